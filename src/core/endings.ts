@@ -1,0 +1,133 @@
+import type { Ending, Failure } from "./events.ts";
+import type { Input } from "./settings.ts";
+import { isOpen, type TrackedTask } from "./tasks.ts";
+import { count, dollars, duration, shellQuote, some } from "./text.ts";
+
+const RESUME = "ralph resume";
+const LOOK_THEN_RESUME = `ralph logs, to see what happened; then ${RESUME}`;
+const commands = (list: string[]): string => some(list.map((command) => `\`${command}\``));
+
+/** Every way that a run ends: why, and what to type next. */
+export const endings = {
+  complete: (input: Input): Ending => ({
+    outcome: "complete",
+    reason: input.endsOnPromise ? "The agent gave the completion promise." : "No task is open.",
+    next: "ralph diff, to review the work",
+  }),
+
+  stoppedOnFailure: (failed: string[]): Ending => ({
+    outcome: "checks-failed",
+    reason: `${commands(failed)} failed, and --on-fail is stop.`,
+    next: LOOK_THEN_RESUME,
+  }),
+
+  repairsFailed: (failed: string[], repairs: number): Ending => ({
+    outcome: "checks-failed",
+    reason: `No task is open, but ${commands(failed)} still failed after ${count(repairs, "repair iteration")}.`,
+    next: LOOK_THEN_RESUME,
+  }),
+
+  maxIterations: (limit: number): Ending => ({
+    outcome: "max-iterations",
+    reason: `The limit of ${count(limit, "iteration")} was reached.`,
+    next: `${RESUME} --max-iterations ${limit * 2}`,
+  }),
+
+  maxCost: (cap: number, costUsd: number): Ending => ({
+    outcome: "budget",
+    reason: `The cost cap of ${dollars(cap)} was reached.`,
+    next: `${RESUME} --max-cost ${Math.ceil(costUsd + cap)}`,
+  }),
+
+  maxTokens: (limit: number, tokens: number): Ending => ({
+    outcome: "budget",
+    reason: `The limit of ${count(limit, "token")} was reached.`,
+    next: `${RESUME} --max-tokens ${tokens + limit}`,
+  }),
+
+  maxTime: (limitMs: number, usedMs: number): Ending => ({
+    outcome: "budget",
+    reason: `The time limit of ${duration(limitMs)} was reached.`,
+    next: `${RESUME} --max-time ${duration(usedMs + limitMs)}`,
+  }),
+
+  resetTooLate: (limitMs: number, waitMs: number): Ending => ({
+    outcome: "budget",
+    reason: `The agent's usage limit resets in ${duration(waitMs)}, past the time limit of ${duration(limitMs)}.`,
+    next: `${RESUME}, after the reset`,
+  }),
+
+  idle: (iterations: number): Ending => ({
+    outcome: "stalled",
+    reason: `${iterations} iterations in a row brought nothing new.`,
+    next: LOOK_THEN_RESUME,
+  }),
+
+  idleTasks: (tasks: number): Ending => ({
+    outcome: "stalled",
+    reason: `The agent made no progress on ${tasks} tasks in a row.`,
+    next: LOOK_THEN_RESUME,
+  }),
+
+  emptyCloses: (tasks: number): Ending => ({
+    outcome: "stalled",
+    reason: `The agent claimed ${tasks} tasks in a row without changing a file.`,
+    next: `tick the tasks that need no work, and reopen the ones that do; then ${RESUME}`,
+  }),
+
+  allEmpty: (): Ending => ({
+    outcome: "stalled",
+    reason: "Every task was claimed without a file changing.",
+    next: `reopen the tasks that are not done; then ${RESUME}`,
+  }),
+
+  question: (question: string, input: Input): Ending => ({
+    outcome: "blocked",
+    reason: `The agent asks: ${question}`,
+    next: `write the answer in ${input.promptFile ?? input.signsFile ?? "SIGNS.md"}; then ${RESUME}`,
+  }),
+
+  denied: (rules: string[]): Ending => ({
+    outcome: "blocked",
+    reason: `The agent made no progress, and was denied ${commands(rules)}.`,
+    next: `${RESUME} ${rules.map((rule) => `--allow ${shellQuote(rule)}`).join(" ")}`,
+  }),
+
+  agentBlocked: (): Ending => ({
+    outcome: "blocked",
+    reason: "The agent says that it cannot go on.",
+    next: `clear what is in its way; then ${RESUME}`,
+  }),
+
+  noTaskReady: (unfinished: TrackedTask[], input: Input): Ending => {
+    const blocked = unfinished.filter((task) => task.status === "blocked");
+    const gated = unfinished.filter((task) => isOpen(task) && task.humanGate);
+    const ids = (tasks: TrackedTask[]): string => some(tasks.map((task) => task.id));
+    const end = (reason: string, step: string): Ending => ({
+      outcome: "blocked",
+      reason,
+      next: `${step}; then ${RESUME}`,
+    });
+    const isBlocked = `${count(blocked.length, "task")} ${blocked.length === 1 ? "is" : "are"} blocked.`;
+    if (blocked.some((task) => task.block)) return end(isBlocked, "clear what is in the way, or split the task");
+    if (blocked.length > 0) return end(isBlocked, `change [!] to [ ] in ${input.tasksFile}`);
+    if (gated.length > 0) {
+      return end(`A person must release ${ids(gated)}.`, `remove "gate: human" in ${input.tasksFile}`);
+    }
+    return end(`These tasks wait for each other: ${ids(unfinished)}.`, `break the cycle in ${input.tasksFile}`);
+  },
+
+  machineError: (cause: string): Ending => ({ outcome: "blocked", reason: cause, next: `mend that; then ${RESUME}` }),
+
+  agentFailed: (failure: Failure, calls: number): Ending => {
+    const end = (reason: string, next: string): Ending => ({ outcome: "agent-error", reason, next });
+    if (failure.kind === "fatal")
+      return end(`The agent cannot run: ${failure.message}`, `${failure.fix}; then ${RESUME}`);
+    if (failure.kind === "passing") {
+      return end(`The agent failed ${calls} times in a row: ${failure.message}`, LOOK_THEN_RESUME);
+    }
+    return end(`The agent is at its usage limit: ${failure.message}`, `${RESUME}, after the reset`);
+  },
+
+  cancelled: (by: string): Ending => ({ outcome: "cancelled", reason: `Stopped by ${by}.`, next: RESUME }),
+};

@@ -1,0 +1,19 @@
+/** Bad usage, settings or input. The message names the cause; `fix` says what to do about it. */
+export class UsageError extends Error {
+  readonly fix: string;
+
+  constructor(cause: string, fix: string) {
+    super(cause);
+    this.fix = fix;
+  }
+}
+
+/** Git or the disk refused something that a run needs. A person can mend it and resume. */
+export class MachineError extends Error {
+  /** The cause, for one of these or a failed system call. Null for anything else. */
+  static describe(error: unknown): string | null {
+    if (!(error instanceof MachineError || (error instanceof Error && "syscall" in error))) return null;
+    const full = /ENOSPC|EDQUOT|No space left|quota exceeded/i.test(error.message);
+    return full ? `The disk is full: ${error.message}` : error.message;
+  }
+}

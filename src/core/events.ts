@@ -1,0 +1,169 @@
+import type { CheckResult } from "./checks.ts";
+import type { Input, Settings } from "./settings.ts";
+import type { Signals } from "./signals.ts";
+import type { Usage } from "./spend.ts";
+import type { Block, Closing, TaskChanges } from "./tasks.ts";
+
+/** Raise it, and migrate in `journal/read.ts`, when a stored event would change its meaning. */
+export const JOURNAL_FORMAT = 1;
+
+export const EXIT_CODES = {
+  complete: 0,
+  "checks-failed": 1,
+  "max-iterations": 2,
+  budget: 3,
+  stalled: 4,
+  blocked: 5,
+  "agent-error": 6,
+  cancelled: 130,
+} as const;
+
+export type Outcome = keyof typeof EXIT_CODES;
+
+export interface Ending {
+  outcome: Outcome;
+  reason: string;
+  /** What the user should do now. */
+  next: string;
+}
+
+/** The project's files at one moment, as git object ids. */
+export interface Snapshot {
+  tree: string;
+  /** Null in a repository with no commit. */
+  head: string | null;
+  /** What was staged, as a tree. Null during a conflict. */
+  index: string | null;
+  /** Equal when every file but the task file is: a check's pass holds for it. */
+  checkPrint: string;
+  /** The same, with `progress.txt` aside too: it changes only with real work. */
+  workPrint: string;
+}
+
+/** The state that an iteration is judged against, and that shelving returns to. */
+export interface Accepted {
+  files: Snapshot;
+  checks: CheckResult[];
+  /** Paths of accepted work whose commit had to wait. */
+  deferred: string[];
+}
+
+export type Job = { kind: "task"; task: string } | { kind: "pick" | "prompt" | "repair" };
+
+export type Failure =
+  | { kind: "limit"; message: string; resetsAt: number }
+  | { kind: "passing"; message: string }
+  | { kind: "fatal"; message: string; fix: string };
+
+export interface Reply {
+  /** The final message: the only place that signals are read from. */
+  message: string;
+  failure: Failure | null;
+  /** For each command or tool that it was denied, the `--allow` rule that would permit it. */
+  denied: string[];
+}
+
+export type Cutoff = "timeout" | "idle-timeout" | "cancel";
+
+export interface Claims {
+  /** The task that the iteration worked on: the assigned one, or the agent's pick. */
+  subject: string | null;
+  claimed: string[];
+  /** The agent marked its task as blocked. */
+  gaveUp: boolean;
+  /** Tasks that it dropped, blocked or made optional. */
+  evaded: string[];
+}
+
+/** Everything that a verdict rests on. */
+export interface Evidence {
+  files: Snapshot;
+  /** The work print, with the text of the task list but not its marks. */
+  idlePrint: string;
+  signals: Signals;
+  claims: Claims;
+  projectChecks: string[];
+  checks: CheckResult[];
+  /** The commit, when a git hook refused it. */
+  hook: CheckResult | null;
+}
+
+export interface Refusal {
+  cause: "regression" | "task-check" | "hook";
+  command: string;
+  reason: string;
+}
+
+export interface Verdict {
+  /** Empty when the iteration is accepted. */
+  refusals: Refusal[];
+  /** Real work differs from the last accepted state. */
+  changed: boolean;
+  idle: boolean;
+  closed: Closing[];
+  /** Claims that close nothing, and are undone in the task list. */
+  returned: string[];
+  block: Omit<Block, "shelf"> | null;
+  shelve: boolean;
+  /** The promise was given, and every check passes. */
+  promised: boolean;
+  /** The run ends once this iteration has landed. */
+  halt: Ending | null;
+}
+
+export interface Wait {
+  until: number;
+  cause: "delay" | "back-off" | "usage-limit";
+}
+
+/** Who does the work and who pays, for people to read. */
+export interface AgentInfo {
+  label: string;
+  billing: string;
+  reportsCost: boolean;
+}
+
+/** What the journal stores. */
+export type Fact =
+  | { type: "run-started"; format: number; runId: string; input: Input; settings: Settings; agent: AgentInfo }
+  | { type: "run-paused" }
+  | { type: "run-resumed"; settings: Settings; agent: AgentInfo }
+  | { type: "run-interrupted"; diedAt: number | null }
+  | ({ type: "run-ended"; verified: boolean } & Ending)
+  | { type: "surveyed"; files: Snapshot; idlePrint: string; accepted: Accepted; projectChecks: string[] }
+  | ({ type: "tasks-changed" } & TaskChanges)
+  | { type: "iteration-started"; iteration: number; job: Job; folder: string }
+  | { type: "agent-usage"; iteration: number; usage: Usage }
+  | { type: "agent-finished"; iteration: number; reply: Reply; usage: Usage; cutoff: Cutoff | null; ms: number }
+  | { type: "iteration-assessed"; iteration: number; evidence: Evidence; verdict: Verdict }
+  | ({ type: "iteration-landed"; iteration: number } & Landing)
+  | { type: "iteration-abandoned"; iteration: number; files: Snapshot }
+  | ({ type: "wait-started" } & Wait)
+  | { type: "wait-ended" }
+  | { type: "machine-slept"; ms: number }
+  | { type: "rolled-back"; to: number | "undo"; saved: Snapshot; files: Snapshot; accepted: Accepted }
+  | { type: "notice"; text: string };
+
+export interface Landing {
+  files: Snapshot;
+  commit: string | null;
+  shelf: string | null;
+  deferred: string[];
+}
+
+/** What an agent is doing, in words that every agent shares. */
+export type Activity =
+  | { kind: "text" | "stderr"; text: string }
+  | { kind: "tool"; name: string; detail: string }
+  | { kind: "tool-result"; text: string; failed: boolean };
+
+/** Told to whoever is watching as it happens. The journal has no need of it. */
+export type Progress =
+  | { type: "agent-activity"; iteration: number; activity: Activity }
+  | { type: "check-started"; command: string; again: boolean }
+  | { type: "check-finished"; result: CheckResult };
+
+/** `at` is in milliseconds since 1970. */
+export type JournalEvent = Fact & { at: number };
+export type RunEvent = (Fact | Progress) & { at: number };
+export type EventOf<Type extends RunEvent["type"]> = Extract<RunEvent, { type: Type }>;

@@ -1,0 +1,258 @@
+import { failing } from "./checks.ts";
+import type { EventOf, JournalEvent, Landing } from "./events.ts";
+import { addUsage, NO_SPEND, NO_USAGE } from "./spend.ts";
+import {
+  type Assessment,
+  hasReset,
+  type Iteration,
+  type PastIteration,
+  required,
+  runTime,
+  type State,
+  type Streaks,
+  spent,
+} from "./state.ts";
+import { applyTaskChanges, type TrackedTask } from "./tasks.ts";
+
+const RECENT_ITERATIONS = 5;
+const NO_STREAKS: Streaks = { faults: 0, idle: 0, idleBlocks: 0, emptyCloses: 0, repairs: 0 };
+
+/** The state after `events`, from the start of a journal or from an earlier state. */
+export function fold(events: readonly JournalEvent[], from: State | null = null): State {
+  return required(events.reduce(apply, from), "first event");
+}
+
+export function apply(before: State | null, event: JournalEvent): State {
+  if (event.type === "run-started") return start(event);
+  const state = required(before, "first event");
+  const activeMs = runTime(state, event.type === "run-interrupted" ? (event.diedAt ?? state.lastEventAt) : event.at);
+  return { ...state, activeMs, lastEventAt: event.at, ...changes({ ...state, activeMs }, event) };
+}
+
+function start({ runId, input, settings, agent, at }: EventOf<"run-started">): State {
+  return {
+    runId,
+    input,
+    settings,
+    agent,
+    startedAt: at,
+    lastEventAt: at,
+    activeMs: 0,
+    phase: "running",
+    ending: null,
+    stoppedAt: null,
+    tasks: [],
+    evaded: [],
+    origin: null,
+    files: null,
+    accepted: null,
+    pinnedChecks: [],
+    projectChecks: [],
+    flakyChecks: [],
+    seen: [],
+    stale: "stopped",
+    iterations: 0,
+    calls: 0,
+    current: null,
+    recent: [],
+    spend: NO_SPEND,
+    wait: null,
+    restingSince: null,
+    failure: null,
+    streaks: NO_STREAKS,
+    promised: false,
+    stallSeen: false,
+    halt: null,
+  };
+}
+
+function changes(state: State, event: Exclude<JournalEvent, { type: "run-started" }>): Partial<State> {
+  const current = (): Iteration => required(state.current, "iteration");
+  switch (event.type) {
+    case "run-paused":
+      return { phase: "paused", wait: null };
+    case "run-resumed":
+      return resumed(state, event);
+    case "run-interrupted":
+      return { phase: "interrupted", stoppedAt: event.diedAt, wait: null, current: interrupt(state.current) };
+    case "run-ended": {
+      const ending = { outcome: event.outcome, reason: event.reason, next: event.next };
+      return { phase: "ended", ending, stoppedAt: event.at, wait: null, current: interrupt(state.current) };
+    }
+    case "surveyed":
+      return {
+        origin: state.origin ?? event.files,
+        files: event.files,
+        accepted: event.accepted,
+        pinnedChecks: state.origin ? state.pinnedChecks : event.projectChecks,
+        projectChecks: event.projectChecks,
+        seen: union(state.seen, [event.idlePrint]),
+        stale: null,
+      };
+    case "tasks-changed":
+      return { tasks: applyTaskChanges(state.tasks, event) };
+    case "iteration-started":
+      return started(state, event);
+    case "agent-usage":
+      return { current: { ...current(), usage: event.usage } };
+    case "agent-finished": {
+      const { reply, cutoff } = event;
+      const { faults } = state.streaks;
+      return {
+        spend: addUsage(state.spend, event.usage),
+        iterations: reply.failure ? state.iterations : event.iteration,
+        failure: reply.failure && { ...reply.failure, at: event.at },
+        streaks: { ...state.streaks, faults: reply.failure && !hasReset(reply.failure, event.at) ? faults + 1 : 0 },
+        current: { ...current(), reply, cutoff, usage: null },
+      };
+    }
+    case "iteration-assessed": {
+      const assessment = { evidence: event.evidence, verdict: event.verdict };
+      return { current: { ...current(), assessment, rounds: current().rounds + 1 } };
+    }
+    case "iteration-landed":
+      return landed(state, current(), event);
+    case "iteration-abandoned": {
+      const ended = { files: event.files, tasks: state.tasks.map((task) => release(task, current())), current: null };
+      if (current().reply?.failure) return ended;
+      return { ...ended, spend: spent(state), iterations: event.iteration, recent: remember(state, current(), null) };
+    }
+    case "wait-started":
+      return { wait: { until: event.until, cause: event.cause } };
+    case "wait-ended":
+      return { wait: null, failure: null, restingSince: null, stale: state.stale ?? "waited" };
+    case "machine-slept":
+      return { activeMs: Math.max(0, state.activeMs - event.ms) };
+    case "rolled-back":
+      return {
+        files: event.files,
+        accepted: event.accepted,
+        phase: "ended",
+        ending: ROLLED_BACK,
+        seen: [],
+        recent: [],
+        streaks: NO_STREAKS,
+        promised: false,
+        stale: "stopped",
+        halt: null,
+      };
+    case "notice":
+      return {};
+  }
+}
+
+const ROLLED_BACK = { outcome: "cancelled", reason: "The run was rolled back.", next: "ralph resume" } as const;
+
+/** After a crash or a pause the run goes on as it was. After an ending, a person has acted: it tries afresh. */
+function resumed(state: State, { settings, agent }: EventOf<"run-resumed">): Partial<State> {
+  const going = { phase: "running", ending: null, settings, agent, stale: "stopped", restingSince: null } as const;
+  if (!state.ending) return going;
+  const retry = { failure: null, streaks: { ...state.streaks, faults: 0 } };
+  const { outcome } = state.ending;
+  if (outcome !== "blocked" && outcome !== "stalled" && outcome !== "checks-failed") return { ...going, ...retry };
+  return { ...going, ...retry, halt: null, streaks: NO_STREAKS, stallSeen: outcome === "stalled" };
+}
+
+function started(state: State, { iteration, job, folder }: EventOf<"iteration-started">): Partial<State> {
+  const assign = (task: TrackedTask): TrackedTask =>
+    job.kind === "task" && task.id === job.task ? { ...task, status: "in-progress" } : task;
+  return {
+    calls: state.calls + 1,
+    tasks: state.tasks.map(assign),
+    promised: false,
+    restingSince: null,
+    current: {
+      number: iteration,
+      job,
+      folder,
+      usage: NO_USAGE,
+      reply: null,
+      cutoff: null,
+      assessment: null,
+      rounds: 0,
+      interrupted: false,
+    },
+  };
+}
+
+function landed(state: State, iteration: Iteration, event: EventOf<"iteration-landed">): Partial<State> {
+  const { files, commit, shelf, deferred } = event;
+  const assessment = required(iteration.assessment, "verdict");
+  const { evidence, verdict } = assessment;
+  const accepted = required(state.accepted, "accepted state");
+  const kept = verdict.refusals.length === 0 && !verdict.shelve;
+  const flaky = evidence.checks.filter((check) => check.flaky).map((check) => check.command);
+  return {
+    files,
+    ...(kept && { accepted: { files, deferred, checks: evidence.checks }, projectChecks: evidence.projectChecks }),
+    ...(verdict.shelve && { accepted: { ...accepted, files, deferred } }),
+    tasks: tasksAfter(state, shelf),
+    evaded: union(state.evaded, evidence.claims.evaded),
+    flakyChecks: union(state.flakyChecks, flaky),
+    seen: union(state.seen, [evidence.idlePrint]),
+    streaks: streaksAfter(state, iteration, assessment),
+    recent: remember(state, iteration, { files, commit, shelf, deferred }),
+    current: null,
+    restingSince: event.at,
+    promised: verdict.promised,
+    halt: verdict.halt,
+  };
+}
+
+/** The tasks as they will be once the current iteration has landed, or has been abandoned. */
+export function tasksAfter(state: State, shelf: string | null = null): TrackedTask[] {
+  const iteration = required(state.current, "iteration");
+  if (!iteration.assessment) return state.tasks.map((task) => release(task, iteration));
+  const { evidence, verdict } = iteration.assessment;
+  const refused = verdict.refusals.length > 0;
+  const realWork = verdict.changed && !refused && !verdict.shelve;
+  const closings = new Map(verdict.closed.map((closing) => [closing.task, closing]));
+  const returned = new Set(verdict.returned);
+  const green = !refused && !verdict.shelve && failing(evidence.checks).length === 0;
+
+  return state.tasks.map((before): TrackedTask => {
+    const task = release(before, iteration);
+    const closed = closings.get(task.id);
+    if (closed) return { ...task, status: "done", closed };
+    if (task.id === evidence.claims.subject) {
+      const attempts = task.attempts + Number(refused || verdict.idle);
+      if (verdict.block) return { ...task, attempts, status: "blocked", block: { ...verdict.block, shelf } };
+      return { ...task, attempts, worked: task.worked || realWork };
+    }
+    if (realWork && returned.has(task.id)) return { ...task, claimedEarlier: true };
+    return green && task.closed?.provisional ? { ...task, closed: { ...task.closed, provisional: false } } : task;
+  });
+}
+
+function streaksAfter(state: State, { job }: Iteration, { verdict }: Assessment): Streaks {
+  const { idle, idleBlocks, emptyCloses, repairs } = state.streaks;
+  const closedForReal = verdict.closed.some((closing) => !closing.empty);
+  const suspect = verdict.closed.some(
+    (closing) => closing.empty && !state.tasks.find((task) => task.id === closing.task)?.claimedEarlier,
+  );
+  const movedOn = verdict.block !== null || verdict.closed.length > 0;
+  return {
+    faults: 0,
+    idle: verdict.idle && !verdict.block ? idle + 1 : 0,
+    idleBlocks: verdict.block?.cause === "idle" ? idleBlocks + 1 : movedOn ? 0 : idleBlocks,
+    emptyCloses: closedForReal ? 0 : emptyCloses + Number(suspect),
+    repairs: job.kind === "repair" ? repairs + 1 : 0,
+  };
+}
+
+function release(task: TrackedTask, { job }: Iteration): TrackedTask {
+  return job.kind === "task" && task.id === job.task ? { ...task, status: "open" } : task;
+}
+
+function interrupt(iteration: Iteration | null): Iteration | null {
+  return iteration && { ...iteration, interrupted: true };
+}
+
+function remember(state: State, iteration: Iteration, landing: Landing | null): PastIteration[] {
+  const { number, job, reply, cutoff, assessment } = iteration;
+  return [...state.recent, { number, job, reply, cutoff, assessment, landing }].slice(-RECENT_ITERATIONS);
+}
+
+function union(list: string[], more: string[]): string[] {
+  return more.every((item) => list.includes(item)) ? list : [...new Set([...list, ...more])];
+}

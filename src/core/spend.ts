@@ -1,0 +1,44 @@
+/** What one agent call has used so far. */
+export interface Usage {
+  /** Input, cached input and output together. */
+  tokens: number;
+  /** The largest context of any one request. */
+  contextTokens: number;
+  /** Null when it is unknown. */
+  costUsd: number | null;
+  /** The cost comes from a price list, not from the agent. */
+  estimated: boolean;
+  /** A subscription pays, so the cost is only what the API would have charged. */
+  subscription: boolean;
+}
+
+export interface Spend {
+  tokens: number;
+  /** The total of the calls whose cost is known. Null while there is none. */
+  costUsd: number | null;
+  estimatedCalls: number;
+  unknownCalls: number;
+  subscription: boolean;
+}
+
+export const DEFAULT_COST_CAP_USD = 50;
+export const NO_USAGE: Usage = { tokens: 0, contextTokens: 0, costUsd: null, estimated: false, subscription: false };
+export const NO_SPEND: Spend = { tokens: 0, costUsd: null, estimatedCalls: 0, unknownCalls: 0, subscription: false };
+
+export function addUsage(spend: Spend, usage: Usage): Spend {
+  const known = usage.costUsd !== null;
+  // Rounded, so that ten calls of $0.10 reach a cap of $1.
+  const total = Math.round(((spend.costUsd ?? 0) + (usage.costUsd ?? 0)) * 1e9) / 1e9;
+  return {
+    tokens: spend.tokens + usage.tokens,
+    costUsd: known ? total : spend.costUsd,
+    estimatedCalls: spend.estimatedCalls + Number(known && usage.estimated),
+    unknownCalls: spend.unknownCalls + Number(!known),
+    subscription: usage.tokens > 0 ? usage.subscription : spend.subscription,
+  };
+}
+
+/** The cap in force, or 0 for none. The default one does not apply to a subscription. */
+export function costCap(maxCostUsd: number | null, subscription: boolean): number {
+  return maxCostUsd ?? (subscription ? 0 : DEFAULT_COST_CAP_USD);
+}

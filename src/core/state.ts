@@ -1,0 +1,155 @@
+import { failing, resultOf } from "./checks.ts";
+import type {
+  Accepted,
+  AgentInfo,
+  Cutoff,
+  Ending,
+  Evidence,
+  Failure,
+  Job,
+  Landing,
+  Reply,
+  Snapshot,
+  Verdict,
+  Wait,
+} from "./events.ts";
+import type { Input, Settings } from "./settings.ts";
+import { addUsage, type Spend, type Usage } from "./spend.ts";
+import { isUnfinished, type TrackedTask } from "./tasks.ts";
+
+/** The iteration under way. It gains a reply, then an assessment, and then it lands. */
+export interface Iteration {
+  number: number;
+  job: Job;
+  /** Holds its prompt and output, relative to the run's folder. */
+  folder: string;
+  /** The call's usage while it is in flight. */
+  usage: Usage | null;
+  reply: Reply | null;
+  cutoff: Cutoff | null;
+  assessment: Assessment | null;
+  /** How often it was assessed: a git hook can make that necessary again. */
+  rounds: number;
+  /** The run stopped before there was a verdict. */
+  interrupted: boolean;
+}
+
+export interface Assessment {
+  evidence: Evidence;
+  verdict: Verdict;
+}
+
+export interface PastIteration extends Pick<Iteration, "number" | "job" | "reply" | "cutoff" | "assessment"> {
+  /** Null when it was interrupted. */
+  landing: Landing | null;
+}
+
+/** Plain data, so that it survives a trip through JSON. */
+export interface State {
+  runId: string;
+  input: Input;
+  settings: Settings;
+  agent: AgentInfo;
+  startedAt: number;
+  lastEventAt: number;
+  /** Run time up to the last event. */
+  activeMs: number;
+  /** The run's clock stands still in every phase but `running`. */
+  phase: "running" | "paused" | "interrupted" | "ended";
+  ending: Ending | null;
+  /** When its last process ended, if that is known. Files that changed later are a person's edits. */
+  stoppedAt: number | null;
+
+  tasks: TrackedTask[];
+  /** Tasks that the agent tried to drop, block or make optional. */
+  evaded: string[];
+  /** The first snapshot, which prints are taken against. */
+  origin: Snapshot | null;
+  /** The files as the run last left them. */
+  files: Snapshot | null;
+  accepted: Accepted | null;
+  /** Checks found at the start, which are never dropped. */
+  pinnedChecks: string[];
+  projectChecks: string[];
+  flakyChecks: string[];
+  /** The idle prints of every state of the files so far. */
+  seen: string[];
+  /** Why a person may have changed the project since the run last looked. After a stop, no earlier pass is trusted. */
+  stale: "waited" | "stopped" | null;
+
+  /** Iterations used up. A call that the agent's service failed is none. */
+  iterations: number;
+  calls: number;
+  current: Iteration | null;
+  /** The last few iterations, the newest last. */
+  recent: PastIteration[];
+  /** Of finished calls: see `spent`. */
+  spend: Spend;
+  wait: Wait | null;
+  /** When the last iteration landed, until the delay after it has been served. */
+  restingSince: number | null;
+  /** The last call's failure, until the wait for it has been served. */
+  failure: (Failure & { at: number }) | null;
+  streaks: Streaks;
+  promised: boolean;
+  /** A person resumed the run after it stalled, and so has seen the tasks that closed with no change. */
+  stallSeen: boolean;
+  halt: Ending | null;
+}
+
+/** How many of each there have been in a row. */
+export interface Streaks {
+  faults: number;
+  idle: number;
+  idleBlocks: number;
+  emptyCloses: number;
+  repairs: number;
+}
+
+/** For a value that the order of the steps guarantees. */
+export function required<T>(value: T | null | undefined, what: string): T {
+  if (value === null || value === undefined) throw new Error(`The run has no ${what} at this point.`);
+  return value;
+}
+
+export function spent(state: State): Spend {
+  return state.current?.usage ? addUsage(state.spend, state.current.usage) : state.spend;
+}
+
+export function runTime(state: State, now: number): number {
+  return state.activeMs + (state.phase === "running" ? Math.max(0, now - state.lastEventAt) : 0);
+}
+
+/** Refused or interrupted work is still in the files. */
+export function hasPendingWork(state: State): boolean {
+  return state.files?.checkPrint !== state.accepted?.files.checkPrint;
+}
+
+/** Once no task is left, the tasks' own checks join the project's: later work may have broken one. */
+export function gatingChecks(projectChecks: string[], tasks: TrackedTask[]): string[] {
+  const own = tasks.some(isUnfinished) ? [] : tasks.flatMap((task) => (task.closed && task.check) || []);
+  return [...new Set([...projectChecks, ...own])];
+}
+
+export function hasUnrunChecks(state: State): boolean {
+  const results = state.accepted?.checks ?? [];
+  return gatingChecks(state.projectChecks, state.tasks).some((command) => !resultOf(results, command));
+}
+
+export function isGreen(state: State): boolean {
+  return !hasPendingWork(state) && !hasUnrunChecks(state) && failing(state.accepted?.checks ?? []).length === 0;
+}
+
+export function emptyTasks(state: State): TrackedTask[] {
+  return state.tasks.filter((task) => task.closed?.empty);
+}
+
+/** Whether a run that completes in this state may be called verified. */
+export function isVerified(state: State): boolean {
+  return isGreen(state) && gatingChecks(state.projectChecks, state.tasks).length > 0 && emptyTasks(state).length === 0;
+}
+
+/** A reset that is already past says nothing of when to try again, so such a limit counts as a passing fault. */
+export function hasReset(failure: Failure, at: number): boolean {
+  return failure.kind === "limit" && failure.resetsAt > at;
+}

@@ -1,0 +1,164 @@
+export type TaskStatus = "open" | "in-progress" | "done" | "blocked" | "dropped" | "optional";
+
+export interface Task {
+  id: string;
+  title: string;
+  status: TaskStatus;
+  dependsOn: string[];
+  check: string | null;
+  files: string[];
+  model: string | null;
+  testsMayChange: boolean;
+  humanGate: boolean;
+}
+
+/** A task, with what this run has learnt about it. */
+export interface TrackedTask extends Task {
+  /** Refused or idle iterations. */
+  attempts: number;
+  /** An accepted iteration on this task changed files. */
+  worked: boolean;
+  /** It was claimed out of turn, together with real changes. */
+  claimedEarlier: boolean;
+  closed: Closing | null;
+  block: Block | null;
+}
+
+export interface Closing {
+  task: string;
+  /** No file changed for it, and it has no check of its own. */
+  empty: boolean;
+  /** A check was failing. */
+  provisional: boolean;
+}
+
+export interface Block {
+  task: string;
+  cause: "signal" | "attempts" | "idle";
+  reason: string;
+  /** The ref that holds its work. */
+  shelf: string | null;
+}
+
+/** Only what differs, so that a long plan is journalled once. */
+export interface TaskChanges {
+  changed: Task[];
+  /** Every listed id, when the order is new. */
+  order: string[] | null;
+}
+
+const UNTRIED = { attempts: 0, worked: false, claimedEarlier: false, closed: null, block: null };
+
+export function isOpen(task: Task): boolean {
+  return task.status === "open" || task.status === "in-progress";
+}
+
+export function isUnfinished(task: Task): boolean {
+  return isOpen(task) || task.status === "blocked";
+}
+
+export function byId<T extends Task>(tasks: readonly T[]): Map<string, T> {
+  return new Map(tasks.map((task) => [task.id, task]));
+}
+
+export function readyTasks<T extends Task>(tasks: readonly T[]): T[] {
+  const unfinished = new Set(tasks.filter(isUnfinished).map((task) => task.id));
+  return tasks.filter((task) => isOpen(task) && !task.humanGate && !task.dependsOn.some((id) => unfinished.has(id)));
+}
+
+export function countTasks(tasks: readonly Task[]): { done: number; open: number; blocked: number } {
+  return {
+    done: tasks.filter((task) => task.status === "done").length,
+    open: tasks.filter(isOpen).length,
+    blocked: tasks.filter((task) => task.status === "blocked").length,
+  };
+}
+
+/** A derived id repeats its title, so only an id of the author's own is shown beside it. */
+export function taskLabel(task: Task): string {
+  return /^(?:[A-Z]|#?\d[\d.]*[a-z]?$)/.test(task.id) ? `${task.id} ${task.title}` : task.title;
+}
+
+/** Drops whatever else a source keeps on a task. */
+export function bareTask(task: Task): Task {
+  const { id, title, status, dependsOn, check, files, model, testsMayChange, humanGate } = task;
+  return { id, title, status, dependsOn, check, files, model, testsMayChange, humanGate };
+}
+
+/**
+ * A person's edits stand: those between the list as the run `left` it and as it is `listed` now. A field that an agent
+ * rewrote is the same in both, and so keeps its first value. An unfinished task that is gone was dropped.
+ */
+export function personsChanges(known: readonly Task[], left: readonly Task[], listed: readonly Task[]): TaskChanges {
+  const tracked = byId(known);
+  const before = byId(left);
+  const now = byId(listed);
+  const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
+  const edited = listed.flatMap((task): Task[] => {
+    const old = tracked.get(task.id);
+    if (!old) return [task];
+    const edits = Object.entries(bareTask(task)).filter(
+      ([key, value]) => !same(value, before.get(task.id)?.[key as keyof Task]),
+    );
+    const next = { ...bareTask(old), ...Object.fromEntries(edits), status: task.status };
+    return same(next, bareTask(old)) ? [] : [next];
+  });
+  const dropped = known
+    .filter((task) => isUnfinished(task) && !now.has(task.id))
+    .map((task): Task => ({ ...task, status: "dropped" }));
+  return { changed: [...edited, ...dropped].map(bareTask), order: newOrder(known, listed) };
+}
+
+/** An agent can add work and reopen it. Its other edits are claims, or are undone. */
+export function agentsChanges(known: readonly Task[], listed: readonly Task[]): TaskChanges {
+  const before = byId(known);
+  const changed = listed.flatMap((task): Task[] => {
+    const old = before.get(task.id);
+    if (!old) return [{ ...task, testsMayChange: false }];
+    return !isUnfinished(old) && isOpen(task) ? [{ ...old, status: "open" }] : [];
+  });
+  return { changed: changed.map(bareTask), order: changed.length > 0 ? newOrder(known, listed) : null };
+}
+
+function newOrder(known: readonly Task[], listed: readonly Task[]): string[] | null {
+  const now = byId(listed);
+  const kept = known.filter((task) => now.has(task.id));
+  return listed.every((task, index) => kept[index]?.id === task.id) ? null : listed.map((task) => task.id);
+}
+
+export function applyTaskChanges(known: TrackedTask[], { changed, order }: TaskChanges): TrackedTask[] {
+  if (changed.length === 0 && order === null) return known;
+  const tasks = byId(known);
+  for (const task of changed) {
+    const old = tasks.get(task.id);
+    const reopened = old && !isOpen(old) && isOpen(task);
+    tasks.set(task.id, { ...(old && !reopened ? old : UNTRIED), ...task });
+  }
+  const listed = new Set(order);
+  const unlisted = [...tasks.values()].filter((task) => !listed.has(task.id));
+  return [...unlisted, ...(order ?? []).flatMap((id) => tasks.get(id) ?? [])];
+}
+
+/** The ids of one dependency cycle, the first again at the end. */
+export function findCycle(tasks: readonly Task[]): string[] | null {
+  const known = byId(tasks);
+  const cleared = new Set<string>();
+  for (const task of tasks) {
+    // An explicit stack: a chain of 10,000 tasks would overflow the call stack.
+    const path = [task.id];
+    const onPath = new Set(path);
+    for (let id = path.at(-1); id !== undefined; id = path.at(-1)) {
+      const next = known.get(id)?.dependsOn.find((other) => !cleared.has(other));
+      if (next === undefined) {
+        cleared.add(id);
+        path.pop();
+      } else if (onPath.has(next)) {
+        return [...path.slice(path.indexOf(next)), next];
+      } else {
+        path.push(next);
+        onPath.add(next);
+      }
+    }
+  }
+  return null;
+}

@@ -1,0 +1,116 @@
+import { brokenTests, failing, regressed, resultOf } from "./checks.ts";
+import { endings } from "./endings.ts";
+import type { Ending, Evidence, Refusal, Verdict } from "./events.ts";
+import { required, type State } from "./state.ts";
+import { byId, type Closing, isOpen, isUnfinished, type TrackedTask } from "./tasks.ts";
+import { count, some } from "./text.ts";
+
+const IDLE_LIMIT = 2;
+const IDLE_BLOCK_LIMIT = 2;
+const EMPTY_CLOSE_LIMIT = 3;
+
+/** Judges the current iteration against the last accepted state. */
+export function judge(state: State, evidence: Evidence): Verdict {
+  const { signals, claims } = evidence;
+  const tasks = byId(state.tasks);
+  const subject = claims.subject === null ? undefined : tasks.get(claims.subject);
+  const claimed = claims.claimed.flatMap((id) => tasks.get(id) ?? []);
+  const changed = evidence.files.workPrint !== required(state.accepted, "accepted state").files.workPrint;
+
+  const refusals = findRefusals(state, evidence, claimed);
+  const refused = refusals.length > 0;
+  const asksForHelp = signals.blocked || claims.gaveUp || signals.question !== null;
+  const closings = refused || asksForHelp ? [] : findClosings(tasks, evidence, changed);
+  const closesTooManyEmpty =
+    state.streaks.emptyCloses + 1 >= EMPTY_CLOSE_LIMIT &&
+    closings.length > 0 &&
+    closings.every((closing) => closing.empty) &&
+    !subject?.claimedEarlier;
+  const closed = closesTooManyEmpty ? [] : closings;
+  const closedIds = new Set(closed.map((closing) => closing.task));
+
+  const promised = signals.promise && !refused && !asksForHelp && failing(evidence.checks).length === 0;
+  const completes = promised && !state.tasks.some(isUnfinished);
+  const idle = closings.length === 0 && !completes && !signals.question && state.seen.includes(evidence.idlePrint);
+  const draft: Verdict = {
+    refusals,
+    changed,
+    idle,
+    closed,
+    returned: claims.claimed.filter((id) => !closedIds.has(id)),
+    block: null,
+    shelve: refused && state.settings.onFail === "reset",
+    promised,
+    halt: null,
+  };
+
+  const halt = closesTooManyEmpty ? endings.emptyCloses(EMPTY_CLOSE_LIMIT) : findHalt(state, evidence, draft);
+  const block = subject && !halt ? findBlock(state, evidence, draft, subject) : null;
+  if (!block) return { ...draft, halt };
+  const stalls = block.cause === "idle" && state.streaks.idleBlocks + 1 >= IDLE_BLOCK_LIMIT;
+  return { ...draft, block, shelve: true, halt: stalls ? endings.idleTasks(IDLE_BLOCK_LIMIT) : null };
+}
+
+function findRefusals(state: State, { checks, hook }: Evidence, claimed: TrackedTask[]): Refusal[] {
+  if (hook) return [{ cause: "hook", command: hook.command, reason: "a git hook refused the commit" }];
+  if (state.settings.onFail === "continue") return [];
+  return failing(checks).flatMap((now): Refusal[] => {
+    const { command } = now;
+    const fails = now.timedOut ? "timed out" : "fails";
+    const owner = claimed.find((task) => task.check === command);
+    if (owner) return [{ cause: "task-check", command, reason: `\`${command}\`, the check of ${owner.id}, ${fails}` }];
+    const before = resultOf(state.accepted?.checks ?? [], command);
+    if (!before || !regressed(before, now)) return [];
+    const reason = before.passed
+      ? `\`${command}\` passed before and now ${fails}`
+      : `tests that passed before now fail in \`${command}\`: ${some(brokenTests(before, now))}`;
+    return [{ cause: "regression", command, reason }];
+  });
+}
+
+/** The iteration's own task, and any other claimed task that proves itself by a check of its own. */
+function findClosings(tasks: Map<string, TrackedTask>, { claims, checks }: Evidence, changed: boolean): Closing[] {
+  const provisional = failing(checks).length > 0;
+  const closings = new Map<string, Closing>();
+  const isSettled = (id: string): boolean => {
+    const task = tasks.get(id);
+    return !task || !isUnfinished(task) || closings.has(id);
+  };
+  const subjectFirst = claims.claimed.toSorted((a, b) => Number(b === claims.subject) - Number(a === claims.subject));
+  for (const task of subjectFirst.flatMap((id) => tasks.get(id) ?? [])) {
+    const proven = task.check !== null && resultOf(checks, task.check)?.passed === true;
+    const mayClose = isOpen(task) && !task.humanGate && task.dependsOn.every(isSettled);
+    if (task.id === claims.subject || (proven && mayClose)) {
+      closings.set(task.id, { task: task.id, empty: !changed && !task.worked && task.check === null, provisional });
+    }
+  }
+  return [...closings.values()];
+}
+
+function findHalt(state: State, { signals, claims, checks }: Evidence, verdict: Verdict): Ending | null {
+  const { job, reply } = required(state.current, "iteration");
+  const denied = reply?.denied ?? [];
+  const failed = [...failing(checks), ...verdict.refusals].map(({ command }) => command);
+  if (signals.question) return endings.question(signals.question, state.input);
+  if (verdict.idle && denied.length > 0) return endings.denied(denied);
+  if (state.settings.onFail === "stop" && failed.length > 0) return endings.stoppedOnFailure([...new Set(failed)]);
+  if (signals.blocked && claims.subject === null) return endings.agentBlocked();
+  const stalls = job.kind === "prompt" && verdict.idle && state.streaks.idle + 1 >= IDLE_LIMIT;
+  return stalls ? endings.idle(IDLE_LIMIT) : null;
+}
+
+function findBlock(state: State, evidence: Evidence, verdict: Verdict, subject: TrackedTask): Verdict["block"] {
+  const task = subject.id;
+  const message = state.current?.reply?.message.trim() || "no message";
+  if (evidence.signals.blocked || evidence.claims.gaveUp) return { task, cause: "signal", reason: message };
+  const refusal = verdict.refusals[0]?.reason;
+  if (refusal === undefined && !verdict.idle) return null;
+
+  const last = refusal === undefined ? `The agent said: ${message}` : `The last was refused: ${refusal}`;
+  if (verdict.idle && state.streaks.idle + 1 >= IDLE_LIMIT) {
+    return { task, cause: "idle", reason: `${IDLE_LIMIT} iterations in a row brought nothing new. ${last}` };
+  }
+  const { maxAttempts } = state.settings;
+  if (maxAttempts === 0 || subject.attempts + 1 < maxAttempts) return null;
+  return { task, cause: "attempts", reason: `${count(subject.attempts + 1, "attempt")} failed. ${last}` };
+}
