@@ -1,0 +1,97 @@
+import { readlinkSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { MachineError, UsageError } from "../core/errors.ts";
+import { findProcess } from "../process/table.ts";
+import { listFolder, makePrivateFolder } from "./home.ts";
+
+/**
+ * The lock is the highest-numbered link in a folder, and the link's target names its holder. To take it is to create
+ * the next number, which only one process can do. A dead holder is known by its pid and start time, so nobody waits.
+ */
+export interface Holder {
+  pid: number;
+  started: string;
+  runId: string;
+  /** The owner's mark of every process that the holder starts. */
+  mark: string;
+}
+
+export interface Lock {
+  /** The last holder, if it died without letting go. */
+  dead: Holder | null;
+  release(): void;
+}
+
+export function liveHolder(project: string): Holder | null {
+  const { holder } = readLock(project);
+  return holder && isAlive(holder) ? holder : null;
+}
+
+export function isAlive({ pid, started }: Holder): boolean {
+  return findProcess(pid)?.started === started;
+}
+
+export function refuseLiveRun(project: string): void {
+  const holder = liveHolder(project);
+  if (holder) throw liveRun(holder);
+}
+
+function liveRun({ runId, pid }: Holder): UsageError {
+  return new UsageError(
+    `Run ${runId} is live in this folder (process ${pid}).`,
+    "Watch it with `ralph logs --follow`, or stop it with `ralph cancel`.",
+  );
+}
+
+export function acquireLock(project: string, runId: string, mark: string): Lock {
+  makePrivateFolder(lockFolder(project));
+  const self: Holder = { pid: process.pid, started: findProcess(process.pid)?.started ?? "", runId, mark };
+  for (;;) {
+    const { number, holder } = readLock(project);
+    if (holder && isAlive(holder)) throw liveRun(holder);
+    if (advance(project, number + 1, self)) return { dead: holder, release: () => release(project, number + 2) };
+  }
+}
+
+function release(project: string, number: number): void {
+  try {
+    advance(project, number, null);
+  } catch (error) {
+    // On a full disk the lock stays, and is free as soon as this process exits.
+    if (MachineError.describe(error) === null) throw error;
+  }
+}
+
+function advance(project: string, number: number, holder: Holder | null): boolean {
+  try {
+    symlinkSync(JSON.stringify(holder), join(lockFolder(project), String(number)));
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
+    throw error;
+  }
+  const all = numbers(project);
+  const highest = Math.max(...all);
+  for (const old of all) if (old < highest) rmSync(join(lockFolder(project), String(old)), { force: true });
+  // A slow process can create a number that has come and gone.
+  return highest === number;
+}
+
+function readLock(project: string): { number: number; holder: Holder | null } {
+  for (;;) {
+    const number = Math.max(0, ...numbers(project));
+    if (number === 0) return { number, holder: null };
+    try {
+      return { number, holder: JSON.parse(readlinkSync(join(lockFolder(project), String(number)))) };
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
+    }
+  }
+}
+
+function numbers(project: string): number[] {
+  return listFolder(lockFolder(project)).map(Number).filter(Number.isInteger);
+}
+
+function lockFolder(project: string): string {
+  return join(project, "lock");
+}

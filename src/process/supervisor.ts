@@ -1,0 +1,153 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { readLines } from "./lines.ts";
+import { CappedLog } from "./log.ts";
+import { commandMark, markCommand, markEnvironment } from "./marks.ts";
+import { redactor } from "./redact.ts";
+import { ProcessTree, signal } from "./tree.ts";
+
+export interface Program {
+  argv: string[];
+  /** Added to the runner's own environment. */
+  env?: NodeJS.ProcessEnv;
+  /** Written to stdin, which is then closed. */
+  stdin?: string;
+  maxLineLength?: number;
+  /** It winds down and reports when it alone gets SIGINT, so that is tried first. */
+  interruptible?: boolean;
+  onLine(line: string, stream: "stdout" | "stderr"): void;
+}
+
+export interface Bounds {
+  cwd: string;
+  log: string;
+  /** 0 means none, here and in `idleTimeoutMs`. */
+  timeoutMs: number;
+  idleTimeoutMs?: number;
+}
+
+export interface Exit {
+  /** Null when a signal ended it. */
+  code: number | null;
+  /** Why it was stopped, if it was. `dismissed` is by `Running.dismissIn`. */
+  stopped: "timeout" | "idle-timeout" | "cancel" | "dismissed" | null;
+}
+
+export interface Running {
+  /** Settles once the program and everything that it started have ended. */
+  exit: Promise<Exit>;
+  /** Stops the program after a grace, unless it exits first. Null takes that back. */
+  dismissIn(graceMs: number | null): void;
+}
+
+/** `cancel` asks for a stop, and `hurry` cuts every grace short. */
+export interface StopSignals {
+  cancel: AbortSignal;
+  hurry: AbortSignal;
+}
+
+const DEFAULT_MAX_LINE = 64 * 1024;
+const INTERRUPT_GRACE_MS = 2000;
+const DRAIN_MS = 1000;
+/** `setTimeout` fires at once when given more. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Starts programs so that nothing they start outlives them. */
+export class Supervisor {
+  readonly env: NodeJS.ProcessEnv;
+  readonly #ownerMark: string;
+  readonly #stop: StopSignals;
+  #serial = 0;
+
+  constructor(env: NodeJS.ProcessEnv, ownerMark: string, stop: StopSignals) {
+    this.env = env;
+    this.#ownerMark = ownerMark;
+    this.#stop = stop;
+  }
+
+  start(program: Program, bounds: Bounds): Running {
+    const { cancel, hurry } = this.#stop;
+    const log = new CappedLog(bounds.log);
+    const mark = commandMark(this.#ownerMark, ++this.#serial);
+    const child = spawn("/bin/sh", markCommand(program.argv, mark), {
+      cwd: bounds.cwd,
+      env: markEnvironment({ ...this.env, PWD: bounds.cwd, ...program.env }, mark),
+      // Its own session: Ctrl+C reaches the runner alone, which then stops things in order.
+      detached: true,
+    });
+    // A program may exit without reading its input.
+    child.stdin.on("error", () => {}).end(program.stdin);
+
+    const stopping = new AbortController();
+    const stopIn = (ms: number, why: Exit["stopped"]): NodeJS.Timeout =>
+      setTimeout(() => stopping.abort(why), Math.min(ms, LONGEST_TIMER_MS));
+    const timeout = bounds.timeoutMs ? stopIn(bounds.timeoutMs, "timeout") : undefined;
+    const idle = bounds.idleTimeoutMs ? stopIn(bounds.idleTimeoutMs, "idle-timeout") : undefined;
+    let dismissal: NodeJS.Timeout | undefined;
+    let over = false;
+    const onCancel = (): void => stopping.abort("cancel");
+    if (cancel.aborted) onCancel();
+    cancel.addEventListener("abort", onCancel);
+
+    let fault: unknown;
+    const redact = redactor(this.env);
+    const flushes = (["stdout", "stderr"] as const).map((stream) => {
+      child[stream].on("data", () => over || idle?.refresh());
+      return readLines(child[stream], program.maxLineLength ?? DEFAULT_MAX_LINE, (lines) => {
+        try {
+          const raw = lines.join("\n");
+          const text = redact(raw);
+          log.write(text);
+          for (const line of text === raw ? lines : text.split("\n")) program.onLine(line, stream);
+        } catch (error) {
+          fault ??= error;
+          stopping.abort("dismissed");
+        }
+      });
+    });
+
+    const watch = async (): Promise<Exit> => {
+      const tree = new ProcessTree(mark, child.pid);
+      const exited = once(child, "exit");
+      const closed = new Promise((resolve) => child.once("close", resolve));
+      try {
+        await Promise.race([exited, aborted(stopping.signal)]);
+        const stopped: Exit["stopped"] = stopping.signal.reason ?? null;
+        if (stopped && program.interruptible && child.pid) {
+          tree.members();
+          signal(child.pid, "SIGINT");
+          await within(INTERRUPT_GRACE_MS, Promise.race([exited, aborted(hurry)]));
+        }
+        await tree.end(hurry);
+        await within(DRAIN_MS, closed);
+        for (const flush of flushes) flush();
+        if (fault) throw fault;
+        return { code: child.exitCode, stopped };
+      } finally {
+        over = true;
+        for (const timer of [timeout, idle, dismissal]) clearTimeout(timer);
+        for (const stream of child.stdio) stream?.destroy();
+        cancel.removeEventListener("abort", onCancel);
+        log.close();
+      }
+    };
+
+    return {
+      exit: watch(),
+      dismissIn(graceMs) {
+        clearTimeout(dismissal);
+        dismissal = graceMs === null || over ? undefined : stopIn(graceMs, "dismissed");
+      },
+    };
+  }
+}
+
+function aborted(abort: AbortSignal): Promise<unknown> {
+  return abort.aborted ? Promise.resolve() : once(abort, "abort");
+}
+
+async function within(ms: number, work: Promise<unknown>): Promise<void> {
+  const done = new AbortController();
+  await Promise.race([work, sleep(ms, null, { signal: done.signal })]).finally(() => done.abort());
+}

@@ -1,0 +1,63 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { listProcesses } from "./table.ts";
+
+const POLL_MS = 20;
+const TERM_GRACE_MS = 1000;
+const KILL_PATIENCE_MS = 2000;
+
+/** The processes that carry a mark, those in the leader's group, and all that descend from them. */
+export class ProcessTree {
+  readonly #mark: string;
+  readonly #leader: number | undefined;
+  readonly #known = new Set<string>();
+
+  /** `mark` is a command's mark, or an owner's for all of its commands. */
+  constructor(mark: string, leader?: number) {
+    this.#mark = mark;
+    this.#leader = leader;
+  }
+
+  /** The pids of the living members. One that was seen once stays a member after its parent is gone. */
+  members(): number[] {
+    const table = listProcesses().filter(({ pid }) => pid !== process.pid);
+    const members = new Set(
+      table.filter(
+        (entry) =>
+          entry.group === this.#leader ||
+          this.#known.has(`${entry.pid} ${entry.started}`) ||
+          entry.marks().some((mark) => mark.startsWith(this.#mark)),
+      ),
+    );
+    for (const member of members) {
+      this.#known.add(`${member.pid} ${member.started}`);
+      for (const entry of table) if (entry.parent === member.pid) members.add(entry);
+    }
+    return [...members].map(({ pid }) => pid);
+  }
+
+  /** SIGTERM, then SIGKILL for what is left after a grace, or as soon as `hurry` fires. */
+  async end(hurry?: AbortSignal): Promise<void> {
+    const killAt = performance.now() + TERM_GRACE_MS;
+    const asked = new Set<number>();
+    for (let left = this.members(); left.length > 0; left = this.members()) {
+      const late = performance.now() - killAt;
+      // What outlasts SIGKILL is stuck in the kernel or is another user's: waiting will not help.
+      if (late > KILL_PATIENCE_MS) return;
+      for (const pid of left) {
+        if (late > 0 || hurry?.aborted) signal(pid, "SIGKILL");
+        else if (!asked.has(pid)) signal(pid, "SIGTERM");
+        asked.add(pid);
+      }
+      await sleep(POLL_MS);
+    }
+  }
+}
+
+export function signal(pid: number, name: NodeJS.Signals): void {
+  try {
+    process.kill(pid, name);
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code !== "ESRCH" && code !== "EPERM") throw error;
+  }
+}

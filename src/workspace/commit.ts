@@ -1,0 +1,62 @@
+import type { CheckResult } from "../core/checks.ts";
+import { MachineError } from "../core/errors.ts";
+import type { Snapshot } from "../core/events.ts";
+import type { Program } from "../process/supervisor.ts";
+import { type Git, nulJoin, nulSplit, pathspecs, reversed } from "./git.ts";
+
+export interface CommitRequest {
+  paths: string[];
+  message: string;
+  /** The files as they are now. */
+  now: Snapshot;
+  /** Runs `git commit` as a check is run, since its hooks can do anything. */
+  run(program: Pick<Program, "argv" | "stdin">): Promise<CheckResult>;
+}
+
+/** Git exits 1 when a hook refuses, and 128 when it fails itself. */
+const GIT_FATAL = 128;
+
+/**
+ * Commits these paths and no others, leaving the rest of the index as it is. Resolves to the result of `git commit`,
+ * or to null when the paths hold nothing new.
+ */
+export async function commitPaths(git: Git, { paths, message, now, run }: CommitRequest): Promise<CheckResult | null> {
+  const wanted = await withoutIgnored(git, paths);
+  if (wanted.size === 0) return null;
+  await git.add([...wanted]);
+  const staged = (await git.staged(now.head)).map(({ path }) => path);
+  const ours = staged.filter((path) => wanted.has(path));
+  if (ours.length === 0) return null;
+
+  const partial = ours.length < staged.length;
+  const only = partial ? ["--only", "--pathspec-from-file=-", "--pathspec-file-nul"] : [];
+  // Housekeeping would go on in the background, and be ended half-way with the rest of the command's processes.
+  const argv = ["git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "commit", "--quiet", "-m", message, ...only];
+  const unstage = (): Promise<void> => resetIndex(git, now.index ?? now.head, (path) => wanted.has(path));
+  const result = await run({ argv, stdin: partial ? pathspecs(ours) : "" }).catch(async (error: unknown) => {
+    await unstage();
+    throw error;
+  });
+  if (!result.passed) await unstage();
+  if (result.exitCode === GIT_FATAL) throw new MachineError(`git commit failed: ${result.excerpt}`);
+  // In a partial commit, what a hook stages reaches the commit but not the index.
+  if (result.passed && partial) await resetIndex(git, "HEAD", (path) => wanted.has(path));
+  return result;
+}
+
+/** Gives the chosen paths of the user's index what a tree has for them. */
+export async function resetIndex(git: Git, tree: string | null, chosen: (path: string) => boolean): Promise<void> {
+  const changes = await git.staged(tree);
+  await git.setEntries(changes.filter(({ path }) => chosen(path)).map(reversed));
+}
+
+/** A file can enter a snapshot first and `.gitignore` later. */
+async function withoutIgnored(git: Git, paths: string[]): Promise<Set<string>> {
+  const kept = new Set(paths);
+  if (kept.size === 0) return kept;
+  const ignored = await git.ask(["check-ignore", "-z", "--stdin"], {
+    input: nulJoin(paths.map((path) => `./${path}`)),
+  });
+  for (const path of nulSplit(ignored ?? "")) kept.delete(path.slice("./".length));
+  return kept;
+}

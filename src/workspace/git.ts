@@ -1,0 +1,142 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { buffer, text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { MachineError } from "../core/errors.ts";
+
+export interface GitOptions {
+  input?: string;
+  /** Another index than the user's. */
+  index?: string;
+  env?: NodeJS.ProcessEnv;
+}
+
+export interface Entry {
+  mode: string;
+  id: string;
+}
+
+/** One path that differs. A side where it does not exist is null. */
+export interface Change {
+  path: string;
+  from: Entry | null;
+  to: Entry | null;
+}
+
+/** No hooks and no background daemons: only the commit of accepted work runs hooks. */
+const QUIET = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "core.safecrlf=false", "core.splitIndex=false"];
+const LOCK_RETRIES = 10;
+const LOCK_RETRY_MS = 200;
+
+/** Git's plumbing, in one work tree. Paths are relative to its top. */
+export class Git {
+  readonly root: string;
+  readonly env: NodeJS.ProcessEnv;
+  #emptyTree: Promise<string> | undefined;
+
+  constructor(root: string, env: NodeJS.ProcessEnv) {
+    this.root = root;
+    this.env = env;
+  }
+
+  /** The output, less its last newline. */
+  async run(args: string[], options: GitOptions = {}): Promise<string> {
+    for (let tries = 0; ; tries++) {
+      const { ok, stdout, stderr } = await this.#spawn(args, options);
+      if (ok) return stdout;
+      // An editor's `git status` holds the index for a moment.
+      if (tries === LOCK_RETRIES || !stderr.includes("index.lock")) {
+        throw new MachineError(`git ${args[0]} failed: ${stderr.trim()}`);
+      }
+      await sleep(LOCK_RETRY_MS);
+    }
+  }
+
+  /** For a question that git answers with "no" by failing. */
+  async ask(args: string[], options: GitOptions = {}): Promise<string | null> {
+    const { ok, stdout } = await this.#spawn(args, options);
+    return ok ? stdout : null;
+  }
+
+  head(): Promise<string | null> {
+    return this.ask(["rev-parse", "--quiet", "--verify", "HEAD"]);
+  }
+
+  /** Null stands for the empty tree, here and in the methods below. */
+  async treeish(id: string | null): Promise<string> {
+    if (id !== null) return id;
+    this.#emptyTree ??= this.run(["mktree"]);
+    return this.#emptyTree;
+  }
+
+  async diff(from: string | null, to: string | null): Promise<Change[]> {
+    if (from === to) return [];
+    return parseChanges(await this.run(["diff-tree", "-r", "-z", await this.treeish(from), await this.treeish(to)]));
+  }
+
+  /** How the user's index differs from a tree. */
+  async staged(base: string | null): Promise<Change[]> {
+    const args = ["diff-index", "--cached", "--ita-invisible-in-index", "-z", await this.treeish(base)];
+    return parseChanges(await this.run(args));
+  }
+
+  /** Gives each path of an index the `to` side of its change. */
+  async setEntries(changes: Change[], index?: string): Promise<void> {
+    if (changes.length === 0) return;
+    const records = changes
+      .toSorted((a, b) => Number(a.to !== null) - Number(b.to !== null))
+      .map(({ path, from, to }) => `${to?.mode ?? 0} ${to?.id ?? from?.id}\t${path}`);
+    await this.run(["update-index", "-z", "--index-info"], { input: nulJoin(records), index });
+  }
+
+  /** Gives each path of an index what the work tree has there, or nothing. */
+  async add(paths: string[], index?: string): Promise<void> {
+    await this.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
+      input: nulJoin(paths),
+      index,
+    });
+  }
+
+  async #spawn(args: string[], options: GitOptions): Promise<{ ok: boolean; stdout: string; stderr: string }> {
+    const child = spawn("git", [...QUIET.flatMap((setting) => ["-c", setting]), ...args], {
+      cwd: this.root,
+      env: { ...this.env, ...options.env, ...(options.index && { GIT_INDEX_FILE: options.index }) },
+      // So that Ctrl+C cannot break off a snapshot half-way.
+      detached: true,
+    });
+    // Git may fail before it reads its input, and says why on stderr.
+    child.stdin.on("error", () => {}).end(options.input);
+    const [[code], stdout, stderr] = await Promise.all([
+      once(child, "close"),
+      buffer(child.stdout),
+      text(child.stderr),
+    ]);
+    return { ok: code === 0, stdout: stdout.toString().replace(/\n$/, ""), stderr };
+  }
+}
+
+export function reversed({ path, from, to }: Change): Change {
+  return { path, from: to, to: from };
+}
+
+export function nulJoin(items: string[]): string {
+  return items.map((item) => `${item}\0`).join("");
+}
+
+export function nulSplit(list: string): string[] {
+  return list.split("\0").slice(0, -1);
+}
+
+/** For `--pathspec-from-file`: a file named `*` or `:(top)` must mean only itself. */
+export function pathspecs(paths: string[]): string {
+  return nulJoin(paths.map((path) => `:(top,literal)${path}`));
+}
+
+function parseChanges(raw: string): Change[] {
+  const entry = (mode = "", id = ""): Entry | null => (Number(mode) === 0 ? null : { mode, id });
+  return [...raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g)].map((match) => ({
+    path: match[5] ?? "",
+    from: entry(match[1], match[3]),
+    to: entry(match[2], match[4]),
+  }));
+}

@@ -1,0 +1,140 @@
+import { existsSync, lstatSync, readFileSync, renameSync, type Stats, writeFileSync } from "node:fs";
+import { join, posix } from "node:path";
+
+/** Untracked files that are never snapshotted or committed, as a `.gitignore`. The project's own rules outrank it. */
+export const NEVER_KEPT = `
+node_modules
+bower_components/
+.pnpm-store/
+.yarn/cache/
+.venv/
+.tox/
+.gradle/
+**/vendor/bundle/
+*.egg-info/
+
+__pycache__/
+*.pyc
+.pytest_cache/
+.mypy_cache/
+.ruff_cache/
+.coverage
+.nyc_output/
+.eslintcache
+*.tsbuildinfo
+.DS_Store
+
+.env
+.env.*
+*.env
+!.env.example
+!.env.sample
+!.env.template
+.envrc
+.netrc
+.pypirc
+*.pem
+*.key
+*.p12
+*.pfx
+id_rsa
+id_ecdsa
+id_ed25519
+credentials.json
+**/.claude/settings.local.json
+`;
+
+/** An untracked file like this shows that its folder holds dependencies or a cache, whatever the folder is called. */
+const FOLDER_SIGN = /\/(?:pyvenv\.cfg|CACHEDIR\.TAG)$|(?:^|\/)vendor\/(?:autoload\.php|modules\.txt)$/;
+const OUTPUT_FOLDER =
+  /^(?:.*?\/)?(?:dist|build|out|target|coverage|htmlcov|reports?|test-results|te?mp|\.cache|\.next|\.nuxt|\.turbo)\//;
+
+/** A path where the work tree differs from the last snapshot. */
+export interface Difference {
+  path: string;
+  /** No snapshot has it. */
+  isNew: boolean;
+}
+
+interface Stored {
+  /** Files, and folders with a `/` at the end, where nothing new is taken in. */
+  closed: string[];
+  /** What the checks wrote: its stamp, and whether they created the file. */
+  written: [path: string, output: { stamp: string; created: boolean }][];
+  checksRunning: boolean;
+}
+
+/** What one run keeps out of its snapshots: the output of its checks, and what git ignored when it began. */
+export class LeftOut {
+  readonly #root: string;
+  readonly #file: string;
+  readonly #closed: Set<string>;
+  readonly #written: Map<string, Stored["written"][number][1]>;
+  /** Still true after a crash in the middle of the checks. */
+  checksRunning: boolean;
+
+  constructor(root: string, file: string) {
+    const stored: Partial<Stored> = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {};
+    this.#root = root;
+    this.#file = file;
+    this.#closed = new Set(stored.closed);
+    this.#written = new Map(stored.written);
+    this.checksRunning = stored.checksRunning ?? false;
+  }
+
+  /** The differences that are somebody's work. Output that anyone has touched since is among them. */
+  filter(differences: Difference[]): Difference[] {
+    for (const { path, isNew } of differences)
+      if (isNew && FOLDER_SIGN.test(path)) this.close(`${posix.dirname(path)}/`);
+    return differences.filter(({ path, isNew }) => !(isNew && this.#isClosed(path)) && !this.#isUntouchedOutput(path));
+  }
+
+  close(path: string): void {
+    this.#closed.add(path);
+  }
+
+  addOutput({ path, isNew }: Difference): void {
+    this.#written.set(path, { stamp: this.stamp(path), created: isNew || this.createdByChecks(path) });
+  }
+
+  createdByChecks(path: string): boolean {
+    return this.#written.get(path)?.created ?? false;
+  }
+
+  /** Changes whenever the file is written, even with the same bytes. */
+  stamp(path: string): string {
+    const stats = statFile(join(this.#root, path));
+    return stats ? `${stats.ctimeMs} ${stats.size}` : "gone";
+  }
+
+  save(checksRunning: boolean): void {
+    this.checksRunning = checksRunning;
+    const stored: Stored = { closed: [...this.#closed], written: [...this.#written], checksRunning };
+    writeFileSync(`${this.#file}.new`, JSON.stringify(stored));
+    renameSync(`${this.#file}.new`, this.#file);
+  }
+
+  #isUntouchedOutput(path: string): boolean {
+    const output = this.#written.get(path);
+    return output !== undefined && output.stamp === this.stamp(path);
+  }
+
+  #isClosed(path: string): boolean {
+    const folders = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
+    return [...folders, path].some((place) => this.#closed.has(place));
+  }
+}
+
+/** The folder above `path` that has a name usual for build output, such as `dist/`. */
+export function outputFolder(path: string): string | null {
+  return OUTPUT_FOLDER.exec(path)?.[0] ?? null;
+}
+
+/** Undefined when there is no such file, also because a folder above it has become a file. */
+export function statFile(path: string): Stats | undefined {
+  try {
+    return lstatSync(path);
+  } catch {
+    return undefined;
+  }
+}

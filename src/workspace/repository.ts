@@ -1,0 +1,51 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { MachineError, UsageError } from "../core/errors.ts";
+import { which } from "../process/which.ts";
+import { Git } from "./git.ts";
+
+export const RALPH_IDENTITY = {
+  GIT_AUTHOR_NAME: "Ralph",
+  GIT_AUTHOR_EMAIL: "ralph@localhost",
+  GIT_COMMITTER_NAME: "Ralph",
+  GIT_COMMITTER_EMAIL: "ralph@localhost",
+};
+
+const UNDER_WAY = {
+  MERGE_HEAD: "merge",
+  "rebase-merge": "rebase",
+  "rebase-apply": "rebase",
+  CHERRY_PICK_HEAD: "cherry-pick",
+  REVERT_HEAD: "revert",
+};
+
+export function requireGit(env: NodeJS.ProcessEnv): void {
+  if (!which("git", env)) throw new UsageError("git is not on PATH.", "Install git: Ralph keeps its work there.");
+}
+
+/** The top of the work tree that holds `cwd`. */
+export async function findRoot(cwd: string, env: NodeJS.ProcessEnv): Promise<string> {
+  requireGit(env);
+  try {
+    return await new Git(cwd, env).run(["rev-parse", "--show-toplevel"], { env: { LC_ALL: "C" } });
+  } catch (error) {
+    if (!(error instanceof MachineError)) throw error;
+    if (!error.message.includes("not a git repository"))
+      throw new UsageError(error.message, "Mend that, and try again.");
+    throw new UsageError(`${cwd} is not in a git repository.`, "Start one here with `ralph init`, or with `git init`.");
+  }
+}
+
+/** A commit now would conclude the user's own merge, or land in the middle of their rebase. */
+export async function refuseUnfinishedOperation(git: Git): Promise<void> {
+  const folder = await git.run(["rev-parse", "--absolute-git-dir"]);
+  const operation = Object.entries(UNDER_WAY).find(([file]) => existsSync(resolve(folder, file)))?.[1];
+  if (operation) {
+    throw new UsageError(`A git ${operation} is under way.`, `Finish it, or run \`git ${operation} --abort\`.`);
+  }
+}
+
+export async function hasIdentity(git: Git): Promise<boolean> {
+  const answers = await Promise.all(["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"].map((name) => git.ask(["var", name])));
+  return !answers.includes(null);
+}

@@ -1,0 +1,198 @@
+import { createHash } from "node:crypto";
+import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, posix, resolve } from "node:path";
+import type { Snapshot } from "../core/events.ts";
+import { type Change, type Git, nulSplit, reversed } from "./git.ts";
+import { type Difference, LeftOut, NEVER_KEPT, outputFolder, statFile } from "./left-out.ts";
+import { RALPH_IDENTITY } from "./repository.ts";
+
+/** Paths, from the top of the work tree, that get special care. */
+export interface SpecialPaths {
+  tasks: string | null;
+  /** The files that a person may tune while the loop runs: prompts, signs and tasks. */
+  tunable: string[];
+  /** Ralph's own records, if they are in the project. */
+  home: string | null;
+}
+
+/** The work tree as git trees, made through a private index so that the user's own is never touched. */
+export class Snapshots {
+  readonly git: Git;
+  readonly index: string;
+  readonly special: SpecialPaths;
+  readonly #folder: string;
+  readonly #leftOut: LeftOut;
+  /** A person's edits to a stopped run, which wait for the survey. */
+  #held = new Set<string>();
+  /** The tree that prints are taken against. The first snapshot of a run sets it. */
+  #origin: string | null;
+  /** There is a repository inside this one, whose files no snapshot sees. */
+  hasBlindSpot: boolean;
+
+  constructor(git: Git, folder: string, special: SpecialPaths, origin: Snapshot | null) {
+    mkdirSync(folder, { recursive: true });
+    this.git = git;
+    this.index = join(folder, "index");
+    this.special = special;
+    this.#folder = folder;
+    this.#leftOut = new LeftOut(git.root, join(folder, "left-out.json"));
+    this.#origin = origin?.tree ?? null;
+    this.hasBlindSpot = existsSync(join(git.root, ".gitmodules"));
+  }
+
+  /** Call it first. `stoppedAt` is when a stopped run's last process ended: what changed later is a person's. */
+  async open(stoppedAt: number | null): Promise<void> {
+    writeFileSync(join(this.#folder, "exclude"), NEVER_KEPT);
+    rmSync(`${this.index}.lock`, { force: true });
+    if (!existsSync(this.index)) await this.#seed();
+    if (stoppedAt !== null) {
+      const later = (await this.#differences()).filter(({ path }) => this.#changedAt(path) > stoppedAt);
+      this.#held = new Set(later.map(({ path }) => path));
+    }
+    if (this.#leftOut.checksRunning) await this.#noteOutput([], []);
+  }
+
+  isHeld(path: string): boolean {
+    return this.#held.has(path);
+  }
+
+  /** From now on, snapshots show what a person did while the run was stopped. */
+  admitHeld(): void {
+    this.#held.clear();
+  }
+
+  async take(): Promise<Snapshot> {
+    const [tree, head, index] = await Promise.all([this.#writeTree(), this.git.head(), this.git.ask(["write-tree"])]);
+    this.#origin ??= tree;
+    return { tree, head, index, ...(await this.#prints(tree)) };
+  }
+
+  /** `base`, with some paths changed. */
+  async patch(base: Snapshot, changes: Change[]): Promise<Snapshot> {
+    const tree = await this.patchTree(base.tree, changes);
+    return { ...base, tree, ...(await this.#prints(tree)) };
+  }
+
+  async patchTree(base: string | null, changes: Change[]): Promise<string> {
+    const index = join(this.#folder, "scratch-index");
+    for (const file of [index, `${index}.lock`]) rmSync(file, { force: true });
+    await this.git.run(["read-tree", await this.git.treeish(base)], { index });
+    await this.git.setEntries(changes, index);
+    return this.git.run(["write-tree"], { index });
+  }
+
+  /** Stores a snapshot as a commit on top of its head, under a ref that keeps it from garbage collection. */
+  async keep(ref: string, { tree, head }: Pick<Snapshot, "tree" | "head">, message: string): Promise<void> {
+    const args = ["commit-tree", "--no-gpg-sign", ...(head ? ["-p", head] : []), tree];
+    const commit = await this.git.run(args, { input: message, env: RALPH_IDENTITY });
+    await this.git.run(["update-ref", ref, commit]);
+  }
+
+  /**
+   * Runs checks, right after a snapshot, and keeps what they write out of later snapshots. `work` is what the agent
+   * changed. Resolves to whether the next snapshot will differ: a check may reformat that work, or show it to be output.
+   */
+  async whileChecking(work: Change[], runChecks: () => Promise<void>): Promise<boolean> {
+    const suspects = work
+      .filter(({ path, to }) => to && (this.#leftOut.createdByChecks(path) || outputFolder(path)))
+      .map((change) => ({ change, stamp: this.#leftOut.stamp(change.path) }));
+    this.#leftOut.save(true);
+    const fault = await runChecks().then(
+      () => null,
+      (error: unknown) => ({ error }),
+    );
+    const rewritten = suspects.filter(({ change, stamp }) => this.#leftOut.stamp(change.path) !== stamp);
+    const differs = await this.#noteOutput(
+      work,
+      rewritten.map(({ change }) => change),
+    );
+    if (fault) throw fault.error;
+    return differs;
+  }
+
+  async #noteOutput(work: Change[], rewritten: Change[]): Promise<boolean> {
+    const written = (await this.#differences()).filter(({ path }) => !this.special.tunable.includes(path));
+    const folders = new Set<string | null>();
+    for (const folder of new Set([...written, ...rewritten].flatMap(({ path }) => outputFolder(path) ?? []))) {
+      if (await this.git.ask(["ls-tree", "HEAD", "--", `:(literal)${folder}`])) continue;
+      folders.add(folder);
+      this.#leftOut.close(folder);
+    }
+
+    // The agent ran the build itself, so its snapshot took in files that the checks have now shown to be theirs.
+    const output = rewritten.filter(
+      ({ path }) => this.#leftOut.createdByChecks(path) || folders.has(outputFolder(path)),
+    );
+    await this.git.setEntries(output.map(reversed), this.index);
+    for (const { path, from } of output) this.#leftOut.addOutput({ path, isNew: from === null });
+
+    const worked = new Set(work.map(({ path }) => path));
+    for (const difference of written) {
+      const inClosedFolder = difference.isNew && folders.has(outputFolder(difference.path));
+      if (!worked.has(difference.path) && !inClosedFolder) this.#leftOut.addOutput(difference);
+    }
+    this.#leftOut.save(false);
+    return output.length > 0 || written.some(({ path }) => worked.has(path));
+  }
+
+  /** Starts from the user's index, for its tracked files and its cache of file times. */
+  async #seed(): Promise<void> {
+    // If the agent rewrites .gitignore, the files that it hid must not become work to commit, or to shelve.
+    const status = [
+      "--no-optional-locks",
+      "status",
+      "--porcelain",
+      "-z",
+      "--no-renames",
+      "-unormal",
+      "--ignored=matching",
+    ];
+    for (const line of nulSplit(await this.git.run(status)))
+      if (line.startsWith("!! ")) this.#leftOut.close(line.slice(3));
+    if (this.special.home) this.#leftOut.close(`${this.special.home}/`);
+    this.#leftOut.save(false);
+
+    const theirs = resolve(this.git.root, await this.git.run(["rev-parse", "--git-path", "index"]));
+    // Git trusts an entry only if it is older than the index file, so the copy must not look newer.
+    if (existsSync(theirs)) cpSync(theirs, this.index, { preserveTimestamps: true });
+  }
+
+  async #writeTree(): Promise<string> {
+    const paths = (await this.#differences()).map(({ path }) => path);
+    if (paths.length > 0) await this.git.add(paths, this.index);
+    return this.git.run(["write-tree"], { index: this.index });
+  }
+
+  async #differences(): Promise<Difference[]> {
+    const excludes = [`--exclude-from=${join(this.#folder, "exclude")}`, "--exclude-standard"];
+    const listed = await this.git.run(["ls-files", "-z", "-t", "--others", "--modified", ...excludes], {
+      index: this.index,
+    });
+    const all = nulSplit(listed).map((line) => ({ path: line.slice(2), isNew: line.startsWith("?") }));
+    const differences = this.#leftOut.filter(all).filter(({ path }) => !this.#held.has(path));
+    const files = differences.filter(({ path }) => !path.endsWith("/"));
+    this.hasBlindSpot ||= files.length < differences.length;
+    // Removals come first, so that a file can give way to a folder of the same name.
+    return files.toSorted((a, b) => Number(a.isNew) - Number(b.isNew));
+  }
+
+  async #prints(tree: string): Promise<Pick<Snapshot, "checkPrint" | "workPrint">> {
+    const checked = (await this.git.diff(this.#origin, tree)).filter(({ path }) => path !== this.special.tasks);
+    const work = checked.filter(({ path }) => posix.basename(path) !== "progress.txt");
+    return { checkPrint: fingerprint(JSON.stringify(checked)), workPrint: fingerprint(JSON.stringify(work)) };
+  }
+
+  /** A deleted file leaves its time on the nearest folder. */
+  #changedAt(path: string): number {
+    return statFile(join(this.git.root, path))?.ctimeMs ?? this.#changedAt(dirname(path));
+  }
+}
+
+function fingerprint(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 20);
+}
+
+/** Equal for two states when an iteration from one to the other would have brought nothing new. */
+export function idlePrint(files: Snapshot, planContent: string): string {
+  return fingerprint(files.workPrint + planContent);
+}
