@@ -1,0 +1,35 @@
+import type { Activity, AgentInfo, Reply } from "../core/events.ts";
+import type { Settings } from "../core/settings.ts";
+import type { Usage } from "../core/spend.ts";
+import type { Program, Running } from "../process/supervisor.ts";
+
+export interface Agent {
+  info: AgentInfo;
+  /** The rules files that it reads without being told. */
+  loadsRules: string[];
+  /** What it needs inside a sandbox. */
+  needs: { hosts: string[]; writable: string[] };
+  /** Runs once, with an empty context. A failure is a value in the reply. */
+  call(call: Call): Promise<Reply>;
+}
+
+export interface Call {
+  prompt: string;
+  /** What standard permissions allow besides edits and git: any use of these tools, and these commands. */
+  tools: string[];
+  checks: string[];
+  /** A folder outside the project that the prompt points to. */
+  readable: string;
+  /** What is left under the cost cap, if there is one. */
+  budgetUsd: number | null;
+  /** The only way to start a process, so that the run's timeouts, logs and stops hold for it. */
+  start(program: Program): Running;
+  onActivity(activity: Activity): void;
+  /** The call's total so far. */
+  onUsage(usage: Usage): void;
+}
+
+export type AgentFactory = (settings: Settings, env: NodeJS.ProcessEnv) => Agent;
+
+/** How long an agent that has given its result may take to exit. */
+export const EXIT_GRACE_MS = 5000;

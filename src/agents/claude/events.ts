@@ -1,0 +1,101 @@
+import * as z from "zod";
+
+const count = z.number().nonnegative().catch(0);
+const text = z.string().catch("");
+
+const block = z.object({
+  type: text,
+  id: text,
+  name: text,
+  text,
+  input: z.record(z.string(), z.unknown()).catch({}),
+  content: z.union([z.string(), z.array(z.object({ text }))]).catch(""),
+  is_error: z.boolean().catch(false),
+});
+const blocks = z.array(block).catch([]);
+
+const assistant = z.object({
+  type: z.literal("assistant"),
+  /** Set on the message that the CLI makes up for a failed request. */
+  error: text,
+  /** Set in a subagent. */
+  parent_tool_use_id: text,
+  message: z.object({
+    id: text,
+    model: text,
+    content: blocks,
+    usage: z
+      .object({
+        input_tokens: count,
+        cache_read_input_tokens: count,
+        cache_creation_input_tokens: count,
+        output_tokens: count,
+      })
+      .optional(),
+  }),
+});
+
+const result = z.object({
+  type: z.literal("result"),
+  subtype: text,
+  is_error: z.boolean().catch(false),
+  result: text,
+  errors: z.array(text).catch([]),
+  terminal_reason: text,
+  api_error_status: count,
+  total_cost_usd: z.number().nonnegative().optional().catch(undefined),
+  modelUsage: z
+    .record(
+      z.string(),
+      z.object({
+        inputTokens: count,
+        outputTokens: count,
+        cacheReadInputTokens: count,
+        cacheCreationInputTokens: count,
+        costBasis: text,
+      }),
+    )
+    .catch({}),
+  permission_denials: z
+    .array(
+      z.object({
+        tool_name: text,
+        tool_use_id: text,
+        tool_input: z.object({ command: z.string().optional() }).catch({}),
+      }),
+    )
+    .catch([]),
+});
+
+/** The parts of `--output-format stream-json` that Ralph reads. A field that is missing or odd reads as empty. */
+const claudeEvent = z.discriminatedUnion("type", [
+  assistant,
+  result,
+  z.object({ type: z.literal("user"), message: z.object({ content: blocks }) }),
+  z.object({
+    type: z.literal("system"),
+    subtype: text,
+    apiKeySource: text,
+    error: text,
+    message: text,
+    tool_use_id: text,
+  }),
+  z.object({
+    type: z.literal("rate_limit_event"),
+    rate_limit_info: z.object({ status: text, resetsAt: count, isUsingOverage: z.boolean().catch(false) }),
+  }),
+]);
+
+export type ClaudeEvent = z.infer<typeof claudeEvent>;
+export type AssistantEvent = z.infer<typeof assistant>;
+export type ResultEvent = z.infer<typeof result>;
+
+/** Null for any other line. */
+export function parseEvent(line: string): ClaudeEvent | null {
+  if (!line.startsWith("{")) return null;
+  try {
+    return claudeEvent.safeParse(JSON.parse(line)).data ?? null;
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,136 @@
+import type { Reply } from "../../core/events.ts";
+import { NO_USAGE, type Usage } from "../../core/spend.ts";
+import type { Exit } from "../../process/supervisor.ts";
+import type { Call } from "../agent.ts";
+import type { Pricer } from "../prices.ts";
+import { type AssistantEvent, type ClaudeEvent, parseEvent, type ResultEvent } from "./events.ts";
+import { classify } from "./failures.ts";
+import { rulesToAllow } from "./permissions.ts";
+
+type Listener = Pick<Call, "onActivity" | "onUsage">;
+
+/** Turns one call's `stream-json` into activity, usage and a reply. */
+export class ClaudeStream {
+  readonly #listener: Listener;
+  readonly #price: Pricer;
+  readonly #requests = new Set<string>();
+  readonly #denials = new Map<string, string>();
+  #usage: Usage = NO_USAGE;
+  #result: ResultEvent | null = null;
+  #started = false;
+  #hasApiKey = true;
+  /** The last request's error, until one succeeds. */
+  #error = "";
+  #resetsAt: number | null = null;
+
+  constructor(listener: Listener, price: Pricer) {
+    this.#listener = listener;
+    this.#price = price;
+  }
+
+  /** Nothing more of use will come. The CLI would retry a bad login for three minutes. */
+  get isOver(): boolean {
+    return this.#result !== null || this.#error === "authentication_failed";
+  }
+
+  add(line: string): void {
+    const event = parseEvent(line);
+    if (!event) return;
+    this.#started = true;
+    switch (event.type) {
+      case "system":
+        this.#system(event);
+        break;
+      case "assistant":
+        this.#assistant(event);
+        break;
+      case "user":
+        for (const { type, content, is_error } of event.message.content) {
+          const text = typeof content === "string" ? content : content.map((part) => part.text).join("\n");
+          if (type === "tool_result") this.#listener.onActivity({ kind: "tool-result", text, failed: is_error });
+        }
+        break;
+      case "rate_limit_event": {
+        const { status, resetsAt, isUsingOverage } = event.rate_limit_info;
+        this.#resetsAt = status === "rejected" && resetsAt > 0 ? resetsAt * 1000 : null;
+        // Only a subscription gets these events, and its extra usage is paid in real money.
+        this.#use({ subscription: !this.#hasApiKey && !isUsingOverage });
+        break;
+      }
+      case "result":
+        this.#finish(event);
+    }
+  }
+
+  reply(exit: Exit, stderr: string): Reply {
+    const result = this.#result;
+    const trace = { result, exit, stderr, started: this.#started, error: this.#error, resetsAt: this.#resetsAt };
+    const failure = classify(trace, Date.now());
+    // The CLI never got as far as a request.
+    if (failure && !this.#started) this.#use({ costUsd: 0 });
+    const denied = (result?.permission_denials ?? []).flatMap(({ tool_name, tool_input, tool_use_id }) =>
+      rulesToAllow(tool_name, tool_input.command, this.#denials.get(tool_use_id) ?? ""),
+    );
+    return { message: result && !result.is_error ? result.result : "", failure, denied: [...new Set(denied)] };
+  }
+
+  #system(event: Extract<ClaudeEvent, { type: "system" }>): void {
+    if (event.subtype === "init") this.#hasApiKey = event.apiKeySource !== "none";
+    if (event.subtype === "permission_denied") this.#denials.set(event.tool_use_id, event.message);
+    if (event.subtype === "api_retry") {
+      this.#error = event.error;
+      this.#listener.onActivity({
+        kind: "stderr",
+        text: `A request failed (${event.error}), and Claude Code retries.`,
+      });
+    }
+  }
+
+  #assistant({ message, error, parent_tool_use_id }: AssistantEvent): void {
+    this.#error = error;
+    for (const { type, text, name, input } of message.content) {
+      if (type === "text") this.#listener.onActivity({ kind: "text", text });
+      if (type === "tool_use") this.#listener.onActivity({ kind: "tool", name, detail: describe(input) });
+    }
+    // Each block of a message repeats its usage, with a placeholder for the output: the estimate is a low one.
+    if (error || !message.usage || this.#requests.has(message.id)) return;
+    this.#requests.add(message.id);
+    const { input_tokens: input, cache_read_input_tokens: cacheRead, output_tokens: output } = message.usage;
+    const cacheWrite = message.usage.cache_creation_input_tokens;
+    const context = input + cacheRead + cacheWrite;
+    const price = this.#price(message.model, { input, cacheRead, cacheWrite, output });
+    const { tokens, contextTokens, costUsd } = this.#usage;
+    this.#use({
+      tokens: tokens + context + output,
+      contextTokens: parent_tool_use_id ? contextTokens : Math.max(contextTokens, context),
+      costUsd: price === null ? costUsd : (costUsd ?? 0) + price,
+      estimated: true,
+    });
+  }
+
+  /** `modelUsage` and the cost cover the whole call. The event's `usage` can miss requests. */
+  #finish(result: ResultEvent): void {
+    this.#result = result;
+    const models = Object.values(result.modelUsage);
+    const tokens = models.reduce(
+      (sum, used) =>
+        sum + used.inputTokens + used.outputTokens + used.cacheReadInputTokens + used.cacheCreationInputTokens,
+      0,
+    );
+    const estimated = models.some((used) => used.costBasis === "unknown");
+    this.#use({
+      tokens: tokens || this.#usage.tokens,
+      ...(result.total_cost_usd !== undefined && { costUsd: result.total_cost_usd, estimated }),
+    });
+  }
+
+  #use(change: Partial<Usage>): void {
+    this.#usage = { ...this.#usage, ...change };
+    this.#listener.onUsage(this.#usage);
+  }
+}
+
+function describe(input: Record<string, unknown>): string {
+  const detail = input.command ?? input.file_path ?? input.pattern ?? input.url ?? input.query ?? input.description;
+  return typeof detail === "string" ? detail : "";
+}

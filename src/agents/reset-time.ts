@@ -1,0 +1,39 @@
+const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+const CLOCK_TIME =
+  /resets? (?:at |on )?(?:([a-z]{3})[a-z]* (\d{1,2}),? (?:at )?)?(\d{1,2})(?::(\d\d))? ?([ap])m(?: \(([\w/+-]+)\))?/i;
+const DAY_MS = 86_400_000;
+/** A time of day that has only just gone by means now, not tomorrow. */
+const JUST_PAST_MS = 600_000;
+
+/** The time in words such as "resets 5pm (Europe/Vilnius)", "resets Sep 14 at 8pm" or "limit reached|1753077600". */
+export function readResetTime(message: string, now: number): number | null {
+  const epoch = /\|(\d{10})\b/.exec(message)?.[1];
+  if (epoch) return Number(epoch) * 1000;
+  const [, month, day, hour, minute = "0", half, timeZone] = CLOCK_TIME.exec(message) ?? [];
+  const wallClock = hour === undefined ? null : wallClockIn(timeZone);
+  if (!wallClock) return null;
+
+  const today = new Date(wallClock(now));
+  const year = today.getUTCFullYear();
+  const days = month
+    ? [year, year + 1].map((each) => Date.UTC(each, MONTHS.indexOf(month.toLowerCase()), Number(day)))
+    : [0, 1].map((ahead) => Date.UTC(year, today.getUTCMonth(), today.getUTCDate()) + ahead * DAY_MS);
+  const minutes = ((Number(hour) % 12) + (half?.toLowerCase() === "p" ? 12 : 0)) * 60 + Number(minute);
+  const times = days.map((midnight) => {
+    const wall = midnight + minutes * 60_000;
+    // Twice, because the zone's offset at the first guess may be the other side of a clock change.
+    const guess = 2 * wall - wallClock(wall);
+    return guess + wall - wallClock(guess);
+  });
+  return times.find((time) => time > now - (month ? DAY_MS : JUST_PAST_MS)) ?? null;
+}
+
+/** What the clocks of a zone show at a moment, as if that were UTC. Null for an unknown zone. */
+function wallClockIn(timeZone: string | undefined): ((time: number) => number) | null {
+  try {
+    const format = new Intl.DateTimeFormat("sv-SE", { timeZone, dateStyle: "short", timeStyle: "medium" });
+    return (time) => Date.parse(`${format.format(time).replace(" ", "T")}Z`);
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,116 @@
+import { dirname } from "node:path";
+import type { ProjectFiles } from "./project-files.ts";
+
+export const ROLES = ["build", "typecheck", "lint", "test"] as const;
+export type Commands = Partial<Record<(typeof ROLES)[number], string>>;
+
+export interface Stack {
+  name: string;
+  /** Its runtime and package tools, which an agent may run. */
+  tools: string[];
+  /** Its commands are the usual ones, not the project's own, so a Makefile's target replaces them. */
+  guessed: boolean;
+  /** Null when the project does not use this stack. */
+  detect(files: ProjectFiles): Commands | null;
+}
+
+export const STACKS: Stack[] = [
+  { name: "node", tools: ["node", "npm", "npx", "pnpm", "yarn", "bun", "bunx", "tsc"], guessed: false, detect: node },
+  {
+    name: "rust",
+    tools: ["cargo", "rustc", "rustfmt"],
+    guessed: true,
+    detect: (files) => (files.has("Cargo.toml") ? { build: "cargo build", test: "cargo test" } : null),
+  },
+  {
+    name: "go",
+    tools: ["go", "gofmt"],
+    guessed: true,
+    detect: (files) =>
+      files.has("go.mod") ? { build: "go build ./...", lint: "go vet ./...", test: "go test ./..." } : null,
+  },
+  {
+    name: "python",
+    tools: ["python", "python3", "pip", "pip3", "uv", "poetry", "pytest", "ruff", "mypy", ".venv/bin/python"],
+    guessed: true,
+    detect: python,
+  },
+  { name: "make", tools: ["make"], guessed: false, detect: make },
+];
+
+function node(files: ProjectFiles): Commands | null {
+  if (!files.has("package.json")) return null;
+  let manifest: { scripts?: Record<string, unknown>; packageManager?: unknown } | null;
+  try {
+    manifest = JSON.parse(files.read("package.json"));
+  } catch {
+    // A broken manifest must not pass for a project with no checks. This command fails, and says why.
+    return { test: "npm test" };
+  }
+  const locks = { pnpm: ["pnpm-lock.yaml"], yarn: ["yarn.lock"], bun: ["bun.lock", "bun.lockb"] };
+  const manager =
+    /^(npm|pnpm|yarn|bun)@/.exec(String(manifest?.packageManager))?.[1] ??
+    Object.entries(locks).find(([, names]) => files.has(...names))?.[0] ??
+    "npm";
+  const script = (...names: string[]): string | undefined => {
+    const name = names.find((each) => isRealScript(manifest?.scripts?.[each]));
+    // `bun test` is Bun's own runner, not the script.
+    return name && (name === "test" && manager !== "bun" ? `${manager} test` : `${manager} run ${name}`);
+  };
+  return {
+    build: script("build"),
+    typecheck: script("typecheck", "type-check", "check-types", "check:types"),
+    lint: script("lint"),
+    test: script("test"),
+  };
+}
+
+function isRealScript(script: unknown): boolean {
+  return typeof script === "string" && script.trim() !== "" && !/^echo .*no test specified/.test(script);
+}
+
+function python(files: ProjectFiles): Commands | null {
+  const isProject = files.has("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "pytest.ini", "tox.ini");
+  const testFile = /^test_.*\.py$|_test\.py$/;
+  const tests = isProject
+    ? files.find(testFile, ".", 4)
+    : [...files.find(testFile, ".", 0), ...files.find(testFile, "tests", 2), ...files.find(testFile, "test", 2)];
+  if (!isProject && tests.length === 0) return null;
+
+  const settings = ["pyproject.toml", "setup.cfg", "tox.ini"].map((name) => files.read(name)).join("\n");
+  const tool = files.has("uv.lock") ? "uv run " : files.has("poetry.lock") ? "poetry run " : "";
+  const module = tool ? `${tool}python -m` : files.has(".venv/bin/python") ? ".venv/bin/python -m" : "python3 -m";
+  const wantsPytest = /pytest/.test(settings) || files.has("pytest.ini", "conftest.py");
+  const runner = (!wantsPytest && unittestArguments(files, tests)) || "pytest";
+  return {
+    typecheck: /^\[(?:tool\.)?mypy/m.test(settings) || files.has("mypy.ini") ? `${module} mypy .` : undefined,
+    lint: /^\[tool\.ruff/m.test(settings) || files.has("ruff.toml", ".ruff.toml") ? `${tool}ruff check .` : undefined,
+    // With no tests, both runners fail.
+    test: tests.length > 0 ? `${module} ${runner}` : undefined,
+  };
+}
+
+/** Only where unittest's discovery is sure to find every test: it passes quietly over those that it misses. */
+function unittestArguments(files: ProjectFiles, tests: string[]): string | null {
+  const [folder, ...others] = new Set(tests.map((path) => dirname(path)));
+  const findable = tests.every((path) => /^(?:tests?\/)?test_\w*\.py$/.test(path));
+  if (!folder || others.length > 0 || !findable) return null;
+  const sources = tests.map((path) => files.read(path));
+  if (!sources.every((source) => /TestCase/.test(source) && !/pytest|^def test/m.test(source))) return null;
+  return folder === "." ? "unittest discover" : `unittest discover -s ${folder}`;
+}
+
+function make(files: ProjectFiles): Commands | null {
+  const name = ["GNUmakefile", "makefile", "Makefile"].find((each) => files.has(each));
+  if (!name) return null;
+  const rules = [...files.read(name).matchAll(/^([\w-][\w -]*):(?![:]*=)/gm)];
+  const targets = new Set(rules.flatMap((rule) => rule[1]?.trim().split(/ +/) ?? []));
+  const target = (...names: string[]): string | undefined =>
+    names.filter((each) => targets.has(each)).map((each) => `make ${each}`)[0];
+  return {
+    build: target("build"),
+    typecheck: target("typecheck"),
+    lint: target("lint"),
+    test: target("test", "check"),
+  };
+}

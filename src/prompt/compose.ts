@@ -1,0 +1,112 @@
+import type { Job } from "../core/events.ts";
+import type { State } from "../core/state.ts";
+import { readyTasks } from "../core/tasks.ts";
+import { clip, oneLine, some } from "../core/text.ts";
+import type { ListedTask } from "../tasks/source.ts";
+import { type Feedback, feedbackSection, recentSection } from "./history.ts";
+import { code, fitBytes, paragraphs } from "./markdown.ts";
+
+export interface Brief {
+  state: Pick<State, "input" | "tasks" | "recent">;
+  iteration: number;
+  job: Job;
+  /** The prompt, the way of working and the signs, as the user wrote them. */
+  texts: { prompt: string | null; process: string | null; signs: string | null };
+  task: ListedTask | null;
+  /** Rules files that this agent does not load by itself. */
+  rules: string[];
+  checks: string[];
+  /** Paths that hold the user's own uncommitted work. */
+  usersPaths: string[];
+  feedback: Feedback;
+}
+
+/** What the runner adds, besides the task's own text, stays under 8 KB. Each part has its share. */
+const BYTES = { opening: 1000, job: 1100, checks: 600, recent: 1000, feedback: 3300, signals: 900 };
+
+const BUILT_IN_PROMPT =
+  "Study the code before you change it: search before you assume that something is missing. Do the work in full, with tests where they fit and no placeholders. Never weaken a test or a check to make it pass.";
+
+/** The user's text comes first, byte for byte. No signal in the rest stands where an echo of it would count. */
+export function composePrompt(brief: Brief): string {
+  const { texts, task, state } = brief;
+  const usersText = [texts.prompt, texts.process, texts.signs].flatMap((text) => text || []);
+  const rest = paragraphs(
+    fitBytes(opening(brief), BYTES.opening),
+    fitBytes(jobSection(brief), BYTES.job),
+    task?.text,
+    fitBytes(checksSection(brief), BYTES.checks),
+    fitBytes(recentSection(state), BYTES.recent),
+    feedbackSection(brief.feedback, BYTES.feedback),
+    fitBytes(signalsSection(brief), BYTES.signals),
+  );
+  return [...usersText, `${rest}\n`].join("\n\n");
+}
+
+function opening({ iteration, rules, usersPaths, texts }: Brief): string {
+  return paragraphs(
+    "# From Ralph, the runner of this loop",
+    `This is iteration ${iteration}. You start with an empty context: the files and git are your only memory. Nobody is watching, so do not ask in prose.`,
+    texts.prompt === null && BUILT_IN_PROMPT,
+    rules.length > 0 && `Read ${rules.join(" and ")} first, and follow the rules there.`,
+    usersPaths.length > 0 &&
+      `The user has uncommitted work in ${clip(some(usersPaths, 6), 200)}. Do not commit or discard it: stage your own files by name.`,
+  );
+}
+
+function jobSection({ job, task, state }: Brief): string {
+  const list = state.input.tasksFile;
+  switch (job.kind) {
+    case "task": {
+      const where = task?.section ? `${list}, under "${oneLine(task.section, 100)}"` : list;
+      return paragraphs(
+        "## Your task",
+        `Do only this task, from ${where}. This overrides any other rule for choosing a task. It is already marked as in progress. Leave the other tasks' marks alone; you may add new tasks.`,
+        state.tasks.find(({ id }) => id === job.task)?.claimedEarlier &&
+          "An earlier iteration claimed this task out of turn, so the work may be there already. Look before you redo it.",
+      );
+    }
+    case "pick": {
+      const ready = readyTasks(state.tasks).map(({ title }) => `- ${oneLine(title, 70)}`);
+      return paragraphs(
+        "## Your task",
+        `Choose the one most important open task in ${list} whose dependencies are done. Mark it \`[~]\`, do only that task, and tick it when it is done. These are ready:`,
+        [...ready.slice(0, 8), ...(ready.length > 8 ? [`- and ${ready.length - 8} more`] : [])].join("\n"),
+      );
+    }
+    case "repair":
+      return paragraphs(
+        "## Your task",
+        "No task is open, but the checks do not all pass. Mend the cause, and do nothing else.",
+      );
+    case "prompt":
+      return list
+        ? `The plan is in ${list}. Do the most important thing that is left in it, and keep it up to date.`
+        : "";
+  }
+}
+
+function checksSection({ checks }: Brief): string {
+  const commands = checks.slice(0, 8).map((command) => code(oneLine(command, 100)));
+  const checked = checks.length > 0 ? `runs ${commands.join(", ")}` : "runs any checks that the project has gained";
+  return paragraphs(
+    "## Checks",
+    `When you finish, Ralph ${checked}. It refuses work that breaks one, and commits work that it accepts.`,
+  );
+}
+
+function signalsSection({ job, state }: Brief): string {
+  const tag = (text: string): string => code(`<promise>${text}</promise>`);
+  const lines = [
+    job.kind === "prompt"
+      ? `- ${tag(state.input.promise.text)} when all of the work is done, and only then. If some is left, give no signal.`
+      : `- ${tag("TASK_DONE")} when this task is done, and only then.`,
+    `- ${tag("BLOCKED")} if you cannot go on. Say why, and what would help.`,
+    "- `<question>…</question>` if only a person can decide something. The loop stops for it.",
+  ];
+  return paragraphs(
+    "## How to signal",
+    "End your final message with one of these, alone on its line and with no backticks:",
+    lines.join("\n"),
+  );
+}

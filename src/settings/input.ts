@@ -1,0 +1,118 @@
+import { readdirSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { detect } from "../checks/detect.ts";
+import { UsageError } from "../core/errors.ts";
+import type { Input } from "../core/settings.ts";
+import { choosePromise } from "../core/signals.ts";
+import { isOpen } from "../core/tasks.ts";
+import type { Plan } from "../tasks/source.ts";
+import { openTaskSource, validatePlan } from "../tasks/sources.ts";
+import { readTextFile } from "../workspace/text-file.ts";
+import type { Choices } from "./schema.ts";
+
+const PROMPT_FILES = ["PROMPT.md", "PROMPT_build.md", ".ralph/PROMPT.md"];
+const TASK_FILES = [
+  "milestone-steps.md",
+  "IMPLEMENTATION_PLAN.md",
+  "fix_plan.md",
+  "@fix_plan.md",
+  ".ralph/fix_plan.md",
+  ".ralph/@fix_plan.md",
+  "prd.json",
+  "TASKS.md",
+];
+
+export interface Request {
+  root: string;
+  cwd: string;
+  /** The prompt on the command line. */
+  promptText: string | null;
+  choices: Choices;
+}
+
+/** Works out what the run is about from what was asked and what the project has. It changes nothing. */
+export async function findInput({
+  root,
+  cwd,
+  promptText,
+  choices,
+}: Request): Promise<{ input: Input; plan: Plan | null }> {
+  const promptIsGiven = promptText !== null || choices["prompt-file"] !== undefined;
+  const promptFile = promptText === null ? (choices["prompt-file"] ?? findFiles(cwd, PROMPT_FILES)[0] ?? null) : null;
+  const tasksFile = choices.tasks ?? (promptIsGiven ? "none" : (findTasksFile(cwd) ?? "none"));
+  const [processFile = null] = findFiles(cwd, ["way-of-working.md"]);
+  const signsFile = findSignsFile(cwd);
+  const read = (file: string | null): string => (file === null ? "" : readTextFile(resolve(cwd, file), file));
+
+  const prompt = promptText ?? read(promptFile);
+  const process = read(processFile);
+  read(signsFile);
+  const plan = tasksFile === "none" ? null : await openTaskSource(cwd, tasksFile).read([]);
+  if (plan) validatePlan(plan, tasksFile);
+  if (promptText !== null) refuseFileName(cwd, promptText);
+  if (prompt.trim() === "" && (promptIsGiven || !plan?.content.trim()))
+    throw nothingToDo(promptText, promptFile, plan && tasksFile);
+  if (plan?.tasks.length && !plan.tasks.some(isOpen) && promptFile && !choices.tasks) {
+    throw new UsageError(
+      `${tasksFile} has no open task, so it is unclear whether ${promptFile} has work left.`,
+      "Add or reopen a task, or run the prompt alone with --tasks none.",
+    );
+  }
+
+  const input: Input = {
+    root,
+    cwd,
+    promptText,
+    promptFile,
+    tasksFile: plan && tasksFile,
+    processFile,
+    rulesFiles: findFiles(cwd, ["CLAUDE.md", "AGENTS.md"]),
+    signsFile,
+    promise: choosePromise(choices["completion-promise"] ?? null, [prompt, process]),
+    stacks: detect(cwd).stacks,
+    endsOnPromise: !plan?.tasks.length,
+  };
+  return { input, plan };
+}
+
+export function findTasksFile(cwd: string): string | null {
+  const [file = null, ...others] = findFiles(cwd, TASK_FILES);
+  if (others.length === 0) return file;
+  throw new UsageError(
+    `There is more than one task list: ${[file, ...others].join(" and ")}.`,
+    `Choose one, as in --tasks ${file}.`,
+  );
+}
+
+/** A user may add it while the loop runs. */
+export function findSignsFile(cwd: string): string | null {
+  return findFiles(cwd, ["SIGNS.md"])[0] ?? null;
+}
+
+/** Those of the names that exist in any letter case, as they are spelt on disk. */
+function findFiles(cwd: string, names: string[]): string[] {
+  return names.flatMap((name) => {
+    const folder = join(cwd, dirname(name));
+    const entries = statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder).sort() : [];
+    return entries
+      .filter((entry) => entry.toLowerCase() === basename(name).toLowerCase())
+      .map((entry) => join(dirname(name), entry));
+  });
+}
+
+/** `ralph run plan.md` would hand the agent the seven letters of the name. */
+function refuseFileName(cwd: string, prompt: string): void {
+  if (!/^\S{1,200}\.(?:md|txt)$/i.test(prompt) || !statSync(resolve(cwd, prompt), { throwIfNoEntry: false })) return;
+  throw new UsageError(
+    `The argument is the prompt itself, and ${prompt} is a file.`,
+    `Use --prompt-file ${prompt} for a prompt, or --tasks ${prompt} for a task list.`,
+  );
+}
+
+function nothingToDo(promptText: string | null, promptFile: string | null, tasksFile: string | null): UsageError {
+  const empty = promptText === null ? (promptFile ?? tasksFile) : "The prompt";
+  return new UsageError(
+    empty ? `${empty} is empty.` : "There is no prompt and no task list here.",
+    'Describe the work in PROMPT.md, list it in TASKS.md as "- [ ] task" lines, or pass it: ralph run "PROMPT".',
+  );
+}

@@ -1,0 +1,82 @@
+import * as z from "zod";
+import { UsageError } from "../core/errors.ts";
+import { ON_FAIL_MODES } from "../core/settings.ts";
+import { RESERVED_SIGNALS } from "../core/signals.ts";
+import { oneLine } from "../core/text.ts";
+import type { OptionName } from "./options.ts";
+
+const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const DURATION_PART = /(\d+(?:\.\d+)?)(ms|s|m|h|d)/g;
+
+const text = (wanted: string): z.ZodString => z.string({ error: wanted }).regex(/^[^\0]*[^\s\0][^\0]*$/, wanted);
+const choice = <const T extends readonly [string, ...string[]]>(values: T): z.ZodType<T[number]> =>
+  z.enum(values, { error: `one of ${values.join(", ")}` });
+const list = (wanted: string): z.ZodType<string[]> => z.preprocess((value) => [value].flat(), z.array(text(wanted)));
+/** A flag's value is text, and a file's may be a number. */
+const typed = (pattern: RegExp, wanted: string): z.ZodType<string> =>
+  z.preprocess(
+    (value) => (typeof value === "number" ? String(value) : value),
+    z.string({ error: wanted }).trim().regex(pattern, wanted),
+  );
+
+const whole = typed(/^\d{1,15}$/, "a whole number, or 0 for no limit").transform(Number);
+const toggle = z.boolean({ error: "true or false" });
+const time = typed(new RegExp(`^(?:0|(?:${DURATION_PART.source} ?)+)$`), "a time such as 90s, 10m or 1h30m").transform(
+  (value) =>
+    [...value.matchAll(DURATION_PART)].reduce(
+      (sum, [, amount, unit]) => sum + Math.ceil(Number(amount) * UNIT_MS[unit as keyof typeof UNIT_MS]),
+      0,
+    ),
+);
+
+const shape = {
+  "prompt-file": text("the name of a file"),
+  tasks: text("the name of a file, or none"),
+  "completion-promise": text("some text").refine(
+    (promise) => !RESERVED_SIGNALS.includes(promise.trim()) && !/[<`]/.test(promise) && promise.length <= 150,
+    `up to 150 characters with no tag or backtick, and neither ${RESERVED_SIGNALS.join(" nor ")}`,
+  ),
+  pick: choice(["runner", "agent"]),
+  agent: text("the name of an agent"),
+  model: text("the name of a model"),
+  "agent-cmd": text("a shell command"),
+  permissions: choice(["standard", "full"]),
+  allow: list("a command, or a rule such as Bash(docker:*)"),
+  check: list("a shell command"),
+  "no-checks": toggle,
+  "on-fail": choice(ON_FAIL_MODES),
+  "max-attempts": whole,
+  "max-iterations": whole,
+  "max-cost": typed(/^\$?(?:\d{1,9}(?:\.\d+)?|\.\d+)$/, "dollars, such as 20 or 2.50").transform((amount) =>
+    Number(amount.replace("$", "")),
+  ),
+  "max-tokens": whole,
+  "max-time": time,
+  timeout: time,
+  "idle-timeout": time,
+  "check-timeout": time,
+  delay: time,
+  "no-wait": toggle,
+} satisfies Record<OptionName, z.ZodType>;
+
+const schema = z.object(shape).partial();
+
+export type Choices = z.infer<typeof schema>;
+
+/** `nameOf` says how a message calls a setting: as a flag, or as a key in a file. */
+export function parseChoices(values: Record<string, unknown>, nameOf: (key: string) => string): Choices {
+  const { data, error } = schema.safeParse(values);
+  if (!data) {
+    const key = String(error.issues[0]?.path[0]);
+    const given = oneLine(JSON.stringify(values[key]), 60);
+    throw new UsageError(`${nameOf(key)} cannot be ${given}.`, `Give ${error.issues[0]?.message}.`);
+  }
+  const clash = (["agent", "model"] as const).find((key) => data[key] && data["agent-cmd"]);
+  if (clash) throw conflict(nameOf(clash), nameOf("agent-cmd"));
+  if (data.check?.length && data["no-checks"]) throw conflict(nameOf("check"), nameOf("no-checks"));
+  return data;
+}
+
+function conflict(one: string, other: string): UsageError {
+  return new UsageError(`${one} and ${other} cannot go together.`, "Leave one of them out.");
+}
