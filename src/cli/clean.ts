@@ -1,0 +1,36 @@
+import { rmSync } from "node:fs";
+import { journalFile, listRuns, runFolder } from "../journal/home.ts";
+import { liveHolder } from "../journal/lock.ts";
+import { print } from "../views/terminal.ts";
+import { Git } from "../workspace/git.ts";
+import { holdsOnlyCopy, refs } from "../workspace/refs.ts";
+import type { Invocation } from "./program.ts";
+import { currentProject } from "./project.ts";
+
+export default async function clean({ flags }: Invocation): Promise<void> {
+  const { root, project } = await currentProject();
+  const git = new Git(root, process.env);
+  const runs = listRuns(project);
+  const old = (flags.all ? runs : runs.slice(0, -1)).filter((runId) => runId !== liveHolder(project)?.runId);
+  if (old.length === 0)
+    print([`There is no old run to remove.${runs.length > 0 && !flags.all ? " --all takes the latest too." : ""}`]);
+
+  for (const runId of old) {
+    const names = (await git.run(["for-each-ref", "--format=%(refname)", refs.all(runId)])).split("\n").filter(Boolean);
+    const precious = names.filter(holdsOnlyCopy);
+    if (precious.length > 0 && !flags.force) {
+      print([
+        `Kept run ${runId}, which may hold the only copy of some work (--force removes it):`,
+        ...precious.map((ref) => `  ${ref}`),
+      ]);
+      continue;
+    }
+    if (!flags["dry-run"]) {
+      await git.run(["update-ref", "--stdin"], { input: names.map((ref) => `delete ${ref}\n`).join("") });
+      // The journal goes first, so that a run which is half removed is no longer listed.
+      rmSync(journalFile(runFolder(project, runId)));
+      rmSync(runFolder(project, runId), { recursive: true });
+    }
+    print([`${flags["dry-run"] ? "Would remove" : "Removed"} run ${runId}.`]);
+  }
+}

@@ -1,0 +1,43 @@
+import { mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { shellQuote } from "../core/text.ts";
+import { SAMPLE_FILES } from "../demo/project.ts";
+import { print, styled } from "../views/terminal.ts";
+import { Git } from "../workspace/git.ts";
+import { RALPH_IDENTITY, requireGit } from "../workspace/repository.ts";
+import { ralphScript } from "./host.ts";
+import { runInTerminal } from "./run.ts";
+
+export default async function demo(): Promise<number> {
+  requireGit(process.env);
+  // The user's own git settings could sign the sample's commits, or run hooks on them.
+  const env = {
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(?:GIT_|NODE_TEST_)/.test(name))),
+    ...RALPH_IDENTITY,
+    GIT_CONFIG_GLOBAL: "/dev/null",
+    GIT_CONFIG_NOSYSTEM: "1",
+    PATH: [process.env.PATH, dirname(process.execPath)].join(delimiter),
+    SCRIPTED_AGENT: join(dirname(ralphScript()), "demo-agent.js"),
+  };
+  const root = realpathSync(mkdtempSync(join(tmpdir(), "ralph-demo-")));
+  for (const [name, content] of Object.entries(SAMPLE_FILES)) writeFileSync(join(root, name), content);
+  const git = new Git(root, env);
+  await git.run(["init", "--quiet", "--initial-branch=main"]);
+  await git.run(["add", "."]);
+  await git.run(["commit", "--quiet", "-m", "Start the sample project"]);
+
+  print([
+    styled("cyan", "This is the real loop with a scripted agent: no model, no key and no network."),
+    styled("cyan", "Watch iteration 2, where the agent says that the tests pass and they do not."),
+    "",
+  ]);
+  const flags = { "agent-cmd": 'node "$SCRIPTED_AGENT"', check: ["node --test"] };
+  const code = await runInTerminal({ root, cwd: root, promptText: null, flags }, env, false);
+  print([
+    "",
+    styled("cyan", `To look around:       cd ${shellQuote(root)} && git log --stat && ralph logs`),
+    styled("cyan", "For your own project: write PROMPT.md or TASKS.md, then ralph run"),
+  ]);
+  return code;
+}

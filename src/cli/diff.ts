@@ -1,0 +1,40 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+import { UsageError } from "../core/errors.ts";
+import { spanOf, timeline } from "../core/timeline.ts";
+import { type Line, print, styled } from "../views/terminal.ts";
+import type { Invocation } from "./program.ts";
+import { runAndIteration } from "./project.ts";
+
+export default async function diff({ args, flags }: Invocation): Promise<void> {
+  const { run, iteration } = await runAndIteration(args);
+  const spans = timeline(run.events);
+  const span = spanOf(spans, iteration ?? 0);
+  const to = iteration === null ? (run.state.files ?? span.after) : span.work;
+  if (span.before.tree === to.tree) return print(["No file changed."], process.stderr);
+
+  const options = [
+    "--no-color",
+    "--no-ext-diff",
+    "--src-prefix=a/",
+    "--dst-prefix=b/",
+    ...(flags.stat ? ["--stat"] : []),
+  ];
+  const git = spawn("git", ["-c", "core.quotePath=false", "diff", ...options, span.before.tree, to.tree], {
+    cwd: run.state.input.root,
+    // A pipe gets the exact patch, which `git apply` takes. A terminal gets it as harmless text.
+    stdio: ["ignore", process.stdout.isTTY ? "pipe" : "inherit", "ignore"],
+  });
+  const closed = once(git, "close");
+  if (git.stdout) for await (const line of createInterface(git.stdout)) print([colour(line)]);
+  const [code] = await closed;
+  if (code)
+    throw new UsageError("Git no longer has this run's snapshots.", `They were under refs/ralph/${run.state.runId}/.`);
+}
+
+function colour(line: string): Line {
+  if (/^(?:diff|\+\+\+|---) /.test(line)) return styled("bold", line);
+  const style = ({ "+": "green", "-": "red", "@": "cyan" } as const)[line.charAt(0)];
+  return style ? styled(style, line) : line;
+}

@@ -1,0 +1,47 @@
+import { fileURLToPath } from "node:url";
+import { endings } from "../core/endings.ts";
+import { type Ending, EXIT_CODES } from "../core/events.ts";
+import type { Host } from "../run/session.ts";
+import type { View } from "../views/live.ts";
+import { print } from "../views/terminal.ts";
+
+const SIGNALS = { SIGINT: "Ctrl+C", SIGTERM: "SIGTERM", SIGHUP: "the terminal closing" };
+const EXIT_TERMINATED = 143;
+/** `npm start` passes on a Ctrl+C that the terminal has already sent, so two this close together are one. */
+const SAME_KEYPRESS_MS = 50;
+
+export interface TerminalHost extends Host {
+  exitCode(ending: Ending): number;
+}
+
+/** A host for a run in this process. The first signal asks it to stop, and the second kills at once. */
+export function terminalHost(view: View, env = process.env): TerminalHost {
+  const cancel = new AbortController();
+  const hurry = new AbortController();
+  let first: { signal: string; at: number } | undefined;
+  for (const [signal, name] of Object.entries(SIGNALS)) {
+    process.on(signal, () => {
+      if (first) {
+        if (performance.now() - first.at > SAME_KEYPRESS_MS) hurry.abort();
+        return;
+      }
+      first = { signal, at: performance.now() };
+      if (signal === "SIGINT") print(["", "Stopping. Press Ctrl+C again to kill at once."], process.stderr);
+      cancel.abort(endings.cancelled(name));
+    });
+  }
+  return {
+    env,
+    ralph: [process.execPath, ralphScript()],
+    cancel,
+    hurry: hurry.signal,
+    onEvent: view,
+    exitCode: ({ outcome }) =>
+      outcome === "cancelled" && first && first.signal !== "SIGINT" ? EXIT_TERMINATED : EXIT_CODES[outcome],
+  };
+}
+
+/** The built entry point. Every chunk of the bundle lies beside it. */
+export function ralphScript(): string {
+  return fileURLToPath(new URL("ralph.js", import.meta.url));
+}

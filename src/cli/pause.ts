@@ -1,0 +1,18 @@
+import { UsageError } from "../core/errors.ts";
+import { send } from "../journal/inbox.ts";
+import { print } from "../views/terminal.ts";
+import { currentRun } from "./project.ts";
+
+export default async function pause(): Promise<void> {
+  const { folder, holder, state } = await currentRun();
+  if (!holder)
+    throw new UsageError(`Run ${state.runId} is not live.`, "There is nothing to pause. See `ralph status`.");
+  send(folder, holder, { kind: "pause" });
+  const when =
+    state.phase === "paused"
+      ? "is paused"
+      : state.current
+        ? `will pause after iteration ${state.current.number}`
+        : "is pausing";
+  print([`Run ${state.runId} ${when}. To go on: ralph resume`]);
+}

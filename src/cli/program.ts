@@ -1,0 +1,93 @@
+import { Command, Option } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { inert } from "../core/text.ts";
+import { FIXED_AT_START, OPTIONS, type OptionName, type OptionSpec } from "../settings/options.ts";
+
+/** What was typed. Flags go by their names without the dashes, and only those that were given are there. */
+export interface Invocation {
+  args: string[];
+  flags: Record<string, unknown>;
+}
+
+/** A command resolves to its exit code, or to nothing for 0. */
+type Load = () => Promise<{ default(invocation: Invocation): Promise<number | undefined> | Promise<void> }>;
+
+const RUN_EXAMPLES = `
+T is a time, such as 90s, 10m or 1h30m. 0 lifts a limit. ralph.config.toml takes the same names.
+
+Examples:
+  ralph run                                   use the PROMPT.md or the task list that is here
+  ralph run "Make the tests pass" --max-iterations 10
+  ralph run --tasks docs/plan.md --check "make test"
+  ralph run --agent-cmd "my-agent --headless"`;
+
+/** The commands and their flags. A command's code is loaded only when it runs. */
+export function program(setExitCode: (code: number) => void): Command {
+  const ralph = new Command("ralph")
+    .description("Runs a coding agent in a loop until the work is done, checked and committed.")
+    .version(manifest.version)
+    .exitOverride()
+    .configureOutput({ outputError: (text, write) => write(inert(text)) })
+    .addHelpText("after", "\nNew here? `ralph demo` shows a whole run, with no key and no network.");
+
+  const add = (usage: string, description: string, load: Load, hidden = false): Command => {
+    const command = ralph.command(usage, { hidden }).description(description);
+    return command.showHelpAfterError(`See \`ralph ${command.name()} --help\`.`).action(async () => {
+      setExitCode((await (await load()).default(invocationOf(command))) ?? 0);
+    });
+  };
+
+  const run = add("run [prompt]", "run the loop", () => import("./run.ts"))
+    .allowExcessArguments()
+    .option("--dry-run", "print the settings, the tasks and the first prompt, and start nothing")
+    .option("--json", "print events as JSON lines")
+    .addHelpText("after", RUN_EXAMPLES);
+  addSettings(run, []);
+  add("demo", "watch the loop work on a sample project, with a scripted agent", () => import("./demo.ts"));
+  add("init", "start a git repository here, if there is none", () => import("./init.ts"));
+  add("tasks [file]", "show the tasks as Ralph reads them", () => import("./tasks.ts")).option("--json", "print JSON");
+
+  add("status [run]", "show how the latest run stands", () => import("./status.ts"))
+    .option("--all", "the latest run of every project")
+    .option("--json", "print JSON");
+  add(
+    "logs [run] [iteration]",
+    "show prompts, the agent's work and the checks' output",
+    () => import("./logs.ts"),
+  ).option("-f, --follow", "keep showing them until the run ends");
+  add("diff [run] [iteration]", "show what the run, or one iteration, changed", () => import("./diff.ts")).option(
+    "--stat",
+    "only list the files",
+  );
+
+  add("pause", "pause the live run after its current iteration", () => import("./pause.ts"));
+  const resume = add("resume [run]", "go on with a run that is paused or has stopped", () => import("./resume.ts"));
+  addSettings(resume.option("--json", "print events as JSON lines"), FIXED_AT_START);
+  add("cancel", "stop the live run, and everything that it started", () => import("./cancel.ts"));
+  add(
+    "rollback [run] [iteration]",
+    "return to the files as an iteration left them; 0 is the start",
+    () => import("./rollback.ts"),
+  ).option("--undo", "undo the last rollback");
+  add("clean", "remove this project's old runs, with their logs and refs", () => import("./clean.ts"))
+    .option("--all", "the latest run too")
+    .option("--force", "also runs that hold the only copy of some work")
+    .option("--dry-run", "only say what would go");
+  add("sweep <mark> <stamp-file>", "end the processes of a runner that died", () => import("./sweep.ts"), true);
+  return ralph;
+}
+
+function addSettings(command: Command, without: OptionName[]): void {
+  for (const [name, { group, value, repeats, help }] of Object.entries<OptionSpec>(OPTIONS)) {
+    if (without.includes(name as OptionName)) continue;
+    const option = new Option(value ? `--${name} <${value}>` : `--${name}`, repeats ? `${help}; repeats` : help);
+    if (repeats) option.argParser((next, earlier: string[] = []) => [...earlier, next]);
+    command.addOption(option.helpGroup(`${group}:`));
+  }
+}
+
+function invocationOf(command: Command): Invocation {
+  const given = command.options.filter((option) => command.getOptionValueSource(option.attributeName()) === "cli");
+  const flags = given.map((option) => [option.name(), option.negate || command.getOptionValue(option.attributeName())]);
+  return { args: command.args, flags: Object.fromEntries(flags) };
+}

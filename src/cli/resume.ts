@@ -1,0 +1,58 @@
+import { createAgent, refuseMissingAgent } from "../agents/agents.ts";
+import { UsageError } from "../core/errors.ts";
+import { send } from "../journal/inbox.ts";
+import { refuseLiveRun } from "../journal/lock.ts";
+import { resumeRun } from "../run/launch.ts";
+import { applyChoices } from "../settings/resolve.ts";
+import { parseChoices } from "../settings/schema.ts";
+import { openTaskSource, validatePlan } from "../tasks/sources.ts";
+import { banner } from "../views/banner.ts";
+import { jsonView, plainView } from "../views/live.ts";
+import { print } from "../views/terminal.ts";
+import { Git } from "../workspace/git.ts";
+import { refuseUnfinishedOperation } from "../workspace/repository.ts";
+import { terminalHost } from "./host.ts";
+import { awaitEvent } from "./live-run.ts";
+import type { Invocation } from "./program.ts";
+import { currentRun } from "./project.ts";
+
+export default async function resume({ args, flags }: Invocation): Promise<number> {
+  const { env } = process;
+  const choices = parseChoices(flags, (key) => `--${key}`);
+  const run = await currentRun(args[0]);
+  const { state, holder } = run;
+  const { input, runId } = state;
+  if (state.ending?.outcome === "complete")
+    throw new UsageError(`Run ${runId} is complete.`, "Start a new one with `ralph run`.");
+  const settings = applyChoices(state.settings, choices);
+  const agent = createAgent(settings, env);
+
+  await refuseUnfinishedOperation(new Git(input.root, env));
+  // After a crash the list may be as the agent spoilt it, and the run will put it back.
+  if (input.tasksFile && !state.current)
+    validatePlan(await openTaskSource(input.cwd, input.tasksFile).read(state.tasks), input.tasksFile);
+
+  if (holder && !state.ending) {
+    send(run.folder, holder, { kind: "resume", settings });
+    if (!(await awaitEvent(run, "run-resumed")))
+      throw new UsageError(`Run ${runId} did not answer.`, "See `ralph status`.");
+    print(
+      [`Run ${runId} goes on in its own terminal. To watch it here: ralph logs --follow`],
+      flags.json ? process.stderr : process.stdout,
+    );
+    return 0;
+  }
+
+  refuseLiveRun(run.project);
+  refuseMissingAgent(settings, input.cwd, env);
+  const overview = {
+    ...state,
+    settings,
+    agent: agent.info,
+    checks: state.projectChecks,
+    subscription: state.spend.subscription,
+  };
+  if (!flags.json) print(banner(`Ralph, run ${runId}`, overview));
+  const host = terminalHost(flags.json ? jsonView : plainView());
+  return host.exitCode(await resumeRun(host, { root: input.root, runId }, settings));
+}

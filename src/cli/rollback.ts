@@ -1,0 +1,39 @@
+import { UsageError } from "../core/errors.ts";
+import { spanOf, timeline } from "../core/timeline.ts";
+import { rollBack } from "../run/rollback.ts";
+import { withSession } from "../run/session.ts";
+import { field, print } from "../views/terminal.ts";
+import { Git } from "../workspace/git.ts";
+import { refuseUnfinishedOperation } from "../workspace/repository.ts";
+import { terminalHost } from "./host.ts";
+import { stopLiveRun } from "./live-run.ts";
+import type { Invocation } from "./program.ts";
+import { runAndIteration } from "./project.ts";
+
+export default async function rollback({ args, flags }: Invocation): Promise<void> {
+  const { run, iteration } = await runAndIteration(args);
+  if ((iteration === null) !== (flags.undo === true)) {
+    throw new UsageError(
+      "A rollback needs either an iteration or --undo.",
+      "Say `ralph rollback 3`, or `ralph rollback 0` for the start.",
+    );
+  }
+  const { runId, input, phase } = run.state;
+  await refuseUnfinishedOperation(new Git(input.root, process.env));
+  if (run.holder && phase === "paused") {
+    spanOf(timeline(run.events), iteration ?? 0);
+    await stopLiveRun(run, run.holder);
+  }
+  const saved = await withSession(
+    terminalHost(() => {}),
+    { root: input.root, runId },
+    (session) => rollBack(session, iteration ?? "undo"),
+  );
+  const where =
+    iteration === null ? "before the last rollback" : iteration === 0 ? "at the start" : `after iteration ${iteration}`;
+  print([
+    `The files that run ${runId} changed are as they were ${where}.`,
+    ...field("Kept", `the files as they were just now, on ${saved}`),
+    ...field("Next", "ralph resume, to go on from here; or ralph rollback --undo"),
+  ]);
+}

@@ -1,0 +1,71 @@
+import { refuseMissingAgent } from "../agents/agents.ts";
+import { UsageError } from "../core/errors.ts";
+import { bareTask } from "../core/tasks.ts";
+import { clearTheWay, startRun } from "../run/launch.ts";
+import { previewPrompt } from "../run/preview.ts";
+import { type Request, type Setup, setUp } from "../run/setup.ts";
+import { parseChoices } from "../settings/schema.ts";
+import { banner, type Overview } from "../views/banner.ts";
+import { jsonView, plainView } from "../views/live.ts";
+import { taskTable } from "../views/task-table.ts";
+import { print, printJson, styled } from "../views/terminal.ts";
+import { findRoot } from "../workspace/repository.ts";
+import { terminalHost } from "./host.ts";
+import type { Invocation } from "./program.ts";
+
+export default async function run({ args, flags }: Invocation): Promise<number> {
+  if (args.length > 1)
+    throw new UsageError(
+      `The prompt must be one argument, and there are ${args.length}.`,
+      'Put it in quotes: ralph run "PROMPT".',
+    );
+  const [promptText = null] = args;
+  const choices = parseChoices(flags, (key) => `--${key}`);
+  if (promptText !== null && choices["prompt-file"]) {
+    throw new UsageError("There is both a prompt and --prompt-file.", "Leave one of them out.");
+  }
+  const cwd = process.cwd();
+  const request = { root: await findRoot(cwd, process.env), cwd, promptText, flags: choices };
+  const json = flags.json === true;
+  return flags["dry-run"] ? dryRun(await setUp(request, process.env), json) : runInTerminal(request, process.env, json);
+}
+
+export async function runInTerminal(request: Request, env: NodeJS.ProcessEnv, json: boolean): Promise<number> {
+  const host = terminalHost(json ? jsonView : plainView(), env);
+  const last = await clearTheWay(host, request.root);
+  const setup = await setUp(request, env);
+  refuseMissingAgent(setup.settings, request.cwd, env);
+  const onEvent: typeof host.onEvent = (event, state) => {
+    if (event.type === "run-started" && !json) {
+      print(banner(`Ralph, run ${event.runId}`, overview(setup)));
+      if (last && last.ending?.outcome !== "complete") {
+        print([
+          styled("yellow", `This run starts afresh. \`ralph resume ${last.runId}\` would go on with the last one.`),
+        ]);
+      }
+    }
+    host.onEvent(event, state);
+  };
+  return host.exitCode(await startRun({ ...host, onEvent }, setup));
+}
+
+function dryRun(setup: Setup, json: boolean): number {
+  const { input, settings, checks, plan } = setup;
+  const prompt = previewPrompt(setup);
+  if (json) printJson({ type: "dry-run", input, settings, checks, tasks: plan?.tasks.map(bareTask) ?? [], prompt });
+  else {
+    print([
+      ...banner("Dry run: nothing is started", overview(setup)),
+      ...(plan && input.tasksFile ? ["", ...taskTable(input.tasksFile, plan.tasks), ...plan.notices] : []),
+      "",
+      ...(prompt === null
+        ? ["No task is ready, so there is no first prompt."]
+        : [styled("bold", "The first prompt:"), "", prompt]),
+    ]);
+  }
+  return 0;
+}
+
+function overview({ input, settings, agent, plan, checks }: Setup): Overview {
+  return { input, settings, agent: agent.info, tasks: plan?.tasks ?? [], checks, subscription: false };
+}

@@ -1,0 +1,45 @@
+import { UsageError } from "../core/errors.ts";
+import { spent } from "../core/state.ts";
+import { count } from "../core/text.ts";
+import { listProjects, listRuns, ralphHome } from "../journal/home.ts";
+import { liveHolder } from "../journal/lock.ts";
+import { type StoredRun, tryLoadRun } from "../journal/runs.ts";
+import { describeStatus, statusOf } from "../views/status.ts";
+import { describeSpend } from "../views/summary.ts";
+import { print, printJson, styled } from "../views/terminal.ts";
+import type { Invocation } from "./program.ts";
+import { currentRun } from "./project.ts";
+
+export default async function status({ args, flags }: Invocation): Promise<void> {
+  const now = Date.now();
+  if (!flags.all) {
+    const run = await currentRun(args[0]);
+    return flags.json ? printJson(statusOf(run, now)) : print(describeStatus(run, now));
+  }
+  if (args[0]) throw new UsageError("--all cannot go with a run's id.", "Leave one of them out.");
+
+  const runs = listProjects(ralphHome(process.env))
+    .flatMap(latestRun)
+    .sort((a, b) => b.state.lastEventAt - a.state.lastEventAt);
+  if (flags.json) return printJson(runs.map((run) => statusOf(run, now)));
+  const rows = runs.flatMap((run) => {
+    const { project, runId, state, outcome, iterations, tasks } = statusOf(run, now);
+    const total = tasks.done + tasks.open + tasks.blocked;
+    const facts = [
+      count(iterations, "iteration"),
+      total > 0 && `${tasks.done} of ${count(total, "task")}`,
+      describeSpend(spent(run.state)),
+    ];
+    return [styled("bold", project), `  ${runId}  ${outcome ?? state}: ${facts.filter(Boolean).join(", ")}`];
+  });
+  print(rows.length > 0 ? rows : ["There has been no run yet. Start one with `ralph run`."]);
+}
+
+function latestRun(project: string): StoredRun[] {
+  const ids = listRuns(project);
+  const runId = ids.find((id) => id === liveHolder(project)?.runId) ?? ids.at(-1);
+  const run = runId === undefined ? null : tryLoadRun(project, runId);
+  if (runId && !run)
+    print([`The journal of run ${runId} in ${project} cannot be read by this version.`], process.stderr);
+  return run ? [run] : [];
+}

@@ -1,0 +1,19 @@
+import { writeFileSync } from "node:fs";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { SCRIPT } from "./project.ts";
+
+/** Slow enough to read along. */
+const PACE_MS = 400;
+
+const prompt = await text(process.stdin);
+const turns = SCRIPT[process.env.RALPH_TASK_ID ?? ""];
+const turn = (prompt.includes("the last attempt was refused") && turns?.mended) || turns?.first;
+
+for (const [name, content] of Object.entries(turn?.files ?? {})) {
+  await sleep(PACE_MS);
+  writeFileSync(name, content);
+  console.log(`Wrote ${name}`);
+}
+await sleep(PACE_MS);
+console.log(turn ? `${turn.says}\n<promise>TASK_DONE</promise>` : "BLOCKED: this task is not in my script.");

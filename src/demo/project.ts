@@ -1,0 +1,63 @@
+/** The sample project, as the demo starts with it. */
+export const SAMPLE_FILES: Record<string, string> = {
+  "TASKS.md": `# A small library for titles
+
+- [ ] T1 Count the words in a title
+- [ ] T2 Turn a title into a slug for a URL
+- [ ] T3 Say in the README how to use both
+  - depends: T1, T2
+`,
+  "package.json": `{ "name": "titles", "private": true, "type": "module" }\n`,
+  "tidy.js": `export const tidy = (title) => title.trim().replace(/\\s+/g, " ");\n`,
+  "tidy.test.js": testOf("tidy", `tidy("  Hello,   world ")`, `"Hello, world"`),
+};
+
+export interface Turn {
+  files: Record<string, string>;
+  says: string;
+}
+
+/** What the scripted agent does for each task: on its first attempt, and after it has been told of a refusal. */
+export const SCRIPT: Record<string, { first: Turn; mended?: Turn }> = {
+  T1: {
+    first: {
+      files: {
+        "words.js": `import { tidy } from "./tidy.js";\n\nexport const words = (title) => tidy(title).split(" ").length;\n`,
+        "words.test.js": testOf("words", `words(" Done means  verified ")`, "3"),
+      },
+      says: "I added words() and a test for it.",
+    },
+  },
+  T2: {
+    first: {
+      files: {
+        "slug.js": `export const slug = (title) => title.toLowerCase().replaceAll(" ", "-");\n`,
+        "slug.test.js": testOf("slug", `slug("Hello, World!")`, `"hello-world"`),
+      },
+      says: "I added slug(). All the tests pass.",
+    },
+    mended: {
+      files: {
+        "slug.js": `export const slug = (title) => (title.toLowerCase().match(/[a-z\\d]+/g) ?? []).join("-");\n`,
+      },
+      says: "The refusal is right: slug() kept the punctuation. It now drops it.",
+    },
+  },
+  T3: {
+    first: {
+      files: {
+        "README.md": `# titles\n\n\`words("Hello, World!")\` is 2, and \`slug("Hello, World!")\` is \`hello-world\`.\n`,
+      },
+      says: "The README now shows both functions.",
+    },
+  },
+};
+
+function testOf(name: string, call: string, expected: string): string {
+  return `import assert from "node:assert/strict";
+import { test } from "node:test";
+import { ${name} } from "./${name}.js";
+
+test("${name}", () => assert.equal(${call}, ${expected}));
+`;
+}

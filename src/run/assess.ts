@@ -1,0 +1,53 @@
+import type { CheckResult } from "../core/checks.ts";
+import { readClaims } from "../core/claims.ts";
+import type { Claims, Evidence, Snapshot } from "../core/events.ts";
+import { readSignals } from "../core/signals.ts";
+import { gatingChecks, required } from "../core/state.ts";
+import { judge } from "../core/verdict.ts";
+import { idlePrint } from "../workspace/snapshots.ts";
+import { checkFiles, projectChecks } from "./checking.ts";
+import type { Run } from "./context.ts";
+import { watchUsersWork } from "./users-work.ts";
+
+/** Stage 3: finds out what the agent did and what it claims, runs the checks, and records the verdict. */
+export async function assess(run: Run): Promise<void> {
+  const { tasks: known, input, accepted, current } = run.state;
+  const { number, job, reply } = required(current, "iteration");
+  const plan = await run.taskList.readAfterAgent();
+  run.taskList.takeAgentsEdits(plan);
+  const left = await run.snapshots.take();
+  await watchUsersWork(run, left, number);
+
+  const signals = readSignals(required(reply, "reply").message, input.promise);
+  const claimsOn = ({ workPrint }: Snapshot): Claims =>
+    readClaims({ job, known, listed: plan.tasks, signals, changed: workPrint !== accepted?.files.workPrint });
+  const claimed = new Set(claimsOn(left).claimed);
+  const ownChecks = known.flatMap((task) => (claimed.has(task.id) && task.check) || []);
+  const project = projectChecks(run);
+  const commands = [...new Set([...gatingChecks(project, run.state.tasks), ...ownChecks])];
+
+  const { files, checks } = await checkFiles(run, { commands, files: left, known: passesOn(run, left) });
+  recordVerdict(run, {
+    files,
+    idlePrint: idlePrint(files, plan.content),
+    signals,
+    claims: claimsOn(files),
+    projectChecks: project,
+    checks,
+    hook: null,
+  });
+}
+
+export function recordVerdict(run: Run, evidence: Evidence): void {
+  const iteration = required(run.state.current, "iteration").number;
+  run.record({ type: "iteration-assessed", iteration, evidence, verdict: judge(run.state, evidence) });
+}
+
+/** The checks that have already passed on these files. */
+function passesOn({ state, snapshots }: Run, { checkPrint }: Snapshot): CheckResult[] {
+  if (snapshots.hasBlindSpot) return [];
+  const same = [state.accepted, state.recent.at(-1)?.assessment?.evidence].find(
+    (each) => each?.files.checkPrint === checkPrint,
+  );
+  return same?.checks.filter(({ passed }) => passed) ?? [];
+}

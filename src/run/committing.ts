@@ -1,0 +1,64 @@
+import { join } from "node:path";
+import type { CheckResult } from "../core/checks.ts";
+import type { Snapshot } from "../core/events.ts";
+import { required, type State } from "../core/state.ts";
+import { taskLabel } from "../core/tasks.ts";
+import { oneLine } from "../core/text.ts";
+import { commitPaths } from "../workspace/commit.ts";
+import { statFile } from "../workspace/left-out.ts";
+import { runAsCheck } from "./checking.ts";
+import type { Run } from "./context.ts";
+
+const SUBJECT_LENGTH = 72;
+const CONVENTIONAL = /^(?:feat|fix|chore|docs|test|refactor|build|ci|perf|style)(?:\(.*\))?!?: /;
+
+/** The paths that the run changed and that HEAD does not have as they are now. */
+export async function uncommittedWork({ state, snapshots }: Run, now: Snapshot): Promise<string[]> {
+  const { git } = snapshots;
+  const { files, deferred } = required(state.accepted, "accepted state");
+  const [uncommitted, changed, committed] = await Promise.all([
+    git.diff(now.head, now.tree),
+    git.diff(files.tree, now.tree),
+    git.diff(files.head, now.head),
+  ]);
+  // The agent may have committed a change in one attempt, and taken it back in the files alone in the next.
+  const ours = new Set([...deferred, ...[...changed, ...committed.filter(({ to }) => to)].map(({ path }) => path)]);
+  // A file that is on disk but in no snapshot is one that Ralph leaves alone.
+  const isLeftOut = (path: string): boolean => statFile(join(git.root, path))?.isFile() ?? false;
+  return uncommitted.filter(({ path, to }) => ours.has(path) && (to || !isLeftOut(path))).map(({ path }) => path);
+}
+
+/** Null when there was nothing to commit. */
+export async function commitWork(run: Run, paths: string[], now: Snapshot): Promise<CheckResult | null> {
+  if (paths.length === 0) return null;
+  return commitPaths(run.snapshots.git, {
+    paths,
+    now,
+    message: await commitMessage(run, subjectOf(run.state)),
+    run: (program) => runAsCheck(run, "git commit", program),
+  });
+}
+
+/** Follows Conventional Commits where the project does, since a hook there may insist. */
+export async function commitMessage({ state, snapshots }: Run, subject: string, body?: string): Promise<string> {
+  const head = state.origin?.head;
+  const last = head ? await snapshots.git.run(["log", "-1", "--no-show-signature", "--format=%s", head, "--"]) : "";
+  const styled = CONVENTIONAL.test(last) ? `chore: ${subject.replace(/^./, (first) => first.toLowerCase())}` : subject;
+  const { current } = state;
+  const trailers = [
+    `Ralph-Run: ${state.runId}`,
+    ...(current ? [`Ralph-Iteration: ${current.number}`] : []),
+    ...(current?.assessment?.verdict.closed ?? []).slice(0, 100).map(({ task }) => `Ralph-Task: ${task}`),
+  ];
+  return [oneLine(styled, SUBJECT_LENGTH), ...(body ? [body] : []), `${trailers.join("\n")}\n`].join("\n\n");
+}
+
+function subjectOf({ current, tasks }: State): string {
+  const { number, job, assessment } = required(current, "iteration");
+  const { evidence, verdict } = required(assessment, "verdict");
+  const task = tasks.find(({ id }) => id === (verdict.closed[0]?.task ?? evidence.claims.subject));
+  if (!task) return job.kind === "repair" ? "Repair the failing checks" : `Add the work of iteration ${number}`;
+  if (verdict.block) return `Mark as blocked: ${taskLabel(task)}`;
+  // Git would take a subject that begins with `#7` for a comment, when the commit is next edited.
+  return verdict.closed.length > 0 ? taskLabel(task).replace(/^#/, "Task #") : `Work on ${taskLabel(task)}`;
+}

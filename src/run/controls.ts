@@ -1,0 +1,82 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { createAgent } from "../agents/agents.ts";
+import { endings } from "../core/endings.ts";
+import { MachineError } from "../core/errors.ts";
+import type { Ending, Wait } from "../core/events.ts";
+import { runTime } from "../core/state.ts";
+import type { Message } from "../journal/inbox.ts";
+import type { Run } from "./context.ts";
+
+const TICK_MS = 100;
+/** Ticks this far apart mean that the machine slept, or the runner was suspended. */
+const SLEEP_GAP_MS = 60_000;
+
+/** What interrupts a local run: messages from other terminals, signals, and the clock. */
+export class Controls {
+  readonly #run: Run;
+  readonly #cancel: AbortController;
+  readonly #receive: () => Message[];
+  readonly #ticker = setInterval(() => this.#tick(), TICK_MS);
+  #lastTick = Date.now();
+  pauseAsked = false;
+
+  /** Whoever aborts `cancel` gives the ending as the reason. */
+  constructor(run: Run, cancel: AbortController, receive: () => Message[]) {
+    this.#run = run;
+    this.#cancel = cancel;
+    this.#receive = receive;
+  }
+
+  /** How the run is to end, once it has been told to stop. */
+  get stopping(): Ending | null {
+    return this.#cancel.signal.reason ?? null;
+  }
+
+  /** Goes by the wall clock, because a timer stands still while the machine sleeps. */
+  async wait(wait: Wait): Promise<void> {
+    this.#run.record({ type: "wait-started", ...wait });
+    while (Date.now() < wait.until) {
+      if (this.stopping || this.pauseAsked) return;
+      await sleep(Math.min(TICK_MS, wait.until - Date.now()));
+    }
+    this.#run.record({ type: "wait-ended" });
+  }
+
+  async pause(): Promise<void> {
+    this.#run.record({ type: "run-paused" });
+    while (this.#run.state.phase === "paused" && !this.stopping) await sleep(TICK_MS);
+  }
+
+  close(): void {
+    clearInterval(this.#ticker);
+  }
+
+  #tick(): void {
+    try {
+      this.#watchClock();
+      for (const message of this.#receive()) this.#obey(message);
+    } catch (error) {
+      this.#cancel.abort(endings.machineError(MachineError.describe(error) ?? String(error)));
+    }
+  }
+
+  #watchClock(): void {
+    const run = this.#run;
+    const now = Date.now();
+    const gap = now - this.#lastTick;
+    this.#lastTick = now;
+    if (run.state.phase !== "running") return;
+    if (gap > SLEEP_GAP_MS) run.record({ type: "machine-slept", ms: gap });
+    const { maxTimeMs } = run.state.settings;
+    const used = runTime(run.state, now);
+    if (maxTimeMs > 0 && used >= maxTimeMs) this.#cancel.abort(endings.maxTime(maxTimeMs, used));
+  }
+
+  #obey(message: Message): void {
+    if (message.kind === "cancel") this.#cancel.abort(endings.cancelled("ralph cancel"));
+    else this.pauseAsked = message.kind === "pause";
+    if (message.kind !== "resume") return;
+    const { settings } = message;
+    this.#run.record({ type: "run-resumed", settings, agent: createAgent(settings, this.#run.supervisor.env).info });
+  }
+}

@@ -1,0 +1,80 @@
+import { failing } from "../core/checks.ts";
+import type { Landing } from "../core/events.ts";
+import { tasksAfter } from "../core/fold.ts";
+import { type Assessment, required } from "../core/state.ts";
+import { refs } from "../workspace/refs.ts";
+import { restore } from "../workspace/restore.ts";
+import { recordVerdict } from "./assess.ts";
+import { checkFiles } from "./checking.ts";
+import { commitMessage, commitWork, uncommittedWork } from "./committing.ts";
+import type { Run } from "./context.ts";
+
+/** A hook that changes files gets its changes committed once. After that, they wait for a later commit. */
+const MOST_COMMITS = 2;
+
+/** Stage 4: carries out the verdict. It is safe to repeat. A git hook can send the iteration back for a new verdict. */
+export async function land(run: Run): Promise<void> {
+  const { number, assessment: given } = required(run.state.current, "iteration");
+  const assessment = required(given, "verdict");
+  const { verdict } = assessment;
+  await run.taskList.settle(tasksAfter(run.state));
+
+  const act = verdict.shelve ? shelve : verdict.refusals.length > 0 ? leave : accept;
+  const landing = await act(run, assessment);
+  if (!landing) return;
+  await run.snapshots.keep(refs.iteration(run.state.runId, number), landing.files, `After iteration ${number}`);
+  run.record({ type: "iteration-landed", iteration: number, ...landing });
+}
+
+async function accept(run: Run, { evidence }: Assessment): Promise<Landing | null> {
+  const { state, snapshots } = run;
+  const now = await snapshots.take();
+  const paths = await uncommittedWork(run, now);
+  const mayCommit = required(state.current, "iteration").rounds <= MOST_COMMITS;
+  const result = mayCommit ? await commitWork(run, paths, now) : null;
+  const refused = result !== null && !result.passed;
+  if (refused && failing(evidence.checks).length === 0) {
+    recordVerdict(run, { ...evidence, hook: result });
+    return null;
+  }
+
+  const files = result ? await snapshots.take() : now;
+  if (files.checkPrint !== evidence.files.checkPrint) {
+    run.record({ type: "notice", text: "Files changed during the commit, as by a git hook, so the checks run again." });
+    const commands = evidence.checks.map(({ command }) => command);
+    recordVerdict(run, { ...evidence, ...(await checkFiles(run, { commands, files, known: [] })) });
+    return null;
+  }
+  const commit = files.head === state.accepted?.files.head ? null : files.head;
+  return { files, commit, shelf: null, deferred: refused || !mayCommit ? paths : [] };
+}
+
+async function leave({ state, snapshots }: Run): Promise<Landing> {
+  return { files: await snapshots.take(), commit: null, shelf: null, deferred: state.accepted?.deferred ?? [] };
+}
+
+async function shelve(run: Run, { evidence, verdict }: Assessment): Promise<Landing> {
+  const { state, snapshots } = run;
+  const { files: target, deferred } = required(state.accepted, "accepted state");
+  const { number } = required(state.current, "iteration");
+  const hasWork = evidence.files.checkPrint !== target.checkPrint || evidence.files.head !== target.head;
+  const shelf = hasWork ? refs.shelf(state.runId, number) : null;
+  if (shelf) {
+    await snapshots.keep(shelf, evidence.files, `Shelved in iteration ${number}`);
+    await restore(snapshots, {
+      now: await snapshots.take(),
+      target,
+      chosen: (path) => !snapshots.isHeld(path),
+      spared: snapshots.special.tunable,
+      message: await commitMessage(run, `Undo the refused work of iteration ${number}`, `It is kept on ${shelf}.`),
+    });
+  }
+
+  const now = await snapshots.take();
+  const mark = verdict.block
+    ? (await uncommittedWork(run, now)).filter((path) => path === snapshots.special.tasks)
+    : [];
+  const result = await commitWork(run, mark, now);
+  const files = result ? await snapshots.take() : now;
+  return { files, commit: null, shelf, deferred: result && !result.passed ? [...deferred, ...mark] : deferred };
+}

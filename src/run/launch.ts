@@ -1,0 +1,86 @@
+import { createAgent } from "../agents/agents.ts";
+import { endings } from "../core/endings.ts";
+import { type Ending, JOURNAL_FORMAT } from "../core/events.ts";
+import { apply } from "../core/fold.ts";
+import type { Settings } from "../core/settings.ts";
+import { isVerified, type State } from "../core/state.ts";
+import { listRuns, newRunId, projectFolder, ralphHome } from "../journal/home.ts";
+import { refuseLiveRun } from "../journal/lock.ts";
+import { tryLoadRun } from "../journal/runs.ts";
+import { Controls } from "./controls.ts";
+import { closeIteration, endingFor, loop } from "./loop.ts";
+import { type Host, type RunAddress, type Session, withSession } from "./session.ts";
+import type { Setup } from "./setup.ts";
+
+export async function startRun(host: Host, { input, settings, agent, plan }: Setup): Promise<Ending> {
+  const now = new Date();
+  const runId = newRunId(now);
+  const first = {
+    type: "run-started",
+    format: JOURNAL_FORMAT,
+    runId,
+    input,
+    settings,
+    agent: agent.info,
+    at: now.getTime(),
+  } as const;
+  return withSession(host, { root: input.root, runId, first }, (session) => {
+    const notices = plan?.notices.slice(0, 5) ?? [];
+    if (session.anonymous) notices.push("Git has no user.name and user.email, so commits are made as Ralph.");
+    for (const text of notices) session.record({ type: "notice", text });
+    return drive(host, session);
+  });
+}
+
+export async function resumeRun(host: Host, address: RunAddress, settings: Settings): Promise<Ending> {
+  return withSession(host, address, async (session) => {
+    const { ending, tasks } = session.state;
+    session.record({ type: "run-resumed", settings, agent: createAgent(settings, host.env).info });
+    // The run stopped for a person, who has now acted: the tasks that it blocked get new attempts.
+    if (ending?.outcome === "blocked" || ending?.outcome === "stalled") {
+      const blocked = new Set(tasks.filter(({ block }) => block).map(({ id }) => id));
+      await session.taskList.markSome("open", ({ id, status }) => status === "blocked" && blocked.has(id));
+    }
+    return drive(host, session);
+  });
+}
+
+/** Ends a run whose runner has died. */
+export async function endDeadRun(host: Host, address: RunAddress): Promise<void> {
+  await withSession(host, address, async (session) => {
+    await closeIteration(session);
+    if (session.state.phase !== "ended") finish(host, session, endings.cancelled("ralph cancel"));
+  });
+}
+
+/**
+ * Refuses to start beside a live run. If the last one died in an iteration, closes that: a new run must not take
+ * its unverified ticks for finished work. Resolves to the last run's state.
+ */
+export async function clearTheWay(host: Host, root: string): Promise<State | null> {
+  const project = projectFolder(ralphHome(host.env), root);
+  refuseLiveRun(project);
+  const runId = listRuns(project).at(-1);
+  const last = runId === undefined ? null : tryLoadRun(project, runId);
+  if (last?.state.current)
+    await withSession({ ...host, onEvent() {} }, { root, runId: last.state.runId }, closeIteration);
+  return last?.state ?? null;
+}
+
+async function drive(host: Host, session: Session): Promise<Ending> {
+  const controls = new Controls(session, host.cancel, session.messages);
+  return finish(host, session, await loop(session, controls).finally(() => controls.close()));
+}
+
+function finish(host: Host, session: Session, ending: Ending): Ending {
+  const verified = ending.outcome === "complete" && isVerified(session.state);
+  try {
+    session.record({ type: "run-ended", ...ending, verified });
+    return ending;
+  } catch (error) {
+    // The journal cannot take its last event, as on a full disk. The user still hears why.
+    const event = { type: "run-ended", ...endingFor(error), verified: false, at: Date.now() } as const;
+    host.onEvent(event, apply(session.state, event));
+    return event;
+  }
+}

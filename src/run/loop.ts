@@ -1,0 +1,62 @@
+import { decide, type Step } from "../core/decide.ts";
+import { endings } from "../core/endings.ts";
+import { MachineError, UsageError } from "../core/errors.ts";
+import type { Ending } from "../core/events.ts";
+import { abandon } from "./abandon.ts";
+import { assess } from "./assess.ts";
+import { Cancelled, type Run } from "./context.ts";
+import type { Controls } from "./controls.ts";
+import { land } from "./land.ts";
+import { prepare } from "./prepare.ts";
+import { runAgent } from "./run-agent.ts";
+import { survey } from "./survey.ts";
+
+/** The local driver: one iteration at a time, until the run ends. */
+export async function loop(run: Run, controls: Controls): Promise<Ending> {
+  try {
+    while (!controls.stopping) {
+      const step = decide(run.state, Date.now());
+      if (step.kind === "end") return step.ending;
+      if (controls.pauseAsked && !run.state.current) await controls.pause();
+      else await perform(run, controls, step).catch(unlessCancelled);
+    }
+    await closeIteration(run).catch(unlessCancelled);
+    return controls.stopping;
+  } catch (error) {
+    return endingFor(error);
+  }
+}
+
+async function perform(run: Run, controls: Controls, step: Exclude<Step, { kind: "end" }>): Promise<void> {
+  switch (step.kind) {
+    case "survey":
+      return survey(run);
+    case "iterate":
+      return runAgent(run, await prepare(run, step.iteration, step.job));
+    case "assess":
+      return assess(run);
+    case "land":
+      return land(run);
+    case "abandon":
+      return abandon(run);
+    case "wait":
+      return controls.wait(step.wait);
+  }
+}
+
+/** Brings the current iteration to rest without judging it, so that no unverified tick stays in the task list. */
+export async function closeIteration(run: Run): Promise<void> {
+  while (run.state.current) await (run.state.current.assessment ? land(run) : abandon(run));
+}
+
+function unlessCancelled(error: unknown): void {
+  if (!(error instanceof Cancelled)) throw error;
+}
+
+/** Anything that is not the machine's fault or the input's is a bug, and is thrown on. */
+export function endingFor(error: unknown): Ending {
+  if (error instanceof UsageError) return endings.machineError(`${error.message} ${error.fix}`);
+  const cause = MachineError.describe(error);
+  if (cause === null) throw error;
+  return endings.machineError(cause);
+}

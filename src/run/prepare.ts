@@ -1,0 +1,85 @@
+import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { UsageError } from "../core/errors.ts";
+import type { Job } from "../core/events.ts";
+import { gatingChecks, type State } from "../core/state.ts";
+import { readyTasks } from "../core/tasks.ts";
+import { composePrompt } from "../prompt/compose.ts";
+import { feedbackFor } from "../prompt/history.ts";
+import { findSignsFile } from "../settings/input.ts";
+import { readTextFile } from "../workspace/text-file.ts";
+import type { Run } from "./context.ts";
+import { usersWork } from "./users-work.ts";
+
+export interface Prepared {
+  prompt: string;
+  /** The project's checks, and those of the tasks that the agent may work on. */
+  checks: string[];
+  readable: string;
+}
+
+/** Stage 1: writes the prompt, starts the iteration and marks its task. */
+export async function prepare(run: Run, iteration: number, job: Job): Promise<Prepared> {
+  const { state, cwd, snapshots } = run;
+  const { input } = state;
+  const listed = job.kind === "task" ? (await run.taskList.read()).tasks : [];
+  const task = listed.find(({ id }) => job.kind === "task" && id === job.task) ?? null;
+  const checks = checksFor(state, job);
+
+  // The agent gets copies, so that it need not be let into the folder that holds the journal.
+  const readable = join(run.folder, "for-agent");
+  mkdirSync(readable, { recursive: true });
+  const copyLog = (log: string): string => {
+    const copy = join(readable, log.replaceAll("/", "-"));
+    copyFileSync(join(run.folder, log), copy);
+    return copy;
+  };
+
+  const prompt = composePrompt({
+    state,
+    iteration,
+    job,
+    task,
+    checks,
+    texts: {
+      prompt: input.promptText ?? reread(run, input.promptFile, "prompt"),
+      process: reread(run, input.processFile, "process"),
+      signs: reread(run, findSignsFile(cwd), "signs"),
+    },
+    rules: input.rulesFiles.filter((file) => !run.agent.loadsRules.includes(file)),
+    usersPaths: (await usersWork(run))
+      .map(({ path }) => path)
+      .filter((path) => !snapshots.special.tunable.includes(path)),
+    feedback: feedbackFor(state, job, copyLog),
+  });
+
+  const first = `iterations/${String(iteration).padStart(3, "0")}`;
+  const folder = existsSync(join(run.folder, first)) ? `${first}-call-${state.calls + 1}` : first;
+  mkdirSync(join(run.folder, folder), { recursive: true });
+  writeFileSync(join(run.folder, folder, "prompt.md"), prompt);
+  run.record({ type: "iteration-started", iteration, job, folder });
+  if (task) await run.taskList.markSome("in-progress", ({ id }) => id === task.id);
+  return { prompt, checks, readable };
+}
+
+export function checksFor({ tasks, projectChecks }: Pick<State, "tasks" | "projectChecks">, job: Job): string[] {
+  const mayWorkOn =
+    job.kind === "task" ? tasks.filter(({ id }) => id === job.task) : job.kind === "pick" ? readyTasks(tasks) : [];
+  const own = mayWorkOn.slice(0, 50).flatMap(({ check }) => check ?? []);
+  return [...new Set([...gatingChecks(projectChecks, tasks), ...own])];
+}
+
+/** Read each time, so that a user can tune a running loop. If it has gone, its last text serves. */
+function reread(run: Run, file: string | null, role: string): string | null {
+  if (file === null) return null;
+  const copy = join(run.folder, `last-${role}.md`);
+  try {
+    const text = readTextFile(resolve(run.cwd, file), file);
+    writeFileSync(copy, text);
+    return text;
+  } catch (error) {
+    if (!(error instanceof UsageError) || !existsSync(copy)) throw error;
+    run.record({ type: "notice", text: `${error.message} Its last text is used.` });
+    return readFileSync(copy, "utf8");
+  }
+}

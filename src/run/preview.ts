@@ -1,0 +1,36 @@
+import { resolve } from "node:path";
+import type { Job } from "../core/events.ts";
+import { applyTaskChanges, readyTasks } from "../core/tasks.ts";
+import { composePrompt } from "../prompt/compose.ts";
+import { readTextFile } from "../workspace/text-file.ts";
+import { checksFor } from "./prepare.ts";
+import type { Setup } from "./setup.ts";
+
+/** The first prompt, less what only the first checks and snapshot can add. Null when no task is ready. */
+export function previewPrompt({ input, settings, agent, plan, checks }: Setup): string | null {
+  const listed = plan?.tasks ?? [];
+  const [first] = readyTasks(listed);
+  if (!first && !input.endsOnPromise) return null;
+  const job: Job = !first
+    ? { kind: "prompt" }
+    : settings.pick === "agent"
+      ? { kind: "pick" }
+      : { kind: "task", task: first.id };
+  const tasks = applyTaskChanges([], { changed: listed, order: null });
+  const read = (file: string | null): string | null => file && readTextFile(resolve(input.cwd, file), file);
+  return composePrompt({
+    state: { input, tasks, recent: [] },
+    iteration: 1,
+    job,
+    task: job.kind === "task" ? (first ?? null) : null,
+    checks: checksFor({ tasks, projectChecks: checks }, job),
+    texts: {
+      prompt: input.promptText ?? read(input.promptFile),
+      process: read(input.processFile),
+      signs: read(input.signsFile),
+    },
+    rules: input.rulesFiles.filter((file) => !agent.loadsRules.includes(file)),
+    usersPaths: [],
+    feedback: { heading: "", notes: [], failures: [] },
+  });
+}

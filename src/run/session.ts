@@ -1,0 +1,133 @@
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { createAgent } from "../agents/agents.ts";
+import type { EventOf, Fact, RunEvent } from "../core/events.ts";
+import type { Input } from "../core/settings.ts";
+import type { State } from "../core/state.ts";
+import { projectFolder, ralphHome, runFolder } from "../journal/home.ts";
+import { type Message, receive } from "../journal/inbox.ts";
+import { Journal } from "../journal/journal.ts";
+import { acquireLock } from "../journal/lock.ts";
+import { markEnvironment, newOwnerMark } from "../process/marks.ts";
+import { Supervisor } from "../process/supervisor.ts";
+import { ProcessTree } from "../process/tree.ts";
+import { startWatchdog } from "../process/watchdog.ts";
+import { openTaskSource } from "../tasks/sources.ts";
+import { Git } from "../workspace/git.ts";
+import { hasIdentity, RALPH_IDENTITY } from "../workspace/repository.ts";
+import { Snapshots, type SpecialPaths } from "../workspace/snapshots.ts";
+import type { Run } from "./context.ts";
+import { TaskList } from "./task-list.ts";
+
+/** What the program around a run gives it. */
+export interface Host {
+  env: NodeJS.ProcessEnv;
+  /** The command that starts Ralph itself. */
+  ralph: string[];
+  /** Abort it, with an `Ending` as the reason, to stop the run. */
+  cancel: AbortController;
+  hurry: AbortSignal;
+  onEvent(event: RunEvent, state: State): void;
+}
+
+export interface Session extends Run {
+  /** Git has no name for the user, so commits are made in Ralph's. */
+  anonymous: boolean;
+  messages(): Message[];
+}
+
+export interface RunAddress {
+  root: string;
+  runId: string;
+  /** For a run that does not exist yet. */
+  first?: EventOf<"run-started">;
+}
+
+/** Holds the project's lock and a run's journal while `work` goes on, with a watchdog in case this process dies. */
+export async function withSession<T>(
+  host: Host,
+  address: RunAddress,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
+  const project = projectFolder(ralphHome(host.env), address.root);
+  const folder = runFolder(project, address.runId);
+  const mark = newOwnerMark();
+  const lock = acquireLock(project, address.runId, mark);
+  const dismissWatchdog = startWatchdog(host.ralph, mark, stampFile(folder));
+  let journal: Journal | undefined;
+  try {
+    // Normally the dead runner's watchdog has done this already.
+    if (lock.dead) await new ProcessTree(lock.dead.mark).end();
+    journal = address.first ? Journal.create(folder, address.first) : new Journal(folder);
+    if (address.first) host.onEvent(address.first, journal.state);
+    return await work(await openSession(host, journal, mark, address.first !== undefined));
+  } finally {
+    journal?.close();
+    await new ProcessTree(mark).end(host.hurry);
+    dismissWatchdog();
+    lock.release();
+  }
+}
+
+async function openSession(host: Host, journal: Journal, mark: string, isNew: boolean): Promise<Session> {
+  const { folder } = journal;
+  const { input, phase, lastEventAt } = journal.state;
+  const recorder = {
+    get state(): State {
+      return journal.state;
+    },
+    record(fact: Fact): void {
+      const event = { ...fact, at: Date.now() };
+      journal.append(event);
+      host.onEvent(event, journal.state);
+    },
+  };
+  if (!isNew && (phase === "running" || phase === "paused")) {
+    const stamp = existsSync(stampFile(folder)) ? Number(readFileSync(stampFile(folder), "utf8")) : 0;
+    recorder.record({ type: "run-interrupted", diedAt: stamp >= lastEventAt ? stamp : null });
+  }
+
+  const anonymous = !(await hasIdentity(new Git(input.root, host.env)));
+  const env = anonymous ? { ...host.env, ...RALPH_IDENTITY } : host.env;
+  const git = new Git(input.root, markEnvironment(env, mark));
+  const snapshots = new Snapshots(git, join(folder, "git"), specialPaths(input, ralphHome(env)), journal.state.origin);
+  await snapshots.open(journal.state.stoppedAt);
+
+  const source = input.tasksFile === null ? null : openTaskSource(input.cwd, input.tasksFile);
+  return {
+    get state() {
+      return journal.state;
+    },
+    get agent() {
+      return createAgent(journal.state.settings, env);
+    },
+    cwd: input.cwd,
+    folder,
+    anonymous,
+    snapshots,
+    taskList: new TaskList(source, recorder, join(folder, "last-tasks.md")),
+    supervisor: new Supervisor(env, mark, { cancel: host.cancel.signal, hurry: host.hurry }),
+    record: recorder.record,
+    tell: (progress) => host.onEvent({ ...progress, at: Date.now() }, journal.state),
+    messages: () => receive(folder, mark),
+  };
+}
+
+function specialPaths(input: Input, home: string): SpecialPaths {
+  const fromRoot = (file: string | null): string | null => {
+    if (file === null) return null;
+    const path = resolve(input.cwd, file);
+    return relative(input.root, existsSync(path) ? realpathSync(path) : path);
+  };
+  const tunable = [input.promptFile, input.processFile, input.signsFile ?? "SIGNS.md", input.tasksFile];
+  return {
+    tasks: fromRoot(input.tasksFile),
+    tunable: tunable.flatMap((file) => fromRoot(file) ?? []),
+    home: fromRoot(home),
+  };
+}
+
+/** The watchdog writes the time there once it has ended a dead runner's processes. */
+function stampFile(folder: string): string {
+  return join(folder, "died-at");
+}

@@ -1,0 +1,50 @@
+import type { Snapshot } from "../core/events.ts";
+import { required } from "../core/state.ts";
+import { shellQuote, some } from "../core/text.ts";
+import type { Change } from "../workspace/git.ts";
+import { refs } from "../workspace/refs.ts";
+import type { Run } from "./context.ts";
+
+/** What the user has not committed: the part of the accepted state that no iteration made. */
+export async function usersWork({ state, snapshots }: Run): Promise<Change[]> {
+  const { files, deferred } = required(state.accepted, "accepted state");
+  const ours = new Set([...deferred, snapshots.special.tasks]);
+  return (await snapshots.git.diff(files.head, files.tree)).filter(({ path, to }) => to && !ours.has(path));
+}
+
+/** Ralph leaves the user's work alone, but an agent with a shell may not. Says so when it has not. */
+export async function watchUsersWork(run: Run, now: Snapshot, iteration: number): Promise<void> {
+  const { state, snapshots } = run;
+  const before = required(state.files, "snapshot");
+  const theirs = new Map((await usersWork(run)).map((change) => [change.path, change]));
+  const isTheirs = ({ path }: Change): boolean => theirs.has(path);
+
+  const changes = theirs.size > 0 ? await snapshots.git.diff(before.tree, now.tree) : [];
+  const lost = changes.filter((change) => isTheirs(change) && change.to?.id === theirs.get(change.path)?.from?.id);
+  if (lost[0]) {
+    const ref = refs.rescued(state.runId, iteration);
+    await snapshots.keep(ref, required(state.accepted, "accepted state").files, `Before iteration ${iteration}`);
+    const command = `git restore --source=${ref} -- ${shellQuote(lost[0].path)}`;
+    const text = `The agent discarded your uncommitted work in ${pathsOf(lost)}. To get a file back: ${command}`;
+    run.record({ type: "notice", text });
+  }
+
+  const committed = await snapshots.git.diff(before.head, now.head);
+  const swept = committed.filter((change) => isTheirs(change) && !snapshots.special.tunable.includes(change.path));
+  if (swept.length > 0)
+    run.record({ type: "notice", text: `The agent's own commit took in your uncommitted work in ${pathsOf(swept)}.` });
+
+  const added = new Set(committed.filter(({ from }) => !from).map(({ path }) => path));
+  const unkept =
+    added.size > 0
+      ? (await snapshots.git.diff(now.tree, now.head)).filter(({ path, from }) => !from && added.has(path))
+      : [];
+  if (unkept.length > 0) {
+    const text = `The agent's own commit holds files that Ralph keeps out of git, such as secrets and dependencies: ${pathsOf(unkept)}. Look before you push.`;
+    run.record({ type: "notice", text });
+  }
+}
+
+function pathsOf(changes: Change[]): string {
+  return some(changes.map(({ path }) => path));
+}

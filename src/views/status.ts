@@ -1,0 +1,63 @@
+import type { Outcome } from "../core/events.ts";
+import { isVerified, runTime, spent } from "../core/state.ts";
+import { countTasks } from "../core/tasks.ts";
+import type { StoredRun } from "../journal/runs.ts";
+import { describeJob } from "./story.ts";
+import { progress, summary } from "./summary.ts";
+import { clockTime, field, type Line, styled } from "./terminal.ts";
+
+export interface Status {
+  runId: string;
+  project: string;
+  state: "running" | "waiting" | "paused" | "interrupted" | "ended";
+  outcome: Outcome | null;
+  reason: string | null;
+  iterations: number;
+  costUsd: number | null;
+  estimatedCostCalls: number;
+  unknownCostCalls: number;
+  tokens: number;
+  runTimeMs: number;
+  waitingUntil: number | null;
+  verified: boolean;
+  tasks: { done: number; open: number; blocked: number };
+}
+
+export function statusOf({ state, holder }: StoredRun, now: number): Status {
+  const { phase, ending, wait } = state;
+  // The call in flight has no cost yet, which is not to say that its cost is unknown.
+  const spend = holder && state.current?.usage?.costUsd === null ? state.spend : spent(state);
+  const live = phase === "running" && wait ? "waiting" : phase;
+  return {
+    runId: state.runId,
+    project: state.input.cwd,
+    state: holder || phase === "ended" ? live : "interrupted",
+    outcome: ending?.outcome ?? null,
+    reason: ending?.reason ?? null,
+    iterations: state.iterations,
+    costUsd: spend.costUsd,
+    estimatedCostCalls: spend.estimatedCalls,
+    unknownCostCalls: spend.unknownCalls,
+    tokens: spent(state).tokens,
+    runTimeMs: runTime(state, holder ? now : state.lastEventAt),
+    waitingUntil: (holder && wait?.until) || null,
+    verified: ending?.outcome === "complete" && isVerified(state),
+    tasks: countTasks(state.tasks),
+  };
+}
+
+export function describeStatus(run: StoredRun, now: number): Line[] {
+  const { state, holder } = run;
+  const status = statusOf(run, now);
+  const title = styled("bold", `Run ${state.runId}: ${status.state}`);
+  if (state.ending) return [title, ...summary(state, state.ending)];
+  const next =
+    holder && status.state !== "paused" ? "ralph logs --follow, ralph pause or ralph cancel" : "ralph resume";
+  return [
+    title,
+    ...field("Iteration", state.current && `${state.current.number}${describeJob(state.current.job, state)}`),
+    ...field("Until", status.waitingUntil !== null && `${clockTime(status.waitingUntil, now)} (${state.wait?.cause})`),
+    ...progress(state, holder ? now : state.lastEventAt),
+    ...field("Next", next),
+  ];
+}

@@ -1,0 +1,146 @@
+import type { CheckResult } from "../core/checks.ts";
+import type { Activity, EventOf, Job, RunEvent, Wait } from "../core/events.ts";
+import { addUsage, NO_SPEND } from "../core/spend.ts";
+import type { State } from "../core/state.ts";
+import { taskLabel } from "../core/tasks.ts";
+import { clip, count, duration, oneLine, shellQuote, some } from "../core/text.ts";
+import { describeSpend, summary } from "./summary.ts";
+import { clockTime, indent, type Line, styled } from "./terminal.ts";
+
+/** Past this, a model's work is known to get worse. */
+const LARGE_CONTEXT_TOKENS = 150_000;
+const WAITS: Record<Wait["cause"], string> = {
+  delay: "Resting",
+  "back-off": "Backing off",
+  "usage-limit": "Waiting for the usage limit to reset",
+};
+
+/** What an event means to a person. `state` is the state after it. */
+export function narrate(event: RunEvent, state: State): Line[] {
+  switch (event.type) {
+    case "run-paused":
+      return ["", styled("yellow", "Paused. Go on with `ralph resume`, from another terminal.")];
+    case "run-resumed":
+      return ["", "Resumed."];
+    case "run-interrupted":
+      return ["", styled("yellow", "The runner died here.")];
+    case "run-ended":
+      return ["", ...summary(state, event)];
+    case "iteration-started": {
+      const { maxIterations } = state.settings;
+      const heading = `Iteration ${event.iteration}${maxIterations ? ` of ${maxIterations}` : ""}`;
+      return ["", styled("bold", `${clockTime(event.at, event.at)}  ${heading}${describeJob(event.job, state)}`)];
+    }
+    case "agent-activity":
+      return describeActivity(event.activity);
+    case "agent-finished":
+      return describeCall(event, state);
+    case "check-started":
+      return [styled("dim", `  ${event.again ? "It failed; once more" : "Checking"}: ${oneLine(event.command, 100)}`)];
+    case "check-finished":
+      return [describeCheck(event.result), ...excerpt(event.result)];
+    case "iteration-assessed":
+      return event.evidence.hook ? [describeCheck(event.evidence.hook), ...excerpt(event.evidence.hook)] : [];
+    case "iteration-landed":
+      return describeLanding(state);
+    case "wait-started": {
+      const wait = `${clockTime(event.until, event.at)} (${duration(Math.max(0, event.until - event.at))})`;
+      return [styled("yellow", `  ${WAITS[event.cause]}, until ${wait}.`)];
+    }
+    case "rolled-back":
+      return ["", event.to === "undo" ? "The last rollback was undone." : `Rolled back to iteration ${event.to}.`];
+    case "notice":
+      return [warning(event.text)];
+    case "run-started":
+    case "surveyed":
+    case "tasks-changed":
+    case "agent-usage":
+    case "iteration-abandoned":
+    case "wait-ended":
+    case "machine-slept":
+      return [];
+  }
+}
+
+export function describeJob(job: Job, { tasks }: State): string {
+  if (job.kind !== "task")
+    return { pick: ": the agent picks a task", repair: ": repair the checks", prompt: "" }[job.kind];
+  const task = tasks.find(({ id }) => id === job.task);
+  return task ? `: ${oneLine(taskLabel(task), 100)}${task.attempts > 0 ? ` (attempt ${task.attempts + 1})` : ""}` : "";
+}
+
+function describeActivity(activity: Activity): Line[] {
+  if (activity.kind === "tool") return [styled("cyan", `  → ${oneLine(`${activity.name} ${activity.detail}`, 150)}`)];
+  if (activity.kind === "tool-result")
+    return activity.failed ? [styled("dim", `    failed: ${oneLine(activity.text, 150)}`)] : [];
+  const lines = indent(activity.text, "  │ ").map((line) => clip(line, 300));
+  return activity.kind === "text" ? lines : lines.map((line) => styled("dim", line));
+}
+
+function describeCall({ reply, usage, cutoff, ms }: EventOf<"agent-finished">, { agent, settings }: State): Line[] {
+  const took = `${duration(ms)}${agent.reportsCost ? `, ${describeSpend(addUsage(NO_SPEND, usage))}` : ""}`;
+  const rules = reply.denied.map((rule) => `--allow ${shellQuote(rule)}`).join(" ");
+  const warnings = [
+    reply.failure && `The agent failed: ${reply.failure.message}`,
+    cutoff === "timeout" && `The agent timed out after ${duration(settings.timeoutMs)}.`,
+    cutoff === "idle-timeout" && `The agent was silent for ${duration(settings.idleTimeoutMs)}, and timed out.`,
+    rules && `The agent was denied something. To permit it: ${rules}`,
+    usage.contextTokens > LARGE_CONTEXT_TOKENS &&
+      `The context reached ${count(usage.contextTokens, "token")}, and quality falls past 150,000. Split the task into smaller ones.`,
+  ];
+  return [styled("dim", `  Agent: ${took}`), ...warnings.flatMap((text) => (text ? warning(text) : []))];
+}
+
+export function describeCheck({ command, passed, timedOut, flaky, reused, exitCode, ms }: CheckResult): Line {
+  const failure = timedOut ? "timed out" : exitCode === null ? "was killed" : `failed with exit ${exitCode}`;
+  const pass = flaky ? "passed the second time, so it is flaky" : "passed";
+  const text = `${oneLine(command, 100)} ${passed ? pass : failure} (${reused ? "on the same files" : duration(ms)})`;
+  return passed ? styled("green", `  ✓ ${text}`) : styled("red", `  ✗ ${text}`);
+}
+
+function excerpt(result: CheckResult): Line[] {
+  const lines = result.excerpt ? indent(result.excerpt, "    ").filter((line) => line.trim() !== "…") : [];
+  return lines.slice(0, 8).map((line) => styled("dim", clip(line, 160)));
+}
+
+function describeLanding({ recent, tasks }: State): Line[] {
+  const { assessment, landing } = recent.at(-1) ?? {};
+  if (!assessment || !landing) return [];
+  const { verdict, evidence } = assessment;
+  const named = (ids: string[]): string =>
+    some(
+      ids
+        .map((id) => tasks.find((task) => task.id === id))
+        .flatMap((task) => (task ? oneLine(taskLabel(task), 60) : [])),
+      3,
+    );
+  const closed = verdict.closed.map(({ task }) => task);
+  const how = verdict.closed.some(({ provisional }) => provisional) ? "Provisionally done" : "Done";
+  const accepted = [
+    closed.length > 0
+      ? `${how}: ${named(closed)}${verdict.closed[0]?.empty ? ", with no file changed" : ""}.`
+      : "Accepted.",
+    landing.commit && `Commit ${landing.commit.slice(0, 7)}.`,
+    landing.deferred.length > 0 && "A git hook holds the commit back for now.",
+  ];
+
+  const lines = verdict.refusals.map(({ reason }) => styled("red", `  Refused: ${oneLine(reason, 300)}.`));
+  if (verdict.idle) lines.push(styled("yellow", "  Nothing new in the files."));
+  else if (lines.length === 0 && !verdict.block) lines.push(styled("green", `  ${accepted.filter(Boolean).join(" ")}`));
+  const warnings = [
+    verdict.refusals.length === 0 &&
+      verdict.returned.length > 0 &&
+      `Claimed, but not closed: ${named(verdict.returned)}.`,
+    evidence.claims.evaded.length > 0 && `The agent tried to drop ${named(evidence.claims.evaded)}. That is undone.`,
+    evidence.signals.promise &&
+      evidence.checks.some(({ passed }) => !passed) &&
+      "The promise does not count while a check fails.",
+    verdict.block && `Blocked: ${named([verdict.block.task])}.`,
+    landing.shelf && `The work is shelved on ${landing.shelf}.`,
+  ];
+  return [...lines, ...warnings.flatMap((text) => (text ? warning(text) : []))];
+}
+
+function warning(text: string): Line {
+  return styled("yellow", `  ! ${text}`);
+}

@@ -1,0 +1,120 @@
+import { failing } from "../core/checks.ts";
+import type { Ending, Outcome } from "../core/events.ts";
+import type { Spend } from "../core/spend.ts";
+import { emptyTasks, gatingChecks, hasPendingWork, isVerified, runTime, type State, spent } from "../core/state.ts";
+import { type Task, taskLabel } from "../core/tasks.ts";
+import { clip, count, dollars, duration, oneLine, some } from "../core/text.ts";
+import { describeTasks } from "./banner.ts";
+import { field, type Line, styled } from "./terminal.ts";
+
+const HEADLINES: Record<Outcome, string> = {
+  complete: "Complete",
+  "checks-failed": "Checks failed",
+  "max-iterations": "Out of iterations",
+  budget: "Out of budget",
+  stalled: "Stalled",
+  blocked: "Blocked",
+  "agent-error": "Agent error",
+  cancelled: "Cancelled",
+};
+const MOST_LISTED = 10;
+
+/** Why a run ended, what it did and spent, and what to type next. */
+export function summary(state: State, { outcome, reason, next }: Ending): Line[] {
+  const verified = outcome === "complete" && isVerified(state);
+  const headline =
+    outcome === "complete" ? (verified ? "Complete and verified" : "Complete, but unverified") : HEADLINES[outcome];
+  const message = state.recent.at(-1)?.reply?.message.trim();
+  const explains = (outcome === "stalled" || outcome === "blocked") && !state.recent.at(-1)?.assessment?.verdict.block;
+  return [
+    styled(
+      verified ? "green" : outcome === "complete" || outcome === "cancelled" ? "yellow" : "red",
+      `${headline}. ${reason}`,
+    ),
+    ...progress(state, state.lastEventAt),
+    ...field("Agent said", explains && message && !message.includes("<question>") && lastPart(message)),
+    ...field("Next", next),
+  ];
+}
+
+export function progress(state: State, now: number): Line[] {
+  const { tasks } = state;
+  const named = (list: Task[]): string => some(list.map((task) => oneLine(taskLabel(task), 60)));
+  const empty = emptyTasks(state);
+  const provisional = tasks.filter((task) => task.closed?.provisional);
+  const blocked = tasks.filter((task) => task.status === "blocked");
+  const uncommitted = state.accepted?.deferred ?? [];
+  const stillFailing = failing(state.accepted?.checks ?? []).length > 0;
+  return [
+    ...field("Tasks", tasks.length > 0 && describeTasks(tasks)),
+    ...field("Done", named(tasks.filter((task) => task.closed))),
+    ...field("No change", empty.length > 0 && `closed on the agent's word alone: ${named(empty)}`),
+    ...field(
+      "Provisional",
+      stillFailing && provisional.length > 0 && `closed while a check failed: ${named(provisional)}`,
+    ),
+    ...field(
+      "Put back",
+      state.evaded.length > 0 &&
+        `the agent tried to drop ${named(tasks.filter(({ id }) => state.evaded.includes(id)))}`,
+    ),
+    ...blocked
+      .slice(0, MOST_LISTED)
+      .flatMap((task) =>
+        field(
+          "Blocked",
+          oneLine(taskLabel(task), 100),
+          task.block && lastPart(task.block.reason),
+          task.block?.shelf && `Its work is kept: git show ${task.block.shelf}`,
+        ),
+      ),
+    ...field("Checks", ...describeChecks(state)),
+    ...field("Flaky", some(state.flakyChecks)),
+    ...field(
+      "Files",
+      !state.current && hasPendingWork(state) && "hold work that has not been accepted",
+      uncommitted.length > 0 && `a git hook kept these from being committed: ${some(uncommitted)}`,
+    ),
+    ...field(
+      "Spent",
+      `${count(state.iterations, "iteration")}, ${duration(runTime(state, now))}, ${describeSpend(spent(state))}`,
+    ),
+  ];
+}
+
+/** Never a silent $0: what is not known is counted beside the total. */
+export function describeSpend({ costUsd, tokens, estimatedCalls, unknownCalls, subscription }: Spend): string {
+  const unknown = `cost unknown for ${count(unknownCalls, "call")}`;
+  const basis = [subscription && "API-equivalent", estimatedCalls > 0 ? "estimated" : "reported"]
+    .filter(Boolean)
+    .join(", ");
+  const parts = [
+    tokens > 0 && count(tokens, "token"),
+    costUsd !== null && `${dollars(costUsd)} (${basis})`,
+    unknownCalls > 0 && unknown,
+  ];
+  return parts.filter(Boolean).join(", ") || "no agent call";
+}
+
+function describeChecks(state: State): string[] {
+  const commands = gatingChecks(state.projectChecks, state.tasks);
+  if (!state.accepted) return ["not run yet"];
+  if (commands.length === 0) return ["none, so nothing was verified"];
+  const pending = hasPendingWork(state);
+  const results = pending ? (state.recent.at(-1)?.assessment?.evidence.checks ?? []) : state.accepted.checks;
+  if (results.length === 0) return ["not run on the files as they are"];
+  const listed = results.toSorted((a, b) => Number(a.passed) - Number(b.passed)).slice(0, MOST_LISTED);
+  return [
+    ...listed.map(({ command, passed }) => `${passed ? "✓ passed" : "✗ failed"}  ${oneLine(command, 100)}`),
+    ...(results.length > listed.length ? [`and ${results.length - listed.length} more`] : []),
+  ];
+}
+
+/** A long message makes its point at the end. */
+function lastPart(text: string): string {
+  const lines = text
+    .trim()
+    .split(/\n+/)
+    .map((line) => clip(line, 500));
+  return (lines.length > 10 ? [...lines.slice(0, 2), "…", ...lines.slice(-7)] : lines).join("\n");
+}

@@ -1,0 +1,32 @@
+import { type Task, type TaskStatus, taskLabel } from "../core/tasks.ts";
+import { oneLine } from "../core/text.ts";
+import { describeTasks } from "./banner.ts";
+import { type Line, styled } from "./terminal.ts";
+
+const BOXES: Record<TaskStatus, string> = {
+  open: "[ ]",
+  "in-progress": "[~]",
+  done: "[x]",
+  blocked: "[!]",
+  dropped: "[-]",
+  optional: "[ ]",
+};
+
+export function taskTable(file: string, tasks: readonly Task[]): Line[] {
+  if (tasks.length === 0) {
+    return [
+      `${file} is free-form: it has no boxes. The agent chooses from it, and the run ends on the completion promise.`,
+    ];
+  }
+  const rows = tasks.flatMap((task) => {
+    const text = `  ${BOXES[task.status]} ${oneLine(taskLabel(task), 140)}${task.status === "optional" ? " (optional)" : ""}`;
+    const fields = [
+      task.dependsOn.length > 0 && `depends: ${task.dependsOn.join(", ")}`,
+      task.check && `check: ${task.check}`,
+      task.humanGate && "gate: human",
+    ];
+    const row = task.status === "done" || task.status === "dropped" ? styled("dim", text) : text;
+    return [row, ...fields.flatMap((each) => (each ? styled("dim", `        ${each}`) : []))];
+  });
+  return [styled("bold", `${file}: ${describeTasks(tasks)}`), ...rows];
+}

@@ -1,0 +1,49 @@
+import { styleText } from "node:util";
+import { inert } from "../core/text.ts";
+
+type Style = "bold" | "dim" | "green" | "red" | "yellow" | "cyan";
+
+/** One line for people. Its text may come from anywhere: only `format` makes it fit for a terminal. */
+export type Line = string | { text: string; style: Style };
+
+export function styled(style: Style, text: string): Line {
+  return { text, style };
+}
+
+export function format(lines: Line[], stream: NodeJS.WriteStream): string {
+  const colour = stream.isTTY && stream.hasColors();
+  const paint = (line: Line): string => {
+    if (typeof line === "string") return inert(line);
+    return colour ? styleText(line.style, inert(line.text)) : inert(line.text);
+  };
+  return lines.map((line) => `${paint(line)}\n`).join("");
+}
+
+export function print(lines: Line[], stream: NodeJS.WriteStream = process.stdout): void {
+  if (lines.length > 0) stream.write(format(lines, stream));
+}
+
+/** `JSON.stringify` leaves the 8-bit control characters, which some terminals obey. */
+export function printJson(value: unknown): void {
+  const json = JSON.stringify(value).replace(/[\u007f-\u009f]/g, (each) => `\\u00${each.charCodeAt(0).toString(16)}`);
+  process.stdout.write(`${json}\n`);
+}
+
+/** A label, and its values aligned beside it. */
+export function field(label: string, ...values: (string | false | null | undefined)[]): Line[] {
+  const lines = values.flatMap((value) => (value ? value.split("\n") : []));
+  return lines.map((value, at) => `  ${(at === 0 ? label : "").padEnd(11)} ${value}`.trimEnd());
+}
+
+export function indent(text: string, prefix: string): string[] {
+  return text
+    .trimEnd()
+    .split("\n")
+    .map((line) => (prefix + line).trimEnd());
+}
+
+/** A time of day, with the date when it is not that of `now`. */
+export function clockTime(time: number, now: number): string {
+  const [date, clock] = new Date(time).toLocaleString("sv-SE").split(" ");
+  return new Date(time).toDateString() === new Date(now).toDateString() ? `${clock}` : `${date} ${clock}`;
+}
