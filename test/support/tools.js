@@ -1,0 +1,28 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { which } from "../../src/process/which.ts";
+
+const TOOLS = `git npm sh bash cat chmod cp cut dirname env find grep head ln ls mkdir mv rm sed sleep sort tail touch
+  tr uname wc yes`.split(/\s+/);
+
+/** Makes the only folder on a test's PATH, so that no test can find an agent that is installed on the machine. */
+export function makeScratch() {
+  const scratch = realpathSync(mkdtempSync(join(tmpdir(), "ralph-test-")));
+  mkdirSync(join(scratch, "tools"));
+  symlinkSync(process.execPath, join(scratch, "tools", "node"));
+  for (const name of TOOLS) linkTool(name, join(scratch, "tools"));
+  return scratch;
+}
+
+export function linkTool(name, folder) {
+  const path = which(name, process.env);
+  if (!path) throw new Error(`The tests need ${name}, which is not on PATH.`);
+  symlinkSync(path, join(folder, name));
+}
+
+export default function setup({ provide }) {
+  const scratch = makeScratch();
+  provide("scratch", scratch);
+  return () => rmSync(scratch, { recursive: true, force: true });
+}
