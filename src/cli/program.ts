@@ -27,6 +27,7 @@ export function program(setExitCode: (code: number) => void): Command {
     .description("Runs a coding agent in a loop until the work is done, checked and committed.")
     .version(manifest.version)
     .exitOverride()
+    .showHelpAfterError("See `ralph --help`.")
     .configureOutput({ outputError: (text, write) => write(inert(text)) })
     .addHelpText("after", "\nNew here? `ralph demo` shows a whole run, with no key and no network.");
 

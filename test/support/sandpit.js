@@ -1,11 +1,13 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 export const RALPH = fileURLToPath(new URL("../../dist/ralph.js", import.meta.url));
+
+const ESCAPE = fileURLToPath(new URL("escape.js", import.meta.url));
 
 /** What a scripted agent can use. `$CALL` counts its calls from 1, and `$OUT` is a folder outside the project. */
 const PRELUDE = String.raw`#!/bin/sh
@@ -19,7 +21,8 @@ claim() { echo '<promise>TASK_DONE</promise>'; }
 promise() { echo '<promise>COMPLETE</promise>'; }
 edit() { sed "$1" "$2" > "$OUT/edited" && cat "$OUT/edited" > "$2"; }
 tick() { edit "s/\[.\] $1/[x] $1/" TASKS.md; }
-hang() { touch "$OUT/hanging"; sleep 600; }
+hang() { touch "$OUT/hanging"; "$OUT/sleep" 600; }
+escape() { node "${ESCAPE}" "$OUT"; }
 await() { while [ ! -e "$OUT/$1" ]; do sleep 0.05; done; }
 result() { printf '{"type":"result","subtype":"success","is_error":false,"result":"%s","total_cost_usd":%s}\n' "$1" "$2"; }
 `;
@@ -42,6 +45,8 @@ export class Sandpit {
       npm_config_update_notifier: "false",
     };
     this.running = new Set();
+    // Its path tells `survivors` that a sleep is this test's.
+    symlinkSync(join(scratch, "tools", "sleep"), join(this.out, "sleep"));
     writeFileSync(
       join(this.home, ".gitconfig"),
       "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n",
@@ -128,6 +133,18 @@ export class Sandpit {
       .trimEnd()
       .split("\n")
       .map((line) => JSON.parse(line));
+
+  /** The living processes whose command line names this sandpit. It does not go by Ralph's own marks. */
+  survivors() {
+    const table = execFileSync("/bin/ps", ["axww", "-o", "state=,command="], { encoding: "utf8" });
+    return table.split("\n").filter((row) => row.includes(this.base) && !row.trim().startsWith("Z"));
+  }
+
+  allGone = () =>
+    until(
+      () => this.survivors().length === 0,
+      () => `these to end: ${this.survivors()}`,
+    );
 
   /** A runner's watchdog ends the rest. */
   close() {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { which } from "../../src/process/which.ts";
 
 const TOOLS = `git npm sh bash cat chmod cp cut dirname env find grep head ln ls mkdir mv rm sed sleep sort tail touch
-  tr uname wc yes`.split(/\s+/);
+  tee tr uname wc yes`.split(/\s+/);
 
 /** Makes the only folder on a test's PATH, so that no test can find an agent that is installed on the machine. */
 export function makeScratch() {

@@ -1,0 +1,84 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { decide } from "../../src/core/decide.ts";
+import { apply, fold } from "../../src/core/fold.ts";
+import { spent } from "../../src/core/state.ts";
+import { scenario, simulate } from "./simulate.js";
+
+const seed = 1225;
+const unfinished = (state) => state.tasks.filter(({ status }) => ["open", "in-progress", "blocked"].includes(status));
+const completes = (state) => decide(state, state.lastEventAt).ending?.outcome === "complete";
+
+test("whatever an agent does, a run completes only with no task left and every check passing on its files", () => {
+  const outcomes = new Map();
+  const onEnd = ({ outcome }, state, world) => {
+    outcomes.set(outcome, (outcomes.get(outcome) ?? 0) + 1);
+    if (outcome !== "complete") return;
+    const own = state.tasks.flatMap((task) => (task.closed && task.check) || []);
+    expect(unfinished(state)).toEqual([]);
+    expect([...state.projectChecks, ...own].filter((command) => !world.passes(command))).toEqual([]);
+  };
+  fc.assert(
+    fc.property(scenario, (given) => void simulate(given, onEnd)),
+    { seed, numRuns: 3000 },
+  );
+  for (const outcome of ["complete", "checks-failed", "max-iterations", "stalled", "blocked"]) {
+    expect(outcomes.get(outcome), outcome).toBeGreaterThan(20);
+  }
+});
+
+test("nor can events that are dropped, repeated or out of order make it complete", () => {
+  let completed = 0;
+  const edits = fc.array(fc.tuple(fc.nat(), fc.nat(), fc.boolean()), { maxLength: 8 });
+  const property = fc.property(scenario, edits, (given, changes) => {
+    const [first, ...events] = simulate(given);
+    for (const [from, to, copies] of changes)
+      events.splice(to % events.length, Number(!copies), events[from % events.length]);
+    let state = apply(null, first);
+    for (const event of events) {
+      try {
+        state = apply(state, event);
+      } catch (error) {
+        expect(error.message).toMatch(/^The run has no/);
+      }
+      if (!completes(state)) continue;
+      completed++;
+      expect(unfinished(state)).toEqual([]);
+      expect(state.accepted.files.checkPrint).toBe(state.files.checkPrint);
+      const passed = state.accepted.checks.filter((check) => check.passed).map(({ command }) => command);
+      expect(passed).toHaveLength(state.accepted.checks.length);
+      expect(passed).toEqual(expect.arrayContaining(state.projectChecks));
+    }
+  });
+  fc.assert(property, { seed, numRuns: 2000 });
+  expect(completed).toBeGreaterThan(100);
+});
+
+test("folding a journal in pieces, with the state stored as JSON between them, equals folding it whole", () => {
+  const property = fc.property(scenario, fc.array(fc.nat(), { maxLength: 5 }), (given, cuts) => {
+    const events = simulate(given);
+    const ends = [...cuts.map((cut) => 1 + (cut % events.length)), events.length].sort((a, b) => a - b);
+    const inPieces = ends.reduce(
+      (state, end, index) => JSON.parse(JSON.stringify(fold(events.slice(ends[index - 1] ?? 0, end), state))),
+      null,
+    );
+    expect(inPieces).toEqual(fold(events));
+  });
+  fc.assert(property, { seed, numRuns: 500 });
+});
+
+test("the fold changes no earlier state, and no count ever goes down", () => {
+  const property = fc.property(scenario, (given) => {
+    const [first, ...events] = simulate(given);
+    let before = apply(null, first);
+    for (const event of events) {
+      const copy = JSON.stringify(before);
+      const after = apply(before, event);
+      expect(JSON.stringify(before)).toBe(copy);
+      const counts = (state) => [state.iterations, state.activeMs, spent(state).costUsd ?? 0];
+      expect(counts(after).every((count, index) => count >= counts(before)[index])).toBe(true);
+      before = after;
+    }
+  });
+  fc.assert(property, { seed, numRuns: 200 });
+});

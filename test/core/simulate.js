@@ -1,0 +1,183 @@
+import fc from "fast-check";
+import { readClaims } from "../../src/core/claims.ts";
+import { decide } from "../../src/core/decide.ts";
+import { endings } from "../../src/core/endings.ts";
+import { apply } from "../../src/core/fold.ts";
+import { ON_FAIL_MODES } from "../../src/core/settings.ts";
+import { NO_USAGE } from "../../src/core/spend.ts";
+import { gatingChecks } from "../../src/core/state.ts";
+import { agentsChanges, bareTask } from "../../src/core/tasks.ts";
+import { judge } from "../../src/core/verdict.ts";
+import { defaultSettings } from "../../src/settings/resolve.ts";
+
+/** The files are one of a few versions, and each check fails on a fixed set of them. */
+const version = fc.nat(5);
+const seldom = fc.nat(9).map((roll) => roll === 9);
+const status = fc.constantFrom("open", "done", "done", "in-progress", "blocked", "dropped", "optional", "removed");
+
+const turn = fc.record({
+  files: fc.option(version),
+  marks: fc.array(fc.tuple(fc.nat(5), status), { maxLength: 3 }),
+  signals: fc.record({ promise: fc.boolean(), taskDone: fc.boolean(), blocked: seldom, asks: seldom }),
+  addsTask: seldom,
+  gainsCheck: seldom,
+  fails: seldom,
+  /** The runner is killed after this many more steps, and the user may then change the files. */
+  crash: fc.oneof(
+    { arbitrary: fc.constant(null), weight: 5 },
+    fc.record({ steps: fc.nat(2), files: fc.option(version) }),
+  ),
+  resumesAfterEnd: fc.boolean(),
+});
+
+export const scenario = fc.record({
+  tasks: fc.array(fc.record({ after: fc.option(fc.nat(3)), ownCheck: seldom }), { maxLength: 4 }),
+  failsOn: fc.record(
+    Object.fromEntries(["test", "lint", "own"].map((name) => [name, fc.array(version, { maxLength: 3 })])),
+  ),
+  onFail: fc.constantFrom(...ON_FAIL_MODES),
+  pick: fc.constantFrom("runner", "agent"),
+  turns: fc.array(turn, { minLength: 1, maxLength: 20, size: "max" }),
+});
+
+const FIELDS = { files: [], model: null, testsMayChange: false, humanGate: false };
+const AGENT = { label: "model", billing: "", reportsCost: true };
+
+/** Drives the core as the loop does, with a model of the files. Calls `onEnd` at every ending. */
+export function simulate({ tasks, failsOn, onFail, pick, turns }, onEnd = () => {}) {
+  const settings = { ...defaultSettings("model"), onFail, pick, maxAttempts: 3, maxIterations: turns.length };
+  const newTask = (index, { after = null, ownCheck = false } = {}) => ({
+    ...FIELDS,
+    id: `T${index}`,
+    title: "",
+    status: "open",
+    dependsOn: after !== null && after < index ? [`T${after}`] : [],
+    check: ownCheck ? "own" : null,
+  });
+  const world = { files: 0, checks: ["test"], passes: (command) => !failsOn[command].includes(world.files) };
+  const snapshot = () => ({
+    tree: `${world.files}`,
+    head: null,
+    index: null,
+    checkPrint: `${world.files}`,
+    workPrint: `${world.files}`,
+  });
+  const run = (commands) =>
+    commands.map((command) => ({ command, passed: world.passes(command), tests: { passed: [], failed: [] } }));
+
+  const events = [];
+  let state = null;
+  const record = (fact) => {
+    events.push({ ...fact, at: events.length * 1000 });
+    state = apply(state, events.at(-1));
+  };
+  record({
+    type: "run-started",
+    format: 1,
+    runId: "run",
+    input: { endsOnPromise: tasks.length === 0 },
+    settings,
+    agent: AGENT,
+  });
+  record({ type: "tasks-changed", changed: tasks.map((task, index) => newTask(index, task)), order: null });
+
+  const left = [...turns];
+  let turn = null;
+  let crashIn = -1;
+  const steps = {
+    survey() {
+      const files = snapshot();
+      const checks = run(
+        gatingChecks(state.projectChecks.length > 0 ? state.projectChecks : world.checks, state.tasks),
+      );
+      const pending =
+        state.accepted && state.files.tree !== state.accepted.files.tree && files.tree === state.files.tree;
+      const accepted = pending ? state.accepted : { files, checks, deferred: [] };
+      record({
+        type: "surveyed",
+        files,
+        idlePrint: files.tree,
+        accepted,
+        projectChecks: state.origin ? state.projectChecks : world.checks,
+      });
+    },
+    iterate({ iteration, job }) {
+      turn = left.shift();
+      crashIn = turn.crash?.steps ?? -1;
+      record({ type: "iteration-started", iteration, job, folder: "" });
+      world.files = turn.files ?? world.files;
+      if (turn.gainsCheck) world.checks = ["test", "lint"];
+      const reply = { message: "", denied: [], failure: turn.fails ? { kind: "passing", message: "" } : null };
+      record({ type: "agent-finished", iteration, reply, usage: { ...NO_USAGE, costUsd: 1 }, cutoff: null, ms: 0 });
+    },
+    assess() {
+      const known = state.tasks;
+      const marks = new Map(turn.marks);
+      const listed = [...known.map((task, index) => ({ ...bareTask(task), status: marks.get(index) ?? task.status }))]
+        .concat(turn.addsTask ? [newTask(known.length)] : [])
+        .filter((task) => task.status !== "removed");
+      record({ type: "tasks-changed", ...agentsChanges(known, listed) });
+      const files = snapshot();
+      const signals = { ...turn.signals, question: turn.signals.asks ? "Which?" : null, nearMiss: false };
+      const claims = readClaims({
+        job: state.current.job,
+        known,
+        listed,
+        signals,
+        changed: files.tree !== state.accepted.files.tree,
+      });
+      const own = known.flatMap((task) => (claims.claimed.includes(task.id) && task.check) || []);
+      const checks = run([...new Set([...gatingChecks(world.checks, state.tasks), ...own])]);
+      const evidence = {
+        files,
+        idlePrint: files.tree,
+        signals,
+        claims,
+        projectChecks: world.checks,
+        checks,
+        hook: null,
+      };
+      record({
+        type: "iteration-assessed",
+        iteration: state.current.number,
+        evidence,
+        verdict: judge(state, evidence),
+      });
+    },
+    land() {
+      if (state.current.assessment.verdict.shelve) world.files = Number(state.accepted.files.tree);
+      record({
+        type: "iteration-landed",
+        iteration: state.current.number,
+        files: snapshot(),
+        commit: null,
+        shelf: null,
+        deferred: [],
+      });
+    },
+    abandon: () => record({ type: "iteration-abandoned", iteration: state.current.number, files: snapshot() }),
+    wait: () => record({ type: "wait-ended" }),
+  };
+
+  let usersFiles = null;
+  while (events.length < 1000) {
+    if (crashIn-- === 0) {
+      record({ type: "run-interrupted", diedAt: null });
+      record({ type: "run-resumed", settings, agent: AGENT });
+      usersFiles = turn.crash.files;
+    }
+    if (!state.current && usersFiles !== null) [world.files, usersFiles] = [usersFiles, null];
+    const step = decide(state, events.length * 1000);
+    if (step.kind !== "end" && (step.kind !== "iterate" || left.length > 0)) {
+      steps[step.kind](step);
+      continue;
+    }
+    const ending = step.ending ?? endings.cancelled("the test");
+    record({ type: "run-ended", ...ending, verified: false });
+    onEnd(ending, state, world);
+    if (ending.outcome === "complete" || !turn?.resumesAfterEnd) return events;
+    turn = { ...turn, resumesAfterEnd: false };
+    record({ type: "run-resumed", settings, agent: AGENT });
+  }
+  throw new Error("The run did not end.");
+}

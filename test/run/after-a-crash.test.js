@@ -1,0 +1,33 @@
+import { expect, taskList, test } from "../support/test.js";
+
+async function crash(p, ...args) {
+  const run = p.startRun(...args);
+  await p.agentReaches("hanging");
+  run.child.kill("SIGKILL");
+  await p.allGone();
+}
+
+test("what the user edits after a crash is theirs, and what the agent left is the task's", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(3), mine: "0\n" }).agent(
+    "[ $CALL = 1 ] && work && tick T1 && hang; [ $CALL = 2 ] || work; claim",
+  );
+  await crash(p);
+  expect((await p.ralph("logs")).stdout).toContain("The runner died here");
+  p.write({ mine: "1\n", extra: "", "TASKS.md": p.read("TASKS.md").replace("[ ] T2", "[-] T2") });
+
+  expect(await p.ralph("resume")).toExit(0);
+  expect(p.subjects()).toEqual(["start", "T1 Step 1", "T3 Step 3"]);
+  expect([p.tracked(), p.dirty()]).toEqual([["T1.txt", "T3.txt", "TASKS.md", "mine"], " M mine\n?? extra"]);
+});
+
+test("a crash in a commit's hook leaves no lock, and the task lands once with no new call", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(1) }).agent("work; claim");
+  p.write({
+    ".git/hooks/pre-commit": '#!/bin/sh\n[ -e "$OUT/hanging" ] || { touch "$OUT/hanging"; "$OUT/sleep" 600; }\n',
+    mine: "",
+  });
+  p.git("add", "mine");
+  await crash(p);
+  expect(await p.ralph("resume")).toExit(0);
+  expect([p.calls(), p.subjects(), p.dirty()]).toEqual([1, ["start", "T1 Step 1"], "A  mine"]);
+});

@@ -1,0 +1,171 @@
+import { spawn } from "node:child_process";
+import { expect, taskList, test } from "../support/test.js";
+
+const ONE_TASK = { "TASKS.md": taskList(1) };
+
+test.for([
+  ["SIGINT", 130],
+  ["SIGTERM", 143],
+  ["SIGHUP", 143],
+  ["SIGKILL", null],
+])("after %s nothing that the run started is alive, and other processes are", async ([signal, code], { project }) => {
+  const p = project(ONE_TASK).agent("escape; trap '' INT TERM; hang");
+  const bystander = spawn("sleep", ["600"], { cwd: p.dir, env: p.env });
+  const run = p.startRun();
+  await p.agentReaches("hanging");
+  expect(p.survivors().length).toBeGreaterThanOrEqual(3);
+
+  run.child.kill(signal);
+  expect(await run.done).toExit(code);
+  await p.allGone();
+  expect(await p.status()).toMatchObject(code ? { outcome: "cancelled" } : { state: "interrupted", outcome: null });
+  expect([bystander.exitCode, bystander.signalCode]).toEqual([null, null]);
+  bystander.kill();
+});
+
+test("a second Ctrl+C kills at once, with no more asking", async ({ project }) => {
+  const p = project(ONE_TASK).agent(
+    `trap 'touch "$OUT/asked"' INT; trap 'touch "$OUT/terminated"' TERM; touch "$OUT/hanging"; while :; do sleep 0.05; done`,
+    "claude",
+  );
+  const run = p.start(["run"]);
+  await p.agentReaches("hanging");
+  run.child.kill("SIGINT");
+  await p.agentReaches("asked");
+  const impatient = setInterval(() => run.child.kill("SIGINT"), 60);
+  const { stdout } = await run.done.finally(() => clearInterval(impatient));
+  expect(stdout).toContain("Cancelled. Stopped by Ctrl+C.");
+  expect(() => p.noted("terminated")).toThrow();
+});
+
+test("cancel stops a run from another terminal, and undoes its unverified tick", async ({ project }) => {
+  const p = project(ONE_TASK).agent("[ $CALL = 1 ] && work && tick T1 && escape && hang; claim");
+  const run = p.startRun();
+  await p.agentReaches("hanging");
+  expect((await p.ralph("cancel")).stdout).toContain("Cancelled. Stopped by ralph cancel");
+  expect(await run.done).toExit(130);
+  await p.allGone();
+  expect(p.read("TASKS.md")).toBe(taskList(1));
+
+  expect(await p.ralph("resume")).toExit(0);
+  expect(p.prompt(2)).toContain("was interrupted");
+  expect(p.tracked()).toContain("T1.txt");
+});
+
+test("cancel ends a check, and what the check wrote is still no work", async ({ project }) => {
+  const p = project(ONE_TASK).agent("work; tick T1");
+  const check = '[ ! -e T1.txt ] || [ -e "$OUT/hanging" ] || { touch output "$OUT/hanging"; "$OUT/sleep" 600; }';
+  const run = p.startRun("--check", check);
+  await p.agentReaches("hanging");
+  await p.ralph("cancel");
+  expect(await run.done).toExit(130);
+  expect(p.read("TASKS.md")).toBe(taskList(1));
+  expect(await p.ralph("resume")).toExit(0);
+  expect(p.tracked()).toEqual(["T1.txt", "TASKS.md"]);
+});
+
+test.for(["SIGKILL", "SIGSTOP"])("cancel also ends a run whose runner got %s", async (signal, { project }) => {
+  const p = project(ONE_TASK).agent("tick T1; hang");
+  const run = p.startRun();
+  await p.agentReaches("hanging");
+  run.child.kill(signal);
+  expect(await p.ralph("cancel")).toExit(0);
+  await p.allGone();
+  expect([(await p.status()).outcome, p.read("TASKS.md")]).toEqual(["cancelled", taskList(1)]);
+});
+
+test("Ctrl+C during a delay ends the run, and nothing revives it", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(2) }).agent("work; claim");
+  const run = p.startRun("--delay", "1h");
+  await run.prints("Resting, until");
+  expect((await p.status()).state).toBe("waiting");
+  run.child.kill("SIGINT");
+  expect(await run.done).toExit(130);
+  await p.allGone();
+  expect(p.calls()).toBe(1);
+});
+
+test("a server that the agent or a check leaves running ends with it", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(2) }).agent(
+    `[ $CALL = 2 ] && touch "$OUT/second" && await go; work; escape; "$OUT/sleep" 600 & claim`,
+  );
+  const run = p.startRun("--check", '"$OUT/sleep" 600 &');
+  await p.agentReaches("second");
+  expect(p.survivors().filter((row) => row.includes("sleep 600"))).toEqual([]);
+  p.signalAgent("go");
+  expect(await run.done).toExit(0);
+  await p.allGone();
+});
+
+test.for([
+  ["agent", "work; claim; hang", ["--agent-cmd", "agent"]],
+  ["claude", 'work; result "<promise>TASK_DONE</promise>" 0.5; hang', []],
+])(
+  "an agent that gives its result and never exits is ended, and the result kept: %s",
+  async ([name, script, args], { project }) => {
+    const p = project(ONE_TASK).agent(script, name);
+    const run = await p.ralph("run", ...args);
+    expect(run).toExit(0);
+    expect(run.stdout).not.toContain("timed out");
+    await p.allGone();
+  },
+);
+
+test("a silent agent times out, its work is judged, and the next prompt says so", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(2) }).agent("work; tick $TASK; [ $CALL = 2 ] || hang");
+  expect(await p.run("--idle-timeout", "3s")).toExit(0);
+  expect(p.prompt(2)).toContain("went silent and timed out");
+  expect((await p.status()).iterations).toBe(2);
+});
+
+test("an agent that chatters for ever meets the iteration's timeout", async ({ project }) => {
+  const p = project(ONE_TASK).agent("while [ $CALL = 1 ]; do echo busy; sleep 0.1; done; work; claim");
+  expect(await p.run("--timeout", "3s", "--idle-timeout", "2s")).toExit(0);
+  expect(p.prompt(2)).toContain("The last iteration timed out");
+});
+
+test("a check has CI=true and no input, and one that never ends times out", async ({ project }) => {
+  const p = project(ONE_TASK).agent("rm watch || touch watch; work; claim");
+  const check = '[ "$CI" = true ] && ! read line && { [ ! -e watch ] || "$OUT/sleep" 600; }';
+  expect(await p.run("--check", check, "--check-timeout", "2s")).toExit(0);
+  expect(p.prompt(2)).toContain("timed out (a check must end by itself");
+  await p.allGone();
+});
+
+test("pause waits for the iteration, and resume goes on with new limits and the user's edits", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(3) }).agent('work; touch "$OUT/working"; await go; claim');
+  const run = p.startRun("--max-iterations", "9");
+  await p.agentReaches("working");
+  expect((await p.ralph("pause")).stdout).toContain("will pause after iteration 1");
+  p.signalAgent("go");
+  await run.prints("Paused");
+  expect(await p.status()).toMatchObject({ state: "paused", iterations: 1, tasks: { done: 1 } });
+
+  p.write({ "TASKS.md": `${p.read("TASKS.md").replace("[ ] T2", "[-] T2")}- [ ] T4 Added\n`, mine: "" });
+  expect(await p.ralph("resume", "--max-iterations", "2")).toExit(0);
+  expect(await run.done).toExit(2);
+  expect([p.subjects(), p.dirty()]).toEqual([["start", "T1 Step 1", "T3 Step 3"], "?? mine"]);
+});
+
+test("a second run in the same folder is refused, and a dead run's lock is not in the way", async ({ project }) => {
+  const p = project(ONE_TASK).agent("[ $CALL = 1 ] && tick T1 && hang; work; claim");
+  const first = p.startRun();
+  await p.agentReaches("hanging");
+  const second = await p.run();
+  expect(second).toExit(64);
+  expect(second.stderr).toContain((await p.status()).runId);
+
+  first.child.kill("SIGKILL");
+  await first.done;
+  expect(await p.run()).toExit(0);
+  expect(p.has("T1.txt")).toBe(true);
+});
+
+test("of several runs that start together, one goes", async ({ project }) => {
+  const p = project(ONE_TASK).agent("await go; work; claim");
+  const runs = [1, 2, 3, 4].map(() => p.startRun().done);
+  let refused = 0;
+  for (const run of runs) run.then(() => ++refused === 3 && p.signalAgent("go"));
+  expect((await Promise.all(runs)).map(({ code }) => code).sort()).toEqual([0, 64, 64, 64]);
+  expect(p.calls()).toBe(1);
+});
