@@ -1,4 +1,5 @@
 import { fileURLToPath } from "node:url";
+import { setFlagsFromString } from "node:v8";
 import { endings } from "../core/endings.ts";
 import { type Ending, EXIT_CODES } from "../core/events.ts";
 import type { Host } from "../run/session.ts";
@@ -16,6 +17,9 @@ export interface TerminalHost extends Host {
 
 /** A host for a run in this process. The first signal asks it to stop, and the second kills at once. */
 export function terminalHost(view: View, env = process.env): TerminalHost {
+  // A flood of output is all short-lived garbage. Left alone, V8 answers it by growing its heaps by some 70 MB.
+  setFlagsFromString("--semi-space-growth-factor=1");
+  setFlagsFromString("--heap-growing-percent=30");
   const cancel = new AbortController();
   const hurry = new AbortController();
   let first: { signal: string; at: number } | undefined;

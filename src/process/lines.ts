@@ -40,8 +40,6 @@ export class Tail {
   #parts: string[] = [];
   #first = 0;
   #length = 0;
-  /** How many characters have been let go. */
-  dropped = 0;
 
   constructor(capacity: number) {
     this.#capacity = capacity;
@@ -54,7 +52,6 @@ export class Tail {
       const length = (this.#parts[this.#first]?.length ?? 0) + 1;
       this.#parts[this.#first++] = "";
       this.#length -= length;
-      this.dropped += length;
     }
     if (this.#first > this.#parts.length / 2) {
       this.#parts = this.#parts.slice(this.#first);

@@ -1,15 +1,16 @@
 import { appendFileSync, closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
-import { Tail } from "./lines.ts";
 
 const HEAD_BYTES = 8 * 1024 * 1024;
-const TAIL_LENGTH = 512 * 1024;
+const TAIL_BYTES = 512 * 1024;
 
 /** A file of lines that keeps the start and the end of a flood, with a note of the cut between them. */
 export class CappedLog {
   readonly #file: number;
-  readonly #tail = new Tail(TAIL_LENGTH);
-  #bytes = 0;
+  #headBytes = 0;
+  /** A ring of bytes. Strings kept this long would age into V8's old heap, which is seldom collected. */
+  #tail: Buffer | undefined;
+  #tailBytes = 0;
 
   constructor(path: string) {
     mkdirSync(dirname(path), { recursive: true });
@@ -18,22 +19,36 @@ export class CappedLog {
 
   /** Takes one or more whole lines, with no newline at the end. */
   write(lines: string): void {
-    if (this.#bytes >= HEAD_BYTES) {
-      this.#tail.add(lines);
+    let bytes = Buffer.from(`${lines}\n`);
+    if (this.#headBytes < HEAD_BYTES) {
+      this.#headBytes += bytes.length;
+      appendFileSync(this.#file, bytes);
       return;
     }
-    this.#bytes += Buffer.byteLength(lines) + 1;
-    appendFileSync(this.#file, `${lines}\n`);
+    this.#tail ??= Buffer.alloc(TAIL_BYTES);
+    while (bytes.length > 0) {
+      const copied = bytes.copy(this.#tail, this.#tailBytes % TAIL_BYTES);
+      this.#tailBytes += copied;
+      bytes = bytes.subarray(copied);
+    }
   }
 
   close(): void {
-    const { dropped } = this.#tail;
-    const note = dropped > 0 ? `[ralph: log cut here, ${dropped} characters left out]\n` : "";
-    const tail = this.#tail.text();
     try {
-      if (tail) appendFileSync(this.#file, `${note}${tail}\n`);
+      if (this.#tail) appendFileSync(this.#file, this.#ending(this.#tail));
     } finally {
       closeSync(this.#file);
     }
+  }
+
+  #ending(ring: Buffer): Buffer {
+    if (this.#tailBytes <= TAIL_BYTES) return ring.subarray(0, this.#tailBytes);
+    const start = this.#tailBytes % TAIL_BYTES;
+    const last = Buffer.concat([ring.subarray(start), ring.subarray(0, start)]);
+    const whole = last.subarray(last.indexOf("\n") + 1);
+    return Buffer.concat([
+      Buffer.from(`[ralph: log cut here, ${this.#tailBytes - whole.length} bytes left out]\n`),
+      whole,
+    ]);
   }
 }

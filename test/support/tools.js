@@ -1,7 +1,6 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { which } from "../../src/process/which.ts";
 
 const TOOLS = `git npm sh bash cat chmod cp cut dirname env find grep head ln ls mkdir mv rm sed sleep sort tail touch
   tee tr uname wc yes`.split(/\s+/);
@@ -16,7 +15,9 @@ export function makeScratch() {
 }
 
 export function linkTool(name, folder) {
-  const path = which(name, process.env);
+  const path = process.env.PATH.split(":")
+    .map((each) => join(each, name))
+    .find(existsSync);
   if (!path) throw new Error(`The tests need ${name}, which is not on PATH.`);
   symlinkSync(path, join(folder, name));
 }
