@@ -8,7 +8,8 @@ import { parseChoices } from "../settings/schema.ts";
 import { openTaskSource, validatePlan } from "../tasks/sources.ts";
 import { banner } from "../views/banner.ts";
 import { jsonView, plainView } from "../views/live.ts";
-import { print } from "../views/terminal.ts";
+import { summary } from "../views/summary.ts";
+import { print, printJson } from "../views/terminal.ts";
 import { Git } from "../workspace/git.ts";
 import { refuseUnfinishedOperation } from "../workspace/repository.ts";
 import { terminalHost } from "./host.ts";
@@ -22,8 +23,11 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
   const run = await currentRun(args[0]);
   const { state, holder } = run;
   const { input, runId } = state;
-  if (state.ending?.outcome === "complete")
-    throw new UsageError(`Run ${runId} is complete.`, "Start a new one with `ralph run`.");
+  if (state.ending?.outcome === "complete") {
+    if (flags.json) printJson(run.events.findLast(({ type }) => type === "run-ended"));
+    else print([`Run ${runId} has nothing left to do.`, ...summary(state, state.ending)]);
+    return 0;
+  }
   const settings = applyChoices(state.settings, choices);
   const agent = createAgent(settings, env);
 

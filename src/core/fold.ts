@@ -12,7 +12,7 @@ import {
   type Streaks,
   spent,
 } from "./state.ts";
-import { applyTaskChanges, type TrackedTask } from "./tasks.ts";
+import { applyTaskChanges, isUnfinished, type TrackedTask } from "./tasks.ts";
 
 const RECENT_ITERATIONS = 5;
 const NO_STREAKS: Streaks = { faults: 0, idle: 0, idleBlocks: 0, emptyCloses: 0, repairs: 0 };
@@ -150,7 +150,8 @@ function resumed(state: State, { settings, agent }: EventOf<"run-resumed">): Par
   const retry = { failure: null, streaks: { ...state.streaks, faults: 0 } };
   const { outcome } = state.ending;
   if (outcome !== "blocked" && outcome !== "stalled" && outcome !== "checks-failed") return { ...going, ...retry };
-  return { ...going, ...retry, halt: null, streaks: NO_STREAKS, stallSeen: outcome === "stalled" };
+  const stallSeen = outcome === "stalled" && !state.tasks.some(isUnfinished);
+  return { ...going, ...retry, halt: null, streaks: NO_STREAKS, stallSeen };
 }
 
 function started(state: State, { iteration, job, folder }: EventOf<"iteration-started">): Partial<State> {

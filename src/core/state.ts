@@ -92,7 +92,7 @@ export interface State {
   failure: (Failure & { at: number }) | null;
   streaks: Streaks;
   promised: boolean;
-  /** A person resumed the run after it stalled, and so has seen the tasks that closed with no change. */
+  /** Every task closed with no change, and a person has seen that and resumed the run. */
   stallSeen: boolean;
   halt: Ending | null;
 }

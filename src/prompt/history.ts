@@ -16,10 +16,13 @@ const MOST_FAILURES = 3;
 
 /** `copyLog` makes a check's log readable to the agent, and returns where. */
 export function feedbackFor(state: State, job: Job, copyLog: (log: string) => string): Feedback {
-  const last = state.recent.at(-1);
-  const sameJob =
-    last !== undefined && JSON.stringify(last.job) === JSON.stringify(job) && !last.assessment?.verdict.block;
-  const { evidence, verdict } = (sameJob && last.assessment) || {};
+  const isSameJob = (past: PastIteration | undefined): boolean =>
+    JSON.stringify(past?.job) === JSON.stringify(job) && !past?.assessment?.verdict.block;
+  const newest = state.recent.at(-1);
+  const interrupted = isSameJob(newest) && !newest?.assessment;
+  const last = state.recent.findLast(({ assessment }) => assessment);
+  const sameJob = isSameJob(last);
+  const { evidence, verdict } = (sameJob && last?.assessment) || {};
   const refusals = verdict?.refusals ?? [];
   const refusedBy = (result: CheckResult): number => Number(refusals.some(({ command }) => command === result.command));
   const results =
@@ -30,6 +33,7 @@ export function feedbackFor(state: State, job: Job, copyLog: (log: string) => st
     heading: results ? "Why the last attempt was refused" : "What you should know",
     notes: [
       ...refusals.slice(0, MOST_FAILURES).map(({ reason }) => `Refused: ${oneLine(reason, 200)}.`),
+      ...(interrupted ? ["The last iteration was interrupted. What it had done is still in the files."] : []),
       ...(last ? notesOn(last, sameJob) : []),
       ...(!results && failed.length > 0 ? ["A check is failing. The run cannot complete until it passes."] : []),
     ],
@@ -38,8 +42,7 @@ export function feedbackFor(state: State, job: Job, copyLog: (log: string) => st
 }
 
 function notesOn({ assessment, cutoff, landing, reply }: PastIteration, sameJob: boolean): string[] {
-  if (!assessment)
-    return sameJob ? ["The last iteration was interrupted. What it had done is still in the files."] : [];
+  if (!assessment) return [];
   const { evidence, verdict } = assessment;
   const refused = sameJob && verdict.refusals.length > 0;
   const denied = reply?.denied ?? [];

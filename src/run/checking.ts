@@ -13,8 +13,12 @@ interface Checking {
   known: CheckResult[];
 }
 
+/** An agent can replace a check that the project gained, as by changing tools. It cannot just remove one. */
 export function projectChecks({ state, cwd }: Run): string[] {
-  return state.settings.checks ?? [...new Set([...state.pinnedChecks, ...detect(cwd).checks])];
+  if (state.settings.checks) return state.settings.checks;
+  const found = detect(cwd).checks;
+  const mayDrop = !state.current || found.some((command) => !state.projectChecks.includes(command));
+  return [...new Set([...(mayDrop ? state.pinnedChecks : state.projectChecks), ...found])];
 }
 
 /** Runs the checks that have no known result. The files are returned again, since a check may have formatted them. */

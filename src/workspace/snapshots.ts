@@ -67,6 +67,12 @@ export class Snapshots {
     return { tree, head, index, ...(await this.#prints(tree)) };
   }
 
+  /** What git would take in and the last snapshot did not: secrets, dependencies and the checks' output. */
+  async leftOut(): Promise<string[]> {
+    const args = ["ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory"];
+    return nulSplit(await this.git.run(args, { index: this.index }));
+  }
+
   /** `base`, with some paths changed. */
   async patch(base: Snapshot, changes: Change[]): Promise<Snapshot> {
     const tree = await this.patchTree(base.tree, changes);

@@ -55,6 +55,7 @@ test("status tells how a run stands, while it goes and after", async ({ project 
     unknownCostCalls: 2,
   });
   expect((await p.ralph("status", status.runId)).stdout).toContain("Complete and verified");
+  expect([(await p.ralph("resume")).code, p.calls()]).toEqual([0, 2]);
   expect(statSync(p.env.RALPH_HOME).mode & 0o777).toBe(0o700);
 });
 

@@ -4,19 +4,20 @@ import { expect, taskList, test } from "../support/test.js";
 
 const POINTS = Number(process.env.RALPH_CRASH_POINTS ?? 8);
 
-// T1 is committed by Ralph, T2 is refused once and then committed by the agent, and T3 is shelved once.
+// T2 and T3 are refused once, and T2 is then committed by the agent. T4 holds the run open until it has been killed.
 const AGENT = `"$OUT/sleep" 600 &
 echo '{"type":"assistant","message":{"id":"1","model":"claude-sonnet-4-5","content":[],"usage":{"input_tokens":1000}}}'
 work; tick $TASK
-if [ $TASK != T1 ] && [ ! -e "$OUT/tried-$TASK" ]; then touch "$OUT/tried-$TASK" broken
+[ $TASK = T4 ] && echo waiting >&2 && await killed
+if [ $TASK != T1 ] && [ $TASK != T4 ] && [ ! -e "$OUT/tried-$TASK" ]; then touch "$OUT/tried-$TASK" broken
 else
   rm -f broken
   [ $TASK = T2 ] && git add T2.txt && git commit -q -m "The agent's T2" -- T2.txt TASKS.md
 fi
 sleep 0.05; result "Done." 1`;
 const CHECK = "echo $$ > check-output; test ! -e broken";
-/** A whole run prints a few more events than this. */
-const EVENTS = 54;
+/** How many the run prints before T4 waits. */
+const EVENTS = 49;
 
 const points = fc.sample(
   fc.noBias(
@@ -33,7 +34,7 @@ const points = fc.sample(
 test.for(points)(
   "killed $lateMs ms after event $event, then resumed",
   async ({ event, lateMs, atOnce, reset }, { project }) => {
-    const p = project({ "TASKS.md": taskList(3), edited: "0\n", staged: "0\n" }).agent(AGENT, "claude");
+    const p = project({ "TASKS.md": taskList(4), edited: "0\n", staged: "0\n" }).agent(AGENT, "claude");
     p.sh("echo 1 > edited; echo 1 > staged; git add staged; echo 1 > untracked");
     const usersWork = () => [
       p.git("diff", "--cached"),
@@ -48,12 +49,13 @@ test.for(points)(
     await new Promise((resolve) => {
       run.child.once("close", resolve).stdout.on("data", (text) => {
         printed += text.split("\n").length - 1;
-        if (printed >= event) resolve();
+        if (printed >= event || text.includes("waiting")) resolve();
       });
     });
     await sleep(lateMs);
     run.child.kill("SIGKILL");
     expect((await run.done).signal).toBe("SIGKILL");
+    p.signalAgent("killed");
 
     // Either the watchdog clears up, or the resumed run does so itself.
     if (!atOnce) await p.allGone();
@@ -61,15 +63,15 @@ test.for(points)(
     expect(await p.ralph("resume")).toExit(0);
     const resumed = await p.status();
 
-    expect(resumed).toMatchObject({ verified: true, tasks: { done: 3, open: 0, blocked: 0 } });
+    expect(resumed).toMatchObject({ verified: true, tasks: { done: 4, open: 0, blocked: 0 } });
     for (const count of ["iterations", "costUsd", "tokens", "runTimeMs"])
       expect(resumed[count]).toBeGreaterThanOrEqual(killed[count] ?? 0);
     expect(resumed.iterations).toBeGreaterThanOrEqual(p.calls());
     const ticks = p.git("log", "-p", "--format=", "TASKS.md").match(/^\+- \[x\] T\d/gm);
-    expect(ticks.sort()).toEqual(["+- [x] T1", "+- [x] T2", "+- [x] T3"]);
-    for (const file of ["T1.txt", "T2.txt", "T3.txt"])
+    expect(ticks.sort()).toEqual(["+- [x] T1", "+- [x] T2", "+- [x] T3", "+- [x] T4"]);
+    for (const file of ["T1.txt", "T2.txt", "T3.txt", "T4.txt"])
       expect(p.git("rev-list", "--count", "HEAD", "--", file)).toBe("1");
-    expect(p.tracked()).toEqual(["T1.txt", "T2.txt", "T3.txt", "TASKS.md", "edited", "staged"]);
+    expect(p.tracked()).toEqual(["T1.txt", "T2.txt", "T3.txt", "T4.txt", "TASKS.md", "edited", "staged"]);
     expect(usersWork()).toEqual(before);
     await p.allGone();
   },

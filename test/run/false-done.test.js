@@ -110,6 +110,7 @@ test("ticking every task and changing nothing closes one at a time, then stalls"
   expect(p.calls()).toBe(3);
   expect(p.read("TASKS.md")).toBe(taskList(5).replace("[ ]", "[x]").replace("[ ]", "[x]"));
   expect(run.stdout).toContain("closed on the agent's word alone: T1 Step 1, T2 Step 2");
+  expect([await p.ralph("resume"), await p.ralph("resume")].map(({ code }) => code)).toEqual([4, 4]);
 });
 
 test.for(["edit '/^- /d' TASKS.md", ": > TASKS.md"])("deleted tasks come back: %s", async (script, { project }) => {

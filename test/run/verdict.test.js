@@ -39,12 +39,25 @@ test("a pass is reused while only the task file changes", async ({ project }) =>
 });
 
 test("a check found at the start is never dropped", async ({ project }) => {
-  const p = project({ "PROMPT.md": "Go.", Makefile: "test:\n\ttrue\n" })
-    .agent("rm Makefile; promise")
-    .agent("test -e Makefile", "make");
+  const p = project({ "PROMPT.md": "Go.", "package.json": '{"scripts":{"test":"true"}}' }).agent(
+    "edit s/test/lint/ package.json; promise",
+  );
   const run = await p.run("--max-iterations", "1");
   expect(run).toExit(2);
-  expect(run.stdout).toContain("`make test` passed before and now fails");
+  expect(run.stdout).toContain("`npm test` passed before and now fails");
+});
+
+test("a check that the project gained can be replaced, but not just removed", async ({ project }) => {
+  const p = project({ "PROMPT.md": "Go." }).agent(`
+    case $CALL in
+      1) echo '{"scripts":{"build":"true"}}' > package.json ;;
+      2) rm package.json; promise ;;
+      3) echo '{"scripts":{"test":"true"}}' > package.json; promise ;;
+    esac`);
+  const run = await p.run();
+  expect(run).toExit(0);
+  expect(p.prompt(3)).toContain("`npm run build` failed");
+  expect(run.stdout).toMatch(/Checks +✓ passed +npm test\n +Spent/);
 });
 
 test("a task's own check refuses its claim, and closes it out of turn", async ({ project }) => {

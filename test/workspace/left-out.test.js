@@ -9,7 +9,9 @@ test("dependencies and secrets are never committed or snapshotted, even with no 
     mkdir -p node_modules/x app/node_modules env/lib __pycache__
     touch node_modules/x/i.js app/node_modules/i.js env/pyvenv.cfg env/lib/x.py __pycache__/a.pyc .env app/.env.local key.pem
     echo KEY= > .env.example; work; claim`);
-  expect(await p.run()).toExit(0);
+  const run = await p.run();
+  expect(run).toExit(0);
+  expect(run.stdout).toMatch(/Left out of git, .*key\.pem/);
   expect(everStored(p)).toEqual([".env.example", "T1.txt", "TASKS.md"]);
 });
 
