@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { Tail } from "../process/lines.ts";
 import { type AgentFactory, EXIT_GRACE_MS } from "./agent.ts";
-import { permissionArguments } from "./claude/permissions.ts";
+import { grantedRules, permissionArguments } from "./claude/permissions.ts";
 import { ClaudeStream } from "./claude/stream.ts";
 import { loadPricer } from "./prices.ts";
 
@@ -26,13 +26,14 @@ export const claude: AgentFactory = (settings, env) => {
     async call(call) {
       const stream = new ClaudeStream(call, await loadPricer());
       const errors = new Tail(1000);
+      const granted = grantedRules(settings, call);
       const running = call.start({
         argv: [
           ...["claude", "-p", "--output-format", "stream-json", "--verbose"],
           ...(model ? ["--model", model] : []),
           ...(call.budgetUsd === null ? [] : ["--max-budget-usd", String(Math.ceil(call.budgetUsd * 1e6) / 1e6)]),
           ...["--add-dir", call.readable],
-          ...permissionArguments(settings, call),
+          ...permissionArguments(settings, granted),
         ],
         // A background command would keep the CLI alive after its result, and be ended with the iteration anyway.
         env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" },
@@ -50,7 +51,7 @@ export const claude: AgentFactory = (settings, env) => {
           if (stream.isOver !== wasOver) running.dismissIn(stream.isOver ? EXIT_GRACE_MS : null);
         },
       });
-      return stream.reply(await running.exit, errors.text());
+      return stream.reply(await running.exit, errors.text(), granted);
     },
   };
 };

@@ -78,3 +78,17 @@ test("a prompt of 300 KB, with quotes and Chinese, arrives unchanged", async ({ 
   expect(sent.startsWith(prompt)).toBe(true);
   expect(api.requests[0].texts.some((text) => text.includes(sent.trimEnd()))).toBe(true);
 });
+
+test("CLAUDE.md is loaded by the CLI, and AGENTS.md beside it is not, so the prompt points to that", async ({
+  project,
+  withClaude,
+}) => {
+  const p = project({ "PROMPT.md": "Build it.", "CLAUDE.md": "Use tabs always.", "AGENTS.md": "Use spaces always." });
+  const api = await withClaude(p, calls([say("<promise>COMPLETE</promise>")]));
+  expect(await p.ralph("run")).toExit(0);
+  const sent = JSON.stringify(api.requests[0].body);
+  expect(sent.match(/Use \w+ always|Read [\w. ]+ first, and follow/g).sort()).toEqual([
+    "Read AGENTS.md first, and follow",
+    "Use tabs always",
+  ]);
+});

@@ -35,6 +35,12 @@ const assistant = z.object({
   }),
 });
 
+const denial = z.object({
+  tool_name: text,
+  tool_use_id: text,
+  tool_input: z.object({ command: text, file_path: text }).catch({ command: "", file_path: "" }),
+});
+
 const result = z.object({
   type: z.literal("result"),
   subtype: text,
@@ -56,15 +62,7 @@ const result = z.object({
       }),
     )
     .catch({}),
-  permission_denials: z
-    .array(
-      z.object({
-        tool_name: text,
-        tool_use_id: text,
-        tool_input: z.object({ command: z.string().optional() }).catch({}),
-      }),
-    )
-    .catch([]),
+  permission_denials: z.array(denial).catch([]),
 });
 
 /** The parts of `--output-format stream-json` that Ralph reads. A field that is missing or odd reads as empty. */
@@ -79,6 +77,7 @@ const claudeEvent = z.discriminatedUnion("type", [
     error: text,
     message: text,
     tool_use_id: text,
+    decision_reason_type: text,
   }),
   z.object({
     type: z.literal("rate_limit_event"),
@@ -88,6 +87,7 @@ const claudeEvent = z.discriminatedUnion("type", [
 
 export type ClaudeEvent = z.infer<typeof claudeEvent>;
 export type AssistantEvent = z.infer<typeof assistant>;
+export type Denial = z.infer<typeof denial>;
 export type ResultEvent = z.infer<typeof result>;
 
 /** Null for any other line. */

@@ -1,39 +1,58 @@
 import type { Settings } from "../../core/settings.ts";
 import type { Call } from "../agent.ts";
+import { simpleCommands } from "./shell.ts";
 
-/** `acceptEdits` alone denies every command that changes anything, `git commit` too, and still exits 0. */
-export function permissionArguments({ permissions, allow }: Settings, { tools, checks }: Call): string[] {
+type Choices = Pick<Settings, "permissions" | "allow">;
+
+/** `acceptEdits` alone denies `git commit`, and even `echo "exit $?"`, and still exits 0. */
+const ALWAYS = ["git", "echo"];
+/** The CLI refuses `--dangerously-skip-permissions` from root, who gets each tool by rule instead. */
+const EVERYTHING = ["Bash", "Read", "Write", "Edit", "NotebookEdit", "WebFetch", "WebSearch"];
+
+/** Ralph's own rules, and those for the commands in `--allow`. */
+export function grantedRules(
+  { permissions, allow }: Choices,
+  { tools, checks }: Pick<Call, "tools" | "checks">,
+): string[] {
+  if (permissions === "full") return EVERYTHING;
+  return [...new Set([...ALWAYS, ...tools, ...checks, ...allow.filter((each) => !isRule(each))].flatMap(commandRules))];
+}
+
+export function permissionArguments({ permissions, allow }: Choices, granted: string[]): string[] {
   if (permissions === "full" && process.getuid?.() !== 0) return ["--dangerously-skip-permissions"];
-  // The CLI refuses that flag from root, who gets every command and the web by rule instead.
-  const granted =
-    permissions === "full"
-      ? ["Bash", "WebFetch", "WebSearch"]
-      : ["git", ...tools, ...checks.flatMap(simpleCommands)].map(commandRule);
-  return ["--permission-mode", "acceptEdits", "--allowedTools", ...new Set([...granted, ...allow.map(userRule)])];
+  const usersRules = allow.filter(isRule);
+  return [
+    ...["--permission-mode", "acceptEdits"],
+    // Not `--allowedTools`, which splits at any space or comma after a `)`, even a quoted or escaped one: the check
+    // `grep ') Bash ('` would allow every command. Settings keep each rule whole, and add to the user's own.
+    ...["--settings", JSON.stringify({ permissions: { allow: granted } })],
+    ...(usersRules.length > 0 ? ["--allowedTools", ...usersRules] : []),
+  ];
 }
 
-/** The rules that would have allowed a denied call. `message` is the CLI's own account of the denial. */
-export function rulesToAllow(tool: string, command: string | undefined, message: string): string[] {
-  if (tool !== "Bash" || command === undefined) return [tool];
-  const named = /requires? approval: (.+)/s.exec(message)?.[1]?.split(", ");
-  const parts = named ?? simpleCommands(command).filter((part) => !/^cd\b/.test(part));
-  const programs = parts.flatMap((part) => /^(?:\w+=\S* +)*([\w./@+-]+)(?:\s|$)/.exec(part)?.[1] ?? []);
-  return programs.length > 0 ? programs.map(commandRule) : ["Bash"];
+/** It is in the CLI's own syntax. Anything else is a command. */
+function isRule(text: string): boolean {
+  return /^(?:[A-Z][a-z]\w*(?:\(|,|$)|mcp__)/.test(text);
 }
 
-/** A rule in the CLI's own syntax passes through. Anything else is a command. */
-function userRule(rule: string): string {
-  return /^(?:[A-Z]\w*(?:\(|,|$)|mcp__)/.test(rule) ? rule : commandRule(rule);
+/**
+ * Each command in a line may take further arguments, unless it is piped into: that one may be `sh`. A line with braces
+ * or a substitution matches only a rule for the whole of it.
+ */
+function commandRules(line: string): string[] {
+  const parts = simpleCommands(line).map(({ text, piped }) => (piped ? exactRule(text) : prefixRule(text)));
+  return /[{$`(]/.test(line) ? [exactRule(line), ...parts] : parts;
 }
 
-/** The CLI cuts its list of rules at a closing parenthesis, so a command is allowed up to its first one. */
-function commandRule(command: string): string {
-  const [start = ""] = command.split(/[()]/);
-  return start === command ? `Bash(${command}:*)` : `Bash(${start}*)`;
+export function prefixRule(command: string): string {
+  return `Bash(${escaped(command)}:*)`;
 }
 
-/** The CLI matches each part of a compound command by itself. */
-function simpleCommands(command: string): string[] {
-  const parts = command.match(/(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[<>]&|[^;&|\n()])+/g) ?? [];
-  return parts.map((part) => part.trim()).filter(Boolean);
+/** A `*` is plain text only in a prefix rule. Anywhere else it matches anything. */
+function exactRule(command: string): string {
+  return command.includes("*") ? prefixRule(command) : `Bash(${escaped(command)})`;
+}
+
+function escaped(command: string): string {
+  return command.replace(/[\\()]/g, "\\$&");
 }

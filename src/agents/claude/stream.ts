@@ -3,9 +3,9 @@ import { NO_USAGE, type Usage } from "../../core/spend.ts";
 import type { Exit } from "../../process/supervisor.ts";
 import type { Call } from "../agent.ts";
 import type { Pricer } from "../prices.ts";
+import { type Reason, rulesToAllow } from "./denials.ts";
 import { type AssistantEvent, type ClaudeEvent, parseEvent, type ResultEvent } from "./events.ts";
-import { classify } from "./failures.ts";
-import { rulesToAllow } from "./permissions.ts";
+import { classify, isCompleted } from "./failures.ts";
 
 type Listener = Pick<Call, "onActivity" | "onUsage">;
 
@@ -14,13 +14,15 @@ export class ClaudeStream {
   readonly #listener: Listener;
   readonly #price: Pricer;
   readonly #requests = new Set<string>();
-  readonly #denials = new Map<string, string>();
+  readonly #denials = new Map<string, Reason>();
   #usage: Usage = NO_USAGE;
   #result: ResultEvent | null = null;
   #started = false;
   #hasApiKey = true;
   /** The last request's error, until one succeeds. */
   #error = "";
+  #canRenewLogin = false;
+  #rejectedLogins = 0;
   #resetsAt: number | null = null;
 
   constructor(listener: Listener, price: Pricer) {
@@ -28,9 +30,12 @@ export class ClaudeStream {
     this.#price = price;
   }
 
-  /** Nothing more of use will come. The CLI would retry a bad login for three minutes. */
+  /**
+   * Nothing more of use will come. The CLI would retry a bad login for three minutes. An expired token gets a second
+   * try: the CLI may renew it, and would then be silent until the model has finished a block.
+   */
   get isOver(): boolean {
-    return this.#result !== null || this.#error === "authentication_failed";
+    return this.#result !== null || this.#rejectedLogins > (this.#canRenewLogin ? 1 : 0);
   }
 
   add(line: string): void {
@@ -52,7 +57,7 @@ export class ClaudeStream {
         break;
       case "rate_limit_event": {
         const { status, resetsAt, isUsingOverage } = event.rate_limit_info;
-        this.#resetsAt = status === "rejected" && resetsAt > 0 ? resetsAt * 1000 : null;
+        this.#resetsAt = status === "rejected" && !isUsingOverage && resetsAt > 0 ? resetsAt * 1000 : null;
         // Only a subscription gets these events, and its extra usage is paid in real money.
         this.#use({ subscription: !this.#hasApiKey && !isUsingOverage });
         break;
@@ -62,23 +67,34 @@ export class ClaudeStream {
     }
   }
 
-  reply(exit: Exit, stderr: string): Reply {
+  reply(exit: Exit, stderr: string, granted: string[]): Reply {
     const result = this.#result;
-    const trace = { result, exit, stderr, started: this.#started, error: this.#error, resetsAt: this.#resetsAt };
-    const failure = classify(trace, Date.now());
+    const error = this.#error;
+    const seen = { started: this.#started, answered: this.#requests.size > 0, resetsAt: this.#resetsAt };
+    const failure = classify({ result, exit, stderr, error, ...seen }, Date.now());
     // The CLI never got as far as a request.
     if (failure && !this.#started) this.#use({ costUsd: 0 });
-    const denied = (result?.permission_denials ?? []).flatMap(({ tool_name, tool_input, tool_use_id }) =>
-      rulesToAllow(tool_name, tool_input.command, this.#denials.get(tool_use_id) ?? ""),
+    const denied = (result?.permission_denials ?? []).flatMap((denial) =>
+      rulesToAllow(denial, this.#denials.get(denial.tool_use_id), granted),
     );
-    return { message: result && !result.is_error ? result.result : "", failure, denied: [...new Set(denied)] };
+    return {
+      message: result && isCompleted(result, error) ? result.result : "",
+      failure,
+      denied: [...new Set(denied)],
+    };
   }
 
   #system(event: Extract<ClaudeEvent, { type: "system" }>): void {
-    if (event.subtype === "init") this.#hasApiKey = event.apiKeySource !== "none";
-    if (event.subtype === "permission_denied") this.#denials.set(event.tool_use_id, event.message);
+    if (event.subtype === "init") {
+      this.#hasApiKey = event.apiKeySource !== "none";
+      this.#canRenewLogin = ["none", "apiKeyHelper"].includes(event.apiKeySource);
+    }
+    if (event.subtype === "permission_denied") {
+      this.#denials.set(event.tool_use_id, { type: event.decision_reason_type, message: event.message });
+    }
     if (event.subtype === "api_retry") {
       this.#error = event.error;
+      this.#rejectedLogins = event.error === "authentication_failed" ? this.#rejectedLogins + 1 : 0;
       this.#listener.onActivity({
         kind: "stderr",
         text: `A request failed (${event.error}), and Claude Code retries.`,
@@ -88,6 +104,7 @@ export class ClaudeStream {
 
   #assistant({ message, error, parent_tool_use_id }: AssistantEvent): void {
     this.#error = error;
+    if (!error) this.#rejectedLogins = 0;
     for (const { type, text, name, input } of message.content) {
       if (type === "text") this.#listener.onActivity({ kind: "text", text });
       if (type === "tool_use") this.#listener.onActivity({ kind: "tool", name, detail: describe(input) });
