@@ -11,13 +11,13 @@ export function readResetTime(message: string, now: number): number | null {
   if (epoch) return Number(epoch) * 1000;
   const [, month, day, hour, minute = "0", half, timeZone] = CLOCK_TIME.exec(message) ?? [];
   const wallClock = hour === undefined ? null : wallClockIn(timeZone);
-  if (!wallClock) return null;
+  if (!wallClock || (month && !MONTHS.includes(month.toLowerCase()))) return null;
 
   const today = new Date(wallClock(now));
   const year = today.getUTCFullYear();
   const days = month
-    ? [year, year + 1].map((each) => Date.UTC(each, MONTHS.indexOf(month.toLowerCase()), Number(day)))
-    : [0, 1].map((ahead) => Date.UTC(year, today.getUTCMonth(), today.getUTCDate()) + ahead * DAY_MS);
+    ? [year - 1, year, year + 1].map((each) => Date.UTC(each, MONTHS.indexOf(month.toLowerCase()), Number(day)))
+    : [-1, 0, 1].map((ahead) => Date.UTC(year, today.getUTCMonth(), today.getUTCDate()) + ahead * DAY_MS);
   const minutes = ((Number(hour) % 12) + (half?.toLowerCase() === "p" ? 12 : 0)) * 60 + Number(minute);
   const times = days.map((midnight) => {
     const wall = midnight + minutes * 60_000;
