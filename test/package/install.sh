@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Gets the last commit in each way that a user would, and runs the demo: npm can exit 0 and leave no command.
+# It needs the npm registry, so it is not a part of `npm test`.
+set -euo pipefail
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+git clone --quiet "$(dirname "$0")/../.." "$scratch/clone"
+cd "$scratch"
+export RALPH_HOME="$scratch/state" TMPDIR="$scratch"
+url="git+file://$scratch/clone"
+
+demo() {
+  echo "$*"
+  "$@" > "$scratch/demo.log" || { cat "$scratch/demo.log"; exit 1; }
+  grep 'Complete' "$scratch/demo.log"
+}
+
+(cd clone && demo npm start && npm pack --silent --pack-destination "$scratch")
+
+npm install --global --prefix "$scratch/packed" ./afk-ralph-*.tgz
+demo packed/bin/ralph demo
+
+# The second time is an upgrade.
+for _ in 1 2; do
+  npm install --global --prefix "$scratch/git" "$url"
+  demo git/bin/ralph demo
+done
+
+npm install --global --prefix "$scratch/git-links" --install-links "$url"
+demo git-links/bin/ralph demo
