@@ -5,8 +5,6 @@ import { type AgentFactory, EXIT_GRACE_MS } from "./agent.ts";
 import { EchoFilter } from "./echo.ts";
 
 const MESSAGE_LENGTH = 64 * 1024;
-/** What a shell exits with for a program that it cannot run, or cannot find. */
-const CANNOT_RUN = [126, 127];
 
 /** Any shell command: the prompt goes to its stdin, and its stdout is the message. */
 export const shellCommand: AgentFactory = ({ agent }) => {
@@ -50,8 +48,5 @@ export const shellCommand: AgentFactory = ({ agent }) => {
 
 function failureOf(code: number | null, said: string): Failure {
   const message = `${code === null ? "a signal ended it" : `it exited with ${code}`}${said && ` (${said})`}`;
-  const isFatal = code !== null && CANNOT_RUN.includes(code);
-  return isFatal
-    ? { kind: "fatal", message, fix: "install its program, or correct --agent-cmd" }
-    : { kind: "passing", message };
+  return { kind: "passing", message };
 }

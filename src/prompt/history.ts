@@ -45,7 +45,7 @@ function notesOn({ assessment, cutoff, landing, reply }: PastIteration, sameJob:
   if (!assessment) return [];
   const { evidence, verdict } = assessment;
   const refused = sameJob && verdict.refusals.length > 0;
-  const denied = reply?.denied ?? [];
+  const denied = reply?.denied.filter((rule) => rule !== "Bash") ?? [];
   const notes = [
     refused && !landing?.shelf && "That attempt's changes are still in the files. Mend them.",
     refused && landing?.shelf && `That attempt's changes were undone. They are kept on ${landing.shelf}.`,
@@ -62,6 +62,8 @@ function notesOn({ assessment, cutoff, landing, reply }: PastIteration, sameJob:
       verdict.closed.length === 0 &&
       "The last message seemed to try for a signal, and none counted. A signal is exactly as shown below, alone on its line, outside code and quotes.",
     evidence.claims.evaded.length > 0 && "Dropping a task, or making it optional, is not allowed, and was undone.",
+    reply?.denied.includes("Bash") &&
+      "A command was denied for its form. Avoid variables, `( )` groups, and `cd` before git.",
     denied.length > 0 && `These were denied, so find another way: ${oneLine(some(denied), 150)}.`,
   ];
   return notes.flatMap((note) => note || []);
