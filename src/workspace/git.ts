@@ -25,6 +25,8 @@ export interface Change {
 
 /** No hooks and no background daemons: only the commit of accepted work runs hooks. */
 const QUIET = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "core.safecrlf=false", "core.splitIndex=false"];
+/** Nor may git take its settings from a repository that an agent has made in the work tree. */
+const WARY = ["safe.bareRepository=explicit", "submodule.recurse=false"];
 const LOCK_RETRIES = 10;
 const LOCK_RETRY_MS = 200;
 
@@ -98,7 +100,7 @@ export class Git {
   }
 
   async #spawn(args: string[], options: GitOptions): Promise<{ ok: boolean; stdout: string; stderr: string }> {
-    const child = spawn("git", [...QUIET.flatMap((setting) => ["-c", setting]), ...args], {
+    const child = spawn("git", [...[...QUIET, ...WARY].flatMap((setting) => ["-c", setting]), ...args], {
       cwd: this.root,
       env: { ...this.env, ...options.env, ...(options.index && { GIT_INDEX_FILE: options.index }) },
       // So that Ctrl+C cannot break off a snapshot half-way.

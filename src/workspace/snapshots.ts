@@ -146,6 +146,7 @@ export class Snapshots {
       "--no-renames",
       "-unormal",
       "--ignored=matching",
+      "--ignore-submodules=all",
     ];
     for (const line of nulSplit(await this.git.run(status)))
       if (line.startsWith("!! ")) this.#leftOut.close(line.slice(3));
