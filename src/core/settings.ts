@@ -2,6 +2,9 @@ import type { PromiseRule } from "./signals.ts";
 
 export const ON_FAIL_MODES = ["retry", "reset", "continue", "stop"] as const;
 
+/** A host on this machine, and its port if it has one. */
+export const LOOPBACK_HOST = /^(?:localhost|127\.0\.0\.1|\[::1\])(?::(\d+))?$/i;
+
 export interface AgentChoice {
   /** A name from the table of agents, or `cmd` for a shell command. */
   name: string;
@@ -14,6 +17,10 @@ export interface Settings {
   agent: AgentChoice;
   permissions: "standard" | "full";
   allow: string[];
+  sandbox: boolean;
+  /** What the sandbox permits besides its defaults. */
+  allowHosts: string[];
+  allowWrite: string[];
   /** Null when the checks are detected. */
   checks: string[] | null;
   onFail: (typeof ON_FAIL_MODES)[number];

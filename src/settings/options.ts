@@ -11,6 +11,10 @@ export const OPTIONS = {
   permissions: { group: "Agent", value: "standard|full", help: "what the agent may run (default: standard)" },
   allow: { group: "Agent", value: "RULE", repeats: true, help: "one more command or tool that it may use" },
 
+  sandbox: { group: "Sandbox", help: "limit where the agent, the checks and git hooks can write and connect" },
+  "allow-host": { group: "Sandbox", value: "HOST", repeats: true, help: "one more host that they may reach" },
+  "allow-write": { group: "Sandbox", value: "PATH", repeats: true, help: "one more path that they may write to" },
+
   check: { group: "Checks", value: "CMD", repeats: true, help: "a command that must pass (default: detected)" },
   "no-checks": { group: "Checks", help: "run none of the project's checks" },
   "on-fail": { group: "Checks", value: "MODE", help: "retry, reset, continue or stop (default: retry)" },
@@ -28,7 +32,7 @@ export const OPTIONS = {
 } satisfies Record<string, OptionSpec>;
 
 export interface OptionSpec {
-  group: "Input" | "Agent" | "Checks" | "Limits";
+  group: "Input" | "Agent" | "Sandbox" | "Checks" | "Limits";
   /** None for a switch. */
   value?: string;
   repeats?: boolean;

@@ -8,6 +8,9 @@ export function defaultSettings(agent: string): Settings {
     agent: { name: agent, model: null, command: null },
     permissions: "standard",
     allow: [],
+    sandbox: false,
+    allowHosts: [],
+    allowWrite: [],
     checks: null,
     onFail: "retry",
     maxAttempts: 5,
@@ -24,12 +27,15 @@ export function defaultSettings(agent: string): Settings {
   };
 }
 
-/** What is chosen wins over `base`. Rules to allow add up. */
+/** What is chosen wins over `base`. What is allowed adds up. */
 export function applyChoices(base: Settings, choices: Choices): Settings {
   return {
     agent: chooseAgent(base.agent, choices),
     permissions: choices.permissions ?? base.permissions,
-    allow: [...new Set([...base.allow, ...(choices.allow ?? [])])],
+    allow: union(base.allow, choices.allow),
+    sandbox: choices.sandbox ?? base.sandbox,
+    allowHosts: union(base.allowHosts, choices["allow-host"]),
+    allowWrite: union(base.allowWrite, choices["allow-write"]),
     checks: choices["no-checks"] ? [] : choices.check ? [...new Set(choices.check)] : base.checks,
     onFail: choices["on-fail"] ?? base.onFail,
     maxAttempts: choices["max-attempts"] ?? base.maxAttempts,
@@ -44,6 +50,10 @@ export function applyChoices(base: Settings, choices: Choices): Settings {
     delayMs: choices.delay ?? base.delayMs,
     waitForReset: choices["no-wait"] === undefined ? base.waitForReset : !choices["no-wait"],
   };
+}
+
+function union(base: string[] = [], chosen: string[] = []): string[] {
+  return [...new Set([...base, ...chosen])];
 }
 
 function chooseAgent(base: AgentChoice, choices: Choices): AgentChoice {

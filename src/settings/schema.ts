@@ -1,12 +1,14 @@
 import * as z from "zod";
 import { UsageError } from "../core/errors.ts";
-import { ON_FAIL_MODES } from "../core/settings.ts";
+import { LOOPBACK_HOST, ON_FAIL_MODES } from "../core/settings.ts";
 import { RESERVED_SIGNALS } from "../core/signals.ts";
 import { oneLine } from "../core/text.ts";
 import type { OptionName } from "./options.ts";
 
 const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const DURATION_PART = /(\d+(?:\.\d+)?)(ms|s|m|h|d)/g;
+const HOST = /^(?:(?:\*\.[\w-]+\.)?[\w-]+(?:\.[\w-]+)*|\[[\da-f:]+\])(?::[1-9]\d{0,4})?$/i;
+const HOST_WANTED = "a host such as example.com or *.example.com, or a local one with its port, as in localhost:8080";
 
 const text = (wanted: string): z.ZodString => z.string({ error: wanted }).regex(/^[^\0]*[^\s\0][^\0]*$/, wanted);
 const choice = <const T extends readonly [string, ...string[]]>(values: T): z.ZodType<T[number]> =>
@@ -42,6 +44,9 @@ const shape = {
   "agent-cmd": text("a shell command"),
   permissions: choice(["standard", "full"]),
   allow: list("a command, or a rule such as Bash(docker:*)"),
+  sandbox: toggle,
+  "allow-host": list(HOST_WANTED).refine((hosts) => hosts.every(isHost), HOST_WANTED),
+  "allow-write": list("the path of a file or a folder"),
   check: list("a shell command"),
   "no-checks": toggle,
   "on-fail": choice(ON_FAIL_MODES),
@@ -75,6 +80,11 @@ export function parseChoices(values: Record<string, unknown>, nameOf: (key: stri
   if (clash) throw conflict(nameOf(clash), nameOf("agent-cmd"));
   if (data.check?.length && data["no-checks"]) throw conflict(nameOf("check"), nameOf("no-checks"));
   return data;
+}
+
+function isHost(host: string): boolean {
+  const local = LOOPBACK_HOST.exec(host);
+  return HOST.test(host) && (!local || local[1] !== undefined);
 }
 
 function conflict(one: string, other: string): UsageError {

@@ -39,15 +39,30 @@ export function banner(title: string, { input, settings, agent, tasks, checks, s
       `<promise>${promise.text}</promise>${promise.bare ? `, or ${promise.text} alone as the last line` : ""}`,
     ),
     ...field("Agent", agent.label + permissions),
+    ...field("Sandbox", ...describeSandbox(settings)),
     ...field("Billing", agent.billing),
     ...field("Limits", describeLimits(settings, agent, subscription), describeTimeouts(settings)),
-    ...(settings.permissions === "full"
-      ? [styled("yellow", "Warning: with full permissions and no sandbox, the agent can run anything that you can.")]
-      : []),
+    ...warnings(settings),
     styled(
       "dim",
       "Edits that you make during an iteration count as the agent's. To keep working, use another git worktree.",
     ),
+  ];
+}
+
+export function warnings({ permissions, sandbox }: Settings): Line[] {
+  if (permissions !== "full" || sandbox) return [];
+  return [
+    styled("yellow", "Warning: with full permissions and no --sandbox, the agent can run anything that you can."),
+  ];
+}
+
+function describeSandbox({ sandbox, agent, allowHosts, allowWrite }: Settings): string[] {
+  if (!sandbox) return [];
+  const api = agent.command === null ? ["the model's API"] : [];
+  return [
+    `writes only to ${["the project", "its own cache and temporary folders", ...allowWrite].join(", ")}`,
+    `reaches only ${[...api, "the package registries", ...allowHosts].join(", ")}`,
   ];
 }
 
