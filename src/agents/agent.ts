@@ -1,14 +1,14 @@
 import type { Activity, AgentInfo, Reply } from "../core/events.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Usage } from "../core/spend.ts";
-import type { Program, Running } from "../process/supervisor.ts";
+import type { Needs, Program, Running } from "../process/supervisor.ts";
 
 export interface Agent {
   info: AgentInfo;
   /** The rules files that it reads without being told. */
   loadsRules: string[];
   /** What it needs inside a sandbox. */
-  needs: { hosts: string[]; writable: string[] };
+  needs: Needs;
   /** Runs once, with an empty context. A failure is a value in the reply. */
   call(call: Call): Promise<Reply>;
 }

@@ -16,7 +16,34 @@ export interface Program {
   maxLineLength?: number;
   /** It winds down and reports when it alone gets SIGINT, so that is tried first. */
   interruptible?: boolean;
+  needs?: Needs;
   onLine(line: string, stream: "stdout" | "stderr"): void;
+}
+
+/** What a program needs inside a sandbox, beyond what every command gets. */
+export interface Needs {
+  /** One on loopback needs its port. */
+  hosts: string[];
+  writable: string[];
+  /**
+   * For state that holds hooks or settings, which would run later outside. The program gets a throwaway folder,
+   * named by this variable, that starts with these files and folders of the user's.
+   */
+  state?: { variable: string; seeds: string[] };
+}
+
+export interface Sandbox {
+  /** PATH for what the runner starts outside the sandbox. */
+  trustedPath: string;
+  confine(program: Program, cwd: string): Confined;
+}
+
+/** What to start in a program's place. */
+export interface Confined {
+  argv: string[];
+  env: NodeJS.ProcessEnv;
+  /** Call it once all of the program's processes have ended. */
+  after(): void;
 }
 
 export interface Bounds {
@@ -58,21 +85,24 @@ export class Supervisor {
   readonly env: NodeJS.ProcessEnv;
   readonly #ownerMark: string;
   readonly #stop: StopSignals;
+  readonly #sandbox: Sandbox | undefined;
   #serial = 0;
 
-  constructor(env: NodeJS.ProcessEnv, ownerMark: string, stop: StopSignals) {
+  constructor(env: NodeJS.ProcessEnv, ownerMark: string, stop: StopSignals, sandbox?: Sandbox) {
     this.env = env;
     this.#ownerMark = ownerMark;
     this.#stop = stop;
+    this.#sandbox = sandbox;
   }
 
   start(program: Program, bounds: Bounds): Running {
     const { cancel, hurry } = this.#stop;
+    const confined = this.#sandbox?.confine(program, bounds.cwd);
     const log = new CappedLog(bounds.log);
     const mark = commandMark(this.#ownerMark, ++this.#serial);
-    const child = spawn("/bin/sh", markCommand(program.argv, mark), {
+    const child = spawn("/bin/sh", markCommand((confined ?? program).argv, mark), {
       cwd: bounds.cwd,
-      env: markEnvironment({ ...this.env, PWD: bounds.cwd, ...program.env }, mark),
+      env: markEnvironment({ ...this.env, PWD: bounds.cwd, ...program.env, ...confined?.env }, mark),
       // Its own session: Ctrl+C reaches the runner alone, which then stops things in order.
       detached: true,
     });
@@ -120,6 +150,7 @@ export class Supervisor {
           await within(INTERRUPT_GRACE_MS, Promise.race([exited, aborted(hurry)]));
         }
         await tree.end(hurry);
+        confined?.after();
         await within(DRAIN_MS, closed);
         for (const flush of flushes) flush();
         if (fault) throw fault;

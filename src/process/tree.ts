@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { listProcesses } from "./table.ts";
 
 const POLL_MS = 20;
-const TERM_GRACE_MS = 1000;
+export const TERM_GRACE_MS = 1000;
 const KILL_PATIENCE_MS = 2000;
 
 /** The processes that carry a mark, those in the leader's group, and all that descend from them. */

@@ -1,0 +1,38 @@
+import type { ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import { constants } from "node:os";
+
+/**
+ * One command for the sandbox. It runs under two small programs: `outer` holds the library and its proxy, and `inner`
+ * is the first thing inside. The job reaches both in the environment, so no shell ever reads the command's text.
+ */
+export interface Job {
+  argv: string[];
+  cwd: string;
+  /** Set for the command alone, over what the library sets. */
+  env: Record<string, string>;
+  hosts: string[];
+  writable: string[];
+  /** Existing paths that stay read-only inside the writable ones. */
+  readOnly: string[];
+  /** A folder that the command cannot write to, for the library's own files. */
+  folder: string;
+  /** The command's TMPDIR. */
+  temporary: string;
+}
+
+export const JOB_VARIABLE = "RALPH_SANDBOX_JOB";
+/** A byte on this descriptor asks `inner` to interrupt the command, whose pid is unknown outside. */
+export const INTERRUPT_FD = 3;
+/** What a shell exits with for a program that it cannot run. */
+export const CANNOT_RUN = 126;
+
+export function receiveJob(): Job {
+  return JSON.parse(process.env[JOB_VARIABLE] ?? "");
+}
+
+/** As a shell would give it. */
+export async function exitCodeOf(child: ChildProcess): Promise<number> {
+  const [code, signal] = await once(child, "exit");
+  return code ?? 128 + constants.signals[signal as NodeJS.Signals];
+}

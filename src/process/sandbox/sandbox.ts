@@ -1,0 +1,92 @@
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { basename, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { MachineError } from "../../core/errors.ts";
+import type { Input, Settings } from "../../core/settings.ts";
+import { ralphHome } from "../../journal/home.ts";
+import { Git } from "../../workspace/git.ts";
+import type { Confined, Needs, Program, Sandbox } from "../supervisor.ts";
+import { JOB_VARIABLE, type Job } from "./job.ts";
+import { addedPaths, cacheFolder, cacheVariables, isWithin, REGISTRIES, real, trustedPath } from "./policy.ts";
+import { controlPaths, createControlPaths, findGitFolders, findLinks, refuseLinks } from "./project.ts";
+import { discard, occupyCommondir, openScratch } from "./scratch.ts";
+
+export const OUTER = fileURLToPath(new URL("sandbox-outer.js", import.meta.url));
+
+export interface SandboxRequest {
+  input: Input;
+  env: NodeJS.ProcessEnv;
+  /** The runner's mark. Give it to `clearScratch` at the end. */
+  mark: string;
+  /** Asked for each command, since `resume` can change a live run's. */
+  settings(): Settings;
+}
+
+export async function openSandbox({ input, env, mark, settings }: SandboxRequest): Promise<Sandbox> {
+  const added = (): string[] => addedPaths(settings(), input, env);
+  const path = trustedPath(env, [input.root, cacheFolder(input.root, env), ...added()]);
+  const git = new Git(input.root, { ...env, PATH: path });
+  const folders = await findGitFolders(git);
+  await createControlPaths(git, folders);
+  const control = (await controlPaths(git, folders, input)).filter((each) => existsSync(each));
+  const records = real(ralphHome(env));
+  const readOnly = isWithin(input.root, [records]) ? control : [...control, records];
+  refuseLinks(findLinks(input, folders, readOnly));
+
+  mkdirSync(cacheFolder(input.root, env), { recursive: true, mode: 0o700 });
+  const cache = real(cacheFolder(input.root, env));
+  const scratch = openScratch(mark);
+
+  const confine = ({ argv, needs, env: own }: Program, cwd: string): Confined => {
+    const state = needs?.state ? seedState(scratch, needs.state) : {};
+    const temporary = join(scratch, "tmp");
+    const extra = [...Object.values(state), ...(needs?.writable ?? []), ...added()];
+    const { PATH = "", NODE_OPTIONS = "" } = { ...env, ...own };
+    const job: Job = {
+      argv,
+      cwd,
+      env: { PATH, NODE_OPTIONS, ...cacheVariables(cache), ...state },
+      hosts: [...REGISTRIES, ...(needs?.hosts ?? []), ...settings().allowHosts],
+      writable: [input.root, folders.common, cache, temporary, ...extra],
+      // The library would make a placeholder for one that has gone.
+      readOnly: [occupyCommondir(scratch, folders.common), ...readOnly.filter((each) => existsSync(each))],
+      folder: scratch,
+      temporary,
+    };
+    return {
+      ...launch(job, env),
+      after() {
+        Object.values(state).forEach(discard);
+        removeLinks(findLinks(input, folders, readOnly));
+      },
+    };
+  };
+  return { trustedPath: path, confine };
+}
+
+/** Until the command is inside, nothing that it could have written may be loaded. */
+export function launch(job: Job, env: NodeJS.ProcessEnv): Pick<Confined, "argv" | "env"> {
+  return {
+    argv: [process.execPath, OUTER],
+    env: { PATH: trustedPath(env, job.writable), NODE_OPTIONS: undefined, [JOB_VARIABLE]: JSON.stringify(job) },
+  };
+}
+
+/** A new state folder, with copies of the user's files and links to their folders. Returns the variable that names it. */
+function seedState(scratch: string, { variable, seeds }: NonNullable<Needs["state"]>): Record<string, string> {
+  const folder = mkdtempSync(join(scratch, "state-"));
+  for (const seed of seeds.filter((path) => existsSync(path))) {
+    const place = statSync(seed).isDirectory() ? symlinkSync : copyFileSync;
+    place(seed, join(folder, basename(seed)));
+  }
+  return { [variable]: folder };
+}
+
+/** There were none when the sandbox opened, so these are a command's. */
+function removeLinks(links: string[]): void {
+  if (links.length === 0) return;
+  for (const link of links) rmSync(link);
+  throw new MachineError(
+    `A command in the sandbox made ${links[0]} a symbolic link. Ralph writes there, so it removed it.`,
+  );
+}
