@@ -10,7 +10,13 @@ const dist = join(root, "dist");
 rmSync(dist, { recursive: true, force: true });
 const { metafile } = await build({
   absWorkingDir: root,
-  entryPoints: { ralph: "src/cli/main.ts", "demo-agent": "src/demo/agent.ts" },
+  entryPoints: {
+    ralph: "src/cli/main.ts",
+    "demo-agent": "src/demo/agent.ts",
+    "sandbox-outer": "src/process/sandbox/outer.ts",
+    "sandbox-inner": "src/process/sandbox/inner.ts",
+  },
+  external: ["@anthropic-ai/sandbox-runtime"],
   outdir: dist,
   bundle: true,
   splitting: true,
