@@ -1,7 +1,6 @@
-import { homedir } from "node:os";
-import { join } from "node:path";
 import { Tail } from "../process/lines.ts";
 import { type AgentFactory, EXIT_GRACE_MS } from "./agent.ts";
+import { sandboxNeeds } from "./claude/needs.ts";
 import { permissionArguments } from "./claude/permissions.ts";
 import { ClaudeStream } from "./claude/stream.ts";
 import { loadPricer } from "./prices.ts";
@@ -13,15 +12,10 @@ const CLOUDS = { BEDROCK: "Amazon Bedrock", VERTEX: "Google Vertex AI", FOUNDRY:
 /** Claude Code, headless. */
 export const claude: AgentFactory = (settings, env) => {
   const { model } = settings.agent;
-  const home = env.HOME ?? homedir();
-  const api = URL.parse(env.ANTHROPIC_BASE_URL ?? "")?.hostname;
   return {
     info: { label: model ? `claude (${model})` : "claude", billing: billing(env), reportsCost: true },
     loadsRules: ["CLAUDE.md"],
-    needs: {
-      hosts: api ? [api] : ["api.anthropic.com", "claude.ai", "platform.claude.com"],
-      writable: env.CLAUDE_CONFIG_DIR ? [env.CLAUDE_CONFIG_DIR] : [join(home, ".claude"), join(home, ".claude.json")],
-    },
+    needs: sandboxNeeds(env),
 
     async call(call) {
       const stream = new ClaudeStream(call, await loadPricer());

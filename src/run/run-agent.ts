@@ -29,7 +29,7 @@ export async function runAgent(run: Run, { prompt, checks, readable }: Prepared)
   const start = (program: Program): Running => {
     const { timeoutMs, idleTimeoutMs } = settings;
     const bounds = { cwd, timeoutMs, idleTimeoutMs, log: join(run.folder, folder, "agent.log") };
-    running = run.supervisor.start({ ...program, env: { ...program.env, ...env } }, bounds);
+    running = run.supervisor.start({ ...program, needs: run.agent.needs, env: { ...program.env, ...env } }, bounds);
     return running;
   };
 
