@@ -3,10 +3,11 @@ import { UsageError } from "../core/errors.ts";
 import { send } from "../journal/inbox.ts";
 import { refuseLiveRun } from "../journal/lock.ts";
 import { resumeRun } from "../run/launch.ts";
+import { checkSandbox } from "../run/setup.ts";
 import { applyChoices } from "../settings/resolve.ts";
 import { parseChoices } from "../settings/schema.ts";
 import { openTaskSource, validatePlan } from "../tasks/sources.ts";
-import { banner } from "../views/banner.ts";
+import { banner, warnings } from "../views/banner.ts";
 import { jsonView, plainView } from "../views/live.ts";
 import { print } from "../views/terminal.ts";
 import { Git } from "../workspace/git.ts";
@@ -31,8 +32,14 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
   // After a crash the list may be as the agent spoilt it, and the run will put it back.
   if (input.tasksFile && !state.current)
     validatePlan(await openTaskSource(input.cwd, input.tasksFile).read(state.tasks), input.tasksFile);
+  await checkSandbox({ input, settings, flags: choices }, env);
 
   if (holder && !state.ending) {
+    if (settings.sandbox && !state.settings.sandbox)
+      throw new UsageError(
+        `Run ${runId} is live outside a sandbox.`,
+        "Stop it with `ralph cancel`, and then resume it.",
+      );
     send(run.folder, holder, { kind: "resume", settings });
     if (!(await awaitEvent(run, "run-resumed")))
       throw new UsageError(`Run ${runId} did not answer.`, "See `ralph status`.");
@@ -52,7 +59,8 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
     checks: state.projectChecks,
     subscription: state.spend.subscription,
   };
-  if (!flags.json) print(banner(`Ralph, run ${runId}`, overview));
+  if (flags.json) print(warnings(settings), process.stderr);
+  else print(banner(`Ralph, run ${runId}`, overview));
   const host = terminalHost(flags.json ? jsonView : plainView());
   return host.exitCode(await resumeRun(host, { root: input.root, runId }, settings));
 }

@@ -5,7 +5,7 @@ import { clearTheWay, startRun } from "../run/launch.ts";
 import { previewPrompt } from "../run/preview.ts";
 import { type Request, type Setup, setUp } from "../run/setup.ts";
 import { parseChoices } from "../settings/schema.ts";
-import { banner, type Overview } from "../views/banner.ts";
+import { banner, type Overview, warnings } from "../views/banner.ts";
 import { jsonView, plainView } from "../views/live.ts";
 import { taskTable } from "../views/task-table.ts";
 import { print, printJson, styled } from "../views/terminal.ts";
@@ -35,6 +35,7 @@ export async function runInTerminal(request: Request, env: NodeJS.ProcessEnv, js
   const last = await clearTheWay(host, request.root);
   const setup = await setUp(request, env);
   refuseMissingAgent(setup.settings, request.cwd, env);
+  if (json) print(warnings(setup.settings), process.stderr);
   const onEvent: typeof host.onEvent = (event, state) => {
     if (event.type === "run-started" && !json) {
       print(banner(`Ralph, run ${event.runId}`, overview(setup)));

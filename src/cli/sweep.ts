@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { UsageError } from "../core/errors.ts";
 import { isOwnerMark } from "../process/marks.ts";
+import { clearScratch } from "../process/sandbox/scratch.ts";
 import { ProcessTree } from "../process/tree.ts";
 import type { Invocation } from "./program.ts";
 
@@ -10,4 +11,5 @@ export default async function sweep({ args: [mark = "", stampFile = ""] }: Invoc
   await new ProcessTree(mark).end();
   // File times are finer than this clock, so it is rounded up.
   writeFileSync(stampFile, String(Date.now() + 1));
+  clearScratch(mark);
 }

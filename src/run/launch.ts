@@ -33,7 +33,7 @@ export async function startRun(host: Host, { input, settings, agent, plan }: Set
 }
 
 export async function resumeRun(host: Host, address: RunAddress, settings: Settings): Promise<Ending> {
-  return withSession(host, address, async (session) => {
+  return withSession(host, { ...address, settings }, async (session) => {
     const { ending, tasks } = session.state;
     session.record({ type: "run-resumed", settings, agent: createAgent(settings, host.env).info });
     // The run stopped for a person, who has now acted: the tasks that it blocked get new attempts.

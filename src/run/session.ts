@@ -2,13 +2,14 @@ import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { createAgent } from "../agents/agents.ts";
 import type { EventOf, Fact, RunEvent } from "../core/events.ts";
-import type { Input } from "../core/settings.ts";
+import type { Input, Settings } from "../core/settings.ts";
 import type { State } from "../core/state.ts";
 import { projectFolder, ralphHome, runFolder } from "../journal/home.ts";
 import { type Message, receive } from "../journal/inbox.ts";
 import { Journal } from "../journal/journal.ts";
 import { acquireLock } from "../journal/lock.ts";
 import { markEnvironment, newOwnerMark } from "../process/marks.ts";
+import { clearScratch } from "../process/sandbox/scratch.ts";
 import { Supervisor } from "../process/supervisor.ts";
 import { ProcessTree } from "../process/tree.ts";
 import { startWatchdog } from "../process/watchdog.ts";
@@ -41,6 +42,8 @@ export interface RunAddress {
   runId: string;
   /** For a run that does not exist yet. */
   first?: EventOf<"run-started">;
+  /** What the run is about to resume with. */
+  settings?: Settings;
 }
 
 /** Holds the project's lock and a run's journal while `work` goes on, with a watchdog in case this process dies. */
@@ -57,19 +60,23 @@ export async function withSession<T>(
   let journal: Journal | undefined;
   try {
     // Normally the dead runner's watchdog has done this already.
-    if (lock.dead) await new ProcessTree(lock.dead.mark).end();
+    if (lock.dead) {
+      await new ProcessTree(lock.dead.mark).end();
+      clearScratch(lock.dead.mark);
+    }
     journal = address.first ? Journal.create(folder, address.first) : new Journal(folder);
     if (address.first) host.onEvent(address.first, journal.state);
-    return await work(await openSession(host, journal, mark, address.first !== undefined));
+    return await work(await openSession(host, journal, mark, address));
   } finally {
     journal?.close();
     await new ProcessTree(mark).end(host.hurry);
+    clearScratch(mark);
     dismissWatchdog();
     lock.release();
   }
 }
 
-async function openSession(host: Host, journal: Journal, mark: string, isNew: boolean): Promise<Session> {
+async function openSession(host: Host, journal: Journal, mark: string, address: RunAddress): Promise<Session> {
   const { folder } = journal;
   const { input, phase, lastEventAt } = journal.state;
   const recorder = {
@@ -82,14 +89,21 @@ async function openSession(host: Host, journal: Journal, mark: string, isNew: bo
       host.onEvent(event, journal.state);
     },
   };
-  if (!isNew && (phase === "running" || phase === "paused")) {
+  if (!address.first && (phase === "running" || phase === "paused")) {
     const stamp = existsSync(stampFile(folder)) ? Number(readFileSync(stampFile(folder), "utf8")) : 0;
     recorder.record({ type: "run-interrupted", diedAt: stamp >= lastEventAt ? stamp : null });
   }
 
-  const anonymous = !(await hasIdentity(new Git(input.root, host.env)));
+  const opening = address.settings ?? journal.state.settings;
+  const settings = (): Settings => (journal.state.settings.sandbox ? journal.state.settings : opening);
+  const sandbox = opening.sandbox
+    ? await (await import("../process/sandbox/sandbox.ts")).openSandbox({ input, env: host.env, mark, settings })
+    : undefined;
+  const PATH = sandbox?.trustedPath ?? host.env.PATH;
+
+  const anonymous = !(await hasIdentity(new Git(input.root, { ...host.env, PATH })));
   const env = anonymous ? { ...host.env, ...RALPH_IDENTITY } : host.env;
-  const git = new Git(input.root, markEnvironment(env, mark));
+  const git = new Git(input.root, markEnvironment({ ...env, PATH }, mark));
   const snapshots = new Snapshots(git, join(folder, "git"), specialPaths(input, ralphHome(env)), journal.state.origin);
   await snapshots.open(journal.state.stoppedAt);
 
@@ -106,7 +120,7 @@ async function openSession(host: Host, journal: Journal, mark: string, isNew: bo
     anonymous,
     snapshots,
     taskList: new TaskList(source, recorder, join(folder, "last-tasks.md")),
-    supervisor: new Supervisor(env, mark, { cancel: host.cancel.signal, hurry: host.hurry }),
+    supervisor: new Supervisor(env, mark, { cancel: host.cancel.signal, hurry: host.hurry }, sandbox),
     record: recorder.record,
     tell: (progress) => host.onEvent({ ...progress, at: Date.now() }, journal.state),
     messages: () => receive(folder, mark),

@@ -1,6 +1,7 @@
 import type { Agent } from "../agents/agent.ts";
 import { createAgent, defaultAgent } from "../agents/agents.ts";
 import { detect } from "../checks/detect.ts";
+import { UsageError } from "../core/errors.ts";
 import type { Input, Settings } from "../core/settings.ts";
 import { readConfigFile } from "../settings/config-file.ts";
 import { findInput } from "../settings/input.ts";
@@ -33,5 +34,19 @@ export async function setUp({ root, cwd, promptText, flags }: Request, env: Node
   const { input, plan } = await findInput({ root, cwd, promptText, choices: { ...file, ...flags } });
   const agent = createAgent(settings, env);
   await refuseUnfinishedOperation(new Git(root, env));
+  await checkSandbox({ input, settings, flags }, env);
   return { input, settings, agent, plan, checks: settings.checks ?? detect(cwd).checks };
+}
+
+/** Refuses a run that would be less confined than its flags say. */
+export async function checkSandbox(
+  { input, settings, flags }: { input: Input; settings: Settings; flags: Choices },
+  env: NodeJS.ProcessEnv,
+): Promise<void> {
+  if (settings.sandbox) {
+    const { refuseBrokenSandbox } = await import("../process/sandbox/preflight.ts");
+    return refuseBrokenSandbox(input, settings, env);
+  }
+  const idle = (["allow-host", "allow-write"] as const).find((name) => flags[name]);
+  if (idle) throw new UsageError(`--${idle} does nothing without --sandbox.`, "Add --sandbox, or leave it out.");
 }
