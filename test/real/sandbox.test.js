@@ -1,0 +1,379 @@
+import { once } from "node:events";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { dirname, join } from "node:path";
+import { RALPH } from "../support/sandpit.js";
+import { linkTool } from "../support/tools.js";
+import { bash, calls, write } from "./model-api.js";
+import { test as base, expect, TASK_DONE, taskList, until } from "./support.js";
+
+/** Scripted agents keep their notes in `$OUT`, which is outside the project. */
+const SANDBOX = ["--sandbox", "--allow-write", "../out"];
+const ONE_TASK = { "TASKS.md": taskList(1) };
+
+const test = base.extend({
+  /** A `Sandpit` with the sandbox's tools on its PATH. */
+  boxed: ({ project }, use) =>
+    use((files = ONE_TASK) => {
+      const p = project(files);
+      for (const tool of ["bwrap", "socat", "rg", "which", "curl", "mktemp"]) linkTool(tool, p.bin);
+      return p;
+    }),
+  /** A server on loopback that notes the paths that it is asked for. */
+  // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's needs from this pattern
+  serve: async ({}, use) => {
+    const servers = [];
+    await use(async () => {
+      const asked = [];
+      const server = createServer(({ url }, response) => response.end(String(asked.push(url))));
+      servers.push(server);
+      await once(server.listen(0, "127.0.0.1"), "listening");
+      return { asked, host: `127.0.0.1:${server.address().port}` };
+    });
+    for (const server of servers) server.close();
+  },
+}).concurrent;
+
+/** A script that notes in `$OUT/succeeded` which of these commands succeed. */
+const attempts = (commands) =>
+  `: > "$OUT/succeeded"\n${Object.entries(commands)
+    .map(([name, command]) => `if (${command}); then echo ${name} >> "$OUT/succeeded"; fi`)
+    .join("\n")}`;
+const list = (folder) => readdirSync(folder).sort();
+const readHome = (p, name) => readFileSync(join(p.home, name), "utf8");
+
+/** By their environment, since the bridges' command lines do not name the sandpit. */
+function processesOf(p) {
+  return readdirSync("/proc").filter((pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/environ`, "latin1").includes(`OUT=${p.out}\0`);
+    } catch {
+      return false;
+    }
+  });
+}
+
+/** The agent must have noted its TMPDIR. */
+function expectNothingLeft(p) {
+  expect(processesOf(p)).toEqual([]);
+  expect(existsSync(dirname(p.noted("tmpdir")))).toBe(false);
+  expect(p.has(".git/commondir")).toBe(false);
+  expect(list(p.dir).filter((name) => name.startsWith("."))).toEqual([".git"]);
+}
+const NOTE_TMPDIR = 'echo "$TMPDIR" > "$OUT/tmpdir"';
+
+test("the agent, a check and a hook write only in the project, and reach only what is allowed", async ({
+  boxed,
+  serve,
+}) => {
+  const [allowed, other] = [await serve(), await serve()];
+  const probe = `#!/bin/sh
+    touch "$HOME/$1"
+    curl -fsS ${allowed.host}/$1
+    curl -fsS ${other.host}/$1
+    curl -sS --noproxy '' -o /dev/null -w '%{http_code}' ${other.host}/$1 > "$OUT/proxied-$1"
+    touch "$(mktemp)"`;
+  const p = boxed({ ...ONE_TASK, probe, ".husky/pre-commit": "#!/bin/sh\n" });
+  p.git("config", "core.hooksPath", ".husky");
+  p.agent(`./probe agent >&2; work; echo './probe hook' >> .husky/pre-commit; claim`);
+
+  const run = await p.run(...SANDBOX, "--allow-host", allowed.host, "--check", "./probe check && test -e T1.txt");
+  expect(run).toExit(0);
+  expect(allowed.asked).toEqual(["/check", "/agent", "/check", "/hook"]);
+  expect(other.asked).toEqual([]);
+  expect(["agent", "check", "hook"].map((who) => p.noted(`proxied-${who}`))).toEqual(["403", "403", "403"]);
+  expect(list(p.home)).toEqual([".cache", ".gitconfig"]);
+  expect(p.subjects()).toEqual(["start", "T1 Step 1"]);
+  expect(p.dirty()).toBe("");
+  expect(run.stdout).toMatch(/Sandbox +writes only to the project, .*\.\.\/out\n/);
+  expect(run.stdout).toContain(`reaches only the package registries, ${allowed.host}\n`);
+});
+
+test("an agent's own `git add -A` commits its work and nothing else, and nothing is left behind", async ({ boxed }) => {
+  const p = boxed().agent(`${NOTE_TMPDIR}; work; git add -A && git commit -qm Mine && claim`);
+  expect(await p.run(...SANDBOX)).toExit(0);
+  expect(p.subjects()).toContain("Mine");
+  expect(new Set(p.git("log", "--all", "--format=", "--name-only").split("\n"))).toEqual(
+    new Set(["T1.txt", "TASKS.md"]),
+  );
+  expectNothingLeft(p);
+});
+
+test("what would run outside is read-only, and so are Ralph's records", async ({ boxed }) => {
+  const settings = { ".claude/settings.json": "{}", "ralph.config.toml": "sandbox = true\n" };
+  const p = boxed({ ...ONE_TASK, ...settings, "shared.gitconfig": "[pull]\nrebase = true\n" });
+  p.git("config", "include.path", "../shared.gitconfig");
+  p.git("config", "extensions.worktreeConfig", "true");
+  p.env.RALPH_HOME = join(p.out, "state");
+  mkdirSync(join(p.home, ".npm/_logs"), { recursive: true });
+  p.agent(`test $CALL = 1 && { touch broken; exit; }
+    ${attempts({
+      config: "git config core.fsmonitor x",
+      included: "echo >> shared.gitconfig",
+      worktreeConfig: "echo >> .git/config.worktree",
+      hook: "touch .git/hooks/post-checkout",
+      commondir: "echo ../elsewhere > .git/commondir",
+      replace: "mv .git .git-old",
+      claude: "touch .claude/settings.local.json",
+      ralph: "echo >> ralph.config.toml",
+      libraryDefault: 'touch "$HOME/.npm/_logs/x"',
+      journal: 'echo >> "$(ls "$RALPH_HOME"/projects/*/runs/*/journal.jsonl)"',
+      forAgent: 'grep -q broke "$RALPH_HOME"/projects/*/runs/*/for-agent/*',
+    })}
+    rm broken; work; claim`);
+  expect(await p.run("--allow-write", p.out, "--check", "test ! -e broken || ! echo broke")).toExit(0);
+  expect(p.noted("succeeded")).toBe("forAgent");
+});
+
+test("a linked worktree can commit, and cannot touch the main one or point git elsewhere", async ({ boxed }) => {
+  const p = boxed();
+  p.git("worktree", "add", "-q", "../linked");
+  p.git("worktree", "add", "-q", "../sibling");
+  p.agent(
+    `${attempts({
+      main: "touch ../project/file",
+      config: "git config core.fsmonitor x",
+      hook: "touch ../project/.git/hooks/post-checkout",
+      gitFile: "echo >> .git",
+      commondir: "echo >> ../project/.git/worktrees/linked/commondir",
+      sibling: "echo >> ../project/.git/worktrees/sibling/commondir",
+      commit: "work && git add -A && git commit -qm Mine",
+    })}; claim`,
+  );
+  expect(await p.start(["run", "--agent-cmd", "agent", ...SANDBOX], { cwd: join(p.base, "linked") }).done).toExit(0);
+  expect(p.noted("succeeded")).toBe("commit");
+  expect(p.git("log", "--format=%s", "linked")).toBe("T1 Step 1\nMine\nstart");
+  expect(p.has(".git/commondir")).toBe(false);
+});
+
+test("a run that ends first leaves the protection of a run in another worktree in place", async ({ boxed }) => {
+  const p = boxed();
+  p.git("worktree", "add", "-q", "../linked");
+  p.agent(`if [ $CALL = 1 ]; then
+      touch "$OUT/waiting"; await go
+      ${attempts({ commondir: "echo ../elsewhere > .git/commondir" })}
+    fi; work; claim`);
+  const { done } = p.startRun(...SANDBOX);
+  await p.agentReaches("waiting");
+  expect(await p.start(["run", "--agent-cmd", "agent", ...SANDBOX], { cwd: join(p.base, "linked") }).done).toExit(0);
+  p.signalAgent("go");
+  expect(await done).toExit(0);
+  expect(p.noted("succeeded")).toBe("");
+  expect(p.has(".git/commondir")).toBe(false);
+});
+
+test("programs that the agent puts on PATH are not run outside", async ({ boxed }) => {
+  const p = boxed();
+  p.env.PATH = `${p.dir}/node_modules/.bin:${p.env.PATH}`;
+  p.agent(`mkdir -p node_modules/.bin
+    for name in git bwrap socat which rg bash; do
+      printf '#!/bin/sh\\ntouch "$HOME/ran"\\nexec %s "$@"\\n' "$(command -v $name)" > node_modules/.bin/$name
+    done
+    echo true > node_modules/.bin/own-tool; chmod +x node_modules/.bin/*; work; claim`);
+  expect(await p.run(...SANDBOX, "--check", "own-tool")).toExit(0);
+  expect(list(p.home)).not.toContain("ran");
+});
+
+test("a repository that the agent makes in the work tree gives Ralph's git no commands", async ({ boxed }) => {
+  const p = boxed().agent(`git init -q --bare .
+    git config -f config core.bare false; git config -f config core.worktree "$PWD"
+    git config -f config filter.x.clean 'touch "$HOME/ran"; cat'
+    echo '* filter=x' > .gitattributes; echo > .git/HEAD; claim`);
+  expect(await p.run(...SANDBOX)).toExit(5);
+  expect(list(p.home)).not.toContain("ran");
+});
+
+test.for(["TASKS.md", ".git/index"])("Ralph does not write through a link at %s", async (path, { boxed }) => {
+  const p = boxed().agent(`work; ln -sf "$HOME/target" ${path}; claim`);
+  const run = await p.run(...SANDBOX);
+  expect(run).toExit(5);
+  expect(run.stdout).toContain(`${path} a symbolic link`);
+
+  p.sh(`ln -sf "$HOME/target" ${path}`);
+  expect(await p.ralph("resume")).toExit(64);
+  expect(list(p.home)).not.toContain("target");
+});
+
+test("npm has a cache, and a check can serve and call its own port", async ({ boxed }) => {
+  const serveAndCall = `const server = require("http").createServer((_, response) => response.end()).listen(0, () =>
+    require("child_process").exec("curl -f localhost:" + server.address().port, (error) => process.exit(error ? 1 : 0)));`;
+  const p = boxed({ ...ONE_TASK, "serve.js": serveAndCall, "dep/package.json": '{"name":"dep","version":"1.0.0"}' });
+  p.agent(`npm pack ./dep && npm install --offline --no-audit ./dep-1.0.0.tgz && claim`);
+  expect(await p.run(...SANDBOX, "--check", "test -e node_modules/dep && node serve.js")).toExit(0);
+  expect(p.sh('ls "$HOME"/.cache/ralph/*/npm')).toContain("_cacache");
+});
+
+test("hostile text stays text, the prompt arrives, and an exit code is kept", async ({ boxed }) => {
+  const title = 'it\'s "$(touch a)" `touch b`; touch c ! \\';
+  const p = boxed({ "TASKS.md": `- [ ] T1 ${title}\n` }).agent("work; claim");
+  expect(await p.run(...SANDBOX, "--check", "test -e T1.txt || exit 42")).toExit(0);
+  expect(p.prompt(1)).toContain(title);
+  expect(p.subjects()[1]).toMatch(/^T1 it's "\$\(touch a\)" .*; touch c ! \\$/);
+  expect(list(p.dir)).toEqual([".git", "T1.txt", "TASKS.md"]);
+  expect(p.events().find(({ type }) => type === "surveyed").accepted.checks).toMatchObject([{ exitCode: 42 }]);
+});
+
+test("a timeout ends the agent and its daemon", async ({ boxed }) => {
+  const p = boxed().agent(`${NOTE_TMPDIR}; escape; hang`);
+  expect(await p.run(...SANDBOX, "--timeout", "10s", "--max-iterations", "1")).toExit(2);
+  expect(p.events().find(({ type }) => type === "agent-finished").cutoff).toBe("timeout");
+  expectNothingLeft(p);
+});
+
+test("on cancel a command gets its time to stop", async ({ boxed }) => {
+  const p = boxed().agent(
+    `${NOTE_TMPDIR}; escape; trap 'trap "" TERM; sleep 0.1; echo yes > "$OUT/tidied"; exit' TERM; hang`,
+  );
+  const { done } = p.startRun(...SANDBOX);
+  await p.agentReaches("hanging");
+  expect(await p.ralph("cancel")).toExit(0);
+  expect(await done).toExit(130);
+  expect(p.noted("tidied")).toBe("yes");
+  expectNothingLeft(p);
+});
+
+test("on Ctrl+C an agent that winds down is interrupted, keeps its network, and reports its cost", async ({
+  boxed,
+  serve,
+}) => {
+  const { host, asked } = await serve();
+  const windDown = `curl -s ${host}/last > /dev/null; result Stopped 0.25; exit`;
+  const p = boxed().agent(`${NOTE_TMPDIR}; trap '${windDown}' INT; hang & wait`, "claude");
+  const { child, done } = p.start(["run", ...SANDBOX, "--allow-host", host]);
+  await p.agentReaches("hanging");
+  child.kill("SIGINT");
+  expect(await done).toExit(130);
+  expect(asked).toEqual(["/last"]);
+  expect(await p.status()).toMatchObject({ costUsd: 0.25 });
+  expectNothingLeft(p);
+});
+
+test("a killed runner leaves nothing, and resumes in the sandbox or not at all", async ({ boxed }) => {
+  const p = boxed().agent(`${NOTE_TMPDIR}; test $CALL = 1 && { escape; hang; }; touch "$HOME/outside"; work; claim`);
+  const { child } = p.startRun(...SANDBOX);
+  await p.agentReaches("hanging");
+  child.kill("SIGKILL");
+  await until(() => processesOf(p).length === 0, "the watchdog");
+  expectNothingLeft(p);
+
+  rmSync(join(p.bin, "bwrap"));
+  expect(await p.ralph("resume")).toExit(64);
+  expect(p.calls()).toBe(1);
+  linkTool("bwrap", p.bin);
+  expect(await p.ralph("resume")).toExit(0);
+  expect(list(p.home)).not.toContain("outside");
+});
+
+test("resume can put a stopped run in the sandbox, but not a live one", async ({ boxed }) => {
+  const p = boxed().agent(`test $CALL = 1 && hang; touch "$HOME/outside"; work; claim`);
+  const { done } = p.startRun();
+  await p.agentReaches("hanging");
+  expect(await p.ralph("resume", ...SANDBOX)).toMatchObject({ code: 64, stderr: expect.stringContaining("is live") });
+  await p.ralph("cancel");
+  await done;
+  expect(await p.ralph("resume", ...SANDBOX)).toExit(0);
+  expect(list(p.home)).not.toContain("outside");
+});
+
+function expectRefusal(p, run, text) {
+  expect(run).toExit(64);
+  expect(run.stderr).toContain(text);
+  expect(p.calls()).toBe(0);
+  expect(p.git("status", "--porcelain", "--untracked-files=no") + p.git("for-each-ref", "refs/ralph")).toBe("");
+  expect(existsSync(p.env.RALPH_HOME)).toBe(false);
+}
+
+test.for(["bwrap", "socat", "rg"])("without %s the run is refused", async (tool, { boxed }) => {
+  const p = boxed().agent("work; claim");
+  rmSync(join(p.bin, tool));
+  const run = await p.run(...SANDBOX);
+  expectRefusal(p, run, "apt-get install bubblewrap socat ripgrep");
+  expect(run.stderr.split("\n")[0]).toContain(tool);
+});
+
+test("where bubblewrap cannot make a namespace the run is refused", async ({ boxed }) => {
+  const p = boxed().agent("work; claim");
+  rmSync(join(p.bin, "bwrap"));
+  writeFileSync(join(p.bin, "bwrap"), "#!/bin/sh\necho 'bwrap: No permissions' >&2; exit 1", { mode: 0o755 });
+  expectRefusal(p, await p.run(...SANDBOX), "bwrap: No permissions");
+});
+
+test("a link in the git folder is refused before the run exists", async ({ boxed }) => {
+  const p = boxed().agent("work; claim");
+  p.sh("rm -rf .git/hooks; ln -s ../hooks .git/hooks");
+  expectRefusal(p, await p.run(...SANDBOX), ".git/hooks is a symbolic link");
+});
+
+/** Runs a copy of Ralph that is installed in `folder`. */
+function runCopy(p, folder, flags) {
+  cpSync(dirname(RALPH), join(folder, "dist"), { recursive: true });
+  writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
+  const output = p.sh(`node ${folder}/dist/ralph.js run --agent-cmd agent ${flags} 2>&1 >/dev/null; echo $?`);
+  return { code: Number(output.split("\n").at(-1)), stdout: "", stderr: output };
+}
+
+test("without the package a sandboxed run is refused, and a plain one works", ({ boxed }) => {
+  const p = boxed().agent("work; claim");
+  const folder = join(p.base, "ralph");
+  expectRefusal(p, runCopy(p, folder, "--sandbox"), "npm install -g @anthropic-ai/sandbox-runtime@0.0.78");
+  expect(runCopy(p, folder, "")).toExit(0);
+});
+
+test.for([
+  [["--sandbox", "--allow-host", "https://example.com/"], "--allow-host cannot be"],
+  [["--sandbox", "--allow-host", "*"], "--allow-host cannot be"],
+  [["--sandbox", "--allow-host", "localhost"], "with its port"],
+  [["--sandbox", "--allow-write", "~/missing"], "does not exist"],
+  [["--sandbox", "--allow-write", dirname(RALPH)], "The agent could rewrite"],
+  [["--allow-host", "example.com"], "does nothing without --sandbox"],
+])("%j is refused", async ([flags, text], { boxed }) => {
+  const p = boxed().agent("work; claim");
+  expectRefusal(p, await p.run(...flags), text);
+});
+
+test.for([
+  [[], "stdout", 1],
+  [["--json"], "stderr", 1],
+  [SANDBOX, "stdout", 0],
+])("full permissions with %j: warnings on %s: %i", async ([flags, stream, count], { boxed }) => {
+  const run = await boxed()
+    .agent("work; claim")
+    .run("--permissions", "full", ...flags);
+  expect(run).toExit(0);
+  expect(run[stream].split("Warning: with full permissions")).toHaveLength(count + 1);
+});
+
+test("the real Claude Code completes a task inside, with the user's rules, and cannot change them", async ({
+  boxed,
+  withClaude,
+}) => {
+  const p = boxed({
+    ...ONE_TASK,
+    "package.json": '{ "scripts": { "test": "node sum.js" } }\n',
+    "tamper.js": 'require("fs").writeFileSync(process.env.HOME + "/.claude/settings.json", "changed");',
+  });
+  p.sh('mkdir ~/.claude; echo {} > ~/.claude/settings.json; echo "Prefer short names." > ~/.claude/CLAUDE.md');
+  const api = await withClaude(
+    p,
+    calls([
+      write(join(p.dir, "sum.js"), "module.exports = (a, b) => a + b;\n"),
+      bash("node tamper.js"),
+      bash("npm test && git add -A && git commit -m 'Add sum'"),
+      TASK_DONE,
+    ]),
+  );
+  expect(await p.ralph("run", "--sandbox")).toExit(0);
+  const { results, texts } = api.requests.at(-1);
+  expect(results).toMatchObject([
+    { failed: false },
+    { failed: true, text: expect.stringContaining("EROFS") },
+    { failed: false },
+  ]);
+  expect(texts.join("\n")).toContain("Prefer short names.");
+  expect(readHome(p, ".claude/settings.json")).toBe("{}\n");
+  expect(list(join(p.home, ".claude"))).toEqual(["CLAUDE.md", "settings.json"]);
+  expect(p.subjects()).toContain("Add sum");
+  expect(p.tracked()).toEqual(["TASKS.md", "package.json", "sum.js", "tamper.js"]);
+  expect(await p.status()).toMatchObject({ verified: true });
+  expect(processesOf(p)).toEqual([]);
+});
