@@ -5,26 +5,28 @@ import { MachineError } from "../core/errors.ts";
 import type { Ending, Wait } from "../core/events.ts";
 import { runTime } from "../core/state.ts";
 import type { Message } from "../journal/inbox.ts";
-import type { Run } from "./context.ts";
+import type { Host, Session } from "./session.ts";
 
 const TICK_MS = 100;
 /** Ticks this far apart mean that the machine slept, or the runner was suspended. */
 const SLEEP_GAP_MS = 60_000;
+const LONGEST_STOP_MS = 6000;
+const HURRIED_STOP_MS = 3000;
 
 /** What interrupts a local run: messages from other terminals, signals, and the clock. */
 export class Controls {
-  readonly #run: Run;
+  readonly #run: Session;
   readonly #cancel: AbortController;
-  readonly #receive: () => Message[];
+  readonly #hurry: AbortSignal;
   readonly #ticker = setInterval(() => this.#tick(), TICK_MS);
   #lastTick = Date.now();
+  #stoppingMs = 0;
   pauseAsked = false;
 
-  /** Whoever aborts `cancel` gives the ending as the reason. */
-  constructor(run: Run, cancel: AbortController, receive: () => Message[]) {
+  constructor(run: Session, { cancel, hurry }: Host) {
     this.#run = run;
     this.#cancel = cancel;
-    this.#receive = receive;
+    this.#hurry = hurry;
   }
 
   /** How the run is to end, once it has been told to stop. */
@@ -54,7 +56,8 @@ export class Controls {
   #tick(): void {
     try {
       this.#watchClock();
-      for (const message of this.#receive()) this.#obey(message);
+      if (this.stopping) this.#pressOn();
+      for (const message of this.#run.messages()) this.#obey(message);
     } catch (error) {
       this.#cancel.abort(endings.machineError(MachineError.describe(error) ?? String(error)));
     }
@@ -70,6 +73,14 @@ export class Controls {
     const { maxTimeMs } = run.state.settings;
     const used = runTime(run.state, now);
     if (maxTimeMs > 0 && used >= maxTimeMs) this.#cancel.abort(endings.maxTime(maxTimeMs, used));
+  }
+
+  /** A stop lets git finish its snapshot, but a huge file or a stuck filter must not hold it up for long. */
+  #pressOn(): void {
+    this.#stoppingMs += TICK_MS;
+    if (this.#stoppingMs < (this.#hurry.aborted ? HURRIED_STOP_MS : LONGEST_STOP_MS)) return;
+    this.#stoppingMs = 0;
+    void this.#run.endProcesses();
   }
 
   #obey(message: Message): void {

@@ -68,7 +68,7 @@ export async function clearTheWay(host: Host, root: string): Promise<State | nul
 }
 
 async function drive(host: Host, session: Session): Promise<Ending> {
-  const controls = new Controls(session, host.cancel, session.messages);
+  const controls = new Controls(session, host);
   return finish(host, session, await loop(session, controls).finally(() => controls.close()));
 }
 

@@ -35,6 +35,8 @@ export interface Session extends Run {
   /** Git has no name for the user, so commits are made in Ralph's. */
   anonymous: boolean;
   messages(): Message[];
+  /** Ends all that the session has started, its own git too. */
+  endProcesses(): Promise<void>;
 }
 
 export interface RunAddress {
@@ -124,6 +126,7 @@ async function openSession(host: Host, journal: Journal, mark: string, address: 
     record: recorder.record,
     tell: (progress) => host.onEvent({ ...progress, at: Date.now() }, journal.state),
     messages: () => receive(folder, mark),
+    endProcesses: () => new ProcessTree(mark).end(),
   };
 }
 

@@ -74,6 +74,18 @@ test.for(["SIGKILL", "SIGSTOP"])("cancel also ends a run whose runner got %s", a
   expect([(await p.status()).outcome, p.read("TASKS.md")]).toEqual(["cancelled", taskList(1)]);
 });
 
+test("a stop does not wait for a git that hangs, and the run can be resumed", async ({ project }) => {
+  const p = project({ ...ONE_TASK, ".gitattributes": "T1.txt filter=slow\n" }).agent("work; tick T1");
+  p.git("config", "filter.slow.clean", '[ -e "$OUT/hanging" ] || { touch "$OUT/hanging"; "$OUT/sleep" 600; }; cat');
+  const run = p.startRun();
+  await p.agentReaches("hanging");
+  run.child.kill("SIGINT");
+  expect(await run.done).toExit(130);
+  await p.allGone();
+  expect(await p.ralph("resume")).toExit(0);
+  expect([p.calls(), p.dirty()]).toEqual([2, ""]);
+});
+
 test("Ctrl+C during a delay ends the run, and nothing revives it", async ({ project }) => {
   const p = project({ "TASKS.md": taskList(2) }).agent("work; claim");
   const run = p.startRun("--delay", "1h");
