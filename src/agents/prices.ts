@@ -6,7 +6,15 @@ export interface Tokens {
   output: number;
 }
 
-/** Null for a model that is not in the price list. */
+/** A model that is newer than the list is priced as the last of its family: a rough cost still counts towards the cap. */
+const STAND_INS: [family: string, model: string][] = [
+  ["claude-haiku", "claude-haiku-5-5"],
+  ["claude-sonnet", "claude-sonnet-5-5"],
+  ["claude-opus", "claude-opus-5-5"],
+  ["claude-", "claude-fable-5-1"],
+];
+
+/** Null for a model that the price list knows nothing like. */
 export type Pricer = (model: string, tokens: Tokens) => number | null;
 
 /** The list is large, so only an agent that needs it loads it. It is never fetched from the network. */
@@ -19,6 +27,7 @@ export async function loadPricer(): Promise<Pricer> {
       cache_write_tokens: cacheWrite,
       output_tokens: output,
     };
-    return calcPrice(usage, model)?.total_price ?? null;
+    const standIn = STAND_INS.find(([family]) => model.startsWith(family))?.[1];
+    return (calcPrice(usage, model) ?? (standIn ? calcPrice(usage, standIn) : null))?.total_price ?? null;
   };
 }

@@ -1,15 +1,24 @@
 import { rmSync } from "node:fs";
 import { journalFile, listRuns, runFolder } from "../journal/home.ts";
 import { liveHolder } from "../journal/lock.ts";
+import { tryLoadRun } from "../journal/runs.ts";
+import { clearTheWay } from "../run/launch.ts";
 import { print } from "../views/terminal.ts";
 import { Git } from "../workspace/git.ts";
 import { holdsOnlyCopy, refs } from "../workspace/refs.ts";
+import { terminalHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
 import { currentProject } from "./project.ts";
 
 export default async function clean({ flags }: Invocation): Promise<void> {
   const { root, project } = await currentProject();
   const git = new Git(root, process.env);
+  // Once a crashed run is gone, nothing could tell its unverified ticks from finished work.
+  if (flags.all && !flags["dry-run"] && !liveHolder(project))
+    await clearTheWay(
+      terminalHost(() => {}),
+      root,
+    );
   const runs = listRuns(project);
   const old = (flags.all ? runs : runs.slice(0, -1)).filter((runId) => runId !== liveHolder(project)?.runId);
   if (old.length === 0)
@@ -23,6 +32,10 @@ export default async function clean({ flags }: Invocation): Promise<void> {
         `Kept run ${runId}, which may hold the only copy of some work (--force removes it):`,
         ...precious.map((ref) => `  ${ref}`),
       ]);
+      continue;
+    }
+    if (!flags.force && !tryLoadRun(project, runId)) {
+      print([`Kept run ${runId}, whose journal this version cannot read (--force removes it).`]);
       continue;
     }
     if (!flags["dry-run"]) {

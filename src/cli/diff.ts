@@ -19,7 +19,7 @@ export default async function diff({ args, flags }: Invocation): Promise<void> {
     "--no-ext-diff",
     "--src-prefix=a/",
     "--dst-prefix=b/",
-    ...(flags.stat ? ["--stat"] : []),
+    ...(flags.stat ? ["--stat"] : process.stdout.isTTY ? [] : ["--binary"]),
   ];
   const git = spawn("git", ["-c", "core.quotePath=false", "diff", ...options, span.before.tree, to.tree], {
     cwd: run.state.input.root,

@@ -34,6 +34,8 @@ export function terminalHost(view: View, env = process.env): TerminalHost {
       cancel.abort(endings.cancelled(name));
     });
   }
+  // The agent is in another session, so it would work on while the runner that holds its limits stood still.
+  process.on("SIGTSTP", () => print(["", "A run cannot be suspended. Use Ctrl+C, or `ralph pause`."], process.stderr));
   return {
     env,
     ralph: [process.execPath, ralphScript()],

@@ -18,7 +18,7 @@ export function awaitEvent({ folder, end }: StoredRun, type: JournalEvent["type"
 export async function stopLiveRun({ project, folder }: StoredRun, holder: Holder): Promise<void> {
   const isGone = (): boolean => liveHolder(project)?.mark !== holder.mark;
   send(folder, holder, { kind: "cancel" });
-  // It may have been suspended with Ctrl+Z.
+  // Someone may have suspended it.
   signal(holder.pid, "SIGCONT");
   if (await eventually(isGone)) return;
   if (isAlive(holder)) signal(holder.pid, "SIGKILL");

@@ -74,7 +74,7 @@ export function program(setExitCode: (code: number) => void): Command {
     .option("--all", "the latest run too")
     .option("--force", "also runs that hold the only copy of some work")
     .option("--dry-run", "only say what would go");
-  add("sweep <mark> <stamp-file>", "end the processes of a runner that died", () => import("./sweep.ts"), true);
+  add("sweep <mark> <run-folder>", "end the processes of a runner that died", () => import("./sweep.ts"), true);
   return ralph;
 }
 

@@ -1,16 +1,14 @@
 import { createAgent, refuseMissingAgent } from "../agents/agents.ts";
 import { UsageError } from "../core/errors.ts";
 import { send } from "../journal/inbox.ts";
-import { refuseLiveRun } from "../journal/lock.ts";
-import { resumeRun } from "../run/launch.ts";
+import { clearTheWay, resumeRun } from "../run/launch.ts";
 import { checkSandbox } from "../run/setup.ts";
 import { applyChoices } from "../settings/resolve.ts";
 import { parseChoices } from "../settings/schema.ts";
 import { openTaskSource, validatePlan } from "../tasks/sources.ts";
 import { banner, warnings } from "../views/banner.ts";
 import { jsonView, plainView } from "../views/live.ts";
-import { summary } from "../views/summary.ts";
-import { print, printJson } from "../views/terminal.ts";
+import { print } from "../views/terminal.ts";
 import { Git } from "../workspace/git.ts";
 import { refuseUnfinishedOperation } from "../workspace/repository.ts";
 import { terminalHost } from "./host.ts";
@@ -24,11 +22,6 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
   const run = await currentRun(args[0]);
   const { state, holder } = run;
   const { input, runId } = state;
-  if (state.ending?.outcome === "complete") {
-    if (flags.json) printJson(run.events.findLast(({ type }) => type === "run-ended"));
-    else print([`Run ${runId} has nothing left to do.`, ...summary(state, state.ending)]);
-    return 0;
-  }
   const settings = applyChoices(state.settings, choices);
   const agent = createAgent(settings, env);
 
@@ -54,7 +47,8 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
     return 0;
   }
 
-  refuseLiveRun(run.project);
+  const host = terminalHost(flags.json ? jsonView : plainView());
+  await clearTheWay(host, input.root, runId);
   refuseMissingAgent(settings, input.cwd, env);
   const overview = {
     ...state,
@@ -65,6 +59,5 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
   };
   if (flags.json) print(warnings(settings), process.stderr);
   else print(banner(`Ralph, run ${runId}`, overview));
-  const host = terminalHost(flags.json ? jsonView : plainView());
   return host.exitCode(await resumeRun(host, { root: input.root, runId }, settings));
 }

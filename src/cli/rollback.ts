@@ -1,5 +1,6 @@
 import { UsageError } from "../core/errors.ts";
-import { spanOf, timeline } from "../core/timeline.ts";
+import { some } from "../core/text.ts";
+import { pointOf } from "../core/timeline.ts";
 import { rollBack } from "../run/rollback.ts";
 import { withSession } from "../run/session.ts";
 import { field, print } from "../views/terminal.ts";
@@ -21,10 +22,11 @@ export default async function rollback({ args, flags }: Invocation): Promise<voi
   const { runId, input, phase } = run.state;
   await refuseUnfinishedOperation(new Git(input.root, process.env));
   if (run.holder && phase === "paused") {
-    spanOf(timeline(run.events), iteration ?? 0);
+    // A rollback that will be refused must not end the run first.
+    pointOf(run.events, iteration ?? "undo");
     await stopLiveRun(run, run.holder);
   }
-  const saved = await withSession(
+  const { ref, overwritten } = await withSession(
     terminalHost(() => {}),
     { root: input.root, runId },
     (session) => rollBack(session, iteration ?? "undo"),
@@ -33,7 +35,11 @@ export default async function rollback({ args, flags }: Invocation): Promise<voi
     iteration === null ? "before the last rollback" : iteration === 0 ? "at the start" : `after iteration ${iteration}`;
   print([
     `The files that run ${runId} changed are as they were ${where}.`,
-    ...field("Kept", `the files as they were just now, on ${saved}`),
+    ...field("Kept", `the files as they were just now, on ${ref}`),
+    ...field(
+      "Yours",
+      overwritten.length > 0 && `your later edits to ${some(overwritten)} went back too, and are on that ref`,
+    ),
     ...field("Next", "ralph resume, to go on from here; or ralph rollback --undo"),
   ]);
 }

@@ -41,7 +41,10 @@ export async function runInTerminal(request: Request, env: NodeJS.ProcessEnv, js
       print(banner(`Ralph, run ${event.runId}`, overview(setup)));
       if (last && last.ending?.outcome !== "complete") {
         print([
-          styled("yellow", `This run starts afresh. \`ralph resume ${last.runId}\` would go on with the last one.`),
+          styled(
+            "yellow",
+            `This run starts afresh, and takes what the last one left unfinished for your own work. \`ralph resume ${last.runId}\` would go on with it.`,
+          ),
         ]);
       }
     }

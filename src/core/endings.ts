@@ -54,7 +54,7 @@ export const endings = {
   resetTooLate: (limitMs: number, waitMs: number): Ending => ({
     outcome: "budget",
     reason: `The agent's usage limit resets in ${duration(waitMs)}, past the time limit of ${duration(limitMs)}.`,
-    next: `${RESUME}, after the reset`,
+    next: `${RESUME} --max-time ${duration(limitMs + waitMs)}, which waits for it`,
   }),
 
   idle: (iterations: number): Ending => ({

@@ -141,7 +141,7 @@ export type Fact =
   | ({ type: "wait-started" } & Wait)
   | { type: "wait-ended" }
   | { type: "machine-slept"; ms: number }
-  | { type: "rolled-back"; to: number | "undo"; saved: Snapshot; files: Snapshot; accepted: Accepted }
+  | { type: "rolled-back"; to: number | "undo"; saved: Snapshot; paths: string[]; files: Snapshot; accepted: Accepted }
   | { type: "notice"; text: string };
 
 export interface Landing {

@@ -145,10 +145,19 @@ const ROLLED_BACK = { outcome: "cancelled", reason: "The run was rolled back.", 
 
 /** After a crash or a pause the run goes on as it was. After an ending, a person has acted: it tries afresh. */
 function resumed(state: State, { settings, agent }: EventOf<"run-resumed">): Partial<State> {
-  const going = { phase: "running", ending: null, settings, agent, stale: "stopped", restingSince: null } as const;
-  if (!state.ending) return going;
+  const going = {
+    phase: "running",
+    ending: null,
+    settings,
+    agent,
+    stale: "stopped",
+    wait: null,
+    restingSince: null,
+  } as const;
+  // One agent's failure is no reason for another to wait.
+  if (!state.ending && agent.label === state.agent.label) return going;
   const retry = { failure: null, streaks: { ...state.streaks, faults: 0 } };
-  const { outcome } = state.ending;
+  const outcome = state.ending?.outcome;
   if (outcome !== "blocked" && outcome !== "stalled" && outcome !== "checks-failed") return { ...going, ...retry };
   const stallSeen = outcome === "stalled" && !state.tasks.some(isUnfinished);
   return { ...going, ...retry, halt: null, streaks: NO_STREAKS, stallSeen };

@@ -1,50 +1,74 @@
 import { UsageError } from "./errors.ts";
 import type { JournalEvent, Snapshot } from "./events.ts";
-import { apply } from "./fold.ts";
+import { apply, fold } from "./fold.ts";
 import { required, type State } from "./state.ts";
 
-/** What one iteration did to the files. Number 0 is the start of the run. */
+/** What one call of the agent did to the files. Iteration 0 is the start of the run. */
 export interface Span {
-  iteration: number;
+  /** Null for a call that failed, and so was no iteration. */
+  iteration: number | null;
   before: Snapshot;
   /** With its work, even if that was then shelved. */
   work: Snapshot;
   after: Snapshot;
-  /** The run's state once it was over. */
+  /** The index of the event that ended it. */
+  end: number;
+}
+
+/** A state that a rollback can return to. */
+export interface Point {
+  files: Snapshot;
   state: State;
+  /** The index of the last event before it. */
+  end: number;
 }
 
 export function timeline(events: readonly JournalEvent[]): Span[] {
   const spans: Span[] = [];
   let state: State | null = null;
-  let before: Snapshot | null = null;
-  for (const event of events) {
+  for (const [end, event] of events.entries()) {
     const previous: State | null = state;
     state = apply(state, event);
     if (event.type === "surveyed" && spans.length === 0) {
-      spans.push({ iteration: 0, before: event.files, work: event.files, after: event.files, state });
+      spans.push({ iteration: 0, before: event.files, work: event.files, after: event.files, end });
     }
-    // A call that failed is part of the iteration that follows it.
-    if (event.type === "iteration-started") before ??= state.files;
-    const isOver =
-      event.type === "iteration-landed" ||
-      (event.type === "iteration-abandoned" && state.iterations === event.iteration);
-    if (!isOver) continue;
-    const shelved =
-      event.type === "iteration-landed" && event.shelf ? previous?.current?.assessment?.evidence.files : null;
-    const { iteration, files } = event;
-    spans.push({ iteration, before: required(before, "snapshot"), work: shelved ?? files, after: files, state });
-    before = null;
+    if (event.type !== "iteration-landed" && event.type !== "iteration-abandoned") continue;
+    const { reply, assessment } = required(previous?.current, "iteration");
+    const shelved = event.type === "iteration-landed" && event.shelf ? assessment?.evidence.files : null;
+    const before = required(previous?.files, "snapshot");
+    spans.push({
+      iteration: reply?.failure ? null : event.iteration,
+      before,
+      work: shelved ?? event.files,
+      after: event.files,
+      end,
+    });
   }
   return spans;
 }
 
+/** An iteration, together with the failed calls that led up to it. */
 export function spanOf(spans: Span[], iteration: number): Span {
-  const span = spans.find((each) => each.iteration === iteration);
-  if (span) return span;
-  const last = spans.at(-1)?.iteration;
+  const index = spans.findIndex((each) => each.iteration === iteration);
+  const span = spans[index];
+  const first = spans.slice(0, index).findLastIndex((each) => each.iteration !== null) + 1;
+  if (span) return { ...span, before: spans[first]?.before ?? span.before };
+  const last = spans.findLast((each) => each.iteration !== null)?.iteration;
   throw new UsageError(
     `This run has no finished iteration ${iteration}.`,
     last === undefined ? "It has not taken its first snapshot." : `Give a number from 0, the start, to ${last}.`,
   );
+}
+
+/** The end of an iteration, or for `undo` the moment before the last rollback. */
+export function pointOf(events: readonly JournalEvent[], to: number | "undo"): Point {
+  const at = (files: Snapshot, end: number): Point => ({ files, end, state: fold(events.slice(0, end + 1)) });
+  if (to !== "undo") {
+    const { after, end } = spanOf(timeline(events), to);
+    return at(after, end);
+  }
+  const index = events.findLastIndex(({ type }) => type === "rolled-back");
+  const event = events[index];
+  if (event?.type === "rolled-back") return at(event.saved, index - 1);
+  throw new UsageError("This run has not been rolled back.", "There is nothing to undo.");
 }

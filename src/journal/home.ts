@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { UsageError } from "../core/errors.ts";
@@ -31,9 +31,13 @@ export function journalFile(folder: string): string {
   return join(folder, "journal.jsonl");
 }
 
-/** The ids of a project's runs, the oldest first. */
+/** The ids of a project's runs, by when each was last written to. A run that is resumed becomes the latest. */
 export function listRuns(project: string): string[] {
-  return listFolder(join(project, "runs")).filter((id) => existsSync(journalFile(runFolder(project, id))));
+  const runs = listFolder(join(project, "runs")).flatMap((id) => {
+    const journal = statSync(journalFile(runFolder(project, id)), { throwIfNoEntry: false });
+    return journal ? [{ id, writtenAt: journal.mtimeMs }] : [];
+  });
+  return runs.sort((a, b) => a.writtenAt - b.writtenAt).map(({ id }) => id);
 }
 
 export function listFolder(folder: string): string[] {

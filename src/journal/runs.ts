@@ -1,7 +1,8 @@
 import { UsageError } from "../core/errors.ts";
 import type { JournalEvent } from "../core/events.ts";
-import { fold } from "../core/fold.ts";
+import { apply, fold } from "../core/fold.ts";
 import type { State } from "../core/state.ts";
+import { interruption } from "./death.ts";
 import { listRuns, runFolder } from "./home.ts";
 import { type Holder, liveHolder } from "./lock.ts";
 import { readJournal } from "./read.ts";
@@ -34,7 +35,11 @@ export function loadRun(project: string, runId: string): StoredRun {
   const live = liveHolder(project);
   const folder = runFolder(project, runId);
   const { events, end } = readJournal(folder);
-  return { project, folder, events, end, state: fold(events), holder: live?.runId === runId ? live : null };
+  const holder = live?.runId === runId ? live : null;
+  const stored = fold(events);
+  const died = holder ? null : interruption(folder, stored);
+  const state = died ? apply(stored, { ...died, at: stored.lastEventAt }) : stored;
+  return { project, folder, events, end, state, holder };
 }
 
 /** Null when its journal is damaged, or from a later Ralph. */

@@ -16,6 +16,8 @@ export interface Program {
   maxLineLength?: number;
   /** It winds down and reports when it alone gets SIGINT, so that is tried first. */
   interruptible?: boolean;
+  /** It is normally over at once, and better finished than broken off, so a stop gives it a moment. */
+  brief?: boolean;
   needs?: Needs;
   onLine(line: string, stream: "stdout" | "stderr"): void;
 }
@@ -76,6 +78,7 @@ export interface StopSignals {
 
 const DEFAULT_MAX_LINE = 64 * 1024;
 const INTERRUPT_GRACE_MS = 2000;
+const BRIEF_MS = 700;
 const DRAIN_MS = 1000;
 /** `setTimeout` fires at once when given more. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -116,7 +119,10 @@ export class Supervisor {
     const idle = bounds.idleTimeoutMs ? stopIn(bounds.idleTimeoutMs, "idle-timeout") : undefined;
     let dismissal: NodeJS.Timeout | undefined;
     let over = false;
-    const onCancel = (): void => stopping.abort("cancel");
+    let cancellation: NodeJS.Timeout | undefined;
+    const onCancel = (): void => {
+      cancellation = stopIn(program.brief ? BRIEF_MS : 0, "cancel");
+    };
     if (cancel.aborted) onCancel();
     cancel.addEventListener("abort", onCancel);
 
@@ -157,7 +163,7 @@ export class Supervisor {
         return { code: child.exitCode, stopped };
       } finally {
         over = true;
-        for (const timer of [timeout, idle, dismissal]) clearTimeout(timer);
+        for (const timer of [timeout, idle, dismissal, cancellation]) clearTimeout(timer);
         for (const stream of child.stdio) stream?.destroy();
         cancel.removeEventListener("abort", onCancel);
         log.close();

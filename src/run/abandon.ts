@@ -1,7 +1,6 @@
-import { resolve } from "node:path";
 import { tasksAfter } from "../core/fold.ts";
 import { required } from "../core/state.ts";
-import { statFile } from "../workspace/left-out.ts";
+import { readDeath } from "../journal/death.ts";
 import { refs } from "../workspace/refs.ts";
 import type { Run } from "./context.ts";
 import { watchUsersWork } from "./users-work.ts";
@@ -9,26 +8,14 @@ import { watchUsersWork } from "./users-work.ts";
 /** Closes an iteration that gets no verdict. Its work stays in the files for the next one, and its claims are undone. */
 export async function abandon(run: Run): Promise<void> {
   const { state, snapshots, taskList } = run;
-  const { number, job, reply } = required(state.current, "iteration");
-  if (personEditedTasks(run)) {
-    // The marks are now theirs, but for the one that the agent was working towards.
-    await taskList.markSome(
-      "open",
-      ({ id, status }) => job.kind === "task" && id === job.task && ["done", "in-progress"].includes(status),
-    );
-  } else {
-    await taskList.settle(tasksAfter(state));
-  }
+  const { number, reply, interrupted } = required(state.current, "iteration");
+  // With no record of the list at the runner's death, every edit to it must be taken for the agent's.
+  const death = interrupted ? readDeath(run.folder) : null;
+  await taskList.settle(tasksAfter(state), death?.at === state.stoppedAt ? death.tasks : null);
 
   const files = await snapshots.take();
   await watchUsersWork(run, files, number);
   const ref = reply?.failure ? refs.tree(state.runId, files.tree) : refs.iteration(state.runId, number);
   await snapshots.keep(ref, files, `Iteration ${number}, unfinished`);
   run.record({ type: "iteration-abandoned", iteration: number, files });
-}
-
-function personEditedTasks({ state, cwd }: Run): boolean {
-  const { current, stoppedAt, input } = state;
-  if (!current?.interrupted || stoppedAt === null || input.tasksFile === null) return false;
-  return (statFile(resolve(cwd, input.tasksFile))?.ctimeMs ?? 0) > stoppedAt;
 }

@@ -35,7 +35,7 @@ export async function commitWork(run: Run, paths: string[], now: Snapshot): Prom
     paths,
     now,
     message: await commitMessage(run, subjectOf(run.state)),
-    run: (program) => runAsCheck(run, "git commit", program),
+    run: (program) => runAsCheck(run, "git commit", { ...program, brief: true }),
   });
 }
 

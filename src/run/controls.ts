@@ -38,7 +38,7 @@ export class Controls {
   async wait(wait: Wait): Promise<void> {
     this.#run.record({ type: "wait-started", ...wait });
     while (Date.now() < wait.until) {
-      if (this.stopping || this.pauseAsked) return;
+      if (this.stopping || this.pauseAsked || !this.#run.state.wait) return;
       await sleep(Math.min(TICK_MS, wait.until - Date.now()));
     }
     this.#run.record({ type: "wait-ended" });

@@ -54,15 +54,15 @@ export async function endDeadRun(host: Host, address: RunAddress): Promise<void>
 }
 
 /**
- * Refuses to start beside a live run. If the last one died in an iteration, closes that: a new run must not take
+ * Refuses to start beside a live run. If the last one died in an iteration, closes that: another run must not take
  * its unverified ticks for finished work. Resolves to the last run's state.
  */
-export async function clearTheWay(host: Host, root: string): Promise<State | null> {
+export async function clearTheWay(host: Host, root: string, resuming?: string): Promise<State | null> {
   const project = projectFolder(ralphHome(host.env), root);
   refuseLiveRun(project);
   const runId = listRuns(project).at(-1);
   const last = runId === undefined ? null : tryLoadRun(project, runId);
-  if (last?.state.current)
+  if (last?.state.current && runId !== resuming)
     await withSession({ ...host, onEvent() {} }, { root, runId: last.state.runId }, closeIteration);
   return last?.state ?? null;
 }

@@ -2,7 +2,6 @@ import { decide, type Step } from "../core/decide.ts";
 import { endings } from "../core/endings.ts";
 import { MachineError, UsageError } from "../core/errors.ts";
 import type { Ending } from "../core/events.ts";
-import { some } from "../core/text.ts";
 import { abandon } from "./abandon.ts";
 import { assess } from "./assess.ts";
 import { Cancelled, type Run } from "./context.ts";
@@ -11,13 +10,14 @@ import { land } from "./land.ts";
 import { prepare } from "./prepare.ts";
 import { runAgent } from "./run-agent.ts";
 import { survey } from "./survey.ts";
+import { noteUncommitted } from "./users-work.ts";
 
 /** The local driver: one iteration at a time, until the run ends. */
 export async function loop(run: Run, controls: Controls): Promise<Ending> {
   try {
     while (!controls.stopping) {
       const step = decide(run.state, Date.now());
-      if (step.kind === "end") return await noteLeftOut(run).then(() => step.ending);
+      if (step.kind === "end") return await noteUncommitted(run).then(() => step.ending);
       if (controls.pauseAsked && !run.state.current) await controls.pause();
       else await perform(run, controls, step).catch(unlessCancelled);
     }
@@ -50,16 +50,6 @@ async function perform(run: Run, controls: Controls, step: Exclude<Step, { kind:
 /** Brings the current iteration to rest without judging it, so that no unverified tick stays in the task list. */
 export async function closeIteration(run: Run): Promise<void> {
   while (run.state.current) await (run.state.current.assessment ? land(run) : abandon(run));
-}
-
-/** The checks passed with these files there, and a fresh clone will not have them. */
-async function noteLeftOut(run: Run): Promise<void> {
-  const paths = await run.snapshots.leftOut();
-  if (paths.length === 0) return;
-  run.record({
-    type: "notice",
-    text: `Left out of git, as secrets, dependencies or output of the checks: ${some(paths, 8)}`,
-  });
 }
 
 function unlessCancelled(error: unknown): void {

@@ -1,62 +1,65 @@
-import { UsageError } from "../core/errors.ts";
-import type { JournalEvent, Snapshot } from "../core/events.ts";
-import { fold } from "../core/fold.ts";
-import { required, type State } from "../core/state.ts";
-import { spanOf, timeline } from "../core/timeline.ts";
+import type { JournalEvent } from "../core/events.ts";
+import { required } from "../core/state.ts";
+import { pointOf, timeline } from "../core/timeline.ts";
 import { readJournal } from "../journal/read.ts";
+import type { Git } from "../workspace/git.ts";
 import { refs } from "../workspace/refs.ts";
 import { restore } from "../workspace/restore.ts";
 import { commitMessage } from "./committing.ts";
 import type { Run } from "./context.ts";
 import { closeIteration } from "./loop.ts";
 
-/** Takes the paths that the run changed back to how an iteration left them. Resolves to the ref that holds them as they were. */
-export async function rollBack(run: Run, to: number | "undo"): Promise<string> {
+export interface RolledBack {
+  /** Holds the files as they were. */
+  ref: string;
+  /** Paths that went back although a person had edited them since. */
+  overwritten: string[];
+}
+
+/** Takes the paths that the run has changed since an iteration back to how that one left them. */
+export async function rollBack(run: Run, to: number | "undo"): Promise<RolledBack> {
   const { snapshots, taskList } = run;
+  const { git, special } = snapshots;
   await closeIteration(run);
   const { events } = readJournal(run.folder);
-  const spans = timeline(events);
-  const { after: target, state: then } = to === "undo" ? beforeLastRollback(events) : spanOf(spans, to);
+  const { files: target, state: then, end } = pointOf(events, to);
+  const changed = await changedSince(git, events, end);
 
-  const changed = new Set<string>();
-  for (const { before, after } of spans) {
-    for (const { path } of await snapshots.git.diff(before.tree, after.tree)) changed.add(path);
-  }
   snapshots.admitHeld();
+  await taskList.takePersonsEdits();
+  const { runId, files: left } = run.state;
   const saved = await snapshots.take();
-  const ref = refs.beforeRollback(run.state.runId, saved.tree);
+  const ref = refs.beforeRollback(runId, saved.tree);
   await snapshots.keep(ref, saved, "The files before a rollback");
   if (saved.index)
-    await snapshots.keep(
-      refs.tree(run.state.runId, saved.index),
-      { ...saved, tree: saved.index },
-      "Staged before a rollback",
-    );
+    await snapshots.keep(refs.tree(runId, saved.index), { ...saved, tree: saved.index }, "Staged before a rollback");
 
+  const edited = new Set((await git.diff(required(left, "snapshot").tree, saved.tree)).map(({ path }) => path));
+  // Only the marks go back in a task list that a person has edited, or that is in no snapshot.
+  const list = special.tasks;
+  const spared = list !== null && (edited.has(list) || !changed.has(list)) ? [list] : [];
   const subject = to === "undo" ? "Undo the last rollback" : `Roll back to iteration ${to}`;
   const message = await commitMessage(run, subject, `The files as they were are on ${ref}.`);
-  await restore(snapshots, { now: saved, target, chosen: (path) => changed.has(path), spared: [], message });
-  run.record({
-    type: "rolled-back",
-    to,
-    saved,
-    files: required(then.files, "snapshot"),
-    accepted: required(then.accepted, "accepted state"),
-  });
-
-  // A task list that git ignores is in no snapshot.
-  if (!changed.has(snapshots.special.tasks ?? "")) {
+  await restore(snapshots, { now: saved, target, chosen: (path) => changed.has(path), spared, message });
+  if (spared.length > 0) {
     const wanted = new Map(then.tasks.map(({ id, status }) => [id, status]));
     await taskList.mark(run.state.tasks.map((task) => ({ ...task, status: wanted.get(task.id) ?? task.status })));
   }
+
+  const paths = (await git.diff(saved.tree, target.tree)).map(({ path }) => path).filter((path) => changed.has(path));
+  const [files, accepted] = [required(then.files, "snapshot"), required(then.accepted, "accepted state")];
+  run.record({ type: "rolled-back", to, saved, paths, files, accepted });
   await taskList.takePersonsEdits();
-  return ref;
+  return { ref, overwritten: paths.filter((path) => edited.has(path) && !spared.includes(path)) };
 }
 
-function beforeLastRollback(events: JournalEvent[]): { after: Snapshot; state: State } {
-  const index = events.findLastIndex(({ type }) => type === "rolled-back");
-  const event = events[index];
-  if (event?.type !== "rolled-back")
-    throw new UsageError("This run has not been rolled back.", "There is nothing to undo.");
-  return { after: event.saved, state: fold(events.slice(0, index)) };
+/** The paths that agents and rollbacks changed after the event at an index. */
+async function changedSince(git: Git, events: JournalEvent[], index: number): Promise<Set<string>> {
+  const changed = new Set(
+    events.slice(index + 1).flatMap((event) => (event.type === "rolled-back" ? event.paths : [])),
+  );
+  for (const { before, after } of timeline(events).filter(({ end }) => end > index)) {
+    for (const { path } of await git.diff(before.tree, after.tree)) changed.add(path);
+  }
+  return changed;
 }

@@ -1,9 +1,10 @@
-import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { createAgent } from "../agents/agents.ts";
 import type { EventOf, Fact, RunEvent } from "../core/events.ts";
 import type { Input, Settings } from "../core/settings.ts";
 import type { State } from "../core/state.ts";
+import { interruption } from "../journal/death.ts";
 import { projectFolder, ralphHome, runFolder } from "../journal/home.ts";
 import { type Message, receive } from "../journal/inbox.ts";
 import { Journal } from "../journal/journal.ts";
@@ -58,7 +59,7 @@ export async function withSession<T>(
   const folder = runFolder(project, address.runId);
   const mark = newOwnerMark();
   const lock = acquireLock(project, address.runId, mark);
-  const dismissWatchdog = startWatchdog(host.ralph, mark, stampFile(folder));
+  const dismissWatchdog = startWatchdog(host.ralph, mark, folder);
   let journal: Journal | undefined;
   try {
     // Normally the dead runner's watchdog has done this already.
@@ -80,7 +81,7 @@ export async function withSession<T>(
 
 async function openSession(host: Host, journal: Journal, mark: string, address: RunAddress): Promise<Session> {
   const { folder } = journal;
-  const { input, phase, lastEventAt } = journal.state;
+  const { input } = journal.state;
   const recorder = {
     get state(): State {
       return journal.state;
@@ -91,10 +92,8 @@ async function openSession(host: Host, journal: Journal, mark: string, address: 
       host.onEvent(event, journal.state);
     },
   };
-  if (!address.first && (phase === "running" || phase === "paused")) {
-    const stamp = existsSync(stampFile(folder)) ? Number(readFileSync(stampFile(folder), "utf8")) : 0;
-    recorder.record({ type: "run-interrupted", diedAt: stamp >= lastEventAt ? stamp : null });
-  }
+  const died = address.first ? null : interruption(folder, journal.state);
+  if (died) recorder.record(died);
 
   const opening = address.settings ?? journal.state.settings;
   const settings = (): Settings => (journal.state.settings.sandbox ? journal.state.settings : opening);
@@ -142,9 +141,4 @@ function specialPaths(input: Input, home: string): SpecialPaths {
     tunable: tunable.flatMap((file) => fromRoot(file) ?? []),
     home: fromRoot(home),
   };
-}
-
-/** The watchdog writes the time there once it has ended a dead runner's processes. */
-function stampFile(folder: string): string {
-  return join(folder, "died-at");
 }

@@ -14,6 +14,18 @@ export async function survey(run: Run): Promise<void> {
   const { state } = run;
   if (!state.origin) await snapshots.keep(refs.iteration(state.runId, 0), files, "The files at the start");
 
+  const lastHead = state.files?.head;
+  if (
+    lastHead &&
+    lastHead !== files.head &&
+    (await snapshots.git.ask(["merge-base", "--is-ancestor", lastHead, "HEAD"])) === null
+  ) {
+    run.record({
+      type: "notice",
+      text: "HEAD no longer has this run's last commit, as after a change of branch. The run goes on from HEAD.",
+    });
+  }
+
   const { accepted, checked } = await withPersonsEdits(run, files);
   const kept = new Set([
     state.files?.tree,
@@ -52,14 +64,20 @@ async function withPersonsEdits(run: Run, now: Snapshot): Promise<{ accepted: Ac
   if (!hasPendingWork(state)) return { accepted: { ...accepted, files: now }, checked: true };
 
   const { git } = snapshots;
-  if (now.head !== left.head) {
-    // A person has committed on top of that work, so there is no going back behind it.
-    const pending = (await git.diff(accepted.files.tree, left.tree)).map(({ path }) => path);
-    return { accepted: { ...accepted, files: now, deferred: [...accepted.deferred, ...pending] }, checked: true };
-  }
-  const files = await snapshots.patch(accepted.files, await git.diff(left.tree, now.tree));
+  const [edits, commits] = await Promise.all([git.diff(left.tree, now.tree), git.diff(left.head, now.head)]);
+  // To commit a file is to make it one's own, also if it holds the agent's work.
+  const theirs = new Set([...edits, ...commits].map(({ path }) => path));
+  const taken = (await git.diff(accepted.files.tree, now.tree)).filter(({ path }) => theirs.has(path));
+  const files = await snapshots.patch(accepted.files, taken);
   if (files.checkPrint === now.checkPrint) return { accepted: { ...accepted, files: now }, checked: true };
+
   const staged = left.index && now.index ? await git.diff(left.index, now.index) : [];
   const index = await snapshots.patchTree(files.index ?? files.head, staged);
-  return { accepted: { ...accepted, files: { ...files, index } }, checked: false };
+  let head = left.head === files.head ? now.head : files.head;
+  if (left.head !== files.head && commits.length > 0) {
+    // Shelving will undo the agent's commits, and must keep the person's that came after them.
+    const tree = await snapshots.patchTree(files.head, commits);
+    head = await snapshots.keep(refs.tree(state.runId, `head-${tree}`), { tree, head: now.head }, "A person's commits");
+  }
+  return { accepted: { ...accepted, files: { ...files, index, head } }, checked: false };
 }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { UsageError } from "../core/errors.ts";
 import type { Fact } from "../core/events.ts";
-import { agentsChanges, personsChanges, type Task, type TaskChanges } from "../core/tasks.ts";
+import { agentsChanges, byId, personsChanges, type Task, type TaskChanges } from "../core/tasks.ts";
 import type { Plan, TaskSource } from "../tasks/source.ts";
 
 interface Recorder {
@@ -64,15 +64,26 @@ export class TaskList {
     if (tasks.some(chosen)) await this.mark(tasks.map((task) => (chosen(task) ? { ...task, status } : task)));
   }
 
-  /** Writes an iteration's result, and notes any task that was added while its checks ran. */
-  async settle(wanted: readonly Task[]): Promise<void> {
+  /**
+   * Writes an iteration's result, and notes any task that was added while its checks ran. `asAgentLeft` is a backup from
+   * which a person may have edited the list since: those edits are left for the next survey to take in.
+   */
+  async settle(wanted: readonly Task[], asAgentLeft: string | null = null): Promise<void> {
     if (!this.#source) return;
-    const known = new Set(wanted.map(({ id }) => id));
-    const { changed, order } = agentsChanges(this.#run.state.tasks, (await this.readAfterAgent()).tasks);
-    const added = changed.filter(({ id }) => !known.has(id));
+    const { tasks: known } = this.#run.state;
+    const listed = (await this.readAfterAgent()).tasks;
+    const left = asAgentLeft === null ? listed : (await this.#source.read(known, asAgentLeft)).tasks;
+    const [then, now, goals] = [byId(left), byId(listed), byId(wanted)];
+    const { changed, order } = agentsChanges(known, left);
+    const added = changed.filter(({ id }) => !goals.has(id));
     if (added.length > 0) this.#record({ changed: added, order });
-    await this.mark([...wanted, ...added]);
-    this.#keep(await this.read());
+
+    const sparePersons = (task: Task): Task => {
+      const status = now.get(task.id)?.status;
+      return status === then.get(task.id)?.status ? task : { ...task, status: status ?? "dropped" };
+    };
+    await this.mark([...wanted, ...added].map(sparePersons));
+    this.#keep({ backup: asAgentLeft ?? (await this.read()).backup });
   }
 
   #record(changes: TaskChanges): void {
@@ -83,7 +94,7 @@ export class TaskList {
     return existsSync(this.#backupFile) ? readFileSync(this.#backupFile, "utf8") : null;
   }
 
-  #keep({ backup }: Plan): void {
+  #keep({ backup }: Pick<Plan, "backup">): void {
     if (!this.#source) return;
     writeFileSync(`${this.#backupFile}.new`, backup);
     renameSync(`${this.#backupFile}.new`, this.#backupFile);

@@ -45,6 +45,18 @@ export async function watchUsersWork(run: Run, now: Snapshot, iteration: number)
   }
 }
 
+/** The checks ran with these files there, and a fresh clone will not have them. */
+export async function noteUncommitted(run: Run): Promise<void> {
+  const { special } = run.snapshots;
+  const theirs = (await usersWork(run)).filter(({ path }) => !special.tunable.includes(path));
+  const leftOut = await run.snapshots.leftOut();
+  const notices = [
+    theirs.length > 0 && `Not committed, because this run did not make these changes: ${pathsOf(theirs)}`,
+    leftOut.length > 0 && `Left out of git, as secrets, dependencies or output of the checks: ${some(leftOut, 8)}`,
+  ];
+  for (const text of notices) if (text) run.record({ type: "notice", text });
+}
+
 function pathsOf(changes: Change[]): string {
   return some(changes.map(({ path }) => path));
 }

@@ -1,6 +1,7 @@
 import type { Outcome } from "../core/events.ts";
 import { isVerified, runTime, spent } from "../core/state.ts";
 import { countTasks } from "../core/tasks.ts";
+import { listRuns } from "../journal/home.ts";
 import type { StoredRun } from "../journal/runs.ts";
 import { describeJob } from "./story.ts";
 import { progress, summary } from "./summary.ts";
@@ -27,11 +28,10 @@ export function statusOf({ state, holder }: StoredRun, now: number): Status {
   const { phase, ending, wait } = state;
   // The call in flight has no cost yet, which is not to say that its cost is unknown.
   const spend = holder && state.current?.usage?.costUsd === null ? state.spend : spent(state);
-  const live = phase === "running" && wait ? "waiting" : phase;
   return {
     runId: state.runId,
     project: state.input.cwd,
-    state: holder || phase === "ended" ? live : "interrupted",
+    state: phase === "running" && wait ? "waiting" : phase,
     outcome: ending?.outcome ?? null,
     reason: ending?.reason ?? null,
     iterations: state.iterations,
@@ -39,8 +39,8 @@ export function statusOf({ state, holder }: StoredRun, now: number): Status {
     estimatedCostCalls: spend.estimatedCalls,
     unknownCostCalls: spend.unknownCalls,
     tokens: spent(state).tokens,
-    runTimeMs: runTime(state, holder ? now : state.lastEventAt),
-    waitingUntil: (holder && wait?.until) || null,
+    runTimeMs: runTime(state, now),
+    waitingUntil: wait?.until ?? null,
     verified: ending?.outcome === "complete" && isVerified(state),
     tasks: countTasks(state.tasks),
   };
@@ -50,14 +50,17 @@ export function describeStatus(run: StoredRun, now: number): Line[] {
   const { state, holder } = run;
   const status = statusOf(run, now);
   const title = styled("bold", `Run ${state.runId}: ${status.state}`);
-  if (state.ending) return [title, ...summary(state, state.ending)];
+  const isLatest = holder !== null || listRuns(run.project).at(-1) === state.runId;
+  const forThisRun = (next: string): string =>
+    isLatest ? next : next.replace(/ralph (?:resume|logs|diff)/g, `$& ${state.runId}`);
+  if (state.ending) return [title, ...summary(state, { ...state.ending, next: forThisRun(state.ending.next) })];
   const next =
     holder && status.state !== "paused" ? "ralph logs --follow, ralph pause or ralph cancel" : "ralph resume";
   return [
     title,
     ...field("Iteration", state.current && `${state.current.number}${describeJob(state.current.job, state)}`),
     ...field("Until", status.waitingUntil !== null && `${clockTime(status.waitingUntil, now)} (${state.wait?.cause})`),
-    ...progress(state, holder ? now : state.lastEventAt),
-    ...field("Next", next),
+    ...progress(state, now),
+    ...field("Next", forThisRun(next)),
   ];
 }

@@ -72,7 +72,9 @@ export function progress(state: State, now: number): Line[] {
     ...field("Flaky", some(state.flakyChecks)),
     ...field(
       "Files",
-      !state.current && hasPendingWork(state) && "hold work that has not been accepted",
+      state.current?.interrupted
+        ? "may hold work that has not been checked"
+        : !state.current && hasPendingWork(state) && "hold work that has not been accepted",
       uncommitted.length > 0 && `a git hook kept these from being committed: ${some(uncommitted)}`,
     ),
     ...field(

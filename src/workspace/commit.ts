@@ -32,16 +32,16 @@ export async function commitPaths(git: Git, { paths, message, now, run }: Commit
   const only = partial ? ["--only", "--pathspec-from-file=-", "--pathspec-file-nul"] : [];
   // Housekeeping would go on in the background, and be ended half-way with the rest of the command's processes.
   const argv = ["git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "commit", "--quiet", "-m", message, ...only];
-  const unstage = (): Promise<void> => resetIndex(git, now.index ?? now.head, (path) => wanted.has(path));
-  const result = await run({ argv, stdin: partial ? pathspecs(ours) : "" }).catch(async (error: unknown) => {
-    await unstage();
-    throw error;
-  });
-  if (!result.passed) await unstage();
-  if (result.exitCode === GIT_FATAL) throw new MachineError(`git commit failed: ${result.excerpt}`);
-  // In a partial commit, what a hook stages reaches the commit but not the index.
-  if (result.passed && partial) await resetIndex(git, "HEAD", (path) => wanted.has(path));
-  return result;
+  try {
+    const result = await run({ argv, stdin: partial ? pathspecs(ours) : "" });
+    if (result.exitCode === GIT_FATAL) throw new MachineError(`git commit failed: ${result.excerpt}`);
+    return result;
+  } finally {
+    // Only HEAD tells whether there is a commit: a stop or a timeout can come after it was made. And in a partial
+    // commit, what a hook stages reaches the commit but not the index.
+    const head = await git.head();
+    await resetIndex(git, head === now.head ? (now.index ?? head) : head, (path) => wanted.has(path));
+  }
 }
 
 /** Gives the chosen paths of the user's index what a tree has for them. */

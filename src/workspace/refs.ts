@@ -7,7 +7,7 @@ export const refs = {
   rescued: (runId: string, iteration: number): string => `${refs.all(runId)}rescued/${iteration}`,
   shelf: (runId: string, iteration: number): string => `${refs.all(runId)}shelved/${iteration}`,
   /** Any other tree that the journal names: what the user had staged or edited, or what a failed call left. */
-  tree: (runId: string, tree: string): string => `${refs.all(runId)}trees/${tree.slice(0, 12)}`,
+  tree: (runId: string, tree: string): string => `${refs.all(runId)}trees/${tree}`,
   beforeRollback: (runId: string, tree: string): string => `${refs.all(runId)}before-rollback/${tree.slice(0, 12)}`,
 };
 

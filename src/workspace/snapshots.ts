@@ -87,11 +87,12 @@ export class Snapshots {
     return this.git.run(["write-tree"], { index });
   }
 
-  /** Stores a snapshot as a commit on top of its head, under a ref that keeps it from garbage collection. */
-  async keep(ref: string, { tree, head }: Pick<Snapshot, "tree" | "head">, message: string): Promise<void> {
+  /** Stores a snapshot as a commit on top of its head, under a ref that keeps it from garbage collection. Returns the commit. */
+  async keep(ref: string, { tree, head }: Pick<Snapshot, "tree" | "head">, message: string): Promise<string> {
     const args = ["commit-tree", "--no-gpg-sign", ...(head ? ["-p", head] : []), tree];
     const commit = await this.git.run(args, { input: message, env: RALPH_IDENTITY });
     await this.git.run(["update-ref", ref, commit]);
+    return commit;
   }
 
   /**

@@ -59,6 +59,7 @@ test("rollback refuses a run that is going, and ends one that is paused", async 
   await p.ralph("pause");
   p.signalAgent("go");
   await run.prints("Paused");
+  expect([(await p.ralph("rollback", "--undo")).code, (await p.status()).state]).toEqual([64, "paused"]);
   expect(await p.ralph("rollback", "0")).toExit(0);
   expect([(await run.done).code, files(p)]).toEqual([130, []]);
 });
@@ -79,4 +80,44 @@ test("clean removes old runs and their refs, but not the only copy of shelved wo
   expect(await p.ralph("logs", ids[1])).toExit(64);
   await p.ralph("clean", "--all", "--force");
   expect(kept()).toEqual([]);
+});
+
+test("rollback spares the user's edits where it can, and names them where it cannot", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(2) }).agent("work; claim");
+  await p.run();
+  p.write({ "T1.txt": "mine\n", "T2.txt": "mine\n", "TASKS.md": `${p.read("TASKS.md")}- [ ] T3 Added\n` });
+  expect((await p.ralph("rollback", "1")).stdout).toContain("your later edits to T2.txt went back too");
+  expect([files(p), p.read("T1.txt"), marks(p)]).toEqual([["T1.txt"], "mine\n", "[x][ ][ ]"]);
+
+  expect(await p.ralph("rollback", "0")).toExit(0);
+  expect(await p.ralph("rollback", "2")).toExit(0);
+  expect([files(p), marks(p)]).toEqual([["T1.txt", "T2.txt"], "[x][x][ ]"]);
+});
+
+test("rollback also takes back the work of a call that failed", async ({ project }) => {
+  const result = { type: "result", is_error: true, api_error_status: 401, result: "Invalid API key" };
+  const p = project({ "TASKS.md": taskList(1) }).agent(`work; echo '${JSON.stringify(result)}'`, "claude");
+  expect(await p.ralph("run")).toExit(6);
+  expect(await p.ralph("rollback", "0")).toExit(0);
+  expect(p.dirty()).toBe("");
+});
+
+test("the next command names a run that is not the latest, and a run that is resumed becomes it", async ({
+  project,
+}) => {
+  const p = project({ "PROMPT.md": "Go." }).agent("echo $CALL > work.txt");
+  await p.run("--max-iterations", "1");
+  const { runId } = await p.status();
+  await p.run("--max-iterations", "1");
+  expect((await p.ralph("status", runId)).stdout).toContain(`ralph resume ${runId} --max-iterations 2`);
+  await p.ralph("resume", runId, "--max-iterations", "2");
+  expect(await p.status()).toMatchObject({ runId, iterations: 2 });
+});
+
+test("a piped diff is a patch, binary files too", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(1) }).agent("head -c 9 /dev/zero > zeros; claim");
+  await p.run();
+  p.write({ "../patch": (await p.ralph("diff")).stdout });
+  p.sh("git reset -q --hard HEAD~1; git apply ../patch");
+  expect(p.read("zeros")).toBe("\0".repeat(9));
 });

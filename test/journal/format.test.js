@@ -58,6 +58,7 @@ test.for([
     expect(run).toExit(64);
     expect(run.stderr).toMatch(message);
   }
+  await p.ralph("clean", "--all");
   expect(await p.ralph("run", "Go.", "--max-iterations", "1")).toExit(2);
   expect(readFileSync(file)).toEqual(before);
 });

@@ -31,3 +31,17 @@ test("a crash in a commit's hook leaves no lock, and the task lands once with no
   expect(await p.ralph("resume")).toExit(0);
   expect([p.calls(), p.subjects(), p.dirty()]).toEqual([1, ["start", "T1 Step 1"], "A  mine"]);
 });
+
+test.for([
+  ["resume", (p) => p.ralph("resume")],
+  ["a new run", (p) => p.run()],
+  ["clean and a new run", (p) => p.ralph("clean", "--all").then(() => p.run())],
+])("a dead agent's ticks are undone, though the user has edited the list since: %s", async ([, goOn], { project }) => {
+  const p = project({ "TASKS.md": taskList(3) }).agent(
+    "[ $CALL = 1 ] && tick T && edit /T3/d TASKS.md && hang; work; claim",
+  );
+  await crash(p);
+  p.write({ "TASKS.md": `${p.read("TASKS.md")}- [ ] T4 Added\n` });
+  expect(await goOn(p)).toExit(0);
+  expect(p.tracked()).toEqual(["T1.txt", "T2.txt", "T3.txt", "T4.txt", "TASKS.md"]);
+});

@@ -19,21 +19,24 @@ const CHECK = "echo $$ > check-output; test ! -e broken";
 /** How many the run prints before T4 waits. */
 const EVENTS = 49;
 
-const points = fc.sample(
-  fc.noBias(
-    fc.record({
-      event: fc.integer({ min: 1, max: EVENTS }),
-      lateMs: fc.nat(120),
-      atOnce: fc.boolean(),
-      reset: fc.boolean(),
-    }),
-  ),
-  { seed: 20_261_225, numRuns: POINTS },
-);
+const sample = (signal, seed, numRuns) =>
+  fc.sample(
+    fc.noBias(
+      fc.record({
+        signal: fc.constant(signal),
+        event: fc.integer({ min: 1, max: EVENTS }),
+        lateMs: fc.nat(120),
+        atOnce: fc.boolean(),
+        reset: fc.boolean(),
+      }),
+    ),
+    { seed, numRuns },
+  );
+const points = [...sample("SIGKILL", 1, POINTS), ...sample("SIGINT", 2, Math.ceil(POINTS / 4))];
 
 test.for(points)(
-  "killed $lateMs ms after event $event, then resumed",
-  async ({ event, lateMs, atOnce, reset }, { project }) => {
+  "$signal $lateMs ms after event $event, then resumed",
+  async ({ signal, event, lateMs, atOnce, reset }, { project }) => {
     const p = project({ "TASKS.md": taskList(4), edited: "0\n", staged: "0\n" }).agent(AGENT, "claude");
     p.sh("echo 1 > edited; echo 1 > staged; git add staged; echo 1 > untracked");
     const usersWork = () => [
@@ -53,8 +56,8 @@ test.for(points)(
       });
     });
     await sleep(lateMs);
-    run.child.kill("SIGKILL");
-    expect((await run.done).signal).toBe("SIGKILL");
+    run.child.kill(signal);
+    expect(await run.done).toExit(signal === "SIGINT" ? 130 : null);
     p.signalAgent("killed");
 
     // Either the watchdog clears up, or the resumed run does so itself.

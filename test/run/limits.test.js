@@ -65,6 +65,7 @@ test("the time limit ends an iteration that is under way, and stays used up on r
 
 test.for([
   ["claude-sonnet-4-5", { costUsd: 1.3, estimatedCostCalls: 1, unknownCostCalls: 0 }, "$1.30 (estimated)"],
+  ["claude-opus-9", { costUsd: 1.4, estimatedCostCalls: 1, unknownCostCalls: 0 }, "$1.40 (estimated)"],
   [
     "unheard-of",
     { costUsd: 1, estimatedCostCalls: 0, unknownCostCalls: 1 },
@@ -98,6 +99,14 @@ test("a usage limit is waited out twice, uses up no iteration, and its spend cou
   const waits = events.filter(({ type }) => type === "wait-started");
   const starts = events.filter(({ type }) => type === "iteration-started").slice(1);
   expect(starts.map(({ at }, index) => at >= waits[index].until)).toEqual([true, true]);
+});
+
+test("a run that waits for one agent's limit goes on at once with another", async ({ project }) => {
+  const p = project(PROMPT).agent(usageLimit(7200), "claude").agent("promise");
+  const run = p.start(["run"]);
+  await run.prints("Waiting for the usage limit");
+  expect(await p.ralph("resume", "--agent-cmd", "agent")).toExit(0);
+  expect(await run.done).toExit(0);
 });
 
 test("--no-wait, or a reset past the time limit, ends the run instead", async ({ project }) => {

@@ -86,6 +86,30 @@ test("a stop does not wait for a git that hangs, and the run can be resumed", as
   expect([p.calls(), p.dirty()]).toEqual([2, ""]);
 });
 
+test.for(["pre-commit", "post-commit"])("a stop in the %s hook leaves the index right", async (hook, { project }) => {
+  const p = project(ONE_TASK).agent("work; claim");
+  p.write({
+    [`.git/hooks/${hook}`]: '#!/bin/sh\n[ -e "$OUT/mended" ] || { touch "$OUT/hanging"; "$OUT/sleep" 600; }\n',
+  });
+  const run = p.startRun();
+  await p.agentReaches("hanging");
+  run.child.kill("SIGINT");
+  expect(await run.done).toExit(130);
+  expect(p.git("diff", "--cached")).toBe("");
+  p.signalAgent("mended");
+  expect(await p.ralph("resume")).toExit(0);
+  expect([p.calls(), p.subjects(), p.dirty()]).toEqual([1, ["start", "T1 Step 1"], ""]);
+});
+
+test("Ctrl+Z cannot leave the agent running with no runner to hold its limits", async ({ project }) => {
+  const p = project(ONE_TASK).agent('touch "$OUT/working"; await go; work; claim');
+  const run = p.startRun();
+  await p.agentReaches("working");
+  run.child.kill("SIGTSTP");
+  p.signalAgent("go");
+  expect(await run.done).toMatchObject({ code: 0, stderr: expect.stringContaining("cannot be suspended") });
+});
+
 test("Ctrl+C during a delay ends the run, and nothing revives it", async ({ project }) => {
   const p = project({ "TASKS.md": taskList(2) }).agent("work; claim");
   const run = p.startRun("--delay", "1h");

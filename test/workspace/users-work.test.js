@@ -13,7 +13,9 @@ function busy(project, tasks = 1) {
 
 test("uncommitted and staged work is never committed or unstaged", async ({ project }) => {
   const { p, picture, before } = busy(project, 2);
-  expect(await p.agent("work; claim").run()).toExit(0);
+  const run = await p.agent("work; claim").run();
+  expect(run).toExit(0);
+  expect(run.stdout).toContain("Not committed, because this run did not make these changes: edited, half");
   expect(picture()).toEqual(before);
   expect(p.git("diff", "--name-only", "HEAD~2", "HEAD").split("\n")).toEqual(["T1.txt", "T2.txt", "TASKS.md"]);
   expect(p.prompt(1)).toMatch(/The user has uncommitted work in edited, half/);
@@ -76,6 +78,17 @@ test("edits made while the run is stopped stand, and stay the user's", async ({ 
   expect([p.has("broken"), p.has("T2.txt"), p.has("T3.txt")]).toEqual([false, true, false]);
   expect(p.dirty()).toBe("A  extra\n M mine");
 });
+
+test.for(["touch broken", "touch broken; git add broken; git commit -qm bad"])(
+  "a commit of the user's does not get refused work accepted, and is not undone with it: %s",
+  async (script, { project }) => {
+    const p = project({ "TASKS.md": taskList(1) }).agent(`[ $CALL = 1 ] && { ${script}; }; claim`);
+    expect(await p.run(...UNBROKEN, "--max-iterations", "1")).toExit(2);
+    p.sh("touch notes; git add notes; git commit -qm notes");
+    expect(await p.ralph("resume", "--max-iterations", "9")).toExit(5);
+    expect([p.tracked(), p.dirty()]).toEqual([["TASKS.md", "notes"], ""]);
+  },
+);
 
 test("odd file names, links, modes and a file that becomes a folder are committed and shelved", async ({ project }) => {
   const p = project({ "TASKS.md": taskList(2), place: "file\n", a1: "0\n" }).agent(`
