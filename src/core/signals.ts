@@ -1,3 +1,4 @@
+import { hideCodeAndQuotes } from "./prose.ts";
 import { collapse } from "./text.ts";
 
 export interface PromiseRule {
@@ -21,10 +22,21 @@ export interface Signals {
 export const RESERVED_SIGNALS = ["TASK_DONE", "BLOCKED"];
 const DEFAULT_PROMISE = "COMPLETE";
 const PROMISE_TAG = /<promise>([^<]*)<\/promise>/g;
-const ASKED_WORD =
-  /(?:\b(?:[Oo]utput|[Pp]rint|OUTPUT|PRINT)\b|輸出|输出)[ \t\u3000:："'`*“「『]*([A-Z][A-Z\d_-]*[A-Z\d])[ \t"'`*”」』.!。！]*$/gm;
-/** Stands in for code and quotes, so that what is beside them does not seem to stand alone. */
-const HIDDEN = "\ufffc";
+const WHOLE_TAG = /^<promise>([^<]*)<\/promise>$/g;
+const TAG_ALONE = /^[ \t\u00a0\u3000]*<promise>([^<]*)<\/promise>[ \t\u00a0\u3000]*$/gm;
+const ASKED_WORD = new RegExp(
+  [
+    String.raw`(?:\b(?:[Oo]utput|[Pp]rint|OUTPUT|PRINT)\b(?: (?:exactly|only|just))?(?: the word)?|輸出|输出)`,
+    "[ \\t\\u3000:：\"'`*“‘「『]*",
+    String.raw`([A-Z][A-Z\d_-]*[A-Z\d])`,
+    "[ \\t\\u3000\"'`*”’」』.!。！]*$",
+  ].join(""),
+  "gm",
+);
+/** A full stop that ends no sentence: an ellipsis, the number of a list item, or "e.g.". */
+const FALSE_STOP = /\.\.$|^\d+\.$|\b(?:e\.g|i\.e)\.$/i;
+/** As for `--completion-promise`. The promise is repeated in every prompt. */
+const MAX_PROMISE = 150;
 
 /** `texts` are the user's own files, the prompt first. */
 export function choosePromise(flag: string | null, texts: string[]): PromiseRule {
@@ -39,15 +51,20 @@ export function choosePromise(flag: string | null, texts: string[]): PromiseRule
 }
 
 function promisesIn(text: string, pattern: RegExp): string[] {
-  const found = [...text.matchAll(pattern)].map((match) => collapse(match[1] ?? ""));
-  return [...new Set(found)].filter((promise) => promise && !RESERVED_SIGNALS.includes(promise));
+  return [...new Set(textsOf(text, pattern))].filter(
+    (promise) => promise && promise.length <= MAX_PROMISE && !RESERVED_SIGNALS.includes(promise),
+  );
+}
+
+function textsOf(text: string, pattern: RegExp): string[] {
+  return Array.from(text.matchAll(pattern), ([, inside = ""]) => collapse(inside));
 }
 
 /** Reads an agent's final message. */
 export function readSignals(message: string, rule: PromiseRule): Signals {
   const text = message.replace(/\r\n?/g, "\n");
   const prose = hideCodeAndQuotes(text).trimEnd();
-  const tags = standingTags(prose);
+  const tags = [...textsOf(prose, TAG_ALONE), ...closingTag(prose)];
   const lastLine = collapse(prose.slice(prose.lastIndexOf("\n") + 1));
 
   const promise =
@@ -61,41 +78,16 @@ export function readSignals(message: string, rule: PromiseRule): Signals {
   return { promise, taskDone, blocked, question, nearMiss: tried && !(promise || taskDone || blocked || question) };
 }
 
-/** The tags that stand alone on a line, or that end the message after a finished sentence. */
-function standingTags(prose: string): string[] {
-  return [...prose.matchAll(PROMISE_TAG)].flatMap((match) => {
-    const end = match.index + match[0].length;
-    const lineEnd = prose.indexOf("\n", end);
-    const before = prose.slice(prose.lastIndexOf("\n", match.index) + 1, match.index).trim();
-    const after = prose.slice(end, lineEnd < 0 ? undefined : lineEnd).trim();
-    const stands = before === "" ? after === "" : end === prose.length && /(?:(?<!\.)\.|[!。！])$/.test(before);
-    return stands ? [collapse(match[1] ?? "")] : [];
-  });
+/** The tag that ends the message after a finished sentence, if there is one. */
+function closingTag(prose: string): string[] {
+  const start = prose.lastIndexOf("<promise>");
+  if (start < 0) return [];
+  const before = prose.slice(prose.lastIndexOf("\n", start) + 1, start).trim();
+  return /[.!。！]$/.test(before) && !FALSE_STOP.test(before) ? textsOf(prose.slice(start), WHOLE_TAG) : [];
 }
 
 function readQuestion(text: string, prose: string): string | null {
   const end = prose.indexOf("</question>");
   const start = end < 0 ? -1 : prose.lastIndexOf("<question>", end);
   return start < 0 ? null : text.slice(start + "<question>".length, end).trim() || null;
-}
-
-/** Keeps every offset, so that a match in the result can be cut from the original. */
-function hideCodeAndQuotes(text: string): string {
-  const hide = (part: string): string => HIDDEN.repeat(part.length);
-  let fence: string | null = null;
-  let inParagraph = false;
-  const lines = text.split("\n").map((line) => {
-    if (fence !== null) {
-      if (line.trim().startsWith(fence) && /^(?:`+|~+)$/.test(line.trim())) fence = null;
-      return hide(line);
-    }
-    fence = /^\s*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?!.*`)|~{3,})/.exec(line)?.[1] ?? null;
-    const hidden = fence !== null || /^\s*>/.test(line) || (!inParagraph && /^(?: {4}|\t)/.test(line));
-    inParagraph = !hidden && line.trim() !== "";
-    return hidden ? hide(line) : line;
-  });
-  return lines
-    .join("\n")
-    .replace(/(?<!`)(`+)(?!`)(?:[^\n]|\n(?!\n))*?(?<!`)\1(?!`)/g, hide)
-    .replace(/<(pre|code|blockquote)>.*?<\/\1>/gs, hide);
 }
