@@ -97,7 +97,9 @@ function unittestArguments(files: ProjectFiles, tests: string[]): string | null 
   if (!folder || others.length > 0 || !findable) return null;
   const sources = tests.map((path) => files.read(path));
   if (!sources.every((source) => /TestCase/.test(source) && !/pytest|^def test/m.test(source))) return null;
-  return folder === "." ? "unittest discover" : `unittest discover -s ${folder}`;
+  if (folder === ".") return "unittest discover";
+  // In a package, tests may import each other by relative names, which needs the project as the top level.
+  return `unittest discover -s ${folder}${files.has(`${folder}/__init__.py`) ? " -t ." : ""}`;
 }
 
 function make(files: ProjectFiles): Commands | null {
