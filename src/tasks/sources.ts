@@ -15,13 +15,17 @@ export function openTaskSource(cwd: string, file: string): TaskSource {
 }
 
 /** Refuses a plan that could never be finished. */
-export function validatePlan({ tasks }: Plan, file: string): void {
+export function validatePlan({ tasks, notices }: Plan, file: string): void {
   for (const { id, line, unknownDependencies } of tasks) {
     const [unknown] = unknownDependencies;
     if (unknown === undefined) continue;
     throw new UsageError(
       `${file}, line ${line}: ${id} depends on "${unknown}", and no task has that id.`,
-      "Name a task by its id, such as T2 in `- [ ] T2 Add login`, or by its whole title.",
+      // The task may be there, on a line that was not read as one.
+      [
+        "Name a task by its id, such as T2 in `- [ ] T2 Add login`, or by its whole title.",
+        ...notices.slice(0, 3),
+      ].join("\n"),
     );
   }
   const cycle = findCycle(tasks);

@@ -43,18 +43,31 @@ export function findUnknownMark(text: string): string | null {
   return inside && !STATUS_OF.has(markIn(inside)) && !/[\p{L}\p{N}]/u.test(inside) ? inside : null;
 }
 
-export function withMark(text: string, box: Box, mark: string): string {
-  return text.slice(0, box.start) + mark + text.slice(box.end);
+/** The status that a task's boxes add up to. A `Task N` heading has steps, and may have no box of its own. */
+export function statusOfBoxes(own: BoxStatus | undefined, steps: BoxStatus[]): BoxStatus {
+  if (own && own !== "done") return own;
+  const unfinished = (["blocked", "in-progress", "open"] as const).find((status) => steps.includes(status));
+  if (unfinished) return unfinished;
+  if (own || steps.includes("done")) return "done";
+  return steps.length > 0 ? "dropped" : "open";
 }
 
-/** Each line with its own ending, so that joining them gives the same bytes. */
-export function splitLines(text: string): string[] {
-  return text.split(/(?<=\n|\r(?!\n))/);
+export function isSettled(status: TaskStatus): boolean {
+  return status === "done" || status === "dropped";
+}
+
+export function withMark(text: string, box: Box, mark: string): string {
+  return text.slice(0, box.start) + mark + text.slice(box.end);
 }
 
 export function withoutMark(text: string): string {
   const box = findBox(text, 0);
   return box ? withMark(text, box, " ") : text;
+}
+
+/** What a line says, whatever its mark, indent and ending. */
+export function wording(line: string): string {
+  return withoutMark(line).trim();
 }
 
 function markIn(inside: string): string {

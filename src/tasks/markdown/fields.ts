@@ -1,37 +1,52 @@
 import type { Task } from "../../core/tasks.ts";
+import { count } from "../../core/text.ts";
+import { LIMITS, OverLimit } from "./limits.ts";
 
-/** `depends` and `mentions` hold names as written. A mention, from the title, may name something that is no task. */
+/** `depends` and `mentions` hold lists as written. A mention, from the title, may name something that is no task. */
 export interface Fields extends Pick<Task, "check" | "files" | "model" | "testsMayChange" | "humanGate"> {
   depends: string[];
   mentions: string[];
 }
 
-const FIELD = /^[*_]*(depends(?: on)?|check|files|model|tests|gate)[*_]*\s*[:：](?:\*\*|__)?\s*(.*)$/i;
-const NOTHING = /^(?:none|nothing|n\/a|[-–—])?\.?$/i;
+const FIELD =
+  /^\s*(?:[-*+]|\d+[.)])\s+(\*{0,2}|_{1,2}|`)(depends|check|files|model|tests|gate)(?: on)?(?:\1\s*[:：]|\s*[:：]\1)/i;
+const NOTHING = /^(?:(?:none|nothing|n\/a|无|無|[-–—])(?:\s*\([^()]*\))?\.?)?$/i;
+const MENTION = /[(（]depends on:?\s([^()（）]*)[)）]/gi;
+const GLOB = /(?:\{[^{}]*\}|[^,，])+/g;
 
+export function readField(line: string): { name: string; value: string } | null {
+  const [label, , name] = FIELD.exec(line) ?? [];
+  if (!label || !name) return null;
+  if (line.length > LIMITS.fieldLength) {
+    throw new OverLimit(`has a "${name}:" field of more than ${count(LIMITS.fieldLength, "character")}`);
+  }
+  return { name: name.toLowerCase(), value: line.slice(label.length).trim() };
+}
+
+/** `items` are the lines of the plain items directly under the task. */
 export function readFields(title: string, items: string[]): Fields {
-  const found = items.flatMap((item) => {
-    const [, name, value] = FIELD.exec(item) ?? [];
-    return name && value && !NOTHING.test(value) ? [{ name: name.toLowerCase().replace(" on", ""), value }] : [];
-  });
-  const values = (name: string): string[] => found.filter((field) => field.name === name).map(({ value }) => value);
-  const checks = values("check").map(command);
+  const fields = items.flatMap((item) => readField(item) ?? []);
+  const values = (wanted: string): string[] =>
+    fields.flatMap(({ name, value }) => (name === wanted && !NOTHING.test(value) ? value : []));
+  const checks = values("check").map(withoutRemark).filter(Boolean);
   return {
     depends: values("depends"),
-    mentions: [...title.matchAll(/\(depends on:? ([^()]*)\)/gi)].map((match) => match[1] ?? ""),
+    mentions: Array.from(title.matchAll(MENTION), ([, list = ""]) => list),
     check: checks.length > 1 ? checks.map((check) => `(${check})`).join(" && ") : (checks[0] ?? null),
-    files: values("files").flatMap((value) => value.split(/,(?![^{]*\})/).flatMap((glob) => unquote(glob) || [])),
+    files: values("files").flatMap((value) => value.match(GLOB)?.map(unquote).filter(Boolean) ?? []),
     model: values("model").map(unquote)[0] ?? null,
-    testsMayChange: values("tests").some((value) => /^may change\b/i.test(unquote(value))),
-    humanGate: values("gate").some((value) => /^human\b/i.test(unquote(value))),
+    testsMayChange: values("tests").some((value) => /^\W*may\schange\b/i.test(value)),
+    humanGate: values("gate").some((value) => /^\W*human\b/i.test(value)),
   };
 }
 
-/** When the value opens with a code span, that is the command, and the rest is a remark. */
-function command(value: string): string {
-  return /^(`+)(.+?)\1(?!`)/.exec(value)?.[2]?.trim() ?? value;
+export function unquote(text: string): string {
+  return withoutRemark(text.trim()).replace(/^["'“‘](.*)["'”’]$/, "$1");
 }
 
-export function unquote(text: string): string {
-  return text.trim().replace(/^[`*"']+(?=[^/.*])(.*?[^/*])[`*"']+$|^`(.*)`$/, "$1$2");
+/** When a value opens with a code span, that is the value, and the rest is a remark. */
+function withoutRemark(value: string): string {
+  const [opening, ...runs] = value.startsWith("`") ? value.matchAll(/`+/g) : [];
+  const closing = runs.find(([run]) => run === opening?.[0]);
+  return closing ? value.slice(closing[0].length, closing.index).trim() : value;
 }

@@ -1,97 +1,136 @@
-import markdownIt from "markdown-it";
-import { type Box, findBox, findUnknownMark } from "./boxes.ts";
+import type { Token } from "markdown-it";
+import { clip, collapse } from "../../core/text.ts";
+import { type Box, findBox } from "./boxes.ts";
+import { trimmedEnd } from "./lines.ts";
 
-/** Where a task stands in the file. Lines count from 0, and `end` is the first line after it. */
-export interface Block {
+/** Lines count from 0, and `end` is the first line after it. */
+export interface Span {
   start: number;
   end: number;
+}
+
+export interface Heading extends Span {
+  level: number;
+  text: string;
+  /** It is named Optional or the like, or is under one that is. */
+  optional: boolean;
+  parent: Heading | null;
+}
+
+/** Where a task stands in the file. */
+export interface Block extends Span {
   /** The first line, less its marker and its box. */
-  heading: string;
-  /** A `Task N` heading has none. */
+  text: string;
+  /** A `Task N` heading needs none. */
   box: Box | null;
   steps: Box[];
-  /** The text of the plain items directly under it, which may be fields. */
-  items: string[];
-  section: string | null;
-  optional: boolean;
+  /** The lines of the plain items directly under it, which may be fields. */
+  items: number[];
+  section: Heading | null;
 }
 
 export interface Outline {
   blocks: Block[];
-  notices: string[];
+  /** All but those that are tasks. */
+  headings: Heading[];
 }
 
-const TASK_HEADING = /^[^\p{L}\p{N}]*Task\s+\d[\w.]*[*_]*\s*[:：]/iu;
-const OPTIONAL_HEADING = /^[^\p{L}]*(?:optional|future|future\s+enhancements|nice[\s-]to[\s-]have)[^\p{L}]*$/iu;
-const LIST_MARKER = /^\s*(?:[-*+]|\d+[.)])\s*/;
+interface OpenTask {
+  block: Block;
+  /** How deep its fields are nested. */
+  itemDepth: number;
+  /** 0 for a list item. */
+  headingLevel: number;
+}
 
-const parser = markdownIt({ html: true, maxNesting: 100 }).disable(["reference", "table"]);
-parser.core.ruler.enableOnly(["normalize", "block"]);
+const MAX_HEADING = 500;
+const TASK_HEADING = /^[^\p{L}\p{N}]*(?:\d+[.)] )?Task \d[\w.]*\**\s*[:：]/iu;
+const OPTIONAL_HEADING =
+  /^[^\p{L}]*(?:optional|future|future enhancements|nice[ -]to[ -]haves?)(?: ?\([^()]*\))?[^\p{L}]*$/iu;
 
-export function outline(lines: string[]): Outline {
-  const tokens = parser.parse(lines.map(asMeant).join(""), {});
-  const blocks: Block[] = [];
-  const notices: string[] = [];
-  let headings: { level: number; text: string }[] = [];
-  let headingTask: { block: Block; level: number } | null = null;
-  let listTask: { block: Block; level: number } | null = null;
-  let quotes = 0;
+export function outline(lines: string[], tokens: Token[]): Outline {
+  const reader = new OutlineReader(lines);
+  for (const [index, { type, map, level, tag }] of tokens.entries()) {
+    if (!map) continue;
+    const span = { start: map[0], end: map[1] };
+    if (type === "list_item_open") reader.item(span, level);
+    if (type === "heading_open" && level === 0) reader.heading(span, Number(tag[1]), tokens[index + 1]?.content ?? "");
+  }
+  const { blocks, headings } = reader;
+  for (const block of blocks) block.end = trimmedEnd(lines, block.start, block.end);
+  return { blocks: blocks.some(hasBoxes) ? blocks : [], headings };
+}
 
-  const open = (start: number, end: number, heading: string, box: Box | null): Block => {
-    const optional = headings.some(({ text }) => OPTIONAL_HEADING.test(text));
-    const block = { start, end, heading, box, steps: [], items: [], section: headings.at(-1)?.text ?? null, optional };
-    blocks.push(block);
-    return block;
-  };
+export function hasBoxes({ box, steps }: Block): boolean {
+  return box !== null || steps.length > 0;
+}
 
-  for (const [index, token] of tokens.entries()) {
-    if (token.type.startsWith("blockquote")) quotes += token.nesting;
-    if (quotes > 0 || !token.map) continue;
-    const [start, end] = token.map;
-    const line = lines[start] ?? "";
-    const box = findBox(line, start);
-    if (listTask && start >= listTask.block.end) listTask = null;
+/** The nearest first. */
+export function headingsOver(block: Block | undefined): Heading[] {
+  const headings: Heading[] = [];
+  for (let heading = block?.section; heading; heading = heading.parent) headings.push(heading);
+  return headings;
+}
 
-    if (token.type === "heading_open" && token.level === 0) {
-      const level = Number(token.tag.slice(1));
-      const text = box ? line.slice(box.end + 1).trim() : (tokens[index + 1]?.content ?? "");
-      const isTask = TASK_HEADING.test(text);
-      if (headingTask && (level <= headingTask.level || isTask)) {
-        headingTask.block.end = start;
-        headingTask = null;
-      }
-      headings = headings.filter((heading) => heading.level < level);
-      if (isTask) headingTask = { block: open(start, lines.length, text, box), level };
-      headings.push({ level, text });
-    } else if (token.type === "list_item_open") {
-      const owner: { block: Block; level: number } | null = headingTask ? { ...headingTask, level: -1 } : listTask;
-      // `- - [ ] a` opens two items on one line.
-      if (box && (owner?.block.steps.at(-1) ?? owner?.block.box)?.line === start) continue;
-      if (box && owner) owner.block.steps.push(box);
-      else if (box) listTask = { block: open(start, end, line.slice(box.end + 1).trim(), box), level: token.level };
-      else if (owner && token.level === owner.level + 2) owner.block.items.push(line.replace(LIST_MARKER, "").trim());
-      const mark = box ? null : findUnknownMark(line);
-      if (mark) notices.push(`line ${start + 1}: [${mark}] is not a mark that Ralph knows, so this is not a task`);
-    } else if (token.type === "code_block" && box) {
-      notices.push(`line ${start + 1}: the indent makes this box code, so it is not a task`);
-    } else if (token.type === "paragraph_open" && token.level === 0) {
-      const stray = lines.slice(start, end).findIndex((text) => /^\s*(?:[-*+•–—]\s*)?\[[ xX]?\]\s/.test(text));
-      if (stray >= 0) notices.push(`line ${start + stray + 1}: a task starts a line with "- [ ]", so this is not one`);
+class OutlineReader {
+  readonly blocks: Block[] = [];
+  readonly headings: Heading[] = [];
+  readonly #lines: string[];
+  #section: Heading | null = null;
+  #task: OpenTask | null = null;
+
+  constructor(lines: string[]) {
+    this.#lines = lines;
+  }
+
+  heading(span: Span, level: number, content: string): void {
+    const box = findBox(this.#lines[span.start] ?? "", span.start);
+    const text = clip(collapse(box ? this.#textAfter(box) : content), MAX_HEADING);
+    const isTask = TASK_HEADING.test(text);
+    const isOptional = OPTIONAL_HEADING.test(text);
+    const task = this.#taskAt(span.start);
+    if (task && level > task.headingLevel && !isTask && !isOptional) return;
+    if (task) task.block.end = span.start;
+    // `Task 1` with nothing but `Task 1.1` and `Task 1.2` under it only groups them.
+    if (task && isTask && level > task.headingLevel && !hasBoxes(task.block)) this.blocks.pop();
+
+    while (this.#section && this.#section.level >= level) this.#section = this.#section.parent;
+    if (isTask) {
+      const block = this.#open({ start: span.start, end: this.#lines.length }, text, box);
+      this.#task = { block, itemDepth: 1, headingLevel: level };
+    } else {
+      const parent = this.#section;
+      this.#section = { level, text, optional: isOptional || parent?.optional === true, parent, ...span };
+      this.headings.push(this.#section);
     }
   }
 
-  const hasBoxes = blocks.some((block) => block.box || block.steps.length > 0);
-  return { blocks: hasBoxes ? blocks : [], notices };
-}
+  item(span: Span, depth: number): void {
+    const box = findBox(this.#lines[span.start] ?? "", span.start);
+    const task = this.#taskAt(span.start);
+    if (task && box) {
+      // `- - [ ] a` opens two items on one line.
+      if ((task.block.steps.at(-1) ?? task.block.box)?.line !== box.line) task.block.steps.push(box);
+    } else if (task) {
+      if (depth === task.itemDepth) task.block.items.push(span.start);
+    } else if (box) {
+      const below = this.#lines.slice(span.start + 1, span.end);
+      const text = this.#textAfter(box) || below.find((line) => line.trim())?.trim();
+      if (text) this.#task = { block: this.#open(span, text, box), itemDepth: depth + 2, headingLevel: 0 };
+    }
+  }
 
-/** Mends, for the parser only, what people type for a list item and strict Markdown takes for something else. */
-function asMeant(line: string): string {
-  const text = line.replace(/^\ufeff/, "");
-  // Markdown takes the lines after `<details>` for HTML. Only comments and `<pre>` should hide a box.
-  if (!findBox(text, 0)) return text.replace(/^(\s*)<(?!!--|pre\b)/i, "$1_");
-  return text.replace(/^(\s*)(?:([-*+])|(\d+)([.)]))\s*(?=\[)/, (_, indent: string, bullet, digits = "", dot) => {
-    // Only a list that starts at 1 may follow a paragraph directly.
-    const marker = bullet ?? "1".padStart(digits.length, "0") + dot;
-    return `${indent.replace(/[^\t]/g, " ")}${marker} `;
-  });
+  #taskAt(line: number): OpenTask | null {
+    return this.#task && line < this.#task.block.end ? this.#task : null;
+  }
+
+  #textAfter(box: Box): string {
+    return this.#lines[box.line]?.slice(box.end + 1).trim() ?? "";
+  }
+
+  #open({ start, end }: Span, text: string, box: Box | null): Block {
+    const block = { start, end, text, box, steps: [], items: [], section: this.#section };
+    this.blocks.push(block);
+    return block;
+  }
 }

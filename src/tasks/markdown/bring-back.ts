@@ -1,0 +1,88 @@
+import { byId, isUnfinished, type Task } from "../../core/tasks.ts";
+import { findBox, wording } from "./boxes.ts";
+import { joinLines } from "./lines.ts";
+import { type Heading, headingsOver, type Span } from "./outline.ts";
+import { type MarkdownTask, type Parsed, parseMarkdown } from "./parse.ts";
+import { reinsert } from "./reinsert.ts";
+
+/** `left`, with the unfinished tasks that `before` had and that have since been removed, hidden or made optional. */
+export function bringBack(left: Parsed, before: Parsed, wanted: readonly Task[]): Parsed {
+  const unfinished = byId(wanted.filter(isUnfinished));
+  const due = before.tasks.filter((task) => unfinished.has(task.id) && !isOptional(task));
+  const lostIn = ({ tasks }: Parsed): MarkdownTask[] => {
+    const present = byId(tasks.filter((task) => !isOptional(task)));
+    return due.filter(({ id }) => !present.has(id));
+  };
+  const reread = (lines: string[]): Parsed => parseMarkdown(joinLines(lines), wanted);
+
+  if (lostIn(left).length === 0) return left;
+  const renamed = reread(renameHeadingsBack(left, before, lostIn(left)));
+  if (lostIn(renamed).length === 0) return renamed;
+  const mended = reread(putTasksBack(renamed, before, lostIn(renamed)));
+  return lostIn(mended).length === 0 ? mended : reread(startOver(left, before));
+}
+
+function isOptional({ block }: MarkdownTask): boolean {
+  return block.section?.optional === true;
+}
+
+/** A heading was renamed when a lost task is under a new Optional one, and its old one of that level is gone. */
+function renameHeadingsBack(now: Parsed, before: Parsed, lost: MarkdownTask[]): string[] {
+  const listed = byId(now.tasks);
+  const present = new Set(now.headings.map(({ text }) => text));
+  const earlier = new Set(before.headings.map(({ text }) => text));
+  const renamed = new Map<Heading, Heading>();
+  for (const task of lost) {
+    const optional = headingsOver(listed.get(task.id)?.block).findLast((heading) => heading.optional);
+    const old = headingsOver(task.block).find(({ level }) => level === optional?.level);
+    if (optional && old && !earlier.has(optional.text) && !present.has(old.text)) renamed.set(optional, old);
+  }
+  const changes = [...renamed].map(([heading, old]): [Span, string[]] => [heading, linesOf(before, old)]);
+  return replaced(now.lines, changes);
+}
+
+function putTasksBack(now: Parsed, before: Parsed, lost: MarkdownTask[]): string[] {
+  const listed = byId(now.tasks);
+  const lead = (line = ""): string => line.slice(0, line.search(/[^\s#]/));
+  const returning = new Map(
+    lost.map((task) => {
+      const old = linesOf(before, task.block);
+      const copy = listed.get(task.id)?.block;
+      // A task that was only moved keeps the notes that it has gained, if it still fits its old place.
+      return [task, copy && lead(now.lines[copy.start]) === lead(old[0]) ? linesOf(now, copy) : old];
+    }),
+  );
+  return reinsert(now, before, returning);
+}
+
+/** The last resort: the earlier file, with the tasks that were added since, and at its end any new prose. */
+function startOver(now: Parsed, before: Parsed): string[] {
+  const earlier = byId(before.tasks);
+  const added = now.tasks.filter((task) => !earlier.has(task.id) && !isOptional(task));
+  const at = before.tasks.find((task) => !isOptional(task))?.block.start ?? 0;
+  const oldLines = new Set(before.lines.map(wording));
+  const outsideTasks = replaced(
+    now.lines,
+    now.tasks.map(({ block }) => [block, []]),
+  );
+  const notes = outsideTasks.filter((line) => !oldLines.has(wording(line)) && !findBox(line, 0));
+  return [
+    ...before.lines.slice(0, at),
+    ...added.flatMap(({ block }) => linesOf(now, block)),
+    ...before.lines.slice(at),
+    ...(notes.length > 0 ? ["", ...notes] : []),
+  ];
+}
+
+function replaced(lines: string[], changes: [Span, string[]][]): string[] {
+  const slots = lines.map((line) => [line]);
+  for (const [{ start, end }, others] of changes) {
+    slots.fill([], start, end);
+    slots[start] = others;
+  }
+  return slots.flat();
+}
+
+function linesOf({ lines }: Parsed, { start, end }: Span): string[] {
+  return lines.slice(start, end);
+}

@@ -1,0 +1,101 @@
+import type { Task } from "../../core/tasks.ts";
+import { clip, count } from "../../core/text.ts";
+import { type Fields, unquote } from "./fields.ts";
+import { LIMITS, OverLimit } from "./limits.ts";
+import { isOwnId, plain } from "./titles.ts";
+
+interface Target extends Pick<Task, "id" | "title"> {
+  ownId?: string | null;
+}
+
+interface Resolved {
+  dependsOn: string[];
+  unknownDependencies: string[];
+}
+
+const REMARK = /[(（][^()（）]*[)）]/g;
+const SEPARATOR = /[,;，；、&]|\band\b/;
+/** The first id ends in a digit, which tells the hyphen of a range from that of `US-001`. */
+const RANGE = /^(.{0,30}?\d[a-z]?)(?: ?(?:\.\.|[-–—]) ?| to | through )(.{1,30})$/;
+
+/** Turns the names that tasks depend on into ids. A `known` task counts, since a finished one may have been removed. */
+export function resolveDependencies<T extends Target & Pick<Fields, "depends" | "mentions">>(
+  tasks: T[],
+  known: readonly Task[],
+): (T & Resolved)[] {
+  const isNeeded = tasks.some(({ depends, mentions }) => depends.length + mentions.length > 0);
+  const directory = isNeeded ? new Directory(tasks, known) : null;
+  return tasks.map((task) => {
+    const required = task.depends.flatMap((list) => directory?.findList(list) ?? []);
+    const mentioned = task.mentions.flatMap((list) => directory?.findList(list) ?? []);
+    directory?.prefer(task);
+    return {
+      dependsOn: [...new Set([...required, ...mentioned].flatMap(({ ids }) => ids))],
+      unknownDependencies: required.flatMap(({ name, ids }) => (ids.length > 0 ? [] : clip(name, 100))),
+      ...task,
+    };
+  });
+}
+
+class Directory {
+  /** In the order of the file. */
+  readonly #ids: string[];
+  readonly #positions: Map<string, number>;
+  readonly #byId = new Map<string, string>();
+  readonly #byTitle = new Map<string, string>();
+  #spanned = 0;
+
+  constructor(tasks: Target[], known: readonly Target[]) {
+    this.#ids = tasks.map(({ id }) => id);
+    this.#positions = new Map(this.#ids.map((id, at) => [id, at]));
+    for (const { id } of [...known, ...tasks]) this.#byId.set(idKey(id), id);
+    for (const task of [...known, ...tasks.toReversed()]) this.prefer(task);
+  }
+
+  /** Of the tasks that share a name, a dependency means the nearest above it, or else the first. */
+  prefer({ id, ownId, title }: Target): void {
+    this.#byTitle.set(plain(title), id);
+    if (ownId) this.#byId.set(idKey(ownId), id);
+  }
+
+  /** Reads a list such as `T1, T3-T5 and "Add login"`. An unknown name has no ids. */
+  findList(list: string): { name: string; ids: string[] }[] {
+    // A title may hold a comma, an "and" or brackets.
+    const whole = this.#find(list);
+    if (whole) return [{ name: list, ids: [whole] }];
+    const names = list.replace(REMARK, "").split(SEPARATOR).map(unquote).filter(Boolean);
+    return names.map((name) => ({ name, ids: this.#findAll(name) }));
+  }
+
+  #findAll(name: string): string[] {
+    const one = this.#find(name);
+    if (one) return [one];
+    const several = name.split(/\s+/).map((part) => this.#find(part));
+    return several.every((id) => id !== undefined) ? several : this.#findRange(name);
+  }
+
+  #find(name: string): string | undefined {
+    const key = plain(name);
+    const bare = key.replace(/^["'“‘[]|["'”’\].]$/g, "");
+    const byId = this.#byId.get(idKey(bare));
+    const byTitle = this.#byTitle.get(key) ?? this.#byTitle.get(bare);
+    // A one-word title is also the id of the first task that has it.
+    return byId && isOwnId(byId) ? byId : (byTitle ?? byId);
+  }
+
+  #findRange(name: string): string[] {
+    const [, from = "", to = ""] = RANGE.exec(name) ?? [];
+    const [first, last] = [from, to].map((end) => this.#positions.get(this.#find(end) ?? ""));
+    if (first === undefined || last === undefined || last < first) return [];
+    this.#spanned += last - first;
+    if (this.#spanned > LIMITS.dependencies) {
+      throw new OverLimit(`has ranges of dependencies that span more than ${count(LIMITS.dependencies, "task")}`);
+    }
+    return this.#ids.slice(first, last + 1);
+  }
+}
+
+/** `Task 7`, `#7` and `7` name the same task. */
+function idKey(id: string): string {
+  return id.toLowerCase().replace(/^(?:tasks? )?#?/, "");
+}

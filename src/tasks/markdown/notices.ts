@@ -1,0 +1,63 @@
+import type { Token } from "markdown-it";
+import { inert } from "../../core/text.ts";
+import { findBox, findUnknownMark } from "./boxes.ts";
+import { readField } from "./fields.ts";
+import { type Block, hasBoxes } from "./outline.ts";
+
+/** A box after any bullet that a word processor or an input method makes, or after none. */
+const BOX_LIKE = /^\s*(?:(?:[-*+•·◦–—－]|\d+[.)、．）])\s*)?(?:\\?[[［【][ \u00a0\u3000xX]?\\?[\]］】](?![(,[])|[☐☑☒])/;
+const FIELD_LIKE = /^\s*(?:[-*+•–—]\s*)?(?:\*\*)?(depends|check|gate)(?:\*\*)?[:：]/i;
+const MOST_NOTICES = 100;
+
+/** Lines that their author may take for a task or a field, and that are neither. */
+export function findNotices(lines: string[], tokens: Token[], blocks: Block[]): string[] {
+  const notices = new Map<number, string>();
+  const understood = new Set<number>();
+  const inTask = new Set<number>();
+  for (const block of blocks) {
+    for (const line of [block.start, ...block.steps.map((step) => step.line)]) understood.add(line);
+    for (const line of block.items) if (readField(lines[line] ?? "")?.value) understood.add(line);
+    for (let line = block.start; line < block.end; line++) inTask.add(line);
+    if (!hasBoxes(block)) notices.set(block.start, "this task has no box, so the file cannot show when it is done");
+  }
+
+  for (const token of tokens) {
+    if (!token.map || (token.type !== "fence" && token.type !== "html_block")) continue;
+    const [start, end] = token.map;
+    for (let line = start; line < end; line++) understood.add(line);
+    if (end === lines.length && isUnclosed(token, lines) && lines.slice(start).some((text) => findBox(text, 0))) {
+      notices.set(start, "this code or comment is never closed, so the boxes after it are not tasks");
+    }
+  }
+
+  for (const [line, text] of lines.entries()) {
+    if (notices.size >= MOST_NOTICES) break;
+    const notice = understood.has(line) ? null : (aboutBox(text) ?? (inTask.has(line) ? aboutField(text) : null));
+    if (notice) notices.set(line, notice);
+  }
+  const inOrder = [...notices].sort(([a], [b]) => a - b).slice(0, MOST_NOTICES);
+  return inOrder.map(([line, notice]) => `line ${line + 1}: ${notice}`);
+}
+
+function isUnclosed({ type, content, markup }: Token, lines: string[]): boolean {
+  return type === "fence" ? !lines.at(-1)?.trim().startsWith(markup) : !/-->|<\/pre>/i.test(content);
+}
+
+function aboutBox(text: string): string | null {
+  const start = text.slice(0, 100);
+  const visible = inert(start).replace(/\p{Cf}/gu, "");
+  if (findBox(visible, 0) && visible.indexOf("]") !== start.indexOf("]")) {
+    return "colour codes or invisible characters hide this box, so it is not a task";
+  }
+  const mark = findUnknownMark(text);
+  if (mark) return `[${mark}] is not a mark that Ralph knows, so this is not a task`;
+  const box = findBox(text, 0);
+  if (box && text.slice(box.end + 1).trim() === "") return "this box has no text, so it is not a task";
+  if (box && /^(?: {4}| *\t)/.test(text)) return "this box is indented too far to be a list item, so it is not a task";
+  return box || BOX_LIKE.test(text) ? 'a task starts its line with "- [ ]", so this is not one' : null;
+}
+
+function aboutField(text: string): string | null {
+  const name = FIELD_LIKE.exec(text)?.[1]?.toLowerCase();
+  return name ? `a field is one line, "- ${name}: VALUE", directly under its task, so this is not one` : null;
+}

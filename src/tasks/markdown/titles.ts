@@ -1,0 +1,79 @@
+import { clip, collapse } from "../../core/text.ts";
+
+const MAX_TITLE = 500;
+const MAX_SLUG = 40;
+/** The notes that a title may gain, or that it had from the start. */
+const MOST_NOTES = 20;
+
+const ID = String.raw`#\d+|\d+(?:\.\d+)+[a-z]?|[A-Z]{1,5}-?\d+(?:[.-]\d+)*[a-z]?`;
+const WHOLE_ID = new RegExp(String.raw`^(?:${ID}|\d[\w.]*)$`);
+const OWN_ID = new RegExp(
+  [
+    "^(?<emphasis>\\*\\*|__|~~|`)?",
+    String.raw`\[?(?:(?:Task|task|TASK) (?<number>\d[\w.]*)|(?<id>${ID}))\]?[.:：)]?`,
+    String.raw`(?<closed>\k<emphasis>)?(?:[:：] ?| |$|(?<=：))(?:[-–—:] )?(?<rest>.*)$`,
+  ].join(""),
+);
+const STATUS_WORD = String.raw`(?:DONE|COMPLETED?|WIP|BLOCKED)\b`;
+/** Where a note after a title begins. */
+const NOTE = new RegExp(
+  [
+    String.raw` (?:[(\[|—→]|[-–]+ |[*_][(\p{L}]|# |<!--|//|[-=]>|${STATUS_WORD})`,
+    String.raw` ?(?:[（【，：；。✓]|——|\p{Extended_Pictographic})`,
+    "[;:,.!](?= |$)",
+    // Chinese and Japanese put no space before a bracket.
+    String.raw`(?<=[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[(\[]`,
+  ].join("|"),
+  "gu",
+);
+const NOTE_BEFORE = new RegExp(String.raw`^(?:[(\[（【][^)\]）】]*[)\]）】]|${STATUS_WORD})[ :：–—-]*`);
+const LEADING_EMOJI = /^(?:[\p{Extended_Pictographic}✓ ]|\ufe0f)+/u;
+
+/** Parts a task's first line into the id that its author gave it, if any, and its title. */
+export function splitId(line: string): { ownId: string | null; title: string } {
+  const text = clip(collapse(line), MAX_TITLE);
+  const { emphasis = "", number, id, closed, rest } = OWN_ID.exec(text.replace(LEADING_EMOJI, ""))?.groups ?? {};
+  const ownId = number?.replace(/\.$/, "") ?? id ?? null;
+  return { ownId, title: ownId && rest ? (closed ? "" : emphasis) + rest : text };
+}
+
+export function isOwnId(id: string): boolean {
+  return WHOLE_ID.test(id);
+}
+
+/** A title as it is compared: letter case, decoration and a full stop aside. */
+export function plain(title: string): string {
+  return undecorated(title)
+    .toLowerCase()
+    .replace(/[.。]$/, "");
+}
+
+/** The `plain` titles that this one could be, with or without added notes, the longest first. */
+export function readings(title: string): string[] {
+  const whole = undecorated(title);
+  return [...new Set([whole, whole.replace(NOTE_BEFORE, "")])].flatMap((text) => {
+    const cuts = Array.from(text.matchAll(NOTE), ({ index }) => index).slice(0, MOST_NOTES);
+    return [text.length, ...cuts.reverse()].map((end) => plain(text.slice(0, end)));
+  });
+}
+
+/** The first words of a title, up to any note. */
+export function slug(title: string): string {
+  const text = undecorated(title);
+  // A colon or a comma is more often part of a title, as in "Epic: Search", than the start of a note.
+  const noteAt = [...text.matchAll(NOTE)].find((note) => note.index > 0 && !/[:,：，]/.test(note[0]))?.index;
+  const letters = [...(words(text.slice(0, noteAt)) || words(text) || "task")];
+  const short = letters.slice(0, MAX_SLUG + 1).join("");
+  return (letters.length > MAX_SLUG ? short.replace(/ \S*$|.$/u, "") : short).replaceAll(" ", "-");
+}
+
+function undecorated(title: string): string {
+  return collapse(title.normalize().replace(/\*\*|~~|`/g, "")).replace(LEADING_EMOJI, "") || title;
+}
+
+function words(text: string): string {
+  return text
+    .toLowerCase()
+    .replace(/(?:[^\p{L}\p{M}\p{N}]|\ufe0f)+/gu, " ")
+    .trim();
+}
