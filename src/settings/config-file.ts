@@ -3,11 +3,26 @@ import { join } from "node:path";
 import { distance } from "fastest-levenshtein";
 import { parse, TomlError } from "smol-toml";
 import { UsageError } from "../core/errors.ts";
+import { oneLine } from "../core/text.ts";
 import { readTextFile, withoutBom } from "../workspace/text-file.ts";
 import { OPTIONS } from "./options.ts";
 import { type Choices, parseChoices } from "./schema.ts";
 
 export const CONFIG_FILE = "ralph.config.toml";
+
+/** What people write that TOML forbids, where the parser's own message would not lead them to it. */
+const SLIPS: [RegExp, string][] = [
+  [/\r(?!$)/, "Its lines end in a bare carriage return. Save it with LF or CRLF line ends."],
+  [/^\s*```/, "Remove the Markdown fence from around the settings."],
+  [
+    /^[^"'#]*[\u00a0\u3000\u200b\ufeff]/,
+    "That line has a no-break or invisible space. Type it again with plain spaces.",
+  ],
+  [/^[^"'#]*[“”‘’]/, "Replace the curly quotes with straight ones."],
+  [/=\s*(?:True|False|TRUE|FALSE|yes|no)\s*$/, "Write true or false, in lower case."],
+  [/\\/, "A backslash in double quotes is an escape. Put the text in single quotes."],
+];
+const GENERAL_FIX = 'Write each key once, as in max-time = "2h", or for a list check = ["npm test", "npm run lint"].';
 
 export function readConfigFile(cwd: string): Choices {
   const path = join(cwd, CONFIG_FILE);
@@ -24,10 +39,9 @@ function parseToml(text: string): Record<string, unknown> {
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
-    throw new UsageError(
-      `${CONFIG_FILE}, line ${error.line}: ${cause}.`,
-      'Write one `key = value` a line, with text in straight quotes: max-time = "2h".',
-    );
+    const line = text.split("\n")[error.line - 1] ?? "";
+    const [, fix = GENERAL_FIX] = SLIPS.find(([pattern]) => pattern.test(line)) ?? [];
+    throw new UsageError(`${CONFIG_FILE}, line ${error.line}: ${cause}, in: ${oneLine(line, 80)}`, fix);
   }
 }
 
