@@ -141,16 +141,15 @@ export function applyTaskChanges(known: TrackedTask[], { changed, order }: TaskC
 
 /** The ids of one dependency cycle, the first again at the end. */
 export function findCycle(tasks: readonly Task[]): string[] | null {
-  const known = byId(tasks);
-  const cleared = new Set<string>();
+  const unvisited = new Map(tasks.map(({ id, dependsOn }) => [id, dependsOn.toReversed()]));
   for (const task of tasks) {
     // An explicit stack: a chain of 10,000 tasks would overflow the call stack.
     const path = [task.id];
     const onPath = new Set(path);
     for (let id = path.at(-1); id !== undefined; id = path.at(-1)) {
-      const next = known.get(id)?.dependsOn.find((other) => !cleared.has(other));
+      const next = unvisited.get(id)?.pop();
       if (next === undefined) {
-        cleared.add(id);
+        onPath.delete(id);
         path.pop();
       } else if (onPath.has(next)) {
         return [...path.slice(path.indexOf(next)), next];
