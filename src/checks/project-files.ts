@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { withoutBom } from "../workspace/text-file.ts";
 
@@ -14,6 +14,11 @@ export class ProjectFiles {
 
   has(...names: string[]): boolean {
     return names.some((name) => attempt(() => statSync(join(this.#cwd, name)).isFile(), false));
+  }
+
+  /** A file or a folder. */
+  hasEntry(name: string): boolean {
+    return existsSync(join(this.#cwd, name));
   }
 
   read(name: string): string {

@@ -14,29 +14,39 @@ export interface Stack {
   detect(files: ProjectFiles): Commands | null;
 }
 
+const VENV_PYTHONS = [".venv/bin/python", "venv/bin/python"];
+
+/** Tests run with `-v` where that is what names the ones that pass, so that a red suite still shows a newly broken one. */
 export const STACKS: Stack[] = [
   { name: "node", tools: ["node", "npm", "npx", "pnpm", "yarn", "bun", "bunx", "tsc"], guessed: false, detect: node },
   {
     name: "rust",
     tools: ["cargo", "rustc", "rustfmt"],
     guessed: true,
-    detect: (files) => (files.has("Cargo.toml") ? { build: "cargo build", test: "cargo test" } : null),
+    detect: rust,
   },
   {
     name: "go",
     tools: ["go", "gofmt"],
     guessed: true,
     detect: (files) =>
-      files.has("go.mod") ? { build: "go build ./...", lint: "go vet ./...", test: "go test ./..." } : null,
+      files.has("go.mod") ? { build: "go build ./...", lint: "go vet ./...", test: "go test ./... -v" } : null,
   },
   {
     name: "python",
-    tools: ["python", "python3", "pip", "pip3", "uv", "poetry", "pytest", "ruff", "mypy", ".venv/bin/python"],
+    tools: ["python", "python3", "pip", "pip3", "uv", "poetry", "pytest", "ruff", "mypy", ...VENV_PYTHONS],
     guessed: true,
     detect: python,
   },
   { name: "make", tools: ["make"], guessed: false, detect: make },
 ];
+
+function rust(files: ProjectFiles): Commands | null {
+  if (!files.has("Cargo.toml")) return null;
+  // In a workspace with a package at its root, Cargo takes only that one unless told otherwise.
+  const scope = /^\s*\[workspace\b/m.test(files.read("Cargo.toml")) ? " --workspace" : "";
+  return { build: `cargo build${scope}`, test: `cargo test${scope}` };
+}
 
 function node(files: ProjectFiles): Commands | null {
   if (!files.has("package.json")) return null;
@@ -79,14 +89,14 @@ function python(files: ProjectFiles): Commands | null {
 
   const settings = ["pyproject.toml", "setup.cfg", "tox.ini"].map((name) => files.read(name)).join("\n");
   const tool = files.has("uv.lock") ? "uv run " : files.has("poetry.lock") ? "poetry run " : "";
-  const module = tool ? `${tool}python -m` : files.has(".venv/bin/python") ? ".venv/bin/python -m" : "python3 -m";
+  const module = `${tool ? `${tool}python` : (VENV_PYTHONS.find((path) => files.has(path)) ?? "python3")} -m`;
   const wantsPytest = /pytest/.test(settings) || files.has("pytest.ini", "conftest.py");
   const runner = (!wantsPytest && unittestArguments(files, tests)) || "pytest";
   return {
     typecheck: /^\[(?:tool\.)?mypy/m.test(settings) || files.has("mypy.ini") ? `${module} mypy .` : undefined,
     lint: /^\[tool\.ruff/m.test(settings) || files.has("ruff.toml", ".ruff.toml") ? `${tool}ruff check .` : undefined,
     // With no tests, both runners fail.
-    test: tests.length > 0 ? `${module} ${runner}` : undefined,
+    test: tests.length > 0 ? `${module} ${runner} -v` : undefined,
   };
 }
 
@@ -107,12 +117,17 @@ function make(files: ProjectFiles): Commands | null {
   if (!name) return null;
   const rules = [...files.read(name).matchAll(/^([\w-][\w -]*):(?![:]*=)/gm)];
   const targets = new Set(rules.flatMap((rule) => rule[1]?.trim().split(/ +/) ?? []));
+  const phony = [...files.read(name).matchAll(/^\.PHONY\s*:((?:\\\r?\n|.)*)/gm)].flatMap((rule) =>
+    rule[1]?.split(/\s+/),
+  );
+  // Beside a folder named `test`, make says that the target is up to date, runs nothing, and exits 0.
+  const isShadowed = (each: string): boolean => files.hasEntry(each) && !phony.includes(each);
   const target = (...names: string[]): string | undefined =>
-    names.filter((each) => targets.has(each)).map((each) => `make ${each}`)[0];
+    names.filter((each) => targets.has(each)).map((each) => `make ${isShadowed(each) ? "-B " : ""}${each}`)[0];
   return {
     build: target("build"),
     typecheck: target("typecheck"),
     lint: target("lint"),
-    test: target("test", "check"),
+    test: target("test", "tests", "check"),
   };
 }

@@ -142,7 +142,8 @@ export type Fact =
   | { type: "wait-ended" }
   | { type: "machine-slept"; ms: number }
   | { type: "rolled-back"; to: number | "undo"; saved: Snapshot; paths: string[]; files: Snapshot; accepted: Accepted }
-  | { type: "notice"; text: string };
+  /** One that is `lasting` is repeated in the summary. */
+  | { type: "notice"; text: string; lasting?: true };
 
 export interface Landing {
   files: Snapshot;

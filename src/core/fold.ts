@@ -49,6 +49,7 @@ function start({ runId, input, settings, agent, at }: EventOf<"run-started">): S
     pinnedChecks: [],
     projectChecks: [],
     flakyChecks: [],
+    warnings: [],
     seen: [],
     stale: "stopped",
     iterations: 0,
@@ -137,7 +138,7 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
         halt: null,
       };
     case "notice":
-      return {};
+      return event.lasting ? { warnings: union(state.warnings, [event.text]) } : {};
   }
 }
 

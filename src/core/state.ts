@@ -72,6 +72,7 @@ export interface State {
   pinnedChecks: string[];
   projectChecks: string[];
   flakyChecks: string[];
+  warnings: string[];
   /** The idle prints of every state of the files so far. */
   seen: string[];
   /** Why a person may have changed the project since the run last looked. After a stop, no earlier pass is trusted. */

@@ -61,7 +61,7 @@ function jobSection({ job, task, state }: Brief): string {
       const where = task?.section ? `${list}, under "${oneLine(task.section, 100)}"` : list;
       return paragraphs(
         "## Your task",
-        `Do only this task, from ${where}. This overrides any other rule for choosing a task. It is already marked as in progress. Leave the other tasks' marks alone; you may add new tasks.`,
+        `Do only this task, from ${where}. This overrides any other rule for choosing a task. Ralph has marked it as in progress in the file. Leave the other tasks' marks alone; you may add new tasks.`,
         state.tasks.find(({ id }) => id === job.task)?.claimedEarlier &&
           "An earlier iteration claimed this task out of turn, so the work may be there already. Look before you redo it.",
       );

@@ -41,7 +41,7 @@ export function feedbackFor(state: State, job: Job, copyLog: (log: string) => st
   };
 }
 
-function notesOn({ assessment, cutoff, landing, reply }: PastIteration, sameJob: boolean): string[] {
+function notesOn({ assessment, cutoff, job, landing, reply }: PastIteration, sameJob: boolean): string[] {
   if (!assessment) return [];
   const { evidence, verdict } = assessment;
   const refused = sameJob && verdict.refusals.length > 0;
@@ -61,6 +61,10 @@ function notesOn({ assessment, cutoff, landing, reply }: PastIteration, sameJob:
     evidence.signals.nearMiss &&
       verdict.closed.length === 0 &&
       "The last message seemed to try for a signal, and none counted. A signal is exactly as shown below, alone on its line, outside code and quotes.",
+    evidence.signals.taskDone &&
+      evidence.claims.claimed.length === 0 &&
+      job.kind === "pick" &&
+      "The last message said that a task is done, but not which. Tick it in the task list.",
     evidence.claims.evaded.length > 0 && "Dropping a task, or making it optional, is not allowed, and was undone.",
     reply?.denied.includes("Bash") &&
       "A command was denied for its form. Avoid variables, `( )` groups, and `cd` before git.",
@@ -98,6 +102,7 @@ export function recentSection({ recent }: Pick<State, "recent">): string {
 function resultOf(assessment: PastIteration["assessment"]): string {
   if (!assessment) return "interrupted";
   const { block, refusals, closed, idle } = assessment.verdict;
+  if (assessment.evidence.signals.question) return "asked the user a question";
   if (block) return "blocked, and its work was set aside";
   if (refusals.length > 0) return "refused";
   return closed.length > 0 ? "done" : idle ? "nothing new" : "accepted";

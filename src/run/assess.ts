@@ -26,7 +26,7 @@ export async function assess(run: Run): Promise<void> {
   const project = projectChecks(run);
   const commands = [...new Set([...gatingChecks(project, run.state.tasks), ...ownChecks])];
 
-  const { files, checks } = await checkFiles(run, { commands, files: left, known: passesOn(run, left) });
+  const { files, checks } = await checkFiles(run, { commands, files: left, known: await passesOn(run, left) });
   recordVerdict(run, {
     files,
     idlePrint: idlePrint(files, plan.content),
@@ -44,10 +44,10 @@ export function recordVerdict(run: Run, evidence: Evidence): void {
 }
 
 /** The checks that have already passed on these files. */
-function passesOn({ state, snapshots }: Run, { checkPrint }: Snapshot): CheckResult[] {
-  if (snapshots.hasBlindSpot) return [];
-  const same = [state.accepted, state.recent.at(-1)?.assessment?.evidence].find(
-    (each) => each?.files.checkPrint === checkPrint,
+async function passesOn({ state, snapshots }: Run, files: Snapshot): Promise<CheckResult[]> {
+  if (!(await snapshots.isAsChecked(files))) return [];
+  const same = [state.recent.at(-1)?.assessment?.evidence, state.accepted].find(
+    (each) => each?.files.checkPrint === files.checkPrint,
   );
   return same?.checks.filter(({ passed }) => passed) ?? [];
 }

@@ -42,7 +42,9 @@ export async function checkFiles(
   }
   const work = state.current && state.accepted ? await snapshots.git.diff(state.accepted.files.tree, files.tree) : [];
   const differs = await snapshots.whileChecking(work, runAll);
-  return { files: differs ? await snapshots.take() : files, checks };
+  const checked = differs ? await snapshots.take() : files;
+  await snapshots.noteChecked(checked);
+  return { files: checked, checks };
 }
 
 /** A check that newly fails may have done so by chance. One that timed out is not given the time twice. */

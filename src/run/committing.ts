@@ -28,11 +28,24 @@ export async function uncommittedWork({ state, snapshots }: Run, now: Snapshot):
   return uncommitted.filter(({ path, to }) => ours.has(path) && (to || !isLeftOut(path))).map(({ path }) => path);
 }
 
+/** Paths that the agent took out of the index, as with `git rm --cached`. No snapshot shows that. */
+export async function untrackedByAgent({ state, snapshots }: Run, now: Snapshot): Promise<string[]> {
+  const before = state.accepted?.files.index;
+  const staged = before && now.index ? await snapshots.git.diff(before, now.index) : [];
+  return staged.filter(({ to }) => !to).map(({ path }) => path);
+}
+
 /** Null when there was nothing to commit. */
-export async function commitWork(run: Run, paths: string[], now: Snapshot): Promise<CheckResult | null> {
-  if (paths.length === 0) return null;
+export async function commitWork(
+  run: Run,
+  paths: string[],
+  now: Snapshot,
+  untracked: string[] = [],
+): Promise<CheckResult | null> {
+  if (paths.length + untracked.length === 0) return null;
   return commitPaths(run.snapshots.git, {
     paths,
+    untracked,
     now,
     message: await commitMessage(run, subjectOf(run.state)),
     run: (program) => runAsCheck(run, "git commit", { ...program, brief: true }),

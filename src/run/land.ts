@@ -6,8 +6,9 @@ import { refs } from "../workspace/refs.ts";
 import { restore } from "../workspace/restore.ts";
 import { recordVerdict } from "./assess.ts";
 import { checkFiles } from "./checking.ts";
-import { commitMessage, commitWork, uncommittedWork } from "./committing.ts";
+import { commitMessage, commitWork, uncommittedWork, untrackedByAgent } from "./committing.ts";
 import type { Run } from "./context.ts";
+import { watchHook } from "./users-work.ts";
 
 /** A hook that changes files gets its changes committed once. After that, they wait for a later commit. */
 const MOST_COMMITS = 2;
@@ -31,7 +32,7 @@ async function accept(run: Run, { evidence }: Assessment): Promise<Landing | nul
   const now = await snapshots.take();
   const paths = await uncommittedWork(run, now);
   const mayCommit = required(state.current, "iteration").rounds <= MOST_COMMITS;
-  const result = mayCommit ? await commitWork(run, paths, now) : null;
+  const result = mayCommit ? await commitWork(run, paths, now, await untrackedByAgent(run, now)) : null;
   const refused = result !== null && !result.passed;
   if (refused && failing(evidence.checks).length === 0) {
     recordVerdict(run, { ...evidence, hook: result });
@@ -39,6 +40,7 @@ async function accept(run: Run, { evidence }: Assessment): Promise<Landing | nul
   }
 
   const files = result ? await snapshots.take() : now;
+  await watchHook(run, now, files, paths);
   if (files.checkPrint !== evidence.files.checkPrint) {
     run.record({ type: "notice", text: "Files changed during the commit, as by a git hook, so the checks run again." });
     const commands = evidence.checks.map(({ command }) => command);
@@ -60,7 +62,9 @@ async function shelve(run: Run, { evidence, verdict }: Assessment): Promise<Land
   const hasWork = evidence.files.checkPrint !== target.checkPrint || evidence.files.head !== target.head;
   const shelf = hasWork ? refs.shelf(state.runId, number) : null;
   if (shelf) {
-    await snapshots.keep(shelf, evidence.files, `Shelved in iteration ${number}`);
+    // On top of the accepted files, so that `git show` has all of the work, whether or not the agent committed it.
+    const base = await snapshots.store({ ...target, head: evidence.files.head }, "The last accepted files");
+    await snapshots.keep(shelf, { ...evidence.files, head: base }, `Shelved in iteration ${number}`);
     await restore(snapshots, {
       now: await snapshots.take(),
       target,
@@ -76,5 +80,10 @@ async function shelve(run: Run, { evidence, verdict }: Assessment): Promise<Land
     : [];
   const result = await commitWork(run, mark, now);
   const files = result ? await snapshots.take() : now;
-  return { files, commit: null, shelf, deferred: result && !result.passed ? [...deferred, ...mark] : deferred };
+  return {
+    files,
+    commit: null,
+    shelf,
+    deferred: result && !result.passed ? [...new Set([...deferred, ...mark])] : deferred,
+  };
 }

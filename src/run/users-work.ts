@@ -26,13 +26,17 @@ export async function watchUsersWork(run: Run, now: Snapshot, iteration: number)
     await snapshots.keep(ref, required(state.accepted, "accepted state").files, `Before iteration ${iteration}`);
     const command = `git restore --source=${ref} -- ${shellQuote(lost[0].path)}`;
     const text = `The agent discarded your uncommitted work in ${pathsOf(lost)}. To get a file back: ${command}`;
-    run.record({ type: "notice", text });
+    run.record({ type: "notice", text, lasting: true });
   }
 
   const committed = await snapshots.git.diff(before.head, now.head);
   const swept = committed.filter((change) => isTheirs(change) && !snapshots.special.tunable.includes(change.path));
   if (swept.length > 0)
-    run.record({ type: "notice", text: `The agent's own commit took in your uncommitted work in ${pathsOf(swept)}.` });
+    run.record({
+      type: "notice",
+      text: `The agent's own commit took in your uncommitted work in ${pathsOf(swept)}.`,
+      lasting: true,
+    });
 
   const added = new Set(committed.filter(({ from }) => !from).map(({ path }) => path));
   const unkept =
@@ -41,8 +45,18 @@ export async function watchUsersWork(run: Run, now: Snapshot, iteration: number)
       : [];
   if (unkept.length > 0) {
     const text = `The agent's own commit holds files that Ralph keeps out of git, such as secrets and dependencies: ${pathsOf(unkept)}. Look before you push.`;
-    run.record({ type: "notice", text });
+    run.record({ type: "notice", text, lasting: true });
   }
+}
+
+/** A hook that runs `git add` can put more in Ralph's commit than Ralph `asked` for. */
+export async function watchHook(run: Run, before: Snapshot, after: Snapshot, asked: string[]): Promise<void> {
+  const ours = new Set(asked);
+  const extra = (await run.snapshots.git.diff(before.head, after.head)).filter(({ path }) => !ours.has(path));
+  const theirs = new Set(extra.length > 0 ? (await usersWork(run)).map(({ path }) => path) : []);
+  const swept = extra.filter(({ path }) => theirs.has(path));
+  const text = `A git hook added your uncommitted work in ${pathsOf(swept)} to the commit.`;
+  if (swept.length > 0) run.record({ type: "notice", text, lasting: true });
 }
 
 /** The checks ran with these files there, and a fresh clone will not have them. */
@@ -52,7 +66,8 @@ export async function noteUncommitted(run: Run): Promise<void> {
   const leftOut = await run.snapshots.leftOut();
   const notices = [
     theirs.length > 0 && `Not committed, because this run did not make these changes: ${pathsOf(theirs)}`,
-    leftOut.length > 0 && `Left out of git, as secrets, dependencies or output of the checks: ${some(leftOut, 8)}`,
+    leftOut.length > 0 &&
+      `Left out of git, as secrets, dependencies, other repositories or output of the checks: ${some(leftOut, 8)}`,
   ];
   for (const text of notices) if (text) run.record({ type: "notice", text });
 }

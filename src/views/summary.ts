@@ -25,7 +25,8 @@ export function summary(state: State, { outcome, reason, next }: Ending): Line[]
   const headline =
     outcome === "complete" ? (verified ? "Complete and verified" : "Complete, but unverified") : HEADLINES[outcome];
   const message = state.recent.at(-1)?.reply?.message.trim();
-  const explains = (outcome === "stalled" || outcome === "blocked") && !state.recent.at(-1)?.assessment?.verdict.block;
+  const verdict = state.recent.at(-1)?.assessment?.verdict;
+  const explains = (outcome === "stalled" || outcome === "blocked") && !verdict?.block && !verdict?.closed.length;
   return [
     styled(
       verified ? "green" : outcome === "complete" || outcome === "cancelled" ? "yellow" : "red",
@@ -69,6 +70,7 @@ export function progress(state: State, now: number): Line[] {
         ),
       ),
     ...field("Checks", ...describeChecks(state)),
+    ...field("Warning", ...state.warnings.slice(0, MOST_LISTED)),
     ...field("Flaky", some(state.flakyChecks)),
     ...field(
       "Files",

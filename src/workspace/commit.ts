@@ -6,6 +6,8 @@ import { type Git, nulJoin, nulSplit, pathspecs, reversed } from "./git.ts";
 
 export interface CommitRequest {
   paths: string[];
+  /** Removals that are staged already. Git can commit them only while nothing of the user's is staged too. */
+  untracked: string[];
   message: string;
   /** The files as they are now. */
   now: Snapshot;
@@ -20,15 +22,18 @@ const GIT_FATAL = 128;
  * Commits these paths and no others, leaving the rest of the index as it is. Resolves to the result of `git commit`,
  * or to null when the paths hold nothing new.
  */
-export async function commitPaths(git: Git, { paths, message, now, run }: CommitRequest): Promise<CheckResult | null> {
+export async function commitPaths(
+  git: Git,
+  { paths, untracked, message, now, run }: CommitRequest,
+): Promise<CheckResult | null> {
   const wanted = await withoutIgnored(git, paths);
-  if (wanted.size === 0) return null;
   await git.add([...wanted]);
   const staged = (await git.staged(now.head)).map(({ path }) => path);
   const ours = staged.filter((path) => wanted.has(path));
-  if (ours.length === 0) return null;
+  const removed = new Set(untracked);
+  const partial = staged.some((path) => !wanted.has(path) && !removed.has(path));
+  if ((partial ? ours : staged).length === 0) return null;
 
-  const partial = ours.length < staged.length;
   const only = partial ? ["--only", "--pathspec-from-file=-", "--pathspec-file-nul"] : [];
   // Housekeeping would go on in the background, and be ended half-way with the rest of the command's processes.
   const argv = ["git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "commit", "--quiet", "-m", message, ...only];

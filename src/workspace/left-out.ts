@@ -46,8 +46,11 @@ credentials.json
 
 /** An untracked file like this shows that its folder holds dependencies or a cache, whatever the folder is called. */
 const FOLDER_SIGN = /\/(?:pyvenv\.cfg|CACHEDIR\.TAG)$|(?:^|\/)vendor\/(?:autoload\.php|modules\.txt)$/;
-const OUTPUT_FOLDER =
-  /^(?:.*?\/)?(?:dist|build|out|target|coverage|htmlcov|reports?|test-results|te?mp|\.cache|\.next|\.nuxt|\.turbo)\//;
+/** Beside a manifest, these hold nothing but output. */
+const OUTPUT_ONLY = /^(.*?\/)??(?:dist|coverage|htmlcov|test-results|\.cache|\.next|\.nuxt|\.turbo)\//;
+/** These may hold scripts and source too. */
+const OUTPUT_MIXED = /^(.*?\/)??(?:build|out|target)\//;
+const MANIFESTS = ["package.json", "pyproject.toml", "Cargo.toml", "Makefile", "pom.xml", "build.gradle"];
 
 /** A path where the work tree differs from the last snapshot. */
 export interface Difference {
@@ -101,6 +104,20 @@ export class LeftOut {
     return this.#written.get(path)?.created ?? false;
   }
 
+  /** The folder above `path` that can only be a build's, such as `dist/`. */
+  outputFolder(path: string): string | null {
+    return this.#topFolder(OUTPUT_ONLY, path);
+  }
+
+  /** The folder above `path` that may be a build's, such as `build/`. */
+  mixedFolder(path: string): string | null {
+    return this.#topFolder(OUTPUT_MIXED, path);
+  }
+
+  holdsCreated(folder: string): boolean {
+    return [...this.#written].some(([path, { created }]) => created && path.startsWith(folder));
+  }
+
   /** Changes whenever the file is written, even with the same bytes. */
   stamp(path: string): string {
     const stats = statFile(join(this.#root, path));
@@ -114,6 +131,12 @@ export class LeftOut {
     renameSync(`${this.#file}.new`, this.#file);
   }
 
+  /** Deeper in a project, as in `src/coverage/`, such a name is just a name. */
+  #topFolder(pattern: RegExp, path: string): string | null {
+    const [folder = null, above] = pattern.exec(path) ?? [];
+    return !above || MANIFESTS.some((name) => existsSync(join(this.#root, above, name))) ? folder : null;
+  }
+
   #isUntouchedOutput(path: string): boolean {
     const output = this.#written.get(path);
     return output !== undefined && output.stamp === this.stamp(path);
@@ -123,11 +146,6 @@ export class LeftOut {
     const folders = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
     return [...folders, path].some((place) => this.#closed.has(place));
   }
-}
-
-/** The folder above `path` that has a name usual for build output, such as `dist/`. */
-export function outputFolder(path: string): string | null {
-  return OUTPUT_FOLDER.exec(path)?.[0] ?? null;
 }
 
 /** Undefined when there is no such file, also because a folder above it has become a file. */

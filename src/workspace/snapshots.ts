@@ -3,8 +3,9 @@ import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, posix, resolve } from "node:path";
 import type { Snapshot } from "../core/events.ts";
 import { type Change, type Git, nulSplit, reversed } from "./git.ts";
-import { type Difference, LeftOut, NEVER_KEPT, outputFolder, statFile } from "./left-out.ts";
+import { type Difference, LeftOut, NEVER_KEPT, statFile } from "./left-out.ts";
 import { RALPH_IDENTITY } from "./repository.ts";
+import { Surroundings } from "./surroundings.ts";
 
 /** Paths, from the top of the work tree, that get special care. */
 export interface SpecialPaths {
@@ -26,8 +27,7 @@ export class Snapshots {
   #held = new Set<string>();
   /** The tree that prints are taken against. The first snapshot of a run sets it. */
   #origin: string | null;
-  /** There is a repository inside this one, whose files no snapshot sees. */
-  hasBlindSpot: boolean;
+  #checked: { checkPrint: string; surroundings: Surroundings } | undefined;
 
   constructor(git: Git, folder: string, special: SpecialPaths, origin: Snapshot | null) {
     mkdirSync(folder, { recursive: true });
@@ -37,7 +37,6 @@ export class Snapshots {
     this.#folder = folder;
     this.#leftOut = new LeftOut(git.root, join(folder, "left-out.json"));
     this.#origin = origin?.tree ?? null;
-    this.hasBlindSpot = existsSync(join(git.root, ".gitmodules"));
   }
 
   /** Call it first. `stoppedAt` is when a stopped run's last process ended: what changed later is a person's. */
@@ -69,8 +68,32 @@ export class Snapshots {
 
   /** What git would take in and the last snapshot did not: secrets, dependencies and the checks' output. */
   async leftOut(): Promise<string[]> {
-    const args = ["ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory"];
+    const args = [
+      "ls-files",
+      "-z",
+      "--others",
+      "--modified",
+      "--exclude-standard",
+      "--directory",
+      "--no-empty-directory",
+    ];
     return nulSplit(await this.git.run(args, { index: this.index }));
+  }
+
+  /** Call it when the checks have just run on these files. */
+  async noteChecked({ checkPrint }: Snapshot): Promise<void> {
+    this.#checked = { checkPrint, surroundings: new Surroundings(this.git.root, await this.#unseen()) };
+  }
+
+  /** Whether the checks last ran on these files, with all that lies around them as it is now. */
+  async isAsChecked({ checkPrint }: Snapshot): Promise<boolean> {
+    // A submodule's files are in no listing.
+    if (this.#checked?.checkPrint !== checkPrint || existsSync(join(this.git.root, ".gitmodules"))) return false;
+    return this.#checked.surroundings.areUntouched(await this.#unseen(), this.special.tasks);
+  }
+
+  async #unseen(): Promise<string[]> {
+    return nulSplit(await this.git.run(["ls-files", "-z", "--others", "--directory"], { index: this.index }));
   }
 
   /** `base`, with some paths changed. */
@@ -87,10 +110,15 @@ export class Snapshots {
     return this.git.run(["write-tree"], { index });
   }
 
-  /** Stores a snapshot as a commit on top of its head, under a ref that keeps it from garbage collection. Returns the commit. */
-  async keep(ref: string, { tree, head }: Pick<Snapshot, "tree" | "head">, message: string): Promise<string> {
+  /** Makes a snapshot a commit on top of its head. */
+  store({ tree, head }: Pick<Snapshot, "tree" | "head">, message: string): Promise<string> {
     const args = ["commit-tree", "--no-gpg-sign", ...(head ? ["-p", head] : []), tree];
-    const commit = await this.git.run(args, { input: message, env: RALPH_IDENTITY });
+    return this.git.run(args, { input: message, env: RALPH_IDENTITY });
+  }
+
+  /** Stores a snapshot under a ref, which keeps it from garbage collection. Returns the commit. */
+  async keep(ref: string, snapshot: Pick<Snapshot, "tree" | "head">, message: string): Promise<string> {
+    const commit = await this.store(snapshot, message);
     await this.git.run(["update-ref", ref, commit]);
     return commit;
   }
@@ -100,46 +128,55 @@ export class Snapshots {
    * changed. Resolves to whether the next snapshot will differ: a check may reformat that work, or show it to be output.
    */
   async whileChecking(work: Change[], runChecks: () => Promise<void>): Promise<boolean> {
+    const leftOut = this.#leftOut;
     const suspects = work
-      .filter(({ path, to }) => to && (this.#leftOut.createdByChecks(path) || outputFolder(path)))
-      .map((change) => ({ change, stamp: this.#leftOut.stamp(change.path) }));
-    this.#leftOut.save(true);
-    const fault = await runChecks().then(
-      () => null,
-      (error: unknown) => ({ error }),
-    );
-    const rewritten = suspects.filter(({ change, stamp }) => this.#leftOut.stamp(change.path) !== stamp);
-    const differs = await this.#noteOutput(
-      work,
-      rewritten.map(({ change }) => change),
-    );
-    if (fault) throw fault.error;
-    return differs;
+      .filter(
+        ({ path, to }) =>
+          to && (leftOut.createdByChecks(path) || leftOut.outputFolder(path) || leftOut.mixedFolder(path)),
+      )
+      .map((change) => ({ change, stamp: leftOut.stamp(change.path) }));
+    const rewritten = (): Change[] =>
+      suspects.flatMap(({ change, stamp }) => (leftOut.stamp(change.path) === stamp ? [] : change));
+    leftOut.save(true);
+    await runChecks().catch(async (error: unknown) => {
+      await this.#noteOutput(work, rewritten());
+      throw error;
+    });
+    return this.#noteOutput(work, rewritten());
   }
 
+  /** Where it is in doubt, a file is the agent's work: output in a commit does less harm than source left out of it. */
   async #noteOutput(work: Change[], rewritten: Change[]): Promise<boolean> {
+    const leftOut = this.#leftOut;
+    const worked = new Set(work.map(({ path }) => path));
     const written = (await this.#differences()).filter(({ path }) => !this.special.tunable.includes(path));
-    const folders = new Set<string | null>();
-    for (const folder of new Set([...written, ...rewritten].flatMap(({ path }) => outputFolder(path) ?? []))) {
-      if (await this.git.ask(["ls-tree", "HEAD", "--", `:(literal)${folder}`])) continue;
-      folders.add(folder);
-      this.#leftOut.close(folder);
+    const outputFolders = new Set<string | null>();
+    for (const folder of new Set([...written, ...rewritten].flatMap(({ path }) => leftOut.outputFolder(path) ?? []))) {
+      if (await this.#isTracked(folder)) continue;
+      outputFolders.add(folder);
+      leftOut.close(folder);
+    }
+    for (const difference of written) {
+      const inClosedFolder = difference.isNew && outputFolders.has(leftOut.outputFolder(difference.path));
+      if (!worked.has(difference.path) && !inClosedFolder) leftOut.addOutput(difference);
+    }
+    for (const folder of new Set(rewritten.flatMap(({ path }) => leftOut.mixedFolder(path) ?? []))) {
+      if (leftOut.holdsCreated(folder) && !(await this.#isTracked(folder))) outputFolders.add(folder);
     }
 
     // The agent ran the build itself, so its snapshot took in files that the checks have now shown to be theirs.
     const output = rewritten.filter(
-      ({ path }) => this.#leftOut.createdByChecks(path) || folders.has(outputFolder(path)),
+      ({ path }) =>
+        leftOut.createdByChecks(path) || outputFolders.has(leftOut.outputFolder(path) ?? leftOut.mixedFolder(path)),
     );
     await this.git.setEntries(output.map(reversed), this.index);
-    for (const { path, from } of output) this.#leftOut.addOutput({ path, isNew: from === null });
-
-    const worked = new Set(work.map(({ path }) => path));
-    for (const difference of written) {
-      const inClosedFolder = difference.isNew && folders.has(outputFolder(difference.path));
-      if (!worked.has(difference.path) && !inClosedFolder) this.#leftOut.addOutput(difference);
-    }
-    this.#leftOut.save(false);
+    for (const { path, from } of output) leftOut.addOutput({ path, isNew: from === null });
+    leftOut.save(false);
     return output.length > 0 || written.some(({ path }) => worked.has(path));
+  }
+
+  async #isTracked(folder: string): Promise<boolean> {
+    return Boolean(await this.git.ask(["ls-tree", "HEAD", "--", `:(literal)${folder}`]));
   }
 
   /** Starts from the user's index, for its tracked files and its cache of file times. */
@@ -179,7 +216,6 @@ export class Snapshots {
     const all = nulSplit(listed).map((line) => ({ path: line.slice(2), isNew: line.startsWith("?") }));
     const differences = this.#leftOut.filter(all).filter(({ path }) => !this.#held.has(path));
     const files = differences.filter(({ path }) => !path.endsWith("/"));
-    this.hasBlindSpot ||= files.length < differences.length;
     // Removals come first, so that a file can give way to a folder of the same name.
     return files.toSorted((a, b) => Number(a.isNew) - Number(b.isNew));
   }

@@ -38,6 +38,18 @@ test("a pass is reused while only the task file changes", async ({ project }) =>
   expect(p.noted("checks").split("\n")).toHaveLength(3);
 });
 
+test.for(["git clean -qfdx", "echo broken > node_modules/dep/index.js", "rm node_modules/dep/index.js"])(
+  "a pass is not reused once a file that no snapshot sees has changed: %s",
+  async (script, { project }) => {
+    const p = project({
+      "PROMPT.md": "Go.",
+      ".gitignore": "node_modules\n",
+      "node_modules/dep/index.js": "fine\n",
+    }).agent(`${script}; promise`);
+    expect(await p.run("--check", "grep fine node_modules/dep/index.js", "--max-iterations", "1")).toExit(2);
+  },
+);
+
 test("a check found at the start is never dropped", async ({ project }) => {
   const p = project({ "PROMPT.md": "Go.", "package.json": '{"scripts":{"test":"true"}}' }).agent(
     "edit s/test/lint/ package.json; promise",

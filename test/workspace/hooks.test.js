@@ -35,6 +35,13 @@ test.for(["echo tidy > T1.txt; git add T1.txt", "echo tidy > T1.txt"])(
   },
 );
 
+test("a hook that stages the user's work is named in the summary", async ({ project }) => {
+  const p = withHook(project, "git add -A").agent("work; claim");
+  p.write({ mine: "" });
+  await p.run();
+  expect((await p.ralph("status")).stdout).toMatch(/Warning +A git hook added your uncommitted work in mine/);
+});
+
 test("a hook that breaks a check refuses the iteration", async ({ project }) => {
   const p = withHook(project, "touch broken; git add broken").agent("work; claim");
   expect(await p.run("--check", "test ! -e broken", "--max-iterations", "1")).toExit(2);

@@ -36,6 +36,32 @@ test("the agent's work is committed when a check formats it, or made the file fi
   expect([p.git("show", "HEAD:new.txt"), p.git("show", "HEAD:seed.txt"), p.dirty()]).toEqual(["LOUD", "mine", ""]);
 });
 
+test("source in a folder with a name like a build's is committed, though a check formats it or writes beside it", async ({
+  project,
+}) => {
+  const folders = "build src/build src/coverage src/reports";
+  const p = project({ "TASKS.md": taskList(2) }).agent(`for f in ${folders}; do echo $TASK > $f/$TASK.js; done; claim`);
+  const check = `for f in ${folders}; do mkdir -p $f; echo $$ > $f/log; done; for f in src/*/*.js; do [ ! -e $f ] || echo tidy > $f; done`;
+  expect(await p.run("--check", check)).toExit(0);
+  expect(p.tracked()).toEqual([
+    "TASKS.md",
+    ...folders.split(" ").flatMap((folder) => [`${folder}/T1.js`, `${folder}/T2.js`]),
+  ]);
+});
+
+test("a tracked file that only a check changed is named at the end", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(1), "deps.lock": "" }).agent("work; claim");
+  expect((await p.run("--check", "ls > deps.lock")).stdout).toMatch(/Left out of git, .*: deps\.lock/);
+});
+
+test("a file that the agent stops tracking leaves the commit, and stays on disk", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(1), "local.yml": "" }).agent(
+    "git rm -q --cached local.yml; echo local.yml > .gitignore; claim",
+  );
+  expect(await p.run()).toExit(0);
+  expect([p.tracked(), p.dirty(), p.has("local.yml")]).toEqual([[".gitignore", "TASKS.md"], "", true]);
+});
+
 test("the checks' output is no progress", async ({ project }) => {
   const p = project({ "PROMPT.md": "Go." }).agent("echo ok");
   expect(await p.run("--check", "echo $$ > $$.log; false")).toExit(4);

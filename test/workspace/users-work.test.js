@@ -42,6 +42,7 @@ test("undoing the agent's commits adds a commit, and hands back what they swept 
   expect(p.subjects()).toEqual(["start", "bad", "Undo the refused work of iteration 1", "Mark as blocked: T1 Step 1"]);
   expect(p.dirty()).toBe(" M mine\n?? .env");
   expect(p.read("mine")).toBe("1\n");
+  expect(p.sh(`${/git show \S+/.exec(run.stdout)[0]} --format= --name-only`)).toBe("TASKS.md\nbroken");
 });
 
 test("a change that the agent committed, and then took back in the files, is committed back", async ({ project }) => {
