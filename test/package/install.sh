@@ -7,12 +7,16 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 git clone --quiet "$(dirname "$0")/../.." "$scratch/clone"
 cd "$scratch"
-export RALPH_HOME="$scratch/state" TMPDIR="$scratch"
+# Ralph looks for agents on PATH, so it gets only the tools that it needs, and a home of its own.
+mkdir home tools
+for tool in node npm git sh; do ln -s "$(command -v "$tool")" tools/; done
+clean=(env -i PATH="$scratch/tools" HOME="$scratch/home" TMPDIR="$scratch")
+clean+=(npm_config_userconfig="$(npm config get userconfig)" npm_config_cache="$(npm config get cache)")
 url="git+file://$scratch/clone"
 
 demo() {
   echo "$*"
-  "$@" > "$scratch/demo.log" || { cat "$scratch/demo.log"; exit 1; }
+  "${clean[@]}" "$@" > "$scratch/demo.log" || { cat "$scratch/demo.log"; exit 1; }
   grep 'Complete' "$scratch/demo.log"
 }
 
