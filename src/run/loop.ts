@@ -34,8 +34,10 @@ async function perform(run: Run, controls: Controls, step: Exclude<Step, { kind:
   switch (step.kind) {
     case "survey":
       return survey(run);
-    case "iterate":
-      return runAgent(run, await prepare(run, step.iteration, step.job));
+    case "iterate": {
+      const prepared = await prepare(run, step.iteration, step.job);
+      return controls.stopping ? undefined : runAgent(run, prepared);
+    }
     case "assess":
       return assess(run);
     case "land":

@@ -1,4 +1,5 @@
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, symlinkSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -25,5 +26,6 @@ export function linkTool(name, folder) {
 export default function setup({ provide }) {
   const scratch = makeScratch();
   provide("scratch", scratch);
-  return () => rmSync(scratch, { recursive: true, force: true });
+  // Not the blocking call: it can take long enough for Vitest to think that a worker has hung.
+  return () => rm(scratch, { recursive: true, force: true });
 }
