@@ -20,14 +20,14 @@ export class ProcessTree {
   /** The pids of the living members. One that was seen once stays a member after its parent is gone. */
   members(): number[] {
     const table = listProcesses().filter(({ pid }) => pid !== process.pid);
-    const members = new Set(
-      table.filter(
-        (entry) =>
-          entry.group === this.#leader ||
-          this.#known.has(`${entry.pid} ${entry.started}`) ||
-          entry.marks().some((mark) => mark.startsWith(this.#mark)),
-      ),
+    const found = table.filter(
+      (entry) =>
+        entry.group === this.#leader ||
+        this.#known.has(`${entry.pid} ${entry.started}`) ||
+        entry.marks().some((mark) => mark.startsWith(this.#mark)),
     );
+    // Parents come first, so that each hears of the stop before it sees a child die.
+    const members = new Set(found.filter(({ parent }) => !found.some(({ pid }) => pid === parent)));
     for (const member of members) {
       this.#known.add(`${member.pid} ${member.started}`);
       for (const entry of table) if (entry.parent === member.pid) members.add(entry);
@@ -37,9 +37,10 @@ export class ProcessTree {
 
   /** SIGTERM, then SIGKILL for what is left after a grace, or as soon as `hurry` fires. */
   async end(hurry?: AbortSignal): Promise<void> {
-    const killAt = performance.now() + TERM_GRACE_MS;
+    let killAt: number | undefined;
     const asked = new Set<number>();
     for (let left = this.members(); left.length > 0; left = this.members()) {
+      killAt ??= performance.now() + TERM_GRACE_MS;
       const late = performance.now() - killAt;
       // What outlasts SIGKILL is stuck in the kernel or is another user's: waiting will not help.
       if (late > KILL_PATIENCE_MS) return;

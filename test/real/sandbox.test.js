@@ -3,6 +3,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, write
 import { createServer } from "node:http";
 import { dirname, join } from "node:path";
 import { RALPH } from "../support/sandpit.js";
+import { RACES_A_TIMER } from "../support/test.js";
 import { linkTool } from "../support/tools.js";
 import { bash, calls, write } from "./model-api.js";
 import { test as base, expect, TASK_DONE, taskList, until } from "./support.js";
@@ -220,7 +221,7 @@ test("a timeout ends the agent and its daemon", async ({ boxed }) => {
   expectNothingLeft(p);
 });
 
-test("on cancel a command gets its time to stop", async ({ boxed }) => {
+test("on cancel a command gets its time to stop", RACES_A_TIMER, async ({ boxed }) => {
   const p = boxed().agent(
     `${NOTE_TMPDIR}; escape; trap 'trap "" TERM; sleep 0.1; echo yes > "$OUT/tidied"; exit' TERM; hang`,
   );
@@ -232,21 +233,22 @@ test("on cancel a command gets its time to stop", async ({ boxed }) => {
   expectNothingLeft(p);
 });
 
-test("on Ctrl+C an agent that winds down is interrupted, keeps its network, and reports its cost", async ({
-  boxed,
-  serve,
-}) => {
-  const { host, asked } = await serve();
-  const windDown = `curl -s ${host}/last > /dev/null; result Stopped 0.25; exit`;
-  const p = boxed().agent(`${NOTE_TMPDIR}; trap '${windDown}' INT; hang & wait`, "claude");
-  const { child, done } = p.start(["run", ...SANDBOX, "--allow-host", host]);
-  await p.agentReaches("hanging");
-  child.kill("SIGINT");
-  expect(await done).toExit(130);
-  expect(asked).toEqual(["/last"]);
-  expect(await p.status()).toMatchObject({ costUsd: 0.25 });
-  expectNothingLeft(p);
-});
+test(
+  "on Ctrl+C an agent that winds down is interrupted, keeps its network, and reports its cost",
+  RACES_A_TIMER,
+  async ({ boxed, serve }) => {
+    const { host, asked } = await serve();
+    const windDown = `curl -s ${host}/last > /dev/null; result Stopped 0.25; exit`;
+    const p = boxed().agent(`${NOTE_TMPDIR}; trap '${windDown}' INT; hang & wait`, "claude");
+    const { child, done } = p.start(["run", ...SANDBOX, "--allow-host", host]);
+    await p.agentReaches("hanging");
+    child.kill("SIGINT");
+    expect(await done).toExit(130);
+    expect(asked).toEqual(["/last"]);
+    expect(await p.status()).toMatchObject({ costUsd: 0.25 });
+    expectNothingLeft(p);
+  },
+);
 
 test("a killed runner leaves nothing, and resumes in the sandbox or not at all", async ({ boxed }) => {
   const p = boxed().agent(`${NOTE_TMPDIR}; test $CALL = 1 && { escape; hang; }; touch "$HOME/outside"; work; claim`);

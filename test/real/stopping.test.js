@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
+import { RACES_A_TIMER } from "../support/test.js";
 import { bash, calls, fail, write } from "./model-api.js";
 import { expect, TASK_DONE, taskList, test, until } from "./support.js";
 
@@ -17,26 +18,27 @@ require("node:fs").writeFileSync(process.env.OUT + "/started", "");
 setTimeout(() => {}, 600000);
 `;
 
-test("cancel during a long shell command leaves nothing alive, and keeps the count of tokens", async ({
-  project,
-  withClaude,
-}) => {
-  const p = project({ "TASKS.md": taskList(1), "stubborn.js": STUBBORN });
-  await withClaude(p, calls([bash("node stubborn.js")]));
-  const run = p.start(["run"]);
-  await p.agentReaches("started");
-  const cli = spawnSync("pgrep", ["-P", String(run.child.pid)], { encoding: "utf8" })
-    .stdout.trim()
-    .split("\n");
-  const pids = [...cli, ...p.noted("pids").split(" ")];
-  expect(pids.filter(isAlive)).toEqual(pids);
+test(
+  "cancel during a long shell command leaves nothing alive, and keeps the count of tokens",
+  RACES_A_TIMER,
+  async ({ project, withClaude }) => {
+    const p = project({ "TASKS.md": taskList(1), "stubborn.js": STUBBORN });
+    await withClaude(p, calls([bash("node stubborn.js")]));
+    const run = p.start(["run"]);
+    await p.agentReaches("started");
+    const cli = spawnSync("pgrep", ["-P", String(run.child.pid)], { encoding: "utf8" })
+      .stdout.trim()
+      .split("\n");
+    const pids = [...cli, ...p.noted("pids").split(" ")];
+    expect(pids.filter(isAlive)).toEqual(pids);
 
-  expect(await p.ralph("cancel")).toExit(0);
-  await until(() => !pids.some(isAlive), "every process to end");
-  expect([130, 143]).toContain((await run.done).code);
-  expect(await p.status()).toMatchObject({ outcome: "cancelled", tasks: { done: 0 } });
-  expect((await p.status()).tokens).toBeGreaterThan(0);
-});
+    expect(await p.ralph("cancel")).toExit(0);
+    await until(() => !pids.some(isAlive), "every process to end");
+    expect([130, 143]).toContain((await run.done).code);
+    expect(await p.status()).toMatchObject({ outcome: "cancelled", tasks: { done: 0 } });
+    expect((await p.status()).tokens).toBeGreaterThan(0);
+  },
+);
 
 test("a cost cap stops an agent that would go on for ever", async ({ project, withClaude }) => {
   const p = project({ "TASKS.md": taskList(1) });
@@ -95,27 +97,31 @@ test("a 400 in the middle of a conversation is cured by a new one", async ({ pro
   expect(await p.status()).toMatchObject({ iterations: 1 });
 });
 
-test("a subscription's usage limit is waited out, and uses up no iteration", async ({ project, withClaude }) => {
-  const p = project({ "TASKS.md": taskList(1) });
-  const limits = (status, reset) => ({
-    "anthropic-ratelimit-unified-status": status,
-    "anthropic-ratelimit-unified-reset": String(reset),
-    "anthropic-ratelimit-unified-representative-claim": "five_hour",
-  });
-  let reset;
-  const api = await withClaude(p, ({ turn }) => {
-    reset ??= Math.ceil(Date.now() / 1000) + 8;
-    return Date.now() < reset * 1000
-      ? fail(429, "rate_limit_error", "This request would exceed your limit.", limits("rejected", reset))
-      : { ...work(p)[turn], headers: limits("allowed", reset + 18_000) };
-  });
-  delete p.env.ANTHROPIC_API_KEY;
-  p.env.CLAUDE_CODE_OAUTH_TOKEN = "dummy-subscription-token";
+test(
+  "a subscription's usage limit is waited out, and uses up no iteration",
+  RACES_A_TIMER,
+  async ({ project, withClaude }) => {
+    const p = project({ "TASKS.md": taskList(1) });
+    const limits = (status, reset) => ({
+      "anthropic-ratelimit-unified-status": status,
+      "anthropic-ratelimit-unified-reset": String(reset),
+      "anthropic-ratelimit-unified-representative-claim": "five_hour",
+    });
+    let reset;
+    const api = await withClaude(p, ({ turn }) => {
+      reset ??= Math.ceil(Date.now() / 1000) + 8;
+      return Date.now() < reset * 1000
+        ? fail(429, "rate_limit_error", "This request would exceed your limit.", limits("rejected", reset))
+        : { ...work(p)[turn], headers: limits("allowed", reset + 18_000) };
+    });
+    delete p.env.ANTHROPIC_API_KEY;
+    p.env.CLAUDE_CODE_OAUTH_TOKEN = "dummy-subscription-token";
 
-  const run = await p.ralph("run", "--max-iterations", "1");
-  expect(run).toExit(0);
-  const failures = p.events().flatMap(({ reply }) => reply?.failure ?? []);
-  expect(failures).toMatchObject([{ kind: "limit", resetsAt: reset * 1000 }]);
-  expect(api.requests.map(({ call }) => call)).toEqual([1, 2, 2]);
-  expect(run.stdout).toContain("API-equivalent");
-});
+    const run = await p.ralph("run", "--max-iterations", "1");
+    expect(run).toExit(0);
+    const failures = p.events().flatMap(({ reply }) => reply?.failure ?? []);
+    expect(failures).toMatchObject([{ kind: "limit", resetsAt: reset * 1000 }]);
+    expect(api.requests.map(({ call }) => call)).toEqual([1, 2, 2]);
+    expect(run.stdout).toContain("API-equivalent");
+  },
+);

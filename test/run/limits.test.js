@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, taskList, test } from "../support/test.js";
+import { expect, RACES_A_TIMER, taskList, test } from "../support/test.js";
 
 const PROMPT = { "PROMPT.md": "Go." };
 const DONE = "<promise>COMPLETE</promise>";
@@ -86,20 +86,24 @@ test.for([
   expect(p.calls()).toBe(3);
 });
 
-test("a usage limit is waited out twice, uses up no iteration, and its spend counts", async ({ project }) => {
-  const p = project(PROMPT).agent(
-    `if [ $CALL -lt 3 ]; then\n${usageLimit(3)}\nexit 1; fi; result "${DONE}" 1`,
-    "claude",
-  );
-  const run = await p.ralph("run", "--max-iterations", "1");
-  expect(run).toExit(0);
-  expect(run.stdout).toMatch(/Waiting for the usage limit to reset, until .*\d\d:\d\d:\d\d/);
-  expect(await p.status()).toMatchObject({ iterations: 1, costUsd: 1.5 });
-  const events = p.events();
-  const waits = events.filter(({ type }) => type === "wait-started");
-  const starts = events.filter(({ type }) => type === "iteration-started").slice(1);
-  expect(starts.map(({ at }, index) => at >= waits[index].until)).toEqual([true, true]);
-});
+test(
+  "a usage limit is waited out twice, uses up no iteration, and its spend counts",
+  RACES_A_TIMER,
+  async ({ project }) => {
+    const p = project(PROMPT).agent(
+      `if [ $CALL -lt 3 ]; then\n${usageLimit(3)}\nexit 1; fi; result "${DONE}" 1`,
+      "claude",
+    );
+    const run = await p.ralph("run", "--max-iterations", "1");
+    expect(run).toExit(0);
+    expect(run.stdout).toMatch(/Waiting for the usage limit to reset, until .*\d\d:\d\d:\d\d/);
+    expect(await p.status()).toMatchObject({ iterations: 1, costUsd: 1.5 });
+    const events = p.events();
+    const waits = events.filter(({ type }) => type === "wait-started");
+    const starts = events.filter(({ type }) => type === "iteration-started").slice(1);
+    expect(starts.map(({ at }, index) => at >= waits[index].until)).toEqual([true, true]);
+  },
+);
 
 test("a run that waits for one agent's limit goes on at once with another", async ({ project }) => {
   const p = project(PROMPT).agent(usageLimit(7200), "claude").agent("promise");

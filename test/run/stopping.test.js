@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { expect, taskList, test } from "../support/test.js";
+import { expect, RACES_A_TIMER, taskList, test } from "../support/test.js";
 
 const ONE_TASK = { "TASKS.md": taskList(1) };
 
@@ -23,7 +23,7 @@ test.for([
   bystander.kill();
 });
 
-test("a second Ctrl+C kills at once, with no more asking", async ({ project }) => {
+test("a second Ctrl+C kills at once, with no more asking", RACES_A_TIMER, async ({ project }) => {
   const p = project(ONE_TASK).agent(
     `trap 'touch "$OUT/asked"' INT; trap 'touch "$OUT/terminated"' TERM; touch "$OUT/hanging"; while :; do sleep 0.05; done`,
     "claude",
@@ -147,20 +147,24 @@ test.for([
   },
 );
 
-test("a silent agent times out, its work is judged, and the next prompt says so", async ({ project }) => {
-  const p = project({ "TASKS.md": taskList(2) }).agent("work; tick $TASK; [ $CALL = 2 ] || hang");
-  expect(await p.run("--idle-timeout", "3s")).toExit(0);
-  expect(p.prompt(2)).toContain("went silent and timed out");
-  expect((await p.status()).iterations).toBe(2);
-});
+test(
+  "a silent agent times out, its work is judged, and the next prompt says so",
+  RACES_A_TIMER,
+  async ({ project }) => {
+    const p = project({ "TASKS.md": taskList(2) }).agent("work; tick $TASK; [ $CALL = 2 ] || hang");
+    expect(await p.run("--idle-timeout", "3s")).toExit(0);
+    expect(p.prompt(2)).toContain("went silent and timed out");
+    expect((await p.status()).iterations).toBe(2);
+  },
+);
 
-test("an agent that chatters for ever meets the iteration's timeout", async ({ project }) => {
+test("an agent that chatters for ever meets the iteration's timeout", RACES_A_TIMER, async ({ project }) => {
   const p = project(ONE_TASK).agent("while [ $CALL = 1 ]; do echo busy; sleep 0.1; done; work; claim");
   expect(await p.run("--timeout", "3s", "--idle-timeout", "2s")).toExit(0);
   expect(p.prompt(2)).toContain("The last iteration timed out");
 });
 
-test("a check has CI=true and no input, and one that never ends times out", async ({ project }) => {
+test("a check has CI=true and no input, and one that never ends times out", RACES_A_TIMER, async ({ project }) => {
   const p = project(ONE_TASK).agent("rm watch || touch watch; work; claim");
   const check = '[ "$CI" = true ] && ! read line && { [ ! -e watch ] || "$OUT/sleep" 600; }';
   expect(await p.run("--check", check, "--check-timeout", "2s")).toExit(0);
