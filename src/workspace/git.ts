@@ -27,6 +27,7 @@ export interface Change {
 const QUIET = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "core.safecrlf=false", "core.splitIndex=false"];
 /** Nor may git take its settings from a repository that an agent has made in the work tree. */
 const WARY = ["safe.bareRepository=explicit", "submodule.recurse=false"];
+const DIFFS_KEPT = 8;
 const LOCK_RETRIES = 10;
 const LOCK_RETRY_MS = 200;
 
@@ -34,6 +35,7 @@ const LOCK_RETRY_MS = 200;
 export class Git {
   readonly root: string;
   readonly env: NodeJS.ProcessEnv;
+  readonly #diffs = new Map<string, readonly Change[]>();
   #emptyTree: Promise<string> | undefined;
 
   constructor(root: string, env: NodeJS.ProcessEnv) {
@@ -71,9 +73,16 @@ export class Git {
     return this.#emptyTree;
   }
 
-  async diff(from: string | null, to: string | null): Promise<Change[]> {
+  /** Takes object ids, not names. The answer therefore never changes, and the stages of an iteration share it. */
+  async diff(from: string | null, to: string | null): Promise<readonly Change[]> {
     if (from === to) return [];
-    return parseChanges(await this.run(["diff-tree", "-r", "-z", await this.treeish(from), await this.treeish(to)]));
+    const key = `${from} ${to}`;
+    const changes =
+      this.#diffs.get(key) ??
+      parseChanges(await this.run(["diff-tree", "-r", "-z", await this.treeish(from), await this.treeish(to)]));
+    this.#diffs.set(key, changes);
+    for (const old of [...this.#diffs.keys()].slice(0, -DIFFS_KEPT)) this.#diffs.delete(old);
+    return changes;
   }
 
   /** How the user's index differs from a tree. */
@@ -83,7 +92,7 @@ export class Git {
   }
 
   /** Gives each path of an index the `to` side of its change. */
-  async setEntries(changes: Change[], index?: string): Promise<void> {
+  async setEntries(changes: readonly Change[], index?: string): Promise<void> {
     if (changes.length === 0) return;
     const records = changes
       .toSorted((a, b) => Number(a.to !== null) - Number(b.to !== null))

@@ -97,12 +97,12 @@ export class Snapshots {
   }
 
   /** `base`, with some paths changed. */
-  async patch(base: Snapshot, changes: Change[]): Promise<Snapshot> {
+  async patch(base: Snapshot, changes: readonly Change[]): Promise<Snapshot> {
     const tree = await this.patchTree(base.tree, changes);
     return { ...base, tree, ...(await this.#prints(tree)) };
   }
 
-  async patchTree(base: string | null, changes: Change[]): Promise<string> {
+  async patchTree(base: string | null, changes: readonly Change[]): Promise<string> {
     const index = join(this.#folder, "scratch-index");
     for (const file of [index, `${index}.lock`]) rmSync(file, { force: true });
     await this.git.run(["read-tree", await this.git.treeish(base)], { index });
@@ -127,7 +127,7 @@ export class Snapshots {
    * Runs checks, right after a snapshot, and keeps what they write out of later snapshots. `work` is what the agent
    * changed. Resolves to whether the next snapshot will differ: a check may reformat that work, or show it to be output.
    */
-  async whileChecking(work: Change[], runChecks: () => Promise<void>): Promise<boolean> {
+  async whileChecking(work: readonly Change[], runChecks: () => Promise<void>): Promise<boolean> {
     const leftOut = this.#leftOut;
     const suspects = work
       .filter(
@@ -146,7 +146,7 @@ export class Snapshots {
   }
 
   /** Where it is in doubt, a file is the agent's work: output in a commit does less harm than source left out of it. */
-  async #noteOutput(work: Change[], rewritten: Change[]): Promise<boolean> {
+  async #noteOutput(work: readonly Change[], rewritten: Change[]): Promise<boolean> {
     const leftOut = this.#leftOut;
     const worked = new Set(work.map(({ path }) => path));
     const written = (await this.#differences()).filter(({ path }) => !this.special.tunable.includes(path));
