@@ -37,7 +37,8 @@ export default async function status({ args, flags }: Invocation): Promise<void>
 
 function latestRun(project: string): StoredRun[] {
   const ids = listRuns(project);
-  const runId = ids.find((id) => id === liveHolder(project)?.runId) ?? ids.at(-1);
+  const live = liveHolder(project);
+  const runId = ids.find((id) => id === live?.runId) ?? ids.at(-1);
   const run = runId === undefined ? null : tryLoadRun(project, runId);
   if (runId && !run)
     print([`The journal of run ${runId} in ${project} cannot be read by this version.`], process.stderr);

@@ -99,7 +99,7 @@ function rest(state: State, now: number): Step | null {
 }
 
 /** When the run's time is up, if it runs on from `now`. */
-export function deadline(state: State, now: number): number {
+function deadline(state: State, now: number): number {
   const { maxTimeMs } = state.settings;
   return maxTimeMs > 0 ? now + maxTimeMs - runTime(state, now) : Number.POSITIVE_INFINITY;
 }

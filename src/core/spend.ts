@@ -21,7 +21,7 @@ export interface Spend {
   subscription: boolean;
 }
 
-export const DEFAULT_COST_CAP_USD = 50;
+const DEFAULT_COST_CAP_USD = 50;
 export const NO_USAGE: Usage = { tokens: 0, contextTokens: 0, costUsd: null, estimated: false, subscription: false };
 export const NO_SPEND: Spend = { tokens: 0, costUsd: null, estimatedCalls: 0, unknownCalls: 0, subscription: false };
 

@@ -1,7 +1,8 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Fact } from "../core/events.ts";
 import type { State } from "../core/state.ts";
+import { replaceFile } from "./replace-file.ts";
 
 /** What the watchdog notes once it has ended a dead runner's processes. Whatever changes later is a person's edit. */
 export interface Death {
@@ -11,8 +12,7 @@ export interface Death {
 }
 
 export function noteDeath(folder: string, death: Death): void {
-  writeFileSync(`${deathFile(folder)}.new`, JSON.stringify(death));
-  renameSync(`${deathFile(folder)}.new`, deathFile(folder));
+  replaceFile(deathFile(folder), JSON.stringify(death));
 }
 
 export function readDeath(folder: string): Death | null {

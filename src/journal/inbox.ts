@@ -1,8 +1,9 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Settings } from "../core/settings.ts";
 import { listFolder } from "./home.ts";
 import type { Holder } from "./lock.ts";
+import { replaceFile } from "./replace-file.ts";
 
 /** What another terminal can ask of a live run. A `resume` carries the settings to go on with. */
 export type Message = { kind: "pause" } | { kind: "cancel" } | { kind: "resume"; settings: Settings };
@@ -10,9 +11,7 @@ export type Message = { kind: "pause" } | { kind: "cancel" } | { kind: "resume";
 export function send(folder: string, to: Holder, message: Message): void {
   const inbox = inboxOf(folder, to.mark);
   mkdirSync(inbox, { recursive: true });
-  const path = join(inbox, `${Date.now()}-${process.pid}`);
-  writeFileSync(path, JSON.stringify(message));
-  renameSync(path, `${path}.json`);
+  replaceFile(join(inbox, `${Date.now()}-${process.pid}.json`), JSON.stringify(message));
 }
 
 /** Takes the waiting messages, the oldest first. */

@@ -1,9 +1,10 @@
-import { appendFileSync, closeSync, fdatasyncSync, ftruncateSync, openSync, renameSync, writeFileSync } from "node:fs";
+import { appendFileSync, closeSync, fdatasyncSync, ftruncateSync, openSync } from "node:fs";
 import type { EventOf, JournalEvent } from "../core/events.ts";
 import { apply, fold } from "../core/fold.ts";
 import type { State } from "../core/state.ts";
 import { journalFile, makePrivateFolder } from "./home.ts";
 import { readJournal } from "./read.ts";
+import { replaceFile } from "./replace-file.ts";
 
 /** Money was spent, or the run stopped: these must survive a power cut. */
 const DURABLE = new Set<JournalEvent["type"]>(["agent-finished", "run-ended"]);
@@ -18,9 +19,7 @@ export class Journal {
   /** The journal appears with its first event whole, or not at all. */
   static create(folder: string, first: EventOf<"run-started">): Journal {
     makePrivateFolder(folder);
-    const draft = `${journalFile(folder)}.new`;
-    writeFileSync(draft, `${JSON.stringify(first)}\n`, { mode: 0o600, flush: true });
-    renameSync(draft, journalFile(folder));
+    replaceFile(journalFile(folder), `${JSON.stringify(first)}\n`, { mode: 0o600, flush: true });
     return new Journal(folder);
   }
 

@@ -1,7 +1,8 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { UsageError } from "../core/errors.ts";
 import type { Fact } from "../core/events.ts";
 import { agentsChanges, byId, personsChanges, type Task, type TaskChanges } from "../core/tasks.ts";
+import { replaceFile } from "../journal/replace-file.ts";
 import type { Plan, TaskSource } from "../tasks/source.ts";
 
 interface Recorder {
@@ -95,8 +96,6 @@ export class TaskList {
   }
 
   #keep({ backup }: Pick<Plan, "backup">): void {
-    if (!this.#source) return;
-    writeFileSync(`${this.#backupFile}.new`, backup);
-    renameSync(`${this.#backupFile}.new`, this.#backupFile);
+    if (this.#source) replaceFile(this.#backupFile, backup);
   }
 }

@@ -8,7 +8,7 @@ import { readTextFile, withoutBom } from "../workspace/text-file.ts";
 import { OPTIONS } from "./options.ts";
 import { type Choices, parseChoices } from "./schema.ts";
 
-export const CONFIG_FILE = "ralph.config.toml";
+const CONFIG_FILE = "ralph.config.toml";
 
 /** What people write that TOML forbids, where the parser's own message would not lead them to it. */
 const SLIPS: [RegExp, string][] = [

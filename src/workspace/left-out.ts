@@ -1,5 +1,6 @@
-import { existsSync, lstatSync, readFileSync, renameSync, type Stats, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync, type Stats } from "node:fs";
 import { join, posix } from "node:path";
+import { replaceFile } from "../journal/replace-file.ts";
 
 /** Untracked files that are never snapshotted or committed, as a `.gitignore`. The project's own rules outrank it. */
 export const NEVER_KEPT = `
@@ -127,8 +128,7 @@ export class LeftOut {
   save(checksRunning: boolean): void {
     this.checksRunning = checksRunning;
     const stored: Stored = { closed: [...this.#closed], written: [...this.#written], checksRunning };
-    writeFileSync(`${this.#file}.new`, JSON.stringify(stored));
-    renameSync(`${this.#file}.new`, this.#file);
+    replaceFile(this.#file, JSON.stringify(stored));
   }
 
   /** Deeper in a project, as in `src/coverage/`, such a name is just a name. */
