@@ -7,6 +7,8 @@ export interface Agent {
   info: AgentInfo;
   /** The rules files that it reads without being told. */
   loadsRules: string[];
+  /** Its small, fast model, which judges a goal unless told otherwise. Null if it has none. */
+  smallModel: string | null;
   /** What it needs inside a sandbox. */
   needs: Needs;
   /** Runs once, with an empty context. A failure is a value in the reply. */
@@ -18,6 +20,8 @@ export interface Call {
   /** What standard permissions allow besides edits and git: any use of these tools, and these commands. */
   tools: string[];
   checks: string[];
+  /** For a judge or a reviewer: it may read, and neither write nor run commands, whatever the permissions. */
+  readOnly: boolean;
   /** A folder outside the project that the prompt points to. */
   readable: string;
   /** What is left under the cost cap, if there is one. */

@@ -1,7 +1,7 @@
 import { Tail } from "../process/lines.ts";
 import { type AgentFactory, EXIT_GRACE_MS } from "./agent.ts";
 import { sandboxNeeds } from "./claude/needs.ts";
-import { grantedRules, permissionArguments } from "./claude/permissions.ts";
+import { grantedRules, permissionArguments, READ_ONLY } from "./claude/permissions.ts";
 import { ClaudeStream } from "./claude/stream.ts";
 import { loadPricer } from "./prices.ts";
 
@@ -15,19 +15,20 @@ export const claude: AgentFactory = (settings, env) => {
   return {
     info: { label: model ? `claude (${model})` : "claude", billing: billing(env), reportsCost: true },
     loadsRules: ["CLAUDE.md"],
+    smallModel: "haiku",
     needs: sandboxNeeds(env),
 
     async call(call) {
       const stream = new ClaudeStream(call, await loadPricer());
       const errors = new Tail(1000);
-      const granted = grantedRules(settings, call);
+      const granted = call.readOnly ? [] : grantedRules(settings, call);
       const running = call.start({
         argv: [
           ...["claude", "-p", "--output-format", "stream-json", "--verbose"],
           ...(model ? ["--model", model] : []),
           ...(call.budgetUsd === null ? [] : ["--max-budget-usd", String(Math.ceil(call.budgetUsd * 1e6) / 1e6)]),
           ...["--add-dir", call.readable],
-          ...permissionArguments(settings, granted),
+          ...(call.readOnly ? READ_ONLY : permissionArguments(settings, granted)),
         ],
         // A background command would keep the CLI alive after its result, and be ended with the iteration anyway.
         env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" },

@@ -12,6 +12,7 @@ export const shellCommand: AgentFactory = ({ agent }) => {
   return {
     info: { label: oneLine(command, 100), billing: "unknown: a command reports no cost", reportsCost: false },
     loadsRules: [],
+    smallModel: null,
     needs: { hosts: [], writable: [] },
 
     async call({ prompt, start, onActivity }) {

@@ -13,6 +13,7 @@ export interface Invocation {
 type Load = () => Promise<{ default(invocation: Invocation): Promise<number | undefined> | Promise<void> }>;
 
 const RUN_EXAMPLES = `
+AGENT is NAME, NAME:MODEL, cmd:COMMAND or acp:COMMAND.
 T is a time, such as 90s, 10m or 1h30m. 0 lifts a limit. ralph.config.toml takes the same names.
 
 Examples:

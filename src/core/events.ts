@@ -155,7 +155,8 @@ export interface Landing {
 /** What an agent is doing, in words that every agent shares. */
 export type Activity =
   | { kind: "text" | "stderr"; text: string }
-  | { kind: "tool"; name: string; detail: string }
+  /** With `shell`, the detail is a shell command. `writes` has the files that it edits, creates or deletes. */
+  | { kind: "tool"; name: string; detail: string; shell?: true; writes?: string[] }
   | { kind: "tool-result"; text: string; failed: boolean };
 
 /** Told to whoever is watching as it happens. The journal has no need of it. */

@@ -1,12 +1,15 @@
+import type { Measure } from "./measures.ts";
 import type { PromiseRule } from "./signals.ts";
 
 export const ON_FAIL_MODES = ["retry", "reset", "continue", "stop"] as const;
+
+export const GUARD_MODES = ["on", "strict", "off"] as const;
 
 /** A host on this machine, and its port if it has one. */
 export const LOOPBACK_HOST = /^(?:localhost|127\.0\.0\.1|\[::1\])(?::(\d+))?$/i;
 
 export interface AgentChoice {
-  /** A name from the table of agents, or `cmd` for a shell command. */
+  /** A name from the table of agents, or `cmd` or `acp` with a shell command. */
   name: string;
   model: string | null;
   command: string | null;
@@ -15,6 +18,14 @@ export interface AgentChoice {
 /** What a run was told to do. In every limit and timeout, 0 means none. */
 export interface Settings {
   agent: AgentChoice;
+  /** Takes over while another agent is at its usage limit. */
+  fallback: AgentChoice | null;
+  /** Gets a task once `escalateAfter` attempts have failed. */
+  escalate: AgentChoice | null;
+  escalateAfter: number;
+  /** Null for the agent's own small model. */
+  judge: AgentChoice | null;
+  review: AgentChoice | null;
   permissions: "standard" | "full";
   allow: string[];
   sandbox: boolean;
@@ -23,6 +34,15 @@ export interface Settings {
   allowWrite: string[];
   /** Null when the checks are detected. */
   checks: string[] | null;
+  /** They gate completion, and the agent hears nothing of them but that one failed. */
+  hiddenChecks: string[];
+  measures: Measure[];
+  /** Globs of JUnit XML files that the checks write. */
+  testReports: string[];
+  /** Globs, relative to `Input.cwd`, here and in `testsMayChange`. */
+  protect: string[];
+  testGuard: (typeof GUARD_MODES)[number];
+  testsMayChange: string[];
   onFail: (typeof ON_FAIL_MODES)[number];
   maxAttempts: number;
   pick: "runner" | "agent";
@@ -36,6 +56,22 @@ export interface Settings {
   checkTimeoutMs: number;
   delayMs: number;
   waitForReset: boolean;
+  push: boolean;
+  pullRequest: boolean;
+}
+
+/** An issue tracker, and which of its issues are the tasks. */
+export interface TrackerChoice {
+  name: "github" | "linear";
+  labels: string[];
+  /** GitHub's `OWNER/NAME`. */
+  repo: string | null;
+  milestone: string | null;
+  assignee: string | null;
+  team: string | null;
+  project: string | null;
+  /** Also issues that nobody with write access has written or labelled. */
+  fromAnyone: boolean;
 }
 
 /** Where the work is described. Files are named relative to `cwd`. */
@@ -46,7 +82,11 @@ export interface Input {
   cwd: string;
   promptText: string | null;
   promptFile: string | null;
+  /** A condition in plain words, which a judge must find met. */
+  goal: string | null;
   tasksFile: string | null;
+  /** Where the tasks come from, if not from a file. */
+  tracker: TrackerChoice | null;
   processFile: string | null;
   rulesFiles: string[];
   signsFile: string | null;

@@ -2,6 +2,7 @@ import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { UsageError } from "../core/errors.ts";
 import { JOURNAL_FORMAT, type JournalEvent } from "../core/events.ts";
 import { journalFile } from "./home.ts";
+import { upgrade } from "./upgrade.ts";
 
 export interface Page {
   events: JournalEvent[];
@@ -25,7 +26,7 @@ export function readJournal(folder: string, offset = 0): Page {
     }
     if (!event && !isFirst && index === lines.length - 1) break;
     if (!event || isFirst !== (event.type === "run-started")) throw damaged(path, index + 1);
-    page.events.push(event);
+    page.events.push(upgrade(event));
     page.end += Buffer.byteLength(line) + 1;
   }
   if (page.end === 0) throw damaged(path, 1);

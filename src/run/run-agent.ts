@@ -51,6 +51,7 @@ export async function runAgent(run: Run, { prompt, checks, readable }: Prepared)
     .call({
       prompt,
       checks,
+      readOnly: false,
       readable,
       tools: stackTools(state.input.stacks, detect(cwd).stacks),
       budgetUsd: cap > 0 ? cap - (state.spend.costUsd ?? 0) : null,

@@ -5,10 +5,11 @@ import { parse, TomlError } from "smol-toml";
 import { UsageError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
 import { readTextFile, withoutBom } from "../workspace/text-file.ts";
+import { parseMeasures } from "./measures.ts";
 import { OPTIONS } from "./options.ts";
 import { type Choices, parseChoices } from "./schema.ts";
 
-const CONFIG_FILE = "ralph.config.toml";
+export const CONFIG_FILE = "ralph.config.toml";
 
 /** What people write that TOML forbids, where the parser's own message would not lead them to it. */
 const SLIPS: [RegExp, string][] = [
@@ -27,10 +28,17 @@ const GENERAL_FIX = 'Write each key once, as in max-time = "2h", or for a list c
 export function readConfigFile(cwd: string): Choices {
   const path = join(cwd, CONFIG_FILE);
   if (!existsSync(path)) return {};
-  const values = parseToml(withoutBom(readTextFile(path, CONFIG_FILE)));
+  const { measure, ...values } = parseToml(withoutBom(readTextFile(path, CONFIG_FILE)));
   const unknown = Object.keys(values).find((key) => !Object.hasOwn(OPTIONS, key));
   if (unknown !== undefined) throw new UsageError(`${CONFIG_FILE} has an unknown key, "${unknown}".`, hint(unknown));
-  return parseChoices(values, (key) => `${key} in ${CONFIG_FILE}`);
+  if ("hidden-check" in values) {
+    throw new UsageError(
+      `hidden-check cannot be set in ${CONFIG_FILE}, which the agent can read.`,
+      "Remove it, and pass --hidden-check on the command line.",
+    );
+  }
+  const choices = parseChoices(values, (key) => `${key} in ${CONFIG_FILE}`);
+  return measure === undefined ? choices : { ...choices, measure: parseMeasures(measure) };
 }
 
 function parseToml(text: string): Record<string, unknown> {
@@ -47,7 +55,9 @@ function parseToml(text: string): Record<string, unknown> {
 
 function hint(key: string): string {
   const typed = key.toLowerCase().replace(/^-+/, "").slice(0, 100);
-  const [nearest = ""] = Object.keys(OPTIONS).toSorted((a, b) => distance(typed, a) - distance(typed, b));
+  const [nearest = ""] = [...Object.keys(OPTIONS), "measure"].toSorted(
+    (a, b) => distance(typed, a) - distance(typed, b),
+  );
   const isNear = distance(typed, nearest) <= Math.max(2, nearest.length / 4);
   return isNear
     ? `Did you mean "${nearest}"?`

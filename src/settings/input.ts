@@ -44,15 +44,16 @@ export async function findInput({
   const signsFile = findSignsFile(cwd);
   const read = (file: string | null): string => (file === null ? "" : readTextFile(resolve(cwd, file), file));
 
+  const { goal = null } = choices;
   const prompt = promptText ?? read(promptFile);
   const process = read(processFile);
   read(signsFile);
   const plan = tasksFile === "none" ? null : await openTaskSource(cwd, tasksFile).read([]);
   if (plan) validatePlan(plan, tasksFile);
   if (promptText !== null) refuseFileName(cwd, promptText);
-  if (prompt.trim() === "" && (promptIsGiven || !plan?.content.trim()))
+  if (prompt.trim() === "" && (promptIsGiven || !(goal || plan?.content.trim())))
     throw nothingToDo(promptText, promptFile, plan && tasksFile);
-  if (plan?.tasks.length && !plan.tasks.some(isOpen) && promptFile && !choices.tasks) {
+  if (plan?.tasks.length && !plan.tasks.some(isOpen) && promptFile && !choices.tasks && !goal) {
     throw new UsageError(
       `${tasksFile} has no open task, so it is unclear whether ${promptFile} has work left.`,
       "Add or reopen a task, or run the prompt alone with --tasks none.",
@@ -64,7 +65,9 @@ export async function findInput({
     cwd,
     promptText,
     promptFile,
+    goal,
     tasksFile: plan && tasksFile,
+    tracker: null,
     processFile,
     rulesFiles: findFiles(cwd, ["CLAUDE.md", "AGENTS.md"]),
     signsFile,

@@ -1,15 +1,27 @@
 /** The flags of `ralph run`. `ralph.config.toml` takes the same names. */
 export const OPTIONS = {
   "prompt-file": { group: "Input", value: "FILE", help: "the prompt (default: PROMPT.md, if there is one)" },
-  tasks: { group: "Input", value: "FILE|none", help: "the task list (default: detected)" },
+  tasks: { group: "Input", value: "SOURCE", help: "a task file, github, linear or none (default: detected)" },
+  goal: { group: "Input", value: "TEXT", help: "a condition in plain words: run until a judge finds it met" },
   "completion-promise": { group: "Input", value: "TEXT", help: "what the agent says when all is done" },
   pick: { group: "Input", value: "runner|agent", help: "who chooses the next task (default: runner)" },
 
-  agent: { group: "Agent", value: "NAME[:MODEL]", help: "the agent (default: claude)" },
+  label: { group: "Issues", value: "NAME", repeats: true, help: "only issues with this label" },
+  repo: { group: "Issues", value: "OWNER/NAME", help: "the GitHub repository (default: the git remote's)" },
+  milestone: { group: "Issues", value: "TITLE", help: "only GitHub issues in this milestone" },
+  assignee: { group: "Issues", value: "LOGIN", help: "only GitHub issues that are assigned to this user" },
+  "from-anyone": { group: "Issues", help: "also GitHub issues that nobody with write access wrote or labelled" },
+  team: { group: "Issues", value: "KEY", help: "only Linear issues of this team" },
+  project: { group: "Issues", value: "NAME", help: "only Linear issues in this project" },
+
+  agent: { group: "Agent", value: "AGENT", help: "the agent (default: the first that is installed)" },
   model: { group: "Agent", value: "MODEL", help: "the agent's model" },
   "agent-cmd": { group: "Agent", value: "CMD", help: "any shell command: prompt on stdin, message on stdout" },
   permissions: { group: "Agent", value: "standard|full", help: "what the agent may run (default: standard)" },
   allow: { group: "Agent", value: "RULE", repeats: true, help: "one more command or tool that it may use" },
+  fallback: { group: "Agent", value: "AGENT", help: "takes over while the agent is at its usage limit" },
+  escalate: { group: "Agent", value: "AGENT", help: "gets a task's later attempts" },
+  "escalate-after": { group: "Agent", value: "N", help: "failed attempts before it does (default: 1)" },
 
   sandbox: { group: "Sandbox", help: "limit where the agent, the checks and git hooks can write and connect" },
   "allow-host": { group: "Sandbox", value: "HOST", repeats: true, help: "one more host that they may reach" },
@@ -17,8 +29,24 @@ export const OPTIONS = {
 
   check: { group: "Checks", value: "CMD", repeats: true, help: "a command that must pass (default: detected)" },
   "no-checks": { group: "Checks", help: "run none of the project's checks" },
+  "hidden-check": {
+    group: "Checks",
+    value: "CMD",
+    repeats: true,
+    help: "must pass at the end; the agent learns only that it failed",
+  },
+  "test-report": { group: "Checks", value: "GLOB", repeats: true, help: "JUnit XML that a check writes" },
   "on-fail": { group: "Checks", value: "MODE", help: "retry, reset, continue or stop (default: retry)" },
   "max-attempts": { group: "Checks", value: "N", help: "failed attempts before a task is blocked (default: 5)" },
+
+  protect: { group: "Guard", value: "GLOB", repeats: true, help: "paths that the agent must not change" },
+  "test-guard": { group: "Guard", value: "MODE", help: "on, strict or off (default: on)" },
+  "tests-may-change": { group: "Guard", value: "GLOB", repeats: true, help: "paths that the test guard lets be" },
+  review: { group: "Guard", value: "AGENT", help: "a second agent, which must approve each change" },
+  judge: { group: "Guard", value: "AGENT", help: "who judges --goal (default: the agent's small model)" },
+
+  push: { group: "Git", help: "push each accepted commit" },
+  pr: { group: "Git", help: "work on a branch, and open a pull request for it" },
 
   "max-iterations": { group: "Limits", value: "N", help: "iterations (default: 35)" },
   "max-cost": { group: "Limits", value: "USD", help: "dollars (default: 50, and none on a subscription)" },
@@ -32,7 +60,7 @@ export const OPTIONS = {
 } satisfies Record<string, OptionSpec>;
 
 export interface OptionSpec {
-  group: "Input" | "Agent" | "Sandbox" | "Checks" | "Limits";
+  group: "Input" | "Issues" | "Agent" | "Sandbox" | "Checks" | "Guard" | "Git" | "Limits";
   /** None for a switch. */
   value?: string;
   repeats?: boolean;
@@ -42,4 +70,20 @@ export interface OptionSpec {
 export type OptionName = keyof typeof OPTIONS;
 
 /** These say what the work is, so `resume` cannot change them. */
-export const FIXED_AT_START: OptionName[] = ["prompt-file", "tasks", "completion-promise", "check", "no-checks"];
+export const FIXED_AT_START: OptionName[] = [
+  "prompt-file",
+  "tasks",
+  "goal",
+  "completion-promise",
+  "label",
+  "repo",
+  "milestone",
+  "assignee",
+  "from-anyone",
+  "team",
+  "project",
+  "check",
+  "no-checks",
+  "hidden-check",
+  "pr",
+];

@@ -6,12 +6,23 @@ const MINUTE_MS = 60_000;
 export function defaultSettings(agent: string): Settings {
   return {
     agent: { name: agent, model: null, command: null },
+    fallback: null,
+    escalate: null,
+    escalateAfter: 1,
+    judge: null,
+    review: null,
     permissions: "standard",
     allow: [],
     sandbox: false,
     allowHosts: [],
     allowWrite: [],
     checks: null,
+    hiddenChecks: [],
+    measures: [],
+    testReports: [],
+    protect: [],
+    testGuard: "on",
+    testsMayChange: [],
     onFail: "retry",
     maxAttempts: 5,
     pick: "runner",
@@ -24,6 +35,8 @@ export function defaultSettings(agent: string): Settings {
     checkTimeoutMs: 15 * MINUTE_MS,
     delayMs: 0,
     waitForReset: true,
+    push: false,
+    pullRequest: false,
   };
 }
 
@@ -31,12 +44,23 @@ export function defaultSettings(agent: string): Settings {
 export function applyChoices(base: Settings, choices: Choices): Settings {
   return {
     agent: chooseAgent(base.agent, choices),
+    fallback: otherAgent(base.fallback, choices.fallback),
+    escalate: otherAgent(base.escalate, choices.escalate),
+    escalateAfter: choices["escalate-after"] ?? base.escalateAfter,
+    judge: otherAgent(base.judge, choices.judge),
+    review: otherAgent(base.review, choices.review),
     permissions: choices.permissions ?? base.permissions,
     allow: union(base.allow, choices.allow),
     sandbox: choices.sandbox ?? base.sandbox,
     allowHosts: union(base.allowHosts, choices["allow-host"]),
     allowWrite: union(base.allowWrite, choices["allow-write"]),
     checks: choices["no-checks"] ? [] : choices.check ? [...new Set(choices.check)] : base.checks,
+    hiddenChecks: union(base.hiddenChecks, choices["hidden-check"]),
+    measures: choices["no-checks"] ? [] : (choices.measure ?? base.measures),
+    testReports: union(base.testReports, choices["test-report"]),
+    protect: union(base.protect, choices.protect),
+    testGuard: choices["test-guard"] ?? base.testGuard,
+    testsMayChange: union(base.testsMayChange, choices["tests-may-change"]),
     onFail: choices["on-fail"] ?? base.onFail,
     maxAttempts: choices["max-attempts"] ?? base.maxAttempts,
     pick: choices.pick ?? base.pick,
@@ -49,6 +73,8 @@ export function applyChoices(base: Settings, choices: Choices): Settings {
     checkTimeoutMs: choices["check-timeout"] ?? base.checkTimeoutMs,
     delayMs: choices.delay ?? base.delayMs,
     waitForReset: choices["no-wait"] === undefined ? base.waitForReset : !choices["no-wait"],
+    push: choices.push ?? base.push,
+    pullRequest: choices.pr ?? base.pullRequest,
   };
 }
 
@@ -57,9 +83,18 @@ function union(base: string[] = [], chosen: string[] = []): string[] {
 }
 
 function chooseAgent(base: AgentChoice, choices: Choices): AgentChoice {
-  const [, name = base.name, rest] = /^([^:]+)(?::(.*))?$/s.exec(choices.agent ?? "") ?? [];
-  const command = choices["agent-cmd"] ?? (name === "cmd" ? rest : undefined);
-  if (command) return { name: "cmd", model: null, command };
-  const kept = name === base.name ? base : { name, model: null, command: null };
-  return { ...kept, model: choices.model ?? (rest || kept.model) };
+  if (choices["agent-cmd"]) return { name: "cmd", model: null, command: choices["agent-cmd"] };
+  const named = choices.agent ? parseAgent(choices.agent) : base;
+  return { ...named, model: choices.model ?? named.model ?? (named.name === base.name ? base.model : null) };
+}
+
+/** `none` takes back one that the file, or the run so far, has. */
+function otherAgent(base: AgentChoice | null, chosen: string | undefined): AgentChoice | null {
+  return chosen === undefined ? base : chosen === "none" ? null : parseAgent(chosen);
+}
+
+function parseAgent(text: string): AgentChoice {
+  const [, name = "", rest] = /^([^:]*)(?::(.*))?$/s.exec(text) ?? [];
+  const isCommand = name === "cmd" || name === "acp";
+  return { name, model: (!isCommand && rest) || null, command: (isCommand && rest) || null };
 }

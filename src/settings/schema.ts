@@ -1,14 +1,17 @@
 import * as z from "zod";
 import { UsageError } from "../core/errors.ts";
-import { LOOPBACK_HOST, ON_FAIL_MODES } from "../core/settings.ts";
+import type { Measure } from "../core/measures.ts";
+import { GUARD_MODES, LOOPBACK_HOST, ON_FAIL_MODES } from "../core/settings.ts";
 import { RESERVED_SIGNALS } from "../core/signals.ts";
 import { oneLine } from "../core/text.ts";
 import type { OptionName } from "./options.ts";
 
 const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const DURATION_PART = /(\d+(?:\.\d+)?)(ms|s|m|h|d)/g;
+const MAX_GOAL_LENGTH = 4000;
 const HOST = /^(?:(?:\*\.[\w-]+\.)?[\w-]+(?:\.[\w-]+)*|\[[\da-f:]+\])(?::[1-9]\d{0,4})?$/i;
 const HOST_WANTED = "a host such as example.com or *.example.com, or a local one with its port, as in localhost:8080";
+const AGENT_WANTED = "an agent, as NAME, NAME:MODEL, cmd:COMMAND or acp:COMMAND";
 
 const text = (wanted: string): z.ZodString => z.string({ error: wanted }).regex(/^[^\0]*[^\s\0][^\0]*$/, wanted);
 const choice = <const T extends readonly [string, ...string[]]>(values: T): z.ZodType<T[number]> =>
@@ -22,6 +25,8 @@ const typed = (pattern: RegExp, wanted: string): z.ZodType<string> =>
   );
 
 const whole = typed(/^\d{1,15}$/, "a whole number, or 0 for no limit").transform(Number);
+const agent = text(AGENT_WANTED).refine((value) => !/^(?::|(?:cmd|acp):?\s*$)/.test(value), AGENT_WANTED);
+const globs = list("a path or a glob, such as tests/**");
 const toggle = z.boolean({ error: "true or false" });
 const time = typed(new RegExp(`^(?:0|(?:${DURATION_PART.source} ?)+)$`), "a time such as 90s, 10m or 1h30m").transform(
   (value) =>
@@ -33,24 +38,44 @@ const time = typed(new RegExp(`^(?:0|(?:${DURATION_PART.source} ?)+)$`), "a time
 
 const shape = {
   "prompt-file": text("the name of a file"),
-  tasks: text("the name of a file, or none"),
+  tasks: text("the name of a file, or github, linear or none"),
+  goal: text("a condition in plain words").max(MAX_GOAL_LENGTH, `at most ${MAX_GOAL_LENGTH} characters`),
   "completion-promise": text("some text").refine(
     (promise) => !RESERVED_SIGNALS.includes(promise.trim()) && !/[<`]/.test(promise) && promise.length <= 150,
     `up to 150 characters with no tag or backtick, and neither ${RESERVED_SIGNALS.join(" nor ")}`,
   ),
   pick: choice(["runner", "agent"]),
-  agent: text("the name of an agent"),
+  label: list("the name of a label"),
+  repo: text("a repository, as OWNER/NAME").regex(/^[\w-]+\/(?!\.\.?$)[\w.-]+$/, "a repository, as OWNER/NAME"),
+  milestone: typed(/^[^\0]+$/, "the title or number of a milestone"),
+  assignee: text("a GitHub login"),
+  "from-anyone": toggle,
+  team: text("the key or name of a team"),
+  project: text("the name of a project"),
+  agent,
   model: text("the name of a model"),
   "agent-cmd": text("a shell command"),
   permissions: choice(["standard", "full"]),
   allow: list("a command, or a rule such as Bash(docker:*)"),
+  fallback: agent,
+  escalate: agent,
+  "escalate-after": typed(/^[1-9]\d{0,5}$/, "a whole number from 1").transform(Number),
   sandbox: toggle,
   "allow-host": list(HOST_WANTED).refine((hosts) => hosts.every(isHost), HOST_WANTED),
   "allow-write": list("the path of a file or a folder"),
   check: list("a shell command"),
   "no-checks": toggle,
+  "hidden-check": list("a shell command"),
+  "test-report": globs,
   "on-fail": choice(ON_FAIL_MODES),
   "max-attempts": whole,
+  protect: globs,
+  "test-guard": choice(GUARD_MODES),
+  "tests-may-change": globs,
+  review: agent,
+  judge: agent,
+  push: toggle,
+  pr: toggle,
   "max-iterations": whole,
   "max-cost": typed(/^\$?(?:\d{1,9}(?:\.\d+)?|\.\d+)$/, "dollars, such as 20 or 2.50").transform((amount) =>
     Number(amount.replace("$", "")),
@@ -66,7 +91,8 @@ const shape = {
 
 const schema = z.object(shape).partial();
 
-export type Choices = z.infer<typeof schema>;
+/** Only a file can hold measures. */
+export type Choices = z.infer<typeof schema> & { measure?: Measure[] };
 
 /** `nameOf` says how a message calls a setting: as a flag, or as a key in a file. */
 export function parseChoices(values: Record<string, unknown>, nameOf: (key: string) => string): Choices {

@@ -9,6 +9,9 @@ const ALWAYS = ["git", "echo"];
 /** The CLI refuses `--dangerously-skip-permissions` from root, who gets each tool by rule instead. */
 const EVERYTHING = ["Bash", "Read", "Write", "Edit", "NotebookEdit", "WebFetch", "WebSearch"];
 
+/** The other tools are gone, so that no rule in the user's own settings can allow one. */
+export const READ_ONLY = ["--tools", "Read,Grep,Glob", "--strict-mcp-config", "--permission-mode", "dontAsk"];
+
 /** Ralph's own rules, and those for the commands in `--allow`. */
 export function grantedRules(
   { permissions, allow }: Choices,

@@ -1,4 +1,4 @@
-import type { Reply } from "../../core/events.ts";
+import type { Activity, Reply } from "../../core/events.ts";
 import { NO_USAGE, type Usage } from "../../core/spend.ts";
 import type { Exit } from "../../process/supervisor.ts";
 import type { Call } from "../agent.ts";
@@ -107,7 +107,7 @@ export class ClaudeStream {
     if (!error) this.#rejectedLogins = 0;
     for (const { type, text, name, input } of message.content) {
       if (type === "text") this.#listener.onActivity({ kind: "text", text });
-      if (type === "tool_use") this.#listener.onActivity({ kind: "tool", name, detail: describe(input) });
+      if (type === "tool_use") this.#listener.onActivity(toolActivity(name, input));
     }
     // Each block of a message repeats its usage, with a placeholder for the output: the estimate is a low one.
     if (error || !message.usage || this.#requests.has(message.id)) return;
@@ -147,7 +147,14 @@ export class ClaudeStream {
   }
 }
 
-function describe(input: Record<string, unknown>): string {
-  const detail = input.command ?? input.file_path ?? input.pattern ?? input.url ?? input.query ?? input.description;
-  return typeof detail === "string" ? detail : "";
+function toolActivity(name: string, input: Record<string, unknown>): Activity {
+  const path = input.file_path ?? input.notebook_path;
+  const detail = input.command ?? path ?? input.pattern ?? input.url ?? input.query ?? input.description;
+  return {
+    kind: "tool",
+    name,
+    detail: typeof detail === "string" ? detail : "",
+    ...(name === "Bash" && { shell: true }),
+    ...(/^(?:Write|\w*Edit)$/.test(name) && typeof path === "string" && { writes: [path] }),
+  };
 }

@@ -1,0 +1,21 @@
+import type { JournalEvent } from "../core/events.ts";
+import type { Settings } from "../core/settings.ts";
+import { defaultSettings } from "../settings/resolve.ts";
+
+/** Fills in what an earlier format lacked. A resumed journal mixes formats, so every event passes through here. */
+export function upgrade(event: JournalEvent): JournalEvent {
+  switch (event.type) {
+    case "run-started":
+      return { ...event, input: { ...NEW_INPUT, ...event.input }, settings: withDefaults(event.settings) };
+    case "run-resumed":
+      return { ...event, settings: withDefaults(event.settings) };
+    default:
+      return event;
+  }
+}
+
+const NEW_INPUT = { goal: null, tracker: null };
+
+function withDefaults(settings: Settings): Settings {
+  return { ...defaultSettings(settings.agent.name), ...settings };
+}
