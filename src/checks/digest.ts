@@ -1,125 +1,124 @@
-import type { CheckResult } from "../core/checks.ts";
-import { clip, inert } from "../core/text.ts";
-import { readTestName } from "./test-names.ts";
+import { readFileSync, realpathSync, statSync } from "node:fs";
+import { relative } from "node:path";
+import { type CheckResult, type TestNames, total } from "../core/checks.ts";
+import { inert, oneLine } from "../core/text.ts";
+import { Excerpt } from "./excerpt.ts";
+import { cargoReader } from "./runners/cargo.ts";
+import { goReader, unwrapGoEvent } from "./runners/go.ts";
+import { jestReader } from "./runners/jest.ts";
+import { nodeReader } from "./runners/node.ts";
+import { pytestReader, unittestReader } from "./runners/python.ts";
+import { vitestReader } from "./runners/vitest.ts";
+import { detached, type Outcome, type Reader, Tally } from "./tally.ts";
 
-/** How test runners and compilers open, or word, their account of one failure. */
-const REPORT = new RegExp(
-  [
-    String.raw`^\s*not ok \d+(?!.*# TODO)`,
-    String.raw`^\s*(?:--- )?FAIL\b(?!\s+\S+$)`,
-    String.raw`^ERROR: \w+ \(`,
-    String.raw`^\s*● (?!Console$)`,
-    "^E {3}",
-    String.raw`^\s*AssertionError\b`,
-    " panicked at |^panic: ",
-    String.raw`\berror(?: TS\d+|\[E\d+\]):|:\d+: error\b|^\S+\.go:\d+:\d+: `,
-  ].join("|"),
-);
-const EXCEPTION = /^[\s#]*[\w.]*(?:Error|Exception)(?: \[\w+\])?: /;
-/** Words that a failure may use. So do the logs of tests that pass. */
-const TROUBLE = /\b(?:fail(?:s|ed|ure|ures|ing)?|panic|fatal|traceback|expected)\b|error\b|exception\b|assert|[✗✖×✕]/i;
-const NO_TROUBLE = /\b(?:0|no) (?:fail|error)|\bfail(?:ed|ures)?:? 0\b/i;
-const NOISE =
-  /node:internal|node:async_hooks|^\s*(?:duration_ms|failureType|type|# Subtest): |^\s*(?:---|\.\.\.)?$|^=== RUN /;
-
-const LINE_LENGTH = 300;
+/** One command can run several of them, so each sees every line. */
+const READERS = [nodeReader, vitestReader, jestReader, pytestReader, unittestReader, goReader, cargoReader];
 /** Colours can take up most of a line. */
 const RAW_LINE_LENGTH = 2000;
-const EXCERPT_LENGTH = 2400;
-/** What lesser lines may take of it, beside a report. */
-const LESSER_LENGTH = 500;
-const LAST_LINES = 12;
-const MOST_TEST_NAMES = 20_000;
+const XML_OPENING = /^\s*(?:<\?xml[^>]*>\s*)?<(testsuites?)[\s>]/;
+const XML_MEGABYTES = 8;
+const XML_LENGTH = XML_MEGABYTES * 1024 * 1024;
 
-interface Line {
-  number: number;
-  text: string;
-}
-
-/** Boils a check's output down, line by line and in flat memory, to what tells of a failure. */
+/** Reads a check's output, line by line and in flat memory, and then its JUnit reports. */
 export class Digest {
-  readonly #reports = new Passages({ before: 3, after: 16 });
-  readonly #failures = new Passages({ before: 1, after: 6 });
-  readonly #hints = new Passages({ before: 1, after: 6 });
-  readonly #last: Line[] = [];
-  readonly #passed = new Set<string>();
-  readonly #failed = new Set<string>();
-  #lines = 0;
+  readonly #cwd: string;
+  readonly #excerpt = new Excerpt();
+  readonly #printed: Tally;
+  readonly #reported: Tally;
+  readonly #readers: Reader[];
+  /** JUnit reports in the output. The last is still being printed while `#closingTag` is set. */
+  readonly #documents: string[][] = [];
+  #closingTag: string | null = null;
+  #xmlLength = 0;
+
+  constructor(cwd: string) {
+    const folders = [cwd, realpathSync(cwd)];
+    this.#cwd = cwd;
+    this.#printed = new Tally(folders);
+    this.#reported = new Tally(folders);
+    this.#readers = READERS.map((reader) => reader(this.#printed));
+  }
 
   add(raw: string): void {
-    const text = clip(inert(raw.slice(0, RAW_LINE_LENGTH)).trimEnd(), LINE_LENGTH);
-    if (NOISE.test(text)) return;
-    const line = { number: this.#lines++, text };
-    const test = readTestName(text);
-    const names = test?.passed ? this.#passed : this.#failed;
-    if (test && names.size < MOST_TEST_NAMES) names.add(test.name);
-
-    if (test?.passed) {
-      for (const passages of [this.#reports, this.#failures, this.#hints]) passages.end();
-    } else {
-      this.#reports.add(line, () => REPORT.test(text));
-      this.#failures.add(line, () => test !== null || EXCEPTION.test(text));
-      this.#hints.add(line, () => TROUBLE.test(text) && !NO_TROUBLE.test(text));
-    }
-    if (this.#last.push(line) > LAST_LINES) this.#last.shift();
+    if (!this.#takeXml(raw)) this.#read(raw);
   }
 
-  result(): Pick<CheckResult, "excerpt" | "tests"> {
-    const chosen = new Set(this.#last);
-    let room = EXCERPT_LENGTH;
-    for (const { lines } of [this.#reports, this.#failures, this.#hints]) {
-      for (const line of lines) {
-        if (room <= 0) break;
-        if (!chosen.has(line)) room -= line.text.length + 1;
-        chosen.add(line);
-      }
-      if (lines.length > 0) room = Math.min(room, LESSER_LENGTH);
+  /** `reports` are the paths of the XML files that the check wrote. */
+  async result(reports: string[] = []): Promise<Pick<CheckResult, "excerpt" | "tests" | "counts">> {
+    for (const lines of this.#documents) {
+      const isRead = await this.#readReport("The report in the output", () => lines.join("\n"));
+      if (!isRead) for (const line of lines) this.#read(line);
     }
-    const lines = [...chosen].sort((a, b) => a.number - b.number);
-    const excerpt = lines.map(({ number, text }, at) =>
-      number > (lines[at - 1]?.number ?? -1) + 1 ? `…\n${text}` : text,
-    );
-    return { excerpt: excerpt.join("\n"), tests: { passed: [...this.#passed], failed: [...this.#failed] } };
+    for (const path of reports) {
+      await this.#readReport(relative(this.#cwd, path), () => {
+        if (statSync(path).size > XML_LENGTH) throw new Error(`it is over the limit of ${XML_MEGABYTES} MB`);
+        return readFileSync(path, "utf8");
+      });
+    }
+    for (const reader of this.#readers) reader.end?.();
+
+    // A runner that writes a report mostly prints the same results, so the two are not added up.
+    const [counts] = [this.#reported, this.#printed]
+      .flatMap((tally) => tally.counts ?? [])
+      .sort((a, b) => total(b) - total(a));
+    return {
+      excerpt: this.#excerpt.text(),
+      tests: mergeNames(this.#printed, this.#reported),
+      ...(counts && { counts }),
+    };
+  }
+
+  #read(raw: string): void {
+    const { text, source } = unwrapGoEvent(raw) ?? { text: raw, source: "" };
+    const line = inert(text.slice(0, RAW_LINE_LENGTH)).trimEnd();
+    let outcome: Outcome | undefined;
+    for (const reader of this.#readers) outcome = reader.read(line, source) ?? outcome;
+    this.#excerpt.add(line, outcome);
+  }
+
+  #takeXml(line: string): boolean {
+    if (this.#xmlLength > XML_LENGTH) return false;
+    if (!this.#closingTag) {
+      const root = XML_OPENING.exec(line)?.[1];
+      if (!root) return false;
+      this.#closingTag = `</${root}>`;
+      this.#documents.push([]);
+    }
+    const end = line.lastIndexOf(this.#closingTag);
+    const part = end < 0 ? line : line.slice(0, end + this.#closingTag.length);
+    this.#documents.at(-1)?.push(detached(part));
+    this.#xmlLength += part.length + 32;
+    if (end >= 0) this.#closingTag = null;
+    // A report need not end in a line break.
+    if (part !== line) this.add(line.slice(part.length));
+    return true;
+  }
+
+  async #readReport(name: string, read: () => string): Promise<boolean> {
+    const { readJunit } = await import("./junit.ts");
+    try {
+      readJunit(read(), this.#reported, this.#excerpt);
+      return true;
+    } catch (error) {
+      this.#excerpt.add(oneLine(`${name} was not read as JUnit XML: ${(error as Error).message}`, 200));
+      return false;
+    }
   }
 }
 
-/** The first lines of one kind, each with the lines around it, up to the length of an excerpt. */
-class Passages {
-  readonly lines: Line[] = [];
-  readonly #context: { before: number; after: number };
-  /** Numbers aside, so that a warning which is repeated a thousand times is kept once. */
-  readonly #seen = new Set<string>();
-  #skipped: Line[] = [];
-  #wanted = 0;
-  #length = 0;
-
-  constructor(context: { before: number; after: number }) {
-    this.#context = context;
-  }
-
-  add(line: Line, isOfKind: () => boolean): void {
-    if (this.#length >= EXCERPT_LENGTH) return;
-    if (isOfKind() && this.#isNew(line)) this.#wanted = 1 + this.#context.after;
-    this.#skipped.push(line);
-    if (this.#wanted > 0) {
-      this.#wanted--;
-      for (const kept of this.#skipped.splice(0)) {
-        this.lines.push(kept);
-        this.#length += kept.text.length + 1;
-      }
-    } else if (this.#skipped.length > this.#context.before) {
-      this.#skipped.shift();
-    }
-  }
-
-  /** What follows a passing test is about something else. */
-  end(): void {
-    this.#wanted = 0;
-    this.#skipped = [];
-  }
-
-  #isNew({ text }: Line): boolean {
-    const { size } = this.#seen;
-    return this.#seen.add(text.replace(/\d+/g, "0")).size > size;
-  }
+/** A test that is in both is spelt in two ways, and goes by the report's. */
+function mergeNames(printed: Tally, reported: Tally): TestNames {
+  const [output, report] = [printed.names(), reported.names()];
+  const titleOf = (name: string): string | undefined => name.split(/ > |::/).at(-1);
+  const merge = (list: "passed" | "failed"): string[] => {
+    const titles = new Set(report[list].map(titleOf));
+    return [...report[list], ...output[list].filter((name) => !titles.has(titleOf(name)))];
+  };
+  const unloaded = [...new Set([...output.unloaded, ...report.unloaded])];
+  return {
+    passed: merge("passed"),
+    failed: merge("failed"),
+    ...(unloaded.length > 0 && { unloaded }),
+    ...(output.ran.length > 0 && { ran: output.ran }),
+  };
 }

@@ -1,13 +1,25 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { CheckResult } from "../core/checks.ts";
+import type { Measure } from "../core/measures.ts";
 import type { Program, Supervisor } from "../process/supervisor.ts";
 import { Digest } from "./digest.ts";
+import { Gauge } from "./gauge.ts";
+import { watchReports } from "./reports.ts";
+
+export interface Check {
+  /** What its result goes by: a shell command, or a measure's key. */
+  command: string;
+  program: Omit<Program, "onLine">;
+  measure?: Measure;
+}
 
 export interface CheckPlace {
   supervisor: Supervisor;
   cwd: string;
   timeoutMs: number;
+  /** Globs of JUnit XML files. */
+  testReports: string[];
   /** The run's folder, and the one in it that takes the log. */
   folder: string;
   subfolder: string;
@@ -20,31 +32,36 @@ export function shellCheck(command: string): Pick<Program, "argv" | "env"> {
 
 /** Null when the run is stopped meanwhile. */
 export async function runCheck(
-  command: string,
-  program: Omit<Program, "onLine">,
-  { supervisor, cwd, timeoutMs, folder, subfolder }: CheckPlace,
+  { command, program, measure }: Check,
+  { supervisor, cwd, timeoutMs, testReports, folder, subfolder }: CheckPlace,
 ): Promise<CheckResult | null> {
+  const writtenReports = await watchReports(measure?.command ?? command, testReports, cwd);
   let serial = 1;
   while (existsSync(join(folder, subfolder, `check-${serial}.log`))) serial++;
   const log = `${subfolder}/check-${serial}.log`;
-  const digest = new Digest();
+  const digest = new Digest(cwd);
+  const gauge = measure && new Gauge(measure, cwd);
+  const onLine = (line: string): void => {
+    digest.add(line);
+    gauge?.add(line);
+  };
   const started = performance.now();
-  const { code, stopped } = await supervisor.start(
-    { ...program, onLine: (line) => digest.add(line) },
-    { cwd, timeoutMs, log: join(folder, log) },
-  ).exit;
+  const running = supervisor.start({ ...program, onLine }, { cwd, timeoutMs, log: join(folder, log) });
+  const { code, stopped } = await running.exit;
   if (stopped === "cancel") return null;
 
-  const passed = code === 0 && !stopped;
-  return {
+  const ran: CheckResult = {
     command,
-    passed,
+    passed: code === 0 && !stopped,
     exitCode: stopped ? null : code,
     timedOut: stopped === "timeout",
     flaky: false,
     reused: false,
     ms: Math.round(performance.now() - started),
     log,
-    ...(passed ? { excerpt: "", tests: { passed: [], failed: [] } } : digest.result()),
+    ...(await digest.result(await writtenReports())),
   };
+  const result = gauge ? gauge.judge(ran) : ran;
+  // Every result goes into the journal, and a pass needs no names: whatever fails after it is new.
+  return result.passed ? { ...result, excerpt: result.measure?.text ?? "", tests: { passed: [], failed: [] } } : result;
 }

@@ -13,8 +13,36 @@ export interface CheckResult {
   log: string;
   /** The telling lines of a failure. */
   excerpt: string;
-  /** The tests that the output of a failure names. */
-  tests: { passed: string[]; failed: string[] };
+  /** The tests that a failure names. */
+  tests: TestNames;
+  /** Absent when neither the output nor a report gives any. */
+  counts?: TestCounts;
+  /** For a measure: its figure, if there is one, and a sentence that gives it with the bound. */
+  measure?: { value: number | null; text: string };
+}
+
+/** Names are the same from run to run, and from folder to folder. */
+export interface TestNames {
+  /** A name is here once for each passing test that has it. */
+  passed: string[];
+  failed: string[];
+  /** Test files that did not load or compile, so that their tests have no names. */
+  unloaded?: string[];
+  /** Test files that ran to their end, from a runner that may leave passing tests unnamed. */
+  ran?: string[];
+  /** Of `failed` and `unloaded`, what must have passed at the accepted state, though its output did not say so. */
+  broken?: string[];
+}
+
+export interface TestCounts {
+  passed: number;
+  failed: number;
+  /** Also those that are to do, or expected to fail. */
+  skipped: number;
+}
+
+export function total({ passed, failed, skipped }: TestCounts): number {
+  return passed + failed + skipped;
 }
 
 export function resultOf(results: readonly CheckResult[], command: string): CheckResult | undefined {
@@ -25,11 +53,14 @@ export function failing(results: readonly CheckResult[]): CheckResult[] {
   return results.filter((result) => !result.passed);
 }
 
-/** Tests that passed before and fail now. A name that stood on both sides before is two tests, and proves nothing. */
+/** Tests that passed before and fail now. Tests can share a name, so it must also pass less often than it did. */
 export function brokenTests(before: CheckResult, now: CheckResult): string[] {
-  const passed = new Set(before.tests.passed);
-  const failed = new Set(before.tests.failed);
-  return now.tests.failed.filter((name) => passed.has(name) && !failed.has(name));
+  const lostPasses = new Map<string, number>();
+  for (const name of before.tests.passed) lostPasses.set(name, (lostPasses.get(name) ?? 0) + 1);
+  for (const name of now.tests.passed) lostPasses.set(name, (lostPasses.get(name) ?? 0) - 1);
+  const named = now.tests.failed.filter((name) => (lostPasses.get(name) ?? 0) > 0);
+  const wereRed = new Set([...before.tests.failed, ...(before.tests.unloaded ?? [])]);
+  return [...new Set([...named, ...(now.tests.broken ?? [])])].filter((name) => !wereRed.has(name));
 }
 
 export function regressed(before: CheckResult | undefined, now: CheckResult): boolean {

@@ -1,7 +1,10 @@
 import { detect } from "../checks/detect.ts";
-import { runCheck, shellCheck } from "../checks/run-check.ts";
+import { type Check, runCheck, shellCheck } from "../checks/run-check.ts";
+import { testVersions } from "../checks/test-versions.ts";
+import { inferBroken } from "../checks/unnamed-passes.ts";
 import { type CheckResult, regressed, resultOf } from "../core/checks.ts";
 import type { Snapshot } from "../core/events.ts";
+import { commandOf, measureKey, measureOf } from "../core/measures.ts";
 import type { Program } from "../process/supervisor.ts";
 import { Cancelled, type Run } from "./context.ts";
 
@@ -13,9 +16,15 @@ interface Checking {
   known: CheckResult[];
 }
 
+/** The commands, and then the keys of the measures. */
+export function projectChecks(run: Run): string[] {
+  const { checks, measures } = run.state.settings;
+  const keys = measures.map(measureKey);
+  return [...(checks ?? detectedChecks(run)).filter((command) => !keys.includes(command)), ...keys];
+}
+
 /** An agent can replace a check that the project gained, as by changing tools. It cannot just remove one. */
-export function projectChecks({ state, cwd }: Run): string[] {
-  if (state.settings.checks) return state.settings.checks;
+function detectedChecks({ state, cwd }: Run): string[] {
   const found = detect(cwd).checks;
   const mayDrop = !state.current || found.some((command) => !state.projectChecks.includes(command));
   return [...new Set([...(mayDrop ? state.pinnedChecks : state.projectChecks), ...found])];
@@ -31,7 +40,9 @@ export async function checkFiles(
   const runAll = async (): Promise<void> => {
     for (const command of commands) {
       const earlier = resultOf(known, command);
-      const result = earlier ? { ...earlier, reused: true, flaky: false } : await runWithSecondChance(run, command);
+      const result = earlier
+        ? { ...earlier, reused: true, flaky: false }
+        : await runWithSecondChance(run, command, files);
       if (state.current || !earlier) run.tell({ type: "check-finished", result });
       checks.push(result);
     }
@@ -48,10 +59,10 @@ export async function checkFiles(
 }
 
 /** A check that newly fails may have done so by chance. One that timed out is not given the time twice. */
-async function runWithSecondChance(run: Run, command: string): Promise<CheckResult> {
-  const attempt = (again: boolean): Promise<CheckResult> => {
+async function runWithSecondChance(run: Run, command: string, files: Snapshot): Promise<CheckResult> {
+  const attempt = async (again: boolean): Promise<CheckResult> => {
     run.tell({ type: "check-started", command, again });
-    return runAsCheck(run, command, shellCheck(command));
+    return withBrokenTests(run, await runCheckIn(run, command, run.cwd), files);
   };
   const first = await attempt(false);
   const { accepted } = run.state;
@@ -62,16 +73,34 @@ async function runWithSecondChance(run: Run, command: string): Promise<CheckResu
   return { ...second, flaky: second.passed };
 }
 
-export async function runAsCheck(run: Run, name: string, program: Omit<Program, "onLine">): Promise<CheckResult> {
-  const { state, supervisor, cwd, folder } = run;
+/** Where a check was already failing, adds the broken tests that its names alone do not show. */
+async function withBrokenTests(
+  { state, snapshots, cwd }: Run,
+  now: CheckResult,
+  files: Snapshot,
+): Promise<CheckResult> {
+  const before = resultOf(state.accepted?.checks ?? [], now.command);
+  if (now.passed || !state.accepted || !before || before.passed) return now;
+  const read = testVersions(snapshots.git, cwd, { before: state.accepted.files.tree, now: files.tree });
+  const broken = await inferBroken(before, now, read);
+  return broken.length > 0 ? { ...now, tests: { ...now.tests, broken } } : now;
+}
+
+/** Runs a check, or the measure of that key, once: with no second chance and no snapshot. */
+export function runCheckIn(run: Run, command: string, cwd: string): Promise<CheckResult> {
+  const { measures } = run.state.settings;
+  const program = shellCheck(commandOf(command, measures));
+  return runOnce(run, { command, program, measure: measureOf(command, measures) }, cwd);
+}
+
+export function runAsCheck(run: Run, name: string, program: Omit<Program, "onLine">): Promise<CheckResult> {
+  return runOnce(run, { command: name, program }, run.cwd);
+}
+
+async function runOnce({ state, supervisor, folder }: Run, check: Check, cwd: string): Promise<CheckResult> {
   const subfolder = state.current?.folder ?? "surveys";
-  const result = await runCheck(name, program, {
-    supervisor,
-    cwd,
-    folder,
-    subfolder,
-    timeoutMs: state.settings.checkTimeoutMs,
-  });
+  const { checkTimeoutMs: timeoutMs, testReports } = state.settings;
+  const result = await runCheck(check, { supervisor, cwd, folder, subfolder, timeoutMs, testReports });
   if (!result) throw new Cancelled();
   return result;
 }

@@ -1,6 +1,6 @@
 /**
  * One passing and one failing test, in the shape that each runner reports them. `pass(name)` is the line of a passing
- * test, and `telling` is what an agent needs in order to mend the failure.
+ * test, `passed` is its whole name, and `telling` is what an agent needs in order to mend the failure.
  */
 export const REPORTS = [
   {
@@ -21,7 +21,8 @@ export const REPORTS = [
   },
   {
     runner: "Vitest",
-    pass: (name) => `     ✓ ${name} 1ms`,
+    pass: (name) => ` ✓ |unit| price.test.js > ${name} 1ms`,
+    passed: "price.test.js > handles an error",
     failure: ` ❯ price.test.js (2 tests | 1 failed) 23ms
      × rounds up 14ms
      ↓ later
@@ -37,21 +38,25 @@ AssertionError: expected { …(2) } to deeply equal { …(2) }
 +   "cents": 7,
   }
  ❯ price.test.js:9:3`,
-    failed: ["rounds up"],
+    failed: ["price.test.js > price > rounds up"],
     telling: ["price > rounds up", '+   "cents": 7', "price.test.js:9:3"],
   },
   {
     runner: "Jest",
-    pass: (name) => `    ✓ ${name} (1 ms)`,
-    failure: `    ✕ rounds up (11 ms)
+    pass: (name) => `PASS ./tax.test.js (5.2 s)\n  ✓ ${name} (1 ms)`,
+    passed: "tax.test.js > handles an error",
+    failure: `FAIL ./price.test.js
+  price
+    ✕ rounds up (11 ms)
     ○ skipped later
+
   ● price › rounds up
     expect(received).toBe(expected) // Object.is equality
     Expected: 8
     Received: 7
     > 9 | expect(round(7.5)).toBe(8);
       at Object.toBe (price.test.js:9:20)`,
-    failed: ["rounds up"],
+    failed: ["price.test.js > price > rounds up"],
     telling: ["price › rounds up", "Received: 7", "price.test.js:9:20"],
   },
   {
@@ -68,7 +73,7 @@ test_price.py:9: AssertionError
 ============ short test summary info ============
 FAILED test_price.py::test_rounds[7 - 8] - assert 7 == 8
 ERROR test_price.py::Tax::test_rate`,
-    failed: ["test_price.py::test_rounds[7 - 8]", "test_price.py::Tax::test_rate"],
+    failed: ["test_price.py::Tax::test_rate", "test_price.py::test_rounds[7 - 8]"],
     telling: [">       assert round_up(7.5) == 8", "E       assert 7 == 8", "test_price.py:9"],
   },
   {
@@ -103,13 +108,14 @@ test result: FAILED. 1 passed; 1 failed; 1 ignored`,
     runner: "Go",
     pass: (name) => `=== RUN   ${name}\n--- PASS: ${name} (0.00s)`,
     passing: "TestError",
+    passed: "shop > TestError",
     failure: `=== RUN   TestRound
 === RUN   TestRound/up
     price_test.go:9: got 7, want 8
 --- FAIL: TestRound (0.00s)
     --- FAIL: TestRound/up (0.00s)
 FAIL\tshop\t0.005s`,
-    failed: ["TestRound", "TestRound/up"],
+    failed: ["shop > TestRound/up"],
     telling: ["TestRound/up", "price_test.go:9: got 7, want 8"],
   },
 ];

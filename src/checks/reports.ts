@@ -1,0 +1,38 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+
+/** A word of a command that ends in `.xml`, with or without quotes, as in `--junitxml=out/tests.xml`. */
+const NAMED_XML = /"([^"=]+\.xml)"|'([^'=]+\.xml)'|([^\s"'=<>;|&()]+\.xml)\b/g;
+
+/** Call it before a command runs. The function that it returns says whether the file has been written since. */
+export function watchFile(path: string): () => "missing" | "stale" | "fresh" {
+  const before = stamp(path);
+  return () => {
+    const now = stamp(path);
+    return now === null ? "missing" : now === before ? "stale" : "fresh";
+  };
+}
+
+/** Call it before a check runs. The function that it returns lists the test reports that have been written since. */
+export async function watchReports(command: string, globs: string[], cwd: string): Promise<() => Promise<string[]>> {
+  const named = [...command.matchAll(NAMED_XML)].map(([, ...forms]) => resolve(cwd, forms.join("")));
+  const list = async (): Promise<string[]> => {
+    if (globs.length === 0) return named;
+    const { glob } = await import("tinyglobby");
+    const ignore = ["**/node_modules/**", "**/.git/**"];
+    return [...named, ...(await glob(globs, { cwd, ignore, absolute: true, dot: true, followSymbolicLinks: false }))];
+  };
+  const before = new Map((await list()).map((path) => [path, stamp(path)]));
+  return async () =>
+    [...new Set(await list())].filter((path) => ![null, before.get(path)].includes(stamp(path))).sort();
+}
+
+/** Any write changes it, whatever the clock says. Null for what is not a file. */
+function stamp(path: string): string | null {
+  try {
+    const stats = statSync(path, { bigint: true });
+    return stats.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeNs} ${stats.ctimeNs}` : null;
+  } catch {
+    return null;
+  }
+}

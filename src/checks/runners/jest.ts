@@ -1,0 +1,45 @@
+import type { Reader, Tally } from "../tally.ts";
+
+/** With colours, the word is padded. A project's name may stand before the path, and a time after it. */
+const FILE_RESULT = /^ ?(?<word>PASS|FAIL) +(?:[^\s/]+ +)?(?<file>[^\s>][^>]*?\.[cm]?[jt]sx?)(?: \(.+\))?$/;
+const TREE_ROW = /^(?<indent>(?: {2})+)(?:(?<mark>[✓✕○✎]) )?(?<title>[^\s●].*?)(?: \([\d.]+ m?s\))?$/;
+const FAILURE = /^ {2}● (?!Console$)(\S.*)$/;
+const SUMMARY = /^Tests: +(.*\d+ total)$/;
+
+export function jestReader(tally: Tally): Reader {
+  let failedFile: string | null = null;
+  /** The file and the suites above the next row of the verbose reporter's tree. Null outside one. */
+  let tree: string[] | null = null;
+
+  return {
+    read(line) {
+      const header = FILE_RESULT.exec(line)?.groups;
+      if (header?.file) {
+        tally.note("ran", header.file);
+        tree = [header.file];
+        failedFile = header.word === "FAIL" ? header.file : null;
+        return;
+      }
+
+      const row = tree && TREE_ROW.exec(line)?.groups;
+      if (tree && row?.indent && row.title) {
+        const path = [...tree.slice(0, row.indent.length / 2), row.title];
+        if (!row.mark) tree = path;
+        else return tally.test(row.mark === "✓" ? "passed" : row.mark === "✕" ? "failed" : "skipped", ...path);
+        return;
+      }
+      tree = null;
+
+      const summary = SUMMARY.exec(line)?.[1];
+      if (summary) {
+        tally.countSummary(summary);
+        failedFile = null;
+      }
+      const title = failedFile && FAILURE.exec(line)?.[1];
+      if (!failedFile || !title) return;
+      if (title !== "Test suite failed to run") return tally.test("failed", failedFile, ...title.split(" › "));
+      tally.note("unloaded", failedFile);
+      return "failed";
+    },
+  };
+}
