@@ -19,7 +19,9 @@ const MOST_DEPTH = 100;
 
 /** Adds a report's tests to the tally, and its failures to the excerpt. Bad XML throws, and adds nothing. */
 export function readJunit(xml: string, tally: Tally, excerpt: Excerpt): void {
-  for (const test of parse(xml)) {
+  const tests = parse(xml);
+  if (/<testsuites?[\s/>]/.test(xml)) tally.count("passed", 0);
+  for (const test of tests) {
     const { outcome, message, details } = test;
     const file = fileInPlaceOfTest(test);
     const path = file ? [file] : pathOf(test);

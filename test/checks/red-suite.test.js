@@ -3,7 +3,7 @@ import { brokenTests } from "../../src/core/checks.ts";
 import { expect, test } from "../support/test.js";
 
 const FILE = "a.test.js";
-const SOURCE = 'test("red", f); test("green", f); test.each(rows)("row %i", f);';
+const SOURCE = 'test("red", f); test("green", f); test.each(rows)("row %i", f);\n// test("off", f);\n';
 
 const result = ([passed, failed, skipped = 0], titles, more = {}) => ({
   counts: { passed, failed, skipped },
@@ -30,6 +30,8 @@ test.for([
     now: result([3, 2], ["green", "red"]),
     source: `${SOURCE} test("green", f);`,
   },
+  { what: "a red test is uncommented", now: result([3, 2], ["off", "red"]), source: SOURCE.replace("//", "") },
+  { what: "a red test leaves its suite", before: result([3, 1], ["suite > red"]), now: result([3, 1], ["red"]) },
   { what: "a red row is added to a table in another file", now: result([3, 2], ["red", "row 3"]) },
   { what: "a skipped test is turned on", before: result([2, 1, 1], ["red"]), now: result([2, 2], ["green", "red"]) },
   {

@@ -113,6 +113,7 @@ test.for([
   ["npx vitest run", VITEST, UNNAMED],
   ["npx vitest run --reporter=verbose", VITEST],
   ["npx vitest run --reporter=default --reporter=junit --outputFile=out/tests.xml", VITEST],
+  [`echo 'export default { test: { name: "unit" } }' > vitest.config.mjs; npx vitest run --reporter=verbose`, VITEST],
   ["jest", JEST_SUITE, UNNAMED],
   ["jest --verbose --colors", JEST_SUITE],
   [PYTEST_COMMAND, PYTEST, UNNAMED],
@@ -151,6 +152,14 @@ test("a pass has counts, summed over the runners of one command", async ({ proje
   });
 });
 
+test.for(["node --test", "npx vitest run --passWithNoTests", "jest --passWithNoTests", "python3 -m pytest"])(
+  "%s counts nothing where there are no tests",
+  async (command, { project }) => {
+    const { counts } = await check(withRunners(project({ "package.json": "{}" }, { git: false })), command);
+    expect(counts).toEqual({ passed: 0, failed: 0, skipped: 0 });
+  },
+);
+
 /** Each test passes when a file of its name exists. */
 const needs = (head) => (names) =>
   `${head}\n${names.map((name) => `test("${name}", () => { accessSync("${name}"); });`).join("\n")}\n`;
@@ -180,9 +189,20 @@ test.for([
   const run = await p.run("--check", command);
   expect(run).toExit(0);
   expect(run.stdout.match(/Refused: .*/g)).toEqual([
-    `Refused: tests that passed before now fail in \`${command}\`: ${broken}`,
+    `Refused: tests that passed before now fail in \`${command}\`: ${broken}.`,
   ]);
   expect(p.calls()).toBe(3);
+});
+
+test.for([
+  ["npx vitest run --bail=1", "a.test.mjs", VITEST_NEEDS],
+  ["python3 -m pytest -x", "test_a.py", PYTEST_NEEDS],
+])("%s stops early, and a red test that it comes to reach is not a broken one", async (row, { project }) => {
+  const [command, file, source] = row;
+  const p = project({ "TASKS.md": taskList(2), "package.json": "{}", [file]: source(["old", "T1", "T2"]), old: "" });
+  const run = await withRunners(p).agent("touch $TASK; claim").run("--check", command);
+  expect(run).toExit(0);
+  expect(run.stdout).not.toContain("Refused");
 });
 
 /** Twenty lines, each of which one test can cover. */

@@ -4,7 +4,7 @@ import type { Reader, Tally } from "../tally.ts";
 const FILE_RESULT = /^ ?(?<word>PASS|FAIL) +(?:[^\s/]+ +)?(?<file>[^\s>][^>]*?\.[cm]?[jt]sx?)(?: \(.+\))?$/;
 const TREE_ROW = /^(?<indent>(?: {2})+)(?:(?<mark>[✓✕○✎]) )?(?<title>[^\s●].*?)(?: \([\d.]+ m?s\))?$/;
 const FAILURE = /^ {2}● (?!Console$)(\S.*)$/;
-const SUMMARY = /^Tests: +(.*\d+ total)$/;
+const SUMMARY = /^Tests: .*\d+ total$|^No tests found, exiting/;
 
 export function jestReader(tally: Tally): Reader {
   let failedFile: string | null = null;
@@ -30,7 +30,7 @@ export function jestReader(tally: Tally): Reader {
       }
       tree = null;
 
-      const summary = SUMMARY.exec(line)?.[1];
+      const summary = SUMMARY.exec(line)?.[0];
       if (summary) {
         tally.countSummary(summary);
         failedFile = null;
