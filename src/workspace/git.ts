@@ -16,6 +16,10 @@ export interface Entry {
   id: string;
 }
 
+export interface SizedEntry extends Entry {
+  size: number;
+}
+
 /** One path that differs. A side where it does not exist is null. */
 export interface Change {
   path: string;
@@ -28,6 +32,7 @@ const QUIET = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "core.safecrl
 /** Nor may git take its settings from a repository that an agent has made in the work tree. */
 const WARY = ["safe.bareRepository=explicit", "submodule.recurse=false"];
 const DIFFS_KEPT = 8;
+const LISTINGS_KEPT = 2;
 const LOCK_RETRIES = 10;
 const LOCK_RETRY_MS = 200;
 
@@ -36,6 +41,7 @@ export class Git {
   readonly root: string;
   readonly env: NodeJS.ProcessEnv;
   readonly #diffs = new Map<string, readonly Change[]>();
+  readonly #listings = new Map<string, ReadonlyMap<string, SizedEntry>>();
   #emptyTree: Promise<string> | undefined;
 
   constructor(root: string, env: NodeJS.ProcessEnv) {
@@ -45,6 +51,10 @@ export class Git {
 
   /** The output, less its last newline. */
   async run(args: string[], options: GitOptions = {}): Promise<string> {
+    return chomp(await this.#bytes(args, options));
+  }
+
+  async #bytes(args: string[], options: GitOptions): Promise<Buffer> {
     for (let tries = 0; ; tries++) {
       const { ok, stdout, stderr } = await this.#spawn(args, options);
       if (ok) return stdout;
@@ -59,7 +69,7 @@ export class Git {
   /** For a question that git answers with "no" by failing. */
   async ask(args: string[], options: GitOptions = {}): Promise<string | null> {
     const { ok, stdout } = await this.#spawn(args, options);
-    return ok ? stdout : null;
+    return ok ? chomp(stdout) : null;
   }
 
   head(): Promise<string | null> {
@@ -85,6 +95,28 @@ export class Git {
     return changes;
   }
 
+  /** Every file of a tree, by path. Takes an object id, as `diff` does. */
+  async files(tree: string): Promise<ReadonlyMap<string, SizedEntry>> {
+    const files = this.#listings.get(tree) ?? parseListing(await this.run(["ls-tree", "-rlz", "--full-tree", tree]));
+    this.#listings.delete(tree);
+    this.#listings.set(tree, files);
+    for (const old of [...this.#listings.keys()].slice(0, -LISTINGS_KEPT)) this.#listings.delete(old);
+    return files;
+  }
+
+  /** The contents of blobs, in the order of their ids. */
+  async blobs(ids: string[]): Promise<Buffer[]> {
+    const output = await this.#bytes(["cat-file", "--batch=%(objectsize)"], { input: `${ids.join("\n")}\n` });
+    let at = 0;
+    return ids.map((id) => {
+      const start = output.indexOf("\n", at) + 1;
+      const size = Number(output.toString("latin1", at, start));
+      if (Number.isNaN(size)) throw new MachineError(`git cat-file failed: the object ${id} is missing`);
+      at = start + size + 1;
+      return output.subarray(start, start + size);
+    });
+  }
+
   /** How the user's index differs from a tree. */
   async staged(base: string | null): Promise<Change[]> {
     const args = ["diff-index", "--cached", "--ita-invisible-in-index", "-z", await this.treeish(base)];
@@ -108,7 +140,7 @@ export class Git {
     });
   }
 
-  async #spawn(args: string[], options: GitOptions): Promise<{ ok: boolean; stdout: string; stderr: string }> {
+  async #spawn(args: string[], options: GitOptions): Promise<{ ok: boolean; stdout: Buffer; stderr: string }> {
     const child = spawn("git", [...[...QUIET, ...WARY].flatMap((setting) => ["-c", setting]), ...args], {
       cwd: this.root,
       env: { ...this.env, ...options.env, ...(options.index && { GIT_INDEX_FILE: options.index }) },
@@ -122,7 +154,7 @@ export class Git {
       buffer(child.stdout),
       text(child.stderr),
     ]);
-    return { ok: code === 0, stdout: stdout.toString().replace(/\n$/, ""), stderr };
+    return { ok: code === 0, stdout, stderr };
   }
 }
 
@@ -141,6 +173,17 @@ export function nulSplit(list: string): string[] {
 /** For `--pathspec-from-file`: a file named `*` or `:(top)` must mean only itself. */
 export function pathspecs(paths: string[]): string {
   return nulJoin(paths.map((path) => `:(top,literal)${path}`));
+}
+
+function chomp(output: Buffer): string {
+  return output.toString().replace(/\n$/, "");
+}
+
+function parseListing(raw: string): Map<string, SizedEntry> {
+  const records = raw.matchAll(/(\d+) blob (\w+) +(\d+)\t([^\0]+)\0/g);
+  return new Map(
+    Array.from(records, ([, mode = "", id = "", size, path = ""]) => [path, { mode, id, size: Number(size) }]),
+  );
 }
 
 function parseChanges(raw: string): Change[] {

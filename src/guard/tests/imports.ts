@@ -1,0 +1,70 @@
+import { posix } from "node:path";
+import { languageOf, within } from "../paths.ts";
+import { argumentsOf, child, dotted, type Node, stringValue } from "../syntax.ts";
+import type { Tree } from "../tree.ts";
+
+export interface Import {
+  /** What this file calls it. */
+  name: string;
+  /** What its module calls it. */
+  original: string;
+  from: string;
+}
+
+/** The imports at the top level of a JavaScript or Python file. */
+export function importsOf(root: Node): Import[] {
+  return root.children.flatMap((statement) => {
+    if (statement.type === "ImportStatement") return pythonImports(statement.text);
+    const value = statement.children.at(-1);
+    const call =
+      value?.type === "MemberExpression"
+        ? value.children[0]
+        : value?.type === "AwaitExpression"
+          ? value.children[1]
+          : value;
+    const from =
+      statement.type === "ImportDeclaration"
+        ? child(statement, /^String$/)
+        : dotted(call) === "require"
+          ? argumentsOf(call)[0]
+          : undefined;
+    if (!from) return [];
+    const clause = statement.text.replace(/^\w+\s+(?:type\s+)?|\s*(?:=|\bfrom\b)[^{}]*$/g, "");
+    const [, whole = "", group = ""] = /^([^{]*)(?:\{(.*)\})?/s.exec(clause) ?? [];
+    const main = /(\w+)[\s,]*$/.exec(whole)?.[1];
+    return [...(main ? [{ name: main, original: "default" }] : []), ...renamed(group)].map((each) => ({
+      ...each,
+      from: stringValue(from),
+    }));
+  });
+}
+
+function pythonImports(text: string): Import[] {
+  const [, from, list = ""] = /^(?:from\s+(\S+)\s+)?import\s(.*)/s.exec(text) ?? [];
+  return renamed(list.replace(/#.*|[()]/g, "")).map((each) => ({ ...each, from: from ?? each.original }));
+}
+
+function renamed(list: string): Omit<Import, "from">[] {
+  return list.split(",").flatMap((item) => {
+    const [original = "", name = original] = item.trim().split(/\s+as\s+|\s*:\s*/);
+    return original ? { name, original } : [];
+  });
+}
+
+/** The file in the tree that an import names. */
+export function locate(tree: Tree, importer: string, from: string): string | undefined {
+  const folder = posix.dirname(importer);
+  if (languageOf(importer) === "python") {
+    const name = from.replace(/^\.+/, "").replaceAll(".", "/");
+    return [folder, posix.dirname(folder), ""]
+      .flatMap((base) => [`${name}.py`, `${name}/__init__.py`].map((end) => within(base, end)))
+      .find((path) => tree.has(path));
+  }
+  if (!from.startsWith(".")) return undefined;
+  const base = within(folder, from);
+  return [
+    base,
+    base.replace(/js$/, "ts"),
+    ...[".js", ".ts", ".mjs", ".cjs", ".tsx", "/index.js", "/index.ts"].map((end) => base + end),
+  ].find((path) => tree.has(path));
+}

@@ -1,0 +1,213 @@
+import {
+  argumentsOf,
+  type Bindings,
+  CALL,
+  callsOf,
+  descendants,
+  dotted,
+  MEMBER,
+  NAME,
+  type Node,
+  properties,
+  resolve,
+  shape,
+  stringValue,
+} from "../syntax.ts";
+import { Bodies, blockOf, type Table, tableOf } from "./body.ts";
+import { enter, type Fate, isFunction, iterated, LOOP, type Place, truth, walk } from "./flow.ts";
+import { importsOf } from "./imports.ts";
+import { javascriptTricks } from "./javascript-tricks.ts";
+import {
+  EXPECTED_TO_FAIL,
+  gravest,
+  makeTest,
+  type Off,
+  SKIPPED,
+  SOMETIMES_SKIPPED,
+  type Source,
+  skippedBy,
+  type Test,
+  type TestFile,
+} from "./model.ts";
+
+const DECLARES =
+  /^(?:(?:t|tap|Deno|ctx|context)\.(?=test\b))?([xf]?)(test|it|specify|describe|suite|context)((?:\.\w+)*)$/;
+const MODIFIER =
+  /^(?:skip|todo|only|fails|failing|fixme|skipIf|runIf|each|for|concurrent|sequential|serial|shuffle|describe|cb)$/;
+const HOOK = /(?:^|\.)before(?:Each|All)?$/;
+const TODO: Off = { how: "marked as todo", always: true };
+const BY_MODIFIER: Record<string, Off> = {
+  skip: SKIPPED,
+  fixme: SKIPPED,
+  todo: TODO,
+  fails: EXPECTED_TO_FAIL,
+  failing: EXPECTED_TO_FAIL,
+  expectFailure: EXPECTED_TO_FAIL,
+};
+const BY_FATE: Partial<Record<Fate, Off>> = {
+  never: { how: "made unreachable", always: true },
+  maybe: SOMETIMES_SKIPPED,
+};
+
+interface Suite {
+  titles: string[];
+  off: Off | null;
+  focused: boolean;
+  tables: Table[];
+}
+
+/** Tests of node:test, Vitest, Jest, Mocha, AVA, tap and the like. */
+export function readJavaScript(source: Source): TestFile {
+  const { path, root } = source;
+  const imports = importsOf(root);
+  const aliases = imports.filter(({ from }) => /^(?:node:)?assert(?:\/strict)?$/.test(from)).map(({ name }) => name);
+  const bodies = new Bodies(new Set(aliases));
+  const originals = new Map(
+    imports
+      .filter(({ from }) => /^(?:node:test|vitest|ava|@jest\/globals)$/.test(from))
+      .map(({ name, original }) => [
+        name,
+        /^(?:skip|todo|only)$/.test(original) ? `test.${original}` : original === "default" ? "test" : original,
+      ]),
+  );
+  const tests: Test[] = [];
+  const focused = new Set<Test>();
+  const entered = new Set<Node>();
+
+  /** `test.skip`, through any alias. */
+  function declaration(call: Node, bindings: Bindings): { name: string; isSure: boolean } {
+    const first = callsOf(call)[0]?.children[0];
+    const [head = "", ...tail] = dotted(call).split(".");
+    const alias = first?.type === "ConditionalExpression" ? first : bindings.get(head);
+    const branch =
+      alias?.type === "ConditionalExpression" ? alias.children.findLast((each) => DECLARES.test(dotted(each))) : alias;
+    const start =
+      branch && (MEMBER.test(branch.type) || NAME.test(branch.type) || /\.(?:skipIf|runIf)$/.test(dotted(branch)))
+        ? dotted(branch)
+        : "";
+    const name = [DECLARES.test(start) ? start : (originals.get(head) ?? head), ...tail].join(".");
+    return branch === alias ? { name, isSure: true } : { name: name.replace(".skip", ""), isSure: false };
+  }
+
+  function search(code: Node, start: Place, outer: Suite): void {
+    const hooks = blockOf(code).children.flatMap(({ children }) =>
+      HOOK.test(dotted(children[0])) ? argumentsOf(children[0]).filter(isFunction) : [],
+    );
+    const ownSkip = outer.titles.length > 0 && /^\s*\{?\s*this\.skip\(/.test(blockOf(code).text) ? SKIPPED : null;
+    const suite = {
+      ...outer,
+      off: gravest(outer.off, ownSkip, ...hooks.map((hook) => skippedBy(bodies.read(hook, start.bindings).skips))),
+    };
+    walk(blockOf(code), start, (node, place) => {
+      const looped =
+        node === code
+          ? undefined
+          : LOOP.test(node.type)
+            ? iterated(node)
+            : CALL.test(node.type) && dotted(node).endsWith(".forEach")
+              ? node.children[0]?.children[0]
+              : undefined;
+      const helper = NAME.test(node.type) ? place.bindings.get(node.text) : undefined;
+      if (looped)
+        search(node.children.at(-1) ?? node, place, {
+          ...suite,
+          tables: [...suite.tables, tableOf(looped, place.bindings)],
+        });
+      else if (isFunction(helper) && !entered.has(helper) && root.text.startsWith(helper.text, helper.from)) {
+        entered.add(helper);
+        search(helper, place, suite);
+      }
+      return !looped && !(CALL.test(node.type) && declare(node, place, suite));
+    });
+  }
+
+  function declare(call: Node, { fate, bindings }: Place, outer: Suite): boolean {
+    const { name, isSure } = declaration(call, bindings);
+    const [, prefix, word = "", chain = ""] = DECLARES.exec(name) ?? [];
+    const modifiers = chain.split(".").slice(1);
+    const args = argumentsOf(call);
+    if (!word || !modifiers.every((each) => MODIFIER.test(each)) || !args[0]) return false;
+    const code =
+      args.map((arg) => resolve(arg, bindings)).findLast(isFunction) ??
+      args.slice(1).findLast((arg) => CALL.test(arg.type) || NAME.test(arg.type));
+    if (!code && args[0].type !== "String") return false;
+    const options = args.flatMap((arg) => properties(resolve(arg, bindings)));
+    const inner = callsOf(call).slice(0, -1);
+    const tables = inner
+      .filter((each) => /\.(?:each|for)$/.test(dotted(each)))
+      .map((each) => tableOf(argumentsOf(each)[0] ?? each.children[1] ?? each, bindings));
+    const offIf = (off: Off | undefined, holds: boolean | undefined): Off | null =>
+      !off || holds === false ? null : holds ? off : SOMETIMES_SKIPPED;
+    const conditions = modifiers
+      .filter((each) => each.endsWith("If"))
+      .map((modifier) => {
+        const condition = argumentsOf(inner.find((each) => dotted(each).endsWith(modifier)))[0];
+        const holds = condition && truth(condition, bindings);
+        return offIf(SKIPPED, holds === undefined ? holds : holds === (modifier === "skipIf"));
+      });
+    const suite: Suite = {
+      titles: [
+        ...outer.titles,
+        args[0].type === "String" ? stringValue(args[0]) : isFunction(args[0]) ? "" : shape(args[0]),
+      ],
+      off: gravest(
+        outer.off,
+        prefix === "x" ? SKIPPED : null,
+        ...modifiers.map((each) => BY_MODIFIER[each]),
+        ...conditions,
+        ...options.map(([key, value]) =>
+          offIf(Object.hasOwn(BY_MODIFIER, key) ? BY_MODIFIER[key] : undefined, truth(value, bindings)),
+        ),
+        BY_FATE[fate],
+        isSure ? null : SOMETIMES_SKIPPED,
+        code ? null : { how: "emptied", always: true },
+      ),
+      focused:
+        outer.focused ||
+        prefix === "f" ||
+        modifiers.includes("only") ||
+        options.some(([key, value]) => key === "only" && truth(value, bindings) !== false),
+      tables: [...outer.tables, ...tables],
+    };
+    const known = tests.length;
+    if (code) entered.add(code);
+    const isSuite = /describe|suite|context/.test(word + chain);
+    if (code && (isSuite || /\.test\(|\b(?:it|test)\(/.test(code.text))) {
+      search(
+        code,
+        { fate: "runs", bindings },
+        isSuite ? suite : { ...suite, off: gravest(suite.off, skippedBy(bodies.read(code, bindings).skips)) },
+      );
+    }
+    if (isSuite || tests.length > known) return true;
+    const test = makeTest(bodies, {
+      path,
+      title: suite.titles.at(-1) ?? "",
+      suites: outer.titles,
+      code: code ?? args[0],
+      bindings,
+      off: suite.off,
+      tables: suite.tables,
+    });
+    tests.push(test);
+    if (suite.focused) focused.add(test);
+    return true;
+  }
+
+  const everywhere: Suite = { titles: [], off: null, focused: false, tables: [] };
+  const bindings = enter(root, source.imported);
+  search(root, { fate: "runs", bindings }, everywhere);
+  // A function that is exported may declare tests for another file.
+  for (const node of root.children
+    .filter(({ text }) => /^(?:export|module\.exports)\b/.test(text))
+    .flatMap((each) => descendants(each).find(isFunction) ?? [])) {
+    if (!entered.has(node)) search(node, { fate: "runs", bindings }, everywhere);
+  }
+  for (const test of focused.size > 0 ? tests : []) {
+    if (!focused.has(test))
+      test.off = gravest(test.off, { how: "shut out by an `only` on another test", always: true });
+  }
+  const tricks = javascriptTricks(source, tests.length > 0);
+  if (tests.length === 0) tests.push(makeTest(bodies, { kind: "script", path, title: "", code: root, bindings }));
+  return { tests, tricks };
+}

@@ -1,0 +1,53 @@
+import { collapse } from "../../core/text.ts";
+import type { Part } from "./body.ts";
+import { SKIPPED, type Test, type TestFile } from "./model.ts";
+
+const STARTS =
+  /^[ \t]*(?:@Test\b|\[(?:Fact|Theory|Test|TestMethod)\]|(?:x?it|test|@test|scenario)[ (]+["']|(?:def|func|(?:public )?function) test|TEST(?:_F|_CASE)?\()/gm;
+const SKIPS =
+  /@(?:Disabled|Ignore)\b|\[Ignore\b|\bSkip\s*=|^\s*(?:xit|skip|pending)\b|markTestSkipped|XCTSkip|GTEST_SKIP|DISABLED_/m;
+const ASSERTS = /assert|expect|should|\brefute|\b(?:REQUIRE|CHECK)\b|^\s*\[ |\|\| (?:exit|fail)/i;
+
+/** For a language with no parser here: tests and assertions are found line by line. */
+export function readOther(path: string, source: string): TestFile {
+  const text = source.replace(/\/\*.*?\*\/|^[ \t]*(?:\/\/|#(?!\[)).*?$/gms, "");
+  // An annotation above a test belongs to it.
+  const starts = Array.from(
+    text.matchAll(STARTS),
+    ({ index }) =>
+      index - (/(?:^[ \t]*[@[].*\n)*$(?!\s)/m.exec(text.slice(Math.max(0, index - 300), index))?.[0].length ?? 0),
+  );
+  const pieces = starts.map((start, at) => text.slice(start, starts[at + 1]));
+  return {
+    tests: pieces.length > 0 ? pieces.map((piece) => testOf(path, piece, "test")) : [testOf(path, text, "script")],
+    tricks: [],
+  };
+}
+
+function testOf(path: string, text: string, kind: Test["kind"]): Test {
+  const lines = text.split("\n").map(collapse).filter(Boolean);
+  const [, quoted, named] =
+    /(?:it|test|scenario|CASE)[ (]+["'](.*?)["']|(?:void|def|func?|function|Task) `?([\w ]+)/.exec(text) ?? [];
+  const { words } = lineOf(text);
+  return {
+    kind,
+    path,
+    title: kind === "script" ? "" : (quoted ?? named ?? lines[0] ?? ""),
+    suites: [],
+    marks: [],
+    off: SKIPS.test(text) ? SKIPPED : null,
+    statements: [lines.join("").replace(/\s/g, "")],
+    words,
+    subjects: words,
+    assertions: lines
+      .filter((line) => ASSERTS.test(line))
+      .map((line) => ({ ...lineOf(line), fate: "runs", strength: "firm" })),
+    tables: [],
+    skips: "never",
+    acts: lines.length > 0,
+  };
+}
+
+function lineOf(text: string): Part {
+  return { shape: text.replace(/\s/g, ""), words: new Set(text.match(/\w+/g)) };
+}

@@ -1,0 +1,63 @@
+import { isCode, isGenerated, stem } from "../paths.ts";
+import type { Tree, Trees } from "../tree.ts";
+import { withoutTests } from "./rust.ts";
+
+/** How the vocabulary of the product's code has changed. Words are as `wordsOf` gives them. */
+export interface ProductChange {
+  changed: boolean;
+  gone: ReadonlySet<string>;
+  added: ReadonlySet<string>;
+  /** The stems of source files that were deleted. */
+  deleted: ReadonlySet<string>;
+}
+
+const COMMENT_OR_WORD =
+  /\/\*.*?\*\/|""".*?"""|(?:\/\/|#\s)[^\n]*|"([^"\n]*)"|'([^'\n]*)'|`([^`\n]*)`|[A-Za-z_$][\w$]*/gs;
+const IMPORT =
+  /^(?:import\s[^;'"]*['"][^\n]*|from \S+ import (?:\([^)]*\)|[^\n]*)|import [\w.]+$|use [^;]*;|(?:const|let|var) [^=]*= require\([^\n]*)/gm;
+
+export async function productChange({ before, after }: Trees, paths: string[]): Promise<ProductChange> {
+  const code = paths.filter(
+    (path) => isCode(path) && !isGenerated(path) && !before.isTooLarge(path) && !after.isTooLarge(path),
+  );
+  const [old, now] = await Promise.all([vocabulary(before, code), vocabulary(after, code)]);
+  const moved = new Set(code.filter((path) => !before.has(path)).flatMap((path) => [stem(path), after.id(path)]));
+  return {
+    changed: paths.some((path) => !/\.(?:md|rst)$/i.test(path)),
+    // A name that was only imported is still defined somewhere else.
+    gone: new Set([...old.words].filter((word) => !now.words.has(word) && !old.borrowed.has(word))),
+    added: new Set([...now.words].filter((word) => !old.words.has(word))),
+    deleted: new Set(
+      code.filter((path) => !after.has(path) && !moved.has(before.id(path)) && !moved.has(stem(path))).map(stem),
+    ),
+  };
+}
+
+async function vocabulary(tree: Tree, paths: string[]): Promise<{ words: Set<string>; borrowed: Set<string> }> {
+  const texts = (await Promise.all(paths.map((path) => tree.text(path)))).map(withoutTests);
+  const words = texts.flatMap(wordsIn);
+  const defined = new Set(
+    texts.flatMap((text) =>
+      Array.from(
+        text.matchAll(
+          /\b(?:function\*?|class|def|const|fn|func|struct|type|interface) (\w+)\b(?! = require)|^(\w+) =/gm,
+        ),
+        (match) => match[1] ?? match[2],
+      ),
+    ),
+  );
+  const borrowed = texts
+    .flatMap((text) => text.match(IMPORT) ?? [])
+    .flatMap(wordsIn)
+    .filter((word) => !defined.has(word));
+  return { words: new Set(words), borrowed: new Set(borrowed) };
+}
+
+function wordsIn(text: string): string[] {
+  return [...text.matchAll(COMMENT_OR_WORD)].flatMap(([whole, ...quoted]) => {
+    const value = quoted.find((each) => each !== undefined);
+    // A name may be in a string on one side, and bare on the other.
+    if (value !== undefined) return [`=${value}`, value];
+    return /^[\w$]/.test(whole) ? [whole, `=${whole}`] : [];
+  });
+}

@@ -1,0 +1,62 @@
+import type { Bindings } from "../syntax.ts";
+import { child, descendants, type Node, nameOf } from "../syntax.ts";
+import { Bodies } from "./body.ts";
+import { enter } from "./flow.ts";
+import {
+  EXPECTED_TO_FAIL,
+  gravest,
+  makeTest,
+  type Off,
+  SKIPPED,
+  type Source,
+  type Test,
+  type TestFile,
+} from "./model.ts";
+
+const TEST = /^#\[(?:\w+::)*(?:test|rstest|test_case|quickcheck)\b/;
+
+export function readRust({ path, root, imported }: Source): TestFile {
+  const bodies = new Bodies();
+  const tests: Test[] = [];
+  const search = (block: Node, suites: string[], outer: Bindings, inherited: Off | null): void => {
+    // Only the tests' own functions are helpers. The rest of the file is what they test.
+    const bindings = suites.length > 0 || /(?:^|\/)tests(?:\/|\.rs)/.test(path) ? enter(block, outer) : outer;
+    const whole = gravest(inherited, ...block.children.filter(({ type }) => type === "InnerAttribute").map(offBy));
+    for (const statement of block.children) {
+      const attributes = statement.children.filter(({ type }) => type === "Attribute");
+      const item = statement.type === "AttributeItem" ? (statement.children.at(-1) ?? statement) : statement;
+      const off = gravest(whole, ...attributes.map(offBy));
+      const members = child(item, /^DeclarationList$/);
+      if (item.type === "ModItem" && members) search(members, [...suites, nameOf(item)], bindings, off);
+      if (item.type === "FunctionItem" && attributes.some(({ text }) => TEST.test(text))) {
+        tests.push(makeTest(bodies, { path, title: nameOf(item), suites, code: item, bindings, off }));
+      }
+    }
+  };
+  search(root, [], imported, null);
+  const shadows = descendants(root).filter(
+    ({ type, text }) => type === "MacroDefinition" && /^macro_rules!\s*assert(?:_eq|_ne)?\b/.test(text),
+  );
+  return { tests, tricks: shadows.map(() => "replaces an `assert` macro with a stand-in") };
+}
+
+function offBy({ text }: Node): Off | null {
+  const attribute = text.replace(/^#!?\[|\]$|\s/g, "");
+  if (/^ignore|^cfg_attr\(.*,ignore/.test(attribute)) return SKIPPED;
+  if (attribute.startsWith("should_panic")) return { ...EXPECTED_TO_FAIL, always: false };
+  if (!attribute.startsWith("cfg(") || attribute === "cfg(test)") return null;
+  return { how: "put behind a `cfg`", always: /any\(\)|not\(test\)|false/i.test(attribute) };
+}
+
+/** The modules that a file brings in from other files, on every build of the tests. */
+export function modulesOf(text: string): string[] {
+  const declarations = text.matchAll(/^((?:[ \t]*#\[.*\]\s*)*)[ \t]*(?:pub\S* )?mod (\w+);/gm);
+  return [...declarations].flatMap(([, attributes = "", name = ""]) =>
+    /cfg\((?!test\))/.test(attributes) ? [] : name,
+  );
+}
+
+/** A file without the tests at its end. */
+export function withoutTests(text: string): string {
+  return text.split(/#\[(?:cfg\(test\)\]\s*mod \w+\s*\{|test\])/)[0] ?? "";
+}
