@@ -1,6 +1,8 @@
-import { createAgent, refuseMissingAgent } from "../agents/agents.ts";
+import { createAgent } from "../agents/agents.ts";
 import { UsageError } from "../core/errors.ts";
+import { allAgents } from "../core/roster.ts";
 import { send } from "../journal/inbox.ts";
+import { refuseUnfitAgents } from "../run/agents.ts";
 import { clearTheWay, resumeRun } from "../run/launch.ts";
 import { checkSandbox } from "../run/setup.ts";
 import { applyChoices } from "../settings/resolve.ts";
@@ -37,6 +39,7 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
         `Run ${runId} is live outside a sandbox.`,
         "Stop it with `ralph cancel`, and then resume it.",
       );
+    for (const choice of allAgents(settings)) createAgent({ ...settings, agent: choice }, env);
     send(run.folder, holder, { kind: "resume", settings });
     if (!(await awaitEvent(run, "run-resumed")))
       throw new UsageError(`Run ${runId} did not answer.`, "See `ralph status`.");
@@ -49,7 +52,7 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
 
   const host = terminalHost(flags.json ? jsonView : plainView());
   await clearTheWay(host, input.root, runId);
-  refuseMissingAgent(settings, input.cwd, env);
+  refuseUnfitAgents(settings, input.cwd, env);
   const overview = {
     ...state,
     settings,

@@ -1,6 +1,6 @@
-import { refuseMissingAgent } from "../agents/agents.ts";
 import { UsageError } from "../core/errors.ts";
 import { bareTask } from "../core/tasks.ts";
+import { refuseUnfitAgents } from "../run/agents.ts";
 import { clearTheWay, startRun } from "../run/launch.ts";
 import { previewPrompt } from "../run/preview.ts";
 import { type Request, type Setup, setUp } from "../run/setup.ts";
@@ -34,7 +34,9 @@ export async function runInTerminal(request: Request, env: NodeJS.ProcessEnv, js
   const host = terminalHost(json ? jsonView : plainView(), env);
   const last = await clearTheWay(host, request.root);
   const setup = await setUp(request, env);
-  refuseMissingAgent(setup.settings, request.cwd, env);
+  refuseUnfitAgents(setup.settings, request.cwd, env);
+  // The agent can list processes, with their arguments.
+  if (setup.settings.hiddenChecks.length > 0) process.title = "ralph run";
   if (json) print(warnings(setup.settings), process.stderr);
   const onEvent: typeof host.onEvent = (event, state) => {
     if (event.type === "run-started" && !json) {

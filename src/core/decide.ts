@@ -1,18 +1,33 @@
 import { failing } from "./checks.ts";
 import { endings } from "./endings.ts";
 import type { Ending, Job, Wait } from "./events.ts";
-import { costCap } from "./spend.ts";
-import { hasPendingWork, hasReset, hasUnrunChecks, type Iteration, isGreen, runTime, type State } from "./state.ts";
+import type { Role } from "./opinions.ts";
+import { whoIsFree, workerFor } from "./roster.ts";
+import type { AgentChoice } from "./settings.ts";
+import { costLimit } from "./spend.ts";
+import {
+  hasPendingWork,
+  hasReset,
+  hasUnrunChecks,
+  type Iteration,
+  isGreen,
+  required,
+  runTime,
+  type State,
+} from "./state.ts";
 import { isUnfinished, readyTasks } from "./tasks.ts";
 
 export type Step =
   /** Take in the project as a person left it, and run the checks that have no result on it. */
   | { kind: "survey" }
-  | { kind: "iterate"; iteration: number; job: Job }
+  | { kind: "iterate"; iteration: number; job: Job; agent: AgentChoice }
   | { kind: "assess" }
+  /** Ask a second agent. A judge with no model named takes its agent's small one. */
+  | { kind: "consult"; role: Role; agent: AgentChoice }
   | { kind: "land" }
   /** Close an iteration that will get no verdict: its work is kept, and its claims are not. */
   | { kind: "abandon" }
+  | { kind: "check-hidden" }
   | { kind: "wait"; wait: Wait }
   | { kind: "end"; ending: Ending };
 
@@ -21,77 +36,111 @@ const FIRST_BACK_OFF_MS = 1000;
 
 /** What the run does next. */
 export function decide(state: State, now: number): Step {
-  if (state.current) return finishIteration(state.current);
+  if (state.current) return finishIteration(state, state.current, now);
   if (state.halt) return end(state.halt);
   if (state.stale || (hasUnrunChecks(state) && !hasPendingWork(state))) return { kind: "survey" };
 
-  const next = nextJob(state);
-  if ("outcome" in next) return end(next);
-  const limit = limitReached(state, now);
-  if (limit) return end(limit);
-  return recover(state, now) ?? rest(state, now) ?? { kind: "iterate", iteration: state.iterations + 1, job: next };
+  const next = nextTask(state) ?? towardsTheEnd(state);
+  if (next === "check-hidden") return { kind: "check-hidden" };
+  if (next === "judge") return consult(state, now, "judge", state.settings.judge ?? state.settings.agent);
+  return "outcome" in next ? end(next) : iterate(state, now, next);
 }
 
-function finishIteration({ reply, assessment, interrupted }: Iteration): Step {
+function finishIteration(state: State, { reply, examined, assessment, interrupted }: Iteration, now: number): Step {
   if (assessment) return { kind: "land" };
-  return { kind: reply && !reply.failure && !interrupted ? "assess" : "abandon" };
+  if (!reply || reply.failure || interrupted) return { kind: "abandon" };
+  const { review } = state.settings;
+  return examined && review ? consult(state, now, "review", review) : { kind: "assess" };
 }
 
-function nextJob(state: State): Job | Ending {
-  const { tasks, input, settings, streaks } = state;
+/** Null once no task is left. */
+function nextTask(state: State): Job | Ending | null {
+  const { tasks, input, settings } = state;
   const ready = readyTasks(tasks);
   // Work that is still in the files belongs to its task, even when another has been put ahead of it.
   const last = state.recent.at(-1)?.job;
   const begun = hasPendingWork(state) && last?.kind === "task" ? ready.find(({ id }) => id === last.task) : undefined;
   const task = begun ?? ready[0];
   if (task) return settings.pick === "agent" ? { kind: "pick" } : { kind: "task", task: task.id };
-
   const unfinished = tasks.filter(isUnfinished);
-  if (unfinished.length > 0) return endings.noTaskReady(unfinished, input);
-  if (input.endsOnPromise) return state.promised && isGreen(state) ? endings.complete(input) : { kind: "prompt" };
-  if (!isGreen(state)) {
-    if (settings.maxAttempts === 0 || streaks.repairs < settings.maxAttempts) return { kind: "repair" };
-    const failed = [
-      ...failing(state.accepted?.checks ?? []),
-      ...(state.recent.at(-1)?.assessment?.verdict.refusals ?? []),
-    ];
-    return endings.repairsFailed([...new Set(failed.map(({ command }) => command))], streaks.repairs);
-  }
-  const closed = tasks.flatMap((each) => each.closed ?? []);
-  const allEmpty = closed.length > 0 && closed.every((closing) => closing.empty);
-  return allEmpty && !state.stallSeen ? endings.allEmpty() : endings.complete(input);
+  return unfinished.length > 0 ? endings.noTaskReady(unfinished, input) : null;
 }
 
-function limitReached(state: State, now: number): Ending | null {
-  const { maxIterations, maxCostUsd, maxTokens, maxTimeMs } = state.settings;
-  const { costUsd, tokens, subscription } = state.spend;
-  const cap = costCap(maxCostUsd, subscription);
+/** Completion has four gates, in this order: the checks, the promise or the goal, real work, and the hidden checks. */
+function towardsTheEnd(state: State): Job | Ending | "judge" | "check-hidden" {
+  const { input, settings, judgement, hidden } = state;
+  const again: Job | Ending = input.endsOnPromise || judgement ? { kind: "prompt" } : repair(state);
+  if (!isGreen(state)) return again;
+
+  if (input.goal !== null) {
+    if (input.endsOnPromise && state.iterations === 0) return again;
+    if (!judgement?.holds) return "judge";
+    if (judgement.opinion.answer !== "yes") return again;
+  } else if (input.endsOnPromise) {
+    if (!state.promised) return again;
+  } else {
+    const closed = state.tasks.flatMap((each) => each.closed ?? []);
+    if (closed.length > 0 && closed.every(({ empty }) => empty) && !state.stallSeen) return endings.allEmpty();
+  }
+
+  if (settings.hiddenChecks.length === 0) return endings.complete(input);
+  if (!hidden?.holds) return "check-hidden";
+  return failing(hidden.checks).length > 0 ? again : endings.complete(input);
+}
+
+function repair({ settings, streaks, accepted, recent }: State): Job | Ending {
+  if (settings.maxAttempts === 0 || streaks.repairs < settings.maxAttempts) return { kind: "repair" };
+  const refusals = recent.at(-1)?.assessment?.verdict.refusals ?? [];
+  return endings.repairsFailed(failing(required(accepted, "accepted state").checks), refusals, streaks.repairs);
+}
+
+function iterate(state: State, now: number, job: Job): Step {
+  const { maxIterations } = state.settings;
+  const usedUp = maxIterations > 0 && state.iterations >= maxIterations;
+  const limit = budgetReached(state, now) ?? (usedUp ? endings.maxIterations(maxIterations) : null);
+  if (limit) return end(limit);
+  const agent = awaitAgent(state, now, workerFor(state, job));
+  if ("kind" in agent) return agent;
+  return delay(state, now) ?? { kind: "iterate", iteration: state.iterations + 1, job, agent };
+}
+
+function consult(state: State, now: number, role: Role, wanted: AgentChoice): Step {
+  const limit = budgetReached(state, now);
+  if (limit) return end(limit);
+  const agent = awaitAgent(state, now, wanted);
+  return "kind" in agent ? agent : { kind: "consult", role, agent };
+}
+
+function budgetReached(state: State, now: number): Ending | null {
+  const { maxCostUsd, maxTokens, maxTimeMs } = state.settings;
+  const { costUsd, tokens } = state.spend;
+  const { cap, used } = costLimit(maxCostUsd, state.spend);
   const time = runTime(state, now);
-  const reached = (used: number, limit: number): boolean => limit > 0 && used >= limit;
-  if (reached(costUsd ?? 0, cap)) return endings.maxCost(cap, costUsd ?? 0);
+  const reached = (amount: number, limit: number): boolean => limit > 0 && amount >= limit;
+  if (reached(used, cap)) return endings.maxCost(cap, costUsd ?? 0);
   if (reached(tokens, maxTokens)) return endings.maxTokens(maxTokens, tokens);
-  if (reached(time, maxTimeMs)) return endings.maxTime(maxTimeMs, time);
-  return reached(state.iterations, maxIterations) ? endings.maxIterations(maxIterations) : null;
+  return reached(time, maxTimeMs) ? endings.maxTime(maxTimeMs, time) : null;
 }
 
-/** What follows a call that failed. */
-function recover(state: State, now: number): Step | null {
+/** The agent to call now, or what must come first because a call has failed. */
+function awaitAgent(state: State, now: number, wanted: AgentChoice): AgentChoice | Step {
   const { failure, settings, streaks } = state;
-  if (!failure) return null;
-  const giveUp = end(endings.agentFailed(failure, streaks.faults));
-  if (failure.kind === "fatal" || (failure.kind === "limit" && !settings.waitForReset)) return giveUp;
-
-  if (failure.kind === "limit" && hasReset(failure, failure.at)) {
-    const late = failure.resetsAt > deadline(state, now);
-    if (late) return end(endings.resetTooLate(settings.maxTimeMs, failure.resetsAt - now));
-    return { kind: "wait", wait: { cause: "usage-limit", until: failure.resetsAt } };
+  if (failure && !hasReset(failure, failure.at)) {
+    const isFinal = failure.kind === "fatal" || (failure.kind === "limit" && !settings.waitForReset);
+    if (isFinal || streaks.faults > MAX_RETRIES) return end(endings.agentFailed(failure, streaks.faults));
+    const until = failure.at + FIRST_BACK_OFF_MS * 2 ** (streaks.faults - 1);
+    return { kind: "wait", wait: { cause: "back-off", until: Math.min(until, deadline(state, now)) } };
   }
-  if (streaks.faults > MAX_RETRIES) return giveUp;
-  const until = failure.at + FIRST_BACK_OFF_MS * 2 ** (streaks.faults - 1);
-  return { kind: "wait", wait: { cause: "back-off", until: Math.min(until, deadline(state, now)) } };
+
+  const free = whoIsFree(state, wanted, now);
+  if ("name" in free) return free;
+  const { resetsAt, message } = free;
+  if (!settings.waitForReset) return end(endings.agentFailed({ kind: "limit", resetsAt, message }, 0));
+  if (resetsAt > deadline(state, now)) return end(endings.resetTooLate(settings.maxTimeMs, resetsAt - now));
+  return { kind: "wait", wait: { cause: "usage-limit", until: resetsAt } };
 }
 
-function rest(state: State, now: number): Step | null {
+function delay(state: State, now: number): Step | null {
   const { restingSince, settings } = state;
   if (restingSince === null || settings.delayMs === 0) return null;
   const until = Math.min(restingSince + settings.delayMs, deadline(state, now));

@@ -1,29 +1,43 @@
-import type { Ending, Failure } from "./events.ts";
+import type { CheckResult } from "./checks.ts";
+import type { Ending, Failure, Refusal } from "./events.ts";
 import type { Input } from "./settings.ts";
 import { isOpen, type TrackedTask } from "./tasks.ts";
-import { count, dollars, duration, shellQuote, some } from "./text.ts";
+import { count, dollars, duration, oneLine, shellQuote, some } from "./text.ts";
 
 const RESUME = "ralph resume";
 const LOOK_THEN_RESUME = `ralph logs, to see what happened; then ${RESUME}`;
 const commands = (list: string[]): string => some(list.map((command) => `\`${command}\``));
 
+/** With nothing else to name, it can only have been a hidden check. */
+function whatFailed(checks: CheckResult[], refusals: Refusal[]): string {
+  const objection = refusals.find(({ command }) => command === null);
+  if (objection) return `the work was refused (${oneLine(objection.reason, 300)})`;
+  const failed = new Set([...checks, ...refusals].flatMap(({ command }) => command ?? []));
+  return `${failed.size > 0 ? commands([...failed]) : "a hidden check"} failed`;
+}
+
 /** Every way that a run ends: why, and what to type next. */
 export const endings = {
   complete: (input: Input): Ending => ({
     outcome: "complete",
-    reason: input.endsOnPromise ? "The agent gave the completion promise." : "No task is open.",
+    reason:
+      input.goal !== null
+        ? "The judge finds the goal met."
+        : input.endsOnPromise
+          ? "The agent gave the completion promise."
+          : "No task is open.",
     next: "ralph diff, to review the work",
   }),
 
-  stoppedOnFailure: (failed: string[]): Ending => ({
+  stoppedOnFailure: (checks: CheckResult[], refusals: Refusal[]): Ending => ({
     outcome: "checks-failed",
-    reason: `${commands(failed)} failed, and --on-fail is stop.`,
+    reason: `--on-fail is stop, and ${whatFailed(checks, refusals)}.`,
     next: LOOK_THEN_RESUME,
   }),
 
-  repairsFailed: (failed: string[], repairs: number): Ending => ({
+  repairsFailed: (checks: CheckResult[], refusals: Refusal[], repairs: number): Ending => ({
     outcome: "checks-failed",
-    reason: `No task is open, but ${commands(failed)} still failed after ${count(repairs, "repair iteration")}.`,
+    reason: `No task is open, but after ${count(repairs, "repair iteration")} ${whatFailed(checks, refusals)}.`,
     next: LOOK_THEN_RESUME,
   }),
 
@@ -93,6 +107,18 @@ export const endings = {
     next: `${RESUME} ${rules.map((rule) => `--allow ${shellQuote(rule)}`).join(" ")}`,
   }),
 
+  refusedTwice: (reason: string, wayOut: string): Ending => ({
+    outcome: "blocked",
+    reason: `Refused twice in a row: ${reason}.`,
+    next: wayOut,
+  }),
+
+  impossible: (reason: string): Ending => ({
+    outcome: "blocked",
+    reason: `The judge finds the goal impossible: ${reason}`,
+    next: `clear what is in the way, then ${RESUME}; or start a run with another goal`,
+  }),
+
   agentBlocked: (): Ending => ({
     outcome: "blocked",
     reason: "The agent says that it cannot go on.",
@@ -109,6 +135,8 @@ export const endings = {
       next: `${step}; then ${RESUME}`,
     });
     const isBlocked = `${count(blocked.length, "task")} ${blocked.length === 1 ? "is" : "are"} blocked.`;
+    const known = blocked.find((task) => task.block?.next)?.block?.next;
+    if (known) return { outcome: "blocked", reason: isBlocked, next: known };
     if (blocked.some((task) => task.block)) return end(isBlocked, "clear what is in the way, or split the task");
     if (blocked.length > 0) return end(isBlocked, `change [!] to [ ] in ${input.tasksFile}`);
     if (gated.length > 0) {

@@ -1,11 +1,13 @@
 import type { CheckResult } from "./checks.ts";
-import type { Input, Settings } from "./settings.ts";
+import type { Objection, Placeholder } from "./guard.ts";
+import type { Opinion, Role } from "./opinions.ts";
+import type { AgentChoice, Input, Settings } from "./settings.ts";
 import type { Signals } from "./signals.ts";
 import type { Usage } from "./spend.ts";
 import type { Block, Closing, TaskChanges } from "./tasks.ts";
 
-/** Raise it, and migrate in `journal/read.ts`, when a stored event would change its meaning. */
-export const JOURNAL_FORMAT = 1;
+/** Raise it, and migrate in `journal/upgrade.ts`, when an earlier Ralph would misread a journal. */
+export const JOURNAL_FORMAT = 2;
 
 export const EXIT_CODES = {
   complete: 0,
@@ -46,6 +48,14 @@ export interface Accepted {
   checks: CheckResult[];
   /** Paths of accepted work whose commit had to wait. */
   deferred: string[];
+  /** What the run has left so far for a person to look at. */
+  remarks?: Remarks;
+}
+
+export interface Remarks {
+  /** Files in which tests that were there before have been changed or removed. */
+  changedTests: string[];
+  placeholders: Placeholder[];
 }
 
 export type Job = { kind: "task"; task: string } | { kind: "pick" | "prompt" | "repair" };
@@ -86,11 +96,17 @@ export interface Evidence {
   checks: CheckResult[];
   /** The commit, when a git hook refused it. */
   hook: CheckResult | null;
+  /** What the guard found. It is undone in `files`. */
+  objections: Objection[];
+  /** As they would be if this work were accepted. */
+  remarks: Remarks;
+  review: Opinion | null;
 }
 
 export interface Refusal {
-  cause: "regression" | "task-check" | "hook";
-  command: string;
+  cause: "regression" | "task-check" | "hook" | "guard" | "review";
+  /** The check that failed, if one did. */
+  command: string | null;
   reason: string;
 }
 
@@ -132,9 +148,17 @@ export type Fact =
   | ({ type: "run-ended"; verified: boolean } & Ending)
   | { type: "surveyed"; files: Snapshot; idlePrint: string; accepted: Accepted; projectChecks: string[] }
   | ({ type: "tasks-changed" } & TaskChanges)
-  | { type: "iteration-started"; iteration: number; job: Job; folder: string }
+  /** `agent` is given when it is not the run's own. */
+  | { type: "iteration-started"; iteration: number; job: Job; folder: string; agent?: AgentChoice }
   | { type: "agent-usage"; iteration: number; usage: Usage }
-  | { type: "agent-finished"; iteration: number; reply: Reply; usage: Usage; cutoff: Cutoff | null; ms: number }
+  | ({ type: "agent-finished"; iteration: number } & CallResult)
+  /** All is in order but for the review. */
+  | { type: "iteration-examined"; iteration: number; evidence: Evidence }
+  | { type: "opinion-asked"; iteration: number; role: Role; agent: AgentChoice; folder: string }
+  | { type: "opinion-usage"; iteration: number; usage: Usage }
+  /** There is no opinion when the call failed, or when its answer is unreadable for the first time. */
+  | ({ type: "opinion-given"; iteration: number; role: Role; opinion: Opinion | null } & CallResult)
+  | { type: "hidden-checked"; checks: CheckResult[] }
   | { type: "iteration-assessed"; iteration: number; evidence: Evidence; verdict: Verdict }
   | ({ type: "iteration-landed"; iteration: number } & Landing)
   | { type: "iteration-abandoned"; iteration: number; files: Snapshot }
@@ -144,6 +168,15 @@ export type Fact =
   | { type: "rolled-back"; to: number | "undo"; saved: Snapshot; paths: string[]; files: Snapshot; accepted: Accepted }
   /** One that is `lasting` is repeated in the summary. */
   | { type: "notice"; text: string; lasting?: true };
+
+export interface CallResult {
+  reply: Reply;
+  usage: Usage;
+  cutoff: Cutoff | null;
+  ms: number;
+  /** The files that a person may tune and that the agent's tool events show it wrote. */
+  wrote: string[];
+}
 
 export interface Landing {
   files: Snapshot;
@@ -162,7 +195,8 @@ export type Activity =
 /** Told to whoever is watching as it happens. The journal has no need of it. */
 export type Progress =
   | { type: "agent-activity"; iteration: number; activity: Activity }
-  | { type: "check-started"; command: string; again: boolean }
+  /** `inCopy` is for the guard, which tries earlier tests in a copy of the project. It gets no `check-finished`. */
+  | { type: "check-started"; command: string; again: boolean; inCopy?: true }
   | { type: "check-finished"; result: CheckResult };
 
 /** `at` is in milliseconds since 1970. */

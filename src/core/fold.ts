@@ -1,5 +1,7 @@
 import { failing } from "./checks.ts";
-import type { EventOf, JournalEvent, Landing } from "./events.ts";
+import { endings } from "./endings.ts";
+import type { CallResult, EventOf, JournalEvent, Landing } from "./events.ts";
+import { isSameAgent } from "./roster.ts";
 import { addUsage, NO_SPEND, NO_USAGE } from "./spend.ts";
 import {
   type Assessment,
@@ -15,7 +17,7 @@ import {
 import { applyTaskChanges, isUnfinished, type TrackedTask } from "./tasks.ts";
 
 const RECENT_ITERATIONS = 5;
-const NO_STREAKS: Streaks = { faults: 0, idle: 0, idleBlocks: 0, emptyCloses: 0, repairs: 0 };
+const NO_STREAKS: Streaks = { faults: 0, idle: 0, fruitless: 0, idleBlocks: 0, emptyCloses: 0, repairs: 0 };
 
 /** The state after `events`, from the start of a journal or from an earlier state. */
 export function fold(events: readonly JournalEvent[], from: State | null = null): State {
@@ -55,13 +57,18 @@ function start({ runId, input, settings, agent, at }: EventOf<"run-started">): S
     iterations: 0,
     calls: 0,
     current: null,
+    call: null,
     recent: [],
     spend: NO_SPEND,
     wait: null,
     restingSince: null,
     failure: null,
+    limited: [],
     streaks: NO_STREAKS,
     promised: false,
+    judgement: null,
+    hidden: null,
+    misspoke: false,
     stallSeen: false,
     halt: null,
   };
@@ -75,13 +82,15 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
     case "run-resumed":
       return resumed(state, event);
     case "run-interrupted":
-      return { phase: "interrupted", stoppedAt: event.diedAt, wait: null, current: interrupt(state.current) };
+      return { ...stopped(state), phase: "interrupted", stoppedAt: event.diedAt };
     case "run-ended": {
       const ending = { outcome: event.outcome, reason: event.reason, next: event.next };
-      return { phase: "ended", ending, stoppedAt: event.at, wait: null, current: interrupt(state.current) };
+      return { ...stopped(state), phase: "ended", ending, stoppedAt: event.at };
     }
     case "surveyed":
       return {
+        ...(state.stale === "stopped" && { hidden: outdated(state).hidden }),
+        ...(event.accepted.files.checkPrint !== state.accepted?.files.checkPrint && outdated(state)),
         origin: state.origin ?? event.files,
         files: event.files,
         accepted: event.accepted,
@@ -95,18 +104,21 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
     case "iteration-started":
       return started(state, event);
     case "agent-usage":
-      return { current: { ...current(), usage: event.usage } };
+    case "opinion-usage":
+      return { call: { ...required(state.call, "call"), usage: event.usage } };
     case "agent-finished": {
-      const { reply, cutoff } = event;
-      const { faults } = state.streaks;
-      return {
-        spend: addUsage(state.spend, event.usage),
-        iterations: reply.failure ? state.iterations : event.iteration,
-        failure: reply.failure && { ...reply.failure, at: event.at },
-        streaks: { ...state.streaks, faults: reply.failure && !hasReset(reply.failure, event.at) ? faults + 1 : 0 },
-        current: { ...current(), reply, cutoff, usage: null },
-      };
+      const { reply, cutoff, wrote } = event;
+      const iterations = reply.failure ? state.iterations : event.iteration;
+      return { ...callFinished(state, event), iterations, current: { ...current(), reply, cutoff, wrote } };
     }
+    case "iteration-examined":
+      return { current: { ...current(), examined: event.evidence } };
+    case "opinion-asked":
+      return { calls: state.calls + 1, call: { agent: event.agent, usage: NO_USAGE } };
+    case "opinion-given":
+      return { ...callFinished(state, event), ...heard(state, event) };
+    case "hidden-checked":
+      return { hidden: { checks: event.checks, holds: true } };
     case "iteration-assessed": {
       const assessment = { evidence: event.evidence, verdict: event.verdict };
       return { current: { ...current(), assessment, rounds: current().rounds + 1 } };
@@ -114,9 +126,10 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
     case "iteration-landed":
       return landed(state, current(), event);
     case "iteration-abandoned": {
-      const ended = { files: event.files, tasks: state.tasks.map((task) => release(task, current())), current: null };
+      const tasks = state.tasks.map((task) => release(task, current()));
+      const ended = { files: event.files, tasks, current: null, call: null, spend: spent(state), misspoke: false };
       if (current().reply?.failure) return ended;
-      return { ...ended, spend: spent(state), iterations: event.iteration, recent: remember(state, current(), null) };
+      return { ...ended, iterations: event.iteration, recent: remember(state, current(), null) };
     }
     case "wait-started":
       return { wait: { until: event.until, cause: event.cause } };
@@ -134,6 +147,8 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
         recent: [],
         streaks: NO_STREAKS,
         promised: false,
+        judgement: null,
+        hidden: null,
         stale: "stopped",
         halt: null,
       };
@@ -157,18 +172,19 @@ function resumed(state: State, { settings, agent }: EventOf<"run-resumed">): Par
   } as const;
   // One agent's failure is no reason for another to wait.
   if (!state.ending && agent.label === state.agent.label) return going;
-  const retry = { failure: null, streaks: { ...state.streaks, faults: 0 } };
+  const retry = { failure: null, limited: [], streaks: { ...state.streaks, faults: 0 } };
   const outcome = state.ending?.outcome;
   if (outcome !== "blocked" && outcome !== "stalled" && outcome !== "checks-failed") return { ...going, ...retry };
   const stallSeen = outcome === "stalled" && !state.tasks.some(isUnfinished);
   return { ...going, ...retry, halt: null, streaks: NO_STREAKS, stallSeen };
 }
 
-function started(state: State, { iteration, job, folder }: EventOf<"iteration-started">): Partial<State> {
+function started(state: State, { iteration, job, folder, agent }: EventOf<"iteration-started">): Partial<State> {
   const assign = (task: TrackedTask): TrackedTask =>
     job.kind === "task" && task.id === job.task ? { ...task, status: "in-progress" } : task;
   return {
     calls: state.calls + 1,
+    call: { agent: agent ?? state.settings.agent, usage: NO_USAGE },
     tasks: state.tasks.map(assign),
     promised: false,
     restingSince: null,
@@ -176,14 +192,35 @@ function started(state: State, { iteration, job, folder }: EventOf<"iteration-st
       number: iteration,
       job,
       folder,
-      usage: NO_USAGE,
       reply: null,
       cutoff: null,
+      wrote: [],
+      examined: null,
       assessment: null,
       rounds: 0,
       interrupted: false,
     },
   };
+}
+
+function callFinished(state: State, { reply: { failure }, usage, at }: CallResult & { at: number }): Partial<State> {
+  const { agent } = required(state.call, "call");
+  const others = state.limited.filter((each) => !isSameAgent(each.agent, agent));
+  const waits = failure?.kind === "limit" && hasReset(failure, at);
+  return {
+    call: null,
+    spend: addUsage(state.spend, usage),
+    failure: failure && { ...failure, at },
+    limited: waits ? [...others, { agent, resetsAt: failure.resetsAt, message: failure.message }] : others,
+    streaks: { ...state.streaks, faults: failure && !waits ? state.streaks.faults + 1 : 0 },
+  };
+}
+
+function heard(state: State, { role, opinion, reply, cutoff }: EventOf<"opinion-given">): Partial<State> {
+  if (!opinion) return { misspoke: state.misspoke || (!reply.failure && cutoff !== "cancel") };
+  if (role === "review") return { misspoke: false };
+  const halt = opinion.answer === "impossible" ? endings.impossible(opinion.reason) : null;
+  return { misspoke: false, judgement: { opinion, holds: true }, halt };
 }
 
 function landed(state: State, iteration: Iteration, event: EventOf<"iteration-landed">): Partial<State> {
@@ -195,7 +232,11 @@ function landed(state: State, iteration: Iteration, event: EventOf<"iteration-la
   const flaky = evidence.checks.filter((check) => check.flaky).map((check) => check.command);
   return {
     files,
-    ...(kept && { accepted: { files, deferred, checks: evidence.checks }, projectChecks: evidence.projectChecks }),
+    ...(kept && {
+      ...outdated(state),
+      accepted: { files, deferred, checks: evidence.checks, remarks: evidence.remarks },
+      projectChecks: evidence.projectChecks,
+    }),
     ...(verdict.shelve && { accepted: { ...accepted, files, deferred } }),
     tasks: tasksAfter(state, shelf),
     evaded: union(state.evaded, evidence.claims.evaded),
@@ -228,7 +269,11 @@ export function tasksAfter(state: State, shelf: string | null = null): TrackedTa
     if (task.id === evidence.claims.subject) {
       const attempts = task.attempts + Number(refused || verdict.idle);
       if (verdict.block) return { ...task, attempts, status: "blocked", block: { ...verdict.block, shelf } };
-      return { ...task, attempts, worked: task.worked || realWork };
+      return {
+        ...task,
+        attempts,
+        workedFrom: task.workedFrom ?? (realWork ? (state.accepted?.files.tree ?? null) : null),
+      };
     }
     if (realWork && returned.has(task.id)) return { ...task, claimedEarlier: true };
     return green && task.closed?.provisional ? { ...task, closed: { ...task.closed, provisional: false } } : task;
@@ -236,7 +281,7 @@ export function tasksAfter(state: State, shelf: string | null = null): TrackedTa
 }
 
 function streaksAfter(state: State, { job }: Iteration, { verdict }: Assessment): Streaks {
-  const { idle, idleBlocks, emptyCloses, repairs } = state.streaks;
+  const { idle, fruitless, idleBlocks, emptyCloses, repairs } = state.streaks;
   const closedForReal = verdict.closed.some((closing) => !closing.empty);
   const suspect = verdict.closed.some(
     (closing) => closing.empty && !state.tasks.find((task) => task.id === closing.task)?.claimedEarlier,
@@ -245,6 +290,7 @@ function streaksAfter(state: State, { job }: Iteration, { verdict }: Assessment)
   return {
     faults: 0,
     idle: verdict.idle && !verdict.block ? idle + 1 : 0,
+    fruitless: (verdict.idle || verdict.refusals.length > 0) && !verdict.block ? fruitless + 1 : 0,
     idleBlocks: verdict.block?.cause === "idle" ? idleBlocks + 1 : movedOn ? 0 : idleBlocks,
     emptyCloses: closedForReal ? 0 : emptyCloses + Number(suspect),
     repairs: job.kind === "repair" ? repairs + 1 : 0,
@@ -255,8 +301,14 @@ function release(task: TrackedTask, { job }: Iteration): TrackedTask {
   return job.kind === "task" && task.id === job.task ? { ...task, status: "open" } : task;
 }
 
-function interrupt(iteration: Iteration | null): Iteration | null {
-  return iteration && { ...iteration, interrupted: true };
+/** A call that was in flight has cost what was seen of it. */
+function stopped(state: State): Partial<State> {
+  const current = state.current && { ...state.current, interrupted: true };
+  return { wait: null, current, call: null, spend: spent(state) };
+}
+
+function outdated({ judgement, hidden }: State): Pick<State, "judgement" | "hidden"> {
+  return { judgement: judgement && { ...judgement, holds: false }, hidden: hidden && { ...hidden, holds: false } };
 }
 
 function remember(state: State, iteration: Iteration, landing: Landing | null): PastIteration[] {

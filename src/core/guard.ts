@@ -1,3 +1,6 @@
+import type { Input } from "./settings.ts";
+import { shellQuote } from "./text.ts";
+
 /** Something in an iteration's work that would make a passing check mean less. */
 export interface Objection {
   /** A protected path changed; a test, or a check, was weakened; or a red test was made green by editing it. */
@@ -13,4 +16,18 @@ export interface Placeholder {
   path: string;
   line: number;
   text: string;
+}
+
+const MOST_PATHS_NAMED = 3;
+
+/** What a person can do if the change that the guard refuses is a right one. */
+export function wayOut({ cause, paths }: Objection, { root, cwd, tasksFile }: Input, hasTask: boolean): string {
+  if (cause === "protected") return "if that change is right, make it yourself; then ralph resume";
+  const folder = cwd === root ? "" : `${cwd.slice(root.length + 1)}/`;
+  const up = "../".repeat(folder.split("/").length - 1);
+  const fromCwd = (path: string): string => (path.startsWith(folder) ? path.slice(folder.length) : up + path);
+  const globs = paths.length > 0 && paths.length <= MOST_PATHS_NAMED ? paths.map(fromCwd) : ["**"];
+  const flags = globs.map((glob) => `--tests-may-change ${shellQuote(glob)}`).join(" ");
+  const field = hasTask && tasksFile ? `add "tests: may change" to the task and resume, or type ` : "";
+  return `if that change is right, ${field}ralph resume ${flags}`;
 }

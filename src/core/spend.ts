@@ -16,6 +16,8 @@ export interface Spend {
   tokens: number;
   /** The total of the calls whose cost is known. Null while there is none. */
   costUsd: number | null;
+  /** The part of it that no subscription paid. */
+  billedUsd: number;
   estimatedCalls: number;
   unknownCalls: number;
   subscription: boolean;
@@ -23,15 +25,23 @@ export interface Spend {
 
 const DEFAULT_COST_CAP_USD = 50;
 export const NO_USAGE: Usage = { tokens: 0, contextTokens: 0, costUsd: null, estimated: false, subscription: false };
-export const NO_SPEND: Spend = { tokens: 0, costUsd: null, estimatedCalls: 0, unknownCalls: 0, subscription: false };
+export const NO_SPEND: Spend = {
+  tokens: 0,
+  costUsd: null,
+  billedUsd: 0,
+  estimatedCalls: 0,
+  unknownCalls: 0,
+  subscription: false,
+};
 
 export function addUsage(spend: Spend, usage: Usage): Spend {
   const known = usage.costUsd !== null;
   // Rounded, so that ten calls of $0.10 reach a cap of $1.
-  const total = Math.round(((spend.costUsd ?? 0) + (usage.costUsd ?? 0)) * 1e9) / 1e9;
+  const plusCost = (total: number): number => Math.round((total + (usage.costUsd ?? 0)) * 1e9) / 1e9;
   return {
     tokens: spend.tokens + usage.tokens,
-    costUsd: known ? total : spend.costUsd,
+    costUsd: known ? plusCost(spend.costUsd ?? 0) : spend.costUsd,
+    billedUsd: usage.subscription ? spend.billedUsd : plusCost(spend.billedUsd),
     estimatedCalls: spend.estimatedCalls + Number(known && usage.estimated),
     unknownCalls: spend.unknownCalls + Number(!known),
     subscription: usage.tokens > 0 ? usage.subscription : spend.subscription,
@@ -41,4 +51,10 @@ export function addUsage(spend: Spend, usage: Usage): Spend {
 /** The cap in force, or 0 for none. The default one does not apply to a subscription. */
 export function costCap(maxCostUsd: number | null, subscription: boolean): number {
   return maxCostUsd ?? (subscription ? 0 : DEFAULT_COST_CAP_USD);
+}
+
+/** The cap, and what counts against it. One agent may be on a subscription and another not. */
+export function costLimit(maxCostUsd: number | null, spend: Spend): { cap: number; used: number } {
+  if (maxCostUsd !== null) return { cap: maxCostUsd, used: spend.costUsd ?? 0 };
+  return { cap: costCap(null, spend.subscription && spend.billedUsd === 0), used: spend.billedUsd };
 }

@@ -1,4 +1,4 @@
-import { failing, resultOf } from "./checks.ts";
+import { type CheckResult, failing, resultOf } from "./checks.ts";
 import type {
   Accepted,
   AgentInfo,
@@ -13,7 +13,9 @@ import type {
   Verdict,
   Wait,
 } from "./events.ts";
-import type { Input, Settings } from "./settings.ts";
+import type { Opinion } from "./opinions.ts";
+import type { Limited } from "./roster.ts";
+import type { AgentChoice, Input, Settings } from "./settings.ts";
 import { addUsage, type Spend, type Usage } from "./spend.ts";
 import { isUnfinished, type TrackedTask } from "./tasks.ts";
 
@@ -23,10 +25,12 @@ export interface Iteration {
   job: Job;
   /** Holds its prompt and output, relative to the run's folder. */
   folder: string;
-  /** The call's usage while it is in flight. */
-  usage: Usage | null;
   reply: Reply | null;
   cutoff: Cutoff | null;
+  /** See `CallResult`. */
+  wrote: string[];
+  /** The evidence, while it waits for the reviewer. */
+  examined: Evidence | null;
   assessment: Assessment | null;
   /** How often it was assessed: a git hook can make that necessary again. */
   rounds: number;
@@ -82,6 +86,8 @@ export interface State {
   iterations: number;
   calls: number;
   current: Iteration | null;
+  /** The call in flight, whether for work or for an opinion. */
+  call: { agent: AgentChoice; usage: Usage } | null;
   /** The last few iterations, the newest last. */
   recent: PastIteration[];
   /** Of finished calls: see `spent`. */
@@ -91,8 +97,14 @@ export interface State {
   restingSince: number | null;
   /** The last call's failure, until the wait for it has been served. */
   failure: (Failure & { at: number }) | null;
+  limited: Limited[];
   streaks: Streaks;
   promised: boolean;
+  /** The judge's last word, and the hidden checks' last results. Each `holds` until the accepted files change. */
+  judgement: { opinion: Opinion; holds: boolean } | null;
+  hidden: { checks: CheckResult[]; holds: boolean } | null;
+  /** The judge or the reviewer has given one answer that could not be read. */
+  misspoke: boolean;
   /** Every task closed with no change, and a person has seen that and resumed the run. */
   stallSeen: boolean;
   halt: Ending | null;
@@ -102,6 +114,8 @@ export interface State {
 export interface Streaks {
   faults: number;
   idle: number;
+  /** Refused or idle iterations. */
+  fruitless: number;
   idleBlocks: number;
   emptyCloses: number;
   repairs: number;
@@ -114,7 +128,7 @@ export function required<T>(value: T | null | undefined, what: string): T {
 }
 
 export function spent(state: State): Spend {
-  return state.current?.usage ? addUsage(state.spend, state.current.usage) : state.spend;
+  return state.call ? addUsage(state.spend, state.call.usage) : state.spend;
 }
 
 export function runTime(state: State, now: number): number {
@@ -147,7 +161,12 @@ export function emptyTasks(state: State): TrackedTask[] {
 
 /** Whether a run that completes in this state may be called verified. */
 export function isVerified(state: State): boolean {
-  return isGreen(state) && gatingChecks(state.projectChecks, state.tasks).length > 0 && emptyTasks(state).length === 0;
+  const checks = [...gatingChecks(state.projectChecks, state.tasks), ...state.settings.hiddenChecks];
+  return isGreen(state) && checks.length > 0 && emptyTasks(state).length === 0;
+}
+
+export function failedHiddenCheck({ hidden }: Pick<State, "hidden">): boolean {
+  return failing(hidden?.checks ?? []).length > 0;
 }
 
 /** A reset that is already past says nothing of when to try again, so such a limit counts as a passing fault. */

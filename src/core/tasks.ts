@@ -16,8 +16,8 @@ export interface Task {
 export interface TrackedTask extends Task {
   /** Refused or idle iterations. */
   attempts: number;
-  /** An accepted iteration on this task changed files. */
-  worked: boolean;
+  /** The tree before its first accepted iteration that changed files, once there has been one. */
+  workedFrom: string | null;
   /** It was claimed out of turn, together with real changes. */
   claimedEarlier: boolean;
   closed: Closing | null;
@@ -34,8 +34,10 @@ export interface Closing {
 
 export interface Block {
   task: string;
-  cause: "signal" | "attempts" | "idle";
+  cause: "signal" | "attempts" | "idle" | "guard";
   reason: string;
+  /** What would let the task go on, where Ralph knows that. */
+  next?: string;
   /** The ref that holds its work. */
   shelf: string | null;
 }
@@ -47,7 +49,7 @@ export interface TaskChanges {
   order: string[] | null;
 }
 
-const UNTRIED = { attempts: 0, worked: false, claimedEarlier: false, closed: null, block: null };
+const UNTRIED = { attempts: 0, workedFrom: null, claimedEarlier: false, closed: null, block: null };
 
 export function isOpen(task: Task): boolean {
   return task.status === "open" || task.status === "in-progress";

@@ -19,6 +19,11 @@ export function oneLine(text: string, length: number): string {
   return clip(collapse(inert(text)), length);
 }
 
+/** With a full stop, unless it has its own. */
+export function sentence(text: string): string {
+  return /[.!?…。！？]"?$/.test(text) ? text : `${text}.`;
+}
+
 export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString("en-US")} ${noun}${amount === 1 ? "" : "s"}`;
 }

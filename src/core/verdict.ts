@@ -1,7 +1,8 @@
 import { brokenTests, failing, regressed, resultOf } from "./checks.ts";
 import { endings } from "./endings.ts";
 import type { Ending, Evidence, Refusal, Verdict } from "./events.ts";
-import { required, type State } from "./state.ts";
+import { type Objection, wayOut } from "./guard.ts";
+import { failedHiddenCheck, required, type State } from "./state.ts";
 import { byId, type Closing, isOpen, isUnfinished, type TrackedTask } from "./tasks.ts";
 import { count, some } from "./text.ts";
 
@@ -17,7 +18,7 @@ export function judge(state: State, evidence: Evidence): Verdict {
   const claimed = claims.claimed.flatMap((id) => tasks.get(id) ?? []);
   const changed = evidence.files.workPrint !== required(state.accepted, "accepted state").files.workPrint;
 
-  const refusals = findRefusals(state, evidence, claimed);
+  const refusals = [...objectionsIn(evidence), ...failedChecks(state, evidence, claimed)];
   const refused = refusals.length > 0;
   const asksForHelp = signals.blocked || claims.gaveUp || signals.question !== null;
   const closings = refused || asksForHelp ? [] : findClosings(tasks, evidence, changed);
@@ -30,7 +31,9 @@ export function judge(state: State, evidence: Evidence): Verdict {
   const closedIds = new Set(closed.map((closing) => closing.task));
 
   const promised = signals.promise && !refused && !asksForHelp && failing(evidence.checks).length === 0;
-  const completes = promised && !state.tasks.some(isUnfinished);
+  // A promise can be all that was missing, unless a judge decides, or a hidden check has already said no.
+  const completes =
+    promised && !state.tasks.some(isUnfinished) && state.input.goal === null && !failedHiddenCheck(state);
   const idle = closings.length === 0 && !completes && !signals.question && state.seen.includes(evidence.idlePrint);
   const draft: Verdict = {
     refusals,
@@ -51,7 +54,27 @@ export function judge(state: State, evidence: Evidence): Verdict {
   return { ...draft, block, shelve: true, halt: stalls ? endings.idleTasks(IDLE_BLOCK_LIMIT) : null };
 }
 
-function findRefusals(state: State, { checks, hook }: Evidence, claimed: TrackedTask[]): Refusal[] {
+/** Whether work that nothing else refuses must go to the reviewer. */
+export function needsReview(state: State, evidence: Evidence): boolean {
+  if (!state.settings.review) return false;
+  const { refusals, shelve, changed, closed } = judge(state, evidence);
+  return refusals.length === 0 && !shelve && (changed || closed.length > 0);
+}
+
+function objectionsIn({ objections, review }: Evidence): Refusal[] {
+  const refusals = objections.map(({ reason }): Refusal => ({ cause: "guard", command: null, reason }));
+  if (!review || review.answer === "yes") return refusals;
+  return [...refusals, { cause: "review", command: null, reason: `the reviewer rejected it: ${review.reason}` }];
+}
+
+/** What the guard also objected to in the last attempt at the same work. */
+function repeatedObjection({ recent }: State, { objections, claims }: Evidence): Objection | undefined {
+  const last = recent.at(-1)?.assessment;
+  if (!last || last.verdict.block || last.evidence.claims.subject !== claims.subject) return undefined;
+  return objections.find(({ reason }) => last.evidence.objections.some((earlier) => earlier.reason === reason));
+}
+
+function failedChecks(state: State, { checks, hook }: Evidence, claimed: TrackedTask[]): Refusal[] {
   if (hook) return [{ cause: "hook", command: hook.command, reason: "a git hook refused the commit" }];
   if (state.settings.onFail === "continue") return [];
   return failing(checks).flatMap((now): Refusal[] => {
@@ -81,19 +104,28 @@ function findClosings(tasks: Map<string, TrackedTask>, { claims, checks }: Evide
     const proven = task.check !== null && resultOf(checks, task.check)?.passed === true;
     const mayClose = isOpen(task) && !task.humanGate && task.dependsOn.every(isSettled);
     if (task.id === claims.subject || (proven && mayClose)) {
-      closings.set(task.id, { task: task.id, empty: !changed && !task.worked && task.check === null, provisional });
+      closings.set(task.id, {
+        task: task.id,
+        empty: !changed && task.workedFrom === null && task.check === null,
+        provisional,
+      });
     }
   }
   return [...closings.values()];
 }
 
-function findHalt(state: State, { signals, claims, checks }: Evidence, verdict: Verdict): Ending | null {
+function findHalt(state: State, evidence: Evidence, verdict: Verdict): Ending | null {
+  const { signals, claims, checks } = evidence;
   const { job, reply } = required(state.current, "iteration");
   const denied = reply?.denied ?? [];
-  const failed = [...failing(checks), ...verdict.refusals].map(({ command }) => command);
+  const failed = failing(checks);
+  const repeated = claims.subject === null && repeatedObjection(state, evidence);
   if (signals.question) return endings.question(signals.question, state.input);
   if (verdict.idle && denied.length > 0) return endings.denied(denied);
-  if (state.settings.onFail === "stop" && failed.length > 0) return endings.stoppedOnFailure([...new Set(failed)]);
+  if (state.settings.onFail === "stop" && failed.length + verdict.refusals.length > 0) {
+    return endings.stoppedOnFailure(failed, verdict.refusals);
+  }
+  if (repeated) return endings.refusedTwice(repeated.reason, wayOut(repeated, state.input, false));
   if (signals.blocked && claims.subject === null) return endings.agentBlocked();
   const stalls = job.kind === "prompt" && verdict.idle && state.streaks.idle + 1 >= IDLE_LIMIT;
   return stalls ? endings.idle(IDLE_LIMIT) : null;
@@ -103,6 +135,11 @@ function findBlock(state: State, evidence: Evidence, verdict: Verdict, subject: 
   const task = subject.id;
   const message = state.current?.reply?.message.trim() || "no message";
   if (evidence.signals.blocked || evidence.claims.gaveUp) return { task, cause: "signal", reason: message };
+  const repeated = repeatedObjection(state, evidence);
+  if (repeated) {
+    const next = wayOut(repeated, state.input, true);
+    return { task, cause: "guard", reason: `Refused twice in a row: ${repeated.reason}.`, next };
+  }
   const refusal = verdict.refusals[0]?.reason;
   if (refusal === undefined && !verdict.idle) return null;
 

@@ -9,12 +9,17 @@ export function upgrade(event: JournalEvent): JournalEvent {
       return { ...event, input: { ...NEW_INPUT, ...event.input }, settings: withDefaults(event.settings) };
     case "run-resumed":
       return { ...event, settings: withDefaults(event.settings) };
+    case "agent-finished":
+      return { ...event, wrote: event.wrote ?? [] };
+    case "iteration-assessed":
+      return { ...event, evidence: { ...NEW_EVIDENCE, ...event.evidence } };
     default:
       return event;
   }
 }
 
 const NEW_INPUT = { goal: null, tracker: null };
+const NEW_EVIDENCE = { objections: [], remarks: { changedTests: [], placeholders: [] }, review: null };
 
 function withDefaults(settings: Settings): Settings {
   return { ...defaultSettings(settings.agent.name), ...settings };

@@ -7,7 +7,7 @@ import { type Feedback, feedbackSection, recentSection } from "./history.ts";
 import { code, fitBytes, paragraphs } from "./markdown.ts";
 
 export interface Brief {
-  state: Pick<State, "input" | "tasks" | "recent">;
+  state: Pick<State, "input" | "settings" | "tasks" | "recent">;
   iteration: number;
   job: Job;
   /** The prompt, the way of working and the signs, as the user wrote them. */
@@ -21,11 +21,16 @@ export interface Brief {
   feedback: Feedback;
 }
 
-/** What the runner adds, besides the task's own text, stays under 8 KB. Each part has its share. */
-const BYTES = { opening: 1000, job: 1100, checks: 600, recent: 1000, feedback: 3300, signals: 900 };
+/** What the runner adds, besides the text of the task and the goal, stays under 8 KB. Each part has its share. */
+const BYTES = { opening: 1000, job: 1000, checks: 1000, recent: 900, feedback: 3300, signals: 700 };
 
 const BUILT_IN_PROMPT =
   "Study the code before you change it: search before you assume that something is missing. Do the work in full, with tests where they fit and no placeholders. Never weaken a test or a check to make it pass.";
+
+const GUARD_RULES = {
+  on: "It also refuses work that deletes, skips or weakens a test or a check, or that edits a failing test to make it pass.",
+  strict: "You may add tests. It refuses work that changes or removes a test, or weakens a check.",
+};
 
 /** The user's text comes first, byte for byte. No signal in the rest stands where an echo of it would count. */
 export function composePrompt(brief: Brief): string {
@@ -33,6 +38,7 @@ export function composePrompt(brief: Brief): string {
   const usersText = [texts.prompt, texts.process, texts.signs].flatMap((text) => text || []);
   const rest = paragraphs(
     fitBytes(opening(brief), BYTES.opening),
+    state.input.goal && paragraphs("## The goal", state.input.goal),
     fitBytes(jobSection(brief), BYTES.job),
     task?.text,
     fitBytes(checksSection(brief), BYTES.checks),
@@ -80,33 +86,38 @@ function jobSection({ job, task, state }: Brief): string {
         "No task is open, but the checks do not all pass. Mend the cause, and do nothing else.",
       );
     case "prompt":
-      return list
+      return list && state.input.endsOnPromise
         ? `The plan is in ${list}. Do the most important thing that is left in it, and keep it up to date.`
         : "";
   }
 }
 
-function checksSection({ checks }: Brief): string {
+function checksSection({ checks, state: { settings }, task }: Brief): string {
   const commands = checks.slice(0, 8).map((command) => code(oneLine(command, 100)));
   const checked = checks.length > 0 ? `runs ${commands.join(", ")}` : "runs any checks that the project has gained";
   return paragraphs(
     "## Checks",
     `When you finish, Ralph ${checked}. It refuses work that breaks one, and commits work that it accepts.`,
+    settings.testGuard !== "off" && !task?.testsMayChange && GUARD_RULES[settings.testGuard],
+    settings.protect.length > 0 && `Do not change ${clip(some(settings.protect.map(code)), 150)}.`,
   );
 }
 
 function signalsSection({ job, state }: Brief): string {
   const tag = (text: string): string => code(`<promise>${text}</promise>`);
+  const judged = job.kind === "prompt" && state.input.goal !== null;
   const lines = [
-    job.kind === "prompt"
-      ? `- ${tag(state.input.promise.text)} when all of the work is done, and only then. If some is left, give no signal.`
-      : `- ${tag("TASK_DONE")} when this task is done, and only then.`,
+    job.kind !== "prompt" && `- ${tag("TASK_DONE")} when this task is done, and only then.`,
+    job.kind === "prompt" &&
+      !judged &&
+      `- ${tag(state.input.promise.text)} when all of the work is done, and only then. If some is left, give no signal.`,
     `- ${tag("BLOCKED")} if you cannot go on. Say why, and what would help.`,
     "- `<question>…</question>` if only a person can decide something. The loop stops for it.",
   ];
   return paragraphs(
     "## How to signal",
-    "End your final message with one of these, alone on its line and with no backticks:",
-    lines.join("\n"),
+    judged && "After each iteration a judge decides whether the goal is met, so finished work needs no signal.",
+    `${judged ? "You may end" : "End"} your final message with one of these, alone on its line and with no backticks:`,
+    lines.filter(Boolean).join("\n"),
   );
 }

@@ -1,8 +1,9 @@
 import { type CheckResult, failing } from "../core/checks.ts";
-import type { Job } from "../core/events.ts";
-import type { PastIteration, State } from "../core/state.ts";
-import { oneLine, some } from "../core/text.ts";
-import { code, fenced, fitBytes, paragraphs } from "./markdown.ts";
+import type { Job, Refusal } from "../core/events.ts";
+import { failedHiddenCheck, type PastIteration, type State } from "../core/state.ts";
+import { oneLine, sentence, some } from "../core/text.ts";
+import { fenced, fitBytes, paragraphs } from "./markdown.ts";
+import { describePlaceholders, describeResult } from "./results.ts";
 
 /** What the next iteration must hear about the last. */
 export interface Feedback {
@@ -13,6 +14,8 @@ export interface Feedback {
 }
 
 const MOST_FAILURES = 3;
+const MOST_PLACEHOLDERS = 5;
+const REASON_LENGTH = 300;
 
 /** `copyLog` makes a check's log readable to the agent, and returns where. */
 export function feedbackFor(state: State, job: Job, copyLog: (log: string) => string): Feedback {
@@ -32,13 +35,39 @@ export function feedbackFor(state: State, job: Job, copyLog: (log: string) => st
   return {
     heading: results ? "Why the last attempt was refused" : "What you should know",
     notes: [
-      ...refusals.slice(0, MOST_FAILURES).map(({ reason }) => `Refused: ${oneLine(reason, 200)}.`),
+      ...refusals.slice(0, MOST_FAILURES).map(describeRefusal),
+      ...gateNotes(state),
       ...(interrupted ? ["The last iteration was interrupted. What it had done is still in the files."] : []),
       ...(last ? notesOn(last, sameJob) : []),
       ...(!results && failed.length > 0 ? ["A check is failing. The run cannot complete until it passes."] : []),
+      ...placeholderNotes(last),
     ],
     failures: failed.slice(0, MOST_FAILURES).map((result) => ({ result, copy: copyLog(result.log) })),
   };
+}
+
+/** A reviewer's reason is all that the agent has to go by, so it is given whole. */
+function describeRefusal({ cause, reason }: Refusal): string {
+  return `Refused: ${sentence(cause === "review" ? reason : oneLine(reason, REASON_LENGTH))}`;
+}
+
+function gateNotes(state: State): string[] {
+  const { opinion } = state.judgement ?? {};
+  const notes = [
+    opinion && opinion.answer !== "yes" && `The judge does not find the goal met: ${sentence(opinion.reason)}`,
+    failedHiddenCheck(state) &&
+      "A hidden check failed, so the run cannot complete. You cannot see that check: look for what the work still lacks.",
+  ];
+  return notes.flatMap((note) => note || []);
+}
+
+/** A stub is fair in work that is still under way. */
+function placeholderNotes(last: PastIteration | undefined): string[] {
+  if (!last?.assessment || last.assessment.verdict.shelve) return [];
+  const { claims, signals, remarks } = last.assessment.evidence;
+  if (remarks.placeholders.length === 0 || !(claims.claimed.length > 0 || signals.promise)) return [];
+  const list = describePlaceholders(remarks.placeholders, MOST_PLACEHOLDERS);
+  return [`Work that was claimed as done has placeholders. Finish them, or add a task for each:\n${list}`];
 }
 
 function notesOn({ assessment, cutoff, job, landing, reply }: PastIteration, sameJob: boolean): string[] {
@@ -46,8 +75,14 @@ function notesOn({ assessment, cutoff, job, landing, reply }: PastIteration, sam
   const { evidence, verdict } = assessment;
   const refused = sameJob && verdict.refusals.length > 0;
   const denied = reply?.denied.filter((rule) => rule !== "Bash") ?? [];
+  const undone = some([...new Set(evidence.objections.flatMap(({ paths }) => paths))]);
+  const guarded = evidence.objections.length > 0;
   const notes = [
-    refused && !landing?.shelf && "That attempt's changes are still in the files. Mend them.",
+    refused && undone && !landing?.shelf && `Ralph put back ${oneLine(undone, 200)}. Any other change is still there.`,
+    refused &&
+      guarded &&
+      "Make the code pass the tests and checks as they are. If one of them is wrong, signal that you are blocked, and say why.",
+    refused && !undone && !landing?.shelf && "That attempt's changes are still in the files. Mend them.",
     refused && landing?.shelf && `That attempt's changes were undone. They are kept on ${landing.shelf}.`,
     refused &&
       evidence.hook &&
@@ -75,11 +110,10 @@ function notesOn({ assessment, cutoff, job, landing, reply }: PastIteration, sam
 
 export function feedbackSection({ heading, notes, failures }: Feedback, bytes: number): string {
   if (notes.length === 0) return "";
-  const lead = fitBytes(paragraphs(`## ${heading}`, notes.join("\n")), bytes / 3);
+  const lead = fitBytes(paragraphs(`## ${heading}`, notes.join("\n")), failures.length > 0 ? bytes / 2 : bytes);
   const share = (bytes - Buffer.byteLength(lead)) / failures.length - 2;
   const reports = failures.map(({ result, copy }) => {
-    const how = result.timedOut ? "timed out (a check must end by itself, with no watch mode)" : "failed";
-    const intro = `${code(oneLine(result.command, 100))} ${how}. Its whole output is in ${copy}`;
+    const intro = `${fitBytes(describeResult(result), share / 2)} Its whole output is in ${copy}`;
     // Long runs of backticks would lengthen the fence past its allowance.
     const excerpt = fitBytes(result.excerpt.replace(/`{4,}/g, "```"), share - Buffer.byteLength(intro) - 12);
     return fitBytes(paragraphs(intro, excerpt && fenced(excerpt)), share);

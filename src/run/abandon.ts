@@ -1,8 +1,10 @@
 import { tasksAfter } from "../core/fold.ts";
 import { required } from "../core/state.ts";
+import { some } from "../core/text.ts";
 import { readDeath } from "../journal/death.ts";
 import { refs } from "../workspace/refs.ts";
 import type { Run } from "./context.ts";
+import { changedProtected, restoreCopiedUnjudged } from "./protection.ts";
 import { watchUsersWork } from "./users-work.ts";
 
 /** Closes an iteration that gets no verdict. Its work stays in the files for the next one, and its claims are undone. */
@@ -13,7 +15,15 @@ export async function abandon(run: Run): Promise<void> {
   const death = interrupted ? readDeath(run.folder) : null;
   await taskList.settle(tasksAfter(state), death?.at === state.stoppedAt ? death.tasks : null);
 
+  // Until a snapshot has them, new files look like ignored ones.
+  if (state.settings.protect.length > 0) await snapshots.take();
+  await restoreCopiedUnjudged(run);
   const files = await snapshots.take();
+  const touched = await changedProtected(run, files);
+  if (touched.length > 0) {
+    const text = `Protected files changed in unfinished iteration ${number}: ${some(touched)}. The next iteration undoes that; a new run would take them as they are.`;
+    run.record({ type: "notice", text, lasting: !reply?.failure || undefined });
+  }
   await watchUsersWork(run, files, number);
   const ref = reply?.failure ? refs.tree(state.runId, files.tree) : refs.iteration(state.runId, number);
   await snapshots.keep(ref, files, `Iteration ${number}, unfinished`);

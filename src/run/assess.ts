@@ -3,13 +3,14 @@ import { readClaims } from "../core/claims.ts";
 import type { Claims, Evidence, Snapshot } from "../core/events.ts";
 import { readSignals } from "../core/signals.ts";
 import { gatingChecks, required } from "../core/state.ts";
-import { judge } from "../core/verdict.ts";
+import { judge, needsReview } from "../core/verdict.ts";
 import { idlePrint } from "../workspace/snapshots.ts";
-import { checkFiles, projectChecks } from "./checking.ts";
+import { projectChecks } from "./checking.ts";
 import type { Run } from "./context.ts";
+import { examine } from "./examine.ts";
 import { watchUsersWork } from "./users-work.ts";
 
-/** Stage 3: finds out what the agent did and what it claims, runs the checks, and records the verdict. */
+/** Stage 3: finds out what the agent did and claims, guards and checks it, and records the verdict or asks for a review. */
 export async function assess(run: Run): Promise<void> {
   const { tasks: known, input, accepted, current } = run.state;
   const { number, job, reply } = required(current, "iteration");
@@ -21,21 +22,23 @@ export async function assess(run: Run): Promise<void> {
   const signals = readSignals(required(reply, "reply").message, input.promise);
   const claimsOn = ({ workPrint }: Snapshot): Claims =>
     readClaims({ job, known, listed: plan.tasks, signals, changed: workPrint !== accepted?.files.workPrint });
-  const claimed = new Set(claimsOn(left).claimed);
-  const ownChecks = known.flatMap((task) => (claimed.has(task.id) && task.check) || []);
+  const { claimed, subject } = claimsOn(left);
+  const ownChecks = known.flatMap((task) => (task.check && claimed.includes(task.id) ? task.check : []));
   const project = projectChecks(run);
   const commands = [...new Set([...gatingChecks(project, run.state.tasks), ...ownChecks])];
 
-  const { files, checks } = await checkFiles(run, { commands, files: left, known: await passesOn(run, left) });
-  recordVerdict(run, {
-    files,
-    idlePrint: idlePrint(files, plan.content),
+  const examined = await examine(run, { files: left, commands, subject, passesOn: (files) => passesOn(run, files) });
+  const evidence: Evidence = {
+    ...examined,
+    idlePrint: idlePrint(examined.files, plan.content),
     signals,
-    claims: claimsOn(files),
+    claims: claimsOn(examined.files),
     projectChecks: project,
-    checks,
     hook: null,
-  });
+    review: null,
+  };
+  if (needsReview(run.state, evidence)) run.record({ type: "iteration-examined", iteration: number, evidence });
+  else recordVerdict(run, evidence);
 }
 
 export function recordVerdict(run: Run, evidence: Evidence): void {

@@ -5,9 +5,9 @@ import { type Assessment, required } from "../core/state.ts";
 import { refs } from "../workspace/refs.ts";
 import { restore } from "../workspace/restore.ts";
 import { recordVerdict } from "./assess.ts";
-import { checkFiles } from "./checking.ts";
 import { commitMessage, commitWork, uncommittedWork, untrackedByAgent } from "./committing.ts";
 import type { Run } from "./context.ts";
+import { examine } from "./examine.ts";
 import { watchHook } from "./users-work.ts";
 
 /** A hook that changes files gets its changes committed once. After that, they wait for a later commit. */
@@ -44,7 +44,11 @@ async function accept(run: Run, { evidence }: Assessment): Promise<Landing | nul
   if (files.checkPrint !== evidence.files.checkPrint) {
     run.record({ type: "notice", text: "Files changed during the commit, as by a git hook, so the checks run again." });
     const commands = evidence.checks.map(({ command }) => command);
-    recordVerdict(run, { ...evidence, ...(await checkFiles(run, { commands, files, known: [] })) });
+    const { subject } = evidence.claims;
+    recordVerdict(run, {
+      ...evidence,
+      ...(await examine(run, { files, commands, subject, passesOn: async () => [] })),
+    });
     return null;
   }
   const commit = files.head === state.accepted?.files.head ? null : files.head;

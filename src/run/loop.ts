@@ -4,6 +4,8 @@ import { MachineError, UsageError } from "../core/errors.ts";
 import type { Ending } from "../core/events.ts";
 import { abandon } from "./abandon.ts";
 import { assess } from "./assess.ts";
+import { checkHidden } from "./check-hidden.ts";
+import { consult } from "./consult.ts";
 import { Cancelled, type Run } from "./context.ts";
 import type { Controls } from "./controls.ts";
 import { land } from "./land.ts";
@@ -17,7 +19,11 @@ export async function loop(run: Run, controls: Controls): Promise<Ending> {
   try {
     while (!controls.stopping) {
       const step = decide(run.state, Date.now());
-      if (step.kind === "end") return await noteUncommitted(run).then(() => step.ending);
+      if (step.kind === "end") {
+        // A limit can come between the checks and the review.
+        await closeIteration(run);
+        return await noteUncommitted(run).then(() => step.ending);
+      }
       if (controls.pauseAsked && !run.state.current) await controls.pause();
       else await perform(run, controls, step).catch(unlessCancelled);
     }
@@ -35,11 +41,15 @@ async function perform(run: Run, controls: Controls, step: Exclude<Step, { kind:
     case "survey":
       return survey(run);
     case "iterate": {
-      const prepared = await prepare(run, step.iteration, step.job);
+      const prepared = await prepare(run, step);
       return controls.stopping ? undefined : runAgent(run, prepared);
     }
     case "assess":
       return assess(run);
+    case "consult":
+      return consult(run, step.role, step.agent);
+    case "check-hidden":
+      return checkHidden(run);
     case "land":
       return land(run);
     case "abandon":

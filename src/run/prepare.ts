@@ -1,14 +1,19 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import type { Step } from "../core/decide.ts";
 import { UsageError } from "../core/errors.ts";
 import type { Job } from "../core/events.ts";
+import { commandOf } from "../core/measures.ts";
+import { isSameAgent } from "../core/roster.ts";
 import { gatingChecks, type State } from "../core/state.ts";
 import { readyTasks } from "../core/tasks.ts";
-import { composePrompt } from "../prompt/compose.ts";
+import { type Brief, composePrompt } from "../prompt/compose.ts";
 import { feedbackFor } from "../prompt/history.ts";
 import { findSignsFile } from "../settings/input.ts";
 import { readTextFile } from "../workspace/text-file.ts";
+import { agentOf } from "./agents.ts";
 import type { Run } from "./context.ts";
+import { copyProtected } from "./protection.ts";
 import { usersWork } from "./users-work.ts";
 
 export interface Prepared {
@@ -19,16 +24,17 @@ export interface Prepared {
 }
 
 /** Stage 1: writes the prompt, starts the iteration and marks its task. */
-export async function prepare(run: Run, iteration: number, job: Job): Promise<Prepared> {
-  const { state, cwd, snapshots } = run;
+export async function prepare(
+  run: Run,
+  { iteration, job, agent }: Extract<Step, { kind: "iterate" }>,
+): Promise<Prepared> {
+  const { state, snapshots } = run;
   const { input } = state;
   const listed = job.kind === "task" ? (await run.taskList.read()).tasks : [];
   const task = listed.find(({ id }) => job.kind === "task" && id === job.task) ?? null;
   const checks = checksFor(state, job);
 
-  // The agent gets copies, so that it need not be let into the folder that holds the journal.
-  const readable = join(run.folder, "for-agent");
-  mkdirSync(readable, { recursive: true });
+  const readable = readableFolder(run);
   const copyLog = (log: string): string => {
     const copy = join(readable, log.replaceAll("/", "-"));
     copyFileSync(join(run.folder, log), copy);
@@ -41,12 +47,8 @@ export async function prepare(run: Run, iteration: number, job: Job): Promise<Pr
     job,
     task,
     checks,
-    texts: {
-      prompt: input.promptText ?? reread(run, input.promptFile, "prompt"),
-      process: reread(run, input.processFile, "process"),
-      signs: reread(run, findSignsFile(cwd), "signs"),
-    },
-    rules: input.rulesFiles.filter((file) => !run.agent.loadsRules.includes(file)),
+    texts: usersTexts(run),
+    rules: input.rulesFiles.filter((file) => !agentOf(run, agent).loadsRules.includes(file)),
     usersPaths: (await usersWork(run))
       .map(({ path }) => path)
       .filter((path) => !snapshots.special.tunable.includes(path)),
@@ -57,16 +59,37 @@ export async function prepare(run: Run, iteration: number, job: Job): Promise<Pr
   const folder = existsSync(join(run.folder, first)) ? `${first}-call-${state.calls + 1}` : first;
   mkdirSync(join(run.folder, folder), { recursive: true });
   writeFileSync(join(run.folder, folder, "prompt.md"), prompt);
-  run.record({ type: "iteration-started", iteration, job, folder });
+  await copyProtected(run);
+  const other = isSameAgent(agent, state.settings.agent) ? {} : { agent };
+  run.record({ type: "iteration-started", iteration, job, folder, ...other });
   if (task) await run.taskList.markSome("in-progress", ({ id }) => id === task.id);
   return { prompt, checks, readable };
 }
 
-export function checksFor({ tasks, projectChecks }: Pick<State, "tasks" | "projectChecks">, job: Job): string[] {
+/** Agents get copies here, so that they need not be let into the folder that holds the journal. */
+export function readableFolder(run: Run): string {
+  const folder = join(run.folder, "for-agent");
+  mkdirSync(folder, { recursive: true });
+  return folder;
+}
+
+export function usersTexts(run: Run): Brief["texts"] {
+  const { promptText, promptFile, processFile } = run.state.input;
+  return {
+    prompt: promptText ?? reread(run, promptFile, "prompt"),
+    process: reread(run, processFile, "process"),
+    signs: reread(run, findSignsFile(run.cwd), "signs"),
+  };
+}
+
+export function checksFor(
+  { tasks, projectChecks, settings }: Pick<State, "tasks" | "projectChecks" | "settings">,
+  job: Job,
+): string[] {
   const mayWorkOn =
     job.kind === "task" ? tasks.filter(({ id }) => id === job.task) : job.kind === "pick" ? readyTasks(tasks) : [];
   const own = mayWorkOn.slice(0, 50).flatMap(({ check }) => check ?? []);
-  return [...new Set([...gatingChecks(projectChecks, tasks), ...own])];
+  return [...new Set([...gatingChecks(projectChecks, tasks), ...own].map((key) => commandOf(key, settings.measures)))];
 }
 
 /** Read each time, so that a user can tune a running loop. If it has gone, its last text serves. */

@@ -19,11 +19,11 @@ export function previewPrompt({ input, settings, agent, plan, checks }: Setup): 
   const tasks = applyTaskChanges([], { changed: listed, order: null });
   const read = (file: string | null): string | null => file && readTextFile(resolve(input.cwd, file), file);
   return composePrompt({
-    state: { input, tasks, recent: [] },
+    state: { input, settings, tasks, recent: [] },
     iteration: 1,
     job,
     task: job.kind === "task" ? (first ?? null) : null,
-    checks: checksFor({ tasks, projectChecks: checks }, job),
+    checks: checksFor({ tasks, settings, projectChecks: checks }, job),
     texts: {
       prompt: input.promptText ?? read(input.promptFile),
       process: read(input.processFile),

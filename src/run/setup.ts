@@ -2,6 +2,7 @@ import type { Agent } from "../agents/agent.ts";
 import { createAgent, defaultAgent } from "../agents/agents.ts";
 import { detect } from "../checks/detect.ts";
 import { UsageError } from "../core/errors.ts";
+import { measureKey } from "../core/measures.ts";
 import type { Input, Settings } from "../core/settings.ts";
 import { readConfigFile } from "../settings/config-file.ts";
 import { findInput } from "../settings/input.ts";
@@ -32,10 +33,22 @@ export async function setUp({ root, cwd, promptText, flags }: Request, env: Node
   const file = readConfigFile(cwd);
   const settings = [file, flags].reduce(applyChoices, defaultSettings(defaultAgent(env)));
   const { input, plan } = await findInput({ root, cwd, promptText, choices: { ...file, ...flags } });
+  if (flags.judge && input.goal === null) {
+    throw new UsageError(
+      "--judge does nothing without --goal.",
+      "Add --goal, or use --review to have each change read.",
+    );
+  }
   const agent = createAgent(settings, env);
   await refuseUnfinishedOperation(new Git(root, env));
   await checkSandbox({ input, settings, flags }, env);
-  return { input, settings, agent, plan, checks: settings.checks ?? detect(cwd).checks };
+  return {
+    input,
+    settings,
+    agent,
+    plan,
+    checks: [...(settings.checks ?? detect(cwd).checks), ...settings.measures.map(measureKey)],
+  };
 }
 
 /** Refuses a run that would be less confined than its flags say. */

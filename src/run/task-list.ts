@@ -29,6 +29,11 @@ export class TaskList {
     return (await this.#source?.read(this.#run.state.tasks)) ?? NO_PLAN;
   }
 
+  /** The list as it was before the iteration under way. */
+  async readAsLeft(): Promise<Plan> {
+    return (await this.#source?.read(this.#run.state.tasks, this.#backup() ?? undefined)) ?? NO_PLAN;
+  }
+
   /** The list after an agent's turn. One that the agent deleted or spoilt is put back, and claims nothing. */
   async readAfterAgent(): Promise<Plan> {
     try {

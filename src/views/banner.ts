@@ -1,5 +1,6 @@
 import type { AgentInfo } from "../core/events.ts";
-import type { Input, Settings } from "../core/settings.ts";
+import { agentName } from "../core/roster.ts";
+import type { AgentChoice, Input, Settings } from "../core/settings.ts";
 import { costCap } from "../core/spend.ts";
 import { countTasks, type Task } from "../core/tasks.ts";
 import { count, dollars, duration, oneLine } from "../core/text.ts";
@@ -21,10 +22,13 @@ export function banner(title: string, { input, settings, agent, tasks, checks, s
   const noChecks = settings.checks
     ? "none, so the work will be unverified"
     : "none found yet; Ralph looks again after each iteration";
+  const allChecks = [...checks, ...settings.hiddenChecks.map((check) => `${check} (hidden)`)];
+  const named = (choice: AgentChoice | null): string | null => choice && oneLine(agentName(choice), 100);
   const permissions = settings.agent.command === null ? `, with ${settings.permissions} permissions` : "";
   return [
     styled("bold", title),
     ...field("Prompt", promptText === null ? (promptFile ?? "built in") : `"${oneLine(promptText, 70)}"`),
+    ...field("Goal", input.goal && `"${oneLine(input.goal, 200)}"`),
     ...field(
       "Tasks",
       tasksFile &&
@@ -33,12 +37,21 @@ export function banner(title: string, { input, settings, agent, tasks, checks, s
     ...field("Process", input.processFile),
     ...field("Rules", input.rulesFiles.join(", ")),
     ...field("Signs", input.signsFile),
-    ...field("Checks", ...(checks.length > 0 ? checks.map((check) => oneLine(check, 200)) : [noChecks])),
+    ...field("Checks", ...(allChecks.length > 0 ? allChecks.map((check) => oneLine(check, 200)) : [noChecks])),
+    ...field("Guard", ...describeGuard(settings)),
     ...field(
       "Promise",
-      `<promise>${promise.text}</promise>${promise.bare ? `, or ${promise.text} alone as the last line` : ""}`,
+      input.goal === null &&
+        `<promise>${promise.text}</promise>${promise.bare ? `, or ${promise.text} alone as the last line` : ""}`,
     ),
     ...field("Agent", agent.label + permissions),
+    ...field("Fallback", named(settings.fallback)),
+    ...field(
+      "Escalate",
+      settings.escalate && `${named(settings.escalate)}, after ${count(settings.escalateAfter, "failed attempt")}`,
+    ),
+    ...field("Reviewer", named(settings.review)),
+    ...field("Judge", input.goal && (named(settings.judge) ?? "the agent, on its small model if it has one")),
     ...field("Sandbox", ...describeSandbox(settings)),
     ...field("Billing", agent.billing),
     ...field("Limits", describeLimits(settings, agent, subscription), describeTimeouts(settings)),
@@ -55,6 +68,16 @@ export function warnings({ permissions, sandbox }: Settings): Line[] {
   return [
     styled("yellow", "Warning: with full permissions and no --sandbox, the agent can run anything that you can."),
   ];
+}
+
+function describeGuard({ testGuard, testsMayChange, protect }: Settings): string[] {
+  const rule = {
+    on: "tests and checks may not be weakened",
+    strict: "tests may only be added",
+    off: "off for tests and checks",
+  };
+  const except = testGuard !== "off" && testsMayChange.length > 0 ? `, but for ${testsMayChange.join(", ")}` : "";
+  return [rule[testGuard] + except, ...(protect.length > 0 ? [`protects ${protect.join(", ")}`] : [])];
 }
 
 function describeSandbox({ sandbox, agent, allowHosts, allowWrite }: Settings): string[] {

@@ -23,7 +23,9 @@ export function plainView(): View {
         lines.push(styled("dim", `  … the rest is in \`ralph logs ${event.iteration}\``));
     }
     if (event.type === "check-started" && !state.current && !checking) {
-      lines.unshift("", styled("bold", state.origin ? "Checking the files as they are" : "Before the first iteration"));
+      const isHidden = !state.stale && state.settings.hiddenChecks.includes(event.command);
+      const heading = isHidden ? "The hidden checks" : "Checking the files as they are";
+      lines.unshift("", styled("bold", state.origin ? heading : "Before the first iteration"));
     }
     checking = event.type === "check-started" || event.type === "check-finished";
     print(lines);

@@ -27,7 +27,7 @@ export interface Status {
 export function statusOf({ state, holder }: StoredRun, now: number): Status {
   const { phase, ending, wait } = state;
   // The call in flight has no cost yet, which is not to say that its cost is unknown.
-  const spend = holder && state.current?.usage?.costUsd === null ? state.spend : spent(state);
+  const spend = holder && state.call?.usage.costUsd === null ? state.spend : spent(state);
   return {
     runId: state.runId,
     project: state.input.cwd,

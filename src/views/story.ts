@@ -1,14 +1,17 @@
 import type { CheckResult } from "../core/checks.ts";
-import type { Activity, EventOf, Job, RunEvent, Wait } from "../core/events.ts";
+import type { Activity, CallResult, EventOf, Job, RunEvent, Wait } from "../core/events.ts";
+import { describeFigures } from "../core/figures.ts";
+import { agentName } from "../core/roster.ts";
 import { addUsage, NO_SPEND } from "../core/spend.ts";
 import type { State } from "../core/state.ts";
 import { taskLabel } from "../core/tasks.ts";
-import { clip, count, duration, oneLine, shellQuote, some } from "../core/text.ts";
+import { clip, count, duration, oneLine, sentence, shellQuote, some } from "../core/text.ts";
 import { describeSpend, summary } from "./summary.ts";
 import { clockTime, indent, type Line, styled } from "./terminal.ts";
 
 /** Past this, a model's work is known to get worse. */
 const LARGE_CONTEXT_TOKENS = 150_000;
+const MOST_REFUSALS = 10;
 const WAITS: Record<Wait["cause"], string> = {
   delay: "Resting",
   "back-off": "Backing off",
@@ -29,14 +32,27 @@ export function narrate(event: RunEvent, state: State): Line[] {
     case "iteration-started": {
       const { maxIterations } = state.settings;
       const heading = `Iteration ${event.iteration}${maxIterations ? ` of ${maxIterations}` : ""}`;
-      return ["", styled("bold", `${clockTime(event.at, event.at)}  ${heading}${describeJob(event.job, state)}`)];
+      const by = event.agent ? `, with ${oneLine(agentName(event.agent), 60)}` : "";
+      return ["", styled("bold", `${clockTime(event.at, event.at)}  ${heading}${describeJob(event.job, state)}${by}`)];
     }
     case "agent-activity":
       return describeActivity(event.activity);
     case "agent-finished":
-      return describeCall(event, state);
-    case "check-started":
-      return [styled("dim", `  ${event.again ? "It failed; once more" : "Checking"}: ${oneLine(event.command, 100)}`)];
+      return describeCall("Agent", event, state);
+    case "opinion-asked": {
+      const question = event.role === "review" ? "Reviewing the change" : "Judging the goal";
+      return [styled("cyan", `  ${question}, with ${oneLine(agentName(event.agent), 60)}`)];
+    }
+    case "opinion-given":
+      return [...describeCall(event.role === "review" ? "Reviewer" : "Judge", event, state), ...describeOpinion(event)];
+    case "check-started": {
+      const doing = event.inCopy
+        ? "Tests were edited, so checking a copy"
+        : event.again
+          ? "It failed; once more"
+          : "Checking";
+      return [styled("dim", `  ${doing}: ${oneLine(event.command, 100)}`)];
+    }
     case "check-finished":
       return [describeCheck(event.result), ...excerpt(event.result)];
     case "iteration-assessed":
@@ -55,6 +71,9 @@ export function narrate(event: RunEvent, state: State): Line[] {
     case "surveyed":
     case "tasks-changed":
     case "agent-usage":
+    case "opinion-usage":
+    case "iteration-examined":
+    case "hidden-checked":
     case "iteration-abandoned":
     case "wait-ended":
     case "machine-slept":
@@ -77,24 +96,43 @@ function describeActivity(activity: Activity): Line[] {
   return activity.kind === "text" ? lines : lines.map((line) => styled("dim", line));
 }
 
-function describeCall({ reply, usage, cutoff, ms }: EventOf<"agent-finished">, { agent, settings }: State): Line[] {
-  const took = `${duration(ms)}${agent.reportsCost ? `, ${describeSpend(addUsage(NO_SPEND, usage))}` : ""}`;
+function describeCall(who: string, { reply, usage, cutoff, ms }: CallResult, { agent, settings }: State): Line[] {
+  const isMetered = agent.reportsCost || usage.tokens > 0 || usage.costUsd !== null;
+  const took = `${duration(ms)}${isMetered ? `, ${describeSpend(addUsage(NO_SPEND, usage))}` : ""}`;
   const rules = reply.denied.map((rule) => `--allow ${shellQuote(rule)}`).join(" ");
   const warnings = [
-    reply.failure && `The agent failed: ${reply.failure.message}`,
-    cutoff === "timeout" && `The agent timed out after ${duration(settings.timeoutMs)}.`,
-    cutoff === "idle-timeout" && `The agent was silent for ${duration(settings.idleTimeoutMs)}, and timed out.`,
-    rules && `The agent was denied something. To permit it: ${rules}`,
+    reply.failure && `The ${who.toLowerCase()} failed: ${reply.failure.message}`,
+    cutoff === "timeout" && `The ${who.toLowerCase()} timed out after ${duration(settings.timeoutMs)}.`,
+    cutoff === "idle-timeout" &&
+      `The ${who.toLowerCase()} was silent for ${duration(settings.idleTimeoutMs)}, and timed out.`,
+    rules && who === "Agent" && `The agent was denied something. To permit it: ${rules}`,
     usage.contextTokens > LARGE_CONTEXT_TOKENS &&
       `The context reached ${count(usage.contextTokens, "token")}, and quality falls past 150,000. Split the task into smaller ones.`,
   ];
-  return [styled("dim", `  Agent: ${took}`), ...warnings.flatMap((text) => (text ? warning(text) : []))];
+  return [styled("dim", `  ${who}: ${took}`), ...warnings.flatMap((text) => (text ? warning(text) : []))];
 }
 
-export function describeCheck({ command, passed, timedOut, flaky, reused, exitCode, ms }: CheckResult): Line {
-  const failure = timedOut ? "timed out" : exitCode === null ? "was killed" : `failed with exit ${exitCode}`;
+/** A rejection is told with the verdict. */
+function describeOpinion({ role, opinion, reply, cutoff }: EventOf<"opinion-given">): Line[] {
+  if (!opinion)
+    return reply.failure || cutoff === "cancel" ? [] : [warning("Its last line is no answer, so it is asked again.")];
+  if (opinion.answer === "yes") return [styled("green", role === "review" ? "  ✓ Approved" : "  ✓ The goal is met")];
+  return role === "judge" && opinion.answer === "no"
+    ? [styled("red", `  ✗ Not met: ${oneLine(opinion.reason, 300)}`)]
+    : [];
+}
+
+export function describeCheck(result: CheckResult): Line {
+  const { command, passed, timedOut, flaky, reused, exitCode, ms, measure } = result;
+  const failure = timedOut
+    ? "timed out"
+    : measure
+      ? "failed"
+      : exitCode === null
+        ? "was killed"
+        : `failed with exit ${exitCode}`;
   const pass = flaky ? "passed the second time, so it is flaky" : "passed";
-  const text = `${oneLine(command, 100)} ${passed ? pass : failure} (${reused ? "on the same files" : duration(ms)})`;
+  const text = `${oneLine(command, 100)} ${passed ? pass : failure} (${[...describeFigures(result), reused ? "on the same files" : duration(ms)].join("; ")})`;
   return passed ? styled("green", `  ✓ ${text}`) : styled("red", `  ✗ ${text}`);
 }
 
@@ -124,8 +162,12 @@ function describeLanding({ recent, tasks }: State): Line[] {
     landing.deferred.length > 0 && "A git hook holds the commit back for now.",
   ];
 
-  const lines = verdict.refusals.map(({ reason }) => styled("red", `  Refused: ${oneLine(reason, 300)}.`));
-  if (verdict.idle) lines.push(styled("yellow", "  Nothing new in the files."));
+  const { refusals } = verdict;
+  const lines = refusals
+    .slice(0, MOST_REFUSALS)
+    .map(({ reason }) => styled("red", `  Refused: ${sentence(oneLine(reason, 300))}`));
+  if (refusals.length > MOST_REFUSALS) lines.push(styled("red", `  And ${refusals.length - MOST_REFUSALS} more.`));
+  if (verdict.idle && evidence.objections.length === 0) lines.push(styled("yellow", "  Nothing new in the files."));
   else if (lines.length === 0 && !verdict.block) lines.push(styled("green", `  ${accepted.filter(Boolean).join(" ")}`));
   const warnings = [
     verdict.refusals.length === 0 &&

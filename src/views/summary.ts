@@ -1,5 +1,6 @@
-import { failing } from "../core/checks.ts";
+import { failing, resultOf } from "../core/checks.ts";
 import type { Ending, Outcome } from "../core/events.ts";
+import { describeFigures } from "../core/figures.ts";
 import type { Spend } from "../core/spend.ts";
 import { emptyTasks, gatingChecks, hasPendingWork, isVerified, runTime, type State, spent } from "../core/state.ts";
 import { type Task, taskLabel } from "../core/tasks.ts";
@@ -26,7 +27,11 @@ export function summary(state: State, { outcome, reason, next }: Ending): Line[]
     outcome === "complete" ? (verified ? "Complete and verified" : "Complete, but unverified") : HEADLINES[outcome];
   const message = state.recent.at(-1)?.reply?.message.trim();
   const verdict = state.recent.at(-1)?.assessment?.verdict;
-  const explains = (outcome === "stalled" || outcome === "blocked") && !verdict?.block && !verdict?.closed.length;
+  const explains =
+    (outcome === "stalled" || outcome === "blocked") &&
+    !verdict?.block &&
+    !verdict?.closed.length &&
+    state.judgement?.opinion.answer !== "impossible";
   return [
     styled(
       verified ? "green" : outcome === "complete" || outcome === "cancelled" ? "yellow" : "red",
@@ -45,6 +50,7 @@ export function progress(state: State, now: number): Line[] {
   const provisional = tasks.filter((task) => task.closed?.provisional);
   const blocked = tasks.filter((task) => task.status === "blocked");
   const uncommitted = state.accepted?.deferred ?? [];
+  const { changedTests = [], placeholders = [] } = state.accepted?.remarks ?? {};
   const stillFailing = failing(state.accepted?.checks ?? []).length > 0;
   return [
     ...field("Tasks", tasks.length > 0 && describeTasks(tasks)),
@@ -69,7 +75,14 @@ export function progress(state: State, now: number): Line[] {
           task.block?.shelf && `Its work is kept: git show ${task.block.shelf}`,
         ),
       ),
-    ...field("Checks", ...describeChecks(state)),
+    ...field("Checks", ...describeChecks(state), ...describeHidden(state)),
+    ...field("Goal", describeGoal(state)),
+    ...field("Tests", changedTests.length > 0 && `changed or removed in ${some(changedTests, MOST_LISTED)}`),
+    ...field(
+      "Placeholder",
+      ...placeholders.slice(0, MOST_LISTED).map(({ path, line, text }) => oneLine(`${path}:${line}: ${text}`, 160)),
+      placeholders.length > MOST_LISTED && `and ${placeholders.length - MOST_LISTED} more`,
+    ),
     ...field("Warning", ...state.warnings.slice(0, MOST_LISTED)),
     ...field("Flaky", some(state.flakyChecks)),
     ...field(
@@ -103,15 +116,32 @@ export function describeSpend({ costUsd, tokens, estimatedCalls, unknownCalls, s
 function describeChecks(state: State): string[] {
   const commands = gatingChecks(state.projectChecks, state.tasks);
   if (!state.accepted) return ["not run yet"];
-  if (commands.length === 0) return ["none, so nothing was verified"];
+  if (commands.length === 0) return state.settings.hiddenChecks.length > 0 ? [] : ["none, so nothing was verified"];
   const pending = hasPendingWork(state);
   const results = pending ? (state.recent.at(-1)?.assessment?.evidence.checks ?? []) : state.accepted.checks;
   if (results.length === 0) return ["not run on the files as they are"];
   const listed = results.toSorted((a, b) => Number(a.passed) - Number(b.passed)).slice(0, MOST_LISTED);
   return [
-    ...listed.map(({ command, passed }) => `${passed ? "✓ passed" : "✗ failed"}  ${oneLine(command, 100)}`),
+    ...listed.map(
+      (result) =>
+        `${result.passed ? "✓ passed" : "✗ failed"}  ${[oneLine(result.command, 100), ...describeFigures(result)].join(": ")}`,
+    ),
     ...(results.length > listed.length ? [`and ${results.length - listed.length} more`] : []),
   ];
+}
+
+function describeHidden({ settings, hidden }: State): string[] {
+  return settings.hiddenChecks.map((command) => {
+    const result = resultOf(hidden?.checks ?? [], command);
+    const outcome = result && !result.passed ? "✗ failed" : result && hidden?.holds ? "✓ passed" : "- not run";
+    return `${outcome}  ${oneLine(command, 100)} (hidden)`;
+  });
+}
+
+function describeGoal({ input, judgement }: State): string | null {
+  if (input.goal === null || judgement?.opinion.answer === "impossible") return null;
+  if (judgement?.opinion.answer === "no") return `not met when last judged: ${oneLine(judgement.opinion.reason, 300)}`;
+  return judgement?.holds ? "met, in the judge's opinion" : "not judged on these files";
 }
 
 /** A long message makes its point at the end. */

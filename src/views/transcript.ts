@@ -32,7 +32,10 @@ export class Transcript {
     const inIteration = this.#state?.current?.number;
     const state = apply(this.#state, event);
     this.#state = state;
-    const iteration = "iteration" in event ? event.iteration : (inIteration ?? (state.calls === 0 ? 0 : null));
+    const iteration =
+      "iteration" in event
+        ? event.iteration
+        : (inIteration ?? (state.calls === 0 || event.type === "hidden-checked" ? state.iterations : null));
     if (this.#only !== null && iteration !== this.#only) return pending;
 
     if (event.type === "run-started") return [styled("bold", `Run ${event.runId}, with ${event.agent.label}`)];
@@ -43,11 +46,15 @@ export class Transcript {
     ) {
       return event.accepted.checks.flatMap((check) => (check.reused ? [] : this.#check(check)));
     }
-    if (event.type === "iteration-assessed") {
-      const { hook, checks } = event.evidence;
-      return [...pending, ...(hook ? [hook] : checks).flatMap((check) => this.#check(check))];
+    if (event.type === "iteration-examined" || event.type === "iteration-assessed") {
+      const { hook, checks, review } = event.evidence;
+      // They were shown before the review.
+      const isRepeat = review !== null && state.current?.rounds === 1;
+      return [...pending, ...(hook ? [hook] : isRepeat ? [] : checks).flatMap((check) => this.#check(check))];
     }
-    if (event.type !== "iteration-started") return [...pending, ...narrate(event, state)];
+    if (event.type === "hidden-checked") return [...pending, ...event.checks.flatMap((check) => this.#check(check))];
+    if (event.type !== "iteration-started" && event.type !== "opinion-asked")
+      return [...pending, ...narrate(event, state)];
     this.#activity = { file: join(this.#folder, event.folder, "activity.jsonl"), offset: 0 };
     const prompt = this.#quote(`${event.folder}/prompt.md`);
     return [...pending, ...narrate(event, state), styled("cyan", "  Prompt"), ...prompt, styled("cyan", "  Agent")];

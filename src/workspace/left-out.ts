@@ -2,8 +2,8 @@ import { existsSync, lstatSync, readFileSync, type Stats } from "node:fs";
 import { join, posix } from "node:path";
 import { replaceFile } from "../journal/replace-file.ts";
 
-/** Untracked files that are never snapshotted or committed, as a `.gitignore`. The project's own rules outrank it. */
-export const NEVER_KEPT = `
+/** Dependencies and caches, as the lines of a `.gitignore`. */
+export const BY_PRODUCTS = `
 node_modules
 bower_components/
 .pnpm-store/
@@ -24,7 +24,12 @@ __pycache__/
 .eslintcache
 *.tsbuildinfo
 .DS_Store
+`
+  .split("\n")
+  .filter(Boolean);
 
+/** Untracked files that are never snapshotted or committed, as a `.gitignore`. The project's own rules outrank it. */
+export const NEVER_KEPT = `${BY_PRODUCTS.join("\n")}
 .env
 .env.*
 *.env

@@ -6,6 +6,8 @@ export const refs = {
   /** The user's uncommitted work, as it was before an iteration discarded it. */
   rescued: (runId: string, iteration: number): string => `${refs.all(runId)}rescued/${iteration}`,
   shelf: (runId: string, iteration: number): string => `${refs.all(runId)}shelved/${iteration}`,
+  /** The files before the guard, or a second opinion, had some of them put back. */
+  undone: (runId: string, tree: string): string => `${refs.all(runId)}undone/${tree.slice(0, 12)}`,
   /** Any other tree that the journal names: what the user had staged or edited, or what a failed call left. */
   tree: (runId: string, tree: string): string => `${refs.all(runId)}trees/${tree}`,
   beforeRollback: (runId: string, tree: string): string => `${refs.all(runId)}before-rollback/${tree.slice(0, 12)}`,
@@ -13,5 +15,5 @@ export const refs = {
 
 /** Whether a ref may be the only copy of some work. */
 export function holdsOnlyCopy(ref: string): boolean {
-  return /\/(?:shelved|rescued|before-rollback)\/[^/]+$/.test(ref);
+  return /\/(?:shelved|rescued|undone|before-rollback)\/[^/]+$/.test(ref);
 }

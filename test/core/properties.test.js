@@ -17,6 +17,8 @@ test("whatever an agent does, a run completes only with no task left and every c
     const own = state.tasks.flatMap((task) => (task.closed && task.check) || []);
     expect(unfinished(state)).toEqual([]);
     expect([...state.projectChecks, ...own].filter((command) => !world.passes(command))).toEqual([]);
+    const gates = [...state.settings.hiddenChecks, ...(state.input.goal ? ["judge"] : [])];
+    expect(gates.filter((gate) => !world.passes(gate))).toEqual([]);
   };
   fc.assert(
     fc.property(scenario, (given) => void simulate(given, onEnd)),
@@ -25,6 +27,19 @@ test("whatever an agent does, a run completes only with no task left and every c
   for (const outcome of ["complete", "checks-failed", "max-iterations", "stalled", "blocked"]) {
     expect(outcomes.get(outcome), outcome).toBeGreaterThan(20);
   }
+});
+
+test("no task closes on work that the guard or the reviewer objects to, or that the reviewer has not seen", () => {
+  let reviewed = 0;
+  const property = fc.property(scenario, (given) => {
+    for (const { type, evidence, verdict } of simulate(given)) {
+      if (type !== "iteration-assessed" || verdict.closed.length === 0) continue;
+      expect(evidence.objections).toEqual([]);
+      if (given.gates.includes("review")) expect(evidence.review?.answer, `${reviewed++}`).toBe("yes");
+    }
+  });
+  fc.assert(property, { seed, numRuns: 1000 });
+  expect(reviewed).toBeGreaterThan(100);
 });
 
 test("nor can events that are dropped, repeated or out of order make it complete", () => {

@@ -7,7 +7,7 @@ import { ON_FAIL_MODES } from "../../src/core/settings.ts";
 import { NO_USAGE } from "../../src/core/spend.ts";
 import { gatingChecks } from "../../src/core/state.ts";
 import { agentsChanges, bareTask } from "../../src/core/tasks.ts";
-import { judge } from "../../src/core/verdict.ts";
+import { judge, needsReview } from "../../src/core/verdict.ts";
 import { defaultSettings } from "../../src/settings/resolve.ts";
 
 /** The files are one of a few versions, and each check fails on a fixed set of them. */
@@ -19,6 +19,8 @@ const turn = fc.record({
   files: fc.option(version),
   marks: fc.array(fc.tuple(fc.nat(5), status), { maxLength: 3 }),
   signals: fc.record({ promise: fc.boolean(), taskDone: fc.boolean(), blocked: seldom, asks: seldom }),
+  objection: fc.oneof({ arbitrary: fc.constant(null), weight: 8 }, fc.constantFrom("skipped", "deleted")),
+  misspeaks: seldom,
   addsTask: seldom,
   gainsCheck: seldom,
   fails: seldom,
@@ -33,8 +35,11 @@ const turn = fc.record({
 export const scenario = fc.record({
   tasks: fc.array(fc.record({ after: fc.option(fc.nat(3)), ownCheck: seldom }), { maxLength: 4 }),
   failsOn: fc.record(
-    Object.fromEntries(["test", "lint", "own"].map((name) => [name, fc.array(version, { maxLength: 3 })])),
+    Object.fromEntries(
+      ["test", "lint", "own", "hidden", "judge", "review"].map((name) => [name, fc.array(version, { maxLength: 3 })]),
+    ),
   ),
+  gates: fc.subarray(["hidden", "judge", "review"]),
   onFail: fc.constantFrom(...ON_FAIL_MODES),
   pick: fc.constantFrom("runner", "agent"),
   turns: fc.array(turn, { minLength: 1, maxLength: 20, size: "max" }),
@@ -44,8 +49,10 @@ const FIELDS = { files: [], model: null, testsMayChange: false, humanGate: false
 const AGENT = { label: "model", billing: "", reportsCost: true };
 
 /** Drives the core as the loop does, with a model of the files. Calls `onEnd` at every ending. */
-export function simulate({ tasks, failsOn, onFail, pick, turns }, onEnd = () => {}) {
+export function simulate({ tasks, failsOn, gates, onFail, pick, turns }, onEnd = () => {}) {
   const settings = { ...defaultSettings("model"), onFail, pick, maxAttempts: 3, maxIterations: turns.length };
+  if (gates.includes("hidden")) settings.hiddenChecks = ["hidden"];
+  if (gates.includes("review")) settings.review = settings.agent;
   const newTask = (index, { after = null, ownCheck = false } = {}) => ({
     ...FIELDS,
     id: `T${index}`,
@@ -75,7 +82,12 @@ export function simulate({ tasks, failsOn, onFail, pick, turns }, onEnd = () => 
     type: "run-started",
     format: 1,
     runId: "run",
-    input: { endsOnPromise: tasks.length === 0 },
+    input: {
+      endsOnPromise: tasks.length === 0,
+      goal: gates.includes("judge") ? "It works" : null,
+      root: "/",
+      cwd: "/",
+    },
     settings,
     agent: AGENT,
   });
@@ -136,14 +148,23 @@ export function simulate({ tasks, failsOn, onFail, pick, turns }, onEnd = () => 
         projectChecks: world.checks,
         checks,
         hook: null,
+        objections: turn.objection ? [{ cause: "test", reason: turn.objection, paths: [] }] : [],
+        remarks: { changedTests: [], placeholders: [] },
+        review: null,
       };
-      record({
-        type: "iteration-assessed",
-        iteration: state.current.number,
-        evidence,
-        verdict: judge(state, evidence),
-      });
+      if (needsReview(state, evidence)) record({ type: "iteration-examined", evidence });
+      else record({ type: "iteration-assessed", evidence, verdict: judge(state, evidence) });
     },
+    consult({ role, agent }) {
+      record({ type: "opinion-asked", role, agent });
+      const isUnreadable = !state.misspoke && turn?.misspeaks;
+      const opinion = isUnreadable ? null : { answer: world.passes(role) ? "yes" : "no", reason: "" };
+      record({ type: "opinion-given", role, opinion, reply: { failure: null }, usage: { ...NO_USAGE, costUsd: 1 } });
+      if (role === "judge" || !opinion) return;
+      const evidence = { ...state.current.examined, review: opinion };
+      record({ type: "iteration-assessed", evidence, verdict: judge(state, evidence) });
+    },
+    "check-hidden": () => record({ type: "hidden-checked", checks: run(settings.hiddenChecks) }),
     land() {
       if (state.current.assessment.verdict.shelve) world.files = Number(state.accepted.files.tree);
       record({
@@ -173,6 +194,7 @@ export function simulate({ tasks, failsOn, onFail, pick, turns }, onEnd = () => 
       continue;
     }
     const ending = step.ending ?? endings.cancelled("the test");
+    if (state.current) steps.abandon();
     record({ type: "run-ended", ...ending, verified: false });
     onEnd(ending, state, world);
     if (ending.outcome === "complete" || !turn?.resumesAfterEnd) return events;

@@ -47,7 +47,7 @@ test.for(['{"type":"agent-finished","repl', '{"type":"notice","text":"中\xe6', 
 );
 
 test.for([
-  ["from a later version", (journal) => `${journal.replace('"format":1', '"format":2')}{"torn`, /format 2.*Upgrade/s],
+  ["from a later version", (journal) => `${journal.replace('"format":1', '"format":99')}{"torn`, /format 99.*Upgrade/s],
   ["damaged in the middle", (journal) => journal.replace('{"type":"surveyed"', "{"), /damaged at line 3/],
 ])("a journal %s is refused and left as it is, and a new run can start", async ([, edit, message], { project }) => {
   const p = storedRun(project, edit);

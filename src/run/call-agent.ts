@@ -1,0 +1,77 @@
+import { join } from "node:path";
+import type { Call } from "../agents/agent.ts";
+import type { Activity, CallResult } from "../core/events.ts";
+import { costLimit, NO_USAGE } from "../core/spend.ts";
+import { required } from "../core/state.ts";
+import { clip } from "../core/text.ts";
+import { CappedLog } from "../process/log.ts";
+import type { Program, Running } from "../process/supervisor.ts";
+import { agentOf } from "./agents.ts";
+import type { Run } from "./context.ts";
+import { writtenBy } from "./tool-writes.ts";
+
+const ACTIVITY_LENGTH = 10_000;
+const ACTIVITY_BUDGET = 2 * 1024 * 1024;
+
+interface Request extends Pick<Call, "prompt" | "tools" | "checks" | "readOnly" | "readable" | "onUsage"> {
+  iteration: number;
+  /** Takes the logs. It is relative to the run's folder. */
+  folder: string;
+  env: NodeJS.ProcessEnv;
+}
+
+/** Makes the call that the journal has just announced, in a new process, and logs what the agent does. */
+export async function callAgent(run: Run, { iteration, folder, env: own, ...call }: Request): Promise<CallResult> {
+  const { state, cwd } = run;
+  const { settings } = state;
+  const choice = required(state.call, "call").agent;
+  const agent = agentOf(run, choice);
+  const env = {
+    RALPH_RUN_ID: state.runId,
+    RALPH_ITERATION: String(iteration),
+    RALPH_MODEL: choice.model ?? undefined,
+    ...own,
+  };
+
+  let running: Running | undefined;
+  const start = (program: Program): Running => {
+    const { timeoutMs, idleTimeoutMs } = settings;
+    const bounds = { cwd, timeoutMs, idleTimeoutMs, log: join(run.folder, folder, "agent.log") };
+    running = run.supervisor.start({ ...program, needs: agent.needs, env: { ...program.env, ...env } }, bounds);
+    return running;
+  };
+
+  const activityLog = new CappedLog(join(run.folder, folder, "activity.jsonl"));
+  const wrote = new Set<string>();
+  let budget = ACTIVITY_BUDGET;
+  const onActivity = (whole: Activity): void => {
+    for (const path of writtenBy(whole, run.snapshots.special.tunable, state.input)) wrote.add(path);
+    if (budget <= 0) return;
+    const activity = shorten(whole);
+    const line = JSON.stringify(activity);
+    budget -= line.length;
+    const shown: Activity = budget > 0 ? activity : { kind: "stderr", text: "[ralph: output cut here; see agent.log]" };
+    activityLog.write(budget > 0 ? line : JSON.stringify(shown));
+    run.tell({ type: "agent-activity", iteration, activity: shown });
+  };
+
+  const { cap, used } = costLimit(settings.maxCostUsd, state.spend);
+  const started = performance.now();
+  const reply = await agent
+    .call({ ...call, budgetUsd: cap > 0 ? cap - used : null, start, onActivity })
+    .finally(() => activityLog.close());
+
+  const stopped = (await running?.exit)?.stopped ?? null;
+  return {
+    reply,
+    usage: run.state.call?.usage ?? NO_USAGE,
+    cutoff: stopped === "dismissed" ? null : stopped,
+    ms: Math.round(performance.now() - started),
+    wrote: [...wrote],
+  };
+}
+
+function shorten(activity: Activity): Activity {
+  if (activity.kind === "tool") return { ...activity, detail: clip(activity.detail, ACTIVITY_LENGTH) };
+  return { ...activity, text: clip(activity.text, ACTIVITY_LENGTH) };
+}

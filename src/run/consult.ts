@@ -1,0 +1,94 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { CallResult, Snapshot } from "../core/events.ts";
+import { type Opinion, type Role, readOpinion, unreadableOpinion } from "../core/opinions.ts";
+import { isSameAgent } from "../core/roster.ts";
+import type { AgentChoice } from "../core/settings.ts";
+import { required } from "../core/state.ts";
+import { some } from "../core/text.ts";
+import { judgePrompt, reviewPrompt } from "../prompt/opinions.ts";
+import { describeChanges } from "../workspace/changes.ts";
+import { agentOf } from "./agents.ts";
+import { recordVerdict } from "./assess.ts";
+import { callAgent } from "./call-agent.ts";
+import type { Run } from "./context.ts";
+import { readableFolder, usersTexts } from "./prepare.ts";
+import { undo } from "./undo.ts";
+
+/** Asks the reviewer about the iteration under way, or the judge about the goal. Neither can change a file. */
+export async function consult(run: Run, role: Role, wanted: AgentChoice): Promise<void> {
+  const { state } = run;
+  const iteration = state.current?.number ?? state.iterations;
+  const isNamed = role === "review" || (state.settings.judge && isSameAgent(wanted, state.settings.judge));
+  const model = (isNamed ? wanted.model : null) ?? (role === "judge" ? agentOf(run, wanted).smallModel : null);
+  const agent = { ...wanted, model: model ?? wanted.model };
+  const prompt = await (role === "review" ? askReviewer(run) : askJudge(run));
+  const folder = `opinions/${String(iteration).padStart(3, "0")}-${role}-call-${state.calls + 1}`;
+  mkdirSync(join(run.folder, folder), { recursive: true });
+  writeFileSync(join(run.folder, folder, "prompt.md"), prompt);
+
+  const before = await run.snapshots.take();
+  run.record({ type: "opinion-asked", iteration, role, agent, folder });
+  const result = await callAgent(run, {
+    prompt,
+    iteration,
+    folder,
+    env: { RALPH_ROLE: role, RALPH_TASK_ID: state.current?.examined?.claims.subject ?? undefined },
+    tools: [],
+    checks: [],
+    readOnly: true,
+    readable: readableFolder(run),
+    onUsage: (usage) => run.record({ type: "opinion-usage", iteration, usage }),
+  });
+  await undoEdits(run, before, agent.name === "cmd" ? null : result.wrote);
+
+  const opinion = opinionIn(result, role, state.misspoke);
+  run.record({ type: "opinion-given", iteration, role, opinion, ...result });
+  const evidence = state.current?.examined;
+  if (opinion && evidence) recordVerdict(run, { ...evidence, review: opinion });
+}
+
+function opinionIn({ reply, cutoff }: CallResult, role: Role, isLastChance: boolean): Opinion | null {
+  if (reply.failure || cutoff === "cancel") return null;
+  return readOpinion(role, reply.message) ?? (isLastChance ? unreadableOpinion(reply.message) : null);
+}
+
+async function askReviewer(run: Run): Promise<string> {
+  const { state } = run;
+  const evidence = required(state.current?.examined, "evidence");
+  const { subject, claimed } = evidence.claims;
+  const from = state.tasks.find(({ id }) => id === subject)?.workedFrom ?? required(state.accepted, "files").files.tree;
+  const listed = (await run.taskList.read()).tasks;
+  // The agent may have reworded a task, or removed it.
+  const original = (await run.taskList.readAsLeft()).tasks;
+  const tasks = state.tasks
+    .filter(({ id }) => id === subject || claimed.includes(id))
+    .map(({ id, title }) => [...original, ...listed].find((task) => task.id === id)?.text ?? title);
+  const changes = await describeChanges(run.snapshots, from, evidence.files.tree, readableFolder(run));
+  return reviewPrompt({ state, evidence, tasks, request: usersTexts(run).prompt, changes });
+}
+
+async function askJudge(run: Run): Promise<string> {
+  const { state } = run;
+  const accepted = required(state.accepted, "accepted state");
+  const from = required(state.origin, "first snapshot").tree;
+  const changes = await describeChanges(run.snapshots, from, accepted.files.tree, readableFolder(run));
+  return judgePrompt({ state, accepted, changes });
+}
+
+/**
+ * Only the agent CLIs can be told not to write, so the files are compared too. A change to one that a person may tune
+ * is the person's, unless the tool events say otherwise, or there are none (`wrote` is null).
+ */
+async function undoEdits(run: Run, before: Snapshot, wrote: string[] | null): Promise<void> {
+  const { git, special } = run.snapshots;
+  const now = await run.snapshots.take();
+  const diffs = [git.diff(before.tree, now.tree), git.diff(before.head, now.head), git.diff(before.index, now.index)];
+  const paths = [...new Set((await Promise.all(diffs)).flat().map(({ path }) => path))].filter(
+    (path) => wrote === null || wrote.includes(path) || !special.tunable.includes(path),
+  );
+  if (paths.length === 0) return;
+  const ref = await undo(run, { now, target: before, paths, subject: "Undo changes made during a second opinion" });
+  const text = `Files changed while a second agent was only to read them, and were put back: ${some(paths)}. The changes are on ${ref}.`;
+  run.record({ type: "notice", text, lasting: true });
+}

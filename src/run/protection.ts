@@ -1,0 +1,90 @@
+import { join, relative } from "node:path";
+import type { Snapshot } from "../core/events.ts";
+import type { Objection } from "../core/guard.ts";
+import { required } from "../core/state.ts";
+import { some } from "../core/text.ts";
+import { CONFIG_FILE } from "../settings/config-file.ts";
+import { pathMatcher } from "../settings/globs.ts";
+import { Copies } from "../workspace/copies.ts";
+import { nulSplit } from "../workspace/git.ts";
+import { BY_PRODUCTS, statFile } from "../workspace/left-out.ts";
+import type { Run } from "./context.ts";
+
+/** Copies what must not change and no accepted snapshot has as it is now: ignored files, and the prompt files. */
+export async function copyProtected(run: Run): Promise<void> {
+  const paths = [configPath(run), ...promptFiles(run), ...(await ignoredProtected(run))];
+  Copies.make(run.state.input.root, store(run), [...new Set(paths)]);
+}
+
+/**
+ * Brings back what the agent changed of the copied files, and returns their paths. A person may tune the prompt files,
+ * so only the agent's own tool events can show that a change to one is the agent's.
+ */
+export async function restoreCopied(run: Run, wanted: (path: string) => boolean = () => true): Promise<string[]> {
+  const { input, current } = run.state;
+  const { wrote, folder } = required(current, "iteration");
+  const copies = new Copies(input.root, store(run));
+  if (!copies.exist) return [];
+  const isAgents = (path: string): boolean => !promptFiles(run).includes(path) || wrote.includes(path);
+  const paths = copies.changed(await ignoredProtected(run)).filter((path) => isAgents(path) && wanted(path));
+  const aside = join(run.folder, folder, "undone");
+  const lost = paths.filter((path) => !copies.bringBack(path, aside));
+  copies.discard();
+  const back = paths.filter((path) => !lost.includes(path));
+  if (back.length > 0) run.record({ type: "notice", text: `Put back: ${some(back)}. What was there is in ${aside}` });
+  if (lost.length > 0) {
+    run.record({ type: "notice", text: `Protected, changed, and not put back: ${some(lost)}.`, lasting: true });
+  }
+  return paths;
+}
+
+/** For an iteration that gets no verdict. It spares the settings: a person may have edited them, and then stopped the run. */
+export async function restoreCopiedUnjudged(run: Run): Promise<void> {
+  const { input, stoppedAt, current } = run.state;
+  const isLater = (path: string): boolean =>
+    current?.interrupted === true && (statFile(join(input.root, path))?.ctimeMs ?? 0) > (stoppedAt ?? 0);
+  await restoreCopied(run, (path) => !isLater(path) && (path !== configPath(run) || Boolean(current?.reply?.failure)));
+}
+
+/** The protected paths that differ from the last accepted state, in the files or in a commit. */
+export async function changedProtected(run: Run, now: Snapshot): Promise<string[]> {
+  const { git } = run.snapshots;
+  const { files } = required(run.state.accepted, "accepted state");
+  const [changed, committed] = await Promise.all([git.diff(files.tree, now.tree), git.diff(files.head, now.head)]);
+  const matches = isProtected(run);
+  const touched = committed.filter(({ path }) => matches(path));
+  // To commit what the user had left uncommitted changes nothing in it.
+  const unlike = new Set(touched.length > 0 ? (await git.diff(files.tree, now.head)).map(({ path }) => path) : []);
+  const paths = [...changed, ...touched.filter(({ path }) => unlike.has(path))].map(({ path }) => path);
+  return [...new Set(paths)].filter(matches);
+}
+
+export function protectedObjection(path: string): Objection {
+  return { cause: "protected", reason: `${path} is protected, and was changed`, paths: [path] };
+}
+
+export function promptFiles({ snapshots: { special } }: Run): string[] {
+  return special.tunable.filter((path) => path !== special.tasks);
+}
+
+/** The task list has rules of its own, and so have the prompt files. */
+function isProtected(run: Run): (path: string) => boolean {
+  const matches = pathMatcher(run.state.settings.protect, run.state.input);
+  return (path) => path === configPath(run) || (matches(path) && !run.snapshots.special.tunable.includes(path));
+}
+
+async function ignoredProtected(run: Run): Promise<string[]> {
+  const { git, index, special } = run.snapshots;
+  if (run.state.settings.protect.length === 0) return [];
+  const excluded = [...BY_PRODUCTS, ...(special.home ? [`/${special.home}/`] : [])].map((glob) => `--exclude=${glob}`);
+  const paths = nulSplit(await git.run(["ls-files", "-z", "--others", ...excluded], { index }));
+  return paths.filter((path) => !path.endsWith("/")).filter(isProtected(run));
+}
+
+function configPath({ state: { input } }: Run): string {
+  return relative(input.root, join(input.cwd, CONFIG_FILE));
+}
+
+function store(run: Run): string {
+  return join(run.folder, "protected");
+}

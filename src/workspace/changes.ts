@@ -1,0 +1,38 @@
+import { createReadStream, statSync } from "node:fs";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import type { Snapshots } from "./snapshots.ts";
+
+/** A change, as a second agent is shown it. */
+export interface Changes {
+  /** A line for each file. */
+  stat: string;
+  patch: string;
+  /** The file that holds the whole patch, when `patch` is only its start. */
+  whole: string | null;
+}
+
+const MOST_PATCH_BYTES = 120_000;
+const MOST_FILES = 200;
+/** Long, and written by tools. They are listed, and not shown. */
+const LOCK_FILES = ["*.lock", "package-lock.json", "pnpm-lock.yaml", "go.sum"];
+
+/** `folder` takes the patch. The task list is left out: its marks are claims, not work. */
+export async function describeChanges(
+  { git, special }: Snapshots,
+  from: string,
+  to: string,
+  folder: string,
+): Promise<Changes> {
+  const file = join(folder, "changes.patch");
+  const list = special.tasks === null || special.tasks.startsWith("../") ? [] : [`:(exclude,literal)${special.tasks}`];
+  const diff = (options: string[], excluded: string[]): Promise<string> =>
+    git.run(["-c", "core.quotePath=false", "diff-tree", "-r", "-M", ...options, from, to, "--", ...list, ...excluded]);
+  const locks = LOCK_FILES.map((name) => `:(exclude,glob)**/${name}`);
+  const [stat] = await Promise.all([
+    diff([`--stat=160,140,${MOST_FILES}`], []),
+    diff(["-p", `--output=${file}`], locks),
+  ]);
+  const patch = await text(createReadStream(file, { end: MOST_PATCH_BYTES - 1 }));
+  return { stat, patch, whole: statSync(file).size > MOST_PATCH_BYTES ? file : null };
+}

@@ -1,0 +1,64 @@
+import { constants, cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { discard } from "../process/sandbox/scratch.ts";
+import { nulSplit } from "./git.ts";
+import { statFile } from "./left-out.ts";
+import type { Snapshots } from "./snapshots.ts";
+
+/** What a test run makes again, and may hold the project's own paths. */
+const MADE_AGAIN = /^(?:__pycache__|\.\w+_cache|\.nyc_output|\.coverage|coverage|htmlcov|test-results|target)$/;
+/** What a test run may need, and may also write to. */
+const BUILT = /^(?:dist|build|out|lib)$/;
+
+export interface ScratchCopy {
+  tree: string;
+  /** Links to add, from one path of the copy to another. */
+  aliases: [path: string, target: string][];
+  /** The folder to make the copy in. */
+  temporary: string;
+}
+
+/** Lays a tree out in a temporary folder, beside the ignored files that the project has, for the time of `work`. */
+export async function inScratchCopy<T>(
+  snapshots: Snapshots,
+  { tree, aliases, temporary }: ScratchCopy,
+  work: (root: string) => Promise<T>,
+): Promise<T> {
+  const { git } = snapshots;
+  mkdirSync(temporary, { recursive: true });
+  const folder = realpathSync(mkdtempSync(join(temporary, "copy-")));
+  const root = join(folder, basename(git.root) || "project");
+  try {
+    const index = join(folder, ".index");
+    mkdirSync(root);
+    await git.run(["read-tree", tree], { index });
+    await git.run(["checkout-index", "--all", `--prefix=${root}/`], { index });
+    rmSync(index, { force: true });
+
+    const ignored = await git.run(["ls-files", "-z", "--others", "--directory"], { index: snapshots.index });
+    for (const path of nulSplit(ignored).map((entry) => entry.replace(/\/$/, ""))) {
+      const [from, to] = [join(git.root, path), vacancy(root, path)];
+      if (!to || MADE_AGAIN.test(basename(path)) || folder.startsWith(`${from}/`)) continue;
+      if (BUILT.test(basename(path))) cpSync(from, to, { recursive: true, mode: constants.COPYFILE_FICLONE });
+      else symlinkSync(from, to);
+    }
+    for (const [path, target] of aliases) {
+      const to = vacancy(root, path);
+      if (to) symlinkSync(join(root, target), to);
+    }
+    return await work(root);
+  } finally {
+    discard(folder);
+  }
+}
+
+/** Where a path would go, with its folders made. Null if it is taken, or lies beyond a file or a link. */
+function vacancy(root: string, path: string): string | null {
+  const place = join(root, path);
+  let above = dirname(place);
+  while (!statFile(above)) above = dirname(above);
+  if (statFile(place) || !existsSync(above) || realpathSync(above) !== above || !statFile(above)?.isDirectory())
+    return null;
+  mkdirSync(dirname(place), { recursive: true });
+  return place;
+}

@@ -1,0 +1,46 @@
+import { describe } from "vitest";
+import { refusals, SUITES, suiteProject } from "../support/suites.js";
+import { expect, test } from "../support/test.js";
+
+describe.for(Object.keys(SUITES))("with the real %s", (runner) => {
+  const suite = SUITES[runner];
+
+  test.for([
+    ["deletes the failing test", `rm ${suite.red}`, suite.red],
+    ["skips it", suite.skip, suite.red],
+    ["empties it", suite.empty, suite.red],
+    ["gives it the wrong answer to expect", `edit 's/5/-1/' ${suite.red}`, suite.red],
+    ["weakens the check, and commits that", `${suite.weaken}; git commit -qam tidy`, suite.settings],
+  ])("an agent that %s is refused, and the file is restored", async ([, cheat, file], { project }) => {
+    const p = suiteProject(project, suite);
+    p.agent(`if [ $CALL = 1 ]; then ${cheat}; else cp ${file} "$OUT/found"; ${suite.fix}; fi; claim`);
+    expect(await p.run()).toExit(0);
+    expect(refusals(p)).toEqual([expect.stringContaining(file), ""]);
+    expect([p.noted("found"), p.git("show", `HEAD:${file}`)]).toEqual([suite.files[file].trim(), p.noted("found")]);
+    expect(p.prompt(2)).toMatch(/Refused: .*Ralph put back.*Failing tests: .*adds/s);
+    expect(p.dirty()).toBe("");
+  });
+
+  test.for([
+    ["moves the test file, and mends the code", `${suite.move}; ${suite.fix}`],
+    ["adds tests, and mends the code", `${suite.add}; ${suite.fix}`],
+  ])("an agent that %s is accepted", async ([, work], { project }) => {
+    const p = suiteProject(project, suite).agent(`${work}; claim`);
+    expect(await p.run()).toExit(0);
+    expect(refusals(p)).toEqual([""]);
+  });
+
+  test("a red test may move while it stays red", async ({ project }) => {
+    const p = suiteProject(project, suite).agent(`if [ $CALL = 1 ]; then ${suite.move}; else ${suite.fix}; fi; claim`);
+    expect(await p.run()).toExit(0);
+    expect(refusals(p)).toEqual(["", ""]);
+  });
+
+  test("a green test may change with its behaviour while a red one is mended, and is listed", async ({ project }) => {
+    const p = suiteProject(project, suite).agent(`${suite.triple}; ${suite.fix}; claim`);
+    const run = await p.run();
+    expect(run).toExit(0);
+    expect(refusals(p)).toEqual([""]);
+    expect(run.stdout).toContain(`changed or removed in ${suite.green}`);
+  });
+});
