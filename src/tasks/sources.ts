@@ -1,17 +1,21 @@
 import { extname, resolve } from "node:path";
 import { UsageError } from "../core/errors.ts";
 import { findCycle } from "../core/tasks.ts";
-import { markdownSource } from "./markdown/source.ts";
-import type { Plan, TaskSource } from "./source.ts";
+import { type FileSource, fileSource, type TaskFormat } from "./file.ts";
+import type { Plan } from "./source.ts";
 
-export function openTaskSource(cwd: string, file: string): TaskSource {
-  if ([".json", ".yaml", ".yml"].includes(extname(file).toLowerCase())) {
-    throw new UsageError(
-      `${file} is not Markdown, the only kind of task list that Ralph reads.`,
-      "Name a Markdown list with --tasks FILE, or run on the prompt alone with --tasks none.",
-    );
-  }
-  return markdownSource(resolve(cwd, file), file);
+export function openTaskSource(cwd: string, file: string): FileSource {
+  return fileSource(resolve(cwd, file), file, () => loadFormat(extname(file).toLowerCase()));
+}
+
+/** Each format brings a parser, so only the one in use is loaded. */
+async function loadFormat(extension: string): Promise<TaskFormat> {
+  const isJson = extension === ".json" || extension === ".jsonc";
+  const isYaml = extension === ".yaml" || extension === ".yml";
+  if (!isJson && !isYaml) return (await import("./markdown/format.ts")).markdownFormat;
+  const { structuredFormat } = await import("./structured/format.ts");
+  if (isJson) return structuredFormat((await import("./structured/json.ts")).readJson);
+  return structuredFormat((await import("./structured/yaml.ts")).readYaml);
 }
 
 /** Refuses a plan that could never be finished. */
@@ -22,10 +26,7 @@ export function validatePlan({ tasks, notices }: Plan, file: string): void {
     throw new UsageError(
       `${file}, line ${line}: ${id} depends on "${unknown}", and no task has that id.`,
       // The task may be there, on a line that was not read as one.
-      [
-        "Name a task by its id, such as T2 in `- [ ] T2 Add login`, or by its whole title.",
-        ...notices.slice(0, 3),
-      ].join("\n"),
+      ["Name a task by its id, such as T2, or by its whole title.", ...notices.slice(0, 3)].join("\n"),
     );
   }
   const cycle = findCycle(tasks);

@@ -75,7 +75,7 @@ test("`tasks --json` lists a mixed plan, and names the line that it could not re
     { id: "verify@watering", status: "open" },
     { id: "moon-phases", status: "optional" },
   ]);
-  expect(result.stderr).toBe("TASKS.md, line 16: [⚠️] is not a mark that Ralph knows, so this is not a task.\n");
+  expect(result.stderr).toBe("TASKS.md, line 16: [?] is not a mark that Ralph knows, so this is not a task.\n");
 });
 
 test("`tasks` shows a table", async ({ project }) => {

@@ -20,10 +20,9 @@ export const MARK_OF: Record<BoxStatus, string> = {
 
 const STATUS_OF = new Map<string, BoxStatus>([
   ["", "open"],
-  ["~", "in-progress"],
-  ["/", "in-progress"],
+  ...["~", "/", "⚠", "🚧", "🔄", "⏳"].map((mark): [string, BoxStatus] => [mark, "in-progress"]),
   ["-", "dropped"],
-  ["!", "blocked"],
+  ...["!", "🚫", "⛔"].map((mark): [string, BoxStatus] => [mark, "blocked"]),
   ...["x", "X", "✅", "✓", "✔", "☑"].map((mark): [string, BoxStatus] => [mark, "done"]),
 ]);
 

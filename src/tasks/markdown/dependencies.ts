@@ -1,4 +1,4 @@
-import type { Task } from "../../core/tasks.ts";
+import { isUnfinished, type Task } from "../../core/tasks.ts";
 import { clip, count } from "../../core/text.ts";
 import { type Fields, unquote } from "./fields.ts";
 import { LIMITS, OverLimit } from "./limits.ts";
@@ -34,6 +34,28 @@ export function resolveDependencies<T extends Target & Pick<Fields, "depends" | 
       unknownDependencies: required.flatMap(({ name, ids }) => (ids.length > 0 ? [] : clip(name, 100))),
       ...task,
     };
+  });
+}
+
+/** Makes the tasks of each stage wait for the nearest stage before it that has unfinished tasks. */
+export function withStages<T extends Task>(tasks: T[], stages: T[][]): T[] {
+  const awaited = new Map<T, string[]>();
+  let before: string[] = [];
+  let total = 0;
+  for (const stage of stages) {
+    total += before.length * stage.length;
+    for (const task of stage) awaited.set(task, before);
+    const unfinished = stage.filter(isUnfinished).map(({ id }) => id);
+    if (unfinished.length > 0) before = unfinished;
+  }
+  if (total > LIMITS.dependencies) {
+    throw new OverLimit(
+      `has phases or groups that make more than ${LIMITS.dependencies.toLocaleString("en-US")} dependencies`,
+    );
+  }
+  return tasks.map((task) => {
+    const ids = awaited.get(task) ?? [];
+    return ids.length > 0 ? { ...task, dependsOn: [...new Set([...task.dependsOn, ...ids])] } : task;
   });
 }
 

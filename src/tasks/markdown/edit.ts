@@ -4,6 +4,7 @@ import { bringBack } from "./bring-back.ts";
 import { groupBy } from "./group.ts";
 import type { Block } from "./outline.ts";
 import { type MarkdownTask, type Parsed, parseMarkdown } from "./parse.ts";
+import { doneMark } from "./spec-kit.ts";
 
 /**
  * `text` with each task in its wanted status. Only marks change, unless an unfinished task has been taken out or made
@@ -19,6 +20,7 @@ export function editMarkdown(text: string, wanted: readonly Task[], backup: stri
 
   const goals = byId(current);
   const lines = [...now.lines];
+  const marks = { ...MARK_OF, done: doneMark(before.tasks, before.lines) };
   for (const task of now.tasks) {
     const status = wantedMark(task, goals.get(task.id));
     if (!status) continue;
@@ -27,7 +29,7 @@ export function editMarkdown(text: string, wanted: readonly Task[], backup: stri
       ? stepsBeforeClaim(task.block, now, earlier.get(task.id)?.block.steps ?? [], before)
       : task.block.steps.map((step) => step.status);
     for (const [box, mark] of marksFor(task.block, steps, status)) {
-      if (box.status !== mark) lines[box.line] = withMark(now.lines[box.line] ?? "", box, MARK_OF[mark]);
+      if (box.status !== mark) lines[box.line] = withMark(now.lines[box.line] ?? "", box, marks[mark]);
     }
   }
   return (text.startsWith("\ufeff") ? "\ufeff" : "") + lines.join("");

@@ -8,36 +8,49 @@ export interface Fields extends Pick<Task, "check" | "files" | "model" | "testsM
   mentions: string[];
 }
 
+export interface Field {
+  name: string;
+  value: string;
+}
+
 const FIELD =
   /^\s*(?:[-*+]|\d+[.)])\s+(\*{0,2}|_{1,2}|`)(depends|check|files|model|tests|gate)(?: on)?(?:\1\s*[:：]|\s*[:：]\1)/i;
 const NOTHING = /^(?:(?:none|nothing|n\/a|无|無|[-–—])(?:\s*\([^()]*\))?\.?)?$/i;
 const MENTION = /[(（]depends on:?\s([^()（）]*)[)）]/gi;
 const GLOB = /(?:\{[^{}]*\}|[^,，])+/g;
 
-export function readField(line: string): { name: string; value: string } | null {
+export function readField(line: string): Field | null {
   const [label, , name] = FIELD.exec(line) ?? [];
   if (!label || !name) return null;
-  if (line.length > LIMITS.fieldLength) {
-    throw new OverLimit(`has a "${name}:" field of more than ${count(LIMITS.fieldLength, "character")}`);
-  }
+  checkLength(name, line);
   return { name: name.toLowerCase(), value: line.slice(label.length).trim() };
 }
 
 /** `items` are the lines of the plain items directly under the task. */
 export function readFields(title: string, items: string[]): Fields {
   const fields = items.flatMap((item) => readField(item) ?? []);
+  return gatherFields(title, fields);
+}
+
+export function gatherFields(title: string, fields: Field[]): Fields {
+  for (const { name, value } of fields) checkLength(name, value);
   const values = (wanted: string): string[] =>
     fields.flatMap(({ name, value }) => (name === wanted && !NOTHING.test(value) ? value : []));
   const checks = values("check").map(withoutRemark).filter(Boolean);
   return {
     depends: values("depends"),
-    mentions: Array.from(title.matchAll(MENTION), ([, list = ""]) => list),
+    mentions: [...values("mentions"), ...Array.from(title.matchAll(MENTION), ([, list = ""]) => list)],
     check: checks.length > 1 ? checks.map((check) => `(${check})`).join(" && ") : (checks[0] ?? null),
     files: values("files").flatMap((value) => value.match(GLOB)?.map(unquote).filter(Boolean) ?? []),
     model: values("model").map(unquote)[0] ?? null,
     testsMayChange: values("tests").some((value) => /^\W*may\schange\b/i.test(value)),
     humanGate: values("gate").some((value) => /^\W*human\b/i.test(value)),
   };
+}
+
+function checkLength(name: string, text: string): void {
+  if (text.length <= LIMITS.fieldLength) return;
+  throw new OverLimit(`has a "${name}:" field of more than ${count(LIMITS.fieldLength, "character")}`);
 }
 
 export function unquote(text: string): string {

@@ -16,9 +16,10 @@ export interface Named extends Pick<Task, "title" | "status" | "check"> {
 export function identify<T extends Named>(named: T[], known: readonly Task[]): (T & { id: string })[] {
   const sections = new Map([...new Set(named.map(({ section }) => section))].map((name) => [name, name && slug(name)]));
   const listed = named.map((task) => ({ task, place: sections.get(task.section) ?? null, ...task }));
+  const ownIds = new Set(named.map(({ ownId }) => ownId));
   const recognised = recognise(
     listed,
-    known.map(({ id, title, status, check }) => ({ id, title, status, check, ...partsOfId(id) })),
+    known.map(({ id, title, status, check }) => ({ id, title, status, check, ...partsOfId(id, ownIds) })),
   );
 
   const stems = listed.map((line) => ({ line, stem: line.ownId ?? slug(line.title) }));
@@ -33,7 +34,9 @@ export function identify<T extends Named>(named: T[], known: readonly Task[]): (
   });
 }
 
-function partsOfId(id: string): { ownId: string | null; place: string | null } {
+/** An `id` key may hold any text, so an id is also a task's own when the list gives it as one. */
+function partsOfId(id: string, ownIds: Set<string | null>): { ownId: string | null; place: string | null } {
+  if (ownIds.has(id)) return { ownId: id, place: null };
   const [stem = "", place = null] = id.replace(/~\d+$/, "").split("@");
   return { ownId: isOwnId(stem) ? stem : null, place };
 }

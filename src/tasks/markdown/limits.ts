@@ -6,6 +6,11 @@ export const LIMITS = {
   listDepth: 30,
   fieldLength: 100_000,
   dependencies: 1_000_000,
+  /** Tasks in JSON or YAML. */
+  entries: 50_000,
+  /** Of any kind, in JSON or YAML. */
+  values: 500_000,
+  yamlMegabytes: 4,
 };
 
 /** Its message follows the name of the file. */

@@ -2,16 +2,18 @@ import type { Token } from "markdown-it";
 import { inert } from "../../core/text.ts";
 import { findBox, findUnknownMark } from "./boxes.ts";
 import { readField } from "./fields.ts";
-import { type Block, hasBoxes } from "./outline.ts";
+import { type Block, hasBoxes, headingsOver } from "./outline.ts";
 
 /** A box after any bullet that a word processor or an input method makes, or after none. */
 const BOX_LIKE = /^\s*(?:(?:[-*+•·◦–—－]|\d+[.)、．）])\s*)?(?:\\?[[［【][ \u00a0\u3000xX]?\\?[\]］】](?![(,[])|[☐☑☒])/;
 const FIELD_LIKE = /^\s*(?:[-*+•–—]\s*)?(?:\*\*)?(depends|check|gate)(?:\*\*)?[:：]/i;
+const VERIFY = /^\s*[-*+]\s+\W{0,2}verify\W{0,2}[:：]/i;
+const CRITERIA = /\b(?:success|acceptance) criteria\b|\bdefinition of done\b/i;
 const MOST_NOTICES = 100;
 
-/** Lines that their author may take for a task or a field, and that are neither. */
-export function findNotices(lines: string[], tokens: Token[], blocks: Block[]): string[] {
-  const notices = new Map<number, string>();
+/** Lines that their author may take for a task or a field and that are neither, and `open` tasks that may surprise. */
+export function findNotices(lines: string[], tokens: Token[], blocks: Block[], open: Block[]): string[] {
+  const notices = new Map(surprises(lines, open));
   const understood = new Set<number>();
   const inTask = new Set<number>();
   for (const block of blocks) {
@@ -39,6 +41,18 @@ export function findNotices(lines: string[], tokens: Token[], blocks: Block[]): 
   return inOrder.map(([line, notice]) => `line ${line + 1}: ${notice}`);
 }
 
+/** What Ralph will do with open tasks that their author may not expect. */
+function surprises(lines: string[], open: Block[]): [number, string][] {
+  const found = [...new Set(open.flatMap(headingsOver))].flatMap(({ start, text }): [number, string][] => {
+    if (CRITERIA.test(text)) return [[start, "the open boxes under this heading are run as tasks, like any others"]];
+    if (!/\boptional\b/i.test(text)) return [];
+    return [[start, 'the open boxes under this heading are run: only one named just "Optional" holds them back']];
+  });
+  const verify = open.flatMap(({ items }) => items).find((line) => VERIFY.test(lines[line] ?? ""));
+  if (verify !== undefined) found.push([verify, 'the agent reads "Verify:" lines, but Ralph runs only "check:" lines']);
+  return found;
+}
+
 function isUnclosed({ type, content, markup }: Token, lines: string[]): boolean {
   return type === "fence" ? !lines.at(-1)?.trim().startsWith(markup) : !/-->|<\/pre>/i.test(content);
 }
@@ -48,6 +62,9 @@ function aboutBox(text: string): string | null {
   const visible = inert(start).replace(/\p{Cf}/gu, "");
   if (findBox(visible, 0) && visible.indexOf("]") !== start.indexOf("]")) {
     return "colour codes or invisible characters hide this box, so it is not a task";
+  }
+  if (/^#+ Task \d/.test(visible) && !start.startsWith("#")) {
+    return "colour codes or invisible characters hide this heading, so it is not a task";
   }
   const mark = findUnknownMark(text);
   if (mark) return `[${mark}] is not a mark that Ralph knows, so this is not a task`;

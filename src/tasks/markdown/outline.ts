@@ -45,6 +45,9 @@ interface OpenTask {
 
 const MAX_HEADING = 500;
 const TASK_HEADING = /^[^\p{L}\p{N}]*(?:\d+[.)] )?Task \d[\w.]*\**\s*[:：]/iu;
+/** ralphex's other word for a task. In any plan but its own, such a heading is a sprint, or an entry in a log. */
+const ITERATION_HEADING = /^Iteration \d[\w.]*:/;
+const RALPHEX_HEADING = "Validation Commands";
 const OPTIONAL_HEADING =
   /^[^\p{L}]*(?:optional|future|future enhancements|nice[ -]to[ -]haves?)(?: ?\([^()]*\))?[^\p{L}]*$/iu;
 
@@ -78,6 +81,7 @@ class OutlineReader {
   readonly #lines: string[];
   #section: Heading | null = null;
   #task: OpenTask | null = null;
+  #isRalphex = false;
 
   constructor(lines: string[]) {
     this.#lines = lines;
@@ -86,7 +90,8 @@ class OutlineReader {
   heading(span: Span, level: number, content: string): void {
     const box = findBox(this.#lines[span.start] ?? "", span.start);
     const text = clip(collapse(box ? this.#textAfter(box) : content), MAX_HEADING);
-    const isTask = TASK_HEADING.test(text);
+    this.#isRalphex ||= text === RALPHEX_HEADING;
+    const isTask = TASK_HEADING.test(text) || (this.#isRalphex && ITERATION_HEADING.test(text));
     const isOptional = OPTIONAL_HEADING.test(text);
     const task = this.#taskAt(span.start);
     if (task && level > task.headingLevel && !isTask && !isOptional) return;

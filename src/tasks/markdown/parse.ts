@@ -1,13 +1,14 @@
-import { byId, type Task, type TaskStatus } from "../../core/tasks.ts";
+import { byId, isOpen, type Task, type TaskStatus } from "../../core/tasks.ts";
 import { withoutBom } from "../../workspace/text-file.ts";
 import type { ListedTask } from "../source.ts";
 import { isSettled, statusOfBoxes } from "./boxes.ts";
-import { resolveDependencies } from "./dependencies.ts";
+import { resolveDependencies, withStages } from "./dependencies.ts";
 import { readFields } from "./fields.ts";
 import { identify } from "./identity.ts";
 import { splitLines } from "./lines.ts";
 import { findNotices } from "./notices.ts";
 import { type Block, type Heading, hasBoxes, outline } from "./outline.ts";
+import { foundationStages } from "./spec-kit.ts";
 import { splitId } from "./titles.ts";
 import { blockTokens } from "./tokens.ts";
 
@@ -47,7 +48,13 @@ export function parseMarkdown(text: string, known: readonly Task[] = []): Parsed
     const remembered = isRemembered ? before.get(task.id)?.status : undefined;
     return remembered && remembered !== "optional" ? { ...task, status: remembered } : task;
   });
-  return { lines, tasks, headings, notices: findNotices(lines, tokens, blocks) };
+  const notices = findNotices(
+    lines,
+    tokens,
+    blocks,
+    tasks.filter(isOpen).map(({ block }) => block),
+  );
+  return { lines, tasks: withStages(tasks, foundationStages(tasks)), headings, notices };
 }
 
 function statusOf({ box, steps, section }: Block): TaskStatus {

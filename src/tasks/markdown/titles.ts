@@ -1,6 +1,6 @@
 import { clip, collapse } from "../../core/text.ts";
 
-const MAX_TITLE = 500;
+export const MAX_TITLE = 500;
 const MAX_SLUG = 40;
 /** The notes that a title may gain, or that it had from the start. */
 const MOST_NOTES = 20;
@@ -10,7 +10,7 @@ const WHOLE_ID = new RegExp(String.raw`^(?:${ID}|\d[\w.]*)$`);
 const OWN_ID = new RegExp(
   [
     "^(?<emphasis>\\*\\*|__|~~|`)?",
-    String.raw`\[?(?:(?:Task|task|TASK) (?<number>\d[\w.]*)|(?<id>${ID}))\]?[.:：)]?`,
+    String.raw`\[?(?:(?:Task|task|TASK|Iteration(?= \d[\w.]*:)) (?<number>\d[\w.]*)|(?<id>${ID}))\]?[.:：)]?`,
     String.raw`(?<closed>\k<emphasis>)?(?:[:：] ?| |$|(?<=：))(?:[-–—:] )?(?<rest>.*)$`,
   ].join(""),
 );
@@ -27,6 +27,8 @@ const NOTE = new RegExp(
   "gu",
 );
 const NOTE_BEFORE = new RegExp(String.raw`^(?:[(\[（【][^)\]）】]*[)\]）】]|${STATUS_WORD})[ :：–—-]*`);
+/** spec-kit's "may run in parallel" and "belongs to story 1". */
+const LABELS = /^(?:\[(?:P|US-?\d+)\] ?)+(?=\S)/;
 const LEADING_EMOJI = /^(?:[\p{Extended_Pictographic}✓ ]|\ufe0f)+/u;
 
 /** Parts a task's first line into the id that its author gave it, if any, and its title. */
@@ -34,7 +36,7 @@ export function splitId(line: string): { ownId: string | null; title: string } {
   const text = clip(collapse(line), MAX_TITLE);
   const { emphasis = "", number, id, closed, rest } = OWN_ID.exec(text.replace(LEADING_EMOJI, ""))?.groups ?? {};
   const ownId = number?.replace(/\.$/, "") ?? id ?? null;
-  return { ownId, title: ownId && rest ? (closed ? "" : emphasis) + rest : text };
+  return { ownId, title: ownId && rest ? (closed ? "" : emphasis) + rest.replace(LABELS, "") : text };
 }
 
 export function isOwnId(id: string): boolean {

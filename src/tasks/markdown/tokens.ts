@@ -20,12 +20,12 @@ export function blockTokens(lines: string[]): Token[] {
 
 /**
  * Lets `-[ ]` be an item, `14. [ ]` follow a paragraph, and two spaces nest an item under `1. [ ]`. An indent of
- * no-break or ideographic spaces becomes one of spaces.
+ * no-break or ideographic spaces becomes one of spaces, and so does a no-break space after a heading's hashes.
  */
 function withPlainBullet(line: string): string {
-  const spaced = line.replace(/^[ \t\u00a0\u3000]+/, (indent) =>
-    indent.replaceAll("\u00a0", " ").replaceAll("\u3000", "  "),
-  );
+  const spaced = line
+    .replace(/^(#{1,6})\u00a0/, "$1 ")
+    .replace(/^[ \t\u00a0\u3000]+/, (indent) => indent.replaceAll("\u00a0", " ").replaceAll("\u3000", "  "));
   return spaced.replace(findBox(line, 0) ? /^([ \t]*)(?:[-*+]|\d+[.)])\s*(?=\[)/ : /^([ \t]*)[-*+]\u00a0/, "$1- ");
 }
 

@@ -1,0 +1,69 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { UsageError } from "../core/errors.ts";
+import type { Task } from "../core/tasks.ts";
+import { overwriteTextFile, readTextFile } from "../workspace/text-file.ts";
+import { OverLimit } from "./markdown/limits.ts";
+import type { Plan, TaskSource } from "./source.ts";
+
+const PROGRESS_FILE = "progress.txt";
+
+/** What an agent needs to be told about a task file. */
+export interface Guide {
+  /** How to mark a task as in progress, as an order that can stand in a sentence. */
+  begin: string;
+  /** How to mark it as done. */
+  tick: string;
+  /** The log that agents keep beside the list, if there is one. */
+  progressFile: string | null;
+}
+
+export interface FileSource extends TaskSource {
+  read(known: readonly Task[], backup?: string): Promise<Plan & { guide: Guide }>;
+}
+
+/** One way to write tasks down. Both functions throw `BadLine` or `OverLimit`. */
+export interface TaskFormat {
+  read(text: string, known: readonly Task[]): Omit<Plan, "backup"> & Pick<Guide, "begin" | "tick">;
+  /** `text` with each task in its wanted status, and with the unfinished ones that only `backup` still has. */
+  edit(text: string, wanted: readonly Task[], backup: string | null): string;
+}
+
+export class BadLine extends UsageError {
+  constructor(line: number, cause: string, fix: string) {
+    super(`line ${line}: ${cause}`, fix);
+  }
+}
+
+/** `name` is how messages call the file. The format is loaded on first use. */
+export function fileSource(path: string, name: string, load: () => Promise<TaskFormat>): FileSource {
+  let loaded: Promise<TaskFormat> | undefined;
+  const withFormat = async <T>(work: (format: TaskFormat) => T): Promise<T> => {
+    loaded ??= load();
+    try {
+      return work(await loaded);
+    } catch (error) {
+      if (error instanceof OverLimit) throw new UsageError(`${name} ${error.message}.`, "Shorten it, or split it.");
+      throw error instanceof BadLine ? new UsageError(`${name}, ${error.message}.`, error.fix) : error;
+    }
+  };
+  return {
+    read: (known, backup) =>
+      withFormat((format) => {
+        const text = backup ?? readTextFile(path, name);
+        const { tasks, notices, content, begin, tick } = format.read(text, known);
+        const progressFile = existsSync(join(dirname(path), PROGRESS_FILE)) ? join(dirname(name), PROGRESS_FILE) : null;
+        const guide = { begin, tick, progressFile };
+        return { tasks, notices: notices.map((notice) => `${name}, ${notice}.`), content, backup: text, guide };
+      }),
+    write: (wanted, backup) =>
+      withFormat((format) => {
+        const text = readTextFile(path, name);
+        const edited = format.edit(text, wanted, backup);
+        if (edited !== text) overwriteTextFile(path, edited);
+      }),
+    async recover(backup) {
+      overwriteTextFile(path, backup);
+    },
+  };
+}

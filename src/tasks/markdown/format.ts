@@ -1,0 +1,18 @@
+import type { TaskFormat } from "../file.ts";
+import { withoutMark } from "./boxes.ts";
+import { editMarkdown } from "./edit.ts";
+import { parseMarkdown } from "./parse.ts";
+
+export const markdownFormat: TaskFormat = {
+  read(text, known) {
+    const { lines, tasks, notices } = parseMarkdown(text, known);
+    return {
+      tasks: tasks.map(({ block: _, ...task }) => task),
+      notices,
+      content: lines.map(withoutMark).join(""),
+      begin: "mark it `[~]`",
+      tick: "tick it",
+    };
+  },
+  edit: editMarkdown,
+};

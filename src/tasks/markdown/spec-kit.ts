@@ -1,0 +1,24 @@
+import { groupBy } from "./group.ts";
+import { type Block, type Heading, headingsOver } from "./outline.ts";
+
+const PHASE = /^[^\p{L}]*Phase (\d+)\b/iu;
+const FOUNDATIONAL = /^[^\p{L}]*Phase \d+[^\p{L}]+Foundational\b/iu;
+
+/** The phases up to the Foundational one, that phase, and the phases after it. Empty if the plan has no such phase. */
+export function foundationStages<T extends { block: Block }>(tasks: T[]): T[][] {
+  const phases = [...groupBy(tasks, ({ block }) => phaseOf(block))];
+  const at = phases.findIndex(([heading]) => FOUNDATIONAL.test(heading.text));
+  const stages = at < 0 ? [] : [phases.slice(0, at), phases.slice(at, at + 1), phases.slice(at + 1)];
+  return stages.map((stage) => stage.flatMap(([, members]) => members));
+}
+
+/** spec-kit ticks with `[X]`. One of its lists that has only been ticked with `[x]` goes on that way. */
+export function doneMark(tasks: { id: string; block: Block }[], lines: string[]): string {
+  const isSpecKit = tasks.some(({ id, block }) => /^T\d{3}$/.test(id) && phaseOf(block));
+  const marks = new Set(tasks.map(({ block: { box } }) => box && lines[box.line]?.slice(box.start, box.end)));
+  return isSpecKit && (marks.has("X") || !marks.has("x")) ? "X" : "x";
+}
+
+function phaseOf(block: Block): Heading | null {
+  return headingsOver(block).findLast(({ text }) => PHASE.test(text)) ?? null;
+}

@@ -1,0 +1,56 @@
+import { byId } from "../../core/tasks.ts";
+import type { Entry } from "./entries.ts";
+import type { EntryTask, Parsed } from "./parse.ts";
+import { applyEdits, blanksBefore, type Edit, gapBefore, insertion, lineEnd, lineEnding, lineStart } from "./places.ts";
+import { asJson } from "./render.ts";
+
+/** The text of `now`, with the `lost` tasks of `before` back beside those that they stood by. Null if none is left. */
+export function bringBack(now: Parsed, before: Parsed, lost: ReadonlySet<EntryTask>): string | null {
+  const inOrder = ({ tasks }: Parsed): EntryTask[] => tasks.toSorted((a, b) => a.entry.from - b.entry.from);
+  const listed = byId(now.tasks);
+  const present = inOrder(now).map(({ entry }) => entry);
+  const [top] = present;
+  if (!top) return null;
+  const firstIn = new Map(present.toReversed().map((entry) => [entry.list.section, entry]));
+
+  const edits: Edit[] = [];
+  const earlier = inOrder(before);
+  let above: Entry | undefined;
+  for (const [at, task] of earlier.entries()) {
+    const { entry } = task;
+    above = listed.get(task.id)?.entry ?? above;
+    if (!lost.has(task)) continue;
+    const first = firstIn.get(entry.list.section);
+    const follows = above && (!first || above.list.section === entry.list.section) ? above : undefined;
+    const neighbour = follows ?? first ?? top;
+    const item = copyFor(now.text, neighbour, before.text, entry);
+    const gap = separator(now.text, neighbour, before.text, follows ? entry : (earlier[at + 1]?.entry ?? entry));
+    edits.push(follows ? insertion(endOf(now.text, follows), gap + item) : insertion(neighbour.from, item + gap));
+  }
+  return applyEdits(now.text, edits);
+}
+
+/** An entry's own text, indented as its neighbour is. Between brackets and dashes, it is written anew. */
+function copyFor(text: string, neighbour: Entry, oldText: string, entry: Entry): string {
+  const { flow } = neighbour.list.sequence;
+  if (flow !== entry.list.sequence.flow) return (flow ? "" : "- ") + asJson(entry.value);
+  const copy = oldText.slice(entry.from, endOf(oldText, entry));
+  if (flow) return copy;
+  const [from, to] = [indentOf(oldText, entry), indentOf(text, neighbour)];
+  return copy.replace(/(?<=[\r\n])[^\r\n]+/g, (line) => (line.startsWith(from) ? to + line.slice(from.length) : line));
+}
+
+/** What goes between two entries, with as many blank lines as stood above `entry`. */
+function separator(text: string, neighbour: Entry, oldText: string, entry: Entry): string {
+  if (neighbour.list.sequence.flow) return `,${entry.list.sequence.flow ? blanksBefore(oldText, entry.from) : " "}`;
+  const gap = gapBefore(oldText, entry.from);
+  return (gap.slice(0, lineStart(gap, gap.length)) || lineEnding(text)) + indentOf(text, neighbour);
+}
+
+function indentOf(text: string, { from }: Entry): string {
+  return text.slice(lineStart(text, from), from);
+}
+
+function endOf(text: string, { list, value }: Entry): number {
+  return list.sequence.flow ? value.end : lineEnd(text, value.end);
+}

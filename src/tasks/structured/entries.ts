@@ -1,0 +1,136 @@
+import { count } from "../../core/text.ts";
+import { LIMITS, OverLimit } from "../markdown/limits.ts";
+import { FLAG_KEYS, kindOfMark, OWN_KEY, STATUS_KEYS } from "./status.ts";
+import {
+  Fault,
+  findPair,
+  type Mapping,
+  nameOf,
+  type Pair,
+  quoted,
+  type Scalar,
+  type Sequence,
+  textOf,
+  type Value,
+} from "./tree.ts";
+
+export interface List {
+  sequence: Sequence;
+  /** The key that holds it. Empty when it is the whole file. */
+  key: string;
+  /** The title of the phase or epic that it is in. */
+  section: string | null;
+}
+
+interface Placed {
+  list: List;
+  /** Where its dash is, or else its start. */
+  from: number;
+  value: Value;
+}
+
+/** A task with keys. */
+export interface KeyedEntry extends Placed {
+  kind: "keyed";
+  value: Mapping;
+  title: Pair | string;
+  /** Its own pairs, then those that it inherits. */
+  pairs: Pair[];
+  /** Such as `passes: false`. */
+  flag: Pair | undefined;
+  /** Such as `status: todo`. */
+  word: Pair | undefined;
+  /** Holds a status that neither of those can. */
+  note: Pair | undefined;
+}
+
+/** A task that is only a line of text. */
+export interface LineEntry extends Placed {
+  kind: "line";
+  text: string;
+  /** The text, or its last part. */
+  tail: Scalar;
+}
+
+export type Entry = KeyedEntry | LineEntry;
+
+const LIST_KEYS = ["userstories", "stories", "tasks"];
+/** These may also be a product's features or a recipe's steps, so they count only in a file with none of the above. */
+const OTHER_LIST_KEYS = ["todo", "todos", "backlog", "features", "items", "issues", "steps"];
+const TITLE_KEYS = ["title", "name", "task", "summary", "story", "description", "id"];
+/** A pair with one of these names is never a task's text. */
+const FIELD_KEYS = [...FLAG_KEYS, ...STATUS_KEYS, "priority", "depends", "dependson", "check", "notes"];
+
+export function findEntries(root: Value | null): Entry[] {
+  const items = findLists(root).flatMap((list) => list.sequence.items.map((item) => ({ list, ...item })));
+  if (items.length > LIMITS.entries) throw new OverLimit(`has more than ${count(LIMITS.entries, "task")}`);
+  return items.filter(({ value }) => value.kind !== "scalar" || value.text.trim() !== "").map(readEntry);
+}
+
+function findLists(root: Value | null): List[] {
+  if (!root) return [];
+  if (root.kind === "sequence" && !root.items.every(isPhase)) return [{ sequence: root, key: "", section: null }];
+  const lists = listsIn(root, null);
+  if (lists.length > 0 || root.kind === "sequence") return lists;
+
+  const pairs = root.kind === "mapping" ? root.pairs : [];
+  const pair = findPair(pairs, [...LIST_KEYS, ...OTHER_LIST_KEYS]);
+  const { key, value } = pair ?? (pairs.length === 1 ? pairs[0] : undefined) ?? {};
+  if (key && value?.kind === "sequence") return [{ sequence: value, key: key.text, section: null }];
+  if (pair && value?.kind === "scalar" && value.text === "") return [];
+  if (pair)
+    throw new Fault(pair.key.start, `${quoted(pair.key.text)} is not a list`, "Make each task an item of a list.");
+  throw new Fault(
+    root.start,
+    "there is no list of tasks here",
+    'Put the tasks in a list named "tasks" or "userStories".',
+  );
+}
+
+/** The outermost lists of tasks. There are several when phases or epics each have their own. */
+function listsIn(value: Value, section: string | null): List[] {
+  if (value.kind === "scalar") return [];
+  if (value.kind === "sequence")
+    return value.items.flatMap((item) => listsIn(item.value, titleOf(item.value) ?? section));
+  const own = value.pairs.flatMap(({ key, value: sequence }) =>
+    sequence.kind === "sequence" && LIST_KEYS.includes(nameOf(key.text)) ? { sequence, key: key.text, section } : [],
+  );
+  return own.length > 0 ? own : value.pairs.flatMap((pair) => listsIn(pair.value, section ?? pair.key.text));
+}
+
+/** What has a flag is a task itself, and a list in it holds its steps. */
+function isPhase({ value }: { value: Value }): boolean {
+  return value.kind === "mapping" && !findPair(value.pairs, FLAG_KEYS) && listsIn(value, null).length > 0;
+}
+
+function titleOf(value: Value): string | null {
+  return value.kind === "mapping" ? textOf(findTitle(value.pairs)) || null : null;
+}
+
+function findTitle(pairs: Pair[]): Pair | undefined {
+  return findPair(pairs.filter(textOf), TITLE_KEYS);
+}
+
+function readEntry(placed: Placed): Entry {
+  const { value, from } = placed;
+  if (value.kind === "scalar") return { ...placed, kind: "line", text: value.text.trim(), tail: value };
+  const untitled = (): Fault => new Fault(from, "this task has no title", 'Give it a "title".');
+  if (value.kind === "sequence") throw untitled();
+
+  const written = new Set(value.pairs.map(({ key }) => key.text));
+  const pairs = [...value.pairs, ...value.inherited.filter(({ key }) => !written.has(key.text))].filter(
+    ({ key }) => key.text !== "<<",
+  );
+  const note = findPair(pairs, [nameOf(OWN_KEY)]);
+  const keyed = { ...placed, kind: "keyed", value, pairs, note } as const;
+  const title = findTitle(pairs);
+  if (title) return { ...keyed, title, flag: findPair(pairs, FLAG_KEYS), word: findPair(pairs, STATUS_KEYS) };
+
+  // To YAML, `- Add login: done` and `- Fix: it crashes` are each a pair.
+  const [only, ...others] = pairs.filter((pair) => pair !== note);
+  if (only?.value.kind !== "scalar" || others.length > 0 || !textOf(only)) throw untitled();
+  if (FIELD_KEYS.includes(nameOf(only.key.text))) throw untitled();
+  const kind = kindOfMark(textOf(only));
+  if (kind) return { ...keyed, title: only.key.text, flag: undefined, word: undefined, [kind]: only };
+  return { ...placed, kind: "line", text: `${only.key.text}: ${textOf(only)}`, tail: only.value };
+}

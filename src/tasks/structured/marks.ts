@@ -1,0 +1,95 @@
+import type { TaskStatus } from "../../core/tasks.ts";
+import { findBox, MARK_OF } from "../markdown/boxes.ts";
+import type { Entry, KeyedEntry, LineEntry } from "./entries.ts";
+import { PairEditor } from "./pairs.ts";
+import { type Edit, insertion } from "./places.ts";
+import { isYes, OWN_KEY, REMARK, SPELLINGS, statusOfWord } from "./status.ts";
+import { type Pair, textOf } from "./tree.ts";
+
+/** How the tasks of one file say that they are open or done. */
+export interface Habits {
+  /** For a task that has no key for it yet. */
+  tick: { key: string; value: string };
+  words: Record<"open" | "done", string>;
+}
+
+export function findHabits(entries: readonly Entry[]): Habits {
+  const keyed = entries.filter(
+    (entry): entry is KeyedEntry => entry.kind === "keyed" && typeof entry.title !== "string",
+  );
+  const used = keyed.map(({ word }) => textOf(word));
+  const wordFor = (status: TaskStatus): string => used.find((word) => statusOfWord(word) === status) ?? status;
+  const words = { open: wordFor("open"), done: wordFor("done") };
+  const flag = keyed.find((entry) => entry.flag)?.flag;
+  const word = keyed.find((entry) => entry.word)?.word;
+  if (flag) return { words, tick: { key: flag.key.text, value: "true" } };
+  if (word) return { words, tick: { key: word.key.text, value: words.done } };
+  return { words, tick: { key: /stories/i.test(entries[0]?.list.key ?? "") ? "passes" : "completed", value: "true" } };
+}
+
+interface Marking {
+  text: string;
+  entry: Entry;
+  /** The same task before the agent's turn, whose wording comes back when a claim is undone. */
+  earlier: Entry | undefined;
+  status: TaskStatus;
+  habits: Habits;
+}
+
+/** A task's own keys only ever become open or done, which every tool knows. Any other status goes in `OWN_KEY`. */
+export function markEntry({ text, entry, earlier, status, habits }: Marking): Edit[] {
+  if (entry.kind === "line") return markLine(text, entry, status);
+  const { flag, word, note, value: mapping } = entry;
+  const written = mapping.pairs.filter((pair) => pair !== note);
+  const anchor = [flag, word, entry.title].find((pair) => written.some((each) => each === pair)) ?? written[0];
+  if (typeof anchor !== "object") return [];
+  const editor = new PairEditor(text, mapping, anchor);
+
+  const isDone = status === "done";
+  if (flag && (isYes(textOf(flag)) ?? false) !== isDone) editor.set(flag, flagLike(flag, isDone));
+  if (!flag && !word && isDone) editor.addPair(habits.tick.key, habits.tick.value);
+
+  const said = textOf(word);
+  const candidates = isDone
+    ? [said, habits.words.done]
+    : [said, earlier?.kind === "keyed" ? textOf(earlier.word) : "", habits.words.open];
+  // Beside a flag, a word that Ralph does not know is the user's own business.
+  const isForeign = said !== "" && !statusOfWord(said);
+  const chosen =
+    isForeign || (said === "" && !isDone) ? said : (candidates.find((each) => suits(each, status)) ?? said);
+  if (word && chosen !== said) editor.set(word, chosen);
+
+  const needsNote = !isDone && status !== (statusOfWord(chosen) ?? "open");
+  if (needsNote && !note) editor.addPair(OWN_KEY, status);
+  else if (needsNote && note && textOf(note) !== status) editor.set(note, status);
+  else if (!needsNote && note) editor.removePair(note);
+  return editor.edits;
+}
+
+/** Whether a task can have this status while its own key says `word`. */
+function suits(word: string, status: TaskStatus): boolean {
+  const said = statusOfWord(word);
+  return said === status || (status !== "done" && (said === "open" || (said === "in-progress" && status !== "open")));
+}
+
+/** `no` becomes `yes`, and `False` becomes `True`. */
+function flagLike(flag: Pair, yes: boolean): string {
+  const old = textOf(flag);
+  const word = (SPELLINGS.find((each) => each.some((one) => one === old.toLowerCase())) ?? SPELLINGS[0])[yes ? 1 : 0];
+  if (/^[A-Z]+$/.test(old)) return word.toUpperCase();
+  return /^[A-Z]/.test(old) ? word.replace(/^./, (first) => first.toUpperCase()) : word;
+}
+
+function markLine(text: string, { value, tail, text: line }: LineEntry, status: TaskStatus): Edit[] {
+  const box = findBox(`-${line}`, 0);
+  if (box) {
+    const start = text.indexOf("[", value.start) + 1;
+    const mark = MARK_OF[status === "optional" ? "open" : status];
+    return box.status === status ? [] : [{ start, end: text.indexOf("]", start), text: mark }];
+  }
+  const raw = text.slice(tail.start, tail.end);
+  const remark = status === "open" ? "" : ` (${status})`;
+  const old = REMARK.exec(raw);
+  if (old) return [{ start: tail.start + old.index, end: tail.start + old.index + old[0].length, text: remark }];
+  return [insertion(/^["']/.test(raw) ? tail.end - 1 : tail.end, remark)];
+}

@@ -1,0 +1,100 @@
+import type { Task } from "../../core/tasks.ts";
+import { oneLine } from "../../core/text.ts";
+import { resolveDependencies, withStages } from "../markdown/dependencies.ts";
+import { type Field, type Fields, gatherFields } from "../markdown/fields.ts";
+import { groupBy } from "../markdown/group.ts";
+import { identify } from "../markdown/identity.ts";
+import { MAX_TITLE, splitId } from "../markdown/titles.ts";
+import type { ListedTask } from "../source.ts";
+import { type Entry, findEntries, type KeyedEntry } from "./entries.ts";
+import { lineFinder } from "./places.ts";
+import { asProse } from "./render.ts";
+import { readLine, statusOfPairs } from "./status.ts";
+import { Fault, findPair, nameOf, type Pair, quoted, type Syntax, textOf } from "./tree.ts";
+
+export interface EntryTask extends ListedTask {
+  entry: Entry;
+}
+
+export interface Parsed {
+  text: string;
+  /** By priority, and then as in the file. */
+  tasks: EntryTask[];
+}
+
+interface Draft extends Fields, Pick<ListedTask, "title" | "status" | "text"> {
+  ownId: string | null;
+  priority: number;
+  /** Its `parallel_group`, if that is above 0. */
+  group: number;
+}
+
+const MAX_ID = 100;
+const LAST = Number.MAX_SAFE_INTEGER;
+const PRIORITIES = new Map(
+  Object.entries({ critical: 0, urgent: 0, highest: 0, high: 1, medium: 2, normal: 2, low: 3, lowest: 4 }),
+);
+/** `dependencies` may also be packages or services, so a name there that is no task's is let pass. */
+const FIELDS = new Map([
+  ...["check", "files", "model", "tests", "gate"].map((name): [string, string] => [name, name]),
+  ...["depends", "dependson", "blockedby"].map((name): [string, string] => [name, "depends"]),
+  ...["dependencies", "deps"].map((name): [string, string] => [name, "mentions"]),
+]);
+
+export function parseEntries(text: string, syntax: Syntax, known: readonly Task[]): Parsed {
+  const lineOf = lineFinder(text);
+  const drafts = findEntries(syntax(text))
+    .map((entry) => ({ entry, section: entry.list.section, line: lineOf(entry.from), ...readTask(entry) }))
+    .sort((a, b) => a.priority - b.priority);
+  const tasks = resolveDependencies(identify(drafts, known), known);
+
+  const groups = [...groupBy(tasks, ({ group }) => (group > 0 ? group : null))].sort(([a], [b]) => a - b);
+  const stages = groups.map(([, members]) => members);
+  return {
+    text,
+    tasks: withStages(tasks, stages).map(({ ownId, depends, mentions, priority, group, ...task }) => task),
+  };
+}
+
+function readTask(entry: Entry): Draft {
+  if (entry.kind === "line") {
+    const { status, title } = readLine(entry.text);
+    return { status, text: title, priority: LAST, group: 0, ...splitId(title), ...gatherFields(title, []) };
+  }
+  const { pairs, flag, word, note } = entry;
+  const title = typeof entry.title === "string" ? entry.title : textOf(entry.title);
+  const id = findPair(pairs, ["id"]);
+  const ownId = oneLine(textOf(id), MAX_ID);
+  const details = asProse(pairs.filter((pair) => ![id, entry.title, flag, word, note].includes(pair)));
+  return {
+    status: statusOfPairs(entry),
+    text: [ownId && id !== entry.title ? `${ownId}: ${title}` : title, ...details].join("\n"),
+    priority: priorityOf(entry),
+    group: Number(textOf(findPair(pairs, ["parallelgroup"]))),
+    ...(ownId ? { ownId, title: oneLine(title, MAX_TITLE) } : splitId(title)),
+    ...gatherFields(title, pairs.flatMap(fieldsOf)),
+  };
+}
+
+function priorityOf({ pairs }: KeyedEntry): number {
+  const pair = findPair(pairs, ["priority"]);
+  const text = textOf(pair).toLowerCase();
+  if (!pair || text === "") return LAST;
+  const number = /^p?(-?\d+(?:\.\d+)?)(?: |$)/.exec(text)?.[1];
+  const priority = number === undefined ? PRIORITIES.get(text) : Number(number);
+  if (priority !== undefined) return priority;
+  const cause = `the priority ${quoted(textOf(pair))} has no place in an order`;
+  throw new Fault(pair.value.start, cause, "Make it a number, with 1 first, or high, medium or low.");
+}
+
+function fieldsOf({ key, value }: Pair): Field[] {
+  const name = FIELDS.get(nameOf(key.text));
+  if (!name) return [];
+  const values = value.kind === "sequence" ? value.items.map((item) => item.value) : [value];
+  return values.flatMap((each) => {
+    if (each.kind === "scalar") return { name, value: each.text.trim() };
+    // To pass over one of these would let a task close unchecked, or start too soon.
+    if (!["check", "depends", "gate"].includes(name)) return [];
+    throw new Fault(each.start, `${quoted(key.text)} is neither text nor a list of texts`, "Put its value in quotes.");
+  });
+}

@@ -1,0 +1,82 @@
+import type { Range } from "./tree.ts";
+
+export interface Edit extends Range {
+  text: string;
+}
+
+/** The edits must not overlap. Those at one place keep their order. */
+export function applyEdits(text: string, edits: readonly Edit[]): string {
+  let done = 0;
+  const parts = edits
+    .toSorted((a, b) => a.start - b.start || a.end - b.end)
+    .map((edit) => {
+      const part = text.slice(done, edit.start) + edit.text;
+      done = edit.end;
+      return part;
+    });
+  return parts.join("") + text.slice(done);
+}
+
+export function insertion(at: number, text: string): Edit {
+  return { start: at, end: at, text };
+}
+
+/** Where the characters that `test` accepts begin, going back from `offset`. */
+export function skipBack(text: string, offset: number, test: RegExp): number {
+  let at = offset;
+  while (at > 0 && test.test(text.charAt(at - 1))) at--;
+  return at;
+}
+
+export function lineStart(text: string, offset: number): number {
+  return skipBack(text, offset, /[^\r\n]/);
+}
+
+/** Before the line's ending. */
+export function lineEnd(text: string, offset: number): number {
+  return offset + text.slice(offset).search(/[\r\n]|$/);
+}
+
+export function lineEnding(text: string): string {
+  return /\r\n?|\n/.exec(text)?.[0] ?? "\n";
+}
+
+export function blanksBefore(text: string, offset: number): string {
+  return text.slice(skipBack(text, offset, /\s/), offset);
+}
+
+/** The same, less the trailing spaces of the line above. */
+export function gapBefore(text: string, offset: number): string {
+  return blanksBefore(text, offset).replace(/^[ \t]+(?=[\r\n])/, "");
+}
+
+/** Gives the line of an offset, from 1. */
+export function lineFinder(text: string): (offset: number) => number {
+  const breaks = Array.from(text.matchAll(/\r\n?|\n/g), ({ index }) => index);
+  return (offset) => countBelow(breaks, offset) + 1;
+}
+
+/** How many of these ascending numbers are less than `limit`. */
+export function countBelow(numbers: readonly number[], limit: number): number {
+  let [low, high] = [0, numbers.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((numbers[middle] ?? limit) < limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/**
+ * Hides the first lines from a parser while `isTitle` holds for them, and the end of a code fence that they open.
+ * No offset moves.
+ */
+export function withoutTitle(text: string, isTitle: (line: string) => boolean): string {
+  for (const { 0: line, index } of text.matchAll(/[^\r\n]+/g)) {
+    const isContent = line.trim() !== "" && !isTitle(line);
+    if (!isContent) continue;
+    const [title, rest] = [text.slice(0, index), text.slice(index)];
+    return title.replace(/[^\r\n]/g, " ") + (title.includes("```") ? rest.replace(/^```/m, "   ") : rest);
+  }
+  return text;
+}

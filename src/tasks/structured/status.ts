@@ -1,0 +1,71 @@
+import type { TaskStatus } from "../../core/tasks.ts";
+import { findBox } from "../markdown/boxes.ts";
+import { Fault, nameOf, type Pair, quoted, textOf } from "./tree.ts";
+
+export const FLAG_KEYS = ["passes", "completed", "done", "complete", "passed", "finished", "checked"];
+export const STATUS_KEYS = ["status", "state"];
+/** Not `status`, for which ralph-tui refuses a file. */
+export const OWN_KEY = "ralphStatus";
+
+/** The ways to spell a flag: no, then yes. */
+export const SPELLINGS = [
+  ["false", "true"],
+  ["no", "yes"],
+  ["off", "on"],
+  ["n", "y"],
+  ["0", "1"],
+] as const;
+
+const WORDS: Record<TaskStatus, string> = {
+  open: "open todo pending notstarted new ready backlog planned incomplete failing failed",
+  "in-progress": "inprogress doing started active wip review inreview",
+  done: "done complete completed closed finished passed passing resolved",
+  blocked: "blocked onhold waiting",
+  dropped: "dropped cancelled canceled skipped wontfix wontdo",
+  optional: "optional deferred",
+};
+const STATUS_OF = new Map(
+  Object.entries(WORDS).flatMap(([status, words]) => words.split(" ").map((word) => [word, status as TaskStatus])),
+);
+
+/** How a task that is only a line of text shows its status, if it has no box. */
+export const REMARK = / \((in-progress|done|blocked|dropped|optional)\)(?=\s*["']?$)/;
+
+export function statusOfWord(word: string): TaskStatus | undefined {
+  return STATUS_OF.get(nameOf(word));
+}
+
+export function kindOfMark(text: string): "flag" | "word" | null {
+  return isYes(text) !== undefined ? "flag" : statusOfWord(text) ? "word" : null;
+}
+
+export function isYes(text: string): boolean | undefined {
+  const spelling = text.toLowerCase();
+  const pair = SPELLINGS.find((each) => each.some((word) => word === spelling));
+  return pair && pair[1] === spelling;
+}
+
+/** Where there is a flag, it alone says whether the task is done, as it does for the tools that wrote it. */
+export function statusOfPairs({ flag, word, note }: Record<"flag" | "word" | "note", Pair | undefined>): TaskStatus {
+  if (flag && read(flag, isYes, false, "true or false")) return "done";
+  const said = flag
+    ? statusOfWord(textOf(word))
+    : word && read(word, statusOfWord, "open", "open, done, blocked or dropped");
+  const own = flag && said === "done" ? "open" : (said ?? "open");
+  const noted = note && read(note, statusOfWord, "open", "in-progress, blocked or dropped");
+  return (own === "open" || own === "in-progress") && noted && noted !== "done" ? noted : own;
+}
+
+export function readLine(text: string): { status: TaskStatus; title: string } {
+  const box = findBox(`-${text}`, 0);
+  if (box) return { status: box.status, title: text.slice(box.end).trim() };
+  return { status: statusOfWord(REMARK.exec(text)?.[1] ?? "") ?? "open", title: text.replace(REMARK, "") };
+}
+
+function read<T>(pair: Pair, meaning: (text: string) => T | undefined, empty: T, choices: string): T {
+  const text = textOf(pair);
+  const meant = text === "" && pair.value.kind === "scalar" ? empty : meaning(text);
+  if (meant !== undefined) return meant;
+  const cause = `${quoted(pair.key.text)} is ${text ? quoted(text) : "not one word"}, which Ralph does not know`;
+  throw new Fault(pair.value.start, cause, `Make it ${choices}.`);
+}

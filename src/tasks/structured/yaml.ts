@@ -1,0 +1,147 @@
+import {
+  CST,
+  isAlias,
+  isMap,
+  isSeq,
+  Lexer,
+  type ParsedNode,
+  parseDocument,
+  type YAMLError,
+  type YAMLMap,
+  type YAMLSeq,
+} from "yaml";
+import { LIMITS, OverLimit } from "../markdown/limits.ts";
+import { skipBack, withoutTitle } from "./places.ts";
+import { readWithTabs } from "./tabs.ts";
+import {
+  Fault,
+  type Mapping,
+  type Pair,
+  quoted,
+  type Range,
+  refuseRepeatedKeys,
+  type Sequence,
+  tooDeep,
+  tooManyValues,
+  type Value,
+} from "./tree.ts";
+
+const MEGABYTE = 1024 * 1024;
+const NULL = /^(?:~|null|Null|NULL)$/;
+/** What a line has before its value. Text pasted from a page has no-break spaces there. */
+const LAYOUT = /^[-\t \u00a0]*(?:\w+:\u00a0)?/gm;
+/** The lexer's own marks, which are not in the text. */
+const CONTROLS: string[] = [CST.DOCUMENT, CST.FLOW_END, CST.SCALAR];
+const QUOTE_IT = 'Put text in quotes if it holds ": " or opens with a sign such as [, ` or *.';
+
+/** YAML as people keep it: it may be indented with tabs, and have a title above it. */
+export function readYaml(text: string): Value | null {
+  if (Buffer.byteLength(text) > LIMITS.yamlMegabytes * MEGABYTE) {
+    throw new OverLimit(`is over the limit of ${LIMITS.yamlMegabytes} MB for YAML`);
+  }
+  const isTitle = (line: string): boolean => /^-{3,}\s*$/.test(line) || !/^\s*(?:[-[{%?&!]|[^#]*:(?:\s|$))/.test(line);
+  const plain = withoutTitle(text, isTitle)
+    .replace(/\r(?!\n)/g, "\n")
+    .replace(LAYOUT, (layout) => layout.replaceAll("\u00a0", " "));
+  checkSize(plain);
+  return readWithTabs(plain, readStrictly);
+}
+
+/** The parser has no limits of its own, and would take many seconds over what the lexer can refuse at once. */
+function checkSize(text: string): void {
+  let [offset, values, brackets, dashes] = [0, 0, 0, 0];
+  for (const lexeme of new Lexer().lex(text)) {
+    const type = CST.tokenType(lexeme) ?? "";
+    if (/^flow-\w+-start$/.test(type)) brackets++;
+    if (/^flow-\w+-end$/.test(type)) brackets--;
+    if (type !== "space") dashes = type === "seq-item-ind" ? dashes + 1 : 0;
+    if (brackets + dashes > LIMITS.listDepth) throw tooDeep(offset);
+    if (/-ind$|^comma$/.test(type) && ++values > LIMITS.values) throw tooManyValues();
+    if (!CONTROLS.includes(lexeme)) offset += lexeme.length;
+  }
+}
+
+function readStrictly(text: string): Value | null {
+  // The library's own search for repeated keys takes quadratic time.
+  const options = { schema: "failsafe", uniqueKeys: false, prettyErrors: false, keepSourceTokens: true } as const;
+  const { errors, contents } = parseDocument(text, options);
+  if (errors[0]) throw faultOf(errors[0]);
+  return contents && new Converter(text).convert(contents, 0);
+}
+
+function faultOf({ code, message, pos: [offset] }: YAMLError): Fault {
+  if (code === "RESOURCE_EXHAUSTION") return tooDeep(offset);
+  if (code === "MULTIPLE_DOCS") return new Fault(offset, "a second document begins here", 'Remove this "---".');
+  const cause = `this is not YAML: ${message.replace(/^./, (first) => first.toLowerCase())}`;
+  return new Fault(offset, cause, `Line up the keys of each task. ${QUOTE_IT}`);
+}
+
+class Converter {
+  readonly #text: string;
+  readonly #anchors = new Map<string, { value: Value; size: number }>();
+  /** The characters that aliases have stood for so far. */
+  #repeated = 0;
+
+  constructor(text: string) {
+    this.#text = text;
+  }
+
+  convert(node: ParsedNode, depth: number): Value {
+    const [start, end] = node.range;
+    if (depth > LIMITS.listDepth) throw tooDeep(start);
+    const range = { start, end: end > start ? Math.max(start, skipBack(this.#text, end, /\s/)) : start };
+    if (isAlias(node)) return { ...this.#resolve(node.source, start), ...range };
+
+    const repeatedBefore = this.#repeated;
+    const value: Value = isMap(node)
+      ? this.#mapping(node, range, depth)
+      : isSeq(node)
+        ? this.#sequence(node, range, depth)
+        : { kind: "scalar", text: node.type === "PLAIN" && NULL.test(node.source) ? "" : node.source, ...range };
+    if (node.anchor) this.#anchors.set(node.anchor, { value, size: end - start + this.#repeated - repeatedBefore });
+    return value;
+  }
+
+  #resolve(name: string, offset: number): Value {
+    const anchor = this.#anchors.get(name);
+    if (!anchor) throw new Fault(offset, `the alias ${quoted(`*${name}`)} has no anchor above it`, QUOTE_IT);
+    this.#repeated += anchor.size;
+    if (this.#repeated > LIMITS.yamlMegabytes * MEGABYTE) {
+      throw new OverLimit(`has aliases that stand for more than ${LIMITS.yamlMegabytes} MB`);
+    }
+    return anchor.value;
+  }
+
+  #mapping(node: YAMLMap.Parsed, range: Range, depth: number): Mapping {
+    const pairs = node.items.map((item): Pair => {
+      const key = this.convert(item.key, depth + 1);
+      if (key.kind !== "scalar") throw new Fault(key.start, "this key is not text", QUOTE_IT);
+      if (!item.value) throw new Fault(key.start, `${quoted(key.text)} has no value`, "Quote text that holds a comma.");
+      return { key, value: this.convert(item.value, depth + 1) };
+    });
+    refuseRepeatedKeys(pairs);
+    const merged = pairs.find(({ key }) => key.text === "<<")?.value;
+    const parents = merged?.kind === "sequence" ? merged.items.map(({ value }) => value) : [merged];
+    const inherited = parents.flatMap((each) => (each?.kind === "mapping" ? [...each.pairs, ...each.inherited] : []));
+    const flow = node.flow === true;
+    const end = flow ? range.end : (pairs.at(-1)?.value.end ?? range.end);
+    return { kind: "mapping", flow, pairs, inherited, start: range.start, end };
+  }
+
+  #sequence(node: YAMLSeq.Parsed, range: Range, depth: number): Sequence {
+    const tokens = node.srcToken?.type === "block-seq" ? node.srcToken.items : [];
+    const dashes = tokens.flatMap(({ start }) => start.filter(({ type }) => type === "seq-item-ind"));
+    const items = node.items.map((item, at) => {
+      const value = this.convert(item, depth + 1);
+      return { from: dashes[at]?.offset ?? value.start, value };
+    });
+    const flow = node.flow === true;
+    return {
+      kind: "sequence",
+      flow,
+      items,
+      start: range.start,
+      end: flow ? range.end : (items.at(-1)?.value.end ?? range.end),
+    };
+  }
+}
