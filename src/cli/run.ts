@@ -62,7 +62,7 @@ function dryRun(setup: Setup, json: boolean): number {
   else {
     print([
       ...banner("Dry run: nothing is started", overview(setup)),
-      ...(plan && input.tasksFile ? ["", ...taskTable(input.tasksFile, plan.tasks), ...plan.notices] : []),
+      ...(plan && input.tasksFile ? ["", ...taskTable(input.tasksFile, plan), ...plan.notices] : []),
       "",
       ...(prompt === null
         ? ["No task is ready, so there is no first prompt."]

@@ -20,6 +20,6 @@ export default async function tasks({ args, flags }: Invocation): Promise<void> 
   validatePlan(plan, file);
   if (flags.json) printJson(plan.tasks.map((task) => ({ ...bareTask(task), line: task.line })));
   if (!flags.json || plan.tasks.length === 0)
-    print(taskTable(file, plan.tasks), flags.json ? process.stderr : process.stdout);
+    print(taskTable(file, plan), flags.json ? process.stderr : process.stdout);
   print(plan.notices, process.stderr);
 }

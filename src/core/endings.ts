@@ -16,6 +16,11 @@ function whatFailed(checks: CheckResult[], refusals: Refusal[]): string {
   return `${failed.size > 0 ? commands([...failed]) : "a hidden check"} failed`;
 }
 
+function reopening({ tasksFile }: Input): string {
+  if (tasksFile === null) return "close what blocks it in the tracker";
+  return /\.(?:jsonc?|ya?ml)$/i.test(tasksFile) ? `reopen it in ${tasksFile}` : `change [!] to [ ] in ${tasksFile}`;
+}
+
 /** Every way that a run ends: why, and what to type next. */
 export const endings = {
   complete: (input: Input): Ending => ({
@@ -138,11 +143,14 @@ export const endings = {
     const known = blocked.find((task) => task.block?.next)?.block?.next;
     if (known) return { outcome: "blocked", reason: isBlocked, next: known };
     if (blocked.some((task) => task.block)) return end(isBlocked, "clear what is in the way, or split the task");
-    if (blocked.length > 0) return end(isBlocked, `change [!] to [ ] in ${input.tasksFile}`);
+    if (blocked.length > 0) return end(isBlocked, reopening(input));
     if (gated.length > 0) {
-      return end(`A person must release ${ids(gated)}.`, `remove "gate: human" in ${input.tasksFile}`);
+      return end(`A person must release ${ids(gated)}.`, `remove the task's gate in ${input.tasksFile}`);
     }
-    return end(`These tasks wait for each other: ${ids(unfinished)}.`, `break the cycle in ${input.tasksFile}`);
+    return end(
+      `These tasks wait for each other: ${ids(unfinished)}.`,
+      `break the cycle in ${input.tasksFile ?? "the tracker"}`,
+    );
   },
 
   machineError: (cause: string): Ending => ({ outcome: "blocked", reason: cause, next: `mend that; then ${RESUME}` }),

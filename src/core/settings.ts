@@ -5,6 +5,8 @@ export const ON_FAIL_MODES = ["retry", "reset", "continue", "stop"] as const;
 
 export const GUARD_MODES = ["on", "strict", "off"] as const;
 
+export const TRACKER_NAMES = { github: "GitHub", linear: "Linear" };
+
 /** A host on this machine, and its port if it has one. */
 export const LOOPBACK_HOST = /^(?:localhost|127\.0\.0\.1|\[::1\])(?::(\d+))?$/i;
 
@@ -62,7 +64,7 @@ export interface Settings {
 
 /** An issue tracker, and which of its issues are the tasks. */
 export interface TrackerChoice {
-  name: "github" | "linear";
+  name: keyof typeof TRACKER_NAMES;
   labels: string[];
   /** GitHub's `OWNER/NAME`. */
   repo: string | null;

@@ -30,7 +30,7 @@ export async function prepare(
 ): Promise<Prepared> {
   const { state, snapshots } = run;
   const { input } = state;
-  const listed = job.kind === "task" ? (await run.taskList.read()).tasks : [];
+  const { tasks: listed, guide } = await run.taskList.read();
   const task = listed.find(({ id }) => job.kind === "task" && id === job.task) ?? null;
   const checks = checksFor(state, job);
 
@@ -46,6 +46,7 @@ export async function prepare(
     iteration,
     job,
     task,
+    guide,
     checks,
     texts: usersTexts(run),
     rules: input.rulesFiles.filter((file) => !agentOf(run, agent).loadsRules.includes(file)),

@@ -23,6 +23,7 @@ export function previewPrompt({ input, settings, agent, plan, checks }: Setup): 
     iteration: 1,
     job,
     task: job.kind === "task" ? (first ?? null) : null,
+    guide: plan?.guide,
     checks: checksFor({ tasks, settings, projectChecks: checks }, job),
     texts: {
       prompt: input.promptText ?? read(input.promptFile),

@@ -4,23 +4,9 @@ import { UsageError } from "../core/errors.ts";
 import type { Task } from "../core/tasks.ts";
 import { overwriteTextFile, readTextFile } from "../workspace/text-file.ts";
 import { OverLimit } from "./markdown/limits.ts";
-import type { Plan, TaskSource } from "./source.ts";
+import type { Guide, Plan, TaskSource } from "./source.ts";
 
 const PROGRESS_FILE = "progress.txt";
-
-/** What an agent needs to be told about a task file. */
-export interface Guide {
-  /** How to mark a task as in progress, as an order that can stand in a sentence. */
-  begin: string;
-  /** How to mark it as done. */
-  tick: string;
-  /** The log that agents keep beside the list, if there is one. */
-  progressFile: string | null;
-}
-
-export interface FileSource extends TaskSource {
-  read(known: readonly Task[], backup?: string): Promise<Plan & { guide: Guide }>;
-}
 
 /** One way to write tasks down. Both functions throw `BadLine` or `OverLimit`. */
 export interface TaskFormat {
@@ -36,7 +22,7 @@ export class BadLine extends UsageError {
 }
 
 /** `name` is how messages call the file. The format is loaded on first use. */
-export function fileSource(path: string, name: string, load: () => Promise<TaskFormat>): FileSource {
+export function fileSource(path: string, name: string, load: () => Promise<TaskFormat>): TaskSource {
   let loaded: Promise<TaskFormat> | undefined;
   const withFormat = async <T>(work: (format: TaskFormat) => T): Promise<T> => {
     loaded ??= load();

@@ -10,6 +10,16 @@ export interface ListedTask extends Task {
   unknownDependencies: string[];
 }
 
+/** What an agent needs to be told about a task file. */
+export interface Guide {
+  /** How to mark a task as in progress, as an order that can stand in a sentence. */
+  begin: string;
+  /** How to mark it as done. */
+  tick: string;
+  /** The log that agents keep beside the list, if there is one. */
+  progressFile: string | null;
+}
+
 export interface Plan {
   /** Empty for a free-form plan. */
   tasks: ListedTask[];
@@ -19,6 +29,8 @@ export interface Plan {
   content: string;
   /** What `write` and `recover` need in order to bring this state back. */
   backup: string;
+  /** None for a source that the agent cannot edit. */
+  guide?: Guide;
 }
 
 /** Where tasks come from. A `known` or `wanted` task keeps its id, though its wording may have changed. */

@@ -1,10 +1,10 @@
 import { extname, resolve } from "node:path";
 import { UsageError } from "../core/errors.ts";
 import { findCycle } from "../core/tasks.ts";
-import { type FileSource, fileSource, type TaskFormat } from "./file.ts";
-import type { Plan } from "./source.ts";
+import { fileSource, type TaskFormat } from "./file.ts";
+import type { Plan, TaskSource } from "./source.ts";
 
-export function openTaskSource(cwd: string, file: string): FileSource {
+export function openTaskSource(cwd: string, file: string): TaskSource {
   return fileSource(resolve(cwd, file), file, () => loadFormat(extname(file).toLowerCase()));
 }
 

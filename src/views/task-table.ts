@@ -1,5 +1,6 @@
-import { type Task, type TaskStatus, taskLabel } from "../core/tasks.ts";
-import { oneLine } from "../core/text.ts";
+import { type TaskStatus, taskLabel } from "../core/tasks.ts";
+import { oneLine, some } from "../core/text.ts";
+import type { Plan } from "../tasks/source.ts";
 import { describeTasks } from "./banner.ts";
 import { type Line, styled } from "./terminal.ts";
 
@@ -12,7 +13,8 @@ const BOXES: Record<TaskStatus, string> = {
   optional: "[ ]",
 };
 
-export function taskTable(file: string, tasks: readonly Task[]): Line[] {
+export function taskTable(file: string, { tasks, content }: Plan): Line[] {
+  if (tasks.length === 0 && content.trim() === "") return [`${file} has no tasks.`];
   if (tasks.length === 0) {
     return [
       `${file} is free-form: it has no boxes. The agent chooses from it, and the run ends on the completion promise.`,
@@ -21,7 +23,7 @@ export function taskTable(file: string, tasks: readonly Task[]): Line[] {
   const rows = tasks.flatMap((task) => {
     const text = `  ${BOXES[task.status]} ${oneLine(taskLabel(task), 140)}${task.status === "optional" ? " (optional)" : ""}`;
     const fields = [
-      task.dependsOn.length > 0 && `depends: ${task.dependsOn.join(", ")}`,
+      task.dependsOn.length > 0 && `depends: ${some(task.dependsOn, 8)}`,
       task.check && `check: ${task.check}`,
       task.humanGate && "gate: human",
     ];
