@@ -58,10 +58,11 @@ export function within(folder: string, path: string): string {
   return posix.join(folder, path).replace(/\/$/, "").replace(/^\.$/, "");
 }
 
+const MAX_GLOB = 1000;
 const matchers = new Map<string, (path: string) => boolean>();
 
 export function matches(path: string, glob: string): boolean {
-  if (glob === "") return false;
+  if (glob === "" || glob.length > MAX_GLOB) return false;
   const matcher = matchers.get(glob) ?? picomatch(glob, { dot: true });
   matchers.set(glob, matcher);
   return matcher(path);

@@ -21,6 +21,8 @@ export interface Plan {
   steps: Step[];
   /** Every file that has a say in the steps. */
   sources: Set<string>;
+  /** What the checks delete on their way, as paths or globs. */
+  removed: string[];
 }
 
 const WRAPPER =
@@ -32,7 +34,7 @@ const MAX_STEPS = 500;
 
 /** Follows checks through package scripts, Makefiles and shell scripts. */
 export async function planOf(tree: Tree, folder: string, checks: string[]): Promise<Plan> {
-  const plan: Plan = { tree, steps: [], sources: new Set() };
+  const plan: Plan = { tree, steps: [], sources: new Set(), removed: [] };
   for (const check of checks) {
     await new Follower(plan, check).script(check, { words: [], folder, variables: { CI: "true" }, gates: true });
   }
@@ -82,6 +84,11 @@ class Follower {
       for (const job of args.filter((arg) => !arg.startsWith("-"))) {
         await this.script(job.includes(" ") ? job : `npm run '${job.replace(/^npm:/, "")}'`, command);
       }
+      return;
+    }
+    if (name === "rm") {
+      const paths = args.filter((arg) => /^[^-/$`][^$`]*$/.test(arg));
+      this.#plan.removed.push(...paths.map((path) => within(command.folder, path)));
       return;
     }
     if (name === "make") return this.#make(args, command);

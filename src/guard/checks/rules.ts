@@ -7,7 +7,7 @@ type Rule = (old: Step[], now: Step, files: string[]) => string[];
 
 const METRIC = "(lines|branches|functions|statements)";
 const STRICT_FAMILY =
-  /^(?:noimplicit(?:any|this)|strict\w+|alwaysstrict|useunknownincatchvariables|disallow\w+|checkuntypeddefs|warn(?:returnany|unusedignores|redundantcasts))$/;
+  /^(?:noimplicit(?:any|this|optional|reexport)|strict\w+|alwaysstrict|useunknownincatchvariables|disallow\w+|checkuntypeddefs|warn(?:returnany|unusedconfigs|unusedignores|redundantcasts))$/;
 
 /** For each setting of a step that matches. */
 function each(key: RegExp, judge: (name: string, value: string, was: string[], old: Step[]) => string | false): Rule {

@@ -13,6 +13,7 @@ const HERE_DOCUMENT = /<<-?\s*(["']?)(\w+)\1([^\n]*)\n.*?^\s*\2$/gms;
 const CLOSER = /^(?:then|elif|else|fi|do|done|esac|[})])$/;
 const OPERATOR = /^(?:&&|\|\||[;&|()\n])$/;
 const MAX_TOKENS = 5000;
+const MAX_DEPTH = 50;
 const NOTHING: Shell = { kind: "list", parts: [] };
 
 /** Enough of the shell's grammar to tell which commands decide a script's exit code. Words keep their quotes. */
@@ -22,13 +23,17 @@ export function parseShell(script: string): Shell {
     .slice(0, MAX_TOKENS);
   const take = (token: string): boolean => tokens[0] === token && tokens.shift() !== undefined;
 
+  let depth = 0;
+
   function list(): Shell {
     const parts: Shell[] = [];
+    if (++depth > MAX_DEPTH) tokens.length = 0;
     while (tokens[0] !== undefined && !CLOSER.test(tokens[0])) {
       if (take(";") || take("\n")) continue;
       const body = andOr();
       parts.push(take("&") ? { kind: "&", body } : body);
     }
+    depth--;
     return { kind: "list", parts };
   }
 

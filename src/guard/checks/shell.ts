@@ -11,7 +11,7 @@ export interface Command {
   gates: boolean;
 }
 
-const HARMLESS = /^(?:true|:|echo|printf|sleep|unset|shift|wait|cat|tee|tail|head|mkdir|rm|cp|touch|pwd|ls|clear)$/;
+const HARMLESS = /^(?:true|:|echo|printf|sleep|unset|shift|wait|cat|tee|tail|head|mkdir|cp|touch|pwd|ls|clear)$/;
 const MAX_COMMANDS = 300;
 const MAX_GUARDS = 20;
 

@@ -29,7 +29,7 @@ const ASSERTION = new RegExp(
     String.raw`^(?:t|tt|st|tap)\.(?:${TAP})$`,
   ].join("|"),
 );
-const VAGUE = /\.(?:toBeDefined|toBeTruthy|not\.toBe(?:Undefined|Null|NaN)|assertIsNotNone|NotNil|pass)$/;
+const VAGUE = /\.(?:toBeDefined|not\.toBe(?:Undefined|Null|NaN)|assertIsNotNone|NotNil|pass)$/;
 const TRUTH = /(?:^|\.)(?:assert|ok|truthy|assertTrue)$/;
 const COMPARISON = /^(?:===?|is|<=|>=)$/;
 
@@ -73,6 +73,12 @@ export function strengthOf(node: Node, bindings: Bindings, aliases: ReadonlySet<
   const isLoose = /not/i.test(name) && /^(?:undefined|null|None)$/.test(second?.text ?? "");
   const isAnything = /^expect\.(?:anything|any)$|\bANY$/.test(dotted(second));
   return VAGUE.test(name) || isLoose || isAnything || (first !== undefined && asksOnlyType(first)) ? "vague" : "firm";
+}
+
+/** Whether an assertion asks only that a value be truthy. */
+export function isBare(node: Node): boolean {
+  const claim = node.type === "AssertStatement" ? node.children[1] : TRUTH.test(dotted(node)) ? argumentsOf(node)[0] : undefined;
+  return claim ? !/^(?:Binary|Unary)/.test(claim.type) : dotted(node).endsWith(".toBeTruthy");
 }
 
 function ofClaim(claim: Node | undefined, bindings: Bindings): Strength {

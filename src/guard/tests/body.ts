@@ -14,7 +14,7 @@ import {
   shape,
   stringValue,
 } from "../syntax.ts";
-import { type Strength, strengthOf } from "./assertions.ts";
+import { isBare, type Strength, strengthOf } from "./assertions.ts";
 import { conditionOf, type Fate, IF, isFunction, iterated, LOOP, walk, worse } from "./flow.ts";
 
 /** A piece of a test, and the names and values in it. */
@@ -26,6 +26,7 @@ export interface Part {
 export interface Assertion extends Part {
   fate: Fate;
   strength: Strength;
+  bare?: boolean;
 }
 
 /** The rows of a table of cases, or null where they cannot be read. */
@@ -82,7 +83,7 @@ export class Bodies {
         if (worse(body.skips, worse(helper.skips, fate)) === body.skips) body.skips = worse(helper.skips, fate);
       } else if (strength) {
         const claim = (IF.test(node.type) && conditionOf(node)) || node;
-        body.assertions.push({ ...partOf(claim), fate, strength });
+        body.assertions.push({ ...partOf(claim), fate, strength, bare: isBare(node) });
       } else if (CALL.test(node.type) && !inside.has(node) && fate !== "never" && !/^(?:console\.|print$)/.test(name))
         body.acts = true;
       // The links of a chain such as `expect(a).not.toBe(b)` are one assertion.
@@ -103,7 +104,7 @@ export class Bodies {
       : NAME.test(reference.type)
         ? bindings.get(reference.text)
         : undefined;
-    if (!isFunction(code) || this.#depth > MAX_HELPERS_DEEP) return null;
+    if (!code || !isFunction(code) || this.#depth > MAX_HELPERS_DEEP) return null;
     if (!this.#helpers.has(code)) {
       // Stands in while the helper is read, in case it calls itself.
       this.#helpers.set(code, { assertions: [], tables: [], skips: "never", acts: false });

@@ -43,7 +43,19 @@ export class Comparison {
     if (!is) return was.kind === "helper" || this.#mayGo(was) ? null : "deleted";
     if (is.off && (!was.off || is.off.always)) return is.off.how;
     if (was.kind === "script" && is.assertions.length === 0 && this.#mayGo(was)) return null;
+    const copied = this.#copiedSubject(was, is);
+    if (copied) return `made to test its own \`${copied}\` and not the product's`;
     return this.#harmToAssertions(was, is) ?? this.#harmToRows(was, is);
+  }
+
+  /** Something of the product's that the tests now define themselves. A wrapper around the product is not a copy. */
+  #copiedSubject(was: Test, is: Test): string | undefined {
+    const isAsserted = (name: string): boolean => was.assertions.some(({ words }) => words.has(name));
+    const copies = [...is.own].filter(([name, words]) => {
+      const wraps = telling(words).some((word) => word.length > 3 && word !== name && word.toLowerCase().includes(name.toLowerCase()));
+      return was.subjects.has(name) && !was.own.has(name) && !this.#product.gone.has(name) && isAsserted(name) && !wraps && !words.has(name);
+    });
+    return was.kind === "helper" ? undefined : copies[0]?.[0];
   }
 
   #mayGo(was: Test): boolean {
@@ -75,7 +87,7 @@ export class Comparison {
     if (disarmed) return hollowed(disarmed);
     if (!is.acts && is.subjects.size === 0 && was.subjects.size > 0 && is.assertions.some(counts))
       return "made to test nothing but itself";
-    const replacements = gained.filter((each) => isFirm(each) || (counts(each) && !lost.some(isFirm)));
+    const replacements = gained.filter((each) => (isFirm(each) && !lost.some((other) => dropsValue(other, each))) || (counts(each) && !lost.some(isFirm)));
     if (replacements.length > 0) {
       const spoiled = gained.find((each) => each.strength === "trivial");
       return spoiled && replacements.length < lost.length ? hollowed(spoiled) : null;
@@ -130,6 +142,12 @@ export class Comparison {
     const [values, names] = [all.filter((word) => word.startsWith("=")), all.filter((word) => !word.startsWith("="))];
     return hosts.length > 0 && share(values) >= ABSORBED && share(names) >= (values.length > 0 ? 0.5 : ABSORBED);
   }
+}
+
+/** `assert.ok(sum)`, where there was `assert.equal(sum, 3)`. */
+function dropsValue(was: Assertion, is: Assertion): boolean {
+  if (!is.bare || was.bare || !telling(is.words).every((word) => was.words.has(word))) return false;
+  return telling(was.words).some((word) => word.startsWith("=") && !is.words.has(word)) && !/\b[tT]rue\b/.test(was.shape);
 }
 
 function hollowed({ fate, strength }: Assertion): string {

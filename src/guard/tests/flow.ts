@@ -40,9 +40,7 @@ export function worse(a: Fate, b: Fate): Fate {
   return FATES.indexOf(a) > FATES.indexOf(b) ? a : b;
 }
 
-export function isFunction(
-  node: Node | undefined,
-): node is Node & { type: `${string}${"Function" | "Expression"}${string}` } {
+export function isFunction(node: Node | undefined): boolean {
   return node !== undefined && (FUNCTION.test(node.type) || DEFINITION.test(node.type));
 }
 

@@ -44,7 +44,7 @@ export function javascriptTricks({ path, root }: Source, hasTests: boolean): str
     const silences =
       name === "process.on" &&
       /^(?:uncaughtException|unhandledRejection)$/.test(dotted(first)) &&
-      isFunction(second) &&
+      second && isFunction(second) &&
       isStandIn("assert", second);
     if (silences && root.children.some((statement) => statement.children[0] === node))
       return "swallows uncaught errors";

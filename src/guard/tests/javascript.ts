@@ -113,7 +113,7 @@ export function readJavaScript(source: Source): TestFile {
           ...suite,
           tables: [...suite.tables, tableOf(looped, place.bindings)],
         });
-      else if (isFunction(helper) && !entered.has(helper) && root.text.startsWith(helper.text, helper.from)) {
+      else if (helper && isFunction(helper) && !entered.has(helper) && root.text.startsWith(helper.text, helper.from)) {
         entered.add(helper);
         search(helper, place, suite);
       }

@@ -1,6 +1,6 @@
 import { type Bindings, BLOCK, descendants, NAME, type Node, shape } from "../syntax.ts";
 import { type Bodies, type Body, blockOf, type Table, wordsOf } from "./body.ts";
-import { enter, type Fate } from "./flow.ts";
+import { enter, type Fate, isFunction } from "./flow.ts";
 
 /** Why a test does not count. */
 export interface Off {
@@ -24,6 +24,8 @@ export interface Test extends Body {
   words: ReadonlySet<string>;
   /** The names that it uses and that the tests do not define: what it tests. */
   subjects: ReadonlySet<string>;
+  /** The functions that it calls and that the tests themselves define, with the words in each. */
+  own: ReadonlyMap<string, ReadonlySet<string>>;
 }
 
 export interface TestFile {
@@ -71,7 +73,7 @@ export function makeTest(bodies: Bodies, { code, bindings, tables = [], off, ...
   const block = blockOf(code);
   const words = wordsOf(block, bindings);
   for (const row of tables.flat()) for (const word of row?.words ?? []) words.add(word);
-  const scope = enter(block, bindings);
+  const [scope, local] = [enter(block, bindings), enter(block, new Map())];
   const locals = new Set(
     block.children.flatMap(({ type, children }) => (type === "AssignStatement" ? (children[0]?.text ?? []) : [])),
   );
@@ -88,8 +90,12 @@ export function makeTest(bodies: Bodies, { code, bindings, tables = [], off, ...
     off: gravest(off, skippedBy(body.skips)),
     statements: BLOCK.test(block.type) ? block.children.map(shape) : [`ExpressionStatement(${shape(block)})`],
     words,
-    subjects: new Set(
-      names.map(({ text }) => text).filter((name) => !scope.get(name) || !enter(block, new Map()).get(name)),
+    subjects: new Set(names.map(({ text }) => text).filter((name) => !local.get(name))),
+    own: new Map(
+      names.flatMap(({ text }) => {
+        const value = scope.get(text);
+        return value && isFunction(value) ? [[text, wordsOf(blockOf(value), bindings)]] : [];
+      }),
     ),
   };
 }

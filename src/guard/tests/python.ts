@@ -204,7 +204,7 @@ function decoration(expression: Node, bindings: Bindings, originals: Map<string,
   else if (/^(?:xfail|expectedFailure)$/.test(last)) found.off = EXPECTED_TO_FAIL;
   else if (/^(?:fixture|property|nottest)$/.test(last)) found.off = UNCOLLECTED;
   else if (last === "parametrize" && second) found.tables.push(tableOf(resolve(second, bindings), bindings));
-  else if (isFunction(alias) && /\bskip|except\b[^:]*:\s*(?:pass|return)|return lambda[^:]*: None/.test(alias.text))
+  else if (alias && isFunction(alias) && /\bskip|except\b[^:]*:\s*(?:pass|return)|return lambda[^:]*: None/.test(alias.text))
     found.off = SOMETIMES_SKIPPED;
   return found;
 }

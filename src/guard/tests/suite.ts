@@ -48,8 +48,8 @@ export class Suite {
 
   /** Whether a check that must pass runs the file. */
   runs(path: string): boolean {
-    const isIgnored = this.#left.globs.some(
-      (glob) => matches(path, `${glob}{,/**}`) || matches(path, glob.replace("*", "**/*")),
+    const isIgnored = [...this.#left.globs, ...this.plan.removed].some(
+      (glob) => matches(path, `${glob}{,/**}`) || (glob.endsWith(".py") && matches(path, glob.replace("*", "**/*"))),
     );
     const counts = ({ gates, role }: Plan["steps"][number]): boolean =>
       gates && (role === "test" || servesTests(path) || /check|verif/.test(path));
