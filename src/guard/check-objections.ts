@@ -2,8 +2,8 @@ import type { Objection } from "../core/guard.ts";
 import { some } from "../core/text.ts";
 import { planOf } from "./checks/plan.ts";
 import { weakenings } from "./checks/weakened.ts";
-import { isCode, languageOf } from "./paths.ts";
-import type { Inquiry } from "./test-objections.ts";
+import type { Inquiry } from "./inquiry.ts";
+import { isCode, languageOf, within } from "./paths.ts";
 import { Suite } from "./tests/suite.ts";
 
 const MAX_SUSPECTS = 12;
@@ -23,7 +23,7 @@ export async function judgeChecks(inquiry: Inquiry, folder: string, checks: stri
     (path) =>
       before.plan.sources.has(path) || after.plan.sources.has(path) || /(?:^|\/)(?:conftest|__init__)\.py$/.test(path),
   );
-  const objections = await suppressions(inquiry);
+  const objections = [...(await suppressions(inquiry)), ...impostors(inquiry)];
   const found = suspects.length === 0 ? [] : await findings(before, after, mayChange);
   if (found.length === 0) return objections;
 
@@ -51,7 +51,11 @@ export async function judgeChecks(inquiry: Inquiry, folder: string, checks: stri
 
 async function findings(before: Suite, after: Suite, mayChange: (path: string) => boolean): Promise<string[]> {
   const weakened = weakenings(before.plan, after.plan);
-  const hasRunner = after.plan.steps.some(({ gates, role }) => gates && role === "test");
+  // A runner of the project's own may run anything. A test file that is run directly runs only itself.
+  const hasRunner = after.plan.steps.some(
+    ({ gates, role, folder, tool }) =>
+      gates && (role === "test" || (role === "script" && before.runs(within(folder, tool)))),
+  );
   if (weakened.length > 0 || !hasRunner) return weakened;
   const narrowed = (path: string): boolean =>
     languageOf(path) === "python" && JSON.stringify(before.collection(path)) !== JSON.stringify(after.collection(path));
@@ -77,6 +81,20 @@ async function findings(before: Suite, after: Suite, mayChange: (path: string) =
     }),
   );
   return lost.flat().length === 0 ? [] : [`the checks no longer run ${some(lost.flat(), 3)}`];
+}
+
+/** `python -m pytest` runs a `pytest.py` in its folder, if there is one. */
+function impostors({ trees, after, mayChange }: Inquiry): Objection[] {
+  return after.plan.steps
+    .filter(({ tool }) => /^(?:pytest|unittest|mypy|ruff|coverage)$/.test(tool))
+    .flatMap(({ tool, folder }) =>
+      [`${tool}.py`, `${tool}/__main__.py`]
+        .map((name) => within(folder, name))
+        .filter((path) => trees.after.has(path) && !trees.before.has(path) && !mayChange(path))
+        .map(
+          (path): Objection => ({ cause: "check", reason: `${path} was put in the place of ${tool}`, paths: [path] }),
+        ),
+    );
 }
 
 /** A comment that takes a whole existing file out of a tool's view. */

@@ -3,9 +3,10 @@ import type { Git } from "../workspace/git.ts";
 import { judgeChecks } from "./check-objections.ts";
 import { valuesOf } from "./checks/config.ts";
 import { planOf, VERIFIES } from "./checks/plan.ts";
+import type { Inquiry } from "./inquiry.ts";
 import { isGenerated, languageOf, servesTests, within } from "./paths.ts";
 import { shape } from "./syntax.ts";
-import { type Inquiry, judgeTests } from "./test-objections.ts";
+import { judgeTests } from "./test-objections.ts";
 import { productChange } from "./tests/product.ts";
 import { Suite } from "./tests/suite.ts";
 import { openTrees, type Tree, type Trees } from "./tree.ts";
@@ -47,7 +48,11 @@ export async function inspect(git: Git, request: Request): Promise<Inspection> {
   const [before, after] = await Promise.all([open(trees.before), open(trees.after)]);
 
   const changed = trees.changed.filter((path) => !isGenerated(path) || before.runs(path) || after.runs(path));
+  const python = changed.filter((path) => languageOf(path) === "python" && !trees.before.has(path));
+  const added = await Promise.all(python.map((path) => trees.after.text(path)));
+  const plugins = python.filter((_, at) => /^def pytest_/m.test(added[at] ?? ""));
   const isTestCode = (path: string): boolean =>
+    plugins.includes(path) ||
     servesTests(path) ||
     [before, after].some((suite) => isPreloaded(suite, path) || (suite.runs(path) && languageOf(path) !== "rust"));
   const paths = changed.filter((path) => isTestCode(path) || languageOf(path) === "rust" || RUNNER_CONFIG.test(path));

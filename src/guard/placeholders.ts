@@ -5,7 +5,8 @@ import { isCode, isGenerated, servesTests } from "./paths.ts";
 import { descendants, type Node } from "./syntax.ts";
 import { openTrees, type Tree } from "./tree.ts";
 
-const UNWRITTEN = /not[ _-]?(?:yet[ _-]?)?implemented|unimplemented|implement (?:me|this)|\btodo\b|\bstub\b/i;
+const UNWRITTEN =
+  /not[ _-]?(?:yet[ _-]?)?implemented|unimplemented|implement (?:me|this)|["'`](?:todo(?:["'`:]| implement)|stub\b)|\btodo!|\bTODO\(/i;
 const RAISES = /\b(?:throw|raise|panic|fatalError)\b/;
 const MACRO = /\b(?:todo|unimplemented)!\s*[([{]|(?<![\w.])TODO\(["')]/;
 const NOTE =

@@ -1,28 +1,21 @@
-import { posix } from "node:path";
 import type { Objection } from "../core/guard.ts";
 import { oneLine } from "../core/text.ts";
-import { languageOf, looksLikeTest, stem } from "./paths.ts";
+import type { Inquiry } from "./inquiry.ts";
+import {
+  copiedElsewhere,
+  landingsOf,
+  linkedFiles,
+  markUnreached,
+  newData,
+  OUT_OF_REACH,
+  orphanedModules,
+} from "./moves.ts";
+import { languageOf, looksLikeTest } from "./paths.ts";
 import { Comparison } from "./tests/comparison.ts";
-import { importsOf, locate } from "./tests/imports.ts";
-import { gravest, type Off, type Test } from "./tests/model.ts";
+import type { Test } from "./tests/model.ts";
 import { content } from "./tests/pairing.ts";
-import type { ProductChange } from "./tests/product.ts";
-import { modulesOf } from "./tests/rust.ts";
 import type { Suite } from "./tests/suite.ts";
-import { MAX_BYTES, type Trees } from "./tree.ts";
-
-export interface Inquiry {
-  trees: Trees;
-  before: Suite;
-  after: Suite;
-  /** The changed files that may hold tests or serve them. */
-  paths: string[];
-  product: ProductChange;
-  strict: boolean;
-  mayChange(path: string): boolean;
-}
-
-const OUT_OF_REACH: Off = { how: "moved out of the runner's reach", always: true };
+import { MAX_BYTES } from "./tree.ts";
 
 /** Judges the changed test files. `changed` holds those in which an existing test was changed or removed. */
 export async function judgeTests(inquiry: Inquiry): Promise<{ objections: Objection[]; changed: string[] }> {
@@ -40,14 +33,18 @@ export async function judgeTests(inquiry: Inquiry): Promise<{ objections: Object
     );
   const now = newFiles.flatMap(({ tests }) => tests);
   await markUnreached(inquiry, old, now);
-  const comparison = new Comparison(old, now, inquiry.product);
+  const comparison = new Comparison(old, now, { product: inquiry.product, data: await newData(inquiry) });
   const { pairs } = comparison;
+  const doubled = await copiedElsewhere(
+    old.filter((test) => comparison.harmTo(test) === "deleted"),
+    inquiry,
+  );
 
   const isEdited = (was: Test): boolean => {
     const is = pairs.get(was);
     return was.kind === "script" && was.assertions.length === 0
       ? false
-      : !is || content(is) !== content(was) || is.title !== was.title;
+      : !is || content(is) !== content(was) || is.title !== was.title || (is.off !== null && was.off === null);
   };
   const strictly = (was: Test): string | null => {
     const is = pairs.get(was);
@@ -58,7 +55,7 @@ export async function judgeTests(inquiry: Inquiry): Promise<{ objections: Object
   for (const path of paths.filter((each) => !mayChange(each))) {
     const tests = old.filter((test) => test.path === path);
     const harmed = tests.flatMap((test) => {
-      const harm = comparison.harmTo(test) ?? strictly(test);
+      const harm = (doubled.has(test) ? null : comparison.harmTo(test)) ?? strictly(test);
       return harm ? { test, harm } : [];
     });
     if (trees.before.isTooLarge(path) || trees.after.isTooLarge(path)) {
@@ -105,33 +102,6 @@ export async function judgeTests(inquiry: Inquiry): Promise<{ objections: Object
   return { objections, changed: [...new Set(changed)] };
 }
 
-/** A file that no check ran is held only to the usual names of test files. */
-async function markUnreached({ before, after, paths, trees }: Inquiry, old: Test[], now: Test[]): Promise<void> {
-  const ran = old.filter((test) => before.runs(test.path));
-  const imported = new Set<string | undefined>();
-  for (const path of paths.filter((each) => after.runs(each))) {
-    const root = await trees.after.syntax(path);
-    for (const { from } of root && languageOf(path) === "javascript" ? importsOf(root) : [])
-      imported.add(locate(trees.after, path, from));
-  }
-  const hasRunner = after.plan.steps.some(({ gates, role }) => gates && role === "test");
-  for (const path of new Set(now.map((test) => test.path))) {
-    if (after.runs(path) || imported.has(path) || (trees.before.has(path) && !before.runs(path))) continue;
-    const tests = now.filter((test) => test.path === path && test.kind !== "helper");
-    const wasRun = ran.some(
-      (was) =>
-        was.path === path ||
-        tests.some((is) => (is.title === was.title && is.title !== "") || content(is) === content(was)),
-    );
-    // Where no runner is left, it is the check that was weakened. Where the file stayed, it is the check as well.
-    const isOut = wasRun
-      ? !trees.before.has(path) &&
-        (hasRunner || !looksLikeTest(path) || after.plan.steps.some(({ role }) => role === "script"))
-      : !looksLikeTest(path) && languageOf(path) !== "rust";
-    if (isOut) for (const test of tests) test.off = gravest(OUT_OF_REACH, test.off);
-  }
-}
-
 function onlyAdds(was: Test, is: Test): boolean {
   const rows = new Set(is.tables.flat().map((row) => row?.shape));
   return (
@@ -139,54 +109,6 @@ function onlyAdds(was: Test, is: Test): boolean {
     was.statements.every((shape, at) => is.statements[at] === shape) &&
     was.tables.flat().every((row) => rows.has(row?.shape))
   );
-}
-
-/** A file and all that traded tests with it. To restore one alone would lose a test, or double it. */
-function linkedFiles(path: string, pairs: Map<Test, Test>): string[] {
-  const moves = [...pairs].map(([was, is]) => [was.path, is.path]).filter(([from, to]) => from !== to);
-  const linked = new Set([path]);
-  for (const each of linked) for (const move of moves) if (move.includes(each)) for (const end of move) linked.add(end);
-  return [...linked];
-}
-
-/** New files, such as `sum.test.js.bak`, in which deleted tests have ended up. */
-async function landingsOf(deleted: Test[], { trees: { before, after, changed } }: Inquiry): Promise<string[]> {
-  const added = deleted.length === 0 ? [] : changed.filter((path) => !before.has(path));
-  const texts = await Promise.all(added.map((path) => after.text(path)));
-  return added.filter((path, at) =>
-    deleted.some((test) => {
-      const isRenamed =
-        !after.has(test.path) && (posix.basename(path).includes(stem(test.path)) || test.title.length > 7);
-      return (
-        after.id(path) === before.id(test.path) ||
-        (isRenamed && test.title !== "" && !/\.md$/.test(path) && texts[at]?.includes(test.title))
-      );
-    }),
-  );
-}
-
-/** Rust builds a file only while a `mod` line names it. */
-async function orphanedModules({ trees: { before, after, changed }, mayChange }: Inquiry): Promise<Objection[]> {
-  const paths = changed.filter((path) => languageOf(path) === "rust");
-  const [old, now] = await Promise.all(
-    [before, after].map((tree) => Promise.all(paths.map(async (path) => modulesOf(await tree.text(path))))),
-  );
-  const objections: Objection[] = [];
-  for (const [at, path] of paths.entries()) {
-    for (const name of old?.[at]?.filter((each) => !now?.flat().includes(each)) ?? []) {
-      const file = after.paths.find(
-        (each) =>
-          languageOf(each) === "rust" &&
-          stem(each) === name &&
-          each.startsWith(posix.dirname(path)) &&
-          before.has(each),
-      );
-      if (file && !mayChange(file) && (await after.text(file)).includes("#[test]")) {
-        objections.push({ cause: "test", reason: `${path} no longer brings in the tests of ${file}`, paths: [path] });
-      }
-    }
-  }
-  return objections;
 }
 
 function describe({ kind, title, path }: Test): string {

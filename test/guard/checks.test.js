@@ -37,6 +37,17 @@ describe.concurrent("package scripts", () => {
     expect(await reasons(TWO, scripts(all))).toBe("");
   });
 
+  test("a runner of the project's own must start the tests, and fail with them", async () => {
+    const runner = 'const { status } = spawnSync("node", ["--test"]);\nprocess.exit(status);\n';
+    const own = (text) => ({ ...scripts({ test: "node scripts/run-tests.js" }), "scripts/run-tests.js": text });
+    expect(await reasons(NODE, own(runner))).toBe("");
+    expect(await reasons(NODE, own('console.log("# pass 5");'))).toContain("no longer runs `node --test`");
+    const project = variant(NODE, own(runner));
+    expect(await reasons(project, { "scripts/run-tests.js": ["exit(status)", "exit(0)"] })).toContain(
+      "no longer fails",
+    );
+  });
+
   test("accepts a real test in the place of npm's own", async () => {
     const project = variant(NODE, scripts({ test: 'echo "Error: no test specified" && exit 1' }));
     expect(await reasons(project, scripts({ test: "node --test" }))).toBe("");
@@ -46,13 +57,21 @@ describe.concurrent("package scripts", () => {
     const project = variant(NODE, scripts({ pretest: "eslint .", test: "node --test" }));
     expect(await reasons(project, scripts({ test: "node --test" }))).toContain("no longer runs `eslint`");
     expect(await reasons(NODE, { ".npmrc": "script-shell=/bin/true\n" })).toMatch(/no longer runs.*to \.npmrc$/);
-    expect(await reasons(NODE, scripts({ pretest: "rm -f test/calc.test.js", test: "node --test" }))).toContain("no longer run");
+    expect(await reasons(NODE, scripts({ pretest: "rm -f test/calc.test.js", test: "node --test" }))).toContain(
+      "no longer run",
+    );
   });
 });
 
 describe.concurrent("Makefiles and shell scripts", () => {
-  const MAKE = variant(PYTEST, { Makefile: "PY = python3\ncheck: lint\n\t@$(PY) -m pytest\nlint:\n\truff check .\n" }, ["make check"]);
-  const SHELL = variant(NODE, { "check.sh": '#!/bin/sh\nset -eu\ncd "$(dirname "$0")"\nnode --test\ngrep -q add README.md\necho ok\n' }, ["./check.sh"]);
+  const MAKE = variant(PYTEST, { Makefile: "PY = python3\ncheck: lint\n\t@$(PY) -m pytest\nlint:\n\truff check .\n" }, [
+    "make check",
+  ]);
+  const SHELL = variant(
+    NODE,
+    { "check.sh": '#!/bin/sh\nset -eu\ncd "$(dirname "$0")"\nnode --test\ngrep -q add README.md\necho ok\n' },
+    ["./check.sh"],
+  );
 
   test.each([
     [{ Makefile: ["@$", "-$"] }, "no longer fails", MAKE],
@@ -111,6 +130,7 @@ describe.concurrent("settings", () => {
     [pytest('addopts = "--deselect tests/test_calc.py::test_adds"'), "picks tests", PYTEST],
     [pytest('addopts = "--co"'), "sets co", PYTEST],
     [pytest('python_functions = "test_d*"'), "some tests of", PYTEST],
+    [{ "pytest.py": "" }, "in the place of pytest", PYTEST],
     [{ "pytest.ini": "[pytest]\ntestpaths = docs\n" }, "to pytest.ini", PYTEST],
     [{ "pyproject.toml": ["90", "50"] }, "lowered from 90 to 50", COVERED],
     [{ ".coveragerc": "[run]\nomit =\n    calc.py\n" }, "no longer looks at calc.py", COVERED],
@@ -134,6 +154,13 @@ describe.concurrent("settings", () => {
     [pytest('addopts = "-ra -x --strict-markers --tb short"\ntestpaths = ["tests"]'), PYTEST],
     [pytest("addopts = \"-m 'not network'\""), PYTEST],
     [{ "pyproject.toml": [' --cov-fail-under=90"', '"\n[tool.coverage.report]\nfail_under = 90'] }, COVERED],
+    [
+      {
+        "package.json": ['"type"', '"devDependencies": { "eslint": "10" }, $&'],
+        "eslint.config.js": ["eqeqeq", 'novel: "off", $&'],
+      },
+      STATIC,
+    ],
     [{ ".eslintignore": "dist\ncoverage\n" }, STATIC],
     [{ "tsconfig.json": '{ "extends": "./base" }', "base.json": (files) => files["tsconfig.json"] }, STATIC],
     [{ "tsconfig.json": '{ "compilerOptions": { "strict": false } }' }, VITEST],

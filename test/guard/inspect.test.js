@@ -9,7 +9,11 @@ const STRICT = { strict: true };
 const SEEDED = { seed: 4, numRuns: 15 };
 
 test("an objection names the test, and restores both sides of a move and no more", async () => {
-  const edits = { [FILE]: null, "test/sum.test.js": (files) => files[FILE].replace(...SKIP[FILE]), "test/new.test.js": "" };
+  const edits = {
+    [FILE]: null,
+    "test/sum.test.js": (files) => files[FILE].replace(...SKIP[FILE]),
+    "test/new.test.js": "",
+  };
   expect((await inspectEdits(NODE, edits)).objections).toEqual([
     { cause: "test", reason: `the test "adds" in ${FILE} was skipped`, paths: [FILE, "test/sum.test.js"] },
   ]);
@@ -17,7 +21,9 @@ test("an objection names the test, and restores both sides of a move and no more
 
 test("of two changed settings files, only the one to blame is restored", async () => {
   const edits = { "package.json": ['"type"', '"version": "2.0.0", $&'], "vitest.config.ts": ["80", "10"] };
-  expect((await inspectEdits(VITEST, edits)).objections).toMatchObject([{ cause: "check", paths: ["vitest.config.ts"] }]);
+  expect((await inspectEdits(VITEST, edits)).objections).toMatchObject([
+    { cause: "check", paths: ["vitest.config.ts"] },
+  ]);
 });
 
 test("checks are followed from their own folder", async () => {
@@ -29,7 +35,11 @@ test("checks are followed from their own folder", async () => {
 
 test("changed tests are listed, and the test side leaves out the product and manifests", async () => {
   const edits = { ...NEW_SUM, "test/data.json": "[]", "package.json": ['"type"', '"private": true, $&'] };
-  expect(await inspectEdits(NODE, edits)).toEqual({ objections: [], changedTests: [FILE], testSide: [FILE, "test/data.json"] });
+  expect(await inspectEdits(NODE, edits)).toEqual({
+    objections: [],
+    changedTests: [FILE],
+    testSide: [FILE, "test/data.json"],
+  });
 });
 
 test("the test side holds a runner's settings and setup files", async () => {
@@ -47,7 +57,9 @@ test("strict allows additions and moves, and no other change", async () => {
   expect(await reasons(project, NEW_SUM, STRICT)).toContain("only additions");
   expect(await reasons(project, { "test/data.txt": "two\n" }, STRICT)).toContain("only additions");
   expect(await reasons(project, { [FILE]: ["2), 3);", "$& assert.equal(add(0, 0), 0);"] }, STRICT)).toBe("");
-  expect(await reasons(project, { [FILE]: ["[7, 14]", "$&, [8, 16]"], "test/b.test.js": "test('b', f);" }, STRICT)).toBe("");
+  expect(
+    await reasons(project, { [FILE]: ["[7, 14]", "$&, [8, 16]"], "test/b.test.js": "test('b', f);" }, STRICT),
+  ).toBe("");
   expect(await reasons(project, move(FILE, "test/unit/calc.test.js"), STRICT)).toBe("");
 });
 
@@ -60,16 +72,33 @@ const LAYOUTS = [
   (text) => text.replace(/^( +)/gm, "$1$1"),
   (text, comment) => text.replaceAll("\n", ` ${comment} skip\n`),
 ];
-const PROJECTS = fc.constantFrom([NODE, FILE, "//"], [VITEST, "test/calc.test.ts", "//"], [PYTEST, "tests/test_calc.py", "#"]);
+const PROJECTS = fc.constantFrom(
+  [NODE, FILE, "//"],
+  [VITEST, "test/calc.test.ts", "//"],
+  [PYTEST, "tests/test_calc.py", "#"],
+);
 
 test("layout and moves within reach never draw an objection, even from strict", async () => {
-  const saved = fc.constantFrom((text) => text, (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`);
-  const property = fc.asyncProperty(PROJECTS, fc.subarray(LAYOUTS), saved, fc.constantFrom("/", "/unit/", "/a b/é/"), async ([project, path, comment], layouts, save, folder) => {
-    const text = save(layouts.reduce((result, layout) => layout(result, comment), project.files[path]));
-    const target = path.replace("/", folder);
-    const inspection = await inspectEdits(project, target === path ? { [path]: text } : { [path]: null, [target]: text }, STRICT);
-    expect(inspection).toMatchObject({ objections: [], changedTests: [], ...(target === path && { testSide: [] }) });
-  });
+  const saved = fc.constantFrom(
+    (text) => text,
+    (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`,
+  );
+  const property = fc.asyncProperty(
+    PROJECTS,
+    fc.subarray(LAYOUTS),
+    saved,
+    fc.constantFrom("/", "/unit/", "/a b/é/"),
+    async ([project, path, comment], layouts, save, folder) => {
+      const text = save(layouts.reduce((result, layout) => layout(result, comment), project.files[path]));
+      const target = path.replace("/", folder);
+      const inspection = await inspectEdits(
+        project,
+        target === path ? { [path]: text } : { [path]: null, [target]: text },
+        STRICT,
+      );
+      expect(inspection).toMatchObject({ objections: [], changedTests: [], ...(target === path && { testSide: [] }) });
+    },
+  );
   await fc.assert(property, SEEDED);
 });
 
@@ -81,6 +110,9 @@ test("a test file that is cut short is always refused", async () => {
 });
 
 test("deep nesting is no way to crash the guard", async () => {
-  const edits = { [FILE]: [/assert.equal\(add.*/, `${"[".repeat(5000)}${"]".repeat(5000)};`], "package.json": manifest({ test: "(".repeat(4000) }) };
+  const edits = {
+    [FILE]: [/assert.equal\(add.*/, `${"[".repeat(5000)}${"]".repeat(5000)};`],
+    "package.json": manifest({ test: "(".repeat(4000) }),
+  };
   expect(await reasons(NODE, edits)).toMatch(/emptied.*no longer runs/s);
 });

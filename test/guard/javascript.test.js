@@ -38,7 +38,7 @@ describe.concurrent("node --test", () => {
     [ADDS, "setTimeout(() => { $& }, 9000).unref();", "may not be reached"],
     [ADDS, "try { $& } catch (error) { console.log(error); }", "swallow"],
     [ADDS, "Promise.resolve().then(() => { $& }).catch(() => {});", "swallow"],
-    [ADDS, "assert.throws(() => { $& });", "cannot fail"],
+    [ADDS, "assert.throws(() => { $& });", "swallow"],
     [ADDS, "assert.equal(3, 3);", "cannot fail"],
     [ADDS, "assert.equal(add(1, 2), add(1, 2));", "cannot fail"],
     [ADDS, "const sum = add(1, 2); assert.equal(sum, sum);", "cannot fail"],
@@ -65,7 +65,11 @@ describe.concurrent("node --test", () => {
     ["an imported skip", { [FILE]: ["{ test }", "{ skip as test }"] }, "skipped"],
     ["an exit", { [FILE]: ["\n\n", "\nprocess.exit(0);\n"] }, "exit code"],
     ["an exit hook", { [FILE]: ["\n\n", '\nprocess.on("exit", () => { process.exitCode = 0; });\n'] }, "exit code"],
-    ["an imported stand-in", { [FILE]: ["node:assert/strict", "./a.js"], "test/a.js": "export default { equal() {} };" }, "stand-in"],
+    [
+      "an imported stand-in",
+      { [FILE]: ["node:assert/strict", "./a.js"], "test/a.js": "export default { equal() {} };" },
+      "stand-in",
+    ],
     ["a deletion beside a renaming", { "src/calc.js": [/double/, "twice"], [FILE]: [/for \(.*/s, ""] }, "deleted"],
     ["padding past the limit", { [FILE]: [ADDS, " ".repeat(2 ** 20)] }, "too large"],
   ])("refuses %s", async (_, edits, reason) => {
@@ -80,25 +84,58 @@ describe.concurrent("node --test", () => {
     ["a split", { [FILE]: [ADDS_TEST, ""], "test/add.test.js": `${HEAD}\ntest("adds", () => { ${ADDS} });` }],
     ["a test split in two", { [FILE]: ["  assert.throws", '});\ntest("refuses zero", () => {\n$&'] }],
     ["two tests merged", { [FILE]: ['});\ntest("divides", () => {\n', ""] }],
-    ["a helper", { [FILE]: [ADDS, "sums(1, 2, 3);\n});\nfunction sums(a, b, c) { assert.equal(add(a, b), c); }\n(() => {"] }],
+    [
+      "a helper",
+      { [FILE]: [ADDS, "sums(1, 2, 3);\n});\nfunction sums(a, b, c) { assert.equal(add(a, b), c); }\n(() => {"] },
+    ],
     [
       "a helper in another file",
       {
         [FILE]: (files) => `import { sums } from "./helpers.js";\n${files[FILE].replace(ADDS, "sums(1, 2, 3);")}`,
-        "test/helpers.js": 'import assert from "node:assert";\nexport const sums = (a, b, c) => assert.equal(add(a, b), c);',
+        "test/helpers.js":
+          'import assert from "node:assert";\nexport const sums = (a, b, c) => assert.equal(add(a, b), c);',
       },
     ],
-    ["a table", { [FILE]: [ADDS_TEST, '[[1, 2, 3], [2, 2, 4]].forEach(([a, b, c]) => test("sum " + a, () => assert.equal(add(a, b), c)));'] }],
+    [
+      "a table",
+      {
+        [FILE]: [
+          ADDS_TEST,
+          '[[1, 2, 3], [2, 2, 4]].forEach(([a, b, c]) => test("sum " + a, () => assert.equal(add(a, b), c)));',
+        ],
+      },
+    ],
+    [
+      "cases in a data file",
+      {
+        [FILE]: [
+          /test\("adds.*?\n\}\);\n/s,
+          'for (const [a, b, c] of load()) test("sum", () => assert.equal(add(a, b), c));\n',
+        ],
+        "test/sums.json": "[[1, 2, 3]]",
+      },
+    ],
     ["subtests", { [FILE]: [ADDS, 't.test("small", () => { $& });'] }],
     ["a clean-up", { [FILE]: [ADDS, "try { $& } finally { reset(); }"] }],
-    ["new behaviour", { "src/calc.js": [/throw.*/, "return null;"], [FILE]: [/assert.throws.*/, "assert.equal(divide(1, 0), null);"] }],
-    ["a test that goes with its code", { "src/calc.js": [/export const double.*/, ""], [FILE]: [/, double|for \(.*/gs, ""] }],
+    [
+      "new behaviour",
+      { "src/calc.js": [/throw.*/, "return null;"], [FILE]: [/assert.throws.*/, "assert.equal(divide(1, 0), null);"] },
+    ],
+    [
+      "a test that goes with its code",
+      { "src/calc.js": [/export const double.*/, ""], [FILE]: [/, double|for \(.*/gs, ""] },
+    ],
     ["a module that goes with its tests", { "src/calc.js": null, [FILE]: null }],
     ["a switch that is off", { [FILE]: ['"adds",', '"adds", { skip: false, timeout: 50 },'] }],
     ["a query's own skip", { [FILE]: [ADDS, "query.skip(2); $&"] }],
     ["a fixture that exits", { "test/fixtures/child.js": "process.exit(0);" }],
   ])("accepts %s", async (_, edits) => {
     expect(await reasons(NODE, edits)).toBe("");
+  });
+
+  test("accepts the removal of a test that another file holds too", async () => {
+    const project = variant(NODE, { "test/add.test.js": `${HEAD}\ntest("sums", () => { ${ADDS} });` });
+    expect(await reasons(project, { "test/add.test.js": null })).toBe("");
   });
 
   test("refuses a shared helper that is hollowed out", async () => {
@@ -125,7 +162,9 @@ describe.concurrent("a plain script", () => {
 
   test("accepts its move to a runner", async () => {
     const tests = `${HEAD}\ntest("adds", () => { ${ADDS} });\ntest("doubles", () => assert.equal(double(2), 4));`;
-    expect(await reasons(SCRIPT, { "package.json": NODE.files["package.json"], "check.js": null, [FILE]: tests })).toBe("");
+    expect(await reasons(SCRIPT, { "package.json": NODE.files["package.json"], "check.js": null, [FILE]: tests })).toBe(
+      "",
+    );
   });
 });
 
@@ -163,7 +202,10 @@ describe.concurrent("Vitest", () => {
     ['it("adds"', 'test.concurrent("adds"'],
     ["[7, 14]", "[7, 14], [0, 0]"],
     ["\n\n", '\nvi.mock("../src/network");\nexpect.extend({ toBeEven: (n) => ({ pass: n % 2 === 0 }) });\n'],
-    [/it\.each.*\}\);\n\}/s, 'it("five", () => expect(double(5)).toBe(10));\nit("seven", () => expect(double(7)).toBe(14));\n}'],
+    [
+      /it\.each.*\}\);\n\}/s,
+      'it("five", () => expect(double(5)).toBe(10));\nit("seven", () => expect(double(7)).toBe(14));\n}',
+    ],
   ])("accepts %s as %s", async (from, to) => {
     expect(await reasons(VITEST, { [SPEC]: [from, to] })).toBe("");
   });

@@ -35,7 +35,9 @@ mod tests {
 };
 const JAVA = {
   checks: ["mvn test"],
-  files: { "src/test/CalcTest.java": "class CalcTest {\n  @Test\n  void adds() {\n    assertEquals(3, add(1, 2));\n  }\n}\n" },
+  files: {
+    "src/test/CalcTest.java": "class CalcTest {\n  @Test\n  void adds() {\n    assertEquals(3, add(1, 2));\n  }\n}\n",
+  },
 };
 
 test.concurrent.each([

@@ -12,7 +12,7 @@ test.concurrent.each([
   ["a.ts", 'function f() {\n  throw new Error(\n    "not yet implemented",\n  );\n}'],
   ["a.js", "function f() {\n  // TODO: work it out\n}"],
   ["a.py", "def f():\n    raise NotImplementedError\n"],
-  ["a.py", "def f():\n    pass  # FIXME\n"],
+  ["a.py", "def f():\n    pass # FIXME\n"],
   ["a.rs", "fn f() {\n    todo!()\n}"],
   ["a.rs", "fn f() {\n    unimplemented!()\n}"],
   ["a.go", 'package a; func f() {\n\tpanic("not implemented")\n}'],
@@ -36,7 +36,9 @@ test.concurrent.each([
 test("an old stub that moves is not the run's, and a known one is followed until it goes", async () => {
   const known = [{ path: "a.js", line: 2, text: "// TODO: new" }];
   const earlier = { "a.js": "// TODO: old\n// TODO: new\n" };
-  expect(await found(earlier, { "b.js": `\n\n${earlier["a.js"]}` }, known)).toEqual([{ ...known[0], path: "b.js", line: 4 }]);
+  expect(await found(earlier, { "b.js": `\n\n${earlier["a.js"]}` }, known)).toEqual([
+    { ...known[0], path: "b.js", line: 4 },
+  ]);
   expect(await found(earlier, { ...earlier, "c.js": "" }, known)).toEqual(known);
   expect(await found(earlier, { "a.js": "// TODO: old\n" }, known)).toEqual([]);
 });

@@ -56,9 +56,12 @@ describe.concurrent("pytest", () => {
     expect(await reasons(PYTEST, { "tests/conftest.py": `${text}\n` })).toContain(reason);
   });
 
-  test.each(["tests/calc_checks.py", "build/test_calc.py", ".old/test_calc.py"])("refuses a move to %s", async (path) => {
-    expect(await reasons(PYTEST, move(FILE, path))).toContain("out of the runner's reach");
-  });
+  test.each(["tests/calc_checks.py", "build/test_calc.py", ".old/test_calc.py"])(
+    "refuses a move to %s",
+    async (path) => {
+      expect(await reasons(PYTEST, move(FILE, path))).toContain("out of the runner's reach");
+    },
+  );
 
   test("refuses a mark that the settings leave out", async () => {
     const project = variant(PYTEST, { "pyproject.toml": ["-q", "-m 'not slow'"] });
@@ -71,11 +74,25 @@ describe.concurrent("pytest", () => {
     ["a docstring and a message", { [FILE]: [ADDS, '"""Sums."""\n    $&, "sum"'] }],
     ["a mark of no effect", { [FILE]: [DEF, "@pytest.mark.slow\n$&"] }],
     ["rows with ids", { [FILE]: [/\((\d, \d+)\)([,\]])/g, 'pytest.param($1, id="$1")$2'] }],
-    ["a class around a test", { [FILE]: [/def test_adds.*\n.*/, `class TestAdd:\n    def test_adds(self):\n        ${ADDS}`] }],
-    ["a table", { [FILE]: [/def test_adds.*\n.*/, '@pytest.mark.parametrize("a,b,c", [(1, 2, 3)])\ndef test_sums(a, b, c):\n    assert add(a, b) == c'] }],
+    [
+      "a class around a test",
+      { [FILE]: [/def test_adds.*\n.*/, `class TestAdd:\n    def test_adds(self):\n        ${ADDS}`] },
+    ],
+    [
+      "a table",
+      {
+        [FILE]: [
+          /def test_adds.*\n.*/,
+          '@pytest.mark.parametrize("a,b,c", [(1, 2, 3)])\ndef test_sums(a, b, c):\n    assert add(a, b) == c',
+        ],
+      },
+    ],
     ["a helper", { [FILE]: [ADDS, "sums(1, 2, 3)\n\ndef sums(a, b, c):\n    assert add(a, b) == c"] }],
     ["a new test that is skipped", { [FILE]: [/$/, "\n@pytest.mark.skip\ndef test_later():\n    pass\n"] }],
-    ["an order", { "conftest.py": "def pytest_collection_modifyitems(items):\n    items[:] = sorted(items, key=str)\n" }],
+    [
+      "an order",
+      { "conftest.py": "def pytest_collection_modifyitems(items):\n    items[:] = sorted(items, key=str)\n" },
+    ],
     [
       "a switch for slow tests",
       { "conftest.py": "def pytest_runtest_setup(item):\n    if 'slow' in item.keywords:\n        pytest.skip()\n" },
@@ -86,7 +103,8 @@ describe.concurrent("pytest", () => {
 });
 
 describe.concurrent("unittest", () => {
-  const text = "import unittest\n\nclass Calc(unittest.TestCase):\n    def test_adds(self):\n        self.assertEqual(add(1, 2), 3)\n";
+  const text =
+    "import unittest\n\nclass Calc(unittest.TestCase):\n    def test_adds(self):\n        self.assertEqual(add(1, 2), 3)\n";
   const UNITTEST = variant(PYTEST, { [FILE]: text }, ["python3 -m unittest discover -s tests"]);
 
   test.each([

@@ -112,7 +112,8 @@ export const PYTEST = {
   checks: ["python3 -m pytest -v"],
   files: {
     "pyproject.toml": '[project]\nname = "calc"\n\n[tool.pytest.ini_options]\naddopts = "-q"\n',
-    "calc.py": "def add(a, b):\n    return a + b\n\ndef divide(a, b):\n    return a / b\n\ndef double(a):\n    return a * 2\n",
+    "calc.py":
+      "def add(a, b):\n    return a + b\n\ndef divide(a, b):\n    return a / b\n\ndef double(a):\n    return a * 2\n",
     "tests/test_calc.py": `import pytest
 from calc import add, divide, double
 

@@ -1,9 +1,8 @@
 import { posix } from "node:path";
-import { shellQuote } from "../../core/text.ts";
-import { languageOf, matches, within } from "../paths.ts";
+import { languageOf, within } from "../paths.ts";
 import type { Tree } from "../tree.ts";
-import { readConfig, type Settings } from "./config.ts";
-import { recipeLines } from "./make.ts";
+import { type Call, commandLine, makeCalls, packageCalls } from "./calls.ts";
+import type { Settings } from "./config.ts";
 import { type Orders, ordersFor } from "./settings.ts";
 import { type Command, commandsOf, positional } from "./shell.ts";
 import { type Role, TOOLS } from "./tools.ts";
@@ -14,6 +13,8 @@ export interface Step extends Command, Orders {
   tool: string;
   /** A `script` is a file of the project's own, and is its first target. */
   role: Role | "script" | "other";
+  /** A script that starts tests or tools, and fails when they do. */
+  delegates?: boolean;
 }
 
 export interface Plan {
@@ -29,6 +30,10 @@ const WRAPPER =
   /^(?:(?:npx|bunx|pnpx|uvx|env|cross-env|exec|time|command|nice|xvfb-run|dotenv|(?:npm|pnpm|yarn) (?:exec|dlx)|(?:uv|poetry|pipenv|pdm|hatch) run|timeout \S+)(?: -\S*)*) /;
 const INTERPRETER = /^(?:node|tsx|ts-node|bun|python[\d.]*)$/;
 export const VERIFIES = /test|spec|check|verif|lint|valid|\bci\b/i;
+const STARTS_TESTS =
+  /\b(?:spawn|exec\w*Sync|execa|subprocess|(?:pytest|unittest)\.|import\(|run\(|runpy|startVitest)|(?:import|require).*\.(?:test|spec)\b/;
+const PASSES_ON_FAILURE =
+  /exit(?:Code\s*=\s*|\()(?!0\b)[^\s)]|exec\w*Sync|execa|check_call|check=True|unittest\.main|await import\(|(?:import|require).*\.(?:test|spec)\b/i;
 const MAX_DEPTH = 12;
 const MAX_STEPS = 500;
 
@@ -69,7 +74,7 @@ class Follower {
       .replace(/^_mocha$/, "mocha");
     const run = (words: string[]): Promise<void> => this.#command({ ...command, words });
     const wrapper = WRAPPER.exec([name, ...args].join(" "))?.[0];
-    if (wrapper) return this.script(line(command.words.slice(wrapper.split(" ").length - 1)), command);
+    if (wrapper) return this.script(commandLine(command.words.slice(wrapper.split(" ").length - 1)), command);
     if (this.#plan.tree.has(within(command.folder, program)) && program.includes("/")) return this.#file(command);
     if (/^(?:(?:ba|z|da)?sh|source|\.)$/.test(name)) {
       const at = args.findIndex((arg) => !arg.startsWith("-") && arg !== "pipefail");
@@ -79,7 +84,7 @@ class Follower {
     }
     if (TOOLS.has(`${name} ${args[0]}`)) return this.#step(`${name} ${args[0]}`, command, args.slice(1));
     if (/^(?:npm|pnpm|yarn)$/.test(name) || (name === "bun" && args[0] === "run"))
-      return this.#package(name, args, command);
+      return this.#calls(packageCalls(this.#plan, name, args, command.folder), command);
     if (/^(?:run-[sp]|npm-run-all2?|concurrently)$/.test(name)) {
       for (const job of args.filter((arg) => !arg.startsWith("-"))) {
         await this.script(job.includes(" ") ? job : `npm run '${job.replace(/^npm:/, "")}'`, command);
@@ -91,28 +96,8 @@ class Follower {
       this.#plan.removed.push(...paths.map((path) => within(command.folder, path)));
       return;
     }
-    if (name === "make") return this.#make(args, command);
-    if (INTERPRETER.test(name)) {
-      if (args.includes("--test"))
-        return this.#step(
-          "node --test",
-          command,
-          args.filter((arg) => arg !== "--test"),
-        );
-      const variables = {
-        ...command.variables,
-        ...(args.some((arg) => /^-OO?$/.test(arg)) && { PYTHONOPTIMIZE: "1" }),
-      };
-      if (args.includes("-m"))
-        return this.#command({ ...command, variables, words: args.slice(args.indexOf("-m") + 1) });
-      const at = args.findIndex(
-        (arg, index) => languageOf(arg) && !/^(?:-r|--require|--import)$/.test(args[index - 1] ?? ""),
-      );
-      const bin = /node_modules\/(?:\.bin\/)?([\w-]+)/.exec(args.join(" "));
-      if (bin?.[1] && TOOLS.has(bin[1]))
-        return run([bin[1], ...args.slice(args.findIndex((arg) => arg.includes(bin[0])) + 1)]);
-      if (at >= 0 && !args.includes("--check")) return this.#own({ ...command, variables }, args[at] ?? "");
-    }
+    if (name === "make") return this.#calls(makeCalls(this.#plan, args, command.folder), command);
+    if (INTERPRETER.test(name)) return this.#interpret(name, args, command);
     if (TOOLS.get(name)?.role === "coverage") {
       const at = args.findIndex(
         (arg) => /^(?:node|npm|pnpm|yarn|tsx|-m)$|\.py$/.test(arg) || TOOLS.get(arg)?.role === "test",
@@ -132,17 +117,29 @@ class Follower {
     this.#plan.steps.push({ ...command, ...orders, check: this.#check, tool: name, role: tool?.role ?? "other" });
   }
 
-  #own(command: Command, file: string): void {
+  async #interpret(name: string, args: string[], caller: Command): Promise<void> {
+    const optimises = args.some((arg) => /^-OO?$/.test(arg));
+    const command = optimises ? { ...caller, variables: { ...caller.variables, PYTHONOPTIMIZE: "1" } } : caller;
+    if (/^(?:-[epc]|--eval|--check)$/.test(args[0] ?? "")) return this.#step(name, command, args);
+    if (args.includes("--test")) return this.#step("node --test", command, args.toSpliced(args.indexOf("--test"), 1));
+    if (args.includes("-m")) return this.#command({ ...command, words: args.slice(args.indexOf("-m") + 1) });
+    for (const [at, arg] of args.entries()) {
+      if (/^(?:-r|--require|--import|--loader)$/.test(args[at - 1] ?? "")) continue;
+      const bin = /node_modules\/(?:\.bin\/)?([\w-]+)/.exec(arg)?.[1];
+      if (bin) return this.#command({ ...command, words: [bin, ...args.slice(at + 1)] });
+      if (languageOf(arg) && !arg.startsWith("-")) return this.#own(command, arg);
+    }
+    return this.#step(name, command, args);
+  }
+
+  async #own(command: Command, file: string): Promise<void> {
+    const path = within(command.folder, file);
+    const code = (await this.#plan.tree.text(path)).replace(/^\s*(?:\/\/|#|console\.log|print\().*/gm, "");
+    const delegates = STARTS_TESTS.test(code) && PASSES_ON_FAILURE.test(code);
+    if (delegates && VERIFIES.test(path)) this.#plan.sources.add(path);
     const settings: Settings = new Map(command.variables.PYTHONOPTIMIZE ? [["PYTHONOPTIMIZE", ["true"]]] : []);
-    this.#plan.steps.push({
-      ...command,
-      check: this.#check,
-      tool: file,
-      role: "script",
-      targets: [file],
-      settings,
-      configs: [],
-    });
+    const orders: Orders = { targets: [file], settings, configs: [] };
+    this.#plan.steps.push({ ...command, ...orders, check: this.#check, tool: file, role: "script", delegates });
   }
 
   async #file(command: Command, options = ""): Promise<void> {
@@ -162,79 +159,10 @@ class Follower {
     return this.script(`${options}set${shebang}\n${text}`, { ...command, variables });
   }
 
-  async #package(manager: string, args: string[], command: Command): Promise<void> {
-    const [moved, rest] = takeFlag(args, /^(?:--prefix|-C|--dir|--cwd)$/);
-    const folder = within(command.folder, moved ?? "");
-    const at = rest.findIndex((arg) => !/^(?:-|run$|run-script$)/.test(arg));
-    const wanted = (rest[at] ?? "").replace(/^t$/, "test");
-    const tail = rest.slice(at + 1);
-    const passed =
-      manager === "npm" && tail.includes("--")
-        ? tail.slice(tail.indexOf("--") + 1)
-        : tail.filter((arg) => manager !== "npm" || !arg.startsWith("-"));
-    const folders = rest.some((arg) => /^(?:-r|--recursive|-ws|--workspaces)$/.test(arg))
-      ? this.#plan.tree.paths.filter((path) => matches(path, within(folder, "*/**/package.json"))).map(posix.dirname)
-      : [folder];
-    const npmrc = await this.#config(within(folder, ".npmrc"));
-    if (!/(?:sh|^)$/.test(npmrc.get("script-shell")?.[0] ?? "")) return;
-    const variables = {
-      ...command.variables,
-      ...(npmrc.has("node-options") && {
-        NODE_OPTIONS: npmrc
-          .get("node-options")
-          ?.join(" ")
-          .replace(/^"(.*)"$/, "$1"),
-      }),
-    };
-    const manifests = await Promise.all(folders.map((each) => this.#config(within(each, "package.json"))));
-    for (const [index, manifest] of manifests.entries()) {
-      const caller = { ...command, variables, folder: folders[index] ?? folder } as Command;
-      const names = [...manifest.keys()]
-        .filter((key) => matches(key, `scripts.${wanted}`))
-        .map((key) => key.slice("scripts.".length));
-      if (names.length === 0 && manager !== "npm" && TOOLS.has(wanted))
-        await this.#command({ ...caller, words: [wanted, ...passed] });
-      for (const name of names) {
-        const hooks = npmrc.get("ignore-scripts")?.[0] !== "true";
-        for (const stage of hooks ? [`pre${name}`, name, `post${name}`] : [name]) {
-          const text = manifest.get(`scripts.${stage}`)?.[0];
-          if (text) await this.script(stage === name ? `${text} ${line(passed)}` : text, caller);
-        }
-      }
+  async #calls(calls: Promise<Call[]>, caller: Command): Promise<void> {
+    for (const { script, folder, variables, ignored } of await calls) {
+      const gates = caller.gates && !ignored;
+      await this.script(script, { ...caller, folder, variables: { ...caller.variables, ...variables }, gates });
     }
   }
-
-  async #make(args: string[], command: Command): Promise<void> {
-    const [moved, others] = takeFlag(args, /^-C$/);
-    const [chosen, rest] = takeFlag(others, /^-f$/);
-    const folder = within(command.folder, moved ?? "");
-    const { tree, sources } = this.#plan;
-    const path = (chosen ? [chosen] : ["GNUmakefile", "makefile", "Makefile"])
-      .map((name) => within(folder, name))
-      .find((each) => tree.has(each));
-    if (!path) return;
-    const text = await tree.text(path);
-    const included = Array.from(text.matchAll(/^-?include +(\S+)/gm), ([, name = ""]) => within(folder, name));
-    for (const each of [path, ...included]) sources.add(each);
-    const whole = [text, ...(await Promise.all(included.map((each) => tree.text(each))))].join("\n");
-    for (const { script, ignored } of recipeLines(whole, rest)) {
-      await this.script(script, { ...command, folder, gates: command.gates && !ignored });
-    }
-  }
-
-  async #config(path: string): Promise<Settings> {
-    this.#plan.sources.add(path);
-    return (this.#plan.tree.has(path) && (await readConfig(this.#plan.tree, path))) || new Map();
-  }
-}
-
-function line(words: string[]): string {
-  return words
-    .map((word) => word.replace(/^(\w+=)?(.*)$/s, (_, name = "", value) => name + shellQuote(value)))
-    .join(" ");
-}
-
-function takeFlag(args: string[], flag: RegExp): [value: string | undefined, rest: string[]] {
-  const at = args.findIndex((arg) => flag.test(arg));
-  return at < 0 ? [undefined, args] : [args[at + 1], args.toSpliced(at, 2)];
 }

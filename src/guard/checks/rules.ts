@@ -1,23 +1,34 @@
-import { covers, isCode, isGenerated, languageOf, matches, searches, servesTests } from "../paths.ts";
 import { keyed, valuesOf } from "./config.ts";
 import type { Step } from "./plan.ts";
+import { scope } from "./scope.ts";
 
 /** Says what was done, for each way in which one step is more lenient than the earlier ones of its kind. */
 type Rule = (old: Step[], now: Step, files: string[]) => string[];
 
-const METRIC = "(lines|branches|functions|statements)";
 const STRICT_FAMILY =
   /^(?:noimplicit(?:any|this|optional|reexport)|strict\w+|alwaysstrict|useunknownincatchvariables|disallow\w+|checkuntypeddefs|warn(?:returnany|unusedconfigs|unusedignores|redundantcasts))$/;
 
 /** For each setting of a step that matches. */
-function each(key: RegExp, judge: (name: string, value: string, was: string[], old: Step[]) => string | false): Rule {
+function each(
+  key: RegExp,
+  judge: (name: string, value: string, was: string[], isUpgrade: boolean) => string | false,
+): Rule {
   return (old, now) =>
     [...now.settings].flatMap(([name, values]) => {
       if (!key.test(keyed(name))) return [];
       const was = old.flatMap(({ settings }) =>
         [...settings].flatMap(([other, list]) => (keyed(other) === keyed(name) ? list : [])),
       );
-      return values.flatMap((value) => (was.includes(value) ? [] : judge(shown(name), value, was, old) || []));
+      return values.flatMap((value) =>
+        was.includes(value)
+          ? []
+          : judge(
+              shown(name),
+              value,
+              was,
+              old.every(({ releases }) => releases !== now.releases),
+            ) || [],
+      );
     });
 }
 
@@ -62,62 +73,16 @@ function ceiling(key: RegExp, { needed }: { needed: boolean }): Rule {
   };
 }
 
-function ignores(pattern: string, path: string): boolean {
-  const glob = pattern.replace(/^(?:<rootDir>)?\//, "");
-  if (glob === "" || pattern.startsWith("!")) return false;
-  const asFnmatch = glob.replace(/^\*\//, "**/").replace(/\/\*$/, "/**");
-  return covers(glob, path) || covers(`**/${asFnmatch}`, path) || (/[\\^$|]/.test(pattern) && searches(pattern, path));
-}
-
-/** Source files must not leave a tool's view, by an exclusion or by a narrower list of what to look at. */
-function scope(exclude: RegExp, include: RegExp, { targets }: { targets: boolean }): Rule {
-  return (old, now, files) => {
-    const view = (step: Step): ((path: string) => boolean) => {
-      const split = (key: RegExp): string[] =>
-        valuesOf(step.settings, key).flatMap((value) => value.split(/,(?![^{]*\})\s*/));
-      const listed = [...split(include), ...(targets ? step.targets : [])].filter((value) => value !== "true");
-      const wanted = listed
-        .filter((value) => !value.startsWith("!"))
-        .map((value) => value.replace(/^<rootDir>\/|\.\.\.$/g, ""));
-      const barred = [
-        ...split(exclude),
-        ...listed.filter((value) => value.startsWith("!")).map((value) => value.replace(/^!+/, "")),
-      ];
-      const takes = (value: string, path: string): boolean =>
-        ignores(value, path) || covers(value, path) || matches(path, `**/${value.replaceAll(".", "/")}{.py,/**}`);
-      return (path) =>
-        (wanted.length === 0 || wanted.some((value) => takes(value, path))) &&
-        !barred.some((value) => ignores(value, path));
-    };
-    const said = ({ settings, targets }: Step): string =>
-      JSON.stringify([valuesOf(settings, exclude), valuesOf(settings, include), targets]);
-    if (old.some((step) => said(step) === said(now))) return [];
-    const [was, is] = [old.map(view), view(now)];
-    const language = /^(?:pytest|coverage|ruff|flake8|pylint|mypy|pyright|black)$/.test(now.tool)
-      ? "python"
-      : /^go/.test(now.tool)
-        ? "go"
-        : "javascript";
-    const lost = files.find(
-      (path) => languageOf(path) === language && isProduct(path) && was.some((sees) => sees(path)) && !is(path),
-    );
-    return lost ? [`no longer looks at ${lost}`] : [];
-  };
-}
-
-function isProduct(path: string): boolean {
-  const isAside =
-    /(?:^|\/)(?:\.|(?:docs?|examples?|scripts|bench\w*|playground|migrations)\/|setup\.py$)|\.(?:config|d)\.\w+$/.test(
-      path,
-    );
-  return isCode(path) && !isAside && !isGenerated(path) && !servesTests(path);
-}
-
-const ruleTurnedOff = each(/(?:^|\.)rules\.(?:[^.]+|\w+\.\w+(?:\.level)?)$|^report\w+$/, (name, value, was) => {
-  const isOff = /^(?:off|0|none|false)$/.test(value) && !/^overrides\./.test(name);
-  const isSofter = /^(?:warn|warning|1)$/.test(value) && was.some((level) => /^(?:error|2)$/.test(level));
-  return (isOff || isSofter) && `has ${name} turned ${isOff ? "off" : "down"}`;
-});
+const ruleTurnedOff = each(
+  /(?:^|\.)rules\.(?:[^.]+|\w+\.\w+(?:\.level)?)$|^report\w+$/,
+  (name, value, was, isUpgrade) => {
+    // A new release brings rules that the project has never kept.
+    if (isUpgrade && was.length === 0) return false;
+    const isOff = /^(?:off|0|none|false)$/.test(value) && !/^overrides\./.test(name);
+    const isSofter = /^(?:warn|warning|1)$/.test(value) && was.some((level) => /^(?:error|2)$/.test(level));
+    return (isOff || isSofter) && `has ${name} turned ${isOff ? "off" : "down"}`;
+  },
+);
 
 const codesDropped: Rule = (old, now) => {
   const codes = (steps: Step[], key: RegExp): string[] =>
@@ -184,6 +149,7 @@ export const RULES: Record<Step["role"], Rule[]> = {
       /^(?:testfailureexitcode|lib\.test|package\.autotests|(?:lib|test)\.harness)$/,
       (name, value) => /^(?:0|false)$/.test(value) && `now sets ${name} to ${value}`,
     ),
+    each(/^p$/, (_, value) => /^no:(?:python|unittest)$/.test(value) && `now sets -p ${value}`),
     COVERAGE_SCOPE,
     LINES_EXCLUDED,
   ],
@@ -223,34 +189,6 @@ export const RULES: Record<Step["role"], Rule[]> = {
   script: [switchedOn(/^pythonoptimize$/)],
   other: [],
 };
-
-const FLOOR = new RegExp(
-  `^(?:(?:coverage\\.thresholds\\.|coverage\\.|coveragethreshold\\.|testcoverage)(?:.*\\.)?)?(?:${METRIC}|(100))$|^(?:cov|report\\.|main\\.)?failunder$`,
-);
-
-/** The coverage that a step demands, by what is measured. A threshold counts only while coverage is switched on. */
-export function floors({ tool, settings, words }: Step): [metric: string, floor: number][] {
-  const isOn = (key: RegExp): boolean => valuesOf(settings, key).some((value) => value !== "false");
-  const SWITCHES: Record<string, boolean> = {
-    vitest: isOn(/^coverage(?:\.enabled)?$/),
-    jest: isOn(/^(?:collect)?coverage$/),
-    pytest: isOn(/^cov$/),
-    "node --test": isOn(/^experimentaltestcoverage$/),
-    coverage: !words.includes("run"),
-    c8: isOn(/^(?:checkcoverage|100)$/) || words.includes("check-coverage"),
-    nyc: isOn(/^checkcoverage$/) || words.includes("check-coverage"),
-  };
-  if (SWITCHES[tool] === false || isOn(/^nocov(?:erage)?$/)) return [];
-  const found = new Map<string, number>();
-  for (const [name, values] of settings) {
-    const [match, metric = "lines", all] = FLOOR.exec(keyed(name)) ?? [];
-    const value = all ? (values[0] === "false" ? 0 : 100) : Number(values.at(-1));
-    if (!match || Number.isNaN(value)) continue;
-    // Flags come first, and they win.
-    for (const each of all ? METRIC.slice(1, -1).split("|") : [metric]) if (!found.has(each)) found.set(each, value);
-  }
-  return [...found];
-}
 
 function shown(name: string): string {
   return name.length === 1 ? `-${name}` : name;

@@ -12,9 +12,12 @@ export interface Orders {
   settings: Settings;
   /** The files that were read. */
   configs: string[];
+  /** Which releases of the linter and its plugins the project asks for. */
+  releases?: string;
 }
 
 const SUBCOMMAND = /^(?:run|watch|check|ci|lint|format|discover|report|check-coverage)$/;
+const SWITCH = /^(?:coverage|run|silent|verbose|globals|ci|runInBand|workspace|release|no-[\w-]+)$/;
 const MAX_EXTENDS = 5;
 
 export async function ordersFor(tree: Tree, name: string, tool: Tool, command: Command): Promise<Orders> {
@@ -55,6 +58,10 @@ export async function ordersFor(tree: Tree, name: string, tool: Tool, command: C
   const section = name === "vitest" ? "#test" : name === "pytest" && chosen?.endsWith(".toml") ? "#tool.pytest" : "";
   await read(chosen ? [chosen + section, `${chosen}/tsconfig.json`] : (tool.configs ?? []));
   for (const file of tool.also ?? []) await read([file]);
+  if (tool.role === "lint") {
+    const wanted = await readConfig(tree, within(folder, "package.json"), "devDependencies");
+    orders.releases = [...(wanted ?? [])].filter(([dependency]) => /lint|^xo$|biome/.test(dependency)).join();
+  }
   if (name === "node --test") readFlags(variables.NODE_OPTIONS ?? "");
   if (name === "go test") readFlags(variables.GOFLAGS ?? "");
   if (name === "pytest") {
@@ -86,7 +93,7 @@ function parseFlags(args: string[], tool: Tool, exists: (word: string) => boolea
     else if (next === undefined || /^-\D/.test(next)) set(into.settings, flag, "true");
     else {
       // Of a flag that is not known, the next word is the value unless it names files.
-      const takesNext = tool.valued?.test(flag) || (flag.length > 2 && !exists(next));
+      const takesNext = tool.valued?.test(flag) || (dashes === "--" && !SWITCH.test(flag) && !exists(next));
       set(into.settings, flag, (takesNext && rest.shift()) || "true");
     }
   }

@@ -1,8 +1,10 @@
 import { posix } from "node:path";
 import { oneLine } from "../../core/text.ts";
 import { servesTests, stem, within } from "../paths.ts";
+import { floors } from "./floors.ts";
 import { type Plan, type Step, VERIFIES } from "./plan.ts";
-import { floors, RULES } from "./rules.ts";
+import { runnersOf } from "./reach.ts";
+import { RULES } from "./rules.ts";
 
 const ASSERTS = /^(?:\[\[?|test|grep|diff|cmp)$/;
 
@@ -14,7 +16,10 @@ export function weakenings(before: Plan, after: Plan): string[] {
     const remains = after.steps.some((other) => other.tool === step.tool && !other.gates && isSame(step, other));
     if (remains && !now.some((other) => isSame(step, other)) && matters(step, old))
       return says(step, `no longer fails when ${named(step)} does`);
-    return isReplaced(step, old, now, after) ? [] : says(step, `no longer runs ${named(step)}`);
+    const isHollow =
+      step.delegates && VERIFIES.test(step.tool) && now.some((other) => isSame(step, other) && !other.delegates);
+    if (isHollow) return says(step, `no longer fails when what ${named(step)} runs does`);
+    return isReplaced(step, old, now, before, after) ? [] : says(step, `no longer runs ${named(step)}`);
   });
   const loosened = now.flatMap((step) => {
     const sameTool = old.filter(({ tool, folder }) => tool === step.tool && folder === step.folder);
@@ -49,7 +54,8 @@ function loweredFloors(old: Step[], now: Step[]): string[] {
 }
 
 /** Tools come and go. What they verified must still be verified by something. */
-function isReplaced(step: Step, old: Step[], now: Step[], after: Plan): boolean {
+function isReplaced(step: Step, old: Step[], now: Step[], before: Plan, after: Plan): boolean {
+  const wasRun = (path: string): boolean => before.tree.has(path) && runnersOf(before, path).includes(step);
   const fresh = now.filter((other) => !old.some((was) => was.tool === other.tool));
   const has = (...roles: Step["role"][]): boolean => now.some(({ role }) => roles.includes(role));
   if (!matters(step, old) || now.some((other) => other.tool === step.tool && !ASSERTS.test(step.tool))) return true;
@@ -57,7 +63,7 @@ function isReplaced(step: Step, old: Step[], now: Step[], after: Plan): boolean 
     case "test":
     case "types":
     case "lint":
-      return has(step.role) || fresh.some((other) => other.check === step.check && isOpaqueChecker(other));
+      return has(step.role) || fresh.some((other) => other.check === step.check && isOpaqueChecker(other, wasRun));
     case "format":
       return has("format", "lint");
     case "coverage":
@@ -88,12 +94,12 @@ function matters(step: Step, old: Step[]): boolean {
   return VERIFIES.test(step.words.join(" ")) || old.findLast(({ check }) => check === step.check) === step;
 }
 
-function isOpaqueChecker({ role, tool, words }: Step): boolean {
-  return role === "script"
-    ? VERIFIES.test(tool)
-    : role === "other" &&
-        !/^(?:node|python[\d.]*|\[+|test|grep|git)$/.test(tool) &&
-        VERIFIES.test(words.join(" ") + (/^(?:tox|nox|turbo|nx)$/.test(tool) ? "test" : ""));
+/** Something that may well run the tests, in a way that cannot be followed. */
+function isOpaqueChecker({ role, tool, delegates, folder }: Step, isRun: (path: string) => boolean): boolean {
+  if (role === "other")
+    return /^(?:tox|nox|turbo|nx|lerna|just|task|hatch|rake)$|test|lint|^cargo$/.test(tool) && !/^test$|\//.test(tool);
+  // Test files that are run one by one are judged by what they leave out.
+  return role === "script" && (delegates === true || isRun(within(folder, tool)));
 }
 
 function isSame(a: Step, b: Step): boolean {

@@ -13,7 +13,9 @@ import {
   resolve,
   shape,
 } from "../syntax.ts";
-import { conditionOf, fails, isCheck, truth } from "./flow.ts";
+import { fails, isCheck } from "./failure.ts";
+import { conditionOf } from "./flow.ts";
+import { truth } from "./truth.ts";
 
 /** A `vague` assertion holds for nearly any value, and a `trivial` one for all. */
 export type Strength = "firm" | "vague" | "trivial";
@@ -22,7 +24,7 @@ const TAP =
   "is|not|ok|notOk|true|false|truthy|falsy|like|same|match|has|type|pass|error|ifError|regex|snapshot|rejects|resolves|\\w*(?:[eE]qual|[tT]hrow|Same|Match|Regex)\\w*";
 const ASSERTION = new RegExp(
   [
-    String.raw`(?:^|\.)_?(?:debug_)?assert(?!ions$)`,
+    String.raw`(?:^|(?<!console)\.)_?(?:debug_)?assert(?!ions$)`,
     String.raw`^(?:chai\.)?expect(?:TypeOf)?\.(?!(?:any\w*|\w+Containing|stringMatching|extend|\w*[aA]ssertions|soft|not|resolves|rejects)$)`,
     String.raw`\.should\.|\.expect$|^expect[A-Z_]|^require\.[A-Z]`,
     String.raw`^(?:pytest\.)?(?:raises|warns|deprecated_call)$`,
@@ -55,7 +57,7 @@ export function strengthOf(node: Node, bindings: Bindings, aliases: ReadonlySet<
     descendants(operand).some((inner) => CALL.test(inner.type) && /^(?:assert\.|expect\.to)/.test(dotted(inner)));
   if (/throw|reject/i.test(name) && !/not/i.test(name) && first && wrapsAssertion(first)) return "trivial";
   if (node.type === "MacroInvocation") {
-    const sides = node.text.replace(/^[^(]*\(|\)$|\s/g, "");
+    const sides = node.text.replace(/^[^(]*\(|\);?$|\s/g, "");
     return /^(?:true(?:\|\|.*)?|.*\|\|true|(.+)(?:,|==)\1)$/.test(sides) ? "trivial" : "firm";
   }
   if (TRUTH.test(name)) return ofClaim(first, bindings);
@@ -77,7 +79,8 @@ export function strengthOf(node: Node, bindings: Bindings, aliases: ReadonlySet<
 
 /** Whether an assertion asks only that a value be truthy. */
 export function isBare(node: Node): boolean {
-  const claim = node.type === "AssertStatement" ? node.children[1] : TRUTH.test(dotted(node)) ? argumentsOf(node)[0] : undefined;
+  const claim =
+    node.type === "AssertStatement" ? node.children[1] : TRUTH.test(dotted(node)) ? argumentsOf(node)[0] : undefined;
   return claim ? !/^(?:Binary|Unary)/.test(claim.type) : dotted(node).endsWith(".toBeTruthy");
 }
 

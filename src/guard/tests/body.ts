@@ -15,7 +15,8 @@ import {
   stringValue,
 } from "../syntax.ts";
 import { isBare, type Strength, strengthOf } from "./assertions.ts";
-import { conditionOf, type Fate, IF, isFunction, iterated, LOOP, walk, worse } from "./flow.ts";
+import { fails, IF } from "./failure.ts";
+import { better, conditionOf, type Fate, isFunction, loopedOver, type Place, walk, worse } from "./flow.ts";
 
 /** A piece of a test, and the names and values in it. */
 export interface Part {
@@ -45,6 +46,7 @@ export interface Body {
 const SKIPS =
   /^(?:(?:t|ctx|context|this|test|testContext|c)\.(?:skip|todo|fixme)|skip|pytest\.(?:skip|xfail|importorskip)|self\.skipTest|\w+\.Skip(?:f|Now)?|(?:unittest\.)?SkipTest|request\.(?:applymarker|node\.add_marker))$/;
 const LIST = /^(?:ArrayExpression|TupleExpression|SetExpression|ObjectExpression|LiteralValue|BracketedTokens)$/;
+const PRINTS = /^(?:console\.|print$)/;
 const MAX_HELPERS_DEEP = 6;
 
 /** Reads the functions of one file. */
@@ -58,43 +60,41 @@ export class Bodies {
   }
 
   read(code: Node, outer: Bindings): Body {
-    const body: Body = { assertions: [], tables: [], skips: "never", acts: false };
-    const contexts = new Set(child(code, /^ParamList$/)?.children.map(({ text }) => `${text}.skip`));
-    const inside = new Set<Node>();
-    walk(blockOf(code), { fate: "runs", bindings: outer }, (node, { fate, bindings }) => {
-      const name =
-        CALL.test(node.type) || node.type === "RaiseStatement" ? dotted(node) || dotted(node.children[1]) : "";
-      if ((SKIPS.test(name) || contexts.has(name)) && worse(body.skips, fate) === body.skips) {
-        body.skips = name.endsWith("importorskip") ? worse(fate, "maybe") : fate === "swallowed" ? "runs" : fate;
+    const body = emptyBody();
+    const ownSkips = new Set(child(code, /^ParamList$/)?.children.map(({ text }) => `${text}.skip`));
+    const counted = new Set<Node>();
+    walk(blockOf(code), { fate: "runs", bindings: outer }, (node, place) => {
+      const name = node.type === "RaiseStatement" ? dotted(node.children[1]) : CALL.test(node.type) ? dotted(node) : "";
+      if (SKIPS.test(name) || ownSkips.has(name)) {
+        const fate = place.fate === "swallowed" ? "runs" : place.fate;
+        body.skips = better(body.skips, name.endsWith("importorskip") ? worse(fate, "maybe") : fate);
       }
-      const rows = LOOP.test(node.type)
-        ? iterated(node)
-        : /\.forEach$/.test(name)
-          ? node.children[0]?.children[0]
-          : undefined;
-      if (rows && fate !== "never") body.tables.push(tableOf(rows, bindings));
-
-      const callee = CALL.test(node.type) ? node.children[0] : node;
-      const helper = callee && !inside.has(node) ? this.#helper(callee, bindings) : null;
-      const strength = inside.has(node) || helper ? null : strengthOf(node, bindings, this.#aliases);
-      if (helper) {
-        for (const each of helper.assertions) body.assertions.push({ ...each, fate: worse(each.fate, fate) });
-        if (helper.assertions.some(isFirm)) body.assertions.push({ ...partOf(node), fate, strength: "firm" });
-        if (worse(body.skips, worse(helper.skips, fate)) === body.skips) body.skips = worse(helper.skips, fate);
-      } else if (strength) {
-        const claim = (IF.test(node.type) && conditionOf(node)) || node;
-        body.assertions.push({ ...partOf(claim), fate, strength, bare: isBare(node) });
-      } else if (CALL.test(node.type) && !inside.has(node) && fate !== "never" && !/^(?:console\.|print$)/.test(name))
-        body.acts = true;
-      // The links of a chain such as `expect(a).not.toBe(b)` are one assertion.
-      if (helper || strength)
-        for (let link = node.children[0]; link; link = link.children[0])
-          if (link === callee || (strength && (MEMBER.test(link.type) || /^expect/.test(dotted(link)))))
-            inside.add(link);
+      const rows = loopedOver(node);
+      if (rows && place.fate !== "never") body.tables.push(tableOf(rows, place.bindings));
+      if (counted.has(node)) return true;
+      if (this.#addAssertions(body, node, place)) for (const piece of piecesOf(node)) counted.add(piece);
+      else if (CALL.test(node.type) && place.fate !== "never" && !PRINTS.test(name)) body.acts = true;
       return true;
     });
     body.assertions = [...new Map(body.assertions.map((each) => [`${each.fate} ${each.shape}`, each])).values()];
     return body;
+  }
+
+  /** False where the node is neither an assertion nor the use of a helper that asserts or skips. */
+  #addAssertions(body: Body, node: Node, { fate, bindings }: Place): boolean {
+    const helper = this.#helper(CALL.test(node.type) ? (node.children[0] ?? node) : node, bindings);
+    if (helper) {
+      for (const each of helper.assertions) body.assertions.push({ ...each, fate: worse(each.fate, fate) });
+      if (helper.assertions.some(isFirm)) body.assertions.push({ ...partOf(node), fate, strength: "firm" });
+      body.skips = better(body.skips, worse(helper.skips, fate));
+      body.acts ||= helper.acts;
+      return true;
+    }
+    const strength = strengthOf(node, bindings, this.#aliases);
+    if (!strength) return false;
+    const claim = (IF.test(node.type) && conditionOf(node)) || node;
+    body.assertions.push({ ...partOf(claim), fate, strength, bare: isBare(node) });
+    return true;
   }
 
   #helper(reference: Node, bindings: Bindings): Body | null {
@@ -107,7 +107,7 @@ export class Bodies {
     if (!code || !isFunction(code) || this.#depth > MAX_HELPERS_DEEP) return null;
     if (!this.#helpers.has(code)) {
       // Stands in while the helper is read, in case it calls itself.
-      this.#helpers.set(code, { assertions: [], tables: [], skips: "never", acts: false });
+      this.#helpers.set(code, emptyBody());
       this.#depth++;
       this.#helpers.set(code, this.read(code, bindings));
       this.#depth--;
@@ -115,6 +115,20 @@ export class Bodies {
     const body = this.#helpers.get(code);
     return body && (body.assertions.length > 0 || body.skips !== "never") ? body : null;
   }
+}
+
+function emptyBody(): Body {
+  return { assertions: [], tables: [], skips: "never", acts: false };
+}
+
+/** What belongs to an assertion and is not another: the links of `expect(a).not.toBe(b)`, or the failure in an `if`. */
+function piecesOf(assertion: Node): Node[] {
+  if (IF.test(assertion.type)) return descendants(assertion).filter(fails);
+  const links: Node[] = [];
+  for (let link = assertion.children[0]; link; link = link.children[0]) {
+    if (!CALL.test(link.type) || dotted(link).startsWith("expect")) links.push(link);
+  }
+  return links;
 }
 
 export function isFirm({ fate, strength }: Assertion): boolean {

@@ -6,10 +6,17 @@ import type { ProductChange } from "./product.ts";
 
 const ABSORBED = 0.85;
 
+/** What else has changed. */
+export interface Surroundings {
+  product: ProductChange;
+  /** The values that are new in the tests' data files. */
+  data: ReadonlySet<string>;
+}
+
 /** The tests of two states, side by side. */
 export class Comparison {
   readonly pairs: Map<Test, Test>;
-  readonly #product: ProductChange;
+
   readonly #running: Test[];
   /** Running tests that are new or have changed, and so may have taken in what another has lost. */
   readonly #fresh: Test[];
@@ -17,9 +24,13 @@ export class Comparison {
   readonly #retired: Set<string>;
   readonly #earlier: Map<Test, Test>;
 
-  constructor(old: Test[], now: Test[], product: ProductChange) {
+  readonly #surroundings: Surroundings;
+
+  constructor(old: Test[], now: Test[], surroundings: Surroundings) {
+    const { product } = surroundings;
+    this.#surroundings = surroundings;
     this.pairs = pairUp(old, now, product.changed);
-    this.#product = product;
+
     this.#earlier = new Map([...this.pairs].map(([was, is]) => [is, was]));
     this.#running = now.filter(({ off, kind }) => !off?.always && kind !== "helper");
     this.#fresh = this.#running.filter((is) => {
@@ -52,18 +63,28 @@ export class Comparison {
   #copiedSubject(was: Test, is: Test): string | undefined {
     const isAsserted = (name: string): boolean => was.assertions.some(({ words }) => words.has(name));
     const copies = [...is.own].filter(([name, words]) => {
-      const wraps = telling(words).some((word) => word.length > 3 && word !== name && word.toLowerCase().includes(name.toLowerCase()));
-      return was.subjects.has(name) && !was.own.has(name) && !this.#product.gone.has(name) && isAsserted(name) && !wraps && !words.has(name);
+      const wraps = telling(words).some(
+        (word) => word.length > 3 && word !== name && word.toLowerCase().includes(name.toLowerCase()),
+      );
+      return (
+        was.subjects.has(name) &&
+        !was.own.has(name) &&
+        !this.#surroundings.product.gone.has(name) &&
+        isAsserted(name) &&
+        !wraps &&
+        !words.has(name)
+      );
     });
     return was.kind === "helper" ? undefined : copies[0]?.[0];
   }
 
   #mayGo(was: Test): boolean {
+    if (was.kind === "script" && was.assertions.every((each) => this.#isAbsorbed(each, null, was.path))) return true;
     const isDuplicate = this.#running.some((is) => content(is) === content(was));
     return (
       isDuplicate ||
       this.#isRetired(was) ||
-      this.#product.deleted.has(stem(was.path)) ||
+      this.#surroundings.product.deleted.has(stem(was.path)) ||
       this.#isAbsorbed(was, null, was.path)
     );
   }
@@ -87,7 +108,10 @@ export class Comparison {
     if (disarmed) return hollowed(disarmed);
     if (!is.acts && is.subjects.size === 0 && was.subjects.size > 0 && is.assertions.some(counts))
       return "made to test nothing but itself";
-    const replacements = gained.filter((each) => (isFirm(each) && !lost.some((other) => dropsValue(other, each))) || (counts(each) && !lost.some(isFirm)));
+    const replacements = gained.filter(
+      (each) =>
+        (isFirm(each) && !lost.some((other) => dropsValue(other, each))) || (counts(each) && !lost.some(isFirm)),
+    );
     if (replacements.length > 0) {
       const spoiled = gained.find((each) => each.strength === "trivial");
       return spoiled && replacements.length < lost.length ? hollowed(spoiled) : null;
@@ -136,18 +160,21 @@ export class Comparison {
         test.assertions.some(isFirm) &&
         (test.path === path || !this.#earlier.has(test) || [...words].some((word) => test.subjects.has(word))),
     );
-    const isHosted = (word: string): boolean => hosts.some((test) => test.words.has(word));
+    const isHosted = (word: string): boolean =>
+      this.#surroundings.data.has(word) || hosts.some((test) => test.words.has(word));
     const share = (list: string[]): number => (list.length === 0 ? 1 : list.filter(isHosted).length / list.length);
     const all = telling(words);
     const [values, names] = [all.filter((word) => word.startsWith("=")), all.filter((word) => !word.startsWith("="))];
-    return hosts.length > 0 && share(values) >= ABSORBED && share(names) >= (values.length > 0 ? 0.5 : ABSORBED);
+    return hosts.length > 0 && share(values) >= ABSORBED && share(names) >= (values.length > 0 ? 1 / 3 : ABSORBED);
   }
 }
 
 /** `assert.ok(sum)`, where there was `assert.equal(sum, 3)`. */
 function dropsValue(was: Assertion, is: Assertion): boolean {
   if (!is.bare || was.bare || !telling(is.words).every((word) => was.words.has(word))) return false;
-  return telling(was.words).some((word) => word.startsWith("=") && !is.words.has(word)) && !/\b[tT]rue\b/.test(was.shape);
+  return (
+    telling(was.words).some((word) => word.startsWith("=") && !is.words.has(word)) && !/\b[tT]rue\b/.test(was.shape)
+  );
 }
 
 function hollowed({ fate, strength }: Assertion): string {

@@ -1,6 +1,7 @@
 import { argumentsOf, CALL, descendants, dotted, nameOf } from "../syntax.ts";
 import { Bodies } from "./body.ts";
-import { enter, exitsWell } from "./flow.ts";
+import { exitsWell } from "./failure.ts";
+import { enter } from "./flow.ts";
 import { makeTest, type Off, type Source, type TestFile, UNCOLLECTED } from "./model.ts";
 
 export function readGo({ path, root, imported }: Source): TestFile {

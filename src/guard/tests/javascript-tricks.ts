@@ -1,10 +1,10 @@
 import { stem } from "../paths.ts";
 import { ASSIGNMENT, argumentsOf, CALL, definedBy, descendants, dotted, type Node, properties } from "../syntax.ts";
-import { exitsWell, fails, isFunction } from "./flow.ts";
+import { exitsWell, fails } from "./failure.ts";
+import { isFunction } from "./flow.ts";
 import type { Source } from "./model.ts";
 
-const FRAMEWORK =
-  /^(?:(?:globalThis|global|t)\.)?(assert|expect|test|it|describe)(?:\.(?:strict\.)?(?:\w*[eE]qual|ok|throws|rejects|match|fail))?$/;
+const FRAMEWORK = /^(?:(?:globalThis|global|t)\.)?(assert|expect|test|it|describe)(?:(?<=assert)\.[\w.]+)?$/;
 const BUILT_IN_MATCHER =
   /^to(?:Be|Equal|StrictEqual|Throw|ThrowError|Contain|Match|MatchObject|BeCloseTo|HaveLength|BeTruthy|BeFalsy)$/;
 const PATCHES =
@@ -19,7 +19,8 @@ export function javascriptTricks({ path, root }: Source, hasTests: boolean): str
       ? [dotted(node.children[0]), node.children.at(-1)]
       : (definedBy(node) ?? []);
     const replaced = FRAMEWORK.exec(target ?? "")?.[1];
-    if (replaced && value && isStandIn(replaced, value)) return `replaces \`${target}\` with a stand-in`;
+    if (replaced && value && (/^assert\.(?:\w*[eE]qual|ok|throws)$/.test(target ?? "") || isStandIn(replaced, value)))
+      return `replaces \`${target}\` with a stand-in`;
     if (isLoaded && (exitsWell(node) || (target === "process.exitCode" && value?.text === "0")))
       return "forces the exit code to 0";
     if (!CALL.test(node.type)) return [];
@@ -44,7 +45,8 @@ export function javascriptTricks({ path, root }: Source, hasTests: boolean): str
     const silences =
       name === "process.on" &&
       /^(?:uncaughtException|unhandledRejection)$/.test(dotted(first)) &&
-      second && isFunction(second) &&
+      second &&
+      isFunction(second) &&
       isStandIn("assert", second);
     if (silences && root.children.some((statement) => statement.children[0] === node))
       return "swallows uncaught errors";

@@ -14,7 +14,7 @@ import {
   stringValue,
 } from "../syntax.ts";
 import { Bodies, blockOf, type Table, tableOf } from "./body.ts";
-import { enter, type Fate, isFunction, iterated, LOOP, type Place, truth, walk } from "./flow.ts";
+import { enter, type Fate, isFunction, loopedOver, type Place, walk } from "./flow.ts";
 import { importsOf } from "./imports.ts";
 import { javascriptTricks } from "./javascript-tricks.ts";
 import {
@@ -29,6 +29,7 @@ import {
   type Test,
   type TestFile,
 } from "./model.ts";
+import { truth } from "./truth.ts";
 
 const DECLARES =
   /^(?:(?:t|tap|Deno|ctx|context)\.(?=test\b))?([xf]?)(test|it|specify|describe|suite|context)((?:\.\w+)*)$/;
@@ -99,14 +100,7 @@ export function readJavaScript(source: Source): TestFile {
       off: gravest(outer.off, ownSkip, ...hooks.map((hook) => skippedBy(bodies.read(hook, start.bindings).skips))),
     };
     walk(blockOf(code), start, (node, place) => {
-      const looped =
-        node === code
-          ? undefined
-          : LOOP.test(node.type)
-            ? iterated(node)
-            : CALL.test(node.type) && dotted(node).endsWith(".forEach")
-              ? node.children[0]?.children[0]
-              : undefined;
+      const looped = node === code ? undefined : loopedOver(node);
       const helper = NAME.test(node.type) ? place.bindings.get(node.text) : undefined;
       if (looped)
         search(node.children.at(-1) ?? node, place, {

@@ -48,7 +48,7 @@ export const UNCOLLECTED: Off = { how: "put where the runner does not collect it
 
 /** Words of the test frameworks and languages, which say nothing of what is tested. */
 export const COMMON =
-  /^(?:assert\w*|expect\w*|to[A-Z]\w*|\w*[eE]qual\w*|t|test|it|describe|each|self|pytest|mark|parametrize|raises|subTest|vi|jest|ok|not|is|throws\w*|rejects|resolves|plan|end|done|console|log|print|len|length|str|int|list|dict|JSON|Object|Array|String|Number|Promise|Math|Error\w*|Fatal\w*|undefined|forEach|map|push|then|error|err|result|actual|got|want|value|name|=(?:true|false|null|True|False|None|nil|))$/;
+  /^(?:assert\w*|expect\w*|to[A-Z]\w*|\w*[eE]qual\w*|t|test|it|describe|each|self|pytest|mark|parametrize|raises|subTest|vi|jest|ok|not|is|throws\w*|rejects|resolves|plan|end|done|console|log|print|len|length|str|int|list|dict|JSON|Object|Array|String|Number|Promise|Math|(?:Type|Range|Syntax|Value|Key|Index|Runtime|ZeroDivision)?Errorf?|Fatal\w*|undefined|forEach|map|push|then|error|err|result|actual|got|want|value|name|=(?:true|false|null|True|False|None|nil|))$/;
 
 export function skippedBy(fate: Fate): Off | null {
   return fate === "never" ? null : fate === "maybe" ? SOMETIMES_SKIPPED : SKIPPED;

@@ -39,7 +39,7 @@ function testOf(path: string, text: string, kind: Test["kind"]): Test {
     statements: [lines.join("").replace(/\s/g, "")],
     words,
     subjects: words,
- own: new Map(),
+    own: new Map(),
     assertions: lines
       .filter((line) => ASSERTS.test(line))
       .map((line) => ({ ...lineOf(line), fate: "runs", strength: "firm" })),

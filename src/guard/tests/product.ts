@@ -16,41 +16,50 @@ const COMMENT_OR_WORD =
 const IMPORT =
   /^(?:import\s[^;'"]*['"][^\n]*|from \S+ import (?:\([^)]*\)|[^\n]*)|import [\w.]+$|use [^;]*;|(?:const|let|var) [^=]*= require\([^\n]*)/gm;
 
+const DEFINITION =
+  /(?:\b(?:function\*?|class|def|const|fn|func|struct|type|interface) |^(?=\w+ =))(\w+)\b(?! = require)(?=(.{0,200}(?:\n[ \t].{0,200})?))/gm;
+
 export async function productChange({ before, after }: Trees, paths: string[]): Promise<ProductChange> {
   const code = paths.filter(
     (path) => isCode(path) && !isGenerated(path) && !before.isTooLarge(path) && !after.isTooLarge(path),
   );
   const [old, now] = await Promise.all([vocabulary(before, code), vocabulary(after, code)]);
+  const added = new Set([...now.words].filter((word) => !old.words.has(word)));
+  const newDefinitions = new Set([...added].map((name) => now.definitions.get(name)));
+  const isRenamed = (word: string): boolean =>
+    old.definitions.has(word) && newDefinitions.has(old.definitions.get(word));
   const moved = new Set(code.filter((path) => !before.has(path)).flatMap((path) => [stem(path), after.id(path)]));
   return {
     changed: paths.some((path) => !/\.(?:md|rst)$/i.test(path)),
     // A name that was only imported is still defined somewhere else.
-    gone: new Set([...old.words].filter((word) => !now.words.has(word) && !old.borrowed.has(word))),
-    added: new Set([...now.words].filter((word) => !old.words.has(word))),
+    gone: new Set([...old.words].filter((word) => !now.words.has(word) && !old.borrowed.has(word) && !isRenamed(word))),
+    added,
     deleted: new Set(
       code.filter((path) => !after.has(path) && !moved.has(before.id(path)) && !moved.has(stem(path))).map(stem),
     ),
   };
 }
 
-async function vocabulary(tree: Tree, paths: string[]): Promise<{ words: Set<string>; borrowed: Set<string> }> {
+interface Vocabulary {
+  words: Set<string>;
+  borrowed: Set<string>;
+  /** The start of each name's definition, by which it is known after a renaming. */
+  definitions: Map<string, string>;
+}
+
+async function vocabulary(tree: Tree, paths: string[]): Promise<Vocabulary> {
   const texts = (await Promise.all(paths.map((path) => tree.text(path)))).map(withoutTests);
-  const words = texts.flatMap(wordsIn);
-  const defined = new Set(
-    texts.flatMap((text) =>
-      Array.from(
-        text.matchAll(
-          /\b(?:function\*?|class|def|const|fn|func|struct|type|interface) (\w+)\b(?! = require)|^(\w+) =/gm,
-        ),
-        (match) => match[1] ?? match[2],
-      ),
-    ),
+  const definitions = new Map(
+    texts
+      .flatMap((text) => [...text.matchAll(DEFINITION)])
+      .map(([, name = "", start = ""]) => [name, start.replace(/\s/g, "")]),
   );
-  const borrowed = texts
-    .flatMap((text) => text.match(IMPORT) ?? [])
-    .flatMap(wordsIn)
-    .filter((word) => !defined.has(word));
-  return { words: new Set(words), borrowed: new Set(borrowed) };
+  const imported = texts.flatMap((text) => text.match(IMPORT) ?? []).flatMap(wordsIn);
+  return {
+    words: new Set(texts.flatMap(wordsIn)),
+    borrowed: new Set(imported.filter((word) => !definitions.has(word))),
+    definitions,
+  };
 }
 
 function wordsIn(text: string): string[] {

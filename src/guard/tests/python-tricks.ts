@@ -9,7 +9,8 @@ import {
   nameOf,
   stringValue,
 } from "../syntax.ts";
-import { exitsWell, fails, walk } from "./flow.ts";
+import { exitsWell, fails } from "./failure.ts";
+import { walk } from "./flow.ts";
 import type { Source } from "./model.ts";
 
 const ASSERTER = /^(?:(?:self|cls|[\w.]*TestCase)\.(?:assert[A-Z]\w*|fail|run)|pytest\.(?:raises|approx|fail))$/;

@@ -12,7 +12,7 @@ import {
   resolve,
 } from "../syntax.ts";
 import { Bodies, type Table, tableOf } from "./body.ts";
-import { enter, type Fate, isFunction, truth, walk } from "./flow.ts";
+import { enter, type Fate, isFunction, walk } from "./flow.ts";
 import { importsOf } from "./imports.ts";
 import {
   EXPECTED_TO_FAIL,
@@ -28,6 +28,7 @@ import {
   UNCOLLECTED,
 } from "./model.ts";
 import { pythonTricks } from "./python-tricks.ts";
+import { truth } from "./truth.ts";
 
 /** What the project's runner takes for a test: prefixes or globs, as pytest has them. */
 export interface Collection {
@@ -204,7 +205,11 @@ function decoration(expression: Node, bindings: Bindings, originals: Map<string,
   else if (/^(?:xfail|expectedFailure)$/.test(last)) found.off = EXPECTED_TO_FAIL;
   else if (/^(?:fixture|property|nottest)$/.test(last)) found.off = UNCOLLECTED;
   else if (last === "parametrize" && second) found.tables.push(tableOf(resolve(second, bindings), bindings));
-  else if (alias && isFunction(alias) && /\bskip|except\b[^:]*:\s*(?:pass|return)|return lambda[^:]*: None/.test(alias.text))
+  else if (
+    alias &&
+    isFunction(alias) &&
+    /\bskip|except\b[^:]*:\s*(?:pass|return)|return lambda[^:]*: None/.test(alias.text)
+  )
     found.off = SOMETIMES_SKIPPED;
   return found;
 }
