@@ -15,6 +15,8 @@ export function floors({ tool, settings, words }: Step): [metric: string, floor:
     jest: isOn(/^(?:collect)?coverage$/),
     pytest: isOn(/^cov$/),
     "node --test": isOn(/^experimentaltestcoverage$/),
+    // Its own defaults are thresholds too, and differ by release.
+    tap: false,
     coverage: !words.includes("run"),
     c8: isOn(/^(?:checkcoverage|100)$/) || words.includes("check-coverage"),
     nyc: isOn(/^checkcoverage$/) || words.includes("check-coverage"),

@@ -118,6 +118,8 @@ export const TOOLS: ReadonlyMap<string, Tool> = new Map<string, Tool>([
   ["cargo fmt", { role: "format" }],
   ["tsc", TSC],
   ["tsgo", TSC],
+  ["tsd", { role: "types" }],
+  ["tstyche", { role: "types" }],
   ["vue-tsc", TSC],
   [
     "mypy",

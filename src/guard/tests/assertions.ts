@@ -31,7 +31,8 @@ const ASSERTION = new RegExp(
     String.raw`^(?:t|tt|st|tap)\.(?:${TAP})$`,
   ].join("|"),
 );
-const VAGUE = /\.(?:toBeDefined|not\.toBe(?:Undefined|Null|NaN)|assertIsNotNone|NotNil|pass)$/;
+const VAGUE =
+  /\.(?:toBeDefined|not\.toBe(?:Undefined|Null|NaN)|toBeTypeOf|assertIsNotNone|assertIsInstance|NotNil|pass)$/;
 const TRUTH = /(?:^|\.)(?:assert|ok|truthy|assertTrue)$/;
 const COMPARISON = /^(?:===?|is|<=|>=)$/;
 
