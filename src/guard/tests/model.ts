@@ -1,6 +1,6 @@
 import { type Bindings, BLOCK, descendants, NAME, type Node, shape } from "../syntax.ts";
 import { type Bodies, type Body, blockOf, type Table, wordsOf } from "./body.ts";
-import { enter, type Fate } from "./flow.ts";
+import { enter, type Fate, isFunction } from "./flow.ts";
 
 /** Why a test does not count. */
 export interface Off {
@@ -24,6 +24,8 @@ export interface Test extends Body {
   words: ReadonlySet<string>;
   /** The names that it uses and that the tests do not define: what it tests. */
   subjects: ReadonlySet<string>;
+  /** The functions that it calls and that the tests themselves define, with the words in each. */
+  own: ReadonlyMap<string, ReadonlySet<string>>;
 }
 
 export interface TestFile {
@@ -46,7 +48,7 @@ export const UNCOLLECTED: Off = { how: "put where the runner does not collect it
 
 /** Words of the test frameworks and languages, which say nothing of what is tested. */
 export const COMMON =
-  /^(?:assert\w*|expect\w*|to[A-Z]\w*|\w*[eE]qual\w*|t|test|it|describe|each|self|pytest|mark|parametrize|raises|subTest|vi|jest|ok|not|is|throws\w*|rejects|resolves|plan|end|done|console|log|print|len|length|str|int|list|dict|JSON|Object|Array|String|Number|Promise|Math|Error\w*|Fatal\w*|undefined|forEach|map|push|then|error|err|result|actual|got|want|value|name|=(?:true|false|null|True|False|None|nil|))$/;
+  /^(?:assert\w*|expect\w*|to[A-Z]\w*|\w*[eE]qual\w*|t|test|it|describe|each|self|pytest|mark|parametrize|raises|subTest|vi|jest|ok|not|is|throws\w*|rejects|resolves|plan|end|done|console|log|print|len|length|str|int|list|dict|JSON|Object|Array|String|Number|Promise|Math|(?:Type|Range|Syntax|Value|Key|Index|Runtime|ZeroDivision)?Errorf?|Fatal\w*|undefined|forEach|map|push|then|error|err|result|actual|got|want|value|name|=(?:true|false|null|True|False|None|nil|))$/;
 
 export function skippedBy(fate: Fate): Off | null {
   return fate === "never" ? null : fate === "maybe" ? SOMETIMES_SKIPPED : SKIPPED;
@@ -71,7 +73,7 @@ export function makeTest(bodies: Bodies, { code, bindings, tables = [], off, ...
   const block = blockOf(code);
   const words = wordsOf(block, bindings);
   for (const row of tables.flat()) for (const word of row?.words ?? []) words.add(word);
-  const scope = enter(block, bindings);
+  const [scope, local] = [enter(block, bindings), enter(block, new Map())];
   const locals = new Set(
     block.children.flatMap(({ type, children }) => (type === "AssignStatement" ? (children[0]?.text ?? []) : [])),
   );
@@ -88,8 +90,12 @@ export function makeTest(bodies: Bodies, { code, bindings, tables = [], off, ...
     off: gravest(off, skippedBy(body.skips)),
     statements: BLOCK.test(block.type) ? block.children.map(shape) : [`ExpressionStatement(${shape(block)})`],
     words,
-    subjects: new Set(
-      names.map(({ text }) => text).filter((name) => !scope.get(name) || !enter(block, new Map()).get(name)),
+    subjects: new Set(names.map(({ text }) => text).filter((name) => !local.get(name))),
+    own: new Map(
+      names.flatMap(({ text }) => {
+        const value = scope.get(text);
+        return value && isFunction(value) ? [[text, wordsOf(blockOf(value), bindings)]] : [];
+      }),
     ),
   };
 }
