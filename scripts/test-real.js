@@ -23,7 +23,9 @@ function isolation() {
 }
 
 install(folder);
-// `install` runs no package's scripts. This one puts the binary for this platform in place.
-run([process.execPath, join(folder, "node_modules/@anthropic-ai/claude-code/install.cjs")]);
+// `install` runs no package's scripts. These put the binaries for this platform in place.
+for (const script of ["@anthropic-ai/claude-code/install.cjs", "opencode-ai/postinstall.mjs"]) {
+  run([process.execPath, join(folder, "node_modules", script)]);
+}
 const vitest = [process.execPath, "node_modules/vitest/vitest.mjs", "run", "--project", "real"];
 run([...isolation(), ...vitest, ...process.argv.slice(2)]);

@@ -5,6 +5,8 @@ import type { Needs, Program, Running } from "../process/supervisor.ts";
 
 export interface Agent {
   info: AgentInfo;
+  /** It can hold `--max-tokens`, even if it gives no cost. */
+  reportsTokens: boolean;
   /** The rules files that it reads without being told. */
   loadsRules: string[];
   /** Its small, fast model, which judges a goal unless told otherwise. Null if it has none. */
@@ -17,10 +19,12 @@ export interface Agent {
 
 export interface Call {
   prompt: string;
+  /** The folder that `start` runs a program in. */
+  cwd: string;
   /** What standard permissions allow besides edits and git: any use of these tools, and these commands. */
   tools: string[];
   checks: string[];
-  /** For a judge or a reviewer: it may read, and neither write nor run commands, whatever the permissions. */
+  /** For a judge or a reviewer: it may read, and can change nothing, whatever the permissions. */
   readOnly: boolean;
   /** A folder outside the project that the prompt points to. */
   readable: string;
@@ -37,3 +41,7 @@ export type AgentFactory = (settings: Settings, env: NodeJS.ProcessEnv) => Agent
 
 /** How long an agent that has given its result may take to exit. */
 export const EXIT_GRACE_MS = 5000;
+
+export function labelOf(name: string, model: string | null): string {
+  return model ? `${name} (${model})` : name;
+}

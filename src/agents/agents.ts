@@ -2,46 +2,65 @@ import { spawnSync } from "node:child_process";
 import { UsageError } from "../core/errors.ts";
 import type { Settings } from "../core/settings.ts";
 import { which } from "../process/which.ts";
+import { acp } from "./acp.ts";
 import type { Agent, AgentFactory } from "./agent.ts";
+import { amp } from "./amp.ts";
 import { claude } from "./claude.ts";
+import { codex } from "./codex.ts";
 import { shellCommand } from "./command.ts";
+import { gemini } from "./gemini.ts";
+import { opencode } from "./opencode.ts";
 
-/** By the name of the program, in the order that they are looked for. */
-const AGENTS = new Map<string, { create: AgentFactory; install: string }>([
-  ["claude", { create: claude, install: "npm install -g @anthropic-ai/claude-code" }],
+/** An agent that npm has is a program of that name, and they are looked for in this order. The rest take a command. */
+const AGENTS = new Map<string, { create: AgentFactory; npm?: string }>([
+  ["claude", { create: claude, npm: "@anthropic-ai/claude-code" }],
+  ["codex", { create: codex, npm: "@openai/codex" }],
+  ["gemini", { create: gemini, npm: "@google/gemini-cli" }],
+  ["opencode", { create: opencode, npm: "opencode-ai" }],
+  ["amp", { create: amp, npm: "@ampcode/cli" }],
+  ["acp", { create: acp }],
+  ["cmd", { create: shellCommand }],
 ]);
 
-const OR_ANY = "or give any other agent's command with --agent-cmd";
+const PROGRAMS = [...AGENTS].flatMap(([name, { npm }]) => (npm ? name : []));
+const OR_ANY = "or give any other agent as acp:COMMAND or cmd:COMMAND (--agent-cmd, for the main one)";
 
 export function defaultAgent(env: NodeJS.ProcessEnv): string {
-  const names = [...AGENTS.keys()];
-  return names.find((name) => which(name, env)) ?? names[0] ?? "";
+  return PROGRAMS.find((name) => which(name, env)) ?? PROGRAMS[0] ?? "";
 }
 
 export function createAgent(settings: Settings, env: NodeJS.ProcessEnv): Agent {
   const { name } = settings.agent;
-  const create = name === "cmd" ? shellCommand : AGENTS.get(name)?.create;
-  if (!create)
-    throw new UsageError(`Ralph has no agent "${name}".`, `Use ${[...AGENTS.keys()].join(", ")}, ${OR_ANY}.`);
-  const agent = create(settings, env);
-  const limit = settings.maxCostUsd ? "--max-cost" : settings.maxTokens ? "--max-tokens" : null;
-  if (limit && !agent.info.reportsCost) {
-    throw new UsageError(
-      `${limit} cannot be held: this agent reports neither its cost nor its tokens.`,
-      `Leave it out or set it to 0, and bound the run with --max-iterations or --max-time.`,
+  const agent = AGENTS.get(name)?.create(settings, env);
+  if (!agent) throw new UsageError(`Ralph has no agent "${name}".`, `Use ${PROGRAMS.join(", ")}, ${OR_ANY}.`);
+  const refuse = (flag: string, figure: string, others: string): UsageError =>
+    new UsageError(
+      `${flag} cannot be held: the agent ${agent.info.label} reports no ${figure}.`,
+      `Leave it out or set it to 0, and bound the run with ${others} or --max-time.`,
     );
+  if (settings.maxTokens && !agent.reportsTokens) throw refuse("--max-tokens", "tokens", "--max-iterations");
+  if (settings.maxCostUsd && !agent.info.reportsCost) {
+    throw refuse("--max-cost", "cost", agent.reportsTokens ? "--max-tokens, --max-iterations" : "--max-iterations");
   }
   return agent;
 }
 
 export function refuseMissingAgent({ agent }: Settings, cwd: string, env: NodeJS.ProcessEnv): void {
-  const known = AGENTS.get(agent.name);
-  if (known && !which(agent.name, env)) {
-    throw new UsageError(`The agent ${agent.name} is not on PATH.`, `Install it with \`${known.install}\`, ${OR_ANY}.`);
+  const npm = AGENTS.get(agent.name)?.npm;
+  if (npm && !which(agent.name, env)) {
+    const others = PROGRAMS.filter((name) => name !== agent.name);
+    const found = others.filter((name) => which(name, env));
+    const install = `Install it with \`npm install -g ${npm}\``;
+    throw found.length > 0
+      ? new UsageError(`The agent ${agent.name} is not on PATH.`, `${install}, or use ${found.join(" or ")}.`)
+      : new UsageError(
+          `No agent is installed: ${agent.name} is not on PATH, nor is any of ${others.join(", ")}.`,
+          `${install}, install one of the others, ${OR_ANY}.`,
+        );
   }
   // Only a plain first word can be looked up without running anything. The shell knows its own words and builtins.
   const program = /^\s*([\w./-]+)(?:\s|$)/.exec(agent.command ?? "")?.[1];
   if (program && spawnSync("/bin/sh", ["-c", 'command -v -- "$1"', "sh", program], { cwd, env }).status !== 0) {
-    throw new UsageError(`The agent's program ${program} was not found.`, "Install it, or correct --agent-cmd.");
+    throw new UsageError(`The agent's program ${program} was not found.`, "Install it, or correct its command.");
   }
 }

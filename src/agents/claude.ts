@@ -1,28 +1,26 @@
-import { Tail } from "../process/lines.ts";
-import { type AgentFactory, EXIT_GRACE_MS } from "./agent.ts";
+import { type AgentFactory, EXIT_GRACE_MS, labelOf } from "./agent.ts";
 import { sandboxNeeds } from "./claude/needs.ts";
 import { grantedRules, permissionArguments, READ_ONLY } from "./claude/permissions.ts";
 import { ClaudeStream } from "./claude/stream.ts";
+import { startCli } from "./json-lines.ts";
 import { loadPricer } from "./prices.ts";
 
-/** An event can hold a whole file or an image. */
-const MAX_EVENT_LENGTH = 8 * 1024 * 1024;
 const CLOUDS = { BEDROCK: "Amazon Bedrock", VERTEX: "Google Vertex AI", FOUNDRY: "Microsoft Foundry" };
 
 /** Claude Code, headless. */
 export const claude: AgentFactory = (settings, env) => {
   const { model } = settings.agent;
   return {
-    info: { label: model ? `claude (${model})` : "claude", billing: billing(env), reportsCost: true },
+    info: { label: labelOf("claude", model), billing: billing(env), reportsCost: true },
+    reportsTokens: true,
     loadsRules: ["CLAUDE.md"],
     smallModel: "haiku",
     needs: sandboxNeeds(env),
 
     async call(call) {
       const stream = new ClaudeStream(call, await loadPricer());
-      const errors = new Tail(1000);
       const granted = call.readOnly ? [] : grantedRules(settings, call);
-      const running = call.start({
+      const { running, stderr } = startCli(call, {
         argv: [
           ...["claude", "-p", "--output-format", "stream-json", "--verbose"],
           ...(model ? ["--model", model] : []),
@@ -33,20 +31,14 @@ export const claude: AgentFactory = (settings, env) => {
         // A background command would keep the CLI alive after its result, and be ended with the iteration anyway.
         env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" },
         stdin: call.prompt,
-        maxLineLength: MAX_EVENT_LENGTH,
         interruptible: true,
-        onLine(text, source) {
-          if (source === "stderr") {
-            errors.add(text);
-            call.onActivity({ kind: "stderr", text });
-            return;
-          }
+        onStdout(line) {
           const wasOver = stream.isOver;
-          stream.add(text);
+          stream.add(line);
           if (stream.isOver !== wasOver) running.dismissIn(stream.isOver ? EXIT_GRACE_MS : null);
         },
       });
-      return stream.reply(await running.exit, errors.text(), granted);
+      return stream.reply(await running.exit, stderr.text(), granted);
     },
   };
 };

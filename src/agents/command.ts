@@ -11,6 +11,7 @@ export const shellCommand: AgentFactory = ({ agent }) => {
   const command = agent.command ?? "";
   return {
     info: { label: oneLine(command, 100), billing: "unknown: a command reports no cost", reportsCost: false },
+    reportsTokens: false,
     loadsRules: [],
     smallModel: null,
     needs: { hosts: [], writable: [] },

@@ -6,12 +6,28 @@ export interface Tokens {
   output: number;
 }
 
+/** For an agent whose count of input includes the cached tokens. */
+export function splitCached(counted: Tokens): Tokens {
+  return { ...counted, input: Math.max(0, counted.input - counted.cacheRead - counted.cacheWrite) };
+}
+
+export function allTokens({ input, cacheRead, cacheWrite, output }: Tokens): number {
+  return input + cacheRead + cacheWrite + output;
+}
+
 /** A model that is newer than the list is priced as the last of its family: a rough cost still counts towards the cap. */
-const STAND_INS: [family: string, model: string][] = [
-  ["claude-haiku", "claude-haiku-5-5"],
-  ["claude-sonnet", "claude-sonnet-5-5"],
-  ["claude-opus", "claude-opus-5-5"],
-  ["claude-", "claude-fable-5-1"],
+const STAND_INS: [family: RegExp, model: string][] = [
+  [/^claude-haiku/, "claude-haiku-5-5"],
+  [/^claude-sonnet/, "claude-sonnet-5-5"],
+  [/^claude-opus/, "claude-opus-5-5"],
+  [/^claude-/, "claude-fable-5-1"],
+  [/^gpt-\d.*-luna/, "gpt-6-luna"],
+  [/^gpt-\d.*-terra/, "gpt-5.6-terra"],
+  [/^gpt-\d.*-sol/, "gpt-6.1-sol"],
+  [/^gpt-\d/, "gpt-6-astra"],
+  [/^gemini-.*flash-lite/, "gemini-3.5-flash-lite"],
+  [/^gemini-.*flash/, "gemini-3.8-flash"],
+  [/^gemini-/, "gemini-3.1-pro-preview"],
 ];
 
 /** Null for a model that the price list knows nothing like. */
@@ -27,7 +43,7 @@ export async function loadPricer(): Promise<Pricer> {
       cache_write_tokens: cacheWrite,
       output_tokens: output,
     };
-    const standIn = STAND_INS.find(([family]) => model.startsWith(family))?.[1];
+    const standIn = STAND_INS.find(([family]) => family.test(model))?.[1];
     return (calcPrice(usage, model) ?? (standIn ? calcPrice(usage, standIn) : null))?.total_price ?? null;
   };
 }

@@ -1,9 +1,18 @@
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const CLOCK_TIME =
-  /resets? (?:at |on )?(?:([a-z]{3})[a-z]* (\d{1,2}),? (?:at )?)?(\d{1,2})(?::(\d\d))? ?([ap])m(?: \(([\w/+-]+)\))?/i;
+  /(?:resets?|try again) (?:at |on )?(?:([a-z]{3})[a-z]* (\d{1,2})(?:st|nd|rd|th)?,? (?:\d{4} |at )?)?(\d{1,2})(?::(\d\d))? ?([ap])m(?: \(([\w/+-]+)\))?/i;
+const WAIT = /(?:resets?|try again|retry) (?:in|after) (\d.*)/i;
+const WAIT_PARTS = /([\d.]+) ?(ms|[dhms])[a-z]*,? ?(?:and )?/gy;
+const UNIT_MS: Record<string, number> = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
 const DAY_MS = 86_400_000;
 /** A time of day that has only just gone by means now, not tomorrow. */
 const JUST_PAST_MS = 600_000;
+
+/** The milliseconds in words such as "try again in 2 days 17 hours" or "will reset after 8h44m7s". */
+export function readWait(message: string): number | null {
+  const parts = [...(WAIT.exec(message)?.[1] ?? "").matchAll(WAIT_PARTS)];
+  return parts.reduce((sum, [, amount, unit = ""]) => sum + Number(amount) * (UNIT_MS[unit] ?? 0), 0) || null;
+}
 
 /** The time in words such as "resets 5pm (Europe/Vilnius)", "resets Sep 14 at 8pm" or "limit reached|1753077600". */
 export function readResetTime(message: string, now: number): number | null {

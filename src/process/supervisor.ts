@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import type { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { readLines } from "./lines.ts";
 import { CappedLog } from "./log.ts";
@@ -13,6 +14,8 @@ export interface Program {
   env?: NodeJS.ProcessEnv;
   /** Written to stdin, which is then closed. */
   stdin?: string;
+  /** Its stdin stays open instead, as `Running.stdin`. */
+  converses?: boolean;
   maxLineLength?: number;
   /** It winds down and reports when it alone gets SIGINT, so that is tried first. */
   interruptible?: boolean;
@@ -29,9 +32,9 @@ export interface Needs {
   writable: string[];
   /**
    * For state that holds hooks or settings, which would run later outside. The program gets a throwaway folder,
-   * named by this variable, that starts with these files and folders of the user's.
+   * named by this variable, that starts with these files and folders of the user's, in its subfolder `within`.
    */
-  state?: { variable: string; seeds: string[] };
+  state?: { variable: string; within?: string; seeds: string[] };
 }
 
 export interface Sandbox {
@@ -44,6 +47,8 @@ export interface Sandbox {
 export interface Confined {
   argv: string[];
   env: NodeJS.ProcessEnv;
+  /** The throwaway folder for `Needs.state`. */
+  stateFolder?: string;
   /** Call it once all of the program's processes have ended. */
   after(): void;
 }
@@ -66,6 +71,10 @@ export interface Exit {
 export interface Running {
   /** Settles once the program and everything that it started have ended. */
   exit: Promise<Exit>;
+  /** A write after the program has gone is dropped. */
+  stdin: Writable;
+  /** In a sandbox, the throwaway folder for `Needs.state`. It is gone once the program is. */
+  stateFolder: string | undefined;
   /** Stops the program after a grace, unless it exits first. Null takes that back. */
   dismissIn(graceMs: number | null): void;
 }
@@ -110,7 +119,8 @@ export class Supervisor {
       detached: true,
     });
     // A program may exit without reading its input.
-    child.stdin.on("error", () => {}).end(program.stdin);
+    child.stdin.on("error", () => {});
+    if (!program.converses) child.stdin.end(program.stdin);
 
     const stopping = new AbortController();
     const stopIn = (ms: number, why: Exit["stopped"]): NodeJS.Timeout =>
@@ -172,6 +182,8 @@ export class Supervisor {
 
     return {
       exit: watch(),
+      stdin: child.stdin,
+      stateFolder: confined?.stateFolder,
       dismissIn(graceMs) {
         clearTimeout(dismissal);
         dismissal = graceMs === null || over ? undefined : stopIn(graceMs, "dismissed");

@@ -50,6 +50,7 @@ export async function runAgent(run: Run, { prompt, checks, readable }: Prepared)
   const reply = await run.agent
     .call({
       prompt,
+      cwd,
       checks,
       readOnly: false,
       readable,

@@ -69,7 +69,7 @@ export async function startModelApi(script) {
   };
 }
 
-function readConversation({ messages }) {
+export function readConversation({ messages }) {
   const blocksOf = (content) => (typeof content === "string" ? [{ type: "text", text: content }] : (content ?? []));
   const textsOf = (blocks) => blocks.flatMap((block) => (block.type === "text" ? block.text : []));
   const fromUser = messages.flatMap(({ role, content }) => (role === "user" ? blocksOf(content) : []));
@@ -82,7 +82,7 @@ function readConversation({ messages }) {
   };
 }
 
-function eventStream(block, model, number) {
+export function eventStream(block, model, number) {
   const isText = block.type === "text";
   const message = { id: `msg_${number}`, type: "message", role: "assistant", model, content: [] };
   const opening = isText ? { ...block, text: "" } : { ...block, id: `toolu_${number}`, input: {} };

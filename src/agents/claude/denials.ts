@@ -1,6 +1,6 @@
+import { programOf, simpleCommands } from "../shell.ts";
 import type { Denial } from "./events.ts";
 import { prefixRule } from "./permissions.ts";
-import { simpleCommands } from "./shell.ts";
 
 /** The CLI's own account of a denial. */
 export interface Reason {
@@ -10,8 +10,6 @@ export interface Reason {
 
 /** The CLI looks through these to the command that they run. */
 const WRAPPERS = /^(?:(?:timeout \S+|time|nice|nohup|xargs) +(?!-))+/;
-/** A rule must repeat the variables that are set before a program. */
-const PROGRAM = /^(?:env +)?(?:\w+=[^\s()]* +)*[\w./@+-]+(?=\s|$)/;
 
 /** The rules, besides those granted, that would have allowed a denied call. There are none for some. */
 export function rulesToAllow(denial: Denial, reason: Reason | undefined, granted: string[]): string[] {
@@ -35,7 +33,7 @@ function programsToApprove(command: string, message: string): string[] {
   if (message && !/requires? approval/.test(message)) return [];
   const named = /requires? approval: (.+)/s.exec(message)?.[1] ?? command;
   return simpleCommands(command).flatMap(({ text }) => {
-    const program = PROGRAM.exec(text.replace(WRAPPERS, ""))?.[0];
+    const program = programOf(text.replace(WRAPPERS, ""));
     return program && program !== "cd" && named.includes(program) ? program : [];
   });
 }

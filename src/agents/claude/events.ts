@@ -1,18 +1,6 @@
 import * as z from "zod";
-
-const count = z.number().nonnegative().catch(0);
-const text = z.string().catch("");
-
-const block = z.object({
-  type: text,
-  id: text,
-  name: text,
-  text,
-  input: z.record(z.string(), z.unknown()).catch({}),
-  content: z.union([z.string(), z.array(z.object({ text }))]).catch(""),
-  is_error: z.boolean().catch(false),
-});
-const blocks = z.array(block).catch([]);
+import { count, parseLine, text } from "../json-lines.ts";
+import { blocks, messageUsage } from "../messages.ts";
 
 const assistant = z.object({
   type: z.literal("assistant"),
@@ -24,14 +12,7 @@ const assistant = z.object({
     id: text,
     model: text,
     content: blocks,
-    usage: z
-      .object({
-        input_tokens: count,
-        cache_read_input_tokens: count,
-        cache_creation_input_tokens: count,
-        output_tokens: count,
-      })
-      .optional(),
+    usage: messageUsage,
   }),
 });
 
@@ -65,7 +46,7 @@ const result = z.object({
   permission_denials: z.array(denial).catch([]),
 });
 
-/** The parts of `--output-format stream-json` that Ralph reads. A field that is missing or odd reads as empty. */
+/** The parts of `--output-format stream-json` that Ralph reads. */
 const claudeEvent = z.discriminatedUnion("type", [
   assistant,
   result,
@@ -92,10 +73,5 @@ export type ResultEvent = z.infer<typeof result>;
 
 /** Null for any other line. */
 export function parseEvent(line: string): ClaudeEvent | null {
-  if (!line.startsWith("{")) return null;
-  try {
-    return claudeEvent.safeParse(JSON.parse(line)).data ?? null;
-  } catch {
-    return null;
-  }
+  return parseLine(claudeEvent, line);
 }

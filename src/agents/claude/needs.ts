@@ -1,20 +1,20 @@
-import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { Needs } from "../../process/supervisor.ts";
+import { homeOf, hostOf } from "../user-settings.ts";
 
 const FILES = [".credentials.json", "settings.json", "CLAUDE.md"];
 const FOLDERS = ["agents", "commands", "hooks", "output-styles", "plugins", "rules", "skills"];
 
 /** The hosts that renew a login are left out: the new token would go with the throwaway folder, and log the user out. */
 export function sandboxNeeds(env: NodeJS.ProcessEnv): Needs {
-  const home = env.HOME ?? homedir();
+  const home = homeOf(env);
   const folder = env.CLAUDE_CONFIG_DIR || resolve(home, ".claude");
   const seeds = [
     resolve(env.CLAUDE_CONFIG_DIR || home, ".claude.json"),
     ...[...FILES, ...FOLDERS].map((name) => resolve(folder, name)),
   ];
   return {
-    hosts: [URL.parse(env.ANTHROPIC_BASE_URL ?? "")?.host ?? "api.anthropic.com"],
+    hosts: [hostOf(env.ANTHROPIC_BASE_URL) ?? "api.anthropic.com"],
     writable: [],
     state: { variable: "CLAUDE_CONFIG_DIR", seeds },
   };

@@ -1,6 +1,7 @@
 import type { Settings } from "../../core/settings.ts";
 import type { Call } from "../agent.ts";
-import { simpleCommands } from "./shell.ts";
+import { readAllow } from "../permissions.ts";
+import { simpleCommands } from "../shell.ts";
 
 type Choices = Pick<Settings, "permissions" | "allow">;
 
@@ -18,24 +19,21 @@ export function grantedRules(
   { tools, checks }: Pick<Call, "tools" | "checks">,
 ): string[] {
   if (permissions === "full") return EVERYTHING;
-  return [...new Set([...ALWAYS, ...tools, ...checks, ...allow.filter((each) => !isRule(each))].flatMap(commandRules))];
+  return [...new Set([...ALWAYS, ...tools, ...checks, ...readAllow(allow).commands].flatMap(commandRules))];
 }
 
 export function permissionArguments({ permissions, allow }: Choices, granted: string[]): string[] {
   if (permissions === "full" && process.getuid?.() !== 0) return ["--dangerously-skip-permissions"];
-  const usersRules = allow.filter(isRule);
+  const { claudeRules, tools, folders } = readAllow(allow);
+  const usersRules = [...claudeRules, ...tools];
   return [
     ...["--permission-mode", "acceptEdits"],
     // Not `--allowedTools`, which splits at any space or comma after a `)`, even a quoted or escaped one: the check
     // `grep ') Bash ('` would allow every command. Settings keep each rule whole, and add to the user's own.
     ...["--settings", JSON.stringify({ permissions: { allow: granted } })],
+    ...folders.flatMap((folder) => ["--add-dir", folder]),
     ...(usersRules.length > 0 ? ["--allowedTools", ...usersRules] : []),
   ];
-}
-
-/** It is in the CLI's own syntax. Anything else is a command. */
-function isRule(text: string): boolean {
-  return /^(?:[A-Z][a-z]\w*(?:\(|,|$)|mcp__)/.test(text);
 }
 
 /**

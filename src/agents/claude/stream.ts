@@ -1,7 +1,8 @@
-import type { Activity, Reply } from "../../core/events.ts";
-import { NO_USAGE, type Usage } from "../../core/spend.ts";
+import type { Reply } from "../../core/events.ts";
 import type { Exit } from "../../process/supervisor.ts";
 import type { Call } from "../agent.ts";
+import { activitiesOf } from "../messages.ts";
+import { Meter } from "../meter.ts";
 import type { Pricer } from "../prices.ts";
 import { type Reason, rulesToAllow } from "./denials.ts";
 import { type AssistantEvent, type ClaudeEvent, parseEvent, type ResultEvent } from "./events.ts";
@@ -12,10 +13,9 @@ type Listener = Pick<Call, "onActivity" | "onUsage">;
 /** Turns one call's `stream-json` into activity, usage and a reply. */
 export class ClaudeStream {
   readonly #listener: Listener;
-  readonly #price: Pricer;
+  readonly #meter: Meter;
   readonly #requests = new Set<string>();
   readonly #denials = new Map<string, Reason>();
-  #usage: Usage = NO_USAGE;
   #result: ResultEvent | null = null;
   #started = false;
   #hasApiKey = true;
@@ -27,7 +27,7 @@ export class ClaudeStream {
 
   constructor(listener: Listener, price: Pricer) {
     this.#listener = listener;
-    this.#price = price;
+    this.#meter = new Meter(price, listener.onUsage);
   }
 
   /**
@@ -50,16 +50,13 @@ export class ClaudeStream {
         this.#assistant(event);
         break;
       case "user":
-        for (const { type, content, is_error } of event.message.content) {
-          const text = typeof content === "string" ? content : content.map((part) => part.text).join("\n");
-          if (type === "tool_result") this.#listener.onActivity({ kind: "tool-result", text, failed: is_error });
-        }
+        activitiesOf("user", event.message.content).forEach(this.#listener.onActivity);
         break;
       case "rate_limit_event": {
         const { status, resetsAt, isUsingOverage } = event.rate_limit_info;
         this.#resetsAt = status === "rejected" && !isUsingOverage && resetsAt > 0 ? resetsAt * 1000 : null;
         // Only a subscription gets these events, and its extra usage is paid in real money.
-        this.#use({ subscription: !this.#hasApiKey && !isUsingOverage });
+        this.#meter.set({ subscription: !this.#hasApiKey && !isUsingOverage });
         break;
       }
       case "result":
@@ -73,7 +70,7 @@ export class ClaudeStream {
     const seen = { started: this.#started, answered: this.#requests.size > 0, resetsAt: this.#resetsAt };
     const failure = classify({ result, exit, stderr, error, ...seen }, Date.now());
     // The CLI never got as far as a request.
-    if (failure && !this.#started) this.#use({ costUsd: 0 });
+    if (failure && !this.#started) this.#meter.set({ costUsd: 0 });
     const denied = (result?.permission_denials ?? []).flatMap((denial) =>
       rulesToAllow(denial, this.#denials.get(denial.tool_use_id), granted),
     );
@@ -105,24 +102,11 @@ export class ClaudeStream {
   #assistant({ message, error, parent_tool_use_id }: AssistantEvent): void {
     this.#error = error;
     if (!error) this.#rejectedLogins = 0;
-    for (const { type, text, name, input } of message.content) {
-      if (type === "text") this.#listener.onActivity({ kind: "text", text });
-      if (type === "tool_use") this.#listener.onActivity(toolActivity(name, input));
-    }
+    activitiesOf("assistant", message.content).forEach(this.#listener.onActivity);
     // Each block of a message repeats its usage, with a placeholder for the output: the estimate is a low one.
     if (error || !message.usage || this.#requests.has(message.id)) return;
     this.#requests.add(message.id);
-    const { input_tokens: input, cache_read_input_tokens: cacheRead, output_tokens: output } = message.usage;
-    const cacheWrite = message.usage.cache_creation_input_tokens;
-    const context = input + cacheRead + cacheWrite;
-    const price = this.#price(message.model, { input, cacheRead, cacheWrite, output });
-    const { tokens, contextTokens, costUsd } = this.#usage;
-    this.#use({
-      tokens: tokens + context + output,
-      contextTokens: parent_tool_use_id ? contextTokens : Math.max(contextTokens, context),
-      costUsd: price === null ? costUsd : (costUsd ?? 0) + price,
-      estimated: true,
-    });
+    this.#meter.addRequest({ model: message.model, tokens: message.usage, inSubagent: parent_tool_use_id !== "" });
   }
 
   /** `modelUsage` and the cost cover the whole call. The event's `usage` can miss requests. */
@@ -135,26 +119,9 @@ export class ClaudeStream {
       0,
     );
     const estimated = models.some((used) => used.costBasis === "unknown");
-    this.#use({
-      tokens: tokens || this.#usage.tokens,
+    this.#meter.set({
+      tokens: tokens || this.#meter.usage.tokens,
       ...(result.total_cost_usd !== undefined && { costUsd: result.total_cost_usd, estimated }),
     });
   }
-
-  #use(change: Partial<Usage>): void {
-    this.#usage = { ...this.#usage, ...change };
-    this.#listener.onUsage(this.#usage);
-  }
-}
-
-function toolActivity(name: string, input: Record<string, unknown>): Activity {
-  const path = input.file_path ?? input.notebook_path;
-  const detail = input.command ?? path ?? input.pattern ?? input.url ?? input.query ?? input.description;
-  return {
-    kind: "tool",
-    name,
-    detail: typeof detail === "string" ? detail : "",
-    ...(name === "Bash" && { shell: true }),
-    ...(/^(?:Write|\w*Edit)$/.test(name) && typeof path === "string" && { writes: [path] }),
-  };
 }

@@ -10,6 +10,12 @@ const OPAQUE = /'[^']*'|"(?:\\.|[^"\\])*"|\\.|`[^`]*`|[$<>]\(.*\)|<<.*|(?<!\S)#[
 const COMMAND = new RegExp(String.raw`(\|\||\|&?\s*)?((?:${OPAQUE}|[<>]&|&>|[^;&|\n()])+)`, "gs");
 const KEYWORDS = /^(?:(?:if|then|elif|else|while|until|do|!|\{)\s+)+/;
 const REDIRECTION = /\s[\d&]?>>?&?\s?[\w./-]+$/;
+const PROGRAM = /^(?:env +)?(?:\w+=[^\s()]* +)*[\w./@+-]+(?=\s|$)/;
+
+/** With the variables that are set before it, which a rule must repeat. */
+export function programOf(command: string): string | undefined {
+  return PROGRAM.exec(command)?.[0];
+}
 
 /** The commands in a line of shell, near enough to write permission rules for them. It runs nothing. */
 export function simpleCommands(line: string): SimpleCommand[] {

@@ -1,0 +1,40 @@
+import { dirname, resolve } from "node:path";
+import type { Settings } from "../../core/settings.ts";
+import { isWithin, real } from "../../process/sandbox/policy.ts";
+import type { Call } from "../agent.ts";
+import { EVERY_COMMAND, type Grant, missingRules, standardGrant } from "../permissions.ts";
+
+/** What an agent has told of one use of a tool. */
+export interface Tool {
+  kind: string;
+  title: string;
+  command: string | null;
+  paths: string[];
+}
+
+const READING = ["read", "search", "think"];
+export const WRITING = ["edit", "delete", "move"];
+
+/** Quotes and escapes, and then a substitution or a here-document: a list of commands cannot see into those. */
+const QUOTED_OR_HIDING = /\\.|'[^']*'|"(?:\\.|\$(?!\()|[^"\\$`])*"|("|[$<>]\(|`|<<)/gs;
+
+/** Ralph's answer to a request for permission. `missing` has the `--allow` rules that would change a no. */
+export function permit(tool: Tool, call: Call, settings: Settings): { allowed: boolean; missing: string[] } {
+  if (READING.includes(tool.kind)) return { allowed: true, missing: [] };
+  if (call.readOnly) return { allowed: false, missing: [] };
+  const missing = settings.permissions === "full" ? [] : missingFor(tool, call, standardGrant(settings, call));
+  return { allowed: missing.length === 0, missing };
+}
+
+function missingFor({ kind, title, command, paths }: Tool, { cwd, checks }: Call, grant: Grant): string[] {
+  if (WRITING.includes(kind)) {
+    const folders = [cwd, real(cwd), ...grant.folders];
+    const outside = paths.map((path) => resolve(cwd, path)).filter((path) => !isWithin(path, folders));
+    return outside.map((path) => dirname(path).replace(/\/?$/, "/"));
+  }
+  if (kind !== "execute") return grant.tools.includes(kind) ? [] : [`tool:${kind}`];
+  const line = command ?? title;
+  if (grant.commands === null || checks.includes(line)) return [];
+  const isHidden = line.trim() === "" || [...line.matchAll(QUOTED_OR_HIDING)].some(([, hiding]) => hiding);
+  return isHidden ? [EVERY_COMMAND] : missingRules(line, grant);
+}

@@ -1,0 +1,118 @@
+// Built from Amp's documentation and the types of its SDK: the CLI cannot run without Amp's service.
+import { join } from "node:path";
+import * as z from "zod";
+import type { Settings } from "../core/settings.ts";
+import { type AgentFactory, type Call, labelOf } from "./agent.ts";
+import { Exchange } from "./exchange.ts";
+import { fields, parseLine, text } from "./json-lines.ts";
+import { activitiesOf, blocks, messageUsage } from "./messages.ts";
+import { type Grant, missingRules, standardGrant } from "./permissions.ts";
+import { hostOf, readSettings, withSettingsFile, xdgFolder } from "./user-settings.ts";
+
+const remedies = { product: "Amp", logIn: "log in with `amp login`, or set a valid AMP_API_KEY" };
+const READING = ["Read", "Grep", "glob", "finder"];
+/** Each shell tool, and the input that holds its command. */
+const SHELLS = { Bash: "cmd", shell_command: "command" };
+
+/** The parts of `--stream-json` that Ralph reads. */
+const ampEvent = z.discriminatedUnion("type", [
+  z.object({
+    type: z.enum(["user", "assistant"]),
+    parent_tool_use_id: text,
+    message: z.object({ content: blocks, usage: messageUsage }),
+  }),
+  z.object({ type: z.literal("result"), subtype: text, is_error: z.boolean().catch(false), error: text }),
+]);
+
+/** Amp, in execute mode. It picks its own models, so what stands for one is a mode. */
+export const amp: AgentFactory = (settings, env) => {
+  const { model: mode } = settings.agent;
+  const payer = env.AMP_API_KEY ? "the key in AMP_API_KEY" : "the account that Amp is logged in to";
+  const seeds = [join(xdgFolder("DATA", env), "amp", "secrets.json")];
+  return {
+    info: {
+      label: labelOf("amp", mode),
+      billing: `calls are billed to ${payer}; Amp reports no cost`,
+      reportsCost: false,
+    },
+    reportsTokens: true,
+    loadsRules: ["AGENTS.md"],
+    smallModel: null,
+    needs: {
+      hosts: [hostOf(env.AMP_URL) ?? "ampcode.com", "*.ampcode.com"],
+      writable: [],
+      state: { variable: "XDG_DATA_HOME", within: "amp", seeds },
+    },
+
+    async call(call) {
+      const exchange = await Exchange.open({ call, settings, env, remedies });
+      const grant = standardGrant(settings, call);
+      const isStandard = !call.readOnly && settings.permissions === "standard";
+      const own = usersSettings(env);
+      const content = JSON.stringify({ ...own, ...permissionSettings(call, settings, grant, own) });
+      return withSettingsFile(call, { extension: "json", content }, async (file) => {
+        const running = exchange.start({
+          argv: ["amp", "--execute", "--stream-json", "--settings-file", file, ...(mode ? ["--mode", mode] : [])],
+          stdin: call.prompt,
+          onStdout: readEvents(exchange, isStandard ? grant : null),
+        });
+        return exchange.reply(await running.exit);
+      });
+    },
+  };
+};
+
+/** `grant` is null when no `--allow` would lift a denial. */
+function readEvents(exchange: Exchange, grant: Grant | null): (line: string) => void {
+  return (line) => {
+    const event = parseLine(ampEvent, line);
+    if (!event) return;
+    if (event.type === "result") {
+      if (event.subtype === "error_max_turns") exchange.cutShort();
+      else if (event.is_error) exchange.fail({ message: event.error || event.subtype });
+      else exchange.finish();
+      return;
+    }
+    const { content, usage } = event.message;
+    const inSubagent = event.parent_tool_use_id !== "";
+    if (usage) exchange.meter.addRequest({ model: null, tokens: usage, inSubagent });
+    for (const activity of activitiesOf(event.type, content)) {
+      if (activity.kind !== "text" || !inSubagent) exchange.show(activity);
+      const isRejected =
+        grant?.commands && activity.kind === "tool" && activity.shell && unlisted(grant.commands).test(activity.detail);
+      if (isRejected) exchange.deny(missingRules(activity.detail, grant));
+    }
+  };
+}
+
+/** `--settings-file` takes the place of this one. */
+function usersSettings(env: NodeJS.ProcessEnv): Record<string, unknown> {
+  const usual = ["settings.json", "settings.jsonc"].map((name) => join(xdgFolder("CONFIG", env), "amp", name));
+  const paths = env.AMP_SETTINGS_FILE ? [env.AMP_SETTINGS_FILE] : usual;
+  return paths.map((path) => readSettings(path, fields)).find(Boolean) ?? {};
+}
+
+/** The first rule that matches wins, so the user's come first. */
+function permissionSettings(call: Call, settings: Settings, { commands }: Grant, own: Record<string, unknown>): object {
+  if (call.readOnly) {
+    const rules = [...READING.map((tool) => ({ tool, action: "allow" })), { tool: "*", action: "reject" }];
+    return {
+      "amp.tools.enable": READING,
+      "amp.permissions": rules,
+      "amp.dangerouslyAllowAll": false,
+      "amp.mcpServers": {},
+    };
+  }
+  if (settings.permissions === "full") return { "amp.dangerouslyAllowAll": true };
+  const rejections = Object.entries(SHELLS).flatMap(([tool, input]) =>
+    commands ? { tool, matches: { [input]: String(unlisted(commands)) }, action: "reject" } : [],
+  );
+  const rules = [[own["amp.permissions"] ?? []].flat(), rejections, { tool: "*", action: "allow" }].flat();
+  return { "amp.permissions": rules, "amp.dangerouslyAllowAll": false };
+}
+
+/** Matches a line of shell that starts with none of these commands. */
+function unlisted(commands: string[]): RegExp {
+  const escaped = commands.map((command) => command.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  return new RegExp(`^(?!\\s*(?:${escaped.join("|")})(?:[\\s;&|]|$))`);
+}

@@ -1,0 +1,47 @@
+import { type AgentFactory, labelOf } from "./agent.ts";
+import { codexEvent, readEvents, readSession } from "./codex/events.ts";
+import { permissionsFor } from "./codex/permissions.ts";
+import { codexHome, readConfig, sandboxNeeds } from "./codex/settings.ts";
+import { Exchange } from "./exchange.ts";
+import { parseLine } from "./json-lines.ts";
+
+const remedies = { product: "Codex", logIn: "log in with `codex login`, or set a valid CODEX_API_KEY" };
+
+/** OpenAI's Codex CLI, headless. */
+export const codex: AgentFactory = (settings, env) => {
+  const { model } = settings.agent;
+  const config = readConfig(env);
+  const key = config.provider ? config.provider.env_key : env.CODEX_API_KEY && "CODEX_API_KEY";
+  const payer = key ? `the key in ${key}, not to a subscription` : "the account or provider that Codex is set up with";
+  return {
+    info: { label: labelOf("codex", model), billing: `calls are billed to ${payer}`, reportsCost: true },
+    reportsTokens: true,
+    loadsRules: ["AGENTS.md"],
+    // Another provider has models of its own.
+    smallModel: config.provider ? null : "gpt-6-luna",
+    needs: sandboxNeeds(config, env),
+
+    async call(call) {
+      const exchange = await Exchange.open({ call, settings, env, remedies });
+      const session = await readSession(exchange);
+      const onEvent = readEvents(exchange, model ?? config.model);
+      const permissions = await permissionsFor({ call, settings, config, env });
+      const running = exchange.start({
+        argv: ["codex", "exec", "--json", ...(model ? ["--model", model] : []), ...permissions.args, "-"],
+        env: permissions.env,
+        stdin: call.prompt,
+        onStdout(line) {
+          const event = parseLine(codexEvent, line);
+          if (event?.type === "thread.started") {
+            session.expect(running.stateFolder ?? codexHome(env), "sessions/*/*/*", event.thread_id);
+          }
+          session.catchUp();
+          if (event) onEvent(event);
+        },
+      });
+      const exit = await running.exit;
+      session.catchUp();
+      return exchange.reply(exit);
+    },
+  };
+};

@@ -1,0 +1,49 @@
+import { join, resolve } from "node:path";
+import { parse } from "smol-toml";
+import * as z from "zod";
+import type { Needs } from "../../process/supervisor.ts";
+import { fields, text } from "../json-lines.ts";
+import { homeOf, hostOf, readSettings } from "../user-settings.ts";
+
+const provider = z.object({ base_url: text, env_key: text });
+const configFile = z.object({
+  model: text,
+  model_provider: text,
+  model_providers: z.record(z.string(), provider).catch({}),
+  openai_base_url: text,
+  mcp_servers: fields,
+});
+
+/** What Ralph needs of the user's `config.toml`. */
+export interface Config {
+  model: string | null;
+  /** One other than OpenAI. */
+  provider: z.infer<typeof provider> | undefined;
+  host: string | undefined;
+  mcpServers: string[];
+}
+
+export function codexHome(env: NodeJS.ProcessEnv): string {
+  return env.CODEX_HOME || resolve(homeOf(env), ".codex");
+}
+
+export function readConfig(env: NodeJS.ProcessEnv): Config {
+  const file = readSettings(join(codexHome(env), "config.toml"), configFile, parse) ?? configFile.parse({});
+  const chosen = file.model_providers[file.model_provider];
+  return {
+    model: file.model || null,
+    provider: chosen,
+    host: hostOf(chosen?.base_url ?? file.openai_base_url),
+    mcpServers: Object.keys(file.mcp_servers),
+  };
+}
+
+/** The host that renews a login is left out: the new token would go with the throwaway folder, and log the user out. */
+export function sandboxNeeds({ host }: Config, env: NodeJS.ProcessEnv): Needs {
+  const seeds = ["auth.json", "config.toml", "AGENTS.md", "rules"].map((name) => join(codexHome(env), name));
+  return {
+    hosts: host ? [host] : ["api.openai.com", "chatgpt.com"],
+    writable: [],
+    state: { variable: "CODEX_HOME", seeds },
+  };
+}

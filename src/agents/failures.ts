@@ -1,0 +1,96 @@
+import type { Failure } from "../core/events.ts";
+import { oneLine } from "../core/text.ts";
+import type { Exit } from "../process/supervisor.ts";
+import { readResetTime, readWait } from "./reset-time.ts";
+
+/** What an error event says, or the stderr of a program that gave none. Never the agent's own words. */
+export interface Fault {
+  message: string;
+  /** The HTTP status, or the one that means the same. */
+  status?: number | undefined;
+  resetsAt?: number | null;
+  /** Given when the agent knows that no new call can help. */
+  fix?: string;
+}
+
+/** How far a call got. */
+export interface Reach {
+  /** There was at least one event. */
+  started: boolean;
+  /** At least one request succeeded. */
+  answered: boolean;
+}
+
+export interface Remedies {
+  product: string;
+  logIn: string;
+}
+
+/** How long to wait at a usage limit whose reset is not told. */
+export const UNTOLD_RESET_MS = 900_000;
+/** A wait this short is a rate limit, which back-off outlasts. */
+const SHORT_WAIT_MS = 30_000;
+
+const LOGGED_OUT =
+  /not logged in|(?:invalid|incorrect|missing|no) (?:x-)?api.key|api key (?:is )?(?:not valid|expired|missing)|invalid authentication|token (?:has )?(?:expired|revoked)|(?:log|sign) in again|\/login/i;
+const OUT_OF_MONEY =
+  /spend limit|out of (?:extra )?(?:usage|credits)|credit balance|specified .*usage limits|plan and billing|insufficient.(?:credit|balance|quota|funds)/i;
+const USED_UP = /(?<!not your )usage limit|daily quota|exhausted your/i;
+const NO_MODEL = /model.not.found|model\b.{0,80}\b(?:does not exist|is not (?:supported|found))/i;
+const TOO_LONG = /prompt is too long|context (?:window|length)|token count .* exceeds/i;
+const BAD_START = /^error:? |cannot be used with|unknown (?:argument|option)|trusted directory/i;
+
+const STATUS_OF_KIND = new Map([
+  ["authentication_failed", 401],
+  ["oauth_org_not_allowed", 401],
+  ["ProviderAuthError", 401],
+  ["billing_error", 402],
+  ["model_not_found", 404],
+  ["prompt_too_long", 413],
+  ["ContextOverflowError", 413],
+]);
+
+/** For the names that Claude Code and OpenCode give to errors. */
+export function statusOfKind(kind = ""): number | undefined {
+  return STATUS_OF_KIND.get(kind);
+}
+
+/** Wording changes between versions, so what is not recognised is a passing fault: it backs off, and then stops. */
+export function classifyFault(fault: Fault, { started, answered }: Reach, remedies: Remedies, now: number): Failure {
+  const { message: said, status } = fault;
+  const message = oneLine(said, 500);
+  const fatal = (fix: string): Failure => ({ kind: "fatal", message, fix });
+  if (fault.fix) return fatal(fault.fix);
+  if (status === 401) return fatal(remedies.logIn);
+
+  const aboutLimit = status === 429 || /limit|usage|quota/i.test(said);
+  const wait = aboutLimit ? readWait(said) : null;
+  if (wait !== null && wait <= SHORT_WAIT_MS && !fault.resetsAt) return { kind: "passing", message };
+  const resetsAt = fault.resetsAt ?? (wait ? now + wait : aboutLimit ? readResetTime(said, now) : null);
+  if (resetsAt !== null) return { kind: "limit", message, resetsAt };
+
+  if (LOGGED_OUT.test(said) || status === 403) return fatal(remedies.logIn);
+  if (OUT_OF_MONEY.test(said) || status === 402) return fatal("add credit to the account, or raise its spend limit");
+  if (USED_UP.test(said)) return { kind: "limit", message, resetsAt: now + UNTOLD_RESET_MS };
+  if (NO_MODEL.test(said) || status === 404) {
+    return fatal("name a model that the account can use, with --model or as AGENT:MODEL");
+  }
+  // A new call would send the same first request. A later one holds a conversation, which a new call is rid of.
+  if (!answered && (TOO_LONG.test(said) || status === 413)) return fatal("shorten the prompt, or split the task");
+  if (!answered && (status === 400 || status === 422)) {
+    return fatal(`correct what it names, or update ${remedies.product}`);
+  }
+  if (!started && said.split("\n").some((line) => BAD_START.test(line))) {
+    return fatal(`correct the flag or setting that it names, or update ${remedies.product}`);
+  }
+  return { kind: "passing", message };
+}
+
+/** The runner stopped it, so its work is judged like any other. */
+export function wasCutOff({ stopped }: Exit): boolean {
+  return stopped !== null && stopped !== "dismissed";
+}
+
+export function describeExit({ code }: Exit): string {
+  return code === null ? "a signal ended it" : `it exited with ${code} and no result`;
+}

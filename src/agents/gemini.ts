@@ -1,0 +1,84 @@
+import { join } from "node:path";
+import * as z from "zod";
+import type { Needs } from "../process/supervisor.ts";
+import { type AgentFactory, labelOf } from "./agent.ts";
+import { Exchange } from "./exchange.ts";
+import { faultOfExit, geminiEvent, readEvents, readSession } from "./gemini/events.ts";
+import { permissionArguments, policyFor } from "./gemini/permissions.ts";
+import { parseLine } from "./json-lines.ts";
+import { readAllow, standardGrant } from "./permissions.ts";
+import { homeOf, hostOf, readSettings, withSettingsFile } from "./user-settings.ts";
+
+const remedies = { product: "Gemini CLI", logIn: "run `gemini` once to log in, or set a valid GEMINI_API_KEY" };
+const STATE = [
+  "settings.json",
+  "oauth_creds.json",
+  "google_accounts.json",
+  ".env",
+  "GEMINI.md",
+  "extensions",
+  "skills",
+];
+const chosenLogin = z.object({ security: z.object({ auth: z.object({ selectedType: z.string() }) }) });
+
+/** Google's Gemini CLI, headless. */
+export const gemini: AgentFactory = (settings, env) => {
+  const { model } = settings.agent;
+  const home = env.GEMINI_CLI_HOME || homeOf(env);
+  const folder = join(home, ".gemini");
+  const login = readSettings(join(folder, "settings.json"), chosenLogin)?.security.auth.selectedType;
+  const subscription = login === "oauth-personal";
+  return {
+    info: { label: labelOf("gemini", model), billing: `calls are billed to ${payer(login, env)}`, reportsCost: true },
+    reportsTokens: true,
+    loadsRules: ["GEMINI.md"],
+    smallModel: "flash",
+    needs: sandboxNeeds(folder, subscription, env),
+
+    async call(call) {
+      const exchange = await Exchange.open({ call, settings, env, remedies });
+      if (subscription) exchange.meter.set({ subscription });
+      const session = await readSession(exchange);
+      const grant = standardGrant(settings, call);
+      const onEvent = readEvents(exchange, call.readOnly || settings.permissions === "full" ? null : grant);
+      return withSettingsFile(call, { extension: "toml", content: policyFor(call, grant) }, async (policy) => {
+        const running = exchange.start({
+          argv: [
+            ...["gemini", "--output-format", "stream-json", "--skip-trust", ...(model ? ["--model", model] : [])],
+            ...[call.readable, ...readAllow(settings.allow).folders].flatMap((each) => ["--include-directories", each]),
+            ...permissionArguments(call, settings, { ralphs: policy, users: join(folder, "policies") }),
+          ],
+          stdin: call.prompt,
+          onStdout(line) {
+            const event = parseLine(geminiEvent, line);
+            if (event?.type === "init") {
+              session.expect(running.stateFolder ?? home, ".gemini/tmp/*/chats", event.session_id.slice(0, 8));
+            }
+            if (event?.type !== "message") session.catchUp();
+            if (event) onEvent(event);
+          },
+        });
+        const exit = await running.exit;
+        return exchange.reply(exit, faultOfExit(exit));
+      });
+    },
+  };
+};
+
+function payer(login: string | undefined, env: NodeJS.ProcessEnv): string {
+  if (login === "oauth-personal") return "the Google account that Gemini CLI is logged in to";
+  if (login === "vertex-ai" || (!login && env.GOOGLE_GENAI_USE_VERTEXAI === "true"))
+    return "your Google Vertex AI account";
+  return env.GEMINI_API_KEY
+    ? "the key in GEMINI_API_KEY, not to a subscription"
+    : "the key that Gemini CLI is set up with";
+}
+
+function sandboxNeeds(folder: string, subscription: boolean, env: NodeJS.ProcessEnv): Needs {
+  // Google's renewal of a login leaves the old one good.
+  const hosts = subscription
+    ? ["cloudcode-pa.googleapis.com", "oauth2.googleapis.com"]
+    : [hostOf(env.GOOGLE_GEMINI_BASE_URL) ?? "generativelanguage.googleapis.com"];
+  const seeds = STATE.map((name) => join(folder, name));
+  return { hosts, writable: [], state: { variable: "GEMINI_CLI_HOME", within: ".gemini", seeds } };
+}

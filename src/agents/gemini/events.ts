@@ -1,0 +1,111 @@
+import * as z from "zod";
+import type { Exit } from "../../process/supervisor.ts";
+import type { Exchange } from "../exchange.ts";
+import type { Fault } from "../failures.ts";
+import { count, fields, text } from "../json-lines.ts";
+import { type Grant, missingRules } from "../permissions.ts";
+import { splitCached, type Tokens } from "../prices.ts";
+import { readResetTime, readWait } from "../reset-time.ts";
+import type { SessionFile } from "../session-file.ts";
+import { type ToolUse, toolUse } from "../tools.ts";
+
+const error = z.object({ type: text, message: text }).catch({ type: "", message: "" });
+const totals = z.object({ total_tokens: count, input_tokens: count, cached: count });
+
+/** The parts of `--output-format stream-json` that Ralph reads. */
+export const geminiEvent = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("init"), session_id: text }),
+  z.object({ type: z.literal("message"), role: text, content: text }),
+  z.object({ type: z.literal("tool_use"), tool_id: text, tool_name: text, parameters: fields }),
+  z.object({ type: z.literal("tool_result"), tool_id: text, status: text, output: text, error }),
+  z.object({ type: z.literal("error"), severity: text, message: text }),
+  z.object({
+    type: z.literal("result"),
+    status: text,
+    error,
+    stats: z.object({ models: z.record(z.string(), totals) }).catch({ models: {} }),
+  }),
+]);
+
+const sessionEntry = z.object({
+  id: text,
+  model: text,
+  tokens: z.object({ total: count, input: count, cached: count }),
+});
+
+/** The CLI's count of output leaves out thinking, which is billed as output and is in its total. */
+function tokensOf(total: number, input: number, cacheRead: number): Tokens {
+  return splitCached({ input, cacheRead, cacheWrite: 0, output: Math.max(0, total - input) });
+}
+
+export async function readSession({ meter }: Exchange): Promise<SessionFile<z.infer<typeof sessionEntry>>> {
+  const { SessionFile } = await import("../session-file.ts");
+  // A message is written again each time that one of its tools moves on.
+  const counted = new Set<string>();
+  return new SessionFile(sessionEntry, ({ id, model, tokens: { total, input, cached } }) => {
+    if (!counted.has(id)) meter.addRequest({ model, tokens: tokensOf(total, input, cached) });
+    counted.add(id);
+  });
+}
+
+/** `grant` is null when no `--allow` would lift a denial. */
+export function readEvents(exchange: Exchange, grant: Grant | null): (event: z.infer<typeof geminiEvent>) => void {
+  const tools = new Map<string, ToolUse>();
+  let lastError = "";
+  return (event) => {
+    switch (event.type) {
+      case "message":
+        if (event.role === "assistant") exchange.addPiece(event.content);
+        break;
+      case "tool_use": {
+        const tool = toolUse(event.tool_name, event.parameters);
+        tools.set(event.tool_id, tool);
+        exchange.show(tool);
+        break;
+      }
+      case "tool_result": {
+        const tool = tools.get(event.tool_id);
+        tools.delete(event.tool_id);
+        exchange.show({
+          kind: "tool-result",
+          text: event.output || event.error.message,
+          failed: event.status === "error",
+        });
+        if (grant && tool && event.error.type === "policy_violation") exchange.deny(rulesFor(tool, grant));
+        break;
+      }
+      case "error":
+        if (event.severity === "error") lastError = event.message;
+        exchange.show({ kind: "stderr", text: event.message });
+        break;
+      case "result":
+        exchange.meter.settle(
+          Object.entries(event.stats.models).map(([model, used]) => ({
+            model,
+            tokens: tokensOf(used.total_tokens, used.input_tokens, used.cached),
+          })),
+        );
+        if (event.status === "success") exchange.finish();
+        else if (event.error.type === "FatalTurnLimitedError") exchange.cutShort();
+        else exchange.fail(faultOf(event.error.message || lastError || "it reported an error, and no cause"));
+    }
+  };
+}
+
+function rulesFor({ name, detail, shell, writes }: ToolUse, grant: Grant): string[] {
+  if (shell) return missingRules(detail, grant);
+  return writes || grant.tools.includes(name) ? [] : [`tool:${name}`];
+}
+
+/** The API's daily quotas start again at midnight, Pacific time. */
+function faultOf(message: string): Fault {
+  const daily = /daily quota/.test(message) && readWait(message) === null;
+  return { message, resetsAt: daily ? readResetTime("resets 12am (America/Los_Angeles)", Date.now()) : null };
+}
+
+/** After a failed request, the exit code is the HTTP status modulo 256. */
+export function faultOfExit({ code }: Exit): Partial<Fault> {
+  if (code === 41) return { status: 401 };
+  if (code === 42 || code === 44 || code === 52 || code === 55) return { fix: "correct what it names" };
+  return code !== null && code >= 400 - 256 ? { status: code + 256 } : {};
+}

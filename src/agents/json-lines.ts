@@ -1,0 +1,45 @@
+import * as z from "zod";
+import { Tail } from "../process/lines.ts";
+import type { Program, Running } from "../process/supervisor.ts";
+import type { Call } from "./agent.ts";
+
+// The fields of an agent's events. One that is missing or odd reads as empty.
+export const count = z.number().nonnegative().catch(0);
+export const text = z.string().catch("");
+export const fields = z.record(z.string(), z.unknown()).catch({});
+
+/** An event can hold a whole file or an image. */
+const MAX_EVENT_LENGTH = 8 * 1024 * 1024;
+
+export interface Cli extends Omit<Program, "onLine"> {
+  onStdout(line: string): void;
+  onStderr?(line: string): void;
+}
+
+/** Starts a program that prints an event on each line. Its stderr is shown, and the end of that is kept. */
+export function startCli(call: Call, { onStdout, onStderr, ...program }: Cli): { running: Running; stderr: Tail } {
+  const stderr = new Tail(1000);
+  const running = call.start({
+    ...program,
+    maxLineLength: MAX_EVENT_LENGTH,
+    onLine(line, source) {
+      if (source === "stdout") onStdout(line);
+      else {
+        stderr.add(line);
+        call.onActivity({ kind: "stderr", text: line });
+        onStderr?.(line);
+      }
+    },
+  });
+  return { running, stderr };
+}
+
+/** Null for a line that is no such event. */
+export function parseLine<Event>(schema: z.ZodType<Event>, line: string): Event | null {
+  if (!line.startsWith("{")) return null;
+  try {
+    return schema.safeParse(JSON.parse(line)).data ?? null;
+  } catch {
+    return null;
+  }
+}

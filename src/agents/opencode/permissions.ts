@@ -1,0 +1,60 @@
+import { join } from "node:path";
+import type { Settings } from "../../core/settings.ts";
+import type { Call } from "../agent.ts";
+import { fields } from "../json-lines.ts";
+import type { Grant } from "../permissions.ts";
+import { parseJsonc } from "../user-settings.ts";
+
+interface Situation {
+  call: Call;
+  settings: Settings;
+  grant: Grant;
+  env: NodeJS.ProcessEnv;
+}
+
+const READER = "ralph-read-only";
+const READING = ["read", "glob", "grep", "list"];
+
+/** Of OpenCode's rules, the last that matches wins. By default it runs any command. */
+export function permissionsFor({ call, settings, grant, env }: Situation): {
+  args: string[];
+  env: NodeJS.ProcessEnv;
+  isStandard: boolean;
+} {
+  const folders = (paths: string[]): object => allowing(paths.map((path) => join(path, "*")));
+  if (call.readOnly) {
+    // An agent's own rules come after all others, so nothing in the user's configuration can allow more.
+    const permission = { "*": "deny", ...allowing(READING), external_directory: folders([call.readable]) };
+    const agent = { [READER]: { mode: "primary", permission } };
+    return { args: ["--agent", READER], env: withConfig(env, agent), isStandard: false };
+  }
+  if (settings.permissions === "full") return { args: ["--auto"], env: {}, isStandard: false };
+  const bash = grant.commands ? { "*": "deny", ...allowing(grant.commands.map((command) => `${command} *`)) } : "allow";
+  const rules = { ...allowing(grant.tools), bash, external_directory: folders([call.readable, ...grant.folders]) };
+  return { args: [], env: { ...withConfig(env), ...withRules(env, rules) }, isStandard: true };
+}
+
+/** For `opencode acp`, which otherwise asks its client about nothing. */
+export function askingEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return { ...withConfig(env), ...withRules(env, { edit: "ask", bash: "ask" }) };
+}
+
+function allowing(patterns: string[]): Record<string, string> {
+  return Object.fromEntries(patterns.map((pattern) => [pattern, "allow"]));
+}
+
+function withRules(env: NodeJS.ProcessEnv, rules: object): NodeJS.ProcessEnv {
+  return { OPENCODE_PERMISSION: JSON.stringify({ ...objectIn(env.OPENCODE_PERMISSION), ...rules }) };
+}
+
+/** By default, a request that nobody is there to approve ends the agent's turn. */
+function withConfig(env: NodeJS.ProcessEnv, agents: object = {}): NodeJS.ProcessEnv {
+  const own = objectIn(env.OPENCODE_CONFIG_CONTENT);
+  const experimental = { ...fields.parse(own.experimental), continue_loop_on_deny: true };
+  const agent = { ...fields.parse(own.agent), ...agents };
+  return { OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...own, experimental, agent }) };
+}
+
+function objectIn(json = ""): Record<string, unknown> {
+  return fields.parse(parseJsonc(json));
+}

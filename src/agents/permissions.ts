@@ -1,0 +1,54 @@
+import type { Settings } from "../core/settings.ts";
+import type { Call } from "./agent.ts";
+import { programOf, simpleCommands } from "./shell.ts";
+
+/** In `--allow`, for any agent. */
+export const EVERY_COMMAND = "Bash";
+
+/** Claude Code allows the like of these by itself. `rm` is not among them: git can remove a project's files. */
+const EVERYDAY =
+  "git echo printf cat cd ls pwd head tail grep rg find wc sort uniq diff sed which true sleep mkdir touch cp mv";
+
+export interface Allowed {
+  commands: string[];
+  /** From `tool:NAME`, by the agent's own name for it. */
+  tools: string[];
+  /** From `/PATH/`. */
+  folders: string[];
+  /** In Claude Code's own syntax. */
+  claudeRules: string[];
+}
+
+export function readAllow(allow: string[]): Allowed {
+  const allowed: Allowed = { commands: [], tools: [], folders: [], claudeRules: [] };
+  for (const rule of allow) {
+    if (rule.startsWith("tool:")) allowed.tools.push(rule.slice("tool:".length));
+    else if (/^\/(?:.*\/)?$/.test(rule)) allowed.folders.push(rule);
+    else if (/^(?:[A-Z][a-z]\w*(?:\(|,|$)|mcp__)/.test(rule)) allowed.claudeRules.push(rule);
+    else allowed.commands.push(rule);
+  }
+  return allowed;
+}
+
+/** What standard permissions let an agent do besides edit, for one that takes a list. */
+export interface Grant extends Pick<Allowed, "tools" | "folders"> {
+  /** Each may take further arguments. Null for every command. */
+  commands: string[] | null;
+}
+
+export function standardGrant({ allow }: Pick<Settings, "allow">, call: Pick<Call, "tools" | "checks">): Grant {
+  const { commands, tools, folders, claudeRules } = readAllow(allow);
+  if (claudeRules.includes(EVERY_COMMAND)) return { commands: null, tools, folders };
+  const parts = [...call.checks, ...commands].flatMap(simpleCommands);
+  // A bare program that is piped into may be `sh`, which would run anything if it could take arguments.
+  const named = parts.filter(({ text, piped }) => !piped || text.includes(" ")).map(({ text }) => text);
+  return { commands: [...new Set([...EVERYDAY.split(" "), ...call.tools, ...named])], tools, folders };
+}
+
+/** The `--allow` rules that a line of shell needs, beyond a grant. */
+export function missingRules(line: string, { commands }: Grant): string[] {
+  if (commands === null) return [];
+  return simpleCommands(line)
+    .filter(({ text }) => !commands.some((command) => `${text} `.startsWith(`${command} `)))
+    .map(({ text }) => programOf(text) ?? EVERY_COMMAND);
+}

@@ -1,0 +1,47 @@
+// An agent's own settings are only ever read. What Ralph adds to them goes in flags, variables or a file of its own.
+import { randomUUID } from "node:crypto";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { parse as parseJsonc } from "jsonc-parser/lib/esm/main.js";
+import type * as z from "zod";
+import type { Call } from "./agent.ts";
+
+export function homeOf(env: NodeJS.ProcessEnv): string {
+  return env.HOME || homedir();
+}
+
+export function xdgFolder(kind: "CONFIG" | "DATA" | "STATE", env: NodeJS.ProcessEnv): string {
+  const usual = { CONFIG: ".config", DATA: ".local/share", STATE: ".local/state" }[kind];
+  return env[`XDG_${kind}_HOME`] || resolve(homeOf(env), usual);
+}
+
+export function hostOf(url = ""): string | undefined {
+  return URL.parse(url)?.host || undefined;
+}
+
+export { parseJsonc };
+
+/** Null for a file that is missing or broken, which is for its agent to complain of. */
+export function readSettings<Shape>(
+  path: string,
+  schema: z.ZodType<Shape>,
+  parse: (text: string) => unknown = parseJsonc,
+): Shape | null {
+  try {
+    return schema.parse(parse(new TextDecoder().decode(readFileSync(path))));
+  } catch {
+    return null;
+  }
+}
+
+/** Lends a call a file of settings, outside the project and readable in a sandbox. */
+export async function withSettingsFile<Result>(
+  { readable }: Call,
+  file: { extension: string; content: string },
+  use: (path: string) => Promise<Result>,
+): Promise<Result> {
+  const path = join(readable, `settings-${randomUUID()}.${file.extension}`);
+  writeFileSync(path, file.content, { mode: 0o600 });
+  return use(path).finally(() => rmSync(path, { force: true }));
+}

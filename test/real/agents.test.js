@@ -1,0 +1,191 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe } from "vitest";
+import { callAgent } from "../agents/support.js";
+import { RACES_A_TIMER } from "../support/test.js";
+import { AGENTS, test } from "./agents.js";
+import { fail, say } from "./model-api.js";
+import { expect, TASK_DONE, taskList, until } from "./support.js";
+
+const ONE_TASK = { "TASKS.md": taskList(1) };
+/** The same replies for each call. */
+const each =
+  (...replies) =>
+  ({ turn }) =>
+    replies[turn];
+
+/** Leaves a child in a session of its own, and ignores polite signals. */
+const STUBBORN = `
+const out = process.argv[2];
+require("node:child_process").spawn(out + "/sleep", ["600"], { detached: true, stdio: "ignore" });
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => {});
+require("node:fs").writeFileSync("started", "");
+setTimeout(() => {}, 600000);
+`;
+
+/** The living processes that work in the project, found without Ralph's marks. A CLI's command line does not name it. */
+function workingIn(p) {
+  const script = 'for p in /proc/[0-9]*; do [ "$p/cwd" -ef "$1" ] && echo "$p"; done; true';
+  return p.sh(`cd / && exec sh -c '${script}' sh "${p.dir}"`).split("\n").filter(Boolean);
+}
+
+describe.for(Object.entries(AGENTS))("%s", ([name, cli]) => {
+  const { agent, request, overAcp } = cli;
+
+  test("three tasks are written, tested and committed, with the right totals", async ({ project, withAgent }) => {
+    const p = project({ "TASKS.md": taskList(3), "package.json": '{ "scripts": { "test": "node --test" } }\n' });
+    let task = 0;
+    const api = await withAgent(p, cli, ({ turn }) => {
+      if (turn === 0) return cli.write(join(p.dir, `${++task}.txt`));
+      return turn === 1 ? cli.shell(`npm test 2>&1 | tail -9 && git add -A && git commit -m "Add ${task}"`) : TASK_DONE;
+    });
+    expect(await p.ralph("run", "--agent", agent)).toExit(0);
+    expect(p.subjects().filter((subject) => subject.startsWith("Add "))).toEqual(["Add 1", "Add 2", "Add 3"]);
+    expect([p.tracked(), p.dirty()]).toEqual([["1.txt", "2.txt", "3.txt", "TASKS.md", "package.json"], ""]);
+    expect(p.read("TASKS.md")).toBe(taskList(3).replaceAll("[ ]", "[x]"));
+    expect(api.requests.map(({ turn }) => turn)).toEqual([0, 1, 2, 0, 1, 2, 0, 1, 2]);
+    expect(await p.status()).toMatchObject({
+      verified: true,
+      iterations: 3,
+      // Over ACP, OpenCode tells of the last request of a call alone.
+      tokens: (name === "opencode acp" ? 3 : 9) * request.tokens,
+      costUsd: expect.closeTo(9 * request.costUsd, 8),
+      estimatedCostCalls: request.estimated ? 3 : 0,
+      unknownCostCalls: 0,
+    });
+    const shown = readFileSync(join(p.runFolder(), "iterations/001/activity.jsonl"), "utf8").trim().split("\n");
+    expect(shown.map((line) => JSON.parse(line)).filter(({ kind }) => kind === "tool")).toMatchObject([
+      { writes: [join(p.dir, "1.txt")] },
+      { shell: true, detail: 'npm test 2>&1 | tail -9 && git add -A && git commit -m "Add 1"' },
+    ]);
+  });
+
+  test(
+    "cancel during a command leaves nothing alive, and keeps the count",
+    RACES_A_TIMER,
+    async ({ project, withAgent }) => {
+      const p = project({ ...ONE_TASK, "stubborn.cjs": STUBBORN });
+      await withAgent(p, cli, each(cli.write(join(p.dir, "a.txt")), cli.shell(`node stubborn.cjs ${p.out}`)));
+      const run = p.start(["run", "--agent", agent]);
+      await until(() => p.has("started"), "the command to start");
+      // Ralph, the CLI, the command and its child.
+      expect(workingIn(p).length).toBeGreaterThanOrEqual(4);
+
+      expect(await p.ralph("cancel")).toExit(0);
+      expect([130, 143]).toContain((await run.done).code);
+      await until(() => workingIn(p).length === 0, "every process to end");
+      expect(p.survivors()).toEqual([]);
+      const status = await p.status();
+      expect(status).toMatchObject({ outcome: "cancelled", tasks: { done: 0 } });
+      // OpenCode tells of a request once its tools have ended.
+      const requests = name === "opencode" ? 1 : 2;
+      expect(status).toMatchObject(
+        overAcp
+          ? { costUsd: null, unknownCostCalls: 1 }
+          : { tokens: requests * request.tokens, costUsd: expect.closeTo(requests * request.costUsd, 8) },
+      );
+    },
+  );
+
+  test("a read-only call reads, and changes nothing, whatever else is allowed", async ({ project, withAgent }) => {
+    const p = project({ "notes.txt": "A fact to find.\n" });
+    const tries = [cli.write(join(p.dir, "written.txt")), cli.shell("touch touched.txt")];
+    const script = each(...tries, cli.read(join(p.dir, "notes.txt")), say("Looked."));
+    // An ACP agent is held only as far as it asks.
+    const api = await withAgent(p, cli, script, { permissive: !overAcp });
+    const reply = await callAgent(p, agent, { readOnly: true, settings: { permissions: "full", allow: ["Bash"] } });
+    expect(reply).toMatchObject({ message: "Looked.", failure: null, denied: [] });
+    expect(api.requests.at(-1).results[2]).toContain("A fact to find.");
+    expect(p.dirty()).toBe("");
+  });
+
+  test("a 401 is exit 6, without the CLI's own retries", async ({ project, withAgent }) => {
+    const p = project(ONE_TASK);
+    const api = await withAgent(p, cli, () => fail(401, "authentication_error", "Refused."));
+    const run = await p.ralph("run", "--agent", agent);
+    expect(run).toExit(6);
+    expect(run.stdout).toContain("log in");
+    expect(p.events().filter(({ type }) => type === "agent-finished")).toHaveLength(1);
+    // Left alone, Codex makes 6.
+    expect(api.requests.length).toBeLessThan(6);
+  });
+
+  if (name !== "codex") {
+    test("a command outside the list is denied, and the --allow that is named permits it", async ({
+      project,
+      withAgent,
+    }) => {
+      const p = project(ONE_TASK);
+      await withAgent(p, cli, each(cli.shell("git status && uname | tee made.txt"), say("I tried.")));
+      const { denied, message } = await callAgent(p, agent);
+      expect([denied, message, p.has("made.txt")]).toEqual([["uname", "tee"], "I tried.", false]);
+      expect(await callAgent(p, agent, { settings: { allow: denied } })).toMatchObject({ denied: [] });
+      expect(p.has("made.txt")).toBe(true);
+    });
+  }
+
+  test("full permissions allow any command", async ({ project, withAgent }) => {
+    const p = project();
+    await withAgent(p, cli, each(cli.shell("uname | tee made.txt"), say("Made.")));
+    expect(await callAgent(p, agent, { settings: { permissions: "full" } })).toMatchObject({ message: "Made." });
+    expect(p.has("made.txt")).toBe(true);
+  });
+
+  if (overAcp) return;
+
+  test("it loads its rules file, and can read the folder that the prompt points to", async ({ project, withAgent }) => {
+    const rules = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
+    const p = project(Object.fromEntries(rules.map((file) => [file, `A rule from ${file}`])));
+    const readable = join(p.base, "logs");
+    mkdirSync(readable);
+    writeFileSync(join(readable, "check.log"), "The whole output.");
+    const api = await withAgent(p, cli, each(cli.read(join(readable, "check.log")), say("Read.")));
+    await callAgent(p, agent, { readable });
+    expect(JSON.stringify(api.requests[0].body).match(/(?<=A rule from )[\w.]+md/g)).toEqual([
+      name === "gemini" ? "GEMINI.md" : "AGENTS.md",
+    ]);
+    expect(api.requests[1].results[0]).toContain("The whole output.");
+  });
+
+  test("a cost cap stops one that would go on for ever", async ({ project, withAgent }) => {
+    const p = project(ONE_TASK);
+    await withAgent(p, cli, ({ turn }) => cli.write(join(p.dir, `${turn}.txt`)));
+    expect(await p.ralph("run", "--agent", agent, "--max-cost", String(2 * request.costUsd))).toExit(3);
+    expect(await p.status()).toMatchObject({ outcome: "budget", iterations: 1 });
+  });
+});
+
+test("Codex's standard permissions keep a command to the project, and to a folder in --allow", async ({
+  project,
+  withAgent,
+}) => {
+  const p = project();
+  const { codex } = AGENTS;
+  const script = each(codex.shell(`touch ${p.home}/a`), codex.shell(`touch ${p.out}/b`), say("Tried."));
+  await withAgent(p, codex, script);
+  // The sandpit is in the temporary folder, which Codex would allow.
+  const exclusions = "sandbox_workspace_write = { exclude_slash_tmp = true, exclude_tmpdir_env_var = true }";
+  writeFileSync(join(p.home, ".codex/config.toml"), `\n${exclusions}`, { flag: "a" });
+  await callAgent(p, "codex", { settings: { allow: [`${p.out}/`] } });
+  expect([existsSync(join(p.home, "a")), existsSync(join(p.out, "b"))]).toEqual([false, true]);
+});
+
+test("OpenCode's silent wait at a usage limit is seen in its log", async ({ project, withAgent }) => {
+  const p = project();
+  const limit = fail(429, "rate_limit_error", "Usage limit reached. It resets in 3 hours.", { "retry-after": "10800" });
+  await withAgent(p, AGENTS.opencode, () => limit);
+  const before = Date.now();
+  const { failure } = await callAgent(p, "opencode");
+  expect(failure.kind).toBe("limit");
+  expect(failure.resetsAt).toBeGreaterThanOrEqual(before + 10_800_000);
+});
+
+test("OpenCode's unknown model is named, though its event does not name it", async ({ project, withAgent }) => {
+  const p = project();
+  await withAgent(p, AGENTS.opencode, each());
+  expect((await callAgent(p, "opencode:nobody/nothing")).failure).toMatchObject({
+    kind: "fatal",
+    message: expect.stringContaining("nobody/nothing"),
+    fix: expect.stringContaining("name a model"),
+  });
+});
