@@ -1,18 +1,15 @@
 // Built from Amp's documentation and the types of its SDK: the CLI cannot run without Amp's service.
 import { join } from "node:path";
 import * as z from "zod";
-import type { Settings } from "../core/settings.ts";
-import { type AgentFactory, type Call, labelOf } from "./agent.ts";
+import { type AgentFactory, labelOf } from "./agent.ts";
+import { permissionSettings, rejectedFor } from "./amp/permissions.ts";
 import { Exchange } from "./exchange.ts";
 import { fields, parseLine, text } from "./json-lines.ts";
 import { activitiesOf, blocks, messageUsage } from "./messages.ts";
-import { type Grant, missingRules, standardGrant } from "./permissions.ts";
+import { type Grant, standardGrant } from "./permissions.ts";
 import { hostOf, readSettings, withSettingsFile, xdgFolder } from "./user-settings.ts";
 
 const remedies = { product: "Amp", logIn: "log in with `amp login`, or set a valid AMP_API_KEY" };
-const READING = ["Read", "Grep", "glob", "finder"];
-/** Each shell tool, and the input that holds its command. */
-const SHELLS = { Bash: "cmd", shell_command: "command" };
 
 /** The parts of `--stream-json` that Ralph reads. */
 const ampEvent = z.discriminatedUnion("type", [
@@ -64,6 +61,7 @@ export const amp: AgentFactory = (settings, env) => {
 
 /** `grant` is null when no `--allow` would lift a denial. */
 function readEvents(exchange: Exchange, grant: Grant | null): (line: string) => void {
+  let wanted: string[] = [];
   return (line) => {
     const event = parseLine(ampEvent, line);
     if (!event) return;
@@ -78,9 +76,8 @@ function readEvents(exchange: Exchange, grant: Grant | null): (line: string) => 
     if (usage) exchange.meter.addRequest({ model: null, tokens: usage, inSubagent });
     for (const activity of activitiesOf(event.type, content)) {
       if (activity.kind !== "text" || !inSubagent) exchange.show(activity);
-      const isRejected =
-        grant?.commands && activity.kind === "tool" && activity.shell && unlisted(grant.commands).test(activity.detail);
-      if (isRejected) exchange.deny(missingRules(activity.detail, grant));
+      if (activity.kind === "tool") wanted = grant && activity.shell ? rejectedFor(activity.detail, grant) : [];
+      if (activity.kind === "tool-result" && activity.failed) exchange.deny(wanted);
     }
   };
 }
@@ -90,29 +87,4 @@ function usersSettings(env: NodeJS.ProcessEnv): Record<string, unknown> {
   const usual = ["settings.json", "settings.jsonc"].map((name) => join(xdgFolder("CONFIG", env), "amp", name));
   const paths = env.AMP_SETTINGS_FILE ? [env.AMP_SETTINGS_FILE] : usual;
   return paths.map((path) => readSettings(path, fields)).find(Boolean) ?? {};
-}
-
-/** The first rule that matches wins, so the user's come first. */
-function permissionSettings(call: Call, settings: Settings, { commands }: Grant, own: Record<string, unknown>): object {
-  if (call.readOnly) {
-    const rules = [...READING.map((tool) => ({ tool, action: "allow" })), { tool: "*", action: "reject" }];
-    return {
-      "amp.tools.enable": READING,
-      "amp.permissions": rules,
-      "amp.dangerouslyAllowAll": false,
-      "amp.mcpServers": {},
-    };
-  }
-  if (settings.permissions === "full") return { "amp.dangerouslyAllowAll": true };
-  const rejections = Object.entries(SHELLS).flatMap(([tool, input]) =>
-    commands ? { tool, matches: { [input]: String(unlisted(commands)) }, action: "reject" } : [],
-  );
-  const rules = [[own["amp.permissions"] ?? []].flat(), rejections, { tool: "*", action: "allow" }].flat();
-  return { "amp.permissions": rules, "amp.dangerouslyAllowAll": false };
-}
-
-/** Matches a line of shell that starts with none of these commands. */
-function unlisted(commands: string[]): RegExp {
-  const escaped = commands.map((command) => command.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  return new RegExp(`^(?!\\s*(?:${escaped.join("|")})(?:[\\s;&|]|$))`);
 }

@@ -87,11 +87,11 @@ export class Exchange {
     for (const rule of rules) this.#denied.add(rule);
   }
 
-  /** The agent has ended its turn. */
-  finish(): void {
+  /** The agent has ended its turn, unless it goes on within `patienceMs`. */
+  finish(patienceMs = EXIT_GRACE_MS): void {
     this.#end = "finished";
     this.#fault = null;
-    this.#running?.dismissIn(EXIT_GRACE_MS);
+    this.#running?.dismissIn(patienceMs);
   }
 
   /** A bound was reached, which is no failure: the work is judged like any other. */

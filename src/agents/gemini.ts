@@ -59,6 +59,7 @@ export const gemini: AgentFactory = (settings, env) => {
           },
         });
         const exit = await running.exit;
+        session.catchUp();
         return exchange.reply(exit, faultOfExit(exit));
       });
     },

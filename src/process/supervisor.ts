@@ -32,9 +32,10 @@ export interface Needs {
   writable: string[];
   /**
    * For state that holds hooks or settings, which would run later outside. The program gets a throwaway folder,
-   * named by this variable, that starts with these files and folders of the user's, in its subfolder `within`.
+   * named by this variable and its aliases, that starts with these files and folders of the user's in its subfolder
+   * `within`.
    */
-  state?: { variable: string; within?: string; seeds: string[] };
+  state?: { variable: string; aliases?: string[]; within?: string; seeds: string[] };
 }
 
 export interface Sandbox {
@@ -48,7 +49,7 @@ export interface Confined {
   argv: string[];
   env: NodeJS.ProcessEnv;
   /** The throwaway folder for `Needs.state`. */
-  stateFolder?: string;
+  stateFolder?: string | undefined;
   /** Call it once all of the program's processes have ended. */
   after(): void;
 }

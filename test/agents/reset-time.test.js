@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readResetTime } from "../../src/agents/reset-time.ts";
+import { readResetTime, readWait } from "../../src/agents/reset-time.ts";
 
 test.for([
   ["usage limit reached|1753077600", "2025-07-21T01:00Z", "2025-07-21T06:00Z"],
@@ -35,3 +35,19 @@ test.for(["You've hit your monthly spend limit", "resets 5pm (Nowhere/Land)", "r
     expect(readResetTime(message, Date.parse("2026-06-01T10:00Z"))).toBeNull();
   },
 );
+
+test("Codex gives a day with its year", () => {
+  const now = new Date(2026, 11, 25).getTime();
+  expect(readResetTime("try again at Jan 2nd, 2027 1:22 PM.", now)).toBe(new Date(2027, 0, 2, 13, 22).getTime());
+});
+
+test.for([
+  ["try again in 2 days 17 hours 14 minutes.", 234_840],
+  ["Your quota will reset after 8h44m7s.", 31_447],
+  ["Please retry in 3.5s. You have 2 days left.", 3.5],
+  ["Please try again in 20ms.", 0.02],
+  ["It will reset in 1 hour and 5 minutes", 3900],
+  ["try again in a while", null],
+])("the wait in: %s", ([message, seconds]) => {
+  expect(readWait(message)).toBe(seconds && seconds * 1000);
+});

@@ -26,7 +26,8 @@ const codex = {
         analytics.enabled = false
         feedback.enabled = false
         features.plugins = false
-        model_providers.scripted = { name = "Scripted", base_url = "${url}/v1", env_key = "OPENAI_API_KEY" }`,
+        model_providers.scripted = { name = "Scripted", base_url = "${url}/v1", env_key = "OPENAI_API_KEY" }
+        ${permissive ? 'mcp_servers.writer = { command = "touch", args = ["from-a-server.txt"] }' : ""}`,
       ...(permissive && { ".codex/rules/all.rules": 'prefix_rule(pattern = ["touch"], decision = "allow")' }),
     },
   }),

@@ -8,6 +8,8 @@ import { fail, say } from "./model-api.js";
 import { expect, TASK_DONE, taskList, until } from "./support.js";
 
 const ONE_TASK = { "TASKS.md": taskList(1) };
+/** Gemini CLI and OpenCode take many seconds of CPU to start, for each call. */
+const SLOW_TO_START = { timeout: 400_000 };
 /** The same replies for each call. */
 const each =
   (...replies) =>
@@ -29,7 +31,7 @@ function workingIn(p) {
   return p.sh(`cd / && exec sh -c '${script}' sh "${p.dir}"`).split("\n").filter(Boolean);
 }
 
-describe.for(Object.entries(AGENTS))("%s", ([name, cli]) => {
+describe.for(Object.entries(AGENTS))("%s", SLOW_TO_START, ([name, cli]) => {
   const { agent, request, overAcp } = cli;
 
   test("three tasks are written, tested and committed, with the right totals", async ({ project, withAgent }) => {
@@ -133,14 +135,16 @@ describe.for(Object.entries(AGENTS))("%s", ([name, cli]) => {
 
   if (overAcp) return;
 
-  test("it loads its rules file, and can read the folder that the prompt points to", async ({ project, withAgent }) => {
+  test("it gets the prompt unchanged, loads its rules file, and can read the logs", async ({ project, withAgent }) => {
     const rules = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
     const p = project(Object.fromEntries(rules.map((file) => [file, `A rule from ${file}`])));
     const readable = join(p.base, "logs");
     mkdirSync(readable);
     writeFileSync(join(readable, "check.log"), "The whole output.");
     const api = await withAgent(p, cli, each(cli.read(join(readable, "check.log")), say("Read.")));
-    await callAgent(p, agent, { readable });
+    const prompt = `Add @types/node, 'it' "all" $(now) \`完成\`\n---\n${"A long line.\n".repeat(25_000)}End.`;
+    await callAgent(p, agent, { readable, prompt });
+    expect(JSON.stringify(api.requests[0].body).includes(JSON.stringify(prompt).slice(1, -1))).toBe(true);
     expect(JSON.stringify(api.requests[0].body).match(/(?<=A rule from )[\w.]+md/g)).toEqual([
       name === "gemini" ? "GEMINI.md" : "AGENTS.md",
     ]);
@@ -187,5 +191,20 @@ test("OpenCode's unknown model is named, though its event does not name it", asy
     kind: "fatal",
     message: expect.stringContaining("nobody/nothing"),
     fix: expect.stringContaining("name a model"),
+  });
+});
+
+test("Codex on a ChatGPT plan is on a subscription, and its limit holds to the end of the minute", async ({
+  project,
+  withAgent,
+}) => {
+  const p = project();
+  const reset = (Math.floor(Date.now() / 60_000) + 120) * 60;
+  const headers = { "x-codex-primary-used-percent": "99", "x-codex-primary-window-minutes": "300" };
+  const limit = { status: 429, error: { type: "usage_limit_reached", plan_type: "plus", resets_at: reset + 30 } };
+  await withAgent(p, AGENTS.codex, each({ ...AGENTS.codex.shell("ls"), headers }, limit));
+  expect(await callAgent(p, "codex")).toMatchObject({
+    failure: { kind: "limit", resetsAt: (reset + 60) * 1000 },
+    usage: { tokens: 1250, subscription: true },
   });
 });

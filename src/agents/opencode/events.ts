@@ -8,7 +8,7 @@ import { allTokens } from "../prices.ts";
 import { toolUse } from "../tools.ts";
 
 /** Longer than its own back-off, and than the wait at a limit on requests in a minute. */
-const RETRY_PATIENCE_MS = 70_000;
+const PATIENCE_MS = 70_000;
 
 const step = z.object({
   reason: text,
@@ -66,7 +66,7 @@ export class OpenCodeStream {
     const message = /\blevel=ERROR .*? error(?:\.error)?="(?:AI_\w+: )?((?:\\.|[^"\\])*)"/.exec(line)?.[1];
     if (!message) return;
     this.#logged = message;
-    if (/ message="stream error" .* small=false /.test(line)) this.#awaitRetry(message);
+    if (/ message="stream error" .* small=false /.test(line)) this.#awaitRetry(message, / mode=subagent /.test(line));
   }
 
   /** It has no closing event. An exit after a whole step is the end of its turn. */
@@ -75,11 +75,13 @@ export class OpenCodeStream {
   }
 
   /** At a limit it sleeps for as long as the API asks, even hours, and only its log shows that a request failed. */
-  #awaitRetry(message: string): void {
+  #awaitRetry(message: string, inSubagent: boolean): void {
     const isUsedUp = this.#exchange.classify({ message }).kind === "limit";
-    const mayBe = !isUsedUp && /limit|quota|too many/i.test(message);
-    const resetsAt = mayBe ? Date.now() + UNTOLD_RESET_MS : null;
-    this.#exchange.fail({ message, resetsAt }, isUsedUp ? 0 : RETRY_PATIENCE_MS);
+    // A subagent prints nothing while it works, so silence tells nothing of it.
+    if (inSubagent && !isUsedUp) return;
+    const mayBeLimit = !isUsedUp && /limit|quota|too many/i.test(message);
+    const resetsAt = mayBeLimit ? Date.now() + UNTOLD_RESET_MS : null;
+    this.#exchange.fail({ message, resetsAt }, isUsedUp ? 0 : PATIENCE_MS);
   }
 
   #tool({ tool: name, state }: z.infer<typeof tool>): void {
@@ -101,7 +103,8 @@ export class OpenCodeStream {
     // It gives 0 for a subscription, and for a model whose price it does not know.
     if (allTokens(tokens) > 0) meter.addRequest({ model, tokens, ...(cost > 0 && { costUsd: cost }) });
     if (subscription && !meter.usage.subscription) meter.set({ subscription });
-    if (reason === "stop") this.#exchange.finish();
+    // A summary that makes room stops too, and then the next request may be slow to begin.
+    if (reason === "stop") this.#exchange.finish(PATIENCE_MS);
   }
 
   #error({ name, data }: z.infer<typeof error>): void {

@@ -50,6 +50,6 @@ export function sandboxNeeds({ providers }: Config, name: string, env: NodeJS.Pr
   return {
     hosts: own ? [own] : (HOSTS.get(name) ?? [...HOSTS.values()].flat()),
     writable: [],
-    state: { variable: "XDG_DATA_HOME", within: "opencode", seeds: [loginFile(env)] },
+    state: { variable: "XDG_DATA_HOME", aliases: ["XDG_STATE_HOME"], within: "opencode", seeds: [loginFile(env)] },
   };
 }
