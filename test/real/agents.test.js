@@ -103,7 +103,9 @@ describe.for(Object.entries(AGENTS))("%s", SLOW_TO_START, ([name, cli]) => {
 
   test("a 401 is exit 6, without the CLI's own retries", async ({ project, withAgent }) => {
     const p = project(ONE_TASK);
-    const api = await withAgent(p, cli, () => fail(401, "authentication_error", "Refused."));
+    // Over ACP, OpenCode passes on the API's words and not its status.
+    const words = name === "opencode acp" ? "invalid x-api-key" : "Refused.";
+    const api = await withAgent(p, cli, () => fail(401, "authentication_error", words));
     const run = await p.ralph("run", "--agent", agent);
     expect(run).toExit(6);
     expect(run.stdout).toContain("log in");
