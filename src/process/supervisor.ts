@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Writable } from "node:stream";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextPoll, setTimeout as sleep } from "node:timers/promises";
 import { readLines } from "./lines.ts";
 import { CappedLog } from "./log.ts";
 import { commandMark, markCommand, markEnvironment } from "./marks.ts";
@@ -169,6 +169,8 @@ export class Supervisor {
         await tree.end(hurry);
         confined?.after();
         await within(DRAIN_MS, closed);
+        // After a stall, the timer fires before what is already in the pipes has been read.
+        await nextPoll();
         for (const flush of flushes) flush();
         if (fault) throw fault;
         return { code: child.exitCode, stopped };
