@@ -58,7 +58,7 @@ export async function callAgent(run: Run, { iteration, folder, env: own, ...call
   const { cap, used } = costLimit(settings.maxCostUsd, state.spend);
   const started = performance.now();
   const reply = await agent
-    .call({ ...call, budgetUsd: cap > 0 ? cap - used : null, start, onActivity })
+    .call({ ...call, cwd, budgetUsd: cap > 0 ? cap - used : null, start, onActivity })
     .finally(() => activityLog.close());
 
   const stopped = (await running?.exit)?.stopped ?? null;

@@ -24,7 +24,7 @@ export function banner(title: string, { input, settings, agent, tasks, checks, s
     : "none found yet; Ralph looks again after each iteration";
   const allChecks = [...checks, ...settings.hiddenChecks.map((check) => `${check} (hidden)`)];
   const named = (choice: AgentChoice | null): string | null => choice && oneLine(agentName(choice), 100);
-  const permissions = settings.agent.command === null ? `, with ${settings.permissions} permissions` : "";
+  const permissions = settings.agent.name === "cmd" ? "" : `, with ${settings.permissions} permissions`;
   return [
     styled("bold", title),
     ...field("Prompt", promptText === null ? (promptFile ?? "built in") : `"${oneLine(promptText, 70)}"`),

@@ -55,6 +55,7 @@ export async function openSandbox({ input, env, mark, settings }: SandboxRequest
     };
     return {
       ...launch(job, env),
+      stateFolder: Object.values(state)[0],
       after() {
         Object.values(state).forEach(discard);
         removeLinks(findLinks(input, folders, readOnly));
@@ -72,14 +73,16 @@ export function launch(job: Job, env: NodeJS.ProcessEnv): Pick<Confined, "argv" 
   };
 }
 
-/** A new state folder, with copies of the user's files and links to their folders. Returns the variable that names it. */
-function seedState(scratch: string, { variable, seeds }: NonNullable<Needs["state"]>): Record<string, string> {
+/** A new state folder, with copies of the user's files and links to their folders. Returns the variables that name it. */
+function seedState(scratch: string, state: NonNullable<Needs["state"]>): Record<string, string> {
+  const { variable, aliases = [], within = "", seeds } = state;
   const folder = mkdtempSync(join(scratch, "state-"));
+  mkdirSync(join(folder, within), { recursive: true });
   for (const seed of seeds.filter((path) => existsSync(path))) {
     const place = statSync(seed).isDirectory() ? symlinkSync : copyFileSync;
-    place(seed, join(folder, basename(seed)));
+    place(seed, join(folder, within, basename(seed)));
   }
-  return { [variable]: folder };
+  return Object.fromEntries([variable, ...aliases].map((name) => [name, folder]));
 }
 
 /** There were none when the sandbox opened, so these are a command's. */
