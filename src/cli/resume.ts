@@ -1,11 +1,15 @@
 import { createAgent, refuseMissingAgent } from "../agents/agents.ts";
 import { UsageError } from "../core/errors.ts";
 import { send } from "../journal/inbox.ts";
+import { refuseOtherBranch } from "../publish/destination.ts";
+import { findLogin } from "../remote/github-login.ts";
+import { patienceUntil } from "../remote/http.ts";
 import { clearTheWay, resumeRun } from "../run/launch.ts";
 import { checkSandbox } from "../run/setup.ts";
 import { applyChoices } from "../settings/resolve.ts";
 import { parseChoices } from "../settings/schema.ts";
 import { openTaskSource, validatePlan } from "../tasks/sources.ts";
+import { openTracker, refuseAgentsPick } from "../tasks/trackers/trackers.ts";
 import { banner, warnings } from "../views/banner.ts";
 import { jsonView, plainView } from "../views/live.ts";
 import { print } from "../views/terminal.ts";
@@ -25,7 +29,10 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
   const settings = applyChoices(state.settings, choices);
   const agent = createAgent(settings, env);
 
-  await refuseUnfinishedOperation(new Git(input.root, env));
+  const git = new Git(input.root, env);
+  await refuseUnfinishedOperation(git);
+  refuseAgentsPick(input.tracker, settings);
+  if (settings.push || settings.pullRequest) await refuseOtherBranch(git, run.folder, settings);
   // After a crash the list may be as the agent spoilt it, and the run will put it back.
   if (input.tasksFile && !state.current)
     validatePlan(await openTaskSource(input.cwd, input.tasksFile).read(state.tasks), input.tasksFile);
@@ -47,6 +54,9 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
     return 0;
   }
 
+  // Only the tokens are looked for: a run can go on through an outage.
+  if (input.tracker) await openTracker(input.tracker, git, patienceUntil());
+  if (settings.pullRequest) await findLogin(git);
   const host = terminalHost(flags.json ? jsonView : plainView());
   await clearTheWay(host, input.root, runId);
   refuseMissingAgent(settings, input.cwd, env);

@@ -1,25 +1,44 @@
 import { UsageError } from "../core/errors.ts";
 import { bareTask } from "../core/tasks.ts";
+import { patienceUntil } from "../remote/http.ts";
 import { readConfigFile } from "../settings/config-file.ts";
 import { findTasksFile } from "../settings/input.ts";
+import { type Choices, parseChoices } from "../settings/schema.ts";
+import type { Plan } from "../tasks/source.ts";
 import { openTaskSource, validatePlan } from "../tasks/sources.ts";
+import { firstLook } from "../tasks/trackers/first-look.ts";
+import { chooseTracker, mergeChoices } from "../tasks/trackers/trackers.ts";
 import { taskTable } from "../views/task-table.ts";
 import { print, printJson } from "../views/terminal.ts";
+import { Git } from "../workspace/git.ts";
+import { findRoot } from "../workspace/repository.ts";
 import type { Invocation } from "./program.ts";
 
 export default async function tasks({ args, flags }: Invocation): Promise<void> {
   const cwd = process.cwd();
-  const file = args[0] ?? readConfigFile(cwd).tasks ?? findTasksFile(cwd);
+  const typed = { ...parseChoices(flags, (key) => `--${key}`), ...(args[0] !== undefined && { tasks: args[0] }) };
+  const choices = mergeChoices(readConfigFile(cwd), typed);
+  const issues = await readIssues(cwd, choices);
+  const file = choices.tasks ?? findTasksFile(cwd);
   if (file === null || file === "none") {
     throw new UsageError(
       "There is no task list here.",
       'Write "- [ ] task" lines in TASKS.md, or name a file: ralph tasks FILE.',
     );
   }
-  const plan = await openTaskSource(cwd, file).read([]);
-  validatePlan(plan, file);
-  if (flags.json) printJson(plan.tasks.map((task) => ({ ...bareTask(task), line: task.line })));
-  if (!flags.json || plan.tasks.length === 0)
+  const plan = issues ?? (await openTaskSource(cwd, file).read([]));
+  if (!issues) validatePlan(plan, file);
+  const isFreeForm = !issues && plan.tasks.length === 0;
+  if (flags.json) printJson(plan.tasks.map((task) => ({ ...bareTask(task), ...(!issues && { line: task.line }) })));
+  if (isFreeForm || (!flags.json && plan.tasks.length > 0))
     print(taskTable(file, plan.tasks), flags.json ? process.stderr : process.stdout);
   print(plan.notices, process.stderr);
+}
+
+/** Null when the source is no tracker. A task file needs no repository. */
+async function readIssues(cwd: string, choices: Choices): Promise<Plan | null> {
+  const { env } = process;
+  const tracker = await chooseTracker(choices, new Git(cwd, env));
+  const patience = patienceUntil(undefined, (text) => print([text], process.stderr));
+  return tracker && firstLook(tracker, new Git(await findRoot(cwd, env), env), patience);
 }

@@ -4,6 +4,7 @@ import type { Snapshot } from "../core/events.ts";
 import { required, type State } from "../core/state.ts";
 import { taskLabel } from "../core/tasks.ts";
 import { oneLine } from "../core/text.ts";
+import { closingNothing } from "../remote/public-text.ts";
 import { commitPaths } from "../workspace/commit.ts";
 import { statFile } from "../workspace/left-out.ts";
 import { runAsCheck } from "./checking.ts";
@@ -63,7 +64,11 @@ export async function commitMessage({ state, snapshots }: Run, subject: string, 
     ...(current ? [`Ralph-Iteration: ${current.number}`] : []),
     ...(current?.assessment?.verdict.closed ?? []).slice(0, 100).map(({ task }) => `Ralph-Task: ${task}`),
   ];
-  return [oneLine(styled, SUBJECT_LENGTH), ...(body ? [body] : []), `${trailers.join("\n")}\n`].join("\n\n");
+  return [
+    oneLine(closingNothing(styled, state), SUBJECT_LENGTH),
+    ...(body ? [body] : []),
+    `${trailers.join("\n")}\n`,
+  ].join("\n\n");
 }
 
 function subjectOf({ current, tasks }: State): string {

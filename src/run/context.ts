@@ -1,5 +1,5 @@
 import type { Agent } from "../agents/agent.ts";
-import type { Fact, Progress } from "../core/events.ts";
+import type { Ending, Fact, Progress } from "../core/events.ts";
 import type { State } from "../core/state.ts";
 import type { Supervisor } from "../process/supervisor.ts";
 import type { Snapshots } from "../workspace/snapshots.ts";
@@ -15,10 +15,31 @@ export interface Run {
   /** Where prompts and logs are kept. */
   folder: string;
   taskList: TaskList;
+  outside: Outside;
   snapshots: Snapshots;
   supervisor: Supervisor;
   record(fact: Fact): void;
   tell(progress: Progress): void;
+}
+
+/** The tracker and the git remote, for a run that has them. Their faults are notices, and never end a run. */
+export interface Outside {
+  /** Keeps what the landed iterations mean for them. It needs no network, and is safe to repeat. */
+  note(run: Run): void;
+  /** Between iterations: sends what is due, and takes in the tracker's changes. */
+  exchange(run: Run): Promise<void>;
+  /** Shows the current iteration's task as in progress. */
+  show(run: Run): Promise<void>;
+  /** Sends what is left, and adds to the ending what could not be. */
+  close(run: Run, ending: Ending): Promise<Ending>;
+  /** Follows the files back to an earlier state. Resolves to what did not follow. */
+  rollBack(run: Run, then: State): Promise<string[]>;
+}
+
+/** Whole sentences for a run's ending. A `resume` would try again what is `unsent`. */
+export interface Report {
+  unsent: string[];
+  remarks: string[];
 }
 
 /** A stage was broken off because the run is stopping. */

@@ -12,7 +12,7 @@ import { closeIteration, endingFor, loop } from "./loop.ts";
 import { type Host, type RunAddress, type Session, withSession } from "./session.ts";
 import type { Setup } from "./setup.ts";
 
-export async function startRun(host: Host, { input, settings, agent, plan }: Setup): Promise<Ending> {
+export async function startRun(host: Host, { input, settings, agent, plan, destination }: Setup): Promise<Ending> {
   const now = new Date();
   const runId = newRunId(now);
   const first = {
@@ -24,8 +24,10 @@ export async function startRun(host: Host, { input, settings, agent, plan }: Set
     agent: agent.info,
     at: now.getTime(),
   } as const;
-  return withSession(host, { root: input.root, runId, first }, (session) => {
-    const notices = plan?.notices.slice(0, 5) ?? [];
+  return withSession(host, { root: input.root, runId, first }, async (session) => {
+    await session.outside.open(session, plan, destination);
+    // A tracker's notices come when the run reads it again.
+    const notices = input.tracker ? [] : (plan?.notices.slice(0, 5) ?? []);
     if (session.anonymous) notices.push("Git has no user.name and user.email, so commits are made as Ralph.");
     for (const text of notices) session.record({ type: "notice", text });
     return drive(host, session);
@@ -49,7 +51,10 @@ export async function resumeRun(host: Host, address: RunAddress, settings: Setti
 export async function endDeadRun(host: Host, address: RunAddress): Promise<void> {
   await withSession(host, address, async (session) => {
     await closeIteration(session);
-    if (session.state.phase !== "ended") finish(host, session, endings.cancelled("ralph cancel"));
+    if (session.state.phase === "ended") return;
+    const ending = endings.cancelled("ralph cancel");
+    host.cancel.abort(ending);
+    finish(host, session, await session.outside.close(session, ending));
   });
 }
 
@@ -62,14 +67,19 @@ export async function clearTheWay(host: Host, root: string, resuming?: string): 
   refuseLiveRun(project);
   const runId = listRuns(project).at(-1);
   const last = runId === undefined ? null : tryLoadRun(project, runId);
-  if (last?.state.current && runId !== resuming)
+  // Nor may it do again an issue that was finished just before the crash.
+  const untold = last?.state.input.tracker && !last.state.ending;
+  if (last && (last.state.current || untold) && runId !== resuming)
     await withSession({ ...host, onEvent() {} }, { root, runId: last.state.runId }, closeIteration);
   return last?.state ?? null;
 }
 
 async function drive(host: Host, session: Session): Promise<Ending> {
   const controls = new Controls(session, host);
-  return finish(host, session, await loop(session, controls).finally(() => controls.close()));
+  const ending = await loop(session, controls)
+    .then((reached) => session.outside.close(session, reached).catch(endingFor))
+    .finally(() => controls.close());
+  return finish(host, session, ending);
 }
 
 function finish(host: Host, session: Session, ending: Ending): Ending {

@@ -16,6 +16,8 @@ import { noteUncommitted } from "./users-work.ts";
 export async function loop(run: Run, controls: Controls): Promise<Ending> {
   try {
     while (!controls.stopping) {
+      if (!run.state.current && !run.state.stale) await run.outside.exchange(run);
+      if (controls.stopping) break;
       const step = decide(run.state, Date.now());
       if (step.kind === "end") return await noteUncommitted(run).then(() => step.ending);
       if (controls.pauseAsked && !run.state.current) await controls.pause();
@@ -36,6 +38,7 @@ async function perform(run: Run, controls: Controls, step: Exclude<Step, { kind:
       return survey(run);
     case "iterate": {
       const prepared = await prepare(run, step.iteration, step.job);
+      await run.outside.show(run);
       return controls.stopping ? undefined : runAgent(run, prepared);
     }
     case "assess":
@@ -52,6 +55,7 @@ async function perform(run: Run, controls: Controls, step: Exclude<Step, { kind:
 /** Brings the current iteration to rest without judging it, so that no unverified tick stays in the task list. */
 export async function closeIteration(run: Run): Promise<void> {
   while (run.state.current) await (run.state.current.assessment ? land(run) : abandon(run));
+  run.outside.note(run);
 }
 
 function unlessCancelled(error: unknown): void {

@@ -14,6 +14,8 @@ export interface RolledBack {
   ref: string;
   /** Paths that went back although a person had edited them since. */
   overwritten: string[];
+  /** What on the tracker or the remote did not go back. */
+  remaining: string[];
 }
 
 /** Takes the paths that the run has changed since an iteration back to how that one left them. */
@@ -49,8 +51,10 @@ export async function rollBack(run: Run, to: number | "undo"): Promise<RolledBac
   const paths = (await git.diff(saved.tree, target.tree)).map(({ path }) => path).filter((path) => changed.has(path));
   const [files, accepted] = [required(then.files, "snapshot"), required(then.accepted, "accepted state")];
   run.record({ type: "rolled-back", to, saved, paths, files, accepted });
+  const remaining = await run.outside.rollBack(run, then);
+  for (const text of remaining) run.record({ type: "notice", text });
   await taskList.takePersonsEdits();
-  return { ref, overwritten: paths.filter((path) => edited.has(path) && !spared.includes(path)) };
+  return { ref, overwritten: paths.filter((path) => edited.has(path) && !spared.includes(path)), remaining };
 }
 
 /** The paths that agents and rollbacks changed after the event at an index. */

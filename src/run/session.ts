@@ -19,6 +19,7 @@ import { Git } from "../workspace/git.ts";
 import { hasIdentity, RALPH_IDENTITY } from "../workspace/repository.ts";
 import { Snapshots, type SpecialPaths } from "../workspace/snapshots.ts";
 import type { Run } from "./context.ts";
+import { Outposts } from "./outposts.ts";
 import { TaskList } from "./task-list.ts";
 
 /** What the program around a run gives it. */
@@ -35,6 +36,7 @@ export interface Host {
 export interface Session extends Run {
   /** Git has no name for the user, so commits are made in Ralph's. */
   anonymous: boolean;
+  outside: Outposts;
   messages(): Message[];
   /** Ends all that the session has started, its own git too. */
   endProcesses(): Promise<void>;
@@ -108,7 +110,8 @@ async function openSession(host: Host, journal: Journal, mark: string, address: 
   const snapshots = new Snapshots(git, join(folder, "git"), specialPaths(input, ralphHome(env)), journal.state.origin);
   await snapshots.open(journal.state.stoppedAt);
 
-  const source = input.tasksFile === null ? null : openTaskSource(input.cwd, input.tasksFile);
+  const outside = new Outposts(host, recorder, folder);
+  const source = input.tasksFile === null ? outside.source : openTaskSource(input.cwd, input.tasksFile);
   return {
     get state() {
       return journal.state;
@@ -121,6 +124,7 @@ async function openSession(host: Host, journal: Journal, mark: string, address: 
     anonymous,
     snapshots,
     taskList: new TaskList(source, recorder, join(folder, "last-tasks.md")),
+    outside,
     supervisor: new Supervisor(env, mark, { cancel: host.cancel.signal, hurry: host.hurry }, sandbox),
     record: recorder.record,
     tell: (progress) => host.onEvent({ ...progress, at: Date.now() }, journal.state),

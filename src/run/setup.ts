@@ -3,11 +3,15 @@ import { createAgent, defaultAgent } from "../agents/agents.ts";
 import { detect } from "../checks/detect.ts";
 import { UsageError } from "../core/errors.ts";
 import type { Input, Settings } from "../core/settings.ts";
+import { type Destination, findDestination } from "../publish/destination.ts";
+import { type Patience, patienceUntil } from "../remote/http.ts";
 import { readConfigFile } from "../settings/config-file.ts";
 import { findInput } from "../settings/input.ts";
 import { applyChoices, defaultSettings } from "../settings/resolve.ts";
 import type { Choices } from "../settings/schema.ts";
 import type { Plan } from "../tasks/source.ts";
+import { firstLook } from "../tasks/trackers/first-look.ts";
+import { chooseTracker, mergeChoices, refuseAgentsPick } from "../tasks/trackers/trackers.ts";
 import { Git } from "../workspace/git.ts";
 import { refuseUnfinishedOperation } from "../workspace/repository.ts";
 
@@ -25,17 +29,34 @@ export interface Setup {
   agent: Agent;
   plan: Plan | null;
   checks: string[];
+  /** Null when nothing is pushed. */
+  destination: Destination | null;
 }
 
 /** Reads the settings and the input, and refuses what cannot work. It changes nothing. */
-export async function setUp({ root, cwd, promptText, flags }: Request, env: NodeJS.ProcessEnv): Promise<Setup> {
+export async function setUp(
+  { root, cwd, promptText, flags }: Request,
+  env: NodeJS.ProcessEnv,
+  patience: Patience = patienceUntil(),
+): Promise<Setup> {
+  const git = new Git(root, env);
   const file = readConfigFile(cwd);
   const settings = [file, flags].reduce(applyChoices, defaultSettings(defaultAgent(env)));
-  const { input, plan } = await findInput({ root, cwd, promptText, choices: { ...file, ...flags } });
+  const choices = mergeChoices(file, flags);
+  const tracker = await chooseTracker(choices, git);
+  refuseAgentsPick(tracker, settings);
+  const { input, plan: filed } = await findInput({ root, cwd, promptText, choices, tracker });
   const agent = createAgent(settings, env);
-  await refuseUnfinishedOperation(new Git(root, env));
+  await refuseUnfinishedOperation(git);
   await checkSandbox({ input, settings, flags }, env);
-  return { input, settings, agent, plan, checks: settings.checks ?? detect(cwd).checks };
+
+  const destination = settings.push || settings.pullRequest ? await findDestination(git, settings, choices.repo) : null;
+  if (destination?.pullRequest) {
+    const { GitHub } = await import("../remote/github.ts");
+    await (await GitHub.connect(git, destination.pullRequest.repo, patience)).repository();
+  }
+  const plan = tracker ? await firstLook(tracker, git, patience) : filed;
+  return { input, settings, agent, plan, checks: settings.checks ?? detect(cwd).checks, destination };
 }
 
 /** Refuses a run that would be less confined than its flags say. */

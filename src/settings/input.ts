@@ -2,7 +2,7 @@ import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { detect } from "../checks/detect.ts";
 import { UsageError } from "../core/errors.ts";
-import type { Input } from "../core/settings.ts";
+import type { Input, TrackerChoice } from "../core/settings.ts";
 import { choosePromise } from "../core/signals.ts";
 import { isOpen } from "../core/tasks.ts";
 import type { Plan } from "../tasks/source.ts";
@@ -28,6 +28,8 @@ export interface Request {
   /** The prompt on the command line. */
   promptText: string | null;
   choices: Choices;
+  /** With one, no task file is read, and there is no plan yet. */
+  tracker: TrackerChoice | null;
 }
 
 /** Works out what the run is about from what was asked and what the project has. It changes nothing. */
@@ -36,6 +38,7 @@ export async function findInput({
   cwd,
   promptText,
   choices,
+  tracker,
 }: Request): Promise<{ input: Input; plan: Plan | null }> {
   const promptIsGiven = promptText !== null || choices["prompt-file"] !== undefined;
   const promptFile = promptText === null ? (choices["prompt-file"] ?? findFiles(cwd, PROMPT_FILES)[0] ?? null) : null;
@@ -48,10 +51,10 @@ export async function findInput({
   const prompt = promptText ?? read(promptFile);
   const process = read(processFile);
   read(signsFile);
-  const plan = tasksFile === "none" ? null : await openTaskSource(cwd, tasksFile).read([]);
+  const plan = tasksFile === "none" || tracker ? null : await openTaskSource(cwd, tasksFile).read([]);
   if (plan) validatePlan(plan, tasksFile);
   if (promptText !== null) refuseFileName(cwd, promptText);
-  if (prompt.trim() === "" && (promptIsGiven || !(goal || plan?.content.trim())))
+  if (prompt.trim() === "" && (promptIsGiven || !(goal || tracker || plan?.content.trim())))
     throw nothingToDo(promptText, promptFile, plan && tasksFile);
   if (plan?.tasks.length && !plan.tasks.some(isOpen) && promptFile && !choices.tasks && !goal) {
     throw new UsageError(
@@ -67,13 +70,13 @@ export async function findInput({
     promptFile,
     goal,
     tasksFile: plan && tasksFile,
-    tracker: null,
+    tracker,
     processFile,
     rulesFiles: findFiles(cwd, ["CLAUDE.md", "AGENTS.md"]),
     signsFile,
     promise: choosePromise(choices["completion-promise"] ?? null, [prompt, process]),
     stacks: detect(cwd).stacks,
-    endsOnPromise: !plan?.tasks.length,
+    endsOnPromise: !tracker && !plan?.tasks.length,
   };
   return { input, plan };
 }

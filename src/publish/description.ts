@@ -1,0 +1,65 @@
+import { failing } from "../core/checks.ts";
+import type { Ending } from "../core/events.ts";
+import { isVerified, runTime, type State, spent } from "../core/state.ts";
+import type { TrackedTask } from "../core/tasks.ts";
+import { count, duration, oneLine } from "../core/text.ts";
+import { code, fenced, paragraphs } from "../prompt/markdown.ts";
+import { forOthers } from "../remote/public-text.ts";
+import { describeSpend } from "../views/summary.ts";
+
+/** GitHub takes 65,536 characters, and several runs may share them. */
+const MOST_TASKS = 100;
+const MOST_CHECKS = 20;
+
+interface Subject {
+  state: State;
+  env: NodeJS.ProcessEnv;
+  ending: Ending;
+  /** The remote has every accepted commit. */
+  isPushed: boolean;
+}
+
+/** Linear ties a pull request to every issue whose id is in its title, so there the title has only the right ids. */
+export function titleOf({ state, env }: Subject): string {
+  const { tasks, input, runId } = state;
+  const done = tasks.filter(({ closed }) => closed);
+  const [first] = done;
+  const name = first && (input.tracker?.name === "linear" ? first.id : first.title);
+  const title = oneLine(forOthers(name ?? `Work of Ralph's run ${runId}`, state, env), 100).replace(/@(?=\w)/g, "@ ");
+  return done.length > 1 ? `${title}, and ${count(done.length - 1, "more task")}` : title;
+}
+
+/** The run's summary in Markdown. Whatever is not Ralph's own wording is code, and so only text. */
+export function descriptionOf({ state, env, ending, isPushed }: Subject): string {
+  const quote = (text: string): string => code(oneLine(forOthers(text, state, env), 120));
+  const { checks = [], deferred = [] } = state.accepted ?? {};
+  const { hiddenChecks } = state.settings;
+  const closes = ({ closed }: TrackedTask): boolean =>
+    isPushed && deferred.length === 0 && !closed?.empty && !(closed?.provisional && failing(checks).length > 0);
+
+  const done = state.tasks.filter((task) => task.status === "done");
+  const line = (task: TrackedTask): string => `- ${quote(task.title)}${task.closed?.empty ? " (no file changed)" : ""}`;
+  const closing = state.input.tracker ? done.filter(closes).map(({ id }) => `Closes ${id}`) : [];
+  const results = checks.map(({ command, passed }) => {
+    const name = hiddenChecks.includes(command) ? "A hidden check" : quote(command);
+    return `- ${name} ${passed ? "passed" : "failed"}`;
+  });
+  const complete = isVerified(state) ? "complete and verified" : "complete, but unverified";
+  const open = state.tasks.filter(({ status }) => status === "open").length;
+  return paragraphs(
+    `## Ralph's run ${state.runId}: ${ending.outcome === "complete" ? complete : `not complete (${ending.outcome})`}`,
+    fenced(forOthers(ending.reason, state, env)),
+    !isPushed && "The run's last commits are not on this branch yet.",
+    section("Done", done.filter((task) => state.input.tracker || task.closed).map(line), MOST_TASKS),
+    section("Blocked", state.tasks.filter(({ status }) => status === "blocked").map(line), MOST_TASKS),
+    open > 0 && `Still open: ${count(open, "task")}.`,
+    section("Checks", results.length > 0 ? results : ["None, so nothing was verified."], MOST_CHECKS),
+    `Spent: ${count(state.iterations, "iteration")}, ${duration(runTime(state, state.lastEventAt))}, ${describeSpend(spent(state))}.`,
+    closing.join("\n"),
+  );
+}
+
+function section(heading: string, lines: string[], most: number): string | false {
+  const more = lines.length > most ? [`- and ${lines.length - most} more`] : [];
+  return lines.length > 0 && `### ${heading}\n\n${[...lines.slice(0, most), ...more].join("\n")}`;
+}

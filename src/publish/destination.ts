@@ -1,0 +1,68 @@
+import { join } from "node:path";
+import { UsageError } from "../core/errors.ts";
+import type { Settings } from "../core/settings.ts";
+import { readRecord } from "../journal/record.ts";
+import { findRepo } from "../remote/github-login.ts";
+import { currentBranch, findRemote } from "../remote/remotes.ts";
+import type { Git } from "../workspace/git.ts";
+
+/** Where a run's commits go. It is fixed at the start, so that an agent's change of branch cannot redirect them. */
+export interface Destination {
+  remote: string;
+  branch: string;
+  pullRequest: {
+    repo: string;
+    /** Of the repository that is pushed to, which may be a fork. */
+    owner: string;
+    /** Null for the repository's default branch. */
+    base: string | null;
+  } | null;
+}
+
+export interface Publication extends Destination {
+  /** The last accepted commit, and the last that the remote took. */
+  tip: string | null;
+  pushed: string | null;
+}
+
+export const RUN_BRANCH = "ralph/run-";
+
+export function publicationFile(runFolder: string): string {
+  return join(runFolder, "publication.json");
+}
+
+/** Refuses what cannot be pushed. For a pull request, the run has yet to leave this branch for one of its own. */
+export async function findDestination(git: Git, settings: Settings, namedRepo?: string | null): Promise<Destination> {
+  const flag = settings.pullRequest ? "--pr" : "--push";
+  const [branch, remote] = await Promise.all([currentBranch(git), findRemote(git)]);
+  if (branch === null)
+    throw new UsageError(`${flag} needs a branch, and HEAD is detached.`, "Make one with `git switch -c NAME`.");
+  if (!remote) {
+    throw new UsageError(
+      `${flag} needs a remote, and this branch has none.`,
+      "Add one with `git remote add origin URL`, or choose one with `git config remote.pushDefault NAME`.",
+    );
+  }
+  if (!settings.pullRequest) return { remote: remote.name, branch, pullRequest: null };
+
+  if ((await git.head()) === null)
+    throw new UsageError("--pr needs a commit to branch from, and there is none.", "Commit and push something first.");
+  const repo = await findRepo(git, namedRepo);
+  const [owner = ""] = (remote.repo ?? repo).split("/");
+  const isShared =
+    (await git.ask(["rev-parse", "--verify", "--quiet", `refs/remotes/${remote.name}/${branch}`])) !== null;
+  const isFork = owner.toLowerCase() !== repo.split("/")[0]?.toLowerCase();
+  const base = isShared && !isFork && !branch.startsWith(RUN_BRANCH) ? branch : null;
+  return { remote: remote.name, branch, pullRequest: { repo, owner, base } };
+}
+
+/** A resumed run must commit on the branch that it publishes. */
+export async function refuseOtherBranch(git: Git, runFolder: string, settings: Settings): Promise<void> {
+  const { branch } = readRecord<Publication>(publicationFile(runFolder)) ?? (await findDestination(git, settings));
+  if (branch === (await currentBranch(git))) return;
+  const exists = (await git.ask(["rev-parse", "--verify", "--quiet", `refs/heads/${branch}`])) !== null;
+  throw new UsageError(
+    `This run pushes the branch ${branch}, and HEAD is not on it.`,
+    `Go there with \`git switch ${exists ? "" : "-c "}${branch}\`.`,
+  );
+}

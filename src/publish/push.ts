@@ -1,0 +1,64 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { oneLine, some } from "../core/text.ts";
+import { newOwnerMark } from "../process/marks.ts";
+import { Supervisor } from "../process/supervisor.ts";
+import type { Run } from "../run/context.ts";
+import { nulJoin, nulSplit } from "../workspace/git.ts";
+import { NEVER_KEPT } from "../workspace/left-out.ts";
+import type { Destination } from "./destination.ts";
+
+const TIMEOUT_MS = 10 * 60_000;
+const NO_PROMPTS = {
+  GIT_TERMINAL_PROMPT: "0",
+  GIT_ASKPASS: "",
+  SSH_ASKPASS_REQUIRE: "never",
+  GCM_INTERACTIVE: "never",
+};
+const TELLING_LINE = /^\s*(?:!|fatal:|error:|remote:)/;
+
+/** Pushes one commit to one branch, without force. Resolves to the cause of a failure, or to null. */
+export async function push(run: Run, to: Destination, commit: string, stop: AbortSignal): Promise<string | null> {
+  const { git } = run.snapshots;
+  if ((await git.ask(["merge-base", "--is-ancestor", commit, `refs/heads/${to.branch}`])) === null)
+    return "the work is not on that branch here";
+  const unkept = await unkeptFiles(run, to, commit);
+  if (unkept.length > 0)
+    return `it would publish ${some(unkept)}, which Ralph keeps out of git. Look, and push it yourself`;
+
+  // A push needs the user's keys and network, so it runs outside any sandbox. A hook that the agent could edit must not.
+  const supervisor = new Supervisor(git.env, newOwnerMark(), { cancel: stop, hurry: stop });
+  const hooks = run.state.settings.sandbox ? ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"] : [];
+  const options = ["--quiet", "--no-follow-tags", "--recurse-submodules=no"];
+  const lines: string[] = [];
+  const { code, stopped } = await supervisor.start(
+    {
+      argv: ["git", ...hooks, "push", ...options, "--", to.remote, `${commit}:refs/heads/${to.branch}`],
+      env: NO_PROMPTS,
+      onLine(line) {
+        if (lines.length < 3 && TELLING_LINE.test(line)) lines.push(line.replace(/\/\/[^\s/]*@/g, "//"));
+      },
+    },
+    { cwd: git.root, log: join(run.folder, "push.log"), timeoutMs: TIMEOUT_MS },
+  ).exit;
+  if (code === 0) return null;
+  if (stopped) return stopped === "cancel" ? "the run stopped" : "it took too long";
+  return oneLine(lines.join(" "), 400).replace(/\.$/, "") || `git exited with ${code}`;
+}
+
+/** Secrets and dependencies that an agent's own commit added, even if a later one removed them. */
+async function unkeptFiles(
+  { state, snapshots: { git }, folder }: Run,
+  to: Destination,
+  commit: string,
+): Promise<string[]> {
+  const known = [`--remotes=${to.remote}`, ...(state.origin?.head ? [state.origin.head] : [])];
+  const log = ["log", "-z", "--format=", "--no-show-signature", "--name-only", "--no-renames", "--diff-filter=A"];
+  const added = nulSplit(await git.run([...log, commit, "--not", ...known, "--"]));
+  const rules = join(folder, "never-pushed");
+  writeFileSync(rules, NEVER_KEPT);
+  const matches = await git.ask(["-c", `core.excludesFile=${rules}`, "check-ignore", "--no-index", "-z", "--stdin"], {
+    input: nulJoin([...new Set(added)].map((path) => `./${path}`)),
+  });
+  return nulSplit(matches ?? "").map((path) => path.slice("./".length));
+}

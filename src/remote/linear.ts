@@ -1,0 +1,88 @@
+import * as z from "zod";
+import { UsageError } from "../core/errors.ts";
+import { addressIn, tokenIn } from "./environment.ts";
+import { ALREADY_DONE, type Answer, Http, type Patience } from "./http.ts";
+
+const PUBLIC_API = "https://api.linear.app/graphql";
+const UNSTATED_LIMIT_MS = 60_000;
+const MOST_PAGES = 100;
+
+const Complaint = z.object({
+  errors: z.array(
+    z.object({ message: z.string(), extensions: z.optional(z.object({ code: z.optional(z.string()) })) }),
+  ),
+});
+const PageInfo = z.object({ hasNextPage: z.boolean(), endCursor: z.nullish(z.string()) });
+export const PAGE_INFO = "pageInfo { hasNextPage endCursor }";
+
+export interface Page<T> {
+  nodes: T[];
+  pageInfo: z.infer<typeof PageInfo>;
+}
+
+export function pageOf<T>(node: z.ZodType<T>): z.ZodType<Page<T>> {
+  return z.object({ nodes: z.array(node), pageInfo: PageInfo });
+}
+
+/** Linear's GraphQL API. Each query names its result `it`. */
+export class Linear {
+  /** The user named the server, which may then stand in for Linear with a part of its schema. */
+  readonly isNamed: boolean;
+  readonly #url: string;
+  readonly #http: Http;
+
+  constructor(env: NodeJS.ProcessEnv, patience: Patience) {
+    const { token } = tokenIn(env, ["LINEAR_API_KEY"]) ?? {};
+    if (!token)
+      throw new UsageError("LINEAR_API_KEY is not set.", "Set it to a personal API key from Linear's settings.");
+    const named = addressIn(env, "LINEAR_API_URL");
+    this.isNamed = named !== null;
+    this.#url = named ? named + (new URL(named).pathname === "/" ? "/graphql" : "") : PUBLIC_API;
+    const headers = { authorization: token.startsWith("lin_oauth_") ? `Bearer ${token}` : token };
+    this.#http = new Http({ name: "Linear", url: this.#url, token, headers, limitIn }, patience);
+  }
+
+  async query<T>(query: string, variables: object, shape: z.ZodType<T>): Promise<T> {
+    return this.#read(await this.#http.request(this.#url, { method: "POST", body: { query, variables } }), shape);
+  }
+
+  async mutate(query: string, variables: object, arrived?: () => Promise<boolean>): Promise<void> {
+    const answer = await this.#http.request(this.#url, { method: "POST", body: { query, variables }, arrived });
+    if (answer.status === ALREADY_DONE || this.#read(answer, z.object({ success: z.boolean() })).success) return;
+    throw new UsageError("Linear did not make the change.", "Check what LINEAR_API_KEY is allowed.");
+  }
+
+  #read<T>(answer: Answer, shape: z.ZodType<T>): T {
+    const [error] = Complaint.safeParse(answer.body).data?.errors ?? [];
+    if (!error && answer.status < 300) {
+      const { data } = this.#http.read(z.object({ data: z.object({ it: z.unknown() }) }), answer.body);
+      return this.#http.read(shape, data.it);
+    }
+    throw new UsageError(
+      `Linear refused: ${this.#http.quote(error?.message ?? "")} (HTTP ${answer.status}).`,
+      "Check LINEAR_API_KEY, and what it is allowed.",
+    );
+  }
+}
+
+/** The nodes of a connection, until it ends or there are more than `most`. */
+export async function collect<T>(fetchPage: (after: string | null) => Promise<Page<T>>, most = Infinity): Promise<T[]> {
+  const all: T[] = [];
+  for (let after: string | null = null, page = 0; page < MOST_PAGES; page++) {
+    const { nodes, pageInfo }: Page<T> = await fetchPage(after);
+    all.push(...nodes);
+    if (!pageInfo.hasNextPage || all.length > most) return all;
+    after = pageInfo.endCursor ?? null;
+  }
+  throw new UsageError(`Linear's answer has over ${MOST_PAGES} pages.`, "Ask for less.");
+}
+
+/** A limit comes as status 400 with a code. Requests and complexity each have one, with a reset in milliseconds. */
+export function limitIn({ status, headers, body }: Answer): number | null {
+  const errors = Complaint.safeParse(body).data?.errors ?? [];
+  if (status !== 429 && !errors.some(({ extensions }) => extensions?.code === "RATELIMITED")) return null;
+  if (Number(headers.get("retry-after")) > 0) return Number(headers.get("retry-after")) * 1000;
+  const bucket = headers.get("x-ratelimit-requests-remaining") === "0" ? "requests" : "complexity";
+  const reset = Number(headers.get(`x-ratelimit-${bucket}-reset`));
+  return reset > 0 ? reset - (Date.parse(headers.get("date") ?? "") || Date.now()) : UNSTATED_LIMIT_MS;
+}

@@ -1,0 +1,33 @@
+import type { State } from "../core/state.ts";
+import { clip, inert } from "../core/text.ts";
+import { ralphHome } from "../journal/home.ts";
+import { redactor } from "../process/redact.ts";
+
+const VERB = String.raw`\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|(?:complet|implement)(?:e?s|ed?|ing)?)[\s:]*`;
+const GITHUB_REFERENCE = String.raw`(?:[\w.-]+/[\w.-]+)?#\d+|GH-\d+|https?://\S+/(?:issues|pull)/\d+`;
+const LINEAR_REFERENCE = String.raw`[A-Z][A-Z\d]*-\d+|https://linear\.app/\S+`;
+/** What the environment may not hold, such as the token of gh's login. */
+const TOKEN = /\b(?:gh[pousr]_|github_pat_|lin_(?:api|oauth)_)\w{16,}/g;
+const MACHINE_PATH = /(?<![\w.~-])\/(?:home|Users|root|tmp|var|private|mnt|opt|usr|Volumes)\/[^\s'"`)]+/g;
+
+/** Parts a closing keyword from its issue, as in `Fixes (#12)`, so that it closes nothing in a commit or a pull request. */
+export function closingNothing(text: string, { input }: Pick<State, "input">): string {
+  const reference = input.tracker?.name === "linear" ? `${GITHUB_REFERENCE}|${LINEAR_REFERENCE}` : GITHUB_REFERENCE;
+  return inert(text).replace(new RegExp(`(${VERB})(${reference})`, "gi"), "$1($2)");
+}
+
+/** Makes text fit for others to read: no secret, hidden check, path of this machine or closing keyword. */
+export function forOthers(text: string, state: Pick<State, "input" | "settings">, env: NodeJS.ProcessEnv): string {
+  const swaps: [string | undefined, string][] = [
+    ...state.settings.hiddenChecks.map((command): [string, string] => [command, "a hidden check"]),
+    [`${state.input.root}/`, ""],
+    [state.input.root, "."],
+    [ralphHome(env), "[Ralph's folder]"],
+    [env.HOME, "~"],
+  ];
+  const swapped = swaps
+    .toSorted(([a = ""], [b = ""]) => b.length - a.length)
+    .reduce((rest, [from = "", to]) => (from.length > 1 ? rest.replaceAll(from, to) : rest), text);
+  const clean = redactor(env)(inert(swapped)).replace(TOKEN, "[token]").replace(MACHINE_PATH, "[a local path]");
+  return closingNothing(clip(clean.trim(), 4000), state);
+}

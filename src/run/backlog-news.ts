@@ -1,0 +1,93 @@
+import { failing } from "../core/checks.ts";
+import type { State } from "../core/state.ts";
+import { byId, type Closing } from "../core/tasks.ts";
+import { forOthers } from "../remote/public-text.ts";
+import { comments } from "../tasks/trackers/comments.ts";
+import type { MirroredIssue } from "../tasks/trackers/mirror.ts";
+import type { Held, Outbox, Update } from "../tasks/trackers/outbox.ts";
+import type { Run } from "./context.ts";
+
+const SIGNAL = /<promise>[^<]*<\/promise>/g;
+
+/** Puts in the outbox what the iterations since the last call have closed or blocked. */
+export function noteLandings({ state, snapshots }: Run, outbox: Outbox, issues: MirroredIssue[]): void {
+  const { runId } = state;
+  const shared = (text: string): string => forOthers(text.replace(SIGNAL, ""), state, snapshots.git.env);
+  const issuesOf = (id: string | undefined): MirroredIssue[] => issues.filter((issue) => issue.id === id);
+  for (const { number: iteration, landing, assessment, reply } of state.recent) {
+    const { held, updates, noted } = outbox.contents;
+    if (!landing || !assessment || iteration <= (noted[runId] ?? 0)) continue;
+    const { closed, block } = assessment.verdict;
+    const work = { head: landing.files.head, uncommitted: landing.deferred };
+    const done = closed.flatMap((closing) =>
+      issuesOf(closing.task).map((issue) => ({
+        issue,
+        ...work,
+        ...outcome(state, closing),
+        message: shared(reply?.message ?? ""),
+      })),
+    );
+    const blocked = issuesOf(block?.task).map(
+      (issue): Update => ({ issue, to: "open", comment: comments.blocked(runId, shared(block?.reason ?? "")) }),
+    );
+    outbox.save({
+      held: [...held, ...done],
+      updates: [...updates, ...blocked],
+      noted: { ...noted, [runId]: iteration },
+    });
+  }
+}
+
+/** Turns held work into updates once it is committed and the checks pass. Forgets work that is no longer there. */
+export async function releaseHeld({ state, snapshots: { git } }: Run, outbox: Outbox): Promise<void> {
+  if (!state.accepted || outbox.contents.held.length === 0) return;
+  const { files, checks } = state.accepted;
+  const dirty = new Set((await git.diff(files.head, files.tree)).map(({ path }) => path));
+  for (const work of outbox.contents.held) {
+    const { issue, to, head, uncommitted, provisional } = work;
+    const inHistory = !head || (await git.ask(["merge-base", "--is-ancestor", head, "HEAD"])) !== null;
+    if (inHistory && (uncommitted.some((path) => dirty.has(path)) || (provisional && failing(checks).length > 0)))
+      continue;
+    const commit = uncommitted.length > 0 ? files.head : head;
+    const discarded = uncommitted.length > 0 && commit === head;
+    const lost = discarded || (!inHistory && (provisional || uncommitted.length > 0));
+    const { held, updates } = outbox.contents;
+    outbox.save({
+      held: held.filter((each) => each !== work),
+      updates: [
+        ...updates,
+        lost ? { issue, to: "open", comment: null } : { issue, to, comment: comments.done(work, commit) },
+      ],
+    });
+  }
+}
+
+/** Reopens the issues that were closed since an earlier state, and closes those that were done in it. */
+export function noteRollback({ state }: Run, outbox: Outbox, issues: MirroredIssue[], then: State): MirroredIssue[] {
+  const [now, wanted] = [byId(state.tasks), byId(then.tasks)];
+  return issues.map((issue): MirroredIssue => {
+    const earlier = wanted.get(issue.id);
+    const isDone = issue.status === "done";
+    // One that was done when the run first saw it is an earlier run's work.
+    if (isDone === (earlier?.status === "done") || (!earlier && !now.get(issue.id)?.closed)) return issue;
+
+    const others = <T extends Held | Update>(list: T[]): T[] => list.filter((each) => each.issue.id !== issue.id);
+    const [held, updates] = [others(outbox.contents.held), others(outbox.contents.updates)];
+    if (isDone) {
+      const wasTold = held.length + updates.length === outbox.contents.held.length + outbox.contents.updates.length;
+      const comment = wasTold ? comments.rolledBack(state.runId, state.lastEventAt) : null;
+      outbox.save({ held, updates: [...updates, { issue, to: "open", reopens: true, comment }] });
+    } else {
+      const work = { head: then.files?.head ?? null, uncommitted: [], message: "" };
+      outbox.save({ held: [...held, { issue, ...work, ...outcome(state, earlier?.closed) }], updates });
+    }
+    return { ...issue, status: isDone ? "open" : "done" };
+  });
+}
+
+/** An issue is not closed on the agent's word alone, nor before its pull request is merged. */
+function outcome(state: State, closing?: Closing | null): Pick<Held, "runId" | "at" | "to" | "empty" | "provisional"> {
+  const { empty = false, provisional = false } = closing ?? {};
+  const to = empty || state.settings.pullRequest ? "review" : "closed";
+  return { runId: state.runId, at: state.lastEventAt, to, empty, provisional };
+}

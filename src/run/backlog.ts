@@ -1,0 +1,118 @@
+import { join } from "node:path";
+import { UsageError } from "../core/errors.ts";
+import type { TrackerChoice } from "../core/settings.ts";
+import type { State } from "../core/state.ts";
+import { isUnfinished } from "../core/tasks.ts";
+import { some } from "../core/text.ts";
+import type { Patience } from "../remote/http.ts";
+import { Mirror } from "../tasks/trackers/mirror.ts";
+import { Outbox } from "../tasks/trackers/outbox.ts";
+import { reconcile } from "../tasks/trackers/reconcile.ts";
+import { TRACKER_NAMES, type Tracker } from "../tasks/trackers/tracker.ts";
+import { openTracker } from "../tasks/trackers/trackers.ts";
+import { noteLandings, noteRollback, releaseHeld } from "./backlog-news.ts";
+import type { Report, Run } from "./context.ts";
+
+/** Keeps a run and its tracker in step, between iterations. Trouble with the tracker is a notice, and ends nothing. */
+export class Backlog {
+  readonly mirror: Mirror;
+  readonly #choice: TrackerChoice;
+  readonly #outbox: Outbox;
+  readonly #patience: Patience;
+  readonly #said = new Set<string>();
+  #tracker: Tracker | undefined;
+  /** The last attempt to read the issues failed. */
+  #behind = false;
+
+  constructor(choice: TrackerChoice, folders: { project: string; run: string }, patience: Patience) {
+    this.mirror = new Mirror(join(folders.run, "issues.json"));
+    this.#choice = choice;
+    this.#outbox = new Outbox(folders.project, choice);
+    this.#patience = patience;
+  }
+
+  note(run: Run): void {
+    noteLandings(run, this.#outbox, this.mirror.issues);
+  }
+
+  /** Sends what is due, and takes in what people have done on the tracker. */
+  async exchange(run: Run): Promise<void> {
+    await releaseHeld(run, this.#outbox);
+    this.#behind = !(await this.#attempt(run, async (tracker) => {
+      await this.#outbox.send(tracker, (text) => this.#say(run, text));
+      const { tasks } = run.state;
+      const givenUp = tasks.filter(({ block }) => block).map(({ id }) => id);
+      const { issues, notices } = await reconcile(tracker, {
+        outbox: this.#outbox,
+        before: this.mirror.issues,
+        givenUp,
+      });
+      this.mirror.issues = issues;
+      await run.taskList.takePersonsEdits();
+
+      const listed = new Set(issues.map(({ id }) => id));
+      const gone = tasks.filter((task) => isUnfinished(task) && !listed.has(task.id)).map(({ id }) => id);
+      if (gone.length > 0)
+        this.#say(run, `Dropped, as closed or no longer for Ralph on ${this.#name}: ${some(gone)}.`, true);
+      for (const notice of notices) this.#say(run, notice);
+    }));
+  }
+
+  /** Shows the current iteration's issue as in progress, and no other but those whose work is held. */
+  async show(run: Run): Promise<void> {
+    const job = run.state.current?.job;
+    const issue = this.mirror.issues.find(({ id }) => job?.kind === "task" && id === job.task);
+    this.#outbox.takeBack([...this.#outbox.contents.held.map((work) => work.issue.id), ...(issue ? [issue.id] : [])]);
+    await this.#attempt(run, async (tracker) => {
+      await this.#outbox.send(tracker, (text) => this.#say(run, text));
+      if (issue) await this.#outbox.show(tracker, issue);
+    });
+  }
+
+  /** Takes back "in progress", and sends what is left. */
+  async close(run: Run): Promise<Report> {
+    await releaseHeld(run, this.#outbox);
+    this.#outbox.takeBack();
+    if (this.#outbox.contents.updates.length > 0)
+      await this.#attempt(run, (tracker) => this.#outbox.send(tracker, (text) => this.#say(run, text)));
+    const { updates, held } = this.#outbox.contents;
+    const ids = (list: { issue: { id: string } }[]): string => some([...new Set(list.map(({ issue }) => issue.id))]);
+    const remarks = [
+      held.length > 0 && `${this.#name} hears of ${ids(held)} once the work is committed and every check passes.`,
+      this.#behind &&
+        !this.#patience.stop.aborted &&
+        `${this.#name} could not be read at the end, so it may have newer issues.`,
+    ];
+    return {
+      unsent: updates.length > 0 ? [`Not yet sent to ${this.#name}: the updates of ${ids(updates)}.`] : [],
+      remarks: remarks.filter((remark) => remark !== false),
+    };
+  }
+
+  /** Gives the issues the standing that they had in an earlier state of the run. */
+  rollBack(run: Run, then: State): void {
+    this.mirror.issues = noteRollback(run, this.#outbox, this.mirror.issues, then);
+  }
+
+  get #name(): string {
+    return TRACKER_NAMES[this.#choice.name];
+  }
+
+  async #attempt(run: Run, work: (tracker: Tracker) => Promise<void>): Promise<boolean> {
+    try {
+      this.#tracker ??= await openTracker(this.#choice, run.snapshots.git, this.#patience);
+      await work(this.#tracker);
+      return true;
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      if (!this.#patience.stop.aborted)
+        this.#say(run, `${error.message} Ralph goes by the issues as it last read them, and keeps its updates.`);
+      return false;
+    }
+  }
+
+  #say(run: Run, text: string, lasting = false): void {
+    if (!this.#said.has(text)) run.record({ type: "notice", text, ...(lasting && { lasting }) });
+    this.#said.add(text);
+  }
+}

@@ -1,0 +1,98 @@
+import type { Ending } from "../core/events.ts";
+import type { State } from "../core/state.ts";
+import { projectFolder, ralphHome } from "../journal/home.ts";
+import type { Destination } from "../publish/destination.ts";
+import { Publisher } from "../publish/publisher.ts";
+import { type Patience, patienceUntil } from "../remote/http.ts";
+import type { Plan, TaskSource } from "../tasks/source.ts";
+import { Backlog } from "./backlog.ts";
+import type { Outside, Report, Run } from "./context.ts";
+
+/** What the last updates get once a stop has come. A time limit is less urgent than a person. */
+const GRACE_MS = { cancelled: 3000, other: 20_000 };
+
+interface Surroundings {
+  env: NodeJS.ProcessEnv;
+  cancel: AbortController;
+  hurry: AbortSignal;
+}
+
+/** A local run's tracker and git remote. A commit is pushed before an issue is told of it. */
+export class Outposts implements Outside {
+  readonly #backlog: Backlog | null;
+  readonly #publisher: Publisher;
+  readonly #patience: Patience;
+  readonly #hurry: AbortSignal;
+
+  constructor({ env, cancel, hurry }: Surroundings, run: Pick<Run, "state" | "record">, folder: string) {
+    const { tracker, root } = run.state.input;
+    const project = projectFolder(ralphHome(env), root);
+    this.#hurry = hurry;
+    this.#patience = patienceUntil(cancel.signal, (text) => run.record({ type: "notice", text }));
+    this.#backlog = tracker && new Backlog(tracker, { project, run: folder }, this.#patience);
+    this.#publisher = new Publisher(folder, this.#patience);
+  }
+
+  get source(): TaskSource | null {
+    return this.#backlog?.mirror ?? null;
+  }
+
+  /** For a new run, with what its set-up found. */
+  async open(run: Run, plan: Plan | null, destination: Destination | null): Promise<void> {
+    if (plan) await this.source?.recover(plan.backup);
+    if (destination) await this.#publisher.open(run, destination);
+  }
+
+  note(run: Run): void {
+    this.#publisher.note(run);
+    this.#backlog?.note(run);
+  }
+
+  async exchange(run: Run): Promise<void> {
+    this.note(run);
+    await this.#publisher.exchange(run);
+    await this.#backlog?.exchange(run);
+  }
+
+  async show(run: Run): Promise<void> {
+    await this.#backlog?.show(run);
+  }
+
+  async close(run: Run, ending: Ending): Promise<Ending> {
+    this.note(run);
+    this.#beginLastChance();
+    const reports: (Report | undefined)[] = await Promise.all([
+      this.#publisher.close(run, ending),
+      this.#backlog?.close(run),
+    ]);
+    const unsent = reports.flatMap((report) => report?.unsent ?? []);
+    const remarks = reports.flatMap((report) => report?.remarks ?? []);
+    return {
+      ...ending,
+      reason: [ending.reason, ...unsent, ...remarks].join("\n"),
+      next: unsent.length > 0 && ending.outcome === "complete" ? "ralph resume, to send the rest" : ending.next,
+    };
+  }
+
+  async rollBack(run: Run, then: State): Promise<string[]> {
+    this.#backlog?.rollBack(run, then);
+    const { unsent = [], remarks = [] } = (await this.#backlog?.close(run)) ?? {};
+    return [...this.#publisher.rollBack(), ...unsent, ...remarks];
+  }
+
+  /** A stop still ends every wait at once, but leaves a moment in which to take back "in progress". */
+  #beginLastChance(): void {
+    const { stop } = this.#patience;
+    const late = new AbortController();
+    const count = (): void => {
+      const { outcome }: Ending = stop.reason;
+      setTimeout(() => late.abort(), outcome === "cancelled" ? GRACE_MS.cancelled : GRACE_MS.other).unref();
+    };
+    if (stop.aborted) count();
+    else stop.addEventListener("abort", count, { once: true });
+    this.#hurry.addEventListener("abort", () => late.abort(), { once: true });
+    if (this.#hurry.aborted) late.abort();
+    this.#patience.cutoff = late.signal;
+    this.#patience.lastChance = true;
+  }
+}

@@ -1,0 +1,28 @@
+import { createHash } from "node:crypto";
+import { fenced, paragraphs } from "../../prompt/markdown.ts";
+import type { Held, Update } from "./outbox.ts";
+
+type Comment = NonNullable<Update["comment"]>;
+
+/** What Ralph writes on an issue. The agent's words are in a fence, where no mention, link or HTML takes effect. */
+export const comments = {
+  done({ to, runId, at, message, empty }: Held, commit: string | null): Comment {
+    const opening = empty
+      ? "The agent says that this is done, and changed no file. Close it if you agree."
+      : `Done in commit ${commit}.${to === "review" ? " This issue closes when the pull request is merged." : ""}`;
+    return stamped(paragraphs(opening, message && "The agent said:", message && fenced(message)), runId, [runId, at]);
+  },
+
+  /** The same reason is given once, however many runs meet it. */
+  blocked: (runId: string, reason: string): Comment =>
+    stamped(paragraphs("Ralph could not finish this.", fenced(reason)), runId, [reason]),
+
+  rolledBack: (runId: string, at: number): Comment =>
+    stamped("The work on this was rolled back, so it is open again.", runId, [runId, "rollback", at]),
+};
+
+/** Letters and digits in plain sight, since Linear rewrites Markdown and has no hidden comments. */
+function stamped(text: string, runId: string, occasion: unknown[]): Comment {
+  const stamp = `n${createHash("sha256").update(JSON.stringify(occasion)).digest("hex").slice(0, 11)}`;
+  return { text: paragraphs(text, `Ralph, run ${runId}, note ${stamp}`), stamp };
+}

@@ -1,0 +1,54 @@
+import { count, some } from "../../core/text.ts";
+import type { MirroredIssue } from "./mirror.ts";
+import type { Outbox } from "./outbox.ts";
+import type { Tracker } from "./tracker.ts";
+
+export interface Knowledge {
+  outbox: Outbox;
+  /** The run's copy. Empty before a run. */
+  before: MirroredIssue[];
+  /** The ids of the tasks that the run has given up on. */
+  givenUp: string[];
+}
+
+/** The tracker's issues as they are now, each with the status that the run should give it. */
+export async function reconcile(
+  tracker: Tracker,
+  { outbox, before, givenUp }: Knowledge,
+): Promise<{ issues: MirroredIssue[]; notices: string[] }> {
+  const { issues: listed, notices } = await tracker.list();
+  const known = new Map(before.map((issue) => [issue.id, issue]));
+  const reopening = outbox.contents.updates.filter(({ reopens }) => reopens).map(({ issue }) => issue);
+  const candidates = new Map([...reopening, ...listed].map((issue) => [issue.id, issue]));
+  const issues: MirroredIssue[] = [];
+  const taken: string[] = [];
+
+  for (const issue of candidates.values()) {
+    const { id } = issue;
+    const was = known.get(id)?.status;
+    const ours = outbox.stageOf(id);
+    // A list that lags behind Ralph's own change would have it do an issue twice, or drop one.
+    const surprises = was !== undefined && (was === "done") === (issue.stage === "open");
+    const stage = ours ?? (surprises ? await tracker.stageOf(issue) : issue.stage);
+    if (stage === "open") issues.push({ ...issue, status: was === "blocked" && givenUp.includes(id) ? was : "open" });
+    else if (ours || was === "done") issues.push({ ...issue, status: "done" });
+    else if (stage === "started" || stage === "review") taken.push(id);
+  }
+
+  const all = [...before.filter(({ id, status }) => status === "done" && !candidates.has(id)), ...issues];
+  const ids = new Set(all.map(({ id }) => id));
+  const waits = ({ status, blockers }: MirroredIssue): boolean =>
+    status === "open" && blockers.some((id) => !ids.has(id));
+  const waiting = issues
+    .filter(waits)
+    .map(({ id, blockers }) => `${id} (for ${some(blockers.filter((each) => !ids.has(each)))})`);
+  return {
+    issues: all.map((issue) => (waits(issue) ? { ...issue, status: "blocked" } : issue)),
+    notices: [
+      ...notices,
+      taken.length > 0 &&
+        `Passed over ${count(taken.length, "issue")} already in progress or in review: ${some(taken)}.`,
+      waiting.length > 0 && `Waiting for issues that are not among the tasks: ${some(waiting)}.`,
+    ].filter((notice) => notice !== false),
+  };
+}
