@@ -83,11 +83,10 @@ export class Publisher {
   /** Work that is rolled back is no longer to be pushed. Gives what a person should know. */
   rollBack(): string[] {
     if (!this.#publication) return [];
-    const { pushed, remote, branch } = this.#publication;
+    const { pushed, remote, branch, pullRequest } = this.#publication;
     this.#save({ ...this.#publication, tip: pushed });
-    return pushed
-      ? [`${branch} on ${remote} is as it was. The rollback goes there with the next accepted commit.`]
-      : [];
+    const what = `${branch} on ${remote}${pullRequest ? ", or its pull request" : ""}`;
+    return pushed ? [`The rollback has not changed ${what}. It goes there with the next accepted commit.`] : [];
   }
 
   #setTip({ origin }: State, tip: string | null): void {

@@ -51,10 +51,8 @@ export async function resumeRun(host: Host, address: RunAddress, settings: Setti
 export async function endDeadRun(host: Host, address: RunAddress): Promise<void> {
   await withSession(host, address, async (session) => {
     await closeIteration(session);
-    if (session.state.phase === "ended") return;
-    const ending = endings.cancelled("ralph cancel");
-    host.cancel.abort(ending);
-    finish(host, session, await session.outside.close(session, ending));
+    if (session.state.phase !== "ended")
+      finish(host, session, await session.outside.close(session, endings.cancelled("ralph cancel")));
   });
 }
 

@@ -5,7 +5,7 @@ const PR = ["--pr", "--repo", "acme/shed"];
 const isOpening = ({ line }) => line === "POST /repos/acme/shed/pulls";
 
 test("one pull request: a draft at first, ready once complete, and its issues close on merge", async ({ tracked }) => {
-  const { server, sandpit, run, worked, commentCounts } = await tracked("GitHub", ["Sand", "Paint"]);
+  const { server, sandpit, run, commentCounts } = await tracked("GitHub", ["Sand", "Paint"]);
   const remote = addRemote(sandpit);
   const first = await run("--pr", "--check", "true", "--max-iterations", "1");
   expect(first).toExit(2);
@@ -33,11 +33,16 @@ test("one pull request: a draft at first, ready once complete, and its issues cl
   ]);
   expect(remote("rev-parse", branch)).toBe(sandpit.git("rev-parse", "HEAD"));
   expect(remote("log", "--format=%s", "main")).toBe("start");
+});
 
+test("a new run on a run's branch adds to its pull request", async ({ tracked }) => {
+  const { server, sandpit, run, worked } = await tracked("GitHub", ["Sand"]);
+  addRemote(sandpit);
+  expect(await run("--pr")).toExit(0);
   server.add({ title: "Wax" });
   expect(await run("--pr")).toExit(0);
-  expect([worked(), server.pulls.length]).toEqual([[1, 2, 3], 1]);
-  expect(pull.body.match(/^Closes .*/gm)).toEqual(["Closes #1", "Closes #2", "Closes #3"]);
+  expect([worked(), server.pulls.length]).toEqual([[1, 2], 1]);
+  expect(server.pulls[0].body.match(/^Closes .*/gm)).toEqual(["Closes #1", "Closes #2"]);
 });
 
 test.for(["a lost answer", "a crash"])("%s opens no second pull request", async (trouble, { tracked }) => {

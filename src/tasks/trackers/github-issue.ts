@@ -40,7 +40,7 @@ export function stageOf(issue: GitHubIssue): Stage {
 /** 0 is the most urgent. Reads labels such as `P1`, `priority: high`, `high-priority` and `urgent`. */
 export function priorityOf(issue: Pick<GitHubIssue, "labels">): number {
   const ranks = labelsOf(issue).map((label) => {
-    const words: string[] = label.match(/[a-z]+|\d+/g) ?? [];
+    const words: string[] = label.replace(/\bp(?=\d\b)/, "p ").match(/[a-z\d]+/g) ?? [];
     const rest = words.filter((word) => !/^(?:p|prio|priority)$/.test(word));
     const saysSo = rest.length < words.length;
     if (!saysSo) return words.length === 1 && URGENCY[0]?.test(words.join()) ? 0 : NO_PRIORITY;

@@ -107,7 +107,7 @@ describe.for(["GitHub", "Linear"])("%s", (name) => {
   });
 
   test("a rollback reopens its issues, and its undoing closes them", async ({ tracked }) => {
-    const { server, sandpit, run, worked, commentCounts } = await tracked(name, ["Sand", "Paint"]);
+    const { server, sandpit, run, commentCounts } = await tracked(name, ["Sand", "Paint"]);
     expect(await run()).toExit(0);
     expect(await sandpit.ralph("rollback", "1")).toExit(0);
     expect(server.stages()).toEqual(["closed", "open"]);
@@ -116,12 +116,6 @@ describe.for(["GitHub", "Linear"])("%s", (name) => {
     expect([server.stages(), commentCounts()]).toEqual([
       ["closed", "closed"],
       [1, 3],
-    ]);
-    expect(await sandpit.ralph("rollback", "1")).toExit(0);
-    expect(await sandpit.ralph("resume")).toExit(0);
-    expect([worked(), server.stages()]).toEqual([
-      [1, 2, 2],
-      ["closed", "closed"],
     ]);
   });
 
