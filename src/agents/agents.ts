@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { UsageError } from "../core/errors.ts";
+import { allAgents } from "../core/roster.ts";
 import type { Settings } from "../core/settings.ts";
 import { which } from "../process/which.ts";
 import { acp } from "./acp.ts";
@@ -62,5 +63,13 @@ export function refuseMissingAgent({ agent }: Settings, cwd: string, env: NodeJS
   const program = /^\s*([\w./-]+)(?:\s|$)/.exec(agent.command ?? "")?.[1];
   if (program && spawnSync("/bin/sh", ["-c", 'command -v -- "$1"', "sh", program], { cwd, env }).status !== 0) {
     throw new UsageError(`The agent's program ${program} was not found.`, "Install it, or correct its command.");
+  }
+}
+
+/** A fallback or a reviewer that cannot run must not be found out in the middle of the night. */
+export function refuseUnfitAgents(settings: Settings, cwd: string, env: NodeJS.ProcessEnv): void {
+  for (const agent of allAgents(settings)) {
+    createAgent({ ...settings, agent }, env);
+    refuseMissingAgent({ ...settings, agent }, cwd, env);
   }
 }

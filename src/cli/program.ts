@@ -47,7 +47,9 @@ export function program(setExitCode: (code: number) => void): Command {
   addSettings(run, []);
   add("demo", "watch the loop work on a sample project, with a scripted agent", () => import("./demo.ts"));
   add("init", "start a git repository here, if there is none", () => import("./init.ts"));
-  add("tasks [file]", "show the tasks as Ralph reads them", () => import("./tasks.ts")).option("--json", "print JSON");
+  const tasks = add("tasks [source]", "show the tasks of a file, github or linear", () => import("./tasks.ts"));
+  const notFilters = (Object.keys(OPTIONS) as OptionName[]).filter((name) => OPTIONS[name].group !== "Issues");
+  addSettings(tasks.option("--json", "print JSON"), notFilters);
 
   add("status [run]", "show how the latest run stands", () => import("./status.ts"))
     .option("--all", "the latest run of every project")

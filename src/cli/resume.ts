@@ -1,11 +1,10 @@
-import { createAgent } from "../agents/agents.ts";
+import { createAgent, refuseUnfitAgents } from "../agents/agents.ts";
 import { UsageError } from "../core/errors.ts";
-import { allAgents } from "../core/roster.ts";
+import { allAgents, isSameAgent } from "../core/roster.ts";
 import { send } from "../journal/inbox.ts";
 import { refuseOtherBranch } from "../publish/destination.ts";
 import { findLogin } from "../remote/github-login.ts";
 import { patienceUntil } from "../remote/http.ts";
-import { refuseUnfitAgents } from "../run/agents.ts";
 import { clearTheWay, resumeRun } from "../run/launch.ts";
 import { checkSandbox } from "../run/setup.ts";
 import { applyChoices } from "../settings/resolve.ts";
@@ -46,7 +45,8 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
         `Run ${runId} is live outside a sandbox.`,
         "Stop it with `ralph cancel`, and then resume it.",
       );
-    for (const choice of allAgents(settings)) createAgent({ ...settings, agent: choice }, env);
+    if (allAgents(settings).some((choice) => !allAgents(state.settings).some((old) => isSameAgent(old, choice))))
+      refuseUnfitAgents(settings, input.cwd, env);
     send(run.folder, holder, { kind: "resume", settings });
     if (!(await awaitEvent(run, "run-resumed")))
       throw new UsageError(`Run ${runId} did not answer.`, "See `ralph status`.");

@@ -26,7 +26,7 @@ export default async function rollback({ args, flags }: Invocation): Promise<voi
     pointOf(run.events, iteration ?? "undo");
     await stopLiveRun(run, run.holder);
   }
-  const { ref, overwritten } = await withSession(
+  const { ref, overwritten, remaining } = await withSession(
     terminalHost(() => {}),
     { root: input.root, runId },
     (session) => rollBack(session, iteration ?? "undo"),
@@ -40,6 +40,7 @@ export default async function rollback({ args, flags }: Invocation): Promise<voi
       "Yours",
       overwritten.length > 0 && `your later edits to ${some(overwritten)} went back too, and are on that ref`,
     ),
+    ...field("Remote", ...remaining),
     ...field("Next", "ralph resume, to go on from here; or ralph rollback --undo"),
   ]);
 }

@@ -1,6 +1,7 @@
+import { refuseUnfitAgents } from "../agents/agents.ts";
 import { UsageError } from "../core/errors.ts";
 import { bareTask } from "../core/tasks.ts";
-import { refuseUnfitAgents } from "../run/agents.ts";
+import { patienceUntil } from "../remote/http.ts";
 import { clearTheWay, startRun } from "../run/launch.ts";
 import { previewPrompt } from "../run/preview.ts";
 import { type Request, type Setup, setUp } from "../run/setup.ts";
@@ -33,7 +34,12 @@ export default async function run({ args, flags }: Invocation): Promise<number> 
 export async function runInTerminal(request: Request, env: NodeJS.ProcessEnv, json: boolean): Promise<number> {
   const host = terminalHost(json ? jsonView : plainView(), env);
   const last = await clearTheWay(host, request.root);
-  const setup = await setUp(request, env);
+  const { signal } = host.cancel;
+  const patience = patienceUntil(signal, (text) => print([text], process.stderr));
+  const setup = await setUp(request, env, patience).catch((error: unknown) => {
+    if (!signal.aborted) throw error;
+  });
+  if (!setup) return host.exitCode(signal.reason);
   refuseUnfitAgents(setup.settings, request.cwd, env);
   // The agent can list processes, with their arguments.
   if (setup.settings.hiddenChecks.length > 0) process.title = "ralph run";
@@ -62,7 +68,7 @@ function dryRun(setup: Setup, json: boolean): number {
   else {
     print([
       ...banner("Dry run: nothing is started", overview(setup)),
-      ...(plan && input.tasksFile ? ["", ...taskTable(input.tasksFile, plan), ...plan.notices] : []),
+      ...(plan ? ["", ...taskTable(input.tasksFile ?? input.tracker?.name ?? "", plan), ...plan.notices] : []),
       "",
       ...(prompt === null
         ? ["No task is ready, so there is no first prompt."]

@@ -17,7 +17,7 @@ function whatFailed(checks: CheckResult[], refusals: Refusal[]): string {
 }
 
 function reopening({ tasksFile }: Input): string {
-  if (tasksFile === null) return "close what blocks it in the tracker";
+  if (tasksFile === null) return "close the issues that it waits for";
   return /\.(?:jsonc?|ya?ml)$/i.test(tasksFile) ? `reopen it in ${tasksFile}` : `change [!] to [ ] in ${tasksFile}`;
 }
 

@@ -41,6 +41,8 @@ export interface Needs {
 export interface Sandbox {
   /** PATH for what the runner starts outside the sandbox. */
   trustedPath: string;
+  /** A folder that every command may write to. */
+  temporary: string;
   confine(program: Program, cwd: string): Confined;
 }
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { UsageError } from "../core/errors.ts";
-import type { TrackerChoice } from "../core/settings.ts";
+import { TRACKER_NAMES, type TrackerChoice } from "../core/settings.ts";
 import type { State } from "../core/state.ts";
 import { isUnfinished } from "../core/tasks.ts";
 import { some } from "../core/text.ts";
@@ -8,7 +8,7 @@ import type { Patience } from "../remote/http.ts";
 import { Mirror } from "../tasks/trackers/mirror.ts";
 import { Outbox } from "../tasks/trackers/outbox.ts";
 import { reconcile } from "../tasks/trackers/reconcile.ts";
-import { TRACKER_NAMES, type Tracker } from "../tasks/trackers/tracker.ts";
+import type { Tracker } from "../tasks/trackers/tracker.ts";
 import { openTracker } from "../tasks/trackers/trackers.ts";
 import { noteLandings, noteRollback, releaseHeld } from "./backlog-news.ts";
 import type { Report, Run } from "./context.ts";

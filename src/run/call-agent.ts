@@ -6,7 +6,6 @@ import { required } from "../core/state.ts";
 import { clip } from "../core/text.ts";
 import { CappedLog } from "../process/log.ts";
 import type { Program, Running } from "../process/supervisor.ts";
-import { agentOf } from "./agents.ts";
 import type { Run } from "./context.ts";
 import { writtenBy } from "./tool-writes.ts";
 
@@ -25,7 +24,7 @@ export async function callAgent(run: Run, { iteration, folder, env: own, ...call
   const { state, cwd } = run;
   const { settings } = state;
   const choice = required(state.call, "call").agent;
-  const agent = agentOf(run, choice);
+  const agent = run.agent(choice);
   const env = {
     RALPH_RUN_ID: state.runId,
     RALPH_ITERATION: String(iteration),

@@ -8,7 +8,6 @@ import { required } from "../core/state.ts";
 import { some } from "../core/text.ts";
 import { judgePrompt, reviewPrompt } from "../prompt/opinions.ts";
 import { describeChanges } from "../workspace/changes.ts";
-import { agentOf } from "./agents.ts";
 import { recordVerdict } from "./assess.ts";
 import { callAgent } from "./call-agent.ts";
 import type { Run } from "./context.ts";
@@ -20,7 +19,7 @@ export async function consult(run: Run, role: Role, wanted: AgentChoice): Promis
   const { state } = run;
   const iteration = state.current?.number ?? state.iterations;
   const isNamed = role === "review" || (state.settings.judge && isSameAgent(wanted, state.settings.judge));
-  const model = (isNamed ? wanted.model : null) ?? (role === "judge" ? agentOf(run, wanted).smallModel : null);
+  const model = (isNamed ? wanted.model : null) ?? (role === "judge" ? run.agent(wanted).smallModel : null);
   const agent = { ...wanted, model: model ?? wanted.model };
   const prompt = await (role === "review" ? askReviewer(run) : askJudge(run));
   const folder = `opinions/${String(iteration).padStart(3, "0")}-${role}-call-${state.calls + 1}`;

@@ -1,5 +1,6 @@
 import type { Agent } from "../agents/agent.ts";
 import type { Ending, Fact, Progress } from "../core/events.ts";
+import type { AgentChoice } from "../core/settings.ts";
 import type { State } from "../core/state.ts";
 import type { Supervisor } from "../process/supervisor.ts";
 import type { Snapshots } from "../workspace/snapshots.ts";
@@ -9,15 +10,17 @@ import type { TaskList } from "./task-list.ts";
 export interface Run {
   /** Always up to date with `record`. */
   readonly state: State;
-  readonly agent: Agent;
   /** Where the agent and the checks run. */
   cwd: string;
   /** Where prompts and logs are kept. */
   folder: string;
+  /** A folder for scratch copies, which a check may write to even in the sandbox. */
+  temporary: string;
   taskList: TaskList;
   outside: Outside;
   snapshots: Snapshots;
   supervisor: Supervisor;
+  agent(choice: AgentChoice): Agent;
   record(fact: Fact): void;
   tell(progress: Progress): void;
 }

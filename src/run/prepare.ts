@@ -11,7 +11,6 @@ import { type Brief, composePrompt } from "../prompt/compose.ts";
 import { feedbackFor } from "../prompt/history.ts";
 import { findSignsFile } from "../settings/input.ts";
 import { readTextFile } from "../workspace/text-file.ts";
-import { agentOf } from "./agents.ts";
 import type { Run } from "./context.ts";
 import { copyProtected } from "./protection.ts";
 import { usersWork } from "./users-work.ts";
@@ -49,7 +48,7 @@ export async function prepare(
     guide,
     checks,
     texts: usersTexts(run),
-    rules: input.rulesFiles.filter((file) => !agentOf(run, agent).loadsRules.includes(file)),
+    rules: input.rulesFiles.filter((file) => !run.agent(agent).loadsRules.includes(file)),
     usersPaths: (await usersWork(run))
       .map(({ path }) => path)
       .filter((path) => !snapshots.special.tunable.includes(path)),

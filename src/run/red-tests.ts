@@ -104,7 +104,7 @@ async function runInCopy(run: Run, command: string, tree: string, movedIn?: Snap
     at % 3 === 1 ? [[path, fields[at + 1] ?? ""]] : [],
   );
   run.tell({ type: "check-started", command, again: false, inCopy: true });
-  return inScratchCopy(run.snapshots, { tree, aliases, temporary: join(run.folder, "tmp") }, (root) =>
+  return inScratchCopy(run.snapshots, { tree, aliases, temporary: run.temporary }, (root) =>
     runCheckIn(run, command, join(root, relative(input.root, input.cwd))),
   );
 }

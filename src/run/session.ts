@@ -116,11 +116,10 @@ async function openSession(host: Host, journal: Journal, mark: string, address: 
     get state() {
       return journal.state;
     },
-    get agent() {
-      return createAgent(journal.state.settings, env);
-    },
+    agent: (choice) => createAgent({ ...journal.state.settings, agent: choice }, env),
     cwd: input.cwd,
     folder,
+    temporary: sandbox?.temporary ?? join(folder, "tmp"),
     anonymous,
     snapshots,
     taskList: new TaskList(source, recorder, join(folder, "last-tasks.md")),

@@ -108,7 +108,11 @@ function findFiles(cwd: string, names: string[]): string[] {
 
 /** `ralph run plan.md` would hand the agent the seven letters of the name. */
 function refuseFileName(cwd: string, prompt: string): void {
-  if (!/^\S{1,200}\.(?:md|txt)$/i.test(prompt) || !statSync(resolve(cwd, prompt), { throwIfNoEntry: false })) return;
+  if (
+    !/^\S{1,200}\.(?:md|txt|jsonc?|ya?ml)$/i.test(prompt) ||
+    !statSync(resolve(cwd, prompt), { throwIfNoEntry: false })
+  )
+    return;
   throw new UsageError(
     `The argument is the prompt itself, and ${prompt} is a file.`,
     `Use --prompt-file ${prompt} for a prompt, or --tasks ${prompt} for a task list.`,

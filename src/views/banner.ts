@@ -1,6 +1,6 @@
 import type { AgentInfo } from "../core/events.ts";
 import { agentName } from "../core/roster.ts";
-import type { AgentChoice, Input, Settings } from "../core/settings.ts";
+import { type AgentChoice, type Input, type Settings, TRACKER_NAMES, type TrackerChoice } from "../core/settings.ts";
 import { costCap } from "../core/spend.ts";
 import { countTasks, type Task } from "../core/tasks.ts";
 import { count, dollars, duration, oneLine } from "../core/text.ts";
@@ -34,6 +34,7 @@ export function banner(title: string, { input, settings, agent, tasks, checks, s
       tasksFile &&
         `${tasksFile}: ${tasks.length > 0 ? describeTasks(tasks) : "free-form, so the agent chooses from it"}`,
     ),
+    ...field("Issues", input.tracker && `${describeTracker(input.tracker)}: ${describeTasks(tasks)}`),
     ...field("Process", input.processFile),
     ...field("Rules", input.rulesFiles.join(", ")),
     ...field("Signs", input.signsFile),
@@ -53,6 +54,12 @@ export function banner(title: string, { input, settings, agent, tasks, checks, s
     ...field("Reviewer", named(settings.review)),
     ...field("Judge", input.goal && (named(settings.judge) ?? "the agent, on its small model if it has one")),
     ...field("Sandbox", ...describeSandbox(settings)),
+    ...field(
+      "Git",
+      settings.pullRequest
+        ? "works on a branch, pushes it, and opens a pull request"
+        : settings.push && "pushes each accepted commit",
+    ),
     ...field("Billing", agent.billing),
     ...field("Limits", describeLimits(settings, agent, subscription), describeTimeouts(settings)),
     ...warnings(settings),
@@ -68,6 +75,16 @@ export function warnings({ permissions, sandbox }: Settings): Line[] {
   return [
     styled("yellow", "Warning: with full permissions and no --sandbox, the agent can run anything that you can."),
   ];
+}
+
+function describeTracker({ name, labels, fromAnyone, ...filters }: TrackerChoice): string {
+  const chosen = [...Object.entries(filters), ...labels.map((label) => ["label", label])].filter(([, value]) => value);
+  const parts = [
+    TRACKER_NAMES[name],
+    ...chosen.map((pair) => pair.join(" ")),
+    ...(fromAnyone ? ["written by anyone"] : []),
+  ];
+  return oneLine(parts.join(", "), 200);
 }
 
 function describeGuard({ testGuard, testsMayChange, protect }: Settings): string[] {

@@ -1,7 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { linkTool } from "./tools.js";
 
 const NODE_MODULES = fileURLToPath(new URL("../../node_modules", import.meta.url));
 const TASKS = "- [ ] T1 Make add work\n";
@@ -63,7 +62,7 @@ export const SUITES = {
     move: "git mv tests/test_add.py tests/test_plus.py",
     add: "sed 's/test_adds/test_adds_again/' tests/test_add.py > tests/test_more.py",
     install(p) {
-      linkTool("python3", p.bin);
+      symlinkSync("/usr/bin/python3", join(p.bin, "python3"));
       // An edit within the second, of the same length, would not outdate the bytecode.
       p.env.PYTHONDONTWRITEBYTECODE = "1";
     },

@@ -36,10 +36,10 @@ export async function openSandbox({ input, env, mark, settings }: SandboxRequest
   mkdirSync(cacheFolder(input.root, env), { recursive: true, mode: 0o700 });
   const cache = real(cacheFolder(input.root, env));
   const scratch = openScratch(mark);
+  const temporary = join(scratch, "tmp");
 
   const confine = ({ argv, needs, env: own }: Program, cwd: string): Confined => {
     const state = needs?.state ? seedState(scratch, needs.state) : {};
-    const temporary = join(scratch, "tmp");
     const extra = [...Object.values(state), ...(needs?.writable ?? []), ...added()];
     const { PATH = "", NODE_OPTIONS = "" } = { ...env, ...own };
     const job: Job = {
@@ -62,7 +62,7 @@ export async function openSandbox({ input, env, mark, settings }: SandboxRequest
       },
     };
   };
-  return { trustedPath: path, confine };
+  return { trustedPath: path, temporary, confine };
 }
 
 /** Until the command is inside, nothing that it could have written may be loaded. */

@@ -39,7 +39,6 @@ export interface Tracker {
   comment(issue: Issue, text: string, stamp: string): Promise<void>;
 }
 
-export const TRACKER_NAMES = { github: "GitHub", linear: "Linear" } as const;
 export const MOST_ISSUES = 1000;
 
 export function tooManyIssues(flags: string): UsageError {

@@ -1,0 +1,5 @@
+import { taskSourceContract } from "../contract.js";
+import { makeGitHubSource, makeLinearSource } from "./support.js";
+
+taskSourceContract("GitHub", makeGitHubSource);
+taskSourceContract("Linear", makeLinearSource);
