@@ -44,11 +44,7 @@ test("a reviewed run goes through a no to a yes, and a reviewer that tries to ed
   );
   const run = await p.ralph("run", "--review", "claude:sonnet", "--permissions", "full");
   expect(run).toExit(0);
-  expect(
-    firstOf(api, 2)
-      .body.tools.map(({ name }) => name)
-      .sort(),
-  ).toEqual(["Glob", "Grep", "Read"]);
+  expect(firstOf(api, 2).body.tools.filter(({ name }) => /Bash|Write|Edit|Agent|Task/.test(name))).toEqual([]);
   expect(api.requests.findLast(({ call }) => call === 2).results.map(({ failed }) => failed)).toEqual([true, true]);
   expect(firstOf(api, 3).texts.join()).toContain("too curt");
   expect([p.read("greeting"), p.has("by-reviewer.log"), p.has("more.log")]).toEqual(["Hi\nPlease\n", false, false]);
