@@ -33,17 +33,23 @@ export function titleOf({ state, env }: Subject): string {
 export function descriptionOf({ state, env, ending, isPushed }: Subject): string {
   const quote = (text: string): string => code(oneLine(forOthers(text, state, env), 120));
   const { checks = [], deferred = [] } = state.accepted ?? {};
-  const { hiddenChecks } = state.settings;
+  const { changedTests = [], placeholders = [] } = state.accepted?.remarks ?? {};
   const closes = ({ closed }: TrackedTask): boolean =>
     isPushed && deferred.length === 0 && !closed?.empty && !(closed?.provisional && failing(checks).length > 0);
 
   const done = state.tasks.filter((task) => task.status === "done");
   const line = (task: TrackedTask): string => `- ${quote(task.title)}${task.closed?.empty ? " (no file changed)" : ""}`;
   const closing = state.input.tracker ? done.filter(closes).map(({ id }) => `Closes ${id}`) : [];
-  const results = checks.map(({ command, passed }) => {
-    const name = hiddenChecks.includes(command) ? "A hidden check" : quote(command);
-    return `- ${name} ${passed ? "passed" : "failed"}`;
-  });
+  const results = [
+    ...checks.map(({ command, passed }) => `- ${quote(command)} ${passed ? "passed" : "failed"}`),
+    ...(state.hidden?.holds ? state.hidden.checks : []).map(
+      ({ passed }) => `- A hidden check ${passed ? "passed" : "failed"}`,
+    ),
+  ];
+  const remarks = [
+    ...changedTests.map((path) => `- Tests were changed or removed in ${quote(path)}`),
+    ...placeholders.map(({ path, line }) => `- A placeholder at ${quote(`${path}:${line}`)}`),
+  ];
   const complete = isVerified(state) ? "complete and verified" : "complete, but unverified";
   const open = state.tasks.filter(({ status }) => status === "open").length;
   return paragraphs(
@@ -54,6 +60,7 @@ export function descriptionOf({ state, env, ending, isPushed }: Subject): string
     section("Blocked", state.tasks.filter(({ status }) => status === "blocked").map(line), MOST_TASKS),
     open > 0 && `Still open: ${count(open, "task")}.`,
     section("Checks", results.length > 0 ? results : ["None, so nothing was verified."], MOST_CHECKS),
+    section("Worth a close look", remarks, MOST_CHECKS),
     `Spent: ${count(state.iterations, "iteration")}, ${duration(runTime(state, state.lastEventAt))}, ${describeSpend(spent(state))}.`,
     closing.join("\n"),
   );

@@ -95,6 +95,14 @@ test("it names no hidden check or local path, and a title or question stays text
   expect(body).not.toContain("secret-exam");
 });
 
+test("it says that a hidden check passed, and what a reader should look at", async ({ tracked }) => {
+  const { server, sandpit } = await tracked("GitHub", [], { "TASKS.md": "- [ ] T1 Parse\n" });
+  addRemote(sandpit);
+  sandpit.agent("echo 'def parse(): raise NotImplementedError' > parse.py; claim");
+  expect(await sandpit.run(...PR, "--hidden-check", "true")).toExit(0);
+  expect(server.pulls[0].body).toMatch(/complete and verified.*- A hidden check passed.*placeholder at `parse.py:1`/s);
+});
+
 test("with Linear's issues, it names them to close on merge", async ({ tracked }) => {
   const github = (await tracked("GitHub")).server;
   const { server, sandpit, run } = await tracked("Linear", ["Follow up on OPS-7"]);
