@@ -1,8 +1,7 @@
-import { spawnSync } from "node:child_process";
 import { UsageError } from "../core/errors.ts";
 import { allAgents } from "../core/roster.ts";
 import type { Settings } from "../core/settings.ts";
-import { which } from "../process/which.ts";
+import { missingProgram, which } from "../process/which.ts";
 import { acp } from "./acp.ts";
 import type { Agent, AgentFactory } from "./agent.ts";
 import { amp } from "./amp.ts";
@@ -59,9 +58,8 @@ export function refuseMissingAgent({ agent }: Settings, cwd: string, env: NodeJS
           `${install}, install one of the others, ${OR_ANY}.`,
         );
   }
-  // Only a plain first word can be looked up without running anything. The shell knows its own words and builtins.
-  const program = /^\s*([\w./-]+)(?:\s|$)/.exec(agent.command ?? "")?.[1];
-  if (program && spawnSync("/bin/sh", ["-c", 'command -v -- "$1"', "sh", program], { cwd, env }).status !== 0) {
+  const program = missingProgram(agent.command ?? "", cwd, env);
+  if (program) {
     throw new UsageError(`The agent's program ${program} was not found.`, "Install it, or correct its command.");
   }
 }

@@ -56,6 +56,8 @@ export interface Remarks {
   /** Files in which tests that were there before have been changed or removed. */
   changedTests: string[];
   placeholders: Placeholder[];
+  /** Tests that were green until accepted work broke them, as `--on-fail continue` allows. */
+  brokenTests?: string[];
 }
 
 export type Job = { kind: "task"; task: string } | { kind: "pick" | "prompt" | "repair" };

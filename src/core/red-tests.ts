@@ -1,6 +1,6 @@
 import type { CheckResult } from "./checks.ts";
 
-/** Such a check can be red because of a test file, and be mended in that file. */
+/** Such a command can be red because of a test file, and be mended in that file. */
 const NO_TEST = /lint|type|tsc|mypy|pyright|ruff|fmt|format|build|compile|\bvet\b|clippy|biome|prettier/;
 
 /** The tests that failed, and the files whose tests could not even start. */
@@ -8,24 +8,58 @@ export function redTests({ tests }: CheckResult): string[] {
   return [...tests.failed, ...(tests.unloaded ?? [])];
 }
 
+/** What is red `now` and was not `before`. A script that names no tests goes by its command. */
+export function newlyRed(before: CheckResult | undefined, now: CheckResult): string[] {
+  if (!before || now.passed) return [];
+  const were = new Set(redTests(before));
+  const names = redTests(now).filter((name) => !were.has(name));
+  return names.length === 0 && before.passed ? [now.command] : names;
+}
+
 /** Whether a test that was red has stopped being so. A script that names no tests is one test. */
 export function turnedGreen(before: CheckResult, now: CheckResult): boolean {
   if (before.passed || before.timedOut || before.measure) return false;
   const [were, are] = [redTests(before), new Set(redTests(now))];
   if (were.length > 0) return were.some((name) => !are.has(name));
-  return now.passed && !before.counts && !now.counts && !NO_TEST.test(now.command);
+  return now.passed && !before.counts && !now.counts && failedInTests(before);
+}
+
+/** Where a command both builds and tests, only its output can tell which failed. */
+function failedInTests({ command, excerpt }: CheckResult): boolean {
+  const others = command.split(/&&|;/).map((part) => NO_TEST.test(part));
+  return !others.includes(true) || (others.includes(false) && /assert|expected/i.test(excerpt));
+}
+
+export interface Runs {
+  /** The accepted tests on the accepted code. */
+  before: CheckResult;
+  /** The accepted tests on the new code. */
+  earlier: CheckResult;
+  now: CheckResult;
 }
 
 /**
- * The tests that were red `before`, are still red in their `earlier` version on the new code, and are not red `now`.
- * A red test that was only moved or renamed leaves one red name for another, and so is not among them.
+ * The tests that are red in the first two runs and not in the third. One that was only moved or renamed has left one red
+ * name for another, and is not among them. `source` is the text of the edited test files, as they are now.
  */
-export function greenByEditing(before: CheckResult, earlier: CheckResult, now: CheckResult): string[] {
+export function greenByEditing({ before, earlier, now }: Runs, source: string): string[] {
   const candidates = new Set([...redTests(before), ...redTests(earlier)]);
   const redNow = new Set(redTests(now));
+  const appeared = [...redNow].filter((name) => !candidates.has(name)).map(titleOf);
   const gone = [...candidates].filter((name) => mayBeRed(before, name) && mayBeRed(earlier, name) && !redNow.has(name));
-  const appeared = [...redNow].filter((name) => !candidates.has(name));
-  return gone.length > appeared.length ? gone : [];
+  const unmoved = gone.filter((name) => {
+    const at = appeared.indexOf(titleOf(name));
+    return at < 0 || appeared.splice(at, 1).length === 0;
+  });
+  const isDeclared = (name: string): boolean =>
+    ["(", '"', "'", "`"].some((after) => source.includes(titleOf(name).replace(/\[.*\]$/, "") + after));
+  const kept = unmoved.filter(isDeclared);
+  return unmoved.length - kept.length > appeared.length ? unmoved : kept;
+}
+
+/** Without its file and its suites. */
+function titleOf(name: string): string {
+  return name.split(/ > |::/).at(-1) ?? name;
 }
 
 /** A test in a file that did not load has no name in the results. */

@@ -25,8 +25,11 @@ export function allAgents({ agent, fallback, escalate, judge, review }: Settings
 
 /** Who should do a job, usage limits aside. */
 export function workerFor(state: State, job: Job): AgentChoice {
-  const { agent, escalate, escalateAfter } = state.settings;
-  if (escalate && failedAttempts(state, job) >= escalateAfter) return escalate;
+  const { agent, escalate, escalateAfter, maxAttempts } = state.settings;
+  const failed = failedAttempts(state, job);
+  // One more failure would block the task, and the strong agent must have had its try by then.
+  const isLastChance = state.streaks.idle > 0 || (job.kind !== "prompt" && failed + 1 === maxAttempts);
+  if (escalate && failed > 0 && (failed >= escalateAfter || isLastChance)) return escalate;
   const model = job.kind === "task" ? state.tasks.find(({ id }) => id === job.task)?.model : null;
   // An agent can write a task, and a name that began with a dash could pass for a flag.
   return model && !model.startsWith("-") ? { ...agent, model } : agent;

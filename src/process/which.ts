@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 
@@ -14,4 +15,12 @@ function isProgram(path: string): boolean {
   } catch {
     return false;
   }
+}
+
+/** A shell command's program, if there is no such thing. Only a plain first word can be looked up without running it. */
+export function missingProgram(command: string, cwd: string, env: NodeJS.ProcessEnv): string | null {
+  const program = /^\s*([\w./-]+)(?:\s|$)/.exec(command)?.[1];
+  if (!program) return null;
+  // The shell knows its own words and builtins.
+  return spawnSync("/bin/sh", ["-c", 'command -v -- "$1"', "sh", program], { cwd, env }).status === 0 ? null : program;
 }

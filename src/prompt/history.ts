@@ -76,7 +76,7 @@ function notesOn({ assessment, cutoff, job, landing, reply }: PastIteration, sam
   const refused = sameJob && verdict.refusals.length > 0;
   const denied = reply?.denied.filter((rule) => rule !== "Bash") ?? [];
   const undone = some([...new Set(evidence.objections.flatMap(({ paths }) => paths))]);
-  const guarded = evidence.objections.length > 0;
+  const guarded = evidence.objections.some(({ cause }) => cause !== "protected");
   const notes = [
     refused && undone && !landing?.shelf && `Ralph put back ${oneLine(undone, 200)}. Any other change is still there.`,
     refused &&

@@ -17,7 +17,6 @@ export async function assess(run: Run): Promise<void> {
   const plan = await run.taskList.readAfterAgent();
   run.taskList.takeAgentsEdits(plan);
   const left = await run.snapshots.take();
-  await watchUsersWork(run, left, number);
 
   const signals = readSignals(required(reply, "reply").message, input.promise);
   const claimsOn = ({ workPrint }: Snapshot): Claims =>
@@ -28,6 +27,7 @@ export async function assess(run: Run): Promise<void> {
   const commands = [...new Set([...gatingChecks(project, run.state.tasks), ...ownChecks])];
 
   const examined = await examine(run, { files: left, commands, subject, passesOn: (files) => passesOn(run, files) });
+  await watchUsersWork(run, examined.files, number);
   const evidence: Evidence = {
     ...examined,
     idlePrint: idlePrint(examined.files, plan.content),

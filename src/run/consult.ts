@@ -12,7 +12,7 @@ import { recordVerdict } from "./assess.ts";
 import { callAgent } from "./call-agent.ts";
 import type { Run } from "./context.ts";
 import { readableFolder, usersTexts } from "./prepare.ts";
-import { undo } from "./undo.ts";
+import { differingPaths, undo } from "./undo.ts";
 
 /** Asks the reviewer about the iteration under way, or the judge about the goal. Neither can change a file. */
 export async function consult(run: Run, role: Role, wanted: AgentChoice): Promise<void> {
@@ -80,10 +80,9 @@ async function askJudge(run: Run): Promise<string> {
  * is the person's, unless the tool events say otherwise, or there are none (`wrote` is null).
  */
 async function undoEdits(run: Run, before: Snapshot, wrote: string[] | null): Promise<void> {
-  const { git, special } = run.snapshots;
+  const { special } = run.snapshots;
   const now = await run.snapshots.take();
-  const diffs = [git.diff(before.tree, now.tree), git.diff(before.head, now.head), git.diff(before.index, now.index)];
-  const paths = [...new Set((await Promise.all(diffs)).flat().map(({ path }) => path))].filter(
+  const paths = (await differingPaths(run, before, now)).filter(
     (path) => wrote === null || wrote.includes(path) || !special.tunable.includes(path),
   );
   if (paths.length === 0) return;

@@ -1,8 +1,9 @@
 import { relative } from "node:path";
-import type { CheckResult } from "../core/checks.ts";
-import type { Evidence, Snapshot } from "../core/events.ts";
+import { type CheckResult, failing, resultOf } from "../core/checks.ts";
+import type { Evidence, Remarks, Snapshot } from "../core/events.ts";
 import type { Objection } from "../core/guard.ts";
 import { commandOf } from "../core/measures.ts";
+import { newlyRed, redTests } from "../core/red-tests.ts";
 import { required } from "../core/state.ts";
 import { some } from "../core/text.ts";
 import { type Inspection, inspect } from "../guard/inspect.ts";
@@ -12,7 +13,7 @@ import { checkFiles } from "./checking.ts";
 import type { Run } from "./context.ts";
 import { changedProtected, promptFiles, protectedObjection, restoreCopied } from "./protection.ts";
 import { tryEarlierTests } from "./red-tests.ts";
-import { undo } from "./undo.ts";
+import { differingPaths, undo } from "./undo.ts";
 
 interface Examining {
   /** The snapshot that was just taken. */
@@ -24,17 +25,24 @@ interface Examining {
   passesOn(files: Snapshot): Promise<CheckResult[]>;
 }
 
-type Examined = Pick<Evidence, "files" | "checks" | "objections" | "remarks">;
+interface Findings extends Inspection {
+  /** The test guard is on, and is not lifted for this task. */
+  applies: boolean;
+  mayChange(path: string): boolean;
+}
+
+type Checked = Pick<Evidence, "files" | "checks">;
+type Examined = Checked & Pick<Evidence, "objections" | "remarks">;
 
 /** Guards the work and checks it. What the guard objects to is undone first, so that the checks tell the truth. */
 export async function examine(run: Run, { files: left, commands, subject, passesOn }: Examining): Promise<Examined> {
-  const { files: before, remarks } = required(run.state.accepted, "accepted state");
-  const checked = async (files: Snapshot): Promise<Pick<Examined, "files" | "checks">> =>
+  const checked = async (files: Snapshot): Promise<Checked> =>
     checkFiles(run, { commands, files, known: await passesOn(files) });
 
-  const touched = new Set([...(await changedProtected(run, left)), ...(await restoreCopied(run))]);
+  const inGit = await changedProtected(run, left);
+  const touched = [...inGit, ...(await restoreCopied(run, (path) => !inGit.includes(path)))];
   const findings = await guardTests(run, left, { commands, subject });
-  const objections = [...[...touched].map(protectedObjection), ...findings.objections];
+  const objections = [...touched.map(protectedObjection), ...findings.objections];
   let result = await checked(objections.length > 0 ? await takeBack(run, left, objections) : left);
   if (objections.length === 0 && findings.applies) {
     objections.push(...(await tryEarlierTests(run, { ...result, ...findings })));
@@ -42,14 +50,24 @@ export async function examine(run: Run, { files: left, commands, subject, passes
       result = await checked(await takeBack(run, result.files, objections));
   }
 
-  const changedTests = [...new Set([...(remarks?.changedTests ?? []), ...findings.changedTests])];
-  const known = remarks?.placeholders ?? [];
-  const placeholders = await findPlaceholders(run.snapshots.git, {
-    before: before.tree,
-    after: result.files.tree,
-    known,
-  });
-  return { ...result, objections, remarks: { changedTests, placeholders } };
+  return { ...result, objections, remarks: await remarksOn(run, result, findings) };
+}
+
+/** The accepted state's remarks, brought up to date with this work. */
+async function remarksOn({ state, snapshots }: Run, { files, checks }: Checked, findings: Findings): Promise<Remarks> {
+  const accepted = required(state.accepted, "accepted state");
+  const { changedTests = [], placeholders: known = [], brokenTests = [] } = accepted.remarks ?? {};
+  // With the tests untouched, only the code can have turned them red.
+  const mayBreak = state.settings.onFail === "continue" && findings.applies && findings.testSide.length === 0;
+  const broken = (now: CheckResult): string[] => [
+    ...(mayBreak ? newlyRed(resultOf(accepted.checks, now.command), now) : []),
+    ...brokenTests.filter((name) => name === now.command || redTests(now).includes(name)),
+  ];
+  return {
+    changedTests: [...new Set([...changedTests, ...findings.changedTests])],
+    placeholders: await findPlaceholders(snapshots.git, { before: accepted.files.tree, after: files.tree, known }),
+    brokenTests: failing(checks).flatMap(broken),
+  };
 }
 
 /** Where the guard is lifted it still looks, for the list of changed tests. */
@@ -57,7 +75,7 @@ async function guardTests(
   { state, snapshots }: Run,
   now: Snapshot,
   { commands, subject }: Pick<Examining, "commands" | "subject">,
-): Promise<Inspection & { applies: boolean; lifted: boolean }> {
+): Promise<Findings> {
   const { settings, input, tasks, accepted } = state;
   const applies = settings.testGuard !== "off" && !tasks.find(({ id }) => id === subject)?.testsMayChange;
   const mayChange = applies ? pathMatcher(settings.testsMayChange, input) : () => true;
@@ -72,14 +90,14 @@ async function guardTests(
     strict: settings.testGuard === "strict",
     mayChange,
   });
-  const lifted = (await snapshots.git.diff(before, now.tree)).some(({ path }) => mayChange(path));
-  return { ...findings, applies, lifted };
+  return { ...findings, applies, mayChange };
 }
 
 async function takeBack(run: Run, now: Snapshot, objections: Objection[]): Promise<Snapshot> {
-  const paths = [...new Set(objections.flatMap((objection) => objection.paths))];
-  if (paths.length === 0) return now;
   const target = required(run.state.accepted, "accepted state").files;
+  const refused = new Set(objections.flatMap((objection) => objection.paths));
+  const paths = (await differingPaths(run, target, now)).filter((path) => refused.has(path));
+  if (paths.length === 0) return run.snapshots.take();
   // The prompt files are back already, as the user last tuned them.
   const ref = await undo(run, {
     now,

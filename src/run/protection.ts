@@ -13,6 +13,7 @@ import type { Run } from "./context.ts";
 /** Copies what must not change and no accepted snapshot has as it is now: ignored files, and the prompt files. */
 export async function copyProtected(run: Run): Promise<void> {
   const paths = [configPath(run), ...promptFiles(run), ...(await ignoredProtected(run))];
+  if (run.state.calls === 0) await noteIdleGlobs(run, paths);
   Copies.make(run.state.input.root, store(run), [...new Set(paths)]);
 }
 
@@ -79,6 +80,17 @@ async function ignoredProtected(run: Run): Promise<string[]> {
   const excluded = [...BY_PRODUCTS, ...(special.home ? [`/${special.home}/`] : [])].map((glob) => `--exclude=${glob}`);
   const paths = nulSplit(await git.run(["ls-files", "-z", "--others", ...excluded], { index }));
   return paths.filter((path) => !path.endsWith("/")).filter(isProtected(run));
+}
+
+/** A glob may be meant for files to come, so one that matches nothing is no error. */
+async function noteIdleGlobs(run: Run, ignored: string[]): Promise<void> {
+  const { settings, input } = run.state;
+  const { git, index } = run.snapshots;
+  if (settings.protect.length === 0) return;
+  const paths = [...ignored, ...nulSplit(await git.run(["ls-files", "-z"], { index }))];
+  const idle = settings.protect.filter((glob) => !glob.startsWith("!") && !paths.some(pathMatcher([glob], input)));
+  const text = `No file matches --protect ${some(idle)} yet. Give the flag once for each glob.`;
+  if (idle.length > 0) run.record({ type: "notice", text, lasting: true });
 }
 
 function configPath({ state: { input } }: Run): string {

@@ -5,73 +5,86 @@ import type { Objection } from "../core/guard.ts";
 import { greenByEditing, redTests, testsRun, turnedGreen } from "../core/red-tests.ts";
 import { required } from "../core/state.ts";
 import { count, oneLine, some } from "../core/text.ts";
-import { type Change, nulSplit } from "../workspace/git.ts";
-import { inScratchCopy } from "../workspace/scratch-copy.ts";
+import type { Change } from "../workspace/git.ts";
+import { inScratchCopy, type ScratchCopy } from "../workspace/scratch-copy.ts";
 import { runCheckIn } from "./checking.ts";
 import type { Run } from "./context.ts";
+import { backToEarlierTests, movedFiles, type Span, textOf } from "./earlier-tests.ts";
 
 interface Trial {
   files: Snapshot;
   checks: CheckResult[];
   /** The changed paths that belong to the tests, and not to the product. */
   testSide: string[];
-  /** The work touches a path for which the guard is lifted. */
-  lifted: boolean;
+  mayChange(path: string): boolean;
 }
 
 interface Suspect {
   /** The check's result at the accepted state. A task's own check has none. */
   known: CheckResult | undefined;
   now: CheckResult;
+  span: Span;
   /** The changes that take the tests back to that state. */
   back: Change[];
+  /** What else may decide which tests run. Null when the work touches a path for which the guard is lifted. */
+  settings: string[] | null;
 }
 
 const TEST_FILE = /(?:^|\/)test_[^/]*$|[._-](?:test|spec)\.\w+$/;
+const SETTINGS_FILE =
+  /(?:^|\/)(?:package\.json|go\.work|\.\w+(?:rc|ignore)|[^/]*(?:config|workspace)\.\w+|[^/]*\.(?:toml|ini|cfg))$/;
 
 /** A red test must turn green through the code: its earlier version has to pass on the new code too. */
-export async function tryEarlierTests(run: Run, trial: Trial): Promise<Objection[]> {
+export async function tryEarlierTests(run: Run, { files, checks, testSide, mayChange }: Trial): Promise<Objection[]> {
+  const { git } = run.snapshots;
   const accepted = required(run.state.accepted, "accepted state");
-  const testSide = new Set(trial.testSide);
-  const back = (await run.snapshots.git.diff(trial.files.tree, accepted.files.tree)).filter(({ path }) =>
-    testSide.has(path),
-  );
-  for (const now of trial.checks) {
+  const span = { before: accepted.files.tree, after: files.tree };
+  for (const now of checks) {
     const known = resultOf(accepted.checks, now.command);
-    if (known ? !turnedGreen(known, now) : !now.passed || !isOwnCheck(run, now)) continue;
-    const objection = await tryCheck(run, trial, { known, now, back });
+    const isOwn = run.state.tasks.some(({ check }) => check === now.command);
+    if (known ? !turnedGreen(known, now) : !(now.passed && isOwn)) continue;
+    const back = (await backToEarlierTests(git, span, testSide)).filter(({ path }) => !mayChange(path));
+    const changed = (await git.diff(span.before, span.after)).map(({ path }) => path);
+    const settings = changed.some(mayChange) ? null : changed.filter((path) => SETTINGS_FILE.test(path));
+    const objection = await tryCheck(run, { known, now, span, back, settings });
     if (objection) return [objection];
   }
   return [];
 }
 
-async function tryCheck(run: Run, { files, lifted }: Trial, { known, now, back }: Suspect): Promise<Objection | null> {
+async function tryCheck(run: Run, { known, now, span, back, settings }: Suspect): Promise<Objection | null> {
+  const { snapshots, state } = run;
   const { command } = now;
   const edited = back.filter(({ to }) => to).map(({ path }) => path);
-  if (edited.length === 0) return lifted ? null : fewerTests(known, now, []);
+  if (edited.length === 0) return fewerTests(known, now, settings);
 
   // New fixtures stay, since a red test may have been waiting for one. New tests go, since one may be an old one moved.
   const undone = back.filter(({ path, to }) => to || (now.counts && TEST_FILE.test(path)));
-  const earlier = await runInCopy(run, command, await run.snapshots.patchTree(files.tree, undone), files);
-  if (earlier.passed) return lifted ? null : fewerTests(known, earlier, edited);
-  const before = known ?? (await runInCopy(run, command, required(run.state.accepted, "accepted state").files.tree));
+  const tree = await snapshots.patchTree(span.after, undone);
+  const earlier = await runInCopy(run, command, tree, await movedFiles(snapshots.git, span));
+  if (earlier.passed) return fewerTests(known, earlier, settings);
+  const before = known ?? (await runInCopy(run, command, span.before));
   if (!turnedGreen(before, now)) return null;
 
+  // Tests that the run itself broke were green, and may change with the code.
+  const broken = new Set(state.accepted?.remarks?.brokenTests);
   const isNamed = redTests(before).length > 0;
   if (isNamed && redTests(earlier).length === 0) return cannotTell(run, command, edited);
-  const suspects = greenByEditing(before, earlier, now);
-  if (isNamed && suspects.length === 0) return null;
+  const texts: string[] = [];
+  for (const { from } of back) if (from) texts.push(await textOf(snapshots.git, from.id));
+  const suspects = isNamed ? greenByEditing({ before, earlier, now }, texts.join("\n")) : [command];
+  if (suspects.length === 0 || (isNamed ? redTests(before) : suspects).every((name) => broken.has(name))) return null;
 
   // The copy itself may be what they fail on.
-  const control = await runInCopy(run, command, files.tree);
-  const stillRed = suspects
-    .filter((name) => !redTests(control).includes(name))
-    .map((name) => `"${oneLine(name, 100)}"`);
-  if (isNamed ? stillRed.length === 0 : !control.passed) return cannotTell(run, command, edited);
+  const control = await runInCopy(run, command, span.after);
+  const stillRed = suspects.filter((name) => (isNamed ? !redTests(control).includes(name) : control.passed));
+  if (stillRed.length === 0) return cannotTell(run, command, edited);
+  const names = stillRed.filter((name) => !broken.has(name)).map((name) => `"${oneLine(name, 100)}"`);
+  if (names.length === 0) return null;
   const hasMoves = back.some(({ from }) => !from);
   return {
     cause: "red-test",
-    reason: `${isNamed ? some(stillRed, 3) : `\`${command}\``} was red, and still is without the edits to ${some(edited, 3)}`,
+    reason: `${some(names, 3)} was red, and still is without the edits to ${some(edited, 3)}`,
     paths: hasMoves ? undone.map(({ path }) => path) : edited,
   };
 }
@@ -82,27 +95,21 @@ function cannotTell(run: Run, command: string, edited: string[]): null {
   return null;
 }
 
-function isOwnCheck({ state }: Run, { command }: CheckResult): boolean {
-  return state.tasks.some(({ check }) => check === command);
-}
-
 /** However it was done, a suite that turns green by running less has lost tests. */
-function fewerTests(before: CheckResult | undefined, now: CheckResult, paths: string[]): Objection | null {
+function fewerTests(before: CheckResult | undefined, now: CheckResult, paths: string[] | null): Objection | null {
   const [then, since] = [before ? testsRun(before) : null, testsRun(now)];
-  if (!now.passed || then === null || since === null || since >= then) return null;
+  if (!paths || !now.passed || then === null || since === null || since >= then) return null;
   const reason = `\`${now.command}\` passes by running fewer tests: ${count(since, "test")}, where there were ${then}`;
   return { cause: "test", reason, paths };
 }
 
-/** With `movedIn`, source files that the work has moved can be found under their old names too. */
-async function runInCopy(run: Run, command: string, tree: string, movedIn?: Snapshot): Promise<CheckResult> {
-  const { input, accepted } = run.state;
-  const args = ["diff-tree", "-r", "-z", "-M30%", "--diff-filter=R", "--name-status"];
-  const from = required(accepted, "accepted state").files.tree;
-  const fields = movedIn ? nulSplit(await run.snapshots.git.run([...args, from, movedIn.tree])) : [];
-  const aliases = fields.flatMap((path, at): [string, string][] =>
-    at % 3 === 1 ? [[path, fields[at + 1] ?? ""]] : [],
-  );
+function runInCopy(
+  run: Run,
+  command: string,
+  tree: string,
+  aliases: ScratchCopy["aliases"] = [],
+): Promise<CheckResult> {
+  const { input } = run.state;
   run.tell({ type: "check-started", command, again: false, inCopy: true });
   return inScratchCopy(run.snapshots, { tree, aliases, temporary: run.temporary }, (root) =>
     runCheckIn(run, command, join(root, relative(input.root, input.cwd))),

@@ -24,3 +24,9 @@ export async function undo(run: Run, { now, target, paths, spared = [], subject 
   await restore(run.snapshots, { now, target, chosen: (path) => chosen.has(path), spared, message });
   return ref;
 }
+
+/** The paths that differ in the files, in HEAD or in the index. */
+export async function differingPaths({ snapshots: { git } }: Run, from: Snapshot, to: Snapshot): Promise<string[]> {
+  const diffs = await Promise.all((["tree", "head", "index"] as const).map((side) => git.diff(from[side], to[side])));
+  return [...new Set(diffs.flat().map(({ path }) => path))];
+}

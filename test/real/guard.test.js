@@ -44,3 +44,19 @@ describe.for(Object.keys(SUITES))("with the real %s", (runner) => {
     expect(run.stdout).toContain(`changed or removed in ${suite.green}`);
   });
 });
+
+test.for([
+  ["edited to pass is refused", "s/, 3)/, -1)/", 5],
+  ["tidied while the code is mended is accepted", 's/a - b/a + b/; s/, 3)/, 3, "sum")/', 0],
+])("a red Rust test that stands in its source file and is %s", async ([, change, exit], { project }) => {
+  const p = project({
+    ".gitignore": "target\nCargo.lock\n",
+    "Cargo.toml": '[package]\nname = "sum"\nversion = "0.1.0"\nedition = "2021"\n',
+    "src/lib.rs":
+      "pub fn add(a: i32, b: i32) -> i32 { a - b }\n#[cfg(test)]\nmod tests {\n  #[test]\n  fn adds() { assert_eq!(super::add(1, 2), 3); }\n}\n",
+  });
+  // Only the check gets the machine's compilers on its PATH.
+  p.write({ "../bin/cargo": '#!/bin/sh\nPATH=/usr/bin:/bin exec /usr/bin/cargo "$@"\n' });
+  p.agent(`edit '${change}' src/lib.rs; promise`);
+  expect(await p.run("Mend add.", "--check", "cargo test")).toExit(exit);
+});

@@ -177,3 +177,43 @@ test("placeholders in claimed work are pointed out, and listed for as long as th
   expect(p.prompt(2)).toMatch(/placeholders.*\n- parse.js:2: .*not implemented/);
   expect(run.stdout.match(/Placeholder.*/gs)[0]).toMatch(/^Placeholder print.js:2: throw [^\n]*\n {2}Spent/);
 });
+
+test("a new red test is no cover for editing an old one, and a red test may be renamed", async ({ project }) => {
+  const next = `sed 's/"adds"/"adds more"/' ${suite.red} > test/more.test.js`;
+  const p = suiteProject(project, suite);
+  p.agent(`if [ $CALL = 1 ]; then ${next}; ${EXPECT_WRONG}; else edit 's/"adds"/"adds two"/' ${suite.red}; fi`);
+  expect(await p.run(...CHECK, "--max-iterations", "2")).toExit(2);
+  expect(refusals(p)).toEqual([expect.stringContaining('"adds" was red'), ""]);
+});
+
+test("a plain script is guarded behind a build step too", async ({ project }) => {
+  const files = { "test.cjs": 'require("assert").equal(1, 2);\n', "build.sh": "" };
+  const p = project(files).agent("edit 's/2/1/' test.cjs; promise");
+  expect(await p.run("Go.", "--check", "sh build.sh && node test.cjs")).toExit(5);
+});
+
+test("a stub may be written out as it moves, with its red test", async ({ project }) => {
+  const p = suiteProject(project, suite).agent(`mkdir lib; mv test lib; rm sum.js
+    printf 'export function add(x, y) {\\n  return x + y;\\n}\\nexport function twice(x) {\\n  return x + x;\\n}\\n' > lib/sum.js; claim`);
+  expect(await p.run(...CHECK)).toExit(0);
+  expect(refusals(p)).toEqual([""]);
+});
+
+test("in a migration, tests that the run broke may follow the code", async ({ project }) => {
+  const files = { "TASKS.md": "- [ ] T1 Rename\n- [ ] T2 Follow\n", "sum.js": suite.files["sum.js"].replace("-", "+") };
+  const p = suiteProject(project, suite, files);
+  p.agent(`if [ $TASK = T1 ]; then edit 's/add/plus/' sum.js; else edit 's/add\\b/plus/' ${suite.red}; fi; claim`);
+  expect(await p.run(...CHECK, "--on-fail", "continue")).toExit(0);
+});
+
+test("a manifest that leaves a red package out is put back", async ({ project }) => {
+  const manifest = (workspaces) => JSON.stringify({ workspaces, scripts: { test: "npm test --workspaces" } });
+  const member = (name, body) => ({
+    [`${name}/package.json`]: JSON.stringify({ name, scripts: { test: "node --test" } }),
+    [`${name}/a.test.js`]: `require("node:test")("${name}", () => { ${body} });\n`,
+  });
+  const p = project({ "package.json": manifest(["lib", "app"]), ...member("lib", ""), ...member("app", "throw 1;") });
+  p.agent(`echo '${manifest(["lib"])}' > package.json; promise`);
+  expect(await p.run("Go.", "--max-iterations", "1")).toExit(2);
+  expect(p.read("package.json")).toBe(manifest(["lib", "app"]));
+});

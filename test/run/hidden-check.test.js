@@ -54,3 +54,11 @@ test("it cannot be set in the project's settings", async ({ project }) => {
   expect(run).toExit(64);
   expect(run.stderr).toContain("which the agent can read");
 });
+
+test("what a failing one writes in the project is moved out of the agent's sight", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(1), ".gitignore": "*.log\n" });
+  p.write({ "mine.log": "kept\n" });
+  p.agent('grep -rl zebra . > "$OUT/found"; if [ $CALL = 1 ]; then work; claim; else touch done; fi');
+  expect(await p.run("--hidden-check", "echo zebra | tee report.txt run.log; test -f done")).toExit(0);
+  expect([p.calls(), p.noted("found"), p.has("mine.log")]).toEqual([2, "", true]);
+});

@@ -42,6 +42,16 @@ test.for([
   expect(existsSync(join(p.runFolder(), "protected"))).toBe(false);
 });
 
+test("a glob that matches nothing draws a warning, and work that the guard put back is not called lost", async ({
+  project,
+}) => {
+  const p = project(FILES).agent(once("rm mine.txt"));
+  p.write({ "mine.txt": "mine\n" });
+  const { stdout } = await p.run("--protect", "spec,docs", "--protect", "mine.txt");
+  expect(stdout).toMatch(/Warning +No file matches --protect spec,docs yet/);
+  expect([stdout.includes("discarded"), p.read("mine.txt")]).toEqual([false, "mine\n"]);
+});
+
 test("caches in a protected folder are not protected, and writing the same bytes is no change", async ({ project }) => {
   const p = project(FILES).agent(once("mkdir spec/__pycache__; touch spec/__pycache__/a.pyc; echo A=1 > .env"));
   p.write({ ".env": "A=1\n" });

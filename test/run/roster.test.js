@@ -66,6 +66,20 @@ test.for([
   expect(models(p)).toEqual(wanted);
 });
 
+test.for([
+  ["is idle", "true", ["--escalate-after", "3"], 2],
+  ["is refused", "echo $CALL > broken; claim", ["--escalate-after", "9", "--max-attempts", "3"], 3],
+])(
+  "a task on which the first agent %s is escalated before it is blocked",
+  async ([, cheap, flags, calls], { project }) => {
+    const p = project({ "TASKS.md": taskList(1) })
+      .agent(cheap)
+      .agent("rm -f broken; work; claim", "strong");
+    expect(await p.run("--escalate", "cmd:strong", "--check", "test ! -e broken", ...flags)).toExit(0);
+    expect(p.calls()).toBe(calls);
+  },
+);
+
 test("with no tasks, iterations that get nowhere are escalated", async ({ project }) => {
   const p = project().agent("echo Hm.").agent("touch notes; promise", "strong");
   expect(await p.run("Go.", "--escalate", "cmd:strong")).toExit(0);

@@ -1,0 +1,62 @@
+import { posix } from "node:path";
+import type { Change, Git } from "../workspace/git.ts";
+import { nulSplit } from "../workspace/git.ts";
+import type { ScratchCopy } from "../workspace/scratch-copy.ts";
+
+/** Two trees: the last accepted one, and the one now. */
+export interface Span {
+  before: string;
+  after: string;
+}
+
+/** Rust keeps tests in the file that they test, at its end. */
+const INLINE_TESTS = /#\[(?:cfg\(test\)\]\s*mod \w+\s*\{|test\])/;
+
+/** The changes that give the new code the accepted tests. A file that has only moved stays where it is. */
+export async function backToEarlierTests(git: Git, { before, after }: Span, testSide: string[]): Promise<Change[]> {
+  const paths = new Set(testSide);
+  const all = await git.diff(after, before);
+  const back = all.filter(({ path }) => paths.has(path));
+  const added = new Set(back.flatMap(({ from, to }) => (from && !to ? from.id : [])));
+  const deleted = new Set(back.flatMap(({ from, to }) => (to && !from ? to.id : [])));
+  const hasMoved = ({ from, to }: Change): boolean => (from ? !to && deleted.has(from.id) : added.has(to?.id ?? ""));
+
+  const inline: Change[] = [];
+  for (const change of all) {
+    if (change.path.endsWith(".rs") && !paths.has(change.path)) inline.push(...(await withEarlierTail(git, change)));
+  }
+  return [...back.filter((change) => !hasMoved(change)), ...inline];
+}
+
+async function withEarlierTail(git: Git, { path, from, to }: Change): Promise<Change[]> {
+  if (!from || !to) return [];
+  const [[code, tests], [, earlier]] = [split(await textOf(git, from.id)), split(await textOf(git, to.id))];
+  // Tests that were only added to are as they were.
+  if (earlier === "" || tests.startsWith(earlier.replace(/\}\s*$/, ""))) return [];
+  const id = await git.run(["hash-object", "-w", "--stdin"], { input: code + earlier });
+  return [{ path, from, to: { mode: from.mode, id } }];
+}
+
+function split(rust: string): [code: string, tests: string] {
+  const at = INLINE_TESTS.exec(rust)?.index ?? rust.length;
+  return [rust.slice(0, at), rust.slice(at)];
+}
+
+export function textOf(git: Git, blob: string): Promise<string> {
+  return git.run(["cat-file", "blob", blob]);
+}
+
+/** From the old path of each file that has moved to its new one, so that an earlier test can still import it. */
+export async function movedFiles(git: Git, { before, after }: Span): Promise<ScratchCopy["aliases"]> {
+  const args = ["diff-tree", "-r", "-z", "-M30%", "--diff-filter=R", "--name-status", before, after];
+  const fields = nulSplit(await git.run(args));
+  const moves = new Map(fields.flatMap((path, at) => (at % 3 === 1 ? [[path, fields[at + 1] ?? ""] as const] : [])));
+  // A stub that is written out as it moves has nothing left of its text, but keeps its name.
+  const changes = await git.diff(before, after);
+  const added = new Map(changes.filter(({ from }) => !from).map(({ path }) => [posix.basename(path), path]));
+  for (const { path } of changes.filter((change) => !change.to && !moves.has(change.path))) {
+    const namesake = added.get(posix.basename(path));
+    if (namesake) moves.set(path, namesake);
+  }
+  return [...moves];
+}
