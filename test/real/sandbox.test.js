@@ -379,3 +379,16 @@ test("the real Claude Code completes a task inside, with the user's rules, and c
   expect(await p.status()).toMatchObject({ verified: true });
   expect(processesOf(p)).toEqual([]);
 });
+
+test("the guard's scratch copy is checked inside the sandbox, where a test may write beside itself", async ({
+  boxed,
+}) => {
+  const script = 'touch made && [ "$(cat answer)" = 42 ]\n';
+  const p = boxed({ ...ONE_TASK, ".gitignore": "made\n", answer: "41\n", "test.sh": script });
+  p.agent(
+    "if [ $CALL = 1 ]; then edit 's/42/41/' test.sh; else echo 42 > answer; edit 's/ = / -eq /' test.sh; fi; claim",
+  );
+  const run = await p.run(...SANDBOX, "--check", "sh test.sh");
+  expect(run).toExit(0);
+  expect([p.calls(), run.stdout.includes("could not tell")]).toEqual([2, false]);
+});
