@@ -156,7 +156,8 @@ export type Fact =
   | ({ type: "agent-finished"; iteration: number } & CallResult)
   /** All is in order but for the review. */
   | { type: "iteration-examined"; iteration: number; evidence: Evidence }
-  | { type: "opinion-asked"; iteration: number; role: Role; agent: AgentChoice; folder: string }
+  /** `agent` is as the settings have it, and is whom a usage limit holds back. `model` is what it runs on. */
+  | { type: "opinion-asked"; iteration: number; role: Role; agent: AgentChoice; model: string | null; folder: string }
   | { type: "opinion-usage"; iteration: number; usage: Usage }
   /** There is no opinion when the call failed, or when its answer is unreadable for the first time. */
   | ({ type: "opinion-given"; iteration: number; role: Role; opinion: Opinion | null } & CallResult)

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import type { Call } from "../agents/agent.ts";
 import type { Activity, CallResult } from "../core/events.ts";
+import type { AgentChoice } from "../core/settings.ts";
 import { costLimit, NO_USAGE } from "../core/spend.ts";
-import { required } from "../core/state.ts";
 import { clip } from "../core/text.ts";
 import { CappedLog } from "../process/log.ts";
 import type { Program, Running } from "../process/supervisor.ts";
@@ -13,6 +13,7 @@ const ACTIVITY_LENGTH = 10_000;
 const ACTIVITY_BUDGET = 2 * 1024 * 1024;
 
 interface Request extends Pick<Call, "prompt" | "tools" | "checks" | "readOnly" | "readable" | "onUsage"> {
+  agent: AgentChoice;
   iteration: number;
   /** Takes the logs. It is relative to the run's folder. */
   folder: string;
@@ -20,10 +21,12 @@ interface Request extends Pick<Call, "prompt" | "tools" | "checks" | "readOnly" 
 }
 
 /** Makes the call that the journal has just announced, in a new process, and logs what the agent does. */
-export async function callAgent(run: Run, { iteration, folder, env: own, ...call }: Request): Promise<CallResult> {
+export async function callAgent(
+  run: Run,
+  { agent: choice, iteration, folder, env: own, ...call }: Request,
+): Promise<CallResult> {
   const { state, cwd } = run;
   const { settings } = state;
-  const choice = required(state.call, "call").agent;
   const agent = run.agent(choice);
   const env = {
     RALPH_RUN_ID: state.runId,

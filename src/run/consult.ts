@@ -15,20 +15,19 @@ import { readableFolder, usersTexts } from "./prepare.ts";
 import { differingPaths, undo } from "./undo.ts";
 
 /** Asks the reviewer about the iteration under way, or the judge about the goal. Neither can change a file. */
-export async function consult(run: Run, role: Role, wanted: AgentChoice): Promise<void> {
+export async function consult(run: Run, role: Role, agent: AgentChoice): Promise<void> {
   const { state } = run;
   const iteration = state.current?.number ?? state.iterations;
-  const isNamed = role === "review" || (state.settings.judge && isSameAgent(wanted, state.settings.judge));
-  const model = (isNamed ? wanted.model : null) ?? (role === "judge" ? run.agent(wanted).smallModel : null);
-  const agent = { ...wanted, model: model ?? wanted.model };
+  const model = role === "judge" ? judgesModel(run, agent) : agent.model;
   const prompt = await (role === "review" ? askReviewer(run) : askJudge(run));
   const folder = `opinions/${String(iteration).padStart(3, "0")}-${role}-call-${state.calls + 1}`;
   mkdirSync(join(run.folder, folder), { recursive: true });
   writeFileSync(join(run.folder, folder, "prompt.md"), prompt);
 
   const before = await run.snapshots.take();
-  run.record({ type: "opinion-asked", iteration, role, agent, folder });
+  run.record({ type: "opinion-asked", iteration, role, agent, model, folder });
   const result = await callAgent(run, {
+    agent: { ...agent, model },
     prompt,
     iteration,
     folder,
@@ -45,6 +44,13 @@ export async function consult(run: Run, role: Role, wanted: AgentChoice): Promis
   run.record({ type: "opinion-given", iteration, role, opinion, ...result });
   const evidence = state.current?.examined;
   if (opinion && evidence) recordVerdict(run, { ...evidence, review: opinion });
+}
+
+/** A model that was named for the work is not one that was named for the judge. */
+function judgesModel(run: Run, agent: AgentChoice): string | null {
+  const { judge } = run.state.settings;
+  const named = judge && isSameAgent(agent, judge) ? judge.model : null;
+  return named ?? run.agent(agent).smallModel ?? agent.model;
 }
 
 function opinionIn({ reply, cutoff }: CallResult, role: Role, isLastChance: boolean): Opinion | null {

@@ -11,6 +11,7 @@ export async function runAgent(run: Run, prepared: Prepared): Promise<void> {
   const task = state.tasks.find(({ id }) => job.kind === "task" && id === job.task);
   const result = await callAgent(run, {
     ...prepared,
+    agent: required(state.call, "call").agent,
     iteration,
     folder,
     env: { RALPH_ROLE: "work", RALPH_TASK_ID: task?.id, RALPH_TASK_TITLE: task?.title },

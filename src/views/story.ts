@@ -41,7 +41,7 @@ export function narrate(event: RunEvent, state: State): Line[] {
       return describeCall("Agent", event, state);
     case "opinion-asked": {
       const question = event.role === "review" ? "Reviewing the change" : "Judging the goal";
-      return [styled("cyan", `  ${question}, with ${oneLine(agentName(event.agent), 60)}`)];
+      return [styled("cyan", `  ${question}, with ${oneLine(agentName({ ...event.agent, model: event.model }), 60)}`)];
     }
     case "opinion-given":
       return [...describeCall(event.role === "review" ? "Reviewer" : "Judge", event, state), ...describeOpinion(event)];

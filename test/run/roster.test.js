@@ -34,6 +34,16 @@ test("--no-wait ends the run only when the fallback is at its limit too", async 
   expect((await p.status()).tasks.done).toBe(1);
 });
 
+test.for([
+  ["waited for", ["--no-wait"], 6, ["opus", "haiku"]],
+  ["stood in for", ["--fallback", "cmd:agent"], 0, ["opus", "haiku", "default"]],
+])("a judge at its limit is not called again, but %s", async ([, flags, exit, called], { project }) => {
+  const p = project().agent(`if [ $RALPH_ROLE = work ]; then ${DONE}; else ${limit(3600)}; fi`, "claude");
+  p.agent("echo MET");
+  expect(await p.ralph("run", "--goal", "Done", "--model", "opus", ...flags)).toExit(exit);
+  expect(models(p)).toEqual(called);
+});
+
 test("the fallback may be a command, and stands in for a reviewer too", async ({ project }) => {
   const p = project({ "TASKS.md": taskList(1) }).agent(limit(3600), "claude");
   p.agent("if [ $RALPH_ROLE = work ]; then work; claim; else echo APPROVE; fi");
