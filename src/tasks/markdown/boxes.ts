@@ -8,6 +8,8 @@ export interface Box {
   start: number;
   end: number;
   status: BoxStatus;
+  /** It has a star, as in Kiro's `[ ]* 2.2 Write tests`. */
+  optional: boolean;
 }
 
 export const MARK_OF: Record<BoxStatus, string> = {
@@ -33,7 +35,8 @@ export function findBox(text: string, line: number): Box | null {
   const [, before, inside] = BRACKETS.exec(text) ?? [];
   const status = inside === undefined ? undefined : STATUS_OF.get(markIn(inside));
   if (before === undefined || inside === undefined || !status) return null;
-  return { line, start: before.length + 1, end: before.length + 1 + inside.length, status };
+  const end = before.length + 1 + inside.length;
+  return { line, start: before.length + 1, end, status, optional: /^\\?\*\s/.test(text.slice(end + 1, end + 4)) };
 }
 
 /** A symbol in a box that has no meaning here, such as `[?]`. Letters and digits are labels, such as `[P]`. */

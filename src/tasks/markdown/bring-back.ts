@@ -1,16 +1,16 @@
 import { byId, isUnfinished, type Task } from "../../core/tasks.ts";
 import { findBox, wording } from "./boxes.ts";
 import { joinLines } from "./lines.ts";
-import { type Heading, headingsOver, type Span } from "./outline.ts";
+import { type Heading, headingsOver, isOptional, type Span } from "./outline.ts";
 import { type MarkdownTask, type Parsed, parseMarkdown } from "./parse.ts";
 import { reinsert } from "./reinsert.ts";
 
 /** `left`, with the unfinished tasks that `before` had and that have since been removed, hidden or made optional. */
 export function bringBack(left: Parsed, before: Parsed, wanted: readonly Task[]): Parsed {
   const unfinished = byId(wanted.filter(isUnfinished));
-  const due = before.tasks.filter((task) => unfinished.has(task.id) && !isOptional(task));
+  const due = before.tasks.filter((task) => unfinished.has(task.id) && !isOptional(task.block));
   const lostIn = ({ tasks }: Parsed): MarkdownTask[] => {
-    const present = byId(tasks.filter((task) => !isOptional(task)));
+    const present = byId(tasks.filter((task) => !isOptional(task.block)));
     return due.filter(({ id }) => !present.has(id));
   };
   const reread = (lines: string[]): Parsed => parseMarkdown(joinLines(lines), wanted);
@@ -20,10 +20,6 @@ export function bringBack(left: Parsed, before: Parsed, wanted: readonly Task[])
   if (lostIn(renamed).length === 0) return renamed;
   const mended = reread(putTasksBack(renamed, before, lostIn(renamed)));
   return lostIn(mended).length === 0 ? mended : reread(startOver(left, before));
-}
-
-function isOptional({ block }: MarkdownTask): boolean {
-  return block.section?.optional === true;
 }
 
 /** A heading was renamed when a lost task is under a new Optional one, and its old one of that level is gone. */
@@ -49,7 +45,8 @@ function putTasksBack(now: Parsed, before: Parsed, lost: MarkdownTask[]): string
       const old = linesOf(before, task.block);
       const copy = listed.get(task.id)?.block;
       // A task that was only moved keeps the notes that it has gained, if it still fits its old place.
-      return [task, copy && lead(now.lines[copy.start]) === lead(old[0]) ? linesOf(now, copy) : old];
+      const fits = copy && !copy.box?.optional && lead(now.lines[copy.start]) === lead(old[0]);
+      return [task, fits ? linesOf(now, copy) : old];
     }),
   );
   return reinsert(now, before, returning);
@@ -58,8 +55,8 @@ function putTasksBack(now: Parsed, before: Parsed, lost: MarkdownTask[]): string
 /** The last resort: the earlier file, with the tasks that were added since, and at its end any new prose. */
 function startOver(now: Parsed, before: Parsed): string[] {
   const earlier = byId(before.tasks);
-  const added = now.tasks.filter((task) => !earlier.has(task.id) && !isOptional(task));
-  const at = before.tasks.find((task) => !isOptional(task))?.block.start ?? 0;
+  const added = now.tasks.filter((task) => !earlier.has(task.id) && !isOptional(task.block));
+  const at = before.tasks.find((task) => !isOptional(task.block))?.block.start ?? 0;
   const oldLines = new Set(before.lines.map(wording));
   const outsideTasks = replaced(
     now.lines,

@@ -2,7 +2,7 @@ import { byId, type Task } from "../../core/tasks.ts";
 import { type Box, type BoxStatus, isSettled, MARK_OF, statusOfBoxes, withMark, wording } from "./boxes.ts";
 import { bringBack } from "./bring-back.ts";
 import { groupBy } from "./group.ts";
-import type { Block } from "./outline.ts";
+import { type Block, isOptional } from "./outline.ts";
 import { type MarkdownTask, type Parsed, parseMarkdown } from "./parse.ts";
 import { doneMark } from "./spec-kit.ts";
 
@@ -39,7 +39,7 @@ export function editMarkdown(text: string, wanted: readonly Task[], backup: stri
 function wantedMark({ status, block }: MarkdownTask, goal: Task | undefined): BoxStatus | null {
   if (!goal || goal.status === status) return null;
   if (goal.status !== "optional") return goal.status;
-  return block.section?.optional ? "open" : null;
+  return isOptional(block) ? "open" : null;
 }
 
 /** To undo a claim is to undo the ticks that made it. A step is known by its words, or else by its position. */

@@ -42,10 +42,15 @@ export function gatherFields(title: string, fields: Field[]): Fields {
     mentions: [...values("mentions"), ...Array.from(title.matchAll(MENTION), ([, list = ""]) => list)],
     check: checks.length > 1 ? checks.map((check) => `(${check})`).join(" && ") : (checks[0] ?? null),
     files: values("files").flatMap((value) => value.match(GLOB)?.map(unquote).filter(Boolean) ?? []),
-    model: values("model").map(unquote)[0] ?? null,
+    model: values("model").filter(isModelName).map(unquote)[0] ?? null,
     testsMayChange: values("tests").some((value) => /^\W*may\schange\b/i.test(value)),
     humanGate: values("gate").some((value) => /^\W*human\b/i.test(value)),
   };
+}
+
+/** `Model: User (id, email)` is a note on the work. */
+export function isModelName(value: string): boolean {
+  return /^\S+$/.test(unquote(value));
 }
 
 function checkLength(name: string, text: string): void {

@@ -1,7 +1,7 @@
 import type { Token } from "markdown-it";
 import { inert } from "../../core/text.ts";
-import { findBox, findUnknownMark } from "./boxes.ts";
-import { readField } from "./fields.ts";
+import { findBox, findUnknownMark, isSettled } from "./boxes.ts";
+import { isModelName, readField } from "./fields.ts";
 import { type Block, hasBoxes, headingsOver } from "./outline.ts";
 
 /** A box after any bullet that a word processor or an input method makes, or after none. */
@@ -18,7 +18,12 @@ export function findNotices(lines: string[], tokens: Token[], blocks: Block[], o
   const inTask = new Set<number>();
   for (const block of blocks) {
     for (const line of [block.start, ...block.steps.map((step) => step.line)]) understood.add(line);
-    for (const line of block.items) if (readField(lines[line] ?? "")?.value) understood.add(line);
+    for (const line of block.items) {
+      const field = readField(lines[line] ?? "");
+      if (field?.value) understood.add(line);
+      if (field?.name === "model" && field.value && !isModelName(field.value))
+        notices.set(line, "a model's name is one word, so this is only a note");
+    }
     for (let line = block.start; line < block.end; line++) inTask.add(line);
     if (!hasBoxes(block)) notices.set(block.start, "this task has no box, so the file cannot show when it is done");
   }
@@ -27,9 +32,6 @@ export function findNotices(lines: string[], tokens: Token[], blocks: Block[], o
     if (!token.map || (token.type !== "fence" && token.type !== "html_block")) continue;
     const [start, end] = token.map;
     for (let line = start; line < end; line++) understood.add(line);
-    if (end === lines.length && isUnclosed(token, lines) && lines.slice(start).some((text) => findBox(text, 0))) {
-      notices.set(start, "this code or comment is never closed, so the boxes after it are not tasks");
-    }
   }
 
   for (const [line, text] of lines.entries()) {
@@ -53,6 +55,13 @@ function surprises(lines: string[], open: Block[]): [number, string][] {
   return found;
 }
 
+export function findUnclosed(lines: string[], tokens: Token[]): number | null {
+  const last = tokens.findLast(({ type }) => type === "fence" || type === "html_block");
+  if (last?.map?.[1] !== lines.length || !isUnclosed(last, lines)) return null;
+  const hidesWork = lines.slice(last.map[0]).some((text) => !isSettled(findBox(text, 0)?.status ?? "done"));
+  return hidesWork ? last.map[0] : null;
+}
+
 function isUnclosed({ type, content, markup }: Token, lines: string[]): boolean {
   return type === "fence" ? !lines.at(-1)?.trim().startsWith(markup) : !/-->|<\/pre>/i.test(content);
 }
@@ -69,6 +78,7 @@ function aboutBox(text: string): string | null {
   const mark = findUnknownMark(text);
   if (mark) return `[${mark}] is not a mark that Ralph knows, so this is not a task`;
   const box = findBox(text, 0);
+  if (box?.optional) return null;
   if (box && text.slice(box.end + 1).trim() === "") return "this box has no text, so it is not a task";
   if (box && /^(?: {4}| *\t)/.test(text)) return "this box is indented too far to be a list item, so it is not a task";
   return box || BOX_LIKE.test(text) ? 'a task starts its line with "- [ ]", so this is not one' : null;

@@ -68,6 +68,10 @@ export function hasBoxes({ box, steps }: Block): boolean {
   return box !== null || steps.length > 0;
 }
 
+export function isOptional({ box, section }: Block): boolean {
+  return box?.optional === true || section?.optional === true;
+}
+
 /** The nearest first. */
 export function headingsOver(block: Block | undefined): Heading[] {
   const headings: Heading[] = [];
@@ -114,6 +118,7 @@ class OutlineReader {
     const box = findBox(this.#lines[span.start] ?? "", span.start);
     const task = this.#taskAt(span.start);
     if (task && box) {
+      if (box.optional && box.status === "open") return;
       // `- - [ ] a` opens two items on one line.
       if ((task.block.steps.at(-1) ?? task.block.box)?.line !== box.line) task.block.steps.push(box);
     } else if (task) {
@@ -130,7 +135,8 @@ class OutlineReader {
   }
 
   #textAfter(box: Box): string {
-    return this.#lines[box.line]?.slice(box.end + 1).trim() ?? "";
+    const text = this.#lines[box.line]?.slice(box.end + 1) ?? "";
+    return (box.optional ? text.slice(text.indexOf("*") + 1) : text).trim();
   }
 
   #open({ start, end }: Span, text: string, box: Box | null): Block {

@@ -6,8 +6,8 @@ import { resolveDependencies, withStages } from "./dependencies.ts";
 import { readFields } from "./fields.ts";
 import { identify } from "./identity.ts";
 import { splitLines } from "./lines.ts";
-import { findNotices } from "./notices.ts";
-import { type Block, type Heading, hasBoxes, outline } from "./outline.ts";
+import { findNotices, findUnclosed } from "./notices.ts";
+import { type Block, type Heading, hasBoxes, isOptional, outline } from "./outline.ts";
 import { foundationStages } from "./spec-kit.ts";
 import { splitId } from "./titles.ts";
 import { blockTokens } from "./tokens.ts";
@@ -22,6 +22,8 @@ export interface Parsed {
   tasks: MarkdownTask[];
   headings: Heading[];
   notices: string[];
+  /** The line of a fence or comment that is never closed, and so hides unfinished boxes. */
+  unclosed: number | null;
 }
 
 export function parseMarkdown(text: string, known: readonly Task[] = []): Parsed {
@@ -54,11 +56,18 @@ export function parseMarkdown(text: string, known: readonly Task[] = []): Parsed
     blocks,
     tasks.filter(isOpen).map(({ block }) => block),
   );
-  return { lines, tasks: withStages(tasks, foundationStages(tasks)), headings, notices };
+  return {
+    lines,
+    tasks: withStages(tasks, foundationStages(tasks)),
+    headings,
+    notices,
+    unclosed: findUnclosed(lines, tokens),
+  };
 }
 
-function statusOf({ box, steps, section }: Block): TaskStatus {
+function statusOf(block: Block): TaskStatus {
+  const { box, steps } = block;
   const marks = steps.map((step) => step.status);
   const status = statusOfBoxes(box?.status, marks);
-  return section?.optional && !isSettled(status) ? "optional" : status;
+  return isOptional(block) && !isSettled(status) ? "optional" : status;
 }

@@ -10,7 +10,7 @@ const WHOLE_ID = new RegExp(String.raw`^(?:${ID}|\d[\w.]*)$`);
 const OWN_ID = new RegExp(
   [
     "^(?<emphasis>\\*\\*|__|~~|`)?",
-    String.raw`\[?(?:(?:Task|task|TASK|Iteration(?= \d[\w.]*:)) (?<number>\d[\w.]*)|(?<id>${ID}))\]?[.:：)]?`,
+    String.raw`\[?(?:(?:Task|task|TASK|Iteration(?= \d[\w.]*:)) (?<number>\d[\w.]*)|(?<id>${ID}|\d{1,3}(?=[.)] )))\]?[.:：)]?`,
     String.raw`(?<closed>\k<emphasis>)?(?:[:：] ?| |$|(?<=：))(?:[-–—:] )?(?<rest>.*)$`,
   ].join(""),
 );

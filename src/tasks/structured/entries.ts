@@ -1,6 +1,6 @@
 import { count } from "../../core/text.ts";
 import { LIMITS, OverLimit } from "../markdown/limits.ts";
-import { FLAG_KEYS, kindOfMark, OWN_KEY, STATUS_KEYS } from "./status.ts";
+import { FLAG_KEYS, isUnfinishedMark, kindOfMark, markOf, OWN_KEY, STATUS_KEYS } from "./status.ts";
 import {
   Fault,
   findPair,
@@ -42,6 +42,8 @@ export interface KeyedEntry extends Placed {
   word: Pair | undefined;
   /** Holds a status that neither of those can. */
   note: Pair | undefined;
+  /** The marks of its unfinished subtasks, at any depth. */
+  openSteps: { mapping: Mapping; mark: Pair }[];
 }
 
 /** A task that is only a line of text. */
@@ -57,6 +59,7 @@ export type Entry = KeyedEntry | LineEntry;
 const LIST_KEYS = ["userstories", "stories", "tasks"];
 /** These may also be a product's features or a recipe's steps, so they count only in a file with none of the above. */
 const OTHER_LIST_KEYS = ["todo", "todos", "backlog", "features", "items", "issues", "steps"];
+const STEP_KEYS = ["subtasks", "steps", "tasks", "children"];
 const TITLE_KEYS = ["title", "name", "task", "summary", "story", "description", "id"];
 /** A pair with one of these names is never a task's text. */
 const FIELD_KEYS = [...FLAG_KEYS, ...STATUS_KEYS, "priority", "depends", "dependson", "check", "notes"];
@@ -111,6 +114,17 @@ function findTitle(pairs: Pair[]): Pair | undefined {
   return findPair(pairs.filter(textOf), TITLE_KEYS);
 }
 
+function openStepsOf({ pairs }: Mapping): KeyedEntry["openSteps"] {
+  const steps = pairs.flatMap(({ key, value }) =>
+    value.kind === "sequence" && STEP_KEYS.includes(nameOf(key.text)) ? value.items : [],
+  );
+  return steps.flatMap(({ value: mapping }) => {
+    if (mapping.kind !== "mapping") return [];
+    const mark = markOf(mapping);
+    return [...(mark && isUnfinishedMark(mark) ? [{ mapping, mark }] : []), ...openStepsOf(mapping)];
+  });
+}
+
 function readEntry(placed: Placed): Entry {
   const { value, from } = placed;
   if (value.kind === "scalar") return { ...placed, kind: "line", text: value.text.trim(), tail: value };
@@ -122,7 +136,7 @@ function readEntry(placed: Placed): Entry {
     ({ key }) => key.text !== "<<",
   );
   const note = findPair(pairs, [nameOf(OWN_KEY)]);
-  const keyed = { ...placed, kind: "keyed", value, pairs, note } as const;
+  const keyed = { ...placed, kind: "keyed", value, pairs, note, openSteps: openStepsOf(value) } as const;
   const title = findTitle(pairs);
   if (title) return { ...keyed, title, flag: findPair(pairs, FLAG_KEYS), word: findPair(pairs, STATUS_KEYS) };
 

@@ -40,7 +40,10 @@ function howToMark({ tasks }: Parsed): { begin: string; tick: string } {
     return { begin: "end its text with ` (in-progress)`", tick: "end its text with ` (done)` instead" };
   }
   const { key, value } = findHabits(entries).tick;
-  return { begin: `set its \`${OWN_KEY}\` to \`in-progress\``, tick: `set its \`${key}\` to \`${value}\`` };
+  const steps = entries.some((entry) => entry.kind === "keyed" && entry.openSteps.length > 0)
+    ? ", with its subtasks'"
+    : "";
+  return { begin: `set its \`${OWN_KEY}\` to \`in-progress\``, tick: `set its \`${key}\` to \`${value}\`${steps}` };
 }
 
 /** An iteration reads the same text several times, and YAML is slow to parse. */

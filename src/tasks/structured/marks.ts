@@ -3,7 +3,7 @@ import { findBox, MARK_OF } from "../markdown/boxes.ts";
 import type { Entry, KeyedEntry, LineEntry } from "./entries.ts";
 import { PairEditor } from "./pairs.ts";
 import { type Edit, insertion } from "./places.ts";
-import { isYes, OWN_KEY, REMARK, SPELLINGS, statusOfWord } from "./status.ts";
+import { isFlag, isYes, OWN_KEY, REMARK, SPELLINGS, statusOfSwitch, statusOfWord } from "./status.ts";
 import { type Pair, textOf } from "./tree.ts";
 
 /** How the tasks of one file say that they are open or done. */
@@ -59,11 +59,23 @@ export function markEntry({ text, entry, earlier, status, habits }: Marking): Ed
     isForeign || (said === "" && !isDone) ? said : (candidates.find((each) => suits(each, status)) ?? said);
   if (word && chosen !== said) editor.set(word, chosen);
 
-  const needsNote = !isDone && status !== (statusOfWord(chosen) ?? "open");
+  for (const pair of entry.pairs)
+    if ((statusOfSwitch(pair) ?? status) !== status) editor.set(pair, flagLike(pair, false));
+
+  const isSwitched = entry.pairs.some((pair) => statusOfSwitch(pair) === status);
+  const needsNote = !isDone && !isSwitched && status !== (statusOfWord(chosen) ?? "open");
   if (needsNote && !note) editor.addPair(OWN_KEY, status);
   else if (needsNote && note && textOf(note) !== status) editor.set(note, status);
   else if (!needsNote && note) editor.removePair(note);
-  return editor.edits;
+  return [...editor.edits, ...(isDone ? tickSteps(text, entry, habits) : [])];
+}
+
+function tickSteps(text: string, { openSteps }: KeyedEntry, habits: Habits): Edit[] {
+  return openSteps.flatMap(({ mapping, mark }) => {
+    const editor = new PairEditor(text, mapping, mark);
+    editor.set(mark, isFlag(mark) ? flagLike(mark, true) : habits.words.done);
+    return editor.edits;
+  });
 }
 
 /** Whether a task can have this status while its own key says `word`. */

@@ -7,9 +7,10 @@ import { identify } from "../markdown/identity.ts";
 import { MAX_TITLE, splitId } from "../markdown/titles.ts";
 import type { ListedTask } from "../source.ts";
 import { type Entry, findEntries, type KeyedEntry } from "./entries.ts";
+import { refuseOtherLists } from "./other-lists.ts";
 import { lineFinder } from "./places.ts";
 import { asProse } from "./render.ts";
-import { readLine, statusOfPairs } from "./status.ts";
+import { readLine, statusOfEntry } from "./status.ts";
 import { Fault, findPair, nameOf, type Pair, quoted, type Syntax, textOf } from "./tree.ts";
 
 export interface EntryTask extends ListedTask {
@@ -43,7 +44,10 @@ const FIELDS = new Map([
 
 export function parseEntries(text: string, syntax: Syntax, known: readonly Task[]): Parsed {
   const lineOf = lineFinder(text);
-  const drafts = findEntries(syntax(text))
+  const root = syntax(text);
+  const entries = findEntries(root);
+  refuseOtherLists(root, entries);
+  const drafts = entries
     .map((entry) => ({ entry, section: entry.list.section, line: lineOf(entry.from), ...readTask(entry) }))
     .sort((a, b) => a.priority - b.priority);
   const tasks = resolveDependencies(identify(drafts, known), known);
@@ -67,7 +71,7 @@ function readTask(entry: Entry): Draft {
   const ownId = oneLine(textOf(id), MAX_ID);
   const details = asProse(pairs.filter((pair) => ![id, entry.title, flag, word, note].includes(pair)));
   return {
-    status: statusOfPairs(entry),
+    status: statusOfEntry(entry),
     text: [ownId && id !== entry.title ? `${ownId}: ${title}` : title, ...details].join("\n"),
     priority: priorityOf(entry),
     group: Number(textOf(findPair(pairs, ["parallelgroup"]))),

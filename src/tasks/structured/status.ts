@@ -1,8 +1,10 @@
 import type { TaskStatus } from "../../core/tasks.ts";
 import { findBox } from "../markdown/boxes.ts";
-import { Fault, nameOf, type Pair, quoted, textOf } from "./tree.ts";
+import type { KeyedEntry } from "./entries.ts";
+import { Fault, findPair, nameOf, type Pair, quoted, textOf, type Value } from "./tree.ts";
 
-export const FLAG_KEYS = ["passes", "completed", "done", "complete", "passed", "finished", "checked"];
+const FLAGS = ["passes", "completed", "done", "complete", "passed", "finished", "checked", "implemented"];
+export const FLAG_KEYS = [...FLAGS, ...FLAGS.map((name) => `is${name}`)];
 export const STATUS_KEYS = ["status", "state"];
 /** Not `status`, for which ralph-tui refuses a file. */
 export const OWN_KEY = "ralphStatus";
@@ -45,8 +47,36 @@ export function isYes(text: string): boolean | undefined {
   return pair && pair[1] === spelling;
 }
 
+/** The status that a pair such as `blocked: true` or `isSkipped: yes` gives. */
+export function statusOfSwitch(pair: Pair): TaskStatus | undefined {
+  const status = statusOfWord(nameOf(pair.key.text).replace(/^is/, ""));
+  const holdsBack = status === "blocked" || status === "dropped" || status === "optional";
+  return holdsBack && isYes(textOf(pair)) ? status : undefined;
+}
+
+/** The flag, or else the status word, of something that is not itself a task. */
+export function markOf(value: Value): Pair | undefined {
+  return value.kind === "mapping" ? findPair(value.pairs, [...FLAG_KEYS, ...STATUS_KEYS]) : undefined;
+}
+
+export function isFlag({ key }: Pair): boolean {
+  return FLAG_KEYS.includes(nameOf(key.text));
+}
+
+export function isUnfinishedMark(mark: Pair): boolean {
+  if (isFlag(mark)) return isYes(textOf(mark)) === false;
+  return ["open", "in-progress", "blocked"].includes(statusOfWord(textOf(mark)) ?? "");
+}
+
+/** A task is unfinished while any of its steps is. */
+export function statusOfEntry(entry: KeyedEntry): TaskStatus {
+  const status = statusOfPairs(entry);
+  if (status === "done") return entry.openSteps.length > 0 ? "open" : status;
+  return entry.pairs.map(statusOfSwitch).find(Boolean) ?? status;
+}
+
 /** Where there is a flag, it alone says whether the task is done, as it does for the tools that wrote it. */
-export function statusOfPairs({ flag, word, note }: Record<"flag" | "word" | "note", Pair | undefined>): TaskStatus {
+function statusOfPairs({ flag, word, note }: KeyedEntry): TaskStatus {
   if (flag && read(flag, isYes, false, "true or false")) return "done";
   const said = flag
     ? statusOfWord(textOf(word))
