@@ -1,26 +1,33 @@
-import { failing } from "../core/checks.ts";
 import type { Ending } from "../core/events.ts";
 import { isVerified, runTime, type State, spent } from "../core/state.ts";
 import type { TrackedTask } from "../core/tasks.ts";
 import { count, duration, oneLine } from "../core/text.ts";
 import { code, fenced, paragraphs } from "../prompt/markdown.ts";
 import { forOthers } from "../remote/public-text.ts";
+import { passesChecks, passesHiddenChecks } from "../run/verified.ts";
 import { describeSpend } from "../views/summary.ts";
 
 /** GitHub takes 65,536 characters, and several runs may share them. */
 const MOST_TASKS = 100;
 const MOST_CHECKS = 20;
 
-interface Subject {
+/** While a description has this line, its pull request stays a draft. */
+export const AWAITS_HIDDEN = "The hidden checks have yet to pass on this work.";
+
+export interface Subject {
   state: State;
   env: NodeJS.ProcessEnv;
   ending: Ending;
   /** The remote has every accepted commit. */
   isPushed: boolean;
+  /** The runs that have since built on its work. Their checks vouch for it too. */
+  later: State[];
+  /** The tasks that the runs before it finished, which their own parts list. */
+  inherited: Set<string>;
 }
 
 /** Linear ties a pull request to every issue whose id is in its title, so there the title has only the right ids. */
-export function titleOf({ state, env }: Subject): string {
+export function titleOf(state: State, env: NodeJS.ProcessEnv): string {
   const { tasks, input, runId } = state;
   const done = tasks.filter(({ closed }) => closed);
   const [first] = done;
@@ -30,14 +37,17 @@ export function titleOf({ state, env }: Subject): string {
 }
 
 /** The run's summary in Markdown. Whatever is not Ralph's own wording is code, and so only text. */
-export function descriptionOf({ state, env, ending, isPushed }: Subject): string {
+export function descriptionOf({ state, env, ending, isPushed, later, inherited }: Subject): string {
   const quote = (text: string): string => code(oneLine(forOthers(text, state, env), 120));
   const { checks = [], deferred = [] } = state.accepted ?? {};
   const { changedTests = [], placeholders = [] } = state.accepted?.remarks ?? {};
+  const runs = [state, ...later];
+  const awaitsHidden = state.settings.hiddenChecks.length > 0 && !runs.some(passesHiddenChecks);
+  const isReady = isPushed && deferred.length === 0 && !awaitsHidden;
   const closes = ({ closed }: TrackedTask): boolean =>
-    isPushed && deferred.length === 0 && !closed?.empty && !(closed?.provisional && failing(checks).length > 0);
+    isReady && !closed?.empty && (!closed?.provisional || runs.some(passesChecks));
 
-  const done = state.tasks.filter((task) => task.status === "done");
+  const done = state.tasks.filter(({ id, status, closed }) => status === "done" && (closed || !inherited.has(id)));
   const line = (task: TrackedTask): string => `- ${quote(task.title)}${task.closed?.empty ? " (no file changed)" : ""}`;
   const closing = state.input.tracker ? done.filter(closes).map(({ id }) => `Closes ${id}`) : [];
   const results = [
@@ -60,6 +70,7 @@ export function descriptionOf({ state, env, ending, isPushed }: Subject): string
     section("Blocked", state.tasks.filter(({ status }) => status === "blocked").map(line), MOST_TASKS),
     open > 0 && `Still open: ${count(open, "task")}.`,
     section("Checks", results.length > 0 ? results : ["None, so nothing was verified."], MOST_CHECKS),
+    awaitsHidden && AWAITS_HIDDEN,
     section("Worth a close look", remarks, MOST_CHECKS),
     `Spent: ${count(state.iterations, "iteration")}, ${duration(runTime(state, state.lastEventAt))}, ${describeSpend(spent(state))}.`,
     closing.join("\n"),

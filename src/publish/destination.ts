@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { UsageError } from "../core/errors.ts";
 import type { Settings } from "../core/settings.ts";
+import { shellQuote } from "../core/text.ts";
 import { readRecord } from "../journal/record.ts";
 import { findRepo } from "../remote/github-login.ts";
 import { currentBranch, findRemote } from "../remote/remotes.ts";
@@ -23,9 +24,16 @@ export interface Publication extends Destination {
   /** The last accepted commit, and the last that the remote took. */
   tip: string | null;
   pushed: string | null;
+  /** A check failed on the tip. */
+  isRed: boolean;
 }
 
 export const RUN_BRANCH = "ralph/run-";
+
+/** The key of git's configuration that holds the base of a branch's pull request. gh reads it too. */
+export function baseKey(branch: string): string {
+  return `branch.${branch}.gh-merge-base`;
+}
 
 export function publicationFile(runFolder: string): string {
   return join(runFolder, "publication.json");
@@ -49,16 +57,37 @@ export async function findDestination(git: Git, settings: Settings, namedRepo?: 
     throw new UsageError("--pr needs a commit to branch from, and there is none.", "Commit and push something first.");
   const repo = await findRepo(git, namedRepo);
   const [owner = ""] = (remote.repo ?? repo).split("/");
+  const from = branch.startsWith(RUN_BRANCH) ? await git.ask(["config", "--get", baseKey(branch)]) : branch;
   const isShared =
-    (await git.ask(["rev-parse", "--verify", "--quiet", `refs/remotes/${remote.name}/${branch}`])) !== null;
+    from !== null &&
+    (await git.ask(["rev-parse", "--verify", "--quiet", `refs/remotes/${remote.name}/${from}`])) !== null;
   const isFork = owner.toLowerCase() !== repo.split("/")[0]?.toLowerCase();
-  const base = isShared && !isFork && !branch.startsWith(RUN_BRANCH) ? branch : null;
+  const base = isShared && !isFork ? from : null;
   return { remote: remote.name, branch, pullRequest: { repo, owner, base } };
 }
 
-/** A resumed run must commit on the branch that it publishes. */
+/** Where a commit is that the run's `branch` lacks, as after an agent has changed branch, and how to mend that. */
+export async function findStrayWork(
+  git: Git,
+  branch: string,
+  commit: string,
+): Promise<{ branch: string; fix: string } | null> {
+  const listed = await git.ask(["for-each-ref", "--format=%(refname:lstrip=2)", `--contains=${commit}`, "refs/heads"]);
+  const holders = listed?.split("\n") ?? [];
+  const current = await currentBranch(git);
+  const holder = holders.find((name) => name === current) ?? holders[0];
+  if (!holder || holders.includes(branch)) return null;
+  const command = `git switch ${shellQuote(branch)} && git merge ${shellQuote(holder)}`;
+  return { branch: holder, fix: `Bring it over with \`${command}\`, and then \`ralph resume\`` };
+}
+
+/** A resumed run must commit on the branch that it publishes, and find its work there. */
 export async function refuseOtherBranch(git: Git, runFolder: string, settings: Settings): Promise<void> {
-  const { branch } = readRecord<Publication>(publicationFile(runFolder)) ?? (await findDestination(git, settings));
+  const publication = readRecord<Publication>(publicationFile(runFolder));
+  const { branch } = publication ?? (await findDestination(git, settings));
+  const unpushed = publication?.tip !== publication?.pushed && publication?.tip;
+  const stray = unpushed && (await findStrayWork(git, branch, unpushed));
+  if (stray) throw new UsageError(`This run pushes ${branch}, and its work is on ${stray.branch}.`, `${stray.fix}.`);
   if (branch === (await currentBranch(git))) return;
   const exists = (await git.ask(["rev-parse", "--verify", "--quiet", `refs/heads/${branch}`])) !== null;
   throw new UsageError(

@@ -1,11 +1,20 @@
+import { failing } from "../core/checks.ts";
 import { UsageError } from "../core/errors.ts";
 import type { Ending } from "../core/events.ts";
-import { required, type State } from "../core/state.ts";
+import { required } from "../core/state.ts";
 import { readRecord } from "../journal/record.ts";
 import { replaceFile } from "../journal/replace-file.ts";
+import { isAncestor } from "../remote/history.ts";
 import type { Patience } from "../remote/http.ts";
 import type { Report, Run } from "../run/context.ts";
-import { type Destination, findDestination, type Publication, publicationFile, RUN_BRANCH } from "./destination.ts";
+import {
+  baseKey,
+  type Destination,
+  findDestination,
+  type Publication,
+  publicationFile,
+  RUN_BRANCH,
+} from "./destination.ts";
 import { push } from "./push.ts";
 
 /** Carries out `--push` and `--pr`. With neither, it does nothing. */
@@ -25,8 +34,11 @@ export class Publisher {
   async open(run: Run, destination: Destination): Promise<void> {
     const isNew = destination.pullRequest !== null && !destination.branch.startsWith(RUN_BRANCH);
     const branch = isNew ? RUN_BRANCH + run.state.runId : destination.branch;
-    this.#save({ ...destination, branch, tip: null, pushed: null });
-    if (isNew) await run.snapshots.git.run(["switch", "--quiet", "--no-track", "--create", branch]);
+    this.#save({ ...destination, branch, tip: null, pushed: null, isRed: false });
+    const { git } = run.snapshots;
+    const base = destination.pullRequest?.base;
+    if (isNew) await git.run(["switch", "--quiet", "--no-track", "--create", branch]);
+    if (isNew && base) await git.run(["config", baseKey(branch), base]);
     run.record({ type: "notice", text: `Accepted commits are pushed to ${branch} on ${destination.remote}.` });
   }
 
@@ -34,11 +46,21 @@ export class Publisher {
   note({ state }: Run): void {
     const { landing, assessment } = state.recent.at(-1) ?? {};
     const accepted = assessment?.verdict.refusals.length === 0 && !assessment.verdict.shelve;
-    if (accepted && landing?.deferred.length === 0) this.#setTip(state, landing.files.head);
+    if (accepted && landing?.deferred.length === 0 && landing.files.head !== state.origin?.head)
+      this.#setTip(landing.files.head, failing(assessment.evidence.checks).length > 0);
   }
 
-  /** Pushes the tip, unless the remote has it. */
-  async exchange(run: Run): Promise<void> {
+  /** Whether a remote has a commit, by this run's push or by anyone's. */
+  readonly isPushed = async ({ snapshots: { git } }: Run, commit: string): Promise<boolean> => {
+    const pushed = this.#publication?.pushed;
+    return (await git.ask(["rev-list", "-1", commit, "--not", "--remotes", ...(pushed ? [pushed] : []), "--"])) === "";
+  };
+
+  /**
+   * Pushes the tip, unless the remote has it. A red tip waits, since the failure may be an earlier run's refused work,
+   * unless it goes `asDraft`.
+   */
+  async exchange(run: Run, asDraft = false): Promise<void> {
     const { settings } = run.state;
     if (!settings.push && !settings.pullRequest) return;
     if (!this.#publication) {
@@ -46,33 +68,37 @@ export class Publisher {
       this.note(run);
     }
     const publication = required(this.#publication, "destination");
-    const { tip, pushed, remote, branch } = publication;
+    const { tip, pushed, isRed, remote, branch } = publication;
     if (tip === null || tip === pushed) return;
-    const failure = await push(run, publication, tip, this.#patience.cutoff);
+    // The end of the run may have pushed a person's commits on top of it.
+    if (pushed && (await isAncestor(run.snapshots.git, tip, pushed)))
+      return this.#save({ ...publication, tip: pushed });
+    const failure = isRed && !asDraft ? "a check fails" : await push(run, publication, tip, this.#patience.cutoff);
     if (failure === null) this.#save({ ...publication, pushed: tip });
     else if (failure !== this.#lastFailure && !this.#patience.stop.aborted)
       run.record({
         type: "notice",
-        text: `The push to ${branch} on ${remote} failed, and will be tried again: ${failure}.`,
+        text: `Not yet pushed to ${branch} on ${remote}: ${failure}.`,
       });
     this.#lastFailure = failure;
   }
 
-  /** Pushes what is left, and opens or updates the pull request. */
-  async close(run: Run, ending: Ending): Promise<Report> {
+  /** Pushes what is left, and opens or updates the pull request. An earlier run may have left a push `owed`. */
+  async close(run: Run, ending: Ending, owed: boolean): Promise<Report> {
     const { state } = run;
     // A person's commits, made while the run was stopped, may be what completed it.
-    if (ending.outcome === "complete" && state.accepted?.deferred.length === 0)
-      this.#setTip(state, state.accepted.files.head);
+    if (ending.outcome === "complete" && state.accepted?.deferred.length === 0) {
+      const { head } = state.accepted.files;
+      if (owed || head !== state.origin?.head) this.#setTip(head, false);
+    }
     if (!this.#publication) return { unsent: [], remarks: [] };
-    await this.exchange(run);
+    await this.exchange(run, this.#publication.pullRequest !== null);
     const { tip, pushed, remote, branch, pullRequest } = this.#publication;
     const unsent = tip === pushed ? [] : [`Not yet pushed to ${branch} on ${remote}: ${this.#lastFailure}.`];
     if (!pullRequest) return { unsent, remarks: [] };
-    if (pushed === null) return { unsent, remarks: ["No commit was pushed, so there is no pull request."] };
     try {
       const { sendPullRequest } = await import("./pull-request.ts");
-      const proposal = { ...pullRequest, branch, ending, isPushed: tip === pushed };
+      const proposal = { ...pullRequest, remote, branch, ending, pushed, isPushed: tip === pushed };
       return { unsent, remarks: await sendPullRequest(run, proposal, this.#patience) };
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
@@ -89,9 +115,9 @@ export class Publisher {
     return pushed ? [`The rollback has not changed ${what}. It goes there with the next accepted commit.`] : [];
   }
 
-  #setTip({ origin }: State, tip: string | null): void {
-    if (this.#publication && tip !== origin?.head && tip !== this.#publication.tip)
-      this.#save({ ...this.#publication, tip });
+  #setTip(tip: string | null, isRed: boolean): void {
+    const before = this.#publication;
+    if (before && (tip !== before.tip || isRed !== before.isRed)) this.#save({ ...before, tip, isRed });
   }
 
   #save(publication: Publication): void {

@@ -1,11 +1,14 @@
 import * as z from "zod";
 import { UsageError } from "../core/errors.ts";
 import type { Ending } from "../core/events.ts";
+import type { State } from "../core/state.ts";
 import { GitHub, Refusal } from "../remote/github.ts";
 import type { Patience } from "../remote/http.ts";
 import type { Run } from "../run/context.ts";
-import { descriptionOf, titleOf } from "./description.ts";
-import type { Destination } from "./destination.ts";
+import { passesHiddenChecks } from "../run/verified.ts";
+import { AWAITS_HIDDEN, descriptionOf, type Subject, titleOf } from "./description.ts";
+import { type Destination, RUN_BRANCH } from "./destination.ts";
+import { earlierRuns } from "./earlier-runs.ts";
 
 const Pull = z.object({
   number: z.number(),
@@ -21,8 +24,16 @@ type Pull = z.infer<typeof Pull>;
 
 /** For a repository whose plan has no drafts. */
 const DRAFT_PREFIX = "Draft: ";
+const NO_PULL_REQUEST = "No commit was pushed, so there is no pull request.";
 
-type Proposal = NonNullable<Destination["pullRequest"]> & { branch: string; ending: Ending; isPushed: boolean };
+interface Proposal extends NonNullable<Destination["pullRequest"]> {
+  remote: string;
+  branch: string;
+  ending: Ending;
+  /** The last commit that this run pushed, and whether that is all of its work. */
+  pushed: string | null;
+  isPushed: boolean;
+}
 
 /**
  * Opens the branch's pull request, or brings it up to date. GitHub is asked which one that is, so no crash can lead to
@@ -30,22 +41,42 @@ type Proposal = NonNullable<Destination["pullRequest"]> & { branch: string; endi
  */
 export async function sendPullRequest(run: Run, proposal: Proposal, patience: Patience): Promise<string[]> {
   const { state, snapshots } = run;
-  const { repo, owner, branch, ending, isPushed } = proposal;
+  const { repo, owner, branch, ending, pushed, isPushed } = proposal;
+  if (pushed === null && branch === RUN_BRANCH + state.runId) return [NO_PULL_REQUEST];
   const github = await GitHub.connect(snapshots.git, repo, patience);
-  const subject = { state, env: snapshots.git.env, ending, isPushed };
-  const marks = [`<!-- ralph ${state.runId} -->`, `<!-- end of ralph ${state.runId} -->`] as const;
-  const part = [marks[0], descriptionOf(subject), marks[1]].join("\n\n");
-  const draft = ending.outcome !== "complete" || !isPushed;
   const head = `${owner}:${branch}`;
-  const find = async (): Promise<Pull | undefined> => {
-    const pulls = await github.all(`pulls?${new URLSearchParams({ state: "all", head })}`, Pull);
-    return pulls.find((pull) => pull.state === "open") ?? pulls.find(({ body }) => body?.includes(marks[0]));
-  };
+  const list = (): Promise<Pull[]> => github.all(`pulls?${new URLSearchParams({ state: "all", head })}`, Pull);
+  const ownOf = (pulls: Pull[]): Pull | undefined =>
+    pulls.find((pull) => pull.state === "open") ?? pulls.find((pull) => hasPart(pull, state));
+  const find = async (): Promise<Pull | undefined> => ownOf(await list());
+
+  const pulls = await list();
+  let pull = ownOf(pulls);
+  if (pushed === null && pull?.state !== "open") return [NO_PULL_REQUEST];
+  const shown = pushed ?? (await verifiedOnRemote(run, proposal));
+  if (shown === null) return [`No commit was pushed to the pull request: ${pull?.html_url}`];
+
+  const closed = pulls.filter((each) => each.state !== "open");
+  const earlier = (await earlierRuns(run, branch, shown)).filter((other) => !closed.some((p) => hasPart(p, other)));
+  // A rollback, or this run's checks, can change what an earlier run's part should say and close.
+  const runs = [...earlier, state];
+  const parts = runs.map(
+    (each, at): Subject => ({
+      state: each,
+      env: snapshots.git.env,
+      ...(each === state ? { ending, isPushed } : { ending: briefly(each.ending), isPushed: true }),
+      later: runs.slice(at + 1),
+      inherited: new Set(runs.slice(0, at).flatMap(({ tasks }) => tasks.flatMap((task) => task.closed?.task ?? []))),
+    }),
+  );
+  const described = (body: string): string => parts.reduce(withPart, body);
+  const awaitsHidden = described(pull?.body ?? "").includes(AWAITS_HIDDEN) && !passesHiddenChecks(state);
+  const draft = ending.outcome !== "complete" || !isPushed || awaitsHidden;
 
   const { default_branch: main } = await github.repository();
-  let pull = await find();
   if (!pull) {
-    const fields = { title: titleOf(subject), head, base: proposal.base ?? main, body: part, draft };
+    const title = titleOf(runs.find(({ tasks }) => tasks.some((task) => task.closed)) ?? state, snapshots.git.env);
+    const fields = { title, head, base: proposal.base ?? main, body: described(""), draft };
     const create = (body: object): Promise<void> =>
       github.send("POST", "pulls", { body, arrived: async () => (await find()) !== undefined });
     await create(fields).catch((error: unknown) => {
@@ -57,18 +88,43 @@ export async function sendPullRequest(run: Run, proposal: Proposal, patience: Pa
   }
   if (pull.state !== "open") return [`The run's pull request was merged or closed, and is left so: ${pull.html_url}`];
 
-  const body = withPart(pull.body ?? "", part, marks);
+  const body = described(pull.body ?? "");
   if (body !== pull.body) await github.send("PATCH", `pulls/${pull.number}`, { body: { body } });
   await setDraft(github, pull, draft);
   const offMain = state.input.tracker?.name === "github" && pull.base.ref !== main;
   return [
     `${draft ? "Draft pull" : "Pull"} request: ${pull.html_url}`,
+    ...(awaitsHidden && ending.outcome === "complete"
+      ? ["An earlier run's hidden checks have yet to pass on it."]
+      : []),
     ...(offMain ? [`It goes into ${pull.base.ref}, and GitHub closes issues only on a merge into ${main}.`] : []),
   ];
 }
 
-/** What people or other runs wrote around this run's part stays. */
-function withPart(body: string, part: string, [opening, closing]: readonly [string, string]): string {
+/** A run that pushed nothing still has news, if its hidden checks passed on the very commit that the remote has. */
+async function verifiedOnRemote({ state, snapshots }: Run, { remote, branch }: Proposal): Promise<string | null> {
+  const tip = await snapshots.git.ask(["rev-parse", "--verify", "--quiet", `refs/remotes/${remote}/${branch}`]);
+  return passesHiddenChecks(state) && tip === state.accepted?.files.head ? tip : null;
+}
+
+/** Leaves out what an ending said of pushes and trackers, which no longer holds. */
+function briefly(ending: Ending | null): Ending {
+  const { outcome, reason } = ending ?? { outcome: "cancelled", reason: "The run was interrupted." };
+  return { outcome, reason: reason.replace(/\n.*/s, ""), next: "" };
+}
+
+function marksOf({ runId }: State): [string, string] {
+  return [`<!-- ralph ${runId} -->`, `<!-- end of ralph ${runId} -->`];
+}
+
+function hasPart({ body }: Pull, state: State): boolean {
+  return body?.includes(marksOf(state)[0]) ?? false;
+}
+
+/** What people wrote around a run's part stays. */
+function withPart(body: string, subject: Subject): string {
+  const [opening, closing] = marksOf(subject.state);
+  const part = [opening, descriptionOf(subject), closing].join("\n\n");
   const [start, end] = [body.indexOf(opening), body.lastIndexOf(closing)];
   if (start < 0 || end < start) return `${body}\n\n${part}`.trim();
   return body.slice(0, start) + part + body.slice(end + closing.length);

@@ -3,10 +3,12 @@ import { join } from "node:path";
 import { oneLine, some } from "../core/text.ts";
 import { newOwnerMark } from "../process/marks.ts";
 import { Supervisor } from "../process/supervisor.ts";
+import { isAncestor } from "../remote/history.ts";
+import { currentBranch } from "../remote/remotes.ts";
 import type { Run } from "../run/context.ts";
-import { nulJoin, nulSplit } from "../workspace/git.ts";
+import { type Git, nulJoin, nulSplit } from "../workspace/git.ts";
 import { NEVER_KEPT } from "../workspace/left-out.ts";
-import type { Destination } from "./destination.ts";
+import { findStrayWork, type Publication } from "./destination.ts";
 
 const TIMEOUT_MS = 10 * 60_000;
 const NO_PROMPTS = {
@@ -18,10 +20,12 @@ const NO_PROMPTS = {
 const TELLING_LINE = /^\s*(?:!|fatal:|error:|remote:)/;
 
 /** Pushes one commit to one branch, without force. Resolves to the cause of a failure, or to null. */
-export async function push(run: Run, to: Destination, commit: string, stop: AbortSignal): Promise<string | null> {
+export async function push(run: Run, to: Publication, commit: string, stop: AbortSignal): Promise<string | null> {
   const { git } = run.snapshots;
-  if ((await git.ask(["merge-base", "--is-ancestor", commit, `refs/heads/${to.branch}`])) === null)
-    return "the work is not on that branch here";
+  if (!(await isAncestor(git, commit, `refs/heads/${to.branch}`)) && !(await fastForward(git, to, commit))) {
+    const stray = await findStrayWork(git, to.branch, commit);
+    return stray ? `the work is on ${stray.branch}. ${stray.fix}` : "the work is not on that branch here";
+  }
   const unkept = await unkeptFiles(run, to, commit);
   if (unkept.length > 0)
     return `it would publish ${some(unkept)}, which Ralph keeps out of git. Look, and push it yourself`;
@@ -46,13 +50,17 @@ export async function push(run: Run, to: Destination, commit: string, stop: Abor
   return oneLine(lines.join(" "), 400).replace(/\.$/, "") || `git exited with ${code}`;
 }
 
-/** Secrets and dependencies that an agent's own commit added, even if a later one removed them. */
-async function unkeptFiles(
-  { state, snapshots: { git }, folder }: Run,
-  to: Destination,
-  commit: string,
-): Promise<string[]> {
-  const known = [`--remotes=${to.remote}`, ...(state.origin?.head ? [state.origin.head] : [])];
+/** Has a pull request's branch, which is Ralph's own, follow an agent that went on to another. */
+async function fastForward(git: Git, { branch, pullRequest }: Publication, commit: string): Promise<boolean> {
+  if (!pullRequest || (await currentBranch(git)) === branch) return false;
+  if (!(await isAncestor(git, `refs/heads/${branch}`, commit))) return false;
+  await git.run(["update-ref", "-m", "ralph: fast-forward", `refs/heads/${branch}`, commit]);
+  return true;
+}
+
+/** Secrets and dependencies that any commit which the remote lacks has added, even if a later one removed them. */
+async function unkeptFiles({ snapshots: { git }, folder }: Run, to: Publication, commit: string): Promise<string[]> {
+  const known = [`--remotes=${to.remote}`, ...(to.pushed ? [to.pushed] : [])];
   const log = ["log", "-z", "--format=", "--no-show-signature", "--name-only", "--no-renames", "--diff-filter=A"];
   const added = nulSplit(await git.run([...log, commit, "--not", ...known, "--"]));
   const rules = join(folder, "never-pushed");

@@ -6,14 +6,20 @@ import { redactor } from "../process/redact.ts";
 const VERB = String.raw`\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|(?:complet|implement)(?:e?s|ed?|ing)?)[\s:]*`;
 const GITHUB_REFERENCE = String.raw`(?:[\w.-]+/[\w.-]+)?#\d+|GH-\d+|https?://\S+/(?:issues|pull)/\d+`;
 const LINEAR_REFERENCE = String.raw`[A-Z][A-Z\d]*-\d+|https://linear\.app/\S+`;
+const SKIPS_CI = /\[((?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)\]/gi;
 /** What the environment may not hold, such as the token of gh's login. */
 const TOKEN = /\b(?:gh[pousr]_|github_pat_|lin_(?:api|oauth)_)\w{16,}/g;
 const MACHINE_PATH = /(?<![\w.~-])\/(?:home|Users|root|tmp|var|private|mnt|opt|usr|Volumes)\/[^\s'"`)]+/g;
 
-/** Parts a closing keyword from its issue, as in `Fixes (#12)`, so that it closes nothing in a commit or a pull request. */
+/**
+ * Parts a closing keyword from its issue, as in `Fixes (#12)`, so that it closes nothing in a commit or a pull request.
+ * Nor does `(skip ci)` skip anything.
+ */
 export function closingNothing(text: string, { input }: Pick<State, "input">): string {
   const reference = input.tracker?.name === "linear" ? `${GITHUB_REFERENCE}|${LINEAR_REFERENCE}` : GITHUB_REFERENCE;
-  return inert(text).replace(new RegExp(`(${VERB})(${reference})`, "gi"), "$1($2)");
+  return inert(text)
+    .replace(new RegExp(`(${VERB})(${reference})`, "gi"), "$1($2)")
+    .replace(SKIPS_CI, "($1)");
 }
 
 /** Makes text fit for others to read: no secret, hidden check, path of this machine or closing keyword. */

@@ -1,11 +1,15 @@
-import { failing } from "../core/checks.ts";
 import type { State } from "../core/state.ts";
 import { byId, type Closing } from "../core/tasks.ts";
+import { findInHistory } from "../remote/history.ts";
 import { forOthers } from "../remote/public-text.ts";
 import { comments } from "../tasks/trackers/comments.ts";
 import type { MirroredIssue } from "../tasks/trackers/mirror.ts";
 import type { Held, Outbox, Update } from "../tasks/trackers/outbox.ts";
 import type { Run } from "./context.ts";
+import { passesChecks, passesHiddenChecks } from "./verified.ts";
+
+/** Whether the remote has a commit. */
+export type IsPushed = (run: Run, commit: string) => Promise<boolean>;
 
 const SIGNAL = /<promise>[^<]*<\/promise>/g;
 
@@ -38,26 +42,34 @@ export function noteLandings({ state, snapshots }: Run, outbox: Outbox, issues: 
   }
 }
 
-/** Turns held work into updates once it is committed and the checks pass. Forgets work that is no longer there. */
-export async function releaseHeld({ state, snapshots: { git } }: Run, outbox: Outbox): Promise<void> {
+/** Turns held work into updates once nothing stands in its way. Forgets work that is no longer there. */
+export async function releaseHeld(run: Run, outbox: Outbox, isPushed: IsPushed): Promise<void> {
+  const { state } = run;
+  const { git } = run.snapshots;
   if (!state.accepted || outbox.contents.held.length === 0) return;
-  const { files, checks } = state.accepted;
+  const { files } = state.accepted;
   const dirty = new Set((await git.diff(files.head, files.tree)).map(({ path }) => path));
   for (const work of outbox.contents.held) {
-    const { issue, to, head, uncommitted, provisional } = work;
-    const inHistory = !head || (await git.ask(["merge-base", "--is-ancestor", head, "HEAD"])) !== null;
-    if (inHistory && (uncommitted.some((path) => dirty.has(path)) || (provisional && failing(checks).length > 0)))
-      continue;
-    const commit = uncommitted.length > 0 ? files.head : head;
-    const discarded = uncommitted.length > 0 && commit === head;
-    const lost = discarded || (!inHistory && (provisional || uncommitted.length > 0));
-    const { held, updates } = outbox.contents;
+    const { issue, to, head, uncommitted, provisional, hidden } = work;
+    const kept = head && (await findInHistory(git, head, "HEAD"));
+    const isGone = head !== null && kept === null;
+    const unchecked = (provisional && !passesChecks(state)) || (hidden && !passesHiddenChecks(state));
+    if (!isGone && (unchecked || uncommitted.some((path) => dirty.has(path)))) continue;
+
+    const commit = uncommitted.length > 0 ? files.head : (kept ?? head);
+    const discarded = uncommitted.length > 0 && commit === kept;
+    const unpushed = work.pushes && commit !== null && !(await isPushed(run, commit));
+    if (!isGone && !discarded && unpushed) continue;
+
+    const lost = discarded || (isGone && (provisional || hidden || unpushed || uncommitted.length > 0));
+    const { held, updates, proposed } = outbox.contents;
     outbox.save({
       held: held.filter((each) => each !== work),
       updates: [
         ...updates,
         lost ? { issue, to: "open", comment: null } : { issue, to, comment: comments.done(work, commit) },
       ],
+      ...(!lost && to === "review" && !work.empty && commit && { proposed: { ...proposed, [issue.id]: commit } }),
     });
   }
 }
@@ -76,7 +88,8 @@ export function noteRollback({ state }: Run, outbox: Outbox, issues: MirroredIss
     if (isDone) {
       const wasTold = held.length + updates.length === outbox.contents.held.length + outbox.contents.updates.length;
       const comment = wasTold ? comments.rolledBack(state.runId, state.lastEventAt) : null;
-      outbox.save({ held, updates: [...updates, { issue, to: "open", reopens: true, comment }] });
+      const { [issue.id]: _, ...proposed } = outbox.contents.proposed;
+      outbox.save({ held, proposed, updates: [...updates, { issue, to: "open", reopens: true, comment }] });
     } else {
       const work = { head: then.files?.head ?? null, uncommitted: [], message: "" };
       outbox.save({ held: [...held, { issue, ...work, ...outcome(state, earlier?.closed) }], updates });
@@ -86,8 +99,13 @@ export function noteRollback({ state }: Run, outbox: Outbox, issues: MirroredIss
 }
 
 /** An issue is not closed on the agent's word alone, nor before its pull request is merged. */
-function outcome(state: State, closing?: Closing | null): Pick<Held, "runId" | "at" | "to" | "empty" | "provisional"> {
+function outcome(
+  { runId, lastEventAt: at, settings }: State,
+  closing?: Closing | null,
+): Omit<Held, "issue" | "message" | "head" | "uncommitted"> {
   const { empty = false, provisional = false } = closing ?? {};
-  const to = empty || state.settings.pullRequest ? "review" : "closed";
-  return { runId: state.runId, at: state.lastEventAt, to, empty, provisional };
+  const to = empty || settings.pullRequest ? "review" : "closed";
+  const hidden = !empty && settings.hiddenChecks.length > 0;
+  const pushes = !empty && (settings.push || settings.pullRequest);
+  return { runId, at, to, empty, provisional, hidden, pushes };
 }

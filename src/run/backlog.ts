@@ -10,8 +10,9 @@ import { Outbox } from "../tasks/trackers/outbox.ts";
 import { reconcile } from "../tasks/trackers/reconcile.ts";
 import type { Tracker } from "../tasks/trackers/tracker.ts";
 import { openTracker } from "../tasks/trackers/trackers.ts";
-import { noteLandings, noteRollback, releaseHeld } from "./backlog-news.ts";
+import { type IsPushed, noteLandings, noteRollback, releaseHeld } from "./backlog-news.ts";
 import type { Report, Run } from "./context.ts";
+import { shelveWithdrawnWork } from "./shelving.ts";
 
 /** Keeps a run and its tracker in step, between iterations. Trouble with the tracker is a notice, and ends nothing. */
 export class Backlog {
@@ -19,16 +20,28 @@ export class Backlog {
   readonly #choice: TrackerChoice;
   readonly #outbox: Outbox;
   readonly #patience: Patience;
+  readonly #isPushed: IsPushed;
   readonly #said = new Set<string>();
   #tracker: Tracker | undefined;
   /** The last attempt to read the issues failed. */
   #behind = false;
 
-  constructor(choice: TrackerChoice, folders: { project: string; run: string }, patience: Patience) {
+  constructor(
+    choice: TrackerChoice,
+    folders: { project: string; run: string },
+    patience: Patience,
+    isPushed: IsPushed,
+  ) {
     this.mirror = new Mirror(join(folders.run, "issues.json"));
     this.#choice = choice;
     this.#outbox = new Outbox(folders.project, choice);
     this.#patience = patience;
+    this.#isPushed = isPushed;
+  }
+
+  /** Some issue's work, perhaps an earlier run's, may have yet to reach the remote. */
+  get awaitsPush(): boolean {
+    return this.#outbox.contents.held.some(({ pushes }) => pushes);
   }
 
   note(run: Run): void {
@@ -37,12 +50,13 @@ export class Backlog {
 
   /** Sends what is due, and takes in what people have done on the tracker. */
   async exchange(run: Run): Promise<void> {
-    await releaseHeld(run, this.#outbox);
+    await releaseHeld(run, this.#outbox, this.#isPushed);
     this.#behind = !(await this.#attempt(run, async (tracker) => {
       await this.#outbox.send(tracker, (text) => this.#say(run, text));
       const { tasks } = run.state;
       const givenUp = tasks.filter(({ block }) => block).map(({ id }) => id);
       const { issues, notices } = await reconcile(tracker, {
+        git: run.snapshots.git,
         outbox: this.#outbox,
         before: this.mirror.issues,
         givenUp,
@@ -56,6 +70,7 @@ export class Backlog {
         this.#say(run, `Dropped, as closed or no longer for Ralph on ${this.#name}: ${some(gone)}.`, true);
       for (const notice of notices) this.#say(run, notice);
     }));
+    await shelveWithdrawnWork(run);
   }
 
   /** Shows the current iteration's issue as in progress, and no other but those whose work is held. */
@@ -71,14 +86,17 @@ export class Backlog {
 
   /** Takes back "in progress", and sends what is left. */
   async close(run: Run): Promise<Report> {
-    await releaseHeld(run, this.#outbox);
+    await releaseHeld(run, this.#outbox, this.#isPushed);
     this.#outbox.takeBack();
     if (this.#outbox.contents.updates.length > 0)
       await this.#attempt(run, (tracker) => this.#outbox.send(tracker, (text) => this.#say(run, text)));
     const { updates, held } = this.#outbox.contents;
     const ids = (list: { issue: { id: string } }[]): string => some([...new Set(list.map(({ issue }) => issue.id))]);
+    const done = this.awaitsPush ? "pushed" : "committed";
+    const hidden = held.some((work) => work.hidden) ? ", in a run whose hidden checks pass too" : "";
     const remarks = [
-      held.length > 0 && `${this.#name} hears of ${ids(held)} once the work is committed and every check passes.`,
+      held.length > 0 &&
+        `${this.#name} hears of ${ids(held)} once the work is ${done} and every check passes${hidden}.`,
       this.#behind &&
         !this.#patience.stop.aborted &&
         `${this.#name} could not be read at the end, so it may have newer issues.`,

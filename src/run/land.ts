@@ -3,11 +3,11 @@ import type { Landing } from "../core/events.ts";
 import { tasksAfter } from "../core/fold.ts";
 import { type Assessment, required } from "../core/state.ts";
 import { refs } from "../workspace/refs.ts";
-import { restore } from "../workspace/restore.ts";
 import { recordVerdict } from "./assess.ts";
-import { commitMessage, commitWork, uncommittedWork, untrackedByAgent } from "./committing.ts";
+import { commitWork, uncommittedWork, untrackedByAgent } from "./committing.ts";
 import type { Run } from "./context.ts";
 import { examine } from "./examine.ts";
+import { shelveWork } from "./shelving.ts";
 import { watchHook } from "./users-work.ts";
 
 /** A hook that changes files gets its changes committed once. After that, they wait for a later commit. */
@@ -64,19 +64,7 @@ async function shelve(run: Run, { evidence, verdict }: Assessment): Promise<Land
   const { files: target, deferred } = required(state.accepted, "accepted state");
   const { number } = required(state.current, "iteration");
   const hasWork = evidence.files.checkPrint !== target.checkPrint || evidence.files.head !== target.head;
-  const shelf = hasWork ? refs.shelf(state.runId, number) : null;
-  if (shelf) {
-    // On top of the accepted files, so that `git show` has all of the work, whether or not the agent committed it.
-    const base = await snapshots.store({ ...target, head: evidence.files.head }, "The last accepted files");
-    await snapshots.keep(shelf, { ...evidence.files, head: base }, `Shelved in iteration ${number}`);
-    await restore(snapshots, {
-      now: await snapshots.take(),
-      target,
-      chosen: (path) => !snapshots.isHeld(path),
-      spared: snapshots.special.tunable,
-      message: await commitMessage(run, `Undo the refused work of iteration ${number}`, `It is kept on ${shelf}.`),
-    });
-  }
+  const shelf = hasWork ? await shelveWork(run, evidence.files, number) : null;
 
   const now = await snapshots.take();
   const mark = verdict.block

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import type { Ending } from "../core/events.ts";
 import type { State } from "../core/state.ts";
 import { projectFolder, ralphHome } from "../journal/home.ts";
@@ -29,8 +30,8 @@ export class Outposts implements Outside {
     const project = projectFolder(ralphHome(env), root);
     this.#hurry = hurry;
     this.#patience = patienceUntil(cancel.signal, (text) => run.record({ type: "notice", text }));
-    this.#backlog = tracker && new Backlog(tracker, { project, run: folder }, this.#patience);
     this.#publisher = new Publisher(folder, this.#patience);
+    this.#backlog = tracker && new Backlog(tracker, { project, run: folder }, this.#patience, this.#publisher.isPushed);
   }
 
   get source(): TaskSource | null {
@@ -61,10 +62,11 @@ export class Outposts implements Outside {
   async close(run: Run, ending: Ending): Promise<Ending> {
     this.note(run);
     this.#beginLastChance();
-    const reports: (Report | undefined)[] = await Promise.all([
-      this.#publisher.close(run, ending),
-      this.#backlog?.close(run),
-    ]);
+    const published = this.#publisher.close(run, ending, this.#backlog?.awaitsPush ?? false);
+    // After a stop, a slow push must not use up the moment in which "in progress" is taken back.
+    const { stop } = this.#patience;
+    if (!stop.aborted) await Promise.race([published, once(stop, "abort")]);
+    const reports: (Report | undefined)[] = await Promise.all([published, this.#backlog?.close(run)]);
     const unsent = reports.flatMap((report) => report?.unsent ?? []);
     const remarks = reports.flatMap((report) => report?.remarks ?? []);
     return {

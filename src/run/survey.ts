@@ -4,6 +4,7 @@ import { refs } from "../workspace/refs.ts";
 import { idlePrint } from "../workspace/snapshots.ts";
 import { checkFiles, projectChecks } from "./checking.ts";
 import type { Run } from "./context.ts";
+import { shelveWithdrawnWork } from "./shelving.ts";
 
 /** Takes in the project as a person left it: at the start, and after any time in which no agent ran. */
 export async function survey(run: Run): Promise<void> {
@@ -54,6 +55,7 @@ export async function survey(run: Run): Promise<void> {
     accepted: { ...accepted, checks },
     projectChecks: commands,
   });
+  await shelveWithdrawnWork(run);
 }
 
 /** The accepted state with a person's edits. It cannot be `checked` while an agent's unaccepted work lies on top. */

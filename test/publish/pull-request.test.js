@@ -127,6 +127,7 @@ test("with no commit there is no pull request, and with no token no start", asyn
 test.for([
   ["CLOSES: far/away#3, fixed GH-4", "CLOSES: (far/away#3), fixed (GH-4)"],
   ["resolve https://git.example/a/b/issues/5", "resolve (https://git.example/a/b/issues/5)"],
+  ["Tidy [skip ci] [CI SKIP] [no ci] [skip actions] [P]", "Tidy (skip ci) (CI SKIP) (no ci) (skip actions) [P]"],
   ["Fi\x07xes #6", "Fixes (#6)"],
   ["Fix UTF-8 in the prefix #7", "Fix UTF-8 in the prefix #7"],
 ])("%j closes nothing", ([text, wanted]) => {

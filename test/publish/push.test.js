@@ -78,7 +78,7 @@ test.for([
     "echo K=1 > .env; git add -f .env; git commit -qm A; git rm -q .env; git commit -qm B",
     /would publish \.env/,
   ],
-  ["another branch", "git switch -qc elsewhere", /the work is not on that branch/],
+  ["another branch", "git switch -qc elsewhere", /the work is on elsewhere.*git switch main && git merge elsewhere/],
 ])("work with %s is not pushed", async ([, script, cause], { project }) => {
   const sandpit = project({ "TASKS.md": taskList(1) }).agent(`${script}; work; claim`);
   const remote = addRemote(sandpit);

@@ -13,6 +13,6 @@ export async function firstLook(choice: TrackerChoice, git: Git, patience: Patie
   const tracker = await openTracker(choice, git, patience);
   await tracker.verify();
   const outbox = new Outbox(projectFolder(ralphHome(git.env), git.root), choice);
-  const { issues, notices } = await reconcile(tracker, { outbox, before: [], givenUp: [] });
+  const { issues, notices } = await reconcile(tracker, { git, outbox, before: [], givenUp: [] });
   return planOf(issues, issues.length > 0 ? notices : ["There is no open issue to take.", ...notices]);
 }

@@ -16,6 +16,7 @@ export const GitHubIssue = z.object({
   title: z.string(),
   body: z.nullish(z.string()),
   state: z.string(),
+  state_reason: z.nullish(z.string()),
   user: Account,
   labels: z.array(z.union([z.string(), z.object({ name: z.string() })])),
   html_url: z.string(),

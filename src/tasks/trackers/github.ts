@@ -70,7 +70,13 @@ export async function githubTracker(choice: TrackerChoice, git: Git, patience: P
       }
     },
 
-    reopen: ({ key }) => github.send("PATCH", `issues/${key}`, { body: { state: "open" } }),
+    async reopen({ key }) {
+      const { state, state_reason: reason } = await github.get(`issues/${key}`, GitHubIssue);
+      if (state === "open") return true;
+      if (reason === "not_planned" || reason === "duplicate") return false;
+      await github.send("PATCH", `issues/${key}`, { body: { state: "open" } });
+      return true;
+    },
 
     async comment({ key }, text, stamp) {
       const path = `issues/${key}/comments`;

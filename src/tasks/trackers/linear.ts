@@ -79,7 +79,12 @@ export function linearTracker(choice: TrackerChoice, env: NodeJS.ProcessEnv, pat
     },
 
     move: (issue, to) => setState(issue, to, (now) => now !== "closed" && now !== to),
-    reopen: (issue) => setState(issue, "open", (now) => now === "closed"),
+
+    async reopen(issue) {
+      const { type } = (await linear.query(STANDING, { id: issue.key }, Standing)).state;
+      if (type === "completed") await setState(issue, "open", (now) => now === "closed");
+      return type === "completed" || stageOfType(type) !== "closed";
+    },
 
     async comment({ key: id }, text, stamp) {
       const arrived = async (): Promise<boolean> => {

@@ -9,13 +9,13 @@ import type { Issue, Stage, Tracker } from "./tracker.ts";
 export interface Update {
   issue: Issue;
   to: Stage;
-  /** It also applies to an issue that is closed. */
+  /** It also applies to an issue that is closed as completed. */
   reopens?: true;
   /** The stamp is in the text, and in no other comment. */
   comment: { text: string; stamp: string } | null;
 }
 
-/** Finished work that the tracker may not hear of until it is committed and every check passes. */
+/** Finished work that the tracker may not hear of until it is committed, checked and, where the run pushes, pushed. */
 export interface Held {
   issue: Issue;
   to: Stage;
@@ -25,6 +25,9 @@ export interface Held {
   message: string;
   empty: boolean;
   provisional: boolean;
+  /** Its run had hidden checks, so only a run whose hidden checks pass can release it. */
+  hidden: boolean;
+  pushes: boolean;
   /** HEAD when it was accepted, and its paths that were not yet in that. */
   head: string | null;
   uncommitted: string[];
@@ -38,6 +41,8 @@ interface Contents {
   shown: Issue[];
   /** For each run, the last iteration whose news is in here or sent. */
   noted: Record<string, number>;
+  /** For each issue that a pull request is to close, the commit that finished it. */
+  proposed: Record<string, string>;
 }
 
 /** What a tracker has yet to hear. It belongs to the project, so that any later run sends it and takes it as done. */
@@ -48,7 +53,7 @@ export class Outbox {
   constructor(projectFolder: string, { name, repo }: TrackerChoice) {
     const place = repo ? `${name}-${repo.toLowerCase().replace("/", "+")}` : name;
     this.#file = join(projectFolder, `outbox-${place}.json`);
-    this.contents = readRecord<Contents>(this.#file) ?? { held: [], updates: [], shown: [], noted: {} };
+    this.contents = { held: [], updates: [], shown: [], noted: {}, proposed: {}, ...readRecord<Contents>(this.#file) };
   }
 
   save(changes: Partial<Contents>): void {
@@ -103,8 +108,8 @@ export class Outbox {
 
 async function deliver(tracker: Tracker, { issue, to, reopens, comment }: Update): Promise<boolean> {
   if ((await tracker.stageOf(issue)) === null) return false;
-  if (comment) await tracker.comment(issue, comment.text, comment.stamp);
-  if (reopens) await tracker.reopen(issue);
+  const staysClosed = reopens && !(await tracker.reopen(issue));
+  if (comment && !staysClosed) await tracker.comment(issue, comment.text, comment.stamp);
   await tracker.move(issue, to);
   return true;
 }

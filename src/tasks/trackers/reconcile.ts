@@ -1,9 +1,12 @@
 import { count, some } from "../../core/text.ts";
+import { findInHistory } from "../../remote/history.ts";
+import type { Git } from "../../workspace/git.ts";
 import type { MirroredIssue } from "./mirror.ts";
 import type { Outbox } from "./outbox.ts";
 import type { Tracker } from "./tracker.ts";
 
 export interface Knowledge {
+  git: Git;
   outbox: Outbox;
   /** The run's copy. Empty before a run. */
   before: MirroredIssue[];
@@ -14,7 +17,7 @@ export interface Knowledge {
 /** The tracker's issues as they are now, each with the status that the run should give it. */
 export async function reconcile(
   tracker: Tracker,
-  { outbox, before, givenUp }: Knowledge,
+  { git, outbox, before, givenUp }: Knowledge,
 ): Promise<{ issues: MirroredIssue[]; notices: string[] }> {
   const { issues: listed, notices } = await tracker.list();
   const known = new Map(before.map((issue) => [issue.id, issue]));
@@ -37,6 +40,11 @@ export async function reconcile(
 
   const all = [...before.filter(({ id, status }) => status === "done" && !candidates.has(id)), ...issues];
   const ids = new Set(all.map(({ id }) => id));
+  // An issue stays open until its pull request is merged, but work on the same branch need not wait for that.
+  for (const id of new Set(issues.flatMap(({ blockers }) => blockers))) {
+    const commit = outbox.contents.proposed[id];
+    if (commit && !ids.has(id) && (await findInHistory(git, commit, "HEAD"))) ids.add(id);
+  }
   const waits = ({ status, blockers }: MirroredIssue): boolean =>
     status === "open" && blockers.some((id) => !ids.has(id));
   const waiting = issues

@@ -34,7 +34,8 @@ export interface Tracker {
   stageOf(issue: Issue): Promise<Stage | null>;
   /** An issue that is closed stays as it was closed. */
   move(issue: Issue, to: Stage): Promise<void>;
-  reopen(issue: Issue): Promise<void>;
+  /** False for an issue that stays closed, because a person has decided against it. */
+  reopen(issue: Issue): Promise<boolean>;
   /** Posts nothing if a comment already holds the `stamp`. */
   comment(issue: Issue, text: string, stamp: string): Promise<void>;
 }

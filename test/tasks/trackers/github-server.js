@@ -172,11 +172,12 @@ export class GitHubServer extends Server {
     return { headers, body: items.slice((page - 1) * size, page * size) };
   }
 
-  show = ({ number, title, body, state, by, labels, updatedAt, after, children, isPull }) => ({
+  show = ({ number, title, body, state, reason = null, by, labels, updatedAt, after, children, isPull }) => ({
     number,
     title,
     body,
     state,
+    state_reason: reason,
     node_id: `I_${number}`,
     user: by && { login: by },
     author_association: by in this.permissions ? "COLLABORATOR" : "NONE",

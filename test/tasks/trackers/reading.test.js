@@ -193,6 +193,14 @@ test.for([
   ["- **Blocked by:** #1, #2 and Acme/Shed#3\r\n", ["#1", "#2", "#3"]],
   ["Depends on https://git.example/far/away/issues/4, but see #5", ["far/away#4"]],
   ["This is not blocked by #1.\n> blocked by #2\n```\nblocked by #3\n```\nblocked-by #4", ["#4"]],
+  [
+    "**Depends on:** [#6](https://github.com/acme/shed/issues/6), [the API](https://github.com/far/away/pull/7)",
+    ["#6", "far/away#7"],
+  ],
+  ["Blocked by #5 (schema, #9), #6 (api) and issue #7 - the docs; `#8`", ["#5", "#6", "#7", "#8"]],
+  ["- [ ] Blocked by #6\n1. __Depends on__ <https://github.com/acme/shed/issues/7> #8", ["#6", "#7", "#8"]],
+  ["## Blocked by\r\n\r\n- #6\r\n- [ ] The schema (#7)\r\n\r\n## Related\r\n- #8", ["#6", "#7"]],
+  ["Blocked by:\n#6\n#7\n\nSee also:\n- #8\n\nDepends on nothing.\n- #9", ["#6", "#7"]],
 ])("the blockers in %j", ([body, ids]) => {
   expect(namedBlockers(body, "acme/shed")).toEqual(ids);
 });

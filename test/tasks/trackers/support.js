@@ -75,7 +75,7 @@ const sourceFactory = (name, choices) => async (seeds) => {
   const source = new Mirror(join(folder, "issues.json"));
   const add = async (...added) => {
     for (const { after = [], ...seed } of added) server.add({ ...seed, after: after.map((at) => at + 1) });
-    const knowledge = { outbox: new Outbox(folder, choice), before: source.issues, givenUp: [] };
+    const knowledge = { git, outbox: new Outbox(folder, choice), before: source.issues, givenUp: [] };
     source.issues = (await reconcile(tracker, knowledge)).issues;
   };
   await add(...seeds);
