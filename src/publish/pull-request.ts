@@ -1,14 +1,14 @@
 import * as z from "zod";
 import { UsageError } from "../core/errors.ts";
 import type { Ending } from "../core/events.ts";
-import type { State } from "../core/state.ts";
 import { GitHub, Refusal } from "../remote/github.ts";
 import type { Patience } from "../remote/http.ts";
 import type { Run } from "../run/context.ts";
 import { passesHiddenChecks } from "../run/verified.ts";
-import { AWAITS_HIDDEN, descriptionOf, type Subject, titleOf } from "./description.ts";
+import { AWAITS_HIDDEN, titleOf } from "./description.ts";
 import { type Destination, RUN_BRANCH } from "./destination.ts";
 import { earlierRuns } from "./earlier-runs.ts";
+import { hasPart, withParts } from "./parts.ts";
 
 const Pull = z.object({
   number: z.number(),
@@ -57,25 +57,15 @@ export async function sendPullRequest(run: Run, proposal: Proposal, patience: Pa
   if (shown === null) return [`No commit was pushed to the pull request: ${pull?.html_url}`];
 
   const closed = pulls.filter((each) => each.state !== "open");
-  const earlier = (await earlierRuns(run, branch, shown)).filter((other) => !closed.some((p) => hasPart(p, other)));
-  // A rollback, or this run's checks, can change what an earlier run's part should say and close.
-  const runs = [...earlier, state];
-  const parts = runs.map(
-    (each, at): Subject => ({
-      state: each,
-      env: snapshots.git.env,
-      ...(each === state ? { ending, isPushed } : { ending: briefly(each.ending), isPushed: true }),
-      later: runs.slice(at + 1),
-      inherited: new Set(runs.slice(0, at).flatMap(({ tasks }) => tasks.flatMap((task) => task.closed?.task ?? []))),
-    }),
-  );
-  const described = (body: string): string => parts.reduce(withPart, body);
+  const earlier = (await earlierRuns(run, branch, shown)).filter((other) => !closed.some((old) => hasPart(old, other)));
+  const { env } = snapshots.git;
+  const described = (body: string): string => withParts(body, earlier, { state, env, ending, isPushed });
   const awaitsHidden = described(pull?.body ?? "").includes(AWAITS_HIDDEN) && !passesHiddenChecks(state);
   const draft = ending.outcome !== "complete" || !isPushed || awaitsHidden;
 
   const { default_branch: main } = await github.repository();
   if (!pull) {
-    const title = titleOf(runs.find(({ tasks }) => tasks.some((task) => task.closed)) ?? state, snapshots.git.env);
+    const title = titleOf([...earlier, state].find(({ tasks }) => tasks.some((task) => task.closed)) ?? state, env);
     const fields = { title, head, base: proposal.base ?? main, body: described(""), draft };
     const create = (body: object): Promise<void> =>
       github.send("POST", "pulls", { body, arrived: async () => (await find()) !== undefined });
@@ -105,29 +95,6 @@ export async function sendPullRequest(run: Run, proposal: Proposal, patience: Pa
 async function verifiedOnRemote({ state, snapshots }: Run, { remote, branch }: Proposal): Promise<string | null> {
   const tip = await snapshots.git.ask(["rev-parse", "--verify", "--quiet", `refs/remotes/${remote}/${branch}`]);
   return passesHiddenChecks(state) && tip === state.accepted?.files.head ? tip : null;
-}
-
-/** Leaves out what an ending said of pushes and trackers, which no longer holds. */
-function briefly(ending: Ending | null): Ending {
-  const { outcome, reason } = ending ?? { outcome: "cancelled", reason: "The run was interrupted." };
-  return { outcome, reason: reason.replace(/\n.*/s, ""), next: "" };
-}
-
-function marksOf({ runId }: State): [string, string] {
-  return [`<!-- ralph ${runId} -->`, `<!-- end of ralph ${runId} -->`];
-}
-
-function hasPart({ body }: Pull, state: State): boolean {
-  return body?.includes(marksOf(state)[0]) ?? false;
-}
-
-/** What people wrote around a run's part stays. */
-function withPart(body: string, subject: Subject): string {
-  const [opening, closing] = marksOf(subject.state);
-  const part = [opening, descriptionOf(subject), closing].join("\n\n");
-  const [start, end] = [body.indexOf(opening), body.lastIndexOf(closing)];
-  if (start < 0 || end < start) return `${body}\n\n${part}`.trim();
-  return body.slice(0, start) + part + body.slice(end + closing.length);
 }
 
 /** Only GraphQL can change a draft. */

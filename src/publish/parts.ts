@@ -1,0 +1,43 @@
+import type { Ending } from "../core/events.ts";
+import type { State } from "../core/state.ts";
+import { descriptionOf, type Subject } from "./description.ts";
+
+/**
+ * A pull request's text, with a part for each run on its branch. A rollback, or the latest run's checks, can change what
+ * an earlier part should say and close, so all are written anew.
+ */
+export function withParts(body: string, earlier: State[], latest: Omit<Subject, "later" | "inherited">): string {
+  const runs = [...earlier, latest.state];
+  const subjects = runs.map(
+    (state, at): Subject => ({
+      ...latest,
+      ...(state !== latest.state && { state, ending: briefly(state.ending), isPushed: true }),
+      later: runs.slice(at + 1),
+      inherited: new Set(runs.slice(0, at).flatMap(({ tasks }) => tasks.flatMap((task) => task.closed?.task ?? []))),
+    }),
+  );
+  return subjects.reduce(withPart, body);
+}
+
+/** Leaves out what an ending said of pushes and trackers, which no longer holds. */
+function briefly(ending: Ending | null): Ending {
+  const { outcome, reason } = ending ?? { outcome: "cancelled", reason: "The run was interrupted." };
+  return { outcome, reason: reason.replace(/\n.*/s, ""), next: "" };
+}
+
+function marksOf({ runId }: State): [string, string] {
+  return [`<!-- ralph ${runId} -->`, `<!-- end of ralph ${runId} -->`];
+}
+
+export function hasPart({ body }: { body?: string | null | undefined }, state: State): boolean {
+  return body?.includes(marksOf(state)[0]) ?? false;
+}
+
+/** What people wrote around a run's part stays. */
+function withPart(body: string, subject: Subject): string {
+  const [opening, closing] = marksOf(subject.state);
+  const part = [opening, descriptionOf(subject), closing].join("\n\n");
+  const [start, end] = [body.indexOf(opening), body.lastIndexOf(closing)];
+  if (start < 0 || end < start) return `${body}\n\n${part}`.trim();
+  return body.slice(0, start) + part + body.slice(end + closing.length);
+}
