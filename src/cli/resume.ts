@@ -6,7 +6,7 @@ import { refuseOtherBranch } from "../publish/destination.ts";
 import { findLogin } from "../remote/github-login.ts";
 import { patienceUntil } from "../remote/http.ts";
 import { clearTheWay, resumeRun } from "../run/launch.ts";
-import { checkSandbox } from "../run/setup.ts";
+import { checkSandbox, refuseUnfitTimer } from "../run/setup.ts";
 import { applyChoices } from "../settings/resolve.ts";
 import { parseChoices } from "../settings/schema.ts";
 import { openTaskSource, validatePlan } from "../tasks/sources.ts";
@@ -33,6 +33,7 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
   const git = new Git(input.root, env);
   await refuseUnfinishedOperation(git);
   refuseAgentsPick(input.tracker, settings);
+  refuseUnfitTimer(input, settings);
   if (settings.push || settings.pullRequest) await refuseOtherBranch(git, run.folder, settings);
   // After a crash the list may be as the agent spoilt it, and the run will put it back.
   if (input.tasksFile && !state.current)

@@ -16,6 +16,7 @@ import {
   type State,
 } from "./state.ts";
 import { isUnfinished, readyTasks } from "./tasks.ts";
+import { nextTickAt } from "./timer.ts";
 
 export type Step =
   /** Take in the project as a person left it, and run the checks that have no result on it. */
@@ -39,6 +40,7 @@ export function decide(state: State, now: number): Step {
   if (state.current) return finishIteration(state, state.current, now);
   if (state.halt) return end(state.halt);
   if (state.stale || (hasUnrunChecks(state) && !hasPendingWork(state))) return { kind: "survey" };
+  if (awaitsIssues(state)) return lookAgainLater(state, now);
 
   const next = nextTask(state) ?? towardsTheEnd(state);
   if (next === "check-hidden") return { kind: "check-hidden" };
@@ -95,13 +97,11 @@ function repair({ settings, streaks, accepted, recent }: State): Job | Ending {
 }
 
 function iterate(state: State, now: number, job: Job): Step {
-  const { maxIterations } = state.settings;
-  const usedUp = maxIterations > 0 && state.iterations >= maxIterations;
-  const limit = budgetReached(state, now) ?? (usedUp ? endings.maxIterations(maxIterations) : null);
+  const limit = limitReached(state, now);
   if (limit) return end(limit);
   const agent = awaitAgent(state, now, workerFor(state, job));
   if ("kind" in agent) return agent;
-  return delay(state, now) ?? { kind: "iterate", iteration: state.iterations + 1, job, agent };
+  return nextTick(state, now) ?? delay(state, now) ?? { kind: "iterate", iteration: state.iterations + 1, job, agent };
 }
 
 function consult(state: State, now: number, role: Role, wanted: AgentChoice): Step {
@@ -109,6 +109,12 @@ function consult(state: State, now: number, role: Role, wanted: AgentChoice): St
   if (limit) return end(limit);
   const agent = awaitAgent(state, now, wanted);
   return "kind" in agent ? agent : { kind: "consult", role, agent };
+}
+
+function limitReached(state: State, now: number): Ending | null {
+  const { maxIterations } = state.settings;
+  const usedUp = maxIterations > 0 && state.iterations >= maxIterations;
+  return budgetReached(state, now) ?? (usedUp ? endings.maxIterations(maxIterations) : null);
 }
 
 function budgetReached(state: State, now: number): Ending | null {
@@ -138,6 +144,33 @@ function awaitAgent(state: State, now: number, wanted: AgentChoice): AgentChoice
   if (!settings.waitForReset) return end(endings.agentFailed({ kind: "limit", resetsAt, message }, 0));
   if (resetsAt > deadline(state, now)) return end(endings.resetTooLate(settings.maxTimeMs, resetsAt - now));
   return { kind: "wait", wait: { cause: "usage-limit", until: resetsAt } };
+}
+
+/** On a timer, a tracker with no issue to take is no ending. Only issues that closed under a failing check are repaired. */
+function awaitsIssues(state: State): boolean {
+  const { input, settings, tasks, promised } = state;
+  if (!input.tracker || settings.every === 0 || readyTasks(tasks).length > 0) return false;
+  if (tasks.some(isUnfinished)) return true;
+  return !promised && (isGreen(state) || !tasks.some(({ closed }) => closed?.provisional));
+}
+
+function lookAgainLater(state: State, now: number): Step {
+  const limit = limitReached(state, now);
+  const until = nextTickAt({ ...state.settings, delayMs: 0 }, { startedAt: now, endedAt: now, waitMs: null });
+  return limit ? end(limit) : onTimer(state, now, { cause: "issues", until });
+}
+
+/** With a tracker the timer only paces the looking: an issue that is there is taken at once. */
+function nextTick(state: State, now: number): Step | null {
+  const { input, settings, lastTick } = state;
+  if (settings.every === 0 || input.tracker || !lastTick) return null;
+  const until = nextTickAt(settings, lastTick);
+  return until > now ? onTimer(state, now, { cause: "tick", until }) : null;
+}
+
+function onTimer(state: State, now: number, wait: Wait): Step {
+  if (wait.until < deadline(state, now)) return { kind: "wait", wait };
+  return end(endings.tickTooLate(state.settings.maxTimeMs, wait.until - now));
 }
 
 function delay(state: State, now: number): Step | null {

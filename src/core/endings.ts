@@ -76,6 +76,12 @@ export const endings = {
     next: `${RESUME} --max-time ${duration(limitMs + waitMs)}, which waits for it`,
   }),
 
+  tickTooLate: (limitMs: number, waitMs: number): Ending => ({
+    outcome: "budget",
+    reason: `The next tick is in ${duration(waitMs)}, past the time limit of ${duration(limitMs)}.`,
+    next: `${RESUME} --max-time ${duration(2 * limitMs + waitMs)}`,
+  }),
+
   idle: (iterations: number): Ending => ({
     outcome: "stalled",
     reason: `${iterations} iterations in a row brought nothing new.`,

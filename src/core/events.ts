@@ -129,7 +129,7 @@ export interface Verdict {
 
 export interface Wait {
   until: number;
-  cause: "delay" | "back-off" | "usage-limit";
+  cause: "delay" | "tick" | "issues" | "back-off" | "usage-limit";
 }
 
 /** Who does the work and who pays, for people to read. */

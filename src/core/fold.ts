@@ -62,6 +62,7 @@ function start({ runId, input, settings, agent, at }: EventOf<"run-started">): S
     spend: NO_SPEND,
     wait: null,
     restingSince: null,
+    lastTick: null,
     failure: null,
     limited: [],
     streaks: NO_STREAKS,
@@ -179,7 +180,7 @@ function resumed(state: State, { settings, agent }: EventOf<"run-resumed">): Par
   return { ...going, ...retry, halt: null, streaks: NO_STREAKS, stallSeen };
 }
 
-function started(state: State, { iteration, job, folder, agent }: EventOf<"iteration-started">): Partial<State> {
+function started(state: State, { iteration, job, folder, agent, at }: EventOf<"iteration-started">): Partial<State> {
   const assign = (task: TrackedTask): TrackedTask =>
     job.kind === "task" && task.id === job.task ? { ...task, status: "in-progress" } : task;
   return {
@@ -191,6 +192,7 @@ function started(state: State, { iteration, job, folder, agent }: EventOf<"itera
     current: {
       number: iteration,
       job,
+      startedAt: at,
       folder,
       reply: null,
       cutoff: null,
@@ -246,6 +248,7 @@ function landed(state: State, iteration: Iteration, event: EventOf<"iteration-la
     recent: remember(state, iteration, { files, commit, shelf, deferred }),
     current: null,
     restingSince: event.at,
+    lastTick: { startedAt: iteration.startedAt, endedAt: event.at, waitMs: evidence.signals.waitMs ?? null },
     promised: verdict.promised,
     halt: verdict.halt,
   };

@@ -57,6 +57,8 @@ export interface Settings {
   idleTimeoutMs: number;
   checkTimeoutMs: number;
   delayMs: number;
+  /** Milliseconds from tick to tick. With `auto`, the agent chooses each wait. */
+  every: number | "auto";
   waitForReset: boolean;
   push: boolean;
   pullRequest: boolean;

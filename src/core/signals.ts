@@ -1,5 +1,5 @@
 import { hideCodeAndQuotes } from "./prose.ts";
-import { collapse } from "./text.ts";
+import { collapse, DURATION, parseDuration } from "./text.ts";
 
 export interface PromiseRule {
   /** What the agent is asked to put in the promise tag. */
@@ -15,6 +15,8 @@ export interface Signals {
   taskDone: boolean;
   blocked: boolean;
   question: string | null;
+  /** How long the agent asks `--every auto` to wait. */
+  waitMs?: number;
   /** The message seems to try for a signal, and gives none. */
   nearMiss: boolean;
 }
@@ -22,8 +24,7 @@ export interface Signals {
 export const RESERVED_SIGNALS = ["TASK_DONE", "BLOCKED"];
 const DEFAULT_PROMISE = "COMPLETE";
 const PROMISE_TAG = /<promise>([^<]*)<\/promise>/g;
-const WHOLE_TAG = /^<promise>([^<]*)<\/promise>$/g;
-const TAG_ALONE = /^[ \t\u00a0\u3000]*<promise>([^<]*)<\/promise>[ \t\u00a0\u3000]*$/gm;
+const BLANKS = "[ \\t\\u00a0\\u3000]*";
 const ASKED_WORD = new RegExp(
   [
     String.raw`(?:\b(?:[Oo]utput|[Pp]rint|OUTPUT|PRINT)\b(?: (?:exactly|only|just))?(?: the word)?|輸出|输出)`,
@@ -64,7 +65,7 @@ function textsOf(text: string, pattern: RegExp): string[] {
 export function readSignals(message: string, rule: PromiseRule): Signals {
   const text = message.replace(/\r\n?/g, "\n");
   const prose = hideCodeAndQuotes(text).trimEnd();
-  const tags = [...textsOf(prose, TAG_ALONE), ...closingTag(prose)];
+  const tags = signalTags(prose, "promise");
   const lastLine = collapse(prose.slice(prose.lastIndexOf("\n") + 1));
 
   const promise =
@@ -74,16 +75,22 @@ export function readSignals(message: string, rule: PromiseRule): Signals {
   const taskDone = tags.includes("TASK_DONE");
   const blocked = tags.includes("BLOCKED") || /^ {0,3}(?:\*\*)?BLOCKED(?![\w-])/m.test(prose);
   const question = readQuestion(text, prose);
-  const tried = /<\/?promise|TASK_DONE/i.test(text) || lastLine.includes(rule.text);
-  return { promise, taskDone, blocked, question, nearMiss: tried && !(promise || taskDone || blocked || question) };
+  const wait = signalTags(prose, "wait").findLast((time) => DURATION.test(time));
+  const tried =
+    /<\/?promise|TASK_DONE/i.test(text) || lastLine.includes(rule.text) || (!wait && text.includes("<wait>"));
+  const nearMiss = tried && !(promise || taskDone || blocked || question);
+  return { promise, taskDone, blocked, question, ...(wait && { waitMs: parseDuration(wait) }), nearMiss };
 }
 
-/** The tag that ends the message after a finished sentence, if there is one. */
-function closingTag(prose: string): string[] {
-  const start = prose.lastIndexOf("<promise>");
-  if (start < 0) return [];
+/** What is in the tags that stand alone on a line, and in one that ends the message after a finished sentence. */
+function signalTags(prose: string, name: "promise" | "wait"): string[] {
+  const tag = `<${name}>([^<]*)</${name}>`;
+  const alone = textsOf(prose, new RegExp(`^${BLANKS}${tag}${BLANKS}$`, "gm"));
+  const start = prose.lastIndexOf(`<${name}>`);
+  if (start < 0) return alone;
   const before = prose.slice(prose.lastIndexOf("\n", start) + 1, start).trim();
-  return /[.!。！]$/.test(before) && !FALSE_STOP.test(before) ? textsOf(prose.slice(start), WHOLE_TAG) : [];
+  const endsSentence = /[.!。！]$/.test(before) && !FALSE_STOP.test(before);
+  return endsSentence ? [...alone, ...textsOf(prose.slice(start), new RegExp(`^${tag}$`, "g"))] : alone;
 }
 
 function readQuestion(text: string, prose: string): string | null {

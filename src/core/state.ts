@@ -18,11 +18,13 @@ import type { Limited } from "./roster.ts";
 import type { AgentChoice, Input, Settings } from "./settings.ts";
 import { addUsage, type Spend, type Usage } from "./spend.ts";
 import { isUnfinished, type TrackedTask } from "./tasks.ts";
+import type { Tick } from "./timer.ts";
 
 /** The iteration under way. It gains a reply, then an assessment, and then it lands. */
 export interface Iteration {
   number: number;
   job: Job;
+  startedAt: number;
   /** Holds its prompt and output, relative to the run's folder. */
   folder: string;
   reply: Reply | null;
@@ -95,6 +97,7 @@ export interface State {
   wait: Wait | null;
   /** When the last iteration landed, until the delay after it has been served. */
   restingSince: number | null;
+  lastTick: Tick | null;
   /** The last call's failure, until the wait for it has been served. */
   failure: (Failure & { at: number }) | null;
   limited: Limited[];

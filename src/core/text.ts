@@ -1,6 +1,9 @@
 // biome-ignore lint/suspicious/noControlCharactersInRegex: matching them is the point
 const ESCAPE_SEQUENCE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))/g;
 const CONTROL = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
+const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const DURATION_PART = /(\d+(?:\.\d+)?)(ms|s|m|h|d)/g;
+export const DURATION = new RegExp(`^(?:0|(?:${DURATION_PART.source} ?)+)$`);
 
 /** Text that a terminal can only display: no escape sequences, control characters or direction overrides. */
 export function inert(text: string): string {
@@ -42,6 +45,14 @@ export function duration(ms: number): string {
   return Object.entries(parts)
     .map(([unit, amount]) => (amount > 0 ? amount + unit : ""))
     .join("");
+}
+
+/** Milliseconds, for a text that matches `DURATION`. */
+export function parseDuration(text: string): number {
+  return [...text.matchAll(DURATION_PART)].reduce(
+    (sum, [, amount, unit]) => sum + Math.ceil(Number(amount) * UNIT_MS[unit as keyof typeof UNIT_MS]),
+    0,
+  );
 }
 
 export function dollars(amount: number): string {

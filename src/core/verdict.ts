@@ -34,7 +34,8 @@ export function judge(state: State, evidence: Evidence): Verdict {
   // A promise can be all that was missing, unless a judge decides, or a hidden check has already said no.
   const completes =
     promised && !state.tasks.some(isUnfinished) && state.input.goal === null && !failedHiddenCheck(state);
-  const idle = closings.length === 0 && !completes && !signals.question && state.seen.includes(evidence.idlePrint);
+  const isExcused = completes || signals.question !== null || (!refused && mayBeQuiet(state));
+  const idle = closings.length === 0 && !isExcused && state.seen.includes(evidence.idlePrint);
   const draft: Verdict = {
     refusals,
     changed,
@@ -59,6 +60,11 @@ export function needsReview(state: State, evidence: Evidence): boolean {
   if (!state.settings.review) return false;
   const { refusals, shelve, changed, closed } = judge(state, evidence);
   return refusals.length === 0 && !shelve && (changed || closed.length > 0);
+}
+
+/** A prompt on a timer often finds nothing to do. An agent that was denied something may not have been able to look. */
+function mayBeQuiet({ settings, current }: State): boolean {
+  return settings.every !== 0 && current?.job.kind === "prompt" && current.reply?.denied.length === 0;
 }
 
 function objectionsIn({ objections, review }: Evidence): Refusal[] {

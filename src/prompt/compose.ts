@@ -2,7 +2,8 @@ import type { Job } from "../core/events.ts";
 import { TRACKER_NAMES } from "../core/settings.ts";
 import type { State } from "../core/state.ts";
 import { readyTasks } from "../core/tasks.ts";
-import { clip, oneLine, some } from "../core/text.ts";
+import { clip, duration, oneLine, some } from "../core/text.ts";
+import { AUTO_WAIT_MS } from "../core/timer.ts";
 import type { Guide, ListedTask } from "../tasks/source.ts";
 import { type Feedback, feedbackSection, recentSection } from "./history.ts";
 import { code, fitBytes, paragraphs } from "./markdown.ts";
@@ -43,6 +44,7 @@ export function composePrompt(brief: Brief): string {
     state.input.goal && paragraphs("## The goal", state.input.goal),
     fitBytes(jobSection(brief), BYTES.job),
     task?.text,
+    timerSection(brief),
     fitBytes(checksSection(brief), BYTES.checks),
     fitBytes(recentSection(state), BYTES.recent),
     feedbackSection(brief.feedback, BYTES.feedback),
@@ -95,6 +97,19 @@ function jobSection({ job, task, guide, state }: Brief): string {
         ? `The plan is in ${list}. Do the most important thing that is left in it, and keep it up to date.`
         : "";
   }
+}
+
+function timerSection({ job, state: { settings } }: Brief): string {
+  const { every } = settings;
+  const { least, usual, most } = AUTO_WAIT_MS;
+  const lines = paragraphs(
+    every !== 0 &&
+      job.kind === "prompt" &&
+      `This prompt is repeated ${every === "auto" ? "on a timer" : `every ${duration(every)}`}. If nothing needs doing now, change nothing and say so. Do not sleep or poll. The work is done only when it need never run again.`,
+    every === "auto" &&
+      `Choose the wait before the next iteration, from ${duration(least)} to ${duration(most)}, with a line such as ${code("<wait>15m</wait>")} in your final message, with no backticks. Without one it is ${duration(usual)}.`,
+  );
+  return lines && paragraphs("## The timer", lines);
 }
 
 function checksSection({ checks, state: { settings }, task }: Brief): string {

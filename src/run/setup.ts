@@ -53,6 +53,7 @@ export async function setUp(
       "Add --goal, or use --review to have each change read.",
     );
   }
+  refuseUnfitTimer(input, settings);
   const agent = createAgent(settings, env);
   await refuseUnfinishedOperation(git);
   await checkSandbox({ input, settings, flags }, env);
@@ -65,6 +66,16 @@ export async function setUp(
   const plan = tracker ? await firstLook(tracker, git, patience) : filed;
   const checks = [...(settings.checks ?? detect(cwd).checks), ...settings.measures.map(measureKey)];
   return { input, settings, agent, plan, checks, destination };
+}
+
+/** While a timer waits for issues, no agent is called: none could choose the wait, or work towards a goal. */
+export function refuseUnfitTimer({ tracker, goal }: Input, { every }: Settings): void {
+  if (!tracker || every === 0) return;
+  const cause = "no agent is called while there is no issue";
+  if (every === "auto")
+    throw new UsageError(`--every auto cannot go with a tracker: ${cause}.`, "Give a time, as in --every 10m.");
+  if (goal !== null)
+    throw new UsageError(`--goal cannot go with both --every and a tracker: ${cause}.`, "Leave one of them out.");
 }
 
 /** Refuses a run that would be less confined than its flags say. */

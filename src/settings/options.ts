@@ -56,6 +56,7 @@ export const OPTIONS = {
   "idle-timeout": { group: "Limits", value: "T", help: "an agent's silence (default: 20m)" },
   "check-timeout": { group: "Limits", value: "T", help: "one check (default: 15m)" },
   delay: { group: "Limits", value: "T", help: "a rest between iterations (default: 0s)" },
+  every: { group: "Limits", value: "T|auto", help: "repeat on a timer; with a tracker, keep looking for new issues" },
   "no-wait": { group: "Limits", help: "end the run at a usage limit, instead of waiting for its reset" },
 } satisfies Record<string, OptionSpec>;
 

@@ -3,14 +3,13 @@ import { UsageError } from "../core/errors.ts";
 import type { Measure } from "../core/measures.ts";
 import { GUARD_MODES, LOOPBACK_HOST, ON_FAIL_MODES } from "../core/settings.ts";
 import { RESERVED_SIGNALS } from "../core/signals.ts";
-import { oneLine } from "../core/text.ts";
+import { DURATION, oneLine, parseDuration } from "../core/text.ts";
 import type { OptionName } from "./options.ts";
 
-const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
-const DURATION_PART = /(\d+(?:\.\d+)?)(ms|s|m|h|d)/g;
 const MAX_GOAL_LENGTH = 4000;
 const HOST = /^(?:(?:\*\.[\w-]+\.)?[\w-]+(?:\.[\w-]+)*|\[[\da-f:]+\])(?::[1-9]\d{0,4})?$/i;
 const HOST_WANTED = "a host such as example.com or *.example.com, or a local one with its port, as in localhost:8080";
+const TIME_WANTED = "a time such as 90s, 10m or 1h30m";
 const AGENT_WANTED = "an agent, as NAME, NAME:MODEL, cmd:COMMAND or acp:COMMAND";
 
 const text = (wanted: string): z.ZodString => z.string({ error: wanted }).regex(/^[^\0]*[^\s\0][^\0]*$/, wanted);
@@ -28,13 +27,7 @@ const whole = typed(/^\d{1,15}$/, "a whole number, or 0 for no limit").transform
 const agent = text(AGENT_WANTED).refine((value) => !/^(?::|(?:cmd|acp):?\s*$)/.test(value), AGENT_WANTED);
 const globs = list("a path or a glob, such as tests/**");
 const toggle = z.boolean({ error: "true or false" });
-const time = typed(new RegExp(`^(?:0|(?:${DURATION_PART.source} ?)+)$`), "a time such as 90s, 10m or 1h30m").transform(
-  (value) =>
-    [...value.matchAll(DURATION_PART)].reduce(
-      (sum, [, amount, unit]) => sum + Math.ceil(Number(amount) * UNIT_MS[unit as keyof typeof UNIT_MS]),
-      0,
-    ),
-);
+const time = typed(DURATION, TIME_WANTED).transform(parseDuration);
 
 const shape = {
   "prompt-file": text("the name of a file"),
@@ -86,6 +79,9 @@ const shape = {
   "idle-timeout": time,
   "check-timeout": time,
   delay: time,
+  every: typed(new RegExp(`^auto$|${DURATION.source}`), `${TIME_WANTED}, or auto`).transform((value) =>
+    value === "auto" ? value : parseDuration(value),
+  ),
   "no-wait": toggle,
 } satisfies Record<OptionName, z.ZodType>;
 

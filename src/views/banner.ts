@@ -4,6 +4,7 @@ import { type AgentChoice, type Input, type Settings, TRACKER_NAMES, type Tracke
 import { costCap } from "../core/spend.ts";
 import { countTasks, type Task } from "../core/tasks.ts";
 import { count, dollars, duration, oneLine } from "../core/text.ts";
+import { AUTO_WAIT_MS } from "../core/timer.ts";
 import { field, type Line, styled } from "./terminal.ts";
 
 export interface Overview {
@@ -62,6 +63,7 @@ export function banner(title: string, { input, settings, agent, tasks, checks, s
     ),
     ...field("Billing", agent.billing),
     ...field("Limits", describeLimits(settings, agent, subscription), describeTimeouts(settings)),
+    ...field("Timer", ...describeTimer(settings, input)),
     ...warnings(settings),
     styled(
       "dim",
@@ -125,6 +127,20 @@ function describeLimits(settings: Settings, agent: AgentInfo, subscription: bool
     ...(maxTokens ? [count(maxTokens, "token")] : []),
     cap ? dollars(cap) + (maxCostUsd === null ? " (unless on a subscription)" : "") : "no cost cap",
   ].join(", ");
+}
+
+/** The limits were not chosen with a timer in mind, so it says when the first of them will end the run. */
+function describeTimer({ every, delayMs, maxIterations, maxTimeMs }: Settings, { tracker }: Input): string[] {
+  if (every === 0) return [];
+  const { least, most } = AUTO_WAIT_MS;
+  const pace =
+    every === "auto"
+      ? `the agent chooses each wait, from ${duration(least)} to ${duration(most)}`
+      : `${tracker ? "looks for new issues " : ""}every ${duration(every)}${tracker ? "" : ", start to start"}`;
+  const byTicks = every !== "auto" && !tracker && maxIterations > 0 && (maxIterations - 1) * Math.max(every, delayMs);
+  if (byTicks !== false && (maxTimeMs === 0 || byTicks < maxTimeMs))
+    return [pace, `--max-iterations ends it after ${count(maxIterations, "tick")}, in about ${duration(byTicks)}`];
+  return maxTimeMs > 0 ? [pace, `--max-time ends it within ${duration(maxTimeMs)}`] : [pace];
 }
 
 function describeTimeouts({ timeoutMs, idleTimeoutMs, checkTimeoutMs }: Settings): string {

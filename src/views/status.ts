@@ -1,4 +1,4 @@
-import type { Outcome } from "../core/events.ts";
+import type { Outcome, Wait } from "../core/events.ts";
 import { isVerified, runTime, spent } from "../core/state.ts";
 import { countTasks } from "../core/tasks.ts";
 import { listRuns } from "../journal/home.ts";
@@ -59,8 +59,16 @@ export function describeStatus(run: StoredRun, now: number): Line[] {
   return [
     title,
     ...field("Iteration", state.current && `${state.current.number}${describeJob(state.current.job, state)}`),
-    ...field("Until", status.waitingUntil !== null && `${clockTime(status.waitingUntil, now)} (${state.wait?.cause})`),
+    ...(state.wait ? describeWait(state.wait, now) : []),
     ...progress(state, now),
     ...field("Next", forThisRun(next)),
   ];
+}
+
+function describeWait({ until, cause }: Wait, now: number): Line[] {
+  const time = clockTime(until, now);
+  if (cause === "tick") return field("Next tick", time);
+  return cause === "issues"
+    ? field("Next tick", `${time}, to look for new issues`)
+    : field("Until", `${time} (${cause})`);
 }

@@ -14,6 +14,8 @@ const LARGE_CONTEXT_TOKENS = 150_000;
 const MOST_REFUSALS = 10;
 const WAITS: Record<Wait["cause"], string> = {
   delay: "Resting",
+  tick: "Waiting for the next tick",
+  issues: "Waiting for new issues",
   "back-off": "Backing off",
   "usage-limit": "Waiting for the usage limit to reset",
 };
@@ -141,7 +143,7 @@ function excerpt(result: CheckResult): Line[] {
   return lines.slice(0, 8).map((line) => styled("dim", clip(line, 160)));
 }
 
-function describeLanding({ recent, tasks }: State): Line[] {
+function describeLanding({ recent, tasks, settings }: State): Line[] {
   const { assessment, landing } = recent.at(-1) ?? {};
   if (!assessment || !landing) return [];
   const { verdict, evidence } = assessment;
@@ -157,7 +159,9 @@ function describeLanding({ recent, tasks }: State): Line[] {
   const accepted = [
     closed.length > 0
       ? `${how}: ${named(closed)}${verdict.closed[0]?.empty ? ", with no file changed" : ""}.`
-      : "Accepted.",
+      : settings.every !== 0 && !verdict.changed
+        ? "A quiet tick."
+        : "Accepted.",
     landing.commit && `Commit ${landing.commit.slice(0, 7)}.`,
     landing.deferred.length > 0 && "A git hook holds the commit back for now.",
   ];
