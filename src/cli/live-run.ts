@@ -14,9 +14,13 @@ export function awaitEvent({ folder, end }: StoredRun, type: JournalEvent["type"
   return eventually(() => readJournal(folder, end).events.some((event) => event.type === type));
 }
 
-/** Asks a live run to stop, and returns once it has let go. A runner that does not answer is killed. */
+/** Asks a live run to stop, and returns once it has let go. A runner that does not answer is killed. A parked lock has none. */
 export async function stopLiveRun({ project, folder }: StoredRun, holder: Holder): Promise<void> {
-  const isGone = (): boolean => liveHolder(project)?.mark !== holder.mark;
+  const isGone = (): boolean => {
+    const now = liveHolder(project);
+    return now?.mark !== holder.mark || now.parked === true;
+  };
+  if (holder.parked) return;
   send(folder, holder, { kind: "cancel" });
   // Someone may have suspended it.
   signal(holder.pid, "SIGCONT");

@@ -7,12 +7,13 @@ export default async function pause(): Promise<void> {
   const { folder, holder, state } = await currentRun();
   if (!holder)
     throw new UsageError(`Run ${state.runId} is not live.`, "There is nothing to pause. See `ralph status`.");
-  send(folder, holder, { kind: "pause" });
+  if (state.phase !== "paused") send(folder, holder, { kind: "pause" });
   const when =
     state.phase === "paused"
       ? "is paused"
       : state.current
         ? `will pause after iteration ${state.current.number}`
         : "is pausing";
-  print([`Run ${state.runId} ${when}. To go on: ralph resume`]);
+  const resume = state.agent.conversation ? "/ralph-resume in Claude Code, or ralph resume here" : "ralph resume";
+  print([`Run ${state.runId} ${when}. To go on: ${resume}`]);
 }

@@ -77,6 +77,7 @@ export function program(setExitCode: (code: number) => void): Command {
     .option("--all", "the latest run too")
     .option("--force", "also runs that hold the only copy of some work")
     .option("--dry-run", "only say what would go");
+  add("hook [claude-pid]", "answer a hook of the ralph-loop plugin", () => import("./hook.ts"), true);
   add("sweep <mark> <run-folder>", "end the processes of a runner that died", () => import("./sweep.ts"), true);
   return ralph;
 }

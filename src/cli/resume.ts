@@ -2,20 +2,13 @@ import { createAgent, refuseUnfitAgents } from "../agents/agents.ts";
 import { UsageError } from "../core/errors.ts";
 import { allAgents, isSameAgent } from "../core/roster.ts";
 import { send } from "../journal/inbox.ts";
-import { refuseOtherBranch } from "../publish/destination.ts";
-import { findLogin } from "../remote/github-login.ts";
-import { patienceUntil } from "../remote/http.ts";
 import { clearTheWay, resumeRun } from "../run/launch.ts";
-import { checkSandbox, refuseUnfitTimer } from "../run/setup.ts";
+import { refuseMissingLogin, refuseUnfitResume } from "../run/resuming.ts";
 import { applyChoices } from "../settings/resolve.ts";
 import { parseChoices } from "../settings/schema.ts";
-import { openTaskSource, validatePlan } from "../tasks/sources.ts";
-import { openTracker, refuseAgentsPick } from "../tasks/trackers/trackers.ts";
 import { banner, warnings } from "../views/banner.ts";
 import { jsonView, plainView } from "../views/live.ts";
 import { print } from "../views/terminal.ts";
-import { Git } from "../workspace/git.ts";
-import { refuseUnfinishedOperation } from "../workspace/repository.ts";
 import { terminalHost } from "./host.ts";
 import { awaitEvent } from "./live-run.ts";
 import type { Invocation } from "./program.ts";
@@ -30,17 +23,9 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
   const settings = applyChoices(state.settings, choices);
   const agent = createAgent(settings, env);
 
-  const git = new Git(input.root, env);
-  await refuseUnfinishedOperation(git);
-  refuseAgentsPick(input.tracker, settings);
-  refuseUnfitTimer(input, settings);
-  if (settings.push || settings.pullRequest) await refuseOtherBranch(git, run.folder, settings);
-  // After a crash the list may be as the agent spoilt it, and the run will put it back.
-  if (input.tasksFile && !state.current)
-    validatePlan(await openTaskSource(input.cwd, input.tasksFile).read(state.tasks), input.tasksFile);
-  await checkSandbox({ input, settings, flags: choices }, env);
+  await refuseUnfitResume(run, { settings, flags: choices }, env);
 
-  if (holder && !state.ending) {
+  if (holder && !holder.parked && !state.ending) {
     if (settings.sandbox && !state.settings.sandbox)
       throw new UsageError(
         `Run ${runId} is live outside a sandbox.`,
@@ -58,11 +43,9 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
     return 0;
   }
 
-  // Only the tokens are looked for: a run can go on through an outage.
-  if (input.tracker) await openTracker(input.tracker, git, patienceUntil());
-  if (settings.pullRequest) await findLogin(git);
+  await refuseMissingLogin(input, settings, env);
   const host = terminalHost(flags.json ? jsonView : plainView());
-  await clearTheWay(host, input.root, runId);
+  if (!holder?.parked) await clearTheWay(host, input.root, runId);
   refuseUnfitAgents(settings, input.cwd, env);
   const overview = {
     ...state,

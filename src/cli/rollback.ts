@@ -28,7 +28,7 @@ export default async function rollback({ args, flags }: Invocation): Promise<voi
   }
   const { ref, overwritten, remaining } = await withSession(
     terminalHost(() => {}),
-    { root: input.root, runId },
+    { root: input.root, runId, takesOver: phase === "paused" },
     (session) => rollBack(session, iteration ?? "undo"),
   );
   const where =

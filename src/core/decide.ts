@@ -117,7 +117,7 @@ function limitReached(state: State, now: number): Ending | null {
   return budgetReached(state, now) ?? (usedUp ? endings.maxIterations(maxIterations) : null);
 }
 
-function budgetReached(state: State, now: number): Ending | null {
+export function budgetReached(state: State, now: number): Ending | null {
   const { maxCostUsd, maxTokens, maxTimeMs } = state.settings;
   const { costUsd, tokens } = state.spend;
   const { cap, used } = costLimit(maxCostUsd, state.spend);

@@ -88,6 +88,12 @@ export const endings = {
     next: LOOK_THEN_RESUME,
   }),
 
+  blockCap: (turns: number): Ending => ({
+    outcome: "stalled",
+    reason: `Claude used no tool in ${count(turns, "iteration")} in a row, and Claude Code lets a hook go on no further.`,
+    next: `${RESUME}; CLAUDE_CODE_STOP_HOOK_BLOCK_CAP=0 in Claude Code's environment lifts that cap`,
+  }),
+
   idleTasks: (tasks: number): Ending => ({
     outcome: "stalled",
     reason: `The agent made no progress on ${tasks} tasks in a row.`,

@@ -137,6 +137,15 @@ export interface AgentInfo {
   label: string;
   billing: string;
   reportsCost: boolean;
+  /** Set when the work is done inside a Claude Code session, which Ralph did not start. */
+  conversation?: Conversation;
+}
+
+/** A Claude Code session, and the process that holds it. */
+export interface Conversation {
+  id: string;
+  pid: number;
+  started: string;
 }
 
 /** What the journal stores. */

@@ -1,7 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Fact } from "../core/events.ts";
+import { fold } from "../core/fold.ts";
 import type { State } from "../core/state.ts";
+import { readJournal } from "./read.ts";
 import { replaceFile } from "./replace-file.ts";
 
 /** What the watchdog notes once it has ended a dead runner's processes. Whatever changes later is a person's edit. */
@@ -11,8 +13,16 @@ export interface Death {
   tasks: string | null;
 }
 
-export function noteDeath(folder: string, death: Death): void {
+export async function noteDeathNow(folder: string): Promise<void> {
+  // File times are finer than this clock, so it is rounded up.
+  const death: Death = { at: Date.now() + 1, tasks: await backUpTasks(folder).catch(() => null) };
   replaceFile(deathFile(folder), JSON.stringify(death));
+}
+
+async function backUpTasks(folder: string): Promise<string | null> {
+  const { cwd, tasksFile } = fold(readJournal(folder).events).input;
+  const { openTaskSource } = await import("../tasks/sources.ts");
+  return tasksFile && (await openTaskSource(cwd, tasksFile).read([])).backup;
 }
 
 export function readDeath(folder: string): Death | null {

@@ -14,12 +14,16 @@ export interface Holder {
   runId: string;
   /** The owner's mark of every process that the holder starts. */
   mark: string;
+  /** No Ralph process is alive. The lock waits for the next hook with Claude Code, whose process this is: never signal it. */
+  parked?: true;
 }
 
 export interface Lock {
   /** The last holder, if it died without letting go. */
   dead: Holder | null;
-  release(): void;
+  /** It was parked, so the run has not been interrupted. */
+  takenOver: boolean;
+  release(parkWith?: Pick<Holder, "pid" | "started">): void;
 }
 
 export function liveHolder(project: string): Holder | null {
@@ -27,7 +31,7 @@ export function liveHolder(project: string): Holder | null {
   return holder && isAlive(holder) ? holder : null;
 }
 
-export function isAlive({ pid, started }: Holder): boolean {
+export function isAlive({ pid, started }: Pick<Holder, "pid" | "started">): boolean {
   return findProcess(pid)?.started === started;
 }
 
@@ -36,11 +40,17 @@ export function refuseLiveRun(project: string): void {
   if (holder) throw liveRun(holder);
 }
 
-function liveRun({ runId, pid }: Holder): UsageError {
+function liveRun({ runId, pid, parked }: Holder): UsageError {
   return new UsageError(
-    `Run ${runId} is live in this folder (process ${pid}).`,
+    `Run ${runId} is live in this folder (${parked ? "in Claude Code, " : ""}process ${pid}).`,
     "Watch it with `ralph logs --follow`, or stop it with `ralph cancel`.",
   );
+}
+
+/** The mark under which a run's lock is parked, if it is. To acquire the lock with that mark takes it over. */
+export function parkedMark(project: string, runId: string): string | null {
+  const holder = liveHolder(project);
+  return holder?.parked && holder.runId === runId ? holder.mark : null;
 }
 
 export function acquireLock(project: string, runId: string, mark: string): Lock {
@@ -48,14 +58,21 @@ export function acquireLock(project: string, runId: string, mark: string): Lock 
   const self: Holder = { pid: process.pid, started: findProcess(process.pid)?.started ?? "", runId, mark };
   for (;;) {
     const { number, holder } = readLock(project);
-    if (holder && isAlive(holder)) throw liveRun(holder);
-    if (advance(project, number + 1, self)) return { dead: holder, release: () => release(project, number + 2) };
+    const takenOver = holder?.parked === true && holder.mark === mark;
+    if (holder && !takenOver && isAlive(holder)) throw liveRun(holder);
+    if (!advance(project, number + 1, self)) continue;
+    return {
+      dead: takenOver ? null : holder,
+      takenOver,
+      release: (to) =>
+        release(project, number + 2, to ? { ...self, pid: to.pid, started: to.started, parked: true } : null),
+    };
   }
 }
 
-function release(project: string, number: number): void {
+function release(project: string, number: number, next: Holder | null): void {
   try {
-    advance(project, number, null);
+    advance(project, number, next);
   } catch (error) {
     // On a full disk the lock stays, and is free as soon as this process exits.
     if (MachineError.describe(error) === null) throw error;

@@ -9,7 +9,7 @@ import { type Feedback, feedbackSection, recentSection } from "./history.ts";
 import { code, fitBytes, paragraphs } from "./markdown.ts";
 
 export interface Brief {
-  state: Pick<State, "input" | "settings" | "tasks" | "recent">;
+  state: Pick<State, "input" | "settings" | "agent" | "tasks" | "recent">;
   iteration: number;
   job: Job;
   /** The prompt, the way of working and the signs, as the user wrote them. */
@@ -53,10 +53,13 @@ export function composePrompt(brief: Brief): string {
   return [...usersText, `${rest}\n`].join("\n\n");
 }
 
-function opening({ iteration, rules, usersPaths, texts, guide }: Brief): string {
+function opening({ iteration, rules, usersPaths, texts, guide, state }: Brief): string {
+  const setting = state.agent.conversation
+    ? "It ends when you end your turn, so leave no work running in the background."
+    : "You start with an empty context: the files and git are your only memory.";
   return paragraphs(
     "# From Ralph, the runner of this loop",
-    `This is iteration ${iteration}. You start with an empty context: the files and git are your only memory. Nobody is watching, so do not ask in prose.`,
+    `This is iteration ${iteration}. ${setting} Nobody is watching, so do not ask in prose.`,
     texts.prompt === null && BUILT_IN_PROMPT,
     rules.length > 0 && `Read ${rules.join(" and ")} first, and follow the rules there.`,
     guide?.progressFile && `Read ${guide.progressFile} first, and at the end append what you did and learnt.`,

@@ -27,6 +27,8 @@ export class Controls {
     this.#run = run;
     this.#cancel = cancel;
     this.#hurry = hurry;
+    // A message may have come while the run was between two hooks.
+    this.#tick();
   }
 
   /** How the run is to end, once it has been told to stop. */

@@ -1,6 +1,6 @@
 import { createAgent } from "../agents/agents.ts";
 import { endings } from "../core/endings.ts";
-import { type Ending, JOURNAL_FORMAT } from "../core/events.ts";
+import { type AgentInfo, type Ending, JOURNAL_FORMAT } from "../core/events.ts";
 import { apply } from "../core/fold.ts";
 import type { Settings } from "../core/settings.ts";
 import { isVerified, type State } from "../core/state.ts";
@@ -8,11 +8,26 @@ import { listRuns, newRunId, projectFolder, ralphHome } from "../journal/home.ts
 import { refuseLiveRun } from "../journal/lock.ts";
 import { tryLoadRun } from "../journal/runs.ts";
 import { Controls } from "./controls.ts";
-import { closeIteration, endingFor, loop } from "./loop.ts";
+import { closeIteration, endingFor, type Leave, loop } from "./loop.ts";
 import { type Host, type RunAddress, type Session, withSession } from "./session.ts";
 import type { Setup } from "./setup.ts";
 
-export async function startRun(host: Host, { input, settings, agent, plan, destination }: Setup): Promise<Ending> {
+type Work<T> = (session: Session) => Promise<T>;
+
+export function startRun(host: Host, setup: Setup): Promise<Ending> {
+  return withNewRun(host, setup, (session) => drive(host, session));
+}
+
+export function resumeRun(host: Host, address: RunAddress, settings: Settings): Promise<Ending> {
+  const agent = createAgent(settings, host.env).info;
+  return withResumedRun(host, { ...address, settings, agent }, (session) => drive(host, session));
+}
+
+export async function withNewRun<T>(
+  host: Host,
+  { input, settings, agent, plan, destination }: Setup,
+  work: Work<T>,
+): Promise<T> {
   const now = new Date();
   const runId = newRunId(now);
   const first = {
@@ -30,26 +45,31 @@ export async function startRun(host: Host, { input, settings, agent, plan, desti
     const notices = input.tracker ? [] : (plan?.notices.slice(0, 5) ?? []);
     if (session.anonymous) notices.push("Git has no user.name and user.email, so commits are made as Ralph.");
     for (const text of notices) session.record({ type: "notice", text });
-    return drive(host, session);
+    return work(session);
   });
 }
 
-export async function resumeRun(host: Host, address: RunAddress, settings: Settings): Promise<Ending> {
-  return withSession(host, { ...address, settings }, async (session) => {
+export function withResumedRun<T>(
+  host: Host,
+  { agent, ...address }: RunAddress & { settings: Settings; agent: AgentInfo },
+  work: Work<T>,
+): Promise<T> {
+  const { settings } = address;
+  return withSession(host, { ...address, takesOver: true }, async (session) => {
     const { ending, tasks } = session.state;
-    session.record({ type: "run-resumed", settings, agent: createAgent(settings, host.env).info });
+    session.record({ type: "run-resumed", settings, agent });
     // The run stopped for a person, who has now acted: the tasks that it blocked get new attempts.
     if (ending?.outcome === "blocked" || ending?.outcome === "stalled") {
       const blocked = new Set(tasks.filter(({ block }) => block).map(({ id }) => id));
       await session.taskList.markSome("open", ({ id, status }) => status === "blocked" && blocked.has(id));
     }
-    return drive(host, session);
+    return work(session);
   });
 }
 
-/** Ends a run whose runner has died. */
+/** Ends a run that has no runner: it has died, or the run is in Claude Code, between two hooks. */
 export async function endDeadRun(host: Host, address: RunAddress): Promise<void> {
-  await withSession(host, address, async (session) => {
+  await withSession(host, { ...address, takesOver: true }, async (session) => {
     await closeIteration(session);
     if (session.state.phase !== "ended")
       finish(host, session, await session.outside.close(session, endings.cancelled("ralph cancel")));
@@ -72,12 +92,20 @@ export async function clearTheWay(host: Host, root: string, resuming?: string): 
   return last?.state ?? null;
 }
 
-async function drive(host: Host, session: Session): Promise<Ending> {
+/** Loops, and records the ending, unless the driver leaves before there is one. */
+export async function drive<Away extends object = never>(
+  host: Host,
+  session: Session,
+  leave?: Leave<Away>,
+): Promise<Ending | NoInfer<Away>> {
   const controls = new Controls(session, host);
-  const ending = await loop(session, controls)
-    .then((reached) => session.outside.close(session, reached).catch(endingFor))
-    .finally(() => controls.close());
-  return finish(host, session, ending);
+  try {
+    const reached = await loop(session, controls, leave);
+    if (!("outcome" in reached)) return reached;
+    return finish(host, session, await session.outside.close(session, reached as Ending).catch(endingFor));
+  } finally {
+    controls.close();
+  }
 }
 
 function finish(host: Host, session: Session, ending: Ending): Ending {

@@ -14,8 +14,11 @@ import { runAgent } from "./run-agent.ts";
 import { survey } from "./survey.ts";
 import { noteUncommitted } from "./users-work.ts";
 
-/** The local driver: one iteration at a time, until the run ends. */
-export async function loop(run: Run, controls: Controls): Promise<Ending> {
+/** For a driver that cannot call the agent: takes a step over, and says what to leave the loop with. Null declines it. */
+export type Leave<Away> = (step: Step, controls: Controls) => Promise<Away | null>;
+
+/** One iteration at a time, until the run ends. */
+export async function loop<Away = never>(run: Run, controls: Controls, leave?: Leave<Away>): Promise<Ending | Away> {
   try {
     while (!controls.stopping) {
       if (!run.state.current && !run.state.stale) await run.outside.exchange(run);
@@ -26,6 +29,9 @@ export async function loop(run: Run, controls: Controls): Promise<Ending> {
         await closeIteration(run);
         return await noteUncommitted(run).then(() => step.ending);
       }
+      const away = await leave?.(step, controls);
+      if (controls.stopping) break;
+      if (away) return away;
       if (controls.pauseAsked && !run.state.current) await controls.pause();
       else await perform(run, controls, step).catch(unlessCancelled);
     }

@@ -19,7 +19,7 @@ export function previewPrompt({ input, settings, agent, plan, checks }: Setup): 
   const tasks = applyTaskChanges([], { changed: listed, order: null });
   const read = (file: string | null): string | null => file && readTextFile(resolve(input.cwd, file), file);
   return composePrompt({
-    state: { input, settings, tasks, recent: [] },
+    state: { input, settings, agent: agent.info, tasks, recent: [] },
     iteration: 1,
     job,
     task: job.kind === "task" ? (first ?? null) : null,

@@ -1,14 +1,14 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { createAgent } from "../agents/agents.ts";
-import type { EventOf, Fact, RunEvent } from "../core/events.ts";
+import type { Conversation, EventOf, Fact, RunEvent } from "../core/events.ts";
 import type { Input, Settings } from "../core/settings.ts";
 import type { State } from "../core/state.ts";
 import { interruption } from "../journal/death.ts";
 import { projectFolder, ralphHome, runFolder } from "../journal/home.ts";
 import { type Message, receive } from "../journal/inbox.ts";
 import { Journal } from "../journal/journal.ts";
-import { acquireLock } from "../journal/lock.ts";
+import { acquireLock, parkedMark } from "../journal/lock.ts";
 import { markEnvironment, newOwnerMark } from "../process/marks.ts";
 import { clearScratch } from "../process/sandbox/scratch.ts";
 import { Supervisor } from "../process/supervisor.ts";
@@ -49,6 +49,8 @@ export interface RunAddress {
   first?: EventOf<"run-started">;
   /** What the run is about to resume with. */
   settings?: Settings;
+  /** The run may be live in Claude Code, between two hooks. */
+  takesOver?: boolean;
 }
 
 /** Holds the project's lock and a run's journal while `work` goes on, with a watchdog in case this process dies. */
@@ -59,10 +61,11 @@ export async function withSession<T>(
 ): Promise<T> {
   const project = projectFolder(ralphHome(host.env), address.root);
   const folder = runFolder(project, address.runId);
-  const mark = newOwnerMark();
+  const mark = (address.takesOver && parkedMark(project, address.runId)) || newOwnerMark();
   const lock = acquireLock(project, address.runId, mark);
   const dismissWatchdog = startWatchdog(host.ralph, mark, folder);
   let journal: Journal | undefined;
+  let goesOnIn: Conversation | undefined;
   try {
     // Normally the dead runner's watchdog has done this already.
     if (lock.dead) {
@@ -71,13 +74,16 @@ export async function withSession<T>(
     }
     journal = address.first ? Journal.create(folder, address.first) : new Journal(folder);
     if (address.first) host.onEvent(address.first, journal.state);
-    return await work(await openSession(host, journal, mark, address));
+    const result = await work(await openSession(host, journal, mark, { ...address, takesOver: lock.takenOver }));
+    const { phase, agent } = journal.state;
+    if (phase === "running" || phase === "paused") goesOnIn = agent.conversation;
+    return result;
   } finally {
     journal?.close();
     await new ProcessTree(mark).end(host.hurry);
     clearScratch(mark);
     dismissWatchdog();
-    lock.release();
+    lock.release(goesOnIn);
   }
 }
 
@@ -94,7 +100,7 @@ async function openSession(host: Host, journal: Journal, mark: string, address: 
       host.onEvent(event, journal.state);
     },
   };
-  const died = address.first ? null : interruption(folder, journal.state);
+  const died = address.first || address.takesOver ? null : interruption(folder, journal.state);
   if (died) recorder.record(died);
 
   const opening = address.settings ?? journal.state.settings;
@@ -108,7 +114,7 @@ async function openSession(host: Host, journal: Journal, mark: string, address: 
   const env = anonymous ? { ...host.env, ...RALPH_IDENTITY } : host.env;
   const git = new Git(input.root, markEnvironment({ ...env, PATH }, mark));
   const snapshots = new Snapshots(git, join(folder, "git"), specialPaths(input, ralphHome(env)), journal.state.origin);
-  await snapshots.open(journal.state.stoppedAt);
+  await snapshots.open(address.takesOver ? null : journal.state.stoppedAt);
 
   const outside = new Outposts(host, recorder, folder);
   const source = input.tasksFile === null ? outside.source : openTaskSource(input.cwd, input.tasksFile);

@@ -25,7 +25,8 @@ export function banner(title: string, { input, settings, agent, tasks, checks, s
     : "none found yet; Ralph looks again after each iteration";
   const allChecks = [...checks, ...settings.hiddenChecks.map((check) => `${check} (hidden)`)];
   const named = (choice: AgentChoice | null): string | null => choice && oneLine(agentName(choice), 100);
-  const permissions = settings.agent.name === "cmd" ? "" : `, with ${settings.permissions} permissions`;
+  const permissions =
+    settings.agent.name === "cmd" || agent.conversation ? "" : `, with ${settings.permissions} permissions`;
   return [
     styled("bold", title),
     ...field("Prompt", promptText === null ? (promptFile ?? "built in") : `"${oneLine(promptText, 70)}"`),
@@ -62,9 +63,10 @@ export function banner(title: string, { input, settings, agent, tasks, checks, s
         : settings.push && "pushes each accepted commit",
     ),
     ...field("Billing", agent.billing),
-    ...field("Limits", describeLimits(settings, agent, subscription), describeTimeouts(settings)),
+    ...field("Limits", describeLimits(settings, agent, subscription), describeTimeouts(settings, agent)),
     ...field("Timer", ...describeTimer(settings, input)),
-    ...warnings(settings),
+    ...field("Context", agent.conversation && "grows with each iteration; /ralph-loop --fresh starts each one empty"),
+    ...(agent.conversation ? [] : warnings(settings)),
     styled(
       "dim",
       "Edits that you make during an iteration count as the agent's. To keep working, use another git worktree.",
@@ -143,8 +145,9 @@ function describeTimer({ every, delayMs, maxIterations, maxTimeMs }: Settings, {
   return maxTimeMs > 0 ? [pace, `--max-time ends it within ${duration(maxTimeMs)}`] : [pace];
 }
 
-function describeTimeouts({ timeoutMs, idleTimeoutMs, checkTimeoutMs }: Settings): string {
+function describeTimeouts({ timeoutMs, idleTimeoutMs, checkTimeoutMs }: Settings, { conversation }: AgentInfo): string {
   const each = (ms: number, what: string): string => (ms ? `${duration(ms)} ${what}` : `no limit ${what}`);
+  if (conversation) return `${each(checkTimeoutMs, "for a check")}; time and cost are looked at before each tool call`;
   return [
     each(timeoutMs, "for an iteration"),
     each(idleTimeoutMs, "for silence"),

@@ -58,6 +58,7 @@ export function describeStatus(run: StoredRun, now: number): Line[] {
     holder && status.state !== "paused" ? "ralph logs --follow, ralph pause or ralph cancel" : "ralph resume";
   return [
     title,
+    ...field("Where", holder && state.agent.conversation && `in Claude Code, process ${state.agent.conversation.pid}`),
     ...field("Iteration", state.current && `${state.current.number}${describeJob(state.current.job, state)}`),
     ...(state.wait ? describeWait(state.wait, now) : []),
     ...progress(state, now),

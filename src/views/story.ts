@@ -11,6 +11,8 @@ import { clockTime, indent, type Line, styled } from "./terminal.ts";
 
 /** Past this, a model's work is known to get worse. */
 const LARGE_CONTEXT_TOKENS = 150_000;
+/** A conversation only grows, so its warning comes early. */
+const GROWING_CONTEXT_TOKENS = 140_000;
 const MOST_REFUSALS = 10;
 const WAITS: Record<Wait["cause"], string> = {
   delay: "Resting",
@@ -24,7 +26,13 @@ const WAITS: Record<Wait["cause"], string> = {
 export function narrate(event: RunEvent, state: State): Line[] {
   switch (event.type) {
     case "run-paused":
-      return ["", styled("yellow", "Paused. Go on with `ralph resume`, from another terminal.")];
+      return [
+        "",
+        styled(
+          "yellow",
+          `Paused. Go on with ${state.agent.conversation ? "/ralph-resume" : "`ralph resume`, from another terminal"}.`,
+        ),
+      ];
     case "run-resumed":
       return ["", "Resumed."];
     case "run-interrupted":
@@ -102,14 +110,17 @@ function describeCall(who: string, { reply, usage, cutoff, ms }: CallResult, { a
   const isMetered = agent.reportsCost || usage.tokens > 0 || usage.costUsd !== null;
   const took = `${duration(ms)}${isMetered ? `, ${describeSpend(addUsage(NO_SPEND, usage))}` : ""}`;
   const rules = reply.denied.map((rule) => `--allow ${shellQuote(rule)}`).join(" ");
+  const remedy = agent.conversation
+    ? "`/ralph-loop --fresh` gives each iteration an empty one; so does this run after `ralph cancel` and `ralph resume` in a terminal."
+    : "Split the task into smaller ones.";
   const warnings = [
     reply.failure && `The ${who.toLowerCase()} failed: ${reply.failure.message}`,
     cutoff === "timeout" && `The ${who.toLowerCase()} timed out after ${duration(settings.timeoutMs)}.`,
     cutoff === "idle-timeout" &&
       `The ${who.toLowerCase()} was silent for ${duration(settings.idleTimeoutMs)}, and timed out.`,
     rules && who === "Agent" && `The agent was denied something. To permit it: ${rules}`,
-    usage.contextTokens > LARGE_CONTEXT_TOKENS &&
-      `The context reached ${count(usage.contextTokens, "token")}, and quality falls past 150,000. Split the task into smaller ones.`,
+    usage.contextTokens > (agent.conversation ? GROWING_CONTEXT_TOKENS : LARGE_CONTEXT_TOKENS) &&
+      `The context reached ${count(usage.contextTokens, "token")}, and quality falls past 150,000. ${remedy}`,
   ];
   return [styled("dim", `  ${who}: ${took}`), ...warnings.flatMap((text) => (text ? warning(text) : []))];
 }
