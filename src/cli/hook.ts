@@ -3,21 +3,21 @@ import { endings } from "../core/endings.ts";
 import { UsageError } from "../core/errors.ts";
 import { describeFault, type Hook, withoutSession } from "../plugin/hook.ts";
 import { type Answer, answers, type HookEvent, parseHookEvent } from "../plugin/protocol.ts";
+import { letGo } from "../plugin/session-run.ts";
 import { Tickets } from "../plugin/ticket.ts";
-import { letGo, onPrompt, onStop, onStopFailure, onToolUse } from "../plugin/turn.ts";
+import { onPrompt, onSessionEnd, onStop, onStopFailure, onToolUse } from "../plugin/turn.ts";
 import { findProcess } from "../process/table.ts";
 import { narrate } from "../views/story.ts";
 import { type Line, printJson } from "../views/terminal.ts";
 import { terminalHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
-import { onCommand, urgentCommand } from "./slash-commands.ts";
 
 const DURING_A_LOOP = new Map([
   ["Stop", onStop],
   ["StopFailure", onStopFailure],
   ["PreToolUse", onToolUse],
   ["UserPromptSubmit", onPrompt],
-  ["SessionEnd", letGo],
+  ["SessionEnd", onSessionEnd],
 ]);
 
 /**
@@ -49,13 +49,10 @@ async function giveUp(call: Hook): Promise<void> {
 }
 
 async function answer(call: Hook, isRunner: boolean): Promise<Answer> {
-  const { hook_event_name: name, command_name, prompt } = call.event;
-  if (name === "UserPromptExpansion") return onCommand(call, command_name, isRunner);
+  const name = call.event.hook_event_name;
+  if (name === "UserPromptExpansion") return (await import("./slash-commands.ts")).onCommand(call, isRunner);
   const ticket = call.tickets.read();
-  if (!ticket) return answers.nothing();
-  // Claude Code would keep a command waiting until the loop is over.
-  const urgent = name === "UserPromptSubmit" && call.event.prompt_id === ticket.promptId && urgentCommand(prompt);
-  return urgent ? onCommand(call, urgent, false) : (DURING_A_LOOP.get(name)?.(call, ticket) ?? answers.nothing());
+  return (ticket && DURING_A_LOOP.get(name)?.(call, ticket)) ?? answers.nothing();
 }
 
 function openHook(event: HookEvent, pid: number): Hook {

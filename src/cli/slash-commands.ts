@@ -31,14 +31,9 @@ const HELP = `Ralph repeats a prompt until Claude gives the completion promise a
 
   /ralph-loop "Build a hello world API" --completion-promise DONE --max-iterations 10`;
 
-/** The name of a command that must not wait for the loop, if that is what was typed. */
-export function urgentCommand(prompt: string): string | undefined {
-  return /^\/(?:ralph-loop:)?(cancel-ralph|ralph-status)\s*$/.exec(prompt)?.[1];
-}
-
 /** The plugin's commands. Only one that starts an iteration reaches the model. */
-export async function onCommand(hook: Hook, command: string, isRunner: boolean): Promise<Answer> {
-  switch (command.replace(/^ralph-loop:/, "")) {
+export async function onCommand(hook: Hook, isRunner: boolean): Promise<Answer> {
+  switch (hook.event.command_name.replace(/^ralph-loop:/, "")) {
     case "ralph-loop":
       return loop(hook, isRunner);
     case "ralph-resume":

@@ -18,9 +18,12 @@ const schema = z.object({
   prompt: text,
   command_name: text,
   command_args: text,
+  /** Set in a subagent. */
+  agent_id: text,
   tool_name: text,
   tool_input: z.object({ file_path: text }).catch({ file_path: "" }),
   last_assistant_message: text,
+  background_tasks: z.array(z.object({ type: text, status: text })).catch([]),
   error: text,
 });
 

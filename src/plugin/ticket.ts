@@ -9,8 +9,8 @@ import type { Offsets } from "./transcript.ts";
 export interface Ticket {
   root: string;
   runId: string;
-  /** The turn that the loop is. */
-  promptId: string;
+  /** The turn that the loop is. Null while Claude waits for its subagents, which will wake it for another. */
+  promptId: string | null;
   /** Where the iteration began in the transcripts. */
   offsets: Offsets;
   /** Stops that the hook has turned back since Claude last used a tool. */

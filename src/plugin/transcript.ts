@@ -17,6 +17,10 @@ export type Offsets = Record<string, number>;
 export interface Stretch {
   activities: Activity[];
   usage: Usage;
+  /** What was typed while Claude worked. */
+  queued: string[];
+  /** When Claude last did anything, or was interrupted. */
+  lastAt: number | null;
   /** Its last request ended Claude's turn. */
   isWhole: boolean;
   end: Offsets;
@@ -28,10 +32,12 @@ const POLL_MS = 50;
 const entry = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("assistant"),
+    timestamp: text,
     message: z.object({ id: text, model: text, stop_reason: text, content: blocks, usage: messageUsage }),
   }),
-  z.object({ type: z.literal("user"), message: z.object({ content: blocks }) }),
+  z.object({ type: z.literal("user"), timestamp: text, message: z.object({ content: blocks }) }),
   z.object({ type: z.literal("api-request-route"), credential: text }),
+  z.object({ type: z.literal("queue-operation"), operation: z.literal("enqueue"), content: text }),
 ]);
 
 /** The session's own transcript, and then its subagents'. */
@@ -48,15 +54,19 @@ export async function readStretch(path: string, from: Offsets): Promise<Stretch>
   // Each block of a message is an entry, with the usage of the whole so far.
   const requests = new Map<string, Request>();
   const activities: Activity[] = [];
+  const queued: string[] = [];
   const end = { ...from };
   let isWhole = false;
+  let lastAt = 0;
   for (const [file, size] of Object.entries(transcriptEnds(path))) {
     if (size <= (from[file] ?? 0)) continue;
     const page = readWholeLines(file, from[file] ?? 0);
     end[file] = page.end;
     for (const event of page.lines.flatMap((line) => parseLine(entry, line) ?? [])) {
       if (event.type === "api-request-route") meter.set({ subscription: event.credential === "login" });
+      else if (event.type === "queue-operation") queued.push(event.content);
       else activities.push(...activitiesOf(event.type, event.message.content));
+      if ("timestamp" in event) lastAt = Math.max(lastAt, Date.parse(event.timestamp) || 0);
       if (event.type !== "assistant") continue;
       const { id, model, usage: tokens, stop_reason } = event.message;
       if (tokens && allTokens(tokens) > 0) requests.set(id, { model, tokens, inSubagent: file !== path });
@@ -64,7 +74,7 @@ export async function readStretch(path: string, from: Offsets): Promise<Stretch>
     }
   }
   for (const request of requests.values()) meter.addRequest(request);
-  return { activities, usage: meter.usage, isWhole, end };
+  return { activities, usage: meter.usage, queued, lastAt: lastAt || null, isWhole, end };
 }
 
 /** Claude Code may call the hook before it has written the final message. One that comes too late counts next time. */

@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, taskList, test } from "../support/test.js";
-import { Session } from "./support.js";
+import { PLUGIN, Session } from "./support.js";
 
 const DONE = "<promise>COMPLETE</promise>";
 const TASK_DONE = "<promise>TASK_DONE</promise>";
@@ -83,6 +83,17 @@ test("the cost cap stops Claude at a tool call, and counts each request once, a 
   expect(answer).toMatchObject({ continue: false, hookSpecificOutput: { permissionDecision: "deny" } });
   expect(told).toContain("The cost cap of $0.50 was reached.");
   expect(await p.status()).toMatchObject({ outcome: "budget", tokens: 200_000, costUsd: 0.6 });
+});
+
+test("the time limit stops Claude at a tool call", async ({ project }) => {
+  const p = project();
+  const claude = new Session(p);
+  await claude.type("/ralph-loop Go --max-time 1h");
+  const earlier = p.events().map((event) => `${JSON.stringify({ ...event, at: event.at - 3_600_000 })}\n`);
+  writeFileSync(p.journalFile(), earlier.join(""));
+  expect((await claude.use("Bash", { command: "ls" })).answer.stopReason).toContain(
+    "The time limit of 1h was reached.",
+  );
 });
 
 test("a large context is warned of, and a login's cost is labelled", async ({ project }) => {
@@ -172,6 +183,11 @@ test("an agent that Ralph started cannot start a loop", async ({ project }) => {
     code: 2,
     told: expect.stringContaining("Ralph started"),
   });
+});
+
+test("the plugin has the package's version, since Claude Code updates it only when that changes", () => {
+  const versionIn = (path) => JSON.parse(readFileSync(join(PLUGIN, path), "utf8")).version;
+  expect(versionIn(".claude-plugin/plugin.json")).toBe(versionIn("../package.json"));
 });
 
 test("a fault lets Claude stop, says why, and frees the project", async ({ project }) => {

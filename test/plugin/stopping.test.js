@@ -1,3 +1,4 @@
+import { appendFileSync, writeFileSync } from "node:fs";
 import { expect, taskList, test, until } from "../support/test.js";
 import { Session } from "./support.js";
 
@@ -48,15 +49,24 @@ test("ralph cancel leaves Claude Code alive, and Claude stops at its next tool c
   expect((await claude.use("Bash", { command: "ls" })).answer).toEqual({});
 });
 
-test("what is typed while Claude works steers it, and /cancel-ralph does not wait", async ({ project }) => {
-  const p = project();
-  const claude = new Session(p);
-  await claude.type("/ralph-loop Go");
-  expect((await claude.fire("UserPromptSubmit", { prompt: "Use tabs." })).answer).toEqual({});
-  expect((await claude.fire("UserPromptSubmit", { prompt: "/ralph-status" })).told).toContain(": running");
-  expect((await claude.fire("UserPromptSubmit", { prompt: "/cancel-ralph" })).answer.decision).toBe("block");
-  expect((await p.status()).outcome).toBe("cancelled");
-});
+test.for([
+  ["tool call", (claude) => claude.use("Bash", { command: "ls" })],
+  ["Stop", (claude) => claude.stop("More.")],
+])(
+  "what is typed while Claude works steers it, and a queued /cancel-ralph acts at the next %s",
+  async ([, next], { project }) => {
+    const p = project();
+    const claude = new Session(p);
+    await claude.type("/ralph-loop Go");
+    expect((await claude.fire("UserPromptSubmit", { prompt: "Use tabs." })).answer).toEqual({});
+    appendFileSync(claude.transcript, '{"type":"queue-operation","operation":"enqueue","content":"/cancel-ralph"}\n');
+    expect(await next(claude)).toMatchObject({
+      prompt: null,
+      told: expect.stringContaining("Stopped by /cancel-ralph"),
+    });
+    expect(await p.status()).toMatchObject({ outcome: "cancelled", tokens: 1000 });
+  },
+);
 
 test("after Esc the next prompt is the user's own, and /ralph-resume goes on with the work", async ({ project }) => {
   const p = project();
@@ -64,6 +74,12 @@ test("after Esc the next prompt is the user's own, and /ralph-resume goes on wit
   await claude.type("/ralph-loop Go");
   await claude.use("Bash", { command: "touch half" });
   p.write({ half: "1" });
+  const before = p.events();
+  // As if it had all been a day ago.
+  writeFileSync(
+    p.journalFile(),
+    before.map((event) => `${JSON.stringify({ ...event, at: event.at - 86_400_000 })}\n`).join(""),
+  );
   expect((await claude.type("What time is it?")).told).toContain("Stopped by Esc");
   expect((await claude.stop("Noon.")).answer).toEqual({});
   expect(await p.status()).toMatchObject({ outcome: "cancelled", iterations: 1, tokens: 1000 });

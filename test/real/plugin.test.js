@@ -6,6 +6,7 @@ import { bash, calls, fail, say, USAGE, use, write } from "./model-api.js";
 import { CLAUDE, expect, taskList, test, until } from "./support.js";
 
 const DONE = say("<promise>DONE</promise>");
+const TOKENS = Object.values(USAGE).reduce((sum, tokens) => sum + tokens);
 const LOOP = "/ralph-loop:ralph-loop";
 
 /** One headless session, which may edit files and run `touch`. `done` resolves to what it printed. */
@@ -52,12 +53,11 @@ test("installed from a clone, it gets past a false promise with the failing chec
   expect(installPath).toContain(join(p.home, ".claude/plugins/cache"));
 
   await claude(p, `${LOOP} "Build a hello world API" --completion-promise "DONE" --max-iterations 10`, []);
-  const perRequest = Object.values(USAGE).reduce((sum, tokens) => sum + tokens);
   expect(await p.status()).toMatchObject({
     outcome: "complete",
     verified: true,
     iterations: 2,
-    tokens: 5 * perRequest,
+    tokens: 5 * TOKENS,
   });
   expect(model.requests.map((request) => textOf(request).includes("'goodbye' == 'hello world'"))).toEqual([
     false,
@@ -147,7 +147,22 @@ test("a token limit stops Claude within an iteration, and an API error ends the 
   // The transcript can be a request behind.
   expect([3, 4]).toContain(model.requests.length);
   await claude(p, "/ralph-resume --max-tokens 0");
-  expect(await p.status()).toMatchObject({ outcome: "agent-error", iterations: 1 });
+  // A headless session exits without waiting for the hook that would record the error.
+  await until(async () => (await p.status()).state !== "running", "the run to stop");
+  const { state, outcome } = await p.status();
+  expect(["agent-error", "interrupted"]).toContain(outcome ?? state);
+});
+
+test("an iteration is not judged while a subagent works, and its tokens count", async ({ project, withClaude }) => {
+  const p = project();
+  const delegate = use("Agent", { description: "Make it", prompt: "Make a file", subagent_type: "general-purpose" });
+  await withClaude(p, async (request) => {
+    if (textOf(request).includes("From Ralph")) return [delegate, say("I wait."), DONE][request.turn];
+    await until(() => p.sh('cat "$HOME"/.claude/plugins/data/*/*.loop').includes('"promptId":null'), "the wait");
+    return request.turn === 0 ? bash("touch made") : say("Made.");
+  });
+  await claude(p, `${LOOP} Go --completion-promise DONE --check "test -e made"`);
+  expect(await p.status()).toMatchObject({ verified: true, iterations: 1, tokens: 5 * TOKENS });
 });
 
 test("--fresh gives each iteration a session of its own, which the plugin leaves alone", async ({
