@@ -47,10 +47,15 @@ test("installed from a clone, it gets past a false promise with the failing chec
   const plugin = (...args) => execFileSync(CLAUDE, ["plugin", ...args], { cwd: p.dir, env: p.env, encoding: "utf8" });
   for (const folder of [clone, join(clone, "plugin")])
     expect(plugin("validate", folder)).toContain("Validation passed");
-  plugin("marketplace", "add", clone);
+  // A marketplace in a folder is run where it lies. One from git is copied, so git is told that the clone is this address.
+  const url = "https://localhost/afk-ralph.git";
+  p.git("config", "--global", `url.file://${clone}.insteadOf`, url);
+  plugin("marketplace", "add", url);
   plugin("install", "ralph-loop@afk-ralph");
   const [{ installPath }] = JSON.parse(plugin("list", "--json"));
   expect(installPath).toContain(join(p.home, ".claude/plugins/cache"));
+  for (const source of [clone, join(p.home, ".claude/plugins/marketplaces/afk-ralph")])
+    rmSync(join(source, "plugin/hooks/hook.sh"));
 
   await claude(p, `${LOOP} "Build a hello world API" --completion-promise "DONE" --max-iterations 10`, []);
   expect(await p.status()).toMatchObject({
