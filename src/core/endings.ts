@@ -76,10 +76,22 @@ export const endings = {
     next: `${RESUME} --max-time ${duration(limitMs + waitMs)}, which waits for it`,
   }),
 
+  tickTooLate: (limitMs: number, waitMs: number): Ending => ({
+    outcome: "budget",
+    reason: `The next tick is in ${duration(waitMs)}, past the time limit of ${duration(limitMs)}.`,
+    next: `${RESUME} --max-time ${duration(2 * limitMs + waitMs)}`,
+  }),
+
   idle: (iterations: number): Ending => ({
     outcome: "stalled",
     reason: `${iterations} iterations in a row brought nothing new.`,
     next: LOOK_THEN_RESUME,
+  }),
+
+  blockCap: (turns: number): Ending => ({
+    outcome: "stalled",
+    reason: `Claude used no tool in ${count(turns, "iteration")} in a row, and Claude Code lets a hook go on no further.`,
+    next: `${RESUME}; CLAUDE_CODE_STOP_HOOK_BLOCK_CAP=0 in Claude Code's environment lifts that cap`,
   }),
 
   idleTasks: (tasks: number): Ending => ({

@@ -131,7 +131,7 @@ export interface Verdict {
 
 export interface Wait {
   until: number;
-  cause: "delay" | "back-off" | "usage-limit";
+  cause: "delay" | "tick" | "issues" | "back-off" | "usage-limit";
 }
 
 /** Who does the work and who pays, for people to read. */
@@ -139,6 +139,15 @@ export interface AgentInfo {
   label: string;
   billing: string;
   reportsCost: boolean;
+  /** Set when the work is done inside a Claude Code session, which Ralph did not start. */
+  conversation?: Conversation;
+}
+
+/** A Claude Code session, and the process that holds it. */
+export interface Conversation {
+  id: string;
+  pid: number;
+  started: string;
 }
 
 /** What the journal stores. */

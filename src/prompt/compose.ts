@@ -2,13 +2,14 @@ import type { Job } from "../core/events.ts";
 import { TRACKER_NAMES } from "../core/settings.ts";
 import type { State } from "../core/state.ts";
 import { readyTasks } from "../core/tasks.ts";
-import { clip, oneLine, some } from "../core/text.ts";
+import { clip, duration, oneLine, some } from "../core/text.ts";
+import { AUTO_WAIT_MS } from "../core/timer.ts";
 import type { Guide, ListedTask } from "../tasks/source.ts";
 import { type Feedback, feedbackSection, recentSection } from "./history.ts";
 import { code, fitBytes, paragraphs } from "./markdown.ts";
 
 export interface Brief {
-  state: Pick<State, "input" | "settings" | "tasks" | "recent">;
+  state: Pick<State, "input" | "settings" | "agent" | "tasks" | "recent">;
   iteration: number;
   job: Job;
   /** The prompt, the way of working and the signs, as the user wrote them. */
@@ -43,6 +44,7 @@ export function composePrompt(brief: Brief): string {
     state.input.goal && paragraphs("## The goal", state.input.goal),
     fitBytes(jobSection(brief), BYTES.job),
     task?.text,
+    timerSection(brief),
     fitBytes(checksSection(brief), BYTES.checks),
     fitBytes(recentSection(state), BYTES.recent),
     feedbackSection(brief.feedback, BYTES.feedback),
@@ -51,10 +53,13 @@ export function composePrompt(brief: Brief): string {
   return [...usersText, `${rest}\n`].join("\n\n");
 }
 
-function opening({ iteration, rules, usersPaths, texts, guide }: Brief): string {
+function opening({ iteration, rules, usersPaths, texts, guide, state }: Brief): string {
+  const setting = state.agent.conversation
+    ? "It ends when you end your turn, so leave no work running in the background."
+    : "You start with an empty context: the files and git are your only memory.";
   return paragraphs(
     "# From Ralph, the runner of this loop",
-    `This is iteration ${iteration}. You start with an empty context: the files and git are your only memory. Nobody is watching, so do not ask in prose.`,
+    `This is iteration ${iteration}. ${setting} Nobody is watching, so do not ask in prose.`,
     texts.prompt === null && BUILT_IN_PROMPT,
     rules.length > 0 && `Read ${rules.join(" and ")} first, and follow the rules there.`,
     guide?.progressFile && `Read ${guide.progressFile} first, and at the end append what you did and learnt.`,
@@ -95,6 +100,19 @@ function jobSection({ job, task, guide, state }: Brief): string {
         ? `The plan is in ${list}. Do the most important thing that is left in it, and keep it up to date.`
         : "";
   }
+}
+
+function timerSection({ job, state: { settings } }: Brief): string {
+  const { every } = settings;
+  const { least, usual, most } = AUTO_WAIT_MS;
+  const lines = paragraphs(
+    every !== 0 &&
+      job.kind === "prompt" &&
+      `This prompt is repeated ${every === "auto" ? "on a timer" : `every ${duration(every)}`}. If nothing needs doing now, change nothing and say so. Do not sleep or poll. The work is done only when it need never run again.`,
+    every === "auto" &&
+      `Choose the wait before the next iteration, from ${duration(least)} to ${duration(most)}, with a line such as ${code("<wait>15m</wait>")} in your final message, with no backticks. Without one it is ${duration(usual)}.`,
+  );
+  return lines && paragraphs("## The timer", lines);
 }
 
 function checksSection({ checks, state: { settings }, task }: Brief): string {

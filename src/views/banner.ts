@@ -4,6 +4,7 @@ import { type AgentChoice, type Input, type Settings, TRACKER_NAMES, type Tracke
 import { costCap } from "../core/spend.ts";
 import { countTasks, type Task } from "../core/tasks.ts";
 import { count, dollars, duration, oneLine } from "../core/text.ts";
+import { AUTO_WAIT_MS } from "../core/timer.ts";
 import { field, type Line, styled } from "./terminal.ts";
 
 export interface Overview {
@@ -24,7 +25,8 @@ export function banner(title: string, { input, settings, agent, tasks, checks, s
     : "none found yet; Ralph looks again after each iteration";
   const allChecks = [...checks, ...settings.hiddenChecks.map((check) => `${check} (hidden)`)];
   const named = (choice: AgentChoice | null): string | null => choice && oneLine(agentName(choice), 100);
-  const permissions = settings.agent.name === "cmd" ? "" : `, with ${settings.permissions} permissions`;
+  const permissions =
+    settings.agent.name === "cmd" || agent.conversation ? "" : `, with ${settings.permissions} permissions`;
   return [
     styled("bold", title),
     ...field("Prompt", promptText === null ? (promptFile ?? "built in") : `"${oneLine(promptText, 70)}"`),
@@ -61,8 +63,10 @@ export function banner(title: string, { input, settings, agent, tasks, checks, s
         : settings.push && "pushes each accepted commit",
     ),
     ...field("Billing", agent.billing),
-    ...field("Limits", describeLimits(settings, agent, subscription), describeTimeouts(settings)),
-    ...warnings(settings),
+    ...field("Limits", describeLimits(settings, agent, subscription), describeTimeouts(settings, agent)),
+    ...field("Timer", ...describeTimer(settings, input)),
+    ...field("Context", agent.conversation && "grows with each iteration; /ralph-loop --fresh starts each one empty"),
+    ...(agent.conversation ? [] : warnings(settings)),
     styled(
       "dim",
       "Edits that you make during an iteration count as the agent's. To keep working, use another git worktree.",
@@ -127,8 +131,23 @@ function describeLimits(settings: Settings, agent: AgentInfo, subscription: bool
   ].join(", ");
 }
 
-function describeTimeouts({ timeoutMs, idleTimeoutMs, checkTimeoutMs }: Settings): string {
+/** The limits were not chosen with a timer in mind, so it says when the first of them will end the run. */
+function describeTimer({ every, delayMs, maxIterations, maxTimeMs }: Settings, { tracker }: Input): string[] {
+  if (every === 0) return [];
+  const { least, most } = AUTO_WAIT_MS;
+  const pace =
+    every === "auto"
+      ? `the agent chooses each wait, from ${duration(least)} to ${duration(most)}`
+      : `${tracker ? "looks for new issues " : ""}every ${duration(every)}${tracker ? "" : ", start to start"}`;
+  const byTicks = every !== "auto" && !tracker && maxIterations > 0 && (maxIterations - 1) * Math.max(every, delayMs);
+  if (byTicks !== false && (maxTimeMs === 0 || byTicks < maxTimeMs))
+    return [pace, `--max-iterations ends it after ${count(maxIterations, "tick")}, in about ${duration(byTicks)}`];
+  return maxTimeMs > 0 ? [pace, `--max-time ends it within ${duration(maxTimeMs)}`] : [pace];
+}
+
+function describeTimeouts({ timeoutMs, idleTimeoutMs, checkTimeoutMs }: Settings, { conversation }: AgentInfo): string {
   const each = (ms: number, what: string): string => (ms ? `${duration(ms)} ${what}` : `no limit ${what}`);
+  if (conversation) return `${each(checkTimeoutMs, "for a check")}; time and cost are looked at before each tool call`;
   return [
     each(timeoutMs, "for an iteration"),
     each(idleTimeoutMs, "for silence"),

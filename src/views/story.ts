@@ -11,9 +11,13 @@ import { clockTime, indent, type Line, styled } from "./terminal.ts";
 
 /** Past this, a model's work is known to get worse. */
 const LARGE_CONTEXT_TOKENS = 150_000;
+/** A conversation only grows, so its warning comes early. */
+const GROWING_CONTEXT_TOKENS = 140_000;
 const MOST_REFUSALS = 10;
 const WAITS: Record<Wait["cause"], string> = {
   delay: "Resting",
+  tick: "Waiting for the next tick",
+  issues: "Waiting for new issues",
   "back-off": "Backing off",
   "usage-limit": "Waiting for the usage limit to reset",
 };
@@ -22,7 +26,13 @@ const WAITS: Record<Wait["cause"], string> = {
 export function narrate(event: RunEvent, state: State): Line[] {
   switch (event.type) {
     case "run-paused":
-      return ["", styled("yellow", "Paused. Go on with `ralph resume`, from another terminal.")];
+      return [
+        "",
+        styled(
+          "yellow",
+          `Paused. Go on with ${state.agent.conversation ? "/ralph-resume" : "`ralph resume`, from another terminal"}.`,
+        ),
+      ];
     case "run-resumed":
       return ["", "Resumed."];
     case "run-interrupted":
@@ -100,14 +110,17 @@ function describeCall(who: string, { reply, usage, cutoff, ms }: CallResult, { a
   const isMetered = agent.reportsCost || usage.tokens > 0 || usage.costUsd !== null;
   const took = `${duration(ms)}${isMetered ? `, ${describeSpend(addUsage(NO_SPEND, usage))}` : ""}`;
   const rules = reply.denied.map((rule) => `--allow ${shellQuote(rule)}`).join(" ");
+  const remedy = agent.conversation
+    ? "`/ralph-loop --fresh` gives each iteration an empty one; so does this run after `ralph cancel` and `ralph resume` in a terminal."
+    : "Split the task into smaller ones.";
   const warnings = [
     reply.failure && `The ${who.toLowerCase()} failed: ${reply.failure.message}`,
     cutoff === "timeout" && `The ${who.toLowerCase()} timed out after ${duration(settings.timeoutMs)}.`,
     cutoff === "idle-timeout" &&
       `The ${who.toLowerCase()} was silent for ${duration(settings.idleTimeoutMs)}, and timed out.`,
     rules && who === "Agent" && `The agent was denied something. To permit it: ${rules}`,
-    usage.contextTokens > LARGE_CONTEXT_TOKENS &&
-      `The context reached ${count(usage.contextTokens, "token")}, and quality falls past 150,000. Split the task into smaller ones.`,
+    usage.contextTokens > (agent.conversation ? GROWING_CONTEXT_TOKENS : LARGE_CONTEXT_TOKENS) &&
+      `The context reached ${count(usage.contextTokens, "token")}, and quality falls past 150,000. ${remedy}`,
   ];
   return [styled("dim", `  ${who}: ${took}`), ...warnings.flatMap((text) => (text ? warning(text) : []))];
 }
@@ -141,7 +154,7 @@ function excerpt(result: CheckResult): Line[] {
   return lines.slice(0, 8).map((line) => styled("dim", clip(line, 160)));
 }
 
-function describeLanding({ recent, tasks }: State): Line[] {
+function describeLanding({ recent, tasks, settings }: State): Line[] {
   const { assessment, landing } = recent.at(-1) ?? {};
   if (!assessment || !landing) return [];
   const { verdict, evidence } = assessment;
@@ -157,7 +170,9 @@ function describeLanding({ recent, tasks }: State): Line[] {
   const accepted = [
     closed.length > 0
       ? `${how}: ${named(closed)}${verdict.closed[0]?.empty ? ", with no file changed" : ""}.`
-      : "Accepted.",
+      : settings.every !== 0 && !verdict.changed
+        ? "A quiet tick."
+        : "Accepted.",
     landing.commit && `Commit ${landing.commit.slice(0, 7)}.`,
     landing.deferred.length > 0 && "A git hook holds the commit back for now.",
   ];
