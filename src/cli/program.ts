@@ -35,6 +35,8 @@ export function program(setExitCode: (code: number) => void): Command {
   const add = (usage: string, description: string, load: Load, hidden = false): Command => {
     const command = ralph.command(usage, { hidden }).description(description);
     return command.showHelpAfterError(`See \`ralph ${command.name()} --help\`.`).action(async () => {
+      // The agent can list processes, with their arguments.
+      if (command.getOptionValue("hiddenCheck")) process.title = `ralph ${command.name()}`;
       setExitCode((await (await load()).default(invocationOf(command))) ?? 0);
     });
   };

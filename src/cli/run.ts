@@ -41,8 +41,6 @@ export async function runInTerminal(request: Request, env: NodeJS.ProcessEnv, js
   });
   if (!setup) return host.exitCode(signal.reason);
   refuseUnfitAgents(setup.settings, request.cwd, env);
-  // The agent can list processes, with their arguments.
-  if (setup.settings.hiddenChecks.length > 0) process.title = "ralph run";
   if (json) print(warnings(setup.settings), process.stderr);
   const onEvent: typeof host.onEvent = (event, state) => {
     if (event.type === "run-started" && !json) {

@@ -1,4 +1,4 @@
-import { tasksAfter } from "../core/fold.ts";
+import { tasksAfter } from "../core/iteration-end.ts";
 import { required } from "../core/state.ts";
 import { some } from "../core/text.ts";
 import { readDeath } from "../journal/death.ts";

@@ -1,6 +1,6 @@
 import { failing } from "../core/checks.ts";
 import type { Landing } from "../core/events.ts";
-import { tasksAfter } from "../core/fold.ts";
+import { tasksAfter } from "../core/iteration-end.ts";
 import { type Assessment, required } from "../core/state.ts";
 import { refs } from "../workspace/refs.ts";
 import { recordVerdict } from "./assess.ts";

@@ -9,7 +9,7 @@ import { openTaskSource, validatePlan } from "../tasks/sources.ts";
 import { openTracker, refuseAgentsPick } from "../tasks/trackers/trackers.ts";
 import { Git } from "../workspace/git.ts";
 import { refuseUnfinishedOperation } from "../workspace/repository.ts";
-import { checkSandbox, refuseUnfitTimer } from "./setup.ts";
+import { checkSandbox, refuseMistypedCheck, refuseUnfitTimer } from "./setup.ts";
 
 /** Refuses to go on with a run that could not work with these settings. It changes nothing. */
 export async function refuseUnfitResume(
@@ -28,6 +28,7 @@ export async function refuseUnfitResume(
   await refuseUnfinishedOperation(git);
   refuseAgentsPick(input.tracker, settings);
   refuseUnfitTimer(input, settings);
+  refuseMistypedCheck(flags, input.cwd, env);
   if (settings.push || settings.pullRequest) await refuseOtherBranch(git, folder, settings);
   // After a crash the list may be as the agent spoilt it, and the run will put it back.
   if (input.tasksFile && !state.current)

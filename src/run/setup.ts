@@ -3,7 +3,9 @@ import { createAgent, defaultAgent } from "../agents/agents.ts";
 import { detect } from "../checks/detect.ts";
 import { UsageError } from "../core/errors.ts";
 import { measureKey } from "../core/measures.ts";
+import { allAgents } from "../core/roster.ts";
 import type { Input, Settings } from "../core/settings.ts";
+import { missingProgram } from "../process/which.ts";
 import { type Destination, findDestination } from "../publish/destination.ts";
 import { type Patience, patienceUntil } from "../remote/http.ts";
 import { readConfigFile } from "../settings/config-file.ts";
@@ -54,6 +56,8 @@ export async function setUp(
     );
   }
   refuseUnfitTimer(input, settings);
+  refuseMistypedCheck(flags, cwd, env);
+  for (const other of allAgents(settings)) createAgent({ ...settings, agent: other }, env);
   const agent = createAgent(settings, env);
   await refuseUnfinishedOperation(git);
   await checkSandbox({ input, settings, flags }, env);
@@ -76,6 +80,18 @@ export function refuseUnfitTimer({ tracker, goal }: Input, { every }: Settings):
     throw new UsageError(`--every auto cannot go with a tracker: ${cause}.`, "Give a time, as in --every 10m.");
   if (goal !== null)
     throw new UsageError(`--goal cannot go with both --every and a tracker: ${cause}.`, "Leave one of them out.");
+}
+
+/** Nothing else would tell before the very end. A path may name something that the agent has yet to build. */
+export function refuseMistypedCheck(flags: Choices, cwd: string, env: NodeJS.ProcessEnv): void {
+  for (const command of flags["hidden-check"] ?? []) {
+    const program = missingProgram(command, cwd, env);
+    if (program && !program.includes("/"))
+      throw new UsageError(
+        `The hidden check's program ${program} was not found.`,
+        "Install it, or correct the command.",
+      );
+  }
 }
 
 /** Refuses a run that would be less confined than its flags say. */

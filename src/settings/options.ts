@@ -85,6 +85,5 @@ export const FIXED_AT_START: OptionName[] = [
   "project",
   "check",
   "no-checks",
-  "hidden-check",
   "pr",
 ];

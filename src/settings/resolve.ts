@@ -56,7 +56,7 @@ export function applyChoices(base: Settings, choices: Choices): Settings {
     allowHosts: union(base.allowHosts, choices["allow-host"]),
     allowWrite: union(base.allowWrite, choices["allow-write"]),
     checks: choices["no-checks"] ? [] : choices.check ? [...new Set(choices.check)] : base.checks,
-    hiddenChecks: union(base.hiddenChecks, choices["hidden-check"]),
+    hiddenChecks: choices["hidden-check"] ? [...new Set(choices["hidden-check"])] : base.hiddenChecks,
     measures: choices["no-checks"] ? [] : (choices.measure ?? base.measures),
     testReports: union(base.testReports, choices["test-report"]),
     protect: union(base.protect, choices.protect),

@@ -25,6 +25,8 @@ export function taskTable(file: string, { tasks, content }: Plan): Line[] {
     const fields = [
       task.dependsOn.length > 0 && `depends: ${some(task.dependsOn, 8)}`,
       task.check && `check: ${task.check}`,
+      task.model && `model: ${task.model}`,
+      task.testsMayChange && "tests: may change",
       task.humanGate && "gate: human",
     ];
     const row = task.status === "done" || task.status === "dropped" ? styled("dim", text) : text;

@@ -62,3 +62,14 @@ test("what a failing one writes in the project is moved out of the agent's sight
   expect(await p.run("--hidden-check", "echo zebra | tee report.txt run.log; test -f done")).toExit(0);
   expect([p.calls(), p.noted("found"), p.has("mine.log")]).toEqual([2, "", true]);
 });
+
+test("one whose program does not exist is refused at the start, and a resumed run takes another", async ({
+  project,
+}) => {
+  const p = project({ "TASKS.md": taskList(1) }).agent("echo $CALL > notes; claim");
+  const run = await p.run("--hidden-check", "pytst acceptance");
+  expect(run).toExit(64);
+  expect([run.stderr, p.calls()]).toEqual([expect.stringContaining("pytst"), 0]);
+  expect(await p.run("--hidden-check", "test -f ntoes", "--max-attempts", "1")).toExit(1);
+  expect(await p.ralph("resume", "--hidden-check", "test -f notes")).toExit(0);
+});

@@ -182,6 +182,7 @@ test.for(["SIGINT", "SIGKILL"])(
 
 test.for([
   [["--review", "nobody"], 'no agent "nobody"'],
+  [["--escalate", "opus", "--dry-run"], 'no agent "opus"'],
   [["--review", "cmd:"], "--review cannot be"],
   [["--review", "cmd:no-such-program"], "no-such-program"],
   [["--fallback", "codex"], "codex"],

@@ -1,0 +1,115 @@
+// The part of the fold that closes an iteration.
+import { failing } from "./checks.ts";
+import type { EventOf, Landing } from "./events.ts";
+import {
+  type Assessment,
+  type Iteration,
+  type PastIteration,
+  required,
+  type State,
+  type Streaks,
+  spent,
+} from "./state.ts";
+import type { TrackedTask } from "./tasks.ts";
+
+const RECENT_ITERATIONS = 5;
+
+export function landed(state: State, iteration: Iteration, event: EventOf<"iteration-landed">): Partial<State> {
+  const { files, commit, shelf, deferred } = event;
+  const assessment = required(iteration.assessment, "verdict");
+  const { evidence, verdict } = assessment;
+  const accepted = required(state.accepted, "accepted state");
+  const kept = verdict.refusals.length === 0 && !verdict.shelve;
+  const flaky = evidence.checks.filter((check) => check.flaky).map((check) => check.command);
+  return {
+    files,
+    ...(kept && {
+      ...outdated(state),
+      accepted: { files, deferred, checks: evidence.checks, remarks: evidence.remarks },
+      projectChecks: evidence.projectChecks,
+    }),
+    ...(verdict.shelve && { accepted: { ...accepted, files, deferred } }),
+    tasks: tasksAfter(state, shelf),
+    evaded: union(state.evaded, evidence.claims.evaded),
+    flakyChecks: union(state.flakyChecks, flaky),
+    seen: union(state.seen, [evidence.idlePrint]),
+    streaks: streaksAfter(state, iteration, assessment),
+    recent: remember(state, iteration, { files, commit, shelf, deferred }),
+    current: null,
+    restingSince: event.at,
+    lastTick: { startedAt: iteration.startedAt, endedAt: event.at, waitMs: evidence.signals.waitMs ?? null },
+    promised: verdict.promised,
+    halt: verdict.halt,
+  };
+}
+
+export function abandoned(state: State, iteration: Iteration, event: EventOf<"iteration-abandoned">): Partial<State> {
+  const tasks = state.tasks.map((task) => release(task, iteration));
+  const ended = { files: event.files, tasks, current: null, call: null, spend: spent(state), misspoke: false };
+  if (iteration.reply?.failure) return ended;
+  return { ...ended, iterations: event.iteration, recent: remember(state, iteration, null) };
+}
+
+/** The tasks as they will be once the current iteration has landed, or has been abandoned. */
+export function tasksAfter(state: State, shelf: string | null = null): TrackedTask[] {
+  const iteration = required(state.current, "iteration");
+  if (!iteration.assessment) return state.tasks.map((task) => release(task, iteration));
+  const { evidence, verdict } = iteration.assessment;
+  const refused = verdict.refusals.length > 0;
+  const realWork = verdict.changed && !refused && !verdict.shelve;
+  const closings = new Map(verdict.closed.map((closing) => [closing.task, closing]));
+  const returned = new Set(verdict.returned);
+  const green = !refused && !verdict.shelve && failing(evidence.checks).length === 0;
+
+  return state.tasks.map((before): TrackedTask => {
+    const task = release(before, iteration);
+    const closed = closings.get(task.id);
+    if (closed) return { ...task, status: "done", closed };
+    if (task.id === evidence.claims.subject) {
+      const attempts = task.attempts + Number(refused || verdict.idle);
+      if (verdict.block) return { ...task, attempts, status: "blocked", block: { ...verdict.block, shelf } };
+      return {
+        ...task,
+        attempts,
+        workedFrom: task.workedFrom ?? (realWork ? (state.accepted?.files.tree ?? null) : null),
+      };
+    }
+    if (realWork && returned.has(task.id)) return { ...task, claimedEarlier: true };
+    return green && task.closed?.provisional ? { ...task, closed: { ...task.closed, provisional: false } } : task;
+  });
+}
+
+function streaksAfter(state: State, { job }: Iteration, { verdict }: Assessment): Streaks {
+  const { idle, fruitless, idleBlocks, emptyCloses, repairs } = state.streaks;
+  const closedForReal = verdict.closed.some((closing) => !closing.empty);
+  const suspect = verdict.closed.some(
+    (closing) => closing.empty && !state.tasks.find((task) => task.id === closing.task)?.claimedEarlier,
+  );
+  const movedOn = verdict.block !== null || verdict.closed.length > 0;
+  return {
+    faults: 0,
+    idle: verdict.idle && !verdict.block ? idle + 1 : 0,
+    fruitless: (verdict.idle || verdict.refusals.length > 0) && !verdict.block ? fruitless + 1 : 0,
+    idleBlocks: verdict.block?.cause === "idle" ? idleBlocks + 1 : movedOn ? 0 : idleBlocks,
+    emptyCloses: closedForReal ? 0 : emptyCloses + Number(suspect),
+    repairs: job.kind === "repair" ? repairs + 1 : 0,
+  };
+}
+
+function release(task: TrackedTask, { job }: Iteration): TrackedTask {
+  return job.kind === "task" && task.id === job.task ? { ...task, status: "open" } : task;
+}
+
+/** For when the accepted files have changed. */
+export function outdated({ judgement, hidden }: State): Pick<State, "judgement" | "hidden"> {
+  return { judgement: judgement && { ...judgement, holds: false }, hidden: hidden && { ...hidden, holds: false } };
+}
+
+function remember(state: State, iteration: Iteration, landing: Landing | null): PastIteration[] {
+  const { number, job, reply, cutoff, assessment } = iteration;
+  return [...state.recent, { number, job, reply, cutoff, assessment, landing }].slice(-RECENT_ITERATIONS);
+}
+
+export function union(list: string[], more: string[]): string[] {
+  return more.every((item) => list.includes(item)) ? list : [...new Set([...list, ...more])];
+}
