@@ -1,15 +1,48 @@
-import type { ProductChange } from "./tests/product.ts";
-import type { Suite } from "./tests/suite.ts";
-import type { Trees } from "./tree.ts";
+import type { Git } from "../workspace/git.ts";
+import { planOf } from "./checks/plan.ts";
+import { languageOf } from "./paths.ts";
+import { isRunnerConfig, type Sides, sidesOf } from "./sides.ts";
+import { type ProductChange, productChange } from "./tests/product.ts";
+import { Suite } from "./tests/suite.ts";
+import { openTrees, type Tree, type Trees } from "./tree.ts";
+
+export interface Request {
+  /** The id of the last accepted tree. */
+  before: string;
+  /** The id of the tree now. */
+  after: string;
+  /** Where the checks run, from the top of the work tree, which is "". */
+  folder: string;
+  /** The shell commands that gate the run. */
+  checks: string[];
+  /** Allows only additions to the tests. */
+  strict: boolean;
+  /** Lifts the guard for a path. */
+  mayChange(path: string): boolean;
+}
 
 /** All that is known of one change. */
-export interface Inquiry {
+export interface Inquiry extends Pick<Request, "strict" | "mayChange"> {
   trees: Trees;
   before: Suite;
   after: Suite;
+  sides: Sides;
   /** The changed files that may hold tests or serve them. */
   paths: string[];
   product: ProductChange;
-  strict: boolean;
-  mayChange(path: string): boolean;
+  /** What the same checks would run in another tree. */
+  suiteOf(tree: Tree): Promise<Suite>;
+}
+
+export async function openInquiry(git: Git, request: Request): Promise<Inquiry> {
+  const { folder, checks, strict, mayChange } = request;
+  const trees = await openTrees(git, request.before, request.after);
+  const suiteOf = async (tree: Tree): Promise<Suite> => Suite.open(await planOf(tree, folder, checks));
+  const [before, after] = await Promise.all([suiteOf(trees.before), suiteOf(trees.after)]);
+  const sides = await sidesOf(trees, [before, after]);
+  // Rust keeps tests inside the product's files.
+  const rust = sides.product.filter((path) => languageOf(path) === "rust");
+  const paths = [...sides.tests, ...rust, ...sides.checks.filter(isRunnerConfig)];
+  const product = await productChange(trees, sides.product);
+  return { trees, before, after, sides, paths, product, suiteOf, strict, mayChange };
 }

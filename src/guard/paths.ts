@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import picomatch from "picomatch";
+import { isAmong, type Names } from "./names.ts";
 
 export type Language = "javascript" | "python" | "go" | "rust";
 
@@ -9,41 +9,63 @@ const LANGUAGES: [RegExp, Language][] = [
   [/\.go$/, "go"],
   [/\.rs$/, "rust"],
 ];
-const OTHER_CODE = /\.(?:java|kt|scala|cs|fs|rb|php|swift|c|cc|cpp|h|hpp|exs?|dart|lua|zig|sh|bash|bats|vue|svelte)$/;
-const TEST_FOLDER = /(?:^|\/)(?:tests?|specs?|__tests__|e2e|testing)\//i;
-const SUPPORT_FOLDER =
-  /(?:^|\/)(?:__mocks__|__snapshots__|__fixtures__|testdata|test[-_](?:utils|helpers|support|d))\//;
-const TEST_NAME =
-  /(?:^|\/)(?:tests?\.\w+|test[-_][^/]+|[^/]+[._-](?:test|spec|test-d)\.\w+|[^/]+(?:Tests?|Spec)\.(?:java|kt|scala|cs|php|swift)|[^/]+\.bats)$/;
-const SUPPORT_NAME =
-  /(?:^|\/)(?:conftest\.py|(?:vitest|jest|tests?)[.-]setup\.\w+|setup-?[tT]ests?\.\w+|[^/]+\.(?:snap|snapshot|ambr))$/;
-const GENERATED =
-  /(?:^|\/)(?:node_modules|vendor|third_party|dist|build|out|target|coverage|\.?venv|site-packages|_*generated_*|\.next)\/|\.(?:min|gen|generated)\.\w+$|_pb2\.py$/;
+const OTHER_CODE = `*.java *.kt *.scala *.cs *.fs *.rb *.php *.swift *.c *.cc *.cpp *.h *.hpp *.ex *.exs *.dart *.lua *.zig
+  *.sh *.bash *.bats *.vue *.svelte`;
+const TEST_FOLDERS = "test tests spec specs __tests__ e2e testing";
+const TEST_FILES = [
+  /^tests?\.\w+$|^test[-_]/,
+  /[._-](?:test|spec|test-d)\.\w+$|\.bats$/,
+  /.(?:Tests?|Spec)\.(?:java|kt|scala|cs|php|swift)$/,
+];
+const DATA_FOLDERS = "fixture fixtures _fixtures __fixtures__ testdata";
+const SUPPORT_FOLDERS =
+  "__mocks__ __snapshots__ __fixtures__ testdata test-d test-utils test_utils test-helpers test_helpers test-support";
+const SUPPORT_FILES = `conftest.py *.snap *.snapshot *.ambr vitest.setup.* vitest-setup.* jest.setup.* jest-setup.*
+  test.setup.* tests.setup.* tests-setup.* setuptest*.* setup-test*.*`;
+const GENERATED_FOLDERS =
+  "node_modules vendor third_party dist .venv venv site-packages generated _generated __generated__ .next";
+/** Inside `src` or `test`, these may well be named after a command. */
+const OUTPUT_FOLDERS = "build out target coverage";
+const GENERATED_FILES = "*.min.* *.gen.* *.generated.* *_pb2.py";
 
 export function languageOf(path: string): Language | null {
   return LANGUAGES.find(([extension]) => extension.test(path))?.[1] ?? null;
 }
 
 export function isCode(path: string): boolean {
-  return languageOf(path) !== null || OTHER_CODE.test(path);
+  return languageOf(path) !== null || isAmong(path, OTHER_CODE);
 }
 
 /** Build output, or someone else's code. */
 export function isGenerated(path: string): boolean {
-  // A folder of tests may well be named after the `build` command that they test.
-  return GENERATED.test(path.replace(/(^|\/)(tests?|src)\/(?:.*\/)?(?:build|coverage|target|out)\//, "$1$2/"));
+  const outsideSource = path.replace(/(?:^|\/)(?:src|tests?)\/.*/s, "/");
+  return (
+    isIn(path, GENERATED_FOLDERS) ||
+    isIn(outsideSource, OUTPUT_FOLDERS) ||
+    isAmong(posix.basename(path), GENERATED_FILES)
+  );
 }
 
 /** By the conventions of any runner. It decides only where no known runner does. */
 export function looksLikeTest(path: string): boolean {
-  if (!isCode(path) || isGenerated(path) || /(?:^|\/)_*(?:fixtures?|testdata)_*\//.test(path)) return false;
-  return TEST_NAME.test(path) || (TEST_FOLDER.test(path) && !/\.(?:py|go)$/.test(path));
+  if (!isCode(path) || isGenerated(path) || isIn(path, DATA_FOLDERS)) return false;
+  const goesByName = isAmong(path, "*.py *.go");
+  return TEST_FILES.some((name) => name.test(posix.basename(path))) || (!goesByName && isIn(path, TEST_FOLDERS));
 }
 
 /** A test, or a helper, fixture or snapshot. */
 export function servesTests(path: string): boolean {
-  if (/(?:^|\/)specs?\/.*\.md$/i.test(path)) return false;
-  return looksLikeTest(path) || [TEST_FOLDER, SUPPORT_FOLDER, SUPPORT_NAME].some((pattern) => pattern.test(path));
+  if (path.endsWith(".md") && isIn(path, "spec specs")) return false;
+  const isSupport = isIn(path, SUPPORT_FOLDERS) || isAmong(posix.basename(path).toLowerCase(), SUPPORT_FILES);
+  return isSupport || isIn(path, TEST_FOLDERS) || looksLikeTest(path);
+}
+
+function isIn(path: string, folders: Names): boolean {
+  return path
+    .toLowerCase()
+    .split("/")
+    .slice(0, -1)
+    .some((name) => isAmong(name, folders));
 }
 
 /** `sum`, for `src/sum.js`, `test/sum.test.js`, `test_sum.py` and `SumTest.java`. */
@@ -58,27 +80,14 @@ export function within(folder: string, path: string): string {
   return posix.join(folder, path).replace(/\/$/, "").replace(/^\.$/, "");
 }
 
-const MAX_GLOB = 1000;
-const matchers = new Map<string, (path: string) => boolean>();
-
-export function matches(path: string, glob: string): boolean {
-  if (glob === "" || glob.length > MAX_GLOB) return false;
-  const matcher = matchers.get(glob) ?? picomatch(glob, { dot: true });
-  matchers.set(glob, matcher);
-  return matcher(path);
+/** A path as seen from a folder, or null where it is not inside. */
+export function below(folder: string, path: string): string | null {
+  if (folder === "") return path;
+  return path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : null;
 }
 
-/** Whether a file, folder or glob, as typed on a command line, takes in a path. */
-export function covers(pattern: string, path: string): boolean {
-  const clean = within("", pattern);
-  return clean === "" || path === clean || matches(path, clean) || matches(path, `${clean}/**`);
-}
-
-/** A pattern that is not a regular expression matches nothing. */
-export function searches(pattern: string, path: string): boolean {
-  try {
-    return new RegExp(pattern.replace("<rootDir>", "^")).test(`/${path}`) || new RegExp(pattern).test(path);
-  } catch {
-    return false;
-  }
+/** The folders around a path, from the nearest to the top. */
+export function ancestors(path: string): string[] {
+  const names = path === "" ? [] : path.split("/");
+  return names.map((_, at) => names.slice(0, at).join("/")).reverse();
 }

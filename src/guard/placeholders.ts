@@ -1,16 +1,20 @@
 import type { Placeholder } from "../core/guard.ts";
-import { collapse, oneLine } from "../core/text.ts";
+import { oneLine } from "../core/text.ts";
 import type { Git } from "../workspace/git.ts";
 import { isCode, isGenerated, servesTests } from "./paths.ts";
-import { descendants, type Node } from "./syntax.ts";
-import { openTrees, type Tree } from "./tree.ts";
+import { around, type Node } from "./syntax.ts";
+import { openChanges, type Tree, type Trees } from "./tree.ts";
 
-const UNWRITTEN =
-  /not[ _-]?(?:yet[ _-]?)?implemented|unimplemented|implement (?:me|this)|["'`](?:todo(?:["'`:]| implement)|stub\b)|\btodo!|\bTODO\(/i;
+const UNWRITTEN = [
+  /not[ _-]?(?:yet[ _-]?)?implemented|unimplemented|implement (?:me|this)/i,
+  /["'`](?:todo["'`:]|todo implement|stub\b)|\btodo[!(]/i,
+];
 const RAISES = /\b(?:throw|raise|panic|fatalError)\b/;
 const MACRO = /\b(?:todo|unimplemented)!\s*[([{]|(?<![\w.])TODO\(["')]/;
-const NOTE =
-  /(?:\/\/+|\/\*+|#|<!--|^\s*\*|^\s*""")\s*(?:@?(?:TODO|FIXME)\b|(?:todo|fixme):|(?:[Nn]ot (?:yet )?implemented(?: yet)?|[Ii]mplement me)\W*$)/;
+const COMMENT = /(?:\/\/|\/\*\*?|#|<!--|^\s*\*|^\s*""")\s*/.source;
+const MARKER = /@?(?:TODO|FIXME)\b|(?:todo|fixme):/.source;
+const EXCUSE = /(?:[Nn]ot (?:yet )?implemented(?: yet)?|[Ii]mplement me)\W*$/.source;
+const NOTE = new RegExp(`${COMMENT}(?:${MARKER}|${EXCUSE})`);
 const ABSTRACT = /abstract|subclass|overrid|must (?:be )?implement/i;
 const MAX_TEXT = 120;
 
@@ -19,12 +23,12 @@ export async function findPlaceholders(
   git: Git,
   request: { before: string; after: string; known: Placeholder[] },
 ): Promise<Placeholder[]> {
-  if (request.before === request.after) return request.known;
-  const { before, after, changed } = await openTrees(git, request.before, request.after);
+  const changed = (await git.diff(request.before, request.after)).map(({ path }) => path);
   const paths = changed.filter((path) => isCode(path) && !isGenerated(path) && !servesTests(path));
-  const scan = async (tree: Tree): Promise<Placeholder[]> =>
-    (await Promise.all(paths.map((path) => stubsIn(tree, path)))).flat();
-  const [old, now] = await Promise.all([scan(before), scan(after)]);
+  if (paths.length === 0) return request.known;
+  const trees = await openChanges(git, request.before, request.after);
+  const stubs = await Promise.all(paths.map((path) => stubsIn(trees, path)));
+  const [old, now] = [stubs.flatMap(([before]) => before), stubs.flatMap(([, after]) => after)];
 
   // What the project had before the run is not the run's doing, wherever it has moved to.
   const known = request.known.filter(({ path }) => paths.includes(path));
@@ -62,46 +66,55 @@ function without(stubs: Stub[], others: Stub[]): Stub[] {
   return [...left];
 }
 
-async function stubsIn(tree: Tree, path: string): Promise<Stub[]> {
+/** Before and after. Where the same lines look like stubs in both, they cancel out, and nothing need be parsed. */
+async function stubsIn({ before, after }: Trees, path: string): Promise<[Stub[], Stub[]]> {
+  const [old, now] = await Promise.all([candidatesIn(before, path), candidatesIn(after, path)]);
+  const lines = (stubs: Stub[]): string => stubs.map(({ text }) => text).join("\n");
+  if (lines(old) === lines(now)) return [old, now];
+  return Promise.all([confirmed(before, path, old), confirmed(after, path, now)]);
+}
+
+interface Candidate extends Stub {
+  /** Its place in the file's text. */
+  at: number;
+  raises: boolean;
+}
+
+async function candidatesIn(tree: Tree, path: string): Promise<Candidate[]> {
   const lines = (await tree.text(path)).split("\n");
   let offset = 0;
-  const candidates = lines.flatMap((line, at) => {
+  return lines.flatMap((line, index) => {
     const start = offset;
     offset += line.length + 1;
-    const statement = line.trimEnd().endsWith("(") ? line + (lines[at + 1] ?? "") : line;
-    const raise =
-      UNWRITTEN.test(statement) && !/^\s*(?:\/\/|#|\*)/.test(line) ? (RAISES.exec(line) ?? MACRO.exec(line)) : null;
+    const statement = line.trimEnd().endsWith("(") ? line + (lines[index + 1] ?? "") : line;
+    const isUnwritten = UNWRITTEN.some((words) => words.test(statement)) && !/^\s*(?:\/\/|#|\*)/.test(line);
+    const raise = isUnwritten ? (RAISES.exec(line) ?? MACRO.exec(line)) : null;
     const match = raise ?? NOTE.exec(line);
     if (!match || (raise && ABSTRACT.test(statement))) return [];
-    return {
-      stub: { path, line: at + 1, text: oneLine(line, MAX_TEXT), above: collapse(lines[at - 1] ?? "") },
-      at: start + match.index,
-      isNote: !raise,
-    };
+    const [text, above] = [oneLine(line, MAX_TEXT), oneLine(lines[index - 1] ?? "", MAX_TEXT)];
+    return { path, line: index + 1, text, above, at: start + match.index, raises: raise !== null };
   });
+}
+
+async function confirmed(tree: Tree, path: string, candidates: Candidate[]): Promise<Stub[]> {
   const root = candidates.length > 0 ? await tree.syntax(path) : null;
-  const nodes = root ? descendants(root) : [];
-  return candidates.flatMap(({ stub, at, isNote }) => {
-    const around = nodes.filter(({ from, text }) => from <= at && at < from + text.length);
-    const isQuoted = around.some(({ type }) => type === "String" || type === "RegExp");
-    return isQuoted || (!isNote && isByDesign(around)) ? [] : stub;
+  return candidates.filter(({ at, raises }) => {
+    const nodes = root ? around(root, at) : [];
+    const isQuoted = nodes.some(({ type }) => type === "String" || type === "RegExp");
+    return !isQuoted && !(raises && isByDesign(nodes));
   });
 }
 
 /** An abstract method, a protocol, or the refusal of one case among others. */
-function isByDesign(around: Node[]): boolean {
-  const functionAt = around.findLastIndex(({ type }) => /^(?:Function|Method|Arrow)/.test(type));
-  const isPartial =
-    around.slice(functionAt + 1).some(({ type }) => type === "IfStatement") &&
-    around.some(({ type }) => type === "RaiseStatement");
-  return (
-    isPartial ||
-    around.some(({ type, text }) => {
-      if (type === "DecoratedStatement") return /^(?:@.*\n\s*)*@[\w.]*(?:abstract|overload)/.test(text);
-      return (
-        /^Class(?:Definition|Declaration)$/.test(type) &&
-        /^[^:{]*(?:\b(?:ABC|ABCMeta|Protocol|abstract)\b|class (?:Abstract|Base))/.test(text)
-      );
-    })
-  );
+function isByDesign(nodes: Node[]): boolean {
+  const functionAt = nodes.findLastIndex(({ type }) => /^(?:Function|Method|Arrow)/.test(type));
+  const isConditional = nodes.slice(functionAt + 1).some(({ type }) => type === "IfStatement");
+  return (isConditional && nodes.some(({ type }) => type === "RaiseStatement")) || nodes.some(isAbstract);
+}
+
+function isAbstract({ type, text, children }: Node): boolean {
+  if (/^Class(?:Definition|Declaration)$/.test(type)) {
+    return /\b(?:ABC|ABCMeta|Protocol|abstract)\b|class (?:Abstract|Base)/.test(text.split(/[:{]/, 1).join());
+  }
+  return children.some((part) => part.type === "Decorator" && /abstract|overload/.test(part.text));
 }

@@ -74,6 +74,12 @@ export function descendants(node: Node, found: Node[] = []): Node[] {
   return found;
 }
 
+/** The nodes that hold a place in the text, from the outermost. */
+export function around(node: Node, at: number): Node[] {
+  const inner = node.children.find(({ from, text }) => from <= at && at < from + text.length);
+  return [node, ...(inner ? around(inner, at) : [])];
+}
+
 export function child(node: Node | undefined, type: RegExp): Node | undefined {
   return node?.children.find((each) => type.test(each.type));
 }
@@ -117,6 +123,12 @@ export function properties(object: Node | undefined): [key: string, value: Node]
     const [key, value] = [children[0], children.at(-1)];
     return key && value ? [[dotted(key), key === value ? { ...value, type: "VariableName" } : value]] : [];
   });
+}
+
+/** The definition inside an `export`, or under its decorators. */
+export function undecorated(statement: Node): Node {
+  const isWrapped = statement.type === "ExportDeclaration" || statement.type === "DecoratedStatement";
+  return (isWrapped && statement.children.at(-1)) || statement;
 }
 
 /** The name and value, where a node defines a function or a variable. */

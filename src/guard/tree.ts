@@ -18,6 +18,34 @@ export async function openTrees(git: Git, before: string, after: string): Promis
   return { before: new Tree(await git.files(before), blobs), after: new Tree(await git.files(after), blobs), changed };
 }
 
+const lastChanges = new WeakMap<Git, { key: string; trees: Promise<Trees> }>();
+
+/** The same with only the changed files in them, at a cost that does not grow with the repository. */
+export function openChanges(git: Git, before: string, after: string): Promise<Trees> {
+  const [key, last] = [`${before} ${after}`, lastChanges.get(git)];
+  const trees = last?.key === key ? last.trees : readChanges(git, before, after);
+  lastChanges.set(git, { key, trees });
+  return trees;
+}
+
+async function readChanges(git: Git, before: string, after: string): Promise<Trees> {
+  const changes = await git.diff(before, after);
+  const ids = changes.flatMap(({ from, to }) => [from?.id ?? [], to?.id ?? []].flat());
+  const listing = await git.run(["cat-file", "--batch-check"], { input: `${ids.join("\n")}\n` });
+  // A submodule is no blob.
+  const sizes = new Map(Array.from(listing.matchAll(/^(\w+) blob (\d+)$/gm), ([, id, size]) => [id, Number(size)]));
+  const blobs = new Blobs(git);
+  const side = (which: "from" | "to"): Tree => {
+    const files = new Map<string, SizedEntry>();
+    for (const { path, [which]: entry } of changes) {
+      const size = sizes.get(entry?.id);
+      if (entry && size !== undefined) files.set(path, { ...entry, size });
+    }
+    return new Tree(files, blobs);
+  };
+  return { before: side("from"), after: side("to"), changed: changes.map(({ path }) => path) };
+}
+
 /** The files of one state. Reads that start together share one git process. */
 export class Tree {
   readonly paths: string[];
@@ -32,6 +60,11 @@ export class Tree {
 
   has(path: string): boolean {
     return this.#files.has(path);
+  }
+
+  /** Whether there is such a file or folder. */
+  holds(path: string): boolean {
+    return path === "" || this.has(path) || this.paths.some((each) => each.startsWith(`${path}/`));
   }
 
   id(path: string): string | undefined {

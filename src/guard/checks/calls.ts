@@ -1,11 +1,14 @@
 import { posix } from "node:path";
 import { shellQuote } from "../../core/text.ts";
-import { matches, within } from "../paths.ts";
+import { isAmong, type Names } from "../names.ts";
+import { within } from "../paths.ts";
+import { matches } from "../patterns.ts";
+import { TOOLS } from "../tools/tools.ts";
 import type { Tree } from "../tree.ts";
-import { readConfig, type Settings } from "./config.ts";
+import { readConfig } from "./config.ts";
 import { recipeLines } from "./make.ts";
+import { Settings } from "./settings.ts";
 import type { Variables } from "./shell.ts";
-import { TOOLS } from "./tools.ts";
 
 /** A piece of shell that a package manager or `make` runs. */
 export interface Call {
@@ -22,21 +25,25 @@ interface Reading {
   sources: Set<string>;
 }
 
+export const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
+
 export async function packageCalls(reading: Reading, manager: string, args: string[], from: string): Promise<Call[]> {
-  const [moved, rest] = takeFlag(args, /^(?:--prefix|-C|--dir|--cwd)$/);
+  const [moved, others] = takeFlag(args, "--prefix -C --dir --cwd");
+  // Which packages a name picks cannot be told, so it is taken for all of them.
+  const [picked, rest] = takeFlag(others, manager === "npm" ? "-w --workspace" : "-F --filter");
   const top = within(from, moved ?? "");
-  const at = rest.findIndex((arg) => !/^(?:-|run$|run-script$)/.test(arg));
-  const wanted = (rest[at] ?? "").replace(/^t$/, "test");
+  const at = rest.findIndex((arg) => !isAmong(arg, "-* run run-script"));
+  const wanted = rest[at] === "t" ? "test" : (rest[at] ?? "");
   const passed = commandLine(passedOn(manager, rest.slice(at + 1)));
-  const isRecursive = rest.some((arg) => /^(?:-r|--recursive|-ws|--workspaces)$/.test(arg));
+  const isRecursive = picked || ownWords(rest).some((arg) => isAmong(arg, "-r --recursive -ws --workspaces"));
   const folders = isRecursive
     ? reading.tree.paths.filter((path) => matches(path, within(top, "*/**/package.json"))).map(posix.dirname)
     : [top];
   const [npmrc, ...manifests] = await Promise.all([
     read(reading, within(top, ".npmrc")),
-    ...folders.map((folder) => read(reading, within(folder, "package.json"))),
+    ...folders.map((folder) => read(reading, within(folder, "package.json"), "scripts")),
   ]);
-  const setting = (name: string): string | undefined => npmrc.get(name)?.[0]?.replace(/^"(.*)"$/, "$1");
+  const setting = (name: string): string | undefined => npmrc.get(name)[0]?.replace(/^"(.*)"$/, "$1");
   if (!(setting("script-shell") ?? "sh").endsWith("sh")) return [];
   const options = setting("node-options");
   const variables: Variables = options ? { NODE_OPTIONS: options } : {};
@@ -44,11 +51,12 @@ export async function packageCalls(reading: Reading, manager: string, args: stri
 
   return manifests.flatMap((manifest, index) => {
     const folder = folders[index] ?? top;
-    const names = [...manifest.keys()].filter((key) => matches(key, `scripts.${wanted}`));
+    const scripts = new Map(manifest.all.map(({ name, values }) => [name, values[0]]));
+    const names = [...scripts.keys()].filter((name) => name === wanted || matches(name, wanted));
     if (names.length === 0 && manager !== "npm" && TOOLS.has(wanted)) return { script: `${wanted} ${passed}`, folder };
     return names.flatMap((name) =>
       stages.flatMap((stage): Call | [] => {
-        const script = manifest.get(name.replace(".", `.${stage}`))?.[0];
+        const script = scripts.get(stage + name);
         return script ? { script: stage === "" ? `${script} ${passed}` : script, folder, variables } : [];
       }),
     );
@@ -56,10 +64,10 @@ export async function packageCalls(reading: Reading, manager: string, args: stri
 }
 
 export async function makeCalls({ tree, sources }: Reading, args: string[], from: string): Promise<Call[]> {
-  const [moved, others] = takeFlag(args, /^-C$/);
-  const [chosen, rest] = takeFlag(others, /^-f$/);
+  const [moved, others] = takeFlag(args, "-C");
+  const [chosen, rest] = takeFlag(others, "-f");
   const folder = within(from, moved ?? "");
-  const names = chosen ? [chosen] : ["GNUmakefile", "makefile", "Makefile"];
+  const names = chosen ? [chosen] : MAKEFILES;
   const path = names.map((name) => within(folder, name)).find((each) => tree.has(each));
   if (!path) return [];
   const includes = (await tree.text(path)).matchAll(/^-?include +(\S+)/gm);
@@ -82,12 +90,18 @@ function passedOn(manager: string, args: string[]): string[] {
   return args.includes("--") ? args.slice(args.indexOf("--") + 1) : args.filter((arg) => !arg.startsWith("-"));
 }
 
-async function read({ tree, sources }: Reading, path: string): Promise<Settings> {
-  sources.add(path);
-  return (tree.has(path) && (await readConfig(tree, path))) || new Map();
+function ownWords(args: string[]): string[] {
+  return args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
 }
 
-function takeFlag(args: string[], flag: RegExp): [value: string | undefined, rest: string[]] {
-  const at = args.findIndex((arg) => flag.test(arg));
-  return at < 0 ? [undefined, args] : [args[at + 1], args.toSpliced(at, 2)];
+async function read({ tree, sources }: Reading, path: string, section?: string): Promise<Settings> {
+  sources.add(path);
+  return (await readConfig(tree, path, section)) ?? new Settings();
+}
+
+function takeFlag(args: string[], flags: Names): [value: string | undefined, rest: string[]] {
+  const at = ownWords(args).findIndex((arg) => isAmong(arg.replace(/=.*/s, ""), flags));
+  if (at < 0) return [undefined, args];
+  const attached = args[at]?.split("=")[1];
+  return attached ? [attached, args.toSpliced(at, 1)] : [args[at + 1], args.toSpliced(at, 2)];
 }

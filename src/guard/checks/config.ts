@@ -1,6 +1,7 @@
+import { isAmong } from "../names.ts";
 import {
   ASSIGNMENT,
-  type Bindings,
+  argumentsOf,
   bindingsIn,
   descendants,
   dotted,
@@ -11,94 +12,94 @@ import {
   stringValue,
 } from "../syntax.ts";
 import type { Tree } from "../tree.ts";
+import { AND_MORE, Settings } from "./settings.ts";
 
-/** A tool's flags and settings in one flat form: `coverage.thresholds.lines` is `["80"]`. */
-export type Settings = Map<string, string[]>;
-
+const INI = "*.ini *.cfg *.coveragerc *.flake8 *.npmrc *pylintrc";
+const COMPUTED = "MemberExpression UnaryExpression BinaryExpression";
 const MAX_DEPTH = 24;
+/** Values that refer to each other can unfold without end. */
+const MAX_VALUES = 20_000;
 
-export function set(settings: Settings, key: string, ...values: string[]): void {
-  settings.set(key, [...(settings.get(key) ?? []), ...values]);
-}
-
-/** The same key for `--fail-under`, `fail_under` and `failUnder`. */
-export function keyed(name: string): string {
-  return name.replace(/[-_]/g, "").toLowerCase();
-}
-
-export function valuesOf(settings: Settings, key: RegExp): string[] {
-  return [...settings].flatMap(([name, values]) => (key.test(keyed(name)) ? values : []));
-}
-
-/** Null where the file lacks the section. A file that does not parse holds nothing: its tool will say why. */
+/** Null where the file or its section is missing. A file that does not parse holds nothing: its tool will say why. */
 export async function readConfig(tree: Tree, path: string, section = ""): Promise<Settings | null> {
-  const all: Settings = new Map();
+  if (!tree.has(path)) return null;
   const root = await tree.syntax(path);
-  if (root) flattenModule(root, all);
-  else flatten(await readData(path, await tree.text(path)).catch(() => null), "", all, 0);
-  if (section === "") return all;
-  const inside = [...all].filter(([key]) => key.startsWith(`${section}.`));
-  return inside.length === 0 ? null : new Map(inside.map(([key, values]) => [key.slice(section.length + 1), values]));
+  const entries = root
+    ? exportedBy(root)
+    : leavesOf(await readData(path, await tree.text(path)).catch(() => null), "", 0);
+  const prefix = section && `${section}.`;
+  const settings = new Settings();
+  let read = 0;
+  for (const [name, value] of entries) {
+    if (++read > MAX_VALUES) break;
+    if (name.startsWith(prefix)) settings.add(name.slice(prefix.length), value);
+  }
+  return section && settings.all.length === 0 ? null : settings;
 }
 
 async function readData(path: string, text: string): Promise<unknown> {
-  if (path.endsWith("ignore")) return { ignorepatterns: text.split("\n").filter((line) => /^[^#\s]/.test(line)) };
+  if (path.endsWith("ignore")) return { ignorePatterns: text.split("\n").filter((line) => /^[^#\s]/.test(line)) };
   if (path.endsWith(".toml")) return (await import("smol-toml")).parse(text);
-  if (/\.(?:ini|cfg|coveragerc|flake8|npmrc)$|pylintrc$/.test(path)) return readIni(text);
-  if (/\.jsonc?$/.test(path) || /^\s*[{/]/.test(text))
-    return (await import("jsonc-parser/lib/esm/main.js")).parse(text);
+  if (isAmong(path, INI)) return readIni(text);
+  const isJson = isAmong(path, "*.json *.jsonc") || /^\s*[{/]/.test(text);
+  if (isJson) return (await import("jsonc-parser/lib/esm/main.js")).parse(text);
   return (await import("yaml")).parse(text, { logLevel: "error" });
 }
 
+/** Each line of a value is an item. */
 function readIni(text: string): Record<string, string[]> {
   const data: Record<string, string[]> = Object.create(null);
   let [section, values]: [string, string[]] = ["", []];
   for (const line of text.split("\n").filter((each) => /^\s*[^#;\s]/.test(each))) {
     const header = /^\[(.*)\]/.exec(line)?.[1];
-    const [, key, value = ""] = /^([^\s=:][^=:]*)[=:](.*)/.exec(line) ?? [];
+    const [, key, value = line] = /^([^\s=:][^=:]*)[=:](.*)/.exec(line) ?? [];
     if (header) section = `${header.replaceAll(":", ".")}.`;
-    else {
-      if (key) data[section + key.trim()] = values = [];
-      values.push(...[(key ? value : line).trim()].filter(Boolean));
-    }
+    else if (key) data[section + key.trim()] = values = [];
+    if (!header && value.trim()) values.push(value.trim());
   }
   return data;
 }
 
-function flatten(data: unknown, key: string, into: Settings, depth: number): void {
-  if (data === null || data === undefined || depth > MAX_DEPTH) return;
-  if (typeof data !== "object") set(into, key, String(data));
-  for (const [name, value] of typeof data === "object" ? Object.entries(data) : []) {
-    flatten(value, Array.isArray(data) ? key : join(key, name), into, depth + 1);
+type Entries = Iterable<[name: string, value: string]>;
+
+function* leavesOf(data: unknown, name: string, depth: number): Entries {
+  if (data === null || data === undefined) return;
+  if (typeof data !== "object" || depth > MAX_DEPTH) return yield [name, typeof data === "object" ? "" : String(data)];
+  for (const [key, value] of Object.entries(data)) {
+    yield* leavesOf(value, Array.isArray(data) ? name : join(name, key), depth + 1);
   }
 }
 
-/** The literal values in what a JavaScript file exports. Nothing is run. */
-function flattenModule(root: Node, into: Settings): void {
-  const bindings: Bindings = bindingsIn(root);
-  const open = new Set<Node>();
-  const visit = (reference: Node, key: string): void => {
-    const node = resolve(reference, bindings);
-    if (open.has(node) || open.size > MAX_DEPTH) return;
-    open.add(node);
-    if (LITERAL.test(node.type))
-      set(into, key, node.type === "String" ? stringValue(node).replaceAll("\\\\", "\\") : node.text);
-    else if (node.type === "ObjectExpression") {
-      for (const [name, value] of properties(node)) visit(value, name === "..." ? key : join(key, name));
-    } else if (dotted(node) === "globalIgnores" && node.children[1]) visit(node.children[1], "ignores");
-    else if (!/^(?:MemberExpression|UnaryExpression|BinaryExpression)$/.test(node.type) || node.text.includes("{")) {
-      for (const each of node.children) visit(each, key);
+function* exportedBy(root: Node): Entries {
+  const isExport = ({ type, text, children }: Node): boolean =>
+    ASSIGNMENT.test(type)
+      ? dotted(children[0]) === "module.exports"
+      : type === "ExportDeclaration" && /^export\s+default/.test(text);
+  const bindings = bindingsIn(root);
+  for (const node of descendants(root).filter(isExport))
+    yield* literalsIn(node.children.at(-1) ?? node, "", bindings, []);
+}
+
+/** The literal values in a piece of JavaScript. Nothing is run. */
+function* literalsIn(reference: Node, name: string, bindings: Map<string, Node>, open: Node[]): Entries {
+  const node = resolve(reference, bindings);
+  if (open.includes(node) || open.length > MAX_DEPTH) return;
+  const inner = (part: Node, partName = name): Entries => literalsIn(part, partName, bindings, [...open, node]);
+  if (node.type === "String") yield [name, stringValue(node).replaceAll("\\\\", "\\")];
+  else if (LITERAL.test(node.type)) yield [name, node.text];
+  else if (node.type === "ObjectExpression") {
+    for (const [key, value] of properties(node)) yield* inner(value, key === "..." ? name : join(name, key));
+  } else if (dotted(node) === "globalIgnores") {
+    for (const globs of argumentsOf(node).slice(0, 1)) yield* inner(globs, "ignores");
+  } else if (!isAmong(node.type, COMPUTED) || node.text.includes("{")) {
+    for (const [at, part] of node.children.entries()) {
+      const isSpread = node.children[at - 1]?.type === "Spread";
+      if (isSpread && resolve(part, bindings).type !== "ArrayExpression") yield [name + AND_MORE, "true"];
+      yield* inner(part);
     }
-    open.delete(node);
-  };
-  for (const node of descendants(root)) {
-    const isExport = ASSIGNMENT.test(node.type)
-      ? dotted(node.children[0]) === "module.exports"
-      : /^export\s+default/.test(node.text) && node.type === "ExportDeclaration";
-    if (isExport) visit(node.children.at(-1) ?? node, "");
   }
 }
 
-function join(key: string, name: string): string {
-  return key === "" ? name : `${key}.${name}`;
+function join(name: string, key: string): string {
+  return name === "" ? key : `${name}.${key}`;
 }

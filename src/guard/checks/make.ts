@@ -1,8 +1,11 @@
 interface Rule {
   needs: string[];
   recipe: string[];
-  /** Another rule for the same target, whose recipe holds unless this one has its own. */
-  earlier: Rule | undefined;
+}
+
+interface Makefile {
+  variables: Map<string, string>;
+  rules: Map<string, Rule>;
 }
 
 export interface RecipeLine {
@@ -11,63 +14,77 @@ export interface RecipeLine {
   ignored: boolean;
 }
 
-const MAX_NESTING = 8;
+const ASSIGNMENT = /^(?:export +)?([\w.]+) *([:?+]*)= *([^#]*)/;
+const RULE = /^([^\s#:][^#:]*)::?([^#;]*)(?:;(.*))?/;
+const REFERENCE = /\$\$|\$[({](\w+)[)}]/g;
+const DRY_RUN = /^(?:-[a-z]*[nt][a-z]*|--dry-run|--just-print)$/;
+const IGNORE_ERRORS = /^(?:-[a-z]*i[a-z]*|--ignore-errors)$/;
+const IDLE_SHELL = /(?:true|echo|:)$/;
+/** For one line. Variables that refer to each other can unfold without end. */
+const MAX_EXPANSIONS = 200;
 
 /** The lines of shell that `make` runs for some targets, in order. */
-export function recipeLines(makefile: string, args: string[]): RecipeLine[] {
-  const variables = new Map<string, string>([["MAKE", "make"]]);
-  const expand = (text: string, depth = 0): string =>
-    text.replace(/\$\$|\$[({](\w+)[)}]/g, (_, name: string | undefined) => {
-      if (name === undefined) return "$";
-      return depth < MAX_NESTING ? expand(variables.get(name) ?? "", depth + 1) : "";
-    });
-  const rules = new Map<string, Rule>();
-  let current: Rule[] = [];
-  for (const line of makefile.replaceAll("\\\n", " ").split("\n")) {
-    const [, name, operator, value = ""] = /^(?:export +)?([\w.]+) *([:?+]*)= *([^#]*)/.exec(line) ?? [];
-    const [, targets, needs = "", inline] = /^([^\s#:][^#:]*)::?([^#;]*)(?:;(.*))?/.exec(line) ?? [];
-    if (line.startsWith("\t")) for (const rule of current) rule.recipe.push(line);
-    else if (name) variables.set(name, operator === "+" ? `${variables.get(name) ?? ""} ${value}` : value.trim());
-    else if (targets) {
-      current = words(expand(targets)).map((target) => {
-        const rule = {
-          needs: [...(rules.get(target)?.needs ?? []), ...words(expand(needs))],
-          recipe: inline ? [inline] : [],
-          earlier: rules.get(target),
-        };
-        rules.set(target, rule);
-        return rule;
-      });
-    }
-  }
-  for (const [name = "", value] of args.map((arg) => arg.split("=")))
+export function recipeLines(text: string, args: string[]): RecipeLine[] {
+  const { variables, rules } = parse(text);
+  for (const [name = "", value] of args.map((arg) => arg.split("="))) {
     if (value !== undefined) variables.set(name, value);
-
+  }
   const flags = [...args, ...words(variables.get("MAKEFLAGS") ?? "")];
-  const isDry = flags.some((flag) => /^(?:-[a-z]*[nt][a-z]*|--dry-run|--just-print)$/.test(flag));
-  if (isDry || /(?:true|echo|:)$/.test(variables.get("SHELL") ?? "")) return [];
-  const ignoresAll = flags.some((flag) => /^(?:-[a-z]*i[a-z]*|--ignore-errors)$/.test(flag));
+  if (flags.some((flag) => DRY_RUN.test(flag)) || IDLE_SHELL.test(variables.get("SHELL") ?? "")) return [];
   const lenient = rules.get(".IGNORE")?.needs;
+  const ignoresAll = lenient?.length === 0 || flags.some((flag) => IGNORE_ERRORS.test(flag));
+
   const done = new Set<string>();
   const build = (target: string): RecipeLine[] => {
     const rule = rules.get(target);
     if (!rule || done.has(target)) return [];
     done.add(target);
-    const ignored = ignoresAll || lenient?.length === 0 || (lenient?.includes(target) ?? false);
-    const lines = recipeOf(rule).map((line) => ({
-      script: expand(line).replace(/^[\s@+-]+/, ""),
-      ignored: ignored || /^[\s@+]*-/.test(line),
+    const lines = rule.recipe.map((line) => ({
+      script: expand(line, variables).replace(/^[\s@+-]+/, ""),
+      ignored: ignoresAll || lenient?.includes(target) || /^[\s@+]*-/.test(line),
     }));
     return [...rule.needs.flatMap(build), ...lines];
   };
-  const goals = args.filter((arg) => rules.has(arg));
-  const named = args.some((arg) => /^[a-z][^=]*$/i.test(arg));
+  const goals = args.filter((arg) => /^[a-z][^=]*$/i.test(arg));
   const first = variables.get(".DEFAULT_GOAL") ?? [...rules.keys()].find((target) => !target.startsWith(".")) ?? "";
-  return (named ? goals : [first]).flatMap(build);
+  return (goals.length > 0 ? goals : [first]).flatMap(build);
 }
 
-function recipeOf(rule: Rule | undefined): string[] {
-  return !rule ? [] : rule.recipe.length > 0 ? rule.recipe : recipeOf(rule.earlier);
+/** Several rules for a target add up what it needs, and the last recipe holds. */
+function parse(text: string): Makefile {
+  const { variables, rules }: Makefile = { variables: new Map([["MAKE", "make"]]), rules: new Map() };
+  let [current, recipe]: [Rule[], string[]] = [[], []];
+  const addToRecipe = (line: string): void => {
+    recipe.push(line);
+    for (const rule of current) rule.recipe = recipe;
+  };
+  for (const line of text.replaceAll("\\\n", " ").split("\n")) {
+    const [, name, operator, value = ""] = ASSIGNMENT.exec(line) ?? [];
+    const [, targets, needs = "", inline] = RULE.exec(line) ?? [];
+    if (line.startsWith("\t")) addToRecipe(line);
+    else if (name) variables.set(name, operator === "+" ? `${variables.get(name) ?? ""} ${value}` : value.trim());
+    else if (targets) {
+      recipe = [];
+      current = words(expand(targets, variables)).map((target) => {
+        const rule = rules.get(target) ?? { needs: [], recipe: [] };
+        rule.needs = [...rule.needs, ...words(expand(needs, variables))];
+        rules.set(target, rule);
+        return rule;
+      });
+      if (inline) addToRecipe(inline);
+    }
+  }
+  return { variables, rules };
+}
+
+function expand(line: string, variables: Map<string, string>): string {
+  let left = MAX_EXPANSIONS;
+  const fill = (text: string): string =>
+    text.replace(REFERENCE, (_, name?: string) => {
+      if (name === undefined) return "$";
+      return left-- > 0 ? fill(variables.get(name) ?? "") : "";
+    });
+  return fill(line);
 }
 
 function words(text: string): string[] {

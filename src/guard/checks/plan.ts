@@ -1,17 +1,22 @@
 import { posix } from "node:path";
+import { isAmong } from "../names.ts";
 import { languageOf, within } from "../paths.ts";
+import { nodeTest } from "../tools/node.ts";
+import type { Role, Tool } from "../tools/tool.ts";
+import { TOOLS } from "../tools/tools.ts";
 import type { Tree } from "../tree.ts";
 import { type Call, commandLine, makeCalls, packageCalls } from "./calls.ts";
-import type { Settings } from "./config.ts";
-import { type Orders, ordersFor } from "./settings.ts";
+import { type Orders, ordersFor, plainOrders } from "./orders.ts";
+import { delegates, isChecker, VERIFIES } from "./scripts.ts";
 import { type Command, commandsOf, positional } from "./shell.ts";
-import { type Role, TOOLS } from "./tools.ts";
+import { pythonVariables, unwrapped } from "./wrappers.ts";
 
 /** One program that a check comes down to. */
 export interface Step extends Command, Orders {
   check: string;
   tool: string;
-  /** A `script` is a file of the project's own, and is its first target. */
+  known?: Tool;
+  /** A `script` is a file of the project's own. */
   role: Role | "script" | "other";
   /** A script that starts tests or tools, and fails when they do. */
   delegates?: boolean;
@@ -26,16 +31,13 @@ export interface Plan {
   removed: string[];
 }
 
-const WRAPPER =
-  /^(?:(?:npx|bunx|pnpx|uvx|env|cross-env|exec|time|command|nice|xvfb-run|dotenv|(?:npm|pnpm|yarn) (?:exec|dlx)|(?:uv|poetry|pipenv|pdm|hatch) run|timeout \S+)(?: -\S*)*) /;
-const INTERPRETER = /^(?:node|tsx|ts-node|bun|python[\d.]*)$/;
-export const VERIFIES = /test|spec|check|verif|lint|valid|\bci\b/i;
-const STARTS_TESTS =
-  /\b(?:spawn|exec\w*Sync|execa|subprocess|(?:pytest|unittest)\.|import\(|run\(|runpy|startVitest)|(?:import|require).*\.(?:test|spec)\b/;
-const PASSES_ON_FAILURE =
-  /exit(?:Code\s*=\s*|\()(?!0\b)[^\s)]|exec\w*Sync|execa|check_call|check=True|unittest\.main|await import\(|(?:import|require).*\.(?:test|spec)\b/i;
+const OTHER_NAMES = new Map(Object.entries({ "py.test": "pytest", "pytest-3": "pytest", _mocha: "mocha" }));
+const SHELLS = "sh bash zsh dash source .";
+const INTERPRETERS = "node tsx ts-node bun python*";
+const PACKAGE_MANAGERS = "npm pnpm yarn";
+const JOB_RUNNERS = "run-s run-p npm-run-all npm-run-all2 concurrently";
 const MAX_DEPTH = 12;
-const MAX_STEPS = 500;
+const MAX_SCRIPTS = 500;
 
 /** Follows checks through package scripts, Makefiles and shell scripts. */
 export async function planOf(tree: Tree, folder: string, checks: string[]): Promise<Plan> {
@@ -50,6 +52,7 @@ class Follower {
   readonly #plan: Plan;
   readonly #check: string;
   readonly #open: string[] = [];
+  #followed = 0;
 
   constructor(plan: Plan, check: string) {
     this.#plan = plan;
@@ -58,7 +61,7 @@ class Follower {
 
   async script(text: string, caller: Command): Promise<void> {
     const key = `${caller.folder}\n${text}`;
-    if (this.#open.includes(key) || this.#open.length > MAX_DEPTH || this.#plan.steps.length > MAX_STEPS) return;
+    if (this.#open.includes(key) || this.#open.length > MAX_DEPTH || ++this.#followed > MAX_SCRIPTS) return;
     this.#open.push(key);
     for (const command of commandsOf(text, caller.folder, caller.variables)) {
       await this.#command({ ...command, gates: command.gates && caller.gates });
@@ -67,79 +70,80 @@ class Follower {
   }
 
   async #command(command: Command): Promise<void> {
-    const [program = "", ...args] = command.words;
-    const name = posix
-      .basename(program)
-      .replace(/^py\.test$|^pytest-3$/, "pytest")
-      .replace(/^_mocha$/, "mocha");
-    const run = (words: string[]): Promise<void> => this.#command({ ...command, words });
-    const wrapper = WRAPPER.exec([name, ...args].join(" "))?.[0];
-    if (wrapper) return this.script(commandLine(command.words.slice(wrapper.split(" ").length - 1)), command);
-    if (this.#plan.tree.has(within(command.folder, program)) && program.includes("/")) return this.#file(command);
-    if (/^(?:(?:ba|z|da)?sh|source|\.)$/.test(name)) {
-      const at = args.findIndex((arg) => !arg.startsWith("-") && arg !== "pipefail");
-      const options = `set ${args.slice(0, at).join(" ")}\n`;
-      if (/-\w*c/.test(options)) return this.script(options + args[at], command);
-      return this.#file({ ...command, words: args.slice(at) }, options);
-    }
+    const { words, folder } = command;
+    const [program = "", ...args] = words;
+    const base = posix.basename(program);
+    const name = OTHER_NAMES.get(base) ?? base;
+    const inner = unwrapped([name, ...args]);
+    if (inner) return this.script(commandLine(inner), command);
+    if (program.includes("/") && this.#plan.tree.has(within(folder, program))) return this.#file(command);
+    if (isAmong(name, SHELLS)) return this.#shell(args, command);
     if (TOOLS.has(`${name} ${args[0]}`)) return this.#step(`${name} ${args[0]}`, command, args.slice(1));
-    if (/^(?:npm|pnpm|yarn)$/.test(name) || (name === "bun" && args[0] === "run"))
-      return this.#calls(packageCalls(this.#plan, name, args, command.folder), command);
-    if (/^(?:run-[sp]|npm-run-all2?|concurrently)$/.test(name)) {
-      for (const job of args.filter((arg) => !arg.startsWith("-"))) {
-        await this.script(job.includes(" ") ? job : `npm run '${job.replace(/^npm:/, "")}'`, command);
-      }
-      return;
+    if (isAmong(name, PACKAGE_MANAGERS) || (name === "bun" && args[0] === "run")) {
+      return this.#calls(await packageCalls(this.#plan, name, args, folder), command);
     }
-    if (name === "rm") {
-      const paths = args.filter((arg) => /^[^-/$`][^$`]*$/.test(arg));
-      this.#plan.removed.push(...paths.map((path) => within(command.folder, path)));
-      return;
-    }
-    if (name === "make") return this.#calls(makeCalls(this.#plan, args, command.folder), command);
-    if (INTERPRETER.test(name)) return this.#interpret(name, args, command);
-    if (TOOLS.get(name)?.role === "coverage") {
-      const at = args.findIndex(
-        (arg) => /^(?:node|npm|pnpm|yarn|tsx|-m)$|\.py$/.test(arg) || TOOLS.get(arg)?.role === "test",
-      );
-      if (at >= 0) await run(name === "coverage" ? ["python", ...args.slice(at)] : args.slice(at));
-      return this.#step(name, command, at < 0 ? args : args.slice(0, at));
-    }
-    return this.#step(name, command, args);
+    if (name === "make") return this.#calls(await makeCalls(this.#plan, args, folder), command);
+    if (isAmong(name, JOB_RUNNERS)) return this.#jobs(args, command);
+    if (isAmong(name, INTERPRETERS)) return this.#interpret(name, args, command);
+    if (TOOLS.get(name)?.role === "coverage") return this.#measure(name, args, command);
+    if (name !== "rm") return this.#step(name, command, args);
+    for (const path of args.filter((arg) => /^[^-/$`][^$`]*$/.test(arg))) this.#plan.removed.push(within(folder, path));
   }
 
-  async #step(name: string, command: Command, args: string[]): Promise<void> {
-    const tool = TOOLS.get(name);
-    const orders: Orders = tool
-      ? await ordersFor(this.#plan.tree, name, tool, { ...command, words: args })
-      : { targets: args, settings: new Map(), configs: [] };
-    for (const path of orders.configs) this.#plan.sources.add(path);
-    this.#plan.steps.push({ ...command, ...orders, check: this.#check, tool: name, role: tool?.role ?? "other" });
+  #shell(args: string[], command: Command): Promise<void> {
+    const at = args.findIndex((arg) => !arg.startsWith("-") && arg !== "pipefail");
+    const options = `set ${args.slice(0, at).join(" ")}\n`;
+    if (/ -[a-z]*c/.test(options)) return this.script(options + args[at], command);
+    return this.#file({ ...command, words: args.slice(at) }, options);
   }
 
+  async #jobs(args: string[], command: Command): Promise<void> {
+    for (const job of args.filter((arg) => !arg.startsWith("-"))) {
+      await this.script(job.includes(" ") ? job : commandLine(["npm", "run", job.replace(/^npm:/, "")]), command);
+    }
+  }
+
+  /** A coverage tool takes its own flags, and then a command. */
+  async #measure(name: string, args: string[], command: Command): Promise<void> {
+    const at = args.findIndex(
+      (arg) => isAmong(arg, `node tsx -m *.py ${PACKAGE_MANAGERS}`) || TOOLS.get(arg)?.role === "test",
+    );
+    if (at < 0 || (name === "coverage" && args[0] !== "run")) return this.#step(name, command, args);
+    await this.#command({ ...command, words: name === "coverage" ? ["python", ...args.slice(at)] : args.slice(at) });
+    return this.#step(name, command, args.slice(0, at));
+  }
+
+  /** What follows a script or a module is that program's, and not the interpreter's. */
   async #interpret(name: string, args: string[], caller: Command): Promise<void> {
-    const optimises = args.some((arg) => /^-OO?$/.test(arg));
-    const command = optimises ? { ...caller, variables: { ...caller.variables, PYTHONOPTIMIZE: "1" } } : caller;
-    if (/^(?:-[epc]|--eval|--check)$/.test(args[0] ?? "")) return this.#step(name, command, args);
-    if (args.includes("--test")) return this.#step("node --test", command, args.toSpliced(args.indexOf("--test"), 1));
-    if (args.includes("-m")) return this.#command({ ...command, words: args.slice(args.indexOf("-m") + 1) });
+    const isPython = name.startsWith("python");
     for (const [at, arg] of args.entries()) {
-      if (/^(?:-r|--require|--import|--loader)$/.test(args[at - 1] ?? "")) continue;
-      const bin = /node_modules\/(?:\.bin\/)?([\w-]+)/.exec(arg)?.[1];
-      if (bin) return this.#command({ ...command, words: [bin, ...args.slice(at + 1)] });
-      if (languageOf(arg) && !arg.startsWith("-")) return this.#own(command, arg);
+      if (isAmong(args[at - 1] ?? "", nodeTest.valued ?? "")) continue;
+      if (isAmong(arg, "-e -p -c --eval --print --check")) break;
+      const variables = { ...caller.variables, ...(isPython && pythonVariables(args.slice(0, at))) };
+      const [command, rest] = [{ ...caller, variables }, args.slice(at + 1)];
+      const installed = /node_modules\/(?:\.bin\/)?([\w-]+)/.exec(arg)?.[1];
+      if (arg === "--test") return this.#step("node --test", command, args.toSpliced(at, 1));
+      if (arg === "-m" && isPython) return this.#command({ ...command, words: rest });
+      if (arg.startsWith("-")) continue;
+      if (installed) return this.#command({ ...command, words: [installed, ...rest] });
+      if (languageOf(arg)) return this.#own(command, arg);
     }
-    return this.#step(name, command, args);
+    return this.#step(name, caller, args);
   }
 
-  async #own(command: Command, file: string): Promise<void> {
-    const path = within(command.folder, file);
-    const code = (await this.#plan.tree.text(path)).replace(/^\s*(?:\/\/|#|console\.log|print\().*/gm, "");
-    const delegates = STARTS_TESTS.test(code) && PASSES_ON_FAILURE.test(code);
-    if (delegates && VERIFIES.test(path)) this.#plan.sources.add(path);
-    const settings: Settings = new Map(command.variables.PYTHONOPTIMIZE ? [["PYTHONOPTIMIZE", ["true"]]] : []);
-    const orders: Orders = { targets: [file], settings, configs: [] };
-    this.#plan.steps.push({ ...command, ...orders, check: this.#check, tool: file, role: "script", delegates });
+  async #step(tool: string, command: Command, args: string[]): Promise<void> {
+    const known = TOOLS.get(tool);
+    const orders = known ? await ordersFor(this.#plan.tree, known, { ...command, words: args }) : plainOrders(args);
+    for (const path of orders.configs) this.#plan.sources.add(path);
+    this.#plan.steps.push({ ...command, ...orders, check: this.#check, tool, known, role: known?.role ?? "other" });
+  }
+
+  async #own(command: Command, tool: string): Promise<void> {
+    const path = within(command.folder, tool);
+    const step: Step = { ...command, ...plainOrders([tool]), check: this.#check, tool, role: "script" };
+    step.delegates = delegates(await this.#plan.tree.text(path));
+    if (step.delegates && VERIFIES.test(path)) this.#plan.sources.add(path);
+    this.#plan.steps.push(step);
   }
 
   async #file(command: Command, options = ""): Promise<void> {
@@ -147,20 +151,16 @@ class Follower {
     const path = within(command.folder, file);
     const text = await this.#plan.tree.text(path);
     if (languageOf(path) || /^#!.*(?:node|python|ruby|perl)/.test(text)) return this.#own(command, file);
-    // A script that shows no sign of checking anything is the product.
-    const checks =
-      VERIFIES.test(path) ||
-      /\b(?:pytest|unittest|vitest|jest|test|lint|tsc)\b/.test(text) ||
-      (this.#check.trim().endsWith(file) && this.#open.length === 1);
-    if (!checks) return this.#step(file, command, args);
+    const isWholeCheck = this.#open.length === 1 && this.#check.trim().endsWith(file);
+    if (!isWholeCheck && !isChecker(path, text)) return this.#step(file, command, args);
     this.#plan.sources.add(path);
     const shebang = /^#!\S+( -\w+)/.exec(text)?.[1] ?? "";
     const variables = { ...command.variables, ...positional(args) };
     return this.script(`${options}set${shebang}\n${text}`, { ...command, variables });
   }
 
-  async #calls(calls: Promise<Call[]>, caller: Command): Promise<void> {
-    for (const { script, folder, variables, ignored } of await calls) {
+  async #calls(calls: Call[], caller: Command): Promise<void> {
+    for (const { script, folder, variables, ignored } of calls) {
       const gates = caller.gates && !ignored;
       await this.script(script, { ...caller, folder, variables: { ...caller.variables, ...variables }, gates });
     }

@@ -1,58 +1,65 @@
-import { covers, isCode, isGenerated, languageOf, matches, searches, servesTests } from "../paths.ts";
-import { valuesOf } from "./config.ts";
+import { isAmong, type Names } from "../names.ts";
+import { below, isGenerated, languageOf, servesTests } from "../paths.ts";
+import { covers, matches, searches } from "../patterns.ts";
+import type { Rule } from "../tools/tool.ts";
 import type { Step } from "./plan.ts";
 
+const ASIDE_FOLDERS = ".* doc docs *example *examples *tests scripts bench* playground migrations";
+const ASIDE_FILES = ".* setup.py *.config.* *.d.*";
+
+interface Scope {
+  exclude: Names;
+  include?: Names;
+  /** Its arguments say what to look at. */
+  targets?: boolean;
+}
+
 /** Source files must not leave a tool's view, by an exclusion or by a narrower list of what to look at. */
-export function scope(
-  exclude: RegExp,
-  include: RegExp,
-  { targets }: { targets: boolean },
-): (old: Step[], now: Step, files: string[]) => string[] {
-  return (old, now, files) => {
-    const view = (step: Step): ((path: string) => boolean) => {
-      const split = (key: RegExp): string[] =>
-        valuesOf(step.settings, key).flatMap((value) => value.split(/,(?![^{]*\})\s*/));
-      const listed = [...split(include), ...(targets ? step.targets : [])].filter((value) => value !== "true");
-      const wanted = listed
-        .filter((value) => !value.startsWith("!"))
-        .map((value) => value.replace(/^<rootDir>\/|\.\.\.$/g, ""));
-      const barred = [
-        ...split(exclude),
-        ...listed.filter((value) => value.startsWith("!")).map((value) => value.replace(/^!+/, "")),
-      ];
-      const takes = (value: string, path: string): boolean =>
-        ignores(value, path) || covers(value, path) || matches(path, `**/${value.replaceAll(".", "/")}{.py,/**}`);
-      return (path) =>
-        (wanted.length === 0 || wanted.some((value) => takes(value, path))) &&
-        !barred.some((value) => ignores(value, path));
-    };
-    const said = ({ settings, targets }: Step): string =>
-      JSON.stringify([valuesOf(settings, exclude), valuesOf(settings, include), targets]);
-    if (old.some((step) => said(step) === said(now))) return [];
-    const [was, is] = [old.map(view), view(now)];
-    const language = /^(?:pytest|coverage|ruff|flake8|pylint|mypy|pyright|black)$/.test(now.tool)
-      ? "python"
-      : /^go/.test(now.tool)
-        ? "go"
-        : "javascript";
-    const lost = files.find(
-      (path) => languageOf(path) === language && isProduct(path) && was.some((sees) => sees(path)) && !is(path),
-    );
+export function scopeHolds(scope: Scope): Rule {
+  return (old, now, tree) => {
+    const [before, after] = [old.map((step) => listsOf(step, scope)), listsOf(now, scope)];
+    if (before.some((lists) => JSON.stringify(lists) === JSON.stringify(after))) return [];
+    const lost = tree.paths
+      .flatMap((path) => below(now.folder, path) ?? [])
+      .filter((path) => languageOf(path) === now.known?.language && isProduct(path))
+      .find((path) => !sees(after, path) && before.some((lists) => sees(lists, path)));
     return lost ? [`no longer looks at ${lost}`] : [];
   };
 }
 
-function ignores(pattern: string, path: string): boolean {
+interface Lists {
+  wanted: string[];
+  barred: string[];
+}
+
+function listsOf({ settings, targets }: Step, scope: Scope): Lists {
+  const commaOutsideBraces = /,(?![^{]*\})\s*/;
+  const split = (names: Names): string[] => settings.get(names).flatMap((value) => value.split(commaOutsideBraces));
+  const listed = [...split(scope.include ?? ""), ...(scope.targets ? targets : [])].filter((each) => each !== "true");
+  const negated = listed.filter((each) => each.startsWith("!"));
+  return {
+    wanted: listed.filter((each) => !negated.includes(each)).map((each) => each.replace(/^<rootDir>\/|\.\.\.$/g, "")),
+    barred: [...split(scope.exclude), ...negated.map((each) => each.replace(/^!+/, ""))],
+  };
+}
+
+function sees({ wanted, barred }: Lists, path: string): boolean {
+  const isModule = (name: string): boolean => matches(path, `**/${name.replaceAll(".", "/")}{.py,/**}`);
+  const isWanted = (each: string): boolean => takesIn(each, path) || covers(each, path) || isModule(each);
+  return (wanted.length === 0 || wanted.some(isWanted)) && !barred.some((each) => takesIn(each, path));
+}
+
+/** Tools take a pattern for a glob, a line of an ignore file or a regular expression. Any of them counts. */
+function takesIn(pattern: string, path: string): boolean {
   const glob = pattern.replace(/^(?:<rootDir>)?\//, "");
   if (glob === "" || pattern.startsWith("!")) return false;
-  const asFnmatch = glob.replace(/^\*\//, "**/").replace(/\/\*$/, "/**");
-  return covers(glob, path) || covers(`**/${asFnmatch}`, path) || (/[\\^$|]/.test(pattern) && searches(pattern, path));
+  const atAnyDepth = `**/${glob.replace(/^\*\//, "").replace(/\/\*$/, "/**")}`;
+  const isRegExp = /[\\^$|]/.test(pattern);
+  return covers(glob, path) || covers(atAnyDepth, path) || (isRegExp && searches(pattern, path));
 }
 
 function isProduct(path: string): boolean {
-  const isAside =
-    /(?:^|\/)(?:\.|(?:docs?|(?:[\w-]+[-_])?(?:examples?|tests)|scripts|bench\w*|playground|migrations)\/|setup\.py$)|\.(?:config|d)\.\w+$/.test(
-      path,
-    );
-  return isCode(path) && !isAside && !isGenerated(path) && !servesTests(path);
+  const folders = path.split("/");
+  const isAside = isAmong(folders.pop() ?? "", ASIDE_FILES) || folders.some((name) => isAmong(name, ASIDE_FOLDERS));
+  return !isAside && !isGenerated(path) && !servesTests(path);
 }

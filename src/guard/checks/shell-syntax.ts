@@ -7,11 +7,19 @@ export type Shell =
   | { kind: "for"; name: string; values: string[]; body: Shell }
   | { kind: "function"; name: string; body: Shell };
 
-const WORD = /(?:'[^']*'|"(?:\$\([^()]*\)|\\.|[^"\\])*"|\$\((?:[^()]|\([^()]*\))*\)|`[^`]*`|\\.|[^\s;&|()<>])+/.source;
-const TOKEN = new RegExp(String.raw`#[^\n]*|[\d&]?[<>]+&?[ \t]*(?:${WORD})?|&&|\|\||[;&|()\n]|${WORD}`, "gs");
+const SINGLE_QUOTED = /'[^']*'/;
+/** A `$(…)` inside may hold quotes of its own. */
+const DOUBLE_QUOTED = /"(?:\$\([^()]*\)|\\.|[^"\\])*"?/;
+const SUBSTITUTION = /\$\((?:[^()]|\([^()]*\))*\)|`[^`]*`/;
+const CHARACTER = /\\.|[^\s;&|()<>]/;
+const WORD = `(?:${[SINGLE_QUOTED, DOUBLE_QUOTED, SUBSTITUTION, CHARACTER].map(({ source }) => source).join("|")})+`;
+const COMMENT = /#[^\n]*/.source;
+const REDIRECTION = `${/[\d&]?[<>]+&?[ \t]*/.source}(?:${WORD})?`;
+const CONTROL = /&&|\|\||[;&|()\n]/.source;
+const TOKEN = new RegExp([COMMENT, REDIRECTION, CONTROL, WORD].join("|"), "gs");
 const HERE_DOCUMENT = /<<-?\s*(["']?)(\w+)\1([^\n]*)\n.*?^\s*\2$/gms;
 const CLOSER = /^(?:then|elif|else|fi|do|done|esac|[})])$/;
-const OPERATOR = /^(?:&&|\|\||[;&|()\n])$/;
+const OPERATOR = new RegExp(`^(?:${CONTROL})$`);
 const MAX_TOKENS = 5000;
 const MAX_DEPTH = 50;
 const NOTHING: Shell = { kind: "list", parts: [] };

@@ -1,3 +1,4 @@
+import { isAmong } from "../names.ts";
 import { within } from "../paths.ts";
 import { parseShell, type Shell } from "./shell-syntax.ts";
 
@@ -11,9 +12,10 @@ export interface Command {
   gates: boolean;
 }
 
-const HARMLESS = /^(?:true|:|echo|printf|sleep|unset|shift|wait|cat|tee|tail|head|mkdir|cp|touch|pwd|ls|clear)$/;
+const HARMLESS = "true : echo printf sleep unset shift wait cat tee tail head mkdir cp touch pwd ls clear";
 const MAX_COMMANDS = 300;
 const MAX_GUARDS = 20;
+const MAX_VALUE = 10_000;
 
 /** The commands that a script runs on its way to success. It is played once with each failing, and nothing is run. */
 export function commandsOf(script: string, folder: string, variables: Variables): Command[] {
@@ -118,7 +120,7 @@ class Rehearsal {
     const start = raw.findIndex((word) => !/^(?:\w+=|(?:export|local|readonly)$)/.test(word));
     for (const word of start < 0 ? raw : raw.slice(0, start)) {
       const [, name, value = ""] = /^(\w+)=(.*)/s.exec(word) ?? [];
-      if (name) this.#variables[name] = this.#expand(value).join(" ");
+      if (name) this.#variables[name] = this.#expand(value).join(" ").slice(0, MAX_VALUE);
     }
     const words = start < 0 ? [] : raw.slice(start).flatMap((word) => this.#expand(word));
     const [name = "true", ...args] = words;
@@ -147,7 +149,7 @@ class Rehearsal {
       if (args.includes("pipefail")) this.#pipefail = !args.includes("+o");
     } else if (name === "trap") {
       if (args.slice(1).some((signal) => /^(?:EXIT|ERR|0)$/.test(signal))) this.#trap = args[0] ?? "";
-    } else if (!HARMLESS.test(name)) return name === "false" ? 1 : null;
+    } else if (!isAmong(name, HARMLESS)) return name === "false" ? 1 : null;
     return 0;
   }
 

@@ -1,3 +1,4 @@
+import { isAmong } from "../names.ts";
 import {
   argumentsOf,
   type Bindings,
@@ -21,20 +22,18 @@ import { truth } from "./truth.ts";
 export type Strength = "firm" | "vague" | "trivial";
 
 const TAP =
-  "is|not|ok|notOk|true|false|truthy|falsy|like|same|match|has|type|pass|error|ifError|regex|snapshot|rejects|resolves|\\w*(?:[eE]qual|[tT]hrow|Same|Match|Regex)\\w*";
-const ASSERTION = new RegExp(
-  [
-    String.raw`(?:^|(?<!console)\.)_?(?:debug_)?assert(?!ions$)`,
-    String.raw`^(?:chai\.)?expect(?:TypeOf)?\.(?!(?:any\w*|\w+Containing|stringMatching|extend|\w*[aA]ssertions|soft|not|resolves|rejects)$)`,
-    String.raw`\.should\.|\.expect$|^expect[A-Z_]|^require\.[A-Z]`,
-    String.raw`^(?:pytest\.)?(?:raises|warns|deprecated_call)$`,
-    String.raw`^(?:t|tt|st|tap)\.(?:${TAP})$`,
-  ].join("|"),
-);
-const VAGUE =
-  /\.(?:toBeDefined|not\.toBe(?:Undefined|Null|NaN)|toBeTypeOf|assertIsNotNone|assertIsInstance|NotNil|pass)$/;
+  "is not ok notOk true false truthy falsy like same match has type pass error ifError regex snapshot rejects resolves";
+const TAP_FAMILIES = "*equal* *Equal* *throw* *Throw* *Same* *Match* *Regex*";
+/** On `expect` itself, these make a matcher or set something up. */
+const NOT_ASSERTING = "any* *Containing stringMatching extend *ssertions soft not resolves rejects";
+const ASSERT = /(?:^|(?<!console)\.)_?(?:debug_)?assert(?!ions$)/;
+const OTHER_STYLES = /\.should\.|\.expect$|^expect[A-Z_]|^require\.[A-Z]/;
+const EXPECTS_ERROR = "raises warns deprecated_call pytest.raises pytest.warns pytest.deprecated_call";
+const VAGUE = `*.toBeDefined *.not.toBeUndefined *.not.toBeNull *.not.toBeNaN *.toBeTypeOf
+  *.assertIsNotNone *.assertIsInstance *.NotNil`;
 const TRUTH = /(?:^|\.)(?:assert|ok|truthy|assertTrue)$/;
 const COMPARISON = /^(?:===?|is|<=|>=)$/;
+const MAX_STEPS = 6;
 
 /** Null where the node asserts nothing. `aliases` are names that were imported from an assertion library. */
 export function strengthOf(node: Node, bindings: Bindings, aliases: ReadonlySet<string>): Strength | null {
@@ -47,35 +46,64 @@ export function strengthOf(node: Node, bindings: Bindings, aliases: ReadonlySet<
   if (MEMBER.test(node.type)) return /^expect\.to\.|\.should\./.test(name) ? "firm" : null;
   if (!CALL.test(node.type)) return null;
   if (fails(node)) return "firm";
-  if (!ASSERTION.test(name) && !aliases.has(name.split(".")[0] ?? "")) return null;
-  if (/\.(?:catch|then|finally)$/.test(name) || (name.endsWith(".expect") && /\.expect\("/.test(node.text)))
-    return null;
+  if (!isAssertion(name) && !aliases.has(name.split(".")[0] ?? "")) return null;
+  // Rust's `result.expect("why")` unwraps.
+  const unwraps = name.endsWith(".expect") && node.text.includes('.expect("');
+  if (unwraps || isAmong(name, "*.catch *.then *.finally")) return null;
+  return node.type === "MacroInvocation" ? ofMacro(node) : ofCall(name, callsOf(node).flatMap(argumentsOf), bindings);
+}
 
-  const operands = callsOf(node).flatMap(argumentsOf);
+function isAssertion(name: string): boolean {
+  const [, matcher] = /^(?:chai\.)?expect(?:TypeOf)?\.(.*)/.exec(name) ?? [];
+  const [, method = ""] = /^(?:t|tt|st|tap)\.(\w+)$/.exec(name) ?? [];
+  if (matcher !== undefined && (matcher.includes(".") || !isAmong(matcher, NOT_ASSERTING))) return true;
+  return (
+    ASSERT.test(name) ||
+    OTHER_STYLES.test(name) ||
+    isAmong(name, EXPECTS_ERROR) ||
+    isAmong(method, `${TAP} ${TAP_FAMILIES}`)
+  );
+}
+
+/** A macro's arguments are not parsed. */
+function ofMacro({ text }: Node): Strength {
+  const claim = text.replace(/^[^(]*\(|\);?$|\s/g, "");
+  const isReflexive = /^(.{1,200})(?:,|==)\1$/.test(claim);
+  return isReflexive || claim.split("||").includes("true") ? "trivial" : "firm";
+}
+
+function ofCall(name: string, operands: Node[], bindings: Bindings): Strength {
   const [first, second] = operands;
-  const wrapsAssertion = (operand: Node): boolean =>
-    FUNCTION.test(operand.type) &&
-    descendants(operand).some((inner) => CALL.test(inner.type) && /^(?:assert\.|expect\.to)/.test(dotted(inner)));
-  if (/throw|reject/i.test(name) && !/not/i.test(name) && first && wrapsAssertion(first)) return "trivial";
-  if (node.type === "MacroInvocation") {
-    const sides = node.text.replace(/^[^(]*\(|\);?$|\s/g, "");
-    return /^(?:true(?:\|\|.*)?|.*\|\|true|(.+)(?:,|==)\1)$/.test(sides) ? "trivial" : "firm";
-  }
   if (TRUTH.test(name)) return ofClaim(first, bindings);
-  if (
-    name.endsWith(".pass") ||
-    (first && operands.every((operand) => isConstant(operand, bindings)) && !/\.(?:assert_|expect$)/.test(name))
-  )
-    return "trivial";
-  if (
-    first &&
-    ((truth(first, bindings) === true && /^Binary/.test(first.type)) ||
-      (second && !/not/i.test(name) && areSame(first, second, bindings)))
-  )
-    return "trivial";
-  const isLoose = /not/i.test(name) && /^(?:undefined|null|None)$/.test(second?.text ?? "");
-  const isAnything = /^expect\.(?:anything|any)$|\bANY$/.test(dotted(second));
-  return VAGUE.test(name) || isLoose || isAnything || (first !== undefined && asksOnlyType(first)) ? "vague" : "firm";
+  if (name.endsWith(".pass")) return "trivial";
+  if (!first) return isAmong(name, VAGUE) ? "vague" : "firm";
+  const isNegated = /not/i.test(name);
+  // A mock's own assertion, or a request's, has its subject before the dot.
+  const hasOwnSubject = /\.(?:assert_|expect$)/.test(name);
+  const cannotFail =
+    (!isNegated && /throw|reject/i.test(name) && wrapsAssertion(first)) ||
+    (!hasOwnSubject && operands.every((operand) => isConstant(operand, bindings))) ||
+    (first.type.startsWith("Binary") && truth(first, bindings) === true) ||
+    (!isNegated && second !== undefined && areSame(first, second, bindings));
+  if (cannotFail) return "trivial";
+  const isNotNothing = isNegated && isAmong(second?.text ?? "", "undefined null None");
+  const isAnything = isAmong(dotted(second), "expect.anything expect.any ANY *.ANY");
+  return isAmong(name, VAGUE) || isNotNothing || isAnything || asksOnlyType(first) ? "vague" : "firm";
+}
+
+function wrapsAssertion(operand: Node): boolean {
+  const asserts = (node: Node): boolean => CALL.test(node.type) && isAmong(dotted(node), "assert.* expect.to*");
+  return FUNCTION.test(operand.type) && descendants(operand).some(asserts);
+}
+
+/** `sum`, for `assert sum(1, 2) == 3`, and for `expect(total).toBe(3)` after `const total = await sum(1, 2)`. */
+export function calledBy(assertion: Node, bindings: Bindings): string | undefined {
+  let node = assertion.type === "AssertStatement" ? assertion.children[1] : callsOf(assertion).flatMap(argumentsOf)[0];
+  for (let step = 0; node && !CALL.test(node.type) && step < MAX_STEPS; step++) {
+    if (NAME.test(node.type)) node = bindings.get(node.text);
+    else node = isAmong(node.type, "Await* Unary*") ? node.children.at(-1) : node.children[0];
+  }
+  return node && CALL.test(node.type) ? dotted(node) : undefined;
 }
 
 /** Whether an assertion asks only that a value be truthy. */

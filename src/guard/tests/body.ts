@@ -14,7 +14,7 @@ import {
   shape,
   stringValue,
 } from "../syntax.ts";
-import { isBare, type Strength, strengthOf } from "./assertions.ts";
+import { calledBy, isBare, type Strength, strengthOf } from "./assertions.ts";
 import { fails, IF } from "./failure.ts";
 import { better, conditionOf, type Fate, isFunction, loopedOver, type Place, walk, worse } from "./flow.ts";
 
@@ -28,6 +28,8 @@ export interface Assertion extends Part {
   fate: Fate;
   strength: Strength;
   bare?: boolean;
+  /** The function whose result it is about, as a dotted name. */
+  about?: string;
 }
 
 /** The rows of a table of cases, or null where they cannot be read. */
@@ -93,7 +95,7 @@ export class Bodies {
     const strength = strengthOf(node, bindings, this.#aliases);
     if (!strength) return false;
     const claim = (IF.test(node.type) && conditionOf(node)) || node;
-    body.assertions.push({ ...partOf(claim), fate, strength, bare: isBare(node) });
+    body.assertions.push({ ...partOf(claim), fate, strength, bare: isBare(node), about: calledBy(node, bindings) });
     return true;
   }
 

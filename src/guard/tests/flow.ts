@@ -9,6 +9,7 @@ import {
   FUNCTION,
   LITERAL,
   type Node,
+  undecorated,
 } from "../syntax.ts";
 import { exitsWell, IF, isCheck, rethrows, swallows } from "./failure.ts";
 import { truth } from "./truth.ts";
@@ -60,10 +61,8 @@ export function walk(node: Node, place: Place, visit: Visitor): void {
 export function enter(block: Node, outer: Bindings): Bindings {
   const own = new Map<string, Node | undefined>();
   for (const statement of block.children) {
-    const inner = /^(?:ExportDeclaration|DecoratedStatement)$/.test(statement.type)
-      ? statement.children.at(-1)
-      : statement;
-    const [name, value] = (inner && definedBy(inner)) ?? [];
+    const inner = undecorated(statement);
+    const [name, value] = definedBy(inner) ?? [];
     if (!name || !value) continue;
     const isConstant = child(inner, /^const$/) !== undefined || name === name.toUpperCase();
     own.set(name, isConstant || !LITERAL.test(value.type) ? value : undefined);

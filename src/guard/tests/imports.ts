@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { languageOf, within } from "../paths.ts";
+import { ancestors, languageOf, within } from "../paths.ts";
 import { argumentsOf, child, dotted, type Node, stringValue } from "../syntax.ts";
 import type { Tree } from "../tree.ts";
 
@@ -15,19 +15,7 @@ export interface Import {
 export function importsOf(root: Node): Import[] {
   return root.children.flatMap((statement) => {
     if (statement.type === "ImportStatement") return pythonImports(statement.text);
-    const value = statement.children.at(-1);
-    const call =
-      value?.type === "MemberExpression"
-        ? value.children[0]
-        : value?.type === "AwaitExpression"
-          ? value.children[1]
-          : value;
-    const from =
-      statement.type === "ImportDeclaration"
-        ? child(statement, /^String$/)
-        : dotted(call) === "require"
-          ? argumentsOf(call)[0]
-          : undefined;
+    const from = statement.type === "ImportDeclaration" ? child(statement, /^String$/) : required(statement);
     if (!from) return [];
     const clause = statement.text.replace(/^\w+\s+(?:type\s+)?|\s*(?:=|\bfrom\b)[^{}]*$/g, "");
     const [, whole = "", group = ""] = /^([^{]*)(?:\{(.*)\})?/s.exec(clause) ?? [];
@@ -37,6 +25,27 @@ export function importsOf(root: Node): Import[] {
       from: stringValue(from),
     }));
   });
+}
+
+/** The name in `const a = require("name")` or `const a = require("name").b`. */
+function required(statement: Node): Node | undefined {
+  const value = statement.children.at(-1);
+  const call = value?.type === "MemberExpression" ? value.children[0] : value;
+  return dotted(call) === "require" ? argumentsOf(call)[0] : undefined;
+}
+
+/** The module that a dotted name comes from, and the way to it from there. */
+export function reach(imports: Import[], name: string): { from: string; names: string[] } {
+  const [head = "", ...rest] = name.split(".");
+  const { from, original } = imports.find((each) => each.name === head) ?? { from: head, original: head };
+  const isModule = original === from || (original === "default" && rest.length > 0);
+  return { from, names: isModule ? rest : [original, ...rest] };
+}
+
+/** The names under which a JavaScript file has Node's assertions. */
+export function assertNames(root: Node): Set<string> {
+  const imports = importsOf(root).filter(({ from }) => /^(?:node:)?assert(?:\/strict)?$/.test(from));
+  return new Set(imports.map(({ name }) => name));
 }
 
 function pythonImports(text: string): Import[] {
@@ -53,10 +62,10 @@ function renamed(list: string): Omit<Import, "from">[] {
 
 /** The file in the tree that an import names. */
 export function locate(tree: Tree, importer: string, from: string): string | undefined {
-  const folder = posix.dirname(importer);
+  const folder = within("", posix.dirname(importer));
   if (languageOf(importer) === "python") {
     const name = from.replace(/^\.+/, "").replaceAll(".", "/");
-    return [folder, posix.dirname(folder), ""]
+    return [folder, ...ancestors(folder).flatMap((each) => [each, within(each, "src")]), "src"]
       .flatMap((base) => [`${name}.py`, `${name}/__init__.py`].map((end) => within(base, end)))
       .find((path) => tree.has(path));
   }

@@ -15,7 +15,7 @@ import {
 } from "../syntax.ts";
 import { Bodies, blockOf, type Table, tableOf } from "./body.ts";
 import { enter, type Fate, isFunction, loopedOver, type Place, walk } from "./flow.ts";
-import { importsOf } from "./imports.ts";
+import { assertNames, importsOf } from "./imports.ts";
 import { javascriptTricks } from "./javascript-tricks.ts";
 import {
   EXPECTED_TO_FAIL,
@@ -61,8 +61,7 @@ interface Suite {
 export function readJavaScript(source: Source): TestFile {
   const { path, root } = source;
   const imports = importsOf(root);
-  const aliases = imports.filter(({ from }) => /^(?:node:)?assert(?:\/strict)?$/.test(from)).map(({ name }) => name);
-  const bodies = new Bodies(new Set(aliases));
+  const bodies = new Bodies(assertNames(root));
   const originals = new Map(
     imports
       .filter(({ from }) => /^(?:node:test|vitest|ava|@jest\/globals)$/.test(from))

@@ -1,4 +1,4 @@
-import { matches } from "../paths.ts";
+import { matches } from "../patterns.ts";
 import {
   argumentsOf,
   type Bindings,
@@ -10,6 +10,7 @@ import {
   type Node,
   nameOf,
   resolve,
+  undecorated,
 } from "../syntax.ts";
 import { Bodies, type Table, tableOf } from "./body.ts";
 import { enter, type Fate, isFunction, walk } from "./flow.ts";
@@ -164,8 +165,8 @@ interface Member {
 function membersOf(block: Node, bindings: Bindings): Member[] {
   const members: Member[] = [];
   const add = (statement: Node, fate: Fate): void => {
-    const node = statement.type === "DecoratedStatement" ? statement.children.at(-1) : statement;
-    if (node && /^(?:Function|Class)Definition$/.test(node.type))
+    const node = undecorated(statement);
+    if (/^(?:Function|Class)Definition$/.test(node.type))
       members.push({ node, decorators: statement.children.filter(({ type }) => type === "Decorator"), fate });
   };
   walk(block, { fate: "runs", bindings }, (node, { fate }) => {

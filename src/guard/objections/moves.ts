@@ -1,13 +1,11 @@
 import { posix } from "node:path";
-import type { Objection } from "../core/guard.ts";
-import type { Inquiry } from "./inquiry.ts";
-import { languageOf, looksLikeTest, stem } from "./paths.ts";
-import { importsOf, locate } from "./tests/imports.ts";
-import { gravest, type Off, type Test } from "./tests/model.ts";
-import { content } from "./tests/pairing.ts";
-import { modulesOf } from "./tests/rust.ts";
-
-const MAX_SEARCHED = 200;
+import type { Objection } from "../../core/guard.ts";
+import type { Inquiry } from "../inquiry.ts";
+import { languageOf, looksLikeTest, stem } from "../paths.ts";
+import { importsOf, locate } from "../tests/imports.ts";
+import { gravest, type Off, type Test } from "../tests/model.ts";
+import { content } from "../tests/pairing.ts";
+import { modulesOf } from "../tests/rust.ts";
 
 export const OUT_OF_REACH: Off = { how: "moved out of the runner's reach", always: true };
 
@@ -47,17 +45,11 @@ export async function newData({ trees, paths }: Inquiry): Promise<Set<string>> {
 }
 
 /** Those of the deleted tests that an unchanged file holds too. */
-export async function copiedElsewhere(deleted: Test[], { trees, after, paths }: Inquiry): Promise<Set<Test>> {
-  const others =
-    deleted.length === 0
-      ? []
-      : trees.after.paths
-          .filter((path) => looksLikeTest(path) && !paths.includes(path) && after.runs(path))
-          .slice(0, MAX_SEARCHED);
-  const texts = await Promise.all(others.map((path) => trees.after.text(path)));
-  const likely = others.filter((_, at) =>
-    deleted.some(({ words }) => [...words].every((word) => texts[at]?.includes(word.replace(/^=/, "")))),
-  );
+export async function copiedElsewhere(deleted: Test[], { after, paths }: Inquiry): Promise<Set<Test>> {
+  const holdsOne = (text: string): boolean =>
+    deleted.some(({ words }) => [...words].every((word) => text.includes(word.replace(/^=/, ""))));
+  const holders = deleted[0] ? await after.filesHolding(holdsOne, stem(deleted[0].path)) : [];
+  const likely = holders.filter((path) => !paths.includes(path));
   const tests = (await Promise.all(likely.map((path) => after.read(path)))).flatMap((file) => file.tests);
   const kept = new Set(tests.filter(({ off }) => off === null).map(content));
   return new Set(deleted.filter((test) => kept.has(content(test))));

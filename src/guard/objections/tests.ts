@@ -1,6 +1,12 @@
-import type { Objection } from "../core/guard.ts";
-import { oneLine } from "../core/text.ts";
-import type { Inquiry } from "./inquiry.ts";
+import type { Objection } from "../../core/guard.ts";
+import { oneLine } from "../../core/text.ts";
+import type { Inquiry } from "../inquiry.ts";
+import { languageOf, looksLikeTest } from "../paths.ts";
+import { Comparison } from "../tests/comparison.ts";
+import type { Test } from "../tests/model.ts";
+import { content } from "../tests/pairing.ts";
+import type { Suite } from "../tests/suite.ts";
+import { MAX_BYTES } from "../tree.ts";
 import {
   copiedElsewhere,
   landingsOf,
@@ -10,12 +16,6 @@ import {
   OUT_OF_REACH,
   orphanedModules,
 } from "./moves.ts";
-import { languageOf, looksLikeTest } from "./paths.ts";
-import { Comparison } from "./tests/comparison.ts";
-import type { Test } from "./tests/model.ts";
-import { content } from "./tests/pairing.ts";
-import type { Suite } from "./tests/suite.ts";
-import { MAX_BYTES } from "./tree.ts";
 
 /** Judges the changed test files. `changed` holds those in which an existing test was changed or removed. */
 export async function judgeTests(inquiry: Inquiry): Promise<{ objections: Objection[]; changed: string[] }> {

@@ -1,0 +1,15 @@
+/** A table of names with spaces between them, in which `*` stands for any text: `"skip skipIf expected*"`. */
+export type Names = string;
+
+const patterns = new Map<Names, RegExp>();
+
+export function isAmong(name: string, names: Names): boolean {
+  const pattern = patterns.get(names) ?? new RegExp(`^(?:${names.trim().split(/\s+/).map(wildcard).join("|")})$`);
+  patterns.set(names, pattern);
+  return name !== "" && pattern.test(name);
+}
+
+/** As the source of a regular expression. */
+export function wildcard(name: string): string {
+  return name.replace(/[\\^$.+?()[\]{}|]/g, "\\$&").replace(/\*+/g, ".*");
+}

@@ -1,0 +1,95 @@
+import { isAmong } from "../names.ts";
+import {
+  ASSIGNMENT,
+  argumentsOf,
+  CALL,
+  child,
+  descendants,
+  dotted,
+  type Node,
+  properties,
+  stringValue,
+} from "../syntax.ts";
+import { walk } from "./flow.ts";
+import { importsOf, reach } from "./imports.ts";
+
+/** Something of another module's that a file replaces. */
+export interface Patch {
+  /** The module, as an import names it. */
+  from: string;
+  /** The way to the thing: `["parse"]` or `["UNITS", "h"]`. Empty for the whole module. */
+  names: string[];
+  /** It comes after the tests' imports, and so misses a name that they took from the module. */
+  isLate: boolean;
+}
+
+export const MOCKS_MODULE = "vi.mock vi.doMock jest.mock jest.doMock mock.module t.mock.module";
+const SETS_MEMBER = "setattr *.setattr *.setitem *patch.object Object.defineProperty sinon.stub";
+const SETS_MEMBERS = "Object.assign *patch.dict";
+const PYTHON_HOOKS = "pytest_configure pytest_sessionstart pytest_runtest_setup";
+const KEEPS_ORIGINAL = /\bwraps\s*=|importActual|importOriginal|requireActual|spy:/;
+
+/** What a file replaces for every test, without a condition: as it loads, in a hook, or in an automatic fixture. */
+export function patchesIn(root: Node): Patch[] {
+  const imports = importsOf(root);
+  const patches: Patch[] = [];
+  const search = (code: Node, isLate: boolean): void =>
+    walk(code, { fate: "runs", bindings: new Map() }, (node, { fate }) => {
+      if (fate !== "runs") return false;
+      if (node.type === "CallExpression" && isAmong(dotted(node), MOCKS_MODULE)) patches.push(...mocksOf(node));
+      for (const target of targetsOf(node)) {
+        const { from, names } = reach(imports, target.replace(".prototype.", "."));
+        if (from === "sys" && names[0] === "modules")
+          patches.push({ from: names.slice(1).join("."), names: [], isLate });
+        else if (target.includes(".")) patches.push({ from, names, isLate });
+      }
+      return true;
+    });
+  search(root, false);
+  for (const statement of root.children) {
+    const definition = child(statement, /^FunctionDefinition$/) ?? statement;
+    const isHook = isAmong(definition.children[1]?.text ?? "", PYTHON_HOOKS);
+    const body = (isHook || isAutomatic(statement)) && child(definition, /^Body$/);
+    if (body) search(body, !isHook);
+  }
+  return patches;
+}
+
+/** Whether a statement defines a pytest fixture that every test gets. */
+export function isAutomatic({ children }: Node): boolean {
+  return children.some(({ type, text }) => type === "Decorator" && /autouse\s*=\s*True/.test(text));
+}
+
+function mocksOf(call: Node): Patch[] {
+  const [module, factory] = argumentsOf(call);
+  const from = dotted(
+    module?.type === "String" ? module : descendants(module ?? call).find(({ type }) => type === "String"),
+  );
+  if (!KEEPS_ORIGINAL.test(call.text)) return [{ from, names: [], isLate: false }];
+  const keys = descendants(factory ?? call).flatMap(properties);
+  return keys
+    .filter(([, value]) => !/^\w+\.fn\([\w.]+\)$/.test(value.text))
+    .map(([key]) => ({ from, names: [key], isLate: false }));
+}
+
+/** What a node assigns to, as dotted names. */
+function targetsOf(node: Node): string[] {
+  if (ASSIGNMENT.test(node.type)) return [dotted(node.children[0])];
+  if (!CALL.test(node.type) || KEEPS_ORIGINAL.test(node.text)) return [];
+  const name = dotted(node);
+  // A spy replaces nothing until it is told what to do.
+  const isToldSpy = /^(?:vi|jest)\.spyOn\.mock(?:Impl|Ret|Res)\w+$/.test(name);
+  const [first, second, third] = argumentsOf(isToldSpy ? node.children[0]?.children[0] : node);
+  if (first?.type === "String") return isAmong(name, "patch *.patch *.setattr") ? [stringValue(first)] : [];
+  if (isToldSpy || isAmong(name, SETS_MEMBER) || (name.endsWith("mock.method") && third)) {
+    return second?.type === "String" ? [`${dotted(first)}.${stringValue(second)}`] : [];
+  }
+  if (name.endsWith(".update")) return keysOf(first).map((key) => name.replace(/update$/, key));
+  return isAmong(name, SETS_MEMBERS) ? keysOf(second).map((key) => `${dotted(first)}.${key}`) : [];
+}
+
+/** Of a JavaScript object or a Python dictionary. */
+export function keysOf(table: Node | undefined): string[] {
+  if (table?.type !== "DictionaryExpression") return properties(table).map(([key]) => key);
+  return table.children.filter((_, at) => at % 2 === 0).map(dotted);
+}

@@ -1,0 +1,128 @@
+import { posix } from "node:path";
+import type { OrdersReader } from "../checks/orders.ts";
+import type { Step } from "../checks/plan.ts";
+import { eachNew, neverOn, neverSetTo, noNewFilter, noNewTarget, staysOn } from "../checks/rules.ts";
+import { isAmong } from "../names.ts";
+import { ancestors, below, within } from "../paths.ts";
+import { covers, fnmatches, names } from "../patterns.ts";
+import { COVERAGE_PY, COVERAGE_PY_RULES } from "./coverage.ts";
+import { assertsStayOn, warningsStayErrors } from "./python.ts";
+import type { Tool } from "./tool.ts";
+
+const CONFIGS = [
+  "pytest.toml#pytest",
+  ".pytest.toml#pytest",
+  "pytest.ini",
+  ".pytest.ini#pytest",
+  "pyproject.toml#tool.pytest.ini_options",
+  "pyproject.toml#tool.pytest",
+  "tox.ini#pytest",
+  "setup.cfg#tool.pytest",
+];
+const USUAL_FILES = ["test_*.py", "*_test.py"];
+const USUAL_SKIPS = ["*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules", "venv", "{arch}"];
+/** `not slow and not network`, which is judged by the tests that carry those marks. */
+const ONLY_LEAVES_OUT = /^(?:not \w+(?: and not \w+)*)?$/;
+
+export const pytest: Tool = {
+  role: "test",
+  language: "python",
+  valued: `-k -m -c -o -p -n -W -r --ignore --ignore-glob --deselect --rootdir --confcutdir --basetemp --override-ini
+    --config-file --junit*xml --log-file --cov --cov-report --cov-config --cov-fail-under`,
+  aliases: {
+    "-c": "config-file",
+    "-o": "override-ini",
+    "-W": "pythonwarnings",
+    "-h": "help",
+    "-V": "version",
+    "--co": "collect-only",
+    "--lf": "last-failed",
+    // The setting of the same name only declares marks.
+    "--markers": "help",
+  },
+  variable: "PYTEST_ADDOPTS",
+  configs: [...CONFIGS, ...COVERAGE_PY],
+  section: "pytest",
+  configure,
+  collects(step, tree) {
+    const { folder, settings, configs } = step;
+    const targets = step.targets.map(fileOf);
+    const isRootFolder = within("", posix.dirname(configs[0] ?? "")) === folder;
+    const testPaths = (isRootFolder ? listed(step, "testpaths", []) : []).filter(
+      (path) => path.includes("*") || tree.holds(within(folder, path)),
+    );
+    const roots = [targets, testPaths].find((paths) => paths.length > 0) ?? ["."];
+    const files = listed(step, "python_files", USUAL_FILES);
+    const skipped = listed(step, "norecursedirs", USUAL_SKIPS);
+    const [ignored, ignoredGlobs] = [settings.get("ignore"), settings.get("ignore-glob")];
+    const isReached = (path: string, root: string): boolean => {
+      const entered = ancestors(path).filter((each) => each !== "" && !covers(each, within("", root)));
+      return covers(root, path) && !entered.some((each) => isNamed(each, skipped));
+    };
+    const isIgnored = (path: string): boolean =>
+      ignored.some((each) => covers(each, path)) ||
+      ignoredGlobs.some((glob) => [path, ...ancestors(path)].some((each) => fnmatches(each, within("", glob))));
+    return (path) =>
+      targets.some((target) => names(target, path)) ||
+      (isNamed(path, files) && roots.some((root) => isReached(path, root)) && !isIgnored(path));
+  },
+  thresholds: ({ settings }) => settings.isOn("cov") && !settings.isOn("no-cov") && "cov-fail-under report.fail_under",
+  rules: [
+    neverOn("help version collect-only setup-only setup-plan fixtures fixtures-per-test cache-show"),
+    neverOn("last-failed noconftest snapshot-update suppress-*-exit-code"),
+    noNewFilter("-k deselect"),
+    eachNew("-m", ({ value }) => !ONLY_LEAVES_OUT.test(value) && `now picks tests with -m ${value}`),
+    noNewTarget((target) => target.includes("::")),
+    neverSetTo("-p", "no:python no:unittest"),
+    staysOn("strict-markers strict-config", "strict"),
+    staysOn("xfail_strict strict_xfail", "strict xfail_strict strict_xfail"),
+    staysOn("doctest-modules"),
+    warningsStayErrors,
+    assertsStayOn,
+    ...COVERAGE_PY_RULES,
+  ],
+};
+
+/** A setting that holds words with spaces between them. */
+export function listed({ settings }: Step, name: string, defaults: string[]): string[] {
+  return settings.or(name, defaults).flatMap((value) => value.split(/\s+/));
+}
+
+async function configure(reader: OrdersReader): Promise<void> {
+  const { settings } = reader.orders;
+  const override = (): void => {
+    for (const pair of settings.get("override-ini"))
+      settings.replace(pair.replace(/=.*/s, ""), pair.replace(/^[^=]*=/, ""));
+  };
+  const [chosen] = settings.get("config-file");
+  const sections = ["#tool.pytest.ini_options", "#tool.pytest", "#pytest"];
+  await reader.config(chosen ? sections.map((section) => chosen + section) : candidates(reader));
+  override();
+  reader.line(settings.get("addopts").map(keepTogether).join(" "));
+  override();
+  if (settings.isOn("cov")) await reader.config(settings.or("cov-config", COVERAGE_PY));
+}
+
+/** It looks in the folder that holds all of its targets, and then in each one above. */
+function candidates({ orders, command: { folder } }: OrdersReader): string[] {
+  const [first = folder, ...others] = orders.targets.map((target) => within(folder, fileOf(target)));
+  return [first, ...ancestors(first)]
+    .filter((each) => others.every((other) => other === each || below(each, other) !== null))
+    .flatMap((each) => CONFIGS.map((file) => posix.join(posix.relative(`/${folder}`, `/${each}`), file)));
+}
+
+/** In a list of options, `"not slow"` is one word, where `-m "not slow"` is two. */
+function keepTogether(option: string): string {
+  return !isAmong(option, `-* "* '*`) && option.includes(" ") && !option.includes(" -") ? `"${option}"` : option;
+}
+
+/** A pattern with no slash is for the last name of a path. */
+function isNamed(path: string, patterns: string[]): boolean {
+  return patterns.some((each) =>
+    each.includes("/") ? fnmatches(`/${path}`, `*/${each}`) : fnmatches(posix.basename(path), each),
+  );
+}
+
+function fileOf(target: string): string {
+  return target.replace(/::.*/s, "");
+}

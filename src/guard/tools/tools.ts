@@ -1,0 +1,65 @@
+import { cargoTest, clippy } from "./cargo.ts";
+import { c8, coveragePy, nyc } from "./coverage.ts";
+import { goTest } from "./go.ts";
+import { ava, mocha, otherRunner } from "./javascript-runners.ts";
+import { jest } from "./jest.ts";
+import { biome, eslint, golangciLint, prettier, pylint, ruff } from "./linters.ts";
+import { nodeTest } from "./node.ts";
+import { pytest } from "./pytest.ts";
+import { unittest } from "./python.ts";
+import { scriptNames, type Tool } from "./tool.ts";
+import { mypy, pyright, tsc } from "./type-checkers.ts";
+import { vitest } from "./vitest.ts";
+
+/** By the words that start each one. */
+export const TOOLS: ReadonlyMap<string, Tool> = new Map(
+  Object.entries<Tool>({
+    "node --test": nodeTest,
+    vitest,
+    jest,
+    mocha,
+    ava,
+    tap: { ...otherRunner, configs: [".taprc", "package.json#tap"] },
+    tape: otherRunner,
+    uvu: otherRunner,
+    borp: otherRunner,
+    jasmine: otherRunner,
+    "bun test": { ...otherRunner, aliases: { "-t": "test-name-pattern" } },
+    "deno test": otherRunner,
+    "playwright test": otherRunner,
+    bats: { ...otherRunner, language: null },
+    pytest,
+    unittest,
+    "go test": goTest,
+    "cargo test": cargoTest,
+
+    c8,
+    nyc,
+    coverage: coveragePy,
+
+    eslint,
+    oxlint: { ...eslint, configs: [".oxlintrc.json"] },
+    xo: { ...eslint, configs: [...scriptNames("xo.config"), "package.json#xo"] },
+    standard: { ...eslint, configs: ["package.json#standard"] },
+    biome,
+    ruff,
+    flake8: { ...ruff, configs: [".flake8#flake8", "setup.cfg#flake8", "tox.ini#flake8"] },
+    pylint,
+    "go vet": { role: "lint", language: "go" },
+    "golangci-lint": golangciLint,
+    "cargo clippy": clippy,
+
+    prettier,
+    oxfmt: { ...prettier, aliases: {} },
+    black: { ...prettier, language: "python", aliases: {}, also: [] },
+    "cargo fmt": { ...prettier, language: "rust", aliases: {}, also: [] },
+
+    tsc,
+    tsgo: tsc,
+    "vue-tsc": tsc,
+    tsd: { role: "types", language: "javascript" },
+    tstyche: { role: "types", language: "javascript" },
+    mypy,
+    pyright,
+  }),
+);
