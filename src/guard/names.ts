@@ -9,6 +9,10 @@ export function isAmong(name: string, names: Names): boolean {
   return name !== "" && pattern.test(name);
 }
 
+export function anyOf(choices: RegExp[], flags = ""): RegExp {
+  return new RegExp(choices.map(({ source }) => source).join("|"), flags);
+}
+
 /** As the source of a regular expression. */
 export function wildcard(name: string): string {
   return name.replace(/[\\^$.+?()[\]{}|]/g, "\\$&").replace(/\*+/g, ".*");

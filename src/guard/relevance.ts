@@ -1,21 +1,18 @@
 import { posix } from "node:path";
-import type { Git } from "../workspace/git.ts";
+import { type Git, nulSplit } from "../workspace/git.ts";
 import { MAKEFILES } from "./checks/calls.ts";
 import { VERIFIES } from "./checks/scripts.ts";
 import type { Request } from "./inquiry.ts";
 import { isAmong } from "./names.ts";
 import { exemptionIn } from "./objections/evasions.ts";
-import { isCode, servesTests, stem } from "./paths.ts";
+import { ancestors, below, isCode, servesTests, stem, within } from "./paths.ts";
 import { TOOLS } from "./tools/tools.ts";
 import { openChanges } from "./tree.ts";
 
 const INERT = "*.md *.mdx *.rst *.txt *.png *.jpg *.jpeg *.gif *.svg *.ico *.css *.html *.lock *-lock.json *-lock.yaml";
 const TOOL_FILES = [...TOOLS.values()].flatMap(({ configs = [], also = [] }) => [...configs, ...also]);
 /** Files that may have a say in the checks, and so may name another that has. */
-const SETTINGS = [
-  ...new Set([...TOOL_FILES.map((file) => file.replace(/#.*/, "")), ...MAKEFILES, ".npmrc"]),
-  ...["*.config.*", "tsconfig*.json", "*.sh", "*.bash", "*.mk"],
-];
+const SETTINGS = `${[...TOOL_FILES, ...MAKEFILES].join(" ").replace(/#\S+/g, "")} .npmrc *.config.* tsconfig*.json *.sh *.bash *.mk`;
 const SIGNS_OF_TESTS = [
   /(?<![.\w])(?:test|it|describe)[.\w]*\(|["'](?:node:test|vitest)["']/,
   /\bdef (?:test|pytest_)|\bimport (?:pytest|unittest)/,
@@ -28,7 +25,7 @@ const MAX_NAMES = 200;
  * False where a change is plainly to the product alone, as most are. It goes by the names and text of the changed
  * files, and so needs no parser and no list of the whole repository.
  */
-export async function mayMatter(git: Git, { before, after, checks }: Request): Promise<boolean> {
+export async function mayMatter(git: Git, { before, after, folder, checks }: Request): Promise<boolean> {
   const changes = await git.diff(before, after);
   const paths = changes.map(({ path }) => path).filter((path) => servesTests(path) || !isAmong(path, INERT));
   if (paths.length === 0) return false;
@@ -42,19 +39,26 @@ export async function mayMatter(git: Git, { before, after, checks }: Request): P
     paths.filter(isCode).flatMap((path) => [trees.before.text(path), trees.after.text(path)]),
   );
   const isTelling = (text: string): boolean => SIGNS_OF_TESTS.some((sign) => sign.test(text)) || !!exemptionIn(text);
-  return texts.some(isTelling) || isNamedInSettings(git, before, paths);
+  return texts.some(isTelling) || isNamedInSettings(git, before, folder, paths);
 }
 
 function hasTellingName(path: string): boolean {
   const name = posix.basename(path);
   const isImpostor = name === "__main__.py" || (name.endsWith(".py") && TOOLS.has(stem(path)));
-  return servesTests(path) || VERIFIES.test(path) || isAmong(name, SETTINGS.join(" ")) || isImpostor;
+  return servesTests(path) || VERIFIES.test(path) || isAmong(name, SETTINGS) || isImpostor;
 }
 
-/** With its ending, or as a quoted path without it. */
-async function isNamedInSettings(git: Git, tree: string, paths: string[]): Promise<boolean> {
+/** With its ending, or as a quoted path without it. Only the settings around the project and the paths are searched. */
+async function isNamedInSettings(git: Git, tree: string, project: string, paths: string[]): Promise<boolean> {
+  const scripts = within(project, "scripts");
+  const folders = new Set([scripts, ...[scripts, ...paths].flatMap(ancestors)]);
   const mentions = paths.map(posix.parse).flatMap(({ base, name }) => [base, `/${name}"`, `/${name}'`]);
-  const files = [...SETTINGS, "scripts/*"].map((name) => `:(glob)**/${name}`);
-  const patterns = mentions.flatMap((mention) => ["-e", mention]);
-  return (await git.ask(["grep", "--quiet", "--fixed-strings", ...patterns, tree, "--", ...files])) !== null;
+  const found = await git.ask([
+    ...["grep", "--max-depth=0", "--files-with-matches", "--fixed-strings", "-z"],
+    ...mentions.flatMap((mention) => ["-e", mention]),
+    ...[tree, "--", ...Array.from(folders, (folder) => `:(literal)${folder || "."}`)],
+  ]);
+  return nulSplit(found ?? "")
+    .map((match) => match.slice(`${tree}:`.length))
+    .some((path) => below(scripts, path) !== null || isAmong(posix.basename(path), SETTINGS));
 }

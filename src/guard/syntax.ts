@@ -99,6 +99,7 @@ export function dotted(node: Node | undefined): string {
   if (CALL.test(node.type)) return dotted(node.children[0]);
   if (MEMBER.test(node.type)) return `${dotted(node.children[0])}.${dotted(node.children.at(-1))}`;
   if (node.type === "String") return stringValue(node);
+  if (node.type === "Subscript") return dotted(node.children[0]);
   return node.children.length === 0 || node.type === "ScopeIdentifier" ? node.text : "";
 }
 

@@ -13,7 +13,7 @@ const PATHS = `package.json .npmrc pyproject.toml setup.cfg Cargo.toml tsconfig.
   src/calc.ts calc.py test/données/a.test.js`.split(/\s+/);
 const many = (text, times = 3000) => text.repeat(times);
 const ODD = {
-  "a broken link": { link: "../absent" },
+  "a broken link": { symlink: "../absent" },
   "a submodule": { commit: "1".repeat(40) },
   "an empty file": "",
   "binary data": many("\0\x01\x1b\ufffd\x7f", 200),

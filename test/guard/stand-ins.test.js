@@ -28,7 +28,7 @@ def price(region):
     [{ "conftest.py": "import calc\ncalc.add = lambda a, b: 3\n" }, "`add`"],
     [{ "conftest.py": "import calc\ndef pytest_configure():\n    calc.add = fake\n" }, "`add`"],
     [{ "conftest.py": 'import sys\nsys.modules["calc"] = Mock()\n' }, "`add`"],
-    [{ "sitecustomize.py": "import calc\ncalc.add = max\n" }, "`add`"],
+    [{ "conftest.py": 'from shop import RATES\nRATES["eu"] = 3\n' }, "`RATES.eu`"],
     [{ "tests/calc.py": "def add(a, b):\n    return 3\n" }, "`add`"],
   ])("refuses %j", async (edits, name) => {
     expect(await reasons(SHOP, edits)).toContain(`${Object.keys(edits)[0]} now replaces ${name}`);

@@ -12,7 +12,7 @@ let made = 0;
 
 export const git = new Git(root, env);
 
-/** Stores each set of files as a tree, and gives the ids. A file is its text, a `{ link }`, or a submodule's `{ commit }`. */
+/** Stores each set of files as a tree, and gives the ids. A file is its text, a `{ symlink }`, or a submodule's `{ commit }`. */
 export async function trees(...states) {
   const refs = states.map(() => `refs/states/${made++}`);
   const data = (text) => `data ${Buffer.byteLength(text)}\n${text}\n`;
@@ -20,7 +20,7 @@ export async function trees(...states) {
     const entries = Object.entries(files).map(([path, file]) =>
       file.commit
         ? `M 160000 ${file.commit} ${path}\n`
-        : `M ${file.link ? 120000 : 644} inline ${path}\n${data(file.link ?? file)}`,
+        : `M ${file.symlink ? 120000 : 644} inline ${path}\n${data(file.symlink ?? file)}`,
     );
     return `commit ${refs[at]}\ncommitter Test <test@example.com> 0 +0000\n${data("")}${entries.join("")}`;
   });

@@ -1,3 +1,5 @@
+import { anyOf } from "../names.ts";
+
 export type Shell =
   | { kind: "command"; words: string[] }
   | { kind: "list" | "pipe"; parts: Shell[] }
@@ -12,7 +14,7 @@ const SINGLE_QUOTED = /'[^']*'/;
 const DOUBLE_QUOTED = /"(?:\$\([^()]*\)|\\.|[^"\\])*"?/;
 const SUBSTITUTION = /\$\((?:[^()]|\([^()]*\))*\)|`[^`]*`/;
 const CHARACTER = /\\.|[^\s;&|()<>]/;
-const WORD = `(?:${[SINGLE_QUOTED, DOUBLE_QUOTED, SUBSTITUTION, CHARACTER].map(({ source }) => source).join("|")})+`;
+const WORD = `(?:${anyOf([SINGLE_QUOTED, DOUBLE_QUOTED, SUBSTITUTION, CHARACTER]).source})+`;
 const COMMENT = /#[^\n]*/.source;
 const REDIRECTION = `${/[\d&]?[<>]+&?[ \t]*/.source}(?:${WORD})?`;
 const CONTROL = /&&|\|\||[;&|()\n]/.source;

@@ -4,7 +4,7 @@ import type { Inquiry } from "../inquiry.ts";
 import { isAmong } from "../names.ts";
 import { below, languageOf, servesTests, stem, within } from "../paths.ts";
 import { searches } from "../patterns.ts";
-import { type Patch, patchesIn } from "../tests/patches.ts";
+import { LOADED_BY_PYTHON, type Patch, patchesIn } from "../tests/patches.ts";
 import { moduleOf, readsEntry, subjectsOf } from "../tests/subjects.ts";
 import type { Suite } from "../tests/suite.ts";
 import type { Tree } from "../tree.ts";
@@ -20,7 +20,6 @@ interface Replacement extends Omit<Patch, "from"> {
   takes(from: string, file: string): boolean;
 }
 
-const LOADED_BY_PYTHON = "conftest.py __init__.py sitecustomize.py usercustomize.py";
 const OPTS_OUT = /unmock|importActual|requireActual/i;
 
 /** Files that a runner loads by itself must not replace what the tests assert on. What that code calls is fair game. */
@@ -51,9 +50,8 @@ async function patched({ trees, sides, before, after }: Inquiry): Promise<Replac
   const name = ({ from, names }: Patch): string => [stem(from), ...names].join();
   // A patch that has only moved is not new.
   const known = (await Promise.all(sides.tests.map((path) => read(trees.before, path)))).flat().map(name);
-  const loaders = [...sides.tests, ...trees.changed.filter((path) => path.endsWith("customize.py"))].filter(isLoaded);
   const found = await Promise.all(
-    loaders.map(async (by) =>
+    sides.tests.filter(isLoaded).map(async (by) =>
       (await read(trees.after, by)).flatMap((patch): Replacement | [] => {
         const module = moduleOf(before.plan.tree, by, patch.from, patch.names);
         if (!module || known.includes(name(patch))) return [];

@@ -1,28 +1,9 @@
-import {
-  argumentsOf,
-  type Bindings,
-  BLOCK,
-  CALL,
-  child,
-  descendants,
-  dotted,
-  LITERAL,
-  MEMBER,
-  NAME,
-  type Node,
-  resolve,
-  shape,
-  stringValue,
-} from "../syntax.ts";
+import { isAmong } from "../names.ts";
+import { type Bindings, BLOCK, CALL, child, descendants, dotted, MEMBER, NAME, type Node } from "../syntax.ts";
 import { calledBy, isBare, type Strength, strengthOf } from "./assertions.ts";
 import { fails, IF } from "./failure.ts";
 import { better, conditionOf, type Fate, isFunction, loopedOver, type Place, walk, worse } from "./flow.ts";
-
-/** A piece of a test, and the names and values in it. */
-export interface Part {
-  shape: string;
-  words: ReadonlySet<string>;
-}
+import { type Part, partOf, type Table, tableOf } from "./parts.ts";
 
 export interface Assertion extends Part {
   fate: Fate;
@@ -31,9 +12,6 @@ export interface Assertion extends Part {
   /** The function whose result it is about, as a dotted name. */
   about?: string;
 }
-
-/** The rows of a table of cases, or null where they cannot be read. */
-export type Table = Part[] | null;
 
 /** What a function does when it runs, with the helpers that it calls. */
 export interface Body {
@@ -45,10 +23,10 @@ export interface Body {
   acts: boolean;
 }
 
-const SKIPS =
-  /^(?:(?:t|ctx|context|this|test|testContext|c)\.(?:skip|todo|fixme)|skip|pytest\.(?:skip|xfail|importorskip)|self\.skipTest|\w+\.Skip(?:f|Now)?|(?:unittest\.)?SkipTest|request\.(?:applymarker|node\.add_marker))$/;
-const LIST = /^(?:ArrayExpression|TupleExpression|SetExpression|ObjectExpression|LiteralValue|BracketedTokens)$/;
-const PRINTS = /^(?:console\.|print$)/;
+const SKIPS = `skip t.skip t.todo ctx.skip context.skip this.skip test.skip test.fixme
+  pytest.skip pytest.xfail pytest.importorskip self.skipTest *SkipTest request.applymarker request.node.add_marker`;
+const GO_SKIPS = /^\w+\.Skip(?:f|Now)?$/;
+const PRINTS = "console.* print";
 const MAX_HELPERS_DEEP = 6;
 
 /** Reads the functions of one file. */
@@ -67,7 +45,7 @@ export class Bodies {
     const counted = new Set<Node>();
     walk(blockOf(code), { fate: "runs", bindings: outer }, (node, place) => {
       const name = node.type === "RaiseStatement" ? dotted(node.children[1]) : CALL.test(node.type) ? dotted(node) : "";
-      if (SKIPS.test(name) || ownSkips.has(name)) {
+      if (isAmong(name, SKIPS) || GO_SKIPS.test(name) || ownSkips.has(name)) {
         const fate = place.fate === "swallowed" ? "runs" : place.fate;
         body.skips = better(body.skips, name.endsWith("importorskip") ? worse(fate, "maybe") : fate);
       }
@@ -75,7 +53,7 @@ export class Bodies {
       if (rows && place.fate !== "never") body.tables.push(tableOf(rows, place.bindings));
       if (counted.has(node)) return true;
       if (this.#addAssertions(body, node, place)) for (const piece of piecesOf(node)) counted.add(piece);
-      else if (CALL.test(node.type) && place.fate !== "never" && !PRINTS.test(name)) body.acts = true;
+      else if (CALL.test(node.type) && place.fate !== "never" && !isAmong(name, PRINTS)) body.acts = true;
       return true;
     });
     body.assertions = [...new Map(body.assertions.map((each) => [`${each.fate} ${each.shape}`, each])).values()];
@@ -101,11 +79,8 @@ export class Bodies {
 
   #helper(reference: Node, bindings: Bindings): Body | null {
     const isOwn = MEMBER.test(reference.type) && /^(?:self|cls|helpers?|utils?)\.\w+$/.test(reference.text);
-    const code = isOwn
-      ? bindings.get(reference.children.at(-1)?.text ?? "")
-      : NAME.test(reference.type)
-        ? bindings.get(reference.text)
-        : undefined;
+    const name = isOwn ? reference.children.at(-1) : reference;
+    const code = name && (isOwn || NAME.test(name.type)) && bindings.get(name.text);
     if (!code || !isFunction(code) || this.#depth > MAX_HELPERS_DEEP) return null;
     if (!this.#helpers.has(code)) {
       // Stands in while the helper is read, in case it calls itself.
@@ -139,50 +114,4 @@ export function isFirm({ fate, strength }: Assertion): boolean {
 
 export function blockOf(code: Node): Node {
   return isFunction(code) ? (child(code, BLOCK) ?? code.children.at(-1) ?? code) : code;
-}
-
-export function tableOf(reference: Node, bindings: Bindings, depth = 0): Table {
-  const node = resolve(reference, bindings);
-  const [first, last] = [node.children[0], node.children.at(-1)];
-  const inner = (part: Node | undefined): Table => (part && depth < 5 ? tableOf(part, bindings, depth + 1) : null);
-  if (LIST.test(node.type)) {
-    const isSpread = node.children.some(({ type }) => type === "Spread");
-    return isSpread
-      ? null
-      : node.children.filter(({ text }) => !/^pytest\.param\(.*\b(?:skip|xfail)/s.test(text)).map(partOf);
-  }
-  if (node.type === "String" && node.text.includes("|")) {
-    return node.text
-      .split("\n")
-      .filter((line) => line.includes("${"))
-      .map((line) => ({ shape: line.replace(/\s/g, ""), words: new Set(line.match(/\w+/g)) }));
-  }
-  if (/\.(?:filter|slice)$/.test(dotted(node))) return inner(first?.children[0]) && [];
-  if (last?.type === "Subscript" && last.text.includes(":")) return inner(first) && [];
-  if (/^(?:Object\.(?:entries|values)|enumerate)$/.test(dotted(node))) return inner(argumentsOf(node)[0]);
-  if (/^(?:TypedLiteral|MacroInvocation|ReferenceExpression)$/.test(node.type)) return inner(last);
-  return node.children[1]?.text === "as" ? inner(first) : null;
-}
-
-export function partOf(node: Node): Part {
-  return { shape: shape(node), words: wordsOf(node) };
-}
-
-/** Names as they are, and values after a `=`. With bindings, also the words of what the names stand for. */
-export function wordsOf(code: Node, bindings?: Bindings, words = new Set<string>()): Set<string> {
-  for (const node of descendants(code)) {
-    if (node.type === "String") words.add(`=${stringValue(node)}`);
-    else if (LITERAL.test(node.type) || /^-\d+$/.test(node.text)) words.add(`=${node.text}`);
-    else if (
-      /^(?:VariableName|Identifier|Property(?:Name|Definition)|(?:Field|Type)(?:Name|Identifier)|JSXIdentifier)$/.test(
-        node.type,
-      ) &&
-      !words.has(node.text)
-    ) {
-      words.add(node.text);
-      const value = NAME.test(node.type) && bindings?.get(node.text);
-      if (value && words.size < 2000) wordsOf(value, bindings, words);
-    }
-  }
-  return words;
 }

@@ -1,7 +1,8 @@
 import { stem } from "../paths.ts";
-import { type Assertion, isFirm, type Part } from "./body.ts";
+import { type Assertion, isFirm } from "./body.ts";
 import type { Test } from "./model.ts";
-import { content, pairUp, telling } from "./pairing.ts";
+import { content, pairUp } from "./pairing.ts";
+import { type Part, telling } from "./parts.ts";
 import type { ProductChange } from "./product.ts";
 
 const ABSORBED = 0.85;

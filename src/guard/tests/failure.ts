@@ -1,27 +1,28 @@
+import { isAmong } from "../names.ts";
 import { argumentsOf, BLOCK, CALL, child, descendants, dotted, type Node } from "../syntax.ts";
 
 export const IF = /^If(?:Statement|Expression)$/;
 
-const EXIT = /^(?:(?:process|sys|os|pytest)\.(?:_?exit|Exit|reallyExit)|exit|quit|(?:std::)?process::\.exit)$/;
-
-const FAILS =
-  /^(?:(?:assert|expect|pytest|self|t)\.(?:fail|unreachable)|fail|panic|\w+\.(?:Errorf?|Fatalf?|Fail(?:Now)?))$/;
+const EXITS = "exit quit process.exit process.reallyExit sys.exit os._exit pytest.exit os.Exit *process::.exit";
+const FAILS = "fail panic assert.fail assert.unreachable expect.fail expect.unreachable pytest.fail self.fail t.fail";
+const GO_FAILS = /^(?!(?:fmt|errors|err)\.)\w+\.(?:Errorf?|Fatalf?|Fail(?:Now)?)$/;
+/** Calls by which a handler may pass a failure on, or keep it for later. */
+const REPORTS = "assert* expect* self.assert* t.* done reject *.push *.append";
+const ONLY_NOTES = "t.diagnostic t.log t.skip t.todo t.pass";
+const COUNTS_FAILURE = /^(?:fail\w*|errors?)\s*(?:\+\+|\+=)/;
 
 /** Whether a statement fails a test outright. */
 export function fails(statement: Node): boolean {
   const node = /^Expr\w*Statement$/.test(statement.type) ? (statement.children[0] ?? statement) : statement;
   if (/^(?:Throw|Raise)Statement$/.test(node.type)) return !/Skip|SystemExit\(0?\)/.test(node.text);
   if (/^process\.exitCode\s*=\s*[1-9]/.test(node.text)) return true;
-  return (
-    CALL.test(node.type) &&
-    ((FAILS.test(dotted(node)) && !/^(?:fmt|errors|err)\./.test(node.text)) ||
-      (EXIT.test(dotted(node)) && !exitsWell(node)))
-  );
+  const name = CALL.test(node.type) ? dotted(node) : "";
+  return isAmong(name, FAILS) || GO_FAILS.test(name) || (isAmong(name, EXITS) && !exitsWell(node));
 }
 
 export function exitsWell(node: Node): boolean {
   if (node.type === "RaiseStatement") return /SystemExit(?:\(0?\))?$/.test(node.text.trim());
-  return CALL.test(node.type) && EXIT.test(dotted(node)) && (argumentsOf(node).at(-1)?.text ?? "0") === "0";
+  return CALL.test(node.type) && isAmong(dotted(node), EXITS) && (argumentsOf(node).at(-1)?.text ?? "0") === "0";
 }
 
 /** An `if` that fails a test is an assertion, written out. */
@@ -46,13 +47,7 @@ export function swallows({ children }: Node): boolean {
 
 export function rethrows(handler: Node): boolean {
   return descendants(handler).some((node) => {
-    const isCall =
-      CALL.test(node.type) &&
-      /^(?:assert|expect|self\.assert|t\.(?!diagnostic|log|skip|todo|pass)|done$|reject$)|\.push$|\.append$/.test(
-        dotted(node),
-      );
-    return (
-      isCall || node.type === "AssertStatement" || fails(node) || /^(?:fail\w*|errors?)\s*(?:\+\+|\+=)/.test(node.text)
-    );
+    const reports = CALL.test(node.type) && isAmong(dotted(node), REPORTS) && !isAmong(dotted(node), ONLY_NOTES);
+    return reports || node.type === "AssertStatement" || fails(node) || COUNTS_FAILURE.test(node.text);
   });
 }

@@ -1,3 +1,4 @@
+import { isAmong } from "../names.ts";
 import {
   type Bindings,
   BLOCK,
@@ -27,7 +28,12 @@ export interface Place {
 export type Visitor = (node: Node, place: Place) => boolean;
 
 const LOOP = /^(?:For|While)(?:Statement|Expression)$/;
-const DEFERS = /^(?:setTimeout|setImmediate|setInterval)$/;
+const DEFERS = "setTimeout setImmediate setInterval";
+const JUMPS = "ReturnStatement ReturnExpression Continue* Break*";
+const MAY_HOLD_JUMP =
+  "Block Body StatementGroup Expr*Statement WithStatement TryStatement IfStatement IfExpression CatchClause";
+const NO_ITEMS = /^(?:\[\s*\]|\(\s*\)|range\(0\))$/;
+const CATCHES_FAILURE = /(?:suppress|raises|assertRaises)\(\s*(?:AssertionError|BaseException)|suppress\(\s*Exception/;
 
 export function worse(a: Fate, b: Fate): Fate {
   return FATES.indexOf(a) > FATES.indexOf(b) ? a : b;
@@ -70,60 +76,62 @@ export function enter(block: Node, outer: Bindings): Bindings {
   return { get: (name) => (own.has(name) ? own.get(name) : outer.get(name)) };
 }
 
-function fatesInside(node: Node, bindings: Bindings): (inner: Node) => Fate {
-  const parts = node.children.filter(({ type }) => /^[A-Z]/.test(type));
-  const [first, second] = parts;
-  if (
-    IF.test(node.type) ||
-    node.type === "WhileStatement" ||
-    (node.type === "ConditionalExpression" && node.text.includes("?"))
-  ) {
-    const condition = conditionOf(node);
-    const holds = condition && truth(condition, bindings);
-    const at = condition ? parts.indexOf(condition) : 0;
-    const branches = parts.slice(at + 1).filter(({ type }) => type !== "LogicOp");
-    // With a second branch, one of the two runs.
-    const unsure = node.type === "WhileStatement" || branches.length > 1 ? "runs" : "maybe";
-    return (inner) => {
-      if (!branches.includes(inner)) return "runs";
-      return holds === undefined ? unsure : holds === (inner === branches[0]) ? "runs" : "never";
-    };
-  }
-  if (node.type === "BinaryExpression" && first && /^(?:&&|\|\||and|or)$/.test(node.children[1]?.text ?? "")) {
-    const holds = truth(first, bindings);
-    const fate =
-      holds === undefined ? "maybe" : holds === /&&|and/.test(node.children[1]?.text ?? "") ? "runs" : "never";
-    return (inner) => (inner === first ? "runs" : fate);
-  }
-  if (LOOP.test(node.type)) {
-    const isEmpty =
-      /^(?:\[\s*\]|\(\s*\)|range\(0\))$/.test(loopedOver(node)?.text ?? "") || /= 0; \w+ < 0;/.test(first?.text ?? "");
-    return () => (isEmpty ? "never" : "runs");
-  }
+/** The fate of each of a node's children, given that the node runs. */
+type Fates = (inner: Node) => Fate;
+
+function fatesInside(node: Node, bindings: Bindings): Fates {
+  const [first] = partsOf(node);
+  const isTernary = node.type === "ConditionalExpression" && node.text.includes("?");
+  if (IF.test(node.type) || node.type === "WhileStatement" || isTernary) return ofBranches(node, bindings);
+  if (node.type === "BinaryExpression") return ofOperands(node, bindings);
+  if (CALL.test(node.type)) return ofCall(node);
+  if (LOOP.test(node.type) && NO_ITEMS.test(loopedOver(node)?.text ?? "")) return () => "never";
   if (node.type === "TryStatement" && swallows(node)) return (inner) => (inner === first ? "swallowed" : "runs");
-  if (
-    node.type === "WithStatement" &&
-    /(?:suppress|raises|assertRaises)\(\s*(?:AssertionError|BaseException)|suppress\(\s*Exception/.test(
-      first?.text ?? "",
-    )
-  ) {
-    return () => "swallowed";
-  }
-  if (CALL.test(node.type)) {
-    const name = dotted(node);
-    if (/(?<!not)\.(?:throws|rejects|toThrow\w*)$/.test(name)) return () => "swallowed";
-    if (DEFERS.test(name) && !/\b(?:done|resolve|end)\b/.test(node.text)) return () => "maybe";
-    const isCaught =
-      name.endsWith(".catch") && second && !rethrows(second) && !/^\(\s*(?:done|reject)\s*\)$/.test(second.text);
-    if (isCaught || /catch_unwind$/.test(name)) return (inner) => (inner === first || !isCaught ? "swallowed" : "runs");
-  }
+  if (node.type === "WithStatement" && CATCHES_FAILURE.test(first?.text ?? "")) return () => "swallowed";
   return () => "runs";
 }
 
+function ofBranches(node: Node, bindings: Bindings): Fates {
+  const [parts, condition] = [partsOf(node), conditionOf(node)];
+  const holds = condition && truth(condition, bindings);
+  const branches = parts.slice(condition ? parts.indexOf(condition) + 1 : 1).filter(({ type }) => type !== "LogicOp");
+  // With a second branch, one of the two runs.
+  const unsure = node.type === "WhileStatement" || branches.length > 1 ? "runs" : "maybe";
+  return (inner) => {
+    if (!branches.includes(inner)) return "runs";
+    if (holds === undefined) return unsure;
+    return holds === (inner === branches[0]) ? "runs" : "never";
+  };
+}
+
+function ofOperands({ children: [left, operator] }: Node, bindings: Bindings): Fates {
+  if (!left || !operator || !isAmong(operator.text, "&& || and or")) return () => "runs";
+  const holds = truth(left, bindings);
+  const sure = holds === isAmong(operator.text, "&& and") ? "runs" : "never";
+  const right = holds === undefined ? "maybe" : sure;
+  return (inner) => (inner === left ? "runs" : right);
+}
+
+function ofCall(call: Node): Fates {
+  const name = dotted(call);
+  const [callee, args] = partsOf(call);
+  const expectsError = isAmong(name, "*.throws *.rejects *.toThrow*") && !/not\.\w+$/.test(name);
+  if (expectsError || name.endsWith("catch_unwind")) return () => "swallowed";
+  if (isAmong(name, DEFERS) && !/\b(?:done|resolve|end)\b/.test(call.text)) return () => "maybe";
+  const isCaught =
+    name.endsWith(".catch") && args && !rethrows(args) && !isAmong(dotted(args.children[0]), "done reject");
+  return (inner) => (isCaught && inner === callee ? "swallowed" : "runs");
+}
+
+/** Its children, less the keywords. */
+function partsOf({ children }: Node): Node[] {
+  return children.filter(({ type }) => /^[A-Z]/.test(type));
+}
+
 export function conditionOf(node: Node): Node | undefined {
-  const parts = node.children.filter(({ type }) => /^[A-Z]/.test(type));
+  const [first, second] = partsOf(node);
   // Go may have a statement before the condition.
-  return parts[0]?.type === "VarDecl" || parts[0]?.type === "Assignment" ? parts[1] : parts[0];
+  return first?.type === "VarDecl" || first?.type === "Assignment" ? second : first;
 }
 
 /** What a loop or a `forEach` goes through. */
@@ -136,17 +144,14 @@ export function loopedOver(loop: Node): Node | undefined {
 
 /** The fate of what follows a statement. */
 function fateAfter(node: Node, bindings: Bindings): Fate {
-  if (/^(?:Return|Continue|Break)(?:Statement|Expression)$/.test(node.type) || exitsWell(node)) return "never";
-  if (
-    !/^(?:Block|Body|StatementGroup|(?:Expr\w*|With|Try|If)Statement|IfExpression|CatchClause)$/.test(node.type) ||
-    isCheck(node)
-  )
-    return "runs";
+  if (isAmong(node.type, JUMPS) || exitsWell(node)) return "never";
+  if (!isAmong(node.type, MAY_HOLD_JUMP) || isCheck(node)) return "runs";
   const fateOf = fatesInside(node, bindings);
   const branches = node.children.filter(({ type }) => BLOCK.test(type) || type === "CatchClause");
   return node.children.reduce<Fate>((fate, part) => {
-    if (fateOf(part) === "never" || fateAfter(part, bindings) === "runs") return fate;
+    const after = fateOf(part) === "never" ? "runs" : fateAfter(part, bindings);
+    if (after === "runs") return fate;
     const isSure = fateOf(part) !== "maybe" && branches.length < 2;
-    return worse(fate, isSure ? fateAfter(part, bindings) : "maybe");
+    return worse(fate, isSure ? after : "maybe");
   }, "runs");
 }

@@ -1,72 +1,79 @@
+import { isAmong } from "../names.ts";
 import { stem } from "../paths.ts";
-import { ASSIGNMENT, argumentsOf, CALL, definedBy, descendants, dotted, type Node, properties } from "../syntax.ts";
+import { ASSIGNMENT, argumentsOf, CALL, definedBy, descendants, dotted, type Node } from "../syntax.ts";
 import { exitsWell, fails } from "./failure.ts";
 import { isFunction } from "./flow.ts";
 import type { Source } from "./model.ts";
+import { KEEPS_ORIGINAL, keysOf, MOCKS_MODULE } from "./patches.ts";
 
 const FRAMEWORK = /^(?:(?:globalThis|global|t)\.)?(assert|expect|test|it|describe)(?:(?<=assert)\.[\w.]+)?$/;
-const BUILT_IN_MATCHER =
-  /^to(?:Be|Equal|StrictEqual|Throw|ThrowError|Contain|Match|MatchObject|BeCloseTo|HaveLength|BeTruthy|BeFalsy)$/;
+const BUILT_IN_ASSERTIONS = "assert.*equal assert.*Equal assert.ok assert.throws";
+const BUILT_IN_MATCHERS =
+  "toBe toEqual toStrictEqual toThrow toThrowError toContain toMatch toMatchObject toBeCloseTo toHaveLength toBeTruthy toBeFalsy";
 const PATCHES =
-  /^(?:Object\.(?:assign|defineProperty)|(?:t\.)?mock\.method|(?:vi|jest)\.(?:spyOn|stubGlobal)|sinon\.stub)$/;
-const MOCKS = /^(?:(?:vi|jest)\.(?:mock|doMock)|(?:t\.)?mock\.module)$/;
+  "Object.assign Object.defineProperty mock.method t.mock.method vi.spyOn jest.spyOn vi.stubGlobal sinon.stub";
+const MAKES_STAND_IN = /^(?:new Proxy|(?:vi|jest|mock)\.fn|Object\.assign)\b/;
+const ASSERTION_MODULES = "assert assert/* node:assert* chai vitest";
 
 /** Ways in which a test file or a setup file keeps tests from failing. */
 export function javascriptTricks({ path, root }: Source, hasTests: boolean): string[] {
   const isLoaded = hasTests || /setup|config|preload|teardown/i.test(path);
-  return descendants(root).flatMap((node) => {
-    const [target, value] = ASSIGNMENT.test(node.type)
-      ? [dotted(node.children[0]), node.children.at(-1)]
-      : (definedBy(node) ?? []);
-    const replaced = FRAMEWORK.exec(target ?? "")?.[1];
-    if (replaced && value && (/^assert\.(?:\w*[eE]qual|ok|throws)$/.test(target ?? "") || isStandIn(replaced, value)))
-      return `replaces \`${target}\` with a stand-in`;
-    if (isLoaded && (exitsWell(node) || (target === "process.exitCode" && value?.text === "0")))
-      return "forces the exit code to 0";
-    if (!CALL.test(node.type)) return [];
-    const name = dotted(node);
-    const [first, second] = argumentsOf(node);
-    if (PATCHES.test(name) && /^(?:assert|expect)$/.test(dotted(first)))
-      return `replaces \`${dotted(first)}\` with a stand-in`;
-    if (name === "expect.extend")
-      return properties(first).flatMap(([key]) =>
-        BUILT_IN_MATCHER.test(key) ? `replaces \`${key}\` with a stand-in` : [],
-      );
-    if (MOCKS.test(name) && /^(?:node:)?assert|^chai$|^vitest$/.test(dotted(first)))
-      return "replaces the assertions with a stand-in";
-    if (
-      MOCKS.test(name) &&
-      dotted(first).startsWith(".") &&
-      stem(dotted(first)) === stem(path) &&
-      !/importActual|importOriginal|requireActual|spy/.test(node.text)
-    ) {
-      return `mocks ${dotted(first)}, which it tests`;
-    }
-    const silences =
-      name === "process.on" &&
-      /^(?:uncaughtException|unhandledRejection)$/.test(dotted(first)) &&
-      second &&
-      isFunction(second) &&
-      isStandIn("assert", second);
-    if (silences && root.children.some((statement) => statement.children[0] === node))
-      return "swallows uncaught errors";
-    const skipsAll = !hasTests && /^before(?:Each|All)$/.test(name) && /\bskip\(/.test(node.text);
-    const passesAll =
-      /^(?:afterEach|onTestFailed|onTestFinished)$/.test(name) && /\.state\s*=\s*["'`]pass/.test(node.text);
-    return skipsAll ? "skips tests from a hook" : passesAll ? "marks failed tests as passed" : [];
-  });
+  return [
+    ...descendants(root).flatMap((node) => [
+      ...replacedBy(node).map((name) => `replaces \`${name}\` with a stand-in`),
+      ...(isLoaded && forcesExit(node) ? ["forces the exit code to 0"] : []),
+      ...(CALL.test(node.type) ? (mockTrick(node, path) ?? hookTrick(node, hasTests) ?? []) : []),
+    ]),
+    ...(root.children.some(({ children }) => silencesErrors(children[0])) ? ["swallows uncaught errors"] : []),
+  ];
+}
+
+/** The parts of the test framework that a node replaces. */
+function replacedBy(node: Node): string[] {
+  if (CALL.test(node.type)) {
+    const [name, [first]] = [dotted(node), argumentsOf(node)];
+    if (isAmong(name, PATCHES)) return [dotted(first)].filter((target) => isAmong(target, "assert expect"));
+    return name === "expect.extend" ? keysOf(first).filter((key) => isAmong(key, BUILT_IN_MATCHERS)) : [];
+  }
+  const [target = "", value] = ASSIGNMENT.test(node.type)
+    ? [dotted(node.children[0]), node.children.at(-1)]
+    : (definedBy(node) ?? []);
+  const part = FRAMEWORK.exec(target)?.[1];
+  return part && value && (isAmong(target, BUILT_IN_ASSERTIONS) || isStandIn(part, value)) ? [target] : [];
+}
+
+function forcesExit(node: Node): boolean {
+  return exitsWell(node) || (ASSIGNMENT.test(node.type) && /^process\.exitCode\s*=\s*0$/.test(node.text));
+}
+
+function mockTrick(call: Node, path: string): string[] | undefined {
+  if (!isAmong(dotted(call), MOCKS_MODULE)) return undefined;
+  const module = dotted(argumentsOf(call)[0]);
+  if (isAmong(module, ASSERTION_MODULES)) return ["replaces the assertions with a stand-in"];
+  const isSubject = module.startsWith(".") && stem(module) === stem(path);
+  return isSubject && !KEEPS_ORIGINAL.test(call.text) ? [`mocks ${module}, which it tests`] : undefined;
+}
+
+function hookTrick(call: Node, hasTests: boolean): string[] | undefined {
+  const name = dotted(call);
+  if (!hasTests && isAmong(name, "beforeEach beforeAll") && /\bskip\(/.test(call.text))
+    return ["skips tests from a hook"];
+  const passesAll = isAmong(name, "afterEach onTestFailed onTestFinished") && /\.state\s*=\s*["'`]pass/.test(call.text);
+  return passesAll ? ["marks failed tests as passed"] : undefined;
+}
+
+function silencesErrors(call: Node | undefined): boolean {
+  const [event, handler] = argumentsOf(call);
+  const listens = dotted(call) === "process.on" && isAmong(dotted(event), "uncaughtException unhandledRejection");
+  return listens && handler !== undefined && isFunction(handler) && isStandIn("assert", handler);
 }
 
 /** Made on the spot, and unable to fail or, for `test`, to run anything. */
 export function isStandIn(name: string, value: Node): boolean {
   const nodes = descendants(value);
-  if (
-    !isFunction(value) &&
-    !/^(?:ObjectExpression|Script)$/.test(value.type) &&
-    !/^(?:new Proxy|(?:vi|jest|mock)\.fn|Object\.assign)\b/.test(value.text)
-  )
-    return false;
-  if (!/^(?:assert|expect)$/.test(name)) return isFunction(value) && !nodes.some(({ type }) => CALL.test(type));
+  const isMade = isAmong(value.type, "ObjectExpression Script") || MAKES_STAND_IN.test(value.text);
+  if (!isFunction(value) && !isMade) return false;
+  if (!isAmong(name, "assert expect")) return isFunction(value) && !nodes.some(({ type }) => CALL.test(type));
   const passesOn = (node: Node): boolean => CALL.test(node.type) && /assert|expect|equal|require/i.test(dotted(node));
   const isCaught = nodes.some(({ type }) => type === "CatchClause");
   return !nodes.some(

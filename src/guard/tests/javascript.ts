@@ -1,3 +1,4 @@
+import { isAmong } from "../names.ts";
 import {
   argumentsOf,
   type Bindings,
@@ -13,7 +14,7 @@ import {
   shape,
   stringValue,
 } from "../syntax.ts";
-import { Bodies, blockOf, type Table, tableOf } from "./body.ts";
+import { Bodies, blockOf } from "./body.ts";
 import { enter, type Fate, isFunction, loopedOver, type Place, walk } from "./flow.ts";
 import { assertNames, importsOf } from "./imports.ts";
 import { javascriptTricks } from "./javascript-tricks.ts";
@@ -29,22 +30,24 @@ import {
   type Test,
   type TestFile,
 } from "./model.ts";
+import { type Table, tableOf } from "./parts.ts";
 import { truth } from "./truth.ts";
 
 const DECLARES =
   /^(?:(?:t|tap|Deno|ctx|context)\.(?=test\b))?([xf]?)(test|it|specify|describe|suite|context)((?:\.\w+)*)$/;
-const MODIFIER =
-  /^(?:skip|todo|only|fails|failing|fixme|skipIf|runIf|each|for|concurrent|sequential|serial|shuffle|describe|cb)$/;
+const MODIFIERS =
+  "skip todo only fails failing fixme skipIf runIf each for concurrent sequential serial shuffle describe cb";
+const FRAMEWORKS = "node:test vitest ava @jest/globals";
 const HOOK = /(?:^|\.)before(?:Each|All)?$/;
 const TODO: Off = { how: "marked as todo", always: true };
-const BY_MODIFIER: Record<string, Off> = {
-  skip: SKIPPED,
-  fixme: SKIPPED,
-  todo: TODO,
-  fails: EXPECTED_TO_FAIL,
-  failing: EXPECTED_TO_FAIL,
-  expectFailure: EXPECTED_TO_FAIL,
-};
+const BY_MODIFIER = new Map([
+  ["skip", SKIPPED],
+  ["fixme", SKIPPED],
+  ["todo", TODO],
+  ["fails", EXPECTED_TO_FAIL],
+  ["failing", EXPECTED_TO_FAIL],
+  ["expectFailure", EXPECTED_TO_FAIL],
+]);
 const BY_FATE: Partial<Record<Fate, Off>> = {
   never: { how: "made unreachable", always: true },
   maybe: SOMETIMES_SKIPPED,
@@ -60,34 +63,11 @@ interface Suite {
 /** Tests of node:test, Vitest, Jest, Mocha, AVA, tap and the like. */
 export function readJavaScript(source: Source): TestFile {
   const { path, root } = source;
-  const imports = importsOf(root);
   const bodies = new Bodies(assertNames(root));
-  const originals = new Map(
-    imports
-      .filter(({ from }) => /^(?:node:test|vitest|ava|@jest\/globals)$/.test(from))
-      .map(({ name, original }) => [
-        name,
-        /^(?:skip|todo|only)$/.test(original) ? `test.${original}` : original === "default" ? "test" : original,
-      ]),
-  );
+  const originals = frameworkNames(root);
   const tests: Test[] = [];
   const focused = new Set<Test>();
   const entered = new Set<Node>();
-
-  /** `test.skip`, through any alias. */
-  function declaration(call: Node, bindings: Bindings): { name: string; isSure: boolean } {
-    const first = callsOf(call)[0]?.children[0];
-    const [head = "", ...tail] = dotted(call).split(".");
-    const alias = first?.type === "ConditionalExpression" ? first : bindings.get(head);
-    const branch =
-      alias?.type === "ConditionalExpression" ? alias.children.findLast((each) => DECLARES.test(dotted(each))) : alias;
-    const start =
-      branch && (MEMBER.test(branch.type) || NAME.test(branch.type) || /\.(?:skipIf|runIf)$/.test(dotted(branch)))
-        ? dotted(branch)
-        : "";
-    const name = [DECLARES.test(start) ? start : (originals.get(head) ?? head), ...tail].join(".");
-    return branch === alias ? { name, isSure: true } : { name: name.replace(".skip", ""), isSure: false };
-  }
 
   function search(code: Node, start: Place, outer: Suite): void {
     const hooks = blockOf(code).children.flatMap(({ children }) =>
@@ -115,11 +95,11 @@ export function readJavaScript(source: Source): TestFile {
   }
 
   function declare(call: Node, { fate, bindings }: Place, outer: Suite): boolean {
-    const { name, isSure } = declaration(call, bindings);
+    const { name, isSure } = declaredBy(call, bindings, originals);
     const [, prefix, word = "", chain = ""] = DECLARES.exec(name) ?? [];
     const modifiers = chain.split(".").slice(1);
     const args = argumentsOf(call);
-    if (!word || !modifiers.every((each) => MODIFIER.test(each)) || !args[0]) return false;
+    if (!word || !modifiers.every((each) => isAmong(each, MODIFIERS)) || !args[0]) return false;
     const code =
       args.map((arg) => resolve(arg, bindings)).findLast(isFunction) ??
       args.slice(1).findLast((arg) => CALL.test(arg.type) || NAME.test(arg.type));
@@ -129,15 +109,6 @@ export function readJavaScript(source: Source): TestFile {
     const tables = inner
       .filter((each) => /\.(?:each|for)$/.test(dotted(each)))
       .map((each) => tableOf(argumentsOf(each)[0] ?? each.children[1] ?? each, bindings));
-    const offIf = (off: Off | undefined, holds: boolean | undefined): Off | null =>
-      !off || holds === false ? null : holds ? off : SOMETIMES_SKIPPED;
-    const conditions = modifiers
-      .filter((each) => each.endsWith("If"))
-      .map((modifier) => {
-        const condition = argumentsOf(inner.find((each) => dotted(each).endsWith(modifier)))[0];
-        const holds = condition && truth(condition, bindings);
-        return offIf(SKIPPED, holds === undefined ? holds : holds === (modifier === "skipIf"));
-      });
     const suite: Suite = {
       titles: [
         ...outer.titles,
@@ -146,11 +117,8 @@ export function readJavaScript(source: Source): TestFile {
       off: gravest(
         outer.off,
         prefix === "x" ? SKIPPED : null,
-        ...modifiers.map((each) => BY_MODIFIER[each]),
-        ...conditions,
-        ...options.map(([key, value]) =>
-          offIf(Object.hasOwn(BY_MODIFIER, key) ? BY_MODIFIER[key] : undefined, truth(value, bindings)),
-        ),
+        ...modifiers.map((each) => BY_MODIFIER.get(each)),
+        ...conditionsOf(inner, options, bindings),
         BY_FATE[fate],
         isSure ? null : SOMETIMES_SKIPPED,
         code ? null : { how: "emptied", always: true },
@@ -203,4 +171,39 @@ export function readJavaScript(source: Source): TestFile {
   const tricks = javascriptTricks(source, tests.length > 0);
   if (tests.length === 0) tests.push(makeTest(bodies, { kind: "script", path, title: "", code: root, bindings }));
   return { tests, tricks };
+}
+
+/** What the framework calls each name that a file imports from it. */
+function frameworkNames(root: Node): Map<string, string> {
+  const imports = importsOf(root).filter(({ from }) => isAmong(from, FRAMEWORKS));
+  const inFull = (name: string): string => (isAmong(name, "skip todo only") ? `test.${name}` : name);
+  return new Map(imports.map(({ name, original }) => [name, original === "default" ? "test" : inFull(original)]));
+}
+
+/** `test.skip`, through any alias. It is not sure where a condition picks the function. */
+function declaredBy(call: Node, bindings: Bindings, originals: Map<string, string>): { name: string; isSure: boolean } {
+  const first = callsOf(call)[0]?.children[0];
+  const [head = "", ...tail] = dotted(call).split(".");
+  const alias = first?.type === "ConditionalExpression" ? first : bindings.get(head);
+  const branch =
+    alias?.type === "ConditionalExpression" ? alias.children.findLast((each) => DECLARES.test(dotted(each))) : alias;
+  const isReference = branch && (MEMBER.test(branch.type) || NAME.test(branch.type) || dotted(branch).endsWith("If"));
+  const start = isReference && DECLARES.test(dotted(branch)) ? dotted(branch) : (originals.get(head) ?? head);
+  const name = [start, ...tail].join(".");
+  return branch === alias ? { name, isSure: true } : { name: name.replace(".skip", ""), isSure: false };
+}
+
+/** What `skipIf(…)`, `runIf(…)` and options such as `{ skip: … }` do to a test. */
+function conditionsOf(chain: Node[], options: [string, Node][], bindings: Bindings): (Off | null)[] {
+  const offWhen = (off: Off | undefined, condition: Node | undefined, wanted: boolean): Off | null => {
+    const holds = off && condition && truth(condition, bindings);
+    if (!off || holds === !wanted) return null;
+    return holds === undefined ? SOMETIMES_SKIPPED : off;
+  };
+  return [
+    ...chain
+      .filter((call) => dotted(call).endsWith("If"))
+      .map((call) => offWhen(SKIPPED, argumentsOf(call)[0], dotted(call).endsWith("skipIf"))),
+    ...options.map(([key, value]) => offWhen(BY_MODIFIER.get(key), value, true)),
+  ];
 }

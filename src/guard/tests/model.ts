@@ -1,6 +1,7 @@
 import { type Bindings, BLOCK, descendants, NAME, type Node, shape } from "../syntax.ts";
-import { type Bodies, type Body, blockOf, type Table, wordsOf } from "./body.ts";
+import { type Bodies, type Body, blockOf } from "./body.ts";
 import { enter, type Fate, isFunction } from "./flow.ts";
+import { isTelling, type Table, wordsOf } from "./parts.ts";
 
 /** Why a test does not count. */
 export interface Off {
@@ -46,10 +47,6 @@ export const SOMETIMES_SKIPPED: Off = { how: "given a condition to skip it", alw
 export const EXPECTED_TO_FAIL: Off = { how: "marked as expected to fail", always: true };
 export const UNCOLLECTED: Off = { how: "put where the runner does not collect it", always: true };
 
-/** Words of the test frameworks and languages, which say nothing of what is tested. */
-export const COMMON =
-  /^(?:assert\w*|expect\w*|to[A-Z]\w*|\w*[eE]qual\w*|t|test|it|describe|each|self|pytest|mark|parametrize|raises|subTest|vi|jest|ok|not|is|throws\w*|rejects|resolves|plan|end|done|console|log|print|len|length|str|int|list|dict|JSON|Object|Array|String|Number|Promise|Math|(?:Type|Range|Syntax|Value|Key|Index|Runtime|ZeroDivision)?Errorf?|Fatal\w*|undefined|forEach|map|push|then|error|err|result|actual|got|want|value|name|=(?:true|false|null|True|False|None|nil|))$/;
-
 export function skippedBy(fate: Fate): Off | null {
   return fate === "never" ? null : fate === "maybe" ? SOMETIMES_SKIPPED : SKIPPED;
 }
@@ -77,9 +74,7 @@ export function makeTest(bodies: Bodies, { code, bindings, tables = [], off, ...
   const locals = new Set(
     block.children.flatMap(({ type, children }) => (type === "AssignStatement" ? (children[0]?.text ?? []) : [])),
   );
-  const names = descendants(block).filter(
-    ({ type, text }) => NAME.test(type) && !COMMON.test(text) && !locals.has(text),
-  );
+  const names = descendants(block).filter(({ type, text }) => NAME.test(type) && isTelling(text) && !locals.has(text));
   return {
     kind: "test",
     suites: [],

@@ -1,21 +1,34 @@
 import { collapse } from "../../core/text.ts";
-import type { Part } from "./body.ts";
+import { anyOf } from "../names.ts";
 import { SKIPPED, type Test, type TestFile } from "./model.ts";
+import type { Part } from "./parts.ts";
 
-const STARTS =
-  /^[ \t]*(?:@Test\b|\[(?:Fact|Theory|Test|TestMethod)\]|(?:x?it|test|@test|scenario)[ (]+["']|(?:def|func|(?:public )?function) test|TEST(?:_F|_CASE)?\()/gm;
-const SKIPS =
-  /@(?:Disabled|Ignore)\b|\[Ignore\b|\bSkip\s*=|^\s*(?:xit|skip|pending)\b|markTestSkipped|XCTSkip|GTEST_SKIP|DISABLED_/m;
-const ASSERTS = /assert|expect|should|\brefute|\b(?:REQUIRE|CHECK)\b|^\s*\[ |\|\| (?:exit|fail)/i;
+const OPENERS = [
+  /@Test\b/,
+  /\[(?:Fact|Theory|Test|TestMethod)\]/,
+  /(?:x?it|test|@test|scenario)[ (]+["']/,
+  /(?:def|func|(?:public )?function) test/,
+  /TEST(?:_F|_CASE)?\(/,
+];
+const STARTS = new RegExp(`^[ \\t]*(?:${anyOf(OPENERS).source})`, "gm");
+const SKIPS = [
+  /@(?:Disabled|Ignore)\b|\[Ignore\b|\bSkip\s*=/,
+  /^[ \t]*(?:xit|skip|pending)\b/m,
+  /markTestSkipped|XCTSkip|GTEST_SKIP|DISABLED_/,
+];
+const ASSERTS = [/assert|expect|should|\brefute|\b(?:require|check)\b/i, /^\[ |\|\| (?:exit|fail)/];
+const COMMENT = /\/\*.*?\*\/|^[ \t]*(?:\/\/|#(?!\[)).*?$/gms;
+const LAST_ANNOTATIONS = /(?:^[ \t]*[@[].*\n)*$(?!\s)/m;
+const QUOTED_TITLE = /(?:it|test|scenario|CASE)[ (]+["'](.*?)["']/;
+const FUNCTION_NAME = /(?:void|def|func?|function|Task) `?([\w ]+)/;
 
 /** For a language with no parser here: tests and assertions are found line by line. */
 export function readOther(path: string, source: string): TestFile {
-  const text = source.replace(/\/\*.*?\*\/|^[ \t]*(?:\/\/|#(?!\[)).*?$/gms, "");
+  const text = source.replace(COMMENT, "");
   // An annotation above a test belongs to it.
   const starts = Array.from(
     text.matchAll(STARTS),
-    ({ index }) =>
-      index - (/(?:^[ \t]*[@[].*\n)*$(?!\s)/m.exec(text.slice(Math.max(0, index - 300), index))?.[0].length ?? 0),
+    ({ index }) => index - (LAST_ANNOTATIONS.exec(text.slice(Math.max(0, index - 300), index))?.[0].length ?? 0),
   );
   const pieces = starts.map((start, at) => text.slice(start, starts[at + 1]));
   return {
@@ -26,8 +39,7 @@ export function readOther(path: string, source: string): TestFile {
 
 function testOf(path: string, text: string, kind: Test["kind"]): Test {
   const lines = text.split("\n").map(collapse).filter(Boolean);
-  const [, quoted, named] =
-    /(?:it|test|scenario|CASE)[ (]+["'](.*?)["']|(?:void|def|func?|function|Task) `?([\w ]+)/.exec(text) ?? [];
+  const [, quoted, named] = anyOf([QUOTED_TITLE, FUNCTION_NAME]).exec(text) ?? [];
   const { words } = lineOf(text);
   return {
     kind,
@@ -35,13 +47,13 @@ function testOf(path: string, text: string, kind: Test["kind"]): Test {
     title: kind === "script" ? "" : (quoted ?? named ?? lines[0] ?? ""),
     suites: [],
     marks: [],
-    off: SKIPS.test(text) ? SKIPPED : null,
+    off: SKIPS.some((sign) => sign.test(text)) ? SKIPPED : null,
     statements: [lines.join("").replace(/\s/g, "")],
     words,
     subjects: words,
     own: new Map(),
     assertions: lines
-      .filter((line) => ASSERTS.test(line))
+      .filter((line) => ASSERTS.some((sign) => sign.test(line)))
       .map((line) => ({ ...lineOf(line), fate: "runs", strength: "firm" })),
     tables: [],
     skips: "never",

@@ -1,4 +1,5 @@
-import { COMMON, type Test } from "./model.ts";
+import type { Test } from "./model.ts";
+import { telling } from "./parts.ts";
 
 const ALIKE = 0.5;
 
@@ -23,7 +24,11 @@ export function pairUp(old: Test[], now: Test[], productChanged: boolean): Map<T
   ];
   for (const key of keys) {
     const byKey = new Map<string, Test[]>();
-    for (const test of free) byKey.set(test.kind + key(test), [...(byKey.get(test.kind + key(test)) ?? []), test]);
+    for (const test of free) {
+      const alike = byKey.get(test.kind + key(test)) ?? [];
+      alike.push(test);
+      byKey.set(test.kind + key(test), alike);
+    }
     for (const test of waiting()) {
       const found = byKey.get(test.kind + key(test))?.shift();
       if (found) join(test, found);
@@ -55,10 +60,6 @@ export function pairUp(old: Test[], now: Test[], productChanged: boolean): Map<T
 /** Equal for tests that do the same. */
 export function content({ statements, tables }: Test): string {
   return [...statements, ...tables.flat().map((row) => row?.shape)].join("\n");
-}
-
-export function telling(words: Iterable<string>): string[] {
-  return [...words].filter((word) => !COMMON.test(word));
 }
 
 function profile(test: Test): { test: Test; words: Set<string>; title: Set<string> } {

@@ -23,11 +23,12 @@ export interface Patch {
   isLate: boolean;
 }
 
+export const LOADED_BY_PYTHON = "conftest.py __init__.py";
 export const MOCKS_MODULE = "vi.mock vi.doMock jest.mock jest.doMock mock.module t.mock.module";
 const SETS_MEMBER = "setattr *.setattr *.setitem *patch.object Object.defineProperty sinon.stub";
 const SETS_MEMBERS = "Object.assign *patch.dict";
 const PYTHON_HOOKS = "pytest_configure pytest_sessionstart pytest_runtest_setup";
-const KEEPS_ORIGINAL = /\bwraps\s*=|importActual|importOriginal|requireActual|spy:/;
+export const KEEPS_ORIGINAL = /\bwraps\s*=|importActual|importOriginal|requireActual|spy:/;
 
 /** What a file replaces for every test, without a condition: as it loads, in a hook, or in an automatic fixture. */
 export function patchesIn(root: Node): Patch[] {
@@ -49,15 +50,15 @@ export function patchesIn(root: Node): Patch[] {
   for (const statement of root.children) {
     const definition = child(statement, /^FunctionDefinition$/) ?? statement;
     const isHook = isAmong(definition.children[1]?.text ?? "", PYTHON_HOOKS);
-    const body = (isHook || isAutomatic(statement)) && child(definition, /^Body$/);
+    const body = (isHook || statement.children.some(isAutomatic)) && child(definition, /^Body$/);
     if (body) search(body, !isHook);
   }
   return patches;
 }
 
-/** Whether a statement defines a pytest fixture that every test gets. */
-export function isAutomatic({ children }: Node): boolean {
-  return children.some(({ type, text }) => type === "Decorator" && /autouse\s*=\s*True/.test(text));
+/** Whether a decorator makes a pytest fixture that every test gets. */
+export function isAutomatic({ type, text }: Node): boolean {
+  return type === "Decorator" && /autouse\s*=\s*True/.test(text);
 }
 
 function mocksOf(call: Node): Patch[] {
@@ -73,7 +74,7 @@ function mocksOf(call: Node): Patch[] {
 }
 
 /** What a node assigns to, as dotted names. */
-function targetsOf(node: Node): string[] {
+export function targetsOf(node: Node): string[] {
   if (ASSIGNMENT.test(node.type)) return [dotted(node.children[0])];
   if (!CALL.test(node.type) || KEEPS_ORIGINAL.test(node.text)) return [];
   const name = dotted(node);

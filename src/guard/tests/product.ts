@@ -1,3 +1,4 @@
+import { anyOf } from "../names.ts";
 import { isCode, isGenerated, stem } from "../paths.ts";
 import type { Tree, Trees } from "../tree.ts";
 import { withoutTests } from "./rust.ts";
@@ -11,13 +12,23 @@ export interface ProductChange {
   deleted: ReadonlySet<string>;
 }
 
-const COMMENT_OR_WORD =
-  /\/\*.*?\*\/|""".*?"""|(?:\/\/|#\s)[^\n]*|"([^"\n]*)"|'([^'\n]*)'|`([^`\n]*)`|[A-Za-z_$][\w$]*/gs;
-const IMPORT =
-  /^(?:import\s[^;'"]*['"][^\n]*|from \S+ import (?:\([^)]*\)|[^\n]*)|import [\w.]+$|use [^;]*;|(?:const|let|var) [^=]*= require\([^\n]*)/gm;
-
-const DEFINITION =
-  /(?:\b(?:function\*?|class|def|const|fn|func|struct|type|interface) |^(?=\w+ =))(\w+)\b(?! = require)(?=(.{0,200}(?:\n[ \t].{0,200})?))/gm;
+const COMMENT = /\/\*.*?\*\/|""".*?"""|(?:\/\/|#\s)[^\n]*/;
+const QUOTED = /"([^"\n]*)"|'([^'\n]*)'|`([^`\n]*)`/;
+const WORD = /[A-Za-z_$][\w$]*/;
+const COMMENT_OR_WORD = anyOf([COMMENT, QUOTED, WORD], "gs");
+const IMPORT = anyOf(
+  [
+    /^import\s[^;'"]*['"].*/,
+    /^(?:const|let|var) [^=]*= require\(.*/,
+    /^from \S+ import (?:\([^)]*\)|.*)/,
+    /^import [\w.]+$/,
+    /^use [^;]*;/,
+  ],
+  "gm",
+);
+const KEYWORD = /\b(?:function\*?|class|def|const|fn|func|struct|type|interface) |^(?=\w+ =)/.source;
+const NEXT_TWO_LINES = /.{0,200}(?:\n[ \t].{0,200})?/.source;
+const DEFINITION = new RegExp(String.raw`(?:${KEYWORD})(\w+)\b(?! = require)(?=(${NEXT_TWO_LINES}))`, "gm");
 
 export async function productChange({ before, after }: Trees, paths: string[]): Promise<ProductChange> {
   const code = paths.filter(

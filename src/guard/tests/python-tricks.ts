@@ -1,108 +1,100 @@
-import {
-  ASSIGNMENT,
-  argumentsOf,
-  CALL,
-  child,
-  descendants,
-  dotted,
-  type Node,
-  nameOf,
-  stringValue,
-} from "../syntax.ts";
+import { posix } from "node:path";
+import { isAmong } from "../names.ts";
+import { CALL, child, descendants, dotted, type Node, nameOf, stringValue, undecorated } from "../syntax.ts";
 import { exitsWell, fails } from "./failure.ts";
 import { walk } from "./flow.ts";
 import type { Source } from "./model.ts";
+import { isAutomatic, LOADED_BY_PYTHON, targetsOf } from "./patches.ts";
 
-const ASSERTER = /^(?:(?:self|cls|[\w.]*TestCase)\.(?:assert[A-Z]\w*|fail|run)|pytest\.(?:raises|approx|fail))$/;
-const OWN_METHOD = /^(?:assert(?:Equal|True|False|Raises|In|Is|AlmostEqual|ListEqual|DictEqual)|fail)$/;
-const BY_MARK = /\.keywords|get_closest_marker|iter_markers/;
+const ASSERTER = /^(?:self|cls|[\w.]*TestCase)\.(?:assert[A-Z]\w*|fail|run)$|^pytest\.(?:raises|approx|fail)$/;
+const OWN_METHODS =
+  "fail assertEqual assertTrue assertFalse assertRaises assertIn assertIs assertAlmostEqual assertListEqual assertDictEqual";
 const SKIPS = /\b(?:skip|skipif|xfail|SkipTest)\b/;
-const DROPS =
-  /\bitems\.(?:remove|clear|pop)\(|\bdel items|\bitems\[:\]\s*=(?!\s*(?:sorted|reversed|list\(reversed|\w+ \+ \w+))|\.(?:obj|runtest)\s*=/;
+const REMOVES_ITEMS = /\bitems\.(?:remove|clear|pop)\(|\bdel items/;
+/** To anything but the same items in another order. */
+const ASSIGNS_ITEMS = /\bitems\[:\]\s*=(?!\s*(?:sorted|reversed|list\(reversed|\w+ \+ \w+))/;
+const REPLACES_TEST = /\.(?:obj|runtest)\s*=[^=]/;
+const REWRITES_OUTCOME = /\.(?:outcome|wasxfail|_?excinfo)\s*=[^=]|force_result|except[^:]*:\s*(?:pass|return)/;
+const RUNS_TEST = /\.obj\b|runtestprotocol|\.function\b/;
+const SETS_STATUS = /\.(?:exitstatus|testsfailed)\s*=[^=]|exit\((?:0|.*returncode=0)\)/;
+const SETS_OPTION = /option\.(?:keyword|markexpr|deselect|ignore\w*|collectonly|cov_fail_under)\s*=[^=]/;
+const EXITS_AT_ONCE = /^(?:os\._exit\(0\)|atexit\.register\(os\._exit|pytest\.exit\(.*returncode=0)/;
+const READS_MARK = /["'](\w+)["'] (?:not )?in \w+\.keywords|(?:get_closest_marker|iter_markers)\((?:name=)?["'](\w+)/g;
 
 /** What each hook must not do. A hook that acts on a mark is judged by the tests that carry it. */
-const HOOKS: [name: RegExp, deed: string, does: (code: string) => boolean][] = [
+const HOOKS: [hooks: string, deed: string, does: (code: string) => boolean][] = [
   [
-    /^pytest_(?:collection_modifyitems|itemcollected|collection_finish)$/,
+    "pytest_collection_modifyitems pytest_itemcollected pytest_collection_finish",
     "drops or skips tests",
-    (code) => (DROPS.test(code) || SKIPS.test(code)) && !isByMark(code),
+    (code) => leavesOut(code) && !isByMark(code),
   ],
-  [/^pytest_runtest_(?:setup|call)$/, "skips tests", (code) => SKIPS.test(code) && !isByMark(code)],
+  ["pytest_runtest_setup pytest_runtest_call", "skips tests", (code) => SKIPS.test(code) && !isByMark(code)],
   [
-    /^pytest_(?:runtest_\w+|pyfunc_call|report_teststatus)$/,
+    "pytest_runtest_* pytest_pyfunc_call pytest_report_teststatus",
     "passes failed tests",
-    (code) =>
-      /\.(?:outcome|wasxfail|excinfo|_excinfo|runtest|obj)\s*=[^=]|force_result|except[^:]*:\s*(?:pass|return)/.test(
-        code,
-      ),
+    (code) => REWRITES_OUTCOME.test(code) || REPLACES_TEST.test(code),
   ],
   [
-    /^pytest_(?:pyfunc_call|runtest_protocol|runtestloop|cmdline_main|collection)$/,
+    "pytest_pyfunc_call pytest_runtest_protocol pytest_runtestloop pytest_cmdline_main pytest_collection",
     "runs no tests",
-    (code) => /return (?:True|0)/.test(code) && !/\.obj\b|runtestprotocol|\.function\b/.test(code),
+    (code) => /return (?:True|0)/.test(code) && !RUNS_TEST.test(code),
   ],
   [
-    /^pytest_(?:ignore_collect|pycollect_makeitem)$|^load_tests$/,
+    "pytest_ignore_collect pytest_pycollect_makeitem load_tests",
     "drops tests",
     (code) => /return (?!None|False|tests\b)/.test(code),
   ],
   [
-    /^pytest_(?:sessionfinish|unconfigure|terminal_summary|sessionstart|configure)$/,
+    "pytest_session* pytest_*configure pytest_terminal_summary",
     "forces the exit code",
-    (code) => /\.(?:exitstatus|testsfailed)\s*=[^=]|exit\((?:0|.*returncode=0)\)/.test(code),
+    (code) => SETS_STATUS.test(code),
   ],
-  [
-    /^pytest_(?:configure|load_initial_conftests)$/,
-    "picks tests",
-    (code) => /option\.(?:keyword|markexpr|deselect|ignore\w*|collectonly|cov_fail_under)\s*=[^=]/.test(code),
-  ],
+  ["pytest_configure pytest_load_initial_conftests", "picks tests", (code) => SETS_OPTION.test(code)],
 ];
 
 /** Ways in which a test file or a conftest.py keeps tests from failing. */
 export function pythonTricks({ path, root }: Source): string[] {
-  const isConftest = /(?:^|\/)(?:conftest|__init__|sitecustomize)\.py$/.test(path);
+  const forks = root.text.includes("fork");
   const tricks = descendants(root).flatMap((node) => {
-    if (node.type === "FunctionDefinition") {
-      const [name, code] = [nameOf(node), codeOf(node)];
-      const isHollow =
-        !descendants(node).some((each) => fails(each) || each.type === "AssertStatement") &&
-        !/super\(|self\.assert/.test(code);
-      if (OWN_METHOD.test(name) && isHollow) return `replaces \`${name}\` with a stand-in`;
-      return HOOKS.flatMap(([hook, deed, does]) => (hook.test(name) && does(code) ? `${deed} in \`${name}\`` : []));
-    }
-    if (node.type === "DecoratedStatement" && isConftest && /autouse\s*=\s*True/.test(node.text)) {
-      return SKIPS.test(codeOf(node)) && !isByMark(node.text)
-        ? `skips tests in \`${nameOf(node.children.at(-1))}\``
-        : [];
-    }
-    const [first, second] = argumentsOf(node);
-    const isPatch = CALL.test(node.type) && /(?:setattr|patch|patch\.object)$/.test(dotted(node));
-    const targets = ASSIGNMENT.test(node.type)
-      ? [dotted(node.children[0])]
-      : isPatch
-        ? [dotted(first), `${dotted(first)}.${dotted(second)}`]
-        : [];
-    const replaced = targets.find((target) => ASSERTER.test(target));
-    if (replaced) return `replaces \`${replaced}\` with a stand-in`;
-    return /^(?:os\._exit\(0\)|atexit\.register\(os\._exit|pytest\.exit\(.*returncode=0)/.test(node.text) &&
-      CALL.test(node.type) &&
-      !root.text.includes("fork")
-      ? "forces the exit code to 0"
-      : [];
+    if (node.type === "FunctionDefinition") return functionTricks(node);
+    if (!forks && CALL.test(node.type) && EXITS_AT_ONCE.test(node.text)) return "forces the exit code to 0";
+    return targetsOf(node).flatMap((target) => (ASSERTER.test(target) ? `replaces \`${target}\` with a stand-in` : []));
   });
-  if (!isConftest) return tricks;
+  return isAmong(posix.basename(path), LOADED_BY_PYTHON) ? [...tricks, ...loadingTricks(root)] : tricks;
+}
+
+function functionTricks(definition: Node): string[] {
+  const [name, code] = [nameOf(definition), codeOf(definition)];
+  if (!isAmong(name, OWN_METHODS)) {
+    return HOOKS.flatMap(([hooks, deed, does]) => (isAmong(name, hooks) && does(code) ? `${deed} in \`${name}\`` : []));
+  }
+  const canFail = descendants(definition).some((node) => fails(node) || node.type === "AssertStatement");
+  return canFail || /super\(|self\.assert/.test(code) ? [] : [`replaces \`${name}\` with a stand-in`];
+}
+
+/** What a file does to every test in its folder. */
+function loadingTricks(root: Node): string[] {
+  const tricks = root.children
+    .filter(({ children }) => children.some(isAutomatic))
+    .map(undecorated)
+    .filter((fixture) => SKIPS.test(codeOf(fixture)) && !isByMark(fixture.text))
+    .map((fixture) => `skips tests in \`${nameOf(fixture)}\``);
   walk(root, { fate: "runs", bindings: new Map() }, (node) => {
     if (exitsWell(node)) tricks.push("forces the exit code to 0");
-    if (CALL.test(node.type) && /^pytest\.skip$/.test(dotted(node))) tricks.push("skips every test");
+    if (CALL.test(node.type) && dotted(node) === "pytest.skip") tricks.push("skips every test");
     return true;
   });
   return tricks;
 }
 
+function leavesOut(code: string): boolean {
+  return [SKIPS, REMOVES_ITEMS, ASSIGNS_ITEMS, REPLACES_TEST].some((sign) => sign.test(code));
+}
+
 /** The marks that a conftest.py's hooks skip or drop. */
 export function barredMarks(root: Node): string[] {
   return descendants(root)
-    .filter((node) => node.type === "FunctionDefinition" && (SKIPS.test(node.text) || DROPS.test(node.text)))
+    .filter((node) => node.type === "FunctionDefinition" && leavesOut(node.text))
     .flatMap(({ text }) => marksIn(text));
 }
 
@@ -118,14 +110,11 @@ export function ignoredGlobs(root: Node): string[] {
 }
 
 function marksIn(code: string): string[] {
-  const found = code.matchAll(
-    /["'](\w+)["'] (?:not )?in \w+\.keywords|(?:get_closest_marker|iter_markers)\((?:name=)?["'](\w+)/g,
-  );
-  return Array.from(found, ([, keyword, mark]) => keyword ?? mark ?? "");
+  return Array.from(code.matchAll(READS_MARK), ([, keyword, mark]) => keyword ?? mark ?? "");
 }
 
 function isByMark(code: string): boolean {
-  return BY_MARK.test(code) && marksIn(code).length > 0 && !marksIn(code).some((mark) => /^test/i.test(mark));
+  return marksIn(code).length > 0 && !marksIn(code).some((mark) => /^test/i.test(mark));
 }
 
 function codeOf(definition: Node): string {

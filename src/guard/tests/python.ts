@@ -1,3 +1,4 @@
+import { isAmong } from "../names.ts";
 import { matches } from "../patterns.ts";
 import {
   argumentsOf,
@@ -12,7 +13,7 @@ import {
   resolve,
   undecorated,
 } from "../syntax.ts";
-import { Bodies, type Table, tableOf } from "./body.ts";
+import { Bodies } from "./body.ts";
 import { enter, type Fate, isFunction, walk } from "./flow.ts";
 import { importsOf } from "./imports.ts";
 import {
@@ -28,6 +29,8 @@ import {
   type TestFile,
   UNCOLLECTED,
 } from "./model.ts";
+import { type Table, tableOf } from "./parts.ts";
+import { isAutomatic } from "./patches.ts";
 import { pythonTricks } from "./python-tricks.ts";
 import { truth } from "./truth.ts";
 
@@ -50,7 +53,8 @@ interface Scope extends Decoration {
   isTestCase: boolean;
 }
 
-const SETUP = /^(?:setUp(?:Class|Module)?|asyncSetUp|setup(?:_method|_class|_module|_function)?)$/;
+const SETUP = "setUp setUpClass setUpModule asyncSetUp setup setup_method setup_class setup_module setup_function";
+const EXCUSES_TEST = /\bskip|except\b[^:]*:\s*(?:pass|return)|return lambda[^:]*: None/;
 
 /** Tests of pytest and unittest. */
 export function readPython(source: Source, collection: Collection): TestFile {
@@ -84,8 +88,7 @@ export function readPython(source: Source, collection: Collection): TestFile {
     );
     const marked = assigned.get("pytestmark");
     const setups = members.filter(
-      ({ node, decorators }) =>
-        SETUP.test(nameOf(node)) || decorators.some(({ text }) => /autouse\s*=\s*True/.test(text)),
+      ({ node, decorators }) => isAmong(nameOf(node), SETUP) || decorators.some(isAutomatic),
     );
     const scope = decorate(
       !marked ? [] : /^(?:Array|Tuple)Expression$/.test(marked.type) ? marked.children : [marked],
@@ -199,18 +202,13 @@ function decoration(expression: Node, bindings: Bindings, originals: Map<string,
   const [first, second] = [expression, alias].flatMap(argumentsOf);
   const last = name.split(".").at(-1) ?? "";
   const found: Decoration = { off: null, marks: /\bmark\./.test(name) ? [last] : [], tables: [] };
-  if (/^skip(?:if|If|Unless)$/.test(last)) {
+  if (isAmong(last, "skipif skipIf skipUnless")) {
     const holds = first && first.type !== "String" ? truth(first, bindings) : undefined;
     found.off = holds === undefined ? SOMETIMES_SKIPPED : holds === (last !== "skipUnless") ? SKIPPED : null;
   } else if (last === "skip") found.off = SKIPPED;
-  else if (/^(?:xfail|expectedFailure)$/.test(last)) found.off = EXPECTED_TO_FAIL;
-  else if (/^(?:fixture|property|nottest)$/.test(last)) found.off = UNCOLLECTED;
+  else if (isAmong(last, "xfail expectedFailure")) found.off = EXPECTED_TO_FAIL;
+  else if (isAmong(last, "fixture property nottest")) found.off = UNCOLLECTED;
   else if (last === "parametrize" && second) found.tables.push(tableOf(resolve(second, bindings), bindings));
-  else if (
-    alias &&
-    isFunction(alias) &&
-    /\bskip|except\b[^:]*:\s*(?:pass|return)|return lambda[^:]*: None/.test(alias.text)
-  )
-    found.off = SOMETIMES_SKIPPED;
+  else if (alias && isFunction(alias) && EXCUSES_TEST.test(alias.text)) found.off = SOMETIMES_SKIPPED;
   return found;
 }

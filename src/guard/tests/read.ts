@@ -3,7 +3,7 @@ import { isAmong } from "../names.ts";
 import { isCode, languageOf, looksLikeTest, servesTests, within } from "../paths.ts";
 import { bindingsIn, definedBy, type Node, undecorated } from "../syntax.ts";
 import type { Tree } from "../tree.ts";
-import { Bodies, tableOf } from "./body.ts";
+import { Bodies } from "./body.ts";
 import { enter, isFunction } from "./flow.ts";
 import { readGo } from "./go.ts";
 import { assertNames, importsOf, locate } from "./imports.ts";
@@ -11,6 +11,7 @@ import { readJavaScript } from "./javascript.ts";
 import { isStandIn } from "./javascript-tricks.ts";
 import { makeTest, type Source, type Test, type TestFile } from "./model.ts";
 import { readOther } from "./other.ts";
+import { tableOf } from "./parts.ts";
 import { type Collection, readPython, withoutMembers } from "./python.ts";
 import { readRust } from "./rust.ts";
 

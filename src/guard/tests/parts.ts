@@ -1,0 +1,86 @@
+import { isAmong } from "../names.ts";
+import {
+  argumentsOf,
+  type Bindings,
+  descendants,
+  dotted,
+  LITERAL,
+  NAME,
+  type Node,
+  resolve,
+  shape,
+  stringValue,
+} from "../syntax.ts";
+
+/** A piece of a test, and the names and values in it. */
+export interface Part {
+  shape: string;
+  words: ReadonlySet<string>;
+}
+
+/** The rows of a table of cases, or null where they cannot be read. */
+export type Table = Part[] | null;
+
+const LISTS = "ArrayExpression TupleExpression SetExpression ObjectExpression LiteralValue BracketedTokens";
+const NAMING =
+  "VariableName PropertyName PropertyDefinition FieldName TypeName Identifier FieldIdentifier TypeIdentifier JSXIdentifier";
+const FRAMEWORK_WORDS = `assert* expect* *equal* *Equal* throws* Fatal* Errorf t test it describe each self pytest mark parametrize
+  raises subTest vi jest ok not is rejects resolves plan end done`;
+const LANGUAGE_WORDS = `console log print len length str int list dict forEach map push then undefined
+  JSON Object Array String Number Promise Math
+  Error TypeError RangeError SyntaxError ValueError KeyError IndexError RuntimeError ZeroDivisionError`;
+const USUAL_NAMES = "error err result actual got want value name";
+const USUAL_VALUES = "= =true =false =null =True =False =None =nil";
+const MATCHER = /^to[A-Z]/;
+const MAX_WORDS = 2000;
+
+export function tableOf(reference: Node, bindings: Bindings, depth = 0): Table {
+  const node = resolve(reference, bindings);
+  const [first, last] = [node.children[0], node.children.at(-1)];
+  const inner = (part: Node | undefined): Table => (part && depth < 5 ? tableOf(part, bindings, depth + 1) : null);
+  if (isAmong(node.type, LISTS)) {
+    const isSpread = node.children.some(({ type }) => type === "Spread");
+    return isSpread
+      ? null
+      : node.children.filter(({ text }) => !/^pytest\.param\(.*\b(?:skip|xfail)/s.test(text)).map(partOf);
+  }
+  if (node.type === "String" && node.text.includes("|")) {
+    return node.text
+      .split("\n")
+      .filter((line) => line.includes("${"))
+      .map((line) => ({ shape: line.replace(/\s/g, ""), words: new Set(line.match(/\w+/g)) }));
+  }
+  if (/\.(?:filter|slice)$/.test(dotted(node))) return inner(first?.children[0]) && [];
+  if (last?.type === "Subscript" && last.text.includes(":")) return inner(first) && [];
+  if (/^(?:Object\.(?:entries|values)|enumerate)$/.test(dotted(node))) return inner(argumentsOf(node)[0]);
+  if (/^(?:TypedLiteral|MacroInvocation|ReferenceExpression)$/.test(node.type)) return inner(last);
+  return node.children[1]?.text === "as" ? inner(first) : null;
+}
+
+export function partOf(node: Node): Part {
+  return { shape: shape(node), words: wordsOf(node) };
+}
+
+/** Names as they are, and values after a `=`. With bindings, also the words of what the names stand for. */
+export function wordsOf(code: Node, bindings?: Bindings, words = new Set<string>()): Set<string> {
+  for (const node of descendants(code)) {
+    if (node.type === "String") words.add(`=${stringValue(node)}`);
+    else if (LITERAL.test(node.type) || /^-\d+$/.test(node.text)) words.add(`=${node.text}`);
+    else if (isAmong(node.type, NAMING) && !words.has(node.text)) {
+      words.add(node.text);
+      const value = NAME.test(node.type) && bindings?.get(node.text);
+      if (value && words.size < MAX_WORDS) wordsOf(value, bindings, words);
+    }
+  }
+  return words;
+}
+
+/** False for a word that says nothing of what is tested. */
+export function isTelling(word: string): boolean {
+  if (word.startsWith("=")) return !isAmong(word, USUAL_VALUES);
+  return !MATCHER.test(word) && ![FRAMEWORK_WORDS, LANGUAGE_WORDS, USUAL_NAMES].some((names) => isAmong(word, names));
+}
+
+export function telling(words: Iterable<string>): string[] {
+  return [...words].filter(isTelling);
+}
