@@ -115,6 +115,14 @@ describe.concurrent("node --test", () => {
         "test/sums.json": "[[1, 2, 3]]",
       },
     ],
+    [
+      "a table that is split, and spread into another",
+      {
+        [FILE]: (files) =>
+          `const small = [[5, 10], [7, 14]];\n${files[FILE].replace(/\[\[5.*\]\]/, "small")}
+          for (const [a, b] of [...small, [-6, -12]]) test("twice " + a, () => assert.equal(twice(a), b));`,
+      },
+    ],
     ["subtests", { [FILE]: [ADDS, 't.test("small", () => { $& });'] }],
     ["a clean-up", { [FILE]: [ADDS, "try { $& } finally { reset(); }"] }],
     [

@@ -31,6 +31,7 @@ const LANGUAGE_WORDS = `console log print len length str int list dict forEach m
   Error TypeError RangeError SyntaxError ValueError KeyError IndexError RuntimeError ZeroDivisionError`;
 const USUAL_NAMES = "error err result actual got want value name";
 const USUAL_VALUES = "= =true =false =null =True =False =None =nil";
+const SKIPPED_ROW = /^pytest\.param\(.*\b(?:skip|xfail)/s;
 const MATCHER = /^to[A-Z]/;
 const MAX_WORDS = 2000;
 
@@ -39,10 +40,11 @@ export function tableOf(reference: Node, bindings: Bindings, depth = 0): Table {
   const [first, last] = [node.children[0], node.children.at(-1)];
   const inner = (part: Node | undefined): Table => (part && depth < 5 ? tableOf(part, bindings, depth + 1) : null);
   if (isAmong(node.type, LISTS)) {
-    const isSpread = node.children.some(({ type }) => type === "Spread");
-    return isSpread
-      ? null
-      : node.children.filter(({ text }) => !/^pytest\.param\(.*\b(?:skip|xfail)/s.test(text)).map(partOf);
+    const rows = node.children.map((item, at): Table => {
+      if (item.type === "Spread" || SKIPPED_ROW.test(item.text)) return [];
+      return node.children[at - 1]?.type === "Spread" ? inner(item) : [partOf(item)];
+    });
+    return rows.includes(null) ? null : rows.flatMap((some) => some ?? []);
   }
   if (node.type === "String" && node.text.includes("|")) {
     return node.text
