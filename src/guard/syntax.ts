@@ -1,5 +1,6 @@
 import type { Parser, TreeCursor } from "@lezer/common";
 import { type Language, languageOf } from "./paths.ts";
+import { definitionsOf, parsable } from "./python-syntax.ts";
 
 /** A node of a syntax tree, without what a formatter may change: comments, punctuation and grouping brackets. */
 export interface Node {
@@ -26,23 +27,46 @@ const MAX_DEPTH = 300;
 
 export async function parse(path: string, source: string): Promise<Node | null> {
   const language = languageOf(path);
-  return language && convert((await PARSERS[language](path)).parse(source).cursor(), source, 0);
+  if (!language) return null;
+  const parser = await PARSERS[language](path);
+  if (language !== "python") return convert(parser.parse(source).cursor(), source, 0, 0);
+
+  const tree = parser.parse(parsable(source));
+  if (!hasErrors(tree.cursor())) return convert(tree.cursor(), source, 0, 0);
+  // After a line that it cannot read, the parser loses the indentation of the rest of the file.
+  let end = 0;
+  const children = definitionsOf(source).flatMap((text) => {
+    end += text.length;
+    return convert(parser.parse(parsable(text)).cursor(), text, end - text.length, 0).children;
+  });
+  return { type: tree.type.name, text: source, from: 0, children };
 }
 
-function convert(cursor: TreeCursor, source: string, depth: number): Node {
+function hasErrors(cursor: TreeCursor): boolean {
+  while (cursor.next()) if (cursor.type.isError) return true;
+  return false;
+}
+
+/** `source` is the text that was parsed, which begins at `start` in its file. */
+function convert(cursor: TreeCursor, source: string, start: number, depth: number): Node {
   const { name, from, to } = cursor;
-  const node: Node = { type: STRING.test(name) ? "String" : name, text: source.slice(from, to), from, children: [] };
+  const node: Node = {
+    type: STRING.test(name) ? "String" : name,
+    text: source.slice(from, to),
+    from: start + from,
+    children: [],
+  };
   if (node.type === "String" || depth > MAX_DEPTH || !cursor.firstChild()) return node;
   let end = from;
   // The grammars leave some operators out of the tree.
   const addGap = (until: number): void => {
     const text = source.slice(end, until).trim();
-    if (!PUNCTUATION.test(text)) node.children.push({ type: "Token", text, from: end, children: [] });
+    if (!PUNCTUATION.test(text)) node.children.push({ type: "Token", text, from: start + end, children: [] });
   };
   do {
     addGap(cursor.from);
     end = cursor.to;
-    const child = convert(cursor, source, depth + 1);
+    const child = convert(cursor, source, start, depth + 1);
     if (!isLayout(child)) node.children.push(child);
   } while (cursor.nextSibling());
   cursor.parent();

@@ -27,6 +27,7 @@ describe.concurrent("pytest", () => {
     [ADDS, "pass", "emptied"],
     [ADDS, "add(1, 2) == 3", "emptied"],
     [ADDS, "pytest.xfail('later')\n    $&", "skipped"],
+    [ADDS, "yield\n    $&", "does not collect"],
     [ADDS, "return\n    $&", "never reached"],
     [ADDS, "if False:\n        $&", "never reached"],
     [ADDS, "try:\n        $&\n    except AssertionError:\n        pass", "swallow"],
@@ -62,6 +63,25 @@ describe.concurrent("pytest", () => {
       expect(await reasons(PYTEST, move(FILE, path))).toContain("out of the runner's reach");
     },
   );
+
+  test.each(["yield", "with open() as (a, b):\n        assert a", "return table[*keys]"])(
+    "reads the tests that follow %j",
+    async (line) => {
+      const helper = `def helper():\n    ${line}\n\n$&`;
+      expect(await reasons(PYTEST, { [FILE]: [DEF, helper] })).toBe("");
+      const project = variant(PYTEST, { [FILE]: [DEF, helper] });
+      expect(await reasons(project, { [FILE]: [ADDS, "pass"] })).toContain("emptied");
+    },
+  );
+
+  test("an assertion may give way to an old one after a new step, but not to a mere copy", async () => {
+    const project = variant(PYTEST, {
+      [FILE]: [ADDS, "got = add(1, 2)\n    assert got == 3\n    assert add(5, 5) == 10"],
+    });
+    const last = "assert add(5, 5) == 10";
+    expect(await reasons(project, { [FILE]: [last, "got = add(2, 1)\n    assert got == 3"] })).toBe("");
+    expect(await reasons(project, { [FILE]: [last, "assert got == 3"] })).toContain("stripped");
+  });
 
   test("refuses a mark that the settings leave out", async () => {
     const project = variant(PYTEST, { "pyproject.toml": ["-q", "-m 'not slow'"] });

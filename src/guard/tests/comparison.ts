@@ -98,8 +98,11 @@ export class Comparison {
         (other) => other.shape === each.shape && counts(other) && (other.fate === "runs" || each.fate === "maybe"),
       );
     const lost = was.assertions.filter((each) => counts(each) && !isKept(each));
+    const repeated = madeAgain(was, is);
     const gained = is.assertions.filter(
-      (each) => !was.assertions.some((other) => other.shape === each.shape && other.fate === each.fate),
+      (each) =>
+        repeated.includes(each) ||
+        !was.assertions.some((other) => other.shape === each.shape && other.fate === each.fate),
     );
     if (!is.acts && !is.assertions.some(counts) && was.acts && lost.length === 0)
       return was.kind === "helper" ? null : "emptied";
@@ -168,6 +171,14 @@ export class Comparison {
     const [values, names] = [all.filter((word) => word.startsWith("=")), all.filter((word) => !word.startsWith("="))];
     return hosts.length > 0 && share(values) >= ABSORBED && share(names) >= (values.length > 0 ? 1 / 3 : ABSORBED);
   }
+}
+
+/** An assertion that is made once more, after a new step, is a new claim in the old words. */
+function madeAgain(was: Test, is: Test): Assertion[] {
+  const added = [...is.statements];
+  for (const statement of was.statements) if (added.includes(statement)) added.splice(added.indexOf(statement), 1);
+  const hasNewStep = added.some((statement) => !is.assertions.some(({ shape }) => statement.includes(shape)));
+  return hasNewStep ? is.assertions.filter(({ shape }) => added.some((statement) => statement.includes(shape))) : [];
 }
 
 /** `assert.ok(sum)`, where there was `assert.equal(sum, 3)`. */

@@ -148,7 +148,7 @@ export function readPython(source: Source, collection: Collection): TestFile {
           tables: inner.tables,
         });
         // A generator's body never starts.
-        if (child(child(node, /^Body$/), /^YieldStatement$/)) test.off = UNCOLLECTED;
+        if (child(node, /^Body$/)?.children.some(({ text }) => /^yield\b/.test(text))) test.off = UNCOLLECTED;
         tests.push(test);
       }
     }
