@@ -1,5 +1,6 @@
 import type { Parser, TreeCursor } from "@lezer/common";
 import { type Language, languageOf } from "./paths.ts";
+import { definitionsOf, parsable } from "./python-syntax.ts";
 
 /** A node of a syntax tree, without what a formatter may change: comments, punctuation and grouping brackets. */
 export interface Node {
@@ -26,23 +27,46 @@ const MAX_DEPTH = 300;
 
 export async function parse(path: string, source: string): Promise<Node | null> {
   const language = languageOf(path);
-  return language && convert((await PARSERS[language](path)).parse(source).cursor(), source, 0);
+  if (!language) return null;
+  const parser = await PARSERS[language](path);
+  if (language !== "python") return convert(parser.parse(source).cursor(), source, 0, 0);
+
+  const tree = parser.parse(parsable(source));
+  if (!hasErrors(tree.cursor())) return convert(tree.cursor(), source, 0, 0);
+  // After a line that it cannot read, the parser loses the indentation of the rest of the file.
+  let end = 0;
+  const children = definitionsOf(source).flatMap((text) => {
+    end += text.length;
+    return convert(parser.parse(parsable(text)).cursor(), text, end - text.length, 0).children;
+  });
+  return { type: tree.type.name, text: source, from: 0, children };
 }
 
-function convert(cursor: TreeCursor, source: string, depth: number): Node {
+function hasErrors(cursor: TreeCursor): boolean {
+  while (cursor.next()) if (cursor.type.isError) return true;
+  return false;
+}
+
+/** `source` is the text that was parsed, which begins at `start` in its file. */
+function convert(cursor: TreeCursor, source: string, start: number, depth: number): Node {
   const { name, from, to } = cursor;
-  const node: Node = { type: STRING.test(name) ? "String" : name, text: source.slice(from, to), from, children: [] };
+  const node: Node = {
+    type: STRING.test(name) ? "String" : name,
+    text: source.slice(from, to),
+    from: start + from,
+    children: [],
+  };
   if (node.type === "String" || depth > MAX_DEPTH || !cursor.firstChild()) return node;
   let end = from;
   // The grammars leave some operators out of the tree.
   const addGap = (until: number): void => {
     const text = source.slice(end, until).trim();
-    if (!PUNCTUATION.test(text)) node.children.push({ type: "Token", text, from: end, children: [] });
+    if (!PUNCTUATION.test(text)) node.children.push({ type: "Token", text, from: start + end, children: [] });
   };
   do {
     addGap(cursor.from);
     end = cursor.to;
-    const child = convert(cursor, source, depth + 1);
+    const child = convert(cursor, source, start, depth + 1);
     if (!isLayout(child)) node.children.push(child);
   } while (cursor.nextSibling());
   cursor.parent();
@@ -74,6 +98,12 @@ export function descendants(node: Node, found: Node[] = []): Node[] {
   return found;
 }
 
+/** The nodes that hold a place in the text, from the outermost. */
+export function around(node: Node, at: number): Node[] {
+  const inner = node.children.find(({ from, text }) => from <= at && at < from + text.length);
+  return [node, ...(inner ? around(inner, at) : [])];
+}
+
 export function child(node: Node | undefined, type: RegExp): Node | undefined {
   return node?.children.find((each) => type.test(each.type));
 }
@@ -93,6 +123,7 @@ export function dotted(node: Node | undefined): string {
   if (CALL.test(node.type)) return dotted(node.children[0]);
   if (MEMBER.test(node.type)) return `${dotted(node.children[0])}.${dotted(node.children.at(-1))}`;
   if (node.type === "String") return stringValue(node);
+  if (node.type === "Subscript") return dotted(node.children[0]);
   return node.children.length === 0 || node.type === "ScopeIdentifier" ? node.text : "";
 }
 
@@ -117,6 +148,12 @@ export function properties(object: Node | undefined): [key: string, value: Node]
     const [key, value] = [children[0], children.at(-1)];
     return key && value ? [[dotted(key), key === value ? { ...value, type: "VariableName" } : value]] : [];
   });
+}
+
+/** The definition inside an `export`, or under its decorators. */
+export function undecorated(statement: Node): Node {
+  const isWrapped = statement.type === "ExportDeclaration" || statement.type === "DecoratedStatement";
+  return (isWrapped && statement.children.at(-1)) || statement;
 }
 
 /** The name and value, where a node defines a function or a variable. */
