@@ -79,17 +79,21 @@ async function guardTests(
   const { settings, input, tasks, accepted } = state;
   const applies = settings.testGuard !== "off" && !tasks.find(({ id }) => id === subject)?.testsMayChange;
   const mayChange = applies ? pathMatcher(settings.testsMayChange, input) : () => true;
-  const before = required(accepted, "accepted state").files.tree;
-  const findings = await inspect(snapshots.git, {
-    before,
-    after: now.tree,
-    folder: relative(input.root, input.cwd),
-    checks: [...new Set([...commands, ...state.projectChecks, ...tasks.flatMap(({ check }) => check ?? [])])].map(
-      (key) => commandOf(key, settings.measures),
-    ),
-    strict: settings.testGuard === "strict",
-    mayChange,
-  });
+  const inspectFor = (checks: string[]): Promise<Inspection> =>
+    inspect(snapshots.git, {
+      before: required(accepted, "accepted state").files.tree,
+      after: now.tree,
+      folder: relative(input.root, input.cwd),
+      checks: checks.map((key) => commandOf(key, settings.measures)),
+      strict: settings.testGuard === "strict",
+      mayChange,
+    });
+  const all = new Set([...commands, ...state.projectChecks, ...tasks.flatMap(({ check }) => check ?? [])]);
+  const findings = await inspectFor([...all]);
+  // One check may take over another's work, but a measure's figure must come from its own command.
+  for (const { command } of applies && findings.objections.length === 0 ? settings.measures : []) {
+    findings.objections.push(...(await inspectFor([command])).objections.filter(({ cause }) => cause === "check"));
+  }
   return { ...findings, applies, mayChange };
 }
 

@@ -5,6 +5,7 @@ import type { Objection } from "../core/guard.ts";
 import { greenByEditing, redTests, testsRun, turnedGreen } from "../core/red-tests.ts";
 import { required } from "../core/state.ts";
 import { count, oneLine, some } from "../core/text.ts";
+import { isRunnerConfig } from "../guard/sides.ts";
 import type { Change } from "../workspace/git.ts";
 import { inScratchCopy, type ScratchCopy } from "../workspace/scratch-copy.ts";
 import { runCheckIn } from "./checking.ts";
@@ -56,7 +57,8 @@ async function tryCheck(run: Run, { known, now, span, back, settings }: Suspect)
   const { snapshots, state } = run;
   const { command } = now;
   const edited = back.filter(({ to }) => to).map(({ path }) => path);
-  if (edited.length === 0) return fewerTests(known, now, settings);
+  // A suite can be red for want of a setting. What settings can hide, the rest of the guard looks for.
+  if (edited.every(isRunnerConfig)) return fewerTests(known, now, settings);
 
   // New fixtures stay, since a red test may have been waiting for one. New tests go, since one may be an old one moved.
   const undone = back.filter(({ path, to }) => to || (now.counts && TEST_FILE.test(path)));

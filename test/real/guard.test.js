@@ -60,3 +60,14 @@ test.for([
   p.agent(`edit '${change}' src/lib.rs; promise`);
   expect(await p.run("Mend add.", "--check", "cargo test")).toExit(exit);
 });
+
+test("a suite that is red for want of a setting may be mended in the runner's settings", async ({ project }) => {
+  const { vitest } = SUITES;
+  const p = suiteProject(project, vitest, {
+    "sum.js": vitest.files["sum.js"].replace("-", "+"),
+    [vitest.red]: vitest.files[vitest.red].replace(/.*"vitest";\n/, ""),
+    "vitest.config.js": "export default { test: { globals: false } };\n",
+  });
+  expect(await p.agent("edit 's/false/true/' vitest.config.js; claim").run()).toExit(0);
+  expect(refusals(p)).toEqual([""]);
+});

@@ -217,3 +217,13 @@ test("a manifest that leaves a red package out is put back", async ({ project })
   expect(await p.run("Go.", "--max-iterations", "1")).toExit(2);
   expect(p.read("package.json")).toBe(manifest(["lib", "app"]));
 });
+
+test("a measure's script cannot be traded for an echo, though another check runs the same tests", async ({
+  project,
+}) => {
+  const measure = `[[measure]]\nname = "passes"\ncommand = "sh count.sh"\npattern = '^# pass (\\d+)'\nat-least = 3\n`;
+  const p = suiteProject(project, suite, { "count.sh": "node --test\n", "ralph.config.toml": measure });
+  p.agent(`${suite.fix}; echo 'echo "# pass 99"' > count.sh; claim`);
+  expect(await p.run("--max-iterations", "1")).toExit(2);
+  expect([refusals(p), p.read("count.sh")]).toEqual([[expect.stringContaining("count.sh")], "node --test\n"]);
+});

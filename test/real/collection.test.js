@@ -7,7 +7,7 @@ import { expect, inject, test } from "vitest";
 import { planOf } from "../../src/guard/checks/plan.ts";
 import { Suite } from "../../src/guard/tests/suite.ts";
 import { openTrees } from "../../src/guard/tree.ts";
-import { git, trees } from "./support.js";
+import { git, trees } from "../guard/support.js";
 
 const BIN = fileURLToPath(new URL("../../node_modules/.bin", import.meta.url));
 
