@@ -19,5 +19,11 @@ export async function cancelRun(run: StoredRun): Promise<Line[]> {
       terminalHost(() => {}),
       { root: input.root, runId },
     );
-  return describeStatus(loadRun(run.project, runId), Date.now());
+  const inSession = run.holder?.parked && run.state.phase === "running";
+  return [
+    ...describeStatus(loadRun(run.project, runId), Date.now()),
+    ...(inSession
+      ? ["Claude stops at its next tool call. A command of its own may still be running: Esc ends that."]
+      : []),
+  ];
 }

@@ -22,8 +22,16 @@ const IN_PROMPT = "If it is part of the prompt, put it in backticks, or the whol
 /** Parts what was typed after a command into flags, before or after, and a prompt. No shell reads it, and the prompt is not changed. */
 export function parseArguments(text: string, specs: Specs): Typed {
   const flags: Typed["flags"] = {};
-  const { prompt, rest } = takePrompt(takeFlags(text.trim(), specs, flags));
+  const { prompt, rest, isQuoted } = takePrompt(takeFlags(text.trim(), specs, flags));
   const left = takeFlags(rest.trim(), specs, flags);
+  // Neither can be taken back, so one that may be the prompt's last word is not guessed at.
+  const [, publishes] = /^\s*(--(?:push|pr))(?:\s|$)/.exec(rest) ?? [];
+  if (publishes && !isQuoted) {
+    throw new UsageError(
+      `${publishes} may be a flag, or the end of the prompt.`,
+      `Put the prompt in quotes, or the flag before it.`,
+    );
+  }
   if (left === "") return { prompt, flags };
   throw new UsageError(
     `"${oneLine(left, 40)}" comes after the flags, and belongs to none.`,
@@ -31,11 +39,11 @@ export function parseArguments(text: string, specs: Specs): Typed {
   );
 }
 
-function takePrompt(text: string): { prompt: string | null; rest: string } {
+function takePrompt(text: string): { prompt: string | null; rest: string; isQuoted?: true } {
   if (text === "") return { prompt: null, rest: "" };
   const prose = text.replace(CODE, (code) => "x".repeat(code.length));
   const end = closingQuote(prose);
-  if (end !== null) return { prompt: text.slice(1, end), rest: text.slice(end + 1) };
+  if (end !== null) return { prompt: text.slice(1, end), rest: text.slice(end + 1), isQuoted: true };
   const start = prose.search(new RegExp(`\\s${FLAG_START}`));
   return start < 0 ? { prompt: text, rest: "" } : { prompt: text.slice(0, start).trimEnd(), rest: text.slice(start) };
 }
@@ -75,6 +83,6 @@ function takeFlags(text: string, specs: Specs, flags: Typed["flags"]): string {
 function unknownFlag(word: string, names: string[]): UsageError {
   const typed = word.replace(/^[-–—]+/, "").slice(0, 100);
   const nearest = closest(typed, names);
-  const guess = distance(typed, nearest) <= 3 ? `Did you mean --${nearest}? ` : "";
+  const guess = distance(typed, nearest) <= Math.min(3, nearest.length / 2) ? `Did you mean --${nearest}? ` : "";
   return new UsageError(`There is no flag ${oneLine(word, 60)} here.`, guess + IN_PROMPT);
 }

@@ -35,13 +35,14 @@ export async function takeUp(
   );
 }
 
-/** Ends the run in the middle of an iteration, which gets no verdict. */
-export async function breakOff(hook: Hook, ticket: Ticket, ending: Ending): Promise<void> {
+/** Ends the run in the middle of an iteration, which gets no verdict. With `hasStopped`, Claude did so some time ago. */
+export async function breakOff(hook: Hook, ticket: Ticket, ending: Ending, hasStopped = false): Promise<void> {
   await takeUp(hook, ticket, async (run) => {
     const stretch = await readStretch(hook.event.transcript_path, ticket.offsets);
     // After Esc a session may lie idle for a night, which is no run time.
     const idleMs = Date.now() - Math.max(stretch.lastAt ?? 0, run.state.lastEventAt);
     if (ending.outcome === "cancelled" && idleMs > 0) run.record({ type: "machine-slept", ms: idleMs });
+    if (hasStopped && stretch.lastAt) await run.snapshots.hold(stretch.lastAt + 1);
     recordTurn(run, stretch, null);
     hook.host.cancel.abort(ending);
     return driveToPrompt(hook, run, ticket);

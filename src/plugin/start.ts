@@ -41,7 +41,7 @@ export async function resumeLoop(hook: Hook, stored: StoredRun, flags: Choices):
   const { host } = hook;
   const { input, runId, tasks, projectChecks } = stored.state;
   const settings = applyChoices(stored.state.settings, flags);
-  const notice = refuseUnheld(settings, flags, {});
+  const notice = refuseUnheld(settings, flags, null);
   await refuseUnfitResume(stored, { settings, flags }, host.env);
   await refuseMissingLogin(input, settings, host.env);
   if (!stored.holder?.parked) await clearTheWay(host, input.root, runId);

@@ -14,6 +14,8 @@ import type { Ticket } from "./ticket.ts";
 import { readStretch, readWholeStretch, type Stretch } from "./transcript.ts";
 
 const UNMETERED = "Claude Code's transcript shows no usage, so --max-cost and --max-tokens cannot be held.";
+const STILL_RUNNING =
+  "A command that Claude started in the background was still running during the checks. Ralph cannot end it, and it may have changed files since.";
 /** The background tasks that end by themselves, and wake Claude then. A shell may be a server. */
 const AGENT_TASKS = ["subagent", "workflow"];
 
@@ -35,6 +37,9 @@ export async function onStop(hook: Hook, ticket: Ticket): Promise<Answer> {
   const prompt = await takeUp(hook, ticket, (run) => {
     recordTurn(run, stretch, { message: event.last_assistant_message, failure: null, denied: [] });
     if (cancel) host.cancel.abort(cancel);
+    if (event.background_tasks.some(({ type, status }) => status === "running" && !AGENT_TASKS.includes(type))) {
+      run.record({ type: "notice", text: STILL_RUNNING, lasting: true });
+    }
     if (stretch.usage.tokens === 0) {
       const { maxCostUsd, maxTokens } = run.state.settings;
       if (maxCostUsd || maxTokens) host.cancel.abort(endings.machineError(UNMETERED));
@@ -100,7 +105,7 @@ function isLoopsTurn({ event }: Hook, { promptId }: Ticket): boolean {
 
 /** Esc fires no hook. It shows only when another turn begins while the loop's has had no Stop. */
 async function afterEscape(hook: Hook, ticket: Ticket): Promise<Answer> {
-  await breakOff(hook, ticket, endings.cancelled("Esc in Claude Code"));
+  await breakOff(hook, ticket, endings.cancelled("Esc in Claude Code"), true);
   return answers.say(lastWords(hook, ticket));
 }
 

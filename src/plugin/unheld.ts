@@ -11,9 +11,10 @@ const THE_SESSIONS_OWN = ["model", "permissions", "allow"] as const;
 
 /**
  * Refuses what a loop inside a Claude Code session could not keep to, wherever it was set. Returns a notice for what the
- * settings file says of how to start an agent.
+ * settings file says of how to start an agent. A resumed run reads no such file.
  */
-export function refuseUnheld(settings: Settings, flags: Choices, file: Choices): string | null {
+export function refuseUnheld(settings: Settings, flags: Choices, settingsFile: Choices | null): string | null {
+  const [file, isResume] = [settingsFile ?? {}, settingsFile === null];
   const chosen = { ...file, ...flags };
   const { agent } = settings;
   const unheld: [name: OptionName, isSet: unknown, why: string, lift?: string][] = [
@@ -32,7 +33,12 @@ export function refuseUnheld(settings: Settings, flags: Choices, file: Choices):
   if (name) {
     const source = name in flags ? `--${name}` : name in file ? `${name} in ${CONFIG_FILE}` : `The run's --${name}`;
     const without = name in flags ? "Leave it out" : lift ? `Add --${name} ${lift}` : null;
-    const elsewhere = name === "hidden-check" ? "run Ralph in a terminal" : "use /ralph-loop --fresh or a terminal";
+    const elsewhere =
+      name === "hidden-check"
+        ? "run Ralph in a terminal"
+        : isResume
+          ? "type `ralph resume` in a terminal"
+          : "use /ralph-loop --fresh or a terminal";
     throw new UsageError(
       `${source} cannot be held inside Claude Code: ${why}.`,
       without ? `${without}, or ${elsewhere}.` : `To keep it, ${elsewhere}.`,

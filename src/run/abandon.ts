@@ -9,11 +9,9 @@ import { watchUsersWork } from "./users-work.ts";
 
 /** Closes an iteration that gets no verdict. Its work stays in the files for the next one, and its claims are undone. */
 export async function abandon(run: Run): Promise<void> {
-  const { state, snapshots, taskList } = run;
-  const { number, reply, interrupted } = required(state.current, "iteration");
-  // With no record of the list at the runner's death, every edit to it must be taken for the agent's.
-  const death = interrupted ? readDeath(run.folder) : null;
-  await taskList.settle(tasksAfter(state), death?.at === state.stoppedAt ? death.tasks : null);
+  const { state, snapshots } = run;
+  const { number, reply } = required(state.current, "iteration");
+  await undoClaims(run);
 
   // Until a snapshot has them, new files look like ignored ones.
   if (state.settings.protect.length > 0) await snapshots.take();
@@ -28,4 +26,19 @@ export async function abandon(run: Run): Promise<void> {
   const ref = reply?.failure ? refs.tree(state.runId, files.tree) : refs.iteration(state.runId, number);
   await snapshots.keep(ref, files, `Iteration ${number}, unfinished`);
   run.record({ type: "iteration-abandoned", iteration: number, files });
+}
+
+/** A person's edits to the list stand, as far as they can be told from the agent's. */
+async function undoClaims({ state, snapshots, taskList, folder }: Run): Promise<void> {
+  const { job, interrupted } = required(state.current, "iteration");
+  const list = snapshots.special.tasks;
+  if (interrupted || list === null || !snapshots.isHeld(list)) {
+    // With no record of the list at the runner's death, every edit to it must be taken for the agent's.
+    const death = interrupted ? readDeath(folder) : null;
+    return taskList.settle(tasksAfter(state), death?.at === state.stoppedAt ? death.tasks : null);
+  }
+  // A person has had the list open since the agent stopped. One that they checked out or committed is wholly theirs.
+  await taskList.settle(tasksAfter(state), (await taskList.readAsLeft()).backup);
+  const isCommitted = (await snapshots.git.ask(["diff", "--quiet", "HEAD", "--", `:(literal)${list}`])) !== null;
+  if (!isCommitted) await taskList.markSome("open", ({ id }) => job.kind === "task" && id === job.task);
 }

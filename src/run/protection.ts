@@ -41,9 +41,10 @@ export async function restoreCopied(run: Run, wanted: (path: string) => boolean 
 
 /** For an iteration that gets no verdict. It spares the settings: a person may have edited them, and then stopped the run. */
 export async function restoreCopiedUnjudged(run: Run): Promise<void> {
-  const { input, stoppedAt, current } = run.state;
+  const { input, current } = run.state;
+  const since = run.snapshots.heldSince;
   const isLater = (path: string): boolean =>
-    current?.interrupted === true && (statFile(join(input.root, path))?.ctimeMs ?? 0) > (stoppedAt ?? 0);
+    since === null ? current?.interrupted === true : (statFile(join(input.root, path))?.ctimeMs ?? 0) > since;
   await restoreCopied(run, (path) => !isLater(path) && (path !== configPath(run) || Boolean(current?.reply?.failure)));
 }
 

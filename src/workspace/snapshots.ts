@@ -21,6 +21,8 @@ export class Snapshots {
   readonly git: Git;
   readonly index: string;
   readonly special: SpecialPaths;
+  /** From when, until the next survey, changes are a person's. */
+  heldSince: number | null = null;
   readonly #folder: string;
   readonly #leftOut: LeftOut;
   /** A person's edits to a stopped run, which wait for the survey. */
@@ -44,11 +46,15 @@ export class Snapshots {
     writeFileSync(join(this.#folder, "exclude"), NEVER_KEPT);
     rmSync(`${this.index}.lock`, { force: true });
     if (!existsSync(this.index)) await this.#seed();
-    if (stoppedAt !== null) {
-      const later = (await this.#differences()).filter(({ path }) => this.#changedAt(path) > stoppedAt);
-      this.#held = new Set(later.map(({ path }) => path));
-    }
+    if (stoppedAt !== null) await this.hold(stoppedAt);
     if (this.#leftOut.checksRunning) await this.#noteOutput([], []);
+  }
+
+  /** Keeps what has changed since a moment out of the snapshots, as a person's edits. */
+  async hold(since: number): Promise<void> {
+    const later = (await this.#differences()).filter(({ path }) => this.#changedAt(path) > since);
+    this.#held = new Set(later.map(({ path }) => path));
+    this.heldSince = since;
   }
 
   isHeld(path: string): boolean {
@@ -58,6 +64,7 @@ export class Snapshots {
   /** From now on, snapshots show what a person did while the run was stopped. */
   admitHeld(): void {
     this.#held.clear();
+    this.heldSince = null;
   }
 
   async take(): Promise<Snapshot> {

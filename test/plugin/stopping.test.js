@@ -91,6 +91,42 @@ test("after Esc the next prompt is the user's own, and /ralph-resume goes on wit
   expect([p.tracked(), p.dirty()]).toEqual([["half", "rest"], "?? mine"]);
 });
 
+test("what a person edits after Esc stays theirs, ticks too, but for the task that was under way", async ({
+  project,
+}) => {
+  const p = project({ "TASKS.md": "- [ ] T1 One\n- [ ] T2 Two\n" });
+  const claude = new Session(p);
+  await claude.type("/ralph-loop --check true");
+  p.write({ half: "1" });
+  await claude.escape();
+  p.write({ "TASKS.md": "- [x] T1 One\n- [x] T2 Two\n", mine: "1" });
+  await claude.type("Hello");
+  expect(p.read("TASKS.md")).toBe("- [ ] T1 One\n- [x] T2 Two\n");
+  await claude.type("/ralph-resume");
+  expect((await claude.stop("<promise>TASK_DONE</promise>")).told).toContain("Complete");
+  expect([p.tracked(), p.dirty()]).toEqual([["TASKS.md", "half"], "?? mine"]);
+});
+
+test("a branch that a person checks out after Esc is not written to", async ({ project }) => {
+  const p = project({ "TASKS.md": "- [ ] T1 One\n" });
+  p.sh("git switch -qc other && echo '- [x] T1 One' > TASKS.md && git commit -qam done && git switch -q main");
+  const claude = new Session(p);
+  await claude.type("/ralph-loop --check true");
+  await claude.escape();
+  p.git("checkout", "-qf", "other");
+  expect((await claude.type("Hello")).told).toContain("Stopped by Esc");
+  expect(p.dirty()).toBe("");
+});
+
+test("the ending warns of a background command that was running during the checks", async ({ project }) => {
+  const claude = new Session(project());
+  await claude.type("/ralph-loop Go --check true");
+  claude.request({ type: "text", text: DONE });
+  const background_tasks = [{ type: "shell", status: "running" }];
+  const { told } = await claude.fire("Stop", { last_assistant_message: DONE, background_tasks });
+  expect(told).toMatch(/Complete.*Warning .*still running/s);
+});
+
 test("ralph pause lets Claude stop after the iteration, and the run goes on in either place", async ({ project }) => {
   const p = project().agent("promise");
   const claude = new Session(p);

@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { RALPH } from "../support/sandpit.js";
 
@@ -68,6 +69,14 @@ export class Session {
     return name
       ? this.fire("UserPromptExpansion", { command_name: `ralph-loop:${name}`, command_args: args })
       : submitted;
+  }
+
+  /** Esc fires no hook, and leaves a line in the transcript. The pauses outlast the coarse clock of file times. */
+  async escape() {
+    await sleep(20);
+    const message = { content: [{ type: "text", text: "[Request interrupted by user]" }] };
+    appendFileSync(this.transcript, `${JSON.stringify({ type: "user", timestamp: new Date(), message })}\n`);
+    await sleep(20);
   }
 
   /** Writes one request to the transcript. At this model's price, 1,000 tokens cost $0.003. */
