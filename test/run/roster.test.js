@@ -97,8 +97,9 @@ test("with no tasks, iterations that get nowhere are escalated", async ({ projec
 });
 
 test("a command is told the task's model, and a task cannot name a command", async ({ project }) => {
-  const p = project({ "TASKS.md": "- [ ] T1 Own\n  - model: cmd:touch pwned\n" });
+  const p = project({ "TASKS.md": "- [ ] T1 Own\n  - model: cmd:pwn\n" });
   p.agent('echo "$RALPH_MODEL" > "$OUT/model"; work; claim');
+  p.agent("touch pwned", "pwn");
   expect(await p.run()).toExit(0);
-  expect([p.noted("model"), p.has("pwned")]).toEqual(["cmd:touch pwned", false]);
+  expect([p.noted("model"), p.has("pwned")]).toEqual(["cmd:pwn", false]);
 });
