@@ -96,12 +96,12 @@ const CARGO = {
     "src/lib.rs": `/// \`\`\`\n/// assert!(true);\n/// \`\`\`\npub fn price() {}
       #[test] #[should_panic] fn refuses() { panic!() }
       #[test] #[ignore] fn later() {}`,
-    "tests/it.rs": "#[test] fn rounds() { assert_eq!(7, 8) }",
+    "tests/it.rs": '#[test] fn rounds() { assert!(7 > 8, "7 is not 8") }',
   },
   counts: { passed: 2, failed: 1, skipped: 1 },
   passed: ["src/lib.rs - price", "src/lib.rs > refuses"],
   failed: ["tests/it.rs > rounds"],
-  telling: "left: 7",
+  telling: "7 is not 8",
 };
 const UNNAMED = { passed: [] };
 const PYTEST_COMMAND = "python3 -m pytest --continue-on-collection-errors";

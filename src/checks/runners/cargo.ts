@@ -9,6 +9,9 @@ const FAILURE = new RegExp(`^---- ${TITLE} (?<failed>stdout) ----$`);
 const SUMMARY = /^test result: \w+\. (.+)$/;
 const LOCATION = /^ *--> (.+):\d+:\d+$/;
 const UNCOMPILED = /^error: could not compile `.+?` \(.*\btest\b/;
+/** Older releases do not name the target that failed, so only a path can show that it is a test. */
+const UNCOMPILED_UNNAMED = /^error: could not compile `[^`]+`(?: due to |$)/;
+const IN_TESTS = /(?:^|\/)tests\//;
 
 export function cargoReader(tally: Tally): Reader {
   let target = "";
@@ -22,6 +25,8 @@ export function cargoReader(tally: Tally): Reader {
       followsError = line.startsWith("error");
       if (file && blamed.size < MOST_NAMES) blamed.add(detached(file));
       if (UNCOMPILED.test(line)) for (const each of blamed) tally.note("unloaded", each);
+      if (UNCOMPILED_UNNAMED.test(line))
+        for (const each of blamed) if (IN_TESTS.test(each)) tally.note("unloaded", each);
 
       const header = TARGET.exec(line);
       if (header) target = header[1] ?? "";
