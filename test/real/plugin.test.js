@@ -152,10 +152,10 @@ test("a token limit stops Claude within an iteration, and an API error ends the 
   // The transcript can be a request behind.
   expect([3, 4]).toContain(model.requests.length);
   await claude(p, "/ralph-resume --max-tokens 0");
-  // A headless session exits without waiting for the hook that would record the error.
+  // A headless session exits without waiting for the hook that would record the error, and may end it half-way.
   await until(async () => (await p.status()).state !== "running", "the run to stop");
   const { state, outcome } = await p.status();
-  expect(["agent-error", "interrupted"]).toContain(outcome ?? state);
+  expect(["agent-error", "interrupted", "cancelled"]).toContain(outcome ?? state);
 });
 
 test("an iteration is not judged while a subagent works, and its tokens count", async ({ project, withClaude }) => {
