@@ -57,8 +57,9 @@ async function tryCheck(run: Run, { known, now, span, back, settings }: Suspect)
   const { snapshots, state } = run;
   const { command } = now;
   const edited = back.filter(({ to }) => to).map(({ path }) => path);
-  // A suite can be red for want of a setting. What settings can hide, the rest of the guard looks for.
-  if (edited.every(isRunnerConfig)) return fewerTests(known, now, settings);
+  // Tests can fail to load for want of a setting. One that ran and failed could be passed by an alias to a fake.
+  const wantedSetting = edited.every(isRunnerConfig) && known?.tests.failed.length === 0;
+  if (edited.length === 0 || wantedSetting) return fewerTests(known, now, settings);
 
   // New fixtures stay, since a red test may have been waiting for one. New tests go, since one may be an old one moved.
   const undone = back.filter(({ path, to }) => to || (now.counts && TEST_FILE.test(path)));
