@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import type { Change, Git } from "../workspace/git.ts";
-import { nulSplit } from "../workspace/git.ts";
+import { withoutTests } from "../guard/tests/rust.ts";
+import { type Change, type Git, nulSplit } from "../workspace/git.ts";
 import type { ScratchCopy } from "../workspace/scratch-copy.ts";
 
 /** Two trees: the last accepted one, and the one now. */
@@ -8,9 +8,6 @@ export interface Span {
   before: string;
   after: string;
 }
-
-/** Rust keeps tests in the file that they test, at its end. */
-const INLINE_TESTS = /#\[(?:cfg\(test\)\]\s*mod \w+\s*\{|test\])/;
 
 /** The changes that give the new code the accepted tests. A file that has only moved stays where it is. */
 export async function backToEarlierTests(git: Git, { before, after }: Span, testSide: string[]): Promise<Change[]> {
@@ -37,9 +34,10 @@ async function withEarlierTail(git: Git, { path, from, to }: Change): Promise<Ch
   return [{ path, from, to: { mode: from.mode, id } }];
 }
 
+/** Rust keeps tests in the file that they test, at its end. */
 function split(rust: string): [code: string, tests: string] {
-  const at = INLINE_TESTS.exec(rust)?.index ?? rust.length;
-  return [rust.slice(0, at), rust.slice(at)];
+  const code = withoutTests(rust);
+  return [code, rust.slice(code.length)];
 }
 
 export function textOf(git: Git, blob: string): Promise<string> {

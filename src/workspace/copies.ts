@@ -1,7 +1,7 @@
 import { constants, copyFileSync, existsSync, mkdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { replaceFile } from "../journal/replace-file.ts";
-import { statFile } from "./left-out.ts";
+import { stampOf, statFile } from "./left-out.ts";
 
 const MOST_BYTES = 16 * 1024 * 1024;
 
@@ -80,11 +80,6 @@ export class Copies {
   discard(): void {
     rmSync(this.#store, { recursive: true, force: true });
   }
-}
-
-function stampOf(file: string): string | null {
-  const stats = statFile(file);
-  return stats ? `${stats.ctimeMs} ${stats.size}` : null;
 }
 
 function realFolder(file: string): string | null {

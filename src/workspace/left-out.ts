@@ -124,10 +124,8 @@ export class LeftOut {
     return [...this.#written].some(([path, { created }]) => created && path.startsWith(folder));
   }
 
-  /** Changes whenever the file is written, even with the same bytes. */
   stamp(path: string): string {
-    const stats = statFile(join(this.#root, path));
-    return stats ? `${stats.ctimeMs} ${stats.size}` : "gone";
+    return stampOf(join(this.#root, path)) ?? "gone";
   }
 
   save(checksRunning: boolean): void {
@@ -151,6 +149,12 @@ export class LeftOut {
     const folders = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
     return [...folders, path].some((place) => this.#closed.has(place));
   }
+}
+
+/** Changes whenever the file is written, even with the same bytes. Null when there is none. */
+export function stampOf(file: string): string | null {
+  const stats = statFile(file);
+  return stats ? `${stats.ctimeMs} ${stats.size}` : null;
 }
 
 /** Undefined when there is no such file, also because a folder above it has become a file. */
