@@ -62,6 +62,18 @@ export interface Settings {
   waitForReset: boolean;
   push: boolean;
   pullRequest: boolean;
+  /** Which accepted work waits for a person's look. */
+  approve: "first" | "each" | null;
+  /** With no terminal to ask at, a run that needs a person waits instead of ending. */
+  waitForHuman: boolean;
+  /** The run has a branch of its own, and leaves the user's files alone. */
+  worktree: boolean;
+  /** More than 1 gives each lane a worktree, and lands their work through the merge queue. */
+  lanes: number;
+  /** Prepares a new worktree. Null when it is detected, and empty for none. */
+  setup: string | null;
+  /** Globs of ignored files that a new worktree gets a copy of. */
+  copy: string[];
 }
 
 /** An issue tracker, and which of its issues are the tasks. */

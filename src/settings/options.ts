@@ -48,6 +48,14 @@ export const OPTIONS = {
   push: { group: "Git", help: "push each accepted commit" },
   pr: { group: "Git", help: "work on a branch, and open a pull request for it" },
 
+  worktree: { group: "Lanes", help: "work in a git worktree, on a branch of the run's own" },
+  parallel: { group: "Lanes", value: "N", help: "work on N tasks at once, each in a worktree (default: 1)" },
+  setup: { group: "Lanes", value: "CMD", help: "prepares a worktree, or none (default: from the lock file)" },
+  copy: { group: "Lanes", value: "GLOB", repeats: true, help: "ignored files, such as .env, that a worktree needs" },
+
+  approve: { group: "People", value: "first|each", help: "hold accepted work until a person approves it" },
+  "wait-for-human": { group: "People", help: "with no terminal, wait for an answer or approval instead of ending" },
+
   "max-iterations": { group: "Limits", value: "N", help: "iterations (default: 35)" },
   "max-cost": { group: "Limits", value: "USD", help: "dollars (default: 50, and none on a subscription)" },
   "max-tokens": { group: "Limits", value: "N", help: "tokens, cached ones too (default: none)" },
@@ -61,7 +69,7 @@ export const OPTIONS = {
 } satisfies Record<string, OptionSpec>;
 
 export interface OptionSpec {
-  group: "Input" | "Issues" | "Agent" | "Sandbox" | "Checks" | "Guard" | "Git" | "Limits";
+  group: "Input" | "Issues" | "Agent" | "Sandbox" | "Checks" | "Guard" | "Git" | "Lanes" | "People" | "Limits";
   /** None for a switch. */
   value?: string;
   repeats?: boolean;
@@ -86,4 +94,5 @@ export const FIXED_AT_START: OptionName[] = [
   "check",
   "no-checks",
   "pr",
+  "worktree",
 ];

@@ -38,6 +38,12 @@ export function defaultSettings(agent: string): Settings {
     waitForReset: true,
     push: false,
     pullRequest: false,
+    approve: null,
+    waitForHuman: false,
+    worktree: false,
+    lanes: 1,
+    setup: null,
+    copy: [],
   };
 }
 
@@ -77,6 +83,12 @@ export function applyChoices(base: Settings, choices: Choices): Settings {
     waitForReset: choices["no-wait"] === undefined ? base.waitForReset : !choices["no-wait"],
     push: choices.push ?? base.push,
     pullRequest: choices.pr ?? base.pullRequest,
+    approve: choices.approve === "none" ? null : (choices.approve ?? base.approve),
+    waitForHuman: choices["wait-for-human"] ?? base.waitForHuman,
+    worktree: choices.worktree ?? base.worktree,
+    lanes: choices.parallel ?? base.lanes,
+    setup: choices.setup === "none" ? "" : (choices.setup ?? base.setup),
+    copy: union(base.copy, choices.copy),
   };
 }
 

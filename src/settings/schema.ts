@@ -7,6 +7,8 @@ import { DURATION, oneLine, parseDuration } from "../core/text.ts";
 import type { OptionName } from "./options.ts";
 
 const MAX_GOAL_LENGTH = 4000;
+const MOST_LANES = 64;
+const LANES_WANTED = `a whole number from 1 to ${MOST_LANES}`;
 const HOST = /^(?:(?:\*\.[\w-]+\.)?[\w-]+(?:\.[\w-]+)*|\[[\da-f:]+\])(?::[1-9]\d{0,4})?$/i;
 const HOST_WANTED = "a host such as example.com or *.example.com, or a local one with its port, as in localhost:8080";
 const TIME_WANTED = "a time such as 90s, 10m or 1h30m";
@@ -69,6 +71,14 @@ const shape = {
   judge: agent,
   push: toggle,
   pr: toggle,
+  approve: choice(["first", "each", "none"]),
+  "wait-for-human": toggle,
+  worktree: toggle,
+  parallel: typed(/^[1-9]\d*$/, LANES_WANTED)
+    .transform(Number)
+    .refine((lanes) => lanes <= MOST_LANES, LANES_WANTED),
+  setup: text("a shell command, or none"),
+  copy: globs,
   "max-iterations": whole,
   "max-cost": typed(/^\$?(?:\d{1,9}(?:\.\d+)?|\.\d+)$/, "dollars, such as 20 or 2.50").transform((amount) =>
     Number(amount.replace("$", "")),
