@@ -3,7 +3,7 @@ import { setFlagsFromString } from "node:v8";
 import { endings } from "../core/endings.ts";
 import { type Ending, EXIT_CODES } from "../core/events.ts";
 import type { Host } from "../run/session.ts";
-import type { View } from "../views/live.ts";
+import { jsonView, plainView, type View } from "../views/live.ts";
 import { print } from "../views/terminal.ts";
 
 const SIGNALS = { SIGINT: "Ctrl+C", SIGTERM: "SIGTERM", SIGHUP: "the terminal closing" };
@@ -13,6 +13,18 @@ const SAME_KEYPRESS_MS = 50;
 
 export interface TerminalHost extends Host {
   exitCode(ending: Ending): number;
+}
+
+/** A host that shows the run, and asks the person at the terminal if there is one. */
+export function runHost(json: boolean, env = process.env): TerminalHost {
+  const host = terminalHost(json ? jsonView : plainView(), env);
+  if (json || !hasPerson(env)) return host;
+  return { ...host, ask: async (run, signal) => (await import("./ask.ts")).ask(run, signal) };
+}
+
+/** CI may lend a terminal that nobody sits at. */
+export function hasPerson({ CI }: NodeJS.ProcessEnv): boolean {
+  return process.stdin.isTTY === true && process.stdout.isTTY === true && !(CI && CI !== "false");
 }
 
 /** A host for a run in this process. The first signal asks it to stop, and the second kills at once. */

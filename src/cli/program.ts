@@ -68,7 +68,10 @@ export function program(setExitCode: (code: number) => void): Command {
 
   add("pause", "pause the live run after its current iteration", () => import("./pause.ts"));
   const resume = add("resume [run]", "go on with a run that is paused or has stopped", () => import("./resume.ts"));
-  addSettings(resume.option("--json", "print events as JSON lines"), FIXED_AT_START);
+  resume
+    .option("--retry", "give the tasks that it blocked new attempts")
+    .option("--json", "print events as JSON lines");
+  addSettings(resume, FIXED_AT_START);
   add("cancel", "stop the live run, and everything that it started", () => import("./cancel.ts"));
   add(
     "rollback [run] [iteration]",
@@ -79,6 +82,21 @@ export function program(setExitCode: (code: number) => void): Command {
     .option("--all", "the latest run too")
     .option("--force", "also runs that hold the only copy of some work")
     .option("--dry-run", "only say what would go");
+
+  const steer = (usage: string, description: string): Command => {
+    const name = usage.split(" ")[0] as keyof typeof import("./steer.ts");
+    const load: Load = async () => ({ default: (await import("./steer.ts"))[name] });
+    return add(usage, description, load).option("--run <ID>", "a run other than the latest");
+  };
+  steer("tell <text...>", "send a message to the next iteration");
+  add("sign <text...>", "add a lasting lesson to SIGNS.md", () => import("./sign.ts"));
+  steer("answer <text...>", "answer the agent's question").option(
+    "--task <ID>",
+    "whose question, if there are several",
+  );
+  steer("approve [task]", "keep the work that is held, or release a task from its gate");
+  steer("reject <reason...>", "undo the work that is held, and tell the agent why");
+
   add("hook [claude-pid]", "answer a hook of the ralph-loop plugin", () => import("./hook.ts"), true);
   add("sweep <mark> <run-folder>", "end the processes of a runner that died", () => import("./sweep.ts"), true);
   return ralph;

@@ -7,9 +7,8 @@ import { refuseMissingLogin, refuseUnfitResume } from "../run/resuming.ts";
 import { applyChoices } from "../settings/resolve.ts";
 import { parseChoices } from "../settings/schema.ts";
 import { banner, warnings } from "../views/banner.ts";
-import { jsonView, plainView } from "../views/live.ts";
 import { print } from "../views/terminal.ts";
-import { terminalHost } from "./host.ts";
+import { runHost } from "./host.ts";
 import { awaitEvent } from "./live-run.ts";
 import type { Invocation } from "./program.ts";
 import { currentRun } from "./project.ts";
@@ -26,6 +25,11 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
   await refuseUnfitResume(run, { settings, flags: choices }, env);
 
   if (holder && !holder.parked && !state.ending) {
+    if (flags.retry)
+      throw new UsageError(
+        `Run ${runId} is live.`,
+        "Blocked tasks can be tried again once it has ended, or been cancelled.",
+      );
     if (settings.sandbox && !state.settings.sandbox)
       throw new UsageError(
         `Run ${runId} is live outside a sandbox.`,
@@ -44,7 +48,7 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
   }
 
   await refuseMissingLogin(input, settings, env);
-  const host = terminalHost(flags.json ? jsonView : plainView());
+  const host = runHost(flags.json === true);
   if (!holder?.parked) await clearTheWay(host, input.root, runId);
   refuseUnfitAgents(settings, input.cwd, env);
   const overview = {
@@ -56,5 +60,5 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
   };
   if (flags.json) print(warnings(settings), process.stderr);
   else print(banner(`Ralph, run ${runId}`, overview));
-  return host.exitCode(await resumeRun(host, { root: input.root, runId }, settings));
+  return host.exitCode(await resumeRun(host, { root: input.root, runId, retry: flags.retry === true }, settings));
 }

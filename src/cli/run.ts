@@ -7,11 +7,10 @@ import { previewPrompt } from "../run/preview.ts";
 import { type Request, type Setup, setUp } from "../run/setup.ts";
 import { parseChoices } from "../settings/schema.ts";
 import { banner, type Overview, warnings } from "../views/banner.ts";
-import { jsonView, plainView } from "../views/live.ts";
 import { taskTable } from "../views/task-table.ts";
 import { print, printJson, styled } from "../views/terminal.ts";
 import { findRoot } from "../workspace/repository.ts";
-import { terminalHost } from "./host.ts";
+import { runHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
 
 export default async function run({ args, flags }: Invocation): Promise<number> {
@@ -32,7 +31,7 @@ export default async function run({ args, flags }: Invocation): Promise<number> 
 }
 
 export async function runInTerminal(request: Request, env: NodeJS.ProcessEnv, json: boolean): Promise<number> {
-  const host = terminalHost(json ? jsonView : plainView(), env);
+  const host = runHost(json, env);
   const last = await clearTheWay(host, request.root);
   const { signal } = host.cancel;
   const patience = patienceUntil(signal, (text) => print([text], process.stderr));

@@ -1,6 +1,7 @@
 import { failing } from "./checks.ts";
 import { endings } from "./endings.ts";
 import type { Ending, Job, Wait } from "./events.ts";
+import { needsOf } from "./needs.ts";
 import type { Role } from "./opinions.ts";
 import { whoIsFree, workerFor } from "./roster.ts";
 import type { AgentChoice } from "./settings.ts";
@@ -11,9 +12,12 @@ import {
   hasUnrunChecks,
   type Iteration,
   isGreen,
+  iterationsBegun,
+  nextIteration,
   required,
   runTime,
   type State,
+  spentSoFar,
 } from "./state.ts";
 import { isUnfinished, readyTasks } from "./tasks.ts";
 import { nextTickAt } from "./timer.ts";
@@ -29,7 +33,10 @@ export type Step =
   /** Close an iteration that will get no verdict: its work is kept, and its claims are not. */
   | { kind: "abandon" }
   | { kind: "check-hidden" }
+  | { kind: "undo-rejected" }
   | { kind: "wait"; wait: Wait }
+  /** Only a person can move the run on. It has this ending unless one can be waited for. */
+  | { kind: "await-person"; ending: Ending }
   | { kind: "end"; ending: Ending };
 
 const MAX_RETRIES = 5;
@@ -38,9 +45,12 @@ const FIRST_BACK_OFF_MS = 1000;
 /** What the run does next. */
 export function decide(state: State, now: number): Step {
   if (state.current) return finishIteration(state, state.current, now);
-  if (state.halt) return end(state.halt);
-  if (state.stale || (hasUnrunChecks(state) && !hasPendingWork(state))) return { kind: "survey" };
+  if (state.halt && !state.held) return end(state.halt);
+  if (needsSurvey(state)) return { kind: "survey" };
+  if (state.held?.rejection) return { kind: "undo-rejected" };
+  if (state.held || state.question) return awaitPerson(state);
   if (awaitsIssues(state)) return lookAgainLater(state, now);
+  if (readyTasks(state.tasks).length === 0 && needsOf(state).length > 0) return awaitPerson(state);
 
   const next = nextTask(state) ?? towardsTheEnd(state);
   if (next === "check-hidden") return { kind: "check-hidden" };
@@ -48,7 +58,16 @@ export function decide(state: State, now: number): Step {
   return "outcome" in next ? end(next) : iterate(state, now, next);
 }
 
-function finishIteration(state: State, { reply, examined, assessment, interrupted }: Iteration, now: number): Step {
+export function needsSurvey(state: State): boolean {
+  return state.stale !== null || (hasUnrunChecks(state) && !hasPendingWork(state));
+}
+
+function awaitPerson(state: State): Step {
+  return { kind: "await-person", ending: endings.needsPerson(needsOf(state)) };
+}
+
+export function finishIteration(state: State, iteration: Iteration, now: number): Step {
+  const { reply, examined, assessment, interrupted } = iteration;
   if (assessment) return { kind: "land" };
   if (!reply || reply.failure || interrupted) return { kind: "abandon" };
   const { review } = state.settings;
@@ -96,12 +115,12 @@ function repair({ settings, streaks, accepted, recent }: State): Job | Ending {
   return endings.repairsFailed(failing(required(accepted, "accepted state").checks), refusals, streaks.repairs);
 }
 
-function iterate(state: State, now: number, job: Job): Step {
+export function iterate(state: State, now: number, job: Job): Step {
   const limit = limitReached(state, now);
   if (limit) return end(limit);
   const agent = awaitAgent(state, now, workerFor(state, job));
   if ("kind" in agent) return agent;
-  return nextTick(state, now) ?? delay(state, now) ?? { kind: "iterate", iteration: state.iterations + 1, job, agent };
+  return nextTick(state, now) ?? delay(state, now) ?? { kind: "iterate", iteration: nextIteration(state), job, agent };
 }
 
 function consult(state: State, now: number, role: Role, wanted: AgentChoice): Step {
@@ -111,16 +130,17 @@ function consult(state: State, now: number, role: Role, wanted: AgentChoice): St
   return "kind" in agent ? agent : { kind: "consult", role, agent };
 }
 
-function limitReached(state: State, now: number): Ending | null {
+export function limitReached(state: State, now: number): Ending | null {
   const { maxIterations } = state.settings;
-  const usedUp = maxIterations > 0 && state.iterations >= maxIterations;
+  const usedUp = maxIterations > 0 && iterationsBegun(state) >= maxIterations;
   return budgetReached(state, now) ?? (usedUp ? endings.maxIterations(maxIterations) : null);
 }
 
 export function budgetReached(state: State, now: number): Ending | null {
   const { maxCostUsd, maxTokens, maxTimeMs } = state.settings;
-  const { costUsd, tokens } = state.spend;
-  const { cap, used } = costLimit(maxCostUsd, state.spend);
+  const spend = spentSoFar(state);
+  const { costUsd, tokens } = spend;
+  const { cap, used } = costLimit(maxCostUsd, spend);
   const time = runTime(state, now);
   const reached = (amount: number, limit: number): boolean => limit > 0 && amount >= limit;
   if (reached(used, cap)) return endings.maxCost(cap, costUsd ?? 0);

@@ -1,10 +1,12 @@
 import type { CheckResult } from "./checks.ts";
 import type { Ending, Failure, Refusal } from "./events.ts";
+import { describeNeed, type Need, replyCommand } from "./needs.ts";
 import type { Input } from "./settings.ts";
-import { isOpen, type TrackedTask } from "./tasks.ts";
+import type { TrackedTask } from "./tasks.ts";
 import { count, dollars, duration, oneLine, shellQuote, some } from "./text.ts";
 
 const RESUME = "ralph resume";
+const MOST_NEEDS = 5;
 const LOOK_THEN_RESUME = `ralph logs, to see what happened; then ${RESUME}`;
 const commands = (list: string[]): string => some(list.map((command) => `\`${command}\``));
 
@@ -112,10 +114,10 @@ export const endings = {
     next: `reopen the tasks that are not done; then ${RESUME}`,
   }),
 
-  question: (question: string, input: Input): Ending => ({
+  needsPerson: (needs: Need[]): Ending => ({
     outcome: "blocked",
-    reason: `The agent asks: ${question}`,
-    next: `write the answer in ${input.promptFile ?? input.signsFile ?? "SIGNS.md"}; then ${RESUME}`,
+    reason: some(needs.map(describeNeed), MOST_NEEDS, "\n"),
+    next: [...needs.slice(0, MOST_NEEDS).map((need) => replyCommand(need, needs)), RESUME].join("; then "),
   }),
 
   denied: (rules: string[]): Ending => ({
@@ -144,7 +146,6 @@ export const endings = {
 
   noTaskReady: (unfinished: TrackedTask[], input: Input): Ending => {
     const blocked = unfinished.filter((task) => task.status === "blocked");
-    const gated = unfinished.filter((task) => isOpen(task) && task.humanGate);
     const ids = (tasks: TrackedTask[]): string => some(tasks.map((task) => task.id));
     const end = (reason: string, step: string): Ending => ({
       outcome: "blocked",
@@ -156,9 +157,6 @@ export const endings = {
     if (known) return { outcome: "blocked", reason: isBlocked, next: known };
     if (blocked.some((task) => task.block)) return end(isBlocked, "clear what is in the way, or split the task");
     if (blocked.length > 0) return end(isBlocked, reopening(input));
-    if (gated.length > 0) {
-      return end(`A person must release ${ids(gated)}.`, `remove the task's gate in ${input.tasksFile}`);
-    }
     return end(
       `These tasks wait for each other: ${ids(unfinished)}.`,
       `break the cycle in ${input.tasksFile ?? "the tracker"}`,

@@ -7,7 +7,7 @@ import type { Usage } from "./spend.ts";
 import type { Block, Closing, TaskChanges } from "./tasks.ts";
 
 /** Raise it, and migrate in `journal/upgrade.ts`, when an earlier Ralph would misread a journal. */
-export const JOURNAL_FORMAT = 2;
+export const JOURNAL_FORMAT = 3;
 
 export const EXIT_CODES = {
   complete: 0,
@@ -106,7 +106,7 @@ export interface Evidence {
 }
 
 export interface Refusal {
-  cause: "regression" | "task-check" | "hook" | "guard" | "review";
+  cause: "regression" | "task-check" | "hook" | "guard" | "review" | "conflict" | "person";
   /** The check that failed, if one did. */
   command: string | null;
   reason: string;
@@ -150,8 +150,41 @@ export interface Conversation {
   started: string;
 }
 
-/** What the journal stores. */
-export type Fact =
+/** What a person sends to a run. Its `id` lets it be read twice and count once. `iteration` says what it replies to. */
+export type Mail = { id: string } & (
+  | { type: "person-told"; text: string }
+  | { type: "person-answered"; iteration: number; text: string }
+  | { type: "person-approved"; iteration: number }
+  | { type: "person-rejected"; iteration: number; text: string }
+  | { type: "task-released"; task: string }
+);
+
+/** The verdict on a batch of queued work, merged with the tip. */
+export type MergeVerdict =
+  | {
+      result: "landed";
+      /** For each iteration of the batch that lands, in order. One that changed nothing has no commit. */
+      commits: { iteration: number; commit: string | null }[];
+      accepted: Accepted;
+      projectChecks: string[];
+      idlePrint: string;
+    }
+  | {
+      /** A batch is `split`, to find the change at fault. That one is `returned` to be done again. */
+      result: "split" | "returned";
+      iterations: number[];
+      refusals: Refusal[];
+      checks: CheckResult[];
+      /** The files in conflict. */
+      paths: string[];
+      /** The ref that holds returned work. */
+      shelf: string | null;
+    };
+
+/** What the journal stores. With a `lane`, it happened in that lane's worktree, and not on the run's branch. */
+export type Fact = { lane?: number } & Happening;
+
+type Happening =
   | { type: "run-started"; format: number; runId: string; input: Input; settings: Settings; agent: AgentInfo }
   | { type: "run-paused" }
   | { type: "run-resumed"; settings: Settings; agent: AgentInfo }
@@ -159,8 +192,8 @@ export type Fact =
   | ({ type: "run-ended"; verified: boolean } & Ending)
   | { type: "surveyed"; files: Snapshot; idlePrint: string; accepted: Accepted; projectChecks: string[] }
   | ({ type: "tasks-changed" } & TaskChanges)
-  /** `agent` is given when it is not the run's own. */
-  | { type: "iteration-started"; iteration: number; job: Job; folder: string; agent?: AgentChoice }
+  /** `agent` is given when it is not the run's own. `notes` has the ids of the notes in its prompt. */
+  | { type: "iteration-started"; iteration: number; job: Job; folder: string; agent?: AgentChoice; notes?: string[] }
   | { type: "agent-usage"; iteration: number; usage: Usage }
   | ({ type: "agent-finished"; iteration: number } & CallResult)
   /** All is in order but for the review. */
@@ -174,6 +207,19 @@ export type Fact =
   | { type: "iteration-assessed"; iteration: number; evidence: Evidence; verdict: Verdict }
   | ({ type: "iteration-landed"; iteration: number } & Landing)
   | { type: "iteration-abandoned"; iteration: number; files: Snapshot }
+  | Mail
+  /** Nothing but a person can move the run on, and its clock stands still. */
+  | { type: "person-awaited" }
+  | { type: "rejection-undone"; iteration: number; files: Snapshot; shelf: string }
+  | { type: "lane-assigned"; task: string }
+  /** Its worktree is at the tip, with the task's earlier work on top if that was `restored`. */
+  | { type: "lane-ready"; files: Snapshot; restored: boolean }
+  /** It gives its task back unfinished. `shelf` holds what it had done. */
+  | { type: "lane-released"; shelf: string | null }
+  | { type: "merge-started"; iterations: number[]; folder: string }
+  | { type: "merge-assessed"; verdict: MergeVerdict }
+  /** `iterations` are those that the result is about. */
+  | { type: "merge-ended"; result: MergeVerdict["result"] | "abandoned"; iterations: number[] }
   | ({ type: "wait-started" } & Wait)
   | { type: "wait-ended" }
   | { type: "machine-slept"; ms: number }
@@ -205,11 +251,13 @@ export type Activity =
   | { kind: "tool-result"; text: string; failed: boolean };
 
 /** Told to whoever is watching as it happens. The journal has no need of it. */
-export type Progress =
+export type Progress = { lane?: number } & (
   | { type: "agent-activity"; iteration: number; activity: Activity }
   /** `inCopy` is for the guard, which tries earlier tests in a copy of the project. It gets no `check-finished`. */
   | { type: "check-started"; command: string; again: boolean; inCopy?: true }
-  | { type: "check-finished"; result: CheckResult };
+  | { type: "check-finished"; result: CheckResult }
+  | { type: "setup-started"; command: string }
+);
 
 /** `at` is in milliseconds since 1970. */
 export type JournalEvent = Fact & { at: number };

@@ -1,9 +1,12 @@
 import { endings } from "./endings.ts";
 import type { CallResult, EventOf, JournalEvent } from "./events.ts";
 import { abandoned, landed, outdated, union } from "./iteration-end.ts";
-import { isSameAgent } from "./roster.ts";
+import { assigned, inLane, laidOut, outOfLane, released } from "./lanes.ts";
+import { mergeEnded, queued } from "./merge-queue.ts";
+import { isSameAgent, type Limited } from "./roster.ts";
 import { addUsage, NO_SPEND, NO_USAGE } from "./spend.ts";
 import { hasReset, type Iteration, required, runTime, type State, type Streaks, spent } from "./state.ts";
+import { delivered, mailRead, rejectionUndone } from "./steering.ts";
 import { applyTaskChanges, isUnfinished, type TrackedTask } from "./tasks.ts";
 
 const NO_STREAKS: Streaks = { faults: 0, idle: 0, fruitless: 0, idleBlocks: 0, emptyCloses: 0, repairs: 0 };
@@ -17,7 +20,18 @@ export function apply(before: State | null, event: JournalEvent): State {
   if (event.type === "run-started") return start(event);
   const state = required(before, "first event");
   const activeMs = runTime(state, event.type === "run-interrupted" ? (event.diedAt ?? state.lastEventAt) : event.at);
-  return { ...state, activeMs, lastEventAt: event.at, ...changes({ ...state, activeMs }, event) };
+  const now = { ...state, activeMs, lastEventAt: event.at };
+  return event.lane === undefined ? { ...now, ...changes(now, event) } : applyInLane(now, event.lane, event);
+}
+
+/** A lane's events mean what they mean in any run, but for that lane alone, until its work is queued. */
+function applyInLane(state: State, lane: number, event: Exclude<JournalEvent, { type: "run-started" }>): State {
+  if (event.type === "lane-assigned") return { ...state, ...assigned(state, lane, event.task) };
+  if (event.type === "lane-ready") return { ...state, ...laidOut(state, lane, event) };
+  if (event.type === "lane-released") return { ...state, ...released(state, lane, event.shelf) };
+  const seen = inLane(state, lane);
+  const after = outOfLane(state, lane, { ...seen, ...changes(seen, event) });
+  return event.type === "iteration-landed" ? { ...after, ...queued(after, lane) } : after;
 }
 
 function start({ runId, input, settings, agent, at }: EventOf<"run-started">): State {
@@ -44,6 +58,8 @@ function start({ runId, input, settings, agent, at }: EventOf<"run-started">): S
     seen: [],
     stale: "stopped",
     iterations: 0,
+    numbers: { highest: 0, free: [] },
+    serial: 0,
     calls: 0,
     current: null,
     call: null,
@@ -61,6 +77,18 @@ function start({ runId, input, settings, agent, at }: EventOf<"run-started">): S
     misspoke: false,
     stallSeen: false,
     halt: null,
+    notes: [],
+    question: null,
+    held: null,
+    hasApproved: false,
+    awaitsPerson: false,
+    mailRead: [],
+    lanes: {},
+    lane: null,
+    queue: [],
+    merge: null,
+    batchLimit: null,
+    setAside: [],
   };
 }
 
@@ -68,7 +96,7 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
   const current = (): Iteration => required(state.current, "iteration");
   switch (event.type) {
     case "run-paused":
-      return { phase: "paused", wait: null };
+      return { phase: "paused", wait: null, awaitsPerson: false };
     case "run-resumed":
       return resumed(state, event);
     case "run-interrupted":
@@ -98,8 +126,12 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
       return { call: { ...required(state.call, "call"), usage: event.usage } };
     case "agent-finished": {
       const { reply, cutoff, wrote } = event;
-      const iterations = reply.failure ? state.iterations : event.iteration;
-      return { ...callFinished(state, event), iterations, current: { ...current(), reply, cutoff, wrote } };
+      return {
+        ...callFinished(state, event),
+        ...(!reply.failure && cutoff !== "cancel" && delivered(state, current())),
+        iterations: state.iterations + Number(!reply.failure),
+        current: { ...current(), reply, cutoff, wrote },
+      };
     }
     case "iteration-examined":
       return { current: { ...current(), examined: event.evidence } };
@@ -117,6 +149,26 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
       return landed(state, current(), event);
     case "iteration-abandoned":
       return abandoned(state, current(), event);
+    case "person-told":
+    case "person-answered":
+    case "person-approved":
+    case "person-rejected":
+    case "task-released":
+      return mailRead(state, event);
+    case "person-awaited":
+      return { awaitsPerson: true };
+    case "rejection-undone":
+      return rejectionUndone(state, event);
+    case "lane-assigned":
+    case "lane-ready":
+    case "lane-released":
+      throw new Error(`The event ${event.type} names no lane.`);
+    case "merge-started":
+      return { merge: { iterations: event.iterations, folder: event.folder, verdict: null } };
+    case "merge-assessed":
+      return { merge: { ...required(state.merge, "merge"), verdict: event.verdict } };
+    case "merge-ended":
+      return mergeEnded(state);
     case "wait-started":
       return { wait: { until: event.until, cause: event.cause } };
     case "wait-ended":
@@ -137,6 +189,11 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
         hidden: null,
         stale: "stopped",
         halt: null,
+        held: null,
+        question: null,
+        queue: [],
+        batchLimit: null,
+        setAside: [],
       };
     case "notice":
       return event.lasting ? { warnings: union(state.warnings, [event.text]) } : {};
@@ -155,6 +212,7 @@ function resumed(state: State, { settings, agent }: EventOf<"run-resumed">): Par
     stale: "stopped",
     wait: null,
     restingSince: null,
+    awaitsPerson: false,
   } as const;
   // One agent's failure is no reason for another to wait.
   if (!state.ending && agent.label === state.agent.label) return going;
@@ -165,12 +223,15 @@ function resumed(state: State, { settings, agent }: EventOf<"run-resumed">): Par
   return { ...going, ...retry, halt: null, streaks: NO_STREAKS, stallSeen };
 }
 
-function started(state: State, { iteration, job, folder, agent, at }: EventOf<"iteration-started">): Partial<State> {
+function started(state: State, event: EventOf<"iteration-started">): Partial<State> {
+  const { iteration, job, folder, agent, notes = [], at } = event;
+  const { highest, free } = state.numbers;
   const assign = (task: TrackedTask): TrackedTask =>
     job.kind === "task" && task.id === job.task ? { ...task, status: "in-progress" } : task;
   return {
     calls: state.calls + 1,
     call: { agent: agent ?? state.settings.agent, usage: NO_USAGE },
+    numbers: { highest: Math.max(highest, iteration), free: free.filter((number) => number !== iteration) },
     tasks: state.tasks.map(assign),
     promised: false,
     restingSince: null,
@@ -179,6 +240,7 @@ function started(state: State, { iteration, job, folder, agent, at }: EventOf<"i
       job,
       startedAt: at,
       folder,
+      notes,
       reply: null,
       cutoff: null,
       wrote: [],
@@ -192,8 +254,10 @@ function started(state: State, { iteration, job, folder, agent, at }: EventOf<"i
 
 function callFinished(state: State, { reply: { failure }, usage, at }: CallResult & { at: number }): Partial<State> {
   const { agent } = required(state.call, "call");
-  const others = state.limited.filter((each) => !isSameAgent(each.agent, agent));
   const waits = failure?.kind === "limit" && hasReset(failure, at);
+  // Another lane's call may have begun before the limit was reached, so its success lifts nothing.
+  const stands = (limit: Limited): boolean => !waits && state.lane !== null && limit.resetsAt > at;
+  const others = state.limited.filter((each) => !isSameAgent(each.agent, agent) || stands(each));
   return {
     call: null,
     spend: addUsage(state.spend, usage),
@@ -212,6 +276,11 @@ function heard(state: State, { role, opinion, reply, cutoff }: EventOf<"opinion-
 
 /** A call that was in flight has cost what was seen of it. */
 function stopped(state: State): Partial<State> {
-  const current = state.current && { ...state.current, interrupted: true };
-  return { wait: null, current, call: null, spend: spent(state) };
+  const brokenOff = ({ current }: Pick<State, "current">): Pick<State, "wait" | "call" | "current"> => ({
+    wait: null,
+    call: null,
+    current: current && { ...current, interrupted: true },
+  });
+  const lanes = Object.entries(state.lanes).map(([number, lane]) => [number, { ...lane, ...brokenOff(lane) }]);
+  return { ...brokenOff(state), lanes: Object.fromEntries(lanes), awaitsPerson: false, spend: spent(state) };
 }

@@ -1,16 +1,11 @@
 // The part of the fold that closes an iteration.
 import { failing } from "./checks.ts";
-import type { EventOf, Landing } from "./events.ts";
-import {
-  type Assessment,
-  type Iteration,
-  type PastIteration,
-  required,
-  type State,
-  type Streaks,
-  spent,
-} from "./state.ts";
-import type { TrackedTask } from "./tasks.ts";
+import type { EventOf } from "./events.ts";
+import { withTry } from "./hand-over.ts";
+import { addUsage } from "./spend.ts";
+import { type Assessment, type Iteration, type PastIteration, required, type State, type Streaks } from "./state.ts";
+import { holdFor } from "./steering.ts";
+import type { Question, TrackedTask } from "./tasks.ts";
 
 const RECENT_ITERATIONS = 5;
 
@@ -27,6 +22,7 @@ export function landed(state: State, iteration: Iteration, event: EventOf<"itera
       ...outdated(state),
       accepted: { files, deferred, checks: evidence.checks, remarks: evidence.remarks },
       projectChecks: evidence.projectChecks,
+      ...(state.lane === null && { held: holdFor(state, { ...iteration, assessment }, files) }),
     }),
     ...(verdict.shelve && { accepted: { ...accepted, files, deferred } }),
     tasks: tasksAfter(state, shelf),
@@ -34,7 +30,8 @@ export function landed(state: State, iteration: Iteration, event: EventOf<"itera
     flakyChecks: union(state.flakyChecks, flaky),
     seen: union(state.seen, [evidence.idlePrint]),
     streaks: streaksAfter(state, iteration, assessment),
-    recent: remember(state, iteration, { files, commit, shelf, deferred }),
+    ...remember(state, [{ ...iteration, landing: { files, commit, shelf, deferred } }]),
+    ...(evidence.claims.subject === null && { question: questionOf(iteration) }),
     current: null,
     restingSince: event.at,
     lastTick: { startedAt: iteration.startedAt, endedAt: event.at, waitMs: evidence.signals.waitMs ?? null },
@@ -45,9 +42,12 @@ export function landed(state: State, iteration: Iteration, event: EventOf<"itera
 
 export function abandoned(state: State, iteration: Iteration, event: EventOf<"iteration-abandoned">): Partial<State> {
   const tasks = state.tasks.map((task) => release(task, iteration));
-  const ended = { files: event.files, tasks, current: null, call: null, spend: spent(state), misspoke: false };
-  if (iteration.reply?.failure) return ended;
-  return { ...ended, iterations: event.iteration, recent: remember(state, iteration, null) };
+  const spend = state.call ? addUsage(state.spend, state.call.usage) : state.spend;
+  const ended = { files: event.files, tasks, current: null, call: null, spend, misspoke: false };
+  if (iteration.reply?.failure)
+    return { ...ended, numbers: { ...state.numbers, free: [...state.numbers.free, iteration.number] } };
+  const iterations = state.iterations + Number(!iteration.reply);
+  return { ...ended, iterations, ...remember(state, [{ ...iteration, landing: null }]) };
 }
 
 /** The tasks as they will be once the current iteration has landed, or has been abandoned. */
@@ -66,17 +66,26 @@ export function tasksAfter(state: State, shelf: string | null = null): TrackedTa
     const closed = closings.get(task.id);
     if (closed) return { ...task, status: "done", closed };
     if (task.id === evidence.claims.subject) {
-      const attempts = task.attempts + Number(refused || verdict.idle);
-      if (verdict.block) return { ...task, attempts, status: "blocked", block: { ...verdict.block, shelf } };
+      const question = questionOf(iteration);
+      const attempts = task.attempts + Number((refused || verdict.idle) && !question);
+      const tries = withTry(task.tries, iteration);
+      if (verdict.block) return { ...task, attempts, tries, status: "blocked", block: { ...verdict.block, shelf } };
       return {
         ...task,
         attempts,
+        tries,
+        question,
         workedFrom: task.workedFrom ?? (realWork ? (state.accepted?.files.tree ?? null) : null),
       };
     }
     if (realWork && returned.has(task.id)) return { ...task, claimedEarlier: true };
     return green && task.closed?.provisional ? { ...task, closed: { ...task.closed, provisional: false } } : task;
   });
+}
+
+function questionOf({ number, assessment }: Iteration): Question | null {
+  const text = assessment?.evidence.signals.question;
+  return text ? { iteration: number, text } : null;
 }
 
 function streaksAfter(state: State, { job }: Iteration, { verdict }: Assessment): Streaks {
@@ -105,9 +114,13 @@ export function outdated({ judgement, hidden }: State): Pick<State, "judgement" 
   return { judgement: judgement && { ...judgement, holds: false }, hidden: hidden && { ...hidden, holds: false } };
 }
 
-function remember(state: State, iteration: Iteration, landing: Landing | null): PastIteration[] {
-  const { number, job, reply, cutoff, assessment } = iteration;
-  return [...state.recent, { number, job, reply, cutoff, assessment, landing }].slice(-RECENT_ITERATIONS);
+/** However many have just `ended`, all are kept until the next do, so that a tracker can hear of each. */
+export function remember(state: State, ended: Omit<PastIteration, "serial">[]): Pick<State, "recent" | "serial"> {
+  const added = ended.map(({ number, job, reply, cutoff, assessment, landing }, at) => {
+    return { number, job, reply, cutoff, assessment, landing, serial: state.serial + at + 1 };
+  });
+  const recent = [...state.recent, ...added].slice(-Math.max(RECENT_ITERATIONS, added.length));
+  return { recent, serial: state.serial + added.length };
 }
 
 export function union(list: string[], more: string[]): string[] {

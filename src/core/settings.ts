@@ -92,9 +92,9 @@ export interface TrackerChoice {
 
 /** Where the work is described. Files are named relative to `cwd`. */
 export interface Input {
-  /** The top of the git work tree. */
+  /** The top of the user's git work tree. */
   root: string;
-  /** Where the agent and the checks run: `root`, or a folder in it. */
+  /** Where the run was started: `root`, or a folder in it. */
   cwd: string;
   promptText: string | null;
   promptFile: string | null;
@@ -111,4 +111,8 @@ export interface Input {
   stacks: string[];
   /** There was no task list, or a free-form one, so only the promise can say that the work is over. */
   endsOnPromise: boolean;
+  /** The run began with several lanes, so its work goes through the merge queue. */
+  parallel: boolean;
+  /** The branch that was checked out in `root` at the start, for a run that works in a worktree. */
+  branch: string | null;
 }

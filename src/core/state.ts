@@ -13,11 +13,13 @@ import type {
   Verdict,
   Wait,
 } from "./events.ts";
+import type { Lane, Merge, Queued, SetAside } from "./lanes.ts";
 import type { Opinion } from "./opinions.ts";
 import type { Limited } from "./roster.ts";
 import type { AgentChoice, Input, Settings } from "./settings.ts";
 import { addUsage, type Spend, type Usage } from "./spend.ts";
-import { isUnfinished, type TrackedTask } from "./tasks.ts";
+import type { Held, Note } from "./steering.ts";
+import { isUnfinished, type Question, type TrackedTask } from "./tasks.ts";
 import type { Tick } from "./timer.ts";
 
 /** The iteration under way. It gains a reply, then an assessment, and then it lands. */
@@ -27,6 +29,8 @@ export interface Iteration {
   startedAt: number;
   /** Holds its prompt and output, relative to the run's folder. */
   folder: string;
+  /** The ids of the notes in its prompt. */
+  notes: string[];
   reply: Reply | null;
   cutoff: Cutoff | null;
   /** See `CallResult`. */
@@ -48,6 +52,8 @@ export interface Assessment {
 export interface PastIteration extends Pick<Iteration, "number" | "job" | "reply" | "cutoff" | "assessment"> {
   /** Null when it was interrupted. */
   landing: Landing | null;
+  /** Rises with each one, also where lanes end out of order. */
+  serial: number;
 }
 
 /** Plain data, so that it survives a trip through JSON. */
@@ -60,7 +66,7 @@ export interface State {
   lastEventAt: number;
   /** Run time up to the last event. */
   activeMs: number;
-  /** The run's clock stands still in every phase but `running`. */
+  /** The run's clock stands still in every phase but `running`, and while it `awaitsPerson`. */
   phase: "running" | "paused" | "interrupted" | "ended";
   ending: Ending | null;
   /** When its last process ended, if that is known. Files that changed later are a person's edits. */
@@ -86,6 +92,10 @@ export interface State {
 
   /** Iterations used up. A call that the agent's service failed is none. */
   iterations: number;
+  /** The highest number that an iteration has had, and the numbers that failed calls have given back. */
+  numbers: { highest: number; free: number[] };
+  /** That of the newest past iteration. */
+  serial: number;
   calls: number;
   current: Iteration | null;
   /** The call in flight, whether for work or for an opinion. */
@@ -111,6 +121,27 @@ export interface State {
   /** Every task closed with no change, and a person has seen that and resumed the run. */
   stallSeen: boolean;
   halt: Ending | null;
+
+  /** What people have said, and the agent has yet to hear or must go on hearing. */
+  notes: Note[];
+  /** One that belongs to no task, and so holds the whole run. */
+  question: Question | null;
+  /** Accepted work that waits for `approve` or `reject`. */
+  held: Held | null;
+  hasApproved: boolean;
+  awaitsPerson: boolean;
+  /** The ids of the latest mail. */
+  mailRead: string[];
+
+  /** The lanes that have a task, by their numbers, which start at 1. */
+  lanes: Record<number, Lane>;
+  /** Set in the state as one lane sees it: see `inLane`. */
+  lane: number | null;
+  queue: Queued[];
+  merge: Merge | null;
+  /** The largest batch to try, while the change that failed a batch is being looked for. */
+  batchLimit: number | null;
+  setAside: SetAside[];
 }
 
 /** How many of each there have been in a row. */
@@ -130,12 +161,34 @@ export function required<T>(value: T | null | undefined, what: string): T {
   return value;
 }
 
+/** What each call in flight has used so far. */
+export function callsInFlight({ call, lane, lanes }: State): Usage[] {
+  const calls = [lane === null ? call : null, ...Object.values(lanes).map((each) => each.call)];
+  return calls.flatMap((each) => each?.usage ?? []);
+}
+
 export function spent(state: State): Spend {
-  return state.call ? addUsage(state.spend, state.call.usage) : state.spend;
+  return callsInFlight(state).reduce(addUsage, state.spend);
+}
+
+/** For a live run. A call in flight that has no cost yet is not one whose cost is unknown. */
+export function spentSoFar(state: State): Spend {
+  const priced = callsInFlight(state).filter(({ costUsd }) => costUsd !== null);
+  return { ...priced.reduce(addUsage, state.spend), tokens: spent(state).tokens };
 }
 
 export function runTime(state: State, now: number): number {
-  return state.activeMs + (state.phase === "running" ? Math.max(0, now - state.lastEventAt) : 0);
+  const isTicking = state.phase === "running" && !state.awaitsPerson;
+  return state.activeMs + (isTicking ? Math.max(0, now - state.lastEventAt) : 0);
+}
+
+export function nextIteration({ numbers }: State): number {
+  return numbers.free[0] ?? numbers.highest + 1;
+}
+
+/** The iterations that are used up or under way. */
+export function iterationsBegun({ numbers }: State): number {
+  return numbers.highest - numbers.free.length;
 }
 
 /** Refused or interrupted work is still in the files. */

@@ -1,3 +1,5 @@
+import type { CheckResult } from "./checks.ts";
+
 export type TaskStatus = "open" | "in-progress" | "done" | "blocked" | "dropped" | "optional";
 
 export interface Task {
@@ -10,6 +12,12 @@ export interface Task {
   model: string | null;
   testsMayChange: boolean;
   humanGate: boolean;
+  /** For lanes, which keep to a plan's order: the number of the phase that it stands in. */
+  phase?: number;
+  /** Its phase is one of spec-kit's user stories, which do not wait for each other. */
+  inStory?: boolean;
+  /** It is marked `[P]`. */
+  parallel?: boolean;
 }
 
 /** A task, with what this run has learnt about it. */
@@ -22,6 +30,27 @@ export interface TrackedTask extends Task {
   claimedEarlier: boolean;
   closed: Closing | null;
   block: Block | null;
+  /** It is parked until a person answers this. */
+  question: Question | null;
+  /** The last few iterations that did not close it. */
+  tries: Try[];
+  /** The files on which its work conflicted with another lane's, and how often that happened. */
+  conflicts: { paths: string[]; count: number };
+}
+
+export interface Question {
+  /** The iteration that asked it. */
+  iteration: number;
+  text: string;
+}
+
+export interface Try {
+  iteration: number;
+  result: string;
+  /** The agent's final message. */
+  said: string;
+  /** The check that refused it. */
+  failure: Pick<CheckResult, "command" | "excerpt" | "log"> | null;
 }
 
 export interface Closing {
@@ -49,7 +78,16 @@ export interface TaskChanges {
   order: string[] | null;
 }
 
-const UNTRIED = { attempts: 0, workedFrom: null, claimedEarlier: false, closed: null, block: null };
+const UNTRIED: Omit<TrackedTask, keyof Task> = {
+  attempts: 0,
+  workedFrom: null,
+  claimedEarlier: false,
+  closed: null,
+  block: null,
+  question: null,
+  tries: [],
+  conflicts: { paths: [], count: 0 },
+};
 
 export function isOpen(task: Task): boolean {
   return task.status === "open" || task.status === "in-progress";
@@ -64,8 +102,17 @@ export function byId<T extends Task>(tasks: readonly T[]): Map<string, T> {
 }
 
 export function readyTasks<T extends Task>(tasks: readonly T[]): T[] {
+  return dueTasks(tasks).filter((task) => !awaitsPerson(task));
+}
+
+/** The open tasks that wait for no other. */
+export function dueTasks<T extends Task>(tasks: readonly T[]): T[] {
   const unfinished = new Set(tasks.filter(isUnfinished).map((task) => task.id));
-  return tasks.filter((task) => isOpen(task) && !task.humanGate && !task.dependsOn.some((id) => unfinished.has(id)));
+  return tasks.filter((task) => isOpen(task) && !task.dependsOn.some((id) => unfinished.has(id)));
+}
+
+export function awaitsPerson(task: Task & Partial<Pick<TrackedTask, "question">>): boolean {
+  return task.humanGate || Boolean(task.question);
 }
 
 export function countTasks(tasks: readonly Task[]): { done: number; open: number; blocked: number } {
@@ -84,7 +131,8 @@ export function taskLabel(task: Task): string {
 /** Drops whatever else a source keeps on a task. */
 export function bareTask(task: Task): Task {
   const { id, title, status, dependsOn, check, files, model, testsMayChange, humanGate } = task;
-  return { id, title, status, dependsOn, check, files, model, testsMayChange, humanGate };
+  const { phase, inStory, parallel } = task;
+  return { id, title, status, dependsOn, check, files, model, testsMayChange, humanGate, phase, inStory, parallel };
 }
 
 /**

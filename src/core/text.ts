@@ -32,9 +32,9 @@ export function count(amount: number, noun: string): string {
 }
 
 /** The first few items, and how many more there are. */
-export function some(items: readonly string[], most = 5): string {
+export function some(items: readonly string[], most = 5, separator = ", "): string {
   const more = items.length > most ? ` and ${items.length - most} more` : "";
-  return items.slice(0, most).join(", ") + more;
+  return items.slice(0, most).join(separator) + more;
 }
 
 /** As flags take it: `90s` is `1m30s`. */

@@ -3,7 +3,7 @@ import { endings } from "./endings.ts";
 import type { Ending, Evidence, Refusal, Verdict } from "./events.ts";
 import { type Objection, wayOut } from "./guard.ts";
 import { failedHiddenCheck, required, type State } from "./state.ts";
-import { byId, type Closing, isOpen, isUnfinished, type TrackedTask } from "./tasks.ts";
+import { awaitsPerson, byId, type Closing, isOpen, isUnfinished, type TrackedTask } from "./tasks.ts";
 import { count, some } from "./text.ts";
 
 const IDLE_LIMIT = 2;
@@ -18,10 +18,10 @@ export function judge(state: State, evidence: Evidence): Verdict {
   const claimed = claims.claimed.flatMap((id) => tasks.get(id) ?? []);
   const changed = evidence.files.workPrint !== required(state.accepted, "accepted state").files.workPrint;
 
-  const refusals = [...objectionsIn(evidence), ...failedChecks(state, evidence, claimed)];
+  const refusals = refusalsOf(state, evidence, claimed);
   const refused = refusals.length > 0;
   const asksForHelp = signals.blocked || claims.gaveUp || signals.question !== null;
-  const closings = refused || asksForHelp ? [] : findClosings(tasks, evidence, changed);
+  const closings = refused || asksForHelp ? [] : findClosings(state, evidence, changed);
   const closesTooManyEmpty =
     state.streaks.emptyCloses + 1 >= EMPTY_CLOSE_LIMIT &&
     closings.length > 0 &&
@@ -48,11 +48,20 @@ export function judge(state: State, evidence: Evidence): Verdict {
     halt: null,
   };
 
+  // Other tasks go on while this one is parked, and must not find its broken work in their way.
+  if (signals.question) return { ...draft, shelve: draft.shelve || (refused && subject !== undefined) };
   const halt = closesTooManyEmpty ? endings.emptyCloses(EMPTY_CLOSE_LIMIT) : findHalt(state, evidence, draft);
   const block = subject && !halt ? findBlock(state, evidence, draft, subject) : null;
   if (!block) return { ...draft, halt };
   const stalls = block.cause === "idle" && state.streaks.idleBlocks + 1 >= IDLE_BLOCK_LIMIT;
   return { ...draft, block, shelve: true, halt: stalls ? endings.idleTasks(IDLE_BLOCK_LIMIT) : null };
+}
+
+type Findings = Pick<Evidence, "objections" | "review" | "checks" | "hook">;
+
+/** What stands against some work, whether an iteration's or a merge's. */
+export function refusalsOf(state: State, findings: Findings, claimed: TrackedTask[]): Refusal[] {
+  return [...objectionsIn(findings), ...failedChecks(state, findings, claimed)];
 }
 
 /** Whether work that nothing else refuses must go to the reviewer. */
@@ -67,7 +76,7 @@ function mayBeQuiet({ settings, current }: State): boolean {
   return settings.every !== 0 && current?.job.kind === "prompt" && current.reply?.denied.length === 0;
 }
 
-function objectionsIn({ objections, review }: Evidence): Refusal[] {
+function objectionsIn({ objections, review }: Findings): Refusal[] {
   const refusals = objections.map(({ reason }): Refusal => ({ cause: "guard", command: null, reason }));
   if (!review || review.answer === "yes") return refusals;
   return [...refusals, { cause: "review", command: null, reason: `the reviewer rejected it: ${review.reason}` }];
@@ -80,7 +89,7 @@ function repeatedObjection({ recent }: State, { objections, claims }: Evidence):
   return objections.find(({ reason }) => last.evidence.objections.some((earlier) => earlier.reason === reason));
 }
 
-function failedChecks(state: State, { checks, hook }: Evidence, claimed: TrackedTask[]): Refusal[] {
+function failedChecks(state: State, { checks, hook }: Findings, claimed: TrackedTask[]): Refusal[] {
   if (hook) return [{ cause: "hook", command: hook.command, reason: "a git hook refused the commit" }];
   if (state.settings.onFail === "continue") return [];
   return failing(checks).flatMap((now): Refusal[] => {
@@ -97,8 +106,12 @@ function failedChecks(state: State, { checks, hook }: Evidence, claimed: Tracked
   });
 }
 
-/** The iteration's own task, and any other claimed task that proves itself by a check of its own. */
-function findClosings(tasks: Map<string, TrackedTask>, { claims, checks }: Evidence, changed: boolean): Closing[] {
+/**
+ * The iteration's own task, and any other claimed task that proves itself by a check of its own. In a lane there is no
+ * other, since it may be another lane's.
+ */
+function findClosings(state: State, { claims, checks }: Evidence, changed: boolean): Closing[] {
+  const tasks = byId(state.tasks);
   const provisional = failing(checks).length > 0;
   const closings = new Map<string, Closing>();
   const isSettled = (id: string): boolean => {
@@ -108,7 +121,7 @@ function findClosings(tasks: Map<string, TrackedTask>, { claims, checks }: Evide
   const subjectFirst = claims.claimed.toSorted((a, b) => Number(b === claims.subject) - Number(a === claims.subject));
   for (const task of subjectFirst.flatMap((id) => tasks.get(id) ?? [])) {
     const proven = task.check !== null && resultOf(checks, task.check)?.passed === true;
-    const mayClose = isOpen(task) && !task.humanGate && task.dependsOn.every(isSettled);
+    const mayClose = state.lane === null && isOpen(task) && !awaitsPerson(task) && task.dependsOn.every(isSettled);
     if (task.id === claims.subject || (proven && mayClose)) {
       closings.set(task.id, {
         task: task.id,
@@ -126,7 +139,6 @@ function findHalt(state: State, evidence: Evidence, verdict: Verdict): Ending | 
   const denied = reply?.denied ?? [];
   const failed = failing(checks);
   const repeated = claims.subject === null && repeatedObjection(state, evidence);
-  if (signals.question) return endings.question(signals.question, state.input);
   if (verdict.idle && denied.length > 0) return endings.denied(denied);
   if (state.settings.onFail === "stop" && failed.length + verdict.refusals.length > 0) {
     return endings.stoppedOnFailure(failed, verdict.refusals);

@@ -6,8 +6,8 @@ import { journalFile, makePrivateFolder } from "./home.ts";
 import { readJournal } from "./read.ts";
 import { replaceFile } from "./replace-file.ts";
 
-/** Money was spent, or the run stopped: these must survive a power cut. */
-const DURABLE = new Set<JournalEvent["type"]>(["agent-finished", "run-ended"]);
+/** Money was spent, a person spoke, or the run stopped: these must survive a power cut. */
+const DURABLE = /^(?:agent-finished|run-ended|task-released|person-.*)$/;
 
 /** A journal open for appending, with its state. Only the holder of the project's lock has one. */
 export class Journal {
@@ -48,7 +48,7 @@ export class Journal {
     }
     this.#end += line.length;
     this.#state = next;
-    if (DURABLE.has(event.type)) fdatasyncSync(this.#file);
+    if (DURABLE.test(event.type)) fdatasyncSync(this.#file);
   }
 
   close(): void {

@@ -1,10 +1,11 @@
 import { UsageError } from "../core/errors.ts";
 import type { JournalEvent } from "../core/events.ts";
-import { apply, fold } from "../core/fold.ts";
+import { fold } from "../core/fold.ts";
 import type { State } from "../core/state.ts";
 import { interruption } from "./death.ts";
 import { listRuns, runFolder } from "./home.ts";
 import { type Holder, liveHolder } from "./lock.ts";
+import { unreadMail } from "./mailbox.ts";
 import { readJournal } from "./read.ts";
 
 /** A run as its journal has it, for a process that does not hold the lock. */
@@ -14,6 +15,7 @@ export interface StoredRun {
   events: JournalEvent[];
   /** The offset after the last event. */
   end: number;
+  /** It has the runner's death and any unread mail, though `events` may not. */
   state: State;
   /** The process that is running it. */
   holder: Holder | null;
@@ -34,11 +36,14 @@ export function loadRun(project: string, runId: string): StoredRun {
   // The lock is read first: a run that ends in between then shows as ended, not as interrupted.
   const live = liveHolder(project);
   const folder = runFolder(project, runId);
+  // And the mail before the journal, which it may be on its way to.
+  const mail = unreadMail(folder);
   const { events, end } = readJournal(folder);
   const holder = live?.runId === runId ? live : null;
   const stored = fold(events);
   const died = holder ? null : interruption(folder, stored);
-  const state = died ? apply(stored, { ...died, at: stored.lastEventAt }) : stored;
+  const unrecorded = [...(died ? [died] : []), ...mail].map((fact) => ({ ...fact, at: stored.lastEventAt }));
+  const state = fold(unrecorded, stored);
   return { project, folder, events, end, state, holder };
 }
 

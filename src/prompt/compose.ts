@@ -1,12 +1,14 @@
 import type { Job } from "../core/events.ts";
 import { TRACKER_NAMES } from "../core/settings.ts";
 import type { State } from "../core/state.ts";
+import type { Note } from "../core/steering.ts";
 import { readyTasks } from "../core/tasks.ts";
 import { clip, duration, oneLine, some } from "../core/text.ts";
 import { AUTO_WAIT_MS } from "../core/timer.ts";
 import type { Guide, ListedTask } from "../tasks/source.ts";
 import { type Feedback, feedbackSection, recentSection } from "./history.ts";
 import { code, fitBytes, paragraphs } from "./markdown.ts";
+import { notesSection } from "./notes.ts";
 
 export interface Brief {
   state: Pick<State, "input" | "settings" | "agent" | "tasks" | "recent">;
@@ -14,6 +16,7 @@ export interface Brief {
   job: Job;
   /** The prompt, the way of working and the signs, as the user wrote them. */
   texts: { prompt: string | null; process: string | null; signs: string | null };
+  notes: Note[];
   task: ListedTask | null;
   guide: Guide | undefined;
   /** Rules files that this agent does not load by itself. */
@@ -24,7 +27,7 @@ export interface Brief {
   feedback: Feedback;
 }
 
-/** What the runner adds, besides the text of the task and the goal, stays under 8 KB. Each part has its share. */
+/** What the runner adds, besides the text of the task, the goal and the notes, stays under 8 KB. Each part has its share. */
 const BYTES = { opening: 1000, job: 1000, checks: 1000, recent: 900, feedback: 3300, signals: 700 };
 
 const BUILT_IN_PROMPT =
@@ -44,6 +47,7 @@ export function composePrompt(brief: Brief): string {
     state.input.goal && paragraphs("## The goal", state.input.goal),
     fitBytes(jobSection(brief), BYTES.job),
     task?.text,
+    notesSection(brief.notes),
     timerSection(brief),
     fitBytes(checksSection(brief), BYTES.checks),
     fitBytes(recentSection(state), BYTES.recent),
@@ -134,8 +138,8 @@ function signalsSection({ job, state }: Brief): string {
     job.kind === "prompt" &&
       !judged &&
       `- ${tag(state.input.promise.text)} when all of the work is done, and only then. If some is left, give no signal.`,
-    `- ${tag("BLOCKED")} if you cannot go on. Say why, and what would help.`,
-    "- `<question>…</question>` if only a person can decide something. The loop stops for it.",
+    `- ${tag("BLOCKED")} if you cannot go on. Say why, what you tried, and what would help.`,
+    "- `<question>…</question>` if only a person can decide something. This work then waits for the answer.",
   ];
   return paragraphs(
     "## How to signal",

@@ -16,6 +16,8 @@ export interface Feedback {
 const MOST_FAILURES = 3;
 const MOST_PLACEHOLDERS = 5;
 const REASON_LENGTH = 300;
+const LAST_ATTEMPT =
+  "If this attempt fails too, the task goes to a person. Unless you finish it, end with what you suggest they do.";
 
 /** `copyLog` makes a check's log readable to the agent, and returns where. */
 export function feedbackFor(state: State, job: Job, copyLog: (log: string) => string): Feedback {
@@ -36,6 +38,7 @@ export function feedbackFor(state: State, job: Job, copyLog: (log: string) => st
     heading: results ? "Why the last attempt was refused" : "What you should know",
     notes: [
       ...refusals.slice(0, MOST_FAILURES).map(describeRefusal),
+      ...(isLastAttempt(state, job) ? [LAST_ATTEMPT] : []),
       ...gateNotes(state),
       ...(interrupted ? ["The last iteration was interrupted. What it had done is still in the files."] : []),
       ...(last ? notesOn(last, sameJob) : []),
@@ -44,6 +47,11 @@ export function feedbackFor(state: State, job: Job, copyLog: (log: string) => st
     ],
     failures: failed.slice(0, MOST_FAILURES).map((result) => ({ result, copy: copyLog(result.log) })),
   };
+}
+
+function isLastAttempt({ tasks, settings, streaks }: State, job: Job): boolean {
+  const attempts = tasks.find(({ id }) => job.kind === "task" && id === job.task)?.attempts ?? 0;
+  return attempts > 0 && (attempts + 1 === settings.maxAttempts || streaks.idle > 0);
 }
 
 /** A reviewer's reason is all that the agent has to go by, so it is given whole. */
@@ -137,6 +145,7 @@ function resultOf(assessment: PastIteration["assessment"]): string {
   if (!assessment) return "interrupted";
   const { block, refusals, closed, idle } = assessment.verdict;
   if (assessment.evidence.signals.question) return "asked the user a question";
+  if (refusals.some(({ cause }) => cause === "person")) return "rejected by the user, and undone";
   if (block) return "blocked, and its work was set aside";
   if (refusals.length > 0) return "refused";
   return closed.length > 0 ? "done" : idle ? "nothing new" : "accepted";

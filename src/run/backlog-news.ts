@@ -18,9 +18,9 @@ export function noteLandings({ state, snapshots }: Run, outbox: Outbox, issues: 
   const { runId } = state;
   const shared = (text: string): string => forOthers(text.replace(SIGNAL, ""), state, snapshots.git.env);
   const issuesOf = (id: string | undefined): MirroredIssue[] => issues.filter((issue) => issue.id === id);
-  for (const { number: iteration, landing, assessment, reply } of state.recent) {
+  for (const { serial, landing, assessment, reply } of state.recent) {
     const { held, updates, noted } = outbox.contents;
-    if (!landing || !assessment || iteration <= (noted[runId] ?? 0)) continue;
+    if (!landing || !assessment || serial <= (noted[runId] ?? 0)) continue;
     const { closed, block } = assessment.verdict;
     const work = { head: landing.files.head, uncommitted: landing.deferred };
     const done = closed.flatMap((closing) =>
@@ -37,7 +37,7 @@ export function noteLandings({ state, snapshots }: Run, outbox: Outbox, issues: 
     outbox.save({
       held: [...held, ...done],
       updates: [...updates, ...blocked],
-      noted: { ...noted, [runId]: iteration },
+      noted: { ...noted, [runId]: serial },
     });
   }
 }

@@ -5,6 +5,8 @@ import { MachineError } from "../core/errors.ts";
 import type { Ending, Wait } from "../core/events.ts";
 import { runTime } from "../core/state.ts";
 import type { Message } from "../journal/inbox.ts";
+import { discardMail, unreadMail } from "../journal/mailbox.ts";
+import type { Run } from "./context.ts";
 import type { Host, Session } from "./session.ts";
 
 const TICK_MS = 100;
@@ -18,15 +20,17 @@ export class Controls {
   readonly #run: Session;
   readonly #cancel: AbortController;
   readonly #hurry: AbortSignal;
+  readonly #ask: Host["ask"];
   readonly #ticker = setInterval(() => this.#tick(), TICK_MS);
   #lastTick = Date.now();
   #stoppingMs = 0;
   pauseAsked = false;
 
-  constructor(run: Session, { cancel, hurry }: Host) {
+  constructor(run: Session, { cancel, hurry, ask }: Host) {
     this.#run = run;
     this.#cancel = cancel;
     this.#hurry = hurry;
+    this.#ask = ask;
     // A message may have come while the run was between two hooks.
     this.#tick();
   }
@@ -37,13 +41,40 @@ export class Controls {
   }
 
   /** Goes by the wall clock, because a timer stands still while the machine sleeps. */
-  async wait(wait: Wait): Promise<void> {
-    this.#run.record({ type: "wait-started", ...wait });
-    while (Date.now() < wait.until) {
-      if (this.stopping || this.pauseAsked || !this.#run.state.wait) return;
+  async wait(run: Run, wait: Wait, isNeedless: () => boolean = () => false): Promise<void> {
+    run.record({ type: "wait-started", ...wait });
+    while (Date.now() < wait.until && !isNeedless()) {
+      if (this.stopping || this.pauseAsked || !run.state.wait) return;
       await sleep(Math.min(TICK_MS, wait.until - Date.now()));
     }
-    this.#run.record({ type: "wait-ended" });
+    run.record({ type: "wait-ended" });
+  }
+
+  /** Asks at the terminal, or waits for a reply from another. Resolves to false when nobody can be waited for. */
+  async awaitPerson(): Promise<boolean> {
+    const run = this.#run;
+    if (!this.#ask && !run.state.settings.waitForHuman) return false;
+    run.record({ type: "person-awaited" });
+    const over = new AbortController();
+    const asking = this.#ask?.(run, over.signal).then((asked) => {
+      if (asked === "cancelled" && !over.signal.aborted) this.#cancel.abort(endings.cancelled("Ctrl+C"));
+      if (asked === "later") over.abort();
+    });
+    asking?.catch(() => over.abort());
+    const isAwaited = (): boolean => run.state.awaitsPerson && !this.stopping && !this.pauseAsked;
+    while (isAwaited() && !over.signal.aborted) await sleep(TICK_MS);
+    over.abort();
+    await asking;
+    return !isAwaited();
+  }
+
+  /** A crash between the two steps leaves mail that the journal has, and that counts only once. */
+  readMail(): void {
+    const run = this.#run;
+    for (const mail of unreadMail(run.folder)) {
+      if (!run.state.mailRead.includes(mail.id)) run.record(mail);
+      discardMail(run.folder, mail);
+    }
   }
 
   async pause(): Promise<void> {
@@ -59,6 +90,7 @@ export class Controls {
     try {
       this.#watchClock();
       if (this.stopping) this.#pressOn();
+      this.readMail();
       for (const message of this.#run.messages()) this.#obey(message);
     } catch (error) {
       this.#cancel.abort(endings.machineError(MachineError.describe(error) ?? String(error)));

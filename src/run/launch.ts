@@ -2,6 +2,7 @@ import { createAgent } from "../agents/agents.ts";
 import { endings } from "../core/endings.ts";
 import { type AgentInfo, type Ending, JOURNAL_FORMAT } from "../core/events.ts";
 import { apply } from "../core/fold.ts";
+import { reopensBlocked } from "../core/hand-over.ts";
 import type { Settings } from "../core/settings.ts";
 import { isVerified, type State } from "../core/state.ts";
 import { listRuns, newRunId, projectFolder, ralphHome } from "../journal/home.ts";
@@ -13,12 +14,14 @@ import { type Host, type RunAddress, type Session, withSession } from "./session
 import type { Setup } from "./setup.ts";
 
 type Work<T> = (session: Session) => Promise<T>;
+/** With `retry`, the tasks that the run blocked get new attempts, however it ended. */
+type Resumed = RunAddress & { retry?: boolean };
 
 export function startRun(host: Host, setup: Setup): Promise<Ending> {
   return withNewRun(host, setup, (session) => drive(host, session));
 }
 
-export function resumeRun(host: Host, address: RunAddress, settings: Settings): Promise<Ending> {
+export function resumeRun(host: Host, address: Resumed, settings: Settings): Promise<Ending> {
   const agent = createAgent(settings, host.env).info;
   return withResumedRun(host, { ...address, settings, agent }, (session) => drive(host, session));
 }
@@ -51,15 +54,15 @@ export async function withNewRun<T>(
 
 export function withResumedRun<T>(
   host: Host,
-  { agent, ...address }: RunAddress & { settings: Settings; agent: AgentInfo },
+  { agent, retry, ...address }: Resumed & { settings: Settings; agent: AgentInfo },
   work: Work<T>,
 ): Promise<T> {
   const { settings } = address;
   return withSession(host, { ...address, takesOver: true }, async (session) => {
-    const { ending, tasks } = session.state;
+    const { tasks } = session.state;
+    const reopens = retry || reopensBlocked(session.state);
     session.record({ type: "run-resumed", settings, agent });
-    // The run stopped for a person, who has now acted: the tasks that it blocked get new attempts.
-    if (ending?.outcome === "blocked" || ending?.outcome === "stalled") {
+    if (reopens) {
       const blocked = new Set(tasks.filter(({ block }) => block).map(({ id }) => id));
       await session.taskList.markSome("open", ({ id, status }) => status === "blocked" && blocked.has(id));
     }

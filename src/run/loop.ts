@@ -10,6 +10,7 @@ import { Cancelled, type Run } from "./context.ts";
 import type { Controls } from "./controls.ts";
 import { land } from "./land.ts";
 import { prepare } from "./prepare.ts";
+import { undoRejected } from "./rejection.ts";
 import { runAgent } from "./run-agent.ts";
 import { survey } from "./survey.ts";
 import { noteUncommitted } from "./users-work.ts";
@@ -22,9 +23,11 @@ export async function loop<Away = never>(run: Run, controls: Controls, leave?: L
   try {
     while (!controls.stopping) {
       if (!run.state.current && !run.state.stale) await run.outside.exchange(run);
+      controls.readMail();
       if (controls.stopping) break;
       const step = decide(run.state, Date.now());
-      if (step.kind === "end") {
+      if (step.kind === "await-person" && !controls.pauseAsked && (await controls.awaitPerson())) continue;
+      if (step.kind === "end" || (step.kind === "await-person" && !controls.pauseAsked)) {
         // A limit can come between the checks and the review.
         await closeIteration(run);
         return await noteUncommitted(run).then(() => step.ending);
@@ -44,7 +47,7 @@ export async function loop<Away = never>(run: Run, controls: Controls, leave?: L
   }
 }
 
-async function perform(run: Run, controls: Controls, step: Exclude<Step, { kind: "end" }>): Promise<void> {
+export async function perform(run: Run, controls: Controls, step: Exclude<Step, { kind: "end" }>): Promise<void> {
   switch (step.kind) {
     case "survey":
       return survey(run);
@@ -63,8 +66,12 @@ async function perform(run: Run, controls: Controls, step: Exclude<Step, { kind:
       return land(run);
     case "abandon":
       return abandon(run);
+    case "undo-rejected":
+      return undoRejected(run);
     case "wait":
-      return controls.wait(step.wait);
+      return controls.wait(run, step.wait);
+    case "await-person":
+      return;
   }
 }
 

@@ -44,12 +44,15 @@ export class Outposts implements Outside {
     if (destination) await this.#publisher.open(run, destination);
   }
 
+  /** Nobody outside hears of work that is held for a person, here or in `exchange`. */
   note(run: Run): void {
+    if (run.state.held) return;
     this.#publisher.note(run);
     this.#backlog?.note(run);
   }
 
   async exchange(run: Run): Promise<void> {
+    if (run.state.held) return;
     this.note(run);
     await this.#publisher.exchange(run);
     await this.#backlog?.exchange(run);

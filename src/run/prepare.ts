@@ -6,6 +6,7 @@ import type { Job } from "../core/events.ts";
 import { commandOf } from "../core/measures.ts";
 import { isSameAgent } from "../core/roster.ts";
 import { gatingChecks, type State } from "../core/state.ts";
+import { notesFor } from "../core/steering.ts";
 import { readyTasks } from "../core/tasks.ts";
 import { type Brief, composePrompt } from "../prompt/compose.ts";
 import { feedbackFor } from "../prompt/history.ts";
@@ -27,9 +28,12 @@ export async function prepare(
   run: Run,
   { iteration, job, agent }: Extract<Step, { kind: "iterate" }>,
 ): Promise<Prepared> {
+  const { tasks: listed, guide } = await run.taskList.read();
+  const usersPaths = (await usersWork(run)).map(({ path }) => path);
+  await copyProtected(run);
   const { state, snapshots } = run;
   const { input } = state;
-  const { tasks: listed, guide } = await run.taskList.read();
+  const notes = notesFor(state, job);
   const task = listed.find(({ id }) => job.kind === "task" && id === job.task) ?? null;
   const checks = checksFor(state, job);
 
@@ -49,9 +53,8 @@ export async function prepare(
     checks,
     texts: usersTexts(run),
     rules: input.rulesFiles.filter((file) => !run.agent(agent).loadsRules.includes(file)),
-    usersPaths: (await usersWork(run))
-      .map(({ path }) => path)
-      .filter((path) => !snapshots.special.tunable.includes(path)),
+    notes,
+    usersPaths: usersPaths.filter((path) => !snapshots.special.tunable.includes(path)),
     feedback: feedbackFor(state, job, copyLog),
   });
 
@@ -59,9 +62,9 @@ export async function prepare(
   const folder = existsSync(join(run.folder, first)) ? `${first}-call-${state.calls + 1}` : first;
   mkdirSync(join(run.folder, folder), { recursive: true });
   writeFileSync(join(run.folder, folder, "prompt.md"), prompt);
-  await copyProtected(run);
   const other = isSameAgent(agent, state.settings.agent) ? {} : { agent };
-  run.record({ type: "iteration-started", iteration, job, folder, ...other });
+  const told = notes.length > 0 ? { notes: notes.map(({ id }) => id) } : {};
+  run.record({ type: "iteration-started", iteration, job, folder, ...other, ...told });
   if (task) await run.taskList.markSome("in-progress", ({ id }) => id === task.id);
   return { prompt, checks, readable };
 }

@@ -31,6 +31,7 @@ export function previewPrompt({ input, settings, agent, plan, checks }: Setup): 
       signs: read(input.signsFile),
     },
     rules: input.rulesFiles.filter((file) => !agent.loadsRules.includes(file)),
+    notes: [],
     usersPaths: [],
     feedback: { heading: "", notes: [], failures: [] },
   });

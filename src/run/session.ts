@@ -9,6 +9,7 @@ import { projectFolder, ralphHome, runFolder } from "../journal/home.ts";
 import { type Message, receive } from "../journal/inbox.ts";
 import { Journal } from "../journal/journal.ts";
 import { acquireLock, parkedMark } from "../journal/lock.ts";
+import type { Steered } from "../journal/steer.ts";
 import { markEnvironment, newOwnerMark } from "../process/marks.ts";
 import { clearScratch } from "../process/sandbox/scratch.ts";
 import { Supervisor } from "../process/supervisor.ts";
@@ -31,7 +32,11 @@ export interface Host {
   cancel: AbortController;
   hurry: AbortSignal;
   onEvent(event: RunEvent, state: State): void;
+  /** Only where a person is at hand. It posts their reply to the run, and gives up once `signal` aborts. */
+  ask?(run: Steered, signal: AbortSignal): Promise<Asked>;
 }
+
+export type Asked = "replied" | "later" | "cancelled";
 
 export interface Session extends Run {
   /** Git has no name for the user, so commits are made in Ralph's. */

@@ -77,6 +77,8 @@ export async function findInput({
     promise: choosePromise(choices["completion-promise"] ?? null, [prompt, process]),
     stacks: detect(cwd).stacks,
     endsOnPromise: !tracker && !plan?.tasks.length,
+    parallel: false,
+    branch: null,
   };
   return { input, plan };
 }

@@ -1,6 +1,9 @@
 import type { Outcome, Wait } from "../core/events.ts";
-import { isVerified, runTime, spent } from "../core/state.ts";
+import { waitOf } from "../core/lanes.ts";
+import { type Need, needsOf } from "../core/needs.ts";
+import { isVerified, runTime, spentSoFar } from "../core/state.ts";
 import { countTasks } from "../core/tasks.ts";
+import { some } from "../core/text.ts";
 import { listRuns } from "../journal/home.ts";
 import type { StoredRun } from "../journal/runs.ts";
 import { describeJob } from "./story.ts";
@@ -22,33 +25,50 @@ export interface Status {
   waitingUntil: number | null;
   verified: boolean;
   tasks: { done: number; open: number; blocked: number };
+  needs: { kind: Need["kind"]; task: string | null; iteration: number | null; question: string | null }[];
+  lanes: { lane: number; task: string; iteration: number | null }[];
+  /** The tasks whose work waits to be merged. */
+  queued: string[];
 }
 
-export function statusOf({ state, holder }: StoredRun, now: number): Status {
-  const { phase, ending, wait } = state;
-  // The call in flight has no cost yet, which is not to say that its cost is unknown.
-  const spend = holder && state.call?.usage.costUsd === null ? state.spend : spent(state);
+export function statusOf({ state }: Pick<StoredRun, "state">, now: number): Status {
+  const { phase, ending } = state;
+  const spend = spentSoFar(state);
+  const wait = waitOf(state);
   return {
     runId: state.runId,
     project: state.input.cwd,
-    state: phase === "running" && wait ? "waiting" : phase,
+    state: phase === "running" && (wait || state.awaitsPerson) ? "waiting" : phase,
     outcome: ending?.outcome ?? null,
     reason: ending?.reason ?? null,
     iterations: state.iterations,
     costUsd: spend.costUsd,
     estimatedCostCalls: spend.estimatedCalls,
     unknownCostCalls: spend.unknownCalls,
-    tokens: spent(state).tokens,
+    tokens: spend.tokens,
     runTimeMs: runTime(state, now),
     waitingUntil: wait?.until ?? null,
     verified: ending?.outcome === "complete" && isVerified(state),
     tasks: countTasks(state.tasks),
+    needs: needsOf(state).map((need) => ({
+      kind: need.kind,
+      task: need.task?.id ?? null,
+      iteration: need.kind === "gate" ? null : need.iteration,
+      question: need.kind === "question" ? need.text : null,
+    })),
+    lanes: Object.entries(state.lanes).map(([lane, { task, current }]) => ({
+      lane: Number(lane),
+      task,
+      iteration: current?.number ?? null,
+    })),
+    queued: state.queue.map(({ task }) => task.id),
   };
 }
 
 export function describeStatus(run: StoredRun, now: number): Line[] {
   const { state, holder } = run;
   const status = statusOf(run, now);
+  const wait = waitOf(state);
   const title = styled("bold", `Run ${state.runId}: ${status.state}`);
   const isLatest = holder !== null || listRuns(run.project).at(-1) === state.runId;
   const forThisRun = (next: string): string =>
@@ -60,7 +80,14 @@ export function describeStatus(run: StoredRun, now: number): Line[] {
     title,
     ...field("Where", holder && state.agent.conversation && `in Claude Code, process ${state.agent.conversation.pid}`),
     ...field("Iteration", state.current && `${state.current.number}${describeJob(state.current.job, state)}`),
-    ...(state.wait ? describeWait(state.wait, now) : []),
+    ...Object.entries(state.lanes).flatMap(([lane, { task, current }]) =>
+      field(
+        `Lane ${lane}`,
+        `${current ? `iteration ${current.number}` : "next"}${describeJob({ kind: "task", task }, state)}`,
+      ),
+    ),
+    ...field("To merge", some(status.queued)),
+    ...(wait ? describeWait(wait, now) : []),
     ...progress(state, now),
     ...field("Next", forThisRun(next)),
   ];

@@ -1,19 +1,20 @@
 import type { CheckResult } from "../core/checks.ts";
 import type { Activity, CallResult, EventOf, Job, RunEvent, Wait } from "../core/events.ts";
 import { describeFigures } from "../core/figures.ts";
+import { inLane } from "../core/lanes.ts";
 import { agentName } from "../core/roster.ts";
 import { addUsage, NO_SPEND } from "../core/spend.ts";
 import type { State } from "../core/state.ts";
 import { taskLabel } from "../core/tasks.ts";
-import { clip, count, duration, oneLine, sentence, shellQuote, some } from "../core/text.ts";
-import { describeSpend, summary } from "./summary.ts";
-import { clockTime, indent, type Line, styled } from "./terminal.ts";
+import { clip, count, duration, oneLine, shellQuote } from "../core/text.ts";
+import { describeIteration, describeMerge, mergedTasks, named } from "./landings.ts";
+import { describeNeeds, describeSpend, summary } from "./summary.ts";
+import { clockTime, indent, type Line, prefixed, styled, warning } from "./terminal.ts";
 
 /** Past this, a model's work is known to get worse. */
 const LARGE_CONTEXT_TOKENS = 150_000;
 /** A conversation only grows, so its warning comes early. */
 const GROWING_CONTEXT_TOKENS = 140_000;
-const MOST_REFUSALS = 10;
 const WAITS: Record<Wait["cause"], string> = {
   delay: "Resting",
   tick: "Waiting for the next tick",
@@ -22,8 +23,15 @@ const WAITS: Record<Wait["cause"], string> = {
   "usage-limit": "Waiting for the usage limit to reset",
 };
 
-/** What an event means to a person. `state` is the state after it. */
+/** What an event means to a person. `state` is the state after it. Each line of a lane's begins with its number. */
 export function narrate(event: RunEvent, state: State): Line[] {
+  const { lane } = event;
+  if (lane === undefined) return describe(event, state);
+  const lines = describe(event, state.lanes[lane] ? inLane(state, lane) : state);
+  return lines.flatMap((line) => (line === "" ? [] : prefixed(`[${lane}] `, line)));
+}
+
+function describe(event: RunEvent, state: State): Line[] {
   switch (event.type) {
     case "run-paused":
       return [
@@ -68,7 +76,29 @@ export function narrate(event: RunEvent, state: State): Line[] {
     case "iteration-assessed":
       return event.evidence.hook ? [describeCheck(event.evidence.hook), ...excerpt(event.evidence.hook)] : [];
     case "iteration-landed":
-      return describeLanding(state);
+      return describeIteration(event, state);
+    case "person-told":
+      return [styled("cyan", `  For the next iteration: ${oneLine(event.text, 200)}`)];
+    case "person-answered":
+      return [styled("cyan", `  The answer to iteration ${event.iteration}: ${oneLine(event.text, 200)}`)];
+    case "person-approved":
+      return [styled("green", `  ✓ Iteration ${event.iteration} is approved.`)];
+    case "person-rejected":
+      return [styled("red", `  ✗ Iteration ${event.iteration} is rejected: ${oneLine(event.text, 200)}`)];
+    case "task-released":
+      return [styled("cyan", `  Released${describeJob({ kind: "task", task: event.task }, state)}`)];
+    case "person-awaited":
+      return ["", styled("yellow", "Waiting for a person."), ...describeNeeds(state)];
+    case "rejection-undone":
+      return [warning(`The work of iteration ${event.iteration} is undone, and kept on ${event.shelf}.`)];
+    case "setup-started":
+      return [styled("dim", `  Setting up the worktree: ${oneLine(event.command, 100)}`)];
+    case "lane-released":
+      return event.shelf ? [warning(`Its unfinished work is kept on ${event.shelf}, for the next attempt.`)] : [];
+    case "merge-started":
+      return [styled("bold", `${clockTime(event.at, event.at)}  Merging ${named(mergedTasks(state), state)}`)];
+    case "merge-ended":
+      return describeMerge(event, state);
     case "wait-started": {
       const wait = `${clockTime(event.until, event.at)} (${duration(Math.max(0, event.until - event.at))})`;
       return [styled("yellow", `  ${WAITS[event.cause]}, until ${wait}.`)];
@@ -79,6 +109,9 @@ export function narrate(event: RunEvent, state: State): Line[] {
       return [warning(event.text)];
     case "run-started":
     case "surveyed":
+    case "lane-assigned":
+    case "lane-ready":
+    case "merge-assessed":
     case "tasks-changed":
     case "agent-usage":
     case "opinion-usage":
@@ -152,52 +185,4 @@ export function describeCheck(result: CheckResult): Line {
 function excerpt(result: CheckResult): Line[] {
   const lines = result.excerpt ? indent(result.excerpt, "    ").filter((line) => line.trim() !== "…") : [];
   return lines.slice(0, 8).map((line) => styled("dim", clip(line, 160)));
-}
-
-function describeLanding({ recent, tasks, settings }: State): Line[] {
-  const { assessment, landing } = recent.at(-1) ?? {};
-  if (!assessment || !landing) return [];
-  const { verdict, evidence } = assessment;
-  const named = (ids: string[]): string =>
-    some(
-      ids
-        .map((id) => tasks.find((task) => task.id === id))
-        .flatMap((task) => (task ? oneLine(taskLabel(task), 60) : [])),
-      3,
-    );
-  const closed = verdict.closed.map(({ task }) => task);
-  const how = verdict.closed.some(({ provisional }) => provisional) ? "Provisionally done" : "Done";
-  const accepted = [
-    closed.length > 0
-      ? `${how}: ${named(closed)}${verdict.closed[0]?.empty ? ", with no file changed" : ""}.`
-      : settings.every !== 0 && !verdict.changed
-        ? "A quiet tick."
-        : "Accepted.",
-    landing.commit && `Commit ${landing.commit.slice(0, 7)}.`,
-    landing.deferred.length > 0 && "A git hook holds the commit back for now.",
-  ];
-
-  const { refusals } = verdict;
-  const lines = refusals
-    .slice(0, MOST_REFUSALS)
-    .map(({ reason }) => styled("red", `  Refused: ${sentence(oneLine(reason, 300))}`));
-  if (refusals.length > MOST_REFUSALS) lines.push(styled("red", `  And ${refusals.length - MOST_REFUSALS} more.`));
-  if (verdict.idle && evidence.objections.length === 0) lines.push(styled("yellow", "  Nothing new in the files."));
-  else if (lines.length === 0 && !verdict.block) lines.push(styled("green", `  ${accepted.filter(Boolean).join(" ")}`));
-  const warnings = [
-    verdict.refusals.length === 0 &&
-      verdict.returned.length > 0 &&
-      `Claimed, but not closed: ${named(verdict.returned)}.`,
-    evidence.claims.evaded.length > 0 && `The agent tried to drop ${named(evidence.claims.evaded)}. That is undone.`,
-    evidence.signals.promise &&
-      evidence.checks.some(({ passed }) => !passed) &&
-      "The promise does not count while a check fails.",
-    verdict.block && `Blocked: ${named([verdict.block.task])}.`,
-    landing.shelf && `The work is shelved on ${landing.shelf}.`,
-  ];
-  return [...lines, ...warnings.flatMap((text) => (text ? warning(text) : []))];
-}
-
-function warning(text: string): Line {
-  return styled("yellow", `  ! ${text}`);
 }

@@ -1,10 +1,20 @@
 import { failing, resultOf } from "../core/checks.ts";
 import type { Ending, Outcome } from "../core/events.ts";
 import { describeFigures } from "../core/figures.ts";
+import { type HandOver, handOvers } from "../core/hand-over.ts";
+import { describeNeed, needsOf, replyCommand } from "../core/needs.ts";
 import type { Spend } from "../core/spend.ts";
-import { emptyTasks, gatingChecks, hasPendingWork, isVerified, runTime, type State, spent } from "../core/state.ts";
+import {
+  emptyTasks,
+  gatingChecks,
+  hasPendingWork,
+  isVerified,
+  runTime,
+  type State,
+  spentSoFar,
+} from "../core/state.ts";
 import { type Task, taskLabel } from "../core/tasks.ts";
-import { clip, count, dollars, duration, oneLine, some } from "../core/text.ts";
+import { clip, count, dollars, duration, oneLine, sentence, some } from "../core/text.ts";
 import { describeTasks } from "./banner.ts";
 import { field, type Line, styled } from "./terminal.ts";
 
@@ -48,7 +58,6 @@ export function progress(state: State, now: number): Line[] {
   const named = (list: Task[]): string => some(list.map((task) => oneLine(taskLabel(task), 60)));
   const empty = emptyTasks(state);
   const provisional = tasks.filter((task) => task.closed?.provisional);
-  const blocked = tasks.filter((task) => task.status === "blocked");
   const uncommitted = state.accepted?.deferred ?? [];
   const { changedTests = [], placeholders = [] } = state.accepted?.remarks ?? {};
   const stillFailing = failing(state.accepted?.checks ?? []).length > 0;
@@ -65,16 +74,14 @@ export function progress(state: State, now: number): Line[] {
       state.evaded.length > 0 &&
         `the agent tried to drop ${named(tasks.filter(({ id }) => state.evaded.includes(id)))}`,
     ),
-    ...blocked
-      .slice(0, MOST_LISTED)
-      .flatMap((task) =>
-        field(
-          "Blocked",
-          oneLine(taskLabel(task), 100),
-          task.block && lastPart(task.block.reason),
-          task.block?.shelf && `Its work is kept: git show ${task.block.shelf}`,
-        ),
-      ),
+    ...field("Blocked", named(tasks.filter(({ status, block }) => status === "blocked" && !block))),
+    ...handOvers(state).slice(0, MOST_LISTED).flatMap(describeHandOver),
+    ...(isReason(state) ? [] : describeNeeds(state)),
+    ...field("Not heard", ...state.notes.flatMap(({ kind, text }) => (kind === "message" ? oneLine(text, 200) : []))),
+    ...field(
+      "Set aside",
+      ...state.setAside.slice(0, MOST_LISTED).map(({ task, shelf }) => `${task}: git show ${shelf}`),
+    ),
     ...field("Checks", ...describeChecks(state), ...describeHidden(state)),
     ...field("Goal", describeGoal(state)),
     ...field("Tests", changedTests.length > 0 && `changed or removed in ${some(changedTests, MOST_LISTED)}`),
@@ -94,8 +101,43 @@ export function progress(state: State, now: number): Line[] {
     ),
     ...field(
       "Spent",
-      `${count(state.iterations, "iteration")}, ${duration(runTime(state, now))}, ${describeSpend(spent(state))}`,
+      `${count(state.iterations, "iteration")}, ${duration(runTime(state, now))}, ${describeSpend(spentSoFar(state))}`,
     ),
+  ];
+}
+
+export function describeNeeds(state: State): Line[] {
+  const needs = needsOf(state);
+  return needs
+    .slice(0, MOST_LISTED)
+    .flatMap((need) => field("Needs you", describeNeed(need), replyCommand(need, needs)));
+}
+
+/** The ending has said what a person is needed for. */
+function isReason(state: State): boolean {
+  return needsOf(state).every((need) => state.ending?.reason.includes(describeNeed(need)));
+}
+
+function describeHandOver({ task, reason, tries, lastFailure, suggestions, shelf, retry }: HandOver): Line[] {
+  const excerpt = (lastFailure?.excerpt ?? "").split("\n").filter((line) => !/^[\s…]*$/.test(line));
+  const isSaid = reason.includes(suggestions);
+  return [
+    ...field("Blocked", oneLine(taskLabel(task), 100), lastPart(reason)),
+    ...field(
+      "  Tried",
+      ...tries.map(({ iteration, result, said }, at) => {
+        const account = said && at < tries.length - 1 ? ` It said: ${oneLine(said, 100)}` : "";
+        return `iteration ${iteration}, ${sentence(oneLine(result, 160))}${account}`;
+      }),
+    ),
+    ...field(
+      "  Failure",
+      lastFailure && oneLine(lastFailure.command, 100),
+      ...excerpt.slice(0, 8).map((line) => `  ${clip(line, 160)}`),
+    ),
+    ...field("  It says", !isSaid && lastPart(suggestions)),
+    ...field("  Its work", shelf && `git show ${shelf}`),
+    ...field("  Try again", retry),
   ];
 }
 

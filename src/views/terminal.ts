@@ -10,6 +10,14 @@ export function styled(style: Style, text: string): Line {
   return { text, style };
 }
 
+export function warning(text: string): Line {
+  return styled("yellow", `  ! ${text}`);
+}
+
+export function prefixed(prefix: string, line: Line): Line {
+  return typeof line === "string" ? prefix + line : { ...line, text: prefix + line.text };
+}
+
 export function format(lines: Line[], stream: NodeJS.WriteStream): string {
   const colour = stream.isTTY && stream.hasColors();
   const paint = (line: Line): string => {

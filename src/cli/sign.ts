@@ -1,0 +1,28 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
+import { liveHolder } from "../journal/lock.ts";
+import { loadRun } from "../journal/runs.ts";
+import { checkedText } from "../journal/steer.ts";
+import { findSignsFile } from "../settings/input.ts";
+import { print } from "../views/terminal.ts";
+import { readTextFile } from "../workspace/text-file.ts";
+import type { Invocation } from "./program.ts";
+import { currentProject } from "./project.ts";
+
+export default async function sign({ args }: Invocation): Promise<void> {
+  const lines = checkedText(args.join(" ")).trim().split(/\r?\n/);
+  const { project } = await currentProject();
+  const live = liveHolder(project);
+  // A run reads its signs from the folder that it was started in.
+  const folder = live ? loadRun(project, live.runId).state.input.cwd : process.cwd();
+  const found = findSignsFile(folder);
+  const name = found ?? "SIGNS.md";
+  const before = found ? readTextFile(join(folder, name), name) : "";
+
+  const newline = before.includes("\r\n") ? "\r\n" : "\n";
+  const item = `- ${lines.join(`${newline}  `)}${newline}`;
+  const whole = before.endsWith("\n") ? before : before + newline;
+  if (`\n${whole}`.includes(`\n${item}`)) return print([`${name} has that sign already.`]);
+  appendFileSync(join(folder, name), (before === "" ? "# Signs\n\n" : whole.slice(before.length)) + item);
+  print([`Added to ${join(folder, name)}. Every iteration from the next one on reads it.`]);
+}

@@ -1,0 +1,65 @@
+import { resultOf } from "./checks.ts";
+import type { PastIteration, State } from "./state.ts";
+import type { TrackedTask, Try } from "./tasks.ts";
+import { clip } from "./text.ts";
+
+/** What a person needs in order to take a blocked task over. */
+export interface HandOver {
+  task: TrackedTask;
+  reason: string;
+  tries: Try[];
+  lastFailure: Try["failure"];
+  /** The agent's last message. On its last attempt it is asked what it would suggest. */
+  suggestions: string;
+  /** The ref that holds the work. */
+  shelf: string | null;
+  /** The command that tries again. */
+  retry: string;
+}
+
+const MOST_TRIES = 10;
+const LONGEST_MESSAGE = 4000;
+
+export function handOvers({ tasks, ending }: Pick<State, "tasks" | "ending">): HandOver[] {
+  const retry = reopensBlocked({ ending }) ? "ralph resume" : "ralph resume --retry";
+  return tasks.flatMap((task) => {
+    const { block, tries, status } = task;
+    if (!block || status !== "blocked") return [];
+    const lastFailure = tries.findLast(({ failure }) => failure)?.failure ?? null;
+    const suggestions = tries.at(-1)?.said ?? "";
+    return {
+      task,
+      reason: block.reason,
+      tries,
+      lastFailure,
+      suggestions,
+      shelf: block.shelf,
+      retry: block.next ?? retry,
+    };
+  });
+}
+
+/** The run stopped for a person, so a `resume` means that one has acted. */
+export function reopensBlocked({ ending }: Pick<State, "ending">): boolean {
+  return ending?.outcome === "blocked" || ending?.outcome === "stalled";
+}
+
+export function withTry(tries: Try[], past: Pick<PastIteration, "number" | "reply" | "assessment">): Try[] {
+  if (!past.assessment) return tries;
+  const { evidence, verdict } = past.assessment;
+  const [refusal] = verdict.refusals;
+  const command = verdict.refusals.find((each) => each.command !== null)?.command;
+  const check = evidence.hook ?? (command ? resultOf(evidence.checks, command) : undefined);
+  const result = refusal
+    ? `refused: ${refusal.reason}`
+    : evidence.signals.question
+      ? "asked a question"
+      : verdict.block?.cause === "signal"
+        ? "gave up"
+        : verdict.idle
+          ? "brought nothing new"
+          : "made progress";
+  const said = (past.reply?.message ?? "").replace(/<promise>[^<]*<\/promise>/g, "").trim();
+  const failure = check ? { command: check.command, excerpt: check.excerpt, log: check.log } : null;
+  return [...tries, { iteration: past.number, result, said: clip(said, LONGEST_MESSAGE), failure }].slice(-MOST_TRIES);
+}

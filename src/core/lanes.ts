@@ -1,0 +1,146 @@
+// A lane is a small run of its own, on one task, from the tip as it was when the lane took that task.
+import type { EventOf, MergeVerdict, Snapshot, Wait } from "./events.ts";
+import { type PastIteration, required, type State } from "./state.ts";
+import type { TrackedTask } from "./tasks.ts";
+
+/** What each lane has for itself. The rest of the state is shared: above all the limits, and what counts against them. */
+const OWN = [
+  "tasks",
+  "files",
+  "accepted",
+  "projectChecks",
+  "seen",
+  "stale",
+  "current",
+  "call",
+  "recent",
+  "serial",
+  "wait",
+  "restingSince",
+  "failure",
+  "streaks",
+  "misspoke",
+  "promised",
+  "judgement",
+  "hidden",
+] as const;
+
+type Own = Pick<State, (typeof OWN)[number]>;
+
+export interface Lane extends Own {
+  task: string;
+  /** The tip that it started from. */
+  base: Snapshot;
+  /** Its worktree has been laid out for this task. */
+  ready: boolean;
+  /** The ref of earlier work on the task that is not in its files, and that the agent is shown instead. */
+  earlierWork: string | null;
+}
+
+/** How a lane's time with a task ended. It waits here to be merged, even if all that it leaves is a mark. */
+export interface Queued {
+  iteration: PastIteration;
+  /** As the lane left it. */
+  task: TrackedTask;
+  /** Tasks that the agent added, and others that it claimed out of turn. */
+  added: TrackedTask[];
+  claimedEarly: string[];
+  /** Null when there is no work to merge, as for a blocked task. */
+  work: { base: Snapshot; files: Snapshot; deferred: string[] } | null;
+}
+
+export interface Merge {
+  iterations: number[];
+  /** Takes the checks' logs. It is relative to the run's folder. */
+  folder: string;
+  verdict: MergeVerdict | null;
+}
+
+/** Work on a task that did not land, and that its next lane starts from. */
+export interface SetAside {
+  task: string;
+  shelf: string;
+  /** Whether to put it back in the files. After a conflict it is only shown. */
+  restore: boolean;
+  /** The last iteration on it. */
+  last: PastIteration | null;
+}
+
+/** The state as the stages see it in a lane. */
+export function inLane(state: State, lane: number): State {
+  return { ...state, ...ownOf(required(state.lanes[lane], "such lane")), lane };
+}
+
+/** The whole state, given what has become of one lane's view of it. */
+export function outOfLane(before: State, lane: number, seen: State): State {
+  const own = { ...required(before.lanes[lane], "such lane"), ...ownOf(seen) };
+  return {
+    ...seen,
+    ...ownOf(before),
+    lane: null,
+    halt: before.halt ?? seen.halt,
+    lanes: { ...before.lanes, [lane]: own },
+  };
+}
+
+function ownOf(from: Own): Own {
+  return Object.fromEntries(OWN.map((key) => [key, from[key]])) as Own;
+}
+
+/** The ids of the tasks that are in a lane or in the queue. */
+export function tasksUnderWay({ lanes, queue }: Pick<State, "lanes" | "queue">): string[] {
+  return [...Object.values(lanes).map(({ task }) => task), ...queue.map(({ task }) => task.id)];
+}
+
+/** What the whole run waits for. With lanes, that is when none of them works: the wait that ends first. */
+export function waitOf({ wait, lanes, merge }: State): Wait | null {
+  const waits = Object.values(lanes).map((lane) => lane.wait);
+  if (waits.length === 0 || merge || !waits.every((each) => each !== null)) return wait;
+  return waits.reduce((first, next) => (next.until < first.until ? next : first));
+}
+
+export function assigned(state: State, number: number, task: string): Partial<State> {
+  const { files } = required(state.accepted, "accepted state");
+  const lane: Lane = {
+    ...ownOf(state),
+    task,
+    base: files,
+    files,
+    ready: false,
+    earlierWork: null,
+    wait: null,
+    failure: null,
+    streaks: { ...state.streaks, faults: 0, idle: 0, fruitless: 0 },
+  };
+  return { lanes: { ...state.lanes, [number]: lane } };
+}
+
+export function laidOut(state: State, number: number, { files, restored }: EventOf<"lane-ready">): Partial<State> {
+  const lane = required(state.lanes[number], "such lane");
+  const { shelf = null, last } = state.setAside.find(({ task }) => task === lane.task) ?? {};
+  const earlierWork = restored ? null : shelf;
+  const recent = last
+    ? [
+        ...lane.recent.filter((past) => past.number !== last.number),
+        { ...last, landing: last.landing && { ...last.landing, shelf: earlierWork } },
+      ]
+    : lane.recent;
+  return { lanes: { ...state.lanes, [number]: { ...lane, files, recent, earlierWork, ready: true } } };
+}
+
+export function released(state: State, number: number, shelf: string | null): Partial<State> {
+  const { task, recent } = required(state.lanes[number], "such lane");
+  const lanes = withoutLane(state, number);
+  if (shelf === null) return { lanes };
+  const last = recent.findLast(({ job }) => job.kind === "task" && job.task === task) ?? null;
+  return { lanes, setAside: [...othersSetAside(state, task), { task, shelf, restore: true, last }] };
+}
+
+export function withoutLane({ lanes }: State, number: number): State["lanes"] {
+  const { [number]: _, ...others } = lanes;
+  return others;
+}
+
+export function othersSetAside({ setAside }: State, task: string): SetAside[] {
+  return setAside.filter((each) => each.task !== task);
+}

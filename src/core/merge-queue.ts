@@ -1,0 +1,162 @@
+// The part of the fold that carries a lane's work to the run's branch.
+import { failing } from "./checks.ts";
+import { endings } from "./endings.ts";
+import type { MergeVerdict } from "./events.ts";
+import { withTry } from "./hand-over.ts";
+import { outdated, remember, union } from "./iteration-end.ts";
+import { othersSetAside, type Queued, withoutLane } from "./lanes.ts";
+import { type PastIteration, required, type State } from "./state.ts";
+import { holdFor, wantsApproval } from "./steering.ts";
+import { byId, isOpen, type TrackedTask } from "./tasks.ts";
+import { count } from "./text.ts";
+
+type Landed = Extract<MergeVerdict, { result: "landed" }>;
+type Refused = Exclude<MergeVerdict, Landed>;
+
+/** After an iteration in a lane. One that was refused or idle is tried again there, and any other frees the lane. */
+export function queued(state: State, number: number): Partial<State> {
+  const lane = required(state.lanes[number], "such lane");
+  const iteration = required(lane.recent.at(-1), "iteration");
+  const { verdict } = required(iteration.assessment, "verdict");
+  const task = required(byId(lane.tasks).get(lane.task), "task");
+  const { attempts, tries } = task;
+  const shared = {
+    tasks: state.tasks.map((each) => (each.id === task.id ? { ...each, attempts, tries } : each)),
+    streaks: { ...state.streaks, idleBlocks: lane.streaks.idleBlocks, emptyCloses: lane.streaks.emptyCloses },
+    restingSince: lane.restingSince,
+  };
+  if ((verdict.refusals.length > 0 || verdict.idle) && !verdict.block && !task.question) return shared;
+
+  const { files, deferred } = required(lane.accepted, "accepted state");
+  const known = byId(state.tasks);
+  const entry: Queued = {
+    iteration,
+    task,
+    added: lane.tasks.filter(({ id }) => !known.has(id)),
+    claimedEarly: lane.tasks.filter(({ claimedEarlier }) => claimedEarlier).map(({ id }) => id),
+    work: files.checkPrint === lane.base.checkPrint ? null : { base: lane.base, files, deferred },
+  };
+  return {
+    ...shared,
+    lanes: withoutLane(state, number),
+    queue: [...state.queue, entry],
+    setAside: othersSetAside(state, task.id),
+  };
+}
+
+/** What to check together next. Work goes alone if a person is to approve it, or if the guard is lifted for it. */
+export function nextBatch(state: State): Queued[] {
+  const most = wantsApproval(state) ? 1 : (state.batchLimit ?? state.queue.length);
+  const alone = state.queue.findIndex(({ task }) => task.testsMayChange);
+  return state.queue.slice(0, alone < 0 ? most : Math.min(most, Math.max(1, alone)));
+}
+
+/** The tasks once these entries have landed. What a person has done to a task meanwhile stands. */
+export function tasksWith(tasks: TrackedTask[], entries: readonly Queued[], provisional = false): TrackedTask[] {
+  const results = byId(entries.map(({ task }) => task));
+  const early = new Set(entries.flatMap(({ claimedEarly }) => claimedEarly));
+  const updated = tasks.map((task): TrackedTask => {
+    const result = results.get(task.id);
+    if (!result || !isOpen(task)) return early.has(task.id) ? { ...task, claimedEarlier: true } : task;
+    const { status, closed, block, question, workedFrom } = result;
+    return { ...task, status, closed: closed && { ...closed, provisional }, block, question, workedFrom };
+  });
+  const known = byId(tasks);
+  return [...updated, ...byId(entries.flatMap(({ added }) => added.filter(({ id }) => !known.has(id)))).values()];
+}
+
+export function mergeEnded(state: State): Partial<State> {
+  const { verdict } = required(state.merge, "merge");
+  if (!verdict) return { merge: null };
+  if (verdict.result === "split") return { merge: null, batchLimit: Math.floor(verdict.iterations.length / 2) };
+  return { merge: null, ...(verdict.result === "landed" ? landed(state, verdict) : returned(state, verdict)) };
+}
+
+export function entryOf({ queue }: State, iteration: number | undefined): Queued {
+  return required(
+    queue.find((entry) => entry.iteration.number === iteration),
+    "such work in its queue",
+  );
+}
+
+function landed(state: State, { commits, accepted, projectChecks, idlePrint }: Landed): Partial<State> {
+  const { files, checks } = accepted;
+  const provisional = failing(checks).length > 0;
+  const entries = commits.map(({ iteration }) => entryOf(state, iteration));
+  const ended = entries.map(({ iteration }, at) => {
+    const { evidence, verdict } = required(iteration.assessment, "verdict");
+    const closed = verdict.closed.map((closing) => ({ ...closing, provisional }));
+    const landing = {
+      files,
+      commit: commits[at]?.commit ?? null,
+      shelf: iteration.landing?.shelf ?? null,
+      deferred: [],
+    };
+    const onTheTip = verdict.shelve ? evidence : { ...evidence, checks };
+    return { ...iteration, assessment: { evidence: onTheTip, verdict: { ...verdict, closed } }, landing };
+  });
+  const confirm = (task: TrackedTask): TrackedTask =>
+    task.closed?.provisional && !provisional ? { ...task, closed: { ...task.closed, provisional } } : task;
+  const queue = state.queue.filter((entry) => !entries.includes(entry));
+  return {
+    ...outdated(state),
+    ...remember(state, ended),
+    files,
+    accepted,
+    projectChecks,
+    seen: union(state.seen, [idlePrint]),
+    flakyChecks: union(
+      state.flakyChecks,
+      checks.flatMap(({ flaky, command }) => (flaky ? command : [])),
+    ),
+    tasks: tasksWith(state.tasks, entries, provisional).map(confirm),
+    held: ended[0] ? holdFor(state, ended[0], files) : null,
+    queue,
+    batchLimit: queue.length > 0 ? state.batchLimit : null,
+  };
+}
+
+/** The task goes back to be done on the new tip. Its first conflict is nobody's fault, and is no attempt. */
+function returned(state: State, { iterations, refusals, checks, paths, shelf }: Refused): Partial<State> {
+  const entry = entryOf(state, iterations[0]);
+  const before = required(byId(state.tasks).get(entry.task.id), "task");
+  const { evidence, verdict } = required(entry.iteration.assessment, "verdict");
+  const isConflict = refusals.some(({ cause }) => cause === "conflict");
+  const attempts = before.attempts + Number(!isConflict || before.conflicts.count > 0);
+  const { maxAttempts, onFail } = state.settings;
+  const reason = `${count(attempts, "attempt")} failed. The last was refused: ${refusals[0]?.reason}`;
+  const isOver = isOpen(before) && maxAttempts > 0 && attempts >= maxAttempts;
+  const block = isOver ? { task: before.id, cause: "attempts" as const, reason } : null;
+  const last: PastIteration = {
+    ...entry.iteration,
+    assessment: {
+      evidence: { ...evidence, checks },
+      verdict: { ...verdict, refusals, block, closed: [], shelve: true },
+    },
+    landing: { files: required(state.files, "snapshot"), commit: null, shelf, deferred: [] },
+  };
+  const task: TrackedTask = {
+    ...before,
+    attempts,
+    question: entry.task.question,
+    tries: withTry(before.tries, last),
+    conflicts: { paths: union(before.conflicts.paths, paths), count: before.conflicts.count + Number(isConflict) },
+  };
+  const common = {
+    tasks: state.tasks.map((each) => (each === before ? task : each)),
+    batchLimit: null,
+    halt:
+      state.halt ?? (onFail === "stop" && !isConflict && isOpen(task) ? endings.stoppedOnFailure([], refusals) : null),
+  };
+  const others = state.queue.filter((each) => each !== entry);
+  if (block) {
+    // Its mark has yet to be written.
+    const blocked: TrackedTask = { ...task, status: "blocked", block: { ...block, shelf } };
+    return {
+      ...common,
+      queue: [{ iteration: last, task: blocked, added: [], claimedEarly: [], work: null }, ...others],
+    };
+  }
+  const kept = shelf ? [{ task: task.id, shelf, restore: !isConflict && onFail !== "reset", last }] : [];
+  return { ...common, ...remember(state, [last]), queue: others, setAside: [...state.setAside, ...kept] };
+}

@@ -1,0 +1,136 @@
+// The part of the fold that takes in what people say.
+import { endings } from "./endings.ts";
+import type { Accepted, Ending, EventOf, Job, Mail, Snapshot } from "./events.ts";
+import { needsOf } from "./needs.ts";
+import { type Assessment, type Iteration, type PastIteration, required, type State } from "./state.ts";
+import { isUnfinished, readyTasks, type TrackedTask } from "./tasks.ts";
+
+/** A person's words for the agent. One about a task goes to every attempt at it, and any other to one iteration. */
+export type Note = { id: string; text: string; task: string | null } & (
+  | { kind: "message" }
+  | { kind: "answer"; question: string }
+  | { kind: "rejection"; shelf: string }
+);
+
+export interface Held {
+  iteration: number;
+  task: string | null;
+  /** The tasks that it closed. */
+  closed: string[];
+  before: Accepted;
+  after: Snapshot;
+  /** Once a person has rejected it, until it is undone. */
+  rejection: { id: string; text: string } | null;
+}
+
+const MAIL_REMEMBERED = 100;
+
+/** A reply to something that no longer waits changes nothing. */
+export function mailRead(state: State, mail: Mail): Partial<State> {
+  if (state.mailRead.includes(mail.id)) return {};
+  const read = { mailRead: [...state.mailRead, mail.id].slice(-MAIL_REMEMBERED) };
+  if (mail.type === "person-told")
+    return { ...read, notes: [...state.notes, { kind: "message", id: mail.id, text: mail.text, task: null }] };
+  const effect = replied(state, mail);
+  // Whoever was waited for may also have changed files.
+  const wakes = effect && state.awaitsPerson;
+  return {
+    ...read,
+    ...effect,
+    ...(wakes && { awaitsPerson: false, stale: state.stale ?? "waited" }),
+    ...(effect && state.ending && { ending: { ...state.ending, next: nextAfter(state, state.ending, effect) } }),
+  };
+}
+
+/** A run that ended for want of a reply must not go on asking for one that it has. */
+function nextAfter(state: State, { next }: Ending, effect: Partial<State>): string {
+  return next === endings.needsPerson(needsOf(state)).next
+    ? endings.needsPerson(needsOf({ ...state, ...effect })).next
+    : next;
+}
+
+function replied(state: State, mail: Exclude<Mail, { type: "person-told" }>): Partial<State> | null {
+  const { tasks, held } = state;
+  if (mail.type === "task-released")
+    return { tasks: tasks.map((task) => (task.id === mail.task ? { ...task, humanGate: false } : task)) };
+  if (mail.type === "person-answered") return answered(state, mail);
+  if (held?.iteration !== mail.iteration || held.rejection) return null;
+  if (mail.type === "person-approved") return { held: null, hasApproved: true };
+  return { held: { ...held, rejection: { id: mail.id, text: mail.text } } };
+}
+
+function answered(state: State, { id, iteration, text }: Mail & { type: "person-answered" }): Partial<State> | null {
+  const parked = state.tasks.find((task) => task.question?.iteration === iteration);
+  const question = parked?.question ?? state.question;
+  if (question?.iteration !== iteration) return null;
+  const notes: Note[] = [
+    ...state.notes,
+    { kind: "answer", id, text, task: parked?.id ?? null, question: question.text },
+  ];
+  if (!parked) return { notes, question: null };
+  return { notes, tasks: state.tasks.map((task) => (task === parked ? { ...task, question: null } : task)) };
+}
+
+/** The notes for a job's prompt. A message that another lane is carrying is not given twice. */
+export function notesFor({ notes, tasks, lanes }: Pick<State, "notes" | "tasks" | "lanes">, job: Job): Note[] {
+  if (notes.length === 0) return notes;
+  const subjects = job.kind === "task" ? [job.task] : job.kind === "pick" ? readyTasks(tasks).map(({ id }) => id) : [];
+  const carried = Object.values(lanes).flatMap(({ current }) => current?.notes ?? []);
+  return notes.filter(({ id, task }) => (task === null ? !carried.includes(id) : subjects.includes(task)));
+}
+
+/** For a call that ran to its end. An agent that was killed or never started has not acted on what it was told. */
+export function delivered({ notes, tasks }: State, iteration: Iteration): Pick<State, "notes"> {
+  const isNeeded = ({ id, task }: Note): boolean =>
+    task === null ? !iteration.notes.includes(id) : !tasks.some((each) => each.id === task && !isUnfinished(each));
+  return { notes: notes.filter(isNeeded) };
+}
+
+export function wantsApproval({ settings, hasApproved }: State): boolean {
+  return settings.approve === "each" || (settings.approve === "first" && !hasApproved);
+}
+
+/** For work that has just been accepted, in the state before it. */
+export function holdFor(state: State, work: { number: number; assessment: Assessment }, after: Snapshot): Held | null {
+  const { verdict, evidence } = work.assessment;
+  if (!wantsApproval(state) || verdict.shelve || !(verdict.changed || verdict.closed.length > 0)) return null;
+  return {
+    iteration: work.number,
+    task: evidence.claims.subject,
+    closed: verdict.closed.map(({ task }) => task),
+    before: required(state.accepted, "accepted state"),
+    after,
+    rejection: null,
+  };
+}
+
+/** The tasks once held work has been undone. */
+export function tasksWithout({ closed }: Held, tasks: TrackedTask[]): TrackedTask[] {
+  return tasks.map((task) => (closed.includes(task.id) ? { ...task, status: "open", closed: null } : task));
+}
+
+/** From here on the iteration counts as refused, so that nothing pushes it or closes its issue. */
+export function rejectionUndone(state: State, { files, shelf }: EventOf<"rejection-undone">): Partial<State> {
+  const held = required(state.held, "held work");
+  const refuse = (past: PastIteration): PastIteration => {
+    if (past.number !== held.iteration || !past.assessment) return past;
+    const refusals = [{ cause: "person" as const, command: null, reason: "a person rejected it" }];
+    const verdict = { ...past.assessment.verdict, refusals, closed: [], shelve: true, promised: false };
+    return {
+      ...past,
+      assessment: { ...past.assessment, verdict },
+      landing: { files, shelf, commit: null, deferred: [] },
+    };
+  };
+  const isAsBefore = files.checkPrint === held.before.files.checkPrint;
+  return {
+    held: null,
+    files,
+    accepted: { ...held.before, files, checks: isAsBefore ? held.before.checks : [] },
+    tasks: tasksWithout(held, state.tasks),
+    notes: [...state.notes, { kind: "rejection", ...required(held.rejection, "rejection"), task: held.task, shelf }],
+    recent: state.recent.map(refuse),
+    promised: false,
+    halt: null,
+  };
+}

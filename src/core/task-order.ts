@@ -1,0 +1,93 @@
+// Which task a free lane takes.
+import { awaitsPerson, isOpen, isUnfinished, readyTasks, type Task, type TrackedTask } from "./tasks.ts";
+
+const WILDCARD = /[*?[\]{}()!]/;
+
+/** Of the ready tasks that the plan's order allows and whose files nobody is working on, the head of the longest chain. */
+export function chooseTask(tasks: readonly TrackedTask[], underWay: readonly string[]): TrackedTask | null {
+  const ready = readyTasks(tasks).filter(({ id }) => !underWay.includes(id));
+  if (ready.length === 0) return null;
+  const dependants = dependantsOf(tasks);
+  const early = outOfTurn(tasks, stuckTasks(tasks, dependants));
+  const taken = tasks.filter(({ id }) => underWay.includes(id)).flatMap(filesOf);
+  const free = ready.filter(
+    (task) => !early.has(task.id) && !filesOf(task).some((glob) => taken.some((other) => mayOverlap(glob, other))),
+  );
+  // A dependency can point against the plan's order, and then it wins.
+  if (free.length === 0) return underWay.length === 0 ? (ready[0] ?? null) : null;
+  const chains = chainLengths(tasks, dependants);
+  return free.reduce((best, task) => ((chains.get(task.id) ?? 1) > (chains.get(best.id) ?? 1) ? task : best));
+}
+
+function filesOf({ files, conflicts }: TrackedTask): string[] {
+  return [...files, ...conflicts.paths];
+}
+
+/** It goes by the text before the first wildcard and after the last, so in doubt two globs overlap. */
+export function mayOverlap(one: string, other: string): boolean {
+  const [a, b] = [endsOf(one), endsOf(other)];
+  return (
+    (a.start.startsWith(b.start) || b.start.startsWith(a.start)) && (a.end.endsWith(b.end) || b.end.endsWith(a.end))
+  );
+}
+
+function endsOf(glob: string): { start: string; end: string } {
+  const parts = glob.replace(/^\.?\/|^\.$|\/$/g, "").split(WILDCARD);
+  const [first = "", last = ""] = [parts[0], parts.at(-1)];
+  // A name with no extension may be a folder, which stands for all that is in it.
+  const end = /.\.\w+$|^\.\w+$/.test(last) && !/(?:^|\/)\.\w+$/.test(glob) ? last.replace(/^.*\//, "") : "";
+  return { start: parts.length > 1 || first === "" ? first : `${first}/`, end };
+}
+
+function dependantsOf(tasks: readonly Task[]): Map<string, string[]> {
+  const unfinished = tasks.filter(isUnfinished);
+  const dependants = new Map(unfinished.map(({ id }): [string, string[]] => [id, []]));
+  for (const { id, dependsOn } of unfinished) for (const needed of dependsOn) dependants.get(needed)?.push(id);
+  return dependants;
+}
+
+/** The tasks that cannot go on without a person, and all that depend on them. */
+function stuckTasks(tasks: readonly TrackedTask[], dependants: Map<string, string[]>): Set<string> {
+  const stuck = new Set(tasks.filter((task) => task.status === "blocked" || awaitsPerson(task)).map(({ id }) => id));
+  for (const id of stuck) for (const dependant of dependants.get(id) ?? []) stuck.add(dependant);
+  return stuck;
+}
+
+/**
+ * The tasks that must wait for one above them. A phase waits for the phases before it. In a plan that has `[P]` marks,
+ * only marked tasks that follow one another go together.
+ */
+function outOfTurn(tasks: readonly TrackedTask[], stuck: Set<string>): Set<string> {
+  const usesMarks = tasks.some(({ parallel }) => parallel);
+  const early = new Set<string>();
+  const above = new Map<number | undefined, { inStory: boolean; allMarked: boolean }>();
+  for (const { id, phase, inStory = false, parallel = false } of tasks.filter(isOpen)) {
+    if (stuck.has(id)) continue;
+    const own = above.get(phase);
+    const waitsForPhase = [...above].some(
+      ([other, { inStory: isStory }]) =>
+        phase !== undefined && other !== undefined && other !== phase && !(inStory && isStory),
+    );
+    if (waitsForPhase || (usesMarks && own && !(parallel && own.allMarked))) early.add(id);
+    above.set(phase, { inStory, allMarked: parallel && (own?.allMarked ?? true) });
+  }
+  return early;
+}
+
+/** For each task, the most tasks that must follow one another from it on. */
+function chainLengths(tasks: readonly Task[], dependants: Map<string, string[]>): Map<string, number> {
+  const needs = new Map(tasks.map(({ id, dependsOn }) => [id, dependsOn]));
+  const waiting = new Map([...dependants].map(([id, { length }]) => [id, length]));
+  const lengths = new Map<string, number>();
+  const settled = [...waiting].flatMap(([id, left]) => (left === 0 ? id : []));
+  for (const id of settled) {
+    for (const needed of needs.get(id) ?? []) {
+      const left = waiting.get(needed);
+      if (left === undefined) continue;
+      lengths.set(needed, Math.max(lengths.get(needed) ?? 1, (lengths.get(id) ?? 1) + 1));
+      waiting.set(needed, left - 1);
+      if (left === 1) settled.push(needed);
+    }
+  }
+  return lengths;
+}

@@ -1,0 +1,89 @@
+// The ways to steer a run, from any process. Each posts to its mailbox, or refuses with the reason.
+import { UsageError } from "../core/errors.ts";
+import { type Need, needsOf } from "../core/needs.ts";
+import type { State } from "../core/state.ts";
+import { isOpen } from "../core/tasks.ts";
+import { count, shellQuote, some } from "../core/text.ts";
+import { post } from "./mailbox.ts";
+
+export interface Steered {
+  folder: string;
+  state: State;
+}
+
+/** Which need is meant, where there are several. A page gives the iteration, since what it shows may be out of date. */
+export interface About {
+  task?: string;
+  iteration?: number;
+}
+
+const LONGEST_TEXT = 10_000;
+
+export function tell({ folder, state }: Steered, text: string): void {
+  if (state.ending?.outcome === "complete") {
+    throw new UsageError(
+      `Run ${state.runId} is complete, so no iteration would hear that.`,
+      "Add a task and start a new run, or keep it for every later run with `ralph sign`.",
+    );
+  }
+  post(folder, { type: "person-told", text: checkedText(text) });
+}
+
+export function answer({ folder, state }: Steered, text: string, about: About = {}): Need {
+  const questions = needsOf(state).filter((need) => need.kind === "question");
+  const need = theOne(questions, about, "No question waits for an answer", "ralph answer --task");
+  post(folder, { type: "person-answered", iteration: need.iteration, text: checkedText(text) });
+  return need;
+}
+
+/** Held work comes first. A task that is named may be released before its turn has come. */
+export function approve({ folder, state }: Steered, about: About = {}): Need {
+  const needs = needsOf(state);
+  const held = needs.find((need) => need.kind === "approval" && isAbout(need, about));
+  const named = state.tasks
+    .filter((task) => isOpen(task) && task.humanGate)
+    .map((task): Need => ({ kind: "gate", task }));
+  const gates = about.task === undefined ? needs.filter(({ kind }) => kind === "gate") : named;
+  const need = held ?? theOne(gates, about, "Nothing waits for approval", "ralph approve");
+  if (need.kind === "gate") post(folder, { type: "task-released", task: need.task.id });
+  else post(folder, { type: "person-approved", iteration: need.iteration });
+  return need;
+}
+
+export function reject({ folder, state }: Steered, reason: string, about: About = {}): Need {
+  const needs = needsOf(state);
+  const need = needs.find((each) => each.kind === "approval" && isAbout(each, about));
+  if (need?.kind !== "approval") {
+    throw new UsageError(
+      "No work is held for approval, so there is none to reject.",
+      needs.some(({ kind }) => kind === "gate")
+        ? "A task behind a gate has not started. To skip it, drop it from the list, as with [-], and `ralph resume`."
+        : "To undo work that has landed, use `ralph rollback`.",
+    );
+  }
+  post(folder, { type: "person-rejected", iteration: need.iteration, text: checkedText(reason) });
+  return need;
+}
+
+export function checkedText(text: string): string {
+  if (text.trim() === "") throw new UsageError("The text is empty.", "Say something, in quotes.");
+  if (text.length <= LONGEST_TEXT) return text;
+  throw new UsageError(
+    `The text has ${count(text.length, "character")}, and the limit is ${LONGEST_TEXT.toLocaleString("en-US")}.`,
+    "Put it in a file of the project, and point to that.",
+  );
+}
+
+function isAbout(need: Need, { task, iteration }: About): boolean {
+  const isTask = task === undefined || need.task?.id.toLowerCase() === task.toLowerCase();
+  return isTask && (iteration === undefined || (need.kind !== "gate" && need.iteration === iteration));
+}
+
+function theOne<T extends Need>(needs: T[], about: About, none: string, command: string): T {
+  const [need, ...others] = needs.filter((each) => isAbout(each, about));
+  if (need && others.length === 0) return need;
+  const ids = needs.flatMap(({ task }) => task?.id ?? []);
+  const choose = ids[0] ? `Name one of ${some(ids)}, as in: ${command} ${shellQuote(ids[0])}` : "See `ralph status`.";
+  if (need) throw new UsageError(`${count(others.length + 1, "task")} wait for you.`, choose);
+  throw new UsageError(`${none}${about.task === undefined ? "" : ` on ${about.task}`}.`, choose);
+}
