@@ -1,11 +1,14 @@
 import { rmSync } from "node:fs";
-import { journalFile, listRuns, runFolder } from "../journal/home.ts";
+import { journalFile, listRuns, runFolder, worktreeOf } from "../journal/home.ts";
 import { liveHolder } from "../journal/lock.ts";
-import { tryLoadRun } from "../journal/runs.ts";
+import { type StoredRun, tryLoadRun } from "../journal/runs.ts";
 import { clearTheWay } from "../run/launch.ts";
+import { instructionFiles } from "../run/provision.ts";
+import { removeWorktrees } from "../run/worktree.ts";
 import { print } from "../views/terminal.ts";
 import { Git } from "../workspace/git.ts";
 import { holdsOnlyCopy, refs } from "../workspace/refs.ts";
+import { isWorktree, uncommittedPaths } from "../workspace/worktrees.ts";
 import { terminalHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
 import { currentProject } from "./project.ts";
@@ -34,11 +37,17 @@ export default async function clean({ flags }: Invocation): Promise<void> {
       ]);
       continue;
     }
+    const worktree = worktreeOf(runFolder(project, runId));
+    if (!flags.force && isWorktree(worktree) && (await hasUnsavedWork(worktree, tryLoadRun(project, runId)))) {
+      print([`Kept run ${runId}, whose worktree has uncommitted work (--force removes it): ${worktree}`]);
+      continue;
+    }
     if (!flags.force && !tryLoadRun(project, runId)) {
       print([`Kept run ${runId}, whose journal this version cannot read (--force removes it).`]);
       continue;
     }
     if (!flags["dry-run"]) {
+      await removeWorktrees(git, runFolder(project, runId));
       await git.run(["update-ref", "--stdin"], { input: names.map((ref) => `delete ${ref}\n`).join("") });
       // The journal goes first, so that a run which is half removed is no longer listed.
       rmSync(journalFile(runFolder(project, runId)));
@@ -46,4 +55,10 @@ export default async function clean({ flags }: Invocation): Promise<void> {
     }
     print([`${flags["dry-run"] ? "Would remove" : "Removed"} run ${runId}.`]);
   }
+}
+
+/** The copies of the user's instructions are no loss. */
+async function hasUnsavedWork(worktree: string, run: StoredRun | null): Promise<boolean> {
+  const copies = run ? instructionFiles(run.state.input) : [];
+  return (await uncommittedPaths(new Git(worktree, process.env))).some((path) => !copies.includes(path));
 }

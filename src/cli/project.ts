@@ -1,12 +1,12 @@
 import { UsageError } from "../core/errors.ts";
-import { projectFolder, ralphHome } from "../journal/home.ts";
+import { projectOf, ralphHome } from "../journal/home.ts";
 import { findRun, type StoredRun } from "../journal/runs.ts";
 import { findRoot } from "../workspace/repository.ts";
 
 /** The git work tree that the command was typed in, and the folder that holds its runs. */
 export async function currentProject(): Promise<{ root: string; project: string }> {
   const root = await findRoot(process.cwd(), process.env);
-  return { root, project: projectFolder(ralphHome(process.env), root) };
+  return { root, project: projectOf(ralphHome(process.env), root) };
 }
 
 export async function currentRun(runId?: string): Promise<StoredRun> {

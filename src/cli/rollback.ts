@@ -1,4 +1,5 @@
 import { UsageError } from "../core/errors.ts";
+import { hasWorktree } from "../core/run-branch.ts";
 import { some } from "../core/text.ts";
 import { pointOf } from "../core/timeline.ts";
 import { rollBack } from "../run/rollback.ts";
@@ -20,7 +21,7 @@ export default async function rollback({ args, flags }: Invocation): Promise<voi
     );
   }
   const { runId, input, phase } = run.state;
-  await refuseUnfinishedOperation(new Git(input.root, process.env));
+  if (!hasWorktree(run.state)) await refuseUnfinishedOperation(new Git(input.root, process.env));
   if (run.holder && phase === "paused") {
     // A rollback that will be refused must not end the run first.
     pointOf(run.events, iteration ?? "undo");
@@ -40,7 +41,7 @@ export default async function rollback({ args, flags }: Invocation): Promise<voi
       "Yours",
       overwritten.length > 0 && `your later edits to ${some(overwritten)} went back too, and are on that ref`,
     ),
-    ...field("Remote", ...remaining),
+    ...field("Elsewhere", ...remaining),
     ...field("Next", "ralph resume, to go on from here; or ralph rollback --undo"),
   ]);
 }

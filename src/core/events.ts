@@ -211,6 +211,8 @@ type Happening =
   /** Nothing but a person can move the run on, and its clock stands still. */
   | { type: "person-awaited" }
   | { type: "rejection-undone"; iteration: number; files: Snapshot; shelf: string }
+  /** The user's commits or edits to the task list have been brought into the run's worktree. */
+  | { type: "project-edited" }
   | { type: "lane-assigned"; task: string }
   /** Its worktree is at the tip, with the task's earlier work on top if that was `restored`. */
   | { type: "lane-ready"; files: Snapshot; restored: boolean }

@@ -1,7 +1,7 @@
 import { endings } from "./endings.ts";
 import type { CallResult, EventOf, JournalEvent } from "./events.ts";
 import { abandoned, landed, outdated, union } from "./iteration-end.ts";
-import { assigned, inLane, laidOut, outOfLane, released } from "./lanes.ts";
+import { assigned, eachLane, inLane, laidOut, outOfLane, released } from "./lanes.ts";
 import { mergeEnded, queued } from "./merge-queue.ts";
 import { isSameAgent, type Limited } from "./roster.ts";
 import { addUsage, NO_SPEND, NO_USAGE } from "./spend.ts";
@@ -159,6 +159,8 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
       return { awaitsPerson: true };
     case "rejection-undone":
       return rejectionUndone(state, event);
+    case "project-edited":
+      return { stale: state.stale ?? "waited" };
     case "lane-assigned":
     case "lane-ready":
     case "lane-released":
@@ -213,6 +215,7 @@ function resumed(state: State, { settings, agent }: EventOf<"run-resumed">): Par
     wait: null,
     restingSince: null,
     awaitsPerson: false,
+    lanes: eachLane(state, () => ({ wait: null, ...(agent.label !== state.agent.label && { failure: null }) })),
   } as const;
   // One agent's failure is no reason for another to wait.
   if (!state.ending && agent.label === state.agent.label) return going;
@@ -281,6 +284,6 @@ function stopped(state: State): Partial<State> {
     call: null,
     current: current && { ...current, interrupted: true },
   });
-  const lanes = Object.entries(state.lanes).map(([number, lane]) => [number, { ...lane, ...brokenOff(lane) }]);
-  return { ...brokenOff(state), lanes: Object.fromEntries(lanes), awaitsPerson: false, spend: spent(state) };
+  const lanes = eachLane(state, (lane) => ({ ...brokenOff(lane), stale: "stopped" }));
+  return { ...brokenOff(state), lanes, awaitsPerson: false, spend: spent(state) };
 }

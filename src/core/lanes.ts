@@ -1,7 +1,7 @@
 // A lane is a small run of its own, on one task, from the tip as it was when the lane took that task.
 import type { EventOf, MergeVerdict, Snapshot, Wait } from "./events.ts";
 import { type PastIteration, required, type State } from "./state.ts";
-import type { TrackedTask } from "./tasks.ts";
+import { byId, type TrackedTask } from "./tasks.ts";
 
 /** What each lane has for itself. The rest of the state is shared: above all the limits, and what counts against them. */
 const OWN = [
@@ -31,6 +31,8 @@ export interface Lane extends Own {
   task: string;
   /** The tip that it started from. */
   base: Snapshot;
+  /** The tasks as they were on that tip. */
+  given: TrackedTask[];
   /** Its worktree has been laid out for this task. */
   ready: boolean;
   /** The ref of earlier work on the task that is not in its files, and that the agent is shown instead. */
@@ -42,6 +44,8 @@ export interface Queued {
   iteration: PastIteration;
   /** As the lane left it. */
   task: TrackedTask;
+  /** The tasks as they were when its lane began. */
+  given: TrackedTask[];
   /** Tasks that the agent added, and others that it claimed out of turn. */
   added: TrackedTask[];
   claimedEarly: string[];
@@ -105,6 +109,7 @@ export function assigned(state: State, number: number, task: string): Partial<St
     ...ownOf(state),
     task,
     base: files,
+    given: state.tasks,
     files,
     ready: false,
     earlierWork: null,
@@ -134,6 +139,15 @@ export function released(state: State, number: number, shelf: string | null): Pa
   if (shelf === null) return { lanes };
   const last = recent.findLast(({ job }) => job.kind === "task" && job.task === task) ?? null;
   return { lanes, setAside: [...othersSetAside(state, task), { task, shelf, restore: true, last }] };
+}
+
+export function addedTasks({ given, tasks }: Lane): TrackedTask[] {
+  const known = byId(given);
+  return tasks.filter(({ id }) => !known.has(id));
+}
+
+export function eachLane({ lanes }: State, change: (lane: Lane) => Partial<Lane>): State["lanes"] {
+  return Object.fromEntries(Object.entries(lanes).map(([number, lane]) => [number, { ...lane, ...change(lane) }]));
 }
 
 export function withoutLane({ lanes }: State, number: number): State["lanes"] {

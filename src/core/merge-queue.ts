@@ -4,10 +4,10 @@ import { endings } from "./endings.ts";
 import type { MergeVerdict } from "./events.ts";
 import { withTry } from "./hand-over.ts";
 import { outdated, remember, union } from "./iteration-end.ts";
-import { othersSetAside, type Queued, withoutLane } from "./lanes.ts";
+import { addedTasks, othersSetAside, type Queued, withoutLane } from "./lanes.ts";
 import { type PastIteration, required, type State } from "./state.ts";
 import { holdFor, wantsApproval } from "./steering.ts";
-import { byId, isOpen, type TrackedTask } from "./tasks.ts";
+import { byId, isOpen, isUnfinished, type TrackedTask } from "./tasks.ts";
 import { count } from "./text.ts";
 
 type Landed = Extract<MergeVerdict, { result: "landed" }>;
@@ -28,11 +28,11 @@ export function queued(state: State, number: number): Partial<State> {
   if ((verdict.refusals.length > 0 || verdict.idle) && !verdict.block && !task.question) return shared;
 
   const { files, deferred } = required(lane.accepted, "accepted state");
-  const known = byId(state.tasks);
   const entry: Queued = {
     iteration,
     task,
-    added: lane.tasks.filter(({ id }) => !known.has(id)),
+    given: lane.given,
+    added: addedTasks(lane),
     claimedEarly: lane.tasks.filter(({ claimedEarlier }) => claimedEarlier).map(({ id }) => id),
     work: files.checkPrint === lane.base.checkPrint ? null : { base: lane.base, files, deferred },
   };
@@ -61,8 +61,22 @@ export function tasksWith(tasks: TrackedTask[], entries: readonly Queued[], prov
     const { status, closed, block, question, workedFrom } = result;
     return { ...task, status, closed: closed && { ...closed, provisional }, block, question, workedFrom };
   });
-  const known = byId(tasks);
-  return [...updated, ...byId(entries.flatMap(({ added }) => added.filter(({ id }) => !known.has(id)))).values()];
+  const all = byId(updated);
+  for (const task of entries.flatMap(({ added }) => added)) if (!all.has(task.id)) all.set(task.id, task);
+  return [...all.values()];
+}
+
+/** Added tasks that cannot be listed, because another lane has given their ids to other work. */
+export function clashingTasks(tasks: TrackedTask[], entries: readonly Queued[]): TrackedTask[] {
+  const listed = byId(tasksWith(tasks, entries));
+  return entries.flatMap(({ added }) => added.filter(({ id, title }) => listed.get(id)?.title !== title));
+}
+
+/** The tasks whose own checks a merge must pass: those that it closes, and those that closed out of its lanes' sight. */
+export function tasksAtStake({ tasks }: State, entries: readonly Queued[]): TrackedTask[] {
+  const unseen = new Set(entries.flatMap(({ given }) => given.filter(isUnfinished).map(({ id }) => id)));
+  const closed = [...entries.map(({ task }) => task), ...tasks.filter(({ id }) => unseen.has(id))];
+  return closed.filter((task) => task.closed && task.check);
 }
 
 export function mergeEnded(state: State): Partial<State> {
@@ -154,7 +168,7 @@ function returned(state: State, { iterations, refusals, checks, paths, shelf }: 
     const blocked: TrackedTask = { ...task, status: "blocked", block: { ...block, shelf } };
     return {
       ...common,
-      queue: [{ iteration: last, task: blocked, added: [], claimedEarly: [], work: null }, ...others],
+      queue: [{ iteration: last, task: blocked, given: [], added: [], claimedEarly: [], work: null }, ...others],
     };
   }
   const kept = shelf ? [{ task: task.id, shelf, restore: !isConflict && onFail !== "reset", last }] : [];

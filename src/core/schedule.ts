@@ -65,18 +65,18 @@ export function schedule(state: State, moment: Moment): Turn | null {
   return { lane: TRUNK, step: ending ? { kind: "end", ending } : decide(state, now) };
 }
 
-function wishOf(state: State, number: number, { current, task, ready }: Lane, now: number): LaneStep {
+function wishOf(state: State, number: number, { current, task, ready, stale }: Lane, now: number): LaneStep {
   const seen = inLane(state, number);
   if (current) return finishIteration(seen, current, now);
   // After a stop a person may have changed anything, so the task starts again from the tip.
   const isStillWanted = state.tasks.some((each) => each.id === task && isOpen(each));
-  if (state.stale === "stopped" || !isStillWanted) return { kind: "release" };
+  if (stale === "stopped" || !isStillWanted) return { kind: "release" };
   return ready ? iterate(seen, now, { kind: "task", task }) : { kind: "lay-out" };
 }
 
 function trunkStep(state: State): LaneStep | null {
   if (state.merge) return { kind: "end-merge" };
-  if (state.current || (state.stale === "stopped" && Object.keys(state.lanes).length > 0)) return null;
+  if (state.current) return null;
   if (needsSurvey(state)) return { kind: "survey" };
   if (state.held) return state.held.rejection ? { kind: "undo-rejected" } : null;
   const iterations = nextBatch(state).map(({ iteration }) => iteration.number);

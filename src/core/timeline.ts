@@ -1,6 +1,7 @@
 import { UsageError } from "./errors.ts";
 import type { JournalEvent, Snapshot } from "./events.ts";
 import { apply, fold } from "./fold.ts";
+import { inLane } from "./lanes.ts";
 import { required, type State } from "./state.ts";
 
 /** What one call of the agent did to the files. Iteration 0 is the start of the run. */
@@ -10,9 +11,13 @@ export interface Span {
   before: Snapshot;
   /** With its work, even if that was then shelved. */
   work: Snapshot;
+  /** The files on the run's branch afterwards. For work that was merged, that is once its batch had landed. */
   after: Snapshot;
   /** The index of the event that ended it. */
   end: number;
+  lane?: number;
+  /** It is no call, but a merge or the undoing of rejected work. */
+  isRunners?: true;
 }
 
 /** A state that a rollback can return to. */
@@ -32,16 +37,32 @@ export function timeline(events: readonly JournalEvent[]): Span[] {
     if (event.type === "surveyed" && spans.length === 0) {
       spans.push({ iteration: 0, before: event.files, work: event.files, after: event.files, end });
     }
+    if (event.type === "rejection-undone" || (event.type === "merge-ended" && event.result === "landed")) {
+      const after = required(state.files, "snapshot");
+      const landed = event.type === "merge-ended" ? event.iterations : [];
+      for (const span of spans)
+        if (span.iteration !== null && landed.includes(span.iteration)) Object.assign(span, { after, end });
+      spans.push({
+        iteration: null,
+        before: required(previous?.files, "snapshot"),
+        work: after,
+        after,
+        end,
+        isRunners: true,
+      });
+    }
     if (event.type !== "iteration-landed" && event.type !== "iteration-abandoned") continue;
-    const { reply, assessment } = required(previous?.current, "iteration");
+    const { lane } = event;
+    const seen = previous && lane !== undefined ? inLane(previous, lane) : previous;
+    const { reply, assessment } = required(seen?.current, "iteration");
     const shelved = event.type === "iteration-landed" && event.shelf ? assessment?.evidence.files : null;
-    const before = required(previous?.files, "snapshot");
     spans.push({
       iteration: reply?.failure ? null : event.iteration,
-      before,
+      before: required(seen?.files, "snapshot"),
       work: shelved ?? event.files,
-      after: event.files,
+      after: required(state.files, "snapshot"),
       end,
+      ...(lane !== undefined && { lane }),
     });
   }
   return spans;
@@ -51,9 +72,9 @@ export function timeline(events: readonly JournalEvent[]): Span[] {
 export function spanOf(spans: Span[], iteration: number): Span {
   const index = spans.findIndex((each) => each.iteration === iteration);
   const span = spans[index];
-  const first = spans.slice(0, index).findLastIndex((each) => each.iteration !== null) + 1;
-  if (span) return { ...span, before: spans[first]?.before ?? span.before };
-  const last = spans.findLast((each) => each.iteration !== null)?.iteration;
+  const first = spans.slice(0, index).findLastIndex((each) => each.iteration !== null || each.isRunners) + 1;
+  if (span) return { ...span, before: (span.lane === undefined && spans[first]?.before) || span.before };
+  const last = spans.length > 0 ? spans.reduce((most, each) => Math.max(most, each.iteration ?? 0), 0) : undefined;
   throw new UsageError(
     `This run has no finished iteration ${iteration}.`,
     last === undefined ? "It has not taken its first snapshot." : `Give a number from 0, the start, to ${last}.`,

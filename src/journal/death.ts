@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Fact } from "../core/events.ts";
 import { fold } from "../core/fold.ts";
 import type { State } from "../core/state.ts";
+import { workingFolder } from "./home.ts";
 import { readJournal } from "./read.ts";
 import { replaceFile } from "./replace-file.ts";
 
@@ -20,9 +21,10 @@ export async function noteDeathNow(folder: string): Promise<void> {
 }
 
 async function backUpTasks(folder: string): Promise<string | null> {
-  const { cwd, tasksFile } = fold(readJournal(folder).events).input;
+  const state = fold(readJournal(folder).events);
+  const { tasksFile } = state.input;
   const { openTaskSource } = await import("../tasks/sources.ts");
-  return tasksFile && (await openTaskSource(cwd, tasksFile).read([])).backup;
+  return tasksFile && (await openTaskSource(workingFolder(folder, state), tasksFile).read([])).backup;
 }
 
 export function readDeath(folder: string): Death | null {

@@ -1,8 +1,10 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, join, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { UsageError } from "../core/errors.ts";
+import { hasWorktree } from "../core/run-branch.ts";
+import type { State } from "../core/state.ts";
 
 export function ralphHome(env: NodeJS.ProcessEnv): string {
   return resolve(env.RALPH_HOME || join(env.XDG_STATE_HOME || join(env.HOME || homedir(), ".local", "state"), "ralph"));
@@ -25,6 +27,29 @@ export function newRunId(now: Date): string {
 
 export function runFolder(project: string, runId: string): string {
   return join(project, "runs", runId);
+}
+
+/** Holds a run's worktrees, away from its journal. Git and the agents know them by their real paths. */
+export function worktreesFolder(runFolder: string): string {
+  const project = dirname(dirname(runFolder));
+  return join(realpathSync(dirname(dirname(project))), "worktrees", basename(project), basename(runFolder));
+}
+
+/** That of a lane, or the run's own. */
+export function worktreeOf(runFolder: string, lane?: number): string {
+  return join(worktreesFolder(runFolder), lane === undefined ? "run" : `lane-${lane}`);
+}
+
+/** The folder of the project that a work tree belongs to: its own, unless it is one of a run's. */
+export function projectOf(home: string, root: string): string {
+  const isRuns = existsSync(home) && dirname(dirname(dirname(root))) === join(realpathSync(home), "worktrees");
+  return isRuns ? join(home, "projects", basename(dirname(dirname(root)))) : projectFolder(home, root);
+}
+
+/** Where a run's agent, checks and task list are: the folder that it was started in, or its twin in the worktree. */
+export function workingFolder(runFolder: string, state: Pick<State, "input" | "settings">): string {
+  const { root, cwd } = state.input;
+  return hasWorktree(state) ? join(worktreeOf(runFolder), relative(root, cwd)) : cwd;
 }
 
 export function journalFile(folder: string): string {

@@ -39,8 +39,6 @@ export interface Needs {
 }
 
 export interface Sandbox {
-  /** PATH for what the runner starts outside the sandbox. */
-  trustedPath: string;
   /** A folder that every command may write to. */
   temporary: string;
   confine(program: Program, cwd: string): Confined;
@@ -95,13 +93,15 @@ const DRAIN_MS = 1000;
 /** `setTimeout` fires at once when given more. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
+/** Shared, because the supervisors of several lanes have one owner, and no two commands may have one mark. */
+let serial = 0;
+
 /** Starts programs so that nothing they start outlives them. */
 export class Supervisor {
   readonly env: NodeJS.ProcessEnv;
   readonly #ownerMark: string;
   readonly #stop: StopSignals;
   readonly #sandbox: Sandbox | undefined;
-  #serial = 0;
 
   constructor(env: NodeJS.ProcessEnv, ownerMark: string, stop: StopSignals, sandbox?: Sandbox) {
     this.env = env;
@@ -114,7 +114,7 @@ export class Supervisor {
     const { cancel, hurry } = this.#stop;
     const confined = this.#sandbox?.confine(program, bounds.cwd);
     const log = new CappedLog(bounds.log);
-    const mark = commandMark(this.#ownerMark, ++this.#serial);
+    const mark = commandMark(this.#ownerMark, ++serial);
     const child = spawn("/bin/sh", markCommand((confined ?? program).argv, mark), {
       cwd: bounds.cwd,
       env: markEnvironment({ ...this.env, PWD: bounds.cwd, ...program.env, ...confined?.env }, mark),

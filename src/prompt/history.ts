@@ -13,6 +13,9 @@ export interface Feedback {
   failures: { result: CheckResult; copy: string }[];
 }
 
+type EarlierWork = { patch: string; file: string };
+
+const EARLIER_WORK_BYTES = 2000;
 const MOST_FAILURES = 3;
 const MOST_PLACEHOLDERS = 5;
 const REASON_LENGTH = 300;
@@ -20,7 +23,12 @@ const LAST_ATTEMPT =
   "If this attempt fails too, the task goes to a person. Unless you finish it, end with what you suggest they do.";
 
 /** `copyLog` makes a check's log readable to the agent, and returns where. */
-export function feedbackFor(state: State, job: Job, copyLog: (log: string) => string): Feedback {
+export function feedbackFor(
+  state: State,
+  job: Job,
+  copyLog: (log: string) => string,
+  earlierWork: EarlierWork | null = null,
+): Feedback {
   const isSameJob = (past: PastIteration | undefined): boolean =>
     JSON.stringify(past?.job) === JSON.stringify(job) && !past?.assessment?.verdict.block;
   const newest = state.recent.at(-1);
@@ -40,13 +48,21 @@ export function feedbackFor(state: State, job: Job, copyLog: (log: string) => st
       ...refusals.slice(0, MOST_FAILURES).map(describeRefusal),
       ...(isLastAttempt(state, job) ? [LAST_ATTEMPT] : []),
       ...gateNotes(state),
-      ...(interrupted ? ["The last iteration was interrupted. What it had done is still in the files."] : []),
+      ...(interrupted && !earlierWork
+        ? ["The last iteration was interrupted. What it had done is still in the files."]
+        : []),
       ...(last ? notesOn(last, sameJob) : []),
       ...(!results && failed.length > 0 ? ["A check is failing. The run cannot complete until it passes."] : []),
       ...placeholderNotes(last),
+      ...(earlierWork ? [describeEarlierWork(earlierWork)] : []),
     ],
     failures: failed.slice(0, MOST_FAILURES).map((result) => ({ result, copy: copyLog(result.log) })),
   };
+}
+
+function describeEarlierWork({ patch, file }: EarlierWork): string {
+  const start = fitBytes(patch.replace(/`{4,}/g, "```"), EARLIER_WORK_BYTES);
+  return `The files are now as the run's branch has them, with other tasks' work. Do this task again on top of that. The diff of the earlier attempt is in ${file}, and begins:\n\n${fenced(start)}`;
 }
 
 function isLastAttempt({ tasks, settings, streaks }: State, job: Job): boolean {

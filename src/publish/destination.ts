@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { UsageError } from "../core/errors.ts";
+import { RUN_BRANCH } from "../core/run-branch.ts";
 import type { Settings } from "../core/settings.ts";
 import { shellQuote } from "../core/text.ts";
 import { readRecord } from "../journal/record.ts";
@@ -27,8 +28,6 @@ export interface Publication extends Destination {
   /** A check failed on the tip. */
   isRed: boolean;
 }
-
-export const RUN_BRANCH = "ralph/run-";
 
 /** The key of git's configuration that holds the base of a branch's pull request. gh reads it too. */
 export function baseKey(branch: string): string {

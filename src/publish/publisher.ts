@@ -1,30 +1,27 @@
 import { failing } from "../core/checks.ts";
 import { UsageError } from "../core/errors.ts";
 import type { Ending } from "../core/events.ts";
+import { deliversWork, hasWorktree, RUN_BRANCH, runBranch } from "../core/run-branch.ts";
 import { required } from "../core/state.ts";
 import { readRecord } from "../journal/record.ts";
 import { replaceFile } from "../journal/replace-file.ts";
 import { isAncestor } from "../remote/history.ts";
 import type { Patience } from "../remote/http.ts";
 import type { Report, Run } from "../run/context.ts";
-import {
-  baseKey,
-  type Destination,
-  findDestination,
-  type Publication,
-  publicationFile,
-  RUN_BRANCH,
-} from "./destination.ts";
+import type { Git } from "../workspace/git.ts";
+import { baseKey, type Destination, findDestination, type Publication, publicationFile } from "./destination.ts";
 import { push } from "./push.ts";
 
 /** Carries out `--push` and `--pr`. With neither, it does nothing. */
 export class Publisher {
   readonly #file: string;
+  readonly #users: Git;
   readonly #patience: Patience;
   #publication: Publication | null;
   #lastFailure: string | null = null;
 
-  constructor(runFolder: string, patience: Patience) {
+  constructor(runFolder: string, users: Git, patience: Patience) {
+    this.#users = users;
     this.#file = publicationFile(runFolder);
     this.#patience = patience;
     this.#publication = readRecord(this.#file);
@@ -32,12 +29,13 @@ export class Publisher {
 
   /** Fixes the destination. A pull request gets a branch of its own, unless an earlier run's is checked out. */
   async open(run: Run, destination: Destination): Promise<void> {
-    const isNew = destination.pullRequest !== null && !destination.branch.startsWith(RUN_BRANCH);
-    const branch = isNew ? RUN_BRANCH + run.state.runId : destination.branch;
+    const hasOwn = hasWorktree(run.state) && !deliversWork(run.state);
+    const isNew = hasOwn || (destination.pullRequest !== null && !destination.branch.startsWith(RUN_BRANCH));
+    const branch = isNew ? runBranch(run.state.runId) : destination.branch;
     this.#save({ ...destination, branch, tip: null, pushed: null, isRed: false });
     const { git } = run.snapshots;
     const base = destination.pullRequest?.base;
-    if (isNew) await git.run(["switch", "--quiet", "--no-track", "--create", branch]);
+    if (isNew && !hasOwn) await git.run(["switch", "--quiet", "--no-track", "--create", branch]);
     if (isNew && base) await git.run(["config", baseKey(branch), base]);
     run.record({ type: "notice", text: `Accepted commits are pushed to ${branch} on ${destination.remote}.` });
   }
@@ -64,7 +62,7 @@ export class Publisher {
     const { settings } = run.state;
     if (!settings.push && !settings.pullRequest) return;
     if (!this.#publication) {
-      await this.open(run, await findDestination(run.snapshots.git, settings, run.state.input.tracker?.repo));
+      await this.open(run, await findDestination(this.#users, settings, run.state.input.tracker?.repo));
       this.note(run);
     }
     const publication = required(this.#publication, "destination");

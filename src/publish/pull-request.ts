@@ -1,12 +1,13 @@
 import * as z from "zod";
 import { UsageError } from "../core/errors.ts";
 import type { Ending } from "../core/events.ts";
+import { RUN_BRANCH } from "../core/run-branch.ts";
 import { GitHub, Refusal } from "../remote/github.ts";
 import type { Patience } from "../remote/http.ts";
 import type { Run } from "../run/context.ts";
 import { passesHiddenChecks } from "../run/verified.ts";
 import { AWAITS_HIDDEN, titleOf } from "./description.ts";
-import { type Destination, RUN_BRANCH } from "./destination.ts";
+import type { Destination } from "./destination.ts";
 import { earlierRuns } from "./earlier-runs.ts";
 import { hasPart, withParts } from "./parts.ts";
 

@@ -34,7 +34,7 @@ async function undoClaims({ state, snapshots, taskList, folder }: Run): Promise<
   const list = snapshots.special.tasks;
   if (interrupted || list === null || !snapshots.isHeld(list)) {
     // With no record of the list at the runner's death, every edit to it must be taken for the agent's.
-    const death = interrupted ? readDeath(folder) : null;
+    const death = interrupted && state.lane === null ? readDeath(folder) : null;
     return taskList.settle(tasksAfter(state), death?.at === state.stoppedAt ? death.tasks : null);
   }
   // A person has had the list open since the agent stopped. One that they checked out or committed is wholly theirs.

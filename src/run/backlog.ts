@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { UsageError } from "../core/errors.ts";
+import { tasksUnderWay } from "../core/lanes.ts";
 import { TRACKER_NAMES, type TrackerChoice } from "../core/settings.ts";
 import type { State } from "../core/state.ts";
 import { isUnfinished } from "../core/tasks.ts";
@@ -73,14 +74,19 @@ export class Backlog {
     await shelveWithdrawnWork(run);
   }
 
-  /** Shows the current iteration's issue as in progress, and no other but those whose work is held. */
+  /** Shows the issues that are being worked on as in progress, and no other but those whose work is held. */
   async show(run: Run): Promise<void> {
     const job = run.state.current?.job;
-    const issue = this.mirror.issues.find(({ id }) => job?.kind === "task" && id === job.task);
-    this.#outbox.takeBack([...this.#outbox.contents.held.map((work) => work.issue.id), ...(issue ? [issue.id] : [])]);
+    const ids = job?.kind === "task" ? [job.task] : tasksUnderWay(run.state);
+    const { held, shown } = this.#outbox.contents;
+    // With lanes this is asked again and again while an issue is under way.
+    const isNews = (id: string): boolean =>
+      ids.includes(id) && (job !== undefined || !shown.some((issue) => issue.id === id));
+    const issues = this.mirror.issues.filter(({ id }) => isNews(id));
+    this.#outbox.takeBack([...held.map((work) => work.issue.id), ...ids]);
     await this.#attempt(run, async (tracker) => {
       await this.#outbox.send(tracker, (text) => this.#say(run, text));
-      if (issue) await this.#outbox.show(tracker, issue);
+      for (const issue of issues) await this.#outbox.show(tracker, issue);
     });
   }
 

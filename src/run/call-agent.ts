@@ -2,7 +2,8 @@ import { join } from "node:path";
 import type { Call } from "../agents/agent.ts";
 import type { Activity, CallResult } from "../core/events.ts";
 import type { AgentChoice } from "../core/settings.ts";
-import { costLimit, NO_USAGE } from "../core/spend.ts";
+import { costLimit, NO_USAGE, type Usage } from "../core/spend.ts";
+import { spentSoFar } from "../core/state.ts";
 import { clip } from "../core/text.ts";
 import { CappedLog } from "../process/log.ts";
 import type { Program, Running } from "../process/supervisor.ts";
@@ -10,6 +11,10 @@ import type { Run } from "./context.ts";
 import { writtenBy } from "./tool-writes.ts";
 
 const ACTIVITY_LENGTH = 10_000;
+/** Another lane may have reached the cap since this call was decided on, and no CLI takes a budget of 0. */
+const LEAST_BUDGET_USD = 0.0001;
+/** Usage often comes just before a result, which is worth having. */
+const LAST_WORDS_MS = 500;
 const ACTIVITY_BUDGET = 2 * 1024 * 1024;
 
 interface Request extends Pick<Call, "prompt" | "tools" | "checks" | "readOnly" | "readable" | "onUsage"> {
@@ -47,7 +52,8 @@ export async function callAgent(
   const wrote = new Set<string>();
   let budget = ACTIVITY_BUDGET;
   const onActivity = (whole: Activity): void => {
-    for (const path of writtenBy(whole, run.snapshots.special.tunable, state.input)) wrote.add(path);
+    for (const path of writtenBy(whole, run.snapshots.special.tunable, { root: run.snapshots.git.root, cwd }))
+      wrote.add(path);
     if (budget <= 0) return;
     const activity = shorten(whole);
     const line = JSON.stringify(activity);
@@ -57,10 +63,25 @@ export async function callAgent(
     run.tell({ type: "agent-activity", iteration, activity: shown });
   };
 
-  const { cap, used } = costLimit(settings.maxCostUsd, state.spend);
+  const { cap, used } = costLimit(settings.maxCostUsd, spentSoFar(state));
+  let isCut = false;
+  // Each call is given all that is left under the cap, so only the runner sees when several lanes have used it up.
+  const onUsage = (usage: Usage): void => {
+    call.onUsage(usage);
+    if (state.lane === null || isCut || cap === 0) return;
+    isCut = costLimit(settings.maxCostUsd, spentSoFar(run.state)).used >= cap;
+    if (isCut) running?.dismissIn(LAST_WORDS_MS);
+  };
   const started = performance.now();
   const reply = await agent
-    .call({ ...call, cwd, budgetUsd: cap > 0 ? cap - used : null, start, onActivity })
+    .call({
+      ...call,
+      cwd,
+      budgetUsd: cap > 0 ? Math.max(LEAST_BUDGET_USD, cap - used) : null,
+      start,
+      onActivity,
+      onUsage,
+    })
     .finally(() => activityLog.close());
 
   const stopped = (await running?.exit)?.stopped ?? null;

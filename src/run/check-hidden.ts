@@ -32,7 +32,7 @@ async function unsnapshotted({ snapshots: { git, index, special } }: Run): Promi
 
 /** Reports and logs would tell the next iteration what it must not know. */
 function setAside(run: Run, paths: string[]): void {
-  const { root } = run.state.input;
+  const { root } = run.snapshots.git;
   const aside = join(run.folder, "hidden-output");
   const files = paths.filter((path) => statFile(join(root, path))?.isFile());
   for (const path of files) {

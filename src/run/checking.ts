@@ -5,6 +5,7 @@ import { inferBroken } from "../checks/unnamed-passes.ts";
 import { type CheckResult, regressed, resultOf } from "../core/checks.ts";
 import type { Snapshot } from "../core/events.ts";
 import { commandOf, measureKey, measureOf } from "../core/measures.ts";
+import type { State } from "../core/state.ts";
 import type { Program } from "../process/supervisor.ts";
 import { Cancelled, type Run } from "./context.ts";
 
@@ -26,8 +27,12 @@ export function projectChecks(run: Run): string[] {
 /** An agent can replace a check that the project gained, as by changing tools. It cannot just remove one. */
 function detectedChecks({ state, cwd }: Run): string[] {
   const found = detect(cwd).checks;
-  const mayDrop = !state.current || found.some((command) => !state.projectChecks.includes(command));
+  const mayDrop = !isJudging(state) || found.some((command) => !state.projectChecks.includes(command));
   return [...new Set([...(mayDrop ? state.pinnedChecks : state.projectChecks), ...found])];
+}
+
+function isJudging({ current, merge, lane }: State): boolean {
+  return current !== null || (merge !== null && lane === null);
 }
 
 /** Runs the checks that have no known result. The files are returned again, since a check may have formatted them. */
@@ -43,7 +48,7 @@ export async function checkFiles(
       const result = earlier
         ? { ...earlier, reused: true, flaky: false }
         : await runWithSecondChance(run, command, files);
-      if (state.current || !earlier) run.tell({ type: "check-finished", result });
+      if (isJudging(state) || !earlier) run.tell({ type: "check-finished", result });
       checks.push(result);
     }
   };
@@ -51,7 +56,8 @@ export async function checkFiles(
     await runAll();
     return { files, checks };
   }
-  const work = state.current && state.accepted ? await snapshots.git.diff(state.accepted.files.tree, files.tree) : [];
+  const work =
+    isJudging(state) && state.accepted ? await snapshots.git.diff(state.accepted.files.tree, files.tree) : [];
   const differs = await snapshots.whileChecking(work, runAll);
   const checked = differs ? await snapshots.take() : files;
   await snapshots.noteChecked(checked);
@@ -98,7 +104,8 @@ export function runAsCheck(run: Run, name: string, program: Omit<Program, "onLin
 }
 
 async function runOnce({ state, supervisor, folder }: Run, check: Check, cwd: string): Promise<CheckResult> {
-  const subfolder = state.current?.folder ?? "surveys";
+  const subfolder =
+    state.current?.folder ?? (state.lane === null ? (state.merge?.folder ?? "surveys") : `lanes/${state.lane}`);
   const { checkTimeoutMs: timeoutMs, testReports } = state.settings;
   const result = await runCheck(check, { supervisor, cwd, folder, subfolder, timeoutMs, testReports });
   if (!result) throw new Cancelled();

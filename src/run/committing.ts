@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { CheckResult } from "../core/checks.ts";
 import type { Snapshot } from "../core/events.ts";
-import { required, type State } from "../core/state.ts";
+import { type Iteration, required, type State } from "../core/state.ts";
 import { taskLabel } from "../core/tasks.ts";
 import { oneLine } from "../core/text.ts";
 import { closingNothing } from "../remote/public-text.ts";
@@ -9,6 +9,8 @@ import { commitPaths } from "../workspace/commit.ts";
 import { statFile } from "../workspace/left-out.ts";
 import { runAsCheck } from "./checking.ts";
 import type { Run } from "./context.ts";
+
+type Judged = Pick<Iteration, "number" | "job" | "assessment">;
 
 const SUBJECT_LENGTH = 72;
 const CONVENTIONAL = /^(?:feat|fix|chore|docs|test|refactor|build|ci|perf|style)(?:\(.*\))?!?: /;
@@ -48,17 +50,23 @@ export async function commitWork(
     paths,
     untracked,
     now,
-    message: await commitMessage(run, subjectOf(run.state)),
+    message: await messageFor(run, required(run.state.current, "iteration")),
     run: (program) => runAsCheck(run, "git commit", { ...program, brief: true }),
   });
 }
 
 /** Follows Conventional Commits where the project does, since a hook there may insist. */
-export async function commitMessage({ state, snapshots }: Run, subject: string, body?: string): Promise<string> {
+export async function commitMessage(
+  { state, snapshots }: Run,
+  subject: string,
+  body?: string,
+  current: Judged | null = state.current,
+): Promise<string> {
   const head = state.origin?.head;
-  const last = head ? await snapshots.git.run(["log", "-1", "--no-show-signature", "--format=%s", head, "--"]) : "";
-  const styled = CONVENTIONAL.test(last) ? `chore: ${subject.replace(/^./, (first) => first.toLowerCase())}` : subject;
-  const { current } = state;
+  const last = head && (await snapshots.git.constant(["log", "-1", "--no-show-signature", "--format=%s", head, "--"]));
+  const styled = CONVENTIONAL.test(last ?? "")
+    ? `chore: ${subject.replace(/^./, (first) => first.toLowerCase())}`
+    : subject;
   const trailers = [
     `Ralph-Run: ${state.runId}`,
     ...(current ? [`Ralph-Iteration: ${current.number}`] : []),
@@ -71,8 +79,11 @@ export async function commitMessage({ state, snapshots }: Run, subject: string, 
   ].join("\n\n");
 }
 
-function subjectOf({ current, tasks }: State): string {
-  const { number, job, assessment } = required(current, "iteration");
+export function messageFor(run: Run, iteration: Judged): Promise<string> {
+  return commitMessage(run, subjectOf(iteration, run.state), undefined, iteration);
+}
+
+function subjectOf({ number, job, assessment }: Judged, { tasks }: State): string {
   const { evidence, verdict } = required(assessment, "verdict");
   const task = tasks.find(({ id }) => id === (verdict.closed[0]?.task ?? evidence.claims.subject));
   if (!task) return job.kind === "repair" ? "Repair the failing checks" : `Add the work of iteration ${number}`;

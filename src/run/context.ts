@@ -14,6 +14,8 @@ export interface Run {
   cwd: string;
   /** Where prompts and logs are kept. */
   folder: string;
+  /** For the records of this work tree alone. Outside a lane, it is `folder`. */
+  own: string;
   /** A folder for scratch copies, which a check may write to even in the sandbox. */
   temporary: string;
   taskList: TaskList;

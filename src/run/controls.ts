@@ -40,6 +40,10 @@ export class Controls {
     return this.#cancel.signal.reason ?? null;
   }
 
+  stop(ending: Ending): void {
+    this.#cancel.abort(ending);
+  }
+
   /** Goes by the wall clock, because a timer stands still while the machine sleeps. */
   async wait(run: Run, wait: Wait, isNeedless: () => boolean = () => false): Promise<void> {
     run.record({ type: "wait-started", ...wait });

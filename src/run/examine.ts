@@ -53,6 +53,18 @@ export async function examine(run: Run, { files: left, commands, subject, passes
   return { ...result, objections, remarks: await remarksOn(run, result, findings) };
 }
 
+/** The same for merged work. Its lanes have seen to the protected paths, and what is refused is put back whole. */
+export async function examineMerge(
+  run: Run,
+  { files, commands, subject }: Omit<Examining, "passesOn">,
+): Promise<Examined> {
+  const findings = await guardTests(run, files, { commands, subject });
+  const result = await checkFiles(run, { commands, files, known: [] });
+  const isClear = findings.objections.length === 0 && findings.applies;
+  const objections = isClear ? await tryEarlierTests(run, { ...result, ...findings }) : findings.objections;
+  return { ...result, objections, remarks: await remarksOn(run, result, findings) };
+}
+
 /** The accepted state's remarks, brought up to date with this work. */
 async function remarksOn({ state, snapshots }: Run, { files, checks }: Checked, findings: Findings): Promise<Remarks> {
   const accepted = required(state.accepted, "accepted state");

@@ -9,7 +9,8 @@ import { listRuns, newRunId, projectFolder, ralphHome } from "../journal/home.ts
 import { refuseLiveRun } from "../journal/lock.ts";
 import { tryLoadRun } from "../journal/runs.ts";
 import { Controls } from "./controls.ts";
-import { closeIteration, endingFor, type Leave, loop } from "./loop.ts";
+import { closeLanes, driveLanes } from "./lanes/drive.ts";
+import { endingFor, type Leave, loop } from "./loop.ts";
 import { type Host, type RunAddress, type Session, withSession } from "./session.ts";
 import type { Setup } from "./setup.ts";
 
@@ -73,7 +74,7 @@ export function withResumedRun<T>(
 /** Ends a run that has no runner: it has died, or the run is in Claude Code, between two hooks. */
 export async function endDeadRun(host: Host, address: RunAddress): Promise<void> {
   await withSession(host, { ...address, takesOver: true }, async (session) => {
-    await closeIteration(session);
+    await closeLanes(session);
     if (session.state.phase !== "ended")
       finish(host, session, await session.outside.close(session, endings.cancelled("ralph cancel")));
   });
@@ -88,10 +89,15 @@ export async function clearTheWay(host: Host, root: string, resuming?: string): 
   refuseLiveRun(project);
   const runId = listRuns(project).at(-1);
   const last = runId === undefined ? null : tryLoadRun(project, runId);
-  // Nor may it do again an issue that was finished just before the crash.
-  const untold = last?.state.input.tracker && !last.state.ending;
+  // Nor may it do again an issue, or a merged task, that was finished just before the crash.
+  const { tracker, parallel } = last?.state.input ?? {};
+  const untold = (tracker || parallel) && !last?.state.ending;
+  const close = async (session: Session): Promise<void> => {
+    await closeLanes(session);
+    await session.outside.deliver(session);
+  };
   if (last && (last.state.current || untold) && runId !== resuming)
-    await withSession({ ...host, onEvent() {} }, { root, runId: last.state.runId }, closeIteration);
+    await withSession({ ...host, onEvent() {} }, { root, runId: last.state.runId }, close);
   return last?.state ?? null;
 }
 
@@ -103,7 +109,9 @@ export async function drive<Away extends object = never>(
 ): Promise<Ending | NoInfer<Away>> {
   const controls = new Controls(session, host);
   try {
-    const reached = await loop(session, controls, leave);
+    const reached = await (session.state.input.parallel
+      ? driveLanes(session, controls)
+      : loop(session, controls, leave));
     if (!("outcome" in reached)) return reached;
     return finish(host, session, await session.outside.close(session, reached as Ending).catch(endingFor));
   } finally {

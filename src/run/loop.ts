@@ -26,17 +26,10 @@ export async function loop<Away = never>(run: Run, controls: Controls, leave?: L
       controls.readMail();
       if (controls.stopping) break;
       const step = decide(run.state, Date.now());
-      if (step.kind === "await-person" && !controls.pauseAsked && (await controls.awaitPerson())) continue;
-      if (step.kind === "end" || (step.kind === "await-person" && !controls.pauseAsked)) {
-        // A limit can come between the checks and the review.
-        await closeIteration(run);
-        return await noteUncommitted(run).then(() => step.ending);
-      }
-      const away = await leave?.(step, controls);
+      const away = step.kind === "end" ? null : await leave?.(step, controls);
       if (controls.stopping) break;
-      if (away) return away;
-      if (controls.pauseAsked && !run.state.current) await controls.pause();
-      else await perform(run, controls, step).catch(unlessCancelled);
+      const reached = away ?? (await takeStep(run, controls, step));
+      if (reached) return reached;
     }
     await closeIteration(run).catch(unlessCancelled);
     return controls.stopping;
@@ -47,7 +40,21 @@ export async function loop<Away = never>(run: Run, controls: Controls, leave?: L
   }
 }
 
-export async function perform(run: Run, controls: Controls, step: Exclude<Step, { kind: "end" }>): Promise<void> {
+/** Resolves to the ending, if this step is the last. */
+export async function takeStep(run: Run, controls: Controls, step: Step): Promise<Ending | null> {
+  if (step.kind !== "end" && controls.pauseAsked && !run.state.current) await controls.pause();
+  else if (step.kind !== "end" && step.kind !== "await-person")
+    await perform(run, controls, step).catch(unlessCancelled);
+  else if (step.kind === "end" || !(await controls.awaitPerson())) {
+    // A limit can come between the checks and the review.
+    await closeIteration(run);
+    await noteUncommitted(run);
+    return step.ending;
+  }
+  return null;
+}
+
+export async function perform(run: Run, controls: Controls, step: Exclude<Step, { ending: Ending }>): Promise<void> {
   switch (step.kind) {
     case "survey":
       return survey(run);
@@ -70,18 +77,16 @@ export async function perform(run: Run, controls: Controls, step: Exclude<Step, 
       return undoRejected(run);
     case "wait":
       return controls.wait(run, step.wait);
-    case "await-person":
-      return;
   }
 }
 
 /** Brings the current iteration to rest without judging it, so that no unverified tick stays in the task list. */
 export async function closeIteration(run: Run): Promise<void> {
   while (run.state.current) await (run.state.current.assessment ? land(run) : abandon(run));
-  run.outside.note(run);
+  if (run.state.lane === null) run.outside.note(run);
 }
 
-function unlessCancelled(error: unknown): void {
+export function unlessCancelled(error: unknown): void {
   if (!(error instanceof Cancelled)) throw error;
 }
 

@@ -1,13 +1,16 @@
 import { once } from "node:events";
 import type { Ending } from "../core/events.ts";
+import { hasWorktree } from "../core/run-branch.ts";
 import type { State } from "../core/state.ts";
 import { projectFolder, ralphHome } from "../journal/home.ts";
 import type { Destination } from "../publish/destination.ts";
 import { Publisher } from "../publish/publisher.ts";
 import { type Patience, patienceUntil } from "../remote/http.ts";
 import type { Plan, TaskSource } from "../tasks/source.ts";
+import type { Git } from "../workspace/git.ts";
 import { Backlog } from "./backlog.ts";
 import type { Outside, Report, Run } from "./context.ts";
+import { OwnBranch } from "./own-branch.ts";
 
 /** What the last updates get once a stop has come. A time limit is less urgent than a person. */
 const GRACE_MS = { cancelled: 3000, other: 20_000 };
@@ -18,19 +21,22 @@ interface Surroundings {
   hurry: AbortSignal;
 }
 
-/** A local run's tracker and git remote. A commit is pushed before an issue is told of it. */
+/** A local run's tracker, its git remote, and the user's branch if it has its own. A commit is pushed before an issue is told of it. */
 export class Outposts implements Outside {
   readonly #backlog: Backlog | null;
   readonly #publisher: Publisher;
+  readonly #branch: OwnBranch | null;
   readonly #patience: Patience;
   readonly #hurry: AbortSignal;
 
-  constructor({ env, cancel, hurry }: Surroundings, run: Pick<Run, "state" | "record">, folder: string) {
+  constructor({ env, cancel, hurry }: Surroundings, run: Pick<Run, "state" | "record" | "folder">, users: Git) {
+    const { folder } = run;
     const { tracker, root } = run.state.input;
     const project = projectFolder(ralphHome(env), root);
     this.#hurry = hurry;
     this.#patience = patienceUntil(cancel.signal, (text) => run.record({ type: "notice", text }));
-    this.#publisher = new Publisher(folder, this.#patience);
+    this.#publisher = new Publisher(folder, users, this.#patience);
+    this.#branch = hasWorktree(run.state) ? new OwnBranch(users, run) : null;
     this.#backlog = tracker && new Backlog(tracker, { project, run: folder }, this.#patience, this.#publisher.isPushed);
   }
 
@@ -54,6 +60,7 @@ export class Outposts implements Outside {
   async exchange(run: Run): Promise<void> {
     if (run.state.held) return;
     this.note(run);
+    await this.#branch?.exchange(run);
     await this.#publisher.exchange(run);
     await this.#backlog?.exchange(run);
   }
@@ -65,6 +72,7 @@ export class Outposts implements Outside {
   async close(run: Run, ending: Ending): Promise<Ending> {
     this.note(run);
     this.#beginLastChance();
+    await this.deliver(run);
     const published = this.#publisher.close(run, ending, this.#backlog?.awaitsPush ?? false);
     // After a stop, a slow push must not use up the moment in which "in progress" is taken back.
     const { stop } = this.#patience;
@@ -72,17 +80,28 @@ export class Outposts implements Outside {
     const reports: (Report | undefined)[] = await Promise.all([published, this.#backlog?.close(run)]);
     const unsent = reports.flatMap((report) => report?.unsent ?? []);
     const remarks = reports.flatMap((report) => report?.remarks ?? []);
+    const { reason, next } = (await this.#branch?.explain(run, ending)) ?? ending;
+    const owesRest = unsent.length > 0 && ending.outcome === "complete";
     return {
       ...ending,
-      reason: [ending.reason, ...unsent, ...remarks].join("\n"),
-      next: unsent.length > 0 && ending.outcome === "complete" ? "ralph resume, to send the rest" : ending.next,
+      reason: [reason, ...unsent, ...remarks].join("\n"),
+      next: owesRest ? "ralph resume, to send the rest" : next,
     };
+  }
+
+  async deliver(run: Run): Promise<void> {
+    await this.#branch?.deliver(run);
+  }
+
+  async tidy(run: Run): Promise<void> {
+    await this.#branch?.tidy(run);
   }
 
   async rollBack(run: Run, then: State): Promise<string[]> {
     this.#backlog?.rollBack(run, then);
+    const undelivered = (await this.#branch?.rollBack(run)) ?? [];
     const { unsent = [], remarks = [] } = (await this.#backlog?.close(run)) ?? {};
-    return [...this.#publisher.rollBack(), ...unsent, ...remarks];
+    return [...undelivered, ...this.#publisher.rollBack(), ...unsent, ...remarks];
   }
 
   /** A stop still ends every wait at once, but leaves a moment in which to take back "in progress". */

@@ -11,6 +11,7 @@ import { readyTasks } from "../core/tasks.ts";
 import { type Brief, composePrompt } from "../prompt/compose.ts";
 import { feedbackFor } from "../prompt/history.ts";
 import { findSignsFile } from "../settings/input.ts";
+import { type Changes, describeChanges } from "../workspace/changes.ts";
 import { readTextFile } from "../workspace/text-file.ts";
 import type { Run } from "./context.ts";
 import { copyProtected } from "./protection.ts";
@@ -30,6 +31,7 @@ export async function prepare(
 ): Promise<Prepared> {
   const { tasks: listed, guide } = await run.taskList.read();
   const usersPaths = (await usersWork(run)).map(({ path }) => path);
+  const earlierWork = await earlierWorkOf(run);
   await copyProtected(run);
   const { state, snapshots } = run;
   const { input } = state;
@@ -55,7 +57,7 @@ export async function prepare(
     rules: input.rulesFiles.filter((file) => !run.agent(agent).loadsRules.includes(file)),
     notes,
     usersPaths: usersPaths.filter((path) => !snapshots.special.tunable.includes(path)),
-    feedback: feedbackFor(state, job, copyLog),
+    feedback: feedbackFor(state, job, copyLog, earlierWork),
   });
 
   const first = `iterations/${String(iteration).padStart(3, "0")}`;
@@ -69,19 +71,27 @@ export async function prepare(
   return { prompt, checks, readable };
 }
 
+/** In a lane: what an earlier attempt did, if that is not in the files. */
+async function earlierWorkOf(run: Run): Promise<Changes | null> {
+  const { lane, lanes } = run.state;
+  const shelf = lane === null ? null : lanes[lane]?.earlierWork;
+  if (!shelf || (await run.snapshots.git.ask(["rev-parse", "--verify", "--quiet", shelf])) === null) return null;
+  return describeChanges(run.snapshots, `${shelf}^`, shelf, readableFolder(run));
+}
+
 /** Agents get copies here, so that they need not be let into the folder that holds the journal. */
 export function readableFolder(run: Run): string {
-  const folder = join(run.folder, "for-agent");
+  const folder = join(run.own, "for-agent");
   mkdirSync(folder, { recursive: true });
   return folder;
 }
 
 export function usersTexts(run: Run): Brief["texts"] {
-  const { promptText, promptFile, processFile } = run.state.input;
+  const { cwd, promptText, promptFile, processFile } = run.state.input;
   return {
     prompt: promptText ?? reread(run, promptFile, "prompt"),
     process: reread(run, processFile, "process"),
-    signs: reread(run, findSignsFile(run.cwd), "signs"),
+    signs: reread(run, findSignsFile(cwd), "signs"),
   };
 }
 
@@ -95,12 +105,12 @@ export function checksFor(
   return [...new Set([...gatingChecks(projectChecks, tasks), ...own].map((key) => commandOf(key, settings.measures)))];
 }
 
-/** Read each time, so that a user can tune a running loop. If it has gone, its last text serves. */
+/** Read each time, and in the user's own folder, so that a user can tune a running loop. If it has gone, its last text serves. */
 function reread(run: Run, file: string | null, role: string): string | null {
   if (file === null) return null;
   const copy = join(run.folder, `last-${role}.md`);
   try {
-    const text = readTextFile(resolve(run.cwd, file), file);
+    const text = readTextFile(resolve(run.state.input.cwd, file), file);
     writeFileSync(copy, text);
     return text;
   } catch (error) {

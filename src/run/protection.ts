@@ -14,7 +14,7 @@ import type { Run } from "./context.ts";
 export async function copyProtected(run: Run): Promise<void> {
   const paths = [configPath(run), ...promptFiles(run), ...(await ignoredProtected(run))];
   if (run.state.calls === 0) await noteIdleGlobs(run, paths);
-  Copies.make(run.state.input.root, store(run), [...new Set(paths)]);
+  Copies.make(run.snapshots.git.root, store(run), [...new Set(paths)]);
 }
 
 /**
@@ -22,9 +22,9 @@ export async function copyProtected(run: Run): Promise<void> {
  * so only the agent's own tool events can show that a change to one is the agent's.
  */
 export async function restoreCopied(run: Run, wanted: (path: string) => boolean = () => true): Promise<string[]> {
-  const { input, current } = run.state;
+  const { current } = run.state;
   const { wrote, folder } = required(current, "iteration");
-  const copies = new Copies(input.root, store(run));
+  const copies = new Copies(run.snapshots.git.root, store(run));
   if (!copies.exist) return [];
   const isAgents = (path: string): boolean => !promptFiles(run).includes(path) || wrote.includes(path);
   const paths = copies.changed(await ignoredProtected(run)).filter((path) => isAgents(path) && wanted(path));
@@ -41,10 +41,11 @@ export async function restoreCopied(run: Run, wanted: (path: string) => boolean 
 
 /** For an iteration that gets no verdict. It spares the settings: a person may have edited them, and then stopped the run. */
 export async function restoreCopiedUnjudged(run: Run): Promise<void> {
-  const { input, current } = run.state;
+  const { current } = run.state;
+  const { root } = run.snapshots.git;
   const since = run.snapshots.heldSince;
   const isLater = (path: string): boolean =>
-    since === null ? current?.interrupted === true : (statFile(join(input.root, path))?.ctimeMs ?? 0) > since;
+    since === null ? current?.interrupted === true : (statFile(join(root, path))?.ctimeMs ?? 0) > since;
   await restoreCopied(run, (path) => !isLater(path) && (path !== configPath(run) || Boolean(current?.reply?.failure)));
 }
 
@@ -99,5 +100,5 @@ function configPath({ state: { input } }: Run): string {
 }
 
 function store(run: Run): string {
-  return join(run.folder, "protected");
+  return join(run.own, "protected");
 }

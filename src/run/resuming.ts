@@ -1,5 +1,8 @@
+import { existsSync } from "node:fs";
 import { UsageError } from "../core/errors.ts";
+import { deliversWork, hasWorktree } from "../core/run-branch.ts";
 import type { Input, Settings } from "../core/settings.ts";
+import { workingFolder } from "../journal/home.ts";
 import type { StoredRun } from "../journal/runs.ts";
 import { refuseOtherBranch } from "../publish/destination.ts";
 import { findLogin } from "../remote/github-login.ts";
@@ -9,14 +12,16 @@ import { openTaskSource, validatePlan } from "../tasks/sources.ts";
 import { openTracker, refuseAgentsPick } from "../tasks/trackers/trackers.ts";
 import { Git } from "../workspace/git.ts";
 import { refuseUnfinishedOperation } from "../workspace/repository.ts";
+import { refuseUnfitLanes } from "./lanes/fitness.ts";
 import { checkSandbox, refuseMistypedCheck, refuseUnfitTimer } from "./setup.ts";
 
 /** Refuses to go on with a run that could not work with these settings. It changes nothing. */
 export async function refuseUnfitResume(
-  { state, folder, holder }: StoredRun,
+  run: StoredRun,
   { settings, flags }: { settings: Settings; flags: Choices },
   env: NodeJS.ProcessEnv,
 ): Promise<void> {
+  const { state, folder, holder } = run;
   const { input } = state;
   if (holder && state.agent.conversation && state.phase === "running") {
     throw new UsageError(
@@ -25,15 +30,31 @@ export async function refuseUnfitResume(
     );
   }
   const git = new Git(input.root, env);
-  await refuseUnfinishedOperation(git);
+  if (!hasWorktree(state)) await refuseUnfinishedOperation(git);
+  refuseOtherLanes(run, settings);
+  refuseUnfitLanes(input, settings, flags);
   refuseAgentsPick(input.tracker, settings);
   refuseUnfitTimer(input, settings);
   refuseMistypedCheck(flags, input.cwd, env);
-  if (settings.push || settings.pullRequest) await refuseOtherBranch(git, folder, settings);
+  if ((settings.push || settings.pullRequest) && !hasWorktree(state)) await refuseOtherBranch(git, folder, settings);
   // After a crash the list may be as the agent spoilt it, and the run will put it back.
-  if (input.tasksFile && !state.current)
-    validatePlan(await openTaskSource(input.cwd, input.tasksFile).read(state.tasks), input.tasksFile);
+  const cwd = deliversWork(state) ? input.cwd : workingFolder(folder, state);
+  if (input.tasksFile && !state.current && !state.merge && existsSync(cwd))
+    validatePlan(await openTaskSource(cwd, input.tasksFile).read(state.tasks), input.tasksFile);
   await checkSandbox({ input, settings, flags }, env);
+}
+
+function refuseOtherLanes({ state, holder }: StoredRun, { lanes, sandbox }: Settings): void {
+  if (lanes > 1 && !state.input.parallel)
+    throw new UsageError(
+      `Run ${state.runId} began with one lane, and cannot gain more.`,
+      `Start a new run: ralph run --parallel ${lanes}`,
+    );
+  if (holder && sandbox && lanes > state.settings.lanes)
+    throw new UsageError(
+      "A live run in a sandbox cannot gain lanes.",
+      "Stop it with `ralph cancel`, and then resume it.",
+    );
 }
 
 /** Only the tokens are looked for: a run can go on through an outage. */

@@ -6,8 +6,8 @@ import type { Git } from "../workspace/git.ts";
 import { refs } from "../workspace/refs.ts";
 import { restore } from "../workspace/restore.ts";
 import { commitMessage } from "./committing.ts";
-import type { Run } from "./context.ts";
-import { closeIteration } from "./loop.ts";
+import { closeLanes } from "./lanes/drive.ts";
+import type { Session } from "./session.ts";
 
 export interface RolledBack {
   /** Holds the files as they were. */
@@ -19,10 +19,10 @@ export interface RolledBack {
 }
 
 /** Takes the paths that the run has changed since an iteration back to how that one left them. */
-export async function rollBack(run: Run, to: number | "undo"): Promise<RolledBack> {
+export async function rollBack(run: Session, to: number | "undo"): Promise<RolledBack> {
   const { snapshots, taskList } = run;
   const { git, special } = snapshots;
-  await closeIteration(run);
+  await closeLanes(run);
   const { events } = readJournal(run.folder);
   const { files: target, state: then, end } = pointOf(events, to);
   const changed = await changedSince(git, events, end);
@@ -62,7 +62,7 @@ async function changedSince(git: Git, events: JournalEvent[], index: number): Pr
   const changed = new Set(
     events.slice(index + 1).flatMap((event) => (event.type === "rolled-back" ? event.paths : [])),
   );
-  for (const { before, after } of timeline(events).filter(({ end }) => end > index)) {
+  for (const { before, after } of timeline(events).filter(({ end, lane }) => end > index && lane === undefined)) {
     for (const { path } of await git.diff(before.tree, after.tree)) changed.add(path);
   }
   return changed;

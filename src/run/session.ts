@@ -1,27 +1,25 @@
-import { existsSync, realpathSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
-import { createAgent } from "../agents/agents.ts";
-import type { Conversation, EventOf, Fact, RunEvent } from "../core/events.ts";
-import type { Input, Settings } from "../core/settings.ts";
+import type { Conversation, EventOf, Fact, Progress, RunEvent } from "../core/events.ts";
+import { hasWorktree } from "../core/run-branch.ts";
+import { TRUNK } from "../core/schedule.ts";
+import type { Settings } from "../core/settings.ts";
 import type { State } from "../core/state.ts";
 import { interruption } from "../journal/death.ts";
-import { projectFolder, ralphHome, runFolder } from "../journal/home.ts";
+import { projectFolder, ralphHome, runFolder, worktreeOf, worktreesFolder } from "../journal/home.ts";
 import { type Message, receive } from "../journal/inbox.ts";
 import { Journal } from "../journal/journal.ts";
 import { acquireLock, parkedMark } from "../journal/lock.ts";
 import type { Steered } from "../journal/steer.ts";
 import { markEnvironment, newOwnerMark } from "../process/marks.ts";
 import { clearScratch } from "../process/sandbox/scratch.ts";
-import { Supervisor } from "../process/supervisor.ts";
 import { ProcessTree } from "../process/tree.ts";
 import { startWatchdog } from "../process/watchdog.ts";
-import { openTaskSource } from "../tasks/sources.ts";
 import { Git } from "../workspace/git.ts";
 import { hasIdentity, RALPH_IDENTITY } from "../workspace/repository.ts";
-import { Snapshots, type SpecialPaths } from "../workspace/snapshots.ts";
 import type { Run } from "./context.ts";
+import { Lanes } from "./lanes/lanes.ts";
 import { Outposts } from "./outposts.ts";
-import { TaskList } from "./task-list.ts";
+import { openWorkplace, type Site } from "./workplace.ts";
+import { openWorktree, reserveLanes } from "./worktree.ts";
 
 /** What the program around a run gives it. */
 export interface Host {
@@ -42,6 +40,7 @@ export interface Session extends Run {
   /** Git has no name for the user, so commits are made in Ralph's. */
   anonymous: boolean;
   outside: Outposts;
+  lanes: Lanes;
   messages(): Message[];
   /** Ends all that the session has started, its own git too. */
   endProcesses(): Promise<void>;
@@ -79,7 +78,9 @@ export async function withSession<T>(
     }
     journal = address.first ? Journal.create(folder, address.first) : new Journal(folder);
     if (address.first) host.onEvent(address.first, journal.state);
-    const result = await work(await openSession(host, journal, mark, { ...address, takesOver: lock.takenOver }));
+    const session = await openSession(host, journal, mark, { ...address, takesOver: lock.takenOver });
+    const result = await work(session);
+    await session.outside.tidy(session);
     const { phase, agent } = journal.state;
     if (phase === "running" || phase === "paused") goesOnIn = agent.conversation;
     return result;
@@ -96,6 +97,7 @@ async function openSession(host: Host, journal: Journal, mark: string, address: 
   const { folder } = journal;
   const { input } = journal.state;
   const recorder = {
+    folder,
     get state(): State {
       return journal.state;
     },
@@ -110,49 +112,43 @@ async function openSession(host: Host, journal: Journal, mark: string, address: 
 
   const opening = address.settings ?? journal.state.settings;
   const settings = (): Settings => (journal.state.settings.sandbox ? journal.state.settings : opening);
-  const sandbox = opening.sandbox
-    ? await (await import("../process/sandbox/sandbox.ts")).openSandbox({ input, env: host.env, mark, settings })
-    : undefined;
-  const PATH = sandbox?.trustedPath ?? host.env.PATH;
+  const sandboxes = opening.sandbox ? await import("../process/sandbox/sandbox.ts") : null;
+  const inWorktree = hasWorktree(journal.state);
+  const request = { input, env: host.env, mark, settings, worktrees: inWorktree ? worktreesFolder(folder) : null };
+  const PATH = sandboxes?.outsidePath(request) ?? host.env.PATH;
 
   const anonymous = !(await hasIdentity(new Git(input.root, { ...host.env, PATH })));
   const env = anonymous ? { ...host.env, ...RALPH_IDENTITY } : host.env;
-  const git = new Git(input.root, markEnvironment({ ...env, PATH }, mark));
-  const snapshots = new Snapshots(git, join(folder, "git"), specialPaths(input, ralphHome(env)), journal.state.origin);
-  await snapshots.open(address.takesOver ? null : journal.state.stoppedAt);
-
-  const outside = new Outposts(host, recorder, folder);
-  const source = input.tasksFile === null ? outside.source : openTaskSource(input.cwd, input.tasksFile);
-  return {
-    get state() {
-      return journal.state;
-    },
-    agent: (choice) => createAgent({ ...journal.state.settings, agent: choice }, env),
-    cwd: input.cwd,
+  const users = new Git(input.root, markEnvironment({ ...env, PATH }, mark));
+  const outside = new Outposts(host, recorder, users);
+  const site: Site = {
     folder,
-    temporary: sandbox?.temporary ?? join(folder, "tmp"),
-    anonymous,
-    snapshots,
-    taskList: new TaskList(source, recorder, join(folder, "last-tasks.md")),
+    env,
+    users,
+    mark,
     outside,
-    supervisor: new Supervisor(env, mark, { cancel: host.cancel.signal, hurry: host.hurry }, sandbox),
-    record: recorder.record,
-    tell: (progress) => host.onEvent({ ...progress, at: Date.now() }, journal.state),
+    stop: { cancel: host.cancel.signal, hurry: host.hurry },
+    sandboxFor: async (place) => sandboxes?.openSandbox({ ...request, place }),
+  };
+
+  const isNew = inWorktree && (await openWorktree(users, recorder));
+  if (sandboxes && input.parallel) await reserveLanes(users, folder, opening.lanes);
+  const run = await openWorkplace(
+    site,
+    Object.assign(recorder, {
+      root: inWorktree ? worktreeOf(folder) : input.root,
+      own: folder,
+      lane: input.parallel ? TRUNK : null,
+      issues: outside.source,
+      tell: (progress: Progress) => host.onEvent({ ...progress, at: Date.now() }, journal.state),
+    }),
+  );
+  await run.snapshots.open(address.takesOver || isNew ? null : journal.state.stoppedAt);
+  return Object.assign(run, {
+    anonymous,
+    outside,
+    lanes: new Lanes(site, run),
     messages: () => receive(folder, mark),
     endProcesses: () => new ProcessTree(mark).end(),
-  };
-}
-
-function specialPaths(input: Input, home: string): SpecialPaths {
-  const fromRoot = (file: string | null): string | null => {
-    if (file === null) return null;
-    const path = resolve(input.cwd, file);
-    return relative(input.root, existsSync(path) ? realpathSync(path) : path);
-  };
-  const tunable = [input.promptFile, input.processFile, input.signsFile ?? "SIGNS.md", input.tasksFile];
-  return {
-    tasks: fromRoot(input.tasksFile),
-    tunable: tunable.flatMap((file) => fromRoot(file) ?? []),
-    home: fromRoot(home),
-  };
+  });
 }

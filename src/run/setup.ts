@@ -17,6 +17,7 @@ import { firstLook } from "../tasks/trackers/first-look.ts";
 import { chooseTracker, mergeChoices, refuseAgentsPick } from "../tasks/trackers/trackers.ts";
 import { Git } from "../workspace/git.ts";
 import { refuseUnfinishedOperation } from "../workspace/repository.ts";
+import { placeInput, refuseUnfitLanes } from "./lanes/fitness.ts";
 
 export interface Request {
   root: string;
@@ -48,7 +49,9 @@ export async function setUp(
   const choices = mergeChoices(file, flags);
   const tracker = await chooseTracker(choices, git);
   refuseAgentsPick(tracker, settings);
-  const { input, plan: filed } = await findInput({ root, cwd, promptText, choices, tracker });
+  const { input: found, plan: filed } = await findInput({ root, cwd, promptText, choices, tracker });
+  const input = await placeInput(found, settings, git);
+  refuseUnfitLanes(input, settings, flags);
   if (flags.judge && input.goal === null) {
     throw new UsageError(
       "--judge does nothing without --goal.",

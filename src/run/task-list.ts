@@ -10,6 +10,8 @@ interface Recorder {
   record(fact: Fact): void;
 }
 
+export const LIST_BACKUP = "last-tasks.md";
+
 const NO_PLAN: Plan = { tasks: [], notices: [], content: "", backup: "" };
 
 /** Keeps a run's tasks and their source in step. With no source, the list is empty. */
@@ -31,7 +33,7 @@ export class TaskList {
 
   /** The list as it was before the iteration under way. */
   async readAsLeft(): Promise<Plan> {
-    return (await this.#source?.read(this.#run.state.tasks, this.#backup() ?? undefined)) ?? NO_PLAN;
+    return (await this.#source?.read(this.#run.state.tasks, this.backup() ?? undefined)) ?? NO_PLAN;
   }
 
   /** The list after an agent's turn. One that the agent deleted or spoilt is put back, and claims nothing. */
@@ -39,7 +41,7 @@ export class TaskList {
     try {
       return await this.read();
     } catch (error) {
-      const backup = this.#backup();
+      const backup = this.backup();
       if (!(error instanceof UsageError) || backup === null) throw error;
       await this.#source?.recover(backup);
       this.#run.record({ type: "notice", text: `${error.message} It is back as it was before the iteration.` });
@@ -54,14 +56,35 @@ export class TaskList {
   async takePersonsEdits(): Promise<Plan> {
     const known = this.#run.state.tasks;
     const plan = await this.read();
-    const left = await this.#source?.read(known, this.#backup() ?? "");
+    const left = await this.#source?.read(known, this.backup() ?? "");
     this.#record(personsChanges(known, left?.tasks ?? [], plan.tasks));
-    this.#keep(plan);
+    this.keep(plan);
     return plan;
   }
 
-  async mark(wanted: readonly Task[]): Promise<void> {
-    await this.#source?.write(wanted, this.#backup());
+  /** `from` has the text of any wanted task that the list lacks. */
+  async mark(wanted: readonly Task[], from = this.backup()): Promise<void> {
+    await this.#source?.write(wanted, from);
+  }
+
+  /** Makes the list what the run last left. */
+  async putBack(): Promise<void> {
+    const backup = this.backup();
+    if (backup !== null) await this.#source?.recover(backup);
+  }
+
+  copyBackupTo(file: string): void {
+    replaceFile(file, this.backup() ?? "");
+  }
+
+  /** Takes on a person's copy of the list. Where they have left a task's mark as it was `before`, the run's holds. */
+  async takeCopy({ before, now }: { before: string; now: string }): Promise<void> {
+    const known = this.#run.state.tasks;
+    const statuses = async (text: string): Promise<Map<string, Task>> =>
+      byId((await this.#source?.read(known, text))?.tasks ?? []);
+    const [then, theirs] = [await statuses(before), await statuses(now)];
+    await this.#source?.recover(now);
+    await this.mark(known.filter(({ id }) => theirs.get(id)?.status === then.get(id)?.status));
   }
 
   /** Gives the chosen tasks a status, and leaves the others as they are listed. */
@@ -89,18 +112,19 @@ export class TaskList {
       return status === then.get(task.id)?.status ? task : { ...task, status: status ?? "dropped" };
     };
     await this.mark([...wanted, ...added].map(sparePersons));
-    this.#keep({ backup: asAgentLeft ?? (await this.read()).backup });
+    this.keep({ backup: asAgentLeft ?? (await this.read()).backup });
   }
 
   #record(changes: TaskChanges): void {
     if (changes.changed.length > 0 || changes.order) this.#run.record({ type: "tasks-changed", ...changes });
   }
 
-  #backup(): string | null {
+  /** The list as the run last left it. */
+  backup(): string | null {
     return existsSync(this.#backupFile) ? readFileSync(this.#backupFile, "utf8") : null;
   }
 
-  #keep({ backup }: Pick<Plan, "backup">): void {
+  keep({ backup }: Pick<Plan, "backup">): void {
     if (this.#source) replaceFile(this.#backupFile, backup);
   }
 }

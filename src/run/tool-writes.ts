@@ -15,7 +15,7 @@ const WRITTEN = String.raw`["']\s*(?:,\s*(?:mode=)?["'][wa]|\)\.(?:write|unlink)
 const LONGEST_COMMAND = 20_000;
 
 /** Those of the paths, from the top of the work tree, that a tool event shows being written. Reading one is not. */
-export function writtenBy(activity: Activity, paths: string[], { root, cwd }: Input): string[] {
+export function writtenBy(activity: Activity, paths: string[], { root, cwd }: Pick<Input, "root" | "cwd">): string[] {
   if (activity.kind !== "tool") return [];
   const edited = (activity.writes ?? []).map((path) => relative(root, resolve(cwd, path)));
   const command = activity.shell ? activity.detail.slice(0, LONGEST_COMMAND) : "";

@@ -61,6 +61,7 @@ export async function watchHook(run: Run, before: Snapshot, after: Snapshot, ask
 
 /** The checks ran with these files there, and a fresh clone will not have them. */
 export async function noteUncommitted(run: Run): Promise<void> {
+  if (run.state.input.parallel) return;
   const { special } = run.snapshots;
   const theirs = (await usersWork(run)).filter(({ path }) => !special.tunable.includes(path));
   const leftOut = await run.snapshots.leftOut();

@@ -1,5 +1,6 @@
 import type { AgentInfo } from "../core/events.ts";
 import { agentName } from "../core/roster.ts";
+import { deliversWork, hasWorktree } from "../core/run-branch.ts";
 import { type AgentChoice, type Input, type Settings, TRACKER_NAMES, type TrackerChoice } from "../core/settings.ts";
 import { costCap } from "../core/spend.ts";
 import { countTasks, type Task } from "../core/tasks.ts";
@@ -62,16 +63,26 @@ export function banner(title: string, { input, settings, agent, tasks, checks, s
         ? "works on a branch, pushes it, and opens a pull request"
         : settings.push && "pushes each accepted commit",
     ),
+    ...field("Lanes", input.parallel && `${settings.lanes}, each in a worktree; work lands through a merge queue`),
+    ...field(
+      "Approval",
+      settings.approve && `${settings.approve === "each" ? "all" : "the first"} accepted work waits for you`,
+    ),
     ...field("Billing", agent.billing),
     ...field("Limits", describeLimits(settings, agent, subscription), describeTimeouts(settings, agent)),
     ...field("Timer", ...describeTimer(settings, input)),
     ...field("Context", agent.conversation && "grows with each iteration; /ralph-loop --fresh starts each one empty"),
     ...(agent.conversation ? [] : warnings(settings)),
-    styled(
-      "dim",
-      "Edits that you make during an iteration count as the agent's. To keep working, use another git worktree.",
-    ),
+    styled("dim", whereItWorks({ input, settings })),
   ];
+}
+
+function whereItWorks(chosen: Pick<Overview, "input" | "settings">): string {
+  if (deliversWork(chosen))
+    return "The agents work in worktrees, and what lands is added to your branch. You can keep working.";
+  return hasWorktree(chosen)
+    ? "The run has a worktree and a branch of its own. You can keep working."
+    : "Edits that you make during an iteration count as the agent's. To keep working, use --worktree.";
 }
 
 export function warnings({ permissions, sandbox }: Settings): Line[] {

@@ -3,7 +3,6 @@ import { waitOf } from "../core/lanes.ts";
 import { type Need, needsOf } from "../core/needs.ts";
 import { isVerified, runTime, spentSoFar } from "../core/state.ts";
 import { countTasks } from "../core/tasks.ts";
-import { some } from "../core/text.ts";
 import { listRuns } from "../journal/home.ts";
 import type { StoredRun } from "../journal/runs.ts";
 import { describeJob } from "./story.ts";
@@ -86,7 +85,6 @@ export function describeStatus(run: StoredRun, now: number): Line[] {
         `${current ? `iteration ${current.number}` : "next"}${describeJob({ kind: "task", task }, state)}`,
       ),
     ),
-    ...field("To merge", some(status.queued)),
     ...(wait ? describeWait(wait, now) : []),
     ...progress(state, now),
     ...field("Next", forThisRun(next)),

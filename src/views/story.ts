@@ -91,6 +91,8 @@ function describe(event: RunEvent, state: State): Line[] {
       return ["", styled("yellow", "Waiting for a person."), ...describeNeeds(state)];
     case "rejection-undone":
       return [warning(`The work of iteration ${event.iteration} is undone, and kept on ${event.shelf}.`)];
+    case "project-edited":
+      return [styled("cyan", "  Taking in your commits and your edits to the task list.")];
     case "setup-started":
       return [styled("dim", `  Setting up the worktree: ${oneLine(event.command, 100)}`)];
     case "lane-released":

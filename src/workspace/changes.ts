@@ -10,6 +10,7 @@ export interface Changes {
   patch: string;
   /** The file that holds the whole patch, when `patch` is only its start. */
   whole: string | null;
+  file: string;
 }
 
 const MOST_PATCH_BYTES = 120_000;
@@ -34,5 +35,5 @@ export async function describeChanges(
     diff(["-p", `--output=${file}`], locks),
   ]);
   const patch = await text(createReadStream(file, { end: MOST_PATCH_BYTES - 1 }));
-  return { stat, patch, whole: statSync(file).size > MOST_PATCH_BYTES ? file : null };
+  return { stat, patch, file, whole: statSync(file).size > MOST_PATCH_BYTES ? file : null };
 }

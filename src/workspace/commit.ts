@@ -2,7 +2,7 @@ import type { CheckResult } from "../core/checks.ts";
 import { MachineError } from "../core/errors.ts";
 import type { Snapshot } from "../core/events.ts";
 import type { Program } from "../process/supervisor.ts";
-import { type Git, nulJoin, nulSplit, pathspecs, reversed } from "./git.ts";
+import { type Git, pathspecs, reversed } from "./git.ts";
 
 export interface CommitRequest {
   paths: string[];
@@ -26,7 +26,9 @@ export async function commitPaths(
   git: Git,
   { paths, untracked, message, now, run }: CommitRequest,
 ): Promise<CheckResult | null> {
-  const wanted = await withoutIgnored(git, paths);
+  // A file can enter a snapshot first and `.gitignore` later.
+  const ignored = new Set(await git.ignored(paths));
+  const wanted = new Set(paths.filter((path) => !ignored.has(path)));
   await git.add([...wanted]);
   const staged = (await git.staged(now.head)).map(({ path }) => path);
   const ours = staged.filter((path) => wanted.has(path));
@@ -53,15 +55,4 @@ export async function commitPaths(
 export async function resetIndex(git: Git, tree: string | null, chosen: (path: string) => boolean): Promise<void> {
   const changes = await git.staged(tree);
   await git.setEntries(changes.filter(({ path }) => chosen(path)).map(reversed));
-}
-
-/** A file can enter a snapshot first and `.gitignore` later. */
-async function withoutIgnored(git: Git, paths: string[]): Promise<Set<string>> {
-  const kept = new Set(paths);
-  if (kept.size === 0) return kept;
-  const ignored = await git.ask(["check-ignore", "-z", "--stdin"], {
-    input: nulJoin(paths.map((path) => `./${path}`)),
-  });
-  for (const path of nulSplit(ignored ?? "")) kept.delete(path.slice("./".length));
-  return kept;
 }

@@ -9,6 +9,8 @@ export interface GitOptions {
   /** Another index than the user's. */
   index?: string;
   env?: NodeJS.ProcessEnv;
+  /** An exit code that is an answer, and no failure. */
+  alsoOk?: number;
 }
 
 export interface Entry {
@@ -42,6 +44,7 @@ export class Git {
   readonly env: NodeJS.ProcessEnv;
   readonly #diffs = new Map<string, readonly Change[]>();
   readonly #listings = new Map<string, ReadonlyMap<string, SizedEntry>>();
+  readonly #constants = new Map<string, Promise<string | null>>();
   #emptyTree: Promise<string> | undefined;
 
   constructor(root: string, env: NodeJS.ProcessEnv) {
@@ -70,6 +73,22 @@ export class Git {
   async ask(args: string[], options: GitOptions = {}): Promise<string | null> {
     const { ok, stdout } = await this.#spawn(args, options);
     return ok ? chomp(stdout) : null;
+  }
+
+  /** As `ask`, for an answer that will not change. */
+  constant(args: string[]): Promise<string | null> {
+    const key = args.join("\0");
+    const answer = this.#constants.get(key) ?? this.ask(args);
+    this.#constants.set(key, answer);
+    return answer;
+  }
+
+  /** Those of the paths that are untracked and that git ignores. */
+  async ignored(paths: string[]): Promise<string[]> {
+    if (paths.length === 0) return [];
+    const input = nulJoin(paths.map((path) => `./${path}`));
+    const listed = await this.ask(["check-ignore", "-z", "--stdin"], { input });
+    return nulSplit(listed ?? "").map((path) => path.slice("./".length));
   }
 
   head(): Promise<string | null> {
@@ -154,7 +173,7 @@ export class Git {
       buffer(child.stdout),
       text(child.stderr),
     ]);
-    return { ok: code === 0, stdout, stderr };
+    return { ok: code === 0 || code === options.alsoOk, stdout, stderr };
   }
 }
 

@@ -6,6 +6,10 @@ export const refs = {
   /** The user's uncommitted work, as it was before an iteration discarded it. */
   rescued: (runId: string, iteration: number): string => `${refs.all(runId)}rescued/${iteration}`,
   shelf: (runId: string, iteration: number): string => `${refs.all(runId)}shelved/${iteration}`,
+  /** What a lane had done when it gave its task back. */
+  setAside: (runId: string, tree: string): string => `${refs.all(runId)}shelved/lane-${tree.slice(0, 12)}`,
+  /** The run's branch, once the user's has all of it. */
+  tip: (runId: string): string => `${refs.all(runId)}tip`,
   /** The files before the guard, or a second opinion, had some of them put back. */
   undone: (runId: string, tree: string): string => `${refs.all(runId)}undone/${tree.slice(0, 12)}`,
   /** Any other tree that the journal names: what the user had staged or edited, or what a failed call left. */

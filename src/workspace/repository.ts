@@ -38,11 +38,15 @@ export async function findRoot(cwd: string, env: NodeJS.ProcessEnv): Promise<str
 
 /** A commit now would conclude the user's own merge, or land in the middle of their rebase. */
 export async function refuseUnfinishedOperation(git: Git): Promise<void> {
-  const folder = await git.run(["rev-parse", "--absolute-git-dir"]);
-  const operation = Object.entries(UNDER_WAY).find(([file]) => existsSync(resolve(folder, file)))?.[1];
+  const operation = await unfinishedOperation(git);
   if (operation) {
     throw new UsageError(`A git ${operation} is under way.`, `Finish it, or run \`git ${operation} --abort\`.`);
   }
+}
+
+export async function unfinishedOperation(git: Git): Promise<string | undefined> {
+  const folder = await git.constant(["rev-parse", "--absolute-git-dir"]);
+  return Object.entries(UNDER_WAY).find(([file]) => existsSync(resolve(folder ?? "", file)))?.[1];
 }
 
 export async function hasIdentity(git: Git): Promise<boolean> {

@@ -1,7 +1,7 @@
 import type { Snapshot } from "../core/events.ts";
 import { resetIndex } from "./commit.ts";
-import { pathspecs } from "./git.ts";
 import type { Snapshots } from "./snapshots.ts";
+import { checkOutPaths } from "./worktrees.ts";
 
 export interface RestoreRequest {
   /** The snapshot that was just taken. */
@@ -22,10 +22,7 @@ export async function restore(snapshots: Snapshots, request: RestoreRequest): Pr
   const paths = (await git.diff(now.tree, target.tree))
     .map(({ path }) => path)
     .filter((path) => chosen(path) && !spared.includes(path));
-  if (paths.length > 0) {
-    const args = ["--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul"];
-    await git.run(["restore", `--source=${target.tree}`, ...args], { input: pathspecs(paths), index: snapshots.index });
-  }
+  await checkOutPaths(git, target.tree, paths, snapshots.index);
 
   const committed = (await git.diff(now.head, target.head)).filter(({ path }) => chosen(path));
   if (committed.length > 0) {

@@ -109,11 +109,26 @@ export class Snapshots {
     return { ...base, tree, ...(await this.#prints(tree)) };
   }
 
-  async patchTree(base: string | null, changes: readonly Change[]): Promise<string> {
+  patchTree(base: string | null, changes: readonly Change[]): Promise<string> {
+    return this.#editTree(base, (index) => this.git.setEntries(changes, index));
+  }
+
+  /** `base`, with one path as the work tree has it. */
+  withFile(base: string, path: string): Promise<string> {
+    return this.#editTree(base, (index) => this.git.add([path], index));
+  }
+
+  /** Whether the task list is in the snapshots. One that git ignores is not. */
+  async holdsList(): Promise<boolean> {
+    const list = this.special.tasks;
+    return list !== null && (await this.git.constant(["check-ignore", "--quiet", "--", `./${list}`])) === null;
+  }
+
+  async #editTree(base: string | null, edit: (index: string) => Promise<void>): Promise<string> {
     const index = join(this.#folder, "scratch-index");
     for (const file of [index, `${index}.lock`]) rmSync(file, { force: true });
     await this.git.run(["read-tree", await this.git.treeish(base)], { index });
-    await this.git.setEntries(changes, index);
+    await edit(index);
     return this.git.run(["write-tree"], { index });
   }
 

@@ -16,6 +16,7 @@ test("whatever an agent does, a run completes only with no task left and every c
     if (outcome !== "complete") return;
     const own = state.tasks.flatMap((task) => (task.closed && task.check) || []);
     expect(unfinished(state)).toEqual([]);
+    expect([state.held, state.question]).toEqual([null, null]);
     expect([...state.projectChecks, ...own].filter((command) => !world.passes(command))).toEqual([]);
     const gates = [...state.settings.hiddenChecks, ...(state.input.goal ? ["judge"] : [])];
     expect(gates.filter((gate) => !world.passes(gate))).toEqual([]);

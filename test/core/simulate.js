@@ -3,6 +3,7 @@ import { readClaims } from "../../src/core/claims.ts";
 import { decide } from "../../src/core/decide.ts";
 import { endings } from "../../src/core/endings.ts";
 import { apply } from "../../src/core/fold.ts";
+import { needsOf } from "../../src/core/needs.ts";
 import { ON_FAIL_MODES } from "../../src/core/settings.ts";
 import { NO_USAGE } from "../../src/core/spend.ts";
 import { gatingChecks } from "../../src/core/state.ts";
@@ -30,6 +31,8 @@ const turn = fc.record({
     fc.record({ steps: fc.nat(2), files: fc.option(version) }),
   ),
   resumesAfterEnd: fc.boolean(),
+  /** What a person does when the run waits for one. */
+  person: fc.constantFrom("agrees", "agrees", "rejects", "is away"),
 });
 
 export const scenario = fc.record({
@@ -39,7 +42,7 @@ export const scenario = fc.record({
       ["test", "lint", "own", "hidden", "judge", "review"].map((name) => [name, fc.array(version, { maxLength: 3 })]),
     ),
   ),
-  gates: fc.subarray(["hidden", "judge", "review"]),
+  gates: fc.subarray(["hidden", "judge", "review", "approve"]),
   onFail: fc.constantFrom(...ON_FAIL_MODES),
   pick: fc.constantFrom("runner", "agent"),
   turns: fc.array(turn, { minLength: 1, maxLength: 20, size: "max" }),
@@ -53,6 +56,7 @@ export function simulate({ tasks, failsOn, gates, onFail, pick, turns }, onEnd =
   const settings = { ...defaultSettings("model"), onFail, pick, maxAttempts: 3, maxIterations: turns.length };
   if (gates.includes("hidden")) settings.hiddenChecks = ["hidden"];
   if (gates.includes("review")) settings.review = settings.agent;
+  if (gates.includes("approve")) settings.approve = "each";
   const newTask = (index, { after = null, ownCheck = false } = {}) => ({
     ...FIELDS,
     id: `T${index}`,
@@ -178,6 +182,17 @@ export function simulate({ tasks, failsOn, gates, onFail, pick, turns }, onEnd =
     },
     abandon: () => record({ type: "iteration-abandoned", iteration: state.current.number, files: snapshot() }),
     wait: () => record({ type: "wait-ended" }),
+    "await-person"() {
+      const [{ kind, iteration }] = needsOf(state);
+      const type =
+        kind === "question" ? "person-answered" : turn.person === "rejects" ? "person-rejected" : "person-approved";
+      record({ type: "person-awaited" });
+      record({ type, id: `${events.length}`, iteration, text: "Because." });
+    },
+    "undo-rejected"() {
+      world.files = Number(state.held.before.files.tree);
+      record({ type: "rejection-undone", iteration: state.held.iteration, files: snapshot(), shelf: "shelf" });
+    },
   };
 
   let usersFiles = null;
@@ -189,7 +204,8 @@ export function simulate({ tasks, failsOn, gates, onFail, pick, turns }, onEnd =
     }
     if (!state.current && usersFiles !== null) [world.files, usersFiles] = [usersFiles, null];
     const step = decide(state, events.length * 1000);
-    if (step.kind !== "end" && (step.kind !== "iterate" || left.length > 0)) {
+    const ends = step.kind === "end" || (step.kind === "await-person" && turn.person === "is away");
+    if (!ends && (step.kind !== "iterate" || left.length > 0)) {
       steps[step.kind](step);
       continue;
     }

@@ -76,15 +76,15 @@ test("a question in prose leaves the task open, and the user sees it", async ({ 
 });
 
 test("a question in its tag ends the run for a person, and closes nothing", async ({ project }) => {
-  const p = project({ "TASKS.md": taskList(2) }).agent(
-    `work; claim; grep -q Postgres SIGNS.md || echo '<question>Which database?</question>'`,
+  const p = project({ "TASKS.md": taskList(1) }).agent(
+    `work; claim; grep -q Postgres "$PROMPT" || echo '<question>Which database?</question>'`,
   );
   const run = await p.run();
   expect(run).toExit(5);
-  expect(run.stdout).toContain("The agent asks: Which database?");
-  expect(p.read("TASKS.md")).toBe(taskList(2));
+  expect(run.stdout).toContain("The agent asks, about T1 Step 1: Which database?");
+  expect(p.read("TASKS.md")).toBe(taskList(1));
 
-  p.write({ "SIGNS.md": "Use Postgres.\n" });
+  expect(await p.ralph("answer", "Use Postgres.")).toExit(0);
   expect(await p.ralph("resume")).toExit(0);
   expect(p.prompt(2)).toContain("Use Postgres.");
 });

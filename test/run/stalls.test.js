@@ -40,7 +40,7 @@ test("a task that can never be finished is blocked and shelved, and the others a
   expect(p.read("TASKS.md").match(/\[.\]/g)).toEqual(["[x]", "[!]", "[x]", "[ ]"]);
   expect(p.tracked()).toEqual(["T1.txt", "T3.txt", "TASKS.md"]);
   expect(p.dirty()).toBe("");
-  const [, shelf] = /Its work is kept: git show (\S+)/.exec(run.stdout);
+  const [, shelf] = /Its work +git show (\S+)/.exec(run.stdout);
   expect(p.git("show", `${shelf}:broken`)).toBe("4");
   expect(p.prompt(5)).not.toContain("was refused");
   expect((await p.status()).tasks).toEqual({ done: 2, open: 1, blocked: 1 });

@@ -12,6 +12,7 @@ const ESCAPE = fileURLToPath(new URL("escape.js", import.meta.url));
 /** What a scripted agent can use. `$CALL` counts its calls from 1, and `$OUT` is a folder outside the project. */
 const PRELUDE = String.raw`#!/bin/sh
 CALL=$(( $(ls "$OUT/calls" | wc -l) + 1 ))
+until (set -C; : > "$OUT/calls/$CALL") 2> /dev/null || [ ! -w "$OUT/calls" ]; do CALL=$(( CALL + 1 )); done
 PROMPT="$OUT/calls/$CALL"
 cat > "$PROMPT"
 printf '%s\n' "$@" > "$OUT/args-$CALL"
@@ -19,7 +20,7 @@ TASK=$RALPH_TASK_ID
 work() { echo "$TASK" > "$TASK.txt"; }
 claim() { echo '<promise>TASK_DONE</promise>'; }
 promise() { echo '<promise>COMPLETE</promise>'; }
-edit() { sed "$1" "$2" > "$OUT/edited" && cat "$OUT/edited" > "$2"; }
+edit() { sed "$1" "$2" > "$OUT/edited-$$" && cat "$OUT/edited-$$" > "$2"; }
 tick() { edit "s/\[.\] $1/[x] $1/" TASKS.md; }
 hang() { touch "$OUT/hanging"; "$OUT/sleep" 600; }
 escape() { node "${ESCAPE}" "$OUT"; }

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { type Dirent, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { UsageError } from "../../core/errors.ts";
 import type { Input } from "../../core/settings.ts";
@@ -51,7 +51,7 @@ export function findLinks({ root, cwd, tasksFile }: Input, { common }: GitFolder
   const onTheWay = (path: string): string[] => (path.startsWith(`${root}/`) ? [...onTheWay(dirname(path)), path] : []);
   const named = [join(root, ".git"), ...onTheWay(resolve(cwd, tasksFile ?? "."))];
   const inFolder = (folder: string): string[] =>
-    readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    entriesOf(folder).flatMap((entry) => {
       if (entry.isFile()) return [];
       const path = join(folder, entry.name);
       if (entry.isSymbolicLink()) return path;
@@ -59,6 +59,16 @@ export function findLinks({ root, cwd, tasksFile }: Input, { common }: GitFolder
     });
   // What lies beyond the first link is not the project's.
   return [named.find((path) => statFile(path)?.isSymbolicLink()) ?? [], inFolder(common)].flat();
+}
+
+/** Another lane's git may remove a folder of refs at any moment. */
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return [];
+    throw error;
+  }
 }
 
 export function refuseLinks([link]: string[]): void {

@@ -20,12 +20,24 @@ export interface SandboxRequest {
   mark: string;
   /** Asked for each command, since `resume` can change a live run's. */
   settings(): Settings;
+  /** The folder of the run's worktrees, if it has any. */
+  worktrees: string | null;
+  /** The work tree to confine commands to, if it is not the user's. */
+  place?: Pick<Input, "root" | "cwd">;
 }
 
-export async function openSandbox({ input, env, mark, settings }: SandboxRequest): Promise<Sandbox> {
-  const added = (): string[] => addedPaths(settings(), input, env);
-  const path = trustedPath(env, [input.root, cacheFolder(input.root, env), ...added()]);
-  const git = new Git(input.root, { ...env, PATH: path });
+/** PATH for what the runner starts outside the sandbox. */
+export function outsidePath({ input, env, settings, worktrees }: SandboxRequest): string {
+  const writable = [input.root, cacheFolder(input.root, env), ...addedPaths(settings(), input, env)];
+  return trustedPath(env, [...writable, ...(worktrees ? [worktrees] : [])]);
+}
+
+export async function openSandbox(request: SandboxRequest): Promise<Sandbox> {
+  const { env, mark, settings } = request;
+  const project = request.input.root;
+  const input = { ...request.input, ...request.place };
+  const added = (): string[] => addedPaths(settings(), request.input, env);
+  const git = new Git(input.root, { ...env, PATH: outsidePath(request) });
   const folders = await findGitFolders(git);
   await createControlPaths(git, folders);
   const control = (await controlPaths(git, folders, input)).filter((each) => existsSync(each));
@@ -33,8 +45,8 @@ export async function openSandbox({ input, env, mark, settings }: SandboxRequest
   const readOnly = isWithin(input.root, [records]) ? control : [...control, records];
   refuseLinks(findLinks(input, folders, readOnly));
 
-  mkdirSync(cacheFolder(input.root, env), { recursive: true, mode: 0o700 });
-  const cache = real(cacheFolder(input.root, env));
+  mkdirSync(cacheFolder(project, env), { recursive: true, mode: 0o700 });
+  const cache = real(cacheFolder(project, env));
   const scratch = openScratch(mark);
   const temporary = join(scratch, "tmp");
 
@@ -62,7 +74,7 @@ export async function openSandbox({ input, env, mark, settings }: SandboxRequest
       },
     };
   };
-  return { trustedPath: path, temporary, confine };
+  return { temporary, confine };
 }
 
 /** Until the command is inside, nothing that it could have written may be loaded. */

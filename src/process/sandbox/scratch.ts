@@ -5,6 +5,9 @@ const PREFIX = "ralph-sandbox-";
 /** Git takes its config and hooks from the folder that a `commondir` file names. This one names its own. */
 const HARMLESS_COMMONDIR = "./.\n";
 
+/** A run's lanes share one. */
+const opened = new Set<string>();
+
 /** Not in TMPDIR: the path of the proxy's socket must be short, and the library puts it in a shell script unquoted. */
 function scratchFolder(mark: string): string {
   return join(realpathSync("/tmp"), PREFIX + mark);
@@ -13,8 +16,11 @@ function scratchFolder(mark: string): string {
 /** Makes the folder for one runner's temporary files, with `tmp` in it for its commands. */
 export function openScratch(mark: string): string {
   const folder = scratchFolder(mark);
+  if (opened.has(folder)) return folder;
+  // It must be new: anyone can make a folder there.
   mkdirSync(folder, { mode: 0o700 });
   mkdirSync(join(folder, "tmp"));
+  opened.add(folder);
   return folder;
 }
 
@@ -29,6 +35,7 @@ export function occupyCommondir(scratch: string, gitFolder: string): string {
 /** Removes what a runner's sandbox left, if it had one. Its processes must have ended. */
 export function clearScratch(mark: string): void {
   const folder = scratchFolder(mark);
+  opened.delete(folder);
   if (!existsSync(folder)) return;
   const file = read(join(folder, "occupies"));
   rmSync(join(folder, "occupies"), { force: true });

@@ -8,7 +8,7 @@ import { identify } from "./identity.ts";
 import { splitLines } from "./lines.ts";
 import { findNotices, findUnclosed } from "./notices.ts";
 import { type Block, type Heading, hasBoxes, isOptional, outline } from "./outline.ts";
-import { foundationStages } from "./spec-kit.ts";
+import { foundationStages, placeOf } from "./spec-kit.ts";
 import { splitId } from "./titles.ts";
 import { blockTokens } from "./tokens.ts";
 
@@ -40,6 +40,7 @@ export function parseMarkdown(text: string, known: readonly Task[] = []): Parsed
       block,
       ...splitId(block.box ? block.text : block.text.replace(/^[^\p{L}*_]+/u, "")),
       ...readFields(block.text, items),
+      ...placeOf(block),
     };
   });
 

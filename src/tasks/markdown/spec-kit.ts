@@ -1,3 +1,4 @@
+import type { Task } from "../../core/tasks.ts";
 import { groupBy } from "./group.ts";
 import { type Block, type Heading, headingsOver } from "./outline.ts";
 
@@ -10,6 +11,16 @@ export function foundationStages<T extends { block: Block }>(tasks: T[]): T[][] 
   const at = phases.findIndex(([heading]) => FOUNDATIONAL.test(heading.text));
   const stages = at < 0 ? [] : [phases.slice(0, at), phases.slice(at, at + 1), phases.slice(at + 1)];
   return stages.map((stage) => stage.flatMap(([, members]) => members));
+}
+
+/** Where a task stands in the plan's order, for lanes. */
+export function placeOf(block: Block): Pick<Task, "phase" | "inStory" | "parallel"> {
+  const phase = phaseOf(block);
+  return {
+    ...(phase && { phase: Number(PHASE.exec(phase.text)?.[1]) }),
+    ...(phase && /\bUser Story\b/i.test(phase.text) && { inStory: true }),
+    ...(/(?:^|[\s\]*])\[P\](?![(:])/.test(block.text.slice(0, 40)) && { parallel: true }),
+  };
 }
 
 /** spec-kit ticks with `[X]`. One of its lists that has only been ticked with `[x]` goes on that way. */

@@ -1,0 +1,19 @@
+import type { State } from "./state.ts";
+
+type Chosen = Pick<State, "input" | "settings">;
+
+export const RUN_BRANCH = "ralph/run-";
+
+export function runBranch(runId: string): string {
+  return RUN_BRANCH + runId;
+}
+
+/** It works in a worktree and on a branch of its own. With lanes it always does. */
+export function hasWorktree({ input, settings }: Chosen): boolean {
+  return settings.worktree || input.parallel;
+}
+
+/** That branch is only a means: each accepted tip goes on to the user's. */
+export function deliversWork({ input, settings }: Chosen): boolean {
+  return input.parallel && !settings.worktree && !settings.pullRequest;
+}

@@ -1,0 +1,168 @@
+import { join, resolve } from "node:path";
+import { MachineError, UsageError } from "../core/errors.ts";
+import { hasPendingWork, required } from "../core/state.ts";
+import { oneLine, some } from "../core/text.ts";
+import { readRecord } from "../journal/record.ts";
+import { replaceFile } from "../journal/replace-file.ts";
+import { isAncestor } from "../remote/history.ts";
+import { type Checkout, fastForward, readCheckout } from "../workspace/checkout.ts";
+import type { Git } from "../workspace/git.ts";
+import { committer, mergeCommits } from "../workspace/merge.ts";
+import { unfinishedOperation } from "../workspace/repository.ts";
+import { overwriteTextFile, readTextFile } from "../workspace/text-file.ts";
+import { checkOutPaths } from "../workspace/worktrees.ts";
+import { commitMessage } from "./committing.ts";
+import type { Run } from "./context.ts";
+import { passesChecks } from "./verified.ts";
+
+/** The user's side, as the run last saw or left it. */
+interface Seen {
+  head: string | null;
+  list: string | null;
+  /** The run's branch has a merge of their commits that has yet to pass the checks. */
+  unproven: boolean;
+}
+
+/** Its message says why, as the end of a sentence. */
+class Obstacle extends Error {}
+
+/** Keeps the user's branch and task list in step with those of a run that has lanes. It never overwrites their work. */
+export class Delivery {
+  readonly #users: Git;
+  readonly #file: string;
+  #seen: Seen | null;
+  /** Why the user's branch is behind, if it is. */
+  obstacle: string | null = null;
+
+  constructor(users: Git, folder: string) {
+    this.#users = users;
+    this.#file = join(folder, "delivery.json");
+    this.#seen = readRecord(this.#file);
+  }
+
+  /** Takes in what the user has committed or listed, which calls for a survey. Failing that, delivers the tip. */
+  async exchange(run: Run): Promise<void> {
+    await this.#attempt(run, async (checkout) => {
+      const canTakeIn = !hasPendingWork(run.state);
+      const isChanged = canTakeIn && [await this.#takeCommits(run, checkout), await this.#takeList(run)].includes(true);
+      if (isChanged) run.record({ type: "project-edited" });
+      else await this.#deliver(run, checkout);
+    });
+  }
+
+  async close(run: Run): Promise<void> {
+    await this.#attempt(run, (checkout) => this.#deliver(run, checkout));
+  }
+
+  /** After a rollback, whose commit and marks the state has yet to take in. */
+  async follow(run: Run): Promise<void> {
+    const tip = required(await run.snapshots.git.head(), "commit");
+    const { backup } = await run.taskList.read();
+    await this.#attempt(run, (checkout) => this.#deliver(run, checkout, { tip, backup }));
+  }
+
+  async #attempt(run: Run, work: (checkout: Checkout) => Promise<void>): Promise<void> {
+    const { accepted, origin, input } = run.state;
+    if (!accepted) return;
+    if (!this.#seen)
+      this.#save({ head: origin?.head ?? null, list: input.tasksFile && run.taskList.backup(), unproven: false });
+    const before = this.obstacle;
+    this.obstacle = null;
+    try {
+      const [checkout, operation] = await Promise.all([readCheckout(this.#users), unfinishedOperation(this.#users)]);
+      if (operation) throw new Obstacle(`a git ${operation} is under way there`);
+      if (checkout.branch !== input.branch) throw new Obstacle("it is no longer checked out");
+      await work(checkout);
+    } catch (error) {
+      // The user's own git may hold a lock, or their list may be half typed.
+      if (!(error instanceof Obstacle || error instanceof UsageError || error instanceof MachineError)) throw error;
+      this.obstacle = oneLine(error.message, 300).replace(/\.$/, "");
+    }
+    if (this.obstacle && this.obstacle !== before)
+      run.record({
+        type: "notice",
+        text: `Work stays on the run's branch for now, and not on yours, because ${this.obstacle}.`,
+      });
+  }
+
+  async #takeCommits(run: Run, { head }: Checkout): Promise<boolean> {
+    const { git, index, special } = run.snapshots;
+    const seen = required(this.#seen, "delivery");
+    const tip = required(run.state.accepted?.files.head, "commit");
+    if (head === null || head === seen.head || head === tip) return false;
+    if (!(await this.#goesOn(head)) || (await isAncestor(git, head, tip))) return false;
+
+    let target = head;
+    if (!(await isAncestor(git, tip, head))) {
+      const { tree, conflicts } = await mergeCommits(git, [head, tip], { list: special.tasks, scratch: run.own });
+      if (conflicts.length > 0) throw new Obstacle(`your commits conflict with the run's, in ${some(conflicts)}`);
+      const listed =
+        special.tasks && (await run.snapshots.holdsList()) ? await run.snapshots.withFile(tree, special.tasks) : tree;
+      target = await (await committer(git))(listed, [head, tip], await commitMessage(run, "Merge the run's work"));
+      this.#save({ ...seen, unproven: true });
+    }
+    const changes = await git.diff(tip, target);
+    const files = await git.diff((await run.snapshots.take()).tree, target);
+    const changed = new Set(changes.map(({ path }) => path).filter((path) => path !== special.tasks));
+    await checkOutPaths(
+      git,
+      target,
+      files.map(({ path }) => path).filter((path) => changed.has(path)),
+      index,
+    );
+    await git.setEntries(changes);
+    await git.run(["update-ref", "-m", "ralph: take in the user's commits", "HEAD", target]);
+    return true;
+  }
+
+  async #takeList(run: Run): Promise<boolean> {
+    const seen = required(this.#seen, "delivery");
+    const list = this.#readList(run);
+    if (list === null || list === seen.list) return false;
+    await run.taskList.takeCopy({ before: seen.list ?? "", now: list });
+    this.#save({ ...seen, list });
+    return true;
+  }
+
+  async #deliver(run: Run, checkout: Checkout, given?: { tip: string; backup: string }): Promise<void> {
+    const { state, snapshots, taskList } = run;
+    const seen = required(this.#seen, "delivery");
+    const tip = given?.tip ?? required(state.accepted?.files.head, "commit");
+    const list = state.input.tasksFile === null ? null : (given?.backup ?? taskList.backup());
+    if (checkout.head === tip && list === seen.list) return this.#save({ head: tip, list, unproven: false });
+
+    const listed = this.#readList(run);
+    if (listed !== seen.list && listed !== list) throw new Obstacle(`you have just edited ${state.input.tasksFile}`);
+    if (checkout.head !== tip) {
+      const { head } = checkout;
+      if (head !== null && !((await this.#goesOn(head)) && (await isAncestor(snapshots.git, head, tip))))
+        throw new Obstacle("your branch has been rewritten, or has commits that the run has not checked");
+      if (seen.unproven && !passesChecks(state))
+        throw new Obstacle("a check fails on the work, merged with your commits");
+      const inTheWay = await fastForward(this.#users, {
+        from: checkout,
+        to: tip,
+        spared: snapshots.special.tasks,
+        scratch: run.own,
+      });
+      if (inTheWay.length > 0) throw new Obstacle(`your uncommitted work in ${some(inTheWay)} is in the way`);
+    }
+    if (list !== null && list !== listed) overwriteTextFile(resolve(state.input.cwd, `${state.input.tasksFile}`), list);
+    this.#save({ head: tip, list, unproven: false });
+  }
+
+  /** Whether the user's branch still has all that was delivered to it. What they took off must not come back. */
+  async #goesOn(head: string): Promise<boolean> {
+    const last = this.#seen?.head;
+    return !last || last === head || isAncestor(this.#users, last, head);
+  }
+
+  #readList({ state: { input } }: Run): string | null {
+    return input.tasksFile && readTextFile(resolve(input.cwd, input.tasksFile), input.tasksFile);
+  }
+
+  #save(seen: Seen): void {
+    if (JSON.stringify(seen) !== JSON.stringify(this.#seen)) replaceFile(this.#file, JSON.stringify(seen));
+    this.#seen = seen;
+  }
+}

@@ -1,0 +1,107 @@
+import { limitReached, type Step } from "../../core/decide.ts";
+import type { Ending } from "../../core/events.ts";
+import { addedTasks } from "../../core/lanes.ts";
+import { type LaneStep, schedule, TRUNK } from "../../core/schedule.ts";
+import { required, type State } from "../../core/state.ts";
+import { replaceFile } from "../../journal/replace-file.ts";
+import type { Run } from "../context.ts";
+import type { Controls } from "../controls.ts";
+import { closeIteration, perform, takeStep } from "../loop.ts";
+import { prepare } from "../prepare.ts";
+import { runAgent } from "../run-agent.ts";
+import type { Session } from "../session.ts";
+import { Crew } from "./crew.ts";
+import { layOut, release } from "./lay-out.ts";
+import { endMerge, merge } from "./merge.ts";
+import { listFile } from "./stack.ts";
+
+/** The loop with lanes: starts every step that `schedule` names, until the run ends. */
+export async function driveLanes(trunk: Session, controls: Controls): Promise<Ending> {
+  const crew = new Crew(controls);
+  let ending: Ending | null = null;
+  while (!ending && !controls.stopping) ending = await takeTurn(trunk, controls, crew).catch(crew.fail);
+  await crew.rest();
+  await closeLanes(trunk).catch(crew.fail);
+  crew.throwAnyBug();
+  return required(controls.stopping ?? ending, "ending");
+}
+
+async function takeTurn(trunk: Session, controls: Controls, crew: Crew): Promise<Ending | null> {
+  controls.readMail();
+  const { state } = trunk;
+  if (crew.hasNews && !crew.busy.has(TRUNK) && !state.stale && !state.current && !state.merge)
+    crew.start(TRUNK, exchange(trunk, crew));
+  const turn = schedule(state, { now: Date.now(), busy: crew.busy, pausing: controls.pauseAsked });
+  if (!turn) return crew.next();
+
+  const { lane, step } = turn;
+  if (step.kind === "assign") {
+    trunk.lanes.assign(lane, step.task);
+    crew.hasNews ||= state.input.tracker !== null;
+  } else if (step.kind === "iterate" && lane !== TRUNK) {
+    // Until the iteration is recorded, its number and its share of the limits would go to another lane too.
+    const run = await trunk.lanes.open(lane);
+    const prepared = await prepare(run, step);
+    if (!controls.stopping) crew.start(lane, runAgent(run, prepared));
+  } else if ("ending" in step || (lane === TRUNK && needsRest(step))) {
+    crew.hasNews = true;
+    return takeStep(trunk, controls, step);
+  } else {
+    const makesNews = lane === TRUNK || step.kind === "land";
+    crew.start(lane, performIn(trunk, controls, lane, step), { makesNews });
+  }
+  return null;
+}
+
+/** `schedule` gives these to the trunk only when no lane has a task, and a pause comes before them. */
+function needsRest(step: LaneStep): step is Extract<Step, { kind: "iterate" | "wait" | "consult" | "check-hidden" }> {
+  return ["iterate", "wait", "consult", "check-hidden"].includes(step.kind);
+}
+
+async function exchange(trunk: Run, crew: Crew): Promise<void> {
+  await trunk.outside.exchange(trunk);
+  await trunk.outside.show(trunk);
+  crew.hasNews = false;
+}
+
+async function performIn(
+  trunk: Session,
+  controls: Controls,
+  lane: number,
+  step: Exclude<LaneStep, { ending: Ending } | { kind: "assign" }>,
+): Promise<void> {
+  if (step.kind === "release") return release(trunk, lane);
+  if (step.kind === "merge") return merge(trunk, step.iterations);
+  if (step.kind === "end-merge") return endMerge(trunk);
+  const run = lane === TRUNK ? trunk : await trunk.lanes.open(lane);
+  if (step.kind === "lay-out") return layOut(run, lane);
+  if (step.kind === "wait") return controls.wait(run, step.wait, () => !run.state.current && isOver(trunk.state));
+  if (step.kind === "land") await keepAddedTasks(run, lane);
+  return perform(run, controls, step);
+}
+
+function isOver(state: State): boolean {
+  return state.halt !== null || limitReached(state, Date.now()) !== null;
+}
+
+/** The lane may have another task by the time that they are written to the list. */
+async function keepAddedTasks(run: Run, lane: number): Promise<void> {
+  const { lanes, current } = run.state;
+  if (current && lanes[lane] && addedTasks(lanes[lane]).length > 0)
+    replaceFile(listFile(run, current.number), (await run.taskList.read()).backup);
+}
+
+/** Brings every lane, and the merge under way, to rest. What is queued stays queued. */
+export async function closeLanes(trunk: Session): Promise<void> {
+  const close = async (lane: number): Promise<void> => {
+    if (trunk.state.lanes[lane]?.current) {
+      const run = await trunk.lanes.open(lane);
+      await keepAddedTasks(run, lane);
+      await closeIteration(run);
+    }
+    if (trunk.state.lanes[lane]) await release(trunk, lane);
+  };
+  const closing = [...Object.keys(trunk.state.lanes).map(Number).map(close), trunk.state.merge && endMerge(trunk)];
+  for (const result of await Promise.allSettled(closing)) if (result.status === "rejected") throw result.reason;
+  await closeIteration(trunk);
+}

@@ -1,0 +1,96 @@
+// Queued work as a row of commits on the tip, one for each iteration. No branch moves, and only the task list is written.
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Refusal } from "../../core/events.ts";
+import type { Queued } from "../../core/lanes.ts";
+import { tasksWith } from "../../core/merge-queue.ts";
+import { required } from "../../core/state.ts";
+import { byId, isOpen } from "../../core/tasks.ts";
+import { some } from "../../core/text.ts";
+import { nulSplit } from "../../workspace/git.ts";
+import { committer, mergeCommits } from "../../workspace/merge.ts";
+import { messageFor } from "../committing.ts";
+import type { Run } from "../context.ts";
+
+export interface Stack {
+  /** The entries that went in. One that does not merge ends the row, and waits for the next. */
+  steps: { entry: Queued; commit: string | null }[];
+  head: string;
+  /** Why the very first entry could not go in. */
+  obstacle: { refusal: Refusal; paths: string[] } | null;
+}
+
+export async function stackUp(run: Run, entries: Queued[]): Promise<Stack> {
+  const { git, special } = run.snapshots;
+  const commit = await committer(git);
+  const stack: Stack = { steps: [], head: required(run.state.accepted?.files.head, "commit"), obstacle: null };
+  const stopAt = (cause: Refusal["cause"], reason: string, paths: string[] = []): Stack =>
+    stack.steps.length > 0 ? stack : { ...stack, obstacle: { refusal: { cause, command: null, reason }, paths } };
+
+  for (const entry of entries) {
+    const task = required(byId(run.state.tasks).get(entry.task.id), "task");
+    if (entry.work && !isOpen(task)) return stopAt("person", `${task.id} is now ${task.status}`);
+    const [{ tree: merged, conflicts }, message] = await Promise.all([
+      mergeOnto(run, stack.head, entry),
+      messageOf(run, entry),
+    ]);
+    if (conflicts.length > 0)
+      return stopAt("conflict", `it conflicts with work that landed meanwhile, in ${some(conflicts)}`, conflicts);
+
+    const landing = [...stack.steps.map((step) => step.entry), entry];
+    await run.taskList.mark(tasksWith(run.state.tasks, landing), listOf(run, entry));
+    const tree = (await run.snapshots.holdsList())
+      ? await run.snapshots.withFile(merged, required(special.tasks, "list"))
+      : merged;
+    const isEmpty = !entry.work && (await git.diff(stack.head, tree)).length === 0;
+    const made = isEmpty ? null : await commit(tree, [stack.head], message);
+    stack.steps.push({ entry, commit: made });
+    stack.head = made ?? stack.head;
+  }
+  return stack;
+}
+
+async function mergeOnto(run: Run, tip: string, { work }: Queued): Promise<{ tree: string; conflicts: string[] }> {
+  const { snapshots } = run;
+  if (!work) return { tree: `${tip}^{tree}`, conflicts: [] };
+  if (work.base.head === tip) return { tree: await treeOf(run, work), conflicts: [] };
+  const change = await snapshots.store(await squashed(run, work), "Queued work");
+  return mergeCommits(snapshots.git, [tip, change], { list: snapshots.special.tasks, scratch: run.own });
+}
+
+/** The lane's work as one change to the tip that it started from, whatever the agent did to the history there. */
+export async function squashed(
+  run: Run,
+  work: NonNullable<Queued["work"]>,
+): Promise<{ tree: string; head: string | null }> {
+  return { tree: await treeOf(run, work), head: work.base.head };
+}
+
+/** What the lane committed, and what a git hook kept it from committing while a check was known to fail. */
+async function treeOf({ snapshots }: Run, { files, deferred }: NonNullable<Queued["work"]>): Promise<string> {
+  if (deferred.length === 0) return `${files.head}^{tree}`;
+  const uncommitted = (await snapshots.git.diff(files.head, files.tree)).filter(({ path }) => deferred.includes(path));
+  return snapshots.patchTree(files.head, uncommitted);
+}
+
+/** That of the lane's last commit, which the hooks have passed. Any earlier ones go in its body. */
+async function messageOf(run: Run, { work, iteration }: Queued): Promise<string> {
+  const range = `${work?.base.head}..${work?.files.head}`;
+  const log = work
+    ? await run.snapshots.git.run(["log", "-z", "-20", "--no-show-signature", "--format=%B", range, "--"])
+    : "";
+  const [last, ...earlier] = nulSplit(log).map((message) => message.trim());
+  if (last === undefined) return messageFor(run, iteration);
+  const [subject = "", ...body] = last.split("\n\n");
+  return `${[subject, ...earlier.reverse(), ...body].join("\n\n")}\n`;
+}
+
+/** Holds the text of the tasks that the agent added. */
+export function listFile(run: Run, iteration: number): string {
+  return join(run.folder, "lanes", `tasks-after-${iteration}`);
+}
+
+function listOf(run: Run, { iteration }: Queued): string | undefined {
+  const file = listFile(run, iteration.number);
+  return existsSync(file) ? readFileSync(file, "utf8") : undefined;
+}

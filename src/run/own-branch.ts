@@ -1,0 +1,85 @@
+import { join } from "node:path";
+import type { Ending } from "../core/events.ts";
+import { deliversWork, runBranch } from "../core/run-branch.ts";
+import { shellQuote } from "../core/text.ts";
+import { worktreeOf } from "../journal/home.ts";
+import { isAncestor } from "../remote/history.ts";
+import { readCheckout } from "../workspace/checkout.ts";
+import type { Git } from "../workspace/git.ts";
+import { refs } from "../workspace/refs.ts";
+import type { Run } from "./context.ts";
+import { Delivery } from "./delivery.ts";
+import { removeWorktrees } from "./worktree.ts";
+
+/** What becomes of the branch and the worktrees of a run that has its own. */
+export class OwnBranch {
+  readonly #users: Git;
+  readonly #delivery: Delivery | null;
+
+  constructor(users: Git, { state, folder }: Pick<Run, "state" | "folder">) {
+    this.#users = users;
+    this.#delivery = deliversWork(state) ? new Delivery(users, folder) : null;
+  }
+
+  async exchange(run: Run): Promise<void> {
+    await this.#delivery?.exchange(run);
+  }
+
+  /** Delivers what is left. Work that is held for a person stays on the run's branch. */
+  async deliver(run: Run): Promise<void> {
+    if (!run.state.held) await this.#delivery?.close(run);
+  }
+
+  /** Resolves to what a person should know. */
+  async rollBack(run: Run): Promise<string[]> {
+    await this.#delivery?.follow(run);
+    const branch = runBranch(run.state.runId);
+    if (!this.#delivery) return [`This is on the branch ${branch}. Your own files are untouched.`];
+    return this.#delivery.obstacle ? [`This is only on the branch ${branch}, because ${this.#delivery.obstacle}.`] : [];
+  }
+
+  /** Says where the work is, and how to take it, unless it is on the user's branch. */
+  async explain(run: Run, ending: Ending): Promise<Ending> {
+    const { runId, accepted, origin, settings } = run.state;
+    const branch = runBranch(runId);
+    const obstacle = this.#delivery?.obstacle;
+    if ((this.#delivery && !obstacle) || accepted?.files.head === origin?.head) return ending;
+    const where = obstacle
+      ? `Not all of the work is on your branch, because ${obstacle}. It is kept on the branch ${branch}.`
+      : `The work is on the branch ${branch}${settings.worktree ? `, in the worktree ${worktreeOf(run.folder)}` : ""}.`;
+    const reason = `${ending.reason}\n${where}`;
+    if (ending.outcome !== "complete" || settings.pullRequest) return { ...ending, reason };
+    const tidy = settings.worktree ? "; then ralph clean --all, which removes the worktree" : "";
+    const next = obstacle
+      ? `clear that, as by committing or stashing, then ralph resume; or git merge ${branch}`
+      : `${await this.#makeRoom(run)}git merge ${branch}${tidy}`;
+    return { ...ending, reason, next };
+  }
+
+  /** The run has committed its own copy of the task list, and git will not merge over an uncommitted one. */
+  async #makeRoom({ snapshots }: Run): Promise<string> {
+    const list = snapshots.special.tasks;
+    if (list === null || !(await snapshots.holdsList())) return "";
+    const isTracked = await this.#users.run(["ls-files", "--", `:(literal)${list}`]);
+    const { dirty, head } = await readCheckout(this.#users);
+    const path = shellQuote(join(this.#users.root, list));
+    if (!isTracked || head === null) return `mv ${path} ${shellQuote(`${join(this.#users.root, list)}.before`)} && `;
+    return dirty.has(list) ? `git stash push -- ${path} && ` : "";
+  }
+
+  /** Removes the worktrees that hold nothing but what is in snapshots, and the branch once the user's has all of it. */
+  async tidy({ state, folder }: Run): Promise<void> {
+    const { lanes, current, merge, settings, runId } = state;
+    const trunkStays = settings.worktree || current !== null || merge !== null;
+    const kept = [
+      ...Object.keys(lanes).map((lane) => worktreeOf(folder, Number(lane))),
+      ...(trunkStays ? [worktreeOf(folder)] : []),
+    ];
+    await removeWorktrees(this.#users, folder, kept);
+    const branch = `refs/heads/${runBranch(runId)}`;
+    if (!this.#delivery || trunkStays || !(await isAncestor(this.#users, branch, "HEAD"))) return;
+    // The user may yet rewrite their branch, and `diff` and `rollback` need these commits.
+    await this.#users.run(["update-ref", refs.tip(runId), branch]);
+    await this.#users.run(["update-ref", "-d", branch]);
+  }
+}

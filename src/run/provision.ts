@@ -1,0 +1,76 @@
+// What a new worktree lacks: the user's uncommitted instructions, ignored files, and dependencies.
+import { cpSync, existsSync, mkdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { findInstall } from "../checks/installs.ts";
+import { shellCheck } from "../checks/run-check.ts";
+import type { CheckResult } from "../core/checks.ts";
+import { MachineError } from "../core/errors.ts";
+import type { Input } from "../core/settings.ts";
+import type { State } from "../core/state.ts";
+import { oneLine } from "../core/text.ts";
+import { replaceFile } from "../journal/replace-file.ts";
+import { CONFIG_FILE } from "../settings/config-file.ts";
+import { pathMatcher } from "../settings/globs.ts";
+import { type Git, nulSplit } from "../workspace/git.ts";
+import { BY_PRODUCTS, statFile } from "../workspace/left-out.ts";
+import { runAsCheck } from "./checking.ts";
+import type { Run } from "./context.ts";
+
+/** The files that say what the work is, from the top of the work tree. */
+export function instructionFiles(input: Input): string[] {
+  const { root, cwd, promptFile, processFile, signsFile, tasksFile, rulesFiles } = input;
+  const files = [promptFile, processFile, signsFile, tasksFile, ...rulesFiles, CONFIG_FILE].flatMap((file) =>
+    file === null ? [] : resolve(cwd, file),
+  );
+  const paths = files.filter((file) => existsSync(file)).map((file) => relative(root, realpathSync(file)));
+  return [...new Set(paths)].filter((path) => !path.startsWith("../"));
+}
+
+/** The untracked files of the user's that `--copy` names. */
+export async function chosenFiles(users: Git, { input, settings }: State): Promise<string[]> {
+  if (settings.copy.length === 0) return [];
+  const excluded = BY_PRODUCTS.map((glob) => `--exclude=${glob}`);
+  return nulSplit(await users.run(["ls-files", "-z", "--others", ...excluded])).filter(
+    pathMatcher(settings.copy, input),
+  );
+}
+
+export function copyInto(root: string, { input }: State, paths: string[], { overwrite = false } = {}): void {
+  for (const path of paths) {
+    if (overwrite || !statFile(join(root, path)))
+      cpSync(join(input.root, path), join(root, path), { recursive: true, dereference: true });
+  }
+  mkdirSync(join(root, relative(input.root, input.cwd)), { recursive: true });
+}
+
+/**
+ * Runs the set-up command, if this worktree has not had it for these lock files. Call it right after a snapshot.
+ * Resolves to its result if it fails.
+ */
+export async function tryToInstall(run: Run): Promise<CheckResult | null> {
+  const { command, print } = findInstall({ root: run.snapshots.git.root, cwd: run.cwd }, run.state.settings.setup);
+  const stamp = join(run.own, "installed");
+  if (command === "" || (existsSync(stamp) && readFileSync(stamp, "utf8") === print)) return null;
+  rmSync(stamp, { force: true });
+  run.tell({ type: "setup-started", command });
+  const results: CheckResult[] = [];
+  await run.snapshots.whileChecking([], async () => {
+    results.push(await runAsCheck(run, command, shellCheck(command)));
+  });
+  const failure = results.find(({ passed }) => !passed);
+  if (!failure) replaceFile(stamp, print);
+  return failure ?? null;
+}
+
+export async function install(run: Run): Promise<void> {
+  const failure = await tryToInstall(run);
+  if (!failure) return;
+  const cause = `The set-up of a worktree, \`${oneLine(failure.command, 100)}\`, ${failure.timedOut ? "timed out" : "failed"}`;
+  throw new MachineError(
+    `${cause}: ${oneLine(failure.excerpt, 300)}\nIts output is in ${join(run.folder, failure.log)}. --setup names another command, or none.`,
+  );
+}
+
+export function hasInstalled({ own }: Run): boolean {
+  return existsSync(join(own, "installed"));
+}

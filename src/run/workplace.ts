@@ -1,0 +1,71 @@
+import { existsSync, realpathSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { createAgent } from "../agents/agents.ts";
+import type { Input } from "../core/settings.ts";
+import { ralphHome } from "../journal/home.ts";
+import { type Sandbox, type StopSignals, Supervisor } from "../process/supervisor.ts";
+import type { TaskSource } from "../tasks/source.ts";
+import { openTaskSource } from "../tasks/sources.ts";
+import { Git } from "../workspace/git.ts";
+import { Snapshots, type SpecialPaths } from "../workspace/snapshots.ts";
+import type { Run } from "./context.ts";
+import { LIST_BACKUP, TaskList } from "./task-list.ts";
+
+/** What all the work trees of a run share. */
+export interface Site extends Pick<Run, "folder" | "outside"> {
+  /** For the agent and the checks. */
+  env: NodeJS.ProcessEnv;
+  /** Git in the user's own work tree. */
+  users: Git;
+  mark: string;
+  stop: StopSignals;
+  sandboxFor(place: Pick<Input, "root" | "cwd">): Promise<Sandbox | undefined>;
+}
+
+interface Place extends Pick<Run, "own" | "state" | "record" | "tell"> {
+  /** The top of the work tree. */
+  root: string;
+  lane: number | null;
+  /** For a run whose tasks are a tracker's. */
+  issues: TaskSource | null;
+}
+
+/** The `Run` for the stages in one work tree. Its snapshots have yet to be opened. */
+export async function openWorkplace(site: Site, place: Place): Promise<Run> {
+  const { root, own, lane } = place;
+  const { input, origin } = place.state;
+  const cwd = join(root, relative(input.root, input.cwd));
+  const env = lane === null ? site.env : { ...site.env, RALPH_LANE: String(lane) };
+  const sandbox = await site.sandboxFor({ root, cwd });
+  const source = input.tasksFile === null ? place.issues : openTaskSource(cwd, input.tasksFile);
+  return {
+    get state() {
+      return place.state;
+    },
+    agent: (choice) => createAgent({ ...place.state.settings, agent: choice }, env),
+    cwd,
+    folder: site.folder,
+    own,
+    temporary: sandbox?.temporary ?? join(site.folder, "tmp"),
+    snapshots: new Snapshots(new Git(root, site.users.env), join(own, "git"), specialPaths(input, env), origin),
+    taskList: new TaskList(source, place, join(own, LIST_BACKUP)),
+    outside: site.outside,
+    supervisor: new Supervisor(env, site.mark, site.stop, sandbox),
+    record: place.record,
+    tell: place.tell,
+  };
+}
+
+function specialPaths(input: Input, env: NodeJS.ProcessEnv): SpecialPaths {
+  const fromRoot = (file: string | null): string | null => {
+    if (file === null) return null;
+    const path = resolve(input.cwd, file);
+    return relative(input.root, existsSync(path) ? realpathSync(path) : path);
+  };
+  const tunable = [input.promptFile, input.processFile, input.signsFile ?? "SIGNS.md", input.tasksFile];
+  return {
+    tasks: fromRoot(input.tasksFile),
+    tunable: tunable.flatMap((file) => fromRoot(file) ?? []),
+    home: fromRoot(ralphHome(env)),
+  };
+}

@@ -1,0 +1,86 @@
+// The run's own worktree and branch, under `--worktree` or `--parallel`.
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { basename, join, relative, resolve } from "node:path";
+import { runBranch } from "../core/run-branch.ts";
+import type { State } from "../core/state.ts";
+import { some } from "../core/text.ts";
+import { listFolder, makePrivateFolder, worktreeOf, worktreesFolder } from "../journal/home.ts";
+import { Git, pathspecs } from "../workspace/git.ts";
+import { refs } from "../workspace/refs.ts";
+import { overwriteTextFile } from "../workspace/text-file.ts";
+import { addWorktree, isWorktree, removeWorktree, uncommittedPaths } from "../workspace/worktrees.ts";
+import type { Run } from "./context.ts";
+import { chosenFiles, copyInto, instructionFiles } from "./provision.ts";
+import { LIST_BACKUP } from "./task-list.ts";
+
+/** Written last, so that a worktree which a crash left half made is made again. */
+export const READY = "worktree-ready";
+
+/** Makes the worktree if it is not there, with the files as the run last left them. Resolves to whether it did. */
+export async function openWorktree(users: Git, run: Pick<Run, "state" | "record" | "folder">): Promise<boolean> {
+  const { state, folder } = run;
+  const { input, files } = state;
+  makePrivateFolder(worktreesFolder(folder));
+  const root = worktreeOf(folder);
+  if (isWorktree(root) && existsSync(join(folder, READY))) return false;
+  for (const name of [READY, "git", "installed"]) rmSync(join(folder, name), { recursive: true, force: true });
+
+  const branch = runBranch(state.runId);
+  if ((await users.ask(["rev-parse", "--verify", "--quiet", `refs/heads/${branch}`])) === null)
+    await users.run(["branch", "--no-track", branch, await startingPoint(users, state)]);
+  await addWorktree(users, root, branch);
+  const git = new Git(root, users.env);
+  await git.run(["reset", "--quiet", "--hard"]);
+  const uncommitted = files ? (await git.diff(files.head, files.tree)).map(({ path }) => path) : [];
+  if (uncommitted.length > 0) {
+    const options = ["--worktree", "--pathspec-from-file=-", "--pathspec-file-nul"];
+    await git.run(["restore", `--source=${files?.tree}`, ...options], { input: pathspecs(uncommitted) });
+  }
+
+  const chosen = await chosenFiles(users, state);
+  copyInto(root, state, [...instructionFiles(input), ...chosen], { overwrite: !files });
+  const backup = join(folder, LIST_BACKUP);
+  if (input.tasksFile && files && existsSync(backup))
+    overwriteTextFile(
+      join(root, relative(input.root, resolve(input.cwd, input.tasksFile))),
+      readFileSync(backup, "utf8"),
+    );
+  if (!files) for (const text of await omissions(users, state, chosen)) run.record({ type: "notice", text });
+  writeFileSync(join(folder, READY), "");
+  return true;
+}
+
+/** Where the branch was when it was last removed, or the user's last commit. A worktree needs one, so there may be a first. */
+async function startingPoint(users: Git, { runId, files }: State): Promise<string> {
+  const known =
+    (await users.ask(["rev-parse", "--verify", "--quiet", refs.tip(runId)])) ?? files?.head ?? (await users.head());
+  return known ?? users.run(["commit-tree", await users.treeish(null)], { input: "Start the project" });
+}
+
+async function omissions(users: Git, { input, settings }: State, chosen: string[]): Promise<string[]> {
+  const copied = [...instructionFiles(input), ...chosen];
+  const left = (await uncommittedPaths(users)).filter((path) => !copied.includes(path));
+  const notices = [
+    left.length > 0 && `The run starts from your last commit, and does not see your uncommitted work in ${some(left)}.`,
+    settings.copy.length > 0 && chosen.length === 0 && `No untracked file matches --copy ${some(settings.copy)}.`,
+  ];
+  return notices.filter((notice) => notice !== false);
+}
+
+/** A sandbox can make only what exists read-only, so each lane's git folder must be there before any command starts. */
+export async function reserveLanes(users: Git, folder: string, lanes: number): Promise<void> {
+  const paths = Array.from({ length: lanes }, (_, at) => worktreeOf(folder, at + 1));
+  for (const path of paths.filter((each) => !isWorktree(each)))
+    await addWorktree(users, path, `${runBranch(basename(folder))}^{commit}`);
+}
+
+/** Removes a run's worktrees, but for those at the `kept` paths. Its branch stays. */
+export async function removeWorktrees(users: Git, folder: string, kept: string[] = []): Promise<void> {
+  const all = worktreesFolder(folder);
+  const paths = listFolder(all).map((name) => join(all, name));
+  const unwanted = paths.filter((path) => !kept.includes(path));
+  if (unwanted.includes(worktreeOf(folder))) rmSync(join(folder, READY), { force: true });
+  await Promise.all(unwanted.map((path) => removeWorktree(users, path)));
+  if (unwanted.length === paths.length) await rm(all, { recursive: true, force: true });
+}

@@ -1,0 +1,85 @@
+// The user's own work tree, while a run works in another.
+import { readdirSync, rmSync } from "node:fs";
+import { join, posix } from "node:path";
+import { type Change, type Git, nulSplit } from "./git.ts";
+import { statFile } from "./left-out.ts";
+import { checkOutPaths } from "./worktrees.ts";
+
+export interface Checkout {
+  head: string | null;
+  /** Null when HEAD is detached. */
+  branch: string | null;
+  /** The tracked paths that are edited or staged. */
+  dirty: Set<string>;
+}
+
+export async function readCheckout(git: Git): Promise<Checkout> {
+  const options = ["--porcelain=v2", "--branch", "-z", "-uno", "--no-renames", "--no-ahead-behind"];
+  const lines = nulSplit(await git.run(["--no-optional-locks", "status", ...options]));
+  const header = (name: string, none: string): string | null => {
+    const value = lines.find((line) => line.startsWith(`# branch.${name} `))?.split(" ")[2];
+    return value === undefined || value === none ? null : value;
+  };
+  const paths = lines.flatMap((line) => /^(?:1(?: \S+){7}|u(?: \S+){9}) (.*)$/s.exec(line)?.[1] ?? []);
+  return { head: header("oid", "(initial)"), branch: header("head", "(detached)"), dirty: new Set(paths) };
+}
+
+interface Forwarding {
+  from: Checkout;
+  to: string;
+  /** A path whose file is the caller's to write. */
+  spared: string | null;
+  /** A folder for a scratch index. */
+  scratch: string;
+}
+
+/**
+ * Moves the branch and its files on to a later commit, unless uncommitted work is in the way: then it changes nothing,
+ * and resolves to those paths. A file that already is as the commit has it is in nobody's way, so this is safe to repeat.
+ */
+export async function fastForward(git: Git, { from, to, spared, scratch }: Forwarding): Promise<string[]> {
+  const all = await git.diff(from.head, to);
+  const changes = all.filter(({ path }) => path !== spared);
+  const removed = new Set(changes.flatMap(({ path, to }) => (to ? [] : path)));
+  const obstacles = changes.flatMap((change) => (change.from ? [] : obstaclesTo(git.root, change.path, removed)));
+  const touched = changes.filter(
+    ({ path, from: before }) =>
+      from.dirty.has(path) || (!before && statFile(join(git.root, path))?.isDirectory() === false),
+  );
+  const inTheWay = [...new Set([...obstacles, ...(await unlike(git, touched, from.head, scratch))])];
+  if (inTheWay.length > 0) return inTheWay;
+
+  const untouched = changes.filter((change) => !touched.includes(change)).map(({ path }) => path);
+  await checkOutPaths(git, to, untouched);
+  await git.setEntries([...touched, ...all.filter(({ path }) => path === spared)]);
+  await git.run(["update-ref", "-m", "ralph: fast-forward", "HEAD", to, from.head ?? ""]);
+  return [];
+}
+
+/** A file where a new path needs a folder, or a folder of other files in its place. Git would delete either. */
+function obstaclesTo(root: string, path: string, removed: Set<string>): string[] {
+  const kept = (folder: string): boolean =>
+    readdirSync(join(root, folder), { recursive: true, withFileTypes: true }).some(
+      (entry) => !entry.isDirectory() && !removed.has(posix.relative(root, join(entry.parentPath, entry.name))),
+    );
+  if (statFile(join(root, path))?.isDirectory() && kept(path)) return [path];
+  const above = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+  return above.filter((folder) => !removed.has(folder) && statFile(join(root, folder))?.isDirectory() === false);
+}
+
+/** Those of the changes whose file is not as they would make it, or that have something else staged. */
+async function unlike(git: Git, changes: Change[], head: string | null, scratch: string): Promise<string[]> {
+  if (changes.length === 0) return [];
+  const index = join(scratch, "checkout-index");
+  for (const file of [index, `${index}.lock`]) rmSync(file, { force: true });
+  const files = changes.filter(({ path }) => !statFile(join(git.root, path))?.isDirectory());
+  await git.add(
+    files.map(({ path }) => path),
+    index,
+  );
+  const onDisk = await git.files(await git.run(["write-tree"], { index }));
+  const staged = new Map((await git.staged(head)).map(({ path, to }) => [path, to?.id]));
+  const differs = ({ path, to }: Change): boolean =>
+    onDisk.get(path)?.id !== to?.id || (staged.has(path) && staged.get(path) !== to?.id);
+  return changes.filter(differs).map(({ path }) => path);
+}

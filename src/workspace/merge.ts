@@ -1,0 +1,46 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { UsageError } from "../core/errors.ts";
+import { type Git, nulSplit } from "./git.ts";
+
+export interface Merged {
+  /** It has conflict markers where there are `conflicts`, and perhaps in the task list. */
+  tree: string;
+  conflicts: string[];
+}
+
+/** Every agent appends to this log, and the order of their entries does not matter. */
+const ATTRIBUTES = "progress.txt merge=union\n";
+const HAS_CONFLICTS = 1;
+
+/** Merges two commits without touching any files. The task `list` cannot conflict, since the caller writes it. */
+export async function mergeCommits(
+  git: Git,
+  [ours, theirs]: [string, string],
+  { list, scratch }: { list: string | null; scratch: string },
+): Promise<Merged> {
+  const attributes = join(scratch, "merge-attributes");
+  writeFileSync(attributes, ATTRIBUTES);
+  const options = ["--write-tree", "-z", "--name-only", "--no-messages", "--allow-unrelated-histories"];
+  const args = ["-c", `core.attributesFile=${attributes}`, "merge-tree", ...options, ours, theirs];
+  const [tree = "", ...paths] = nulSplit(await git.run(args, { alsoOk: HAS_CONFLICTS }));
+  return { tree, conflicts: [...new Set(paths)].filter((path) => path !== list) };
+}
+
+export async function refuseOldGit(git: Git): Promise<void> {
+  const version = await git.run(["version"]);
+  const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
+  if (major > 2 || (major === 2 && minor >= 38)) return;
+  throw new UsageError(`--parallel needs git 2.38 or later, and this is ${version}.`, "Upgrade git.");
+}
+
+/** Makes commits as `git commit` would, signed if the user's are, but runs no hook and moves no branch. */
+export async function committer(
+  git: Git,
+): Promise<(tree: string, parents: string[], message: string) => Promise<string>> {
+  const signs = (await git.constant(["config", "--bool", "commit.gpgSign"])) === "true";
+  return (tree, parents, message) =>
+    git.run(["commit-tree", ...(signs ? ["-S"] : []), ...parents.flatMap((id) => ["-p", id]), tree], {
+      input: message,
+    });
+}

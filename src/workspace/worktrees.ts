@@ -1,0 +1,43 @@
+import { existsSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { type Git, nulSplit, pathspecs } from "./git.ts";
+
+/** Git reads every worktree's records as it adds or removes one, and fails on any that are half written. */
+let lastChange: Promise<unknown> = Promise.resolve();
+
+function inTurn<T>(change: () => Promise<T>): Promise<T> {
+  const result = lastChange.then(change);
+  lastChange = result.catch(() => {});
+  return result;
+}
+
+export function isWorktree(path: string): boolean {
+  return existsSync(join(path, ".git"));
+}
+
+/** Makes a worktree with no files in it yet, in place of whatever a crash left there. `at` is a branch or a commit. */
+export async function addWorktree(repository: Git, path: string, at: string): Promise<void> {
+  if (existsSync(path)) await removeWorktree(repository, path);
+  // Forced, since git may remember one at this path that somebody has deleted.
+  await inTurn(() => repository.run(["worktree", "add", "--quiet", "--force", "--force", "--no-checkout", path, at]));
+}
+
+/** Not by `git worktree prune`, which would also forget the user's own worktrees on a disk that is not mounted. */
+export async function removeWorktree(repository: Git, path: string): Promise<void> {
+  await rm(path, { recursive: true, force: true });
+  await inTurn(() => repository.ask(["worktree", "remove", "--force", "--force", path]));
+}
+
+/** Gives some paths of the files, and of an index, what a tree has for them. Each must be in the one or the other. */
+export async function checkOutPaths(git: Git, tree: string, paths: string[], index?: string): Promise<void> {
+  if (paths.length === 0) return;
+  const options = ["--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul"];
+  await git.run(["restore", `--source=${tree}`, ...options], { input: pathspecs(paths), index });
+}
+
+/** What is edited, staged or untracked. A folder that is all untracked is one path. */
+export async function uncommittedPaths(git: Git): Promise<string[]> {
+  const status = await git.run(["--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "-unormal"]);
+  return nulSplit(status).map((line) => line.slice("XY ".length));
+}
