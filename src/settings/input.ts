@@ -5,13 +5,16 @@ import { UsageError } from "../core/errors.ts";
 import type { Input, TrackerChoice } from "../core/settings.ts";
 import { choosePromise } from "../core/signals.ts";
 import { isOpen } from "../core/tasks.ts";
+import { isBlankList } from "../tasks/markdown/blank.ts";
 import type { Plan } from "../tasks/source.ts";
 import { openTaskSource, validatePlan } from "../tasks/sources.ts";
 import { readTextFile } from "../workspace/text-file.ts";
 import type { Choices } from "./schema.ts";
 
-const PROMPT_FILES = ["PROMPT.md", "PROMPT_build.md", ".ralph/PROMPT.md"];
-const TASK_FILES = [
+export const PROCESS_FILE = "way-of-working.md";
+export const RULES_FILES = ["CLAUDE.md", "AGENTS.md"];
+export const PROMPT_FILES = ["PROMPT.md", "PROMPT_build.md", ".ralph/PROMPT.md"];
+export const TASK_FILES = [
   "milestone-steps.md",
   "IMPLEMENTATION_PLAN.md",
   "fix_plan.md",
@@ -41,9 +44,9 @@ export async function findInput({
   tracker,
 }: Request): Promise<{ input: Input; plan: Plan | null }> {
   const promptIsGiven = promptText !== null || choices["prompt-file"] !== undefined;
-  const promptFile = promptText === null ? (choices["prompt-file"] ?? findFiles(cwd, PROMPT_FILES)[0] ?? null) : null;
+  const promptFile = promptText === null ? findPromptFile(cwd, choices) : null;
   const tasksFile = choices.tasks ?? (promptIsGiven ? "none" : (findTasksFile(cwd) ?? "none"));
-  const [processFile = null] = findFiles(cwd, ["way-of-working.md"]);
+  const [processFile = null] = findFiles(cwd, [PROCESS_FILE]);
   const signsFile = findSignsFile(cwd);
   const read = (file: string | null): string => (file === null ? "" : readTextFile(resolve(cwd, file), file));
 
@@ -51,11 +54,14 @@ export async function findInput({
   const prompt = promptText ?? read(promptFile);
   const process = read(processFile);
   read(signsFile);
-  const plan = tasksFile === "none" || tracker ? null : await openTaskSource(cwd, tasksFile).read([]);
+  const list = tasksFile === "none" || tracker ? null : await openTaskSource(cwd, tasksFile).read([]);
+  const isBlank = list?.tasks.length === 0 && isBlankList(list.content);
+  // A blank list that was named is followed, since the prompt may tell the agent to fill it.
+  const plan = isBlank && !choices.tasks ? null : list;
   if (plan) validatePlan(plan, tasksFile);
   if (promptText !== null) refuseFileName(cwd, promptText);
-  if (prompt.trim() === "" && (promptIsGiven || !(goal || tracker || plan?.content.trim())))
-    throw nothingToDo(promptText, promptFile, plan && tasksFile);
+  if (prompt.trim() === "" && (promptIsGiven || !(goal || tracker || (list && !isBlank))))
+    throw nothingToDo(promptText, promptFile, list && tasksFile);
   if (plan?.tasks.length && !plan.tasks.some(isOpen) && promptFile && !choices.tasks && !goal) {
     throw new UsageError(
       `${tasksFile} has no open task, so it is unclear whether ${promptFile} has work left.`,
@@ -72,7 +78,7 @@ export async function findInput({
     tasksFile: plan && tasksFile,
     tracker,
     processFile,
-    rulesFiles: findFiles(cwd, ["CLAUDE.md", "AGENTS.md"]),
+    rulesFiles: findFiles(cwd, RULES_FILES),
     signsFile,
     promise: choosePromise(choices["completion-promise"] ?? null, [prompt, process]),
     stacks: detect(cwd).stacks,
@@ -81,8 +87,17 @@ export async function findInput({
   return { input, plan };
 }
 
+export function findPromptFile(cwd: string, choices: Choices): string | null {
+  return choices["prompt-file"] ?? findFiles(cwd, PROMPT_FILES)[0] ?? null;
+}
+
+/** A blank list gives way to any other. */
 export function findTasksFile(cwd: string): string | null {
-  const [file = null, ...others] = findFiles(cwd, TASK_FILES);
+  const found = findFiles(cwd, TASK_FILES);
+  if (found.length < 2) return found[0] ?? null;
+  const [file = found[0] ?? null, ...others] = found.filter(
+    (each) => !isBlankList(readTextFile(resolve(cwd, each), each)),
+  );
   if (others.length === 0) return file;
   throw new UsageError(
     `There is more than one task list: ${[file, ...others].join(" and ")}.`,
@@ -95,8 +110,8 @@ export function findSignsFile(cwd: string): string | null {
   return findFiles(cwd, ["SIGNS.md"])[0] ?? null;
 }
 
-/** Those of the names that exist in any letter case, as they are spelt on disk. */
-function findFiles(cwd: string, names: string[]): string[] {
+/** Those of the names that exist in any letter case, as they are spelt on disk. A link that leads nowhere counts. */
+export function findFiles(cwd: string, names: string[]): string[] {
   return names.flatMap((name) => {
     const folder = join(cwd, dirname(name));
     const entries = statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder).sort() : [];
@@ -121,8 +136,10 @@ function refuseFileName(cwd: string, prompt: string): void {
 
 function nothingToDo(promptText: string | null, promptFile: string | null, tasksFile: string | null): UsageError {
   const empty = promptText === null ? (promptFile ?? tasksFile) : "The prompt";
+  const list = tasksFile ? `add tasks to ${tasksFile}` : 'list it in TASKS.md as "- [ ] task" lines';
   return new UsageError(
     empty ? `${empty} is empty.` : "There is no prompt and no task list here.",
-    'Describe the work in PROMPT.md, list it in TASKS.md as "- [ ] task" lines, or pass it: ralph run "PROMPT".',
+    `Describe the work in ${promptFile ?? "PROMPT.md"}, ${list}, or pass it: ralph run "PROMPT".\n` +
+      'To have an agent write the tasks: ralph plan "IDEA".',
   );
 }
