@@ -2,6 +2,7 @@ import type { Activity, AgentInfo, Reply } from "../core/events.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Usage } from "../core/spend.ts";
 import type { Needs, Program, Running } from "../process/supervisor.ts";
+import type { Ask, Login } from "./login.ts";
 
 export interface Agent {
   info: AgentInfo;
@@ -13,6 +14,8 @@ export interface Agent {
   smallModel: string | null;
   /** What it needs inside a sandbox. */
   needs: Needs;
+  /** Calls no model. Absent where nothing else could tell. */
+  login?(ask: Ask): Promise<Login>;
   /** Runs once, with an empty context. A failure is a value in the reply. */
   call(call: Call): Promise<Reply>;
 }

@@ -25,8 +25,12 @@ const AGENTS = new Map<string, { create: AgentFactory; npm?: string }>([
 const PROGRAMS = [...AGENTS].flatMap(([name, { npm }]) => (npm ? name : []));
 const OR_ANY = "or give any other agent as acp:COMMAND or cmd:COMMAND (--agent-cmd, for the main one)";
 
+export function installedAgents(env: NodeJS.ProcessEnv): string[] {
+  return PROGRAMS.filter((name) => which(name, env));
+}
+
 export function defaultAgent(env: NodeJS.ProcessEnv): string {
-  return PROGRAMS.find((name) => which(name, env)) ?? PROGRAMS[0] ?? "";
+  return installedAgents(env)[0] ?? PROGRAMS[0] ?? "";
 }
 
 export function createAgent(settings: Settings, env: NodeJS.ProcessEnv): Agent {
@@ -49,7 +53,7 @@ export function refuseMissingAgent({ agent }: Settings, cwd: string, env: NodeJS
   const npm = AGENTS.get(agent.name)?.npm;
   if (npm && !which(agent.name, env)) {
     const others = PROGRAMS.filter((name) => name !== agent.name);
-    const found = others.filter((name) => which(name, env));
+    const found = installedAgents(env);
     const install = `Install it with \`npm install -g ${npm}\``;
     throw found.length > 0
       ? new UsageError(`The agent ${agent.name} is not on PATH.`, `${install}, or use ${found.join(" or ")}.`)

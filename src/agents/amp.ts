@@ -5,6 +5,7 @@ import { type AgentFactory, labelOf } from "./agent.ts";
 import { permissionSettings, rejectedFor } from "./amp/permissions.ts";
 import { Exchange } from "./exchange.ts";
 import { fields, parseLine, text } from "./json-lines.ts";
+import { keyIn } from "./login.ts";
 import { activitiesOf, blocks, messageUsage } from "./messages.ts";
 import { type Grant, standardGrant } from "./permissions.ts";
 import { hostOf, readSettings, withSettingsFile, xdgFolder } from "./user-settings.ts";
@@ -40,6 +41,7 @@ export const amp: AgentFactory = (settings, env) => {
       writable: [],
       state: { variable: "XDG_DATA_HOME", within: "amp", seeds },
     },
+    ...(env.AMP_API_KEY && { login: async () => keyIn("AMP_API_KEY") }),
 
     async call(call) {
       const exchange = await Exchange.open({ call, settings, env, remedies });

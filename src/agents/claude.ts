@@ -1,4 +1,5 @@
 import { type AgentFactory, EXIT_GRACE_MS, labelOf } from "./agent.ts";
+import { claudeLogin } from "./claude/login.ts";
 import { sandboxNeeds } from "./claude/needs.ts";
 import { grantedRules, permissionArguments, READ_ONLY } from "./claude/permissions.ts";
 import { ClaudeStream } from "./claude/stream.ts";
@@ -16,6 +17,7 @@ export const claude: AgentFactory = (settings, env) => {
     loadsRules: ["CLAUDE.md"],
     smallModel: "haiku",
     needs: sandboxNeeds(env),
+    login: claudeLogin,
 
     async call(call) {
       const stream = new ClaudeStream(call, await loadPricer());

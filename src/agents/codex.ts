@@ -1,11 +1,12 @@
 import { type AgentFactory, labelOf } from "./agent.ts";
 import { codexEvent, readEvents, readSession } from "./codex/events.ts";
+import { codexLogin, LOG_IN } from "./codex/login.ts";
 import { permissionsFor } from "./codex/permissions.ts";
 import { codexHome, readConfig, sandboxNeeds } from "./codex/settings.ts";
 import { Exchange } from "./exchange.ts";
 import { parseLine } from "./json-lines.ts";
 
-const remedies = { product: "Codex", logIn: "log in with `codex login`, or set a valid CODEX_API_KEY" };
+const remedies = { product: "Codex", logIn: LOG_IN };
 
 /** OpenAI's Codex CLI, headless. */
 export const codex: AgentFactory = (settings, env) => {
@@ -20,6 +21,7 @@ export const codex: AgentFactory = (settings, env) => {
     // Another provider has models of its own.
     smallModel: config.provider ? null : "gpt-6-luna",
     needs: sandboxNeeds(config, env),
+    login: (ask) => codexLogin(ask, config, env),
 
     async call(call) {
       const exchange = await Exchange.open({ call, settings, env, remedies });

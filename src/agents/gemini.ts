@@ -4,12 +4,13 @@ import type { Needs } from "../process/supervisor.ts";
 import { type AgentFactory, labelOf } from "./agent.ts";
 import { Exchange } from "./exchange.ts";
 import { faultOfExit, geminiEvent, readEvents, readSession } from "./gemini/events.ts";
+import { geminiLogin, LOG_IN } from "./gemini/login.ts";
 import { permissionArguments, policyFor } from "./gemini/permissions.ts";
 import { parseLine } from "./json-lines.ts";
 import { readAllow, standardGrant } from "./permissions.ts";
 import { homeOf, hostOf, readSettings, withSettingsFile } from "./user-settings.ts";
 
-const remedies = { product: "Gemini CLI", logIn: "run `gemini` once to log in, or set a valid GEMINI_API_KEY" };
+const remedies = { product: "Gemini CLI", logIn: LOG_IN };
 const STATE = [
   "settings.json",
   "oauth_creds.json",
@@ -34,6 +35,7 @@ export const gemini: AgentFactory = (settings, env) => {
     loadsRules: ["GEMINI.md"],
     smallModel: "flash",
     needs: sandboxNeeds(folder, subscription, env),
+    login: (ask) => geminiLogin(ask, login, env),
 
     async call(call) {
       const exchange = await Exchange.open({ call, settings, env, remedies });

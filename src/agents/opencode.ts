@@ -1,14 +1,12 @@
 import { type AgentFactory, labelOf } from "./agent.ts";
 import { Exchange } from "./exchange.ts";
 import { OpenCodeStream } from "./opencode/events.ts";
+import { LOG_IN, opencodeLogin } from "./opencode/login.ts";
 import { permissionsFor } from "./opencode/permissions.ts";
 import { isSubscribed, readConfig, sandboxNeeds } from "./opencode/settings.ts";
 import { standardGrant } from "./permissions.ts";
 
-const remedies = {
-  product: "OpenCode",
-  logIn: "log in with `opencode auth login`, or set a valid key for the provider",
-};
+const remedies = { product: "OpenCode", logIn: LOG_IN };
 
 /** OpenCode, headless. A model is `PROVIDER/MODEL`. */
 export const opencode: AgentFactory = (settings, env) => {
@@ -25,6 +23,7 @@ export const opencode: AgentFactory = (settings, env) => {
     loadsRules: ["AGENTS.md"],
     smallModel: config.smallModel || null,
     needs: sandboxNeeds(config, provider, env),
+    login: (ask) => opencodeLogin(ask, provider, config, env),
 
     async call(call) {
       const exchange = await Exchange.open({ call, settings, env, remedies });

@@ -17,7 +17,7 @@ export interface Trace {
   resetsAt: number | null;
 }
 
-const REMEDIES: Remedies = {
+export const REMEDIES: Remedies = {
   product: "Claude Code",
   logIn: "log in with `claude auth login`, or set a valid ANTHROPIC_API_KEY",
 };

@@ -8,6 +8,7 @@ import { homeOf, hostOf, readSettings } from "../user-settings.ts";
 const provider = z.object({ base_url: text, env_key: text });
 const configFile = z.object({
   model: text,
+  profile: text,
   model_provider: text,
   model_providers: z.record(z.string(), provider).catch({}),
   openai_base_url: text,
@@ -19,6 +20,8 @@ export interface Config {
   model: string | null;
   /** One other than OpenAI. */
   provider: z.infer<typeof provider> | undefined;
+  /** Also one that is built in, or that a profile chooses. */
+  mayUseOtherProvider: boolean;
   host: string | undefined;
   mcpServers: string[];
 }
@@ -33,6 +36,7 @@ export function readConfig(env: NodeJS.ProcessEnv): Config {
   return {
     model: file.model || null,
     provider: chosen,
+    mayUseOtherProvider: file.profile !== "" || !["", "openai"].includes(file.model_provider),
     host: hostOf(chosen?.base_url ?? file.openai_base_url),
     mcpServers: Object.keys(file.mcp_servers),
   };
