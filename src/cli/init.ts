@@ -1,16 +1,47 @@
-import { field, print } from "../views/terminal.ts";
-import { Git } from "../workspace/git.ts";
-import { requireGit } from "../workspace/repository.ts";
+import { EXIT_CODES } from "../core/events.ts";
+import { draftScaffold, isComplete, type Scaffold, writeScaffold } from "../init/scaffold.ts";
+import { findTemplate } from "../init/templates.ts";
+import { parseChoices } from "../settings/schema.ts";
+import { field, type Line, print, styled } from "../views/terminal.ts";
+import type { Invocation } from "./program.ts";
 
-export default async function init(): Promise<void> {
-  requireGit(process.env);
-  const git = new Git(process.cwd(), process.env);
-  const root = await git.ask(["rev-parse", "--show-toplevel"]);
-  if (root === null) await git.run(["init", "--quiet"]);
-  print([
-    root === null
-      ? `Started a git repository in ${git.root}.`
-      : `This folder is already in the git repository ${root}.`,
-    ...field("Next", 'describe the work in PROMPT.md, or list it in TASKS.md as "- [ ] task" lines; then ralph run'),
-  ]);
+export default async function init({ flags }: Invocation): Promise<number> {
+  const { env, stdin, stdout } = process;
+  const chosen = parseChoices(flags, (key) => `--${key}`);
+  const template = typeof flags.template === "string" ? findTemplate(flags.template) : null;
+  const draft = await draftScaffold(process.cwd(), { chosen, template }, env);
+
+  const asks = !flags.yes && stdin.isTTY && stdout.isTTY && !isComplete(draft);
+  const scaffold = asks ? await (await import("../init/interview.ts")).interview(draft, env) : draft;
+  if (scaffold === "cancelled") return EXIT_CODES.cancelled;
+  if (scaffold === "declined") return 0;
+  await writeScaffold(scaffold, env);
+  print(account(scaffold));
+  return 0;
+}
+
+function account(scaffold: Scaffold): Line[] {
+  const { cwd, root, stacks, checks, agent, missing, kept, warnings } = scaffold;
+  return [
+    styled("bold", isComplete(scaffold) ? "Nothing is missing, so nothing was written." : `Set up ${cwd}`),
+    ...field("Git", root === null ? "started a repository" : `the repository is ${root}`),
+    ...field("Stack", stacks.join(", ") || "none found"),
+    ...field("Checks", checks.join("\n") || "none yet"),
+    ...field("Agent", agent),
+    ...field("Wrote", ...missing.map(({ name }) => name)),
+    ...field("Kept", ...kept),
+    ...field("Next", ...nextSteps(scaffold)),
+    ...warnings.map((warning) => styled("yellow", warning)),
+  ];
+}
+
+function nextSteps({ missing, template, hasInput }: Scaffold): (string | false)[] {
+  const wrotePrompt = missing.some(({ text }) => text === template?.prompt);
+  const plan = `ralph plan "IDEA"${hasInput ? ", if the work is not described yet" : ", or write the tasks yourself"}`;
+  return [
+    missing.length > 0 && "read the new files, make them yours, and commit them",
+    wrotePrompt ? "fill in the blanks in PROMPT.md" : plan,
+    "ralph doctor",
+    wrotePrompt && template?.flags ? `ralph run ${template.flags}` : "ralph run",
+  ];
 }
