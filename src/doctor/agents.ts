@@ -1,0 +1,51 @@
+import { join } from "node:path";
+import type { Agent } from "../agents/agent.ts";
+import { createAgent, refuseMissingAgent } from "../agents/agents.ts";
+import type { Ask, Login } from "../agents/login.ts";
+import { agentName, allAgents } from "../core/roster.ts";
+import type { Settings } from "../core/settings.ts";
+import { Tail } from "../process/lines.ts";
+import { Cancelled } from "../run/context.ts";
+import type { Bench } from "./bench.ts";
+import type { Payer } from "./cost.ts";
+import type { Findings } from "./findings.ts";
+
+const ANSWER_TIMEOUT_MS = 60_000;
+const ANSWER_LENGTH = 16 * 1024;
+const ONLY_A_CALL: Login = { state: "unknown", detail: "only a call to its model would show that" };
+
+/** Every agent that the settings name, since a fallback that is logged out would show only in the night. */
+export async function examineAgents(findings: Findings, settings: Settings, bench: Bench): Promise<Payer[]> {
+  const { env } = bench.supervisor;
+  const payers: Payer[] = [];
+  for (const choice of new Map(allAgents(settings).map((each) => [agentName(each), each])).values()) {
+    const own = { ...settings, agent: choice };
+    const isThere = await findings.passes("agent", () => refuseMissingAgent(own, bench.cwd, env));
+    await findings.attempt("agent", () => createAgent(own, env));
+    // A limit that it cannot hold is one finding, and its login is another.
+    const agent = await findings.attempt("agent", () => createAgent({ ...own, maxCostUsd: null, maxTokens: 0 }, env));
+    if (!agent) continue;
+    const login = isThere ? ((await agent.login?.(asker(agent, bench))) ?? ONLY_A_CALL) : null;
+    if (login) report(findings, agent, login);
+    payers.push({ ...agent.info, subscription: login?.subscription ?? null });
+  }
+  return payers;
+}
+
+function report(findings: Findings, { info: { label, billing, reportsCost } }: Agent, { state, detail }: Login): void {
+  if (state === "out") findings.add("agent", "problem", `${label} is not logged in.`, `Before a run, ${detail}.`);
+  else if (state === "in") findings.add("agent", "ok", `${label} ${detail}${reportsCost ? `; ${billing}` : ""}.`);
+  else findings.add("agent", "note", `Ralph cannot tell whether ${label} is logged in: ${detail}.`);
+}
+
+function asker({ needs }: Agent, { supervisor, cwd, folder }: Bench): Ask {
+  return async (argv, env = {}) => {
+    const output = { stdout: new Tail(ANSWER_LENGTH), stderr: new Tail(ANSWER_LENGTH) };
+    const { code, stopped } = await supervisor.start(
+      { argv, env, needs, onLine: (line, stream) => output[stream].add(line) },
+      { cwd, timeoutMs: ANSWER_TIMEOUT_MS, log: join(folder, "login.log") },
+    ).exit;
+    if (stopped === "cancel") throw new Cancelled();
+    return { code: stopped ? null : code, stdout: output.stdout.text(), stderr: output.stderr.text() };
+  };
+}

@@ -1,0 +1,122 @@
+import { resolve } from "node:path";
+import { defaultAgent } from "../agents/agents.ts";
+import type { Input, Settings } from "../core/settings.ts";
+import { projectFolder, ralphHome } from "../journal/home.ts";
+import { refuseLiveRun } from "../journal/lock.ts";
+import { patienceUntil } from "../remote/http.ts";
+import type { Host } from "../run/session.ts";
+import { checkSandbox, type Request, refuseMistypedCheck, refuseUnfitTimer, setUp } from "../run/setup.ts";
+import { readConfigFile } from "../settings/config-file.ts";
+import { findInput, findPromptFile } from "../settings/input.ts";
+import { applyChoices, defaultSettings } from "../settings/resolve.ts";
+import type { Choices } from "../settings/schema.ts";
+import { chooseTracker, mergeChoices, refuseAgentsPick } from "../tasks/trackers/trackers.ts";
+import { Git } from "../workspace/git.ts";
+import { findRoot, hasIdentity, refuseUnfinishedOperation } from "../workspace/repository.ts";
+import { readTextFile } from "../workspace/text-file.ts";
+import { examineAgents } from "./agents.ts";
+import { withBench } from "./bench.ts";
+import { examineChecks } from "./checks.ts";
+import { type Ceiling, examineCost } from "./cost.ts";
+import type { Findings } from "./findings.ts";
+import { examineBlanks, examineWork, type Work } from "./work.ts";
+
+export interface Visit {
+  host: Host;
+  findings: Findings;
+  /** Says what is being waited for. */
+  say(text: string): void;
+}
+
+/** The run that is examined. Outside a repository, `root` is the working folder. */
+interface Case extends Request {
+  choices: Choices;
+  settings: Settings;
+}
+
+/**
+ * `setUp` stops at its first refusal, so its steps are first taken one by one. It then has the last word, on whatever
+ * else it refuses. Resolves to the cost ceiling, which is null when the settings or the agents cannot be read.
+ */
+export async function examine(
+  visit: Visit,
+  { cwd, promptText, flags }: Omit<Request, "root">,
+): Promise<Ceiling | null> {
+  const { host, findings, say } = visit;
+  const { env } = host;
+  const file = await findings.attempt("settings", () => readConfigFile(cwd));
+  if (!file) findings.add("settings", "note", "The rest is examined without that file, but for the checks and cost.");
+  const settings = [file ?? {}, flags].reduce(applyChoices, defaultSettings(defaultAgent(env)));
+  const root = await findings.attempt("git", () => findRoot(cwd, env));
+  const choices = mergeChoices(file ?? {}, flags);
+  const run: Case = { root: root ?? cwd, cwd, promptText, flags, choices, settings };
+
+  if (root) await examineGit(findings, new Git(root, env));
+  const isIdle = await findings.passes("run", () => refuseLiveRun(projectFolder(ralphHome(env), run.root)));
+  await findings.attempt("checks", () => refuseMistypedCheck(flags, cwd, env));
+  const work = await readWork(visit, run);
+  const input = work?.input ?? (await findings.attempt("work", () => anyInput(run)));
+  const canConfine = root !== null && input !== null && (await examineSandbox(visit, run, input));
+
+  const patience = patienceUntil(host.cancel.signal, say);
+  const setup = root ? await findings.attempt("run", () => setUp(run, env, patience)) : null;
+  host.cancel.signal.throwIfAborted();
+  if (work) examineWork(findings, { ...work, plan: setup?.plan ?? work.plan }, settings);
+
+  const confined = settings.sandbox && canConfine ? { input, settings } : null;
+  const payers = await withBench(host, { cwd, confined }, async (bench) => {
+    const found = await examineAgents(findings, settings, bench);
+    if (!isIdle) findings.add("checks", "note", "The checks were not run beside the live run.");
+    else if (settings.sandbox && !confined) findings.add("checks", "note", "The checks were not run with no sandbox.");
+    else if (file) await examineChecks(findings, settings, bench, (command) => say(`Running ${command}`));
+    return found;
+  });
+  return file && payers.length > 0 ? examineCost(findings, settings, payers) : null;
+}
+
+async function examineGit(findings: Findings, git: Git): Promise<void> {
+  const isSettled = await findings.passes("git", () => refuseUnfinishedOperation(git));
+  if (!(await hasIdentity(git))) {
+    const fix = 'Run `git config --global user.name "NAME"` and `git config --global user.email ADDRESS`.';
+    findings.add("git", "advice", "Git has no identity for you, so commits would be made as Ralph.", fix);
+  } else if (isSettled) findings.add("git", "ok", `The repository is ${git.root}, and git knows who you are.`);
+}
+
+/** Null when a run would refuse the prompt or the tasks. */
+async function readWork({ host, findings }: Visit, run: Case): Promise<Work | null> {
+  const { cwd, promptText, choices, settings } = run;
+  const file = promptText === null ? findPromptFile(cwd, choices) : null;
+  const filed = file && (await findings.attempt("work", () => readTextFile(resolve(cwd, file), file)));
+  const prompt = promptText ?? filed ?? "";
+  examineBlanks(findings, file ?? "The prompt", prompt);
+  return findings.attempt("work", async () => {
+    const tracker = await chooseTracker(choices, new Git(run.root, host.env));
+    await findings.attempt("work", () => refuseAgentsPick(tracker, settings));
+    const found = await findInput({ ...run, tracker });
+    refuseUnfitTimer(found.input, settings);
+    return { ...found, prompt };
+  });
+}
+
+/** The sandbox can be tried without the work, given the project's folders. */
+async function anyInput({ root, cwd }: Case): Promise<Input> {
+  return (await findInput({ root, cwd, promptText: "Any work", choices: {}, tracker: null })).input;
+}
+
+/** Whether a sandbox would start. That matters most when it is asked for, and next when it should be. */
+async function examineSandbox({ host, findings }: Visit, { settings, flags }: Case, input: Input): Promise<boolean> {
+  const trial = (sandbox: boolean) => () =>
+    checkSandbox({ input, settings: { ...settings, sandbox }, flags }, host.env);
+  const works = await findings.passes("sandbox", trial(settings.sandbox));
+  if (settings.sandbox) {
+    if (works) findings.add("sandbox", "ok", "The sandbox starts.");
+    return works;
+  }
+  if (settings.permissions === "full") {
+    const text = "With full permissions and no sandbox, the agent can run anything that you can.";
+    findings.add("sandbox", "advice", text, "Add --sandbox, or use standard permissions with --allow.");
+  } else findings.add("sandbox", "note", "This run uses no sandbox.");
+  const would = await findings.passes("sandbox", trial(true), "note");
+  if (would) findings.add("sandbox", "note", "--sandbox would start here.");
+  return would;
+}
