@@ -48,10 +48,14 @@ export function program(setExitCode: (code: number) => void): Command {
     .addHelpText("after", RUN_EXAMPLES);
   addSettings(run, []);
   add("demo", "watch the loop work on a sample project, with a scripted agent", () => import("./demo.ts"));
-  add("init", "start a git repository here, if there is none", () => import("./init.ts"));
+  const init = add("init", "set a project up: git, rules, a task list and settings", () => import("./init.ts"))
+    .option("-y, --yes", "ask nothing")
+    .option("--template <NAME>", "also write a prompt: new-project, tdd, bugfix, refactor or migration");
+  addSettings(init, outside("Agent"));
+  const doctor = add("doctor [prompt]", "say what would spoil a run; calls no model", () => import("./doctor.ts"));
+  addSettings(doctor.allowExcessArguments().option("--json", "print JSON"), []);
   const tasks = add("tasks [source]", "show the tasks of a file, github or linear", () => import("./tasks.ts"));
-  const notFilters = (Object.keys(OPTIONS) as OptionName[]).filter((name) => OPTIONS[name].group !== "Issues");
-  addSettings(tasks.option("--json", "print JSON"), notFilters);
+  addSettings(tasks.option("--json", "print JSON"), outside("Issues"));
 
   add("status [run]", "show how the latest run stands", () => import("./status.ts"))
     .option("--all", "the latest run of every project")
@@ -100,6 +104,10 @@ export function program(setExitCode: (code: number) => void): Command {
   add("hook [claude-pid]", "answer a hook of the ralph-loop plugin", () => import("./hook.ts"), true);
   add("sweep <mark> <run-folder>", "end the processes of a runner that died", () => import("./sweep.ts"), true);
   return ralph;
+}
+
+function outside(group: OptionSpec["group"]): OptionName[] {
+  return (Object.keys(OPTIONS) as OptionName[]).filter((name) => OPTIONS[name].group !== group);
 }
 
 function addSettings(command: Command, without: OptionName[]): void {

@@ -5,7 +5,7 @@ import { patienceUntil } from "../remote/http.ts";
 import { clearTheWay, startRun } from "../run/launch.ts";
 import { previewPrompt } from "../run/preview.ts";
 import { type Request, type Setup, setUp } from "../run/setup.ts";
-import { parseChoices } from "../settings/schema.ts";
+import { type Choices, parseChoices } from "../settings/schema.ts";
 import { banner, type Overview, warnings } from "../views/banner.ts";
 import { taskTable } from "../views/task-table.ts";
 import { print, printJson, styled } from "../views/terminal.ts";
@@ -14,6 +14,14 @@ import { runHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
 
 export default async function run({ args, flags }: Invocation): Promise<number> {
+  const { promptText, choices } = readRunArguments({ args, flags });
+  const cwd = process.cwd();
+  const request = { root: await findRoot(cwd, process.env), cwd, promptText, flags: choices };
+  const json = flags.json === true;
+  return flags["dry-run"] ? dryRun(await setUp(request, process.env), json) : runInTerminal(request, process.env, json);
+}
+
+export function readRunArguments({ args, flags }: Invocation): { promptText: string | null; choices: Choices } {
   if (args.length > 1)
     throw new UsageError(
       `The prompt must be one argument, and there are ${args.length}.`,
@@ -24,10 +32,7 @@ export default async function run({ args, flags }: Invocation): Promise<number> 
   if (promptText !== null && choices["prompt-file"]) {
     throw new UsageError("There is both a prompt and --prompt-file.", "Leave one of them out.");
   }
-  const cwd = process.cwd();
-  const request = { root: await findRoot(cwd, process.env), cwd, promptText, flags: choices };
-  const json = flags.json === true;
-  return flags["dry-run"] ? dryRun(await setUp(request, process.env), json) : runInTerminal(request, process.env, json);
+  return { promptText, choices };
 }
 
 export async function runInTerminal(request: Request, env: NodeJS.ProcessEnv, json: boolean): Promise<number> {

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { UsageError } from "../core/errors.ts";
 import { noteDeathNow } from "../journal/death.ts";
 import { isOwnerMark } from "../process/marks.ts";
@@ -10,5 +11,6 @@ export default async function sweep({ args: [mark = "", folder = ""] }: Invocati
   if (!isOwnerMark(mark)) throw new UsageError("That is no runner's mark.", "To stop a run, use `ralph cancel`.");
   await new ProcessTree(mark).end();
   clearScratch(mark);
-  await noteDeathNow(folder);
+  // A command that keeps no record, such as `ralph doctor`, names its scratch folder.
+  if (existsSync(folder)) await noteDeathNow(folder);
 }

@@ -1,5 +1,6 @@
 import { type TaskStatus, taskLabel } from "../core/tasks.ts";
 import { oneLine, some } from "../core/text.ts";
+import { isBlankList } from "../tasks/markdown/blank.ts";
 import type { Plan } from "../tasks/source.ts";
 import { describeTasks } from "./banner.ts";
 import { type Line, styled } from "./terminal.ts";
@@ -14,7 +15,7 @@ const BOXES: Record<TaskStatus, string> = {
 };
 
 export function taskTable(file: string, { tasks, content }: Plan): Line[] {
-  if (tasks.length === 0 && content.trim() === "") return [`${file} has no tasks.`];
+  if (tasks.length === 0 && isBlankList(content)) return [`${file} has no tasks.`];
   if (tasks.length === 0) {
     return [
       `${file} is free-form: it has no boxes. The agent chooses from it, and the run ends on the completion promise.`,
