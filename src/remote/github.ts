@@ -2,7 +2,7 @@ import * as z from "zod";
 import { UsageError } from "../core/errors.ts";
 import type { Git } from "../workspace/git.ts";
 import { findLogin, type Login } from "./github-login.ts";
-import { type Answer, type Call, Http, type Patience } from "./http.ts";
+import { ALREADY_DONE, type Answer, type Call, Http, type Patience } from "./http.ts";
 
 const SECONDARY_LIMIT_MS = 60_000;
 const MOST_PAGES = 100;
@@ -78,6 +78,12 @@ export class GitHub {
 
   async send(method: string, path: string, call: Call = {}): Promise<void> {
     this.#accept(await this.#http.request(this.#url(path), { method, ...call }));
+  }
+
+  /** What was made. Null when an earlier try had arrived. */
+  async create<T>(path: string, call: Call, shape: z.ZodType<T>): Promise<T | null> {
+    const answer = this.#accept(await this.#http.request(this.#url(path), { method: "POST", ...call }));
+    return answer.status === ALREADY_DONE ? null : this.#http.read(shape, answer.body);
   }
 
   async graphql<T>(query: string, variables: object, shape: z.ZodType<T>): Promise<T> {

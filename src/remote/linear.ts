@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { UsageError } from "../core/errors.ts";
 import { addressIn, tokenIn } from "./environment.ts";
-import { ALREADY_DONE, type Answer, Http, type Patience } from "./http.ts";
+import { ALREADY_DONE, type Answer, type Call, Http, type Patience } from "./http.ts";
 
 const PUBLIC_API = "https://api.linear.app/graphql";
 const UNSTATED_LIMIT_MS = 60_000;
@@ -46,9 +46,21 @@ export class Linear {
     return this.#read(await this.#http.request(this.#url, { method: "POST", body: { query, variables } }), shape);
   }
 
-  async mutate(query: string, variables: object, arrived?: () => Promise<boolean>): Promise<void> {
+  /** All of one kind, such as `teams`. */
+  every<T>(kind: string, fields: string, shape: z.ZodType<T>): Promise<T[]> {
+    const query = `query Every($after: String) { it: ${kind}(first: 100, after: $after) { nodes { ${fields} } ${PAGE_INFO} } }`;
+    return collect((after) => this.query(query, { after }, pageOf(shape)));
+  }
+
+  /** Null when an earlier try had arrived. */
+  async create<T>(query: string, variables: object, shape: z.ZodType<T>, arrived: Call["arrived"]): Promise<T | null> {
     const answer = await this.#http.request(this.#url, { method: "POST", body: { query, variables }, arrived });
-    if (answer.status === ALREADY_DONE || this.#read(answer, z.object({ success: z.boolean() })).success) return;
+    return answer.status === ALREADY_DONE ? null : this.#read(answer, shape);
+  }
+
+  async mutate(query: string, variables: object, arrived?: Call["arrived"]): Promise<void> {
+    const result = await this.create(query, variables, z.object({ success: z.boolean() }), arrived);
+    if (result === null || result.success) return;
     throw new UsageError("Linear did not make the change.", "Check what LINEAR_API_KEY is allowed.");
   }
 

@@ -11,7 +11,7 @@ const ANYWHERE = new RegExp(REFERENCE, "gi");
 const OPENING = new RegExp(String.raw`(?:[\s:*_\x60<>[\]]|issues?\b)*?${REFERENCE}`, "giy");
 const LINK = new RegExp(String.raw`\[[^[\]]*\]\((?=${ADDRESS})([^()]*)\)`, "g");
 const REMARK = /(?<=\d[\s*_`\]]{0,4})\([^()]*\)/g;
-const MOST_NAMED = 50;
+export const MOST_NAMED = 50;
 const LONGEST_LINE = 4000;
 
 /**

@@ -18,8 +18,7 @@ export async function githubTracker(choice: TrackerChoice, git: Git, patience: P
 
   return {
     async verify() {
-      if (!(await github.repository()).has_issues)
-        throw new UsageError(`${github.repo} has its issues turned off.`, "Name another repository with --repo.");
+      await requireIssues(github);
       const labels = choice.labels.length > 0 ? await github.all("labels", z.object({ name: z.string() })) : [];
       for (const label of choice.labels) named(labels, ({ name }) => [name], label, "label");
     },
@@ -90,16 +89,27 @@ export async function githubTracker(choice: TrackerChoice, git: Git, patience: P
 async function queryFor(github: GitHub, { labels, milestone, assignee }: TrackerChoice): Promise<string> {
   const query = new URLSearchParams({ state: "open", sort: "created", direction: "asc" });
   if (labels.length > 0) query.set("labels", labels.join(","));
-  if (assignee === "@me") query.set("assignee", (await github.get("/user", z.object({ login: z.string() }))).login);
-  else if (assignee) query.set("assignee", assignee.replace(/^@/, ""));
-  if (milestone) {
-    const all = await github.all("milestones?state=all", z.object({ number: z.number(), title: z.string() }));
-    const found =
-      all.find(({ title }) => title === milestone) ??
-      named(all, ({ title, number }) => [title, `${number}`], milestone, "milestone");
-    query.set("milestone", `${found.number}`);
-  }
+  if (assignee) query.set("assignee", await findAssignee(github, assignee));
+  if (milestone) query.set("milestone", `${await findMilestone(github, milestone)}`);
   return `issues?${query}`;
+}
+
+export async function requireIssues(github: GitHub): Promise<void> {
+  if ((await github.repository()).has_issues) return;
+  throw new UsageError(`${github.repo} has its issues turned off.`, "Name another repository with --repo.");
+}
+
+export async function findAssignee(github: GitHub, assignee: string): Promise<string> {
+  if (assignee !== "@me") return assignee.replace(/^@/, "");
+  return (await github.get("/user", z.object({ login: z.string() }))).login;
+}
+
+export async function findMilestone(github: GitHub, milestone: string): Promise<number> {
+  const all = await github.all("milestones?state=all", z.object({ number: z.number(), title: z.string() }));
+  const found =
+    all.find(({ title }) => title === milestone) ??
+    named(all, ({ title, number }) => [title, `${number}`], milestone, "milestone");
+  return found.number;
 }
 
 /** The list holds pull requests too, and can repeat an issue when it changes between two pages. */

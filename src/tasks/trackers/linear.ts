@@ -10,8 +10,8 @@ import { type Issue, named, type Stage, type Tracker } from "./tracker.ts";
 const STANDING = `query Standing($id: String!) {
   it: issue(id: $id) { state { id type } team { states(first: 100) { nodes { id name type position } } } }
 }`;
-const WorkflowState = z.object({ id: z.string(), name: z.string(), type: z.string(), position: z.number() });
-type WorkflowState = z.infer<typeof WorkflowState>;
+export const WorkflowState = z.object({ id: z.string(), name: z.string(), type: z.string(), position: z.number() });
+export type WorkflowState = z.infer<typeof WorkflowState>;
 const Standing = z.object({
   state: z.object({ id: z.string(), type: z.string() }),
   team: z.object({ states: z.object({ nodes: z.array(WorkflowState) }) }),
@@ -27,20 +27,16 @@ const COMMENT = `mutation Comment($id: String!, $body: String!) {
   it: commentCreate(input: { issueId: $id, body: $body }) { success }
 }`;
 const Name = z.object({ name: z.string() });
-const Team = z.object({ id: z.string(), key: z.string(), name: z.string() });
+export const Team = z.object({ id: z.string(), key: z.string(), name: z.string() });
+export type Team = z.infer<typeof Team>;
 
 export function linearTracker(choice: TrackerChoice, env: NodeJS.ProcessEnv, patience: Patience): Tracker {
   const linear = new Linear(env, patience);
   let teamId: string | null | undefined;
 
-  function every<T>(kind: string, fields: string, shape: z.ZodType<T>): Promise<T[]> {
-    const query = `query Every($after: String) { it: ${kind}(first: 100, after: $after) { nodes { ${fields} } ${PAGE_INFO} } }`;
-    return collect((after) => linear.query(query, { after }, pageOf(shape)));
-  }
-
   async function findTeam(): Promise<string | null> {
     if (!choice.team && (choice.project || choice.labels.length > 0)) return null;
-    const teams = await every("teams", "id key name", Team);
+    const teams = await linear.every("teams", "id key name", Team);
     if (choice.team) return named(teams, ({ key, name }) => [key, name], choice.team, "team").id;
     if (teams.length <= 1) return null;
     throw new UsageError(
@@ -58,9 +54,10 @@ export function linearTracker(choice: TrackerChoice, env: NodeJS.ProcessEnv, pat
 
   return {
     async verify() {
-      const labels = choice.labels.length > 0 ? await every("issueLabels", "name", Name) : [];
+      const labels = choice.labels.length > 0 ? await linear.every("issueLabels", "name", Name) : [];
       for (const label of choice.labels) named(labels, ({ name }) => [name], label, "label");
-      if (choice.project) named(await every("projects", "name", Name), ({ name }) => [name], choice.project, "project");
+      if (choice.project)
+        named(await linear.every("projects", "name", Name), ({ name }) => [name], choice.project, "project");
     },
 
     async list() {
@@ -97,7 +94,11 @@ export function linearTracker(choice: TrackerChoice, env: NodeJS.ProcessEnv, pat
 }
 
 /** Each team names and orders its own states. */
-function stateFor(stage: Stage, states: WorkflowState[], { id, restingState }: Issue): WorkflowState {
+export function stateFor(
+  stage: Stage,
+  states: WorkflowState[],
+  { id, restingState }: Pick<Issue, "id" | "restingState">,
+): WorkflowState {
   const of = (type: string): WorkflowState[] =>
     states.filter((state) => state.type === type).sort((a, b) => a.position - b.position);
   const waiting = [...of("unstarted"), ...of("backlog")];

@@ -4,6 +4,7 @@ import { findRepo } from "../../remote/github-login.ts";
 import type { Patience } from "../../remote/http.ts";
 import type { Choices } from "../../settings/schema.ts";
 import type { Git } from "../../workspace/git.ts";
+import type { Filer } from "./filer.ts";
 import type { Tracker } from "./tracker.ts";
 
 /** Each filter, and the sources that it fits. */
@@ -16,7 +17,7 @@ const FILTERS = {
   team: ["linear"],
   project: ["linear"],
 } satisfies Partial<Record<keyof Choices, string[]>>;
-const FILTER_NAMES = Object.keys(FILTERS) as (keyof typeof FILTERS)[];
+export const FILTER_NAMES = Object.keys(FILTERS) as (keyof typeof FILTERS)[];
 
 /** The flags over the settings file. Its filters go with its own source, so they lapse when a flag names another. */
 export function mergeChoices(file: Choices, flags: Choices): Choices {
@@ -24,14 +25,14 @@ export function mergeChoices(file: Choices, flags: Choices): Choices {
   return { ...file, ...Object.fromEntries(lapsed.map((name) => [name, undefined])), ...flags };
 }
 
-/** Null when the tasks come from no tracker. */
-export async function chooseTracker(choices: Choices, git: Git): Promise<TrackerChoice | null> {
+/** Null when the tasks come from no tracker. `flag` is the one that names it. */
+export async function chooseTracker(choices: Choices, git: Git, flag = "--tasks"): Promise<TrackerChoice | null> {
   const { tasks: name = "" } = choices;
   const misfit = FILTER_NAMES.find(
     (filter) => choices[filter] && !FILTERS[filter].includes(name) && !(filter === "repo" && choices.pr),
   );
   if (misfit) {
-    const sources = FILTERS[misfit].map((source) => `--tasks ${source}`).join(" or ");
+    const sources = FILTERS[misfit].map((source) => `${flag} ${source}`).join(" or ");
     throw new UsageError(`--${misfit} goes only with ${sources}.`, "Name that source, or leave it out.");
   }
   if (name !== "github" && name !== "linear") return null;
@@ -60,4 +61,11 @@ export async function openTracker(choice: TrackerChoice, git: Git, patience: Pat
   return choice.name === "github"
     ? (await import("./github.ts")).githubTracker(choice, git, patience)
     : (await import("./linear.ts")).linearTracker(choice, git.env, patience);
+}
+
+/** Refuses a token or a filter that cannot work. */
+export async function openFiler(choice: TrackerChoice, git: Git, patience: Patience): Promise<Filer> {
+  return choice.name === "github"
+    ? (await import("./github-filer.ts")).githubFiler(choice, git, patience)
+    : (await import("./linear-filer.ts")).linearFiler(choice, git.env, patience);
 }

@@ -50,6 +50,7 @@ export class GitHubServer extends Server {
 
   closeByHand = (number) => Object.assign(this.issues[number - 1], { state: "closed", reason: "not_planned" });
   isComment = ({ method, path }) => method === "POST" && path.endsWith("/comments");
+  isCreate = ({ line }) => line === "POST /repos/acme/shed/issues";
   isClose = ({ body }) => body?.state === "closed";
   isList = ({ line }) => line === "GET /repos/acme/shed/issues";
   limit = (seconds) => ({
@@ -93,11 +94,16 @@ export class GitHubServer extends Server {
         [...new Set(this.issues.flatMap(({ labels }) => labels))].map((name) => ({ name })),
       );
     if (key) return this.issues[key - 1] && this.#issue(request, this.issues[key - 1], rest);
+    if (request.method === "POST") {
+      const { assignees: [assignee] = [], ...fields } = request.body;
+      return { status: 201, body: this.show(this.add({ ...fields, assignee })) };
+    }
     const matches = (issue) =>
-      issue.state === query.get("state") &&
+      (query.get("state") === "all" ? issue.state !== "deleted" : issue.state === query.get("state")) &&
       (query.get("labels")?.split(",") ?? []).every((label) => issue.labels.includes(label)) &&
       ["milestone", "assignee"].every((name) => !query.has(name) || query.get(name) === String(issue[name]));
-    return this.#page(request, this.issues.filter(matches).map(this.show));
+    const found = this.issues.filter(matches).map(this.show);
+    return this.#page(request, query.get("direction") === "desc" ? found.toReversed() : found);
   }
 
   #issue(request, issue, [part, name]) {

@@ -38,6 +38,7 @@ export class LinearServer extends Server {
   closeByHand = (number) => Object.assign(this.issues[number - 1], { state: "cancelled" });
   stages = () => this.issues.map(({ state }) => state);
   isComment = ({ line }) => line.endsWith(" Comment");
+  isCreate = ({ line }) => line.endsWith(" Create");
   isClose = ({ body }) => body.variables.stateId === "closed";
   isList = ({ line }) => line.endsWith(" Issues");
   limit = (seconds) => ({
@@ -58,7 +59,8 @@ export class LinearServer extends Server {
         pageInfo: { hasNextPage: end < items.length, endCursor: `${end}` },
       };
     };
-    const names = (field) => [...new Set(this.issues.flatMap((each) => each[field] ?? []))].map((name) => ({ name }));
+    const names = (field) =>
+      [...new Set(this.issues.flatMap((each) => each[field] ?? []))].map((name) => ({ id: `id-${name}`, name }));
     const it = {
       Every: () =>
         page(query.includes("teams") ? TEAMS : names(query.includes("projects") ? "project" : "labels"), 100),
@@ -79,10 +81,26 @@ export class LinearServer extends Server {
           100,
         ),
       }),
+      States: () => ({ states: { nodes: STATES } }),
+      Stamped: () => {
+        const { team, description } = variables.filter;
+        const found = this.issues.filter(
+          (each) => matches(each, { team }) && each.body?.includes(description.contains),
+        );
+        return page(found.map(show), 100);
+      },
+      Create: () => ({ issue: show(this.#create(variables.input)) }),
+      Block: () => ({ success: issue.after.push(Number(variables.blocker.slice("uuid-".length))) > 0 }),
       Comment: () => ({ success: issue.comments.push(variables.body) > 0 }),
       Move: () => ({ success: Boolean(Object.assign(issue, { state: variables.stateId })) }),
     }[line.split(" ").at(-1)]();
     return { body: { data: { it } } };
+  }
+
+  /** As in a team that has triage turned on. */
+  #create({ title, description: body, teamId, stateId: state = "triage", labelIds = [], projectId }) {
+    const [team, project, ...labels] = [teamId, projectId, ...labelIds].map((id) => id?.replace(/^\w+-/, ""));
+    return this.add({ title, body, team, state, project, labels });
   }
 
   #children = ({ children }) => children.map((number) => show(this.issues[number - 1]));
