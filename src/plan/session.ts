@@ -1,0 +1,75 @@
+import { join } from "node:path";
+import { makePrivateFolder, newRunId, projectFolder, ralphHome } from "../journal/home.ts";
+import { acquireLock, PLANNING } from "../journal/lock.ts";
+import { newOwnerMark } from "../process/marks.ts";
+import { Supervisor } from "../process/supervisor.ts";
+import { startWatchdog } from "../process/watchdog.ts";
+import { clearTheWay } from "../run/launch.ts";
+import type { Host } from "../run/session.ts";
+import { Git } from "../workspace/git.ts";
+import { hasIdentity, RALPH_IDENTITY } from "../workspace/repository.ts";
+import { Checkpoint } from "./checkpoint.ts";
+import { awaitSweep, endProcesses, plansFolder } from "./crash.ts";
+import type { Setup } from "./setup.ts";
+
+/** The project, while nothing else may work in it. */
+export interface Tenure {
+  project: string;
+  mark: string;
+  /** About an earlier planning that died. */
+  warnings: string[];
+}
+
+export interface Session {
+  /** Holds the prompts and logs. It is not among the runs' folders. */
+  folder: string;
+  /** The one folder outside the project that the planner is let into. */
+  readable: string;
+  checkpoint: Checkpoint;
+  supervisor: Supervisor;
+  stop: AbortSignal;
+}
+
+export async function withLock<T>(host: Host, root: string, work: (tenure: Tenure) => Promise<T>): Promise<T> {
+  const project = projectFolder(ralphHome(host.env), root);
+  const warnings = await awaitSweep(project);
+  // The ticks that a crashed run left unverified must not be kept as done.
+  await clearTheWay(host, root);
+  const mark = newOwnerMark();
+  const lock = acquireLock(project, PLANNING, mark);
+  try {
+    if (lock.dead) await endProcesses(lock.dead.mark);
+    return await work({ project, mark, warnings });
+  } finally {
+    lock.release();
+  }
+}
+
+/** Nothing that `work` starts outlives it, even if this process dies. */
+export async function withSession<T>(
+  host: Host,
+  { project, mark }: Tenure,
+  setup: Setup,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
+  const { input, settings } = setup;
+  const folder = join(plansFolder(project), newRunId(new Date()));
+  const readable = join(folder, "for-agent");
+  makePrivateFolder(readable);
+  const dismissWatchdog = startWatchdog(host.ralph, mark, folder);
+  try {
+    const request = { input, env: host.env, mark, settings: () => settings };
+    const sandbox = settings.sandbox
+      ? await (await import("../process/sandbox/sandbox.ts")).openSandbox(request)
+      : undefined;
+    const trusted = { ...host.env, PATH: sandbox?.trustedPath ?? host.env.PATH };
+    const env = (await hasIdentity(new Git(input.root, trusted))) ? host.env : { ...host.env, ...RALPH_IDENTITY };
+    const stop = host.cancel.signal;
+    const supervisor = new Supervisor(env, mark, { cancel: stop, hurry: host.hurry }, sandbox);
+    const checkpoint = Checkpoint.create(folder, setup, mark, trusted);
+    return await work({ folder, readable, checkpoint, supervisor, stop });
+  } finally {
+    await endProcesses(mark, host.hurry);
+    dismissWatchdog();
+  }
+}

@@ -1,0 +1,176 @@
+import { readFileSync } from "node:fs";
+import { expect, test, until } from "../support/test.js";
+import { CYCLE, LIST, PLAN, shown, standing, task, withPlanner } from "./support.js";
+
+const EARLIER = `# Shed\r\n\r\nKeep it dry.\r\n\r\n- [x] T1 Sand\r\n- [ ] T2 Paint\r\n  - check: test -f paint\r\n`;
+const SOURCE = { "app.js": "app\n", "lib.js": "lib\n", ".gitignore": "*.log\n" };
+const MEDDLE = "echo bad >> app.js; rm lib.js notes.txt; echo new > new.js";
+
+function withUsersWork(p) {
+  p.sh("echo staged >> app.js; git add app.js; echo unstaged >> app.js; echo mine > notes.txt");
+  return p;
+}
+
+test.for([
+  ["edits source", MEDDLE],
+  ["commits everything", `${MEDDLE}; git add -A; git commit -qm plan`],
+  ["commits on a new branch", `git checkout -qb plan; ${MEDDLE}; git add -A; git commit -qm plan`],
+  ["amends a commit", `${MEDDLE}; git add -A; git commit -q --amend -m plan`],
+  ["hides a file from git", "git stash -q; echo new > new.js; echo new.js >> .gitignore"],
+])("a planner that %s delivers its plan, and the rest is as it was", async ([, script], { project }) => {
+  const p = withPlanner(withUsersWork(project(SOURCE)), `draft 1; ${script}`);
+  const before = standing(p);
+  const planned = await p.plan("A shed");
+  expect(planned).toExit(0);
+  expect([standing(p), p.read(LIST), p.read("notes.txt")]).toEqual([before, PLAN, "mine\n"]);
+  const [ref] = planned.stdout.match(/(?<=Warning: The planner .* kept on )\S+(?=\.)/g).slice(-1);
+  expect(p.git("show", `${ref}:new.js`)).toBe("new");
+});
+
+test("a new list in a linked folder is not taken for another edit", async ({ project }) => {
+  const p = withPlanner(project({ "real/README": "" }), "draft 1");
+  p.sh("ln -s real docs");
+  expect(await p.plan("A shed", "--tasks", "docs/plan.md")).toExit(0);
+  expect(p.read("real/plan.md")).toBe(PLAN);
+});
+
+test("a first commit by the planner is undone too", async ({ project }) => {
+  const p = withPlanner(project(SOURCE, { commit: false }), "draft 1; git add -A; git commit -qm plan");
+  expect(await p.plan("A shed")).toExit(0);
+  expect(p.dirty()).toBe(`?? .gitignore\n?? app.js\n?? lib.js\n?? ${LIST}`);
+  expect(p.git("branch")).toBe("");
+});
+
+test.for([
+  ["adds a cycle", '[ "$CALL" = 1 ] && append 1; true', "dependency cycle"],
+  ["empties it", ': > "$RALPH_TASKS_FILE"', "has no tasks"],
+  ["deletes it", 'rm -f "$RALPH_TASKS_FILE"', "does not exist"],
+  ["does nothing", "true", "was not written"],
+  ["reuses a done task's id", "draft 2", 'T1 was "Sand", and is now "Roof"'],
+  ["weakens a check", "edit 's/test -f paint/true/' \"$RALPH_TASKS_FILE\"", "earlier task T2 was changed"],
+])("an earlier list that git ignores outlasts a planner that %s", async ([, script, reason], { project }) => {
+  const p = withPlanner(project({ ".gitignore": "TASKS.md\n", "TASKS.md": EARLIER }), script, [
+    task("T3 Roof", "depends: T4") + task("T4 Door", "depends: T3"),
+    task("T1 Roof"),
+  ]);
+  const planned = await p.plan("A roof");
+  expect(planned).toExit(1);
+  expect(planned.stdout).toContain(reason);
+  expect(p.read("TASKS.md")).toBe(EARLIER);
+});
+
+const story = (id, title, passes, rest) => ({ id, title, acceptanceCriteria: ["It works"], passes, ...rest });
+const stories = (...userStories) => JSON.stringify({ userStories }, null, 2);
+
+test.for([
+  [LIST, EARLIER, task("T3 Roof", "depends: T1")],
+  [
+    "prd.json",
+    stories(story("T1", "Sand", true), story("T2", "Paint", false)),
+    stories(story("T3", "Roof", false, { dependsOn: ["T1"] })),
+  ],
+  [
+    "tasks.yaml",
+    "tasks:\n  - id: T1\n    title: Sand\n    completed: true\n  - id: T2\n    title: Paint\n    completed: false\n",
+    "tasks:\n  - id: T3\n    title: Roof\n    depends: [T1]\n    completed: false\n",
+  ],
+])(
+  "a planner that writes over %s adds to it, and a revision keeps what is done",
+  async ([file, earlier, draft], { project }) => {
+    const p = withPlanner(project({ [file]: earlier }), "draft 1", [draft]);
+    const added = await p.plan("A roof", "--tasks", file);
+    expect(added).toExit(0);
+    expect(await p.marks(file)).toEqual(["T1 Sand done", "T2 Paint open", "T3 Roof open"]);
+    expect(readFileSync(shown(added, "Earlier"), "utf8")).toBe(earlier);
+
+    const revised = await p.plan("--replan", "--tasks", file);
+    expect(revised).toExit(0);
+    expect(await p.marks(file)).toEqual(["T1 Sand done", "T3 Roof open"]);
+    expect(revised.stdout).toContain("No longer to be done: T2 Paint.");
+  },
+);
+
+test("a revision is told what blocked the last run, and can neither undo nor finish a task", async ({ project }) => {
+  const script = `case $RALPH_ROLE$TASK in plan) draft 1;; *T1) work; claim;; *) echo "BLOCKED: no brush";; esac`;
+  const earlier = task("T1 Sand") + task("T2 Paint", "check: test -f paint") + task("T3 Wax", "gate: human");
+  const p = withPlanner(project({ [LIST]: earlier }), script, [
+    task("T1 Sand") + task("T2 Spray") + task("[x] T3 Wax"),
+  ]);
+  expect(await p.run("--hidden-check", "test -f secret")).toExit(5);
+  const before = await p.status();
+  const planned = await p.plan("--replan");
+  expect(planned).toExit(0);
+  expect(p.prompt(3)).toMatch(/Blocked +T2 Paint\n.*no brush/);
+  expect(p.prompt(3)).not.toContain("secret");
+  expect(await p.marks()).toEqual(["T1 Sand done", "T2 Spray open", "T3 Wax open"]);
+  expect(planned.stdout).toMatch(/check was changed or removed: T2 Paint.*No longer held for a person: T3 Wax/s);
+  expect(await p.status()).toEqual(before);
+});
+
+test("a planner may find that the list needs no change", async ({ project }) => {
+  const p = withPlanner(project({ [LIST]: EARLIER }), "echo '<promise>NO_CHANGE</promise>'");
+  const planned = await p.plan("Paint");
+  expect(planned).toExit(0);
+  expect([planned.stdout.includes("added no task"), p.dirty()]).toEqual([true, ""]);
+});
+
+test.for([
+  ["SIGINT", 130],
+  ["SIGTERM", 143],
+  ["SIGKILL", null],
+])("after %s no process is left, and the project is as it was", async ([signal, code], { project }) => {
+  const script = `draft 1; ${MEDDLE}; git commit -qam plan; escape; hang`;
+  const p = withPlanner(withUsersWork(project({ ...SOURCE, [LIST]: EARLIER })), script, [CYCLE]);
+  const before = standing(p);
+  const planning = p.startPlan("A roof");
+  await p.agentReaches("hanging");
+  planning.child.kill(signal);
+  expect(await planning.done).toExit(code);
+  await p.allGone();
+  expect([standing(p), p.read(LIST)]).toEqual([before, EARLIER]);
+});
+
+test("planning straight after a crash starts from the earlier list", async ({ project }) => {
+  const script = '[ "$CALL" = 1 ] && draft 1 && hang; append 2';
+  const p = withPlanner(project({ [LIST]: PLAN }), script, [CYCLE, task("T3 Roof")]);
+  const planning = p.startPlan("A roof");
+  await p.agentReaches("hanging");
+  planning.child.kill("SIGKILL");
+  await planning.done;
+  expect(await p.plan("A roof")).toExit(0);
+  expect(p.read(LIST)).toBe(PLAN + task("T3 Roof"));
+});
+
+test("when the watchdog dies too, the next planning says where the earlier list is", async ({ project }) => {
+  const script = '[ "$CALL" = 1 ] && draft 1 && hang; append 2';
+  const p = withPlanner(project({ [LIST]: EARLIER }), script, [PLAN, task("T3 Roof")]);
+  const planning = p.startPlan("A roof");
+  await p.agentReaches("hanging");
+  const watchdog = p
+    .sh("/bin/ps axww -o pid=,command=")
+    .split("\n")
+    .find((row) => row.includes("ralph-watchdog") && row.includes(p.base));
+  process.kill(Number.parseInt(watchdog, 10), "SIGKILL");
+  planning.child.kill("SIGKILL");
+  await planning.done;
+  const { stdout } = await p.plan("A roof");
+  expect(readFileSync(/The list from before it is (\S+)\./.exec(stdout)[1], "utf8")).toBe(EARLIER);
+  await p.allGone();
+});
+
+test("planning and a run refuse each other, and `ralph cancel` stops either", async ({ project }) => {
+  const p = withPlanner(project({ [LIST]: PLAN }), "hang");
+  const run = p.startRun();
+  await p.agentReaches("hanging");
+  expect(await p.plan("A roof")).toMatchObject({ code: 64, stderr: expect.stringMatching(/Run \S+ is live/) });
+  await p.ralph("cancel");
+  await run.done;
+
+  const planning = p.startPlan("A roof");
+  await until(() => p.calls() === 2, "the planner");
+  for (const refused of [await p.run(), await p.plan("A door")])
+    expect(refused).toMatchObject({ code: 64, stderr: expect.stringContaining("`ralph plan` is live") });
+  expect(await p.status()).toMatchObject({ state: "ended" });
+  expect(await p.ralph("cancel")).toExit(0);
+  expect(await planning.done).toExit(143);
+});
