@@ -1,12 +1,17 @@
+import { liveHolder, PLANNING } from "../journal/lock.ts";
 import { loadRun, type StoredRun } from "../journal/runs.ts";
 import { endDeadRun } from "../run/launch.ts";
 import { describeStatus } from "../views/status.ts";
 import { type Line, print } from "../views/terminal.ts";
 import { terminalHost } from "./host.ts";
-import { stopLiveRun } from "./live-run.ts";
-import { currentRun } from "./project.ts";
+import { stopLiveRun, stopPlanning } from "./live-run.ts";
+import { currentProject, currentRun } from "./project.ts";
 
 export default async function cancel(): Promise<void> {
+  const { project } = await currentProject();
+  const holder = liveHolder(project);
+  if (holder?.runId === PLANNING)
+    return print([`\`ralph plan\` ${(await stopPlanning(project, holder)) ? "has stopped" : "is still stopping"}.`]);
   print(await cancelRun(await currentRun()));
 }
 

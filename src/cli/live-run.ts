@@ -29,6 +29,12 @@ export async function stopLiveRun({ project, folder }: StoredRun, holder: Holder
   await eventually(isGone);
 }
 
+/** `ralph plan` has no inbox. On a signal it puts the project back, and lets go. */
+export async function stopPlanning(project: string, { pid, mark }: Holder): Promise<boolean> {
+  signal(pid, "SIGTERM");
+  return eventually(() => liveHolder(project)?.mark !== mark);
+}
+
 async function eventually(holds: () => boolean): Promise<boolean> {
   const giveUpAt = performance.now() + PATIENCE_MS;
   while (!holds()) {

@@ -16,6 +16,7 @@ import { banner, liveView, summary, warningLines } from "../plan/view.ts";
 import { patienceUntil } from "../remote/http.ts";
 import { readConfigFile } from "../settings/config-file.ts";
 import { parseChoices } from "../settings/schema.ts";
+import { isBlankList } from "../tasks/markdown/blank.ts";
 import type { Plan } from "../tasks/source.ts";
 import { openTaskSource, validatePlan } from "../tasks/sources.ts";
 import { field, print } from "../views/terminal.ts";
@@ -54,7 +55,7 @@ async function planAndFile(
   const tasksFile = chooseTasksFile(cwd, choices.config, choices.flags);
   print(warningLines(tenure.warnings));
   let list = existsSync(resolve(cwd, tasksFile)) ? await openTaskSource(cwd, tasksFile).read([]) : null;
-  if (replan && !list?.content.trim()) throw noIdea(`There is no plan in ${tasksFile} to revise.`);
+  if ((replan && !list) || isBlankList(list.content)) throw noIdea(`There is no plan in ${tasksFile} to revise.`);
   if (list && !replan) validatePlan(list, tasksFile);
 
   const patience = patienceUntil(host.cancel.signal, (text) => print([text], process.stderr));

@@ -22,6 +22,13 @@ Examples:
   ralph run --tasks docs/plan.md --check "make test"
   ralph run --agent-cmd "my-agent --headless"`;
 
+const PLAN_LIMITS = ["max-cost", "max-tokens", "max-time", "timeout", "idle-timeout", "no-wait"];
+const NOT_FOR_PLAN = (Object.keys(OPTIONS) as OptionName[]).filter(
+  (name) =>
+    name === "from-anyone" ||
+    !(["Issues", "Agent", "Sandbox"].includes(OPTIONS[name].group) || PLAN_LIMITS.includes(name)),
+);
+
 /** The commands and their flags. A command's code is loaded only when it runs. */
 export function program(setExitCode: (code: number) => void): Command {
   const ralph = new Command("ralph")
@@ -54,6 +61,14 @@ export function program(setExitCode: (code: number) => void): Command {
   addSettings(init, outside("Agent"));
   const doctor = add("doctor [prompt]", "say what would spoil a run; calls no model", () => import("./doctor.ts"));
   addSettings(doctor.allowExcessArguments().option("--json", "print JSON"), []);
+  const plan = add("plan [idea]", "turn an idea, a file or a folder of specs into tasks", () => import("./plan.ts"))
+    .allowExcessArguments()
+    .option("--tasks <FILE>", "the task file (default: detected, else milestone-steps.md)")
+    .option("--template <FILE>", "a sample task, whose form the planner follows")
+    .option("--replan", "revise the list from the code and the last run, and keep what is done")
+    .option("--to <github|linear>", "file the open tasks as issues, which get the filters below")
+    .option("--yes", "ask nothing");
+  addSettings(plan, NOT_FOR_PLAN);
   const tasks = add("tasks [source]", "show the tasks of a file, github or linear", () => import("./tasks.ts"));
   addSettings(tasks.option("--json", "print JSON"), outside("Issues"));
 

@@ -18,6 +18,9 @@ export interface Holder {
   parked?: true;
 }
 
+/** Stands for a run's id while `ralph plan` holds the lock. */
+export const PLANNING = "planning";
+
 export interface Lock {
   /** The last holder, if it died without letting go. */
   dead: Holder | null;
@@ -31,6 +34,12 @@ export function liveHolder(project: string): Holder | null {
   return holder && isAlive(holder) ? holder : null;
 }
 
+/** The id of the run that is live. Planning is no run. */
+export function liveRunId(project: string): string | undefined {
+  const runId = liveHolder(project)?.runId;
+  return runId === PLANNING ? undefined : runId;
+}
+
 export function isAlive({ pid, started }: Pick<Holder, "pid" | "started">): boolean {
   return findProcess(pid)?.started === started;
 }
@@ -41,6 +50,11 @@ export function refuseLiveRun(project: string): void {
 }
 
 function liveRun({ runId, pid, parked }: Holder): UsageError {
+  if (runId === PLANNING)
+    return new UsageError(
+      `\`ralph plan\` is live in this folder (process ${pid}).`,
+      "Wait for it, or stop it with `ralph cancel`.",
+    );
   return new UsageError(
     `Run ${runId} is live in this folder (${parked ? "in Claude Code, " : ""}process ${pid}).`,
     "Watch it with `ralph logs --follow`, or stop it with `ralph cancel`.",

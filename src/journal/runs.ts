@@ -4,7 +4,7 @@ import { fold } from "../core/fold.ts";
 import type { State } from "../core/state.ts";
 import { interruption } from "./death.ts";
 import { listRuns, runFolder } from "./home.ts";
-import { type Holder, liveHolder } from "./lock.ts";
+import { type Holder, liveHolder, liveRunId } from "./lock.ts";
 import { unreadMail } from "./mailbox.ts";
 import { readJournal } from "./read.ts";
 
@@ -24,7 +24,7 @@ export interface StoredRun {
 /** The project's latest run, or the one named. */
 export function findRun(project: string, runId?: string): StoredRun {
   const ids = listRuns(project);
-  const id = runId ?? liveHolder(project)?.runId ?? ids.at(-1);
+  const id = runId ?? liveRunId(project) ?? ids.at(-1);
   if (id === undefined || ids.length === 0)
     throw new UsageError("There has been no run in this project.", "Start one with `ralph run`.");
   if (!ids.includes(id))

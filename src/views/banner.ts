@@ -112,7 +112,7 @@ function describeGuard({ testGuard, testsMayChange, protect }: Settings): string
   return [rule[testGuard] + except, ...(protect.length > 0 ? [`protects ${protect.join(", ")}`] : [])];
 }
 
-function describeSandbox({ sandbox, agent, allowHosts, allowWrite }: Settings): string[] {
+export function describeSandbox({ sandbox, agent, allowHosts, allowWrite }: Settings): string[] {
   if (!sandbox) return [];
   const api = agent.command === null ? ["the model's API"] : [];
   return [

@@ -133,7 +133,7 @@ export function describeJob(job: Job, { tasks }: State): string {
   return task ? `: ${oneLine(taskLabel(task), 100)}${task.attempts > 0 ? ` (attempt ${task.attempts + 1})` : ""}` : "";
 }
 
-function describeActivity(activity: Activity): Line[] {
+export function describeActivity(activity: Activity): Line[] {
   if (activity.kind === "tool") return [styled("cyan", `  → ${oneLine(`${activity.name} ${activity.detail}`, 150)}`)];
   if (activity.kind === "tool-result")
     return activity.failed ? [styled("dim", `    failed: ${oneLine(activity.text, 150)}`)] : [];

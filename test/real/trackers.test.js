@@ -132,3 +132,14 @@ test("Linear: a team's labelled issues are taken by priority, and completed once
   ]);
   expect(nodes[0].comments.nodes[0].body).toContain(sandpit.git("rev-parse", "HEAD"));
 });
+
+test("GitHub: a plan is filed once, and then run in order", async ({ project, onTestFinished }) => {
+  const { sandpit, standing, run } = await github({ project, onTestFinished });
+  sandpit.write({ "TASKS.md": "- [ ] T1 Paint\n  - depends: T2\n- [ ] T2 Sand\n" });
+  const file = () => sandpit.ralph("plan", "--to", "github", "--repo", "owner/shed", "--label", "shed", "--yes");
+  expect(await file()).toExit(0);
+  expect(await run("--label", "shed")).toExit(0);
+  expect(await file()).toExit(0);
+  expect(sandpit.noted("tasks")).toBe("#1\n#2");
+  expect(await standing()).toEqual(["Sand closed 1 shed", "Paint closed 1 shed"]);
+});
