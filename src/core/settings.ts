@@ -17,6 +17,17 @@ export interface AgentChoice {
   command: string | null;
 }
 
+/** Where notifications go. Its address or command is kept apart, under `key`, because settings are printed. */
+export interface NotifyTarget {
+  /** For a `webhook`, the address says which service it is. */
+  kind: "desktop" | "cmd" | "webhook" | "json" | "slack" | "discord" | "ntfy";
+  key: string;
+  /** The environment variable that holds its address. */
+  variable: string | null;
+}
+
+export type HookName = "before-iteration" | "after-iteration" | "after-run";
+
 /** What a run was told to do. In every limit and timeout, 0 means none. */
 export interface Settings {
   agent: AgentChoice;
@@ -66,6 +77,10 @@ export interface Settings {
   approve: "first" | "each" | null;
   /** With no terminal to ask at, a run that needs a person waits instead of ending. */
   waitForHuman: boolean;
+  notify: NotifyTarget[];
+  /** Shell commands. */
+  hooks: Record<HookName, string | null>;
+  hookTimeoutMs: number;
   /** The run has a branch of its own, and leaves the user's files alone. */
   worktree: boolean;
   /** More than 1 gives each lane a worktree, and lands their work through the merge queue. */

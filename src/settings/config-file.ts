@@ -4,6 +4,7 @@ import { distance } from "fastest-levenshtein";
 import { parse, TomlError } from "smol-toml";
 import { UsageError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
+import { withoutAddresses } from "../notify/targets.ts";
 import { readTextFile, withoutBom } from "../workspace/text-file.ts";
 import { parseMeasures } from "./measures.ts";
 import { OPTIONS } from "./options.ts";
@@ -30,7 +31,8 @@ export function readConfigFile(cwd: string): Choices {
   if (!existsSync(path)) return {};
   const { measure, ...values } = parseToml(withoutBom(readTextFile(path, CONFIG_FILE)));
   const unknown = Object.keys(values).find((key) => !Object.hasOwn(OPTIONS, key));
-  if (unknown !== undefined) throw new UsageError(`${CONFIG_FILE} has an unknown key, "${unknown}".`, hint(unknown));
+  if (unknown !== undefined)
+    throw new UsageError(`${CONFIG_FILE} has an unknown key, "${withoutAddresses(unknown)}".`, hint(unknown));
   if ("hidden-check" in values) {
     throw new UsageError(
       `hidden-check cannot be set in ${CONFIG_FILE}, which the agent can read.`,
@@ -49,7 +51,8 @@ function parseToml(text: string): Record<string, unknown> {
     const cause = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
     const line = text.split("\n")[error.line - 1] ?? "";
     const [, fix = GENERAL_FIX] = SLIPS.find(([pattern]) => pattern.test(line)) ?? [];
-    throw new UsageError(`${CONFIG_FILE}, line ${error.line}: ${cause}, in: ${oneLine(line, 80)}`, fix);
+    const shown = /^\W*notify\b/i.test(line) ? "notify = …" : oneLine(withoutAddresses(line), 80);
+    throw new UsageError(`${CONFIG_FILE}, line ${error.line}: ${cause}, in: ${shown}`, fix);
   }
 }
 

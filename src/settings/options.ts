@@ -55,6 +55,17 @@ export const OPTIONS = {
 
   approve: { group: "People", value: "first|each", help: "hold accepted work until a person approves it" },
   "wait-for-human": { group: "People", help: "with no terminal, wait for an answer or approval instead of ending" },
+  notify: {
+    group: "People",
+    value: "TARGET",
+    repeats: true,
+    help: "desktop, a webhook's address, env:VARIABLE that holds one, or cmd:COMMAND",
+  },
+
+  "before-iteration": { group: "Hooks", value: "CMD", help: "runs before each iteration; a failure ends the run" },
+  "after-iteration": { group: "Hooks", value: "CMD", help: "runs after each iteration" },
+  "after-run": { group: "Hooks", value: "CMD", help: "runs when the run has ended, in whatever way" },
+  "hook-timeout": { group: "Hooks", value: "T", help: "the time that one hook may take (default: 5m)" },
 
   "max-iterations": { group: "Limits", value: "N", help: "iterations (default: 35)" },
   "max-cost": { group: "Limits", value: "USD", help: "dollars (default: 50, and none on a subscription)" },
@@ -69,7 +80,18 @@ export const OPTIONS = {
 } satisfies Record<string, OptionSpec>;
 
 export interface OptionSpec {
-  group: "Input" | "Issues" | "Agent" | "Sandbox" | "Checks" | "Guard" | "Git" | "Lanes" | "People" | "Limits";
+  group:
+    | "Input"
+    | "Issues"
+    | "Agent"
+    | "Sandbox"
+    | "Checks"
+    | "Guard"
+    | "Git"
+    | "Lanes"
+    | "People"
+    | "Hooks"
+    | "Limits";
   /** None for a switch. */
   value?: string;
   repeats?: boolean;

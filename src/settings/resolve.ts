@@ -1,4 +1,4 @@
-import type { AgentChoice, Settings } from "../core/settings.ts";
+import type { AgentChoice, HookName, Settings } from "../core/settings.ts";
 import type { Choices } from "./schema.ts";
 
 const MINUTE_MS = 60_000;
@@ -40,6 +40,9 @@ export function defaultSettings(agent: string): Settings {
     pullRequest: false,
     approve: null,
     waitForHuman: false,
+    notify: [],
+    hooks: { "before-iteration": null, "after-iteration": null, "after-run": null },
+    hookTimeoutMs: 5 * MINUTE_MS,
     worktree: false,
     lanes: 1,
     setup: null,
@@ -49,6 +52,8 @@ export function defaultSettings(agent: string): Settings {
 
 /** What is chosen wins over `base`. What is allowed adds up. */
 export function applyChoices(base: Settings, choices: Choices): Settings {
+  const hook = (name: HookName): string | null =>
+    choices[name] === "none" ? null : (choices[name] ?? base.hooks[name]);
   return {
     agent: chooseAgent(base.agent, choices),
     fallback: otherAgent(base.fallback, choices.fallback),
@@ -85,6 +90,13 @@ export function applyChoices(base: Settings, choices: Choices): Settings {
     pullRequest: choices.pr ?? base.pullRequest,
     approve: choices.approve === "none" ? null : (choices.approve ?? base.approve),
     waitForHuman: choices["wait-for-human"] ?? base.waitForHuman,
+    notify: choices.notify?.map(({ target }) => target) ?? base.notify,
+    hooks: {
+      "before-iteration": hook("before-iteration"),
+      "after-iteration": hook("after-iteration"),
+      "after-run": hook("after-run"),
+    },
+    hookTimeoutMs: choices["hook-timeout"] ?? base.hookTimeoutMs,
     worktree: choices.worktree ?? base.worktree,
     lanes: choices.parallel ?? base.lanes,
     setup: choices.setup === "none" ? "" : (choices.setup ?? base.setup),

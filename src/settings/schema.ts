@@ -4,6 +4,7 @@ import type { Measure } from "../core/measures.ts";
 import { GUARD_MODES, LOOPBACK_HOST, ON_FAIL_MODES } from "../core/settings.ts";
 import { RESERVED_SIGNALS } from "../core/signals.ts";
 import { DURATION, oneLine, parseDuration } from "../core/text.ts";
+import { parseTarget, TARGET_WANTED, withoutAddresses } from "../notify/targets.ts";
 import type { OptionName } from "./options.ts";
 
 const MAX_GOAL_LENGTH = 4000;
@@ -30,6 +31,11 @@ const agent = text(AGENT_WANTED).refine((value) => !/^(?::|(?:cmd|acp):?\s*$)/.t
 const globs = list("a path or a glob, such as tests/**");
 const toggle = z.boolean({ error: "true or false" });
 const time = typed(DURATION, TIME_WANTED).transform(parseDuration);
+const commandOrNone = text("a shell command, or none");
+const targets = list(TARGET_WANTED)
+  .transform((texts) => [...new Set(texts.map((each) => each.trim()))].filter((each) => each !== "none"))
+  .refine((texts) => texts.every(parseTarget), TARGET_WANTED)
+  .transform((texts) => texts.flatMap((each) => parseTarget(each) ?? []));
 
 const shape = {
   "prompt-file": text("the name of a file"),
@@ -73,11 +79,16 @@ const shape = {
   pr: toggle,
   approve: choice(["first", "each", "none"]),
   "wait-for-human": toggle,
+  notify: targets,
+  "before-iteration": commandOrNone,
+  "after-iteration": commandOrNone,
+  "after-run": commandOrNone,
+  "hook-timeout": time,
   worktree: toggle,
   parallel: typed(/^[1-9]\d*$/, LANES_WANTED)
     .transform(Number)
     .refine((lanes) => lanes <= MOST_LANES, LANES_WANTED),
-  setup: text("a shell command, or none"),
+  setup: commandOrNone,
   copy: globs,
   "max-iterations": whole,
   "max-cost": typed(/^\$?(?:\d{1,9}(?:\.\d+)?|\.\d+)$/, "dollars, such as 20 or 2.50").transform((amount) =>
@@ -105,7 +116,10 @@ export function parseChoices(values: Record<string, unknown>, nameOf: (key: stri
   const { data, error } = schema.safeParse(values);
   if (!data) {
     const key = String(error.issues[0]?.path[0]);
-    const given = oneLine(JSON.stringify(values[key]), 60);
+    const given =
+      key === "notify"
+        ? "what was given, which is not shown as it may be a secret"
+        : oneLine(withoutAddresses(JSON.stringify(values[key])), 60);
     throw new UsageError(`${nameOf(key)} cannot be ${given}.`, `Give ${error.issues[0]?.message}.`);
   }
   const clash = (["agent", "model"] as const).find((key) => data[key] && data["agent-cmd"]);
