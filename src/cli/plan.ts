@@ -55,7 +55,7 @@ async function planAndFile(
   const tasksFile = chooseTasksFile(cwd, choices.config, choices.flags);
   print(warningLines(tenure.warnings));
   let list = existsSync(resolve(cwd, tasksFile)) ? await openTaskSource(cwd, tasksFile).read([]) : null;
-  if ((replan && !list) || isBlankList(list.content)) throw noIdea(`There is no plan in ${tasksFile} to revise.`);
+  if (replan && (!list || isBlankList(list.content))) throw noIdea(`There is no plan in ${tasksFile} to revise.`);
   if (list && !replan) validatePlan(list, tasksFile);
 
   const patience = patienceUntil(host.cancel.signal, (text) => print([text], process.stderr));

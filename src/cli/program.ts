@@ -1,6 +1,7 @@
 import { Command, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { inert } from "../core/text.ts";
+import { withoutAddresses } from "../notify/targets.ts";
 import { FIXED_AT_START, OPTIONS, type OptionName, type OptionSpec } from "../settings/options.ts";
 
 /** What was typed. Flags go by their names without the dashes, and only those that were given are there. */
@@ -36,14 +37,15 @@ export function program(setExitCode: (code: number) => void): Command {
     .version(manifest.version)
     .exitOverride()
     .showHelpAfterError("See `ralph --help`.")
-    .configureOutput({ outputError: (text, write) => write(inert(text)) })
+    .configureOutput({ outputError: (text, write) => write(inert(withoutAddresses(text))) })
     .addHelpText("after", "\nNew here? `ralph demo` shows a whole run, with no key and no network.");
 
   const add = (usage: string, description: string, load: Load, hidden = false): Command => {
     const command = ralph.command(usage, { hidden }).description(description);
     return command.showHelpAfterError(`See \`ralph ${command.name()} --help\`.`).action(async () => {
       // The agent can list processes, with their arguments.
-      if (command.getOptionValue("hiddenCheck")) process.title = `ralph ${command.name()}`;
+      if (command.getOptionValue("hiddenCheck") || command.getOptionValue("notify"))
+        process.title = `ralph ${command.name()}`;
       setExitCode((await (await load()).default(invocationOf(command))) ?? 0);
     });
   };

@@ -2,6 +2,7 @@ import { createAgent, refuseUnfitAgents } from "../agents/agents.ts";
 import { UsageError } from "../core/errors.ts";
 import { allAgents, isSameAgent } from "../core/roster.ts";
 import { send } from "../journal/inbox.ts";
+import { findSecrets, keepSecrets } from "../notify/secrets.ts";
 import { clearTheWay, resumeRun } from "../run/launch.ts";
 import { refuseMissingLogin, refuseUnfitResume } from "../run/resuming.ts";
 import { applyChoices } from "../settings/resolve.ts";
@@ -23,6 +24,7 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
   const agent = createAgent(settings, env);
 
   await refuseUnfitResume(run, { settings, flags: choices }, env);
+  keepSecrets(run.folder, findSecrets(settings, choices.notify, env));
 
   if (holder && !holder.parked && !state.ending) {
     if (flags.retry)

@@ -2,6 +2,7 @@ import { realpathSync } from "node:fs";
 import { UsageError } from "../core/errors.ts";
 import { projectFolder, ralphHome } from "../journal/home.ts";
 import { findRun, type StoredRun } from "../journal/runs.ts";
+import { refuseTypedAddress } from "../notify/targets.ts";
 import { parseArguments } from "../plugin/arguments.ts";
 import { handOver, runFresh } from "../plugin/fresh.ts";
 import type { Hook } from "../plugin/hook.ts";
@@ -57,6 +58,7 @@ async function loop(hook: Hook, isRunner: boolean): Promise<Answer> {
       "Give --hidden-check to `ralph run` in a terminal, or use --check.",
     );
   }
+  refuseTypedAddress(flags.notify);
   if (typed.prompt !== null && flags["prompt-file"])
     throw new UsageError("There is both a prompt and --prompt-file.", "Leave one of them out.");
   const request = { ...(await whereabouts(hook)), promptText: typed.prompt, flags };

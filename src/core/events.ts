@@ -1,7 +1,7 @@
 import type { CheckResult } from "./checks.ts";
 import type { Objection, Placeholder } from "./guard.ts";
 import type { Opinion, Role } from "./opinions.ts";
-import type { AgentChoice, Input, Settings } from "./settings.ts";
+import type { AgentChoice, HookName, Input, Settings } from "./settings.ts";
 import type { Signals } from "./signals.ts";
 import type { Usage } from "./spend.ts";
 import type { Block, Closing, TaskChanges } from "./tasks.ts";
@@ -222,6 +222,8 @@ type Happening =
   | { type: "merge-assessed"; verdict: MergeVerdict }
   /** `iterations` are those that the result is about. */
   | { type: "merge-ended"; result: MergeVerdict["result"] | "abandoned"; iterations: number[] }
+  /** `touched` is whether the project may differ from when the checks last ran. `files` replaces what the run left. */
+  | { type: "hook-ran"; hook: HookName; touched: boolean; files: Snapshot }
   | ({ type: "wait-started" } & Wait)
   | { type: "wait-ended" }
   | { type: "machine-slept"; ms: number }

@@ -171,6 +171,8 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
       return { merge: { ...required(state.merge, "merge"), verdict: event.verdict } };
     case "merge-ended":
       return mergeEnded(state);
+    case "hook-ran":
+      return { files: event.files, stale: event.touched ? "stopped" : (state.stale ?? "waited") };
     case "wait-started":
       return { wait: { until: event.until, cause: event.cause } };
     case "wait-ended":
@@ -284,6 +286,6 @@ function stopped(state: State): Partial<State> {
     call: null,
     current: current && { ...current, interrupted: true },
   });
-  const lanes = eachLane(state, (lane) => ({ ...brokenOff(lane), stale: "stopped" }));
+  const lanes = eachLane(state, (lane) => ({ ...brokenOff(lane), interrupted: true }));
   return { ...brokenOff(state), lanes, awaitsPerson: false, spend: spent(state) };
 }

@@ -35,6 +35,8 @@ export interface Lane extends Own {
   given: TrackedTask[];
   /** Its worktree has been laid out for this task. */
   ready: boolean;
+  /** The run has stopped since it took the task. */
+  interrupted: boolean;
   /** The ref of earlier work on the task that is not in its files, and that the agent is shown instead. */
   earlierWork: string | null;
 }
@@ -112,6 +114,7 @@ export function assigned(state: State, number: number, task: string): Partial<St
     given: state.tasks,
     files,
     ready: false,
+    interrupted: false,
     earlierWork: null,
     wait: null,
     failure: null,

@@ -65,13 +65,14 @@ export function schedule(state: State, moment: Moment): Turn | null {
   return { lane: TRUNK, step: ending ? { kind: "end", ending } : decide(state, now) };
 }
 
-function wishOf(state: State, number: number, { current, task, ready, stale }: Lane, now: number): LaneStep {
+function wishOf(state: State, number: number, { current, task, ready, interrupted }: Lane, now: number): LaneStep {
   const seen = inLane(state, number);
   if (current) return finishIteration(seen, current, now);
   // After a stop a person may have changed anything, so the task starts again from the tip.
   const isStillWanted = state.tasks.some((each) => each.id === task && isOpen(each));
-  if (stale === "stopped" || !isStillWanted) return { kind: "release" };
-  return ready ? iterate(seen, now, { kind: "task", task }) : { kind: "lay-out" };
+  if (interrupted || !isStillWanted) return { kind: "release" };
+  if (!ready) return { kind: "lay-out" };
+  return seen.stale ? { kind: "survey" } : iterate(seen, now, { kind: "task", task });
 }
 
 function trunkStep(state: State): LaneStep | null {

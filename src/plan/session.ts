@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { makePrivateFolder, newRunId, projectFolder, ralphHome } from "../journal/home.ts";
 import { acquireLock, PLANNING } from "../journal/lock.ts";
+import { hideVariables } from "../notify/secrets.ts";
 import { newOwnerMark } from "../process/marks.ts";
 import { Supervisor } from "../process/supervisor.ts";
 import { startWatchdog } from "../process/watchdog.ts";
@@ -58,11 +59,11 @@ export async function withSession<T>(
   makePrivateFolder(readable);
   const dismissWatchdog = startWatchdog(host.ralph, mark, folder);
   try {
+    hideVariables(host.env, settings);
     const request = { input, env: host.env, mark, settings: () => settings };
-    const sandbox = settings.sandbox
-      ? await (await import("../process/sandbox/sandbox.ts")).openSandbox(request)
-      : undefined;
-    const trusted = { ...host.env, PATH: sandbox?.trustedPath ?? host.env.PATH };
+    const sandboxes = settings.sandbox ? await import("../process/sandbox/sandbox.ts") : null;
+    const sandbox = await sandboxes?.openSandbox(request);
+    const trusted = { ...host.env, PATH: sandboxes?.outsidePath(request) ?? host.env.PATH };
     const env = (await hasIdentity(new Git(input.root, trusted))) ? host.env : { ...host.env, ...RALPH_IDENTITY };
     const stop = host.cancel.signal;
     const supervisor = new Supervisor(env, mark, { cancel: stop, hurry: host.hurry }, sandbox);

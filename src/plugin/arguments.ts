@@ -1,6 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import { UsageError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
+import { withoutAddresses } from "../notify/targets.ts";
 import type { OptionSpec } from "../settings/options.ts";
 
 export interface Typed {
@@ -34,7 +35,7 @@ export function parseArguments(text: string, specs: Specs): Typed {
   }
   if (left === "") return { prompt, flags };
   throw new UsageError(
-    `"${oneLine(left, 40)}" comes after the flags, and belongs to none.`,
+    `"${oneLine(withoutAddresses(left), 40)}" comes after the flags, and belongs to none.`,
     'Put a value that has spaces in quotes, as in --check "npm test". A prompt that names a flag needs quotes too.',
   );
 }

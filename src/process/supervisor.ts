@@ -60,6 +60,8 @@ export interface Bounds {
   /** 0 means none, here and in `idleTimeoutMs`. */
   timeoutMs: number;
   idleTimeoutMs?: number;
+  /** In place of the run's own, for a program that must run even after a stop. */
+  stop?: StopSignals;
 }
 
 export interface Exit {
@@ -111,7 +113,7 @@ export class Supervisor {
   }
 
   start(program: Program, bounds: Bounds): Running {
-    const { cancel, hurry } = this.#stop;
+    const { cancel, hurry } = bounds.stop ?? this.#stop;
     const confined = this.#sandbox?.confine(program, bounds.cwd);
     const log = new CappedLog(bounds.log);
     const mark = commandMark(this.#ownerMark, ++serial);

@@ -8,7 +8,9 @@ import { isVerified, type State } from "../core/state.ts";
 import { listRuns, newRunId, projectFolder, ralphHome } from "../journal/home.ts";
 import { refuseLiveRun } from "../journal/lock.ts";
 import { tryLoadRun } from "../journal/runs.ts";
+import { keepSecrets } from "../notify/secrets.ts";
 import { Controls } from "./controls.ts";
+import { afterRun } from "./hooks.ts";
 import { closeLanes, driveLanes } from "./lanes/drive.ts";
 import { endingFor, type Leave, loop } from "./loop.ts";
 import { type Host, type RunAddress, type Session, withSession } from "./session.ts";
@@ -29,7 +31,7 @@ export function resumeRun(host: Host, address: Resumed, settings: Settings): Pro
 
 export async function withNewRun<T>(
   host: Host,
-  { input, settings, agent, plan, destination }: Setup,
+  { input, settings, agent, plan, destination, secrets }: Setup,
   work: Work<T>,
 ): Promise<T> {
   const now = new Date();
@@ -44,6 +46,7 @@ export async function withNewRun<T>(
     at: now.getTime(),
   } as const;
   return withSession(host, { root: input.root, runId, first }, async (session) => {
+    keepSecrets(session.folder, secrets);
     await session.outside.open(session, plan, destination);
     // A tracker's notices come when the run reads it again.
     const notices = input.tracker ? [] : (plan?.notices.slice(0, 5) ?? []);
@@ -76,7 +79,7 @@ export async function endDeadRun(host: Host, address: RunAddress): Promise<void>
   await withSession(host, { ...address, takesOver: true }, async (session) => {
     await closeLanes(session);
     if (session.state.phase !== "ended")
-      finish(host, session, await session.outside.close(session, endings.cancelled("ralph cancel")));
+      await finish(host, session, await session.outside.close(session, endings.cancelled("ralph cancel")));
   });
 }
 
@@ -113,21 +116,23 @@ export async function drive<Away extends object = never>(
       ? driveLanes(session, controls)
       : loop(session, controls, leave));
     if (!("outcome" in reached)) return reached;
-    return finish(host, session, await session.outside.close(session, reached as Ending).catch(endingFor));
+    return await finish(host, session, await session.outside.close(session, reached as Ending).catch(endingFor));
   } finally {
     controls.close();
   }
 }
 
-function finish(host: Host, session: Session, ending: Ending): Ending {
+async function finish(host: Host, session: Session, ending: Ending): Promise<Ending> {
   const verified = ending.outcome === "complete" && isVerified(session.state);
   try {
     session.record({ type: "run-ended", ...ending, verified });
+    await afterRun(session, ending, session.lastChance);
     return ending;
   } catch (error) {
     // The journal cannot take its last event, as on a full disk. The user still hears why.
     const event = { type: "run-ended", ...endingFor(error), verified: false, at: Date.now() } as const;
     host.onEvent(event, apply(session.state, event));
+    session.notifier.hear(event, apply(session.state, event));
     return event;
   }
 }

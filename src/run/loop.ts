@@ -8,12 +8,15 @@ import { checkHidden } from "./check-hidden.ts";
 import { consult } from "./consult.ts";
 import { Cancelled, type Run } from "./context.ts";
 import type { Controls } from "./controls.ts";
+import { afterIteration, beforeIteration } from "./hooks.ts";
 import { land } from "./land.ts";
 import { prepare } from "./prepare.ts";
 import { undoRejected } from "./rejection.ts";
 import { runAgent } from "./run-agent.ts";
 import { survey } from "./survey.ts";
 import { noteUncommitted } from "./users-work.ts";
+
+type Work = Exclude<Step, { ending: Ending }>;
 
 /** For a driver that cannot call the agent: takes a step over, and says what to leave the loop with. Null declines it. */
 export type Leave<Away> = (step: Step, controls: Controls) => Promise<Away | null>;
@@ -26,9 +29,7 @@ export async function loop<Away = never>(run: Run, controls: Controls, leave?: L
       controls.readMail();
       if (controls.stopping) break;
       const step = decide(run.state, Date.now());
-      const away = step.kind === "end" ? null : await leave?.(step, controls);
-      if (controls.stopping) break;
-      const reached = away ?? (await takeStep(run, controls, step));
+      const reached = await takeStep(run, controls, step, leave);
       if (reached) return reached;
     }
     await closeIteration(run).catch(unlessCancelled);
@@ -41,10 +42,19 @@ export async function loop<Away = never>(run: Run, controls: Controls, leave?: L
 }
 
 /** Resolves to the ending, if this step is the last. */
-export async function takeStep(run: Run, controls: Controls, step: Step): Promise<Ending | null> {
+export async function takeStep<Away = never>(
+  run: Run,
+  controls: Controls,
+  step: Step,
+  leave?: Leave<Away>,
+): Promise<Ending | Away | null> {
+  if (step.kind === "iterate" && !controls.pauseAsked && !(await beforeIteration(run, step))) return null;
+  const away = step.kind === "end" ? null : await leave?.(step, controls);
+  if (controls.stopping) return null;
+  if (away) return away;
   if (step.kind !== "end" && controls.pauseAsked && !run.state.current) await controls.pause();
   else if (step.kind !== "end" && step.kind !== "await-person")
-    await perform(run, controls, step).catch(unlessCancelled);
+    await performWithHook(run, controls, step).catch(unlessCancelled);
   else if (step.kind === "end" || !(await controls.awaitPerson())) {
     // A limit can come between the checks and the review.
     await closeIteration(run);
@@ -54,7 +64,14 @@ export async function takeStep(run: Run, controls: Controls, step: Step): Promis
   return null;
 }
 
-export async function perform(run: Run, controls: Controls, step: Exclude<Step, { ending: Ending }>): Promise<void> {
+/** A lane gives its `trunk`. */
+export async function performWithHook(run: Run, controls: Controls, step: Work, trunk = run): Promise<void> {
+  const { current } = run.state;
+  await perform(run, controls, step);
+  if (!controls.stopping) await afterIteration(run, current, trunk);
+}
+
+async function perform(run: Run, controls: Controls, step: Work): Promise<void> {
   switch (step.kind) {
     case "survey":
       return survey(run);

@@ -9,6 +9,9 @@ import { type Message, receive } from "../journal/inbox.ts";
 import { Journal } from "../journal/journal.ts";
 import { acquireLock, parkedMark } from "../journal/lock.ts";
 import type { Steered } from "../journal/steer.ts";
+import { Notifier } from "../notify/notifier.ts";
+import { hideVariables } from "../notify/secrets.ts";
+import { LastChance } from "../process/last-chance.ts";
 import { markEnvironment, newOwnerMark } from "../process/marks.ts";
 import { clearScratch } from "../process/sandbox/scratch.ts";
 import { ProcessTree } from "../process/tree.ts";
@@ -41,6 +44,9 @@ export interface Session extends Run {
   anonymous: boolean;
   outside: Outposts;
   lanes: Lanes;
+  notifier: Notifier;
+  /** Ends what may still run after a stop. */
+  lastChance: LastChance;
   messages(): Message[];
   /** Ends all that the session has started, its own git too. */
   endProcesses(): Promise<void>;
@@ -79,7 +85,7 @@ export async function withSession<T>(
     journal = address.first ? Journal.create(folder, address.first) : new Journal(folder);
     if (address.first) host.onEvent(address.first, journal.state);
     const session = await openSession(host, journal, mark, { ...address, takesOver: lock.takenOver });
-    const result = await work(session);
+    const result = await work(session).finally(() => session.notifier.close());
     await session.outside.tidy(session);
     const { phase, agent } = journal.state;
     if (phase === "running" || phase === "paused") goesOnIn = agent.conversation;
@@ -96,6 +102,7 @@ export async function withSession<T>(
 async function openSession(host: Host, journal: Journal, mark: string, address: RunAddress): Promise<Session> {
   const { folder } = journal;
   const { input } = journal.state;
+  let notifier: Notifier | undefined;
   const recorder = {
     folder,
     get state(): State {
@@ -105,12 +112,14 @@ async function openSession(host: Host, journal: Journal, mark: string, address: 
       const event = { ...fact, at: Date.now() };
       journal.append(event);
       host.onEvent(event, journal.state);
+      notifier?.hear(event, journal.state);
     },
   };
   const died = address.first || address.takesOver ? null : interruption(folder, journal.state);
   if (died) recorder.record(died);
 
   const opening = address.settings ?? journal.state.settings;
+  hideVariables(host.env, journal.state.settings, opening);
   const settings = (): Settings => (journal.state.settings.sandbox ? journal.state.settings : opening);
   const sandboxes = opening.sandbox ? await import("../process/sandbox/sandbox.ts") : null;
   const inWorktree = hasWorktree(journal.state);
@@ -144,7 +153,11 @@ async function openSession(host: Host, journal: Journal, mark: string, address: 
     }),
   );
   await run.snapshots.open(address.takesOver || isNew ? null : journal.state.stoppedAt);
+  const lastChance = new LastChance(site.stop);
+  notifier = new Notifier(recorder, { folder, supervisor: run.supervisor, lastChance, trustedEnv: users.env });
   return Object.assign(run, {
+    notifier,
+    lastChance,
     anonymous,
     outside,
     lanes: new Lanes(site, run),

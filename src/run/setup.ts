@@ -5,6 +5,7 @@ import { UsageError } from "../core/errors.ts";
 import { measureKey } from "../core/measures.ts";
 import { allAgents } from "../core/roster.ts";
 import type { Input, Settings } from "../core/settings.ts";
+import { findSecrets, type Secrets } from "../notify/secrets.ts";
 import { missingProgram } from "../process/which.ts";
 import { type Destination, findDestination } from "../publish/destination.ts";
 import { type Patience, patienceUntil } from "../remote/http.ts";
@@ -35,6 +36,7 @@ export interface Setup {
   checks: string[];
   /** Null when nothing is pushed. */
   destination: Destination | null;
+  secrets: Secrets;
 }
 
 /** Reads the settings and the input, and refuses what cannot work. It changes nothing. */
@@ -47,6 +49,7 @@ export async function setUp(
   const file = readConfigFile(cwd);
   const settings = [file, flags].reduce(applyChoices, defaultSettings(defaultAgent(env)));
   const choices = mergeChoices(file, flags);
+  const secrets = findSecrets(settings, flags.notify ?? file.notify, env);
   const tracker = await chooseTracker(choices, git);
   refuseAgentsPick(tracker, settings);
   const { input: found, plan: filed } = await findInput({ root, cwd, promptText, choices, tracker });
@@ -72,7 +75,7 @@ export async function setUp(
   }
   const plan = tracker ? await firstLook(tracker, git, patience) : filed;
   const checks = [...(settings.checks ?? detect(cwd).checks), ...settings.measures.map(measureKey)];
-  return { input, settings, agent, plan, checks, destination };
+  return { input, settings, agent, plan, checks, destination, secrets };
 }
 
 /** While a timer waits for issues, no agent is called: none could choose the wait, or work towards a goal. */

@@ -6,6 +6,7 @@ import { costCap } from "../core/spend.ts";
 import { countTasks, type Task } from "../core/tasks.ts";
 import { count, dollars, duration, oneLine } from "../core/text.ts";
 import { AUTO_WAIT_MS } from "../core/timer.ts";
+import { describeTarget } from "../notify/targets.ts";
 import { field, type Line, styled } from "./terminal.ts";
 
 export interface Overview {
@@ -67,6 +68,11 @@ export function banner(title: string, { input, settings, agent, tasks, checks, s
     ...field(
       "Approval",
       settings.approve && `${settings.approve === "each" ? "all" : "the first"} accepted work waits for you`,
+    ),
+    ...field("Notifies", settings.notify.map(describeTarget).join(", ")),
+    ...field(
+      "Hooks",
+      ...Object.entries(settings.hooks).map(([name, hook]) => hook && oneLine(`${name}: ${hook}`, 200)),
     ),
     ...field("Billing", agent.billing),
     ...field("Limits", describeLimits(settings, agent, subscription), describeTimeouts(settings, agent)),

@@ -119,6 +119,7 @@ function describe(event: RunEvent, state: State): Line[] {
     case "opinion-usage":
     case "iteration-examined":
     case "hidden-checked":
+    case "hook-ran":
     case "iteration-abandoned":
     case "wait-ended":
     case "machine-slept":

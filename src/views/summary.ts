@@ -33,8 +33,6 @@ const MOST_LISTED = 10;
 /** Why a run ended, what it did and spent, and what to type next. */
 export function summary(state: State, { outcome, reason, next }: Ending): Line[] {
   const verified = outcome === "complete" && isVerified(state);
-  const headline =
-    outcome === "complete" ? (verified ? "Complete and verified" : "Complete, but unverified") : HEADLINES[outcome];
   const message = state.recent.at(-1)?.reply?.message.trim();
   const verdict = state.recent.at(-1)?.assessment?.verdict;
   const explains =
@@ -45,12 +43,17 @@ export function summary(state: State, { outcome, reason, next }: Ending): Line[]
   return [
     styled(
       verified ? "green" : outcome === "complete" || outcome === "cancelled" ? "yellow" : "red",
-      `${headline}. ${reason}`,
+      `${headline(outcome, verified)}. ${reason}`,
     ),
     ...progress(state, state.lastEventAt),
     ...field("Agent said", explains && message && !message.includes("<question>") && lastPart(message)),
     ...field("Next", next),
   ];
+}
+
+export function headline(outcome: Outcome, verified: boolean): string {
+  if (outcome !== "complete") return HEADLINES[outcome];
+  return verified ? "Complete and verified" : "Complete, but unverified";
 }
 
 export function progress(state: State, now: number): Line[] {

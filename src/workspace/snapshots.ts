@@ -197,6 +197,13 @@ export class Snapshots {
     return output.length > 0 || written.some(({ path }) => worked.has(path));
   }
 
+  /** Takes new files out of the last snapshot, and keeps them out of later ones as it does the checks' output. */
+  async leaveOut(created: readonly Change[]): Promise<void> {
+    await this.git.setEntries(created.map(reversed), this.index);
+    for (const { path } of created) this.#leftOut.addOutput({ path, isNew: true });
+    this.#leftOut.save(false);
+  }
+
   async #isTracked(folder: string): Promise<boolean> {
     return Boolean(await this.git.ask(["ls-tree", "HEAD", "--", `:(literal)${folder}`]));
   }

@@ -21,7 +21,7 @@ export interface SandboxRequest {
   /** Asked for each command, since `resume` can change a live run's. */
   settings(): Settings;
   /** The folder of the run's worktrees, if it has any. */
-  worktrees: string | null;
+  worktrees?: string | null;
   /** The work tree to confine commands to, if it is not the user's. */
   place?: Pick<Input, "root" | "cwd">;
 }

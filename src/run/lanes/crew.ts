@@ -12,6 +12,8 @@ export class Crew {
   readonly busy = new Set<number>();
   /** The tracker, the remote and the user's branch may be behind the run, or ahead of it. */
   hasNews = true;
+  /** The lanes whose hook has run for the iteration that they are about to begin. */
+  readonly hooked = new Set<number>();
   readonly #controls: Controls;
   readonly #steps = new Set<Promise<unknown>>();
   readonly #bugs: unknown[] = [];
@@ -21,7 +23,11 @@ export class Crew {
     this.#controls = controls;
   }
 
-  start(lane: number, work: Promise<void>, { makesNews = false } = {}): void {
+  get isStopping(): boolean {
+    return this.#controls.stopping !== null;
+  }
+
+  start(lane: number, work: Promise<unknown>, { makesNews = false } = {}): void {
     const step = work.catch(this.fail).then(() => {
       this.busy.delete(lane);
       this.#steps.delete(step);

@@ -6,7 +6,8 @@ import { required, type State } from "../../core/state.ts";
 import { replaceFile } from "../../journal/replace-file.ts";
 import type { Run } from "../context.ts";
 import type { Controls } from "../controls.ts";
-import { closeIteration, perform, takeStep } from "../loop.ts";
+import { beforeIteration } from "../hooks.ts";
+import { closeIteration, performWithHook, takeStep } from "../loop.ts";
 import { prepare } from "../prepare.ts";
 import { runAgent } from "../run-agent.ts";
 import type { Session } from "../session.ts";
@@ -37,12 +38,10 @@ async function takeTurn(trunk: Session, controls: Controls, crew: Crew): Promise
   const { lane, step } = turn;
   if (step.kind === "assign") {
     trunk.lanes.assign(lane, step.task);
+    crew.hooked.delete(lane);
     crew.hasNews ||= state.input.tracker !== null;
   } else if (step.kind === "iterate" && lane !== TRUNK) {
-    // Until the iteration is recorded, its number and its share of the limits would go to another lane too.
-    const run = await trunk.lanes.open(lane);
-    const prepared = await prepare(run, step);
-    if (!controls.stopping) crew.start(lane, runAgent(run, prepared));
+    await beginIteration(await trunk.lanes.open(lane), crew, lane, step);
   } else if ("ending" in step || (lane === TRUNK && needsRest(step))) {
     crew.hasNews = true;
     return takeStep(trunk, controls, step);
@@ -51,6 +50,16 @@ async function takeTurn(trunk: Session, controls: Controls, crew: Crew): Promise
     crew.start(lane, performIn(trunk, controls, lane, step), { makesNews });
   }
   return null;
+}
+
+/** The scheduler waits for this: until the iteration is recorded, its number and its place under the limits are free. */
+async function beginIteration(run: Run, crew: Crew, lane: number, step: Step & { kind: "iterate" }): Promise<void> {
+  if (run.state.settings.hooks["before-iteration"] && !crew.hooked.delete(lane)) {
+    crew.hooked.add(lane);
+    return crew.start(lane, beforeIteration(run, step));
+  }
+  const prepared = await prepare(run, step);
+  if (!crew.isStopping) crew.start(lane, runAgent(run, prepared));
 }
 
 /** `schedule` gives these to the trunk only when no lane has a task, and a pause comes before them. */
@@ -77,7 +86,7 @@ async function performIn(
   if (step.kind === "lay-out") return layOut(run, lane);
   if (step.kind === "wait") return controls.wait(run, step.wait, () => !run.state.current && isOver(trunk.state));
   if (step.kind === "land") await keepAddedTasks(run, lane);
-  return perform(run, controls, step);
+  return performWithHook(run, controls, step, trunk);
 }
 
 function isOver(state: State): boolean {
