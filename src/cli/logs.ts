@@ -12,7 +12,7 @@ const POLL_MS = 150;
 export default async function logs({ args, flags }: Invocation): Promise<void> {
   const { run, iteration } = await runAndIteration(args);
   const { project, folder, state } = run;
-  const latest = run.events.findLast((event) => event.type === "iteration-started")?.iteration ?? 0;
+  const latest = state.numbers.highest;
   if (iteration !== null && iteration > latest && !(flags.follow && run.holder)) {
     throw new UsageError(`This run has no iteration ${iteration}.`, `Give a number from 0, the start, to ${latest}.`);
   }

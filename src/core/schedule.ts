@@ -60,8 +60,9 @@ export function schedule(state: State, moment: Moment): Turn | null {
   if (task) return { lane: freeLane(state, busy), step: { kind: "assign", task } };
 
   if (busy.size > 0) return null;
-  if (ending && !pausing) return { lane: TRUNK, step: { kind: "end", ending } };
-  if (lanes[0] && !lanes[0].current) return { lane: lanes[0].number, step: { kind: "release" } };
+  // Work that is paid for may be queued behind what is held, so a person is asked before a limit ends the run.
+  const resting = lanes.find(({ current }) => !current);
+  if (resting && (!ending || pausing || state.held)) return { lane: resting.number, step: { kind: "release" } };
   return { lane: TRUNK, step: ending ? { kind: "end", ending } : decide(state, now) };
 }
 

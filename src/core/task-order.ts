@@ -1,6 +1,13 @@
 // Which task a free lane takes.
 import { awaitsPerson, isOpen, isUnfinished, readyTasks, type Task, type TrackedTask } from "./tasks.ts";
 
+/** A glob's text before its first wildcard, and after its last. A plain path stands for all that is under it. */
+interface Ends {
+  start: string;
+  end: string;
+  isPlain: boolean;
+}
+
 const WILDCARD = /[*?[\]{}()!]/;
 
 /** Of the ready tasks that the plan's order allows and whose files nobody is working on, the head of the longest chain. */
@@ -23,20 +30,20 @@ function filesOf({ files, conflicts }: TrackedTask): string[] {
   return [...files, ...conflicts.paths];
 }
 
-/** It goes by the text before the first wildcard and after the last, so in doubt two globs overlap. */
+/** In doubt, two globs overlap. */
 export function mayOverlap(one: string, other: string): boolean {
   const [a, b] = [endsOf(one), endsOf(other)];
-  return (
-    (a.start.startsWith(b.start) || b.start.startsWith(a.start)) && (a.end.endsWith(b.end) || b.end.endsWith(a.end))
-  );
+  const holds = (outer: Ends, inner: Ends): boolean =>
+    inner.start.startsWith(outer.start) && (outer.isPlain || a.end.endsWith(b.end) || b.end.endsWith(a.end));
+  return holds(a, b) || holds(b, a);
 }
 
-function endsOf(glob: string): { start: string; end: string } {
+function endsOf(glob: string): Ends {
   const parts = glob.replace(/^\.?\/|^\.$|\/$/g, "").split(WILDCARD);
   const [first = "", last = ""] = [parts[0], parts.at(-1)];
   // A name with no extension may be a folder, which stands for all that is in it.
-  const end = /.\.\w+$|^\.\w+$/.test(last) && !/(?:^|\/)\.\w+$/.test(glob) ? last.replace(/^.*\//, "") : "";
-  return { start: parts.length > 1 || first === "" ? first : `${first}/`, end };
+  const end = /\.\w+$/.test(last) && !/(?:^|\/)\.\w+$/.test(glob) ? last.replace(/^.*\//, "") : "";
+  return { start: parts.length > 1 || first === "" ? first : `${first}/`, end, isPlain: parts.length === 1 };
 }
 
 function dependantsOf(tasks: readonly Task[]): Map<string, string[]> {

@@ -23,12 +23,15 @@ const WAITS: Record<Wait["cause"], string> = {
   "usage-limit": "Waiting for the usage limit to reset",
 };
 
-/** What an event means to a person. `state` is the state after it. Each line of a lane's begins with its number. */
+/** What an event means to a person. `state` is the state after it. */
 export function narrate(event: RunEvent, state: State): Line[] {
   const { lane } = event;
-  if (lane === undefined) return describe(event, state);
-  const lines = describe(event, state.lanes[lane] ? inLane(state, lane) : state);
-  return lines.flatMap((line) => (line === "" ? [] : prefixed(`[${lane}] `, line)));
+  return ofLane(lane, describe(event, lane !== undefined && state.lanes[lane] ? inLane(state, lane) : state));
+}
+
+/** Each line of a lane's begins with its number. */
+export function ofLane(lane: number | undefined, lines: Line[]): Line[] {
+  return lane === undefined ? lines : lines.flatMap((line) => (line === "" ? [] : prefixed(`[${lane}] `, line)));
 }
 
 function describe(event: RunEvent, state: State): Line[] {

@@ -3,9 +3,10 @@ import { join } from "node:path";
 import type { CheckResult } from "../core/checks.ts";
 import type { Activity, JournalEvent } from "../core/events.ts";
 import { apply } from "../core/fold.ts";
+import { inLane } from "../core/lanes.ts";
 import type { State } from "../core/state.ts";
 import { readWholeLines } from "../journal/read.ts";
-import { describeCheck, narrate } from "./story.ts";
+import { describeCheck, narrate, ofLane } from "./story.ts";
 import { indent, type Line, styled } from "./terminal.ts";
 
 const MOST_LINES = { file: 120, toolResult: 12 };
@@ -16,7 +17,8 @@ export class Transcript {
   /** One iteration, in full. Null for all of them, with long output shortened. */
   readonly #only: number | null;
   #state: State | null = null;
-  #activity: { file: string; offset: number } | null = null;
+  /** The log of each lane's latest call. */
+  readonly #activities = new Map<number | undefined, { file: string; offset: number }>();
 
   constructor(folder: string, only: number | null) {
     this.#folder = folder;
@@ -28,16 +30,24 @@ export class Transcript {
   }
 
   add(event: JournalEvent): Line[] {
-    const pending = this.newActivity();
-    const inIteration = this.#state?.current?.number;
-    const state = apply(this.#state, event);
+    const { lane } = event;
+    const pending = this.#newActivityOf(lane);
+    const before = this.#state;
+    const state = apply(before, event);
     this.#state = state;
-    const iteration =
-      "iteration" in event
-        ? event.iteration
-        : (inIteration ?? (state.calls === 0 || event.type === "hidden-checked" ? state.iterations : null));
-    if (this.#only !== null && iteration !== this.#only) return pending;
+    if (this.#only !== null && !iterationsOf(event, before, state).includes(this.#only)) return pending;
+    if (event.type === "iteration-started" || event.type === "opinion-asked")
+      this.#activities.set(lane, { file: join(this.#folder, event.folder, "activity.jsonl"), offset: 0 });
+    const details = this.#details(event, lane !== undefined && state.lanes[lane] ? inLane(state, lane) : state);
+    return [...pending, ...narrate(event, state), ...ofLane(lane, details)];
+  }
 
+  /** What the agents have done since this was last asked. */
+  newActivity(): Line[] {
+    return [...this.#activities.keys()].flatMap((lane) => this.#newActivityOf(lane));
+  }
+
+  #details(event: JournalEvent, state: State): Line[] {
     if (event.type === "run-started") return [styled("bold", `Run ${event.runId}, with ${event.agent.label}`)];
     if (
       event.type === "surveyed" &&
@@ -50,22 +60,28 @@ export class Transcript {
       const { hook, checks, review } = event.evidence;
       // They were shown before the review.
       const isRepeat = review !== null && state.current?.rounds === 1;
-      return [...pending, ...(hook ? [hook] : isRepeat ? [] : checks).flatMap((check) => this.#check(check))];
+      return hook ? this.#quote(hook.log) : isRepeat ? [] : checks.flatMap((check) => this.#check(check));
     }
-    if (event.type === "hidden-checked") return [...pending, ...event.checks.flatMap((check) => this.#check(check))];
-    if (event.type !== "iteration-started" && event.type !== "opinion-asked")
-      return [...pending, ...narrate(event, state)];
-    this.#activity = { file: join(this.#folder, event.folder, "activity.jsonl"), offset: 0 };
+    if (event.type === "hidden-checked") return event.checks.flatMap((check) => this.#check(check));
+    if (event.type === "merge-assessed") {
+      const { checks } = event.verdict.result === "landed" ? event.verdict.accepted : event.verdict;
+      const hasRun = ({ log }: CheckResult): boolean => log.startsWith(`${state.merge?.folder}/`);
+      return checks.filter(hasRun).flatMap((check) => this.#check(check));
+    }
+    if (event.type !== "iteration-started" && event.type !== "opinion-asked") return [];
     const prompt = this.#quote(`${event.folder}/prompt.md`);
-    return [...pending, ...narrate(event, state), styled("cyan", "  Prompt"), ...prompt, styled("cyan", "  Agent")];
+    return [styled("cyan", "  Prompt"), ...prompt, styled("cyan", "  Agent")];
   }
 
-  /** What the agent has done since this was last asked. */
-  newActivity(): Line[] {
-    if (!this.#activity || !existsSync(this.#activity.file)) return [];
-    const { lines, end } = readWholeLines(this.#activity.file, this.#activity.offset);
-    this.#activity.offset = end;
-    return lines.flatMap((line) => this.#describe(JSON.parse(line)));
+  #newActivityOf(lane: number | undefined): Line[] {
+    const activity = this.#activities.get(lane);
+    if (!activity || !existsSync(activity.file)) return [];
+    const { lines, end } = readWholeLines(activity.file, activity.offset);
+    activity.offset = end;
+    return ofLane(
+      lane,
+      lines.flatMap((line) => this.#describe(JSON.parse(line))),
+    );
   }
 
   #describe(activity: Activity): Line[] {
@@ -87,7 +103,19 @@ export class Transcript {
 
   #shorten(lines: string[], most: number): string[] {
     if (this.#only !== null || lines.length <= most) return lines;
-    const note = `    … ${lines.length - most} more lines: ralph logs ${this.#state?.current?.number ?? this.#state?.iterations}`;
+    const iteration = this.#state?.input.parallel
+      ? "ITERATION"
+      : (this.#state?.current?.number ?? this.#state?.iterations);
+    const note = `    … ${lines.length - most} more lines: ralph logs ${iteration}`;
     return [...lines.slice(0, most / 2), note, ...lines.slice(-most / 2)];
   }
+}
+
+/** The iterations that an event belongs to. What comes before the first belongs to 0. */
+function iterationsOf(event: JournalEvent, before: State | null, after: State): number[] {
+  if ("iteration" in event) return [event.iteration];
+  if (event.type.startsWith("merge-")) return (after.merge ?? before?.merge)?.iterations ?? [];
+  const current = (event.lane === undefined ? before : before?.lanes[event.lane])?.current;
+  if (current) return [current.number];
+  return after.calls === 0 || event.type === "hidden-checked" ? [after.iterations] : [];
 }

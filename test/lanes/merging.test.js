@@ -94,14 +94,14 @@ test("the guard judges the merged result: a script that another task has made a 
   project,
 }) => {
   const p = laneAgent(
-    project({ "TASKS.md": taskList(2), "smoke.sh": "test -e TASKS.md\n" }),
+    project({ "TASKS.md": taskList(2), "smoke.sh": "node --test\n" }),
     `meet a 2; work; [ $TASK = T1 ] && echo '{"scripts":{"test":"sh smoke.sh"}}' > package.json
-    [ $TASK$N = T21 ] && { landed T1; echo 'exit 0' > smoke.sh; }; claim`,
+    [ $TASK$N = T21 ] && { landed T1; echo 'exit 0' > smoke.sh; }; [ $N = 2 ] && git checkout -q smoke.sh; claim`,
   );
   expect(await p.run("--parallel", "2")).toExit(0);
   const [{ verdict }] = eventsOf(p, "merge-assessed").filter((event) => event.verdict.result === "returned");
   expect(verdict.refusals).toMatchObject([{ cause: "guard" }]);
-  expect(p.read("smoke.sh")).toBe("test -e TASKS.md\n");
+  expect(p.read("smoke.sh")).toBe("node --test\n");
 });
 
 test("a merge that fails leaves the task not done, and its work on a ref", async ({ project }) => {
