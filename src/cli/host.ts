@@ -2,9 +2,13 @@ import { fileURLToPath } from "node:url";
 import { setFlagsFromString } from "node:v8";
 import { endings } from "../core/endings.ts";
 import { type Ending, EXIT_CODES } from "../core/events.ts";
+import { ralphHome } from "../journal/home.ts";
+import { isInForeground } from "../process/foreground.ts";
 import type { Host } from "../run/session.ts";
-import { jsonView, plainView, type View } from "../views/live.ts";
+import { jsonView, plainRunView, type View } from "../views/live.ts";
+import { neverWaitForTerminal } from "../views/slow-terminal.ts";
 import { print } from "../views/terminal.ts";
+import type { Invocation } from "./program.ts";
 
 const SIGNALS = { SIGINT: "Ctrl+C", SIGTERM: "SIGTERM", SIGHUP: "the terminal closing" };
 const EXIT_TERMINATED = 143;
@@ -15,20 +19,48 @@ export interface TerminalHost extends Host {
   exitCode(ending: Ending): number;
 }
 
-/** A host that shows the run, and asks the person at the terminal if there is one. */
-export function runHost(json: boolean, env = process.env): TerminalHost {
-  const host = terminalHost(json ? jsonView : plainView(), env);
-  if (json || !hasPerson(env)) return host;
-  return { ...host, ask: async (run, signal) => (await import("./ask.ts")).ask(run, signal) };
+export interface RunHost extends TerminalHost {
+  /** Gives the terminal back. Call it when the run is over, before anything else is printed. */
+  close(): Promise<void>;
+}
+
+/** A host that shows the run as its `--json` and `--plain` flags say, and asks the person at the terminal if there is one. */
+export async function runHost({ json, plain }: Invocation["flags"], env = process.env): Promise<RunHost> {
+  if (json) return { ...terminalHost(jsonView, env), async close() {} };
+  const asks = hasPerson(env);
+  const view =
+    !plain && hasScreen(env)
+      ? (await import("../views/screen/run-screen.ts")).runScreen(ralphHome(env))
+      : plainRunView(asks);
+  const host = terminalHost(view.show, env, view.say);
+  host.cancel.signal.addEventListener("abort", () => view.stopping?.());
+  const caughtUp = neverWaitForTerminal(host.cancel.signal);
+  const ask: Host["ask"] = (run, signal) => view.aside(async () => (await import("./ask.ts")).ask(run, signal), signal);
+  return {
+    ...host,
+    ...(asks && { ask }),
+    close() {
+      view.close?.();
+      return caughtUp();
+    },
+  };
 }
 
 /** CI may lend a terminal that nobody sits at. */
 export function hasPerson({ CI }: NodeJS.ProcessEnv): boolean {
-  return process.stdin.isTTY === true && process.stdout.isTTY === true && !(CI && CI !== "false");
+  return process.stdin.isTTY === true && process.stdout.isTTY === true && !(CI && CI !== "false") && isInForeground();
+}
+
+export function hasScreen(env: NodeJS.ProcessEnv): boolean {
+  return hasPerson(env) && env.TERM !== "dumb";
 }
 
 /** A host for a run in this process. The first signal asks it to stop, and the second kills at once. */
-export function terminalHost(view: View, env = process.env): TerminalHost {
+export function terminalHost(
+  view: View,
+  env = process.env,
+  say = (text: string): void => print(["", text], process.stderr),
+): TerminalHost {
   // A flood of output is all short-lived garbage. Left alone, V8 answers it by growing its heaps by some 70 MB.
   setFlagsFromString("--semi-space-growth-factor=1");
   setFlagsFromString("--heap-growing-percent=30");
@@ -42,12 +74,12 @@ export function terminalHost(view: View, env = process.env): TerminalHost {
         return;
       }
       first = { signal, at: performance.now() };
-      if (signal === "SIGINT") print(["", "Stopping. Press Ctrl+C again to kill at once."], process.stderr);
+      if (signal === "SIGINT") say("Stopping. Press Ctrl+C again to kill at once.");
       cancel.abort(endings.cancelled(name));
     });
   }
   // The agent is in another session, so it would work on while the runner that holds its limits stood still.
-  process.on("SIGTSTP", () => print(["", "A run cannot be suspended. Use Ctrl+C, or `ralph pause`."], process.stderr));
+  process.on("SIGTSTP", () => say("A run cannot be suspended. Use Ctrl+C, or `ralph pause`."));
   return {
     env,
     ralph: [process.execPath, ralphScript()],

@@ -11,6 +11,11 @@ import type { Invocation } from "./program.ts";
 import { currentRun } from "./project.ts";
 
 export default async function status({ args, flags }: Invocation): Promise<void> {
+  if (flags.watch) {
+    const other = ["all", "json"].find((name) => flags[name]);
+    if (other) throw new UsageError(`--watch cannot go with --${other}.`, "Leave one of them out.");
+    return (await import("./watch.ts")).watch(await currentRun(args[0]), flags.plain === true);
+  }
   const now = Date.now();
   if (!flags.all) {
     const run = await currentRun(args[0]);

@@ -1,0 +1,102 @@
+// Text laid out in cells. Whatever reaches the screen has passed through `fit`, which makes it inert.
+import { styleText } from "node:util";
+import stringWidth from "string-width";
+import wrapAnsi from "wrap-ansi";
+import { clip, inert } from "../../core/text.ts";
+import { type Line, styled } from "../terminal.ts";
+
+/** The pieces of one row of the screen, from left to right. */
+export type Row = Line[];
+
+const MOST_REMEMBERED = 1000;
+/** No honest text needs more code units than this for a cell. */
+const UNITS_PER_CELL = 8;
+const LEADING_MARK = /^(\s*(?:\[\d+\]\s+)?[!→✓✗│]?)(.*)$/s;
+const graphemes = new Intl.Segmenter();
+
+export const textOf = (line: Line): string => (typeof line === "string" ? line : line.text);
+const withText = (line: Line, text: string): Line => (typeof line === "string" ? text : { ...line, text });
+const printable = (text: string): string => inert(text).replaceAll("\t", "  ").replaceAll("\n", " ");
+
+/** Measuring text is most of the cost of a frame, and one frame is much like the last. */
+function remembered<T>(compute: (text: string, width: number) => T): (text: string, width?: number) => T {
+  const results = new Map<string, T>();
+  return (text, width = 0) => {
+    const key = `${width} ${text}`;
+    if (results.size > MOST_REMEMBERED) results.clear();
+    if (!results.has(key)) results.set(key, compute(text, width));
+    return results.get(key) as T;
+  };
+}
+
+const cells = remembered((text) => stringWidth(text));
+const cut = remembered((text, width) => {
+  let [kept, used] = ["", 0];
+  for (const { segment } of graphemes.segment(text)) {
+    used += cells(segment);
+    if (used >= width) break;
+    kept += segment;
+  }
+  return `${kept}…`;
+});
+const broken = remembered((text, width) => wrapAnsi(text, width, { hard: true, trim: false }).split("\n"));
+
+export function widthOf(row: Row): number {
+  return row.reduce((sum, piece) => sum + cells(printable(textOf(piece))), 0);
+}
+
+/** Exactly `width` cells: cut with an ellipsis, or padded. */
+export function fit(row: Row, width: number): Row {
+  const fitted: Row = [];
+  let left = Math.max(0, width);
+  for (const piece of row) {
+    if (left === 0) break;
+    const whole = clip(printable(textOf(piece)), left * UNITS_PER_CELL);
+    const text = cells(whole) <= left ? whole : cut(whole, left);
+    fitted.push(withText(piece, text));
+    left = Math.max(0, left - cells(text));
+    if (text !== whole) break;
+  }
+  return left > 0 ? [...fitted, " ".repeat(left)] : fitted;
+}
+
+/** `right` keeps to the right edge. It has half the row at most, unless `left` leaves it more. */
+export function spread(left: Row, right: Row, width: number): Row {
+  const room = Math.min(widthOf(right), Math.max(Math.floor(width / 2), width - widthOf(left) - 2));
+  return room === 0 ? fit(left, width) : [...fit(left, width - room - 2), "  ", ...fit(right, room)];
+}
+
+/** Puts as many items on each row as it has room for. */
+export function flow(items: Row[], width: number, gap = "   "): Row[] {
+  const rows: Row[] = [];
+  for (const item of items) {
+    const last = rows.at(-1);
+    if (last && widthOf([...last, gap, ...item]) <= width) last.push(gap, ...item);
+    else rows.push([...item]);
+  }
+  return rows;
+}
+
+/** A line on as many rows as it needs, each indented as far as the first. */
+export function wrap(line: Line, width: number): Row[] {
+  const [, lead = "", rest = ""] = LEADING_MARK.exec(printable(textOf(line))) ?? [];
+  if (cells(lead + rest) <= width) return [legible(line)];
+  const hang = Math.min(lead.length + Number(rest.startsWith(" ")), Math.floor(width / 2));
+  return broken(rest.trimStart(), Math.max(2, width - hang)).map((text, at) =>
+    legible(withText(line, (at === 0 ? lead.padEnd(hang) : " ".repeat(hang)) + text.trimStart())),
+  );
+}
+
+/** Yellow and cyan words are hard to read on a light theme, so only a line's leading mark takes those. */
+export function legible(line: Line): Row {
+  if (typeof line !== "string" && line.style !== "yellow" && line.style !== "cyan") return [line];
+  const [, lead = "", rest = ""] = LEADING_MARK.exec(textOf(line)) ?? [];
+  return [styled(typeof line === "string" ? "dim" : line.style, lead), rest];
+}
+
+export function paint(row: Row, colour: boolean): string {
+  const painted = row.map((piece) =>
+    colour && typeof piece !== "string" && piece.text ? styleText(piece.style, piece.text) : textOf(piece),
+  );
+  return painted.join("").trimEnd();
+}

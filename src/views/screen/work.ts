@@ -1,0 +1,108 @@
+// The panel of what is being done now: one iteration, or a row or two for each lane.
+import type { Wait } from "../../core/events.ts";
+import { inLane } from "../../core/lanes.ts";
+import type { State } from "../../core/state.ts";
+import { count } from "../../core/text.ts";
+import { mergedTasks, named } from "../landings.ts";
+import { describeJob } from "../story.ts";
+import { clockTime, type Line, styled } from "../terminal.ts";
+import { clock } from "./header.ts";
+import { atMost, type Panel } from "./panel.ts";
+import { fit, legible, type Row, spread, textOf } from "./rows.ts";
+import type { Doing, Scene } from "./scene.ts";
+
+const WAITS: Record<Wait["cause"], string> = {
+  delay: "Next iteration in",
+  tick: "Next tick in",
+  issues: "Next look for issues in",
+  "back-off": "Trying again in",
+  "usage-limit": "The usage limit resets in",
+};
+const ACTIVE = styled("cyan", "▸ ");
+
+export function workPanel(scene: Scene, now: number, width: number, agentRows: number): Panel {
+  const { state } = scene;
+  const isParallel = state.phase === "running" && (Object.keys(state.lanes).length > 0 || state.queue.length > 0);
+  if (isParallel) return lanesPanel(scene, now, width);
+  const rows = (height: number): Row[] => {
+    const { current, phase, wait } = state;
+    const doing = scene.doing();
+    if (!current || phase !== "running") return [standstill(state, doing, now)];
+    const job = [ACTIVE, styled("bold", `Iteration ${current.number}`), describeJob(current.job, state)];
+    const stage = [stageOf(state, doing), styled("dim", ` ${clock(now - current.startedAt)}`)];
+    const below = wait ? [countdown(wait, now)] : doing.agent.lines.map(legible);
+    return [spread(job, stage, width), ...below.slice(Math.max(0, below.length - height + 1))];
+  };
+  return { title: "Now", least: 3, most: 1 + agentRows, rows };
+}
+
+function standstill(state: State, { command }: Doing, now: number): Row {
+  if (state.phase === "interrupted") return ["The runner died. `ralph resume` goes on, and this view with it."];
+  if (state.phase === "paused") return ["Nothing runs, and the clock stands still. Edits that you make now stand."];
+  if (state.ending) return [state.ending.reason];
+  if (state.wait) return countdown(state.wait, now);
+  if (state.awaitsPerson) return ["Nothing can go on until you reply."];
+  if (state.call) return [ACTIVE, "Judging the goal"];
+  return [
+    ACTIVE,
+    command ? `Running ${command}` : state.stale ? "Checking the files as they are" : "Between iterations",
+  ];
+}
+
+function countdown({ cause, until }: Wait, now: number): Row {
+  const left = styled("bold", clock(until - now + 999));
+  return [styled("yellow", "○ "), `${WAITS[cause]} `, left, styled("dim", `, at ${clockTime(until, now)}`)];
+}
+
+function stageOf({ current, call, wait }: State, { command }: Doing): string {
+  if (wait) return "waiting";
+  if (!current) return command ? "setting up" : "starting";
+  if (!current.reply) return "working";
+  return current.assessment ? "landing" : call ? "in review" : "checking";
+}
+
+function lanesPanel(scene: Scene, now: number, width: number): Panel {
+  const { state } = scene;
+  const lanes = Object.entries(state.lanes).map(([key, { task }]) => {
+    const number = Number(key);
+    const [seen, doing] = [inLane(state, number), scene.doing(number)];
+    const stage = stageOf(seen, doing);
+    const job = describeJob({ kind: "task", task }, seen).slice(": ".length);
+    const name = [styled("bold", `${key.padStart(2)} `), job];
+    const time = seen.wait ? seen.wait.until - now + 999 : seen.current && now - seen.current.startedAt;
+    const timed = [stage.padStart(10), styled("dim", (time === null ? "" : clock(time)).padStart(7))];
+    return { stage, name, timed, latest: seen.wait ? countdown(seen.wait, now) : latest(doing) };
+  });
+  const queue = queueRows(state, width);
+  const rows = (height: number): Row[] => {
+    const room = Math.max(1, height - queue.length);
+    if (room >= 2 * lanes.length)
+      return [...lanes.flatMap((lane) => [spread(lane.name, lane.timed, width), ["   ", ...lane.latest]]), ...queue];
+    const short = lanes.map(({ name, latest, timed }) =>
+      spread([...fit(name, Math.floor(width * 0.4)), "  ", ...latest], timed, width),
+    );
+    const others = (hidden: number): string => tally(lanes.slice(-hidden).map(({ stage }) => stage));
+    return [...atMost(room, short, others), ...queue];
+  };
+  const title = `Now, in ${count(lanes.length, "lane")}`;
+  return { title, least: lanes.length + queue.length, most: 2 * lanes.length + queue.length, rows };
+}
+
+function latest({ command, agent }: Doing): Row {
+  const line: Line = command ? styled("dim", `$ ${command}`) : (agent.lines.at(-1) ?? "");
+  const text = textOf(line).trimStart();
+  return legible(typeof line === "string" ? text : { ...line, text });
+}
+
+function tally(stages: string[]): string {
+  const each = [...new Set(stages)].map((stage) => `${stages.filter((other) => other === stage).length} ${stage}`);
+  return ` and ${stages.length} more: ${each.join(", ")}`;
+}
+
+function queueRows(state: State, width: number): Row[] {
+  if (state.queue.length === 0) return [];
+  const merging = mergedTasks(state);
+  const waiting = state.queue.length - merging.length;
+  const left = merging.length > 0 ? [styled("bold", "Merging "), named(merging, state)] : ["Between merges"];
+  return [spread([styled("cyan", " » "), ...left], waiting > 0 ? [`${waiting} queued to merge`] : [], width)];
+}
