@@ -1,6 +1,6 @@
 import { PassThrough } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { log, select, text } from "@clack/prompts";
+import { log, select, settings, text } from "@clack/prompts";
 import { describeNeed, type Need, needKey, needsOf, replyCommand } from "../core/needs.ts";
 import { inert } from "../core/text.ts";
 import { answer, approve, checkedText, reject, type Steered } from "../journal/steer.ts";
@@ -24,8 +24,10 @@ class Withdrawn extends Error {}
  * Ctrl+C is SIGINT here too, so the run stops and withdraws it.
  */
 export async function ask(run: Steered, signal: AbortSignal): Promise<Asked> {
+  // Only `signal` may close a prompt, and clack would do so for the word as well as for the key.
+  settings.aliases.delete("escape");
   let input: PassThrough | undefined;
-  const stopReading = readKeys((typed) => input?.write(forPrompt(typed)));
+  const stopReading = readKeys((typed) => input && passOn(typed, input));
   // Clack closes a prompt when its signal aborts, even one that was closed long ago.
   const put: Put = async (prompt) => {
     const own = new AbortController();
@@ -50,11 +52,11 @@ export async function ask(run: Steered, signal: AbortSignal): Promise<Asked> {
   }
 }
 
-/** Clack would take Esc for Ctrl+C, Ctrl+D for the end of input, and a pasted line break for Enter. */
-function forPrompt(input: Input): string {
-  if ("pasted" in input) return input.pasted;
-  const { name = "", sequence = "" } = input.key;
-  return name === "enter" ? "\r" : isEdit(input) || /^(?:up|down|return)$/.test(name) ? sequence : "";
+/** Clack would take Ctrl+D for the end of input, and redraw for each character of a paste. */
+function passOn(typed: Input, prompt: PassThrough): void {
+  if ("pasted" in typed) prompt.emit("keypress", typed.pasted, {});
+  else if (typed.key.name === "enter") prompt.write("\r");
+  else if (isEdit(typed) || /^(?:up|down|return)$/.test(typed.key.name ?? "")) prompt.write(typed.key.sequence);
 }
 
 async function askInTurn(run: Steered, put: Put): Promise<Asked> {

@@ -3,22 +3,22 @@ import { spent } from "../core/state.ts";
 import { count } from "../core/text.ts";
 import { listProjects, listRuns, ralphHome } from "../journal/home.ts";
 import { liveHolder } from "../journal/lock.ts";
-import { type StoredRun, tryLoadRun } from "../journal/runs.ts";
+import { chooseRun, type GlancedRun, glanceAtRun } from "../journal/runs.ts";
 import { describeStatus, statusOf } from "../views/status.ts";
 import { describeSpend } from "../views/summary.ts";
 import { print, printJson, styled } from "../views/terminal.ts";
 import type { Invocation } from "./program.ts";
-import { currentRun } from "./project.ts";
+import { currentProject } from "./project.ts";
 
 export default async function status({ args, flags }: Invocation): Promise<void> {
   if (flags.watch) {
     const other = ["all", "json"].find((name) => flags[name]);
     if (other) throw new UsageError(`--watch cannot go with --${other}.`, "Leave one of them out.");
-    return (await import("./watch.ts")).watch(await currentRun(args[0]), flags.plain === true);
+    return (await import("./watch.ts")).watch(await glance(args[0]), flags.plain === true);
   }
   const now = Date.now();
   if (!flags.all) {
-    const run = await currentRun(args[0]);
+    const run = await glance(args[0]);
     return flags.json ? printJson(statusOf(run, now)) : print(describeStatus(run, now));
   }
   if (args[0]) throw new UsageError("--all cannot go with a run's id.", "Leave one of them out.");
@@ -40,12 +40,20 @@ export default async function status({ args, flags }: Invocation): Promise<void>
   print(rows.length > 0 ? rows : ["There has been no run yet. Start one with `ralph run`."]);
 }
 
-function latestRun(project: string): StoredRun[] {
+async function glance(runId?: string): Promise<GlancedRun> {
+  const { project } = await currentProject();
+  return glanceAtRun(project, chooseRun(project, runId));
+}
+
+function latestRun(project: string): GlancedRun[] {
   const ids = listRuns(project);
   const live = liveHolder(project);
   const runId = ids.find((id) => id === live?.runId) ?? ids.at(-1);
-  const run = runId === undefined ? null : tryLoadRun(project, runId);
-  if (runId && !run)
+  try {
+    return runId === undefined ? [] : [glanceAtRun(project, runId)];
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
     print([`The journal of run ${runId} in ${project} cannot be read by this version.`], process.stderr);
-  return run ? [run] : [];
+    return [];
+  }
 }

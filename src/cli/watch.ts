@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { liveHolder } from "../journal/lock.ts";
-import { loadRun, type StoredRun } from "../journal/runs.ts";
+import { type GlancedRun, glanceAtRun } from "../journal/runs.ts";
 import { Follower } from "../views/follow.ts";
 import { plainView } from "../views/live.ts";
 import { neverWaitForTerminal } from "../views/slow-terminal.ts";
@@ -12,7 +12,7 @@ const POLL_MS = 250;
 const DETACHING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
 
 /** `ralph status --watch`: shows a run in another process, until it ends. */
-export async function watch(run: StoredRun, plain: boolean): Promise<void> {
+export async function watch(run: GlancedRun, plain: boolean): Promise<void> {
   const { state, holder } = run;
   if (state.ending && !holder) return print(describeStatus(run, Date.now()));
   // An agent may look at its own run, but gets no keys to steer it with.
@@ -20,16 +20,16 @@ export async function watch(run: StoredRun, plain: boolean): Promise<void> {
   await (plain || isItsAgent || !hasScreen(process.env) ? inLines(run) : onScreen(run));
 }
 
-function isLive({ project, state }: StoredRun): boolean {
+function isLive({ project, state }: GlancedRun): boolean {
   return liveHolder(project)?.runId === state.runId;
 }
 
-function printStatus({ project, state }: StoredRun): void {
-  print(describeStatus(loadRun(project, state.runId), Date.now()));
+function printStatus({ project, state }: GlancedRun): void {
+  print(describeStatus(glanceAtRun(project, state.runId), Date.now()));
 }
 
 /** It ends with the runner, so that a script that waits for it is not left hanging by a crash. */
-async function inLines(run: StoredRun): Promise<void> {
+async function inLines(run: GlancedRun): Promise<void> {
   const view = plainView();
   let isPast = true;
   const follower = new Follower(run.folder, (event, state) => {
@@ -48,7 +48,7 @@ async function inLines(run: StoredRun): Promise<void> {
 }
 
 /** It outlasts a runner that dies, and goes on when the run is resumed. */
-async function onScreen(run: StoredRun): Promise<void> {
+async function onScreen(run: GlancedRun): Promise<void> {
   const { Screen } = await import("../views/screen/screen.ts");
   const detached = new AbortController();
   const detach = (): void => detached.abort();

@@ -106,6 +106,18 @@ describe.for([
   });
 });
 
+test("a paste past the limit is refused, and the prompt stays", async ({ project, terminal }) => {
+  const p = project({ "TASKS.md": taskList(1) }).agent(ASKING);
+  const t = terminal(p, RUN);
+  await t.shows("Your answer");
+  t.paste(`${"many words\n".repeat(1000)}the end`);
+  await t.shows("the end");
+  t.press("Enter");
+  await t.shows("the limit is 10,000");
+  t.press("C-c");
+  expect(await t.done()).toExit(130);
+});
+
 test("a parked question is answered in the live view while another task goes on", async ({ project, terminal }) => {
   const p = project({ "TASKS.md": taskList(2) }).agent(ASKING);
   const t = terminal(p, RUN);

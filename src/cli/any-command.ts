@@ -1,0 +1,18 @@
+import { CommanderError } from "commander";
+import { EXIT_USAGE, exitWith } from "./exit.ts";
+import { program } from "./program.ts";
+
+export function anyCommand(): Promise<void> {
+  return exitWith(async () => {
+    let exitCode = 0;
+    try {
+      await program((code) => {
+        exitCode = code;
+      }).parseAsync();
+      return exitCode;
+    } catch (error) {
+      if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_USAGE;
+      throw error;
+    }
+  });
+}
