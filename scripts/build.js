@@ -1,4 +1,5 @@
 // Bundles src/ into dist/, with a chunk for each command and the licences of the libraries inside.
+import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -8,8 +9,31 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = join(root, "dist");
 
 rmSync(dist, { recursive: true, force: true });
-const { metafile } = await build({
+const sources = readdirSync(join(root, "src"), { recursive: true }).filter((path) => /\.tsx?$/.test(path));
+const hash = sources
+  .sort()
+  .reduce((sum, path) => sum.update(readFileSync(join(root, "src", path))), createHash("sha256"));
+const define = { SOURCE_HASH: JSON.stringify(hash.digest("hex")) };
+const shared = {
   absWorkingDir: root,
+  outdir: dist,
+  bundle: true,
+  format: "esm",
+  platform: "node",
+  target: "node20.19",
+  define,
+};
+
+// Node loads CommonJS, and its own modules from there, sooner than ES modules.
+await build({
+  ...shared,
+  entryPoints: ["src/cli/quick-status.ts"],
+  external: ["./watch.ts"],
+  format: "cjs",
+  outExtension: { ".js": ".cjs" },
+});
+const { metafile } = await build({
+  ...shared,
   entryPoints: {
     ralph: "src/cli/main.ts",
     "demo-agent": "src/demo/agent.ts",
@@ -17,12 +41,7 @@ const { metafile } = await build({
     "sandbox-inner": "src/process/sandbox/inner.ts",
   },
   external: ["@anthropic-ai/sandbox-runtime"],
-  outdir: dist,
-  bundle: true,
   splitting: true,
-  format: "esm",
-  platform: "node",
-  target: "node20.19",
   metafile: true,
   // Commander is CommonJS, and requires Node's own modules.
   banner: {

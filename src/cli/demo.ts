@@ -7,9 +7,10 @@ import { print, styled } from "../views/terminal.ts";
 import { Git } from "../workspace/git.ts";
 import { RALPH_IDENTITY, requireGit } from "../workspace/repository.ts";
 import { ralphScript } from "./host.ts";
+import type { Invocation } from "./program.ts";
 import { runInTerminal } from "./run.ts";
 
-export default async function demo(): Promise<number> {
+export default async function demo(invocation: Invocation): Promise<number> {
   requireGit(process.env);
   // The user's own git settings could sign the sample's commits, or run hooks on them.
   const env = {
@@ -33,7 +34,7 @@ export default async function demo(): Promise<number> {
     "",
   ]);
   const flags = { "agent-cmd": 'node "$SCRIPTED_AGENT"', check: ["node --test"] };
-  const code = await runInTerminal({ root, cwd: root, promptText: null, flags }, env, false);
+  const code = await runInTerminal({ root, cwd: root, promptText: null, flags }, env, invocation.flags);
   print([
     "",
     styled("cyan", `To look around:       cd ${shellQuote(root)} && git log --stat && ralph logs`),

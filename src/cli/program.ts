@@ -13,6 +13,8 @@ export interface Invocation {
 /** A command resolves to its exit code, or to nothing for 0. */
 type Load = () => Promise<{ default(invocation: Invocation): Promise<number | undefined> | Promise<void> }>;
 
+const PLAIN = ["--plain", "print plain lines instead of the live view"] as const;
+
 const RUN_EXAMPLES = `
 AGENT is NAME, NAME:MODEL, cmd:COMMAND or acp:COMMAND.
 T is a time, such as 90s, 10m or 1h30m. 0 lifts a limit. ralph.config.toml takes the same names.
@@ -54,9 +56,12 @@ export function program(setExitCode: (code: number) => void): Command {
     .allowExcessArguments()
     .option("--dry-run", "print the settings, the tasks and the first prompt, and start nothing")
     .option("--json", "print events as JSON lines")
+    .option(...PLAIN)
     .addHelpText("after", RUN_EXAMPLES);
   addSettings(run, []);
-  add("demo", "watch the loop work on a sample project, with a scripted agent", () => import("./demo.ts"));
+  add("demo", "watch the loop work on a sample project, with a scripted agent", () => import("./demo.ts")).option(
+    ...PLAIN,
+  );
   const init = add("init", "set a project up: git, rules, a task list and settings", () => import("./init.ts"))
     .option("-y, --yes", "ask nothing")
     .option("--template <NAME>", "also write a prompt: new-project, tdd, bugfix, refactor or migration");
@@ -76,6 +81,8 @@ export function program(setExitCode: (code: number) => void): Command {
 
   add("status [run]", "show how the latest run stands", () => import("./status.ts"))
     .option("--all", "the latest run of every project")
+    .option("--watch", "show the run live, until it ends")
+    .option(...PLAIN)
     .option("--json", "print JSON");
   add(
     "logs [run] [iteration]",
@@ -91,7 +98,8 @@ export function program(setExitCode: (code: number) => void): Command {
   const resume = add("resume [run]", "go on with a run that is paused or has stopped", () => import("./resume.ts"));
   resume
     .option("--retry", "give the tasks that it blocked new attempts")
-    .option("--json", "print events as JSON lines");
+    .option("--json", "print events as JSON lines")
+    .option(...PLAIN);
   addSettings(resume, FIXED_AT_START);
   add("cancel", "stop the live run, and everything that it started", () => import("./cancel.ts"));
   add(

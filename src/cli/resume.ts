@@ -43,14 +43,14 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
     if (!(await awaitEvent(run, "run-resumed")))
       throw new UsageError(`Run ${runId} did not answer.`, "See `ralph status`.");
     print(
-      [`Run ${runId} goes on in its own terminal. To watch it here: ralph logs --follow`],
+      [`Run ${runId} goes on in its own terminal. To watch it here: ralph status --watch`],
       flags.json ? process.stderr : process.stdout,
     );
     return 0;
   }
 
   await refuseMissingLogin(input, settings, env);
-  const host = runHost(flags.json === true);
+  const host = await runHost(flags);
   if (!holder?.parked) await clearTheWay(host, input.root, runId);
   refuseUnfitAgents(settings, input.cwd, env);
   const overview = {
@@ -62,5 +62,7 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
   };
   if (flags.json) print(warnings(settings), process.stderr);
   else print(banner(`Ralph, run ${runId}`, overview));
-  return host.exitCode(await resumeRun(host, { root: input.root, runId, retry: flags.retry === true }, settings));
+  return host.exitCode(
+    await resumeRun(host, { root: input.root, runId, retry: flags.retry === true }, settings).finally(host.close),
+  );
 }

@@ -17,8 +17,8 @@ export default async function run({ args, flags }: Invocation): Promise<number> 
   const { promptText, choices } = readRunArguments({ args, flags });
   const cwd = process.cwd();
   const request = { root: await findRoot(cwd, process.env), cwd, promptText, flags: choices };
-  const json = flags.json === true;
-  return flags["dry-run"] ? dryRun(await setUp(request, process.env), json) : runInTerminal(request, process.env, json);
+  if (flags["dry-run"]) return dryRun(await setUp(request, process.env), flags.json === true);
+  return runInTerminal(request, process.env, flags);
 }
 
 export function readRunArguments({ args, flags }: Invocation): { promptText: string | null; choices: Choices } {
@@ -35,8 +35,13 @@ export function readRunArguments({ args, flags }: Invocation): { promptText: str
   return { promptText, choices };
 }
 
-export async function runInTerminal(request: Request, env: NodeJS.ProcessEnv, json: boolean): Promise<number> {
-  const host = runHost(json, env);
+export async function runInTerminal(
+  request: Request,
+  env: NodeJS.ProcessEnv,
+  flags: Invocation["flags"],
+): Promise<number> {
+  const { json } = flags;
+  const host = await runHost(flags, env);
   const last = await clearTheWay(host, request.root);
   const { signal } = host.cancel;
   const patience = patienceUntil(signal, (text) => print([text], process.stderr));
@@ -60,7 +65,7 @@ export async function runInTerminal(request: Request, env: NodeJS.ProcessEnv, js
     }
     host.onEvent(event, state);
   };
-  return host.exitCode(await startRun({ ...host, onEvent }, setup));
+  return host.exitCode(await startRun({ ...host, onEvent }, setup).finally(host.close));
 }
 
 function dryRun(setup: Setup, json: boolean): number {

@@ -27,8 +27,9 @@ export function sentence(text: string): string {
   return /[.!?…。！？]"?$/.test(text) ? text : `${text}.`;
 }
 
+/** Not by `toLocaleString`, whose first call takes a fifth of the time that `ralph status` has. */
 export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString("en-US")} ${noun}${amount === 1 ? "" : "s"}`;
+  return `${String(amount).replace(/\B(?=(?:\d{3})+$)/g, ",")} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
 /** The first few items, and how many more there are. */

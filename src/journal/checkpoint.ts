@@ -23,12 +23,14 @@ export interface Folded {
 export function keepCheckpoints(folder: string): (folded: Folded) => void {
   // After a power cut, the last one may be of events that the journal has lost.
   rmSync(fileOf(folder), { force: true });
-  let savedAt = 0;
+  let dueAt = EVERY_BYTES;
   return ({ state, end }) => {
-    if (end - savedAt < EVERY_BYTES) return;
-    savedAt = end;
+    if (end < dueAt) return;
+    const text = JSON.stringify({ build: BUILD, end, state });
+    // A long plan in many lanes makes a large state, which must not be written again and again.
+    dueAt = end + Math.max(EVERY_BYTES, text.length / 20);
     try {
-      replaceFile(fileOf(folder), JSON.stringify({ build: BUILD, end, state }), { mode: 0o600 });
+      replaceFile(fileOf(folder), text, { mode: 0o600 });
     } catch {
       // An older one, or none, serves as well.
     }

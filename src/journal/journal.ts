@@ -2,6 +2,7 @@ import { appendFileSync, closeSync, fdatasyncSync, ftruncateSync, openSync } fro
 import type { EventOf, JournalEvent } from "../core/events.ts";
 import { apply, fold } from "../core/fold.ts";
 import type { State } from "../core/state.ts";
+import { keepCheckpoints } from "./checkpoint.ts";
 import { journalFile, makePrivateFolder } from "./home.ts";
 import { readJournal } from "./read.ts";
 import { replaceFile } from "./replace-file.ts";
@@ -13,6 +14,7 @@ const DURABLE = /^(?:agent-finished|run-ended|task-released|person-.*)$/;
 export class Journal {
   readonly folder: string;
   readonly #file: number;
+  readonly #checkpoint: ReturnType<typeof keepCheckpoints>;
   #end: number;
   #state: State;
 
@@ -30,6 +32,7 @@ export class Journal {
     this.#end = end;
     this.#file = openSync(journalFile(folder), "a");
     ftruncateSync(this.#file, end);
+    this.#checkpoint = keepCheckpoints(folder);
   }
 
   get state(): State {
@@ -49,6 +52,7 @@ export class Journal {
     this.#end += line.length;
     this.#state = next;
     if (DURABLE.test(event.type)) fdatasyncSync(this.#file);
+    this.#checkpoint({ state: next, end: this.#end });
   }
 
   close(): void {

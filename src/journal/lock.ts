@@ -57,7 +57,7 @@ function liveRun({ runId, pid, parked }: Holder): UsageError {
     );
   return new UsageError(
     `Run ${runId} is live in this folder (${parked ? "in Claude Code, " : ""}process ${pid}).`,
-    "Watch it with `ralph logs --follow`, or stop it with `ralph cancel`.",
+    "Watch it with `ralph status --watch`, or stop it with `ralph cancel`.",
   );
 }
 

@@ -2,6 +2,7 @@ import { UsageError } from "../core/errors.ts";
 import type { JournalEvent } from "../core/events.ts";
 import { fold } from "../core/fold.ts";
 import type { State } from "../core/state.ts";
+import { type Folded, foldQuickly } from "./checkpoint.ts";
 import { interruption } from "./death.ts";
 import { listRuns, runFolder } from "./home.ts";
 import { type Holder, liveHolder, liveRunId } from "./lock.ts";
@@ -21,30 +22,52 @@ export interface StoredRun {
   holder: Holder | null;
 }
 
-/** The project's latest run, or the one named. */
+export type GlancedRun = Omit<StoredRun, "events">;
+
 export function findRun(project: string, runId?: string): StoredRun {
+  return loadRun(project, chooseRun(project, runId));
+}
+
+/** The id of the project's latest run, or of the one named. */
+export function chooseRun(project: string, runId?: string): string {
   const ids = listRuns(project);
   const id = runId ?? liveRunId(project) ?? ids.at(-1);
   if (id === undefined || ids.length === 0)
     throw new UsageError("There has been no run in this project.", "Start one with `ralph run`.");
   if (!ids.includes(id))
     throw new UsageError(`This project has no run ${id}.`, `Its latest runs are ${ids.slice(-3).join(", ")}.`);
-  return loadRun(project, id);
+  return id;
 }
 
 export function loadRun(project: string, runId: string): StoredRun {
+  return readRun(project, runId, (folder) => {
+    const { events, end } = readJournal(folder);
+    return { events, end, state: fold(events) };
+  });
+}
+
+/** Without its events, and so about as quick for a long run as for a short one. */
+export function glanceAtRun(project: string, runId: string): GlancedRun {
+  return readRun(project, runId, foldQuickly);
+}
+
+function readRun<Read extends Folded>(
+  project: string,
+  runId: string,
+  read: (folder: string) => Read,
+): GlancedRun & Read {
   // The lock is read first: a run that ends in between then shows as ended, not as interrupted.
   const live = liveHolder(project);
   const folder = runFolder(project, runId);
   // And the mail before the journal, which it may be on its way to.
   const mail = unreadMail(folder);
-  const { events, end } = readJournal(folder);
+  const journal = read(folder);
   const holder = live?.runId === runId ? live : null;
-  const stored = fold(events);
+  const stored = journal.state;
   const died = holder ? null : interruption(folder, stored);
   const unrecorded = [...(died ? [died] : []), ...mail].map((fact) => ({ ...fact, at: stored.lastEventAt }));
   const state = fold(unrecorded, stored);
-  return { project, folder, events, end, state, holder };
+  return { ...journal, project, folder, state, holder };
 }
 
 /** Null when its journal is damaged, or from a later Ralph. */

@@ -61,7 +61,6 @@ export class Controls {
     run.record({ type: "person-awaited" });
     const over = new AbortController();
     const asking = this.#ask?.(run, over.signal).then((asked) => {
-      if (asked === "cancelled" && !over.signal.aborted) this.#cancel.abort(endings.cancelled("Ctrl+C"));
       if (asked === "later") over.abort();
     });
     asking?.catch(() => over.abort());

@@ -37,7 +37,7 @@ export interface Host {
   ask?(run: Steered, signal: AbortSignal): Promise<Asked>;
 }
 
-export type Asked = "replied" | "later" | "cancelled";
+export type Asked = "replied" | "later";
 
 export interface Session extends Run {
   /** Git has no name for the user, so commits are made in Ralph's. */

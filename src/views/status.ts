@@ -4,7 +4,7 @@ import { type Need, needsOf } from "../core/needs.ts";
 import { isVerified, runTime, spentSoFar } from "../core/state.ts";
 import { countTasks } from "../core/tasks.ts";
 import { listRuns } from "../journal/home.ts";
-import type { StoredRun } from "../journal/runs.ts";
+import type { GlancedRun } from "../journal/runs.ts";
 import { describeJob } from "./story.ts";
 import { progress, summary } from "./summary.ts";
 import { clockTime, field, type Line, styled } from "./terminal.ts";
@@ -30,7 +30,7 @@ export interface Status {
   queued: string[];
 }
 
-export function statusOf({ state }: Pick<StoredRun, "state">, now: number): Status {
+export function statusOf({ state }: Pick<GlancedRun, "state">, now: number): Status {
   const { phase, ending } = state;
   const spend = spentSoFar(state);
   const wait = waitOf(state);
@@ -64,7 +64,7 @@ export function statusOf({ state }: Pick<StoredRun, "state">, now: number): Stat
   };
 }
 
-export function describeStatus(run: StoredRun, now: number): Line[] {
+export function describeStatus(run: GlancedRun, now: number): Line[] {
   const { state, holder } = run;
   const status = statusOf(run, now);
   const wait = waitOf(state);
@@ -74,7 +74,7 @@ export function describeStatus(run: StoredRun, now: number): Line[] {
     isLatest ? next : next.replace(/ralph (?:resume|logs|diff)/g, `$& ${state.runId}`);
   if (state.ending) return [title, ...summary(state, { ...state.ending, next: forThisRun(state.ending.next) })];
   const next =
-    holder && status.state !== "paused" ? "ralph logs --follow, ralph pause or ralph cancel" : "ralph resume";
+    holder && status.state !== "paused" ? "ralph status --watch, ralph pause or ralph cancel" : "ralph resume";
   return [
     title,
     ...field("Where", holder && state.agent.conversation && `in Claude Code, process ${state.agent.conversation.pid}`),

@@ -52,6 +52,6 @@ export function indent(text: string, prefix: string): string[] {
 
 /** A time of day, with the date when it is not that of `now`. */
 export function clockTime(time: number, now: number): string {
-  const [date, clock] = new Date(time).toLocaleString("sv-SE").split(" ");
+  const [date, clock] = new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().split(/[T.]/);
   return new Date(time).toDateString() === new Date(now).toDateString() ? `${clock}` : `${date} ${clock}`;
 }
