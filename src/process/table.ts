@@ -23,6 +23,14 @@ export function findProcess(pid: number): LiveProcess | undefined {
   return process.platform === "linux" ? fromProc(pid) : listWithPs().find((entry) => entry.pid === pid);
 }
 
+let ownStart: number | undefined;
+
+/** Such a process is none that this one has started, which spares reading its marks. Only /proc's times are numbers. */
+export function isOlderThanUs({ started }: LiveProcess): boolean {
+  ownStart ??= process.platform === "linux" ? Number(fromProc(process.pid)?.started) : Number.NaN;
+  return Number(started) < ownStart;
+}
+
 function fromProc(pid: number): LiveProcess | undefined {
   const stat = readProc(pid, "stat");
   // The name, in parentheses, may hold anything. The fields after it are numbered from 3 in proc(5).

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { listProcesses } from "./table.ts";
+import { isOlderThanUs, listProcesses } from "./table.ts";
 
 const POLL_MS = 20;
 export const TERM_GRACE_MS = 1000;
@@ -24,7 +24,8 @@ export class ProcessTree {
       (entry) =>
         entry.group === this.#leader ||
         this.#known.has(`${entry.pid} ${entry.started}`) ||
-        entry.marks().some((mark) => mark.startsWith(this.#mark)),
+        ((this.#leader === undefined || !isOlderThanUs(entry)) &&
+          entry.marks().some((mark) => mark.startsWith(this.#mark))),
     );
     // Parents come first, so that each hears of the stop before it sees a child die.
     const members = new Set(found.filter(({ parent }) => !found.some(({ pid }) => pid === parent)));

@@ -1,8 +1,9 @@
 import { failing } from "../core/checks.ts";
-import type { Landing } from "../core/events.ts";
+import type { Landing, Snapshot } from "../core/events.ts";
 import { tasksAfter } from "../core/iteration-end.ts";
 import { type Assessment, required } from "../core/state.ts";
 import { refs } from "../workspace/refs.ts";
+import { hasHooks } from "../workspace/repository.ts";
 import { recordVerdict } from "./assess.ts";
 import { commitWork, uncommittedWork, untrackedByAgent } from "./committing.ts";
 import type { Run } from "./context.ts";
@@ -29,6 +30,8 @@ export async function land(run: Run): Promise<void> {
 
 async function accept(run: Run, { evidence }: Assessment): Promise<Landing | null> {
   const { state, snapshots } = run;
+  const queued = state.lane === null ? null : await leaveToTheMerge(run, evidence.files);
+  if (queued) return queued;
   const now = await snapshots.take();
   const paths = await uncommittedWork(run, now);
   const mayCommit = required(state.current, "iteration").rounds <= MOST_COMMITS;
@@ -53,6 +56,19 @@ async function accept(run: Run, { evidence }: Assessment): Promise<Landing | nul
   }
   const commit = files.head === state.accepted?.files.head ? null : files.head;
   return { files, commit, shelf: null, deferred: refused || !mayCommit ? paths : [] };
+}
+
+/** The merge makes the commit that lands, so a lane needs one of its own only for git's hooks to run on. */
+async function leaveToTheMerge(run: Run, files: Snapshot): Promise<Landing | null> {
+  const { git } = run.snapshots;
+  const [hooked, untracked, paths] = await Promise.all([
+    hasHooks(git),
+    untrackedByAgent(run, files),
+    uncommittedWork(run, files),
+  ]);
+  if (hooked || untracked.length > 0) return null;
+  const ignored = new Set(await git.ignored(paths));
+  return { files, commit: null, shelf: null, deferred: paths.filter((path) => !ignored.has(path)) };
 }
 
 async function leave({ state, snapshots }: Run): Promise<Landing> {

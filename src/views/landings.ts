@@ -47,7 +47,7 @@ function describeLanding(past: PastIteration | undefined, state: State): Line[] 
         ? "A quiet tick."
         : "Accepted.",
     landing.commit && `Commit ${landing.commit.slice(0, 7)}.`,
-    landing.deferred.length > 0 && "A git hook holds the commit back for now.",
+    landing.deferred.length > 0 && state.lane === null && "A git hook holds the commit back for now.",
   ];
 
   const { refusals } = verdict;

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { MachineError, UsageError } from "../core/errors.ts";
 import { which } from "../process/which.ts";
@@ -47,6 +47,18 @@ export async function refuseUnfinishedOperation(git: Git): Promise<void> {
 export async function unfinishedOperation(git: Git): Promise<string | undefined> {
   const folder = await git.constant(["rev-parse", "--absolute-git-dir"]);
   return Object.entries(UNDER_WAY).find(([file]) => existsSync(resolve(folder ?? "", file)))?.[1];
+}
+
+/** Asked anew each time, since installing a project's dependencies may install its hooks. */
+export async function hasHooks(git: Git): Promise<boolean> {
+  const [configured, common] = await Promise.all([
+    git.ask(["config", "--name-only", "--get-regexp", String.raw`^(core\.hookspath$|hook\.)`]),
+    git.constant(["rev-parse", "--git-common-dir"]),
+  ]);
+  // One of those settings is Ralph's own, which keeps hooks out of its plumbing.
+  if ((configured ?? "").split("\n").length > 1) return true;
+  const folder = resolve(git.root, common ?? ".git", "hooks");
+  return existsSync(folder) && readdirSync(folder).some((name) => !name.endsWith(".sample"));
 }
 
 export async function hasIdentity(git: Git): Promise<boolean> {

@@ -190,7 +190,9 @@ function simulate({ graph, isOrdered, lanes, maxIterations, approve, dice }, onE
       rest();
     }
   }
-  throw new Error(`The run did not end, and would next do ${JSON.stringify(schedule(state, { now, busy: new Set() }))}`);
+  throw new Error(
+    `The run did not end, and would next do ${JSON.stringify(schedule(state, { now, busy: new Set() }))}`,
+  );
 }
 
 test("over random graphs and failures: never a task before its dependencies, never two lanes on one, and always an end", () => {

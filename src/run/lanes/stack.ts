@@ -66,21 +66,22 @@ export async function squashed(
   return { tree: await treeOf(run, work), head: work.base.head };
 }
 
-/** What the lane committed, and what a git hook kept it from committing while a check was known to fail. */
+/** What the lane committed, and what it left to be. Its copies of the user's uncommitted instructions are neither. */
 async function treeOf({ snapshots }: Run, { files, deferred }: NonNullable<Queued["work"]>): Promise<string> {
   if (deferred.length === 0) return `${files.head}^{tree}`;
-  const uncommitted = (await snapshots.git.diff(files.head, files.tree)).filter(({ path }) => deferred.includes(path));
-  return snapshots.patchTree(files.head, uncommitted);
+  const ours = new Set([...deferred, snapshots.special.tasks]);
+  const uncommitted = await snapshots.git.diff(files.head, files.tree);
+  const work = uncommitted.filter(({ path }) => ours.has(path));
+  return work.length === uncommitted.length ? files.tree : snapshots.patchTree(files.head, work);
 }
 
-/** That of the lane's last commit, which the hooks have passed. Any earlier ones go in its body. */
+/** Ralph's, or that of the lane's last commit if that has all the work. The agent's other messages go in its body. */
 async function messageOf(run: Run, { work, iteration }: Queued): Promise<string> {
-  const range = `${work?.base.head}..${work?.files.head}`;
-  const log = work
-    ? await run.snapshots.git.run(["log", "-z", "-20", "--no-show-signature", "--format=%B", range, "--"])
-    : "";
-  const [last, ...earlier] = nulSplit(log).map((message) => message.trim());
-  if (last === undefined) return messageFor(run, iteration);
+  const { base, files, deferred = [] } = work ?? {};
+  const args = ["log", "-z", "-20", "--no-show-signature", "--format=%B", `${base?.head}..${files?.head}`, "--"];
+  const committed = base?.head === files?.head ? [] : nulSplit(await run.snapshots.git.run(args));
+  const own = committed.length === 0 || deferred.length > 0 ? [await messageFor(run, iteration)] : [];
+  const [last = "", ...earlier] = [...own, ...committed].map((message) => message.trim());
   const [subject = "", ...body] = last.split("\n\n");
   return `${[subject, ...earlier.reverse(), ...body].join("\n\n")}\n`;
 }
