@@ -30,8 +30,21 @@ const { metafile } = await build({
   },
 });
 
+const browser = await build({
+  absWorkingDir: root,
+  entryPoints: { dashboard: "src/views/web/client/main.tsx", page: "src/views/page/styles/page.css" },
+  outdir: dist,
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: "es2023",
+  metafile: true,
+});
+
 const packages = new Set(
-  Object.keys(metafile.inputs).flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []),
+  Object.keys({ ...metafile.inputs, ...browser.metafile.inputs }).flatMap(
+    (path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [],
+  ),
 );
 const notices = [...packages].sort().map((folder) => {
   const { name, version } = JSON.parse(readFileSync(join(root, folder, "package.json"), "utf8"));

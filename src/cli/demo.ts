@@ -3,6 +3,8 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { shellQuote } from "../core/text.ts";
 import { SAMPLE_FILES } from "../demo/project.ts";
+import { listRuns, projectFolder, ralphHome } from "../journal/home.ts";
+import { findRun } from "../journal/runs.ts";
 import { print, styled } from "../views/terminal.ts";
 import { Git } from "../workspace/git.ts";
 import { RALPH_IDENTITY, requireGit } from "../workspace/repository.ts";
@@ -34,10 +36,15 @@ export default async function demo(): Promise<number> {
   ]);
   const flags = { "agent-cmd": 'node "$SCRIPTED_AGENT"', check: ["node --test"] };
   const code = await runInTerminal({ root, cwd: root, promptText: null, flags }, env, false);
+  const project = projectFolder(ralphHome(env), root);
+  // Ctrl+C may have come before there was a run.
+  if (listRuns(project).length === 0) return code;
+  const { writeReport } = await import("./report.ts");
   print([
     "",
     styled("cyan", `To look around:       cd ${shellQuote(root)} && git log --stat && ralph logs`),
     styled("cyan", "For your own project: write PROMPT.md or TASKS.md, then ralph run"),
+    styled("cyan", `The run's report:     ${await writeReport(findRun(project))}`),
   ]);
   return code;
 }

@@ -1,0 +1,61 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { MachineError, UsageError } from "../core/errors.ts";
+import { journalFile } from "../journal/home.ts";
+import type { StoredRun } from "../journal/runs.ts";
+import { forOthers } from "../remote/public-text.ts";
+import { changesOf } from "../views/report/details.ts";
+import { htmlOf } from "../views/report/html.tsx";
+import { markdownOf } from "../views/report/markdown.ts";
+import { reportOf } from "../views/report/report.ts";
+import { subjectOf } from "../views/report/subject.ts";
+import { print } from "../views/terminal.ts";
+import type { Invocation } from "./program.ts";
+import { currentRun } from "./project.ts";
+
+export default async function report({ args, flags }: Invocation): Promise<void> {
+  const given = flags.out as string | undefined;
+  const format = flags.format ?? (/\.(?:md|markdown)$/i.test(given ?? "") ? "md" : "html");
+  if (format !== "html" && format !== "md") throw new UsageError(`--format cannot be "${format}".`, "Give html or md.");
+  const run = await currentRun(args[0]);
+  if (given !== undefined) refuseRunsFile(given, run);
+  const text = format === "md" ? await markdown(run) : await htmlOf(run, Date.now());
+  const out = given ?? (format === "md" ? "-" : usualPlace(run));
+  if (out === "-") process.stdout.write(text);
+  else print([save(out, text)]);
+}
+
+/** Resolves to the path of the report. */
+export async function writeReport(run: StoredRun): Promise<string> {
+  return save(usualPlace(run), await htmlOf(run, Date.now()));
+}
+
+/** Outside the project, where no iteration would commit it. */
+function usualPlace({ folder }: StoredRun): string {
+  return join(folder, "report.html");
+}
+
+function refuseRunsFile(out: string, { folder, state: { input } }: StoredRun): void {
+  const { cwd, tasksFile, promptFile, signsFile, processFile, rulesFiles } = input;
+  const own = [tasksFile, promptFile, signsFile, processFile, ...rulesFiles, journalFile(folder)];
+  if (own.some((file) => file && resolve(cwd, file) === resolve(out)))
+    throw new UsageError(`${out} is a file of the run, and the report would replace it.`, "Give --out another name.");
+}
+
+async function markdown(run: StoredRun): Promise<string> {
+  const model = reportOf(subjectOf(run, Date.now()));
+  return markdownOf(model, await changesOf(run), (text) => forOthers(text, run.state, process.env));
+}
+
+function save(out: string, text: string): string {
+  const path = resolve(out);
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text);
+    return path;
+  } catch (error) {
+    const cause = MachineError.describe(error);
+    if (cause === null) throw error;
+    throw new UsageError(`The report cannot be written: ${cause}`, "Give --out the name of a file that you can write.");
+  }
+}

@@ -1,0 +1,142 @@
+// Four of the morning's five questions. The fifth is in `what-now.tsx`.
+import type { ComponentChildren, VNode } from "preact";
+import { count } from "../../core/text.ts";
+import type { Cost, Diff, Patch, Report } from "../report/model.ts";
+import { Bar, Mark, More } from "./bits.tsx";
+import { Counts, FileList } from "./changes.tsx";
+import { CHECKS } from "./words.ts";
+
+const MOST_FILES = 5;
+const MOST_FINDINGS = 3;
+const MOST_CHECKS = 8;
+const NEAR_LIMIT = 0.9;
+
+export function Answers({ report, changes }: { report: Report; changes: Diff | null }): VNode {
+  return (
+    <div class="answers">
+      <Done report={report} />
+      <Changed changes={changes} />
+      <Spent cost={report.cost} />
+      <Struggled report={report} />
+    </div>
+  );
+}
+
+function Answer(props: { question: string; figure: string; unit?: ComponentChildren; children?: ComponentChildren }) {
+  return (
+    <section class="card" aria-label={props.question}>
+      <h2>{props.question}</h2>
+      <p class="figure">
+        <b>{props.figure}</b> {props.unit}
+      </p>
+      {props.children}
+    </section>
+  );
+}
+
+function Done({ report: { basis, standing } }: { report: Report }): VNode {
+  const { done, open, blocked } = basis.tasks;
+  const total = done + open + blocked;
+  const word = standing.isComplete ? (standing.tone === "good" ? "Yes" : "Unverified") : "Not yet";
+  const unit = `${total === 1 ? "task" : "tasks"}${blocked > 0 ? `, ${blocked} blocked` : ""}`;
+  return (
+    <Answer question="Is it done?" figure={total > 0 ? `${done} of ${total}` : word} unit={total > 0 && unit}>
+      {total > 0 && (
+        <Bar
+          parts={[
+            { share: done / total, tone: "good" },
+            { share: blocked / total, tone: "bad" },
+          ]}
+        />
+      )}
+      <ul class="rows">
+        {basis.checks.slice(0, MOST_CHECKS).map(({ command, result, figures, hidden }) => (
+          <li key={`${hidden} ${command}`}>
+            <Mark {...CHECKS[result]} />
+            <span>
+              <code>{command}</code>{" "}
+              <span class="soft">
+                {hidden && "(hidden) "}
+                {result}
+              </span>
+              <span class="soft line">{figures}</span>
+            </span>
+          </li>
+        ))}
+        <More shown={MOST_CHECKS} of={basis.checks.length} />
+        {basis.goal && (
+          <li>
+            <Mark {...CHECKS[basis.goal.isMet ? "passed" : "not run"]} />
+            {basis.goal.text}
+          </li>
+        )}
+        {basis.caveats.map((caveat) => (
+          <li key={caveat}>
+            <Mark sign="!" tone="warn" />
+            {caveat}
+          </li>
+        ))}
+      </ul>
+    </Answer>
+  );
+}
+
+function Changed({ changes }: { changes: Diff | null }): VNode {
+  const question = "What changed?";
+  if (changes === "lost") {
+    return (
+      <Answer question={question} figure="Unknown">
+        <p class="soft">Git no longer has this run's snapshots.</p>
+      </Answer>
+    );
+  }
+  const size = ({ added, removed }: Patch["listed"][number]): number => (added ?? 0) + (removed ?? 0);
+  if (!changes || changes.files === 0) return <Answer question={question} figure="No file" />;
+  return (
+    <Answer question={question} figure={count(changes.files, "file")} unit={<Counts {...changes} />}>
+      <FileList files={changes.listed.toSorted((a, b) => size(b) - size(a)).slice(0, MOST_FILES)} />
+      <a href="#changes">{changes.files > MOST_FILES ? `See all ${changes.files}` : "See the diff"}</a>
+    </Answer>
+  );
+}
+
+function Spent({ cost }: { cost: Cost }): VNode {
+  return (
+    <Answer question="What did it cost?" figure={cost.total} unit={cost.kind}>
+      <p class="soft">{cost.basis}</p>
+      {cost.meters.map(({ label, text, share }) => (
+        <div class="meter" key={label}>
+          <span>{label}</span> <span>{text}</span>
+          {share !== null && <Bar parts={[{ share, tone: share >= NEAR_LIMIT ? "warn" : "busy" }]} />}
+        </div>
+      ))}
+    </Answer>
+  );
+}
+
+function Struggled({ report: { findings, attempts } }: { report: Report }): VNode {
+  const question = "Where did it struggle?";
+  const troubles = findings.filter(({ isTrouble }) => isTrouble);
+  if (troubles.length === 0) {
+    return (
+      <Answer question={question} figure="No findings">
+        <p class="soft">{attempts.length > 0 ? "No attempt was refused or idle." : "There has been no iteration."}</p>
+      </Answer>
+    );
+  }
+  return (
+    <Answer question={question} figure={count(troubles.length, "finding")}>
+      <ul class="rows">
+        {troubles.slice(0, MOST_FINDINGS).map(({ title, items }) => (
+          <li key={title}>
+            <Mark sign="!" tone="warn" />
+            <span>
+              {title} <span class="soft line">{items[0]?.text.replaceAll("`", "")}</span>
+            </span>
+          </li>
+        ))}
+      </ul>
+      <a href="#tuning">See the details</a>
+    </Answer>
+  );
+}

@@ -1,0 +1,99 @@
+// For a pull request or a CI summary. Whatever is not Ralph's own wording is code, and so only text.
+import { count, oneLine } from "../../core/text.ts";
+import { code, paragraphs } from "../../prompt/markdown.ts";
+import { NEEDS, RESULTS, STATUSES } from "../page/words.ts";
+import type { Diff, Finding, Group, Report } from "./model.ts";
+
+type Quote = (text: string) => string;
+
+/** GitHub takes 65,536 characters in a comment, and there are six lists. */
+const LIST_BYTES = 9000;
+const MOST_ITEMS = 5;
+const MOST_FILES = 30;
+
+/** `forOthers` takes out of a text what must not be published. */
+export function markdownOf(report: Report, changes: Diff | null, forOthers: (text: string) => string): string {
+  const { runId, standing, basis, cost, findings, groups } = report;
+  const quote: Quote = (text) => code(oneLine(forOthers(text), 240) || "…");
+  const { done, open, blocked } = basis.tasks;
+  const checks = basis.checks.map(({ command, result, figures, hidden }) => {
+    return `- ${hidden ? "A hidden check" : quote(command)}: ${result}${figures && `; ${figures}`}`;
+  });
+  const goal = basis.goal ? [`- ${quote(basis.goal.text)}`] : [];
+  const summary = [
+    groups.some(({ status }) => status) && `- **Tasks:** ${done} done, ${open} open, ${blocked} blocked`,
+    changes && `- **Changed:** ${describeChanges(changes)}`,
+    `- **Cost:** ${cost.basis}`,
+    ...cost.meters.map(({ label, text }) => `- **${label}:** ${text}`),
+  ];
+  const files = (changes && changes !== "lost" ? changes.listed : []).slice(0, MOST_FILES);
+  const text = paragraphs(
+    `## Ralph's run ${runId}: ${standing.headline}`,
+    quote(standing.reason),
+    summary.filter(Boolean).join("\n"),
+    list("What it rests on", [...basis.caveats.map((caveat) => `- ${caveat}`), ...goal, ...checks]),
+    list("Needs a person", needs(report, quote)),
+    list(
+      "Next",
+      report.todo.steps.map(
+        ({ before, command, after }) => `1. ${quote(`${before}${command}${after && `,${after}`}`)}`,
+      ),
+    ),
+    list(
+      "Where tuning would pay",
+      findings.map((finding) => describeFinding(finding, quote)),
+    ),
+    list(
+      "Tasks",
+      groups.map((group) => describeGroup(group, report, quote)),
+    ),
+    list(
+      "Files",
+      files.map(({ path, added, removed }) => `- ${quote(path)} ${added === null ? "" : `+${added} −${removed}`}`),
+      changes && changes !== "lost" ? changes.files : 0,
+    ),
+  );
+  return `${text}\n`;
+}
+
+function describeChanges(changes: Diff): string {
+  if (changes === "lost") return "unknown, since git no longer has the snapshots";
+  return `${count(changes.files, "file")}, +${changes.added} −${changes.removed}`;
+}
+
+function needs({ todo }: Report, quote: Quote): string[] {
+  return [
+    ...todo.needs.map(({ kind, task, question, command }) => {
+      const about = [task?.label, question].flatMap((text) => (text ? quote(text) : []));
+      return `- ${[`${NEEDS[kind]}:`, ...about, "To reply:", quote(command)].join(" ")}`;
+    }),
+    ...todo.blocked.map(({ label, reason }) => `- Blocked: ${quote(label)}, with ${quote(reason)}`),
+    ...(todo.said ? [`- The agent said: ${quote(todo.said)}`] : []),
+  ];
+}
+
+function describeFinding({ title, items }: Finding, quote: Quote): string {
+  const lines = items.slice(0, MOST_ITEMS).map(({ text, note }) => `  - ${quote(text)}${note && ` (${note})`}`);
+  const more = items.length > MOST_ITEMS ? [`  - and ${items.length - MOST_ITEMS} more`] : [];
+  return [`- ${title}`, ...lines, ...more].join("\n");
+}
+
+function describeGroup({ label, status, note, cost, attempts }: Group, report: Report, quote: Quote): string {
+  const tally = new Map<string, number>();
+  for (const { result, rolledBack } of attempts.flatMap((key) => report.attempts[key] ?? [])) {
+    const word = rolledBack ? "rolled back" : RESULTS[result].word.toLowerCase();
+    tally.set(word, (tally.get(word) ?? 0) + 1);
+  }
+  const facts = [note, ...Array.from(tally, ([word, times]) => `${times} ${word}`), cost].filter(Boolean).join(", ");
+  return `- ${status ? `${STATUSES[status].word}: ` : ""}${quote(label)}${facts && ` (${facts})`}`;
+}
+
+function list(heading: string, items: string[], total = items.length): string | false {
+  let left = LIST_BYTES;
+  const kept = items.filter((item) => {
+    left -= Buffer.byteLength(item) + 1;
+    return left >= 0;
+  });
+  const more = total > kept.length ? [`- and ${total - kept.length} more`] : [];
+  return total > 0 && `### ${heading}\n\n${[...kept, ...more].join("\n")}`;
+}

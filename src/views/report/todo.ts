@@ -1,0 +1,59 @@
+// What do I do now?
+import { endings } from "../../core/endings.ts";
+import { handOvers } from "../../core/hand-over.ts";
+import { needKey, needsOf, replyCommand } from "../../core/needs.ts";
+import type { State } from "../../core/state.ts";
+import { taskLabel } from "../../core/tasks.ts";
+import { explanation } from "../summary.ts";
+import type { Attempt, Step, Todo } from "./model.ts";
+
+const STEP = /^(?<before>.*?)(?<command>\bralph [a-z].*?)(?<after>, (?:to|which|after) .*)?$/s;
+
+/** Commands name the run unless it `isLatest`, which is the one that they would take. */
+export function todoOf(state: State, attempts: Attempt[], isLatest: boolean): Todo {
+  const aimed = (text: string): string =>
+    isLatest
+      ? text
+      : text
+          .replace(/ralph (?:resume|logs|diff)/g, `$& ${state.runId}`)
+          .replace(/ralph (?:answer|approve|reject)/g, `$& --run ${state.runId}`);
+  const needs = needsOf(state);
+  return {
+    needs: needs.map((need) => ({
+      kind: need.kind,
+      key: needKey(need),
+      iteration: need.kind === "gate" ? null : need.iteration,
+      attempt: attempts.findLast(({ iteration }) => "iteration" in need && iteration === need.iteration)?.key ?? null,
+      task: need.task && { id: need.task.id, label: taskLabel(need.task) },
+      question: need.kind === "question" ? need.text : null,
+      command: aimed(replyCommand(need, needs)),
+    })),
+    blocked: handOvers(state).map(({ task, reason, lastFailure, suggestions, shelf, retry }) => ({
+      label: taskLabel(task),
+      reason,
+      failure: lastFailure && { command: lastFailure.command, excerpt: lastFailure.excerpt },
+      suggestions: reason.includes(suggestions) ? "" : suggestions,
+      shelf,
+      retry: aimed(retry),
+    })),
+    said: state.ending && explanation(state, state.ending.outcome),
+    steps: aimed(nextOf(state)).split("; then ").map(stepOf),
+  };
+}
+
+/** The ending only repeats the needs, which are shown one by one. */
+export function endedForPerson(state: State): boolean {
+  const needs = needsOf(state);
+  return needs.length > 0 && state.ending?.next === endings.needsPerson(needs).next;
+}
+
+function nextOf(state: State): string {
+  if (endedForPerson(state)) return "ralph resume, after you have replied";
+  if (state.ending) return state.ending.next;
+  return state.phase === "running" ? "ralph logs --follow, to watch it work" : "ralph resume, to go on";
+}
+
+function stepOf(text: string): Step {
+  const { before = text, command = "", after = "" } = STEP.exec(text)?.groups ?? {};
+  return { before: before.charAt(0).toUpperCase() + before.slice(1), command, after: after.slice(1) };
+}

@@ -1,0 +1,40 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import type { HttpBindings } from "@hono/node-server";
+import type { Context, MiddlewareHandler } from "hono";
+import { documentOf } from "../report/document.tsx";
+import { TOKEN_KEY } from "./protocol.ts";
+
+export interface Served {
+  Bindings: HttpBindings;
+}
+
+/** The page takes the token out of its address, so a reload comes without one and must be sent round again. */
+const REENTRY = `const url = new URL(location.href), token = localStorage.getItem("${TOKEN_KEY}");
+if (token && !url.searchParams.has("token")) { url.searchParams.set("token", token); location.replace(url); }`;
+const LOCKED =
+  "<main><section><h1>This page needs its token</h1><p>Open the address that <code>ralph ui</code> printed.</p></section></main>";
+
+/** Lets through only a request for this server by its own name, from its own page, with the token. */
+export function access(token: string): MiddlewareHandler<Served> {
+  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+  return async (c, next) => {
+    if (!isFromOwnPage(c)) return c.text("Forbidden", 403);
+    if (timingSafeEqual(digest(c.req.query("token") ?? ""), digest(token))) return next();
+    return c.req.path === "/" ? page(c, { body: LOCKED, script: REENTRY }, 401) : c.text("Unauthorized", 401);
+  };
+}
+
+export function page(c: Context, content: { body: string; script: string }, status: 200 | 401): Response {
+  const { html, policy } = documentOf({ title: "Ralph", ...content });
+  return c.html(html, status, { "Content-Security-Policy": `${policy}; frame-ancestors 'none'` });
+}
+
+function isFromOwnPage({ req, env }: Context<Served>): boolean {
+  const [host, origin, site] = ["Host", "Origin", "Sec-Fetch-Site"].map((name) => req.header(name));
+  const port = env.incoming.socket.localPort;
+  // Another name that resolves to loopback belongs to somebody else's page.
+  if (!["127.0.0.1", "localhost"].some((name) => host === new URL(`http://${name}:${port}`).host)) return false;
+  if (origin !== undefined) return origin === `http://${host}`;
+  // A link to the page may be anywhere. What another page embeds has no Origin, and is known by this header.
+  return req.method === "GET" && (req.path === "/" || site === undefined || site === "same-origin" || site === "none");
+}
