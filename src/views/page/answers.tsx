@@ -27,7 +27,7 @@ function Answer(props: { question: string; figure: string; unit?: ComponentChild
     <section class="card" aria-label={props.question}>
       <h2>{props.question}</h2>
       <p class="figure">
-        <b>{props.figure}</b> {props.unit}
+        <b>{props.figure}</b> <span>{props.unit}</span>
       </p>
       {props.children}
     </section>

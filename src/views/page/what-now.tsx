@@ -6,9 +6,10 @@ import { PartsContext } from "./slots.ts";
 import { NEEDS } from "./words.ts";
 
 const MOST_SHOWN = 20;
+const COMMAND = /\b((?:ralph [a-z]|git [a-z]|mv ['/]).*?)(?:,(?= (?:to|which|after) )|(?=; )|$)/s;
 
 export function WhatNow({ todo, children }: { todo: Todo; children: ComponentChildren }): VNode {
-  const { needs, blocked, said, steps } = todo;
+  const { needs, blocked, said, unheard, steps } = todo;
   const hasItems = needs.length + blocked.length > 0 || said !== null;
   return (
     <section id="now" class="card now" aria-labelledby="now-title">
@@ -32,19 +33,26 @@ export function WhatNow({ todo, children }: { todo: Todo; children: ComponentChi
           )}
         </ul>
       )}
-      <ol class="steps">
-        {steps.map(({ before, command, after }, at) => (
-          <li key={before + command}>
-            {at > 0 && <span class="soft">then</span>}
-            <Prose text={before} />
-            {command && <Command text={command} />}
-            {after}
-          </li>
-        ))}
-      </ol>
+      {steps.length > 0 && (
+        <p class="steps">
+          {steps.map((step, at) => (
+            <Step key={step} text={at === 0 ? step : `then ${step}`} />
+          ))}
+        </p>
+      )}
+      {unheard.slice(-MOST_SHOWN).map((text, at) => (
+        <p key={at} class="line">
+          <span class="soft">Not heard yet:</span> {text}
+        </p>
+      ))}
       {children}
     </section>
   );
+}
+
+function Step({ text }: { text: string }): VNode {
+  const parts = text.split(COMMAND).map((part, at) => (at % 2 === 1 ? <Command key={at} text={part} /> : part));
+  return <span>{parts}</span>;
 }
 
 function Need({ need }: { need: Request }): VNode {

@@ -82,6 +82,11 @@ function doubts(state: State): Finding[] {
       state.accepted?.deferred ?? [],
       "A git hook held the commit back.",
     ),
+    trouble(
+      (found) => `Work on ${count(found, "task")} set aside`,
+      state.setAside.map(({ task, shelf }) => `${task}: \`git show ${shelf}\``),
+      "It did not land. The task's next attempt is given it.",
+    ),
     trouble((found) => count(found, "warning"), state.warnings, ""),
   ];
 }

@@ -83,7 +83,7 @@ class Walk {
       ...{ reply: null, cutoff: null, assessment: null, landing: null, rejection: null, work: null },
       ...{ spend: NO_SPEND, contextTokens: 0, isQueued: false, rolledBack: false },
       agent: agent ? agentName(agent) : null,
-      before: failed?.lane === lane && failed.task === task ? failed.before : files,
+      before: failed && lane === null ? failed.before : files,
     };
     this.#entries.push(entry);
     this.#byNumber.set(iteration, entry);
@@ -136,7 +136,10 @@ class Walk {
       // Work that is returned for the last time is queued again, for its task's mark.
       const queued = queue.find(({ iteration }) => iteration.number === entry.iteration)?.iteration;
       const past = queued ?? recent.findLast(({ number }) => number === entry.iteration);
-      if (past) Object.assign(entry, { assessment: past.assessment, landing: past.landing, isQueued: !!queued });
+      if (!past?.assessment || !entry.assessment) continue;
+      // After a conflict no check has run on the tip, so the lane's own results stand.
+      const { evidence } = past.assessment.evidence.checks.length > 0 ? past.assessment : entry.assessment;
+      Object.assign(entry, { assessment: { ...past.assessment, evidence }, landing: past.landing, isQueued: !!queued });
       if (!queued) this.#advance(entry);
     }
   }

@@ -35,9 +35,7 @@ export function markdownOf(report: Report, changes: Diff | null, forOthers: (tex
     list("Needs a person", needs(report, quote)),
     list(
       "Next",
-      report.todo.steps.map(
-        ({ before, command, after }) => `1. ${quote(`${before}${command}${after && `,${after}`}`)}`,
-      ),
+      report.todo.steps.map((step) => `1. ${quote(step)}`),
     ),
     list(
       "Where tuning would pay",

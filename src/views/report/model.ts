@@ -45,7 +45,10 @@ export interface Todo {
   blocked: Blocked[];
   /** The agent's last message, where only that says what is wrong. */
   said: string | null;
-  steps: Step[];
+  /** Messages that no iteration has been given yet. */
+  unheard: string[];
+  /** Each is a sentence, with commands in it. */
+  steps: string[];
 }
 
 export interface Request {
@@ -66,13 +69,6 @@ export interface Blocked {
   suggestions: string;
   shelf: string | null;
   retry: string;
-}
-
-/** A sentence, which may have a command in it. */
-export interface Step {
-  before: string;
-  command: string;
-  after: string;
 }
 
 export interface Cost {

@@ -1,5 +1,6 @@
 // Is it done, and what did it cost? Both are answered as `ralph status` answers them.
 import { resultOf } from "../../core/checks.ts";
+import { endings } from "../../core/endings.ts";
 import { describeFigures } from "../../core/figures.ts";
 import { waitOf } from "../../core/lanes.ts";
 import { needsOf } from "../../core/needs.ts";
@@ -11,7 +12,6 @@ import { WAITS } from "../story.ts";
 import { describeGoal, describeSpend, headline, latestChecks } from "../summary.ts";
 import { clockTime } from "../terminal.ts";
 import type { Basis, Cost, Standing } from "./model.ts";
-import { endedForPerson } from "./todo.ts";
 
 export function standingOf(state: State, now: number): Standing {
   return { ...verdictOn(state, now), isComplete: state.ending?.outcome === "complete" };
@@ -22,9 +22,12 @@ function verdictOn(state: State, now: number): Omit<Standing, "isComplete"> {
   if (ending) {
     const { outcome } = ending;
     const isMild = outcome === "complete" || outcome === "cancelled";
-    const tone = outcome === "complete" && isVerified(state) ? "good" : isMild ? "warn" : "bad";
-    const reason = endedForPerson(state) ? "It cannot go on without you." : ending.reason;
-    return { headline: headline(state, outcome), tone, reason };
+    const verified = outcome === "complete" && isVerified(state);
+    const tone = verified ? "good" : isMild ? "warn" : "bad";
+    // The needs are shown one by one.
+    const asked = endings.needsPerson(needsOf(state)).reason;
+    const reason = asked ? ending.reason.replace(asked, "It cannot go on without you.") : ending.reason;
+    return { headline: headline(outcome, verified), tone, reason };
   }
   if (phase === "interrupted")
     return { headline: "Interrupted", tone: "warn", reason: "The runner died. Its work, counts and spend are kept." };
@@ -51,7 +54,9 @@ export function basisOf(state: State): Basis {
   const open = (typeof results === "string" ? [] : results).map((check): Basis["checks"][number] => ({
     command: check.command,
     result: check.passed ? "passed" : "failed",
-    figures: describeFigures(check).join(", "),
+    figures: describeFigures(check)
+      .map((figure) => `${check.measure ? "measured" : "tests"}: ${figure}`)
+      .join(),
     hidden: false,
   }));
   const hidden = state.settings.hiddenChecks.map((command): Basis["checks"][number] => {

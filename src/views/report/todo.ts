@@ -5,9 +5,7 @@ import { needKey, needsOf, replyCommand } from "../../core/needs.ts";
 import type { State } from "../../core/state.ts";
 import { taskLabel } from "../../core/tasks.ts";
 import { explanation } from "../summary.ts";
-import type { Attempt, Step, Todo } from "./model.ts";
-
-const STEP = /^(?<before>.*?)(?<command>\bralph [a-z].*?)(?<after>, (?:to|which|after) .*)?$/s;
+import type { Attempt, Todo } from "./model.ts";
 
 /** Commands name the run unless it `isLatest`, which is the one that they would take. */
 export function todoOf(state: State, attempts: Attempt[], isLatest: boolean): Todo {
@@ -37,23 +35,20 @@ export function todoOf(state: State, attempts: Attempt[], isLatest: boolean): To
       retry: aimed(retry),
     })),
     said: state.ending && explanation(state, state.ending.outcome),
-    steps: aimed(nextOf(state)).split("; then ").map(stepOf),
+    unheard: state.notes.flatMap(({ kind, text }) => (kind === "message" ? text : [])),
+    steps: aimed(nextOf(state)).split("; then ").filter(Boolean),
   };
 }
 
-/** The ending only repeats the needs, which are shown one by one. */
-export function endedForPerson(state: State): boolean {
+function endedForPerson(state: State): boolean {
   const needs = needsOf(state);
   return needs.length > 0 && state.ending?.next === endings.needsPerson(needs).next;
 }
 
+/** An ending would only repeat the commands of the needs, which are shown one by one. */
 function nextOf(state: State): string {
   if (endedForPerson(state)) return "ralph resume, after you have replied";
   if (state.ending) return state.ending.next;
-  return state.phase === "running" ? "ralph logs --follow, to watch it work" : "ralph resume, to go on";
-}
-
-function stepOf(text: string): Step {
-  const { before = text, command = "", after = "" } = STEP.exec(text)?.groups ?? {};
-  return { before: before.charAt(0).toUpperCase() + before.slice(1), command, after: after.slice(1) };
+  if (state.phase !== "running") return "ralph resume, to go on";
+  return needsOf(state).length > 0 ? "" : "Nothing waits for you. Type ralph logs --follow, to watch it work";
 }

@@ -38,11 +38,9 @@ export function Reply({ need: { kind, iteration, task, attempt }, act }: { need:
     );
   return (
     <>
-      <p>
-        <a href={`#attempt-${attempt}`}>See its diff and checks</a>
-      </p>
       <div class="controls">
         <Button text="Approve" class="main" press={() => act({ kind: "approve", iteration })} />
+        <a href={`#attempt-${attempt}`}>See its diff and checks</a>
       </div>
       <TextForm
         label="Why it should be undone"
