@@ -117,13 +117,17 @@ test("lanes lie side by side, and their work is only queued until a merge lands 
 });
 
 test("a flood of diff and output is cut, with the command that shows the rest", async ({ project }) => {
-  const p = project({ "TASKS.md": taskList(1) }).agent(`yes '"<&>"' | head -n 200000 > big; claim`);
+  const p = project({ "TASKS.md": taskList(1) }).agent(
+    `yes '"<&>"' | head -n 200000 > big; echo last-file > small; claim`,
+  );
   await p.run("--check", "yes | head -n 200000");
   const page = await html(p);
   const { runId } = await p.status();
   expect(page.length).toBeLessThan(1_000_000);
   expect(textOf(page)).toMatch(
-    new RegExp(`All of it: ralph logs ${runId} 1 Changes \\+200,001.*whole diff: ralph diff ${runId} 1`),
+    new RegExp(
+      `All of it: ralph logs ${runId} 1 Changes \\+200,002.*… small .*\\+last-file.*whole diff: ralph diff ${runId} 1`,
+    ),
   );
 });
 

@@ -40,7 +40,11 @@ function Done({ report: { basis, standing } }: { report: Report }): VNode {
   const word = standing.isComplete ? (standing.tone === "good" ? "Yes" : "Unverified") : "Not yet";
   const unit = `${total === 1 ? "task" : "tasks"}${blocked > 0 ? `, ${blocked} blocked` : ""}`;
   return (
-    <Answer question="Is it done?" figure={total > 0 ? `${done} of ${total}` : word} unit={total > 0 && unit}>
+    <Answer
+      question="Is it done?"
+      figure={total > 0 ? `${done.toLocaleString("en-US")} of ${total.toLocaleString("en-US")}` : word}
+      unit={total > 0 && unit}
+    >
       {total > 0 && (
         <Bar
           parts={[

@@ -18,6 +18,8 @@ const LONGEST_LINE = 500;
 const MOST_LISTED = 200;
 /** What the markup around a block counts for. */
 const BLOCK_COST = 20;
+/** A file that others follow gets at least one such share of the room left, so a lock file cannot crowd them out. */
+const MOST_SHARES = 3;
 const KINDS = { "+": "added", "-": "removed", "@": "hunk" } as const;
 
 /** The diffs between trees, each cut to about `room` characters, from one git process. */
@@ -65,19 +67,28 @@ function emptyPatch(): Patch {
 function reader(patch: Patch, room: number): (line: string) => void {
   let part: "counts" | "header" | "hunks" = "counts";
   let left = room;
+  let filesSeen = 0;
+  /** What the present file must leave for the rest. */
+  let reserved = 0;
+  let isFileCut = false;
   const keep = (kind: Patch["blocks"][number]["kind"], line: string): void => {
+    if (isFileCut) return;
     const text = clip(line, LONGEST_LINE);
     const last = patch.blocks.at(-1);
     const joins = last?.kind === kind && kind !== "file";
     left -= text.length + (joins ? 1 : BLOCK_COST);
-    patch.isCut ||= left < 0 || text !== line;
-    if (left < 0) return;
+    isFileCut = left < reserved;
+    patch.isCut ||= isFileCut || text !== line;
     if (joins) last.text += `\n${text}`;
     else patch.blocks.push({ kind, text });
+    if (isFileCut) patch.blocks.push({ kind: "hunk", text: "…" });
   };
   return (line) => {
     if (line.startsWith("diff --git ")) {
       part = "header";
+      isFileCut = left <= 0;
+      patch.isCut ||= isFileCut;
+      reserved = left * (1 - 1 / Math.max(1, Math.min(patch.files - filesSeen++, MOST_SHARES)));
       // The same name twice, with a space between.
       const names = line.slice("diff --git ".length);
       keep("file", names.slice(0, (names.length - 1) / 2));
