@@ -93,6 +93,13 @@ export function program(setExitCode: (code: number) => void): Command {
     "--stat",
     "only list the files",
   );
+  add("report [run]", "write the run's report, as one HTML file or as Markdown", () => import("./report.ts"))
+    .option("--out <FILE>", "where to write it; - is stdout")
+    .option("--format <html|md>", "html by default, and md for a FILE that ends in .md");
+  add("ui", "serve a live dashboard of every project's runs", () => import("./ui.ts")).option(
+    "--port <N>",
+    "a free one by default",
+  );
 
   add("pause", "pause the live run after its current iteration", () => import("./pause.ts"));
   const resume = add("resume [run]", "go on with a run that is paused or has stopped", () => import("./resume.ts"));

@@ -12,10 +12,10 @@ import { describeNeeds, describeSpend, summary } from "./summary.ts";
 import { clockTime, indent, type Line, prefixed, styled, warning } from "./terminal.ts";
 
 /** Past this, a model's work is known to get worse. */
-const LARGE_CONTEXT_TOKENS = 150_000;
+export const LARGE_CONTEXT_TOKENS = 150_000;
 /** A conversation only grows, so its warning comes early. */
 const GROWING_CONTEXT_TOKENS = 140_000;
-const WAITS: Record<Wait["cause"], string> = {
+export const WAITS: Record<Wait["cause"], string> = {
   delay: "Resting",
   tick: "Waiting for the next tick",
   issues: "Waiting for new issues",

@@ -1,4 +1,4 @@
-import { failing, resultOf } from "../core/checks.ts";
+import { type CheckResult, failing, resultOf } from "../core/checks.ts";
 import type { Ending, Outcome } from "../core/events.ts";
 import { describeFigures } from "../core/figures.ts";
 import { type HandOver, handOvers } from "../core/hand-over.ts";
@@ -33,6 +33,20 @@ const MOST_LISTED = 10;
 /** Why a run ended, what it did and spent, and what to type next. */
 export function summary(state: State, { outcome, reason, next }: Ending): Line[] {
   const verified = outcome === "complete" && isVerified(state);
+  const message = explanation(state, outcome);
+  return [
+    styled(
+      verified ? "green" : outcome === "complete" || outcome === "cancelled" ? "yellow" : "red",
+      `${headline(outcome, verified)}. ${reason}`,
+    ),
+    ...progress(state, state.lastEventAt),
+    ...field("Agent said", message && lastPart(message)),
+    ...field("Next", next),
+  ];
+}
+
+/** The agent's last message, where nothing else says why the run could not go on. */
+export function explanation(state: State, outcome: Outcome): string | null {
   const message = state.recent.at(-1)?.reply?.message.trim();
   const verdict = state.recent.at(-1)?.assessment?.verdict;
   const explains =
@@ -40,15 +54,7 @@ export function summary(state: State, { outcome, reason, next }: Ending): Line[]
     !verdict?.block &&
     !verdict?.closed.length &&
     state.judgement?.opinion.answer !== "impossible";
-  return [
-    styled(
-      verified ? "green" : outcome === "complete" || outcome === "cancelled" ? "yellow" : "red",
-      `${headline(outcome, verified)}. ${reason}`,
-    ),
-    ...progress(state, state.lastEventAt),
-    ...field("Agent said", explains && message && !message.includes("<question>") && lastPart(message)),
-    ...field("Next", next),
-  ];
+  return explains && message && !message.includes("<question>") ? message : null;
 }
 
 export function headline(outcome: Outcome, verified: boolean): string {
@@ -159,13 +165,19 @@ export function describeSpend({ costUsd, tokens, estimatedCalls, unknownCalls, s
   return parts.filter(Boolean).join(", ") || "no agent call";
 }
 
-function describeChecks(state: State): string[] {
+/** The results on the files as they are, or why there are none. */
+export function latestChecks(state: State): CheckResult[] | string {
   const commands = gatingChecks(state.projectChecks, state.tasks);
-  if (!state.accepted) return ["not run yet"];
-  if (commands.length === 0) return state.settings.hiddenChecks.length > 0 ? [] : ["none, so nothing was verified"];
+  if (!state.accepted) return "not run yet";
+  if (commands.length === 0) return state.settings.hiddenChecks.length > 0 ? [] : "none, so nothing was verified";
   const pending = hasPendingWork(state);
   const results = pending ? (state.recent.at(-1)?.assessment?.evidence.checks ?? []) : state.accepted.checks;
-  if (results.length === 0) return ["not run on the files as they are"];
+  return results.length > 0 ? results : "not run on the files as they are";
+}
+
+function describeChecks(state: State): string[] {
+  const results = latestChecks(state);
+  if (typeof results === "string") return [results];
   const listed = results.toSorted((a, b) => Number(a.passed) - Number(b.passed)).slice(0, MOST_LISTED);
   return [
     ...listed.map(
@@ -184,7 +196,7 @@ function describeHidden({ settings, hidden }: State): string[] {
   });
 }
 
-function describeGoal({ input, judgement }: State): string | null {
+export function describeGoal({ input, judgement }: State): string | null {
   if (input.goal === null || judgement?.opinion.answer === "impossible") return null;
   if (judgement?.opinion.answer === "no") return `not met when last judged: ${oneLine(judgement.opinion.reason, 300)}`;
   return judgement?.holds ? "met, in the judge's opinion" : "not judged on these files";
