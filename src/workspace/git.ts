@@ -1,8 +1,6 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { buffer, text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MachineError } from "../core/errors.ts";
+import { runInShell } from "../process/shells.ts";
 
 export interface GitOptions {
   input?: string;
@@ -160,19 +158,11 @@ export class Git {
   }
 
   async #spawn(args: string[], options: GitOptions): Promise<{ ok: boolean; stdout: Buffer; stderr: string }> {
-    const child = spawn("git", [...[...QUIET, ...WARY].flatMap((setting) => ["-c", setting]), ...args], {
-      cwd: this.root,
-      env: { ...this.env, ...options.env, ...(options.index && { GIT_INDEX_FILE: options.index }) },
-      // So that Ctrl+C cannot break off a snapshot half-way.
-      detached: true,
+    const { code, stdout, stderr } = await runInShell(this.env, {
+      argv: ["git", "-C", this.root, ...[...QUIET, ...WARY].flatMap((setting) => ["-c", setting]), ...args],
+      env: { ...options.env, ...(options.index && { GIT_INDEX_FILE: options.index }) },
+      input: options.input,
     });
-    // Git may fail before it reads its input, and says why on stderr.
-    child.stdin.on("error", () => {}).end(options.input);
-    const [[code], stdout, stderr] = await Promise.all([
-      once(child, "close"),
-      buffer(child.stdout),
-      text(child.stderr),
-    ]);
     return { ok: code === 0 || code === options.alsoOk, stdout, stderr };
   }
 }

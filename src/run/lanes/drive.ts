@@ -11,6 +11,8 @@ import { closeIteration, performWithHook, takeStep } from "../loop.ts";
 import { prepare } from "../prepare.ts";
 import { runAgent } from "../run-agent.ts";
 import type { Session } from "../session.ts";
+import { survey } from "../survey.ts";
+import { allOf } from "./all-of.ts";
 import { Crew } from "./crew.ts";
 import { layOut, release } from "./lay-out.ts";
 import { endMerge, merge } from "./merge.ts";
@@ -82,6 +84,7 @@ async function performIn(
   if (step.kind === "release") return release(trunk, lane);
   if (step.kind === "merge") return merge(trunk, step.iterations);
   if (step.kind === "end-merge") return endMerge(trunk);
+  if (step.kind === "survey" && !trunk.state.origin) return allOf([survey(trunk), trunk.lanes.warmUp()]);
   const run = lane === TRUNK ? trunk : await trunk.lanes.open(lane);
   if (step.kind === "lay-out") return layOut(run, lane);
   if (step.kind === "wait") return controls.wait(run, step.wait, () => !run.state.current && isOver(trunk.state));
@@ -111,6 +114,6 @@ export async function closeLanes(trunk: Session): Promise<void> {
     if (trunk.state.lanes[lane]) await release(trunk, lane);
   };
   const closing = [...Object.keys(trunk.state.lanes).map(Number).map(close), trunk.state.merge && endMerge(trunk)];
-  for (const result of await Promise.allSettled(closing)) if (result.status === "rejected") throw result.reason;
+  await allOf(closing);
   await closeIteration(trunk);
 }

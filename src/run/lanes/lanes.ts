@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Snapshot } from "../../core/events.ts";
 import { inLane } from "../../core/lanes.ts";
 import { required } from "../../core/state.ts";
+import { readyTasks } from "../../core/tasks.ts";
 import { worktreeOf } from "../../journal/home.ts";
 import { Mirror } from "../../tasks/trackers/mirror.ts";
 import { Git } from "../../workspace/git.ts";
@@ -12,6 +13,7 @@ import { chosenFiles, copyInto, instructionFiles } from "../provision.ts";
 import { LIST_BACKUP } from "../task-list.ts";
 import { openWorkplace, type Site } from "../workplace.ts";
 import { READY } from "../worktree.ts";
+import { allOf } from "./all-of.ts";
 
 /** The lanes' worktrees. Each is made when it is first needed, and then serves task after task. */
 export class Lanes {
@@ -32,6 +34,14 @@ export class Lanes {
     this.#trunk.record({ type: "lane-assigned", lane, task });
   }
 
+  /** Makes the worktrees that the first tasks will need, while the first checks run. */
+  async warmUp(): Promise<void> {
+    const { snapshots, state } = this.#trunk;
+    const [head, { tasks }] = await Promise.all([snapshots.git.head(), this.#trunk.taskList.read()]);
+    const lanes = Array.from({ length: Math.min(state.settings.lanes, readyTasks(tasks).length) }, (_, at) => at + 1);
+    await allOf(lanes.map((lane) => this.#make(lane, head)));
+  }
+
   /** For a lane that has a task. */
   open(lane: number): Promise<Run> {
     const opened = this.#opened.get(lane) ?? this.#open(lane);
@@ -45,8 +55,7 @@ export class Lanes {
     const own = this.#ownFolder(lane);
     let seen = inLane(trunk.state, lane);
     const files = required(seen.files, "snapshot");
-    const isNew = !isWorktree(root) || !existsSync(join(own, READY));
-    if (isNew) await this.#make(root, own, files);
+    const isNew = await this.#make(lane, files.head);
 
     const run = await openWorkplace(site, {
       root,
@@ -63,12 +72,14 @@ export class Lanes {
     });
     await run.snapshots.open(null);
     if (isNew && seen.current) await checkOut(run, files);
-    writeFileSync(join(own, READY), "");
     return run;
   }
 
-  async #make(root: string, own: string, { head }: Snapshot): Promise<void> {
-    const { users } = this.#site;
+  /** Resolves to whether it had to be made. */
+  async #make(lane: number, head: string | null): Promise<boolean> {
+    const { users, folder } = this.#site;
+    const [root, own] = [worktreeOf(folder, lane), this.#ownFolder(lane)];
+    if (isWorktree(root) && existsSync(join(own, READY))) return false;
     const { state } = this.#trunk;
     for (const name of [READY, "git", "installed"]) rmSync(join(own, name), { recursive: true, force: true });
     const commit = required(head, "commit");
@@ -78,6 +89,9 @@ export class Lanes {
     // Those that git does not ignore come with the snapshot, and any that the run has deleted must not come back.
     const instructions = await users.ignored(instructionFiles(state.input));
     copyInto(root, state, [...instructions, ...(await this.#chosen)]);
+    mkdirSync(own, { recursive: true });
+    writeFileSync(join(own, READY), "");
+    return true;
   }
 
   #ownFolder(lane: number): string {
