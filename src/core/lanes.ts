@@ -51,6 +51,8 @@ export interface Queued {
   /** Tasks that the agent added, and others that it claimed out of turn. */
   added: TrackedTask[];
   claimedEarly: string[];
+  /** The iterations that other lanes were checking when it was queued. */
+  peers: number[];
   /** Null when there is no work to merge, as for a blocked task. */
   work: { base: Snapshot; files: Snapshot; deferred: string[] } | null;
 }

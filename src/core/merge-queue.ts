@@ -5,7 +5,7 @@ import type { MergeVerdict } from "./events.ts";
 import { withTry } from "./hand-over.ts";
 import { outdated, remember, union } from "./iteration-end.ts";
 import { addedTasks, othersSetAside, type Queued, withoutLane } from "./lanes.ts";
-import { type PastIteration, required, type State } from "./state.ts";
+import { type Iteration, type PastIteration, required, type State } from "./state.ts";
 import { holdFor, wantsApproval } from "./steering.ts";
 import { byId, isOpen, isUnfinished, type TrackedTask } from "./tasks.ts";
 import { count } from "./text.ts";
@@ -34,6 +34,7 @@ export function queued(state: State, number: number): Partial<State> {
     given: lane.given,
     added: addedTasks(lane),
     claimedEarly: lane.tasks.filter(({ claimedEarlier }) => claimedEarlier).map(({ id }) => id),
+    peers: beingChecked(state),
     work: files.checkPrint === lane.base.checkPrint ? null : { base: lane.base, files, deferred },
   };
   return {
@@ -44,8 +45,17 @@ export function queued(state: State, number: number): Partial<State> {
   };
 }
 
-/** What to check together next. Work goes alone if a person is to approve it, or if the guard is lifted for it. */
+function beingChecked({ lanes }: State): number[] {
+  const isChecked = ({ reply, examined }: Iteration): boolean => reply !== null && !reply.failure && !examined;
+  return Object.values(lanes).flatMap(({ current }) => (current && isChecked(current) ? current.number : []));
+}
+
+/**
+ * What to check together next. It waits for the first entry's peers, which would otherwise need a merge of their own
+ * straight after. Work goes alone if a person is to approve it, or if the guard is lifted for it.
+ */
 export function nextBatch(state: State): Queued[] {
+  if (beingChecked(state).some((iteration) => state.queue[0]?.peers.includes(iteration))) return [];
   const most = wantsApproval(state) ? 1 : (state.batchLimit ?? state.queue.length);
   const alone = state.queue.findIndex(({ task }) => task.testsMayChange);
   return state.queue.slice(0, alone < 0 ? most : Math.min(most, Math.max(1, alone)));
@@ -168,7 +178,10 @@ function returned(state: State, { iterations, refusals, checks, paths, shelf }: 
     const blocked: TrackedTask = { ...task, status: "blocked", block: { ...block, shelf } };
     return {
       ...common,
-      queue: [{ iteration: last, task: blocked, given: [], added: [], claimedEarly: [], work: null }, ...others],
+      queue: [
+        { iteration: last, task: blocked, given: [], added: [], claimedEarly: [], peers: [], work: null },
+        ...others,
+      ],
     };
   }
   const kept = shelf ? [{ task: task.id, shelf, restore: !isConflict && onFail !== "reset", last }] : [];

@@ -29,6 +29,10 @@ export function runFolder(project: string, runId: string): string {
   return join(project, "runs", runId);
 }
 
+export function laneFolder(runFolder: string, lane: number): string {
+  return join(runFolder, "lanes", String(lane));
+}
+
 /** Holds a run's worktrees, away from its journal. Git and the agents know them by their real paths. */
 export function worktreesFolder(runFolder: string): string {
   const project = dirname(dirname(runFolder));

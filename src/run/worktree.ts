@@ -5,7 +5,7 @@ import { basename, join, relative, resolve } from "node:path";
 import { runBranch } from "../core/run-branch.ts";
 import type { State } from "../core/state.ts";
 import { some } from "../core/text.ts";
-import { listFolder, makePrivateFolder, worktreeOf, worktreesFolder } from "../journal/home.ts";
+import { laneFolder, listFolder, makePrivateFolder, worktreeOf, worktreesFolder } from "../journal/home.ts";
 import { Git, pathspecs } from "../workspace/git.ts";
 import { refs } from "../workspace/refs.ts";
 import { overwriteTextFile } from "../workspace/text-file.ts";
@@ -70,9 +70,11 @@ async function omissions(users: Git, { input, settings }: State, chosen: string[
 
 /** A sandbox can make only what exists read-only, so each lane's git folder must be there before any command starts. */
 export async function reserveLanes(users: Git, folder: string, lanes: number): Promise<void> {
-  const paths = Array.from({ length: lanes }, (_, at) => worktreeOf(folder, at + 1));
-  for (const path of paths.filter((each) => !isWorktree(each)))
-    await addWorktree(users, path, `${runBranch(basename(folder))}^{commit}`);
+  for (let lane = 1; lane <= lanes; lane++) {
+    if (isWorktree(worktreeOf(folder, lane))) continue;
+    rmSync(join(laneFolder(folder, lane), READY), { force: true });
+    await addWorktree(users, worktreeOf(folder, lane), `${runBranch(basename(folder))}^{commit}`);
+  }
 }
 
 /** Removes a run's worktrees, but for those at the `kept` paths. Its branch stays. */

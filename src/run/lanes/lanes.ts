@@ -4,7 +4,7 @@ import type { Snapshot } from "../../core/events.ts";
 import { inLane } from "../../core/lanes.ts";
 import { required } from "../../core/state.ts";
 import { readyTasks } from "../../core/tasks.ts";
-import { worktreeOf } from "../../journal/home.ts";
+import { laneFolder, worktreeOf } from "../../journal/home.ts";
 import { Mirror } from "../../tasks/trackers/mirror.ts";
 import { Git } from "../../workspace/git.ts";
 import { addWorktree, isWorktree } from "../../workspace/worktrees.ts";
@@ -29,8 +29,8 @@ export class Lanes {
 
   /** The lane takes the task list as it is at this moment, to match its own state. */
   assign(lane: number, task: string): void {
-    mkdirSync(this.#ownFolder(lane), { recursive: true });
-    this.#trunk.taskList.copyBackupTo(join(this.#ownFolder(lane), LIST_BACKUP));
+    mkdirSync(laneFolder(this.#site.folder, lane), { recursive: true });
+    this.#trunk.taskList.copyBackupTo(join(laneFolder(this.#site.folder, lane), LIST_BACKUP));
     this.#trunk.record({ type: "lane-assigned", lane, task });
   }
 
@@ -52,7 +52,7 @@ export class Lanes {
   async #open(lane: number): Promise<Run> {
     const [site, trunk] = [this.#site, this.#trunk];
     const root = worktreeOf(site.folder, lane);
-    const own = this.#ownFolder(lane);
+    const own = laneFolder(this.#site.folder, lane);
     let seen = inLane(trunk.state, lane);
     const files = required(seen.files, "snapshot");
     const isNew = await this.#make(lane, files.head);
@@ -78,7 +78,7 @@ export class Lanes {
   /** Resolves to whether it had to be made. */
   async #make(lane: number, head: string | null): Promise<boolean> {
     const { users, folder } = this.#site;
-    const [root, own] = [worktreeOf(folder, lane), this.#ownFolder(lane)];
+    const [root, own] = [worktreeOf(folder, lane), laneFolder(this.#site.folder, lane)];
     if (isWorktree(root) && existsSync(join(own, READY))) return false;
     const { state } = this.#trunk;
     for (const name of [READY, "git", "installed"]) rmSync(join(own, name), { recursive: true, force: true });
@@ -92,10 +92,6 @@ export class Lanes {
     mkdirSync(own, { recursive: true });
     writeFileSync(join(own, READY), "");
     return true;
-  }
-
-  #ownFolder(lane: number): string {
-    return join(this.#site.folder, "lanes", String(lane));
   }
 }
 
