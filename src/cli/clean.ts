@@ -1,12 +1,13 @@
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { journalFile, listRuns, runFolder, worktreeOf } from "../journal/home.ts";
 import { liveHolder } from "../journal/lock.ts";
-import { type StoredRun, tryLoadRun } from "../journal/runs.ts";
+import { tryLoadRun } from "../journal/runs.ts";
 import { clearTheWay } from "../run/launch.ts";
-import { instructionFiles } from "../run/provision.ts";
 import { removeWorktrees } from "../run/worktree.ts";
 import { print } from "../views/terminal.ts";
 import { Git } from "../workspace/git.ts";
+import { statFile } from "../workspace/left-out.ts";
 import { holdsOnlyCopy, refs } from "../workspace/refs.ts";
 import { isWorktree, uncommittedPaths } from "../workspace/worktrees.ts";
 import { terminalHost } from "./host.ts";
@@ -38,7 +39,7 @@ export default async function clean({ flags }: Invocation): Promise<void> {
       continue;
     }
     const worktree = worktreeOf(runFolder(project, runId));
-    if (!flags.force && isWorktree(worktree) && (await hasUnsavedWork(worktree, tryLoadRun(project, runId)))) {
+    if (!flags.force && isWorktree(worktree) && (await hasUnsavedWork(worktree, root))) {
       print([`Kept run ${runId}, whose worktree has uncommitted work (--force removes it): ${worktree}`]);
       continue;
     }
@@ -57,8 +58,13 @@ export default async function clean({ flags }: Invocation): Promise<void> {
   }
 }
 
-/** The copies of the user's instructions are no loss. */
-async function hasUnsavedWork(worktree: string, run: StoredRun | null): Promise<boolean> {
-  const copies = run ? instructionFiles(run.state.input) : [];
-  return (await uncommittedPaths(new Git(worktree, process.env))).some((path) => !copies.includes(path));
+/** A copy of a file that the user still has is no loss. */
+async function hasUnsavedWork(worktree: string, root: string): Promise<boolean> {
+  const bytes = (folder: string, path: string): Buffer | null =>
+    statFile(join(folder, path))?.isFile() ? readFileSync(join(folder, path)) : null;
+  const isCopy = (path: string): boolean => {
+    const theirs = bytes(root, path);
+    return theirs !== null && bytes(worktree, path)?.equals(theirs) === true;
+  };
+  return !(await uncommittedPaths(new Git(worktree, process.env))).every(isCopy);
 }

@@ -23,12 +23,21 @@ export function findProcess(pid: number): LiveProcess | undefined {
   return process.platform === "linux" ? fromProc(pid) : listWithPs().find((entry) => entry.pid === pid);
 }
 
-let ownStart: number | undefined;
+const elders = { pids: new Set<string>(), listedAt: Number.NEGATIVE_INFINITY };
+/** Too short for an elder to die and the pids to come round to its number. */
+const ELDERS_HOLD_MS = 5000;
 
-/** Such a process is none that this one has started, which spares reading its marks. Only /proc's times are numbers. */
-export function isOlderThanUs({ started }: LiveProcess): boolean {
-  ownStart ??= process.platform === "linux" ? Number(fromProc(process.pid)?.started) : Number.NaN;
-  return Number(started) < ownStart;
+/** At least the processes that began after this one, and so all that it can have started. It reads far less. */
+export function listYoungerProcesses(): LiveProcess[] {
+  if (process.platform !== "linux") return listWithPs();
+  const known = Date.now() - elders.listedAt < ELDERS_HOLD_MS ? elders.pids : new Set<string>();
+  const pids = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
+  const ownStart = Number(fromProc(process.pid)?.started);
+  const unknown = pids.flatMap((name) => (known.has(name) ? [] : (fromProc(Number(name)) ?? [])));
+  const older = unknown.filter(({ started }) => Number(started) < ownStart);
+  elders.pids = new Set([...pids.filter((name) => known.has(name)), ...older.map(({ pid }) => `${pid}`)]);
+  elders.listedAt = Date.now();
+  return unknown.filter((entry) => !older.includes(entry));
 }
 
 function fromProc(pid: number): LiveProcess | undefined {

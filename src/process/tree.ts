@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isOlderThanUs, listProcesses } from "./table.ts";
+import { listProcesses, listYoungerProcesses } from "./table.ts";
 
 const POLL_MS = 20;
 export const TERM_GRACE_MS = 1000;
@@ -19,13 +19,14 @@ export class ProcessTree {
 
   /** The pids of the living members. One that was seen once stays a member after its parent is gone. */
   members(): number[] {
-    const table = listProcesses().filter(({ pid }) => pid !== process.pid);
+    // A tree with a leader is one that this process started. Another may be a dead runner's.
+    const all = this.#leader === undefined ? listProcesses() : listYoungerProcesses();
+    const table = all.filter(({ pid }) => pid !== process.pid);
     const found = table.filter(
       (entry) =>
         entry.group === this.#leader ||
         this.#known.has(`${entry.pid} ${entry.started}`) ||
-        ((this.#leader === undefined || !isOlderThanUs(entry)) &&
-          entry.marks().some((mark) => mark.startsWith(this.#mark))),
+        entry.marks().some((mark) => mark.startsWith(this.#mark)),
     );
     // Parents come first, so that each hears of the stop before it sees a child die.
     const members = new Set(found.filter(({ parent }) => !found.some(({ pid }) => pid === parent)));

@@ -5,12 +5,15 @@ import { readDeath } from "../journal/death.ts";
 import { refs } from "../workspace/refs.ts";
 import type { Run } from "./context.ts";
 import { changedProtected, restoreCopiedUnjudged } from "./protection.ts";
+import { stayOnBranch } from "./stay-on-branch.ts";
 import { watchUsersWork } from "./users-work.ts";
 
 /** Closes an iteration that gets no verdict. Its work stays in the files for the next one, and its claims are undone. */
 export async function abandon(run: Run): Promise<void> {
   const { state, snapshots } = run;
   const { number, reply } = required(state.current, "iteration");
+  // Once a run has stopped, its own worktree may be a person's to work in.
+  if (state.input.parallel || snapshots.heldSince === null) await stayOnBranch(run);
   await undoClaims(run);
 
   // Until a snapshot has them, new files look like ignored ones.

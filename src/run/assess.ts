@@ -8,12 +8,14 @@ import { idlePrint } from "../workspace/snapshots.ts";
 import { projectChecks } from "./checking.ts";
 import type { Run } from "./context.ts";
 import { examine } from "./examine.ts";
+import { stayOnBranch } from "./stay-on-branch.ts";
 import { watchUsersWork } from "./users-work.ts";
 
 /** Stage 3: finds out what the agent did and claims, guards and checks it, and records the verdict or asks for a review. */
 export async function assess(run: Run): Promise<void> {
   const { tasks: known, input, accepted, current } = run.state;
   const { number, job, reply } = required(current, "iteration");
+  const astray = await stayOnBranch(run);
   const plan = await run.taskList.readAfterAgent();
   run.taskList.takeAgentsEdits(plan);
   const left = await run.snapshots.take();
@@ -30,6 +32,7 @@ export async function assess(run: Run): Promise<void> {
   await watchUsersWork(run, examined.files, number);
   const evidence: Evidence = {
     ...examined,
+    objections: [...astray, ...examined.objections],
     idlePrint: idlePrint(examined.files, plan.content),
     signals,
     claims: claimsOn(examined.files),

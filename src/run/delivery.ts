@@ -43,15 +43,22 @@ export class Delivery {
   /** Takes in what the user has committed or listed, which calls for a survey. Failing that, delivers the tip. */
   async exchange(run: Run): Promise<void> {
     await this.#attempt(run, async (checkout) => {
-      const canTakeIn = !hasPendingWork(run.state);
-      const isChanged = canTakeIn && [await this.#takeCommits(run, checkout), await this.#takeList(run)].includes(true);
-      if (isChanged) run.record({ type: "project-edited" });
-      else await this.#deliver(run, checkout);
+      if (!(await this.#goesOn(checkout.head))) throw new Obstacle("your branch has been rewritten");
+      if (hasPendingWork(run.state)) return this.#deliver(run, checkout);
+      if (await this.#takeList(run)) run.record({ type: "project-edited" });
+      if (await this.#takeCommits(run, checkout)) run.record({ type: "project-edited" });
+      if (!run.state.stale) await this.#deliver(run, checkout);
     });
   }
 
   async close(run: Run): Promise<void> {
-    await this.#attempt(run, (checkout) => this.#deliver(run, checkout));
+    // What kept the user's side from being taken in says more than what then keeps the tip from them.
+    const known = this.obstacle;
+    await this.#attempt(run, (checkout) =>
+      this.#deliver(run, checkout).catch((error: unknown) => {
+        throw known && error instanceof Obstacle ? new Obstacle(known) : error;
+      }),
+    );
   }
 
   /** After a rollback, whose commit and marks the state has yet to take in. */
@@ -90,7 +97,7 @@ export class Delivery {
     const seen = required(this.#seen, "delivery");
     const tip = required(run.state.accepted?.files.head, "commit");
     if (head === null || head === seen.head || head === tip) return false;
-    if (!(await this.#goesOn(head)) || (await isAncestor(git, head, tip))) return false;
+    if (await isAncestor(git, head, tip)) return false;
 
     let target = head;
     if (!(await isAncestor(git, tip, head))) {
@@ -119,7 +126,7 @@ export class Delivery {
     const seen = required(this.#seen, "delivery");
     const list = this.#readList(run);
     if (list === null || list === seen.list) return false;
-    await run.taskList.takeCopy({ before: seen.list ?? "", now: list });
+    await run.taskList.takeCopy({ before: seen.list ?? "", now: list, name: `${run.state.input.tasksFile}` });
     this.#save({ ...seen, list });
     return true;
   }
@@ -152,9 +159,9 @@ export class Delivery {
   }
 
   /** Whether the user's branch still has all that was delivered to it. What they took off must not come back. */
-  async #goesOn(head: string): Promise<boolean> {
+  async #goesOn(head: string | null): Promise<boolean> {
     const last = this.#seen?.head;
-    return !last || last === head || isAncestor(this.#users, last, head);
+    return !last || !head || last === head || isAncestor(this.#users, last, head);
   }
 
   #readList({ state: { input } }: Run): string | null {

@@ -48,20 +48,22 @@ export async function takeStep<Away = never>(
   step: Step,
   leave?: Leave<Away>,
 ): Promise<Ending | Away | null> {
+  if (step.kind === "end") return conclude(run, step.ending);
   if (step.kind === "iterate" && !controls.pauseAsked && !(await beforeIteration(run, step))) return null;
-  const away = step.kind === "end" ? null : await leave?.(step, controls);
+  const away = await leave?.(step, controls);
   if (controls.stopping) return null;
   if (away) return away;
-  if (step.kind !== "end" && controls.pauseAsked && !run.state.current) await controls.pause();
-  else if (step.kind !== "end" && step.kind !== "await-person")
-    await performWithHook(run, controls, step).catch(unlessCancelled);
-  else if (step.kind === "end" || !(await controls.awaitPerson())) {
-    // A limit can come between the checks and the review.
-    await closeIteration(run);
-    await noteUncommitted(run);
-    return step.ending;
-  }
+  if (controls.pauseAsked && !run.state.current) await controls.pause();
+  else if (step.kind !== "await-person") await performWithHook(run, controls, step).catch(unlessCancelled);
+  else if (!(await controls.awaitPerson())) return conclude(run, step.ending);
   return null;
+}
+
+async function conclude(run: Run, ending: Ending): Promise<Ending> {
+  // A limit can come between the checks and the review.
+  await closeIteration(run);
+  await noteUncommitted(run);
+  return ending;
 }
 
 /** A lane gives its `trunk`. */
@@ -103,7 +105,7 @@ export async function closeIteration(run: Run): Promise<void> {
   if (run.state.lane === null) run.outside.note(run);
 }
 
-export function unlessCancelled(error: unknown): void {
+function unlessCancelled(error: unknown): void {
   if (!(error instanceof Cancelled)) throw error;
 }
 

@@ -9,6 +9,7 @@ import type { Git } from "../workspace/git.ts";
 import { refs } from "../workspace/refs.ts";
 import type { Run } from "./context.ts";
 import { Delivery } from "./delivery.ts";
+import { instructionFiles } from "./provision.ts";
 import { removeWorktrees } from "./worktree.ts";
 
 /** What becomes of the branch and the worktrees of a run that has its own. */
@@ -51,20 +52,26 @@ export class OwnBranch {
     if (ending.outcome !== "complete" || settings.pullRequest) return { ...ending, reason };
     const tidy = settings.worktree ? "; then ralph clean --all, which removes the worktree" : "";
     const next = obstacle
-      ? `clear that, as by committing or stashing, then ralph resume; or git merge ${branch}`
+      ? `git merge ${branch}${obstacle.includes("conflict") ? "" : "; or clear that, then ralph resume"}`
       : `${await this.#makeRoom(run)}git merge ${branch}${tidy}`;
     return { ...ending, reason, next };
   }
 
-  /** The run has committed its own copy of the task list, and git will not merge over an uncommitted one. */
-  async #makeRoom({ snapshots }: Run): Promise<string> {
-    const list = snapshots.special.tasks;
-    if (list === null || !(await snapshots.holdsList())) return "";
-    const isTracked = await this.#users.run(["ls-files", "--", `:(literal)${list}`]);
-    const { dirty, head } = await readCheckout(this.#users);
-    const path = shellQuote(join(this.#users.root, list));
-    if (!isTracked || head === null) return `mv ${path} ${shellQuote(`${join(this.#users.root, list)}.before`)} && `;
-    return dirty.has(list) ? `git stash push -- ${path} && ` : "";
+  /** The branch may have the run's copy of the task list or a prompt, and git will not merge over an uncommitted one. */
+  async #makeRoom({ state: { input, origin, accepted } }: Run): Promise<string> {
+    const users = this.#users;
+    const copied = instructionFiles(input);
+    const changes = (await users.diff(origin?.head ?? null, accepted?.files.head ?? null)).filter(({ path }) =>
+      copied.includes(path),
+    );
+    const { dirty, head } = await readCheckout(users);
+    const committed = head ? await users.files(head) : new Map();
+    const steps = changes.flatMap(({ path }) => {
+      const file = join(users.root, path);
+      if (!committed.has(path)) return `mv ${shellQuote(file)} ${shellQuote(`${file}.before`)}`;
+      return dirty.has(path) ? `git stash push -- ${shellQuote(file)}` : [];
+    });
+    return steps.map((step) => `${step} && `).join("");
   }
 
   /** Removes the worktrees that hold nothing but what is in snapshots, and the branch once the user's has all of it. */

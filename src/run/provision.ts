@@ -1,13 +1,14 @@
 // What a new worktree lacks: the user's uncommitted instructions, ignored files, and dependencies.
-import { cpSync, existsSync, mkdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { findInstall } from "../checks/installs.ts";
+import { findInstall, type Install } from "../checks/installs.ts";
 import { shellCheck } from "../checks/run-check.ts";
 import type { CheckResult } from "../core/checks.ts";
 import { MachineError } from "../core/errors.ts";
 import type { Input } from "../core/settings.ts";
 import type { State } from "../core/state.ts";
 import { oneLine } from "../core/text.ts";
+import { readRecord } from "../journal/record.ts";
 import { replaceFile } from "../journal/replace-file.ts";
 import { CONFIG_FILE } from "../settings/config-file.ts";
 import { pathMatcher } from "../settings/globs.ts";
@@ -26,39 +27,51 @@ export function instructionFiles(input: Input): string[] {
   return [...new Set(paths)].filter((path) => !path.startsWith("../"));
 }
 
-/** The untracked files of the user's that `--copy` names. */
+/** The untracked files of the user's that `--copy` names, and git's hooks if they are such files, as Husky's are. */
 export async function chosenFiles(users: Git, { input, settings }: State): Promise<string[]> {
-  if (settings.copy.length === 0) return [];
+  const configured = (await users.ask(["config", "--get-all", "core.hooksPath"]))?.split("\n") ?? [];
+  const hooks = configured.filter((path) => /^[^/~]/.test(path)).map((path) => join(input.root, path));
+  const globs = [...settings.copy, ...hooks];
+  if (globs.length === 0) return [];
   const excluded = BY_PRODUCTS.map((glob) => `--exclude=${glob}`);
-  return nulSplit(await users.run(["ls-files", "-z", "--others", ...excluded])).filter(
-    pathMatcher(settings.copy, input),
-  );
+  const untracked = nulSplit(await users.run(["ls-files", "-z", "--others", ...excluded]));
+  return untracked.filter(pathMatcher(globs, input));
 }
 
 export function copyInto(root: string, { input }: State, paths: string[], { overwrite = false } = {}): void {
   for (const path of paths) {
-    if (overwrite || !statFile(join(root, path)))
+    if (existsSync(join(input.root, path)) && (overwrite || !statFile(join(root, path))))
       cpSync(join(input.root, path), join(root, path), { recursive: true, dereference: true });
   }
   mkdirSync(join(root, relative(input.root, input.cwd)), { recursive: true });
 }
 
+/** What the set-up last ran for, and what no snapshot had once it was done. */
+interface Installed {
+  print: string;
+  made: string[];
+}
+
 /**
- * Runs the set-up command, if this worktree has not had it for these lock files. Call it right after a snapshot.
- * Resolves to its result if it fails.
+ * Runs the set-up command, unless this worktree has had it for these dependencies and still has what it made. Call it
+ * right after a snapshot. Resolves to its result if it fails.
  */
 export async function tryToInstall(run: Run): Promise<CheckResult | null> {
-  const { command, print } = findInstall({ root: run.snapshots.git.root, cwd: run.cwd }, run.state.settings.setup);
-  const stamp = join(run.own, "installed");
-  if (command === "" || (existsSync(stamp) && readFileSync(stamp, "utf8") === print)) return null;
-  rmSync(stamp, { force: true });
+  const { git } = run.snapshots;
+  const find = (): Promise<Install> => findInstall(git, run.cwd, run.state.settings.setup);
+  const { command, print } = await find();
+  const last = readRecord<Installed>(recordOf(run));
+  if (command === "" || (last?.print === print && last.made.every((path) => statFile(join(git.root, path)))))
+    return null;
+  forgetInstall(run);
   run.tell({ type: "setup-started", command });
   const results: CheckResult[] = [];
   await run.snapshots.whileChecking([], async () => {
     results.push(await runAsCheck(run, command, shellCheck(command)));
   });
   const failure = results.find(({ passed }) => !passed);
-  if (!failure) replaceFile(stamp, print);
+  if (!failure)
+    replaceFile(recordOf(run), JSON.stringify({ print: (await find()).print, made: await run.snapshots.unseen() }));
   return failure ?? null;
 }
 
@@ -71,6 +84,12 @@ export async function install(run: Run): Promise<void> {
   );
 }
 
-export function hasInstalled({ own }: Run): boolean {
-  return existsSync(join(own, "installed"));
+export function hasInstalled(run: Run): boolean {
+  return existsSync(recordOf(run));
 }
+
+export function forgetInstall(run: Run): void {
+  rmSync(recordOf(run), { force: true });
+}
+
+const recordOf = ({ own }: Run): string => join(own, "installed");

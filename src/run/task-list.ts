@@ -4,6 +4,7 @@ import type { Fact } from "../core/events.ts";
 import { agentsChanges, byId, personsChanges, type Task, type TaskChanges } from "../core/tasks.ts";
 import { replaceFile } from "../journal/replace-file.ts";
 import type { Plan, TaskSource } from "../tasks/source.ts";
+import { validatePlan } from "../tasks/sources.ts";
 
 interface Recorder {
   readonly state: { tasks: readonly Task[] };
@@ -78,11 +79,14 @@ export class TaskList {
   }
 
   /** Takes on a person's copy of the list. Where they have left a task's mark as it was `before`, the run's holds. */
-  async takeCopy({ before, now }: { before: string; now: string }): Promise<void> {
+  async takeCopy({ before, now, name }: { before: string; now: string; name: string }): Promise<void> {
     const known = this.#run.state.tasks;
-    const statuses = async (text: string): Promise<Map<string, Task>> =>
-      byId((await this.#source?.read(known, text))?.tasks ?? []);
-    const [then, theirs] = [await statuses(before), await statuses(now)];
+    const read = async (text: string): Promise<Plan> => (await this.#source?.read(known, text)) ?? NO_PLAN;
+    const [earlier, plan] = [await read(before), await read(now)];
+    // Half-way through a save or a checkout a file can be empty, which must not drop every task.
+    if (plan.tasks.length === 0) throw new UsageError(`${name} has no tasks.`, "");
+    validatePlan(plan, name);
+    const [then, theirs] = [byId(earlier.tasks), byId(plan.tasks)];
     await this.#source?.recover(now);
     await this.mark(known.filter(({ id }) => theirs.get(id)?.status === then.get(id)?.status));
   }

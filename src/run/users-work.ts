@@ -29,6 +29,8 @@ export async function watchUsersWork(run: Run, now: Snapshot, iteration: number)
     run.record({ type: "notice", text, lasting: true });
   }
 
+  // What a lane's commits sweep in does not land.
+  if (state.lane !== null) return;
   const committed = await snapshots.git.diff(before.head, now.head);
   const swept = committed.filter((change) => isTheirs(change) && !snapshots.special.tunable.includes(change.path));
   if (swept.length > 0)

@@ -6,6 +6,7 @@ import { runBranch } from "../core/run-branch.ts";
 import type { State } from "../core/state.ts";
 import { some } from "../core/text.ts";
 import { laneFolder, listFolder, makePrivateFolder, worktreeOf, worktreesFolder } from "../journal/home.ts";
+import { pathMatcher } from "../settings/globs.ts";
 import { Git, pathspecs } from "../workspace/git.ts";
 import { refs } from "../workspace/refs.ts";
 import { overwriteTextFile } from "../workspace/text-file.ts";
@@ -63,7 +64,9 @@ async function omissions(users: Git, { input, settings }: State, chosen: string[
   const left = (await uncommittedPaths(users)).filter((path) => !copied.includes(path));
   const notices = [
     left.length > 0 && `The run starts from your last commit, and does not see your uncommitted work in ${some(left)}.`,
-    settings.copy.length > 0 && chosen.length === 0 && `No untracked file matches --copy ${some(settings.copy)}.`,
+    settings.copy.length > 0 &&
+      !chosen.some(pathMatcher(settings.copy, input)) &&
+      `No untracked file matches --copy ${some(settings.copy)}.`,
   ];
   return notices.filter((notice) => notice !== false);
 }

@@ -1,7 +1,7 @@
 // The user's own work tree, while a run works in another.
 import { readdirSync, rmSync } from "node:fs";
 import { join, posix } from "node:path";
-import { type Change, type Git, nulSplit } from "./git.ts";
+import { type Change, foldersAbove, type Git, nulSplit, reversed } from "./git.ts";
 import { statFile } from "./left-out.ts";
 import { checkOutPaths } from "./worktrees.ts";
 
@@ -42,11 +42,16 @@ export async function fastForward(git: Git, { from, to, spared, scratch }: Forwa
   const changes = all.filter(({ path }) => path !== spared);
   const removed = new Set(changes.flatMap(({ path, to }) => (to ? [] : path)));
   const obstacles = changes.flatMap((change) => (change.from ? [] : obstaclesTo(git.root, change.path, removed)));
+  const isFile = (path: string): boolean =>
+    statFile(join(git.root, path))?.isDirectory() === false &&
+    !foldersAbove(path).some((folder) => removed.has(folder));
+  const unwatched = await unwatchedPaths(git);
+  const hidden = changes.filter(({ path, from }) => from && unwatched.has(path) && isFile(path));
+  const edited = await unlike(git, hidden.map(reversed), null, scratch);
   const touched = changes.filter(
-    ({ path, from: before }) =>
-      from.dirty.has(path) || (!before && statFile(join(git.root, path))?.isDirectory() === false),
+    ({ path, from: before }) => from.dirty.has(path) || edited.includes(path) || (!before && isFile(path)),
   );
-  const inTheWay = [...new Set([...obstacles, ...(await unlike(git, touched, from.head, scratch))])];
+  const inTheWay = [...new Set([...obstacles, ...(await unlike(git, touched, from, scratch))])];
   if (inTheWay.length > 0) return inTheWay;
 
   const untouched = changes.filter((change) => !touched.includes(change)).map(({ path }) => path);
@@ -56,6 +61,12 @@ export async function fastForward(git: Git, { from, to, spared, scratch }: Forwa
   return [];
 }
 
+/** Those marked skip-worktree or assume-unchanged, whose edits `git status` does not see. */
+async function unwatchedPaths(git: Git): Promise<Set<string>> {
+  const listed = nulSplit(await git.run(["ls-files", "-z", "-v"]));
+  return new Set(listed.flatMap((line) => (/^[a-zS] /.test(line) ? line.slice(2) : [])));
+}
+
 /** A file where a new path needs a folder, or a folder of other files in its place. Git would delete either. */
 function obstaclesTo(root: string, path: string, removed: Set<string>): string[] {
   const kept = (folder: string): boolean =>
@@ -63,12 +74,13 @@ function obstaclesTo(root: string, path: string, removed: Set<string>): string[]
       (entry) => !entry.isDirectory() && !removed.has(posix.relative(root, join(entry.parentPath, entry.name))),
     );
   if (statFile(join(root, path))?.isDirectory() && kept(path)) return [path];
-  const above = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
-  return above.filter((folder) => !removed.has(folder) && statFile(join(root, folder))?.isDirectory() === false);
+  return foldersAbove(path).filter(
+    (folder) => !removed.has(folder) && statFile(join(root, folder))?.isDirectory() === false,
+  );
 }
 
 /** Those of the changes whose file is not as they would make it, or that have something else staged. */
-async function unlike(git: Git, changes: Change[], head: string | null, scratch: string): Promise<string[]> {
+async function unlike(git: Git, changes: Change[], checkout: Checkout | null, scratch: string): Promise<string[]> {
   if (changes.length === 0) return [];
   const index = join(scratch, "checkout-index");
   for (const file of [index, `${index}.lock`]) rmSync(file, { force: true });
@@ -78,7 +90,7 @@ async function unlike(git: Git, changes: Change[], head: string | null, scratch:
     index,
   );
   const onDisk = await git.files(await git.run(["write-tree"], { index }));
-  const staged = new Map((await git.staged(head)).map(({ path, to }) => [path, to?.id]));
+  const staged = new Map((checkout ? await git.staged(checkout.head) : []).map(({ path, to }) => [path, to?.id]));
   const differs = ({ path, to }: Change): boolean =>
     onDisk.get(path)?.id !== to?.id || (staged.has(path) && staged.get(path) !== to?.id);
   return changes.filter(differs).map(({ path }) => path);

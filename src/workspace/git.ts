@@ -1,6 +1,9 @@
+import type { Stats } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MachineError } from "../core/errors.ts";
 import { runInShell } from "../process/shells.ts";
+import { statFile } from "./left-out.ts";
 
 export interface GitOptions {
   input?: string;
@@ -151,10 +154,21 @@ export class Git {
 
   /** Gives each path of an index what the work tree has there, or nothing. */
   async add(paths: string[], index?: string): Promise<void> {
-    await this.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
-      input: nulJoin(paths),
-      index,
-    });
+    const update = (options: string[], list: string[]): Promise<string> =>
+      this.run(["update-index", ...options, "-z", "--stdin"], { input: nulJoin(list), index });
+    const displaced = new Set(paths.filter((path) => this.#isDisplaced(path)));
+    if (displaced.size > 0) await update(["--force-remove"], [...displaced]);
+    await update(
+      ["--add", "--remove", "--replace"],
+      paths.filter((path) => !displaced.has(path)),
+    );
+  }
+
+  /** A plain folder has taken the file's place, or a link that of its folder. Git would call either an error. */
+  #isDisplaced(path: string): boolean {
+    const stat = (name: string): Stats | undefined => statFile(join(this.root, name));
+    if (foldersAbove(path).some((folder) => stat(folder)?.isSymbolicLink())) return true;
+    return stat(path)?.isDirectory() === true && !stat(`${path}/.git`);
   }
 
   async #spawn(args: string[], options: GitOptions): Promise<{ ok: boolean; stdout: Buffer; stderr: string }> {
@@ -165,6 +179,10 @@ export class Git {
     });
     return { ok: code === 0 || code === options.alsoOk, stdout, stderr };
   }
+}
+
+export function foldersAbove(path: string): string[] {
+  return Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index));
 }
 
 export function reversed({ path, from, to }: Change): Change {

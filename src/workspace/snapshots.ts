@@ -3,7 +3,7 @@ import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, posix, resolve } from "node:path";
 import type { Snapshot } from "../core/events.ts";
 import { type Change, type Git, nulSplit, reversed } from "./git.ts";
-import { type Difference, LeftOut, NEVER_KEPT, statFile } from "./left-out.ts";
+import { BY_PRODUCTS, type Difference, LeftOut, NEVER_KEPT, statFile } from "./left-out.ts";
 import { RALPH_IDENTITY } from "./repository.ts";
 import { Surroundings } from "./surroundings.ts";
 
@@ -87,19 +87,29 @@ export class Snapshots {
     return nulSplit(await this.git.run(args, { index: this.index }));
   }
 
+  /** Of those, the new files that somebody made and that nothing makes again. */
+  async unkept(): Promise<string[]> {
+    const excluded = BY_PRODUCTS.map((glob) => `--exclude=${glob}`);
+    const listed = await this.git.run(["ls-files", "-z", "--others", "--exclude-standard", ...excluded], {
+      index: this.index,
+    });
+    return this.#leftOut.filter(nulSplit(listed).map((path) => ({ path, isNew: true }))).map(({ path }) => path);
+  }
+
   /** Call it when the checks have just run on these files. */
   async noteChecked({ checkPrint }: Snapshot): Promise<void> {
-    this.#checked = { checkPrint, surroundings: new Surroundings(this.git.root, await this.#unseen()) };
+    this.#checked = { checkPrint, surroundings: new Surroundings(this.git.root, await this.unseen()) };
   }
 
   /** Whether the checks last ran on these files, with all that lies around them as it is now. */
   async isAsChecked({ checkPrint }: Snapshot): Promise<boolean> {
     // A submodule's files are in no listing.
     if (this.#checked?.checkPrint !== checkPrint || existsSync(join(this.git.root, ".gitmodules"))) return false;
-    return this.#checked.surroundings.areUntouched(await this.#unseen(), this.special.tasks);
+    return this.#checked.surroundings.areUntouched(await this.unseen(), this.special.tasks);
   }
 
-  async #unseen(): Promise<string[]> {
+  /** What no snapshot has. A folder that holds nothing else is one path. */
+  async unseen(): Promise<string[]> {
     return nulSplit(await this.git.run(["ls-files", "-z", "--others", "--directory"], { index: this.index }));
   }
 

@@ -1,4 +1,4 @@
-import { expect, taskList, test } from "../support/test.js";
+import { expect, taskList, test, until } from "../support/test.js";
 import { eventsOf, expectTidy, laneAgent, promptOf } from "./support.js";
 
 /** Every commit that main has ever pointed to, the oldest first. */
@@ -70,7 +70,7 @@ test("waiting changes are checked together, and a batch that fails is split", as
   );
   const run = p.startRun("--parallel", "5", "--check", check);
   await p.agentReaches("merging");
-  await expect.poll(async () => (await p.status()).queued.length, { timeout: 60_000 }).toBe(5);
+  await until(async () => (await p.status()).queued.length === 5, "all five to be queued");
   p.signalAgent("go");
   expect(await run.done).toExit(0);
   const merges = eventsOf(p, "merge-ended").map(({ result, iterations }) => `${result} ${iterations.length}`);

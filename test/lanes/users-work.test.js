@@ -1,4 +1,4 @@
-import { expect, taskList, test } from "../support/test.js";
+import { expect, taskList, test, until } from "../support/test.js";
 import { expectTidy, laneAgent } from "./support.js";
 
 const CHAIN = "- [ ] T1 A\n- [ ] T2 B\n  - depends: T1\n";
@@ -12,7 +12,7 @@ test("the user's uncommitted and staged work is untouched by what lands", async 
   const before = usersWork();
   expect(await p.run("--parallel", "3")).toExit(0);
   expect(usersWork()).toEqual(before);
-  expect(p.dirty()).toBe(" M edited\nM  staged\n?? untracked");
+  expect(p.dirty()).toBe(" M edited\nM  staged\n?? PROMPT.md\n?? untracked");
   expect(p.read("TASKS.md")).toBe(taskList(3).replaceAll("[ ]", "[x]"));
   expectTidy(p);
 });
@@ -20,6 +20,12 @@ test("the user's uncommitted and staged work is untouched by what lands", async 
 test.for([
   ["an edit", "echo mine > shared", "shared", "git checkout -q shared"],
   ["a staged edit", "echo mine > shared; git add shared; echo 0 > shared", "shared", "git reset -q"],
+  [
+    "an edit that git is told to overlook",
+    "git update-index --skip-worktree shared; echo mine > shared",
+    "shared",
+    "echo 0 > shared; git update-index --no-skip-worktree shared",
+  ],
   ["an untracked file", "echo mine > T2.txt", "T2.txt", "rm T2.txt"],
   ["a file where a folder must go", "echo mine > lib", "lib", "rm lib"],
   ["a folder where a file must go", "mkdir T2.txt; echo mine > T2.txt/a", "T2.txt", "rm -r T2.txt"],
@@ -47,7 +53,7 @@ test("what the user commits and adds to the list during the run is taken in", as
   const p = laneAgent(project({ "TASKS.md": CHAIN }), `ls > "$OUT/saw-$TASK"; ${HOLDS_T2}`);
   const run = p.startRun("--parallel", "2", "--check", "true");
   await p.agentReaches("in");
-  await expect.poll(() => p.subjects(), { timeout: 60_000 }).toContain("T1 A");
+  await until(() => p.subjects().includes("T1 A"), "the first task to land");
   p.sh("touch theirs; git add theirs; git commit -qm Mine; echo '- [ ] T3 C' >> TASKS.md");
   p.signalAgent("go");
   expect(await run.done).toExit(0);
@@ -79,7 +85,7 @@ test.for([
   const p = laneAgent(project({ "TASKS.md": CHAIN }), HOLDS_T2);
   const run = p.startRun("--parallel", "2");
   await p.agentReaches("in");
-  await expect.poll(() => p.read("TASKS.md"), { timeout: 60_000 }).toContain("[x] T1");
+  await until(() => p.read("TASKS.md").includes("[x] T1"), "the first task to land");
   const head = p.sh(`${deed}; git rev-parse HEAD`);
   p.signalAgent("go");
   expect((await run.done).stdout).toContain(cause);
@@ -91,4 +97,15 @@ test("a list that git ignores gets its marks, and stays out of the commits", asy
   expect(await p.run("--parallel", "2")).toExit(0);
   expect(p.read(".ralph/fix_plan.md")).toBe(taskList(3).replaceAll("[ ]", "[x]"));
   expect(p.tracked()).toEqual([".gitignore", "T1.txt", "T2.txt", "T3.txt"]);
+});
+
+test("a list that is emptied during the run drops no task, and is not overwritten", async ({ project }) => {
+  const p = laneAgent(project({ "TASKS.md": `${CHAIN}- [ ] T3 C\n  - depends: T2\n` }), HOLDS_T2);
+  const run = p.startRun("--parallel", "2");
+  await p.agentReaches("in");
+  await until(() => p.read("TASKS.md").includes("[x] T1"), "the first task to land");
+  p.write({ "TASKS.md": "" });
+  p.signalAgent("go");
+  expect((await run.done).stdout).toContain("because TASKS.md has no tasks");
+  expect([(await p.status()).tasks.done, p.read("TASKS.md")]).toEqual([3, ""]);
 });

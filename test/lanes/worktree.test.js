@@ -35,7 +35,9 @@ test("the user works on while a run has its own worktree, and the ending says ho
 test.for([true, false])(
   "a list that is not committed is copied in, and can be merged (tracked: %s)",
   async (tracked, { project }) => {
-    const p = project(tracked ? { "TASKS.md": "# Plan\n" } : {}).agent(`cat CLAUDE.md > $TASK.txt; claim`);
+    const p = project(tracked ? { "TASKS.md": "# Plan\n" } : {}).agent(
+      `cat CLAUDE.md > $TASK.txt; git add -A; git commit -qm All; claim`,
+    );
     p.write({ "TASKS.md": taskList(1), "CLAUDE.md": "Rules\n", "PROMPT.md": "Be kind." });
     const run = await p.run("--worktree");
     expect(run).toExit(0);

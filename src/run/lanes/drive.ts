@@ -86,7 +86,7 @@ async function performIn(
   if (step.kind === "end-merge") return endMerge(trunk);
   if (step.kind === "survey" && !trunk.state.origin) return allOf([survey(trunk), trunk.lanes.warmUp()]);
   const run = lane === TRUNK ? trunk : await trunk.lanes.open(lane);
-  if (step.kind === "lay-out") return layOut(run, lane);
+  if (step.kind === "lay-out") return layOut(run, lane, trunk.lanes);
   if (step.kind === "wait") return controls.wait(run, step.wait, () => !run.state.current && isOver(trunk.state));
   if (step.kind === "land") await keepAddedTasks(run, lane);
   return performWithHook(run, controls, step, trunk);
@@ -115,5 +115,6 @@ export async function closeLanes(trunk: Session): Promise<void> {
   };
   const closing = [...Object.keys(trunk.state.lanes).map(Number).map(close), trunk.state.merge && endMerge(trunk)];
   await allOf(closing);
+  await trunk.lanes.keepLeftOut();
   await closeIteration(trunk);
 }

@@ -1,13 +1,14 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { Snapshot } from "../../core/events.ts";
 import { inLane } from "../../core/lanes.ts";
 import { required } from "../../core/state.ts";
 import { readyTasks } from "../../core/tasks.ts";
+import { some } from "../../core/text.ts";
 import { laneFolder, worktreeOf } from "../../journal/home.ts";
 import { Mirror } from "../../tasks/trackers/mirror.ts";
 import { Git } from "../../workspace/git.ts";
-import { addWorktree, isWorktree } from "../../workspace/worktrees.ts";
+import { addWorktree, isWorktree, removeWorktree } from "../../workspace/worktrees.ts";
 import type { Run } from "../context.ts";
 import { chosenFiles, copyInto, instructionFiles } from "../provision.ts";
 import { LIST_BACKUP } from "../task-list.ts";
@@ -20,7 +21,7 @@ export class Lanes {
   readonly #site: Site;
   readonly #trunk: Run;
   readonly #opened = new Map<number, Promise<Run>>();
-  #chosen: Promise<string[]> | undefined;
+  #supplies: Promise<string[][]> | undefined;
 
   constructor(site: Site, trunk: Run) {
     this.#site = site;
@@ -64,7 +65,7 @@ export class Lanes {
       issues: seen.input.tracker && new Mirror(join(own, "issues.json")),
       // The lane is gone from the state as soon as its work is queued.
       get state() {
-        if (trunk.state.lanes[lane]) seen = inLane(trunk.state, lane);
+        seen = trunk.state.lanes[lane] ? inLane(trunk.state, lane) : { ...seen, current: null };
         return seen;
       },
       record: (fact) => trunk.record({ ...fact, lane }),
@@ -75,20 +76,45 @@ export class Lanes {
     return run;
   }
 
+  /** Copies in the user's files that no snapshot has, where they are missing: an agent may have cleaned them away. */
+  async supply(root: string): Promise<void> {
+    const { users } = this.#site;
+    const { state } = this.#trunk;
+    // Instructions that git does not ignore come with the snapshot, and any that the run has deleted must not come back.
+    this.#supplies ??= Promise.all([users.ignored(instructionFiles(state.input)), chosenFiles(users, state)]);
+    copyInto(root, state, (await this.#supplies).flat());
+  }
+
+  /** The worktrees are about to go, so one that has files which are neither in git nor made again is moved aside. */
+  async keepLeftOut(): Promise<void> {
+    const { users, folder } = this.#site;
+    const supplied = (await this.#supplies)?.flat() ?? [];
+    const keep = async ([lane, opened]: [number, Promise<Run>]): Promise<void> => {
+      const { snapshots } = await opened;
+      const paths = (await snapshots.unkept()).filter((path) => !supplied.includes(path));
+      if (paths.length === 0) return;
+      const place = join(folder, "left-out", `lane-${lane}-${Date.now()}`);
+      mkdirSync(dirname(place), { recursive: true });
+      renameSync(snapshots.git.root, place);
+      rmSync(join(place, ".git"));
+      await removeWorktree(users, snapshots.git.root);
+      const text = `Left out of git, as secrets or other repositories: ${some(paths, 8)}. They are in ${place}`;
+      this.#trunk.record({ type: "notice", text, lasting: true });
+    };
+    await allOf([...this.#opened].map(keep));
+    this.#opened.clear();
+  }
+
   /** Resolves to whether it had to be made. */
   async #make(lane: number, head: string | null): Promise<boolean> {
     const { users, folder } = this.#site;
     const [root, own] = [worktreeOf(folder, lane), laneFolder(this.#site.folder, lane)];
     if (isWorktree(root) && existsSync(join(own, READY))) return false;
-    const { state } = this.#trunk;
     for (const name of [READY, "git", "installed"]) rmSync(join(own, name), { recursive: true, force: true });
     const commit = required(head, "commit");
     if (!isWorktree(root)) await addWorktree(users, root, commit);
     await new Git(root, users.env).run(["checkout", "--quiet", "--force", "--detach", commit]);
-    this.#chosen ??= chosenFiles(users, state);
-    // Those that git does not ignore come with the snapshot, and any that the run has deleted must not come back.
-    const instructions = await users.ignored(instructionFiles(state.input));
-    copyInto(root, state, [...instructions, ...(await this.#chosen)]);
+    await this.supply(root);
     mkdirSync(own, { recursive: true });
     writeFileSync(join(own, READY), "");
     return true;
@@ -97,7 +123,11 @@ export class Lanes {
 
 /** Gives a lane the files and the commit of a snapshot, and its task list. Ignored files stay, for speed. */
 export async function checkOut({ snapshots: { git, index }, taskList }: Run, { head, tree }: Snapshot): Promise<void> {
-  await git.run(["checkout", "--quiet", "--force", "--detach", required(head, "commit")]);
-  await git.run(["read-tree", "--reset", "-u", tree], { index });
+  // Not by `git checkout`, which would delete a secret that the last agent had committed.
+  const moveHead = async (): Promise<void> => {
+    await git.run(["update-ref", "--no-deref", "HEAD", required(head, "commit")]);
+    await git.run(["reset", "--quiet", "--no-refresh"]);
+  };
+  await allOf([git.run(["read-tree", "--reset", "-u", tree], { index }), moveHead()]);
   await taskList.putBack();
 }

@@ -1,13 +1,13 @@
 // Queued work as a row of commits on the tip, one for each iteration. No branch moves, and only the task list is written.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Refusal } from "../../core/events.ts";
+import type { Refusal, Snapshot } from "../../core/events.ts";
 import type { Queued } from "../../core/lanes.ts";
 import { tasksWith } from "../../core/merge-queue.ts";
 import { required } from "../../core/state.ts";
 import { byId, isOpen } from "../../core/tasks.ts";
 import { some } from "../../core/text.ts";
-import { nulSplit } from "../../workspace/git.ts";
+import { type Change, type Git, nulSplit, reversed } from "../../workspace/git.ts";
 import { committer, mergeCommits } from "../../workspace/merge.ts";
 import { messageFor } from "../committing.ts";
 import type { Run } from "../context.ts";
@@ -66,13 +66,24 @@ export async function squashed(
   return { tree: await treeOf(run, work), head: work.base.head };
 }
 
-/** What the lane committed, and what it left to be. Its copies of the user's uncommitted instructions are neither. */
-async function treeOf({ snapshots }: Run, { files, deferred }: NonNullable<Queued["work"]>): Promise<string> {
-  if (deferred.length === 0) return `${files.head}^{tree}`;
+/** What the lane committed, and what it left to be. */
+async function treeOf({ snapshots }: Run, { base, files, deferred }: NonNullable<Queued["work"]>): Promise<string> {
   const ours = new Set([...deferred, snapshots.special.tasks]);
   const uncommitted = await snapshots.git.diff(files.head, files.tree);
   const work = uncommitted.filter(({ path }) => ours.has(path));
-  return work.length === uncommitted.length ? files.tree : snapshots.patchTree(files.head, work);
+  const swept = files.head === base.head ? [] : await sweptIn(snapshots.git, base, files);
+  if (work.length === uncommitted.length && swept.length === 0) return files.tree;
+  return snapshots.patchTree(files.head, [...work, ...swept.map(reversed)]);
+}
+
+/** What an agent's `git add -A` took in and is not its work: copies of the user's uncommitted files, and secrets. */
+async function sweptIn(git: Git, base: Snapshot, files: Snapshot): Promise<Change[]> {
+  const committed = await git.diff(base.head, files.head);
+  const copies = new Map((await git.diff(base.head, base.tree)).map(({ path, to }) => [path, to?.id]));
+  const unkept = (await git.diff(files.tree, files.head)).flatMap(({ path, from }) => (from ? [] : path));
+  const forced = await git.ignored(unkept);
+  const isSecret = ({ path, from }: Change): boolean => !from && unkept.includes(path) && !forced.includes(path);
+  return committed.filter((change) => isSecret(change) || (change.to && copies.get(change.path) === change.to.id));
 }
 
 /** Ralph's, or that of the lane's last commit if that has all the work. The agent's other messages go in its body. */
