@@ -2,7 +2,7 @@ import { refuseUnfitAgents } from "../agents/agents.ts";
 import { UsageError } from "../core/errors.ts";
 import { bareTask } from "../core/tasks.ts";
 import { patienceUntil } from "../remote/http.ts";
-import { clearTheWay, startRun } from "../run/launch.ts";
+import { clearTheWay, refuseHeldWork, startRun } from "../run/launch.ts";
 import { previewPrompt } from "../run/preview.ts";
 import { type Request, type Setup, setUp } from "../run/setup.ts";
 import { type Choices, parseChoices } from "../settings/schema.ts";
@@ -43,6 +43,7 @@ export async function runInTerminal(
   const { json } = flags;
   const host = await runHost(flags, env);
   const last = await clearTheWay(host, request.root);
+  refuseHeldWork(last);
   const { signal } = host.cancel;
   const patience = patienceUntil(signal, (text) => print([text], process.stderr));
   const setup = await setUp(request, env, patience).catch((error: unknown) => {

@@ -1,7 +1,8 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
-import { liveHolder } from "../journal/lock.ts";
-import { loadRun } from "../journal/runs.ts";
+import { listRuns } from "../journal/home.ts";
+import { liveRunId } from "../journal/lock.ts";
+import { tryLoadRun } from "../journal/runs.ts";
 import { checkedText } from "../journal/steer.ts";
 import { findSignsFile } from "../settings/input.ts";
 import { print } from "../views/terminal.ts";
@@ -11,10 +12,7 @@ import { currentProject } from "./project.ts";
 
 export default async function sign({ args }: Invocation): Promise<void> {
   const lines = checkedText(args.join(" ")).trim().split(/\r?\n/);
-  const { project } = await currentProject();
-  const live = liveHolder(project);
-  // A run reads its signs from the folder that it was started in.
-  const folder = live ? loadRun(project, live.runId).state.input.cwd : process.cwd();
+  const folder = signsFolder((await currentProject()).project);
   const found = findSignsFile(folder);
   const name = found ?? "SIGNS.md";
   const before = found ? readTextFile(join(folder, name), name) : "";
@@ -25,4 +23,12 @@ export default async function sign({ args }: Invocation): Promise<void> {
   if (`\n${whole}`.includes(`\n${item}`)) return print([`${name} has that sign already.`]);
   appendFileSync(join(folder, name), (before === "" ? "# Signs\n\n" : whole.slice(before.length)) + item);
   print([`Added to ${join(folder, name)}. Every iteration from the next one on reads it.`]);
+}
+
+/** A run reads its signs from the folder that it was started in. Between runs, one that is here comes first. */
+function signsFolder(project: string): string {
+  const live = liveRunId(project);
+  const runId = live ?? (findSignsFile(process.cwd()) ? undefined : listRuns(project).at(-1));
+  const folder = runId && tryLoadRun(project, runId)?.state.input.cwd;
+  return folder && existsSync(folder) ? folder : process.cwd();
 }

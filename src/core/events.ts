@@ -38,7 +38,7 @@ export interface Snapshot {
   index: string | null;
   /** Equal when every file but the task file is: a check's pass holds for it. */
   checkPrint: string;
-  /** The same, with `progress.txt` aside too: it changes only with real work. */
+  /** The same, with `progress.txt`, the prompts and the signs aside too: it changes only with real work. */
   workPrint: string;
 }
 

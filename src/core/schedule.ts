@@ -56,8 +56,10 @@ export function schedule(state: State, moment: Moment): Turn | null {
   if (onTrunk) return { lane: TRUNK, step: onTrunk };
 
   const isSettled = !state.stale && !state.held && !state.question && !state.current && !hasPendingWork(state);
-  const task = isSettled && !windsDown && lanes.length < state.settings.lanes && nextTask(state, now);
-  if (task) return { lane: freeLane(state, busy), step: { kind: "assign", task } };
+  const free = freeLane(state, busy);
+  const task =
+    isSettled && !windsDown && Math.max(free, lanes.length + 1) <= state.settings.lanes && nextTask(state, now);
+  if (task) return { lane: free, step: { kind: "assign", task } };
 
   if (busy.size > 0) return null;
   // Work that is paid for may be queued behind what is held, so a person is asked before a limit ends the run.

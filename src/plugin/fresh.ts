@@ -3,7 +3,7 @@ import { createInterface } from "node:readline";
 import { refuseUnfitAgents } from "../agents/agents.ts";
 import { MachineError } from "../core/errors.ts";
 import { patienceUntil } from "../remote/http.ts";
-import { clearTheWay, drive, withNewRun } from "../run/launch.ts";
+import { clearTheWay, drive, refuseHeldWork, withNewRun } from "../run/launch.ts";
 import { type Request, setUp } from "../run/setup.ts";
 import { banner } from "../views/banner.ts";
 import { summary } from "../views/summary.ts";
@@ -35,7 +35,7 @@ export async function runFresh(hook: Hook, request: Request, answerEarly: (answe
   const { env, cancel } = hook.host;
   const host = { ...hook.host, onEvent() {} };
   tether(hook, hook.tickets.watchSession());
-  await clearTheWay(host, request.root);
+  refuseHeldWork(await clearTheWay(host, request.root));
   const setup = await setUp(request, env, patienceUntil(cancel.signal));
   refuseUnfitAgents(setup.settings, request.cwd, env);
   return withNewRun(host, setup, async (run) => {

@@ -5,7 +5,7 @@ import type { StoredRun } from "../journal/runs.ts";
 import { findSecrets, keepSecrets } from "../notify/secrets.ts";
 import { refuseTypedAddress } from "../notify/targets.ts";
 import { patienceUntil } from "../remote/http.ts";
-import { clearTheWay, withNewRun, withResumedRun } from "../run/launch.ts";
+import { clearTheWay, refuseHeldWork, withNewRun, withResumedRun } from "../run/launch.ts";
 import { refuseMissingLogin, refuseUnfitResume } from "../run/resuming.ts";
 import type { Session } from "../run/session.ts";
 import { type Request, setUp } from "../run/setup.ts";
@@ -29,7 +29,7 @@ export async function startLoop(hook: Hook, request: Request): Promise<Answer> {
     request.flags,
     file,
   );
-  await clearTheWay(host, request.root);
+  refuseHeldWork(await clearTheWay(host, request.root));
   const flags = { ...request.flags, agent: "claude" };
   const setup = await setUp({ ...request, flags }, host.env, patienceUntil(host.cancel.signal));
   const agent = { ...setup.agent, info: thisSession(hook, setup) };

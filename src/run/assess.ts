@@ -3,6 +3,7 @@ import { readClaims } from "../core/claims.ts";
 import type { Claims, Evidence, Snapshot } from "../core/events.ts";
 import { readSignals } from "../core/signals.ts";
 import { gatingChecks, required } from "../core/state.ts";
+import { byId, isUnfinished, type Task } from "../core/tasks.ts";
 import { judge, needsReview } from "../core/verdict.ts";
 import { idlePrint } from "../workspace/snapshots.ts";
 import { projectChecks } from "./checking.ts";
@@ -18,6 +19,7 @@ export async function assess(run: Run): Promise<void> {
   const astray = await stayOnBranch(run);
   const plan = await run.taskList.readAfterAgent();
   run.taskList.takeAgentsEdits(plan);
+  await noteLostSafeguards(run, plan.tasks);
   const left = await run.snapshots.take();
 
   const signals = readSignals(required(reply, "reply").message, input.promise);
@@ -42,6 +44,21 @@ export async function assess(run: Run): Promise<void> {
   };
   if (needsReview(run.state, evidence)) run.record({ type: "iteration-examined", iteration: number, evidence });
   else recordVerdict(run, evidence);
+}
+
+/** This run keeps a task's fields as it first saw them, but the next would go by the file. A lane's edits never reach that. */
+async function noteLostSafeguards(run: Run, listed: Task[]): Promise<void> {
+  const { tasks, lane, input } = run.state;
+  const guarded = tasks.filter((task) => isUnfinished(task) && (task.humanGate || task.check));
+  if (lane !== null || guarded.length === 0) return;
+  const [before, now] = [byId((await run.taskList.readAsLeft()).tasks), byId(listed)];
+  for (const { id } of guarded) {
+    const [then, task] = [before.get(id), now.get(id)];
+    const lost =
+      then && task && (then.humanGate && !task.humanGate ? "gate" : then.check && then.check !== task.check && "check");
+    const text = `The agent changed the ${lost} of ${id} in ${input.tasksFile}. This run keeps it, and a new one would not.`;
+    if (lost) run.record({ type: "notice", text, lasting: true });
+  }
 }
 
 export function recordVerdict(run: Run, evidence: Evidence): void {

@@ -1,8 +1,10 @@
 import { createAgent } from "../agents/agents.ts";
 import { endings } from "../core/endings.ts";
+import { UsageError } from "../core/errors.ts";
 import { type AgentInfo, type Ending, JOURNAL_FORMAT } from "../core/events.ts";
 import { apply } from "../core/fold.ts";
 import { reopensBlocked } from "../core/hand-over.ts";
+import { hasWorktree } from "../core/run-branch.ts";
 import type { Settings } from "../core/settings.ts";
 import { isVerified, type State } from "../core/state.ts";
 import { listRuns, newRunId, projectFolder, ralphHome } from "../journal/home.ts";
@@ -102,6 +104,18 @@ export async function clearTheWay(host: Host, root: string, resuming?: string): 
   if (last && (last.state.current || untold) && runId !== resuming)
     await withSession({ ...host, onEvent() {} }, { root, runId: last.state.runId }, close);
   return last?.state ?? null;
+}
+
+/** A new run would take work that is held in the user's folder for their own, approved or not. */
+export function refuseHeldWork(last: State | null): void {
+  if (!last?.held || hasWorktree(last)) return;
+  const { iteration, rejection } = last.held;
+  throw new UsageError(
+    `The work of iteration ${iteration} of run ${last.runId} ${rejection ? "is rejected, and not yet undone" : "waits for your approval"}.`,
+    rejection
+      ? "`ralph resume` undoes it, and goes on."
+      : "Type `ralph approve`, or `ralph reject REASON` and `ralph resume`.",
+  );
 }
 
 /** Loops, and records the ending, unless the driver leaves before there is one. */

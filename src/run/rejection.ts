@@ -1,5 +1,6 @@
 import { required } from "../core/state.ts";
 import { tasksWithout } from "../core/steering.ts";
+import { some } from "../core/text.ts";
 import { refs } from "../workspace/refs.ts";
 import type { Run } from "./context.ts";
 import { promptFiles } from "./protection.ts";
@@ -15,13 +16,14 @@ export async function undoRejected(run: Run): Promise<void> {
   const base = await snapshots.store(target, "The last accepted files");
   await snapshots.keep(shelf, { tree: after.tree, head: base }, `Rejected after iteration ${iteration}`);
 
-  await undo(run, {
-    now: await snapshots.take(),
-    target,
-    paths: (await differingPaths(run, target, after)).filter((path) => !promptFiles(run).includes(path)),
-    spared: snapshots.special.tunable,
-    subject: `Undo the rejected work of iteration ${iteration}`,
-  });
+  const now = await snapshots.take();
+  const paths = (await differingPaths(run, target, after)).filter((path) => !promptFiles(run).includes(path));
+  const subject = `Undo the rejected work of iteration ${iteration}`;
+  const ref = await undo(run, { now, target, paths, spared: snapshots.special.tunable, subject });
+  const edited = (await snapshots.git.diff(after.tree, now.tree)).map(({ path }) => path);
+  const lost = edited.filter((path) => paths.includes(path) && path !== snapshots.special.tasks);
+  const text = `Your later edits to ${some(lost)} went back with the rejected work. They are kept on ${ref}.`;
+  if (lost.length > 0) run.record({ type: "notice", text, lasting: true });
   await run.taskList.settle(tasksWithout(held, state.tasks));
   const files = await snapshots.take();
   await snapshots.keep(refs.tree(state.runId, files.tree), files, "The files after a rejection");

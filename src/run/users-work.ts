@@ -66,13 +66,27 @@ export async function noteUncommitted(run: Run): Promise<void> {
   if (run.state.input.parallel) return;
   const { special } = run.snapshots;
   const theirs = (await usersWork(run)).filter(({ path }) => !special.tunable.includes(path));
-  const leftOut = await run.snapshots.leftOut();
-  const notices = [
-    theirs.length > 0 && `Not committed, because this run did not make these changes: ${pathsOf(theirs)}`,
-    leftOut.length > 0 &&
-      `Left out of git, as secrets, dependencies, other repositories or output of the checks: ${some(leftOut, 8)}`,
-  ];
-  for (const text of notices) if (text) run.record({ type: "notice", text });
+  const [leftOut, unkept] = await Promise.all([run.snapshots.leftOut(), run.snapshots.unkept()]);
+  if (theirs.length > 0)
+    run.record({
+      type: "notice",
+      text: `Not committed, because this run did not make these changes: ${pathsOf(theirs)}`,
+    });
+  // Dependencies and output can be made again. The rest still matters in the morning.
+  if (unkept.length > 0) run.record({ type: "notice", text: describeLeftOut(unkept), lasting: true });
+  const others = leftOut.filter(
+    (path) => !unkept.some((each) => each === path || (path.endsWith("/") && each.startsWith(path))),
+  );
+  if (others.length > 0)
+    run.record({
+      type: "notice",
+      text: `Left out of git, as dependencies or output of the checks: ${some(others, 8)}`,
+    });
+}
+
+export function describeLeftOut(paths: string[]): string {
+  const isUnreadable = paths.some((path) => path.includes("\ufffd"));
+  return `Left out of git, as secrets or other repositories${isUnreadable ? ", or for names that are not UTF-8" : ""}: ${some(paths, 8)}`;
 }
 
 function pathsOf(changes: Change[]): string {

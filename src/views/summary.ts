@@ -86,6 +86,7 @@ export function progress(state: State, now: number): Line[] {
     ...field("Blocked", named(tasks.filter(({ status, block }) => status === "blocked" && !block))),
     ...handOvers(state).slice(0, MOST_LISTED).flatMap(describeHandOver),
     ...(isReason(state) ? [] : describeNeeds(state)),
+    ...field("Rejected", state.held?.rejection && `iteration ${state.held.iteration}, which the run has yet to undo`),
     ...field("To merge", named(state.queue.map(({ task }) => task))),
     ...field("Not heard", ...state.notes.flatMap(({ kind, text }) => (kind === "message" ? oneLine(text, 200) : []))),
     ...field(

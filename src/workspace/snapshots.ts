@@ -261,7 +261,9 @@ export class Snapshots {
 
   async #prints(tree: string): Promise<Pick<Snapshot, "checkPrint" | "workPrint">> {
     const checked = (await this.git.diff(this.#origin, tree)).filter(({ path }) => path !== this.special.tasks);
-    const work = checked.filter(({ path }) => posix.basename(path) !== "progress.txt");
+    const work = checked.filter(
+      ({ path }) => posix.basename(path) !== "progress.txt" && !this.special.tunable.includes(path),
+    );
     return { checkPrint: fingerprint(JSON.stringify(checked)), workPrint: fingerprint(JSON.stringify(work)) };
   }
 

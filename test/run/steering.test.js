@@ -278,3 +278,40 @@ test("a blocked task is handed over, and the command that it names tries again",
   const [, ...retry] = /Try again +(.*)/.exec(summary)[1].split(" ");
   expect(await p.ralph(...retry, "--max-iterations", "9")).toExit(0);
 });
+
+test("a sign that comes during an iteration is not the agent's work", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(1) }).agent(`touch "$OUT/in"; await go; claim`);
+  const run = p.startRun("--check", "true");
+  await p.agentReaches("in");
+  await p.ralph("sign", "Search first");
+  p.signalAgent("go");
+  expect(await run.done).toExit(4);
+});
+
+test("a sign that is typed in a subfolder goes where the last run reads it", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(2), "sub/file": "" }).agent("work; claim");
+  await p.run("--max-iterations", "1");
+  await p.start(["sign", "Use tabs"], { cwd: join(p.dir, "sub") }).done;
+  expect([p.has("SIGNS.md"), p.has("sub/SIGNS.md")]).toEqual([true, false]);
+});
+
+test("a new run cannot pass over held work, and a rejection names the edits that go back with it", async ({
+  project,
+}) => {
+  const p = project({ "TASKS.md": taskList(2) }).agent("work; claim");
+  expect(await p.run("--approve", "first")).toExit(5);
+  expect((await p.run()).stderr).toContain("waits for your approval");
+  p.write({ "T1.txt": "mine\n" });
+  await p.ralph("reject", "No");
+  expect((await p.run()).stderr).toContain("is rejected");
+  expect((await p.ralph("status")).stdout).toMatch(/Rejected +iteration 1/);
+  const [, ref] = /Your later edits to T1.txt .* kept on (\S+)\./.exec((await p.ralph("resume")).stdout);
+  expect(p.git("show", `${ref}:T1.txt`)).toBe("mine");
+});
+
+test("a gate that the agent takes out of the file still holds, and the user is told", async ({ project }) => {
+  const p = project({ "TASKS.md": `${taskList(2)}  - gate: human\n` }).agent("edit /gate:/d TASKS.md; work; claim");
+  const run = await p.run();
+  expect(run).toExit(5);
+  expect(run.stdout).toMatch(/Warning +The agent changed the gate of T2/);
+});

@@ -11,7 +11,7 @@ test("dependencies and secrets are never committed or snapshotted, even with no 
     echo KEY= > .env.example; work; claim`);
   const run = await p.run();
   expect(run).toExit(0);
-  expect(run.stdout).toMatch(/Left out of git, .*key\.pem/);
+  for (const { stdout } of [run, await p.ralph("status")]) expect(stdout).toMatch(/Left out of git, .*key\.pem/);
   expect(everStored(p)).toEqual([".env.example", "T1.txt", "TASKS.md"]);
 });
 

@@ -4,7 +4,6 @@ import type { Snapshot } from "../../core/events.ts";
 import { inLane } from "../../core/lanes.ts";
 import { required } from "../../core/state.ts";
 import { readyTasks } from "../../core/tasks.ts";
-import { some } from "../../core/text.ts";
 import { laneFolder, worktreeOf } from "../../journal/home.ts";
 import { Mirror } from "../../tasks/trackers/mirror.ts";
 import { Git } from "../../workspace/git.ts";
@@ -12,6 +11,7 @@ import { addWorktree, isWorktree, removeWorktree } from "../../workspace/worktre
 import type { Run } from "../context.ts";
 import { chosenFiles, copyInto, instructionFiles } from "../provision.ts";
 import { LIST_BACKUP } from "../task-list.ts";
+import { describeLeftOut } from "../users-work.ts";
 import { openWorkplace, type Site } from "../workplace.ts";
 import { READY } from "../worktree.ts";
 import { allOf } from "./all-of.ts";
@@ -21,6 +21,7 @@ export class Lanes {
   readonly #site: Site;
   readonly #trunk: Run;
   readonly #opened = new Map<number, Promise<Run>>();
+  readonly #made = new Map<number, Promise<boolean>>();
   #supplies: Promise<string[][]> | undefined;
 
   constructor(site: Site, trunk: Run) {
@@ -98,15 +99,23 @@ export class Lanes {
       renameSync(snapshots.git.root, place);
       rmSync(join(place, ".git"));
       await removeWorktree(users, snapshots.git.root);
-      const text = `Left out of git, as secrets or other repositories: ${some(paths, 8)}. They are in ${place}`;
+      const text = `${describeLeftOut(paths)}. They are in ${place}`;
       this.#trunk.record({ type: "notice", text, lasting: true });
     };
     await allOf([...this.#opened].map(keep));
     this.#opened.clear();
+    this.#made.clear();
   }
 
   /** Resolves to whether it had to be made. */
-  async #make(lane: number, head: string | null): Promise<boolean> {
+  #make(lane: number, head: string | null): Promise<boolean> {
+    // The first checks may be over, and the lane have its task, before it is warm.
+    const made = this.#made.get(lane) ?? this.#makeOnce(lane, head);
+    this.#made.set(lane, made);
+    return made;
+  }
+
+  async #makeOnce(lane: number, head: string | null): Promise<boolean> {
     const { users, folder } = this.#site;
     const [root, own] = [worktreeOf(folder, lane), laneFolder(this.#site.folder, lane)];
     if (isWorktree(root) && existsSync(join(own, READY))) return false;
