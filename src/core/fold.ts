@@ -1,15 +1,14 @@
 import { endings } from "./endings.ts";
 import type { CallResult, EventOf, JournalEvent } from "./events.ts";
+import { firstState, NO_STREAKS } from "./first-state.ts";
 import { abandoned, landed, outdated, union } from "./iteration-end.ts";
 import { assigned, eachLane, inLane, laidOut, outOfLane, released } from "./lanes.ts";
 import { mergeEnded, queued } from "./merge-queue.ts";
 import { isSameAgent, type Limited } from "./roster.ts";
-import { addUsage, NO_SPEND, NO_USAGE } from "./spend.ts";
-import { hasReset, type Iteration, required, runTime, type State, type Streaks, spent } from "./state.ts";
+import { addUsage, NO_USAGE } from "./spend.ts";
+import { hasReset, type Iteration, required, runTime, type State, spent } from "./state.ts";
 import { delivered, mailRead, rejectionUndone } from "./steering.ts";
 import { applyTaskChanges, isUnfinished, type TrackedTask } from "./tasks.ts";
-
-const NO_STREAKS: Streaks = { faults: 0, idle: 0, fruitless: 0, idleBlocks: 0, emptyCloses: 0, repairs: 0 };
 
 /** The state after `events`, from the start of a journal or from an earlier state. */
 export function fold(events: readonly JournalEvent[], from: State | null = null): State {
@@ -17,7 +16,7 @@ export function fold(events: readonly JournalEvent[], from: State | null = null)
 }
 
 export function apply(before: State | null, event: JournalEvent): State {
-  if (event.type === "run-started") return start(event);
+  if (event.type === "run-started") return firstState(event);
   const state = required(before, "first event");
   const activeMs = runTime(state, event.type === "run-interrupted" ? (event.diedAt ?? state.lastEventAt) : event.at);
   const now = { ...state, activeMs, lastEventAt: event.at };
@@ -32,64 +31,6 @@ function applyInLane(state: State, lane: number, event: Exclude<JournalEvent, { 
   const seen = inLane(state, lane);
   const after = outOfLane(state, lane, { ...seen, ...changes(seen, event) });
   return event.type === "iteration-landed" ? { ...after, ...queued(after, lane) } : after;
-}
-
-function start({ runId, input, settings, agent, at }: EventOf<"run-started">): State {
-  return {
-    runId,
-    input,
-    settings,
-    agent,
-    startedAt: at,
-    lastEventAt: at,
-    activeMs: 0,
-    phase: "running",
-    ending: null,
-    stoppedAt: null,
-    tasks: [],
-    evaded: [],
-    origin: null,
-    files: null,
-    accepted: null,
-    pinnedChecks: [],
-    projectChecks: [],
-    flakyChecks: [],
-    warnings: [],
-    seen: [],
-    stale: "stopped",
-    iterations: 0,
-    numbers: { highest: 0, free: [] },
-    serial: 0,
-    calls: 0,
-    current: null,
-    call: null,
-    recent: [],
-    spend: NO_SPEND,
-    wait: null,
-    restingSince: null,
-    lastTick: null,
-    failure: null,
-    limited: [],
-    streaks: NO_STREAKS,
-    promised: false,
-    judgement: null,
-    hidden: null,
-    misspoke: false,
-    stallSeen: false,
-    halt: null,
-    notes: [],
-    question: null,
-    held: null,
-    hasApproved: false,
-    awaitsPerson: false,
-    mailRead: [],
-    lanes: {},
-    lane: null,
-    queue: [],
-    merge: null,
-    batchLimit: null,
-    setAside: [],
-  };
 }
 
 function changes(state: State, event: Exclude<JournalEvent, { type: "run-started" }>): Partial<State> {

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, posix, resolve } from "node:path";
 import type { Snapshot } from "../core/events.ts";
@@ -135,11 +135,14 @@ export class Snapshots {
   }
 
   async #editTree(base: string | null, edit: (index: string) => Promise<void>): Promise<string> {
-    const index = join(this.#folder, "scratch-index");
-    for (const file of [index, `${index}.lock`]) rmSync(file, { force: true });
-    await this.git.run(["read-tree", await this.git.treeish(base)], { index });
-    await edit(index);
-    return this.git.run(["write-tree"], { index });
+    const index = join(this.#folder, `scratch-index-${randomUUID()}`);
+    try {
+      await this.git.run(["read-tree", await this.git.treeish(base)], { index });
+      await edit(index);
+      return await this.git.run(["write-tree"], { index });
+    } finally {
+      rmSync(index, { force: true });
+    }
   }
 
   /** Makes a snapshot a commit on top of its head. */

@@ -8,7 +8,7 @@ import { required } from "../../core/state.ts";
 import { byId, isOpen } from "../../core/tasks.ts";
 import { some } from "../../core/text.ts";
 import { type Change, type Git, nulSplit, reversed } from "../../workspace/git.ts";
-import { committer, mergeCommits } from "../../workspace/merge.ts";
+import { committer, type Merged, mergeCommits } from "../../workspace/merge.ts";
 import { messageFor } from "../committing.ts";
 import type { Run } from "../context.ts";
 
@@ -27,13 +27,15 @@ export async function stackUp(run: Run, entries: Queued[]): Promise<Stack> {
   const stopAt = (cause: Refusal["cause"], reason: string, paths: string[] = []): Stack =>
     stack.steps.length > 0 ? stack : { ...stack, obstacle: { refusal: { cause, command: null, reason }, paths } };
 
-  for (const entry of entries) {
+  const prepare = async (entry: Queued): Promise<[Queued, string | null, string]> => [
+    entry,
+    entry.work && (await run.snapshots.store(await squashed(run, entry.work), "Queued work")),
+    await messageOf(run, entry),
+  ];
+  for (const [entry, change, message] of await Promise.all(entries.map(prepare))) {
     const task = required(byId(run.state.tasks).get(entry.task.id), "task");
     if (entry.work && !isOpen(task)) return stopAt("person", `${task.id} is now ${task.status}`);
-    const [{ tree: merged, conflicts }, message] = await Promise.all([
-      mergeOnto(run, stack.head, entry),
-      messageOf(run, entry),
-    ]);
+    const { tree: merged, conflicts } = await mergeOnto(run, stack.head, entry, change);
     if (conflicts.length > 0)
       return stopAt("conflict", `it conflicts with work that landed meanwhile, in ${some(conflicts)}`, conflicts);
 
@@ -50,12 +52,14 @@ export async function stackUp(run: Run, entries: Queued[]): Promise<Stack> {
   return stack;
 }
 
-async function mergeOnto(run: Run, tip: string, { work }: Queued): Promise<{ tree: string; conflicts: string[] }> {
-  const { snapshots } = run;
-  if (!work) return { tree: `${tip}^{tree}`, conflicts: [] };
-  if (work.base.head === tip) return { tree: await treeOf(run, work), conflicts: [] };
-  const change = await snapshots.store(await squashed(run, work), "Queued work");
-  return mergeCommits(snapshots.git, [tip, change], { list: snapshots.special.tasks, scratch: run.own });
+async function mergeOnto(
+  { snapshots, own }: Run,
+  tip: string,
+  { work }: Queued,
+  change: string | null,
+): Promise<Merged> {
+  if (change === null || work?.base.head === tip) return { tree: `${change ?? tip}^{tree}`, conflicts: [] };
+  return mergeCommits(snapshots.git, [tip, change], { list: snapshots.special.tasks, scratch: own });
 }
 
 /** The lane's work as one change to the tip that it started from, whatever the agent did to the history there. */
