@@ -20,7 +20,10 @@ export function access(token: string): MiddlewareHandler<Served> {
   return async (c, next) => {
     if (!isFromOwnPage(c)) return c.text("Forbidden", 403);
     if (timingSafeEqual(digest(c.req.query("token") ?? ""), digest(token))) return next();
-    return c.req.path === "/" ? page(c, { body: LOCKED, script: REENTRY }, 401) : c.text("Unauthorized", 401);
+    if (c.req.path !== "/") return c.text("Unauthorized", 401);
+    // A browser would log a 401 as an error at every reload.
+    const mayBeReload = c.req.query("token") === undefined && c.req.header("Sec-Fetch-Dest") === "document";
+    return page(c, { body: LOCKED, script: REENTRY }, mayBeReload ? 200 : 401);
   };
 }
 

@@ -7,12 +7,13 @@ import { RunPage } from "../../page/run-page.tsx";
 import { type Parts, PartsContext } from "../../page/slots.ts";
 import type { Attempt, Detail } from "../../report/model.ts";
 import type { RunFeed } from "../protocol.ts";
-import { request, useFeed } from "./api.ts";
+import { isTimeout, request, useFeed } from "./api.ts";
 import { type Act, Controls, Reply, TextForm } from "./controls.tsx";
 import { Go } from "./navigation.tsx";
 import { Notices } from "./notices.tsx";
 
 const NOTICE_MS = 8000;
+const NO_ANSWER = "No answer came from `ralph ui`. If six of its windows are open, close one.";
 
 export function LiveRun({ path }: { path: string }): VNode {
   const [feed, link] = useFeed<RunFeed>(path, ["problem", "report", "changes", "offered", "doing"]);
@@ -72,13 +73,17 @@ function useActions(path: string): [Act, string] {
         setNotice({ text: await (await request(path, action)).text() });
         return true;
       } catch (error) {
-        setNotice({ text: `That was not done. ${(error as Error).message}` });
+        setNotice({ text: describeFailure(error as Error) });
         return false;
       }
     },
     [path],
   );
   return [act, notice.text];
+}
+
+function describeFailure(error: Error): string {
+  return isTimeout(error) ? `That may not have been done. ${NO_ANSWER}` : `That was not done. ${error.message}`;
 }
 
 function Unread({ home, problem }: { home: VNode; problem: string | null | undefined }): VNode {
@@ -105,12 +110,18 @@ function FetchedDetail({ path, attempt: { key, result } }: { path: string; attem
     let isWanted = true;
     request(`${path}/${key}`)
       .then((response) => response.json())
-      .catch((error: Error) => error.message)
+      .catch((error: Error) => (isTimeout(error) ? NO_ANSWER : error.message))
       .then((fetched) => isWanted && setDetail(fetched));
     return () => {
       isWanted = false;
     };
   }, [path, key, result]);
   if (result === "running") return <p class="soft">Its account, checks and diff come when it ends.</p>;
-  return typeof detail === "string" ? <p class="soft">{detail}</p> : <Evidence detail={detail} />;
+  return typeof detail === "string" ? (
+    <p class="soft">
+      <Prose text={detail} />
+    </p>
+  ) : (
+    <Evidence detail={detail} />
+  );
 }
