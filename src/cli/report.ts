@@ -1,9 +1,10 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { MachineError, UsageError } from "../core/errors.ts";
 import { journalFile } from "../journal/home.ts";
 import type { StoredRun } from "../journal/runs.ts";
 import { forOthers } from "../remote/public-text.ts";
+import { CONFIG_FILE } from "../settings/config-file.ts";
 import { changesOf } from "../views/report/details.ts";
 import { htmlOf } from "../views/report/html.tsx";
 import { markdownOf } from "../views/report/markdown.ts";
@@ -37,9 +38,16 @@ function usualPlace({ folder }: StoredRun): string {
 
 function refuseRunsFile(out: string, { folder, state: { input } }: StoredRun): void {
   const { cwd, tasksFile, promptFile, signsFile, processFile, rulesFiles } = input;
-  const own = [tasksFile, promptFile, signsFile, processFile, ...rulesFiles, journalFile(folder)];
-  if (own.some((file) => file && resolve(cwd, file) === resolve(out)))
+  const own = [tasksFile, promptFile, signsFile, processFile, ...rulesFiles, CONFIG_FILE, journalFile(folder)];
+  if (own.some((file) => file && identityOf(resolve(cwd, file)) === identityOf(resolve(out))))
     throw new UsageError(`${out} is a file of the run, and the report would replace it.`, "Give --out another name.");
+}
+
+/** The same for every path to a file, through links or in another case, even if the file is yet to be made. */
+function identityOf(path: string): string {
+  if (!existsSync(path)) return join(identityOf(dirname(path)), basename(path));
+  const { dev, ino } = statSync(path, { bigint: true });
+  return `${dev}:${ino}`;
 }
 
 async function markdown(run: StoredRun): Promise<string> {

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import MarkdownIt from "markdown-it";
 import { expect, taskList, test } from "../support/test.js";
@@ -70,12 +70,30 @@ test("what needs a person comes with its command, which names a run that is not 
   );
   await p.run("Go.", "--max-iterations", "1");
   expect(await report(p, runId)).toMatch(new RegExp(`ralph answer --run ${runId} .*ralph resume ${runId}`));
+  const { stdout } = await p.ralph("status", runId);
+  expect(stdout).toContain(`Try again ralph resume ${runId}`);
+  expect(stdout).toContain(`ralph answer --run ${runId} "YOUR ANSWER"; then ralph resume ${runId}`);
+  expect((await p.ralph("report", runId, "--format", "md")).stdout).toContain(
+    `1. \`ralph resume ${runId}\`, after you have replied`,
+  );
+});
+
+test("the status of an earlier run aims its own commands at that run, and not the agent's", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(2) }).agent('echo "<question>Shall I try ralph resume?</question>"');
+  await p.run("--max-iterations", "1");
+  const { runId } = await p.status();
+  await p.run("Go.", "--max-iterations", "1");
+  const { stdout } = await p.ralph("status", runId);
+  expect(stdout).toMatch(new RegExp(`Needs you .*Shall I try ralph resume\\?\n +ralph answer --run ${runId} "YOUR`));
 });
 
 test("work that was rejected or rolled back is not shown as accepted", async ({ project }) => {
   const p = project({ "TASKS.md": taskList(2) }).agent("work; claim");
   expect(await p.run("--approve", "first", "--review", "cmd:echo APPROVE")).toExit(5);
   expect(await report(p)).toMatch(/waits for your approval.*Iteration 1: Held.*Reviewer approved/);
+  expect((await p.ralph("report", "--format", "md")).stdout).toContain(
+    '`ralph diff 1`, then `ralph approve` or `ralph reject "REASON"`',
+  );
   await p.ralph("reject", "Too hasty.");
   await p.ralph("resume");
   await p.ralph("approve");
@@ -155,10 +173,13 @@ test("Markdown keeps titles as text, tells nothing private, and fits GitHub", as
 test("bad input gets its cause", async ({ project }) => {
   const p = project({ "TASKS.md": taskList(1) }).agent("work; claim");
   await p.run();
+  symlinkSync(p.dir, join(p.out, "link"));
   for (const [args, cause] of [
     [["report", "--format", "pdf"], "html or md"],
     [["report", "--out", "."], "cannot be written"],
     [["report", "--out", "TASKS.md"], "is a file of the run"],
+    [["report", "--out", join(p.out, "link/TASKS.md")], "is a file of the run"],
+    [["report", "--out", join(p.out, "link/ralph.config.toml")], "is a file of the run"],
     [["ui", "--port", "http"], "--port cannot be"],
   ]) {
     expect(await p.ralph(...args)).toMatchObject({ code: 64, stderr: expect.stringContaining(cause) });

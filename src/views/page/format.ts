@@ -29,3 +29,11 @@ export function projectName(path: string): string {
 export function percent(share: number): string {
   return `${Number((share * 100).toFixed(2))}%`;
 }
+
+const COMMAND =
+  /\b((?:ralph [a-z]|git [a-z]|mv (?=['/]))(?:(?<= )'[^']*'|.)*?)(?=, (?:to|which|after|then) |; | or ralph |$)/s;
+
+/** Ralph's advice in parts, of which every second is a command that works when it is copied. */
+export function splitAdvice(advice: string): string[] {
+  return advice.split(COMMAND);
+}

@@ -2,11 +2,11 @@ import type { ComponentChildren, VNode } from "preact";
 import { useContext } from "preact/hooks";
 import type { Blocked, Request, Todo } from "../report/model.ts";
 import { Command, Mark, More, Prose } from "./bits.tsx";
+import { splitAdvice } from "./format.ts";
 import { PartsContext } from "./slots.ts";
 import { NEEDS } from "./words.ts";
 
 const MOST_SHOWN = 20;
-const COMMAND = /\b((?:ralph [a-z]|git [a-z]|mv ['/]).*?)(?:,(?= (?:to|which|after) )|(?=; )|$)/s;
 
 export function WhatNow({ todo, children }: { todo: Todo; children: ComponentChildren }): VNode {
   const { needs, blocked, said, unheard, steps } = todo;
@@ -51,7 +51,9 @@ export function WhatNow({ todo, children }: { todo: Todo; children: ComponentChi
 }
 
 function Step({ text }: { text: string }): VNode {
-  const parts = text.split(COMMAND).map((part, at) => (at % 2 === 1 ? <Command key={at} text={part} /> : part));
+  const parts = splitAdvice(text).map((part, at) =>
+    at % 2 === 1 ? <Command key={at} text={part} /> : part.replace(/^,/, ""),
+  );
   return <span>{parts}</span>;
 }
 
@@ -65,7 +67,7 @@ function Need({ need }: { need: Request }): VNode {
         {NEEDS[need.kind]} <span class="soft">{about.join(", ")}</span>
       </h3>
       {need.question && <blockquote>{need.question}</blockquote>}
-      {Reply ? <Reply need={need} /> : <Command text={need.command} />}
+      {Reply ? <Reply need={need} /> : <Step text={need.command} />}
     </li>
   );
 }
@@ -101,7 +103,7 @@ function HandOver({ label, reason, failure, suggestions, shelf, retry }: Blocked
         <div>
           <dt>Try again</dt>
           <dd>
-            <Command text={retry} />
+            <Step text={retry} />
           </dd>
         </div>
       </dl>

@@ -1,6 +1,7 @@
 // For a pull request or a CI summary. Whatever is not Ralph's own wording is code, and so only text.
 import { count, oneLine } from "../../core/text.ts";
 import { code, paragraphs } from "../../prompt/markdown.ts";
+import { splitAdvice } from "../page/format.ts";
 import { NEEDS, RESULTS, STATUSES } from "../page/words.ts";
 import type { Diff, Finding, Group, Report } from "./model.ts";
 
@@ -10,11 +11,14 @@ type Quote = (text: string) => string;
 const LIST_BYTES = 9000;
 const MOST_ITEMS = 5;
 const MOST_FILES = 30;
+const LONGEST_ADVICE = 1000;
+const PLAIN_WORDS = /^[a-z ,;']*$/i;
 
 /** `forOthers` takes out of a text what must not be published. */
 export function markdownOf(report: Report, changes: Diff | null, forOthers: (text: string) => string): string {
   const { runId, standing, basis, cost, findings, groups } = report;
   const quote: Quote = (text) => code(oneLine(forOthers(text), 240) || "…");
+  const advise: Quote = (text) => describeAdvice(oneLine(forOthers(text), LONGEST_ADVICE));
   const { done, open, blocked } = basis.tasks;
   const checks = basis.checks.map(({ command, result, figures, hidden }) => {
     return `- ${hidden ? "A hidden check" : quote(command)}: ${result}${figures && `; ${figures}`}`;
@@ -32,10 +36,10 @@ export function markdownOf(report: Report, changes: Diff | null, forOthers: (tex
     quote(standing.reason),
     summary.filter(Boolean).join("\n"),
     list("What it rests on", [...basis.caveats.map((caveat) => `- ${caveat}`), ...goal, ...checks]),
-    list("Needs a person", needs(report, quote)),
+    list("Needs a person", needs(report, quote, advise)),
     list(
       "Next",
-      report.todo.steps.map((step) => `1. ${quote(step)}`),
+      report.todo.steps.map((step) => `1. ${advise(step)}`),
     ),
     list(
       "Where tuning would pay",
@@ -59,11 +63,21 @@ function describeChanges(changes: Diff): string {
   return `${count(changes.files, "file")}, +${changes.added} −${changes.removed}`;
 }
 
-function needs({ todo }: Report, quote: Quote): string[] {
+/** Each command is a span of its own. So are the words between, if they hold more than words, such as a file's name. */
+function describeAdvice(advice: string): string {
+  return splitAdvice(advice)
+    .map((part, at) => {
+      if (at % 2 === 1) return code(part);
+      return PLAIN_WORDS.test(part) ? part : part.replace(/[^\s,;](?:.*\S)?/, (words) => code(words));
+    })
+    .join("");
+}
+
+function needs({ todo }: Report, quote: Quote, advise: Quote): string[] {
   return [
     ...todo.needs.map(({ kind, task, question, command }) => {
       const about = [task?.label, question].flatMap((text) => (text ? quote(text) : []));
-      return `- ${[`${NEEDS[kind]}:`, ...about, "To reply:", quote(command)].join(" ")}`;
+      return `- ${[`${NEEDS[kind]}:`, ...about, "To reply:", advise(command)].join(" ")}`;
     }),
     ...todo.blocked.map(({ label, reason }) => `- Blocked: ${quote(label)}, with ${quote(reason)}`),
     ...(todo.said ? [`- The agent said: ${quote(todo.said)}`] : []),

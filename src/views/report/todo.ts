@@ -4,17 +4,13 @@ import { handOvers } from "../../core/hand-over.ts";
 import { needKey, needsOf, replyCommand } from "../../core/needs.ts";
 import type { State } from "../../core/state.ts";
 import { taskLabel } from "../../core/tasks.ts";
+import { aimedAt } from "../commands.ts";
 import { explanation } from "../summary.ts";
 import type { Attempt, Todo } from "./model.ts";
 
 /** Commands name the run unless it `isLatest`, which is the one that they would take. */
 export function todoOf(state: State, attempts: Attempt[], isLatest: boolean): Todo {
-  const aimed = (text: string): string =>
-    isLatest
-      ? text
-      : text
-          .replace(/ralph (?:resume|logs|diff)/g, `$& ${state.runId}`)
-          .replace(/ralph (?:answer|approve|reject)/g, `$& --run ${state.runId}`);
+  const aimed = (text: string): string => (isLatest ? text : aimedAt(state.runId, text));
   const needs = needsOf(state);
   return {
     needs: needs.map((need) => ({
