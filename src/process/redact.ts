@@ -18,3 +18,21 @@ export function redactor(env: NodeJS.ProcessEnv): (text: string) => string {
 function secretsIn(name: string, value: string): string[] {
   return SECRET_NAME.test(name) ? [value.trim()] : [...value.matchAll(KEY_IN_JSON)].map(([, key = ""]) => key);
 }
+
+/** A word of a command line, unless it is a variable or the next flag. */
+const VALUE = String.raw`"(?!\$)[^"\n]+"|'[^'\n]+'|(?![$-])[^\s'"\x60&;]+`;
+/** As in the title "Add a --token flag". */
+const PROSE = String.raw`(?:flag|option|argument|support|and|or|is|to|in|for|from|with|when)s?(?![^\s.,])`;
+const SECRET_FLAG = String.raw`(?<![\w-])--[\w-]*(?:token|password|passwd|secret|(?:api|access|secret)-?key)`;
+/** Each has what leads up to the secret as its one group. */
+const SECRET_PLACES = [
+  /(:\/\/[^\s/:@]*:)[^\s/]+(?=@)/g,
+  /(Authorization: *(?:Bearer|Basic|token) +)(?!\$)[^\s'"`]+/gi,
+  new RegExp(`(${SECRET_FLAG} +)(?!${PROSE})(?:${VALUE})`, "gi"),
+  new RegExp(`((?:token|password|passwd|secret|[_-]key|apikey)=)(?:${VALUE})`, "gi"),
+];
+
+/** Blanks what is a secret by where it stands: in a URL, a header, a flag or an assignment. */
+export function withoutTypedSecrets(text: string): string {
+  return SECRET_PLACES.reduce((rest, place) => rest.replace(place, "$1[secret]"), text);
+}

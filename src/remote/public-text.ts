@@ -1,7 +1,7 @@
 import type { State } from "../core/state.ts";
 import { clip, inert } from "../core/text.ts";
 import { ralphHome } from "../journal/home.ts";
-import { redactor } from "../process/redact.ts";
+import { redactor, withoutTypedSecrets } from "../process/redact.ts";
 
 const VERB = String.raw`\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|(?:complet|implement)(?:e?s|ed?|ing)?)[\s:]*`;
 const GITHUB_REFERENCE = String.raw`(?:[\w.-]+/[\w.-]+)?#\d+|GH-\d+|https?://\S+/(?:issues|pull)/\d+`;
@@ -9,7 +9,8 @@ const LINEAR_REFERENCE = String.raw`[A-Z][A-Z\d]*-\d+|https://linear\.app/\S+`;
 const SKIPS_CI = /\[((?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)\]/gi;
 /** What the environment may not hold, such as the token of gh's login. */
 const TOKEN = /\b(?:gh[pousr]_|github_pat_|lin_(?:api|oauth)_)\w{16,}/g;
-const MACHINE_PATH = /(?<![\w.~-])\/(?:home|Users|root|tmp|var|private|mnt|opt|usr|Volumes)\/[^\s'"`)]+/g;
+/** Only its first folder tells a path from a route, such as `/api/users`. */
+const MACHINE_FOLDERS = "home|Users|root|tmp|var|private|mnt|opt|usr|Volumes|srv|data|work|workspaces?|etc|nix|scratch";
 
 /**
  * Parts a closing keyword from its issue, as in `Fixes (#12)`, so that it closes nothing in a commit or a pull request.
@@ -34,6 +35,14 @@ export function forOthers(text: string, state: Pick<State, "input" | "settings">
   const swapped = swaps
     .toSorted(([a = ""], [b = ""]) => b.length - a.length)
     .reduce((rest, [from = "", to]) => (from.length > 1 ? rest.replaceAll(from, to) : rest), text);
-  const clean = redactor(env)(inert(swapped)).replace(TOKEN, "[token]").replace(MACHINE_PATH, "[a local path]");
+  const clean = withoutTypedSecrets(redactor(env)(inert(swapped)))
+    .replace(TOKEN, "[token]")
+    .replace(machinePaths([state.input.root, ralphHome(env), env.HOME]), "[a local path]");
   return closingNothing(clip(clean.trim(), 4000), state);
+}
+
+/** Paths under the usual first folders, and under those of `known` paths. */
+function machinePaths(known: (string | undefined)[]): RegExp {
+  const folders = [MACHINE_FOLDERS, ...known.flatMap((path = "") => /^\/([\w-]+)\//.exec(path)?.[1] ?? [])];
+  return new RegExp(String.raw`(?<![\w.~-])/(?:${folders.join("|")})/[^\s'"\x60)]+`, "g");
 }
