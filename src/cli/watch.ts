@@ -1,4 +1,6 @@
+import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { journalFile } from "../journal/home.ts";
 import { liveHolder } from "../journal/lock.ts";
 import { type GlancedRun, glanceAtRun } from "../journal/runs.ts";
 import { Follower } from "../views/follow.ts";
@@ -17,7 +19,12 @@ export async function watch(run: GlancedRun, plain: boolean): Promise<void> {
   if (state.ending && !holder) return print(describeStatus(run, Date.now()));
   // An agent may look at its own run, but gets no keys to steer it with.
   const isItsAgent = process.env.RALPH_RUN_ID === state.runId;
-  await (plain || isItsAgent || !hasScreen(process.env) ? inLines(run) : onScreen(run));
+  try {
+    await (plain || isItsAgent || !hasScreen(process.env) ? inLines(run) : onScreen(run));
+  } catch (error) {
+    if (existsSync(journalFile(run.folder))) throw error;
+    print([`Run ${state.runId} was removed, so there is nothing more to watch.`]);
+  }
 }
 
 function isLive({ project, state }: GlancedRun): boolean {

@@ -4,18 +4,15 @@ import type { Activity, CallResult } from "../core/events.ts";
 import type { AgentChoice } from "../core/settings.ts";
 import { costLimit, NO_USAGE, type Usage } from "../core/spend.ts";
 import { spentSoFar } from "../core/state.ts";
-import { clip } from "../core/text.ts";
-import { CappedLog } from "../process/log.ts";
 import type { Program, Running } from "../process/supervisor.ts";
+import { ActivityLog } from "./activity-log.ts";
 import type { Run } from "./context.ts";
 import { writtenBy } from "./tool-writes.ts";
 
-const ACTIVITY_LENGTH = 10_000;
 /** Another lane may have reached the cap since this call was decided on, and no CLI takes a budget of 0. */
 const LEAST_BUDGET_USD = 0.0001;
 /** Usage often comes just before a result, which is worth having. */
 const LAST_WORDS_MS = 500;
-const ACTIVITY_BUDGET = 2 * 1024 * 1024;
 
 interface Request extends Pick<Call, "prompt" | "tools" | "checks" | "readOnly" | "readable" | "onUsage"> {
   agent: AgentChoice;
@@ -48,19 +45,14 @@ export async function callAgent(
     return running;
   };
 
-  const activityLog = new CappedLog(join(run.folder, folder, "activity.jsonl"));
+  const activityLog = new ActivityLog(join(run.folder, folder), (shown) =>
+    run.tell({ type: "agent-activity", iteration, ...shown }),
+  );
   const wrote = new Set<string>();
-  let budget = ACTIVITY_BUDGET;
-  const onActivity = (whole: Activity): void => {
-    for (const path of writtenBy(whole, run.snapshots.special.tunable, { root: run.snapshots.git.root, cwd }))
+  const onActivity = (activity: Activity): void => {
+    for (const path of writtenBy(activity, run.snapshots.special.tunable, { root: run.snapshots.git.root, cwd }))
       wrote.add(path);
-    if (budget <= 0) return;
-    const activity = shorten(whole);
-    const line = JSON.stringify(activity);
-    budget -= line.length;
-    const shown: Activity = budget > 0 ? activity : { kind: "stderr", text: "[ralph: output cut here; see agent.log]" };
-    activityLog.write(budget > 0 ? line : JSON.stringify(shown));
-    run.tell({ type: "agent-activity", iteration, activity: shown });
+    activityLog.add(activity);
   };
 
   const { cap, used } = costLimit(settings.maxCostUsd, spentSoFar(state));
@@ -92,9 +84,4 @@ export async function callAgent(
     ms: Math.round(performance.now() - started),
     wrote: [...wrote],
   };
-}
-
-function shorten(activity: Activity): Activity {
-  if (activity.kind === "tool") return { ...activity, detail: clip(activity.detail, ACTIVITY_LENGTH) };
-  return { ...activity, text: clip(activity.text, ACTIVITY_LENGTH) };
 }

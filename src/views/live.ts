@@ -21,7 +21,10 @@ export interface RunView {
 const MOST_LINES_OF_AGENT = 500;
 const MOST_BYTES_OWED = 256 * 1024;
 
-export const jsonView: View = (event) => printJson(event);
+/** The tail of a flood has no end, so it is only for a screen. */
+const isTail = (event: RunEvent): boolean => "isTail" in event;
+
+export const jsonView: View = (event) => (isTail(event) ? undefined : printJson(event));
 
 /** Plain lines, as things happen. */
 export function plainView(write: (lines: Line[]) => void = print): View {
@@ -29,6 +32,7 @@ export function plainView(write: (lines: Line[]) => void = print): View {
   let checking = false;
   let missed = 0;
   return (event, state) => {
+    if (isTail(event)) return;
     const lines = narrate(event, state);
     if (event.type === "iteration-started") agentLines.delete(event.lane);
     if (event.type === "agent-activity") {

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Follower } from "../../src/views/follow.ts";
 import { expect, taskList, until } from "../support/test.js";
@@ -55,12 +55,26 @@ test("q and Ctrl+C only detach, and c cancels", async ({ project, terminal }) =>
   expect((await t.done()).stdout).toContain("Cancelled.");
 });
 
+test("it says so when its run is removed", async ({ project, terminal }) => {
+  const p = project({ "TASKS.md": taskList(1) }).agent(PAUSING);
+  const run = p.startRun();
+  await run.prints("busy with T1");
+  const t = terminal(p, WATCH);
+  await t.shows("q detach");
+  run.child.kill("SIGKILL");
+  await t.shows("The runner died");
+  rmSync(p.runFolder(), { recursive: true, maxRetries: 5 });
+  expect(await t.done()).toExit(0);
+  expect(t.screen()).toMatch(/Run [\d-]+ was removed/);
+  t.expectRestored();
+});
+
 test("held work is rejected and approved from it", async ({ project, terminal }) => {
   const p = project({ "TASKS.md": taskList(1) }).agent("echo $CALL > file.txt; claim");
   const run = p.startRun("--approve", "each", "--wait-for-human");
   await run.prints("Waiting for a person");
   const t = terminal(p, WATCH);
-  await t.shows(/Waiting for you.*Iteration 1 .* waits for your approval.*a approve/s);
+  await t.shows(/Waiting for you.*Iteration 1 .* waits for your approval.*\? T1 Step 1 +approval.*a approve/s);
   t.press("a");
   await t.shows("Keep this work");
   await t.enter("no");

@@ -2,7 +2,7 @@
 import { basename } from "node:path";
 import { waitOf } from "../../core/lanes.ts";
 import { costLimit } from "../../core/spend.ts";
-import { iterationsBegun, runTime, type State, spentSoFar } from "../../core/state.ts";
+import { runTime, type State, spentSoFar } from "../../core/state.ts";
 import { countTasks } from "../../core/tasks.ts";
 import { count, dollars, duration } from "../../core/text.ts";
 import { type Line, styled } from "../terminal.ts";
@@ -45,7 +45,7 @@ export function meters({ state, pace }: Scene, now: number, width: number): Row[
   const { maxIterations, maxTimeMs, maxTokens } = state.settings;
   const { tokens } = spentSoFar(state);
   const limits = [
-    meter("Iterations", iterationsBegun(state), maxIterations, String),
+    meter("Iterations", state.iterations, maxIterations, String),
     meter("Time", runTime(state, now), maxTimeMs, clock),
     cost(state),
     ...(tokens > 0 || maxTokens > 0 ? [meter("Tokens", tokens, maxTokens, compact)] : []),

@@ -52,8 +52,9 @@ function taskRow(task: TrackedTask, state: State, width: number): Row {
   return spread([mark, " ", isUnfinished(task) ? label : styled("dim", label)], [styled("dim", note)], width);
 }
 
-function standingOf(task: TrackedTask, { tasks, lanes, queue }: State): [Line, string] {
+function standingOf(task: TrackedTask, { tasks, lanes, queue, held }: State): [Line, string] {
   const { id, status, closed, attempts } = task;
+  if (held?.task === id && !held.rejection) return [styled("yellow", "?"), "approval"];
   if (status === "done") return [styled("green", "✓"), closed?.provisional ? "provisional" : ""];
   if (status === "blocked") return [styled("red", "✗"), "blocked"];
   if (!isOpen(task)) return [styled("dim", "-"), status];
