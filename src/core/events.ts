@@ -256,7 +256,7 @@ export type Activity =
 
 /** Told to whoever is watching as it happens. The journal has no need of it. */
 export type Progress = { lane?: number } & (
-  | { type: "agent-activity"; iteration: number; activity: Activity }
+  | { type: "agent-activity"; iteration: number; activity: Activity; isTail?: true }
   /** `inCopy` is for the guard, which tries earlier tests in a copy of the project. It gets no `check-finished`. */
   | { type: "check-started"; command: string; again: boolean; inCopy?: true }
   | { type: "check-finished"; result: CheckResult }
