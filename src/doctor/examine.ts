@@ -3,6 +3,7 @@ import { defaultAgent } from "../agents/agents.ts";
 import type { Input, Settings } from "../core/settings.ts";
 import { projectFolder, ralphHome } from "../journal/home.ts";
 import { refuseLiveRun } from "../journal/lock.ts";
+import { hideVariables } from "../notify/secrets.ts";
 import { patienceUntil } from "../remote/http.ts";
 import type { Host } from "../run/session.ts";
 import { checkSandbox, type Request, refuseMistypedCheck, refuseUnfitTimer, setUp } from "../run/setup.ts";
@@ -19,7 +20,9 @@ import { withBench } from "./bench.ts";
 import { examineChecks } from "./checks.ts";
 import { type Ceiling, examineCost } from "./cost.ts";
 import type { Findings } from "./findings.ts";
+import { examineHooks, examineTargets } from "./programs.ts";
 import { examineBlanks, examineWork, type Work } from "./work.ts";
+import { examineWorktree } from "./worktree.ts";
 
 export interface Visit {
   host: Host;
@@ -62,6 +65,12 @@ export async function examine(
   const setup = root ? await findings.attempt("run", () => setUp(run, env, patience)) : null;
   host.cancel.signal.throwIfAborted();
   if (work) examineWork(findings, { ...work, plan: setup?.plan ?? work.plan }, settings);
+
+  // Only now, since `setUp` reads them.
+  hideVariables(env, settings);
+  examineHooks(findings, settings, { cwd, env });
+  examineTargets(findings, choices.notify ?? [], { cwd, env });
+  if (root && input) await examineWorktree(findings, new Git(root, env), input, settings);
 
   const confined = settings.sandbox && canConfine ? { input, settings } : null;
   const payers = await withBench(host, { cwd, confined }, async (bench) => {

@@ -31,15 +31,19 @@ export const PAYLOADS: Record<Service, (news: News) => Payload> = {
   },
 };
 
+export function desktopProgram(platform: NodeJS.Platform): string {
+  return platform === "darwin" ? "osascript" : "notify-send";
+}
+
 export function desktopCommand(news: News, platform: NodeJS.Platform): string[] {
   if (platform === "darwin") {
     const { title, body } = plain(news);
     const script = ["on run argv", "display notification (item 2 of argv) with title (item 1 of argv)", "end run"];
-    return ["osascript", ...script.flatMap((line) => ["-e", line]), "--", title, body];
+    return [desktopProgram(platform), ...script.flatMap((line) => ["-e", line]), "--", title, body];
   }
   // In the body alone, notify-send reads backslash escapes, and then the desktop reads markup.
   const body = plain(news, withEntities).body.replaceAll("\\", "\\\\");
-  return ["notify-send", "--app-name=Ralph", "--", plain(news).title, body];
+  return [desktopProgram(platform), "--app-name=Ralph", "--", plain(news).title, body];
 }
 
 function plain({ title, text, next }: News, encode: Encode = (same) => same): { title: string; body: string } {

@@ -178,3 +178,40 @@ test.for([[["--max-cost", "lots"]], [["two", "words"]], [["--dry-run"]]])(
     expect(await project().ralph("doctor", ...args)).toExit(64);
   },
 );
+
+test("the checks do not get a webhook's address", async ({ project }) => {
+  const p = project({ ...TASKS, "ralph.config.toml": 'notify = ["env:HK"]' }).agent("promise");
+  p.env.HK = "http://127.0.0.1:9/s3cr3t";
+  const report = await doctor(p, ...AGENT, "--check", 'echo "<$HK>"; false');
+  expect(report).toExit(0);
+  expect(report.lines("advice")[0]).toContain("\n<> ");
+  expect(report.stdout).not.toContain("s3cr3t");
+});
+
+test("the programs of hooks and notifications are looked up, and not run", async ({ project }) => {
+  const p = project(TASKS).agent("promise");
+  const hooks = ["--before-iteration", "./nope", "--after-iteration", "touch ran", "--after-run", "tidy-up now"];
+  const report = await doctor(p, ...AGENT, ...hooks, "--notify", "desktop", "--notify", "cmd:page-me s3cr3t");
+  expect(report).toExit(1);
+  expect(report.lines("run")).toEqual(
+    matching(
+      /^problem: The before-iteration hook's program \.\/nope/,
+      /^advice: The after-run hook's program tidy-up was/,
+      ...(process.platform === "darwin" ? [] : [/^advice: notify-send was not found/]),
+      /^advice: The notification's program page-me was/,
+    ),
+  );
+  expect(p.has("ran")).toBe(false);
+});
+
+test.for([
+  [["--worktree"], [".env, web/.env.local"]],
+  [["--parallel", "2", "--copy", ".env"], ["web/.env.local"]],
+  [["--worktree", "--copy", ".env*"], []],
+  [[], []],
+])("with %j, a worktree would lack %j", async ([flags, lacking], { project }) => {
+  const p = project({ ...TASKS, ".gitignore": ".env\n" }).agent("promise");
+  p.write({ ".env": "A=1", "web/.env.local": "B=2", "node_modules/a/.env": "" });
+  const { stdout } = await doctor(p, ...AGENT, ...flags);
+  expect(stdout.match(/(?<=A worktree will not have ).*?(?=, which)/g) ?? []).toEqual(lacking);
+});

@@ -1,0 +1,18 @@
+import { posix } from "node:path";
+import { pathMatcher } from "../settings/globs.ts";
+import { type Git, nulSplit } from "./git.ts";
+import { BY_PRODUCTS, NEVER_KEPT } from "./left-out.ts";
+
+const SECRET_NAMES = NEVER_KEPT.split("\n").filter((glob) => glob && !BY_PRODUCTS.includes(glob));
+
+/** What git does not track, ignored or not, but for dependencies and caches. A nested repository ends with `/`. */
+export async function untrackedPaths(git: Git, index?: string): Promise<string[]> {
+  const excluded = BY_PRODUCTS.map((glob) => `--exclude=${glob}`);
+  return nulSplit(await git.run(["ls-files", "-z", "--others", ...excluded], { index }));
+}
+
+/** The files that Ralph keeps out of git for their names, such as `.env`. */
+export function secretsAmong(paths: string[], root: string): string[] {
+  const isSecret = pathMatcher(SECRET_NAMES, { root, cwd: root });
+  return paths.filter((path) => !path.endsWith("/") && isSecret(posix.basename(path)));
+}
