@@ -26,6 +26,35 @@ test.for([
   expect(withItems(item)).toMatchObject(fields);
 });
 
+test.for([
+  "manual",
+  "Approval",
+  "person",
+  "yes",
+  "`true`",
+  "**human**",
+  "needs human review",
+  "sign-off by Ops",
+  "人工",
+])("gate: %s holds a task, as a field or in its title", (value) => {
+  const { tasks, notices } = parseMarkdown(`- [ ] Paint\n  - gate: ${value}\n- [ ] Ship (gate: ${value})\n`);
+  expect([tasks.map(({ humanGate }) => humanGate), notices]).toEqual([[true, true], []]);
+});
+
+test.for([
+  ["CI is green", 2],
+  ["no human needed", 2],
+  ["on Friday", 2],
+  ["测试通过", 2],
+  ["false", 0],
+  ["none", 0],
+])("gate: %s holds nothing, and gets %i notices", ([value, wanted]) => {
+  const text = `- [ ] Paint\n  - gate: ${value}\n- [ ] Ship [gate: ${value}]\n- [x] Sand (gate: ${value})\n`;
+  const { tasks, notices } = parseMarkdown(text);
+  expect(tasks.filter(({ humanGate }) => humanGate)).toEqual([]);
+  expect(notices.filter((notice) => notice.includes(`"gate: ${value}" does not hold`))).toHaveLength(wanted);
+});
+
 test("every check of a task must pass", () => {
   expect(withItems("check: a || b", "check: c").check).toBe("(a || b) && (c)");
 });

@@ -1,11 +1,13 @@
 import type { Task } from "../../core/tasks.ts";
 import { count } from "../../core/text.ts";
+import { aboutGates, gatesInTitle, isHumanGate } from "./gates.ts";
 import { LIMITS, OverLimit } from "./limits.ts";
 
 /** `depends` and `mentions` hold lists as written. A mention, from the title, may name something that is no task. */
 export interface Fields extends Pick<Task, "check" | "files" | "model" | "testsMayChange" | "humanGate"> {
   depends: string[];
   mentions: string[];
+  gateNotice: string | null;
 }
 
 export interface Field {
@@ -37,6 +39,7 @@ export function gatherFields(title: string, fields: Field[]): Fields {
   const values = (wanted: string): string[] =>
     fields.flatMap(({ name, value }) => (name === wanted && !NOTHING.test(value) ? value : []));
   const checks = values("check").map(withoutRemark).filter(Boolean);
+  const gates = [...values("gate"), ...gatesInTitle(title)];
   return {
     depends: values("depends"),
     mentions: [...values("mentions"), ...Array.from(title.matchAll(MENTION), ([, list = ""]) => list)],
@@ -44,7 +47,8 @@ export function gatherFields(title: string, fields: Field[]): Fields {
     files: values("files").flatMap((value) => value.match(GLOB)?.map(unquote).filter(Boolean) ?? []),
     model: values("model").filter(isModelName).map(unquote)[0] ?? null,
     testsMayChange: values("tests").some((value) => /^\W*may\schange\b/i.test(value)),
-    humanGate: values("gate").some((value) => /^\W*human\b/i.test(value)),
+    humanGate: gates.some(isHumanGate),
+    gateNotice: aboutGates(gates),
   };
 }
 

@@ -4,6 +4,7 @@ import type { ListedTask } from "../source.ts";
 import { isSettled, statusOfBoxes } from "./boxes.ts";
 import { resolveDependencies, withStages } from "./dependencies.ts";
 import { readFields } from "./fields.ts";
+import { gateNotices } from "./gates.ts";
 import { identify } from "./identity.ts";
 import { splitLines } from "./lines.ts";
 import { findNotices, findUnclosed } from "./notices.ts";
@@ -45,12 +46,14 @@ export function parseMarkdown(text: string, known: readonly Task[] = []): Parsed
   });
 
   const before = byId(known);
-  const tasks = resolveDependencies(identify(drafts, known), known).map(({ ownId, depends, mentions, ...task }) => {
-    // With no box to hold a mark, only the run knows how far it is.
-    const isRemembered = !hasBoxes(task.block) && task.status !== "optional";
-    const remembered = isRemembered ? before.get(task.id)?.status : undefined;
-    return remembered && remembered !== "optional" ? { ...task, status: remembered } : task;
-  });
+  const tasks = resolveDependencies(identify(drafts, known), known).map(
+    ({ ownId, depends, mentions, gateNotice, ...task }) => {
+      // With no box to hold a mark, only the run knows how far it is.
+      const isRemembered = !hasBoxes(task.block) && task.status !== "optional";
+      const remembered = isRemembered ? before.get(task.id)?.status : undefined;
+      return remembered && remembered !== "optional" ? { ...task, status: remembered } : task;
+    },
+  );
   const notices = findNotices(
     lines,
     tokens,
@@ -61,7 +64,8 @@ export function parseMarkdown(text: string, known: readonly Task[] = []): Parsed
     lines,
     tasks: withStages(tasks, foundationStages(tasks)),
     headings,
-    notices,
+    // A run shows only the first few.
+    notices: [...gateNotices(drafts), ...notices],
     unclosed: findUnclosed(lines, tokens),
   };
 }

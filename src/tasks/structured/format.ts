@@ -18,7 +18,7 @@ export function structuredFormat(read: Syntax): TaskFormat {
       const text = withoutBom(saved);
       const parsed = locating(text, () => parseEntries(text, syntax, known));
       const tasks = parsed.tasks.map(({ entry: _, ...task }) => task);
-      return { tasks, notices: [], content: contentOf(parsed), ...howToMark(parsed) };
+      return { tasks, notices: parsed.notices, content: contentOf(parsed), ...howToMark(parsed) };
     },
     edit(saved, wanted, backup) {
       const text = withoutBom(saved);

@@ -2,6 +2,7 @@ import type { Task } from "../../core/tasks.ts";
 import { oneLine } from "../../core/text.ts";
 import { resolveDependencies, withStages } from "../markdown/dependencies.ts";
 import { type Field, type Fields, gatherFields } from "../markdown/fields.ts";
+import { gateNotices } from "../markdown/gates.ts";
 import { groupBy } from "../markdown/group.ts";
 import { identify } from "../markdown/identity.ts";
 import { MAX_TITLE, splitId } from "../markdown/titles.ts";
@@ -21,6 +22,7 @@ export interface Parsed {
   text: string;
   /** By priority, and then as in the file. */
   tasks: EntryTask[];
+  notices: string[];
 }
 
 interface Draft extends Fields, Pick<ListedTask, "title" | "status" | "text"> {
@@ -56,7 +58,8 @@ export function parseEntries(text: string, syntax: Syntax, known: readonly Task[
   const stages = groups.map(([, members]) => members);
   return {
     text,
-    tasks: withStages(tasks, stages).map(({ ownId, depends, mentions, priority, group, ...task }) => task),
+    tasks: withStages(tasks, stages).map(({ ownId, depends, mentions, gateNotice, priority, group, ...task }) => task),
+    notices: gateNotices(drafts),
   };
 }
 
