@@ -11,6 +11,7 @@ import { Snapshots } from "../workspace/snapshots.ts";
 import { overwriteTextFile } from "../workspace/text-file.ts";
 import type { Setup } from "./setup.ts";
 import { type Standing, standing, undoEdits } from "./undo-edits.ts";
+import { Unseen } from "./unseen-edits.ts";
 
 /** It is on disk until the planning is over, so that another process can clear up after a crash. */
 export interface Unfinished {
@@ -26,7 +27,7 @@ export interface Unfinished {
   /** Holds the files as they were before the planner's last call. */
   ref: string;
   /** Null between calls, when edits are the user's. */
-  before: Standing | null;
+  before: (Standing & { repositories: string[] }) | null;
 }
 
 export function readUnfinished(folder: string): Unfinished | null {
@@ -46,6 +47,7 @@ export class Checkpoint {
   readonly record: Unfinished;
   readonly #folder: string;
   readonly #snapshots: Snapshots;
+  readonly #unseen: Unseen;
 
   static create(folder: string, { input, tasksFile }: Setup, mark: string, env: NodeJS.ProcessEnv): Checkpoint {
     const path = resolve(input.cwd, tasksFile);
@@ -65,13 +67,14 @@ export class Checkpoint {
     this.record = record;
     this.#folder = folder;
     this.#snapshots = new Snapshots(git, join(folder, "git"), special, null);
+    this.#unseen = new Unseen(this.#snapshots, folder);
   }
 
   async beforeCall(): Promise<void> {
     await this.#snapshots.open(null);
     const before = await standing(this.#snapshots);
     await this.#snapshots.keep(this.record.ref, before.files, "The files before the planner was called");
-    this.#note(before);
+    this.#note({ ...before, repositories: await this.#unseen.copy() });
   }
 
   /** Undoes the call's edits to all but the task file, and resolves to warnings of them. Safe to repeat. */
@@ -80,6 +83,7 @@ export class Checkpoint {
     if (!before) return [];
     await this.#snapshots.open(null);
     const warnings = await undoEdits(this.#snapshots, before, refsName(this.#folder));
+    warnings.push(...(await this.#unseen.undoEdits(before.repositories)));
     this.#note(null);
     return warnings;
   }
@@ -100,11 +104,12 @@ export class Checkpoint {
   /** From now on, a crash takes nothing back. */
   async close(): Promise<void> {
     forgetUnfinished(this.#folder);
+    this.#unseen.discard();
     await this.#snapshots.git.run(["update-ref", "-d", this.record.ref]);
     rmSync(join(this.#folder, "git"), { recursive: true, force: true });
   }
 
-  #note(before: Standing | null): void {
+  #note(before: Unfinished["before"]): void {
     this.record.before = before;
     replaceFile(recordFile(this.#folder), JSON.stringify(this.record));
   }

@@ -42,7 +42,7 @@ export function noIdea(cause: string): UsageError {
 
 /** Documents are quoted while there is room. The planner can open the rest. */
 async function readFolder(path: string, name: string): Promise<string> {
-  const files = (await glob("**", { cwd: path, ignore: ["**/node_modules"], followSymbolicLinks: false })).sort();
+  const files = (await glob("**", { cwd: path, ignore: ["**/node_modules"] })).sort();
   if (files.length === 0) throw noIdea(`${name} has no files.`);
   if (files.length > MOST_FILES)
     throw new UsageError(`${name} has more than ${count(MOST_FILES, "file")}.`, "Name a folder or a file in it.");

@@ -61,7 +61,7 @@ function earlierList({ setup, earlier }: Brief): string | null {
     `It has tasks already: ${describeTasks(earlier.tasks)}.`,
     setup.replan
       ? "Revise it. Compare the unfinished tasks with the code as it is now. Reword, split, reorder or remove them, and add what is missing. Replace a blocked task with open ones that get around its cause, if there is a way. Leave the done and dropped tasks exactly as they are."
-      : "Add to it. Leave every task that is there exactly as it is, and repeat none of them.",
+      : "Add to it. Leave every task and all other text that is there exactly as it is, and repeat no task.",
     `Give each new task an id that no task has had. If the list needs no change, end with <promise>${NO_CHANGE}</promise> on a line of its own.`,
   );
 }

@@ -1,9 +1,11 @@
 import { UsageError } from "../core/errors.ts";
 import { byId, isUnfinished, type Task, taskLabel } from "../core/tasks.ts";
 import { oneLine, some } from "../core/text.ts";
+import { isBlankList } from "../tasks/markdown/blank.ts";
 import { isOwnId, plain, readings } from "../tasks/markdown/titles.ts";
-import type { Plan } from "../tasks/source.ts";
+import type { ListedTask, Plan } from "../tasks/source.ts";
 import { openTaskSource, validatePlan } from "../tasks/sources.ts";
+import { firstLostLine } from "./lost-text.ts";
 import type { Setup } from "./setup.ts";
 
 /** Steps count as criteria, since each must be ticked. */
@@ -47,6 +49,7 @@ export async function admitDraft(setup: Setup, earlier: Plan | null): Promise<{ 
   const warnings = [
     ...warn("The planner removed these, and they were put back", lost),
     ...warn("The planner changed the marks of these, and that was undone", remarked),
+    ...(earlier && !replan ? warnOfLostText(earlier, plan) : []),
     ...warnOfRevision(known.filter(isUnfinished), mended),
     ...warn(
       "No acceptance criteria",
@@ -64,7 +67,7 @@ function unclaimed({ status }: Task): Task["status"] {
 }
 
 /** New work under a finished task's id would pass for done. */
-function refuseRewrite(old: Task, now: Task | undefined): void {
+function refuseRewrite(old: ListedTask, now: ListedTask | undefined): void {
   if (!now) return;
   const fix = "Leave the earlier tasks as they were, and give each new task an id that none has had.";
   if (!readings(now.title).includes(plain(old.title)))
@@ -72,6 +75,15 @@ function refuseRewrite(old: Task, now: Task | undefined): void {
   const fields = ({ check, testsMayChange, humanGate }: Task): string => `${testsMayChange} ${humanGate} ${check}`;
   if (isUnfinished(old) && fields(old) !== fields(now))
     throw new UsageError(`The check, gate or tests field of the earlier task ${old.id} was changed.`, fix);
+  const lost = firstLostLine(old.text.replace(/^.*/, ""), now.text);
+  if (lost) throw new UsageError(`The earlier task ${old.id} has lost "${oneLine(lost, 80)}".`, fix);
+}
+
+/** Text around the tasks may have been turned into tasks, so only its author can say whether it is missed. */
+function warnOfLostText(earlier: Plan, now: Plan): string[] {
+  const lost = !isBlankList(earlier.content) && firstLostLine(earlier.content, now.content);
+  if (!lost) return [];
+  return [`The planner removed or reworded text, starting with "${oneLine(lost, 80)}". The earlier copy has it.`];
 }
 
 /** A `depends:` field would name only the first of the two. */

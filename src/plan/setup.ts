@@ -1,4 +1,5 @@
-import { resolve } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { dirname, relative, resolve } from "node:path";
 import { defaultAgent, refuseUnfitAgents } from "../agents/agents.ts";
 import { detect } from "../checks/detect.ts";
 import { UsageError } from "../core/errors.ts";
@@ -52,6 +53,7 @@ export function chooseTasksFile(cwd: string, config: Choices, flags: Choices): s
 /** Refuses what cannot work, and changes nothing. */
 export async function setUp(request: Request, env: NodeJS.ProcessEnv): Promise<Setup> {
   const { root, cwd, tasksFile, idea, replan, templateFile, config, flags } = request;
+  refuseBlockedPath(cwd, tasksFile);
   const chosen = [config, flags].reduce(applyChoices, defaultSettings(defaultAgent(env)));
   const settings = { ...chosen, judge: null, review: null };
   const template = templateFile === null ? null : readTextFile(resolve(cwd, templateFile), templateFile);
@@ -63,4 +65,14 @@ export async function setUp(request: Request, env: NodeJS.ProcessEnv): Promise<S
   await refuseUnfinishedOperation(new Git(root, env));
   await checkSandbox({ input, settings, flags }, env);
   return { tasksFile, idea, replan, input, settings, checks: settings.checks ?? detect(cwd).checks, template };
+}
+
+function refuseBlockedPath(cwd: string, tasksFile: string): void {
+  let above = dirname(resolve(cwd, tasksFile));
+  while (!existsSync(above)) above = dirname(above);
+  if (statSync(above).isDirectory()) return;
+  throw new UsageError(
+    `${tasksFile} cannot be written: ${relative(cwd, above)} is not a folder.`,
+    "Name another file with --tasks.",
+  );
 }

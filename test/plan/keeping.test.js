@@ -174,3 +174,39 @@ test("planning and a run refuse each other, and `ralph cancel` stops either", as
   expect(await p.ralph("cancel")).toExit(0);
   expect(await planning.done).toExit(143);
 });
+
+test.for(["acceptance: it works", "depends: T1"])(
+  "a draft that strips `%s` is sent back",
+  async (line, { project }) => {
+    const stripped = PLAN.replaceAll(`  - ${line}\n`, "") + task("T3 Roof", "depends: T1");
+    const p = withPlanner(project({ [LIST]: PLAN }), 'draft "$CALL"', [stripped, PLAN + task("T3 Roof")]);
+    const planned = await p.plan("A roof");
+    expect(planned).toExit(0);
+    expect(p.prompt(2)).toContain(`has lost "- ${line}"`);
+    expect(planned.stdout).not.toContain("Warning");
+  },
+);
+
+test.for([
+  ["prose", `Keep it dry.\n\n${PLAN}`],
+  ["a free-form plan", "Keep it dry.\nThen build a roof.\n"],
+])("the loss of %s is told, with the earlier copy", async ([, earlier], { project }) => {
+  const p = withPlanner(project({ [LIST]: earlier }), "draft 1", [PLAN + task("T3 Roof")]);
+  const planned = await p.plan("A roof");
+  expect(planned.stdout).toMatch(/Warning: .*starting with "Keep it dry\."\. The earlier copy/);
+  expect(readFileSync(shown(planned, "Earlier"), "utf8")).toBe(earlier);
+});
+
+test("untracked secrets are put back, and a nested repository is named", async ({ project }) => {
+  const meddle = "rm .env; echo B=9 > web/.env.local; echo k > new.key; echo more >> dev.log; git init -q inner";
+  const p = withPlanner(project({ ".gitignore": ".env\n*.log\n" }), `draft 1; ${meddle}`);
+  p.write({ ".env": "A=1", "web/.env.local": "B=2", "dev.log": "" });
+  const planned = await p.plan("A shed");
+  expect(planned).toExit(0);
+  expect([".env", "web/.env.local", "dev.log"].map((file) => p.read(file))).toEqual(["A=1", "B=2", "more\n"]);
+  expect(p.has("new.key")).toBe(false);
+  expect(planned.stdout).toMatch(/changed \.env, web\/\.env\.local, new\.key\. That is undone.*repository in inner\//s);
+  const [aside] = planned.stdout.match(/(?<=is kept in )\S+(?=\.)/);
+  expect(readFileSync(`${aside}/new.key`, "utf8")).toBe("k\n");
+  expect(p.sh(`grep -rl A=1 "${p.env.RALPH_HOME}" || true`)).toBe("");
+});

@@ -122,3 +122,20 @@ test("a sandbox in the settings that cannot start is refused", async ({ project 
   expect(planned).toExit(64);
   expect([p.calls(), planned.stderr.includes("sandbox")]).toEqual([0, true]);
 });
+
+test("a list that would lie under a file is refused before any call", async ({ project }) => {
+  const p = withPlanner(project({ README: "A shed" }), "draft 1");
+  const planned = await p.plan("A shed", "--tasks", "README/new/x.md");
+  expect(planned).toExit(64);
+  expect([planned.stderr, p.calls()]).toEqual([expect.stringContaining("README is not a folder"), 0]);
+});
+
+test("linked specifications are quoted, also beside a link that loops", async ({ project }) => {
+  const p = withPlanner(
+    project({ "specs/door.md": "A door", "roof.md": "A roof", "more/wall.md": "A wall" }),
+    "draft 1",
+  );
+  p.sh("ln -s ../roof.md ../more specs/; ln -s . specs/loop");
+  expect(await p.plan()).toExit(0);
+  for (const text of ["A door", "A roof", "A wall"]) expect(p.prompt(1)).toContain(text);
+});
