@@ -32,8 +32,8 @@ export function configText({ chosen, settings, reportsCost, checks }: Basis): st
       protect: [".github/**"],
       "on-fail": settings.onFail,
       "max-attempts": settings.maxAttempts,
-      approve: "first",
     },
+    { approve: "first", notify: ["desktop"], parallel: settings.lanes },
     {
       "max-iterations": settings.maxIterations,
       ...(reportsCost && { "max-cost": costCap(null, false) }),

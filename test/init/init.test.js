@@ -135,6 +135,9 @@ test.for([
   };
   const suggestions = lines.filter((line) => line.startsWith("# "));
   expect(suggestions.length).toBeGreaterThan(9);
+  expect(suggestions.map((line) => line.split(" ")[1])).toEqual(
+    expect.arrayContaining(["approve", "notify", "parallel"]),
+  );
   for (const one of suggestions) expect(uncomment((line) => line === one)).toContain(one.split(" ")[1]);
   expect(uncomment(() => true)).toHaveLength(suggestions.length + Object.keys(saved).length);
   // The sandbox's tools are not on this PATH.
