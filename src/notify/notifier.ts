@@ -6,7 +6,7 @@ import type { NotifyTarget } from "../core/settings.ts";
 import type { State } from "../core/state.ts";
 import type { LastChance } from "../process/last-chance.ts";
 import type { Supervisor } from "../process/supervisor.ts";
-import { forOthers } from "../remote/public-text.ts";
+import { discreet } from "../remote/public-text.ts";
 import type { Run } from "../run/context.ts";
 import { runWithEvent } from "./command.ts";
 import { type News, newsOf } from "./news.ts";
@@ -51,7 +51,7 @@ export class Notifier {
     this.#before = state;
     if (state.settings.notify.length === 0) return;
     if (event.type === "run-resumed") hideVariables(env, state.settings);
-    const clean = (text: string): string => forOthers(text, state, env);
+    const clean = (text: string): string => discreet(text, state, env);
     for (const news of newsOf(before, event, state)) {
       const task = news.task && { ...news.task, title: clean(news.task.title) };
       const told = { ...news, text: clean(news.text), next: clean(news.next), task };

@@ -25,6 +25,11 @@ export function closingNothing(text: string, { input }: Pick<State, "input">): s
 
 /** Makes text fit for others to read: no secret, hidden check, path of this machine or closing keyword. */
 export function forOthers(text: string, state: Pick<State, "input" | "settings">, env: NodeJS.ProcessEnv): string {
+  return closingNothing(discreet(text, state, env), state);
+}
+
+/** The same, for a place where a keyword closes nothing. */
+export function discreet(text: string, state: Pick<State, "input" | "settings">, env: NodeJS.ProcessEnv): string {
   const swaps: [string | undefined, string][] = [
     ...state.settings.hiddenChecks.map((command): [string, string] => [command, "a hidden check"]),
     [`${state.input.root}/`, ""],
@@ -38,7 +43,7 @@ export function forOthers(text: string, state: Pick<State, "input" | "settings">
   const clean = withoutTypedSecrets(redactor(env)(inert(swapped)))
     .replace(TOKEN, "[token]")
     .replace(machinePaths([state.input.root, ralphHome(env), env.HOME]), "[a local path]");
-  return closingNothing(clip(clean.trim(), 4000), state);
+  return clip(clean.trim(), 4000);
 }
 
 /** Paths under the usual first folders, and under those of `known` paths. */

@@ -223,3 +223,12 @@ test("inside Claude Code, targets and hooks work, and a typed address is refused
   expect(hook.news()).toMatchObject([{ outcome: "complete" }]);
   expect(noted(p, "hooks").map(({ type }) => type)).toEqual(hooks);
 });
+
+test("a title that names an issue is told as it was written", async ({ project, webhook }) => {
+  const hook = await webhook();
+  const title = "fix #12 [skip ci]";
+  const p = project({ "TASKS.md": `- [ ] T1 ${title}\n  - gate: human\n` }).agent("true");
+  expect(await p.run("--notify", hook.address)).toExit(5);
+  const gate = hook.news().find(({ type }) => type === "gate");
+  expect(gate).toMatchObject({ task: { title }, text: expect.stringContaining(title) });
+});
