@@ -1,7 +1,7 @@
 // The part of the fold that carries a lane's work to the run's branch.
 import { failing } from "./checks.ts";
 import { endings } from "./endings.ts";
-import type { MergeVerdict } from "./events.ts";
+import type { Claims, MergeVerdict } from "./events.ts";
 import { withTry } from "./hand-over.ts";
 import { outdated, remember, union } from "./iteration-end.ts";
 import { addedTasks, othersSetAside, type Queued, withoutLane } from "./lanes.ts";
@@ -43,6 +43,16 @@ export function queued(state: State, number: number): Partial<State> {
     queue: [...state.queue, entry],
     setAside: othersSetAside(state, task.id),
   };
+}
+
+/**
+ * Whether a lane may queue its finished task unchecked, since the merge checks it anyway. That frees the lane a whole
+ * check sooner. But a failure holds the queue up, so it is only for a first attempt, while nothing has lately been refused.
+ */
+export function leavesChecksToMerge({ lane, settings, recent, tasks }: State, { subject, claimed }: Claims): boolean {
+  const task = tasks.find(({ id }) => id === subject);
+  if (lane === null || settings.review || !task || !claimed.includes(task.id) || task.tries.length > 0) return false;
+  return recent.every(({ assessment }) => assessment?.verdict.refusals.length === 0);
 }
 
 function beingChecked({ lanes }: State): number[] {

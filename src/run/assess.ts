@@ -1,6 +1,7 @@
 import type { CheckResult } from "../core/checks.ts";
 import { readClaims } from "../core/claims.ts";
 import type { Claims, Evidence, Snapshot } from "../core/events.ts";
+import { leavesChecksToMerge } from "../core/merge-queue.ts";
 import { readSignals } from "../core/signals.ts";
 import { gatingChecks, required } from "../core/state.ts";
 import { byId, isUnfinished, type Task } from "../core/tasks.ts";
@@ -25,10 +26,14 @@ export async function assess(run: Run): Promise<void> {
   const signals = readSignals(required(reply, "reply").message, input.promise);
   const claimsOn = ({ workPrint }: Snapshot): Claims =>
     readClaims({ job, known, listed: plan.tasks, signals, changed: workPrint !== accepted?.files.workPrint });
-  const { claimed, subject } = claimsOn(left);
+  const claims = claimsOn(left);
+  const { claimed, subject } = claims;
   const ownChecks = known.flatMap((task) => (task.check && claimed.includes(task.id) ? task.check : []));
   const project = projectChecks(run);
-  const commands = [...new Set([...gatingChecks(project, run.state.tasks), ...ownChecks])];
+  // Only real work that closes its task is sure to be merged.
+  const isSure = left.workPrint !== accepted?.files.workPrint && !signals.blocked && signals.question === null;
+  const later = isSure && leavesChecksToMerge(run.state, claims);
+  const commands = later ? [] : [...new Set([...gatingChecks(project, run.state.tasks), ...ownChecks])];
 
   const examined = await examine(run, { files: left, commands, subject, passesOn: (files) => passesOn(run, files) });
   await watchUsersWork(run, examined.files, number);

@@ -21,7 +21,7 @@ test("lanes work at once, each in a worktree of its own, and every task lands as
   for (const commit of p.git("rev-list", "-6", "HEAD").split("\n"))
     expect(p.git("show", "--format=", commit).match(/^\+- \[x\]/gm)).toHaveLength(1);
   expect(new Set(p.sh("cat T?.txt").split("\n")).size).toBe(3);
-  expect([...new Set(p.noted("checked").split("\n"))].sort()).toEqual(["0", "1", "2", "3"]);
+  expect([...new Set(p.noted("checked").split("\n"))]).toEqual(["0"]);
   expect(run.stdout).toMatch(/^\[2\] .*Iteration \d/m);
   expect(p.dirty()).toBe("");
   expectTidy(p);
@@ -194,4 +194,18 @@ test.for([
   expect(run).toExit(64);
   expect(run.stderr).toContain(cause);
   expect(p.calls()).toBe(0);
+});
+
+test("a false claim is refused at the merge, and from then on the lanes check their own work first", async ({
+  project,
+}) => {
+  const tasks = "- [ ] T1 A\n  - check: test -e mended\n- [ ] T2 B\n  - depends: T1\n";
+  const p = laneAgent(
+    project({ "TASKS.md": tasks }),
+    `work; [ $N = 3 ] && touch mended; echo $N >> tries-$TASK; claim`,
+  );
+  expect(await p.run("--parallel", "2", "--check", `echo $RALPH_LANE >> "$OUT/checked"`)).toExit(0);
+  expect(promptOf(p, "T1", 2)).toContain("the check of T1, fails");
+  expect(p.read("tries-T1")).toBe("1\n2\n3\n");
+  expect(p.noted("checked").replaceAll("\n", "")).toBe("0011010");
 });

@@ -50,7 +50,8 @@ async function assessStack(run: Run, stack: Stack): Promise<MergeVerdict> {
   let { checks, remarks } = before;
   let files = merged;
 
-  if (merged.checkPrint !== before.files.checkPrint) {
+  // Work may change nothing on the tip, as when another task has done the same, and yet have a check of its own to pass.
+  if (entries.some(({ work }) => work)) {
     const broken = await tryToInstall(run);
     if (broken)
       return refuse(run, entries, { refusals: onTheTip([setupRefusal(broken)]), checks: [broken], paths: [] });
