@@ -28,7 +28,7 @@ test("an agent that never reads a long prompt is no error", async ({ project }) 
 
 test("the prompt file is read again each iteration, and the settings are not", async ({ project }) => {
   const p = project({ "PROMPT.md": "First." }).agent(
-    "echo Second. > PROMPT.md; [ $CALL = 2 ] || echo 'max-iterations = 1' > ralph.config.toml",
+    "touch $CALL; echo Second. > PROMPT.md; [ $CALL = 2 ] || echo 'max-iterations = 1' > ralph.config.toml",
   );
   expect(await p.run("--max-iterations", "2")).toExit(2);
   expect(p.prompt(2)).toMatch(/^Second\./);
