@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
-import { request } from "node:http";
+import { Agent, request } from "node:http";
 import { basename, dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 
@@ -15,6 +15,8 @@ export async function startDashboard(p, options) {
   const url = new URL(printed.split("\n")[0]);
   const open = async (path, { token = url.searchParams.get("token"), body, headers } = {}) => {
     const sent = request({
+      // A connection of its own: the server closes one soon after it has refused a body unread.
+      agent: new Agent({ keepAlive: true }),
       host: url.hostname,
       port: url.port,
       path: token === null ? path : `${path}?token=${token}`,
