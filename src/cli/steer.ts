@@ -35,8 +35,7 @@ export async function reject({ args, flags }: Invocation): Promise<void> {
 
 async function steeredRun(flags: Invocation["flags"]): Promise<StoredRun> {
   const run = await currentRun(flags.run as string | undefined);
-  const { RALPH_ROLE: role, RALPH_RUN_ID: runId } = process.env;
-  if (role && runId === run.state.runId)
+  if (steer.isOwnAgent(process.env, run.state))
     throw new UsageError("An agent cannot steer its own run.", "That is for a person to do, from another terminal.");
   return run;
 }

@@ -1,4 +1,5 @@
 import { resultOf } from "./checks.ts";
+import { withoutPromises } from "./signals.ts";
 import type { PastIteration, State } from "./state.ts";
 import type { TrackedTask, Try } from "./tasks.ts";
 import { clip } from "./text.ts";
@@ -59,7 +60,7 @@ export function withTry(tries: Try[], past: Pick<PastIteration, "number" | "repl
         : verdict.idle
           ? "brought nothing new"
           : "made progress";
-  const said = (past.reply?.message ?? "").replace(/<promise>[^<]*<\/promise>/g, "").trim();
+  const said = withoutPromises(past.reply?.message ?? "").trim();
   const failure = check ? { command: check.command, excerpt: check.excerpt, log: check.log } : null;
   return [...tries, { iteration: past.number, result, said: clip(said, LONGEST_MESSAGE), failure }].slice(-MOST_TRIES);
 }

@@ -65,6 +65,11 @@ export function reject({ folder, state }: Steered, reason: string, about: About 
   return need;
 }
 
+/** Whether a process with this environment was started by one of the run's own agents. */
+export function isOwnAgent({ RALPH_ROLE, RALPH_RUN_ID }: NodeJS.ProcessEnv, { runId }: State): boolean {
+  return Boolean(RALPH_ROLE) && RALPH_RUN_ID === runId;
+}
+
 export function checkedText(text: string): string {
   if (text.trim() === "") throw new UsageError("The text is empty.", "Say something, in quotes.");
   if (text.length <= LONGEST_TEXT) return text;

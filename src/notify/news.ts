@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import type { EventOf, JournalEvent, Outcome, Wait } from "../core/events.ts";
 import { handOvers } from "../core/hand-over.ts";
 import { describeNeed, type Need, needKey, needsOf, replyCommand } from "../core/needs.ts";
+import { withoutPromises } from "../core/signals.ts";
 import { type State, spent } from "../core/state.ts";
 import { type Task, taskLabel } from "../core/tasks.ts";
 import { count, duration, oneLine } from "../core/text.ts";
@@ -92,7 +93,7 @@ function newBlocks(before: State, state: State): Item[] {
     .map(({ task, reason, retry }) => ({
       type: "task-blocked",
       title: "A task is blocked",
-      text: `${oneLine(taskLabel(task), 100)}\n${reason.replace(/<promise>[^<]*<\/promise>/g, "")}`,
+      text: `${oneLine(taskLabel(task), 100)}\n${withoutPromises(reason)}`,
       next: `ralph status, for the hand-over; once the run has ended, ${retry}`,
       task: { id: task.id, title: task.title },
     }));

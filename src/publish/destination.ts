@@ -57,9 +57,7 @@ export async function findDestination(git: Git, settings: Settings, namedRepo?: 
   const repo = await findRepo(git, namedRepo);
   const [owner = ""] = (remote.repo ?? repo).split("/");
   const from = branch.startsWith(RUN_BRANCH) ? await git.ask(["config", "--get", baseKey(branch)]) : branch;
-  const isShared =
-    from !== null &&
-    (await git.ask(["rev-parse", "--verify", "--quiet", `refs/remotes/${remote.name}/${from}`])) !== null;
+  const isShared = from !== null && (await git.resolve(`refs/remotes/${remote.name}/${from}`)) !== null;
   const isFork = owner.toLowerCase() !== repo.split("/")[0]?.toLowerCase();
   const base = isShared && !isFork ? from : null;
   return { remote: remote.name, branch, pullRequest: { repo, owner, base } };
@@ -88,7 +86,7 @@ export async function refuseOtherBranch(git: Git, runFolder: string, settings: S
   const stray = unpushed && (await findStrayWork(git, branch, unpushed));
   if (stray) throw new UsageError(`This run pushes ${branch}, and its work is on ${stray.branch}.`, `${stray.fix}.`);
   if (branch === (await currentBranch(git))) return;
-  const exists = (await git.ask(["rev-parse", "--verify", "--quiet", `refs/heads/${branch}`])) !== null;
+  const exists = (await git.resolve(`refs/heads/${branch}`)) !== null;
   throw new UsageError(
     `This run pushes the branch ${branch}, and HEAD is not on it.`,
     `Go there with \`git switch ${exists ? "" : "-c "}${branch}\`.`,

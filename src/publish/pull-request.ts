@@ -94,7 +94,7 @@ export async function sendPullRequest(run: Run, proposal: Proposal, patience: Pa
 
 /** A run that pushed nothing still has news, if its hidden checks passed on the very commit that the remote has. */
 async function verifiedOnRemote({ state, snapshots }: Run, { remote, branch }: Proposal): Promise<string | null> {
-  const tip = await snapshots.git.ask(["rev-parse", "--verify", "--quiet", `refs/remotes/${remote}/${branch}`]);
+  const tip = await snapshots.git.resolve(`refs/remotes/${remote}/${branch}`);
   return passesHiddenChecks(state) && tip === state.accepted?.files.head ? tip : null;
 }
 

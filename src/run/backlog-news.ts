@@ -1,3 +1,4 @@
+import { withoutPromises } from "../core/signals.ts";
 import type { State } from "../core/state.ts";
 import { byId, type Closing } from "../core/tasks.ts";
 import { findInHistory } from "../remote/history.ts";
@@ -11,12 +12,10 @@ import { passesChecks, passesHiddenChecks } from "./verified.ts";
 /** Whether the remote has a commit. */
 export type IsPushed = (run: Run, commit: string) => Promise<boolean>;
 
-const SIGNAL = /<promise>[^<]*<\/promise>/g;
-
 /** Puts in the outbox what the iterations since the last call have closed or blocked. */
 export function noteLandings({ state, snapshots }: Run, outbox: Outbox, issues: MirroredIssue[]): void {
   const { runId } = state;
-  const shared = (text: string): string => forOthers(text.replace(SIGNAL, ""), state, snapshots.git.env);
+  const shared = (text: string): string => forOthers(withoutPromises(text), state, snapshots.git.env);
   const issuesOf = (id: string | undefined): MirroredIssue[] => issues.filter((issue) => issue.id === id);
   for (const { serial, landing, assessment, reply } of state.recent) {
     const { held, updates, noted } = outbox.contents;

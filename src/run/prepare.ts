@@ -75,7 +75,7 @@ export async function prepare(
 async function earlierWorkOf(run: Run): Promise<Changes | null> {
   const { lane, lanes } = run.state;
   const shelf = lane === null ? null : lanes[lane]?.earlierWork;
-  if (!shelf || (await run.snapshots.git.ask(["rev-parse", "--verify", "--quiet", shelf])) === null) return null;
+  if (!shelf || (await run.snapshots.git.resolve(shelf)) === null) return null;
   return describeChanges(run.snapshots, `${shelf}^`, shelf, readableFolder(run));
 }
 

@@ -1,4 +1,5 @@
 // What a new worktree lacks: the user's uncommitted instructions, ignored files, and dependencies.
+
 import { cpSync, existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { findInstall, type Install } from "../checks/installs.ts";
@@ -12,8 +13,9 @@ import { readRecord } from "../journal/record.ts";
 import { replaceFile } from "../journal/replace-file.ts";
 import { CONFIG_FILE } from "../settings/config-file.ts";
 import { pathMatcher } from "../settings/globs.ts";
-import { type Git, nulSplit } from "../workspace/git.ts";
-import { BY_PRODUCTS, statFile } from "../workspace/left-out.ts";
+import type { Git } from "../workspace/git.ts";
+import { statFile } from "../workspace/left-out.ts";
+import { untrackedPaths } from "../workspace/secret-files.ts";
 import { runAsCheck } from "./checking.ts";
 import type { Run } from "./context.ts";
 
@@ -33,9 +35,7 @@ export async function chosenFiles(users: Git, { input, settings }: State): Promi
   const hooks = configured.filter((path) => /^[^/~]/.test(path)).map((path) => join(input.root, path));
   const globs = [...settings.copy, ...hooks];
   if (globs.length === 0) return [];
-  const excluded = BY_PRODUCTS.map((glob) => `--exclude=${glob}`);
-  const untracked = nulSplit(await users.run(["ls-files", "-z", "--others", ...excluded]));
-  return untracked.filter(pathMatcher(globs, input));
+  return (await untrackedPaths(users)).filter(pathMatcher(globs, input));
 }
 
 export function copyInto(root: string, { input }: State, paths: string[], { overwrite = false } = {}): void {

@@ -35,7 +35,7 @@ export async function shelveWithdrawnWork(run: Run): Promise<void> {
   if (!withdrawn) return;
   const { task, iteration } = withdrawn;
   // Once it is shelved, any work in the files is that of a later call, which failed.
-  if (await snapshots.git.ask(["rev-parse", "--verify", "--quiet", refs.shelf(state.runId, iteration)])) return;
+  if (await snapshots.git.resolve(refs.shelf(state.runId, iteration))) return;
 
   const shelf = await shelveWork(run, await snapshots.take(), iteration);
   const files = await snapshots.take();

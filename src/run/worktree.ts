@@ -18,6 +18,11 @@ import { LIST_BACKUP } from "./task-list.ts";
 /** Written last, so that a worktree which a crash left half made is made again. */
 export const READY = "worktree-ready";
 
+/** Clears the records of a worktree that is about to be made anew. */
+export function forgetWorktree(own: string): void {
+  for (const name of [READY, "git", "installed"]) rmSync(join(own, name), { recursive: true, force: true });
+}
+
 /** Makes the worktree if it is not there, with the files as the run last left them. Resolves to whether it did. */
 export async function openWorktree(users: Git, run: Pick<Run, "state" | "record" | "folder">): Promise<boolean> {
   const { state, folder } = run;
@@ -25,10 +30,10 @@ export async function openWorktree(users: Git, run: Pick<Run, "state" | "record"
   makePrivateFolder(worktreesFolder(folder));
   const root = worktreeOf(folder);
   if (isWorktree(root) && existsSync(join(folder, READY))) return false;
-  for (const name of [READY, "git", "installed"]) rmSync(join(folder, name), { recursive: true, force: true });
+  forgetWorktree(folder);
 
   const branch = runBranch(state.runId);
-  if ((await users.ask(["rev-parse", "--verify", "--quiet", `refs/heads/${branch}`])) === null)
+  if ((await users.resolve(`refs/heads/${branch}`)) === null)
     await users.run(["branch", "--no-track", branch, await startingPoint(users, state)]);
   await addWorktree(users, root, branch);
   const git = new Git(root, users.env);
@@ -54,8 +59,7 @@ export async function openWorktree(users: Git, run: Pick<Run, "state" | "record"
 
 /** Where the branch was when it was last removed, or the user's last commit. A worktree needs one, so there may be a first. */
 async function startingPoint(users: Git, { runId, files }: State): Promise<string> {
-  const known =
-    (await users.ask(["rev-parse", "--verify", "--quiet", refs.tip(runId)])) ?? files?.head ?? (await users.head());
+  const known = (await users.resolve(refs.tip(runId))) ?? files?.head ?? (await users.head());
   return known ?? users.run(["commit-tree", await users.treeish(null)], { input: "Start the project" });
 }
 

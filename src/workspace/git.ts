@@ -93,7 +93,12 @@ export class Git {
   }
 
   head(): Promise<string | null> {
-    return this.ask(["rev-parse", "--quiet", "--verify", "HEAD"]);
+    return this.resolve("HEAD");
+  }
+
+  /** What a ref points to. Null when there is no such ref. */
+  resolve(ref: string): Promise<string | null> {
+    return this.ask(["rev-parse", "--quiet", "--verify", ref]);
   }
 
   /** Null stands for the empty tree, here and in the methods below. */

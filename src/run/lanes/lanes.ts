@@ -13,7 +13,7 @@ import { chosenFiles, copyInto, instructionFiles } from "../provision.ts";
 import { LIST_BACKUP } from "../task-list.ts";
 import { describeLeftOut } from "../users-work.ts";
 import { openWorkplace, type Site } from "../workplace.ts";
-import { READY } from "../worktree.ts";
+import { forgetWorktree, READY } from "../worktree.ts";
 import { allOf } from "./all-of.ts";
 
 /** The lanes' worktrees. Each is made when it is first needed, and then serves task after task. */
@@ -119,7 +119,7 @@ export class Lanes {
     const { users, folder } = this.#site;
     const [root, own] = [worktreeOf(folder, lane), laneFolder(this.#site.folder, lane)];
     if (isWorktree(root) && existsSync(join(own, READY))) return false;
-    for (const name of [READY, "git", "installed"]) rmSync(join(own, name), { recursive: true, force: true });
+    forgetWorktree(own);
     const commit = required(head, "commit");
     if (!isWorktree(root)) await addWorktree(users, root, commit);
     await new Git(root, users.env).run(["checkout", "--quiet", "--force", "--detach", commit]);

@@ -24,7 +24,7 @@ async function restoreWork(
   tip: string,
   shelf: string,
 ): Promise<boolean> {
-  if ((await git.ask(["rev-parse", "--verify", "--quiet", shelf])) === null) return false;
+  if ((await git.resolve(shelf)) === null) return false;
   const { tree, conflicts } = await mergeCommits(git, [tip, shelf], { list: special.tasks, scratch: own });
   if (conflicts.length > 0) return false;
   const paths = (await git.diff(tip, tree)).map(({ path }) => path).filter((path) => !special.tunable.includes(path));

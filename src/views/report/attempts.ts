@@ -1,5 +1,6 @@
 import { tasksUnderWay } from "../../core/lanes.ts";
 import { needsOf } from "../../core/needs.ts";
+import { withoutPromises } from "../../core/signals.ts";
 import { NO_SPEND, type Spend } from "../../core/spend.ts";
 import type { State } from "../../core/state.ts";
 import { isOpen, type TrackedTask, taskLabel } from "../../core/tasks.ts";
@@ -37,7 +38,7 @@ function resultOf(entry: Entry, { held }: State): [Result, string] {
 
 /** The agent's final message, less its signals. */
 export function accountOf({ reply }: Entry): string {
-  return (reply?.message ?? "").replace(/<promise>[^<]*<\/promise>/g, "").trim();
+  return withoutPromises(reply?.message ?? "").trim();
 }
 
 /** Every task in the list's order, and then the jobs that had none. */

@@ -33,7 +33,7 @@ export function offeredFor({ holder, state: { phase, ending } }: StoredRun): Run
 
 /** Resolves to what to tell the person. */
 export async function act(run: StoredRun, action: Action, helm: Helm): Promise<string> {
-  if (helm.env.RALPH_ROLE && helm.env.RALPH_RUN_ID === run.state.runId)
+  if (steer.isOwnAgent(helm.env, run.state))
     throw new UsageError("An agent cannot steer its own run.", "That is for a person to do.");
   const said = (text: string): string => (run.holder ? text : `${text} The run is not going: resume it in a terminal.`);
   switch (action.kind) {
