@@ -12,10 +12,20 @@ export default defineConfig({
           ...shared,
           name: "main",
           include: ["test/**/*.test.js"],
-          exclude: ["test/real/**", "**/node_modules/**"],
+          exclude: ["test/real/**", "test/temporal/**", "**/node_modules/**"],
         },
       },
       { test: { ...shared, name: "real", include: ["test/real/*.test.js"] } },
+      {
+        test: {
+          ...shared,
+          name: "temporal",
+          include: ["test/temporal/*.test.js"],
+          globalSetup: [shared.globalSetup, "test/temporal/setup.js"],
+          testTimeout: 300_000,
+          maxConcurrency: 1,
+        },
+      },
     ],
   },
 });

@@ -24,11 +24,25 @@ const shared = {
   define,
 };
 
+/** Loads one of the other build's entries, in place of a file of that name. */
+const beside = (name) => ({
+  name,
+  setup: (build) =>
+    build.onResolve({ filter: new RegExp(`/${name}\\.ts$`) }, () => ({ path: `./${name}.js`, external: true })),
+});
+
+// Temporal bundles this again, with the runtime that is installed.
+await build({
+  ...shared,
+  entryPoints: { "temporal-workflow": "src/temporal/workflow/workflow.ts" },
+  external: ["@temporalio/*"],
+});
 // Node loads CommonJS, and its own modules from there, sooner than ES modules.
 await build({
   ...shared,
   entryPoints: ["src/cli/quick-status.ts"],
   external: ["./watch.ts"],
+  plugins: [beside("temporal-sync")],
   format: "cjs",
   outExtension: { ".js": ".cjs" },
 });
@@ -36,11 +50,12 @@ const { metafile } = await build({
   ...shared,
   entryPoints: {
     ralph: "src/cli/main.ts",
+    "temporal-sync": "src/cli/temporal-sync.ts",
     "demo-agent": "src/demo/agent.ts",
     "sandbox-outer": "src/process/sandbox/outer.ts",
     "sandbox-inner": "src/process/sandbox/inner.ts",
   },
-  external: ["@anthropic-ai/sandbox-runtime"],
+  external: ["@anthropic-ai/sandbox-runtime", "@temporalio/*"],
   splitting: true,
   metafile: true,
   // Commander is CommonJS, and requires Node's own modules.

@@ -29,6 +29,10 @@ export default async function clean({ flags }: Invocation): Promise<void> {
     print([`There is no old run to remove.${runs.length > 0 && !flags.all ? " --all takes the latest too." : ""}`]);
 
   for (const runId of old) {
+    if (!flags.force && tryLoadRun(project, runId)?.holder) {
+      print([`Kept run ${runId}, which was live on Temporal when last seen (--force forgets it here).`]);
+      continue;
+    }
     const names = (await git.run(["for-each-ref", "--format=%(refname)", refs.all(runId)])).split("\n").filter(Boolean);
     const precious = names.filter(holdsOnlyCopy);
     if (precious.length > 0 && !flags.force) {

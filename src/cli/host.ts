@@ -17,6 +17,8 @@ const SAME_KEYPRESS_MS = 50;
 
 export interface TerminalHost extends Host {
   exitCode(ending: Ending): number;
+  /** For what is no event of the run. */
+  say(text: string): void;
 }
 
 export interface RunHost extends TerminalHost {
@@ -47,7 +49,7 @@ export async function runHost({ json, plain }: Invocation["flags"], env = proces
 }
 
 /** CI may lend a terminal that nobody sits at. */
-function hasPerson({ CI }: NodeJS.ProcessEnv): boolean {
+export function hasPerson({ CI }: NodeJS.ProcessEnv): boolean {
   return process.stdin.isTTY === true && process.stdout.isTTY === true && !(CI && CI !== "false") && isInForeground();
 }
 
@@ -86,6 +88,7 @@ export function terminalHost(
     cancel,
     hurry: hurry.signal,
     onEvent: view,
+    say,
     exitCode: ({ outcome }) =>
       outcome === "cancelled" && first && first.signal !== "SIGINT" ? EXIT_TERMINATED : EXIT_CODES[outcome],
   };

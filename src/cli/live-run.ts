@@ -1,21 +1,20 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import type { JournalEvent } from "../core/events.ts";
+import { eventually } from "../journal/await-event.ts";
 import { send } from "../journal/inbox.ts";
 import { type Holder, isAlive, liveHolder } from "../journal/lock.ts";
-import { readJournal } from "../journal/read.ts";
+import type { Runner } from "../journal/runner.ts";
 import type { StoredRun } from "../journal/runs.ts";
 import { signal } from "../process/tree.ts";
+import { refuseMissingSdk } from "../temporal/sdk.ts";
 
-const POLL_MS = 50;
-const PATIENCE_MS = 10_000;
-
-/** Whether the live run records an event of this type soon. */
-export function awaitEvent({ folder, end }: StoredRun, type: JournalEvent["type"]): Promise<boolean> {
-  return eventually(() => readJournal(folder, end).events.some((event) => event.type === type));
+export function loadTemporalControl(): Promise<typeof import("./temporal-control.ts")> {
+  refuseMissingSdk("client");
+  return import("./temporal-control.ts");
 }
 
 /** Asks a live run to stop, and returns once it has let go. A runner that does not answer is killed. A parked lock has none. */
-export async function stopLiveRun({ project, folder }: StoredRun, holder: Holder): Promise<void> {
+export async function stopLiveRun(run: StoredRun, holder: Runner): Promise<void> {
+  if (holder.pid === undefined) return (await loadTemporalControl()).cancel(run);
+  const { project, folder } = run;
   const isGone = (): boolean => {
     const now = liveHolder(project);
     return now?.mark !== holder.mark || now.parked === true;
@@ -33,13 +32,4 @@ export async function stopLiveRun({ project, folder }: StoredRun, holder: Holder
 export async function stopPlanning(project: string, { pid, mark }: Holder): Promise<boolean> {
   signal(pid, "SIGTERM");
   return eventually(() => liveHolder(project)?.mark !== mark);
-}
-
-async function eventually(holds: () => boolean): Promise<boolean> {
-  const giveUpAt = performance.now() + PATIENCE_MS;
-  while (!holds()) {
-    if (performance.now() > giveUpAt) return false;
-    await sleep(POLL_MS);
-  }
-  return true;
 }

@@ -1,13 +1,18 @@
 import { UsageError } from "../core/errors.ts";
 import { send } from "../journal/inbox.ts";
 import { print } from "../views/terminal.ts";
+import { loadTemporalControl } from "./live-run.ts";
 import { currentRun } from "./project.ts";
 
 export default async function pause(): Promise<void> {
-  const { folder, holder, state } = await currentRun();
+  const run = await currentRun();
+  const { folder, holder, state } = run;
   if (!holder)
     throw new UsageError(`Run ${state.runId} is not live.`, "There is nothing to pause. See `ralph status`.");
-  if (state.phase !== "paused") send(folder, holder, { kind: "pause" });
+  if (state.phase !== "paused") {
+    if (state.input.temporal) await (await loadTemporalControl()).pause(run);
+    else send(folder, holder, { kind: "pause" });
+  }
   const when =
     state.phase === "paused"
       ? "is paused"

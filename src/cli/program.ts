@@ -15,6 +15,8 @@ type Load = () => Promise<{ default(invocation: Invocation): Promise<number | un
 
 const PLAIN = ["--plain", "print plain lines instead of the live view"] as const;
 
+const DETACH = ["--detach", "on Temporal: return at once, and leave the run going"] as const;
+
 const RUN_EXAMPLES = `
 AGENT is NAME, NAME:MODEL, cmd:COMMAND or acp:COMMAND.
 T is a time, such as 90s, 10m or 1h30m. 0 lifts a limit. ralph.config.toml takes the same names.
@@ -55,6 +57,7 @@ export function program(setExitCode: (code: number) => void): Command {
   const run = add("run [prompt]", "run the loop", () => import("./run.ts"))
     .allowExcessArguments()
     .option("--dry-run", "print the settings, the tasks and the first prompt, and start nothing")
+    .option(...DETACH)
     .option("--json", "print events as JSON lines")
     .option(...PLAIN)
     .addHelpText("after", RUN_EXAMPLES);
@@ -67,7 +70,7 @@ export function program(setExitCode: (code: number) => void): Command {
     .option("--template <NAME>", "also write a prompt: new-project, tdd, bugfix, refactor or migration");
   addSettings(init, outside("Agent"));
   const doctor = add("doctor [prompt]", "say what would spoil a run; calls no model", () => import("./doctor.ts"));
-  addSettings(doctor.allowExcessArguments().option("--json", "print JSON"), []);
+  addSettings(doctor.allowExcessArguments().option("--json", "print JSON"), within("Temporal"));
   const plan = add("plan [idea]", "turn an idea, a file or a folder of specs into tasks", () => import("./plan.ts"))
     .allowExcessArguments()
     .option("--tasks <FILE>", "the task file (default: detected, else milestone-steps.md)")
@@ -105,6 +108,7 @@ export function program(setExitCode: (code: number) => void): Command {
   const resume = add("resume [run]", "go on with a run that is paused or has stopped", () => import("./resume.ts"));
   resume
     .option("--retry", "give the tasks that it blocked new attempts")
+    .option(...DETACH)
     .option("--json", "print events as JSON lines")
     .option(...PLAIN);
   addSettings(resume, FIXED_AT_START);
@@ -133,6 +137,12 @@ export function program(setExitCode: (code: number) => void): Command {
   steer("approve [task]", "keep the work that is held, or release a task from its gate");
   steer("reject <reason...>", "undo the work that is held, and tell the agent why");
 
+  const notTheAddress: OptionName[] = [...outside("Temporal"), "heartbeat", "local-logs"];
+  const worker = add("worker", "serve the iterations of runs on Temporal", () => import("./worker.ts"));
+  addSettings(worker.option("--lanes <N>", "how many agents it runs at once (default: 1)"), notTheAddress);
+  const attach = add("attach <run>", "make a run on Temporal one of this clone's", () => import("./attach.ts"));
+  addSettings(attach, [...notTheAddress, "task-queue"]);
+
   add("hook [claude-pid]", "answer a hook of the ralph-loop plugin", () => import("./hook.ts"), true);
   add("sweep <mark> <run-folder>", "end the processes of a runner that died", () => import("./sweep.ts"), true);
   return ralph;
@@ -140,6 +150,10 @@ export function program(setExitCode: (code: number) => void): Command {
 
 function outside(group: OptionSpec["group"]): OptionName[] {
   return (Object.keys(OPTIONS) as OptionName[]).filter((name) => OPTIONS[name].group !== group);
+}
+
+function within(group: OptionSpec["group"]): OptionName[] {
+  return (Object.keys(OPTIONS) as OptionName[]).filter((name) => OPTIONS[name].group === group);
 }
 
 function addSettings(command: Command, without: OptionName[]): void {

@@ -1,6 +1,6 @@
 import { UsageError } from "../core/errors.ts";
 import { projectOf, ralphHome } from "../journal/home.ts";
-import { findRun, type StoredRun } from "../journal/runs.ts";
+import { findRun, type GlancedRun, loadRun, type StoredRun } from "../journal/runs.ts";
 import { findRoot } from "../workspace/repository.ts";
 
 /** The git work tree that the command was typed in, and the folder that holds its runs. */
@@ -9,8 +9,25 @@ export async function currentProject(): Promise<{ root: string; project: string 
   return { root, project: projectOf(ralphHome(process.env), root) };
 }
 
-export async function currentRun(runId?: string): Promise<StoredRun> {
-  return findRun((await currentProject()).project, runId);
+/** With `files`, a run on Temporal also has its snapshots and its logs here. */
+export async function currentRun(runId?: string, { files = false } = {}): Promise<StoredRun> {
+  const run = findRun((await currentProject()).project, runId);
+  return (await refresh(run, { files })) ? loadRun(run.project, run.state.runId) : run;
+}
+
+/** Brings this machine's copy of a run on Temporal up to date. Resolves to whether it is one, and that was done. */
+export async function refresh(run: GlancedRun, { files = false } = {}): Promise<boolean> {
+  return run.state.input.temporal !== null && (await import("./temporal-sync.ts")).catchUp(run, { files });
+}
+
+/** The same, for as long as `watch` goes on. */
+export async function whileRefreshing(
+  run: GlancedRun,
+  watch: () => Promise<void>,
+  say?: (text: string) => void,
+): Promise<void> {
+  const stop = run.state.input.temporal && run.holder && (await import("./temporal-sync.ts")).keepUp(run, say);
+  await watch().finally(stop || null);
 }
 
 /** Reads `[run] [iteration]`, where either may be left out. */
@@ -23,5 +40,8 @@ export async function runAndIteration(args: string[]): Promise<{ run: StoredRun;
       "Give one run's id, one iteration's number, or both.",
     );
   }
-  return { run: await currentRun(names[0]), iteration: numbers[0] === undefined ? null : Number(numbers[0]) };
+  return {
+    run: await currentRun(names[0], { files: true }),
+    iteration: numbers[0] === undefined ? null : Number(numbers[0]),
+  };
 }

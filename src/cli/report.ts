@@ -18,7 +18,7 @@ export default async function report({ args, flags }: Invocation): Promise<void>
   const given = flags.out as string | undefined;
   const format = flags.format ?? (/\.(?:md|markdown)$/i.test(given ?? "") ? "md" : "html");
   if (format !== "html" && format !== "md") throw new UsageError(`--format cannot be "${format}".`, "Give html or md.");
-  const run = await currentRun(args[0]);
+  const run = await currentRun(args[0], { files: true });
   if (given !== undefined) refuseRunsFile(given, run);
   const text = format === "md" ? await markdown(run) : await htmlOf(run, Date.now());
   const out = given ?? (format === "md" ? "-" : usualPlace(run));

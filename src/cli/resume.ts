@@ -1,16 +1,17 @@
 import { createAgent, refuseUnfitAgents } from "../agents/agents.ts";
 import { UsageError } from "../core/errors.ts";
 import { allAgents, isSameAgent } from "../core/roster.ts";
+import { awaitEvent } from "../journal/await-event.ts";
 import { send } from "../journal/inbox.ts";
 import { findSecrets, keepSecrets } from "../notify/secrets.ts";
 import { clearTheWay, resumeRun } from "../run/launch.ts";
 import { refuseMissingLogin, refuseUnfitResume } from "../run/resuming.ts";
 import { applyChoices } from "../settings/resolve.ts";
 import { parseChoices } from "../settings/schema.ts";
+import { refuseMissingSdk } from "../temporal/sdk.ts";
 import { banner, warnings } from "../views/banner.ts";
 import { print } from "../views/terminal.ts";
 import { runHost } from "./host.ts";
-import { awaitEvent } from "./live-run.ts";
 import type { Invocation } from "./program.ts";
 import { currentRun } from "./project.ts";
 
@@ -25,6 +26,15 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
 
   await refuseUnfitResume(run, { settings, flags: choices }, env);
   keepSecrets(run.folder, findSecrets(settings, choices.notify, env));
+  if (input.temporal) {
+    refuseMissingSdk("client");
+    return (await import("./temporal-run.ts")).resumeOnTemporal(run, settings, flags);
+  }
+  if (flags.detach)
+    throw new UsageError(
+      `Run ${runId} is not on Temporal, so it cannot go on without this command.`,
+      "Leave --detach out.",
+    );
 
   if (holder && !holder.parked && !state.ending) {
     if (flags.retry)

@@ -1,5 +1,5 @@
 import { UsageError } from "../core/errors.ts";
-import { hasWorktree } from "../core/run-branch.ts";
+import { hasWorktree, runBranch } from "../core/run-branch.ts";
 import { some } from "../core/text.ts";
 import { pointOf } from "../core/timeline.ts";
 import { rollBack } from "../run/rollback.ts";
@@ -21,6 +21,12 @@ export default async function rollback({ args, flags }: Invocation): Promise<voi
     );
   }
   const { runId, input, phase } = run.state;
+  if (input.temporal) {
+    throw new UsageError(
+      `Run ${runId} is on Temporal, and its work is on the remote, where Ralph takes nothing back.`,
+      `Push a revert to the branch ${runBranch(runId)}. The run takes it in.`,
+    );
+  }
   if (!hasWorktree(run.state)) await refuseUnfinishedOperation(new Git(input.root, process.env));
   if (run.holder && phase === "paused") {
     // A rollback that will be refused must not end the run first.

@@ -1,24 +1,59 @@
 import { refuseUnfitAgents } from "../agents/agents.ts";
 import { UsageError } from "../core/errors.ts";
 import { bareTask } from "../core/tasks.ts";
+import { listRuns, projectFolder, ralphHome } from "../journal/home.ts";
+import { refuseLiveRun } from "../journal/lock.ts";
+import { isLive, tryLoadRun } from "../journal/runs.ts";
 import { patienceUntil } from "../remote/http.ts";
 import { clearTheWay, refuseHeldWork, startRun } from "../run/launch.ts";
 import { previewPrompt } from "../run/preview.ts";
 import { type Request, type Setup, setUp } from "../run/setup.ts";
+import { readConfigFile } from "../settings/config-file.ts";
 import { type Choices, parseChoices } from "../settings/schema.ts";
+import { mergeChoices } from "../tasks/trackers/trackers.ts";
+import { refuseMissingSdk } from "../temporal/sdk.ts";
 import { banner, type Overview, warnings } from "../views/banner.ts";
 import { taskTable } from "../views/task-table.ts";
 import { print, printJson, styled } from "../views/terminal.ts";
 import { findRoot } from "../workspace/repository.ts";
 import { runHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
+import { refresh } from "./project.ts";
+
+const NEED_TEMPORAL = ["detach", "namespace", "task-queue", "heartbeat", "local-logs"];
 
 export default async function run({ args, flags }: Invocation): Promise<number> {
   const { promptText, choices } = readRunArguments({ args, flags });
   const cwd = process.cwd();
   const request = { root: await findRoot(cwd, process.env), cwd, promptText, flags: choices };
+  const chosen = mergeChoices(readConfigFile(cwd), choices);
+  if (!flags["dry-run"]) await refuseRunOnTemporal(request.root);
+  if (chosen.temporal && chosen.temporal !== "none") {
+    refuseMissingSdk("client");
+    const { setUpForWorkers, runOnTemporal } = await import("./temporal-run.ts");
+    const setup = await setUpForWorkers(request, chosen, flags);
+    if (flags["dry-run"]) return dryRun(setup, flags.json === true);
+    refuseLiveRun(projectFolder(ralphHome(process.env), request.root));
+    return runOnTemporal(setup, overview(setup), flags);
+  }
+  const idle = NEED_TEMPORAL.find((name) => flags[name]);
+  if (idle)
+    throw new UsageError(`--${idle} does nothing without --temporal.`, "Add --temporal ADDRESS, or leave it out.");
   if (flags["dry-run"]) return dryRun(await setUp(request, process.env), flags.json === true);
   return runInTerminal(request, process.env, flags);
+}
+
+/** Such a run holds no lock here, and yet a second would do its tasks again. */
+async function refuseRunOnTemporal(root: string): Promise<void> {
+  const project = projectFolder(ralphHome(process.env), root);
+  const runId = listRuns(project).at(-1);
+  const last = runId === undefined ? null : tryLoadRun(project, runId);
+  if (last?.holder && (await refresh(last)) && isLive(last)) {
+    throw new UsageError(
+      `Run ${runId} is live on Temporal.`,
+      "Watch it with `ralph status --watch`, or stop it with `ralph cancel`.",
+    );
+  }
 }
 
 export function readRunArguments({ args, flags }: Invocation): { promptText: string | null; choices: Choices } {

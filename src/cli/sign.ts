@@ -1,7 +1,9 @@
 import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
+import { runBranch } from "../core/run-branch.ts";
 import { listRuns } from "../journal/home.ts";
 import { liveRunId } from "../journal/lock.ts";
+import { ON_TEMPORAL } from "../journal/runner.ts";
 import { tryLoadRun } from "../journal/runs.ts";
 import { checkedText } from "../journal/steer.ts";
 import { findSignsFile } from "../settings/input.ts";
@@ -12,7 +14,8 @@ import { currentProject } from "./project.ts";
 
 export default async function sign({ args }: Invocation): Promise<void> {
   const lines = checkedText(args.join(" ")).trim().split(/\r?\n/);
-  const folder = signsFolder((await currentProject()).project);
+  const { project } = await currentProject();
+  const folder = signsFolder(project);
   const found = findSignsFile(folder);
   const name = found ?? "SIGNS.md";
   const before = found ? readTextFile(join(folder, name), name) : "";
@@ -22,7 +25,12 @@ export default async function sign({ args }: Invocation): Promise<void> {
   const whole = before.endsWith("\n") ? before : before + newline;
   if (`\n${whole}`.includes(`\n${item}`)) return print([`${name} has that sign already.`]);
   appendFileSync(join(folder, name), (before === "" ? "# Signs\n\n" : whole.slice(before.length)) + item);
-  print([`Added to ${join(folder, name)}. Every iteration from the next one on reads it.`]);
+  const latest = listRuns(project).at(-1);
+  const onTemporal = latest && tryLoadRun(project, latest)?.holder === ON_TEMPORAL;
+  const reach = onTemporal
+    ? `Run ${latest} is on Temporal, and reads it once you push it to the branch ${runBranch(latest)}.`
+    : "Every iteration from the next one on reads it.";
+  print([`Added to ${join(folder, name)}. ${reach}`]);
 }
 
 /** A run reads its signs from the folder that it was started in. Between runs, one that is here comes first. */

@@ -8,7 +8,7 @@ import { describeStatus, statusOf } from "../views/status.ts";
 import { describeSpend } from "../views/summary.ts";
 import { print, printJson, styled } from "../views/terminal.ts";
 import type { Invocation } from "./program.ts";
-import { currentProject } from "./project.ts";
+import { currentProject, refresh } from "./project.ts";
 
 export default async function status({ args, flags }: Invocation): Promise<void> {
   if (flags.watch) {
@@ -23,9 +23,8 @@ export default async function status({ args, flags }: Invocation): Promise<void>
   }
   if (args[0]) throw new UsageError("--all cannot go with a run's id.", "Leave one of them out.");
 
-  const runs = listProjects(ralphHome(process.env))
-    .flatMap(latestRun)
-    .sort((a, b) => b.state.lastEventAt - a.state.lastEventAt);
+  const latest = listProjects(ralphHome(process.env)).flatMap(latestRun);
+  const runs = (await Promise.all(latest.map(refreshed))).sort((a, b) => b.state.lastEventAt - a.state.lastEventAt);
   if (flags.json) return printJson(runs.map((run) => statusOf(run, now)));
   const rows = runs.flatMap((run) => {
     const { project, runId, state, outcome, iterations, tasks } = statusOf(run, now);
@@ -42,7 +41,11 @@ export default async function status({ args, flags }: Invocation): Promise<void>
 
 async function glance(runId?: string): Promise<GlancedRun> {
   const { project } = await currentProject();
-  return glanceAtRun(project, chooseRun(project, runId));
+  return refreshed(glanceAtRun(project, chooseRun(project, runId)));
+}
+
+async function refreshed(run: GlancedRun): Promise<GlancedRun> {
+  return (await refresh(run)) ? glanceAtRun(run.project, run.state.runId) : run;
 }
 
 function latestRun(project: string): GlancedRun[] {

@@ -7,30 +7,30 @@ import { loadRun, type StoredRun } from "../journal/runs.ts";
 import * as steer from "../journal/steer.ts";
 import { field, print } from "../views/terminal.ts";
 import type { Invocation } from "./program.ts";
-import { currentRun } from "./project.ts";
+import { currentRun, refresh } from "./project.ts";
 
 export async function tell({ args, flags }: Invocation): Promise<void> {
   const run = await steeredRun(flags);
   steer.tell(run, args.join(" "));
-  confirm(run, "The next iteration will hear that.");
+  await confirm(run, "The next iteration will hear that.");
 }
 
 export async function answer({ args, flags }: Invocation): Promise<void> {
   const run = await steeredRun(flags);
   const need = steer.answer(run, args.join(" "), { task: flags.task as string | undefined });
-  confirm(run, `Answered the question of ${subjectOf(need)}.`);
+  await confirm(run, `Answered the question of ${subjectOf(need)}.`);
 }
 
 export async function approve({ args: [task], flags }: Invocation): Promise<void> {
   const run = await steeredRun(flags);
   const need = steer.approve(run, { task });
-  confirm(run, `${need.kind === "gate" ? "Released" : "Approved the work of"} ${subjectOf(need)}.`);
+  await confirm(run, `${need.kind === "gate" ? "Released" : "Approved the work of"} ${subjectOf(need)}.`);
 }
 
 export async function reject({ args, flags }: Invocation): Promise<void> {
   const run = await steeredRun(flags);
   const need = steer.reject(run, args.join(" "));
-  confirm(run, `Rejected the work of ${subjectOf(need)}. The run undoes it, and tells the agent why.`);
+  await confirm(run, `Rejected the work of ${subjectOf(need)}. The run undoes it, and tells the agent why.`);
 }
 
 async function steeredRun(flags: Invocation["flags"]): Promise<StoredRun> {
@@ -45,13 +45,16 @@ function subjectOf(need: Need): string {
   return `iteration ${"iteration" in need ? need.iteration : ""}`;
 }
 
-function confirm({ project, state: { runId } }: StoredRun, done: string): void {
-  const { state, holder } = loadRun(project, runId);
+async function confirm(run: StoredRun, done: string): Promise<void> {
+  // For a run on Temporal, this is what sends it.
+  const isSent = (await refresh(run)) || !run.state.input.temporal;
+  const { state, holder } = loadRun(run.project, run.state.runId);
   const needs = needsOf(state);
   const isGoing = holder !== null && state.phase === "running";
   print([
     done,
     ...needs.flatMap((need) => field("Needs you", describeNeed(need), replyCommand(need, needs))),
+    ...field("Not sent", !isSent && "it is kept here, and goes with the next `ralph status` that reaches the server"),
     ...field("Next", !isGoing && "ralph resume, since the run is not going"),
   ]);
 }

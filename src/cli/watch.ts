@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { journalFile } from "../journal/home.ts";
-import { liveHolder } from "../journal/lock.ts";
-import { type GlancedRun, glanceAtRun } from "../journal/runs.ts";
+import { type GlancedRun, glanceAtRun, isLive } from "../journal/runs.ts";
 import { Follower } from "../views/follow.ts";
 import { plainView } from "../views/live.ts";
 import { neverWaitForTerminal } from "../views/slow-terminal.ts";
 import { describeStatus } from "../views/status.ts";
 import { print } from "../views/terminal.ts";
 import { hasScreen } from "./host.ts";
+import { whileRefreshing } from "./project.ts";
 
 const POLL_MS = 250;
 const DETACHING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
@@ -20,15 +20,11 @@ export async function watch(run: GlancedRun, plain: boolean): Promise<void> {
   // An agent may look at its own run, but gets no keys to steer it with.
   const isItsAgent = process.env.RALPH_RUN_ID === state.runId;
   try {
-    await (plain || isItsAgent || !hasScreen(process.env) ? inLines(run) : onScreen(run));
+    await (plain || isItsAgent || !hasScreen(process.env) ? whileRefreshing(run, () => inLines(run)) : onScreen(run));
   } catch (error) {
     if (existsSync(journalFile(run.folder))) throw error;
     print([`Run ${state.runId} was removed, so there is nothing more to watch.`]);
   }
-}
-
-function isLive({ project, state }: GlancedRun): boolean {
-  return liveHolder(project)?.runId === state.runId;
 }
 
 function printStatus({ project, state }: GlancedRun): void {
@@ -65,8 +61,7 @@ async function onScreen(run: GlancedRun): Promise<void> {
 
   const follower = new Follower(run.folder, (event, state) => screen.show(event, state));
   const caughtUp = neverWaitForTerminal(detached.signal);
-  try {
-    screen.open();
+  const show = async (): Promise<void> => {
     while (!detached.signal.aborted) {
       const live = isLive(run);
       const state = follower.catchUp(live);
@@ -74,6 +69,10 @@ async function onScreen(run: GlancedRun): Promise<void> {
       screen.assume(state);
       await sleep(POLL_MS);
     }
+  };
+  try {
+    screen.open();
+    await whileRefreshing(run, show, (text) => screen.say(text));
   } finally {
     screen.close();
     await caughtUp();

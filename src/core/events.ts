@@ -192,8 +192,18 @@ type Happening =
   | ({ type: "run-ended"; verified: boolean } & Ending)
   | { type: "surveyed"; files: Snapshot; idlePrint: string; accepted: Accepted; projectChecks: string[] }
   | ({ type: "tasks-changed" } & TaskChanges)
-  /** `agent` is given when it is not the run's own. `notes` has the ids of the notes in its prompt. */
-  | { type: "iteration-started"; iteration: number; job: Job; folder: string; agent?: AgentChoice; notes?: string[] }
+  | {
+      type: "iteration-started";
+      iteration: number;
+      job: Job;
+      folder: string;
+      /** Given when it is not the run's own. */
+      agent?: AgentChoice;
+      /** The ids of the notes in its prompt. */
+      notes?: string[];
+      /** On Temporal, who serves it. */
+      worker?: string;
+    }
   | { type: "agent-usage"; iteration: number; usage: Usage }
   | ({ type: "agent-finished"; iteration: number } & CallResult)
   /** All is in order but for the review. */

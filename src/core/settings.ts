@@ -105,6 +105,19 @@ export interface TrackerChoice {
   fromAnyone: boolean;
 }
 
+/** Where a run on Temporal is, and how its workers behave. */
+export interface Cluster {
+  address: string;
+  namespace: string;
+  taskQueue: string;
+  /** The git remote. Its `url` has no password, and its `name` is for advice to a person. */
+  remote: { name: string; url: string };
+  /** A worker that is silent for this long is taken for dead. */
+  heartbeatMs: number;
+  /** Logs stay on the workers. */
+  localLogs: boolean;
+}
+
 /** Where the work is described. Files are named relative to `cwd`. */
 export interface Input {
   /** The top of the user's git work tree. */
@@ -130,4 +143,6 @@ export interface Input {
   parallel: boolean;
   /** The branch that was checked out in `root` at the start, for a run that works in a worktree. */
   branch: string | null;
+  /** Null for a run on this machine. */
+  temporal: Cluster | null;
 }

@@ -32,7 +32,8 @@ export function readDeath(folder: string): Death | null {
 }
 
 /** The event that a run with no runner still lacks, if it neither ended nor is known to have died. */
-export function interruption(folder: string, { phase, lastEventAt }: State): Fact | null {
+export function interruption(folder: string, { phase, lastEventAt, input }: State): Fact | null {
+  if (input.temporal) return null;
   if (phase !== "running" && phase !== "paused") return null;
   const at = readDeath(folder)?.at ?? 0;
   return { type: "run-interrupted", diedAt: at >= lastEventAt ? at : null };

@@ -35,7 +35,7 @@ export function unreadMail(folder: string): Mail[] {
 }
 
 export function discardMail(folder: string, { id }: Mail): void {
-  rmSync(fileOf(folder, id));
+  rmSync(fileOf(folder, id), { force: true });
 }
 
 const mailbox = (folder: string): string => join(folder, "mail");

@@ -5,9 +5,10 @@ import type { State } from "../core/state.ts";
 import { type Folded, foldQuickly } from "./checkpoint.ts";
 import { interruption } from "./death.ts";
 import { listRuns, runFolder } from "./home.ts";
-import { type Holder, liveHolder, liveRunId } from "./lock.ts";
+import { liveHolder, liveRunId } from "./lock.ts";
 import { unreadMail } from "./mailbox.ts";
 import { readJournal } from "./read.ts";
+import { type Runner, runnerOf } from "./runner.ts";
 
 /** A run as its journal has it, for a process that does not hold the lock. */
 export interface StoredRun {
@@ -18,8 +19,7 @@ export interface StoredRun {
   end: number;
   /** It has the runner's death and any unread mail, though `events` may not. */
   state: State;
-  /** The process that is running it. */
-  holder: Holder | null;
+  holder: Runner | null;
 }
 
 export type GlancedRun = Omit<StoredRun, "events">;
@@ -62,12 +62,17 @@ function readRun<Read extends Folded>(
   // And the mail before the journal, which it may be on its way to.
   const mail = unreadMail(folder);
   const journal = read(folder);
-  const holder = live?.runId === runId ? live : null;
   const stored = journal.state;
+  const holder = runnerOf(project, stored, live);
   const died = holder ? null : interruption(folder, stored);
   const unrecorded = [...(died ? [died] : []), ...mail].map((fact) => ({ ...fact, at: stored.lastEventAt }));
   const state = fold(unrecorded, stored);
   return { ...journal, project, folder, state, holder };
+}
+
+/** Whether a run that was read earlier is live now. */
+export function isLive({ project, folder, state }: GlancedRun): boolean {
+  return runnerOf(project, state.input.temporal ? foldQuickly(folder).state : state) !== null;
 }
 
 /** Null when its journal is damaged, or from a later Ralph. */

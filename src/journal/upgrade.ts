@@ -18,7 +18,7 @@ export function upgrade(event: JournalEvent): JournalEvent {
   }
 }
 
-const NEW_INPUT = { goal: null, tracker: null, parallel: false, branch: null };
+const NEW_INPUT = { goal: null, tracker: null, parallel: false, branch: null, temporal: null };
 const NEW_EVIDENCE = { objections: [], remarks: { changedTests: [], placeholders: [] }, review: null };
 
 function withDefaults(settings: Settings): Settings {

@@ -25,6 +25,7 @@ export function refuseUnheld(settings: Settings, flags: Choices, settingsFile: C
     ["every", settings.every, "each wait would hold the session up", "0"],
     ["wait-for-human", settings.waitForHuman, "the wait would hold the session up"],
     ["worktree", settings.worktree, "this session works in its own folder"],
+    ["temporal", chosen.temporal && chosen.temporal !== "none", NO_OTHER_AGENT, "none"],
     ["parallel", settings.lanes > 1, NO_OTHER_AGENT, "1"],
     ["fallback", settings.fallback, NO_OTHER_AGENT, "none"],
     ["escalate", settings.escalate, NO_OTHER_AGENT, "none"],

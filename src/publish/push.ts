@@ -1,4 +1,3 @@
-import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { oneLine, some } from "../core/text.ts";
 import { newOwnerMark } from "../process/marks.ts";
@@ -6,18 +5,18 @@ import { Supervisor } from "../process/supervisor.ts";
 import { isAncestor } from "../remote/history.ts";
 import { currentBranch } from "../remote/remotes.ts";
 import type { Run } from "../run/context.ts";
-import { type Git, nulJoin, nulSplit } from "../workspace/git.ts";
-import { NEVER_KEPT } from "../workspace/left-out.ts";
+import { type Git, nulSplit } from "../workspace/git.ts";
+import { neverKept } from "../workspace/never-kept.ts";
 import { findStrayWork, type Publication } from "./destination.ts";
 
 const TIMEOUT_MS = 10 * 60_000;
-const NO_PROMPTS = {
+export const NO_PROMPTS = {
   GIT_TERMINAL_PROMPT: "0",
   GIT_ASKPASS: "",
   SSH_ASKPASS_REQUIRE: "never",
   GCM_INTERACTIVE: "never",
 };
-const TELLING_LINE = /^\s*(?:!|fatal:|error:|remote:)/;
+export const TELLING_LINE = /^\s*(?:!|fatal:|error:|remote:)/;
 
 /** Pushes one commit to one branch, without force. Resolves to the cause of a failure, or to null. */
 export async function push(run: Run, to: Publication, commit: string, stop: AbortSignal): Promise<string | null> {
@@ -63,10 +62,5 @@ async function unkeptFiles({ snapshots: { git }, folder }: Run, to: Publication,
   const known = [`--remotes=${to.remote}`, ...(to.pushed ? [to.pushed] : [])];
   const log = ["log", "-z", "--format=", "--no-show-signature", "--name-only", "--no-renames", "--diff-filter=A"];
   const added = nulSplit(await git.run([...log, commit, "--not", ...known, "--"]));
-  const rules = join(folder, "never-pushed");
-  writeFileSync(rules, NEVER_KEPT);
-  const matches = await git.ask(["-c", `core.excludesFile=${rules}`, "check-ignore", "--no-index", "-z", "--stdin"], {
-    input: nulJoin([...new Set(added)].map((path) => `./${path}`)),
-  });
-  return nulSplit(matches ?? "").map((path) => path.slice("./".length));
+  return neverKept(git, added, folder);
 }

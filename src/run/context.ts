@@ -27,6 +27,8 @@ export interface Run {
   tell(progress: Progress): void;
 }
 
+export type Recorder = Pick<Run, "state" | "record">;
+
 /** The tracker and the git remote, for a run that has them. Their faults are notices, and never end a run. */
 export interface Outside {
   /** Keeps what the landed iterations mean for them. It needs no network, and is safe to repeat. */

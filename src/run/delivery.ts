@@ -7,12 +7,10 @@ import { replaceFile } from "../journal/replace-file.ts";
 import { isAncestor } from "../remote/history.ts";
 import { type Checkout, fastForward, readCheckout } from "../workspace/checkout.ts";
 import type { Git } from "../workspace/git.ts";
-import { committer, mergeCommits } from "../workspace/merge.ts";
 import { unfinishedOperation } from "../workspace/repository.ts";
 import { overwriteTextFile, readTextFile } from "../workspace/text-file.ts";
-import { checkOutPaths } from "../workspace/worktrees.ts";
-import { commitMessage } from "./committing.ts";
 import type { Run } from "./context.ts";
+import { advanceTo, joinCommits } from "./persons-commits.ts";
 import { passesChecks } from "./verified.ts";
 
 /** The user's side, as the run last saw or left it. */
@@ -93,32 +91,16 @@ export class Delivery {
   }
 
   async #takeCommits(run: Run, { head }: Checkout): Promise<boolean> {
-    const { git, index, special } = run.snapshots;
+    const { git } = run.snapshots;
     const seen = required(this.#seen, "delivery");
     const tip = required(run.state.accepted?.files.head, "commit");
     if (head === null || head === seen.head || head === tip) return false;
     if (await isAncestor(git, head, tip)) return false;
 
-    let target = head;
-    if (!(await isAncestor(git, tip, head))) {
-      const { tree, conflicts } = await mergeCommits(git, [head, tip], { list: special.tasks, scratch: run.own });
-      if (conflicts.length > 0) throw new Obstacle(`your commits conflict with the run's, in ${some(conflicts)}`);
-      const listed =
-        special.tasks && (await run.snapshots.holdsList()) ? await run.snapshots.withFile(tree, special.tasks) : tree;
-      target = await (await committer(git))(listed, [head, tip], await commitMessage(run, "Merge the run's work"));
-      this.#save({ ...seen, unproven: true });
-    }
-    const changes = await git.diff(tip, target);
-    const files = await git.diff((await run.snapshots.take()).tree, target);
-    const changed = new Set(changes.map(({ path }) => path).filter((path) => path !== special.tasks));
-    await checkOutPaths(
-      git,
-      target,
-      files.map(({ path }) => path).filter((path) => changed.has(path)),
-      index,
-    );
-    await git.setEntries(changes);
-    await git.run(["update-ref", "-m", "ralph: take in the user's commits", "HEAD", target]);
+    const { target, conflicts } = await joinCommits(run, head);
+    if (conflicts.length > 0) throw new Obstacle(`your commits conflict with the run's, in ${some(conflicts)}`);
+    if (target !== head) this.#save({ ...seen, unproven: true });
+    await advanceTo(run, target);
     return true;
   }
 

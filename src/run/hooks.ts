@@ -11,7 +11,7 @@ import { runWithEvent } from "../notify/command.ts";
 import type { LastChance } from "../process/last-chance.ts";
 import type { StopSignals } from "../process/supervisor.ts";
 import type { Change } from "../workspace/git.ts";
-import { Cancelled, type Run } from "./context.ts";
+import { Cancelled, type Recorder, type Run } from "./context.ts";
 import { survey } from "./survey.ts";
 
 /** Resolves to whether the step still stands: the run may be stopping, or the hook may have closed the task. */
@@ -33,7 +33,7 @@ export async function beforeIteration(run: Run, { iteration, job }: Step & { kin
 }
 
 /** Does nothing unless the last step has closed the iteration that was `current` before it. A lane gives its `trunk`. */
-export async function afterIteration(run: Run, current: Iteration | null, trunk: Run = run): Promise<void> {
+export async function afterIteration(run: Run, current: Iteration | null, trunk: Recorder = run): Promise<void> {
   const { lane, settings } = run.state;
   // A lane is gone from the state once its work is queued, and what is then written in its worktree is no part of that.
   const own = lane === null ? trunk.state : trunk.state.lanes[lane];

@@ -15,6 +15,7 @@ import { Controls } from "./controls.ts";
 import { afterRun } from "./hooks.ts";
 import { closeLanes, driveLanes } from "./lanes/drive.ts";
 import { endingFor, type Leave, loop } from "./loop.ts";
+import { reopenBlocked } from "./reopen.ts";
 import { type Host, type RunAddress, type Session, withSession } from "./session.ts";
 import type { Setup } from "./setup.ts";
 
@@ -65,13 +66,9 @@ export function withResumedRun<T>(
 ): Promise<T> {
   const { settings } = address;
   return withSession(host, { ...address, takesOver: true }, async (session) => {
-    const { tasks } = session.state;
     const reopens = retry || reopensBlocked(session.state);
     session.record({ type: "run-resumed", settings, agent });
-    if (reopens) {
-      const blocked = new Set(tasks.filter(({ block }) => block).map(({ id }) => id));
-      await session.taskList.markSome("open", ({ id, status }) => status === "blocked" && blocked.has(id));
-    }
+    if (reopens) await reopenBlocked(session);
     return work(session);
   });
 }
@@ -94,6 +91,7 @@ export async function clearTheWay(host: Host, root: string, resuming?: string): 
   refuseLiveRun(project);
   const runId = listRuns(project).at(-1);
   const last = runId === undefined ? null : tryLoadRun(project, runId);
+  if (last?.state.input.temporal) return last.state;
   // Nor may it do again an issue, or a merged task, that was finished just before the crash.
   const { tracker, parallel } = last?.state.input ?? {};
   const untold = (tracker || parallel) && !last?.state.ending;

@@ -6,7 +6,7 @@ import { abandon } from "./abandon.ts";
 import { assess } from "./assess.ts";
 import { checkHidden } from "./check-hidden.ts";
 import { consult } from "./consult.ts";
-import { Cancelled, type Run } from "./context.ts";
+import { Cancelled, type Recorder, type Run } from "./context.ts";
 import type { Controls } from "./controls.ts";
 import { afterIteration, beforeIteration } from "./hooks.ts";
 import { land } from "./land.ts";
@@ -17,6 +17,9 @@ import { survey } from "./survey.ts";
 import { noteUncommitted } from "./users-work.ts";
 
 type Work = Exclude<Step, { ending: Ending }>;
+
+/** All that a step needs of its driver, besides the `Run`. */
+type Pace = Pick<Controls, "stopping" | "wait">;
 
 /** For a driver that cannot call the agent: takes a step over, and says what to leave the loop with. Null declines it. */
 export type Leave<Away> = (step: Step, controls: Controls) => Promise<Away | null>;
@@ -67,13 +70,13 @@ async function conclude(run: Run, ending: Ending): Promise<Ending> {
 }
 
 /** A lane gives its `trunk`. */
-export async function performWithHook(run: Run, controls: Controls, step: Work, trunk = run): Promise<void> {
+export async function performWithHook(run: Run, controls: Pace, step: Work, trunk: Recorder = run): Promise<void> {
   const { current } = run.state;
   await perform(run, controls, step);
   if (!controls.stopping) await afterIteration(run, current, trunk);
 }
 
-async function perform(run: Run, controls: Controls, step: Work): Promise<void> {
+async function perform(run: Run, controls: Pace, step: Work): Promise<void> {
   switch (step.kind) {
     case "survey":
       return survey(run);
@@ -105,7 +108,7 @@ export async function closeIteration(run: Run): Promise<void> {
   if (run.state.lane === null) run.outside.note(run);
 }
 
-function unlessCancelled(error: unknown): void {
+export function unlessCancelled(error: unknown): void {
   if (!(error instanceof Cancelled)) throw error;
 }
 

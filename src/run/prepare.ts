@@ -3,8 +3,8 @@ import { join, resolve } from "node:path";
 import type { Step } from "../core/decide.ts";
 import { UsageError } from "../core/errors.ts";
 import type { Job } from "../core/events.ts";
+import { iterationStarted } from "../core/iteration-start.ts";
 import { commandOf } from "../core/measures.ts";
-import { isSameAgent } from "../core/roster.ts";
 import { gatingChecks, type State } from "../core/state.ts";
 import { notesFor } from "../core/steering.ts";
 import { readyTasks } from "../core/tasks.ts";
@@ -25,10 +25,8 @@ export interface Prepared {
 }
 
 /** Stage 1: writes the prompt, starts the iteration and marks its task. */
-export async function prepare(
-  run: Run,
-  { iteration, job, agent }: Extract<Step, { kind: "iterate" }>,
-): Promise<Prepared> {
+export async function prepare(run: Run, step: Extract<Step, { kind: "iterate" }>): Promise<Prepared> {
+  const { iteration, job, agent } = step;
   const { tasks: listed, guide } = await run.taskList.read();
   const usersPaths = (await usersWork(run)).map(({ path }) => path);
   const earlierWork = await earlierWorkOf(run);
@@ -60,13 +58,10 @@ export async function prepare(
     feedback: feedbackFor(state, job, copyLog, earlierWork),
   });
 
-  const first = `iterations/${String(iteration).padStart(3, "0")}`;
-  const folder = existsSync(join(run.folder, first)) ? `${first}-call-${state.calls + 1}` : first;
-  mkdirSync(join(run.folder, folder), { recursive: true });
-  writeFileSync(join(run.folder, folder, "prompt.md"), prompt);
-  const other = isSameAgent(agent, state.settings.agent) ? {} : { agent };
-  const told = notes.length > 0 ? { notes: notes.map(({ id }) => id) } : {};
-  run.record({ type: "iteration-started", iteration, job, folder, ...other, ...told });
+  const started = iterationStarted(state, step);
+  mkdirSync(join(run.folder, started.folder), { recursive: true });
+  writeFileSync(join(run.folder, started.folder, "prompt.md"), prompt);
+  run.record(started);
   if (task) await run.taskList.markSome("in-progress", ({ id }) => id === task.id);
   return { prompt, checks, readable };
 }

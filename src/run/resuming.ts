@@ -35,6 +35,8 @@ export async function refuseUnfitResume(
   refuseUnfitLanes(input, settings, flags);
   refuseAgentsPick(input.tracker, settings);
   refuseUnfitTimer(input, settings);
+  // The rest is for each worker to see to.
+  if (input.temporal) return;
   refuseMistypedCheck(flags, input.cwd, env);
   if ((settings.push || settings.pullRequest) && !hasWorktree(state)) await refuseOtherBranch(git, folder, settings);
   // After a crash the list may be as the agent spoilt it, and the run will put it back.

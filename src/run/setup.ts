@@ -25,6 +25,8 @@ export interface Request {
   cwd: string;
   promptText: string | null;
   flags: Choices;
+  /** Other machines do the work, so what this one lacks is no obstacle. */
+  isForWorkers?: boolean;
 }
 
 /** Everything about a run that is known before it starts. */
@@ -41,7 +43,7 @@ export interface Setup {
 
 /** Reads the settings and the input, and refuses what cannot work. It changes nothing. */
 export async function setUp(
-  { root, cwd, promptText, flags }: Request,
+  { root, cwd, promptText, flags, isForWorkers }: Request,
   env: NodeJS.ProcessEnv,
   patience: Patience = patienceUntil(),
 ): Promise<Setup> {
@@ -62,11 +64,11 @@ export async function setUp(
     );
   }
   refuseUnfitTimer(input, settings);
-  refuseMistypedCheck(flags, cwd, env);
+  if (!isForWorkers) refuseMistypedCheck(flags, cwd, env);
   for (const other of allAgents(settings)) createAgent({ ...settings, agent: other }, env);
   const agent = createAgent(settings, env);
   await refuseUnfinishedOperation(git);
-  await checkSandbox({ input, settings, flags }, env);
+  if (!isForWorkers || !settings.sandbox) await checkSandbox({ input, settings, flags }, env);
 
   const destination = settings.push || settings.pullRequest ? await findDestination(git, settings, choices.repo) : null;
   if (destination?.pullRequest) {

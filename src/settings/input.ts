@@ -85,6 +85,7 @@ export async function findInput({
     endsOnPromise: !tracker && !plan?.tasks.length,
     parallel: false,
     branch: null,
+    temporal: null,
   };
   return { input, plan };
 }

@@ -53,6 +53,12 @@ export const OPTIONS = {
   setup: { group: "Lanes", value: "CMD", help: "prepares a worktree, or none (default: from the lock file)" },
   copy: { group: "Lanes", value: "GLOB", repeats: true, help: "ignored files, such as .env, that a worktree needs" },
 
+  temporal: { group: "Temporal", value: "ADDRESS", help: "the Temporal server, whose workers do the work; or none" },
+  namespace: { group: "Temporal", value: "NAME", help: "its namespace (default: TEMPORAL_NAMESPACE, else default)" },
+  "task-queue": { group: "Temporal", value: "NAME", help: "its task queue (default: TEMPORAL_TASK_QUEUE, else ralph)" },
+  heartbeat: { group: "Temporal", value: "T", help: "the silence after which a worker counts as dead (default: 30s)" },
+  "local-logs": { group: "Temporal", help: "keep logs on the workers, and off the git remote" },
+
   approve: { group: "People", value: "first|each", help: "hold accepted work until a person approves it" },
   "wait-for-human": { group: "People", help: "with no terminal, wait for an answer or approval instead of ending" },
   notify: {
@@ -89,6 +95,7 @@ export interface OptionSpec {
     | "Guard"
     | "Git"
     | "Lanes"
+    | "Temporal"
     | "People"
     | "Hooks"
     | "Limits";
@@ -117,4 +124,9 @@ export const FIXED_AT_START: OptionName[] = [
   "no-checks",
   "pr",
   "worktree",
+  "temporal",
+  "namespace",
+  "task-queue",
+  "heartbeat",
+  "local-logs",
 ];

@@ -12,6 +12,7 @@ const MOST_LANES = 64;
 const LANES_WANTED = `a whole number from 1 to ${MOST_LANES}`;
 const HOST = /^(?:(?:\*\.[\w-]+\.)?[\w-]+(?:\.[\w-]+)*|\[[\da-f:]+\])(?::[1-9]\d{0,4})?$/i;
 const HOST_WANTED = "a host such as example.com or *.example.com, or a local one with its port, as in localhost:8080";
+const ADDRESS_WANTED = "a host and its port, such as localhost:7233, or none";
 const TIME_WANTED = "a time such as 90s, 10m or 1h30m";
 const AGENT_WANTED = "an agent, as NAME, NAME:MODEL, cmd:COMMAND or acp:COMMAND";
 
@@ -90,6 +91,11 @@ const shape = {
     .refine((lanes) => lanes <= MOST_LANES, LANES_WANTED),
   setup: commandOrNone,
   copy: globs,
+  temporal: text(ADDRESS_WANTED).regex(/^(?:[\w.-]+|\[[\da-fA-F:]+\])(?::[1-9]\d{0,4})?$/, ADDRESS_WANTED),
+  namespace: text("the name of a namespace"),
+  "task-queue": text("the name of a task queue"),
+  heartbeat: time.refine((ms) => ms >= 2000 && ms <= 3_600_000, "a time from 2s to 1h"),
+  "local-logs": toggle,
   "max-iterations": whole,
   "max-cost": typed(/^\$?(?:\d{1,9}(?:\.\d+)?|\.\d+)$/, "dollars, such as 20 or 2.50").transform((amount) =>
     Number(amount.replace("$", "")),

@@ -84,6 +84,9 @@ export function banner(title: string, { input, settings, agent, tasks, checks, s
 }
 
 function whereItWorks(chosen: Pick<Overview, "input" | "settings">): string {
+  const { temporal } = chosen.input;
+  if (temporal)
+    return `The workers of the queue ${temporal.taskQueue} at ${temporal.address} do the work, and push it to a branch of ${temporal.remote.name}.`;
   if (deliversWork(chosen))
     return "The agents work in worktrees, and what lands is added to your branch. You can keep working.";
   return hasWorktree(chosen)

@@ -79,6 +79,7 @@ export function describeStatus(run: GlancedRun, now: number): Line[] {
   return [
     title,
     ...field("Where", holder && state.agent.conversation && `in Claude Code, process ${state.agent.conversation.pid}`),
+    ...field("Where", state.input.temporal && `on Temporal, at ${state.input.temporal.address}`),
     ...field("Iteration", state.current && `${state.current.number}${describeJob(state.current.job, state)}`),
     ...Object.entries(state.lanes).flatMap(([lane, { task, current }]) =>
       field(

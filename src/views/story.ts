@@ -54,7 +54,9 @@ function describe(event: RunEvent, state: State): Line[] {
       const { maxIterations } = state.settings;
       const heading = `Iteration ${event.iteration}${maxIterations ? ` of ${maxIterations}` : ""}`;
       const by = event.agent ? `, with ${oneLine(agentName(event.agent), 60)}` : "";
-      return ["", styled("bold", `${clockTime(event.at, event.at)}  ${heading}${describeJob(event.job, state)}${by}`)];
+      const on = event.worker ? `, on ${oneLine(event.worker, 60)}` : "";
+      const time = clockTime(event.at, event.at);
+      return ["", styled("bold", `${time}  ${heading}${describeJob(event.job, state)}${by}${on}`)];
     }
     case "agent-activity":
       return describeActivity(event.activity);

@@ -8,10 +8,10 @@ import { install } from "../provision.ts";
 import { checkOut, type Lanes } from "./lanes.ts";
 
 /** Brings the lane's worktree to the tip, and puts back on top of it what earlier attempts had done. */
-export async function layOut(run: Run, lane: number, lanes: Lanes): Promise<void> {
+export async function layOut(run: Run, lane: number, lanes?: Lanes): Promise<void> {
   const { base, task } = required(run.state.lanes[lane], "such lane");
   await checkOut(run, base);
-  await lanes.supply(run.snapshots.git.root);
+  await lanes?.supply(run.snapshots.git.root);
   await install(run);
   const earlier = run.state.setAside.find((each) => each.task === task);
   const restored = earlier?.restore ? await restoreWork(run, required(base.head, "commit"), earlier.shelf) : false;

@@ -1,7 +1,7 @@
 import { UsageError } from "../../core/errors.ts";
 import { type Need, needKey, needsOf } from "../../core/needs.ts";
 import { type Message, send } from "../../journal/inbox.ts";
-import { liveHolder } from "../../journal/lock.ts";
+import { runnerOf } from "../../journal/runner.ts";
 import { Editor } from "./editor.ts";
 import type { Intent } from "./header.ts";
 import type { Input } from "./keyboard.ts";
@@ -113,9 +113,9 @@ export class Desk {
   }
 
   #send(message: Message, intent: Intent): void {
-    const holder = liveHolder(this.#seat.project);
+    const holder = runnerOf(this.#seat.project, this.#scene.state);
     const instead = `Use \`ralph ${message.kind}\`.`;
-    if (holder?.runId !== this.#scene.state.runId) throw new UsageError("The run is not live.", instead);
+    if (!holder) throw new UsageError("The run is not live.", instead);
     // Between two hooks there is no runner to obey, and only a pause can wait for the next.
     if (holder.parked && message.kind !== "pause")
       throw new UsageError(`The run is in Claude Code. ${instead}`, instead);

@@ -1,0 +1,78 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { JournalEvent, RunEvent } from "../core/events.ts";
+import { required, type State } from "../core/state.ts";
+import { Notifier } from "../notify/notifier.ts";
+import { LastChance } from "../process/last-chance.ts";
+import { newOwnerMark } from "../process/marks.ts";
+import { Supervisor } from "../process/supervisor.ts";
+import type { Link } from "../temporal/client/link.ts";
+import { relay, stop } from "../temporal/client/relay.ts";
+import { Follower } from "../views/follow.ts";
+import { type RunHost, runHost } from "./host.ts";
+import type { Invocation } from "./program.ts";
+import { warn } from "./temporal-sync.ts";
+
+const POLL_MS = 50;
+/** A follower makes these up, and the journal does not have them. */
+const PROGRESS = /^(?:agent-activity|check-finished)$/;
+
+/** Starts a run on Temporal, and is to it what a local run's terminal is. Resolves to the exit code. */
+export async function follow(link: Link, flags: Invocation["flags"], start: () => Promise<void>): Promise<number> {
+  const host = await runHost(flags);
+  const { folder } = link.seat;
+  let isPast = link.mirror.length > 0;
+  let notifier: Notifier | undefined;
+  const follower = new Follower(folder, (event: RunEvent, state) => {
+    if (isPast) return;
+    host.onEvent(event, state);
+    notifier ??= notifierFor(state, folder, host);
+    if (!PROGRESS.test(event.type)) notifier.hear(event as JournalEvent, state);
+  });
+  try {
+    if (isPast) follower.catchUp(true);
+    isPast = false;
+    await start();
+    const state = await attend(link, host, follower);
+    return host.exitCode(required(state.ending, "ending"));
+  } finally {
+    await notifier?.close();
+    await host.close();
+  }
+}
+
+async function attend(link: Link, host: RunHost, follower: Follower): Promise<State> {
+  const { signal } = host.cancel;
+  const failed = new AbortController();
+  const fail = (error: unknown): void => failed.abort(error);
+  let asking: AbortController | null = null;
+  let isStopping = false;
+  relay(link, host.say).catch(fail);
+  for (; ; await sleep(POLL_MS)) {
+    const { isOver } = link;
+    const state = follower.catchUp(true);
+    if (asking && (!state.awaitsPerson || signal.aborted || failed.signal.aborted)) asking.abort();
+    failed.signal.throwIfAborted();
+    if (isOver) return state;
+    if (signal.aborted && !isStopping) stop(link, signal.reason, host.hurry).catch(fail);
+    isStopping = signal.aborted;
+    if (!state.awaitsPerson || isStopping || asking || !host.ask) continue;
+    asking = new AbortController();
+    host
+      .ask({ folder: link.seat.folder, state }, asking.signal)
+      .then(async (asked) => {
+        if (asked === "later") await link.command({ kind: "later" });
+        else asking = null;
+      })
+      .catch(fail);
+  }
+}
+
+/** The targets' addresses never leave this machine, so it does the telling. */
+function notifierFor(state: State, folder: string, { env, cancel, hurry }: RunHost): Notifier {
+  const signals = { cancel: cancel.signal, hurry };
+  const supervisor = new Supervisor(env, newOwnerMark(), signals);
+  return new Notifier(
+    { state, record: (fact) => fact.type === "notice" && warn(fact.text) },
+    { folder, supervisor, lastChance: new LastChance(signals), trustedEnv: env },
+  );
+}

@@ -1,0 +1,22 @@
+import type { Step } from "./decide.ts";
+import type { Fact } from "./events.ts";
+import { isSameAgent } from "./roster.ts";
+import type { State } from "./state.ts";
+import { notesFor } from "./steering.ts";
+
+/** The event that begins an iteration. One whose number a failed call gave back gets a folder of its own. */
+export function iterationStarted(
+  state: State,
+  { iteration, job, agent }: Extract<Step, { kind: "iterate" }>,
+): Extract<Fact, { type: "iteration-started" }> {
+  const name = `iterations/${String(iteration).padStart(3, "0")}`;
+  const notes = notesFor(state, job).map(({ id }) => id);
+  return {
+    type: "iteration-started",
+    iteration,
+    job,
+    folder: state.numbers.free.includes(iteration) ? `${name}-call-${state.calls + 1}` : name,
+    ...(!isSameAgent(agent, state.settings.agent) && { agent }),
+    ...(notes.length > 0 && { notes }),
+  };
+}

@@ -1,0 +1,104 @@
+import { rmSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { WorkflowExecutionAlreadyStartedError } from "@temporalio/client";
+import { MachineError, UsageError } from "../../core/errors.ts";
+import { type Fact, JOURNAL_FORMAT } from "../../core/events.ts";
+import { reopensBlocked } from "../../core/hand-over.ts";
+import type { Settings } from "../../core/settings.ts";
+import { required } from "../../core/state.ts";
+import { some } from "../../core/text.ts";
+import { foldQuickly } from "../../journal/checkpoint.ts";
+import { makePrivateFolder } from "../../journal/home.ts";
+import { unreadMail } from "../../journal/mailbox.ts";
+import type { Setup } from "../../run/setup.ts";
+import type { Git } from "../../workspace/git.ts";
+import { refs } from "../../workspace/refs.ts";
+import { uncommittedPaths } from "../../workspace/worktrees.ts";
+import { History } from "../history.ts";
+import { movedTo, NOWHERE } from "../paths.ts";
+import { type Start, WORKFLOW, workflowId } from "../protocol.ts";
+import { Remote } from "../remote.ts";
+import { workersAgent } from "./fitness.ts";
+import { type Link, noWorker } from "./link.ts";
+
+/** For a worker that was started a moment ago, and then for one that the server still lists. */
+const PATIENCE_MS = { forPoller: 3000, forFirstEvent: 15_000 };
+const POLL_MS = 100;
+
+/** Pushes the commit to start from, and starts the workflow. Resolves once a worker has taken it up. */
+export async function startRun(link: Link, git: Git, { input, settings }: Setup, hasPerson: boolean): Promise<void> {
+  const { runId, folder } = link.seat;
+  await refuseIfUnserved(link);
+  makePrivateFolder(folder);
+  try {
+    const { name } = required(input.temporal, "cluster").remote;
+    const remote = new Remote(git, name, { folder, stop: link.closed });
+    await remote.push([`HEAD:${refs.objects(runId, "start")}`]).catch((error: unknown) => {
+      if (!(error instanceof MachineError)) throw error;
+      throw new UsageError(error.message, `Ralph and its workers must be able to push to ${name}, with no prompt.`);
+    });
+    const agent = workersAgent(settings);
+    const left = await uncommittedPaths(git);
+    const text = `The run starts from your last commit, and does not see your uncommitted work in ${some(left)}.`;
+    const opening: Fact[] = [
+      { type: "run-started", format: JOURNAL_FORMAT, runId, input: movedTo(NOWHERE, input), settings, agent },
+      ...(left.length > 0 ? [{ type: "notice", text } as const] : []),
+    ];
+    await begin(link, { state: null, from: 0, previous: null, opening, hasPerson, pauseAsked: false, reopens: false });
+  } catch (error) {
+    rmSync(folder, { recursive: true, force: true });
+    throw error;
+  }
+}
+
+/** For a run that has ended, and whose mirror is up to date. */
+export async function resumeRun(
+  link: Link,
+  { settings, retry, hasPerson }: { settings: Settings; retry: boolean; hasPerson: boolean },
+): Promise<void> {
+  const { folder } = link.seat;
+  await refuseIfUnserved(link);
+  const { state } = foldQuickly(folder);
+  const mail = unreadMail(folder).filter(({ id }) => !state.mailRead.includes(id));
+  await begin(link, {
+    state: { ...state, input: movedTo(NOWHERE, state.input) },
+    from: link.mirror.length,
+    previous: link.history?.execution ?? null,
+    opening: [...mail, { type: "run-resumed", settings, agent: workersAgent(settings) }],
+    hasPerson,
+    pauseAsked: false,
+    reopens: retry || reopensBlocked(state),
+  });
+}
+
+async function refuseIfUnserved({ server }: Link): Promise<void> {
+  await server.refuseIfAbsent();
+  const giveUpAt = Date.now() + PATIENCE_MS.forPoller;
+  while ((await server.pollers()) === 0) {
+    if (Date.now() > giveUpAt) throw noWorker(server.address);
+    await sleep(POLL_MS);
+  }
+}
+
+async function begin(link: Link, start: Start): Promise<void> {
+  const { server, seat } = link;
+  const id = workflowId(seat.runId);
+  try {
+    const { firstExecutionRunId } = await server.ask(({ workflow }) =>
+      workflow.start(WORKFLOW, { workflowId: id, taskQueue: seat.address.taskQueue, args: [start] }),
+    );
+    const history = new History(server, id, firstExecutionRunId);
+    const patience = AbortSignal.timeout(PATIENCE_MS.forFirstEvent);
+    while (history.events.length === 0 && !patience.aborted)
+      await history.readOn(patience).catch((error: unknown) => patience.aborted || Promise.reject(error));
+    if (history.events.length === 0) {
+      await link.terminate("its command, as no worker took it up");
+      throw noWorker(server.address);
+    }
+    link.history = history;
+    link.mirror.append(history.events);
+  } catch (error) {
+    if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw server.explain(error);
+    throw new UsageError(`The workflow of run ${seat.runId} is still open.`, "See `ralph status`, and try again.");
+  }
+}

@@ -1,0 +1,86 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { failing } from "../../core/checks.ts";
+import type { Ending } from "../../core/events.ts";
+import { required } from "../../core/state.ts";
+import type { LastChance } from "../../process/last-chance.ts";
+import type { Recorder, Run } from "../../run/context.ts";
+import { afterRun, beforeIteration } from "../../run/hooks.ts";
+import { layOut } from "../../run/lanes/lay-out.ts";
+import { endMerge, merge } from "../../run/lanes/merge.ts";
+import { performWithHook } from "../../run/loop.ts";
+import { reopenBlocked } from "../../run/reopen.ts";
+import { unpackLogs, writeWhole } from "../logs.ts";
+import type { Errand } from "../protocol.ts";
+import { withholdSecrets } from "./attempts.ts";
+import type { Courier } from "./courier.ts";
+import { publish } from "./publish.ts";
+import { recallAddedTasks, recallList } from "./task-list.ts";
+
+export interface Means {
+  run: Run;
+  /** For what concerns the whole run, and not the lane. */
+  whole: Recorder;
+  courier: Courier;
+  lastChance: LastChance;
+  /** Its reason is an `Ending`. */
+  stop: AbortSignal;
+}
+
+/** The same stages as in a local run, each with what it needs from other machines. */
+export async function runErrand(errand: Errand, means: Means): Promise<unknown> {
+  const { run, courier } = means;
+  const pace = {
+    get stopping(): Ending | null {
+      return means.stop.reason ?? null;
+    },
+    wait: notHere,
+  };
+  switch (errand.kind) {
+    case "lay-out": {
+      const lane = required(run.state.lane, "lane");
+      await courier.fetch();
+      await recallList(run, required(run.state.lanes[lane], "such lane").base.tree);
+      return layOut(run, lane);
+    }
+    case "before-iteration":
+      return beforeIteration(run, errand.step);
+    case "iterate":
+      await recallFailures(run, courier);
+      await performWithHook(run, pace, errand, means.whole);
+      return withholdSecrets(run);
+    case "merge":
+      await courier.fetch();
+      await recallAddedTasks(run, errand.iterations);
+      return merge(run, errand.iterations);
+    case "end-merge":
+      return endMerge(run);
+    case "publish":
+      return publish(run, courier, errand.isStopping);
+    case "after-run":
+      return afterRun(run, errand.ending, means.lastChance);
+    default:
+      if (errand.kind === "survey" && errand.reopens) await reopenBlocked(run);
+      return performWithHook(run, pace, errand, means.whole);
+  }
+}
+
+function notHere(): never {
+  throw new Error("Only the workflow waits.");
+}
+
+/** A prompt points to the output of failed checks, which another worker may have run. */
+async function recallFailures({ state, folder, snapshots }: Run, courier: Courier): Promise<void> {
+  const evidence = state.recent.flatMap(({ assessment }) => assessment?.evidence ?? []);
+  const results = [
+    ...evidence.flatMap(({ checks, hook }) => [...checks, ...(hook ? [hook] : [])]),
+    ...(state.accepted?.checks ?? []),
+  ];
+  const missing = (): typeof results => failing(results).filter(({ log }) => !existsSync(join(folder, log)));
+  if (missing().length > 0 && !state.input.temporal?.localLogs) {
+    await courier.fetch({ logs: true });
+    await unpackLogs(snapshots.git, state.runId, folder);
+  }
+  for (const { log, excerpt } of missing())
+    writeWhole(join(folder, log), `${excerpt}\n[ralph: the whole of this log is on another worker]\n`);
+}

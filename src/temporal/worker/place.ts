@@ -1,0 +1,121 @@
+import { refuseUnfitAgents } from "../../agents/agents.ts";
+import type { Snapshot } from "../../core/events.ts";
+import { runBranch } from "../../core/run-branch.ts";
+import { TRUNK } from "../../core/schedule.ts";
+import { required, type State } from "../../core/state.ts";
+import { makePrivateFolder } from "../../journal/home.ts";
+import { markEnvironment } from "../../process/marks.ts";
+import type { StopSignals } from "../../process/supervisor.ts";
+import type { Outside, Recorder, Run } from "../../run/context.ts";
+import { install } from "../../run/provision.ts";
+import { checkSandbox } from "../../run/setup.ts";
+import { openWorkplace } from "../../run/workplace.ts";
+import { Git } from "../../workspace/git.ts";
+import { refs } from "../../workspace/refs.ts";
+import { hasIdentity, RALPH_IDENTITY } from "../../workspace/repository.ts";
+import { checkOutPaths } from "../../workspace/worktrees.ts";
+import { unpackLogs } from "../logs.ts";
+import type { Clone } from "./clone.ts";
+import type { Courier } from "./courier.ts";
+import { recallList } from "./task-list.ts";
+
+/** There is no tracker, and the branch has an errand of its own. */
+const NO_OUTSIDE: Outside = {
+  note() {},
+  async exchange() {},
+  async show() {},
+  close: async (_, ending) => ending,
+  rollBack: async () => [],
+};
+
+interface Furnishings {
+  clone: Clone;
+  courier: Courier;
+  recorder: Recorder;
+  /** Its number on this worker, which is a lane's `RALPH_LANE`. */
+  slot: number;
+  isTrunk: boolean;
+  env: NodeJS.ProcessEnv;
+  mark: string;
+  stop: StopSignals;
+}
+
+/** Equal for two states when a clone that was left in the one will do for the other. Every task resets a lane's. */
+export function printOf({ runId, files, current, merge, stale }: State, isTrunk: boolean): string | null {
+  if (!isTrunk) return runId;
+  return current || merge || stale ? null : `${runId} ${files?.tree} ${files?.head}`;
+}
+
+/** Makes a clone ready for the stages, and refuses a run that this machine cannot serve. */
+export async function openPlace({
+  clone,
+  courier,
+  recorder,
+  slot,
+  isTrunk,
+  mark,
+  stop,
+  ...given
+}: Furnishings): Promise<Run> {
+  const { git, own } = clone;
+  const { runId, input, settings, files } = recorder.state;
+  const isAsLeft = await clone.enter(printOf(recorder.state, isTrunk));
+  await courier.fetch({ logs: isTrunk });
+  const head = files?.head ?? (await git.run(["rev-parse", refs.objects(runId, "start")]));
+  await courier.prove(head);
+  if (!isAsLeft) await checkOut(git, isTrunk ? ["-B", runBranch(runId), head] : ["--detach", head]);
+  if (!isAsLeft && isTrunk) await layOutTrunk(git, recorder.state);
+  refuseUnfitAgents(settings, input.cwd, given.env);
+  await checkSandbox({ input, settings, flags: {} }, given.env);
+
+  const sandboxes = settings.sandbox ? await import("../../process/sandbox/sandbox.ts") : null;
+  const request = { input, env: given.env, mark, settings: () => recorder.state.settings };
+  const PATH = sandboxes?.outsidePath(request) ?? given.env.PATH;
+  const env = (await hasIdentity(git)) ? given.env : { ...given.env, ...RALPH_IDENTITY };
+  const folder = clone.folderOf(runId);
+  makePrivateFolder(folder);
+  const run = await openWorkplace(
+    {
+      folder,
+      env,
+      users: new Git(git.root, markEnvironment({ ...env, PATH }, mark)),
+      mark,
+      stop,
+      outside: NO_OUTSIDE,
+      sandboxFor: async () => sandboxes?.openSandbox(request),
+    },
+    Object.assign(recorder, {
+      root: git.root,
+      own,
+      lane: isTrunk ? (input.parallel ? TRUNK : null) : slot,
+      issues: null,
+      tell() {},
+    }),
+  );
+  await run.snapshots.open(null);
+  if (!isTrunk || !files) return run;
+  // Its logs are numbered on from those of the last trunk.
+  await unpackLogs(git, runId, folder);
+  if (isAsLeft) return run;
+  await recallList(run, files.tree);
+  await run.snapshots.take();
+  if (!recorder.state.current) await install(run);
+  return run;
+}
+
+async function checkOut(git: Git, target: string[]): Promise<void> {
+  await git.run(["checkout", "--quiet", "--force", ...target]);
+}
+
+/** As the run last left it or, in an iteration, as its agent did. */
+async function layOutTrunk(git: Git, { runId, files, current }: State): Promise<void> {
+  if (!files) return;
+  const attempt = current?.reply && (await git.resolve(refs.attempt(runId, current.number)));
+  const { tree, head }: Pick<Snapshot, "tree" | "head"> = attempt
+    ? { tree: attempt, head: await git.resolve(`${attempt}^`) }
+    : files;
+  if (attempt) await checkOut(git, ["-B", runBranch(runId), required(head, "commit")]);
+  const uncommitted = (await git.diff(head, tree)).map(({ path }) => path);
+  await checkOutPaths(git, tree, uncommitted);
+  await git.run(["reset", "--quiet"]);
+}
