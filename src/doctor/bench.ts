@@ -1,11 +1,8 @@
-import { dirname } from "node:path";
 import type { Input, Settings } from "../core/settings.ts";
 import { newOwnerMark } from "../process/marks.ts";
-import { openSandbox } from "../process/sandbox/sandbox.ts";
-import { clearScratch, openScratch } from "../process/sandbox/scratch.ts";
-import { Supervisor } from "../process/supervisor.ts";
-import { ProcessTree } from "../process/tree.ts";
-import { startWatchdog } from "../process/watchdog.ts";
+import { withSupervisor } from "../process/owner.ts";
+import { openScratch } from "../process/sandbox/scratch.ts";
+import type { Supervisor } from "../process/supervisor.ts";
 import type { Host } from "../run/session.ts";
 
 /** Where programs run as they would in a run, with no journal and no lock. */
@@ -23,21 +20,8 @@ export async function withBench<T>(
   work: (bench: Bench) => Promise<T>,
 ): Promise<T> {
   const mark = newOwnerMark();
-  let dismissWatchdog: (() => void) | undefined;
-  try {
-    const sandbox = confined
-      ? await openSandbox({ input: confined.input, env, mark, settings: () => confined.settings })
-      : undefined;
-    const folder = sandbox ? dirname(sandbox.temporary) : openScratch(mark);
-    dismissWatchdog = startWatchdog(ralph, mark, folder);
-    return await work({
-      supervisor: new Supervisor(env, mark, { cancel: cancel.signal, hurry }, sandbox),
-      cwd,
-      folder,
-    });
-  } finally {
-    await new ProcessTree(mark).end(hurry);
-    clearScratch(mark);
-    dismissWatchdog?.();
-  }
+  const folder = openScratch(mark);
+  const sandbox = confined && { input: confined.input, env, mark, settings: () => confined.settings };
+  const owner = { ralph, env, mark, folder, sandbox, stop: { cancel: cancel.signal, hurry } };
+  return withSupervisor(owner, (supervisor) => work({ supervisor, cwd, folder }));
 }

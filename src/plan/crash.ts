@@ -4,8 +4,7 @@ import { UsageError } from "../core/errors.ts";
 import { listFolder, projectFolder, ralphHome } from "../journal/home.ts";
 import { acquireLock, type Lock, liveHolder, PLANNING } from "../journal/lock.ts";
 import { newOwnerMark } from "../process/marks.ts";
-import { clearScratch } from "../process/sandbox/scratch.ts";
-import { ProcessTree } from "../process/tree.ts";
+import { endProcesses } from "../process/owner.ts";
 import { Checkpoint, forgetUnfinished, readUnfinished } from "./checkpoint.ts";
 
 const POLL_MS = 50;
@@ -13,11 +12,6 @@ const PATIENCE_MS = 5000;
 
 export function plansFolder(project: string): string {
   return join(project, "plans");
-}
-
-export async function endProcesses(mark: string, hurry?: AbortSignal): Promise<void> {
-  await new ProcessTree(mark).end(hurry);
-  clearScratch(mark);
 }
 
 /** For the watchdog: takes the project back to where it was before `ralph plan` died. A run's folder is let be. */

@@ -3,14 +3,14 @@ import { makePrivateFolder, newRunId, projectFolder, ralphHome } from "../journa
 import { acquireLock, PLANNING } from "../journal/lock.ts";
 import { hideVariables } from "../notify/secrets.ts";
 import { newOwnerMark } from "../process/marks.ts";
-import { Supervisor } from "../process/supervisor.ts";
-import { startWatchdog } from "../process/watchdog.ts";
+import { endProcesses, withSupervisor } from "../process/owner.ts";
+import type { Supervisor } from "../process/supervisor.ts";
 import { clearTheWay } from "../run/launch.ts";
 import type { Host } from "../run/session.ts";
 import { Git } from "../workspace/git.ts";
 import { hasIdentity, RALPH_IDENTITY } from "../workspace/repository.ts";
 import { Checkpoint } from "./checkpoint.ts";
-import { awaitSweep, endProcesses, plansFolder } from "./crash.ts";
+import { awaitSweep, plansFolder } from "./crash.ts";
 import type { Setup } from "./setup.ts";
 
 /** The project, while nothing else may work in it. */
@@ -57,20 +57,14 @@ export async function withSession<T>(
   const folder = join(plansFolder(project), newRunId(new Date()));
   const readable = join(folder, "for-agent");
   makePrivateFolder(readable);
-  const dismissWatchdog = startWatchdog(host.ralph, mark, folder);
-  try {
-    hideVariables(host.env, settings);
-    const request = { input, env: host.env, mark, settings: () => settings };
-    const sandboxes = settings.sandbox ? await import("../process/sandbox/sandbox.ts") : null;
-    const sandbox = await sandboxes?.openSandbox(request);
-    const trusted = { ...host.env, PATH: sandboxes?.outsidePath(request) ?? host.env.PATH };
-    const env = (await hasIdentity(new Git(input.root, trusted))) ? host.env : { ...host.env, ...RALPH_IDENTITY };
-    const stop = host.cancel.signal;
-    const supervisor = new Supervisor(env, mark, { cancel: stop, hurry: host.hurry }, sandbox);
+  hideVariables(host.env, settings);
+  const sandbox = settings.sandbox ? { input, env: host.env, mark, settings: () => settings } : null;
+  const PATH = sandbox ? (await import("../process/sandbox/sandbox.ts")).outsidePath(sandbox) : host.env.PATH;
+  const trusted = { ...host.env, PATH };
+  const env = (await hasIdentity(new Git(input.root, trusted))) ? host.env : { ...host.env, ...RALPH_IDENTITY };
+  const stop = { cancel: host.cancel.signal, hurry: host.hurry };
+  return withSupervisor({ ralph: host.ralph, env, mark, stop, folder, sandbox }, (supervisor) => {
     const checkpoint = Checkpoint.create(folder, setup, mark, trusted);
-    return await work({ folder, readable, checkpoint, supervisor, stop });
-  } finally {
-    await endProcesses(mark, host.hurry);
-    dismissWatchdog();
-  }
+    return work({ folder, readable, checkpoint, supervisor, stop: stop.cancel });
+  });
 }
