@@ -47,7 +47,7 @@ export async function runHost({ json, plain }: Invocation["flags"], env = proces
 }
 
 /** CI may lend a terminal that nobody sits at. */
-function hasPerson({ CI }: NodeJS.ProcessEnv): boolean {
+export function hasPerson({ CI }: NodeJS.ProcessEnv): boolean {
   return process.stdin.isTTY === true && process.stdout.isTTY === true && !(CI && CI !== "false") && isInForeground();
 }
 

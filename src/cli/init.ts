@@ -3,15 +3,16 @@ import { draftScaffold, isComplete, type Scaffold, writeScaffold } from "../init
 import { findTemplate } from "../init/templates.ts";
 import { parseChoices } from "../settings/schema.ts";
 import { field, type Line, print, styled } from "../views/terminal.ts";
+import { hasPerson } from "./host.ts";
 import type { Invocation } from "./program.ts";
 
 export default async function init({ flags }: Invocation): Promise<number> {
-  const { env, stdin, stdout } = process;
+  const { env } = process;
   const chosen = parseChoices(flags, (key) => `--${key}`);
   const template = typeof flags.template === "string" ? findTemplate(flags.template) : null;
   const draft = await draftScaffold(process.cwd(), { chosen, template }, env);
 
-  const asks = !flags.yes && stdin.isTTY && stdout.isTTY && !isComplete(draft);
+  const asks = !flags.yes && !isComplete(draft) && hasPerson(env);
   const scaffold = asks ? await (await import("../init/interview.ts")).interview(draft, env) : draft;
   if (scaffold === "cancelled") return EXIT_CODES.cancelled;
   if (scaffold === "declined") return 0;

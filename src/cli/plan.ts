@@ -22,7 +22,7 @@ import { openTaskSource, validatePlan } from "../tasks/sources.ts";
 import { field, print } from "../views/terminal.ts";
 import { Git } from "../workspace/git.ts";
 import { findRoot } from "../workspace/repository.ts";
-import { type TerminalHost, terminalHost } from "./host.ts";
+import { hasPerson, type TerminalHost, terminalHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
 
 export default async function plan(invocation: Invocation): Promise<number> {
@@ -60,7 +60,7 @@ async function planAndFile(
 
   const patience = patienceUntil(host.cancel.signal, (text) => print([text], process.stderr));
   const destination = await findDestination(given.to, choices, new Git(root, host.env), patience);
-  const canAsk = process.stdin.isTTY && process.stdout.isTTY && !given.yes;
+  const canAsk = !given.yes && hasPerson(host.env);
   const person = canAsk ? (await import("../plan/terminal.ts")).personAtTerminal(host.cancel) : null;
 
   if (!list?.tasks.length || !destination || argument !== undefined || replan) {

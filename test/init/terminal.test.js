@@ -58,3 +58,9 @@ test("--yes asks nothing", async ({ project, onTestFinished }) => {
   expect(await inTerminal(p, ["init", "--yes"], { finished: onTestFinished }).done()).toExit(0);
   expect(p.has("CLAUDE.md")).toBe(true);
 });
+
+test("under CI, a terminal is asked nothing", async ({ project, onTestFinished }) => {
+  const p = withTwoAgents(project);
+  expect(await inTerminal(p, ["init"], { env: { CI: "true" }, finished: onTestFinished }).done()).toExit(0);
+  expect(p.has("CLAUDE.md")).toBe(true);
+});

@@ -55,3 +55,10 @@ test("issues are shown, and filed only on a yes", async ({ tracked, onTestFinish
     expect(server.issues).toHaveLength(filed);
   }
 });
+
+test("under CI, a terminal is asked nothing", async ({ project, onTestFinished }) => {
+  const p = withPlanner(project(), `draft 1; ${ASK}`);
+  const terminal = inTerminal(p, [...PLAN_COMMAND, "A shed"], { env: { CI: "true" }, finished: onTestFinished });
+  expect(await terminal.done()).toExit(0);
+  expect(p.prompt(1)).toContain("Nobody can answer");
+});
