@@ -2,6 +2,7 @@ import { listRuns } from "../journal/home.ts";
 import { tryLoadRun } from "../journal/runs.ts";
 import { fenced, fitBytes } from "../prompt/markdown.ts";
 import { progress } from "../views/summary.ts";
+import { textOf } from "../views/terminal.ts";
 
 const MOST_BYTES = 12_000;
 
@@ -12,6 +13,6 @@ export function describeLastRun(project: string): string | null {
   if (!state) return null;
   // The plan reaches the agent, who must not learn the hidden checks.
   const shown = { ...state, settings: { ...state.settings, hiddenChecks: [] } };
-  const lines = progress(shown, state.lastEventAt).map((line) => (typeof line === "string" ? line : line.text));
+  const lines = progress(shown, state.lastEventAt).map(textOf);
   return fenced(fitBytes([state.ending?.reason ?? "It was interrupted.", ...lines].join("\n"), MOST_BYTES));
 }

@@ -1,9 +1,9 @@
 import type { AgentInfo } from "../core/events.ts";
-import { costCap } from "../core/spend.ts";
 import { isUnfinished } from "../core/tasks.ts";
-import { count, dollars, duration, oneLine } from "../core/text.ts";
+import { count, duration, oneLine } from "../core/text.ts";
 import type { Plan } from "../tasks/source.ts";
-import { describeSandbox, describeTasks, warnings } from "../views/banner.ts";
+import { describeCostCap, describeSandbox, describeTasks, warnings } from "../views/banner.ts";
+import { MOST_LINES_OF_AGENT } from "../views/live.ts";
 import { describeActivity } from "../views/story.ts";
 import { describeSpend } from "../views/summary.ts";
 import { taskTable } from "../views/task-table.ts";
@@ -13,13 +13,10 @@ import type { Planner, Watcher } from "./planner.ts";
 import type { Session } from "./session.ts";
 import type { Setup } from "./setup.ts";
 
-const MOST_LINES_OF_AGENT = 500;
-
 export function banner({ idea, replan, tasksFile, settings }: Setup, earlier: Plan | null, agent: AgentInfo): Line[] {
-  const { maxCostUsd, maxTokens, maxTimeMs, timeoutMs } = settings;
-  const cap = agent.reportsCost ? costCap(maxCostUsd, false) : 0;
+  const { maxTokens, maxTimeMs, timeoutMs } = settings;
   const limits = [
-    cap ? dollars(cap) + (maxCostUsd === null ? " (unless on a subscription)" : "") : "no cost cap",
+    describeCostCap(settings, agent, false),
     maxTokens && count(maxTokens, "token"),
     maxTimeMs && duration(maxTimeMs),
     timeoutMs && `${duration(timeoutMs)} for a call`,

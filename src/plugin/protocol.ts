@@ -1,9 +1,10 @@
 // What Claude Code sends to a hook, and what a hook can answer.
+
 import * as z from "zod";
 import { text } from "../agents/json-lines.ts";
 import { UsageError } from "../core/errors.ts";
 import { inert } from "../core/text.ts";
-import type { Line } from "../views/terminal.ts";
+import { type Line, textOf } from "../views/terminal.ts";
 
 /** Claude Code puts a longer text in a file, and passes on only its start. */
 export const MOST_CHARACTERS = 10_000;
@@ -62,10 +63,7 @@ export const answers = {
 
 /** The end of a long text has the verdict, and what to type next. */
 function plain(lines: Line[]): string {
-  const whole = inert(lines.map((line) => (typeof line === "string" ? line : line.text)).join("\n")).replace(
-    /^\n+/,
-    "",
-  );
+  const whole = inert(lines.map(textOf).join("\n")).replace(/^\n+/, "");
   const text = whole.replace(/^ {2}Next .*/gm, (next) => next.replace("ralph resume", "/ralph-resume"));
   return text.length <= MOST_CHARACTERS ? text : `…${text.slice(1 - MOST_CHARACTERS)}`;
 }

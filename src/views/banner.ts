@@ -138,14 +138,18 @@ export function describeTasks(tasks: readonly Task[]): string {
 }
 
 function describeLimits(settings: Settings, agent: AgentInfo, subscription: boolean): string {
-  const { maxIterations, maxCostUsd, maxTimeMs, maxTokens } = settings;
-  const cap = agent.reportsCost ? costCap(maxCostUsd, subscription) : 0;
+  const { maxIterations, maxTimeMs, maxTokens } = settings;
   return [
     maxIterations ? count(maxIterations, "iteration") : "no limit on iterations",
     maxTimeMs ? duration(maxTimeMs) : "no time limit",
     ...(maxTokens ? [count(maxTokens, "token")] : []),
-    cap ? dollars(cap) + (maxCostUsd === null ? " (unless on a subscription)" : "") : "no cost cap",
+    describeCostCap(settings, agent, subscription),
   ].join(", ");
+}
+
+export function describeCostCap({ maxCostUsd }: Settings, agent: AgentInfo, subscription: boolean): string {
+  const cap = agent.reportsCost ? costCap(maxCostUsd, subscription) : 0;
+  return cap ? dollars(cap) + (maxCostUsd === null ? " (unless on a subscription)" : "") : "no cost cap";
 }
 
 /** The limits were not chosen with a timer in mind, so it says when the first of them will end the run. */

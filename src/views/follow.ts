@@ -1,20 +1,18 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { CheckResult } from "../core/checks.ts";
 import type { JournalEvent } from "../core/events.ts";
 import { apply, fold } from "../core/fold.ts";
 import { required, type State } from "../core/state.ts";
 import { interruption } from "../journal/death.ts";
 import { unreadMail } from "../journal/mailbox.ts";
-import { readJournal, readWholeLines } from "../journal/read.ts";
+import { readJournal } from "../journal/read.ts";
+import { ActivityReader } from "./activity-reader.ts";
 import type { View } from "./live.ts";
 
 /** From the past, only so many events are shown. A view has no room for more. */
 const MOST_REPLAYED = 300;
 
 interface Call {
-  file: string;
-  offset: number;
+  log: ActivityReader;
   iteration: number;
 }
 
@@ -57,8 +55,7 @@ export class Follower {
     const before = this.#state;
     this.#state = apply(before, event);
     if (event.type === "iteration-started" || event.type === "opinion-asked") {
-      const file = join(this.#folder, event.folder, "activity.jsonl");
-      this.#calls.set(lane, { file, offset: 0, iteration: event.iteration });
+      this.#calls.set(lane, { log: new ActivityReader(this.#folder, event.folder), iteration: event.iteration });
     }
     if (event.type === "agent-finished" || event.type === "opinion-given") this.#calls.delete(lane);
     if (event.type === "run-interrupted" || event.type === "run-ended") this.#calls.clear();
@@ -69,11 +66,9 @@ export class Follower {
 
   #hear(lane: number | undefined): void {
     const call = this.#calls.get(lane);
-    if (!call || !this.#state || !existsSync(call.file)) return;
-    const { lines, end } = readWholeLines(call.file, call.offset);
-    call.offset = end;
+    if (!call || !this.#state) return;
     const heard = { type: "agent-activity", iteration: call.iteration, lane, at: Date.now() } as const;
-    for (const line of lines) this.#view({ ...heard, activity: JSON.parse(line) }, this.#state);
+    for (const activity of call.log.readNew()) this.#view({ ...heard, activity }, this.#state);
   }
 }
 

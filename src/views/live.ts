@@ -18,7 +18,7 @@ export interface RunView {
   close?(): void;
 }
 
-const MOST_LINES_OF_AGENT = 500;
+export const MOST_LINES_OF_AGENT = 500;
 const MOST_BYTES_OWED = 256 * 1024;
 
 /** The tail of a flood has no end, so it is only for a screen. */

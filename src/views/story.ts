@@ -26,7 +26,12 @@ export const WAITS: Record<Wait["cause"], string> = {
 /** What an event means to a person. `state` is the state after it. */
 export function narrate(event: RunEvent, state: State): Line[] {
   const { lane } = event;
-  return ofLane(lane, describe(event, lane !== undefined && state.lanes[lane] ? inLane(state, lane) : state));
+  return ofLane(lane, describe(event, seenFrom(lane, state)));
+}
+
+/** The lane's own state, for as long as it has one. */
+export function seenFrom(lane: number | undefined, state: State): State {
+  return lane !== undefined && state.lanes[lane] ? inLane(state, lane) : state;
 }
 
 /** Each line of a lane's begins with its number. */
@@ -175,17 +180,17 @@ function describeOpinion({ role, opinion, reply, cutoff }: EventOf<"opinion-give
 }
 
 export function describeCheck(result: CheckResult): Line {
-  const { command, passed, timedOut, flaky, reused, exitCode, ms, measure } = result;
-  const failure = timedOut
-    ? "timed out"
-    : measure
-      ? "failed"
-      : exitCode === null
-        ? "was killed"
-        : `failed with exit ${exitCode}`;
-  const pass = flaky ? "passed the second time, so it is flaky" : "passed";
-  const text = `${oneLine(command, 100)} ${passed ? pass : failure} (${[...describeFigures(result), reused ? "on the same files" : duration(ms)].join("; ")})`;
+  const { command, passed, reused, ms } = result;
+  const figures = [...describeFigures(result), reused ? "on the same files" : duration(ms)].join("; ");
+  const text = `${oneLine(command, 100)} ${howItWent(result)} (${figures})`;
   return passed ? styled("green", `  ✓ ${text}`) : styled("red", `  ✗ ${text}`);
+}
+
+function howItWent({ passed, flaky, timedOut, measure, exitCode }: CheckResult): string {
+  if (passed) return flaky ? "passed the second time, so it is flaky" : "passed";
+  if (timedOut) return "timed out";
+  if (measure) return "failed";
+  return exitCode === null ? "was killed" : `failed with exit ${exitCode}`;
 }
 
 function excerpt(result: CheckResult): Line[] {

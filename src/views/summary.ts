@@ -189,11 +189,17 @@ function describeChecks(state: State): string[] {
   ];
 }
 
-function describeHidden({ settings, hidden }: State): string[] {
-  return settings.hiddenChecks.map((command) => {
-    const result = resultOf(hidden?.checks ?? [], command);
-    const outcome = result && !result.passed ? "✗ failed" : result && hidden?.holds ? "✓ passed" : "- not run";
-    return `${outcome}  ${oneLine(command, 100)} (hidden)`;
+/** A pass counts only while the files are those that it was run on. */
+export function hiddenResult({ hidden }: State, command: string): "passed" | "failed" | "not run" {
+  const result = resultOf(hidden?.checks ?? [], command);
+  if (result && !result.passed) return "failed";
+  return result && hidden?.holds ? "passed" : "not run";
+}
+
+function describeHidden(state: State): string[] {
+  return state.settings.hiddenChecks.map((command) => {
+    const result = hiddenResult(state, command);
+    return `${{ passed: "✓", failed: "✗", "not run": "-" }[result]} ${result}  ${oneLine(command, 100)} (hidden)`;
   });
 }
 

@@ -14,15 +14,24 @@ export function warning(text: string): Line {
   return styled("yellow", `  ! ${text}`);
 }
 
-export function prefixed(prefix: string, line: Line): Line {
-  return typeof line === "string" ? prefix + line : { ...line, text: prefix + line.text };
+export function textOf(line: Line): string {
+  return typeof line === "string" ? line : line.text;
 }
 
-export function format(lines: Line[], stream: NodeJS.WriteStream): string {
+/** Other text, in the same style. */
+export function withText(line: Line, text: string): Line {
+  return typeof line === "string" ? text : { ...line, text };
+}
+
+export function prefixed(prefix: string, line: Line): Line {
+  return withText(line, prefix + textOf(line));
+}
+
+function format(lines: Line[], stream: NodeJS.WriteStream): string {
   const colour = stream.isTTY && stream.hasColors();
   const paint = (line: Line): string => {
-    if (typeof line === "string") return inert(line);
-    return colour ? styleText(line.style, inert(line.text)) : inert(line.text);
+    const text = inert(textOf(line));
+    return colour && typeof line !== "string" ? styleText(line.style, text) : text;
   };
   return lines.map((line) => `${paint(line)}\n`).join("");
 }

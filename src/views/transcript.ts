@@ -3,10 +3,9 @@ import { join } from "node:path";
 import type { CheckResult } from "../core/checks.ts";
 import type { Activity, JournalEvent } from "../core/events.ts";
 import { apply } from "../core/fold.ts";
-import { inLane } from "../core/lanes.ts";
 import type { State } from "../core/state.ts";
-import { readWholeLines } from "../journal/read.ts";
-import { describeCheck, narrate, ofLane } from "./story.ts";
+import { ActivityReader } from "./activity-reader.ts";
+import { describeCheck, narrate, ofLane, seenFrom } from "./story.ts";
 import { indent, type Line, styled } from "./terminal.ts";
 
 const MOST_LINES = { file: 120, toolResult: 12 };
@@ -18,7 +17,7 @@ export class Transcript {
   readonly #only: number | null;
   #state: State | null = null;
   /** The log of each lane's latest call. */
-  readonly #activities = new Map<number | undefined, { file: string; offset: number }>();
+  readonly #activities = new Map<number | undefined, ActivityReader>();
 
   constructor(folder: string, only: number | null) {
     this.#folder = folder;
@@ -37,8 +36,8 @@ export class Transcript {
     this.#state = state;
     if (this.#only !== null && !iterationsOf(event, before, state).includes(this.#only)) return pending;
     if (event.type === "iteration-started" || event.type === "opinion-asked")
-      this.#activities.set(lane, { file: join(this.#folder, event.folder, "activity.jsonl"), offset: 0 });
-    const details = this.#details(event, lane !== undefined && state.lanes[lane] ? inLane(state, lane) : state);
+      this.#activities.set(lane, new ActivityReader(this.#folder, event.folder));
+    const details = this.#details(event, seenFrom(lane, state));
     return [...pending, ...narrate(event, state), ...ofLane(lane, details)];
   }
 
@@ -74,14 +73,9 @@ export class Transcript {
   }
 
   #newActivityOf(lane: number | undefined): Line[] {
-    const activity = this.#activities.get(lane);
-    if (!activity || !existsSync(activity.file)) return [];
-    const { lines, end } = readWholeLines(activity.file, activity.offset);
-    activity.offset = end;
-    return ofLane(
-      lane,
-      lines.flatMap((line) => this.#describe(JSON.parse(line))),
-    );
+    const activities = this.#activities.get(lane)?.readNew() ?? [];
+    const lines = activities.flatMap((activity) => this.#describe(activity));
+    return ofLane(lane, lines);
   }
 
   #describe(activity: Activity): Line[] {

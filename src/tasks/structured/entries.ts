@@ -14,7 +14,7 @@ import {
   type Value,
 } from "./tree.ts";
 
-export interface List {
+interface List {
   sequence: Sequence;
   /** The key that holds it. Empty when it is the whole file. */
   key: string;

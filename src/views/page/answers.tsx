@@ -1,9 +1,11 @@
 // Four of the morning's five questions. The fifth is in `what-now.tsx`.
+
 import type { ComponentChildren, VNode } from "preact";
 import { count } from "../../core/text.ts";
 import type { Cost, Diff, Patch, Report } from "../report/model.ts";
 import { Bar, Mark, More } from "./bits.tsx";
 import { Counts, FileList } from "./changes.tsx";
+import { grouped } from "./format.ts";
 import { CHECKS } from "./words.ts";
 
 const MOST_FILES = 5;
@@ -42,7 +44,7 @@ function Done({ report: { basis, standing } }: { report: Report }): VNode {
   return (
     <Answer
       question="Is it done?"
-      figure={total > 0 ? `${done.toLocaleString("en-US")} of ${total.toLocaleString("en-US")}` : word}
+      figure={total > 0 ? `${grouped(done)} of ${grouped(total)}` : word}
       unit={total > 0 && unit}
     >
       {total > 0 && (

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import { percent } from "./format.ts";
+import { grouped, percent } from "./format.ts";
 import type { Look } from "./words.ts";
 
 /** It only repeats a word that stands near it. */
@@ -52,5 +52,5 @@ export function Section({ id, title, children }: { id: string; title: string; ch
 }
 
 export function More({ shown, of }: { shown: number; of: number }): VNode | null {
-  return of > shown ? <li class="soft">and {(of - shown).toLocaleString("en-US")} more</li> : null;
+  return of > shown ? <li class="soft">and {grouped(of - shown)} more</li> : null;
 }

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { Patch } from "../report/model.ts";
 import { Command, More } from "./bits.tsx";
+import { grouped } from "./format.ts";
 
 interface Props {
   patch: Patch;
@@ -40,8 +41,7 @@ export function Counts({ added, removed }: { added: number | null; removed: numb
   if (added === null || removed === null) return <span class="counts soft">binary</span>;
   return (
     <span class="counts">
-      <span class="good">+{added.toLocaleString("en-US")}</span>{" "}
-      <span class="bad">−{removed.toLocaleString("en-US")}</span>
+      <span class="good">+{grouped(added)}</span> <span class="bad">−{grouped(removed)}</span>
     </span>
   );
 }

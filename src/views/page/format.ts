@@ -1,5 +1,6 @@
 import type { Spend } from "../../core/spend.ts";
 import { dollars } from "../../core/text.ts";
+import type { Report } from "../report/model.ts";
 
 const TIME = new Intl.DateTimeFormat("en-GB", { timeStyle: "short" });
 const EXACT_TIME = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
@@ -8,6 +9,9 @@ const MOMENT = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle
 
 export const period = (from: number, to: number): string => MOMENT.formatRange(from, Math.max(from, to));
 export const moment = (at: number): string => MOMENT.format(at);
+
+/** With commas between the thousands. */
+export const grouped = (amount: number): string => amount.toLocaleString("en-US");
 
 /** As fine as a stretch of time of this length needs. */
 export function timeWithin(at: number, lengthMs: number): string {
@@ -23,6 +27,10 @@ export function shortCost({ costUsd, estimatedCalls, unknownCalls }: Spend): str
 
 export function projectName(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1) || path;
+}
+
+export function pageTitle({ standing, root }: Report): string {
+  return `${standing.headline} · ${projectName(root)} · Ralph`;
 }
 
 /** A share of 1, as an SVG length. */

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { dollars } from "../../core/text.ts";
 import type { Plot } from "../report/model.ts";
-import { percent } from "./format.ts";
+import { grouped, percent } from "./format.ts";
 import { roundStep } from "./scale.ts";
 
 const HEIGHT = 110;
@@ -61,7 +61,7 @@ function Chart({ title, unit, note, points }: Plot): VNode {
           points.length <= MOST_DOTS &&
           points.map(([iteration, value]) => (
             <circle key={iteration} cx={percent(x(iteration))} cy={y(value)} r="3.5">
-              <title>{`Iteration ${iteration}: ${value.toLocaleString("en-US")}`}</title>
+              <title>{`Iteration ${iteration}: ${grouped(value)}`}</title>
             </circle>
           ))}
         {xTicks.map((iteration) => (

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { duration } from "../../core/text.ts";
 import type { Band, Report, Tone } from "../report/model.ts";
-import { percent, timeWithin } from "./format.ts";
+import { grouped, percent, timeWithin } from "./format.ts";
 import { type Stretch, timeScale } from "./scale.ts";
 import { type Look, lookOf } from "./words.ts";
 
@@ -98,7 +98,7 @@ function Legend({ looks, bands, isShortened }: { looks: Look[]; bands: Band[]; i
   const results = [...new Set(looks)].map((look) => ({
     shape: look.tone,
     text: `${look.sign} ${look.word}`,
-    figure: looks.filter((each) => each === look).length.toLocaleString("en-US"),
+    figure: grouped(looks.filter((each) => each === look).length),
   }));
   const others = Array.from(new Map(bands.map(({ label, kind }) => [label, kind])), ([label, kind]) => ({
     shape: kind,

@@ -21,7 +21,7 @@ export const RESULTS: Record<Result, Look> = {
   failed: { word: "Call failed", sign: "!", tone: "plain" },
 };
 
-export const ROLLED_BACK: Look = { word: "Rolled back", sign: "↺", tone: "plain" };
+const ROLLED_BACK: Look = { word: "Rolled back", sign: "↺", tone: "plain" };
 
 export const STATUSES: Record<NonNullable<Group["status"]>, Look> = {
   done: { word: "Done", sign: "✓", tone: "good" },

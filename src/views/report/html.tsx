@@ -1,7 +1,7 @@
 import { render } from "preact-render-to-string";
 import type { StoredRun } from "../../journal/runs.ts";
 import { Evidence } from "../page/evidence.tsx";
-import { projectName } from "../page/format.ts";
+import { pageTitle } from "../page/format.ts";
 import { RunPage } from "../page/run-page.tsx";
 import { type Parts, PartsContext } from "../page/slots.ts";
 import { changesOf, detailsOf, FULL_ROOM } from "./details.ts";
@@ -20,7 +20,7 @@ export async function htmlOf(run: StoredRun, now: number): Promise<string> {
   const { entries } = subject.history;
   const report = fitForPage(reportOf(subject));
   const changes = fitForPage(await changesOf(run));
-  const title = `${report.standing.headline} · ${projectName(report.root)} · Ralph`;
+  const title = pageTitle(report);
 
   // Escaping, or a script other than Latin, can make text several times as large.
   for (let room = Math.min(FULL_ROOM, SHARED_ROOM / entries.length); ; room /= 2) {

@@ -31,7 +31,7 @@ export interface Standing {
   isComplete: boolean;
 }
 
-/** What the verdict rests on. */
+/** What the standing rests on. */
 export interface Basis {
   tasks: { done: number; open: number; blocked: number };
   checks: { command: string; result: "passed" | "failed" | "not run"; figures: string; hidden: boolean }[];

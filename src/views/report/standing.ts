@@ -1,5 +1,5 @@
 // Is it done, and what did it cost? Both are answered as `ralph status` answers them.
-import { resultOf } from "../../core/checks.ts";
+
 import { endings } from "../../core/endings.ts";
 import { describeFigures } from "../../core/figures.ts";
 import { waitOf } from "../../core/lanes.ts";
@@ -8,16 +8,17 @@ import { costLimit } from "../../core/spend.ts";
 import { emptyTasks, hasPendingWork, isVerified, runTime, type State, spentSoFar } from "../../core/state.ts";
 import { countTasks, taskLabel } from "../../core/tasks.ts";
 import { count, dollars, duration, sentence } from "../../core/text.ts";
+import { grouped } from "../page/format.ts";
 import { WAITS } from "../story.ts";
-import { describeGoal, describeSpend, headline, latestChecks } from "../summary.ts";
+import { describeGoal, describeSpend, headline, hiddenResult, latestChecks } from "../summary.ts";
 import { clockTime } from "../terminal.ts";
 import type { Basis, Cost, Standing } from "./model.ts";
 
 export function standingOf(state: State, now: number): Standing {
-  return { ...verdictOn(state, now), isComplete: state.ending?.outcome === "complete" };
+  return { ...describeStanding(state, now), isComplete: state.ending?.outcome === "complete" };
 }
 
-function verdictOn(state: State, now: number): Omit<Standing, "isComplete"> {
+function describeStanding(state: State, now: number): Omit<Standing, "isComplete"> {
   const { ending, phase } = state;
   if (ending) {
     const { outcome } = ending;
@@ -59,11 +60,12 @@ export function basisOf(state: State): Basis {
       .join(),
     hidden: false,
   }));
-  const hidden = state.settings.hiddenChecks.map((command): Basis["checks"][number] => {
-    const check = resultOf(state.hidden?.checks ?? [], command);
-    const result = check && !check.passed ? "failed" : check && state.hidden?.holds ? "passed" : "not run";
-    return { command, result, figures: "", hidden: true };
-  });
+  const hidden = state.settings.hiddenChecks.map((command) => ({
+    command,
+    result: hiddenResult(state, command),
+    figures: "",
+    hidden: true,
+  }));
   const { judgement } = state;
   const goal = describeGoal(state);
   const empty = emptyTasks(state).length;
@@ -87,7 +89,6 @@ export function costOf(state: State, now: number): Cost {
   const { maxCostUsd, maxIterations, maxTimeMs, maxTokens } = state.settings;
   const spend = spentSoFar(state);
   const { cap, used } = costLimit(maxCostUsd, spend);
-  const whole = (amount: number): string => amount.toLocaleString("en-US");
   const meter = (label: string, amount: number, limit: number, show: (amount: number) => string) => ({
     label,
     text: limit > 0 ? `${show(amount)} of ${show(limit)}` : show(amount),
@@ -107,9 +108,9 @@ export function costOf(state: State, now: number): Cost {
         : describeSpend(spend),
     meters: [
       ...(spend.costUsd !== null && cap > 0 ? [meter("Cost cap", used, cap, dollars)] : []),
-      meter("Iterations", state.iterations, maxIterations, whole),
+      meter("Iterations", state.iterations, maxIterations, grouped),
       meter("Time", runTime(state, now), maxTimeMs, duration),
-      ...(maxTokens > 0 ? [meter("Tokens", spend.tokens, maxTokens, whole)] : []),
+      ...(maxTokens > 0 ? [meter("Tokens", spend.tokens, maxTokens, grouped)] : []),
     ],
   };
 }

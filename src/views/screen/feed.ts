@@ -1,6 +1,7 @@
 import { clip } from "../../core/text.ts";
 import type { Line } from "../terminal.ts";
-import { type Row, textOf, wrap } from "./rows.ts";
+import { textOf, withText } from "../terminal.ts";
+import { type Row, wrap } from "./rows.ts";
 
 const LONGEST_LINE = 1000;
 
@@ -21,10 +22,7 @@ export class Feed {
 
   add(lines: Line[]): void {
     this.total += lines.length;
-    for (const line of lines.slice(-this.#most))
-      this.#lines.push(
-        typeof line === "string" ? clip(line, LONGEST_LINE) : { ...line, text: clip(line.text, LONGEST_LINE) },
-      );
+    for (const line of lines.slice(-this.#most)) this.#lines.push(withText(line, clip(textOf(line), LONGEST_LINE)));
     if (this.#lines.length > this.#most * 1.5) this.#lines = this.lines;
   }
 }

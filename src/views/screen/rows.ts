@@ -1,9 +1,10 @@
 // Text laid out in cells. Whatever reaches the screen has passed through `fit`, which makes it inert.
+
 import { styleText } from "node:util";
 import stringWidth from "string-width";
 import wrapAnsi from "wrap-ansi";
 import { clip, inert } from "../../core/text.ts";
-import { type Line, styled } from "../terminal.ts";
+import { type Line, styled, textOf, withText } from "../terminal.ts";
 
 /** The pieces of one row of the screen, from left to right. */
 export type Row = Line[];
@@ -14,8 +15,6 @@ const UNITS_PER_CELL = 8;
 const LEADING_MARK = /^(\s*(?:\[\d+\]\s+)?[!→✓✗│]?)(.*)$/s;
 const graphemes = new Intl.Segmenter();
 
-export const textOf = (line: Line): string => (typeof line === "string" ? line : line.text);
-const withText = (line: Line, text: string): Line => (typeof line === "string" ? text : { ...line, text });
 const printable = (text: string): string => inert(text).replaceAll("\t", "  ").replaceAll("\n", " ");
 
 /** Measuring text is most of the cost of a frame, and one frame is much like the last. */

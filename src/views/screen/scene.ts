@@ -3,10 +3,9 @@ import type { Activity, EventOf, RunEvent } from "../../core/events.ts";
 import type { State } from "../../core/state.ts";
 import { clip } from "../../core/text.ts";
 import { narrate } from "../story.ts";
-import { indent, type Line, prefixed, styled } from "../terminal.ts";
+import { indent, type Line, prefixed, styled, textOf } from "../terminal.ts";
 import { Feed } from "./feed.ts";
 import { Pace } from "./pace.ts";
-import { textOf } from "./rows.ts";
 
 const MOST_LINES = { story: 200, output: 2000, agent: 30 };
 const LONGEST_MESSAGE = 2000;

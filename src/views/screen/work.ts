@@ -1,14 +1,15 @@
 // The panel of what is being done now: one iteration, or a row or two for each lane.
+
 import type { Wait } from "../../core/events.ts";
 import { inLane } from "../../core/lanes.ts";
 import type { State } from "../../core/state.ts";
 import { count } from "../../core/text.ts";
 import { mergedTasks, named } from "../landings.ts";
 import { describeJob } from "../story.ts";
-import { clockTime, type Line, styled } from "../terminal.ts";
+import { clockTime, type Line, styled, textOf, withText } from "../terminal.ts";
 import { clock } from "./header.ts";
 import { atMost, type Panel } from "./panel.ts";
-import { fit, legible, type Row, spread, textOf } from "./rows.ts";
+import { fit, legible, type Row, spread } from "./rows.ts";
 import type { Doing, Scene } from "./scene.ts";
 
 const WAITS: Record<Wait["cause"], string> = {
@@ -90,8 +91,7 @@ function lanesPanel(scene: Scene, now: number, width: number): Panel {
 
 function latest({ command, agent }: Doing): Row {
   const line: Line = command ? styled("dim", `$ ${command}`) : (agent.lines.at(-1) ?? "");
-  const text = textOf(line).trimStart();
-  return legible(typeof line === "string" ? text : { ...line, text });
+  return legible(withText(line, textOf(line).trimStart()));
 }
 
 function tally(stages: string[]): string {

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useCallback, useEffect, useMemo, useState } from "preact/hooks";
 import { Prose } from "../../page/bits.tsx";
 import { Evidence } from "../../page/evidence.tsx";
-import { projectName } from "../../page/format.ts";
+import { pageTitle } from "../../page/format.ts";
 import { RunPage } from "../../page/run-page.tsx";
 import { type Parts, PartsContext } from "../../page/slots.ts";
 import type { Attempt, Detail } from "../../report/model.ts";
@@ -27,7 +27,7 @@ export function LiveRun({ path }: { path: string }): VNode {
     [path, act],
   );
   useEffect(() => {
-    if (report) document.title = `${report.standing.headline} · ${projectName(report.root)} · Ralph`;
+    if (report) document.title = pageTitle(report);
   }, [report]);
 
   const home = (
