@@ -1,8 +1,7 @@
 import type { Outcome, Wait } from "../core/events.ts";
-import { handOvers } from "../core/hand-over.ts";
 import { waitOf } from "../core/lanes.ts";
-import { type Need, needsOf, replyCommand } from "../core/needs.ts";
-import { isVerified, runTime, type State, spentSoFar } from "../core/state.ts";
+import { type Need, needsOf } from "../core/needs.ts";
+import { isVerified, runTime, spentSoFar } from "../core/state.ts";
 import { countTasks } from "../core/tasks.ts";
 import type { GlancedRun } from "../journal/runs.ts";
 import { aimedAt, isLatestRun } from "./commands.ts";
@@ -72,8 +71,7 @@ export function describeStatus(run: GlancedRun, now: number): Line[] {
   const title = styled("bold", `Run ${state.runId}: ${status.state}`);
   const isLatest = holder !== null || isLatestRun(run.project, state.runId);
   const aim = (advice: string): string => (isLatest ? advice : aimedAt(state.runId, advice));
-  if (state.ending)
-    return [title, ...withAdviceAimed(summary(state, { ...state.ending, next: aim(state.ending.next) }), state, aim)];
+  if (state.ending) return [title, ...summary(state, state.ending, aim)];
   const next =
     holder && status.state !== "paused" ? "ralph status --watch, ralph pause or ralph cancel" : "ralph resume";
   return [
@@ -87,19 +85,9 @@ export function describeStatus(run: GlancedRun, now: number): Line[] {
       ),
     ),
     ...(wait ? describeWait(wait, now) : []),
-    ...withAdviceAimed(progress(state, now), state, aim),
+    ...progress(state, now, aim),
     ...field("Next", aim(next)),
   ];
-}
-
-/** Only the lines that hold nothing but Ralph's own advice change: an agent or a person may name a command too. */
-function withAdviceAimed(lines: Line[], state: State, aim: (advice: string) => string): Line[] {
-  const needs = needsOf(state);
-  const advice = new Set([
-    ...needs.flatMap((need) => field("", replyCommand(need, needs))),
-    ...handOvers(state).flatMap(({ retry }) => field("  Try again", retry)),
-  ]);
-  return lines.map((line) => (typeof line === "string" && advice.has(line) ? aim(line) : line));
 }
 
 function describeWait({ until, cause }: Wait, now: number): Line[] {

@@ -30,8 +30,12 @@ const HEADLINES: Record<Outcome, string> = {
 };
 const MOST_LISTED = 10;
 
+/** Rewrites the commands in Ralph's own advice. It is never given an agent's or a person's words. */
+type Aim = (advice: string) => string;
+const asItIs: Aim = (advice) => advice;
+
 /** Why a run ended, what it did and spent, and what to type next. */
-export function summary(state: State, { outcome, reason, next }: Ending): Line[] {
+export function summary(state: State, { outcome, reason, next }: Ending, aim = asItIs): Line[] {
   const verified = outcome === "complete" && isVerified(state);
   const message = explanation(state, outcome);
   return [
@@ -39,9 +43,9 @@ export function summary(state: State, { outcome, reason, next }: Ending): Line[]
       verified ? "green" : outcome === "complete" || outcome === "cancelled" ? "yellow" : "red",
       `${headline(outcome, verified)}. ${reason}`,
     ),
-    ...progress(state, state.lastEventAt),
+    ...progress(state, state.lastEventAt, aim),
     ...field("Agent said", message && lastPart(message)),
-    ...field("Next", next),
+    ...field("Next", aim(next)),
   ];
 }
 
@@ -62,7 +66,7 @@ export function headline(outcome: Outcome, verified: boolean): string {
   return verified ? "Complete and verified" : "Complete, but unverified";
 }
 
-export function progress(state: State, now: number): Line[] {
+export function progress(state: State, now: number, aim = asItIs): Line[] {
   const { tasks } = state;
   const named = (list: Task[]): string => some(list.map((task) => oneLine(taskLabel(task), 60)));
   const empty = emptyTasks(state);
@@ -84,8 +88,10 @@ export function progress(state: State, now: number): Line[] {
         `the agent tried to drop ${named(tasks.filter(({ id }) => state.evaded.includes(id)))}`,
     ),
     ...field("Blocked", named(tasks.filter(({ status, block }) => status === "blocked" && !block))),
-    ...handOvers(state).slice(0, MOST_LISTED).flatMap(describeHandOver),
-    ...(isReason(state) ? [] : describeNeeds(state)),
+    ...handOvers(state)
+      .slice(0, MOST_LISTED)
+      .flatMap((handOver) => describeHandOver(handOver, aim)),
+    ...(isReason(state) ? [] : describeNeeds(state, aim)),
     ...field("Rejected", state.held?.rejection && `iteration ${state.held.iteration}, which the run has yet to undo`),
     ...field("To merge", named(state.queue.map(({ task }) => task))),
     ...field("Not heard", ...state.notes.flatMap(({ kind, text }) => (kind === "message" ? oneLine(text, 200) : []))),
@@ -117,11 +123,11 @@ export function progress(state: State, now: number): Line[] {
   ];
 }
 
-export function describeNeeds(state: State): Line[] {
+export function describeNeeds(state: State, aim = asItIs): Line[] {
   const needs = needsOf(state);
   return needs
     .slice(0, MOST_LISTED)
-    .flatMap((need) => field("Needs you", describeNeed(need), replyCommand(need, needs)));
+    .flatMap((need) => field("Needs you", describeNeed(need), aim(replyCommand(need, needs))));
 }
 
 /** The ending has said what a person is needed for. */
@@ -129,7 +135,7 @@ function isReason(state: State): boolean {
   return needsOf(state).every((need) => state.ending?.reason.includes(describeNeed(need)));
 }
 
-function describeHandOver({ task, reason, tries, lastFailure, suggestions, shelf, retry }: HandOver): Line[] {
+function describeHandOver({ task, reason, tries, lastFailure, suggestions, shelf, retry }: HandOver, aim: Aim): Line[] {
   const excerpt = (lastFailure?.excerpt ?? "").split("\n").filter((line) => !/^[\s…]*$/.test(line));
   const isSaid = reason.includes(suggestions);
   return [
@@ -148,7 +154,7 @@ function describeHandOver({ task, reason, tries, lastFailure, suggestions, shelf
     ),
     ...field("  It says", !isSaid && lastPart(suggestions)),
     ...field("  Its work", shelf && `git show ${shelf}`),
-    ...field("  Try again", retry),
+    ...field("  Try again", aim(retry)),
   ];
 }
 
