@@ -1,15 +1,16 @@
 import type { CheckResult } from "../../core/checks.ts";
 import { describeFigures } from "../../core/figures.ts";
 import { clip, count, duration } from "../../core/text.ts";
+import { type Span, spanOf, timeline } from "../../core/timeline.ts";
 import type { StoredRun } from "../../journal/runs.ts";
 import { describeSpend } from "../summary.ts";
 import { accountOf } from "./attempts.ts";
-import { readDiffs } from "./diffs.ts";
+import { type Pair, readDiffs } from "./diffs.ts";
 import type { Entry } from "./history.ts";
 import type { Detail, Diff } from "./model.ts";
 import { tailOf } from "./own-file.ts";
 
-type Source = Pick<StoredRun, "folder" | "state">;
+type Source = Pick<StoredRun, "folder" | "events" | "state">;
 
 /** The characters that one attempt may take, unless there are many. */
 export const FULL_ROOM = 60_000;
@@ -19,18 +20,23 @@ const LONGEST_OUTPUT = 4000;
 
 /** For each entry, in order, and each within about `room` characters. */
 export async function detailsOf(run: Source, entries: Entry[], room: number): Promise<Detail[]> {
-  const pairs = entries.map(({ before, work }) => before && work && { from: before.tree, to: work.tree });
+  const spans = timeline(run.events);
+  const pairs = entries.map((entry) => treesOf(entry, spans));
   const diffs = await readDiffs(run.state.input.root, pairs, room / 2);
   return entries.map((entry, at) => detailOf(run, entry, diffs[at] ?? null, Math.floor(room / 6)));
 }
 
+/** What `ralph diff ITERATION` compares. Null for a call that failed, or an iteration that is not over. */
+function treesOf({ iteration, reply }: Entry, spans: Span[]): Pair | null {
+  if (reply?.failure || !spans.some((span) => span.iteration === iteration)) return null;
+  const { before, work } = spanOf(spans, iteration);
+  return { from: before.tree, to: work.tree };
+}
+
 /** What `ralph diff` shows. Null before the first snapshot. */
 export async function changesOf({ state: { input, origin, files } }: Source): Promise<Diff | null> {
-  const [diff = null] = await readDiffs(
-    input.root,
-    [origin && files && { from: origin.tree, to: files.tree }],
-    RUN_ROOM,
-  );
+  const trees = origin && files && { from: origin.tree, to: files.tree };
+  const [diff = null] = await readDiffs(input.root, [trees], RUN_ROOM);
   return diff;
 }
 

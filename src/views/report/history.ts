@@ -1,10 +1,9 @@
 // The state forgets all but the last few iterations. This walk through the journal keeps every one.
-import type { JournalEvent, Landing, Reply, Snapshot } from "../../core/events.ts";
+import type { EventOf, JournalEvent, Landing, Reply } from "../../core/events.ts";
 import { apply } from "../../core/fold.ts";
-import { inLane } from "../../core/lanes.ts";
 import { agentName } from "../../core/roster.ts";
 import { addUsage, NO_SPEND, NO_USAGE, type Usage } from "../../core/spend.ts";
-import { type Assessment, type Iteration, required, type State } from "../../core/state.ts";
+import type { Assessment, Iteration, State } from "../../core/state.ts";
 import { Bands } from "./bands.ts";
 import type { Attempt, Band } from "./model.ts";
 
@@ -19,9 +18,6 @@ export interface Entry extends Omit<Attempt, "result" | "note">, Pick<Iteration,
   rejection: string | null;
   /** Its lane has let go of it, and no merge has landed or returned it. */
   isQueued: boolean;
-  /** As for a `Span`. */
-  before: Snapshot | null;
-  work: Snapshot | null;
 }
 
 export interface History {
@@ -57,7 +53,7 @@ class Walk {
     if (!before) return;
     const at = event.type === "run-interrupted" ? (event.diedAt ?? before.lastEventAt) : event.at;
     this.#bands.follow(after, at);
-    if (event.type === "iteration-started") this.#start(event, event.lane ? inLane(before, event.lane) : before);
+    if (event.type === "iteration-started") this.#start(event);
     else if (event.type === "run-interrupted" || event.type === "run-ended") this.#breakOff(at);
     else if (event.type === "merge-ended") this.#merged(event.iterations, after);
     else if (event.type === "rolled-back") this.#rollBack(event.to);
@@ -74,16 +70,14 @@ class Walk {
     return { entries: this.#entries, ...this.#bands.end(now) };
   }
 
-  #start(event: JournalEvent & { type: "iteration-started" }, { files }: State): void {
+  #start(event: EventOf<"iteration-started">): void {
     const { iteration, job, folder, agent, lane = null, at } = event;
     const task = job.kind === "task" ? job.task : null;
-    const failed = this.#byNumber.get(iteration);
     const entry: Entry = {
       ...{ key: this.#entries.length, iteration, lane, job: job.kind, task, folder, startedAt: at, endedAt: null },
-      ...{ reply: null, cutoff: null, assessment: null, landing: null, rejection: null, work: null },
+      ...{ reply: null, cutoff: null, assessment: null, landing: null, rejection: null },
       ...{ spend: NO_SPEND, contextTokens: 0, isQueued: false, rolledBack: false },
       agent: agent ? agentName(agent) : null,
-      before: failed && lane === null ? failed.before : files,
     };
     this.#entries.push(entry);
     this.#byNumber.set(iteration, entry);
@@ -114,16 +108,13 @@ class Walk {
       case "iteration-landed":
         entry.endedAt ??= event.at;
         entry.landing = event;
-        entry.work = event.shelf ? required(entry.assessment, "verdict").evidence.files : event.files;
         entry.isQueued = after.queue.some(({ iteration }) => iteration.number === entry.iteration);
         if (!entry.isQueued) this.#advance(entry);
         break;
       case "iteration-abandoned":
         this.#charge(entry, this.#inFlight.get(entry));
         entry.endedAt ??= event.at;
-        if (entry.reply?.failure) break;
-        entry.work = event.files;
-        this.#advance(entry);
+        if (!entry.reply?.failure) this.#advance(entry);
         break;
       case "rejection-undone":
         entry.rejection = before.held?.rejection?.text ?? "";
