@@ -78,7 +78,7 @@ function Done({ report: { basis, standing } }: { report: Report }): VNode {
         )}
         {basis.caveats.map((caveat) => (
           <li key={caveat}>
-            <Mark sign="!" tone="warn" />
+            <Mark glyph="!" tone="warn" />
             {caveat}
           </li>
         ))}
@@ -135,7 +135,7 @@ function Struggled({ report: { findings, attempts } }: { report: Report }): VNod
       <ul class="rows">
         {troubles.slice(0, MOST_FINDINGS).map(({ title, items }) => (
           <li key={title}>
-            <Mark sign="!" tone="warn" />
+            <Mark glyph="!" tone="warn" />
             <span>
               {title} <span class="soft line">{items[0]?.text.replaceAll("`", "")}</span>
             </span>

@@ -3,18 +3,18 @@ import { grouped, percent } from "./format.ts";
 import type { Look } from "./words.ts";
 
 /** It only repeats a word that stands near it. */
-export function Mark({ sign, tone }: Omit<Look, "word">): VNode {
+export function Mark({ glyph, tone }: Omit<Look, "word">): VNode {
   return (
     <i class={`mark ${tone}`} aria-hidden="true">
-      {sign}
+      {glyph}
     </i>
   );
 }
 
-export function Badge({ word, sign, tone }: Look): VNode {
+export function Badge({ word, glyph, tone }: Look): VNode {
   return (
     <span class={`badge ${tone}`}>
-      <i aria-hidden="true">{sign}</i>
+      <i aria-hidden="true">{glyph}</i>
       {word}
     </span>
   );

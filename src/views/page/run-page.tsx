@@ -10,7 +10,7 @@ import { Plots } from "./plots.tsx";
 import { Tasks } from "./tasks.tsx";
 import { Timeline } from "./timeline.tsx";
 import { WhatNow } from "./what-now.tsx";
-import { SIGNS } from "./words.ts";
+import { GLYPHS } from "./words.ts";
 
 interface Props {
   report: Report;
@@ -39,7 +39,7 @@ export function RunPage({ report, changes, home, controls, live }: Props): VNode
       </header>
       <main>
         <div class={`verdict ${standing.tone}`}>
-          <Mark sign={SIGNS[standing.tone]} tone={standing.tone} />
+          <Mark glyph={GLYPHS[standing.tone]} tone={standing.tone} />
           <div aria-live="polite">
             <h1>{standing.headline}</h1>
             <p>

@@ -7,10 +7,10 @@ import { type Look, lookOf } from "./words.ts";
 
 const ROW = 40;
 const AXIS = 22;
-/** The share of the axis that a bar needs for its sign, and on a phone. */
+/** The share of the axis that a bar needs for its glyph, and on a phone. */
 const ROOM = { wide: 0.035, narrow: 0.11 };
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
-/** Height tells the results apart where a bar is too thin for its sign. */
+/** Height tells the results apart where a bar is too thin for its glyph. */
 const HEIGHTS: Record<Tone | Band["kind"], number> = {
   good: 32,
   busy: 32,
@@ -60,7 +60,7 @@ export function Timeline({ report: { attempts, bands, startedAt, until } }: { re
             </rect>
           ))}
           {spans.map((span) => {
-            const { word, sign, tone } = lookOf(span);
+            const { word, glyph, tone } = lookOf(span);
             const share = shareOf(span);
             return (
               <a key={span.key} href={`#attempt-${span.key}`} class={tone} tabindex={-1}>
@@ -71,7 +71,7 @@ export function Timeline({ report: { attempts, bands, startedAt, until } }: { re
                     x={percent(scale.place(span.from) + share / 2)}
                     y={floorOf(span.lane) - HEIGHTS[tone] / 2 + 3}
                     class={share > ROOM.narrow ? undefined : "if-wide"}
-                  >{`${span.iteration} ${sign}`}</text>
+                  >{`${span.iteration} ${glyph}`}</text>
                 )}
               </a>
             );
@@ -97,7 +97,7 @@ export function Timeline({ report: { attempts, bands, startedAt, until } }: { re
 function Legend({ looks, bands, isShortened }: { looks: Look[]; bands: Band[]; isShortened: boolean }): VNode {
   const results = [...new Set(looks)].map((look) => ({
     shape: look.tone,
-    text: `${look.sign} ${look.word}`,
+    text: `${look.glyph} ${look.word}`,
     figure: grouped(looks.filter((each) => each === look).length),
   }));
   const others = Array.from(new Map(bands.map(({ label, kind }) => [label, kind])), ([label, kind]) => ({

@@ -26,7 +26,7 @@ export function WhatNow({ todo, children }: { todo: Todo; children: ComponentChi
           <More shown={MOST_SHOWN} of={blocked.length} />
           {said && (
             <li class="need bad">
-              <Mark sign="!" tone="bad" />
+              <Mark glyph="!" tone="bad" />
               <h3>The agent said</h3>
               <blockquote>{said}</blockquote>
             </li>
@@ -62,7 +62,7 @@ function Need({ need }: { need: Request }): VNode {
   const about = [need.task?.label, need.iteration !== null && `iteration ${need.iteration}`].filter(Boolean);
   return (
     <li class="need warn">
-      <Mark sign="?" tone="warn" />
+      <Mark glyph="?" tone="warn" />
       <h3>
         {NEEDS[need.kind]} <span class="soft">{about.join(", ")}</span>
       </h3>
@@ -75,7 +75,7 @@ function Need({ need }: { need: Request }): VNode {
 function HandOver({ label, reason, failure, suggestions, shelf, retry }: Blocked): VNode {
   return (
     <li class="need bad">
-      <Mark sign="!" tone="bad" />
+      <Mark glyph="!" tone="bad" />
       <h3>
         Blocked <span class="soft">{label}</span>
       </h3>

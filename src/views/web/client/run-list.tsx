@@ -3,7 +3,7 @@ import { useEffect } from "preact/hooks";
 import { count } from "../../../core/text.ts";
 import { Badge } from "../../page/bits.tsx";
 import { moment, projectName } from "../../page/format.ts";
-import { SIGNS } from "../../page/words.ts";
+import { GLYPHS } from "../../page/words.ts";
 import type { Listed, ListFeed } from "../protocol.ts";
 import { useFeed } from "./api.ts";
 import { Go } from "./navigation.tsx";
@@ -48,7 +48,7 @@ function Project({ name, runs }: { name: string; runs: Listed[] }): VNode {
       <div class="card list">
         {runs.map(({ project, run, startedAt, standing: { headline, tone, reason }, facts, needs }) => (
           <Go key={run} to={{ project, run }} class="run">
-            <Badge word={headline} sign={SIGNS[tone]} tone={tone} />
+            <Badge word={headline} glyph={GLYPHS[tone]} tone={tone} />
             <span>{startedAt === null ? run : moment(startedAt)}</span>
             <span class="line">
               {needs > 0 && <b>{count(needs, "thing")} for you to do.</b>} {reason}
