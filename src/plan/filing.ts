@@ -4,7 +4,7 @@ import { byId, isUnfinished } from "../core/tasks.ts";
 import { count, inert, oneLine, some } from "../core/text.ts";
 import { redactor } from "../process/redact.ts";
 import { fenced, paragraphs } from "../prompt/markdown.ts";
-import { plain } from "../tasks/markdown/titles.ts";
+import { plain } from "../tasks/common/titles.ts";
 import type { ListedTask } from "../tasks/source.ts";
 import { type Filed, type Filer, type NewIssue, STAMP_PREFIX } from "../tasks/trackers/filer.ts";
 import { MOST_ISSUES } from "../tasks/trackers/tracker.ts";

@@ -1,4 +1,4 @@
-import { withoutMark } from "../tasks/markdown/boxes.ts";
+import { withoutMark } from "../tasks/common/boxes.ts";
 
 /** The first line of `before` whose words are no longer in `after`. Marks, punctuation and wrapping may change. */
 export function firstLostLine(before: string, after: string): string | undefined {

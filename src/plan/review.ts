@@ -1,8 +1,9 @@
 import { UsageError } from "../core/errors.ts";
 import { byId, isUnfinished, type Task, taskLabel } from "../core/tasks.ts";
 import { oneLine, some } from "../core/text.ts";
+import { isSettled } from "../tasks/common/boxes.ts";
+import { isOwnId, plain, readings } from "../tasks/common/titles.ts";
 import { isBlankList } from "../tasks/markdown/blank.ts";
-import { isOwnId, plain, readings } from "../tasks/markdown/titles.ts";
 import type { ListedTask, Plan } from "../tasks/source.ts";
 import { openTaskSource, validatePlan } from "../tasks/sources.ts";
 import { firstLostLine } from "./lost-text.ts";
@@ -23,7 +24,7 @@ export async function admitDraft(setup: Setup, earlier: Plan | null): Promise<{ 
   const draft = await source.read(known);
   if (draft.tasks.length === 0) throw noTasks(`${tasksFile} has no tasks.`, draft);
 
-  const fixed = byId(known.filter(({ status }) => !replan || status === "done" || status === "dropped"));
+  const fixed = byId(known.filter(({ status }) => !replan || isSettled(status)));
   const listed = byId(draft.tasks);
   for (const old of fixed.values()) refuseRewrite(old, listed.get(old.id));
   const lost = [...fixed.values()].filter(({ id }) => !listed.has(id));

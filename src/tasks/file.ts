@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { UsageError } from "../core/errors.ts";
 import type { Task } from "../core/tasks.ts";
 import { overwriteTextFile, readTextFile } from "../workspace/text-file.ts";
-import { OverLimit } from "./markdown/limits.ts";
+import { OverLimit } from "./common/limits.ts";
 import type { Guide, Plan, TaskSource } from "./source.ts";
 
 const PROGRESS_FILE = "progress.txt";

@@ -1,18 +1,10 @@
-import { type TaskStatus, taskLabel } from "../core/tasks.ts";
+import { taskLabel } from "../core/tasks.ts";
 import { oneLine, some } from "../core/text.ts";
+import { isSettled, MARK_OF } from "../tasks/common/boxes.ts";
 import { isBlankList } from "../tasks/markdown/blank.ts";
 import type { Plan } from "../tasks/source.ts";
 import { describeTasks } from "./banner.ts";
 import { type Line, styled } from "./terminal.ts";
-
-const BOXES: Record<TaskStatus, string> = {
-  open: "[ ]",
-  "in-progress": "[~]",
-  done: "[x]",
-  blocked: "[!]",
-  dropped: "[-]",
-  optional: "[ ]",
-};
 
 export function taskTable(file: string, { tasks, content }: Plan): Line[] {
   if (tasks.length === 0 && isBlankList(content)) return [`${file} has no tasks.`];
@@ -22,7 +14,8 @@ export function taskTable(file: string, { tasks, content }: Plan): Line[] {
     ];
   }
   const rows = tasks.flatMap((task) => {
-    const text = `  ${BOXES[task.status]} ${oneLine(taskLabel(task), 140)}${task.status === "optional" ? " (optional)" : ""}`;
+    const [mark, note] = task.status === "optional" ? [MARK_OF.open, " (optional)"] : [MARK_OF[task.status], ""];
+    const text = `  [${mark}] ${oneLine(taskLabel(task), 140)}${note}`;
     const fields = [
       task.dependsOn.length > 0 && `depends: ${some(task.dependsOn, 8)}`,
       task.check && `check: ${task.check}`,
@@ -30,7 +23,7 @@ export function taskTable(file: string, { tasks, content }: Plan): Line[] {
       task.testsMayChange && "tests: may change",
       task.humanGate && "gate: human",
     ];
-    const row = task.status === "done" || task.status === "dropped" ? styled("dim", text) : text;
+    const row = isSettled(task.status) ? styled("dim", text) : text;
     return [row, ...fields.flatMap((each) => (each ? styled("dim", `        ${each}`) : []))];
   });
   return [styled("bold", `${file}: ${describeTasks(tasks)}`), ...rows];

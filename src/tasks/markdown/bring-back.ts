@@ -1,5 +1,5 @@
 import { byId, isUnfinished, type Task } from "../../core/tasks.ts";
-import { findBox, wording } from "./boxes.ts";
+import { findBox, wording } from "../common/boxes.ts";
 import { joinLines } from "./lines.ts";
 import { type Heading, headingsOver, isOptional, type Span } from "./outline.ts";
 import { type MarkdownTask, type Parsed, parseMarkdown } from "./parse.ts";

@@ -1,7 +1,8 @@
+import { groupBy } from "../../core/group.ts";
 import { byId, type Task } from "../../core/tasks.ts";
-import { type Box, type BoxStatus, isSettled, MARK_OF, statusOfBoxes, withMark, wording } from "./boxes.ts";
+import { type Box, type BoxStatus, isSettled, MARK_OF, statusOfBoxes, withMark, wording } from "../common/boxes.ts";
+import { stillCurrent } from "../common/identity.ts";
 import { bringBack } from "./bring-back.ts";
-import { groupBy } from "./group.ts";
 import { type Block, isOptional } from "./outline.ts";
 import { type MarkdownTask, type Parsed, parseMarkdown } from "./parse.ts";
 import { doneMark } from "./spec-kit.ts";
@@ -13,8 +14,7 @@ import { doneMark } from "./spec-kit.ts";
 export function editMarkdown(text: string, wanted: readonly Task[], backup: string | null): string {
   const before = parseMarkdown(backup ?? text, wanted);
   const earlier = byId(before.tasks);
-  // A task that was finished and taken out long ago must not be mistaken for one with the same title.
-  const current = wanted.filter((task) => earlier.has(task.id) || !isSettled(task.status));
+  const current = stillCurrent(wanted, earlier);
   const left = backup === null || backup === text ? before : parseMarkdown(text, current);
   const now = bringBack(left, before, current);
 

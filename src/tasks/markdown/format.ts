@@ -1,5 +1,5 @@
+import { withoutMark } from "../common/boxes.ts";
 import { BadLine, type TaskFormat } from "../file.ts";
-import { withoutMark } from "./boxes.ts";
 import { editMarkdown } from "./edit.ts";
 import { parseMarkdown } from "./parse.ts";
 

@@ -1,3 +1,5 @@
+import { lineEnding } from "../common/line-ending.ts";
+
 /** Each line with its own ending, so that joining them gives the same bytes. */
 export function splitLines(text: string): string[] {
   return text.match(/[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n/g) ?? [];
@@ -6,7 +8,7 @@ export function splitLines(text: string): string[] {
 /** A line that was the last may no longer be, and then needs an ending. */
 export function joinLines(lines: string[]): string {
   const isEnded = (line: string): boolean => line.endsWith("\n") || line.endsWith("\r");
-  const ending = /\r\n?|\n/.exec(lines.find(isEnded) ?? "")?.[0] ?? "\n";
+  const ending = lineEnding(lines.find(isEnded) ?? "");
   return lines.map((line, at) => (at === lines.length - 1 || isEnded(line) ? line : line + ending)).join("");
 }
 

@@ -1,7 +1,7 @@
 import type { Token } from "markdown-it";
 import { inert } from "../../core/text.ts";
-import { findBox, findUnknownMark, isSettled } from "./boxes.ts";
-import { isModelName, readField } from "./fields.ts";
+import { findBox, findUnknownMark, isSettled } from "../common/boxes.ts";
+import { isModelName, readField } from "../common/fields.ts";
 import { type Block, hasBoxes, headingsOver } from "./outline.ts";
 
 /** A box after any bullet that a word processor or an input method makes, or after none. */

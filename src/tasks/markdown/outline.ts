@@ -1,6 +1,6 @@
 import type { Token } from "markdown-it";
 import { clip, collapse } from "../../core/text.ts";
-import { type Box, findBox } from "./boxes.ts";
+import { type Box, findBox } from "../common/boxes.ts";
 import { trimmedEnd } from "./lines.ts";
 
 /** Lines count from 0, and `end` is the first line after it. */

@@ -1,16 +1,16 @@
 import { byId, isOpen, type Task, type TaskStatus } from "../../core/tasks.ts";
 import { withoutBom } from "../../workspace/text-file.ts";
+import { isSettled, statusOfBoxes } from "../common/boxes.ts";
+import { resolveDependencies, withStages } from "../common/dependencies.ts";
+import { readFields } from "../common/fields.ts";
+import { gateNotices } from "../common/gates.ts";
+import { identify } from "../common/identity.ts";
+import { splitId } from "../common/titles.ts";
 import type { ListedTask } from "../source.ts";
-import { isSettled, statusOfBoxes } from "./boxes.ts";
-import { resolveDependencies, withStages } from "./dependencies.ts";
-import { readFields } from "./fields.ts";
-import { gateNotices } from "./gates.ts";
-import { identify } from "./identity.ts";
 import { splitLines } from "./lines.ts";
 import { findNotices, findUnclosed } from "./notices.ts";
 import { type Block, type Heading, hasBoxes, isOptional, outline } from "./outline.ts";
 import { foundationStages, placeOf } from "./spec-kit.ts";
-import { splitId } from "./titles.ts";
 import { blockTokens } from "./tokens.ts";
 
 export interface MarkdownTask extends ListedTask {

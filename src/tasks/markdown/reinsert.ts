@@ -1,6 +1,6 @@
+import { groupBy } from "../../core/group.ts";
 import { byId } from "../../core/tasks.ts";
-import { wording } from "./boxes.ts";
-import { groupBy } from "./group.ts";
+import { wording } from "../common/boxes.ts";
 import { isBlank, trimmedEnd } from "./lines.ts";
 import { type Block, type Heading, headingsOver } from "./outline.ts";
 import type { MarkdownTask, Parsed } from "./parse.ts";

@@ -1,5 +1,5 @@
+import { groupBy } from "../../core/group.ts";
 import type { Task } from "../../core/tasks.ts";
-import { groupBy } from "./group.ts";
 import { type Block, type Heading, headingsOver } from "./outline.ts";
 
 const PHASE = /^[^\p{L}]*Phase (\d+)\b/iu;

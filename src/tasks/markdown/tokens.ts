@@ -1,7 +1,7 @@
 import markdownIt, { type StateBlock, type Token } from "markdown-it";
 import { count } from "../../core/text.ts";
-import { findBox } from "./boxes.ts";
-import { LIMITS, OverLimit } from "./limits.ts";
+import { findBox } from "../common/boxes.ts";
+import { LIMITS, OverLimit } from "../common/limits.ts";
 
 /** A quoted line, or a tag that does not open a comment or `<pre>`. */
 const QUOTE_OR_TAG = /^(?:>|<(?!pre\b)\/?[a-z])/i;

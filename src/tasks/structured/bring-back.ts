@@ -1,7 +1,8 @@
 import { byId } from "../../core/tasks.ts";
+import { lineEnding } from "../common/line-ending.ts";
 import type { Entry } from "./entries.ts";
 import type { EntryTask, Parsed } from "./parse.ts";
-import { applyEdits, blanksBefore, type Edit, gapBefore, insertion, lineEnd, lineEnding, lineStart } from "./places.ts";
+import { applyEdits, blanksBefore, type Edit, gapBefore, insertion, lineEnd, lineStart } from "./places.ts";
 import { asJson } from "./render.ts";
 
 /** The text of `now`, with the `lost` tasks of `before` back beside those that they stood by. Null if none is left. */

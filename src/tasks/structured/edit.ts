@@ -1,17 +1,16 @@
 import { byId, isUnfinished, type Task } from "../../core/tasks.ts";
-import { isSettled } from "../markdown/boxes.ts";
+import { stillCurrent } from "../common/identity.ts";
 import { bringBack } from "./bring-back.ts";
 import { findHabits, markEntry } from "./marks.ts";
 import { type EntryTask, type Parsed, parseEntries } from "./parse.ts";
 import { applyEdits } from "./places.ts";
-import { Fault, type Syntax } from "./tree.ts";
+import { attempt, Fault, type Syntax } from "./tree.ts";
 
 /** `text` with each task in its wanted status. An unfinished task that has been taken out comes back from `backup`. */
 export function editEntries(text: string, syntax: Syntax, wanted: readonly Task[], backup: string | null): string {
   const before = parseEntries(backup ?? text, syntax, wanted);
   const earlier = byId(before.tasks);
-  // A task that was finished and taken out long ago must not be mistaken for one with the same title.
-  const current = wanted.filter((task) => earlier.has(task.id) || !isSettled(task.status));
+  const current = stillCurrent(wanted, earlier);
   const goals = byId(current);
   const parse = (source: string): Parsed => parseEntries(source, syntax, current);
   const now = withLostTasks(before.text === text ? before : parse(text), before, current, parse);
@@ -55,10 +54,6 @@ function confirm(now: Parsed, goals: Map<string, Task>, reread: () => Parsed): v
 }
 
 function unlessFaulty(parse: () => Parsed): Parsed | null {
-  try {
-    return parse();
-  } catch (error) {
-    if (error instanceof Fault) return null;
-    throw error;
-  }
+  const parsed = attempt(parse);
+  return parsed instanceof Fault ? null : parsed;
 }

@@ -1,5 +1,5 @@
 import { count } from "../../core/text.ts";
-import { LIMITS, OverLimit } from "../markdown/limits.ts";
+import { LIMITS, OverLimit } from "../common/limits.ts";
 import { FLAG_KEYS, isUnfinishedMark, kindOfMark, markOf, OWN_KEY, STATUS_KEYS } from "./status.ts";
 import {
   Fault,

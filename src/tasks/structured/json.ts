@@ -1,6 +1,6 @@
 // The package's main file is UMD, which cannot be bundled.
 import { type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser/lib/esm/main.js";
-import { LIMITS } from "../markdown/limits.ts";
+import { LIMITS } from "../common/limits.ts";
 import { skipBack, withoutTitle } from "./places.ts";
 import {
   Fault,

@@ -1,5 +1,5 @@
 import type { TaskStatus } from "../../core/tasks.ts";
-import { findBox, MARK_OF } from "../markdown/boxes.ts";
+import { findBox, MARK_OF } from "../common/boxes.ts";
 import type { Entry, KeyedEntry, LineEntry } from "./entries.ts";
 import { PairEditor } from "./pairs.ts";
 import { type Edit, insertion } from "./places.ts";

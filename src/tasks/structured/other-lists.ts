@@ -1,4 +1,4 @@
-import { isSettled } from "../markdown/boxes.ts";
+import { isSettled } from "../common/boxes.ts";
 import type { Entry } from "./entries.ts";
 import { isUnfinishedMark, markOf, readLine, statusOfWord } from "./status.ts";
 import { Fault, nameOf, type Pair, quoted, type Value } from "./tree.ts";

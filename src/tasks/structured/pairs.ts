@@ -1,4 +1,5 @@
-import { type Edit, gapBefore, insertion, lineEnd, lineEnding, lineStart, skipBack } from "./places.ts";
+import { lineEnding } from "../common/line-ending.ts";
+import { type Edit, gapBefore, insertion, lineEnd, lineStart, skipBack } from "./places.ts";
 import type { Mapping, Pair } from "./tree.ts";
 
 const LITERAL = /^(?:true|false|0|1)$/;

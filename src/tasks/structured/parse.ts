@@ -1,11 +1,11 @@
+import { groupBy } from "../../core/group.ts";
 import type { Task } from "../../core/tasks.ts";
 import { oneLine } from "../../core/text.ts";
-import { resolveDependencies, withStages } from "../markdown/dependencies.ts";
-import { type Field, type Fields, gatherFields } from "../markdown/fields.ts";
-import { gateNotices } from "../markdown/gates.ts";
-import { groupBy } from "../markdown/group.ts";
-import { identify } from "../markdown/identity.ts";
-import { MAX_TITLE, splitId } from "../markdown/titles.ts";
+import { resolveDependencies, withStages } from "../common/dependencies.ts";
+import { type Field, type Fields, gatherFields } from "../common/fields.ts";
+import { gateNotices } from "../common/gates.ts";
+import { identify } from "../common/identity.ts";
+import { MAX_TITLE, splitId } from "../common/titles.ts";
 import type { ListedTask } from "../source.ts";
 import { type Entry, findEntries, type KeyedEntry } from "./entries.ts";
 import { refuseOtherLists } from "./other-lists.ts";

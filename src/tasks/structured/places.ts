@@ -37,10 +37,6 @@ export function lineEnd(text: string, offset: number): number {
   return offset + text.slice(offset).search(/[\r\n]|$/);
 }
 
-export function lineEnding(text: string): string {
-  return /\r\n?|\n/.exec(text)?.[0] ?? "\n";
-}
-
 export function blanksBefore(text: string, offset: number): string {
   return text.slice(skipBack(text, offset, /\s/), offset);
 }

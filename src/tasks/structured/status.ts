@@ -1,5 +1,5 @@
 import type { TaskStatus } from "../../core/tasks.ts";
-import { findBox } from "../markdown/boxes.ts";
+import { findBox } from "../common/boxes.ts";
 import type { KeyedEntry } from "./entries.ts";
 import { Fault, findPair, nameOf, type Pair, quoted, textOf, type Value } from "./tree.ts";
 

@@ -1,6 +1,6 @@
 import { countBelow } from "./places.ts";
 import { asJson } from "./render.ts";
-import { Fault, type Range, type Syntax, type Value } from "./tree.ts";
+import { attempt, Fault, type Range, type Syntax, type Value } from "./tree.ts";
 
 const WIDTHS = [2, 4, 8];
 const INDENT = /^[ \t]+/gm;
@@ -55,13 +55,4 @@ function moved<T extends Value>(value: T, back: (offset: number) => number): T {
     each.map((pair) => ({ key: moved(pair.key, back), value: moved(pair.value, back) })),
   );
   return { ...value, ...range, pairs, inherited };
-}
-
-function attempt(read: () => Value | null): Value | null | Fault {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof Fault) return error;
-    throw error;
-  }
 }

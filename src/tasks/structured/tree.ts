@@ -1,5 +1,5 @@
 import { count, oneLine } from "../../core/text.ts";
-import { LIMITS, OverLimit } from "../markdown/limits.ts";
+import { LIMITS, OverLimit } from "../common/limits.ts";
 
 /** Offsets in the text. `end` is the first after it. */
 export interface Range {
@@ -49,6 +49,16 @@ export class Fault extends Error {
     super(cause);
     this.offset = offset;
     this.fix = fix;
+  }
+}
+
+/** Gives a `Fault` as a value. */
+export function attempt<T>(read: () => T): T | Fault {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Fault) return error;
+    throw error;
   }
 }
 

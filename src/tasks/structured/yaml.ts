@@ -10,7 +10,7 @@ import {
   type YAMLMap,
   type YAMLSeq,
 } from "yaml";
-import { LIMITS, OverLimit } from "../markdown/limits.ts";
+import { LIMITS, OverLimit } from "../common/limits.ts";
 import { skipBack, withoutTitle } from "./places.ts";
 import { readWithTabs } from "./tabs.ts";
 import {

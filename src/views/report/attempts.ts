@@ -1,3 +1,4 @@
+import { groupBy } from "../../core/group.ts";
 import { tasksUnderWay } from "../../core/lanes.ts";
 import { needsOf } from "../../core/needs.ts";
 import { withoutPromises } from "../../core/signals.ts";
@@ -45,11 +46,7 @@ export function accountOf({ reply }: Entry): string {
 export function groupsOf(state: State, attempts: Attempt[]): Group[] {
   const { tasks } = state;
   const known = new Set(tasks.map(({ id }) => id));
-  const byKey = new Map<string, Attempt[]>();
-  for (const attempt of attempts) {
-    const key = attempt.task !== null && known.has(attempt.task) ? `task ${attempt.task}` : attempt.job;
-    byKey.set(key, [...(byKey.get(key) ?? []), attempt]);
-  }
+  const byKey = groupBy(attempts, ({ task, job }): string => (task !== null && known.has(task) ? `task ${task}` : job));
   const group = (key: string, label: string, status: Group["status"], note: string): Group => {
     const own = byKey.get(key) ?? [];
     return { key, label, status, note, cost: shortCost(totalSpend(own)), attempts: own.map((each) => each.key) };

@@ -1,5 +1,6 @@
+import { groupBy } from "../../core/group.ts";
 import type { Task } from "../../core/tasks.ts";
-import { groupBy } from "./group.ts";
+import { isSettled } from "./boxes.ts";
 import { recognise } from "./recognise.ts";
 import { isOwnId, slug } from "./titles.ts";
 
@@ -52,4 +53,9 @@ function idMaker(known: readonly Task[]): (wanted: string) => string {
     taken.add(id);
     return id;
   };
+}
+
+/** Leaves out a task that was finished and taken out long ago, which must not be mistaken for one with the same title. */
+export function stillCurrent(wanted: readonly Task[], earlier: ReadonlyMap<string, Task>): Task[] {
+  return wanted.filter((task) => earlier.has(task.id) || !isSettled(task.status));
 }

@@ -1,5 +1,5 @@
+import { groupBy } from "../../core/group.ts";
 import type { Task } from "../../core/tasks.ts";
-import { groupBy } from "./group.ts";
 import { plain, readings } from "./titles.ts";
 
 /** What a task in the file and a task that the run knows can be compared by. */
