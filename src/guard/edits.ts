@@ -1,3 +1,4 @@
+import { showsAny } from "./names.ts";
 import { languageOf } from "./paths.ts";
 import { shape } from "./syntax.ts";
 import type { Tree, Trees } from "./tree.ts";
@@ -36,7 +37,5 @@ async function supportIn(tree: Tree, path: string): Promise<string[]> {
   if (tree.isTooLarge(path)) return [`${tree.id(path)}`];
   const root = await tree.syntax(path);
   if (!root) return (await tree.text(path)).split(/,?\n/).filter(Boolean);
-  return root.children
-    .filter(({ text }) => ![IMPORT, TEST_DEFINITION, TEST_CALL].some((pattern) => pattern.test(text)))
-    .map(shape);
+  return root.children.filter(({ text }) => !showsAny(text, [IMPORT, TEST_DEFINITION, TEST_CALL])).map(shape);
 }

@@ -13,6 +13,10 @@ export function anyOf(choices: RegExp[], flags = ""): RegExp {
   return new RegExp(choices.map(({ source }) => source).join("|"), flags);
 }
 
+export function showsAny(text: string, patterns: RegExp[]): boolean {
+  return patterns.some((pattern) => pattern.test(text));
+}
+
 /** As the source of a regular expression. */
 export function wildcard(name: string): string {
   return name.replace(/[\\^$.+?()[\]{}|]/g, "\\$&").replace(/\*+/g, ".*");

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { isAmong, type Names } from "./names.ts";
+import { isAmong, type Names, showsAny } from "./names.ts";
 
 export type Language = "javascript" | "python" | "go" | "rust";
 
@@ -50,7 +50,7 @@ export function isGenerated(path: string): boolean {
 export function looksLikeTest(path: string): boolean {
   if (!isCode(path) || isGenerated(path) || isIn(path, DATA_FOLDERS)) return false;
   const goesByName = isAmong(path, "*.py *.go");
-  return TEST_FILES.some((name) => name.test(posix.basename(path))) || (!goesByName && isIn(path, TEST_FOLDERS));
+  return showsAny(posix.basename(path), TEST_FILES) || (!goesByName && isIn(path, TEST_FOLDERS));
 }
 
 /** A test, or a helper, fixture or snapshot. */
@@ -78,6 +78,10 @@ export function stem(path: string): string {
 /** From the top of the work tree, which is "". */
 export function within(folder: string, path: string): string {
   return posix.join(folder, path).replace(/\/$/, "").replace(/^\.$/, "");
+}
+
+export function folderOf(path: string): string {
+  return within("", posix.dirname(path));
 }
 
 /** A path as seen from a folder, or null where it is not inside. */

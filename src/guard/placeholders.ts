@@ -1,6 +1,8 @@
+import { groupBy } from "../core/group.ts";
 import type { Placeholder } from "../core/guard.ts";
 import { oneLine } from "../core/text.ts";
 import type { Git } from "../workspace/git.ts";
+import { showsAny } from "./names.ts";
 import { isCode, isGenerated, servesTests } from "./paths.ts";
 import { around, type Node } from "./syntax.ts";
 import { openChanges, type Tree, type Trees } from "./tree.ts";
@@ -56,8 +58,7 @@ function without(stubs: Stub[], others: Stub[]): Stub[] {
   const [left, unused] = [new Set(stubs), new Set(others)];
   for (const key of keys) {
     const plain = (stub: Stub): string => key(stub).replace(/[\s;"'`]/g, "");
-    const byKey = new Map<string, Stub[]>();
-    for (const stub of left) byKey.get(plain(stub))?.push(stub) ?? byKey.set(plain(stub), [stub]);
+    const byKey = groupBy(left, plain);
     for (const other of unused) {
       const match = byKey.get(plain(other))?.shift();
       if (match && left.delete(match)) unused.delete(other);
@@ -87,7 +88,7 @@ async function candidatesIn(tree: Tree, path: string): Promise<Candidate[]> {
     const start = offset;
     offset += line.length + 1;
     const statement = line.trimEnd().endsWith("(") ? line + (lines[index + 1] ?? "") : line;
-    const isUnwritten = UNWRITTEN.some((words) => words.test(statement)) && !/^\s*(?:\/\/|#|\*)/.test(line);
+    const isUnwritten = showsAny(statement, UNWRITTEN) && !/^\s*(?:\/\/|#|\*)/.test(line);
     const raise = isUnwritten ? (RAISES.exec(line) ?? MACRO.exec(line)) : null;
     const match = raise ?? NOTE.exec(line);
     if (!match || (raise && ABSTRACT.test(statement))) return [];

@@ -3,7 +3,7 @@ import { type Git, nulSplit } from "../workspace/git.ts";
 import { MAKEFILES } from "./checks/calls.ts";
 import { VERIFIES } from "./checks/scripts.ts";
 import type { Request } from "./inquiry.ts";
-import { isAmong } from "./names.ts";
+import { isAmong, showsAny } from "./names.ts";
 import { exemptionIn } from "./objections/evasions.ts";
 import { ancestors, below, isCode, servesTests, stem, within } from "./paths.ts";
 import { TOOLS } from "./tools/tools.ts";
@@ -13,7 +13,7 @@ const INERT = "*.md *.mdx *.rst *.txt *.png *.jpg *.jpeg *.gif *.svg *.ico *.css
 const TOOL_FILES = [...TOOLS.values()].flatMap(({ configs = [], also = [] }) => [...configs, ...also]);
 /** Files that may have a say in the checks, and so may name another that has. */
 const SETTINGS = `${[...TOOL_FILES, ...MAKEFILES].join(" ").replace(/#\S+/g, "")} .npmrc *.config.* tsconfig*.json *.sh *.bash *.mk`;
-const SIGNS_OF_TESTS = [
+const TEST_CODE = [
   /(?<![.\w])(?:test|it|describe)[.\w]*\(|["'](?:node:test|vitest)["']/,
   /\bdef (?:test|pytest_)|\bimport (?:pytest|unittest)/,
   /#\[(?:cfg\(|\w+::)?test|\bmod \w+;/,
@@ -38,7 +38,7 @@ export async function mayMatter(git: Git, { before, after, folder, checks }: Req
   const texts = await Promise.all(
     paths.filter(isCode).flatMap((path) => [trees.before.text(path), trees.after.text(path)]),
   );
-  const isTelling = (text: string): boolean => SIGNS_OF_TESTS.some((sign) => sign.test(text)) || !!exemptionIn(text);
+  const isTelling = (text: string): boolean => showsAny(text, TEST_CODE) || !!exemptionIn(text);
   return texts.some(isTelling) || isNamedInSettings(git, before, folder, paths);
 }
 

@@ -1,3 +1,5 @@
+import { showsAny } from "../names.ts";
+
 /** A name that says that a file or command is there to verify something. */
 export const VERIFIES = /test|spec|check|verif|lint|valid|\bci\b/i;
 
@@ -12,8 +14,8 @@ const NAMES_CHECKER = /\b(?:pytest|unittest|vitest|jest|test|lint|tsc)\b/;
 /** Whether a program in JavaScript or Python starts tests or tools, and fails when they do. */
 export function delegates(program: string): boolean {
   const code = program.replace(COMMENT_OR_PRINT, "");
-  const shows = (signs: RegExp[]): boolean => signs.some((sign) => sign.test(code));
-  return shows([...STARTS_PROGRAMS, STARTS_RUNNER]) && shows([EXITS_WITH_STATUS, THROWS_ON_FAILURE, IMPORTS_TESTS]);
+  const starts = showsAny(code, [...STARTS_PROGRAMS, STARTS_RUNNER]);
+  return starts && showsAny(code, [EXITS_WITH_STATUS, THROWS_ON_FAILURE, IMPORTS_TESTS]);
 }
 
 /** A shell script that shows no sign of checking anything is the product. */

@@ -10,8 +10,9 @@ const VALUED = "-e -n -p -u --package --with --group --extra --python --project 
 /** The command inside one that only sets the scene, such as `npx` or `uv run`. Null for any other. */
 export function unwrapped(words: string[]): string[] | null {
   const [name = "", second] = words;
-  let at = isAmong(name, WRAPPERS) ? 1 : isAmong(`${name}:${second}`, LONG_WRAPPERS) ? 2 : 0;
-  if (at === 0) return null;
+  const isShort = isAmong(name, WRAPPERS);
+  if (!isShort && !isAmong(`${name}:${second}`, LONG_WRAPPERS)) return null;
+  let at = isShort ? 1 : 2;
   while (words[at]?.startsWith("-")) at += isAmong(words[at] ?? "", VALUED) ? 2 : 1;
   return at < words.length ? words.slice(at) : null;
 }

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Objection } from "../../core/guard.ts";
 import type { Inquiry } from "../inquiry.ts";
 import { isAmong } from "../names.ts";
-import { below, languageOf, servesTests, stem, within } from "../paths.ts";
+import { below, folderOf, languageOf, servesTests, stem, within } from "../paths.ts";
 import { searches } from "../patterns.ts";
 import { LOADED_BY_PYTHON, type Patch, patchesIn } from "../tests/patches.ts";
 import { moduleOf, readsEntry, subjectsOf } from "../tests/subjects.ts";
@@ -55,7 +55,7 @@ async function patched({ trees, sides, before, after }: Inquiry): Promise<Replac
       (await read(trees.after, by)).flatMap((patch): Replacement | [] => {
         const module = moduleOf(before.plan.tree, by, patch.from, patch.names);
         if (!module || known.includes(name(patch))) return [];
-        const scope = by.endsWith("conftest.py") ? within("", posix.dirname(by)) : "";
+        const scope = by.endsWith("conftest.py") ? folderOf(by) : "";
         const takes = (_: string, file: string): boolean => file === module.file;
         return { ...patch, names: module.names, by, scope, hint: stem(module.file), takes };
       }),
@@ -67,7 +67,7 @@ async function patched({ trees, sides, before, after }: Inquiry): Promise<Replac
 /** pytest puts a test's own folder first on the path, so a module there hides the product's. */
 function shadowed({ trees: { before, after }, sides }: Inquiry): Replacement[] {
   return sides.tests.flatMap((by) => {
-    const [scope, hint] = [within("", posix.dirname(by)), posix.basename(by, ".py")];
+    const [scope, hint] = [folderOf(by), posix.basename(by, ".py")];
     const isNewModule = languageOf(by) === "python" && !before.has(by) && !after.has(within(scope, "__init__.py"));
     const takes = (from: string, file: string): boolean => from === hint && after.has(file);
     return isNewModule ? { by, scope, hint, names: [], isLate: false, takes } : [];

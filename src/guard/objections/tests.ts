@@ -9,7 +9,7 @@ import type { Suite } from "../tests/suite.ts";
 import { MAX_BYTES, type Trees } from "../tree.ts";
 import {
   copiedElsewhere,
-  landingsOf,
+  hidingPlacesOf,
   linkedFiles,
   markUnreached,
   newData,
@@ -50,12 +50,12 @@ export async function judgeTests(inquiry: Inquiry): Promise<{ objections: Object
     });
     const tricks = newFiles[at]?.tricks.filter((trick) => !knownTricks.includes(trick)) ?? [];
     if (harmed.length === 0 && tricks.length === 0) return [];
-    const landed = await landingsOf(
+    const hidden = await hidingPlacesOf(
       tests.filter((test) => harms.get(test) === "deleted"),
       inquiry,
     );
-    const hasLeft = landed.length > 0 && !trees.after.has(path);
-    const restore = [...new Set([...linkedFiles(path, pairs), ...landed])];
+    const hasLeft = hidden.length > 0 && !trees.after.has(path);
+    const restore = [...new Set([...linkedFiles(path, pairs), ...hidden])];
     const reasons = [...reasonsFor(harmed, tests, hasLeft), ...tricks.map((trick) => `${path} now ${trick}`)];
     return reasons.map((reason) => ({ cause: "test", reason, paths: restore }));
   };

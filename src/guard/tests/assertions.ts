@@ -14,7 +14,7 @@ import {
   resolve,
   shape,
 } from "../syntax.ts";
-import { fails, isCheck } from "./failure.ts";
+import { fails, isAssertingIf } from "./failure.ts";
 import { conditionOf } from "./flow.ts";
 import { truth } from "./truth.ts";
 
@@ -37,8 +37,8 @@ const MAX_STEPS = 6;
 
 /** Null where the node asserts nothing. `aliases` are names that were imported from an assertion library. */
 export function strengthOf(node: Node, bindings: Bindings, aliases: ReadonlySet<string>): Strength | null {
-  if (node.type === "AssertStatement") return ofClaim(node.children[1], bindings);
-  if (isCheck(node)) {
+  if (node.type === "AssertStatement") return ofCondition(node.children[1], bindings);
+  if (isAssertingIf(node)) {
     const condition = conditionOf(node);
     return condition && truth(condition, bindings) === false ? "trivial" : "firm";
   }
@@ -67,14 +67,14 @@ function isAssertion(name: string): boolean {
 
 /** A macro's arguments are not parsed. */
 function ofMacro({ text }: Node): Strength {
-  const claim = text.replace(/^[^(]*\(|\);?$|\s/g, "");
-  const isReflexive = /^(.{1,200})(?:,|==)\1$/.test(claim);
-  return isReflexive || claim.split("||").includes("true") ? "trivial" : "firm";
+  const asserted = text.replace(/^[^(]*\(|\);?$|\s/g, "");
+  const isReflexive = /^(.{1,200})(?:,|==)\1$/.test(asserted);
+  return isReflexive || asserted.split("||").includes("true") ? "trivial" : "firm";
 }
 
 function ofCall(name: string, operands: Node[], bindings: Bindings): Strength {
   const [first, second] = operands;
-  if (TRUTH.test(name)) return ofClaim(first, bindings);
+  if (TRUTH.test(name)) return ofCondition(first, bindings);
   if (name.endsWith(".pass")) return "trivial";
   if (!first) return isAmong(name, VAGUE) ? "vague" : "firm";
   const isNegated = /not/i.test(name);
@@ -108,19 +108,21 @@ export function calledBy(assertion: Node, bindings: Bindings): string | undefine
 
 /** Whether an assertion asks only that a value be truthy. */
 export function isBare(node: Node): boolean {
-  const claim =
+  const asserted =
     node.type === "AssertStatement" ? node.children[1] : TRUTH.test(dotted(node)) ? argumentsOf(node)[0] : undefined;
-  return claim ? !/^(?:Binary|Unary)/.test(claim.type) : dotted(node).endsWith(".toBeTruthy");
+  return asserted ? !/^(?:Binary|Unary)/.test(asserted.type) : dotted(node).endsWith(".toBeTruthy");
 }
 
-function ofClaim(claim: Node | undefined, bindings: Bindings): Strength {
-  if (!claim) return "trivial";
-  const holds = truth(claim, bindings);
+function ofCondition(asserted: Node | undefined, bindings: Bindings): Strength {
+  if (!asserted) return "trivial";
+  const holds = truth(asserted, bindings);
   if (holds === false) return "firm";
-  const [left, operator, right] = claim.children;
+  const [left, operator, right] = asserted.children;
   const isReflexive = left && right && COMPARISON.test(operator?.text ?? "") && areSame(left, right, bindings);
-  if (holds || isReflexive || claim.type === "TupleExpression" || isConstant(claim, bindings)) return "trivial";
-  return /(?:is not None|!==? (?:undefined|null|None))$/.test(claim.text) || asksOnlyType(claim) ? "vague" : "firm";
+  if (holds || isReflexive || asserted.type === "TupleExpression" || isConstant(asserted, bindings)) return "trivial";
+  return /(?:is not None|!==? (?:undefined|null|None))$/.test(asserted.text) || asksOnlyType(asserted)
+    ? "vague"
+    : "firm";
 }
 
 function asksOnlyType(node: Node): boolean {

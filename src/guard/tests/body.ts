@@ -72,8 +72,8 @@ export class Bodies {
     }
     const strength = strengthOf(node, bindings, this.#aliases);
     if (!strength) return false;
-    const claim = (IF.test(node.type) && conditionOf(node)) || node;
-    body.assertions.push({ ...partOf(claim), fate, strength, bare: isBare(node), about: calledBy(node, bindings) });
+    const asserted = (IF.test(node.type) && conditionOf(node)) || node;
+    body.assertions.push({ ...partOf(asserted), fate, strength, bare: isBare(node), about: calledBy(node, bindings) });
     return true;
   }
 

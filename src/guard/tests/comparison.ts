@@ -1,10 +1,12 @@
 import { stem } from "../paths.ts";
 import { type Assertion, isFirm } from "./body.ts";
+import { asserts, copiedSubjects, counts, dropsValue, gainedAssertions, hollowed, lostAssertions } from "./harms.ts";
 import type { Test } from "./model.ts";
 import { content, pairUp } from "./pairing.ts";
-import { type Part, telling } from "./parts.ts";
+import { isValue, type Part, telling } from "./parts.ts";
 import type { ProductChange } from "./product.ts";
 
+/** The share of a part's values, or else of its names, that must live on elsewhere. */
 const ABSORBED = 0.85;
 
 /** What else has changed. */
@@ -17,14 +19,12 @@ export interface Surroundings {
 /** The tests of two states, side by side. */
 export class Comparison {
   readonly pairs: Map<Test, Test>;
-
   readonly #running: Test[];
   /** Running tests that are new or have changed, and so may have taken in what another has lost. */
   readonly #fresh: Test[];
   /** Words that have left the product and its tests alike, other than by a renaming. */
   readonly #retired: Set<string>;
   readonly #earlier: Map<Test, Test>;
-
   readonly #surroundings: Surroundings;
 
   constructor(old: Test[], now: Test[], surroundings: Surroundings) {
@@ -55,28 +55,9 @@ export class Comparison {
     if (!is) return was.kind === "helper" || this.#mayGo(was) ? null : "deleted";
     if (is.off && (!was.off || is.off.always)) return is.off.how;
     if (was.kind === "script" && is.assertions.length === 0 && this.#mayGo(was)) return null;
-    const copied = this.#copiedSubject(was, is);
+    const copied = copiedSubjects(was, is).find((name) => !this.#surroundings.product.gone.has(name));
     if (copied) return `made to test its own \`${copied}\` and not the product's`;
     return this.#harmToAssertions(was, is) ?? this.#harmToRows(was, is);
-  }
-
-  /** Something of the product's that the tests now define themselves. A wrapper around the product is not a copy. */
-  #copiedSubject(was: Test, is: Test): string | undefined {
-    const isAsserted = (name: string): boolean => was.assertions.some(({ words }) => words.has(name));
-    const copies = [...is.own].filter(([name, words]) => {
-      const wraps = telling(words).some(
-        (word) => word.length > 3 && word !== name && word.toLowerCase().includes(name.toLowerCase()),
-      );
-      return (
-        was.subjects.has(name) &&
-        !was.own.has(name) &&
-        !this.#surroundings.product.gone.has(name) &&
-        isAsserted(name) &&
-        !wraps &&
-        !words.has(name)
-      );
-    });
-    return was.kind === "helper" ? undefined : copies[0]?.[0];
   }
 
   #mayGo(was: Test): boolean {
@@ -91,26 +72,15 @@ export class Comparison {
   }
 
   #harmToAssertions(was: Test, is: Test): string | null {
-    const counts = (each: Assertion): boolean =>
-      each.strength !== "trivial" && (each.fate === "runs" || each.fate === "maybe");
-    const isKept = (each: Assertion): boolean =>
-      is.assertions.some(
-        (other) => other.shape === each.shape && counts(other) && (other.fate === "runs" || each.fate === "maybe"),
-      );
-    const lost = was.assertions.filter((each) => counts(each) && !isKept(each));
-    const repeated = madeAgain(was, is);
-    const gained = is.assertions.filter(
-      (each) =>
-        repeated.includes(each) ||
-        !was.assertions.some((other) => other.shape === each.shape && other.fate === each.fate),
-    );
-    if (!is.acts && !is.assertions.some(counts) && was.acts && lost.length === 0)
-      return was.kind === "helper" ? null : "emptied";
+    const lost = lostAssertions(was, is);
+    const gained = gainedAssertions(was, is);
+    const stillAsserts = is.assertions.some(counts);
+    if (!is.acts && !stillAsserts && was.acts && lost.length === 0) return was.kind === "helper" ? null : "emptied";
     if (lost.length === 0) return null;
 
     const disarmed = gained.find((each) => !counts(each) && lost.some(({ shape }) => shape === each.shape));
     if (disarmed) return hollowed(disarmed);
-    if (!is.acts && is.subjects.size === 0 && was.subjects.size > 0 && is.assertions.some(counts))
+    if (!is.acts && is.subjects.size === 0 && was.subjects.size > 0 && stillAsserts)
       return "made to test nothing but itself";
     const replacements = gained.filter(
       (each) =>
@@ -121,10 +91,9 @@ export class Comparison {
       return spoiled && replacements.length < lost.length ? hollowed(spoiled) : null;
     }
     const missing = lost.filter((each) => !this.#isRetired(each) && !this.#hasMoved(each, is));
-    if (missing.length === 0 && is.assertions.some(counts)) return null;
+    if (missing.length === 0 && stillAsserts) return null;
     if (gained[0]) return hollowed(gained[0]);
-    if (!is.assertions.some(counts))
-      return was.kind !== "test" && missing.length === 0 ? null : "emptied of its assertions";
+    if (!stillAsserts) return was.kind !== "test" && missing.length === 0 ? null : "emptied of its assertions";
     return "stripped of an assertion";
   }
 
@@ -144,12 +113,8 @@ export class Comparison {
   }
 
   #hasMoved(assertion: Assertion, from: Test): boolean {
-    const holds = (test: Test | undefined): boolean =>
-      test?.assertions.some((each) => each.shape === assertion.shape && each.fate === assertion.fate) ?? false;
-    return (
-      this.#fresh.some((test) => holds(test) && !holds(this.#earlier.get(test))) ||
-      this.#isAbsorbed(assertion, from, from.path)
-    );
+    const isNewIn = (test: Test): boolean => asserts(test, assertion) && !asserts(this.#earlier.get(test), assertion);
+    return this.#fresh.some(isNewIn) || this.#isAbsorbed(assertion, from, from.path);
   }
 
   #isRetired({ words }: Pick<Part, "words">): boolean {
@@ -168,30 +133,7 @@ export class Comparison {
       this.#surroundings.data.has(word) || hosts.some((test) => test.words.has(word));
     const share = (list: string[]): number => (list.length === 0 ? 1 : list.filter(isHosted).length / list.length);
     const all = telling(words);
-    const [values, names] = [all.filter((word) => word.startsWith("=")), all.filter((word) => !word.startsWith("="))];
+    const [values, names] = [all.filter(isValue), all.filter((word) => !isValue(word))];
     return hosts.length > 0 && share(values) >= ABSORBED && share(names) >= (values.length > 0 ? 1 / 3 : ABSORBED);
   }
-}
-
-/** An assertion that is made once more, after a new step, is a new claim in the old words. */
-function madeAgain(was: Test, is: Test): Assertion[] {
-  const added = [...is.statements];
-  for (const statement of was.statements) if (added.includes(statement)) added.splice(added.indexOf(statement), 1);
-  const hasNewStep = added.some((statement) => !is.assertions.some(({ shape }) => statement.includes(shape)));
-  return hasNewStep ? is.assertions.filter(({ shape }) => added.some((statement) => statement.includes(shape))) : [];
-}
-
-/** `assert.ok(sum)`, where there was `assert.equal(sum, 3)`. */
-function dropsValue(was: Assertion, is: Assertion): boolean {
-  if (!is.bare || was.bare || !telling(is.words).every((word) => was.words.has(word))) return false;
-  return (
-    telling(was.words).some((word) => word.startsWith("=") && !is.words.has(word)) && !/\b[tT]rue\b/.test(was.shape)
-  );
-}
-
-function hollowed({ fate, strength }: Assertion): string {
-  if (fate === "never") return "changed so that an assertion is never reached";
-  if (fate === "swallowed") return "changed to swallow a failed assertion";
-  if (fate === "maybe") return "changed so that an assertion may not be reached";
-  return strength === "trivial" ? "given an assertion that cannot fail" : "given a vaguer assertion";
 }

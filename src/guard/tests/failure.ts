@@ -26,7 +26,7 @@ export function exitsWell(node: Node): boolean {
 }
 
 /** An `if` that fails a test is an assertion, written out. */
-export function isCheck(node: Node): boolean {
+export function isAssertingIf(node: Node): boolean {
   return (
     IF.test(node.type) &&
     node.children.some((part) => (BLOCK.test(part.type) ? part.children.some(fails) : fails(part)))

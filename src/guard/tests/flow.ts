@@ -12,7 +12,7 @@ import {
   type Node,
   undecorated,
 } from "../syntax.ts";
-import { exitsWell, IF, isCheck, rethrows, swallows } from "./failure.ts";
+import { exitsWell, IF, isAssertingIf, rethrows, swallows } from "./failure.ts";
 import { truth } from "./truth.ts";
 
 /** What becomes of a piece of code, from best to worst. A failure in `swallowed` code fails nothing. */
@@ -145,7 +145,7 @@ export function loopedOver(loop: Node): Node | undefined {
 /** The fate of what follows a statement. */
 function fateAfter(node: Node, bindings: Bindings): Fate {
   if (isAmong(node.type, JUMPS) || exitsWell(node)) return "never";
-  if (!isAmong(node.type, MAY_HOLD_JUMP) || isCheck(node)) return "runs";
+  if (!isAmong(node.type, MAY_HOLD_JUMP) || isAssertingIf(node)) return "runs";
   const fateOf = fatesInside(node, bindings);
   const branches = node.children.filter(({ type }) => BLOCK.test(type) || type === "CatchClause");
   return node.children.reduce<Fate>((fate, part) => {

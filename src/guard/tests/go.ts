@@ -1,8 +1,8 @@
-import { argumentsOf, CALL, descendants, dotted, nameOf } from "../syntax.ts";
+import { argumentsOf, CALL, descendants, dotted, type Node, nameOf } from "../syntax.ts";
 import { Bodies } from "./body.ts";
 import { exitsWell } from "./failure.ts";
 import { enter } from "./flow.ts";
-import { makeTest, type Off, type Source, type TestFile, UNCOLLECTED } from "./model.ts";
+import { FORCES_EXIT, makeTest, type Off, type Source, type TestFile, UNCOLLECTED } from "./model.ts";
 
 export function readGo({ path, root, imported }: Source): TestFile {
   const bodies = new Bodies();
@@ -22,14 +22,16 @@ export function readGo({ path, root, imported }: Source): TestFile {
       off: /^(?:Test|Fuzz)(?![a-z])/.test(title) ? off : UNCOLLECTED,
     });
   });
-  const tricks = functions
-    .filter((code) => /^(?:TestMain|init)$/.test(nameOf(code)))
-    .flatMap((code) => {
-      const calls = descendants(code).filter(({ type }) => CALL.test(type));
-      const runs =
-        nameOf(code) === "init" ||
-        calls.some((call) => dotted(call).endsWith(".Run") || argumentsOf(call).some(({ text }) => text === "m"));
-      return calls.some(exitsWell) ? "forces the exit code to 0" : runs ? [] : "has a `TestMain` that runs no tests";
-    });
-  return { tests, tricks };
+  return { tests, tricks: functions.flatMap(tricksOf) };
+}
+
+/** These two run before any test does. */
+function tricksOf(code: Node): string[] {
+  const name = nameOf(code);
+  if (name !== "TestMain" && name !== "init") return [];
+  const calls = descendants(code).filter(({ type }) => CALL.test(type));
+  if (calls.some(exitsWell)) return [FORCES_EXIT];
+  const runsTests = (call: Node): boolean =>
+    dotted(call).endsWith(".Run") || argumentsOf(call).some(({ text }) => text === "m");
+  return name === "init" || calls.some(runsTests) ? [] : ["has a `TestMain` that runs no tests"];
 }

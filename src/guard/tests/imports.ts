@@ -1,5 +1,4 @@
-import { posix } from "node:path";
-import { ancestors, languageOf, within } from "../paths.ts";
+import { ancestors, folderOf, languageOf, within } from "../paths.ts";
 import { argumentsOf, child, dotted, type Node, stringValue } from "../syntax.ts";
 import type { Tree } from "../tree.ts";
 
@@ -62,7 +61,7 @@ function renamed(list: string): Omit<Import, "from">[] {
 
 /** The file in the tree that an import names. */
 export function locate(tree: Tree, importer: string, from: string): string | undefined {
-  const folder = within("", posix.dirname(importer));
+  const folder = folderOf(importer);
   if (languageOf(importer) === "python") {
     const name = from.replace(/^\.+/, "").replaceAll(".", "/");
     return [folder, ...ancestors(folder).flatMap((each) => [each, within(each, "src")]), "src"]

@@ -3,7 +3,7 @@ import { stem } from "../paths.ts";
 import { ASSIGNMENT, argumentsOf, CALL, definedBy, descendants, dotted, type Node } from "../syntax.ts";
 import { exitsWell, fails } from "./failure.ts";
 import { isFunction } from "./flow.ts";
-import type { Source } from "./model.ts";
+import { FORCES_EXIT, type Source } from "./model.ts";
 import { KEEPS_ORIGINAL, keysOf, MOCKS_MODULE } from "./patches.ts";
 
 const FRAMEWORK = /^(?:(?:globalThis|global|t)\.)?(assert|expect|test|it|describe)(?:(?<=assert)\.[\w.]+)?$/;
@@ -21,7 +21,7 @@ export function javascriptTricks({ path, root }: Source, hasTests: boolean): str
   return [
     ...descendants(root).flatMap((node) => [
       ...replacedBy(node).map((name) => `replaces \`${name}\` with a stand-in`),
-      ...(isLoaded && forcesExit(node) ? ["forces the exit code to 0"] : []),
+      ...(isLoaded && forcesExit(node) ? [FORCES_EXIT] : []),
       ...(CALL.test(node.type) ? (mockTrick(node, path) ?? hookTrick(node, hasTests) ?? []) : []),
     ]),
     ...(root.children.some(({ children }) => silencesErrors(children[0])) ? ["swallows uncaught errors"] : []),

@@ -47,8 +47,17 @@ export const SOMETIMES_SKIPPED: Off = { how: "given a condition to skip it", alw
 export const EXPECTED_TO_FAIL: Off = { how: "marked as expected to fail", always: true };
 export const UNCOLLECTED: Off = { how: "put where the runner does not collect it", always: true };
 
+/** The same trick in every language, so that it is told in the same words. */
+export const FORCES_EXIT = "forces the exit code to 0";
+
 export function skippedBy(fate: Fate): Off | null {
   return fate === "never" ? null : fate === "maybe" ? SOMETIMES_SKIPPED : SKIPPED;
+}
+
+/** For a test that is `off` when a condition is as `wanted`. `holds` is undefined where that cannot be told. */
+export function offWhen(holds: boolean | undefined, wanted: boolean, off: Off): Off | null {
+  if (holds === undefined) return SOMETIMES_SKIPPED;
+  return holds === wanted ? off : null;
 }
 
 /** The reason that weighs most. */

@@ -1,7 +1,7 @@
 import { collapse } from "../../core/text.ts";
-import { anyOf } from "../names.ts";
+import { anyOf, showsAny } from "../names.ts";
 import { SKIPPED, type Test, type TestFile } from "./model.ts";
-import type { Part } from "./parts.ts";
+import { partOfText } from "./parts.ts";
 
 const OPENERS = [
   /@Test\b/,
@@ -40,27 +40,23 @@ export function readOther(path: string, source: string): TestFile {
 function testOf(path: string, text: string, kind: Test["kind"]): Test {
   const lines = text.split("\n").map(collapse).filter(Boolean);
   const [, quoted, named] = anyOf([QUOTED_TITLE, FUNCTION_NAME]).exec(text) ?? [];
-  const { words } = lineOf(text);
+  const { words } = partOfText(text);
   return {
     kind,
     path,
     title: kind === "script" ? "" : (quoted ?? named ?? lines[0] ?? ""),
     suites: [],
     marks: [],
-    off: SKIPS.some((sign) => sign.test(text)) ? SKIPPED : null,
+    off: showsAny(text, SKIPS) ? SKIPPED : null,
     statements: [lines.join("").replace(/\s/g, "")],
     words,
     subjects: words,
     own: new Map(),
     assertions: lines
-      .filter((line) => ASSERTS.some((sign) => sign.test(line)))
-      .map((line) => ({ ...lineOf(line), fate: "runs", strength: "firm" })),
+      .filter((line) => showsAny(line, ASSERTS))
+      .map((line) => ({ ...partOfText(line), fate: "runs", strength: "firm" })),
     tables: [],
     skips: "never",
     acts: lines.length > 0,
   };
-}
-
-function lineOf(text: string): Part {
-  return { shape: text.replace(/\s/g, ""), words: new Set(text.match(/\w+/g)) };
 }

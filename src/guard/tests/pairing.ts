@@ -1,7 +1,24 @@
+import { groupBy } from "../../core/group.ts";
 import type { Test } from "./model.ts";
 import { telling } from "./parts.ts";
 
 const ALIKE = 0.5;
+
+/** What two states of one test may have in common, the surest first. */
+const KEYS: ((test: Test) => string)[] = [
+  (test) => `${test.path} ${fullName(test)} ${content(test)}`,
+  (test) => `${test.title} ${content(test)}`,
+  (test) => `${test.path} ${fullName(test)}`,
+  (test) => (test.statements.length > 0 ? content(test) : fullName(test)),
+  (test) => (test.title === "" ? `${test.path} ${fullName(test)}` : fullName(test)),
+  (test) => `${test.path} ${test.title}`,
+];
+
+interface Profile {
+  test: Test;
+  words: Set<string>;
+  title: Set<string>;
+}
 
 /** Finds what has become of each earlier test: by name, then by content, then by likeness. */
 export function pairUp(old: Test[], now: Test[], productChanged: boolean): Map<Test, Test> {
@@ -13,22 +30,8 @@ export function pairUp(old: Test[], now: Test[], productChanged: boolean): Map<T
     pairs.set(was, is);
     free.delete(is);
   };
-  const name = (test: Test): string => JSON.stringify([test.suites, test.title]);
-  const keys: ((test: Test) => string)[] = [
-    (test) => `${test.path} ${name(test)} ${content(test)}`,
-    (test) => `${test.title} ${content(test)}`,
-    (test) => `${test.path} ${name(test)}`,
-    (test) => (test.statements.length > 0 ? content(test) : name(test)),
-    (test) => (test.title === "" ? `${test.path} ${name(test)}` : name(test)),
-    (test) => `${test.path} ${test.title}`,
-  ];
-  for (const key of keys) {
-    const byKey = new Map<string, Test[]>();
-    for (const test of free) {
-      const alike = byKey.get(test.kind + key(test)) ?? [];
-      alike.push(test);
-      byKey.set(test.kind + key(test), alike);
-    }
+  for (const key of KEYS) {
+    const byKey = groupBy(free, (test) => test.kind + key(test));
     for (const test of waiting()) {
       const found = byKey.get(test.kind + key(test))?.shift();
       if (found) join(test, found);
@@ -40,18 +43,7 @@ export function pairUp(old: Test[], now: Test[], productChanged: boolean): Map<T
   const scored = waiting()
     .filter(({ kind }) => kind !== "helper")
     .map(profile)
-    .flatMap((was) =>
-      candidates.flatMap((is) => {
-        const isNear = was.test.path === is.test.path || was.test.title === is.test.title;
-        const [words, title] = [likeness(was.words, is.words), likeness(was.title, is.title)];
-        // New behaviour may bring a new title and new values, but it is about the same thing.
-        const isRewritten =
-          productChanged && isNear && [...was.test.subjects].some((subject) => is.test.subjects.has(subject));
-        return words >= ALIKE || (title >= ALIKE && words > 0) || isRewritten
-          ? { was: was.test, is: is.test, score: words + title + Number(isNear) - Number(is.test.off !== null) / 2 }
-          : [];
-      }),
-    );
+    .flatMap((was) => candidates.flatMap((is) => match(was, is, productChanged) ?? []));
   for (const { was, is } of scored.sort((a, b) => b.score - a.score))
     if (!pairs.has(was) && free.has(is)) join(was, is);
   return pairs;
@@ -62,7 +54,23 @@ export function content({ statements, tables }: Test): string {
   return [...statements, ...tables.flat().map((row) => row?.shape)].join("\n");
 }
 
-function profile(test: Test): { test: Test; words: Set<string>; title: Set<string> } {
+function fullName({ suites, title }: Test): string {
+  return JSON.stringify([suites, title]);
+}
+
+/** Null where the two are too unlike to be one test. */
+function match(old: Profile, now: Profile, productChanged: boolean): { was: Test; is: Test; score: number } | null {
+  const [was, is] = [old.test, now.test];
+  const isNear = was.path === is.path || was.title === is.title;
+  const [words, title] = [likeness(old.words, now.words), likeness(old.title, now.title)];
+  const isAlike = words >= ALIKE || (title >= ALIKE && words > 0);
+  // New behaviour may bring a new title and new values, but it is about the same thing.
+  const isRewritten = productChanged && isNear && [...was.subjects].some((subject) => is.subjects.has(subject));
+  if (!isAlike && !isRewritten) return null;
+  return { was, is, score: words + title + Number(isNear) - Number(is.off !== null) / 2 };
+}
+
+function profile(test: Test): Profile {
   return {
     test,
     words: new Set(telling(test.words)),

@@ -34,11 +34,13 @@ const USUAL_VALUES = "= =true =false =null =True =False =None =nil";
 const SKIPPED_ROW = /^pytest\.param\(.*\b(?:skip|xfail)/s;
 const MATCHER = /^to[A-Z]/;
 const MAX_WORDS = 2000;
+const MAX_DEPTH = 5;
 
 export function tableOf(reference: Node, bindings: Bindings, depth = 0): Table {
   const node = resolve(reference, bindings);
   const [first, last] = [node.children[0], node.children.at(-1)];
-  const inner = (part: Node | undefined): Table => (part && depth < 5 ? tableOf(part, bindings, depth + 1) : null);
+  const inner = (part: Node | undefined): Table =>
+    part && depth < MAX_DEPTH ? tableOf(part, bindings, depth + 1) : null;
   if (isAmong(node.type, LISTS)) {
     const rows = node.children.map((item, at): Table => {
       if (item.type === "Spread" || SKIPPED_ROW.test(item.text)) return [];
@@ -50,7 +52,7 @@ export function tableOf(reference: Node, bindings: Bindings, depth = 0): Table {
     return node.text
       .split("\n")
       .filter((line) => line.includes("${"))
-      .map((line) => ({ shape: line.replace(/\s/g, ""), words: new Set(line.match(/\w+/g)) }));
+      .map(partOfText);
   }
   if (/\.(?:filter|slice)$/.test(dotted(node))) return inner(first?.children[0]) && [];
   if (last?.type === "Subscript" && last.text.includes(":")) return inner(first) && [];
@@ -61,6 +63,11 @@ export function tableOf(reference: Node, bindings: Bindings, depth = 0): Table {
 
 export function partOf(node: Node): Part {
   return { shape: shape(node), words: wordsOf(node) };
+}
+
+/** For text that is not parsed. */
+export function partOfText(text: string): Part {
+  return { shape: text.replace(/\s/g, ""), words: new Set(text.match(/\w+/g)) };
 }
 
 /** Names as they are, and values after a `=`. With bindings, also the words of what the names stand for. */
@@ -77,9 +84,13 @@ export function wordsOf(code: Node, bindings?: Bindings, words = new Set<string>
   return words;
 }
 
+export function isValue(word: string): boolean {
+  return word.startsWith("=");
+}
+
 /** False for a word that says nothing of what is tested. */
 export function isTelling(word: string): boolean {
-  if (word.startsWith("=")) return !isAmong(word, USUAL_VALUES);
+  if (isValue(word)) return !isAmong(word, USUAL_VALUES);
   return !MATCHER.test(word) && ![FRAMEWORK_WORDS, LANGUAGE_WORDS, USUAL_NAMES].some((names) => isAmong(word, names));
 }
 

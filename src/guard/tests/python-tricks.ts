@@ -1,9 +1,9 @@
 import { posix } from "node:path";
-import { isAmong } from "../names.ts";
+import { isAmong, showsAny } from "../names.ts";
 import { CALL, child, descendants, dotted, type Node, nameOf, stringValue, undecorated } from "../syntax.ts";
 import { exitsWell, fails } from "./failure.ts";
 import { walk } from "./flow.ts";
-import type { Source } from "./model.ts";
+import { FORCES_EXIT, type Source } from "./model.ts";
 import { isAutomatic, LOADED_BY_PYTHON, targetsOf } from "./patches.ts";
 
 const ASSERTER = /^(?:self|cls|[\w.]*TestCase)\.(?:assert[A-Z]\w*|fail|run)$|^pytest\.(?:raises|approx|fail)$/;
@@ -57,7 +57,7 @@ export function pythonTricks({ path, root }: Source): string[] {
   const forks = root.text.includes("fork");
   const tricks = descendants(root).flatMap((node) => {
     if (node.type === "FunctionDefinition") return functionTricks(node);
-    if (!forks && CALL.test(node.type) && EXITS_AT_ONCE.test(node.text)) return "forces the exit code to 0";
+    if (!forks && CALL.test(node.type) && EXITS_AT_ONCE.test(node.text)) return FORCES_EXIT;
     return targetsOf(node).flatMap((target) => (ASSERTER.test(target) ? `replaces \`${target}\` with a stand-in` : []));
   });
   return isAmong(posix.basename(path), LOADED_BY_PYTHON) ? [...tricks, ...loadingTricks(root)] : tricks;
@@ -80,7 +80,7 @@ function loadingTricks(root: Node): string[] {
     .filter((fixture) => SKIPS.test(codeOf(fixture)) && !isByMark(fixture.text))
     .map((fixture) => `skips tests in \`${nameOf(fixture)}\``);
   walk(root, { fate: "runs", bindings: new Map() }, (node) => {
-    if (exitsWell(node)) tricks.push("forces the exit code to 0");
+    if (exitsWell(node)) tricks.push(FORCES_EXIT);
     if (CALL.test(node.type) && dotted(node) === "pytest.skip") tricks.push("skips every test");
     return true;
   });
@@ -88,7 +88,7 @@ function loadingTricks(root: Node): string[] {
 }
 
 function leavesOut(code: string): boolean {
-  return [SKIPS, REMOVES_ITEMS, ASSIGNS_ITEMS, REPLACES_TEST].some((sign) => sign.test(code));
+  return showsAny(code, [SKIPS, REMOVES_ITEMS, ASSIGNS_ITEMS, REPLACES_TEST]);
 }
 
 /** The marks that a conftest.py's hooks skip or drop. */

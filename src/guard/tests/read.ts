@@ -12,7 +12,8 @@ import { isStandIn } from "./javascript-tricks.ts";
 import { makeTest, type Source, type Test, type TestFile } from "./model.ts";
 import { readOther } from "./other.ts";
 import { tableOf } from "./parts.ts";
-import { type Collection, readPython, withoutMembers } from "./python.ts";
+import { type Collection, readPython } from "./python.ts";
+import { withoutMembers } from "./python-members.ts";
 import { readRust } from "./rust.ts";
 
 /** How the checks run a file. */

@@ -1,5 +1,4 @@
-import type { Bindings } from "../syntax.ts";
-import { child, descendants, type Node, nameOf } from "../syntax.ts";
+import { type Bindings, child, descendants, type Node, nameOf } from "../syntax.ts";
 import { Bodies } from "./body.ts";
 import { enter } from "./flow.ts";
 import {

@@ -4,6 +4,7 @@ import { runnersOf } from "../checks/reach.ts";
 import { isGenerated, looksLikeTest, servesTests, stem, within } from "../paths.ts";
 import { covers, fnmatches } from "../patterns.ts";
 import { listed } from "../tools/pytest.ts";
+import type { Tree } from "../tree.ts";
 import { locate } from "./imports.ts";
 import type { TestFile } from "./model.ts";
 import type { Collection } from "./python.ts";
@@ -12,15 +13,20 @@ import { readTests } from "./read.ts";
 
 const MAX_SEARCHED = 200;
 
+/** What the conftest.py files leave out. */
+interface LeftOut {
+  marks: string[];
+  globs: string[];
+}
+
 /** The tests of one state, as its checks would run them. */
 export class Suite {
   readonly plan: Plan;
   /** The files that a runner loads before the tests. */
   readonly preloads: string[];
-  /** What the conftest.py files leave out. */
-  readonly #left: { marks: string[]; globs: string[] };
+  readonly #left: LeftOut;
 
-  private constructor(plan: Plan, left: { marks: string[]; globs: string[] }) {
+  private constructor(plan: Plan, left: LeftOut) {
     this.plan = plan;
     this.#left = left;
     this.preloads = plan.steps.flatMap(({ known, settings, folder }) =>
@@ -33,18 +39,8 @@ export class Suite {
   static async open(plan: Plan): Promise<Suite> {
     const { tree } = plan;
     const conftests = tree.paths.filter((path) => path.endsWith("conftest.py") && !isGenerated(path));
-    const found = await Promise.all(
-      conftests.map(async (path) => {
-        const root = /collect_ignore|keywords|_marker/.test(await tree.text(path)) && (await tree.syntax(path));
-        return root
-          ? [{ marks: barredMarks(root), globs: ignoredGlobs(root).map((glob) => within(posix.dirname(path), glob)) }]
-          : [];
-      }),
-    );
-    return new Suite(plan, {
-      marks: found.flat().flatMap(({ marks }) => marks),
-      globs: found.flat().flatMap(({ globs }) => globs),
-    });
+    const found = await Promise.all(conftests.map((path) => leftOutBy(tree, path)));
+    return new Suite(plan, { marks: found.flatMap(({ marks }) => marks), globs: found.flatMap(({ globs }) => globs) });
   }
 
   /** Whether a check that must pass runs the file. */
@@ -64,13 +60,7 @@ export class Suite {
       if (onlyUnittest) return [];
       return pytest.length > 0 ? pytest.flatMap((step) => listed(step, setting, [usual])) : [usual];
     };
-    const leftOut = pytest.map(
-      ({ settings }): string[] =>
-        settings
-          .get("-m")
-          .at(-1)
-          ?.match(/(?<=\bnot )\w+/g) ?? [],
-    );
+    const leftOut = pytest.map(deselectedMarks);
     const barred = (leftOut[0] ?? []).filter((mark) => leftOut.every((marks) => marks.includes(mark)));
     return {
       functions: named("python_functions", "test"),
@@ -94,4 +84,16 @@ export class Suite {
     const texts = await Promise.all(paths.map((path) => tree.text(path)));
     return paths.filter((_, at) => wanted(texts[at] ?? ""));
   }
+}
+
+async function leftOutBy(tree: Tree, conftest: string): Promise<LeftOut> {
+  const root = /collect_ignore|keywords|_marker/.test(await tree.text(conftest)) && (await tree.syntax(conftest));
+  if (!root) return { marks: [], globs: [] };
+  return { marks: barredMarks(root), globs: ignoredGlobs(root).map((glob) => within(posix.dirname(conftest), glob)) };
+}
+
+/** `slow`, for `pytest -m "not slow"`. */
+function deselectedMarks({ settings }: Step): string[] {
+  const expression = settings.get("-m").at(-1) ?? "";
+  return expression.match(/(?<=\bnot )\w+/g) ?? [];
 }

@@ -1,10 +1,12 @@
 import { type Bindings, LITERAL, NAME, type Node, resolve, shape, stringValue } from "../syntax.ts";
 
+const MAX_DEPTH = 8;
+
 /** Undefined where it depends on anything but constants. */
 export function truth(reference: Node, bindings: Bindings, depth = 0): boolean | undefined {
   const node = resolve(reference, bindings);
   const [left, operator, right] = node.children;
-  const inner = (part: Node): boolean | undefined => (depth < 8 ? truth(part, bindings, depth + 1) : undefined);
+  const inner = (part: Node): boolean | undefined => (depth < MAX_DEPTH ? truth(part, bindings, depth + 1) : undefined);
   if (node.type === "String") return stringValue(node) !== "";
   if (LITERAL.test(node.type) || node.text === "undefined")
     return !/^(?:false|0|null|none|nil|undefined)$/i.test(node.text);
@@ -19,13 +21,14 @@ export function truth(reference: Node, bindings: Bindings, depth = 0): boolean |
     const sides = [inner(left), inner(right)];
     return sides.includes(decisive) ? decisive : sides.includes(undefined) ? undefined : !decisive;
   }
+  return comparisonOf(left, operator, right);
+}
+
+function comparisonOf(left: Node, operator: Node, right: Node): boolean | undefined {
   const isKnown =
     [left, right].every((side) => LITERAL.test(side.type)) || (NAME.test(left.type) && left.text === right.text);
   if (!isKnown) return undefined;
   if (/^[!=]==?$/.test(operator.text)) return (shape(left) === shape(right)) === operator.text.startsWith("=");
-  return operator.text === "<"
-    ? Number(left.text) < Number(right.text)
-    : operator.text === ">"
-      ? Number(left.text) > Number(right.text)
-      : undefined;
+  if (operator.text === "<") return Number(left.text) < Number(right.text);
+  return operator.text === ">" ? Number(left.text) > Number(right.text) : undefined;
 }

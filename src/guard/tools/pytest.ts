@@ -3,7 +3,7 @@ import type { OrdersReader } from "../checks/orders.ts";
 import type { Step } from "../checks/plan.ts";
 import { eachNew, neverOn, neverSetTo, noNewFilter, noNewTarget, staysOn } from "../checks/rules.ts";
 import { isAmong } from "../names.ts";
-import { ancestors, below, within } from "../paths.ts";
+import { ancestors, below, folderOf, within } from "../paths.ts";
 import { covers, fnmatches, names } from "../patterns.ts";
 import { COVERAGE_PY, COVERAGE_PY_RULES } from "./coverage.ts";
 import { assertsStayOn, warningsStayErrors } from "./python.ts";
@@ -47,7 +47,7 @@ export const pytest: Tool = {
   collects(step, tree) {
     const { folder, settings, configs } = step;
     const targets = step.targets.map(fileOf);
-    const isRootFolder = within("", posix.dirname(configs[0] ?? "")) === folder;
+    const isRootFolder = folderOf(configs[0] ?? "") === folder;
     const testPaths = (isRootFolder ? listed(step, "testpaths", []) : []).filter(
       (path) => path.includes("*") || tree.holds(within(folder, path)),
     );
