@@ -1,4 +1,5 @@
 // Built from Amp's documentation and the types of its SDK: the CLI cannot run without Amp's service.
+
 import { join } from "node:path";
 import * as z from "zod";
 import { type AgentFactory, labelOf } from "./agent.ts";
@@ -7,7 +8,7 @@ import { Exchange } from "./exchange.ts";
 import { fields, parseLine, text } from "./json-lines.ts";
 import { keyIn } from "./login.ts";
 import { activitiesOf, blocks, messageUsage } from "./messages.ts";
-import { type Grant, standardGrant } from "./permissions.ts";
+import { type Grant, grantInForce, standardGrant } from "./permissions.ts";
 import { hostOf, readSettings, withSettingsFile, xdgFolder } from "./user-settings.ts";
 
 const remedies = { product: "Amp", logIn: "log in with `amp login`, or set a valid AMP_API_KEY" };
@@ -46,14 +47,13 @@ export const amp: AgentFactory = (settings, env) => {
     async call(call) {
       const exchange = await Exchange.open({ call, settings, env, remedies });
       const grant = standardGrant(settings, call);
-      const isStandard = !call.readOnly && settings.permissions === "standard";
       const own = usersSettings(env);
       const content = JSON.stringify({ ...own, ...permissionSettings(call, settings, grant, own) });
       return withSettingsFile(call, { extension: "json", content }, async (file) => {
         const running = exchange.start({
           argv: ["amp", "--execute", "--stream-json", "--settings-file", file, ...(mode ? ["--mode", mode] : [])],
           stdin: call.prompt,
-          onStdout: readEvents(exchange, isStandard ? grant : null),
+          onStdout: readEvents(exchange, grantInForce(settings, call)),
         });
         return exchange.reply(await running.exit);
       });
@@ -61,7 +61,6 @@ export const amp: AgentFactory = (settings, env) => {
   };
 };
 
-/** `grant` is null when no `--allow` would lift a denial. */
 function readEvents(exchange: Exchange, grant: Grant | null): (line: string) => void {
   let wanted: string[] = [];
   return (line) => {

@@ -27,7 +27,7 @@ export const codex: AgentFactory = (settings, env) => {
       const exchange = await Exchange.open({ call, settings, env, remedies });
       const session = await readSession(exchange);
       const onEvent = readEvents(exchange, model ?? config.model);
-      const permissions = await permissionsFor({ call, settings, config, env });
+      const permissions = await permissionsFor({ call, settings, env }, config);
       const running = exchange.start({
         argv: ["codex", "exec", "--json", ...(model ? ["--model", model] : []), ...permissions.args, "-"],
         env: permissions.env,

@@ -66,7 +66,8 @@ export function classifyFault(fault: Fault, { started, answered }: Reach, remedi
   const aboutLimit = status === 429 || /limit|usage|quota/i.test(said);
   const wait = aboutLimit ? readWait(said) : null;
   if (wait !== null && wait <= SHORT_WAIT_MS && !fault.resetsAt) return { kind: "passing", message };
-  const resetsAt = fault.resetsAt ?? (wait ? now + wait : aboutLimit ? readResetTime(said, now) : null);
+  const toldReset = wait ? now + wait : readResetTime(said, now);
+  const resetsAt = fault.resetsAt ?? (aboutLimit ? toldReset : null);
   if (resetsAt !== null) return { kind: "limit", message, resetsAt };
 
   if (LOGGED_OUT.test(said) || status === 403) return fatal(remedies.logIn);

@@ -7,7 +7,7 @@ import { faultOfExit, geminiEvent, readEvents, readSession } from "./gemini/even
 import { geminiLogin, LOG_IN } from "./gemini/login.ts";
 import { permissionArguments, policyFor } from "./gemini/permissions.ts";
 import { parseLine } from "./json-lines.ts";
-import { readAllow, standardGrant } from "./permissions.ts";
+import { grantInForce, readAllow, standardGrant } from "./permissions.ts";
 import { homeOf, hostOf, readSettings, withSettingsFile } from "./user-settings.ts";
 
 const remedies = { product: "Gemini CLI", logIn: LOG_IN };
@@ -42,7 +42,7 @@ export const gemini: AgentFactory = (settings, env) => {
       if (subscription) exchange.meter.set({ subscription });
       const session = await readSession(exchange);
       const grant = standardGrant(settings, call);
-      const onEvent = readEvents(exchange, call.readOnly || settings.permissions === "full" ? null : grant);
+      const onEvent = readEvents(exchange, grantInForce(settings, call));
       return withSettingsFile(call, { extension: "toml", content: policyFor(call, grant) }, async (policy) => {
         const running = exchange.start({
           argv: [

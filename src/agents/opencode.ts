@@ -4,7 +4,7 @@ import { OpenCodeStream } from "./opencode/events.ts";
 import { LOG_IN, opencodeLogin } from "./opencode/login.ts";
 import { permissionsFor } from "./opencode/permissions.ts";
 import { isSubscribed, readConfig, sandboxNeeds } from "./opencode/settings.ts";
-import { standardGrant } from "./permissions.ts";
+import { grantInForce } from "./permissions.ts";
 
 const remedies = { product: "OpenCode", logIn: LOG_IN };
 
@@ -27,13 +27,8 @@ export const opencode: AgentFactory = (settings, env) => {
 
     async call(call) {
       const exchange = await Exchange.open({ call, settings, env, remedies });
-      const grant = standardGrant(settings, call);
-      const permissions = permissionsFor({ call, settings, grant, env });
-      const stream = new OpenCodeStream(exchange, {
-        model,
-        subscription,
-        grant: permissions.isStandard ? grant : null,
-      });
+      const permissions = permissionsFor({ call, settings, env });
+      const stream = new OpenCodeStream(exchange, { model, subscription, grant: grantInForce(settings, call) });
       const running = exchange.start({
         argv: [
           // With a title it makes no request for one, which it would leave out of its cost.

@@ -45,10 +45,28 @@ export function standardGrant({ allow }: Pick<Settings, "allow">, call: Pick<Cal
   return { commands: [...new Set([...EVERYDAY.split(" "), ...call.tools, ...named])], tools, folders };
 }
 
+/** The grant, if it is what bounds this call. Null when no `--allow` would lift a denial. */
+export function grantInForce(settings: Settings, call: Call): Grant | null {
+  return call.readOnly || settings.permissions === "full" ? null : standardGrant(settings, call);
+}
+
 /** The `--allow` rules that a line of shell needs, beyond a grant. */
 export function missingRules(line: string, { commands }: Grant): string[] {
   if (commands === null) return [];
   return simpleCommands(line)
     .filter(({ text }) => !commands.some((command) => `${text} `.startsWith(`${command} `)))
     .map(({ text }) => programOf(text) ?? EVERY_COMMAND);
+}
+
+/** What an agent's permissions are worked out from. */
+export interface Situation {
+  call: Call;
+  settings: Settings;
+  env: NodeJS.ProcessEnv;
+}
+
+/** What to start an agent with, besides its usual flags and variables. */
+export interface Permissions {
+  args: string[];
+  env: NodeJS.ProcessEnv;
 }

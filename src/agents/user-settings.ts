@@ -11,8 +11,8 @@ export function homeOf(env: NodeJS.ProcessEnv): string {
   return env.HOME || homedir();
 }
 
-export function xdgFolder(kind: "CONFIG" | "DATA" | "STATE", env: NodeJS.ProcessEnv): string {
-  const usual = { CONFIG: ".config", DATA: ".local/share", STATE: ".local/state" }[kind];
+export function xdgFolder(kind: "CONFIG" | "DATA", env: NodeJS.ProcessEnv): string {
+  const usual = { CONFIG: ".config", DATA: ".local/share" }[kind];
   return env[`XDG_${kind}_HOME`] || resolve(homeOf(env), usual);
 }
 

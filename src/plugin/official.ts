@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
+import { claudeFolder } from "../agents/claude/needs.ts";
 import { fields } from "../agents/json-lines.ts";
-import { homeOf, readSettings } from "../agents/user-settings.ts";
+import { readSettings } from "../agents/user-settings.ts";
 
 const STATE_FILE = ".claude/ralph-loop.local.md";
 const OTHER_PLUGIN = /^ralph-(?:loop|wiggum)@(?!afk-ralph$)/;
@@ -10,7 +11,7 @@ const OTHER_PLUGIN = /^ralph-(?:loop|wiggum)@(?!afk-ralph$)/;
 /** Anthropic's plugin has the same commands, and a Stop hook of its own. */
 export function officialPluginWarnings(cwd: string, env: NodeJS.ProcessEnv): string[] {
   const files = [
-    join(env.CLAUDE_CONFIG_DIR || join(homeOf(env), ".claude"), "settings.json"),
+    join(claudeFolder(env), "settings.json"),
     join(cwd, ".claude/settings.json"),
     join(cwd, ".claude/settings.local.json"),
   ];

@@ -117,12 +117,18 @@ function toolOf({ type, command, changes, tool, query }: z.infer<typeof item>): 
 
 function faultOf(said: string): Fault {
   const message = /^Reconnecting.*?\((.*)\)$/s.exec(said)?.[1] ?? said;
-  const status = /status:? (\d{3})\b/.exec(message)?.[1] ?? (/invalid_request_error/.test(message) ? 400 : undefined);
   const minute = /usage limit/.test(message) ? readResetTime(message, Date.now()) : null;
   return {
     message,
-    status: /^Missing environment variable/.test(message) ? 401 : status ? Number(status) : undefined,
+    status: statusIn(message),
     // It leaves out the seconds, so the limit may hold until that minute is over.
     resetsAt: minute && minute + 60_000,
   };
+}
+
+function statusIn(message: string): number | undefined {
+  if (message.startsWith("Missing environment variable")) return 401;
+  const given = /status:? (\d{3})\b/.exec(message)?.[1];
+  if (given) return Number(given);
+  return message.includes("invalid_request_error") ? 400 : undefined;
 }

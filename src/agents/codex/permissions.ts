@@ -1,29 +1,15 @@
 import { mkdirSync } from "node:fs";
-import type { Settings } from "../../core/settings.ts";
 import { cacheFolder, cacheVariables } from "../../process/sandbox/policy.ts";
 import { findGitFolders } from "../../process/sandbox/project.ts";
 import { Git } from "../../workspace/git.ts";
-import type { Call } from "../agent.ts";
-import { readAllow } from "../permissions.ts";
+import { type Permissions, readAllow, type Situation } from "../permissions.ts";
 import type { Config } from "./settings.ts";
-
-interface Situation {
-  call: Call;
-  settings: Settings;
-  config: Config;
-  env: NodeJS.ProcessEnv;
-}
 
 /** Nobody is there to ask, and no reviewing model may let a command out of the sandbox. */
 const NEVER_ASK = ["--config", 'approval_policy="never"'];
 
 /** Codex has no list of commands. It runs any, in a sandbox of its own that says where they may write. */
-export async function permissionsFor({
-  call,
-  settings,
-  config,
-  env,
-}: Situation): Promise<{ args: string[]; env: NodeJS.ProcessEnv }> {
+export async function permissionsFor({ call, settings, env }: Situation, config: Config): Promise<Permissions> {
   if (call.readOnly) {
     // A command that the user's rules allow runs outside the sandbox, and so does an MCP server.
     const noServers = config.mcpServers.flatMap((name) => ["--config", `mcp_servers.${name}.enabled=false`]);

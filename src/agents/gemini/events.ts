@@ -8,6 +8,9 @@ import { splitCached, type Tokens } from "../prices.ts";
 import { readResetTime, readWait } from "../reset-time.ts";
 import type { SessionFile } from "../session-file.ts";
 import { type ToolUse, toolUse } from "../tools.ts";
+import { EXIT_NO_LOGIN } from "./login.ts";
+
+const EXIT_BAD_SETUP = [42, 44, 52, 55];
 
 const error = z.object({ type: text, message: text }).catch({ type: "", message: "" });
 const totals = z.object({ total_tokens: count, input_tokens: count, cached: count });
@@ -48,7 +51,6 @@ export async function readSession({ meter }: Exchange): Promise<SessionFile<z.in
   });
 }
 
-/** `grant` is null when no `--allow` would lift a denial. */
 export function readEvents(exchange: Exchange, grant: Grant | null): (event: z.infer<typeof geminiEvent>) => void {
   const tools = new Map<string, ToolUse>();
   let lastError = "";
@@ -105,7 +107,7 @@ function faultOf(message: string): Fault {
 
 /** After a failed request, the exit code is the HTTP status modulo 256. */
 export function faultOfExit({ code }: Exit): Partial<Fault> {
-  if (code === 41) return { status: 401 };
-  if (code === 42 || code === 44 || code === 52 || code === 55) return { fix: "correct what it names" };
+  if (code === EXIT_NO_LOGIN) return { status: 401 };
+  if (code !== null && EXIT_BAD_SETUP.includes(code)) return { fix: "correct what it names" };
   return code !== null && code >= 400 - 256 ? { status: code + 256 } : {};
 }

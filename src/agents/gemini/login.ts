@@ -1,7 +1,7 @@
 import { type Ask, type Login, unanswered } from "../login.ts";
 
 export const LOG_IN = "run `gemini` once to log in, or set a valid GEMINI_API_KEY";
-const EXIT_NO_LOGIN = 41;
+export const EXIT_NO_LOGIN = 41;
 
 /**
  * It has no command for this, but looks for a way to log in, and for its key, before it lists extensions. An empty

@@ -30,7 +30,6 @@ const openCodeEvent = z.discriminatedUnion("type", [
 interface Known {
   model: string | null;
   subscription: boolean;
-  /** Null when no `--allow` would lift a denial. */
   grant: Grant | null;
 }
 

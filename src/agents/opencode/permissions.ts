@@ -1,37 +1,25 @@
 import { join } from "node:path";
-import type { Settings } from "../../core/settings.ts";
-import type { Call } from "../agent.ts";
 import { fields } from "../json-lines.ts";
-import type { Grant } from "../permissions.ts";
+import { type Permissions, type Situation, standardGrant } from "../permissions.ts";
 import { parseJsonc } from "../user-settings.ts";
-
-interface Situation {
-  call: Call;
-  settings: Settings;
-  grant: Grant;
-  env: NodeJS.ProcessEnv;
-}
 
 const READER = "ralph-read-only";
 const READING = ["read", "glob", "grep", "list"];
 
 /** Of OpenCode's rules, the last that matches wins. By default it runs any command. */
-export function permissionsFor({ call, settings, grant, env }: Situation): {
-  args: string[];
-  env: NodeJS.ProcessEnv;
-  isStandard: boolean;
-} {
+export function permissionsFor({ call, settings, env }: Situation): Permissions {
   const folders = (paths: string[]): object => allowing(paths.map((path) => join(path, "*")));
   if (call.readOnly) {
     // An agent's own rules come after all others, so nothing in the user's configuration can allow more.
     const permission = { "*": "deny", ...allowing(READING), external_directory: folders([call.readable]) };
     const agent = { [READER]: { mode: "primary", permission } };
-    return { args: ["--agent", READER], env: withConfig(env, agent), isStandard: false };
+    return { args: ["--agent", READER], env: withConfig(env, agent) };
   }
-  if (settings.permissions === "full") return { args: ["--auto"], env: {}, isStandard: false };
+  if (settings.permissions === "full") return { args: ["--auto"], env: {} };
+  const grant = standardGrant(settings, call);
   const bash = grant.commands ? { "*": "deny", ...allowing(grant.commands.map((command) => `${command} *`)) } : "allow";
   const rules = { ...allowing(grant.tools), bash, external_directory: folders([call.readable, ...grant.folders]) };
-  return { args: [], env: { ...withConfig(env), ...withRules(env, rules) }, isStandard: true };
+  return { args: [], env: { ...withConfig(env), ...withRules(env, rules) } };
 }
 
 /** For `opencode acp`, which otherwise asks its client about nothing. */
