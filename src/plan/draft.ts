@@ -7,7 +7,7 @@ import { stampOf } from "../workspace/left-out.ts";
 import { planEndings } from "./endings.ts";
 import type { Planner } from "./planner.ts";
 import { type Brief, planPrompt } from "./prompt.ts";
-import { type Exchange, type Person, readReply } from "./questions.ts";
+import { type Answered, type Person, readReply } from "./questions.ts";
 import { admitDraft } from "./review.ts";
 import type { Session } from "./session.ts";
 import type { Setup } from "./setup.ts";
@@ -55,11 +55,11 @@ async function redraft(session: Session, planner: Planner, commission: Commissio
   const copy = earlier && join(session.readable, basename(list));
   if (copy) writeFileSync(copy, earlier.backup);
 
-  const exchanges: Exchange[] = [];
+  const answered: Answered[] = [];
   let fault: Brief["fault"] = null;
   for (let refused = 0, rounds = 0; ; ) {
     const asked = rounds < MOST_QUESTION_ROUNDS ? person : null;
-    const prompt = planPrompt({ setup, earlier, copy, lastRun, exchanges, fault, mayAsk: asked !== null });
+    const prompt = planPrompt({ setup, earlier, copy, lastRun, answered, fault, mayAsk: asked !== null });
     const answer = await planner.ask(escalate && refused >= escalateAfter ? escalate : agent, prompt);
     if ("outcome" in answer) return answer;
 
@@ -70,7 +70,7 @@ async function redraft(session: Session, planner: Planner, commission: Commissio
       for (const question of questions) {
         const reply = await asked.answer(question);
         if (reply === null) return planEndings.cancelled(session.stop.reason);
-        exchanges.push({ question, reply });
+        answered.push({ question, reply });
       }
       continue;
     }

@@ -58,5 +58,6 @@ const YAML_FORM: Form = {
 
 export function formOf(file: string): Form {
   const extension = extname(file);
-  return /^\.jsonc?$/i.test(extension) ? JSON_FORM : /^\.ya?ml$/i.test(extension) ? YAML_FORM : MARKDOWN;
+  if (/^\.jsonc?$/i.test(extension)) return JSON_FORM;
+  return /^\.ya?ml$/i.test(extension) ? YAML_FORM : MARKDOWN;
 }

@@ -102,7 +102,13 @@ export class Planner {
     const started = performance.now();
     let usage = NO_USAGE;
     const reply = await agent.call({
-      ...{ prompt, cwd, checks, readable, start, tools: [], readOnly: false },
+      prompt,
+      cwd,
+      checks,
+      readable,
+      start,
+      tools: [],
+      readOnly: false,
       budgetUsd: cap > 0 ? cap - used : null,
       onActivity: this.#watcher.activity,
       onUsage(total) {

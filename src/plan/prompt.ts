@@ -2,7 +2,7 @@ import { code, fenced, paragraphs } from "../prompt/markdown.ts";
 import type { Plan } from "../tasks/source.ts";
 import { describeTasks } from "../views/banner.ts";
 import { formOf } from "./forms.ts";
-import { type Exchange, MOST_QUESTIONS, NO_CHANGE } from "./questions.ts";
+import { type Answered, MOST_QUESTIONS, NO_CHANGE } from "./questions.ts";
 import type { Setup } from "./setup.ts";
 
 export interface Brief {
@@ -11,7 +11,7 @@ export interface Brief {
   /** Where the planner can read the earlier text, once it has written over it. */
   copy: string | null;
   lastRun: string | null;
-  exchanges: Exchange[];
+  answered: Answered[];
   /** Why the last draft was sent back. */
   fault: string | null;
   mayAsk: boolean;
@@ -92,14 +92,14 @@ function form({ tasksFile, template }: Setup): string {
   );
 }
 
-function questions({ exchanges, mayAsk }: Brief): string {
-  const answered = exchanges.map(
+function questions({ answered, mayAsk }: Brief): string {
+  const earlier = answered.map(
     ({ question, reply }) =>
       `You asked:\n\n${fenced(question)}\n\n${reply.trim() ? `The user answered:\n\n${fenced(reply)}` : "The user leaves that to you."}`,
   );
   return paragraphs(
     "## Questions",
-    ...answered,
+    ...earlier,
     mayAsk
       ? `The user is here. If the plan turns on something that neither the project nor this prompt settles, ask before you write: end your message with up to ${MOST_QUESTIONS} short questions, each between <question> and its closing tag, and each with the answer that you would choose. You will be called again with the replies.`
       : "Nobody can answer a question now. Where something is unclear, choose the simplest reading.",

@@ -13,7 +13,7 @@ export interface Person {
   agrees(question: string): Promise<boolean | null>;
 }
 
-export interface Exchange {
+export interface Answered {
   question: string;
   /** Empty when the user left it to the planner. */
   reply: string;

@@ -47,15 +47,13 @@ export async function admitDraft(setup: Setup, earlier: Plan | null): Promise<{ 
   if (known.length === 0 && !plan.tasks.some(isUnfinished)) throw noTasks(`${tasksFile} has no open task.`, plan);
 
   const fresh = [...mended.values()].filter((task) => isUnfinished(task) && !fixed.has(task.id));
+  const vague = fresh.filter(({ text }) => !CRITERIA.test(text));
   const warnings = [
     ...warn("The planner removed these, and they were put back", lost),
     ...warn("The planner changed the marks of these, and that was undone", remarked),
     ...(earlier && !replan ? warnOfLostText(earlier, plan) : []),
     ...warnOfRevision(known.filter(isUnfinished), mended),
-    ...warn(
-      "No acceptance criteria",
-      fresh.filter(({ text }) => !CRITERIA.test(text)),
-    ),
+    ...warn("No acceptance criteria", vague),
     ...(fresh.length === 0 && !replan ? ["The planner added no task."] : []),
     ...plan.notices.slice(0, MOST_NOTICES),
   ];
@@ -101,19 +99,13 @@ function warnOfRevision(unfinished: Task[], now: Map<string, Task>): string[] {
     return task && isUnfinished(task) ? { ...old, now: task } : [];
   });
   const stays = byId(kept);
+  const gone = unfinished.filter(({ id }) => !stays.has(id));
+  const rechecked = kept.filter((task) => task.check && task.check !== task.now.check);
+  const ungated = kept.filter((task) => task.humanGate && !task.now.humanGate);
   return [
-    ...warn(
-      "No longer to be done",
-      unfinished.filter(({ id }) => !stays.has(id)),
-    ),
-    ...warn(
-      "The check was changed or removed",
-      kept.filter((task) => task.check && task.check !== task.now.check),
-    ),
-    ...warn(
-      "No longer held for a person",
-      kept.filter((task) => task.humanGate && !task.now.humanGate),
-    ),
+    ...warn("No longer to be done", gone),
+    ...warn("The check was changed or removed", rechecked),
+    ...warn("No longer held for a person", ungated),
   ];
 }
 
@@ -126,8 +118,6 @@ function warn(what: string, tasks: Task[]): string[] {
 }
 
 function named(tasks: Task[]): string {
-  return some(
-    tasks.map((task) => oneLine(taskLabel(task), 60)),
-    10,
-  );
+  const labels = tasks.map((task) => oneLine(taskLabel(task), 60));
+  return some(labels, 10);
 }

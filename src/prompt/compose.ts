@@ -6,9 +6,10 @@ import { readyTasks } from "../core/tasks.ts";
 import { clip, duration, oneLine, some } from "../core/text.ts";
 import { AUTO_WAIT_MS } from "../core/timer.ts";
 import type { Guide, ListedTask } from "../tasks/source.ts";
-import { type Feedback, feedbackSection, recentSection } from "./history.ts";
-import { code, fitBytes, paragraphs } from "./markdown.ts";
+import { type Feedback, feedbackSection } from "./history.ts";
+import { code, firstItems, fitBytes, paragraphs } from "./markdown.ts";
 import { notesSection } from "./notes.ts";
+import { recentSection } from "./recent.ts";
 
 export interface Brief {
   state: Pick<State, "input" | "settings" | "agent" | "tasks" | "recent">;
@@ -93,7 +94,7 @@ function jobSection({ job, task, guide, state }: Brief): string {
       return paragraphs(
         "## Your task",
         `Choose the one most important open task in ${list} whose dependencies are done. To begin, ${guide?.begin}. Do only that task, and when it is done, ${guide?.tick}. These are ready:`,
-        [...ready.slice(0, 8), ...(ready.length > 8 ? [`- and ${ready.length - 8} more`] : [])].join("\n"),
+        firstItems(ready, 8),
       );
     }
     case "repair":

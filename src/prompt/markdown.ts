@@ -11,6 +11,11 @@ export function fenced(text: string): string {
   return `${ticks(text, 3)}\n${text}\n${ticks(text, 3)}`;
 }
 
+/** The first few lines of a list, and how many more there are. */
+export function firstItems(lines: string[], most: number): string {
+  return [...lines.slice(0, most), ...(lines.length > most ? [`- and ${lines.length - most} more`] : [])].join("\n");
+}
+
 /** Cuts the middle out of a text that is too long: a log tells most at its two ends. */
 export function fitBytes(text: string, most: number): string {
   const bytes = Buffer.from(text);

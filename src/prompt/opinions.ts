@@ -63,16 +63,13 @@ export function judgePrompt({ state, accepted, changes }: JudgeBrief): string {
 
 function evidenceSections(checks: CheckResult[], remarks: Remarks | undefined, changes: Changes): string[] {
   const { changedTests = [], placeholders = [] } = remarks ?? {};
+  const tests = changedTests.map((path) => code(oneLine(path, 200)));
   const results = checks.slice(0, MOST_CHECKS).map((check) => `- ${describeResult(check)}`);
   return [
     ...section("The checks", results.join("\n") || "The project has none."),
     ...section(
       "Worth a close look",
-      changedTests.length > 0 &&
-        `The run has changed tests in ${some(
-          changedTests.map((path) => code(oneLine(path, 200))),
-          20,
-        )}.`,
+      tests.length > 0 && `The run has changed tests in ${some(tests, 20)}.`,
       placeholders.length > 0 &&
         `The run has left what look like placeholders:\n${describePlaceholders(placeholders, 20)}`,
     ),

@@ -2,7 +2,7 @@ import type { CheckResult } from "../core/checks.ts";
 import { describeCounts } from "../core/figures.ts";
 import type { Placeholder } from "../core/guard.ts";
 import { oneLine, some } from "../core/text.ts";
-import { code } from "./markdown.ts";
+import { code, firstItems } from "./markdown.ts";
 
 const MOST_TESTS_NAMED = 6;
 
@@ -10,12 +10,10 @@ const MOST_TESTS_NAMED = 6;
 export function describeResult(result: CheckResult): string {
   const { command, passed, timedOut, tests, counts, measure } = result;
   const how = passed ? "passed" : timedOut ? "timed out (a check must end by itself, with no watch mode)" : "failed";
-  const named = (label: string, names: string[] = []): string | false =>
-    names.length > 0 &&
-    `${label}: ${some(
-      names.map((name) => code(oneLine(name, 100))),
-      MOST_TESTS_NAMED,
-    )}.`;
+  const named = (label: string, names: string[] = []): string | false => {
+    const quoted = names.map((name) => code(oneLine(name, 100)));
+    return quoted.length > 0 && `${label}: ${some(quoted, MOST_TESTS_NAMED)}.`;
+  };
   const sentences = [
     `${code(oneLine(command, 100))} ${how}${counts ? ` (${describeCounts(counts)})` : ""}.`,
     // A failure's excerpt opens with the figure.
@@ -30,5 +28,5 @@ export function describePlaceholders(placeholders: Placeholder[], most: number):
   const lines = placeholders.map(
     ({ path, line, text }) => `- ${oneLine(path, 100)}:${line}: ${code(oneLine(text, 80))}`,
   );
-  return [...lines.slice(0, most), ...(lines.length > most ? [`- and ${lines.length - most} more`] : [])].join("\n");
+  return firstItems(lines, most);
 }

@@ -2,7 +2,7 @@
 import type { EventOf } from "../core/events.ts";
 import { entryOf } from "../core/merge-queue.ts";
 import { describeNeed, needsOf, replyCommand } from "../core/needs.ts";
-import type { PastIteration, State } from "../core/state.ts";
+import type { Assessment, PastIteration, State } from "../core/state.ts";
 import { taskLabel } from "../core/tasks.ts";
 import { oneLine, sentence, some } from "../core/text.ts";
 import { type Line, styled, warning } from "./terminal.ts";
@@ -28,24 +28,16 @@ export function mergedTasks(state: State): string[] {
 
 export function named(ids: string[], { tasks }: State): string {
   const found = ids.flatMap((id) => tasks.find((task) => task.id === id) ?? []);
-  return some(
-    found.map((task) => oneLine(taskLabel(task), 60)),
-    3,
-  );
+  const labels = found.map((task) => oneLine(taskLabel(task), 60));
+  return some(labels, 3);
 }
 
 function describeLanding(past: PastIteration | undefined, state: State): Line[] {
   if (!past?.assessment || !past.landing) return [];
   const { landing } = past;
   const { verdict, evidence } = past.assessment;
-  const closed = verdict.closed.map(({ task }) => task);
-  const how = verdict.closed.some(({ provisional }) => provisional) ? "Provisionally done" : "Done";
   const accepted = [
-    closed.length > 0
-      ? `${how}: ${named(closed, state)}${verdict.closed[0]?.empty ? ", with no file changed" : ""}.`
-      : state.settings.every !== 0 && !verdict.changed
-        ? "A quiet tick."
-        : "Accepted.",
+    describeAcceptance(verdict, state),
     landing.commit && `Commit ${landing.commit.slice(0, 7)}.`,
     landing.deferred.length > 0 && state.lane === null && "A git hook holds the commit back for now.",
   ];
@@ -77,4 +69,11 @@ function describeLanding(past: PastIteration | undefined, state: State): Line[] 
     landing.shelf && `The work is shelved on ${landing.shelf}.`,
   ];
   return [...lines, ...warnings.flatMap((text) => (text ? warning(text) : []))];
+}
+
+function describeAcceptance({ closed, changed }: Assessment["verdict"], state: State): string {
+  if (closed.length === 0) return state.settings.every !== 0 && !changed ? "A quiet tick." : "Accepted.";
+  const how = closed.some(({ provisional }) => provisional) ? "Provisionally done" : "Done";
+  const ids = closed.map(({ task }) => task);
+  return `${how}: ${named(ids, state)}${closed[0]?.empty ? ", with no file changed" : ""}.`;
 }

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Detail } from "../report/model.ts";
+import type { Detail, Diff } from "../report/model.ts";
 import { Command, Mark, Prose } from "./bits.tsx";
 import { Counts, PatchView } from "./changes.tsx";
 import { CHECKS } from "./words.ts";
@@ -39,20 +39,7 @@ export function Evidence({ detail }: { detail: Detail | undefined }): VNode | nu
           Cut short. All of it: <Command text={commands.logs} />
         </p>
       )}
-      {diff === "lost" ? (
-        <p class="soft">Git no longer has this iteration's snapshots.</p>
-      ) : diff?.files === 0 ? (
-        <p class="soft">No file changed.</p>
-      ) : (
-        diff && (
-          <>
-            <h4>
-              Changes <Counts {...diff} />
-            </h4>
-            <PatchView patch={diff} command={commands.diff} />
-          </>
-        )
-      )}
+      {diff && <Work diff={diff} command={commands.diff} />}
       <dl class="facts">
         {facts.map(([label, text]) => (
           <div key={label}>
@@ -61,6 +48,19 @@ export function Evidence({ detail }: { detail: Detail | undefined }): VNode | nu
           </div>
         ))}
       </dl>
+    </>
+  );
+}
+
+function Work({ diff, command }: { diff: Diff; command: string }): VNode {
+  if (diff === "lost") return <p class="soft">Git no longer has this iteration's snapshots.</p>;
+  if (diff.files === 0) return <p class="soft">No file changed.</p>;
+  return (
+    <>
+      <h4>
+        Changes <Counts {...diff} />
+      </h4>
+      <PatchView patch={diff} command={command} />
     </>
   );
 }

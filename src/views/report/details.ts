@@ -72,7 +72,9 @@ function detailOf({ folder, state }: Source, entry: Entry, diff: Diff | null, sh
 }
 
 function howItRan({ reused, timedOut, flaky, ms }: CheckResult): string {
-  return reused ? "on the same files" : timedOut ? "timed out" : flaky ? "flaky" : duration(ms);
+  if (reused) return "on the same files";
+  if (timedOut) return "timed out";
+  return flaky ? "flaky" : duration(ms);
 }
 
 function factsOf({ agent, spend, contextTokens, cutoff, assessment, landing, isQueued }: Entry): Detail["facts"] {

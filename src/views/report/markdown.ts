@@ -30,30 +30,23 @@ export function markdownOf(report: Report, changes: Diff | null, forOthers: (tex
     `- **Cost:** ${cost.basis}`,
     ...cost.meters.map(({ label, text }) => `- **${label}:** ${text}`),
   ];
-  const files = (changes && changes !== "lost" ? changes.listed : []).slice(0, MOST_FILES);
+  const patch = changes === "lost" ? null : changes;
+  const files = (patch?.listed ?? [])
+    .slice(0, MOST_FILES)
+    .map(({ path, added, removed }) => `- ${quote(path)} ${added === null ? "" : `+${added} −${removed}`}`);
+  const steps = report.todo.steps.map((step) => `1. ${advise(step)}`);
+  const tuning = findings.map((finding) => describeFinding(finding, quote));
+  const tasks = groups.map((group) => describeGroup(group, report, quote));
   const text = paragraphs(
     `## Ralph's run ${runId}: ${standing.headline}`,
     quote(standing.reason),
     summary.filter(Boolean).join("\n"),
     list("What it rests on", [...basis.caveats.map((caveat) => `- ${caveat}`), ...goal, ...checks]),
     list("Needs a person", needs(report, quote, advise)),
-    list(
-      "Next",
-      report.todo.steps.map((step) => `1. ${advise(step)}`),
-    ),
-    list(
-      "Where tuning would pay",
-      findings.map((finding) => describeFinding(finding, quote)),
-    ),
-    list(
-      "Tasks",
-      groups.map((group) => describeGroup(group, report, quote)),
-    ),
-    list(
-      "Files",
-      files.map(({ path, added, removed }) => `- ${quote(path)} ${added === null ? "" : `+${added} −${removed}`}`),
-      changes && changes !== "lost" ? changes.files : 0,
-    ),
+    list("Next", steps),
+    list("Where tuning would pay", tuning),
+    list("Tasks", tasks),
+    list("Files", files, patch?.files),
   );
   return `${text}\n`;
 }

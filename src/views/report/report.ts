@@ -1,21 +1,10 @@
-import type { JournalEvent } from "../../core/events.ts";
-import type { State } from "../../core/state.ts";
 import { attemptOf, groupsOf } from "./attempts.ts";
 import { findingsOf } from "./findings.ts";
-import type { History } from "./history.ts";
 import type { Report } from "./model.ts";
 import { plotsOf } from "./plots.ts";
 import { basisOf, costOf, standingOf } from "./standing.ts";
+import type { Subject } from "./subject.ts";
 import { todoOf } from "./todo.ts";
-
-export interface Subject {
-  events: readonly JournalEvent[];
-  state: State;
-  history: History;
-  /** A command that names no run takes this one. */
-  isLatest: boolean;
-  now: number;
-}
 
 /** Its text is whole and raw: what is cut short can no longer be told for a secret. Each view makes it fit. */
 export function reportOf({ events, state, history, isLatest, now }: Subject): Report {

@@ -44,15 +44,18 @@ function standstill(state: State, { command }: Doing, now: number): Row {
   if (state.wait) return countdown(state.wait, now);
   if (state.awaitsPerson) return ["Nothing can go on until you reply."];
   if (state.call) return [ACTIVE, "Judging the goal"];
-  return [
-    ACTIVE,
-    command ? `Running ${command}` : state.stale ? "Checking the files as they are" : "Between iterations",
-  ];
+  if (command) return [ACTIVE, `Running ${command}`];
+  return [ACTIVE, state.stale ? "Checking the files as they are" : "Between iterations"];
 }
 
 function countdown({ cause, until }: Wait, now: number): Row {
-  const left = styled("bold", clock(until - now + 999));
+  const left = styled("bold", clock(timeLeft(until, now)));
   return [styled("yellow", "○ "), `${WAITS[cause]} `, left, styled("dim", `, at ${clockTime(until, now)}`)];
+}
+
+/** A clock rounds down, and a countdown must not show 0 before its end. */
+function timeLeft(until: number, now: number): number {
+  return until - now + 999;
 }
 
 function stageOf({ current, call, wait }: State, { command }: Doing): string {
@@ -70,7 +73,7 @@ function lanesPanel(scene: Scene, now: number, width: number): Panel {
     const stage = stageOf(seen, doing);
     const job = describeJob({ kind: "task", task }, seen).slice(": ".length);
     const name = [styled("bold", `${key.padStart(2)} `), job];
-    const time = seen.wait ? seen.wait.until - now + 999 : seen.current && now - seen.current.startedAt;
+    const time = seen.wait ? timeLeft(seen.wait.until, now) : seen.current && now - seen.current.startedAt;
     const timed = [stage.padStart(10), styled("dim", (time === null ? "" : clock(time)).padStart(7))];
     return { stage, name, timed, latest: seen.wait ? countdown(seen.wait, now) : latest(doing) };
   });
