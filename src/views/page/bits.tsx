@@ -1,20 +1,20 @@
 import type { ComponentChildren, VNode } from "preact";
-import { percent } from "./format.ts";
+import { grouped, percent } from "./format.ts";
 import type { Look } from "./words.ts";
 
 /** It only repeats a word that stands near it. */
-export function Mark({ sign, tone }: Omit<Look, "word">): VNode {
+export function Mark({ glyph, tone }: Omit<Look, "word">): VNode {
   return (
     <i class={`mark ${tone}`} aria-hidden="true">
-      {sign}
+      {glyph}
     </i>
   );
 }
 
-export function Badge({ word, sign, tone }: Look): VNode {
+export function Badge({ word, glyph, tone }: Look): VNode {
   return (
     <span class={`badge ${tone}`}>
-      <i aria-hidden="true">{sign}</i>
+      <i aria-hidden="true">{glyph}</i>
       {word}
     </span>
   );
@@ -52,5 +52,5 @@ export function Section({ id, title, children }: { id: string; title: string; ch
 }
 
 export function More({ shown, of }: { shown: number; of: number }): VNode | null {
-  return of > shown ? <li class="soft">and {(of - shown).toLocaleString("en-US")} more</li> : null;
+  return of > shown ? <li class="soft">and {grouped(of - shown)} more</li> : null;
 }

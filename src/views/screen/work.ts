@@ -1,14 +1,15 @@
 // The panel of what is being done now: one iteration, or a row or two for each lane.
+
 import type { Wait } from "../../core/events.ts";
 import { inLane } from "../../core/lanes.ts";
 import type { State } from "../../core/state.ts";
 import { count } from "../../core/text.ts";
 import { mergedTasks, named } from "../landings.ts";
 import { describeJob } from "../story.ts";
-import { clockTime, type Line, styled } from "../terminal.ts";
+import { clockTime, type Line, styled, textOf, withText } from "../terminal.ts";
 import { clock } from "./header.ts";
 import { atMost, type Panel } from "./panel.ts";
-import { fit, legible, type Row, spread, textOf } from "./rows.ts";
+import { fit, legible, type Row, spread } from "./rows.ts";
 import type { Doing, Scene } from "./scene.ts";
 
 const WAITS: Record<Wait["cause"], string> = {
@@ -43,15 +44,18 @@ function standstill(state: State, { command }: Doing, now: number): Row {
   if (state.wait) return countdown(state.wait, now);
   if (state.awaitsPerson) return ["Nothing can go on until you reply."];
   if (state.call) return [ACTIVE, "Judging the goal"];
-  return [
-    ACTIVE,
-    command ? `Running ${command}` : state.stale ? "Checking the files as they are" : "Between iterations",
-  ];
+  if (command) return [ACTIVE, `Running ${command}`];
+  return [ACTIVE, state.stale ? "Checking the files as they are" : "Between iterations"];
 }
 
 function countdown({ cause, until }: Wait, now: number): Row {
-  const left = styled("bold", clock(until - now + 999));
+  const left = styled("bold", clock(timeLeft(until, now)));
   return [styled("yellow", "○ "), `${WAITS[cause]} `, left, styled("dim", `, at ${clockTime(until, now)}`)];
+}
+
+/** A clock rounds down, and a countdown must not show 0 before its end. */
+function timeLeft(until: number, now: number): number {
+  return until - now + 999;
 }
 
 function stageOf({ current, call, wait }: State, { command }: Doing): string {
@@ -69,7 +73,7 @@ function lanesPanel(scene: Scene, now: number, width: number): Panel {
     const stage = stageOf(seen, doing);
     const job = describeJob({ kind: "task", task }, seen).slice(": ".length);
     const name = [styled("bold", `${key.padStart(2)} `), job];
-    const time = seen.wait ? seen.wait.until - now + 999 : seen.current && now - seen.current.startedAt;
+    const time = seen.wait ? timeLeft(seen.wait.until, now) : seen.current && now - seen.current.startedAt;
     const timed = [stage.padStart(10), styled("dim", (time === null ? "" : clock(time)).padStart(7))];
     return { stage, name, timed, latest: seen.wait ? countdown(seen.wait, now) : latest(doing) };
   });
@@ -90,8 +94,7 @@ function lanesPanel(scene: Scene, now: number, width: number): Panel {
 
 function latest({ command, agent }: Doing): Row {
   const line: Line = command ? styled("dim", `$ ${command}`) : (agent.lines.at(-1) ?? "");
-  const text = textOf(line).trimStart();
-  return legible(typeof line === "string" ? text : { ...line, text });
+  return legible(withText(line, textOf(line).trimStart()));
 }
 
 function tally(stages: string[]): string {
