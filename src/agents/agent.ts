@@ -1,4 +1,4 @@
-import type { Activity, AgentInfo, Reply } from "../core/events.ts";
+import type { Activity, AgentInfo, Cutoff, Reply } from "../core/events.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Usage } from "../core/spend.ts";
 import type { Needs, Program, Running } from "../process/supervisor.ts";
@@ -16,8 +16,8 @@ export interface Agent {
   needs: Needs;
   /** Calls no model. Absent where nothing else could tell. */
   login?(ask: Ask): Promise<Login>;
-  /** Runs once, with an empty context. A failure is a value in the reply. */
-  call(call: Call): Promise<Reply>;
+  /** Runs once, with an empty context. A failure is a value in the reply. One that is no process tells its own `cutoff`. */
+  call(call: Call): Promise<Reply & { cutoff?: Cutoff | null }>;
 }
 
 export interface Call {

@@ -8,6 +8,7 @@ import { amp } from "./amp.ts";
 import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
 import { shellCommand } from "./command.ts";
+import { customAgent, isCustom, notSupplied } from "./custom.ts";
 import { gemini } from "./gemini.ts";
 import { opencode } from "./opencode.ts";
 
@@ -35,7 +36,7 @@ export function defaultAgent(env: NodeJS.ProcessEnv): string {
 
 export function createAgent(settings: Settings, env: NodeJS.ProcessEnv): Agent {
   const { name } = settings.agent;
-  const agent = AGENTS.get(name)?.create(settings, env);
+  const agent = isCustom(settings.agent) ? customAgent(settings.agent) : AGENTS.get(name)?.create(settings, env);
   if (!agent) throw new UsageError(`Ralph has no agent "${name}".`, `Use ${PROGRAMS.join(", ")}, ${OR_ANY}.`);
   const refuse = (flag: string, figure: string, others: string): UsageError =>
     new UsageError(
@@ -50,6 +51,7 @@ export function createAgent(settings: Settings, env: NodeJS.ProcessEnv): Agent {
 }
 
 export function refuseMissingAgent({ agent }: Settings, cwd: string, env: NodeJS.ProcessEnv): void {
+  if (isCustom(agent)) throw notSupplied(agent);
   const npm = AGENTS.get(agent.name)?.npm;
   if (npm && !which(agent.name, env)) {
     const others = PROGRAMS.filter((name) => name !== agent.name);
@@ -68,10 +70,10 @@ export function refuseMissingAgent({ agent }: Settings, cwd: string, env: NodeJS
   }
 }
 
-/** A fallback or a reviewer that cannot run must not be found out in the middle of the night. */
-export function refuseUnfitAgents(settings: Settings, cwd: string, env: NodeJS.ProcessEnv): void {
+/** A fallback or a reviewer that cannot run must not be found out in the middle of the night. `supplied` names a custom agent that is at hand. */
+export function refuseUnfitAgents(settings: Settings, cwd: string, env: NodeJS.ProcessEnv, supplied?: string): void {
   for (const agent of allAgents(settings)) {
     createAgent({ ...settings, agent }, env);
-    refuseMissingAgent({ ...settings, agent }, cwd, env);
+    if (agent.name !== supplied) refuseMissingAgent({ ...settings, agent }, cwd, env);
   }
 }
