@@ -5,7 +5,7 @@ export const ON_FAIL_MODES = ["retry", "reset", "continue", "stop"] as const;
 
 export const GUARD_MODES = ["on", "strict", "off"] as const;
 
-export const TRACKER_NAMES = { github: "GitHub", linear: "Linear" };
+export const TRACKER_NAMES = { github: "GitHub", linear: "Linear", custom: "TaskSource" };
 
 /** A host on this machine, and its port if it has one. */
 export const LOOPBACK_HOST = /^(?:localhost|127\.0\.0\.1|\[::1\])(?::(\d+))?$/i;
@@ -100,6 +100,7 @@ export interface TrackerChoice {
   milestone: string | null;
   assignee: string | null;
   team: string | null;
+  /** Linear's project, or the name of a custom source. */
   project: string | null;
   /** Also issues that nobody with write access has written or labelled. */
   fromAnyone: boolean;

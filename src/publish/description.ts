@@ -49,7 +49,8 @@ export function descriptionOf({ state, env, ending, isPushed, later, inherited }
 
   const done = state.tasks.filter(({ id, status, closed }) => status === "done" && (closed || !inherited.has(id)));
   const line = (task: TrackedTask): string => `- ${quote(task.title)}${task.closed?.empty ? " (no file changed)" : ""}`;
-  const closing = state.input.tracker ? done.filter(closes).map(({ id }) => `Closes ${id}`) : [];
+  const { tracker } = state.input;
+  const closing = tracker && tracker.name !== "custom" ? done.filter(closes).map(({ id }) => `Closes ${id}`) : [];
   const results = [
     ...checks.map(({ command, passed }) => `- ${quote(command)} ${passed ? "passed" : "failed"}`),
     ...(state.hidden?.holds ? state.hidden.checks : []).map(

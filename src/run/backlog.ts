@@ -32,12 +32,14 @@ export class Backlog {
     folders: { project: string; run: string },
     patience: Patience,
     isPushed: IsPushed,
+    supplied?: Tracker,
   ) {
     this.mirror = new Mirror(join(folders.run, "issues.json"));
     this.#choice = choice;
     this.#outbox = new Outbox(folders.project, choice);
     this.#patience = patience;
     this.#isPushed = isPushed;
+    this.#tracker = supplied;
   }
 
   /** Some issue's work, perhaps an earlier run's, may have yet to reach the remote. */

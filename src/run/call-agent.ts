@@ -38,9 +38,11 @@ export async function callAgent(
   };
 
   let running: Running | undefined;
+  let programs = 0;
   const start = (program: Program): Running => {
     const { timeoutMs, idleTimeoutMs } = settings;
-    const bounds = { cwd, timeoutMs, idleTimeoutMs, log: join(run.folder, folder, "agent.log") };
+    const log = join(run.folder, folder, ++programs === 1 ? "agent.log" : `agent-${programs}.log`);
+    const bounds = { cwd, timeoutMs, idleTimeoutMs, log };
     running = run.supervisor.start({ ...program, needs: agent.needs, env: { ...program.env, ...env } }, bounds);
     return running;
   };
@@ -65,7 +67,7 @@ export async function callAgent(
     if (isCut) running?.dismissIn(LAST_WORDS_MS);
   };
   const started = performance.now();
-  const reply = await agent
+  const { cutoff, ...reply } = await agent
     .call({
       ...call,
       cwd,
@@ -76,7 +78,7 @@ export async function callAgent(
     })
     .finally(() => activityLog.close());
 
-  const stopped = (await running?.exit)?.stopped ?? null;
+  const stopped = cutoff ?? (await running?.exit)?.stopped ?? null;
   return {
     reply,
     usage: run.state.call?.usage ?? NO_USAGE,

@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { isCustom } from "../agents/custom.ts";
 import type { CallResult, Snapshot } from "../core/events.ts";
 import { type Opinion, type Role, readOpinion, unreadableOpinion } from "../core/opinions.ts";
 import { isSameAgent } from "../core/roster.ts";
@@ -38,7 +39,7 @@ export async function consult(run: Run, role: Role, agent: AgentChoice): Promise
     readable: readableFolder(run),
     onUsage: (usage) => run.record({ type: "opinion-usage", iteration, usage }),
   });
-  await undoEdits(run, before, agent.name === "cmd" ? null : result.wrote);
+  await undoEdits(run, before, agent.name === "cmd" || isCustom(agent) ? null : result.wrote);
 
   const opinion = opinionIn(result, role, state.misspoke);
   run.record({ type: "opinion-given", iteration, role, opinion, ...result });

@@ -10,6 +10,7 @@ import type { Plan, TaskSource } from "../tasks/source.ts";
 import type { Git } from "../workspace/git.ts";
 import { Backlog } from "./backlog.ts";
 import type { Outside, Report, Run } from "./context.ts";
+import type { Custom } from "./custom.ts";
 import { OwnBranch } from "./own-branch.ts";
 
 /** What the last updates get once a stop has come. A time limit is less urgent than a person. */
@@ -19,6 +20,7 @@ interface Surroundings {
   env: NodeJS.ProcessEnv;
   cancel: AbortController;
   hurry: AbortSignal;
+  custom?: Custom;
 }
 
 /** A local run's tracker, its git remote, and the user's branch if it has its own. A commit is pushed before an issue is told of it. */
@@ -29,7 +31,7 @@ export class Outposts implements Outside {
   readonly #patience: Patience;
   readonly #hurry: AbortSignal;
 
-  constructor({ env, cancel, hurry }: Surroundings, run: Pick<Run, "state" | "record" | "folder">, users: Git) {
+  constructor({ env, cancel, hurry, custom }: Surroundings, run: Pick<Run, "state" | "record" | "folder">, users: Git) {
     const { folder } = run;
     const { tracker, root } = run.state.input;
     const project = projectFolder(ralphHome(env), root);
@@ -37,7 +39,9 @@ export class Outposts implements Outside {
     this.#patience = patienceUntil(cancel.signal, (text) => run.record({ type: "notice", text }));
     this.#publisher = new Publisher(folder, users, this.#patience);
     this.#branch = hasWorktree(run.state) ? new OwnBranch(users, run) : null;
-    this.#backlog = tracker && new Backlog(tracker, { project, run: folder }, this.#patience, this.#publisher.isPushed);
+    const supplied = custom?.tracker?.open(this.#patience);
+    this.#backlog =
+      tracker && new Backlog(tracker, { project, run: folder }, this.#patience, this.#publisher.isPushed, supplied);
   }
 
   get source(): TaskSource | null {

@@ -19,6 +19,7 @@ import { startWatchdog } from "../process/watchdog.ts";
 import { Git } from "../workspace/git.ts";
 import { hasIdentity, RALPH_IDENTITY } from "../workspace/repository.ts";
 import type { Run } from "./context.ts";
+import type { Custom } from "./custom.ts";
 import { Lanes } from "./lanes/lanes.ts";
 import { Outposts } from "./outposts.ts";
 import { openWorkplace, type Site } from "./workplace.ts";
@@ -35,6 +36,8 @@ export interface Host {
   onEvent(event: RunEvent, state: State): void;
   /** Only where a person is at hand. It posts their reply to the run, and gives up once `signal` aborts. */
   ask?(run: Steered, signal: AbortSignal): Promise<Asked>;
+  /** The agent and the task source of a program that uses the library. */
+  custom?: Custom;
 }
 
 export type Asked = "replied" | "later";
@@ -136,6 +139,7 @@ async function openSession(host: Host, journal: Journal, mark: string, address: 
     users,
     mark,
     outside,
+    custom: host.custom,
     stop: { cancel: host.cancel.signal, hurry: host.hurry },
     sandboxFor: async (place) => sandboxes?.openSandbox({ ...request, place }),
   };

@@ -18,6 +18,7 @@ import { firstLook } from "../tasks/trackers/first-look.ts";
 import { chooseTracker, mergeChoices, refuseAgentsPick } from "../tasks/trackers/trackers.ts";
 import { Git } from "../workspace/git.ts";
 import { refuseUnfinishedOperation } from "../workspace/repository.ts";
+import type { Custom } from "./custom.ts";
 import { placeInput, refuseUnfitLanes } from "./lanes/fitness.ts";
 
 export interface Request {
@@ -25,6 +26,7 @@ export interface Request {
   cwd: string;
   promptText: string | null;
   flags: Choices;
+  custom?: Custom;
 }
 
 /** Everything about a run that is known before it starts. */
@@ -41,7 +43,7 @@ export interface Setup {
 
 /** Reads the settings and the input, and refuses what cannot work. It changes nothing. */
 export async function setUp(
-  { root, cwd, promptText, flags }: Request,
+  { root, cwd, promptText, flags, custom }: Request,
   env: NodeJS.ProcessEnv,
   patience: Patience = patienceUntil(),
 ): Promise<Setup> {
@@ -50,7 +52,7 @@ export async function setUp(
   const settings = [file, flags].reduce(applyChoices, defaultSettings(defaultAgent(env)));
   const choices = mergeChoices(file, flags);
   const secrets = findSecrets(settings, flags.notify ?? file.notify, env);
-  const tracker = await chooseTracker(choices, git);
+  const tracker = (await chooseTracker(choices, git)) ?? custom?.tracker?.choice ?? null;
   refuseAgentsPick(tracker, settings);
   const { input: found, plan: filed } = await findInput({ root, cwd, promptText, choices, tracker });
   const input = await placeInput(found, settings, git);
@@ -73,7 +75,7 @@ export async function setUp(
     const { GitHub } = await import("../remote/github.ts");
     await (await GitHub.connect(git, destination.pullRequest.repo, patience)).repository();
   }
-  const plan = tracker ? await firstLook(tracker, git, patience) : filed;
+  const plan = tracker ? await firstLook(tracker, git, patience, custom?.tracker?.open(patience)) : filed;
   const checks = [...(settings.checks ?? detect(cwd).checks), ...settings.measures.map(measureKey)];
   return { input, settings, agent, plan, checks, destination, secrets };
 }

@@ -9,6 +9,7 @@ import { openTaskSource } from "../tasks/sources.ts";
 import { Git } from "../workspace/git.ts";
 import { Snapshots, type SpecialPaths } from "../workspace/snapshots.ts";
 import type { Run } from "./context.ts";
+import type { Custom } from "./custom.ts";
 import { LIST_BACKUP, TaskList } from "./task-list.ts";
 
 /** What all the work trees of a run share. */
@@ -19,6 +20,7 @@ export interface Site extends Pick<Run, "folder" | "outside"> {
   users: Git;
   mark: string;
   stop: StopSignals;
+  custom?: Custom | undefined;
   sandboxFor(place: Pick<Input, "root" | "cwd">): Promise<Sandbox | undefined>;
 }
 
@@ -42,7 +44,8 @@ export async function openWorkplace(site: Site, place: Place): Promise<Run> {
     get state() {
       return place.state;
     },
-    agent: (choice) => createAgent({ ...place.state.settings, agent: choice }, env),
+    agent: (choice) =>
+      site.custom?.agent?.(choice, place.state) ?? createAgent({ ...place.state.settings, agent: choice }, env),
     cwd,
     folder: site.folder,
     own,

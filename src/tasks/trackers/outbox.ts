@@ -50,8 +50,9 @@ export class Outbox {
   readonly #file: string;
   contents: Readonly<Contents>;
 
-  constructor(projectFolder: string, { name, repo }: TrackerChoice) {
-    const place = repo ? `${name}-${repo.toLowerCase().replace("/", "+")}` : name;
+  constructor(projectFolder: string, { name, repo, project }: TrackerChoice) {
+    const which = name === "custom" ? project : repo;
+    const place = which ? `${name}-${which.toLowerCase().replace("/", "+")}` : name;
     this.#file = join(projectFolder, `outbox-${place}.json`);
     this.contents = { held: [], updates: [], shown: [], noted: {}, proposed: {}, ...readRecord<Contents>(this.#file) };
   }

@@ -58,6 +58,11 @@ export function refuseAgentsPick(tracker: TrackerChoice | null, { pick }: Pick<S
 
 /** Finds the token, and sends nothing yet. */
 export async function openTracker(choice: TrackerChoice, git: Git, patience: Patience): Promise<Tracker> {
+  if (choice.name === "custom")
+    throw new UsageError(
+      `The task source "${choice.project}" is part of the program that started this run.`,
+      "Go on from that program, with the library's `resume({ tasks })`.",
+    );
   return choice.name === "github"
     ? (await import("./github.ts")).githubTracker(choice, git, patience)
     : (await import("./linear.ts")).linearTracker(choice, git.env, patience);
