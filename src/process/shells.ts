@@ -40,7 +40,10 @@ class Shell {
     this.#child = spawn("/bin/sh", ["-s"], { cwd: "/", env, detached: true });
     // Either way its output ends, which is how a command hears of it.
     this.#child.on("error", () => {}).stdin.on("error", () => {});
-    this.#child.on("exit", () => idle.delete(this));
+    this.#child.on("exit", () => {
+      clearTimeout(this.#retirement);
+      idle.delete(this);
+    });
   }
 
   async run({ argv, env, input = "" }: Command): Promise<Output> {

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { endings } from "../../core/endings.ts";
 import { Cancelled } from "../context.ts";
 import type { Controls } from "../controls.ts";
@@ -41,8 +40,11 @@ export class Crew {
   /** Resolves when there may be something new to start. */
   next(): Promise<null> {
     return new Promise((resolve) => {
-      this.#wake = () => resolve(null);
-      void sleep(TICK_MS).then(() => resolve(null));
+      const tick = setTimeout(resolve, TICK_MS, null);
+      this.#wake = () => {
+        clearTimeout(tick);
+        resolve(null);
+      };
     });
   }
 
