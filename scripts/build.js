@@ -4,6 +4,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { writeDeclarations } from "./declarations.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = join(root, "dist");
@@ -36,6 +37,7 @@ const { metafile } = await build({
   ...shared,
   entryPoints: {
     ralph: "src/cli/main.ts",
+    index: "src/index.ts",
     "demo-agent": "src/demo/agent.ts",
     "sandbox-outer": "src/process/sandbox/outer.ts",
     "sandbox-inner": "src/process/sandbox/inner.ts",
@@ -59,6 +61,8 @@ const browser = await build({
   target: "es2023",
   metafile: true,
 });
+
+writeDeclarations(root, join(dist, "types"));
 
 const packages = new Set(
   Object.keys({ ...metafile.inputs, ...browser.metafile.inputs }).flatMap(
