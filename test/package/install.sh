@@ -25,6 +25,23 @@ demo() {
 npm install --global --prefix "$scratch/packed" ./afk-ralph-*.tgz
 demo packed/bin/ralph demo
 
+# The library, as a dependency: it type-checks with nothing but Node's types, and its examples run.
+mkdir consumer
+cp clone/examples/*.js clone/test/package/consumer/* consumer/
+(
+  cd consumer
+  echo '{ "type": "module" }' > package.json
+  pinned() { node -p "'$1@' + require('../clone/package.json').devDependencies['$1']"; }
+  npm install --no-audit --no-fund ../afk-ralph-*.tgz "$(pinned typescript)" "$(pinned @types/node)"
+  npx tsc
+  git init --quiet work
+  cd work
+  echo 'export const before = 1;' > code.js
+  echo '- [ ] Rename before to after' > TASKS.md
+  "${clean[@]}" node ../agent.js
+  git show HEAD:code.js | grep after
+)
+
 # The second time is an upgrade.
 for _ in 1 2; do
   npm install --global --prefix "$scratch/git" "$url"

@@ -10,9 +10,20 @@ test("the package holds the command and its docs, and no sources or tests", ({ p
   const [{ files }] = JSON.parse(project().sh(`npm pack --dry-run --json --ignore-scripts '${ROOT}'`));
   const paths = files.map(({ path }) => path);
   expect(paths).toEqual(
-    expect.arrayContaining(["LICENSE", "dist/ralph.js", "dist/demo-agent.js", "dist/THIRD-PARTY-LICENSES.txt"]),
+    expect.arrayContaining([
+      "LICENSE",
+      "dist/ralph.js",
+      "dist/demo-agent.js",
+      "dist/index.js",
+      "dist/types/index.d.ts",
+      "dist/THIRD-PARTY-LICENSES.txt",
+    ]),
   );
   expect(paths.filter((path) => /^(?:src|test|scripts|node_modules)\//.test(path))).toEqual([]);
+});
+
+test("publint finds nothing, not even a suggestion", ({ project }) => {
+  expect(project().sh(`cd '${ROOT}' && node_modules/.bin/publint --strict`)).toContain("All good!");
 });
 
 test("every library in the bundle has its licence beside it", () => {
