@@ -9,7 +9,7 @@ const renamer = {
   async call({ prompt, cwd, signal, exec, log }) {
     const [, from, to] = /Rename (\w+) to (\w+)/.exec(prompt.split("## Your task")[1] ?? "") ?? [];
     if (!from || !to) return "BLOCKED: I can only rename things.";
-    const { stdout } = await exec(["git", "grep", "-lwz", from, "--", "*.js"]);
+    const { stdout } = await exec(["git", "grep", "--untracked", "-lwz", from, "--", "*.js"]);
     for (const file of stdout.split("\0").slice(0, -1)) {
       const text = await readFile(join(cwd, file), "utf8");
       await writeFile(join(cwd, file), text.replace(new RegExp(`\\b${from}\\b`, "g"), to), { signal });

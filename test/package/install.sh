@@ -25,7 +25,7 @@ demo() {
 npm install --global --prefix "$scratch/packed" ./afk-ralph-*.tgz
 demo packed/bin/ralph demo
 
-# The library, as a dependency: it type-checks with nothing but Node's types, and its examples run.
+# The library, as a dependency: it type-checks with nothing but Node's types, and an example runs.
 mkdir consumer
 cp clone/examples/*.js clone/test/package/consumer/* consumer/
 (
