@@ -11,6 +11,7 @@ import { describeChanges } from "../workspace/changes.ts";
 import { recordVerdict } from "./assess.ts";
 import { callAgent } from "./call-agent.ts";
 import type { Run } from "./context.ts";
+import { keepDroppedCommits } from "./dropped-commits.ts";
 import { readableFolder, usersTexts } from "./prepare.ts";
 import { differingPaths, undo } from "./undo.ts";
 
@@ -88,6 +89,7 @@ async function askJudge(run: Run): Promise<string> {
 async function undoEdits(run: Run, before: Snapshot, wrote: string[] | null): Promise<void> {
   const { special } = run.snapshots;
   const now = await run.snapshots.take();
+  await keepDroppedCommits(run, before, now);
   const paths = (await differingPaths(run, before, now)).filter(
     (path) => wrote === null || wrote.includes(path) || !special.tunable.includes(path),
   );

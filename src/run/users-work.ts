@@ -4,6 +4,7 @@ import { shellQuote, some } from "../core/text.ts";
 import type { Change } from "../workspace/git.ts";
 import { refs } from "../workspace/refs.ts";
 import type { Run } from "./context.ts";
+import { keepDroppedCommits } from "./dropped-commits.ts";
 
 /** What the user has not committed: the part of the accepted state that no iteration made. */
 export async function usersWork({ state, snapshots }: Run): Promise<Change[]> {
@@ -16,6 +17,7 @@ export async function usersWork({ state, snapshots }: Run): Promise<Change[]> {
 export async function watchUsersWork(run: Run, now: Snapshot, iteration: number): Promise<void> {
   const { state, snapshots } = run;
   const before = required(state.files, "snapshot");
+  await keepDroppedCommits(run, before, now);
   const theirs = new Map((await usersWork(run)).map((change) => [change.path, change]));
   const isTheirs = ({ path }: Change): boolean => theirs.has(path);
 

@@ -5,6 +5,8 @@ export const refs = {
   iteration: (runId: string, iteration: number): string => `${refs.all(runId)}${iteration}`,
   /** The user's uncommitted work, as it was before an iteration discarded it. */
   rescued: (runId: string, iteration: number): string => `${refs.all(runId)}rescued/${iteration}`,
+  /** The tip of the user's branch, before an agent took commits off it. */
+  dropped: (runId: string, commit: string): string => `${refs.all(runId)}rescued/commit-${commit.slice(0, 12)}`,
   shelf: (runId: string, iteration: number): string => `${refs.all(runId)}shelved/${iteration}`,
   /** What a lane had done when it gave its task back. */
   setAside: (runId: string, tree: string): string => `${refs.all(runId)}shelved/lane-${tree.slice(0, 12)}`,
