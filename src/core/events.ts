@@ -229,7 +229,7 @@ type Happening =
   | { type: "machine-slept"; ms: number }
   | { type: "rolled-back"; to: number | "undo"; saved: Snapshot; paths: string[]; files: Snapshot; accepted: Accepted }
   /** One that is `lasting` is repeated in the summary. */
-  | { type: "notice"; text: string; lasting?: true };
+  | { type: "notice"; text: string; lasting?: true; unverifies?: true };
 
 export interface CallResult {
   reply: Reply;

@@ -25,6 +25,7 @@ export function firstState({ runId, input, settings, agent, at }: EventOf<"run-s
     projectChecks: [],
     flakyChecks: [],
     warnings: [],
+    unverifiable: false,
     seen: [],
     stale: "stopped",
     iterations: 0,

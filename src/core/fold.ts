@@ -141,7 +141,10 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
         setAside: [],
       };
     case "notice":
-      return event.lasting ? { warnings: union(state.warnings, [event.text]) } : {};
+      return {
+        ...(event.lasting && { warnings: union(state.warnings, [event.text]) }),
+        ...(event.unverifies && { unverifiable: true }),
+      };
   }
 }
 

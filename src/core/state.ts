@@ -85,6 +85,8 @@ export interface State {
   projectChecks: string[];
   flakyChecks: string[];
   warnings: string[];
+  /** The checks have seen work that no commit can hold. */
+  unverifiable: boolean;
   /** The idle prints of every state of the files so far. */
   seen: string[];
   /** Why a person may have changed the project since the run last looked. After a stop, no earlier pass is trusted. */
@@ -218,7 +220,7 @@ export function emptyTasks(state: State): TrackedTask[] {
 /** Whether a run that completes in this state may be called verified. */
 export function isVerified(state: State): boolean {
   const checks = [...gatingChecks(state.projectChecks, state.tasks), ...state.settings.hiddenChecks];
-  return isGreen(state) && checks.length > 0 && emptyTasks(state).length === 0;
+  return isGreen(state) && checks.length > 0 && emptyTasks(state).length === 0 && !state.unverifiable;
 }
 
 export function failedHiddenCheck({ hidden }: Pick<State, "hidden">): boolean {

@@ -11,6 +11,7 @@ import { projectChecks } from "./checking.ts";
 import type { Run } from "./context.ts";
 import { examine } from "./examine.ts";
 import { stayOnBranch } from "./stay-on-branch.ts";
+import { noteUnreadableNames } from "./unreadable-names.ts";
 import { watchUsersWork } from "./users-work.ts";
 
 /** Stage 3: finds out what the agent did and claims, guards and checks it, and records the verdict or asks for a review. */
@@ -22,6 +23,7 @@ export async function assess(run: Run): Promise<void> {
   run.taskList.takeAgentsEdits(plan);
   await noteLostSafeguards(run, plan.tasks);
   const left = await run.snapshots.take();
+  await noteUnreadableNames(run);
 
   const signals = readSignals(required(reply, "reply").message, input.promise);
   const claimsOn = ({ workPrint }: Snapshot): Claims =>

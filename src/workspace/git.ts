@@ -58,6 +58,11 @@ export class Git {
     return chomp(await this.#bytes(args, options));
   }
 
+  /** The paths that a command with `-z` lists, each with its own bytes. */
+  async rawPaths(args: string[], options: GitOptions): Promise<Buffer[]> {
+    return nulSplit((await this.#bytes(args, options)).toString("latin1")).map((path) => Buffer.from(path, "latin1"));
+  }
+
   async #bytes(args: string[], options: GitOptions): Promise<Buffer> {
     for (let tries = 0; ; tries++) {
       const { ok, stdout, stderr } = await this.#spawn(args, options);

@@ -158,7 +158,7 @@ export function stampOf(file: string): string | null {
 }
 
 /** Undefined when there is no such file, also because a folder above it has become a file. */
-export function statFile(path: string): Stats | undefined {
+export function statFile(path: string | Buffer): Stats | undefined {
   try {
     return lstatSync(path);
   } catch {

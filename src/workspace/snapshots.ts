@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { createHash, randomUUID } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, posix, resolve } from "node:path";
@@ -29,6 +30,8 @@ export class Snapshots {
   #held = new Set<string>();
   /** The tree that prints are taken against. The first snapshot of a run sets it. */
   #origin: string | null;
+  /** Git's last listing had a name that may not be UTF-8. */
+  #metOddName = false;
   #checked: { checkPrint: string; surroundings: Surroundings } | undefined;
 
   constructor(git: Git, folder: string, special: SpecialPaths, origin: Snapshot | null) {
@@ -94,6 +97,15 @@ export class Snapshots {
       index: this.index,
     });
     return this.#leftOut.filter(nulSplit(listed).map((path) => ({ path, isNew: true }))).map(({ path }) => path);
+  }
+
+  /** The files that changed after a moment, and that the last snapshot missed because their names are not UTF-8. */
+  async unreadableSince(since: number): Promise<string[]> {
+    if (!this.#metOddName) return [];
+    const paths = await this.git.rawPaths(this.#listing(), { index: this.index });
+    const changedAt = (path: Buffer): number =>
+      statFile(Buffer.concat([Buffer.from(`${this.git.root}/`), path]))?.ctimeMs ?? this.#changedAt(String(path));
+    return paths.filter((path) => !isUtf8(path) && changedAt(path) > since).map(String);
   }
 
   /** Call it when the checks have just run on these files. */
@@ -250,11 +262,14 @@ export class Snapshots {
     return this.git.run(["write-tree"], { index: this.index });
   }
 
-  async #differences(): Promise<Difference[]> {
+  #listing(): string[] {
     const excludes = [`--exclude-from=${join(this.#folder, "exclude")}`, "--exclude-standard"];
-    const listed = await this.git.run(["ls-files", "-z", "-t", "--others", "--modified", ...excludes], {
-      index: this.index,
-    });
+    return ["ls-files", "-z", "--others", "--modified", ...excludes];
+  }
+
+  async #differences(): Promise<Difference[]> {
+    const listed = await this.git.run([...this.#listing(), "-t"], { index: this.index });
+    this.#metOddName = listed.includes("\ufffd");
     const all = nulSplit(listed).map((line) => ({ path: line.slice(2), isNew: line.startsWith("?") }));
     const differences = this.#leftOut.filter(all).filter(({ path }) => !this.#held.has(path));
     const files = differences.filter(({ path }) => !path.endsWith("/"));
