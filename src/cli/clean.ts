@@ -3,12 +3,13 @@ import { join } from "node:path";
 import { journalFile, listRuns, runFolder, worktreeOf } from "../journal/home.ts";
 import { liveHolder } from "../journal/lock.ts";
 import { tryLoadRun } from "../journal/runs.ts";
+import { cleanPlannings } from "../plan/clean.ts";
 import { clearTheWay } from "../run/launch.ts";
 import { removeWorktrees } from "../run/worktree.ts";
 import { print } from "../views/terminal.ts";
 import { Git } from "../workspace/git.ts";
 import { statFile } from "../workspace/left-out.ts";
-import { holdsOnlyCopy, refs } from "../workspace/refs.ts";
+import { holdsOnlyCopy, listRefs, removeRefs } from "../workspace/refs.ts";
 import { isWorktree, uncommittedPaths } from "../workspace/worktrees.ts";
 import { terminalHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
@@ -29,7 +30,7 @@ export default async function clean({ flags }: Invocation): Promise<void> {
     print([`There is no old run to remove.${runs.length > 0 && !flags.all ? " --all takes the latest too." : ""}`]);
 
   for (const runId of old) {
-    const names = (await git.run(["for-each-ref", "--format=%(refname)", refs.all(runId)])).split("\n").filter(Boolean);
+    const names = await listRefs(git, runId);
     const precious = names.filter(holdsOnlyCopy);
     if (precious.length > 0 && !flags.force) {
       print([
@@ -49,13 +50,15 @@ export default async function clean({ flags }: Invocation): Promise<void> {
     }
     if (!flags["dry-run"]) {
       await removeWorktrees(git, runFolder(project, runId));
-      await git.run(["update-ref", "--stdin"], { input: names.map((ref) => `delete ${ref}\n`).join("") });
+      await removeRefs(git, names);
       // The journal goes first, so that a run which is half removed is no longer listed.
       rmSync(journalFile(runFolder(project, runId)));
       rmSync(runFolder(project, runId), { recursive: true });
     }
     print([`${flags["dry-run"] ? "Would remove" : "Removed"} run ${runId}.`]);
   }
+  const cleaning = { all: flags.all === true, force: flags.force === true, dryRun: flags["dry-run"] === true };
+  for (const line of await cleanPlannings(git, project, cleaning)) print([line]);
 }
 
 /** A copy of a file that the user still has is no loss. */

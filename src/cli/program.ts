@@ -114,9 +114,9 @@ export function program(setExitCode: (code: number) => void): Command {
     "return to the files as an iteration left them; 0 is the start",
     () => import("./rollback.ts"),
   ).option("--undo", "undo the last rollback");
-  add("clean", "remove this project's old runs, with their logs and refs", () => import("./clean.ts"))
-    .option("--all", "the latest run too")
-    .option("--force", "also runs that hold the only copy of some work")
+  add("clean", "remove this project's old runs and plannings, with their logs and refs", () => import("./clean.ts"))
+    .option("--all", "the latest ones too")
+    .option("--force", "also those that hold the only copy of some work")
     .option("--dry-run", "only say what would go");
 
   const steer = (usage: string, description: string): Command => {

@@ -120,6 +120,6 @@ function realPath(path: string): string {
   return existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
 }
 
-function refsName(folder: string): string {
+export function refsName(folder: string): string {
   return `plan-${basename(folder)}`;
 }

@@ -15,7 +15,7 @@ export class Unseen {
   constructor(snapshots: Snapshots, folder: string) {
     this.#snapshots = snapshots;
     this.#store = join(folder, "secrets");
-    this.#aside = join(folder, "undone");
+    this.#aside = undoneFolder(folder);
   }
 
   /** Resolves to the nested repositories, for `undoEdits`. */
@@ -55,6 +55,11 @@ export class Unseen {
       repositories: paths.filter((path) => path.endsWith("/")),
     };
   }
+}
+
+/** Keeps what the planner wrote to secrets. */
+export function undoneFolder(planning: string): string {
+  return join(planning, "undone");
 }
 
 /** A container may have left a key that is root's alone. */

@@ -1,3 +1,5 @@
+import type { Git } from "./git.ts";
+
 /** Names of the refs that hold a run's snapshots. */
 export const refs = {
   all: (runId: string): string => `refs/ralph/${runId}/`,
@@ -22,4 +24,12 @@ export const refs = {
 /** Whether a ref may be the only copy of some work. */
 export function holdsOnlyCopy(ref: string): boolean {
   return /\/(?:shelved|rescued|undone|before-rollback)\/[^/]+$/.test(ref);
+}
+
+export async function listRefs(git: Git, runId: string): Promise<string[]> {
+  return (await git.run(["for-each-ref", "--format=%(refname)", refs.all(runId)])).split("\n").filter(Boolean);
+}
+
+export async function removeRefs(git: Git, names: string[]): Promise<void> {
+  await git.run(["update-ref", "--stdin"], { input: names.map((ref) => `delete ${ref}\n`).join("") });
 }
