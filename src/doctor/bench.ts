@@ -19,7 +19,11 @@ export interface Bench {
 /** Nothing that `work` starts or logs outlives it, even if this process is killed. */
 export async function withBench<T>(
   { env, ralph, cancel, hurry }: Host,
-  { cwd, confined }: { cwd: string; confined: { input: Input; settings: Settings } | null },
+  {
+    cwd,
+    confined,
+    withheld,
+  }: { cwd: string; withheld: string[]; confined: { input: Input; settings: Settings } | null },
   work: (bench: Bench) => Promise<T>,
 ): Promise<T> {
   const mark = newOwnerMark();
@@ -31,7 +35,7 @@ export async function withBench<T>(
     const folder = sandbox ? dirname(sandbox.temporary) : openScratch(mark);
     dismissWatchdog = startWatchdog(ralph, mark, folder);
     return await work({
-      supervisor: new Supervisor(env, mark, { cancel: cancel.signal, hurry }, sandbox),
+      supervisor: new Supervisor(env, mark, { cancel: cancel.signal, hurry }, sandbox, withheld),
       cwd,
       folder,
     });

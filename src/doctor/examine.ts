@@ -5,6 +5,7 @@ import { projectFolder, ralphHome } from "../journal/home.ts";
 import { refuseLiveRun } from "../journal/lock.ts";
 import { hideVariables } from "../notify/secrets.ts";
 import { patienceUntil } from "../remote/http.ts";
+import { ownTokens } from "../remote/tokens.ts";
 import type { Host } from "../run/session.ts";
 import { checkSandbox, type Request, refuseMistypedCheck, refuseUnfitTimer, setUp } from "../run/setup.ts";
 import { readConfigFile } from "../settings/config-file.ts";
@@ -73,7 +74,8 @@ export async function examine(
   if (root && input) await examineWorktree(findings, new Git(root, env), input, settings);
 
   const confined = settings.sandbox && canConfine ? { input, settings } : null;
-  const payers = await withBench(host, { cwd, confined }, async (bench) => {
+  const withheld = input ? ownTokens(setup?.input ?? input, settings, env) : [];
+  const payers = await withBench(host, { cwd, confined, withheld }, async (bench) => {
     const found = await examineAgents(findings, settings, bench);
     if (!isIdle) findings.add("checks", "note", "The checks were not run beside the live run.");
     else if (settings.sandbox && !confined) findings.add("checks", "note", "The checks were not run with no sandbox.");

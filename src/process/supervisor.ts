@@ -104,12 +104,21 @@ export class Supervisor {
   readonly #ownerMark: string;
   readonly #stop: StopSignals;
   readonly #sandbox: Sandbox | undefined;
+  readonly #withheld: NodeJS.ProcessEnv;
 
-  constructor(env: NodeJS.ProcessEnv, ownerMark: string, stop: StopSignals, sandbox?: Sandbox) {
+  /** No program gets the variables that are `withheld`, and their values are still blanked in its output. */
+  constructor(
+    env: NodeJS.ProcessEnv,
+    ownerMark: string,
+    stop: StopSignals,
+    sandbox?: Sandbox,
+    withheld: string[] = [],
+  ) {
     this.env = env;
     this.#ownerMark = ownerMark;
     this.#stop = stop;
     this.#sandbox = sandbox;
+    this.#withheld = Object.fromEntries(withheld.map((name) => [name, undefined]));
   }
 
   start(program: Program, bounds: Bounds): Running {
@@ -119,7 +128,7 @@ export class Supervisor {
     const mark = commandMark(this.#ownerMark, ++serial);
     const child = spawn("/bin/sh", markCommand((confined ?? program).argv, mark), {
       cwd: bounds.cwd,
-      env: markEnvironment({ ...this.env, PWD: bounds.cwd, ...program.env, ...confined?.env }, mark),
+      env: markEnvironment({ ...this.env, ...this.#withheld, PWD: bounds.cwd, ...program.env, ...confined?.env }, mark),
       // Its own session: Ctrl+C reaches the runner alone, which then stops things in order.
       detached: true,
     });

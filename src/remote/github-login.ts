@@ -5,6 +5,7 @@ import { which } from "../process/which.ts";
 import type { Git } from "../workspace/git.ts";
 import { addressIn, tokenIn } from "./environment.ts";
 import { findRemote } from "./remotes.ts";
+import { TOKEN_VARIABLES } from "./tokens.ts";
 
 export interface Login {
   api: string;
@@ -14,8 +15,7 @@ export interface Login {
 }
 
 const PUBLIC_HOST = "github.com";
-const TOKENS = ["GITHUB_TOKEN", "GH_TOKEN"];
-const ENTERPRISE_TOKENS = ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
+const { github: TOKENS, enterprise: ENTERPRISE_TOKENS } = TOKEN_VARIABLES;
 const GH_TIMEOUT_MS = 10_000;
 
 export async function findRepo(git: Git, named: string | null | undefined): Promise<string> {
@@ -37,11 +37,12 @@ export async function findLogin(git: Git, stop?: AbortSignal): Promise<Login> {
   ];
   const found = tokenIn(env, variables) ?? (await askGh(env, host, stop));
   if (found) return { api: named ?? (cloud ? `https://api.${host}` : `https://${host}/api/v3`), ...found };
+  const usual = variables.find((name) => !name.startsWith("RALPH_"));
   const login = `run \`gh auth login --hostname ${host}\``;
   throw new UsageError(
     `There is no GitHub token for ${host}.`,
-    variables.length > 0
-      ? `Set ${variables[0]}, or ${login}.`
+    usual
+      ? `Set ${usual}, or ${login}.`
       : `If that host is a GitHub, ${login}, or set both GITHUB_API_URL and GITHUB_TOKEN.`,
   );
 }

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { UsageError } from "../core/errors.ts";
 import { addressIn, tokenIn } from "./environment.ts";
 import { ALREADY_DONE, type Answer, type Call, Http, type Patience } from "./http.ts";
+import { TOKEN_VARIABLES } from "./tokens.ts";
 
 const PUBLIC_API = "https://api.linear.app/graphql";
 const UNSTATED_LIMIT_MS = 60_000;
@@ -32,7 +33,7 @@ export class Linear {
   readonly #http: Http;
 
   constructor(env: NodeJS.ProcessEnv, patience: Patience) {
-    const { token } = tokenIn(env, ["LINEAR_API_KEY"]) ?? {};
+    const { token } = tokenIn(env, TOKEN_VARIABLES.linear) ?? {};
     if (!token)
       throw new UsageError("LINEAR_API_KEY is not set.", "Set it to a personal API key from Linear's settings.");
     const named = addressIn(env, "LINEAR_API_URL");

@@ -11,6 +11,7 @@ import { listRuns, newRunId, projectFolder, ralphHome } from "../journal/home.ts
 import { refuseLiveRun } from "../journal/lock.ts";
 import { tryLoadRun } from "../journal/runs.ts";
 import { keepSecrets } from "../notify/secrets.ts";
+import { ownTokens } from "../remote/tokens.ts";
 import { Controls } from "./controls.ts";
 import { afterRun } from "./hooks.ts";
 import { closeLanes, driveLanes } from "./lanes/drive.ts";
@@ -53,6 +54,8 @@ export async function withNewRun<T>(
     // A tracker's notices come when the run reads it again.
     const notices = input.tracker ? [] : (plan?.notices.slice(0, 5) ?? []);
     if (session.anonymous) notices.push("Git has no user.name and user.email, so commits are made as Ralph.");
+    for (const name of ownTokens(input, settings, host.env))
+      notices.push(`${name} is for Ralph alone: the programs that it starts do not get it.`);
     for (const text of notices) session.record({ type: "notice", text });
     return work(session);
   });

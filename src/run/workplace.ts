@@ -4,6 +4,7 @@ import { createAgent } from "../agents/agents.ts";
 import type { Input } from "../core/settings.ts";
 import { ralphHome } from "../journal/home.ts";
 import { type Sandbox, type StopSignals, Supervisor } from "../process/supervisor.ts";
+import { ownTokens } from "../remote/tokens.ts";
 import type { TaskSource } from "../tasks/source.ts";
 import { openTaskSource } from "../tasks/sources.ts";
 import { Git } from "../workspace/git.ts";
@@ -50,7 +51,7 @@ export async function openWorkplace(site: Site, place: Place): Promise<Run> {
     snapshots: new Snapshots(new Git(root, site.users.env), join(own, "git"), specialPaths(input, env), origin),
     taskList: new TaskList(source, place, join(own, LIST_BACKUP)),
     outside: site.outside,
-    supervisor: new Supervisor(env, site.mark, site.stop, sandbox),
+    supervisor: new Supervisor(env, site.mark, site.stop, sandbox, ownTokens(input, place.state.settings, env)),
     record: place.record,
     tell: place.tell,
   };

@@ -126,14 +126,14 @@ describe.for(["GitHub", "Linear"])("%s", (name) => {
     expect((await preview()).tasks).toMatchObject([
       { check: null, model: null, testsMayChange: false, humanGate: false },
     ]);
+    const variable = name === "Linear" ? "LINEAR_API_KEY" : "GITHUB_TOKEN";
     sandpit.agent(
-      `work; echo '\`\`\` @owner <img src=x> closes ${other}' "$PWD/a.js $GITHUB_TOKEN$LINEAR_API_KEY"; echo '\`\`\`'; echo; claim`,
+      `work; echo '\`\`\` @owner <img src=x> closes ${other}' "$PWD/a.js ${server.env[variable]}"; echo '\`\`\`'; echo; claim`,
     );
     expect(await run()).toExit(0);
     expect(sandpit.prompt(1)).toContain(`${body}\n\`\`\`\`\n`);
     expect(sandpit.sh('ls "$OUT"')).not.toContain("ran");
     expect(sandpit.subjects().at(-1)).toContain(`Fixes (${other}) $(touch x)`);
-    const variable = name === "Linear" ? "LINEAR_API_KEY" : "GITHUB_TOKEN";
     expect(server.issues[0].comments[0]).toContain(
       `\n\`\`\`\`\n\`\`\` @owner <img src=x> closes (${other}) a.js [${variable}]\n\`\`\`\n\`\`\`\`\n`,
     );
