@@ -144,6 +144,7 @@ function landed(state: State, { commits, accepted, projectChecks, idlePrint }: L
       checks.flatMap(({ flaky, command }) => (flaky ? command : [])),
     ),
     tasks: tasksWith(state.tasks, entries, provisional).map(confirm),
+    promised: ended.at(-1)?.assessment.verdict.promised ?? false,
     held: ended[0] ? holdFor(state, ended[0], files) : null,
     queue,
     batchLimit: queue.length > 0 ? state.batchLimit : null,
