@@ -6,6 +6,7 @@ import { findInstall, type Install } from "../checks/installs.ts";
 import { shellCheck } from "../checks/run-check.ts";
 import type { CheckResult } from "../core/checks.ts";
 import { MachineError } from "../core/errors.ts";
+import { hasWorktree } from "../core/run-branch.ts";
 import type { Input } from "../core/settings.ts";
 import type { State } from "../core/state.ts";
 import { oneLine } from "../core/text.ts";
@@ -13,7 +14,7 @@ import { readRecord } from "../journal/record.ts";
 import { replaceFile } from "../journal/replace-file.ts";
 import { CONFIG_FILE } from "../settings/config-file.ts";
 import { pathMatcher } from "../settings/globs.ts";
-import type { Git } from "../workspace/git.ts";
+import { Git } from "../workspace/git.ts";
 import { statFile } from "../workspace/left-out.ts";
 import { untrackedPaths } from "../workspace/secret-files.ts";
 import { runAsCheck } from "./checking.ts";
@@ -38,6 +39,12 @@ export async function chosenFiles(users: Git, { input, settings }: State): Promi
   return (await untrackedPaths(users)).filter(pathMatcher(globs, input));
 }
 
+/** `resume` can add to `--copy`, when the worktree is already made. Call it before a snapshot. */
+export async function copyChosen({ state, snapshots: { git } }: Run): Promise<void> {
+  if (!hasWorktree(state) || state.settings.copy.length === 0) return;
+  copyInto(git.root, state, await chosenFiles(new Git(state.input.root, git.env), state));
+}
+
 export function copyInto(root: string, { input }: State, paths: string[], { overwrite = false } = {}): void {
   for (const path of paths) {
     if (existsSync(join(input.root, path)) && (overwrite || !statFile(join(root, path))))
@@ -48,6 +55,8 @@ export function copyInto(root: string, { input }: State, paths: string[], { over
 
 /** What the set-up last ran for, and what no snapshot had once it was done. */
 interface Installed {
+  /** As in the settings. */
+  setup: string | null;
   print: string;
   made: string[];
 }
@@ -58,7 +67,8 @@ interface Installed {
  */
 export async function tryToInstall(run: Run): Promise<CheckResult | null> {
   const { git } = run.snapshots;
-  const find = (): Promise<Install> => findInstall(git, run.cwd, run.state.settings.setup);
+  const { setup } = run.state.settings;
+  const find = (): Promise<Install> => findInstall(git, run.cwd, setup);
   const { command, print } = await find();
   const last = readRecord<Installed>(recordOf(run));
   if (command === "" || (last?.print === print && last.made.every((path) => statFile(join(git.root, path)))))
@@ -71,7 +81,10 @@ export async function tryToInstall(run: Run): Promise<CheckResult | null> {
   });
   const failure = results.find(({ passed }) => !passed);
   if (!failure)
-    replaceFile(recordOf(run), JSON.stringify({ print: (await find()).print, made: await run.snapshots.unseen() }));
+    replaceFile(
+      recordOf(run),
+      JSON.stringify({ setup, print: (await find()).print, made: await run.snapshots.unseen() }),
+    );
   return failure ?? null;
 }
 
@@ -84,8 +97,9 @@ export async function install(run: Run): Promise<void> {
   );
 }
 
+/** By the command that is now chosen: `resume` can name another. */
 export function hasInstalled(run: Run): boolean {
-  return existsSync(recordOf(run));
+  return readRecord<Installed>(recordOf(run))?.setup === run.state.settings.setup;
 }
 
 export function forgetInstall(run: Run): void {

@@ -4,7 +4,7 @@ import { refs } from "../workspace/refs.ts";
 import { idlePrint } from "../workspace/snapshots.ts";
 import { checkFiles, projectChecks } from "./checking.ts";
 import type { Run } from "./context.ts";
-import { hasInstalled, install } from "./provision.ts";
+import { copyChosen, hasInstalled, install } from "./provision.ts";
 import { shelveWithdrawnWork } from "./shelving.ts";
 
 /** Takes in the project as a person left it: at the start, and after any time in which no agent ran. */
@@ -12,6 +12,7 @@ export async function survey(run: Run): Promise<void> {
   const { snapshots } = run;
   snapshots.admitHeld();
   const plan = await run.taskList.takePersonsEdits();
+  if (run.state.stale === "stopped") await copyChosen(run);
   const files = await snapshots.take();
   // In a worktree with no lanes, the agent installs what it adds, as it would in the user's.
   if (run.state.input.parallel || (run.state.settings.worktree && !hasInstalled(run))) await install(run);

@@ -23,6 +23,8 @@ export class Lanes {
   readonly #opened = new Map<number, Promise<Run>>();
   readonly #made = new Map<number, Promise<boolean>>();
   #supplies: Promise<string[][]> | undefined;
+  /** The `--copy` that they were found for. `resume` can add to it. */
+  #globs: string[] | undefined;
 
   constructor(site: Site, trunk: Run) {
     this.#site = site;
@@ -81,6 +83,8 @@ export class Lanes {
   async supply(root: string): Promise<void> {
     const { users } = this.#site;
     const { state } = this.#trunk;
+    if (this.#globs !== state.settings.copy) this.#supplies = undefined;
+    this.#globs = state.settings.copy;
     // Instructions that git does not ignore come with the snapshot, and any that the run has deleted must not come back.
     this.#supplies ??= Promise.all([users.ignored(instructionFiles(state.input)), chosenFiles(users, state)]);
     copyInto(root, state, (await this.#supplies).flat());
