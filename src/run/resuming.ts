@@ -7,6 +7,7 @@ import type { StoredRun } from "../journal/runs.ts";
 import { refuseOtherBranch } from "../publish/destination.ts";
 import { findLogin } from "../remote/github-login.ts";
 import { patienceUntil } from "../remote/http.ts";
+import { refuseIdleFlags } from "../settings/idle-flags.ts";
 import type { Choices } from "../settings/schema.ts";
 import { openTaskSource, validatePlan } from "../tasks/sources.ts";
 import { openTracker, refuseAgentsPick } from "../tasks/trackers/trackers.ts";
@@ -33,6 +34,7 @@ export async function refuseUnfitResume(
   if (!hasWorktree(state)) await refuseUnfinishedOperation(git);
   refuseOtherLanes(run, settings);
   refuseUnfitLanes(input, settings, flags);
+  refuseIdleFlags(input, settings, flags);
   refuseAgentsPick(input.tracker, settings);
   refuseUnfitTimer(input, settings);
   refuseMistypedCheck(flags, input.cwd, env);

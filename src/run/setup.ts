@@ -10,6 +10,7 @@ import { missingProgram } from "../process/which.ts";
 import { type Destination, findDestination } from "../publish/destination.ts";
 import { type Patience, patienceUntil } from "../remote/http.ts";
 import { readConfigFile } from "../settings/config-file.ts";
+import { refuseIdleFlags } from "../settings/idle-flags.ts";
 import { findInput } from "../settings/input.ts";
 import { applyChoices, defaultSettings } from "../settings/resolve.ts";
 import type { Choices } from "../settings/schema.ts";
@@ -18,6 +19,7 @@ import { firstLook } from "../tasks/trackers/first-look.ts";
 import { chooseTracker, mergeChoices, refuseAgentsPick } from "../tasks/trackers/trackers.ts";
 import { Git } from "../workspace/git.ts";
 import { refuseUnfinishedOperation } from "../workspace/repository.ts";
+import { refuseLackingScripts } from "./lacking-scripts.ts";
 import { placeInput, refuseUnfitLanes } from "./lanes/fitness.ts";
 
 export interface Request {
@@ -55,17 +57,13 @@ export async function setUp(
   const { input: found, plan: filed } = await findInput({ root, cwd, promptText, choices, tracker });
   const input = await placeInput(found, settings, git);
   refuseUnfitLanes(input, settings, flags);
-  if (flags.judge && input.goal === null) {
-    throw new UsageError(
-      "--judge does nothing without --goal.",
-      "Add --goal, or use --review to have each change read.",
-    );
-  }
+  refuseIdleFlags(input, settings, flags);
   refuseUnfitTimer(input, settings);
   refuseMistypedCheck(flags, cwd, env);
   for (const other of allAgents(settings)) createAgent({ ...settings, agent: other }, env);
   const agent = createAgent(settings, env);
   await refuseUnfinishedOperation(git);
+  await refuseLackingScripts(input, settings, git);
   await checkSandbox({ input, settings, flags }, env);
 
   const destination = settings.push || settings.pullRequest ? await findDestination(git, settings, choices.repo) : null;
