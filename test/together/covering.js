@@ -1,0 +1,42 @@
+/**
+ * Rows that give each factor a level, such that every two levels meet in some row, unless they `clash`. `factors` has
+ * the names of each factor's levels, which must all differ. The same seed gives the same rows.
+ */
+export function coveringRows(factors, clash, seed) {
+  const shuffled = shuffler(seed);
+  const pairs = factors.flatMap((levels, at) =>
+    levels.flatMap((one) => factors.slice(at + 1).flatMap((others) => others.map((other) => [one, other]))),
+  );
+  const unmet = new Map(shuffled(pairs.filter((pair) => !clash(pair))).map((pair) => [keyOf(pair), pair]));
+  const gain = (row, level) => row.filter((other) => unmet.has(keyOf([level, other]))).length;
+
+  function* completions(row, [levels, ...rest]) {
+    if (clash(row)) return;
+    if (!levels) return yield row;
+    for (const level of shuffled(levels).sort((one, other) => gain(row, other) - gain(row, one)))
+      yield* completions([...row, level], rest);
+  }
+
+  const rows = [];
+  for (const pair of unmet.values()) {
+    const [row] = completions(pair, shuffled(factors.filter((each) => !each.some((level) => pair.includes(level)))));
+    for (const one of row) for (const other of row) unmet.delete(keyOf([one, other]));
+    rows.push(factors.flat().filter((level) => row.includes(level)));
+  }
+  return rows;
+}
+
+const keyOf = (pair) => pair.toSorted().join("\n");
+
+function shuffler(seed) {
+  let state = seed;
+  const next = () => {
+    state = (state * 48_271) % 2_147_483_647;
+    return state;
+  };
+  return (items) =>
+    items
+      .map((item) => ({ item, rank: next() }))
+      .sort((one, other) => one.rank - other.rank)
+      .map(({ item }) => item);
+}
