@@ -16,12 +16,16 @@ export interface Bench {
 /** Nothing that `work` starts or logs outlives it, even if this process is killed. */
 export async function withBench<T>(
   { env, ralph, cancel, hurry }: Host,
-  { cwd, confined }: { cwd: string; confined: { input: Input; settings: Settings } | null },
+  {
+    cwd,
+    confined,
+    withheld,
+  }: { cwd: string; withheld: string[]; confined: { input: Input; settings: Settings } | null },
   work: (bench: Bench) => Promise<T>,
 ): Promise<T> {
   const mark = newOwnerMark();
   const folder = openScratch(mark);
   const sandbox = confined && { input: confined.input, env, mark, settings: () => confined.settings };
-  const owner = { ralph, env, mark, folder, sandbox, stop: { cancel: cancel.signal, hurry } };
+  const owner = { ralph, env, mark, folder, sandbox, withheld, stop: { cancel: cancel.signal, hurry } };
   return withSupervisor(owner, (supervisor) => work({ supervisor, cwd, folder }));
 }

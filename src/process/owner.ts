@@ -14,6 +14,8 @@ interface Owner {
   /** The watchdog is given it, to clear up after a crash. */
   folder: string;
   sandbox: SandboxRequest | null;
+  /** Variables that no program gets. */
+  withheld?: string[];
 }
 
 /** Nothing that `work` starts outlives it, even if this process is killed. */
@@ -22,7 +24,7 @@ export async function withSupervisor<T>(owner: Owner, work: (supervisor: Supervi
   const dismissWatchdog = startWatchdog(ralph, mark, folder);
   try {
     const sandbox = owner.sandbox && (await (await import("./sandbox/sandbox.ts")).openSandbox(owner.sandbox));
-    return await work(new Supervisor(env, mark, stop, sandbox ?? undefined));
+    return await work(new Supervisor(env, mark, stop, sandbox ?? undefined, owner.withheld));
   } finally {
     await endProcesses(mark, stop.hurry);
     dismissWatchdog();

@@ -1,3 +1,5 @@
+import type { Git } from "./git.ts";
+
 /** Names of the refs that hold a run's snapshots. */
 export const refs = {
   all: (runId: string): string => `refs/ralph/${runId}/`,
@@ -5,6 +7,8 @@ export const refs = {
   iteration: (runId: string, iteration: number): string => `${refs.all(runId)}${iteration}`,
   /** The user's uncommitted work, as it was before an iteration discarded it. */
   rescued: (runId: string, iteration: number): string => `${refs.all(runId)}rescued/${iteration}`,
+  /** The tip of the user's branch, before an agent took commits off it. */
+  dropped: (runId: string, commit: string): string => `${refs.all(runId)}rescued/commit-${commit.slice(0, 12)}`,
   shelf: (runId: string, iteration: number): string => `${refs.all(runId)}shelved/${iteration}`,
   /** What a lane had done when it gave its task back. */
   setAside: (runId: string, tree: string): string => `${refs.all(runId)}shelved/lane-${tree.slice(0, 12)}`,
@@ -25,4 +29,12 @@ export const refs = {
 /** Whether a ref may be the only copy of some work. */
 export function holdsOnlyCopy(ref: string): boolean {
   return /\/(?:shelved|rescued|undone|before-rollback)\/[^/]+$/.test(ref);
+}
+
+export async function listRefs(git: Git, runId: string): Promise<string[]> {
+  return (await git.run(["for-each-ref", "--format=%(refname)", refs.all(runId)])).split("\n").filter(Boolean);
+}
+
+export async function removeRefs(git: Git, names: string[]): Promise<void> {
+  await git.run(["update-ref", "--stdin"], { input: names.map((ref) => `delete ${ref}\n`).join("") });
 }
