@@ -1,8 +1,10 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
+import manifest from "../../package.json" with { type: "json" };
 
 const [command, ...rest] = process.argv.slice(2);
+const load = createRequire(import.meta.url);
 
-if (command === "status" && rest.every((flag) => flag === "--json"))
-  createRequire(import.meta.url)("./quick-status.cjs");
+if (command === "--version") load("node:fs").writeSync(1, `${manifest.version}\n`);
+else if (command === "status" && rest.every((flag) => flag === "--json")) load("./quick-status.cjs");
 else await (await import("./any-command.ts")).anyCommand();
