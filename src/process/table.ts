@@ -13,37 +13,43 @@ export interface LiveProcess {
 
 const MARKS_IN_ENVIRONMENT = new RegExp(`(?:^|[\\0 ])${MARKS_VARIABLE}=([\\d,]+)`);
 
-/** Every process but the zombies, which are dead already. */
-export function listProcesses(): LiveProcess[] {
-  if (process.platform !== "linux") return listWithPs();
-  return readdirSync("/proc").flatMap((name) => (/^\d+$/.test(name) ? (fromProc(Number(name)) ?? []) : []));
-}
-
 export function findProcess(pid: number): LiveProcess | undefined {
   return process.platform === "linux" ? fromProc(pid) : listWithPs().find((entry) => entry.pid === pid);
 }
 
-const elders = { pids: new Set<string>(), listedAt: Number.NEGATIVE_INFINITY };
-/** Too short for an elder to die and the pids to come round to its number. */
-const ELDERS_HOLD_MS = 5000;
+const starts = { byPid: new Map<string, number>(), listedAt: Number.NEGATIVE_INFINITY };
+/** Too short for a process to die and the pids to come round to its number. */
+const STARTS_HOLD_MS = 1000;
 
-/** At least the processes that began after this one, and so all that it can have started. It reads far less. */
-export function listYoungerProcesses(): LiveProcess[] {
+/** When a process began, even one that is a zombie by now, in clock ticks since boot. 0 where that is not known. */
+export function startOf(pid: number): number {
+  return Number(statFields(pid)[19] ?? 0);
+}
+
+/** Every process but the zombies, which are dead already. It may leave out those from before a `startOf`. */
+export function listProcesses(start = 0): LiveProcess[] {
   if (process.platform !== "linux") return listWithPs();
-  const known = Date.now() - elders.listedAt < ELDERS_HOLD_MS ? elders.pids : new Set<string>();
-  const pids = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
-  const ownStart = Number(fromProc(process.pid)?.started);
-  const unknown = pids.flatMap((name) => (known.has(name) ? [] : (fromProc(Number(name)) ?? [])));
-  const older = unknown.filter(({ started }) => Number(started) < ownStart);
-  elders.pids = new Set([...pids.filter((name) => known.has(name)), ...older.map(({ pid }) => `${pid}`)]);
-  elders.listedAt = Date.now();
-  return unknown.filter((entry) => !older.includes(entry));
+  const known = performance.now() - starts.listedAt < STARTS_HOLD_MS ? starts.byPid : undefined;
+  starts.listedAt = performance.now();
+  starts.byPid = new Map();
+  return readdirSync("/proc").flatMap((name) => {
+    if (!/^\d+$/.test(name)) return [];
+    const earlier = known?.get(name);
+    const entry = earlier !== undefined && earlier < start ? undefined : fromProc(Number(name));
+    const began = entry ? Number(entry.started) : earlier;
+    if (began !== undefined) starts.byPid.set(name, began);
+    return entry && Number(entry.started) >= start ? entry : [];
+  });
+}
+
+/** The name, in parentheses, may hold anything. The fields after it are numbered from 3 in proc(5). */
+function statFields(pid: number): string[] {
+  const stat = readProc(pid, "stat");
+  return stat.slice(stat.lastIndexOf(")") + 2).split(" ");
 }
 
 function fromProc(pid: number): LiveProcess | undefined {
-  const stat = readProc(pid, "stat");
-  // The name, in parentheses, may hold anything. The fields after it are numbered from 3 in proc(5).
-  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  const fields = statFields(pid);
   const started = fields[19];
   if (started === undefined || fields[0] === "Z" || fields[0] === "X") return undefined;
   const marks = (): string[] => [

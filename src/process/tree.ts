@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { listProcesses, listYoungerProcesses } from "./table.ts";
+import { listProcesses, startOf } from "./table.ts";
 
 const POLL_MS = 20;
 export const TERM_GRACE_MS = 1000;
@@ -9,19 +9,20 @@ const KILL_PATIENCE_MS = 2000;
 export class ProcessTree {
   readonly #mark: string;
   readonly #leader: number | undefined;
+  /** Nothing older than the leader can be a member. */
+  readonly #start: number;
   readonly #known = new Set<string>();
 
   /** `mark` is a command's mark, or an owner's for all of its commands. */
   constructor(mark: string, leader?: number) {
     this.#mark = mark;
     this.#leader = leader;
+    this.#start = leader === undefined ? 0 : startOf(leader);
   }
 
   /** The pids of the living members. One that was seen once stays a member after its parent is gone. */
   members(): number[] {
-    // A tree with a leader is one that this process started. Another may be a dead runner's.
-    const all = this.#leader === undefined ? listProcesses() : listYoungerProcesses();
-    const table = all.filter(({ pid }) => pid !== process.pid);
+    const table = listProcesses(this.#start).filter(({ pid }) => pid !== process.pid);
     const found = table.filter(
       (entry) =>
         entry.group === this.#leader ||
