@@ -27,7 +27,9 @@ export async function commitPaths(
   { paths, untracked, message, now, run }: CommitRequest,
 ): Promise<CheckResult | null> {
   // A file can enter a snapshot first and `.gitignore` later.
-  const ignored = new Set(await git.ignored(paths));
+  const edits = now.index ? await git.diff(now.index, now.tree) : [];
+  const tracked = new Set(edits.flatMap(({ path, from }) => (from ? path : [])));
+  const ignored = new Set(await git.ignored(paths.filter((path) => !tracked.has(path))));
   const wanted = new Set(paths.filter((path) => !ignored.has(path)));
   await git.add([...wanted]);
   const staged = (await git.staged(now.head)).map(({ path }) => path);
@@ -47,7 +49,9 @@ export async function commitPaths(
     // Only HEAD tells whether there is a commit: a stop or a timeout can come after it was made. And in a partial
     // commit, what a hook stages reaches the commit but not the index.
     const head = await git.head();
-    await resetIndex(git, head === now.head ? (now.index ?? head) : head, (path) => wanted.has(path));
+    const target = head === now.head ? (now.index ?? head) : head;
+    const [is, shouldBe] = await Promise.all([git.indexTree(), git.treeOf(target)]);
+    if (is !== shouldBe) await resetIndex(git, target, (path) => wanted.has(path));
   }
 }
 

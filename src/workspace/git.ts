@@ -1,9 +1,12 @@
 import type { Stats } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MachineError } from "../core/errors.ts";
 import { runInShell } from "../process/shells.ts";
+import { indexStamp } from "./index-stamp.ts";
 import { statFile } from "./left-out.ts";
+import { Objects } from "./objects.ts";
+import { Recent } from "./recent.ts";
 
 export interface GitOptions {
   input?: string;
@@ -34,8 +37,7 @@ export interface Change {
 const QUIET = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "core.safecrlf=false", "core.splitIndex=false"];
 /** Nor may git take its settings from a repository that an agent has made in the work tree. */
 const WARY = ["safe.bareRepository=explicit", "submodule.recurse=false"];
-const DIFFS_KEPT = 8;
-const LISTINGS_KEPT = 2;
+const SETTINGS = [...QUIET, ...WARY].flatMap((setting) => ["-c", setting]);
 const LOCK_RETRIES = 10;
 const LOCK_RETRY_MS = 200;
 
@@ -43,25 +45,24 @@ const LOCK_RETRY_MS = 200;
 export class Git {
   readonly root: string;
   readonly env: NodeJS.ProcessEnv;
-  readonly #diffs = new Map<string, readonly Change[]>();
-  readonly #listings = new Map<string, ReadonlyMap<string, SizedEntry>>();
+  readonly #objects: Objects;
+  readonly #diffs = new Recent<readonly Change[]>(8);
+  readonly #listings = new Recent<ReadonlyMap<string, SizedEntry>>(2);
+  #indexTree: { stamp: string; tree: string } | undefined;
   readonly #constants = new Map<string, Promise<string | null>>();
   #emptyTree: Promise<string> | undefined;
 
   constructor(root: string, env: NodeJS.ProcessEnv) {
     this.root = root;
     this.env = env;
+    this.#objects = new Objects(["git", ...SETTINGS], root, env);
   }
 
   /** The output, less its last newline. */
   async run(args: string[], options: GitOptions = {}): Promise<string> {
-    return chomp(await this.#bytes(args, options));
-  }
-
-  async #bytes(args: string[], options: GitOptions): Promise<Buffer> {
     for (let tries = 0; ; tries++) {
       const { ok, stdout, stderr } = await this.#spawn(args, options);
-      if (ok) return stdout;
+      if (ok) return chomp(stdout);
       // An editor's `git status` holds the index for a moment.
       if (tries === LOCK_RETRIES || !stderr.includes("index.lock")) {
         throw new MachineError(`git ${args[0]} failed: ${stderr.trim()}`);
@@ -93,7 +94,7 @@ export class Git {
   }
 
   head(): Promise<string | null> {
-    return this.resolve("HEAD");
+    return this.#objects.head();
   }
 
   /** What a ref points to. Null when there is no such ref. */
@@ -111,35 +112,44 @@ export class Git {
   /** Takes object ids, not names. The answer therefore never changes, and the stages of an iteration share it. */
   async diff(from: string | null, to: string | null): Promise<readonly Change[]> {
     if (from === to) return [];
-    const key = `${from} ${to}`;
-    const changes =
-      this.#diffs.get(key) ??
-      parseChanges(await this.run(["diff-tree", "-r", "-z", await this.treeish(from), await this.treeish(to)]));
-    this.#diffs.set(key, changes);
-    for (const old of [...this.#diffs.keys()].slice(0, -DIFFS_KEPT)) this.#diffs.delete(old);
-    return changes;
+    const [before, after] = [await this.treeOf(from), await this.treeOf(to)];
+    if (before === after) return [];
+    return this.#diffs.get(`${before} ${after}`, async () => parseChanges(await this.#objects.diff(before, after)));
+  }
+
+  /** A commit's tree, or the tree itself. */
+  async treeOf(id: string | null): Promise<string> {
+    return id === null ? this.treeish(null) : this.#objects.treeOf(id);
   }
 
   /** Every file of a tree, by path. Takes an object id, as `diff` does. */
-  async files(tree: string): Promise<ReadonlyMap<string, SizedEntry>> {
-    const files = this.#listings.get(tree) ?? parseListing(await this.run(["ls-tree", "-rlz", "--full-tree", tree]));
-    this.#listings.delete(tree);
-    this.#listings.set(tree, files);
-    for (const old of [...this.#listings.keys()].slice(0, -LISTINGS_KEPT)) this.#listings.delete(old);
-    return files;
+  files(tree: string): Promise<ReadonlyMap<string, SizedEntry>> {
+    return this.#listings.get(tree, async () => parseListing(await this.run(["ls-tree", "-rlz", "--full-tree", tree])));
   }
 
   /** The contents of blobs, in the order of their ids. */
-  async blobs(ids: string[]): Promise<Buffer[]> {
-    const output = await this.#bytes(["cat-file", "--batch=%(objectsize)"], { input: `${ids.join("\n")}\n` });
-    let at = 0;
-    return ids.map((id) => {
-      const start = output.indexOf("\n", at) + 1;
-      const size = Number(output.toString("latin1", at, start));
-      if (Number.isNaN(size)) throw new MachineError(`git cat-file failed: the object ${id} is missing`);
-      at = start + size + 1;
-      return output.subarray(start, start + size);
-    });
+  blobs(ids: string[]): Promise<Buffer[]> {
+    return this.#objects.blobs(ids);
+  }
+
+  /** The sizes of those objects that are blobs, by id. */
+  sizes(ids: string[]): Promise<Map<string, number>> {
+    return this.#objects.sizes(ids);
+  }
+
+  /** The path of the user's index. */
+  async indexFile(): Promise<string> {
+    const args = ["rev-parse", "--git-path", "index"];
+    return resolve(this.root, (await this.constant(args)) ?? (await this.run(args)));
+  }
+
+  /** The user's index as a tree. Null while it has conflicts, or is locked. */
+  async indexTree(): Promise<string | null> {
+    const stamp = indexStamp(await this.indexFile());
+    if (stamp === this.#indexTree?.stamp) return this.#indexTree.tree;
+    const tree = await this.ask(["write-tree"]);
+    if (stamp && tree) this.#indexTree = { stamp, tree };
+    return tree;
   }
 
   /** How the user's index differs from a tree. */
@@ -178,7 +188,7 @@ export class Git {
 
   async #spawn(args: string[], options: GitOptions): Promise<{ ok: boolean; stdout: Buffer; stderr: string }> {
     const { code, stdout, stderr } = await runInShell(this.env, {
-      argv: ["git", "-C", this.root, ...[...QUIET, ...WARY].flatMap((setting) => ["-c", setting]), ...args],
+      argv: ["git", "-C", this.root, ...SETTINGS, ...args],
       env: { ...options.env, ...(options.index && { GIT_INDEX_FILE: options.index }) },
       input: options.input,
     });
