@@ -31,14 +31,13 @@ export function openChanges(git: Git, before: string, after: string): Promise<Tr
 async function readChanges(git: Git, before: string, after: string): Promise<Trees> {
   const changes = await git.diff(before, after);
   const ids = changes.flatMap(({ from, to }) => [from?.id ?? [], to?.id ?? []].flat());
-  const listing = await git.run(["cat-file", "--batch-check"], { input: `${ids.join("\n")}\n` });
   // A submodule is no blob.
-  const sizes = new Map(Array.from(listing.matchAll(/^(\w+) blob (\d+)$/gm), ([, id, size]) => [id, Number(size)]));
+  const sizes = await git.sizes(ids);
   const blobs = new Blobs(git);
   const side = (which: "from" | "to"): Tree => {
     const files = new Map<string, SizedEntry>();
     for (const { path, [which]: entry } of changes) {
-      const size = sizes.get(entry?.id);
+      const size = sizes.get(entry?.id ?? "");
       if (entry && size !== undefined) files.set(path, { ...entry, size });
     }
     return new Tree(files, blobs);
