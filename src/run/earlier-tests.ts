@@ -18,18 +18,18 @@ export async function backToEarlierTests(git: Git, { before, after }: Span, test
   const deleted = new Set(back.flatMap(({ from, to }) => (to && !from ? to.id : [])));
   const hasMoved = ({ from, to }: Change): boolean => (from ? !to && deleted.has(from.id) : added.has(to?.id ?? ""));
 
+  const rust = all.filter(({ path, from, to }) => from && to && path.endsWith(".rs") && !paths.has(path));
+  const [now, earlier] = [await textsOf(git, rust, "from"), await textsOf(git, rust, "to")];
   const inline: Change[] = [];
-  for (const change of all) {
-    if (change.path.endsWith(".rs") && !paths.has(change.path)) inline.push(...(await withEarlierTail(git, change)));
-  }
+  for (const [at, change] of rust.entries())
+    inline.push(...(await withEarlierTail(git, change, [now[at] ?? "", earlier[at] ?? ""])));
   return [...back.filter((change) => !hasMoved(change)), ...inline];
 }
 
-async function withEarlierTail(git: Git, { path, from, to }: Change): Promise<Change[]> {
-  if (!from || !to) return [];
-  const [[code, tests], [, earlier]] = [split(await textOf(git, from.id)), split(await textOf(git, to.id))];
+async function withEarlierTail(git: Git, { path, from }: Change, texts: [string, string]): Promise<Change[]> {
+  const [[code, tests], [, earlier]] = [split(texts[0]), split(texts[1])];
   // Tests that were only added to are as they were.
-  if (earlier === "" || tests.startsWith(earlier.replace(/\}\s*$/, ""))) return [];
+  if (!from || earlier === "" || tests.startsWith(earlier.replace(/\}\s*$/, ""))) return [];
   const id = await git.run(["hash-object", "-w", "--stdin"], { input: code + earlier });
   return [{ path, from, to: { mode: from.mode, id } }];
 }
@@ -40,8 +40,9 @@ function split(rust: string): [code: string, tests: string] {
   return [code, rust.slice(code.length)];
 }
 
-export function textOf(git: Git, blob: string): Promise<string> {
-  return git.run(["cat-file", "blob", blob]);
+/** The text on one side of each change that has that side. */
+export async function textsOf(git: Git, changes: Change[], side: "from" | "to"): Promise<string[]> {
+  return (await git.blobs(changes.flatMap((change) => change[side]?.id ?? []))).map(String);
 }
 
 /** From the old path of each file that has moved to its new one, so that an earlier test can still import it. */

@@ -10,7 +10,7 @@ import type { Change } from "../workspace/git.ts";
 import { inScratchCopy, type ScratchCopy } from "../workspace/scratch-copy.ts";
 import { runCheckIn } from "./checking.ts";
 import type { Run } from "./context.ts";
-import { backToEarlierTests, movedFiles, type Span, textOf } from "./earlier-tests.ts";
+import { backToEarlierTests, movedFiles, type Span, textsOf } from "./earlier-tests.ts";
 
 interface Trial {
   files: Snapshot;
@@ -73,8 +73,7 @@ async function tryCheck(run: Run, { known, now, span, back, settings }: Suspect)
   const broken = new Set(state.accepted?.remarks?.brokenTests);
   const isNamed = redTests(before).length > 0;
   if (isNamed && redTests(earlier).length === 0) return cannotTell(run, command, edited);
-  const texts: string[] = [];
-  for (const { from } of back) if (from) texts.push(await textOf(snapshots.git, from.id));
+  const texts = await textsOf(snapshots.git, back, "from");
   const suspects = isNamed ? greenByEditing({ before, earlier, now }, texts.join("\n")) : [command];
   if (suspects.length === 0 || (isNamed ? redTests(before) : suspects).every((name) => broken.has(name))) return null;
 
