@@ -98,6 +98,11 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** Shared, because the supervisors of several lanes have one owner, and no two commands may have one mark. */
 let serial = 0;
 
+/** While this number stays the same, no supervisor has started anything. */
+export function programsStarted(): number {
+  return serial;
+}
+
 /** Starts programs so that nothing they start outlives them. */
 export class Supervisor {
   readonly env: NodeJS.ProcessEnv;

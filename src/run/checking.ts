@@ -58,9 +58,14 @@ export async function checkFiles(
   }
   const work =
     isJudging(state) && state.accepted ? await snapshots.git.diff(state.accepted.files.tree, files.tree) : [];
-  const differs = await snapshots.whileChecking(work, runAll);
+  // Git lists the surroundings while it looks for the checks' output.
+  let unseen: Promise<string[] | undefined> | undefined;
+  const differs = await snapshots.whileChecking(work, async () => {
+    await runAll();
+    unseen = snapshots.unseen().catch(() => undefined);
+  });
   const checked = differs ? await snapshots.take() : files;
-  await snapshots.noteChecked(checked);
+  await snapshots.noteChecked(checked, differs ? undefined : await unseen);
   return { files: checked, checks };
 }
 

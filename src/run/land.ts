@@ -32,7 +32,7 @@ async function accept(run: Run, { evidence }: Assessment): Promise<Landing | nul
   const { state, snapshots } = run;
   const queued = state.lane === null ? null : await leaveToTheMerge(run, evidence.files);
   if (queued) return queued;
-  const now = await snapshots.take();
+  const [now, hooked] = await Promise.all([snapshots.takeMarks(evidence.files), hasHooks(snapshots.git)]);
   const paths = await uncommittedWork(run, now);
   const mayCommit = required(state.current, "iteration").rounds <= MOST_COMMITS;
   const result = mayCommit ? await commitWork(run, paths, now, await untrackedByAgent(run, now)) : null;
@@ -42,7 +42,7 @@ async function accept(run: Run, { evidence }: Assessment): Promise<Landing | nul
     return null;
   }
 
-  const files = result ? await snapshots.take() : now;
+  const files = hooked && result ? await snapshots.take() : await afterPlainCommit(run, now, paths);
   await watchHook(run, now, files, paths);
   if (files.checkPrint !== evidence.files.checkPrint) {
     run.record({ type: "notice", text: "Files changed during the commit, as by a git hook, so the checks run again." });
@@ -58,6 +58,14 @@ async function accept(run: Run, { evidence }: Assessment): Promise<Landing | nul
   return { files, commit, shelf: null, deferred: refused || !mayCommit ? paths : [] };
 }
 
+/** With no hooks a commit changes no file. If it holds something else than `before` does, another hand has. */
+async function afterPlainCommit({ snapshots }: Run, before: Snapshot, paths: string[]): Promise<Snapshot> {
+  const after = await snapshots.takeCommit(before);
+  const asked = new Set(paths);
+  const differs = (await snapshots.git.diff(after.head, after.tree)).some(({ path }) => asked.has(path));
+  return differs ? snapshots.take() : after;
+}
+
 /** The merge makes the commit that lands, so a lane needs one of its own only for git's hooks to run on. */
 async function leaveToTheMerge(run: Run, files: Snapshot): Promise<Landing | null> {
   const { git } = run.snapshots;
@@ -71,8 +79,9 @@ async function leaveToTheMerge(run: Run, files: Snapshot): Promise<Landing | nul
   return { files, commit: null, shelf: null, deferred: paths.filter((path) => !ignored.has(path)) };
 }
 
-async function leave({ state, snapshots }: Run): Promise<Landing> {
-  return { files: await snapshots.take(), commit: null, shelf: null, deferred: state.accepted?.deferred ?? [] };
+async function leave({ state, snapshots }: Run, { evidence }: Assessment): Promise<Landing> {
+  const files = await snapshots.takeMarks(evidence.files);
+  return { files, commit: null, shelf: null, deferred: state.accepted?.deferred ?? [] };
 }
 
 async function shelve(run: Run, { evidence, verdict }: Assessment): Promise<Landing> {

@@ -1,9 +1,11 @@
 import { createHash, randomUUID } from "node:crypto";
-import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join, posix, resolve } from "node:path";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { join, posix } from "node:path";
 import type { Snapshot } from "../core/events.ts";
-import { type Change, type Git, nulSplit, reversed } from "./git.ts";
-import { BY_PRODUCTS, type Difference, LeftOut, NEVER_KEPT, statFile } from "./left-out.ts";
+import { CheckOutput } from "./check-output.ts";
+import type { Change, Git } from "./git.ts";
+import { BY_PRODUCTS, LeftOut } from "./left-out.ts";
+import { PrivateIndex } from "./private-index.ts";
 import { RALPH_IDENTITY } from "./repository.ts";
 import { Surroundings } from "./surroundings.ts";
 
@@ -16,7 +18,7 @@ export interface SpecialPaths {
   home: string | null;
 }
 
-/** The work tree as git trees, made through a private index so that the user's own is never touched. */
+/** The work tree as git trees. */
 export class Snapshots {
   readonly git: Git;
   readonly index: string;
@@ -25,8 +27,9 @@ export class Snapshots {
   heldSince: number | null = null;
   readonly #folder: string;
   readonly #leftOut: LeftOut;
-  /** A person's edits to a stopped run, which wait for the survey. */
-  #held = new Set<string>();
+  readonly #private: PrivateIndex;
+  readonly #output: CheckOutput;
+  #lastTree: string | undefined;
   /** The tree that prints are taken against. The first snapshot of a run sets it. */
   #origin: string | null;
   #checked: { checkPrint: string; surroundings: Surroundings } | undefined;
@@ -34,71 +37,76 @@ export class Snapshots {
   constructor(git: Git, folder: string, special: SpecialPaths, origin: Snapshot | null) {
     mkdirSync(folder, { recursive: true });
     this.git = git;
-    this.index = join(folder, "index");
     this.special = special;
     this.#folder = folder;
     this.#leftOut = new LeftOut(git.root, join(folder, "left-out.json"));
+    this.#private = new PrivateIndex(git, folder, this.#leftOut);
+    this.#output = new CheckOutput(this.#private, this.#leftOut, special.tunable);
+    this.index = this.#private.file;
     this.#origin = origin?.tree ?? null;
   }
 
   /** Call it first. `stoppedAt` is when a stopped run's last process ended: what changed later is a person's. */
   async open(stoppedAt: number | null): Promise<void> {
-    writeFileSync(join(this.#folder, "exclude"), NEVER_KEPT);
-    rmSync(`${this.index}.lock`, { force: true });
-    if (!existsSync(this.index)) await this.#seed();
+    await this.#private.open(this.special.home);
     if (stoppedAt !== null) await this.hold(stoppedAt);
-    if (this.#leftOut.checksRunning) await this.#noteOutput([], []);
+    await this.#output.recover();
   }
 
   /** Keeps what has changed since a moment out of the snapshots, as a person's edits. */
   async hold(since: number): Promise<void> {
-    const later = (await this.#differences()).filter(({ path }) => this.#changedAt(path) > since);
-    this.#held = new Set(later.map(({ path }) => path));
+    await this.#private.hold(since);
     this.heldSince = since;
   }
 
   isHeld(path: string): boolean {
-    return this.#held.has(path);
+    return this.#private.held.has(path);
   }
 
   /** From now on, snapshots show what a person did while the run was stopped. */
   admitHeld(): void {
-    this.#held.clear();
+    this.#private.held.clear();
     this.heldSince = null;
   }
 
-  async take(): Promise<Snapshot> {
-    const [tree, head, index] = await Promise.all([this.#writeTree(), this.git.head(), this.git.ask(["write-tree"])]);
+  take(): Promise<Snapshot> {
+    return this.#snapshotOf(this.#private.differences().then((found) => this.#private.takeIn(found)));
+  }
+
+  /** As `take`, when Ralph has written nothing but marks since the snapshot `last`. It mostly reads only the task list. */
+  async takeMarks(last: Snapshot): Promise<Snapshot> {
+    const found = last.tree === this.#lastTree ? await this.#private.differencesSinceLook(this.special.tasks) : null;
+    if (!found) return this.take();
+    return this.#snapshotOf(found.length > 0 ? this.#private.takeIn(found) : last.tree);
+  }
+
+  /** As `take`, when no file has changed since the snapshot `last`, though HEAD and the user's index may have. */
+  takeCommit(last: Snapshot): Promise<Snapshot> {
+    return this.#snapshotOf(last.tree);
+  }
+
+  async #snapshotOf(files: string | Promise<string>): Promise<Snapshot> {
+    const [tree, head, index] = await Promise.all([files, this.git.head(), this.git.indexTree()]);
     this.#origin ??= tree;
+    this.#lastTree = tree;
     return { tree, head, index, ...(await this.#prints(tree)) };
   }
 
   /** What git would take in and the last snapshot did not: secrets, dependencies and the checks' output. */
-  async leftOut(): Promise<string[]> {
-    const args = [
-      "ls-files",
-      "-z",
-      "--others",
-      "--modified",
-      "--exclude-standard",
-      "--directory",
-      "--no-empty-directory",
-    ];
-    return nulSplit(await this.git.run(args, { index: this.index }));
+  leftOut(): Promise<string[]> {
+    return this.#private.list("--others", "--modified", "--exclude-standard", "--directory", "--no-empty-directory");
   }
 
   /** Of those, the new files that somebody made and that nothing makes again. */
   async unkept(): Promise<string[]> {
     const excluded = BY_PRODUCTS.map((glob) => `--exclude=${glob}`);
-    const listed = await this.git.run(["ls-files", "-z", "--others", "--exclude-standard", ...excluded], {
-      index: this.index,
-    });
-    return this.#leftOut.filter(nulSplit(listed).map((path) => ({ path, isNew: true }))).map(({ path }) => path);
+    const listed = await this.#private.list("--others", "--exclude-standard", ...excluded);
+    return this.#leftOut.filter(listed.map((path) => ({ path, isNew: true }))).map(({ path }) => path);
   }
 
   /** Call it when the checks have just run on these files. */
-  async noteChecked({ checkPrint }: Snapshot): Promise<void> {
-    this.#checked = { checkPrint, surroundings: new Surroundings(this.git.root, await this.unseen()) };
+  async noteChecked({ checkPrint }: Snapshot, unseen?: string[]): Promise<void> {
+    this.#checked = { checkPrint, surroundings: new Surroundings(this.git.root, unseen ?? (await this.unseen())) };
   }
 
   /** Whether the checks last ran on these files, with all that lies around them as it is now. */
@@ -109,8 +117,8 @@ export class Snapshots {
   }
 
   /** What no snapshot has. A folder that holds nothing else is one path. */
-  async unseen(): Promise<string[]> {
-    return nulSplit(await this.git.run(["ls-files", "-z", "--others", "--directory"], { index: this.index }));
+  unseen(): Promise<string[]> {
+    return this.#private.list("--others", "--directory");
   }
 
   /** `base`, with some paths changed. */
@@ -158,108 +166,14 @@ export class Snapshots {
     return commit;
   }
 
-  /**
-   * Runs checks, right after a snapshot, and keeps what they write out of later snapshots. `work` is what the agent
-   * changed. Resolves to whether the next snapshot will differ: a check may reformat that work, or show it to be output.
-   */
-  async whileChecking(work: readonly Change[], runChecks: () => Promise<void>): Promise<boolean> {
-    const leftOut = this.#leftOut;
-    const suspects = work
-      .filter(
-        ({ path, to }) =>
-          to && (leftOut.createdByChecks(path) || leftOut.outputFolder(path) || leftOut.mixedFolder(path)),
-      )
-      .map((change) => ({ change, stamp: leftOut.stamp(change.path) }));
-    const rewritten = (): Change[] =>
-      suspects.flatMap(({ change, stamp }) => (leftOut.stamp(change.path) === stamp ? [] : change));
-    leftOut.save(true);
-    await runChecks().catch(async (error: unknown) => {
-      await this.#noteOutput(work, rewritten());
-      throw error;
-    });
-    return this.#noteOutput(work, rewritten());
+  /** See `CheckOutput.watch`. */
+  whileChecking(work: readonly Change[], runChecks: () => Promise<void>): Promise<boolean> {
+    return this.#output.watch(work, runChecks);
   }
 
-  /** Where it is in doubt, a file is the agent's work: output in a commit does less harm than source left out of it. */
-  async #noteOutput(work: readonly Change[], rewritten: Change[]): Promise<boolean> {
-    const leftOut = this.#leftOut;
-    const worked = new Set(work.map(({ path }) => path));
-    const written = (await this.#differences()).filter(({ path }) => !this.special.tunable.includes(path));
-    const outputFolders = new Set<string | null>();
-    for (const folder of new Set([...written, ...rewritten].flatMap(({ path }) => leftOut.outputFolder(path) ?? []))) {
-      if (await this.#isTracked(folder)) continue;
-      outputFolders.add(folder);
-      leftOut.close(folder);
-    }
-    for (const difference of written) {
-      const inClosedFolder = difference.isNew && outputFolders.has(leftOut.outputFolder(difference.path));
-      if (!worked.has(difference.path) && !inClosedFolder) leftOut.addOutput(difference);
-    }
-    for (const folder of new Set(rewritten.flatMap(({ path }) => leftOut.mixedFolder(path) ?? []))) {
-      if (leftOut.holdsCreated(folder) && !(await this.#isTracked(folder))) outputFolders.add(folder);
-    }
-
-    // The agent ran the build itself, so its snapshot took in files that the checks have now shown to be theirs.
-    const output = rewritten.filter(
-      ({ path }) =>
-        leftOut.createdByChecks(path) || outputFolders.has(leftOut.outputFolder(path) ?? leftOut.mixedFolder(path)),
-    );
-    await this.git.setEntries(output.map(reversed), this.index);
-    for (const { path, from } of output) leftOut.addOutput({ path, isNew: from === null });
-    leftOut.save(false);
-    return output.length > 0 || written.some(({ path }) => worked.has(path));
-  }
-
-  /** Takes new files out of the last snapshot, and keeps them out of later ones as it does the checks' output. */
-  async leaveOut(created: readonly Change[]): Promise<void> {
-    await this.git.setEntries(created.map(reversed), this.index);
-    for (const { path } of created) this.#leftOut.addOutput({ path, isNew: true });
-    this.#leftOut.save(false);
-  }
-
-  async #isTracked(folder: string): Promise<boolean> {
-    return Boolean(await this.git.ask(["ls-tree", "HEAD", "--", `:(literal)${folder}`]));
-  }
-
-  /** Starts from the user's index, for its tracked files and its cache of file times. */
-  async #seed(): Promise<void> {
-    // If the agent rewrites .gitignore, the files that it hid must not become work to commit, or to shelve.
-    const status = [
-      "--no-optional-locks",
-      "status",
-      "--porcelain",
-      "-z",
-      "--no-renames",
-      "-unormal",
-      "--ignored=matching",
-      "--ignore-submodules=all",
-    ];
-    for (const line of nulSplit(await this.git.run(status)))
-      if (line.startsWith("!! ")) this.#leftOut.close(line.slice(3));
-    if (this.special.home) this.#leftOut.close(`${this.special.home}/`);
-    this.#leftOut.save(false);
-
-    const theirs = resolve(this.git.root, await this.git.run(["rev-parse", "--git-path", "index"]));
-    // Git trusts an entry only if it is older than the index file, so the copy must not look newer.
-    if (existsSync(theirs)) cpSync(theirs, this.index, { preserveTimestamps: true });
-  }
-
-  async #writeTree(): Promise<string> {
-    const paths = (await this.#differences()).map(({ path }) => path);
-    if (paths.length > 0) await this.git.add(paths, this.index);
-    return this.git.run(["write-tree"], { index: this.index });
-  }
-
-  async #differences(): Promise<Difference[]> {
-    const excludes = [`--exclude-from=${join(this.#folder, "exclude")}`, "--exclude-standard"];
-    const listed = await this.git.run(["ls-files", "-z", "-t", "--others", "--modified", ...excludes], {
-      index: this.index,
-    });
-    const all = nulSplit(listed).map((line) => ({ path: line.slice(2), isNew: line.startsWith("?") }));
-    const differences = this.#leftOut.filter(all).filter(({ path }) => !this.#held.has(path));
-    const files = differences.filter(({ path }) => !path.endsWith("/"));
-    // Removals come first, so that a file can give way to a folder of the same name.
-    return files.toSorted((a, b) => Number(a.isNew) - Number(b.isNew));
+  /** See `CheckOutput.leaveOut`. */
+  leaveOut(created: readonly Change[]): Promise<void> {
+    return this.#output.leaveOut(created);
   }
 
   async #prints(tree: string): Promise<Pick<Snapshot, "checkPrint" | "workPrint">> {
@@ -268,11 +182,6 @@ export class Snapshots {
       ({ path }) => posix.basename(path) !== "progress.txt" && !this.special.tunable.includes(path),
     );
     return { checkPrint: fingerprint(JSON.stringify(checked)), workPrint: fingerprint(JSON.stringify(work)) };
-  }
-
-  /** A deleted file leaves its time on the nearest folder. */
-  #changedAt(path: string): number {
-    return statFile(join(this.git.root, path))?.ctimeMs ?? this.#changedAt(dirname(path));
   }
 }
 

@@ -1,0 +1,111 @@
+import { cpSync, existsSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { programsStarted } from "../process/supervisor.ts";
+import { type Change, type Git, nulSplit, reversed } from "./git.ts";
+import { type Difference, type LeftOut, NEVER_KEPT, statFile } from "./left-out.ts";
+
+/** An edit in so short a time after a look at the files is taken for one that came just after the next snapshot. */
+const FRESH_MS = 500;
+
+/** The index that snapshots are made through, so that the user's own is never touched. It holds the last snapshot. */
+export class PrivateIndex {
+  readonly git: Git;
+  readonly file: string;
+  readonly #excludeFile: string;
+  readonly #leftOut: LeftOut;
+  /** A person's edits to a stopped run, which wait for the survey. */
+  readonly held = new Set<string>();
+  /** The last look at the whole work tree, with the differences that it found and that are not taken in. */
+  #look: { at: number; programs: number; found: Difference[] } | undefined;
+
+  constructor(git: Git, folder: string, leftOut: LeftOut) {
+    this.git = git;
+    this.file = join(folder, "index");
+    this.#excludeFile = join(folder, "exclude");
+    this.#leftOut = leftOut;
+  }
+
+  /** `home` is the folder of Ralph's own records, if it is in the project. */
+  async open(home: string | null): Promise<void> {
+    writeFileSync(this.#excludeFile, NEVER_KEPT);
+    rmSync(`${this.file}.lock`, { force: true });
+    if (!existsSync(this.file)) await this.#seed(home);
+  }
+
+  async hold(since: number): Promise<void> {
+    const later = (await this.differences()).filter(({ path }) => this.#changedAt(path) > since);
+    this.held.clear();
+    for (const { path } of later) this.held.add(path);
+  }
+
+  /** Runs `git ls-files`. */
+  async list(...args: string[]): Promise<string[]> {
+    return nulSplit(await this.git.run(["ls-files", "-z", ...args], { index: this.file }));
+  }
+
+  /** Where somebody's work makes the work tree differ. */
+  async differences(): Promise<Difference[]> {
+    const programs = programsStarted();
+    const found = await this.#differencesIn([]);
+    this.#look = { at: performance.now(), programs, found };
+    return found;
+  }
+
+  /** The same, where only `path` can have changed since the last look. Null if there was time or cause for more. */
+  async differencesSinceLook(path: string | null): Promise<Difference[] | null> {
+    const look = this.#look;
+    if (look?.programs !== programsStarted() || performance.now() - look.at > FRESH_MS) return null;
+    if (this.#leftOut.filter(look.found).some((each) => each.path !== path)) return null;
+    return path === null || path.startsWith("../") ? [] : this.#differencesIn([`:(literal)${path}`]);
+  }
+
+  /** Resolves to the tree that the index then holds. */
+  async takeIn(differences: Difference[]): Promise<string> {
+    const paths = differences.map(({ path }) => path);
+    if (paths.length > 0) await this.git.add(paths, this.file);
+    if (this.#look) this.#look.found = [];
+    return this.git.run(["write-tree"], { index: this.file });
+  }
+
+  takeOut(changes: readonly Change[]): Promise<void> {
+    if (changes.length > 0) this.#look = undefined;
+    return this.git.setEntries(changes.map(reversed), this.file);
+  }
+
+  async #differencesIn(pathspecs: string[]): Promise<Difference[]> {
+    const excludes = [`--exclude-from=${this.#excludeFile}`, "--exclude-standard"];
+    const listed = await this.list("-t", "--others", "--modified", ...excludes, "--", ...pathspecs);
+    const all = listed.map((line) => ({ path: line.slice(2), isNew: line.startsWith("?") }));
+    const files = this.#leftOut.filter(all).filter(({ path }) => !this.held.has(path) && !path.endsWith("/"));
+    // Removals come first, so that a file can give way to a folder of the same name.
+    return files.toSorted((a, b) => Number(a.isNew) - Number(b.isNew));
+  }
+
+  /** Starts from the user's index, for its tracked files and its cache of file times. */
+  async #seed(home: string | null): Promise<void> {
+    // If the agent rewrites .gitignore, the files that it hid must not become work to commit, or to shelve.
+    const status = [
+      "--no-optional-locks",
+      "status",
+      "--porcelain",
+      "-z",
+      "--no-renames",
+      "-unormal",
+      "--ignored=matching",
+      "--ignore-submodules=all",
+    ];
+    for (const line of nulSplit(await this.git.run(status)))
+      if (line.startsWith("!! ")) this.#leftOut.close(line.slice(3));
+    if (home) this.#leftOut.close(`${home}/`);
+    this.#leftOut.save(false);
+
+    const theirs = await this.git.indexFile();
+    // Git trusts an entry only if it is older than the index file, so the copy must not look newer.
+    if (existsSync(theirs)) cpSync(theirs, this.file, { preserveTimestamps: true });
+  }
+
+  /** A deleted file leaves its time on the nearest folder. */
+  #changedAt(path: string): number {
+    return statFile(join(this.git.root, path))?.ctimeMs ?? this.#changedAt(dirname(path));
+  }
+}
