@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Writable } from "node:stream";
-import { setImmediate as nextPoll, setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextPoll } from "node:timers/promises";
 import { readLines } from "./lines.ts";
 import { CappedLog } from "./log.ts";
 import { commandMark, markCommand, markEnvironment } from "./marks.ts";
@@ -209,6 +209,9 @@ function aborted(abort: AbortSignal): Promise<unknown> {
 }
 
 async function within(ms: number, work: Promise<unknown>): Promise<void> {
-  const done = new AbortController();
-  await Promise.race([work, sleep(ms, null, { signal: done.signal })]).finally(() => done.abort());
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise((resolve) => {
+    timer = setTimeout(resolve, ms);
+  });
+  await Promise.race([work, late]).finally(() => clearTimeout(timer));
 }

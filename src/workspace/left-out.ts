@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, readFileSync, type Stats } from "node:fs";
+import { existsSync, lstatSync, readFileSync, rmSync, type Stats, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { replaceFile } from "../journal/replace-file.ts";
 
@@ -70,7 +70,6 @@ interface Stored {
   closed: string[];
   /** What the checks wrote: its stamp, and whether they created the file. */
   written: [path: string, output: { stamp: string; created: boolean }][];
-  checksRunning: boolean;
 }
 
 /** What one run keeps out of its snapshots: the output of its checks, and what git ignored when it began. */
@@ -79,8 +78,7 @@ export class LeftOut {
   readonly #file: string;
   readonly #closed: Set<string>;
   readonly #written: Map<string, Stored["written"][number][1]>;
-  /** Still true after a crash in the middle of the checks. */
-  checksRunning: boolean;
+  #saved: string | undefined;
 
   constructor(root: string, file: string) {
     const stored: Partial<Stored> = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {};
@@ -88,7 +86,11 @@ export class LeftOut {
     this.#file = file;
     this.#closed = new Set(stored.closed);
     this.#written = new Map(stored.written);
-    this.checksRunning = stored.checksRunning ?? false;
+  }
+
+  /** Still true after a crash in the middle of the checks. */
+  get checksRunning(): boolean {
+    return existsSync(`${this.#file}.checking`);
   }
 
   /** The differences that are somebody's work. Output that anyone has touched since is among them. */
@@ -129,9 +131,12 @@ export class LeftOut {
   }
 
   save(checksRunning: boolean): void {
-    this.checksRunning = checksRunning;
-    const stored: Stored = { closed: [...this.#closed], written: [...this.#written], checksRunning };
-    replaceFile(this.#file, JSON.stringify(stored));
+    const text = JSON.stringify({ closed: [...this.#closed], written: [...this.#written] } satisfies Stored);
+    // To replace a file makes the file system flush it, and most checks leave nothing new to note.
+    if (text !== this.#saved) replaceFile(this.#file, text);
+    this.#saved = text;
+    if (checksRunning) writeFileSync(`${this.#file}.checking`, "");
+    else rmSync(`${this.#file}.checking`, { force: true });
   }
 
   /** Deeper in a project, as in `src/coverage/`, such a name is just a name. */
