@@ -7,4 +7,8 @@ const load = createRequire(import.meta.url);
 
 if (command === "--version") load("node:fs").writeSync(1, `${manifest.version}\n`);
 else if (command === "status" && rest.every((flag) => flag === "--json")) load("./quick-status.cjs");
-else await (await import("./any-command.ts")).anyCommand();
+else {
+  // Output is garbage as soon as it is read, so a larger young generation would only cost memory.
+  load("node:v8").setFlagsFromString("--semi-space-growth-factor=1");
+  await (await import("./any-command.ts")).anyCommand();
+}

@@ -42,7 +42,7 @@ async function accept(run: Run, { evidence }: Assessment): Promise<Landing | nul
     return null;
   }
 
-  const files = hooked && result ? await snapshots.take() : await afterPlainCommit(run, now, paths);
+  const files = result ? await (hooked ? snapshots.take() : afterPlainCommit(run, now, paths)) : now;
   await watchHook(run, now, files, paths);
   if (files.checkPrint !== evidence.files.checkPrint) {
     run.record({ type: "notice", text: "Files changed during the commit, as by a git hook, so the checks run again." });

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MachineError } from "../core/errors.ts";
 import { runInShell } from "../process/shells.ts";
-import { indexStamp } from "./index-stamp.ts";
+import { indexStamp, workTreeStamp } from "./git-stamps.ts";
 import { statFile } from "./left-out.ts";
 import { Objects } from "./objects.ts";
 import { Recent } from "./recent.ts";
@@ -77,9 +77,9 @@ export class Git {
     return ok ? chomp(stdout) : null;
   }
 
-  /** As `ask`, for an answer that will not change. */
+  /** As `ask`, for an answer that holds for as long as the work tree does. */
   constant(args: string[]): Promise<string | null> {
-    const key = args.join("\0");
+    const key = [workTreeStamp(this.root), ...args].join("\0");
     const answer = this.#constants.get(key) ?? this.ask(args);
     this.#constants.set(key, answer);
     return answer;

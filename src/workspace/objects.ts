@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { join } from "node:path";
 import { MachineError } from "../core/errors.ts";
 import { Resident } from "../process/resident.ts";
-import { statFile } from "./left-out.ts";
+import { workTreeStamp } from "./git-stamps.ts";
 import { Recent } from "./recent.ts";
 
 /** Each answers a line at a time. To a line that names no object, it answers with that line and `echo`. */
@@ -15,11 +14,11 @@ type Reader = keyof typeof READERS;
 
 const OBJECT_ID = /^[\da-f]{40,}$/;
 
-/** Reads a repository through git processes that stay, since starting one costs twenty times what an answer does. */
+/** Reads a repository through git processes that stay, since starting one costs far more than an answer. */
 export class Objects {
   readonly #git: string[];
   readonly #place: { cwd: string; env: NodeJS.ProcessEnv };
-  readonly #readers = new Map<Reader, { resident: Resident; repository: string }>();
+  readonly #readers = new Map<Reader, { resident: Resident; stamp: string }>();
   readonly #trees = new Recent<string>(32);
   #turn: Promise<unknown> = Promise.resolve();
 
@@ -82,15 +81,13 @@ export class Objects {
     return stdout;
   }
 
-  /** A worktree can be removed and made again at the same path, which a reader would not notice. */
   #resident(reader: Reader): Resident {
-    const stats = statFile(join(this.#place.cwd, ".git"));
-    const repository = `${stats?.ino} ${stats?.isFile() ? stats.ctimeMs : stats?.birthtimeMs}`;
+    const stamp = workTreeStamp(this.#place.cwd);
     const last = this.#readers.get(reader);
-    if (last?.repository === repository && !last.resident.isGone) return last.resident;
+    if (last?.stamp === stamp && !last.resident.isGone) return last.resident;
     last?.resident.retire();
     const resident = new Resident([...this.#git, ...READERS[reader].args], this.#place);
-    this.#readers.set(reader, { resident, repository });
+    this.#readers.set(reader, { resident, stamp });
     return resident;
   }
 }

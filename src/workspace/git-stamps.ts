@@ -1,6 +1,14 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { join } from "node:path";
+import { statFile } from "./left-out.ts";
 
 const CHECKSUM_BYTES = 20;
+
+/** Changes when a work tree is removed and made again at the same path. */
+export function workTreeStamp(root: string): string {
+  const link = statFile(join(root, ".git"));
+  return `${statFile(root)?.ino} ${link?.isFile() ? link.ctimeMs : link?.ino}`;
+}
 
 /**
  * Changes whenever git writes an index. Either half would mostly do, but some file systems keep coarse times, and

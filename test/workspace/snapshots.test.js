@@ -1,0 +1,40 @@
+import { join } from "node:path";
+import { newOwnerMark } from "../../src/process/marks.ts";
+import { Supervisor } from "../../src/process/supervisor.ts";
+import { Git } from "../../src/workspace/git.ts";
+import { Snapshots } from "../../src/workspace/snapshots.ts";
+import { expect, taskList, test } from "../support/test.js";
+
+async function opened(project) {
+  const p = project({ "TASKS.md": taskList(1), "PROMPT.md": "Go.", "code.js": "" });
+  const special = { tasks: "TASKS.md", tunable: ["TASKS.md", "PROMPT.md"], home: null };
+  const snapshots = new Snapshots(new Git(p.dir, p.env), join(p.out, "git"), special, null);
+  await snapshots.open(null);
+  const first = await snapshots.take();
+  const changed = async () => {
+    const { tree } = await snapshots.takeMarks(first);
+    return (await snapshots.git.diff(first.tree, tree)).map(({ path }) => path);
+  };
+  return { p, snapshots, changed };
+}
+
+test("a snapshot of the marks has them", async ({ project }) => {
+  const { p, changed } = await opened(project);
+  p.write({ "TASKS.md": taskList(1).replace("[ ]", "[x]") });
+  expect(await changed()).toEqual(["TASKS.md"]);
+});
+
+test("it has what a program has written since the last look at the files", async ({ project }) => {
+  const { p, changed } = await opened(project);
+  const { signal } = new AbortController();
+  const supervisor = new Supervisor(p.env, newOwnerMark(), { cancel: signal, hurry: signal });
+  const bounds = { cwd: p.dir, log: join(p.out, "log"), timeoutMs: 0 };
+  await supervisor.start({ argv: ["sh", "-c", "echo new > code.js"], onLine() {} }, bounds).exit;
+  expect(await changed()).toEqual(["code.js"]);
+});
+
+test("it has a person's edit from while the checks ran, and not their output", async ({ project }) => {
+  const { p, snapshots, changed } = await opened(project);
+  await snapshots.whileChecking([], async () => p.write({ "PROMPT.md": "Go on.", "report.txt": "" }));
+  expect(await changed()).toEqual(["PROMPT.md"]);
+});
