@@ -22,7 +22,7 @@ const AGENTS = new Map<string, { create: AgentFactory; npm?: string }>([
   ["cmd", { create: shellCommand }],
 ]);
 
-const PROGRAMS = [...AGENTS].flatMap(([name, { npm }]) => (npm ? name : []));
+export const PROGRAMS = [...AGENTS].flatMap(([name, { npm }]) => (npm ? name : []));
 const OR_ANY = "or give any other agent as acp:COMMAND or cmd:COMMAND (--agent-cmd, for the main one)";
 
 export function installedAgents(env: NodeJS.ProcessEnv): string[] {

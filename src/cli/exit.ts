@@ -3,7 +3,7 @@ import { EXIT_CODES } from "../core/events.ts";
 import { inert } from "../core/text.ts";
 
 export const EXIT_USAGE = 64;
-const EXIT_BUG = 70;
+export const EXIT_BUG = 70;
 
 /** Runs a command as the whole of this process, which gets its exit code. */
 export async function exitWith(command: () => Promise<number>): Promise<void> {

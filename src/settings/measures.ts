@@ -14,7 +14,7 @@ const text = (wanted: string): z.ZodString => z.string({ error: wanted }).regex(
 const expression = (example: string): z.ZodString => text(`a regular expression in single quotes, as in ${example}`);
 const bound = z.number({ error: "a plain number with no quotes or unit, such as 80 for 80%, or 2 for 2 seconds" });
 
-const schema = z.object({
+export const measureSchema = z.object({
   name: text(NAME)
     .trim()
     .max(60, NAME)
@@ -28,10 +28,10 @@ const schema = z.object({
   "at-least": bound.optional(),
   "at-most": bound.optional(),
 });
-type Table = z.infer<typeof schema>;
+type Table = z.infer<typeof measureSchema>;
 type Refuse = (cause: string, fix: string) => UsageError;
 
-const KEYS = Object.keys(schema.shape);
+const KEYS = Object.keys(measureSchema.shape);
 
 /** The `[[measure]]` tables of the settings file. */
 export function parseMeasures(tables: unknown): Measure[] {
@@ -57,7 +57,7 @@ function parseMeasure(values: Record<string, unknown>, at: number): Measure {
   const unknown = Object.keys(values).find((key) => !KEYS.includes(key));
   if (unknown !== undefined) throw refuse(`has an unknown key, "${oneLine(unknown, 60)}"`, hint(unknown));
 
-  const { data, error } = schema.safeParse(values);
+  const { data, error } = measureSchema.safeParse(values);
   if (!data) {
     const key = String(error.issues[0]?.path[0]);
     const value = values[key];

@@ -37,7 +37,7 @@ const targets = list(TARGET_WANTED)
   .refine((texts) => texts.every(parseTarget), TARGET_WANTED)
   .transform((texts) => texts.flatMap((each) => parseTarget(each) ?? []));
 
-const shape = {
+export const shape = {
   "prompt-file": text("the name of a file"),
   tasks: text("the name of a file, or github, linear or none"),
   goal: text("a condition in plain words").max(MAX_GOAL_LENGTH, `at most ${MAX_GOAL_LENGTH} characters`),
