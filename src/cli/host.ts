@@ -11,7 +11,7 @@ import { print } from "../views/terminal.ts";
 import type { Invocation } from "./program.ts";
 
 const SIGNALS = { SIGINT: "Ctrl+C", SIGTERM: "SIGTERM", SIGHUP: "the terminal closing" };
-const EXIT_TERMINATED = 143;
+export const EXIT_TERMINATED = 143;
 /** `npm start` passes on a Ctrl+C that the terminal has already sent, so two this close together are one. */
 const SAME_KEYPRESS_MS = 50;
 
