@@ -3,6 +3,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { inert } from "../core/text.ts";
 import { withoutAddresses } from "../notify/targets.ts";
 import { FIXED_AT_START, OPTIONS, type OptionName, type OptionSpec } from "../settings/options.ts";
+import { examplesText } from "./examples.ts";
 
 /** What was typed. Flags go by their names without the dashes, and only those that were given are there. */
 export interface Invocation {
@@ -11,19 +12,14 @@ export interface Invocation {
 }
 
 /** A command resolves to its exit code, or to nothing for 0. */
-type Load = () => Promise<{ default(invocation: Invocation): Promise<number | undefined> | Promise<void> }>;
+type Action = (invocation: Invocation, ralph: Command) => Promise<number | undefined> | Promise<void>;
+type Load = () => Promise<{ default: Action }>;
 
 const PLAIN = ["--plain", "print plain lines instead of the live view"] as const;
 
-const RUN_EXAMPLES = `
+const RUN_NOTES = `
 AGENT is NAME, NAME:MODEL, cmd:COMMAND or acp:COMMAND.
-T is a time, such as 90s, 10m or 1h30m. 0 lifts a limit. ralph.config.toml takes the same names.
-
-Examples:
-  ralph run                                   use the PROMPT.md or the task list that is here
-  ralph run "Make the tests pass" --max-iterations 10
-  ralph run --tasks docs/plan.md --check "make test"
-  ralph run --agent-cmd "my-agent --headless"`;
+T is a time, such as 90s, 10m or 1h30m. 0 lifts a limit. ralph.config.toml takes the same names.`;
 
 const PLAN_LIMITS = ["max-cost", "max-tokens", "max-time", "timeout", "idle-timeout", "no-wait"];
 const NOT_FOR_PLAN = (Object.keys(OPTIONS) as OptionName[]).filter(
@@ -40,7 +36,7 @@ export function program(setExitCode: (code: number) => void): Command {
     .exitOverride()
     .showHelpAfterError("See `ralph --help`.")
     .configureOutput({ outputError: (text, write) => write(inert(withoutAddresses(text))) })
-    .addHelpText("after", "\nNew here? `ralph demo` shows a whole run, with no key and no network.");
+    .addHelpText("afterAll", ({ command }) => examplesText(command.name()));
 
   const add = (usage: string, description: string, load: Load, hidden = false): Command => {
     const command = ralph.command(usage, { hidden }).description(description);
@@ -48,7 +44,7 @@ export function program(setExitCode: (code: number) => void): Command {
       // The agent can list processes, with their arguments.
       if (command.getOptionValue("hiddenCheck") || command.getOptionValue("notify"))
         process.title = `ralph ${command.name()}`;
-      setExitCode((await (await load()).default(invocationOf(command))) ?? 0);
+      setExitCode((await (await load()).default(invocationOf(command), ralph)) ?? 0);
     });
   };
 
@@ -57,7 +53,7 @@ export function program(setExitCode: (code: number) => void): Command {
     .option("--dry-run", "print the settings, the tasks and the first prompt, and start nothing")
     .option("--json", "print events as JSON lines")
     .option(...PLAIN)
-    .addHelpText("after", RUN_EXAMPLES);
+    .addHelpText("after", RUN_NOTES);
   addSettings(run, []);
   add("demo", "watch the loop work on a sample project, with a scripted agent", () => import("./demo.ts")).option(
     ...PLAIN,
@@ -73,7 +69,7 @@ export function program(setExitCode: (code: number) => void): Command {
     .option("--tasks <FILE>", "the task file (default: detected, else milestone-steps.md)")
     .option("--template <FILE>", "a sample task, whose form the planner follows")
     .option("--replan", "revise the list from the code and the last run, and keep what is done")
-    .option("--to <github|linear>", "file the open tasks as issues, which get the filters below")
+    .option("--to <github|linear>", "file the open tasks as issues, with the label, team and such that you give")
     .option("--yes", "ask nothing");
   addSettings(plan, NOT_FOR_PLAN);
   const tasks = add("tasks [source]", "show the tasks of a file, github or linear", () => import("./tasks.ts"));
@@ -133,6 +129,7 @@ export function program(setExitCode: (code: number) => void): Command {
   steer("approve [task]", "keep the work that is held, or release a task from its gate");
   steer("reject <reason...>", "undo the work that is held, and tell the agent why");
 
+  add("completions <bash|zsh|fish>", "print the completions for a shell", () => import("./completions.ts"));
   add("hook [claude-pid]", "answer a hook of the ralph-loop plugin", () => import("./hook.ts"), true);
   add("sweep <mark> <run-folder>", "end the processes of a runner that died", () => import("./sweep.ts"), true);
   return ralph;
@@ -151,7 +148,7 @@ function addSettings(command: Command, without: OptionName[]): void {
   }
 }
 
-function invocationOf(command: Command): Invocation {
+export function invocationOf(command: Command): Invocation {
   const given = command.options.filter((option) => command.getOptionValueSource(option.attributeName()) === "cli");
   const flags = given.map((option) => [option.name(), option.negate || command.getOptionValue(option.attributeName())]);
   return { args: command.args, flags: Object.fromEntries(flags) };
