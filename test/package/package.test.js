@@ -12,6 +12,7 @@ test("the package holds the command and its docs, and no sources or tests", ({ p
   expect(paths).toEqual(
     expect.arrayContaining(["LICENSE", "dist/ralph.js", "dist/demo-agent.js", "dist/THIRD-PARTY-LICENSES.txt"]),
   );
+  expect(paths).toEqual(expect.arrayContaining(["ralph.schema.json", "examples/github-actions.yml"]));
   expect(paths.filter((path) => /^(?:src|test|scripts|node_modules)\//.test(path))).toEqual([]);
 });
 
