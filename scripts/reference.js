@@ -1,0 +1,121 @@
+// The tables of docs/reference.md, made from the code's own definitions. `npm run generate` writes them.
+import { EXIT_BUG, EXIT_USAGE } from "../src/cli/exit.ts";
+import { EXIT_TERMINATED } from "../src/cli/host.ts";
+import { program } from "../src/cli/program.ts";
+import { EXIT_CODES } from "../src/core/events.ts";
+import { OPTIONS } from "../src/settings/options.ts";
+
+/** Where the manual says more of a command. */
+const COMMAND_PAGES = {
+  run: "loop.md",
+  init: "starting.md#ralph-init",
+  doctor: "starting.md#ralph-doctor",
+  plan: "planning.md",
+  tasks: "tasks.md",
+  status: "watching.md",
+  diff: "git.md#going-back",
+  report: "reports.md",
+  ui: "reports.md#ralph-ui",
+  pause: "stopping.md#stopping",
+  resume: "stopping.md",
+  cancel: "stopping.md#stopping",
+  rollback: "git.md#going-back",
+  clean: "git.md#going-back",
+  tell: "steering.md",
+  sign: "steering.md",
+  answer: "steering.md#questions",
+  approve: "steering.md#approval",
+  reject: "steering.md#approval",
+  completions: "#completions",
+};
+
+const MEANINGS = {
+  complete: "No task is open and every check passed. `verified` says whether there were checks to rest on.",
+  "checks-failed": "A check still fails",
+  "max-iterations": "The limit on iterations",
+  budget: "The limit on cost, time or tokens",
+  stalled: "The agent is [getting nowhere](loop.md#getting-nowhere)",
+  blocked:
+    "A person is needed: a blocked task, a question, an approval, a denied command, an impossible goal, a full disk, or a git error",
+  "agent-error": "The agent [failed](agents.md#failures)",
+  cancelled: "Ctrl+C or `ralph cancel`",
+};
+
+const TABLES = { commands, settings, "exit-codes": exitCodes };
+const GENERATED = /(<!-- generated: (\S+) -->\n).*?(<!-- end -->)/gs;
+
+/** The page, with what stands between its marks made afresh. */
+export function withFreshTables(page) {
+  return page.replace(GENERATED, (_, open, name, close) => `${open}\n${TABLES[name]()}\n\n${close}`);
+}
+
+function commands() {
+  const ralph = program(() => {});
+  const visible = ralph.createHelp().visibleCommands(ralph);
+  const shown = ralph.commands.filter((command) => visible.includes(command));
+  const rows = shown.flatMap((command) => {
+    const usage = code(`ralph ${command.name()} ${command.usage().replace("[options]", "").trim()}`.trim());
+    const page = COMMAND_PAGES[command.name()];
+    const taken = command.options.filter(isSetting).map((option) => option.name());
+    const job = `${sentence(command.description())}.${taken.length > 0 ? ` It takes ${describeSettings(taken)}.` : ""}`;
+    const own = command.options.filter((option) => !isSetting(option));
+    return [
+      [page ? `[${usage}](${page})` : usage, "", job],
+      ...own.map(({ flags, description }) => ["", code(flags), sentence(description)]),
+    ];
+  });
+  return table(["Command", "Flag", "Job"], rows);
+}
+
+/** `plan` has a `--tasks` of its own. */
+function isSetting(option) {
+  return option.helpGroupHeading === `${OPTIONS[option.name()]?.group}:`;
+}
+
+function describeSettings(taken) {
+  const parts = groups().flatMap((group) => {
+    const all = namesIn(group);
+    const [within, without] = [true, false].map((wanted) => all.filter((name) => taken.includes(name) === wanted));
+    const flags = (names) => names.map((name) => code(`--${name}`));
+    if (without.length === 0) return group;
+    return within.length <= without.length ? flags(within) : `${group} (less ${flags(without).join(", ")})`;
+  });
+  return taken.length === Object.keys(OPTIONS).length ? "every setting" : `these settings: ${parts.join(", ")}`;
+}
+
+function settings() {
+  const rows = groups().flatMap((group) =>
+    namesIn(group).map((name, at) => {
+      const { value, repeats, help } = OPTIONS[name];
+      const [, text, fallback = value ? "" : "off"] = /^(.*?)(?: \(default: (.*)\))?$/.exec(help);
+      const flag = code(value ? `--${name} ${value}` : `--${name}`);
+      return [at === 0 ? group : "", flag, fallback, `${sentence(text)}${repeats ? ". Repeats." : ""}`];
+    }),
+  );
+  return table(["Group", "Flag", "Default", "Meaning"], rows);
+}
+
+function exitCodes() {
+  const rows = [
+    ...Object.entries(EXIT_CODES).map(([outcome, exit]) => [exit, code(outcome), MEANINGS[outcome]]),
+    [EXIT_TERMINATED, code("cancelled"), "SIGTERM or SIGHUP"],
+    [EXIT_USAGE, "", "Bad usage, settings or input, or a run is already live here"],
+    [EXIT_BUG, "", "A bug in Ralph"],
+  ];
+  return table(
+    ["Exit", "`outcome`", "Meaning"],
+    rows.sort(([one], [other]) => one - other),
+  );
+}
+
+const groups = () => [...new Set(Object.values(OPTIONS).map(({ group }) => group))];
+const namesIn = (group) => Object.keys(OPTIONS).filter((name) => OPTIONS[name].group === group);
+const code = (text) => `\`${text}\``;
+/** A help text that opens with a list of values keeps their case. */
+const sentence = (text) => (/^\w+, .* or |^\w+ by default/.test(text) ? text : text[0].toUpperCase() + text.slice(1));
+
+function table(head, rows) {
+  const line = (cells) =>
+    `|${cells.map((cell) => `${cell === "" ? "" : ` ${cell}`} `.replaceAll("|", "\\|")).join("|")}|`;
+  return [line(head), `|${"---|".repeat(head.length)}`, ...rows.map(line)].join("\n");
+}
