@@ -20,9 +20,16 @@ demo() {
   grep 'Complete' "$scratch/demo.log"
 }
 
-(cd clone && demo npm start && npm pack --silent --pack-destination "$scratch")
-
-npm install --global --prefix "$scratch/packed" ./afk-ralph-*.tgz
+# These are the lines of the docs, as test/docs/scenes.js expects.
+(
+  cd clone
+  demo npm start
+  export npm_config_prefix="$scratch/packed"
+  npm pack && npm install -g ./afk-ralph-0.1.0.tgz
+  npm install -g @anthropic-ai/sandbox-runtime@0.0.78
+  cd "$scratch/home"
+  cp "$(npm root -g)/afk-ralph/ralph.schema.json" .
+)
 demo packed/bin/ralph demo
 
 # The second time is an upgrade.
