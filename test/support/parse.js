@@ -10,7 +10,7 @@ export function wordsOf(command) {
 
 /** Each `ralph …` in a line of shell, up to whatever ends a simple command. */
 export function ralphCommandsIn(line) {
-  return line.match(/(?<=^|[(|&;] *)ralph(?= |$)(?:"[^"]*"|'[^']*'|[^"'|&;()<>#])*/g) ?? [];
+  return line.match(/(?<=^|[(|&;] *|\w=\S* +)ralph(?= |$)(?:"[^"]*"|'[^']*'|[^"'|&;()<>#])*/g) ?? [];
 }
 
 /** Reads the arguments with the real definitions, and throws what they throw. It runs no command. */
