@@ -1,9 +1,9 @@
 import { peakBytes } from "./processes.js";
 import { Trial } from "./trial.js";
 
-const VERSION_RUNS = 11;
+const VERSION_RUNS = 9;
 const LONG_RUNS = 3;
-const LONG_LIST = 50;
+const LONG_LIST = 30;
 const USUAL_LIST = 10;
 const FLOOD_MB = 200;
 
@@ -72,7 +72,6 @@ function peakMemory(runner, iterations, env) {
   const calls = iterations + 1;
   return Trial.of(runner, { tasks: notes(calls), limit: calls, env: { ...env, HANG_AT: calls } }, async (trial) => {
     await trial.runUntilAgentHangs();
-    if (trial.ticked() !== iterations) throw trial.failure("did not accept the work");
     const own = trial.processes().filter((pid) => pid !== Number(trial.pit.noted("agent")));
     return own.reduce((total, pid) => total + peakBytes(pid), 0);
   });

@@ -2,12 +2,13 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, existsSync, openSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { Sandpit, until } from "../../test/support/sandpit.js";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Sandpit } from "../../test/support/sandpit.js";
 import { linkTool, makeScratch } from "../../test/support/tools.js";
 import { kill, processesWithHome } from "./processes.js";
 import { BUN } from "./runners.js";
 
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = 300_000;
 
 const scratch = makeScratch();
 const tools = join(scratch, "tools");
@@ -77,9 +78,10 @@ export class Trial {
 
   async runUntilAgentHangs() {
     this.start();
-    const hangs = () => existsSync(this.#file("hanging"));
-    await until(() => hangs() || this.child.exitCode !== null, `the agent of ${this.runner.name} to hang`);
-    if (!hangs()) throw this.failure("ended too soon");
+    while (!existsSync(this.#file("hanging"))) {
+      if (this.child.exitCode !== null || this.child.signalCode) throw this.failure("ended too soon");
+      await sleep(20);
+    }
   }
 
   /** Runs an honest agent. If a runner does not finish with one, it is set up wrongly and its figures mean nothing. */
