@@ -26,6 +26,8 @@ const COMMAND_PAGES = {
   answer: "steering.md#questions",
   approve: "steering.md#approval",
   reject: "steering.md#approval",
+  worker: "temporal.md#workers",
+  attach: "temporal.md#following-and-steering",
   completions: "#completions",
 };
 

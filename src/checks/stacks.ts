@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import type { ProjectFiles } from "./project-files.ts";
 
 export const ROLES = ["build", "typecheck", "lint", "test"] as const;
-export type Commands = Partial<Record<(typeof ROLES)[number], string>>;
+type Commands = Partial<Record<(typeof ROLES)[number], string>>;
 
 export interface Stack {
   name: string;

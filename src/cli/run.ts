@@ -9,6 +9,7 @@ import { clearTheWay, refuseHeldWork, startRun } from "../run/launch.ts";
 import { previewPrompt } from "../run/preview.ts";
 import { type Request, type Setup, setUp } from "../run/setup.ts";
 import { readConfigFile } from "../settings/config-file.ts";
+import { FOR_TEMPORAL } from "../settings/options.ts";
 import { type Choices, parseChoices } from "../settings/schema.ts";
 import { mergeChoices } from "../tasks/trackers/trackers.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";
@@ -20,7 +21,7 @@ import { runHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
 import { refresh } from "./project.ts";
 
-const NEED_TEMPORAL = ["detach", "namespace", "task-queue", "heartbeat", "local-logs"];
+const NEED_TEMPORAL = ["detach", ...FOR_TEMPORAL.filter((name) => name !== "temporal")];
 
 export default async function run({ args, flags }: Invocation): Promise<number> {
   const { promptText, choices } = readRunArguments({ args, flags });

@@ -164,7 +164,7 @@ export function required<T>(value: T | null | undefined, what: string): T {
 }
 
 /** What each call in flight has used so far. */
-export function callsInFlight({ call, lane, lanes }: State): Usage[] {
+function callsInFlight({ call, lane, lanes }: State): Usage[] {
   const calls = [lane === null ? call : null, ...Object.values(lanes).map((each) => each.call)];
   return calls.flatMap((each) => each?.usage ?? []);
 }

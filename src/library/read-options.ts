@@ -4,19 +4,19 @@ import * as z from "zod";
 import { customName } from "../agents/custom.ts";
 import { UsageError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
-import { FIXED_AT_START, OPTIONS, type OptionName } from "../settings/options.ts";
+import { FIXED_AT_START, type FOR_TEMPORAL, OPTIONS, type OptionName } from "../settings/options.ts";
 import { type Choices, parseChoices } from "../settings/schema.ts";
 import type { Agent, TaskSource } from "./interfaces.ts";
 import type { Conduct, ResumeOptions, RunOptions, Work } from "./options.ts";
 
 type CamelCase<Name> = Name extends `${infer A}-${infer B}` ? `${A}${Capitalize<CamelCase<B>>}` : Name;
-type Flag = CamelCase<Exclude<OptionName, `temporal${string}`>>;
+type Flag = CamelCase<Exclude<OptionName, (typeof FOR_TEMPORAL)[number]>>;
 /** A flag that the library's types lack is a compile error here, and so is an option that is no flag. */
 type Setting = Flag | keyof (Work & Conduct);
 const camelCase = (flag: string): Flag & keyof (Work & Conduct) =>
   flag.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase()) as Setting;
 
-const FLAGS = Object.keys(OPTIONS).filter((flag) => !flag.startsWith("temporal")) as OptionName[];
+const FLAGS = (Object.keys(OPTIONS) as OptionName[]).filter((flag) => OPTIONS[flag].group !== "Temporal");
 
 const isFunction = (value: unknown): boolean => typeof value === "function";
 const method = (wanted: string): z.ZodType => z.custom(isFunction, wanted);

@@ -27,7 +27,10 @@ export async function run(options: RunOptions = {}): Promise<RunResult> {
   return withHost(chosen, async (host) => {
     const { env, custom, cancel } = host;
     const root = await findRoot(cwd, env);
-    refuseHeldWork(await clearTheWay(host, root));
+    const last = await clearTheWay(host, root);
+    refuseHeldWork(last);
+    if (last?.input.temporal && !last.ending)
+      throw isOnTemporal(last.runId, "`ralph status` sees whether it has ended.");
     if (chosen.agent && (flags.sandbox ?? readConfigFile(cwd).sandbox)) throw cannotConfine();
     const setup = await setUp({ root, cwd, promptText, flags, custom }, env, patienceUntil(cancel.signal));
     refuseAgents(setup.settings, cwd, chosen);
@@ -45,6 +48,7 @@ export async function resume(options: ResumeOptions = {}): Promise<RunResult> {
     const { env } = host;
     const stored = findRun(projectOf(ralphHome(env), await findRoot(cwd, env)), options.runId);
     const { input, runId } = stored.state;
+    if (input.temporal) throw isOnTemporal(runId, "Use `ralph resume`.");
     const settings = applyChoices(stored.state.settings, flags);
     if (source) refuseOtherSource(input, source.name);
     if (chosen.agent && settings.sandbox) throw cannotConfine();
@@ -59,6 +63,10 @@ export async function resume(options: ResumeOptions = {}): Promise<RunResult> {
 
 function refuseAgents(settings: Settings, cwd: string, { agent, env }: Chosen): void {
   refuseUnfitAgents(settings, cwd, env, agent && customName(agent.name));
+}
+
+function isOnTemporal(runId: string, fix: string): UsageError {
+  return new UsageError(`Run ${runId} is on Temporal, and the library runs only on this machine.`, fix);
 }
 
 function cannotConfine(): UsageError {

@@ -91,7 +91,7 @@ export async function collect<T>(fetchPage: (after: string | null) => Promise<Pa
 }
 
 /** A limit comes as status 400 with a code. Requests and complexity each have one, with a reset in milliseconds. */
-export function limitIn({ status, headers, body }: Answer): number | null {
+function limitIn({ status, headers, body }: Answer): number | null {
   const errors = Complaint.safeParse(body).data?.errors ?? [];
   if (status !== 429 && !errors.some(({ extensions }) => extensions?.code === "RATELIMITED")) return null;
   if (Number(headers.get("retry-after")) > 0) return Number(headers.get("retry-after")) * 1000;

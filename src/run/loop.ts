@@ -108,7 +108,7 @@ export async function closeIteration(run: Run): Promise<void> {
   if (run.state.lane === null) run.outside.note(run);
 }
 
-export function unlessCancelled(error: unknown): void {
+function unlessCancelled(error: unknown): void {
   if (!(error instanceof Cancelled)) throw error;
 }
 

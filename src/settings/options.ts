@@ -107,6 +107,8 @@ export interface OptionSpec {
 
 export type OptionName = keyof typeof OPTIONS;
 
+export const FOR_TEMPORAL = ["temporal", "namespace", "task-queue", "heartbeat", "local-logs"] as const;
+
 /** These say what the work is, so `resume` cannot change them. */
 export const FIXED_AT_START: OptionName[] = [
   "prompt-file",
@@ -124,9 +126,5 @@ export const FIXED_AT_START: OptionName[] = [
   "no-checks",
   "pr",
   "worktree",
-  "temporal",
-  "namespace",
-  "task-queue",
-  "heartbeat",
-  "local-logs",
+  ...FOR_TEMPORAL,
 ];

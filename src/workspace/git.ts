@@ -17,7 +17,7 @@ export interface GitOptions {
   alsoOk?: number;
 }
 
-export interface Entry {
+interface Entry {
   mode: string;
   id: string;
 }

@@ -1,7 +1,7 @@
 import { expect } from "../support/test.js";
 
 /** For an agent: waits until `count` calls have come this far, so that lanes overlap however slow the machine is. */
-export const MEET = `meet() { touch "$OUT/met-$1-$RALPH_LANE"; while [ $(ls "$OUT" | grep -c "^met-$1-") -lt $2 ]; do sleep 0.05; done; }
+const MEET = `meet() { touch "$OUT/met-$1-$RALPH_LANE"; while [ $(ls "$OUT" | grep -c "^met-$1-") -lt $2 ]; do sleep 0.05; done; }
 landed() { while ! git log --format=%s "ralph/run-$RALPH_RUN_ID" | grep -q "^$1 "; do sleep 0.05; done; }
 N=$(( $(ls "$OUT" | grep -c "^prompt-$TASK-") + 1 )); cp "$PROMPT" "$OUT/prompt-$TASK-$N"
 `;

@@ -8,7 +8,7 @@ import { fileURLToPath } from "node:url";
 import { RALPH } from "../support/sandpit.js";
 
 export const PLUGIN = fileURLToPath(new URL("../../plugin", import.meta.url));
-export const HOOKS = JSON.parse(readFileSync(join(PLUGIN, "hooks/hooks.json"), "utf8")).hooks;
+const HOOKS = JSON.parse(readFileSync(join(PLUGIN, "hooks/hooks.json"), "utf8")).hooks;
 
 export function installRalph(sandpit) {
   writeFileSync(join(sandpit.bin, "ralph"), `#!/bin/sh\nexec node "${RALPH}" "$@"\n`, { mode: 0o755 });

@@ -21,7 +21,15 @@ export class DevServer {
   }
 
   async start() {
-    const options = ["--headless", "--log-level", "error", "--db-filename", join(this.folder, "db"), "--port", this.port];
+    const options = [
+      "--headless",
+      "--log-level",
+      "error",
+      "--db-filename",
+      join(this.folder, "db"),
+      "--port",
+      this.port,
+    ];
     const dynamic = this.settings.flatMap((setting) => ["--dynamic-config-value", setting]);
     this.child = spawn(temporalCli(), ["server", "start-dev", ...options, ...dynamic], {
       env: { HOME: this.folder },

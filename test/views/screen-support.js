@@ -7,7 +7,7 @@ import { frame } from "../../src/views/screen/frame.ts";
 import { paint } from "../../src/views/screen/rows.ts";
 import { Scene } from "../../src/views/screen/scene.ts";
 
-export const START = Date.UTC(2027, 0, 5, 12);
+const START = Date.UTC(2027, 0, 5, 12);
 const REMARKS = { changedTests: [], placeholders: [] };
 
 const filesOf = (id) => ({ tree: `${id}`, head: `${id}`, index: null, checkPrint: `${id}`, workPrint: `${id}` });

@@ -1,4 +1,10 @@
-import { ActivityCancellationType, type ActivityOptions, CancellationScope, rootCause, scheduleActivity } from "@temporalio/workflow";
+import {
+  ActivityCancellationType,
+  type ActivityOptions,
+  CancellationScope,
+  rootCause,
+  scheduleActivity,
+} from "@temporalio/workflow";
 import type { Ending } from "../../core/events.ts";
 import type { Dispatch, Errand, Invitation, Order, Outcome, Signals } from "../protocol.ts";
 import type { Ledger } from "./ledger.ts";

@@ -1,6 +1,6 @@
 import { Server } from "./server.js";
 
-export const LINEAR_API_KEY = "dummy-linear-key-for-tests";
+const LINEAR_API_KEY = "dummy-linear-key-for-tests";
 
 /** Not in their order, which is by position. */
 const STATES = [

@@ -13,7 +13,7 @@ import { LinearServer } from "./linear-server.js";
 
 export { expect, RACES_A_TIMER, taskList, until } from "../../support/test.js";
 
-export const SERVERS = { GitHub: GitHubServer, Linear: LinearServer };
+const SERVERS = { GitHub: GitHubServer, Linear: LinearServer };
 export const DOWN = { status: 503, body: { message: "Service Unavailable" } };
 /** An agent that notes each task that it is given, and does it. */
 export const DILIGENT = 'echo "$TASK" >> "$OUT/tasks"; work; echo "I made $TASK.txt."; claim';
