@@ -14,6 +14,7 @@ const STATUS = { deadlineExceeded: 4, notFound: 5, permissionDenied: 7, unauthen
 
 /** A flag wins over Temporal's variables, and those over the profile in its temporal.toml. */
 export function chooseAddress(choices: Choices, env: NodeJS.ProcessEnv): Address {
+  if (choices.temporal === "none") throw new UsageError("This command needs a server.", "Pass --temporal ADDRESS.");
   const { address, namespace } = profileIn(env);
   return {
     address: choices.temporal ?? address ?? "localhost:7233",

@@ -91,7 +91,8 @@ export class Transcript {
 
   #quote(file: string): Line[] {
     const path = join(this.#folder, file);
-    const text = existsSync(path) ? readFileSync(path, "utf8") : "(this file has been removed)";
+    const absence = this.#state?.input.temporal ? "(this file is on a worker)" : "(this file has been removed)";
+    const text = existsSync(path) ? readFileSync(path, "utf8") : absence;
     return text === "" ? [] : this.#shorten(indent(text, "    "), MOST_LINES.file).map((line) => styled("dim", line));
   }
 

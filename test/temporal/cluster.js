@@ -46,7 +46,7 @@ export class DevServer {
   }
 }
 
-export function temporalCli() {
+function temporalCli() {
   const path = process.env.PATH.split(":")
     .map((folder) => join(folder, "temporal"))
     .find(existsSync);
@@ -117,6 +117,7 @@ export class Team extends Sandpit {
   notes = (prefix) => readdirSync(this.out).filter((name) => name.startsWith(prefix));
   eventsOf = (type) => this.events().filter((event) => event.type === type);
   sleepers = () => this.survivors().filter((row) => row.includes("/out/sleep"));
+  agentsAlive = () => this.survivors().filter((row) => row.includes(this.bin) || row.includes("/out/sleep"));
   reaches = (wanted) => until(async () => (await this.status()).state === wanted, `the run to be ${wanted}`);
 
   /** Temporal's own command. */

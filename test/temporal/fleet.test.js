@@ -44,7 +44,7 @@ for (const lanes of ["1", "2"]) {
     const t = team({ "TASKS.md": taskList(1), check }, `[ $N = 1 ] && echo paid > paid.txt; work; claim`);
     await Promise.all([t.worker(), t.worker()]);
     // With a reviewer, a lane checks its own work.
-    const review = ["--review", `cmd:echo '<verdict>APPROVE</verdict>'`];
+    const review = ["--review", "cmd:echo APPROVE"];
     const run = t.startThere("--check", "./check", "--parallel", lanes, ...review, ...HEARTBEAT);
     await t.agentReaches("hanging");
     t.workerNamed(t.noted("victim")).child.kill("SIGKILL");

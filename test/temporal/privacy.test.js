@@ -1,0 +1,47 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, payloadsOf, taskList, test } from "./support.js";
+
+const KEY = "sk-ant-api03-0123456789abcdefghijklmnop";
+const allOnRemote = (t) => t.sh(`git --git-dir ${t.remote} cat-file --batch-all-objects --batch | tr -d '\\000'`);
+
+test("no secret and no bulk output enters the history, and logs on the remote are capped", async ({ team }) => {
+  const script = `yes bulk-of-the-agent | head -c 3000000; echo "$ANTHROPIC_API_KEY"; echo "KEY=$ANTHROPIC_API_KEY" > .env
+work; git add -A; git commit -qm "T1 with the key"; env > "$OUT/env"
+echo "It is $ANTHROPIC_API_KEY"; claim`;
+  const t = team({ "TASKS.md": taskList(1) }, script);
+  const credentials = { TEMPORAL_GRPC_META_TOKEN: "the-workers-own", TEMPORAL_API_KEY: "", ANTHROPIC_API_KEY: KEY };
+  await t.worker({ env: credentials });
+  const check = `yes bulk-of-the-check | head -c 3000000; echo "$ANTHROPIC_API_KEY"`;
+  expect(await t.runThere("--check", check)).toExit(0);
+
+  const history = payloadsOf(t);
+  expect(history).toContain("iteration-started");
+  expect(history.length).toBeLessThan(100_000);
+  for (const text of [KEY, "the-workers-own", t.dir]) expect(history).not.toContain(text);
+  expect(t.noted("env")).not.toMatch(/TEMPORAL_(?:GRPC_META|API_KEY)/);
+
+  const logs = t.onRemote("for-each-ref", "--format=%(refname)", `refs/ralph/${t.runId()}/logs`).split("\n");
+  const sizes = logs.flatMap((ref) => t.onRemote("ls-tree", "-r", "--format=%(objectsize)", ref).split("\n"));
+  expect(Math.max(...sizes)).toBeGreaterThan(200_000);
+  expect(Math.max(...sizes)).toBeLessThan(300_000);
+  expect(t.sh(`git --git-dir ${t.remote} cat-file --batch-all-objects --batch | grep -ac ${KEY} || :`)).toBe("0");
+});
+
+test("--local-logs keeps logs on the worker", async ({ team }) => {
+  const t = team({ "TASKS.md": taskList(1) }, "echo aside-$((6 * 7)) >&2; work; claim");
+  const { home } = await t.worker();
+  expect(await t.runThere("--local-logs")).toExit(0);
+
+  expect(allOnRemote(t) + payloadsOf(t)).not.toContain("aside-42");
+  expect((await t.ralph("logs")).stdout).toContain("on a worker");
+  const logs = readdirSync(home, { recursive: true }).filter((path) => path.endsWith("activity.jsonl"));
+  expect(logs.map((path) => readFileSync(join(home, path), "utf8")).join()).toContain("aside-42");
+});
+
+test("a password in the remote's address stays on this machine", async ({ team }) => {
+  const t = team({ "TASKS.md": taskList(1) }, "work; claim");
+  t.git("remote", "set-url", "origin", "https://me:hunter2@127.0.0.1:1/shed.git");
+  const { stdout } = await t.runThere("--dry-run", "--json");
+  expect(JSON.parse(stdout).input.temporal.remote).toEqual({ name: "origin", url: "https://127.0.0.1:1/shed.git" });
+});
