@@ -8,6 +8,7 @@ const LAYERS = [
   ["process"],
   ["workspace"],
   ["journal"],
+  ["sandbox"],
   ["agents", "checks", "guard", "remote"],
   ["tasks"],
   ["prompt", "settings"],
@@ -19,37 +20,6 @@ const LAYERS = [
   ["doctor"],
   ["cli", "library"],
   ["index.ts"],
-];
-
-/** Imports that still point up. One that is mended must leave this list, and none may join it. */
-const OWED = [
-  "journal/death.ts → tasks/sources.ts",
-  "journal/upgrade.ts → settings/resolve.ts",
-  "notify/notifier.ts → run/context.ts",
-  "process/sandbox/policy.ts → journal/home.ts",
-  "process/sandbox/preflight.ts → journal/home.ts",
-  "process/sandbox/preflight.ts → workspace/git.ts",
-  "process/sandbox/project.ts → workspace/git.ts",
-  "process/sandbox/project.ts → workspace/left-out.ts",
-  "process/sandbox/sandbox.ts → journal/home.ts",
-  "process/sandbox/sandbox.ts → workspace/git.ts",
-  "publish/description.ts → run/verified.ts",
-  "publish/earlier-runs.ts → run/context.ts",
-  "publish/publisher.ts → run/context.ts",
-  "publish/pull-request.ts → run/context.ts",
-  "publish/pull-request.ts → run/verified.ts",
-  "publish/push.ts → run/context.ts",
-  "settings/config-file.ts → notify/targets.ts",
-  "settings/schema.ts → notify/targets.ts",
-  "tasks/trackers/comments.ts → prompt/markdown.ts",
-  "tasks/trackers/mirror.ts → prompt/markdown.ts",
-  "tasks/trackers/trackers.ts → settings/schema.ts",
-  "views/banner.ts → notify/targets.ts",
-  "views/live.ts → run/session.ts",
-  "views/web/actions.ts → run/resuming.ts",
-  "workspace/copies.ts → journal/replace-file.ts",
-  "workspace/left-out.ts → journal/replace-file.ts",
-  "workspace/secret-files.ts → settings/globs.ts",
 ];
 
 const SRC = new URL("../src/", import.meta.url);
@@ -70,7 +40,7 @@ function wrongWay(sources) {
 test("imports point down", () => {
   const paths = readdirSync(SRC, { recursive: true }).filter((path) => /\.tsx?$/.test(path));
   const sources = Object.fromEntries(paths.map((path) => [path, readFileSync(new URL(path, SRC), "utf8")]));
-  expect(wrongWay(sources).sort()).toEqual(OWED);
+  expect(wrongWay(sources)).toEqual([]);
 });
 
 test.for([

@@ -1,7 +1,7 @@
 import { Command, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { inert } from "../core/text.ts";
-import { withoutAddresses } from "../notify/targets.ts";
+import { withoutAddresses } from "../settings/notify-targets.ts";
 import { FIXED_AT_START, OPTIONS, type OptionName, type OptionSpec } from "../settings/options.ts";
 import { examplesText } from "./examples.ts";
 

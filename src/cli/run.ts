@@ -11,7 +11,7 @@ import { type Request, type Setup, setUp } from "../run/setup.ts";
 import { readConfigFile } from "../settings/config-file.ts";
 import { FOR_TEMPORAL } from "../settings/options.ts";
 import { type Choices, parseChoices } from "../settings/schema.ts";
-import { mergeChoices } from "../tasks/trackers/trackers.ts";
+import { mergeChoices } from "../settings/tracker.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";
 import { banner, type Overview, warnings } from "../views/banner.ts";
 import { taskTable } from "../views/task-table.ts";

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { UsageError } from "../core/errors.ts";
-import { noteDeathNow } from "../journal/death.ts";
 import { sweepPlanning } from "../plan/crash.ts";
 import { isOwnerMark } from "../process/marks.ts";
-import { clearScratch } from "../process/sandbox/scratch.ts";
+import { clearScratch } from "../process/scratch.ts";
 import { ProcessTree } from "../process/tree.ts";
+import { noteDeathNow } from "../run/note-death.ts";
 import type { Invocation } from "./program.ts";
 
 /** What the watchdog runs when its runner has died. */

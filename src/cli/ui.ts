@@ -6,6 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { UsageError } from "../core/errors.ts";
 import { journalFile, listProjects, listRuns, ralphHome, runFolder } from "../journal/home.ts";
 import { glanceAtRun, isLive, type StoredRun } from "../journal/runs.ts";
+import { refuseUnfitResume } from "../run/resuming.ts";
 import { print, styled } from "../views/terminal.ts";
 import { serveDashboard } from "../views/web/server.ts";
 import { ralphScript } from "./host.ts";
@@ -20,7 +21,12 @@ export default async function ui({ flags }: Invocation): Promise<void> {
   const port = String(flags.port ?? 0);
   if (!/^\d+$/.test(port) || Number(port) > HIGHEST_PORT)
     throw new UsageError(`--port cannot be "${port}".`, `Give a number up to ${HIGHEST_PORT}, or leave it out.`);
-  const address = await serveDashboard({ env: process.env, port: Number(port), cancel });
+  const address = await serveDashboard({
+    env: process.env,
+    port: Number(port),
+    cancel,
+    refuseUnfitResume: (run) => refuseUnfitResume(run, { settings: run.state.settings, flags: {} }, process.env),
+  });
   refreshRunsOnTemporal(ralphHome(process.env));
   print([
     styled("bold", address),

@@ -5,6 +5,7 @@ import type {
   Cutoff,
   Ending,
   Evidence,
+  Fact,
   Failure,
   Job,
   Landing,
@@ -146,6 +147,13 @@ export interface State {
   setAside: SetAside[];
 }
 
+/** Takes a run's facts. */
+export interface Recorder {
+  /** Always up to date with `record`. */
+  readonly state: State;
+  record(fact: Fact): void;
+}
+
 /** How many of each there have been in a row. */
 export interface Streaks {
   faults: number;
@@ -209,8 +217,13 @@ export function hasUnrunChecks(state: State): boolean {
   return gatingChecks(state.projectChecks, state.tasks).some((command) => !resultOf(results, command));
 }
 
+/** On the accepted files, whatever unaccepted work lies on top of them. */
+export function passesChecks(state: State): boolean {
+  return !hasUnrunChecks(state) && failing(state.accepted?.checks ?? []).length === 0;
+}
+
 export function isGreen(state: State): boolean {
-  return !hasPendingWork(state) && !hasUnrunChecks(state) && failing(state.accepted?.checks ?? []).length === 0;
+  return !hasPendingWork(state) && passesChecks(state);
 }
 
 export function emptyTasks(state: State): TrackedTask[] {
@@ -225,6 +238,11 @@ export function isVerified(state: State): boolean {
 
 export function failedHiddenCheck({ hidden }: Pick<State, "hidden">): boolean {
   return failing(hidden?.checks ?? []).length > 0;
+}
+
+/** False for a run that has none. */
+export function passesHiddenChecks(state: State): boolean {
+  return state.hidden?.holds === true && !failedHiddenCheck(state);
 }
 
 /** A reset that is already past says nothing of when to try again, so such a limit counts as a passing fault. */

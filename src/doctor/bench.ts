@@ -1,9 +1,9 @@
 import type { Input, Settings } from "../core/settings.ts";
 import { newOwnerMark } from "../process/marks.ts";
-import { withSupervisor } from "../process/owner.ts";
-import { openScratch } from "../process/sandbox/scratch.ts";
+import { openScratch } from "../process/scratch.ts";
 import type { Supervisor } from "../process/supervisor.ts";
 import type { Host } from "../run/session.ts";
+import { withSupervisor } from "../run/with-supervisor.ts";
 
 /** Where programs run as they would in a run, with no journal and no lock. */
 export interface Bench {

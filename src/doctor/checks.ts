@@ -1,11 +1,11 @@
 import { detect } from "../checks/detect.ts";
 import { runCheck, shellCheck } from "../checks/run-check.ts";
 import type { CheckResult } from "../core/checks.ts";
+import { code } from "../core/markdown.ts";
 import { commandOf, measureKey, measureOf } from "../core/measures.ts";
 import type { Settings } from "../core/settings.ts";
 import { clip, count, duration, oneLine, some } from "../core/text.ts";
 import { missingProgram } from "../process/which.ts";
-import { code } from "../prompt/markdown.ts";
 import { Cancelled } from "../run/context.ts";
 import type { Bench } from "./bench.ts";
 import type { Findings } from "./findings.ts";

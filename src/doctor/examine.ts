@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { defaultAgent } from "../agents/agents.ts";
+import { defaultSettings } from "../core/default-settings.ts";
 import type { Input, Settings } from "../core/settings.ts";
 import { projectFolder, ralphHome } from "../journal/home.ts";
 import { refuseLiveRun } from "../journal/lock.ts";
@@ -10,9 +11,9 @@ import type { Host } from "../run/session.ts";
 import { checkSandbox, type Request, refuseMistypedCheck, refuseUnfitTimer, setUp } from "../run/setup.ts";
 import { readConfigFile } from "../settings/config-file.ts";
 import { findInput, findPromptFile } from "../settings/input.ts";
-import { applyChoices, defaultSettings } from "../settings/resolve.ts";
+import { applyChoices } from "../settings/resolve.ts";
 import type { Choices } from "../settings/schema.ts";
-import { chooseTracker, mergeChoices, refuseAgentsPick } from "../tasks/trackers/trackers.ts";
+import { chooseTracker, mergeChoices, refuseAgentsPick } from "../settings/tracker.ts";
 import { Git } from "../workspace/git.ts";
 import { findRoot, hasIdentity, refuseUnfinishedOperation } from "../workspace/repository.ts";
 import { readTextFile } from "../workspace/text-file.ts";

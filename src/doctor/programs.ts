@@ -1,7 +1,7 @@
 import type { Settings } from "../core/settings.ts";
 import { desktopProgram } from "../notify/payloads.ts";
-import type { ChosenTarget } from "../notify/targets.ts";
 import { missingProgram, which } from "../process/which.ts";
+import type { ChosenTarget } from "../settings/notify-targets.ts";
 import type { Findings } from "./findings.ts";
 
 interface Place {

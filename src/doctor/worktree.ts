@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import type { Input, Settings } from "../core/settings.ts";
 import { some } from "../core/text.ts";
-import { pathMatcher } from "../settings/globs.ts";
 import type { Git } from "../workspace/git.ts";
+import { pathMatcher } from "../workspace/globs.ts";
 import { secretsAmong, untrackedPaths } from "../workspace/secret-files.ts";
 import type { Findings } from "./findings.ts";
 

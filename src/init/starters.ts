@@ -1,4 +1,4 @@
-import { code, paragraphs } from "../prompt/markdown.ts";
+import { code, paragraphs } from "../core/markdown.ts";
 
 /** It goes into every prompt, with or without a task, so it names no signal and no file. */
 export const WAY_OF_WORKING = `# Way of working

@@ -4,9 +4,9 @@ import { readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fold } from "../core/fold.ts";
 import type { State } from "../core/state.ts";
+import { replaceFile } from "../workspace/replace-file.ts";
 import { journalFile } from "./home.ts";
 import { readJournal } from "./read.ts";
-import { replaceFile } from "./replace-file.ts";
 
 /** The build sets it. Another build may fold the same events to another state. */
 declare const SOURCE_HASH: string | undefined;

@@ -1,11 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Fact } from "../core/events.ts";
-import { fold } from "../core/fold.ts";
 import type { State } from "../core/state.ts";
-import { workingFolder } from "./home.ts";
-import { readJournal } from "./read.ts";
-import { replaceFile } from "./replace-file.ts";
+import { replaceFile } from "../workspace/replace-file.ts";
 
 /** What the watchdog notes once it has ended a dead runner's processes. Whatever changes later is a person's edit. */
 export interface Death {
@@ -14,17 +11,8 @@ export interface Death {
   tasks: string | null;
 }
 
-export async function noteDeathNow(folder: string): Promise<void> {
-  // File times are finer than this clock, so it is rounded up.
-  const death: Death = { at: Date.now() + 1, tasks: await backUpTasks(folder).catch(() => null) };
+export function writeDeath(folder: string, death: Death): void {
   replaceFile(deathFile(folder), JSON.stringify(death));
-}
-
-async function backUpTasks(folder: string): Promise<string | null> {
-  const state = fold(readJournal(folder).events);
-  const { tasksFile } = state.input;
-  const { openTaskSource } = await import("../tasks/sources.ts");
-  return tasksFile && (await openTaskSource(workingFolder(folder, state), tasksFile).read([])).backup;
 }
 
 export function readDeath(folder: string): Death | null {

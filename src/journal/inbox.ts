@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 import type { Settings } from "../core/settings.ts";
+import { replaceFile } from "../workspace/replace-file.ts";
 import { listFolder } from "./home.ts";
-import { replaceFile } from "./replace-file.ts";
 import type { Runner } from "./runner.ts";
 
 /** What another terminal can ask of a live run. A `resume` carries the settings to go on with. */

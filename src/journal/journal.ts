@@ -2,10 +2,10 @@ import { appendFileSync, closeSync, fdatasyncSync, ftruncateSync, openSync } fro
 import type { EventOf, JournalEvent } from "../core/events.ts";
 import { apply, fold } from "../core/fold.ts";
 import type { State } from "../core/state.ts";
+import { replaceFile } from "../workspace/replace-file.ts";
 import { keepCheckpoints } from "./checkpoint.ts";
 import { journalFile, makePrivateFolder } from "./home.ts";
 import { readJournal } from "./read.ts";
-import { replaceFile } from "./replace-file.ts";
 
 /** Money was spent, a person spoke, or the run stopped: these must survive a power cut. */
 const DURABLE = /^(?:agent-finished|run-ended|task-released|person-.*)$/;

@@ -3,8 +3,8 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Mail } from "../core/events.ts";
+import { replaceFile } from "../workspace/replace-file.ts";
 import { listFolder } from "./home.ts";
-import { replaceFile } from "./replace-file.ts";
 
 /** Mail before it has an id. */
 export type Letter<Each = Mail> = Each extends Mail ? Omit<Each, "id"> : never;

@@ -11,6 +11,9 @@ export interface Steered {
   state: State;
 }
 
+/** What came of asking a person who is at hand. */
+export type Asked = "replied" | "later";
+
 /** Which need is meant, where there are several. A page gives the iteration, since what it shows may be out of date. */
 export interface About {
   task?: string;

@@ -1,6 +1,6 @@
+import { defaultSettings } from "../core/default-settings.ts";
 import type { JournalEvent } from "../core/events.ts";
 import type { Settings } from "../core/settings.ts";
-import { defaultSettings } from "../settings/resolve.ts";
 
 /** Fills in what an earlier format lacked. A resumed journal mixes formats, so every event passes through here. */
 export function upgrade(event: JournalEvent): JournalEvent {

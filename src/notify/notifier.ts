@@ -3,16 +3,15 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import type { JournalEvent } from "../core/events.ts";
 import type { NotifyTarget } from "../core/settings.ts";
-import type { State } from "../core/state.ts";
+import type { Recorder, State } from "../core/state.ts";
 import type { LastChance } from "../process/last-chance.ts";
 import type { Supervisor } from "../process/supervisor.ts";
 import { discreet } from "../remote/public-text.ts";
-import type { Run } from "../run/context.ts";
+import { describeTarget, serviceAt } from "../settings/notify-targets.ts";
 import { runWithEvent } from "./command.ts";
 import { type News, newsOf } from "./news.ts";
 import { desktopCommand, PAYLOADS } from "./payloads.ts";
 import { hideVariables, readSecrets } from "./secrets.ts";
-import { describeTarget, serviceAt } from "./targets.ts";
 import { post } from "./webhook.ts";
 
 const TIMEOUT_MS = 10_000;
@@ -30,14 +29,14 @@ interface Means {
 
 /** Tells a run's targets its news. Nothing but `close` waits for them, and a failure is only a notice. */
 export class Notifier {
-  readonly #run: Pick<Run, "state" | "record">;
+  readonly #run: Recorder;
   readonly #means: Means;
   /** Each delivery that is under way, and what breaks it off. */
   readonly #sending = new Map<Promise<void>, AbortController>();
   readonly #failed = new Set<string>();
   #before: State;
 
-  constructor(run: Pick<Run, "state" | "record">, means: Means) {
+  constructor(run: Recorder, means: Means) {
     this.#run = run;
     this.#means = means;
     this.#before = run.state;

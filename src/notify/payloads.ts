@@ -1,7 +1,7 @@
 // What each service is sent. A task's title and the agent's words must stay text in all of them.
 import { clip } from "../core/text.ts";
+import type { Service } from "../settings/notify-targets.ts";
 import type { News } from "./news.ts";
-import type { Service } from "./targets.ts";
 
 export interface Payload {
   contentType: string;

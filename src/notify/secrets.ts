@@ -3,8 +3,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { UsageError } from "../core/errors.ts";
 import type { Settings } from "../core/settings.ts";
-import { replaceFile } from "../journal/replace-file.ts";
-import { type ChosenTarget, isAddress } from "./targets.ts";
+import { type ChosenTarget, isAddress } from "../settings/notify-targets.ts";
+import { replaceFile } from "../workspace/replace-file.ts";
 
 /** By the keys of their targets. */
 export type Secrets = Record<string, string>;

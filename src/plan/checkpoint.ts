@@ -2,11 +2,11 @@ import { copyFileSync, existsSync, readFileSync, realpathSync, rmSync } from "no
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { ralphHome } from "../journal/home.ts";
 import { readRecord } from "../journal/record.ts";
-import { replaceFile } from "../journal/replace-file.ts";
 import { markEnvironment } from "../process/marks.ts";
 import { Git } from "../workspace/git.ts";
 import { statFile } from "../workspace/left-out.ts";
 import { refs } from "../workspace/refs.ts";
+import { replaceFile } from "../workspace/replace-file.ts";
 import { Snapshots } from "../workspace/snapshots.ts";
 import { overwriteTextFile } from "../workspace/text-file.ts";
 import type { Setup } from "./setup.ts";

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { UsageError } from "../core/errors.ts";
+import { fenced, paragraphs } from "../core/markdown.ts";
 import { byId, isUnfinished } from "../core/tasks.ts";
 import { count, inert, oneLine, some } from "../core/text.ts";
 import { redactor } from "../process/redact.ts";
-import { fenced, paragraphs } from "../prompt/markdown.ts";
 import { plain } from "../tasks/common/titles.ts";
 import type { ListedTask } from "../tasks/source.ts";
 import { type Filed, type Filer, type NewIssue, STAMP_PREFIX } from "../tasks/trackers/filer.ts";

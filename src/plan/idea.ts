@@ -2,8 +2,8 @@ import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { glob } from "tinyglobby";
 import { UsageError } from "../core/errors.ts";
+import { code, fenced, paragraphs } from "../core/markdown.ts";
 import { count, oneLine } from "../core/text.ts";
-import { code, fenced, paragraphs } from "../prompt/markdown.ts";
 import { readTextFile } from "../workspace/text-file.ts";
 
 export interface Idea {

@@ -1,6 +1,7 @@
+import { fenced } from "../core/markdown.ts";
 import { listRuns } from "../journal/home.ts";
 import { tryLoadRun } from "../journal/runs.ts";
-import { fenced, fitBytes } from "../prompt/markdown.ts";
+import { fitBytes } from "../prompt/fit-bytes.ts";
 import { progress } from "../views/summary.ts";
 import { textOf } from "../views/terminal.ts";
 

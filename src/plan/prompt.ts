@@ -1,4 +1,4 @@
-import { code, fenced, paragraphs } from "../prompt/markdown.ts";
+import { code, fenced, paragraphs } from "../core/markdown.ts";
 import type { Plan } from "../tasks/source.ts";
 import { describeTasks } from "../views/banner.ts";
 import { formOf } from "./forms.ts";

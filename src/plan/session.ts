@@ -3,10 +3,11 @@ import { makePrivateFolder, newRunId, projectFolder, ralphHome } from "../journa
 import { acquireLock, PLANNING } from "../journal/lock.ts";
 import { hideVariables } from "../notify/secrets.ts";
 import { newOwnerMark } from "../process/marks.ts";
-import { endProcesses, withSupervisor } from "../process/owner.ts";
+import { endProcesses } from "../process/owner.ts";
 import type { Supervisor } from "../process/supervisor.ts";
 import { clearTheWay } from "../run/launch.ts";
 import type { Host } from "../run/session.ts";
+import { withSupervisor } from "../run/with-supervisor.ts";
 import { Git } from "../workspace/git.ts";
 import { hasIdentity, RALPH_IDENTITY } from "../workspace/repository.ts";
 import { Checkpoint } from "./checkpoint.ts";
@@ -59,7 +60,7 @@ export async function withSession<T>(
   makePrivateFolder(readable);
   hideVariables(host.env, settings);
   const sandbox = settings.sandbox ? { input, env: host.env, mark, settings: () => settings } : null;
-  const PATH = sandbox ? (await import("../process/sandbox/sandbox.ts")).outsidePath(sandbox) : host.env.PATH;
+  const PATH = sandbox ? (await import("../sandbox/sandbox.ts")).outsidePath(sandbox) : host.env.PATH;
   const trusted = { ...host.env, PATH };
   const env = (await hasIdentity(new Git(input.root, trusted))) ? host.env : { ...host.env, ...RALPH_IDENTITY };
   const stop = { cancel: host.cancel.signal, hurry: host.hurry };

@@ -1,7 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import { UsageError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
-import { withoutAddresses } from "../notify/targets.ts";
+import { withoutAddresses } from "../settings/notify-targets.ts";
 import type { OptionSpec } from "../settings/options.ts";
 
 export interface Typed {

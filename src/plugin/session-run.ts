@@ -1,9 +1,9 @@
 // The run that a session's ticket names, as a hook finds it.
 import type { Ending } from "../core/events.ts";
-import { noteDeathNow } from "../journal/death.ts";
 import { projectFolder, ralphHome, runFolder } from "../journal/home.ts";
 import { acquireLock, liveHolder } from "../journal/lock.ts";
 import { loadRun, type StoredRun } from "../journal/runs.ts";
+import { noteDeathNow } from "../run/note-death.ts";
 import { type Session, withSession } from "../run/session.ts";
 import { describeStatus } from "../views/status.ts";
 import type { Line } from "../views/terminal.ts";

@@ -2,7 +2,7 @@ import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { makePrivateFolder } from "../journal/home.ts";
 import { readRecord } from "../journal/record.ts";
-import { replaceFile } from "../journal/replace-file.ts";
+import { replaceFile } from "../workspace/replace-file.ts";
 import type { Offsets } from "./transcript.ts";
 
 /** What one hook leaves for the next. The run itself is in its journal. */

@@ -1,4 +1,5 @@
 import type { Job } from "../core/events.ts";
+import { code, firstItems, paragraphs } from "../core/markdown.ts";
 import { TRACKER_NAMES } from "../core/settings.ts";
 import type { State } from "../core/state.ts";
 import type { Note } from "../core/steering.ts";
@@ -6,8 +7,8 @@ import { readyTasks } from "../core/tasks.ts";
 import { clip, duration, oneLine, some } from "../core/text.ts";
 import { AUTO_WAIT_MS } from "../core/timer.ts";
 import type { Guide, ListedTask } from "../tasks/source.ts";
+import { fitBytes } from "./fit-bytes.ts";
 import { type Feedback, feedbackSection } from "./history.ts";
-import { code, firstItems, fitBytes, paragraphs } from "./markdown.ts";
 import { notesSection } from "./notes.ts";
 import { recentSection } from "./recent.ts";
 

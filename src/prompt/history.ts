@@ -1,8 +1,9 @@
 import { type CheckResult, failing } from "../core/checks.ts";
 import type { Job, Refusal } from "../core/events.ts";
+import { fenced, paragraphs } from "../core/markdown.ts";
 import { failedHiddenCheck, type PastIteration, type State } from "../core/state.ts";
 import { oneLine, sentence, some } from "../core/text.ts";
-import { fenced, fitBytes, paragraphs } from "./markdown.ts";
+import { fitBytes } from "./fit-bytes.ts";
 import { describePlaceholders, describeResult } from "./results.ts";
 
 /** What the next iteration must hear about the last. */

@@ -1,6 +1,6 @@
+import { paragraphs } from "../core/markdown.ts";
 import type { Note } from "../core/steering.ts";
 import { oneLine } from "../core/text.ts";
-import { paragraphs } from "./markdown.ts";
 
 /** A person's words go in whole, as the prompt's do. */
 export function notesSection(notes: Note[]): string {

@@ -1,9 +1,10 @@
 import type { CheckResult } from "../core/checks.ts";
 import type { Accepted, Evidence, Remarks } from "../core/events.ts";
+import { code, fenced, paragraphs } from "../core/markdown.ts";
 import type { State } from "../core/state.ts";
 import { oneLine, some } from "../core/text.ts";
 import type { Changes } from "../workspace/changes.ts";
-import { code, fenced, fitBytes, paragraphs } from "./markdown.ts";
+import { fitBytes } from "./fit-bytes.ts";
 import { describePlaceholders, describeResult } from "./results.ts";
 
 interface ReviewBrief {

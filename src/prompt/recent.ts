@@ -1,6 +1,6 @@
+import { paragraphs } from "../core/markdown.ts";
 import type { PastIteration, State } from "../core/state.ts";
 import { oneLine } from "../core/text.ts";
-import { paragraphs } from "./markdown.ts";
 
 const MOST_RECENT = 4;
 const SIGNAL = /<promise>[^<]*<\/promise>|<\/?(?:promise|question)>/g;

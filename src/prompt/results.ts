@@ -1,8 +1,8 @@
 import type { CheckResult } from "../core/checks.ts";
 import { describeCounts } from "../core/figures.ts";
 import type { Placeholder } from "../core/guard.ts";
+import { code, firstItems } from "../core/markdown.ts";
 import { oneLine, some } from "../core/text.ts";
-import { code, firstItems } from "./markdown.ts";
 
 const MOST_TESTS_NAMED = 6;
 

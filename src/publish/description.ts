@@ -1,10 +1,9 @@
 import type { Ending } from "../core/events.ts";
-import { isVerified, runTime, type State, spent } from "../core/state.ts";
+import { code, fenced, paragraphs } from "../core/markdown.ts";
+import { isVerified, passesChecks, passesHiddenChecks, runTime, type State, spent } from "../core/state.ts";
 import type { TrackedTask } from "../core/tasks.ts";
 import { count, duration, oneLine } from "../core/text.ts";
-import { code, fenced, paragraphs } from "../prompt/markdown.ts";
 import { forOthers } from "../remote/public-text.ts";
-import { passesChecks, passesHiddenChecks } from "../run/verified.ts";
 import { describeSpend } from "../views/summary.ts";
 
 /** GitHub takes 65,536 characters, and several runs may share them. */

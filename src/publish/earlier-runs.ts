@@ -3,12 +3,12 @@ import { listRuns, projectFolder, ralphHome, runFolder } from "../journal/home.t
 import { readRecord } from "../journal/record.ts";
 import { tryLoadRun } from "../journal/runs.ts";
 import { findInHistory } from "../remote/history.ts";
-import type { Run } from "../run/context.ts";
 import { type Publication, publicationFile } from "./destination.ts";
+import type { PublishedRun } from "./published-run.ts";
 
 /** The other runs whose work is on a branch up to the commit `pushed`, as they are now. The oldest is first. */
 export async function earlierRuns(
-  { state, snapshots: { git } }: Run,
+  { state, snapshots: { git } }: PublishedRun,
   branch: string,
   pushed: string,
 ): Promise<State[]> {

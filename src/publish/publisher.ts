@@ -1,15 +1,16 @@
 import { failing } from "../core/checks.ts";
+import type { Postscript } from "../core/endings.ts";
 import { UsageError } from "../core/errors.ts";
 import type { Ending } from "../core/events.ts";
 import { deliversWork, hasWorktree, RUN_BRANCH, runBranch } from "../core/run-branch.ts";
 import { required } from "../core/state.ts";
 import { readRecord } from "../journal/record.ts";
-import { replaceFile } from "../journal/replace-file.ts";
 import { isAncestor } from "../remote/history.ts";
 import type { Patience } from "../remote/http.ts";
-import type { Report, Run } from "../run/context.ts";
 import type { Git } from "../workspace/git.ts";
+import { replaceFile } from "../workspace/replace-file.ts";
 import { baseKey, type Destination, findDestination, type Publication, publicationFile } from "./destination.ts";
+import type { PublishedRun } from "./published-run.ts";
 import { push } from "./push.ts";
 
 /** Carries out `--push` and `--pr`. With neither, it does nothing. */
@@ -28,7 +29,7 @@ export class Publisher {
   }
 
   /** Fixes the destination. A pull request gets a branch of its own, unless an earlier run's is checked out. */
-  async open(run: Run, destination: Destination): Promise<void> {
+  async open(run: PublishedRun, destination: Destination): Promise<void> {
     const hasOwn = hasWorktree(run.state) && !deliversWork(run.state);
     const isNew = hasOwn || (destination.pullRequest !== null && !destination.branch.startsWith(RUN_BRANCH));
     const branch = isNew ? runBranch(run.state.runId) : destination.branch;
@@ -41,7 +42,7 @@ export class Publisher {
   }
 
   /** Takes the last iteration's commit as the tip, if that iteration was accepted and is all in it. */
-  note({ state }: Run): void {
+  note({ state }: PublishedRun): void {
     const { landing, assessment } = state.recent.at(-1) ?? {};
     const accepted = assessment?.verdict.refusals.length === 0 && !assessment.verdict.shelve;
     if (accepted && landing?.deferred.length === 0 && landing.files.head !== state.origin?.head)
@@ -49,7 +50,7 @@ export class Publisher {
   }
 
   /** Whether a remote has a commit, by this run's push or by anyone's. */
-  readonly isPushed = async ({ snapshots: { git } }: Run, commit: string): Promise<boolean> => {
+  readonly isPushed = async ({ snapshots: { git } }: PublishedRun, commit: string): Promise<boolean> => {
     const pushed = this.#publication?.pushed;
     return (await git.ask(["rev-list", "-1", commit, "--not", "--remotes", ...(pushed ? [pushed] : []), "--"])) === "";
   };
@@ -58,7 +59,7 @@ export class Publisher {
    * Pushes the tip, unless the remote has it. A red tip waits, since the failure may be an earlier run's refused work,
    * unless it goes `asDraft`.
    */
-  async exchange(run: Run, asDraft = false): Promise<void> {
+  async exchange(run: PublishedRun, asDraft = false): Promise<void> {
     const { settings } = run.state;
     if (!settings.push && !settings.pullRequest) return;
     if (!this.#publication) {
@@ -82,7 +83,7 @@ export class Publisher {
   }
 
   /** Pushes what is left, and opens or updates the pull request. An earlier run may have left a push `owed`. */
-  async close(run: Run, ending: Ending, owed: boolean): Promise<Report> {
+  async close(run: PublishedRun, ending: Ending, owed: boolean): Promise<Postscript> {
     const { state } = run;
     // A person's commits, made while the run was stopped, may be what completed it.
     if (ending.outcome === "complete" && state.accepted?.deferred.length === 0) {

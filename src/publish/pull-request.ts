@@ -2,14 +2,14 @@ import * as z from "zod";
 import { UsageError } from "../core/errors.ts";
 import type { Ending } from "../core/events.ts";
 import { RUN_BRANCH } from "../core/run-branch.ts";
+import { passesHiddenChecks } from "../core/state.ts";
 import { GitHub, Refusal } from "../remote/github.ts";
 import type { Patience } from "../remote/http.ts";
-import type { Run } from "../run/context.ts";
-import { passesHiddenChecks } from "../run/verified.ts";
 import { AWAITS_HIDDEN, titleOf } from "./description.ts";
 import type { Destination } from "./destination.ts";
 import { earlierRuns } from "./earlier-runs.ts";
 import { hasPart, withParts } from "./parts.ts";
+import type { PublishedRun } from "./published-run.ts";
 
 const Pull = z.object({
   number: z.number(),
@@ -40,7 +40,7 @@ interface Proposal extends NonNullable<Destination["pullRequest"]> {
  * Opens the branch's pull request, or brings it up to date. GitHub is asked which one that is, so no crash can lead to
  * a second. Resolves to what the ending should say.
  */
-export async function sendPullRequest(run: Run, proposal: Proposal, patience: Patience): Promise<string[]> {
+export async function sendPullRequest(run: PublishedRun, proposal: Proposal, patience: Patience): Promise<string[]> {
   const { state, snapshots } = run;
   const { repo, owner, branch, ending, pushed, isPushed } = proposal;
   if (pushed === null && branch === RUN_BRANCH + state.runId) return [NO_PULL_REQUEST];
@@ -93,7 +93,10 @@ export async function sendPullRequest(run: Run, proposal: Proposal, patience: Pa
 }
 
 /** A run that pushed nothing still has news, if its hidden checks passed on the very commit that the remote has. */
-async function verifiedOnRemote({ state, snapshots }: Run, { remote, branch }: Proposal): Promise<string | null> {
+async function verifiedOnRemote(
+  { state, snapshots }: PublishedRun,
+  { remote, branch }: Proposal,
+): Promise<string | null> {
   const tip = await snapshots.git.resolve(`refs/remotes/${remote}/${branch}`);
   return passesHiddenChecks(state) && tip === state.accepted?.files.head ? tip : null;
 }

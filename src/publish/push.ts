@@ -4,10 +4,10 @@ import { newOwnerMark } from "../process/marks.ts";
 import { Supervisor } from "../process/supervisor.ts";
 import { isAncestor } from "../remote/history.ts";
 import { currentBranch } from "../remote/remotes.ts";
-import type { Run } from "../run/context.ts";
 import { type Git, nulSplit } from "../workspace/git.ts";
 import { neverKept } from "../workspace/never-kept.ts";
 import { findStrayWork, type Publication } from "./destination.ts";
+import type { PublishedRun } from "./published-run.ts";
 
 const TIMEOUT_MS = 10 * 60_000;
 export const NO_PROMPTS = {
@@ -19,7 +19,12 @@ export const NO_PROMPTS = {
 export const TELLING_LINE = /^\s*(?:!|fatal:|error:|remote:)/;
 
 /** Pushes one commit to one branch, without force. Resolves to the cause of a failure, or to null. */
-export async function push(run: Run, to: Publication, commit: string, stop: AbortSignal): Promise<string | null> {
+export async function push(
+  run: PublishedRun,
+  to: Publication,
+  commit: string,
+  stop: AbortSignal,
+): Promise<string | null> {
   const { git } = run.snapshots;
   if (!(await isAncestor(git, commit, `refs/heads/${to.branch}`)) && !(await fastForward(git, to, commit))) {
     const stray = await findStrayWork(git, to.branch, commit);
@@ -58,7 +63,11 @@ async function fastForward(git: Git, { branch, pullRequest }: Publication, commi
 }
 
 /** Secrets and dependencies that any commit which the remote lacks has added, even if a later one removed them. */
-async function unkeptFiles({ snapshots: { git }, folder }: Run, to: Publication, commit: string): Promise<string[]> {
+async function unkeptFiles(
+  { snapshots: { git }, folder }: PublishedRun,
+  to: Publication,
+  commit: string,
+): Promise<string[]> {
   const known = [`--remotes=${to.remote}`, ...(to.pushed ? [to.pushed] : [])];
   const log = ["log", "-z", "--format=", "--no-show-signature", "--name-only", "--no-renames", "--diff-filter=A"];
   const added = nulSplit(await git.run([...log, commit, "--not", ...known, "--"]));

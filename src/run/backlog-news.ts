@@ -1,5 +1,6 @@
 import { withoutPromises } from "../core/signals.ts";
 import type { State } from "../core/state.ts";
+import { passesChecks, passesHiddenChecks } from "../core/state.ts";
 import { byId, type Closing } from "../core/tasks.ts";
 import { findInHistory } from "../remote/history.ts";
 import { forOthers } from "../remote/public-text.ts";
@@ -7,7 +8,6 @@ import { comments } from "../tasks/trackers/comments.ts";
 import type { MirroredIssue } from "../tasks/trackers/mirror.ts";
 import type { Held, Outbox, Update } from "../tasks/trackers/outbox.ts";
 import type { Run } from "./context.ts";
-import { passesChecks, passesHiddenChecks } from "./verified.ts";
 
 /** Whether the remote has a commit. */
 export type IsPushed = (run: Run, commit: string) => Promise<boolean>;

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { Postscript } from "../core/endings.ts";
 import { UsageError } from "../core/errors.ts";
 import { tasksUnderWay } from "../core/lanes.ts";
 import { TRACKER_NAMES, type TrackerChoice } from "../core/settings.ts";
@@ -12,7 +13,7 @@ import { reconcile } from "../tasks/trackers/reconcile.ts";
 import type { Tracker } from "../tasks/trackers/tracker.ts";
 import { openTracker } from "../tasks/trackers/trackers.ts";
 import { type IsPushed, noteLandings, noteRollback, releaseHeld } from "./backlog-news.ts";
-import type { Report, Run } from "./context.ts";
+import type { Run } from "./context.ts";
 import { shelveWithdrawnWork } from "./shelving.ts";
 
 /** Keeps a run and its tracker in step, between iterations. Trouble with the tracker is a notice, and ends nothing. */
@@ -93,7 +94,7 @@ export class Backlog {
   }
 
   /** Takes back "in progress", and sends what is left. */
-  async close(run: Run): Promise<Report> {
+  async close(run: Run): Promise<Postscript> {
     await releaseHeld(run, this.#outbox, this.#isPushed);
     this.#outbox.takeBack();
     if (this.#outbox.contents.updates.length > 0)

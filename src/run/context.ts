@@ -1,15 +1,13 @@
 import type { Agent } from "../agents/agent.ts";
-import type { Ending, Fact, Progress } from "../core/events.ts";
+import type { Ending, Progress } from "../core/events.ts";
 import type { AgentChoice } from "../core/settings.ts";
-import type { State } from "../core/state.ts";
+import type { Recorder, State } from "../core/state.ts";
 import type { Supervisor } from "../process/supervisor.ts";
 import type { Snapshots } from "../workspace/snapshots.ts";
 import type { TaskList } from "./task-list.ts";
 
 /** All that a stage may use. A driver supplies it, and so decides where the work happens and where events go. */
-export interface Run {
-  /** Always up to date with `record`. */
-  readonly state: State;
+export interface Run extends Recorder {
   /** Where the agent and the checks run. */
   cwd: string;
   /** Where prompts and logs are kept. */
@@ -23,11 +21,8 @@ export interface Run {
   snapshots: Snapshots;
   supervisor: Supervisor;
   agent(choice: AgentChoice): Agent;
-  record(fact: Fact): void;
   tell(progress: Progress): void;
 }
-
-export type Recorder = Pick<Run, "state" | "record">;
 
 /** The tracker and the git remote, for a run that has them. Their faults are notices, and never end a run. */
 export interface Outside {
@@ -41,12 +36,6 @@ export interface Outside {
   close(run: Run, ending: Ending): Promise<Ending>;
   /** Follows the files back to an earlier state. Resolves to what did not follow. */
   rollBack(run: Run, then: State): Promise<string[]>;
-}
-
-/** Whole sentences for a run's ending. A `resume` would try again what is `unsent`. */
-export interface Report {
-  unsent: string[];
-  remarks: string[];
 }
 
 /** A stage was broken off because the run is stopping. */

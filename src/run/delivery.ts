@@ -1,17 +1,16 @@
 import { join, resolve } from "node:path";
 import { MachineError, UsageError } from "../core/errors.ts";
-import { hasPendingWork, required } from "../core/state.ts";
+import { hasPendingWork, passesChecks, required } from "../core/state.ts";
 import { oneLine, some } from "../core/text.ts";
 import { readRecord } from "../journal/record.ts";
-import { replaceFile } from "../journal/replace-file.ts";
 import { isAncestor } from "../remote/history.ts";
 import { type Checkout, fastForward, readCheckout } from "../workspace/checkout.ts";
 import type { Git } from "../workspace/git.ts";
+import { replaceFile } from "../workspace/replace-file.ts";
 import { unfinishedOperation } from "../workspace/repository.ts";
 import { overwriteTextFile, readTextFile } from "../workspace/text-file.ts";
 import type { Run } from "./context.ts";
 import { advanceTo, joinCommits } from "./persons-commits.ts";
-import { passesChecks } from "./verified.ts";
 
 /** The user's side, as the run last saw or left it. */
 interface Seen {

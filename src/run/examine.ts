@@ -8,7 +8,7 @@ import { required } from "../core/state.ts";
 import { some } from "../core/text.ts";
 import { type Inspection, inspect } from "../guard/inspect.ts";
 import { findPlaceholders } from "../guard/placeholders.ts";
-import { pathMatcher } from "../settings/globs.ts";
+import { pathMatcher } from "../workspace/globs.ts";
 import { checkFiles } from "./checking.ts";
 import type { Run } from "./context.ts";
 import { changedProtected, promptFiles, protectedObjection, restoreCopied } from "./protection.ts";

@@ -4,6 +4,7 @@ import type { Step } from "../core/decide.ts";
 import { MachineError } from "../core/errors.ts";
 import type { Ending, Job, Snapshot } from "../core/events.ts";
 import type { HookName } from "../core/settings.ts";
+import type { Recorder } from "../core/state.ts";
 import { type Iteration, isVerified, required, type State, spent } from "../core/state.ts";
 import { countTasks, readyTasks, type Task } from "../core/tasks.ts";
 import { sentence } from "../core/text.ts";
@@ -11,7 +12,7 @@ import { runWithEvent } from "../notify/command.ts";
 import type { LastChance } from "../process/last-chance.ts";
 import type { StopSignals } from "../process/supervisor.ts";
 import type { Change } from "../workspace/git.ts";
-import { Cancelled, type Recorder, type Run } from "./context.ts";
+import { Cancelled, type Run } from "./context.ts";
 import { survey } from "./survey.ts";
 
 /** Resolves to whether the step still stands: the run may be stopping, or the hook may have closed the task. */

@@ -3,8 +3,8 @@ import { UsageError } from "../core/errors.ts";
 import { allAgents } from "../core/roster.ts";
 import { hasWorktree } from "../core/run-branch.ts";
 import type { Input, Settings } from "../core/settings.ts";
-import { pathMatcher } from "../settings/globs.ts";
 import type { Git } from "../workspace/git.ts";
+import { pathMatcher } from "../workspace/globs.ts";
 import { untrackedPaths } from "../workspace/secret-files.ts";
 
 /** What a plain command runs: the script that it gives to an interpreter, or else a program that it names by a path. */

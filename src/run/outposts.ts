@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import type { Postscript } from "../core/endings.ts";
 import type { Ending } from "../core/events.ts";
 import { hasWorktree } from "../core/run-branch.ts";
 import type { State } from "../core/state.ts";
@@ -9,7 +10,7 @@ import { type Patience, patienceUntil } from "../remote/http.ts";
 import type { Plan, TaskSource } from "../tasks/source.ts";
 import type { Git } from "../workspace/git.ts";
 import { Backlog } from "./backlog.ts";
-import type { Outside, Report, Run } from "./context.ts";
+import type { Outside, Run } from "./context.ts";
 import type { Custom } from "./custom.ts";
 import { OwnBranch } from "./own-branch.ts";
 
@@ -81,9 +82,9 @@ export class Outposts implements Outside {
     // After a stop, a slow push must not use up the moment in which "in progress" is taken back.
     const { stop } = this.#patience;
     if (!stop.aborted) await Promise.race([published, once(stop, "abort")]);
-    const reports: (Report | undefined)[] = await Promise.all([published, this.#backlog?.close(run)]);
-    const unsent = reports.flatMap((report) => report?.unsent ?? []);
-    const remarks = reports.flatMap((report) => report?.remarks ?? []);
+    const postscripts: (Postscript | undefined)[] = await Promise.all([published, this.#backlog?.close(run)]);
+    const unsent = postscripts.flatMap((postscript) => postscript?.unsent ?? []);
+    const remarks = postscripts.flatMap((postscript) => postscript?.remarks ?? []);
     const { reason, next } = (await this.#branch?.explain(run, ending)) ?? ending;
     const owesRest = unsent.length > 0 && ending.outcome === "complete";
     return {

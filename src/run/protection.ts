@@ -4,9 +4,9 @@ import type { Objection } from "../core/guard.ts";
 import { required } from "../core/state.ts";
 import { some } from "../core/text.ts";
 import { CONFIG_FILE } from "../settings/config-file.ts";
-import { pathMatcher } from "../settings/globs.ts";
 import { Copies } from "../workspace/copies.ts";
 import { nulSplit } from "../workspace/git.ts";
+import { pathMatcher } from "../workspace/globs.ts";
 import { BY_PRODUCTS, statFile } from "../workspace/left-out.ts";
 import type { Run } from "./context.ts";
 

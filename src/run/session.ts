@@ -8,12 +8,12 @@ import { projectFolder, ralphHome, runFolder, worktreeOf, worktreesFolder } from
 import { type Message, receive } from "../journal/inbox.ts";
 import { Journal } from "../journal/journal.ts";
 import { acquireLock, parkedMark } from "../journal/lock.ts";
-import type { Steered } from "../journal/steer.ts";
+import type { Asked, Steered } from "../journal/steer.ts";
 import { Notifier } from "../notify/notifier.ts";
 import { hideVariables } from "../notify/secrets.ts";
 import { LastChance } from "../process/last-chance.ts";
 import { markEnvironment, newOwnerMark } from "../process/marks.ts";
-import { clearScratch } from "../process/sandbox/scratch.ts";
+import { clearScratch } from "../process/scratch.ts";
 import { ProcessTree } from "../process/tree.ts";
 import { startWatchdog } from "../process/watchdog.ts";
 import { Git } from "../workspace/git.ts";
@@ -39,8 +39,6 @@ export interface Host {
   /** The agent and the task source of a program that uses the library. */
   custom?: Custom;
 }
-
-export type Asked = "replied" | "later";
 
 export interface Session extends Run {
   /** Git has no name for the user, so commits are made in Ralph's. */
@@ -124,7 +122,7 @@ async function openSession(host: Host, journal: Journal, mark: string, address: 
   const opening = address.settings ?? journal.state.settings;
   hideVariables(host.env, journal.state.settings, opening);
   const settings = (): Settings => (journal.state.settings.sandbox ? journal.state.settings : opening);
-  const sandboxes = opening.sandbox ? await import("../process/sandbox/sandbox.ts") : null;
+  const sandboxes = opening.sandbox ? await import("../sandbox/sandbox.ts") : null;
   const inWorktree = hasWorktree(journal.state);
   const request = { input, env: host.env, mark, settings, worktrees: inWorktree ? worktreesFolder(folder) : null };
   const PATH = sandboxes?.outsidePath(request) ?? host.env.PATH;

@@ -1,6 +1,7 @@
 import type { Agent } from "../agents/agent.ts";
 import { createAgent, defaultAgent } from "../agents/agents.ts";
 import { detect } from "../checks/detect.ts";
+import { defaultSettings } from "../core/default-settings.ts";
 import { UsageError } from "../core/errors.ts";
 import { measureKey } from "../core/measures.ts";
 import { allAgents } from "../core/roster.ts";
@@ -12,11 +13,11 @@ import { type Patience, patienceUntil } from "../remote/http.ts";
 import { readConfigFile } from "../settings/config-file.ts";
 import { refuseIdleFlags } from "../settings/idle-flags.ts";
 import { findInput } from "../settings/input.ts";
-import { applyChoices, defaultSettings } from "../settings/resolve.ts";
+import { applyChoices } from "../settings/resolve.ts";
 import type { Choices } from "../settings/schema.ts";
+import { chooseTracker, mergeChoices, refuseAgentsPick } from "../settings/tracker.ts";
 import type { Plan } from "../tasks/source.ts";
 import { firstLook } from "../tasks/trackers/first-look.ts";
-import { chooseTracker, mergeChoices, refuseAgentsPick } from "../tasks/trackers/trackers.ts";
 import { Git } from "../workspace/git.ts";
 import { refuseUnfinishedOperation } from "../workspace/repository.ts";
 import type { Custom } from "./custom.ts";
@@ -108,7 +109,7 @@ export async function checkSandbox(
   env: NodeJS.ProcessEnv,
 ): Promise<void> {
   if (settings.sandbox) {
-    const { refuseBrokenSandbox } = await import("../process/sandbox/preflight.ts");
+    const { refuseBrokenSandbox } = await import("../sandbox/preflight.ts");
     return refuseBrokenSandbox(input, settings, env);
   }
   const idle = (["allow-host", "allow-write"] as const).find((name) => flags[name]);

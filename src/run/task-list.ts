@@ -1,15 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { UsageError } from "../core/errors.ts";
-import type { Fact } from "../core/events.ts";
+import type { Recorder } from "../core/state.ts";
 import { agentsChanges, byId, personsChanges, type Task, type TaskChanges } from "../core/tasks.ts";
-import { replaceFile } from "../journal/replace-file.ts";
 import type { Plan, TaskSource } from "../tasks/source.ts";
 import { validatePlan } from "../tasks/sources.ts";
-
-interface Recorder {
-  readonly state: { tasks: readonly Task[] };
-  record(fact: Fact): void;
-}
+import { replaceFile } from "../workspace/replace-file.ts";
 
 export const LIST_BACKUP = "last-tasks.md";
 

@@ -4,9 +4,9 @@ import { distance } from "fastest-levenshtein";
 import { parse, TomlError } from "smol-toml";
 import { UsageError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
-import { withoutAddresses } from "../notify/targets.ts";
 import { readTextFile, withoutBom } from "../workspace/text-file.ts";
 import { parseMeasures } from "./measures.ts";
+import { withoutAddresses } from "./notify-targets.ts";
 import { OPTIONS } from "./options.ts";
 import { type Choices, parseChoices } from "./schema.ts";
 

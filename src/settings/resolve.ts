@@ -1,55 +1,6 @@
 import type { AgentChoice, HookName, Settings } from "../core/settings.ts";
 import type { Choices } from "./schema.ts";
 
-const MINUTE_MS = 60_000;
-
-export function defaultSettings(agent: string): Settings {
-  return {
-    agent: { name: agent, model: null, command: null },
-    fallback: null,
-    escalate: null,
-    escalateAfter: 1,
-    judge: null,
-    review: null,
-    permissions: "standard",
-    allow: [],
-    sandbox: false,
-    allowHosts: [],
-    allowWrite: [],
-    checks: null,
-    hiddenChecks: [],
-    measures: [],
-    testReports: [],
-    protect: [],
-    testGuard: "on",
-    testsMayChange: [],
-    onFail: "retry",
-    maxAttempts: 5,
-    pick: "runner",
-    maxIterations: 35,
-    maxCostUsd: null,
-    maxTokens: 0,
-    maxTimeMs: 12 * 60 * MINUTE_MS,
-    timeoutMs: 60 * MINUTE_MS,
-    idleTimeoutMs: 20 * MINUTE_MS,
-    checkTimeoutMs: 15 * MINUTE_MS,
-    delayMs: 0,
-    every: 0,
-    waitForReset: true,
-    push: false,
-    pullRequest: false,
-    approve: null,
-    waitForHuman: false,
-    notify: [],
-    hooks: { "before-iteration": null, "after-iteration": null, "after-run": null },
-    hookTimeoutMs: 5 * MINUTE_MS,
-    worktree: false,
-    lanes: 1,
-    setup: null,
-    copy: [],
-  };
-}
-
 /** What is chosen wins over `base`. What is allowed adds up. */
 export function applyChoices(base: Settings, choices: Choices): Settings {
   const hook = (name: HookName): string | null =>

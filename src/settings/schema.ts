@@ -4,7 +4,7 @@ import type { Measure } from "../core/measures.ts";
 import { GUARD_MODES, LOOPBACK_HOST, ON_FAIL_MODES } from "../core/settings.ts";
 import { RESERVED_SIGNALS } from "../core/signals.ts";
 import { DURATION, oneLine, parseDuration } from "../core/text.ts";
-import { parseTarget, TARGET_WANTED, withoutAddresses } from "../notify/targets.ts";
+import { parseTarget, TARGET_WANTED, withoutAddresses } from "./notify-targets.ts";
 import type { OptionName } from "./options.ts";
 
 const MAX_GOAL_LENGTH = 4000;

@@ -6,7 +6,7 @@ import { costCap } from "../core/spend.ts";
 import { countTasks, type Task } from "../core/tasks.ts";
 import { count, dollars, duration, oneLine } from "../core/text.ts";
 import { AUTO_WAIT_MS } from "../core/timer.ts";
-import { describeTarget } from "../notify/targets.ts";
+import { describeTarget } from "../settings/notify-targets.ts";
 import { field, type Line, styled } from "./terminal.ts";
 
 export interface Overview {

@@ -1,7 +1,7 @@
 import type { RunEvent } from "../core/events.ts";
 import type { State } from "../core/state.ts";
 import { count } from "../core/text.ts";
-import type { Asked } from "../run/session.ts";
+import type { Asked } from "../journal/steer.ts";
 import { narrate } from "./story.ts";
 import { type Line, print, printJson, styled } from "./terminal.ts";
 

@@ -1,7 +1,7 @@
 import { constants, copyFileSync, existsSync, mkdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { replaceFile } from "../journal/replace-file.ts";
 import { stampOf, statFile } from "./left-out.ts";
+import { replaceFile } from "./replace-file.ts";
 
 const MOST_BYTES = 16 * 1024 * 1024;
 

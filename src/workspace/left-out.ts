@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readFileSync, rmSync, type Stats, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
-import { replaceFile } from "../journal/replace-file.ts";
+import { replaceFile } from "./replace-file.ts";
 
 /** Dependencies and caches, as the lines of a `.gitignore`. */
 export const BY_PRODUCTS = `

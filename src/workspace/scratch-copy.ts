@@ -1,6 +1,6 @@
 import { constants, cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { discard } from "../process/sandbox/scratch.ts";
+import { discard } from "../process/scratch.ts";
 import { nulSplit } from "./git.ts";
 import { statFile } from "./left-out.ts";
 import type { Snapshots } from "./snapshots.ts";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { pathMatcher } from "../settings/globs.ts";
 import { type Git, nulSplit } from "./git.ts";
+import { pathMatcher } from "./globs.ts";
 import { BY_PRODUCTS, NEVER_KEPT } from "./left-out.ts";
 
 const SECRET_NAMES = NEVER_KEPT.split("\n").filter((glob) => glob && !BY_PRODUCTS.includes(glob));

@@ -2,9 +2,10 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { createAgent } from "../../src/agents/agents.ts";
+import { defaultSettings } from "../../src/core/default-settings.ts";
 import { newOwnerMark } from "../../src/process/marks.ts";
 import { Supervisor } from "../../src/process/supervisor.ts";
-import { applyChoices, defaultSettings } from "../../src/settings/resolve.ts";
+import { applyChoices } from "../../src/settings/resolve.ts";
 
 const PLAYER = fileURLToPath(new URL("player.js", import.meta.url));
 

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { defaultSettings } from "../../src/core/default-settings.ts";
 import { apply } from "../../src/core/fold.ts";
 import { inLane, tasksUnderWay } from "../../src/core/lanes.ts";
 import { entryOf } from "../../src/core/merge-queue.ts";
@@ -9,7 +10,6 @@ import { NO_USAGE } from "../../src/core/spend.ts";
 import { chooseTask, mayOverlap } from "../../src/core/task-order.ts";
 import { applyTaskChanges } from "../../src/core/tasks.ts";
 import { judge } from "../../src/core/verdict.ts";
-import { defaultSettings } from "../../src/settings/resolve.ts";
 import { parseMarkdown } from "../../src/tasks/markdown/parse.ts";
 
 const AGENT = { label: "model", billing: "", reportsCost: true };

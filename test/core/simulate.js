@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { readClaims } from "../../src/core/claims.ts";
 import { decide } from "../../src/core/decide.ts";
+import { defaultSettings } from "../../src/core/default-settings.ts";
 import { endings } from "../../src/core/endings.ts";
 import { apply } from "../../src/core/fold.ts";
 import { needsOf } from "../../src/core/needs.ts";
@@ -9,7 +10,6 @@ import { NO_USAGE } from "../../src/core/spend.ts";
 import { gatingChecks } from "../../src/core/state.ts";
 import { agentsChanges, bareTask } from "../../src/core/tasks.ts";
 import { judge, needsReview } from "../../src/core/verdict.ts";
-import { defaultSettings } from "../../src/settings/resolve.ts";
 
 /** The files are one of a few versions, and each check fails on a fixed set of them. */
 const version = fc.nat(5);

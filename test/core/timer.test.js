@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { decide } from "../../src/core/decide.ts";
+import { defaultSettings } from "../../src/core/default-settings.ts";
 import { apply } from "../../src/core/fold.ts";
 import { readSignals } from "../../src/core/signals.ts";
 import { NO_USAGE } from "../../src/core/spend.ts";
 import { judge } from "../../src/core/verdict.ts";
-import { defaultSettings } from "../../src/settings/resolve.ts";
 
 const MINUTE = 60_000;
 const RULE = { text: "COMPLETE", bare: false, guessed: false };

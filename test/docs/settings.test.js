@@ -3,11 +3,12 @@ import { join } from "node:path";
 import Ajv from "ajv";
 import { parse, stringify } from "smol-toml";
 import { expect, inject, test } from "vitest";
+import { defaultSettings } from "../../src/core/default-settings.ts";
 import { UsageError } from "../../src/core/errors.ts";
 import { costCap } from "../../src/core/spend.ts";
 import { readConfigFile } from "../../src/settings/config-file.ts";
 import { OPTIONS } from "../../src/settings/options.ts";
-import { applyChoices, defaultSettings } from "../../src/settings/resolve.ts";
+import { applyChoices } from "../../src/settings/resolve.ts";
 import { parseChoices } from "../../src/settings/schema.ts";
 import { blocksIn, PAGES } from "./pages.js";
 

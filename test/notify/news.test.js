@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { defaultSettings } from "../../src/core/default-settings.ts";
 import { apply, fold } from "../../src/core/fold.ts";
 import { newsOf } from "../../src/notify/news.ts";
 import { desktopCommand, PAYLOADS } from "../../src/notify/payloads.ts";
-import { parseTarget } from "../../src/notify/targets.ts";
-import { defaultSettings } from "../../src/settings/resolve.ts";
+import { parseTarget } from "../../src/settings/notify-targets.ts";
 
 const HOUR_MS = 3_600_000;
 const START = { type: "run-started", at: 0, runId: "1", input: { root: "/shop" }, settings: defaultSettings("claude") };

@@ -1,7 +1,7 @@
+import { defaultSettings } from "../../src/core/default-settings.ts";
 import { JOURNAL_FORMAT } from "../../src/core/events.ts";
 import { apply } from "../../src/core/fold.ts";
 import { NO_USAGE } from "../../src/core/spend.ts";
-import { defaultSettings } from "../../src/settings/resolve.ts";
 import { Desk } from "../../src/views/screen/desk.ts";
 import { frame } from "../../src/views/screen/frame.ts";
 import { paint } from "../../src/views/screen/rows.ts";

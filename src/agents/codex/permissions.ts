@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
-import { cacheFolder, cacheVariables } from "../../process/sandbox/policy.ts";
-import { findGitFolders } from "../../process/sandbox/project.ts";
+import { cacheFolder, cacheVariables } from "../../sandbox/policy.ts";
+import { findGitFolders } from "../../sandbox/project.ts";
 import { Git } from "../../workspace/git.ts";
 import { type Permissions, readAllow, type Situation } from "../permissions.ts";
 import type { Config } from "./settings.ts";

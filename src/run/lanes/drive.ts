@@ -3,7 +3,7 @@ import type { Ending } from "../../core/events.ts";
 import { addedTasks } from "../../core/lanes.ts";
 import { type LaneStep, schedule, TRUNK } from "../../core/schedule.ts";
 import { required, type State } from "../../core/state.ts";
-import { replaceFile } from "../../journal/replace-file.ts";
+import { replaceFile } from "../../workspace/replace-file.ts";
 import type { Run } from "../context.ts";
 import type { Controls } from "../controls.ts";
 import { beforeIteration } from "../hooks.ts";

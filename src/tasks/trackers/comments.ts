@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { fenced, paragraphs } from "../../prompt/markdown.ts";
+import { fenced, paragraphs } from "../../core/markdown.ts";
 import type { Held, Update } from "./outbox.ts";
 
 type Comment = NonNullable<Update["comment"]>;

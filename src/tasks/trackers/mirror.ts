@@ -1,8 +1,8 @@
+import { fenced } from "../../core/markdown.ts";
 import { byId, type TaskStatus } from "../../core/tasks.ts";
 import { oneLine } from "../../core/text.ts";
 import { readRecord } from "../../journal/record.ts";
-import { replaceFile } from "../../journal/replace-file.ts";
-import { fenced } from "../../prompt/markdown.ts";
+import { replaceFile } from "../../workspace/replace-file.ts";
 import type { ListedTask, Plan, TaskSource } from "../source.ts";
 import type { Issue } from "./tracker.ts";
 

@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { UsageError } from "../../core/errors.ts";
 import type { TrackerChoice } from "../../core/settings.ts";
 import { readRecord } from "../../journal/record.ts";
-import { replaceFile } from "../../journal/replace-file.ts";
 import { Outage } from "../../remote/http.ts";
+import { replaceFile } from "../../workspace/replace-file.ts";
 import type { Issue, Stage, Tracker } from "./tracker.ts";
 
 export interface Update {

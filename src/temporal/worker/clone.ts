@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { readRecord } from "../../journal/record.ts";
-import { replaceFile } from "../../journal/replace-file.ts";
 import { Git } from "../../workspace/git.ts";
+import { replaceFile } from "../../workspace/replace-file.ts";
 
 /** One slot's own clone of a project. It serves visit after visit, so that little is fetched or installed twice. */
 export class Clone {

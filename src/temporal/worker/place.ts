@@ -2,11 +2,12 @@ import { refuseUnfitAgents } from "../../agents/agents.ts";
 import type { Snapshot } from "../../core/events.ts";
 import { runBranch } from "../../core/run-branch.ts";
 import { TRUNK } from "../../core/schedule.ts";
+import type { Recorder } from "../../core/state.ts";
 import { required, type State } from "../../core/state.ts";
 import { makePrivateFolder } from "../../journal/home.ts";
 import { markEnvironment } from "../../process/marks.ts";
 import type { StopSignals } from "../../process/supervisor.ts";
-import type { Outside, Recorder, Run } from "../../run/context.ts";
+import type { Outside, Run } from "../../run/context.ts";
 import { install } from "../../run/provision.ts";
 import { checkSandbox } from "../../run/setup.ts";
 import { openWorkplace } from "../../run/workplace.ts";
@@ -68,7 +69,7 @@ export async function openPlace({
   refuseUnfitAgents(settings, input.cwd, given.env);
   await checkSandbox({ input, settings, flags: {} }, given.env);
 
-  const sandboxes = settings.sandbox ? await import("../../process/sandbox/sandbox.ts") : null;
+  const sandboxes = settings.sandbox ? await import("../../sandbox/sandbox.ts") : null;
   const request = { input, env: given.env, mark, settings: () => recorder.state.settings };
   const PATH = sandboxes?.outsidePath(request) ?? given.env.PATH;
   const env = (await hasIdentity(git)) ? given.env : { ...given.env, ...RALPH_IDENTITY };

@@ -9,7 +9,7 @@ import { count, oneLine } from "../../core/text.ts";
 import { makePrivateFolder, ralphHome } from "../../journal/home.ts";
 import { acquireLock, type Lock } from "../../journal/lock.ts";
 import { newOwnerMark } from "../../process/marks.ts";
-import { clearScratch } from "../../process/sandbox/scratch.ts";
+import { clearScratch } from "../../process/scratch.ts";
 import { ProcessTree } from "../../process/tree.ts";
 import { startWatchdog } from "../../process/watchdog.ts";
 import { dataConverter } from "../codec.ts";

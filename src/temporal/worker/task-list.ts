@@ -2,9 +2,9 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { entryOf } from "../../core/merge-queue.ts";
-import { replaceFile } from "../../journal/replace-file.ts";
 import type { Run } from "../../run/context.ts";
 import { listFile } from "../../run/lanes/stack.ts";
+import { replaceFile } from "../../workspace/replace-file.ts";
 
 export async function listIn({ snapshots: { git, special } }: Run, tree: string): Promise<string | null> {
   const id = special.tasks && (await git.resolve(`${tree}:${special.tasks}`));

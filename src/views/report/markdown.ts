@@ -1,6 +1,7 @@
 // For a pull request or a CI summary. Whatever is not Ralph's own wording is code, and so only text.
+
+import { code, paragraphs } from "../../core/markdown.ts";
 import { count, oneLine } from "../../core/text.ts";
-import { code, paragraphs } from "../../prompt/markdown.ts";
 import { splitAdvice } from "../page/format.ts";
 import { NEEDS, RESULTS, STATUSES } from "../page/words.ts";
 import type { Diff, Finding, Group, Report } from "./model.ts";

@@ -3,13 +3,14 @@ import { UsageError } from "../../core/errors.ts";
 import { send } from "../../journal/inbox.ts";
 import type { StoredRun } from "../../journal/runs.ts";
 import * as steer from "../../journal/steer.ts";
-import { refuseUnfitResume } from "../../run/resuming.ts";
 import type { Action, RunFeed } from "./protocol.ts";
 
 export interface Helm {
   env: NodeJS.ProcessEnv;
   /** Resolves once the run has ended. */
   cancel(run: StoredRun): Promise<void>;
+  /** Rejects with a `UsageError` if the run could not go on as it is. */
+  refuseUnfitResume(run: StoredRun): Promise<void>;
 }
 
 export const ACTION: z.ZodType<Action> = z.discriminatedUnion("kind", [
@@ -62,20 +63,19 @@ function release(run: StoredRun, task: string): string {
   return "Released.";
 }
 
-async function control(run: StoredRun, kind: "pause" | "resume" | "cancel", { env, cancel }: Helm): Promise<string> {
+async function control(run: StoredRun, kind: "pause" | "resume" | "cancel", helm: Helm): Promise<string> {
   const { folder, holder, state } = run;
   if (!holder || !offeredFor(run).includes(kind))
     throw new UsageError(`There is nothing to ${kind}.`, `The run is ${state.phase}.`);
   if (kind === "cancel") {
-    await cancel(run);
+    await helm.cancel(run);
     return "Cancelled.";
   }
   if (kind === "pause") {
     send(folder, holder, { kind });
     return "It pauses once the work in hand is done.";
   }
-  const { settings } = state;
-  await refuseUnfitResume(run, { settings, flags: {} }, env);
-  send(folder, holder, { kind, settings });
+  await helm.refuseUnfitResume(run);
+  send(folder, holder, { kind, settings: state.settings });
   return "It goes on.";
 }

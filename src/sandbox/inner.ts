@@ -5,8 +5,8 @@ import { request } from "node:http";
 import { connect, createServer, Socket } from "node:net";
 import { pipeline } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { LOOPBACK_HOST } from "../../core/settings.ts";
-import { TERM_GRACE_MS } from "../tree.ts";
+import { LOOPBACK_HOST } from "../core/settings.ts";
+import { TERM_GRACE_MS } from "../process/tree.ts";
 import { CANNOT_RUN, exitCodeOf, INTERRUPT_FD, JOB_VARIABLE, receiveJob } from "./job.ts";
 
 /** The library also lists private networks, which have no route from inside but through the proxy. */

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, isAbsolute, join, resolve } from "node:path";
-import type { Input, Settings } from "../../core/settings.ts";
-import { projectFolder, ralphHome } from "../../journal/home.ts";
+import type { Input, Settings } from "../core/settings.ts";
+import { projectFolder, ralphHome } from "../journal/home.ts";
 
 /** Those of npm, Yarn, PyPI, crates.io and Go. */
 export const REGISTRIES = [

@@ -16,16 +16,6 @@ export function firstItems(lines: string[], most: number): string {
   return [...lines.slice(0, most), ...(lines.length > most ? [`- and ${lines.length - most} more`] : [])].join("\n");
 }
 
-/** Cuts the middle out of a text that is too long: a log tells most at its two ends. */
-export function fitBytes(text: string, most: number): string {
-  const bytes = Buffer.from(text);
-  if (bytes.length <= most) return text;
-  const room = Math.max(0, most - Buffer.byteLength("\n…\n"));
-  const head = bytes.toString("utf8", 0, Math.ceil(room * 0.7)).replace(/\ufffd+$/, "");
-  const tail = bytes.toString("utf8", bytes.length - Math.floor(room * 0.3)).replace(/^\ufffd+/, "");
-  return `${head}\n…\n${tail}`;
-}
-
 function ticks(text: string, least: number): string {
   return "`".repeat(Math.max(least, ...(text.match(/`+/g) ?? []).map((run) => run.length + 1)));
 }

@@ -4,7 +4,7 @@ import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import type { Writable } from "node:stream";
 import { fileURLToPath } from "node:url";
-import { shellQuote } from "../../core/text.ts";
+import { shellQuote } from "../core/text.ts";
 import { CANNOT_RUN, exitCodeOf, INTERRUPT_FD, type Job, receiveJob } from "./job.ts";
 
 async function wrap({ hosts, writable, readOnly, folder, temporary }: Job): Promise<string> {

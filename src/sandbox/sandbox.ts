@@ -1,15 +1,15 @@
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { MachineError } from "../../core/errors.ts";
-import type { Input, Settings } from "../../core/settings.ts";
-import { ralphHome } from "../../journal/home.ts";
-import { Git } from "../../workspace/git.ts";
-import type { Confined, Needs, Program, Sandbox } from "../supervisor.ts";
+import { MachineError } from "../core/errors.ts";
+import type { Input, Settings } from "../core/settings.ts";
+import { ralphHome } from "../journal/home.ts";
+import { discard, occupyCommondir, openScratch } from "../process/scratch.ts";
+import type { Confined, Needs, Program, Sandbox } from "../process/supervisor.ts";
+import { Git } from "../workspace/git.ts";
 import { JOB_VARIABLE, type Job } from "./job.ts";
 import { addedPaths, cacheFolder, cacheVariables, isWithin, REGISTRIES, real, trustedPath } from "./policy.ts";
 import { controlPaths, createControlPaths, findGitFolders, findLinks, refuseLinks } from "./project.ts";
-import { discard, occupyCommondir, openScratch } from "./scratch.ts";
 
 export const OUTER = fileURLToPath(new URL("sandbox-outer.js", import.meta.url));
 

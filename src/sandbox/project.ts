@@ -1,9 +1,9 @@
 import { type Dirent, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { UsageError } from "../../core/errors.ts";
-import type { Input } from "../../core/settings.ts";
-import { type Git, nulSplit } from "../../workspace/git.ts";
-import { statFile } from "../../workspace/left-out.ts";
+import { UsageError } from "../core/errors.ts";
+import type { Input } from "../core/settings.ts";
+import { type Git, nulSplit } from "../workspace/git.ts";
+import { statFile } from "../workspace/left-out.ts";
 
 /** Settings that make another program run commands as soon as it opens the project, or that set up the next run. */
 const SETTINGS = [".claude", ".mcp.json", ".vscode", ".idea", "ralph.config.toml"];
