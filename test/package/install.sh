@@ -32,6 +32,12 @@ demo() {
 )
 demo packed/bin/ralph demo
 
+# Without Temporal's packages, the command says what to install. With them, it goes on to look for the server.
+worker() { "${clean[@]}" packed/bin/ralph worker --temporal 127.0.0.1:1 2>&1 || true; }
+worker | grep 'npm install -g @temporalio/client@'
+npm_config_prefix="$scratch/packed" npm install -g @temporalio/{client,worker,workflow,activity}@1.28.0 @temporalio/envconfig@1.24.0
+worker | grep 'No Temporal server answers'
+
 # The library, as a dependency: it type-checks with nothing but Node's types, and an example runs.
 mkdir consumer
 cp clone/examples/*.js clone/test/package/consumer/* consumer/

@@ -20,7 +20,7 @@ test("no server, no namespace and no worker each give their cause", async ({ tea
   expect(await t.ralph("attach", "20260101-120000-000", "--temporal", t.address)).toMatchObject(
     refusal("does not have"),
   );
-  expect((await t.ralph("status")).stdout + t.calls()).not.toContain("running");
+  expect((await t.ralph("status")).stderr).toContain("no run");
 });
 
 test("no remote, and one that cannot be pushed to, each give their cause", async ({ team }) => {

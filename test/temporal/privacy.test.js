@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, payloadsOf, taskList, test } from "./support.js";
+import { linkTool } from "../support/tools.js";
+import { expect, expectLandedOnce, payloadsOf, taskList, test } from "./support.js";
 
 const KEY = "sk-ant-api03-0123456789abcdefghijklmnop";
 const allOnRemote = (t) => t.sh(`git --git-dir ${t.remote} cat-file --batch-all-objects --batch | tr -d '\\000'`);
@@ -44,4 +45,16 @@ test("a password in the remote's address stays on this machine", async ({ team }
   t.git("remote", "set-url", "origin", "https://me:hunter2@127.0.0.1:1/shed.git");
   const { stdout } = await t.runThere("--dry-run", "--json");
   expect(JSON.parse(stdout).input.temporal.remote).toEqual({ name: "origin", url: "https://127.0.0.1:1/shed.git" });
+});
+
+test.for(["1", "2"])("with %s lanes, --sandbox keeps the agent from the remote", async (lanes, { team }) => {
+  const t = team({ "TASKS.md": taskList(2) }, "");
+  const script = `touch ${t.remote}/breach; echo $RALPH_TASK_ID > $RALPH_TASK_ID.txt; echo '<promise>TASK_DONE</promise>'`;
+  for (const tool of ["bwrap", "socat", "rg", "which"]) linkTool(tool, t.bin);
+  await t.worker({ lanes: 2 });
+  const flags = ["--temporal", t.address, "--parallel", lanes, "--sandbox", "--check", "true"];
+
+  expect(await t.ralph("run", "--agent-cmd", script, ...flags)).toExit(0);
+  expectLandedOnce(t, 2);
+  expect(readdirSync(t.remote)).not.toContain("breach");
 });

@@ -24,7 +24,7 @@ test("status, logs, diff, report and ui show a detached run", async ({ team }) =
   expect(JSON.stringify(await ui.read(route, "report"))).toContain("T2.txt");
 });
 
-test("pause, tell, sign and resume reach the run", async ({ team }) => {
+test("pause, tell and resume reach the run", async ({ team }) => {
   const t = team({ "TASKS.md": taskList(3) }, "[ $TASK = T1 ] && await go; work; claim");
   await t.worker();
   const run = t.startThere();

@@ -1,0 +1,80 @@
+// Stores the histories of some runs, for replay.test.js. Run with `node test/temporal/record.js NAME`, at each release.
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { hostname } from "node:os";
+import { gzipSync } from "node:zlib";
+import "../../scripts/setup.js";
+import { taskList, until } from "../support/sandpit.js";
+import { makeScratch } from "../support/tools.js";
+import { DevServer, Team } from "./cluster.js";
+
+const FIRST = `first() { [ $TASK = $1 ] && mkdir "$OUT/first-$1" 2> /dev/null; }\n`;
+
+/** Between them, they take each kind of step, signal and timer. */
+const RUNS = {
+  /** Two lanes, a refusal, a reviewer, a lost worker, and a history that is renewed. */
+  async lanes(make) {
+    const script = `rm -f broken; first T1 && touch broken; first T3 && { echo $WORKER > "$OUT/victim"; hang; }; work; claim`;
+    const t = make(12, script);
+    await Promise.all([t.worker(), t.worker()]);
+    const checks = ["--check", "test ! -e broken", "--hidden-check", "true", "--review", "cmd:echo APPROVE"];
+    const run = t.startThere("--parallel", "2", "--heartbeat", "8s", ...checks);
+    await t.agentReaches("hanging");
+    t.workerNamed(t.noted("victim")).child.kill("SIGKILL");
+    await run.done;
+    return t;
+  },
+
+  /** No lanes: hooks, a failed call, a question, held work, a pause, a cancellation and a resume. */
+  async steered(make) {
+    const script = `first T1 && exec echo '<question>Which?</question>'; first T2 && exit 1; first T3 && hang; work; claim`;
+    const t = make(3, script);
+    await t.worker();
+    const hooks = ["--before-iteration", "true", "--after-run", "true"];
+    await t.runThere("--check", "true", "--wait-for-human", "--approve", "each", "--detach", ...hooks);
+    const approve = () => until(async () => (await t.ralph("approve")).code === 0, "work to be held");
+    await approve();
+    await until(async () => (await t.ralph("answer", "That one")).code === 0, "the question");
+    await t.ralph("pause");
+    await t.reaches("paused");
+    await t.ralph("resume");
+    while (t.notes("hanging").length === 0) await t.ralph("approve");
+    await t.ralph("cancel");
+    await t.ralph("resume", "--detach");
+    await until(async () => (await t.ralph("approve")).code !== 0 && (await t.status()).outcome, "the end");
+    return t;
+  },
+};
+
+/** Payloads are in base64. */
+function anonymous(histories) {
+  const clean = (text) => text.replaceAll(scratch, "/scratch").replaceAll(`@${hostname()}`, "@host");
+  const cleanPayload = (data) => Buffer.from(clean(Buffer.from(data, "base64").toString())).toString("base64");
+  return clean(JSON.stringify(histories, (key, value) => (key === "data" ? cleanPayload(value) : value)));
+}
+
+const [name] = process.argv.slice(2);
+const folder = new URL(`../fixtures/histories/${name}/`, import.meta.url);
+if (!name || existsSync(folder))
+  throw new Error("Give a new name, such as the version. A stored history is never replaced.");
+const scratch = makeScratch();
+const server = await DevServer.start(scratch);
+const teams = [];
+const make = (tasks, script) => {
+  teams.push(new Team(scratch, { "TASKS.md": taskList(tasks) }, server).agent(FIRST + script));
+  return teams.at(-1);
+};
+try {
+  const stored = [];
+  for (const [run, play] of Object.entries(RUNS)) {
+    const team = await play(make);
+    const { outcome } = await team.status();
+    if (outcome !== "complete") throw new Error(`The run "${run}" ended as ${outcome}.`);
+    stored.push([run, gzipSync(anonymous(team.histories()))]);
+  }
+  mkdirSync(folder, { recursive: true });
+  for (const [run, bytes] of stored) writeFileSync(new URL(`${run}.json.gz`, folder), bytes);
+} finally {
+  for (const team of teams) team.close();
+  await server.kill();
+  rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+}

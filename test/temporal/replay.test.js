@@ -1,0 +1,36 @@
+// A worker that is upgraded replays the runs in flight. If this fails, the change needs `patched()`: see docs/temporal.md.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { DefaultLogger, Runtime, Worker } from "@temporalio/worker";
+import { beforeAll, expect, inject, test } from "vitest";
+import { dataConverter } from "../../src/temporal/codec.ts";
+
+const FOLDER = new URL("../fixtures/histories/", import.meta.url);
+const FILES = readdirSync(FOLDER, { recursive: true }).filter((path) => path.endsWith(".json.gz"));
+const historiesIn = (file) => JSON.parse(gunzipSync(readFileSync(new URL(file, FOLDER))));
+
+beforeAll(() => {
+  const logging = { filter: { core: "ERROR", other: "ERROR" }, forward: {} };
+  Runtime.install({ logger: new DefaultLogger("ERROR"), telemetryOptions: { logging } });
+});
+
+/** With the bundle that a real worker has made of today's workflow. */
+function replay(history) {
+  const { bundles } = inject("cluster");
+  const [bundle] = readdirSync(bundles).filter((name) => name.startsWith("workflow-"));
+  return Worker.runReplayHistory({ workflowBundle: { codePath: join(bundles, bundle) }, dataConverter }, history);
+}
+
+test.for(FILES)("%s replays", async (file) => {
+  const histories = historiesIn(file);
+  expect(histories.length).toBeGreaterThan(1);
+  for (const history of histories) await replay(history);
+});
+
+test("a history with another step in it does not", async () => {
+  const [history] = historiesIn(FILES[0]);
+  const steps = history.events.flatMap((event) => event.activityTaskScheduledEventAttributes?.activityType ?? []);
+  steps.findLast(({ name }) => name === "assess").name = "land";
+  await expect(replay(history)).rejects.toThrow(/nondeterminism/i);
+});
