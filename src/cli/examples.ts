@@ -12,10 +12,10 @@ export const EXAMPLES: Record<string, Example[]> = {
   run: [
     ["ralph run", "use the PROMPT.md or the task list that is here"],
     ["ralph run --parallel 5", "five tasks at once"],
-    ["ralph run --temporal localhost:7233 --detach", "on the machines that run `ralph worker`"],
     ['ralph run "Make the tests pass" --max-iterations 10'],
     ['ralph run --tasks docs/plan.md --check "make test"'],
     ['ralph run --agent-cmd "my-agent --headless"'],
+    ["ralph run --temporal localhost:7233 --parallel 20 --detach"],
   ],
   demo: [
     ["ralph demo", "needs no key and no network"],
@@ -86,10 +86,8 @@ export const EXAMPLES: Record<string, Example[]> = {
     ["ralph approve T4", "one of several"],
   ],
   reject: [['ralph reject "It must not change the public API"']],
-  worker: [["ralph worker --temporal localhost:7233 --lanes 2", "serve two agents at once, until SIGTERM"]],
-  attach: [
-    ["ralph attach 20260101-120000-000 --temporal localhost:7233", "then `ralph status` and the rest work here"],
-  ],
+  worker: [["ralph worker --temporal localhost:7233 --lanes 2", "two agents at once"]],
+  attach: [["ralph attach 20260101-120000-000 --temporal localhost:7233"]],
   completions: [
     ["source <(ralph completions bash)", "in ~/.bashrc"],
     ["source <(ralph completions zsh)", "in ~/.zshrc, after compinit"],

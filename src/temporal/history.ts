@@ -48,8 +48,17 @@ export class History {
   }
 
   /** Waits until there is more, or for a while. */
-  readOn(signal: AbortSignal): Promise<void> {
-    return this.#server.client.withAbortSignal(signal, () => this.#read(true));
+  async readOn(signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    // The SDK never takes its listener off a signal, so each read gets one of its own.
+    const own = new AbortController();
+    const abort = (): void => own.abort();
+    signal.addEventListener("abort", abort);
+    try {
+      await this.#server.client.withAbortSignal(own.signal, () => this.#read(true));
+    } finally {
+      signal.removeEventListener("abort", abort);
+    }
   }
 
   async #read(waitNewEvent: boolean): Promise<void> {

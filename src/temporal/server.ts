@@ -31,8 +31,10 @@ export function connectionOptions(
   return readingSettings(() => toClientOptions({ ...profileIn(env), address }).connectionOptions);
 }
 
+/** An empty variable, as CI makes of a missing secret, is not set. The SDK would take it for a key, and turn TLS on. */
 function profileIn(env: NodeJS.ProcessEnv): ReturnType<typeof loadClientConfigProfile> {
-  return readingSettings(() => loadClientConfigProfile({ overrideEnvVars: env as Record<string, string> }));
+  const set = Object.entries(env).filter((entry): entry is [string, string] => Boolean(entry[1]));
+  return readingSettings(() => loadClientConfigProfile({ overrideEnvVars: Object.fromEntries(set) }));
 }
 
 function readingSettings<T>(read: () => T): T {

@@ -34,7 +34,8 @@ const WORDS = ["auto", "none", "agent", "full", "reset", "strict", "each", "BLOC
 const VALUES = [...NUMBERS, ...TEXTS, ...WORDS, true, false, [], ["desktop"], [""], [1], [["a"]], { a: 1 }];
 
 /** Ralph reads the text of these with code, so the schema lets more of it in. The reference lists them. */
-const READ_BY_CODE = "milestone agent fallback escalate review judge allow-host completion-promise notify".split(" ");
+const READ_BY_CODE =
+  "milestone agent fallback escalate review judge allow-host completion-promise notify heartbeat".split(" ");
 
 test.for(Object.keys(OPTIONS))("the schema takes for %s what Ralph takes", (key) => {
   const differing = VALUES.filter((value) => {

@@ -185,7 +185,7 @@ test.for([
   [["--escalate", "opus", "--dry-run"], 'no agent "opus"'],
   [["--review", "cmd:"], "--review cannot be"],
   [["--review", "cmd:no-such-program"], "no-such-program"],
-  [["--fallback", "codex"], "codex"],
+  [["--escalate", "codex"], "codex"],
   [["--judge", "cmd:agent"], "without --goal"],
   [["--goal", " "], "--goal cannot be"],
 ])("%j is refused before anything runs", async ([flags, message], { project }) => {

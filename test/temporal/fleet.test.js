@@ -14,14 +14,29 @@ test("two workers share a plan of 20 tasks, and each task lands once", async ({ 
 
   expect(result).toExit(0);
   expectLandedOnce(t, 20);
-  expect(t.calls()).toBe(20);
+  expect([t.calls(), result.stderr]).toEqual([20, ""]);
   expect(new Set(t.notes("worker-").map(t.noted))).toEqual(new Set(["w1", "w2"]));
   expect(await t.status()).toMatchObject({ outcome: "complete", verified: true, iterations: 20, tasks: { done: 20 } });
-  expect(t.histories().length).toBeGreaterThan(1);
   expect([t.subjects(), t.dirty()]).toEqual([["start"], ""]);
 
   t.sh(/git pull .*/.exec(result.stdout)[0]);
   expect(t.read("T20.txt")).toBe("T20\n");
+});
+
+test.for([
+  ["1", 16],
+  ["2", 34],
+])("with %s lanes, a run of %i tasks continues as new, and is still read whole", async ([lanes, tasks], { team }) => {
+  const t = team({ "TASKS.md": taskList(tasks) }, "work; claim");
+  await t.worker({ lanes: 2 });
+  expect(await t.runThere("--check", "true", "--parallel", lanes)).toExit(0);
+  expectLandedOnce(t, tasks);
+  expect(t.histories().length).toBeGreaterThan(1);
+
+  const [events, runId] = [t.events(), t.runId()];
+  rmSync(t.runFolder(), { recursive: true });
+  expect(await t.ralph("attach", runId, "--temporal", t.address)).toExit(0);
+  expect(t.events()).toEqual(events);
 });
 
 test("a worker that is killed in a call takes its agent with it, and another does the task", async ({ team }) => {
@@ -139,7 +154,7 @@ test("a detached run goes on once its machine has gone, and another clone takes 
   t.git("clone", "-q", t.remote, elsewhere);
   t.dir = elsewhere;
   expect(await t.ralph(.../ralph (attach .*)/.exec(started.stdout)[1].split(" "))).toExit(0);
-  expect((await t.ralph("status", "--watch")).stdout).toContain("complete");
+  expect((await t.ralph("status", "--watch")).stdout).toContain("Complete and verified");
   expectLandedOnce(t, 4);
   expect((await t.ralph("diff")).stdout).toContain("+T4");
   expect((await t.status()).project).toBe(elsewhere);

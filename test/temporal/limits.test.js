@@ -19,7 +19,7 @@ test("no worker starts a call once the fleet has spent the cap", async ({ team }
 
 test("calls on two workers that reach the cap only together are ended, and their work is kept", async ({ team }) => {
   // Each reports $0.30, and then a trifle for as long as it lives.
-  const trickle = `while sleep 0.3; do ${spend("2", 1)}; done`;
+  const trickle = `while sleep 0.3; do TURN=$((TURN + 1)); ${spend("turn-'$TURN'", 1)}; done`;
   const script = `if [ $N = 1 ]; then work; ${spend("1", 100_000)}; meet a 2; ${trickle}; fi; result "${DONE}" 0.1`;
   const t = team({ "TASKS.md": taskList(2) }, script, { name: "claude" });
   await Promise.all([t.worker(), t.worker()]);

@@ -41,7 +41,7 @@ const SCENARIOS = {
     flags: [...UNBROKEN, "--protect", "spec.md"],
     exit: 0,
   },
-  "a false promise": { files: PROMPT, script: "promise", flags: ["--check", "false"], exit: 1 },
+  "a false promise": { files: PROMPT, script: "promise", flags: ["--check", "false"], exit: 4 },
   "a prompt that takes three iterations": {
     files: PROMPT,
     script: "echo $CALL > step; [ $CALL = 3 ] && promise; :",
@@ -58,7 +58,7 @@ const SCENARIOS = {
   },
   "a question": {
     files: TWO,
-    script: "[ $TASK = T1 ] && exec echo '<question>Which?</question>'; work; claim",
+    script: "[ $TASK = T1 ] && { echo '<question>Which?</question>'; exit; }; work; claim",
     flags: [],
     exit: 5,
     lanes: true,

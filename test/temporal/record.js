@@ -14,7 +14,7 @@ const RUNS = {
   /** Two lanes, a refusal, a reviewer, a lost worker, and a history that is renewed. */
   async lanes(make) {
     const script = `rm -f broken; first T1 && touch broken; first T3 && { echo $WORKER > "$OUT/victim"; hang; }; work; claim`;
-    const t = make(12, script);
+    const t = make(24, script);
     await Promise.all([t.worker(), t.worker()]);
     const checks = ["--check", "test ! -e broken", "--hidden-check", "true", "--review", "cmd:echo APPROVE"];
     const run = t.startThere("--parallel", "2", "--heartbeat", "8s", ...checks);
@@ -26,7 +26,7 @@ const RUNS = {
 
   /** No lanes: hooks, a failed call, a question, held work, a pause, a cancellation and a resume. */
   async steered(make) {
-    const script = `first T1 && exec echo '<question>Which?</question>'; first T2 && exit 1; first T3 && hang; work; claim`;
+    const script = `first T1 && { echo '<question>Which?</question>'; exit; }; first T2 && exit 1; first T3 && hang; work; claim`;
     const t = make(3, script);
     await t.worker();
     const hooks = ["--before-iteration", "true", "--after-run", "true"];

@@ -67,7 +67,7 @@ test("a question waits for its answer, and held work for its approval", async ({
 test("an answer to a run that has ended is kept for resume", async ({ team }) => {
   const t = team(
     { "TASKS.md": taskList(1) },
-    `[ $N = 1 ] && exec echo '<question>Which port?</question>'; work; claim`,
+    `[ $N = 1 ] && { echo '<question>Which port?</question>'; exit; }; work; claim`,
   );
   await t.worker();
   expect(await t.runThere()).toExit(5);

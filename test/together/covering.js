@@ -20,6 +20,8 @@ export function coveringRows(factors, clash, seed) {
   const rows = [];
   for (const pair of unmet.values()) {
     const [row] = completions(pair, shuffled(factors.filter((each) => !each.some((level) => pair.includes(level)))));
+    // A clash of three leaves no row for this pair, when the third's factor has no other level.
+    if (!row) continue;
     for (const one of row) for (const other of row) unmet.delete(keyOf([one, other]));
     rows.push(factors.flat().filter((level) => row.includes(level)));
   }
