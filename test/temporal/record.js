@@ -33,13 +33,10 @@ const RUNS = {
     await t.runThere("--check", "true", "--wait-for-human", "--approve", "each", "--detach", ...hooks);
     const approve = () => until(async () => (await t.ralph("approve")).code === 0, "work to be held");
     await approve();
-    await until(async () => (await t.ralph("answer", "That one")).code === 0, "the question");
-    await t.ralph("pause");
+    await t.agentReaches("hanging");
+    for (const command of ["answer Either", "cancel", "resume --detach", "pause"]) await t.ralph(...command.split(" "));
     await t.reaches("paused");
     await t.ralph("resume");
-    while (t.notes("hanging").length === 0) await t.ralph("approve");
-    await t.ralph("cancel");
-    await t.ralph("resume", "--detach");
     await until(async () => (await t.ralph("approve")).code !== 0 && (await t.status()).outcome, "the end");
     return t;
   },
@@ -75,6 +72,6 @@ try {
   for (const [run, bytes] of stored) writeFileSync(new URL(`${run}.json.gz`, folder), bytes);
 } finally {
   for (const team of teams) team.close();
-  await server.kill();
-  rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+  await Promise.all([server.kill(), ...teams.map((team) => team.allGone())]);
+  rmSync(scratch, { recursive: true });
 }
