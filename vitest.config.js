@@ -3,6 +3,27 @@ import { defineConfig } from "vitest/config";
 // The timeouts only catch a hang. No test measures speed.
 const shared = { testTimeout: 120_000, hookTimeout: 120_000, globalSetup: "test/support/tools.js", maxConcurrency: 3 };
 
+/** What `npm test` leaves to `npm run test:slow`, so that it is quick enough to run at each change. */
+const SLOW = [
+  "test/{doctor,plan,publish,together}/*.test.js",
+  "test/cli/{asking,going-back}.test.js",
+  "test/docs/{commands,workflow}.test.js",
+  "test/guard/odd-input.test.js",
+  "test/init/init.test.js",
+  "test/lanes/{controls,crash,unruly,users-work,worktree}.test.js",
+  "test/library/{agent,run,source}.test.js",
+  "test/notify/{hooks,notify}.test.js",
+  "test/package/package.test.js",
+  "test/plugin/{loop,stopping,trackers}.test.js",
+  "test/prompt/compose.test.js",
+  "test/remote/tokens.test.js",
+  "test/run/{after-a-crash,crash,guard,hidden-check,limits,opinions,protection,roster,steering,timer}.test.js",
+  "test/tasks/{coming-from,command,contract,gates,structured,withdrawn}.test.js",
+  "test/tasks/trackers/{faults,reading,runs}.test.js",
+  "test/views/{dashboard,dashboard-tabs,report,screen,screen-watch}.test.js",
+  "test/workspace/{dropped-commits,hooks,left-out,unreadable-names}.test.js",
+];
+
 export default defineConfig({
   test: {
     maxWorkers: 3,
@@ -10,11 +31,12 @@ export default defineConfig({
       {
         test: {
           ...shared,
-          name: "main",
+          name: "quick",
           include: ["test/**/*.test.js"],
-          exclude: ["test/real/**", "test/temporal/**", "**/node_modules/**"],
+          exclude: [...SLOW, "test/real/**", "test/temporal/**", "**/node_modules/**"],
         },
       },
+      { test: { ...shared, name: "slow", include: SLOW } },
       { test: { ...shared, name: "real", include: ["test/real/*.test.js"] } },
       {
         test: {

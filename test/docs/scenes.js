@@ -22,6 +22,7 @@ export const RUN_BY = {
   "npm run lint": ".ci/run",
   "npm run typecheck": ".ci/run",
   "npm test": ".ci/run",
+  "npm run test:slow": ".ci/run",
   "npm run test:real": ".ci/run",
   "npm run test:temporal": ".ci/run",
   "source <(ralph completions bash)": "test/cli/completions.test.js",

@@ -9,7 +9,6 @@ import { DevServer, Team } from "./cluster.js";
 
 const FIRST = `first() { [ $TASK = $1 ] && mkdir "$OUT/first-$1" 2> /dev/null; }\n`;
 
-/** Between them, they take each kind of step, signal and timer. */
 const RUNS = {
   /** Two lanes, a refusal, a reviewer, a lost worker, and a history that is renewed. */
   async lanes(make) {
