@@ -45,7 +45,7 @@ cp clone/examples/*.js clone/test/package/consumer/* consumer/
   cd consumer
   echo '{ "type": "module" }' > package.json
   pinned() { node -p "'$1@' + require('../clone/package.json').devDependencies['$1']"; }
-  npm install --no-audit --no-fund ../afk-ralph-*.tgz "$(pinned typescript)" "$(pinned @types/node)"
+  npm install --no-audit --no-fund ../clone/afk-ralph-*.tgz "$(pinned typescript)" "$(pinned @types/node)"
   npx tsc
   git init --quiet work
   cd work
