@@ -1,6 +1,7 @@
 import { failing } from "./checks.ts";
 import { endings } from "./endings.ts";
 import type { Ending, Job, Wait } from "./events.ts";
+import { jobFor } from "./jobs.ts";
 import { needsOf } from "./needs.ts";
 import type { Role } from "./opinions.ts";
 import { whoIsFree, workerFor } from "./roster.ts";
@@ -82,7 +83,7 @@ function nextTask(state: State): Job | Ending | null {
   const last = state.recent.at(-1)?.job;
   const begun = hasPendingWork(state) && last?.kind === "task" ? ready.find(({ id }) => id === last.task) : undefined;
   const task = begun ?? ready[0];
-  if (task) return settings.pick === "agent" ? { kind: "pick" } : { kind: "task", task: task.id };
+  if (task) return jobFor(task, settings);
   const unfinished = tasks.filter(isUnfinished);
   return unfinished.length > 0 ? endings.noTaskReady(unfinished, input) : null;
 }

@@ -2,6 +2,7 @@ import { endings } from "./endings.ts";
 import type { CallResult, EventOf, JournalEvent } from "./events.ts";
 import { firstState, NO_STREAKS } from "./first-state.ts";
 import { abandoned, landed, outdated, union } from "./iteration-end.ts";
+import { isAssigned } from "./jobs.ts";
 import { assigned, eachLane, inLane, laidOut, outOfLane, released } from "./lanes.ts";
 import { mergeEnded, queued } from "./merge-queue.ts";
 import { isSameAgent, type Limited } from "./roster.ts";
@@ -176,7 +177,7 @@ function started(state: State, event: EventOf<"iteration-started">): Partial<Sta
   const { iteration, job, folder, agent, notes = [], at } = event;
   const { highest, free } = state.numbers;
   const assign = (task: TrackedTask): TrackedTask =>
-    job.kind === "task" && task.id === job.task ? { ...task, status: "in-progress" } : task;
+    isAssigned(task, job) ? { ...task, status: "in-progress" } : task;
   return {
     calls: state.calls + 1,
     call: { agent: agent ?? state.settings.agent, usage: NO_USAGE },

@@ -2,6 +2,7 @@
 import { failing } from "./checks.ts";
 import type { EventOf } from "./events.ts";
 import { withTry } from "./hand-over.ts";
+import { isAssigned } from "./jobs.ts";
 import { addUsage } from "./spend.ts";
 import { type Assessment, type Iteration, type PastIteration, required, type State, type Streaks } from "./state.ts";
 import { holdFor } from "./steering.ts";
@@ -106,7 +107,7 @@ function streaksAfter(state: State, { job }: Iteration, { verdict }: Assessment)
 }
 
 function release(task: TrackedTask, { job }: Iteration): TrackedTask {
-  return job.kind === "task" && task.id === job.task ? { ...task, status: "open" } : task;
+  return isAssigned(task, job) ? { ...task, status: "open" } : task;
 }
 
 /** For when the accepted files have changed. */

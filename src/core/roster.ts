@@ -1,4 +1,5 @@
 import type { Job } from "./events.ts";
+import { assignedTask } from "./jobs.ts";
 import type { AgentChoice, Settings } from "./settings.ts";
 import type { State } from "./state.ts";
 
@@ -30,13 +31,13 @@ export function workerFor(state: State, job: Job): AgentChoice {
   // One more failure would block the task, and the strong agent must have had its try by then.
   const isLastChance = state.streaks.idle > 0 || (job.kind !== "prompt" && failed + 1 === maxAttempts);
   if (escalate && failed > 0 && (failed >= escalateAfter || isLastChance)) return escalate;
-  const model = job.kind === "task" ? state.tasks.find(({ id }) => id === job.task)?.model : null;
+  const model = assignedTask(state.tasks, job)?.model;
   // An agent can write a task, and a name that began with a dash could pass for a flag.
   return model && !model.startsWith("-") ? { ...agent, model } : agent;
 }
 
 function failedAttempts({ tasks, streaks }: State, job: Job): number {
-  if (job.kind === "task") return tasks.find(({ id }) => id === job.task)?.attempts ?? 0;
+  if (job.kind === "task") return assignedTask(tasks, job)?.attempts ?? 0;
   return job.kind === "repair" ? streaks.repairs : streaks.fruitless;
 }
 

@@ -1,9 +1,10 @@
 // The part of the fold that takes in what people say.
 import { endings } from "./endings.ts";
 import type { Accepted, Ending, EventOf, Job, Mail, Snapshot } from "./events.ts";
+import { eligibleTasks } from "./jobs.ts";
 import { needsOf } from "./needs.ts";
 import { type Assessment, type Iteration, type PastIteration, required, type State } from "./state.ts";
-import { isUnfinished, readyTasks, type TrackedTask } from "./tasks.ts";
+import { isUnfinished, type TrackedTask } from "./tasks.ts";
 
 /** A person's words for the agent. One about a task goes to every attempt at it, and any other to one iteration. */
 export type Note = { id: string; text: string; task: string | null } & (
@@ -74,7 +75,7 @@ function answered(state: State, { id, iteration, text }: Mail & { type: "person-
 /** The notes for a job's prompt. A message that another lane is carrying is not given twice. */
 export function notesFor({ notes, tasks, lanes }: Pick<State, "notes" | "tasks" | "lanes">, job: Job): Note[] {
   if (notes.length === 0) return notes;
-  const subjects = job.kind === "task" ? [job.task] : job.kind === "pick" ? readyTasks(tasks).map(({ id }) => id) : [];
+  const subjects = eligibleTasks(tasks, job).map(({ id }) => id);
   const carried = Object.values(lanes).flatMap(({ current }) => current?.notes ?? []);
   return notes.filter(({ id, task }) => (task === null ? !carried.includes(id) : subjects.includes(task)));
 }

@@ -1,4 +1,5 @@
 import { tasksAfter } from "../core/iteration-end.ts";
+import { isAssigned } from "../core/jobs.ts";
 import { required } from "../core/state.ts";
 import { some } from "../core/text.ts";
 import { readDeath } from "../journal/death.ts";
@@ -45,5 +46,5 @@ async function undoClaims({ state, snapshots, taskList, folder }: Run): Promise<
   // A person has had the list open since the agent stopped. One that they checked out or committed is wholly theirs.
   await taskList.settle(tasksAfter(state), (await taskList.readAsLeft()).backup);
   const isCommitted = (await snapshots.git.ask(["diff", "--quiet", "HEAD", "--", `:(literal)${list}`])) !== null;
-  if (!isCommitted) await taskList.markSome("open", ({ id }) => job.kind === "task" && id === job.task);
+  if (!isCommitted) await taskList.markSome("open", (task) => isAssigned(task, job));
 }

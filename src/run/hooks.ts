@@ -3,9 +3,9 @@ import { join } from "node:path";
 import type { Step } from "../core/decide.ts";
 import { MachineError } from "../core/errors.ts";
 import type { Ending, Job, Snapshot } from "../core/events.ts";
+import { assignedTask } from "../core/jobs.ts";
 import type { HookName } from "../core/settings.ts";
-import type { Recorder } from "../core/state.ts";
-import { type Iteration, isVerified, required, type State, spent } from "../core/state.ts";
+import { type Iteration, isVerified, type Recorder, required, type State, spent } from "../core/state.ts";
 import { countTasks, readyTasks, type Task } from "../core/tasks.ts";
 import { sentence } from "../core/text.ts";
 import { runWithEvent } from "../notify/command.ts";
@@ -122,6 +122,6 @@ async function withEditsToPendingWork({ state, snapshots }: Run, now: Snapshot):
 }
 
 function taskOf({ tasks }: State, job: Job): Pick<Task, "id" | "title"> | null {
-  const task = tasks.find(({ id }) => job.kind === "task" && id === job.task);
+  const task = assignedTask(tasks, job);
   return task ? { id: task.id, title: task.title } : null;
 }

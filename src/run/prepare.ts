@@ -4,10 +4,10 @@ import type { Step } from "../core/decide.ts";
 import { UsageError } from "../core/errors.ts";
 import type { Job } from "../core/events.ts";
 import { iterationStarted } from "../core/iteration-start.ts";
+import { assignedTask, eligibleTasks } from "../core/jobs.ts";
 import { commandOf } from "../core/measures.ts";
 import { gatingChecks, type State } from "../core/state.ts";
 import { notesFor } from "../core/steering.ts";
-import { readyTasks } from "../core/tasks.ts";
 import { type Brief, composePrompt } from "../prompt/compose.ts";
 import { feedbackFor } from "../prompt/history.ts";
 import { findSignsFile } from "../settings/input.ts";
@@ -34,7 +34,7 @@ export async function prepare(run: Run, step: Extract<Step, { kind: "iterate" }>
   const { state, snapshots } = run;
   const { input } = state;
   const notes = notesFor(state, job);
-  const task = listed.find(({ id }) => job.kind === "task" && id === job.task) ?? null;
+  const task = assignedTask(listed, job);
   const checks = checksFor(state, job);
 
   const readable = readableFolder(run);
@@ -94,9 +94,9 @@ export function checksFor(
   { tasks, projectChecks, settings }: Pick<State, "tasks" | "projectChecks" | "settings">,
   job: Job,
 ): string[] {
-  const mayWorkOn =
-    job.kind === "task" ? tasks.filter(({ id }) => id === job.task) : job.kind === "pick" ? readyTasks(tasks) : [];
-  const own = mayWorkOn.slice(0, 50).flatMap(({ check }) => check ?? []);
+  const own = eligibleTasks(tasks, job)
+    .slice(0, 50)
+    .flatMap(({ check }) => check ?? []);
   return [...new Set([...gatingChecks(projectChecks, tasks), ...own].map((key) => commandOf(key, settings.measures)))];
 }
 

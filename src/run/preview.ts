@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Job } from "../core/events.ts";
+import { assignedTask, jobFor } from "../core/jobs.ts";
 import { applyTaskChanges, readyTasks } from "../core/tasks.ts";
 import { composePrompt } from "../prompt/compose.ts";
 import { readTextFile } from "../workspace/text-file.ts";
@@ -11,18 +12,14 @@ export function previewPrompt({ input, settings, agent, plan, checks }: Setup): 
   const listed = plan?.tasks ?? [];
   const [first] = readyTasks(listed);
   if (!first && !input.endsOnPromise) return null;
-  const job: Job = !first
-    ? { kind: "prompt" }
-    : settings.pick === "agent"
-      ? { kind: "pick" }
-      : { kind: "task", task: first.id };
+  const job: Job = first ? jobFor(first, settings) : { kind: "prompt" };
   const tasks = applyTaskChanges([], { changed: listed, order: null });
   const read = (file: string | null): string | null => file && readTextFile(resolve(input.cwd, file), file);
   return composePrompt({
     state: { input, settings, agent: agent.info, tasks, recent: [] },
     iteration: 1,
     job,
-    task: job.kind === "task" ? (first ?? null) : null,
+    task: assignedTask(listed, job),
     guide: plan?.guide,
     checks: checksFor({ tasks, settings, projectChecks: checks }, job),
     texts: {

@@ -1,4 +1,5 @@
 import { detect, stackTools } from "../checks/detect.ts";
+import { assignedTask } from "../core/jobs.ts";
 import { required } from "../core/state.ts";
 import { callAgent } from "./call-agent.ts";
 import type { Run } from "./context.ts";
@@ -8,7 +9,7 @@ import type { Prepared } from "./prepare.ts";
 export async function runAgent(run: Run, prepared: Prepared): Promise<void> {
   const { state, cwd } = run;
   const { number: iteration, job, folder } = required(state.current, "iteration");
-  const task = state.tasks.find(({ id }) => job.kind === "task" && id === job.task);
+  const task = assignedTask(state.tasks, job);
   const result = await callAgent(run, {
     ...prepared,
     agent: required(state.call, "call").agent,
