@@ -1,6 +1,6 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { relative } from "node:path";
-import { type CheckResult, type TestNames, total } from "../core/checks.ts";
+import { type CheckResult, type TestNames, titleOf, total } from "../core/checks.ts";
 import { inert, oneLine } from "../core/text.ts";
 import { Excerpt } from "./excerpt.ts";
 import { cargoReader } from "./runners/cargo.ts";
@@ -109,7 +109,6 @@ export class Digest {
 /** A test that is in both is spelt in two ways, and goes by the report's. */
 function mergeNames(printed: Tally, reported: Tally): TestNames {
   const [output, report] = [printed.names(), reported.names()];
-  const titleOf = (name: string): string | undefined => name.split(/ > |::/).at(-1);
   const merge = (list: "passed" | "failed"): string[] => {
     const titles = new Set(report[list].map(titleOf));
     return [...report[list], ...output[list].filter((name) => !titles.has(titleOf(name)))];

@@ -1,4 +1,4 @@
-import { type CheckResult, total } from "../core/checks.ts";
+import { type CheckResult, redTests, total } from "../core/checks.ts";
 import { WITHIN } from "./tally.ts";
 
 const COMMENT = /^[ \t]*(?:(?:\/\/|#).*|\/\*[\s\S]*?\*\/)/gm;
@@ -13,7 +13,7 @@ export type ReadVersions = (file: string) => Promise<{ before: string; now: stri
 export async function inferBroken(before: CheckResult, now: CheckResult, read: ReadVersions): Promise<string[]> {
   const [was, is] = [before.counts, now.counts];
   if (!was || before.timedOut || now.timedOut) return [];
-  const known = new Set([...before.tests.passed, ...before.tests.failed, ...(before.tests.unloaded ?? [])]);
+  const known = new Set([...before.tests.passed, ...redTests(before)]);
   const lostPasses = (is?.passed ?? 0) < was.passed;
   const broken: string[] = [];
 

@@ -53,13 +53,23 @@ export function failing(results: readonly CheckResult[]): CheckResult[] {
   return results.filter((result) => !result.passed);
 }
 
+/** The tests that failed, and the files whose tests could not even start. */
+export function redTests({ tests }: CheckResult): string[] {
+  return [...tests.failed, ...(tests.unloaded ?? [])];
+}
+
+/** A test's name without its file and its suites. */
+export function titleOf(name: string): string {
+  return name.split(/ > |::/).at(-1) ?? name;
+}
+
 /** Tests that passed before and fail now. Tests can share a name, so it must also pass less often than it did. */
 export function brokenTests(before: CheckResult, now: CheckResult): string[] {
   const lostPasses = new Map<string, number>();
   for (const name of before.tests.passed) lostPasses.set(name, (lostPasses.get(name) ?? 0) + 1);
   for (const name of now.tests.passed) lostPasses.set(name, (lostPasses.get(name) ?? 0) - 1);
   const named = now.tests.failed.filter((name) => (lostPasses.get(name) ?? 0) > 0);
-  const wereRed = new Set([...before.tests.failed, ...(before.tests.unloaded ?? [])]);
+  const wereRed = new Set(redTests(before));
   return [...new Set([...named, ...(now.tests.broken ?? [])])].filter((name) => !wereRed.has(name));
 }
 

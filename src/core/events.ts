@@ -113,7 +113,7 @@ export interface Refusal {
 }
 
 export interface Verdict {
-  /** Empty when the iteration is accepted. */
+  /** Work with none may still be shelved, as when its task is blocked: see `isAccepted`. */
   refusals: Refusal[];
   /** Real work differs from the last accepted state. */
   changed: boolean;

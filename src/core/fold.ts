@@ -1,7 +1,7 @@
 import { endings } from "./endings.ts";
 import type { CallResult, EventOf, JournalEvent } from "./events.ts";
 import { firstState, NO_STREAKS } from "./first-state.ts";
-import { abandoned, landed, outdated, union } from "./iteration-end.ts";
+import { abandoned, landed, outdated } from "./iteration-end.ts";
 import { isAssigned } from "./jobs.ts";
 import { assigned, eachLane, inLane, laidOut, outOfLane, released } from "./lanes.ts";
 import { mergeEnded, queued } from "./merge-queue.ts";
@@ -10,6 +10,7 @@ import { addUsage, NO_USAGE } from "./spend.ts";
 import { hasReset, type Iteration, required, runTime, type State, spent } from "./state.ts";
 import { delivered, mailRead, rejectionUndone } from "./steering.ts";
 import { applyTaskChanges, isUnfinished, type TrackedTask } from "./tasks.ts";
+import { union } from "./union.ts";
 
 /** The state after `events`, from the start of a journal or from an earlier state. */
 export function fold(events: readonly JournalEvent[], from: State | null = null): State {

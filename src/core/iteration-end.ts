@@ -4,9 +4,18 @@ import type { EventOf } from "./events.ts";
 import { withTry } from "./hand-over.ts";
 import { isAssigned } from "./jobs.ts";
 import { addUsage } from "./spend.ts";
-import { type Assessment, type Iteration, type PastIteration, required, type State, type Streaks } from "./state.ts";
+import {
+  type Assessment,
+  type Iteration,
+  isAccepted,
+  type PastIteration,
+  required,
+  type State,
+  type Streaks,
+} from "./state.ts";
 import { holdFor } from "./steering.ts";
 import type { Question, TrackedTask } from "./tasks.ts";
+import { union } from "./union.ts";
 
 const RECENT_ITERATIONS = 5;
 
@@ -15,11 +24,10 @@ export function landed(state: State, iteration: Iteration, event: EventOf<"itera
   const assessment = required(iteration.assessment, "verdict");
   const { evidence, verdict } = assessment;
   const accepted = required(state.accepted, "accepted state");
-  const kept = verdict.refusals.length === 0 && !verdict.shelve;
   const flaky = evidence.checks.filter((check) => check.flaky).map((check) => check.command);
   return {
     files,
-    ...(kept && {
+    ...(isAccepted(verdict) && {
       ...outdated(state),
       accepted: { files, deferred, checks: evidence.checks, remarks: evidence.remarks },
       projectChecks: evidence.projectChecks,
@@ -57,10 +65,10 @@ export function tasksAfter(state: State, shelf: string | null = null): TrackedTa
   if (!iteration.assessment) return state.tasks.map((task) => release(task, iteration));
   const { evidence, verdict } = iteration.assessment;
   const refused = verdict.refusals.length > 0;
-  const realWork = verdict.changed && !refused && !verdict.shelve;
+  const realWork = isAccepted(verdict) && verdict.changed;
   const closings = new Map(verdict.closed.map((closing) => [closing.task, closing]));
   const returned = new Set(verdict.returned);
-  const green = !refused && !verdict.shelve && failing(evidence.checks).length === 0;
+  const green = isAccepted(verdict) && failing(evidence.checks).length === 0;
 
   return state.tasks.map((before): TrackedTask => {
     const task = release(before, iteration);
@@ -122,8 +130,4 @@ export function remember(state: State, ended: Omit<PastIteration, "serial">[]): 
   });
   const recent = [...state.recent, ...added].slice(-Math.max(RECENT_ITERATIONS, added.length));
   return { recent, serial: state.serial + added.length };
-}
-
-export function union(list: string[], more: string[]): string[] {
-  return more.every((item) => list.includes(item)) ? list : [...new Set([...list, ...more])];
 }

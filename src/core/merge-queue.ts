@@ -3,12 +3,13 @@ import { failing } from "./checks.ts";
 import { endings } from "./endings.ts";
 import type { Claims, MergeVerdict } from "./events.ts";
 import { withTry } from "./hand-over.ts";
-import { outdated, remember, union } from "./iteration-end.ts";
+import { outdated, remember } from "./iteration-end.ts";
 import { addedTasks, othersSetAside, type Queued, withoutLane } from "./lanes.ts";
 import { type Iteration, type PastIteration, required, type State } from "./state.ts";
 import { holdFor, wantsApproval } from "./steering.ts";
 import { byId, isOpen, isUnfinished, type TrackedTask } from "./tasks.ts";
 import { count } from "./text.ts";
+import { union } from "./union.ts";
 
 type Landed = Extract<MergeVerdict, { result: "landed" }>;
 type Refused = Exclude<MergeVerdict, Landed>;

@@ -1,12 +1,7 @@
-import type { CheckResult } from "./checks.ts";
+import { type CheckResult, redTests, titleOf } from "./checks.ts";
 
 /** Such a command can be red because of a test file, and be mended in that file. */
 const NO_TEST = /lint|type|tsc|mypy|pyright|ruff|fmt|format|build|compile|\bvet\b|clippy|biome|prettier/;
-
-/** The tests that failed, and the files whose tests could not even start. */
-export function redTests({ tests }: CheckResult): string[] {
-  return [...tests.failed, ...(tests.unloaded ?? [])];
-}
 
 /** What is red `now` and was not `before`. A script that names no tests goes by its command. */
 export function newlyRed(before: CheckResult | undefined, now: CheckResult): string[] {
@@ -55,11 +50,6 @@ export function greenByEditing({ before, earlier, now }: Runs, source: string): 
     ["(", '"', "'", "`"].some((after) => source.includes(titleOf(name).replace(/\[.*\]$/, "") + after));
   const kept = unmoved.filter(isDeclared);
   return unmoved.length - kept.length > appeared.length ? unmoved : kept;
-}
-
-/** Without its file and its suites. */
-function titleOf(name: string): string {
-  return name.split(/ > |::/).at(-1) ?? name;
 }
 
 /** A test in a file that did not load has no name in the results. */

@@ -123,6 +123,7 @@ export interface State {
   misspoke: boolean;
   /** Every task closed with no change, and a person has seen that and resumed the run. */
   stallSeen: boolean;
+  /** An ending that is decided, and that comes as soon as no work is under way or held. */
   halt: Ending | null;
 
   /** What people have said, and the agent has yet to hear or must go on hearing. */
@@ -224,6 +225,11 @@ export function passesChecks(state: State): boolean {
 
 export function isGreen(state: State): boolean {
   return !hasPendingWork(state) && passesChecks(state);
+}
+
+/** Whether the work becomes the accepted state. */
+export function isAccepted({ refusals, shelve }: Verdict): boolean {
+  return refusals.length === 0 && !shelve;
 }
 
 export function emptyTasks(state: State): TrackedTask[] {

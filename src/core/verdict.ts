@@ -2,7 +2,7 @@ import { brokenTests, failing, regressed, resultOf } from "./checks.ts";
 import { endings } from "./endings.ts";
 import type { Ending, Evidence, Refusal, Verdict } from "./events.ts";
 import { type Objection, wayOut } from "./guard.ts";
-import { failedHiddenCheck, required, type State } from "./state.ts";
+import { failedHiddenCheck, isAccepted, required, type State } from "./state.ts";
 import { awaitsPerson, byId, type Closing, isOpen, isUnfinished, type TrackedTask } from "./tasks.ts";
 import { count, some } from "./text.ts";
 
@@ -67,8 +67,8 @@ export function refusalsOf(state: State, findings: Findings, claimed: TrackedTas
 /** Whether work that nothing else refuses must go to the reviewer. */
 export function needsReview(state: State, evidence: Evidence): boolean {
   if (!state.settings.review) return false;
-  const { refusals, shelve, changed, closed } = judge(state, evidence);
-  return refusals.length === 0 && !shelve && (changed || closed.length > 0);
+  const verdict = judge(state, evidence);
+  return isAccepted(verdict) && (verdict.changed || verdict.closed.length > 0);
 }
 
 /** A prompt on a timer often finds nothing to do. An agent that was denied something may not have been able to look. */

@@ -3,7 +3,7 @@ import type { Postscript } from "../core/endings.ts";
 import { UsageError } from "../core/errors.ts";
 import type { Ending } from "../core/events.ts";
 import { deliversWork, hasWorktree, RUN_BRANCH, runBranch } from "../core/run-branch.ts";
-import { required } from "../core/state.ts";
+import { isAccepted, required } from "../core/state.ts";
 import { readRecord } from "../journal/record.ts";
 import { isAncestor } from "../remote/history.ts";
 import type { Patience } from "../remote/http.ts";
@@ -44,7 +44,7 @@ export class Publisher {
   /** Takes the last iteration's commit as the tip, if that iteration was accepted and is all in it. */
   note({ state }: PublishedRun): void {
     const { landing, assessment } = state.recent.at(-1) ?? {};
-    const accepted = assessment?.verdict.refusals.length === 0 && !assessment.verdict.shelve;
+    const accepted = assessment && isAccepted(assessment.verdict);
     if (accepted && landing?.deferred.length === 0 && landing.files.head !== state.origin?.head)
       this.#setTip(landing.files.head, failing(assessment.evidence.checks).length > 0);
   }

@@ -1,9 +1,9 @@
 import { relative } from "node:path";
-import { type CheckResult, failing, resultOf } from "../core/checks.ts";
+import { type CheckResult, failing, redTests, resultOf } from "../core/checks.ts";
 import type { Evidence, Remarks, Snapshot } from "../core/events.ts";
 import type { Objection } from "../core/guard.ts";
 import { commandOf } from "../core/measures.ts";
-import { newlyRed, redTests } from "../core/red-tests.ts";
+import { newlyRed } from "../core/red-tests.ts";
 import { required } from "../core/state.ts";
 import { some } from "../core/text.ts";
 import { type Inspection, inspect } from "../guard/inspect.ts";

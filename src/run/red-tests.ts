@@ -1,8 +1,8 @@
 import { join, relative } from "node:path";
-import { type CheckResult, resultOf } from "../core/checks.ts";
+import { type CheckResult, redTests, resultOf } from "../core/checks.ts";
 import type { Snapshot } from "../core/events.ts";
 import type { Objection } from "../core/guard.ts";
-import { greenByEditing, redTests, testsRun, turnedGreen } from "../core/red-tests.ts";
+import { greenByEditing, testsRun, turnedGreen } from "../core/red-tests.ts";
 import { required } from "../core/state.ts";
 import { count, oneLine, some } from "../core/text.ts";
 import { isRunnerConfig } from "../guard/sides.ts";

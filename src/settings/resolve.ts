@@ -1,4 +1,5 @@
 import type { AgentChoice, HookName, Settings } from "../core/settings.ts";
+import { union } from "../core/union.ts";
 import type { Choices } from "./schema.ts";
 
 /** What is chosen wins over `base`. What is allowed adds up. */
@@ -53,10 +54,6 @@ export function applyChoices(base: Settings, choices: Choices): Settings {
     setup: choices.setup === "none" ? "" : (choices.setup ?? base.setup),
     copy: union(base.copy, choices.copy),
   };
-}
-
-function union(base: string[] = [], chosen: string[] = []): string[] {
-  return [...new Set([...base, ...chosen])];
 }
 
 function chooseAgent(base: AgentChoice, choices: Choices): AgentChoice {
