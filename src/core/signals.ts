@@ -36,8 +36,8 @@ const ASKED_WORD = new RegExp(
 );
 /** A full stop that ends no sentence: an ellipsis, the number of a list item, or "e.g.". */
 const FALSE_STOP = /\.\.$|^\d+\.$|\b(?:e\.g|i\.e)\.$/i;
-/** As for `--completion-promise`. The promise is repeated in every prompt. */
-const MAX_PROMISE = 150;
+/** The promise is repeated in every prompt. */
+export const MAX_PROMISE = 150;
 
 /** `texts` are the user's own files, the prompt first. */
 export function choosePromise(flag: string | null, texts: string[]): PromiseRule {

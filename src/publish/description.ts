@@ -1,5 +1,5 @@
 import type { Ending } from "../core/events.ts";
-import { code, fenced, paragraphs } from "../core/markdown.ts";
+import { code, fenced, firstItems, paragraphs } from "../core/markdown.ts";
 import { isVerified, passesChecks, passesHiddenChecks, runTime, type State, spent } from "../core/state.ts";
 import type { TrackedTask } from "../core/tasks.ts";
 import { count, duration, oneLine } from "../core/text.ts";
@@ -78,6 +78,5 @@ export function descriptionOf({ state, env, ending, isPushed, later, inherited }
 }
 
 function section(heading: string, lines: string[], most: number): string | false {
-  const more = lines.length > most ? [`- and ${lines.length - most} more`] : [];
-  return lines.length > 0 && `### ${heading}\n\n${[...lines.slice(0, most), ...more].join("\n")}`;
+  return lines.length > 0 && `### ${heading}\n\n${firstItems(lines, most)}`;
 }

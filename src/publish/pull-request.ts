@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { UsageError } from "../core/errors.ts";
 import type { Ending } from "../core/events.ts";
-import { RUN_BRANCH } from "../core/run-branch.ts";
+import { runBranch } from "../core/run-branch.ts";
 import { passesHiddenChecks } from "../core/state.ts";
 import { GitHub, Refusal } from "../remote/github.ts";
 import type { Patience } from "../remote/http.ts";
@@ -43,7 +43,7 @@ interface Proposal extends NonNullable<Destination["pullRequest"]> {
 export async function sendPullRequest(run: PublishedRun, proposal: Proposal, patience: Patience): Promise<string[]> {
   const { state, snapshots } = run;
   const { repo, owner, branch, ending, pushed, isPushed } = proposal;
-  if (pushed === null && branch === RUN_BRANCH + state.runId) return [NO_PULL_REQUEST];
+  if (pushed === null && branch === runBranch(state.runId)) return [NO_PULL_REQUEST];
   const github = await GitHub.connect(snapshots.git, repo, patience);
   const head = `${owner}:${branch}`;
   const list = (): Promise<Pull[]> => github.all(`pulls?${new URLSearchParams({ state: "all", head })}`, Pull);

@@ -1,6 +1,5 @@
 import { withoutPromises } from "../core/signals.ts";
-import type { State } from "../core/state.ts";
-import { passesChecks, passesHiddenChecks } from "../core/state.ts";
+import { passesChecks, passesHiddenChecks, type State } from "../core/state.ts";
 import { byId, type Closing } from "../core/tasks.ts";
 import { findInHistory } from "../remote/history.ts";
 import { forOthers } from "../remote/public-text.ts";

@@ -117,7 +117,7 @@ export class Controls {
     this.#stoppingMs += TICK_MS;
     if (this.#stoppingMs < (this.#hurry.aborted ? HURRIED_STOP_MS : LONGEST_STOP_MS)) return;
     this.#stoppingMs = 0;
-    void this.#run.endProcesses();
+    void this.#run.endPrograms();
   }
 
   #obey(message: Message): void {

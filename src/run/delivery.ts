@@ -10,7 +10,7 @@ import { replaceFile } from "../workspace/replace-file.ts";
 import { unfinishedOperation } from "../workspace/repository.ts";
 import { overwriteTextFile, readTextFile } from "../workspace/text-file.ts";
 import type { Run } from "./context.ts";
-import { advanceTo, joinCommits } from "./persons-commits.ts";
+import { advanceTo, joinCommits, tipOf } from "./persons-commits.ts";
 
 /** The user's side, as the run last saw or left it. */
 interface Seen {
@@ -92,7 +92,7 @@ export class Delivery {
   async #takeCommits(run: Run, { head }: Checkout): Promise<boolean> {
     const { git } = run.snapshots;
     const seen = required(this.#seen, "delivery");
-    const tip = required(run.state.accepted?.files.head, "commit");
+    const tip = tipOf(run);
     if (head === null || head === seen.head || head === tip) return false;
     if (await isAncestor(git, head, tip)) return false;
 
@@ -115,7 +115,7 @@ export class Delivery {
   async #deliver(run: Run, checkout: Checkout, given?: { tip: string; backup: string }): Promise<void> {
     const { state, snapshots, taskList } = run;
     const seen = required(this.#seen, "delivery");
-    const tip = given?.tip ?? required(state.accepted?.files.head, "commit");
+    const tip = given?.tip ?? tipOf(run);
     const list = state.input.tasksFile === null ? null : (given?.backup ?? taskList.backup());
     if (checkout.head === tip && list === seen.list) return this.#save({ head: tip, list, unproven: false });
 

@@ -146,8 +146,9 @@ async function finish(host: Host, session: Session, ending: Ending): Promise<End
   } catch (error) {
     // The journal cannot take its last event, as on a full disk. The user still hears why.
     const event = { type: "run-ended", ...endingFor(error), verified: false, at: Date.now() } as const;
-    host.onEvent(event, apply(session.state, event));
-    session.notifier.hear(event, apply(session.state, event));
+    const ended = apply(session.state, event);
+    host.onEvent(event, ended);
+    session.notifier.hear(event, ended);
     return event;
   }
 }

@@ -13,7 +13,7 @@ import { Notifier } from "../notify/notifier.ts";
 import { hideVariables } from "../notify/secrets.ts";
 import { LastChance } from "../process/last-chance.ts";
 import { markEnvironment, newOwnerMark } from "../process/marks.ts";
-import { clearScratch } from "../process/scratch.ts";
+import { endProcesses } from "../process/owner.ts";
 import { ProcessTree } from "../process/tree.ts";
 import { startWatchdog } from "../process/watchdog.ts";
 import { Git } from "../workspace/git.ts";
@@ -49,8 +49,8 @@ export interface Session extends Run {
   /** Ends what may still run after a stop. */
   lastChance: LastChance;
   messages(): Message[];
-  /** Ends all that the session has started, its own git too. */
-  endProcesses(): Promise<void>;
+  /** Ends all that the session has started, its own git too. Its temporary files stay, since it goes on. */
+  endPrograms(): Promise<void>;
 }
 
 export interface RunAddress {
@@ -79,10 +79,7 @@ export async function withSession<T>(
   let goesOnIn: Conversation | undefined;
   try {
     // Normally the dead runner's watchdog has done this already.
-    if (lock.dead) {
-      await new ProcessTree(lock.dead.mark).end();
-      clearScratch(lock.dead.mark);
-    }
+    if (lock.dead) await endProcesses(lock.dead.mark);
     journal = address.first ? Journal.create(folder, address.first) : new Journal(folder);
     if (address.first) host.onEvent(address.first, journal.state);
     const session = await openSession(host, journal, mark, { ...address, takesOver: lock.takenOver });
@@ -93,8 +90,7 @@ export async function withSession<T>(
     return result;
   } finally {
     journal?.close();
-    await new ProcessTree(mark).end(host.hurry);
-    clearScratch(mark);
+    await endProcesses(mark, host.hurry);
     dismissWatchdog();
     lock.release(goesOnIn);
   }
@@ -164,6 +160,6 @@ async function openSession(host: Host, journal: Journal, mark: string, address: 
     outside,
     lanes: new Lanes(site, run),
     messages: () => receive(folder, mark),
-    endProcesses: () => new ProcessTree(mark).end(),
+    endPrograms: () => new ProcessTree(mark).end(),
   });
 }

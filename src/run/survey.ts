@@ -1,5 +1,6 @@
 import type { Accepted, Snapshot } from "../core/events.ts";
 import { gatingChecks, hasPendingWork } from "../core/state.ts";
+import { isAncestor } from "../remote/history.ts";
 import { refs } from "../workspace/refs.ts";
 import { idlePrint } from "../workspace/snapshots.ts";
 import { checkFiles, projectChecks } from "./checking.ts";
@@ -20,11 +21,7 @@ export async function survey(run: Run): Promise<void> {
   if (!state.origin) await snapshots.keep(refs.iteration(state.runId, 0), files, "The files at the start");
 
   const lastHead = state.files?.head;
-  if (
-    lastHead &&
-    lastHead !== files.head &&
-    (await snapshots.git.ask(["merge-base", "--is-ancestor", lastHead, "HEAD"])) === null
-  ) {
+  if (lastHead && lastHead !== files.head && !(await isAncestor(snapshots.git, lastHead, "HEAD"))) {
     run.record({
       type: "notice",
       text: "HEAD no longer has this run's last commit, as after a change of branch. The run goes on from HEAD.",

@@ -8,8 +8,8 @@ import type { Input, Settings } from "../core/settings.ts";
 import { oneLine } from "../core/text.ts";
 import { ralphHome } from "../journal/home.ts";
 import { markEnvironment, newOwnerMark } from "../process/marks.ts";
-import { clearScratch, openScratch } from "../process/scratch.ts";
-import { ProcessTree } from "../process/tree.ts";
+import { endProcesses } from "../process/owner.ts";
+import { openScratch } from "../process/scratch.ts";
 import { Git } from "../workspace/git.ts";
 import { addedPaths, cacheFolder, isWithin, real } from "./policy.ts";
 import { controlPaths, findGitFolders, findLinks, refuseLinks } from "./project.ts";
@@ -64,8 +64,7 @@ async function tryToStart(cwd: string, hosts: string[], env: NodeJS.ProcessEnv):
     timeout: TRIAL_TIMEOUT_MS,
     killSignal: "SIGKILL",
   });
-  await new ProcessTree(mark).end();
-  clearScratch(mark);
+  await endProcesses(mark);
   if (status === 0) return;
   throw new UsageError(
     `The sandbox cannot start: ${oneLine(stderr.replace("The sandbox cannot start: ", ""), 500) || "it gave no answer"}`,

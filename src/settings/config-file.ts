@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { distance } from "fastest-levenshtein";
+import { closest, distance } from "fastest-levenshtein";
 import { parse, TomlError } from "smol-toml";
 import { UsageError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
@@ -58,9 +58,7 @@ function parseToml(text: string): Record<string, unknown> {
 
 function hint(key: string): string {
   const typed = key.toLowerCase().replace(/^-+/, "").slice(0, 100);
-  const [nearest = ""] = [...Object.keys(OPTIONS), "measure"].toSorted(
-    (a, b) => distance(typed, a) - distance(typed, b),
-  );
+  const nearest = closest(typed, [...Object.keys(OPTIONS), "measure"]);
   const isNear = distance(typed, nearest) <= Math.max(2, nearest.length / 4);
   return isNear
     ? `Did you mean "${nearest}"?`

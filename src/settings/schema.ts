@@ -2,7 +2,7 @@ import * as z from "zod";
 import { UsageError } from "../core/errors.ts";
 import type { Measure } from "../core/measures.ts";
 import { GUARD_MODES, LOOPBACK_HOST, ON_FAIL_MODES } from "../core/settings.ts";
-import { RESERVED_SIGNALS } from "../core/signals.ts";
+import { MAX_PROMISE, RESERVED_SIGNALS } from "../core/signals.ts";
 import { DURATION, oneLine, parseDuration } from "../core/text.ts";
 import { parseTarget, TARGET_WANTED, withoutAddresses } from "./notify-targets.ts";
 import type { OptionName } from "./options.ts";
@@ -16,7 +16,8 @@ const ADDRESS_WANTED = "a host and its port, such as localhost:7233, or none";
 const TIME_WANTED = "a time such as 90s, 10m or 1h30m";
 const AGENT_WANTED = "an agent, as NAME, NAME:MODEL, cmd:COMMAND or acp:COMMAND";
 
-const text = (wanted: string): z.ZodString => z.string({ error: wanted }).regex(/^[^\0]*[^\s\0][^\0]*$/, wanted);
+/** Not blank, and with no NUL, which no command line can hold. */
+export const text = (wanted: string): z.ZodString => z.string({ error: wanted }).regex(/^[^\0]*[^\s\0][^\0]*$/, wanted);
 const choice = <const T extends readonly [string, ...string[]]>(values: T): z.ZodType<T[number]> =>
   z.enum(values, { error: `one of ${values.join(", ")}` });
 const list = (wanted: string): z.ZodType<string[]> => z.preprocess((value) => [value].flat(), z.array(text(wanted)));
@@ -43,8 +44,8 @@ export const shape = {
   tasks: text("the name of a file, or github, linear or none"),
   goal: text("a condition in plain words").max(MAX_GOAL_LENGTH, `at most ${MAX_GOAL_LENGTH} characters`),
   "completion-promise": text("some text").refine(
-    (promise) => !RESERVED_SIGNALS.includes(promise.trim()) && !/[<`]/.test(promise) && promise.length <= 150,
-    `up to 150 characters with no tag or backtick, and neither ${RESERVED_SIGNALS.join(" nor ")}`,
+    (promise) => !RESERVED_SIGNALS.includes(promise.trim()) && !/[<`]/.test(promise) && promise.length <= MAX_PROMISE,
+    `up to ${MAX_PROMISE} characters with no tag or backtick, and neither ${RESERVED_SIGNALS.join(" nor ")}`,
   ),
   pick: choice(["runner", "agent"]),
   label: list("the name of a label"),

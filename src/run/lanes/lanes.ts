@@ -33,8 +33,9 @@ export class Lanes {
 
   /** The lane takes the task list as it is at this moment, to match its own state. */
   assign(lane: number, task: string): void {
-    mkdirSync(laneFolder(this.#site.folder, lane), { recursive: true });
-    this.#trunk.taskList.copyBackupTo(join(laneFolder(this.#site.folder, lane), LIST_BACKUP));
+    const own = laneFolder(this.#site.folder, lane);
+    mkdirSync(own, { recursive: true });
+    this.#trunk.taskList.copyBackupTo(join(own, LIST_BACKUP));
     this.#trunk.record({ type: "lane-assigned", lane, task });
   }
 
@@ -56,7 +57,7 @@ export class Lanes {
   async #open(lane: number): Promise<Run> {
     const [site, trunk] = [this.#site, this.#trunk];
     const root = worktreeOf(site.folder, lane);
-    const own = laneFolder(this.#site.folder, lane);
+    const own = laneFolder(site.folder, lane);
     let seen = inLane(trunk.state, lane);
     const files = required(seen.files, "snapshot");
     const isNew = await this.#make(lane, files.head);
@@ -121,7 +122,7 @@ export class Lanes {
 
   async #makeOnce(lane: number, head: string | null): Promise<boolean> {
     const { users, folder } = this.#site;
-    const [root, own] = [worktreeOf(folder, lane), laneFolder(this.#site.folder, lane)];
+    const [root, own] = [worktreeOf(folder, lane), laneFolder(folder, lane)];
     if (isWorktree(root) && existsSync(join(own, READY))) return false;
     forgetWorktree(own);
     const commit = required(head, "commit");

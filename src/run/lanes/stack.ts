@@ -11,6 +11,7 @@ import { type Change, type Git, nulSplit, reversed } from "../../workspace/git.t
 import { committer, type Merged, mergeCommits } from "../../workspace/merge.ts";
 import { messageFor } from "../committing.ts";
 import type { Run } from "../context.ts";
+import { tipOf } from "../persons-commits.ts";
 
 export interface Stack {
   /** The entries that went in. One that does not merge ends the row, and waits for the next. */
@@ -23,7 +24,7 @@ export interface Stack {
 export async function stackUp(run: Run, entries: Queued[]): Promise<Stack> {
   const { git, special } = run.snapshots;
   const commit = await committer(git);
-  const stack: Stack = { steps: [], head: required(run.state.accepted?.files.head, "commit"), obstacle: null };
+  const stack: Stack = { steps: [], head: tipOf(run), obstacle: null };
   const stopAt = (cause: Refusal["cause"], reason: string, paths: string[] = []): Stack =>
     stack.steps.length > 0 ? stack : { ...stack, obstacle: { refusal: { cause, command: null, reason }, paths } };
 
