@@ -10,10 +10,10 @@ import { some } from "../core/text.ts";
 import { judgePrompt, reviewPrompt } from "../prompt/opinions.ts";
 import { describeChanges } from "../workspace/changes.ts";
 import { recordVerdict } from "./assess.ts";
+import { readableFolder, usersTexts } from "./briefing.ts";
 import { callAgent } from "./call-agent.ts";
 import type { Run } from "./context.ts";
 import { keepDroppedCommits } from "./dropped-commits.ts";
-import { readableFolder, usersTexts } from "./prepare.ts";
 import { differingPaths, undo } from "./undo.ts";
 
 /** Asks the reviewer about the iteration under way, or the judge about the goal. Neither can change a file. */

@@ -9,7 +9,7 @@ import type { Git } from "../workspace/git.ts";
 import { refs } from "../workspace/refs.ts";
 import type { Run } from "./context.ts";
 import { Delivery } from "./delivery.ts";
-import { instructionFiles } from "./provision.ts";
+import { instructionFiles } from "./supplies.ts";
 import { removeWorktrees } from "./worktree.ts";
 
 /** What becomes of the branch and the worktrees of a run that has its own. */

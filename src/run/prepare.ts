@@ -1,18 +1,16 @@
-import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Step } from "../core/decide.ts";
-import { UsageError } from "../core/errors.ts";
 import type { Job } from "../core/events.ts";
 import { iterationStarted } from "../core/iteration-start.ts";
 import { assignedTask, eligibleTasks } from "../core/jobs.ts";
 import { commandOf } from "../core/measures.ts";
 import { gatingChecks, type State } from "../core/state.ts";
 import { notesFor } from "../core/steering.ts";
-import { type Brief, composePrompt } from "../prompt/compose.ts";
+import { composePrompt } from "../prompt/compose.ts";
 import { feedbackFor } from "../prompt/history.ts";
-import { findSignsFile } from "../settings/input.ts";
 import { type Changes, describeChanges } from "../workspace/changes.ts";
-import { readTextFile } from "../workspace/text-file.ts";
+import { readableFolder, usersTexts } from "./briefing.ts";
 import type { Run } from "./context.ts";
 import { copyProtected } from "./protection.ts";
 import { usersWork } from "./users-work.ts";
@@ -74,22 +72,6 @@ async function earlierWorkOf(run: Run): Promise<Changes | null> {
   return describeChanges(run.snapshots, `${shelf}^`, shelf, readableFolder(run));
 }
 
-/** Agents get copies here, so that they need not be let into the folder that holds the journal. */
-export function readableFolder(run: Run): string {
-  const folder = join(run.own, "for-agent");
-  mkdirSync(folder, { recursive: true });
-  return folder;
-}
-
-export function usersTexts(run: Run): Brief["texts"] {
-  const { cwd, promptText, promptFile, processFile } = run.state.input;
-  return {
-    prompt: promptText ?? reread(run, promptFile, "prompt"),
-    process: reread(run, processFile, "process"),
-    signs: reread(run, findSignsFile(cwd), "signs"),
-  };
-}
-
 export function checksFor(
   { tasks, projectChecks, settings }: Pick<State, "tasks" | "projectChecks" | "settings">,
   job: Job,
@@ -98,19 +80,4 @@ export function checksFor(
     .slice(0, 50)
     .flatMap(({ check }) => check ?? []);
   return [...new Set([...gatingChecks(projectChecks, tasks), ...own].map((key) => commandOf(key, settings.measures)))];
-}
-
-/** Read each time, and in the user's own folder, so that a user can tune a running loop. If it has gone, its last text serves. */
-function reread(run: Run, file: string | null, role: string): string | null {
-  if (file === null) return null;
-  const copy = join(run.folder, `last-${role}.md`);
-  try {
-    const text = readTextFile(resolve(run.state.input.cwd, file), file);
-    writeFileSync(copy, text);
-    return text;
-  } catch (error) {
-    if (!(error instanceof UsageError) || !existsSync(copy)) throw error;
-    run.record({ type: "notice", text: `${error.message} Its last text is used.` });
-    return readFileSync(copy, "utf8");
-  }
 }

@@ -7,7 +7,8 @@ import { CONFIG_FILE } from "../settings/config-file.ts";
 import { Copies } from "../workspace/copies.ts";
 import { nulSplit } from "../workspace/git.ts";
 import { pathMatcher } from "../workspace/globs.ts";
-import { BY_PRODUCTS, statFile } from "../workspace/left-out.ts";
+import { statFile } from "../workspace/left-out.ts";
+import { BY_PRODUCTS } from "../workspace/never-kept.ts";
 import type { Run } from "./context.ts";
 
 /** Copies what must not change and no accepted snapshot has as it is now: ignored files, and the prompt files. */

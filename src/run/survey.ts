@@ -5,8 +5,9 @@ import { refs } from "../workspace/refs.ts";
 import { idlePrint } from "../workspace/snapshots.ts";
 import { checkFiles, projectChecks } from "./checking.ts";
 import type { Run } from "./context.ts";
-import { copyChosen, hasInstalled, install } from "./provision.ts";
+import { hasInstalled, install } from "./provision.ts";
 import { shelveWithdrawnWork } from "./shelving.ts";
+import { copyChosen } from "./supplies.ts";
 
 /** Takes in the project as a person left it: at the start, and after any time in which no agent ran. */
 export async function survey(run: Run): Promise<void> {

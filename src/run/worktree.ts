@@ -12,7 +12,8 @@ import { refs } from "../workspace/refs.ts";
 import { overwriteTextFile } from "../workspace/text-file.ts";
 import { addWorktree, isWorktree, removeWorktree, uncommittedPaths } from "../workspace/worktrees.ts";
 import type { Run } from "./context.ts";
-import { chosenFiles, copyInto, instructionFiles } from "./provision.ts";
+import { INSTALLED } from "./provision.ts";
+import { chosenFiles, copyInto, instructionFiles } from "./supplies.ts";
 import { LIST_BACKUP } from "./task-list.ts";
 
 /** Written last, so that a worktree which a crash left half made is made again. */
@@ -20,7 +21,7 @@ export const READY = "worktree-ready";
 
 /** Clears the records of a worktree that is about to be made anew. */
 export function forgetWorktree(own: string): void {
-  for (const name of [READY, "git", "installed"]) rmSync(join(own, name), { recursive: true, force: true });
+  for (const name of [READY, "git", INSTALLED]) rmSync(join(own, name), { recursive: true, force: true });
 }
 
 /** Makes the worktree if it is not there, with the files as the run last left them. Resolves to whether it did. */

@@ -2,54 +2,6 @@ import { existsSync, lstatSync, readFileSync, rmSync, type Stats, writeFileSync 
 import { join, posix } from "node:path";
 import { replaceFile } from "./replace-file.ts";
 
-/** Dependencies and caches, as the lines of a `.gitignore`. */
-export const BY_PRODUCTS = `
-node_modules
-bower_components/
-.pnpm-store/
-.yarn/cache/
-.venv/
-.tox/
-.gradle/
-**/vendor/bundle/
-*.egg-info/
-
-__pycache__/
-*.pyc
-.pytest_cache/
-.mypy_cache/
-.ruff_cache/
-.coverage
-.nyc_output/
-.eslintcache
-*.tsbuildinfo
-.DS_Store
-`
-  .split("\n")
-  .filter(Boolean);
-
-/** Untracked files that are never snapshotted or committed, as a `.gitignore`. The project's own rules outrank it. */
-export const NEVER_KEPT = `${BY_PRODUCTS.join("\n")}
-.env
-.env.*
-*.env
-!.env.example
-!.env.sample
-!.env.template
-.envrc
-.netrc
-.pypirc
-*.pem
-*.key
-*.p12
-*.pfx
-id_rsa
-id_ecdsa
-id_ed25519
-credentials.json
-**/.claude/settings.local.json
-`;
-
 /** An untracked file like this shows that its folder holds dependencies or a cache, whatever the folder is called. */
 const FOLDER_SIGN = /\/(?:pyvenv\.cfg|CACHEDIR\.TAG)$|(?:^|\/)vendor\/(?:autoload\.php|modules\.txt)$/;
 /** Beside a manifest, these hold nothing but output. */

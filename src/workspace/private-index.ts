@@ -3,7 +3,8 @@ import { cpSync, existsSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { programsStarted } from "../process/supervisor.ts";
 import { type Change, type Git, nulSplit, reversed } from "./git.ts";
-import { type Difference, type LeftOut, NEVER_KEPT, statFile } from "./left-out.ts";
+import { type Difference, type LeftOut, statFile } from "./left-out.ts";
+import { NEVER_KEPT } from "./never-kept.ts";
 
 /** An edit in so short a time after a look at the files is taken for one that came just after the next snapshot. */
 const FRESH_MS = 500;

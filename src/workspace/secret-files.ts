@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { type Git, nulSplit } from "./git.ts";
 import { pathMatcher } from "./globs.ts";
-import { BY_PRODUCTS, NEVER_KEPT } from "./left-out.ts";
+import { BY_PRODUCTS, NEVER_KEPT } from "./never-kept.ts";
 
 const SECRET_NAMES = NEVER_KEPT.split("\n").filter((glob) => glob && !BY_PRODUCTS.includes(glob));
 

@@ -9,7 +9,7 @@ import { Mirror } from "../../tasks/trackers/mirror.ts";
 import { Git } from "../../workspace/git.ts";
 import { addWorktree, isWorktree, removeWorktree } from "../../workspace/worktrees.ts";
 import type { Run } from "../context.ts";
-import { chosenFiles, copyInto, instructionFiles } from "../provision.ts";
+import { chosenFiles, copyInto, instructionFiles } from "../supplies.ts";
 import { LIST_BACKUP } from "../task-list.ts";
 import { describeLeftOut } from "../users-work.ts";
 import { openWorkplace, type Site } from "../workplace.ts";
