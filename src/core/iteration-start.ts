@@ -4,12 +4,17 @@ import { isSameAgent } from "./roster.ts";
 import type { State } from "./state.ts";
 import { notesFor } from "./steering.ts";
 
+/** As a folder's name has it, so that folders sort in order. */
+export function padded(iteration: number): string {
+  return String(iteration).padStart(3, "0");
+}
+
 /** The event that begins an iteration. One whose number a failed call gave back gets a folder of its own. */
 export function iterationStarted(
   state: State,
   { iteration, job, agent }: Extract<Step, { kind: "iterate" }>,
 ): Extract<Fact, { type: "iteration-started" }> {
-  const name = `iterations/${String(iteration).padStart(3, "0")}`;
+  const name = `iterations/${padded(iteration)}`;
   const notes = notesFor(state, job).map(({ id }) => id);
   return {
     type: "iteration-started",

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { UsageError } from "../core/errors.ts";
 import type { Git } from "../workspace/git.ts";
 import { findLogin, type Login } from "./github-login.ts";
-import { ALREADY_DONE, type Answer, type Call, Http, type Patience } from "./http.ts";
+import { ALREADY_DONE, type Answer, type Call, Http, type Patience, retryAfter, serverTime } from "./http.ts";
 
 const SECONDARY_LIMIT_MS = 60_000;
 const MOST_PAGES = 100;
@@ -124,14 +124,14 @@ function complaintIn({ body }: Answer): string {
   return [data, ...(data?.errors ?? [])].flatMap((each) => each?.message ?? []).join(": ");
 }
 
-/** The reset is in seconds, by the server's clock. GraphQL reports its limit with status 200. */
+/** The reset is in seconds. GraphQL reports its limit with status 200. */
 export function limitIn(answer: Answer): number | null {
   const { status, headers } = answer;
   const complains = /rate limit/i.test(complaintIn(answer));
   if (status !== 403 && status !== 429 && !(status === 200 && complains)) return null;
-  if (Number(headers.get("retry-after")) > 0) return Number(headers.get("retry-after")) * 1000;
+  const asked = retryAfter(headers);
+  if (asked !== null) return asked;
   const reset = Number(headers.get("x-ratelimit-reset")) * 1000;
-  if (headers.get("x-ratelimit-remaining") === "0" && reset > 0)
-    return reset - (Date.parse(headers.get("date") ?? "") || Date.now());
+  if (headers.get("x-ratelimit-remaining") === "0" && reset > 0) return reset - serverTime(headers);
   return status === 429 || complains ? SECONDARY_LIMIT_MS : null;
 }

@@ -59,6 +59,17 @@ export function patienceUntil(stop = new AbortController().signal, say: Patience
   return { stop, cutoff: stop, lastChance: false, say };
 }
 
+/** The milliseconds that a `Retry-After` header asks for. */
+export function retryAfter(headers: Headers): number | null {
+  const seconds = Number(headers.get("retry-after"));
+  return seconds > 0 ? seconds * 1000 : null;
+}
+
+/** A limit resets by the server's clock, which may differ from this machine's. */
+export function serverTime(headers: Headers): number {
+  return Date.parse(headers.get("date") ?? "") || Date.now();
+}
+
 /** JSON over HTTP with one service, a request at a time, through its rate limits and passing faults. */
 export class Http {
   readonly #service: Service;

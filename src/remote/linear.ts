@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { UsageError } from "../core/errors.ts";
 import { addressIn, tokenIn } from "./environment.ts";
-import { ALREADY_DONE, type Answer, type Call, Http, type Patience } from "./http.ts";
+import { ALREADY_DONE, type Answer, type Call, Http, type Patience, retryAfter, serverTime } from "./http.ts";
 import { TOKEN_VARIABLES } from "./tokens.ts";
 
 const PUBLIC_API = "https://api.linear.app/graphql";
@@ -94,8 +94,9 @@ export async function collect<T>(fetchPage: (after: string | null) => Promise<Pa
 function limitIn({ status, headers, body }: Answer): number | null {
   const errors = Complaint.safeParse(body).data?.errors ?? [];
   if (status !== 429 && !errors.some(({ extensions }) => extensions?.code === "RATELIMITED")) return null;
-  if (Number(headers.get("retry-after")) > 0) return Number(headers.get("retry-after")) * 1000;
+  const asked = retryAfter(headers);
+  if (asked !== null) return asked;
   const bucket = headers.get("x-ratelimit-requests-remaining") === "0" ? "requests" : "complexity";
   const reset = Number(headers.get(`x-ratelimit-${bucket}-reset`));
-  return reset > 0 ? reset - (Date.parse(headers.get("date") ?? "") || Date.now()) : UNSTATED_LIMIT_MS;
+  return reset > 0 ? reset - serverTime(headers) : UNSTATED_LIMIT_MS;
 }

@@ -46,7 +46,7 @@ export async function releaseHeld(run: Run, outbox: Outbox, isPushed: IsPushed):
   const { git } = run.snapshots;
   if (!state.accepted || outbox.contents.held.length === 0) return;
   const { files } = state.accepted;
-  const dirty = new Set((await git.diff(files.head, files.tree)).map(({ path }) => path));
+  const dirty = new Set(await git.changedPaths(files.head, files.tree));
   for (const work of outbox.contents.held) {
     const { issue, to, head, uncommitted, provisional, hidden } = work;
     const kept = head && (await findInHistory(git, head, "HEAD"));

@@ -15,6 +15,7 @@ import { openTracker } from "../tasks/trackers/trackers.ts";
 import { type IsPushed, noteLandings, noteRollback, releaseHeld } from "./backlog-news.ts";
 import type { Run } from "./context.ts";
 import { shelveWithdrawnWork } from "./shelving.ts";
+import { ISSUES_MIRROR } from "./task-list.ts";
 
 /** Keeps a run and its tracker in step, between iterations. Trouble with the tracker is a notice, and ends nothing. */
 export class Backlog {
@@ -35,7 +36,7 @@ export class Backlog {
     isPushed: IsPushed,
     supplied?: Tracker,
   ) {
-    this.mirror = new Mirror(join(folders.run, "issues.json"));
+    this.mirror = new Mirror(join(folders.run, ISSUES_MIRROR));
     this.#choice = choice;
     this.#outbox = new Outbox(folders.project, choice);
     this.#patience = patience;

@@ -2,7 +2,6 @@ import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { failing } from "../core/checks.ts";
 import { some } from "../core/text.ts";
-import { nulSplit } from "../workspace/git.ts";
 import { statFile } from "../workspace/left-out.ts";
 import { checkFiles } from "./checking.ts";
 import type { Run } from "./context.ts";
@@ -24,10 +23,8 @@ export async function checkHidden(run: Run): Promise<void> {
   run.record({ type: "hidden-checked", checks });
 }
 
-async function unsnapshotted({ snapshots: { git, index, special } }: Run): Promise<string[]> {
-  const excluded = [...DEPENDENCIES, ...(special.home ? [`/${special.home}/`] : [])].map((name) => `--exclude=${name}`);
-  const paths = nulSplit(await git.run(["ls-files", "-z", "--others", ...excluded], { index }));
-  return paths.filter((path) => !special.tunable.includes(path));
+async function unsnapshotted({ snapshots }: Run): Promise<string[]> {
+  return (await snapshots.unseenFiles(DEPENDENCIES)).filter((path) => !snapshots.special.tunable.includes(path));
 }
 
 /** Reports and logs would tell the next iteration what it must not know. */

@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isCustom } from "../agents/custom.ts";
 import type { CallResult, Snapshot } from "../core/events.ts";
+import { padded } from "../core/iteration-start.ts";
 import { type Opinion, type Role, readOpinion, unreadableOpinion } from "../core/opinions.ts";
 import { isSameAgent } from "../core/roster.ts";
 import type { AgentChoice } from "../core/settings.ts";
@@ -22,7 +23,7 @@ export async function consult(run: Run, role: Role, agent: AgentChoice): Promise
   const iteration = state.current?.number ?? state.iterations;
   const model = role === "judge" ? judgesModel(run, agent) : agent.model;
   const prompt = await (role === "review" ? askReviewer(run) : askJudge(run));
-  const folder = `opinions/${String(iteration).padStart(3, "0")}-${role}-call-${state.calls + 1}`;
+  const folder = `opinions/${padded(iteration)}-${role}-call-${state.calls + 1}`;
   mkdirSync(join(run.folder, folder), { recursive: true });
   writeFileSync(join(run.folder, folder, "prompt.md"), prompt);
 

@@ -58,7 +58,7 @@ export async function changedProtected(run: Run, now: Snapshot): Promise<string[
   const matches = isProtected(run);
   const touched = committed.filter(({ path }) => matches(path));
   // To commit what the user had left uncommitted changes nothing in it.
-  const unlike = new Set(touched.length > 0 ? (await git.diff(files.tree, now.head)).map(({ path }) => path) : []);
+  const unlike = new Set(touched.length > 0 ? await git.changedPaths(files.tree, now.head) : []);
   const paths = [...changed, ...touched.filter(({ path }) => unlike.has(path))].map(({ path }) => path);
   return [...new Set(paths)].filter(matches);
 }
@@ -78,10 +78,8 @@ function isProtected(run: Run): (path: string) => boolean {
 }
 
 async function ignoredProtected(run: Run): Promise<string[]> {
-  const { git, index, special } = run.snapshots;
   if (run.state.settings.protect.length === 0) return [];
-  const excluded = [...BY_PRODUCTS, ...(special.home ? [`/${special.home}/`] : [])].map((glob) => `--exclude=${glob}`);
-  const paths = nulSplit(await git.run(["ls-files", "-z", "--others", ...excluded], { index }));
+  const paths = await run.snapshots.unseenFiles(BY_PRODUCTS);
   return paths.filter((path) => !path.endsWith("/")).filter(isProtected(run));
 }
 

@@ -45,7 +45,7 @@ export async function tryEarlierTests(run: Run, { files, checks, testSide, mayCh
     const isOwn = run.state.tasks.some(({ check }) => check === now.command);
     if (known ? !turnedGreen(known, now) : !(now.passed && isOwn)) continue;
     const back = (await backToEarlierTests(git, span, testSide)).filter(({ path }) => !mayChange(path));
-    const changed = (await git.diff(span.before, span.after)).map(({ path }) => path);
+    const changed = await git.changedPaths(span.before, span.after);
     const settings = changed.some(mayChange) ? null : changed.filter((path) => SETTINGS_FILE.test(path));
     const objection = await tryCheck(run, { known, now, span, back, settings });
     if (objection) return [objection];

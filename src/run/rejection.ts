@@ -20,7 +20,7 @@ export async function undoRejected(run: Run): Promise<void> {
   const paths = (await differingPaths(run, target, after)).filter((path) => !promptFiles(run).includes(path));
   const subject = `Undo the rejected work of iteration ${iteration}`;
   const ref = await undo(run, { now, target, paths, spared: snapshots.special.tunable, subject });
-  const edited = (await snapshots.git.diff(after.tree, now.tree)).map(({ path }) => path);
+  const edited = await snapshots.git.changedPaths(after.tree, now.tree);
   const lost = edited.filter((path) => paths.includes(path) && path !== snapshots.special.tasks);
   const text = `Your later edits to ${some(lost)} went back with the rejected work. They are kept on ${ref}.`;
   if (lost.length > 0) run.record({ type: "notice", text, lasting: true });

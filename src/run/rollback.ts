@@ -48,7 +48,7 @@ export async function rollBack(run: Session, to: number | "undo"): Promise<Rolle
     await taskList.mark(run.state.tasks.map((task) => ({ ...task, status: wanted.get(task.id) ?? task.status })));
   }
 
-  const paths = (await git.diff(saved.tree, target.tree)).map(({ path }) => path).filter((path) => changed.has(path));
+  const paths = (await git.changedPaths(saved.tree, target.tree)).filter((path) => changed.has(path));
   const [files, accepted] = [required(then.files, "snapshot"), required(then.accepted, "accepted state")];
   run.record({ type: "rolled-back", to, saved, paths, files, accepted });
   const remaining = await run.outside.rollBack(run, then);

@@ -6,7 +6,9 @@ import type { Plan, TaskSource } from "../tasks/source.ts";
 import { validatePlan } from "../tasks/sources.ts";
 import { replaceFile } from "../workspace/replace-file.ts";
 
+/** Among a work tree's own records: the list as the run last left it, and the copy of a tracker's issues. */
 export const LIST_BACKUP = "last-tasks.md";
+export const ISSUES_MIRROR = "issues.json";
 
 const NO_PLAN: Plan = { tasks: [], notices: [], content: "", backup: "" };
 

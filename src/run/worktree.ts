@@ -6,7 +6,7 @@ import { runBranch } from "../core/run-branch.ts";
 import type { State } from "../core/state.ts";
 import { some } from "../core/text.ts";
 import { laneFolder, listFolder, makePrivateFolder, worktreeOf, worktreesFolder } from "../journal/home.ts";
-import { Git, pathspecs } from "../workspace/git.ts";
+import { Git, PATHSPECS_ON_STDIN, pathspecs } from "../workspace/git.ts";
 import { pathMatcher } from "../workspace/globs.ts";
 import { refs } from "../workspace/refs.ts";
 import { overwriteTextFile } from "../workspace/text-file.ts";
@@ -39,9 +39,9 @@ export async function openWorktree(users: Git, run: Pick<Run, "state" | "record"
   await addWorktree(users, root, branch);
   const git = new Git(root, users.env);
   await git.run(["reset", "--quiet", "--hard"]);
-  const uncommitted = files ? (await git.diff(files.head, files.tree)).map(({ path }) => path) : [];
+  const uncommitted = files ? await git.changedPaths(files.head, files.tree) : [];
   if (uncommitted.length > 0) {
-    const options = ["--worktree", "--pathspec-from-file=-", "--pathspec-file-nul"];
+    const options = ["--worktree", ...PATHSPECS_ON_STDIN];
     await git.run(["restore", `--source=${files?.tree}`, ...options], { input: pathspecs(uncommitted) });
   }
 

@@ -2,7 +2,7 @@ import type { CheckResult } from "../core/checks.ts";
 import { MachineError } from "../core/errors.ts";
 import type { Snapshot } from "../core/events.ts";
 import type { Program } from "../process/supervisor.ts";
-import { type Git, pathspecs, reversed } from "./git.ts";
+import { type Git, PATHSPECS_ON_STDIN, pathspecs, reversed } from "./git.ts";
 
 export interface CommitRequest {
   paths: string[];
@@ -38,7 +38,7 @@ export async function commitPaths(
   const partial = staged.some((path) => !wanted.has(path) && !removed.has(path));
   if ((partial ? ours : staged).length === 0) return null;
 
-  const only = partial ? ["--only", "--pathspec-from-file=-", "--pathspec-file-nul"] : [];
+  const only = partial ? ["--only", ...PATHSPECS_ON_STDIN] : [];
   // Housekeeping would go on in the background, and be ended half-way with the rest of the command's processes.
   const argv = ["git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "commit", "--quiet", "-m", message, ...only];
   try {

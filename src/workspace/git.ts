@@ -126,6 +126,11 @@ export class Git {
     return this.#diffs.get(`${before} ${after}`, async () => parseChanges(await this.#objects.diff(before, after)));
   }
 
+  /** The paths of a `diff`. */
+  async changedPaths(from: string | null, to: string | null): Promise<string[]> {
+    return (await this.diff(from, to)).map(({ path }) => path);
+  }
+
   /** A commit's tree, or the tree itself. */
   async treeOf(id: string | null): Promise<string> {
     return id === null ? this.treeish(null) : this.#objects.treeOf(id);
@@ -221,7 +226,10 @@ export function nulSplit(list: string): string[] {
   return list.split("\0").slice(0, -1);
 }
 
-/** For `--pathspec-from-file`: a file named `*` or `:(top)` must mean only itself. */
+/** The options that make git read `pathspecs` from its input. */
+export const PATHSPECS_ON_STDIN = ["--pathspec-from-file=-", "--pathspec-file-nul"];
+
+/** For `PATHSPECS_ON_STDIN`: a file named `*` or `:(top)` must mean only itself. */
 export function pathspecs(paths: string[]): string {
   return nulJoin(paths.map((path) => `:(top,literal)${path}`));
 }

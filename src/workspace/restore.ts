@@ -19,9 +19,9 @@ export interface RestoreRequest {
 export async function restore(snapshots: Snapshots, request: RestoreRequest): Promise<void> {
   const { git } = snapshots;
   const { now, target, chosen, spared, message } = request;
-  const paths = (await git.diff(now.tree, target.tree))
-    .map(({ path }) => path)
-    .filter((path) => chosen(path) && !spared.includes(path));
+  const paths = (await git.changedPaths(now.tree, target.tree)).filter(
+    (path) => chosen(path) && !spared.includes(path),
+  );
   await checkOutPaths(git, target.tree, paths, snapshots.index);
 
   const committed = (await git.diff(now.head, target.head)).filter(({ path }) => chosen(path));

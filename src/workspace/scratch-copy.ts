@@ -1,7 +1,6 @@
 import { constants, cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { discard } from "../process/scratch.ts";
-import { nulSplit } from "./git.ts";
 import { statFile } from "./left-out.ts";
 import type { Snapshots } from "./snapshots.ts";
 
@@ -35,8 +34,7 @@ export async function inScratchCopy<T>(
     await git.run(["checkout-index", "--all", `--prefix=${root}/`], { index });
     rmSync(index, { force: true });
 
-    const ignored = await git.run(["ls-files", "-z", "--others", "--directory"], { index: snapshots.index });
-    for (const path of nulSplit(ignored).map((entry) => entry.replace(/\/$/, ""))) {
+    for (const path of (await snapshots.unseen()).map((entry) => entry.replace(/\/$/, ""))) {
       const [from, to] = [join(git.root, path), vacancy(root, path)];
       if (!to || MADE_AGAIN.test(basename(path)) || folder.startsWith(`${from}/`)) continue;
       if (BUILT.test(basename(path))) cpSync(from, to, { recursive: true, mode: constants.COPYFILE_FICLONE });

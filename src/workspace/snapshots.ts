@@ -127,6 +127,13 @@ export class Snapshots {
     return this.#private.list("--others", "--directory");
   }
 
+  /** The same file by file, without Ralph's own records or what the `excluded` globs match. */
+  unseenFiles(excluded: string[]): Promise<string[]> {
+    const { home } = this.special;
+    const globs = home ? [...excluded, `/${home}/`] : excluded;
+    return this.#private.list("--others", ...globs.map((glob) => `--exclude=${glob}`));
+  }
+
   /** `base`, with some paths changed. */
   async patch(base: Snapshot, changes: readonly Change[]): Promise<Snapshot> {
     const tree = await this.patchTree(base.tree, changes);

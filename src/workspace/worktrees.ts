@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { foldersAbove, type Git, nulSplit, pathspecs } from "./git.ts";
+import { foldersAbove, type Git, nulSplit, PATHSPECS_ON_STDIN, pathspecs } from "./git.ts";
 
 /** Git reads every worktree's records as it adds or removes one, and fails on any that are half written. */
 let lastChange: Promise<unknown> = Promise.resolve();
@@ -32,7 +32,7 @@ export async function removeWorktree(repository: Git, path: string): Promise<voi
 /** Gives some paths of the files, and of an index, what a tree has for them. Each must be in the one or the other. */
 export async function checkOutPaths(git: Git, tree: string, paths: string[], index?: string): Promise<void> {
   if (paths.length === 0) return;
-  const options = ["--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul"];
+  const options = ["--staged", "--worktree", ...PATHSPECS_ON_STDIN];
   // Where a file and a folder change places, the one name stands for both, and git would not find the other.
   const all = new Set(paths);
   const outermost = paths.filter((path) => !foldersAbove(path).some((folder) => all.has(folder)));

@@ -10,7 +10,7 @@ import { Git } from "../../workspace/git.ts";
 import { addWorktree, isWorktree, removeWorktree } from "../../workspace/worktrees.ts";
 import type { Run } from "../context.ts";
 import { chosenFiles, copyInto, instructionFiles } from "../supplies.ts";
-import { LIST_BACKUP } from "../task-list.ts";
+import { ISSUES_MIRROR, LIST_BACKUP } from "../task-list.ts";
 import { describeLeftOut } from "../users-work.ts";
 import { openWorkplace, type Site } from "../workplace.ts";
 import { forgetWorktree, READY } from "../worktree.ts";
@@ -66,7 +66,7 @@ export class Lanes {
       root,
       own,
       lane,
-      issues: seen.input.tracker && new Mirror(join(own, "issues.json")),
+      issues: seen.input.tracker && new Mirror(join(own, ISSUES_MIRROR)),
       // The lane is gone from the state as soon as its work is queued.
       get state() {
         seen = trunk.state.lanes[lane] ? inLane(trunk.state, lane) : { ...seen, current: null };

@@ -27,7 +27,7 @@ async function restoreWork(
   if ((await git.resolve(shelf)) === null) return false;
   const { tree, conflicts } = await mergeCommits(git, [tip, shelf], { list: special.tasks, scratch: own });
   if (conflicts.length > 0) return false;
-  const paths = (await git.diff(tip, tree)).map(({ path }) => path).filter((path) => !special.tunable.includes(path));
+  const paths = (await git.changedPaths(tip, tree)).filter((path) => !special.tunable.includes(path));
   await checkOutPaths(git, tree, paths, index);
   return true;
 }

@@ -1,6 +1,7 @@
 // The merge queue's two stages. They work in the run's own worktree, whose branch moves only to a verified commit.
 import type { CheckResult } from "../../core/checks.ts";
 import type { MergeVerdict, Refusal, Snapshot } from "../../core/events.ts";
+import { padded } from "../../core/iteration-start.ts";
 import type { Queued } from "../../core/lanes.ts";
 import { clashingTasks, entryOf, tasksAtStake } from "../../core/merge-queue.ts";
 import { gatingChecks, required } from "../../core/state.ts";
@@ -22,7 +23,7 @@ import { type Stack, squashed, stackUp } from "./stack.ts";
 export async function merge(run: Run, iterations: number[]): Promise<void> {
   await run.taskList.takePersonsEdits();
   const entries = iterations.map((iteration) => entryOf(run.state, iteration));
-  run.record({ type: "merge-started", iterations, folder: `merges/${String(iterations[0]).padStart(3, "0")}` });
+  run.record({ type: "merge-started", iterations, folder: `merges/${padded(required(iterations[0], "batch"))}` });
   const stack = await stackUp(run, entries);
   const verdict = stack.obstacle
     ? await refuse(run, entries.slice(0, 1), {
@@ -41,9 +42,7 @@ async function assessStack(run: Run, stack: Stack): Promise<MergeVerdict> {
   const { git, special } = snapshots;
   const before = required(run.state.accepted, "accepted state");
   const entries = stack.steps.map(({ entry }) => entry);
-  const paths = (await git.diff(before.files.head, stack.head))
-    .map(({ path }) => path)
-    .filter((path) => path !== special.tasks);
+  const paths = (await git.changedPaths(before.files.head, stack.head)).filter((path) => path !== special.tasks);
   await checkOutPaths(git, stack.head, paths, snapshots.index);
   const merged = await snapshots.take();
   const project = projectChecks(run);
