@@ -9,7 +9,7 @@ import { jestReader } from "./runners/jest.ts";
 import { nodeReader } from "./runners/node.ts";
 import { pytestReader, unittestReader } from "./runners/python.ts";
 import { vitestReader } from "./runners/vitest.ts";
-import { detached, type Outcome, type Reader, Tally } from "./tally.ts";
+import { detached, type Reader, Tally, type TestOutcome } from "./tally.ts";
 
 /** One command can run several of them, so each sees every line. */
 const READERS = [nodeReader, vitestReader, jestReader, pytestReader, unittestReader, goReader, cargoReader];
@@ -71,7 +71,7 @@ export class Digest {
   #read(raw: string): void {
     const { text, source } = unwrapGoEvent(raw) ?? { text: raw, source: "" };
     const line = inert(text.slice(0, RAW_LINE_LENGTH)).trimEnd();
-    let outcome: Outcome | undefined;
+    let outcome: TestOutcome | undefined;
     for (const reader of this.#readers) outcome = reader.read(line, source) ?? outcome;
     this.#excerpt.add(line, outcome);
   }

@@ -1,5 +1,5 @@
 import { clip } from "../core/text.ts";
-import type { Outcome } from "./tally.ts";
+import type { TestOutcome } from "./tally.ts";
 
 /** How test runners and compilers open, or word, their account of one failure. */
 const REPORT = new RegExp(
@@ -41,7 +41,7 @@ export class Excerpt {
   #lines = 0;
 
   /** `outcome` is that of the test that the line names, if it names one. */
-  add(whole: string, outcome?: Outcome): void {
+  add(whole: string, outcome?: TestOutcome): void {
     const text = clip(whole, LINE_LENGTH);
     if (NOISE.test(text)) return;
     const line = { number: this.#lines++, text };

@@ -2,13 +2,13 @@ import sax from "sax";
 import { inert } from "../core/text.ts";
 import type { Excerpt } from "./excerpt.ts";
 import { NODE_TEST_FILE } from "./runners/node.ts";
-import { type Outcome, type Tally, WITHIN } from "./tally.ts";
+import { type Tally, type TestOutcome, WITHIN } from "./tally.ts";
 
 interface TestCase {
   suites: string[];
   owner: string;
   title: string;
-  outcome: Outcome;
+  outcome: TestOutcome;
   /** Of its failure. */
   message: string;
   details: string;

@@ -1,12 +1,12 @@
 import type { TestCounts, TestNames } from "../core/checks.ts";
 import { clip } from "../core/text.ts";
 
-export type Outcome = keyof TestCounts;
+export type TestOutcome = keyof TestCounts;
 
 /** Reads one runner's report into a tally, a line at a time. */
 export interface Reader {
   /** Returns the outcome of the test that the line names, if any. `source` tells interleaved outputs apart. */
-  read(line: string, source: string): Outcome | undefined;
+  read(line: string, source: string): TestOutcome | undefined;
   /** For what is still held when the output ends. */
   end?(): void;
 }
@@ -17,7 +17,7 @@ export const MOST_NAMES = 20_000;
 const NAME_LENGTH = 300;
 
 /** The words that summaries count in, as in `1 failed, 3 passed`. */
-const SUMMARY_WORDS: [RegExp, Outcome][] = [
+const SUMMARY_WORDS: [RegExp, TestOutcome][] = [
   [/(\d+) x?passed/g, "passed"],
   [/(\d+) (?:failed|error)/g, "failed"],
   [/(\d+) (?:skipped|todo|ignored|xfailed|expected fail)/g, "skipped"],
@@ -35,7 +35,7 @@ export class Tally {
     this.#folders = folders.toSorted((a, b) => b.length - a.length);
   }
 
-  test(outcome: Outcome, ...path: string[]): Outcome {
+  test(outcome: TestOutcome, ...path: string[]): TestOutcome {
     const name = path.filter((part) => part !== "").join(WITHIN);
     if (outcome === "failed") this.note("failed", name);
     if (outcome === "passed" && this.#passed.length < MOST_NAMES) this.#passed.push(this.#portable(name));
@@ -46,7 +46,7 @@ export class Tally {
     if (this.#lists[list].size < MOST_NAMES) this.#lists[list].add(this.#portable(name));
   }
 
-  count(outcome: Outcome, amount = 1): void {
+  count(outcome: TestOutcome, amount = 1): void {
     this.counts ??= { passed: 0, failed: 0, skipped: 0 };
     this.counts[outcome] += amount;
   }

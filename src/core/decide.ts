@@ -4,7 +4,7 @@ import type { Ending, Job, Wait } from "./events.ts";
 import { jobFor } from "./jobs.ts";
 import { needsOf } from "./needs.ts";
 import type { Role } from "./opinions.ts";
-import { whoIsFree, workerFor } from "./roster.ts";
+import { agentFor, whoIsFree } from "./roster.ts";
 import type { AgentChoice } from "./settings.ts";
 import { costLimit } from "./spend.ts";
 import {
@@ -119,7 +119,7 @@ function repair({ settings, streaks, accepted, recent }: State): Job | Ending {
 export function iterate(state: State, now: number, job: Job): Step {
   const limit = limitReached(state, now);
   if (limit) return end(limit);
-  const agent = awaitAgent(state, now, workerFor(state, job));
+  const agent = awaitAgent(state, now, agentFor(state, job));
   if ("kind" in agent) return agent;
   return nextTick(state, now) ?? delay(state, now) ?? { kind: "iterate", iteration: nextIteration(state), job, agent };
 }

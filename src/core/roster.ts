@@ -25,7 +25,7 @@ export function allAgents({ agent, fallback, escalate, judge, review }: Settings
 }
 
 /** Who should do a job, usage limits aside. */
-export function workerFor(state: State, job: Job): AgentChoice {
+export function agentFor(state: State, job: Job): AgentChoice {
   const { agent, escalate, escalateAfter, maxAttempts } = state.settings;
   const failed = failedAttempts(state, job);
   // One more failure would block the task, and the strong agent must have had its try by then.

@@ -10,8 +10,8 @@ const IDLE_LIMIT = 2;
 const IDLE_BLOCK_LIMIT = 2;
 const EMPTY_CLOSE_LIMIT = 3;
 
-/** Judges the current iteration against the last accepted state. */
-export function judge(state: State, evidence: Evidence): Verdict {
+/** Weighs the current iteration against the last accepted state. */
+export function verdictOn(state: State, evidence: Evidence): Verdict {
   const { signals, claims } = evidence;
   const tasks = byId(state.tasks);
   const subject = claims.subject === null ? undefined : tasks.get(claims.subject);
@@ -67,7 +67,7 @@ export function refusalsOf(state: State, findings: Findings, claimed: TrackedTas
 /** Whether work that nothing else refuses must go to the reviewer. */
 export function needsReview(state: State, evidence: Evidence): boolean {
   if (!state.settings.review) return false;
-  const verdict = judge(state, evidence);
+  const verdict = verdictOn(state, evidence);
   return isAccepted(verdict) && (verdict.changed || verdict.closed.length > 0);
 }
 

@@ -1,13 +1,11 @@
+// The lock is the highest-numbered link in a folder, and the link's target names its holder. To take it is to create
+// the next number, which only one process can do. A dead holder is known by its pid and start time, so nobody waits.
 import { readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { MachineError, UsageError } from "../core/errors.ts";
 import { findProcess } from "../process/table.ts";
 import { listFolder, makePrivateFolder } from "./home.ts";
 
-/**
- * The lock is the highest-numbered link in a folder, and the link's target names its holder. To take it is to create
- * the next number, which only one process can do. A dead holder is known by its pid and start time, so nobody waits.
- */
 export interface Holder {
   pid: number;
   started: string;

@@ -5,7 +5,7 @@ import { leavesChecksToMerge } from "../core/merge-queue.ts";
 import { readSignals } from "../core/signals.ts";
 import { gatingChecks, required } from "../core/state.ts";
 import { byId, isUnfinished, type Task } from "../core/tasks.ts";
-import { judge, needsReview } from "../core/verdict.ts";
+import { needsReview, verdictOn } from "../core/verdict.ts";
 import { idlePrint } from "../workspace/snapshots.ts";
 import { projectChecks } from "./checking.ts";
 import type { Run } from "./context.ts";
@@ -70,7 +70,7 @@ async function noteLostSafeguards(run: Run, listed: Task[]): Promise<void> {
 
 export function recordVerdict(run: Run, evidence: Evidence): void {
   const iteration = required(run.state.current, "iteration").number;
-  run.record({ type: "iteration-assessed", iteration, evidence, verdict: judge(run.state, evidence) });
+  run.record({ type: "iteration-assessed", iteration, evidence, verdict: verdictOn(run.state, evidence) });
 }
 
 /** The checks that have already passed on these files. */

@@ -3,14 +3,14 @@ import { withoutTests } from "../guard/tests/rust.ts";
 import { type Change, type Git, nulSplit } from "../workspace/git.ts";
 import type { ScratchCopy } from "../workspace/scratch-copy.ts";
 
-/** Two trees: the last accepted one, and the one now. */
-export interface Span {
+/** The last accepted tree, and the one now. */
+export interface Trees {
   before: string;
   after: string;
 }
 
 /** The changes that give the new code the accepted tests. A file that has only moved stays where it is. */
-export async function backToEarlierTests(git: Git, { before, after }: Span, testSide: string[]): Promise<Change[]> {
+export async function backToEarlierTests(git: Git, { before, after }: Trees, testSide: string[]): Promise<Change[]> {
   const paths = new Set(testSide);
   const all = await git.diff(after, before);
   const back = all.filter(({ path }) => paths.has(path));
@@ -46,7 +46,7 @@ export async function textsOf(git: Git, changes: Change[], side: "from" | "to"):
 }
 
 /** From the old path of each file that has moved to its new one, so that an earlier test can still import it. */
-export async function movedFiles(git: Git, { before, after }: Span): Promise<ScratchCopy["aliases"]> {
+export async function movedFiles(git: Git, { before, after }: Trees): Promise<ScratchCopy["aliases"]> {
   const args = ["diff-tree", "-r", "-z", "-M30%", "--diff-filter=R", "--name-status", before, after];
   const fields = nulSplit(await git.run(args));
   const moves = new Map(fields.flatMap((path, at) => (at % 3 === 1 ? [[path, fields[at + 1] ?? ""] as const] : [])));

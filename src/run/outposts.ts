@@ -11,18 +11,11 @@ import type { Plan, TaskSource } from "../tasks/source.ts";
 import type { Git } from "../workspace/git.ts";
 import { Backlog } from "./backlog.ts";
 import type { Outside, Run } from "./context.ts";
-import type { Custom } from "./custom.ts";
 import { OwnBranch } from "./own-branch.ts";
+import type { Host } from "./session.ts";
 
 /** What the last updates get once a stop has come. A time limit is less urgent than a person. */
 const GRACE_MS = { cancelled: 3000, other: 20_000 };
-
-interface Surroundings {
-  env: NodeJS.ProcessEnv;
-  cancel: AbortController;
-  hurry: AbortSignal;
-  custom?: Custom;
-}
 
 /** A local run's tracker, its git remote, and the user's branch if it has its own. A commit is pushed before an issue is told of it. */
 export class Outposts implements Outside {
@@ -32,7 +25,7 @@ export class Outposts implements Outside {
   readonly #patience: Patience;
   readonly #hurry: AbortSignal;
 
-  constructor({ env, cancel, hurry, custom }: Surroundings, run: Pick<Run, "state" | "record" | "folder">, users: Git) {
+  constructor({ env, cancel, hurry, custom }: Host, run: Pick<Run, "state" | "record" | "folder">, users: Git) {
     const { folder } = run;
     const { tracker, root } = run.state.input;
     const project = projectFolder(ralphHome(env), root);

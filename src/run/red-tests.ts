@@ -10,7 +10,7 @@ import type { Change } from "../workspace/git.ts";
 import { inScratchCopy, type ScratchCopy } from "../workspace/scratch-copy.ts";
 import { runCheckIn } from "./checking.ts";
 import type { Run } from "./context.ts";
-import { backToEarlierTests, movedFiles, type Span, textsOf } from "./earlier-tests.ts";
+import { backToEarlierTests, movedFiles, type Trees, textsOf } from "./earlier-tests.ts";
 
 interface Trial {
   files: Snapshot;
@@ -24,7 +24,7 @@ interface Suspect {
   /** The check's result at the accepted state. A task's own check has none. */
   known: CheckResult | undefined;
   now: CheckResult;
-  span: Span;
+  trees: Trees;
   /** The changes that take the tests back to that state. */
   back: Change[];
   /** What else may decide which tests run. Null when the work touches a path for which the guard is lifted. */
@@ -39,21 +39,21 @@ const SETTINGS_FILE =
 export async function tryEarlierTests(run: Run, { files, checks, testSide, mayChange }: Trial): Promise<Objection[]> {
   const { git } = run.snapshots;
   const accepted = required(run.state.accepted, "accepted state");
-  const span = { before: accepted.files.tree, after: files.tree };
+  const trees = { before: accepted.files.tree, after: files.tree };
   for (const now of checks) {
     const known = resultOf(accepted.checks, now.command);
     const isOwn = run.state.tasks.some(({ check }) => check === now.command);
     if (known ? !turnedGreen(known, now) : !(now.passed && isOwn)) continue;
-    const back = (await backToEarlierTests(git, span, testSide)).filter(({ path }) => !mayChange(path));
-    const changed = await git.changedPaths(span.before, span.after);
+    const back = (await backToEarlierTests(git, trees, testSide)).filter(({ path }) => !mayChange(path));
+    const changed = await git.changedPaths(trees.before, trees.after);
     const settings = changed.some(mayChange) ? null : changed.filter((path) => SETTINGS_FILE.test(path));
-    const objection = await tryCheck(run, { known, now, span, back, settings });
+    const objection = await tryCheck(run, { known, now, trees, back, settings });
     if (objection) return [objection];
   }
   return [];
 }
 
-async function tryCheck(run: Run, { known, now, span, back, settings }: Suspect): Promise<Objection | null> {
+async function tryCheck(run: Run, { known, now, trees, back, settings }: Suspect): Promise<Objection | null> {
   const { snapshots, state } = run;
   const { command } = now;
   const edited = back.filter(({ to }) => to).map(({ path }) => path);
@@ -63,10 +63,10 @@ async function tryCheck(run: Run, { known, now, span, back, settings }: Suspect)
 
   // New fixtures stay, since a red test may have been waiting for one. New tests go, since one may be an old one moved.
   const undone = back.filter(({ path, to }) => to || (now.counts && TEST_FILE.test(path)));
-  const tree = await snapshots.patchTree(span.after, undone);
-  const earlier = await runInCopy(run, command, tree, await movedFiles(snapshots.git, span));
+  const tree = await snapshots.patchTree(trees.after, undone);
+  const earlier = await runInCopy(run, command, tree, await movedFiles(snapshots.git, trees));
   if (earlier.passed) return fewerTests(known, earlier, settings);
-  const before = known ?? (await runInCopy(run, command, span.before));
+  const before = known ?? (await runInCopy(run, command, trees.before));
   if (!turnedGreen(before, now)) return null;
 
   // Tests that the run itself broke were green, and may change with the code.
@@ -78,7 +78,7 @@ async function tryCheck(run: Run, { known, now, span, back, settings }: Suspect)
   if (suspects.length === 0 || (isNamed ? redTests(before) : suspects).every((name) => broken.has(name))) return null;
 
   // The copy itself may be what they fail on.
-  const control = await runInCopy(run, command, span.after);
+  const control = await runInCopy(run, command, trees.after);
   const stillRed = suspects.filter((name) => (isNamed ? !redTests(control).includes(name) : control.passed));
   if (stillRed.length === 0) return cannotTell(run, command, edited);
   const names = stillRed.filter((name) => !broken.has(name)).map((name) => `"${oneLine(name, 100)}"`);

@@ -16,7 +16,7 @@ export const OUTER = fileURLToPath(new URL("sandbox-outer.js", import.meta.url))
 export interface SandboxRequest {
   input: Input;
   env: NodeJS.ProcessEnv;
-  /** The runner's mark. Give it to `clearScratch` at the end. */
+  /** The runner's mark. Give it to `endProcesses` at the end. */
   mark: string;
   /** Asked for each command, since `resume` can change a live run's. */
   settings(): Settings;

@@ -9,7 +9,7 @@ import { schedule, TRUNK } from "../../src/core/schedule.ts";
 import { NO_USAGE } from "../../src/core/spend.ts";
 import { chooseTask, mayOverlap } from "../../src/core/task-order.ts";
 import { applyTaskChanges } from "../../src/core/tasks.ts";
-import { judge } from "../../src/core/verdict.ts";
+import { verdictOn } from "../../src/core/verdict.ts";
 import { parseMarkdown } from "../../src/tasks/markdown/parse.ts";
 
 const AGENT = { label: "model", billing: "", reportsCost: true };
@@ -114,7 +114,7 @@ function simulate({ graph, isOrdered, lanes, maxIterations, approve, dice }, onE
         checks: checks(deed !== "breaks"),
         objections: [],
       };
-      record({ type: "iteration-assessed", lane, evidence, verdict: judge(seen, evidence) });
+      record({ type: "iteration-assessed", lane, evidence, verdict: verdictOn(seen, evidence) });
     },
     land: (lane) => () => {
       const { current, accepted } = state.lanes[lane];

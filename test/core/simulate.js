@@ -9,7 +9,7 @@ import { ON_FAIL_MODES } from "../../src/core/settings.ts";
 import { NO_USAGE } from "../../src/core/spend.ts";
 import { gatingChecks } from "../../src/core/state.ts";
 import { agentsChanges, bareTask } from "../../src/core/tasks.ts";
-import { judge, needsReview } from "../../src/core/verdict.ts";
+import { needsReview, verdictOn } from "../../src/core/verdict.ts";
 
 /** The files are one of a few versions, and each check fails on a fixed set of them. */
 const version = fc.nat(5);
@@ -157,7 +157,7 @@ export function simulate({ tasks, failsOn, gates, onFail, pick, turns }, onEnd =
         review: null,
       };
       if (needsReview(state, evidence)) record({ type: "iteration-examined", evidence });
-      else record({ type: "iteration-assessed", evidence, verdict: judge(state, evidence) });
+      else record({ type: "iteration-assessed", evidence, verdict: verdictOn(state, evidence) });
     },
     consult({ role, agent }) {
       record({ type: "opinion-asked", role, agent });
@@ -166,7 +166,7 @@ export function simulate({ tasks, failsOn, gates, onFail, pick, turns }, onEnd =
       record({ type: "opinion-given", role, opinion, reply: { failure: null }, usage: { ...NO_USAGE, costUsd: 1 } });
       if (role === "judge" || !opinion) return;
       const evidence = { ...state.current.examined, review: opinion };
-      record({ type: "iteration-assessed", evidence, verdict: judge(state, evidence) });
+      record({ type: "iteration-assessed", evidence, verdict: verdictOn(state, evidence) });
     },
     "check-hidden": () => record({ type: "hidden-checked", checks: run(settings.hiddenChecks) }),
     land() {

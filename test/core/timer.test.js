@@ -4,7 +4,7 @@ import { defaultSettings } from "../../src/core/default-settings.ts";
 import { apply } from "../../src/core/fold.ts";
 import { readSignals } from "../../src/core/signals.ts";
 import { NO_USAGE } from "../../src/core/spend.ts";
-import { judge } from "../../src/core/verdict.ts";
+import { verdictOn } from "../../src/core/verdict.ts";
 
 const MINUTE = 60_000;
 const RULE = { text: "COMPLETE", bare: false, guessed: false };
@@ -30,7 +30,7 @@ function timer(choices) {
       const claims = { subject: null, claimed: [], evaded: [] };
       const signals = readSignals(message, RULE);
       const evidence = { files, idlePrint: "a", signals, claims, checks: [], objections: [], projectChecks: [] };
-      record(to, { type: "iteration-assessed", evidence, verdict: judge(state, evidence) });
+      record(to, { type: "iteration-assessed", evidence, verdict: verdictOn(state, evidence) });
       record(to, { type: "iteration-landed", files, deferred: [] });
     },
     next(minute) {

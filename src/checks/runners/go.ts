@@ -1,10 +1,10 @@
-import { detached, MOST_NAMES, type Outcome, type Reader, type Tally } from "../tally.ts";
+import { detached, MOST_NAMES, type Reader, type Tally, type TestOutcome } from "../tally.ts";
 
 const RESULT = /--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$/;
 const PACKAGE_RESULT = /^(?:ok {2}|FAIL)\t(\S+)( \[(?:build|setup) failed\])?/;
 const BUILD_HEADER = /^# (\S+?)(?:_test)?(?: \[\S+\])?$/;
 const BROKEN_TEST_FILE = /^(\S+_test\.go):\d+:\d+: /;
-const OUTCOMES: Record<string, Outcome> = { PASS: "passed", FAIL: "failed", SKIP: "skipped" };
+const OUTCOMES: Record<string, TestOutcome> = { PASS: "passed", FAIL: "failed", SKIP: "skipped" };
 
 /** A line of `go test -json`: the plain line that it holds, if any, and the package that printed it. */
 export function unwrapGoEvent(line: string): { text: string; source: string } | null {
@@ -19,7 +19,7 @@ export function unwrapGoEvent(line: string): { text: string; source: string } | 
 
 /** Go names a package after its tests, so they are held until then. With `-json`, packages print at the same time. */
 export function goReader(tally: Tally): Reader {
-  let held: { source: string; name: string; outcome: Outcome }[] = [];
+  let held: { source: string; name: string; outcome: TestOutcome }[] = [];
   // Without -v only failures are printed, which gives no counts.
   let isVerbose = false;
   let building = "";

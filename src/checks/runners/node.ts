@@ -1,11 +1,11 @@
-import type { Outcome, Reader, Tally } from "../tally.ts";
+import type { Reader, Tally, TestOutcome } from "../tally.ts";
 
 const TAP_OPENING = /^(?<indent> *)# Subtest: (?<title>.+)$/;
 const TAP_RESULT = /^(?<indent> *)(?<failed>not )?ok \d+ (?:- )?(?<title>.+?)(?<skipped> # (?:SKIP|TODO)\b.*)?$/i;
 const SPEC_OPENING = /^(?<indent> *)▶ (?<title>.+)$/;
 const SPEC_RESULT = /^(?<indent> *)(?:[✔﹣⚠]|(?<failed>✖)) (?<title>.+) \([\d.]+ms\)(?<skipped> # .*)?$/;
 const SUMMARY = /^[#ℹ] (pass|fail|cancelled|skipped|todo) +(\d+)$/;
-const OUTCOMES: Record<string, Outcome> = { pass: "passed", fail: "failed", cancelled: "failed" };
+const OUTCOMES: Record<string, TestOutcome> = { pass: "passed", fail: "failed", cancelled: "failed" };
 
 /** Node reports a file as a test when it has none, or breaks outside them. Later versions give a relative path. */
 export const NODE_TEST_FILE = /^(?:\/.*|(?=\S*test)\S+)\.[cm]?[jt]s$/;
@@ -23,7 +23,7 @@ export function nodeReader(tally: Tally): Reader {
   let hadChildren = false;
   const files = { passed: 0, failed: 0, skipped: 0 };
 
-  const record = (indent: number, title: string, outcome: Outcome): void => {
+  const record = (indent: number, title: string, outcome: TestOutcome): void => {
     const self = parents.find((each) => each.indent === indent);
     parents = parents.filter((each) => each.indent < indent);
     if (outcome === "failed") for (const parent of parents) parent.hasFailedChild = true;
