@@ -1,6 +1,6 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { relative } from "node:path";
-import { type CheckResult, type TestNames, total } from "../core/checks.ts";
+import { type CheckResult, type TestNames, titleOf, total } from "../core/checks.ts";
 import { inert, oneLine } from "../core/text.ts";
 import { Excerpt } from "./excerpt.ts";
 import { cargoReader } from "./runners/cargo.ts";
@@ -9,7 +9,7 @@ import { jestReader } from "./runners/jest.ts";
 import { nodeReader } from "./runners/node.ts";
 import { pytestReader, unittestReader } from "./runners/python.ts";
 import { vitestReader } from "./runners/vitest.ts";
-import { detached, type Outcome, type Reader, Tally } from "./tally.ts";
+import { detached, type Reader, Tally, type TestOutcome } from "./tally.ts";
 
 /** One command can run several of them, so each sees every line. */
 const READERS = [nodeReader, vitestReader, jestReader, pytestReader, unittestReader, goReader, cargoReader];
@@ -71,7 +71,7 @@ export class Digest {
   #read(raw: string): void {
     const { text, source } = unwrapGoEvent(raw) ?? { text: raw, source: "" };
     const line = inert(text.slice(0, RAW_LINE_LENGTH)).trimEnd();
-    let outcome: Outcome | undefined;
+    let outcome: TestOutcome | undefined;
     for (const reader of this.#readers) outcome = reader.read(line, source) ?? outcome;
     this.#excerpt.add(line, outcome);
   }
@@ -109,7 +109,6 @@ export class Digest {
 /** A test that is in both is spelt in two ways, and goes by the report's. */
 function mergeNames(printed: Tally, reported: Tally): TestNames {
   const [output, report] = [printed.names(), reported.names()];
-  const titleOf = (name: string): string | undefined => name.split(/ > |::/).at(-1);
   const merge = (list: "passed" | "failed"): string[] => {
     const titles = new Set(report[list].map(titleOf));
     return [...report[list], ...output[list].filter((name) => !titles.has(titleOf(name)))];

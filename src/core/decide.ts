@@ -1,9 +1,10 @@
 import { failing } from "./checks.ts";
 import { endings } from "./endings.ts";
 import type { Ending, Job, Wait } from "./events.ts";
+import { jobFor } from "./jobs.ts";
 import { needsOf } from "./needs.ts";
 import type { Role } from "./opinions.ts";
-import { whoIsFree, workerFor } from "./roster.ts";
+import { agentFor, whoIsFree } from "./roster.ts";
 import type { AgentChoice } from "./settings.ts";
 import { costLimit } from "./spend.ts";
 import {
@@ -82,7 +83,7 @@ function nextTask(state: State): Job | Ending | null {
   const last = state.recent.at(-1)?.job;
   const begun = hasPendingWork(state) && last?.kind === "task" ? ready.find(({ id }) => id === last.task) : undefined;
   const task = begun ?? ready[0];
-  if (task) return settings.pick === "agent" ? { kind: "pick" } : { kind: "task", task: task.id };
+  if (task) return jobFor(task, settings);
   const unfinished = tasks.filter(isUnfinished);
   return unfinished.length > 0 ? endings.noTaskReady(unfinished, input) : null;
 }
@@ -118,7 +119,7 @@ function repair({ settings, streaks, accepted, recent }: State): Job | Ending {
 export function iterate(state: State, now: number, job: Job): Step {
   const limit = limitReached(state, now);
   if (limit) return end(limit);
-  const agent = awaitAgent(state, now, workerFor(state, job));
+  const agent = awaitAgent(state, now, agentFor(state, job));
   if ("kind" in agent) return agent;
   return nextTick(state, now) ?? delay(state, now) ?? { kind: "iterate", iteration: nextIteration(state), job, agent };
 }

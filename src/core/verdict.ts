@@ -2,7 +2,7 @@ import { brokenTests, failing, regressed, resultOf } from "./checks.ts";
 import { endings } from "./endings.ts";
 import type { Ending, Evidence, Refusal, Verdict } from "./events.ts";
 import { type Objection, wayOut } from "./guard.ts";
-import { failedHiddenCheck, required, type State } from "./state.ts";
+import { failedHiddenCheck, isAccepted, required, type State } from "./state.ts";
 import { awaitsPerson, byId, type Closing, isOpen, isUnfinished, type TrackedTask } from "./tasks.ts";
 import { count, some } from "./text.ts";
 
@@ -10,8 +10,8 @@ const IDLE_LIMIT = 2;
 const IDLE_BLOCK_LIMIT = 2;
 const EMPTY_CLOSE_LIMIT = 3;
 
-/** Judges the current iteration against the last accepted state. */
-export function judge(state: State, evidence: Evidence): Verdict {
+/** Weighs the current iteration against the last accepted state. */
+export function verdictOn(state: State, evidence: Evidence): Verdict {
   const { signals, claims } = evidence;
   const tasks = byId(state.tasks);
   const subject = claims.subject === null ? undefined : tasks.get(claims.subject);
@@ -67,8 +67,8 @@ export function refusalsOf(state: State, findings: Findings, claimed: TrackedTas
 /** Whether work that nothing else refuses must go to the reviewer. */
 export function needsReview(state: State, evidence: Evidence): boolean {
   if (!state.settings.review) return false;
-  const { refusals, shelve, changed, closed } = judge(state, evidence);
-  return refusals.length === 0 && !shelve && (changed || closed.length > 0);
+  const verdict = verdictOn(state, evidence);
+  return isAccepted(verdict) && (verdict.changed || verdict.closed.length > 0);
 }
 
 /** A prompt on a timer often finds nothing to do. An agent that was denied something may not have been able to look. */

@@ -7,7 +7,8 @@ import { CONFIG_FILE } from "../settings/config-file.ts";
 import { Copies } from "../workspace/copies.ts";
 import { nulSplit } from "../workspace/git.ts";
 import { pathMatcher } from "../workspace/globs.ts";
-import { BY_PRODUCTS, statFile } from "../workspace/left-out.ts";
+import { statFile } from "../workspace/left-out.ts";
+import { BY_PRODUCTS } from "../workspace/never-kept.ts";
 import type { Run } from "./context.ts";
 
 /** Copies what must not change and no accepted snapshot has as it is now: ignored files, and the prompt files. */
@@ -57,7 +58,7 @@ export async function changedProtected(run: Run, now: Snapshot): Promise<string[
   const matches = isProtected(run);
   const touched = committed.filter(({ path }) => matches(path));
   // To commit what the user had left uncommitted changes nothing in it.
-  const unlike = new Set(touched.length > 0 ? (await git.diff(files.tree, now.head)).map(({ path }) => path) : []);
+  const unlike = new Set(touched.length > 0 ? await git.changedPaths(files.tree, now.head) : []);
   const paths = [...changed, ...touched.filter(({ path }) => unlike.has(path))].map(({ path }) => path);
   return [...new Set(paths)].filter(matches);
 }
@@ -77,10 +78,8 @@ function isProtected(run: Run): (path: string) => boolean {
 }
 
 async function ignoredProtected(run: Run): Promise<string[]> {
-  const { git, index, special } = run.snapshots;
   if (run.state.settings.protect.length === 0) return [];
-  const excluded = [...BY_PRODUCTS, ...(special.home ? [`/${special.home}/`] : [])].map((glob) => `--exclude=${glob}`);
-  const paths = nulSplit(await git.run(["ls-files", "-z", "--others", ...excluded], { index }));
+  const paths = await run.snapshots.unseenFiles(BY_PRODUCTS);
   return paths.filter((path) => !path.endsWith("/")).filter(isProtected(run));
 }
 

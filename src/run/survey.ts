@@ -1,11 +1,13 @@
 import type { Accepted, Snapshot } from "../core/events.ts";
 import { gatingChecks, hasPendingWork } from "../core/state.ts";
+import { isAncestor } from "../remote/history.ts";
 import { refs } from "../workspace/refs.ts";
 import { idlePrint } from "../workspace/snapshots.ts";
 import { checkFiles, projectChecks } from "./checking.ts";
 import type { Run } from "./context.ts";
-import { copyChosen, hasInstalled, install } from "./provision.ts";
+import { hasInstalled, install } from "./provision.ts";
 import { shelveWithdrawnWork } from "./shelving.ts";
+import { copyChosen } from "./supplies.ts";
 
 /** Takes in the project as a person left it: at the start, and after any time in which no agent ran. */
 export async function survey(run: Run): Promise<void> {
@@ -20,11 +22,7 @@ export async function survey(run: Run): Promise<void> {
   if (!state.origin) await snapshots.keep(refs.iteration(state.runId, 0), files, "The files at the start");
 
   const lastHead = state.files?.head;
-  if (
-    lastHead &&
-    lastHead !== files.head &&
-    (await snapshots.git.ask(["merge-base", "--is-ancestor", lastHead, "HEAD"])) === null
-  ) {
+  if (lastHead && lastHead !== files.head && !(await isAncestor(snapshots.git, lastHead, "HEAD"))) {
     run.record({
       type: "notice",
       text: "HEAD no longer has this run's last commit, as after a change of branch. The run goes on from HEAD.",

@@ -6,13 +6,14 @@ import { runBranch } from "../core/run-branch.ts";
 import type { State } from "../core/state.ts";
 import { some } from "../core/text.ts";
 import { laneFolder, listFolder, makePrivateFolder, worktreeOf, worktreesFolder } from "../journal/home.ts";
-import { Git, pathspecs } from "../workspace/git.ts";
+import { Git, PATHSPECS_ON_STDIN, pathspecs } from "../workspace/git.ts";
 import { pathMatcher } from "../workspace/globs.ts";
 import { refs } from "../workspace/refs.ts";
 import { overwriteTextFile } from "../workspace/text-file.ts";
 import { addWorktree, isWorktree, removeWorktree, uncommittedPaths } from "../workspace/worktrees.ts";
 import type { Run } from "./context.ts";
-import { chosenFiles, copyInto, instructionFiles } from "./provision.ts";
+import { INSTALLED } from "./provision.ts";
+import { chosenFiles, copyInto, instructionFiles } from "./supplies.ts";
 import { LIST_BACKUP } from "./task-list.ts";
 
 /** Written last, so that a worktree which a crash left half made is made again. */
@@ -20,7 +21,7 @@ export const READY = "worktree-ready";
 
 /** Clears the records of a worktree that is about to be made anew. */
 export function forgetWorktree(own: string): void {
-  for (const name of [READY, "git", "installed"]) rmSync(join(own, name), { recursive: true, force: true });
+  for (const name of [READY, "git", INSTALLED]) rmSync(join(own, name), { recursive: true, force: true });
 }
 
 /** Makes the worktree if it is not there, with the files as the run last left them. Resolves to whether it did. */
@@ -38,9 +39,9 @@ export async function openWorktree(users: Git, run: Pick<Run, "state" | "record"
   await addWorktree(users, root, branch);
   const git = new Git(root, users.env);
   await git.run(["reset", "--quiet", "--hard"]);
-  const uncommitted = files ? (await git.diff(files.head, files.tree)).map(({ path }) => path) : [];
+  const uncommitted = files ? await git.changedPaths(files.head, files.tree) : [];
   if (uncommitted.length > 0) {
-    const options = ["--worktree", "--pathspec-from-file=-", "--pathspec-file-nul"];
+    const options = ["--worktree", ...PATHSPECS_ON_STDIN];
     await git.run(["restore", `--source=${files?.tree}`, ...options], { input: pathspecs(uncommitted) });
   }
 

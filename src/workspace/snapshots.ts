@@ -4,7 +4,8 @@ import { join, posix } from "node:path";
 import type { Snapshot } from "../core/events.ts";
 import { CheckOutput } from "./check-output.ts";
 import type { Change, Git } from "./git.ts";
-import { BY_PRODUCTS, LeftOut } from "./left-out.ts";
+import { LeftOut } from "./left-out.ts";
+import { BY_PRODUCTS } from "./never-kept.ts";
 import { PrivateIndex } from "./private-index.ts";
 import { RALPH_IDENTITY } from "./repository.ts";
 import { Surroundings } from "./surroundings.ts";
@@ -124,6 +125,13 @@ export class Snapshots {
   /** What no snapshot has. A folder that holds nothing else is one path. */
   unseen(): Promise<string[]> {
     return this.#private.list("--others", "--directory");
+  }
+
+  /** The same file by file, without Ralph's own records or what the `excluded` globs match. */
+  unseenFiles(excluded: string[]): Promise<string[]> {
+    const { home } = this.special;
+    const globs = home ? [...excluded, `/${home}/`] : excluded;
+    return this.#private.list("--others", ...globs.map((glob) => `--exclude=${glob}`));
   }
 
   /** `base`, with some paths changed. */
