@@ -1,14 +1,17 @@
 import { CommanderError } from "commander";
 import { EXIT_USAGE, exitWith } from "./exit.ts";
 import { program } from "./program.ts";
+import { refuseMissingCommand } from "./slips.ts";
 
 export function anyCommand(): Promise<void> {
   return exitWith(async () => {
     let exitCode = 0;
     try {
-      await program((code) => {
+      const ralph = program((code) => {
         exitCode = code;
-      }).parseAsync();
+      });
+      refuseMissingCommand(ralph, process.argv.slice(2));
+      await ralph.parseAsync();
       return exitCode;
     } catch (error) {
       if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_USAGE;

@@ -24,6 +24,7 @@ import { Git } from "../workspace/git.ts";
 import { findRoot } from "../workspace/repository.ts";
 import { hasPerson, type TerminalHost, terminalHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
+import { refuseCommandAsText } from "./slips.ts";
 
 export default async function plan(invocation: Invocation): Promise<number> {
   if (invocation.args.length > 1)
@@ -64,6 +65,7 @@ async function planAndFile(
   const person = canAsk ? (await import("../plan/terminal.ts")).personAtTerminal(host.cancel) : null;
 
   if (!list?.tasks.length || !destination || argument !== undefined || replan) {
+    if (argument !== undefined && !existsSync(argument)) refuseCommandAsText("plan", argument);
     const idea = argument !== undefined ? await readIdea(cwd, argument) : replan ? null : await findIdea(cwd, person);
     const templateFile = typeof given.template === "string" ? given.template : null;
     const setup = await setUp({ root, cwd, tasksFile, idea, replan, templateFile, ...choices }, host.env);

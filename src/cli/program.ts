@@ -19,9 +19,13 @@ const PLAIN = ["--plain", "print plain lines instead of the live view"] as const
 
 const DETACH = ["--detach", "on Temporal: return at once, and leave the run going"] as const;
 
-const RUN_NOTES = `
+const AGENT_NOTES = `
 AGENT is NAME, NAME:MODEL, cmd:COMMAND or acp:COMMAND.
-T is a time, such as 90s, 10m or 1h30m. 0 lifts a limit. ralph.config.toml takes the same names.`;
+NAME is claude, codex, gemini, opencode or amp.`;
+
+const TIME_NOTES = `
+T is a time, such as 90s, 10m or 1h30m. 0 lifts a limit.
+ralph.config.toml takes the same names.`;
 
 const PLAN_LIMITS = ["max-cost", "max-tokens", "max-time", "timeout", "idle-timeout", "no-wait"];
 const NOT_FOR_PLAN = (Object.keys(OPTIONS) as OptionName[]).filter(
@@ -50,13 +54,13 @@ export function program(setExitCode: (code: number) => void): Command {
     });
   };
 
+  ralph.commandsGroup("Start:");
   const run = add("run [prompt]", "run the loop", () => import("./run.ts"))
     .allowExcessArguments()
     .option("--dry-run", "print the settings, the tasks and the first prompt, and start nothing")
     .option(...DETACH)
     .option("--json", "print events as JSON lines")
-    .option(...PLAIN)
-    .addHelpText("after", RUN_NOTES);
+    .option(...PLAIN);
   addSettings(run, []);
   add("demo", "watch the loop work on a sample project, with a scripted agent", () => import("./demo.ts")).option(
     ...PLAIN,
@@ -73,11 +77,12 @@ export function program(setExitCode: (code: number) => void): Command {
     .option("--template <FILE>", "a sample task, whose form the planner follows")
     .option("--replan", "revise the list from the code and the last run, and keep what is done")
     .option("--to <github|linear>", "file the open tasks as issues, with the label, team and such that you give")
-    .option("--yes", "ask nothing");
+    .option("-y, --yes", "ask nothing");
   addSettings(plan, NOT_FOR_PLAN);
   const tasks = add("tasks [source]", "show the tasks of a file, github or linear", () => import("./tasks.ts"));
   addSettings(tasks.option("--json", "print JSON"), outside("Issues"));
 
+  ralph.commandsGroup("Look:");
   add("status [run]", "show how the latest run stands", () => import("./status.ts"))
     .option("--all", "the latest run of every project")
     .option("--watch", "show the run live, until it ends")
@@ -100,6 +105,7 @@ export function program(setExitCode: (code: number) => void): Command {
     "a free one by default",
   );
 
+  ralph.commandsGroup("Control:");
   add("pause", "pause the live run after its current iteration", () => import("./pause.ts"));
   const resume = add("resume [run]", "go on with a run that is paused or has stopped", () => import("./resume.ts"));
   resume
@@ -119,6 +125,7 @@ export function program(setExitCode: (code: number) => void): Command {
     .option("--force", "also those that hold the only copy of some work")
     .option("--dry-run", "only say what would go");
 
+  ralph.commandsGroup("Steer:");
   const steer = (usage: string, description: string): Command => {
     const name = usage.split(" ")[0] as keyof typeof import("./steer.ts");
     const load: Load = async () => ({ default: (await import("./steer.ts"))[name] });
@@ -133,12 +140,14 @@ export function program(setExitCode: (code: number) => void): Command {
   steer("approve [task]", "keep the work that is held, or release a task from its gate");
   steer("reject <reason...>", "undo the work that is held, and tell the agent why");
 
+  ralph.commandsGroup("Many machines:");
   const notTheAddress: OptionName[] = [...outside("Temporal"), "heartbeat", "local-logs"];
   const worker = add("worker", "serve the iterations of runs on Temporal", () => import("./worker.ts"));
   addSettings(worker.option("--lanes <N>", "how many agents it runs at once (default: 1)"), notTheAddress);
   const attach = add("attach <run>", "make a run on Temporal one of this clone's", () => import("./attach.ts"));
   addSettings(attach, [...notTheAddress, "task-queue"]);
 
+  ralph.commandsGroup("Help:").helpCommand("help [command]", "show a command's flags and examples");
   add("completions <bash|zsh|fish>", "print the completions for a shell", () => import("./completions.ts"));
   add("hook [claude-pid]", "answer a hook of the ralph-loop plugin", () => import("./hook.ts"), true);
   add("sweep <mark> <run-folder>", "end the processes of a runner that died", () => import("./sweep.ts"), true);
@@ -160,6 +169,9 @@ function addSettings(command: Command, without: OptionName[]): void {
     if (repeats) option.argParser((next, earlier: string[] = []) => [...earlier, next]);
     command.addOption(option.helpGroup(`${group}:`));
   }
+  const takes = (value: string): boolean => command.options.some(({ flags }) => flags.includes(`<${value}>`));
+  const notes = (takes("AGENT") ? AGENT_NOTES : "") + (takes("T") ? TIME_NOTES : "");
+  if (notes) command.addHelpText("after", notes);
 }
 
 export function invocationOf(command: Command): Invocation {

@@ -20,6 +20,7 @@ import { findRoot } from "../workspace/repository.ts";
 import { runHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
 import { refresh } from "./project.ts";
+import { refuseCommandAsText, refuseSourceAsPrompt } from "./slips.ts";
 
 const NEED_TEMPORAL = ["detach", ...FOR_TEMPORAL.filter((name) => name !== "temporal")];
 
@@ -64,6 +65,10 @@ export function readRunArguments({ args, flags }: Invocation): { promptText: str
       'Put it in quotes: ralph run "PROMPT".',
     );
   const [promptText = null] = args;
+  if (promptText !== null) {
+    refuseCommandAsText("run", promptText);
+    refuseSourceAsPrompt(promptText);
+  }
   const choices = parseChoices(flags, (key) => `--${key}`);
   if (promptText !== null && choices["prompt-file"]) {
     throw new UsageError("There is both a prompt and --prompt-file.", "Leave one of them out.");
