@@ -5,6 +5,7 @@ import { shellQuote } from "../core/text.ts";
 import { SAMPLE_FILES } from "../demo/project.ts";
 import { listRuns, projectFolder, ralphHome } from "../journal/home.ts";
 import { findRun } from "../journal/runs.ts";
+import { which } from "../process/which.ts";
 import { print, styled } from "../views/terminal.ts";
 import { Git } from "../workspace/git.ts";
 import { RALPH_IDENTITY, requireGit } from "../workspace/repository.ts";
@@ -40,11 +41,13 @@ export default async function demo(invocation: Invocation): Promise<number> {
   const project = projectFolder(ralphHome(env), root);
   // Ctrl+C may have come before there was a run.
   if (listRuns(project).length === 0) return code;
+  const isInstalled = which("ralph", process.env) !== null;
   const { writeReport } = await import("./report.ts");
   print([
     "",
     styled("cyan", `To look around:       cd ${shellQuote(root)} && git log --stat && ralph logs`),
-    styled("cyan", "For your own project: write PROMPT.md or TASKS.md, then ralph run"),
+    styled("cyan", 'In your own project:  ralph init, then ralph plan "IDEA", then ralph run'),
+    ...(isInstalled ? [] : [styled("cyan", "                      once you have installed ralph, as README.md says")]),
     styled("cyan", `The run's report:     ${await writeReport(findRun(project))}`),
   ]);
   return code;

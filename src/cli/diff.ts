@@ -3,6 +3,8 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { UsageError } from "../core/errors.ts";
 import { spanOf, timeline } from "../core/timeline.ts";
+import { listRuns } from "../journal/home.ts";
+import type { StoredRun } from "../journal/runs.ts";
 import { type Line, print, styled } from "../views/terminal.ts";
 import type { Invocation } from "./program.ts";
 import { runAndIteration } from "./project.ts";
@@ -12,7 +14,8 @@ export default async function diff({ args, flags }: Invocation): Promise<void> {
   const spans = timeline(run.events);
   const span = spanOf(spans, iteration ?? 0);
   const to = iteration === null ? (run.state.files ?? span.after) : span.work;
-  if (span.before.tree === to.tree) return print(["No file changed."], process.stderr);
+  if (span.before.tree === to.tree)
+    return print(["No file changed.", ...(args.length === 0 ? earlierRun(run) : [])], process.stderr);
 
   const options = [
     "--no-color",
@@ -31,6 +34,13 @@ export default async function diff({ args, flags }: Invocation): Promise<void> {
   const [code] = await closed;
   if (code)
     throw new UsageError("Git no longer has this run's snapshots.", `They were under refs/ralph/${run.state.runId}/.`);
+}
+
+/** A second `ralph run` that finds nothing to do hides the run that did the work. */
+function earlierRun({ project, state }: StoredRun): Line[] {
+  const ids = listRuns(project);
+  const before = ids[ids.indexOf(state.runId) - 1];
+  return before ? [`For the run before this one: ralph diff ${before}`] : [];
 }
 
 function colour(line: string): Line {

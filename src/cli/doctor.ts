@@ -1,7 +1,7 @@
 import { count } from "../core/text.ts";
 import { examine } from "../doctor/examine.ts";
 import { type Finding, Findings } from "../doctor/findings.ts";
-import { indent, type Line, print, printJson, styled } from "../views/terminal.ts";
+import { fitted, indent, type Line, print, printJson, styled } from "../views/terminal.ts";
 import { terminalHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
 import { readRunArguments } from "./run.ts";
@@ -30,9 +30,11 @@ export default async function doctor(invocation: Invocation): Promise<number> {
 
 function describe({ topic, level, text, fix }: Finding): Line[] {
   const head = `${level.padEnd(8)} ${topic.padEnd(9)}`;
-  const [first, ...more] = text.split("\n");
+  const [first, ...rest] = fitted(
+    fix ? `${text}\n${level === "note" ? "Optional" : "Fix"}: ${fix}` : text,
+    head.length,
+  ).split("\n");
   const style = STYLES[level];
-  const rest = [...more, ...(fix ? [`Fix: ${fix}`] : [])];
   return [
     style ? styled(style, head + first) : head + first,
     ...rest.flatMap((each) => indent(each, " ".repeat(head.length))),

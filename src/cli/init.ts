@@ -2,7 +2,7 @@ import { EXIT_CODES } from "../core/events.ts";
 import { draftScaffold, isComplete, type Scaffold, writeScaffold } from "../init/scaffold.ts";
 import { findTemplate } from "../init/templates.ts";
 import { parseChoices } from "../settings/schema.ts";
-import { field, type Line, print, styled } from "../views/terminal.ts";
+import { field, fitted, indent, type Line, print, styled } from "../views/terminal.ts";
 import { hasPerson } from "./host.ts";
 import type { Invocation } from "./program.ts";
 
@@ -22,17 +22,17 @@ export default async function init({ flags }: Invocation): Promise<number> {
 }
 
 function account(scaffold: Scaffold): Line[] {
-  const { cwd, root, stacks, checks, agent, missing, kept, warnings } = scaffold;
+  const { cwd, root, stacks, checks, agent, hasAgent, missing, kept, warnings } = scaffold;
   return [
     styled("bold", isComplete(scaffold) ? "Nothing is missing, so nothing was written." : `Set up ${cwd}`),
     ...field("Git", root === null ? "started a repository" : `the repository is ${root}`),
     ...field("Stack", stacks.join(", ") || "none found"),
     ...field("Checks", checks.join("\n") || "none yet"),
-    ...field("Agent", agent),
+    ...field("Agent", hasAgent ? agent : `${agent}, which is not installed`),
     ...field("Wrote", ...missing.map(({ name }) => name)),
     ...field("Kept", ...kept),
     ...field("Next", ...nextSteps(scaffold)),
-    ...warnings.map((warning) => styled("yellow", warning)),
+    ...warnings.flatMap((warning) => indent(fitted(warning, 0), "")).map((line) => styled("yellow", line)),
   ];
 }
 
@@ -40,7 +40,8 @@ function nextSteps({ missing, template, hasInput }: Scaffold): (string | false)[
   const wrotePrompt = missing.some(({ text }) => text === template?.prompt);
   const plan = `ralph plan "IDEA"${hasInput ? ", if the work is not described yet" : ", or write the tasks yourself"}`;
   return [
-    missing.length > 0 && "read the new files, make them yours, and commit them",
+    missing.length > 0 && "read the new files, make them yours, and commit them:",
+    missing.length > 0 && `  git add ${missing.map(({ name }) => name).join(" ")}\n  git commit -m "Set up Ralph"`,
     wrotePrompt ? "fill in the blanks in PROMPT.md" : plan,
     "ralph doctor",
     wrotePrompt && template?.flags ? `ralph run ${template.flags}` : "ralph run",

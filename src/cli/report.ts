@@ -22,8 +22,10 @@ export default async function report({ args, flags }: Invocation): Promise<void>
   if (given !== undefined) refuseRunsFile(given, run);
   const text = format === "md" ? await markdown(run) : await htmlOf(run, Date.now());
   const out = given ?? (format === "md" ? "-" : usualPlace(run));
-  if (out === "-") process.stdout.write(text);
-  else print([save(out, text)]);
+  if (out === "-") return void process.stdout.write(text);
+  print([save(out, text)]);
+  if (given === undefined && process.stdout.isTTY)
+    print(["Open that in a browser. For a copy in this folder: ralph report --out report.html"], process.stderr);
 }
 
 /** Resolves to the path of the report. */

@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { existsSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createAgent, defaultAgent, refuseMissingAgent } from "../agents/agents.ts";
 import { type Detected, detect } from "../checks/detect.ts";
@@ -27,6 +27,7 @@ export interface Scaffold extends Detected, Wishes {
   /** Null when a repository must be started. */
   root: string | null;
   agent: string;
+  hasAgent: boolean;
   missing: { name: string; text: string }[];
   kept: string[];
   /** The project has a prompt or a source of tasks already. */
@@ -41,14 +42,15 @@ export async function draftScaffold(cwd: string, wishes: Wishes, env: NodeJS.Pro
     if (error.message.endsWith("is not in a git repository.")) return null;
     throw error;
   });
+  if (root === null) refuseHomeFolder(cwd, env);
   const warnings: string[] = [];
-  const orWarn = <T>(work: () => T): T | undefined => {
+  const orWarn = <T>(work: () => T): T | null => {
     try {
       return work();
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       warnings.push(`${error.message} ${error.fix}`);
-      return undefined;
+      return null;
     }
   };
 
@@ -58,7 +60,7 @@ export async function draftScaffold(cwd: string, wishes: Wishes, env: NodeJS.Pro
     .map((agent) => createAgent({ ...settings, agent }, env))
     .every((agent) => agent.info.reportsCost);
   const { info, loadsRules } = createAgent(settings, env);
-  orWarn(() => refuseMissingAgent(settings, cwd, env));
+  const hasAgent = orWarn(() => refuseMissingAgent(settings, cwd, env)) !== null;
   const { stacks, checks: detected } = detect(cwd);
   const checks = settings.checks ?? detected;
 
@@ -86,11 +88,22 @@ export async function draftScaffold(cwd: string, wishes: Wishes, env: NodeJS.Pro
     stacks,
     checks,
     agent: info.label,
+    hasAgent,
     missing: roles.filter(({ found }) => found.length === 0),
     kept: roles.flatMap(({ found }) => found),
     hasInput: prompts.length + lists.length > 0,
     warnings,
   };
+}
+
+/** A repository there would take in every folder below it, and a run would snapshot them all. */
+function refuseHomeFolder(cwd: string, { HOME }: NodeJS.ProcessEnv): void {
+  if (HOME && existsSync(HOME) && realpathSync(HOME) === realpathSync(cwd)) {
+    throw new UsageError(
+      `${cwd} is your home folder, and would become a git repository.`,
+      "Go to your project's folder, or make one: mkdir my-project && cd my-project",
+    );
+  }
 }
 
 export function isComplete({ root, missing }: Scaffold): boolean {

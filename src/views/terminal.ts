@@ -3,6 +3,8 @@ import { inert } from "../core/text.ts";
 
 type Style = "bold" | "dim" | "green" | "red" | "yellow" | "cyan";
 
+const NARROWEST = 30;
+
 /** One line for people. Its text may come from anywhere: only `format` makes it fit for a terminal. */
 export type Line = string | { text: string; style: Style };
 
@@ -57,6 +59,23 @@ export function indent(text: string, prefix: string): string[] {
     .trimEnd()
     .split("\n")
     .map((line) => (prefix + line).trimEnd());
+}
+
+/** Breaks text between words to fit a terminal. A command in backticks stays whole, so that it can be copied. */
+export function fitted(text: string, margin: number, stream: NodeJS.WriteStream = process.stdout): string {
+  const width = stream.isTTY ? stream.columns - margin : 0;
+  if (!(width >= NARROWEST)) return text;
+  const fit = (line: string): string[] => {
+    const rows: string[] = [];
+    for (const word of line.match(/ *(?:`[^`]*`|[^ ])+/g) ?? [""]) {
+      const last = rows.at(-1);
+      if (last === undefined) rows.push(word);
+      else if (last.length + word.length > width) rows.push(word.trimStart());
+      else rows[rows.length - 1] = last + word;
+    }
+    return rows;
+  };
+  return text.split("\n").flatMap(fit).join("\n");
 }
 
 /** A time of day, with the date when it is not that of `now`. */

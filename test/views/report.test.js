@@ -189,6 +189,7 @@ test("bad input gets its cause", async ({ project }) => {
 
 test("the demo ends by naming its report", async ({ project }) => {
   const { stdout } = await project({}, { git: false }).ralph("demo");
+  expect(stdout).toMatch(/ralph init.*once you have installed ralph/s);
   const [, path] = /report: +(.*)\n$/.exec(stdout);
   expect(existsSync(join(dirname(path), "journal.jsonl"))).toBe(true);
   expect(textOf(readFileSync(path, "utf8"))).toMatch(/Complete and verified.*Iteration 2: Refused.*Passing tests/);
