@@ -29,5 +29,6 @@ export default async function attach({ args: [given = ""], flags }: Invocation):
   const address = chooseAddress(choices, process.env);
   const link = new Link({ runId, root, folder: runFolder(project, runId), address }, process.env, warn);
   await link.catchUp({ files: true }).finally(() => link.close());
+  link.keepAddress();
   print(describeStatus(loadRun(project, runId), Date.now()));
 }

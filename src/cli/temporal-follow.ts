@@ -8,7 +8,7 @@ import { Supervisor } from "../process/supervisor.ts";
 import type { Link } from "../temporal/client/link.ts";
 import { relay, stop } from "../temporal/client/relay.ts";
 import { Follower } from "../views/follow.ts";
-import { type RunHost, runHost } from "./host.ts";
+import { type RunHost, runHost, type TerminalHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
 import { warn } from "./temporal-sync.ts";
 
@@ -16,8 +16,10 @@ const POLL_MS = 50;
 /** A follower makes these up, and the journal does not have them. */
 const PROGRESS = /^(?:agent-activity|check-finished)$/;
 
+export type Begin = (cancel: AbortSignal) => Promise<void>;
+
 /** Starts a run on Temporal, and is to it what a local run's terminal is. Resolves to the exit code. */
-export async function follow(link: Link, flags: Invocation["flags"], start: () => Promise<void>): Promise<number> {
+export async function follow(link: Link, flags: Invocation["flags"], start: Begin): Promise<number> {
   const host = await runHost(flags);
   const { folder } = link.seat;
   let isPast = link.mirror.length > 0;
@@ -31,12 +33,24 @@ export async function follow(link: Link, flags: Invocation["flags"], start: () =
   try {
     if (isPast) follower.catchUp(true);
     isPast = false;
-    await start();
+    if (!(await hasBegun(start, host))) return host.exitCode(host.cancel.signal.reason);
     const state = await attend(link, host, follower);
     return host.exitCode(required(state.ending, "ending"));
   } finally {
     await notifier?.close();
     await host.close();
+  }
+}
+
+/** False if a signal came first. */
+export async function hasBegun(start: Begin, { cancel: { signal }, say }: TerminalHost): Promise<boolean> {
+  try {
+    await start(signal);
+    return true;
+  } catch (error) {
+    if (!signal.aborted) throw error;
+    say(`${signal.reason.reason} No work was begun.`);
+    return false;
   }
 }
 

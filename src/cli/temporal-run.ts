@@ -1,8 +1,11 @@
 // `run` and `resume` on Temporal.
 import { UsageError } from "../core/errors.ts";
+import { runBranch } from "../core/run-branch.ts";
 import type { Settings } from "../core/settings.ts";
-import { newRunId, projectFolder, ralphHome, runFolder } from "../journal/home.ts";
-import { glanceAtRun, type StoredRun } from "../journal/runs.ts";
+import { isOpen, taskLabel } from "../core/tasks.ts";
+import { some } from "../core/text.ts";
+import { listRuns, newRunId, projectFolder, ralphHome, runFolder } from "../journal/home.ts";
+import { glanceAtRun, type StoredRun, tryLoadRun } from "../journal/runs.ts";
 import { keepSecrets } from "../notify/secrets.ts";
 import { type Request, type Setup, setUp } from "../run/setup.ts";
 import type { Choices } from "../settings/schema.ts";
@@ -10,12 +13,12 @@ import { committedInput, refuseUnfitSettings, sharedRemote, workersAgent } from 
 import { Link, RunNotFound } from "../temporal/client/link.ts";
 import { resumeRun, startRun } from "../temporal/client/start.ts";
 import { chooseAddress } from "../temporal/server.ts";
-import { banner, type Overview } from "../views/banner.ts";
+import { banner, type Overview, warnings } from "../views/banner.ts";
 import { field, print, printJson } from "../views/terminal.ts";
 import { Git } from "../workspace/git.ts";
-import { hasPerson } from "./host.ts";
+import { hasPerson, terminalHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
-import { follow } from "./temporal-follow.ts";
+import { type Begin, follow, hasBegun } from "./temporal-follow.ts";
 import { warn, withLink } from "./temporal-sync.ts";
 
 type Flags = Invocation["flags"];
@@ -51,14 +54,33 @@ export async function runOnTemporal(setup: Setup, overview: Overview, flags: Fla
   const { env } = process;
   const { root, temporal } = setup.input;
   const runId = newRunId(new Date());
-  const folder = runFolder(projectFolder(ralphHome(env), root), runId);
+  const project = projectFolder(ralphHome(env), root);
+  const folder = runFolder(project, runId);
   const link = new Link({ runId, folder, root, address: temporal ?? chooseAddress({}, env) }, env, warn);
-  const start = async (): Promise<void> => {
-    await startRun(link, new Git(root, env), setup, isAttended(flags));
+  const start: Begin = async (cancel) => {
+    const repeats = repeatedWork(project, setup);
+    await startRun(link, new Git(root, env), setup, { hasPerson: isAttended(flags), cancel });
     keepSecrets(folder, setup.secrets);
-    if (!flags.json) print(banner(`Ralph, run ${runId}`, overview));
+    announce(runId, overview, flags);
+    if (repeats) warn(repeats);
   };
   return followOrLeave(link, flags, start).finally(() => link.close());
+}
+
+/** A run ticks its tasks on its own branch, so the list here has them open until that is pulled. */
+function repeatedWork(project: string, { plan }: Setup): string | null {
+  const runId = listRuns(project).at(-1);
+  const last = runId === undefined ? undefined : tryLoadRun(project, runId)?.state;
+  if (!last?.input.temporal) return null;
+  const open = new Set(plan?.tasks.filter(isOpen).map(taskLabel));
+  const again = last.tasks.filter((task) => task.status === "done" && open.has(taskLabel(task))).map(({ id }) => id);
+  if (again.length === 0) return null;
+  return `This run does ${some(again)} again. The last one's work is on the remote's branch ${runBranch(runId)}: to build on it, cancel this run and pull that.`;
+}
+
+function announce(runId: string, overview: Overview, { json }: Flags): void {
+  if (json) print(warnings(overview.settings), process.stderr);
+  else print(banner(`Ralph, run ${runId}`, overview));
 }
 
 export function resumeOnTemporal(stale: StoredRun, settings: Settings, flags: Flags): Promise<number> {
@@ -71,18 +93,19 @@ export function resumeOnTemporal(stale: StoredRun, settings: Settings, flags: Fl
     const { state, holder } = glanceAtRun(stale.project, stale.state.runId);
     refuseUnfitSettings(settings, { isDetached: flags.detach === true && !holder });
     if (holder) return (await import("./temporal-control.ts")).resumeLive(link, settings, flags);
-    return followOrLeave(link, flags, async () => {
-      await resumeRun(link, { settings, retry: flags.retry === true, hasPerson: isAttended(flags) });
+    return followOrLeave(link, flags, async (cancel) => {
+      await resumeRun(link, { settings, retry: flags.retry === true, hasPerson: isAttended(flags), cancel });
       const { projectChecks: checks, spend } = state;
       const overview = { ...state, settings, agent: workersAgent(settings), checks, subscription: spend.subscription };
-      if (!flags.json) print(banner(`Ralph, run ${state.runId}`, overview));
+      announce(state.runId, overview, flags);
     });
   });
 }
 
-async function followOrLeave(link: Link, flags: Flags, start: () => Promise<void>): Promise<number> {
+async function followOrLeave(link: Link, flags: Flags, start: Begin): Promise<number> {
   if (!flags.detach) return follow(link, flags, start);
-  await start();
+  const host = terminalHost(() => {});
+  if (!(await hasBegun(start, host))) return host.exitCode(host.cancel.signal.reason);
   const { runId, address } = link.seat;
   if (flags.json) printJson({ type: "detached", runId, at: Date.now() });
   else {

@@ -1,3 +1,4 @@
+import { readConfigFile } from "../settings/config-file.ts";
 import { parseChoices } from "../settings/schema.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";
 import { clockTime, print } from "../views/terminal.ts";
@@ -8,6 +9,7 @@ import type { Invocation } from "./program.ts";
 export default async function worker({ flags: { lanes, ...flags } }: Invocation): Promise<void> {
   const { env } = process;
   const choices = parseChoices({ ...flags, parallel: lanes }, (key) => (key === "parallel" ? "--lanes" : `--${key}`));
+  const filed = readConfigFile(process.cwd());
   const [drain, stop] = [new AbortController(), new AbortController()];
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) {
     process.on(signal, () => {
@@ -21,7 +23,7 @@ export default async function worker({ flags: { lanes, ...flags } }: Invocation)
     import("../temporal/server.ts"),
   ]);
   await serve({
-    address: chooseAddress(choices, env),
+    address: chooseAddress({ ...filed, ...choices }, env),
     lanes: choices.parallel ?? 1,
     env,
     ralph: [process.execPath, ralphScript()],

@@ -11,14 +11,24 @@ const LOG =
   /^(?:(?:iterations|opinions|merges|lanes)\/[\w-]+|surveys|hooks)\/(?:prompt\.md|activity\.jsonl|[\w-]+\.log)$/;
 const KEPT_AT_EACH_END = 128 * 1024;
 const BLOBS_AT_ONCE = 200;
+const HIDDEN = "[ralph: the output of a hidden check stays on its worker]\n";
+
+export interface NewLogs {
+  subfolders: string[];
+  since: number;
+  /** The refs reach the clones that agents work in, so only these logs' names are sent. */
+  areHidden: boolean;
+}
 
 /** Stores the logs in some subfolders that were written after `since`, each cut to its start and its end. */
-export async function packLogs(git: Git, folder: string, subfolders: string[], since: number): Promise<Change[]> {
+export async function packLogs(git: Git, folder: string, { subfolders, since, areHidden }: NewLogs): Promise<Change[]> {
   const paths = [...new Set(subfolders)]
     .flatMap((subfolder) => listFolder(join(folder, subfolder)).map((name) => `${subfolder}/${name}`))
     .filter((path) => LOG.test(path) && statSync(join(folder, path)).mtimeMs >= since);
   const store = async (path: string): Promise<Change> => {
-    const id = await git.run(["hash-object", "-w", "--stdin"], { input: capped(join(folder, path)) });
+    const id = await git.run(["hash-object", "-w", "--stdin"], {
+      input: areHidden ? HIDDEN : capped(join(folder, path)),
+    });
     return { path, from: null, to: { mode: "100644", id } };
   };
   return Promise.all(paths.map(store));

@@ -10,6 +10,13 @@ import { refs } from "../workspace/refs.ts";
 const TIMEOUT_MS = 10 * 60_000;
 /** It runs outside any sandbox, and sends snapshots that a pre-push hook was not written for. */
 const PLAINLY = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "maintenance.auto=false", "gc.auto=0"];
+/** What ssh says has none of git's prefixes. */
+const FROM_SSH = /^ssh: |Permission denied \(|^Host key verification failed/;
+const SAYS_NOTHING = /^error: failed to push some refs|^remote:[\s\p{P}\p{S}]*$/u;
+const BY_RULE = /^\s*! \[remote rejected\].*\((.*(?:declined|deny|denied|protected|prohibited|not allowed).*)\)/i;
+
+/** The remote is up, and a rule of its own forbids the push. */
+export class Refusal extends MachineError {}
 
 /** The git remote that a run's code travels through. A failure is a `MachineError`. */
 export class Remote {
@@ -25,10 +32,12 @@ export class Remote {
     this.#log = join(folder, "remote.log");
   }
 
-  /** Brings in a run's refs: all of them, or all but its logs. */
-  fetchRun(runId: string, { logs }: { logs: boolean }): Promise<void> {
+  /** Brings in a run's refs: all of them, or all but its logs. With `project`, also what any clone has. */
+  fetchRun(runId: string, { logs, project = false }: { logs: boolean; project?: boolean }): Promise<void> {
     const all = `${refs.all(runId)}*`;
-    return this.fetch([`+${all}:${all}`, ...(logs ? [] : [`^${refs.logs(runId, "*")}`])]);
+    const own = [`+${all}:${all}`, ...(logs ? [] : [`^${refs.logs(runId, "*")}`])];
+    if (!project) return this.fetch(own);
+    return this.fetch([...own, `+refs/heads/*:refs/remotes/${this.#name}/*`, "+refs/tags/*:refs/tags/*"], ["--prune"]);
   }
 
   fetch(refspecs: string[], options: string[] = []): Promise<void> {
@@ -49,18 +58,23 @@ export class Remote {
   async #run(command: string, options: string[], refspecs: string[]): Promise<void> {
     const settings = PLAINLY.flatMap((setting) => ["-c", setting]);
     const lines: string[] = [];
+    let rule: string | undefined;
     const { code, stopped } = await this.#supervisor.start(
       {
         argv: ["git", ...settings, command, "--quiet", ...options, "--", this.#name, ...refspecs],
         env: NO_PROMPTS,
         onLine(line) {
-          if (lines.length < 3 && TELLING_LINE.test(line)) lines.push(line.replace(/\/\/[^\s/]*@/g, "//"));
+          const broken = BY_RULE.exec(line)?.[1];
+          rule ??= broken;
+          const isTelling = (TELLING_LINE.test(line) || FROM_SSH.test(line)) && !SAYS_NOTHING.test(line) && !broken;
+          if (lines.length < 4 && isTelling) lines.push(line.replace(/\/\/[^\s/]*@/g, "//").replace(/^remote: /, ""));
         },
       },
       { cwd: this.#git.root, log: this.#log, timeoutMs: TIMEOUT_MS },
     ).exit;
     if (code === 0) return;
     const cause = stopped ? "it took too long" : oneLine(lines.join(" "), 400).replace(/\.$/, "");
+    if (rule) throw new Refusal(`The remote refuses the push (${oneLine(rule, 100)})${cause && `: ${cause}`}.`);
     throw new MachineError(`git ${command} failed with the remote: ${cause || `it exited with ${code}`}.`);
   }
 }

@@ -1,7 +1,7 @@
 // A real Temporal server, and real workers that share nothing but a bare repository.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, writeFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { Sandpit, until } from "../support/sandpit.js";
@@ -113,6 +113,8 @@ export class Team extends Sandpit {
   runId = () => this.runFolder().split("/").at(-1);
   branch = () => `ralph/run-${this.runId()}`;
   onRemote = (...args) => this.git("--git-dir", this.remote, ...args);
+  /** Gives the remote a pre-receive hook. */
+  onPush = (script) => writeFileSync(join(this.remote, "hooks/pre-receive"), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
   landed = (branch = this.branch()) => this.onRemote("log", "--reverse", "--format=%s", `main..${branch}`).split("\n");
   notes = (prefix) => readdirSync(this.out).filter((name) => name.startsWith(prefix));
   eventsOf = (type) => this.events().filter((event) => event.type === type);

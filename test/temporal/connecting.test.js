@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { connect, createSecureServer } from "node:http2";
 import { join } from "node:path";
-import { freePort } from "./cluster.js";
+import { freePort, lineTo } from "./cluster.js";
 import { expect, expectLandedOnce, taskList, test } from "./support.js";
 
 const ONE = [{ "TASKS.md": taskList(1) }, "work; claim"];
@@ -43,6 +43,38 @@ test("a worker that cannot reach the remote, or has no agent, ends the run with 
   await t.worker();
   expect((await t.ralph("resume", "--agent", "codex")).stdout).toMatch(/On the worker .*codex/);
   expect(await t.ralph("resume", "--agent-cmd", "agent")).toExit(0);
+});
+
+test.for([[[]], [["--detach"]]])("Ctrl+C during the first push begins nothing, with %j", async ([flags], { team }) => {
+  const t = team(...ONE);
+  await t.worker();
+  t.onPush(`touch ${t.out}/pushing; ${t.out}/sleep 600`);
+  const run = t.startThere(...flags);
+  await t.agentReaches("pushing");
+  run.child.kill("SIGINT");
+
+  expect(await run.done).toMatchObject({ code: 130, stderr: expect.stringContaining("No work was begun") });
+  expect(t.sleepers()).toEqual([]);
+  expect((await t.ralph("status")).stderr).toContain("no run");
+});
+
+test("a worker takes its server and its queue from the settings file of its folder", async ({ team }) => {
+  const t = team(...ONE);
+  t.write({ "ralph.config.toml": `temporal = "${t.address}"\ntask-queue = "filed"\nparallel = 3\n` });
+  await t
+    .start(["worker"], { env: { TEMPORAL_ADDRESS: `127.0.0.1:${await freePort()}` } })
+    .prints(`serves 1 lane of the queue filed at ${t.address}`);
+});
+
+test("attach tells a clone the server's new address", async ({ team }) => {
+  const t = team({ "TASKS.md": taskList(1) }, "hang");
+  const [line] = await Promise.all([lineTo(t.address), t.worker()]);
+  expect(await t.run("--temporal", line.address, "--detach")).toExit(0);
+  line.cut();
+  expect(await t.ralph("cancel")).toMatchObject(refusal("may not have stopped"));
+
+  expect(await t.ralph("attach", t.runId(), "--temporal", t.address)).toExit(0);
+  expect(await t.ralph("cancel")).toExit(0);
 });
 
 test.for([

@@ -40,6 +40,21 @@ test("--local-logs keeps logs on the worker", async ({ team }) => {
   expect(logs.map((path) => readFileSync(join(home, path), "utf8")).join()).toContain("aside-42");
 });
 
+test("a hidden check's output reaches neither the remote nor the agent's clone", async ({ team }) => {
+  const t = team(
+    { "TASKS.md": taskList(1) },
+    `git log --all -p > "$OUT/seen"; work; touch "call-$CALL"; claim; promise`,
+  );
+  await t.worker();
+  const hidden = ["--hidden-check", "echo answer-$((6 * 7)); test -e call-2"];
+  const first = await t.runThere(...hidden, "--max-iterations", "1");
+  expect(first.stdout).toContain("answer-42");
+  expect(await t.ralph("resume", "--max-iterations", "2")).toExit(0);
+
+  expect(allOnRemote(t) + t.noted("seen")).not.toContain("answer-42");
+  expect((await t.ralph("logs")).stdout).toContain("stays on its worker");
+});
+
 test("a password in the remote's address stays on this machine", async ({ team }) => {
   const t = team({ "TASKS.md": taskList(1) }, "work; claim");
   t.git("remote", "set-url", "origin", "https://me:hunter2@127.0.0.1:1/shed.git");

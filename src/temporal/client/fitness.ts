@@ -6,7 +6,7 @@ import { UsageError } from "../../core/errors.ts";
 import type { AgentInfo } from "../../core/events.ts";
 import type { Cluster, Input, Settings } from "../../core/settings.ts";
 import { some } from "../../core/text.ts";
-import { findRemote } from "../../remote/remotes.ts";
+import { findRemote, parseRemote } from "../../remote/remotes.ts";
 import type { Git } from "../../workspace/git.ts";
 
 export function workersAgent(settings: Settings): AgentInfo {
@@ -70,10 +70,27 @@ export async function sharedRemote(git: Git): Promise<Cluster["remote"]> {
       "Add one that they can push to: git remote add origin URL",
     );
   }
+  return { name, url: await sharedUrl(git, name) };
+}
+
+/** What this clone calls a run's remote. It may be a fork's clone, or be on a branch that follows another remote. */
+export async function nameHere(git: Git, { name, url }: Cluster["remote"]): Promise<string> {
+  const names = (await git.run(["remote"])).split("\n").filter(Boolean);
+  const place = (address: string): string => {
+    const { host, repo } = parseRemote(address);
+    return repo ? `${host}/${repo}` : address;
+  };
+  const places = await Promise.all(names.map(async (each) => place(await sharedUrl(git, each))));
+  const same = names.filter((_, at) => places[at] === place(url));
+  if (same.includes(name)) return name;
+  return same[0] ?? (names.includes(name) ? name : ((await findRemote(git))?.name ?? name));
+}
+
+async function sharedUrl(git: Git, name: string): Promise<string> {
   const address = await git.run(["remote", "get-url", "--push", "--", name]);
   const url = address.includes("://") ? URL.parse(address) : null;
-  if (!url) return { name, url: existsSync(resolve(git.root, address)) ? resolve(git.root, address) : address };
+  if (!url) return existsSync(resolve(git.root, address)) ? resolve(git.root, address) : address;
   // Over HTTP, a token may stand where the user's name does.
   Object.assign(url, { password: "", search: "" }, url.protocol.startsWith("http") && { username: "" });
-  return { name, url: url.href };
+  return url.href;
 }

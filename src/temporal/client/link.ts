@@ -1,11 +1,15 @@
+import { join } from "node:path";
 import { MachineError, UsageError } from "../../core/errors.ts";
 import type { JournalEvent } from "../../core/events.ts";
 import { runBranch } from "../../core/run-branch.ts";
+import type { Cluster } from "../../core/settings.ts";
 import { required, type State } from "../../core/state.ts";
 import { foldQuickly } from "../../journal/checkpoint.ts";
 import { discardMail, unreadMail } from "../../journal/mailbox.ts";
+import { readRecord } from "../../journal/record.ts";
 import { History } from "../history.ts";
-import { type Signals, workflowId } from "../protocol.ts";
+import { writeWhole } from "../logs.ts";
+import { type Signals, type Start, workflowId } from "../protocol.ts";
 import { isNotFound, millisecondsOf, Server } from "../server.ts";
 import { Mirror, type Seat } from "./mirror.ts";
 
@@ -27,6 +31,7 @@ export class Link {
   readonly #posted = new Set<string>();
   readonly #closed = new AbortController();
   #lacksFiles = false;
+  #remote: Cluster["remote"] | undefined;
 
   constructor(seat: Seat, env: NodeJS.ProcessEnv, say: (text: string) => void) {
     this.server = new Server(seat.address, env);
@@ -36,7 +41,14 @@ export class Link {
   }
 
   static seatOf({ folder, state: { runId, input } }: { folder: string; state: State }): Seat {
-    return { runId, folder, root: input.root, address: required(input.temporal, "cluster") };
+    const address = { ...required(input.temporal, "cluster"), ...readRecord<object>(addressFile(folder)) };
+    return { runId, folder, root: input.root, address };
+  }
+
+  /** Has later commands call this server, though the journal may name an address that it once had. */
+  keepAddress(): void {
+    const { address, namespace } = this.seat.address;
+    writeWhole(addressFile(this.seat.folder), JSON.stringify({ address, namespace }));
   }
 
   get closed(): AbortSignal {
@@ -56,6 +68,7 @@ export class Link {
     const chain = [latest];
     for (let first = latest; first.start.from > this.mirror.length; chain.unshift(first))
       first = await read(required(first.start.previous, "earlier execution"));
+    this.#remote ??= remoteIn(latest.start);
     if (files) await this.fetchFiles(latest.length);
     for (const history of chain) this.mirror.append(this.#newIn(history));
     this.history = latest;
@@ -74,8 +87,9 @@ export class Link {
 
   /** The events can be shown without them. */
   async fetchFiles(length = this.mirror.length): Promise<void> {
+    this.#remote ??= required(foldQuickly(this.seat.folder).state.input.temporal, "cluster").remote;
     try {
-      await this.mirror.fetchFiles(length, this.closed);
+      await this.mirror.fetchFiles(length, this.#remote, this.closed);
       this.#lacksFiles = false;
     } catch (error) {
       if (!(error instanceof MachineError)) throw error;
@@ -140,6 +154,12 @@ export class Link {
       );
     }
   }
+}
+
+const addressFile = (folder: string): string => join(folder, "server.json");
+
+function remoteIn({ state, opening: [first] }: Start): Cluster["remote"] | undefined {
+  return (first?.type === "run-started" ? first : state)?.input.temporal?.remote;
 }
 
 export function noWorker({ address, taskQueue }: Seat["address"]): UsageError {

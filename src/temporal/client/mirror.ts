@@ -1,16 +1,17 @@
 import { closeSync, existsSync, openSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import type { JournalEvent } from "../../core/events.ts";
+import type { Cluster } from "../../core/settings.ts";
 import { required } from "../../core/state.ts";
 import { journalFile, makePrivateFolder } from "../../journal/home.ts";
 import { readWholeLines } from "../../journal/read.ts";
 import { readRecord } from "../../journal/record.ts";
-import { findRemote } from "../../remote/remotes.ts";
 import { Git } from "../../workspace/git.ts";
 import { unpackLogs, writeWhole } from "../logs.ts";
 import { movedTo } from "../paths.ts";
 import { Remote } from "../remote.ts";
 import type { Address } from "../server.ts";
+import { nameHere } from "./fitness.ts";
 
 export interface Seat {
   runId: string;
@@ -25,6 +26,7 @@ export class Mirror {
   /** The number of events that it has. */
   length = 0;
   #end = 0;
+  #remoteName: string | undefined;
   readonly #seat: Seat;
   readonly #git: Git;
   readonly #unpacked = new Set<string>();
@@ -61,11 +63,11 @@ export class Mirror {
   }
 
   /** For the first `length` events, which were recorded only once all that they name was on the remote. */
-  async fetchFiles(length: number, stop: AbortSignal): Promise<void> {
+  async fetchFiles(length: number, from: Cluster["remote"], stop: AbortSignal): Promise<void> {
     const { runId, folder } = this.#seat;
     makePrivateFolder(folder);
-    const name = (await findRemote(this.#git))?.name ?? "origin";
-    await new Remote(this.#git, name, { folder, stop }).fetchRun(runId, { logs: true });
+    this.#remoteName ??= await nameHere(this.#git, from);
+    await new Remote(this.#git, this.#remoteName, { folder, stop }).fetchRun(runId, { logs: true });
     await unpackLogs(this.#git, runId, folder, this.#unpacked);
     writeWhole(this.#fetchedFile, String(length));
   }

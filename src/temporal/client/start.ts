@@ -25,14 +25,21 @@ import { type Link, noWorker } from "./link.ts";
 const PATIENCE_MS = { forPoller: 3000, forFirstEvent: 15_000 };
 const POLL_MS = 100;
 
+export interface Starter {
+  hasPerson: boolean;
+  /** Makes the start fail, and leave nothing running, unless a worker has taken the run up. Its reason is an `Ending`. */
+  cancel: AbortSignal;
+}
+
 /** Pushes the commit to start from, and starts the workflow. Resolves once a worker has taken it up. */
-export async function startRun(link: Link, git: Git, { input, settings }: Setup, hasPerson: boolean): Promise<void> {
+export async function startRun(link: Link, git: Git, { input, settings }: Setup, starter: Starter): Promise<void> {
   const { runId, folder } = link.seat;
-  await refuseIfUnserved(link);
+  const { hasPerson, cancel } = starter;
+  await refuseIfUnserved(link, cancel);
   makePrivateFolder(folder);
   try {
     const { name } = required(input.temporal, "cluster").remote;
-    const remote = new Remote(git, name, { folder, stop: link.closed });
+    const remote = new Remote(git, name, { folder, stop: cancel });
     await remote.push([`HEAD:${refs.objects(runId, "start")}`]).catch((error: unknown) => {
       if (!(error instanceof MachineError)) throw error;
       throw new UsageError(error.message, `Ralph and its workers must be able to push to ${name}, with no prompt.`);
@@ -44,7 +51,8 @@ export async function startRun(link: Link, git: Git, { input, settings }: Setup,
       { type: "run-started", format: JOURNAL_FORMAT, runId, input: movedTo(NOWHERE, input), settings, agent },
       ...(left.length > 0 ? [{ type: "notice", text } as const] : []),
     ];
-    await begin(link, { state: null, from: 0, previous: null, opening, hasPerson, pauseAsked: false, reopens: false });
+    const start = { state: null, from: 0, previous: null, opening, hasPerson, pauseAsked: false, reopens: false };
+    await begin(link, start, cancel);
   } catch (error) {
     rmSync(folder, { recursive: true, force: true });
     throw error;
@@ -54,13 +62,13 @@ export async function startRun(link: Link, git: Git, { input, settings }: Setup,
 /** For a run that has ended, and whose mirror is up to date. */
 export async function resumeRun(
   link: Link,
-  { settings, retry, hasPerson }: { settings: Settings; retry: boolean; hasPerson: boolean },
+  { settings, retry, hasPerson, cancel }: Starter & { settings: Settings; retry: boolean },
 ): Promise<void> {
   const { folder } = link.seat;
-  await refuseIfUnserved(link);
+  await refuseIfUnserved(link, cancel);
   const { state } = foldQuickly(folder);
   const mail = unreadMail(folder).filter(({ id }) => !state.mailRead.includes(id));
-  await begin(link, {
+  const start: Start = {
     state: { ...state, input: movedTo(NOWHERE, state.input) },
     from: link.mirror.length,
     previous: link.history?.execution ?? null,
@@ -68,19 +76,21 @@ export async function resumeRun(
     hasPerson,
     pauseAsked: false,
     reopens: retry || reopensBlocked(state),
-  });
+  };
+  await begin(link, start, cancel);
 }
 
-async function refuseIfUnserved({ server }: Link): Promise<void> {
+async function refuseIfUnserved({ server }: Link, cancel: AbortSignal): Promise<void> {
   await server.refuseIfAbsent();
   const giveUpAt = Date.now() + PATIENCE_MS.forPoller;
   while ((await server.pollers()) === 0) {
     if (Date.now() > giveUpAt) throw noWorker(server.address);
-    await sleep(POLL_MS);
+    await sleep(POLL_MS, null, { signal: cancel });
   }
 }
 
-async function begin(link: Link, start: Start): Promise<void> {
+async function begin(link: Link, start: Start, cancel: AbortSignal): Promise<void> {
+  cancel.throwIfAborted();
   const { server, seat } = link;
   const id = workflowId(seat.runId);
   try {
@@ -88,8 +98,9 @@ async function begin(link: Link, start: Start): Promise<void> {
       workflow.start(WORKFLOW, { workflowId: id, taskQueue: seat.address.taskQueue, args: [start] }),
     );
     const history = new History(server, id, firstExecutionRunId);
-    const patience = AbortSignal.timeout(PATIENCE_MS.forFirstEvent);
-    while (history.events.length === 0 && !patience.aborted)
+    const timeout = AbortSignal.timeout(PATIENCE_MS.forFirstEvent);
+    const patience = AbortSignal.any([timeout, cancel]);
+    while (history.events.length === 0 && !timeout.aborted && !cancel.aborted)
       await history.readOn(patience).catch((error: unknown) => patience.aborted || Promise.reject(error));
     if (history.events.length === 0) {
       await link.terminate("its command, as no worker took it up");

@@ -8,8 +8,8 @@ import { duration } from "../../core/text.ts";
 import type { Git } from "../../workspace/git.ts";
 import { refs } from "../../workspace/refs.ts";
 import { RALPH_IDENTITY } from "../../workspace/repository.ts";
-import { packLogs } from "../logs.ts";
-import { Remote } from "../remote.ts";
+import { type NewLogs, packLogs } from "../logs.ts";
+import { Refusal, Remote } from "../remote.ts";
 
 const PATIENCE = { firstMs: 2000, laterMs: 10 * 60_000, longestPauseMs: 15_000 };
 
@@ -46,8 +46,8 @@ export class Courier {
     this.remote = new Remote(git, "origin", { folder: trip.own, stop: trip.gone });
   }
 
-  async fetch({ logs = false } = {}): Promise<void> {
-    await this.persist(() => this.remote.fetchRun(this.#runId, { logs }));
+  async fetch({ logs = false, project = false } = {}): Promise<void> {
+    await this.persist(() => this.remote.fetchRun(this.#runId, { logs, project }));
     this.#shared = new Set(await this.#namedRefs());
   }
 
@@ -60,21 +60,21 @@ export class Courier {
     proven.add(url);
   }
 
-  /** Pushes all that these facts name, the refs that were made with them, and the logs that are newer than `since`. */
-  async deliver(facts: Fact[], logs: { subfolders: string[]; since: number } | null): Promise<void> {
+  /** Pushes all that these facts name, the refs that were made with them, and the new logs. */
+  async deliver(facts: Fact[], logs: NewLogs | null): Promise<void> {
     const [objects, logged, named] = await Promise.all([
       this.#packObjects(facts),
-      logs && this.#packLogs(logs.subfolders, logs.since),
+      logs && this.#packLogs(logs),
       this.#namedRefs(),
     ]);
     const fresh = named.filter((refspec) => !this.#shared.has(refspec));
     const refspecs = [objects, logged, ...fresh].flatMap((refspec) => (refspec ? `+${refspec}` : []));
-    if (refspecs.length > 0) await this.persist(() => this.remote.push(refspecs));
+    if (refspecs.length > 0) await this.persist(() => this.remote.push(refspecs), { isOnlyCopy: true });
     this.#shared = new Set(named);
   }
 
-  /** Waits out an outage. */
-  async persist<T>(attempt: () => Promise<T>): Promise<T> {
+  /** Waits out an outage. For work that would otherwise be lost, it also gives a person time to lift a refusal. */
+  async persist<T>(attempt: () => Promise<T>, { isOnlyCopy = false } = {}): Promise<T> {
     const { gone, warn } = this.#trip;
     const isProven = proven.has(this.#url);
     const giveUpAt = Date.now() + (isProven ? PATIENCE.laterMs : PATIENCE.firstMs);
@@ -83,6 +83,7 @@ export class Courier {
         return await attempt();
       } catch (error) {
         if (!(error instanceof MachineError) || gone.aborted || Date.now() > giveUpAt) throw error;
+        if (error instanceof Refusal && !isOnlyCopy) throw error;
         if (isProven && failures === 2) warn(`${error.message} It is tried again for ${duration(PATIENCE.laterMs)}.`);
         await sleep(Math.min(250 * 2 ** failures, PATIENCE.longestPauseMs), null, { signal: gone });
       }
@@ -112,9 +113,9 @@ export class Courier {
     return this.#extend(refs.objects(this.#runId, this.#trip.visit), tree, commits);
   }
 
-  async #packLogs(subfolders: string[], since: number): Promise<string | null> {
+  async #packLogs(which: NewLogs): Promise<string | null> {
     const { folder, own, visit } = this.#trip;
-    const logs = await packLogs(this.#git, folder, subfolders, since);
+    const logs = await packLogs(this.#git, folder, which);
     if (logs.length === 0) return null;
     const [ref, index] = [refs.logs(this.#runId, visit), join(own, "logs-index")];
     if (!this.#chains.has(ref)) await this.#git.run(["read-tree", "--empty"], { index });

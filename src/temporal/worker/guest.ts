@@ -130,7 +130,8 @@ export class Guest {
     place.run = null;
     this.gone.throwIfAborted();
     await keepAttempt(run);
-    const logs = { subfolders: logFolders(lane, [before, draft.state], draft.facts), since };
+    const subfolders = logFolders(lane, [before, draft.state], draft.facts);
+    const logs = { subfolders, since, areHidden: errand.kind === "check-hidden" };
     await courier.deliver(draft.facts, before.input.temporal?.localLogs ? null : logs);
     place.run = run;
     return ending;

@@ -61,7 +61,8 @@ export async function openPlace({
   const { git, own } = clone;
   const { runId, input, settings, files } = recorder.state;
   const isAsLeft = await clone.enter(printOf(recorder.state, isTrunk));
-  await courier.fetch({ logs: isTrunk });
+  // Checks and builds ask git for tags, and for branches to compare with.
+  await courier.fetch({ logs: isTrunk, project: !isAsLeft });
   const head = files?.head ?? (await git.run(["rev-parse", refs.objects(runId, "start")]));
   await courier.prove(head);
   if (!isAsLeft) await checkOut(git, isTrunk ? ["-B", runBranch(runId), head] : ["--detach", head]);

@@ -57,7 +57,8 @@ export class Crew {
       if (ending) this.requests.stop(ending);
       if (reopens && !this.ledger.state.stale) this.reopens = false;
       if (lane === TRUNK && errand.kind !== "before-iteration")
-        this.#hasNews = errand.kind !== "publish" || !visit.isHere || this.ledger.state.stale !== null;
+        this.#hasNews =
+          errand.kind !== "publish" || ending !== null || !visit.isHere || this.ledger.state.stale !== null;
     };
     return this.start(lane, work());
   }

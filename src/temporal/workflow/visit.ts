@@ -48,7 +48,7 @@ export class Visit {
     const outcome = await this.#ask<Outcome>(errand.kind, order);
     if (!outcome || this.end !== null) return null;
     this.take(outcome);
-    if (outcome.isLast) this.drop("it could do no more");
+    if (outcome.isLast) this.drop("it was stopped, or cannot serve this run");
     return outcome.ending;
   }
 
