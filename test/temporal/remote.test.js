@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, expectLandedOnce, taskList, test } from "./support.js";
 
@@ -31,6 +32,24 @@ test("work that the remote refuses is held until the rule is lifted", async ({ t
 
   expect(await run.done).toExit(0);
   expect(t.calls()).toBe(1);
+});
+
+test("work that cannot be pushed before a stop stays on its worker", async ({ team }) => {
+  const t = team({ "TASKS.md": taskList(1) }, `touch "$OUT/begun"; await ruled; work; claim`);
+  const worker = await t.worker();
+  const run = t.startThere();
+  await t.agentReaches("begun");
+  t.onPush("exit 1");
+  t.signalAgent("ruled");
+  await run.prints("It is tried again");
+  run.child.kill("SIGINT");
+  await Promise.all([run.done, worker.prints("was not pushed")]);
+  t.onPush("");
+  expect(await t.ralph("resume")).toExit(0);
+
+  worker.child.kill("SIGTERM");
+  const [, aside] = /kept in (.*)/.exec((await worker.done).stdout);
+  expect(readdirSync(aside)).toContain("T1.txt");
 });
 
 test("a branch that is deleted, or forced back, gets its work again", async ({ team }) => {

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { readRecord } from "../../journal/record.ts";
@@ -45,6 +45,13 @@ export class Clone {
       await this.git.run(["remote", "add", "--", "origin", this.#url]);
     }
     return false;
+  }
+
+  /** Moves the clone to where no later visit will clear it. Returns that place. */
+  setAside(runId: string, iteration: number): string {
+    const aside = mkdtempSync(join(this.folderOf(runId), `unpushed-${iteration}-`));
+    renameSync(this.git.root, aside);
+    return aside;
   }
 
   leave(print: string | null): void {

@@ -1,4 +1,5 @@
 import { endings } from "../../core/endings.ts";
+import { MachineError } from "../../core/errors.ts";
 import type { Ending, Fact } from "../../core/events.ts";
 import { required, type State } from "../../core/state.ts";
 import { LastChance } from "../../process/last-chance.ts";
@@ -132,7 +133,13 @@ export class Guest {
     await keepAttempt(run);
     const subfolders = logFolders(lane, [before, draft.state], draft.facts);
     const logs = { subfolders, since, areHidden: errand.kind === "check-hidden" };
-    await courier.deliver(draft.facts, before.input.temporal?.localLogs ? null : logs);
+    await courier.deliver(draft.facts, before.input.temporal?.localLogs ? null : logs).catch((error: unknown) => {
+      if (errand.kind !== "iterate") throw error;
+      const aside = place.clone.setAside(before.runId, errand.iteration);
+      const kept = `Iteration ${errand.iteration} was not pushed. Its files are kept in ${aside}`;
+      if (this.gone.aborted) this.#lodging.say(`Run ${before.runId}: ${kept}`);
+      throw error instanceof MachineError ? new MachineError(`${error.message} ${kept}`) : error;
+    });
     place.run = run;
     return ending;
   }
