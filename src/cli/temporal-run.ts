@@ -75,7 +75,7 @@ function repeatedWork(project: string, { plan }: Setup): string | null {
   const open = new Set(plan?.tasks.filter(isOpen).map(taskLabel));
   const again = last.tasks.filter((task) => task.status === "done" && open.has(taskLabel(task))).map(({ id }) => id);
   if (again.length === 0) return null;
-  return `This run does ${some(again)} again. The last one's work is on the remote's branch ${runBranch(runId)}: to build on it, cancel this run and pull that.`;
+  return `This run does ${some(again)} again. The last one's work is on the remote's branch ${runBranch(last.runId)}: to build on it, cancel this run and pull that.`;
 }
 
 function announce(runId: string, overview: Overview, { json }: Flags): void {
