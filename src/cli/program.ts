@@ -70,7 +70,7 @@ export function program(setExitCode: (code: number) => void): Command {
     .option("--template <NAME>", "also write a prompt: new-project, tdd, bugfix, refactor or migration");
   addSettings(init, outside("Agent"));
   const doctor = add("doctor [prompt]", "say what would spoil a run; calls no model", () => import("./doctor.ts"));
-  addSettings(doctor.allowExcessArguments().option("--json", "print JSON"), within("Temporal"));
+  addSettings(doctor.allowExcessArguments().option("--json", "print JSON"), []);
   const plan = add("plan [idea]", "turn an idea, a file or a folder of specs into tasks", () => import("./plan.ts"))
     .allowExcessArguments()
     .option("--tasks <FILE>", "the task file (default: detected, else milestone-steps.md)")
@@ -156,10 +156,6 @@ export function program(setExitCode: (code: number) => void): Command {
 
 function outside(group: OptionSpec["group"]): OptionName[] {
   return (Object.keys(OPTIONS) as OptionName[]).filter((name) => OPTIONS[name].group !== group);
-}
-
-function within(group: OptionSpec["group"]): OptionName[] {
-  return (Object.keys(OPTIONS) as OptionName[]).filter((name) => OPTIONS[name].group === group);
 }
 
 function addSettings(command: Command, without: OptionName[]): void {

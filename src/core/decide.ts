@@ -105,9 +105,9 @@ function towardsTheEnd(state: State): Job | Ending | "judge" | "check-hidden" {
     if (closed.length > 0 && closed.every(({ empty }) => empty) && !state.stallSeen) return endings.allEmpty();
   }
 
-  if (settings.hiddenChecks.length === 0) return endings.complete(input);
+  if (settings.hiddenChecks.length === 0) return endings.complete(state);
   if (!hidden?.holds) return "check-hidden";
-  return failing(hidden.checks).length > 0 ? again : endings.complete(input);
+  return failing(hidden.checks).length > 0 ? again : endings.complete(state);
 }
 
 function repair({ settings, streaks, accepted, recent }: State): Job | Ending {

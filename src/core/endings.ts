@@ -2,6 +2,7 @@ import type { CheckResult } from "./checks.ts";
 import type { Ending, Failure, Refusal } from "./events.ts";
 import { describeNeed, type Need, replyCommand } from "./needs.ts";
 import type { Input } from "./settings.ts";
+import type { State } from "./state.ts";
 import type { TrackedTask } from "./tasks.ts";
 import { count, dollars, duration, oneLine, shellQuote, some } from "./text.ts";
 
@@ -31,7 +32,7 @@ function reopening({ tasksFile }: Input): string {
 
 /** Every way that a run ends: why, and what to type next. */
 export const endings = {
-  complete: (input: Input): Ending => ({
+  complete: ({ input, iterations }: State): Ending => ({
     outcome: "complete",
     reason:
       input.goal !== null
@@ -39,7 +40,7 @@ export const endings = {
         : input.endsOnPromise
           ? "The agent gave the completion promise."
           : "No task is open.",
-    next: "ralph diff, to review the work",
+    next: iterations > 0 ? "ralph diff, to review the work" : "ralph tasks, to see the list",
   }),
 
   stoppedOnFailure: (checks: CheckResult[], refusals: Refusal[]): Ending => ({

@@ -20,6 +20,7 @@ import { readTextFile } from "../workspace/text-file.ts";
 import { examineAgents } from "./agents.ts";
 import { withBench } from "./bench.ts";
 import { examineChecks } from "./checks.ts";
+import { examineCluster } from "./cluster.ts";
 import { type Ceiling, examineCost } from "./cost.ts";
 import type { Findings } from "./findings.ts";
 import { examineHooks, examineTargets } from "./programs.ts";
@@ -57,6 +58,7 @@ export async function examine(
   const run: Case = { root: root ?? cwd, cwd, promptText, flags, choices, settings };
 
   if (root) await examineGit(findings, new Git(root, env));
+  if (root) await examineCluster(findings, new Git(root, env), choices);
   const isIdle = await findings.passes("run", () => refuseLiveRun(projectFolder(ralphHome(env), run.root)));
   await findings.attempt("checks", () => refuseMistypedCheck(flags, cwd, env));
   const work = await readWork(visit, run);

@@ -1,7 +1,7 @@
-import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Fact } from "../core/events.ts";
 import type { State } from "../core/state.ts";
+import { readRecord } from "../workspace/record.ts";
 import { replaceFile } from "../workspace/replace-file.ts";
 
 /** What the watchdog notes once it has ended a dead runner's processes. Whatever changes later is a person's edit. */
@@ -16,7 +16,7 @@ export function writeDeath(folder: string, death: Death): void {
 }
 
 export function readDeath(folder: string): Death | null {
-  return existsSync(deathFile(folder)) ? JSON.parse(readFileSync(deathFile(folder), "utf8")) : null;
+  return readRecord(deathFile(folder));
 }
 
 /** The event that a run with no runner still lacks, if it neither ended nor is known to have died. */

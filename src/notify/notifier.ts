@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { UsageError } from "../core/errors.ts";
 import type { JournalEvent } from "../core/events.ts";
 import type { NotifyTarget } from "../core/settings.ts";
 import type { Recorder, State } from "../core/state.ts";
@@ -70,8 +71,7 @@ export class Notifier {
     const patience = new AbortController();
     const timer = setTimeout(() => patience.abort(), TIMEOUT_MS);
     const sending: Promise<void> = this.#deliver(target, news, patience.signal)
-      // An error's message may hold the address, or its host.
-      .catch(({ code }) => (patience.signal.aborted ? "it did not answer in time" : describeCode(code, target)))
+      .catch((error) => (patience.signal.aborted ? "it did not answer in time" : describeError(error, target)))
       .then((fault) => this.#report(target, fault))
       // A journal that cannot take the notice is for the run itself to find.
       .catch(() => {})
@@ -111,7 +111,10 @@ export class Notifier {
   }
 }
 
-function describeCode(code: unknown, { kind }: NotifyTarget): string {
+/** A message that is not Ralph's own may hold the address, or its host. */
+function describeError(error: Error & { code?: unknown }, { kind }: NotifyTarget): string {
+  if (error instanceof UsageError) return error.message.replace(/\.$/, "");
+  const { code } = error;
   if (kind === "desktop" && code === "ENOENT") return "notify-send is not installed";
   return typeof code === "number" ? `its program failed with exit ${code}` : `it failed with ${code ?? "an error"}`;
 }

@@ -1,9 +1,8 @@
-// The targets' addresses and commands lie beside the journal, since what is in it gets printed and passed around.
-import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { UsageError } from "../core/errors.ts";
 import type { Settings } from "../core/settings.ts";
 import { type ChosenTarget, isAddress } from "../settings/notify-targets.ts";
+import { readRecord } from "../workspace/record.ts";
 import { replaceFile } from "../workspace/replace-file.ts";
 
 /** By the keys of their targets. */
@@ -34,7 +33,7 @@ export function keepSecrets(folder: string, secrets: Secrets): void {
 }
 
 export function readSecrets(folder: string): Secrets {
-  return existsSync(fileIn(folder)) ? JSON.parse(readFileSync(fileIn(folder), "utf8")) : {};
+  return readRecord<Secrets>(fileIn(folder)) ?? {};
 }
 
 /** Takes the variables that hold addresses out of an environment, so that no program inherits them. */

@@ -1,10 +1,10 @@
 import { copyFileSync, existsSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { ralphHome } from "../journal/home.ts";
-import { readRecord } from "../journal/record.ts";
 import { markEnvironment } from "../process/marks.ts";
 import { Git } from "../workspace/git.ts";
 import { statFile } from "../workspace/left-out.ts";
+import { readRecord } from "../workspace/record.ts";
 import { refs } from "../workspace/refs.ts";
 import { replaceFile } from "../workspace/replace-file.ts";
 import { Snapshots } from "../workspace/snapshots.ts";

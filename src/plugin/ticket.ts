@@ -1,7 +1,7 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { makePrivateFolder } from "../journal/home.ts";
-import { readRecord } from "../journal/record.ts";
+import { readRecord } from "../workspace/record.ts";
 import { replaceFile } from "../workspace/replace-file.ts";
 import type { Offsets } from "./transcript.ts";
 

@@ -3,10 +3,10 @@ import { UsageError } from "../core/errors.ts";
 import { RUN_BRANCH } from "../core/run-branch.ts";
 import type { Settings } from "../core/settings.ts";
 import { shellQuote } from "../core/text.ts";
-import { readRecord } from "../journal/record.ts";
 import { findRepo } from "../remote/github-login.ts";
 import { currentBranch, findRemote } from "../remote/remotes.ts";
 import type { Git } from "../workspace/git.ts";
+import { readRecord } from "../workspace/record.ts";
 
 /** Where a run's commits go. It is fixed at the start, so that an agent's change of branch cannot redirect them. */
 export interface Destination {

@@ -60,8 +60,10 @@ export async function findInput({
   const plan = isBlank && !choices.tasks ? null : list;
   if (plan) validatePlan(plan, tasksFile);
   if (promptText !== null) refuseFileName(cwd, promptText);
-  if (prompt.trim() === "" && (promptIsGiven || !(goal || tracker || (list && !isBlank))))
+  if (prompt.trim() === "" && (promptIsGiven || !(goal || tracker || (list && !isBlank)))) {
+    if (!promptIsGiven && !promptFile && !list) refuseSubfolder(root);
     throw nothingToDo(promptText, promptFile, list && tasksFile);
+  }
   if (plan?.tasks.length && !plan.tasks.some(isOpen) && promptFile && !choices.tasks && !goal) {
     throw new UsageError(
       `${tasksFile} has no open task, so it is unclear whether ${promptFile} has work left.`,
@@ -135,6 +137,13 @@ function refuseFileName(cwd: string, prompt: string): void {
     `The argument is the prompt itself, and ${prompt} is a file.`,
     `Use --prompt-file ${prompt} for a prompt, or --tasks ${prompt} for a task list.`,
   );
+}
+
+/** For a working folder that has no work. */
+function refuseSubfolder(root: string): void {
+  const [file] = findFiles(root, [...TASK_FILES, ...PROMPT_FILES]);
+  if (file)
+    throw new UsageError("There is no prompt and no task list here.", `${file} is in ${root}: run Ralph there.`);
 }
 
 function nothingToDo(promptText: string | null, promptFile: string | null, tasksFile: string | null): UsageError {

@@ -16,7 +16,7 @@ const SAYS_NOTHING = /^error: failed to push some refs|^remote:[\s\p{P}\p{S}]*$/
 const BY_RULE = /^\s*! \[remote rejected\].*\((.*(?:declined|deny|denied|protected|prohibited|not allowed).*)\)/i;
 
 /** The remote is up, and a rule of its own forbids the push. */
-export class Refusal extends MachineError {}
+export class ForbiddenPush extends MachineError {}
 
 /** The git remote that a run's code travels through. A failure is a `MachineError`. */
 export class Remote {
@@ -74,7 +74,7 @@ export class Remote {
     ).exit;
     if (code === 0) return;
     const cause = stopped ? "it took too long" : oneLine(lines.join(" "), 400).replace(/\.$/, "");
-    if (rule) throw new Refusal(`The remote refuses the push (${oneLine(rule, 100)})${cause && `: ${cause}`}.`);
+    if (rule) throw new ForbiddenPush(`The remote refuses the push (${oneLine(rule, 100)})${cause && `: ${cause}`}.`);
     throw new MachineError(`git ${command} failed with the remote: ${cause || `it exited with ${code}`}.`);
   }
 }

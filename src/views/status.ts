@@ -4,6 +4,7 @@ import { type Need, needsOf } from "../core/needs.ts";
 import { isVerified, runTime, spentSoFar } from "../core/state.ts";
 import { countTasks } from "../core/tasks.ts";
 import type { GlancedRun } from "../journal/runs.ts";
+import { currentCluster } from "../journal/server-address.ts";
 import { aimedAt, isLatestRun } from "./commands.ts";
 import { describeJob } from "./story.ts";
 import { progress, summary } from "./summary.ts";
@@ -72,12 +73,13 @@ export function describeStatus(run: GlancedRun, now: number): Line[] {
   const isLatest = holder !== null || isLatestRun(run.project, state.runId);
   const aim = (advice: string): string => (isLatest ? advice : aimedAt(state.runId, advice));
   if (state.ending) return [title, ...summary(state, state.ending, aim)];
+  const cluster = state.input.temporal && currentCluster(run.folder, state.input.temporal);
   const next =
     holder && status.state !== "paused" ? "ralph status --watch, ralph pause or ralph cancel" : "ralph resume";
   return [
     title,
     ...field("Where", holder && state.agent.conversation && `in Claude Code, process ${state.agent.conversation.pid}`),
-    ...field("Where", state.input.temporal && `on Temporal, at ${state.input.temporal.address}`),
+    ...field("Where", cluster && `on Temporal, at ${cluster.address}`),
     ...field("Iteration", state.current && `${state.current.number}${describeJob(state.current.job, state)}`),
     ...Object.entries(state.lanes).flatMap(([lane, { task, current }]) =>
       field(

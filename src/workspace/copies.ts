@@ -1,6 +1,7 @@
 import { constants, copyFileSync, existsSync, mkdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { stampOf, statFile } from "./left-out.ts";
+import { readRecord } from "./record.ts";
 import { replaceFile } from "./replace-file.ts";
 
 const MOST_BYTES = 16 * 1024 * 1024;
@@ -21,7 +22,7 @@ export class Copies {
 
   constructor(root: string, store: string) {
     const list = join(store, "list.json");
-    const copies: Copy[] = existsSync(list) ? JSON.parse(readFileSync(list, "utf8")) : [];
+    const copies = readRecord<Copy[]>(list) ?? [];
     this.#root = root;
     this.#store = store;
     this.#copies = new Map(copies.map((copy, at) => [copy.path, { ...copy, file: join(store, String(at)) }]));

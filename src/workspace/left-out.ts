@@ -1,5 +1,6 @@
-import { existsSync, lstatSync, readFileSync, rmSync, type Stats, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, rmSync, type Stats, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
+import { readRecord } from "./record.ts";
 import { replaceFile } from "./replace-file.ts";
 
 /** An untracked file like this shows that its folder holds dependencies or a cache, whatever the folder is called. */
@@ -33,7 +34,7 @@ export class LeftOut {
   #saved: string | undefined;
 
   constructor(root: string, file: string) {
-    const stored: Partial<Stored> = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {};
+    const stored = readRecord<Partial<Stored>>(file) ?? {};
     this.#root = root;
     this.#file = file;
     this.#closed = new Set(stored.closed);

@@ -55,7 +55,9 @@ test("init says that the agent is missing, and its commands commit all that it w
 
 test("after a second run with nothing to do, diff leads to the first", async ({ project, onTestFinished }) => {
   const p = project({ "TASKS.md": taskList(1) }).agent('echo a > made.txt; echo "<promise>TASK_DONE</promise>"');
-  for (const _ of [1, 2]) expect(await p.ralph("run", "--agent-cmd", "agent", "--check", "true")).toExit(0);
+  const run = () => p.ralph("run", "--agent-cmd", "agent", "--check", "true");
+  expect(await run()).toMatchObject({ code: 0, stdout: expect.stringContaining("ralph diff") });
+  expect(await run()).toMatchObject({ code: 0, stdout: expect.not.stringContaining("ralph diff") });
   const [, earlier] = /ralph diff (\S+)/.exec((await p.ralph("diff")).stderr);
   expect((await p.ralph("diff", earlier)).stdout).toContain("made.txt");
 
@@ -68,4 +70,10 @@ test("doctor keeps its columns in a terminal, and its commands whole", async ({ 
   const { stdout } = await inTerminal(project(), ["doctor"], { columns: 80, finished: onTestFinished }).done();
   expect(stdout.split("\n").filter((line) => line.trimEnd().length > 80)).toEqual([]);
   expect(stdout).toContain("`npm install -g @anthropic-ai/claude-code`");
+});
+
+test("a run in a subfolder points to the work at the top", async ({ project }) => {
+  const p = project({ "TASKS.md": "- [ ] Sand\n", "src/a.js": "" }).agent("claim");
+  const run = await p.start(["run", "--agent-cmd", "agent"], { cwd: `${p.dir}/src` }).done;
+  expect(run).toMatchObject({ code: 64, stderr: expect.stringContaining(`TASKS.md is in ${p.dir}`) });
 });

@@ -23,6 +23,18 @@ test("no server, no namespace and no worker each give their cause", async ({ tea
   expect((await t.ralph("status")).stderr).toContain("no run");
 });
 
+test("doctor looks for the server, a worker and the remote", async ({ team }) => {
+  const t = team(...ONE);
+  const doctor = (address) => t.ralph("doctor", "--agent-cmd", "agent", "--temporal", address);
+  const problem = (cause) => ({ code: 1, stdout: expect.stringContaining(cause) });
+  expect(await doctor(`127.0.0.1:${await freePort()}`)).toMatchObject(problem("No Temporal server answers"));
+  expect(await doctor(t.address)).toMatchObject(problem("No worker serves"));
+  await t.worker();
+  expect(await doctor(t.address)).toExit(0);
+  t.git("remote", "remove", "origin");
+  expect(await doctor(t.address)).toMatchObject(problem("has no git remote"));
+});
+
 test("no remote, and one that cannot be pushed to, each give their cause", async ({ team }) => {
   const t = team(...ONE);
   await t.worker();
@@ -74,6 +86,7 @@ test("attach tells a clone the server's new address", async ({ team }) => {
   expect(await t.ralph("cancel")).toMatchObject(refusal("may not have stopped"));
 
   expect(await t.ralph("attach", t.runId(), "--temporal", t.address)).toExit(0);
+  expect((await t.ralph("status")).stdout).toContain(`on Temporal, at ${t.address}`);
   expect(await t.ralph("cancel")).toExit(0);
 });
 

@@ -1,7 +1,7 @@
 import { fenced } from "../../core/markdown.ts";
 import { byId, type TaskStatus } from "../../core/tasks.ts";
 import { oneLine } from "../../core/text.ts";
-import { readRecord } from "../../journal/record.ts";
+import { readRecord } from "../../workspace/record.ts";
 import { replaceFile } from "../../workspace/replace-file.ts";
 import type { ListedTask, Plan, TaskSource } from "../source.ts";
 import type { Issue } from "./tracker.ts";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { UsageError } from "../../core/errors.ts";
 import type { TrackerChoice } from "../../core/settings.ts";
-import { readRecord } from "../../journal/record.ts";
 import { Outage } from "../../remote/http.ts";
+import { readRecord } from "../../workspace/record.ts";
 import { replaceFile } from "../../workspace/replace-file.ts";
 import type { Issue, Stage, Tracker } from "./tracker.ts";
 

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { MachineError, UsageError } from "../../core/errors.ts";
 import type { JournalEvent } from "../../core/events.ts";
 import { runBranch } from "../../core/run-branch.ts";
@@ -6,7 +5,7 @@ import type { Cluster } from "../../core/settings.ts";
 import { required, type State } from "../../core/state.ts";
 import { foldQuickly } from "../../journal/checkpoint.ts";
 import { discardMail, unreadMail } from "../../journal/mailbox.ts";
-import { readRecord } from "../../journal/record.ts";
+import { addressFile, currentCluster } from "../../journal/server-address.ts";
 import { History } from "../history.ts";
 import { writeWhole } from "../logs.ts";
 import { type Signals, type Start, workflowId } from "../protocol.ts";
@@ -41,7 +40,7 @@ export class Link {
   }
 
   static seatOf({ folder, state: { runId, input } }: { folder: string; state: State }): Seat {
-    const address = { ...required(input.temporal, "cluster"), ...readRecord<object>(addressFile(folder)) };
+    const address = currentCluster(folder, required(input.temporal, "cluster"));
     return { runId, folder, root: input.root, address };
   }
 
@@ -155,8 +154,6 @@ export class Link {
     }
   }
 }
-
-const addressFile = (folder: string): string => join(folder, "server.json");
 
 function remoteIn({ state, opening: [first] }: Start): Cluster["remote"] | undefined {
   return (first?.type === "run-started" ? first : state)?.input.temporal?.remote;

@@ -80,7 +80,7 @@ export async function resumeRun(
   await begin(link, start, cancel);
 }
 
-async function refuseIfUnserved({ server }: Link, cancel: AbortSignal): Promise<void> {
+export async function refuseIfUnserved({ server }: Pick<Link, "server">, cancel?: AbortSignal): Promise<void> {
   await server.refuseIfAbsent();
   const giveUpAt = Date.now() + PATIENCE_MS.forPoller;
   while ((await server.pollers()) === 0) {

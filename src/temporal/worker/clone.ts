@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { readRecord } from "../../journal/record.ts";
 import { Git } from "../../workspace/git.ts";
+import { readRecord } from "../../workspace/record.ts";
 import { replaceFile } from "../../workspace/replace-file.ts";
 
 /** One slot's own clone of a project. It serves visit after visit, so that little is fetched or installed twice. */

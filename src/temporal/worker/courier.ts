@@ -9,7 +9,7 @@ import type { Git } from "../../workspace/git.ts";
 import { refs } from "../../workspace/refs.ts";
 import { RALPH_IDENTITY } from "../../workspace/repository.ts";
 import { type NewLogs, packLogs } from "../logs.ts";
-import { Refusal, Remote } from "../remote.ts";
+import { ForbiddenPush, Remote } from "../remote.ts";
 
 const PATIENCE = { firstMs: 2000, laterMs: 10 * 60_000, longestPauseMs: 15_000 };
 
@@ -83,7 +83,7 @@ export class Courier {
         return await attempt();
       } catch (error) {
         if (!(error instanceof MachineError) || gone.aborted || Date.now() > giveUpAt) throw error;
-        if (error instanceof Refusal && !isOnlyCopy) throw error;
+        if (error instanceof ForbiddenPush && !isOnlyCopy) throw error;
         if (isProven && failures === 2) warn(`${error.message} It is tried again for ${duration(PATIENCE.laterMs)}.`);
         await sleep(Math.min(250 * 2 ** failures, PATIENCE.longestPauseMs), null, { signal: gone });
       }

@@ -3,8 +3,7 @@ import { apply } from "../../core/fold.ts";
 import { inLane } from "../../core/lanes.ts";
 import { TRUNK } from "../../core/schedule.ts";
 import { costLimit, type Usage } from "../../core/spend.ts";
-import type { Recorder } from "../../core/state.ts";
-import { type State, spentSoFar } from "../../core/state.ts";
+import { type Recorder, type State, spentSoFar } from "../../core/state.ts";
 
 /** They name no git object, so the run may hear of them before anything is pushed. */
 const EARLY: Fact["type"][] = ["agent-usage", "opinion-asked", "opinion-usage", "merge-started", "notice"];

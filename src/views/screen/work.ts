@@ -39,7 +39,8 @@ export function workPanel(scene: Scene, now: number, width: number, agentRows: n
 
 function standstill(state: State, { command }: Doing, now: number): Row {
   if (state.phase === "interrupted") return ["The runner died. `ralph resume` goes on, and this view with it."];
-  if (state.phase === "paused") return ["Nothing runs, and the clock stands still. Edits that you make now stand."];
+  const edits = state.input.temporal ? "To edit, push to the run's branch." : "Edits that you make now stand.";
+  if (state.phase === "paused") return [`Nothing runs, and the clock stands still. ${edits}`];
   if (state.ending) return [state.ending.reason];
   if (state.wait) return countdown(state.wait, now);
   if (state.awaitsPerson) return ["Nothing can go on until you reply."];
