@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import * as z from "zod";
-import type { Needs } from "../process/supervisor.ts";
+import type { Needs } from "../process/program.ts";
 import { type AgentFactory, labelOf } from "./agent.ts";
 import { Exchange } from "./exchange.ts";
 import { faultOfExit, geminiEvent, readEvents, readSession } from "./gemini/events.ts";

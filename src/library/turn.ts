@@ -5,7 +5,7 @@ import type { Cutoff } from "../core/events.ts";
 import type { Settings } from "../core/settings.ts";
 import { NO_USAGE, type Usage } from "../core/spend.ts";
 import { Tail } from "../process/lines.ts";
-import type { Running } from "../process/supervisor.ts";
+import type { Running } from "../process/program.ts";
 import type { AgentCall } from "./interfaces.ts";
 
 const OUTPUT_LENGTH = 256 * 1024;

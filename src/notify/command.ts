@@ -1,5 +1,6 @@
 import { duration, oneLine } from "../core/text.ts";
-import type { Bounds, Supervisor } from "../process/supervisor.ts";
+import type { Bounds } from "../process/program.ts";
+import type { Supervisor } from "../process/supervisor.ts";
 
 export interface EventCommand {
   command: string;

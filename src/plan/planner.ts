@@ -8,7 +8,7 @@ import type { AgentChoice } from "../core/settings.ts";
 import { addUsage, costLimit, NO_SPEND, NO_USAGE } from "../core/spend.ts";
 import { hasReset } from "../core/state.ts";
 import { duration, sentence, shellQuote } from "../core/text.ts";
-import type { Program, Running } from "../process/supervisor.ts";
+import type { Program, Running } from "../process/program.ts";
 import { planEndings } from "./endings.ts";
 import type { Session } from "./session.ts";
 import type { Setup } from "./setup.ts";

@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import type { StopSignals } from "./supervisor.ts";
+import type { StopSignals } from "./program.ts";
 
 /** Of the 5 s that a stop may take. */
 const AFTER_STOP_MS = 3500;

@@ -1,7 +1,7 @@
 import type { State } from "../core/state.ts";
 import { listRuns, projectFolder, ralphHome, runFolder } from "../journal/home.ts";
 import { tryLoadRun } from "../journal/runs.ts";
-import { findInHistory } from "../remote/history.ts";
+import { findInHistory } from "../workspace/history.ts";
 import { readRecord } from "../workspace/record.ts";
 import { type Publication, publicationFile } from "./destination.ts";
 import type { PublishedRun } from "./published-run.ts";

@@ -3,7 +3,7 @@ import { UsageError } from "../core/errors.ts";
 import type { Ending } from "../core/events.ts";
 import { runBranch } from "../core/run-branch.ts";
 import { passesHiddenChecks } from "../core/state.ts";
-import { GitHub, Refusal } from "../remote/github.ts";
+import { GitHub, GitHubError } from "../remote/github.ts";
 import type { Patience } from "../remote/http.ts";
 import { AWAITS_HIDDEN, titleOf } from "./description.ts";
 import type { Destination } from "./destination.ts";
@@ -116,5 +116,5 @@ async function setDraft(github: GitHub, pull: Pull, draft: boolean): Promise<voi
 }
 
 function lacksDrafts(error: unknown): boolean {
-  return error instanceof Refusal && /draft pull requests are not supported/i.test(error.message);
+  return error instanceof GitHubError && /draft pull requests are not supported/i.test(error.message);
 }

@@ -12,7 +12,7 @@ const Complaint = z.object({ ...Message.shape, errors: z.catch(z.array(Message),
 const Repository = z.object({ default_branch: z.string(), has_issues: z.boolean() });
 
 /** GitHub answered, and said no. */
-export class Refusal extends UsageError {
+export class GitHubError extends UsageError {
   readonly status: number;
 
   constructor(status: number, cause: string, fix: string) {
@@ -23,7 +23,7 @@ export class Refusal extends UsageError {
 
 /** For `catch`: null in place of what is not there, or was deleted. */
 export function unlessMissing(error: unknown): null {
-  if (error instanceof Refusal && (error.status === 404 || error.status === 410)) return null;
+  if (error instanceof GitHubError && (error.status === 404 || error.status === 410)) return null;
   throw error;
 }
 
@@ -89,7 +89,7 @@ export class GitHub {
   async graphql<T>(query: string, variables: object, shape: z.ZodType<T>): Promise<T> {
     const url = `${this.#login.api.replace(/\/v3$/, "")}/graphql`;
     const answer = this.#accept(await this.#http.request(url, { method: "POST", body: { query, variables } }));
-    if (complaintIn(answer)) throw this.#refusal(answer);
+    if (complaintIn(answer)) throw this.#error(answer);
     return this.#http.read(z.object({ data: shape }), answer.body).data as T;
   }
 
@@ -110,12 +110,12 @@ export class GitHub {
 
   #accept(answer: Answer): Answer {
     if (answer.status < 300) return answer;
-    throw this.#refusal(answer);
+    throw this.#error(answer);
   }
 
-  #refusal(answer: Answer): Refusal {
+  #error(answer: Answer): GitHubError {
     const cause = `GitHub refused: ${this.#http.quote(complaintIn(answer))} (HTTP ${answer.status}).`;
-    return new Refusal(answer.status, cause, `Check the token in ${this.#login.from}, and what it is allowed.`);
+    return new GitHubError(answer.status, cause, `Check the token in ${this.#login.from}, and what it is allowed.`);
   }
 }
 

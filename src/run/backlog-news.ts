@@ -1,11 +1,11 @@
 import { withoutPromises } from "../core/signals.ts";
 import { passesChecks, passesHiddenChecks, type State } from "../core/state.ts";
 import { byId, type Closing } from "../core/tasks.ts";
-import { findInHistory } from "../remote/history.ts";
 import { forOthers } from "../remote/public-text.ts";
 import { comments } from "../tasks/trackers/comments.ts";
 import type { MirroredIssue } from "../tasks/trackers/mirror.ts";
 import type { Held, Outbox, Update } from "../tasks/trackers/outbox.ts";
+import { findInHistory } from "../workspace/history.ts";
 import type { Run } from "./context.ts";
 
 /** Whether the remote has a commit. */

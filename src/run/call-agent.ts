@@ -4,7 +4,7 @@ import type { Activity, CallResult } from "../core/events.ts";
 import type { AgentChoice } from "../core/settings.ts";
 import { costLimit, NO_USAGE, type Usage } from "../core/spend.ts";
 import { spentSoFar } from "../core/state.ts";
-import type { Program, Running } from "../process/supervisor.ts";
+import type { Program, Running } from "../process/program.ts";
 import { ActivityLog } from "./activity-log.ts";
 import type { Run } from "./context.ts";
 import { writtenBy } from "./tool-writes.ts";

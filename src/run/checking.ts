@@ -6,7 +6,7 @@ import { type CheckResult, regressed, resultOf } from "../core/checks.ts";
 import type { Snapshot } from "../core/events.ts";
 import { commandOf, measureKey, measureOf } from "../core/measures.ts";
 import type { State } from "../core/state.ts";
-import type { Program } from "../process/supervisor.ts";
+import type { Program } from "../process/program.ts";
 import { Cancelled, type Run } from "./context.ts";
 
 interface Checking {

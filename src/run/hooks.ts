@@ -10,7 +10,7 @@ import { countTasks, readyTasks, type Task } from "../core/tasks.ts";
 import { sentence } from "../core/text.ts";
 import { runWithEvent } from "../notify/command.ts";
 import type { LastChance } from "../process/last-chance.ts";
-import type { StopSignals } from "../process/supervisor.ts";
+import type { StopSignals } from "../process/program.ts";
 import type { Change } from "../workspace/git.ts";
 import { Cancelled, type Run } from "./context.ts";
 import { survey } from "./survey.ts";

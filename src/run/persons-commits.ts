@@ -1,6 +1,6 @@
 // Bringing commits that a person made elsewhere into the run's own branch. The task list is the caller's to bring.
 import { required } from "../core/state.ts";
-import { isAncestor } from "../remote/history.ts";
+import { isAncestor } from "../workspace/history.ts";
 import { committer, mergeCommits } from "../workspace/merge.ts";
 import { checkOutPaths } from "../workspace/worktrees.ts";
 import { commitMessage } from "./committing.ts";

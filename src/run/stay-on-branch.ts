@@ -5,7 +5,7 @@ import type { Objection } from "../core/guard.ts";
 import { hasWorktree, runBranch } from "../core/run-branch.ts";
 import { required } from "../core/state.ts";
 import { some } from "../core/text.ts";
-import { isAncestor } from "../remote/history.ts";
+import { isAncestor } from "../workspace/history.ts";
 import type { Run } from "./context.ts";
 import { forgetInstall } from "./provision.ts";
 import { differingPaths, undo } from "./undo.ts";

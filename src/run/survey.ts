@@ -1,6 +1,6 @@
 import type { Accepted, Snapshot } from "../core/events.ts";
 import { gatingChecks, hasPendingWork } from "../core/state.ts";
-import { isAncestor } from "../remote/history.ts";
+import { isAncestor } from "../workspace/history.ts";
 import { refs } from "../workspace/refs.ts";
 import { idlePrint } from "../workspace/snapshots.ts";
 import { checkFiles, projectChecks } from "./checking.ts";

@@ -1,5 +1,6 @@
 import { endProcesses } from "../process/owner.ts";
-import { type StopSignals, Supervisor } from "../process/supervisor.ts";
+import type { StopSignals } from "../process/program.ts";
+import { Supervisor } from "../process/supervisor.ts";
 import { startWatchdog } from "../process/watchdog.ts";
 import type { SandboxRequest } from "../sandbox/sandbox.ts";
 

@@ -1,7 +1,7 @@
 import type { CheckResult } from "../core/checks.ts";
 import { MachineError } from "../core/errors.ts";
 import type { Snapshot } from "../core/events.ts";
-import type { Program } from "../process/supervisor.ts";
+import type { Program } from "../process/program.ts";
 import { type Git, PATHSPECS_ON_STDIN, pathspecs, reversed } from "./git.ts";
 
 export interface CommitRequest {

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { Needs } from "../../process/supervisor.ts";
+import type { Needs } from "../../process/program.ts";
 import { homeOf, hostOf } from "../user-settings.ts";
 
 const FILES = [".credentials.json", "settings.json", "CLAUDE.md"];

@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import { parse } from "smol-toml";
 import * as z from "zod";
-import type { Needs } from "../../process/supervisor.ts";
+import type { Needs } from "../../process/program.ts";
 import { fields, text } from "../json-lines.ts";
 import { homeOf, hostOf, readSettings } from "../user-settings.ts";
 

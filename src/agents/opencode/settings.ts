@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import * as z from "zod";
-import type { Needs } from "../../process/supervisor.ts";
+import type { Needs } from "../../process/program.ts";
 import { text } from "../json-lines.ts";
 import { hostOf, parseJsonc, readSettings, xdgFolder } from "../user-settings.ts";
 

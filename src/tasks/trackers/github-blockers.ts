@@ -1,4 +1,4 @@
-import { type GitHub, Refusal } from "../../remote/github.ts";
+import { type GitHub, GitHubError } from "../../remote/github.ts";
 import { GitHubIssue } from "./github-issue.ts";
 
 const FENCED = /^ {0,3}(`{3,}|~{3,})[\s\S]*?(?:^ {0,3}\1|(?![\s\S]))/gm;
@@ -52,7 +52,7 @@ export function blockerFinder(github: GitHub, listed: GitHubIssue[]): (issue: Gi
     try {
       return (await github.get(`/repos/${repo || github.repo}/issues/${number}`, GitHubIssue)).state === "open";
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof GitHubError)) throw error;
       // One that the token may not see could well be open. Only one that was deleted is known not to be.
       return error.status !== 410;
     }

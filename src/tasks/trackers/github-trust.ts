@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { UsageError } from "../../core/errors.ts";
-import { type GitHub, Refusal, unlessMissing } from "../../remote/github.ts";
+import { type GitHub, GitHubError, unlessMissing } from "../../remote/github.ts";
 import { Account, type GitHubIssue, labelsOf, STAGE_LABELS } from "./github-issue.ts";
 
 /** Labels that approve nothing: Ralph's own, and those that turn an issue down. */
@@ -78,7 +78,7 @@ export class Trust {
     try {
       return (await this.#github.get(path, z.object({ permission: z.string() }))).permission;
     } catch (error) {
-      if (!(error instanceof Refusal) || error.status !== 403) return unlessMissing(error) ?? "none";
+      if (!(error instanceof GitHubError) || error.status !== 403) return unlessMissing(error) ?? "none";
       throw new UsageError(
         `Ralph cannot tell who may write to ${this.#github.repo}. ${error.message}`,
         "Use the token of someone with write access, or take every issue with --from-anyone.",

@@ -5,7 +5,7 @@ import { TRUNK } from "../../core/schedule.ts";
 import { type Recorder, required, type State } from "../../core/state.ts";
 import { makePrivateFolder } from "../../journal/home.ts";
 import { markEnvironment } from "../../process/marks.ts";
-import type { StopSignals } from "../../process/supervisor.ts";
+import type { StopSignals } from "../../process/program.ts";
 import type { Outside, Run } from "../../run/context.ts";
 import { install } from "../../run/provision.ts";
 import { checkSandbox } from "../../run/setup.ts";

@@ -1,4 +1,4 @@
-import type { Git } from "../workspace/git.ts";
+import type { Git } from "./git.ts";
 
 export async function isAncestor(git: Git, commit: string, tip: string): Promise<boolean> {
   return (await git.ask(["merge-base", "--is-ancestor", commit, tip])) !== null;

@@ -1,0 +1,49 @@
+import type { Bounds, Exit, Program } from "./program.ts";
+
+const BRIEF_MS = 700;
+/** `setTimeout` fires at once when given more. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** The reasons to stop one program. The first to come aborts `signal`, with an `Exit["stopped"]`. */
+export class Alarms {
+  readonly #stopping = new AbortController();
+  readonly signal = this.#stopping.signal;
+  readonly #timers = new Map<Exit["stopped"], NodeJS.Timeout>();
+  readonly #cancel: AbortSignal;
+  readonly #onCancel: () => void;
+  #isOff = false;
+
+  constructor({ brief }: Program, { timeoutMs, idleTimeoutMs }: Bounds, cancel: AbortSignal) {
+    if (timeoutMs) this.#set("timeout", timeoutMs);
+    if (idleTimeoutMs) this.#set("idle-timeout", idleTimeoutMs);
+    this.#cancel = cancel;
+    this.#onCancel = () => this.#set("cancel", brief ? BRIEF_MS : 0);
+    if (cancel.aborted) this.#onCancel();
+    cancel.addEventListener("abort", this.#onCancel);
+  }
+
+  noteOutput(): void {
+    this.#timers.get("idle-timeout")?.refresh();
+  }
+
+  dismiss(): void {
+    this.#stopping.abort("dismissed");
+  }
+
+  dismissIn(graceMs: number | null): void {
+    clearTimeout(this.#timers.get("dismissed"));
+    if (graceMs !== null && !this.#isOff) this.#set("dismissed", graceMs);
+  }
+
+  turnOff(): void {
+    this.#isOff = true;
+    for (const timer of this.#timers.values()) clearTimeout(timer);
+    this.#timers.clear();
+    this.#cancel.removeEventListener("abort", this.#onCancel);
+  }
+
+  #set(why: Exit["stopped"], ms: number): void {
+    const ring = (): void => this.#stopping.abort(why);
+    this.#timers.set(why, setTimeout(ring, Math.min(ms, LONGEST_TIMER_MS)));
+  }
+}
