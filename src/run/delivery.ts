@@ -6,6 +6,7 @@ import { type Checkout, fastForward, readCheckout } from "../workspace/checkout.
 import type { Git } from "../workspace/git.ts";
 import { isAncestor } from "../workspace/history.ts";
 import { readRecord } from "../workspace/record.ts";
+import { refs } from "../workspace/refs.ts";
 import { replaceFile } from "../workspace/replace-file.ts";
 import { unfinishedOperation } from "../workspace/repository.ts";
 import { overwriteTextFile, readTextFile } from "../workspace/text-file.ts";
@@ -127,6 +128,7 @@ export class Delivery {
         throw new Obstacle("your branch has been rewritten, or has commits that the run has not checked");
       if (seen.unproven && !passesChecks(state))
         throw new Obstacle("a check fails on the work, merged with your commits");
+      await this.#keepStagedList(run, checkout);
       const inTheWay = await fastForward(this.#users, {
         from: checkout,
         to: tip,
@@ -137,6 +139,16 @@ export class Delivery {
     }
     if (list !== null && list !== listed) overwriteTextFile(resolve(state.input.cwd, `${state.input.tasksFile}`), list);
     this.#save({ head: tip, list, unproven: false });
+  }
+
+  /** The list's entry in the user's index is about to be replaced, and may be the only copy of an edit. */
+  async #keepStagedList({ snapshots, state }: Run, { head, dirty }: Checkout): Promise<void> {
+    const { tasks } = snapshots.special;
+    if (tasks === null || !dirty.has(tasks)) return;
+    const staged = (await this.#users.staged(head)).filter(({ path }) => path === tasks);
+    if (staged.length === 0) return;
+    const tree = await snapshots.patchTree(head, staged);
+    await snapshots.keep(refs.tree(state.runId, tree), { tree, head }, "A person's edits");
   }
 
   /** Whether the user's branch still has all that was delivered to it. What they took off must not come back. */

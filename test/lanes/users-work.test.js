@@ -17,6 +17,14 @@ test("the user's uncommitted and staged work is untouched by what lands", async 
   expectTidy(p);
 });
 
+test("an edit to the list that is only staged is kept on a ref", async ({ project }) => {
+  const p = laneAgent(project({ "TASKS.md": taskList(2) }), "work; claim");
+  p.sh("echo Mine. >> TASKS.md; git add TASKS.md; git show HEAD:TASKS.md > TASKS.md");
+  expect(await p.run("--parallel", "2")).toExit(0);
+  const kept = p.git("for-each-ref", "--format=%(refname)", "refs/ralph/*/trees/*").split("\n");
+  expect(kept.map((ref) => p.git("show", `${ref}:TASKS.md`))).toContain(`${taskList(2)}Mine.`);
+});
+
 test.for([
   ["an edit", "echo mine > shared", "shared", "git checkout -q shared"],
   ["a staged edit", "echo mine > shared; git add shared; echo 0 > shared", "shared", "git reset -q"],
