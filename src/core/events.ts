@@ -70,6 +70,8 @@ export type Failure =
 export interface Reply {
   /** The final message: the only place that signals are read from. */
   message: string;
+  /** Given when the message has been cut short. They were read from the whole. */
+  signals?: Signals;
   failure: Failure | null;
   /** For each command or tool that it was denied, the `--allow` rule that would permit it. */
   denied: string[];

@@ -25,7 +25,7 @@ export async function assess(run: Run): Promise<void> {
   const left = await run.snapshots.take();
   await noteUnreadableNames(run);
 
-  const signals = readSignals(required(reply, "reply").message, input.promise);
+  const signals = reply?.signals ?? readSignals(required(reply, "reply").message, input.promise);
   const claimsOn = ({ workPrint }: Snapshot): Claims =>
     readClaims({ job, known, listed: plan.tasks, signals, changed: workPrint !== accepted?.files.workPrint });
   const claims = claimsOn(left);

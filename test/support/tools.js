@@ -15,6 +15,11 @@ export function makeScratch() {
   return scratch;
 }
 
+/** It does not block, or Vitest could think that a worker has hung. It retries, since a killed run's git may still write. */
+export function removeScratch(scratch) {
+  return rm(scratch, { recursive: true, force: true, maxRetries: 5 });
+}
+
 export function linkTool(name, folder) {
   const path = process.env.PATH.split(":")
     .map((each) => join(each, name))
@@ -26,6 +31,5 @@ export function linkTool(name, folder) {
 export default function setup({ provide }) {
   const scratch = makeScratch();
   provide("scratch", scratch);
-  // Not the blocking call: it can take long enough for Vitest to think that a worker has hung.
-  return () => rm(scratch, { recursive: true, force: true });
+  return () => removeScratch(scratch);
 }

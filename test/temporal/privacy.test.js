@@ -19,6 +19,7 @@ echo "It is $ANTHROPIC_API_KEY"; claim`;
   const history = payloadsOf(t);
   expect(history).toContain("iteration-started");
   expect(history.length).toBeLessThan(100_000);
+  expect(history.match(/bulk-of-the-agent/g).length).toBeLessThan(500);
   for (const text of [KEY, "the-workers-own", t.dir]) expect(history).not.toContain(text);
   expect(t.noted("env")).not.toMatch(/TEMPORAL_(?:GRPC_META|API_KEY)/);
 
@@ -27,6 +28,21 @@ echo "It is $ANTHROPIC_API_KEY"; claim`;
   expect(Math.max(...sizes)).toBeGreaterThan(200_000);
   expect(Math.max(...sizes)).toBeLessThan(300_000);
   expect(t.sh(`git --git-dir ${t.remote} cat-file --batch-all-objects --batch | grep -ac ${KEY} || :`)).toBe("0");
+});
+
+test("the middle of a long reply stays out of the history, and the signals are those of the whole", async ({
+  team,
+}) => {
+  const script = `filler() { yes filler | head -n 2000; }
+work; filler; echo middle-$((6 * 7))
+if [ $N = 1 ]; then echo '~~~'; filler; claim; else claim; filler; fi`;
+  const t = team({ "TASKS.md": taskList(1) }, script);
+  await t.worker();
+  expect(await t.runThere("--check", "true")).toExit(0);
+
+  expect(t.eventsOf("iteration-assessed").map(({ evidence }) => evidence.signals.taskDone)).toEqual([false, true]);
+  expect(payloadsOf(t)).not.toContain("middle-42");
+  expect((await t.ralph("logs", "2")).stdout).toContain("middle-42");
 });
 
 test("--local-logs keeps logs on the worker", async ({ team }) => {

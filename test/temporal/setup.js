@@ -1,11 +1,10 @@
-import { rm } from "node:fs/promises";
-import { makeScratch } from "../support/tools.js";
+import { makeScratch, removeScratch } from "../support/tools.js";
 import { DevServer, makeBundles } from "./cluster.js";
 
 export default async function setup({ provide }) {
   const scratch = makeScratch();
   const server = await DevServer.start(scratch);
-  const stop = () => server.kill().then(() => rm(scratch, { recursive: true, force: true }));
+  const stop = () => server.kill().then(() => removeScratch(scratch));
   const bundles = await makeBundles(scratch, server.address).catch((error) => stop().then(() => Promise.reject(error)));
   provide("cluster", { address: server.address, bundles });
   return stop;

@@ -1,3 +1,4 @@
+import { brotliDecompressSync } from "node:zlib";
 import { inject } from "vitest";
 import { test as base, expect } from "../support/test.js";
 import { DevServer, Team } from "./cluster.js";
@@ -44,11 +45,13 @@ export function expectLandedOnce(team, count, branch = team.branch()) {
   expect(team.onRemote("show", `${branch}:TASKS.md`).match(/\[.\]/g)).toEqual(ids.map(() => "[x]"));
 }
 
-/** The text of every payload in the run's histories. */
+/** The text of every payload in the run's histories. Large ones are stored compressed. */
 export function payloadsOf(team) {
   const texts = [];
-  JSON.stringify(team.histories(), (key, value) => {
-    if (key === "data" && typeof value === "string") texts.push(Buffer.from(value, "base64").toString());
+  JSON.stringify(team.histories(), (_, value) => {
+    if (typeof value?.data !== "string") return value;
+    const [encoding, data] = [value.metadata.encoding, value.data].map((text) => Buffer.from(text, "base64"));
+    texts.push(String(String(encoding) === "json/brotli" ? brotliDecompressSync(data) : data));
     return value;
   });
   return texts.join("\n");

@@ -4,6 +4,7 @@ import { inLane } from "../../core/lanes.ts";
 import { TRUNK } from "../../core/schedule.ts";
 import { costLimit, type Usage } from "../../core/spend.ts";
 import { type Recorder, type State, spentSoFar } from "../../core/state.ts";
+import { abridged } from "./abridge.ts";
 
 /** They name no git object, so the run may hear of them before anything is pushed. */
 const EARLY: Fact["type"][] = ["agent-usage", "opinion-asked", "opinion-usage", "merge-started", "notice"];
@@ -51,7 +52,8 @@ export class Draft implements Recorder {
     return this.#seen;
   }
 
-  record(fact: Fact): void {
+  record(given: Fact): void {
+    const fact = abridged(given, this.#whole.input.promise);
     this.#add(this.#lane === TRUNK ? fact : { ...fact, lane: this.#lane });
   }
 
