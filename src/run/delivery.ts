@@ -128,7 +128,7 @@ export class Delivery {
         throw new Obstacle("your branch has been rewritten, or has commits that the run has not checked");
       if (seen.unproven && !passesChecks(state))
         throw new Obstacle("a check fails on the work, merged with your commits");
-      await this.#keepStagedList(run, checkout);
+      const kept = await this.#keepStagedList(run, checkout);
       const inTheWay = await fastForward(this.#users, {
         from: checkout,
         to: tip,
@@ -136,19 +136,27 @@ export class Delivery {
         scratch: run.own,
       });
       if (inTheWay.length > 0) throw new Obstacle(`your uncommitted work in ${some(inTheWay)} is in the way`);
+      if (kept) {
+        const text = `Your edit to ${state.input.tasksFile} was staged and not in the file. It is kept on ${kept}.`;
+        run.record({ type: "notice", text, lasting: true });
+      }
     }
     if (list !== null && list !== listed) overwriteTextFile(resolve(state.input.cwd, `${state.input.tasksFile}`), list);
     this.#save({ head: tip, list, unproven: false });
   }
 
-  /** The list's entry in the user's index is about to be replaced, and may be the only copy of an edit. */
-  async #keepStagedList({ snapshots, state }: Run, { head, dirty }: Checkout): Promise<void> {
+  /** The list's entry in the user's index is about to be replaced. If only it has an edit, that goes to a ref. */
+  async #keepStagedList({ snapshots, state }: Run, { head, dirty }: Checkout): Promise<string | null> {
     const { tasks } = snapshots.special;
-    if (tasks === null || !dirty.has(tasks)) return;
+    if (tasks === null || !dirty.has(tasks)) return null;
     const staged = (await this.#users.staged(head)).filter(({ path }) => path === tasks);
-    if (staged.length === 0) return;
+    if (staged.length === 0) return null;
+    const inFile = await this.#users.ask(["hash-object", "--", tasks]);
+    if (staged.every(({ to }) => !to || to.id === inFile)) return null;
     const tree = await snapshots.patchTree(head, staged);
-    await snapshots.keep(refs.tree(state.runId, tree), { tree, head }, "A person's edits");
+    const ref = refs.tree(state.runId, tree);
+    await snapshots.keep(ref, { tree, head }, "A person's edits");
+    return ref;
   }
 
   /** Whether the user's branch still has all that was delivered to it. What they took off must not come back. */

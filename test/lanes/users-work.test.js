@@ -17,12 +17,22 @@ test("the user's uncommitted and staged work is untouched by what lands", async 
   expectTidy(p);
 });
 
-test("an edit to the list that is only staged is kept on a ref", async ({ project }) => {
+test("an edit to the list that is only staged is kept on a ref, which the ending names", async ({ project }) => {
   const p = laneAgent(project({ "TASKS.md": taskList(2) }), "work; claim");
   p.sh("echo Mine. >> TASKS.md; git add TASKS.md; git show HEAD:TASKS.md > TASKS.md");
-  expect(await p.run("--parallel", "2")).toExit(0);
-  const kept = p.git("for-each-ref", "--format=%(refname)", "refs/ralph/*/trees/*").split("\n");
-  expect(kept.map((ref) => p.git("show", `${ref}:TASKS.md`))).toContain(`${taskList(2)}Mine.`);
+  const result = await p.run("--parallel", "2");
+  expect(result).toExit(0);
+  const [, ref] = /Complete.*was staged.*(refs\/ralph\/[\w/-]+)/s.exec(result.stdout);
+  expect(p.git("show", `${ref}:TASKS.md`)).toBe(`${taskList(2)}Mine.`);
+});
+
+test("an edit to the list that is staged and in the file stays there", async ({ project }) => {
+  const p = laneAgent(project({ "TASKS.md": taskList(2) }), "work; claim");
+  p.sh("echo Mine. >> TASKS.md; git add TASKS.md");
+  const result = await p.run("--parallel", "2");
+  expect(result).toExit(0);
+  expect(result.stdout).not.toContain("was staged");
+  expect(p.read("TASKS.md")).toContain("Mine.");
 });
 
 test.for([
