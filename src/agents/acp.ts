@@ -1,5 +1,6 @@
 import { oneLine } from "../core/text.ts";
 import { type AgentFactory, labelOf } from "./agent.ts";
+import { commandKeys } from "./command.ts";
 import { Exchange } from "./exchange.ts";
 import { askingEnvironment } from "./opencode/permissions.ts";
 
@@ -17,6 +18,7 @@ export const acp: AgentFactory = (settings, env) => {
     reportsTokens: true,
     loadsRules: [],
     smallModel: null,
+    keys: commandKeys(command, env),
     needs: { hosts: [], writable: [] },
 
     async call(call) {

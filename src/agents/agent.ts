@@ -12,6 +12,8 @@ export interface Agent {
   loadsRules: string[];
   /** Its small, fast model, which judges a goal unless told otherwise. Null if it has none. */
   smallModel: string | null;
+  /** The variables that it logs in with, as names or patterns such as `AWS_*`. It gets no other credentials. */
+  keys: string[];
   /** What it needs inside a sandbox. */
   needs: Needs;
   /** Calls no model. Absent where nothing else could tell. */

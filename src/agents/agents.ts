@@ -9,6 +9,7 @@ import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
 import { shellCommand } from "./command.ts";
 import { customAgent, isCustom, notSupplied } from "./custom.ts";
+import { withheldFrom } from "./environment.ts";
 import { gemini } from "./gemini.ts";
 import { opencode } from "./opencode.ts";
 
@@ -47,7 +48,7 @@ export function createAgent(settings: Settings, env: NodeJS.ProcessEnv): Agent {
   if (settings.maxCostUsd && !agent.info.reportsCost) {
     throw refuse("--max-cost", "cost", agent.reportsTokens ? "--max-tokens, --max-iterations" : "--max-iterations");
   }
-  return agent;
+  return { ...agent, info: { ...agent.info, withheld: withheldFrom(agent, settings, env) } };
 }
 
 export function refuseMissingAgent({ agent }: Settings, cwd: string, env: NodeJS.ProcessEnv): void {

@@ -37,6 +37,7 @@ export const amp: AgentFactory = (settings, env) => {
     reportsTokens: true,
     loadsRules: ["AGENTS.md"],
     smallModel: null,
+    keys: ["AMP_*"],
     needs: {
       hosts: [hostOf(env.AMP_URL) ?? "ampcode.com", "*.ampcode.com"],
       writable: [],

@@ -1,4 +1,5 @@
 import { type AgentFactory, EXIT_GRACE_MS, labelOf } from "./agent.ts";
+import { claudeKeys } from "./claude/keys.ts";
 import { claudeLogin } from "./claude/login.ts";
 import { sandboxNeeds } from "./claude/needs.ts";
 import { grantedRules, permissionArguments, READ_ONLY } from "./claude/permissions.ts";
@@ -16,6 +17,7 @@ export const claude: AgentFactory = (settings, env) => {
     reportsTokens: true,
     loadsRules: ["CLAUDE.md"],
     smallModel: "haiku",
+    keys: claudeKeys(env),
     needs: sandboxNeeds(env),
     login: claudeLogin,
 

@@ -20,6 +20,7 @@ export const codex: AgentFactory = (settings, env) => {
     loadsRules: ["AGENTS.md"],
     // Another provider has models of its own.
     smallModel: config.provider ? null : "gpt-6-luna",
+    keys: ["CODEX_*", "OPENAI_*", ...config.providerKeys],
     needs: sandboxNeeds(config, env),
     login: (ask) => codexLogin(ask, config, env),
 

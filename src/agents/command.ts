@@ -2,18 +2,21 @@ import type { Failure } from "../core/events.ts";
 import { oneLine } from "../core/text.ts";
 import { Tail } from "../process/lines.ts";
 import { type AgentFactory, EXIT_GRACE_MS } from "./agent.ts";
+import { claudeKeys } from "./claude/keys.ts";
 import { EchoFilter } from "./echo.ts";
+import { MODEL_KEYS, variablesIn } from "./environment.ts";
 
 const MESSAGE_LENGTH = 64 * 1024;
 
 /** Any shell command: the prompt goes to its stdin, and its stdout is the message. */
-export const shellCommand: AgentFactory = ({ agent }) => {
+export const shellCommand: AgentFactory = ({ agent }, env) => {
   const command = agent.command ?? "";
   return {
     info: { label: oneLine(command, 100), billing: "unknown: a command reports no cost", reportsCost: false },
     reportsTokens: false,
     loadsRules: [],
     smallModel: null,
+    keys: commandKeys(command, env),
     needs: { hosts: [], writable: [] },
 
     async call({ prompt, start, onActivity }) {
@@ -47,6 +50,11 @@ export const shellCommand: AgentFactory = ({ agent }) => {
     },
   };
 };
+
+/** A shell command may start any agent, Claude Code on a cloud among them. */
+export function commandKeys(command: string, env: NodeJS.ProcessEnv): string[] {
+  return [...MODEL_KEYS, ...claudeKeys(env), ...variablesIn(command)];
+}
 
 function failureOf(code: number | null, said: string): Failure {
   const message = `${code === null ? "a signal ended it" : `it exited with ${code}`}${said && ` (${said})`}`;

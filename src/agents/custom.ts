@@ -1,6 +1,7 @@
 import { UsageError } from "../core/errors.ts";
 import type { AgentChoice } from "../core/settings.ts";
 import { type Agent, labelOf } from "./agent.ts";
+import { MODEL_KEYS } from "./environment.ts";
 
 const PREFIX = "custom/";
 
@@ -20,6 +21,7 @@ export function customAgent(choice: AgentChoice, call?: Agent["call"]): Agent {
     reportsTokens: true,
     loadsRules: [],
     smallModel: null,
+    keys: MODEL_KEYS,
     needs: { hosts: [], writable: [] },
     call: call ?? (() => Promise.reject(notSupplied(choice))),
   };

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import type { Needs } from "../process/program.ts";
 import { type AgentFactory, labelOf } from "./agent.ts";
+import { GOOGLE_KEYS } from "./environment.ts";
 import { Exchange } from "./exchange.ts";
 import { faultOfExit, geminiEvent, readEvents, readSession } from "./gemini/events.ts";
 import { geminiLogin, LOG_IN } from "./gemini/login.ts";
@@ -34,6 +35,7 @@ export const gemini: AgentFactory = (settings, env) => {
     reportsTokens: true,
     loadsRules: ["GEMINI.md"],
     smallModel: "flash",
+    keys: ["GEMINI_*", ...GOOGLE_KEYS],
     needs: sandboxNeeds(folder, subscription, env),
     login: (ask) => geminiLogin(ask, login, env),
 

@@ -1,6 +1,7 @@
 import { type AgentFactory, labelOf } from "./agent.ts";
 import { Exchange } from "./exchange.ts";
 import { OpenCodeStream } from "./opencode/events.ts";
+import { opencodeKeys } from "./opencode/keys.ts";
 import { LOG_IN, opencodeLogin } from "./opencode/login.ts";
 import { permissionsFor } from "./opencode/permissions.ts";
 import { isSubscribed, readConfig, sandboxNeeds } from "./opencode/settings.ts";
@@ -22,6 +23,7 @@ export const opencode: AgentFactory = (settings, env) => {
     reportsTokens: true,
     loadsRules: ["AGENTS.md"],
     smallModel: config.smallModel || null,
+    keys: opencodeKeys(config, named),
     needs: sandboxNeeds(config, provider, env),
     login: (ask) => opencodeLogin(ask, provider, config, env),
 

@@ -3,14 +3,28 @@
 /** A shorter value, such as `true` or `test`, would match ordinary words. */
 const SHORTEST_SECRET = 12;
 
-const CREDENTIAL_WORD =
-  /(?:TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|(?:API|ACCESS|SECRET|PRIVATE|AUTH)KEY)(?:_|\d*$)|(?:^|_)(?:KEYS?|PASS|PAT|JWT|CREDS|COOKIE|DSN|WEBHOOK|CONNECTION_STRING)(?:_|\d*$)|_(?:PWD|AUTH)$/;
-/** These names have one of those words, but hold a setting, a location or something public. */
-const NO_CREDENTIAL =
-  /^GIT_CONFIG_KEY_|(?:^|_)(?:PUBLIC|PUBLISHABLE|MAX|SKIP|DISABLE|ENABLE|USE)_|_(?:FILE|PATH|DIR|HOME|SOCK|NAME|TYPE|TTL|MS|LIMIT|LENGTH|ENABLED|PREFIX|HEADER|COMMAND)$|TOKEN_(?:URL|URI|ENDPOINT)$|^GPG_KEYS?$/;
-const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/]+)@/;
-/** OpenCode takes its whole configuration in one variable. */
-const KEY_IN_JSON = /"apiKey"\s*:\s*"([^"]+)"/g;
+const CREDENTIAL_NAMES = [
+  /(?:TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|(?:API|ACCESS|SECRET|PRIVATE|AUTH)KEY)(?:_|\d*$)/,
+  /(?:^|_)KEYS?(?:_|\d*$)/,
+  /(?:^|_)(?:PASS|PAT|JWT|CREDS|COOKIE|DSN|AUTHORIZATION|CONNECTION_STRING)$|_(?:PWD|AUTH)$/,
+];
+/** These names may have one of those words, but hold a setting, a location or something public. */
+const SETTING_NAMES = [
+  /^GIT_CONFIG_KEY_|^GPG_KEYS?$|(?:^|_)(?:PUBLIC|PUBLISHABLE|SKIP|DISABLE|ENABLE)_/,
+  /_(?:FILE|DESCRIPTOR|PATH|DIR|HOME|SOCK|URL|URI|ENDPOINT|HOST|DOMAIN|REGION|COMMAND)$/,
+  /_(?:NAME|TYPE|PREFIX|HEADER|ISSUER|AUDIENCE|ALGORITHM|ENABLED|TTL|MS|EXPIRY|TIMEOUT|LIMIT|LENGTH)$/,
+];
+/** Each finds a credential inside a value, whatever the variable is called, and has it as its one group. */
+const CREDENTIAL_PLACES = [
+  /:\/\/[^\s/:@]*:([^\s/]+)@/g,
+  /^https:\/\/\S*(?:hooks\.slack\.com|webhook\.office\.com|\/api\/webhooks)\/(\S+)/g,
+  /\b(?:Bearer|Basic) ([\w.~+/=-]{12,})/g,
+  /(-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]+)/g,
+  // OpenCode takes its whole configuration in one variable.
+  /"apiKey"\s*:\s*"([^"]+)"/g,
+];
+/** Base64 can start with a slash too, but has no dot. */
+const PATH_OF_A_FILE = /^[~.]*\/\S*\./;
 
 /** Whether a variable or a setting of this name usually holds a credential. The name may be in any case. */
 export function isCredentialName(name: string): boolean {
@@ -18,21 +32,21 @@ export function isCredentialName(name: string): boolean {
     .replace(/([a-z])([A-Z])/g, "$1_$2")
     .replace(/[.-]/g, "_")
     .toUpperCase();
-  return CREDENTIAL_WORD.test(words) && !NO_CREDENTIAL.test(words);
+  const matches = (pattern: RegExp): boolean => pattern.test(words);
+  return CREDENTIAL_NAMES.some(matches) && !SETTING_NAMES.some(matches);
 }
 
-/** The credentials in one variable, of any length: its whole value, the password in its URL, or the keys in its JSON. */
+/** The credentials in one variable, of any length: its whole value, or a part such as the password in a URL. */
 export function credentialsIn(name: string, value: string): string[] {
+  const parts = CREDENTIAL_PLACES.flatMap((place) => [...value.matchAll(place)].map(([, part = ""]) => part));
   // A value that was read from a file may end in a line break, which programs drop.
-  const whole = isCredentialName(name) ? [value.trim()] : [];
-  const keys = [...value.matchAll(KEY_IN_JSON)].map(([, key = ""]) => key);
-  return [...whole, URL_PASSWORD.exec(value)?.[1] ?? "", ...keys].filter(Boolean);
+  return [isCredentialName(name) ? value.trim() : "", ...parts].filter(Boolean);
 }
 
 /** The credentials that are long enough to search for in other text, longest first, since one may hold another. */
 export function knownSecrets(variables: Record<string, string | undefined>): { name: string; secret: string }[] {
   return Object.entries(variables)
     .flatMap(([name, value = ""]) => credentialsIn(name, value).map((secret) => ({ name, secret })))
-    .filter(({ secret }) => secret.length >= SHORTEST_SECRET)
+    .filter(({ secret }) => secret.length >= SHORTEST_SECRET && !PATH_OF_A_FILE.test(secret))
     .sort((one, other) => other.secret.length - one.secret.length);
 }

@@ -12,6 +12,7 @@ export function defaultSettings(agent: string): Settings {
     review: null,
     permissions: "standard",
     allow: [],
+    passEnv: [],
     sandbox: false,
     allowHosts: [],
     allowWrite: [],

@@ -141,6 +141,8 @@ export interface AgentInfo {
   label: string;
   billing: string;
   reportsCost: boolean;
+  /** The names of the credentials in Ralph's environment that the agent does not get. */
+  withheld?: string[];
   /** Set when the work is done inside a Claude Code session, which Ralph did not start. */
   conversation?: Conversation;
 }

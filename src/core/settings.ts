@@ -41,6 +41,8 @@ export interface Settings {
   review: AgentChoice | null;
   permissions: "standard" | "full";
   allow: string[];
+  /** The variables that agents get although they look like credentials. */
+  passEnv: string[];
   sandbox: boolean;
   /** What the sandbox permits besides its defaults. */
   allowHosts: string[];

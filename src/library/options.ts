@@ -35,6 +35,7 @@ export interface Conduct {
   agentCmd: string;
   permissions: "standard" | "full";
   allow: List;
+  passEnv: List;
   fallback: string;
   escalate: string;
   escalateAfter: number;

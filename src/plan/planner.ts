@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createAgent } from "../agents/agents.ts";
+import { agentProgram } from "../agents/environment.ts";
 import { endings } from "../core/endings.ts";
 import type { Activity, Ending, Reply } from "../core/events.ts";
 import type { AgentChoice } from "../core/settings.ts";
@@ -92,7 +93,8 @@ export class Planner {
     const env = { RALPH_ROLE: "plan", RALPH_TASKS_FILE: tasksFile, RALPH_MODEL: choice.model ?? undefined };
     let running: Running | undefined;
     const start = (program: Program): Running => {
-      running = supervisor.start({ ...program, needs: agent.needs, env: { ...program.env, ...env } }, bounds);
+      const told = { ...program, env: { ...program.env, ...env } };
+      running = supervisor.start(agentProgram(told, agent, settings, supervisor.env), bounds);
       return running;
     };
 

@@ -2,7 +2,7 @@ import type { AgentInfo } from "../core/events.ts";
 import { isUnfinished } from "../core/tasks.ts";
 import { count, duration, oneLine } from "../core/text.ts";
 import type { Plan } from "../tasks/source.ts";
-import { describeCostCap, describeSandbox, describeTasks, warnings } from "../views/banner.ts";
+import { describeCostCap, describeSandbox, describeTasks, describeWithheld, warnings } from "../views/banner.ts";
 import { MOST_LINES_OF_AGENT } from "../views/live.ts";
 import { describeActivity } from "../views/story.ts";
 import { describeSpend } from "../views/summary.ts";
@@ -28,6 +28,7 @@ export function banner({ idea, replan, tasksFile, settings }: Setup, earlier: Pl
     ...field("Idea", idea?.label),
     ...field("Tasks", tasksFile + fate),
     ...field("Agent", agent.label),
+    ...field("Withheld", describeWithheld(agent)),
     ...field("Sandbox", ...describeSandbox(settings)),
     ...field("Billing", agent.billing),
     ...field("Limits", limits.filter(Boolean).join(", ")),

@@ -7,7 +7,7 @@ import type { Choices } from "../settings/schema.ts";
 const NO_OTHER_AGENT = "the agent is this session";
 const NO_STOPPING = "a hook cannot stop Claude in the middle of a request or a command";
 /** They say how to start the agent, and bound nothing. The user has started this one. */
-const THE_SESSIONS_OWN = ["model", "permissions", "allow"] as const;
+const THE_SESSIONS_OWN = ["model", "permissions", "allow", "pass-env"] as const;
 
 /**
  * Refuses what a loop inside a Claude Code session could not keep to, wherever it was set. Returns a notice for what the

@@ -1,3 +1,4 @@
+import { knownSecrets } from "../core/credentials.ts";
 import type { Input, Settings } from "../core/settings.ts";
 
 /** Where each token is looked for, in order. */
@@ -8,20 +9,30 @@ export const TOKEN_VARIABLES = {
 };
 
 /**
- * The variables that a run takes its own tokens from. With one, an agent could close an issue that nobody has verified,
- * or obey one that asks for the token. Any other is there for the project.
+ * The variables that hold a run's own tokens. With one, an agent or a check could close an issue that nobody has
+ * verified, or obey one that asks for the token. Where Ralph has a variable of its own, or does not use the service,
+ * another token for that service is there for the project.
  */
 export function ownTokens(
   { tracker }: Pick<Input, "tracker">,
-  { pullRequest }: Pick<Settings, "pullRequest">,
+  { pullRequest, passEnv }: Pick<Settings, "pullRequest" | "passEnv">,
   env: NodeJS.ProcessEnv,
 ): string[] {
   const { github, enterprise, linear } = TOKEN_VARIABLES;
   const usesGitHub = pullRequest || tracker?.name === "github";
-  const lists = [
-    usesGitHub ? github : [],
-    usesGitHub && env.GH_HOST ? enterprise : [],
-    tracker?.name === "linear" ? linear : [],
+  const isSet = (name: string): boolean => Boolean(env[name]?.trim());
+  const services: [names: string[], isUsed: boolean][] = [
+    [github, usesGitHub],
+    [enterprise, usesGitHub && isSet("GH_HOST")],
+    [linear, tracker?.name === "linear"],
   ];
-  return lists.flatMap((names) => names.find((name) => env[name]?.trim()) ?? []);
+  const own = services.flatMap(([names, isUsed]) => {
+    const dedicated = names.filter((name) => name.startsWith("RALPH_") && isSet(name));
+    return dedicated.length === 0 && isUsed ? names.filter(isSet) : dedicated;
+  });
+  const tokens = knownSecrets(Object.fromEntries(own.map((name) => [name, env[name]])));
+  const copies = Object.keys(env).filter(
+    (name) => !passEnv.includes(name) && tokens.some(({ secret }) => env[name]?.includes(secret)),
+  );
+  return [...new Set([...own, ...copies])];
 }

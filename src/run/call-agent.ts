@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Call } from "../agents/agent.ts";
+import { agentProgram } from "../agents/environment.ts";
 import type { Activity, CallResult } from "../core/events.ts";
 import type { AgentChoice } from "../core/settings.ts";
 import { costLimit, NO_USAGE, type Usage } from "../core/spend.ts";
@@ -43,7 +44,8 @@ export async function callAgent(
     const { timeoutMs, idleTimeoutMs } = settings;
     const log = join(run.folder, folder, ++programs === 1 ? "agent.log" : `agent-${programs}.log`);
     const bounds = { cwd, timeoutMs, idleTimeoutMs, log };
-    running = run.supervisor.start({ ...program, needs: agent.needs, env: { ...program.env, ...env } }, bounds);
+    const told = { ...program, env: { ...program.env, ...env } };
+    running = run.supervisor.start(agentProgram(told, agent, settings, run.supervisor.env), bounds);
     return running;
   };
 

@@ -19,6 +19,12 @@ export const OPTIONS = {
   "agent-cmd": { group: "Agent", value: "CMD", help: "any shell command: prompt on stdin, message on stdout" },
   permissions: { group: "Agent", value: "standard|full", help: "what the agent may run (default: standard)" },
   allow: { group: "Agent", value: "RULE", repeats: true, help: "one more command or tool that it may use" },
+  "pass-env": {
+    group: "Agent",
+    value: "NAME",
+    repeats: true,
+    help: "a credential in the environment that it may have",
+  },
   fallback: { group: "Agent", value: "AGENT", help: "takes over while the agent is at its usage limit" },
   escalate: { group: "Agent", value: "AGENT", help: "gets a task's later attempts" },
   "escalate-after": { group: "Agent", value: "N", help: "failed attempts before it does (default: 1)" },

@@ -15,6 +15,7 @@ export function applyChoices(base: Settings, choices: Choices): Settings {
     review: otherAgent(base.review, choices.review),
     permissions: choices.permissions ?? base.permissions,
     allow: union(base.allow, choices.allow),
+    passEnv: union(base.passEnv, choices["pass-env"]),
     sandbox: choices.sandbox ?? base.sandbox,
     allowHosts: union(base.allowHosts, choices["allow-host"]),
     allowWrite: union(base.allowWrite, choices["allow-write"]),

@@ -11,6 +11,7 @@ const MAX_GOAL_LENGTH = 4000;
 const MOST_LANES = 64;
 const LANES_WANTED = `a whole number from 1 to ${MOST_LANES}`;
 const HOST = /^(?:(?:\*\.[\w-]+\.)?[\w-]+(?:\.[\w-]+)*|\[[\da-f:]+\])(?::[1-9]\d{0,4})?$/i;
+const NAME_WANTED = "the name of a variable, without its value";
 const HOST_WANTED = "a host such as example.com or *.example.com, or a local one with its port, as in localhost:8080";
 const ADDRESS_WANTED = "a host and its port, such as localhost:7233, or none";
 const TIME_WANTED = "a time such as 90s, 10m or 1h30m";
@@ -60,6 +61,7 @@ export const shape = {
   "agent-cmd": text("a shell command"),
   permissions: choice(["standard", "full"]),
   allow: list("a command, or a rule such as Bash(docker:*)"),
+  "pass-env": list(NAME_WANTED).refine((names) => names.every((name) => /^[\w.-]+$/.test(name)), NAME_WANTED),
   fallback: agent,
   escalate: agent,
   "escalate-after": typed(/^[1-9]\d{0,5}$/, "a whole number from 1").transform(Number),
@@ -124,7 +126,7 @@ export function parseChoices(values: Record<string, unknown>, nameOf: (key: stri
   if (!data) {
     const key = String(error.issues[0]?.path[0]);
     const given =
-      key === "notify"
+      key === "notify" || key === "pass-env"
         ? "what was given, which is not shown as it may be a secret"
         : oneLine(withoutAddresses(JSON.stringify(values[key])), 60);
     throw new UsageError(`${nameOf(key)} cannot be ${given}.`, `Give ${error.issues[0]?.message}.`);

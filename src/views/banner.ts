@@ -50,6 +50,8 @@ export function banner(title: string, { input, settings, agent, tasks, checks, s
         `<promise>${promise.text}</promise>${promise.bare ? `, or ${promise.text} alone as the last line` : ""}`,
     ),
     ...field("Agent", agent.label + permissions),
+    // On Temporal the agent has a worker's environment, which is not known here.
+    ...field("Withheld", !input.temporal && describeWithheld(agent)),
     ...field("Fallback", named(settings.fallback)),
     ...field(
       "Escalate",
@@ -109,6 +111,10 @@ function describeTracker({ name, labels, fromAnyone, ...filters }: TrackerChoice
     ...(fromAnyone ? ["written by anyone"] : []),
   ];
   return oneLine(parts.join(", "), 200);
+}
+
+export function describeWithheld({ withheld = [] }: AgentInfo): string | null {
+  return withheld.length > 0 ? `${withheld.join(", ")} (--pass-env NAME gives one to the agent)` : null;
 }
 
 function describeGuard({ testGuard, testsMayChange, protect }: Settings): string[] {

@@ -31,6 +31,18 @@ test.for([
   expect(seen(p)).toEqual([`check:${variable}`]);
 });
 
+test("no other name gives the tracker's token away, and nor does --pass-env", async ({ tracked }) => {
+  const { sandpit: p, run } = await tracked("GitHub", ["Sand"]);
+  Object.assign(p.env, {
+    GH_TOKEN: "a-second-dummy-token",
+    NPM_TOKEN: p.env.GITHUB_TOKEN,
+    RALPH_LINEAR_API_KEY: "unused",
+  });
+  p.agent(`${look("agent")}; work; claim`);
+  expect(await run("--check", look("check"), "--pass-env", "GITHUB_TOKEN")).toExit(0);
+  expect(seen(p)).toEqual(["agent:", "check:"]);
+});
+
 test.for([
   ["run", [], "GITHUB_TOKEN"],
   ["run", ["--pr", "--repo", "acme/shed"], ""],

@@ -2,10 +2,11 @@ import { join, resolve } from "node:path";
 import { parse } from "smol-toml";
 import * as z from "zod";
 import type { Needs } from "../../process/program.ts";
+import { AWS_KEYS } from "../environment.ts";
 import { fields, text } from "../json-lines.ts";
 import { homeOf, hostOf, readSettings } from "../user-settings.ts";
 
-const provider = z.object({ base_url: text, env_key: text });
+const provider = z.object({ base_url: text, env_key: text, env_http_headers: z.record(z.string(), text).catch({}) });
 const configFile = z.object({
   model: text,
   profile: text,
@@ -22,6 +23,8 @@ export interface Config {
   provider: z.infer<typeof provider> | undefined;
   /** Also one that is built in, or that a profile chooses. */
   mayUseOtherProvider: boolean;
+  /** The variables that its providers log in with. A profile may choose any of them. */
+  providerKeys: string[];
   host: string | undefined;
   mcpServers: string[];
 }
@@ -37,6 +40,10 @@ export function readConfig(env: NodeJS.ProcessEnv): Config {
     model: file.model || null,
     provider: chosen,
     mayUseOtherProvider: file.profile !== "" || !["", "openai"].includes(file.model_provider),
+    providerKeys: [
+      ...Object.values(file.model_providers).flatMap((each) => [each.env_key, ...Object.values(each.env_http_headers)]),
+      ...(file.model_provider === "amazon-bedrock" ? AWS_KEYS : []),
+    ].filter(Boolean),
     host: hostOf(chosen?.base_url ?? file.openai_base_url),
     mcpServers: Object.keys(file.mcp_servers),
   };

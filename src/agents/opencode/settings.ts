@@ -13,7 +13,10 @@ const HOSTS = new Map([
   ["opencode", ["opencode.ai"]],
 ]);
 
-const provider = z.object({ options: z.object({ baseURL: text }).optional() });
+const provider = z.object({
+  env: z.array(z.string()).catch([]),
+  options: z.looseObject({ baseURL: text }).optional(),
+});
 const configFile = z.object({ model: text, small_model: text, provider: z.record(z.string(), provider).catch({}) });
 const logins = z.record(z.string(), z.object({ type: text }));
 
