@@ -3,6 +3,7 @@ import picomatch from "picomatch";
 import { credentialsIn } from "../core/credentials.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Program } from "../process/program.ts";
+import { AGENT_REFLOG_ACTION } from "../workspace/commit-makers.ts";
 import type { Agent } from "./agent.ts";
 
 export const AWS_KEYS = ["AWS_*"];
@@ -45,5 +46,5 @@ export function withheldFrom({ keys }: Agent, { passEnv }: Settings, env: NodeJS
 /** Gives one of an agent's programs what it needs in a sandbox, and takes the other credentials from it. */
 export function agentProgram(program: Program, agent: Agent, settings: Settings, env: NodeJS.ProcessEnv): Program {
   const unset = Object.fromEntries(withheldFrom(agent, settings, env).map((name) => [name, undefined]));
-  return { ...program, needs: agent.needs, env: { ...unset, ...program.env } };
+  return { ...program, needs: agent.needs, env: { ...unset, GIT_REFLOG_ACTION: AGENT_REFLOG_ACTION, ...program.env } };
 }

@@ -66,7 +66,7 @@ export class Checkpoint {
     const git = new Git(root, markEnvironment({ ...env, PATH }, mark));
     this.record = record;
     this.#folder = folder;
-    this.#snapshots = new Snapshots(git, join(folder, "git"), special, null);
+    this.#snapshots = new Snapshots(git, join(folder, "git"), special, null, folder);
     this.#unseen = new Unseen(this.#snapshots, folder);
   }
 

@@ -2,7 +2,7 @@
 import { accessSync, constants } from "node:fs";
 import { join } from "node:path";
 import { some } from "../core/text.ts";
-import { Copies } from "../workspace/copies.ts";
+import { Copies, MOST_COPIED_BYTES } from "../workspace/copies.ts";
 import { secretsAmong, untrackedPaths } from "../workspace/secret-files.ts";
 import type { Snapshots } from "../workspace/snapshots.ts";
 
@@ -21,17 +21,17 @@ export class Unseen {
   /** Resolves to the nested repositories, for `undoEdits`. */
   async copy(): Promise<string[]> {
     const { secrets, repositories } = await this.#list();
-    Copies.make(this.#snapshots.git.root, this.#store, secrets);
+    Copies.make(this.#snapshots.git.root, this.#store, secrets, MOST_COPIED_BYTES);
     return repositories;
   }
 
   /** Resolves to warnings. */
   async undoEdits(before: string[]): Promise<string[]> {
     const { secrets, repositories } = await this.#list();
-    const copies = new Copies(this.#snapshots.git.root, this.#store);
+    const copies = Copies.open(this.#store);
     const aside = join(this.#aside, String(Date.now()));
-    const changed = copies.changed(secrets);
-    const undone = changed.filter((path) => copies.bringBack(path, aside));
+    const changed = copies?.changed(secrets) ?? [];
+    const undone = copies?.bringBack(changed, aside) ?? [];
     const without = (all: string[], others: string[]): string[] => all.filter((path) => !others.includes(path));
     const reports: [string[], (paths: string) => string][] = [
       [undone, (paths) => `changed ${paths}. That is undone, and anything that it wrote there is kept in ${aside}`],
@@ -43,7 +43,7 @@ export class Unseen {
   }
 
   discard(): void {
-    new Copies(this.#snapshots.git.root, this.#store).discard();
+    Copies.discard(this.#store);
   }
 
   async #list(): Promise<{ secrets: string[]; repositories: string[] }> {

@@ -6,6 +6,7 @@ import type { AgentChoice } from "../core/settings.ts";
 import { costLimit, NO_USAGE, type Usage } from "../core/spend.ts";
 import { spentSoFar } from "../core/state.ts";
 import type { Program, Running } from "../process/program.ts";
+import { ensureReflog } from "../workspace/commit-makers.ts";
 import { ActivityLog } from "./activity-log.ts";
 import type { Run } from "./context.ts";
 import { writtenBy } from "./tool-writes.ts";
@@ -68,6 +69,7 @@ export async function callAgent(
     isCut = costLimit(settings.maxCostUsd, spentSoFar(run.state)).used >= cap;
     if (isCut) running?.dismissIn(LAST_WORDS_MS);
   };
+  await ensureReflog(run.snapshots.git);
   const started = performance.now();
   const { cutoff, ...reply } = await agent
     .call({

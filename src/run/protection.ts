@@ -4,7 +4,7 @@ import type { Objection } from "../core/guard.ts";
 import { required } from "../core/state.ts";
 import { some } from "../core/text.ts";
 import { CONFIG_FILE } from "../settings/config-file.ts";
-import { Copies } from "../workspace/copies.ts";
+import { Copies, MOST_COPIED_BYTES } from "../workspace/copies.ts";
 import { nulSplit } from "../workspace/git.ts";
 import { pathMatcher } from "../workspace/globs.ts";
 import { statFile } from "../workspace/left-out.ts";
@@ -15,7 +15,7 @@ import type { Run } from "./context.ts";
 export async function copyProtected(run: Run): Promise<void> {
   const paths = [configPath(run), ...promptFiles(run), ...(await ignoredProtected(run))];
   if (run.state.calls === 0) await noteIdleGlobs(run, paths);
-  Copies.make(run.snapshots.git.root, store(run), [...new Set(paths)]);
+  Copies.make(run.snapshots.git.root, store(run), paths, MOST_COPIED_BYTES);
 }
 
 /**
@@ -25,14 +25,14 @@ export async function copyProtected(run: Run): Promise<void> {
 export async function restoreCopied(run: Run, wanted: (path: string) => boolean = () => true): Promise<string[]> {
   const { current } = run.state;
   const { wrote, folder } = required(current, "iteration");
-  const copies = new Copies(run.snapshots.git.root, store(run));
-  if (!copies.exist) return [];
+  const copies = Copies.open(store(run));
+  if (!copies) return [];
   const isAgents = (path: string): boolean => !promptFiles(run).includes(path) || wrote.includes(path);
   const paths = copies.changed(await ignoredProtected(run)).filter((path) => isAgents(path) && wanted(path));
   const aside = join(run.folder, folder, "undone");
-  const lost = paths.filter((path) => !copies.bringBack(path, aside));
-  copies.discard();
-  const back = paths.filter((path) => !lost.includes(path));
+  const back = copies.bringBack(paths, aside);
+  const lost = paths.filter((path) => !back.includes(path));
+  Copies.discard(store(run));
   if (back.length > 0) run.record({ type: "notice", text: `Put back: ${some(back)}. What was there is in ${aside}` });
   if (lost.length > 0) {
     run.record({ type: "notice", text: `Protected, changed, and not put back: ${some(lost)}.`, lasting: true });

@@ -1,86 +1,156 @@
-import { constants, copyFileSync, existsSync, mkdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import {
+  chmodSync,
+  constants,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  rmSync,
+  type Stats,
+  symlinkSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { stampOf, statFile } from "./left-out.ts";
 import { readRecord } from "./record.ts";
 import { replaceFile } from "./replace-file.ts";
 
-const MOST_BYTES = 16 * 1024 * 1024;
+/** The limit for a copy that is made in case an agent changes the file. */
+export const MOST_COPIED_BYTES = 16 * 1024 * 1024;
+const PERMISSIONS = 0o7777;
+const OWNER_ONLY = 0o600;
 
-interface Copy {
-  path: string;
+interface Original {
   /** Null when there was no such file. */
   stamp: string | null;
+  /** Null when no copy was made. */
+  mode: number | null;
   /** Where its folder really was, so that a link made since cannot lead a write elsewhere. */
   folder: string | null;
 }
 
-/** Files as they were before an iteration, for those that a snapshot cannot bring back. Paths are from `root`. */
+interface Listing {
+  root: string;
+  files: [path: string, original: Original][];
+}
+
+/**
+ * Plain copies of some files of a work tree, each at its own path below one folder. Any of them may be a secret, so only
+ * the owner can read them, and the modes of the originals are in a listing beside the folder.
+ */
 export class Copies {
-  readonly #root: string;
-  readonly #store: string;
-  readonly #copies: Map<string, Copy & { file: string }>;
+  readonly folder: string;
+  /** The work tree that they came from. */
+  readonly root: string;
+  readonly #originals: Map<string, Original>;
 
-  constructor(root: string, store: string) {
-    const list = join(store, "list.json");
-    const copies = readRecord<Copy[]>(list) ?? [];
-    this.#root = root;
-    this.#store = store;
-    this.#copies = new Map(copies.map((copy, at) => [copy.path, { ...copy, file: join(store, String(at)) }]));
+  private constructor(folder: string, { root, files }: Listing) {
+    this.folder = folder;
+    this.root = root;
+    this.#originals = new Map(files);
   }
 
-  /** A file that is too large, or is a link, is watched but cannot be brought back. */
-  static make(root: string, store: string, paths: string[]): void {
-    rmSync(store, { recursive: true, force: true });
-    mkdirSync(store, { recursive: true });
-    const copies = paths.map((path, at): Copy => {
+  /** Null when there are none, or a crash left them half made. */
+  static open(folder: string): Copies | null {
+    const listing = readRecord<Listing>(listingOf(folder));
+    return listing && new Copies(folder, listing);
+  }
+
+  /** Replaces what `folder` holds. A path that is no file or link, or is over `mostBytes`, is only watched. */
+  static make(root: string, folder: string, paths: string[], mostBytes = Infinity): Copies {
+    Copies.discard(folder);
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const files = [...new Set(paths)].map((path): [string, Original] => {
       const file = join(root, path);
-      const stats = statFile(file);
-      if (stats?.isFile() && stats.size <= MOST_BYTES)
-        copyFileSync(file, join(store, String(at)), constants.COPYFILE_FICLONE);
-      return { path, stamp: stampOf(file), folder: realFolder(file) };
+      const [stamp, stats] = [stampOf(file), statFile(file)];
+      const isCopied = isFileOrLink(stats) && stats.size <= mostBytes;
+      if (isCopied) copy(file, join(folder, path), OWNER_ONLY);
+      return [path, { stamp, mode: isCopied ? modeOf(stats) : null, folder: realFolder(file) }];
     });
-    replaceFile(join(store, "list.json"), JSON.stringify(copies));
+    replaceFile(listingOf(folder), JSON.stringify({ root, files } satisfies Listing), { mode: OWNER_ONLY });
+    return new Copies(folder, { root, files });
   }
 
-  get exist(): boolean {
-    return this.#copies.size > 0;
+  static discard(folder: string): void {
+    rmSync(listingOf(folder), { force: true });
+    rmSync(folder, { recursive: true, force: true });
   }
 
-  /** Those that differ now, among the copied paths and `more`, which did not exist unless they were copied. */
-  changed(more: string[]): string[] {
-    return [...new Set([...this.#copies.keys(), ...more])].filter((path) => {
-      const copy = this.#copies.get(path);
-      const file = join(this.#root, path);
-      if (stampOf(file) === (copy?.stamp ?? null)) return false;
-      const stats = statFile(file);
-      const isComparable = copy && stats?.isFile() && stats.size === statFile(copy.file)?.size;
-      return !isComparable || !readFileSync(file).equals(readFileSync(copy.file));
-    });
+  /** Those that have a copy. */
+  get paths(): string[] {
+    return [...this.#originals].flatMap(([path, { mode }]) => (mode === null ? [] : path));
   }
 
-  /** Brings a file back, and keeps what it replaces in `aside`. False if it cannot. */
-  bringBack(path: string, aside: string): boolean {
-    const copy = this.#copies.get(path);
-    const file = join(this.#root, path);
+  /** Those that differ now, among the listed paths and `more`, which did not exist unless they are listed. */
+  changed(more: string[] = []): string[] {
+    return [...new Set([...this.#originals.keys(), ...more])].filter((path) => this.differs(path));
+  }
+
+  /** Whether a file has other bytes or another mode than it had. */
+  differs(path: string): boolean {
+    const original = this.#originals.get(path);
+    const file = join(this.root, path);
+    if (stampOf(file) === (original?.stamp ?? null)) return false;
     const stats = statFile(file);
-    const folder = realFolder(file);
-    if ((copy?.stamp && !existsSync(copy.file)) || stats?.isDirectory()) return false;
-    if (copy?.folder && folder && folder !== copy.folder) return false;
-    if (stats?.isFile()) {
-      mkdirSync(aside, { recursive: true });
-      copyFileSync(file, join(aside, encodeURIComponent(path).slice(-200)));
-    }
-    rmSync(file, { force: true });
-    if (!copy?.stamp) return true;
-    mkdirSync(dirname(file), { recursive: true });
-    copyFileSync(copy.file, file);
-    return true;
+    return !stats || modeOf(stats) !== original?.mode || !haveSameContent(file, join(this.folder, path));
   }
 
-  /** Some may be secrets. */
-  discard(): void {
-    rmSync(this.#store, { recursive: true, force: true });
+  /** Gives a file its bytes and its mode back. The caller has kept what is there, and cleared the way. */
+  write(path: string, root = this.root): void {
+    copy(join(this.folder, path), join(root, path), this.#originals.get(path)?.mode ?? OWNER_ONLY);
   }
+
+  /** Brings files back, or removes those that did not exist, and keeps what that replaces in `aside`. Returns those done. */
+  bringBack(paths: string[], aside: string): string[] {
+    const possible = paths.filter((path) => this.#canBringBack(path));
+    const present = possible.filter((path) => statFile(join(this.root, path)));
+    if (present.length > 0) Copies.make(this.root, aside, present);
+    for (const path of possible) {
+      if (this.#originals.get(path)?.stamp) this.write(path);
+      else rmSync(join(this.root, path), { force: true });
+    }
+    return possible;
+  }
+
+  #canBringBack(path: string): boolean {
+    const original = this.#originals.get(path);
+    const file = join(this.root, path);
+    const folder = realFolder(file);
+    if ((original?.stamp && original.mode === null) || statFile(file)?.isDirectory()) return false;
+    return !original?.folder || !folder || folder === original.folder;
+  }
+}
+
+export function isFileOrLink(stats: Stats | undefined): stats is Stats {
+  return stats !== undefined && (stats.isFile() || stats.isSymbolicLink());
+}
+
+export function modeOf(stats: Stats): number {
+  return stats.mode & PERMISSIONS;
+}
+
+/** Whether two files have the same bytes, or two links the same target. */
+export function haveSameContent(one: string, other: string): boolean {
+  const [first, second] = [statFile(one), statFile(other)];
+  if (!first || first.size !== second?.size) return false;
+  if (first.isSymbolicLink() && second.isSymbolicLink()) return readlinkSync(one) === readlinkSync(other);
+  return first.isFile() && second.isFile() && readFileSync(one).equals(readFileSync(other));
+}
+
+/** A link is copied as a link, and one at `to` is replaced, not followed. */
+export function copy(from: string, to: string, mode: number): void {
+  mkdirSync(dirname(to), { recursive: true });
+  rmSync(to, { force: true });
+  if (statFile(from)?.isSymbolicLink()) symlinkSync(readlinkSync(from, "buffer"), to);
+  else {
+    copyFileSync(from, to, constants.COPYFILE_FICLONE);
+    chmodSync(to, mode);
+  }
+}
+
+function listingOf(folder: string): string {
+  return `${folder}.json`;
 }
 
 function realFolder(file: string): string | null {

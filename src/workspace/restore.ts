@@ -1,7 +1,6 @@
 import type { Snapshot } from "../core/events.ts";
 import { resetIndex } from "./commit.ts";
 import type { Snapshots } from "./snapshots.ts";
-import { checkOutPaths } from "./worktrees.ts";
 
 export interface RestoreRequest {
   /** The snapshot that was just taken. */
@@ -22,7 +21,7 @@ export async function restore(snapshots: Snapshots, request: RestoreRequest): Pr
   const paths = (await git.changedPaths(now.tree, target.tree)).filter(
     (path) => chosen(path) && !spared.includes(path),
   );
-  await checkOutPaths(git, target.tree, paths, snapshots.index);
+  await snapshots.keeper.checkOut(target.tree, paths, { label: "replaced", index: snapshots.index });
 
   const committed = (await git.diff(now.head, target.head)).filter(({ path }) => chosen(path));
   if (committed.length > 0) {

@@ -4,6 +4,7 @@ import { join, posix } from "node:path";
 import type { Snapshot } from "../core/events.ts";
 import { CheckOutput } from "./check-output.ts";
 import type { Change, Git } from "./git.ts";
+import { Keeper } from "./keeper.ts";
 import { LeftOut } from "./left-out.ts";
 import { BY_PRODUCTS } from "./never-kept.ts";
 import { PrivateIndex } from "./private-index.ts";
@@ -24,6 +25,7 @@ export class Snapshots {
   readonly git: Git;
   readonly index: string;
   readonly special: SpecialPaths;
+  readonly keeper: Keeper;
   /** From when, until the next survey, changes are a person's. */
   heldSince: number | null = null;
   readonly #folder: string;
@@ -35,10 +37,12 @@ export class Snapshots {
   #origin: string | null;
   #checked: { checkPrint: string; surroundings: Surroundings } | undefined;
 
-  constructor(git: Git, folder: string, special: SpecialPaths, origin: Snapshot | null) {
+  /** `folder` is for this work tree alone, and `records` is the folder of the whole run. */
+  constructor(git: Git, folder: string, special: SpecialPaths, origin: Snapshot | null, records = folder) {
     mkdirSync(folder, { recursive: true });
     this.git = git;
     this.special = special;
+    this.keeper = new Keeper(git, records);
     this.#folder = folder;
     this.#leftOut = new LeftOut(git.root, join(folder, "left-out.json"));
     this.#private = new PrivateIndex(git, folder, this.#leftOut);

@@ -1,0 +1,64 @@
+// Tells the commits that an agent made from those that a person made meanwhile, by the reflog of HEAD.
+import { appendFileSync, mkdirSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { type Git, nulSplit } from "./git.ts";
+
+/** An agent runs with this as `GIT_REFLOG_ACTION`, which git puts at the start of each reflog entry that it writes. */
+export const AGENT_REFLOG_ACTION = "ralph-agent";
+
+export interface MadeCommit {
+  id: string;
+  /** The first parent, or null for a root. */
+  parent: string | null;
+  subject: string;
+  maker: "agent" | "ralph" | "person";
+}
+
+/** Git appends to a reflog that exists, even where `core.logAllRefUpdates` is off. Call this before an agent starts. */
+export async function ensureReflog(git: Git): Promise<void> {
+  const path = await git.constant(["rev-parse", "--git-path", "logs/HEAD"]);
+  if (path === null) return;
+  const file = resolve(git.root, path);
+  mkdirSync(dirname(file), { recursive: true });
+  appendFileSync(file, "");
+}
+
+/**
+ * The commits on the first-parent line from `base` to `tip`, oldest first. A commit belongs to whoever first made HEAD
+ * reach it, and to a person if the reflog does not say. `isMarked` is false for an agent that Ralph did not start, and
+ * so could not give `AGENT_REFLOG_ACTION`: every commit but Ralph's own then counts as that agent's.
+ */
+export async function commitsBetween(
+  git: Git,
+  base: string | null,
+  tip: string | null,
+  isMarked = true,
+): Promise<MadeCommit[]> {
+  if (tip === null || tip === base) return [];
+  const log = ["log", "-z", "--no-show-signature"];
+  const format = "--format=%H%n%P%n%s%n%(trailers:key=Ralph-Run)";
+  const [listed, reflog] = await Promise.all([
+    git.run([...log, "--first-parent", "--reverse", format, base === null ? tip : `${base}..${tip}`, "--"]),
+    git.ask([...log, "--walk-reflogs", "--format=%H %gs", "HEAD", "--"]),
+  ]);
+  const commits = nulSplit(listed).map((record): MadeCommit => {
+    const [id = "", parents = "", subject = "", trailer] = record.split("\n");
+    return { id, parent: parents.split(" ")[0] || null, subject, maker: trailer ? "ralph" : "person" };
+  });
+
+  const positions = new Map(commits.map(({ id }, at) => [id, at]));
+  let reached = 0;
+  for (const entry of nulSplit(reflog ?? "").reverse()) {
+    const [id = "", action = ""] = entry.split(" ");
+    const end = (positions.get(id) ?? -1) + 1;
+    // Only `git update-ref` writes an entry with no message, and people do not commit with that.
+    if (action === "" || action.startsWith(AGENT_REFLOG_ACTION)) commits.slice(reached, end).forEach(giveToAgent);
+    reached = Math.max(reached, end);
+  }
+  if (!isMarked) commits.forEach(giveToAgent);
+  return commits;
+}
+
+function giveToAgent(commit: MadeCommit): void {
+  if (commit.maker === "person") commit.maker = "agent";
+}
