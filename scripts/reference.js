@@ -38,7 +38,7 @@ const MEANINGS = {
   budget: "The limit on cost, time or tokens",
   stalled: "The agent is [getting nowhere](loop.md#getting-nowhere)",
   blocked:
-    "A person is needed: a blocked task, a question, an approval, a denied command, an impossible goal, a full disk, or a git error",
+    "A person is needed: a blocked task, a question, an approval, a denied command, an impossible goal, work that could not be delivered, a full disk, or a git error",
   "agent-error": "The agent [failed](agents.md#failures)",
   cancelled: "Ctrl+C or `ralph cancel`",
 };

@@ -60,7 +60,8 @@ export function descriptionOf({ state, env, ending, isPushed, later, inherited }
     ...changedTests.map((path) => `- Tests were changed or removed in ${quote(path)}`),
     ...placeholders.map(({ path, line }) => `- A placeholder at ${quote(`${path}:${line}`)}`),
   ];
-  const complete = isVerified(state) ? "complete and verified" : "complete, but unverified";
+  const verdict = isVerified(state) ? "complete and verified" : "complete, but unverified";
+  const complete = isPushed ? verdict : "not all pushed";
   const open = state.tasks.filter(({ status }) => status === "open").length;
   return paragraphs(
     `## Ralph's run ${state.runId}: ${ending.outcome === "complete" ? complete : `not complete (${ending.outcome})`}`,

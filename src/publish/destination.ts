@@ -63,19 +63,17 @@ export async function findDestination(git: Git, settings: Settings, namedRepo?: 
   return { remote: remote.name, branch, pullRequest: { repo, owner, base } };
 }
 
-/** Where a commit is that the run's `branch` lacks, as after an agent has changed branch, and how to mend that. */
-export async function findStrayWork(
-  git: Git,
-  branch: string,
-  commit: string,
-): Promise<{ branch: string; fix: string } | null> {
+/** The branch that has a commit which the run's `branch` lacks. */
+export async function findStrayWork(git: Git, branch: string, commit: string): Promise<string | null> {
   const listed = await git.ask(["for-each-ref", "--format=%(refname:lstrip=2)", `--contains=${commit}`, "refs/heads"]);
   const holders = listed?.split("\n") ?? [];
   const current = await currentBranch(git);
   const holder = holders.find((name) => name === current) ?? holders[0];
-  if (!holder || holders.includes(branch)) return null;
-  const command = `git switch ${shellQuote(branch)} && git merge ${shellQuote(holder)}`;
-  return { branch: holder, fix: `Bring it over with \`${command}\`, and then \`ralph resume\`` };
+  return !holder || holders.includes(branch) ? null : holder;
+}
+
+export function mergeCommand(into: string, from: string): string {
+  return `git switch ${shellQuote(into)} && git merge ${shellQuote(from)}`;
 }
 
 /** A resumed run must commit on the branch that it publishes, and find its work there. */
@@ -84,7 +82,12 @@ export async function refuseOtherBranch(git: Git, runFolder: string, settings: S
   const { branch } = publication ?? (await findDestination(git, settings));
   const unpushed = publication?.tip !== publication?.pushed && publication?.tip;
   const stray = unpushed && (await findStrayWork(git, branch, unpushed));
-  if (stray) throw new UsageError(`This run pushes ${branch}, and its work is on ${stray.branch}.`, `${stray.fix}.`);
+  if (stray) {
+    throw new UsageError(
+      `This run pushes ${branch}, and its work is on ${stray}.`,
+      `Bring it over with \`${mergeCommand(branch, stray)}\`, and then \`ralph resume\`.`,
+    );
+  }
   if (branch === (await currentBranch(git))) return;
   const exists = (await git.resolve(`refs/heads/${branch}`)) !== null;
   throw new UsageError(

@@ -1,5 +1,7 @@
+import { endings } from "../core/endings.ts";
 import type { Ending } from "../core/events.ts";
 import type { State } from "../core/state.ts";
+import { isUndelivered } from "../core/undelivered.ts";
 import { descriptionOf, type Subject } from "./description.ts";
 
 /**
@@ -11,7 +13,7 @@ export function withParts(body: string, earlier: State[], latest: Omit<Subject, 
   const subjects = runs.map(
     (state, at): Subject => ({
       ...latest,
-      ...(state !== latest.state && { state, ending: briefly(state.ending), isPushed: true }),
+      ...(state !== latest.state && { state, ending: briefly(state), isPushed: true }),
       later: runs.slice(at + 1),
       inherited: new Set(runs.slice(0, at).flatMap(({ tasks }) => tasks.flatMap((task) => task.closed?.task ?? []))),
     }),
@@ -20,8 +22,9 @@ export function withParts(body: string, earlier: State[], latest: Omit<Subject, 
 }
 
 /** Leaves out what an ending said of pushes and trackers, which no longer holds. */
-function briefly(ending: Ending | null): Ending {
-  const { outcome, reason } = ending ?? { outcome: "cancelled", reason: "The run was interrupted." };
+function briefly(state: State): Ending {
+  if (isUndelivered(state.ending)) return endings.complete(state);
+  const { outcome, reason } = state.ending ?? { outcome: "cancelled", reason: "The run was interrupted." };
   return { outcome, reason: reason.replace(/\n.*/s, ""), next: "" };
 }
 

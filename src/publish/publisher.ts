@@ -1,17 +1,27 @@
 import { failing } from "../core/checks.ts";
-import type { Postscript } from "../core/endings.ts";
 import { UsageError } from "../core/errors.ts";
 import type { Ending } from "../core/events.ts";
 import { deliversWork, hasWorktree, RUN_BRANCH, runBranch } from "../core/run-branch.ts";
 import { isAccepted, required } from "../core/state.ts";
+import { some } from "../core/text.ts";
+import type { Undelivered } from "../core/undelivered.ts";
 import type { Patience } from "../remote/http.ts";
 import type { Git } from "../workspace/git.ts";
 import { isAncestor } from "../workspace/history.ts";
 import { readRecord } from "../workspace/record.ts";
 import { replaceFile } from "../workspace/replace-file.ts";
 import { baseKey, type Destination, findDestination, type Publication, publicationFile } from "./destination.ts";
+import { leftUnpushed } from "./earlier-runs.ts";
 import type { PublishedRun } from "./published-run.ts";
-import { push } from "./push.ts";
+import { type PushFailure, push } from "./push.ts";
+
+const CHECK_FAILS: PushFailure = { cause: "a check fails", next: "ralph resume" };
+
+interface Published {
+  undelivered: Undelivered[];
+  /** Whole sentences to add to the ending. */
+  remarks: string[];
+}
 
 /** Carries out `--push` and `--pr`. With neither, it does nothing. */
 export class Publisher {
@@ -19,7 +29,7 @@ export class Publisher {
   readonly #users: Git;
   readonly #patience: Patience;
   #publication: Publication | null;
-  #lastFailure: string | null = null;
+  #lastFailure: PushFailure | null = null;
 
   constructor(runFolder: string, users: Git, patience: Patience) {
     this.#users = users;
@@ -67,41 +77,43 @@ export class Publisher {
       this.note(run);
     }
     const publication = required(this.#publication, "destination");
-    const { tip, pushed, isRed, remote, branch } = publication;
+    const { tip, pushed, isRed } = publication;
     if (tip === null || tip === pushed) return;
     // The end of the run may have pushed a person's commits on top of it.
     if (pushed && (await isAncestor(run.snapshots.git, tip, pushed)))
       return this.#save({ ...publication, tip: pushed });
-    const failure = isRed && !asDraft ? "a check fails" : await push(run, publication, tip, this.#patience.cutoff);
+    const failure = isRed && !asDraft ? CHECK_FAILS : await push(run, publication, tip, this.#patience.cutoff);
     if (failure === null) this.#save({ ...publication, pushed: tip });
-    else if (failure !== this.#lastFailure && !this.#patience.stop.aborted)
-      run.record({
-        type: "notice",
-        text: `Not yet pushed to ${branch} on ${remote}: ${failure}.`,
-      });
+    else if (failure.cause !== this.#lastFailure?.cause && !this.#patience.stop.aborted)
+      run.record({ type: "notice", text: notPushed(publication, failure) });
     this.#lastFailure = failure;
   }
 
-  /** Pushes what is left, and opens or updates the pull request. An earlier run may have left a push `owed`. */
-  async close(run: PublishedRun, ending: Ending, owed: boolean): Promise<Postscript> {
-    const { state } = run;
+  /** Pushes what is left, and opens or updates the pull request. An issue may be `awaiting` an earlier run's push. */
+  async close(run: PublishedRun, ending: Ending, awaiting: boolean): Promise<Published> {
+    if (!this.#publication) return { undelivered: [], remarks: [] };
+    const { accepted, origin } = run.state;
+    const { remote, branch, pullRequest } = this.#publication;
+    const { head } = accepted?.files ?? {};
+    const uncommitted = ending.outcome === "complete" ? (accepted?.deferred ?? []) : [];
     // A person's commits, made while the run was stopped, may be what completed it.
-    if (ending.outcome === "complete" && state.accepted?.deferred.length === 0) {
-      const { head } = state.accepted.files;
-      if (owed || head !== state.origin?.head) this.#setTip(head, false);
+    if (ending.outcome === "complete" && head && uncommitted.length === 0) {
+      if (awaiting || head !== origin?.head || (await leftUnpushed(run, branch, head))) this.#setTip(head, false);
     }
-    if (!this.#publication) return { unsent: [], remarks: [] };
-    await this.exchange(run, this.#publication.pullRequest !== null);
-    const { tip, pushed, remote, branch, pullRequest } = this.#publication;
-    const unsent = tip === pushed ? [] : [`Not yet pushed to ${branch} on ${remote}: ${this.#lastFailure}.`];
-    if (!pullRequest) return { unsent, remarks: [] };
+    await this.exchange(run, pullRequest !== null);
+
+    const { tip, pushed } = this.#publication;
+    const failure = uncommitted.length > 0 ? notCommitted(uncommitted) : tip === pushed ? null : this.#lastFailure;
+    const undelivered = failure ? [{ reason: notPushed(this.#publication, failure), next: failure.next }] : [];
+    if (!pullRequest) return { undelivered, remarks: [] };
     try {
       const { sendPullRequest } = await import("./pull-request.ts");
-      const proposal = { ...pullRequest, remote, branch, ending, pushed, isPushed: tip === pushed };
-      return { unsent, remarks: await sendPullRequest(run, proposal, this.#patience) };
+      const proposal = { ...pullRequest, remote, branch, ending, pushed, isPushed: failure === null };
+      return { undelivered, remarks: await sendPullRequest(run, proposal, this.#patience) };
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
-      return { unsent: [...unsent, `The pull request is not yet opened or up to date. ${error.message}`], remarks: [] };
+      const reason = `The pull request is not yet opened or up to date. ${error.message} ${error.fix}`;
+      return { undelivered: [...undelivered, { reason, next: "ralph resume, to send the pull request" }], remarks: [] };
     }
   }
 
@@ -123,4 +135,12 @@ export class Publisher {
     replaceFile(this.#file, JSON.stringify(publication));
     this.#publication = publication;
   }
+}
+
+function notPushed({ branch, remote }: Destination, { cause }: PushFailure): string {
+  return `Not yet pushed to ${branch} on ${remote}: ${cause}.`;
+}
+
+function notCommitted(paths: string[]): PushFailure {
+  return { cause: `a git hook kept ${some(paths)} from being committed`, next: "commit that, then ralph resume" };
 }

@@ -5,6 +5,7 @@ import { runBranch } from "../core/run-branch.ts";
 import { passesHiddenChecks } from "../core/state.ts";
 import { GitHub, GitHubError } from "../remote/github.ts";
 import type { Patience } from "../remote/http.ts";
+import { isAncestor } from "../workspace/history.ts";
 import { AWAITS_HIDDEN, titleOf } from "./description.ts";
 import type { Destination } from "./destination.ts";
 import { earlierRuns } from "./earlier-runs.ts";
@@ -20,6 +21,7 @@ const Pull = z.object({
   draft: z.optional(z.boolean()),
   body: z.nullish(z.string()),
   base: z.object({ ref: z.string() }),
+  head: z.object({ sha: z.hex() }).nullable().catch(null),
 });
 type Pull = z.infer<typeof Pull>;
 
@@ -47,12 +49,15 @@ export async function sendPullRequest(run: PublishedRun, proposal: Proposal, pat
   const github = await GitHub.connect(snapshots.git, repo, patience);
   const head = `${owner}:${branch}`;
   const list = (): Promise<Pull[]> => github.all(`pulls?${new URLSearchParams({ state: "all", head })}`, Pull);
-  const ownOf = (pulls: Pull[]): Pull | undefined =>
-    pulls.find((pull) => pull.state === "open") ?? pulls.find((pull) => hasPart(pull, state));
+  const ownOf = async (pulls: Pull[]): Promise<Pull | undefined> => {
+    const open = pulls.find((pull) => pull.state === "open");
+    const closed = pulls.find((pull) => hasPart(pull, state));
+    return open ?? (closed && !(await lacksCommits(run, closed, pushed)) ? closed : undefined);
+  };
   const find = async (): Promise<Pull | undefined> => ownOf(await list());
 
   const pulls = await list();
-  let pull = ownOf(pulls);
+  let pull = await ownOf(pulls);
   if (pushed === null && pull?.state !== "open") return [NO_PULL_REQUEST];
   const shown = pushed ?? (await verifiedOnRemote(run, proposal));
   if (shown === null) return [`No commit was pushed to the pull request: ${pull?.html_url}`];
@@ -90,6 +95,11 @@ export async function sendPullRequest(run: PublishedRun, proposal: Proposal, pat
       : []),
     ...(offMain ? [`It goes into ${pull.base.ref}, and GitHub closes issues only on a merge into ${main}.`] : []),
   ];
+}
+
+/** A pull request that was merged or closed takes no more commits, so those that came after it need a new one. */
+async function lacksCommits({ snapshots }: PublishedRun, { head }: Pull, pushed: string | null): Promise<boolean> {
+  return head !== null && pushed !== null && head.sha !== pushed && isAncestor(snapshots.git, head.sha, pushed);
 }
 
 /** A run that pushed nothing still has news, if its hidden checks passed on the very commit that the remote has. */

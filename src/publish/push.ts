@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import { oneLine, some } from "../core/text.ts";
+import { oneLine, shellQuote, some } from "../core/text.ts";
 import { newOwnerMark } from "../process/marks.ts";
 import { Supervisor } from "../process/supervisor.ts";
 import { currentBranch } from "../remote/remotes.ts";
 import { type Git, nulSplit } from "../workspace/git.ts";
 import { isAncestor } from "../workspace/history.ts";
 import { neverKept } from "../workspace/never-kept.ts";
-import { findStrayWork, type Publication } from "./destination.ts";
+import { findStrayWork, mergeCommand, type Publication } from "./destination.ts";
 import type { PublishedRun } from "./published-run.ts";
 
 const TIMEOUT_MS = 10 * 60_000;
@@ -18,21 +18,37 @@ export const NO_PROMPTS = {
 };
 export const TELLING_LINE = /^\s*(?:!|fatal:|error:|remote:)/;
 
-/** Pushes one commit to one branch, without force. Resolves to the cause of a failure, or to null. */
+/** Git gives one of these two reasons when the remote's branch has commits that the pushed one lacks. */
+const REMOTE_IS_AHEAD = /\[rejected\].*\((?:fetch first|non-fast-forward)\)/;
+
+export interface PushFailure {
+  /** The end of a sentence. */
+  cause: string;
+  /** The commands that get the commit pushed. */
+  next: string;
+}
+
+/** Pushes one commit to one branch, without force. Resolves to null once the remote has it. */
 export async function push(
   run: PublishedRun,
   to: Publication,
   commit: string,
   stop: AbortSignal,
-): Promise<string | null> {
+): Promise<PushFailure | null> {
   const { git } = run.snapshots;
+  const target = `${shellQuote(to.remote)} ${shellQuote(to.branch)}`;
   if (!(await isAncestor(git, commit, `refs/heads/${to.branch}`)) && !(await fastForward(git, to, commit))) {
     const stray = await findStrayWork(git, to.branch, commit);
-    return stray ? `the work is on ${stray.branch}. ${stray.fix}` : "the work is not on that branch here";
+    const cause = stray ? `the work is on ${stray}` : "the work is not on that branch here";
+    return { cause, next: `${mergeCommand(to.branch, stray ?? commit)} && ralph resume` };
   }
   const unkept = await unkeptFiles(run, to, commit);
-  if (unkept.length > 0)
-    return `it would publish ${some(unkept)}, which Ralph keeps out of git. Look, and push it yourself`;
+  if (unkept.length > 0) {
+    return {
+      cause: `it would publish ${some(unkept)}, which Ralph keeps out of git`,
+      next: `take that out of the commits, then ralph resume; or, if it may be published, git push ${target}`,
+    };
+  }
 
   // A push needs the user's keys and network, so it runs outside any sandbox. A hook that the agent could edit must not.
   const supervisor = new Supervisor(git.env, newOwnerMark(), { cancel: stop, hurry: stop });
@@ -49,9 +65,18 @@ export async function push(
     },
     { cwd: git.root, log: join(run.folder, "push.log"), timeoutMs: TIMEOUT_MS },
   ).exit;
-  if (code === 0) return null;
-  if (stopped) return stopped === "cancel" ? "the run stopped" : "it took too long";
-  return oneLine(lines.join(" "), 400).replace(/\.$/, "") || `git exited with ${code}`;
+  // A person may have pushed the commit meanwhile, with others on top of it.
+  if (code === 0 || (await isAncestor(git, commit, `refs/remotes/${to.remote}/${to.branch}`))) return null;
+  const said = oneLine(lines.join(" "), 400).replace(/\.$/, "") || `git exited with ${code}`;
+  const cause = stopped ? (stopped === "cancel" ? "the run stopped" : "it took too long") : said;
+  if (REMOTE_IS_AHEAD.test(cause)) {
+    const there = (await currentBranch(git)) === to.branch && git.root !== run.state.input.root;
+    return {
+      cause,
+      next: `git ${there ? `-C ${shellQuote(git.root)} ` : ""}pull --no-rebase ${target} && ralph resume`,
+    };
+  }
+  return { cause, next: `mend that, then ralph resume${to.pullRequest ? "" : `; or git push ${target}`}` };
 }
 
 /** Has a pull request's branch, which is Ralph's own, follow an agent that went on to another. */

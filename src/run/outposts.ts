@@ -1,8 +1,8 @@
 import { once } from "node:events";
-import type { Postscript } from "../core/endings.ts";
 import type { Ending } from "../core/events.ts";
 import { hasWorktree } from "../core/run-branch.ts";
 import type { State } from "../core/state.ts";
+import { withUndelivered } from "../core/undelivered.ts";
 import { projectFolder, ralphHome } from "../journal/home.ts";
 import type { Destination } from "../publish/destination.ts";
 import { Publisher } from "../publish/publisher.ts";
@@ -75,15 +75,15 @@ export class Outposts implements Outside {
     // After a stop, a slow push must not use up the moment in which "in progress" is taken back.
     const { stop } = this.#patience;
     if (!stop.aborted) await Promise.race([published, once(stop, "abort")]);
-    const postscripts: (Postscript | undefined)[] = await Promise.all([published, this.#backlog?.close(run)]);
-    const unsent = postscripts.flatMap((postscript) => postscript?.unsent ?? []);
-    const remarks = postscripts.flatMap((postscript) => postscript?.remarks ?? []);
-    const { reason, next } = (await this.#branch?.explain(run, ending)) ?? ending;
-    const owesRest = unsent.length > 0 && ending.outcome === "complete";
+    const [{ undelivered, remarks }, tracker] = await Promise.all([published, this.#backlog?.close(run)]);
+    const { unsent = [], remarks: onIssues = [] } = tracker ?? {};
+    const notMerged = (await this.#branch?.undelivered(run)) ?? [];
+    const explained = (await this.#branch?.explain(run, ending)) ?? ending;
+    const { outcome, reason, next } = withUndelivered(explained, [...notMerged, ...undelivered]);
     return {
-      ...ending,
-      reason: [reason, ...unsent, ...remarks].join("\n"),
-      next: owesRest ? "ralph resume, to send the rest" : next,
+      outcome,
+      reason: [reason, ...unsent, ...remarks, ...onIssues].join("\n"),
+      next: unsent.length > 0 && outcome === "complete" ? "ralph resume, to send the rest" : next,
     };
   }
 

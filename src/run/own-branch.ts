@@ -2,7 +2,9 @@ import { join } from "node:path";
 import type { Ending } from "../core/events.ts";
 import { deliversWork, runBranch } from "../core/run-branch.ts";
 import { shellQuote } from "../core/text.ts";
+import type { Undelivered } from "../core/undelivered.ts";
 import { worktreeOf } from "../journal/home.ts";
+import { currentBranch } from "../remote/remotes.ts";
 import { readCheckout } from "../workspace/checkout.ts";
 import type { Git } from "../workspace/git.ts";
 import { isAncestor } from "../workspace/history.ts";
@@ -39,22 +41,30 @@ export class OwnBranch {
     return this.#delivery.obstacle ? [`This is only on the branch ${branch}, because ${this.#delivery.obstacle}.`] : [];
   }
 
-  /** Says where the work is, and how to take it, unless it is on the user's branch. */
+  /** Says why the user's branch lacks work that it should have, if it does. */
+  async undelivered({ state }: Run): Promise<Undelivered[]> {
+    const { runId, accepted, origin, input } = state;
+    const [obstacle, tip] = [this.#delivery?.obstacle, accepted?.files.head];
+    if (!obstacle || !tip || tip === origin?.head) return [];
+    // The obstacle may have come after the last delivery.
+    if (await isAncestor(this.#users, tip, input.branch ? `refs/heads/${input.branch}` : "HEAD")) return [];
+    const branch = runBranch(runId);
+    const isElsewhere = input.branch && input.branch !== (await currentBranch(this.#users));
+    const merge = `${isElsewhere ? `git switch ${shellQuote(`${input.branch}`)} && ` : ""}git merge ${branch}`;
+    const reason = `Not all of the work is on your branch, because ${obstacle}. It is kept on the branch ${branch}.`;
+    return [{ reason, next: obstacle.includes("conflict") ? merge : `${merge}; or clear that, then ralph resume` }];
+  }
+
+  /** For a run that is meant to leave its work on its own branch: says where that is, and how to take it. */
   async explain(run: Run, ending: Ending): Promise<Ending> {
     const { runId, accepted, origin, settings } = run.state;
+    if (this.#delivery || accepted?.files.head === origin?.head) return ending;
     const branch = runBranch(runId);
-    const obstacle = this.#delivery?.obstacle;
-    if ((this.#delivery && !obstacle) || accepted?.files.head === origin?.head) return ending;
-    const where = obstacle
-      ? `Not all of the work is on your branch, because ${obstacle}. It is kept on the branch ${branch}.`
-      : `The work is on the branch ${branch}${settings.worktree ? `, in the worktree ${worktreeOf(run.folder)}` : ""}.`;
-    const reason = `${ending.reason}\n${where}`;
+    const where = settings.worktree ? `, in the worktree ${worktreeOf(run.folder)}` : "";
+    const reason = `${ending.reason}\nThe work is on the branch ${branch}${where}.`;
     if (ending.outcome !== "complete" || settings.pullRequest) return { ...ending, reason };
     const tidy = settings.worktree ? "; then ralph clean --all, which removes the worktree" : "";
-    const next = obstacle
-      ? `git merge ${branch}${obstacle.includes("conflict") ? "" : "; or clear that, then ralph resume"}`
-      : `${await this.#makeRoom(run)}git merge ${branch}${tidy}`;
-    return { ...ending, reason, next };
+    return { ...ending, reason, next: `${await this.#makeRoom(run)}git merge ${branch}${tidy}` };
   }
 
   /** The branch may have the run's copy of the task list or a prompt, and git will not merge over an uncommitted one. */

@@ -56,7 +56,7 @@ test.for([
   const mine = () => [p.sh("grep -r mine --exclude-dir=.git . || true"), p.git("diff", "--cached")];
   const before = mine();
   const run = await p.run("--parallel", "2");
-  expect(run).toExit(0);
+  expect(run).toExit(5);
   const [, branch] = /kept on the branch (\S+)\./.exec(run.stdout);
   expect(run.stdout).toContain(`because your uncommitted work in ${path} is in the way`);
   expect([mine(), p.subjects(), p.git("show", `${branch}:shared`)]).toEqual([before, ["start", "T1 A"], "2"]);
@@ -89,7 +89,7 @@ test.for([
     const p = laneAgent(project({ "TASKS.md": taskList(1) }), `[ -n "$TASK" ] && work; claim`);
     p.sh("echo mine > T1.txt");
     const check = ["--check", "! { [ -e clash ] && [ -e T1.txt ]; }", "--max-attempts", "1"];
-    expect(await p.run("--parallel", "2", ...check)).toExit(0);
+    expect(await p.run("--parallel", "2", ...check)).toExit(5);
     p.sh(`rm T1.txt; ${deed}; git add -A; git commit -qm Mine`);
     expect(await p.ralph("resume")).toExit(code);
     expect([p.has("T1.txt"), p.subjects().includes("Mine"), p.dirty()]).toEqual([arrives, true, ""]);
@@ -106,7 +106,10 @@ test.for([
   await until(() => p.read("TASKS.md").includes("[x] T1"), "the first task to land");
   const head = p.sh(`${deed}; git rev-parse HEAD`);
   p.signalAgent("go");
-  expect((await run.done).stdout).toContain(cause);
+  const result = await run.done;
+  expect(result).toExit(5);
+  expect(result.stdout).toContain(cause);
+  expect(result.stdout).toMatch(/Next .*git merge ralph\/run-/);
   expect([p.git("rev-parse", "HEAD"), p.dirty()]).toEqual([head, ""]);
 });
 

@@ -21,12 +21,12 @@ test("each accepted tip is pushed, and no refused one", async ({ project }) => {
   expect(remote("for-each-ref", "--format=%(refname)")).toBe("refs/heads/main");
 });
 
-test("a failed push ends nothing, and is tried again", async ({ project }) => {
+test("a failed push is tried again by resume", async ({ project }) => {
   const sandpit = project({ "TASKS.md": taskList(2) }).agent("work; claim");
   const remote = watchedRemote(sandpit);
   sandpit.signalAgent("closed");
   const first = await sandpit.run("--push");
-  expect(first).toExit(0);
+  expect(first).toExit(5);
   expect(first.stdout).toMatch(/Not yet pushed to main on origin: .*hook declined/);
   sandpit.sh('rm "$OUT/closed"');
   expect((await sandpit.ralph("resume")).stdout).not.toContain("Not yet");
@@ -78,7 +78,7 @@ test.for([
     "echo K=1 > .env; git add -f .env; git commit -qm A; git rm -q .env; git commit -qm B",
     /would publish \.env/,
   ],
-  ["another branch", "git switch -qc elsewhere", /the work is on elsewhere.*git switch main && git merge elsewhere/],
+  ["another branch", "git switch -qc elsewhere", /the work is on elsewhere.*git switch main && git merge elsewhere/s],
 ])("work with %s is not pushed", async ([, script, cause], { project }) => {
   const sandpit = project({ "TASKS.md": taskList(1) }).agent(`${script}; work; claim`);
   const remote = addRemote(sandpit);

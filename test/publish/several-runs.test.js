@@ -100,7 +100,7 @@ test("a pull request follows an agent that changes branch", async ({ tracked }) 
 test("the advice on work that is on another branch gets it pushed, and not done again", async ({ project }) => {
   const sandpit = project({ "TASKS.md": taskList(1) }).agent("git switch -qc feature; work; claim");
   const remote = addRemote(sandpit);
-  expect(await sandpit.run("--push")).toExit(0);
+  expect(await sandpit.run("--push")).toExit(5);
   sandpit.git("switch", "-q", "main");
   const { code, stderr } = await sandpit.ralph("resume");
   expect(code).toBe(64);

@@ -1,7 +1,7 @@
 // Landing. The history has accepted the tip by now, so a worker that was taken for dead can push nothing else.
 import { MachineError, UsageError } from "../../core/errors.ts";
 import { runBranch } from "../../core/run-branch.ts";
-import { required } from "../../core/state.ts";
+import { hasPendingWork, required } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
 import type { Run } from "../../run/context.ts";
 import { advanceTo, joinCommits, tipOf } from "../../run/persons-commits.ts";
@@ -37,14 +37,16 @@ async function takeIn(run: Run, theirs: string, subject: string): Promise<void> 
   const { git, special } = snapshots;
   const tip = tipOf(run);
   const { target, conflicts } = await joinCommits(run, theirs);
-  if (conflicts.length > 0) {
-    const fix = `Merge the remote's ${refs.tip(state.runId)} into that branch, or revert them.`;
-    throw new MachineError(`${subject} conflict with the run's, in ${some(conflicts)}. ${fix}`);
-  }
+  const fix = `Merge the remote's ${refs.tip(state.runId)} into that branch, or revert them.`;
+  if (conflicts.length > 0) throw new MachineError(`${subject} conflict with the run's, in ${some(conflicts)}. ${fix}`);
   const { head, tree } = required(state.files, "snapshot");
   const unfinished = new Set((await git.diff(tip, tree)).map(({ path }) => path));
   const changes = await git.diff(tip, target);
-  if (head !== tip || changes.some(({ path }) => path !== special.tasks && unfinished.has(path)))
+  const inTheWay = changes.map(({ path }) => path).filter((path) => path !== special.tasks && unfinished.has(path));
+  // No later iteration settles accepted files, so waiting would end the run with its work unpushed.
+  if (inTheWay.length > 0 && !hasPendingWork(state))
+    throw new MachineError(`${subject} change ${some(inTheWay)}, which the run has changed and not committed. ${fix}`);
+  if (head !== tip || inTheWay.length > 0)
     return run.record({ type: "notice", text: `${subject} wait until the unfinished work here is settled.` });
 
   const base = await git.ask(["merge-base", tip, theirs]);

@@ -5,6 +5,7 @@ import { runBranch } from "../../core/run-branch.ts";
 import { TRUNK } from "../../core/schedule.ts";
 import { isVerified, required } from "../../core/state.ts";
 import { shellQuote } from "../../core/text.ts";
+import { withUndelivered } from "../../core/undelivered.ts";
 import type { Start } from "../protocol.ts";
 import { Crew } from "./crew.ts";
 import { drive } from "./driver.ts";
@@ -91,6 +92,10 @@ function withBranch({ ledger, owesNews }: Crew, ending: Ending): Ending {
   const { name } = required(input.temporal, "cluster").remote;
   const rest = owesNews ? ", but for any that `ralph resume` has yet to add" : "";
   const reason = `${ending.reason}\nThe work is on the branch ${runBranch(runId)} of ${name}${rest}.`;
+  if (owesNews && ending.outcome === "complete")
+    return withUndelivered(ending, [
+      { reason: `Not yet pushed to ${runBranch(runId)} on ${name}.`, next: "ralph resume" },
+    ]);
   const take = `git pull --no-rebase ${shellQuote(name)} ${runBranch(runId)}`;
   return { ...ending, reason, next: ending.outcome === "complete" ? take : ending.next };
 }

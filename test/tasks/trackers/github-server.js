@@ -148,7 +148,9 @@ export class GitHubServer extends Server {
     if (method === "GET")
       return this.#page(
         request,
-        this.pulls.filter(({ head }) => head === query.get("head")),
+        this.pulls
+          .filter(({ head }) => head === query.get("head"))
+          .map(({ sha, ...pull }) => ({ ...pull, head: { label: pull.head, sha } })),
       );
     if (method === "PATCH")
       return { body: Object.assign(pull, { body: body.body ?? pull.body, title: body.title ?? pull.title }) };
