@@ -10,6 +10,7 @@ const SLOW = [
   "test/docs/{commands,workflow}.test.js",
   "test/guard/odd-input.test.js",
   "test/init/init.test.js",
+  "test/journal/format.test.js",
   "test/lanes/{controls,crash,unruly,users-work,worktree}.test.js",
   "test/library/{agent,run,source}.test.js",
   "test/notify/{hooks,notify}.test.js",

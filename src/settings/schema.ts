@@ -21,7 +21,8 @@ const AGENT_WANTED = "an agent, as NAME, NAME:MODEL, cmd:COMMAND or acp:COMMAND"
 export const text = (wanted: string): z.ZodString => z.string({ error: wanted }).regex(/^[^\0]*[^\s\0][^\0]*$/, wanted);
 const choice = <const T extends readonly [string, ...string[]]>(values: T): z.ZodType<T[number]> =>
   z.enum(values, { error: `one of ${values.join(", ")}` });
-const list = (wanted: string): z.ZodType<string[]> => z.preprocess((value) => [value].flat(), z.array(text(wanted)));
+const list = (wanted: string, item = text(wanted)): z.ZodType<string[]> =>
+  z.preprocess((value) => [value].flat(), z.array(item));
 /** A flag's value is text, and a file's may be a number. */
 const typed = (pattern: RegExp, wanted: string): z.ZodType<string> =>
   z.preprocess(
@@ -61,7 +62,7 @@ export const shape = {
   "agent-cmd": text("a shell command"),
   permissions: choice(["standard", "full"]),
   allow: list("a command, or a rule such as Bash(docker:*)"),
-  "pass-env": list(NAME_WANTED).refine((names) => names.every((name) => /^[\w.-]+$/.test(name)), NAME_WANTED),
+  "pass-env": list(NAME_WANTED, z.string({ error: NAME_WANTED }).regex(/^[\w.-]+$/, NAME_WANTED)),
   fallback: agent,
   escalate: agent,
   "escalate-after": typed(/^[1-9]\d{0,5}$/, "a whole number from 1").transform(Number),

@@ -1,10 +1,10 @@
-import { cpSync, existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import MarkdownIt from "markdown-it";
+import { storedRun } from "../support/stored-runs.js";
 import { expect, taskList, test } from "../support/test.js";
 import { HOSTILE, inLanes, writeJournal } from "./support.js";
 
-const FIXTURE = new URL("../fixtures/journal-1/run/journal.jsonl", import.meta.url);
 const CHECK = ["--check", "! grep broken *.txt"];
 
 async function html(p, ...args) {
@@ -106,16 +106,16 @@ test("work that was rejected or rolled back is not shown as accepted", async ({ 
   expect(resultsIn(await report(p))).toEqual(["1 Rejected", "2 Accepted", "3 Accepted"]);
 });
 
-test("a killed run of format 1, and one with no iteration, have a report", async ({ project }) => {
+test("a killed run that 0.1.0 stored, and one with no iteration, have a report", async ({ project }) => {
   const p = project({ "TASKS.md": taskList(1) }).agent("work; claim");
   await p.run();
   writeJournal(p.runFolder(), p.events().slice(0, 1));
   expect(await report(p)).toMatch(/Interrupted.*Checks: not run yet.*No file.*Nothing.*no iteration.*ralph resume/);
 
-  cpSync(FIXTURE, p.journalFile());
-  const text = await report(p);
-  const [spent] = /[\d,]+ tokens, .*/.exec((await p.ralph("status")).stdout);
-  expect(text).toContain(`$3.60 estimated ${spent}`);
+  const stored = storedRun(project, "plain");
+  stored.sh("rm -rf .git && git init -q");
+  const text = await report(stored);
+  expect(text).toContain("$3.00 or more $3.00 (reported), cost unknown for 1 call");
   expect(text).toMatch(/Interrupted.*What changed\? Unknown.*Blocked T2/);
   expect(resultsIn(text).at(-1)).toBe("4 Interrupted");
 });
