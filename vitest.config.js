@@ -18,11 +18,11 @@ const SLOW = [
   "test/plugin/{loop,stopping,trackers}.test.js",
   "test/prompt/compose.test.js",
   "test/remote/tokens.test.js",
-  "test/run/{after-a-crash,crash,guard,hidden-check,limits,opinions,protection,roster,steering,timer}.test.js",
+  "test/run/{after-a-crash,clean-checkout,crash,guard,hidden-check,limits,opinions,protection,roster,steering,timer}.test.js",
   "test/tasks/{coming-from,command,contract,gates,structured,withdrawn}.test.js",
   "test/tasks/trackers/{faults,reading,runs}.test.js",
   "test/views/{dashboard,dashboard-tabs,report,screen,screen-watch}.test.js",
-  "test/workspace/{dropped-commits,hooks,left-out,unreadable-names}.test.js",
+  "test/workspace/{dropped-commits,hooks,left-out}.test.js",
 ];
 
 export default defineConfig({

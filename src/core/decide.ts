@@ -2,6 +2,7 @@ import { failing } from "./checks.ts";
 import { endings } from "./endings.ts";
 import type { Ending, Job, Wait } from "./events.ts";
 import { jobFor } from "./jobs.ts";
+import { failedOnCommit, hasLeftOut } from "./left-out.ts";
 import { needsOf } from "./needs.ts";
 import type { Role } from "./opinions.ts";
 import { agentFor, whoIsFree } from "./roster.ts";
@@ -33,6 +34,8 @@ export type Step =
   | { kind: "land" }
   /** Close an iteration that will get no verdict: its work is kept, and its claims are not. */
   | { kind: "abandon" }
+  /** Run the checks on a clean checkout of the commit, which lacks something that the run wrote. */
+  | { kind: "check-commit" }
   | { kind: "check-hidden" }
   | { kind: "undo-rejected" }
   | { kind: "wait"; wait: Wait }
@@ -54,7 +57,7 @@ export function decide(state: State, now: number): Step {
   if (readyTasks(state.tasks).length === 0 && needsOf(state).length > 0) return awaitPerson(state);
 
   const next = nextTask(state) ?? towardsTheEnd(state);
-  if (next === "check-hidden") return { kind: "check-hidden" };
+  if (next === "check-commit" || next === "check-hidden") return { kind: next };
   if (next === "judge") return consult(state, now, "judge", state.settings.judge ?? state.settings.agent);
   return "outcome" in next ? end(next) : iterate(state, now, next);
 }
@@ -88,8 +91,8 @@ function nextTask(state: State): Job | Ending | null {
   return unfinished.length > 0 ? endings.noTaskReady(unfinished, input) : null;
 }
 
-/** Completion has four gates, in this order: the checks, the promise or the goal, real work, and the hidden checks. */
-function towardsTheEnd(state: State): Job | Ending | "judge" | "check-hidden" {
+/** The gates of completion, in order: the checks, the promise or the goal, the commit, real work and the hidden checks. */
+function towardsTheEnd(state: State): Job | Ending | "judge" | "check-commit" | "check-hidden" {
   const { input, settings, judgement, hidden } = state;
   const again: Job | Ending = input.endsOnPromise || judgement ? { kind: "prompt" } : repair(state);
   if (!isGreen(state)) return again;
@@ -98,9 +101,11 @@ function towardsTheEnd(state: State): Job | Ending | "judge" | "check-hidden" {
     if (input.endsOnPromise && state.iterations === 0) return again;
     if (!judgement?.holds) return "judge";
     if (judgement.opinion.answer !== "yes") return again;
-  } else if (input.endsOnPromise) {
-    if (!state.promised) return again;
-  } else {
+  } else if (input.endsOnPromise && !state.promised) return again;
+
+  if (hasLeftOut(state) && !state.commitCheck?.holds) return "check-commit";
+  if (failedOnCommit(state).length > 0) return again;
+  if (input.goal === null && !input.endsOnPromise) {
     const closed = state.tasks.flatMap((each) => each.closed ?? []);
     if (closed.length > 0 && closed.every(({ empty }) => empty) && !state.stallSeen) return endings.allEmpty();
   }
@@ -110,8 +115,10 @@ function towardsTheEnd(state: State): Job | Ending | "judge" | "check-hidden" {
   return failing(hidden.checks).length > 0 ? again : endings.complete(state);
 }
 
-function repair({ settings, streaks, accepted, recent }: State): Job | Ending {
+function repair(state: State): Job | Ending {
+  const { settings, streaks, accepted, recent, commitCheck } = state;
   if (settings.maxAttempts === 0 || streaks.repairs < settings.maxAttempts) return { kind: "repair" };
+  if (commitCheck?.holds && failedOnCommit(state).length > 0) return endings.commitFails(commitCheck, streaks.repairs);
   const refusals = recent.at(-1)?.assessment?.verdict.refusals ?? [];
   return endings.repairsFailed(failing(required(accepted, "accepted state").checks), refusals, streaks.repairs);
 }

@@ -1,5 +1,6 @@
-import type { CheckResult } from "./checks.ts";
+import { type CheckResult, failing } from "./checks.ts";
 import type { Ending, Failure, Refusal } from "./events.ts";
+import { type CommitCheck, listLeftOut } from "./left-out.ts";
 import { describeNeed, type Need, replyCommand } from "./needs.ts";
 import type { Input } from "./settings.ts";
 import type { State } from "./state.ts";
@@ -53,6 +54,12 @@ export const endings = {
     outcome: "checks-failed",
     reason: `No task is open, but after ${count(repairs, "repair iteration")} ${whatFailed(checks, refusals)}.`,
     next: LOOK_THEN_RESUME,
+  }),
+
+  commitFails: ({ checks, lacking }: CommitCheck, repairs: number): Ending => ({
+    outcome: "checks-failed",
+    reason: `After ${count(repairs, "repair iteration")}, ${whatFailed(failing(checks), [])} on a clean checkout of the commit${lacking.length > 0 ? `, which lacks ${listLeftOut(lacking)}` : ""}.`,
+    next: `commit what the checks need, or have them generate it; then ${RESUME}`,
   }),
 
   maxIterations: (limit: number): Ending => ({

@@ -1,5 +1,6 @@
 import type { CheckResult } from "./checks.ts";
 import type { Objection, Placeholder } from "./guard.ts";
+import type { LeftOutFile } from "./left-out.ts";
 import type { Opinion, Role } from "./opinions.ts";
 import type { AgentChoice, HookName, Input, Settings } from "./settings.ts";
 import type { Signals } from "./signals.ts";
@@ -105,6 +106,8 @@ export interface Evidence {
   /** As they would be if this work were accepted. */
   remarks: Remarks;
   review: Opinion | null;
+  /** In a lane: what its agents wrote that no merge will have. */
+  leftOut?: LeftOutFile[];
 }
 
 export interface Refusal {
@@ -217,6 +220,10 @@ type Happening =
   | { type: "opinion-usage"; iteration: number; usage: Usage }
   /** There is no opinion when the call failed, or when its answer is unreadable for the first time. */
   | ({ type: "opinion-given"; iteration: number; role: Role; opinion: Opinion | null } & CallResult)
+  /** What the run has written and its commit may lack. It replaces the last such list. */
+  | { type: "files-left-out"; files: LeftOutFile[] }
+  /** The checks ran on a clean checkout of the commit, unless it turned out to lack nothing. */
+  | { type: "commit-checked"; checks: CheckResult[]; lacking: LeftOutFile[] }
   | { type: "hidden-checked"; checks: CheckResult[] }
   | { type: "iteration-assessed"; iteration: number; evidence: Evidence; verdict: Verdict }
   | ({ type: "iteration-landed"; iteration: number } & Landing)
@@ -272,7 +279,7 @@ export type Activity =
 export type Progress = { lane?: number } & (
   | { type: "agent-activity"; iteration: number; activity: Activity; isTail?: true }
   /** `inCopy` is for the guard, which tries earlier tests in a copy of the project. It gets no `check-finished`. */
-  | { type: "check-started"; command: string; again: boolean; inCopy?: true }
+  | { type: "check-started"; command: string; again: boolean; inCopy?: true; onCommit?: true }
   | { type: "check-finished"; result: CheckResult }
   | { type: "setup-started"; command: string }
 );

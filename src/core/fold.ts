@@ -4,6 +4,7 @@ import { firstState, NO_STREAKS } from "./first-state.ts";
 import { abandoned, landed, outdated } from "./iteration-end.ts";
 import { isAssigned } from "./jobs.ts";
 import { assigned, eachLane, inLane, laidOut, outOfLane, released } from "./lanes.ts";
+import { commitChecked } from "./left-out.ts";
 import { mergeEnded, queued } from "./merge-queue.ts";
 import { isSameAgent, type Limited } from "./roster.ts";
 import { addUsage, NO_USAGE } from "./spend.ts";
@@ -50,7 +51,7 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
     }
     case "surveyed":
       return {
-        ...(state.stale === "stopped" && { hidden: outdated(state).hidden }),
+        ...(state.stale === "stopped" && { ...outdated(state), judgement: state.judgement }),
         ...(event.accepted.files.checkPrint !== state.accepted?.files.checkPrint && outdated(state)),
         origin: state.origin ?? event.files,
         files: event.files,
@@ -82,6 +83,10 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
       return { calls: state.calls + 1, call: { agent: event.agent, usage: NO_USAGE } };
     case "opinion-given":
       return { ...callFinished(state, event), ...heard(state, event) };
+    case "files-left-out":
+      return { ...outdated(state), judgement: state.judgement, leftOut: event.files };
+    case "commit-checked":
+      return commitChecked(state, event);
     case "hidden-checked":
       return { hidden: { checks: event.checks, holds: true } };
     case "iteration-assessed": {
@@ -134,6 +139,7 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
         promised: false,
         judgement: null,
         hidden: null,
+        commitCheck: undefined,
         stale: "stopped",
         halt: null,
         held: null,

@@ -119,8 +119,13 @@ function release(task: TrackedTask, { job }: Iteration): TrackedTask {
 }
 
 /** For when the accepted files have changed. */
-export function outdated({ judgement, hidden }: State): Pick<State, "judgement" | "hidden"> {
-  return { judgement: judgement && { ...judgement, holds: false }, hidden: hidden && { ...hidden, holds: false } };
+export function outdated(state: State): Pick<State, "judgement" | "hidden" | "commitCheck"> {
+  const { judgement, hidden, commitCheck } = state;
+  return {
+    judgement: judgement && { ...judgement, holds: false },
+    hidden: hidden && { ...hidden, holds: false },
+    ...(commitCheck && { commitCheck: { ...commitCheck, holds: false } }),
+  };
 }
 
 /** However many have just `ended`, all are kept until the next do, so that a tracker can hear of each. */

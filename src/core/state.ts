@@ -15,6 +15,7 @@ import type {
   Wait,
 } from "./events.ts";
 import type { Lane, Merge, Queued, SetAside } from "./lanes.ts";
+import type { CommitCheck, LeftOutFile } from "./left-out.ts";
 import type { Opinion } from "./opinions.ts";
 import type { Limited } from "./roster.ts";
 import type { AgentChoice, Input, Settings } from "./settings.ts";
@@ -119,6 +120,9 @@ export interface State {
   /** The judge's last word, and the hidden checks' last results. Each `holds` until the accepted files change. */
   judgement: { opinion: Opinion; holds: boolean } | null;
   hidden: { checks: CheckResult[]; holds: boolean } | null;
+  /** What the run wrote and its commit may lack. While there is any, the run completes only after a `commitCheck`. */
+  leftOut?: LeftOutFile[];
+  commitCheck?: CommitCheck | undefined;
   /** The judge or the reviewer has given one answer that could not be read. */
   misspoke: boolean;
   /** Every task closed with no change, and a person has seen that and resumed the run. */

@@ -2,6 +2,7 @@ import { brokenTests, failing, regressed, resultOf } from "./checks.ts";
 import { endings } from "./endings.ts";
 import type { Ending, Evidence, Refusal, Verdict } from "./events.ts";
 import { type Objection, wayOut } from "./guard.ts";
+import { failedOnCommit } from "./left-out.ts";
 import { failedHiddenCheck, isAccepted, required, type State } from "./state.ts";
 import { awaitsPerson, byId, type Closing, isOpen, isUnfinished, type TrackedTask } from "./tasks.ts";
 import { count, some } from "./text.ts";
@@ -31,9 +32,9 @@ export function verdictOn(state: State, evidence: Evidence): Verdict {
   const closedIds = new Set(closed.map((closing) => closing.task));
 
   const promised = signals.promise && !refused && !asksForHelp && failing(evidence.checks).length === 0;
-  // A promise can be all that was missing, unless a judge decides, or a hidden check has already said no.
-  const completes =
-    promised && !state.tasks.some(isUnfinished) && state.input.goal === null && !failedHiddenCheck(state);
+  // A promise can be all that was missing, unless a judge decides, or a later gate has already said no.
+  const wasSentBack = failedHiddenCheck(state) || failedOnCommit(state).length > 0;
+  const completes = promised && !state.tasks.some(isUnfinished) && state.input.goal === null && !wasSentBack;
   const isExcused = completes || signals.question !== null || (!refused && mayBeQuiet(state));
   const idle = closings.length === 0 && !isExcused && state.seen.includes(evidence.idlePrint);
   const draft: Verdict = {

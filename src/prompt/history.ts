@@ -1,9 +1,11 @@
 import { type CheckResult, failing } from "../core/checks.ts";
 import type { Job, Refusal } from "../core/events.ts";
+import { failedOnCommit } from "../core/left-out.ts";
 import { fenced, paragraphs } from "../core/markdown.ts";
 import { failedHiddenCheck, type PastIteration, type State } from "../core/state.ts";
 import { oneLine, sentence, some } from "../core/text.ts";
 import { fitBytes } from "./fit-bytes.ts";
+import { leftOutNotes } from "./left-out.ts";
 import { describePlaceholders, describeResult } from "./results.ts";
 
 /** What the next iteration must hear about the last. */
@@ -48,6 +50,7 @@ export function feedbackFor(
     notes: [
       ...refusals.slice(0, MOST_FAILURES).map(describeRefusal),
       ...(isLastAttempt(state, job) ? [LAST_ATTEMPT] : []),
+      ...leftOutNotes(state, failed),
       ...gateNotes(state),
       ...(interrupted && !earlierWork
         ? ["The last iteration was interrupted. What it had done is still in the files."]
@@ -57,7 +60,9 @@ export function feedbackFor(
       ...placeholderNotes(last),
       ...(earlierWork ? [describeEarlierWork(earlierWork)] : []),
     ],
-    failures: failed.slice(0, MOST_FAILURES).map((result) => ({ result, copy: copyLog(result.log) })),
+    failures: (failed.length > 0 ? failed : failedOnCommit(state))
+      .slice(0, MOST_FAILURES)
+      .map((result) => ({ result, copy: copyLog(result.log) })),
   };
 }
 

@@ -5,9 +5,9 @@ import { some } from "../core/text.ts";
 import { readDeath } from "../journal/death.ts";
 import { refs } from "../workspace/refs.ts";
 import type { Run } from "./context.ts";
+import { takeAgentsFiles } from "./left-out.ts";
 import { changedProtected, restoreCopiedUnjudged } from "./protection.ts";
 import { stayOnBranch } from "./stay-on-branch.ts";
-import { noteUnreadableNames } from "./unreadable-names.ts";
 import { watchUsersWork } from "./users-work.ts";
 
 /** Closes an iteration that gets no verdict. Its work stays in the files for the next one, and its claims are undone. */
@@ -21,8 +21,7 @@ export async function abandon(run: Run): Promise<void> {
   // Until a snapshot has them, new files look like ignored ones.
   if (state.settings.protect.length > 0) await snapshots.take();
   await restoreCopiedUnjudged(run);
-  const files = await snapshots.take();
-  await noteUnreadableNames(run);
+  const files = await takeAgentsFiles(run);
   const touched = await changedProtected(run, files);
   if (touched.length > 0) {
     const text = `Protected files changed in unfinished iteration ${number}: ${some(touched)}. The next iteration undoes that; a new run would take them as they are.`;

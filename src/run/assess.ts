@@ -10,8 +10,8 @@ import { idlePrint } from "../workspace/snapshots.ts";
 import { projectChecks } from "./checking.ts";
 import type { Run } from "./context.ts";
 import { examine } from "./examine.ts";
+import { leftOutOfLane, takeAgentsFiles } from "./left-out.ts";
 import { stayOnBranch } from "./stay-on-branch.ts";
-import { noteUnreadableNames } from "./unreadable-names.ts";
 import { watchUsersWork } from "./users-work.ts";
 
 /** Stage 3: finds out what the agent did and claims, guards and checks it, and records the verdict or asks for a review. */
@@ -22,8 +22,7 @@ export async function assess(run: Run): Promise<void> {
   const plan = await run.taskList.readAfterAgent();
   run.taskList.takeAgentsEdits(plan);
   await noteLostSafeguards(run, plan.tasks);
-  const left = await run.snapshots.take();
-  await noteUnreadableNames(run);
+  const left = await takeAgentsFiles(run);
 
   const signals = reply?.signals ?? readSignals(required(reply, "reply").message, input.promise);
   const claimsOn = ({ workPrint }: Snapshot): Claims =>
@@ -41,6 +40,7 @@ export async function assess(run: Run): Promise<void> {
   await watchUsersWork(run, examined.files, number);
   const evidence: Evidence = {
     ...examined,
+    ...(await leftOutOfLane(run)),
     objections: [...astray, ...examined.objections],
     idlePrint: idlePrint(examined.files, plan.content),
     signals,

@@ -1,8 +1,10 @@
 import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { failing } from "../core/checks.ts";
+import { hasLeftOut } from "../core/left-out.ts";
 import { some } from "../core/text.ts";
 import { statFile } from "../workspace/left-out.ts";
+import { checkInCheckout } from "./check-commit.ts";
 import { checkFiles } from "./checking.ts";
 import type { Run } from "./context.ts";
 
@@ -13,6 +15,8 @@ const TELLING_CACHE = /(?:^|\/)\.pytest_cache\//;
 /** Runs only when nothing else stands between the run and completion, so the agent gets few hints from it. */
 export async function checkHidden(run: Run): Promise<void> {
   const commands = run.state.settings.hiddenChecks;
+  if (hasLeftOut(run.state))
+    return run.record({ type: "hidden-checked", checks: await checkInCheckout(run, commands) });
   const files = await run.snapshots.take();
   const before = new Set(await unsnapshotted(run));
   const { checks } = await checkFiles(run, { commands, files, known: [] });

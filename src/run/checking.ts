@@ -7,6 +7,7 @@ import type { Snapshot } from "../core/events.ts";
 import { commandOf, measureKey, measureOf } from "../core/measures.ts";
 import type { State } from "../core/state.ts";
 import type { Program } from "../process/program.ts";
+import type { CleanCheckout } from "../workspace/clean-checkout.ts";
 import { Cancelled, type Run } from "./context.ts";
 
 interface Checking {
@@ -62,10 +63,11 @@ export async function checkFiles(
   let unseen: Promise<string[] | undefined> | undefined;
   const differs = await snapshots.whileChecking(work, async () => {
     await runAll();
-    unseen = snapshots.unseen().catch(() => undefined);
+    unseen = snapshots.writers.scan("checks").catch(() => undefined);
   });
+  const listed = await unseen;
   const checked = differs ? await snapshots.take() : files;
-  await snapshots.noteChecked(checked, differs ? undefined : await unseen);
+  await snapshots.noteChecked(checked, differs ? undefined : listed);
   return { files: checked, checks };
 }
 
@@ -98,9 +100,11 @@ async function withBrokenTests(
 }
 
 /** Runs a check, or the measure of that key, once: with no second chance and no snapshot. */
-export function runCheckIn(run: Run, command: string, cwd: string): Promise<CheckResult> {
+export function runCheckIn(run: Run, command: string, cwd: string, checkout?: CleanCheckout): Promise<CheckResult> {
   const { measures } = run.state.settings;
-  const program = shellCheck(commandOf(command, measures));
+  const text = commandOf(command, measures);
+  const shell = shellCheck(checkout?.relocation.text(text) ?? text);
+  const program = { ...shell, env: { ...checkout?.env, ...shell.env } };
   return runOnce(run, { command, program, measure: measureOf(command, measures) }, cwd);
 }
 

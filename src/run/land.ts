@@ -8,6 +8,7 @@ import { recordVerdict } from "./assess.ts";
 import { commitWork, uncommittedWork, untrackedByAgent } from "./committing.ts";
 import type { Run } from "./context.ts";
 import { examine } from "./examine.ts";
+import { noteUncommittedWork } from "./left-out.ts";
 import { shelveWork } from "./shelving.ts";
 import { watchHook } from "./users-work.ts";
 
@@ -24,6 +25,7 @@ export async function land(run: Run): Promise<void> {
   const act = verdict.shelve ? shelve : verdict.refusals.length > 0 ? leave : accept;
   const landing = await act(run, assessment);
   if (!landing) return;
+  if (act === accept) await noteUncommittedWork(run, landing);
   await run.snapshots.keep(refs.iteration(run.state.runId, number), landing.files, `After iteration ${number}`);
   run.record({ type: "iteration-landed", iteration: number, ...landing });
 }

@@ -5,12 +5,14 @@ import type { Ending } from "../core/events.ts";
 import type { Recorder } from "../core/state.ts";
 import { abandon } from "./abandon.ts";
 import { assess } from "./assess.ts";
+import { checkCommit } from "./check-commit.ts";
 import { checkHidden } from "./check-hidden.ts";
 import { consult } from "./consult.ts";
 import { Cancelled, type Run } from "./context.ts";
 import type { Controls } from "./controls.ts";
 import { afterIteration, beforeIteration } from "./hooks.ts";
 import { land } from "./land.ts";
+import { recordLeftOut } from "./left-out.ts";
 import { prepare } from "./prepare.ts";
 import { undoRejected } from "./rejection.ts";
 import { runAgent } from "./run-agent.ts";
@@ -74,6 +76,7 @@ async function conclude(run: Run, ending: Ending): Promise<Ending> {
 export async function performWithHook(run: Run, controls: Pace, step: Work, trunk: Recorder = run): Promise<void> {
   const { current } = run.state;
   await perform(run, controls, step);
+  if (["survey", "assess", "land"].includes(step.kind)) await recordLeftOut(run);
   if (!controls.stopping) await afterIteration(run, current, trunk);
 }
 
@@ -90,6 +93,8 @@ async function perform(run: Run, controls: Pace, step: Work): Promise<void> {
       return assess(run);
     case "consult":
       return consult(run, step.role, step.agent);
+    case "check-commit":
+      return checkCommit(run);
     case "check-hidden":
       return checkHidden(run);
     case "land":

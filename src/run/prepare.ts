@@ -29,6 +29,7 @@ export async function prepare(run: Run, step: Extract<Step, { kind: "iterate" }>
   const usersPaths = (await usersWork(run)).map(({ path }) => path);
   const earlierWork = await earlierWorkOf(run);
   await copyProtected(run);
+  await run.snapshots.writers.scan("user");
   const { state, snapshots } = run;
   const { input } = state;
   const notes = notesFor(state, job);

@@ -46,7 +46,7 @@ export async function tryToInstall(run: Run): Promise<CheckResult | null> {
   if (!failure)
     replaceFile(
       recordOf(run),
-      JSON.stringify({ setup, print: (await find()).print, made: await run.snapshots.unseen() }),
+      JSON.stringify({ setup, print: (await find()).print, made: await run.snapshots.writers.scan("user") }),
     );
   return failure ?? null;
 }

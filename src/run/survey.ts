@@ -5,6 +5,7 @@ import { refs } from "../workspace/refs.ts";
 import { idlePrint } from "../workspace/snapshots.ts";
 import { checkFiles, projectChecks } from "./checking.ts";
 import type { Run } from "./context.ts";
+import { noteUsersFiles } from "./left-out.ts";
 import { hasInstalled, install } from "./provision.ts";
 import { shelveWithdrawnWork } from "./shelving.ts";
 import { copyChosen } from "./supplies.ts";
@@ -15,6 +16,7 @@ export async function survey(run: Run): Promise<void> {
   snapshots.admitHeld();
   const plan = await run.taskList.takePersonsEdits();
   if (run.state.stale === "stopped") await copyChosen(run);
+  await noteUsersFiles(run);
   const files = await snapshots.take();
   // In a worktree with no lanes, the agent installs what it adds, as it would in the user's.
   if (run.state.input.parallel || (run.state.settings.worktree && !hasInstalled(run))) await install(run);

@@ -67,6 +67,7 @@ export const ERRANDS = [
   "abandon",
   "merge",
   "end-merge",
+  "check-commit",
   "check-hidden",
   "undo-rejected",
   "publish",

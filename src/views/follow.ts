@@ -83,6 +83,7 @@ function checksOf(event: JournalEvent): CheckResult[] {
       return event.evidence.review ? [] : event.evidence.checks;
     case "merge-assessed":
       return event.verdict.result === "landed" ? event.verdict.accepted.checks : event.verdict.checks;
+    case "commit-checked":
     case "hidden-checked":
       return event.checks;
     default:

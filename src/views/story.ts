@@ -78,7 +78,9 @@ function describe(event: RunEvent, state: State): Line[] {
         ? "Tests were edited, so checking a copy"
         : event.again
           ? "It failed; once more"
-          : "Checking";
+          : event.onCommit
+            ? "Checking a clean checkout of the commit"
+            : "Checking";
       return [styled("dim", `  ${doing}: ${oneLine(event.command, 100)}`)];
     }
     case "check-finished":
@@ -128,6 +130,8 @@ function describe(event: RunEvent, state: State): Line[] {
     case "agent-usage":
     case "opinion-usage":
     case "iteration-examined":
+    case "files-left-out":
+    case "commit-checked":
     case "hidden-checked":
     case "hook-ran":
     case "iteration-abandoned":

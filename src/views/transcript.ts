@@ -61,7 +61,8 @@ export class Transcript {
       const isRepeat = review !== null && state.current?.rounds === 1;
       return hook ? this.#quote(hook.log) : isRepeat ? [] : checks.flatMap((check) => this.#check(check));
     }
-    if (event.type === "hidden-checked") return event.checks.flatMap((check) => this.#check(check));
+    if (event.type === "hidden-checked" || event.type === "commit-checked")
+      return event.checks.flatMap((check) => this.#check(check));
     if (event.type === "merge-assessed") {
       const { checks } = event.verdict.result === "landed" ? event.verdict.accepted : event.verdict;
       const hasRun = ({ log }: CheckResult): boolean => log.startsWith(`${state.merge?.folder}/`);
@@ -112,5 +113,5 @@ function iterationsOf(event: JournalEvent, before: State | null, after: State): 
   if (event.type.startsWith("merge-")) return (after.merge ?? before?.merge)?.iterations ?? [];
   const current = (event.lane === undefined ? before : before?.lanes[event.lane])?.current;
   if (current) return [current.number];
-  return after.calls === 0 || event.type === "hidden-checked" ? [after.iterations] : [];
+  return after.calls === 0 || event.type.endsWith("-checked") ? [after.iterations] : [];
 }

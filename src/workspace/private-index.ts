@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import { cpSync, existsSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { programsStarted } from "../process/supervisor.ts";
@@ -19,8 +18,6 @@ export class PrivateIndex {
   readonly held = new Set<string>();
   /** The last look at the whole work tree, with the differences that it found and that are not taken in. */
   #look: { at: number; programs: number; found: Difference[] } | undefined;
-  /** That look met a name that may not be UTF-8. */
-  #metOddName = false;
 
   constructor(git: Git, folder: string, leftOut: LeftOut) {
     this.git = git;
@@ -76,22 +73,12 @@ export class PrivateIndex {
     return this.git.setEntries(changes.map(reversed), this.file);
   }
 
-  /** The files that changed after a moment, and that the last snapshot missed because their names are not UTF-8. */
-  async unreadableSince(since: number): Promise<string[]> {
-    if (!this.#metOddName) return [];
-    const paths = await this.git.rawPaths(["ls-files", "-z", ...this.#differing()], { index: this.file });
-    const changedAt = (path: Buffer): number =>
-      statFile(Buffer.concat([Buffer.from(`${this.git.root}/`), path]))?.ctimeMs ?? this.#changedAt(String(path));
-    return paths.filter((path) => !isUtf8(path) && changedAt(path) > since).map(String);
-  }
-
   #differing(): string[] {
     return ["--others", "--modified", `--exclude-from=${this.#excludeFile}`, "--exclude-standard"];
   }
 
   async #differencesIn(pathspecs: string[]): Promise<Difference[]> {
     const listed = await this.list("-t", ...this.#differing(), "--", ...pathspecs);
-    if (pathspecs.length === 0) this.#metOddName = listed.some((line) => line.includes("\ufffd"));
     const all = listed.map((line) => ({ path: line.slice(2), isNew: line.startsWith("?") }));
     const files = this.#leftOut.filter(all).filter(({ path }) => !this.held.has(path) && !path.endsWith("/"));
     // Removals come first, so that a file can give way to a folder of the same name.

@@ -10,6 +10,7 @@ import { BY_PRODUCTS } from "./never-kept.ts";
 import { PrivateIndex } from "./private-index.ts";
 import { RALPH_IDENTITY } from "./repository.ts";
 import { Surroundings } from "./surroundings.ts";
+import { Writers } from "./writers.ts";
 
 /** Paths, from the top of the work tree, that get special care. */
 export interface SpecialPaths {
@@ -26,6 +27,7 @@ export class Snapshots {
   readonly index: string;
   readonly special: SpecialPaths;
   readonly keeper: Keeper;
+  readonly writers: Writers;
   /** From when, until the next survey, changes are a person's. */
   heldSince: number | null = null;
   readonly #folder: string;
@@ -48,6 +50,7 @@ export class Snapshots {
     this.#private = new PrivateIndex(git, folder, this.#leftOut);
     this.#output = new CheckOutput(this.#private, this.#leftOut, special.tunable);
     this.index = this.#private.file;
+    this.writers = new Writers(git, { index: this.index, folder, home: special.home });
     this.#origin = origin?.tree ?? null;
   }
 
@@ -109,14 +112,12 @@ export class Snapshots {
     return this.#leftOut.filter(listed.map((path) => ({ path, isNew: true }))).map(({ path }) => path);
   }
 
-  /** See `PrivateIndex.unreadableSince`. */
-  unreadableSince(since: number): Promise<string[]> {
-    return this.#private.unreadableSince(since);
-  }
-
   /** Call it when the checks have just run on these files. */
   async noteChecked({ checkPrint }: Snapshot, unseen?: string[]): Promise<void> {
-    this.#checked = { checkPrint, surroundings: new Surroundings(this.git.root, unseen ?? (await this.unseen())) };
+    this.#checked = {
+      checkPrint,
+      surroundings: new Surroundings(this.git.root, unseen ?? (await this.writers.scan("checks"))),
+    };
   }
 
   /** Whether the checks last ran on these files, with all that lies around them as it is now. */

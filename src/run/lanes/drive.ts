@@ -65,8 +65,10 @@ async function beginIteration(run: Run, crew: Crew, lane: number, step: Step & {
 }
 
 /** `schedule` gives these to the trunk only when no lane has a task, and a pause comes before them. */
-function needsRest(step: LaneStep): step is Extract<Step, { kind: "iterate" | "wait" | "consult" | "check-hidden" }> {
-  return ["iterate", "wait", "consult", "check-hidden"].includes(step.kind);
+function needsRest(
+  step: LaneStep,
+): step is Extract<Step, { kind: "iterate" | "wait" | "consult" | `check-${string}` }> {
+  return ["iterate", "wait", "consult", "check-commit", "check-hidden"].includes(step.kind);
 }
 
 async function exchange(trunk: Run, crew: Crew): Promise<void> {

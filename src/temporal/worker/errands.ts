@@ -75,6 +75,7 @@ async function recallFailures({ state, folder, snapshots }: Run, courier: Courie
   const results = [
     ...evidence.flatMap(({ checks, hook }) => [...checks, ...(hook ? [hook] : [])]),
     ...(state.accepted?.checks ?? []),
+    ...(state.commitCheck?.checks ?? []),
   ];
   const missing = (): typeof results => failing(results).filter(({ log }) => !existsSync(join(folder, log)));
   if (missing().length > 0 && !state.input.temporal?.localLogs) {

@@ -1,0 +1,145 @@
+// Keeps the state up to date with what the run has written and its commit lacks.
+import { dirname, join, posix } from "node:path";
+import type { Landing, Snapshot } from "../core/events.ts";
+import { failedOnCommit, type LeftOutFile } from "../core/left-out.ts";
+import { hasWorktree } from "../core/run-branch.ts";
+import { required } from "../core/state.ts";
+import { listRuns, runFolder } from "../journal/home.ts";
+import { readJournal } from "../journal/read.ts";
+import { explainLeftOut } from "../workspace/explain-left-out.ts";
+import { statFile } from "../workspace/left-out.ts";
+import { fromRaw, isUtf8Path, toRaw } from "../workspace/raw-paths.ts";
+import { secretsAmong } from "../workspace/secret-files.ts";
+import { looksLikeOutput } from "../workspace/tool-folders.ts";
+import type { Run } from "./context.ts";
+
+/** The journal names no more than these. */
+const MOST_FILES = 20;
+const LARGEST_FORCED = 50 * 1024 * 1024;
+
+/** Call it before a survey's snapshot. What an unfinished run's agent left outside git is still an agent's work. */
+export async function noteUsersFiles({ state, snapshots, folder }: Run): Promise<void> {
+  const project = dirname(dirname(folder));
+  const earlier =
+    state.origin || hasWorktree(state) ? undefined : listRuns(project).findLast((id) => id !== state.runId);
+  if (earlier && !hasCompleted(runFolder(project, earlier)))
+    snapshots.writers.inherit(join(runFolder(project, earlier), "git"));
+  await snapshots.writers.scan("user");
+}
+
+/** A run whose journal cannot be read is no obstacle to a new one. */
+function hasCompleted(folder: string): boolean {
+  try {
+    return readJournal(folder).events.some((event) => event.type === "run-ended" && event.outcome === "complete");
+  } catch {
+    return false;
+  }
+}
+
+/** The snapshot after an agent's turn. It also notes what the agent wrote outside it, so call it before any check. */
+export async function takeAgentsFiles(run: Run): Promise<Snapshot> {
+  const { snapshots } = run;
+  const files = await snapshots.take();
+  await snapshots.writers.scan("agent", snapshots.heldSince);
+  const admitted = await letIntoGit(run, files);
+  if (admitted.length === 0) return files;
+  await snapshots.git.add(admitted, snapshots.index);
+  await snapshots.writers.scan("agent", snapshots.heldSince);
+  return snapshots.take();
+}
+
+/**
+ * The agent's own new files that no snapshot would take in, and that it has let into git: by `git add -f`, by
+ * `git submodule add` or, once it has been told that the commit lacks them, by mending `.gitignore`.
+ */
+async function letIntoGit({ state, snapshots: { git, writers } }: Run, now: Snapshot): Promise<string[]> {
+  const isOwn = (path: string): boolean => {
+    const { kind, madeBy } = writers.files.get(toRaw(path)) ?? {};
+    const stats = statFile(join(git.root, path));
+    if (madeBy !== "agent" || !stats) return false;
+    if (kind === "repository") return statFile(join(git.root, path, ".git"))?.isFile() ?? false;
+    // A file of the user's that the agent has moved keeps its time.
+    return kind === "file" && stats.size <= LARGEST_FORCED && stats.mtimeMs >= state.startedAt;
+  };
+  const before = required(state.accepted, "accepted state").files.index;
+  const staged = before && now.index ? await git.diff(before, now.index) : [];
+  const forced = staged.flatMap(({ path, from }) => (!from && isOwn(path) ? path : []));
+  const lacking = failedOnCommit(state).length > 0 ? agentsPaths(writers.files).filter(isUtf8Path).map(fromRaw) : [];
+  const plain = lacking.filter((path) => isOwn(path) && !writers.repositoryAbove(toRaw(path)));
+  const ignored = new Set(await git.ignored(plain));
+  const paths = [...new Set([...forced, ...plain.filter((path) => !ignored.has(path))])];
+  const secrets = new Set(secretsAmong(paths, git.root));
+  return paths.filter((path) => !secrets.has(path));
+}
+
+/** Call it before accepted work is recorded as landed. Git may have left some of that work out of the commit. */
+export async function noteUncommittedWork({ state, snapshots }: Run, { files }: Landing): Promise<void> {
+  const { git, writers } = snapshots;
+  const uncommitted = await git.changedPaths(files.head, files.tree);
+  const before = required(state.accepted, "accepted state").files;
+  const changed = uncommitted.length > 0 ? await git.changedPaths(before.tree, files.tree) : [];
+  const ours = new Set([...writers.uncommitted, ...changed]);
+  writers.noteUncommitted(uncommitted.filter((path) => ours.has(path)));
+}
+
+/** The accepted work that is in the snapshot and not in the commit. */
+export async function uncommittedPaths({ state, snapshots }: Run): Promise<string[]> {
+  const { files, deferred } = required(state.accepted, "accepted state");
+  const ours = new Set([...snapshots.writers.uncommitted, ...deferred]);
+  if (ours.size === 0 || state.lane !== null) return [];
+  return (await snapshots.git.changedPaths(files.head, files.tree)).filter((path) => ours.has(path));
+}
+
+/** The raw paths that the run wrote and that the commit may lack, with likely build output last. */
+export async function leftOutPaths(run: Run): Promise<string[]> {
+  const { writers, special } = run.snapshots;
+  const uncommitted = (await uncommittedPaths(run)).map(toRaw);
+  const paths = new Set([...uncommitted, ...agentsPaths(writers.files), ...(await orphanedOutput(run))]);
+  const steering = new Set(special.tunable.map(toRaw));
+  const isInNewRepository = (path: string): boolean => {
+    const above = writers.repositoryAbove(path);
+    return above !== undefined && paths.has(above) && !writers.isSubmodule(above);
+  };
+  return [...paths]
+    .filter((path) => !steering.has(path) && posix.basename(path) !== "progress.txt" && !isInNewRepository(path))
+    .toSorted((a, b) => Number(looksLikeOutput(a)) - Number(looksLikeOutput(b)));
+}
+
+/** A folder counts only while it is empty. */
+function agentsPaths(files: Run["snapshots"]["writers"]["files"]): string[] {
+  const filled = new Set([...files.keys()].map((path) => posix.dirname(path)));
+  return [...files].flatMap(([path, { kind, by }]) =>
+    by !== "agent" || kind === "dependency" || (kind === "folder" && filled.has(path)) ? [] : path,
+  );
+}
+
+/** A build leaves `dist/old.js` behind when the run removes `src/old.ts`, and a test may go on using it. */
+async function orphanedOutput({ state, snapshots: { git, writers } }: Run): Promise<string[]> {
+  const output = [...writers.files].flatMap(([path, { kind, by }]) => (kind === "file" && by === "checks" ? path : []));
+  if (output.length === 0 || !state.origin || !state.accepted) return [];
+  const stemOf = (path: string): string | undefined => posix.basename(path).split(".")[0];
+  const changes = await git.diff(state.origin.tree, state.accepted.files.tree);
+  const removed = new Set(changes.flatMap(({ path, to }) => (to ? [] : stemOf(toRaw(path)) || [])));
+  return output.filter((path) => removed.has(stemOf(path) ?? ""));
+}
+
+export function describePaths(run: Run, paths: string[]): Promise<LeftOutFile[]> {
+  return explainLeftOut(run.snapshots, paths.slice(0, MOST_FILES));
+}
+
+/** Records what is left out, if that has changed. A lane's files go into its evidence instead: see `leftOutOfLane`. */
+export async function recordLeftOut(run: Run): Promise<void> {
+  const { lane, leftOut = [], input, accepted } = run.state;
+  if (lane !== null || !accepted) return;
+  const paths = (await leftOutPaths(run)).slice(0, MOST_FILES);
+  const known = leftOut.map(({ path }) => path.replace(/\/$/, ""));
+  // Another worker may have run the checks, beside files that this one never had.
+  if (paths.map(fromRaw).join("\0") === known.join("\0") || (paths.length === 0 && input.temporal)) return;
+  run.record({ type: "files-left-out", files: await describePaths(run, paths) });
+}
+
+/** The merge checks a lane's work without these files, so the agent must hear of them if that fails. */
+export async function leftOutOfLane(run: Run): Promise<{ leftOut?: LeftOutFile[] }> {
+  const paths = run.state.lane === null ? [] : await leftOutPaths(run);
+  return paths.length > 0 ? { leftOut: await describePaths(run, paths) } : {};
+}

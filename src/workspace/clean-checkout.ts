@@ -1,0 +1,135 @@
+import { existsSync, mkdirSync, mkdtempSync, realpathSync } from "node:fs";
+import { mkdir, rm } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { discard } from "../process/scratch.ts";
+import { canBeFetched, cloneAt, pinsOf } from "./clone.ts";
+import { foldersAbove, Git } from "./git.ts";
+import { statFile } from "./left-out.ts";
+import { fromRaw, onDisk, toRaw } from "./raw-paths.ts";
+import { Relocation } from "./relocate.ts";
+import type { Snapshots } from "./snapshots.ts";
+
+export interface CheckoutRequest {
+  commit: string | null;
+  /** The files at the start of the run. The commits that it pins its submodules to are the user's choice. */
+  origin: string | null;
+  /** Paths that go in as the project has them now: the user's uncommitted work, and the files that steer the run. */
+  usersPaths: string[];
+  /** Where one of the user's files is kept as it was before the agent changed it. */
+  earlierCopy(path: string): string | null;
+  /** Whether a commit in one of the user's nested repositories lasts. In a worktree's copy of one, it does not. */
+  withRepositories: boolean;
+  /** The folder to make the checkout in. */
+  temporary: string;
+}
+
+export interface CleanCheckout {
+  relocation: Relocation;
+  /** What to add to the environment of a command that runs there. */
+  env: NodeJS.ProcessEnv;
+  /** The submodules that are empty, because a fresh clone could not fetch their commits. */
+  unfetchable: string[];
+}
+
+/** Checks a commit out for the time of `work`, with the dependency folders and the user's own files beside it. */
+export async function inCleanCheckout<T>(
+  snapshots: Snapshots,
+  request: CheckoutRequest,
+  work: (checkout: CleanCheckout) => Promise<T>,
+): Promise<T> {
+  const { git } = snapshots;
+  mkdirSync(request.temporary, { recursive: true });
+  const folder = realpathSync(mkdtempSync(join(request.temporary, "checkout-")));
+  const relocation = new Relocation(git.root, join(folder, "in", basename(git.root) || "project"));
+  try {
+    const unfetchable = await cloneWithSubmodules(git, request, relocation.to);
+    if (request.withRepositories)
+      unfetchable.push(...(await cloneUsersRepositories(snapshots, relocation, unfetchable)));
+    await addUnseenFiles(snapshots, request, relocation, unfetchable.map(toRaw));
+    await addUsersPaths(request.usersPaths.map(toRaw), relocation);
+    await relocation.siblings();
+    return await work({ relocation, env: await relocation.environment(git.env, join(folder, "python")), unfetchable });
+  } finally {
+    discard(folder);
+  }
+}
+
+/** Resolves to the submodules that it had to leave empty. */
+async function cloneWithSubmodules(
+  git: Git,
+  { commit, origin }: Pick<CheckoutRequest, "commit" | "origin">,
+  root: string,
+): Promise<string[]> {
+  await cloneAt(git, commit, root);
+  const pins = (await pinsOf(git, commit)).filter(({ path }) => existsSync(join(git.root, path, ".git")));
+  if (commit === null || pins.length === 0) return [];
+  const earlier = new Map((await pinsOf(git, origin)).map((pin) => [pin.path, pin.commit]));
+  const unfetchable: string[] = [];
+  for (const pin of pins) {
+    const { path } = pin;
+    const submodule = new Git(join(git.root, path), git.env);
+    const isThere = async (id: string | undefined): Promise<boolean> =>
+      id !== undefined && (await submodule.resolve(`${id}^{commit}`)) !== null;
+    const before = earlier.get(path);
+    if (before === pin.commit ? await isThere(before) : await canBeFetched(git, commit, pin)) {
+      const inner = { commit: pin.commit, origin: (await isThere(before)) ? (before ?? null) : null };
+      const empty = await cloneWithSubmodules(submodule, inner, join(root, path));
+      unfetchable.push(...empty.map((each) => `${path}/${each}`));
+    } else if (before !== pin.commit) unfetchable.push(path);
+  }
+  return unfetchable;
+}
+
+/** Work that the agent has committed in one of the user's own repositories below the root is committed work. */
+async function cloneUsersRepositories(
+  { git, writers }: Snapshots,
+  { to }: Relocation,
+  empty: string[],
+): Promise<string[]> {
+  const unfetchable: string[] = [];
+  for (const [raw, { kind, madeBy }] of writers.files) {
+    const path = fromRaw(raw);
+    const isTaken = existsSync(join(to, path)) || isWithin(path, empty);
+    if (kind !== "repository" || madeBy !== "user" || isTaken) continue;
+    const nested = new Git(join(git.root, path), git.env);
+    if ((await nested.ask(["rev-parse", "--show-prefix"])) !== "") continue;
+    const commit = await nested.resolve("HEAD");
+    const inner = await cloneWithSubmodules(nested, { commit, origin: commit }, join(to, path));
+    unfetchable.push(...inner.map((each) => `${path}/${each}`));
+  }
+  return unfetchable;
+}
+
+/** What the agent and the checks wrote stays out. Nothing goes into a submodule that is `empty`. */
+async function addUnseenFiles(
+  { writers }: Snapshots,
+  { earlierCopy }: CheckoutRequest,
+  relocation: Relocation,
+  empty: string[],
+): Promise<void> {
+  for (const [path, { kind, madeBy, by }] of writers.files) {
+    if (isWithin(path, empty)) continue;
+    const isThere = statFile(onDisk(relocation.to, path)) !== undefined;
+    if (kind === "dependency") {
+      if (await relocation.makeRoom(path)) await relocation.dependency(path);
+    } else if (kind === "folder" || kind === "repository") {
+      if (madeBy === "user" && !isThere && (await relocation.makeRoom(path))) await mkdir(onDisk(relocation.to, path));
+    } else if (by === "user") {
+      await relocation.file(path);
+    } else if (madeBy === "user" && !isThere) {
+      const copy = earlierCopy(fromRaw(path));
+      if (copy !== null) await relocation.file(path, copy);
+    }
+  }
+}
+
+async function addUsersPaths(paths: string[], relocation: Relocation): Promise<void> {
+  const isGone = (path: string): boolean => statFile(onDisk(relocation.from, path)) === undefined;
+  for (const path of paths.filter(isGone))
+    if (await relocation.makeRoom(path)) await rm(onDisk(relocation.to, path), { recursive: true, force: true });
+  for (const path of paths) if (!statFile(onDisk(relocation.from, path))?.isDirectory()) await relocation.file(path);
+}
+
+function isWithin(path: string, folders: string[]): boolean {
+  return [...foldersAbove(path), path].some((folder) => folders.includes(folder));
+}

@@ -1,0 +1,138 @@
+// Copies files from the project into a checkout of it, so that nothing in them leads back to the project.
+import { constants, realpathSync } from "node:fs";
+import { copyFile, link, mkdir, readFile, readlink, rm, symlink, writeFile } from "node:fs/promises";
+import { delimiter, dirname, join, posix } from "node:path";
+import { foldersAbove } from "./git.ts";
+import { statFile } from "./left-out.ts";
+import { onDisk, toRaw } from "./raw-paths.ts";
+import { namesIn } from "./writers.ts";
+
+/** The files in which installers write the project's own path: scripts, and Python's records of editable installs. */
+const HOLDS_PATHS = /\/\.?bin\/[^/]+$|\.(?:pth|egg-link)$|\/(?:__editable__[^/]*\.py|direct_url\.json|pyvenv\.cfg)$/;
+/** Tools write these in place, so a hard link would carry a write back to the project. */
+const DEPENDENCY_CACHE = /\/(?:__pycache__|node_modules\/\.(?:vite|vitest|tmp))$/;
+const LARGEST_SCRIPT = 256 * 1024;
+const LARGEST_COPY = 16 * 1024 * 1024;
+
+/** Python runs this as it starts. An environment outside the project may have the project installed as editable. */
+const SITE_CUSTOMIZE = `import os, sys
+def _moved(path):
+    old, new = os.environ.get("RALPH_PROJECT_ROOT"), os.environ.get("RALPH_CHECKOUT_ROOT")
+    inside = lambda root: (path + os.sep).startswith(root + os.sep)
+    return new + path[len(old):] if old and new and inside(old) and not inside(new) else path
+_here = os.path.dirname(__file__)
+sys.path[:] = [_moved(path) for path in sys.path if path != _here]
+for _name, _finder in list(sys.modules.items()):
+    if _name.startswith("__editable__"):
+        for _key, _path in getattr(_finder, "MAPPING", {}).items():
+            _finder.MAPPING[_key] = _moved(_path)
+        for _paths in getattr(_finder, "NAMESPACES", {}).values():
+            _paths[:] = map(_moved, _paths)
+_this = sys.modules.pop(__name__)
+try:
+    import sitecustomize
+except ImportError:
+    sys.modules[__name__] = _this
+`;
+
+/** From the project at `from` to the checkout at `to`. Paths below them are raw. */
+export class Relocation {
+  readonly from: string;
+  readonly to: string;
+
+  constructor(from: string, to: string) {
+    this.from = from;
+    this.to = to;
+  }
+
+  /** A command or a variable, with the checkout's path in place of the project's. */
+  text(text: string): string {
+    return replaceRoot(text, this.from, this.to);
+  }
+
+  /** The variables that a command needs changed in order to run on the checkout. `scratch` takes a file for Python. */
+  async environment(env: NodeJS.ProcessEnv, scratch: string): Promise<NodeJS.ProcessEnv> {
+    const moved: NodeJS.ProcessEnv = {};
+    for (const [name, value = ""] of Object.entries(env))
+      if (name !== "PWD" && this.text(value) !== value) moved[name] = this.text(value);
+    await mkdir(scratch, { recursive: true });
+    await writeFile(join(scratch, "sitecustomize.py"), SITE_CUSTOMIZE);
+    const PYTHONPATH = [scratch, moved.PYTHONPATH ?? env.PYTHONPATH].filter(Boolean).join(delimiter);
+    return { ...moved, PYTHONPATH, RALPH_PROJECT_ROOT: this.from, RALPH_CHECKOUT_ROOT: this.to };
+  }
+
+  /** Makes the folders above a path. False if a file or a link of the commit is in their way. */
+  async makeRoom(path: string): Promise<boolean> {
+    if (foldersAbove(path).some((folder) => statFile(onDisk(this.to, folder))?.isDirectory() === false)) return false;
+    await mkdir(onDisk(this.to, posix.dirname(path)), { recursive: true });
+    return true;
+  }
+
+  /** Copies one file or link, in place of any that is there. `source` has its content, if the project does not. */
+  async file(path: string, source: Buffer | string = onDisk(this.from, path)): Promise<void> {
+    const [stats, target] = [statFile(source), onDisk(this.to, path)];
+    if (!stats || statFile(target)?.isDirectory() || !(await this.makeRoom(path))) return;
+    await rm(target, { force: true });
+    if (stats.isSymbolicLink()) await this.#link(path, source);
+    else if (stats.size > LARGEST_COPY) await symlink(source, target);
+    else await copy(source, target);
+  }
+
+  /** Gives the checkout a dependency folder. Its files are hard links where the file system allows that. */
+  async dependency(path: string): Promise<void> {
+    const [source, target] = [onDisk(this.from, path), onDisk(this.to, path)];
+    const [stats, taken] = [statFile(source), statFile(target)];
+    if (!stats || (taken && !(taken.isDirectory() && stats.isDirectory())) || DEPENDENCY_CACHE.test(path)) return;
+    if (stats.isDirectory()) {
+      await mkdir(target, { recursive: true });
+      await Promise.all(namesIn(source).map((name) => this.dependency(`${path}/${name}`)));
+    } else if (stats.isSymbolicLink()) {
+      await this.#link(path, source);
+    } else if (stats.isFile()) {
+      const text = HOLDS_PATHS.test(path) && stats.size <= LARGEST_SCRIPT ? await readFile(source, "latin1") : "";
+      const moved = text.includes("\0") ? text : replaceRoot(text, toRaw(this.from), toRaw(this.to));
+      if (moved !== text) await writeFile(target, moved, { encoding: "latin1", mode: stats.mode });
+      else if (path.includes("/.cache/")) await copy(source, target);
+      else await link(source, target).catch(() => copy(source, target));
+    }
+  }
+
+  /** Links what lies beside the project, which a manifest may name as `../shared`. */
+  async siblings(): Promise<void> {
+    const [from, to] = [dirname(this.from), dirname(this.to)];
+    for (const name of namesIn(from))
+      if (name !== ".git" && !statFile(onDisk(to, name))) await symlink(onDisk(from, name), onDisk(to, name));
+  }
+
+  /** A link into the project leads into the checkout, and one that leaves the project leads where it did. */
+  async #link(path: string, source: Buffer | string): Promise<void> {
+    const [from, to] = [toRaw(this.from), toRaw(this.to)];
+    const written = await readlink(source, "latin1");
+    const named = posix.resolve(from, posix.dirname(path), written);
+    const place = named.startsWith(`${from}/`) ? named : throughLinks(named);
+    const isInside = `${place}/`.startsWith(`${from}/`);
+    const leadsTo = isInside ? posix.relative(posix.dirname(`${to}/${path}`), to + place.slice(from.length)) : named;
+    await symlink(Buffer.from(leadsTo || ".", "latin1"), onDisk(this.to, path));
+  }
+}
+
+/** A file that the user cannot read is of no use to a check either. */
+async function copy(source: Buffer | string, target: Buffer): Promise<void> {
+  await copyFile(source, target, constants.COPYFILE_FICLONE).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "EACCES") throw error;
+  });
+}
+
+/** Where a raw path really is, as when `npm link` leads back into the project. A broken link leads nowhere else. */
+function throughLinks(path: string): string {
+  try {
+    return realpathSync.native(Buffer.from(path, "latin1"), "latin1");
+  } catch {
+    return path;
+  }
+}
+
+function replaceRoot(text: string, from: string, to: string): string {
+  const root = new RegExp(String.raw`(?<![\w.-])${from.replace(/\W/g, "\\$&")}(?![\w.-])`, "g");
+  return text.replace(root, () => to);
+}

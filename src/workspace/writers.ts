@@ -1,0 +1,180 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join, posix } from "node:path";
+import { foldersAbove, type Git } from "./git.ts";
+import { statFile } from "./left-out.ts";
+import { fromRaw, onDisk, toRaw } from "./raw-paths.ts";
+import { readRecord } from "./record.ts";
+import { replaceFile } from "./replace-file.ts";
+import { looksLikeOutput, toolKindOf } from "./tool-folders.ts";
+
+/** The user's hooks and the set-up of a worktree write as the user. */
+type Writer = "user" | "agent" | "checks";
+
+interface Found {
+  /** A file that the agent has removed is `gone`. */
+  kind: "file" | "folder" | "repository" | "dependency" | "gone";
+  /** Changes when a file is written, and not when it is linked or backed up. */
+  stamp: string;
+}
+
+interface UnseenFile extends Found {
+  madeBy: Writer;
+  /** Whose content it has now. */
+  by: Writer;
+}
+
+interface Stored {
+  files: [path: string, file: UnseenFile][];
+  uncommitted: string[];
+}
+
+const RECORD = "writers.json";
+const GONE: Found = { kind: "gone", stamp: "" };
+
+/**
+ * Knows who last wrote each file that no snapshot has as it is: ignored files, secrets, the files of submodules and
+ * nested repositories, names that are not UTF-8, and files that git is told not to look at. Its paths are raw.
+ */
+export class Writers {
+  readonly #git: Git;
+  readonly #index: string;
+  readonly #record: string;
+  readonly #home: string | null;
+  #files: Map<string, UnseenFile> | null;
+  #uncommitted: string[];
+  #saved: string | undefined;
+  #tracked: { submodules: string[]; unwatched: string[] } | undefined;
+
+  /** `index` is the snapshots' own, and `folder` holds it. `home` is Ralph's folder, if that is in the project. */
+  constructor(git: Git, { index, folder, home }: { index: string; folder: string; home: string | null }) {
+    this.#git = git;
+    this.#index = index;
+    this.#record = join(folder, RECORD);
+    this.#home = home && toRaw(home);
+    const stored = readRecord<Stored>(this.#record);
+    this.#files = stored && new Map(stored.files);
+    this.#uncommitted = stored?.uncommitted ?? [];
+  }
+
+  get files(): ReadonlyMap<string, UnseenFile> {
+    return this.#files ?? new Map();
+  }
+
+  /** The paths, not raw, where a snapshot has the run's work and the commit does not. */
+  get uncommitted(): readonly string[] {
+    return this.#uncommitted;
+  }
+
+  noteUncommitted(paths: string[]): void {
+    this.#uncommitted = paths;
+    this.#save();
+  }
+
+  /** Goes on from the record in an earlier run's `folder`, so that what its agent left is not taken for the user's. */
+  inherit(folder: string): void {
+    const stored = readRecord<Stored>(join(folder, RECORD));
+    this.#files ??= stored && new Map(stored.files);
+  }
+
+  /** The nearest submodule or nested repository that holds a path. */
+  repositoryAbove(path: string): string | undefined {
+    return foldersAbove(path).findLast((folder) => this.files.get(folder)?.kind === "repository");
+  }
+
+  isSubmodule(path: string): boolean {
+    return this.#tracked?.submodules.includes(path) ?? false;
+  }
+
+  /** Whether git is told to skip this tracked file, by assume-unchanged or skip-worktree. */
+  isUnwatched(path: string): boolean {
+    return this.#tracked?.unwatched.includes(path) ?? false;
+  }
+
+  /**
+   * Takes all that has changed since the last scan for the `writer`'s, and what changed after `usersSince` for the
+   * user's. Resolves to the untracked paths, not raw, with a folder that holds nothing else as one path.
+   */
+  async scan(writer: Writer, usersSince: number | null = null): Promise<string[]> {
+    const { root } = this.#git;
+    const [listed, tracked] = await Promise.all([
+      this.#list("-t", "--others", "--modified", "--directory"),
+      this.#listTracked(),
+    ]);
+    const found = new Map<string, Found>();
+    const differing = listed.map((line) => line.slice("? ".length).replace(/\/$/, ""));
+    for (const path of [...differing, ...tracked.submodules, ...tracked.unwatched]) this.#walk(path, found);
+    const deleted = listed.filter((line) => !line.startsWith("?")).map((line) => line.slice("C ".length));
+    for (const path of deleted) if (!statFile(onDisk(root, path))) found.set(path, GONE);
+
+    const before = this.#files;
+    const writerOf = (path: string): Writer =>
+      !before || (usersSince !== null && (statFile(onDisk(root, path))?.ctimeMs ?? 0) > usersSince) ? "user" : writer;
+    for (const [path, { kind, madeBy, by }] of before ?? []) {
+      const isAgentsRemoval = kind === "gone" ? by === "agent" : kind === "file" && writer === "agent";
+      if (isAgentsRemoval && madeBy === "user" && !found.has(path) && !statFile(onDisk(root, path)))
+        found.set(path, GONE);
+    }
+    this.#files = new Map([...found].map(([path, now]) => [path, this.#updated(path, now, writerOf)]));
+    this.#save();
+    return listed.flatMap((line) => (line.startsWith("?") ? fromRaw(line.slice("? ".length)) : []));
+  }
+
+  #updated(path: string, now: Found, writerOf: (path: string) => Writer): UnseenFile {
+    const last = this.#files?.get(path);
+    if (last?.kind === now.kind && last.stamp === now.stamp) return last;
+    const by = writerOf(path);
+    if (!last || now.kind === "repository") return { ...now, madeBy: by, by };
+    const known = { ...last, ...now };
+    if (by !== "checks") return { ...known, by };
+    if (known.by !== "agent") return known;
+    // The agent may have run the build that the checks run too. Elsewhere, a check has only formatted the agent's file.
+    const isInOutput = [path, ...foldersAbove(path)].some((each) => this.#files?.get(each)?.madeBy === "checks");
+    return isInOutput || looksLikeOutput(path) ? { ...known, by } : known;
+  }
+
+  #walk(path: string, found: Map<string, Found>): void {
+    const { root } = this.#git;
+    const stats = path === this.#home || found.has(path) ? undefined : statFile(onDisk(root, path));
+    const tool = stats && toolKindOf(root, path, stats.isDirectory());
+    if (!stats || tool === "cache") return;
+    if (tool) {
+      found.set(path, { kind: tool, stamp: "" });
+    } else if (stats.isDirectory()) {
+      const names = namesIn(onDisk(root, path));
+      found.set(path, { kind: names.includes(".git") ? "repository" : "folder", stamp: "" });
+      for (const name of names) if (name !== ".git") this.#walk(posix.join(path, name), found);
+    } else if (stats.isFile() || stats.isSymbolicLink()) {
+      found.set(path, { kind: "file", stamp: `${stats.mtimeMs} ${stats.size} ${stats.mode} ${stats.ino}` });
+    }
+  }
+
+  /** Only a project with submodules gains or loses such entries during a run. */
+  async #listTracked(): Promise<{ submodules: string[]; unwatched: string[] }> {
+    if (this.#tracked && !existsSync(join(this.#git.root, ".gitmodules"))) return this.#tracked;
+    const lines = await this.#list("-v", "--stage");
+    const pathsOf = (pattern: RegExp): string[] =>
+      lines.flatMap((line) => (pattern.test(line) ? line.slice(line.indexOf("\t") + 1) : []));
+    this.#tracked = { submodules: pathsOf(/^. 160000 /), unwatched: pathsOf(/^[a-zS] /) };
+    return this.#tracked;
+  }
+
+  async #list(...args: string[]): Promise<string[]> {
+    const paths = await this.#git.rawPaths(["ls-files", "-z", ...args], { index: this.#index });
+    return paths.map((path) => path.toString("latin1"));
+  }
+
+  #save(): void {
+    const text = JSON.stringify({ files: [...this.files], uncommitted: this.#uncommitted } satisfies Stored);
+    if (text !== this.#saved) replaceFile(this.#record, text);
+    this.#saved = text;
+  }
+}
+
+/** A folder that cannot be read, such as a database's volume, counts as empty. */
+export function namesIn(folder: Buffer | string): string[] {
+  try {
+    return readdirSync(folder, { encoding: "latin1" });
+  } catch {
+    return [];
+  }
+}
