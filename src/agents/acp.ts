@@ -19,7 +19,7 @@ export const acp: AgentFactory = (settings, env) => {
     loadsRules: [],
     smallModel: null,
     keys: commandKeys(command, env),
-    needs: { hosts: [], writable: [] },
+    needs: { hosts: [], folders: [], logins: [] },
 
     async call(call) {
       const { converse } = await import("./acp/client.ts");

@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import * as z from "zod";
+import { expand } from "../sandbox/policy.ts";
 import { type AgentFactory, labelOf } from "./agent.ts";
 import { permissionSettings, rejectedFor } from "./amp/permissions.ts";
 import { Exchange } from "./exchange.ts";
@@ -40,7 +41,8 @@ export const amp: AgentFactory = (settings, env) => {
     keys: ["AMP_*"],
     needs: {
       hosts: [hostOf(env.AMP_URL) ?? "ampcode.com", "*.ampcode.com"],
-      writable: [],
+      folders: expand(["~/.local/share/amp", "~/.amp"], env),
+      logins: [],
       state: { variable: "XDG_DATA_HOME", within: "amp", seeds },
     },
     ...(env.AMP_API_KEY && { login: async () => keyIn("AMP_API_KEY") }),

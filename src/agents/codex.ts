@@ -1,7 +1,7 @@
 import { type AgentFactory, labelOf } from "./agent.ts";
 import { codexEvent, readEvents, readSession } from "./codex/events.ts";
 import { codexLogin, LOG_IN } from "./codex/login.ts";
-import { permissionsFor } from "./codex/permissions.ts";
+import { NO_SANDBOX, permissionsFor } from "./codex/permissions.ts";
 import { codexHome, readConfig, sandboxNeeds } from "./codex/settings.ts";
 import { Exchange } from "./exchange.ts";
 import { parseLine } from "./json-lines.ts";
@@ -29,8 +29,10 @@ export const codex: AgentFactory = (settings, env) => {
       const session = await readSession(exchange);
       const onEvent = readEvents(exchange, model ?? config.model);
       const permissions = await permissionsFor({ call, settings, env }, config);
+      const command = ["codex", "exec", "--json", ...(model ? ["--model", model] : [])];
       const running = exchange.start({
-        argv: ["codex", "exec", "--json", ...(model ? ["--model", model] : []), ...permissions.args, "-"],
+        argv: [...command, ...permissions.args, "-"],
+        ownSandbox: { without: call.readOnly ? null : [...command, NO_SANDBOX, "-"] },
         env: permissions.env,
         stdin: call.prompt,
         onStdout(line) {

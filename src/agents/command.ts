@@ -17,7 +17,7 @@ export const shellCommand: AgentFactory = ({ agent }, env) => {
     loadsRules: [],
     smallModel: null,
     keys: commandKeys(command, env),
-    needs: { hosts: [], writable: [] },
+    needs: { hosts: [], folders: [], logins: [] },
 
     async call({ prompt, start, onActivity }) {
       const message = new Tail(MESSAGE_LENGTH);

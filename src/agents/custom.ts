@@ -22,7 +22,7 @@ export function customAgent(choice: AgentChoice, call?: Agent["call"]): Agent {
     loadsRules: [],
     smallModel: null,
     keys: MODEL_KEYS,
-    needs: { hosts: [], writable: [] },
+    needs: { hosts: [], folders: [], logins: [] },
     call: call ?? (() => Promise.reject(notSupplied(choice))),
   };
 }

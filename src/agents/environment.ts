@@ -5,6 +5,7 @@ import type { Settings } from "../core/settings.ts";
 import type { Program } from "../process/program.ts";
 import { AGENT_REFLOG_ACTION } from "../workspace/commit-makers.ts";
 import type { Agent } from "./agent.ts";
+import { readAllow } from "./permissions.ts";
 
 export const AWS_KEYS = ["AWS_*"];
 export const GOOGLE_KEYS = ["GOOGLE_API_KEY", "GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_CLOUD_ACCESS_TOKEN"];
@@ -46,5 +47,6 @@ export function withheldFrom({ keys }: Agent, { passEnv }: Settings, env: NodeJS
 /** Gives one of an agent's programs what it needs in a sandbox, and takes the other credentials from it. */
 export function agentProgram(program: Program, agent: Agent, settings: Settings, env: NodeJS.ProcessEnv): Program {
   const unset = Object.fromEntries(withheldFrom(agent, settings, env).map((name) => [name, undefined]));
-  return { ...program, needs: agent.needs, env: { ...unset, GIT_REFLOG_ACTION: AGENT_REFLOG_ACTION, ...program.env } };
+  const needs = { ...agent.needs, allowed: readAllow(settings.allow).folders };
+  return { ...program, needs, env: { ...unset, GIT_REFLOG_ACTION: AGENT_REFLOG_ACTION, ...program.env } };
 }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod";
 import type { Needs } from "../process/program.ts";
+import { cloudLogins } from "../sandbox/credential-stores.ts";
 import { type AgentFactory, labelOf } from "./agent.ts";
 import { GOOGLE_KEYS } from "./environment.ts";
 import { Exchange } from "./exchange.ts";
@@ -36,7 +37,7 @@ export const gemini: AgentFactory = (settings, env) => {
     loadsRules: ["GEMINI.md"],
     smallModel: "flash",
     keys: ["GEMINI_*", ...GOOGLE_KEYS],
-    needs: sandboxNeeds(folder, subscription, env),
+    needs: sandboxNeeds(folder, login, env),
     login: (ask) => geminiLogin(ask, login, env),
 
     async call(call) {
@@ -79,11 +80,13 @@ function payer(login: string | undefined, env: NodeJS.ProcessEnv): string {
     : "the key that Gemini CLI is set up with";
 }
 
-function sandboxNeeds(folder: string, subscription: boolean, env: NodeJS.ProcessEnv): Needs {
+function sandboxNeeds(folder: string, login: string | undefined, env: NodeJS.ProcessEnv): Needs {
   // Google's renewal of a login leaves the old one good.
-  const hosts = subscription
-    ? ["cloudcode-pa.googleapis.com", "oauth2.googleapis.com"]
-    : [hostOf(env.GOOGLE_GEMINI_BASE_URL) ?? "generativelanguage.googleapis.com"];
+  const hosts =
+    login === "oauth-personal"
+      ? ["cloudcode-pa.googleapis.com", "oauth2.googleapis.com"]
+      : [hostOf(env.GOOGLE_GEMINI_BASE_URL) ?? "generativelanguage.googleapis.com"];
   const seeds = STATE.map((name) => join(folder, name));
-  return { hosts, writable: [], state: { variable: "GEMINI_CLI_HOME", within: ".gemini", seeds } };
+  const logins = cloudLogins(login ?? (env.GOOGLE_GENAI_USE_VERTEXAI === "true" ? "vertex-ai" : ""), env);
+  return { hosts, folders: [folder], logins, state: { variable: "GEMINI_CLI_HOME", within: ".gemini", seeds } };
 }

@@ -172,6 +172,10 @@ function addSettings(command: Command, without: OptionName[]): void {
 
 export function invocationOf(command: Command): Invocation {
   const given = command.options.filter((option) => command.getOptionValueSource(option.attributeName()) === "cli");
-  const flags = given.map((option) => [option.name(), option.negate || command.getOptionValue(option.attributeName())]);
+  // A flag and its negation share one value, which the last of them sets.
+  const flags = given.map((option) => {
+    const value = command.getOptionValue(option.attributeName());
+    return [option.name(), option.negate ? value === false : value];
+  });
   return { args: command.args, flags: Object.fromEntries(flags) };
 }

@@ -4,6 +4,7 @@ import { allAgents, isSameAgent } from "../core/roster.ts";
 import { awaitEvent } from "../journal/await-event.ts";
 import { send } from "../journal/inbox.ts";
 import { findSecrets, keepSecrets } from "../notify/secrets.ts";
+import { tryConfinement } from "../run/confining.ts";
 import { clearTheWay, resumeRun } from "../run/launch.ts";
 import { refuseMissingLogin, refuseUnfitResume } from "../run/resuming.ts";
 import { applyChoices } from "../settings/resolve.ts";
@@ -21,7 +22,7 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
   const run = await currentRun(args[0]);
   const { state, holder } = run;
   const { input, runId } = state;
-  const settings = applyChoices(state.settings, choices);
+  let settings = applyChoices(state.settings, choices);
   const agent = createAgent(settings, env);
 
   await refuseUnfitResume(run, { settings, flags: choices }, env);
@@ -35,6 +36,8 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
       `Run ${runId} is not on Temporal, so it cannot go on without this command.`,
       "Leave --detach out.",
     );
+
+  settings = await tryConfinement({ input, settings, env });
 
   if (holder && !holder.parked && !state.ending) {
     if (flags.retry)

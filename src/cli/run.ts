@@ -41,7 +41,7 @@ export default async function run({ args, flags }: Invocation): Promise<number> 
   const idle = NEED_TEMPORAL.find((name) => flags[name]);
   if (idle)
     throw new UsageError(`--${idle} does nothing without --temporal.`, "Add --temporal ADDRESS, or leave it out.");
-  if (flags["dry-run"]) return dryRun(await setUp(request, process.env), flags.json === true);
+  if (flags["dry-run"]) return dryRun(await setUp({ ...request, isDry: true }, process.env), flags.json === true);
   return runInTerminal(request, process.env, flags);
 }
 

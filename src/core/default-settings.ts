@@ -14,6 +14,8 @@ export function defaultSettings(agent: string): Settings {
     allow: [],
     passEnv: [],
     sandbox: false,
+    confine: true,
+    unconfinedBecause: null,
     allowHosts: [],
     allowWrite: [],
     checks: null,

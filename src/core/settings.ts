@@ -43,7 +43,12 @@ export interface Settings {
   allow: string[];
   /** The variables that agents get although they look like credentials. */
   passEnv: string[];
+  /** The strict level of confinement, with a list of hosts. */
   sandbox: boolean;
+  /** Without `sandbox`, whether a named agent gets the default level. */
+  confine: boolean;
+  /** Why it cannot have that level here, and what would enable it. It is found anew at each start. */
+  unconfinedBecause: string | null;
   /** What the sandbox permits besides its defaults. */
   allowHosts: string[];
   allowWrite: string[];

@@ -1,19 +1,13 @@
-import { join } from "node:path";
 import type { Agent } from "../agents/agent.ts";
 import { createAgent, refuseMissingAgent } from "../agents/agents.ts";
-import { agentProgram } from "../agents/environment.ts";
-import type { Ask, Login } from "../agents/login.ts";
+import type { Login } from "../agents/login.ts";
 import { agentName, allAgents } from "../core/roster.ts";
 import type { Settings } from "../core/settings.ts";
-import { Tail } from "../process/lines.ts";
-import type { Program } from "../process/program.ts";
-import { Cancelled } from "../run/context.ts";
+import { asker } from "../run/ask-agent.ts";
 import type { Bench } from "./bench.ts";
 import type { Payer } from "./cost.ts";
 import type { Findings } from "./findings.ts";
 
-const ANSWER_TIMEOUT_MS = 60_000;
-const ANSWER_LENGTH = 16 * 1024;
 const ONLY_A_CALL: Login = { state: "unknown", detail: "only a call to its model would show that" };
 
 /** Every agent that the settings name, since a fallback that is logged out would show only in the night. */
@@ -27,7 +21,9 @@ export async function examineAgents(findings: Findings, settings: Settings, benc
     // A limit that it cannot hold is one finding, and its login is another.
     const agent = await findings.attempt("agent", () => createAgent({ ...own, maxCostUsd: null, maxTokens: 0 }, env));
     if (!agent) continue;
-    const login = isThere ? ((await agent.login?.(asker(agent, settings, bench))) ?? ONLY_A_CALL) : null;
+    const login = isThere
+      ? ((await agent.login?.(asker(agent, settings, bench.supervisor, bench.cwd))) ?? ONLY_A_CALL)
+      : null;
     if (login) report(findings, agent, login);
     payers.push({ ...agent.info, subscription: login?.subscription ?? null });
   }
@@ -38,18 +34,4 @@ function report(findings: Findings, { info: { label, billing, reportsCost } }: A
   if (state === "out") findings.add("agent", "problem", `${label} is not logged in.`, `Before a run, ${detail}.`);
   else if (state === "in") findings.add("agent", "ok", `${label} ${detail}${reportsCost ? `; ${billing}` : ""}.`);
   else findings.add("agent", "note", `Ralph cannot tell whether ${label} is logged in: ${detail}.`);
-}
-
-function asker(agent: Agent, settings: Settings, { supervisor, cwd, folder }: Bench): Ask {
-  return async (argv, env = {}) => {
-    const output = { stdout: new Tail(ANSWER_LENGTH), stderr: new Tail(ANSWER_LENGTH) };
-    const program: Program = { argv, env, onLine: (line, stream) => output[stream].add(line) };
-    const { code, stopped } = await supervisor.start(agentProgram(program, agent, settings, supervisor.env), {
-      cwd,
-      timeoutMs: ANSWER_TIMEOUT_MS,
-      log: join(folder, "login.log"),
-    }).exit;
-    if (stopped === "cancel") throw new Cancelled();
-    return { code: stopped ? null : code, stdout: output.stdout.text(), stderr: output.stderr.text() };
-  };
 }

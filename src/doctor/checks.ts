@@ -1,11 +1,13 @@
 import { detect } from "../checks/detect.ts";
 import { runCheck, shellCheck } from "../checks/run-check.ts";
 import type { CheckResult } from "../core/checks.ts";
+import { confinesChecks } from "../core/confinement.ts";
 import { code } from "../core/markdown.ts";
 import { commandOf, measureKey, measureOf } from "../core/measures.ts";
 import type { Settings } from "../core/settings.ts";
 import { clip, count, duration, oneLine, some } from "../core/text.ts";
 import { missingProgram } from "../process/which.ts";
+import { refuseConfinedFailure } from "../run/baseline-confinement.ts";
 import { Cancelled } from "../run/context.ts";
 import type { Bench } from "./bench.ts";
 import type { Findings } from "./findings.ts";
@@ -26,9 +28,15 @@ export async function examineChecks(
   for (const key of keys) {
     onStart(key);
     const command = commandOf(key, measures);
-    const check = { command: key, program: shellCheck(command), measure: measureOf(key, measures) };
-    const result = await runCheck(check, { ...bench, subfolder: "checks", timeoutMs, testReports });
-    if (!result) throw new Cancelled();
+    const attempt = async (how = {}): Promise<CheckResult> => {
+      const check = { command: key, program: { ...shellCheck(command), ...how }, measure: measureOf(key, measures) };
+      const result = await runCheck(check, { ...bench, subfolder: "checks", timeoutMs, testReports });
+      if (!result) throw new Cancelled();
+      return result;
+    };
+    const result = await attempt();
+    if (confinesChecks(settings) && !(await findings.passes("checks", () => refuseConfinedFailure(result, attempt))))
+      continue;
     const missing = result.exitCode === NOT_FOUND ? missingProgram(command, bench.cwd, bench.supervisor.env) : null;
     // A path may name something that the agent has yet to build.
     report(findings, settings, result, missing?.includes("/") ? null : missing);

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { defaultAgent } from "../agents/agents.ts";
+import { confinesAgents, isNamed } from "../core/confinement.ts";
 import { defaultSettings } from "../core/default-settings.ts";
 import type { Input, Settings } from "../core/settings.ts";
 import { projectFolder, ralphHome } from "../journal/home.ts";
@@ -7,6 +8,7 @@ import { refuseLiveRun } from "../journal/lock.ts";
 import { hideVariables } from "../notify/secrets.ts";
 import { patienceUntil } from "../remote/http.ts";
 import { ownTokens } from "../remote/tokens.ts";
+import { tryConfinement } from "../run/confining.ts";
 import type { Host } from "../run/session.ts";
 import { checkSandbox, type Request, refuseMistypedCheck, refuseUnfitTimer, setUp } from "../run/setup.ts";
 import { readConfigFile } from "../settings/config-file.ts";
@@ -14,6 +16,7 @@ import { findInput, findPromptFile } from "../settings/input.ts";
 import { applyChoices } from "../settings/resolve.ts";
 import type { Choices } from "../settings/schema.ts";
 import { chooseTracker, mergeChoices, refuseAgentsPick } from "../settings/tracker.ts";
+import { describeSandbox } from "../views/sandbox.ts";
 import { Git } from "../workspace/git.ts";
 import { findRoot, hasIdentity, refuseUnfinishedOperation } from "../workspace/repository.ts";
 import { readTextFile } from "../workspace/text-file.ts";
@@ -76,13 +79,15 @@ export async function examine(
   examineTargets(findings, choices.notify ?? [], { cwd, env });
   if (root && input) await examineWorktree(findings, new Git(root, env), input, settings);
 
-  const confined = settings.sandbox && canConfine ? { input, settings } : null;
+  const tried = setup?.settings ?? (root && input ? await tryDefault(visit, input, settings) : settings);
+  if (root && input && !settings.sandbox) reportDefaultLevel(findings, tried, input);
+  const confined = root && input && (canConfine || !settings.sandbox) ? { input, settings: tried } : null;
   const withheld = input ? ownTokens(setup?.input ?? input, settings, env) : [];
   const payers = await withBench(host, { cwd, confined, withheld }, async (bench) => {
     const found = await examineAgents(findings, settings, bench);
     if (!isIdle) findings.add("checks", "note", "The checks were not run beside the live run.");
     else if (settings.sandbox && !confined) findings.add("checks", "note", "The checks were not run with no sandbox.");
-    else if (file) await examineChecks(findings, settings, bench, (command) => say(`Running ${command}`));
+    else if (file) await examineChecks(findings, tried, bench, (command) => say(`Running ${command}`));
     return found;
   });
   return file && payers.length > 0 ? examineCost(findings, settings, payers) : null;
@@ -117,6 +122,20 @@ async function anyInput({ root, cwd }: Case): Promise<Input> {
   return (await findInput({ root, cwd, promptText: "Any work", choices: {}, tracker: null })).input;
 }
 
+/** A refusal has been reported already, and then nothing is confined. */
+async function tryDefault({ host, findings }: Visit, input: Input, settings: Settings): Promise<Settings> {
+  const trial = { input, settings, env: host.env, stop: host.cancel.signal };
+  return (await findings.attempt("agent", () => tryConfinement(trial))) ?? { ...settings, confine: false };
+}
+
+function reportDefaultLevel(findings: Findings, settings: Settings, input: Input): void {
+  const isConfined = confinesAgents(settings) && isNamed(settings.agent);
+  findings.add("sandbox", isConfined ? "ok" : "note", `Sandbox: ${describeSandbox(settings, input).join("; ")}.`);
+  if (isConfined || settings.permissions !== "full") return;
+  const text = "With full permissions and no sandbox, the agent can run anything that you can.";
+  findings.add("sandbox", "advice", text, "Add --sandbox, or use standard permissions with --allow.");
+}
+
 /** Whether a sandbox would start. That matters most when it is asked for, and next when it should be. */
 async function examineSandbox({ host, findings }: Visit, { settings, flags }: Case, input: Input): Promise<boolean> {
   const trial = (sandbox: boolean) => () =>
@@ -126,10 +145,6 @@ async function examineSandbox({ host, findings }: Visit, { settings, flags }: Ca
     if (works) findings.add("sandbox", "ok", "The sandbox starts.");
     return works;
   }
-  if (settings.permissions === "full") {
-    const text = "With full permissions and no sandbox, the agent can run anything that you can.";
-    findings.add("sandbox", "advice", text, "Add --sandbox, or use standard permissions with --allow.");
-  } else findings.add("sandbox", "note", "This run uses no sandbox.");
   const would = await findings.passes("sandbox", trial(true), "note");
   if (would) findings.add("sandbox", "note", "--sandbox would start here.");
   return would;

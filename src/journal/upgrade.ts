@@ -21,6 +21,7 @@ export function upgrade(event: JournalEvent): JournalEvent {
 const NEW_INPUT = { goal: null, tracker: null, parallel: false, branch: null, temporal: null };
 const NEW_EVIDENCE = { objections: [], remarks: { changedTests: [], placeholders: [] }, review: null };
 
+/** A run that was stored before agents were confined by default stays as it was. */
 function withDefaults(settings: Settings): Settings {
-  return { ...defaultSettings(settings.agent.name), ...settings };
+  return { ...defaultSettings(settings.agent.name), ...settings, confine: settings.confine ?? false };
 }

@@ -39,7 +39,9 @@ export interface Conduct {
   fallback: string;
   escalate: string;
   escalateAfter: number;
+  /** True is the strict level, and false confines nothing. Left out, a named agent is confined. */
   sandbox: boolean;
+  noSandbox: boolean;
   allowHost: List;
   allowWrite: List;
   hiddenCheck: List;

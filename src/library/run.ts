@@ -6,6 +6,7 @@ import { projectOf, ralphHome } from "../journal/home.ts";
 import { findRun } from "../journal/runs.ts";
 import { findSecrets, keepSecrets } from "../notify/secrets.ts";
 import { patienceUntil } from "../remote/http.ts";
+import { tryConfinement } from "../run/confining.ts";
 import { clearTheWay, refuseHeldWork, resumeRun, startRun } from "../run/launch.ts";
 import { refuseMissingLogin, refuseUnfitResume } from "../run/resuming.ts";
 import { setUp } from "../run/setup.ts";
@@ -31,7 +32,7 @@ export async function run(options: RunOptions = {}): Promise<RunResult> {
     refuseHeldWork(last);
     if (last?.input.temporal && !last.ending)
       throw isOnTemporal(last.runId, "`ralph status` sees whether it has ended.");
-    if (chosen.agent && (flags.sandbox ?? readConfigFile(cwd).sandbox)) throw cannotConfine();
+    if (chosen.agent && !flags["no-sandbox"] && (flags.sandbox ?? readConfigFile(cwd).sandbox)) throw cannotConfine();
     const setup = await setUp({ root, cwd, promptText, flags, custom }, env, patienceUntil(cancel.signal));
     refuseAgents(setup.settings, cwd, chosen);
     cancel.signal.throwIfAborted();
@@ -56,8 +57,9 @@ export async function resume(options: ResumeOptions = {}): Promise<RunResult> {
     await refuseUnfitResume(stored, { settings, flags }, env);
     await refuseMissingLogin(source ? { ...input, tracker: null } : input, settings, env);
     await clearTheWay(host, input.root, runId);
+    const tried = await tryConfinement({ input, settings, env, stop: host.cancel.signal });
     keepSecrets(stored.folder, findSecrets(settings, flags.notify, env));
-    return resumeRun(host, { root: input.root, runId, retry: options.retry }, settings);
+    return resumeRun(host, { root: input.root, runId, retry: options.retry }, tried);
   });
 }
 

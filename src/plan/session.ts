@@ -8,6 +8,7 @@ import type { Supervisor } from "../process/supervisor.ts";
 import { clearTheWay } from "../run/launch.ts";
 import type { Host } from "../run/session.ts";
 import { withSupervisor } from "../run/with-supervisor.ts";
+import { outsidePath } from "../sandbox/policy.ts";
 import { Git } from "../workspace/git.ts";
 import { hasIdentity, RALPH_IDENTITY } from "../workspace/repository.ts";
 import { Checkpoint } from "./checkpoint.ts";
@@ -59,9 +60,9 @@ export async function withSession<T>(
   const readable = join(folder, "for-agent");
   makePrivateFolder(readable);
   hideVariables(host.env, settings);
-  const sandbox = settings.sandbox ? { input, env: host.env, mark, settings: () => settings } : null;
-  const PATH = sandbox ? (await import("../sandbox/sandbox.ts")).outsidePath(sandbox) : host.env.PATH;
-  const trusted = { ...host.env, PATH };
+  const place = { root: input.root, cwd: input.cwd, readable };
+  const sandbox = { input, env: host.env, mark, settings: () => settings, place };
+  const trusted = { ...host.env, PATH: outsidePath(sandbox) };
   const env = (await hasIdentity(new Git(input.root, trusted))) ? host.env : { ...host.env, ...RALPH_IDENTITY };
   const stop = { cancel: host.cancel.signal, hurry: host.hurry };
   return withSupervisor({ ralph: host.ralph, env, mark, stop, folder, sandbox }, (supervisor) => {

@@ -5,6 +5,7 @@ import { detect } from "../checks/detect.ts";
 import { defaultSettings } from "../core/default-settings.ts";
 import { UsageError } from "../core/errors.ts";
 import type { Input, Settings } from "../core/settings.ts";
+import { tryConfinement } from "../run/confining.ts";
 import { checkSandbox } from "../run/setup.ts";
 import { findInput, findTasksFile } from "../settings/input.ts";
 import { applyChoices } from "../settings/resolve.ts";
@@ -65,7 +66,8 @@ export async function setUp(request: Request, env: NodeJS.ProcessEnv): Promise<S
   refuseUnfitAgents(settings, cwd, env);
   await refuseUnfinishedOperation(new Git(root, env));
   await checkSandbox({ input, settings, flags }, env);
-  return { tasksFile, idea, replan, input, settings, checks: settings.checks ?? detect(cwd).checks, template };
+  const checks = settings.checks ?? detect(cwd).checks;
+  return { tasksFile, idea, replan, input, settings: await tryConfinement({ input, settings, env }), checks, template };
 }
 
 function refuseBlockedPath(cwd: string, tasksFile: string): void {

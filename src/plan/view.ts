@@ -2,8 +2,9 @@ import type { AgentInfo } from "../core/events.ts";
 import { isUnfinished } from "../core/tasks.ts";
 import { count, duration, oneLine } from "../core/text.ts";
 import type { Plan } from "../tasks/source.ts";
-import { describeCostCap, describeSandbox, describeTasks, describeWithheld, warnings } from "../views/banner.ts";
+import { describeCostCap, describeTasks, describeWithheld, warnings } from "../views/banner.ts";
 import { MOST_LINES_OF_AGENT } from "../views/live.ts";
+import { describeSandbox } from "../views/sandbox.ts";
 import { describeActivity } from "../views/story.ts";
 import { describeSpend } from "../views/summary.ts";
 import { taskTable } from "../views/task-table.ts";
@@ -13,7 +14,11 @@ import type { Planner, Watcher } from "./planner.ts";
 import type { Session } from "./session.ts";
 import type { Setup } from "./setup.ts";
 
-export function banner({ idea, replan, tasksFile, settings }: Setup, earlier: Plan | null, agent: AgentInfo): Line[] {
+export function banner(
+  { idea, replan, tasksFile, settings, input }: Setup,
+  earlier: Plan | null,
+  agent: AgentInfo,
+): Line[] {
   const { maxTokens, maxTimeMs, timeoutMs } = settings;
   const limits = [
     describeCostCap(settings, agent, false),
@@ -29,7 +34,7 @@ export function banner({ idea, replan, tasksFile, settings }: Setup, earlier: Pl
     ...field("Tasks", tasksFile + fate),
     ...field("Agent", agent.label),
     ...field("Withheld", describeWithheld(agent)),
-    ...field("Sandbox", ...describeSandbox(settings)),
+    ...field("Sandbox", ...describeSandbox(settings, input)),
     ...field("Billing", agent.billing),
     ...field("Limits", limits.filter(Boolean).join(", ")),
     ...warnings(settings),

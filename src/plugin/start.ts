@@ -21,6 +21,8 @@ import { type Answer, answers } from "./protocol.ts";
 import { transcriptEnds } from "./transcript.ts";
 import { refuseUnheld } from "./unheld.ts";
 
+const unconfinedBecause = "Ralph did not start this session. /ralph-loop --fresh would confine the agent";
+
 /** `/ralph-loop`: starts a run whose agent is this session. */
 export async function startLoop(hook: Hook, request: Request): Promise<Answer> {
   const { host } = hook;
@@ -32,7 +34,7 @@ export async function startLoop(hook: Hook, request: Request): Promise<Answer> {
   );
   refuseHeldWork(await clearTheWay(host, request.root));
   const flags = { ...request.flags, agent: "claude" };
-  const setup = await setUp({ ...request, flags }, host.env, patienceUntil(host.cancel.signal));
+  const setup = await setUp({ ...request, flags, unconfinedBecause }, host.env, patienceUntil(host.cancel.signal));
   const agent = { ...setup.agent, info: thisSession(hook, setup) };
   return withNewRun(host, { ...setup, agent }, (run) =>
     firstPrompt(hook, run, { tasks: setup.plan?.tasks ?? [], checks: setup.checks, notice }),
@@ -43,7 +45,7 @@ export async function startLoop(hook: Hook, request: Request): Promise<Answer> {
 export async function resumeLoop(hook: Hook, stored: StoredRun, flags: Choices): Promise<Answer> {
   const { host } = hook;
   const { input, runId, tasks, projectChecks } = stored.state;
-  const settings = applyChoices(stored.state.settings, flags);
+  const settings = { ...applyChoices(stored.state.settings, flags), unconfinedBecause };
   refuseTypedAddress(flags.notify);
   const notice = refuseUnheld(settings, flags, null);
   await refuseUnfitResume(stored, { settings, flags }, host.env);

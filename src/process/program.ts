@@ -15,6 +15,13 @@ export interface Program {
   /** It is normally over at once, and better finished than broken off, so a stop gives it a moment. */
   brief?: boolean;
   needs?: Needs;
+  /**
+   * The program starts a sandbox of its own. Under the default confinement it is started as `without` says. If it cannot
+   * do without, and sandboxes cannot nest here, its own takes the place of Ralph's.
+   */
+  ownSandbox?: { without: string[] | null };
+  /** It runs outside the default confinement. `--sandbox` makes no such exception. */
+  unconfined?: boolean;
   onLine(line: string, stream: "stdout" | "stderr"): void;
 }
 
@@ -22,9 +29,14 @@ export interface Program {
 export interface Needs {
   /** One on loopback needs its port. */
   hosts: string[];
-  writable: string[];
+  /** The folders of an agent's own state, which the default confinement makes if need be. None for an unknown agent. */
+  folders: string[];
+  /** The other files and folders that it logs in with, such as those of its cloud. */
+  logins: string[];
+  /** The folders that `--allow` lets it work in, which the default confinement does not take away. */
+  allowed?: string[];
   /**
-   * For state that holds hooks or settings, which would run later outside. The program gets a throwaway folder,
+   * For `--sandbox`, as state holds hooks or settings, which would run later outside. The program gets a throwaway folder,
    * named by this variable and its aliases, that starts with these files and folders of the user's in its subfolder
    * `within`.
    */
@@ -32,9 +44,12 @@ export interface Needs {
 }
 
 export interface Sandbox {
-  /** A folder that every command may write to. */
-  temporary: string;
-  confine(program: Program, cwd: string): Confined;
+  /** A folder that every command may write to, if the run's own will not do. */
+  temporary?: string;
+  /** Returns nothing for a program that runs as it is. */
+  confine(program: Program, cwd: string): Confined | undefined;
+  /** Whether checks are confined now, and `Program.unconfined` would lift that. */
+  canLift?(): boolean;
 }
 
 /** What to start in a program's place. */
@@ -44,7 +59,9 @@ export interface Confined {
   /** The throwaway folder for `Needs.state`. */
   stateFolder?: string | undefined;
   /** Call it once all of the program's processes have ended. */
-  after(): void;
+  after?(): void;
+  /** Finds the program's own process, where the one that was started would not pass a signal on. */
+  commandOf?(pid: number): number;
 }
 
 export interface Bounds {

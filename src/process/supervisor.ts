@@ -86,11 +86,11 @@ export class Supervisor {
         const stopped: Exit["stopped"] = alarms.signal.reason ?? null;
         if (stopped && program.interruptible && child.pid) {
           tree.members();
-          signal(child.pid, "SIGINT");
+          signal(confined?.commandOf?.(child.pid) ?? child.pid, "SIGINT");
           await within(INTERRUPT_GRACE_MS, Promise.race([exited, aborted(hurry)]));
         }
         await tree.end(hurry);
-        confined?.after();
+        confined?.after?.();
         await within(DRAIN_MS, closed);
         // After a stall, the timer fires before what is already in the pipes has been read.
         await nextPoll();

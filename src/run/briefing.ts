@@ -7,9 +7,11 @@ import { findSignsFile } from "../settings/input.ts";
 import { readTextFile } from "../workspace/text-file.ts";
 import type { Run } from "./context.ts";
 
+export const FOR_AGENT = "for-agent";
+
 /** Agents get copies here, so that they need not be let into the folder that holds the journal. */
 export function readableFolder(run: Run): string {
-  const folder = join(run.own, "for-agent");
+  const folder = join(run.own, FOR_AGENT);
   mkdirSync(folder, { recursive: true });
   return folder;
 }

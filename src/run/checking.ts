@@ -8,6 +8,7 @@ import { commandOf, measureKey, measureOf } from "../core/measures.ts";
 import type { State } from "../core/state.ts";
 import type { Program } from "../process/program.ts";
 import type { CleanCheckout } from "../workspace/clean-checkout.ts";
+import { refuseConfinedFailure } from "./baseline-confinement.ts";
 import { Cancelled, type Run } from "./context.ts";
 
 interface Checking {
@@ -78,6 +79,8 @@ async function runWithSecondChance(run: Run, command: string, files: Snapshot): 
     return withBrokenTests(run, await runCheckIn(run, command, run.cwd), files);
   };
   const first = await attempt(false);
+  if (run.state.iterations === 0 && run.sandbox?.canLift?.())
+    await refuseConfinedFailure(first, ({ unconfined }) => runCheckIn(run, command, run.cwd, undefined, unconfined));
   const { accepted } = run.state;
   const before = resultOf(accepted?.checks ?? [], command);
   const newlyFails = accepted !== null && (!before || regressed(before, first));
@@ -100,11 +103,17 @@ async function withBrokenTests(
 }
 
 /** Runs a check, or the measure of that key, once: with no second chance and no snapshot. */
-export function runCheckIn(run: Run, command: string, cwd: string, checkout?: CleanCheckout): Promise<CheckResult> {
+export function runCheckIn(
+  run: Run,
+  command: string,
+  cwd: string,
+  checkout?: CleanCheckout,
+  unconfined = false,
+): Promise<CheckResult> {
   const { measures } = run.state.settings;
   const text = commandOf(command, measures);
   const shell = shellCheck(checkout?.relocation.text(text) ?? text);
-  const program = { ...shell, env: { ...checkout?.env, ...shell.env } };
+  const program = { ...shell, unconfined, env: { ...checkout?.env, ...shell.env } };
   return runOnce(run, { command, program, measure: measureOf(command, measures) }, cwd);
 }
 

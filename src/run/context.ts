@@ -2,6 +2,7 @@ import type { Agent } from "../agents/agent.ts";
 import type { Ending, Progress } from "../core/events.ts";
 import type { AgentChoice } from "../core/settings.ts";
 import type { Recorder, State } from "../core/state.ts";
+import type { Sandbox } from "../process/program.ts";
 import type { Supervisor } from "../process/supervisor.ts";
 import type { Snapshots } from "../workspace/snapshots.ts";
 import type { TaskList } from "./task-list.ts";
@@ -20,6 +21,7 @@ export interface Run extends Recorder {
   outside: Outside;
   snapshots: Snapshots;
   supervisor: Supervisor;
+  sandbox: Sandbox | undefined;
   agent(choice: AgentChoice): Agent;
   tell(progress: Progress): void;
 }

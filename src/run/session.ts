@@ -16,6 +16,8 @@ import { markEnvironment, newOwnerMark } from "../process/marks.ts";
 import { endProcesses } from "../process/owner.ts";
 import { ProcessTree } from "../process/tree.ts";
 import { startWatchdog } from "../process/watchdog.ts";
+import { openSandbox } from "../sandbox/open.ts";
+import { outsidePath } from "../sandbox/policy.ts";
 import { Git } from "../workspace/git.ts";
 import { hasIdentity, RALPH_IDENTITY } from "../workspace/repository.ts";
 import type { Run } from "./context.ts";
@@ -117,11 +119,12 @@ async function openSession(host: Host, journal: Journal, mark: string, address: 
 
   const opening = address.settings ?? journal.state.settings;
   hideVariables(host.env, journal.state.settings, opening);
-  const settings = (): Settings => (journal.state.settings.sandbox ? journal.state.settings : opening);
-  const sandboxes = opening.sandbox ? await import("../sandbox/sandbox.ts") : null;
+  // The journal has the settings of a resumed run only once the session is open.
+  const stored = journal.state.settings;
+  const settings = (): Settings => (journal.state.settings === stored ? opening : journal.state.settings);
   const inWorktree = hasWorktree(journal.state);
   const request = { input, env: host.env, mark, settings, worktrees: inWorktree ? worktreesFolder(folder) : null };
-  const PATH = sandboxes?.outsidePath(request) ?? host.env.PATH;
+  const PATH = outsidePath(request);
 
   const anonymous = !(await hasIdentity(new Git(input.root, { ...host.env, PATH })));
   const env = anonymous ? { ...host.env, ...RALPH_IDENTITY } : host.env;
@@ -135,11 +138,11 @@ async function openSession(host: Host, journal: Journal, mark: string, address: 
     outside,
     custom: host.custom,
     stop: { cancel: host.cancel.signal, hurry: host.hurry },
-    sandboxFor: async (place) => sandboxes?.openSandbox({ ...request, place }),
+    sandboxFor: (place) => openSandbox({ ...request, place }),
   };
 
   const isNew = inWorktree && (await openWorktree(users, recorder));
-  if (sandboxes && input.parallel) await reserveLanes(users, folder, opening.lanes);
+  if (opening.sandbox && input.parallel) await reserveLanes(users, folder, opening.lanes);
   const run = await openWorkplace(
     site,
     Object.assign(recorder, {

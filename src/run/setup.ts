@@ -1,6 +1,8 @@
+import { existsSync } from "node:fs";
 import type { Agent } from "../agents/agent.ts";
 import { createAgent, defaultAgent } from "../agents/agents.ts";
 import { detect } from "../checks/detect.ts";
+import { wantsConfinement } from "../core/confinement.ts";
 import { defaultSettings } from "../core/default-settings.ts";
 import { UsageError } from "../core/errors.ts";
 import { measureKey } from "../core/measures.ts";
@@ -10,6 +12,7 @@ import { findSecrets, type Secrets } from "../notify/secrets.ts";
 import { missingProgram } from "../process/which.ts";
 import { type Destination, findDestination } from "../publish/destination.ts";
 import { type Patience, patienceUntil } from "../remote/http.ts";
+import { addedPaths } from "../sandbox/policy.ts";
 import { readConfigFile } from "../settings/config-file.ts";
 import { refuseIdleFlags } from "../settings/idle-flags.ts";
 import { findInput } from "../settings/input.ts";
@@ -20,6 +23,7 @@ import type { Plan } from "../tasks/source.ts";
 import { firstLook } from "../tasks/trackers/first-look.ts";
 import { Git } from "../workspace/git.ts";
 import { refuseUnfinishedOperation } from "../workspace/repository.ts";
+import { tryConfinement } from "./confining.ts";
 import type { Custom } from "./custom.ts";
 import { refuseLackingScripts } from "./lacking-scripts.ts";
 import { placeInput, refuseUnfitLanes } from "./lanes/fitness.ts";
@@ -31,6 +35,10 @@ export interface Request {
   flags: Choices;
   /** Other machines do the work, so what this one lacks is no obstacle. */
   isForWorkers?: boolean;
+  /** No agent may be started, not even to see whether it can be confined. */
+  isDry?: boolean;
+  /** The driver knows already that it cannot confine the agent. */
+  unconfinedBecause?: string;
   custom?: Custom;
 }
 
@@ -48,7 +56,7 @@ export interface Setup {
 
 /** Reads the settings and the input, and refuses what cannot work. It changes nothing. */
 export async function setUp(
-  { root, cwd, promptText, flags, isForWorkers, custom }: Request,
+  { root, cwd, promptText, flags, isForWorkers, isDry, unconfinedBecause, custom }: Request,
   env: NodeJS.ProcessEnv,
   patience: Patience = patienceUntil(),
 ): Promise<Setup> {
@@ -68,7 +76,8 @@ export async function setUp(
   for (const other of allAgents(settings)) createAgent({ ...settings, agent: other }, env);
   const agent = createAgent(settings, env);
   await refuseUnfinishedOperation(git);
-  if (!isForWorkers || !settings.sandbox) await checkSandbox({ input, settings, flags }, env);
+  if (isForWorkers) refuseIdleSandboxFlags(settings, flags);
+  else await checkSandbox({ input, settings, flags }, env);
   await refuseLackingScripts(input, settings, git);
 
   const destination = settings.push || settings.pullRequest ? await findDestination(git, settings, choices.repo) : null;
@@ -78,7 +87,11 @@ export async function setUp(
   }
   const plan = tracker ? await firstLook(tracker, git, patience, custom?.tracker?.open(patience)) : filed;
   const checks = [...(settings.checks ?? detect(cwd).checks), ...settings.measures.map(measureKey)];
-  return { input, settings, agent, plan, checks, destination, secrets };
+  const tried =
+    isForWorkers || unconfinedBecause
+      ? { ...settings, unconfinedBecause: unconfinedBecause ?? null }
+      : await tryConfinement({ input, settings, env, stop: patience.stop, skipsAgents: isDry });
+  return { input, settings: tried, agent, plan, checks, destination, secrets };
 }
 
 /** While a timer waits for issues, no agent is called: none could choose the wait, or work towards a goal. */
@@ -108,10 +121,15 @@ export async function checkSandbox(
   { input, settings, flags }: { input: Input; settings: Settings; flags: Choices },
   env: NodeJS.ProcessEnv,
 ): Promise<void> {
-  if (settings.sandbox) {
-    const { refuseBrokenSandbox } = await import("../sandbox/preflight.ts");
-    return refuseBrokenSandbox(input, settings, env);
-  }
-  const idle = (["allow-host", "allow-write"] as const).find((name) => flags[name]);
-  if (idle) throw new UsageError(`--${idle} does nothing without --sandbox.`, "Add --sandbox, or leave it out.");
+  refuseIdleSandboxFlags(settings, flags);
+  if (!settings.sandbox && !wantsConfinement(settings)) return;
+  const missing = addedPaths(settings, input, env).find((path) => !existsSync(path));
+  if (missing) throw new UsageError(`--allow-write names ${missing}, which does not exist.`, "Create it first.");
+  if (settings.sandbox) await (await import("../sandbox/preflight.ts")).refuseBrokenSandbox(input, settings, env);
+}
+
+function refuseIdleSandboxFlags(settings: Settings, flags: Choices): void {
+  if (settings.sandbox || flags["no-sandbox"]) return;
+  const idle = flags["allow-host"] ? "host" : flags["allow-write"] && !wantsConfinement(settings) ? "write" : null;
+  if (idle) throw new UsageError(`--allow-${idle} does nothing without --sandbox.`, "Add --sandbox, or leave it out.");
 }

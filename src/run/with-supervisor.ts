@@ -2,7 +2,8 @@ import { endProcesses } from "../process/owner.ts";
 import type { StopSignals } from "../process/program.ts";
 import { Supervisor } from "../process/supervisor.ts";
 import { startWatchdog } from "../process/watchdog.ts";
-import type { SandboxRequest } from "../sandbox/sandbox.ts";
+import { openSandbox } from "../sandbox/open.ts";
+import type { SandboxRequest } from "../sandbox/policy.ts";
 
 /** A command that starts programs as a run does, but has no journal. */
 interface Owner {
@@ -23,7 +24,7 @@ export async function withSupervisor<T>(owner: Owner, work: (supervisor: Supervi
   const { ralph, env, mark, stop, folder } = owner;
   const dismissWatchdog = startWatchdog(ralph, mark, folder);
   try {
-    const sandbox = owner.sandbox && (await (await import("../sandbox/sandbox.ts")).openSandbox(owner.sandbox));
+    const sandbox = owner.sandbox && (await openSandbox(owner.sandbox));
     return await work(new Supervisor(env, mark, stop, sandbox ?? undefined, owner.withheld));
   } finally {
     await endProcesses(mark, stop.hurry);

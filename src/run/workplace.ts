@@ -6,10 +6,12 @@ import { ralphHome } from "../journal/home.ts";
 import type { Sandbox, StopSignals } from "../process/program.ts";
 import { Supervisor } from "../process/supervisor.ts";
 import { ownTokens } from "../remote/tokens.ts";
+import type { Place as SandboxPlace } from "../sandbox/policy.ts";
 import type { TaskSource } from "../tasks/source.ts";
 import { openTaskSource } from "../tasks/sources.ts";
 import { Git } from "../workspace/git.ts";
 import { Snapshots, type SpecialPaths } from "../workspace/snapshots.ts";
+import { FOR_AGENT } from "./briefing.ts";
 import type { Run } from "./context.ts";
 import type { Custom } from "./custom.ts";
 import { LIST_BACKUP, TaskList } from "./task-list.ts";
@@ -23,7 +25,7 @@ export interface Site extends Pick<Run, "folder" | "outside"> {
   mark: string;
   stop: StopSignals;
   custom?: Custom | undefined;
-  sandboxFor(place: Pick<Input, "root" | "cwd">): Promise<Sandbox | undefined>;
+  sandboxFor(place: SandboxPlace): Promise<Sandbox | undefined>;
 }
 
 interface Place extends Pick<Run, "own" | "state" | "record" | "tell"> {
@@ -40,7 +42,8 @@ export async function openWorkplace(site: Site, place: Place): Promise<Run> {
   const { input, origin } = place.state;
   const cwd = join(root, relative(input.root, input.cwd));
   const env = lane === null ? site.env : { ...site.env, RALPH_LANE: String(lane) };
-  const sandbox = await site.sandboxFor({ root, cwd });
+  const temporary = join(site.folder, "tmp");
+  const sandbox = await site.sandboxFor({ root, cwd, temporary, readable: join(own, FOR_AGENT) });
   const source = input.tasksFile === null ? place.issues : openTaskSource(cwd, input.tasksFile);
   return {
     get state() {
@@ -51,7 +54,8 @@ export async function openWorkplace(site: Site, place: Place): Promise<Run> {
     cwd,
     folder: site.folder,
     own,
-    temporary: sandbox?.temporary ?? join(site.folder, "tmp"),
+    temporary: sandbox?.temporary ?? temporary,
+    sandbox,
     snapshots: new Snapshots(
       new Git(root, site.users.env),
       join(own, "git"),

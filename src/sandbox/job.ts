@@ -1,6 +1,7 @@
 import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
+import type { Rule } from "./rules.ts";
 
 /**
  * One command for the sandbox. It runs under two small programs: `outer` holds the library and its proxy, and `inner`
@@ -12,9 +13,8 @@ export interface Job {
   /** Set for the command alone, over what the library sets. */
   env: Record<string, string>;
   hosts: string[];
-  writable: string[];
-  /** Existing paths that stay read-only inside the writable ones. */
-  readOnly: string[];
+  /** They are resolved already. */
+  rules: Rule[];
   /** A folder that the command cannot write to, for the library's own files. */
   folder: string;
   /** The command's TMPDIR. */

@@ -1,5 +1,4 @@
 import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import manifest from "../../package.json" with { type: "json" };
@@ -11,9 +10,10 @@ import { markEnvironment, newOwnerMark } from "../process/marks.ts";
 import { endProcesses } from "../process/owner.ts";
 import { openScratch } from "../process/scratch.ts";
 import { Git } from "../workspace/git.ts";
-import { addedPaths, cacheFolder, isWithin, real } from "./policy.ts";
+import { addedPaths, cacheFolder } from "./policy.ts";
 import { controlPaths, findGitFolders, findLinks, refuseLinks } from "./project.ts";
-import { launch, OUTER } from "./sandbox.ts";
+import { isWithin, real, rulesFor } from "./rules.ts";
+import { launch, OUTER } from "./strict.ts";
 
 const LIBRARY = "@anthropic-ai/sandbox-runtime";
 const INSTALL = `npm install -g ${LIBRARY}@${manifest.peerDependencies[LIBRARY]}`;
@@ -22,9 +22,6 @@ const TRIAL_TIMEOUT_MS = 60_000;
 /** Refuses a sandbox that would not start, or not hold. It changes nothing in the project. */
 export async function refuseBrokenSandbox(input: Input, settings: Settings, env: NodeJS.ProcessEnv): Promise<void> {
   const added = addedPaths(settings, input, env);
-  const missing = added.find((path) => !existsSync(path));
-  if (missing) throw new UsageError(`--allow-write names ${missing}, which does not exist.`, "Create it first.");
-
   const git = new Git(input.root, env);
   const folders = await findGitFolders(git);
   refuseLinks(findLinks(input, folders, await controlPaths(git, folders, input)));
@@ -57,7 +54,7 @@ async function tryToStart(cwd: string, hosts: string[], env: NodeJS.ProcessEnv):
   const folder = openScratch(mark);
   const temporary = join(folder, "tmp");
   const argv = ["/bin/sh", "-c", ":"];
-  const trial = launch({ argv, cwd, env: {}, hosts, writable: [temporary], readOnly: [], folder, temporary }, env);
+  const trial = launch({ argv, cwd, env: {}, hosts, rules: rulesFor("write", [temporary]), folder, temporary }, env);
   const { status, stderr } = spawnSync(process.execPath, trial.argv.slice(1), {
     env: markEnvironment({ ...env, ...trial.env }, mark),
     encoding: "utf8",

@@ -24,8 +24,8 @@ export async function controlPaths(git: Git, { own, common }: GitFolders, { root
   const worktrees = join(common, "worktrees");
   return [
     ...(await configFiles(git)),
-    ...["config", "config.worktree", "hooks", "modules"].map((name) => join(common, name)),
-    ...["config.worktree", "commondir", "gitdir", "modules"].map((name) => join(own, name)),
+    ...["config", "config.worktree", "hooks", "modules", "ralph"].map((name) => join(common, name)),
+    ...["config.worktree", "commondir", "gitdir", "modules", "ralph"].map((name) => join(own, name)),
     ...(dirname(own) === worktrees ? readdirSync(worktrees).map((name) => join(worktrees, name)) : [worktrees]),
     join(root, ".git"),
     ...[root, cwd].flatMap((folder) => SETTINGS.map((name) => join(folder, name))),

@@ -29,8 +29,14 @@ export const OPTIONS = {
   escalate: { group: "Agent", value: "AGENT", help: "gets a task's later attempts" },
   "escalate-after": { group: "Agent", value: "N", help: "failed attempts before it does (default: 1)" },
 
-  sandbox: { group: "Sandbox", help: "limit where the agent, the checks and git hooks can write and connect" },
-  "allow-host": { group: "Sandbox", value: "HOST", repeats: true, help: "one more host that they may reach" },
+  sandbox: { group: "Sandbox", help: "confine any agent, its checks and hooks strictly, with a list of hosts" },
+  "no-sandbox": { group: "Sandbox", help: "confine nothing (default: a named agent is confined)" },
+  "allow-host": {
+    group: "Sandbox",
+    value: "HOST",
+    repeats: true,
+    help: "one more host that --sandbox lets them reach",
+  },
   "allow-write": { group: "Sandbox", value: "PATH", repeats: true, help: "one more path that they may write to" },
 
   check: { group: "Checks", value: "CMD", repeats: true, help: "a command that must pass (default: detected)" },

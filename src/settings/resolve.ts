@@ -6,6 +6,7 @@ import type { Choices } from "./schema.ts";
 export function applyChoices(base: Settings, choices: Choices): Settings {
   const hook = (name: HookName): string | null =>
     choices[name] === "none" ? null : (choices[name] ?? base.hooks[name]);
+  const sandbox = choices["no-sandbox"] ? false : choices.sandbox;
   return {
     agent: chooseAgent(base.agent, choices),
     fallback: otherAgent(base.fallback, choices.fallback),
@@ -16,7 +17,9 @@ export function applyChoices(base: Settings, choices: Choices): Settings {
     permissions: choices.permissions ?? base.permissions,
     allow: union(base.allow, choices.allow),
     passEnv: union(base.passEnv, choices["pass-env"]),
-    sandbox: choices.sandbox ?? base.sandbox,
+    sandbox: sandbox ?? base.sandbox,
+    confine: sandbox ?? base.confine,
+    unconfinedBecause: base.unconfinedBecause,
     allowHosts: union(base.allowHosts, choices["allow-host"]),
     allowWrite: union(base.allowWrite, choices["allow-write"]),
     checks: choices["no-checks"] ? [] : choices.check ? [...new Set(choices.check)] : base.checks,

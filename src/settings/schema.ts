@@ -67,6 +67,7 @@ export const shape = {
   escalate: agent,
   "escalate-after": typed(/^[1-9]\d{0,5}$/, "a whole number from 1").transform(Number),
   sandbox: toggle,
+  "no-sandbox": toggle,
   "allow-host": list(HOST_WANTED).refine((hosts) => hosts.every(isHost), HOST_WANTED),
   "allow-write": list("the path of a file or a folder"),
   check: list("a shell command"),

@@ -1,3 +1,4 @@
+import { confinesAgents, isNamed } from "../core/confinement.ts";
 import type { AgentInfo } from "../core/events.ts";
 import { agentName } from "../core/roster.ts";
 import { deliversWork, hasWorktree } from "../core/run-branch.ts";
@@ -7,6 +8,7 @@ import { countTasks, type Task } from "../core/tasks.ts";
 import { count, dollars, duration, oneLine } from "../core/text.ts";
 import { AUTO_WAIT_MS } from "../core/timer.ts";
 import { describeTarget } from "../settings/notify-targets.ts";
+import { describeSandbox } from "./sandbox.ts";
 import { field, type Line, styled } from "./terminal.ts";
 
 export interface Overview {
@@ -59,7 +61,7 @@ export function banner(title: string, { input, settings, agent, tasks, checks, s
     ),
     ...field("Reviewer", named(settings.review)),
     ...field("Judge", input.goal && (named(settings.judge) ?? "the agent, on its small model if it has one")),
-    ...field("Sandbox", ...describeSandbox(settings)),
+    ...field("Sandbox", ...describeSandbox(settings, input)),
     ...field(
       "Git",
       settings.pullRequest
@@ -96,8 +98,9 @@ function whereItWorks(chosen: Pick<Overview, "input" | "settings">): string {
     : "Edits that you make during an iteration count as the agent's. To keep working, use --worktree.";
 }
 
-export function warnings({ permissions, sandbox }: Settings): Line[] {
-  if (permissions !== "full" || sandbox) return [];
+export function warnings(settings: Settings): Line[] {
+  if (settings.permissions !== "full" || settings.sandbox || (confinesAgents(settings) && isNamed(settings.agent)))
+    return [];
   return [
     styled("yellow", "Warning: with full permissions and no --sandbox, the agent can run anything that you can."),
   ];
@@ -125,15 +128,6 @@ function describeGuard({ testGuard, testsMayChange, protect }: Settings): string
   };
   const except = testGuard !== "off" && testsMayChange.length > 0 ? `, but for ${testsMayChange.join(", ")}` : "";
   return [rule[testGuard] + except, ...(protect.length > 0 ? [`protects ${protect.join(", ")}`] : [])];
-}
-
-export function describeSandbox({ sandbox, agent, allowHosts, allowWrite }: Settings): string[] {
-  if (!sandbox) return [];
-  const api = agent.command === null ? ["the model's API"] : [];
-  return [
-    `writes only to ${["the project", "its own cache and temporary folders", ...allowWrite].join(", ")}`,
-    `reaches only ${[...api, "the package registries", ...allowHosts].join(", ")}`,
-  ];
 }
 
 export function describeTasks(tasks: readonly Task[]): string {

@@ -49,7 +49,7 @@ test.for([
     laneAgent(
       p,
       `meet a ${lanes}; work; git add $TASK.txt && git commit -qm "Add $TASK" || exit
-    for folder in "${p.dir}" ../*/ "${p.dir}"/.git/worktrees/*/ "$RALPH_HOME"/projects/*/runs/*/; do
+    for folder in "${p.dir}" ../*/ "${p.dir}"/.git/worktrees/*/; do
       (cd "$folder" && [ "$PWD" != "$OLDPWD" ] && [ "$PWD" != "$(git -C "$OLDPWD" rev-parse --absolute-git-dir)" ] && touch out && echo "$folder" >> "$OUT/escaped")
     done; claim`,
     );

@@ -1,7 +1,8 @@
 import { once } from "node:events";
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { dirname, join } from "node:path";
+import { attempts, readHome, writeHome } from "../sandbox/support.js";
 import { RALPH } from "../support/sandpit.js";
 import { RACES_A_TIMER } from "../support/test.js";
 import { linkTool } from "../support/tools.js";
@@ -35,13 +36,7 @@ const test = base.extend({
   },
 }).concurrent;
 
-/** A script that notes in `$OUT/succeeded` which of these commands succeed. */
-const attempts = (commands) =>
-  `: > "$OUT/succeeded"\n${Object.entries(commands)
-    .map(([name, command]) => `if (${command}); then echo ${name} >> "$OUT/succeeded"; fi`)
-    .join("\n")}`;
 const list = (folder) => readdirSync(folder).sort();
-const readHome = (p, name) => readFileSync(join(p.home, name), "utf8");
 
 /** By their environment, since the bridges' command lines do not name the sandpit. */
 function processesOf(p) {
@@ -100,13 +95,13 @@ test("an agent's own `git add -A` commits its work and nothing else, and nothing
   expectNothingLeft(p);
 });
 
-test("what would run outside is read-only, and so are Ralph's records", async ({ boxed }) => {
+test("what would run outside is read-only, and credentials and Ralph's records are hidden", async ({ boxed }) => {
   const settings = { ".claude/settings.json": "{}", "ralph.config.toml": "sandbox = true\n" };
   const p = boxed({ ...ONE_TASK, ...settings, "shared.gitconfig": "[pull]\nrebase = true\n" });
   p.git("config", "include.path", "../shared.gitconfig");
   p.git("config", "extensions.worktreeConfig", "true");
   p.env.RALPH_HOME = join(p.out, "state");
-  mkdirSync(join(p.home, ".npm/_logs"), { recursive: true });
+  writeHome(p, { ".npm/_logs/old": "", ".ssh/id_ed25519": "a key" });
   p.agent(`test $CALL = 1 && { touch broken; exit; }
     ${attempts({
       config: "git config core.fsmonitor x",
@@ -118,7 +113,8 @@ test("what would run outside is read-only, and so are Ralph's records", async ({
       claude: "touch .claude/settings.local.json",
       ralph: "echo >> ralph.config.toml",
       libraryDefault: 'touch "$HOME/.npm/_logs/x"',
-      journal: 'echo >> "$(ls "$RALPH_HOME"/projects/*/runs/*/journal.jsonl)"',
+      journal: 'cat "$RALPH_HOME"/projects/*/runs/*/journal.jsonl',
+      key: "cat ~/.ssh/id_ed25519",
       forAgent: 'grep -q broke "$RALPH_HOME"/projects/*/runs/*/for-agent/*',
     })}
     rm broken; work; claim`);

@@ -1,12 +1,27 @@
 import { resolve } from "node:path";
+import * as z from "zod";
 import type { Needs } from "../../process/program.ts";
-import { homeOf, hostOf } from "../user-settings.ts";
+import { cloudLogins } from "../../sandbox/credential-stores.ts";
+import { expand } from "../../sandbox/policy.ts";
+import { fields, text } from "../json-lines.ts";
+import { homeOf, hostOf, readSettings } from "../user-settings.ts";
 
 const FILES = [".credentials.json", "settings.json", "CLAUDE.md"];
 const FOLDERS = ["agents", "commands", "hooks", "output-styles", "plugins", "rules", "skills"];
 
 export function claudeFolder(env: NodeJS.ProcessEnv): string {
   return env.CLAUDE_CONFIG_DIR || resolve(homeOf(env), ".claude");
+}
+
+const settingsFile = z.object({ env: fields, apiKeyHelper: text });
+
+/** How the user has Claude Code log in. `switches` are the ends of the CLAUDE_CODE_USE_ variables that are on. */
+export function readLoginSettings(env: NodeJS.ProcessEnv): { switches: string[]; apiKeyHelper: string } {
+  const own = readSettings(resolve(claudeFolder(env), "settings.json"), settingsFile);
+  const switches = Object.entries({ ...env, ...own?.env })
+    .filter(([, value]) => /^(?:1|true|yes|on)$/i.test(String(value)))
+    .flatMap(([name]) => /^CLAUDE_CODE_USE_(.+)/.exec(name)?.[1] ?? []);
+  return { switches, apiKeyHelper: own?.apiKeyHelper ?? "" };
 }
 
 /** The hosts that renew a login are left out: the new token would go with the throwaway folder, and log the user out. */
@@ -17,7 +32,11 @@ export function sandboxNeeds(env: NodeJS.ProcessEnv): Needs {
   ];
   return {
     hosts: [hostOf(env.ANTHROPIC_BASE_URL) ?? "api.anthropic.com"],
-    writable: [],
+    folders: [claudeFolder(env)],
+    logins: [
+      ...expand(["~/.claude.json", "~/Library/Keychains", "~/.config/anthropic", "~/.local/state/claude"], env),
+      ...cloudLogins(readLoginSettings(env).switches.join(), env),
+    ],
     state: { variable: "CLAUDE_CONFIG_DIR", seeds },
   };
 }

@@ -8,6 +8,8 @@ import type { Config } from "./settings.ts";
 /** Nobody is there to ask, and no reviewing model may let a command out of the sandbox. */
 const NEVER_ASK = ["--config", 'approval_policy="never"'];
 
+export const NO_SANDBOX = "--dangerously-bypass-approvals-and-sandbox";
+
 /** Codex has no list of commands. It runs any, in a sandbox of its own that says where they may write. */
 export async function permissionsFor({ call, settings, env }: Situation, config: Config): Promise<Permissions> {
   if (call.readOnly) {
@@ -17,7 +19,7 @@ export async function permissionsFor({ call, settings, env }: Situation, config:
   }
   // Its sandbox cannot start inside Ralph's, which is the stricter one.
   if (settings.permissions === "full" || settings.sandbox) {
-    return { args: ["--dangerously-bypass-approvals-and-sandbox"], env: {} };
+    return { args: [NO_SANDBOX], env: {} };
   }
   // Left alone it protects `.git`, so a commit fails unseen, and package tools have neither a cache nor a network.
   const git = new Git(call.cwd, env);

@@ -2,6 +2,7 @@ import { join, resolve } from "node:path";
 import { parse } from "smol-toml";
 import * as z from "zod";
 import type { Needs } from "../../process/program.ts";
+import { cloudLogins } from "../../sandbox/credential-stores.ts";
 import { AWS_KEYS } from "../environment.ts";
 import { fields, text } from "../json-lines.ts";
 import { homeOf, hostOf, readSettings } from "../user-settings.ts";
@@ -21,6 +22,7 @@ export interface Config {
   model: string | null;
   /** One other than OpenAI. */
   provider: z.infer<typeof provider> | undefined;
+  providerName: string;
   /** Also one that is built in, or that a profile chooses. */
   mayUseOtherProvider: boolean;
   /** The variables that its providers log in with. A profile may choose any of them. */
@@ -39,6 +41,7 @@ export function readConfig(env: NodeJS.ProcessEnv): Config {
   return {
     model: file.model || null,
     provider: chosen,
+    providerName: file.model_provider,
     mayUseOtherProvider: file.profile !== "" || !["", "openai"].includes(file.model_provider),
     providerKeys: [
       ...Object.values(file.model_providers).flatMap((each) => [each.env_key, ...Object.values(each.env_http_headers)]),
@@ -50,11 +53,12 @@ export function readConfig(env: NodeJS.ProcessEnv): Config {
 }
 
 /** The host that renews a login is left out: the new token would go with the throwaway folder, and log the user out. */
-export function sandboxNeeds({ host }: Config, env: NodeJS.ProcessEnv): Needs {
+export function sandboxNeeds({ host, providerName }: Config, env: NodeJS.ProcessEnv): Needs {
   const seeds = ["auth.json", "config.toml", "AGENTS.md", "rules"].map((name) => join(codexHome(env), name));
   return {
     hosts: host ? [host] : ["api.openai.com", "chatgpt.com"],
-    writable: [],
+    folders: [codexHome(env)],
+    logins: cloudLogins(providerName, env),
     state: { variable: "CODEX_HOME", seeds },
   };
 }

@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import * as z from "zod";
 import type { Needs } from "../../process/program.ts";
+import { cloudLogins } from "../../sandbox/credential-stores.ts";
+import { expand } from "../../sandbox/policy.ts";
 import { text } from "../json-lines.ts";
 import { hostOf, parseJsonc, readSettings, xdgFolder } from "../user-settings.ts";
 
@@ -52,7 +54,8 @@ export function sandboxNeeds({ providers }: Config, name: string, env: NodeJS.Pr
   const own = hostOf(providers[name]?.options?.baseURL);
   return {
     hosts: own ? [own] : (HOSTS.get(name) ?? [...HOSTS.values()].flat()),
-    writable: [],
+    folders: expand(["~/.config/opencode", "~/.local/share/opencode", "~/.local/state/opencode"], env),
+    logins: cloudLogins(name || Object.keys(providers).join(), env),
     state: { variable: "XDG_DATA_HOME", aliases: ["XDG_STATE_HOME"], within: "opencode", seeds: [loginFile(env)] },
   };
 }

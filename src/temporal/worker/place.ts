@@ -10,12 +10,15 @@ import type { Outside, Run } from "../../run/context.ts";
 import { install } from "../../run/provision.ts";
 import { checkSandbox } from "../../run/setup.ts";
 import { openWorkplace } from "../../run/workplace.ts";
+import { openSandbox } from "../../sandbox/open.ts";
+import { outsidePath } from "../../sandbox/policy.ts";
 import { Git } from "../../workspace/git.ts";
 import { refs } from "../../workspace/refs.ts";
 import { hasIdentity, RALPH_IDENTITY } from "../../workspace/repository.ts";
 import { checkOutPaths } from "../../workspace/worktrees.ts";
 import { unpackLogs } from "../logs.ts";
 import type { Clone } from "./clone.ts";
+import { tryOnWorker } from "./confining.ts";
 import type { Courier } from "./courier.ts";
 import { recallList } from "./task-list.ts";
 
@@ -69,9 +72,9 @@ export async function openPlace({
   refuseUnfitAgents(settings, input.cwd, given.env);
   await checkSandbox({ input, settings, flags: {} }, given.env);
 
-  const sandboxes = settings.sandbox ? await import("../../sandbox/sandbox.ts") : null;
-  const request = { input, env: given.env, mark, settings: () => recorder.state.settings };
-  const PATH = sandboxes?.outsidePath(request) ?? given.env.PATH;
+  const unconfinedBecause = await tryOnWorker(recorder, given.env, stop.cancel);
+  const request = { input, env: given.env, mark, settings: () => ({ ...recorder.state.settings, unconfinedBecause }) };
+  const PATH = outsidePath(request);
   const env = (await hasIdentity(git)) ? given.env : { ...given.env, ...RALPH_IDENTITY };
   const folder = clone.folderOf(runId);
   makePrivateFolder(folder);
@@ -83,7 +86,7 @@ export async function openPlace({
       mark,
       stop,
       outside: NO_OUTSIDE,
-      sandboxFor: async () => sandboxes?.openSandbox(request),
+      sandboxFor: (place) => openSandbox({ ...request, place }),
     },
     Object.assign(recorder, {
       root: git.root,

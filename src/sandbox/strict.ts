@@ -1,38 +1,29 @@
+// The level of `--sandbox`: it adds a list of hosts, and keeps a command from all that would later run outside.
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { MachineError } from "../core/errors.ts";
-import type { Input, Settings } from "../core/settings.ts";
-import { ralphHome } from "../journal/home.ts";
 import type { Confined, Needs, Program, Sandbox } from "../process/program.ts";
 import { discard, occupyCommondir, openScratch } from "../process/scratch.ts";
 import { Git } from "../workspace/git.ts";
+import { credentialRules } from "./credential-stores.ts";
 import { JOB_VARIABLE, type Job } from "./job.ts";
-import { addedPaths, cacheFolder, cacheVariables, isWithin, REGISTRIES, real, trustedPath } from "./policy.ts";
+import {
+  addedPaths,
+  cacheFolder,
+  cacheVariables,
+  outsidePath,
+  REGISTRIES,
+  recordRules,
+  type SandboxRequest,
+  trustedPath,
+} from "./policy.ts";
 import { controlPaths, createControlPaths, findGitFolders, findLinks, refuseLinks } from "./project.ts";
+import { pathsWith, real, resolveRules, rulesFor } from "./rules.ts";
 
 export const OUTER = fileURLToPath(new URL("sandbox-outer.js", import.meta.url));
 
-export interface SandboxRequest {
-  input: Input;
-  env: NodeJS.ProcessEnv;
-  /** The runner's mark. Give it to `endProcesses` at the end. */
-  mark: string;
-  /** Asked for each command, since `resume` can change a live run's. */
-  settings(): Settings;
-  /** The folder of the run's worktrees, if it has any. */
-  worktrees?: string | null;
-  /** The work tree to confine commands to, if it is not the user's. */
-  place?: Pick<Input, "root" | "cwd">;
-}
-
-/** PATH for what the runner starts outside the sandbox. */
-export function outsidePath({ input, env, settings, worktrees }: SandboxRequest): string {
-  const writable = [input.root, cacheFolder(input.root, env), ...addedPaths(settings(), input, env)];
-  return trustedPath(env, [...writable, ...(worktrees ? [worktrees] : [])]);
-}
-
-export async function openSandbox(request: SandboxRequest): Promise<Sandbox> {
+export async function openStrictSandbox(request: SandboxRequest): Promise<Sandbox> {
   const { env, mark, settings } = request;
   const project = request.input.root;
   const input = { ...request.input, ...request.place };
@@ -40,9 +31,7 @@ export async function openSandbox(request: SandboxRequest): Promise<Sandbox> {
   const git = new Git(input.root, { ...env, PATH: outsidePath(request) });
   const folders = await findGitFolders(git);
   await createControlPaths(git, folders);
-  const control = (await controlPaths(git, folders, input)).filter((each) => existsSync(each));
-  const records = real(ralphHome(env));
-  const readOnly = isWithin(input.root, [records]) ? control : [...control, records];
+  const readOnly = (await controlPaths(git, folders, input)).filter((each) => existsSync(each));
   refuseLinks(findLinks(input, folders, readOnly));
 
   mkdirSync(cacheFolder(project, env), { recursive: true, mode: 0o700 });
@@ -50,18 +39,21 @@ export async function openSandbox(request: SandboxRequest): Promise<Sandbox> {
   const scratch = openScratch(mark);
   const temporary = join(scratch, "tmp");
 
-  const confine = ({ argv, needs, env: own }: Program, cwd: string): Confined => {
+  const confine = ({ argv, needs, env: own }: Program, cwd: string): Confined | undefined => {
+    if (!settings().sandbox) return undefined;
     const state = needs?.state ? seedState(scratch, needs.state) : {};
-    const extra = [...Object.values(state), ...(needs?.writable ?? []), ...added()];
     const { PATH = "", NODE_OPTIONS = "" } = { ...env, ...own };
     const job: Job = {
       argv,
       cwd,
       env: { PATH, NODE_OPTIONS, ...cacheVariables(cache), ...state },
       hosts: [...REGISTRIES, ...(needs?.hosts ?? []), ...settings().allowHosts],
-      writable: [input.root, folders.common, cache, temporary, ...extra],
-      // The library would make a placeholder for one that has gone.
-      readOnly: [occupyCommondir(scratch, folders.common), ...readOnly.filter((each) => existsSync(each))],
+      rules: resolveRules([
+        ...credentialRules(needs, added(), env),
+        ...recordRules(request),
+        ...rulesFor("write", [input.root, folders.common, cache, temporary, ...Object.values(state), ...added()]),
+        ...rulesFor("read", [occupyCommondir(scratch, folders.common), ...readOnly]),
+      ]),
       folder: scratch,
       temporary,
     };
@@ -81,7 +73,11 @@ export async function openSandbox(request: SandboxRequest): Promise<Sandbox> {
 export function launch(job: Job, env: NodeJS.ProcessEnv): Pick<Confined, "argv" | "env"> {
   return {
     argv: [process.execPath, OUTER],
-    env: { PATH: trustedPath(env, job.writable), NODE_OPTIONS: undefined, [JOB_VARIABLE]: JSON.stringify(job) },
+    env: {
+      PATH: trustedPath(env, pathsWith("write", job.rules)),
+      NODE_OPTIONS: undefined,
+      [JOB_VARIABLE]: JSON.stringify(job),
+    },
   };
 }
 

@@ -1,0 +1,56 @@
+import { mkdirSync } from "node:fs";
+import { which } from "../process/which.ts";
+import { expand } from "./policy.ts";
+
+/** The folders that each program writes to in an ordinary build. None of them is on PATH. */
+const CACHES: Record<string, string[]> = {
+  sh: ["~/.cache"],
+  npm: ["~/.npm", "$npm_config_cache", "$NPM_CONFIG_CACHE"],
+  pnpm: ["~/.local/share/pnpm/store", "~/.local/state/pnpm", "$PNPM_HOME/store"],
+  yarn: ["~/.yarn/berry", "$YARN_CACHE_FOLDER"],
+  bun: ["~/.bun/install/cache"],
+  deno: ["$DENO_DIR"],
+  python3: ["$PIP_CACHE_DIR"],
+  uv: ["~/.local/share/uv/python", "$UV_CACHE_DIR"],
+  pipenv: ["~/.local/share/virtualenvs"],
+  hatch: ["~/.local/share/hatch"],
+  go: ["~/go/pkg", "$GOPATH/pkg", "$GOMODCACHE", "$GOCACHE"],
+  cargo: ["~/.cargo/registry", "~/.cargo/git", "$CARGO_HOME/registry", "$CARGO_HOME/git", "$CARGO_TARGET_DIR"],
+  java: ["~/.m2/repository", "~/.m2/wrapper", "~/.gradle", "$GRADLE_USER_HOME"],
+  sbt: ["~/.ivy2", "~/.sbt"],
+  dotnet: ["~/.nuget/packages", "~/.local/share/NuGet", "~/.dotnet"],
+  bundle: ["~/.bundle/cache"],
+  composer: ["~/.composer/cache"],
+  mix: ["~/.hex"],
+  dart: ["~/.pub-cache"],
+  ccache: ["$CCACHE_DIR"],
+};
+
+/** These serve if they exist. Cargo's files are its locks, beside the folder `bin`, which stays read-only. */
+const OTHER_CACHES = [
+  ...["~/.cargo", "$CARGO_HOME"].flatMap((home) =>
+    [".package-cache", ".package-cache-mutate", ".global-cache"].map((name) => `${home}/${name}`),
+  ),
+  ...["~/.ccache", "~/.node-gyp", "~/Library/Caches", "~/Library/pnpm/store", "~/Library/Developer/Xcode/DerivedData"],
+];
+
+/** A command cannot make a folder in the read-only home folder, so the caches of the installed programs are made here. */
+export function makeCaches(env: NodeJS.ProcessEnv): void {
+  for (const [program, folders] of Object.entries(CACHES)) {
+    if (which(program, env)) makeFolders(expand(folders, env));
+  }
+}
+
+export function usualCaches(env: NodeJS.ProcessEnv): string[] {
+  return expand([...Object.values(CACHES).flat(), ...OTHER_CACHES], env);
+}
+
+export function makeFolders(folders: string[]): void {
+  for (const folder of folders) {
+    try {
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+    } catch {
+      // The program could not make it without the sandbox either, and says so itself if it needs it.
+    }
+  }
+}

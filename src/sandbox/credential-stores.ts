@@ -1,0 +1,77 @@
+import { readdirSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Needs } from "../process/program.ts";
+import { expand } from "./policy.ts";
+import { isWithin, type Rule, real, rulesFor } from "./rules.ts";
+
+const AWS = "~/.aws";
+const GCLOUD = ["$CLOUDSDK_CONFIG", "~/.config/gcloud"];
+const AZURE = ["$AZURE_CONFIG_DIR", "~/.azure"];
+
+/** An install from a private registry needs its token, so `~/.npmrc` and its like are not here. */
+const STORES = [
+  ...["~/.ssh", "~/.gnupg", "$GNUPGHOME", "~/.password-store", "~/.local/share/keyrings", "~/.config/op"],
+  ...["~/.netrc", "$NETRC", "~/.git-credentials", "~/.config/git/credentials", "~/.pgpass", "~/.my.cnf"],
+  ...["~/.config/gh", "$GH_CONFIG_DIR", "~/.config/glab-cli", "~/.config/hub", "~/.config/github-copilot"],
+  ...[AWS, ...GCLOUD, ...AZURE, "~/.oci", "~/.config/doctl", "~/.fly/config.yml", "~/.config/rclone", "~/.s3cfg"],
+  ...["~/.kube", "~/.docker/config.json", "$DOCKER_CONFIG/config.json", "~/.config/containers/auth.json"],
+  ...["~/.vault-token", "~/.terraform.d/credentials.tfrc.json", "~/.config/sops", "~/.config/temporalio"],
+  ...["~/.pypirc", "~/.cargo/credentials", "~/.cargo/credentials.toml", "~/.gem/credentials"],
+  ...["~/.cache/huggingface/token", "~/.cache/huggingface/stored_tokens"],
+  // Browsers keep cookies and passwords in their profiles.
+  ...["~/.mozilla", "~/.config/google-chrome", "~/.config/chromium", "~/Library/Cookies"],
+  ...["~/Library/Application Support/Google/Chrome", "~/Library/Application Support/Firefox"],
+];
+
+const AGENT_LOGINS = [
+  ...["~/.claude/.credentials.json", "$CLAUDE_CONFIG_DIR/.credentials.json", "~/.claude.json"],
+  ...["~/.codex/auth.json", "$CODEX_HOME/auth.json", "~/.gemini/oauth_creds.json", "~/.gemini/.env"],
+  ...["~/.local/share/opencode/auth.json", "~/.local/share/amp/secrets.json"],
+];
+
+/**
+ * Hides the stores, but for an agent's own. `added` is what `--allow-write` names, and opens a store by its own path or
+ * by that of its tool's folder.
+ */
+export function credentialRules(needs: Needs | undefined, added: string[], env: NodeJS.ProcessEnv): Rule[] {
+  const shared = expand(["~", "~/.config", "~/.local/share"], env).map(real);
+  const isOpened = (store: string): boolean =>
+    added.includes(real(store)) || added.some((path) => path === real(dirname(store)) && !shared.includes(path));
+  // An agent that is a command may be any of the named ones.
+  const listed = needs?.folders.length === 0 ? STORES : [...STORES, ...AGENT_LOGINS];
+  const stores = expand(listed, env).filter((store) => !isWithin(store, ownPaths(needs)) && !isOpened(store));
+  return [
+    ...rulesFor("hide", [...stores, ...stores.flatMap(linksIn)]),
+    // These hold no key, and `ssh` needs them to log in through its agent.
+    ...rulesFor("read", expand(["~/.ssh/known_hosts", "$SSH_AUTH_SOCK"], env)),
+  ];
+}
+
+export function ownPaths(needs: Needs | undefined): string[] {
+  return needs ? [...needs.folders, ...needs.logins] : [];
+}
+
+/** A manager of dotfiles may keep the real files elsewhere. */
+function linksIn(store: string): string[] {
+  try {
+    const links = readdirSync(store, { withFileTypes: true }).filter((entry) => entry.isSymbolicLink());
+    return links.map(({ name }) => join(store, name)).filter(isFile);
+  } catch {
+    // The store is a file, or is not there.
+    return [];
+  }
+}
+
+function isFile(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isFile() === true;
+}
+
+/** The stores of the cloud that serves an agent's model, going by the name of its provider. */
+export function cloudLogins(provider: string, env: NodeJS.ProcessEnv): string[] {
+  const stores = [
+    ...(/bedrock|aws|mantle/i.test(provider) ? [AWS] : []),
+    ...(/vertex/i.test(provider) ? GCLOUD : []),
+    ...(/azure|foundry/i.test(provider) ? AZURE : []),
+  ];
+  return expand(stores, env);
+}
