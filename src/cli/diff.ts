@@ -2,9 +2,11 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { UsageError } from "../core/errors.ts";
+import { keepsWorkLocal } from "../core/local-work.ts";
 import { spanOf, timeline } from "../core/timeline.ts";
 import { listRuns } from "../journal/home.ts";
 import type { StoredRun } from "../journal/runs.ts";
+import { readOnWorker } from "../views/on-workers.ts";
 import { type Line, print, styled } from "../views/terminal.ts";
 import type { Invocation } from "./program.ts";
 import { runAndIteration } from "./project.ts";
@@ -13,7 +15,9 @@ export default async function diff({ args, flags }: Invocation): Promise<void> {
   const { run, iteration } = await runAndIteration(args);
   const spans = timeline(run.events);
   const span = spanOf(spans, iteration ?? 0);
-  const to = iteration === null ? (run.state.files ?? span.after) : span.work;
+  const isOnWorkers = keepsWorkLocal(run.state);
+  const latest = isOnWorkers ? run.state.accepted?.files : run.state.files;
+  const to = iteration === null ? (latest ?? span.after) : span.work;
   if (span.before.tree === to.tree)
     return print(["No file changed.", ...(args.length === 0 ? earlierRun(run) : [])], process.stderr);
 
@@ -32,6 +36,8 @@ export default async function diff({ args, flags }: Invocation): Promise<void> {
   const closed = once(git, "close");
   if (git.stdout) for await (const line of createInterface(git.stdout)) print([colour(line)]);
   const [code] = await closed;
+  if (code && isOnWorkers)
+    throw new UsageError("Work that was not accepted stays on the worker that did it.", readOnWorker(run.state));
   if (code)
     throw new UsageError("Git no longer has this run's snapshots.", `They were under refs/ralph/${run.state.runId}/.`);
 }

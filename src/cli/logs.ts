@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { UsageError } from "../core/errors.ts";
 import { readJournal } from "../journal/read.ts";
 import { isLive, type StoredRun } from "../journal/runs.ts";
+import { whereLogsAre } from "../views/on-workers.ts";
 import { print, styled } from "../views/terminal.ts";
 import { Transcript } from "../views/transcript.ts";
 import type { Invocation } from "./program.ts";
@@ -16,6 +17,7 @@ export default async function logs({ args, flags }: Invocation): Promise<void> {
     throw new UsageError(`This run has no iteration ${iteration}.`, `Give a number from 0, the start, to ${latest}.`);
   }
   await (flags.follow ? whileRefreshing(run, () => show(run, iteration, true)) : show(run, iteration, false));
+  print(whereLogsAre(run.folder, iteration));
 }
 
 async function show(run: StoredRun, iteration: number | null, follows: boolean): Promise<void> {

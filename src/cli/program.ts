@@ -141,7 +141,7 @@ export function program(setExitCode: (code: number) => void): Command {
   steer("reject <reason...>", "undo the work that is held, and tell the agent why");
 
   ralph.commandsGroup("Many machines:");
-  const notTheAddress: OptionName[] = [...outside("Temporal"), "heartbeat", "local-logs"];
+  const notTheAddress: OptionName[] = [...outside("Temporal"), "heartbeat", "local-logs", "no-local-logs"];
   const worker = add("worker", "serve the iterations of runs on Temporal", () => import("./worker.ts"));
   addSettings(worker.option("--lanes <N>", "how many agents it runs at once (default: 1)"), notTheAddress);
   const attach = add("attach <run>", "make a run on Temporal one of this clone's", () => import("./attach.ts"));

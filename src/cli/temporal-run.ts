@@ -44,7 +44,7 @@ export async function setUpForWorkers(request: Request, chosen: Choices, flags: 
     ...chooseAddress(chosen, env),
     remote,
     heartbeatMs: chosen.heartbeat ?? DEFAULT_HEARTBEAT_MS,
-    localLogs: chosen["local-logs"] ?? false,
+    localLogs: !chosen["no-local-logs"] && (chosen["local-logs"] ?? true),
   };
   const agent = { ...setup.agent, info: workersAgent(setup.settings) };
   return { ...setup, agent, input: { ...(await committedInput(git, setup.input)), temporal } };

@@ -232,6 +232,8 @@ type Happening =
   /** Nothing but a person can move the run on, and its clock stands still. */
   | { type: "person-awaited" }
   | { type: "rejection-undone"; iteration: number; files: Snapshot; shelf: string }
+  /** On Temporal: the unaccepted work is on another worker's machine, so the run goes on from the accepted files. */
+  | { type: "work-dropped" }
   /** The user's commits or edits to the task list have been brought into the run's worktree. */
   | { type: "project-edited" }
   | { type: "lane-assigned"; task: string }

@@ -5,6 +5,7 @@ import { abandoned, landed, outdated } from "./iteration-end.ts";
 import { isAssigned } from "./jobs.ts";
 import { assigned, eachLane, inLane, laidOut, outOfLane, released } from "./lanes.ts";
 import { commitChecked } from "./left-out.ts";
+import { workDropped } from "./local-work.ts";
 import { mergeEnded, queued } from "./merge-queue.ts";
 import { isSameAgent, type Limited } from "./roster.ts";
 import { addUsage, NO_USAGE } from "./spend.ts";
@@ -107,6 +108,8 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
       return { awaitsPerson: true };
     case "rejection-undone":
       return rejectionUndone(state, event);
+    case "work-dropped":
+      return workDropped(state);
     case "project-edited":
       return { stale: state.stale ?? "waited" };
     case "lane-assigned":

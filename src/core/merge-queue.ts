@@ -5,6 +5,7 @@ import type { Claims, MergeVerdict } from "./events.ts";
 import { withTry } from "./hand-over.ts";
 import { outdated, remember } from "./iteration-end.ts";
 import { addedTasks, othersSetAside, type Queued, withoutLane } from "./lanes.ts";
+import { keepsWorkLocal } from "./local-work.ts";
 import { type Iteration, type PastIteration, required, type State } from "./state.ts";
 import { holdFor, wantsApproval } from "./steering.ts";
 import { byId, isOpen, isUnfinished, type TrackedTask } from "./tasks.ts";
@@ -49,8 +50,11 @@ export function queued(state: State, number: number): Partial<State> {
 /**
  * Whether a lane may queue its finished task unchecked, since the merge checks it anyway. That frees the lane a whole
  * check sooner. But a failure holds the queue up, so it is only for a first attempt, while nothing has lately been refused.
+ * On Temporal, queued work travels through the remote, which by default gets nothing unchecked.
  */
-export function leavesChecksToMerge({ lane, settings, recent, tasks }: State, { subject, claimed }: Claims): boolean {
+export function leavesChecksToMerge(state: State, { subject, claimed }: Claims): boolean {
+  const { lane, settings, recent, tasks } = state;
+  if (keepsWorkLocal(state)) return false;
   const task = tasks.find(({ id }) => id === subject);
   if (lane === null || settings.review || !task || !claimed.includes(task.id) || task.tries.length > 0) return false;
   return recent.every(({ assessment }) => assessment?.verdict.refusals.length === 0);

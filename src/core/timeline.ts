@@ -2,6 +2,7 @@ import { UsageError } from "./errors.ts";
 import type { JournalEvent, Snapshot } from "./events.ts";
 import { apply, fold } from "./fold.ts";
 import { inLane } from "./lanes.ts";
+import { keepsWorkLocal } from "./local-work.ts";
 import { required, type State } from "./state.ts";
 
 /** What one call of the agent did to the files. Iteration 0 is the start of the run. */
@@ -58,7 +59,7 @@ export function timeline(events: readonly JournalEvent[]): Span[] {
     const shelved = event.type === "iteration-landed" && event.shelf ? assessment?.evidence.files : null;
     spans.push({
       iteration: reply?.failure ? null : event.iteration,
-      before: required(seen?.files, "snapshot"),
+      before: required(keepsWorkLocal(state) ? seen?.accepted?.files : seen?.files, "snapshot"),
       work: shelved ?? event.files,
       after: required(state.files, "snapshot"),
       end,

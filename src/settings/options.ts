@@ -69,7 +69,8 @@ export const OPTIONS = {
   namespace: { group: "Temporal", value: "NAME", help: "its namespace (default: TEMPORAL_NAMESPACE, else default)" },
   "task-queue": { group: "Temporal", value: "NAME", help: "its task queue (default: TEMPORAL_TASK_QUEUE, else ralph)" },
   heartbeat: { group: "Temporal", value: "T", help: "the silence after which a worker counts as dead (default: 30s)" },
-  "local-logs": { group: "Temporal", help: "keep logs on the workers, and off the git remote" },
+  "local-logs": { group: "Temporal", help: "keep prompts, logs and unaccepted work on the workers (default: on)" },
+  "no-local-logs": { group: "Temporal", help: "push them to the git remote, for any machine to read or go on from" },
 
   approve: { group: "People", value: "first|each", help: "hold accepted work until a person approves it" },
   "wait-for-human": { group: "People", help: "with no terminal, wait for an answer or approval instead of ending" },
@@ -119,7 +120,14 @@ export interface OptionSpec {
 
 export type OptionName = keyof typeof OPTIONS;
 
-export const FOR_TEMPORAL = ["temporal", "namespace", "task-queue", "heartbeat", "local-logs"] as const;
+export const FOR_TEMPORAL = [
+  "temporal",
+  "namespace",
+  "task-queue",
+  "heartbeat",
+  "local-logs",
+  "no-local-logs",
+] as const;
 
 /** These say what the work is, so `resume` cannot change them. */
 export const FIXED_AT_START: OptionName[] = [

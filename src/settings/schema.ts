@@ -101,6 +101,7 @@ export const shape = {
   "task-queue": text("the name of a task queue"),
   heartbeat: time.refine((ms) => ms >= 2000 && ms <= 3_600_000, "a time from 2s to 1h"),
   "local-logs": toggle,
+  "no-local-logs": toggle,
   "max-iterations": whole,
   "max-cost": typed(/^\$?(?:\d{1,9}(?:\.\d+)?|\.\d+)$/, "dollars, such as 20 or 2.50").transform((amount) =>
     Number(amount.replace("$", "")),

@@ -103,6 +103,8 @@ function describe(event: RunEvent, state: State): Line[] {
       return ["", styled("yellow", "Waiting for a person."), ...describeNeeds(state)];
     case "rejection-undone":
       return [warning(`The work of iteration ${event.iteration} is undone, and kept on ${event.shelf}.`)];
+    case "work-dropped":
+      return [warning("The unaccepted work is on another worker's machine, so it is done again.")];
     case "project-edited":
       return [styled("cyan", "  Taking in your commits and your edits to the task list.")];
     case "setup-started":

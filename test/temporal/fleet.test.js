@@ -54,13 +54,13 @@ test("a worker that is killed in a call takes its agent with it, and another doe
 });
 
 for (const lanes of ["1", "2"]) {
-  test(`with ${lanes} lanes, the work of a finished call outlives its worker`, async ({ team }) => {
+  test(`with ${lanes} lanes and --no-local-logs, the work of a finished call outlives its worker`, async ({ team }) => {
     const check = `#!/bin/sh\n[ -e T1.txt ] && [ ! -e "$OUT/hanging" ] || exit 0\necho $WORKER > "$OUT/victim"; touch "$OUT/hanging"; "$OUT/sleep" 600\n`;
     const t = team({ "TASKS.md": taskList(1), check }, `[ $N = 1 ] && echo paid > paid.txt; work; claim`);
     await Promise.all([t.worker(), t.worker()]);
     // With a reviewer, a lane checks its own work.
     const review = ["--review", "cmd:echo APPROVE"];
-    const run = t.startThere("--check", "./check", "--parallel", lanes, ...review, ...HEARTBEAT);
+    const run = t.startThere("--check", "./check", "--parallel", lanes, ...review, "--no-local-logs", ...HEARTBEAT);
     await t.agentReaches("hanging");
     t.workerNamed(t.noted("victim")).child.kill("SIGKILL");
 
@@ -71,7 +71,7 @@ for (const lanes of ["1", "2"]) {
 }
 
 test("a merge whose worker is killed is done again, with no new call", async ({ team }) => {
-  const check = `#!/bin/sh\n[ -e T1.txt ] && [ ! -e "$OUT/hanging" ] || exit 0\necho $WORKER > "$OUT/victim"; touch "$OUT/hanging"; "$OUT/sleep" 600\n`;
+  const check = `#!/bin/sh\n[ -e T1.txt ] && [ -z "$RALPH_LANE" ] && [ ! -e "$OUT/hanging" ] || exit 0\necho $WORKER > "$OUT/victim"; touch "$OUT/hanging"; "$OUT/sleep" 600\n`;
   const t = team({ "TASKS.md": taskList(1), check }, "work; claim");
   await Promise.all([t.worker(), t.worker()]);
   const run = t.startThere("--check", "./check", "--parallel", "2", ...HEARTBEAT);
@@ -180,7 +180,7 @@ test("on SIGTERM a worker finishes its iteration, takes no other, and exits", as
   expectLandedOnce(t, 3);
 });
 
-test("on Ctrl+C a worker ends its agent, and hands in what that had done", async ({ team }) => {
+test("on Ctrl+C a worker ends its agent, and the next on its machine goes on from that work", async ({ team }) => {
   const t = team({ "TASKS.md": taskList(2) }, HANGS_ONCE);
   const first = await t.worker();
   const run = t.startThere(...CHECKED);
@@ -189,7 +189,7 @@ test("on Ctrl+C a worker ends its agent, and hands in what that had done", async
   expect(await first.done).toExit(0);
   expect(t.sleepers()).toEqual([]);
 
-  await t.worker();
+  await t.worker({ name: first.name });
   expect(await run.done).toExit(0);
   expect(t.onRemote("show", `${t.branch()}:half.txt`)).toBe("half");
 });

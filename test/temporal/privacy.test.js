@@ -1,5 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync } from "node:fs";
 import { linkTool } from "../support/tools.js";
 import { expect, expectLandedOnce, payloadsOf, taskList, test } from "./support.js";
 
@@ -14,7 +13,7 @@ echo "It is $ANTHROPIC_API_KEY"; claim`;
   const credentials = { TEMPORAL_GRPC_META_TOKEN: "the-workers-own", TEMPORAL_API_KEY: "", ANTHROPIC_API_KEY: KEY };
   await t.worker({ env: credentials });
   const check = `yes bulk-of-the-check | head -c 3000000; echo "$ANTHROPIC_API_KEY"`;
-  expect(await t.runThere("--check", check)).toExit(0);
+  expect(await t.runThere("--check", check, "--no-local-logs")).toExit(0);
 
   const history = payloadsOf(t);
   expect(history).toContain("iteration-started");
@@ -38,22 +37,11 @@ work; filler; echo middle-$((6 * 7))
 if [ $N = 1 ]; then echo '~~~'; filler; claim; else claim; filler; fi`;
   const t = team({ "TASKS.md": taskList(1) }, script);
   await t.worker();
-  expect(await t.runThere("--check", "true")).toExit(0);
+  expect(await t.runThere("--check", "true", "--no-local-logs")).toExit(0);
 
   expect(t.eventsOf("iteration-assessed").map(({ evidence }) => evidence.signals.taskDone)).toEqual([false, true]);
   expect(payloadsOf(t)).not.toContain("middle-42");
   expect((await t.ralph("logs", "2")).stdout).toContain("middle-42");
-});
-
-test("--local-logs keeps logs on the worker", async ({ team }) => {
-  const t = team({ "TASKS.md": taskList(1) }, "echo aside-$((6 * 7)) >&2; work; claim");
-  const { home } = await t.worker();
-  expect(await t.runThere("--local-logs")).toExit(0);
-
-  expect(allOnRemote(t) + payloadsOf(t)).not.toContain("aside-42");
-  expect((await t.ralph("logs")).stdout).toContain("on a worker");
-  const logs = readdirSync(home, { recursive: true }).filter((path) => path.endsWith("activity.jsonl"));
-  expect(logs.map((path) => readFileSync(join(home, path), "utf8")).join()).toContain("aside-42");
 });
 
 test("a hidden check's output reaches neither the remote nor the agent's clone", async ({ team }) => {
@@ -63,7 +51,7 @@ test("a hidden check's output reaches neither the remote nor the agent's clone",
   );
   await t.worker();
   const hidden = ["--hidden-check", "echo answer-$((6 * 7)); test -e call-2"];
-  const first = await t.runThere(...hidden, "--max-iterations", "1");
+  const first = await t.runThere(...hidden, "--no-local-logs", "--max-iterations", "1");
   expect(first.stdout).toContain("answer-42");
   expect(await t.ralph("resume", "--max-iterations", "2")).toExit(0);
 

@@ -37,7 +37,7 @@ test("work that the remote refuses is held until the rule is lifted", async ({ t
 test("work that cannot be pushed before a stop stays on its worker", async ({ team }) => {
   const t = team({ "TASKS.md": taskList(1) }, `touch "$OUT/begun"; await ruled; work; claim`);
   const worker = await t.worker();
-  const run = t.startThere();
+  const run = t.startThere("--no-local-logs");
   await t.agentReaches("begun");
   t.onPush("exit 1");
   t.signalAgent("ruled");
@@ -79,7 +79,7 @@ test("checks see the remote's tags and branches", async ({ team }) => {
 test("a fork's clone fetches the logs from the run's remote", async ({ team }) => {
   const t = team({ "TASKS.md": taskList(1) }, "echo said-$((6 * 7)) >&2; work; claim");
   await t.worker();
-  expect(await t.runThere()).toExit(0);
+  expect(await t.runThere("--no-local-logs")).toExit(0);
   const runId = t.runId();
   t.sh(`cd .. && git clone -q --bare ${t.remote} fork.git && git clone -q fork.git forked`);
   t.dir = join(t.base, "forked");

@@ -4,7 +4,7 @@ import { expect, expectLandedOnce, taskList, test, until } from "./support.js";
 test("status, logs, diff, report and ui show a detached run", async ({ team }) => {
   const t = team({ "TASKS.md": taskList(2) }, `echo "thinking of $TASK"; [ $TASK = T2 ] && await go; work; claim`);
   await t.worker();
-  expect(await t.runThere("--check", "echo check-$((6 * 7))", "--detach")).toExit(0);
+  expect(await t.runThere("--check", "echo check-$((6 * 7))", "--detach", "--no-local-logs")).toExit(0);
   await t.agentReaches("worker-T2-1");
 
   expect(await t.status()).toMatchObject({ state: "running", tasks: { done: 1 } });

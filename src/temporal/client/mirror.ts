@@ -7,6 +7,7 @@ import { journalFile, makePrivateFolder } from "../../journal/home.ts";
 import { readWholeLines } from "../../journal/read.ts";
 import { Git } from "../../workspace/git.ts";
 import { readRecord } from "../../workspace/record.ts";
+import { localStore } from "../local-store.ts";
 import { unpackLogs, writeWhole } from "../logs.ts";
 import { movedTo } from "../paths.ts";
 import { Remote } from "../remote.ts";
@@ -67,7 +68,8 @@ export class Mirror {
     const { runId, folder } = this.#seat;
     makePrivateFolder(folder);
     this.#remoteName ??= await nameHere(this.#git, from);
-    await new Remote(this.#git, this.#remoteName, { folder, stop }).fetchRun(runId, { logs: true });
+    for (const source of [this.#remoteName, ...[localStore(from.url, this.#git.env)].filter(existsSync)])
+      await new Remote(this.#git, source, { folder, stop }).fetchRun(runId, { logs: true });
     await unpackLogs(this.#git, runId, folder, this.#unpacked);
     writeWhole(this.#fetchedFile, String(length));
   }

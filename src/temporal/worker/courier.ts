@@ -2,12 +2,14 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MachineError } from "../../core/errors.ts";
 import type { Fact, Snapshot } from "../../core/events.ts";
+import { acceptedSnapshots, keepsWorkLocal } from "../../core/local-work.ts";
 import { TRUNK } from "../../core/schedule.ts";
 import { required, type State } from "../../core/state.ts";
 import { duration } from "../../core/text.ts";
 import type { Git } from "../../workspace/git.ts";
 import { refs } from "../../workspace/refs.ts";
 import { RALPH_IDENTITY } from "../../workspace/repository.ts";
+import { createLocalStore, localStore } from "../local-store.ts";
 import { type NewLogs, packLogs } from "../logs.ts";
 import { ForbiddenPush, Remote } from "../remote.ts";
 
@@ -27,49 +29,61 @@ interface Trip {
   warn(text: string): void;
 }
 
-/** Carries one visit's objects, refs and logs to the remote, and the others' from it. */
+/**
+ * Carries one visit's objects, refs and logs to where other visits find them, and fetches theirs. By default the
+ * project's remote gets only accepted work, and this machine's local store gets everything.
+ */
 export class Courier {
   readonly remote: Remote;
+  readonly #store: { path: string; remote: Remote } | null;
   readonly #git: Git;
   readonly #trip: Trip;
   readonly #runId: string;
-  /** The run's refs that the remote is known to have, each with its commit. */
+  /** The run's refs that have been delivered, each with its commit. */
   #shared = new Set<string>();
-  /** The objects that are on the remote, or on their way. */
-  readonly #packed = new Set<string>();
+  /** For each of this visit's refs, the objects that it holds. */
+  readonly #packed = new Map<string, Set<string>>();
   readonly #chains = new Map<string, string>();
 
   constructor(git: Git, trip: Trip) {
     this.#git = git;
     this.#trip = trip;
     this.#runId = trip.state.runId;
-    this.remote = new Remote(git, "origin", { folder: trip.own, stop: trip.gone });
+    const remoteAt = (name: string): Remote => new Remote(git, name, { folder: trip.own, stop: trip.gone });
+    const path = localStore(this.#url, git.env);
+    this.remote = remoteAt("origin");
+    this.#store = keepsWorkLocal(trip.state) ? { path, remote: remoteAt(path) } : null;
   }
 
   async fetch({ logs = false, project = false } = {}): Promise<void> {
     await this.persist(() => this.remote.fetchRun(this.#runId, { logs, project }));
+    if (this.#store) await createLocalStore(this.#git, this.#store.path);
+    await this.#store?.remote.fetchRun(this.#runId, { logs });
     this.#shared = new Set(await this.#namedRefs());
   }
 
-  /** Shows that this worker may push, before it spends anything. */
-  async prove(commit: string): Promise<void> {
-    const url = this.#url;
-    if (proven.has(url)) return;
-    await this.persist(() => this.remote.push([`${commit}:${refs.objects(this.#runId, this.#trip.visit)}`]));
-    this.#chains.set(refs.objects(this.#runId, this.#trip.visit), commit);
-    proven.add(url);
+  /** Shows that this worker may push, before it spends anything. It pushes the commit that the run started from. */
+  async prove(): Promise<void> {
+    if (proven.has(this.#url)) return;
+    const [start, ref] = [refs.objects(this.#runId, "start"), refs.objects(this.#runId, `proof-${this.#trip.visit}`)];
+    await this.persist(() => this.remote.push([`${start}:${ref}`]));
+    proven.add(this.#url);
   }
 
-  /** Pushes all that these facts name, the refs that were made with them, and the new logs. */
-  async deliver(facts: Fact[], logs: NewLogs | null): Promise<void> {
+  /** Pushes all that these facts name, the refs that were made with them, and the new logs. `state` has the facts in it. */
+  async deliver(facts: Fact[], state: State, logs: NewLogs): Promise<void> {
     const [objects, logged, named] = await Promise.all([
-      this.#packObjects(facts),
-      logs && this.#packLogs(logs),
+      this.#packObjects(snapshotsIn(facts), this.#trip.visit),
+      this.#packLogs(logs),
       this.#namedRefs(),
     ]);
     const fresh = named.filter((refspec) => !this.#shared.has(refspec));
-    const refspecs = [objects, logged, ...fresh].flatMap((refspec) => (refspec ? `+${refspec}` : []));
+    const everything = forced([objects, logged, ...fresh]);
+    if (everything.length > 0) await this.#store?.remote.push(everything);
+    const tip = fresh.filter((refspec) => refspec.endsWith(`:${refs.tip(this.#runId)}`));
+    const refspecs = this.#store ? forced([await this.#packAccepted(facts, state), ...tip]) : everything;
     if (refspecs.length > 0) await this.persist(() => this.remote.push(refspecs), { isOnlyCopy: true });
+    if (this.#store) await this.#removeRefused(facts);
     this.#shared = new Set(named);
   }
 
@@ -101,16 +115,41 @@ export class Courier {
     return listed.split("\n").filter((line) => line && !isChain(line));
   }
 
+  /** Work that has passed its checks may yet be refused by a merge or by a person, so it gets refs of its own. */
+  #packAccepted(facts: Fact[], state: State): Promise<string | null> {
+    const accepted = new Set(acceptedSnapshots(state).map(idsOf));
+    const snapshots = snapshotsIn(facts).filter((snapshot) => accepted.has(idsOf(snapshot)));
+    const [queued] = facts.flatMap((fact) => (fact.type === "iteration-landed" && fact.lane ? fact.iteration : []));
+    const iteration = queued ?? state.held?.iteration;
+    return this.#packObjects(snapshots, `${iteration ? checkedWork(iteration) : "accepted"}/${this.#trip.visit}`);
+  }
+
+  /** Takes off the remote what a merge or a person has refused. A remote that forbids that must not end the run. */
+  async #removeRefused(facts: Fact[]): Promise<void> {
+    for (const iteration of facts.flatMap(refusedBy)) {
+      const pattern = refs.objects(this.#runId, `${checkedWork(iteration)}/*`);
+      // No local ref has this name, so pruning deletes every match on the remote.
+      await this.remote
+        .push([`${refs.objects(this.#runId, "none/*")}:${pattern}`], ["--prune"])
+        .catch((error: unknown) => {
+          if (!(error instanceof MachineError)) throw error;
+          this.#trip.warn(`The refused work of iteration ${iteration} is still on the remote. ${error.message}`);
+        });
+    }
+  }
+
   /** One commit that holds the snapshots: their trees as its folders, and their commits as its parents. */
-  async #packObjects(facts: Fact[]): Promise<string | null> {
-    const snapshots = snapshotsIn(facts);
+  async #packObjects(snapshots: Snapshot[], name: string): Promise<string | null> {
+    const ref = refs.objects(this.#runId, name);
+    const packed = this.#packed.get(ref) ?? new Set();
+    this.#packed.set(ref, packed);
     const unsent = (ids: (string | null)[]): string[] =>
-      ids.filter((id): id is string => id !== null && !this.#packed.has(id) && Boolean(this.#packed.add(id)));
+      ids.filter((id): id is string => id !== null && !packed.has(id) && Boolean(packed.add(id)));
     const trees = unsent(snapshots.flatMap(({ tree, index }) => [tree, index]));
     const commits = unsent(snapshots.map(({ head }) => head));
     if (trees.length + commits.length === 0) return null;
     const tree = await this.#git.run(["mktree"], { input: trees.map((id) => `040000 tree ${id}\t${id}\n`).join("") });
-    return this.#extend(refs.objects(this.#runId, this.#trip.visit), tree, commits);
+    return this.#extend(ref, tree, commits);
   }
 
   async #packLogs(which: NewLogs): Promise<string | null> {
@@ -143,4 +182,22 @@ export function logFolders(lane: number, states: State[], facts: Fact[]): string
 function snapshotsIn(value: unknown): Snapshot[] {
   if (typeof value !== "object" || value === null) return [];
   return "checkPrint" in value ? [value as Snapshot] : Object.values(value).flatMap(snapshotsIn);
+}
+
+function idsOf({ tree, head, index }: Snapshot): string {
+  return [tree, head, index].join();
+}
+
+function forced(refspecs: (string | null)[]): string[] {
+  return refspecs.flatMap((refspec) => (refspec ? `+${refspec}` : []));
+}
+
+function checkedWork(iteration: number): string {
+  return `iteration-${iteration}`;
+}
+
+/** The iterations whose checked work this fact refuses. */
+function refusedBy(fact: Fact): number[] {
+  if (fact.type === "rejection-undone") return [fact.iteration];
+  return fact.type === "merge-ended" && fact.result === "returned" ? fact.iterations : [];
 }

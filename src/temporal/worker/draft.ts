@@ -7,7 +7,14 @@ import { type Recorder, type State, spentSoFar } from "../../core/state.ts";
 import { abridged } from "./abridge.ts";
 
 /** They name no git object, so the run may hear of them before anything is pushed. */
-const EARLY: Fact["type"][] = ["agent-usage", "opinion-asked", "opinion-usage", "merge-started", "notice"];
+const EARLY: Fact["type"][] = [
+  "agent-usage",
+  "opinion-asked",
+  "opinion-usage",
+  "merge-started",
+  "notice",
+  "work-dropped",
+];
 /** Each report of usage lengthens the history, so one is made only this often, or for this share of a limit. */
 const USAGE = { everyMs: 30_000, share: 0.01 };
 

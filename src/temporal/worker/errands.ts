@@ -16,6 +16,7 @@ import { withholdSecrets } from "./attempts.ts";
 import type { Courier } from "./courier.ts";
 import { publish } from "./publish.ts";
 import { recallAddedTasks, recallList } from "./task-list.ts";
+import { uncommitRejected, uncommitUnaccepted } from "./unaccepted.ts";
 
 export interface Means {
   run: Run;
@@ -49,6 +50,14 @@ export async function runErrand(errand: Errand, means: Means): Promise<unknown> 
       await recallFailures(run, courier);
       await performWithHook(run, pace, errand, means.whole);
       return withholdSecrets(run);
+    case "land":
+    case "abandon":
+      await uncommitUnaccepted(run);
+      // An iteration whose work was dropped has lost its verdict.
+      return performWithHook(run, pace, { kind: run.state.current?.assessment ? "land" : "abandon" }, means.whole);
+    case "undo-rejected":
+      await uncommitRejected(run);
+      return performWithHook(run, pace, errand, means.whole);
     case "merge":
       await courier.fetch();
       await recallAddedTasks(run, errand.iterations);
@@ -78,7 +87,7 @@ async function recallFailures({ state, folder, snapshots }: Run, courier: Courie
     ...(state.commitCheck?.checks ?? []),
   ];
   const missing = (): typeof results => failing(results).filter(({ log }) => !existsSync(join(folder, log)));
-  if (missing().length > 0 && !state.input.temporal?.localLogs) {
+  if (missing().length > 0) {
     await courier.fetch({ logs: true });
     await unpackLogs(snapshots.git, state.runId, folder);
   }

@@ -133,7 +133,7 @@ export class Guest {
     await keepAttempt(run);
     const subfolders = logFolders(lane, [before, draft.state], draft.facts);
     const logs = { subfolders, since, areHidden: errand.kind === "check-hidden" };
-    await courier.deliver(draft.facts, before.input.temporal?.localLogs ? null : logs).catch((error: unknown) => {
+    await courier.deliver(draft.facts, draft.whole.state, logs).catch((error: unknown) => {
       if (errand.kind !== "iterate") throw error;
       const aside = place.clone.setAside(before.runId, errand.iteration);
       const kept = `Iteration ${errand.iteration} was not pushed. Its files are kept in ${aside}`;

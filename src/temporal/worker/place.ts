@@ -21,6 +21,7 @@ import type { Clone } from "./clone.ts";
 import { tryOnWorker } from "./confining.ts";
 import type { Courier } from "./courier.ts";
 import { recallList } from "./task-list.ts";
+import { lacksUnacceptedWork } from "./unaccepted.ts";
 
 /** There is no tracker, and the branch has an errand of its own. */
 const NO_OUTSIDE: Outside = {
@@ -61,12 +62,14 @@ export async function openPlace({
   ...given
 }: Furnishings): Promise<Run> {
   const { git, own } = clone;
-  const { runId, input, settings, files } = recorder.state;
+  const { runId, input, settings } = recorder.state;
   const isAsLeft = await clone.enter(printOf(recorder.state, isTrunk));
   // Checks and builds ask git for tags, and for branches to compare with.
   await courier.fetch({ logs: isTrunk, project: !isAsLeft });
+  await courier.prove();
+  if (isTrunk && (await lacksUnacceptedWork(git, recorder.state))) recorder.record({ type: "work-dropped" });
+  const { files } = recorder.state;
   const head = files?.head ?? (await git.run(["rev-parse", refs.objects(runId, "start")]));
-  await courier.prove(head);
   if (!isAsLeft) await checkOut(git, isTrunk ? ["-B", runBranch(runId), head] : ["--detach", head]);
   if (!isAsLeft && isTrunk) await layOutTrunk(git, recorder.state);
   refuseUnfitAgents(settings, input.cwd, given.env);

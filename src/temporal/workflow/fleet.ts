@@ -69,7 +69,7 @@ export class Fleet {
       if (visit.end === null || (lane !== undefined && busy.has(lane))) continue;
       this.#forget(visit);
       if (lane === undefined || !visit.host) continue;
-      const text = `Lost the worker ${oneLine(visit.host.worker, 60)}: ${oneLine(visit.end, 200)}. What it had pushed is kept.`;
+      const text = `Lost the worker ${oneLine(visit.host.worker, 60)}: ${oneLine(visit.end, 200)}. Its accepted work is kept.`;
       this.#ledger.record({ type: "notice", text });
     }
   }

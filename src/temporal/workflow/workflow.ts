@@ -1,9 +1,10 @@
 // The entry of the workflow's bundle. All that it imports must be deterministic: see docs/temporal.md.
 import { CancellationScope, condition, continueAsNew, workflowInfo } from "@temporalio/workflow";
 import type { Ending } from "../../core/events.ts";
+import { keepsWorkLocal } from "../../core/local-work.ts";
 import { runBranch } from "../../core/run-branch.ts";
 import { TRUNK } from "../../core/schedule.ts";
-import { isVerified, required } from "../../core/state.ts";
+import { hasPendingWork, isVerified, required, type State } from "../../core/state.ts";
 import { shellQuote } from "../../core/text.ts";
 import { withUndelivered } from "../../core/undelivered.ts";
 import type { Start } from "../protocol.ts";
@@ -45,7 +46,7 @@ export function ralphRun(start: Start): Promise<Ending> {
 async function finish(crew: Crew, reached: Ending): Promise<Ending> {
   const { ledger, fleet } = crew;
   await close(crew);
-  const ending = withBranch(crew, reached);
+  const ending = withBranch(crew, withLocalWork(ledger.state, reached));
   ledger.record({ type: "run-ended", ...ending, verified: ending.outcome === "complete" && isVerified(ledger.state) });
   ledger.flush();
   if (ledger.state.settings.hooks["after-run"]) {
@@ -84,6 +85,13 @@ async function close(crew: Crew): Promise<void> {
   await closing;
   fleet.forgetLost(busy);
   for (const lane of Object.keys(ledger.state.lanes)) crew.release(Number(lane));
+}
+
+/** The refs that the summary names for such work are not on the remote. */
+function withLocalWork(state: State, ending: Ending): Ending {
+  const hasAny = hasPendingWork(state) || state.setAside.length > 0 || state.tasks.some(({ block }) => block?.shelf);
+  if (!hasAny || !keepsWorkLocal(state)) return ending;
+  return { ...ending, reason: `${ending.reason}\nWork that was not accepted stays on the machine of its worker.` };
 }
 
 function withBranch({ ledger, owesNews }: Crew, ending: Ending): Ending {

@@ -1,0 +1,32 @@
+// On Temporal, a run keeps its logs and its unaccepted work on the workers, unless it has --no-local-logs.
+import type { Snapshot } from "./events.ts";
+import { isAccepted, type PastIteration, required, type State } from "./state.ts";
+
+export function keepsWorkLocal({ input }: Pick<State, "input">): boolean {
+  return input.temporal?.localLogs === true;
+}
+
+/** The snapshots in this state that hold nothing but accepted work, and so may go to the project's remote. */
+export function acceptedSnapshots({ origin, accepted, lanes, queue, merge }: State): Snapshot[] {
+  const merged = merge?.verdict?.result === "landed" ? merge.verdict.accepted.files : null;
+  const inLanes = Object.values(lanes).map((lane) => lane.accepted?.files);
+  const queued = queue.flatMap(({ work, iteration }) => [
+    work?.files,
+    isSettled(iteration) && iteration.landing?.files,
+  ]);
+  return [origin, accepted?.files, merged, ...inLanes, ...queued].flatMap((snapshot) => snapshot || []);
+}
+
+/** The fold of `work-dropped`. The iteration under way loses its verdict, and no prompt speaks of the lost work. */
+export function workDropped({ accepted, recent, current }: State): Partial<State> {
+  return {
+    files: required(accepted, "accepted state").files,
+    recent: recent.filter(isSettled),
+    current: current?.reply ? { ...current, examined: null, assessment: null, interrupted: true } : current,
+  };
+}
+
+/** Whether an iteration left no unaccepted work in the files. */
+function isSettled({ assessment, landing }: PastIteration): boolean {
+  return assessment !== null && landing !== null && (isAccepted(assessment.verdict) || assessment.verdict.shelve);
+}
