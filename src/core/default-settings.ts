@@ -25,6 +25,7 @@ export function defaultSettings(agent: string): Settings {
     protect: [],
     testGuard: "on",
     testsMayChange: [],
+    allowSecrets: [],
     onFail: "retry",
     maxAttempts: 5,
     pick: "runner",

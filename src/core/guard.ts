@@ -3,8 +3,8 @@ import { shellQuote } from "./text.ts";
 
 /** Something in an iteration's work that would make a passing check mean less. */
 export interface Objection {
-  /** A protected path changed; a test, or a check, was weakened; or a red test was made green by editing it. */
-  cause: "protected" | "test" | "check" | "red-test";
+  /** A protected path changed; a test, or a check, was weakened; a red test was edited to pass; or a secret would be committed. */
+  cause: "protected" | "secret" | "test" | "check" | "red-test";
   /** One clause, such as `the test "adds" in test/sum.test.js was skipped`. The same deed gets the same words. */
   reason: string;
   /** What goes back to the last accepted state, from the top of the work tree. */
@@ -23,6 +23,7 @@ const MOST_PATHS_NAMED = 3;
 /** What a person can do if the change that the guard refuses is a right one. */
 export function wayOut({ cause, paths }: Objection, { root, cwd, tasksFile }: Input, hasTask: boolean): string {
   if (cause === "protected") return "if that change is right, make it yourself; then ralph resume";
+  if (cause === "secret") return "if it is no real secret, type ralph resume --allow-secret PATH";
   const folder = cwd === root ? "" : `${cwd.slice(root.length + 1)}/`;
   const up = "../".repeat(folder.split("/").length - 1);
   const fromCwd = (path: string): string => (path.startsWith(folder) ? path.slice(folder.length) : up + path);

@@ -63,6 +63,8 @@ export interface Settings {
   protect: string[];
   testGuard: (typeof GUARD_MODES)[number];
   testsMayChange: string[];
+  /** Globs of files that may be committed with a secret in them, and names of variables whose values are no secret. */
+  allowSecrets: string[];
   onFail: (typeof ON_FAIL_MODES)[number];
   maxAttempts: number;
   pick: "runner" | "agent";

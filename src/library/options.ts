@@ -51,6 +51,7 @@ export interface Conduct {
   protect: List;
   testGuard: "on" | "strict" | "off";
   testsMayChange: List;
+  allowSecret: List;
   review: string;
   judge: string;
   push: boolean;

@@ -1,9 +1,29 @@
 import { knownSecrets } from "../core/credentials.ts";
+import type { findShapes } from "./secret-shapes.ts";
 
-/** Replaces the values of the environment's keys and tokens with their names. */
+/** Secrets that are in no variable, with their names. They are blanked for every run of this process. */
+const remembered = new Map<string, string>();
+
+let shapesIn: typeof findShapes | undefined;
+
+/** From then on, every redactor blanks well-known shapes too. */
+export async function loadShapes(): Promise<typeof findShapes> {
+  shapesIn ??= (await import("./secret-shapes.ts")).findShapes;
+  return shapesIn;
+}
+
+export function rememberSecret(name: string, secret: string): void {
+  remembered.set(secret, name);
+}
+
+/** Replaces the environment's keys and tokens, and the secrets that are remembered, with their names. */
 export function redactor(env: NodeJS.ProcessEnv): (text: string) => string {
-  const secrets = knownSecrets(env);
-  return (text) => secrets.reduce((rest, { name, secret }) => rest.replaceAll(secret, () => `[${name}]`), text);
+  const others = Array.from(remembered, ([secret, name]) => ({ name, secret }));
+  const secrets = [...knownSecrets(env), ...others].sort((one, other) => other.secret.length - one.secret.length);
+  return (text) => {
+    const shapes = shapesIn?.(text, "").map(({ name, value }) => ({ name, secret: value })) ?? [];
+    return [...secrets, ...shapes].reduce((rest, { name, secret }) => rest.replaceAll(secret, () => `[${name}]`), text);
+  };
 }
 
 /** A word of a command line, unless it is a variable or the next flag. */

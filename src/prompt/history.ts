@@ -106,12 +106,15 @@ function notesOn({ assessment, cutoff, job, landing, reply }: PastIteration, sam
   const refused = sameJob && verdict.refusals.length > 0;
   const denied = reply?.denied.filter((rule) => rule !== "Bash") ?? [];
   const undone = some([...new Set(evidence.objections.flatMap(({ paths }) => paths))]);
-  const guarded = evidence.objections.some(({ cause }) => cause !== "protected");
+  const guarded = evidence.objections.some(({ cause }) => cause !== "protected" && cause !== "secret");
   const notes = [
     refused && undone && !landing?.shelf && `Ralph put back ${oneLine(undone, 200)}. Any other change is still there.`,
     refused &&
       guarded &&
       "Make the code pass the tests and checks as they are. If one of them is wrong, signal that you are blocked, and say why.",
+    refused &&
+      evidence.objections.some(({ cause }) => cause === "secret") &&
+      "No secret may be committed. Read it from the environment, or have the test make its own key, and leave the user's private files out of git.",
     refused && !undone && !landing?.shelf && "That attempt's changes are still in the files. Mend them.",
     refused && landing?.shelf && `That attempt's changes were undone. They are kept on ${landing.shelf}.`,
     refused &&

@@ -3,11 +3,11 @@ import { oneLine, shellQuote, some } from "../core/text.ts";
 import { newOwnerMark } from "../process/marks.ts";
 import { Supervisor } from "../process/supervisor.ts";
 import { currentBranch } from "../remote/remotes.ts";
-import { type Git, nulSplit } from "../workspace/git.ts";
+import type { Git } from "../workspace/git.ts";
 import { isAncestor } from "../workspace/history.ts";
-import { neverKept } from "../workspace/never-kept.ts";
 import { findStrayWork, mergeCommand, type Publication } from "./destination.ts";
 import type { PublishedRun } from "./published-run.ts";
+import { findUnpublishable } from "./unpublishable.ts";
 
 const TIMEOUT_MS = 10 * 60_000;
 export const NO_PROMPTS = {
@@ -42,7 +42,8 @@ export async function push(
     const cause = stray ? `the work is on ${stray}` : "the work is not on that branch here";
     return { cause, next: `${mergeCommand(to.branch, stray ?? commit)} && ralph resume` };
   }
-  const unkept = await unkeptFiles(run, to, commit);
+  const known = [`--remotes=${to.remote}`, ...(to.pushed ? [to.pushed] : [])];
+  const unkept = await findUnpublishable(run.snapshots, commit, known);
   if (unkept.length > 0) {
     return {
       cause: `it would publish ${some(unkept)}, which Ralph keeps out of git`,
@@ -85,16 +86,4 @@ async function fastForward(git: Git, { branch, pullRequest }: Publication, commi
   if (!(await isAncestor(git, `refs/heads/${branch}`, commit))) return false;
   await git.run(["update-ref", "-m", "ralph: fast-forward", `refs/heads/${branch}`, commit]);
   return true;
-}
-
-/** Secrets and dependencies that any commit which the remote lacks has added, even if a later one removed them. */
-async function unkeptFiles(
-  { snapshots: { git }, folder }: PublishedRun,
-  to: Publication,
-  commit: string,
-): Promise<string[]> {
-  const known = [`--remotes=${to.remote}`, ...(to.pushed ? [to.pushed] : [])];
-  const log = ["log", "-z", "--format=", "--no-show-signature", "--name-only", "--no-renames", "--diff-filter=A"];
-  const added = nulSplit(await git.run([...log, commit, "--not", ...known, "--"]));
-  return neverKept(git, added, folder);
 }

@@ -7,6 +7,7 @@ import { refs } from "../workspace/refs.ts";
 import type { Run } from "./context.ts";
 import { takeAgentsFiles } from "./left-out.ts";
 import { changedProtected, restoreCopiedUnjudged } from "./protection.ts";
+import { noteHeldBack, screenTurn } from "./secrets.ts";
 import { stayOnBranch } from "./stay-on-branch.ts";
 import { watchUsersWork } from "./users-work.ts";
 
@@ -14,6 +15,7 @@ import { watchUsersWork } from "./users-work.ts";
 export async function abandon(run: Run): Promise<void> {
   const { state, snapshots } = run;
   const { number, reply } = required(state.current, "iteration");
+  await screenTurn(run);
   // Once a run has stopped, its own worktree may be a person's to work in.
   if (state.input.parallel || snapshots.heldSince === null) await stayOnBranch(run);
   await undoClaims(run);
@@ -27,6 +29,7 @@ export async function abandon(run: Run): Promise<void> {
     const text = `Protected files changed in unfinished iteration ${number}: ${some(touched)}. The next iteration undoes that; a new run would take them as they are.`;
     run.record({ type: "notice", text, lasting: !reply?.failure || undefined });
   }
+  noteHeldBack(run);
   await watchUsersWork(run, files, number);
   const ref = reply?.failure ? refs.tree(state.runId, files.tree) : refs.iteration(state.runId, number);
   await snapshots.keep(ref, files, `Iteration ${number}, unfinished`);

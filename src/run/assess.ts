@@ -11,6 +11,7 @@ import { projectChecks } from "./checking.ts";
 import type { Run } from "./context.ts";
 import { examine } from "./examine.ts";
 import { leftOutOfLane, takeAgentsFiles } from "./left-out.ts";
+import { findSecrets, noteHeldBack, screenTurn } from "./secrets.ts";
 import { stayOnBranch } from "./stay-on-branch.ts";
 import { watchUsersWork } from "./users-work.ts";
 
@@ -18,6 +19,7 @@ import { watchUsersWork } from "./users-work.ts";
 export async function assess(run: Run): Promise<void> {
   const { tasks: known, input, accepted, current } = run.state;
   const { number, job, reply } = required(current, "iteration");
+  const leaked = await screenTurn(run);
   const astray = await stayOnBranch(run);
   const plan = await run.taskList.readAfterAgent();
   run.taskList.takeAgentsEdits(plan);
@@ -37,11 +39,12 @@ export async function assess(run: Run): Promise<void> {
   const commands = later ? [] : [...new Set([...gatingChecks(project, run.state.tasks), ...ownChecks])];
 
   const examined = await examine(run, { files: left, commands, subject, passesOn: (files) => passesOn(run, files) });
+  noteHeldBack(run);
   await watchUsersWork(run, examined.files, number);
   const evidence: Evidence = {
     ...examined,
     ...(await leftOutOfLane(run)),
-    objections: [...astray, ...examined.objections],
+    objections: [...astray, ...leaked, ...(await findSecrets(run, examined.files)), ...examined.objections],
     idlePrint: idlePrint(examined.files, plan.content),
     signals,
     claims: claimsOn(examined.files),

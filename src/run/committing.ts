@@ -9,6 +9,8 @@ import { commitPaths } from "../workspace/commit.ts";
 import { statFile } from "../workspace/left-out.ts";
 import { runAsCheck } from "./checking.ts";
 import type { Run } from "./context.ts";
+import { screenOwnCommit } from "./screen-commits.ts";
+import { committable } from "./secrets.ts";
 
 type Judged = Pick<Iteration, "number" | "job" | "assessment">;
 
@@ -46,13 +48,16 @@ export async function commitWork(
   untracked: string[] = [],
 ): Promise<CheckResult | null> {
   if (paths.length + untracked.length === 0) return null;
-  return commitPaths(run.snapshots.git, {
-    paths,
+  const request = {
+    paths: await committable(run, paths),
     untracked,
     now,
     message: await messageFor(run, required(run.state.current, "iteration")),
+  };
+  return commitPaths(run.snapshots.git, {
+    ...request,
     run: (program) => runAsCheck(run, "git commit", { ...program, brief: true }),
-  });
+  }).finally(() => screenOwnCommit(run, now));
 }
 
 /** Follows Conventional Commits where the project does, since a hook there may insist. */
@@ -64,9 +69,10 @@ export async function commitMessage(
 ): Promise<string> {
   const head = state.origin?.head;
   const last = head && (await snapshots.git.constant(["log", "-1", "--no-show-signature", "--format=%s", head, "--"]));
+  const clean = await snapshots.rules.scanner.redact(subject, head ?? null);
   const styled = CONVENTIONAL.test(last ?? "")
-    ? `chore: ${subject.replace(/^./, (first) => first.toLowerCase())}`
-    : subject;
+    ? `chore: ${clean.replace(/^./, (first) => first.toLowerCase())}`
+    : clean;
   const trailers = [
     `Ralph-Run: ${state.runId}`,
     ...(current ? [`Ralph-Iteration: ${current.number}`] : []),

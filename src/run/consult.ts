@@ -15,6 +15,7 @@ import { readableFolder, usersTexts } from "./briefing.ts";
 import { callAgent } from "./call-agent.ts";
 import type { Run } from "./context.ts";
 import { keepDroppedCommits } from "./dropped-commits.ts";
+import { screenCommits } from "./screen-commits.ts";
 import { differingPaths, undo } from "./undo.ts";
 
 /** Asks the reviewer about the iteration under way, or the judge about the goal. Neither can change a file. */
@@ -90,6 +91,7 @@ async function askJudge(run: Run): Promise<string> {
  */
 async function undoEdits(run: Run, before: Snapshot, wrote: string[] | null): Promise<void> {
   const { special } = run.snapshots;
+  await screenCommits(run, before);
   const now = await run.snapshots.take();
   await keepDroppedCommits(run, before, now);
   const paths = (await differingPaths(run, before, now)).filter(

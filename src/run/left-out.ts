@@ -15,7 +15,6 @@ import type { Run } from "./context.ts";
 
 /** The journal names no more than these. */
 const MOST_FILES = 20;
-const LARGEST_FORCED = 50 * 1024 * 1024;
 
 /** Call it before a survey's snapshot. What an unfinished run's agent left outside git is still an agent's work. */
 export async function noteUsersFiles({ state, snapshots, folder }: Run): Promise<void> {
@@ -43,7 +42,10 @@ export async function takeAgentsFiles(run: Run): Promise<Snapshot> {
   await snapshots.writers.scan("agent", snapshots.heldSince);
   const admitted = await letIntoGit(run, files);
   if (admitted.length === 0) return files;
-  await snapshots.git.add(admitted, snapshots.index);
+  await snapshots.heldBack.takeIn(
+    admitted.map((path) => ({ path, isNew: true })),
+    snapshots.index,
+  );
   await snapshots.writers.scan("agent", snapshots.heldSince);
   return snapshots.take();
 }
@@ -59,7 +61,7 @@ async function letIntoGit({ state, snapshots: { git, writers } }: Run, now: Snap
     if (madeBy !== "agent" || !stats) return false;
     if (kind === "repository") return statFile(join(git.root, path, ".git"))?.isFile() ?? false;
     // A file of the user's that the agent has moved keeps its time.
-    return kind === "file" && stats.size <= LARGEST_FORCED && stats.mtimeMs >= state.startedAt;
+    return kind === "file" && stats.mtimeMs >= state.startedAt;
   };
   const before = required(state.accepted, "accepted state").files.index;
   const staged = before && now.index ? await git.diff(before, now.index) : [];

@@ -14,6 +14,7 @@ import { copyChosen } from "./supplies.ts";
 export async function survey(run: Run): Promise<void> {
   const { snapshots } = run;
   snapshots.admitHeld();
+  if (run.state.origin) await snapshots.rules.policy.readFiles();
   const plan = await run.taskList.takePersonsEdits();
   if (run.state.stale === "stopped") await copyChosen(run);
   await noteUsersFiles(run);

@@ -41,16 +41,6 @@ export async function watchUsersWork(run: Run, now: Snapshot, iteration: number)
       text: `The agent's own commit took in your uncommitted work in ${pathsOf(swept)}.`,
       lasting: true,
     });
-
-  const added = new Set(committed.filter(({ from }) => !from).map(({ path }) => path));
-  const unkept =
-    added.size > 0
-      ? (await snapshots.git.diff(now.tree, now.head)).filter(({ path, from }) => !from && added.has(path))
-      : [];
-  if (unkept.length > 0) {
-    const text = `The agent's own commit holds files that Ralph keeps out of git, such as secrets and dependencies: ${pathsOf(unkept)}. Look before you push.`;
-    run.record({ type: "notice", text, lasting: true });
-  }
 }
 
 /** A hook that runs `git add` can put more in Ralph's commit than Ralph `asked` for. */

@@ -14,6 +14,7 @@ import { Snapshots, type SpecialPaths } from "../workspace/snapshots.ts";
 import { FOR_AGENT } from "./briefing.ts";
 import type { Run } from "./context.ts";
 import type { Custom } from "./custom.ts";
+import { openSecretPolicy } from "./secret-policy.ts";
 import { LIST_BACKUP, TaskList } from "./task-list.ts";
 
 /** What all the work trees of a run share. */
@@ -45,6 +46,7 @@ export async function openWorkplace(site: Site, place: Place): Promise<Run> {
   const temporary = join(site.folder, "tmp");
   const sandbox = await site.sandboxFor({ root, cwd, temporary, readable: join(own, FOR_AGENT) });
   const source = input.tasksFile === null ? place.issues : openTaskSource(cwd, input.tasksFile);
+  const secrets = await openSecretPolicy(site, place);
   return {
     get state() {
       return place.state;
@@ -62,6 +64,7 @@ export async function openWorkplace(site: Site, place: Place): Promise<Run> {
       specialPaths(input, env),
       origin,
       site.folder,
+      secrets,
     ),
     taskList: new TaskList(source, place, join(own, LIST_BACKUP)),
     outside: site.outside,

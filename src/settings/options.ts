@@ -54,6 +54,12 @@ export const OPTIONS = {
   protect: { group: "Guard", value: "GLOB", repeats: true, help: "paths that the agent must not change" },
   "test-guard": { group: "Guard", value: "MODE", help: "on, strict or off (default: on)" },
   "tests-may-change": { group: "Guard", value: "GLOB", repeats: true, help: "paths that the test guard lets be" },
+  "allow-secret": {
+    group: "Guard",
+    value: "GLOB|NAME",
+    repeats: true,
+    help: "a file or a variable whose dummy key may be committed",
+  },
   review: { group: "Guard", value: "AGENT", help: "a second agent, which must approve each change" },
   judge: { group: "Guard", value: "AGENT", help: "who judges --goal (default: the agent's small model)" },
 

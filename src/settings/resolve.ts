@@ -29,6 +29,7 @@ export function applyChoices(base: Settings, choices: Choices): Settings {
     protect: union(base.protect, choices.protect),
     testGuard: choices["test-guard"] ?? base.testGuard,
     testsMayChange: union(base.testsMayChange, choices["tests-may-change"]),
+    allowSecrets: union(base.allowSecrets, choices["allow-secret"]),
     onFail: choices["on-fail"] ?? base.onFail,
     maxAttempts: choices["max-attempts"] ?? base.maxAttempts,
     pick: choices.pick ?? base.pick,

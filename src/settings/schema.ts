@@ -79,6 +79,7 @@ export const shape = {
   protect: globs,
   "test-guard": choice(GUARD_MODES),
   "tests-may-change": globs,
+  "allow-secret": globs,
   review: agent,
   judge: agent,
   push: toggle,

@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Git, nulJoin, nulSplit } from "./git.ts";
+import { pathMatcher } from "./globs.ts";
 
 /** Dependencies and caches, as the lines of a `.gitignore`. */
 export const BY_PRODUCTS = `
@@ -49,6 +50,10 @@ id_ed25519
 credentials.json
 **/.claude/settings.local.json
 `;
+
+export function byProductsAmong(paths: string[], root: string): string[] {
+  return paths.filter(pathMatcher(BY_PRODUCTS, { root, cwd: root }));
+}
 
 /** Those of the paths that are secrets, dependencies or ignored, whether or not git tracks them. */
 export async function neverKept(git: Git, paths: string[], scratch: string): Promise<string[]> {

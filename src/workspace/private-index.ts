@@ -4,6 +4,7 @@ import { programsStarted } from "../process/supervisor.ts";
 import { type Change, type Git, nulSplit, reversed } from "./git.ts";
 import { type Difference, type LeftOut, statFile } from "./left-out.ts";
 import { NEVER_KEPT } from "./never-kept.ts";
+import type { HeldBack } from "./secrets/held-back.ts";
 
 /** An edit in so short a time after a look at the files is taken for one that came just after the next snapshot. */
 const FRESH_MS = 500;
@@ -14,16 +15,18 @@ export class PrivateIndex {
   readonly file: string;
   readonly #excludeFile: string;
   readonly #leftOut: LeftOut;
+  readonly #heldBack: HeldBack;
   /** A person's edits to a stopped run, which wait for the survey. */
   readonly held = new Set<string>();
   /** The last look at the whole work tree, with the differences that it found and that are not taken in. */
   #look: { at: number; programs: number; found: Difference[] } | undefined;
 
-  constructor(git: Git, folder: string, leftOut: LeftOut) {
+  constructor(git: Git, folder: string, leftOut: LeftOut, heldBack: HeldBack) {
     this.git = git;
     this.file = join(folder, "index");
     this.#excludeFile = join(folder, "exclude");
     this.#leftOut = leftOut;
+    this.#heldBack = heldBack;
   }
 
   /** `home` is the folder of Ralph's own records, if it is in the project. */
@@ -62,8 +65,7 @@ export class PrivateIndex {
 
   /** Resolves to the tree that the index then holds. */
   async takeIn(differences: Difference[]): Promise<string> {
-    const paths = differences.map(({ path }) => path);
-    if (paths.length > 0) await this.git.add(paths, this.file);
+    await this.#heldBack.takeIn(differences, this.file);
     if (this.#look) this.#look.found = [];
     return this.git.run(["write-tree"], { index: this.file });
   }
@@ -80,7 +82,8 @@ export class PrivateIndex {
   async #differencesIn(pathspecs: string[]): Promise<Difference[]> {
     const listed = await this.list("-t", ...this.#differing(), "--", ...pathspecs);
     const all = listed.map((line) => ({ path: line.slice(2), isNew: line.startsWith("?") }));
-    const files = this.#leftOut.filter(all).filter(({ path }) => !this.held.has(path) && !path.endsWith("/"));
+    const changed = all.filter(({ path }) => !this.#heldBack.isUnchanged(path));
+    const files = this.#leftOut.filter(changed).filter(({ path }) => !this.held.has(path) && !path.endsWith("/"));
     // Removals come first, so that a file can give way to a folder of the same name.
     return files.toSorted((a, b) => Number(a.isNew) - Number(b.isNew));
   }
@@ -102,6 +105,7 @@ export class PrivateIndex {
       if (line.startsWith("!! ")) this.#leftOut.close(line.slice(3));
     if (home) this.#leftOut.close(`${home}/`);
     this.#leftOut.save(false);
+    await this.#heldBack.noteIgnoredFiles();
 
     const theirs = await this.git.indexFile();
     // Git trusts an entry only if it is older than the index file, so the copy must not look newer.

@@ -9,6 +9,8 @@ import { LeftOut } from "./left-out.ts";
 import { BY_PRODUCTS } from "./never-kept.ts";
 import { PrivateIndex } from "./private-index.ts";
 import { RALPH_IDENTITY } from "./repository.ts";
+import { ALLOW_ALL, CommitRules } from "./secrets/commit-rules.ts";
+import { HeldBack } from "./secrets/held-back.ts";
 import { Surroundings } from "./surroundings.ts";
 import { Writers } from "./writers.ts";
 
@@ -28,6 +30,8 @@ export class Snapshots {
   readonly special: SpecialPaths;
   readonly keeper: Keeper;
   readonly writers: Writers;
+  readonly rules: CommitRules;
+  readonly heldBack: HeldBack;
   /** From when, until the next survey, changes are a person's. */
   heldSince: number | null = null;
   readonly #folder: string;
@@ -40,14 +44,23 @@ export class Snapshots {
   #checked: { checkPrint: string; surroundings: Surroundings } | undefined;
 
   /** `folder` is for this work tree alone, and `records` is the folder of the whole run. */
-  constructor(git: Git, folder: string, special: SpecialPaths, origin: Snapshot | null, records = folder) {
+  constructor(
+    git: Git,
+    folder: string,
+    special: SpecialPaths,
+    origin: Snapshot | null,
+    records = folder,
+    policy = ALLOW_ALL,
+  ) {
     mkdirSync(folder, { recursive: true });
     this.git = git;
     this.special = special;
     this.keeper = new Keeper(git, records);
     this.#folder = folder;
     this.#leftOut = new LeftOut(git.root, join(folder, "left-out.json"));
-    this.#private = new PrivateIndex(git, folder, this.#leftOut);
+    this.rules = new CommitRules(git, folder, policy);
+    this.heldBack = new HeldBack(git, folder, this.rules, special.tunable);
+    this.#private = new PrivateIndex(git, folder, this.#leftOut, this.heldBack);
     this.#output = new CheckOutput(this.#private, this.#leftOut, special.tunable);
     this.index = this.#private.file;
     this.writers = new Writers(git, { index: this.index, folder, home: special.home });
@@ -149,9 +162,9 @@ export class Snapshots {
     return this.#editTree(base, (index) => this.git.setEntries(changes, index));
   }
 
-  /** `base`, with one path as the work tree has it. */
+  /** `base`, with one path as the work tree has it, but for any secret. */
   withFile(base: string, path: string): Promise<string> {
-    return this.#editTree(base, (index) => this.git.add([path], index));
+    return this.#editTree(base, (index) => this.heldBack.addBlanked(path, index));
   }
 
   /** Whether the task list is in the snapshots. One that git ignores is not. */

@@ -72,17 +72,12 @@ test("a stop ends a push, with its hook", async ({ project }) => {
   expect(sandpit.events().find(({ type }) => type === "run-ended").reason).toContain("Not yet pushed");
 });
 
-test.for([
-  [
-    "a secret in its history",
-    "echo K=1 > .env; git add -f .env; git commit -qm A; git rm -q .env; git commit -qm B",
-    /would publish \.env/,
-  ],
-  ["another branch", "git switch -qc elsewhere", /the work is on elsewhere.*git switch main && git merge elsewhere/s],
-])("work with %s is not pushed", async ([, script, cause], { project }) => {
-  const sandpit = project({ "TASKS.md": taskList(1) }).agent(`${script}; work; claim`);
+test("work on another branch is not pushed", async ({ project }) => {
+  const sandpit = project({ "TASKS.md": taskList(1) }).agent("git switch -qc elsewhere; work; claim");
   const remote = addRemote(sandpit);
-  expect((await sandpit.run("--push")).stdout).toMatch(cause);
+  expect((await sandpit.run("--push")).stdout).toMatch(
+    /the work is on elsewhere.*git switch main && git merge elsewhere/s,
+  );
   expect(remote("log", "--all", "--format=%s")).toBe("start");
 });
 

@@ -6,7 +6,7 @@ const closes = ({ body }) => body.match(/(?<=^Closes ).*/gm) ?? [];
 test("a secret that one run would not push is not pushed by the next", async ({ project }) => {
   const sandpit = project({ "TASKS.md": taskList(2) });
   const remote = addRemote(sandpit);
-  sandpit.agent("[ $CALL = 1 ] && echo K=1 > .env && git add -f .env && git commit -qm A; work; claim");
+  sandpit.agent("work; claim").sh("echo K=1 > .env && git add -f .env && git commit -qm A");
   expect(await sandpit.run("--push", "--max-iterations", "1")).toExit(2);
   expect((await sandpit.run("--push")).stdout).toContain("would publish .env");
   expect(remote("log", "--format=%s")).toBe("start");

@@ -38,7 +38,7 @@ test("undoing the agent's commits adds a commit, and hands back what they swept 
   const run = await p.run(...UNBROKEN, "--max-attempts", "1");
   expect(run).toExit(5);
   expect(run.stdout).toContain("took in your uncommitted work in mine");
-  expect(run.stdout).toMatch(/keeps out of git.*\.env/);
+  expect(run.stdout).toMatch(/took in \.env .*rewritten/);
   expect(p.subjects()).toEqual(["start", "bad", "Undo the refused work of iteration 1", "Mark as blocked: T1 Step 1"]);
   expect(p.dirty()).toBe(" M mine\n?? .env");
   expect(p.read("mine")).toBe("1\n");

@@ -12,7 +12,6 @@ import { performWithHook } from "../../run/loop.ts";
 import { reopenBlocked } from "../../run/reopen.ts";
 import { unpackLogs, writeWhole } from "../logs.ts";
 import type { Errand } from "../protocol.ts";
-import { withholdSecrets } from "./attempts.ts";
 import type { Courier } from "./courier.ts";
 import { publish } from "./publish.ts";
 import { recallAddedTasks, recallList } from "./task-list.ts";
@@ -48,8 +47,7 @@ export async function runErrand(errand: Errand, means: Means): Promise<unknown> 
       return beforeIteration(run, errand.step);
     case "iterate":
       await recallFailures(run, courier);
-      await performWithHook(run, pace, errand, means.whole);
-      return withholdSecrets(run);
+      return performWithHook(run, pace, errand, means.whole);
     case "land":
     case "abandon":
       await uncommitUnaccepted(run);

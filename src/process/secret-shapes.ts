@@ -1,0 +1,81 @@
+// Finds secrets by their well-known shapes, with secretlint's rules. The rules are large, so `loadShapes` imports this file.
+import { rules } from "@secretlint/secretlint-rule-preset-recommend";
+
+export interface Secret {
+  /** What a person or an agent is told, such as "a private key". */
+  kind: string;
+  /** What stands in its place, between square brackets. */
+  name: string;
+  value: string;
+}
+
+interface Shape {
+  kind: string;
+  /** For a rule that also matches examples and local defaults: the secret in its match, or false. */
+  secretIn?(match: string): string | false;
+}
+
+const SHORTEST_PASSWORD = 12;
+const URL_LOGIN = /:\/\/[^\s/:]*:(?<password>[^\s/@"\\]+)@(?<host>[\w.-]*)/;
+const PLACEHOLDER = /x{8}/i;
+/** Secretlint has no rule for these. */
+const STRIPE_KEY = /\b[rs]k_live_[A-Za-z\d]{20,}/g;
+
+/**
+ * The rules that are used, by the end of their ids. Two are left out: `filter-comments` would let a comment switch the
+ * scan off, and `gcp` reads files from the disk, while `privatekey` finds the same keys in JSON.
+ */
+const SHAPES: Record<string, Shape> = {
+  "1password": { kind: "a 1Password token" },
+  anthropic: { kind: "an Anthropic API key" },
+  // The rule also reports account numbers, which are no secret.
+  aws: { kind: "an AWS key", secretIn: (match) => !/account/i.test(match) && match },
+  basicauth: { kind: "a URL with a password", secretIn: passwordIn },
+  "database-connection-string": { kind: "a database URL with a password", secretIn: passwordIn },
+  github: { kind: "a GitHub token" },
+  linear: { kind: "a Linear API key" },
+  npm: { kind: "an npm token", secretIn: (match) => isRealPassword(match) && match.trim() },
+  openai: { kind: "an OpenAI API key" },
+  privatekey: { kind: "a private key" },
+  sendgrid: { kind: "a SendGrid API key" },
+  shopify: { kind: "a Shopify API key" },
+  slack: {
+    kind: "a Slack token or webhook",
+    secretIn: (match) => match.length >= 40 && isRealPassword(match) && match,
+  },
+};
+
+/**
+ * Calls the rules directly. Secretlint's own runner records timings for each file that it has seen and searches them
+ * all for the next, which a long run cannot afford.
+ */
+export function findShapes(content: string, filePath: string): Secret[] {
+  const found = Array.from(content.matchAll(STRIPE_KEY), ([value]) => ({ kind: "a Stripe key", value }));
+  for (const rule of rules) {
+    const shape = SHAPES[rule.meta.id.replace("@secretlint/secretlint-rule-", "")];
+    if (!shape) continue;
+    const context = {
+      // A message's fields hold the secret itself, and its range is not exact in every rule.
+      createTranslator:
+        () =>
+        (_id: string, { typeName: _, ...fields }: Record<string, string>) =>
+          Object.values(fields),
+      report({ message: [match = ""] }: { message: string[] }): void {
+        const value = shape.secretIn?.(match) ?? match;
+        if (value) found.push({ kind: shape.kind, value });
+      },
+    };
+    rule.create(context as never, { enableIDScanRule: true }).file?.({ content, filePath } as never);
+  }
+  return found.filter(({ value }) => !PLACEHOLDER.test(value)).map((each) => ({ ...each, name: "secret" }));
+}
+
+function isRealPassword(value: string): boolean {
+  return value.length >= SHORTEST_PASSWORD && /\d/.test(value);
+}
+
+/** A host without a dot is this machine, or a container beside it. */
+function passwordIn(url: string): string | false {
+  const { password = "", host = "" } = URL_LOGIN.exec(url)?.groups ?? {};
+  return isRealPassword(password) && host.includes(".") && !host.startsWith("127.") && password;
+}

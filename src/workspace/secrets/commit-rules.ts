@@ -1,0 +1,192 @@
+// Decides what must stay out of git, for a file on the disk and for a change in a commit alike.
+import { join } from "node:path";
+import type { Secret } from "../../process/secret-shapes.ts";
+import { type Change, type Git, nulJoin, nulSplit } from "../git.ts";
+import { stampOf, statFile } from "../left-out.ts";
+import { byProductsAmong, neverKept } from "../never-kept.ts";
+import { secretsAmong } from "../secret-files.ts";
+import { IgnoredFiles, readIfAble } from "./ignored-files.ts";
+import { type KnownSecret, SecretScanner } from "./scanner.ts";
+
+/** GitHub warns of a larger file, and refuses one of twice the size. */
+const MOST_MEGABYTES = 50;
+const MOST_BYTES = MOST_MEGABYTES * 1024 * 1024;
+
+/** What a run's settings and state say. Each answer can change while the run goes on. */
+export interface SecretPolicy {
+  known(): KnownSecret[];
+  /** Reads the user's secret files again, for `known`. */
+  readFiles(): Promise<void>;
+  /** Whether `--allow-secret` names the path. */
+  allows(path: string): boolean;
+  /** Whether changes to the files are an agent's. */
+  inIteration(): boolean;
+  /** The tree of the files at the start. Null until there is one. */
+  origin(): string | null;
+}
+
+/** For snapshots that are only compared, and never committed or pushed. They still leave large files out. */
+export const ALLOW_ALL: SecretPolicy = {
+  known: () => [],
+  readFiles: async () => {},
+  allows: () => true,
+  inIteration: () => false,
+  origin: () => null,
+};
+
+/** Why a file must stay out of git. */
+export interface Violation {
+  path: string;
+  cause: "content" | "name" | "ignored" | "untracked" | "size" | "by-product";
+  secrets: Secret[];
+}
+
+const CAUSES: Record<Exclude<Violation["cause"], "content">, string> = {
+  name: "a secret by its name",
+  ignored: "a file that the user keeps out of git",
+  untracked: "the user's untracked file",
+  size: `over ${MOST_MEGABYTES} MB, and not in Git LFS`,
+  "by-product": "a dependency or a cache",
+};
+
+/** The file and the kind of secret, and never the value. */
+export function describeViolation({ path, cause, secrets }: Violation): string {
+  const kinds = [...new Set(secrets.map(({ kind }) => kind))];
+  return `${path} (${cause === "content" ? kinds.slice(0, 3).join(", ") : CAUSES[cause]})`;
+}
+
+export class CommitRules {
+  readonly policy: SecretPolicy;
+  readonly scanner: SecretScanner;
+  readonly ignored: IgnoredFiles;
+  readonly #git: Git;
+  readonly #folder: string;
+  /** What the scanner found in each file when it last read it. */
+  readonly #scans = new Map<string, { stamp: string | null; secrets: Secret[] }>();
+
+  /** `folder` takes its records. */
+  constructor(git: Git, folder: string, policy: SecretPolicy) {
+    this.#git = git;
+    this.#folder = folder;
+    this.policy = policy;
+    this.scanner = new SecretScanner(git, () => policy.known());
+    this.ignored = new IgnoredFiles(git.root, join(folder, "ignored-files.json"));
+  }
+
+  /** Judges a file on the disk by its size and its content. What HEAD has already is no violation. */
+  async checkFile(path: string): Promise<Violation | null> {
+    const git = this.#git;
+    const file = join(git.root, path);
+    const stats = statFile(file);
+    if (!stats?.isFile()) return null;
+    if (stats.size > MOST_BYTES) {
+      const isTaken = (await this.#isLargeIn(await git.head(), path)) || (await this.#filterOf(path)) === "lfs";
+      return isTaken ? null : { path, cause: "size", secrets: [] };
+    }
+    if (this.policy.allows(path)) return null;
+    const stamp = stampOf(file);
+    const last = this.#scans.get(path);
+    const secrets = last?.stamp === stamp ? last.secrets : await this.#scanFile(path);
+    this.#scans.set(path, { stamp, secrets });
+    return secrets.length === 0 ? null : this.#violationOf(path, secrets, await git.head());
+  }
+
+  /** Judges the changes of a commit, or of the index. What the commit `base` has already is no violation. */
+  async checkChanges(changes: readonly Change[], base: string | null): Promise<Violation[]> {
+    const git = this.#git;
+    const written = changes.flatMap(({ path, from, to }) => (to ? { path, id: to.id, isNew: !from } : []));
+    const sizes = await git.sizes(written.map(({ id }) => id));
+    const causes = await this.#causesByPath(written.flatMap(({ path, isNew }) => (isNew ? path : [])));
+    let inBase: Set<string> | undefined;
+    const violations: Violation[] = [];
+    for (const { path, id } of written) {
+      const size = sizes.get(id);
+      // A submodule has no blob.
+      if (size === undefined) continue;
+      const isLarge = size > MOST_BYTES;
+      const cause = causes.get(path) ?? (isLarge && !(await this.#isLargeIn(base, path)) ? "size" : null);
+      if (cause) {
+        inBase ??= new Set(Array.from(base ? (await git.files(base)).values() : [], (entry) => entry.id));
+        const isMoved = size > 0 && cause !== "ignored" && inBase.has(id);
+        if (!isMoved) violations.push({ path, cause, secrets: [] });
+      } else if (!isLarge) {
+        const violation = await this.#checkBlob(path, id, base);
+        if (violation) violations.push(violation);
+      }
+    }
+    return violations;
+  }
+
+  /** Whether a path is one of the user's ignored files, wherever it is now, and is not allowed in. */
+  isUsersIgnored(path: string): boolean {
+    return this.ignored.has(path) && !this.policy.allows(path);
+  }
+
+  async #checkBlob(path: string, id: string, base: string | null): Promise<Violation | null> {
+    const bytes = Buffer.concat(await this.#git.blobs([id]));
+    // The content of a pointer is pushed with it, and is only in the file.
+    if (bytes.toString("latin1", 0, 64).startsWith("version https://git-lfs.github.com/")) {
+      const secrets = await this.scanner.find(this.#readSmall(path), path);
+      return this.#violationOf(path, secrets, base);
+    }
+    return this.#violationOf(path, await this.scanner.find(bytes, path), base);
+  }
+
+  #readSmall(path: string): Buffer {
+    const file = join(this.#git.root, path);
+    const stats = statFile(file);
+    return stats?.isFile() && stats.size <= MOST_BYTES ? readIfAble(file) : Buffer.alloc(0);
+  }
+
+  /** A clean filter may encrypt the file or strip it, and what counts is what git would store. */
+  async #scanFile(path: string): Promise<Secret[]> {
+    const secrets = await this.scanner.find(this.#readSmall(path), path);
+    const filter = secrets.length > 0 ? await this.#filterOf(path) : null;
+    if (filter === null || filter === "lfs") return secrets;
+    const id = await this.#git.run(["hash-object", "-w", "--", path]);
+    return this.scanner.find(Buffer.concat(await this.#git.blobs([id])), path);
+  }
+
+  async #violationOf(path: string, found: Secret[], base: string | null): Promise<Violation | null> {
+    if (found.length === 0 || this.policy.allows(path) || (await this.#isLetIn(path))) return null;
+    const secrets = await this.scanner.newSince(base, found, path);
+    return secrets.length > 0 ? { path, cause: "content", secrets } : null;
+  }
+
+  /** The rules that go by the path of a file that is new to git. */
+  async #causesByPath(paths: string[]): Promise<Map<string, Violation["cause"]>> {
+    const { root } = this.#git;
+    const added = paths.filter((path) => !this.policy.allows(path));
+    const named = new Set(secretsAmong(added, root));
+    // A line of the project's `.gitignore` can let these in.
+    const unkept = await neverKept(this.#git, [...named, ...byProductsAmong(added, root)], this.#folder);
+    const causes = new Map<string, Violation["cause"]>();
+    for (const path of added) if (this.ignored.has(path)) causes.set(path, "ignored");
+    for (const path of unkept) causes.set(path, named.has(path) ? "name" : "by-product");
+    return causes;
+  }
+
+  /** Whether the user, before the run, let a file with a secret's name in by a line such as `!test/fixture.pem`. */
+  async #isLetIn(path: string): Promise<boolean> {
+    const git = this.#git;
+    if (secretsAmong([path], git.root).length === 0) return false;
+    const args = ["check-ignore", "--no-index", "--verbose", "-z", "--stdin"];
+    const [source = "", , rule = ""] = nulSplit((await git.ask(args, { input: nulJoin([`./${path}`]) })) ?? "");
+    if (!rule.startsWith("!")) return false;
+    const origin = this.policy.origin();
+    const lines = origin && (await git.ask(["cat-file", "blob", `${origin}:${source}`]))?.split("\n");
+    return origin === null || (lines || []).some((line) => line.trim() === rule);
+  }
+
+  /** The user has chosen to keep such a file in git. */
+  async #isLargeIn(commit: string | null, path: string): Promise<boolean> {
+    return commit !== null && ((await this.#git.files(commit)).get(path)?.size ?? 0) > MOST_BYTES;
+  }
+
+  /** The path's clean filter. One that is named and not installed does nothing. */
+  async #filterOf(path: string): Promise<string | null> {
+    const [, , name = ""] = nulSplit(await this.#git.run(["check-attr", "-z", "filter", "--", path]));
+    const installed = await this.#git.ask(["config", "--name-only", "--get-regexp", "^filter\\..*\\.(clean|process)$"]);
+    return installed?.split("\n").some((key) => key.startsWith(`filter.${name}.`)) ? name : null;
+  }
+}

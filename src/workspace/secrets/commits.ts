@@ -1,0 +1,84 @@
+// Finds what must stay out of git in commits that exist already, and makes copies of them without it.
+import { type Change, type Git, nulSplit, reversed } from "../git.ts";
+import type { Snapshots } from "../snapshots.ts";
+import type { Violation } from "./commit-rules.ts";
+
+export interface Commit {
+  id: string;
+  parents: string[];
+  message: string;
+  /** The author and the committer, as the variables that give them to a copy. */
+  identity: NodeJS.ProcessEnv;
+}
+
+export interface Rewriting {
+  /** Parents come before their children. */
+  commits: Commit[];
+  /** What this commit has already is no secret. */
+  base: string | null;
+  check(changes: readonly Change[]): Promise<Violation[]>;
+}
+
+export interface Rewritten {
+  /** Each commit's copy, or its parent's if nothing is left of it. Null when there is no parent either. */
+  copies: Map<string, string | null>;
+  /** What was taken out of each commit. */
+  removed: Map<string, Violation[]>;
+  hasBlankedMessage: boolean;
+}
+
+const IDENTITY = ["AUTHOR", "COMMITTER"].flatMap((role) => ["NAME", "EMAIL", "DATE"].map((it) => `GIT_${role}_${it}`));
+const FORMAT = ["%H", "%P", "%an", "%ae", "%ad", "%cn", "%ce", "%cd", "%B"].join("%n");
+
+/** The commits that `git log` finds for these revisions, oldest first. */
+export async function listCommits(git: Git, revisions: string[]): Promise<Commit[]> {
+  const options = ["-z", "--reverse", "--topo-order", "--no-show-signature", "--date=raw", "--encoding=UTF-8"];
+  const log = await git.run(["log", ...options, `--format=${FORMAT}`, ...revisions, "--"]);
+  return nulSplit(log).map((record) => {
+    const [id = "", parents = "", ...rest] = record.split("\n");
+    const identity = Object.fromEntries(IDENTITY.map((name, at) => [name, rest[at]]));
+    return {
+      id,
+      parents: parents.split(" ").filter(Boolean),
+      identity,
+      message: rest.slice(IDENTITY.length).join("\n"),
+    };
+  });
+}
+
+/** What a commit has that none of its parents has, as a change to the first. */
+export async function ownChanges(git: Git, commit: string, parents: string[]): Promise<Change[]> {
+  const [first = null, ...others] = parents;
+  const toOthers = await Promise.all(others.map(async (parent) => new Set(await git.changedPaths(parent, commit))));
+  return (await git.diff(first, commit)).filter(({ path }) => toOthers.every((paths) => paths.has(path)));
+}
+
+/** Copies the commits that need it, and those after them. It moves no ref. */
+export async function rewriteCommits(snapshots: Snapshots, { commits, base, check }: Rewriting): Promise<Rewritten> {
+  const { git, rules } = snapshots;
+  const result: Rewritten = { copies: new Map(), removed: new Map(), hasBlankedMessage: false };
+  const copyOf = (id: string): string[] => [result.copies.has(id) ? (result.copies.get(id) ?? []) : id].flat();
+  for (const commit of commits) {
+    const parents = [...new Set(commit.parents.flatMap(copyOf))];
+    // Against the parents' copies, a file that was taken out of one commit shows up again in each that follows.
+    const changes = await ownChanges(git, commit.id, parents);
+    const violations = await check(changes);
+    const message = await rules.scanner.redact(commit.message, base);
+    if (violations.length === 0 && message === commit.message && String(parents) === String(commit.parents)) continue;
+
+    const paths = new Set(violations.map(({ path }) => path));
+    const tree = await snapshots.patchTree(commit.id, changes.filter(({ path }) => paths.has(path)).map(reversed));
+    const [parent = null] = parents;
+    const isEmpty = parents.length < 2 && tree === (await git.treeOf(parent));
+    result.copies.set(commit.id, isEmpty ? parent : await copy(git, { ...commit, parents, message }, tree));
+    result.removed.set(commit.id, violations);
+    result.hasBlankedMessage ||= message !== commit.message;
+  }
+  return result;
+}
+
+async function copy(git: Git, { parents, message, identity }: Commit, tree: string): Promise<string> {
+  const signs = (await git.constant(["config", "--bool", "commit.gpgSign"])) === "true";
+  const args = ["commit-tree", ...(signs ? ["-S"] : []), ...parents.flatMap((id) => ["-p", id]), tree];
+  return git.run(args, { input: message, env: identity });
+}

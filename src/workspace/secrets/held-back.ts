@@ -1,0 +1,134 @@
+// Keeps secrets and large files out of the snapshots, so that no ref, diff, report or push of Ralph's has them.
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Change, type Git, nulSplit } from "../git.ts";
+import { type Difference, stampOf, statFile } from "../left-out.ts";
+import { NEVER_KEPT } from "../never-kept.ts";
+import { readRecord } from "../record.ts";
+import { replaceFile } from "../replace-file.ts";
+import { untrackedPaths } from "../secret-files.ts";
+import type { CommitRules, Violation } from "./commit-rules.ts";
+import { OUTPUT_FOLDERS, readIfAble } from "./ignored-files.ts";
+import { blanked } from "./scanner.ts";
+
+interface Held {
+  /** The file is not read again while its stamp is this. */
+  stamp: string | null;
+  /**
+   * With `blanked`, the snapshots have the agent's file without its secrets, so that it is judged and shelved as any
+   * other work is. With the others, they do not have the file, or have it as it was before.
+   */
+  how: "blanked" | "users-secret" | "moved" | "large";
+}
+
+export class HeldBack {
+  readonly #git: Git;
+  readonly #folder: string;
+  readonly #rules: CommitRules;
+  /** A person's instructions, which Ralph itself reads and writes. They are snapshotted as they are. */
+  readonly #tunable: string[];
+  readonly #held: Map<string, Held>;
+  readonly #newlyMoved: string[] = [];
+
+  constructor(git: Git, folder: string, rules: CommitRules, tunable: string[]) {
+    this.#git = git;
+    this.#folder = folder;
+    this.#rules = rules;
+    this.#tunable = tunable;
+    this.#held = new Map(readRecord<[string, Held][]>(this.#file));
+  }
+
+  /** Call it once, before a run's first snapshot. */
+  async noteIgnoredFiles(): Promise<void> {
+    const git = this.#git;
+    const rules = join(this.#folder, "never-kept");
+    writeFileSync(rules, NEVER_KEPT);
+    const [untracked, listed] = await Promise.all([
+      untrackedPaths(git, undefined, OUTPUT_FOLDERS),
+      git.run(["ls-files", "-z", "--cached", "--others", `--exclude-from=${rules}`, "--exclude-standard"]),
+    ]);
+    const visible = new Set(nulSplit(listed));
+    this.#rules.ignored.add(
+      untracked.filter((path) => !visible.has(path)),
+      [...visible],
+    );
+  }
+
+  /** The files on the disk whose bytes the last snapshot lacks, for one of these reasons or for any. */
+  paths(...reasons: Held["how"][]): string[] {
+    const chosen = [...this.#held].filter(([, { how }]) => reasons.length === 0 || reasons.includes(how));
+    return chosen.map(([path]) => path).filter((path) => this.isUnchanged(path));
+  }
+
+  /** The user's ignored files that have turned up at other paths since the last call. */
+  takeNewlyMoved(): string[] {
+    return this.#newlyMoved.splice(0);
+  }
+
+  /** Whether the file is as it was when it was held back. Git would list it as changed for ever. */
+  isUnchanged(path: string): boolean {
+    const held = this.#held.get(path);
+    const { policy } = this.#rules;
+    // A file that the user has allowed since must come in as the agent's work, or it would never be committed.
+    if (!held || (held.how === "blanked" && policy.allows(path) && policy.inIteration())) return false;
+    return held.stamp === stampOf(join(this.#git.root, path));
+  }
+
+  /** Puts the differences into an index, but for what must stay out of git. */
+  async takeIn(differences: Difference[], index: string): Promise<void> {
+    const before = JSON.stringify([...this.#held]);
+    const plain: string[] = [];
+    const copies: Change[] = [];
+    for (const difference of differences) {
+      const { path } = difference;
+      const stamp = stampOf(join(this.#git.root, path));
+      const isMoved = difference.isNew && this.#rules.isUsersIgnored(path) && !(await this.#isCommitted(path));
+      const violation = isMoved || this.#tunable.includes(path) ? null : await this.#rules.checkFile(path);
+      const how = isMoved ? "moved" : violation && this.#howToHold(difference, violation);
+      if (isMoved && !this.#held.has(path)) this.#newlyMoved.push(path);
+      if (how) this.#held.set(path, { stamp, how });
+      else this.#held.delete(path);
+      if (!how) plain.push(path);
+      else if (how === "blanked" && violation) copies.push(await this.#blankedCopy(violation));
+    }
+    await this.#git.setEntries(copies, index);
+    if (plain.length > 0) await this.#git.add(plain, index);
+    const after = JSON.stringify([...this.#held]);
+    if (after !== before) replaceFile(this.#file, after);
+  }
+
+  /** Puts one file into an index whatever it holds, with any secret blanked. */
+  async addBlanked(path: string, index: string): Promise<void> {
+    const violation = await this.#rules.checkFile(path);
+    if (violation?.cause === "content") await this.#git.setEntries([await this.#blankedCopy(violation)], index);
+    else await this.#git.add([path], index);
+  }
+
+  #howToHold({ path, isNew }: Difference, { cause }: Violation): Held["how"] | null {
+    if (cause === "size") return "large";
+    const last = this.#held.get(path)?.how;
+    if (last === "users-secret") return last;
+    if (this.#rules.policy.inIteration() || last === "blanked") return "blanked";
+    // A person's edit to a tracked file must be in the snapshot, since shelving goes back to it.
+    return isNew ? "users-secret" : null;
+  }
+
+  /** The user may have committed the file since the start. */
+  async #isCommitted(path: string): Promise<boolean> {
+    const head = await this.#git.head();
+    return head !== null && (await this.#git.files(head)).has(path);
+  }
+
+  async #blankedCopy({ path, secrets }: Violation): Promise<Change> {
+    const [file, copy] = [join(this.#git.root, path), join(this.#folder, "blanked")];
+    writeFileSync(copy, blanked(readIfAble(file), secrets));
+    const id = await this.#git.run(["hash-object", "-w", "--no-filters", "--", copy]);
+    rmSync(copy);
+    const isExecutable = ((statFile(file)?.mode ?? 0) & 0o100) !== 0;
+    return { path, from: null, to: { mode: isExecutable ? "100755" : "100644", id } };
+  }
+
+  get #file(): string {
+    return join(this.#folder, "held-back.json");
+  }
+}

@@ -1,0 +1,70 @@
+import { createHash } from "node:crypto";
+import { readFileSync, type Stats } from "node:fs";
+import { join, posix } from "node:path";
+import { statFile } from "../left-out.ts";
+import { readRecord } from "../record.ts";
+import { replaceFile } from "../replace-file.ts";
+
+/** These hold a build's output, which is not the user's own and may be very many files. */
+export const OUTPUT_FOLDERS = ["dist/", "target/", "coverage/", ".next/", ".nuxt/", ".turbo/", ".cache/"];
+
+/** Only so much is read at the start of a run. Beyond it, a file is still known when it is moved, but not when copied. */
+const MOST_READ = { files: 2000, bytesEach: 256 * 1024 };
+
+/** The user's files that were kept out of git when the run began. It knows them again after a move or a copy. */
+export class IgnoredFiles {
+  readonly #root: string;
+  readonly #file: string;
+  readonly #keys: Set<string>;
+
+  constructor(root: string, file: string) {
+    this.#root = root;
+    this.#file = file;
+    this.#keys = new Set(readRecord<string[]>(file));
+  }
+
+  /** A build copies `tracked` files into ignored folders, so a file with the name of one is not known by its content. */
+  add(paths: string[], tracked: string[]): void {
+    const usual = new Set(tracked.map((path) => posix.basename(path)));
+    let read = 0;
+    for (const path of paths.toSorted((one, other) => one.length - other.length)) {
+      const stats = statFile(join(this.#root, path));
+      if (!stats?.isFile()) continue;
+      this.#keys.add(`path ${path}`).add(inodeKey(stats));
+      if (usual.has(posix.basename(path)) || stats.size === 0 || stats.size > MOST_READ.bytesEach) continue;
+      if (read++ < MOST_READ.files) this.#keys.add(sizeKey(path, stats)).add(this.#contentKey(path, stats));
+    }
+    replaceFile(this.#file, JSON.stringify([...this.#keys]));
+  }
+
+  has(path: string): boolean {
+    if (this.#keys.has(`path ${path}`)) return true;
+    const stats = statFile(join(this.#root, path));
+    if (!stats?.isFile()) return false;
+    if (this.#keys.has(inodeKey(stats))) return true;
+    return this.#keys.has(sizeKey(path, stats)) && this.#keys.has(this.#contentKey(path, stats));
+  }
+
+  #contentKey(path: string, stats: Stats): string {
+    const hash = createHash("sha256").update(readIfAble(join(this.#root, path)));
+    return `${sizeKey(path, stats)} ${hash.digest("hex")}`;
+  }
+}
+
+/** A new file can get the inode of a deleted one, but not its time of birth. */
+function inodeKey({ ino, birthtimeMs, mtimeMs }: Stats): string {
+  return `inode ${ino} ${birthtimeMs || mtimeMs}`;
+}
+
+function sizeKey(path: string, { size }: Stats): string {
+  return `size ${size} ${posix.basename(path)}`;
+}
+
+/** A file that cannot be read, or has just gone, cannot be committed either. */
+export function readIfAble(file: string): Buffer {
+  try {
+    return readFileSync(file);
+  } catch {
+    return Buffer.alloc(0);
+  }
+}
