@@ -67,6 +67,8 @@ export const amp: AgentFactory = (settings, env) => {
 function readEvents(exchange: Exchange, grant: Grant | null): (line: string) => void {
   let wanted: string[] = [];
   return (line) => {
+    // With no login it asks for a code, even in execute mode, and takes the prompt for one.
+    if (line.startsWith("No API key found")) exchange.fail({ message: "it found no API key", status: 401 }, 0);
     const event = parseLine(ampEvent, line);
     if (!event) return;
     if (event.type === "result") {

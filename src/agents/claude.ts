@@ -3,6 +3,7 @@ import { claudeKeys } from "./claude/keys.ts";
 import { claudeLogin } from "./claude/login.ts";
 import { sandboxNeeds } from "./claude/needs.ts";
 import { grantedRules, permissionArguments, READ_ONLY } from "./claude/permissions.ts";
+import { promptInput } from "./claude/prompt.ts";
 import { ClaudeStream } from "./claude/stream.ts";
 import { startCli } from "./json-lines.ts";
 import { loadPricer } from "./prices.ts";
@@ -24,17 +25,22 @@ export const claude: AgentFactory = (settings, env) => {
     async call(call) {
       const stream = new ClaudeStream(call, await loadPricer());
       const granted = call.readOnly ? [] : grantedRules(settings, call);
+      const { args, stdin } = promptInput(call.prompt);
       const { running, stderr } = startCli(call, {
         argv: [
-          ...["claude", "-p", "--output-format", "stream-json", "--verbose"],
+          ...["claude", "-p", "--output-format", "stream-json", "--verbose", ...args],
           ...(model ? ["--model", model] : []),
           ...(call.budgetUsd === null ? [] : ["--max-budget-usd", String(Math.ceil(call.budgetUsd * 1e6) / 1e6)]),
           ...["--add-dir", call.readable],
           ...(call.readOnly ? READ_ONLY : permissionArguments(settings, granted)),
         ],
-        // A background command would keep the CLI alive after its result, and be ended with the iteration anyway.
-        env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" },
-        stdin: call.prompt,
+        env: {
+          // A background command would keep the CLI alive after its result, and be ended with the iteration anyway.
+          CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+          // Otherwise it prints no request of a nested subagent, nor a subagent's last.
+          CLAUDE_CODE_FORWARD_SUBAGENT_TEXT: "1",
+        },
+        stdin,
         interruptible: true,
         onStdout(line) {
           const wasOver = stream.isOver;

@@ -1,7 +1,8 @@
 import { type AgentFactory, labelOf } from "./agent.ts";
-import { codexEvent, readEvents, readSession } from "./codex/events.ts";
+import { codexEvent, readEvents } from "./codex/events.ts";
 import { codexLogin, LOG_IN } from "./codex/login.ts";
 import { NO_SANDBOX, permissionsFor } from "./codex/permissions.ts";
+import { withoutSkillMentions } from "./codex/prompt.ts";
 import { codexHome, readConfig, sandboxNeeds } from "./codex/settings.ts";
 import { Exchange } from "./exchange.ts";
 import { parseLine } from "./json-lines.ts";
@@ -26,10 +27,16 @@ export const codex: AgentFactory = (settings, env) => {
 
     async call(call) {
       const exchange = await Exchange.open({ call, settings, env, remedies });
-      const session = await readSession(exchange);
+      const { codexSessions } = await import("./codex/sessions.ts");
       const onEvent = readEvents(exchange, model ?? config.model);
       const permissions = await permissionsFor({ call, settings, env }, config);
-      const command = ["codex", "exec", "--json", ...(model ? ["--model", model] : [])];
+      const command = [
+        "codex",
+        "exec",
+        "--json",
+        ...(model ? ["--model", model] : []),
+        ...withoutSkillMentions(call.prompt),
+      ];
       const running = exchange.start({
         argv: [...command, ...permissions.args, "-"],
         ownSandbox: { without: call.readOnly ? null : [...command, NO_SANDBOX, "-"] },
@@ -38,15 +45,13 @@ export const codex: AgentFactory = (settings, env) => {
         onStdout(line) {
           const event = parseLine(codexEvent, line);
           if (event?.type === "thread.started") {
-            session.expect(running.stateFolder ?? codexHome(env), "sessions/*/*/*", event.thread_id);
+            exchange.follow(codexSessions(exchange, running.stateFolder ?? codexHome(env), event.thread_id));
           }
-          session.catchUp();
+          exchange.catchUp();
           if (event) onEvent(event);
         },
       });
-      const exit = await running.exit;
-      session.catchUp();
-      return exchange.reply(exit);
+      return exchange.reply(await running.exit);
     },
   };
 };

@@ -8,9 +8,11 @@ import { classifyFault, describeExit, type Fault, type Remedies, wasCutOff } fro
 import { type Cli, startCli } from "./json-lines.ts";
 import { Meter } from "./meter.ts";
 import { loadPricer, type Pricer } from "./prices.ts";
+import type { SessionFiles } from "./session-files.ts";
 
 /** Of a message that comes in pieces, only the end is kept. Signals are there. */
 const MESSAGE_LENGTH = 256 * 1024;
+const POLL_MS = 250;
 
 interface Parties {
   call: Call;
@@ -26,6 +28,9 @@ export class Exchange {
   readonly #redact: (text: string) => string;
   readonly #denied = new Set<string>();
   #running: Running | undefined;
+  #sessions: SessionFiles | undefined;
+  /** What went wrong in a poll, such as a full disk under the journal. */
+  #pollError: unknown;
   #stderr = new Tail(0);
   #started = false;
   #answered = false;
@@ -46,19 +51,50 @@ export class Exchange {
 
   /** Starts the program. None of these takes a cost cap, so it is stopped once it has spent what is left. */
   start(cli: Cli): Running {
-    const { call } = this.#parties;
-    const { running, stderr } = startCli(call, {
+    const { running, stderr } = startCli(this.#parties.call, {
       ...cli,
       onStdout: (line) => {
         this.#started ||= line.startsWith("{");
         cli.onStdout(line);
-        const spent = call.budgetUsd !== null && (this.meter.usage.costUsd ?? 0) >= call.budgetUsd;
-        if (spent && !this.#end && !this.#fault) this.cutShort();
+        this.#holdBudget();
       },
     });
     this.#running = running;
     this.#stderr = stderr;
     return running;
+  }
+
+  /** Reads the CLI's session files while it runs. What it writes there is activity, though it may print nothing. */
+  follow(sessions: SessionFiles): void {
+    const running = this.#running;
+    if (!running || this.#sessions) return;
+    this.#sessions = sessions;
+    const poll = setInterval(() => {
+      try {
+        this.catchUp();
+        this.#holdBudget();
+      } catch (error) {
+        this.#pollError ??= error;
+        running.dismissIn(0);
+      }
+    }, POLL_MS);
+    const stop = (): void => clearInterval(poll);
+    running.exit.then(stop, stop);
+  }
+
+  /** Reads the session files now, so that they are counted before the event at hand. */
+  catchUp(): void {
+    if (this.#sessions?.catchUp()) this.#running?.noteActivity();
+  }
+
+  /** What a subagent does has no bearing on the final message. */
+  showSubagent(activities: Activity[]): void {
+    for (const activity of activities) {
+      const key = activity.kind === "tool" ? "detail" : "text";
+      const words = activity.kind === "tool" ? activity.detail : activity.text;
+      // A session file has not been through the supervisor, which redacts the output.
+      this.#parties.call.onActivity({ ...activity, [key]: this.#redact(words) });
+    }
   }
 
   /** The final message is the last text, if no tool was used after it. */
@@ -123,6 +159,8 @@ export class Exchange {
 
   /** `fromExit` adds to the fault what the exit code tells. */
   reply(exit: Exit, fromExit: Partial<Fault> = {}): Reply {
+    if (this.#pollError) throw this.#pollError;
+    this.catchUp();
     this.endMessage();
     const denied = [...this.#denied];
     if (this.#end === "finished") return { message: this.#message, failure: this.#unheldLimit(), denied };
@@ -134,6 +172,12 @@ export class Exchange {
     const turnedAway = !this.#started || (this.#fault && !this.#answered);
     if (turnedAway && this.meter.usage.tokens === 0) this.meter.set({ costUsd: this.meter.usage.costUsd ?? 0 });
     return { message: "", failure, denied };
+  }
+
+  #holdBudget(): void {
+    const { budgetUsd } = this.#parties.call;
+    const spent = budgetUsd !== null && (this.meter.total.costUsd ?? 0) >= budgetUsd;
+    if (spent && !this.#end && !this.#fault) this.cutShort();
   }
 
   /** With some agents and models, only a whole call shows that a limit which the user set would never be reached. */

@@ -32,13 +32,19 @@ export const UNTOLD_RESET_MS = 900_000;
 const SHORT_WAIT_MS = 30_000;
 
 const LOGGED_OUT =
-  /not logged in|(?:invalid|incorrect|missing|no) (?:x-)?api.key|api key (?:is )?(?:not valid|expired|missing)|invalid authentication|token (?:has )?(?:expired|revoked)|(?:log|sign) in again|\/login/i;
+  /not logged in|(?:invalid|incorrect|missing|no) (?:x-)?api.key|api key (?:is )?(?:not valid|expired|missing)|invalid authentication|token (?:has )?(?:expired|revoked)|(?:log|sign) in again|\/login|run .\w+ login\b/i;
 const OUT_OF_MONEY =
-  /spend limit|out of (?:extra )?(?:usage|credits)|credit balance|specified .*usage limits|plan and billing|insufficient.(?:credit|balance|quota|funds)/i;
+  /spend(?:ing)? (?:limit|cap)|no payment method|usage limit is set to \$0\b|out of (?:extra )?(?:usage|credits)|credit balance|specified .*usage limits|plan and billing|insufficient.(?:credit|balance|quota|funds)/i;
+const NOT_IN_PLAN =
+  /with your \w+ plan, upgrade|(?:seat type|plan) does(?: not|n.t) include|disabled (?:for your org|by your admin)|organization has (?:been )?disabled|account is not authorized/i;
+const NO_CONNECTION = /could(?: not|n.t) connect|cannot reach|network timeout|connection failed|try again in a moment/i;
 const USED_UP = /(?<!not your )usage limit|daily quota|exhausted your/i;
 const NO_MODEL = /model.not.found|model\b.{0,80}\b(?:does not exist|is not (?:supported|found))/i;
 const TOO_LONG = /prompt is too long|context (?:window|length)|token count .* exceeds/i;
 const BAD_START = /^error:? |cannot be used with|unknown (?:argument|option)|trusted directory/i;
+
+const ADD_CREDIT = "add credit to the account, or raise its spend limit";
+const CHANGE_PLAN = "upgrade the account's plan or ask its admin for access, or log in to another account";
 
 const STATUS_OF_KIND = new Map([
   ["authentication_failed", 401],
@@ -61,7 +67,9 @@ export function classifyFault(fault: Fault, { started, answered }: Reach, remedi
   const message = oneLine(said, 500);
   const fatal = (fix: string): Failure => ({ kind: "fatal", message, fix });
   if (fault.fix) return fatal(fault.fix);
-  if (status === 401) return fatal(remedies.logIn);
+  // Some providers answer 401 or 403 for these, and a new login would not help.
+  const accountFix = OUT_OF_MONEY.test(said) ? ADD_CREDIT : NOT_IN_PLAN.test(said) ? CHANGE_PLAN : null;
+  if (status === 401) return fatal(accountFix ?? remedies.logIn);
 
   const aboutLimit = status === 429 || /limit|usage|quota/i.test(said);
   const wait = aboutLimit ? readWait(said) : null;
@@ -70,8 +78,8 @@ export function classifyFault(fault: Fault, { started, answered }: Reach, remedi
   const resetsAt = fault.resetsAt ?? (aboutLimit ? toldReset : null);
   if (resetsAt !== null) return { kind: "limit", message, resetsAt };
 
+  if (accountFix || status === 402) return fatal(accountFix ?? ADD_CREDIT);
   if (LOGGED_OUT.test(said) || status === 403) return fatal(remedies.logIn);
-  if (OUT_OF_MONEY.test(said) || status === 402) return fatal("add credit to the account, or raise its spend limit");
   if (USED_UP.test(said)) return { kind: "limit", message, resetsAt: now + UNTOLD_RESET_MS };
   if (NO_MODEL.test(said) || status === 404) {
     return fatal("name a model that the account can use, with --model or as AGENT:MODEL");
@@ -81,7 +89,7 @@ export function classifyFault(fault: Fault, { started, answered }: Reach, remedi
   if (!answered && (status === 400 || status === 422)) {
     return fatal(`correct what it names, or update ${remedies.product}`);
   }
-  if (!started && said.split("\n").some((line) => BAD_START.test(line))) {
+  if (!started && !NO_CONNECTION.test(said) && said.split("\n").some((line) => BAD_START.test(line))) {
     return fatal(`correct the flag or setting that it names, or update ${remedies.product}`);
   }
   return { kind: "passing", message };

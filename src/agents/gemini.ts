@@ -1,15 +1,18 @@
 import { join } from "node:path";
 import * as z from "zod";
+import type { Reply } from "../core/events.ts";
 import type { Needs } from "../process/program.ts";
 import { cloudLogins } from "../sandbox/credential-stores.ts";
 import { type AgentFactory, labelOf } from "./agent.ts";
 import { GOOGLE_KEYS } from "./environment.ts";
 import { Exchange } from "./exchange.ts";
-import { faultOfExit, geminiEvent, readEvents, readSession } from "./gemini/events.ts";
+import { faultOfExit, geminiEvent, readEvents } from "./gemini/events.ts";
 import { geminiLogin, LOG_IN } from "./gemini/login.ts";
 import { permissionArguments, policyFor } from "./gemini/permissions.ts";
+import { withPrompt } from "./gemini/prompt.ts";
 import { parseLine } from "./json-lines.ts";
 import { grantInForce, readAllow, standardGrant } from "./permissions.ts";
+import type { Input } from "./prompt-text.ts";
 import { homeOf, hostOf, readSettings, withSettingsFile } from "./user-settings.ts";
 
 const remedies = { product: "Gemini CLI", logIn: LOG_IN };
@@ -27,7 +30,7 @@ const chosenLogin = z.object({ security: z.object({ auth: z.object({ selectedTyp
 /** Google's Gemini CLI, headless. */
 export const gemini: AgentFactory = (settings, env) => {
   const { model } = settings.agent;
-  const home = env.GEMINI_CLI_HOME || homeOf(env);
+  const home = geminiHome(env);
   const folder = join(home, ".gemini");
   const login = readSettings(join(folder, "settings.json"), chosenLogin)?.security.auth.selectedType;
   const subscription = login === "oauth-personal";
@@ -43,33 +46,42 @@ export const gemini: AgentFactory = (settings, env) => {
     async call(call) {
       const exchange = await Exchange.open({ call, settings, env, remedies });
       if (subscription) exchange.meter.set({ subscription });
-      const session = await readSession(exchange);
+      const { geminiSessions } = await import("./gemini/sessions.ts");
       const grant = standardGrant(settings, call);
       const onEvent = readEvents(exchange, grantInForce(settings, call));
-      return withSettingsFile(call, { extension: "toml", content: policyFor(call, grant) }, async (policy) => {
+      const run = async (policy: string, { args, stdin }: Input): Promise<Reply> => {
         const running = exchange.start({
           argv: [
             ...["gemini", "--output-format", "stream-json", "--skip-trust", ...(model ? ["--model", model] : [])],
             ...[call.readable, ...readAllow(settings.allow).folders].flatMap((each) => ["--include-directories", each]),
             ...permissionArguments(call, settings, { ralphs: policy, users: join(folder, "policies") }),
+            ...args,
           ],
-          stdin: call.prompt,
+          stdin,
           onStdout(line) {
             const event = parseLine(geminiEvent, line);
             if (event?.type === "init") {
-              session.expect(running.stateFolder ?? home, ".gemini/tmp/*/chats", event.session_id.slice(0, 8));
+              const session = { home: running.stateFolder ?? home, id: event.session_id, overAcp: false };
+              exchange.follow(geminiSessions(exchange, session));
             }
-            if (event?.type !== "message") session.catchUp();
+            if (event?.type !== "message") exchange.catchUp();
             if (event) onEvent(event);
           },
         });
         const exit = await running.exit;
-        session.catchUp();
         return exchange.reply(exit, faultOfExit(exit));
-      });
+      };
+      return withSettingsFile(call, { extension: "toml", content: policyFor(call, grant) }, (policy) =>
+        withPrompt(call, (input) => run(policy, input)),
+      );
     },
   };
 };
+
+/** The folder that holds `.gemini`. */
+export function geminiHome(env: NodeJS.ProcessEnv): string {
+  return env.GEMINI_CLI_HOME || homeOf(env);
+}
 
 function payer(login: string | undefined, env: NodeJS.ProcessEnv): string {
   if (login === "oauth-personal") return "the Google account that Gemini CLI is logged in to";

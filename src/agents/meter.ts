@@ -19,7 +19,9 @@ const SHORT_REQUEST_TOKENS = 100_000;
 
 /** Adds up what one call uses, and tells of each change, so that a call that is killed still counts. */
 export class Meter {
+  /** The part of the call that the agent's own totals cover. */
   usage: Usage = NO_USAGE;
+  #unreported: Usage = NO_USAGE;
   readonly #pricer: Pricer;
   readonly #tell: (usage: Usage) => void;
 
@@ -28,15 +30,25 @@ export class Meter {
     this.#tell = tell;
   }
 
-  addRequest({ model, tokens, costUsd: reported, inSubagent }: Request): void {
-    const { usage } = this;
-    const cost = reported ?? (model ? this.#pricer(model, tokens) : null);
-    this.set({
-      tokens: usage.tokens + allTokens(tokens),
-      contextTokens: Math.max(usage.contextTokens, inSubagent ? 0 : allTokens(tokens) - tokens.output),
-      costUsd: cost === null ? usage.costUsd : (usage.costUsd ?? 0) + cost,
-      estimated: usage.estimated || reported === undefined,
-    });
+  /** The whole call. */
+  get total(): Usage {
+    const [own, more] = [this.usage, this.#unreported];
+    return {
+      ...own,
+      tokens: own.tokens + more.tokens,
+      costUsd: more.costUsd === null ? own.costUsd : (own.costUsd ?? 0) + more.costUsd,
+      estimated: own.estimated || more.estimated || (more.costUsd !== null && own.costUsd === null),
+    };
+  }
+
+  addRequest(request: Request): void {
+    this.set(this.#plus(this.usage, request));
+  }
+
+  /** Counts a request of a subagent that the agent leaves out of its own totals. */
+  addUnreported(request: Request): void {
+    this.#unreported = this.#plus(this.#unreported, request);
+    this.#tell(this.total);
   }
 
   /** The agent's totals for the whole call. They count only if some request was missed, since they price less well. */
@@ -52,7 +64,18 @@ export class Meter {
 
   set(change: Partial<Usage>): void {
     this.usage = { ...this.usage, ...change };
-    this.#tell(this.usage);
+    this.#tell(this.total);
+  }
+
+  #plus(usage: Usage, { model, tokens, costUsd: reported, inSubagent }: Request): Usage {
+    const cost = reported ?? (model ? this.#pricer(model, tokens) : null);
+    return {
+      ...usage,
+      tokens: usage.tokens + allTokens(tokens),
+      contextTokens: Math.max(usage.contextTokens, inSubagent ? 0 : allTokens(tokens) - tokens.output),
+      costUsd: cost === null ? usage.costUsd : (usage.costUsd ?? 0) + cost,
+      estimated: usage.estimated || reported === undefined,
+    };
   }
 
   /** Priced as one request, a total would always pay the rate for long ones. */

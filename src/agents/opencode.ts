@@ -5,6 +5,7 @@ import { opencodeKeys } from "./opencode/keys.ts";
 import { LOG_IN, opencodeLogin } from "./opencode/login.ts";
 import { permissionsFor } from "./opencode/permissions.ts";
 import { isSubscribed, readConfig, sandboxNeeds } from "./opencode/settings.ts";
+import { readSubagents, withSubagentPlugin } from "./opencode/subagents.ts";
 import { grantInForce } from "./permissions.ts";
 
 const remedies = { product: "OpenCode", logIn: LOG_IN };
@@ -31,21 +32,27 @@ export const opencode: AgentFactory = (settings, env) => {
       const exchange = await Exchange.open({ call, settings, env, remedies });
       const permissions = permissionsFor({ call, settings, env });
       const stream = new OpenCodeStream(exchange, { model, subscription, grant: grantInForce(settings, call) });
-      const running = exchange.start({
-        argv: [
-          // With a title it makes no request for one, which it would leave out of its cost.
-          ...["opencode", "run", "--format", "json", "--title", "Ralph", "--print-logs", "--log-level", "ERROR"],
-          ...(named ? ["--model", named] : []),
-          ...permissions.args,
-        ],
-        env: permissions.env,
-        stdin: call.prompt,
-        onStdout: (line) => stream.add(line),
-        onStderr: (line) => stream.addLog(line),
+      const onSubagent = readSubagents(exchange);
+      return withSubagentPlugin(call, { env, added: permissions.env }, async (variables) => {
+        const running = exchange.start({
+          argv: [
+            // With a title it makes no request for one, which it would leave out of its cost.
+            ...["opencode", "run", "--format", "json", "--title", "Ralph", "--print-logs", "--log-level", "ERROR"],
+            ...(named ? ["--model", named] : []),
+            ...permissions.args,
+          ],
+          env: variables,
+          stdin: call.prompt,
+          onStdout(line) {
+            onSubagent(line);
+            stream.add(line);
+          },
+          onStderr: (line) => stream.addLog(line),
+        });
+        const exit = await running.exit;
+        if (exit.code === 0 && !exit.stopped) stream.close();
+        return exchange.reply(exit);
       });
-      const exit = await running.exit;
-      if (exit.code === 0 && !exit.stopped) stream.close();
-      return exchange.reply(exit);
     },
   };
 };

@@ -5,7 +5,7 @@ import { describeFault, type Hook, withoutSession } from "../plugin/hook.ts";
 import { type Answer, answers, type HookEvent, parseHookEvent } from "../plugin/protocol.ts";
 import { letGo } from "../plugin/session-run.ts";
 import { Tickets } from "../plugin/ticket.ts";
-import { onPrompt, onSessionEnd, onStop, onStopFailure, onToolUse } from "../plugin/turn.ts";
+import { onInterrupt, onPrompt, onSessionEnd, onStop, onStopFailure, onToolUse } from "../plugin/turn.ts";
 import { findProcess } from "../process/table.ts";
 import { narrate } from "../views/story.ts";
 import { type Line, printJson } from "../views/terminal.ts";
@@ -15,6 +15,7 @@ import type { Invocation } from "./program.ts";
 const DURING_A_LOOP = new Map([
   ["Stop", onStop],
   ["StopFailure", onStopFailure],
+  ["Interrupt", onInterrupt],
   ["PreToolUse", onToolUse],
   ["UserPromptSubmit", onPrompt],
   ["SessionEnd", onSessionEnd],

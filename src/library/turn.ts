@@ -4,6 +4,7 @@ import { UsageError } from "../core/errors.ts";
 import type { Cutoff } from "../core/events.ts";
 import type { Settings } from "../core/settings.ts";
 import { NO_USAGE, type Usage } from "../core/spend.ts";
+import { AwakeTimer } from "../process/awake-timer.ts";
 import { Tail } from "../process/lines.ts";
 import type { Running } from "../process/program.ts";
 import type { AgentCall } from "./interfaces.ts";
@@ -11,8 +12,6 @@ import type { AgentCall } from "./interfaces.ts";
 const OUTPUT_LENGTH = 256 * 1024;
 /** The cost often comes just before a result, which is worth having. */
 const LAST_WORDS_MS = 500;
-/** `setTimeout` fires at once when given more. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 interface Terms {
   settings: Settings;
@@ -33,7 +32,7 @@ export class Turn {
   readonly #call: Call;
   readonly #terms: Terms;
   readonly #programs = new Set<Running>();
-  readonly #timers: Partial<Record<"timeout" | "idle" | "budget", NodeJS.Timeout>> = {};
+  readonly #timers: Partial<Record<"timeout" | "idle" | "budget", AwakeTimer>> = {};
   #isOver = false;
 
   constructor(call: Call, terms: Terms) {
@@ -71,7 +70,7 @@ export class Turn {
       throw new UsageError(`it gave \`spend\` a cost of ${costUsd} and ${tokens} tokens`, "give numbers from 0 up");
     const cost = costUsd === undefined ? this.usage.costUsd : (this.usage.costUsd ?? 0) + costUsd;
     this.usage = { ...this.usage, costUsd: cost, tokens: this.usage.tokens + tokens };
-    this.#timers.idle?.refresh();
+    this.#timers.idle?.restart();
     this.#call.onUsage(this.usage);
     const { budgetUsd } = this.#call;
     if (budgetUsd !== null && (cost ?? 0) >= budgetUsd) this.#timers.budget ??= this.#stopIn(LAST_WORDS_MS, null);
@@ -80,7 +79,7 @@ export class Turn {
   /** Ends what the agent has left running. Nothing that it does afterwards reaches the run. */
   async close(): Promise<void> {
     this.#isOver = true;
-    for (const timer of Object.values(this.#timers)) clearTimeout(timer);
+    for (const timer of Object.values(this.#timers)) timer.clear();
     this.#terms.cancel.removeEventListener("abort", this.#onCancel);
     this.#end(null);
     await this.stopped;
@@ -88,14 +87,14 @@ export class Turn {
 
   #show(kind: "text" | "stderr", text: string): void {
     if (this.#isOver) return;
-    this.#timers.idle?.refresh();
+    this.#timers.idle?.restart();
     this.#call.onActivity({ kind, text });
   }
 
   readonly #onCancel = (): void => this.#end("cancel");
 
-  #stopIn(ms: number, cutoff: Cutoff | null): NodeJS.Timeout {
-    return setTimeout(() => this.#end(cutoff), Math.min(ms, LONGEST_TIMER_MS));
+  #stopIn(ms: number, cutoff: Cutoff | null): AwakeTimer {
+    return new AwakeTimer(ms, () => this.#end(cutoff));
   }
 
   #end(cutoff: Cutoff | null): void {

@@ -14,6 +14,7 @@ import type { Ticket } from "./ticket.ts";
 import { readStretch, readWholeStretch, type Stretch } from "./transcript.ts";
 
 const UNMETERED = "Claude Code's transcript shows no usage, so --max-cost and --max-tokens cannot be held.";
+const ESCAPE = "Esc in Claude Code";
 const STILL_RUNNING =
   "A command that Claude started in the background was still running during the checks. Ralph cannot end it, and it may have changed files since.";
 /** The background tasks that end by themselves, and wake Claude then. A shell may be a server. */
@@ -62,6 +63,15 @@ export async function onStopFailure(hook: Hook, ticket: Ticket): Promise<Answer>
   return answers.nothing();
 }
 
+/**
+ * Esc, Ctrl+C or a refused permission has ended Claude's turn. Claude Code reads no answer, so the ticket stays, and the
+ * next prompt hears the ending. While the loop waits for subagents, the turn was the user's own.
+ */
+export async function onInterrupt(hook: Hook, ticket: Ticket): Promise<Answer> {
+  if (ticket.promptId !== null) await breakOff(hook, ticket, endings.cancelled(ESCAPE));
+  return answers.nothing();
+}
+
 /** An iteration can last for hours, so a cancel and the budget are not left until it ends. */
 export async function onToolUse(hook: Hook, ticket: Ticket): Promise<Answer> {
   const { event } = hook;
@@ -103,9 +113,9 @@ function isLoopsTurn({ event }: Hook, { promptId }: Ticket): boolean {
   return promptId === null || promptId === event.prompt_id;
 }
 
-/** Esc fires no hook. It shows only when another turn begins while the loop's has had no Stop. */
+/** Another turn has begun, and the loop's had no Stop. This also ends the run if no Interrupt hook has done so. */
 async function afterEscape(hook: Hook, ticket: Ticket): Promise<Answer> {
-  await breakOff(hook, ticket, endings.cancelled("Esc in Claude Code"), true);
+  await breakOff(hook, ticket, endings.cancelled(ESCAPE), true);
   return answers.say(lastWords(hook, ticket));
 }
 

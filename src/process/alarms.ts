@@ -1,14 +1,13 @@
+import { AwakeTimer } from "./awake-timer.ts";
 import type { Bounds, Exit, Program } from "./program.ts";
 
 const BRIEF_MS = 700;
-/** `setTimeout` fires at once when given more. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** The reasons to stop one program. The first to come aborts `signal`, with an `Exit["stopped"]`. */
 export class Alarms {
   readonly #stopping = new AbortController();
   readonly signal = this.#stopping.signal;
-  readonly #timers = new Map<Exit["stopped"], NodeJS.Timeout>();
+  readonly #timers = new Map<Exit["stopped"], AwakeTimer>();
   readonly #cancel: AbortSignal;
   readonly #onCancel: () => void;
   #isOff = false;
@@ -23,7 +22,7 @@ export class Alarms {
   }
 
   noteOutput(): void {
-    this.#timers.get("idle-timeout")?.refresh();
+    this.#timers.get("idle-timeout")?.restart();
   }
 
   dismiss(): void {
@@ -31,19 +30,19 @@ export class Alarms {
   }
 
   dismissIn(graceMs: number | null): void {
-    clearTimeout(this.#timers.get("dismissed"));
+    this.#timers.get("dismissed")?.clear();
     if (graceMs !== null && !this.#isOff) this.#set("dismissed", graceMs);
   }
 
   turnOff(): void {
     this.#isOff = true;
-    for (const timer of this.#timers.values()) clearTimeout(timer);
+    for (const timer of this.#timers.values()) timer.clear();
     this.#timers.clear();
     this.#cancel.removeEventListener("abort", this.#onCancel);
   }
 
   #set(why: Exit["stopped"], ms: number): void {
     const ring = (): void => this.#stopping.abort(why);
-    this.#timers.set(why, setTimeout(ring, Math.min(ms, LONGEST_TIMER_MS)));
+    this.#timers.set(why, new AwakeTimer(ms, ring));
   }
 }

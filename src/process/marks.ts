@@ -22,9 +22,24 @@ export function markEnvironment(env: NodeJS.ProcessEnv, mark: string): NodeJS.Pr
   return { ...env, [MARKS_VARIABLE]: inherited ? `${inherited},${mark}` : mark };
 }
 
-/** Arguments for `/bin/sh`. The limit is `-w` in dash and `-x` in bash. */
-export function markCommand(argv: string[], mark: string): string[] {
-  return ["-c", `{ ulimit -S -w ${mark} || ulimit -S -x ${mark}; } 2>/dev/null; exec "$@"`, "sh", ...argv];
+/** Arguments for `/bin/sh`, which must lead a new process group. */
+export function markCommand(argv: string[], mark: string, platform = process.platform): string[] {
+  return ["-c", `${platform === "linux" ? markByLimit(mark) : markBySentinel(mark)}; exec "$@"`, "sh", ...argv];
+}
+
+/** The limit is `-w` in dash and `-x` in bash. */
+function markByLimit(mark: string): string {
+  return `{ ulimit -S -w ${mark} || ulimit -S -x ${mark}; } 2>/dev/null`;
+}
+
+/**
+ * macOS hides the environment of its own programs, such as `/bin/bash`, from `ps`, but never their arguments. So an idle
+ * shell with the mark as an argument joins the command's process group, and marks that whole group. It is an orphan, so
+ * that the command does not wait for it. If nobody ends it, it outlives the command by two minutes at most.
+ */
+function markBySentinel(mark: string): string {
+  const idle = 'while kill -0 "$1"; do /bin/sleep 60; done; /bin/sleep 60';
+  return `(cd / && exec /bin/sh -c '${idle}' ${MARKS_VARIABLE}=${mark} $$ &) </dev/null >/dev/null 2>&1`;
 }
 
 export function isOwnerMark(text: string): boolean {

@@ -88,6 +88,8 @@ export interface Running {
   stdin: Writable;
   /** In a sandbox, the throwaway folder for `Needs.state`. It is gone once the program is. */
   stateFolder: string | undefined;
+  /** The program is at work though it prints nothing, so the idle timeout starts again. */
+  noteActivity(): void;
   /** Stops the program after a grace, unless it exits first. Null takes that back. */
   dismissIn(graceMs: number | null): void;
 }

@@ -108,6 +108,7 @@ export class Supervisor {
       exit: watch(),
       stdin: child.stdin,
       stateFolder: confined?.stateFolder,
+      noteActivity: () => alarms.noteOutput(),
       dismissIn: (graceMs) => alarms.dismissIn(graceMs),
     };
   }

@@ -11,7 +11,7 @@ export interface LiveProcess {
   marks(): string[];
 }
 
-const MARKS_IN_ENVIRONMENT = new RegExp(`(?:^|[\\0 ])${MARKS_VARIABLE}=([\\d,]+)`);
+const MARKS_IN_ENVIRONMENT = new RegExp(`(?:^|[\\0 ])${MARKS_VARIABLE}=([\\d,]+)`, "g");
 
 export function findProcess(pid: number): LiveProcess | undefined {
   return process.platform === "linux" ? fromProc(pid) : listWithPs().find((entry) => entry.pid === pid);
@@ -87,5 +87,5 @@ export function listWithPs(): LiveProcess[] {
 }
 
 function marksIn(environment: string): string[] {
-  return MARKS_IN_ENVIRONMENT.exec(environment)?.[1]?.split(",") ?? [];
+  return [...environment.matchAll(MARKS_IN_ENVIRONMENT)].flatMap(([, marks = ""]) => marks.split(","));
 }

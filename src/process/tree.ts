@@ -5,16 +5,18 @@ const POLL_MS = 20;
 export const TERM_GRACE_MS = 1000;
 const KILL_PATIENCE_MS = 2000;
 
-/** The processes that carry a mark, those in the leader's group, and all that descend from them. */
+/** The processes that carry a mark, those in the group of one of them or of the leader, and all their descendants. */
 export class ProcessTree {
   readonly #mark: string;
   readonly #leader: number | undefined;
   /** Nothing older than the leader can be a member. */
   readonly #start: number;
+  readonly #list: typeof listProcesses;
   readonly #known = new Set<string>();
 
   /** `mark` is a command's mark, or an owner's for all of its commands. */
-  constructor(mark: string, leader?: number) {
+  constructor(mark: string, leader?: number, list = listProcesses) {
+    this.#list = list;
     this.#mark = mark;
     this.#leader = leader;
     this.#start = leader === undefined ? 0 : startOf(leader);
@@ -22,13 +24,11 @@ export class ProcessTree {
 
   /** The pids of the living members. One that was seen once stays a member after its parent is gone. */
   members(): number[] {
-    const table = listProcesses(this.#start).filter(({ pid }) => pid !== process.pid);
-    const found = table.filter(
-      (entry) =>
-        entry.group === this.#leader ||
-        this.#known.has(`${entry.pid} ${entry.started}`) ||
-        entry.marks().some((mark) => mark.startsWith(this.#mark)),
-    );
+    const table = this.#list(this.#start).filter(({ pid }) => pid !== process.pid);
+    // A command starts in a session of its own, which no other process can join, so its groups hold no stranger.
+    const marked = table.filter((entry) => entry.marks().some((mark) => mark.startsWith(this.#mark)));
+    const groups = new Set([this.#leader, ...marked.map(({ group }) => group)]);
+    const found = table.filter(({ pid, group, started }) => groups.has(group) || this.#known.has(`${pid} ${started}`));
     // Parents come first, so that each hears of the stop before it sees a child die.
     const members = new Set(found.filter(({ parent }) => !found.some(({ pid }) => pid === parent)));
     for (const member of members) {
@@ -45,13 +45,13 @@ export class ProcessTree {
     for (let left = this.members(); left.length > 0; left = this.members()) {
       killAt ??= performance.now() + TERM_GRACE_MS;
       const late = performance.now() - killAt;
-      // What outlasts SIGKILL is stuck in the kernel or is another user's: waiting will not help.
-      if (late > KILL_PATIENCE_MS) return;
       for (const pid of left) {
         if (late > 0 || hurry?.aborted) signal(pid, "SIGKILL");
         else if (!asked.has(pid)) signal(pid, "SIGTERM");
         asked.add(pid);
       }
+      // What outlasts SIGKILL is stuck in the kernel or is another user's: waiting will not help.
+      if (late > KILL_PATIENCE_MS) return;
       await sleep(POLL_MS);
     }
   }

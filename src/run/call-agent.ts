@@ -46,8 +46,10 @@ export async function callAgent(
     const log = join(run.folder, folder, ++programs === 1 ? "agent.log" : `agent-${programs}.log`);
     const bounds = { cwd, timeoutMs, idleTimeoutMs, log };
     const told = { ...program, env: { ...program.env, ...env } };
-    running = run.supervisor.start(agentProgram(told, agent, settings, run.supervisor.env), bounds);
-    return running;
+    const child = run.supervisor.start(agentProgram(told, agent, settings, run.supervisor.env), bounds);
+    running = child;
+    // An agent takes a dismissal back when it sees more work, which must not undo the cost cap's.
+    return { ...child, dismissIn: (graceMs) => isCut || child.dismissIn(graceMs) };
   };
 
   const activityLog = new ActivityLog(join(run.folder, folder), (shown) =>

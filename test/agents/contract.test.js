@@ -105,6 +105,12 @@ describe.for(Object.entries(DIALECTS))("%s", ([name, dialect]) => {
   test.for([
     [401, "Refused.", { kind: "fatal", fix: expect.stringContaining("log in") }],
     [400, "Your credit balance is too low.", { kind: "fatal", fix: expect.stringContaining("add credit") }],
+    [
+      429,
+      "You hit your spend cap set in your workspace.",
+      { kind: "fatal", fix: expect.stringContaining("spend limit") },
+    ],
+    [403, "Your seat type doesn't include usage.", { kind: "fatal", fix: expect.stringContaining("plan") }],
     [429, "Over the limit. Try again in 2 hours 5 minutes.", { kind: "limit" }],
     [429, "Quota exceeded: check your plan and billing details. Please retry in 3.5s.", { kind: "passing" }],
     [500, "Internal error.", { kind: "passing" }],

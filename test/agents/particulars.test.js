@@ -85,6 +85,45 @@ describe("Codex", () => {
     expect(usage).toMatchObject({ tokens: 600_000, contextTokens: 200_000, costUsd: 3, estimated: true });
   });
 
+  test("subagents count after midnight too, without the history that they copy, and other sessions do not", async ({
+    project,
+  }) => {
+    const p = project();
+    const used = (thread_id, input_tokens) => ({
+      type: "token_usage_record",
+      payload: { thread_id, model: "gpt-5.5", usage: { input_tokens } },
+    });
+    const session = (day, id, session_id, ...entries) => ({
+      file: join(p.home, `.codex/sessions/${day}/rollout-x-${id}.jsonl`),
+      content: lines({ type: "session_meta", payload: { id, session_id } }, ...entries),
+    });
+    const steps = [
+      session("2026/12/31", "thread-1", "thread-1", used("thread-1", 1)),
+      session("2026/12/31", "other", "other", used("other", 20)),
+      session("2027/01/01", "child", "thread-1", used("thread-1", 1), used("child", 300)),
+      session("2027/01/01", "others-child", "other", used("others-child", 4000)),
+    ];
+    const { usage } = await play(p, "codex", [codex.begin(), steps, codex.end("Done.")]);
+    // The totals that Codex prints, 1,250 here, stand for the main thread alone.
+    expect(usage.tokens).toBe(1250 + 300);
+  });
+
+  test("lanes that reach the cost cap only together are ended, though the agent goes on working", async ({
+    project,
+  }) => {
+    const request = (input_tokens) =>
+      JSON.stringify({ type: "token_usage_record", payload: { model: "gpt-5.5", usage: { input_tokens } } });
+    const p = project({ "TASKS.md": taskList(2) }).agent(
+      `file="$HOME/.codex/sessions/2026/01/02/x-$TASK.jsonl"; mkdir -p "$(dirname "$file")"
+      echo '${request(100_000)}' > "$file"; touch "$OUT/$TASK"; await T1; await T2
+      echo '{"type":"thread.started","thread_id":"'$TASK'"}'
+      while :; do echo '${request(1)}' >> "$file"; echo '${JSON.stringify(codex.say("More.")[0].out)}'; sleep 0.1; done`,
+      "codex",
+    );
+    expect(await p.ralph("run", "--agent", "codex", "--parallel", "2", "--max-cost", "0.8")).toExit(3);
+    expect(await p.status()).toMatchObject({ outcome: "budget", costUsd: expect.closeTo(1, 1) });
+  });
+
   test("a total is not priced as one long request", async ({ project }) => {
     const end = { out: { type: "turn.completed", usage: { input_tokens: 600_000 } } };
     expect((await play(project(), "codex:gpt-5.5", [end])).usage.costUsd).toBe(3);
@@ -175,6 +214,17 @@ describe("Amp", () => {
     const commands = ["git status", "npm", "./check.sh --all -v", "g++ a.c", "curl x", "gitk", "./check.sh"];
     const rejected = commands.filter((command) => new RegExp(matches.cmd.slice(1, -1)).test(command));
     expect(rejected).toEqual(["curl x", "gitk", "./check.sh"]);
+  });
+
+  test.for([
+    [{ out: "No API key found. Starting login flow..." }, { kind: "fatal", fix: expect.stringContaining("amp login") }],
+    [
+      { err: "Error: Access token expired. Run 'amp login' to refresh." },
+      { fix: expect.stringContaining("amp login") },
+    ],
+    [{ err: "Error: Cannot reach Amp servers. Are you offline?" }, { kind: "passing" }],
+  ])("a start that fails with %o is classified", async ([step, failure], { project }) => {
+    expect((await play(project(), "amp", [step, { exit: 1 }])).failure).toMatchObject(failure);
   });
 
   test("a read-only call has only the tools that read", async ({ project }) => {

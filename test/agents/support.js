@@ -25,7 +25,7 @@ export async function callAgent(p, agent, { settings, onActivity, hurried, ...ca
   const supervisor = new Supervisor(p.env, newOwnerMark(), signals);
   const readable = join(p.base, "readable");
   mkdirSync(readable, { recursive: true });
-  const seen = { activities: [], usage: null };
+  const seen = { activities: [], usage: null, totals: [] };
   const chosen = { ...applyChoices(defaultSettings("claude"), { agent }), ...settings };
   const reply = await createAgent(chosen, p.env).call({
     ...{ prompt: "Do it.", cwd: p.dir, tools: ["npm"], checks: [], readOnly: false, readable, budgetUsd: null },
@@ -40,6 +40,7 @@ export async function callAgent(p, agent, { settings, onActivity, hurried, ...ca
     },
     onUsage(usage) {
       seen.usage = usage;
+      seen.totals.push(usage);
     },
   });
   return { ...reply, ...seen };

@@ -68,6 +68,22 @@ test.for([
   },
 );
 
+test("Esc cancels the run at once, and the next prompt is told of it", async ({ project }) => {
+  const p = project();
+  const claude = new Session(p);
+  await claude.type("/ralph-loop Go");
+  await claude.use("Bash", { command: "touch half" });
+  p.write({ half: "1" });
+  await claude.fire("Interrupt");
+  expect(await p.status()).toMatchObject({ outcome: "cancelled", iterations: 1, tokens: 1000 });
+
+  p.write({ mine: "1" });
+  expect((await claude.type("What time is it?")).told).toContain("Esc in Claude Code");
+  await claude.type("/ralph-resume");
+  expect((await claude.stop(DONE)).told).toContain("Complete");
+  expect([p.tracked(), p.dirty()]).toEqual([["half"], "?? mine"]);
+});
+
 test("after Esc the next prompt is the user's own, and /ralph-resume goes on with the work", async ({ project }) => {
   const p = project();
   const claude = new Session(p);

@@ -71,7 +71,7 @@ export class Session {
       : submitted;
   }
 
-  /** Esc fires no hook, and leaves a line in the transcript. The pauses outlast the coarse clock of file times. */
+  /** Leaves the line of an Esc in the transcript, and fires no hook. The pauses outlast the coarse clock of file times. */
   async escape() {
     await sleep(20);
     const message = { content: [{ type: "text", text: "[Request interrupted by user]" }] };

@@ -210,3 +210,18 @@ test("Codex on a ChatGPT plan is on a subscription, and its limit holds to the e
     usage: { tokens: 1250, subscription: true },
   });
 });
+
+test.for([
+  ["usage_limit_reached", "workspace_owner_usage_limit_reached", "spend cap", "raise its spend limit"],
+  ["usage_limit_reached", "workspace_member_credits_depleted", "out of credits", "add credit"],
+  ["usage_not_included", "", "upgrade to Plus", "upgrade the account's plan"],
+])("Codex's %s (%s) is final", async ([type, reached, words, fix], { project, withAgent }) => {
+  const p = project();
+  const headers = { "x-codex-rate-limit-reached-type": reached };
+  await withAgent(p, AGENTS.codex, () => ({ status: 429, error: { type }, headers }));
+  expect((await callAgent(p, "codex")).failure).toEqual({
+    kind: "fatal",
+    message: expect.stringContaining(words),
+    fix: expect.stringContaining(fix),
+  });
+});

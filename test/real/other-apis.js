@@ -14,8 +14,8 @@ const PROTOCOLS = [
       results: input.filter(({ type }) => type?.endsWith("_output")).map(({ output }) => JSON.stringify(output)),
       isMain: true,
     }),
-    write({ type, text, name, input }, _, number) {
-      const call = { name, call_id: `call_${number}` };
+    write({ type, text, name, namespace, input }, _, number) {
+      const call = { name, namespace, call_id: `call_${number}` };
       const item =
         type === "text"
           ? { type: "message", role: "assistant", content: [{ type: "output_text", text }] }

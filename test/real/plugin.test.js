@@ -1,4 +1,4 @@
-import { execFile, execFileSync } from "node:child_process";
+import { execFile, execFileSync, spawn } from "node:child_process";
 import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { installRalph, PLUGIN } from "../plugin/support.js";
@@ -125,6 +125,21 @@ test("a second session in the folder is unaffected, and a killed one leaves the 
   first.child.kill("SIGKILL");
   await first.done;
   expect((await p.status()).state).toBe("interrupted");
+});
+
+test("an interrupt cancels the run, with no further prompt", async ({ project, withClaude }) => {
+  const p = project();
+  const model = await withClaude(p, () => new Promise(() => {}));
+  installRalph(p);
+  const args = ["-p", "--verbose", "--input-format=stream-json", "--output-format=stream-json", "--plugin-dir", PLUGIN];
+  const child = spawn(CLAUDE, args, { cwd: p.dir, env: p.env, stdio: ["pipe", "ignore", "ignore"] });
+  p.running.add(child);
+  const send = (event) => child.stdin.write(`${JSON.stringify(event)}\n`);
+  send({ type: "user", message: { role: "user", content: `${LOOP} Go` } });
+  await until(() => model.requests.length === 1, "the loop's first request");
+  send({ type: "control_request", request_id: "1", request: { subtype: "interrupt" } });
+  await until(async () => (await p.status()).state !== "running", "the run to stop");
+  expect(await p.status()).toMatchObject({ outcome: "cancelled", reason: expect.stringContaining("Esc") });
 });
 
 test("a misspelt flag, help and status reach no model, by the short names too", async ({ project, withClaude }) => {

@@ -14,14 +14,23 @@ import type { Call } from "../agent.ts";
 import type { Exchange } from "../exchange.ts";
 import { type Fault, statusOfKind } from "../failures.ts";
 import { parseLine, text } from "../json-lines.ts";
+import { withoutCommand } from "../prompt-text.ts";
 import { permit } from "./permissions.ts";
 import { Updates } from "./updates.ts";
+
+/** Where an agent tells of its subagents outside the protocol. */
+export interface Subagents {
+  /** Gets each line of stdout that is no message of the protocol. */
+  onLine?(line: string): void;
+  onSession?(id: string): void;
+}
 
 interface Conversation {
   exchange: Exchange;
   call: Call;
   settings: Settings;
   program: Pick<Program, "argv" | "env">;
+  subagents: Subagents;
 }
 
 /** Modes in which the agents that have them ask before they write, the strictest first. */
@@ -39,7 +48,7 @@ const olderModels = z.object({ models: z.object({ currentModelId: z.string() }) 
 
 /** Starts the agent, gives a new session the prompt, and answers its requests until the turn ends. */
 export async function converse(conversation: Conversation): Promise<Exit> {
-  const { exchange, call, settings, program } = conversation;
+  const { exchange, call, settings, program, subagents } = conversation;
   const updates = new Updates(exchange, call);
   let incoming: ReadableStreamDefaultController<AnyMessage> | undefined;
   const running = exchange.start({
@@ -50,6 +59,7 @@ export async function converse(conversation: Conversation): Promise<Exit> {
       // The library would print to the terminal about an update that it does not know, so it gets no notifications.
       if (message && "id" in message) incoming?.enqueue(message as AnyMessage);
       else if (message?.method === "session/update") updates.add(message.params);
+      else subagents.onLine?.(line);
     },
   });
   const stream: Stream = {
@@ -90,7 +100,7 @@ export async function converse(conversation: Conversation): Promise<Exit> {
 
 async function takeTurn(
   agent: ClientContext,
-  { exchange, call, settings }: Conversation,
+  { exchange, call, settings, subagents }: Conversation,
   updates: Updates,
 ): Promise<void> {
   const { protocolVersion, agentCapabilities } = await agent.request("initialize", {
@@ -107,12 +117,14 @@ async function takeTurn(
     ...(agentCapabilities?.sessionCapabilities?.additionalDirectories && { additionalDirectories: [call.readable] }),
   });
   const { sessionId, modes } = session;
+  subagents.onSession?.(sessionId);
   const modeId = ASKING_MODES.find((wanted) => modes?.availableModes.some(({ id }) => id === wanted));
   if (call.readOnly && modeId && modeId !== modes?.currentModeId) {
     await agent.request("session/set_mode", { sessionId, modeId });
   }
   const model = await chooseModel(agent, session, settings.agent.model);
-  const response = await agent.request("session/prompt", { sessionId, prompt: [{ type: "text", text: call.prompt }] });
+  const prompt = [{ type: "text" as const, text: withoutCommand(call.prompt) }];
+  const response = await agent.request("session/prompt", { sessionId, prompt });
   updates.end(response, model);
 }
 

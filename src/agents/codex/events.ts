@@ -5,13 +5,12 @@ import type { Fault } from "../failures.ts";
 import { count, text } from "../json-lines.ts";
 import { splitCached } from "../prices.ts";
 import { readResetTime } from "../reset-time.ts";
-import type { SessionFile } from "../session-file.ts";
 
 /** With no network, Codex reconnects for ever. This many tries take it about 45 s. */
 const MOST_RECONNECTS = 5;
 const WRAPPED = /^\S*sh -l?c (?:'([^']*)'|"((?:\\.|[^"\\])*)"|([^\s'"]+))$/s;
 
-const usage = z
+export const usage = z
   .object({ input_tokens: count, cached_input_tokens: count, cache_write_input_tokens: count, output_tokens: count })
   .transform((used) =>
     splitCached({
@@ -43,20 +42,6 @@ export const codexEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("turn.failed"), error: z.object({ message: text }) }),
   z.object({ type: z.literal("turn.completed"), usage: usage.optional().catch(undefined) }),
 ]);
-
-const sessionEntry = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("token_usage_record"), payload: z.object({ model: text, usage }) }),
-  // Only a ChatGPT plan has a window of use.
-  z.object({ type: z.literal("event_msg"), payload: z.object({ rate_limits: z.object({ primary: z.object({}) }) }) }),
-]);
-
-export async function readSession({ meter }: Exchange): Promise<SessionFile<z.infer<typeof sessionEntry>>> {
-  const { SessionFile } = await import("../session-file.ts");
-  return new SessionFile(sessionEntry, ({ type, payload }) => {
-    if (type === "token_usage_record") meter.addRequest({ model: payload.model, tokens: payload.usage });
-    else if (!meter.usage.subscription) meter.set({ subscription: true });
-  });
-}
 
 export function readEvents(exchange: Exchange, model: string | null): (event: z.infer<typeof codexEvent>) => void {
   const begun = new Set<string>();

@@ -6,7 +6,6 @@ import { count, fields, text } from "../json-lines.ts";
 import { type Grant, missingRules } from "../permissions.ts";
 import { splitCached, type Tokens } from "../prices.ts";
 import { readResetTime, readWait } from "../reset-time.ts";
-import type { SessionFile } from "../session-file.ts";
 import { type ToolUse, toolUse } from "../tools.ts";
 import { EXIT_NO_LOGIN } from "./login.ts";
 
@@ -30,25 +29,9 @@ export const geminiEvent = z.discriminatedUnion("type", [
   }),
 ]);
 
-const sessionEntry = z.object({
-  id: text,
-  model: text,
-  tokens: z.object({ total: count, input: count, cached: count }),
-});
-
 /** The CLI's count of output leaves out thinking, which is billed as output and is in its total. */
-function tokensOf(total: number, input: number, cacheRead: number): Tokens {
+export function tokensOf(total: number, input: number, cacheRead: number): Tokens {
   return splitCached({ input, cacheRead, cacheWrite: 0, output: Math.max(0, total - input) });
-}
-
-export async function readSession({ meter }: Exchange): Promise<SessionFile<z.infer<typeof sessionEntry>>> {
-  const { SessionFile } = await import("../session-file.ts");
-  // A message is written again each time that one of its tools moves on.
-  const counted = new Set<string>();
-  return new SessionFile(sessionEntry, ({ id, model, tokens: { total, input, cached } }) => {
-    if (!counted.has(id)) meter.addRequest({ model, tokens: tokensOf(total, input, cached) });
-    counted.add(id);
-  });
 }
 
 export function readEvents(exchange: Exchange, grant: Grant | null): (event: z.infer<typeof geminiEvent>) => void {

@@ -1,21 +1,26 @@
 import * as z from "zod";
+import type { Activity } from "../../core/events.ts";
 import { inert } from "../../core/text.ts";
 import type { Exchange } from "../exchange.ts";
 import { type Fault, statusOfKind, UNTOLD_RESET_MS } from "../failures.ts";
 import { count, fields, parseLine, text } from "../json-lines.ts";
+import type { Request } from "../meter.ts";
 import { type Grant, missingRules } from "../permissions.ts";
 import { allTokens } from "../prices.ts";
-import { toolUse } from "../tools.ts";
+import { type ToolUse, toolUse } from "../tools.ts";
 
 /** Longer than its own back-off, and than the wait at a limit on requests in a minute. */
 const PATIENCE_MS = 70_000;
 
-const step = z.object({
+export const step = z.object({
   reason: text,
   cost: count,
   tokens: z.object({ input: count, output: count, reasoning: count, cache: z.object({ read: count, write: count }) }),
 });
-const tool = z.object({ tool: text, state: z.object({ status: text, input: fields, output: text, error: text }) });
+export const tool = z.object({
+  tool: text,
+  state: z.object({ status: text, input: fields, output: text, error: text }),
+});
 const error = z.object({ name: text, data: z.object({ message: text, statusCode: count }).optional() });
 
 /** The parts of `run --format json` that Ralph reads. */
@@ -76,34 +81,35 @@ export class OpenCodeStream {
   /** At a limit it sleeps for as long as the API asks, even hours, and only its log shows that a request failed. */
   #awaitRetry(message: string, inSubagent: boolean): void {
     const isUsedUp = this.#exchange.classify({ message }).kind === "limit";
-    // A subagent prints nothing while it works, so silence tells nothing of it.
+    // The main session is silent while a subagent retries, and goes on if that gives up.
     if (inSubagent && !isUsedUp) return;
     const mayBeLimit = !isUsedUp && /limit|quota|too many/i.test(message);
     const resetsAt = mayBeLimit ? Date.now() + UNTOLD_RESET_MS : null;
     this.#exchange.fail({ message, resetsAt }, isUsedUp ? 0 : PATIENCE_MS);
   }
 
-  #tool({ tool: name, state }: z.infer<typeof tool>): void {
-    const use = toolUse(name, state.input);
+  #tool(part: z.infer<typeof tool>): void {
+    const { tool: name, state } = part;
+    const [use, result] = activitiesOf(part);
     this.#exchange.show(use);
-    this.#exchange.show({ kind: "tool-result", text: state.output || state.error, failed: state.status === "error" });
+    this.#exchange.show(result);
     const { grant } = this.#known;
     if (grant && use.shell && /^The user (?:has specified a rule|rejected permission)/.test(state.error)) {
       this.#exchange.deny(missingRules(use.detail, grant));
     }
-    // What a subagent uses is in no event.
-    if (name === "task") this.#exchange.meter.set({ estimated: true });
+    // If Ralph's plugin was not loaded, what a subagent used is missing.
+    const { meter } = this.#exchange;
+    if (name === "task" && meter.total.tokens === meter.usage.tokens) meter.set({ estimated: true });
   }
 
-  #step({ reason, cost, tokens: { input, output, reasoning, cache } }: z.infer<typeof step>): void {
+  #step(part: z.infer<typeof step>): void {
     const { model, subscription } = this.#known;
     const { meter } = this.#exchange;
-    const tokens = { input, cacheRead: cache.read, cacheWrite: cache.write, output: output + reasoning };
-    // It gives 0 for a subscription, and for a model whose price it does not know.
-    if (allTokens(tokens) > 0) meter.addRequest({ model, tokens, ...(cost > 0 && { costUsd: cost }) });
+    const request = requestOf(part, model);
+    if (request) meter.addRequest(request);
     if (subscription && !meter.usage.subscription) meter.set({ subscription });
     // A summary that makes room stops too, and then the next request may be slow to begin.
-    if (reason === "stop") this.#exchange.finish(PATIENCE_MS);
+    if (part.reason === "stop") this.#exchange.finish(PATIENCE_MS);
   }
 
   #error({ name, data }: z.infer<typeof error>): void {
@@ -113,4 +119,17 @@ export class OpenCodeStream {
     // It may make room by summarising, which takes a whole request.
     this.#exchange.fail(fault, name === "ContextOverflowError" ? null : undefined);
   }
+}
+
+export function activitiesOf({ tool: name, state }: z.infer<typeof tool>): [use: ToolUse, result: Activity] {
+  const failed = state.status === "error";
+  return [toolUse(name, state.input), { kind: "tool-result", text: state.output || state.error, failed }];
+}
+
+/** Null for a step that used nothing. */
+export function requestOf({ cost, tokens: used }: z.infer<typeof step>, model: string | null): Request | null {
+  const { input, output, reasoning, cache } = used;
+  const tokens = { input, cacheRead: cache.read, cacheWrite: cache.write, output: output + reasoning };
+  // It gives 0 for a subscription, and for a model whose price it does not know.
+  return allTokens(tokens) > 0 ? { model, tokens, ...(cost > 0 && { costUsd: cost }) } : null;
 }

@@ -1,0 +1,83 @@
+import { dirname } from "node:path";
+import { globSync } from "tinyglobby";
+import * as z from "zod";
+import type { Activity } from "../../core/events.ts";
+import type { Exchange } from "../exchange.ts";
+import { fields, parseLine, text } from "../json-lines.ts";
+import { GrowingFile, isSessionId, SessionFiles } from "../session-files.ts";
+import { usage } from "./events.ts";
+
+/** A file's first line. A subagent at any depth has the main thread's id as its `session_id`. */
+const header = z.object({ payload: z.object({ session_id: text }) });
+
+const item = z.object({
+  type: text,
+  status: text,
+  command: z.array(text).catch([]),
+  aggregated_output: text,
+  changes: fields,
+});
+
+const entry = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("token_usage_record"), payload: z.object({ thread_id: text, model: text, usage }) }),
+  z.object({
+    type: z.literal("event_msg"),
+    payload: z.object({
+      type: text,
+      thread_id: text,
+      item: item.optional().catch(undefined),
+      // Only a ChatGPT plan has a window of use.
+      rate_limits: z
+        .object({ primary: z.object({}) })
+        .optional()
+        .catch(undefined),
+    }),
+  }),
+]);
+
+/** Counts the requests of a thread and of its subagents, and shows the subagents' commands and edits. */
+export function codexSessions(exchange: Exchange, home: string, threadId: string): SessionFiles {
+  const { meter } = exchange;
+  const inHome = { cwd: home, absolute: true };
+  /** For each file that has a header, whether it is of this call. Other lanes and the user write beside it. */
+  const isOurs = new Map<string, boolean>();
+  const belongs = (path: string): boolean => {
+    if (!isOurs.has(path)) {
+      const [first] = new GrowingFile(path).newLines();
+      if (first !== undefined) isOurs.set(path, parseLine(header, first)?.payload.session_id === threadId);
+    }
+    return isOurs.get(path) ?? false;
+  };
+
+  return new SessionFiles({
+    findMain: () => (isSessionId(threadId) ? globSync(`sessions/*/*/*/*-${threadId}.jsonl`, inHome)[0] : undefined),
+    // There is a folder for each day, and a call can pass midnight.
+    findSubagents: (main) =>
+      globSync("sessions/*/*/*", { ...inHome, onlyDirectories: true })
+        .filter((day) => day >= dirname(main))
+        .flatMap((day) => globSync("*.jsonl", { cwd: day, absolute: true }))
+        .filter((path) => path !== main && belongs(path)),
+    onLine(line, path, inSubagent) {
+      const event = parseLine(entry, line);
+      // A subagent's file starts with a copy of its parent's history.
+      if (!event || !(event.payload.thread_id === "" || path.endsWith(`${event.payload.thread_id}.jsonl`))) return;
+      if (event.type === "token_usage_record") {
+        const request = { model: event.payload.model, tokens: event.payload.usage };
+        if (inSubagent) meter.addUnreported(request);
+        else meter.addRequest(request);
+      } else if (event.payload.rate_limits) {
+        if (!meter.usage.subscription) meter.set({ subscription: true });
+      } else if (inSubagent && event.payload.type === "item_completed" && event.payload.item) {
+        exchange.showSubagent(activitiesOf(event.payload.item));
+      }
+    },
+  });
+}
+
+function activitiesOf({ type, status, command, aggregated_output, changes }: z.infer<typeof item>): Activity[] {
+  const result: Activity = { kind: "tool-result", text: aggregated_output, failed: /failed|declined/.test(status) };
+  const writes = Object.keys(changes);
+  if (type === "FileChange") return [{ kind: "tool", name: "edit", detail: writes.join(", "), writes }, result];
+  if (type !== "CommandExecution") return [];
+  return [{ kind: "tool", name: "shell", detail: command.at(-1) ?? "", shell: true }, result];
+}

@@ -1,0 +1,64 @@
+import { dirname, join } from "node:path";
+import { globSync } from "tinyglobby";
+import * as z from "zod";
+import type { Exchange } from "../exchange.ts";
+import { count, fields, parseLine, text } from "../json-lines.ts";
+import { isSessionId, SessionFiles } from "../session-files.ts";
+import { toolUse } from "../tools.ts";
+import { tokensOf } from "./events.ts";
+
+const ENDED = ["success", "error", "cancelled"];
+
+const response = z.object({ output: text, error: text });
+const result = z.array(z.object({ functionResponse: z.object({ response }).optional() })).catch([]);
+
+/** A message of the model's. It is written again each time that one of its tools moves on. */
+const message = z.object({
+  id: text,
+  model: text,
+  tokens: z.object({ total: count, input: count, cached: count }),
+  toolCalls: z.array(z.object({ id: text, name: text, args: fields, status: text, result })).catch([]),
+});
+
+interface Session {
+  /** The folder that holds `.gemini`. */
+  home: string;
+  id: string;
+  /** Over ACP, the agent reports the main session's tokens alone. Headless, its totals cover the subagents too. */
+  overAcp: boolean;
+}
+
+/** Counts the requests of a session and of its subagents, and shows the subagents' tools. */
+export function geminiSessions(exchange: Exchange, { home, id, overAcp }: Session): SessionFiles {
+  const { meter } = exchange;
+  const counted = new Set<string>();
+  const shown = new Set<string>();
+  return new SessionFiles({
+    findMain: () =>
+      isSessionId(id)
+        ? globSync(`.gemini/tmp/*/chats/*-${id.slice(0, 8)}.jsonl`, { cwd: home, absolute: true })[0]
+        : undefined,
+    findSubagents: (main) => globSync("**/*.jsonl", { cwd: join(dirname(main), id), absolute: true }),
+    onLine(line, _, inSubagent) {
+      const entry = parseLine(message, line);
+      if (!entry) return;
+      if (!counted.has(entry.id)) {
+        counted.add(entry.id);
+        const { total, input, cached } = entry.tokens;
+        const request = { model: entry.model, tokens: tokensOf(total, input, cached), inSubagent };
+        if (!overAcp) meter.addRequest(request);
+        else if (inSubagent) meter.addUnreported(request);
+      }
+      for (const tool of inSubagent ? entry.toolCalls : []) {
+        const key = `${entry.id} ${tool.id}`;
+        if (!ENDED.includes(tool.status) || shown.has(key)) continue;
+        shown.add(key);
+        const answer = tool.result[0]?.functionResponse?.response;
+        exchange.showSubagent([
+          toolUse(tool.name, tool.args),
+          { kind: "tool-result", text: answer?.output || answer?.error || "", failed: tool.status !== "success" },
+        ]);
+      }
+    },
+  });
+}

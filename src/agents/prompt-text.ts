@@ -1,0 +1,22 @@
+// A prompt holds text from issues and from the output of checks, and an agent's CLI must not act on any of it.
+
+/** How a CLI is given a prompt. */
+export interface Input {
+  args: string[];
+  stdin: string;
+}
+
+const OPENS_WITH_COMMAND = /^\s*[/!$]/;
+
+/** Only the start of a message can be a command, so this keeps what follows it from being one. */
+export const LEAD_IN = "Your instructions follow.\n\n";
+
+/** Whether a CLI could take some of the prompt for a command, or for the mention of a file, an agent or a resource. */
+export function hasCliSyntax(prompt: string): boolean {
+  return prompt.includes("@") || OPENS_WITH_COMMAND.test(prompt);
+}
+
+/** For a CLI that cannot be told to run no command. */
+export function withoutCommand(prompt: string): string {
+  return OPENS_WITH_COMMAND.test(prompt) ? LEAD_IN + prompt : prompt;
+}

@@ -1,0 +1,39 @@
+const STEP_MS = 250;
+/** A step that ends this much too late has spanned a sleep of the machine, or a suspension of this process. */
+const SLEEP_MS = 1000;
+
+/**
+ * A timer that counts only the time in which this process is awake. On macOS, Node's own timers run on while the machine
+ * sleeps, and all fire when it wakes. This one counts in short steps, and leaves out a step that a sleep has stretched.
+ */
+export class AwakeTimer {
+  readonly #ms: number;
+  readonly #ring: () => void;
+  #timeout: NodeJS.Timeout | undefined;
+
+  constructor(ms: number, ring: () => void) {
+    this.#ms = ms;
+    this.#ring = ring;
+    this.restart();
+  }
+
+  restart(): void {
+    this.clear();
+    this.#count(this.#ms);
+  }
+
+  clear(): void {
+    clearTimeout(this.#timeout);
+  }
+
+  #count(leftMs: number): void {
+    const began = performance.now();
+    const stepMs = Math.min(leftMs, STEP_MS);
+    this.#timeout = setTimeout(() => {
+      const tookMs = performance.now() - began;
+      if (tookMs > stepMs + SLEEP_MS) this.#count(leftMs);
+      else if (stepMs === leftMs || tookMs >= leftMs) this.#ring();
+      else this.#count(leftMs - tookMs);
+    }, stepMs);
+  }
+}
