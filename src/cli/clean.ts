@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { journalFile, listRuns, runFolder, worktreeOf } from "../journal/home.ts";
 import { liveHolder } from "../journal/lock.ts";
@@ -6,9 +6,11 @@ import { tryLoadRun } from "../journal/runs.ts";
 import { cleanPlannings } from "../plan/clean.ts";
 import { clearTheWay } from "../run/launch.ts";
 import { removeWorktrees } from "../run/worktree.ts";
+import { onlyCopiesIn } from "../run/worktree-files.ts";
 import { print } from "../views/terminal.ts";
+import { haveSameContent } from "../workspace/copies.ts";
 import { Git } from "../workspace/git.ts";
-import { statFile } from "../workspace/left-out.ts";
+import { keptFolders } from "../workspace/keeper.ts";
 import { holdsOnlyCopy, listRefs, removeRefs } from "../workspace/refs.ts";
 import { isWorktree, uncommittedPaths } from "../workspace/worktrees.ts";
 import { terminalHost } from "./host.ts";
@@ -35,7 +37,7 @@ export default async function clean({ flags }: Invocation): Promise<void> {
       continue;
     }
     const names = await listRefs(git, runId);
-    const precious = names.filter(holdsOnlyCopy);
+    const precious = [...names.filter(holdsOnlyCopy), ...keptFolders(runFolder(project, runId))];
     if (precious.length > 0 && !flags.force) {
       print([
         `Kept run ${runId}, which may hold the only copy of some work (--force removes it):`,
@@ -44,7 +46,7 @@ export default async function clean({ flags }: Invocation): Promise<void> {
       continue;
     }
     const worktree = worktreeOf(runFolder(project, runId));
-    if (!flags.force && isWorktree(worktree) && (await hasUnsavedWork(worktree, root))) {
+    if (!flags.force && isWorktree(worktree) && (await hasUnsavedWork(worktree, runFolder(project, runId), root))) {
       print([`Kept run ${runId}, whose worktree has uncommitted work (--force removes it): ${worktree}`]);
       continue;
     }
@@ -66,12 +68,8 @@ export default async function clean({ flags }: Invocation): Promise<void> {
 }
 
 /** A copy of a file that the user still has is no loss. */
-async function hasUnsavedWork(worktree: string, root: string): Promise<boolean> {
-  const bytes = (folder: string, path: string): Buffer | null =>
-    statFile(join(folder, path))?.isFile() ? readFileSync(join(folder, path)) : null;
-  const isCopy = (path: string): boolean => {
-    const theirs = bytes(root, path);
-    return theirs !== null && bytes(worktree, path)?.equals(theirs) === true;
-  };
-  return !(await uncommittedPaths(new Git(worktree, process.env))).every(isCopy);
+async function hasUnsavedWork(worktree: string, own: string, root: string): Promise<boolean> {
+  const git = new Git(worktree, process.env);
+  const isCopy = (path: string): boolean => haveSameContent(join(worktree, path), join(root, path));
+  return !(await uncommittedPaths(git)).every(isCopy) || (await onlyCopiesIn({ git, own }, root)).all.length > 0;
 }

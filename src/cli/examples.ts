@@ -74,6 +74,10 @@ export const EXAMPLES: Record<string, Example[]> = {
     ["ralph rollback 0", "take back the whole run"],
     ["ralph rollback --undo", "change your mind"],
   ],
+  recover: [
+    ["ralph recover FOLDER", "every file in a folder that a summary has named"],
+    ["ralph recover FOLDER .env", "only one of them"],
+  ],
   clean: [
     ["ralph clean --dry-run", "see what would go"],
     ["ralph clean", "remove all but the latest run"],

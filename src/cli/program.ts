@@ -120,6 +120,11 @@ export function program(setExitCode: (code: number) => void): Command {
     "return to the files as an iteration left them; 0 is the start",
     () => import("./rollback.ts"),
   ).option("--undo", "undo the last rollback");
+  add(
+    "recover <folder> [paths...]",
+    "put back files from the copies that a run has kept",
+    () => import("./recover.ts"),
+  );
   add("clean", "remove this project's old runs and plannings, with their logs and refs", () => import("./clean.ts"))
     .option("--all", "the latest ones too")
     .option("--force", "also those that hold the only copy of some work")

@@ -6,6 +6,7 @@ import { rollBack } from "../run/rollback.ts";
 import { withSession } from "../run/session.ts";
 import { field, print } from "../views/terminal.ts";
 import { Git } from "../workspace/git.ts";
+import { describeMoves } from "../workspace/obstacles.ts";
 import { refuseUnfinishedOperation } from "../workspace/repository.ts";
 import { terminalHost } from "./host.ts";
 import { stopLiveRun } from "./live-run.ts";
@@ -33,7 +34,7 @@ export default async function rollback({ args, flags }: Invocation): Promise<voi
     pointOf(run.events, iteration ?? "undo");
     await stopLiveRun(run, run.holder);
   }
-  const { ref, overwritten, remaining } = await withSession(
+  const { ref, overwritten, unsaved, replaced, remaining } = await withSession(
     terminalHost(() => {}),
     { root: input.root, runId, takesOver: phase === "paused" },
     (session) => rollBack(session, iteration ?? "undo"),
@@ -46,7 +47,9 @@ export default async function rollback({ args, flags }: Invocation): Promise<voi
     ...field(
       "Yours",
       overwritten.length > 0 && `your later edits to ${some(overwritten)} went back too, and are on that ref`,
+      unsaved.length > 0 && `what you had in ${some(unsaved)} was replaced too, and is in ${replaced.copies?.folder}`,
     ),
+    ...field("Moved", ...describeMoves(replaced.moved)),
     ...field("Elsewhere", ...remaining),
     ...field("Next", "ralph resume, to go on from here; or ralph rollback --undo"),
   ]);

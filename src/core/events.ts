@@ -41,6 +41,8 @@ export interface Snapshot {
   checkPrint: string;
   /** The same, with `progress.txt`, the prompts and the signs aside too: it changes only with real work. */
   workPrint: string;
+  /** Names the record, in the run's folder, of the bytes and modes that the tree does not have as they were on disk. */
+  exact?: string;
 }
 
 /** The state that an iteration is judged against, and that shelving returns to. */
@@ -250,7 +252,18 @@ type Happening =
   | ({ type: "wait-started" } & Wait)
   | { type: "wait-ended" }
   | { type: "machine-slept"; ms: number }
-  | { type: "rolled-back"; to: number | "undo"; saved: Snapshot; paths: string[]; files: Snapshot; accepted: Accepted }
+  | {
+      type: "rolled-back";
+      to: number | "undo";
+      saved: Snapshot;
+      paths: string[];
+      files: Snapshot;
+      accepted: Accepted;
+      /** The folder with copies of the files that it replaced. */
+      kept?: string;
+      /** What it moved out of the way. */
+      moved?: { from: string; to: string }[];
+    }
   /** One that is `lasting` is repeated in the summary. */
   | { type: "notice"; text: string; lasting?: true; unverifies?: true };
 

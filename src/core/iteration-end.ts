@@ -34,6 +34,13 @@ export function landed(state: State, iteration: Iteration, event: EventOf<"itera
       ...(state.lane === null && { held: holdFor(state, { ...iteration, assessment }, files) }),
     }),
     ...(verdict.shelve && { accepted: { ...accepted, files, deferred } }),
+    // Shelving leaves a person's commits in the files, and no check has run on those alone.
+    ...(verdict.shelve &&
+      state.lane === null &&
+      files.workPrint !== accepted.files.workPrint && {
+        ...outdated(state),
+        accepted: { ...accepted, files, deferred, checks: [] },
+      }),
     tasks: tasksAfter(state, shelf),
     evaded: union(state.evaded, evidence.claims.evaded),
     flakyChecks: union(state.flakyChecks, flaky),

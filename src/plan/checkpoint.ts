@@ -2,6 +2,7 @@ import { copyFileSync, existsSync, readFileSync, realpathSync, rmSync } from "no
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { ralphHome } from "../journal/home.ts";
 import { markEnvironment } from "../process/marks.ts";
+import { ensureReflog } from "../workspace/commit-makers.ts";
 import { Git } from "../workspace/git.ts";
 import { statFile } from "../workspace/left-out.ts";
 import { readRecord } from "../workspace/record.ts";
@@ -72,6 +73,7 @@ export class Checkpoint {
 
   async beforeCall(): Promise<void> {
     await this.#snapshots.open(null);
+    await ensureReflog(this.#snapshots.git);
     const before = await standing(this.#snapshots);
     await this.#snapshots.keep(this.record.ref, before.files, "The files before the planner was called");
     this.#note({ ...before, repositories: await this.#unseen.copy() });
@@ -96,7 +98,8 @@ export class Checkpoint {
     if (isFile && old?.equals(readFileSync(list))) return null;
     const draft = isFile ? join(this.#folder, `draft-${basename(list)}`) : null;
     if (draft) copyFileSync(list, draft);
-    if (!isFile || !old) rmSync(list, { recursive: true, force: true });
+    if (statFile(list)?.isDirectory()) this.#snapshots.keeper.moveAway("replaced", relative(this.record.root, list));
+    if (!isFile || !old) rmSync(list, { force: true });
     if (old) overwriteTextFile(list, old.toString());
     return draft;
   }
@@ -106,7 +109,7 @@ export class Checkpoint {
     forgetUnfinished(this.#folder);
     this.#unseen.discard();
     await this.#snapshots.git.run(["update-ref", "-d", this.record.ref]);
-    rmSync(join(this.#folder, "git"), { recursive: true, force: true });
+    for (const name of ["git", "exact"]) rmSync(join(this.#folder, name), { recursive: true, force: true });
   }
 
   #note(before: Unfinished["before"]): void {

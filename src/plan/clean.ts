@@ -1,12 +1,12 @@
-import { existsSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder } from "../journal/home.ts";
 import { liveHolder, PLANNING } from "../journal/lock.ts";
 import type { Git } from "../workspace/git.ts";
+import { keptFolders } from "../workspace/keeper.ts";
 import { holdsOnlyCopy, listRefs, removeRefs } from "../workspace/refs.ts";
 import { readUnfinished, refsName } from "./checkpoint.ts";
 import { plansFolder } from "./crash.ts";
-import { undoneFolder } from "./unseen-edits.ts";
 
 interface Cleaning {
   all: boolean;
@@ -24,7 +24,7 @@ export async function cleanPlannings(git: Git, project: string, { all, force, dr
     const names = await listRefs(git, refsName(folder));
     const precious = readUnfinished(folder)
       ? [...names, folder]
-      : [...names.filter(holdsOnlyCopy), ...[undoneFolder(folder)].filter((each) => existsSync(each))];
+      : [...names.filter(holdsOnlyCopy), ...keptFolders(folder)];
     if (precious.length > 0 && !force) {
       lines.push(`Kept planning ${id}, which may hold the only copy of some work (--force removes it):`);
       lines.push(...precious.map((place) => `  ${place}`));

@@ -1,9 +1,11 @@
 import type { Snapshot } from "../core/events.ts";
 import { some } from "../core/text.ts";
 import type { Git } from "../workspace/git.ts";
+import { describeMoves } from "../workspace/obstacles.ts";
 import { refs } from "../workspace/refs.ts";
 import { restore } from "../workspace/restore.ts";
 import type { Snapshots } from "../workspace/snapshots.ts";
+import { type Sparing, sparePersonsCommits } from "../workspace/spare-commits.ts";
 
 /** The project before a call of the planner. */
 export interface Standing {
@@ -27,28 +29,40 @@ export async function undoEdits(snapshots: Snapshots, before: Standing, name: st
   const warnings: string[] = [];
   for (let pass = 0; pass < MOST_PASSES; pass++) {
     const { files: now, branch } = await standing(snapshots);
-    const edited = (await git.diff(before.files.tree, now.tree)).filter(({ path }) => !spared.includes(path));
+    const { target, commits } = await sparedIn(snapshots, before, { files: now, branch });
+    const edited = [
+      ...(await git.changedPaths(target.tree, now.tree)),
+      ...snapshots.exact.differing(target, now),
+    ].filter((path) => !spared.includes(path));
+    const isSame = async (side: "head" | "index"): Promise<boolean> =>
+      commits.length === 0 ? now[side] === target[side] : (await git.diff(now[side], target[side])).length === 0;
     const changes = [
-      edited.length > 0 && `changed ${some(edited.map(({ path }) => path))}`,
+      edited.length > 0 && `changed ${some([...new Set(edited)])}`,
       branch !== before.branch && "switched branch",
-      now.head !== before.files.head
-        ? "committed or reset"
-        : now.index !== before.files.index && "changed what is staged",
+      !(await isSame("head")) ? "committed or reset" : !(await isSame("index")) && "changed what is staged",
     ].filter(Boolean);
     if (changes.length === 0) break;
 
     const commit = await snapshots.store(now, "The files as the planner left them");
     const ref = refs.undone(name, commit);
     await git.run(["update-ref", ref, commit]);
-    await putHeadBack(git, before);
-    const target = before.files;
-    await restore(snapshots, { now: { ...now, head: target.head }, target, chosen: () => true, spared, message: "" });
+    const head = commits.at(-1)?.id ?? before.files.head;
+    await putHeadBack(git, { ...before, files: { ...before.files, head } });
+    const message = "Undo the planner's commits";
+    const { moved } = await restore(snapshots, { now: { ...now, head }, target, chosen: () => true, spared, message });
+    warnings.push(...describeMoves(moved));
     warnings.push(`The planner ${changes.join(", and ")}. That is undone, and kept on ${ref}.`);
   }
   return warnings;
 }
 
-/** No commit of the planner's is work, and one may hold the user's unfinished edits, so none stays on the branch. */
+/** A person may commit on their branch while the planner works. */
+function sparedIn(snapshots: Snapshots, before: Standing, now: Standing): Promise<Sparing> {
+  const files = now.branch === before.branch ? now.files : before.files;
+  return sparePersonsCommits(snapshots, { now: files, target: before.files, isMarked: true });
+}
+
+/** No commit of the planner's is work, and one may hold the user's unfinished edits, so those at the tip leave the branch. */
 async function putHeadBack(git: Git, { branch, files: { head } }: Standing): Promise<void> {
   const ref = branch ?? "HEAD";
   await git.run(["update-ref", ...REFLOG, "--no-deref", ...(head ? [ref, head] : ["-d", ref])]);

@@ -9,6 +9,7 @@ import { takeAgentsFiles } from "./left-out.ts";
 import { changedProtected, restoreCopiedUnjudged } from "./protection.ts";
 import { noteHeldBack, screenTurn } from "./secrets.ts";
 import { stayOnBranch } from "./stay-on-branch.ts";
+import { warnOfUsersFiles } from "./users-copies.ts";
 import { watchUsersWork } from "./users-work.ts";
 
 /** Closes an iteration that gets no verdict. Its work stays in the files for the next one, and its claims are undone. */
@@ -31,6 +32,7 @@ export async function abandon(run: Run): Promise<void> {
   }
   noteHeldBack(run);
   await watchUsersWork(run, files, number);
+  warnOfUsersFiles(run);
   const ref = reply?.failure ? refs.tree(state.runId, files.tree) : refs.iteration(state.runId, number);
   await snapshots.keep(ref, files, `Iteration ${number}, unfinished`);
   run.record({ type: "iteration-abandoned", iteration: number, files });

@@ -16,7 +16,8 @@ import { callAgent } from "./call-agent.ts";
 import type { Run } from "./context.ts";
 import { keepDroppedCommits } from "./dropped-commits.ts";
 import { screenCommits } from "./screen-commits.ts";
-import { differingPaths, undo } from "./undo.ts";
+import { differingPaths, undo, withPersonsCommits } from "./undo.ts";
+import { warnOfUsersFiles } from "./users-copies.ts";
 
 /** Asks the reviewer about the iteration under way, or the judge about the goal. Neither can change a file. */
 export async function consult(run: Run, role: Role, agent: AgentChoice): Promise<void> {
@@ -43,6 +44,7 @@ export async function consult(run: Run, role: Role, agent: AgentChoice): Promise
     onUsage: (usage) => run.record({ type: "opinion-usage", iteration, usage }),
   });
   await undoEdits(run, before, agent.name === "cmd" || isCustom(agent) ? null : result.wrote);
+  if (!state.current) warnOfUsersFiles(run);
 
   const opinion = opinionIn(result, role, state.misspoke);
   run.record({ type: "opinion-given", iteration, role, opinion, ...result });
@@ -94,11 +96,12 @@ async function undoEdits(run: Run, before: Snapshot, wrote: string[] | null): Pr
   await screenCommits(run, before);
   const now = await run.snapshots.take();
   await keepDroppedCommits(run, before, now);
-  const paths = (await differingPaths(run, before, now)).filter(
+  const { target } = await withPersonsCommits(run, now, before);
+  const paths = (await differingPaths(run, target, now)).filter(
     (path) => wrote === null || wrote.includes(path) || !special.tunable.includes(path),
   );
   if (paths.length === 0) return;
-  const ref = await undo(run, { now, target: before, paths, subject: "Undo changes made during a second opinion" });
+  const ref = await undo(run, { now, target, paths, subject: "Undo changes made during a second opinion" });
   const text = `Files changed while a second agent was only to read them, and were put back: ${some(paths)}. The changes are on ${ref}.`;
   run.record({ type: "notice", text, lasting: true });
 }

@@ -5,6 +5,7 @@ import { oneLine, some } from "../core/text.ts";
 import { type Checkout, fastForward, readCheckout } from "../workspace/checkout.ts";
 import type { Git } from "../workspace/git.ts";
 import { isAncestor } from "../workspace/history.ts";
+import { Keeper } from "../workspace/keeper.ts";
 import { readRecord } from "../workspace/record.ts";
 import { refs } from "../workspace/refs.ts";
 import { replaceFile } from "../workspace/replace-file.ts";
@@ -134,6 +135,11 @@ export class Delivery {
         to: tip,
         spared: snapshots.special.tasks,
         scratch: run.own,
+        keeper: new Keeper(this.#users, run.folder),
+        onKept: ({ paths, folder }) => {
+          const text = `The work replaced ${some(paths)}, of which git did not have every byte. Your copies are in ${folder}`;
+          run.record({ type: "notice", text, lasting: true });
+        },
       });
       if (inTheWay.length > 0) throw new Obstacle(`your uncommitted work in ${some(inTheWay)} is in the way`);
       if (kept) {

@@ -9,7 +9,8 @@ import { commitWork, uncommittedWork, untrackedByAgent } from "./committing.ts";
 import type { Run } from "./context.ts";
 import { examine } from "./examine.ts";
 import { noteUncommittedWork } from "./left-out.ts";
-import { shelveWork } from "./shelving.ts";
+import { hasWorkToShelve, shelveWork } from "./shelving.ts";
+import { warnOfUsersFiles } from "./users-copies.ts";
 import { watchHook } from "./users-work.ts";
 
 /** A hook that changes files gets its changes committed once. After that, they wait for a later commit. */
@@ -26,6 +27,7 @@ export async function land(run: Run): Promise<void> {
   const landing = await act(run, assessment);
   if (!landing) return;
   if (act === accept) await noteUncommittedWork(run, landing);
+  warnOfUsersFiles(run);
   await run.snapshots.keep(refs.iteration(run.state.runId, number), landing.files, `After iteration ${number}`);
   run.record({ type: "iteration-landed", iteration: number, ...landing });
 }
@@ -88,10 +90,9 @@ async function leave({ state, snapshots }: Run, { evidence }: Assessment): Promi
 
 async function shelve(run: Run, { evidence, verdict }: Assessment): Promise<Landing> {
   const { state, snapshots } = run;
-  const { files: target, deferred } = required(state.accepted, "accepted state");
+  const { deferred } = required(state.accepted, "accepted state");
   const { number } = required(state.current, "iteration");
-  const hasWork = evidence.files.checkPrint !== target.checkPrint || evidence.files.head !== target.head;
-  const shelf = hasWork ? await shelveWork(run, evidence.files, number) : null;
+  const shelf = hasWorkToShelve(run, evidence.files) ? await shelveWork(run, evidence.files, number) : null;
 
   const now = await snapshots.take();
   const mark = verdict.block

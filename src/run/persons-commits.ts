@@ -1,8 +1,8 @@
 // Bringing commits that a person made elsewhere into the run's own branch. The task list is the caller's to bring.
 import { required } from "../core/state.ts";
 import { isAncestor } from "../workspace/history.ts";
+import { ROUTINE } from "../workspace/keeper.ts";
 import { committer, mergeCommits } from "../workspace/merge.ts";
-import { checkOutPaths } from "../workspace/worktrees.ts";
 import { commitMessage } from "./committing.ts";
 import type { Run } from "./context.ts";
 
@@ -21,12 +21,12 @@ export async function joinCommits(run: Run, theirs: string): Promise<{ target: s
 
 /** Moves the branch on from the tip, and with it the files that differ. */
 export async function advanceTo(run: Run, target: string): Promise<void> {
-  const { git, index, special } = run.snapshots;
+  const { git, index, special, keeper } = run.snapshots;
   const changes = await git.diff(tipOf(run), target);
   const changed = new Set(changes.map(({ path }) => path).filter((path) => path !== special.tasks));
   const differences = await git.diff((await run.snapshots.take()).tree, target);
   const paths = differences.map(({ path }) => path).filter((path) => changed.has(path));
-  await checkOutPaths(git, target, paths, index);
+  await keeper.checkOut(target, paths, { label: ROUTINE, index, heldBy: tipOf(run) });
   await git.setEntries(changes);
   await git.run(["update-ref", "-m", "ralph: take in the user's commits", "HEAD", target]);
 }

@@ -24,12 +24,12 @@ export async function copyProtected(run: Run): Promise<void> {
  */
 export async function restoreCopied(run: Run, wanted: (path: string) => boolean = () => true): Promise<string[]> {
   const { current } = run.state;
-  const { wrote, folder } = required(current, "iteration");
+  const { wrote } = required(current, "iteration");
   const copies = Copies.open(store(run));
   if (!copies) return [];
   const isAgents = (path: string): boolean => !promptFiles(run).includes(path) || wrote.includes(path);
   const paths = copies.changed(await ignoredProtected(run)).filter((path) => isAgents(path) && wanted(path));
-  const aside = join(run.folder, folder, "undone");
+  const aside = run.snapshots.keeper.nextFolder("replaced");
   const back = copies.bringBack(paths, aside);
   const lost = paths.filter((path) => !back.includes(path));
   Copies.discard(store(run));

@@ -4,7 +4,7 @@ import { some } from "../core/text.ts";
 import { refs } from "../workspace/refs.ts";
 import type { Run } from "./context.ts";
 import { promptFiles } from "./protection.ts";
-import { differingPaths, undo } from "./undo.ts";
+import { differingPaths, undo, withPersonsCommits } from "./undo.ts";
 
 /** Takes back the held work that a person has rejected, and reopens its tasks. It is safe to repeat. */
 export async function undoRejected(run: Run): Promise<void> {
@@ -17,9 +17,10 @@ export async function undoRejected(run: Run): Promise<void> {
   await snapshots.keep(shelf, { tree: after.tree, head: base }, `Rejected after iteration ${iteration}`);
 
   const now = await snapshots.take();
-  const paths = (await differingPaths(run, target, after)).filter((path) => !promptFiles(run).includes(path));
+  const wanted = (await withPersonsCommits(run, after, target)).target;
+  const paths = (await differingPaths(run, wanted, after)).filter((path) => !promptFiles(run).includes(path));
   const subject = `Undo the rejected work of iteration ${iteration}`;
-  const ref = await undo(run, { now, target, paths, spared: snapshots.special.tunable, subject });
+  const ref = await undo(run, { now, target: wanted, paths, spared: snapshots.special.tunable, subject });
   const edited = await snapshots.git.changedPaths(after.tree, now.tree);
   const lost = edited.filter((path) => paths.includes(path) && path !== snapshots.special.tasks);
   const text = `Your later edits to ${some(lost)} went back with the rejected work. They are kept on ${ref}.`;

@@ -1,12 +1,18 @@
-import type { JournalEvent } from "../core/events.ts";
+import type { JournalEvent, Snapshot } from "../core/events.ts";
 import { required } from "../core/state.ts";
-import { pointOf, timeline } from "../core/timeline.ts";
+import { pointOf, type Span, timeline } from "../core/timeline.ts";
 import { readJournal } from "../journal/read.ts";
-import type { Git } from "../workspace/git.ts";
+import { commitsBetween } from "../workspace/commit-makers.ts";
+import { Copies } from "../workspace/copies.ts";
+import type { Replaced } from "../workspace/keeper.ts";
+import { moveBack } from "../workspace/obstacles.ts";
 import { refs } from "../workspace/refs.ts";
 import { restore } from "../workspace/restore.ts";
+import type { Snapshots } from "../workspace/snapshots.ts";
+import { dropUntrackedSecrets } from "../workspace/untracked-secrets.ts";
 import { commitMessage } from "./committing.ts";
 import { closeLanes } from "./lanes/drive.ts";
+import { marksCommits } from "./marks-commits.ts";
 import type { Session } from "./session.ts";
 
 export interface RolledBack {
@@ -14,6 +20,9 @@ export interface RolledBack {
   ref: string;
   /** Paths that went back although a person had edited them since. */
   overwritten: string[];
+  /** More such paths, which the ref does not have as they were. */
+  unsaved: string[];
+  replaced: Replaced;
   /** What on the tracker or the remote did not go back. */
   remaining: string[];
 }
@@ -25,11 +34,12 @@ export async function rollBack(run: Session, to: number | "undo"): Promise<Rolle
   await closeLanes(run);
   const { events } = readJournal(run.folder);
   const { files: target, state: then, end } = pointOf(events, to);
-  const changed = await changedSince(git, events, end);
+  const changed = await changedSince(run, events, end);
 
   snapshots.admitHeld();
   await taskList.takePersonsEdits();
   const { runId, files: left } = run.state;
+  await dropUntrackedSecrets(snapshots, run.own);
   const saved = await snapshots.take();
   const ref = refs.beforeRollback(runId, saved.tree);
   await snapshots.keep(ref, saved, "The files before a rollback");
@@ -42,28 +52,78 @@ export async function rollBack(run: Session, to: number | "undo"): Promise<Rolle
   const spared = list !== null && (edited.has(list) || !changed.has(list)) ? [list] : [];
   const subject = to === "undo" ? "Undo the last rollback" : `Roll back to iteration ${to}`;
   const message = await commitMessage(run, subject, `The files as they were are on ${ref}.`);
-  await restore(snapshots, { now: saved, target, chosen: (path) => changed.has(path), spared, message });
+  const undone = to === "undo" ? events.findLast((event) => event.type === "rolled-back") : undefined;
+  const overlay = undone?.kept ? Copies.open(undone.kept) : null;
+  const chosen = (path: string): boolean => changed.has(path);
+  const replaced = await restore(snapshots, { now: saved, target, chosen, spared, message, overlay });
+  for (const move of undone?.moved ?? []) moveBack(git.root, move);
   if (spared.length > 0) {
     const wanted = new Map(then.tasks.map(({ id, status }) => [id, status]));
     await taskList.mark(run.state.tasks.map((task) => ({ ...task, status: wanted.get(task.id) ?? task.status })));
   }
 
-  const paths = (await git.changedPaths(saved.tree, target.tree)).filter((path) => changed.has(path));
+  const paths = (await changedFiles(snapshots, target, saved)).filter(chosen);
   const [files, accepted] = [required(then.files, "snapshot"), required(then.accepted, "accepted state")];
-  run.record({ type: "rolled-back", to, saved, paths, files, accepted });
+  run.record({
+    type: "rolled-back",
+    to,
+    saved,
+    paths,
+    files,
+    accepted,
+    kept: replaced.copies?.folder,
+    moved: replaced.moved,
+  });
   const remaining = await run.outside.rollBack(run, then);
   for (const text of remaining) run.record({ type: "notice", text });
   await taskList.takePersonsEdits();
-  return { ref, overwritten: paths.filter((path) => edited.has(path) && !spared.includes(path)), remaining };
+  const unsaved = await unsavedEdits(snapshots, replaced, required(left, "snapshot"), saved);
+  const overwritten = paths.filter((path) => edited.has(path) && !spared.includes(path) && !unsaved.includes(path));
+  return { ref, overwritten, unsaved, replaced, remaining };
+}
+
+/** The paths that a person committed during one of these spans, and that no other commit or edit has changed. */
+async function personsPaths({ state, snapshots: { git } }: Session, spans: Span[]): Promise<string[]> {
+  const [first, last] = [spans[0], spans.at(-1)];
+  const commits =
+    first && last ? await commitsBetween(git, first.before.head, last.after.head, marksCommits(state)) : [];
+  if (!last || !commits.some(({ maker }) => maker === "person")) return [];
+  const positionOf = ({ head }: Snapshot): number => commits.findIndex(({ id }) => id === head);
+  const ranges = spans.map(({ before, after }) => [positionOf(before), positionOf(after)] as const);
+  const [theirs, others] = [new Set<string>(), new Set(await git.changedPaths(last.after.head, last.after.tree))];
+  for (const [at, { id, parent, maker }] of commits.entries()) {
+    const isTheirs = maker === "person" && ranges.some(([from, to]) => from < at && at <= to);
+    for (const path of await git.changedPaths(parent, id)) (isTheirs ? theirs : others).add(path);
+  }
+  return [...theirs].filter((path) => !others.has(path));
+}
+
+/** Of the replaced files, those that the run did not leave so, and whose bytes are not in the snapshot `saved`. */
+async function unsavedEdits(
+  { git, exact }: Snapshots,
+  { copies }: Replaced,
+  left: Snapshot,
+  saved: Snapshot,
+): Promise<string[]> {
+  if (!copies) return [];
+  const inTree = await git.files(saved.tree);
+  const edited = new Set([...exact.differing(left, saved), ...exact.outputs(saved)]);
+  return copies.paths.filter((path) => !inTree.has(path) || edited.has(path));
+}
+
+async function changedFiles({ git, exact }: Snapshots, from: Snapshot, to: Snapshot): Promise<string[]> {
+  return [...new Set([...(await git.changedPaths(from.tree, to.tree)), ...exact.differing(from, to)])];
 }
 
 /** The paths that agents and rollbacks changed after the event at an index. */
-async function changedSince(git: Git, events: JournalEvent[], index: number): Promise<Set<string>> {
+async function changedSince(run: Session, events: JournalEvent[], index: number): Promise<Set<string>> {
   const changed = new Set(
     events.slice(index + 1).flatMap((event) => (event.type === "rolled-back" ? event.paths : [])),
   );
-  for (const { before, after } of timeline(events).filter(({ end, lane }) => end > index && lane === undefined)) {
-    for (const { path } of await git.diff(before.tree, after.tree)) changed.add(path);
+  const spans = timeline(events).filter(({ end, lane }) => end > index && lane === undefined);
+  const persons = new Set(await personsPaths(run, spans));
+  for (const { before, after } of spans) {
+    for (const path of await changedFiles(run.snapshots, before, after)) if (!persons.has(path)) changed.add(path);
   }
   return changed;
 }

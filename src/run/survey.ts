@@ -3,12 +3,14 @@ import { gatingChecks, hasPendingWork } from "../core/state.ts";
 import { isAncestor } from "../workspace/history.ts";
 import { refs } from "../workspace/refs.ts";
 import { idlePrint } from "../workspace/snapshots.ts";
+import { dropUntrackedSecrets } from "../workspace/untracked-secrets.ts";
 import { checkFiles, projectChecks } from "./checking.ts";
 import type { Run } from "./context.ts";
 import { noteUsersFiles } from "./left-out.ts";
 import { hasInstalled, install } from "./provision.ts";
 import { shelveWithdrawnWork } from "./shelving.ts";
 import { copyChosen } from "./supplies.ts";
+import { copyUsersFiles, excuseChecksWrites } from "./users-copies.ts";
 
 /** Takes in the project as a person left it: at the start, and after any time in which no agent ran. */
 export async function survey(run: Run): Promise<void> {
@@ -18,6 +20,8 @@ export async function survey(run: Run): Promise<void> {
   const plan = await run.taskList.takePersonsEdits();
   if (run.state.stale === "stopped") await copyChosen(run);
   await noteUsersFiles(run);
+  if (run.state.origin) await dropUntrackedSecrets(snapshots, run.own);
+  await copyUsersFiles(run);
   const files = await snapshots.take();
   // In a worktree with no lanes, the agent installs what it adds, as it would in the user's.
   if (run.state.input.parallel || (run.state.settings.worktree && !hasInstalled(run))) await install(run);
@@ -53,6 +57,7 @@ export async function survey(run: Run): Promise<void> {
         known: holds ? accepted.checks : [],
       })
     : accepted;
+  excuseChecksWrites(run);
   run.record({
     type: "surveyed",
     files,
@@ -75,7 +80,7 @@ async function withPersonsEdits(run: Run, now: Snapshot): Promise<{ accepted: Ac
   // To commit a file is to make it one's own, also if it holds the agent's work.
   const theirs = new Set([...edits, ...commits].map(({ path }) => path));
   const taken = (await git.diff(accepted.files.tree, now.tree)).filter(({ path }) => theirs.has(path));
-  const files = await snapshots.patch(accepted.files, taken);
+  const files = await snapshots.patch(accepted.files, taken, snapshots.exact.differing(left, now));
   if (files.checkPrint === now.checkPrint) return { accepted: { ...accepted, files: now }, checked: true };
 
   const staged = left.index && now.index ? await git.diff(left.index, now.index) : [];

@@ -15,6 +15,7 @@ import type { Run } from "./context.ts";
 import { INSTALLED } from "./provision.ts";
 import { chosenFiles, copyInto, instructionFiles } from "./supplies.ts";
 import { LIST_BACKUP } from "./task-list.ts";
+import { keepWorktreeFiles } from "./worktree-files.ts";
 
 /** Written last, so that a worktree which a crash left half made is made again. */
 export const READY = "worktree-ready";
@@ -90,6 +91,10 @@ export async function removeWorktrees(users: Git, folder: string, kept: string[]
   const all = worktreesFolder(folder);
   const paths = listFolder(all).map((name) => join(all, name));
   const unwanted = paths.filter((path) => !kept.includes(path));
+  for (const path of unwanted) {
+    const own = path === worktreeOf(folder) ? folder : laneFolder(folder, Number(/\d+$/.exec(path)?.[0]));
+    await keepWorktreeFiles({ git: new Git(path, users.env), own }, folder, users.root);
+  }
   if (unwanted.includes(worktreeOf(folder))) rmSync(join(folder, READY), { force: true });
   await Promise.all(unwanted.map((path) => removeWorktree(users, path)));
   if (unwanted.length === paths.length) await rm(all, { recursive: true, force: true });

@@ -29,6 +29,8 @@ const HEADLINES: Record<Outcome, string> = {
   cancelled: "Cancelled",
 };
 const MOST_LISTED = 10;
+/** A warning that says how to get lost work back is never cut from the list. */
+const GETS_WORK_BACK = /To get (?:them|a file) back: /;
 
 /** Rewrites the commands in Ralph's own advice. It is never given an agent's or a person's words. */
 type Aim = (advice: string) => string;
@@ -107,7 +109,7 @@ export function progress(state: State, now: number, aim = asItIs): Line[] {
       ...placeholders.slice(0, MOST_LISTED).map(({ path, line, text }) => oneLine(`${path}:${line}: ${text}`, 160)),
       placeholders.length > MOST_LISTED && `and ${placeholders.length - MOST_LISTED} more`,
     ),
-    ...field("Warning", ...state.warnings.slice(0, MOST_LISTED)),
+    ...field("Warning", ...state.warnings.filter((text, at) => at < MOST_LISTED || GETS_WORK_BACK.test(text))),
     ...field("Flaky", some(state.flakyChecks)),
     ...field(
       "Files",

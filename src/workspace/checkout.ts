@@ -1,9 +1,10 @@
 // The user's own work tree, while a run works in another.
 import { readdirSync, rmSync } from "node:fs";
 import { join, posix } from "node:path";
+import type { Copies } from "./copies.ts";
 import { type Change, foldersAbove, type Git, nulSplit, reversed } from "./git.ts";
+import type { Keeper } from "./keeper.ts";
 import { statFile } from "./left-out.ts";
-import { checkOutPaths } from "./worktrees.ts";
 
 export interface Checkout {
   head: string | null;
@@ -31,13 +32,19 @@ interface Forwarding {
   spared: string | null;
   /** A folder for a scratch index. */
   scratch: string;
+  /** A file that git calls unchanged may hold more than git has, such as the outputs of a notebook. */
+  keeper: Keeper;
+  onKept(copies: Copies): void;
 }
 
 /**
  * Moves the branch and its files on to a later commit, unless uncommitted work is in the way: then it changes nothing,
  * and resolves to those paths. A file that already is as the commit has it is in nobody's way, so this is safe to repeat.
  */
-export async function fastForward(git: Git, { from, to, spared, scratch }: Forwarding): Promise<string[]> {
+export async function fastForward(
+  git: Git,
+  { from, to, spared, scratch, keeper, onKept }: Forwarding,
+): Promise<string[]> {
   const all = await git.diff(from.head, to);
   const changes = all.filter(({ path }) => path !== spared);
   const removed = new Set(changes.flatMap(({ path, to }) => (to ? [] : path)));
@@ -55,7 +62,8 @@ export async function fastForward(git: Git, { from, to, spared, scratch }: Forwa
   if (inTheWay.length > 0) return inTheWay;
 
   const untouched = changes.filter((change) => !touched.includes(change)).map(({ path }) => path);
-  await checkOutPaths(git, to, untouched);
+  const { copies } = await keeper.checkOut(to, untouched, { label: "yours", heldBy: await git.treeish(from.head) });
+  if (copies) onKept(copies);
   await git.setEntries([...touched, ...all.filter(({ path }) => path === spared)]);
   await git.run(["update-ref", "-m", "ralph: fast-forward", "HEAD", to, from.head ?? ""]);
   return [];

@@ -68,8 +68,12 @@ export class Copies {
       if (isCopied) copy(file, join(folder, path), OWNER_ONLY);
       return [path, { stamp, mode: isCopied ? modeOf(stats) : null, folder: realFolder(file) }];
     });
-    replaceFile(listingOf(folder), JSON.stringify({ root, files } satisfies Listing), { mode: OWNER_ONLY });
-    return new Copies(folder, { root, files });
+    return Copies.#save(folder, { root, files });
+  }
+
+  static #save(folder: string, listing: Listing): Copies {
+    replaceFile(listingOf(folder), JSON.stringify(listing), { mode: OWNER_ONLY });
+    return new Copies(folder, listing);
   }
 
   static discard(folder: string): void {
@@ -80,6 +84,14 @@ export class Copies {
   /** Those that have a copy. */
   get paths(): string[] {
     return [...this.#originals].flatMap(([path, { mode }]) => (mode === null ? [] : path));
+  }
+
+  /** Copies some of these copies to another folder. */
+  subset(paths: string[], folder: string): Copies {
+    const wanted = new Set(paths);
+    const listing = { root: this.root, files: [...this.#originals].filter(([path]) => wanted.has(path)) };
+    for (const path of paths) copy(join(this.folder, path), join(folder, path), OWNER_ONLY);
+    return Copies.#save(folder, listing);
   }
 
   /** Those that differ now, among the listed paths and `more`, which did not exist unless they are listed. */

@@ -60,15 +60,15 @@ export class Git {
 
   /** The output, less its last newline. */
   async run(args: string[], options: GitOptions = {}): Promise<string> {
-    return chomp(await this.#bytes(args, options));
+    return chomp(await this.bytes(args, options));
   }
 
   /** The paths that a command with `-z` lists, each with its own bytes. */
   async rawPaths(args: string[], options: GitOptions): Promise<Buffer[]> {
-    return nulSplit((await this.#bytes(args, options)).toString("latin1")).map((path) => Buffer.from(path, "latin1"));
+    return nulSplit((await this.bytes(args, options)).toString("latin1")).map((path) => Buffer.from(path, "latin1"));
   }
 
-  async #bytes(args: string[], options: GitOptions): Promise<Buffer> {
+  async bytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
     for (let tries = 0; ; tries++) {
       const { ok, stdout, stderr } = await this.#spawn(args, options);
       if (ok) return stdout;

@@ -1,30 +1,22 @@
 // Ralph overwrites and deletes a project's files only through this module, which first keeps what would be lost.
 import { createHash } from "node:crypto";
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
-import { basename, dirname, join } from "node:path";
-import { Copies, isFileOrLink } from "./copies.ts";
+import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { shellQuote } from "../core/text.ts";
+import { Copies, isFileOrLink, modeOf } from "./copies.ts";
 import { foldersAbove, type Git, PATHSPECS_ON_STDIN, pathspecs } from "./git.ts";
 import { statFile } from "./left-out.ts";
+import { clearTheWay, firstFree, isReachableFile, type Move, obstacleTo } from "./obstacles.ts";
 
-/** The folder, in that of a run or a planning, whose subfolders each hold what one restore replaced. */
+/** The folder, in that of a run or a planning, whose subfolders each hold what one step replaced. */
 const KEPT = "kept";
+/** Where the records of version 0.1.0 have such files: of a lane, and of a planning. */
+const STORED_ELSEWHERE = ["left-out", "undone"];
+/** The label for copies from a work tree that only Ralph and the checks have written to. `clean` does not wait for those. */
+export const ROUTINE = "routine";
 /** A larger file is copied without a look at whether git has it. */
-const MOST_HASHED_BYTES = 64 * 1024 * 1024;
-
-/** Files that git does not hold, and that stood where another file had to go. Both paths are from the top. */
-export interface Move {
-  from: string;
-  to: string;
-}
+export const MOST_HASHED_BYTES = 64 * 1024 * 1024;
+const OWNER_EXECUTES = 0o100;
 
 export interface Replaced {
   /** Null when nothing had to be kept. */
@@ -37,8 +29,10 @@ export interface Replacing {
   label: string;
   /** An index other than the user's, to follow the files. */
   index?: string;
-  /** A tree that stays in git. A file that has exactly the bytes which it has there needs no copy. */
+  /** A tree that stays in git. A file that git could write again from it, byte for byte, needs no copy. */
   heldBy?: string | null;
+  /** More paths to keep, which the caller is about to write. */
+  more?: string[];
 }
 
 /** Keeps and replaces the files of one work tree. */
@@ -52,94 +46,119 @@ export class Keeper {
     this.#store = join(records, KEPT);
   }
 
+  /** A place for copies that is not taken yet. */
+  nextFolder(label: string): string {
+    mkdirSync(this.#store, { recursive: true, mode: 0o700 });
+    return firstFree((number) => join(this.#store, `${label}-${number}`));
+  }
+
   /** Copies those of the paths that are files or links. Returns null if none is. */
   keep(label: string, paths: string[]): Copies | null {
-    const present = paths.filter((path) => this.#isFile(path));
-    if (present.length === 0) return null;
-    mkdirSync(this.#store, { recursive: true, mode: 0o700 });
-    const folder = firstFree((number) => join(this.#store, `${label}-${number}`));
-    return Copies.make(this.#git.root, folder, present);
+    const present = paths.filter((path) => isReachableFile(this.#git.root, path));
+    return present.length > 0 ? Copies.make(this.#git.root, this.nextFolder(label), present) : null;
+  }
+
+  /** Takes a whole folder out of the work tree, and returns where it is now. */
+  moveAway(label: string, path: string): string {
+    const [from, to] = [join(this.#git.root, path), join(this.nextFolder(label), path)];
+    // The records may be on another disk, which a rename cannot reach.
+    cpSync(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
+    rmSync(from, { recursive: true });
+    return to;
+  }
+
+  /** Keeps what a checkout of these paths from `tree` would replace, and moves aside what would be in its way. */
+  async makeRoom(tree: string, paths: string[], { label, heldBy, more = [] }: Replacing): Promise<Replaced> {
+    const { root } = this.#git;
+    const blocked = paths.filter((path) => obstacleTo(root, path) !== null);
+    const wanted = blocked.length > 0 ? await this.#git.files(tree) : new Map();
+    const held = new Set(heldBy ? await this.#held(heldBy, tree, paths) : []);
+    const copies = this.keep(label, [...paths.filter((path) => !held.has(path)), ...more]);
+    const doomed = new Set(paths);
+    const moved = blocked.filter((path) => wanted.has(path)).flatMap((path) => clearTheWay(root, path, doomed));
+    return { copies, moved };
   }
 
   /** Gives some paths of the files, and of an index, what a tree has for them. Each must be in the one or the other. */
-  async checkOut(tree: string, paths: string[], { label, index, heldBy }: Replacing): Promise<Replaced> {
-    if (paths.length === 0) return { copies: null, moved: [] };
-    const all = new Set(paths);
-    const blocked = paths.filter((path) => this.#obstacleTo(path) !== null);
-    const wanted = blocked.length > 0 ? await this.#git.files(tree) : new Map();
-    const differences = heldBy ? await this.#git.diff(heldBy, tree) : [];
-    const held = new Map(differences.map(({ path, from }) => [path, from?.id]));
-    const copies = this.keep(
-      label,
-      paths.filter((path) => !isBlob(join(this.#git.root, path), held.get(path) ?? null)),
-    );
-    const moved = blocked.filter((path) => wanted.has(path)).flatMap((path) => this.#clearTheWay(path, all));
+  async checkOut(tree: string, paths: string[], replacing: Replacing): Promise<Replaced> {
+    const { root } = this.#git;
+    const replaced = await this.makeRoom(tree, paths, replacing);
+    if (paths.length === 0) return replaced;
+    const before = paths.map((path) => this.#modeOf(path));
 
     // Where a file and a folder change places, the one name stands for both, and git would not find the other.
+    const all = new Set(paths);
     const outermost = paths.filter((path) => !foldersAbove(path).some((folder) => all.has(folder)));
-    const options = ["--staged", "--worktree", ...PATHSPECS_ON_STDIN];
-    await this.#git.run(["restore", `--source=${tree}`, ...options], { input: pathspecs(outermost), index });
-    return { copies, moved };
-  }
+    const args = ["restore", `--source=${tree}`, "--staged", "--worktree", ...PATHSPECS_ON_STDIN];
+    await this.#git.run(args, { input: pathspecs(outermost), index: replacing.index });
 
-  /** Writes copies back to their paths, where the files differ from them. */
-  putBack(source: Copies, paths: string[], label: string): Replaced {
-    const copies = this.keep(label, paths);
-    const moved = paths.flatMap((path) => this.#clearTheWay(path, new Set()));
-    for (const path of paths) source.write(path, this.#git.root);
-    return { copies, moved };
-  }
-
-  /** Behind a link to a folder, a path names a file of some other place. */
-  #isFile(path: string): boolean {
-    return this.#obstacleTo(path) === null && isFileOrLink(statFile(join(this.#git.root, path)));
-  }
-
-  /** A file or a link where `path` needs a folder, or a folder in its place. Git would delete either. */
-  #obstacleTo(path: string): string | null {
-    const isFolder = (place: string): boolean | undefined => statFile(join(this.#git.root, place))?.isDirectory();
-    return foldersAbove(path).find((folder) => isFolder(folder) === false) ?? (isFolder(path) ? path : null);
-  }
-
-  /** Moves an obstacle into a folder beside it, which git ignores. The `doomed` paths are kept already, and only go. */
-  #clearTheWay(path: string, doomed: Set<string>): Move[] {
-    const { root } = this.#git;
-    const from = this.#obstacleTo(path);
-    if (from === null || (from !== path && doomed.has(from))) return [];
-    const place = join(root, from);
-    if (from === path) {
-      for (const each of doomed) if (each.startsWith(`${path}/`) && this.#isFile(each)) rmSync(join(root, each));
-      if (readdirSync(place, { recursive: true, withFileTypes: true }).every((entry) => entry.isDirectory())) {
-        rmSync(place, { recursive: true });
-        return [];
-      }
+    // Git makes each file anew, which would open one of mode 0600 to everybody.
+    for (const [at, path] of paths.entries()) {
+      const [was = null, is] = [before[at], this.#modeOf(path)];
+      if (was !== null && is !== null && was !== is && (was & OWNER_EXECUTES) === (is & OWNER_EXECUTES))
+        chmodSync(join(root, path), was);
     }
-    const aside = firstFree((number) => `${place}.moved${number === 1 ? "" : `-${number}`}`);
-    mkdirSync(aside);
-    writeFileSync(join(aside, ".gitignore"), "*\n");
-    renameSync(place, join(aside, basename(from)));
-    return [{ from, to: join(dirname(from), basename(aside), basename(from)) }];
+    return replaced;
+  }
+
+  /** Writes copies back to their paths. With no `label`, the caller has kept what is there. */
+  putBack(source: Copies, paths: string[], label?: string): Replaced {
+    const { root } = this.#git;
+    const copies = label === undefined ? null : this.keep(label, paths);
+    const moved = paths.flatMap((path) => clearTheWay(root, path, new Set()));
+    for (const path of paths) source.write(path, root);
+    return { copies, moved };
+  }
+
+  #modeOf(path: string): number | null {
+    const stats = statFile(join(this.#git.root, path));
+    return stats?.isFile() && isReachableFile(this.#git.root, path) ? modeOf(stats) : null;
+  }
+
+  /** Those of the paths whose file is what git has, or would check out, in either tree. */
+  async #held(from: string, to: string, paths: string[]): Promise<string[]> {
+    const wanted = new Set(paths);
+    const held: string[] = [];
+    for (const change of await this.#git.diff(from, to)) {
+      const { path } = change;
+      if (!wanted.has(path)) continue;
+      const file = join(this.#git.root, path);
+      const ids = [change.from, change.to].flatMap((entry) => entry?.id ?? []);
+      if (ids.some((id) => isBlob(file, id)) || (change.from && (await this.#isCheckoutOf(change.from.id, path))))
+        held.push(path);
+    }
+    return held;
+  }
+
+  async #isCheckoutOf(id: string, path: string): Promise<boolean> {
+    const file = join(this.#git.root, path);
+    const stats = statFile(file);
+    if (!stats?.isFile() || stats.size > MOST_HASHED_BYTES) return false;
+    const bytes = await this.#git.bytes(["cat-file", "--filters", `--path=${path}`, id]).catch(() => null);
+    return bytes?.equals(readFileSync(file)) === true;
   }
 }
 
-/** The folders of copies in that of a run or a planning. Each may hold the only copy of some files. */
+/** The folders of copies, in that of a run or a planning, that may hold the only copy of somebody's files. */
 export function keptFolders(records: string): string[] {
   const store = join(records, KEPT);
   const entries = existsSync(store) ? readdirSync(store, { withFileTypes: true }) : [];
-  return entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(store, name));
+  const folders = entries.flatMap((entry) =>
+    entry.isDirectory() && !entry.name.startsWith(ROUTINE) ? entry.name : [],
+  );
+  const stored = STORED_ELSEWHERE.map((name) => join(records, name)).filter((folder) => existsSync(folder));
+  return [...folders.map((name) => join(store, name)), ...stored];
+}
+
+export function recoverCommand(folder: string): string {
+  return `ralph recover ${shellQuote(folder)}`;
 }
 
 /** Whether a file, with no filter, has the bytes of a git object. The length of an id shows its hash function. */
-export function isBlob(file: string, id: string | null): boolean {
+export function isBlob(file: string, id: string): boolean {
   const stats = statFile(file);
-  if (id === null || !isFileOrLink(stats) || stats.size > MOST_HASHED_BYTES) return false;
+  if (!isFileOrLink(stats) || stats.size > MOST_HASHED_BYTES) return false;
   const bytes = stats.isFile() ? readFileSync(file) : readlinkSync(file, "buffer");
   const hash = createHash(id.length === 40 ? "sha1" : "sha256");
   return hash.update(`blob ${bytes.length}\0`).update(bytes).digest("hex") === id;
-}
-
-function firstFree(pathFor: (number: number) => string): string {
-  let number = 1;
-  while (statFile(pathFor(number))) number++;
-  return pathFor(number);
 }

@@ -50,7 +50,7 @@ export class LeftOut {
   filter(differences: Difference[]): Difference[] {
     for (const { path, isNew } of differences)
       if (isNew && FOLDER_SIGN.test(path)) this.close(`${posix.dirname(path)}/`);
-    return differences.filter(({ path, isNew }) => !(isNew && this.#isClosed(path)) && !this.#isUntouchedOutput(path));
+    return differences.filter(({ path, isNew }) => !(isNew && this.#isClosed(path)) && !this.isUntouchedOutput(path));
   }
 
   close(path: string): void {
@@ -67,12 +67,12 @@ export class LeftOut {
 
   /** The folder above `path` that can only be a build's, such as `dist/`. */
   outputFolder(path: string): string | null {
-    return this.#topFolder(OUTPUT_ONLY, path);
+    return topFolder(this.#root, OUTPUT_ONLY, path);
   }
 
   /** The folder above `path` that may be a build's, such as `build/`. */
   mixedFolder(path: string): string | null {
-    return this.#topFolder(OUTPUT_MIXED, path);
+    return topFolder(this.#root, OUTPUT_MIXED, path);
   }
 
   holdsCreated(folder: string): boolean {
@@ -92,13 +92,7 @@ export class LeftOut {
     else rmSync(`${this.#file}.checking`, { force: true });
   }
 
-  /** Deeper in a project, as in `src/coverage/`, such a name is just a name. */
-  #topFolder(pattern: RegExp, path: string): string | null {
-    const [folder = null, above] = pattern.exec(path) ?? [];
-    return !above || MANIFESTS.some((name) => existsSync(join(this.#root, above, name))) ? folder : null;
-  }
-
-  #isUntouchedOutput(path: string): boolean {
+  isUntouchedOutput(path: string): boolean {
     const output = this.#written.get(path);
     return output !== undefined && output.stamp === this.stamp(path);
   }
@@ -107,6 +101,17 @@ export class LeftOut {
     const folders = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
     return [...folders, path].some((place) => this.#closed.has(place));
   }
+}
+
+/** The folder above `path` that is, or may be, a build's. */
+export function buildFolder(root: string, path: string): string | null {
+  return topFolder(root, OUTPUT_ONLY, path) ?? topFolder(root, OUTPUT_MIXED, path);
+}
+
+/** Deeper in a project, as in `src/coverage/`, such a name is just a name. */
+function topFolder(root: string, pattern: RegExp, path: string): string | null {
+  const [folder = null, above] = pattern.exec(path) ?? [];
+  return !above || MANIFESTS.some((name) => existsSync(join(root, above, name))) ? folder : null;
 }
 
 /** Changes whenever the file is written, even with the same bytes. Null when there is none. */

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Snapshot } from "../core/events.ts";
 import { CheckOutput } from "./check-output.ts";
+import { ExactFiles } from "./exact-files.ts";
 import type { Change, Git } from "./git.ts";
 import { Keeper } from "./keeper.ts";
 import { LeftOut } from "./left-out.ts";
@@ -28,10 +29,13 @@ export class Snapshots {
   readonly git: Git;
   readonly index: string;
   readonly special: SpecialPaths;
+  /** The folder of the whole run. */
+  readonly records: string;
   readonly keeper: Keeper;
   readonly writers: Writers;
   readonly rules: CommitRules;
   readonly heldBack: HeldBack;
+  readonly exact: ExactFiles;
   /** From when, until the next survey, changes are a person's. */
   heldSince: number | null = null;
   readonly #folder: string;
@@ -43,7 +47,7 @@ export class Snapshots {
   #origin: string | null;
   #checked: { checkPrint: string; surroundings: Surroundings } | undefined;
 
-  /** `folder` is for this work tree alone, and `records` is the folder of the whole run. */
+  /** `folder` is for this work tree alone. */
   constructor(
     git: Git,
     folder: string,
@@ -55,12 +59,14 @@ export class Snapshots {
     mkdirSync(folder, { recursive: true });
     this.git = git;
     this.special = special;
+    this.records = records;
     this.keeper = new Keeper(git, records);
     this.#folder = folder;
     this.#leftOut = new LeftOut(git.root, join(folder, "left-out.json"));
     this.rules = new CommitRules(git, folder, policy);
     this.heldBack = new HeldBack(git, folder, this.rules, special.tunable);
     this.#private = new PrivateIndex(git, folder, this.#leftOut, this.heldBack);
+    this.exact = new ExactFiles(git, records, this.#leftOut);
     this.#output = new CheckOutput(this.#private, this.#leftOut, special.tunable);
     this.index = this.#private.file;
     this.writers = new Writers(git, { index: this.index, folder, home: special.home });
@@ -98,19 +104,20 @@ export class Snapshots {
   async takeMarks(last: Snapshot): Promise<Snapshot> {
     const found = last.tree === this.#lastTree ? await this.#private.differencesSinceLook(this.special.tasks) : null;
     if (!found) return this.take();
-    return this.#snapshotOf(found.length > 0 ? this.#private.takeIn(found) : last.tree);
+    return this.#snapshotOf(found.length > 0 ? this.#private.takeIn(found) : last.tree, true);
   }
 
   /** As `take`, when no file has changed since the snapshot `last`, though HEAD and the user's index may have. */
   takeCommit(last: Snapshot): Promise<Snapshot> {
-    return this.#snapshotOf(last.tree);
+    return this.#snapshotOf(last.tree, true);
   }
 
-  async #snapshotOf(files: string | Promise<string>): Promise<Snapshot> {
+  async #snapshotOf(files: string | Promise<string>, changesOnly = false): Promise<Snapshot> {
     const [tree, head, index] = await Promise.all([files, this.git.head(), this.git.indexTree()]);
     this.#origin ??= tree;
     this.#lastTree = tree;
-    return { tree, head, index, ...(await this.#prints(tree)) };
+    const exact = await this.exact.record(tree, this.index, changesOnly);
+    return { tree, head, index, exact, ...(await this.#prints(tree)) };
   }
 
   /** What git would take in and the last snapshot did not: secrets, dependencies and the checks' output. */
@@ -152,10 +159,11 @@ export class Snapshots {
     return this.#private.list("--others", ...globs.map((glob) => `--exclude=${glob}`));
   }
 
-  /** `base`, with some paths changed. */
-  async patch(base: Snapshot, changes: readonly Change[]): Promise<Snapshot> {
+  /** `base`, with some paths changed to what the last snapshot has, and with the bytes and modes of `more` from there. */
+  async patch(base: Snapshot, changes: readonly Change[], more: string[] = []): Promise<Snapshot> {
     const tree = await this.patchTree(base.tree, changes);
-    return { ...base, tree, ...(await this.#prints(tree)) };
+    const exact = this.exact.patch(base, [...changes.map(({ path }) => path), ...more]);
+    return { ...base, tree, exact, ...(await this.#prints(tree)) };
   }
 
   patchTree(base: string | null, changes: readonly Change[]): Promise<string> {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { foldersAbove, type Git, nulSplit, PATHSPECS_ON_STDIN, pathspecs } from "./git.ts";
+import { type Git, nulSplit } from "./git.ts";
 
 /** Git reads every worktree's records as it adds or removes one, and fails on any that are half written. */
 let lastChange: Promise<unknown> = Promise.resolve();
@@ -27,16 +27,6 @@ export async function addWorktree(repository: Git, path: string, at: string): Pr
 export async function removeWorktree(repository: Git, path: string): Promise<void> {
   await rm(path, { recursive: true, force: true });
   await inTurn(() => repository.ask(["worktree", "remove", "--force", "--force", path]));
-}
-
-/** Gives some paths of the files, and of an index, what a tree has for them. Each must be in the one or the other. */
-export async function checkOutPaths(git: Git, tree: string, paths: string[], index?: string): Promise<void> {
-  if (paths.length === 0) return;
-  const options = ["--staged", "--worktree", ...PATHSPECS_ON_STDIN];
-  // Where a file and a folder change places, the one name stands for both, and git would not find the other.
-  const all = new Set(paths);
-  const outermost = paths.filter((path) => !foldersAbove(path).some((folder) => all.has(folder)));
-  await git.run(["restore", `--source=${tree}`, ...options], { input: pathspecs(outermost), index });
 }
 
 /** What is edited, staged or untracked. A folder that is all untracked is one path. */

@@ -1,12 +1,14 @@
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import type { Snapshot } from "../../core/events.ts";
 import { inLane } from "../../core/lanes.ts";
 import { required } from "../../core/state.ts";
 import { readyTasks } from "../../core/tasks.ts";
+import { some } from "../../core/text.ts";
 import { laneFolder, worktreeOf } from "../../journal/home.ts";
 import { Mirror } from "../../tasks/trackers/mirror.ts";
 import { Git } from "../../workspace/git.ts";
+import { ROUTINE } from "../../workspace/keeper.ts";
 import { addWorktree, isWorktree, removeWorktree } from "../../workspace/worktrees.ts";
 import type { Run } from "../context.ts";
 import { chosenFiles, copyInto, instructionFiles } from "../supplies.ts";
@@ -14,6 +16,7 @@ import { ISSUES_MIRROR, LIST_BACKUP } from "../task-list.ts";
 import { describeLeftOut } from "../users-work.ts";
 import { openWorkplace, type Site } from "../workplace.ts";
 import { forgetWorktree, READY } from "../worktree.ts";
+import { onlyCopiesIn } from "../worktree-files.ts";
 import { allOf } from "./all-of.ts";
 
 /** The lanes' worktrees. Each is made when it is first needed, and then serves task after task. */
@@ -93,18 +96,23 @@ export class Lanes {
 
   /** The worktrees are about to go, so one that has files which are neither in git nor made again is moved aside. */
   async keepLeftOut(): Promise<void> {
-    const { users, folder } = this.#site;
+    const { users } = this.#site;
     const supplied = (await this.#supplies)?.flat() ?? [];
     const keep = async ([lane, opened]: [number, Promise<Run>]): Promise<void> => {
-      const { snapshots } = await opened;
-      const paths = (await snapshots.unkept()).filter((path) => !supplied.includes(path));
-      if (paths.length === 0) return;
-      const place = join(folder, "left-out", `lane-${lane}-${Date.now()}`);
-      mkdirSync(dirname(place), { recursive: true });
+      const { snapshots, own } = await opened;
+      const unkept = (await snapshots.unkept()).filter((path) => !supplied.includes(path));
+      const { agents } = await onlyCopiesIn({ git: snapshots.git, own }, users.root);
+      const ignored = agents.filter((path) => !unkept.includes(path));
+      if (unkept.length + ignored.length === 0) return;
+      const place = snapshots.keeper.nextFolder(`lane-${lane}`);
       renameSync(snapshots.git.root, place);
       rmSync(join(place, ".git"));
       await removeWorktree(users, snapshots.git.root);
-      const text = `${describeLeftOut(paths)}. They are in ${place}`;
+      const reasons = [
+        unkept.length > 0 && describeLeftOut(unkept),
+        ignored.length > 0 && `Ignored by git, and written in a lane: ${some(ignored, 8)}`,
+      ];
+      const text = `${reasons.filter(Boolean).join(". ")}. They are in ${place}`;
       this.#trunk.record({ type: "notice", text, lasting: true });
     };
     await allOf([...this.#opened].map(keep));
@@ -136,7 +144,12 @@ export class Lanes {
 }
 
 /** Gives a lane the files and the commit of a snapshot, and its task list. Ignored files stay, for speed. */
-export async function checkOut({ snapshots: { git, index }, taskList }: Run, { head, tree }: Snapshot): Promise<void> {
+export async function checkOut(
+  { snapshots: { git, index, keeper }, taskList }: Run,
+  { head, tree }: Snapshot,
+): Promise<void> {
+  const heldBy = await git.run(["write-tree"], { index });
+  await keeper.makeRoom(tree, await git.changedPaths(heldBy, tree), { label: ROUTINE, heldBy });
   // Not by `git checkout`, which would delete a secret that the last agent had committed.
   const moveHead = async (): Promise<void> => {
     await git.run(["update-ref", "--no-deref", "HEAD", required(head, "commit")]);

@@ -1,8 +1,8 @@
 // The start and the end of a lane's time with a task.
 import { required } from "../../core/state.ts";
+import { ROUTINE } from "../../workspace/keeper.ts";
 import { mergeCommits } from "../../workspace/merge.ts";
 import { refs } from "../../workspace/refs.ts";
-import { checkOutPaths } from "../../workspace/worktrees.ts";
 import type { Run } from "../context.ts";
 import { install } from "../provision.ts";
 import { checkOut, type Lanes } from "./lanes.ts";
@@ -20,7 +20,7 @@ export async function layOut(run: Run, lane: number, lanes?: Lanes): Promise<voi
 
 /** Not if it conflicts with the tip: code is cheap, and a bad merge is not. */
 async function restoreWork(
-  { snapshots: { git, index, special }, own }: Run,
+  { snapshots: { git, index, special, keeper }, own }: Run,
   tip: string,
   shelf: string,
 ): Promise<boolean> {
@@ -28,7 +28,7 @@ async function restoreWork(
   const { tree, conflicts } = await mergeCommits(git, [tip, shelf], { list: special.tasks, scratch: own });
   if (conflicts.length > 0) return false;
   const paths = (await git.changedPaths(tip, tree)).filter((path) => !special.tunable.includes(path));
-  await checkOutPaths(git, tree, paths, index);
+  await keeper.checkOut(tree, paths, { label: ROUTINE, index, heldBy: tip });
   return true;
 }
 

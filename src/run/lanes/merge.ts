@@ -8,10 +8,10 @@ import { gatingChecks, required } from "../../core/state.ts";
 import { taskLabel } from "../../core/tasks.ts";
 import { oneLine } from "../../core/text.ts";
 import { refusalsOf } from "../../core/verdict.ts";
+import { ROUTINE } from "../../workspace/keeper.ts";
 import { committer } from "../../workspace/merge.ts";
 import { refs } from "../../workspace/refs.ts";
 import { idlePrint } from "../../workspace/snapshots.ts";
-import { checkOutPaths } from "../../workspace/worktrees.ts";
 import { projectChecks } from "../checking.ts";
 import { commitMessage } from "../committing.ts";
 import type { Run } from "../context.ts";
@@ -43,7 +43,11 @@ async function assessStack(run: Run, stack: Stack): Promise<MergeVerdict> {
   const before = required(run.state.accepted, "accepted state");
   const entries = stack.steps.map(({ entry }) => entry);
   const paths = (await git.changedPaths(before.files.head, stack.head)).filter((path) => path !== special.tasks);
-  await checkOutPaths(git, stack.head, paths, snapshots.index);
+  await snapshots.keeper.checkOut(stack.head, paths, {
+    label: ROUTINE,
+    index: snapshots.index,
+    heldBy: before.files.head,
+  });
   const merged = await snapshots.take();
   const project = projectChecks(run);
   let { checks, remarks } = before;
@@ -143,5 +147,5 @@ export async function endMerge(run: Run, { isAsAssessed = false } = {}): Promise
 async function goTo({ snapshots }: Run, { tree }: Snapshot): Promise<void> {
   const changes = await snapshots.git.diff((await snapshots.take()).tree, tree);
   const paths = changes.map(({ path }) => path).filter((path) => !snapshots.isHeld(path));
-  await checkOutPaths(snapshots.git, tree, paths, snapshots.index);
+  await snapshots.keeper.checkOut(tree, paths, { label: ROUTINE, index: snapshots.index });
 }

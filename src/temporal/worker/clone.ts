@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
+import { keepWorktreeFiles } from "../../run/worktree-files.ts";
 import { Git } from "../../workspace/git.ts";
 import { readRecord } from "../../workspace/record.ts";
 import { replaceFile } from "../../workspace/replace-file.ts";
@@ -35,6 +36,8 @@ export class Clone {
     const isWhole = left !== null && existsSync(join(this.git.root, ".git"));
     if (isWhole && print !== null && left.print === print) return true;
 
+    // A clone that a crash has broken may not even list its files.
+    await keepWorktreeFiles({ git: this.git, own: this.own }, this.#base, null).catch(() => {});
     await rm(this.own, { recursive: true, force: true });
     mkdirSync(this.own, { recursive: true });
     if (isWhole) await this.git.run(["clean", "-ffdxq"]);

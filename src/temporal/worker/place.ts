@@ -13,9 +13,9 @@ import { openWorkplace } from "../../run/workplace.ts";
 import { openSandbox } from "../../sandbox/open.ts";
 import { outsidePath } from "../../sandbox/policy.ts";
 import { Git } from "../../workspace/git.ts";
+import { Keeper, ROUTINE } from "../../workspace/keeper.ts";
 import { refs } from "../../workspace/refs.ts";
 import { hasIdentity, RALPH_IDENTITY } from "../../workspace/repository.ts";
-import { checkOutPaths } from "../../workspace/worktrees.ts";
 import { unpackLogs } from "../logs.ts";
 import type { Clone } from "./clone.ts";
 import { tryOnWorker } from "./confining.ts";
@@ -71,7 +71,7 @@ export async function openPlace({
   const { files } = recorder.state;
   const head = files?.head ?? (await git.run(["rev-parse", refs.objects(runId, "start")]));
   if (!isAsLeft) await checkOut(git, isTrunk ? ["-B", runBranch(runId), head] : ["--detach", head]);
-  if (!isAsLeft && isTrunk) await layOutTrunk(git, recorder.state);
+  if (!isAsLeft && isTrunk) await layOutTrunk(clone, recorder.state);
   refuseUnfitAgents(settings, input.cwd, given.env);
   await checkSandbox({ input, settings, flags: {} }, given.env);
 
@@ -115,7 +115,8 @@ async function checkOut(git: Git, target: string[]): Promise<void> {
 }
 
 /** As the run last left it or, in an iteration, as its agent did. */
-async function layOutTrunk(git: Git, { runId, files, current }: State): Promise<void> {
+async function layOutTrunk(clone: Clone, { runId, files, current }: State): Promise<void> {
+  const { git } = clone;
   if (!files) return;
   const attempt = current?.reply && (await git.resolve(refs.attempt(runId, current.number)));
   const { tree, head }: Pick<Snapshot, "tree" | "head"> = attempt
@@ -123,6 +124,6 @@ async function layOutTrunk(git: Git, { runId, files, current }: State): Promise<
     : files;
   if (attempt) await checkOut(git, ["-B", runBranch(runId), required(head, "commit")]);
   const uncommitted = (await git.diff(head, tree)).map(({ path }) => path);
-  await checkOutPaths(git, tree, uncommitted);
+  await new Keeper(git, clone.folderOf(runId)).checkOut(tree, uncommitted, { label: ROUTINE, heldBy: head });
   await git.run(["reset", "--quiet"]);
 }

@@ -1,0 +1,42 @@
+// What would be lost with one of the run's worktrees, though git calls it clean.
+import { join } from "node:path";
+import { haveSameContent } from "../workspace/copies.ts";
+import type { Git } from "../workspace/git.ts";
+import { irreplaceableFiles, isBusy, isReadable } from "../workspace/irreplaceable.ts";
+import { Keeper, ROUTINE } from "../workspace/keeper.ts";
+import { toRaw } from "../workspace/raw-paths.ts";
+import { isWorktree } from "../workspace/worktrees.ts";
+import { Writers } from "../workspace/writers.ts";
+
+interface Worktree {
+  git: Git;
+  /** The folder of its records. */
+  own: string;
+}
+
+/** Its untracked and ignored files, but for what can be made again and for copies of files that the user still has. */
+export async function onlyCopiesIn(
+  { git, own }: Worktree,
+  usersRoot: string | null,
+): Promise<{ all: string[]; agents: string[] }> {
+  const { root } = git;
+  const folder = join(own, "git");
+  const index = join(folder, "index");
+  if (!isWorktree(root) || !isReadable(index)) return { all: [], agents: [] };
+  const { files } = new Writers(git, { index, folder, home: null });
+  const writerOf = (path: string): string | undefined => files.get(toRaw(path))?.by;
+  const all = (await irreplaceableFiles(git, index)).filter(
+    (path) =>
+      writerOf(path) !== "checks" &&
+      !isBusy(path) &&
+      isReadable(join(root, path)) &&
+      !(usersRoot !== null && haveSameContent(join(root, path), join(usersRoot, path))),
+  );
+  return { all, agents: all.filter((path) => writerOf(path) === "agent") };
+}
+
+/** Call it before the worktree is removed. `records` is the run's folder. */
+export async function keepWorktreeFiles(worktree: Worktree, records: string, usersRoot: string | null): Promise<void> {
+  const { all, agents } = await onlyCopiesIn(worktree, usersRoot);
+  new Keeper(worktree.git, records).keep(agents.length > 0 ? "worktree" : ROUTINE, all);
+}

@@ -1,0 +1,61 @@
+// Which untracked files cannot be made again.
+import { accessSync, constants } from "node:fs";
+import { join } from "node:path";
+import { isFileOrLink, MOST_COPIED_BYTES } from "./copies.ts";
+import { foldersAbove, type Git } from "./git.ts";
+import { buildFolder, statFile } from "./left-out.ts";
+import { toRaw } from "./raw-paths.ts";
+import { secretsAmong, untrackedPaths } from "./secret-files.ts";
+import { toolKindOf } from "./tool-folders.ts";
+
+const MOST_FILES = 5000;
+const MOST_BYTES_IN_ALL = 256 * 1024 * 1024;
+/** Compilers, editors and servers make these again, and remove some of them as they exit. */
+const TRANSIENT = /(?:\.(?:o|obj|class|sw[op]|pid|sock)|-(?:wal|shm|journal)|~)$|(?:^|\/)\.#/;
+/** Programs other than the agent write to these all the time. */
+const BUSY = /\.log$|(?:^|\/)(?:nohup\.out$|\.idea\/|\.vs\/|\.aider|\.claude\/settings\.local\.json$)/;
+
+/** The files and links that an index does not have, ignored or not, but for dependencies, caches and build folders. */
+export async function irreplaceableFiles(git: Git, index?: string): Promise<string[]> {
+  const paths = await untrackedPaths(git, index);
+  const folders = [...new Set(paths.flatMap(foldersAbove))];
+  const dependencies = new Set(folders.filter((folder) => toolKindOf(git.root, toRaw(folder), true) !== null));
+  return paths.filter(
+    (path) =>
+      !TRANSIENT.test(path) &&
+      !foldersAbove(path).some((folder) => dependencies.has(folder)) &&
+      buildFolder(git.root, path) === null &&
+      isFileOrLink(statFile(join(git.root, path))),
+  );
+}
+
+/** Whether a change to a file, as to a log, says nothing about the agent. */
+export function isBusy(path: string): boolean {
+  return BUSY.test(path);
+}
+
+/** As many as the limits allow of those that can be read: secrets first, and then those nearest to the top. */
+export function smallOnes(root: string, paths: string[]): string[] {
+  const byDepth = paths.toSorted((a, b) => a.split("/").length - b.split("/").length);
+  const chosen: string[] = [];
+  let room = MOST_BYTES_IN_ALL;
+  for (const path of new Set([...secretsAmong(byDepth, root), ...byDepth])) {
+    if (chosen.length === MOST_FILES) break;
+    const file = join(root, path);
+    const stats = statFile(file);
+    if (!stats || stats.size > Math.min(room, MOST_COPIED_BYTES) || (stats.isFile() && !isReadable(file))) continue;
+    room -= stats.size;
+    chosen.push(path);
+  }
+  return chosen;
+}
+
+/** A container may have left a file that is root's alone. */
+export function isReadable(file: string): boolean {
+  try {
+    accessSync(file, constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
