@@ -1,13 +1,12 @@
 import { UsageError } from "../core/errors.ts";
-import { hasWorktree, runBranch } from "../core/run-branch.ts";
+import { runBranch } from "../core/run-branch.ts";
 import { some } from "../core/text.ts";
 import { pointOf } from "../core/timeline.ts";
 import { rollBack } from "../run/rollback.ts";
 import { withSession } from "../run/session.ts";
+import { refuseUnsoundCheckout } from "../run/sound-git.ts";
 import { field, print } from "../views/terminal.ts";
-import { Git } from "../workspace/git.ts";
 import { describeMoves } from "../workspace/obstacles.ts";
-import { refuseUnfinishedOperation } from "../workspace/repository.ts";
 import { terminalHost } from "./host.ts";
 import { stopLiveRun } from "./live-run.ts";
 import type { Invocation } from "./program.ts";
@@ -28,7 +27,7 @@ export default async function rollback({ args, flags }: Invocation): Promise<voi
       `Push a revert to the branch ${runBranch(runId)}. The run takes it in.`,
     );
   }
-  if (!hasWorktree(run.state)) await refuseUnfinishedOperation(new Git(input.root, process.env));
+  await refuseUnsoundCheckout(run.state, process.env);
   if (run.holder && phase === "paused") {
     // A rollback that will be refused must not end the run first.
     pointOf(run.events, iteration ?? "undo");

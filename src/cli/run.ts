@@ -2,8 +2,8 @@ import { refuseUnfitAgents } from "../agents/agents.ts";
 import { UsageError } from "../core/errors.ts";
 import { bareTask } from "../core/tasks.ts";
 import { listRuns, projectFolder, ralphHome } from "../journal/home.ts";
-import { refuseLiveRun } from "../journal/lock.ts";
 import { isLive, tryLoadRun } from "../journal/runs.ts";
+import { refuseBusyWorkTree } from "../journal/work-tree-lock.ts";
 import { patienceUntil } from "../remote/http.ts";
 import { clearTheWay, refuseHeldWork, startRun } from "../run/launch.ts";
 import { previewPrompt } from "../run/preview.ts";
@@ -16,6 +16,7 @@ import { refuseMissingSdk } from "../temporal/sdk.ts";
 import { banner, type Overview, warnings } from "../views/banner.ts";
 import { taskTable } from "../views/task-table.ts";
 import { print, printJson, styled } from "../views/terminal.ts";
+import { Git } from "../workspace/git.ts";
 import { findRoot } from "../workspace/repository.ts";
 import { runHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
@@ -35,7 +36,7 @@ export default async function run({ args, flags }: Invocation): Promise<number> 
     const { setUpForWorkers, runOnTemporal } = await import("./temporal-run.ts");
     const setup = await setUpForWorkers(request, chosen, flags);
     if (flags["dry-run"]) return dryRun(setup, flags.json === true);
-    refuseLiveRun(projectFolder(ralphHome(process.env), request.root));
+    await refuseBusyWorkTree(new Git(request.root, process.env));
     return runOnTemporal(setup, overview(setup), flags);
   }
   const idle = NEED_TEMPORAL.find((name) => flags[name]);

@@ -151,8 +151,10 @@ export interface Input {
   endsOnPromise: boolean;
   /** The run began with several lanes, so its work goes through the merge queue. */
   parallel: boolean;
-  /** The branch that was checked out in `root` at the start, for a run that works in a worktree. */
+  /** The branch that was checked out in `root` at the start. Null if there was none, or if that is not known. */
   branch: string | null;
+  /** HEAD was detached at the start. */
+  detached?: true;
   /** Null for a run on this machine. */
   temporal: Cluster | null;
 }

@@ -47,7 +47,7 @@ export function refuseLiveRun(project: string): void {
   if (holder) throw liveRun(holder);
 }
 
-function liveRun({ runId, pid, parked }: Holder): UsageError {
+export function liveRun({ runId, pid, parked }: Holder): UsageError {
   if (runId === PLANNING)
     return new UsageError(
       `\`ralph plan\` is live in this folder (process ${pid}).`,

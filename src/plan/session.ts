@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { makePrivateFolder, newRunId, projectFolder, ralphHome } from "../journal/home.ts";
-import { acquireLock, PLANNING } from "../journal/lock.ts";
+import { PLANNING } from "../journal/lock.ts";
+import { lockWorkTree } from "../journal/work-tree-lock.ts";
 import { hideVariables } from "../notify/secrets.ts";
 import { newOwnerMark } from "../process/marks.ts";
 import { endProcesses } from "../process/owner.ts";
@@ -39,7 +40,7 @@ export async function withLock<T>(host: Host, root: string, work: (tenure: Tenur
   // The ticks that a crashed run left unverified must not be kept as done.
   await clearTheWay(host, root);
   const mark = newOwnerMark();
-  const lock = acquireLock(project, PLANNING, mark);
+  const lock = await lockWorkTree(new Git(root, host.env), PLANNING, mark);
   try {
     if (lock.dead) await endProcesses(lock.dead.mark);
     return await work({ project, mark, warnings });

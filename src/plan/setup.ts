@@ -11,8 +11,8 @@ import { findInput, findTasksFile } from "../settings/input.ts";
 import { applyChoices } from "../settings/resolve.ts";
 import type { Choices } from "../settings/schema.ts";
 import { Git } from "../workspace/git.ts";
-import { refuseUnfinishedOperation } from "../workspace/repository.ts";
 import { readTextFile } from "../workspace/text-file.ts";
+import { refuseUnfinishedOperation } from "../workspace/unfinished.ts";
 import type { Idea } from "./idea.ts";
 
 const DEFAULT_TASKS_FILE = "milestone-steps.md";

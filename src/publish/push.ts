@@ -3,7 +3,6 @@ import { oneLine, shellQuote, some } from "../core/text.ts";
 import { newOwnerMark } from "../process/marks.ts";
 import { Supervisor } from "../process/supervisor.ts";
 import { currentBranch } from "../remote/remotes.ts";
-import type { Git } from "../workspace/git.ts";
 import { isAncestor } from "../workspace/history.ts";
 import { findStrayWork, mergeCommand, type Publication } from "./destination.ts";
 import type { PublishedRun } from "./published-run.ts";
@@ -37,7 +36,7 @@ export async function push(
 ): Promise<PushFailure | null> {
   const { git } = run.snapshots;
   const target = `${shellQuote(to.remote)} ${shellQuote(to.branch)}`;
-  if (!(await isAncestor(git, commit, `refs/heads/${to.branch}`)) && !(await fastForward(git, to, commit))) {
+  if (!(await isAncestor(git, commit, `refs/heads/${to.branch}`))) {
     const stray = await findStrayWork(git, to.branch, commit);
     const cause = stray ? `the work is on ${stray}` : "the work is not on that branch here";
     return { cause, next: `${mergeCommand(to.branch, stray ?? commit)} && ralph resume` };
@@ -78,12 +77,4 @@ export async function push(
     };
   }
   return { cause, next: `mend that, then ralph resume${to.pullRequest ? "" : `; or git push ${target}`}` };
-}
-
-/** Has a pull request's branch, which is Ralph's own, follow an agent that went on to another. */
-async function fastForward(git: Git, { branch, pullRequest }: Publication, commit: string): Promise<boolean> {
-  if (!pullRequest || (await currentBranch(git)) === branch) return false;
-  if (!(await isAncestor(git, `refs/heads/${branch}`, commit))) return false;
-  await git.run(["update-ref", "-m", "ralph: fast-forward", `refs/heads/${branch}`, commit]);
-  return true;
 }

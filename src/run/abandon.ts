@@ -4,7 +4,9 @@ import { required } from "../core/state.ts";
 import { some } from "../core/text.ts";
 import { readDeath } from "../journal/death.ts";
 import { refs } from "../workspace/refs.ts";
+import { isUntouchedSince } from "../workspace/unfinished.ts";
 import type { Run } from "./context.ts";
+import { clearOwnLocks } from "./git-locks.ts";
 import { takeAgentsFiles } from "./left-out.ts";
 import { changedProtected, restoreCopiedUnjudged } from "./protection.ts";
 import { noteHeldBack, screenTurn } from "./secrets.ts";
@@ -15,10 +17,13 @@ import { watchUsersWork } from "./users-work.ts";
 /** Closes an iteration that gets no verdict. Its work stays in the files for the next one, and its claims are undone. */
 export async function abandon(run: Run): Promise<void> {
   const { state, snapshots } = run;
-  const { number, reply } = required(state.current, "iteration");
+  const { number, reply, startedAt, interrupted } = required(state.current, "iteration");
+  const { git, heldSince } = snapshots;
+  await clearOwnLocks(run, { from: startedAt, to: interrupted ? state.stoppedAt : heldSince, killed: true });
   await screenTurn(run);
-  // Once a run has stopped, its own worktree may be a person's to work in.
-  if (state.input.parallel || snapshots.heldSince === null) await stayOnBranch(run);
+  // Once a run has stopped, a person may have worked with git in its work tree, though not in a lane.
+  const hasStopped = !state.input.parallel && (interrupted || heldSince !== null);
+  if (!hasStopped || (await isUntouchedSince(git, heldSince ?? state.stoppedAt))) await stayOnBranch(run);
   await undoClaims(run);
 
   // Until a snapshot has them, new files look like ignored ones.

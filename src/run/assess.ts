@@ -10,6 +10,7 @@ import { idlePrint } from "../workspace/snapshots.ts";
 import { projectChecks } from "./checking.ts";
 import type { Run } from "./context.ts";
 import { examine } from "./examine.ts";
+import { awaitGitLocks } from "./git-locks.ts";
 import { leftOutOfLane, takeAgentsFiles } from "./left-out.ts";
 import { findSecrets, noteHeldBack, screenTurn } from "./secrets.ts";
 import { stayOnBranch } from "./stay-on-branch.ts";
@@ -18,7 +19,8 @@ import { watchUsersWork } from "./users-work.ts";
 /** Stage 3: finds out what the agent did and claims, guards and checks it, and records the verdict or asks for a review. */
 export async function assess(run: Run): Promise<void> {
   const { tasks: known, input, accepted, current } = run.state;
-  const { number, job, reply } = required(current, "iteration");
+  const { number, job, reply, startedAt, cutoff } = required(current, "iteration");
+  await awaitGitLocks(run, { from: startedAt, to: null, killed: cutoff !== null });
   const leaked = await screenTurn(run);
   const astray = await stayOnBranch(run);
   const plan = await run.taskList.readAfterAgent();

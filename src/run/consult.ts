@@ -16,6 +16,7 @@ import { callAgent } from "./call-agent.ts";
 import type { Run } from "./context.ts";
 import { keepDroppedCommits } from "./dropped-commits.ts";
 import { screenCommits } from "./screen-commits.ts";
+import { noteBranches, stayOnBranch } from "./stay-on-branch.ts";
 import { differingPaths, undo, withPersonsCommits } from "./undo.ts";
 import { warnOfUsersFiles } from "./users-copies.ts";
 
@@ -29,7 +30,7 @@ export async function consult(run: Run, role: Role, agent: AgentChoice): Promise
   mkdirSync(join(run.folder, folder), { recursive: true });
   writeFileSync(join(run.folder, folder, "prompt.md"), prompt);
 
-  const before = await run.snapshots.take();
+  const [before] = await Promise.all([run.snapshots.take(), noteBranches(run)]);
   run.record({ type: "opinion-asked", iteration, role, agent, model, folder });
   const result = await callAgent(run, {
     agent: { ...agent, model },
@@ -43,6 +44,7 @@ export async function consult(run: Run, role: Role, agent: AgentChoice): Promise
     readable: readableFolder(run),
     onUsage: (usage) => run.record({ type: "opinion-usage", iteration, usage }),
   });
+  await stayOnBranch(run, before);
   await undoEdits(run, before, agent.name === "cmd" || isCustom(agent) ? null : result.wrote);
   if (!state.current) warnOfUsersFiles(run);
 

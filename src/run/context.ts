@@ -22,6 +22,8 @@ export interface Run extends Recorder {
   snapshots: Snapshots;
   supervisor: Supervisor;
   sandbox: Sandbox | undefined;
+  /** Aborts when the run is to stop. */
+  cancel: AbortSignal;
   agent(choice: AgentChoice): Agent;
   tell(progress: Progress): void;
 }

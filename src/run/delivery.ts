@@ -9,8 +9,8 @@ import { Keeper } from "../workspace/keeper.ts";
 import { readRecord } from "../workspace/record.ts";
 import { refs } from "../workspace/refs.ts";
 import { replaceFile } from "../workspace/replace-file.ts";
-import { unfinishedOperation } from "../workspace/repository.ts";
 import { overwriteTextFile, readTextFile } from "../workspace/text-file.ts";
+import { unfinishedOperation } from "../workspace/unfinished.ts";
 import type { Run } from "./context.ts";
 import { advanceTo, joinCommits, tipOf } from "./persons-commits.ts";
 

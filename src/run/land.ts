@@ -8,8 +8,10 @@ import { recordVerdict } from "./assess.ts";
 import { commitWork, uncommittedWork, untrackedByAgent } from "./committing.ts";
 import type { Run } from "./context.ts";
 import { examine } from "./examine.ts";
+import { awaitGitLocks } from "./git-locks.ts";
 import { noteUncommittedWork } from "./left-out.ts";
 import { hasWorkToShelve, shelveWork } from "./shelving.ts";
+import { refuseUnsoundGit } from "./sound-git.ts";
 import { warnOfUsersFiles } from "./users-copies.ts";
 import { watchHook } from "./users-work.ts";
 
@@ -18,9 +20,11 @@ const MOST_COMMITS = 2;
 
 /** Stage 4: carries out the verdict. It is safe to repeat. A git hook can send the iteration back for a new verdict. */
 export async function land(run: Run): Promise<void> {
-  const { number, assessment: given } = required(run.state.current, "iteration");
+  const { number, assessment: given, startedAt, interrupted } = required(run.state.current, "iteration");
   const assessment = required(given, "verdict");
   const { verdict } = assessment;
+  await awaitGitLocks(run, interrupted ? undefined : { from: startedAt, to: null, killed: false });
+  await refuseUnsoundGit(run.snapshots.git, run.state);
   await run.taskList.settle(tasksAfter(run.state));
 
   const act = verdict.shelve ? shelve : verdict.refusals.length > 0 ? leave : accept;

@@ -8,10 +8,11 @@ import { hasWorktree } from "../core/run-branch.ts";
 import type { Settings } from "../core/settings.ts";
 import { isVerified, type State } from "../core/state.ts";
 import { listRuns, newRunId, projectFolder, ralphHome } from "../journal/home.ts";
-import { refuseLiveRun } from "../journal/lock.ts";
 import { tryLoadRun } from "../journal/runs.ts";
+import { refuseBusyWorkTree } from "../journal/work-tree-lock.ts";
 import { keepSecrets } from "../notify/secrets.ts";
 import { ownTokens } from "../remote/tokens.ts";
+import { Git } from "../workspace/git.ts";
 import { Controls } from "./controls.ts";
 import { afterRun } from "./hooks.ts";
 import { closeLanes, driveLanes } from "./lanes/drive.ts";
@@ -91,7 +92,7 @@ export async function endDeadRun(host: Host, address: RunAddress): Promise<void>
  */
 export async function clearTheWay(host: Host, root: string, resuming?: string): Promise<State | null> {
   const project = projectFolder(ralphHome(host.env), root);
-  refuseLiveRun(project);
+  await refuseBusyWorkTree(new Git(root, host.env));
   const runId = listRuns(project).at(-1);
   const last = runId === undefined ? null : tryLoadRun(project, runId);
   if (last?.state.input.temporal) return last.state;
@@ -102,7 +103,7 @@ export async function clearTheWay(host: Host, root: string, resuming?: string): 
     await closeLanes(session);
     await session.outside.deliver(session);
   };
-  if (last && (last.state.current || untold) && runId !== resuming)
+  if (last && (last.state.current || last.state.phase === "interrupted" || untold) && runId !== resuming)
     await withSession({ ...host, onEvent() {} }, { root, runId: last.state.runId }, close);
   return last?.state ?? null;
 }

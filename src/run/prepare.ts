@@ -13,6 +13,7 @@ import { type Changes, describeChanges } from "../workspace/changes.ts";
 import { readableFolder, usersTexts } from "./briefing.ts";
 import type { Run } from "./context.ts";
 import { copyProtected } from "./protection.ts";
+import { noteBranches } from "./stay-on-branch.ts";
 import { usersWork } from "./users-work.ts";
 
 export interface Prepared {
@@ -28,8 +29,8 @@ export async function prepare(run: Run, step: Extract<Step, { kind: "iterate" }>
   const { tasks: listed, guide } = await run.taskList.read();
   const usersPaths = (await usersWork(run)).map(({ path }) => path);
   const earlierWork = await earlierWorkOf(run);
-  await copyProtected(run);
   await run.snapshots.writers.scan("user");
+  await Promise.all([copyProtected(run), noteBranches(run)]);
   const { state, snapshots } = run;
   const { input } = state;
   const notes = notesFor(state, job);

@@ -13,9 +13,9 @@ import { refuseAgentsPick } from "../settings/tracker.ts";
 import { openTaskSource, validatePlan } from "../tasks/sources.ts";
 import { openTracker } from "../tasks/trackers/trackers.ts";
 import { Git } from "../workspace/git.ts";
-import { refuseUnfinishedOperation } from "../workspace/repository.ts";
 import { refuseUnfitLanes } from "./lanes/fitness.ts";
 import { checkSandbox, refuseMistypedCheck, refuseUnfitTimer } from "./setup.ts";
+import { refuseUnsoundCheckout } from "./sound-git.ts";
 
 /** Refuses to go on with a run that could not work with these settings. It changes nothing. */
 export async function refuseUnfitResume(
@@ -32,7 +32,8 @@ export async function refuseUnfitResume(
     );
   }
   const git = new Git(input.root, env);
-  if (!hasWorktree(state)) await refuseUnfinishedOperation(git);
+  // A run that is at work looks after its own checkout.
+  if (!holder || state.phase !== "running") await refuseUnsoundCheckout(state, env);
   refuseOtherLanes(run, settings);
   refuseUnfitLanes(input, settings, flags);
   refuseIdleFlags(input, settings, flags);

@@ -7,8 +7,9 @@ import { interruption } from "../journal/death.ts";
 import { projectFolder, ralphHome, runFolder, worktreeOf, worktreesFolder } from "../journal/home.ts";
 import { type Message, receive } from "../journal/inbox.ts";
 import { Journal } from "../journal/journal.ts";
-import { acquireLock, parkedMark } from "../journal/lock.ts";
+import { parkedMark } from "../journal/lock.ts";
 import type { Asked, Steered } from "../journal/steer.ts";
+import { lockWorkTree } from "../journal/work-tree-lock.ts";
 import { Notifier } from "../notify/notifier.ts";
 import { hideVariables } from "../notify/secrets.ts";
 import { LastChance } from "../process/last-chance.ts";
@@ -22,6 +23,7 @@ import { Git } from "../workspace/git.ts";
 import { hasIdentity, RALPH_IDENTITY } from "../workspace/repository.ts";
 import type { Run } from "./context.ts";
 import type { Custom } from "./custom.ts";
+import { clearLocksOfDeadRun } from "./git-locks.ts";
 import { Lanes } from "./lanes/lanes.ts";
 import { Outposts } from "./outposts.ts";
 import { openWorkplace, type Site } from "./workplace.ts";
@@ -75,7 +77,7 @@ export async function withSession<T>(
   const project = projectFolder(ralphHome(host.env), address.root);
   const folder = runFolder(project, address.runId);
   const mark = (address.takesOver && parkedMark(project, address.runId)) || newOwnerMark();
-  const lock = acquireLock(project, address.runId, mark);
+  const lock = await lockWorkTree(new Git(address.root, host.env), address.runId, mark);
   const dismissWatchdog = startWatchdog(host.ralph, mark, folder);
   let journal: Journal | undefined;
   let goesOnIn: Conversation | undefined;
@@ -114,6 +116,7 @@ async function openSession(host: Host, journal: Journal, mark: string, address: 
       notifier?.hear(event, journal.state);
     },
   };
+  const lastSeen = journal.state;
   const died = address.first || address.takesOver ? null : interruption(folder, journal.state);
   if (died) recorder.record(died);
 
@@ -153,6 +156,7 @@ async function openSession(host: Host, journal: Journal, mark: string, address: 
       tell: (progress: Progress) => host.onEvent({ ...progress, at: Date.now() }, journal.state),
     }),
   );
+  if (died) await clearLocksOfDeadRun(run, lastSeen);
   await run.snapshots.open(address.takesOver || isNew ? null : journal.state.stoppedAt);
   const lastChance = new LastChance(site.stop);
   notifier = new Notifier(recorder, { folder, supervisor: run.supervisor, lastChance, trustedEnv: users.env });

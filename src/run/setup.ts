@@ -22,7 +22,7 @@ import { chooseTracker, mergeChoices, refuseAgentsPick } from "../settings/track
 import type { Plan } from "../tasks/source.ts";
 import { firstLook } from "../tasks/trackers/first-look.ts";
 import { Git } from "../workspace/git.ts";
-import { refuseUnfinishedOperation } from "../workspace/repository.ts";
+import { refuseUnfinishedOperation } from "../workspace/unfinished.ts";
 import { tryConfinement } from "./confining.ts";
 import type { Custom } from "./custom.ts";
 import { refuseLackingScripts } from "./lacking-scripts.ts";

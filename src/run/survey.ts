@@ -6,15 +6,20 @@ import { idlePrint } from "../workspace/snapshots.ts";
 import { dropUntrackedSecrets } from "../workspace/untracked-secrets.ts";
 import { checkFiles, projectChecks } from "./checking.ts";
 import type { Run } from "./context.ts";
+import { awaitGitLocks, clearOwnLocks } from "./git-locks.ts";
 import { noteUsersFiles } from "./left-out.ts";
 import { hasInstalled, install } from "./provision.ts";
 import { shelveWithdrawnWork } from "./shelving.ts";
+import { refuseUnsoundGit } from "./sound-git.ts";
 import { copyChosen } from "./supplies.ts";
 import { copyUsersFiles, excuseChecksWrites } from "./users-copies.ts";
 
 /** Takes in the project as a person left it: at the start, and after any time in which no agent ran. */
 export async function survey(run: Run): Promise<void> {
   const { snapshots } = run;
+  await awaitGitLocks(run);
+  await refuseUnsoundGit(snapshots.git, run.state);
+  const from = Date.now();
   snapshots.admitHeld();
   if (run.state.origin) await snapshots.rules.policy.readFiles();
   const plan = await run.taskList.takePersonsEdits();
@@ -58,6 +63,7 @@ export async function survey(run: Run): Promise<void> {
       })
     : accepted;
   excuseChecksWrites(run);
+  await clearOwnLocks(run, { from, to: null, killed: checks.some(({ timedOut }) => timedOut) });
   run.record({
     type: "surveyed",
     files,

@@ -69,6 +69,7 @@ export async function openWorkplace(site: Site, place: Place): Promise<Run> {
     taskList: new TaskList(source, place, join(own, LIST_BACKUP)),
     outside: site.outside,
     supervisor: new Supervisor(env, site.mark, site.stop, sandbox, ownTokens(input, place.state.settings, env)),
+    cancel: site.stop.cancel,
     record: place.record,
     tell: place.tell,
   };

@@ -68,6 +68,7 @@ export function banner(title: string, { input, settings, agent, tasks, checks, s
         ? "works on a branch, pushes it, and opens a pull request"
         : settings.push && "pushes each accepted commit",
     ),
+    ...field("Branch", input.detached && "none: the run starts from a detached HEAD"),
     ...field("Lanes", input.parallel && `${settings.lanes}, each in a worktree; work lands through a merge queue`),
     ...field(
       "Approval",

@@ -11,14 +11,6 @@ export const RALPH_IDENTITY = {
   GIT_COMMITTER_EMAIL: "ralph@localhost",
 };
 
-const UNDER_WAY = {
-  MERGE_HEAD: "merge",
-  "rebase-merge": "rebase",
-  "rebase-apply": "rebase",
-  CHERRY_PICK_HEAD: "cherry-pick",
-  REVERT_HEAD: "revert",
-};
-
 export function requireGit(env: NodeJS.ProcessEnv): void {
   if (!which("git", env)) throw new UsageError("git is not on PATH.", "Install git: Ralph keeps its work there.");
 }
@@ -36,17 +28,12 @@ export async function findRoot(cwd: string, env: NodeJS.ProcessEnv): Promise<str
   }
 }
 
-/** A commit now would conclude the user's own merge, or land in the middle of their rebase. */
-export async function refuseUnfinishedOperation(git: Git): Promise<void> {
-  const operation = await unfinishedOperation(git);
-  if (operation) {
-    throw new UsageError(`A git ${operation} is under way.`, `Finish it, or run \`git ${operation} --abort\`.`);
-  }
-}
-
-export async function unfinishedOperation(git: Git): Promise<string | undefined> {
-  const folder = await git.constant(["rev-parse", "--absolute-git-dir"]);
-  return Object.entries(UNDER_WAY).find(([file]) => existsSync(resolve(folder ?? "", file)))?.[1];
+/** The work tree's own git folder, and the one that it shares with others. They differ only in a linked worktree. */
+export async function gitFolders(git: Git): Promise<{ own: string; common: string }> {
+  const find = async (option: string): Promise<string> =>
+    resolve(git.root, (await git.constant(["rev-parse", option])) ?? (await git.run(["rev-parse", option])));
+  const [own, common] = await Promise.all([find("--absolute-git-dir"), find("--git-common-dir")]);
+  return { own, common };
 }
 
 /** Asked anew each time, since installing a project's dependencies may install its hooks. */

@@ -72,15 +72,6 @@ test("a stop ends a push, with its hook", async ({ project }) => {
   expect(sandpit.events().find(({ type }) => type === "run-ended").reason).toContain("Not yet pushed");
 });
 
-test("work on another branch is not pushed", async ({ project }) => {
-  const sandpit = project({ "TASKS.md": taskList(1) }).agent("git switch -qc elsewhere; work; claim");
-  const remote = addRemote(sandpit);
-  expect((await sandpit.run("--push")).stdout).toMatch(
-    /the work is on elsewhere.*git switch main && git merge elsewhere/s,
-  );
-  expect(remote("log", "--all", "--format=%s")).toBe("start");
-});
-
 test("`resume --push` pushes what was accepted before", async ({ project }) => {
   const sandpit = project({ "TASKS.md": taskList(1) }).agent("work; claim");
   const remote = addRemote(sandpit);

@@ -88,23 +88,18 @@ test("a new run builds on an issue in review, keeps the base, and knows the pull
   ]);
 });
 
-test("a pull request follows an agent that changes branch", async ({ tracked }) => {
+test("a pull request has the work of an agent that changes branch", async ({ tracked }) => {
   const { server, sandpit } = await tracked("GitHub", [], { "TASKS.md": taskList(2) });
   const remote = addRemote(sandpit);
   sandpit.agent("[ $CALL = 1 ] && git switch -qc feature main; work; claim");
   expect(await sandpit.run(...PR)).toExit(0);
   expect(server.pulls).toMatchObject([{ draft: false }]);
-  expect(remote("rev-parse", server.pulls[0].head.replace("acme:", ""))).toBe(sandpit.git("rev-parse", "feature"));
+  expect(remote("ls-tree", "--name-only", server.pulls[0].head.replace("acme:", ""))).toBe("T1.txt\nT2.txt\nTASKS.md");
 });
 
-test("the advice on work that is on another branch gets it pushed, and not done again", async ({ project }) => {
+test("the work of an agent that changes branch is pushed to the run's", async ({ project }) => {
   const sandpit = project({ "TASKS.md": taskList(1) }).agent("git switch -qc feature; work; claim");
   const remote = addRemote(sandpit);
-  expect(await sandpit.run("--push")).toExit(5);
-  sandpit.git("switch", "-q", "main");
-  const { code, stderr } = await sandpit.ralph("resume");
-  expect(code).toBe(64);
-  sandpit.sh(/`(git .*?)`/.exec(stderr)[1]);
-  expect(await sandpit.ralph("resume")).toExit(0);
-  expect([sandpit.calls(), remote("rev-parse", "main")]).toEqual([1, sandpit.git("rev-parse", "feature")]);
+  expect(await sandpit.run("--push")).toExit(0);
+  expect([remote("branch", "--format=%(refname:short)"), remote("show", "main:T1.txt")]).toEqual(["main", "T1"]);
 });

@@ -9,10 +9,12 @@ import type { Choices } from "../../settings/schema.ts";
 import type { Git } from "../../workspace/git.ts";
 import { refuseOldGit } from "../../workspace/merge.ts";
 
-/** The input of a run that may have a worktree, in which its task list must go by the same name. */
+/** Adds the branch that the run starts on. In a worktree, its task list must go by the same name. */
 export async function placeInput(input: Input, settings: Settings, git: Git): Promise<Input> {
   const parallel = settings.lanes > 1;
-  if (!parallel && !settings.worktree) return input;
+  const branch = await currentBranch(git);
+  const start = { branch, ...(branch === null && { detached: true as const }) };
+  if (!parallel && !settings.worktree) return { ...input, ...start };
   if (parallel) await refuseOldGit(git);
   const list = input.tasksFile && realpathSync(resolve(input.cwd, input.tasksFile));
   if (list && relative(input.root, list).startsWith("../")) {
@@ -21,7 +23,7 @@ export async function placeInput(input: Input, settings: Settings, git: Git): Pr
       "Move it into the repository. Git may ignore it there.",
     );
   }
-  return { ...input, parallel, tasksFile: list && relative(input.cwd, list), branch: await currentBranch(git) };
+  return { ...input, ...start, parallel, tasksFile: list && relative(input.cwd, list) };
 }
 
 export function refuseUnfitLanes(input: Input, settings: Settings, flags: Choices): void {

@@ -4,7 +4,7 @@ import { isAccepted, required, type State } from "../../core/state.ts";
 import type { Run } from "../../run/context.ts";
 import type { Git } from "../../workspace/git.ts";
 import { refs } from "../../workspace/refs.ts";
-import { unfinishedOperation } from "../../workspace/repository.ts";
+import { unfinishedOperation } from "../../workspace/unfinished.ts";
 
 /** Whether the run's unaccepted work was done on another machine, and so is not in this clone after a fetch. */
 export async function lacksUnacceptedWork(git: Git, state: State): Promise<boolean> {

@@ -1,0 +1,33 @@
+import type { Git } from "./git.ts";
+
+/** Where HEAD is. */
+export interface Position {
+  /** Null when HEAD is detached. */
+  branch: string | null;
+  /** Null on a branch that has no commit yet. */
+  head: string | null;
+}
+
+/** What each branch, remote branch and tag points to, by its full name, and the branch that is checked out. */
+export async function branchTips(git: Git): Promise<{ tips: Record<string, string>; current: string | null }> {
+  const format = "--format=%(HEAD)%(objectname) %(refname)";
+  const listing = await git.run(["for-each-ref", format, "refs/heads", "refs/remotes", "refs/tags"]);
+  const tips = Array.from(listing.matchAll(/^.(\w+) (.+)$/gm), ([, id = "", ref = ""]) => [ref, id] as const);
+  return { tips: Object.fromEntries(tips), current: /^\*\w+ refs\/heads\/(.+)$/m.exec(listing)?.[1] ?? null };
+}
+
+/** Puts HEAD, and the branch that it is to be on, at a commit. No file changes, and neither does the index. */
+export async function moveHead(git: Git, { branch, head }: Position): Promise<void> {
+  const ref = branch === null ? "HEAD" : `refs/heads/${branch}`;
+  const reason = ["-m", "ralph: return to the run's branch"];
+  if (head !== null) await git.run(["update-ref", ...reason, "--no-deref", ref, head]);
+  if (branch !== null) await git.run(["symbolic-ref", ...reason, "HEAD", ref]);
+}
+
+/** The newest of the commit's first parents that one of the `known` commits has. Null if it shares none with them. */
+export async function lastKnownCommit(git: Git, commit: string | null, known: string[]): Promise<string | null> {
+  if (commit === null) return null;
+  const input = [commit, ...known.map((id) => `^${id}`), ""].join("\n");
+  const listing = await git.run(["rev-list", "--ignore-missing", "--first-parent", "--parents", "--stdin"], { input });
+  return listing === "" ? commit : (listing.split("\n").at(-1)?.split(" ")[1] ?? null);
+}
