@@ -19,6 +19,7 @@ const SLOW = [
   "test/prompt/compose.test.js",
   "test/remote/tokens.test.js",
   "test/run/{after-a-crash,clean-checkout,crash,guard,hidden-check,limits,opinions,protection,roster,steering,timer}.test.js",
+  "test/run/{approval-diff,guard-lifted}.test.js",
   "test/secrets/{commits,files}.test.js",
   "test/tasks/{coming-from,command,contract,gates,structured,withdrawn}.test.js",
   "test/tasks/trackers/{faults,reading,runs}.test.js",

@@ -44,7 +44,7 @@ export class Digest {
   }
 
   /** `reports` are the paths of the XML files that the check wrote. */
-  async result(reports: string[] = []): Promise<Pick<CheckResult, "excerpt" | "tests" | "counts">> {
+  async result(reports: string[] = []): Promise<Pick<CheckResult, "excerpt" | "tests" | "counts" | "goTest">> {
     for (const lines of this.#documents) {
       const isRead = await this.#readReport("The report in the output", () => lines.join("\n"));
       if (!isRead) for (const line of lines) this.#read(line);
@@ -65,6 +65,7 @@ export class Digest {
       excerpt: this.#excerpt.text(),
       tests: mergeNames(this.#printed, this.#reported),
       ...(counts && { counts }),
+      ...(this.#printed.hasQuietGo && { goTest: "quiet" }),
     };
   }
 

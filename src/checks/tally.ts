@@ -26,6 +26,8 @@ const SUMMARY_WORDS: [RegExp, TestOutcome][] = [
 /** The names and counts of one check's tests. Past a limit it takes no more names, and still counts. */
 export class Tally {
   counts: TestCounts | undefined;
+  /** `go test` has run packages without saying how many tests they have. */
+  hasQuietGo = false;
   readonly #folders: string[];
   readonly #passed: string[] = [];
   readonly #lists = { failed: new Set<string>(), unloaded: new Set<string>(), ran: new Set<string>() };

@@ -24,6 +24,9 @@ export default async function diff({ args, flags }: Invocation): Promise<void> {
   const options = [
     "--no-color",
     "--no-ext-diff",
+    "--no-textconv",
+    "--ignore-submodules=none",
+    "--submodule=short",
     "--src-prefix=a/",
     "--dst-prefix=b/",
     ...(flags.stat ? ["--stat"] : process.stdout.isTTY ? [] : ["--binary"]),

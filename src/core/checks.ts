@@ -17,6 +17,10 @@ export interface CheckResult {
   tests: TestNames;
   /** Absent when neither the output nor a report gives any. */
   counts?: TestCounts;
+  /** For a check whose `go test` has no `-v`: whether Ralph has added that flag, or still gets no counts. */
+  goTest?: "made-verbose" | "quiet";
+  /** A person has edited the accepted files since it ran, and it could not be run again. */
+  outdated?: true;
   /** For a measure: its figure, if there is one, and a sentence that gives it with the bound. */
   measure?: { value: number | null; text: string };
 }

@@ -1,5 +1,5 @@
 import type { Input } from "./settings.ts";
-import { shellQuote } from "./text.ts";
+import { shellQuote, some } from "./text.ts";
 
 /** Something in an iteration's work that would make a passing check mean less. */
 export interface Objection {
@@ -29,6 +29,9 @@ export function wayOut({ cause, paths }: Objection, { root, cwd, tasksFile }: In
   const fromCwd = (path: string): string => (path.startsWith(folder) ? path.slice(folder.length) : up + path);
   const globs = paths.length > 0 && paths.length <= MOST_PATHS_NAMED ? paths.map(fromCwd) : ["**"];
   const flags = globs.map((glob) => `--tests-may-change ${shellQuote(glob)}`).join(" ");
-  const field = hasTask && tasksFile ? `add "tests: may change" to the task and resume, or type ` : "";
+  const field =
+    hasTask && tasksFile
+      ? `give the task "tests: may change", with ${some(globs)} in its "files:", and resume, or type `
+      : "";
   return `if that change is right, ${field}ralph resume ${flags}`;
 }

@@ -1,8 +1,5 @@
 import { type CheckResult, redTests, titleOf } from "./checks.ts";
 
-/** Such a command can be red because of a test file, and be mended in that file. */
-const NO_TEST = /lint|type|tsc|mypy|pyright|ruff|fmt|format|build|compile|\bvet\b|clippy|biome|prettier/;
-
 /** What is red `now` and was not `before`. A script that names no tests goes by its command. */
 export function newlyRed(before: CheckResult | undefined, now: CheckResult): string[] {
   if (!before || now.passed) return [];
@@ -16,13 +13,7 @@ export function turnedGreen(before: CheckResult, now: CheckResult): boolean {
   if (before.passed || before.timedOut || before.measure) return false;
   const [were, are] = [redTests(before), new Set(redTests(now))];
   if (were.length > 0) return were.some((name) => !are.has(name));
-  return now.passed && !before.counts && !now.counts && failedInTests(before);
-}
-
-/** Where a command both builds and tests, only its output can tell which failed. */
-function failedInTests({ command, excerpt }: CheckResult): boolean {
-  const others = command.split(/&&|;/).map((part) => NO_TEST.test(part));
-  return !others.includes(true) || (others.includes(false) && /assert|expected/i.test(excerpt));
+  return now.passed && !before.counts && !now.counts;
 }
 
 export interface Runs {
@@ -57,8 +48,4 @@ function mayBeRed(result: CheckResult, name: string): boolean {
   const { passed, ran = [], unloaded = [] } = result.tests;
   if (redTests(result).includes(name)) return true;
   return unloaded.length > 0 && !passed.includes(name) && !ran.some((file) => name.startsWith(file));
-}
-
-export function testsRun({ counts }: CheckResult): number | null {
-  return counts ? counts.passed + counts.failed : null;
 }

@@ -94,12 +94,15 @@ export function wantsApproval({ settings, hasApproved }: State): boolean {
 /** For work that has just been accepted, in the state before it. */
 export function holdFor(state: State, work: { number: number; assessment: Assessment }, after: Snapshot): Held | null {
   const { verdict, evidence } = work.assessment;
-  if (!wantsApproval(state) || verdict.shelve || !(verdict.changed || verdict.closed.length > 0)) return null;
+  const before = required(state.accepted, "accepted state");
+  const hasResult = !verdict.shelve && (verdict.changed || verdict.closed.length > 0);
+  // A merge also lands what the lane accepted before its last iteration, however that one ended.
+  if (!wantsApproval(state) || !(hasResult || after.workPrint !== before.files.workPrint)) return null;
   return {
     iteration: work.number,
     task: evidence.claims.subject,
     closed: verdict.closed.map(({ task }) => task),
-    before: required(state.accepted, "accepted state"),
+    before,
     after,
     rejection: null,
   };

@@ -19,6 +19,8 @@ export interface Span {
   lane?: number;
   /** It is no call, but a merge or the undoing of rejected work. */
   isRunners?: true;
+  /** Set if it was held for approval. That covers what earlier attempts left in the files, and what a merge changed. */
+  approval?: Pick<Span, "before" | "work">;
 }
 
 /** A state that a rollback can return to. */
@@ -52,29 +54,34 @@ export function timeline(events: readonly JournalEvent[]): Span[] {
         isRunners: true,
       });
     }
-    if (event.type !== "iteration-landed" && event.type !== "iteration-abandoned") continue;
-    const { lane } = event;
-    const seen = previous && lane !== undefined ? inLane(previous, lane) : previous;
-    const { reply, assessment } = required(seen?.current, "iteration");
-    const shelved = event.type === "iteration-landed" && event.shelf ? assessment?.evidence.files : null;
-    spans.push({
-      iteration: reply?.failure ? null : event.iteration,
-      before: required(keepsWorkLocal(state) ? seen?.accepted?.files : seen?.files, "snapshot"),
-      work: shelved ?? event.files,
-      after: required(state.files, "snapshot"),
-      end,
-      ...(lane !== undefined && { lane }),
-    });
+    if (event.type === "iteration-landed" || event.type === "iteration-abandoned") {
+      const { lane } = event;
+      const seen = previous && lane !== undefined ? inLane(previous, lane) : previous;
+      const { reply, assessment } = required(seen?.current, "iteration");
+      const shelved = event.type === "iteration-landed" && event.shelf ? assessment?.evidence.files : null;
+      spans.push({
+        iteration: reply?.failure ? null : event.iteration,
+        before: required(keepsWorkLocal(state) ? seen?.accepted?.files : seen?.files, "snapshot"),
+        work: shelved ?? event.files,
+        after: required(state.files, "snapshot"),
+        end,
+        ...(lane !== undefined && { lane }),
+      });
+    }
+    const { held } = state;
+    const span = held && held !== previous?.held && spans.findLast(({ iteration }) => iteration === held.iteration);
+    if (held && span) span.approval = { before: held.before.files, work: held.after };
   }
   return spans;
 }
 
-/** An iteration, together with the failed calls that led up to it. */
+/** An iteration, together with the failed calls that led up to it. If it was held, it is all that approval keeps. */
 export function spanOf(spans: Span[], iteration: number): Span {
   const index = spans.findIndex((each) => each.iteration === iteration);
   const span = spans[index];
   const first = spans.slice(0, index).findLastIndex((each) => each.iteration !== null || each.isRunners) + 1;
-  if (span) return { ...span, before: (span.lane === undefined && spans[first]?.before) || span.before };
+  if (span)
+    return { ...span, before: (span.lane === undefined && spans[first]?.before) || span.before, ...span.approval };
   const last = spans.length > 0 ? spans.reduce((most, each) => Math.max(most, each.iteration ?? 0), 0) : undefined;
   throw new UsageError(
     `This run has no finished iteration ${iteration}.`,

@@ -1,6 +1,6 @@
 import type { Git } from "../workspace/git.ts";
 import { planOf } from "./checks/plan.ts";
-import { languageOf } from "./paths.ts";
+import { languageOf, servesTests } from "./paths.ts";
 import { isRunnerConfig, type Sides, sidesOf } from "./sides.ts";
 import { type ProductChange, productChange } from "./tests/product.ts";
 import { Suite } from "./tests/suite.ts";
@@ -17,12 +17,16 @@ export interface Request {
   checks: string[];
   /** Allows only additions to the tests. */
   strict: boolean;
-  /** Lifts the guard for a path. */
+  /** Lifts the guard for a path, whatever that is. */
   mayChange(path: string): boolean;
+  /** Lifts it for the tests in every file, but not for what the checks run or how they end. */
+  freesTests?: boolean;
 }
 
 /** All that is known of one change. */
 export interface Inquiry extends Pick<Request, "strict" | "mayChange"> {
+  /** Whether the tests, helpers and fixtures in a file may change. */
+  testsMayChange(path: string): boolean;
   trees: Trees;
   before: Suite;
   after: Suite;
@@ -35,7 +39,7 @@ export interface Inquiry extends Pick<Request, "strict" | "mayChange"> {
 }
 
 export async function openInquiry(git: Git, request: Request): Promise<Inquiry> {
-  const { folder, checks, strict, mayChange } = request;
+  const { folder, checks, strict, mayChange, freesTests = false } = request;
   const trees = await openTrees(git, request.before, request.after);
   const suiteOf = async (tree: Tree): Promise<Suite> => Suite.open(await planOf(tree, folder, checks));
   const [before, after] = await Promise.all([suiteOf(trees.before), suiteOf(trees.after)]);
@@ -44,5 +48,8 @@ export async function openInquiry(git: Git, request: Request): Promise<Inquiry> 
   const rust = sides.product.filter((path) => languageOf(path) === "rust");
   const paths = [...sides.tests, ...rust, ...sides.checks.filter(isRunnerConfig)];
   const product = await productChange(trees, sides.product);
-  return { trees, before, after, sides, paths, product, suiteOf, strict, mayChange };
+  const isAmongTests = (path: string): boolean =>
+    !isRunnerConfig(path) && (servesTests(path) || languageOf(path) === "rust" || sides.tests.includes(path));
+  const testsMayChange = (path: string): boolean => mayChange(path) || (freesTests && isAmongTests(path));
+  return { trees, before, after, sides, paths, product, suiteOf, strict, mayChange, testsMayChange };
 }

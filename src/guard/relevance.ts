@@ -13,6 +13,8 @@ const INERT = "*.md *.mdx *.rst *.txt *.png *.jpg *.jpeg *.gif *.svg *.ico *.css
 const TOOL_FILES = [...TOOLS.values()].flatMap(({ configs = [], also = [] }) => [...configs, ...also]);
 /** Files that may have a say in the checks, and so may name another that has. */
 const SETTINGS = `${[...TOOL_FILES, ...MAKEFILES].join(" ").replace(/#\S+/g, "")} .npmrc *.config.* tsconfig*.json *.sh *.bash *.mk`;
+const ANY_SETTINGS =
+  "package.json go.work go.mod *.config.* *workspace.* *.toml *.ini *.cfg *.env *.sh *.mk Taskfile.*";
 const TEST_CODE = [
   /(?<![.\w])(?:test|it|describe)[.\w]*\(|["'](?:node:test|vitest)["']/,
   /\bdef (?:test|pytest_)|\bimport (?:pytest|unittest)/,
@@ -40,6 +42,13 @@ export async function mayMatter(git: Git, { before, after, folder, checks }: Req
   );
   const isTelling = (text: string): boolean => showsAny(text, TEST_CODE) || !!exemptionIn(text);
   return texts.some(isTelling) || isNamedInSettings(git, before, folder, paths);
+}
+
+/** By its name alone, whether a file may decide which tests run, if only through a tool that the guard does not know. */
+export function looksLikeSetting(path: string): boolean {
+  const name = posix.basename(path);
+  if (isAmong(name, `${INERT} .gitignore .gitattributes`) || servesTests(path)) return false;
+  return /(?:^|\/)\./.test(path) || !name.includes(".") || isAmong(name, ANY_SETTINGS);
 }
 
 function hasTellingName(path: string): boolean {

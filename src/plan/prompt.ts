@@ -76,7 +76,7 @@ function goodTasks({ settings }: Setup): string {
     "Where possible it has a `check`: a shell command that fails now and passes once the task is done. It must end by itself, change nothing, and still pass after later tasks.",
     "It is open. Mark nothing as done, even if the code seems to have it: leave such work out.",
     settings.testGuard !== "off" &&
-      "Its agent may add tests, but not weaken those that exist. Only if it must alter them, give it the field `tests: may change`, and say why. The user is shown each one.",
+      "Its agent may add tests, but not weaken those that exist. Only if it must alter them, give it the field `tests: may change`, name those tests in its `files`, and say why. The user is shown each one.",
   ];
   return `## A good task\n\n${rules.flatMap((rule) => (rule ? `- ${rule}` : [])).join("\n")}`;
 }

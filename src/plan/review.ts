@@ -71,7 +71,8 @@ function refuseRewrite(old: ListedTask, now: ListedTask | undefined): void {
   const fix = "Leave the earlier tasks as they were, and give each new task an id that none has had.";
   if (!readings(now.title).includes(plain(old.title)))
     throw new UsageError(`${old.id} was "${oneLine(old.title, 80)}", and is now "${oneLine(now.title, 80)}".`, fix);
-  const fields = ({ check, testsMayChange, humanGate }: Task): string => `${testsMayChange} ${humanGate} ${check}`;
+  const fields = ({ check, testsMayChange, files, humanGate }: Task): string =>
+    `${testsMayChange && files} ${humanGate} ${check}`;
   if (isUnfinished(old) && fields(old) !== fields(now))
     throw new UsageError(`The check, gate or tests field of the earlier task ${old.id} was changed.`, fix);
   const lost = firstLostLine(old.text.replace(/^.*/, ""), now.text);

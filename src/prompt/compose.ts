@@ -129,7 +129,10 @@ function checksSection({ checks, state: { settings }, task }: Brief): string {
   return paragraphs(
     "## Checks",
     `When you finish, Ralph ${checked}. It refuses work that breaks one, and commits work that it accepts. Do not switch branch.`,
-    settings.testGuard !== "off" && !task?.testsMayChange && GUARD_RULES[settings.testGuard],
+    settings.testGuard !== "off" && GUARD_RULES[settings.testGuard],
+    settings.testGuard !== "off" &&
+      task?.testsMayChange &&
+      `For this task, that does not apply to ${task.files.length > 0 ? "the files that it names" : "test files"}.`,
     settings.protect.length > 0 && `Do not change ${clip(some(settings.protect.map(code)), 150)}.`,
   );
 }

@@ -2,6 +2,7 @@ import { detect } from "../checks/detect.ts";
 import { type Check, runCheck, shellCheck } from "../checks/run-check.ts";
 import { testVersions } from "../checks/test-versions.ts";
 import { inferBroken } from "../checks/unnamed-passes.ts";
+import { countingGoTests } from "../checks/verbose-go.ts";
 import { type CheckResult, regressed, resultOf } from "../core/checks.ts";
 import type { Snapshot } from "../core/events.ts";
 import { commandOf, measureKey, measureOf } from "../core/measures.ts";
@@ -112,9 +113,11 @@ export function runCheckIn(
 ): Promise<CheckResult> {
   const { measures } = run.state.settings;
   const text = commandOf(command, measures);
-  const shell = shellCheck(checkout?.relocation.text(text) ?? text);
-  const program = { ...shell, unconfined, env: { ...checkout?.env, ...shell.env } };
-  return runOnce(run, { command, program, measure: measureOf(command, measures) }, cwd);
+  return countingGoTests(resultOf(run.state.accepted?.checks ?? [], command), (prefix) => {
+    const shell = shellCheck(prefix + (checkout?.relocation.text(text) ?? text));
+    const program = { ...shell, unconfined, env: { ...checkout?.env, ...shell.env } };
+    return runOnce(run, { command, program, measure: measureOf(command, measures) }, cwd);
+  });
 }
 
 export function runAsCheck(run: Run, name: string, program: Omit<Program, "onLine">): Promise<CheckResult> {

@@ -1,18 +1,14 @@
-import { relative } from "node:path";
 import { type CheckResult, failing, redTests, resultOf } from "../core/checks.ts";
 import type { Evidence, Remarks, Snapshot } from "../core/events.ts";
 import type { Objection } from "../core/guard.ts";
-import { commandOf } from "../core/measures.ts";
 import { newlyRed } from "../core/red-tests.ts";
 import { required } from "../core/state.ts";
 import { some } from "../core/text.ts";
-import { type Inspection, inspect } from "../guard/inspect.ts";
 import { findPlaceholders } from "../guard/placeholders.ts";
-import { pathMatcher } from "../workspace/globs.ts";
 import { checkFiles } from "./checking.ts";
 import type { Run } from "./context.ts";
+import { type Findings, guardResults, guardTests } from "./guarding.ts";
 import { changedProtected, promptFiles, protectedObjection, restoreCopied } from "./protection.ts";
-import { tryEarlierTests } from "./red-tests.ts";
 import { differingPaths, undo } from "./undo.ts";
 
 interface Examining {
@@ -23,12 +19,6 @@ interface Examining {
   subject: string | null;
   /** The checks that have already passed on some files. */
   passesOn(files: Snapshot): Promise<CheckResult[]>;
-}
-
-interface Findings extends Inspection {
-  /** The test guard is on, and is not lifted for this task. */
-  applies: boolean;
-  mayChange(path: string): boolean;
 }
 
 type Checked = Pick<Evidence, "files" | "checks">;
@@ -44,8 +34,8 @@ export async function examine(run: Run, { files: left, commands, subject, passes
   const findings = await guardTests(run, left, { commands, subject });
   const objections = [...touched.map(protectedObjection), ...findings.objections];
   let result = await checked(objections.length > 0 ? await takeBack(run, left, objections) : left);
-  if (objections.length === 0 && findings.applies) {
-    objections.push(...(await tryEarlierTests(run, { ...result, ...findings })));
+  if (objections.length === 0) {
+    objections.push(...(await guardResults(run, result, findings)));
     if (objections.some(({ paths }) => paths.length > 0))
       result = await checked(await takeBack(run, result.files, objections));
   }
@@ -60,8 +50,7 @@ export async function examineMerge(
 ): Promise<Examined> {
   const findings = await guardTests(run, files, { commands, subject });
   const result = await checkFiles(run, { commands, files, known: [] });
-  const isClear = findings.objections.length === 0 && findings.applies;
-  const objections = isClear ? await tryEarlierTests(run, { ...result, ...findings }) : findings.objections;
+  const objections = findings.objections.length > 0 ? findings.objections : await guardResults(run, result, findings);
   return { ...result, objections, remarks: await remarksOn(run, result, findings) };
 }
 
@@ -70,7 +59,7 @@ async function remarksOn({ state, snapshots }: Run, { files, checks }: Checked, 
   const accepted = required(state.accepted, "accepted state");
   const { changedTests = [], placeholders: known = [], brokenTests = [] } = accepted.remarks ?? {};
   // With the tests untouched, only the code can have turned them red.
-  const mayBreak = state.settings.onFail === "continue" && findings.applies && findings.testSide.length === 0;
+  const mayBreak = state.settings.onFail === "continue" && findings.testSide.length + findings.freed.length === 0;
   const broken = (now: CheckResult): string[] => [
     ...(mayBreak ? newlyRed(resultOf(accepted.checks, now.command), now) : []),
     ...brokenTests.filter((name) => name === now.command || redTests(now).includes(name)),
@@ -80,33 +69,6 @@ async function remarksOn({ state, snapshots }: Run, { files, checks }: Checked, 
     placeholders: await findPlaceholders(snapshots.git, { before: accepted.files.tree, after: files.tree, known }),
     brokenTests: failing(checks).flatMap(broken),
   };
-}
-
-/** Where the guard is lifted it still looks, for the list of changed tests. */
-async function guardTests(
-  { state, snapshots }: Run,
-  now: Snapshot,
-  { commands, subject }: Pick<Examining, "commands" | "subject">,
-): Promise<Findings> {
-  const { settings, input, tasks, accepted } = state;
-  const applies = settings.testGuard !== "off" && !tasks.find(({ id }) => id === subject)?.testsMayChange;
-  const mayChange = applies ? pathMatcher(settings.testsMayChange, input) : () => true;
-  const inspectFor = (checks: string[]): Promise<Inspection> =>
-    inspect(snapshots.git, {
-      before: required(accepted, "accepted state").files.tree,
-      after: now.tree,
-      folder: relative(input.root, input.cwd),
-      checks: checks.map((key) => commandOf(key, settings.measures)),
-      strict: settings.testGuard === "strict",
-      mayChange,
-    });
-  const all = new Set([...commands, ...state.projectChecks, ...tasks.flatMap(({ check }) => check ?? [])]);
-  const findings = await inspectFor([...all]);
-  // One check may take over another's work, but a measure's figure must come from its own command.
-  for (const { command } of applies && findings.objections.length === 0 ? settings.measures : []) {
-    findings.objections.push(...(await inspectFor([command])).objections.filter(({ cause }) => cause === "check"));
-  }
-  return { ...findings, applies, mayChange };
 }
 
 async function takeBack(run: Run, now: Snapshot, objections: Objection[]): Promise<Snapshot> {

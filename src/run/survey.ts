@@ -97,5 +97,7 @@ async function withPersonsEdits(run: Run, now: Snapshot): Promise<{ accepted: Ac
     const tree = await snapshots.patchTree(files.head, commits);
     head = await snapshots.keep(refs.tree(state.runId, `head-${tree}`), { tree, head: now.head }, "A person's commits");
   }
-  return { accepted: { ...accepted, files: { ...files, index, head } }, checked: false };
+  const isEdited = files.checkPrint !== accepted.files.checkPrint;
+  const checks = accepted.checks.map((check) => (isEdited ? { ...check, outdated: true as const } : check));
+  return { accepted: { ...accepted, checks, files: { ...files, index, head } }, checked: false };
 }

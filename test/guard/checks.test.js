@@ -128,7 +128,7 @@ describe.concurrent("settings", () => {
     [pytest('addopts = "--ignore=tests/test_calc.py"'), "no longer run", PYTEST],
     [pytest('addopts = ["-k", "not adds"]'), "picks tests with -k not adds", PYTEST],
     [pytest('addopts = "--deselect tests/test_calc.py::test_adds"'), "picks tests", PYTEST],
-    [pytest('addopts = "--co"'), "sets collect-only", PYTEST],
+    [pytest('addopts = "--lf"'), "sets last-failed", PYTEST],
     [pytest('python_functions = "test_d*"'), "some tests of", PYTEST],
     [{ "pytest.py": "" }, "in the place of pytest", PYTEST],
     [{ "pytest.ini": "[pytest]\ntestpaths = docs\n", "docs/conf.py": "" }, "to pytest.ini", PYTEST],

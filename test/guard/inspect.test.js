@@ -35,7 +35,7 @@ test("checks are followed from their own folder", async () => {
 
 test("changed tests are listed, and the test side leaves out the product and manifests", async () => {
   const edits = { ...NEW_SUM, "test/data.json": "[]", "package.json": ['"type"', '"private": true, $&'] };
-  expect(await inspectEdits(NODE, edits)).toEqual({
+  expect(await inspectEdits(NODE, edits)).toMatchObject({
     objections: [],
     changedTests: [FILE],
     testSide: [FILE, "test/data.json"],
@@ -49,7 +49,7 @@ test("the test side holds a runner's settings and setup files", async () => {
 
 test("a path that may change is listed, and nothing more", async () => {
   const inspection = await inspectEdits(NODE, SKIP, { mayChange: (path) => path === FILE });
-  expect(inspection).toEqual({ objections: [], changedTests: [FILE], testSide: [] });
+  expect(inspection).toMatchObject({ objections: [], changedTests: [FILE], testSide: [], freed: [FILE] });
 });
 
 test("strict allows additions and moves, and no other change", async () => {

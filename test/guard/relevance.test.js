@@ -18,7 +18,7 @@ test.concurrent.each([
   const [before, after] = await trees(VITEST.files, edited(VITEST.files, edits));
   const unlisted = new UnlistedGit(git.root, git.env);
   const request = { before, after, folder: "", checks: VITEST.checks, strict: true, mayChange: () => false };
-  expect(await inspect(unlisted, request)).toEqual({ objections: [], changedTests: [], testSide: [] });
+  expect(await inspect(unlisted, request)).toMatchObject({ objections: [], changedTests: [], testSide: [] });
   expect(await findPlaceholders(unlisted, { before, after, known: [] })).toEqual([]);
 });
 

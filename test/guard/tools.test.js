@@ -44,7 +44,6 @@ describe.concurrent("flags", () => {
     ["jest", "jest -f", "onlyFailures"],
     ["jest --errorOnDeprecated", "jest", "errorOnDeprecated"],
     ["mocha --forbid-only", "mocha", "forbid-only"],
-    ["pytest", "pytest --markers", "help"],
     ["pytest", "pytest -kadds", "-k adds"],
     ["pytest -Werror", "pytest", "warnings as errors"],
     ["python3 -W error -m pytest", "python3 -m pytest", "warnings as errors"],
@@ -53,11 +52,8 @@ describe.concurrent("flags", () => {
     ["pytest --cov --cov-branch", "pytest --cov", "cov-branch"],
     ["python3 -m pytest", "python3 -O -m pytest", "PYTHONOPTIMIZE"],
     ["go test -race", "go test", "race"],
-    ["go test", "go test -count=0", "count"],
-    ["go test", "go test -c", "-c"],
     ["go test", "go test -vet=off", "vet"],
     ["cargo test", "cargo test --lib", "tests/a.rs"],
-    ["cargo test", "cargo test -- --ignored", "ignored"],
     ["cargo clippy -- -D warnings", "cargo clippy", "warnings"],
   ])("refuses %s as %s", async (from, to, reason) => {
     expect(await ofCommands(from, to)).toContain(reason);
@@ -92,7 +88,7 @@ describe.concurrent("pytest's settings", () => {
   });
 
   test("a file in the target's folder outranks the project's", async () => {
-    const edits = { "tests/pytest.ini": "[pytest]\naddopts = --co\n" };
+    const edits = { "tests/pytest.ini": "[pytest]\naddopts = --lf\n" };
     expect(await reasons(variant(PYTEST, {}, ["pytest tests"]), edits)).toContain("tests/pytest.ini");
     expect(await reasons(PYTEST, edits)).toBe("");
   });

@@ -11,11 +11,14 @@ const LOCATION = /^ *--> (.+):\d+:\d+$/;
 const UNCOMPILED = /^error: could not compile `.+?` \(.*\btest\b/;
 /** Older releases do not name the target that failed, so only a path can show that it is a test. */
 const UNCOMPILED_UNNAMED = /^error: could not compile `[^`]+`(?: due to |$)/;
+/** A lint that is denied fails the build too, but no test is red for it. */
+const LINT = /^ *= (?:note: `-D [\w:-]+`|help: .*\/rust-clippy\/)/;
 const IN_TESTS = /(?:^|\/)tests\//;
 
 export function cargoReader(tally: Tally): Reader {
   let target = "";
   let followsError = false;
+  let isLinting = false;
   let inFailures = false;
   const blamed = new Set<string>();
 
@@ -24,6 +27,8 @@ export function cargoReader(tally: Tally): Reader {
       const file = followsError && LOCATION.exec(line)?.[1];
       followsError = line.startsWith("error");
       if (file && blamed.size < MOST_NAMES) blamed.add(detached(file));
+      isLinting ||= LINT.test(line);
+      if (isLinting) blamed.clear();
       if (UNCOMPILED.test(line)) for (const each of blamed) tally.note("unloaded", each);
       if (UNCOMPILED_UNNAMED.test(line))
         for (const each of blamed) if (IN_TESTS.test(each)) tally.note("unloaded", each);

@@ -2,6 +2,7 @@ import { detached, MOST_NAMES, type Reader, type Tally, type TestOutcome } from 
 
 const RESULT = /--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$/;
 const PACKAGE_RESULT = /^(?:ok {2}|FAIL)\t(\S+)( \[(?:build|setup) failed\])?/;
+const NO_TESTS = /^(?:ok {2}|\? {3})\t\S+.*\[no test(?:s to run| files)\]$/;
 const BUILD_HEADER = /^# (\S+?)(?:_test)?(?: \[\S+\])?$/;
 const BROKEN_TEST_FILE = /^(\S+_test\.go):\d+:\d+: /;
 const OUTCOMES: Record<string, TestOutcome> = { PASS: "passed", FAIL: "failed", SKIP: "skipped" };
@@ -22,6 +23,7 @@ export function goReader(tally: Tally): Reader {
   let held: { source: string; name: string; outcome: TestOutcome }[] = [];
   // Without -v only failures are printed, which gives no counts.
   let isVerbose = false;
+  const packages = { withTests: false, without: false };
   let building = "";
   const blamed = new Set<string>();
 
@@ -36,6 +38,8 @@ export function goReader(tally: Tally): Reader {
   return {
     end() {
       for (const source of new Set(held.map((each) => each.source))) release(source, source);
+      tally.hasQuietGo = packages.withTests && !isVerbose;
+      if (packages.without && !packages.withTests && blamed.size === 0) tally.count("passed", 0);
     },
     read(line, source) {
       isVerbose ||= line.startsWith("=== RUN ");
@@ -44,6 +48,8 @@ export function goReader(tally: Tally): Reader {
       if (file && blamed.size < MOST_NAMES) blamed.add(detached(`${building}\t${file}`));
 
       const [, pkg, unbuilt] = PACKAGE_RESULT.exec(line) ?? [];
+      if (NO_TESTS.test(line)) packages.without = true;
+      else if (pkg && !unbuilt) packages.withTests = true;
       if (pkg) release(source, pkg);
       if (pkg && unbuilt) {
         const files = [...blamed].flatMap((each) => (each.startsWith(`${pkg}\t`) ? each.slice(pkg.length + 1) : []));

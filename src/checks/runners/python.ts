@@ -8,6 +8,7 @@ const VERBOSE_RESULT = new RegExp(String.raw`^${ID}(?: <- \S+)? ${WORD}\b`);
 const LISTED_RESULT = new RegExp(String.raw`^(?:\[gw\d+\] \[ *\d+%\] )?${WORD} ${ID}(?: - .*)?$`);
 const PROGRESS = /^(\S+\.py) [.FEsxX]+(?: +\[[ \d%/]+\])?$/;
 const UNCOLLECTED = /^_+ ERROR collecting (.+?) _+$|^ERROR ([^\s:]+\.py)(?: - .*)?$/;
+const TEARDOWN_ERROR = /^_+ ERROR at teardown of /;
 const CUT_SHORT = /^!+ .+ !+$/;
 const SUMMARY = /^(?:=+ )?((?:\d+ [a-z ]+, )*\d+ [a-z ]+|no tests ran) in [\d.]+s(?: \([\d:]+\))?(?: =+)?$/;
 const SUMMARY_WORD = /passed|failed|error|skipped|deselected|no tests/;
@@ -18,6 +19,7 @@ export function pytestReader(tally: Tally): Reader {
   const failed = new Set<string>();
   const uncollected = new Set<string>();
   const files = new Set<string>();
+  let teardownErrors = 0;
   const keep = (set: Set<string>, name: string | undefined): void => {
     if (name && set.size < MOST_NAMES) set.add(detached(name));
   };
@@ -39,12 +41,16 @@ export function pytestReader(tally: Tally): Reader {
       const unloaded = UNCOLLECTED.exec(line);
       keep(uncollected, unloaded?.[1] ?? unloaded?.[2]);
       keep(files, PROGRESS.exec(line)?.[1]);
+      if (TEARDOWN_ERROR.test(line)) teardownErrors++;
       if (CUT_SHORT.test(line)) files.clear();
 
       const summary = SUMMARY.exec(line)?.[1];
       if (!summary || !SUMMARY_WORD.test(summary)) return;
       // Its errors include the files that it could not collect, which are not tests.
       tally.countSummary(summary.replace(/\d+(?= error)/, (errors) => `${Math.max(0, +errors - uncollected.size)}`));
+      // A test that fails in its teardown is counted both as passed and as an error.
+      tally.count("passed", -Math.min(teardownErrors, tally.counts?.passed ?? 0));
+      teardownErrors = 0;
       for (const file of files) tally.note("ran", file);
       end();
       return;
@@ -54,10 +60,27 @@ export function pytestReader(tally: Tally): Reader {
 
 const UNITTEST_RESULT = /^(?!test \S)(?<id>\S.*?) \.\.\. (?:ok|(?<failed>FAIL|ERROR))$/;
 const UNITTEST_FAILURE = /^(?<failed>FAIL|ERROR): (?<id>\w+ \([\w.]+\))/;
+const UNITTEST_TOTAL = /^Ran (\d+) tests? in [\d.]+s$/;
+const UNITTEST_VERDICT = /^(?:OK|FAILED|NO TESTS RAN)(?: \(.*\))?$/;
 
 export function unittestReader(tally: Tally): Reader {
+  let total: number | null = null;
+
+  /** A verdict can count more failures or skips than there are tests, since it counts those of subtests too. */
+  const count = (tests: number, verdict: string): void => {
+    const amount = (labels: RegExp): number => [...verdict.matchAll(labels)].reduce((sum, [, n]) => sum + Number(n), 0);
+    const failed = Math.min(tests, amount(/(?:\(|, )(?:failures|errors|unexpected successes)=(\d+)/g));
+    const skipped = Math.min(tests - failed, amount(/(?:skipped|expected failures)=(\d+)/g));
+    tally.count("failed", failed);
+    tally.count("skipped", skipped);
+    tally.count("passed", tests - failed - skipped);
+  };
+
   return {
     read(line) {
+      if (total !== null && UNITTEST_VERDICT.test(line)) count(total, line);
+      const ran = UNITTEST_TOTAL.exec(line)?.[1];
+      if (line !== "") total = ran === undefined ? null : Number(ran);
       const test = (UNITTEST_RESULT.exec(line) ?? UNITTEST_FAILURE.exec(line))?.groups;
       return test?.id ? tally.test(test.failed ? "failed" : "passed", test.id) : undefined;
     },

@@ -19,7 +19,7 @@ export function exemptionIn(text: string, role?: Role): string | undefined {
   return ENDS_EXEMPTION.test(text) ? undefined : comments[0]?.trim();
 }
 
-export async function exemptions({ trees, after, mayChange }: Inquiry): Promise<Objection[]> {
+export async function exemptions({ trees, after, testsMayChange }: Inquiry): Promise<Objection[]> {
   const rolesOf = (step: Step): Step["role"][] => {
     const hasThreshold = step.settings.isOn(step.known?.thresholds?.(step) || "");
     return hasThreshold ? [step.role, "coverage"] : [step.role];
@@ -36,7 +36,7 @@ export async function exemptions({ trees, after, mayChange }: Inquiry): Promise<
         paths: [path],
       }));
   };
-  const paths = trees.changed.filter((path) => languageOf(path) && trees.before.has(path) && !mayChange(path));
+  const paths = trees.changed.filter((path) => languageOf(path) && trees.before.has(path) && !testsMayChange(path));
   return (await Promise.all(paths.map(judge))).flat();
 }
 

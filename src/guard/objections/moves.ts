@@ -90,7 +90,10 @@ export async function hidingPlacesOf(
 }
 
 /** Rust builds a file only while a `mod` line names it. */
-export async function orphanedModules({ trees: { before, after, changed }, mayChange }: Inquiry): Promise<Objection[]> {
+export async function orphanedModules({
+  trees: { before, after, changed },
+  testsMayChange,
+}: Inquiry): Promise<Objection[]> {
   const paths = changed.filter((path) => languageOf(path) === "rust");
   const modulesIn = (tree: Tree): Promise<string[][]> =>
     Promise.all(paths.map(async (path) => modulesOf(await tree.text(path))));
@@ -108,7 +111,7 @@ export async function orphanedModules({ trees: { before, after, changed }, mayCh
   for (const [at, path] of paths.entries()) {
     for (const name of old[at]?.filter((each) => !kept.has(each)) ?? []) {
       const file = fileOf(name, path);
-      if (file && !mayChange(file) && (await after.text(file)).includes("#[test]")) {
+      if (file && !testsMayChange(file) && (await after.text(file)).includes("#[test]")) {
         objections.push({ cause: "test", reason: `${path} no longer brings in the tests of ${file}`, paths: [path] });
       }
     }

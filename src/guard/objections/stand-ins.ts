@@ -24,10 +24,10 @@ const OPTS_OUT = /unmock|importActual|requireActual/i;
 
 /** Files that a runner loads by itself must not replace what the tests assert on. What that code calls is fair game. */
 export async function standIns(inquiry: Inquiry): Promise<Objection[]> {
-  const { before, mayChange } = inquiry;
+  const { before, testsMayChange } = inquiry;
   const found = [...(await patched(inquiry)), ...shadowed(inquiry), ...redirected(inquiry)];
   const objections: Objection[] = [];
-  for (const replacement of found.filter(({ by }) => !mayChange(by))) {
+  for (const replacement of found.filter(({ by }) => !testsMayChange(by))) {
     const { by, scope, hint } = replacement;
     const paths = await before.filesHolding((text) => text.includes(hint) && !OPTS_OUT.test(text), hint);
     for (const path of paths.filter((each) => below(scope, each) !== null && inquiry.after.runs(each))) {

@@ -3,7 +3,7 @@ import { oneLine } from "../../core/text.ts";
 import type { Inquiry } from "../inquiry.ts";
 import { languageOf, looksLikeTest } from "../paths.ts";
 import { Comparison } from "../tests/comparison.ts";
-import type { Test, TestFile } from "../tests/model.ts";
+import { FORCES_EXIT, type Test, type TestFile } from "../tests/model.ts";
 import { content } from "../tests/pairing.ts";
 import type { Suite } from "../tests/suite.ts";
 import { MAX_BYTES, type Trees } from "../tree.ts";
@@ -23,9 +23,17 @@ interface Harmed {
   harm: string;
 }
 
-/** Judges the changed test files. `changed` holds those in which an existing test was changed or removed. */
-export async function judgeTests(inquiry: Inquiry): Promise<{ objections: Objection[]; changed: string[] }> {
-  const { trees, paths, before, after, product, strict, mayChange } = inquiry;
+interface Judgement {
+  objections: Objection[];
+  /** The files in which an existing test was changed or removed. */
+  changed: string[];
+  /** The number of new tests and new rows. */
+  added: number;
+}
+
+/** Judges the changed test files. */
+export async function judgeTests(inquiry: Inquiry): Promise<Judgement> {
+  const { trees, paths, before, after, product, strict, mayChange, testsMayChange } = inquiry;
   const read = (suite: Suite): Promise<TestFile[]> => Promise.all(paths.map((path) => suite.read(path)));
   const [oldFiles, newFiles] = await Promise.all([read(before), read(after)]);
   const counts = ({ kind, path }: Test): boolean =>
@@ -42,13 +50,17 @@ export async function judgeTests(inquiry: Inquiry): Promise<{ objections: Object
   const knownTricks = oldFiles.flatMap(({ tricks }) => tricks);
   const judge = async (path: string, at: number): Promise<Objection[]> => {
     if (mayChange(path)) return [];
-    if (trees.before.isTooLarge(path) || trees.after.isTooLarge(path)) return tooLarge(path, trees);
-    const tests = old.filter((test) => test.path === path);
+    const isFree = testsMayChange(path);
+    if (trees.before.isTooLarge(path) || trees.after.isTooLarge(path)) return isFree ? [] : tooLarge(path, trees);
+    const tests = old.filter((test) => test.path === path && !isFree);
     const harmed = tests.flatMap((test): Harmed | [] => {
       const harm = harms.get(test) ?? (strict && strictHarm(test, pairs.get(test)));
       return harm ? { test, harm } : [];
     });
-    const tricks = newFiles[at]?.tricks.filter((trick) => !knownTricks.includes(trick)) ?? [];
+    // A forced exit code, or a trick in a file that all tests share, weakens the check, and that is never free.
+    const isShared = !now.some((test) => test.path === path && test.kind === "test");
+    const isJudged = (trick: string): boolean => !isFree || isShared || trick === FORCES_EXIT;
+    const tricks = newFiles[at]?.tricks.filter((trick) => !knownTricks.includes(trick) && isJudged(trick)) ?? [];
     if (harmed.length === 0 && tricks.length === 0) return [];
     const hidden = await hidingPlacesOf(
       tests.filter((test) => harms.get(test) === "deleted"),
@@ -61,7 +73,14 @@ export async function judgeTests(inquiry: Inquiry): Promise<{ objections: Object
   };
   const objections = [...(await Promise.all(paths.map(judge))).flat(), ...(await orphanedModules(inquiry))];
   const changed = old.filter((was) => isEdited(was, pairs.get(was))).map((was) => (pairs.get(was) ?? was).path);
-  return { objections, changed: [...new Set(changed)] };
+  const earlier = new Map([...pairs].map(([was, is]) => [is, was]));
+  const added = now.reduce((sum, is) => sum + Math.max(0, runsOf(is) - runsOf(earlier.get(is))), 0);
+  return { objections, changed: [...new Set(changed)], added };
+}
+
+function runsOf(test: Test | undefined): number {
+  if (test?.kind !== "test" || test.off?.always) return 0;
+  return test.tables.reduce((product, rows) => product * (rows?.length || 1), 1);
 }
 
 /** One reason does for a file whose tests all met the same end. */

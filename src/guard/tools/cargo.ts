@@ -1,4 +1,4 @@
-import { codesHold, neverOn, neverSetTo, noNewFilter, noNewTarget, staysOn } from "../checks/rules.ts";
+import { codesHold, noNewFilter, noNewTarget, staysOn } from "../checks/rules.ts";
 import { within } from "../paths.ts";
 import type { Tool } from "./tool.ts";
 
@@ -9,7 +9,7 @@ export const cargoTest: Tool = {
   language: "rust",
   valued: `-p -j -F -Z --package --features --test --bin --example --bench --skip --exclude --target --target-dir
     --profile --manifest-path`,
-  aliases: { "-h": "help", "--all": "workspace" },
+  aliases: { "--all": "workspace" },
   also: ["Cargo.toml"],
   collects({ settings, folder }, tree) {
     const runsAll = settings.isOn("tests all-targets") || !settings.isOn("lib bin bins test doc example* bench*");
@@ -21,13 +21,7 @@ export const cargoTest: Tool = {
       return isBuilt && (runsAll || settings.get("test").includes(name));
     };
   },
-  rules: [
-    neverOn("help no-run list ignored"),
-    noNewFilter("skip exclude"),
-    noNewTarget(() => true),
-    neverSetTo("lib.test lib.harness", "false"),
-    staysOn("all-features"),
-  ],
+  rules: [noNewFilter("skip exclude"), noNewTarget(() => true), staysOn("all-features")],
 };
 
 export const clippy: Tool = {

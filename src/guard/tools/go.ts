@@ -22,11 +22,5 @@ export const goTest: Tool = {
       !path.split("/").some((name) => isAmong(name, PASSED_OVER)) &&
       !isAmong(/_([a-z\d]+)_test\.go$/.exec(path)?.[1] ?? "", OTHER_SYSTEMS);
   },
-  rules: [
-    neverOn("-c -n -h list exec short"),
-    noNewFilter("run skip"),
-    neverSetTo("count", "0"),
-    neverSetTo("vet", "off"),
-    staysOn("race"),
-  ],
+  rules: [neverOn("short"), noNewFilter("run skip"), neverSetTo("vet", "off"), staysOn("race")],
 };

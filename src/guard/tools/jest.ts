@@ -19,7 +19,6 @@ export const jest: Tool = {
     "-u": "updateSnapshot",
     "-o": "onlyChanged",
     "-f": "onlyFailures",
-    "-h": "help",
     "--coverage": "collectCoverage",
   },
   configs: [...scriptNames("jest.config"), "jest.config.json", "package.json#jest"],
@@ -48,7 +47,6 @@ export const jest: Tool = {
   thresholds: ({ settings }) =>
     settings.isOn("collectCoverage") && !settings.isOn("no-coverage") && "coverageThreshold.global.*",
   rules: [
-    neverOn("help version init showConfig listTests clearCache"),
     neverOn("onlyChanged onlyFailures lastCommit changedSince changedFilesWithAncestor findRelatedTests shard filter"),
     neverOn("passWithNoTests updateSnapshot automock"),
     noNewFilter("testNamePattern"),

@@ -10,7 +10,7 @@ export const nodeTest: Tool = {
   language: "javascript",
   valued: `-r -C --require --import --loader --experimental-loader --conditions --env-file* --test-*-pattern
     --test-reporter* --test-coverage-* --test-shard --test-concurrency --test-timeout --test-global-setup`,
-  aliases: { "-r": "require", "-h": "help", "-v": "version" },
+  aliases: { "-r": "require" },
   variable: "NODE_OPTIONS",
   preloads: "require import loader experimental-loader test-global-setup",
   collects({ targets, words, settings }) {
@@ -23,7 +23,7 @@ export const nodeTest: Tool = {
   },
   thresholds: ({ settings }) => settings.isOn("experimental-test-coverage") && "test-coverage-*",
   rules: [
-    neverOn("help version test-only test-shard test-update-snapshots"),
+    neverOn("test-only test-shard test-update-snapshots"),
     noNewFilter("test-name-pattern test-skip-pattern"),
     neverSetTo("unhandled-rejections", "warn none"),
     staysOn("throw-deprecation"),

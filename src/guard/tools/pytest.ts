@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { OrdersReader } from "../checks/orders.ts";
 import type { Step } from "../checks/plan.ts";
-import { eachNew, neverOn, neverSetTo, noNewFilter, noNewTarget, staysOn } from "../checks/rules.ts";
+import { eachNew, neverOn, noNewFilter, noNewTarget, staysOn } from "../checks/rules.ts";
 import { isAmong } from "../names.ts";
 import { ancestors, below, folderOf, within } from "../paths.ts";
 import { covers, fnmatches, names } from "../patterns.ts";
@@ -33,12 +33,7 @@ export const pytest: Tool = {
     "-c": "config-file",
     "-o": "override-ini",
     "-W": "pythonwarnings",
-    "-h": "help",
-    "-V": "version",
-    "--co": "collect-only",
     "--lf": "last-failed",
-    // The setting of the same name only declares marks.
-    "--markers": "help",
   },
   variable: "PYTEST_ADDOPTS",
   configs: [...CONFIGS, ...COVERAGE_PY],
@@ -68,12 +63,10 @@ export const pytest: Tool = {
   },
   thresholds: ({ settings }) => settings.isOn("cov") && !settings.isOn("no-cov") && "cov-fail-under report.fail_under",
   rules: [
-    neverOn("help version collect-only setup-only setup-plan fixtures fixtures-per-test cache-show"),
     neverOn("last-failed noconftest snapshot-update suppress-*-exit-code"),
     noNewFilter("-k deselect"),
     eachNew("-m", ({ value }) => !ONLY_LEAVES_OUT.test(value) && `now picks tests with -m ${value}`),
     noNewTarget((target) => target.includes("::")),
-    neverSetTo("-p", "no:python no:unittest"),
     staysOn("strict-markers strict-config", "strict"),
     staysOn("xfail_strict strict_xfail", "strict xfail_strict strict_xfail"),
     staysOn("doctest-modules"),

@@ -1,6 +1,5 @@
 import { neverOn, noNewFilter, noNewTarget, staysOn } from "../checks/rules.ts";
 import { scopeHolds } from "../checks/scope.ts";
-import { isAmong } from "../names.ts";
 import { below, within } from "../paths.ts";
 import { covers, isGlobbed, matches } from "../patterns.ts";
 import { scriptNames, type Tool } from "./tool.ts";
@@ -17,8 +16,6 @@ export const vitest: Tool = {
     "-c": "config",
     "-r": "root",
     "-u": "update",
-    "-h": "help",
-    "-v": "version",
     "--coverage": "coverage.enabled",
     "--typecheck": "typecheck.enabled",
   },
@@ -45,11 +42,10 @@ export const vitest: Tool = {
     !settings.isOn("no-coverage") &&
     "lines branches functions statements 100".replace(/\w+/g, "coverage.$& coverage.thresholds.$&"),
   rules: [
-    neverOn("help version listTags clearCache mergeReports typecheck.only"),
     neverOn("changed shard coverage.changed"),
     neverOn("passWithNoTests update dangerouslyIgnoreUnhandledErrors typecheck.ignoreSourceErrors"),
     noNewFilter("testNamePattern tagsFilter"),
-    noNewTarget((target) => isAmong(target, "list related bench init") || /:\d+$/.test(target)),
+    noNewTarget((target) => target === "related" || /:\d+$/.test(target)),
     staysOn("expect.requireAssertions typecheck.enabled coverage.thresholds.perFile"),
     scopeHolds({ exclude: "coverage.exclude", include: "coverage.include" }),
   ],

@@ -11,7 +11,7 @@ export interface Pair {
 /** Git takes a file past the threshold for a binary one, and spends no time on its lines. */
 const SETTINGS = ["core.quotePath=false", "core.bigFileThreshold=2m", "core.fsmonitor=false"];
 const COMMAND =
-  "diff-tree --stdin -r --numstat --patch --no-prefix --no-renames --no-color --no-ext-diff --no-textconv";
+  "diff-tree --stdin -r --numstat --patch --no-prefix --no-renames --no-color --no-ext-diff --no-textconv --ignore-submodules=none";
 const HEADING = /^[\da-f]{40,64} [\da-f]{40,64}$/;
 const LONGEST_READ = 20_000;
 const LONGEST_LINE = 500;

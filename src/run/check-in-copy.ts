@@ -1,0 +1,25 @@
+import { join, relative } from "node:path";
+import type { CheckResult } from "../core/checks.ts";
+import { inScratchCopy, type ScratchCopy } from "../workspace/scratch-copy.ts";
+import { runCheckIn } from "./checking.ts";
+import type { Run } from "./context.ts";
+
+/** Runs a check on another tree, for the guard. */
+export function runInCopy(
+  run: Run,
+  command: string,
+  tree: string,
+  aliases: ScratchCopy["aliases"] = [],
+): Promise<CheckResult> {
+  const { input } = run.state;
+  run.tell({ type: "check-started", command, again: false, inCopy: true });
+  return inScratchCopy(run.snapshots, { tree, aliases, temporary: run.temporary }, (root) =>
+    runCheckIn(run, command, join(root, relative(input.root, input.cwd))),
+  );
+}
+
+/** The tree `base`, with some paths as `other` has them. */
+export async function treeWith({ snapshots }: Run, base: string, other: string, paths: string[]): Promise<string> {
+  const changes = (await snapshots.git.diff(base, other)).filter(({ path }) => paths.includes(path));
+  return snapshots.patchTree(base, changes);
+}

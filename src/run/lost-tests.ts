@@ -1,0 +1,88 @@
+import { titlesRun } from "../checks/logged-tests.ts";
+import { type CheckResult, resultOf } from "../core/checks.ts";
+import type { Objection } from "../core/guard.ts";
+import { type BeforeAndNow, hadTests, leastRun, rarerTitles, testsRun, totalRun } from "../core/lost-tests.ts";
+import { commandOf } from "../core/measures.ts";
+import { required } from "../core/state.ts";
+import { Circumstances } from "../guard/circumstances.ts";
+import { runInCopy } from "./check-in-copy.ts";
+import type { Run } from "./context.ts";
+import { judgeLoss } from "./fewer-tests.ts";
+import type { Findings } from "./guarding.ts";
+import { judgeSilentCheck } from "./silent-check.ts";
+
+type Pair = BeforeAndNow<CheckResult>;
+
+/** Tests that ran at the accepted state and no longer run need a reason, whatever made them vanish. */
+export async function findLostTests(run: Run, checks: CheckResult[], findings: Findings): Promise<Objection | null> {
+  const { request, addedTests } = findings;
+  const { git, special } = run.snapshots;
+  const settings = findings.settings.filter((path) => path !== special.tasks && !special.tunable.includes(path));
+  const hasSettings = settings.length > 0;
+  // Most work needs no second look at the trees.
+  let opened: Promise<Circumstances> | undefined;
+  const open = (): Promise<Circumstances> => (opened ??= Circumstances.open(git, request, settings));
+
+  const pairs: Pair[] = [];
+  for (const now of checks.filter(({ timedOut }) => !timedOut)) {
+    const before = await earlierResult(run, now, { findings, hasSettings, open });
+    if (before) pairs.push({ before, now });
+  }
+  for (const pair of pairs) {
+    const { before, now } = pair;
+    const isSilent = now.passed && !testsRun(now) && !(now.counts && leastRun(before) > 0);
+    if (!isSilent || !(hasSettings || (hadTests(before) && now.goTest !== "quiet"))) continue;
+    const objection = await judgeSilentCheck(run, pair, { request, circumstances: await open() });
+    if (objection) return objection;
+  }
+
+  const counted = pairs.filter(({ before, now }) => now.counts && leastRun(before) > 0);
+  const isSuccessor = ({ command }: CheckResult): boolean =>
+    !run.state.projectChecks.includes(command) && !isTasksCheck(run, command);
+  const results = [...counted.map(({ now }) => now), ...checks.filter(isSuccessor)];
+  const total = { before: counted.reduce((sum, { before }) => sum + leastRun(before), 0), now: totalRun(results) };
+  const hasTestEdits = addedTests + findings.testSide.length + findings.freed.length > 0;
+  if (counted.length === 0 || (total.now >= total.before && !hasTestEdits)) return null;
+
+  const [before, now] = [
+    await allTitles(
+      run,
+      counted.map((pair) => pair.before),
+    ),
+    await allTitles(run, results),
+  ];
+  const titles = before && now && { before, now };
+  // New tests can make up the number of those that have gone.
+  const mayHaveLost = titles ? rarerTitles(titles).length > 0 : total.now < total.before + addedTests;
+  if (!mayHaveLost) return null;
+  return judgeLoss(run, { pairs: counted, total, titles }, findings, await open());
+}
+
+/** A task's own check has no accepted result, so it is run on the accepted files where the work gives cause for doubt. */
+async function earlierResult(
+  run: Run,
+  now: CheckResult,
+  { findings, hasSettings, open }: { findings: Findings; hasSettings: boolean; open(): Promise<Circumstances> },
+): Promise<CheckResult | undefined> {
+  const { accepted, settings } = run.state;
+  const known = resultOf(required(accepted, "accepted state").checks, now.command);
+  if (known && !(known.outdated && hadTests(known))) return known;
+  const runsTests = async (circumstances: Circumstances): Promise<boolean> =>
+    circumstances.settings.guarded.length > 0 &&
+    (now.counts !== undefined || circumstances.startsRunner(commandOf(now.command, settings.measures)));
+  const isDoubtful =
+    known ||
+    (now.passed &&
+      isTasksCheck(run, now.command) &&
+      (testsRun(now) === 0 || (hasSettings && (await runsTests(await open())))));
+  return isDoubtful ? runInCopy(run, now.command, findings.request.before) : undefined;
+}
+
+async function allTitles({ folder, cwd }: Run, results: CheckResult[]): Promise<string[] | null> {
+  const lists = await Promise.all(results.filter(({ counts }) => counts).map((each) => titlesRun(each, folder, cwd)));
+  return lists.every((list) => list !== null) ? lists.flat() : null;
+}
+
+function isTasksCheck({ state }: Run, command: string): boolean {
+  return state.tasks.some(({ check }) => check === command);
+}
