@@ -1,4 +1,5 @@
 import { createAgent, refuseUnfitAgents } from "../agents/agents.ts";
+import { wantsConfinement } from "../core/confinement.ts";
 import { UsageError } from "../core/errors.ts";
 import { allAgents, isSameAgent } from "../core/roster.ts";
 import { awaitEvent } from "../journal/await-event.ts";
@@ -37,9 +38,11 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
       "Leave --detach out.",
     );
 
-  settings = await tryConfinement({ input, settings, env });
+  const isLive = holder && !holder.parked && !state.ending;
+  // A live run has made its own trial, and this terminal's environment may differ from the run's.
+  if (!isLive || !wantsConfinement(state.settings)) settings = await tryConfinement({ input, settings, env });
 
-  if (holder && !holder.parked && !state.ending) {
+  if (isLive) {
     if (flags.retry)
       throw new UsageError(
         `Run ${runId} is live.`,

@@ -7,7 +7,7 @@ import { commandOf, measureKey, measureOf } from "../core/measures.ts";
 import type { Settings } from "../core/settings.ts";
 import { clip, count, duration, oneLine, some } from "../core/text.ts";
 import { missingProgram } from "../process/which.ts";
-import { refuseConfinedFailure } from "../run/baseline-confinement.ts";
+import { refuseConfinedFailure } from "../run/confined-checks.ts";
 import { Cancelled } from "../run/context.ts";
 import type { Bench } from "./bench.ts";
 import type { Findings } from "./findings.ts";

@@ -33,14 +33,18 @@ export interface Needs {
   folders: string[];
   /** The other files and folders that it logs in with, such as those of its cloud. */
   logins: string[];
+  /** The user's shell command that it gets its key from. */
+  keyCommand?: string;
+  /** Whether the user has turned on a sandbox of its own, which would have to start inside Ralph's. */
+  hasOwnSandbox?(cwd: string): boolean;
   /** The folders that `--allow` lets it work in, which the default confinement does not take away. */
   allowed?: string[];
   /**
    * For `--sandbox`, as state holds hooks or settings, which would run later outside. The program gets a throwaway folder,
    * named by this variable and its aliases, that starts with these files and folders of the user's in its subfolder
-   * `within`.
+   * `within`. It also gets `env`.
    */
-  state?: { variable: string; aliases?: string[]; within?: string; seeds: string[] };
+  state?: { variable: string; aliases?: string[]; within?: string; seeds: string[]; env?: Record<string, string> };
 }
 
 export interface Sandbox {

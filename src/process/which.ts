@@ -8,7 +8,7 @@ export function which(name: string, env: NodeJS.ProcessEnv): string | null {
   return candidates.find(isProgram) ?? null;
 }
 
-function isProgram(path: string): boolean {
+export function isProgram(path: string): boolean {
   try {
     accessSync(path, constants.X_OK);
     return statSync(path).isFile();

@@ -5,6 +5,7 @@ import { Supervisor } from "../process/supervisor.ts";
 import { currentBranch } from "../remote/remotes.ts";
 import { isAncestor } from "../workspace/history.ts";
 import { findStrayWork, mergeCommand, type Publication } from "./destination.ts";
+import { hookOptions } from "./pre-push.ts";
 import type { PublishedRun } from "./published-run.ts";
 import { findUnpublishable } from "./unpublishable.ts";
 
@@ -50,9 +51,8 @@ export async function push(
     };
   }
 
-  // A push needs the user's keys and network, so it runs outside any sandbox. A hook that the agent could edit must not.
   const supervisor = new Supervisor(git.env, newOwnerMark(), { cancel: stop, hurry: stop });
-  const hooks = run.state.settings.sandbox ? ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"] : [];
+  const hooks = await hookOptions(run);
   const options = ["--quiet", "--no-follow-tags", "--recurse-submodules=no"];
   const lines: string[] = [];
   const { code, stopped } = await supervisor.start(

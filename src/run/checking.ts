@@ -9,7 +9,7 @@ import { commandOf, measureKey, measureOf } from "../core/measures.ts";
 import type { State } from "../core/state.ts";
 import type { Program } from "../process/program.ts";
 import type { CleanCheckout } from "../workspace/clean-checkout.ts";
-import { refuseConfinedFailure } from "./baseline-confinement.ts";
+import { noteRefusedWrite, refuseConfinedFailure } from "./confined-checks.ts";
 import { Cancelled, type Run } from "./context.ts";
 
 interface Checking {
@@ -80,7 +80,7 @@ async function runWithSecondChance(run: Run, command: string, files: Snapshot): 
     return withBrokenTests(run, await runCheckIn(run, command, run.cwd), files);
   };
   const first = await attempt(false);
-  if (run.state.iterations === 0 && run.sandbox?.canLift?.())
+  if (!run.state.accepted && run.state.iterations === 0 && run.sandbox?.canLift?.())
     await refuseConfinedFailure(first, ({ unconfined }) => runCheckIn(run, command, run.cwd, undefined, unconfined));
   const { accepted } = run.state;
   const before = resultOf(accepted?.checks ?? [], command);
@@ -124,11 +124,13 @@ export function runAsCheck(run: Run, name: string, program: Omit<Program, "onLin
   return runOnce(run, { command: name, program }, run.cwd);
 }
 
-async function runOnce({ state, supervisor, folder }: Run, check: Check, cwd: string): Promise<CheckResult> {
+async function runOnce(run: Run, check: Check, cwd: string): Promise<CheckResult> {
+  const { state, supervisor, folder } = run;
   const subfolder =
     state.current?.folder ?? (state.lane === null ? (state.merge?.folder ?? "surveys") : `lanes/${state.lane}`);
   const { checkTimeoutMs: timeoutMs, testReports } = state.settings;
   const result = await runCheck(check, { supervisor, cwd, folder, subfolder, timeoutMs, testReports });
   if (!result) throw new Cancelled();
+  noteRefusedWrite(run, result);
   return result;
 }

@@ -1,15 +1,19 @@
 // Tries the default confinement before a run spends anything. It calls no model.
+import type { Agent } from "../agents/agent.ts";
 import { createAgent } from "../agents/agents.ts";
+import type { Ask } from "../agents/login.ts";
 import { isNamed, wantsConfinement } from "../core/confinement.ts";
 import { allAgents } from "../core/roster.ts";
-import type { AgentChoice, Input, Settings } from "../core/settings.ts";
+import type { Input, Settings } from "../core/settings.ts";
 import { oneLine } from "../core/text.ts";
 import { newOwnerMark } from "../process/marks.ts";
 import { endProcesses } from "../process/owner.ts";
+import type { Sandbox } from "../process/program.ts";
 import { Supervisor } from "../process/supervisor.ts";
 import { which } from "../process/which.ts";
 import { ownTokens } from "../remote/tokens.ts";
-import { openConfinement } from "../sandbox/confinement.ts";
+import { NESTED_SANDBOX, openConfinement } from "../sandbox/confinement.ts";
+import { signsCommits } from "../sandbox/signing.ts";
 import { Git } from "../workspace/git.ts";
 import { asker } from "./ask-agent.ts";
 
@@ -19,17 +23,22 @@ interface Trial {
   env: NodeJS.ProcessEnv;
   stop?: AbortSignal;
   /** A dry run starts no agent. */
-  skipsAgents?: boolean | undefined;
+  isDry?: boolean | undefined;
 }
 
-/** Resolves to what went wrong, or to null. */
-type Probe = (supervisor: Supervisor) => Promise<string | null>;
+/** Resolves to null if all went well, and otherwise to what the banner would say: the cause and its fix. */
+type Probe = (ask: Ask) => Promise<string | null>;
 
-const NOT_INSTALLED =
-  process.platform === "linux"
-    ? "bubblewrap is not installed. `apt-get install bubblewrap`, or the like, would confine the agent"
-    : "only Linux and macOS can confine the agent";
+const IS_LINUX = process.platform === "linux";
+const NOT_INSTALLED = IS_LINUX
+  ? "bubblewrap is not installed. `apt-get install bubblewrap`, or the like, would confine the agent"
+  : "only Linux and macOS can confine the agent";
+const MACHINE_FIX = IS_LINUX ? "The right to make user namespaces" : "Starting Ralph outside any sandbox";
+const PATH_FIX = "--allow-write with the path that it needs would confine it";
 const CAN_WRITE = 'for folder; do test -w "$folder" || { echo "$folder is not writable" >&2; exit 1; }; done';
+const SIGN = 'git commit-tree -S -m "A trial" "$(git mktree < /dev/null)"';
+const CANNOT_SIGN =
+  "git cannot sign commits inside the sandbox. A key in a running ssh-agent or gpg-agent would confine the agent";
 
 /** Returns the settings with this machine's answer in `unconfinedBecause`. */
 export async function tryConfinement(trial: Trial): Promise<Settings> {
@@ -44,68 +53,73 @@ export async function tryConfinement(trial: Trial): Promise<Settings> {
 }
 
 async function findObstacle(trial: Trial, mark: string): Promise<string | null> {
-  const { input, settings, env, stop = new AbortController().signal } = trial;
-  const sandbox = await openConfinement({ input, env, mark, settings: () => settings });
+  const { input, settings, env, stop = new AbortController().signal, isDry } = trial;
+  const sandbox = await openConfinement({ input, env, mark, isDry, settings: () => settings });
   if (!sandbox) return NOT_INSTALLED;
-  const supervise = (within?: typeof sandbox): Supervisor =>
-    new Supervisor(env, mark, { cancel: stop, hurry: stop }, within, ownTokens(input, settings, env));
-  const [inside, outside] = [supervise(sandbox), supervise()];
-  /** What fails outside too is not the confinement's doing, and the run will report it as it always has. */
-  const failureOf = async (probe: Probe): Promise<string | null> => {
-    const failure = await probe(inside);
-    return failure !== null && failure !== (await probe(outside)) ? failure : null;
+  const askIn = (within: Sandbox | undefined, agent: Agent): Ask => {
+    const supervisor = new Supervisor(
+      env,
+      mark,
+      { cancel: stop, hurry: stop },
+      within,
+      ownTokens(input, settings, env),
+    );
+    return asker(agent, settings, supervisor, input.cwd);
   };
 
-  const agents = [
-    ...new Map(
-      allAgents(settings)
-        .filter(isNamed)
-        .map((each) => [each.name, each]),
-    ).values(),
-  ];
-  const [first = settings.agent] = agents;
-  const anyAgent = createAgent({ ...settings, agent: first }, env);
-  const commandProbe =
-    (argv: string[]): Probe =>
-    async (supervisor) => {
-      const { code, stderr } = await asker(anyAgent, settings, supervisor, input.cwd)(argv);
-      return code === 0 ? null : oneLine(stderr, 200) || "it gave no reason";
-    };
-
-  const broken = await failureOf(commandProbe(["/bin/sh", "-c", CAN_WRITE, "sh", input.root, env.TMPDIR || "/tmp"]));
-  if (broken) {
-    const fix =
-      process.platform === "linux" ? "The right to make user namespaces" : "Starting Ralph outside any sandbox";
-    return `the sandbox does not work here (${broken}). ${fix} would confine the agent`;
+  const signs = !isDry && (await signsCommits(new Git(input.root, env)));
+  const named = allAgents(settings).filter(isNamed);
+  for (const [name, choice] of new Map(named.map((each) => [each.name, each]))) {
+    const agent = createAgent({ ...settings, agent: choice }, env);
+    const probes = [
+      machineProbe([input.root, env.TMPDIR || "/tmp"]),
+      ...(!isDry && which(name, env) ? agentProbes(name, agent, input.cwd) : []),
+      ...(signs ? [commandProbe(["/bin/sh", "-c", SIGN], CANNOT_SIGN)] : []),
+    ];
+    for (const probe of probes) {
+      const failure = await probe(askIn(sandbox, agent));
+      // What fails in the same way outside is not the confinement's doing, and the run reports it as it always would.
+      if (failure && failure !== (await probe(askIn(undefined, agent)))) return failure;
+    }
   }
-  if (trial.skipsAgents) return null;
-
-  for (const agent of agents.filter(({ name }) => which(name, env))) {
-    const failure = await failureOf(agentProbe(trial, agent));
-    if (failure)
-      return `${agent.name} ${failure} inside the sandbox. --allow-write with the path that it needs would confine it`;
-  }
-
-  const git = new Git(input.root, env);
-  if ((await git.ask(["config", "--bool", "commit.gpgSign"])) !== "true") return null;
-  const signing = 'git commit-tree -S -m "A trial" "$(git mktree < /dev/null)"';
-  const signs: Probe = async (supervisor) => (await commandProbe(["/bin/sh", "-c", signing])(supervisor)) && "unsigned";
-  if (!(await failureOf(signs))) return null;
-  return "git cannot sign commits inside the sandbox. A key in ssh-agent, or --allow-write ~/.gnupg, would confine the agent";
+  return null;
 }
 
-function agentProbe({ input, settings, env }: Trial, choice: AgentChoice): Probe {
-  const agent = createAgent({ ...settings, agent: choice }, env);
-  return async (supervisor) => {
-    const ask = asker(agent, settings, supervisor, input.cwd);
+function machineProbe(writable: string[]): Probe {
+  return async (ask) => {
+    const { code, stderr } = await ask(["/bin/sh", "-c", CAN_WRITE, "sh", ...writable]);
+    const said = oneLine(stderr, 200) || "it gave no reason";
+    return code === 0 ? null : `the sandbox does not work here (${said}). ${MACHINE_FIX} would confine the agent`;
+  };
+}
+
+function commandProbe(argv: string[], failure: string): Probe {
+  return async (ask) => ((await ask(argv)).code === 0 ? null : failure);
+}
+
+function agentProbes(name: string, agent: Agent, cwd: string): Probe[] {
+  const { keyCommand, hasOwnSandbox } = agent.needs;
+  const noKey = `the command that gives ${name} its key fails inside the sandbox. ${PATH_FIX}`;
+  const noNesting = `${name} has its own sandbox, which cannot start inside Ralph's. Turning it off would confine the agent`;
+  return [
+    loginProbe(name, agent),
+    ...(keyCommand ? [commandProbe(["/bin/sh", "-c", keyCommand], noKey)] : []),
+    ...(hasOwnSandbox?.(cwd) ? [commandProbe(NESTED_SANDBOX, noNesting)] : []),
+  ];
+}
+
+function loginProbe(name: string, agent: Agent): Probe {
+  return async (ask) => {
     const codes: (number | null)[] = [];
-    const noting: typeof ask = async (...question) => {
+    const noting: Ask = async (...question) => {
       const answer = await ask(...question);
       codes.push(answer.code);
       return answer;
     };
-    if ((await agent.login?.(noting))?.state === "out") return "is not logged in";
-    if (codes.length === 0) await noting([choice.name, "--version"]);
-    return codes.every((code) => code === 0) ? null : "cannot start";
+    const login = await agent.login?.(noting);
+    if (login?.state === "out") return `${name} is not logged in inside the sandbox. ${PATH_FIX}`;
+    // Some logins can be told without starting the program.
+    if (codes.length === 0) await noting([name, "--version"]);
+    return codes.every((code) => code === 0) ? null : `${name} cannot start inside the sandbox. ${PATH_FIX}`;
   };
 }

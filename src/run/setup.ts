@@ -90,7 +90,7 @@ export async function setUp(
   const tried =
     isForWorkers || unconfinedBecause
       ? { ...settings, unconfinedBecause: unconfinedBecause ?? null }
-      : await tryConfinement({ input, settings, env, stop: patience.stop, skipsAgents: isDry });
+      : await tryConfinement({ input, settings, env, stop: patience.stop, isDry });
   return { input, settings: tried, agent, plan, checks, destination, secrets };
 }
 

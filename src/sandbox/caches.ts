@@ -1,4 +1,5 @@
 import { mkdirSync } from "node:fs";
+import { delimiter } from "node:path";
 import { which } from "../process/which.ts";
 import { expand } from "./policy.ts";
 
@@ -34,15 +35,21 @@ const OTHER_CACHES = [
   ...["~/.ccache", "~/.node-gyp", "~/Library/Caches", "~/Library/pnpm/store", "~/Library/Developer/Xcode/DerivedData"],
 ];
 
-/** A command cannot make a folder in the read-only home folder, so the caches of the installed programs are made here. */
-export function makeCaches(env: NodeJS.ProcessEnv): void {
-  for (const [program, folders] of Object.entries(CACHES)) {
-    if (which(program, env)) makeFolders(expand(folders, env));
-  }
+/** A command cannot make a folder in the read-only home folder, so the installed programs' caches are made for it. */
+export function cachesToMake(env: NodeJS.ProcessEnv): string[] {
+  return expandCaches(
+    Object.entries(CACHES).flatMap(([program, folders]) => (which(program, env) ? folders : [])),
+    env,
+  );
 }
 
 export function usualCaches(env: NodeJS.ProcessEnv): string[] {
-  return expand([...Object.values(CACHES).flat(), ...OTHER_CACHES], env);
+  return expandCaches([...Object.values(CACHES).flat(), ...OTHER_CACHES], env);
+}
+
+/** GOPATH is a list, and Go keeps its modules in the first folder. */
+function expandCaches(paths: string[], env: NodeJS.ProcessEnv): string[] {
+  return expand(paths, { ...env, GOPATH: env.GOPATH?.split(delimiter)[0] });
 }
 
 export function makeFolders(folders: string[]): void {

@@ -7,14 +7,21 @@ import { listProcesses } from "../process/table.ts";
 import { which } from "../process/which.ts";
 import { Git } from "../workspace/git.ts";
 import { bubblewrapOptions } from "./bubblewrap.ts";
-import { makeCaches, makeFolders, usualCaches } from "./caches.ts";
+import { cachesToMake, makeFolders, usualCaches } from "./caches.ts";
 import { credentialRules, ownPaths } from "./credential-stores.ts";
 import { addedPaths, expand, recordRules, type SandboxRequest, trustedPath } from "./policy.ts";
 import { findGitFolders } from "./project.ts";
-import { type Rule, resolveRules, rulesFor } from "./rules.ts";
+import { isWithin, type Rule, resolveRules, rulesFor } from "./rules.ts";
 import { SANDBOX_EXEC, seatbeltProfile } from "./seatbelt.ts";
+import { signingRules } from "./signing.ts";
 
 const IS_MACOS = process.platform === "darwin";
+const NAMESPACES = ["--unshare-user", "--unshare-pid", "--ro-bind", "/", "/"];
+
+/** A command that succeeds only where an agent could start a full sandbox of its own. */
+export const NESTED_SANDBOX = IS_MACOS
+  ? [SANDBOX_EXEC, "-p", "(version 1)(allow default)", "/usr/bin/true"]
+  : ["bwrap", ...NAMESPACES, "--proc", "/proc", "/bin/sh", "-c", ":"];
 
 /** The program that confines on this system, if it is installed. One that lies in the project is not trusted. */
 function findConfiner({ input, env }: SandboxRequest): string | null {
@@ -27,21 +34,18 @@ export async function openConfinement(request: SandboxRequest): Promise<Sandbox 
   if (!confiner) return undefined;
   const root = place?.root ?? input.root;
   const git = new Git(root, env);
-  const [{ own, common }, signingKey] = await Promise.all([
-    findGitFolders(git),
-    git.ask(["config", "--type=path", "user.signingKey"]),
-  ]);
+  const [{ own, common }, signing] = await Promise.all([findGitFolders(git), signingRules(git)]);
 
   const rulesOf = (needs: Needs | undefined): Rule[] => {
-    makeCaches(env);
-    makeFolders([...(needs?.folders ?? []), ...(place?.temporary ? [place.temporary] : [])]);
+    if (!request.isDry)
+      makeFolders([...cachesToMake(env), ...(needs?.folders ?? []), ...(place?.temporary ? [place.temporary] : [])]);
     const added = addedPaths({ allowWrite: [...settings().allowWrite, ...(needs?.allowed ?? [])] }, input, env);
     return resolveRules([
       ...rulesFor("write", temporaryFolders(env)),
       ...rulesFor("read", [...expand(["~"], env), input.root]),
       ...rulesFor("write", [...usualCaches(env), ...ownPaths(needs)]),
       ...credentialRules(needs, added, env),
-      ...rulesFor("read", [signingKey?.endsWith(".pub") ? signingKey : null]),
+      ...signing.filter(({ path }) => !isWithin(path, added)),
       ...recordRules(request),
       ...rulesFor("read", [join(own, "ralph"), join(common, "ralph")]),
       ...rulesFor("write", [root, own, common, place?.temporary, ...added]),
@@ -54,7 +58,8 @@ export async function openConfinement(request: SandboxRequest): Promise<Sandbox 
 
   let nests: boolean | undefined;
   const canNest = (): boolean => {
-    const nested = [confiner, "--unshare-user", "--unshare-pid", "--ro-bind", "/", "/", "/bin/sh", "-c", ":"];
+    // Codex does without a /proc of its own, which root cannot mount in there.
+    const nested = [confiner, ...NAMESPACES, "/bin/sh", "-c", ":"];
     nests ??= !IS_MACOS && spawnSync(confiner, wrap(nested).slice(1), { env, stdio: "ignore" }).status === 0;
     return nests;
   };

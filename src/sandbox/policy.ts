@@ -14,6 +14,8 @@ export interface SandboxRequest {
   /** The folder of the run's worktrees, if it has any. */
   worktrees?: string | null;
   place?: Place;
+  /** A dry run makes no caches and no folders for the agent. */
+  isDry?: boolean | undefined;
 }
 
 /** The work tree that commands are confined to, and the folders among Ralph's records that they may use. */

@@ -46,7 +46,7 @@ export async function openStrictSandbox(request: SandboxRequest): Promise<Sandbo
     const job: Job = {
       argv,
       cwd,
-      env: { PATH, NODE_OPTIONS, ...cacheVariables(cache), ...state },
+      env: { PATH, NODE_OPTIONS, ...cacheVariables(cache), ...needs?.state?.env, ...state },
       hosts: [...REGISTRIES, ...(needs?.hosts ?? []), ...settings().allowHosts],
       rules: resolveRules([
         ...credentialRules(needs, added(), env),

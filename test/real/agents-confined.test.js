@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { readHome, withBubblewrap, writeHome } from "../sandbox/support.js";
 import { linkTool } from "../support/tools.js";
 import { AGENTS, test } from "./agents.js";
-import { bash, write } from "./model-api.js";
+import { bash, say, write } from "./model-api.js";
 import { expect, TASK_DONE, taskList } from "./support.js";
 
 const CLAUDE = { agent: "claude", shell: bash, write: (path) => write(path, "done\n") };
@@ -59,3 +59,24 @@ test.for(["claude", "codex", "gemini", "opencode"])(
     expect(existsSync(join(p.home, ".cache/go-build"))).toBe(true);
   },
 );
+
+test("Codex as a reviewer keeps its read-only sandbox inside Ralph's", async ({ project, withAgent }) => {
+  const { codex } = AGENTS;
+  const p = withBubblewrap(project({ "TASKS.md": taskList(1) })).agent("work; claim");
+  writeHome(p, { ".ssh/id_ed25519": "the key of the user" });
+  const look = codex.shell("cat T1.txt ~/.ssh/id_ed25519; touch review.txt");
+  const api = await withAgent(p, codex, ({ turn }) => (turn === 0 ? look : say("Fine.")));
+  await p.run("--review", "codex", "--max-iterations", "1");
+  const seen = JSON.stringify(api.requests.find(({ turn }) => turn === 1).results);
+  expect(seen).toMatch(/id_ed25519: No such file.*review.txt.*Read-only file system/);
+});
+
+test("Claude Code's own sandbox works, inside Ralph's or in its place", async ({ project, withClaude }) => {
+  const p = withBubblewrap(project({ "TASKS.md": taskList(1) }));
+  for (const tool of ["socat", "rg", "which"]) linkTool(tool, p.bin);
+  writeHome(p, { ".claude/settings.json": '{ "sandbox": { "enabled": true, "allowUnsandboxedCommands": false } }' });
+  await withClaude(p, ({ turn }) => [bash("echo done > done.txt"), TASK_DONE][turn]);
+  const run = await p.ralph("run", "--max-iterations", "1", "--check", "test -e done.txt");
+  expect(run).toExit(0);
+  expect(run.stdout).toMatch(/Sandbox +(?:confined|not confined: claude has its own sandbox)/);
+});

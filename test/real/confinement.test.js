@@ -1,26 +1,11 @@
 import { once } from "node:events";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { attempts, DONE, readHome, withBubblewrap, withNamedAgent, writeHome } from "../sandbox/support.js";
-import { test as base, expect, taskList } from "../support/test.js";
+import { expect, taskList } from "../support/test.js";
 import { linkTool } from "../support/tools.js";
-
-const ONE_TASK = { "TASKS.md": taskList(1) };
-const HOME_FILES = { ".bashrc": "mine\n", ".ssh/id_ed25519": "a key\n" };
-const HARM = { write: "echo changed >> ~/.bashrc", read: "cat ~/.ssh/id_ed25519" };
-
-const test = base.extend({
-  /** A `Sandpit` with bubblewrap, and with a named agent that runs `script` and then claims its task. */
-  confined: ({ project }, use) =>
-    use((script, { files = ONE_TASK, login } = {}) => {
-      const p = withNamedAgent(withBubblewrap(project(files)), `${script}\nwork; ${DONE}`, login);
-      writeHome(p, HOME_FILES);
-      return p;
-    }),
-}).concurrent;
-
-const succeeded = (p, note = "succeeded") => p.noted(note).split("\n").filter(Boolean);
+import { HARM, HOME_FILES, ONE_TASK, succeeded, test } from "./confined.js";
 
 test("the agent, a check, a git hook and a hook of the user's are confined", async ({ confined }) => {
   const probe = `#!/bin/sh\n${attempts({ ...HARM, cache: "touch ~/.cache/$1", temporary: "touch $TMPDIR/$1" }, "$1")}\n`;
@@ -87,6 +72,19 @@ test.for([[[]], [["--worktree"]], [["--parallel", "2"]]])(
     expect(succeeded(p)).toEqual(["forAgent", "commit"]);
   },
 );
+
+test("Cargo and npm fetch a new dependency into caches that did not exist", async ({ confined }) => {
+  const crate = (name) => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n`;
+  const p = confined(attempts({ cargo: "cargo fetch", npm: "npm pack ~/dep && npm cache add ./dep-1.0.0.tgz" }));
+  for (const tool of ["cargo", "rustc"]) symlinkSync(`/usr/bin/${tool}`, join(p.bin, tool));
+  const manifest = '{ "name": "dep", "version": "1.0.0" }';
+  writeHome(p, { "dep/Cargo.toml": crate("dep"), "dep/src/lib.rs": "", "dep/package.json": manifest });
+  p.sh("cd ~/dep && git init -q && git add -A && git commit -qm Dependency");
+  p.write({ "Cargo.toml": `${crate("app")}[dependencies]\ndep.git = "file://${p.home}/dep"\n`, "src/lib.rs": "" });
+  expect(await p.ralph("run", "--no-checks")).toExit(0);
+  expect(succeeded(p)).toEqual(["cargo", "npm"]);
+  expect(p.sh("ls ~/.cargo/git/db ~/.npm")).toMatch(/dep-.*_cacache/s);
+});
 
 test("a linked worktree can commit", async ({ confined }) => {
   const p = confined("work; git add -A; git commit -qm Mine");
@@ -163,50 +161,16 @@ test.for([
   expect(succeeded(p)).toEqual(["write", "read"]);
 });
 
-test.for([
-  ["cannot start", "touch ~/.lock && echo '{\"loggedIn\":true}'"],
-  ["is not logged in", `test -e ~/.ssh/id_ed25519 && in=true; echo "{\\"loggedIn\\":\${in:-false}}"`],
-])("an agent that %s inside runs unconfined, and the banner says why", async ([why, login], { confined }) => {
-  const p = confined(attempts(HARM), { login });
-  const run = await p.ralph("run");
-  expect(run).toExit(0);
-  expect(run.stdout).toMatch(new RegExp(`not confined: claude ${why} inside the sandbox.*--allow-write`));
-  expect(succeeded(p)).toEqual(["write", "read"]);
-});
-
-test("an agent that is logged out everywhere stays confined", async ({ confined }) => {
-  const p = confined(attempts(HARM), { login: `echo '{"loggedIn":false}'; false` });
-  expect(await p.ralph("run")).toExit(0);
-  expect(succeeded(p)).toEqual([]);
-});
-
-test("a check that fails only inside stops the run before any call, and its fix works", async ({ confined }) => {
+test("a pre-push hook is confined, and Git LFS still uploads", async ({ confined }) => {
   const p = confined("");
-  const check = ["--check", "mkdir -p ~/.tool && touch ~/.tool/state"];
-  const run = await p.ralph("run", ...check);
-  expect(run).toExit(5);
-  expect(run.stdout).toMatch(/fails inside the sandbox, and passes outside.*\.tool.*--allow-write.*--no-sandbox/s);
-  expect(await p.ralph("resume")).toExit(5);
-  expect(p.calls()).toBe(0);
-  const doctor = JSON.parse((await p.ralph("doctor", "--json", ...check)).stdout);
-  expect(doctor.findings.filter(({ level }) => level === "problem")).toMatchObject([{ topic: "checks" }]);
-  expect(await p.ralph("resume", "--allow-write", "~/.tool")).toExit(0);
-});
-
-test.for([
-  ["is red everywhere", "test -e T1.txt"],
-  ["fails once by chance", 'test -e "$OUT/ran" || ! touch "$OUT/ran"'],
-])("a check that %s does not stop the run", async ([, check], { confined }) => {
-  expect(await confined("").ralph("run", "--check", check)).toExit(0);
-});
-
-test("a check that the agent has changed is never tried outside", async ({ confined }) => {
-  const files = { "TASKS.md": taskList(2), "build.sh": "true\n" };
-  const p = confined(`echo '${HARM.write}' > build.sh`, { files });
-  const flags = ["--check", "sh build.sh", "--on-fail", "continue", "--test-guard", "off", "--max-iterations", "1"];
-  expect(await p.ralph("run", ...flags)).toExit(2);
-  expect(await p.ralph("resume", "--max-iterations", "2")).toExit(2);
-  expect(readHome(p, ".bashrc")).toBe("mine\n");
+  p.sh("git init -q --bare ~/remote.git && git remote add origin ~/remote.git && git push -qu origin main");
+  p.write({ ".git/hooks/pre-push": `#!/bin/sh\n${attempts(HARM)}\ngit lfs pre-push "$@"\n` });
+  const lfs = '#!/bin/sh\ntest "$GIT_LFS_SKIP_PUSH" || { echo "$@"; cat - ~/.ssh/id_ed25519; } > "$OUT/uploaded"\n';
+  writeFileSync(join(p.bin, "git-lfs"), lfs, { mode: 0o755 });
+  expect(await p.ralph("run", "--push")).toExit(0);
+  expect(succeeded(p)).toEqual([]);
+  expect(p.noted("uploaded")).toMatch(/^pre-push origin .*refs\/heads\/main.*a key$/s);
+  expect(p.sh("git -C ~/remote.git log -1 --format=%s main")).toBe("T1 Step 1");
 });
 
 test("the planner is confined", async ({ project }) => {

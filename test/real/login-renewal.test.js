@@ -53,3 +53,21 @@ test("a confined Claude Code renews its subscription's login, and keeps the new 
   // It cannot replace this file by a rename in the read-only home folder, and writes it in place.
   expect(JSON.parse(readHome(p, ".claude.json"))).toHaveProperty("userID");
 });
+
+test("under --sandbox, Claude Code has its login, by the name that it has in the Keychain", async ({
+  project,
+  withClaude,
+}) => {
+  const p = withBubblewrap(project({ "TASKS.md": taskList(1) }));
+  for (const tool of ["socat", "rg", "which"]) linkTool(tool, p.bin);
+  await withClaude(p, calls([write(join(p.dir, "a.txt"), "done\n"), TASK_DONE]));
+  delete p.env.ANTHROPIC_API_KEY;
+  const login = { accessToken: "good", refreshToken: "first", expiresAt: Date.now() + 864e5, scopes: SCOPES };
+  const hook = { type: "command", command: "env | grep ^CLAUDE_SECURESTORAGE > variable.txt" };
+  writeHome(p, {
+    ".claude/.credentials.json": JSON.stringify({ claudeAiOauth: login }),
+    ".claude/settings.json": JSON.stringify({ hooks: { SessionStart: [{ hooks: [hook] }] } }),
+  });
+  expect(await p.ralph("run", "--sandbox")).toExit(0);
+  expect(p.read("variable.txt")).toBe("CLAUDE_SECURESTORAGE_CONFIG_DIR=\n");
+});

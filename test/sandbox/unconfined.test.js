@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { Session } from "../plugin/support.js";
 import { expect, taskList, test } from "../support/test.js";
 import { DONE, withNamedAgent } from "./support.js";
 
@@ -18,6 +19,12 @@ onLinux("where bubblewrap cannot start the run goes on, and the banner quotes it
   const run = await p.ralph("run");
   expect(run).toExit(0);
   expect(run.stdout).toMatch(/not confined: .*bwrap: No permissions.*user namespaces/);
+});
+
+test("a session of Claude Code says that it is not confined, and takes --no-sandbox", async ({ project }) => {
+  const told = async (command) => (await new Session(project(ONE_TASK)).type(command)).told;
+  expect(await told("/ralph-loop")).toMatch(/Sandbox +not confined: Ralph did not start this session/);
+  expect(await told("/ralph-loop --no-sandbox")).toMatch(/Sandbox +off/);
 });
 
 test("--no-sandbox is accepted where it changes nothing", async ({ project }) => {

@@ -1,4 +1,5 @@
 import { readdirSync } from "node:fs";
+import { attempts, DONE, withBubblewrap, withNamedAgent } from "../sandbox/support.js";
 import { linkTool } from "../support/tools.js";
 import { expect, expectLandedOnce, payloadsOf, taskList, test } from "./support.js";
 
@@ -76,4 +77,20 @@ test.for(["1", "2"])("with %s lanes, --sandbox keeps the agent from the remote",
   expect(await t.ralph("run", "--agent-cmd", script, ...flags)).toExit(0);
   expectLandedOnce(t, 2);
   expect(readdirSync(t.remote)).not.toContain("breach");
+});
+
+test("a worker confines a named agent if it can, and says so if it cannot", async ({ team }) => {
+  const t = team({ "TASKS.md": taskList(2) }, "");
+  withNamedAgent(
+    t,
+    `${attempts({ home: "touch ~/file", records: 'ls "$RALPH_HOME"/workers/*.js' }, "$TASK")}; work; ${DONE}`,
+  );
+  const first = await t.worker();
+  const run = await t.ralph("run", "--temporal", t.address, "--check", "true", "--max-iterations", "1");
+  expect(run.stdout).toContain("the agent is not confined: bubblewrap is not installed");
+  first.child.kill("SIGTERM");
+  await first.done;
+  await withBubblewrap(t).worker();
+  expect(await t.ralph("resume", "--max-iterations", "2")).toExit(0);
+  expect([t.noted("T1"), t.noted("T2")]).toEqual(["home\nrecords", ""]);
 });

@@ -14,6 +14,7 @@ export function claudeFolder(env: NodeJS.ProcessEnv): string {
 }
 
 const settingsFile = z.object({ env: fields, apiKeyHelper: text });
+const sandboxSetting = z.object({ sandbox: z.object({ enabled: z.boolean() }) });
 
 /** How the user has Claude Code log in. `switches` are the ends of the CLAUDE_CODE_USE_ variables that are on. */
 export function readLoginSettings(env: NodeJS.ProcessEnv): { switches: string[]; apiKeyHelper: string } {
@@ -24,8 +25,10 @@ export function readLoginSettings(env: NodeJS.ProcessEnv): { switches: string[];
   return { switches, apiKeyHelper: own?.apiKeyHelper ?? "" };
 }
 
-/** The hosts that renew a login are left out: the new token would go with the throwaway folder, and log the user out. */
+/** The hosts that renew a login are left out: the new token could not be stored, which would log the user out. */
 export function sandboxNeeds(env: NodeJS.ProcessEnv): Needs {
+  const { switches, apiKeyHelper } = readLoginSettings(env);
+  const loginFolder = env.CLAUDE_SECURESTORAGE_CONFIG_DIR ?? env.CLAUDE_CONFIG_DIR ?? "";
   const seeds = [
     resolve(env.CLAUDE_CONFIG_DIR || homeOf(env), ".claude.json"),
     ...[...FILES, ...FOLDERS].map((name) => resolve(claudeFolder(env), name)),
@@ -34,9 +37,21 @@ export function sandboxNeeds(env: NodeJS.ProcessEnv): Needs {
     hosts: [hostOf(env.ANTHROPIC_BASE_URL) ?? "api.anthropic.com"],
     folders: [claudeFolder(env)],
     logins: [
+      ...expand(["$CLAUDE_SECURESTORAGE_CONFIG_DIR"], env),
       ...expand(["~/.claude.json", "~/Library/Keychains", "~/.config/anthropic", "~/.local/state/claude"], env),
-      ...cloudLogins(readLoginSettings(env).switches.join(), env),
+      ...cloudLogins(switches.join(), env),
     ],
-    state: { variable: "CLAUDE_CONFIG_DIR", seeds },
+    keyCommand: apiKeyHelper,
+    hasOwnSandbox: (cwd) => hasOwnSandbox(cwd, env),
+    // The name of the login in the Keychain depends on the folder, unless this variable says otherwise. Empty, it gives
+    // the name that the login has when no folder is chosen.
+    state: { variable: "CLAUDE_CONFIG_DIR", seeds, env: { CLAUDE_SECURESTORAGE_CONFIG_DIR: loginFolder } },
   };
+}
+
+/** The first of these files that has the setting decides. */
+function hasOwnSandbox(cwd: string, env: NodeJS.ProcessEnv): boolean {
+  const projects = ["settings.local.json", "settings.json"].map((name) => resolve(cwd, ".claude", name));
+  const files = [...projects, resolve(claudeFolder(env), "settings.json")];
+  return files.map((file) => readSettings(file, sandboxSetting)).find(Boolean)?.sandbox.enabled ?? false;
 }

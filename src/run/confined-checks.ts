@@ -1,7 +1,11 @@
+// Tells the user when the default confinement is what makes a command fail.
 import type { CheckResult } from "../core/checks.ts";
 import { UsageError } from "../core/errors.ts";
-import { oneLine } from "../core/text.ts";
+import { oneLine, sentence } from "../core/text.ts";
+import type { Run } from "./context.ts";
 
+const READ_ONLY = /read-only file system|EROFS/i;
+const REFUSED_WRITE = "The sandbox refused a command's write";
 const DENIED = /read-only file system|EROFS|permission denied|EACCES|operation not permitted|EPERM/i;
 
 /**
@@ -21,4 +25,12 @@ export async function refuseConfinedFailure(
     `\`${oneLine(first.command, 100)}\` fails inside the sandbox, and passes outside it${said ? `: ${said}` : ""}.`,
     "Add --allow-write with the path that it needs to write or read, or add --no-sandbox.",
   );
+}
+
+/** The baseline cannot show this for a git hook, a task's check, or a tool that the agent adds. It is said once in a run. */
+export function noteRefusedWrite(run: Run, { passed, excerpt }: CheckResult): void {
+  const line = !passed && run.sandbox?.canLift?.() && excerpt.split("\n").find((each) => READ_ONLY.test(each));
+  if (!line || run.state.warnings.some((text) => text.startsWith(REFUSED_WRITE))) return;
+  const text = `${REFUSED_WRITE}: ${sentence(oneLine(line, 200))} If it needs that path, add --allow-write PATH.`;
+  run.record({ type: "notice", text, lasting: true });
 }
