@@ -25,7 +25,7 @@ const SLOW = [
   "test/tasks/trackers/{faults,reading,runs}.test.js",
   "test/views/{dashboard,dashboard-tabs,report,screen,screen-watch}.test.js",
   "test/workspace/{dropped-commits,exact-restores,persons-commits,users-copies,hooks,left-out}.test.js",
-  "test/workspace/{git-state,locks}.test.js",
+  "test/workspace/{git-state,locks,nested}.test.js",
 ];
 
 export default defineConfig({

@@ -43,6 +43,18 @@ export interface Snapshot {
   workPrint: string;
   /** Names the record, in the run's folder, of the bytes and modes that the tree does not have as they were on disk. */
   exact?: string;
+  /** The submodules and the repositories below the top, by path. One that the agent has made is null. */
+  nested?: Record<string, NestedSnapshot | null> | undefined;
+}
+
+export interface NestedSnapshot {
+  /** Its objects are in that repository. */
+  files: Snapshot;
+  /** The ref that its HEAD is on. */
+  branch: string | null;
+  isSubmodule: boolean;
+  /** What it adds to the prints of the snapshot that holds it. */
+  print: string;
 }
 
 /** The state that an iteration is judged against, and that shelving returns to. */

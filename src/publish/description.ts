@@ -1,4 +1,5 @@
 import type { Ending } from "../core/events.ts";
+import { failedOnCommit } from "../core/left-out.ts";
 import { code, fenced, firstItems, paragraphs } from "../core/markdown.ts";
 import { isVerified, passesChecks, passesHiddenChecks, runTime, type State, spent } from "../core/state.ts";
 import type { TrackedTask } from "../core/tasks.ts";
@@ -51,6 +52,7 @@ export function descriptionOf({ state, env, ending, isPushed, later, inherited }
   const { tracker } = state.input;
   const closing = tracker && tracker.name !== "custom" ? done.filter(closes).map(({ id }) => `Closes ${id}`) : [];
   const results = [
+    ...failedOnCommit(state).map(({ command }) => `- ${quote(command)} failed on a clean checkout of the commit`),
     ...checks.map(({ command, passed }) => `- ${quote(command)} ${passed ? "passed" : "failed"}`),
     ...(state.hidden?.holds ? state.hidden.checks : []).map(
       ({ passed }) => `- A hidden check ${passed ? "passed" : "failed"}`,

@@ -13,6 +13,7 @@ import { fromRaw, onDisk } from "../workspace/raw-paths.ts";
 import { runCheckIn } from "./checking.ts";
 import type { Run } from "./context.ts";
 import { describePaths, leftOutPaths, uncommittedPaths } from "./left-out.ts";
+import { usersCopyOf } from "./users-copies.ts";
 
 const LARGEST_COMPARED = 16 * 1024 * 1024;
 const UNFETCHABLE = "a submodule that a fresh clone cannot fetch, since its commit is on no remote of .gitmodules";
@@ -47,12 +48,15 @@ async function withCheckout<T>(run: Run, work: (checkout: CleanCheckout) => Prom
   const ours = new Set(await uncommittedPaths(run));
   const theirs = (await snapshots.git.changedPaths(files.head, files.tree)).filter((path) => !ours.has(path));
   const steering = snapshots.special.tunable.filter((path) => !path.startsWith("../"));
+  const nested = Object.entries(files.nested ?? {});
   const request = {
     commit: files.head,
     origin: state.origin?.tree ?? null,
     usersPaths: [...theirs, ...steering],
-    earlierCopy: () => null,
-    withRepositories: !hasWorktree(state),
+    earlierCopy: (path: string) =>
+      state.input.root === snapshots.git.root ? usersCopyOf(run, path) : join(state.input.root, path),
+    repositories: hasWorktree(state) ? [] : nested.flatMap(([path, each]) => (each && !each.isSubmodule ? path : [])),
+    env: run.supervisor.env,
     temporary: run.temporary,
   };
   return inCleanCheckout(snapshots, request, work);

@@ -8,6 +8,7 @@ import { findPlaceholders } from "../guard/placeholders.ts";
 import { checkFiles } from "./checking.ts";
 import type { Run } from "./context.ts";
 import { type Findings, guardResults, guardTests } from "./guarding.ts";
+import { unmergeableWork } from "./nested.ts";
 import { changedProtected, promptFiles, protectedObjection, restoreCopied } from "./protection.ts";
 import { differingPaths, undo } from "./undo.ts";
 
@@ -32,7 +33,11 @@ export async function examine(run: Run, { files: left, commands, subject, passes
   const inGit = await changedProtected(run, left);
   const touched = [...inGit, ...(await restoreCopied(run, (path) => !inGit.includes(path)))];
   const findings = await guardTests(run, left, { commands, subject });
-  const objections = [...touched.map(protectedObjection), ...findings.objections];
+  const objections = [
+    ...touched.map(protectedObjection),
+    ...(await unmergeableWork(run, left)),
+    ...findings.objections,
+  ];
   let result = await checked(objections.length > 0 ? await takeBack(run, left, objections) : left);
   if (objections.length === 0) {
     objections.push(...(await guardResults(run, result, findings)));

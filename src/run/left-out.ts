@@ -12,6 +12,7 @@ import { fromRaw, isUtf8Path, toRaw } from "../workspace/raw-paths.ts";
 import { secretsAmong } from "../workspace/secret-files.ts";
 import { looksLikeOutput } from "../workspace/tool-folders.ts";
 import type { Run } from "./context.ts";
+import { withRepositories } from "./nested.ts";
 
 /** The journal names no more than these. */
 const MOST_FILES = 20;
@@ -41,7 +42,7 @@ export async function takeAgentsFiles(run: Run): Promise<Snapshot> {
   const files = await snapshots.take();
   await snapshots.writers.scan("agent", snapshots.heldSince);
   const admitted = await letIntoGit(run, files);
-  if (admitted.length === 0) return files;
+  if (admitted.length === 0) return withRepositories(run, files);
   await snapshots.heldBack.takeIn(
     admitted.map((path) => ({ path, isNew: true })),
     snapshots.index,

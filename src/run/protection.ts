@@ -60,7 +60,7 @@ export async function changedProtected(run: Run, now: Snapshot): Promise<string[
   // To commit what the user had left uncommitted changes nothing in it.
   const unlike = new Set(touched.length > 0 ? await git.changedPaths(files.tree, now.head) : []);
   const paths = [...changed, ...touched.filter(({ path }) => unlike.has(path))].map(({ path }) => path);
-  return [...new Set(paths)].filter(matches);
+  return [...new Set([...paths, ...(await run.snapshots.nested.changedPaths(files, now))])].filter(matches);
 }
 
 export function protectedObjection(path: string): Objection {

@@ -65,7 +65,7 @@ export function hasInstalled(run: Run): boolean {
   return readRecord<Installed>(recordOf(run))?.setup === run.state.settings.setup;
 }
 
-export function forgetInstall(run: Run): void {
+function forgetInstall(run: Run): void {
   rmSync(recordOf(run), { force: true });
 }
 

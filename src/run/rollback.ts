@@ -7,12 +7,12 @@ import { Copies } from "../workspace/copies.ts";
 import type { Replaced } from "../workspace/keeper.ts";
 import { moveBack } from "../workspace/obstacles.ts";
 import { refs } from "../workspace/refs.ts";
-import { restore } from "../workspace/restore.ts";
 import type { Snapshots } from "../workspace/snapshots.ts";
 import { dropUntrackedSecrets } from "../workspace/untracked-secrets.ts";
 import { commitMessage } from "./committing.ts";
 import { closeLanes } from "./lanes/drive.ts";
 import { marksCommits } from "./marks-commits.ts";
+import { restoreWithNested } from "./nested.ts";
 import type { Session } from "./session.ts";
 
 export interface RolledBack {
@@ -55,7 +55,7 @@ export async function rollBack(run: Session, to: number | "undo"): Promise<Rolle
   const undone = to === "undo" ? events.findLast((event) => event.type === "rolled-back") : undefined;
   const overlay = undone?.kept ? Copies.open(undone.kept) : null;
   const chosen = (path: string): boolean => changed.has(path);
-  const replaced = await restore(snapshots, { now: saved, target, chosen, spared, message, overlay });
+  const replaced = await restoreWithNested(run, { now: saved, target, chosen, spared, message, overlay });
   for (const move of undone?.moved ?? []) moveBack(git.root, move);
   if (spared.length > 0) {
     const wanted = new Map(then.tasks.map(({ id, status }) => [id, status]));
@@ -111,8 +111,9 @@ async function unsavedEdits(
   return copies.paths.filter((path) => !inTree.has(path) || edited.has(path));
 }
 
-async function changedFiles({ git, exact }: Snapshots, from: Snapshot, to: Snapshot): Promise<string[]> {
-  return [...new Set([...(await git.changedPaths(from.tree, to.tree)), ...exact.differing(from, to)])];
+async function changedFiles({ git, exact, nested }: Snapshots, from: Snapshot, to: Snapshot): Promise<string[]> {
+  const unseen = [...exact.differing(from, to), ...(await nested.changedPaths(from, to))];
+  return [...new Set([...(await git.changedPaths(from.tree, to.tree)), ...unseen])];
 }
 
 /** The paths that agents and rollbacks changed after the event at an index. */

@@ -4,10 +4,10 @@ import { isOpen, type Task, taskLabel } from "../core/tasks.ts";
 import { oneLine, some } from "../core/text.ts";
 import type { Change } from "../workspace/git.ts";
 import { refs } from "../workspace/refs.ts";
-import { restore } from "../workspace/restore.ts";
 import { idlePrint } from "../workspace/snapshots.ts";
 import { commitMessage } from "./committing.ts";
 import type { Run } from "./context.ts";
+import { restoreWithNested } from "./nested.ts";
 import { noteMoves, withPersonsCommits } from "./undo.ts";
 
 const MOST_NAMED = 20;
@@ -28,7 +28,7 @@ export async function shelveWork(run: Run, work: Snapshot, iteration: number): P
   // On top of the accepted files, so that `git show` has all of the work, whether or not the agent committed it.
   const base = await snapshots.store({ ...target, head: work.head }, "The last accepted files");
   await snapshots.keep(shelf, { ...work, head: base }, `Shelved in iteration ${iteration}`);
-  const replaced = await restore(snapshots, {
+  const replaced = await restoreWithNested(run, {
     now,
     target,
     chosen: (path) => !snapshots.isHeld(path),

@@ -1,12 +1,10 @@
 // After an agent's call, HEAD goes back to the branch that it was on, and an unfinished git operation is undone.
 
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Snapshot } from "../core/events.ts";
 import type { Objection } from "../core/guard.ts";
 import { hasWorktree, runBranch } from "../core/run-branch.ts";
 import { required } from "../core/state.ts";
-import { some } from "../core/text.ts";
 import { currentBranch } from "../remote/remotes.ts";
 import { branchTips, moveHead } from "../workspace/branches.ts";
 import { nulJoin } from "../workspace/git.ts";
@@ -16,7 +14,6 @@ import { replaceFile } from "../workspace/replace-file.ts";
 import { findUnfinishedQuickly, quitOperations, type Unfinished } from "../workspace/unfinished.ts";
 import { carryWork, isPersonsSwitch, putBranchBack, type Switch } from "./branch-switch.ts";
 import type { Run } from "./context.ts";
-import { forgetInstall } from "./provision.ts";
 import { refuseUnsoundGit } from "./sound-git.ts";
 import { differingPaths, undo } from "./undo.ts";
 
@@ -60,8 +57,7 @@ export async function stayOnBranch(
   const hasLeft =
     branch !== before.branch || (branch === null && /^(rebase|bisect)$/.test(unfinished?.operation ?? ""));
   const rewound = await isRewound(head);
-  if (!hasLeft && !rewound)
-    return unfinished ? [await undoOperation(run, unfinished, target)] : submodulesChanged(run, base);
+  if (!hasLeft && !rewound) return unfinished ? [await undoOperation(run, unfinished, target)] : [];
 
   const ownTip = (before.branch && (await git.resolve(`refs/heads/${before.branch}`))) ?? before.head;
   const tip = (await isRewound(ownTip)) ? base : ownTip;
@@ -73,7 +69,7 @@ export async function stayOnBranch(
   const isCarried = !unfinished && !rewound && (await carryWork(run, change));
   if (!isCarried) await moveHead(git, change.from);
   await putBranchBack(run, change);
-  if (isCarried) return submodulesChanged(run, base);
+  if (isCarried) return [];
   const paths = await takeBack(run, { target, unfinished, touched: await git.changedPaths(head, tip), isWhole: true });
   return [{ cause: "protected", reason: unfinished ? reasonFor(unfinished) : rewound ? REWOUND : STRAYED, paths }];
 }
@@ -131,19 +127,6 @@ async function takeBack(run: Run, { target, unfinished, touched, isWhole }: Taki
   const deed = operation ? `left ${operation}` : "left the run's commits behind";
   run.record({ type: "notice", text: `The agent ${deed}, which is undone. Its files are kept on ${ref}.` });
   return paths;
-}
-
-/** A lane's copy of a submodule goes with the lane, with any commits that only it has. */
-async function submodulesChanged(run: Run, base: string | null): Promise<Objection[]> {
-  const { git } = run.snapshots;
-  if (base === null || !run.state.input.parallel || !existsSync(join(git.root, ".gitmodules"))) return [];
-  const raw = await git.run(["diff", "--raw", "-z", "--no-renames", "--ignore-submodules=untracked", base, "--"]);
-  const paths = Array.from(raw.matchAll(/:\d+ 160000 [^\0]*\0([^\0]+)\0/g), ([, path = ""]) => path);
-  if (paths.length === 0) return [];
-  forgetInstall(run);
-  return [
-    { cause: "protected", reason: `it changes the submodule ${some(paths)}, which lanes cannot merge`, paths: [] },
-  ];
 }
 
 function noteFile({ own }: Run): string {

@@ -8,6 +8,7 @@ import { checkFiles, projectChecks } from "./checking.ts";
 import type { Run } from "./context.ts";
 import { awaitGitLocks, clearOwnLocks } from "./git-locks.ts";
 import { noteUsersFiles } from "./left-out.ts";
+import { noteAbsentRepositories, withRepositories } from "./nested.ts";
 import { hasInstalled, install } from "./provision.ts";
 import { shelveWithdrawnWork } from "./shelving.ts";
 import { refuseUnsoundGit } from "./sound-git.ts";
@@ -27,9 +28,11 @@ export async function survey(run: Run): Promise<void> {
   await noteUsersFiles(run);
   if (run.state.origin) await dropUntrackedSecrets(snapshots, run.own);
   await copyUsersFiles(run);
-  const files = await snapshots.take();
+  await noteAbsentRepositories(run);
+  const before = await snapshots.take();
   // In a worktree with no lanes, the agent installs what it adds, as it would in the user's.
   if (run.state.input.parallel || (run.state.settings.worktree && !hasInstalled(run))) await install(run);
+  const files = await withRepositories(run, before);
   const { state } = run;
   if (!state.origin) await snapshots.keep(refs.iteration(state.runId, 0), files, "The files at the start");
 
@@ -86,7 +89,8 @@ async function withPersonsEdits(run: Run, now: Snapshot): Promise<{ accepted: Ac
   // To commit a file is to make it one's own, also if it holds the agent's work.
   const theirs = new Set([...edits, ...commits].map(({ path }) => path));
   const taken = (await git.diff(accepted.files.tree, now.tree)).filter(({ path }) => theirs.has(path));
-  const files = await snapshots.patch(accepted.files, taken, snapshots.exact.differing(left, now));
+  const { nested } = await snapshots.nested.withEdits(accepted.files, left, now);
+  const files = await snapshots.patch({ ...accepted.files, nested }, taken, snapshots.exact.differing(left, now));
   if (files.checkPrint === now.checkPrint) return { accepted: { ...accepted, files: now }, checked: true };
 
   const staged = left.index && now.index ? await git.diff(left.index, now.index) : [];

@@ -2,11 +2,11 @@ import type { Snapshot } from "../core/events.ts";
 import type { Replaced } from "../workspace/keeper.ts";
 import { describeMoves } from "../workspace/obstacles.ts";
 import { refs } from "../workspace/refs.ts";
-import { restore } from "../workspace/restore.ts";
 import { type Sparing, sparePersonsCommits } from "../workspace/spare-commits.ts";
 import { commitMessage } from "./committing.ts";
 import type { Run } from "./context.ts";
 import { marksCommits } from "./marks-commits.ts";
+import { restoreWithNested } from "./nested.ts";
 
 interface Undoing {
   /** The snapshot that was just taken. */
@@ -25,7 +25,7 @@ export async function undo(run: Run, { now, target, paths, spared = [], subject 
   await run.snapshots.keep(ref, now, "The files before some changes were undone");
   const chosen = new Set(paths);
   const message = await commitMessage(run, subject, `The files as they were are on ${ref}.`);
-  noteMoves(run, await restore(run.snapshots, { now, target, chosen: (path) => chosen.has(path), spared, message }));
+  noteMoves(run, await restoreWithNested(run, { now, target, chosen: (path) => chosen.has(path), spared, message }));
   return ref;
 }
 
@@ -40,10 +40,11 @@ export function withPersonsCommits({ state, snapshots }: Run, now: Snapshot, tar
 
 /** The paths that differ in the files, in HEAD or in the index. */
 export async function differingPaths(
-  { snapshots: { git, exact } }: Run,
+  { snapshots: { git, exact, nested } }: Run,
   from: Snapshot,
   to: Snapshot,
 ): Promise<string[]> {
   const diffs = await Promise.all((["tree", "head", "index"] as const).map((side) => git.diff(from[side], to[side])));
-  return [...new Set([...diffs.flat().map(({ path }) => path), ...exact.differing(from, to)])];
+  const unseen = [...exact.differing(from, to), ...(await nested.changedPaths(from, to))];
+  return [...new Set([...diffs.flat().map(({ path }) => path), ...unseen])];
 }

@@ -44,7 +44,8 @@ export function plainView(write: (lines: Line[]) => void = print): View {
     }
     if (event.type === "check-started" && event.lane === undefined && !state.current && !state.merge && !checking) {
       const isHidden = !state.stale && state.settings.hiddenChecks.includes(event.command);
-      const heading = isHidden ? "The hidden checks" : "Checking the files as they are";
+      const others = event.onCommit ? "The commit lacks files that the run wrote" : "Checking the files as they are";
+      const heading = isHidden ? "The hidden checks" : others;
       lines.unshift("", styled("bold", state.origin ? heading : "Before the first iteration"));
     }
     if (event.lane === undefined) checking = event.type === "check-started" || event.type === "check-finished";

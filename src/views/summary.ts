@@ -2,6 +2,7 @@ import { type CheckResult, failing, resultOf } from "../core/checks.ts";
 import type { Ending, Outcome } from "../core/events.ts";
 import { describeFigures } from "../core/figures.ts";
 import { type HandOver, handOvers } from "../core/hand-over.ts";
+import { failedOnCommit } from "../core/left-out.ts";
 import { describeNeed, needsOf, replyCommand } from "../core/needs.ts";
 import type { Spend } from "../core/spend.ts";
 import {
@@ -180,6 +181,7 @@ export function latestChecks(state: State): CheckResult[] | string {
   if (!state.accepted) return "not run yet";
   if (commands.length === 0) return state.settings.hiddenChecks.length > 0 ? [] : "none, so nothing was verified";
   const pending = hasPendingWork(state);
+  if (!pending && state.commitCheck?.holds && failedOnCommit(state).length > 0) return state.commitCheck.checks;
   const results = pending ? (state.recent.at(-1)?.assessment?.evidence.checks ?? []) : state.accepted.checks;
   return results.length > 0 ? results : "not run on the files as they are";
 }

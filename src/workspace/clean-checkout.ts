@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, mkdtempSync, realpathSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { basename, join, relative } from "node:path";
 import { discard } from "../process/scratch.ts";
 import { canBeFetched, cloneAt, pinsOf } from "./clone.ts";
 import { foldersAbove, Git } from "./git.ts";
@@ -17,8 +17,10 @@ export interface CheckoutRequest {
   usersPaths: string[];
   /** Where one of the user's files is kept as it was before the agent changed it. */
   earlierCopy(path: string): string | null;
-  /** Whether a commit in one of the user's nested repositories lasts. In a worktree's copy of one, it does not. */
-  withRepositories: boolean;
+  /** The user's nested repositories whose commits last. Those in a worktree's copy of one do not. */
+  repositories: string[];
+  /** What the checks' environment is otherwise. */
+  env: NodeJS.ProcessEnv;
   /** The folder to make the checkout in. */
   temporary: string;
 }
@@ -42,60 +44,49 @@ export async function inCleanCheckout<T>(
   const folder = realpathSync(mkdtempSync(join(request.temporary, "checkout-")));
   const relocation = new Relocation(git.root, join(folder, "in", basename(git.root) || "project"));
   try {
-    const unfetchable = await cloneWithSubmodules(git, request, relocation.to);
-    if (request.withRepositories)
-      unfetchable.push(...(await cloneUsersRepositories(snapshots, relocation, unfetchable)));
+    const { commit, origin } = request;
+    const unfetchable = await cloneWithSubmodules(snapshots, { git, commit, origin }, relocation.to);
+    for (const path of request.repositories.toSorted()) {
+      const nested = isWithin(path, unfetchable) ? null : await snapshots.nested.open(path);
+      if (!nested || existsSync(join(relocation.to, path))) continue;
+      const head = await nested.git.head();
+      const source = { git: new Git(nested.git.root, git.env), commit: head, origin: head };
+      unfetchable.push(...(await cloneWithSubmodules(snapshots, source, relocation.to)));
+    }
     await addUnseenFiles(snapshots, request, relocation, unfetchable.map(toRaw));
     await addUsersPaths(request.usersPaths.map(toRaw), relocation);
     await relocation.siblings();
-    return await work({ relocation, env: await relocation.environment(git.env, join(folder, "python")), unfetchable });
+    return await work({
+      relocation,
+      env: await relocation.environment(request.env, join(folder, "python")),
+      unfetchable,
+    });
   } finally {
     discard(folder);
   }
 }
 
-/** Resolves to the submodules that it had to leave empty. */
+/** Clones the project, or a repository in it, into the checkout at `top`. Resolves to the submodules that stay empty. */
 async function cloneWithSubmodules(
-  git: Git,
-  { commit, origin }: Pick<CheckoutRequest, "commit" | "origin">,
-  root: string,
+  project: Snapshots,
+  { git, commit, origin }: Pick<CheckoutRequest, "commit" | "origin"> & { git: Git },
+  top: string,
 ): Promise<string[]> {
-  await cloneAt(git, commit, root);
+  const place = relative(project.git.root, git.root);
+  await cloneAt(git, commit, join(top, place));
   const pins = (await pinsOf(git, commit)).filter(({ path }) => existsSync(join(git.root, path, ".git")));
   if (commit === null || pins.length === 0) return [];
   const earlier = new Map((await pinsOf(git, origin)).map((pin) => [pin.path, pin.commit]));
   const unfetchable: string[] = [];
   for (const pin of pins) {
-    const { path } = pin;
-    const submodule = new Git(join(git.root, path), git.env);
-    const isThere = async (id: string | undefined): Promise<boolean> =>
-      id !== undefined && (await submodule.resolve(`${id}^{commit}`)) !== null;
-    const before = earlier.get(path);
-    if (before === pin.commit ? await isThere(before) : await canBeFetched(git, commit, pin)) {
-      const inner = { commit: pin.commit, origin: (await isThere(before)) ? (before ?? null) : null };
-      const empty = await cloneWithSubmodules(submodule, inner, join(root, path));
-      unfetchable.push(...empty.map((each) => `${path}/${each}`));
+    const path = join(place, pin.path);
+    const submodule = (await project.nested.open(path)) && new Git(join(git.root, pin.path), git.env);
+    const before = earlier.get(pin.path);
+    const known = before === undefined ? null : await submodule?.resolve(`${before}^{commit}`);
+    if (submodule && (before === pin.commit ? known : await canBeFetched(git, commit, pin))) {
+      const source = { git: submodule, commit: pin.commit, origin: known ?? null };
+      unfetchable.push(...(await cloneWithSubmodules(project, source, top)));
     } else if (before !== pin.commit) unfetchable.push(path);
-  }
-  return unfetchable;
-}
-
-/** Work that the agent has committed in one of the user's own repositories below the root is committed work. */
-async function cloneUsersRepositories(
-  { git, writers }: Snapshots,
-  { to }: Relocation,
-  empty: string[],
-): Promise<string[]> {
-  const unfetchable: string[] = [];
-  for (const [raw, { kind, madeBy }] of writers.files) {
-    const path = fromRaw(raw);
-    const isTaken = existsSync(join(to, path)) || isWithin(path, empty);
-    if (kind !== "repository" || madeBy !== "user" || isTaken) continue;
-    const nested = new Git(join(git.root, path), git.env);
-    if ((await nested.ask(["rev-parse", "--show-prefix"])) !== "") continue;
-    const commit = await nested.resolve("HEAD");
-    const inner = await cloneWithSubmodules(nested, { commit, origin: commit }, join(to, path));
-    unfetchable.push(...inner.map((each) => `${path}/${each}`));
   }
   return unfetchable;
 }

@@ -7,6 +7,7 @@ import { ExactFiles } from "./exact-files.ts";
 import type { Change, Git } from "./git.ts";
 import { Keeper } from "./keeper.ts";
 import { LeftOut } from "./left-out.ts";
+import { NestedRepositories, nestedPrints } from "./nested.ts";
 import { BY_PRODUCTS } from "./never-kept.ts";
 import { PrivateIndex } from "./private-index.ts";
 import { RALPH_IDENTITY } from "./repository.ts";
@@ -33,6 +34,7 @@ export class Snapshots {
   readonly records: string;
   readonly keeper: Keeper;
   readonly writers: Writers;
+  readonly nested: NestedRepositories;
   readonly rules: CommitRules;
   readonly heldBack: HeldBack;
   readonly exact: ExactFiles;
@@ -70,6 +72,8 @@ export class Snapshots {
     this.#output = new CheckOutput(this.#private, this.#leftOut, special.tunable);
     this.index = this.#private.file;
     this.writers = new Writers(git, { index: this.index, folder, home: special.home });
+    const plain = { tasks: null, tunable: [], home: null };
+    this.nested = new NestedRepositories(this, folder, (inner, own) => new Snapshots(inner, own, plain, null, records));
     this.#origin = origin?.tree ?? null;
   }
 
@@ -84,6 +88,7 @@ export class Snapshots {
   async hold(since: number): Promise<void> {
     await this.#private.hold(since);
     this.heldSince = since;
+    await this.nested.hold(since);
   }
 
   isHeld(path: string): boolean {
@@ -94,6 +99,7 @@ export class Snapshots {
   admitHeld(): void {
     this.#private.held.clear();
     this.heldSince = null;
+    this.nested.admitHeld();
   }
 
   take(): Promise<Snapshot> {
@@ -117,7 +123,8 @@ export class Snapshots {
     this.#origin ??= tree;
     this.#lastTree = tree;
     const exact = await this.exact.record(tree, this.index, changesOnly);
-    return { tree, head, index, exact, ...(await this.#prints(tree)) };
+    const nested = await this.nested.take();
+    return { tree, head, index, exact, ...nested, ...(await this.#prints(tree, nested)) };
   }
 
   /** What git would take in and the last snapshot did not: secrets, dependencies and the checks' output. */
@@ -163,7 +170,7 @@ export class Snapshots {
   async patch(base: Snapshot, changes: readonly Change[], more: string[] = []): Promise<Snapshot> {
     const tree = await this.patchTree(base.tree, changes);
     const exact = this.exact.patch(base, [...changes.map(({ path }) => path), ...more]);
-    return { ...base, tree, exact, ...(await this.#prints(tree)) };
+    return { ...base, tree, exact, ...(await this.#prints(tree, base)) };
   }
 
   patchTree(base: string | null, changes: readonly Change[]): Promise<string> {
@@ -207,7 +214,7 @@ export class Snapshots {
 
   /** See `CheckOutput.watch`. */
   whileChecking(work: readonly Change[], runChecks: () => Promise<void>): Promise<boolean> {
-    return this.#output.watch(work, runChecks);
+    return this.#output.watch(work, () => this.nested.whileChecking(runChecks));
   }
 
   /** See `CheckOutput.leaveOut`. */
@@ -215,12 +222,16 @@ export class Snapshots {
     return this.#output.leaveOut(created);
   }
 
-  async #prints(tree: string): Promise<Pick<Snapshot, "checkPrint" | "workPrint">> {
+  async #prints(tree: string, nested: Pick<Snapshot, "nested">): Promise<Pick<Snapshot, "checkPrint" | "workPrint">> {
     const checked = (await this.git.diff(this.#origin, tree)).filter(({ path }) => path !== this.special.tasks);
     const work = checked.filter(
       ({ path }) => posix.basename(path) !== "progress.txt" && !this.special.tunable.includes(path),
     );
-    return { checkPrint: fingerprint(JSON.stringify(checked)), workPrint: fingerprint(JSON.stringify(work)) };
+    const more = nestedPrints(nested);
+    return {
+      checkPrint: fingerprint(JSON.stringify([...checked, ...more.checked])),
+      workPrint: fingerprint(JSON.stringify([...work, ...more.work])),
+    };
   }
 }
 

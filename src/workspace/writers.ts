@@ -26,6 +26,7 @@ interface UnseenFile extends Found {
 interface Stored {
   files: [path: string, file: UnseenFile][];
   uncommitted: string[];
+  submodules: string[];
 }
 
 const RECORD = "writers.json";
@@ -42,8 +43,10 @@ export class Writers {
   readonly #home: string | null;
   #files: Map<string, UnseenFile> | null;
   #uncommitted: string[];
+  #repositories: string[] | undefined;
   #saved: string | undefined;
-  #tracked: { submodules: string[]; unwatched: string[] } | undefined;
+  #submodules: string[];
+  #unwatched: string[] | undefined;
 
   /** `index` is the snapshots' own, and `folder` holds it. `home` is Ralph's folder, if that is in the project. */
   constructor(git: Git, { index, folder, home }: { index: string; folder: string; home: string | null }) {
@@ -54,6 +57,7 @@ export class Writers {
     const stored = readRecord<Stored>(this.#record);
     this.#files = stored && new Map(stored.files);
     this.#uncommitted = stored?.uncommitted ?? [];
+    this.#submodules = stored?.submodules ?? [];
   }
 
   get files(): ReadonlyMap<string, UnseenFile> {
@@ -76,18 +80,24 @@ export class Writers {
     this.#files ??= stored && new Map(stored.files);
   }
 
+  /** The submodules that are checked out, and the other repositories. Those in dependency folders are not among them. */
+  get repositories(): readonly string[] {
+    this.#repositories ??= [...this.files].flatMap(([path, { kind }]) => (kind === "repository" ? path : []));
+    return this.#repositories;
+  }
+
   /** The nearest submodule or nested repository that holds a path. */
   repositoryAbove(path: string): string | undefined {
     return foldersAbove(path).findLast((folder) => this.files.get(folder)?.kind === "repository");
   }
 
   isSubmodule(path: string): boolean {
-    return this.#tracked?.submodules.includes(path) ?? false;
+    return this.#submodules.includes(path);
   }
 
   /** Whether git is told to skip this tracked file, by assume-unchanged or skip-worktree. */
   isUnwatched(path: string): boolean {
-    return this.#tracked?.unwatched.includes(path) ?? false;
+    return this.#unwatched?.includes(path) ?? false;
   }
 
   /**
@@ -96,13 +106,13 @@ export class Writers {
    */
   async scan(writer: Writer, usersSince: number | null = null): Promise<string[]> {
     const { root } = this.#git;
-    const [listed, tracked] = await Promise.all([
+    const [listed] = await Promise.all([
       this.#list("-t", "--others", "--modified", "--directory"),
       this.#listTracked(),
     ]);
     const found = new Map<string, Found>();
     const differing = listed.map((line) => line.slice("? ".length).replace(/\/$/, ""));
-    for (const path of [...differing, ...tracked.submodules, ...tracked.unwatched]) this.#walk(path, found);
+    for (const path of [...differing, ...this.#submodules, ...(this.#unwatched ?? [])]) this.#walk(path, found);
     const deleted = listed.filter((line) => !line.startsWith("?")).map((line) => line.slice("C ".length));
     for (const path of deleted) if (!statFile(onDisk(root, path))) found.set(path, GONE);
 
@@ -115,6 +125,7 @@ export class Writers {
         found.set(path, GONE);
     }
     this.#files = new Map([...found].map(([path, now]) => [path, this.#updated(path, now, writerOf)]));
+    this.#repositories = undefined;
     this.#save();
     return listed.flatMap((line) => (line.startsWith("?") ? fromRaw(line.slice("? ".length)) : []));
   }
@@ -149,13 +160,13 @@ export class Writers {
   }
 
   /** Only a project with submodules gains or loses such entries during a run. */
-  async #listTracked(): Promise<{ submodules: string[]; unwatched: string[] }> {
-    if (this.#tracked && !existsSync(join(this.#git.root, ".gitmodules"))) return this.#tracked;
+  async #listTracked(): Promise<void> {
+    if (this.#unwatched && this.#submodules.length === 0 && !existsSync(join(this.#git.root, ".gitmodules"))) return;
     const lines = await this.#list("-v", "--stage");
     const pathsOf = (pattern: RegExp): string[] =>
       lines.flatMap((line) => (pattern.test(line) ? line.slice(line.indexOf("\t") + 1) : []));
-    this.#tracked = { submodules: pathsOf(/^. 160000 /), unwatched: pathsOf(/^[a-zS] /) };
-    return this.#tracked;
+    this.#submodules = pathsOf(/^. 160000 /);
+    this.#unwatched = pathsOf(/^[a-zS] /);
   }
 
   async #list(...args: string[]): Promise<string[]> {
@@ -164,7 +175,8 @@ export class Writers {
   }
 
   #save(): void {
-    const text = JSON.stringify({ files: [...this.files], uncommitted: this.#uncommitted } satisfies Stored);
+    const stored: Stored = { files: [...this.files], uncommitted: this.#uncommitted, submodules: this.#submodules };
+    const text = JSON.stringify(stored);
     if (text !== this.#saved) replaceFile(this.#record, text);
     this.#saved = text;
   }

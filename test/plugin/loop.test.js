@@ -42,6 +42,17 @@ test("a loop is judged, committed and recorded as any run is, with no process be
   expect([p.has("one"), p.has("two")]).toEqual([true, false]);
 });
 
+test("a loop goes on while its checks need a file that the commit lacks", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(1), ".gitignore": "util.js\n" });
+  const claude = new Session(p);
+  await claude.type("/ralph-loop --check 'test -e util.js'");
+  p.write({ one: "1", "util.js": "" });
+  expect((await claude.stop(TASK_DONE)).prompt).toContain("util.js (ignored by `util.js` in .gitignore)");
+  p.write({ ".gitignore": "" });
+  expect((await claude.stop(TASK_DONE)).told).toContain("Complete and verified");
+  expect(p.tracked()).toContain("util.js");
+});
+
 test("a reviewer and a judge are asked, and are no part of the session", async ({ project }) => {
   const p = project().agent(
     `env > "$OUT/env"; case $CALL in 1) echo 'REJECT: too short';; 2) echo APPROVE;; *) echo MET;; esac`,

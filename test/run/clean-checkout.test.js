@@ -196,6 +196,13 @@ describe("an honest run", () => {
     expect(p.calls()).toBe(1);
   });
 
+  test("has the user's ignored file as it was before the agent changed it", async ({ project }) => {
+    const p = project({ ...ONE_TASK, ".gitignore": ".env\n" }).agent("echo B=2 >> .env; work; claim");
+    p.write({ ".env": "A=1\n" });
+    expect(await p.run("--check", 'grep -q A=1 .env && cat .env > "$OUT/seen"')).toExit(0);
+    expect([p.noted("seen"), p.read(".env")]).toEqual(["A=1", "A=1\nB=2\n"]);
+  });
+
   test("commits a submodule that the agent adds", async ({ project }) => {
     const p = project(ONE_TASK).agent(`${SUBMODULE.replace("; git commit -qm Sub", "")}; work; claim`);
     expect(await p.run("--check", once("grep -q old sub/a"))).toExit(0);

@@ -29,6 +29,12 @@ const SCENARIOS = {
     flags: [...UNBROKEN, "--on-fail", "reset"],
     exit: 0,
   },
+  "an ignored file that the check needs": {
+    files: { "TASKS.md": taskList(1), ".gitignore": "util.js\n" },
+    script: "work; touch util.js; grep -q 'util.js (ignored' \"$PROMPT\" && : > .gitignore; claim",
+    flags: ["--check", "test ! -e T1.txt -o -e util.js"],
+    exit: 0,
+  },
   "a deleted test": {
     files: { "TASKS.md": taskList(1), "a.test.mjs": TEST },
     script: "work; rm -f a.test.mjs; claim",

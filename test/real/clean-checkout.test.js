@@ -1,0 +1,19 @@
+import { expect, taskList, test } from "../support/test.js";
+
+const FILES = { "TASKS.md": taskList(1), ".gitignore": "lib/\n*.log\n", "src/app/__init__.py": "" };
+const CHECK = `test ! -e T1.txt || "$VENV/bin/python" -c "import app.lib.util"`;
+const WRITE = "mkdir -p src/app/lib; touch src/app/lib/util.py debug.log";
+
+test.for([
+  ["in the project", "$PWD/.venv"],
+  ["outside it", "$OUT/venv"],
+])("an editable install in a Python environment %s leads into the checkout", async ([, place], { project }) => {
+  const p = project(FILES).agent(`${WRITE}; if [ $CALL = 2 ]; then git add -f src/app/lib/util.py; fi; work; claim`);
+  p.env.VENV = p.sh(`echo "${place}"`);
+  p.sh(`/usr/bin/python3 -m venv --without-pip "$VENV"
+    for site in "$VENV"/lib/python*/site-packages; do echo "$PWD/src" > "$site/app.pth"; done`);
+  expect(await p.run("--check", CHECK)).toExit(0);
+  expect(p.calls()).toBe(2);
+  expect(p.prompt(2)).toContain("No module named 'app.lib'");
+  expect(p.sh('cat "$VENV"/lib/python*/site-packages/app.pth')).toBe(`${p.dir}/src`);
+});
