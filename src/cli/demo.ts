@@ -8,6 +8,7 @@ import { findRun } from "../journal/runs.ts";
 import { which } from "../process/which.ts";
 import { print, styled } from "../views/terminal.ts";
 import { Git } from "../workspace/git.ts";
+import { refuseOldGit } from "../workspace/git-version.ts";
 import { RALPH_IDENTITY, requireGit } from "../workspace/repository.ts";
 import { ralphScript } from "./host.ts";
 import type { Invocation } from "./program.ts";
@@ -27,7 +28,11 @@ export default async function demo(invocation: Invocation): Promise<number> {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "ralph-demo-")));
   for (const [name, content] of Object.entries(SAMPLE_FILES)) writeFileSync(join(root, name), content);
   const git = new Git(root, env);
+  await refuseOldGit(git, "Ralph");
   await git.run(["init", "--quiet", "--initial-branch=main"]);
+  // Git before 2.32 ignores GIT_CONFIG_GLOBAL.
+  await git.run(["config", "commit.gpgSign", "false"]);
+  await git.run(["config", "core.hooksPath", ".git/hooks"]);
   await git.run(["add", "."]);
   await git.run(["commit", "--quiet", "-m", "Start the sample project"]);
 

@@ -10,10 +10,10 @@ import type { Supervisor } from "../process/supervisor.ts";
 import { discreet } from "../remote/public-text.ts";
 import { describeTarget, serviceAt } from "../settings/notify-targets.ts";
 import { runWithEvent } from "./command.ts";
+import { Deadline } from "./deadline.ts";
 import { type News, newsOf } from "./news.ts";
 import { desktopCommand, PAYLOADS } from "./payloads.ts";
 import { hideVariables, readSecrets } from "./secrets.ts";
-import { post } from "./webhook.ts";
 
 const TIMEOUT_MS = 10_000;
 /** How long the exit waits for a webhook or the desktop. */
@@ -24,7 +24,7 @@ interface Means {
   folder: string;
   supervisor: Supervisor;
   lastChance: LastChance;
-  /** For the desktop's program, which must run outside a sandbox. */
+  /** For the desktop's program, which must run outside a sandbox, and for a webhook's proxy. */
   trustedEnv: NodeJS.ProcessEnv;
 }
 
@@ -33,7 +33,7 @@ export class Notifier {
   readonly #run: Recorder;
   readonly #means: Means;
   /** Each delivery that is under way, and what breaks it off. */
-  readonly #sending = new Map<Promise<void>, AbortController>();
+  readonly #sending = new Map<Promise<void>, Deadline>();
   readonly #failed = new Set<string>();
   #before: State;
 
@@ -62,37 +62,38 @@ export class Notifier {
   /** Gives what is under way a moment. Once it resolves, nothing is. */
   async close(): Promise<void> {
     this.#means.lastChance.begin();
-    const timer = setTimeout(() => this.#breakOff(), CLOSING_MS);
+    for (const deadline of this.#sending.values()) deadline.shortenTo(CLOSING_MS);
     await Promise.all(this.#sending.keys());
-    clearTimeout(timer);
   }
 
   #start(target: NotifyTarget, news: News): void {
-    const patience = new AbortController();
-    const timer = setTimeout(() => patience.abort(), TIMEOUT_MS);
-    const sending: Promise<void> = this.#deliver(target, news, patience.signal)
-      .catch((error) => (patience.signal.aborted ? "it did not answer in time" : describeError(error, target)))
+    const deadline = new Deadline(TIMEOUT_MS);
+    const sending: Promise<void> = this.#deliver(target, news, deadline)
+      .catch((error) => (deadline.signal.aborted ? "it did not answer in time" : describeError(error, target)))
       .then((fault) => this.#report(target, fault))
       // A journal that cannot take the notice is for the run itself to find.
       .catch(() => {})
       .finally(() => {
-        clearTimeout(timer);
+        deadline.end();
         this.#sending.delete(sending);
       });
-    this.#sending.set(sending, patience);
+    this.#sending.set(sending, deadline);
   }
 
   /** Resolves to what went wrong, or to null. */
-  async #deliver({ kind, key }: NotifyTarget, news: News, signal: AbortSignal): Promise<string | null> {
+  async #deliver({ kind, key }: NotifyTarget, news: News, deadline: Deadline): Promise<string | null> {
     const { folder, supervisor, lastChance, trustedEnv: env } = this.#means;
     if (kind === "desktop") {
       const [program = "", ...args] = desktopCommand(news, process.platform);
-      await promisify(execFile)(program, args, { cwd: "/", env, signal, killSignal: "SIGKILL" });
+      await promisify(execFile)(program, args, { cwd: "/", env, signal: deadline.signal, killSignal: "SIGKILL" });
       return null;
     }
     const secret = readSecrets(folder)[key];
     if (!secret) return "the run has lost it; give it again with `ralph resume --notify`";
-    if (kind !== "cmd") return post(secret, PAYLOADS[kind === "webhook" ? serviceAt(secret) : kind](news), signal);
+    if (kind !== "cmd") {
+      const { post } = await import("./webhook.ts");
+      return post(secret, PAYLOADS[kind === "webhook" ? serviceAt(secret) : kind](news), { env, deadline });
+    }
 
     const log = join(folder, "notify", `${news.at}-${news.type}-${key}.log`);
     const bounds = { cwd: this.#run.state.input.cwd, log, timeoutMs: TIMEOUT_MS, stop: lastChance.signals };
@@ -107,7 +108,7 @@ export class Notifier {
   }
 
   #breakOff(): void {
-    for (const patience of this.#sending.values()) patience.abort();
+    for (const deadline of this.#sending.values()) deadline.end();
   }
 }
 

@@ -1,22 +1,45 @@
-import { once } from "node:events";
-import type { IncomingMessage } from "node:http";
+import { unescape as decode } from "node:querystring";
+import { setTimeout as sleep } from "node:timers/promises";
+import { HttpClient } from "../remote/client.ts";
+import { retryAfter } from "../remote/http.ts";
+import type { Deadline } from "./deadline.ts";
 import type { Payload } from "./payloads.ts";
 
-/**
- * Posts once, and resolves to what went wrong, if the server says that something did. Unlike `fetch`, `request` takes a
- * password in the address, and leaves no socket behind to hold up the exit. It follows no redirect.
- */
-export async function post(address: string, payload: Payload, signal: AbortSignal): Promise<string | null> {
+const TOO_MANY_REQUESTS = 429;
+const RETRIES = 3;
+const FIRST_BACK_OFF_MS = 1000;
+/** The waits of one notification add up to no more than this, since the exit may be waiting for it. */
+const MOST_WAITING_MS = 60_000;
+
+/** Posts, and again for as long as the server only asks for a wait. Resolves to what went wrong, or to null. */
+export async function post(
+  address: string,
+  { query = {}, contentType, body }: Payload,
+  { env, deadline }: { env: NodeJS.ProcessEnv; deadline: Deadline },
+): Promise<string | null> {
   const url = new URL(address);
-  for (const [name, value] of Object.entries(payload.query ?? {})) url.searchParams.set(name, value);
-  const { request } = await (url.protocol === "https:" ? import("node:https") : import("node:http"));
-  const headers = { "content-type": payload.contentType, "user-agent": "afk-ralph" };
-  const sending = request(url, { method: "POST", headers, agent: false, signal }).on("error", () => {});
-  try {
-    const [{ statusCode = 0 }] = (await once(sending.end(payload.body), "response")) as [IncomingMessage];
-    if (statusCode < 300) return null;
-    return `it answered ${statusCode}${statusCode < 400 ? ", a redirect, which is not followed" : ""}`;
-  } finally {
-    sending.destroy();
+  for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
+  const headers = { "content-type": contentType, ...basicAuthentication(url) };
+  const { signal } = deadline;
+  const client = new HttpClient(env);
+  // Loading this module may have used up much of the time.
+  deadline.restartIn(0);
+  for (let tries = 0, waitedMs = 0; ; tries++) {
+    const request = { method: "POST", headers, body, signal, statusOnly: true } as const;
+    const answer = await client.send(url, request).finally(() => client.close());
+    if (typeof answer === "string") return signal.aborted ? "it did not answer in time" : `it failed with ${answer}`;
+    const { status } = answer;
+    if (status < 300) return null;
+    const waitMs = retryAfter(answer.headers) ?? FIRST_BACK_OFF_MS * 2 ** tries;
+    waitedMs += waitMs;
+    if (status !== TOO_MANY_REQUESTS || tries === RETRIES || waitedMs > MOST_WAITING_MS)
+      return `it answered ${status}${status < 400 ? ", a redirect, which is not followed" : ""}`;
+    deadline.restartIn(waitMs);
+    await sleep(waitMs, null, { signal });
   }
+}
+
+function basicAuthentication({ username, password }: URL): { authorization?: string } {
+  if (!username && !password) return {};
+  return { authorization: `Basic ${Buffer.from(`${decode(username)}:${decode(password)}`).toString("base64")}` };
 }

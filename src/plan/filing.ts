@@ -75,10 +75,10 @@ export function lostFields(tasks: ListedTask[]): string[] {
 
 /** The task's text is in a fence, where no mention, link or "blocked by" takes effect. */
 function issueFor({ id, title, text }: ListedTask, redact: (text: string) => string): NewIssue {
-  if (text.length > BODY_LENGTH) throw tooLarge(`${id} has more than ${count(BODY_LENGTH, "character")}`);
   const digest = createHash("sha256").update(`${id}\n${plain(title)}`);
   const stamp = STAMP_PREFIX + digest.digest("hex").slice(0, 12);
   const body = paragraphs(fenced(redact(inert(text))), `Filed by Ralph as ${stamp}`);
+  if (body.length > BODY_LENGTH) throw tooLarge(`${id} has more than ${count(BODY_LENGTH, "character")}`);
   return { title: oneLine(redact(title), TITLE_LENGTH), body, stamp };
 }
 

@@ -11,6 +11,7 @@ import { findInput, findTasksFile } from "../settings/input.ts";
 import { applyChoices } from "../settings/resolve.ts";
 import type { Choices } from "../settings/schema.ts";
 import { Git } from "../workspace/git.ts";
+import { refuseOldGit } from "../workspace/git-version.ts";
 import { readTextFile } from "../workspace/text-file.ts";
 import { refuseUnfinishedOperation } from "../workspace/unfinished.ts";
 import type { Idea } from "./idea.ts";
@@ -64,7 +65,9 @@ export async function setUp(request: Request, env: NodeJS.ProcessEnv): Promise<S
   const found = await findInput({ root, cwd, promptText: "Write a plan.", choices: {}, tracker: null });
   const input = { ...found.input, tasksFile };
   refuseUnfitAgents(settings, cwd, env);
-  await refuseUnfinishedOperation(new Git(root, env));
+  const git = new Git(root, env);
+  await refuseOldGit(git, "Ralph");
+  await refuseUnfinishedOperation(git);
   await checkSandbox({ input, settings, flags }, env);
   const checks = settings.checks ?? detect(cwd).checks;
   return { tasksFile, idea, replan, input, settings: await tryConfinement({ input, settings, env }), checks, template };

@@ -3,13 +3,14 @@ import { failedOnCommit } from "../core/left-out.ts";
 import { code, fenced, firstItems, paragraphs } from "../core/markdown.ts";
 import { isVerified, passesChecks, passesHiddenChecks, runTime, type State, spent } from "../core/state.ts";
 import type { TrackedTask } from "../core/tasks.ts";
-import { count, duration, oneLine } from "../core/text.ts";
+import { clip, count, duration, oneLine } from "../core/text.ts";
 import { forOthers } from "../remote/public-text.ts";
 import { describeSpend } from "../views/summary.ts";
 
 /** GitHub takes 65,536 characters, and several runs may share them. */
 const MOST_TASKS = 100;
 const MOST_CHECKS = 20;
+const LONGEST_REASON = 4000;
 
 /** While a description has this line, its pull request stays a draft. */
 export const AWAITS_HIDDEN = "The hidden checks have yet to pass on this work.";
@@ -67,7 +68,7 @@ export function descriptionOf({ state, env, ending, isPushed, later, inherited }
   const open = state.tasks.filter(({ status }) => status === "open").length;
   return paragraphs(
     `## Ralph's run ${state.runId}: ${ending.outcome === "complete" ? complete : `not complete (${ending.outcome})`}`,
-    fenced(forOthers(ending.reason, state, env)),
+    fenced(clip(forOthers(ending.reason, state, env), LONGEST_REASON)),
     !isPushed && "The run's last commits are not on this branch yet.",
     section("Done", done.filter((task) => state.input.tracker || task.closed).map(line), MOST_TASKS),
     section("Blocked", state.tasks.filter(({ status }) => status === "blocked").map(line), MOST_TASKS),

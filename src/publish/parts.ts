@@ -1,8 +1,15 @@
 import { endings } from "../core/endings.ts";
+import { UsageError } from "../core/errors.ts";
 import type { Ending } from "../core/events.ts";
 import type { State } from "../core/state.ts";
+import { count } from "../core/text.ts";
 import { isUndelivered } from "../core/undelivered.ts";
+import { LONGEST } from "../remote/github.ts";
 import { descriptionOf, type Subject } from "./description.ts";
+
+const PART = /<!-- ralph (\S+) -->.*?<!-- end of ralph \1 -->/gs;
+/** GitHub's editor saves a description with CRLF. */
+const LISTS = /^### .*\r?\n\r?\n(?:- .*\r?\n)+\r?\n/gm;
 
 /**
  * A pull request's text, with a part for each run on its branch. A rollback, or the latest run's checks, can change what
@@ -18,7 +25,22 @@ export function withParts(body: string, earlier: State[], latest: Omit<Subject, 
       inherited: new Set(runs.slice(0, at).flatMap(({ tasks }) => tasks.flatMap((task) => task.closed?.task ?? []))),
     }),
   );
-  return subjects.reduce(withPart, body);
+  return shortened(subjects.reduce(withPart, body));
+}
+
+/** Leaves the lists out of one part after another, the oldest first, until GitHub takes the text. `Closes` lines stay. */
+function shortened(body: string): string {
+  let excess = body.length - LONGEST.body;
+  const fitted = body.replace(PART, (part) => {
+    const short = excess > 0 ? part.replace(LISTS, "") : part;
+    excess -= part.length - short.length;
+    return short;
+  });
+  if (excess <= 0) return fitted;
+  throw new UsageError(
+    `Its description would have more than the ${count(LONGEST.body, "character")} that GitHub takes.`,
+    "Shorten the description on GitHub.",
+  );
 }
 
 /** Leaves out what an ending said of pushes and trackers, which no longer holds. */

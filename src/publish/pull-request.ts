@@ -3,7 +3,8 @@ import { UsageError } from "../core/errors.ts";
 import type { Ending } from "../core/events.ts";
 import { runBranch } from "../core/run-branch.ts";
 import { passesHiddenChecks } from "../core/state.ts";
-import { GitHub, GitHubError } from "../remote/github.ts";
+import { clip } from "../core/text.ts";
+import { GitHub, GitHubError, LONGEST } from "../remote/github.ts";
 import type { Patience } from "../remote/http.ts";
 import { isAncestor } from "../workspace/history.ts";
 import { AWAITS_HIDDEN, titleOf } from "./description.ts";
@@ -121,7 +122,9 @@ async function setDraft(github: GitHub, pull: Pull, draft: boolean): Promise<voi
   const mutation = `mutation($id: ID!) { ${change}(input: { pullRequestId: $id }) { clientMutationId } }`;
   await github.graphql(mutation, { id: pull.node_id }, z.unknown()).catch((error: unknown) => {
     if (!lacksDrafts(error)) throw error;
-    return github.send("PATCH", `pulls/${pull.number}`, { body: { title: DRAFT_PREFIX + pull.title } });
+    return github.send("PATCH", `pulls/${pull.number}`, {
+      body: { title: clip(DRAFT_PREFIX + pull.title, LONGEST.title) },
+    });
   });
 }
 

@@ -6,10 +6,21 @@ import { ALREADY_DONE, type Answer, type Call, Http, type Patience, retryAfter, 
 
 const SECONDARY_LIMIT_MS = 60_000;
 const MOST_PAGES = 100;
+/** GitHub's secondary limits on requests that create content. */
+const CREATION_RATES = [
+  { most: 80, withinMs: 60_000 },
+  { most: 500, withinMs: 3_600_000 },
+];
+/** The most characters that GitHub takes. `body` is that of an issue, a pull request or a comment. */
+export const LONGEST = { title: 256, body: 65_536 };
 
 const Message = z.object({ message: z.optional(z.string()), type: z.optional(z.string()) });
 const Complaint = z.object({ ...Message.shape, errors: z.catch(z.array(Message), []) });
-const Repository = z.object({ default_branch: z.string(), has_issues: z.boolean() });
+const Repository = z.object({
+  default_branch: z.string(),
+  has_issues: z.boolean(),
+  permissions: z.nullish(z.object({ pull: z.optional(z.boolean()), push: z.optional(z.boolean()) })),
+});
 
 /** GitHub answered, and said no. */
 export class GitHubError extends UsageError {
@@ -36,15 +47,18 @@ export class GitHub {
   readonly #cache = new Map<string, Answer>();
 
   static async connect(git: Git, repo: string, patience: Patience): Promise<GitHub> {
-    return new GitHub(repo, await findLogin(git, patience.cutoff), patience);
+    return new GitHub(repo, await findLogin(git, patience.cutoff), git.env, patience);
   }
 
-  private constructor(repo: string, login: Login, patience: Patience) {
+  private constructor(repo: string, login: Login, env: NodeJS.ProcessEnv, patience: Patience) {
     const { api: url, token } = login;
     const headers = { authorization: `Bearer ${token}`, accept: "application/vnd.github+json" };
     this.repo = repo;
     this.#login = login;
-    this.#http = new Http({ name: "GitHub", url, token, headers, limitIn }, patience);
+    this.#http = new Http(
+      { name: "GitHub", url, token, headers, env, creationRates: CREATION_RATES, limitIn },
+      patience,
+    );
   }
 
   async repository(): Promise<z.infer<typeof Repository>> {

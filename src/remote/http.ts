@@ -2,6 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type * as z from "zod";
 import { UsageError } from "../core/errors.ts";
 import { duration, oneLine } from "../core/text.ts";
+import type { HttpClient } from "./client.ts";
+import { Quota, type Rate } from "./quota.ts";
 
 /** How long the caller will wait for a service. */
 export interface Patience {
@@ -20,6 +22,10 @@ export interface Service {
   url: string;
   token: string;
   headers: Record<string, string>;
+  /** It names the proxy. */
+  env: NodeJS.ProcessEnv;
+  /** How fast the service lets content be created. */
+  creationRates?: Rate[];
   /** For an answer that reports a rate limit, the milliseconds to wait. */
   limitIn(answer: Answer): number | null;
 }
@@ -28,7 +34,7 @@ export interface Call {
   method?: string;
   headers?: Record<string, string>;
   body?: unknown;
-  /** For a call that must not take effect twice: whether a try that got no answer did. */
+  /** For a call that creates content, and so must not take effect twice: whether a try that got no answer did. */
   arrived?(): Promise<boolean>;
 }
 
@@ -51,6 +57,8 @@ export const ALREADY_DONE = 208;
 
 const RETRIES = 3;
 const FIRST_BACK_OFF_MS = 1000;
+/** A shorter wait is not announced. */
+const SHORT_WAIT_MS = 500;
 const LONGEST_WAIT_MS = 90_000;
 const TIMEOUT_MS = 20_000;
 const MOST_REDIRECTS = 3;
@@ -59,10 +67,11 @@ export function patienceUntil(stop = new AbortController().signal, say: Patience
   return { stop, cutoff: stop, lastChance: false, say };
 }
 
-/** The milliseconds that a `Retry-After` header asks for. */
+/** The milliseconds that a `Retry-After` header asks for. It holds either seconds or a date. */
 export function retryAfter(headers: Headers): number | null {
-  const seconds = Number(headers.get("retry-after"));
-  return seconds > 0 ? seconds * 1000 : null;
+  const value = headers.get("retry-after") ?? "";
+  const ms = Number.isNaN(Number(value)) ? Date.parse(value) - serverTime(headers) : Number(value) * 1000;
+  return ms > 0 ? ms : null;
 }
 
 /** A limit resets by the server's clock, which may differ from this machine's. */
@@ -74,21 +83,25 @@ export function serverTime(headers: Headers): number {
 export class Http {
   readonly #service: Service;
   readonly #patience: Patience;
+  readonly #creations: Quota;
+  #client: HttpClient | undefined;
   #down = false;
   #limitEndsAt = 0;
 
   constructor(service: Service, patience: Patience) {
     this.#service = service;
     this.#patience = patience;
+    this.#creations = new Quota(service.creationRates ?? []);
   }
 
   async request(url: string, call: Call = {}): Promise<Answer> {
     const { name } = this.#service;
     const retries = this.#down && !this.#patience.lastChance ? 0 : RETRIES;
     for (let tries = 0; ; tries++) {
-      await this.#awaitLimit();
+      await this.#awaitLimit(Math.max(this.#limitEndsAt, call.arrived ? this.#creations.freeAt : 0));
       if (tries > 0 && (await call.arrived?.())) return { status: ALREADY_DONE, headers: new Headers(), body: null };
       const answer = await this.#follow(url, call);
+      if (call.arrived) this.#creations.count(Date.now());
       const limit = typeof answer === "string" ? null : this.#service.limitIn(answer);
       if (limit !== null) this.#limitEndsAt = Date.now() + Math.max(limit, FIRST_BACK_OFF_MS * 2 ** tries);
       else if (typeof answer !== "string" && answer.status < 500) {
@@ -117,12 +130,12 @@ export class Http {
     return oneLine(text.replaceAll(this.#service.token, "[token]"), 300);
   }
 
-  async #awaitLimit(): Promise<void> {
-    const ms = this.#limitEndsAt - Date.now();
+  async #awaitLimit(endsAt: number): Promise<void> {
+    const ms = endsAt - Date.now();
     if (ms <= 0) return;
     const cause = `${this.#service.name}'s rate limit is reached, and resets in ${duration(ms)}.`;
     if (ms > LONGEST_WAIT_MS) throw new Outage(cause);
-    this.#patience.say(`${cause} Ralph waits for it.`);
+    if (ms >= SHORT_WAIT_MS) this.#patience.say(`${cause} Ralph waits for it.`);
     await this.#wait(ms);
   }
 
@@ -132,7 +145,7 @@ export class Http {
     });
   }
 
-  /** Redirects are followed here, since `fetch` would turn a moved POST into a GET, and would leave the origin. */
+  /** A redirect is followed with the same method, and never to another origin. */
   async #follow(url: string, call: Call): Promise<Answer | string> {
     const { name, url: home } = this.#service;
     for (let next = url, hops = 0; hops <= MOST_REDIRECTS; hops++) {
@@ -151,25 +164,18 @@ export class Http {
 
   /** Resolves to the cause, when there is no answer. */
   async #send(url: string, { method, headers, body }: Call): Promise<Answer | string> {
+    this.#client ??= new (await import("./client.ts")).HttpClient(this.#service.env);
     const timeout = new AbortController();
     const timer = setTimeout(() => timeout.abort(), TIMEOUT_MS);
     try {
-      const response = await fetch(url, {
+      const answer = await this.#client.send(new URL(url), {
         method,
-        headers: {
-          "user-agent": "afk-ralph",
-          "content-type": "application/json",
-          ...this.#service.headers,
-          ...headers,
-        },
+        headers: { "content-type": "application/json", ...this.#service.headers, ...headers },
         body: JSON.stringify(body),
-        redirect: "manual",
         signal: AbortSignal.any([this.#patience.cutoff, timeout.signal]),
       });
-      return { status: response.status, headers: response.headers, body: parseJson(await response.text()) };
-    } catch (error) {
-      const cause = (error as Error).cause as NodeJS.ErrnoException | undefined;
-      return cause?.code ?? (cause ? this.quote(cause.message) : "it took too long");
+      if (typeof answer === "string") return answer;
+      return { status: answer.status, headers: answer.headers, body: parseJson(answer.text) };
     } finally {
       clearTimeout(timer);
     }

@@ -8,11 +8,9 @@ const PUBLIC_API = "https://api.linear.app/graphql";
 const UNSTATED_LIMIT_MS = 60_000;
 const MOST_PAGES = 100;
 
-const Complaint = z.object({
-  errors: z.array(
-    z.object({ message: z.string(), extensions: z.optional(z.object({ code: z.optional(z.string()) })) }),
-  ),
-});
+const Text = z.nullish(z.string());
+const Extensions = z.object({ code: Text, type: Text, userPresentableMessage: Text });
+const Complaint = z.object({ errors: z.array(z.object({ message: Text, extensions: z.nullish(Extensions) })) });
 const PageInfo = z.object({ hasNextPage: z.boolean(), endCursor: z.nullish(z.string()) });
 export const PAGE_INFO = "pageInfo { hasNextPage endCursor }";
 
@@ -28,7 +26,7 @@ export function pageOf<T>(node: z.ZodType<T>): z.ZodType<Page<T>> {
 /** Linear's GraphQL API. Each query names its result `it`. */
 export class Linear {
   /** The user named the server, which may then stand in for Linear with a part of its schema. */
-  readonly isNamed: boolean;
+  readonly #isNamed: boolean;
   readonly #url: string;
   readonly #http: Http;
 
@@ -37,10 +35,10 @@ export class Linear {
     if (!token)
       throw new UsageError("LINEAR_API_KEY is not set.", "Set it to a personal API key from Linear's settings.");
     const named = addressIn(env, "LINEAR_API_URL");
-    this.isNamed = named !== null;
+    this.#isNamed = named !== null;
     this.#url = named ? named + (new URL(named).pathname === "/" ? "/graphql" : "") : PUBLIC_API;
     const headers = { authorization: token.startsWith("lin_oauth_") ? `Bearer ${token}` : token };
-    this.#http = new Http({ name: "Linear", url: this.#url, token, headers, limitIn }, patience);
+    this.#http = new Http({ name: "Linear", url: this.#url, token, headers, env, limitIn }, patience);
   }
 
   async query<T>(query: string, variables: object, shape: z.ZodType<T>): Promise<T> {
@@ -51,6 +49,13 @@ export class Linear {
   every<T>(kind: string, fields: string, shape: z.ZodType<T>): Promise<T[]> {
     const query = `query Every($after: String) { it: ${kind}(first: 100, after: $after) { nodes { ${fields} } ${PAGE_INFO} } }`;
     return collect((after) => this.query(query, { after }, pageOf(shape)));
+  }
+
+  /** Whether this error only shows that a server which stands in for Linear lacks a field. */
+  lacks(field: string, error: unknown): boolean {
+    return (
+      this.#isNamed && error instanceof UsageError && new RegExp(`Cannot query field .${field}`).test(error.message)
+    );
   }
 
   /** Null when an earlier try had arrived. */
@@ -71,9 +76,14 @@ export class Linear {
       const { data } = this.#http.read(z.object({ data: z.object({ it: z.unknown() }) }), answer.body);
       return this.#http.read(shape, data.it);
     }
+    // The message often names only the kind of error, and the presentable one says what is wrong.
+    const { userPresentableMessage, type } = error?.extensions ?? {};
+    const said = [...new Set([error?.message, userPresentableMessage].filter(Boolean))].join(": ");
     throw new UsageError(
-      `Linear refused: ${this.#http.quote(error?.message ?? "")} (HTTP ${answer.status}).`,
-      "Check LINEAR_API_KEY, and what it is allowed.",
+      `Linear refused: ${this.#http.quote(said).replace(/\.$/, "")} (HTTP ${answer.status}).`,
+      type === "invalid input" || type === "user error"
+        ? "Change what it names."
+        : "Check LINEAR_API_KEY, and what it is allowed.",
     );
   }
 }
@@ -93,7 +103,8 @@ export async function collect<T>(fetchPage: (after: string | null) => Promise<Pa
 /** A limit comes as status 400 with a code. Requests and complexity each have one, with a reset in milliseconds. */
 function limitIn({ status, headers, body }: Answer): number | null {
   const errors = Complaint.safeParse(body).data?.errors ?? [];
-  if (status !== 429 && !errors.some(({ extensions }) => extensions?.code === "RATELIMITED")) return null;
+  const isLimited = errors.some(({ extensions: it }) => it?.code === "RATELIMITED" || it?.type === "ratelimited");
+  if (status !== 429 && !isLimited) return null;
   const asked = retryAfter(headers);
   if (asked !== null) return asked;
   const bucket = headers.get("x-ratelimit-requests-remaining") === "0" ? "requests" : "complexity";

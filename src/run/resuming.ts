@@ -13,6 +13,7 @@ import { refuseAgentsPick } from "../settings/tracker.ts";
 import { openTaskSource, validatePlan } from "../tasks/sources.ts";
 import { openTracker } from "../tasks/trackers/trackers.ts";
 import { Git } from "../workspace/git.ts";
+import { refuseOldGit } from "../workspace/git-version.ts";
 import { refuseUnfitLanes } from "./lanes/fitness.ts";
 import { checkSandbox, refuseMistypedCheck, refuseUnfitTimer } from "./setup.ts";
 import { refuseUnsoundCheckout } from "./sound-git.ts";
@@ -32,6 +33,7 @@ export async function refuseUnfitResume(
     );
   }
   const git = new Git(input.root, env);
+  await refuseOldGit(git, input.temporal ? "Temporal" : input.parallel ? "--parallel" : "Ralph");
   // A run that is at work looks after its own checkout.
   if (!holder || state.phase !== "running") await refuseUnsoundCheckout(state, env);
   refuseOtherLanes(run, settings);

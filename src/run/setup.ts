@@ -22,6 +22,7 @@ import { chooseTracker, mergeChoices, refuseAgentsPick } from "../settings/track
 import type { Plan } from "../tasks/source.ts";
 import { firstLook } from "../tasks/trackers/first-look.ts";
 import { Git } from "../workspace/git.ts";
+import { refuseOldGit } from "../workspace/git-version.ts";
 import { refuseUnfinishedOperation } from "../workspace/unfinished.ts";
 import { tryConfinement } from "./confining.ts";
 import type { Custom } from "./custom.ts";
@@ -63,6 +64,7 @@ export async function setUp(
   const git = new Git(root, env);
   const file = readConfigFile(cwd);
   const settings = [file, flags].reduce(applyChoices, defaultSettings(defaultAgent(env)));
+  await refuseOldGit(git, settings.lanes > 1 ? "--parallel" : isForWorkers ? "Temporal" : "Ralph");
   const choices = mergeChoices(file, flags);
   const secrets = findSecrets(settings, flags.notify ?? file.notify, env);
   const tracker = (await chooseTracker(choices, git)) ?? custom?.tracker?.choice ?? null;

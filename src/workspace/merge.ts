@@ -1,6 +1,5 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { UsageError } from "../core/errors.ts";
 import { type Git, nulSplit } from "./git.ts";
 
 export interface Merged {
@@ -25,13 +24,6 @@ export async function mergeCommits(
   const args = ["-c", `core.attributesFile=${attributes}`, "merge-tree", ...options, ours, theirs];
   const [tree = "", ...paths] = nulSplit(await git.run(args, { alsoOk: HAS_CONFLICTS }));
   return { tree, conflicts: [...new Set(paths)].filter((path) => path !== list) };
-}
-
-export async function refuseOldGit(git: Git): Promise<void> {
-  const version = await git.run(["version"]);
-  const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
-  if (major > 2 || (major === 2 && minor >= 38)) return;
-  throw new UsageError(`--parallel needs git 2.38 or later, and this is ${version}.`, "Upgrade git.");
 }
 
 /** Makes commits as `git commit` would, signed if the user's are, but runs no hook and moves no branch. */

@@ -24,7 +24,7 @@ test("a question, a block, a gate and the end are each told once, across a resum
     2) echo 'No database. <promise>BLOCKED</promise>';;
     *) work; claim;; esac`);
   p.env.MY_API_KEY = "a-key-of-some-length";
-  expect(await p.run("--notify", hook.address)).toExit(5);
+  expect(await p.run("--notify", hook.address, "--pass-env", "MY_API_KEY")).toExit(5);
   expect(hook.types().toSorted()).toEqual(["gate", "question", "run-ended", "task-blocked"]);
   const told = Object.fromEntries(hook.news().map((each) => [each.type, each]));
   expect(told.question).toMatchObject({

@@ -7,7 +7,6 @@ import type { Input, Settings } from "../../core/settings.ts";
 import { currentBranch } from "../../remote/remotes.ts";
 import type { Choices } from "../../settings/schema.ts";
 import type { Git } from "../../workspace/git.ts";
-import { refuseOldGit } from "../../workspace/merge.ts";
 
 /** Adds the branch that the run starts on. In a worktree, its task list must go by the same name. */
 export async function placeInput(input: Input, settings: Settings, git: Git): Promise<Input> {
@@ -15,7 +14,6 @@ export async function placeInput(input: Input, settings: Settings, git: Git): Pr
   const branch = await currentBranch(git);
   const start = { branch, ...(branch === null && { detached: true as const }) };
   if (!parallel && !settings.worktree) return { ...input, ...start };
-  if (parallel) await refuseOldGit(git);
   const list = input.tasksFile && realpathSync(resolve(input.cwd, input.tasksFile));
   if (list && relative(input.root, list).startsWith("../")) {
     throw new UsageError(

@@ -1,8 +1,12 @@
 import { createHash } from "node:crypto";
 import { fenced, paragraphs } from "../../core/markdown.ts";
+import { clip } from "../../core/text.ts";
 import type { Held, Update } from "./outbox.ts";
 
 type Comment = NonNullable<Update["comment"]>;
+
+/** GitHub takes 65,536 characters, and each of the two fences can be as long as the text. */
+const LONGEST_QUOTE = 20_000;
 
 /** What Ralph writes on an issue. The agent's words are in a fence, where no mention, link or HTML takes effect. */
 export const comments = {
@@ -10,16 +14,20 @@ export const comments = {
     const opening = empty
       ? "The agent says that this is done, and changed no file. Close it if you agree."
       : `Done in commit ${commit}.${to === "review" ? " This issue closes when the pull request is merged." : ""}`;
-    return stamped(paragraphs(opening, message && "The agent said:", message && fenced(message)), runId, [runId, at]);
+    return stamped(paragraphs(opening, message && "The agent said:", message && quoted(message)), runId, [runId, at]);
   },
 
   /** The same reason is given once, however many runs meet it. */
   blocked: (runId: string, reason: string): Comment =>
-    stamped(paragraphs("Ralph could not finish this.", fenced(reason)), runId, [reason]),
+    stamped(paragraphs("Ralph could not finish this.", quoted(reason)), runId, [reason]),
 
   rolledBack: (runId: string, at: number): Comment =>
     stamped("The work on this was rolled back, so it is open again.", runId, [runId, "rollback", at]),
 };
+
+function quoted(text: string): string {
+  return fenced(clip(text, LONGEST_QUOTE));
+}
 
 /** Letters and digits in plain sight, since Linear rewrites Markdown and has no hidden comments. */
 function stamped(text: string, runId: string, occasion: unknown[]): Comment {

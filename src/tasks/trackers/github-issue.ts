@@ -19,6 +19,8 @@ export const GitHubIssue = z.object({
   state_reason: z.nullish(z.string()),
   user: Account,
   labels: z.array(z.union([z.string(), z.object({ name: z.string() })])),
+  milestone: z.optional(z.unknown()),
+  assignees: z.nullish(z.array(z.unknown())),
   html_url: z.string(),
   repository_url: z.optional(z.string()),
   updated_at: z.string(),

@@ -7,6 +7,7 @@ import type { Patience } from "../../remote/http.ts";
 import { collect, Linear, PAGE_INFO, pageOf } from "../../remote/linear.ts";
 import { type Filed, type Filer, STAMP_PREFIX } from "./filer.ts";
 import { stateFor, Team, WorkflowState } from "./linear.ts";
+import { findLabels } from "./linear-labels.ts";
 import { named } from "./tracker.ts";
 
 const STATES = `query States($id: String!) {
@@ -34,7 +35,6 @@ const BLOCK = `mutation Block($blocker: String!, $id: String!) {
   it: issueRelationCreate(input: { type: blocks, issueId: $blocker, relatedIssueId: $id }) { success }
 }`;
 const Named = z.object({ id: z.string(), name: z.string() });
-const Label = z.object({ ...Named.shape, team: z.nullish(Id) });
 
 export async function linearFiler(choice: TrackerChoice, env: NodeJS.ProcessEnv, patience: Patience): Promise<Filer> {
   const linear = new Linear(env, patience);
@@ -93,16 +93,13 @@ async function findTeam(linear: Linear, name: string | null): Promise<Team> {
 
 /** The state is named, since by default an issue may go to triage, where a run would pass it over. */
 async function placeIn(linear: Linear, team: Team, { labels, project }: TrackerChoice): Promise<object> {
-  const idOf = (items: z.infer<typeof Named>[], name: string, what: string): string =>
-    named(items, (item) => [item.name], name, what).id;
+  const projects = project ? await linear.every("projects", "id name", Named) : [];
   const { states } = await linear.query(STATES, { id: team.id }, States);
-  const all = labels.length > 0 ? await linear.every("issueLabels", "id name team { id }", Label) : [];
-  const usable = all.filter((label) => !label.team || label.team.id === team.id);
   return {
     teamId: team.id,
     stateId: stateFor("open", states.nodes, { id: "the new issues" }).id,
-    labelIds: labels.map((label) => idOf(usable, label, "label")),
-    ...(project && { projectId: idOf(await linear.every("projects", "id name", Named), project, "project") }),
+    labelIds: await findLabels(linear, labels, team.id),
+    ...(project && { projectId: named(projects, ({ name }) => [name], project, "project").id }),
   };
 }
 

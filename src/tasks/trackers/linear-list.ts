@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { UsageError } from "../../core/errors.ts";
 import type { TrackerChoice } from "../../core/settings.ts";
 import { collect, type Linear, PAGE_INFO, type Page, pageOf } from "../../remote/linear.ts";
 import { type Issue, type Listing, MOST_ISSUES, type Stage, tooManyIssues } from "./tracker.ts";
@@ -64,8 +63,7 @@ export async function listIssues(linear: Linear, scope: Scope): Promise<Listing>
   try {
     return { issues: await withBlockers(linear, scope), notices: [] };
   } catch (error) {
-    const lacksRelations = error instanceof UsageError && /Cannot query field .inverseRelations/.test(error.message);
-    if (!linear.isNamed || !lacksRelations) throw error;
+    if (!linear.lacks("inverseRelations", error)) throw error;
     const notice = "The server at LINEAR_API_URL knows no relations between issues, so none counts as blocked.";
     return { issues: await withoutBlockers(linear, scope), notices: [notice] };
   }

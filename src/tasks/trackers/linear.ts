@@ -4,6 +4,7 @@ import type { TrackerChoice } from "../../core/settings.ts";
 import { some } from "../../core/text.ts";
 import type { Patience } from "../../remote/http.ts";
 import { collect, Linear, PAGE_INFO, pageOf } from "../../remote/linear.ts";
+import { findLabels } from "./linear-labels.ts";
 import { listIssues, stageOfType } from "./linear-list.ts";
 import { type Issue, named, type Stage, type Tracker } from "./tracker.ts";
 
@@ -54,8 +55,7 @@ export function linearTracker(choice: TrackerChoice, env: NodeJS.ProcessEnv, pat
 
   return {
     async verify() {
-      const labels = choice.labels.length > 0 ? await linear.every("issueLabels", "name", Name) : [];
-      for (const label of choice.labels) named(labels, ({ name }) => [name], label, "label");
+      await findLabels(linear, choice.labels);
       if (choice.project)
         named(await linear.every("projects", "name", Name), ({ name }) => [name], choice.project, "project");
     },

@@ -6,6 +6,7 @@ import { required } from "../../core/state.ts";
 import { journalFile, makePrivateFolder } from "../../journal/home.ts";
 import { readWholeLines } from "../../journal/read.ts";
 import { Git } from "../../workspace/git.ts";
+import { refuseOldGit } from "../../workspace/git-version.ts";
 import { readRecord } from "../../workspace/record.ts";
 import { localStore } from "../local-store.ts";
 import { unpackLogs, writeWhole } from "../logs.ts";
@@ -67,6 +68,7 @@ export class Mirror {
   async fetchFiles(length: number, from: Cluster["remote"], stop: AbortSignal): Promise<void> {
     const { runId, folder } = this.#seat;
     makePrivateFolder(folder);
+    await refuseOldGit(this.#git, "Temporal");
     this.#remoteName ??= await nameHere(this.#git, from);
     for (const source of [this.#remoteName, ...[localStore(from.url, this.#git.env)].filter(existsSync)])
       await new Remote(this.#git, source, { folder, stop }).fetchRun(runId, { logs: true });

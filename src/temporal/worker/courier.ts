@@ -7,6 +7,7 @@ import { TRUNK } from "../../core/schedule.ts";
 import { required, type State } from "../../core/state.ts";
 import { duration } from "../../core/text.ts";
 import type { Git } from "../../workspace/git.ts";
+import { refuseOldGit } from "../../workspace/git-version.ts";
 import { refs } from "../../workspace/refs.ts";
 import { RALPH_IDENTITY } from "../../workspace/repository.ts";
 import { createLocalStore, localStore } from "../local-store.ts";
@@ -56,6 +57,7 @@ export class Courier {
   }
 
   async fetch({ logs = false, project = false } = {}): Promise<void> {
+    if (this.#trip.state.input.parallel) await refuseOldGit(this.#git, "--parallel");
     await this.persist(() => this.remote.fetchRun(this.#runId, { logs, project }));
     if (this.#store) await createLocalStore(this.#git, this.#store.path);
     await this.#store?.remote.fetchRun(this.#runId, { logs });

@@ -5,6 +5,7 @@ import { hasPendingWork, required } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
 import type { Run } from "../../run/context.ts";
 import { advanceTo, joinCommits, tipOf } from "../../run/persons-commits.ts";
+import { refuseOldGit } from "../../workspace/git-version.ts";
 import { isAncestor } from "../../workspace/history.ts";
 import { refs } from "../../workspace/refs.ts";
 import type { Courier } from "./courier.ts";
@@ -36,6 +37,7 @@ async function takeIn(run: Run, theirs: string, subject: string): Promise<void> 
   const { state, snapshots, taskList } = run;
   const { git, special } = snapshots;
   const tip = tipOf(run);
+  if (!(await isAncestor(git, tip, theirs))) await refuseOldGit(git, "Merging a person's commits");
   const { target, conflicts } = await joinCommits(run, theirs);
   const fix = `Merge the remote's ${refs.tip(state.runId)} into that branch, or revert them.`;
   if (conflicts.length > 0) throw new MachineError(`${subject} conflict with the run's, in ${some(conflicts)}. ${fix}`);

@@ -12,6 +12,9 @@ import { newOwnerMark } from "../../process/marks.ts";
 import { clearScratch } from "../../process/scratch.ts";
 import { ProcessTree } from "../../process/tree.ts";
 import { startWatchdog } from "../../process/watchdog.ts";
+import { Git } from "../../workspace/git.ts";
+import { refuseOldGit } from "../../workspace/git-version.ts";
+import { requireGit } from "../../workspace/repository.ts";
 import { dataConverter } from "../codec.ts";
 import { queuesOf } from "../protocol.ts";
 import { type Address, connectionOptions, Server } from "../server.ts";
@@ -40,6 +43,8 @@ export interface Service {
 
 /** Serves runs until it has drained. A watchdog ends its agents if it dies. */
 export async function serve(service: Service): Promise<void> {
+  requireGit(service.env);
+  await refuseOldGit(new Git(process.cwd(), service.env), "Temporal");
   const server = new Server(service.address, service.env);
   await server.refuseIfAbsent().catch((error) => server.close().then(() => Promise.reject(error)));
   const mark = newOwnerMark();

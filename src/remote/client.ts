@@ -1,0 +1,84 @@
+// The one HTTP client. Load it with `import()`, since undici takes long to load.
+import { setMaxListeners } from "node:events";
+import { readFileSync } from "node:fs";
+import { rootCertificates } from "node:tls";
+import { EnvHttpProxyAgent } from "undici";
+import { proxiesIn } from "./environment.ts";
+
+interface HttpRequest {
+  method?: string | undefined;
+  headers: Record<string, string>;
+  body?: string | undefined;
+  signal: AbortSignal;
+  /** The answer's body is not waited for, and its `text` is empty. */
+  statusOnly?: true;
+}
+
+interface HttpResponse {
+  status: number;
+  headers: Headers;
+  text: string;
+}
+
+/** Sends one request at a time, through the proxy that the environment names for its address. It follows no redirect. */
+export class HttpClient {
+  readonly #env: NodeJS.ProcessEnv;
+  #open: { agent: EnvHttpProxyAgent; sockets: AbortController } | null = null;
+
+  constructor(env: NodeJS.ProcessEnv) {
+    this.#env = env;
+  }
+
+  /** With no answer, it resolves to the cause in a few words that name no address. A bad proxy is a `UsageError`. */
+  async send(url: URL, { method = "GET", statusOnly, ...request }: HttpRequest): Promise<HttpResponse | string> {
+    const proxies = proxiesIn(this.#env);
+    const close = (): void => this.close();
+    request.signal.addEventListener("abort", close);
+    try {
+      request.signal.throwIfAborted();
+      const answer = await this.#agent(proxies).request({
+        ...request,
+        method,
+        origin: url.origin,
+        path: url.pathname + url.search,
+        headers: { "user-agent": "afk-ralph", ...request.headers },
+      });
+      const headers = new Headers(Object.entries(answer.headers).map(([name, value]) => [name, `${value}`]));
+      if (statusOnly) answer.body.on("error", () => {}).destroy();
+      return { status: answer.statusCode, headers, text: statusOnly ? "" : await answer.body.text() };
+    } catch (error) {
+      if (request.signal.aborted) return "it took too long";
+      const { code = "an error", message } = error as NodeJS.ErrnoException;
+      const refusal = /^Proxy .*\((\d{3})\)/.exec(message)?.[1];
+      if (refusal) return `HTTP ${refusal} from the proxy`;
+      return proxies.httpProxy || proxies.httpsProxy ? `${code}, with a proxy set` : code;
+    } finally {
+      request.signal.removeEventListener("abort", close);
+    }
+  }
+
+  /** Ends every connection, also one that is still being made, which would otherwise hold up the exit. */
+  close(): void {
+    this.#open?.sockets.abort();
+    void this.#open?.agent.destroy();
+    this.#open = null;
+  }
+
+  #agent(proxies: ReturnType<typeof proxiesIn>): EnvHttpProxyAgent {
+    if (this.#open) return this.#open.agent;
+    const sockets = new AbortController();
+    setMaxListeners(0, sockets.signal);
+    const connect = { signal: sockets.signal, ...extraCertificates(this.#env) };
+    // Most proxies open a tunnel only to port 443, so plain HTTP is forwarded instead.
+    const agent = new EnvHttpProxyAgent({ ...proxies, connect, proxyTls: connect, proxyTunnel: false });
+    this.#open = { agent, sockets };
+    return agent;
+  }
+}
+
+/** Node reads NODE_EXTRA_CA_CERTS only from its own environment, and the library may be given another. */
+function extraCertificates({ NODE_EXTRA_CA_CERTS: file }: NodeJS.ProcessEnv): { ca?: string[] } {
+  return file && file !== process.env.NODE_EXTRA_CA_CERTS
+    ? { ca: [...rootCertificates, readFileSync(file, "utf8")] }
+    : {};
+}
