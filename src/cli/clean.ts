@@ -5,6 +5,7 @@ import { liveHolder } from "../journal/lock.ts";
 import { tryLoadRun } from "../journal/runs.ts";
 import { cleanPlannings } from "../plan/clean.ts";
 import { clearTheWay } from "../run/launch.ts";
+import { forgetLeftovers } from "../run/leftovers.ts";
 import { removeWorktrees } from "../run/worktree.ts";
 import { onlyCopiesIn } from "../run/worktree-files.ts";
 import { print } from "../views/terminal.ts";
@@ -26,6 +27,7 @@ export default async function clean({ flags }: Invocation): Promise<void> {
       terminalHost(() => {}),
       root,
     );
+  if (flags.all && flags.force && !flags["dry-run"]) forgetLeftovers(project);
   const runs = listRuns(project);
   const old = (flags.all ? runs : runs.slice(0, -1)).filter((runId) => runId !== liveHolder(project)?.runId);
   if (old.length === 0)

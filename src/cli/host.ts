@@ -98,3 +98,9 @@ export function terminalHost(
 export function ralphScript(): string {
   return fileURLToPath(new URL("ralph.js", import.meta.url));
 }
+
+/** For a moment's work before another host takes over. It prints nothing, and leaves the signals alone. */
+export function silentHost(): Host {
+  const [cancel, hurry] = [new AbortController(), new AbortController().signal];
+  return { env: process.env, ralph: [process.execPath, ralphScript()], cancel, hurry, onEvent() {} };
+}

@@ -3,9 +3,9 @@ import { UsageError } from "../core/errors.ts";
 import { bareTask } from "../core/tasks.ts";
 import { listRuns, projectFolder, ralphHome } from "../journal/home.ts";
 import { isLive, tryLoadRun } from "../journal/runs.ts";
-import { refuseBusyWorkTree } from "../journal/work-tree-lock.ts";
 import { patienceUntil } from "../remote/http.ts";
 import { clearTheWay, refuseHeldWork, startRun } from "../run/launch.ts";
+import { refuseUnjudgedLeftovers } from "../run/leftovers.ts";
 import { previewPrompt } from "../run/preview.ts";
 import { type Request, type Setup, setUp } from "../run/setup.ts";
 import { readConfigFile } from "../settings/config-file.ts";
@@ -16,9 +16,8 @@ import { refuseMissingSdk } from "../temporal/sdk.ts";
 import { banner, type Overview, warnings } from "../views/banner.ts";
 import { taskTable } from "../views/task-table.ts";
 import { print, printJson, styled } from "../views/terminal.ts";
-import { Git } from "../workspace/git.ts";
 import { findRoot } from "../workspace/repository.ts";
-import { runHost } from "./host.ts";
+import { runHost, silentHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
 import { refresh } from "./project.ts";
 import { refuseCommandAsText, refuseSourceAsPrompt } from "./slips.ts";
@@ -36,7 +35,8 @@ export default async function run({ args, flags }: Invocation): Promise<number> 
     const { setUpForWorkers, runOnTemporal } = await import("./temporal-run.ts");
     const setup = await setUpForWorkers(request, chosen, flags);
     if (flags["dry-run"]) return dryRun(setup, flags.json === true);
-    await refuseBusyWorkTree(new Git(request.root, process.env));
+    await clearTheWay(silentHost(), request.root);
+    await refuseUnjudgedLeftovers(setup, process.env);
     return runOnTemporal(setup, overview(setup), flags);
   }
   const idle = NEED_TEMPORAL.find((name) => flags[name]);
@@ -98,12 +98,7 @@ export async function runInTerminal(
     if (event.type === "run-started" && !json) {
       print(banner(`Ralph, run ${event.runId}`, overview(setup)));
       if (last && last.ending?.outcome !== "complete") {
-        print([
-          styled(
-            "yellow",
-            `This run starts afresh, and takes what the last one left unfinished for your own work. \`ralph resume ${last.runId}\` would go on with it.`,
-          ),
-        ]);
+        print([styled("yellow", `This is a new run. \`ralph resume ${last.runId}\` would go on with the last one.`)]);
       }
     }
     host.onEvent(event, state);

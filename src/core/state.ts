@@ -207,7 +207,7 @@ export function iterationsBegun({ numbers }: State): number {
 }
 
 /** Refused or interrupted work is still in the files. */
-export function hasPendingWork(state: State): boolean {
+export function hasPendingWork(state: Pick<State, "files" | "accepted">): boolean {
   return state.files?.checkPrint !== state.accepted?.files.checkPrint;
 }
 

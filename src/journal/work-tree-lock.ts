@@ -13,7 +13,12 @@ import { acquireLock, type Lock, liveHolder, liveRun, refuseLiveRun } from "./lo
 /** Refuses to go on while a run or a planning is live in the work tree, wherever it keeps its records. */
 export async function refuseBusyWorkTree(git: Git): Promise<void> {
   refuseLiveRun(projectFolder(ralphHome(git.env), git.root));
-  refuseLiveHolder(git.root, readLatest(await entriesFolder(git)).home);
+  refuseLiveHolder(git.root, await lastHomeOf(git));
+}
+
+/** The RALPH_HOME of the last command that took the lock. */
+export async function lastHomeOf(git: Git): Promise<string | null> {
+  return readLatest(await entriesFolder(git)).home;
 }
 
 /** Takes the project's lock, unless a run with another RALPH_HOME is live in the work tree. */

@@ -2,7 +2,7 @@ import { type CheckResult, failing } from "../core/checks.ts";
 import type { Job, Refusal } from "../core/events.ts";
 import { failedOnCommit } from "../core/left-out.ts";
 import { fenced, paragraphs } from "../core/markdown.ts";
-import { failedHiddenCheck, type PastIteration, type State } from "../core/state.ts";
+import { failedHiddenCheck, hasPendingWork, type PastIteration, type State } from "../core/state.ts";
 import { oneLine, sentence, some } from "../core/text.ts";
 import { fitBytes } from "./fit-bytes.ts";
 import { leftOutNotes } from "./left-out.ts";
@@ -54,6 +54,9 @@ export function feedbackFor(
       ...gateNotes(state),
       ...(interrupted && !earlierWork
         ? ["The last iteration was interrupted. What it had done is still in the files."]
+        : []),
+      ...(state.calls === 0 && state.lane === null && hasPendingWork(state)
+        ? ["An earlier run left unfinished work in the files. It is judged together with yours."]
         : []),
       ...(last ? notesOn(last, sameJob) : []),
       ...(!results && failed.length > 0 ? ["A check is failing. The run cannot complete until it passes."] : []),

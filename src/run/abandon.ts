@@ -32,7 +32,7 @@ export async function abandon(run: Run): Promise<void> {
   const files = await takeAgentsFiles(run);
   const touched = await changedProtected(run, files);
   if (touched.length > 0) {
-    const text = `Protected files changed in unfinished iteration ${number}: ${some(touched)}. The next iteration undoes that; a new run would take them as they are.`;
+    const text = `Protected files changed in unfinished iteration ${number}: ${some(touched)}. The next iteration undoes that.`;
     run.record({ type: "notice", text, lasting: !reply?.failure || undefined });
   }
   noteHeldBack(run);

@@ -63,7 +63,7 @@ async function carryChanges(run: Run, start: string, { from, to }: Switch): Prom
 
   await moveHead(git, from);
   const now = { ...left, head: from.head };
-  const target = { ...(await snapshots.patch(now, between)), index: null };
+  const target = { ...now, tree: await snapshots.patchTree(now.tree, between), index: null, exact: undefined };
   const paths = [...between.map(({ path }) => path), ...(await git.changedPaths(to.head, from.head))];
   await undo(run, {
     now,

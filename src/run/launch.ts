@@ -8,14 +8,15 @@ import { hasWorktree } from "../core/run-branch.ts";
 import type { Settings } from "../core/settings.ts";
 import { isVerified, type State } from "../core/state.ts";
 import { listRuns, newRunId, projectFolder, ralphHome } from "../journal/home.ts";
-import { tryLoadRun } from "../journal/runs.ts";
-import { refuseBusyWorkTree } from "../journal/work-tree-lock.ts";
+import { type StoredRun, tryLoadRun } from "../journal/runs.ts";
+import { lastHomeOf, refuseBusyWorkTree } from "../journal/work-tree-lock.ts";
 import { keepSecrets } from "../notify/secrets.ts";
 import { ownTokens } from "../remote/tokens.ts";
 import { Git } from "../workspace/git.ts";
 import { Controls } from "./controls.ts";
 import { afterRun } from "./hooks.ts";
 import { closeLanes, driveLanes } from "./lanes/drive.ts";
+import { noteLeftovers, refuseUnjudgedLeftovers } from "./leftovers.ts";
 import { endingFor, type Leave, loop } from "./loop.ts";
 import { reopenBlocked } from "./reopen.ts";
 import { type Host, type RunAddress, type Session, withSession } from "./session.ts";
@@ -39,6 +40,7 @@ export async function withNewRun<T>(
   { input, settings, agent, plan, destination, secrets }: Setup,
   work: Work<T>,
 ): Promise<T> {
+  await refuseUnjudgedLeftovers({ input, settings }, host.env);
   const now = new Date();
   const runId = newRunId(now);
   const first = {
@@ -87,25 +89,36 @@ export async function endDeadRun(host: Host, address: RunAddress): Promise<void>
 }
 
 /**
- * Refuses to start beside a live run. If the last one died in an iteration, closes that: another run must not take
- * its unverified ticks for finished work. Resolves to the last run's state.
+ * Refuses to start beside a live run. If the last one died, closes it: another run must not take its unverified ticks
+ * for finished work, nor its leftovers for the user's. Resolves to the last run's state.
  */
 export async function clearTheWay(host: Host, root: string, resuming?: string): Promise<State | null> {
+  const git = new Git(root, host.env);
+  await refuseBusyWorkTree(git);
+  const [home, lastHome] = [ralphHome(host.env), await lastHomeOf(git)];
+  const own = await closeLastRun(host, root, resuming);
+  const isElsewhere = lastHome !== null && lastHome !== home;
+  const other =
+    isElsewhere && (await closeLastRun({ ...host, env: { ...host.env, RALPH_HOME: lastHome } }, root, resuming));
+  const latest = other || own;
+  if (latest && !latest.state.current) noteLeftovers(projectFolder(home, root), latest);
+  return own?.state ?? null;
+}
+
+async function closeLastRun(host: Host, root: string, resuming?: string): Promise<StoredRun | null> {
   const project = projectFolder(ralphHome(host.env), root);
-  await refuseBusyWorkTree(new Git(root, host.env));
   const runId = listRuns(project).at(-1);
   const last = runId === undefined ? null : tryLoadRun(project, runId);
-  if (last?.state.input.temporal) return last.state;
+  if (!last || last.state.input.temporal || runId === resuming) return last;
   // Nor may it do again an issue, or a merged task, that was finished just before the crash.
-  const { tracker, parallel } = last?.state.input ?? {};
-  const untold = (tracker || parallel) && !last?.state.ending;
-  const close = async (session: Session): Promise<void> => {
+  const { input, ending, current, phase } = last.state;
+  const untold = (input.tracker || input.parallel) && !ending;
+  if (!current && phase !== "interrupted" && !untold) return last;
+  await withSession({ ...host, onEvent() {} }, { root, runId: last.state.runId }, async (session) => {
     await closeLanes(session);
     await session.outside.deliver(session);
-  };
-  if (last && (last.state.current || last.state.phase === "interrupted" || untold) && runId !== resuming)
-    await withSession({ ...host, onEvent() {} }, { root, runId: last.state.runId }, close);
-  return last?.state ?? null;
+  });
+  return tryLoadRun(project, last.state.runId);
 }
 
 /** A new run would take work that is held in the user's folder for their own, approved or not. */

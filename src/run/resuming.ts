@@ -52,16 +52,11 @@ export async function refuseUnfitResume(
   await checkSandbox({ input, settings, flags }, env);
 }
 
-function refuseOtherLanes({ state, holder }: StoredRun, { lanes, sandbox }: Settings): void {
+function refuseOtherLanes({ state }: StoredRun, { lanes }: Settings): void {
   if (lanes > 1 && !state.input.parallel)
     throw new UsageError(
       `Run ${state.runId} began with one lane, and cannot gain more.`,
       `Start a new run: ralph run --parallel ${lanes}`,
-    );
-  if (holder && sandbox && lanes > state.settings.lanes)
-    throw new UsageError(
-      "A live run in a sandbox cannot gain lanes.",
-      "Stop it with `ralph cancel`, and then resume it.",
     );
 }
 

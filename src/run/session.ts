@@ -27,7 +27,7 @@ import { clearLocksOfDeadRun } from "./git-locks.ts";
 import { Lanes } from "./lanes/lanes.ts";
 import { Outposts } from "./outposts.ts";
 import { openWorkplace, type Site } from "./workplace.ts";
-import { openWorktree, reserveLanes } from "./worktree.ts";
+import { openWorktree } from "./worktree.ts";
 
 /** What the program around a run gives it. */
 export interface Host {
@@ -145,7 +145,6 @@ async function openSession(host: Host, journal: Journal, mark: string, address: 
   };
 
   const isNew = inWorktree && (await openWorktree(users, recorder));
-  if (opening.sandbox && input.parallel) await reserveLanes(users, folder, opening.lanes);
   const run = await openWorkplace(
     site,
     Object.assign(recorder, {

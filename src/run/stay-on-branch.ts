@@ -14,8 +14,9 @@ import { replaceFile } from "../workspace/replace-file.ts";
 import { findUnfinishedQuickly, quitOperations, type Unfinished } from "../workspace/unfinished.ts";
 import { carryWork, isPersonsSwitch, putBranchBack, type Switch } from "./branch-switch.ts";
 import type { Run } from "./context.ts";
+import { keepStashes } from "./lanes/stashes.ts";
 import { refuseUnsoundGit } from "./sound-git.ts";
-import { differingPaths, undo } from "./undo.ts";
+import { differingPaths, undo, withPersonsCommits } from "./undo.ts";
 
 const REWOUND =
   "it took commits off the branch, so all of it was undone. Do not reset, amend or rebase what was there, or switch branch";
@@ -47,6 +48,7 @@ export async function stayOnBranch(
   const { state, snapshots } = run;
   const { git } = snapshots;
   const [unfinished, branch, head] = await Promise.all([findUnfinishedQuickly(git), currentBranch(git), git.head()]);
+  await keepStashes(run);
   const before = readRecord<BeforeCall>(noteFile(run)) ?? withoutNote(run, branch);
   const base = target.head;
   // In a worktree, the run's work is found by its branch, and a lane's is merged as a change to its base.
@@ -100,13 +102,14 @@ interface TakingBack {
 }
 
 /** Not by `git merge --abort` and its like, which can fail, and can discard a person's uncommitted work. */
-async function takeBack(run: Run, { target, unfinished, touched, isWhole }: TakingBack): Promise<string[]> {
+async function takeBack(run: Run, { target: earlier, unfinished, touched, isWhole }: TakingBack): Promise<string[]> {
   const { snapshots, taskList } = run;
   const { git, special } = snapshots;
   const unmerged = unfinished?.unmerged ?? [];
   if (unmerged.length > 0)
     await git.run(["update-index", "--force-remove", "-z", "--stdin"], { input: nulJoin(unmerged) });
   const now = await snapshots.take();
+  const { target } = await withPersonsCommits(run, now, earlier);
   const [staged, uncommitted, usersWork] = await Promise.all([
     git.changedPaths(now.head, now.index),
     git.changedPaths(now.head, now.tree),

@@ -1,5 +1,5 @@
 import type { Accepted, Snapshot } from "../core/events.ts";
-import { gatingChecks, hasPendingWork } from "../core/state.ts";
+import { gatingChecks, hasPendingWork, type State } from "../core/state.ts";
 import { isAncestor } from "../workspace/history.ts";
 import { refs } from "../workspace/refs.ts";
 import { idlePrint } from "../workspace/snapshots.ts";
@@ -8,6 +8,7 @@ import { checkFiles, projectChecks } from "./checking.ts";
 import type { Run } from "./context.ts";
 import { awaitGitLocks, clearOwnLocks } from "./git-locks.ts";
 import { noteUsersFiles } from "./left-out.ts";
+import { announceLeftovers, findLeftovers } from "./leftovers.ts";
 import { noteAbsentRepositories, withRepositories } from "./nested.ts";
 import { hasInstalled, install } from "./provision.ts";
 import { shelveWithdrawnWork } from "./shelving.ts";
@@ -44,7 +45,10 @@ export async function survey(run: Run): Promise<void> {
     });
   }
 
-  const { accepted, checked } = await withPersonsEdits(run, files);
+  const leftovers = state.origin ? null : await findLeftovers(run);
+  const last = leftovers ?? state;
+  const { accepted, checked } = await withPersonsEdits(run, files, last);
+  if (leftovers && !checked) await announceLeftovers(run, leftovers, accepted.files, files);
   const kept = new Set([
     state.files?.tree,
     state.files?.index,
@@ -56,7 +60,7 @@ export async function survey(run: Run): Promise<void> {
     await snapshots.keep(refs.tree(state.runId, tree), { tree, head: files.head }, "A person's edits");
   }
 
-  const commands = checked ? projectChecks(run) : state.projectChecks;
+  const commands = checked ? projectChecks(run) : last.projectChecks;
   const holds = state.stale !== "stopped" && files.checkPrint === state.accepted?.files.checkPrint;
   const { checks } = checked
     ? await checkFiles(run, {
@@ -78,11 +82,14 @@ export async function survey(run: Run): Promise<void> {
 }
 
 /** The accepted state with a person's edits. It cannot be `checked` while an agent's unaccepted work lies on top. */
-async function withPersonsEdits(run: Run, now: Snapshot): Promise<{ accepted: Accepted; checked: boolean }> {
-  const { state, snapshots } = run;
-  const { accepted, files: left } = state;
+async function withPersonsEdits(
+  { state, snapshots }: Run,
+  now: Snapshot,
+  last: Pick<State, "files" | "accepted">,
+): Promise<{ accepted: Accepted; checked: boolean }> {
+  const { accepted, files: left } = last;
   if (!accepted || !left) return { accepted: { files: now, checks: [], deferred: [] }, checked: true };
-  if (!hasPendingWork(state)) return { accepted: { ...accepted, files: now }, checked: true };
+  if (!hasPendingWork(last)) return { accepted: { ...accepted, files: now }, checked: true };
 
   const { git } = snapshots;
   const [edits, commits] = await Promise.all([git.diff(left.tree, now.tree), git.diff(left.head, now.head)]);

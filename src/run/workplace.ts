@@ -32,6 +32,8 @@ export interface Site extends Pick<Run, "folder" | "outside"> {
 interface Place extends Pick<Run, "own" | "state" | "record" | "tell"> {
   /** The top of the work tree. */
   root: string;
+  /** Given for a lane that has a repository of its own. */
+  git?: Git;
   lane: number | null;
   /** For a run whose tasks are a tracker's. */
   issues: TaskSource | null;
@@ -59,7 +61,7 @@ export async function openWorkplace(site: Site, place: Place): Promise<Run> {
     temporary: sandbox?.temporary ?? temporary,
     sandbox,
     snapshots: new Snapshots(
-      new Git(root, site.users.env),
+      place.git ?? new Git(root, site.users.env),
       join(own, "git"),
       specialPaths(input, env),
       origin,

@@ -1,7 +1,7 @@
 // The run's own worktree and branch, under `--worktree` or `--parallel`.
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { basename, join, relative, resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { runBranch } from "../core/run-branch.ts";
 import type { State } from "../core/state.ts";
 import { some } from "../core/text.ts";
@@ -75,15 +75,6 @@ async function omissions(users: Git, { input, settings }: State, chosen: string[
       `No untracked file matches --copy ${some(settings.copy)}.`,
   ];
   return notices.filter((notice) => notice !== false);
-}
-
-/** A sandbox can make only what exists read-only, so each lane's git folder must be there before any command starts. */
-export async function reserveLanes(users: Git, folder: string, lanes: number): Promise<void> {
-  for (let lane = 1; lane <= lanes; lane++) {
-    if (isWorktree(worktreeOf(folder, lane))) continue;
-    rmSync(join(laneFolder(folder, lane), READY), { force: true });
-    await addWorktree(users, worktreeOf(folder, lane), `${runBranch(basename(folder))}^{commit}`);
-  }
 }
 
 /** Removes a run's worktrees, but for those at the `kept` paths. Its branch stays. */

@@ -1,9 +1,10 @@
-import { type Dirent, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { UsageError } from "../core/errors.ts";
 import type { Input } from "../core/settings.ts";
 import { type Git, nulSplit } from "../workspace/git.ts";
 import { statFile } from "../workspace/left-out.ts";
+import { entriesOf } from "../workspace/lock-files.ts";
 
 /** Settings that make another program run commands as soon as it opens the project, or that set up the next run. */
 const SETTINGS = [".claude", ".mcp.json", ".vscode", ".idea", "ralph.config.toml"];
@@ -59,16 +60,6 @@ export function findLinks({ root, cwd, tasksFile }: Input, { common }: GitFolder
     });
   // What lies beyond the first link is not the project's.
   return [named.find((path) => statFile(path)?.isSymbolicLink()) ?? [], inFolder(common)].flat();
-}
-
-/** Another lane's git may remove a folder of refs at any moment. */
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ENOENT") return [];
-    throw error;
-  }
 }
 
 export function refuseLinks([link]: string[]): void {

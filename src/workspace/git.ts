@@ -111,6 +111,10 @@ export class Git {
     return this.ask(["rev-parse", "--quiet", "--verify", ref]);
   }
 
+  async setRef(ref: string, id: string): Promise<void> {
+    await this.run(["update-ref", ref, id]);
+  }
+
   /** Null stands for the empty tree, here and in the methods below. */
   async treeish(id: string | null): Promise<string> {
     if (id !== null) return id;

@@ -38,7 +38,7 @@ export async function allLocks(git: Git): Promise<string[]> {
 }
 
 /** Another git may remove a folder of refs at any moment. */
-function entriesOf(folder: string): Dirent[] {
+export function entriesOf(folder: string): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true });
   } catch (error) {

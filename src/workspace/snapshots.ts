@@ -208,7 +208,7 @@ export class Snapshots {
   /** Stores a snapshot under a ref, which keeps it from garbage collection. Returns the commit. */
   async keep(ref: string, snapshot: Pick<Snapshot, "tree" | "head">, message: string): Promise<string> {
     const commit = await this.store(snapshot, message);
-    await this.git.run(["update-ref", ref, commit]);
+    await this.git.setRef(ref, commit);
     return commit;
   }
 

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { type Git, nulSplit } from "./git.ts";
+import { laneGitFolder } from "./lane-repository.ts";
 
 /** Git reads every worktree's records as it adds or removes one, and fails on any that are half written. */
 let lastChange: Promise<unknown> = Promise.resolve();
@@ -26,6 +27,7 @@ export async function addWorktree(repository: Git, path: string, at: string): Pr
 /** Not by `git worktree prune`, which would also forget the user's own worktrees on a disk that is not mounted. */
 export async function removeWorktree(repository: Git, path: string): Promise<void> {
   await rm(path, { recursive: true, force: true });
+  await rm(await laneGitFolder(repository, path), { recursive: true, force: true });
   await inTurn(() => repository.ask(["worktree", "remove", "--force", "--force", path]));
 }
 

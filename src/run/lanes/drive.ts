@@ -84,8 +84,8 @@ async function performIn(
   step: Exclude<LaneStep, { ending: Ending } | { kind: "assign" }>,
 ): Promise<void> {
   if (step.kind === "release") return release(trunk, lane);
-  if (step.kind === "merge") return merge(trunk, step.iterations);
-  if (step.kind === "end-merge") return endMerge(trunk);
+  if (step.kind === "merge") return merge(trunk, step.iterations).then(() => trunk.lanes.showTip());
+  if (step.kind === "end-merge") return endMerge(trunk).then(() => trunk.lanes.showTip());
   if (step.kind === "survey" && !trunk.state.origin) return allOf([survey(trunk), trunk.lanes.warmUp()]);
   const run = lane === TRUNK ? trunk : await trunk.lanes.open(lane);
   if (step.kind === "lay-out") return layOut(run, lane, trunk.lanes);

@@ -2,14 +2,15 @@ import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:f
 import { join } from "node:path";
 import type { Snapshot } from "../../core/events.ts";
 import { inLane } from "../../core/lanes.ts";
+import { runBranch } from "../../core/run-branch.ts";
 import { required } from "../../core/state.ts";
 import { readyTasks } from "../../core/tasks.ts";
 import { some } from "../../core/text.ts";
 import { laneFolder, worktreeOf } from "../../journal/home.ts";
 import { Mirror } from "../../tasks/trackers/mirror.ts";
-import { Git } from "../../workspace/git.ts";
 import { ROUTINE } from "../../workspace/keeper.ts";
-import { addWorktree, isWorktree, removeWorktree } from "../../workspace/worktrees.ts";
+import { LaneGit } from "../../workspace/lane-repository.ts";
+import { isWorktree, removeWorktree } from "../../workspace/worktrees.ts";
 import type { Run } from "../context.ts";
 import { chosenFiles, copyInto, instructionFiles } from "../supplies.ts";
 import { ISSUES_MIRROR, LIST_BACKUP } from "../task-list.ts";
@@ -25,6 +26,7 @@ export class Lanes {
   readonly #trunk: Run;
   readonly #opened = new Map<number, Promise<Run>>();
   readonly #made = new Map<number, Promise<boolean>>();
+  readonly #repositories = new Map<number, LaneGit>();
   #supplies: Promise<string[][]> | undefined;
   /** The `--copy` that they were found for. `resume` can add to it. */
   #globs: string[] | undefined;
@@ -64,9 +66,11 @@ export class Lanes {
     let seen = inLane(trunk.state, lane);
     const files = required(seen.files, "snapshot");
     const isNew = await this.#make(lane, files.head);
+    const git = required(this.#repositories.get(lane), "such lane");
 
     const run = await openWorkplace(site, {
       root,
+      git,
       own,
       lane,
       issues: seen.input.tracker && new Mirror(join(own, ISSUES_MIRROR)),
@@ -75,12 +79,31 @@ export class Lanes {
         seen = trunk.state.lanes[lane] ? inLane(trunk.state, lane) : { ...seen, current: null };
         return seen;
       },
-      record: (fact) => trunk.record({ ...fact, lane }),
+      record(fact) {
+        // These two name no object, and can come while the agent's git is at work.
+        if (fact.type !== "agent-usage" && fact.type !== "opinion-usage") git.shareObjects();
+        trunk.record({ ...fact, lane });
+      },
       tell: (progress) => trunk.tell({ ...progress, lane }),
     });
     await run.snapshots.open(null);
     if (isNew && seen.current) await checkOut(run, files);
     return run;
+  }
+
+  /** Call it before a lane begins a task. */
+  async reset(lane: number): Promise<void> {
+    await this.#repositories.get(lane)?.reset();
+    // The branch may have moved since git listed it.
+    this.showTip(lane);
+  }
+
+  /** Lets the lanes' agents see what has landed on the run's branch. */
+  showTip(only?: number): void {
+    const { runId, accepted } = this.#trunk.state;
+    const tip = accepted?.files.head;
+    for (const [lane, git] of this.#repositories)
+      if (tip && lane === (only ?? lane)) git.followBranch(runBranch(runId), tip);
   }
 
   /** Copies in the user's files that no snapshot has, where they are missing: an agent may have cleaned them away. */
@@ -118,6 +141,7 @@ export class Lanes {
     await allOf([...this.#opened].map(keep));
     this.#opened.clear();
     this.#made.clear();
+    this.#repositories.clear();
   }
 
   /** Resolves to whether it had to be made. */
@@ -131,11 +155,18 @@ export class Lanes {
   async #makeOnce(lane: number, head: string | null): Promise<boolean> {
     const { users, folder } = this.#site;
     const [root, own] = [worktreeOf(folder, lane), laneFolder(folder, lane)];
-    if (isWorktree(root) && existsSync(join(own, READY))) return false;
+    const git = await LaneGit.at(users, root);
+    if (isWorktree(root) && existsSync(join(own, READY))) {
+      await git.clearLocks();
+      this.#repositories.set(lane, git);
+      return false;
+    }
     forgetWorktree(own);
     const commit = required(head, "commit");
-    if (!isWorktree(root)) await addWorktree(users, root, commit);
-    await new Git(root, users.env).run(["checkout", "--quiet", "--force", "--detach", commit]);
+    if (existsSync(root)) await removeWorktree(users, root);
+    await git.create(commit);
+    this.#repositories.set(lane, git);
+    await git.run(["checkout", "--quiet", "--force", "--detach", commit]);
     await this.supply(root);
     mkdirSync(own, { recursive: true });
     writeFileSync(join(own, READY), "");

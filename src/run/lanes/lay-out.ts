@@ -10,6 +10,7 @@ import { checkOut, type Lanes } from "./lanes.ts";
 /** Brings the lane's worktree to the tip, and puts back on top of it what earlier attempts had done. */
 export async function layOut(run: Run, lane: number, lanes?: Lanes): Promise<void> {
   const { base, task } = required(run.state.lanes[lane], "such lane");
+  await lanes?.reset(lane);
   await checkOut(run, base);
   await lanes?.supply(run.snapshots.git.root);
   await install(run);
