@@ -24,7 +24,7 @@ const SLOW = [
   "test/tasks/{coming-from,command,contract,gates,structured,withdrawn}.test.js",
   "test/tasks/trackers/{faults,limits,reading,runs}.test.js",
   "test/views/{dashboard,dashboard-tabs,report,screen,screen-watch}.test.js",
-  "test/workspace/{dropped-commits,exact-restores,persons-commits,users-copies,hooks,left-out}.test.js",
+  "test/workspace/{dropped-commits,exact-restores,nothing-lost,persons-commits,users-copies,hooks,left-out}.test.js",
   "test/workspace/{git-state,locks,nested}.test.js",
 ];
 

@@ -7,7 +7,7 @@ import { cleanPlannings } from "../plan/clean.ts";
 import { clearTheWay } from "../run/launch.ts";
 import { forgetLeftovers } from "../run/leftovers.ts";
 import { removeWorktrees } from "../run/worktree.ts";
-import { onlyCopiesIn } from "../run/worktree-files.ts";
+import { hasLostGit, onlyCopiesIn } from "../run/worktree-files.ts";
 import { print } from "../views/terminal.ts";
 import { haveSameContent } from "../workspace/copies.ts";
 import { Git } from "../workspace/git.ts";
@@ -48,7 +48,7 @@ export default async function clean({ flags }: Invocation): Promise<void> {
       continue;
     }
     const worktree = worktreeOf(runFolder(project, runId));
-    if (!flags.force && isWorktree(worktree) && (await hasUnsavedWork(worktree, runFolder(project, runId), root))) {
+    if (!flags.force && (await hasUnsavedWork(worktree, runFolder(project, runId), root))) {
       print([`Kept run ${runId}, whose worktree has uncommitted work (--force removes it): ${worktree}`]);
       continue;
     }
@@ -72,6 +72,7 @@ export default async function clean({ flags }: Invocation): Promise<void> {
 /** A copy of a file that the user still has is no loss. */
 async function hasUnsavedWork(worktree: string, own: string, root: string): Promise<boolean> {
   const git = new Git(worktree, process.env);
+  if (!isWorktree(worktree)) return hasLostGit({ git, own });
   const isCopy = (path: string): boolean => haveSameContent(join(worktree, path), join(root, path));
   return !(await uncommittedPaths(git)).every(isCopy) || (await onlyCopiesIn({ git, own }, root)).all.length > 0;
 }

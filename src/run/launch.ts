@@ -21,6 +21,7 @@ import { endingFor, type Leave, loop } from "./loop.ts";
 import { reopenBlocked } from "./reopen.ts";
 import { type Host, type RunAddress, type Session, withSession } from "./session.ts";
 import type { Setup } from "./setup.ts";
+import { warnOfUsersFiles } from "./users-copies.ts";
 
 type Work<T> = (session: Session) => Promise<T>;
 /** With `retry`, the tasks that the run blocked get new attempts, however it ended. */
@@ -154,6 +155,8 @@ export async function drive<Away extends object = never>(
 async function finish(host: Host, session: Session, ending: Ending): Promise<Ending> {
   const verified = ending.outcome === "complete" && isVerified(session.state);
   try {
+    // An iteration is still open only if git has failed, as when the agent has destroyed the repository.
+    if (session.state.current) warnOfUsersFiles(session);
     session.record({ type: "run-ended", ...ending, verified });
     await afterRun(session, ending, session.lastChance);
     return ending;

@@ -2,9 +2,11 @@ import type { Snapshot } from "../core/events.ts";
 import { required } from "../core/state.ts";
 import { shellQuote, some } from "../core/text.ts";
 import type { Change } from "../workspace/git.ts";
+import { overwrites } from "../workspace/overwritten.ts";
 import { refs } from "../workspace/refs.ts";
 import type { Run } from "./context.ts";
 import { keepDroppedCommits } from "./dropped-commits.ts";
+import { usersCopyOf } from "./users-copies.ts";
 
 /** What the user has not committed: the part of the accepted state that no iteration made. */
 export async function usersWork({ state, snapshots }: Run): Promise<Change[]> {
@@ -22,7 +24,11 @@ export async function watchUsersWork(run: Run, now: Snapshot, iteration: number)
   const isTheirs = ({ path }: Change): boolean => theirs.has(path);
 
   const changes = theirs.size > 0 ? await snapshots.git.diff(before.tree, now.tree) : [];
-  const lost = changes.filter((change) => isTheirs(change) && change.to?.id === theirs.get(change.path)?.from?.id);
+  const lost: Change[] = [];
+  for (const change of changes) {
+    const edit = theirs.get(change.path);
+    if (edit && (await discards(run, edit, change))) lost.push(change);
+  }
   if (lost[0]) {
     const ref = refs.rescued(state.runId, iteration);
     await snapshots.keep(ref, required(state.accepted, "accepted state").files, `Before iteration ${iteration}`);
@@ -41,6 +47,14 @@ export async function watchUsersWork(run: Run, now: Snapshot, iteration: number)
       text: `The agent's own commit took in your uncommitted work in ${pathsOf(swept)}.`,
       lasting: true,
     });
+}
+
+/** An untracked file that has a copy gets its warning from `warnOfUsersFiles` when it is overwritten. */
+async function discards(run: Run, edit: Change, { path, to }: Change): Promise<boolean> {
+  if (to?.id === edit.from?.id) return true;
+  const isWatched = !edit.from && usersCopyOf(run, path) !== null;
+  if (isWatched || run.state.lane !== null || run.snapshots.special.tunable.includes(path)) return false;
+  return overwrites(run.snapshots.git, edit, to);
 }
 
 /** A hook that runs `git add` can put more in Ralph's commit than Ralph `asked` for. */

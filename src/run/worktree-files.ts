@@ -1,4 +1,5 @@
 // What would be lost with one of the run's worktrees, though git calls it clean.
+import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { haveSameContent } from "../workspace/copies.ts";
 import type { Git } from "../workspace/git.ts";
@@ -37,6 +38,13 @@ export async function onlyCopiesIn(
 
 /** Call it before the worktree is removed. `records` is the run's folder. */
 export async function keepWorktreeFiles(worktree: Worktree, records: string, usersRoot: string | null): Promise<void> {
+  const keeper = new Keeper(worktree.git, records);
+  if (hasLostGit(worktree)) return renameSync(worktree.git.root, keeper.nextFolder("worktree"));
   const { all, agents } = await onlyCopiesIn(worktree, usersRoot);
-  new Keeper(worktree.git, records).keep(agents.length > 0 ? "worktree" : ROUTINE, all);
+  keeper.keep(agents.length > 0 ? "worktree" : ROUTINE, all);
+}
+
+/** Whether it has been in use, and its `.git` is gone. Git can then not tell which of its files are saved. */
+export function hasLostGit({ git: { root }, own }: Worktree): boolean {
+  return existsSync(root) && !isWorktree(root) && existsSync(join(own, "git", "index"));
 }

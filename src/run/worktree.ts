@@ -32,6 +32,7 @@ export async function openWorktree(users: Git, run: Pick<Run, "state" | "record"
   makePrivateFolder(worktreesFolder(folder));
   const root = worktreeOf(folder);
   if (isWorktree(root) && existsSync(join(folder, READY))) return false;
+  await keepWorktreeFiles({ git: new Git(root, users.env), own: folder }, folder, users.root);
   forgetWorktree(folder);
 
   const branch = runBranch(state.runId);

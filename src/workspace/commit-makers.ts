@@ -2,9 +2,12 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { type Git, nulSplit } from "./git.ts";
+import { statFile } from "./left-out.ts";
 
 /** An agent runs with this as `GIT_REFLOG_ACTION`, which git puts at the start of each reflog entry that it writes. */
 export const AGENT_REFLOG_ACTION = "ralph-agent";
+
+const MOST_RECENT_ENTRIES = 1000;
 
 export interface MadeCommit {
   id: string;
@@ -16,9 +19,8 @@ export interface MadeCommit {
 
 /** Git appends to a reflog that exists, even where `core.logAllRefUpdates` is off. Call this before an agent starts. */
 export async function ensureReflog(git: Git): Promise<void> {
-  const path = await git.constant(["rev-parse", "--git-path", "logs/HEAD"]);
-  if (path === null) return;
-  const file = resolve(git.root, path);
+  const file = await reflogFile(git);
+  if (file === null) return;
   mkdirSync(dirname(file), { recursive: true });
   appendFileSync(file, "");
 }
@@ -57,6 +59,24 @@ export async function commitsBetween(
   }
   if (!isMarked) commits.forEach(giveToAgent);
   return commits;
+}
+
+/** The commits that a person made after a moment, and that the agent's next git command moved HEAD from. */
+export async function commitsLeftByAgent(git: Git, since: number): Promise<string[]> {
+  const changedAt = statFile((await reflogFile(git)) ?? "")?.mtimeMs ?? 0;
+  if (changedAt < since) return [];
+  const format = ["--format=%H %ct %gs", `--max-count=${MOST_RECENT_ENTRIES}`];
+  const reflog = await git.ask(["log", "-z", "--no-show-signature", "--walk-reflogs", ...format, "HEAD", "--"]);
+  const entries = nulSplit(reflog ?? "").map((entry) => entry.split(" "));
+  return entries.flatMap(([id = "", seconds, action = ""], at) => {
+    const isPersons = action.startsWith("commit") && Number(seconds) >= Math.floor(since / 1000);
+    return isPersons && entries[at - 1]?.[2]?.startsWith(AGENT_REFLOG_ACTION) ? id : [];
+  });
+}
+
+async function reflogFile(git: Git): Promise<string | null> {
+  const path = await git.constant(["rev-parse", "--git-path", "logs/HEAD"]);
+  return path === null ? null : resolve(git.root, path);
 }
 
 function giveToAgent(commit: MadeCommit): void {

@@ -61,3 +61,13 @@ test("a planner's commit is undone, and one that the user made meanwhile is not"
   expect(await commitDuring(p, p.start(["plan", "An idea", "--yes", "--agent-cmd", "agent"]))).toExit(0);
   expect([p.subjects(), p.has("mine"), p.has("b")]).toEqual([["start", "mine"], true, false]);
 });
+
+test.for(["git reset -q --hard HEAD~", "git commit -q --amend -m Other"])(
+  "a commit that the user makes during an iteration is kept and named when the agent runs %s",
+  async (command, { project }) => {
+    const p = project({ "TASKS.md": taskList(1) }).agent(`${WAIT}; ${command}; echo BLOCKED: no`);
+    const { stdout } = await commitDuring(p, p.startRun());
+    const [, ref] = /Commits have left the branch.* mine\..*git merge (\S+)/.exec(stdout);
+    expect(p.git("show", `${ref}:mine`)).toBe("mine");
+  },
+);

@@ -95,3 +95,35 @@ test("clean leaves a worktree that has an ignored file of its own", async ({ pro
   expect(await p.run("--worktree")).toExit(0);
   expect((await p.ralph("clean", "--all")).stdout).toContain("whose worktree has uncommitted work");
 });
+
+test.for([
+  ["overwrites", "echo other > f", true],
+  ["deletes", "rm f", true],
+  ["builds on", "echo more >> f", false],
+])(
+  "when the agent %s an uncommitted edit to a tracked file, only a loss is named",
+  async ([, deed, isLost], { project }) => {
+    const p = project({ "TASKS.md": taskList(1), f: "old\n" }).agent(`${deed}; claim`);
+    p.write({ f: "old\nmine\n" });
+    const { stdout } = await p.run();
+    const [command = ""] = /git restore --source=.*/.exec(stdout) ?? [];
+    await p.ralph("clean", "--all");
+    p.sh(command);
+    expect([command !== "", p.read("f")]).toEqual([isLost, isLost ? "old\nmine\n" : "old\nmine\nmore\n"]);
+  },
+);
+
+test("the user's files can be had back after the agent has destroyed the repository", async ({ project }) => {
+  const p = withUsersFiles(project).agent("rm -rf .git .env; claim");
+  await recoverAll(p, (await p.run()).stdout);
+  expect(p.read(".env")).toBe("KEY=only-here\n");
+});
+
+test("a worktree that has lost its .git is kept whole when it is made anew", async ({ project }) => {
+  const p = project(FILES).agent('if [ $CALL = 1 ]; then pwd > "$OUT/worktree"; work; else claim; fi');
+  expect(await p.run("--worktree", "--max-iterations", "1")).toExit(2);
+  p.sh(`cd '${p.noted("worktree")}'; echo mine > notes; rm .git`);
+  expect((await p.ralph("clean", "--all")).stdout).toContain("Kept run");
+  expect(await p.ralph("resume", "--max-iterations", "5")).toExit(0);
+  expect(describeFiles(`${p.runFolder()}/kept/worktree-1`).notes).toBe("644 mine\n");
+});

@@ -17,7 +17,7 @@ import { ISSUES_MIRROR, LIST_BACKUP } from "../task-list.ts";
 import { describeLeftOut } from "../users-work.ts";
 import { openWorkplace, type Site } from "../workplace.ts";
 import { forgetWorktree, READY } from "../worktree.ts";
-import { onlyCopiesIn } from "../worktree-files.ts";
+import { keepWorktreeFiles, onlyCopiesIn } from "../worktree-files.ts";
 import { allOf } from "./all-of.ts";
 
 /** The lanes' worktrees. Each is made when it is first needed, and then serves task after task. */
@@ -161,6 +161,7 @@ export class Lanes {
       this.#repositories.set(lane, git);
       return false;
     }
+    await keepWorktreeFiles({ git, own }, folder, users.root);
     forgetWorktree(own);
     const commit = required(head, "commit");
     if (existsSync(root)) await removeWorktree(users, root);
