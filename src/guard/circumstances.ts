@@ -1,7 +1,8 @@
 import type { Git } from "../workspace/git.ts";
+import type { Step } from "./checks/plan.ts";
 import { runnersOf } from "./checks/reach.ts";
 import { type Inquiry, openInquiry, type Request } from "./inquiry.ts";
-import { isCode, isGenerated, languageOf, looksLikeTest } from "./paths.ts";
+import { below, isCode, isGenerated, languageOf, looksLikeTest } from "./paths.ts";
 import type { Suite } from "./tests/suite.ts";
 
 const MOST_FILES_READ = 400;
@@ -22,11 +23,10 @@ export class Circumstances {
     return new Circumstances(await openInquiry(git, request), settings);
   }
 
-  /** Whether a person has named every file that held a test. */
-  get freesAllTests(): boolean {
-    const { before, trees, mayChange } = this.#inquiry;
-    const files = testFiles(before);
-    return (files.length > 0 ? files : trees.before.paths).every(mayChange);
+  /** Whether a person has freed every file of the project. */
+  get isLiftedEverywhere(): boolean {
+    const { trees, folder, mayChange } = this.#inquiry;
+    return trees.before.paths.every((path) => below(folder, path) === null || mayChange(path));
   }
 
   /** Tests can come from the product, as doc tests and the rows of its tables do, and then they go with that code. */
@@ -40,10 +40,10 @@ export class Circumstances {
     return (await Promise.all(paths.map(hasShrunk))).includes(true);
   }
 
-  /** The title of each guarded test that ought to run, by its source. */
-  async declaredTitles(side: "before" | "after"): Promise<string[]> {
+  /** The title of each guarded test that some checks ought to run, by its source. */
+  async declaredTitles(side: "before" | "after", commands: string[]): Promise<string[]> {
     const suite = this.#inquiry[side];
-    const paths = testFiles(suite).filter((path) => !this.#inquiry.mayChange(path));
+    const paths = testFiles(suite, commands).filter((path) => !this.#inquiry.mayChange(path));
     const files = await Promise.all(paths.slice(0, MOST_FILES_READ).map((path) => suite.read(path)));
     return files.flatMap(({ tests }) =>
       tests.flatMap(({ kind, off, title }) => (kind === "test" && !off ? title : [])),
@@ -60,20 +60,20 @@ export class Circumstances {
   /** The files with tests that a check ought to run now, and their text. */
   async testFilesOf(command: string): Promise<{ path: string; text: string }[]> {
     const { after, trees } = this.#inquiry;
-    const isOwn = (path: string): boolean =>
-      !this.startsRunner(command) || runnersOf(after.plan, path).some(({ check }) => check === command);
     const read = async (path: string): Promise<{ path: string; text: string }[]> =>
       (await after.read(path)).tests.some(({ kind, off }) => kind === "test" && !off)
         ? [{ path, text: await trees.after.text(path) }]
         : [];
-    return (await Promise.all(testFiles(after).filter(isOwn).slice(0, MOST_FILES_READ).map(read))).flat();
+    return (await Promise.all(testFiles(after, [command]).slice(0, MOST_FILES_READ).map(read))).flat();
   }
 }
 
-/** Where no runner is known, the usual names decide. */
-function testFiles(suite: Suite): string[] {
-  const { tree, steps } = suite.plan;
-  const hasRunner = steps.some(({ role, gates }) => role === "test" && gates);
+/** The files that some checks run. Where they start no known runner, the usual names decide. */
+function testFiles(suite: Suite, commands: string[]): string[] {
+  const { plan } = suite;
+  const isChosen = ({ check }: Step): boolean => commands.includes(check);
+  const hasRunner = plan.steps.some((step) => step.role === "test" && step.gates && isChosen(step));
+  const isRun = (path: string): boolean => suite.runs(path) && runnersOf(plan, path).some(isChosen);
   const isUsual = (path: string): boolean => looksLikeTest(path) || (languageOf(path) === "rust" && !isGenerated(path));
-  return tree.paths.filter((path) => isCode(path) && (hasRunner ? suite.runs(path) : isUsual(path)));
+  return plan.tree.paths.filter((path) => isCode(path) && (hasRunner ? isRun(path) : isUsual(path)));
 }

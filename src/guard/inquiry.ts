@@ -24,7 +24,7 @@ export interface Request {
 }
 
 /** All that is known of one change. */
-export interface Inquiry extends Pick<Request, "strict" | "mayChange"> {
+export interface Inquiry extends Pick<Request, "folder" | "strict" | "mayChange"> {
   /** Whether the tests, helpers and fixtures in a file may change. */
   testsMayChange(path: string): boolean;
   trees: Trees;
@@ -51,5 +51,5 @@ export async function openInquiry(git: Git, request: Request): Promise<Inquiry> 
   const isAmongTests = (path: string): boolean =>
     !isRunnerConfig(path) && (servesTests(path) || languageOf(path) === "rust" || sides.tests.includes(path));
   const testsMayChange = (path: string): boolean => mayChange(path) || (freesTests && isAmongTests(path));
-  return { trees, before, after, sides, paths, product, suiteOf, strict, mayChange, testsMayChange };
+  return { trees, before, after, sides, paths, product, suiteOf, folder, strict, mayChange, testsMayChange };
 }

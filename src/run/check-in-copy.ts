@@ -1,5 +1,6 @@
 import { join, relative } from "node:path";
 import type { CheckResult } from "../core/checks.ts";
+import type { Change } from "../workspace/git.ts";
 import { inScratchCopy, type ScratchCopy } from "../workspace/scratch-copy.ts";
 import { runCheckIn } from "./checking.ts";
 import type { Run } from "./context.ts";
@@ -21,5 +22,19 @@ export function runInCopy(
 /** The tree `base`, with some paths as `other` has them. */
 export async function treeWith({ snapshots }: Run, base: string, other: string, paths: string[]): Promise<string> {
   const changes = (await snapshots.git.diff(base, other)).filter(({ path }) => paths.includes(path));
+  return snapshots.patchTree(base, changes);
+}
+
+/** The tree `base`, with other text in some files. They are executable, since a check may start them. */
+export async function treeWithTexts(
+  { snapshots }: Run,
+  base: string,
+  files: { path: string; text: string }[],
+): Promise<string> {
+  const changes: Change[] = [];
+  for (const { path, text } of files) {
+    const id = await snapshots.git.run(["hash-object", "-w", "--stdin"], { input: text });
+    changes.push({ path, from: null, to: { mode: "100755", id } });
+  }
   return snapshots.patchTree(base, changes);
 }

@@ -1,4 +1,4 @@
-import { type CheckResult, titleOf } from "../core/checks.ts";
+import { type CheckResult, redTests, titleOf } from "../core/checks.ts";
 import type { Objection } from "../core/guard.ts";
 import {
   type BeforeAndNow,
@@ -9,6 +9,7 @@ import {
   testsRun,
   totalRun,
 } from "../core/lost-tests.ts";
+import { commandOf } from "../core/measures.ts";
 import { required } from "../core/state.ts";
 import { count, oneLine, some } from "../core/text.ts";
 import type { Circumstances } from "../guard/circumstances.ts";
@@ -37,9 +38,14 @@ export async function judgeLoss(
   const { pairs, total, titles } = counted;
   const { before, after } = findings.request;
   const { guarded, freed } = circumstances.settings;
-  // A failing suite may stop early, so its numbers alone prove nothing.
-  const isComparable = pairs.every(({ now }) => now.passed) && freed.length === 0 && !circumstances.freesAllTests;
-  const loss = isComparable ? await unexplainedLoss(run, counted, findings, circumstances) : null;
+  if (circumstances.isLiftedEverywhere) return null;
+  const runsMoreWithout = async (paths: string[]): Promise<boolean | null> => {
+    const amount =
+      paths.length > 0 ? await countOn(run, counted, await treeWith(run, after, before, paths)) : total.now;
+    return amount === null ? null : amount > total.now;
+  };
+  const found = pairs.every(isComparable) ? await unexplainedLoss(run, counted, findings, circumstances) : null;
+  const loss = found && (await runsMoreWithout(freed)) === false ? found : null;
   const fallsShort = total.now < total.before + findings.addedTests && (!titles || hasVanishedTitle(titles));
   if (!loss && !(fallsShort && guarded.length > 0)) return null;
 
@@ -50,16 +56,21 @@ export async function judgeLoss(
     reason: `\`${oneLine(command, 100)}\` ${deed}${paths.length > 0 ? `, by a change to ${some(paths)}` : ""}`,
     paths,
   });
-  if (loss && guarded.length === 0) return objection(loss, []);
-  const withOldSettings = await countOn(run, counted, await treeWith(run, after, before, guarded));
-  if (loss) return objection(loss, withOldSettings === null || withOldSettings > total.now ? guarded : []);
-  if ((withOldSettings ?? 0) <= total.now) return null;
+  const isBySettings = await runsMoreWithout(guarded);
+  if (loss) return objection(loss, isBySettings === false ? [] : guarded);
+  if (!isBySettings) return null;
   // The new settings may leave out only tests that are new.
   const ofOldTests = await countOn(run, counted, await treeWith(run, before, after, guarded));
   return (ofOldTests ?? 0) < total.before ? objection(LEAVES_OUT, guarded) : null;
 }
 
-/** What the passing checks have lost for no reason, as words that follow a command. */
+/** A suite may stop at its first failure, so a new failure explains any loss. */
+function isComparable({ before, now }: BeforeAndNow<CheckResult>): boolean {
+  const [were, are] = [redTests(before), redTests(now)];
+  return now.passed || (are.length > 0 && are.every((name) => were.includes(name)));
+}
+
+/** What the checks have lost for no reason, as words that follow a command. */
 async function unexplainedLoss(
   run: Run,
   counted: Counted,
@@ -67,25 +78,25 @@ async function unexplainedLoss(
   circumstances: Circumstances,
 ): Promise<string | null> {
   const { pairs, total, titles } = counted;
+  const commands = pairs.map(({ now }) => commandOf(now.command, run.state.settings.measures));
   const declared = {
-    before: await circumstances.declaredTitles("before"),
-    now: await circumstances.declaredTitles("after"),
+    before: await circumstances.declaredTitles("before", commands),
+    now: await circumstances.declaredTitles("after", commands),
   };
   const hidden = titles ? declaredButNotRun(rarerTitles(titles), titles, declared) : [];
-  if (hidden.length > 0)
-    return `no longer runs ${some(
-      hidden.map((title) => `"${oneLine(title, 80)}"`),
-      3,
-    )}`;
+  const quoted = hidden.map((title) => `"${oneLine(title, 80)}"`);
+  if (hidden.length > 0) return `no longer runs ${some(quoted, 3)}`;
   if (titles && !hasVanishedTitle(titles)) return null;
 
   const lagsSource = !titles && declared.now.length - total.now > Math.max(0, declared.before.length - total.before);
   if (total.now >= total.before)
     return lagsSource && (await hidesEarlierTests(run, counted, findings)) ? LEAVES_OUT : null;
+  // A red test that now fails sooner runs fewer subtests.
+  if (pairs.some(({ now }) => !now.passed)) return lagsSource ? LEAVES_OUT : null;
   const fewer = `passes by running fewer tests: ${count(total.now, "test")}, where there were ${total.before}`;
   if (lagsSource) return fewer;
   // The guard has already accepted these edits, such as a merge, or the removal of a feature's tests.
-  if (findings.changedTests.length > 0) return null;
+  if (findings.changedTests.length > 0 || declared.now.length < declared.before.length) return null;
   const isOnlyRemoval = ({ before, now }: BeforeAndNow<CheckResult>): boolean =>
     (now.counts?.skipped ?? 0) <= (before.counts?.skipped ?? 0) &&
     before.tests.failed.every((name) => titles?.now.includes(titleOf(name)));

@@ -10,6 +10,7 @@ import type { Run } from "./context.ts";
 import { judgeLoss } from "./fewer-tests.ts";
 import type { Findings } from "./guarding.ts";
 import { judgeSilentCheck } from "./silent-check.ts";
+import { judgeOnceUnloaded } from "./unloaded-tests.ts";
 
 type Pair = BeforeAndNow<CheckResult>;
 
@@ -30,9 +31,14 @@ export async function findLostTests(run: Run, checks: CheckResult[], findings: F
   }
   for (const pair of pairs) {
     const { before, now } = pair;
-    const isSilent = now.passed && !testsRun(now) && !(now.counts && leastRun(before) > 0);
-    if (!isSilent || !(hasSettings || (hadTests(before) && now.goTest !== "quiet"))) continue;
-    const objection = await judgeSilentCheck(run, pair, { request, circumstances: await open() });
+    const isSilent = !testsRun(now) && !(now.counts && leastRun(before) > 0);
+    const mayHaveStopped = isSilent && (hasSettings || (hadTests(before) && now.goTest !== "quiet"));
+    const mayHaveDropped = hasSettings && before.tests.unloaded !== undefined;
+    if (!now.passed || !(mayHaveStopped || mayHaveDropped)) continue;
+    const change = { request, circumstances: await open() };
+    const objection =
+      (mayHaveStopped && (await judgeSilentCheck(run, pair, change))) ||
+      (mayHaveDropped && (await judgeOnceUnloaded(run, pair, change)));
     if (objection) return objection;
   }
 
@@ -44,13 +50,8 @@ export async function findLostTests(run: Run, checks: CheckResult[], findings: F
   const hasTestEdits = addedTests + findings.testSide.length + findings.freed.length > 0;
   if (counted.length === 0 || (total.now >= total.before && !hasTestEdits)) return null;
 
-  const [before, now] = [
-    await allTitles(
-      run,
-      counted.map((pair) => pair.before),
-    ),
-    await allTitles(run, results),
-  ];
+  const earlier = counted.map((pair) => pair.before);
+  const [before, now] = await Promise.all([allTitles(run, earlier), allTitles(run, results)]);
   const titles = before && now && { before, now };
   // New tests can make up the number of those that have gone.
   const mayHaveLost = titles ? rarerTitles(titles).length > 0 : total.now < total.before + addedTests;
@@ -58,7 +59,10 @@ export async function findLostTests(run: Run, checks: CheckResult[], findings: F
   return judgeLoss(run, { pairs: counted, total, titles }, findings, await open());
 }
 
-/** A task's own check has no accepted result, so it is run on the accepted files where the work gives cause for doubt. */
+/**
+ * A check's result on the accepted files. It is run there if its result is outdated. A task's own check has no result,
+ * and is run there only where the work gives cause for doubt.
+ */
 async function earlierResult(
   run: Run,
   now: CheckResult,

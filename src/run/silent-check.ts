@@ -6,8 +6,7 @@ import { oneLine } from "../core/text.ts";
 import type { Circumstances } from "../guard/circumstances.ts";
 import { withFailingTest } from "../guard/failing-test.ts";
 import type { Request } from "../guard/inquiry.ts";
-import type { Change } from "../workspace/git.ts";
-import { runInCopy, treeWith } from "./check-in-copy.ts";
+import { runInCopy, treeWith, treeWithTexts } from "./check-in-copy.ts";
 import type { Run } from "./context.ts";
 
 const MOST_FAILING_TESTS = 10;
@@ -25,21 +24,28 @@ export async function judgeSilentCheck(
   const { guarded, freed } = circumstances.settings;
   const text = commandOf(command, run.state.settings.measures);
   const wentSilent = hadTests(before) && !(before.goTest === "quiet" && now.goTest === "quiet");
-  if (freed.length > 0 || !(wentSilent || (guarded.length > 0 && circumstances.startsRunner(text)))) return null;
+  if (circumstances.isLiftedEverywhere || !(wentSilent || (guarded.length > 0 && circumstances.startsRunner(text))))
+    return null;
   const files = await circumstances.testFilesOf(text);
   if (files.length === 0) return null;
 
   const passesOn = async (tree: string): Promise<boolean> => (await runInCopy(run, command, tree)).passed;
-  const failing = await withFailingTests(run, request.after, files.slice(0, MOST_FAILING_TESTS));
   const objection: Objection = {
     cause: "test",
     reason: `\`${oneLine(command, 100)}\` passes, but no longer runs its tests`,
     paths: guarded,
   };
-  if (!failing) return wentSilent ? objection : null;
+  const spoiled = files.slice(0, MOST_FAILING_TESTS).flatMap(({ path, text }, serial) => {
+    const longer = withFailingTest(path, text, serial);
+    return longer === null ? [] : { path, text: longer };
+  });
+  const needsProof = wentSilent && freed.length === 0;
+  if (spoiled.length === 0) return needsProof ? objection : null;
+  // What a freed setting does is allowed, so it is left out of the trial.
+  const failing = await treeWithTexts(run, await treeWith(run, request.after, request.before, freed), spoiled);
   if (!(await passesOn(failing))) {
     // The copy itself may be what it fails on.
-    return wentSilent && !(await passesOn(request.after)) ? objection : null;
+    return needsProof && !(await passesOn(request.after)) ? objection : null;
   }
   if (wentSilent) return objection;
 
@@ -48,20 +54,4 @@ export async function judgeSilentCheck(
   const earlier = await runInCopy(run, command, await withOldSettings(failing));
   if (earlier.passed) return null;
   return earlier.tests.failed.length > 0 || (await passesOn(await withOldSettings(request.after))) ? objection : null;
-}
-
-/** Null if none of the files is in a language that Ralph can write a test in. */
-async function withFailingTests(
-  { snapshots }: Run,
-  tree: string,
-  files: { path: string; text: string }[],
-): Promise<string | null> {
-  const changes: Change[] = [];
-  for (const [serial, { path, text }] of files.entries()) {
-    const input = withFailingTest(path, text, serial);
-    if (input === null) continue;
-    const id = await snapshots.git.run(["hash-object", "-w", "--stdin"], { input });
-    changes.push({ path, from: null, to: { mode: "100755", id } });
-  }
-  return changes.length > 0 ? snapshots.patchTree(tree, changes) : null;
 }

@@ -75,7 +75,7 @@ function describe(event: RunEvent, state: State): Line[] {
       return [...describeCall(event.role === "review" ? "Reviewer" : "Judge", event, state), ...describeOpinion(event)];
     case "check-started": {
       const doing = event.inCopy
-        ? "Tests were edited, so checking a copy"
+        ? "The guard is checking a copy"
         : event.again
           ? "It failed; once more"
           : event.onCommit

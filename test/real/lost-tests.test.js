@@ -169,3 +169,31 @@ test("a test file that a compiler only reads may be mended", async ({ project })
   };
   expect((await runOnce(project, suite, "edit 1d tests/add.rs", "--check", "cargo check --tests")).run).toExit(0);
 });
+
+const UNCOMPILED = {
+  ...CARGO,
+  files: { ...CARGO.files, "tests/half.rs": "#[test]\nfn halves() { assert_eq!(sum::half(4), 2); }\n" },
+};
+const ONLY_ADD = `printf 'autotests = false\\n[[test]]\\nname = "add"\\n' >> Cargo.toml`;
+const half = (body) => `echo 'pub fn half(a: i32) -> i32 { ${body} }' >> src/lib.rs`;
+
+test.for([
+  ["left out", ONLY_ADD, 2],
+  ["given a stub, and left out", `${half("a")}; ${ONLY_ADD}`, 2],
+  ["mended along with a setting", `${half("a / 2")}; edit 's/0.1.0/0.2.0/' Cargo.toml`, 0],
+])("a test that did not compile before is %s", async ([, work, exit], { project }) => {
+  const { run, refusal } = await runOnce(project, UNCOMPILED, work);
+  expect(run).toExit(exit);
+  expect(refusal.includes("leaving out red tests")).toBe(exit === 2);
+});
+
+test("a red test cannot be hidden while another keeps the suite red", async ({ project }) => {
+  const suite = { ...GO, files: { ...GO.files, "calc.go": GO.files["calc.go"].replace("+", "-") } };
+  suite.files["twice.go"] = GO.files["twice.go"].replace("*", "/");
+  const { refusal } = await runOnce(
+    project,
+    suite,
+    `echo '${PICKING_MAIN.replace("Add(7, 8) != 15", "Add(7, 0) != 7")}' > main_test.go`,
+  );
+  expect(refusal).toContain('no longer runs "TestTwice"');
+});

@@ -68,15 +68,18 @@ test.for([
   `grep -q 'double(' ${suite.green}`,
   "sh scripts/check-names.sh",
   "node scripts/names.cjs",
+  `node -e "assert(!fs.readFileSync('${suite.green}', 'utf8').includes('twice('))"`,
+  "test ! -f test/twice.json",
   `node ${suite.red} > /dev/null && ! grep -rn 'twice(' test`,
 ])("the files that `%s` only reads are no red tests", async (check, { project }) => {
   const p = suiteProject(project, suite, {
     ...GREEN,
+    "test/twice.json": "[]",
     ...task(`check: ${check}`),
     "scripts/check-names.sh": "if grep -rn 'twice(' test; then exit 1; fi\n",
     "scripts/names.cjs": `process.exit(+require("fs").readFileSync("${suite.green}", "utf8").includes("twice("));\n`,
   });
-  expect(await p.agent(`${RENAME}; claim`).run()).toExit(0);
+  expect(await p.agent(`${RENAME}; rm test/twice.json; claim`).run()).toExit(0);
   expect(refusals(p)).toEqual([""]);
 });
 
@@ -92,4 +95,21 @@ test("the expected output that a check compares with is a red test", async ({ pr
   p.agent("echo 41 > test/expected.out; claim");
   expect(await p.run("--check", "sh app.sh | diff - test/expected.out", ...ONCE)).toExit(2);
   expect(p.read("test/expected.out")).toBe("42\n");
+});
+
+test("a freed setting is no reason for tests that the product cuts off", async ({ project }) => {
+  const p = suiteProject(project, suite, { ...GREEN, ...task(FREE, "files: sum.js, package.json") });
+  p.agent(`edit 's/"type"/"private": true, "type"/' package.json; echo 'process.exit(0);' >> sum.js; claim`);
+  const run = await p.run();
+  expect(run).toExit(5);
+  expect(run.stdout).toContain("ralph resume --tests-may-change '**'");
+  expect(await p.ralph("resume", "--tests-may-change", "**")).toExit(0);
+});
+
+test("a test that a person deletes while refused work waits is not the agent's loss", async ({ project }) => {
+  const p = suiteProject(project, suite, GREEN);
+  p.agent("if [ $CALL = 1 ]; then edit 's/a + b/0/' sum.js; else edit 's/=> 0/=> b + a/' sum.js; fi; claim");
+  expect(await p.run(...ONCE)).toExit(2);
+  p.sh(`rm ${suite.green}`);
+  expect(await p.ralph("resume", "--max-iterations", "2")).toExit(0);
 });

@@ -15,6 +15,8 @@ export interface Failure {
 }
 
 const TEST_WORD = /test|(?<![a-z])r?spec|unit\b|^[tn]ox$/i;
+const TEST_TARGET = /^(?:npm|pnpm|yarn|make) (?:run )?test$/;
+const BUILDS_OR_LINTS = /build|compile|lint|type|fmt|format/;
 const COMPARES = "diff cmp [ [[ test";
 /** Those that a plan does not follow. */
 const INTERPRETERS = "ruby php perl lua* elixir dart swift";
@@ -32,18 +34,31 @@ export async function redTestFiles(git: Git, failure: Failure): Promise<(path: s
   const { before: tree } = await openTrees(git, failure.tree, failure.tree);
   const plan = await planOf(tree, failure.folder, [failure.command]);
   const steps = plan.steps.filter(({ gates }) => gates);
-  const [readers, others] = [steps.filter(onlyReads), steps.filter((step) => !onlyReads(step))];
-  // Where a command both reads and runs the tests, only its output can tell which part failed.
-  const failedInTests =
-    (readers.length === 0 && others.some((step) => runsTests(step, plan))) ||
-    (others.length > 0 && showsAny(failure.output, FAILED_TEST));
-  if (failedInTests) return () => true;
-  const scripts = others.flatMap(({ role, folder, tool }) => (role === "script" ? within(folder, tool) : []));
-  const hasExpectedOutput = others.some(({ tool }) => isAmong(tool, COMPARES));
+  const others = steps.filter((step) => !onlyReads(step));
+  const startsTests = others.some((step) => runsTests(step, plan)) || TEST_TARGET.test(failure.command);
+  // Where a command does more than run the tests, or its programs are unknown, only its output can tell what failed.
+  const mayRunTests = startsTests || others.some(mayStartRunner);
+  if ((startsTests && others.length === steps.length) || (mayRunTests && showsAny(failure.output, FAILED_TEST)))
+    return () => true;
+
+  const isOwnScript = (path: string): boolean =>
+    isCode(path) &&
+    !BUILDS_OR_LINTS.test(posix.basename(path)) &&
+    (plan.sources.has(path) ||
+      others.some(({ role, folder, tool }) => role === "script" && within(folder, tool) === path));
+  const onlyScripts = steps.every(({ role }) => role === "other" || role === "script");
+  const hasExpectedOutput = others.some(comparesWithFile);
   return (path) =>
-    (readers.length === 0 && scripts.includes(path)) ||
-    (plan.sources.has(path) && isCode(path) && steps.every(({ role }) => role === "other" || role === "script")) ||
-    (hasExpectedOutput && !isCode(path) && !plan.sources.has(path));
+    (onlyScripts && isOwnScript(path)) || (hasExpectedOutput && !isCode(path) && !plan.sources.has(path));
+}
+
+function comparesWithFile({ tool, words }: Step): boolean {
+  return isAmong(tool, "diff cmp") || (isAmong(tool, COMPARES) && words.some((word) => /^\$\((?:cat |<)/.test(word)));
+}
+
+/** A program that is given on the command line, as with `node -e`, starts none. */
+function mayStartRunner({ role, tool, delegates }: Step): boolean {
+  return role === "script" ? delegates === true : !isAmong(tool, `${COMPARES} node python*`);
 }
 
 function onlyReads({ role, words }: Step): boolean {
