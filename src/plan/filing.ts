@@ -3,7 +3,7 @@ import { UsageError } from "../core/errors.ts";
 import { fenced, paragraphs } from "../core/markdown.ts";
 import { byId, isUnfinished } from "../core/tasks.ts";
 import { count, inert, oneLine, some } from "../core/text.ts";
-import { redactor } from "../process/redact.ts";
+import { loadShapes, redactor } from "../process/redact.ts";
 import { plain } from "../tasks/common/titles.ts";
 import type { ListedTask } from "../tasks/source.ts";
 import { type Filed, type Filer, type NewIssue, STAMP_PREFIX } from "../tasks/trackers/filer.ts";
@@ -25,6 +25,7 @@ export interface Entry {
 export async function prepareFiling(filer: Filer, tasks: ListedTask[], env: NodeJS.ProcessEnv): Promise<Entry[]> {
   const unfinished = byId(tasks.filter(isUnfinished));
   if (unfinished.size > MOST_ISSUES) throw tooLarge(`The list has more than ${count(MOST_ISSUES, "open task")}`);
+  await loadShapes();
   const entries = new Map<string, Omit<Entry, "filed">>();
   const add = (task: ListedTask): void => {
     if (entries.has(task.id)) return;

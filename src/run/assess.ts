@@ -12,7 +12,7 @@ import type { Run } from "./context.ts";
 import { examine } from "./examine.ts";
 import { awaitGitLocks } from "./git-locks.ts";
 import { leftOutOfLane, takeAgentsFiles } from "./left-out.ts";
-import { findSecrets, noteHeldBack, screenTurn } from "./secrets.ts";
+import { noteHeldBack, screenTurn } from "./secrets.ts";
 import { stayOnBranch } from "./stay-on-branch.ts";
 import { watchUsersWork } from "./users-work.ts";
 
@@ -46,7 +46,7 @@ export async function assess(run: Run): Promise<void> {
   const evidence: Evidence = {
     ...examined,
     ...(await leftOutOfLane(run)),
-    objections: [...astray, ...leaked, ...(await findSecrets(run, examined.files)), ...examined.objections],
+    objections: [...astray, ...leaked, ...examined.objections],
     idlePrint: idlePrint(examined.files, plan.content),
     signals,
     claims: claimsOn(examined.files),

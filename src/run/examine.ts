@@ -10,6 +10,7 @@ import type { Run } from "./context.ts";
 import { type Findings, guardResults, guardTests } from "./guarding.ts";
 import { unmergeableWork } from "./nested.ts";
 import { changedProtected, promptFiles, protectedObjection, restoreCopied } from "./protection.ts";
+import { findSecrets } from "./secrets.ts";
 import { differingPaths, undo } from "./undo.ts";
 
 interface Examining {
@@ -45,6 +46,7 @@ export async function examine(run: Run, { files: left, commands, subject, passes
       result = await checked(await takeBack(run, result.files, objections));
   }
 
+  objections.unshift(...(await findSecrets(run, result.files)));
   return { ...result, objections, remarks: await remarksOn(run, result, findings) };
 }
 
@@ -56,6 +58,7 @@ export async function examineMerge(
   const findings = await guardTests(run, files, { commands, subject });
   const result = await checkFiles(run, { commands, files, known: [] });
   const objections = findings.objections.length > 0 ? findings.objections : await guardResults(run, result, findings);
+  objections.unshift(...(await findSecrets(run, result.files)));
   return { ...result, objections, remarks: await remarksOn(run, result, findings) };
 }
 

@@ -8,6 +8,7 @@ import type { Change } from "../workspace/git.ts";
 import { agentsCommits } from "../workspace/secrets/agents-commits.ts";
 import { describeViolation, type Violation } from "../workspace/secrets/commit-rules.ts";
 import { type Commit, listCommits, ownChanges, rewriteCommits } from "../workspace/secrets/commits.ts";
+import { movedBranches } from "./before-call.ts";
 import type { Run } from "./context.ts";
 import { marksCommits } from "./marks-commits.ts";
 
@@ -19,22 +20,26 @@ type Check = (changes: readonly Change[]) => Promise<Violation[]>;
  */
 export async function screenCommits(run: Run, before: Snapshot = lastSnapshot(run)): Promise<Violation[]> {
   const { git, rules } = run.snapshots;
-  const head = await git.head();
+  const [base, isMarked] = [before.head, marksCommits(run.state)];
+  const [head, { branch, moved }] = await Promise.all([git.head(), movedBranches(run)]);
+  // Without marks, nothing shows that a commit on another branch is the agent's.
+  const tips = new Map([...moved].filter(([ref]) => isMarked || ref === `refs/heads/${branch}`));
+  if (head !== null && head !== base) tips.set("HEAD", head);
   let removed: Violation[] = [];
-  if (head !== null && head !== before.head) {
-    const commits = await listCommits(git, [head, "--not", ...(before.head ? [before.head] : [])]);
-    const turn = { base: before.head, head, startedAt: run.state.current?.startedAt ?? 0 };
-    const agents = await agentsCommits(git, commits, { ...turn, isMarked: marksCommits(run.state) });
-    const isAgents = ({ id }: Commit): boolean => agents.has(id);
+  if (tips.size > 0) {
+    const commits = await listCommits(git, [...tips.values(), "--not", ...(base ? [base] : [])]);
+    const startedAt = run.state.current?.startedAt ?? 0;
+    const agents = await agentsCommits(git, commits, { base, head, branch, startedAt, isMarked });
     const untracked = await usersUntracked(run);
     const check: Check = async (changes) => {
-      const violations = await rules.checkChanges(changes, before.head);
+      const violations = await rules.checkChanges(changes, base);
       const swept = changes
         .filter(({ path, from, to }) => !from && untracked.get(path) === to?.id)
         .map(({ path }): Violation => ({ path, cause: "untracked", secrets: [] }));
       return [...violations, ...swept];
     };
-    removed = await rewrite(run, { head, base: before.head, commits, isAgents, check, who: "The agent's own commit" });
+    const isAgents = ({ id }: Commit): boolean => agents.has(id);
+    removed = await rewrite(run, { tips, base, commits, isAgents, check, who: "The agent's own commit" });
   }
   await unstage(run, before, removed);
   return removed;
@@ -48,7 +53,7 @@ export async function screenOwnCommit(run: Run, before: Snapshot): Promise<void>
   const unlike = new Set(await git.changedPaths(before.tree, head));
   if (!(await git.changedPaths(before.head, head)).some((path) => unlike.has(path))) return;
   const removed = await rewrite(run, {
-    head,
+    tips: new Map([["HEAD", head]]),
     base: before.head,
     commits: await listCommits(git, [head, "--not", ...(before.head ? [before.head] : [])]),
     isAgents: ({ message }) => message.includes(`Ralph-Run: ${run.state.runId}`),
@@ -59,7 +64,8 @@ export async function screenOwnCommit(run: Run, before: Snapshot): Promise<void>
 }
 
 interface Screening {
-  head: string;
+  /** The refs that follow the rewriting, each with its commit. */
+  tips: Map<string, string>;
   base: string | null;
   commits: Commit[];
   isAgents(commit: Commit): boolean;
@@ -68,7 +74,7 @@ interface Screening {
   who: string;
 }
 
-async function rewrite(run: Run, { head, base, commits, isAgents, check, who }: Screening): Promise<Violation[]> {
+async function rewrite(run: Run, { tips, base, commits, isAgents, check, who }: Screening): Promise<Violation[]> {
   const { git, rules } = run.snapshots;
   const warn = (text: string): void => run.record({ type: "notice", text, lasting: true });
   const flawed: { commit: Commit; found: string[] }[] = [];
@@ -81,7 +87,7 @@ async function rewrite(run: Run, { head, base, commits, isAgents, check, who }: 
 
   // A commit that is pushed, or that a person's commit builds on, stays as it is.
   const fixed = ["--remotes", ...(base ? [base] : []), ...commits.flatMap((each) => (isAgents(each) ? [] : each.id))];
-  const free = await listCommits(git, [head, "--not", ...fixed]);
+  const free = await listCommits(git, [...tips.values(), "--not", ...fixed]);
   for (const { commit, found } of flawed.filter((each) => !free.some(({ id }) => id === each.commit.id))) {
     warn(
       `The commit ${commit.id.slice(0, 7)} holds ${some(found)}. Ralph cannot rewrite it, because it is pushed or a commit of yours builds on it. Take that out, and replace any secret that was pushed.`,
@@ -89,30 +95,37 @@ async function rewrite(run: Run, { head, base, commits, isAgents, check, who }: 
   }
 
   const { copies, removed, hasBlankedMessage } = await rewriteCommits(run.snapshots, { commits: free, base, check });
-  const copy = copies.get(head);
-  if (copy === undefined) return [];
-  const target = copy === null ? ["-d", "HEAD"] : ["HEAD", copy];
-  // The copies are the agent's commits as much as the originals were.
-  await git.run(["update-ref", "-m", `${AGENT_REFLOG_ACTION}: rewritten by Ralph`, ...target, head]);
+  if (copies.size === 0) return [];
+  for (const [ref, tip] of tips) {
+    const copy = copies.get(tip);
+    if (copy === undefined) continue;
+    // The copies are the agent's commits as much as the originals were.
+    const reason = ["-m", `${AGENT_REFLOG_ACTION}: rewritten by Ralph`];
+    await git.run(["update-ref", ...reason, ...(copy === null ? ["-d", ref] : [ref, copy]), tip]);
+  }
   const all = new Set([...removed.values()].flat().map(describeViolation));
   const what = some([...all, ...(hasBlankedMessage ? ["a secret in its message"] : [])]);
   const text = `${who} took in ${what}. Ralph has rewritten the commit without that, and left the files as they are.`;
   // A lane's commits were never on a branch, so the summary has nothing to warn of.
   run.record({ type: "notice", text, lasting: run.state.lane === null || undefined });
-  return removed.get(head) ?? [];
+  return removed.get(tips.get("HEAD") ?? "") ?? [];
 }
 
 /** A later commit, or a snapshot of the index, would take in what is staged. */
-async function unstage({ snapshots }: Run, before: Snapshot, removed: Violation[]): Promise<void> {
-  const { git, rules } = snapshots;
+async function unstage(run: Run, before: Snapshot, removed: Violation[]): Promise<void> {
+  const { git, rules } = run.snapshots;
   const earlier = before.index ?? before.head;
   const [head, index] = await Promise.all([git.head(), git.indexTree()]);
-  // What has been staged since the run stopped may be a person's.
-  const isAgents = index !== before.index && snapshots.heldSince === null;
-  const staged = isAgents ? (index ? await git.diff(earlier, index) : await git.staged(earlier)) : [];
+  const staged = index ? await git.diff(earlier, index) : await git.staged(earlier);
   const uncommitted = new Set(staged.length > 0 && index ? await git.changedPaths(head, index) : []);
   const suspects = staged.filter(({ path }) => index === null || uncommitted.has(path));
-  const paths = new Set([...removed, ...(await rules.checkChanges(suspects, head))].map(({ path }) => path));
+  const paths = new Set(removed.map(({ path }) => path));
+  const others = await rules.checkChanges(
+    suspects.filter(({ path }) => !paths.has(path)),
+    head,
+  );
+  for (const { path } of others) paths.add(path);
+  if (others.length > 0) run.record({ type: "notice", text: `Ralph unstaged ${some(others.map(describeViolation))}.` });
   if (paths.size === 0) return;
   const committed = new Set(await git.changedPaths(before.head, head));
   await resetIndex(git, earlier, (path) => paths.has(path) && !committed.has(path));

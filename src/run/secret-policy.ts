@@ -1,38 +1,55 @@
+import { join } from "node:path";
 import { knownSecrets } from "../core/credentials.ts";
 import type { State } from "../core/state.ts";
 import { loadShapes, rememberSecret } from "../process/redact.ts";
 import type { Git } from "../workspace/git.ts";
 import { pathMatcher } from "../workspace/globs.ts";
+import { readRecord } from "../workspace/record.ts";
+import { replaceFile } from "../workspace/replace-file.ts";
 import type { SecretPolicy } from "../workspace/secrets/commit-rules.ts";
 import type { KnownSecret } from "../workspace/secrets/scanner.ts";
 import { readUserSecrets } from "../workspace/secrets/user-secrets.ts";
 
-/** What the user's files have held, for all the work trees of a run. A value stays a secret when its file has gone. */
-const fromFiles = new WeakMap<Git, Map<string, KnownSecret>>();
+interface Source {
+  /** Git in the user's own work tree, which has their `.env` when a run's worktree does not. */
+  users: Git;
+  env: NodeJS.ProcessEnv;
+  /** The run's folder. */
+  folder: string;
+}
 
-/** `users` is git in the user's own work tree, which has their `.env` when a run's worktree does not. */
+type Facts = Pick<State, "settings" | "input"> & Partial<Pick<State, "current" | "call" | "merge" | "origin">>;
+
+/**
+ * The values from the user's files are kept in the run's folder. A later process must know them when the agent has
+ * deleted `.env`, and must not take one that the agent wrote for the user's.
+ */
 export async function openSecretPolicy(
-  { users, env }: { users: Git; env: NodeJS.ProcessEnv },
-  run: { readonly state: State },
+  { users, env, folder }: Source,
+  run: { readonly state: Facts },
 ): Promise<SecretPolicy> {
-  const values = fromFiles.get(users) ?? new Map<string, KnownSecret>();
-  const readFiles = async (): Promise<void> => {
-    for (const each of await readUserSecrets(users)) {
-      values.set(each.secret, each);
-      rememberSecret(each.name, each.secret);
-    }
+  const record = join(folder, "known-secrets.json");
+  const stored = readRecord<KnownSecret[]>(record);
+  let known: KnownSecret[] = [];
+  const learn = (fromFiles: KnownSecret[]): void => {
+    for (const { name, secret } of fromFiles) rememberSecret(name, secret);
+    known = [...knownSecrets(env), ...fromFiles];
   };
-  if (!fromFiles.has(users)) {
-    fromFiles.set(users, values);
-    await Promise.all([readFiles(), loadShapes()]);
-  }
-  const inEnvironment = knownSecrets(env);
+  const readFiles = async (isAgents: (path: string) => boolean): Promise<void> => {
+    const all = [...(await readUserSecrets(users, isAgents)), ...(readRecord<KnownSecret[]>(record) ?? [])];
+    const distinct = [...new Map(all.map((each) => [`${each.name} ${each.secret}`, each])).values()];
+    replaceFile(record, JSON.stringify(distinct), { mode: 0o600 });
+    learn(distinct);
+  };
+  await Promise.all([stored ? learn(stored) : readFiles(() => false), loadShapes()]);
+
   const allowed = (): string[] => run.state.settings.allowSecrets;
   return {
     readFiles,
-    known: () => [...inEnvironment, ...values.values()].filter(({ name }) => !allowed().includes(name)),
+    known: () => known,
+    dummies: () => known.flatMap(({ name, secret }) => (allowed().includes(name) ? secret : [])),
     allows: (path) => allowed().length > 0 && pathMatcher(allowed(), run.state.input)(path),
-    inIteration: () => run.state.current !== null || run.state.call !== null,
+    inIteration: () => Boolean(run.state.current ?? run.state.call ?? run.state.merge),
     origin: () => run.state.origin?.tree ?? null,
   };
 }

@@ -6,11 +6,26 @@ import type { Objection } from "../core/guard.ts";
 import { required } from "../core/state.ts";
 import { some } from "../core/text.ts";
 import { statFile } from "../workspace/left-out.ts";
+import { toRaw } from "../workspace/raw-paths.ts";
 import { describeViolation, type Violation } from "../workspace/secrets/commit-rules.ts";
 import { readIfAble } from "../workspace/secrets/ignored-files.ts";
 import { blanked } from "../workspace/secrets/scanner.ts";
 import type { Run } from "./context.ts";
 import { screenCommits } from "./screen-commits.ts";
+
+/** Call it in a survey, before the snapshot: a person may have added secret files, or committed what was held back. */
+export async function noteUsersSecrets({ state, snapshots }: Run): Promise<void> {
+  const { git, heldBack, rules, writers } = snapshots;
+  const isAgents = (path: string): boolean => (writers.files.get(toRaw(path))?.madeBy ?? "user") !== "user";
+  // Opening the run has just read the same files, unless an earlier run's agent has left some.
+  if (!state.files && [...writers.files.values()].every(({ madeBy }) => madeBy === "user")) return;
+  if (state.files) heldBack.reconsider(await git.changedPaths(state.files.head, await git.head()));
+  const isInUsersFolder = git.root === state.input.root;
+  await Promise.all([
+    rules.policy.readFiles((path) => isInUsersFolder && isAgents(path)),
+    heldBack.noteIgnoredFiles(isAgents),
+  ]);
+}
 
 /** Call it first after an agent's turn. Resolves to the objection to a commit of the user's secret or ignored files. */
 export async function screenTurn(run: Run): Promise<Objection[]> {
@@ -30,7 +45,7 @@ export async function findSecrets(run: Run, now: Snapshot): Promise<Objection[]>
   const { git, special } = run.snapshots;
   const changed = await git.changedPaths(required(run.state.accepted, "accepted state").files.tree, now.tree);
   const work = changed.filter((path) => !special.tunable.includes(path));
-  const violations = (await violationsIn(run, work)).filter(({ cause }) => cause === "content");
+  const violations = (await violationsIn(run, work)).filter(({ cause }) => cause !== "size");
   return violations.length > 0 ? [objection(`it would commit a secret in ${describeAll(violations)}`)] : [];
 }
 

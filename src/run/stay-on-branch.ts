@@ -1,6 +1,5 @@
 // After an agent's call, HEAD goes back to the branch that it was on, and an unfinished git operation is undone.
 
-import { join } from "node:path";
 import type { Snapshot } from "../core/events.ts";
 import type { Objection } from "../core/guard.ts";
 import { hasWorktree, runBranch } from "../core/run-branch.ts";
@@ -12,6 +11,7 @@ import { isAncestor } from "../workspace/history.ts";
 import { readRecord } from "../workspace/record.ts";
 import { replaceFile } from "../workspace/replace-file.ts";
 import { findUnfinishedQuickly, quitOperations, type Unfinished } from "../workspace/unfinished.ts";
+import { type BeforeCall, noteFile } from "./before-call.ts";
 import { carryWork, isPersonsSwitch, putBranchBack, type Switch } from "./branch-switch.ts";
 import type { Run } from "./context.ts";
 import { keepStashes } from "./lanes/stashes.ts";
@@ -22,14 +22,6 @@ const REWOUND =
   "it took commits off the branch, so all of it was undone. Do not reset, amend or rebase what was there, or switch branch";
 const STRAYED =
   "it was done on another branch, and does not apply to the run's, so all of it was undone. Do not switch branch";
-
-interface BeforeCall {
-  /** Null when HEAD was detached. */
-  branch: string | null;
-  head: string | null;
-  /** See `branchTips`. */
-  tips: Record<string, string>;
-}
 
 /** Call it before an agent starts. The note outlasts a crash. */
 export async function noteBranches(run: Run): Promise<void> {
@@ -130,8 +122,4 @@ async function takeBack(run: Run, { target: earlier, unfinished, touched, isWhol
   const deed = operation ? `left ${operation}` : "left the run's commits behind";
   run.record({ type: "notice", text: `The agent ${deed}, which is undone. Its files are kept on ${ref}.` });
   return paths;
-}
-
-function noteFile({ own }: Run): string {
-  return join(own, "before-call.json");
 }

@@ -11,6 +11,7 @@ import { noteUsersFiles } from "./left-out.ts";
 import { announceLeftovers, findLeftovers } from "./leftovers.ts";
 import { noteAbsentRepositories, withRepositories } from "./nested.ts";
 import { hasInstalled, install } from "./provision.ts";
+import { noteUsersSecrets } from "./secrets.ts";
 import { shelveWithdrawnWork } from "./shelving.ts";
 import { refuseUnsoundGit } from "./sound-git.ts";
 import { copyChosen } from "./supplies.ts";
@@ -23,14 +24,14 @@ export async function survey(run: Run): Promise<void> {
   await refuseUnsoundGit(snapshots.git, run.state);
   const from = Date.now();
   snapshots.admitHeld();
-  if (run.state.origin) await snapshots.rules.policy.readFiles();
   const plan = await run.taskList.takePersonsEdits();
   if (run.state.stale === "stopped") await copyChosen(run);
   await noteUsersFiles(run);
+  await noteUsersSecrets(run);
   if (run.state.origin) await dropUntrackedSecrets(snapshots, run.own);
-  await copyUsersFiles(run);
   await noteAbsentRepositories(run);
   const before = await snapshots.take();
+  await copyUsersFiles(run);
   // In a worktree with no lanes, the agent installs what it adds, as it would in the user's.
   if (run.state.input.parallel || (run.state.settings.worktree && !hasInstalled(run))) await install(run);
   const files = await withRepositories(run, before);

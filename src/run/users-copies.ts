@@ -39,7 +39,10 @@ export async function copyUsersFiles(run: Run): Promise<void> {
   const isOurs = (path: string): boolean =>
     special.tunable.includes(path) || /(?:^|\/)progress\.txt$/.test(path) || path.startsWith(`${special.home}/`);
 
-  const untracked = (await irreplaceableFiles(git)).filter((path) => !isOurs(path));
+  // No ref has the secret in a person's edit to a tracked file, so that file needs a copy too.
+  const untracked = [...(await irreplaceableFiles(git)), ...snapshots.heldBack.paths("blanked")].filter(
+    (path) => !isOurs(path),
+  );
   const present = new Set(untracked);
   for (const [path, copied] of watch.files) if (!present.has(path)) copied.warnOf = "nothing";
   const fresh = untracked.filter((path) => changedAt(path) >= watch.lookedAt);

@@ -80,8 +80,10 @@ export async function noteUncommitted(run: Run): Promise<void> {
     });
   // Dependencies and output can be made again. The rest still matters in the morning.
   if (unkept.length > 0) run.record({ type: "notice", text: describeLeftOut(unkept), lasting: true });
+  const heldBack = new Set(run.snapshots.heldBack.paths());
   const others = leftOut.filter(
-    (path) => !unkept.some((each) => each === path || (path.endsWith("/") && each.startsWith(path))),
+    (path) =>
+      !heldBack.has(path) && !unkept.some((each) => each === path || (path.endsWith("/") && each.startsWith(path))),
   );
   if (others.length > 0)
     run.record({
@@ -92,7 +94,7 @@ export async function noteUncommitted(run: Run): Promise<void> {
 
 export function describeLeftOut(paths: string[]): string {
   const isUnreadable = paths.some((path) => path.includes("\ufffd"));
-  return `Left out of git, as secrets or other repositories${isUnreadable ? ", or for names that are not UTF-8" : ""}: ${some(paths, 8)}`;
+  return `Left out of git, as secrets, large files or other repositories${isUnreadable ? ", or for names that are not UTF-8" : ""}: ${some(paths, 8)}`;
 }
 
 function pathsOf(changes: Change[]): string {

@@ -4,6 +4,7 @@ import { everStored, GITHUB_TOKEN, history, told } from "./support.js";
 const FILES = { "TASKS.md": taskList(1), ".gitignore": "app/private/\n*.db\n", "app/main.js": "" };
 const USERS = { ".env": "A=1\n", "draft.md": "Mine.\n", "app/private/list.csv": "Ann\n", "app.db": "rows" };
 const COMMIT_TOKEN = `echo ${GITHUB_TOKEN} > notes; git add notes; git commit -qm Notes`;
+const PLUMBING = "git update-ref HEAD $(git commit-tree -p HEAD -m Notes $(git write-tree))";
 
 test.for([
   ["adds everything", "git add -A", ".env (a secret by its name)"],
@@ -46,6 +47,27 @@ test("a secret leaves a branch that the agent merged, and a repository's first c
   expect(history(p.git)).not.toContain(GITHUB_TOKEN);
 });
 
+test.for([
+  ["a branch that it left", `git switch -qc side; ${COMMIT_TOKEN}; git tag v1; git switch -q main`],
+  ["the run's branch, before it switched away", `${COMMIT_TOKEN}; git switch -qc side HEAD^`],
+  ["a commit that it amended", `git commit -q --allow-empty -m One; ${COMMIT_TOKEN} --amend; rm notes`],
+  ["a commit that it made by plumbing", `${COMMIT_TOKEN.replace("git commit -qm Notes", PLUMBING)}; rm notes`],
+])("the agent's secret leaves %s", async ([, script], { project }) => {
+  const p = project(FILES).agent(`${script}; work; claim`);
+  expect((await p.run("--max-iterations", "1")).stdout).toContain("took in notes (a GitHub token)");
+  expect(history(p.git)).not.toContain(GITHUB_TOKEN);
+});
+
+test("a person's new commit is not rewritten when the agent fast-forwards to it", async ({ project }) => {
+  const p = project(FILES).agent(`touch "$OUT/waiting"; await go; git merge -q main; work; claim`);
+  const { done } = p.startRun("--worktree");
+  await p.agentReaches("waiting");
+  const mine = p.sh(`${COMMIT_TOKEN}; git rev-parse HEAD`);
+  p.signalAgent("go");
+  expect(await done).toExit(0);
+  expect(p.git("branch", "--contains", mine).split("\n")).toHaveLength(2);
+});
+
 test.for(["SIGINT", "SIGKILL"])("a secret leaves the commits of a run that %s stopped", async (signal, { project }) => {
   const p = project(FILES).agent(`[ $CALL = 1 ] && { ${COMMIT_TOKEN}; hang; }; rm -f notes; work; claim`);
   const { child, done } = p.startRun();
@@ -54,6 +76,15 @@ test.for(["SIGINT", "SIGKILL"])("a secret leaves the commits of a run that %s st
   await done;
   await p.allGone();
   expect(await p.run()).toExit(0);
+  expect(history(p.git)).not.toContain(GITHUB_TOKEN);
+});
+
+test("a secret leaves a commit though its file's name is not UTF-8", async ({ project }) => {
+  const p = project(FILES).agent(
+    `echo ${GITHUB_TOKEN} > "$(printf 'caf\\351')"; work; git add -A; git commit -qm All; claim`,
+  );
+  await p.run("--max-iterations", "1");
+  expect(p.tracked()).toContain("T1.txt");
   expect(history(p.git)).not.toContain(GITHUB_TOKEN);
 });
 

@@ -77,11 +77,53 @@ test("the user's own secrets refuse nothing, and come back when work on their fi
   const p = project({ ...FILES, "TASKS.md": taskList(2) }).agent(
     "if [ $TASK = T1 ]; then work; claim; else echo more >> config.py; echo BLOCKED; fi",
   );
-  p.write({ deploy_key: KEY, "config.py": GITHUB_TOKEN });
+  p.write({ deploy_key: KEY, "config.py": `${GITHUB_TOKEN}\n` });
   expect(await p.run()).toExit(5);
-  expect([p.calls(), p.read("deploy_key"), p.read("config.py")]).toEqual([2, KEY, GITHUB_TOKEN]);
-  expect(history(p.git)).not.toContain(KEY_LINE);
-  expect(p.git("log", "--patch")).not.toContain(GITHUB_TOKEN);
+  expect([p.calls(), p.read("deploy_key"), p.read("config.py")]).toEqual([2, KEY, `${GITHUB_TOKEN}\n`]);
+  for (const value of [KEY_LINE, GITHUB_TOKEN]) expect(history(p.git)).not.toContain(value);
+});
+
+test("a secret in the user's edit to a tracked file can be had back when the agent discards it", async ({
+  project,
+}) => {
+  const p = project(FILES).agent("git checkout -q config.py; work; claim");
+  p.write({ "config.py": GITHUB_TOKEN });
+  const [, words] = /To get them back: ralph (.*)/.exec((await p.run()).stdout);
+  expect(await p.ralph(...words.split(" "))).toExit(0);
+  expect(p.read("config.py")).toBe(GITHUB_TOKEN);
+});
+
+test("a later process knows the user's values without their file, and none from the agent's own", async ({
+  project,
+}) => {
+  const p = project(FILES).agent(`case $CALL in
+    1) mv .env "$OUT/env"; echo TOKEN=change-me-in-production > web.env;;
+    2) cp web.env .env.example; cp "$OUT/env" config.py; claim;;
+    *) git checkout -q config.py; claim;; esac`);
+  p.write({ ".env": `API_KEY=${VALUE}\n` });
+  expect(await p.run("--max-iterations", "1")).toExit(2);
+  expect(await p.ralph("resume", "--max-iterations", "5")).toExit(0);
+  expect(p.prompt(3)).toContain("it would commit a secret in config.py (the value of API_KEY).");
+});
+
+test.for([
+  ["a check", ["--check"]],
+  ["a check of merged work", ["--parallel", "2", "--check"]],
+])("a secret that %s writes into the agent's file is refused", async ([, flags], { project }) => {
+  const p = project(FILES).agent("work; claim");
+  p.env.API_KEY = VALUE;
+  const run = await p.run("--max-attempts", "1", ...flags, "[ ! -e T1.txt ] || echo $API_KEY > T1.txt");
+  expect(run).toExit(5);
+  expect(run.stdout).toContain("T1.txt (the value of API_KEY)");
+  expect(history(p.git)).not.toContain(VALUE);
+});
+
+test("an ignored file that the user adds to a stopped run stays out when the agent moves it", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(2), ".gitignore": "/private/\n" });
+  await p.agent("[ $TASK = T2 ] && mv private public; work; claim").run("--max-iterations", "1");
+  p.write({ "private/list.csv": "Ann\n" });
+  expect(await p.ralph("resume", "--max-iterations", "5")).toExit(0);
+  expect(p.dirty()).toBe("?? public/");
 });
 
 test("what HEAD has, what the user allows and what a filter encrypts are committed", async ({ project }) => {
@@ -93,9 +135,9 @@ test("what HEAD has, what the user allows and what a filter encrypts are committ
     ".gitattributes": "sealed filter=seal\n",
     "ralph.config.toml": 'allow-secret = ["test/", "DUMMY_TOKEN"]\n',
   }).agent(`mkdir test; mv old_key moved_key; cp "$OUT/other" test/key; cp "$OUT/other" fixture.pem
-    echo ${VALUE} dummy-for-the-tests > config.py; echo ${GITHUB_TOKEN} > sealed; claim`);
-  p.git("config", "filter.seal.clean", "tr a-z b-za");
-  Object.assign(handOver(p, { other: privateKey() }).env, { API_KEY: VALUE, DUMMY_TOKEN: "dummy-for-the-tests" });
+    echo ${VALUE} ${GITHUB_TOKEN} > config.py; cp "$OUT/other" sealed; claim`);
+  p.git("config", "filter.seal.clean", "tr A-Z B-ZA");
+  Object.assign(handOver(p, { other: privateKey() }).env, { API_KEY: VALUE, DUMMY_TOKEN: GITHUB_TOKEN });
   expect(await p.run()).toExit(0);
   expect([p.calls(), p.dirty()]).toEqual([1, ""]);
 });
@@ -131,6 +173,13 @@ test.for([
   expect(run.stdout).toMatch(/Not committed, .*server\/private\/list\.csv/);
   expect(everStored(p.git)).toEqual([".gitignore", "TASKS.md", "app/main.js", "config.py", "server/main.js"]);
   expect(p.read("server/private/list.csv")).toBe("Ann\n");
+});
+
+test("the user's secret file is refused when the agent moves it over a tracked one", async ({ project }) => {
+  const p = project(FILES).agent("mv prod.env config.py; git commit -qam Moved; claim");
+  p.write({ "prod.env": "nothing gives this away\n" });
+  expect((await p.run("--max-iterations", "1")).stdout).toMatch(/Refused: .*config\.py \(a file that the user keeps/);
+  expect(history(p.git)).not.toContain("gives this away");
 });
 
 test("a large file is named, and never enters git's store", async ({ project }) => {

@@ -8,7 +8,7 @@ import { GITHUB_TOKEN, privateKey, VALUE } from "./support.js";
 const KEY = privateKey();
 const utf16 = (text) => Buffer.from(`\ufeff${text}`, "utf16le");
 const kindsIn = async (content) => {
-  const scanner = new SecretScanner(null, () => [{ name: "API_KEY", secret: VALUE }]);
+  const scanner = new SecretScanner(null, { known: () => [{ name: "API_KEY", secret: VALUE }], dummies: () => [] });
   return (await scanner.find(Buffer.from(content), "file")).map(({ kind }) => kind);
 };
 
@@ -44,7 +44,7 @@ test.for([
 describe("the user's secret files", () => {
   const valuesIn = async (p, files) => {
     p.write(files);
-    return (await readUserSecrets(new Git(p.dir, p.env))).map(({ secret }) => secret);
+    return (await readUserSecrets(new Git(p.dir, p.env), () => false)).map(({ secret }) => secret);
   };
 
   test.for([
@@ -54,7 +54,10 @@ describe("the user's secret files", () => {
     [".envrc", utf16(`export DB_PASSWORD="${VALUE}"\r\n`)],
     [".env", `DATABASE_URL=postgres://app:${VALUE}@localhost/app`],
     [".netrc", `machine example.org login me password ${VALUE}`],
-    ["credentials.json", JSON.stringify({ installed: { client_id: "a-public-identifier", client_secret: VALUE } })],
+    [
+      "credentials.json",
+      JSON.stringify({ version: 1, installed: { client_id: "a-public-identifier", client_secret: VALUE } }),
+    ],
     [".claude/settings.local.json", JSON.stringify({ env: { API_KEY: VALUE } }, null, 2)],
     ["config/secrets.yml", `production:\n  api_key: ${VALUE}\n`],
     ["config/master.key", `${VALUE}\n`],
@@ -64,6 +67,7 @@ describe("the user's secret files", () => {
 
   test("short values, settings, references and examples give none", async ({ project }) => {
     const env = `API_KEY=short\nAPP_NAME=${VALUE}\nTOKEN=$ANOTHER_VARIABLE\nSECRET="$(vault read secret)"`;
-    expect(await valuesIn(project(), { ".env": env, ".env.example": `API_KEY=${VALUE}` })).toEqual([]);
+    const others = { ".env.local.example": `API_KEY=${VALUE}`, "locale.json": '{"password": "Type your password"}' };
+    expect(await valuesIn(project(), { ".env": env, ...others })).toEqual([]);
   });
 });

@@ -90,6 +90,14 @@ test("attach tells a clone the server's new address", async ({ team }) => {
   expect(await t.ralph("cancel")).toExit(0);
 });
 
+test("a start that would push the user's commit of a secret is refused", async ({ team }) => {
+  const t = team(...ONE);
+  await t.worker();
+  t.sh("echo A=1 > .env; git add .env; git commit -qm Mine");
+  expect(await t.runThere()).toMatchObject(refusal("they hold .env"));
+  expect(t.onRemote("log", "--all", "--format=%s")).toBe("start");
+});
+
 test.for([
   [["--push"], "--push cannot go with --temporal"],
   [["--pr"], "--pr cannot go with --temporal"],

@@ -5,9 +5,13 @@ import { createAgent } from "../../agents/agents.ts";
 import { UsageError } from "../../core/errors.ts";
 import type { AgentInfo } from "../../core/events.ts";
 import type { Cluster, Input, Settings } from "../../core/settings.ts";
+import { required } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
+import { findUnpublishable } from "../../publish/unpublishable.ts";
 import { findRemote, parseRemote } from "../../remote/remotes.ts";
+import { openSecretPolicy } from "../../run/secret-policy.ts";
 import type { Git } from "../../workspace/git.ts";
+import { CommitRules } from "../../workspace/secrets/commit-rules.ts";
 
 export function workersAgent(settings: Settings): AgentInfo {
   return { ...createAgent(settings, {}).info, billing: "each worker's own login" };
@@ -59,6 +63,22 @@ export async function committedInput(git: Git, input: Input): Promise<Input> {
       "Commit it.",
     );
   return { ...input, promptFile: near(promptFile), processFile: near(processFile) };
+}
+
+/** The start pushes HEAD, with any of the user's commits that the remote lacks. `folder` is the run's. */
+export async function refuseSecrets(
+  git: Git,
+  state: { input: Input; settings: Settings },
+  folder: string,
+): Promise<void> {
+  const { name } = required(state.input.temporal, "cluster").remote;
+  const rules = new CommitRules(git, folder, await openSecretPolicy({ users: git, env: git.env, folder }, { state }));
+  const found = await findUnpublishable({ git, rules }, "HEAD", [`--remotes=${name}`]);
+  if (found.length === 0) return;
+  throw new UsageError(
+    `The run would push your commits to ${name}, and they hold ${some(found)}.`,
+    "Take that out of them. If it may be published, push them yourself first.",
+  );
 }
 
 /** The workers use their own credentials, so a password in the address stays here. */

@@ -18,7 +18,7 @@ import { History } from "../history.ts";
 import { movedTo, NOWHERE } from "../paths.ts";
 import { type Start, WORKFLOW, workflowId } from "../protocol.ts";
 import { Remote } from "../remote.ts";
-import { workersAgent } from "./fitness.ts";
+import { refuseSecrets, workersAgent } from "./fitness.ts";
 import { type Link, noWorker } from "./link.ts";
 
 /** For a worker that was started a moment ago, and then for one that the server still lists. */
@@ -39,6 +39,7 @@ export async function startRun(link: Link, git: Git, { input, settings }: Setup,
   makePrivateFolder(folder);
   try {
     const { name } = required(input.temporal, "cluster").remote;
+    await refuseSecrets(git, { input, settings }, folder);
     const remote = new Remote(git, name, { folder, stop: cancel });
     await remote.push([`HEAD:${refs.objects(runId, "start")}`]).catch((error: unknown) => {
       if (!(error instanceof MachineError)) throw error;

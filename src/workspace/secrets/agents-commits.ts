@@ -1,44 +1,55 @@
-// Decides which commits Ralph may rewrite. `commitsBetween` answers only for the line of first parents.
+// Decides which commits Ralph may rewrite. `commitsBetween` answers only for the line of first parents, and gives the
+// agent any commit that it has brought HEAD to, as by a pull.
 import { AGENT_REFLOG_ACTION, commitsBetween } from "../commit-makers.ts";
 import { type Git, nulSplit } from "../git.ts";
 import type { Commit } from "./commits.ts";
 
 interface Turn {
   base: string | null;
-  head: string;
+  head: string | null;
+  /** The branch that the turn began on. */
+  branch: string | null;
   startedAt: number;
   /** As for `commitsBetween`. */
   isMarked: boolean;
 }
 
-/** The ids of those commits that the agent wrote in its turn, on the run's branch or on one that it merged. */
+/** The ids of those commits that the agent wrote in its turn, on any branch. */
 export async function agentsCommits(git: Git, commits: Commit[], turn: Turn): Promise<Set<string>> {
-  const { base, head, startedAt, isMarked } = turn;
-  const makers = new Map((await commitsBetween(git, base, head, isMarked)).map(({ id, maker }) => [id, maker]));
-  const isPlain = commits.every(({ id }) => makers.get(id) === "agent" || makers.get(id) === "person");
-  const firstActions = isMarked && !isPlain ? await firstReflogActions(git) : new Map<string, string>();
-  const candidates = commits.filter(
-    ({ id }) => !isMarked || makers.get(id) === "agent" || firstActions.get(id)?.startsWith(AGENT_REFLOG_ACTION),
-  );
-
-  // An agent that pulls, or switches branch, brings HEAD to older commits without having written them.
-  const isOlder = ({ identity }: Commit): boolean =>
-    Number.parseInt(identity.GIT_COMMITTER_DATE ?? "", 10) < Math.floor(startedAt / 1000);
-  const onlyHere = new Set(candidates.some(isOlder) ? await reachedByAgentOnly(git, turn) : []);
-  return new Set(candidates.filter((commit) => !isOlder(commit) || onlyHere.has(commit.id)).map(({ id }) => id));
+  const entries = turn.isMarked ? await firstReflogEntries(git) : null;
+  const isWritten = ({ id, message, identity }: Commit): boolean =>
+    entries
+      ? showsWriting(entries.get(id) ?? "", message)
+      : Number.parseInt(identity.GIT_COMMITTER_DATE ?? "", 10) >= Math.floor(turn.startedAt / 1000);
+  const written = commits.filter(isWritten).map(({ id }) => id);
+  return new Set(written.length === commits.length ? written : [...written, ...(await onNoOtherBranch(git, turn))]);
 }
 
-async function firstReflogActions(git: Git): Promise<Map<string, string>> {
-  const reflog = await git.ask(["log", "-z", "--no-show-signature", "--walk-reflogs", "--format=%H %gs", "HEAD", "--"]);
+/** Git's reflog has the subject of a commit that it has just made, and other words when it only moves HEAD. */
+function showsWriting(entry: string, message: string): boolean {
+  const subject = (message.split("\n")[0] ?? "").trim().replace(/\s+/g, " ");
+  return entry.startsWith(AGENT_REFLOG_ACTION) && (entry.endsWith(`: ${subject}`) || entry.includes(": Merge made by"));
+}
+
+async function firstReflogEntries(git: Git): Promise<Map<string, string>> {
+  const reflog = await git.ask([
+    "log",
+    "-z",
+    "--no-show-signature",
+    "--walk-reflogs",
+    "--format=%H%n%gs",
+    "HEAD",
+    "--",
+  ]);
   // The newest entry comes first, so the oldest is the one that stays in the map.
-  return new Map(nulSplit(reflog ?? "").map((entry) => entry.split(" ", 2) as [string, string]));
+  return new Map(nulSplit(reflog ?? "").map((entry) => entry.split("\n") as [string, string]));
 }
 
-/** The commits that no other branch has. If the agent has left the run's branch, the one that it is on is another too. */
-async function reachedByAgentOnly(git: Git, { base, head }: Turn): Promise<string[]> {
-  const branch = await git.ask(["symbolic-ref", "--quiet", "--short", "HEAD"]);
-  const tips =
-    (await git.ask(["log", "--no-show-signature", "--walk-reflogs", "--format=%H", `${branch}`, "--"])) ?? "";
-  const own = branch !== null && (base === null || tips.includes(base)) ? [`--exclude=${branch}`] : [];
-  return (await git.run(["rev-list", head, "--not", ...own, "--branches", "--remotes", "--tags", "--"])).split("\n");
+/** An agent can also write commits that leave no such entry, as with `git commit-tree`. */
+async function onNoOtherBranch(git: Git, { base, head, branch, isMarked }: Turn): Promise<string[]> {
+  if (head === null) return [];
+  const others = [...(branch ? [`--exclude=${branch}`] : []), "--branches", "--remotes", "--tags"];
+  const onlyHere = new Set((await git.run(["rev-list", head, "--not", ...others, "--"])).split("\n"));
+  const made = await commitsBetween(git, base, head, isMarked);
+  return made.flatMap(({ id, maker }) => (maker === "agent" && onlyHere.has(id) ? id : []));
 }

@@ -15,8 +15,10 @@ const MOST_BYTES = MOST_MEGABYTES * 1024 * 1024;
 /** What a run's settings and state say. Each answer can change while the run goes on. */
 export interface SecretPolicy {
   known(): KnownSecret[];
+  /** The values of the variables that `--allow-secret` names. */
+  dummies(): string[];
   /** Reads the user's secret files again, for `known`. */
-  readFiles(): Promise<void>;
+  readFiles(isAgents: (path: string) => boolean): Promise<void>;
   /** Whether `--allow-secret` names the path. */
   allows(path: string): boolean;
   /** Whether changes to the files are an agent's. */
@@ -28,6 +30,7 @@ export interface SecretPolicy {
 /** For snapshots that are only compared, and never committed or pushed. They still leave large files out. */
 export const ALLOW_ALL: SecretPolicy = {
   known: () => [],
+  dummies: () => [],
   readFiles: async () => {},
   allows: () => true,
   inIteration: () => false,
@@ -69,11 +72,11 @@ export class CommitRules {
     this.#git = git;
     this.#folder = folder;
     this.policy = policy;
-    this.scanner = new SecretScanner(git, () => policy.known());
+    this.scanner = new SecretScanner(git, policy);
     this.ignored = new IgnoredFiles(git.root, join(folder, "ignored-files.json"));
   }
 
-  /** Judges a file on the disk by its size and its content. What HEAD has already is no violation. */
+  /** Judges a file on the disk by its size, its origin and its content. What HEAD has already is no violation. */
   async checkFile(path: string): Promise<Violation | null> {
     const git = this.#git;
     const file = join(git.root, path);
@@ -84,6 +87,7 @@ export class CommitRules {
       return isTaken ? null : { path, cause: "size", secrets: [] };
     }
     if (this.policy.allows(path)) return null;
+    if (this.#isReplaced(path)) return { path, cause: "ignored", secrets: [] };
     const stamp = stampOf(file);
     const last = this.#scans.get(path);
     const secrets = last?.stamp === stamp ? last.secrets : await this.#scanFile(path);
@@ -104,7 +108,10 @@ export class CommitRules {
       // A submodule has no blob.
       if (size === undefined) continue;
       const isLarge = size > MOST_BYTES;
-      const cause = causes.get(path) ?? (isLarge && !(await this.#isLargeIn(base, path)) ? "size" : null);
+      const cause =
+        causes.get(path) ??
+        (this.#isReplaced(path) ? "ignored" : null) ??
+        (isLarge && !(await this.#isLargeIn(base, path)) ? "size" : null);
       if (cause) {
         inBase ??= new Set(Array.from(base ? (await git.files(base)).values() : [], (entry) => entry.id));
         const isMoved = size > 0 && cause !== "ignored" && inBase.has(id);
@@ -120,6 +127,11 @@ export class CommitRules {
   /** Whether a path is one of the user's ignored files, wherever it is now, and is not allowed in. */
   isUsersIgnored(path: string): boolean {
     return this.ignored.has(path) && !this.policy.allows(path);
+  }
+
+  /** Whether an agent has moved one of the user's ignored files onto the path, which may be that of a tracked file. */
+  #isReplaced(path: string): boolean {
+    return this.policy.inIteration() && this.ignored.wasMovedTo(path) && !this.policy.allows(path);
   }
 
   async #checkBlob(path: string, id: string, base: string | null): Promise<Violation | null> {

@@ -67,8 +67,11 @@ export async function rewriteCommits(snapshots: Snapshots, { commits, base, chec
     if (violations.length === 0 && message === commit.message && String(parents) === String(commit.parents)) continue;
 
     const paths = new Set(violations.map(({ path }) => path));
-    const tree = await snapshots.patchTree(commit.id, changes.filter(({ path }) => paths.has(path)).map(reversed));
     const [parent = null] = parents;
+    // A name that is not UTF-8 cannot be given back to git, so all that the commit changed goes with that file.
+    const tree = [...paths].some((path) => path.includes("\ufffd"))
+      ? await git.treeOf(parent)
+      : await snapshots.patchTree(commit.id, changes.filter(({ path }) => paths.has(path)).map(reversed));
     const isEmpty = parents.length < 2 && tree === (await git.treeOf(parent));
     result.copies.set(commit.id, isEmpty ? parent : await copy(git, { ...commit, parents, message }, tree));
     result.removed.set(commit.id, violations);

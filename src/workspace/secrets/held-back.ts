@@ -15,7 +15,7 @@ interface Held {
   /** The file is not read again while its stamp is this. */
   stamp: string | null;
   /**
-   * With `blanked`, the snapshots have the agent's file without its secrets, so that it is judged and shelved as any
+   * With `blanked`, the snapshots have the file without its secrets, so that it is judged and shelved as any
    * other work is. With the others, they do not have the file, or have it as it was before.
    */
   how: "blanked" | "users-secret" | "moved" | "large";
@@ -38,8 +38,8 @@ export class HeldBack {
     this.#held = new Map(readRecord<[string, Held][]>(this.#file));
   }
 
-  /** Call it once, before a run's first snapshot. */
-  async noteIgnoredFiles(): Promise<void> {
+  /** Call it before a run's first snapshot, and whenever a person may have added such files. */
+  async noteIgnoredFiles(isAgents: (path: string) => boolean = () => false): Promise<void> {
     const git = this.#git;
     const rules = join(this.#folder, "never-kept");
     writeFileSync(rules, NEVER_KEPT);
@@ -48,8 +48,10 @@ export class HeldBack {
       git.run(["ls-files", "-z", "--cached", "--others", `--exclude-from=${rules}`, "--exclude-standard"]),
     ]);
     const visible = new Set(nulSplit(listed));
+    const ignored = untracked.filter((path) => !visible.has(path));
+    this.#rules.ignored.forget(ignored.filter(isAgents));
     this.#rules.ignored.add(
-      untracked.filter((path) => !visible.has(path)),
+      ignored.filter((path) => !isAgents(path)),
       [...visible],
     );
   }
@@ -63,6 +65,12 @@ export class HeldBack {
   /** The user's ignored files that have turned up at other paths since the last call. */
   takeNewlyMoved(): string[] {
     return this.#newlyMoved.splice(0);
+  }
+
+  /** For files that a person has committed: the next snapshot judges them again. */
+  reconsider(paths: string[]): void {
+    for (const path of paths) this.#held.delete(path);
+    this.#rules.ignored.forget(paths);
   }
 
   /** Whether the file is as it was when it was held back. Git would list it as changed for ever. */
@@ -100,17 +108,15 @@ export class HeldBack {
   /** Puts one file into an index whatever it holds, with any secret blanked. */
   async addBlanked(path: string, index: string): Promise<void> {
     const violation = await this.#rules.checkFile(path);
-    if (violation?.cause === "content") await this.#git.setEntries([await this.#blankedCopy(violation)], index);
+    if (violation && violation.cause !== "size")
+      await this.#git.setEntries([await this.#blankedCopy(violation)], index);
     else await this.#git.add([path], index);
   }
 
-  #howToHold({ path, isNew }: Difference, { cause }: Violation): Held["how"] | null {
+  #howToHold({ path, isNew }: Difference, { cause }: Violation): Held["how"] {
     if (cause === "size") return "large";
-    const last = this.#held.get(path)?.how;
-    if (last === "users-secret") return last;
-    if (this.#rules.policy.inIteration() || last === "blanked") return "blanked";
-    // A person's edit to a tracked file must be in the snapshot, since shelving goes back to it.
-    return isNew ? "users-secret" : null;
+    if (isNew && this.#held.get(path)?.how === "users-secret") return "users-secret";
+    return isNew && !this.#rules.policy.inIteration() ? "users-secret" : "blanked";
   }
 
   /** The user may have committed the file since the start. */
@@ -119,9 +125,9 @@ export class HeldBack {
     return head !== null && (await this.#git.files(head)).has(path);
   }
 
-  async #blankedCopy({ path, secrets }: Violation): Promise<Change> {
+  async #blankedCopy({ path, cause, secrets }: Violation): Promise<Change> {
     const [file, copy] = [join(this.#git.root, path), join(this.#folder, "blanked")];
-    writeFileSync(copy, blanked(readIfAble(file), secrets));
+    writeFileSync(copy, cause === "content" ? blanked(readIfAble(file), secrets) : "[secret]\n");
     const id = await this.#git.run(["hash-object", "-w", "--no-filters", "--", copy]);
     rmSync(copy);
     const isExecutable = ((statFile(file)?.mode ?? 0) & 0o100) !== 0;

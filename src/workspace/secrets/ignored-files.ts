@@ -11,7 +11,7 @@ export const OUTPUT_FOLDERS = ["dist/", "target/", "coverage/", ".next/", ".nuxt
 /** Only so much is read at the start of a run. Beyond it, a file is still known when it is moved, but not when copied. */
 const MOST_READ = { files: 2000, bytesEach: 256 * 1024 };
 
-/** The user's files that were kept out of git when the run began. It knows them again after a move or a copy. */
+/** The user's files that are kept out of git. It knows them again after a move or a copy. */
 export class IgnoredFiles {
   readonly #root: string;
   readonly #file: string;
@@ -29,20 +29,43 @@ export class IgnoredFiles {
     let read = 0;
     for (const path of paths.toSorted((one, other) => one.length - other.length)) {
       const stats = statFile(join(this.#root, path));
-      if (!stats?.isFile()) continue;
+      if (!stats || stats.isDirectory()) continue;
+      const isKnown = this.#keys.has(inodeKey(stats));
       this.#keys.add(`path ${path}`).add(inodeKey(stats));
-      if (usual.has(posix.basename(path)) || stats.size === 0 || stats.size > MOST_READ.bytesEach) continue;
+      if (
+        isKnown ||
+        !stats.isFile() ||
+        usual.has(posix.basename(path)) ||
+        stats.size === 0 ||
+        stats.size > MOST_READ.bytesEach
+      )
+        continue;
       if (read++ < MOST_READ.files) this.#keys.add(sizeKey(path, stats)).add(this.#contentKey(path, stats));
     }
     replaceFile(this.#file, JSON.stringify([...this.#keys]));
   }
 
+  /** For files that turn out to be an agent's, or that the user has committed. Call `add` afterwards, which saves the record. */
+  forget(paths: string[]): void {
+    for (const path of paths) {
+      const stats = statFile(join(this.#root, path));
+      if (stats) this.#keys.delete(inodeKey(stats));
+      if (this.#keys.delete(`path ${path}`) && stats) this.#keys.delete(sizeKey(path, stats));
+    }
+  }
+
+  /** Whether one of the files has been moved to this path. */
+  wasMovedTo(path: string): boolean {
+    const stats = statFile(join(this.#root, path));
+    return stats !== undefined && this.#keys.has(inodeKey(stats)) && !this.#keys.has(`path ${path}`);
+  }
+
   has(path: string): boolean {
     if (this.#keys.has(`path ${path}`)) return true;
     const stats = statFile(join(this.#root, path));
-    if (!stats?.isFile()) return false;
+    if (!stats || stats.isDirectory()) return false;
     if (this.#keys.has(inodeKey(stats))) return true;
-    return this.#keys.has(sizeKey(path, stats)) && this.#keys.has(this.#contentKey(path, stats));
+    return stats.isFile() && this.#keys.has(sizeKey(path, stats)) && this.#keys.has(this.#contentKey(path, stats));
   }
 
   #contentKey(path: string, stats: Stats): string {

@@ -7,22 +7,28 @@ export interface KnownSecret {
   secret: string;
 }
 
+interface Values {
+  known(): KnownSecret[];
+  /** These are no secrets, even if they are known or have a secret's shape. */
+  dummies(): string[];
+}
+
 /** Finds secrets in any bytes: the values that Ralph knows, and well-known shapes. */
 export class SecretScanner {
   readonly #git: Git;
-  readonly #known: () => KnownSecret[];
+  readonly #values: Values;
   readonly #inTree = new Map<string, boolean>();
 
-  constructor(git: Git, known: () => KnownSecret[]) {
+  constructor(git: Git, values: Values) {
     this.#git = git;
-    this.#known = known;
+    this.#values = values;
   }
 
   /** Some shapes depend on the file's `path`. The values are in the form of `searchable`. */
   async find(bytes: Buffer, path: string): Promise<Secret[]> {
     const findShapes = await loadShapes();
     const text = searchable(bytes);
-    const known = this.#known().flatMap(({ name, secret }) =>
+    const known = this.#values.known().flatMap(({ name, secret }) =>
       encodings(secret)
         .filter((value) => text.includes(value))
         .map((value) => ({ kind: `the value of ${name}`, name, value })),
@@ -30,7 +36,8 @@ export class SecretScanner {
     // In a binary file a NUL ends a word, and the rules would take a byte above 127 for a letter.
     const views = bytes.includes(0) ? [text, bytes.toString("latin1")] : [text];
     const shapes = views.flatMap((view) => findShapes(view.replace(/[^\t-~]/g, " "), path));
-    const all = [...known, ...shapes];
+    const dummies = this.#values.dummies().flatMap(encodings);
+    const all = [...known, ...shapes].filter(({ value }) => !dummies.some((dummy) => dummy.includes(value)));
     return all.filter(({ value }, at) => all.findIndex((other) => other.value === value) === at);
   }
 

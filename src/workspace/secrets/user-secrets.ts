@@ -10,12 +10,14 @@ import type { KnownSecret } from "./scanner.ts";
 const MOST_BYTES = 256 * 1024;
 /** Files that hold credentials and are often committed without any, so their names alone do not keep them out of git. */
 const OTHER_NAMES =
-  /^(?:\.npmrc|\.dev\.vars|\.flaskenv|\.?env[-_]\w+|\.?(?:secrets|credentials)|.*\.tfvars)$|(?:secret|credential|local).*\.(?:ya?ml|json|toml|ini|properties|conf|cfg)$/i;
-/** A name and its value, as dotenv, a shell, INI, TOML, YAML and JSON write them. */
+  /^(?:\.npmrc|\.dev\.vars|\.flaskenv|\.?env[-_]\w+|\.?(?:secrets|credentials)|.*\.tfvars)$|(?:secrets?|credentials?|\blocal)\b.*\.(?:ya?ml|json|toml|ini|properties|conf|cfg)$/i;
+const EXAMPLE = /\b(?:example|sample|template|dist|schema)\b/i;
+/** A name and its value, as dotenv, a shell, INI, TOML and YAML write them. */
 const ASSIGNMENT = /([\w.-]{1,200})["']?[ \t]*[=:][ \t]*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|`([^`]*)`|([^\s{[].*))/g;
+const JSON_FIELD = /"([^"\\]+)"\s*:\s*"((?:[^"\\]|\\.)*)"/g;
 const NETRC_PASSWORD = /\b(password)\s+(\S+)/g;
 
-export async function readUserSecrets(git: Git): Promise<KnownSecret[]> {
+export async function readUserSecrets(git: Git, isAgents: (path: string) => boolean): Promise<KnownSecret[]> {
   // A tracked file counts too, since the user may have typed a real value over the one in HEAD.
   const [untracked, tracked] = await Promise.all([
     untrackedPaths(git, undefined, OUTPUT_FOLDERS),
@@ -25,13 +27,16 @@ export async function readUserSecrets(git: Git): Promise<KnownSecret[]> {
     ...secretsAmong([...untracked, ...nulSplit(tracked)], git.root),
     ...untracked.filter((path) => OTHER_NAMES.test(posix.basename(path))),
   ];
-  return [...new Set(files)].flatMap((path) => secretsIn(path, readText(join(git.root, path))));
+  return [...new Set(files)]
+    .filter((path) => !isAgents(path) && !EXAMPLE.test(posix.basename(path)))
+    .flatMap((path) => secretsIn(path, readText(join(git.root, path))));
 }
 
 function secretsIn(path: string, text: string): KnownSecret[] {
   const name = posix.basename(path);
   if (name.endsWith(".key") && /^\S+$/.test(text.trim())) return knownSecrets({ [name]: text });
-  return [...text.matchAll(name === ".netrc" ? NETRC_PASSWORD : ASSIGNMENT)].flatMap(([, key = "", ...values]) => {
+  const pattern = name === ".netrc" ? NETRC_PASSWORD : name.endsWith(".json") ? JSON_FIELD : ASSIGNMENT;
+  return [...text.matchAll(pattern)].flatMap(([, key = "", ...values]) => {
     const [quoted, , , bare] = values;
     const value = bare?.replace(/\s+#.*/, "") ?? values.find((each) => each !== undefined) ?? "";
     const unescaped = quoted?.replaceAll("\\n", "\n").replace(/\\(["\\$])/g, "$1") ?? value;
