@@ -50,6 +50,10 @@ export const codex: AgentFactory = (settings, env) => {
           exchange.catchUp();
           if (event) onEvent(event);
         },
+        onStderr(line) {
+          // A turn that cannot start, as with a prompt that is too long, has no event.
+          if (line.startsWith("Error: turn/start")) exchange.fail({ message: line });
+        },
       });
       return exchange.reply(await running.exit);
     },

@@ -40,7 +40,7 @@ const NOT_IN_PLAN =
 const NO_CONNECTION = /could(?: not|n.t) connect|cannot reach|network timeout|connection failed|try again in a moment/i;
 const USED_UP = /(?<!not your )usage limit|daily quota|exhausted your/i;
 const NO_MODEL = /model.not.found|model\b.{0,80}\b(?:does not exist|is not (?:supported|found))/i;
-const TOO_LONG = /prompt is too long|context (?:window|length)|token count .* exceeds/i;
+const TOO_LONG = /prompt is too long|context (?:window|length)|token count .* exceeds|input exceeds the maximum/i;
 const BAD_START = /^error:? |cannot be used with|unknown (?:argument|option)|trusted directory/i;
 
 const ADD_CREDIT = "add credit to the account, or raise its spend limit";

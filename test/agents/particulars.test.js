@@ -211,8 +211,16 @@ describe("Amp", () => {
     const settings = await settingsFor(project(), { checks: ["./check.sh --all"], settings: { allow: ["g++"] } });
     const [first, { matches, action }] = settings["amp.permissions"];
     expect([settings["amp.proxy"], first, action]).toEqual(["mine", OWN["amp.permissions"][0], "reject"]);
-    const commands = ["git status", "npm", "./check.sh --all -v", "g++ a.c", "curl x", "gitk", "./check.sh"];
-    const rejected = commands.filter((command) => new RegExp(matches.cmd.slice(1, -1)).test(command));
+    const commands = [
+      "git commit -m 'A\n\nB'",
+      "npm",
+      "./check.sh --all -v",
+      "g++ a.c",
+      "curl x",
+      "gitk",
+      "./check.sh",
+    ];
+    const rejected = commands.filter((command) => new RegExp(matches.cmd.slice(1, -1), "m").test(command));
     expect(rejected).toEqual(["curl x", "gitk", "./check.sh"]);
   });
 

@@ -225,3 +225,10 @@ test.for([
     fix: expect.stringContaining(fix),
   });
 });
+
+test("a prompt that is too long for Codex to start with is final", async ({ project, withAgent }) => {
+  const p = project();
+  await withAgent(p, AGENTS.codex, each());
+  const { failure } = await callAgent(p, "codex", { prompt: "x ".repeat(600_000) });
+  expect(failure).toMatchObject({ kind: "fatal", fix: expect.stringContaining("shorten the prompt") });
+});

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe } from "vitest";
 import { callAgent } from "../agents/support.js";
+import { linkTool } from "../support/tools.js";
 import { AGENTS, test } from "./agents.js";
 import { bash, say, use } from "./model-api.js";
 import { expect, taskList, test as testClaude } from "./support.js";
@@ -85,10 +86,14 @@ describe.for(Object.entries(AGENTS))("%s", { timeout: 400_000 }, ([name, cli]) =
 
   if (overAcp) return;
 
-  test("a cost cap stops a subagent that would go on for ever", async ({ project, withAgent }) => {
-    const p = project(ONE_TASK);
+  test("a cost cap stops a confined subagent that would go on for ever", async ({ project, withAgent }) => {
+    // With the `@`, Gemini CLI gets its prompt in a file, which it must be able to read inside.
+    const p = project({ "TASKS.md": "- [ ] T1 Upgrade to react@18\n" });
+    linkTool("bwrap", p.bin);
     await prepare(p, withAgent, (turn) => cli.write(join(p.dir, `${turn}.txt`)));
-    expect(await p.ralph("run", "--agent", agent, "--max-cost", String(7 * request.costUsd))).toExit(3);
+    const run = await p.ralph("run", "--agent", agent, "--max-cost", String(7 * request.costUsd));
+    expect(run).toExit(3);
+    expect(run.stdout).not.toContain("not confined");
     expect(await p.status()).toMatchObject({ outcome: "budget", iterations: 1 });
   });
 });

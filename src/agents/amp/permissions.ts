@@ -35,8 +35,11 @@ export function rejectedFor(line: string, grant: Grant): string[] {
   return grant.commands && unlisted(grant.commands).test(line) ? missingRules(line, grant) : [];
 }
 
-/** Matches a line of shell that starts with none of these commands. */
+/**
+ * Matches a line of shell that starts with none of these commands. Amp lets `^` match after each newline, as in the body
+ * of a commit message, so the start is found by looking behind.
+ */
 function unlisted(commands: string[]): RegExp {
   const escaped = commands.map((command) => command.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  return new RegExp(`^(?!\\s*(?:${escaped.join("|")})(?:[\\s;&|]|$))`);
+  return new RegExp(`(?<![\\s\\S])(?!\\s*(?:${escaped.join("|")})(?:[\\s;&|]|$))`);
 }

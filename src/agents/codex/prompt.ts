@@ -1,5 +1,5 @@
 /** `$name`, or a link to the skill's file: `[$name](path)`. */
-const MENTION = /\$([\w:-]+)(?:\]\s*\(\s*(?:skill:\/\/)?(\/[^)\0\n]*?)\s*\))?/g;
+const MENTION = /\$([\w:-]+)(?:\]\s*\(\s*(?:skill:\/\/)?(\/[^)\p{Cc}\p{Cs}]{1,4096}?)\s*\))?/gu;
 /** One argument can have 128 KiB on Linux. */
 const MOST_BYTES = 100_000;
 

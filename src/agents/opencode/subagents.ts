@@ -14,21 +14,21 @@ const NO_WAIT_FOR_NPM = { npm_config_fetch_retries: "0", npm_config_fetch_timeou
 
 /**
  * The source of a plugin that prints the subagents' requests and tools, which OpenCode leaves out of its output. It
- * hears only the sessions of its own process, of which the first is the main one. The variables in `lent` were set for
+ * hears only the sessions of its own process. The variables in `lent` were set for
  * OpenCode's start alone, and the agent's commands must not inherit them.
  */
 function pluginSource(lent: string[]): string {
   return `export default async () => {
   const models = new Map();
-  let main;
+  const subagents = new Set();
   return {
     async "chat.message"() {
       for (const name of ${JSON.stringify(lent)}) delete process.env[name];
     },
-    event({ event: { type, properties: { info, part } } }) {
-      if (type === "session.created") main ??= info.id;
+    event({ event: { type, properties: { info, part } = {} } }) {
+      if (type.startsWith("session.") && info?.parentID) subagents.add(info.id);
       if (type === "message.updated" && info.modelID) models.set(info.sessionID, info.modelID);
-      if (type !== "message.part.updated" || part.sessionID === main) return;
+      if (type !== "message.part.updated" || !subagents.has(part.sessionID)) return;
       if (part.type === "tool" && part.state.status === "running") return;
       process.stdout.write(JSON.stringify({ type: "subagent", model: models.get(part.sessionID), part }) + "\\n");
     },
