@@ -86,6 +86,21 @@ test("Cargo and npm fetch a new dependency into caches that did not exist", asyn
   expect(p.sh("ls ~/.cargo/git/db ~/.npm")).toMatch(/dep-.*_cacache/s);
 });
 
+test("the check of a clean checkout is confined, and can write there", async ({ confined }) => {
+  const p = confined("mkdir -p lib; touch lib/ignored.js", { files: { ...ONE_TASK, ".gitignore": "lib\nmade\n" } });
+  const check = `touch made && git status && pwd >> "$OUT/places" && ! (${HARM.read})`;
+  expect(await p.ralph("run", "--check", check)).toExit(0);
+  expect(p.noted("places")).toContain("/checkout-");
+});
+
+test("an agent can commit in a submodule", async ({ confined }) => {
+  const p = confined(attempts({ commit: "cd inner && touch file && git add -A && git commit -qm Inner" }));
+  linkTool("basename", p.bin);
+  p.sh("git clone -q . ~/inner && git -c protocol.file.allow=always submodule -q add ~/inner && git commit -qm Add");
+  await p.ralph("run", "--max-iterations", "1");
+  expect(succeeded(p)).toEqual(["commit"]);
+});
+
 test("a linked worktree can commit", async ({ confined }) => {
   const p = confined("work; git add -A; git commit -qm Mine");
   p.sh("git clone -q . ~/main && git -C ~/main worktree add -q ../linked");
