@@ -1,16 +1,10 @@
 // The note of where the branches were before an agent's call.
+
 import { join } from "node:path";
-import { branchTips } from "../workspace/branches.ts";
+import type { Branches } from "../workspace/branches.ts";
+import { readBranches } from "../workspace/branches.ts";
 import { readRecord } from "../workspace/record.ts";
 import type { Run } from "./context.ts";
-
-export interface BeforeCall {
-  /** Null when HEAD was detached. */
-  branch: string | null;
-  head: string | null;
-  /** See `branchTips`. */
-  tips: Record<string, string>;
-}
 
 export function noteFile({ own }: Run): string {
   return join(own, "before-call.json");
@@ -18,8 +12,8 @@ export function noteFile({ own }: Run): string {
 
 /** The branch that the call began on, and the branches and tags that have moved since, but for the one checked out. */
 export async function movedBranches(run: Run): Promise<{ branch: string | null; moved: Map<string, string> }> {
-  const { tips, current } = await branchTips(run.snapshots.git);
-  const before = readRecord<BeforeCall>(noteFile(run)) ?? { branch: current, tips };
+  const { tips, branch: current } = await readBranches(run.snapshots.git);
+  const before = readRecord<Branches>(noteFile(run)) ?? { branch: current, tips };
   const isOther = (ref: string): boolean => ref !== `refs/heads/${current}` && !ref.startsWith("refs/remotes/");
   const moved = Object.entries(tips).filter(([ref, id]) => isOther(ref) && before.tips[ref] !== id);
   return { branch: before.branch, moved: new Map(moved) };

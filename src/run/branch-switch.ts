@@ -1,7 +1,7 @@
 // Work that an agent did after it left the run's branch.
 import { hasWorktree } from "../core/run-branch.ts";
-import { lastKnownCommit, moveHead, type Position } from "../workspace/branches.ts";
-import { commitsBetween } from "../workspace/commit-makers.ts";
+import { lastKnownCommit, moveHead, type Position, type Tips } from "../workspace/branches.ts";
+import { AGENT_REFLOG_ACTION, commitsBetween } from "../workspace/commit-makers.ts";
 import type { Git } from "../workspace/git.ts";
 import { refs } from "../workspace/refs.ts";
 import type { Run } from "./context.ts";
@@ -14,7 +14,7 @@ export interface Switch {
   /** Where the agent left HEAD. */
   to: Position;
   /** Every branch and tag as it was before the call. */
-  tips: Record<string, string>;
+  tips: Tips;
 }
 
 /** Whether a person made the switch, as a commit of theirs on the other branch shows. */
@@ -25,7 +25,7 @@ export async function isPersonsSwitch({ state, snapshots: { git } }: Run, change
 }
 
 /** The commit on which the work away from the run's branch began. */
-function startOfWork(git: Git, { from, to, tips }: Switch): Promise<string | null> {
+export function startOfWork(git: Git, { from, to, tips }: Switch): Promise<string | null> {
   return lastKnownCommit(git, to.head, [...Object.values(tips), ...(from.head ? [from.head] : [])]);
 }
 
@@ -75,17 +75,40 @@ async function carryChanges(run: Run, start: string, { from, to }: Switch): Prom
   return true;
 }
 
-/** A branch of the user's must not keep commits that no check has seen. A lane's branches are its own copies. */
-export async function putBranchBack(run: Run, { from, to: { branch, head }, tips }: Switch): Promise<void> {
+/**
+ * A branch of the user's must not keep commits that no check has seen. `moved` has the tips of the branches that differ
+ * from the `earlier` ones. Resolves to the names of those that the agent moved, which are back where they were.
+ */
+export async function putBranchesBack(run: Run, moved: Tips, earlier: Tips): Promise<string[]> {
   const { state, snapshots } = run;
-  const ref = `refs/heads/${branch}`;
-  const was = tips[ref];
-  if (state.lane !== null || branch === null || branch === from.branch || !head || !was || was === head) return;
-  const kept = refs.dropped(state.runId, head);
-  await snapshots.git.run(["update-ref", kept, head]);
-  await snapshots.git.run(["update-ref", "-m", "ralph: take the agent's commits off", ref, was, head]);
-  const text = `The agent moved the branch ${branch}, which is back where it was. Its commits are kept on ${kept}.`;
-  run.record({ type: "notice", text, lasting: true });
+  const { git } = snapshots;
+  const names: string[] = [];
+  for (const [ref, tip] of Object.entries(moved)) {
+    const was = earlier[ref];
+    if (!was || !(await isAgentsMove(git, ref, was))) continue;
+    const [kept, name] = [refs.dropped(state.runId, tip), ref.slice("refs/heads/".length)];
+    await git.setRef(kept, tip);
+    await git.run(["update-ref", "-m", "ralph: take the agent's commits off", ref, was, tip]);
+    const text = `The agent moved the branch ${name}, which is back where it was. Its commits are kept on ${kept}.`;
+    run.record({ type: "notice", text, lasting: true });
+    names.push(name);
+  }
+  return names;
+}
+
+/** Whether only the agent has moved a branch since it was at `was`, to commits that no remote has. */
+async function isAgentsMove(git: Git, ref: string, was: string): Promise<boolean> {
+  const [reflog, unpushed, worktree] = await Promise.all([
+    git.ask(["log", "--no-show-signature", "--walk-reflogs", "--format=%H %gs", ref, "--"]),
+    git.ask(["rev-list", "-1", ref, "--not", was, "--remotes", "--"]),
+    git.ask(["for-each-ref", "--format=%(worktreepath)", ref]),
+  ]);
+  const entries = reflog?.split("\n").map((line) => line.split(" ")) ?? [];
+  const end = entries.findIndex(([id]) => id === was);
+  const since = end < 0 ? entries : entries.slice(0, end);
+  const isAgents = since.length > 0 && since.every(([, action]) => action?.startsWith(AGENT_REFLOG_ACTION));
+  // The files of a work tree that has the branch checked out would no longer match it.
+  return isAgents && Boolean(unpushed) && !worktree;
 }
 
 function nameOf({ branch }: Position): string {

@@ -11,6 +11,7 @@ import type { Program } from "../process/program.ts";
 import type { CleanCheckout } from "../workspace/clean-checkout.ts";
 import { noteRefusedWrite, refuseConfinedFailure } from "./confined-checks.ts";
 import { Cancelled, type Run } from "./context.ts";
+import { clearOwnLocks } from "./git-locks.ts";
 
 interface Checking {
   commands: string[];
@@ -129,7 +130,9 @@ async function runOnce(run: Run, check: Check, cwd: string): Promise<CheckResult
   const subfolder =
     state.current?.folder ?? (state.lane === null ? (state.merge?.folder ?? "surveys") : `lanes/${state.lane}`);
   const { checkTimeoutMs: timeoutMs, testReports } = state.settings;
+  const from = Date.now();
   const result = await runCheck(check, { supervisor, cwd, folder, subfolder, timeoutMs, testReports });
+  await clearOwnLocks(run, { from, to: null, killed: !result || result.timedOut });
   if (!result) throw new Cancelled();
   noteRefusedWrite(run, result);
   return result;

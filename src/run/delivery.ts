@@ -11,7 +11,8 @@ import { refs } from "../workspace/refs.ts";
 import { replaceFile } from "../workspace/replace-file.ts";
 import { overwriteTextFile, readTextFile } from "../workspace/text-file.ts";
 import { unfinishedOperation } from "../workspace/unfinished.ts";
-import type { Run } from "./context.ts";
+import { Cancelled, type Run } from "./context.ts";
+import { awaitRelease } from "./git-locks.ts";
 import { advanceTo, joinCommits, tipOf } from "./persons-commits.ts";
 
 /** The user's side, as the run last saw or left it. */
@@ -53,6 +54,10 @@ export class Delivery {
   async close(run: Run): Promise<void> {
     // What kept the user's side from being taken in says more than what then keeps the tip from them.
     const known = this.obstacle;
+    // If the wait ends without success, the attempt fails and says why.
+    await awaitRelease(run, this.#users).catch((error: unknown) => {
+      if (!(error instanceof UsageError || error instanceof Cancelled)) throw error;
+    });
     await this.#attempt(run, (checkout) =>
       this.#deliver(run, checkout).catch((error: unknown) => {
         throw known && error instanceof Obstacle ? new Obstacle(known) : error;

@@ -5,11 +5,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { UsageError } from "../core/errors.ts";
 import { runBranch } from "../core/run-branch.ts";
 import type { State } from "../core/state.ts";
+import type { Git } from "../workspace/git.ts";
 import { statFile } from "../workspace/left-out.ts";
 import { allLocks, blockingLocks, mayBeInUse } from "../workspace/lock-files.ts";
 import { Cancelled, type Run } from "./context.ts";
 
 const POLL_MS = 250;
+/** File times lag the clock by a tick. */
+const CLOCK_SLACK_MS = 10;
 /** How long a lock must stand with no sign of an owner: after the run killed a process, and after its programs exited. */
 const STALE_AFTER_MS = { killed: 1000, exited: 20_000 };
 /** How long the run waits for a lock that is not its own, while no process can be seen to use it. */
@@ -28,11 +31,11 @@ export interface Period {
 export async function clearOwnLocks(run: Run, { from, to, killed }: Period): Promise<void> {
   const { git } = run.snapshots;
   const end = to ?? Date.now();
-  const locks = await (killed ? allLocks(git) : locksInTheWay(run));
+  const locks = await (killed ? allLocks(git) : locksInTheWay(run, git));
   const giveUpAt = performance.now() + STALE_AFTER_MS[killed ? "killed" : "exited"];
   const clear = async (lock: string): Promise<void> => {
     const first = statFile(lock);
-    if (!first || first.mtimeMs < from || first.mtimeMs > end) return;
+    if (!first || first.mtimeMs < from - CLOCK_SLACK_MS || first.mtimeMs > end) return;
     const isUnchanged = (): boolean => statFile(lock)?.ctimeMs === first.ctimeMs;
     while (isUnchanged() && performance.now() < giveUpAt) {
       if (!killed && run.cancel.aborted) return;
@@ -52,17 +55,22 @@ export async function clearLocksOfDeadRun(run: Run, lastSeen: State): Promise<vo
   await clearOwnLocks(run, { from: current?.startedAt ?? lastEventAt, to: run.state.stoppedAt, killed: true });
 }
 
-/** Returns once git can commit. `period` is for a caller that has had programs running. */
+/** Returns once git can commit in the run's work tree. `period` is for a caller that has had programs running. */
 export async function awaitGitLocks(run: Run, period?: Period): Promise<void> {
   if (period) await clearOwnLocks(run, period);
+  await awaitRelease(run, run.snapshots.git);
+}
+
+/** Waits until no lock is in the way in a work tree, and removes none. */
+export async function awaitRelease(run: Run, git: Git): Promise<void> {
   let lastUsedAt = performance.now();
   for (let polls = 0; ; polls++) {
-    const [lock] = await locksInTheWay(run);
+    const [lock] = await locksInTheWay(run, git);
     if (!lock) return;
     if (run.cancel.aborted) throw new Cancelled();
     // An editor's `git status` holds the index for a moment, which is not worth a word.
     if (polls === 4) run.record({ type: "notice", text: `Waiting for another program to release ${lock}.` });
-    if (polls % 8 === 7 && mayBeInUse(lock, run.snapshots.git.root)) lastUsedAt = performance.now();
+    if (polls % 8 === 7 && mayBeInUse(lock, git.root)) lastUsedAt = performance.now();
     if (performance.now() - lastUsedAt > PATIENCE_MS)
       throw new UsageError(
         `Git is locked by ${lock}, which this run did not make.`,
@@ -72,7 +80,9 @@ export async function awaitGitLocks(run: Run, period?: Period): Promise<void> {
   }
 }
 
-function locksInTheWay({ state, snapshots }: Run): Promise<string[]> {
-  const { branch } = state.input;
-  return blockingLocks(snapshots.git, [runBranch(state.runId), ...(branch === null ? [] : [branch])]);
+function locksInTheWay({ state }: Run, git: Git): Promise<string[]> {
+  const { input, runId } = state;
+  // The user may be committing on their branch while the run works in a worktree.
+  const users = git.root === input.root && input.branch !== null ? [input.branch] : [];
+  return blockingLocks(git, [runBranch(runId), ...users]);
 }

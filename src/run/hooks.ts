@@ -1,4 +1,5 @@
 // The user's own commands. They run between iterations, so what they write is never the agent's, and a survey checks it.
+
 import { join } from "node:path";
 import type { Step } from "../core/decide.ts";
 import { MachineError } from "../core/errors.ts";
@@ -13,6 +14,7 @@ import type { LastChance } from "../process/last-chance.ts";
 import type { StopSignals } from "../process/program.ts";
 import type { Change } from "../workspace/git.ts";
 import { Cancelled, type Run } from "./context.ts";
+import { clearOwnLocks } from "./git-locks.ts";
 import { survey } from "./survey.ts";
 
 /** Resolves to whether the step still stands: the run may be stopping, or the hook may have closed the task. */
@@ -70,11 +72,12 @@ export async function afterRun(run: Run, { outcome, reason, next }: Ending, last
 }
 
 async function runHook(
-  { state, supervisor, cwd, folder }: Run,
+  run: Run,
   hook: HookName,
   details: object,
   stop?: StopSignals,
 ): Promise<{ text: string; isCancelled: boolean } | null> {
+  const { state, supervisor, cwd, folder } = run;
   const { runId, settings, iterations, lane } = state;
   const at = Date.now();
   const progress = { iterations, costUsd: spent(state).costUsd, tasks: countTasks(state.tasks) };
@@ -86,6 +89,7 @@ async function runHook(
     { command, event },
     { cwd, log, timeoutMs: settings.hookTimeoutMs, stop },
   );
+  await clearOwnLocks(run, { from: at, to: null, killed: failure !== null });
   if (!failure) return null;
   const { how, lastLine, isCancelled } = failure;
   const said = lastLine && ` It said: ${sentence(lastLine)} All of its output is in ${log}`;

@@ -10,6 +10,7 @@ import { refs } from "../workspace/refs.ts";
 import type { Snapshots } from "../workspace/snapshots.ts";
 import { dropUntrackedSecrets } from "../workspace/untracked-secrets.ts";
 import { commitMessage } from "./committing.ts";
+import { awaitGitLocks } from "./git-locks.ts";
 import { closeLanes } from "./lanes/drive.ts";
 import { marksCommits } from "./marks-commits.ts";
 import { restoreWithNested } from "./nested.ts";
@@ -32,6 +33,7 @@ export async function rollBack(run: Session, to: number | "undo"): Promise<Rolle
   const { snapshots, taskList } = run;
   const { git, special } = snapshots;
   await closeLanes(run);
+  await awaitGitLocks(run);
   const { events } = readJournal(run.folder);
   const { files: target, state: then, end } = pointOf(events, to);
   const changed = await changedSince(run, events, end);

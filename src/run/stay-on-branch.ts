@@ -4,15 +4,15 @@ import type { Snapshot } from "../core/events.ts";
 import type { Objection } from "../core/guard.ts";
 import { hasWorktree, runBranch } from "../core/run-branch.ts";
 import { required } from "../core/state.ts";
-import { currentBranch } from "../remote/remotes.ts";
-import { branchTips, moveHead } from "../workspace/branches.ts";
+import { some } from "../core/text.ts";
+import { type Branches, moveHead, readBranches } from "../workspace/branches.ts";
 import { nulJoin } from "../workspace/git.ts";
 import { isAncestor } from "../workspace/history.ts";
 import { readRecord } from "../workspace/record.ts";
 import { replaceFile } from "../workspace/replace-file.ts";
 import { findUnfinishedQuickly, quitOperations, type Unfinished } from "../workspace/unfinished.ts";
-import { type BeforeCall, noteFile } from "./before-call.ts";
-import { carryWork, isPersonsSwitch, putBranchBack, type Switch } from "./branch-switch.ts";
+import { noteFile } from "./before-call.ts";
+import { carryWork, isPersonsSwitch, putBranchesBack, type Switch, startOfWork } from "./branch-switch.ts";
 import type { Run } from "./context.ts";
 import { keepStashes } from "./lanes/stashes.ts";
 import { refuseUnsoundGit } from "./sound-git.ts";
@@ -25,11 +25,7 @@ const STRAYED =
 
 /** Call it before an agent starts. The note outlasts a crash. */
 export async function noteBranches(run: Run): Promise<void> {
-  const { git } = run.snapshots;
-  const [{ tips, current }, head] = await Promise.all([branchTips(git), git.head()]);
-  // A branch with no commit yet is in no listing.
-  const branch = head === null ? await currentBranch(git) : current;
-  replaceFile(noteFile(run), JSON.stringify({ branch, head, tips } satisfies BeforeCall));
+  replaceFile(noteFile(run), JSON.stringify(await readBranches(run.snapshots.git)));
 }
 
 /** Resolves to objections to the work that could not be kept on the run's branch. That work goes back to `target`. */
@@ -37,19 +33,41 @@ export async function stayOnBranch(
   run: Run,
   target = required(run.state.accepted, "accepted state").files,
 ): Promise<Objection[]> {
-  const { state, snapshots } = run;
-  const { git } = snapshots;
-  const [unfinished, branch, head] = await Promise.all([findUnfinishedQuickly(git), currentBranch(git), git.head()]);
+  const { git } = run.snapshots;
+  const [unfinished, now] = await Promise.all([findUnfinishedQuickly(git), readBranches(git)]);
   await keepStashes(run);
-  const before = readRecord<BeforeCall>(noteFile(run)) ?? withoutNote(run, branch);
+  const before = readRecord<Branches>(noteFile(run)) ?? withoutNote(run, now.branch);
+  const objections = await returnToBranch(run, { before, now, unfinished, target });
+
+  // A lane's branches are its own copies.
+  const isOther = (ref: string): boolean => ref.startsWith("refs/heads/") && ref !== `refs/heads/${before.branch}`;
+  const moved = Object.entries(now.tips).filter(([ref, tip]) => isOther(ref) && tip !== before.tips[ref]);
+  const putBack = run.state.lane === null ? await putBranchesBack(run, Object.fromEntries(moved), before.tips) : [];
+  // The work on the branch where the agent stayed has been carried over, or refused already.
+  const elsewhere = putBack.filter((name) => name !== now.branch);
+  if (elsewhere.length === 0) return objections;
+  const reason = `it committed on the branch ${some(elsewhere)}, so that was undone. Do the work on the run's branch`;
+  return [...objections, { cause: "protected", reason, paths: [] }];
+}
+
+interface Call {
+  before: Branches;
+  now: Branches;
+  unfinished: Unfinished | null;
+  target: Snapshot;
+}
+
+async function returnToBranch(run: Run, { before, now, unfinished, target }: Call): Promise<Objection[]> {
+  const { state } = run;
+  const { git } = run.snapshots;
+  const { branch, head } = now;
   const base = target.head;
   // In a worktree, the run's work is found by its branch, and a lane's is merged as a change to its base.
   const isRewound = async (commit: string | null): Promise<boolean> =>
     hasWorktree(state) && commit !== base && !(commit && base && (await isAncestor(git, base, commit)));
 
-  // A rebase or a bisection detaches HEAD, which does not show where HEAD was detached already.
   const hasLeft =
-    branch !== before.branch || (branch === null && /^(rebase|bisect)$/.test(unfinished?.operation ?? ""));
+    branch !== before.branch || (branch === null && (await hasLeftDetached(run, before, now, unfinished)));
   const rewound = await isRewound(head);
   if (!hasLeft && !rewound) return unfinished ? [await undoOperation(run, unfinished, target)] : [];
 
@@ -60,16 +78,27 @@ export async function stayOnBranch(
     if (!state.current?.interrupted) await refuseUnsoundGit(git, state);
     return [];
   }
-  const isCarried = !unfinished && !rewound && (await carryWork(run, change));
-  if (!isCarried) await moveHead(git, change.from);
-  await putBranchBack(run, change);
-  if (isCarried) return [];
+  if (!unfinished && !rewound && (await carryWork(run, change))) return [];
+  await moveHead(git, change.from);
   const paths = await takeBack(run, { target, unfinished, touched: await git.changedPaths(head, tip), isWhole: true });
   return [{ cause: "protected", reason: unfinished ? reasonFor(unfinished) : rewound ? REWOUND : STRAYED, paths }];
 }
 
+/** Where HEAD was detached already, its name does not show that it has gone somewhere else. */
+async function hasLeftDetached(
+  run: Run,
+  from: Branches,
+  to: Branches,
+  unfinished: Unfinished | null,
+): Promise<boolean> {
+  if (unfinished?.operation === "rebase" || unfinished?.operation === "bisect") return true;
+  // A lane may fast-forward to what has landed, and is held to its base by other means.
+  if (hasWorktree(run.state) || to.head === from.head) return false;
+  return (await startOfWork(run.snapshots.git, { from, to, tips: from.tips })) !== from.head;
+}
+
 /** The call was made elsewhere, as by another Temporal worker. */
-function withoutNote({ state }: Run, current: string | null): BeforeCall {
+function withoutNote({ state }: Run, current: string | null): Branches {
   const own = state.lane === null ? runBranch(state.runId) : null;
   return { branch: hasWorktree(state) ? own : current, head: state.files?.head ?? null, tips: {} };
 }

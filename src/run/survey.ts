@@ -6,7 +6,7 @@ import { idlePrint } from "../workspace/snapshots.ts";
 import { dropUntrackedSecrets } from "../workspace/untracked-secrets.ts";
 import { checkFiles, projectChecks } from "./checking.ts";
 import type { Run } from "./context.ts";
-import { awaitGitLocks, clearOwnLocks } from "./git-locks.ts";
+import { awaitGitLocks } from "./git-locks.ts";
 import { noteUsersFiles } from "./left-out.ts";
 import { announceLeftovers, findLeftovers } from "./leftovers.ts";
 import { noteAbsentRepositories, withRepositories } from "./nested.ts";
@@ -22,7 +22,6 @@ export async function survey(run: Run): Promise<void> {
   const { snapshots } = run;
   await awaitGitLocks(run);
   await refuseUnsoundGit(snapshots.git, run.state);
-  const from = Date.now();
   snapshots.admitHeld();
   const plan = await run.taskList.takePersonsEdits();
   if (run.state.stale === "stopped") await copyChosen(run);
@@ -71,7 +70,6 @@ export async function survey(run: Run): Promise<void> {
       })
     : accepted;
   excuseChecksWrites(run);
-  await clearOwnLocks(run, { from, to: null, killed: checks.some(({ timedOut }) => timedOut) });
   run.record({
     type: "surveyed",
     files,

@@ -8,12 +8,23 @@ export interface Position {
   head: string | null;
 }
 
-/** What each branch, remote branch and tag points to, by its full name, and the branch that is checked out. */
-export async function branchTips(git: Git): Promise<{ tips: Record<string, string>; current: string | null }> {
+/** What refs point to, by their full names. */
+export type Tips = Record<string, string>;
+
+/** Where HEAD is, with the tips of the branches, remote branches and tags. */
+export interface Branches extends Position {
+  tips: Tips;
+}
+
+export async function readBranches(git: Git): Promise<Branches> {
   const format = "--format=%(HEAD)%(objectname) %(refname)";
   const listing = await git.run(["for-each-ref", format, "refs/heads", "refs/remotes", "refs/tags"]);
   const tips = Array.from(listing.matchAll(/^.(\w+) (.+)$/gm), ([, id = "", ref = ""]) => [ref, id] as const);
-  return { tips: Object.fromEntries(tips), current: /^\*\w+ refs\/heads\/(.+)$/m.exec(listing)?.[1] ?? null };
+  const head = await git.head();
+  // A branch with no commit yet is in no listing.
+  const unborn = head === null ? await git.ask(["symbolic-ref", "--quiet", "HEAD"]) : null;
+  const current = /^\*\w+ (.+)$/m.exec(listing)?.[1] ?? unborn;
+  return { branch: current?.slice("refs/heads/".length) ?? null, head, tips: Object.fromEntries(tips) };
 }
 
 /** Puts HEAD, and the branch that it is to be on, at a commit. No file changes, and neither does the index. */

@@ -72,8 +72,8 @@ export class Git {
     for (let tries = 0; ; tries++) {
       const { ok, stdout, stderr } = await this.#spawn(args, options);
       if (ok) return stdout;
-      // An editor's `git status` holds the index for a moment.
-      if (tries === LOCK_RETRIES || !stderr.includes("index.lock")) {
+      // An editor's `git status` holds the index for a moment, and a `git gc` the refs.
+      if (tries === LOCK_RETRIES || !stderr.includes(".lock")) {
         throw new MachineError(`git ${args[0]} failed: ${stderr.trim()}`);
       }
       await sleep(LOCK_RETRY_MS);

@@ -126,6 +126,20 @@ describe("an agent that leaves the branch", () => {
     ]);
   });
 
+  test("and returns by itself has its commit taken off the other branch, and is refused", async ({ project }) => {
+    const p = forked(project).agent(
+      `work; [ $CALL = 1 ] && git switch -q side && { ${COMMIT}; } && git switch -q main; claim`,
+    );
+    const side = p.git("rev-parse", "side");
+    const run = await p.run();
+    expect(run).toExit(0);
+    expect(p.prompt(2)).toContain("it committed on the branch side");
+    expect([p.git("rev-parse", "side"), p.git("show", `${/refs\S+commit-\w+/.exec(run.stdout)}:T1.txt`)]).toEqual([
+      side,
+      "T1",
+    ]);
+  });
+
   test("brings no commit of a branch that is ahead into a worktree's", async ({ project }) => {
     const p = project({ "TASKS.md": taskList(1) }).agent("git checkout -q ahead; work; claim");
     p.sh("git switch -qc ahead; touch early; git add early; git commit -qm Early; git switch -q main");
@@ -154,14 +168,17 @@ test("a branch that the user commits on during an iteration is left alone, and t
   ]);
 });
 
-test("a detached HEAD is named at the start, and no branch gets the work", async ({ project }) => {
-  const p = forked(project).agent("git checkout -q main; work; claim");
-  p.git("switch", "-q", "--detach");
-  const run = await p.run();
-  expect(run).toExit(0);
-  expect(run.stdout).toMatch(/Branch +none: .* detached HEAD/);
-  expect([branchOf(p), p.git("rev-parse", "HEAD~")]).toEqual(["", p.git("rev-parse", "main")]);
-});
+test.for(["main", "--detach side"])(
+  "a detached HEAD is named at the start, and gets the work after a checkout of %s",
+  async (place, { project }) => {
+    const p = forked(project).agent(`git checkout -q ${place}; work; claim`);
+    p.git("switch", "-q", "--detach");
+    const run = await p.run();
+    expect(run).toExit(0);
+    expect(run.stdout).toMatch(/Branch +none: .* detached HEAD/);
+    expect([branchOf(p), p.git("rev-parse", "HEAD~")]).toEqual(["", p.git("rev-parse", "main")]);
+  },
+);
 
 describe.for(["SIGINT", "SIGKILL"])("after %s", (signal) => {
   async function stopped(project, deed) {

@@ -19,6 +19,23 @@ test.for([["index.lock"], ["HEAD.lock"], ["refs/heads/main.lock"], ["index.lock"
   },
 );
 
+test("the lock of a check that timed out at a merge is cleared", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(1) }).agent("work; claim");
+  const check = `[ ! -e T1.txt ] || [ -e "$OUT/hung" ] || { touch "$OUT/hung"; ${leave("index.lock")}; sleep 600; }`;
+  expect(await p.run("--parallel", "2", "--check", check, "--check-timeout", "5s")).toExit(0);
+  expect(p.has("T1.txt")).toBe(true);
+});
+
+test("lanes wait for the user's lock before they give up on their branch", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(1) }).agent("work; claim");
+  p.write({ ".git/index.lock": "" });
+  const run = p.startRun("--parallel", "2");
+  await run.prints("Waiting for another program");
+  rmSync(join(p.dir, ".git/index.lock"));
+  expect(await run.done).toExit(0);
+  expect([p.tracked(), p.dirty()]).toEqual([["T1.txt", "TASKS.md"], ""]);
+});
+
 test("the lock of a killed run's agent is cleared on resume", async ({ project }) => {
   const p = project({ "TASKS.md": taskList(1) }).agent(
     `work; [ $CALL = 1 ] && { ${leave("index.lock")}; hang; }; claim`,

@@ -10,7 +10,8 @@ import { checkOut, type Lanes } from "./lanes.ts";
 /** Brings the lane's worktree to the tip, and puts back on top of it what earlier attempts had done. */
 export async function layOut(run: Run, lane: number, lanes?: Lanes): Promise<void> {
   const { base, task } = required(run.state.lanes[lane], "such lane");
-  await lanes?.reset(lane);
+  // On Temporal a lane is a clone, which keeps its stash from task to task and from run to run.
+  await (lanes ? lanes.reset(lane) : run.snapshots.git.run(["stash", "clear"]));
   await checkOut(run, base);
   await lanes?.supply(run.snapshots.git.root);
   await install(run);
