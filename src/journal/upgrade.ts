@@ -1,6 +1,7 @@
 import { defaultSettings } from "../core/default-settings.ts";
 import type { JournalEvent } from "../core/events.ts";
 import type { Settings } from "../core/settings.ts";
+import type { State } from "../core/state.ts";
 
 /** Fills in what an earlier format lacked. A resumed journal mixes formats, so every event passes through here. */
 export function upgrade(event: JournalEvent): JournalEvent {
@@ -16,6 +17,11 @@ export function upgrade(event: JournalEvent): JournalEvent {
     default:
       return event;
   }
+}
+
+/** The same for a state that an earlier Ralph folded, as a Temporal history begins with one. */
+export function upgradeState(state: State): State {
+  return { ...state, settings: withDefaults(state.settings) };
 }
 
 const NEW_INPUT = { goal: null, tracker: null, parallel: false, branch: null, temporal: null };

@@ -71,7 +71,7 @@ for (const lanes of ["1", "2"]) {
 }
 
 test("a merge whose worker is killed is done again, with no new call", async ({ team }) => {
-  const check = `#!/bin/sh\n[ -e T1.txt ] && [ -z "$RALPH_LANE" ] && [ ! -e "$OUT/hanging" ] || exit 0\necho $WORKER > "$OUT/victim"; touch "$OUT/hanging"; "$OUT/sleep" 600\n`;
+  const check = `#!/bin/sh\n[ -e T1.txt ] && [ $RALPH_LANE = 0 ] && [ ! -e "$OUT/hanging" ] || exit 0\necho $WORKER > "$OUT/victim"; touch "$OUT/hanging"; "$OUT/sleep" 600\n`;
   const t = team({ "TASKS.md": taskList(1), check }, "work; claim");
   await Promise.all([t.worker(), t.worker()]);
   const run = t.startThere("--check", "./check", "--parallel", "2", ...HEARTBEAT);

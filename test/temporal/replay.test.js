@@ -4,7 +4,9 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { DefaultLogger, Runtime, Worker } from "@temporalio/worker";
 import { beforeAll, expect, inject, test } from "vitest";
-import { dataConverter } from "../../src/temporal/codec.ts";
+import { defaultSettings } from "../../src/core/default-settings.ts";
+import { dataConverter, valueIn } from "../../src/temporal/codec.ts";
+import { Replica } from "../../src/temporal/worker/replica.ts";
 
 const FOLDER = new URL("../fixtures/histories/", import.meta.url);
 const FILES = readdirSync(FOLDER, { recursive: true }).filter((path) => path.endsWith(".json.gz"));
@@ -26,6 +28,16 @@ test.for(FILES)("%s replays", async (file) => {
   const histories = historiesIn(file);
   expect(histories.length).toBeGreaterThan(1);
   for (const history of histories) await replay(history);
+});
+
+test.for(FILES)("a worker fills in the settings that a renewed history of %s lacks", async (file) => {
+  const { input } = historiesIn(file).at(-1).events[0].workflowExecutionStartedEventAttributes;
+  const [{ metadata, data }] = input.payloads;
+  const bytes = (text) => Buffer.from(text, "base64");
+  const start = valueIn({ metadata: { encoding: bytes(metadata.encoding) }, data: bytes(data) });
+  const { settings } = await new Replica({ start, events: [], length: start.from }).at(start.from);
+  expect(Object.keys(settings).toSorted()).toEqual(Object.keys(defaultSettings("claude")).toSorted());
+  expect(settings).toMatchObject(start.state.settings);
 });
 
 test("a history with another step in it does not", async () => {

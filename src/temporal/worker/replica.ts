@@ -2,7 +2,7 @@ import { EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fold } from "../../core/fold.ts";
 import { required, type State } from "../../core/state.ts";
-import { upgrade } from "../../journal/upgrade.ts";
+import { upgrade, upgradeState } from "../../journal/upgrade.ts";
 import type { History } from "../history.ts";
 import { isNotFound } from "../server.ts";
 
@@ -35,8 +35,8 @@ export class Replica {
   async at(length: number, signal: AbortSignal): Promise<State> {
     while (this.#history.length < length) await once(this.#news, "read", { signal });
     const { start, events } = this.#history;
-    const from =
-      this.#folded && this.#folded.length <= length ? this.#folded : { length: start.from, state: start.state };
+    const first = { length: start.from, state: start.state && upgradeState(start.state) };
+    const from = this.#folded && this.#folded.length <= length ? this.#folded : first;
     const state = fold(events.slice(from.length - start.from, length - start.from).map(upgrade), from.state);
     this.#folded = { length, state };
     return state;
