@@ -9,7 +9,8 @@ import { gatingChecks, required } from "../core/state.ts";
 import { type CleanCheckout, inCleanCheckout } from "../workspace/clean-checkout.ts";
 import { foldersAbove } from "../workspace/git.ts";
 import { statFile } from "../workspace/left-out.ts";
-import { fromRaw, onDisk } from "../workspace/raw-paths.ts";
+import { fromRaw, onDisk, toRaw } from "../workspace/raw-paths.ts";
+import { looksLikeOutput } from "../workspace/tool-folders.ts";
 import { runCheckIn } from "./checking.ts";
 import type { Run } from "./context.ts";
 import { describePaths, leftOutPaths, uncommittedPaths } from "./left-out.ts";
@@ -33,7 +34,19 @@ export async function checkCommit(run: Run): Promise<void> {
     failing(checks).length > 0
       ? `The checks fail on a clean checkout of the commit, which lacks ${list}.`
       : `The commit lacks ${list}.${checks.length > 0 ? " The checks pass on a clean checkout of it." : ""}`;
-  run.record({ type: "notice", text });
+  const isLasting = failing(checks).length === 0 && (await hasUnnamedWork(run, lacking));
+  run.record({ type: "notice", text, ...(isLasting && { lasting: true }) });
+}
+
+/** Whether a file may be work, and has no warning of its own as secrets, large files and new repositories have. */
+async function hasUnnamedWork({ snapshots }: Run, lacking: LeftOutFile[]): Promise<boolean> {
+  const named = new Set([...(await snapshots.unkept()), ...snapshots.heldBack.paths()]);
+  return lacking.some(({ path, why }) => {
+    const { kind, madeBy, by } = snapshots.writers.files.get(toRaw(path)) ?? {};
+    if (path.endsWith("/")) return why === UNFETCHABLE;
+    const isUsers = madeBy === "user" && !snapshots.writers.repositoryAbove(toRaw(path));
+    return !named.has(path) && !looksLikeOutput(path) && by !== "checks" && kind !== "gone" && !isUsers;
+  });
 }
 
 /** Runs some checks on a clean checkout of the accepted commit. */

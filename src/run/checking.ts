@@ -62,6 +62,7 @@ export async function checkFiles(
   }
   const work =
     isJudging(state) && state.accepted ? await snapshots.git.diff(state.accepted.files.tree, files.tree) : [];
+  snapshots.writers.markOutputStale();
   // Git lists the surroundings while it looks for the checks' output.
   let unseen: Promise<string[] | undefined> | undefined;
   const differs = await snapshots.whileChecking(work, async () => {

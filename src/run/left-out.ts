@@ -1,4 +1,5 @@
 // Keeps the state up to date with what the run has written and its commit lacks.
+import { constants } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import type { Landing, Snapshot } from "../core/events.ts";
 import { failedOnCommit, type LeftOutFile } from "../core/left-out.ts";
@@ -10,7 +11,7 @@ import { explainLeftOut } from "../workspace/explain-left-out.ts";
 import { statFile } from "../workspace/left-out.ts";
 import { fromRaw, isUtf8Path, toRaw } from "../workspace/raw-paths.ts";
 import { secretsAmong } from "../workspace/secret-files.ts";
-import { looksLikeOutput } from "../workspace/tool-folders.ts";
+import { isLastingOutput, looksLikeOutput } from "../workspace/tool-folders.ts";
 import type { Run } from "./context.ts";
 import { withRepositories } from "./nested.ts";
 
@@ -81,7 +82,11 @@ export async function noteUncommittedWork({ state, snapshots }: Run, { files }: 
   const uncommitted = await git.changedPaths(files.head, files.tree);
   const before = required(state.accepted, "accepted state").files;
   const changed = uncommitted.length > 0 ? await git.changedPaths(before.tree, files.tree) : [];
-  const ours = new Set([...writers.uncommitted, ...changed]);
+  // The agent may have taken a file out of git, and left it on the disk. A secret is then the user's own.
+  const committed = uncommitted.length > 0 ? await git.diff(before.head, files.head) : [];
+  const untracked = committed.flatMap(({ path, to }) => (to ? [] : path));
+  const secrets = new Set(secretsAmong(untracked, git.root));
+  const ours = new Set([...writers.uncommitted, ...changed, ...untracked.filter((path) => !secrets.has(path))]);
   writers.noteUncommitted(uncommitted.filter((path) => ours.has(path)));
 }
 
@@ -96,8 +101,8 @@ export async function uncommittedPaths({ state, snapshots }: Run): Promise<strin
 /** The raw paths that the run wrote and that the commit may lack, with likely build output last. */
 export async function leftOutPaths(run: Run): Promise<string[]> {
   const { writers, special } = run.snapshots;
-  const uncommitted = (await uncommittedPaths(run)).map(toRaw);
-  const paths = new Set([...uncommitted, ...agentsPaths(writers.files), ...(await orphanedOutput(run))]);
+  const uncommitted = [...(await uncommittedPaths(run)), ...(await lostModes(run))].map(toRaw);
+  const paths = new Set([...uncommitted, ...agentsPaths(writers.files), ...(await staleOutput(run))]);
   const steering = new Set(special.tunable.map(toRaw));
   const isInNewRepository = (path: string): boolean => {
     const above = writers.repositoryAbove(path);
@@ -112,18 +117,27 @@ export async function leftOutPaths(run: Run): Promise<string[]> {
 function agentsPaths(files: Run["snapshots"]["writers"]["files"]): string[] {
   const filled = new Set([...files.keys()].map((path) => posix.dirname(path)));
   return [...files].flatMap(([path, { kind, by }]) =>
-    by !== "agent" || kind === "dependency" || (kind === "folder" && filled.has(path)) ? [] : path,
+    by !== "agent" || kind === "dependency" || kind === "bulk" || (kind === "folder" && filled.has(path)) ? [] : path,
   );
 }
 
-/** A build leaves `dist/old.js` behind when the run removes `src/old.ts`, and a test may go on using it. */
-async function orphanedOutput({ state, snapshots: { git, writers } }: Run): Promise<string[]> {
-  const output = [...writers.files].flatMap(([path, { kind, by }]) => (kind === "file" && by === "checks" ? path : []));
-  if (output.length === 0 || !state.origin || !state.accepted) return [];
-  const stemOf = (path: string): string | undefined => posix.basename(path).split(".")[0];
+/** A build leaves `build/old.js` behind when the run removes `src/old.ts`, and a test may go on using it. */
+async function staleOutput({ state, snapshots: { git, writers } }: Run): Promise<string[]> {
+  const stale = [...writers.files].flatMap(([path, { isStale }]) => (isStale ? path : []));
+  if (stale.length === 0 || !state.origin || !state.accepted) return [];
+  const stemOf = (path: string): string => posix.basename(path).split(".")[0] ?? "";
   const changes = await git.diff(state.origin.tree, state.accepted.files.tree);
   const removed = new Set(changes.flatMap(({ path, to }) => (to ? [] : stemOf(toRaw(path)) || [])));
-  return output.filter((path) => removed.has(stemOf(path) ?? ""));
+  return changes.length === 0 ? [] : stale.filter((path) => !isLastingOutput(path) || removed.has(stemOf(path)));
+}
+
+/** The files that the run made executable, where `core.fileMode` keeps git from noticing. */
+async function lostModes({ state: { origin, accepted, lane }, snapshots: { git, exact } }: Run): Promise<string[]> {
+  const paths = origin && accepted && lane === null ? exact.differing(origin, accepted.files) : [];
+  const executable = paths.filter((path) => (statFile(join(git.root, path))?.mode ?? 0) & constants.S_IXUSR);
+  if (!accepted || executable.length === 0) return [];
+  const entries = await git.files(accepted.files.tree);
+  return executable.filter((path) => entries.get(path)?.mode === "100644");
 }
 
 export function describePaths(run: Run, paths: string[]): Promise<LeftOutFile[]> {

@@ -1,5 +1,5 @@
 // Submodules and nested repositories: undoing work in them, and saying where work in them cannot count.
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import type { NestedSnapshot, Snapshot } from "../core/events.ts";
 import type { Objection } from "../core/guard.ts";
 import { hasWorktree } from "../core/run-branch.ts";
@@ -9,6 +9,7 @@ import { pinsOf } from "../workspace/clone.ts";
 import { Git } from "../workspace/git.ts";
 import type { Replaced } from "../workspace/keeper.ts";
 import { statFile } from "../workspace/left-out.ts";
+import { describeMoves } from "../workspace/obstacles.ts";
 import { fromRaw, toRaw } from "../workspace/raw-paths.ts";
 import { refs } from "../workspace/refs.ts";
 import { type RestoreRequest, restore } from "../workspace/restore.ts";
@@ -90,8 +91,12 @@ async function restoreRepository(
   const now = await snapshots.takeCommit(before);
   // A submodule's history is its remote's, so it gets no commit that undoes another.
   const target = wanted.isSubmodule ? { ...spared, head: now.head } : spared;
-  await restore(snapshots, { now, target, chosen, spared: [], message: request.message });
-  say(`The changes in ${path} are undone too. They are kept there: git -C ${shellQuote(path)} show ${ref}`);
+  const replaced = await restore(snapshots, { now, target, chosen, spared: [], message: request.message });
+  for (const text of describeMoves(replaced.moved)) say(`In ${path}: ${text}`);
+  // A lane's submodule goes with the lane, so only the copies of its files last.
+  const place = shellQuote(relative(run.state.input.cwd, snapshots.git.root) || ".");
+  const where = run.state.input.parallel ? replaced.copies?.folder : `its git: git -C ${place} show ${ref}`;
+  say(`The changes in ${path} are undone too.${where ? ` They are kept in ${where}` : ""}`);
 }
 
 /** No branch moves. A submodule whose branch has moved on is detached at its commit, as `git submodule update` does. */

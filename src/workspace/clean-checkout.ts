@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, mkdtempSync, realpathSync } from "node:fs";
-import { mkdir, rm } from "node:fs/promises";
+import { mkdir, rm, symlink } from "node:fs/promises";
 import { basename, join, relative } from "node:path";
 import { discard } from "../process/scratch.ts";
 import { canBeFetched, cloneAt, pinsOf } from "./clone.ts";
@@ -98,20 +98,25 @@ async function addUnseenFiles(
   relocation: Relocation,
   empty: string[],
 ): Promise<void> {
+  const copied: string[] = [];
   for (const [path, { kind, madeBy, by }] of writers.files) {
     if (isWithin(path, empty)) continue;
     const isThere = statFile(onDisk(relocation.to, path)) !== undefined;
     if (kind === "dependency") {
       if (await relocation.makeRoom(path)) await relocation.dependency(path);
+    } else if (kind === "bulk") {
+      if (!isThere && (await relocation.makeRoom(path)))
+        await symlink(onDisk(relocation.from, path), onDisk(relocation.to, path));
     } else if (kind === "folder" || kind === "repository") {
       if (madeBy === "user" && !isThere && (await relocation.makeRoom(path))) await mkdir(onDisk(relocation.to, path));
     } else if (by === "user") {
-      await relocation.file(path);
-    } else if (madeBy === "user" && !isThere) {
+      copied.push(path);
+    } else if (madeBy === "user" && by === "agent" && !isThere) {
       const copy = earlierCopy(fromRaw(path));
-      if (copy !== null) await relocation.file(path, copy);
+      if (copy !== null) await relocation.earlierFile(path, copy);
     }
   }
+  await Promise.all(copied.map((path) => relocation.file(path)));
 }
 
 async function addUsersPaths(paths: string[], relocation: Relocation): Promise<void> {

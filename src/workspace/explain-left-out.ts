@@ -20,7 +20,7 @@ export async function explainLeftOut({ git, writers }: Snapshots, paths: string[
     const { kind, madeBy } = writers.files.get(path) ?? {};
     const otherwise = kind
       ? "kept out of git as a secret, as too large, or because git ignored it at the start"
-      : "git did not commit it, as when a hook refuses or the file is marked assume-unchanged or skip-worktree";
+      : "not committed as it is, as after `git rm --cached`, a refusing hook, assume-unchanged, skip-worktree or core.fileMode=false";
     const reason = why ?? rules.get(`./${fromRaw(path)}`) ?? otherwise;
     return {
       path: fromRaw(path) + (kind === "folder" || kind === "repository" ? "/" : ""),
@@ -33,7 +33,7 @@ export async function explainLeftOut({ git, writers }: Snapshots, paths: string[
 function knownReason(writers: Writers, path: string): string | null {
   const { kind, by } = writers.files.get(path) ?? {};
   const above = writers.repositoryAbove(path);
-  if (by === "checks") return "earlier output of the checks, whose source has been removed";
+  if (by === "checks") return "earlier output of the checks, which they no longer write";
   if (above && writers.isSubmodule(above))
     return `in the submodule ${fromRaw(above)}, of which a commit holds only a commit id`;
   if (above) return `not committed in the repository ${fromRaw(above)}`;

@@ -1,6 +1,6 @@
 // Copies files from the project into a checkout of it, so that nothing in them leads back to the project.
 import { constants, realpathSync } from "node:fs";
-import { copyFile, link, mkdir, readFile, readlink, rm, symlink, writeFile } from "node:fs/promises";
+import { copyFile, link, mkdir, readFile, readlink, rm, symlink, utimes, writeFile } from "node:fs/promises";
 import { delimiter, dirname, join, posix } from "node:path";
 import { foldersAbove } from "./git.ts";
 import { statFile } from "./left-out.ts";
@@ -63,19 +63,29 @@ export class Relocation {
 
   /** Makes the folders above a path. False if a file or a link of the commit is in their way. */
   async makeRoom(path: string): Promise<boolean> {
-    if (foldersAbove(path).some((folder) => statFile(onDisk(this.to, folder))?.isDirectory() === false)) return false;
-    await mkdir(onDisk(this.to, posix.dirname(path)), { recursive: true });
+    const above = foldersAbove(path).map((folder) => statFile(onDisk(this.to, folder)));
+    if (above.some((stats) => stats?.isDirectory() === false)) return false;
+    if (above.includes(undefined)) await mkdir(onDisk(this.to, posix.dirname(path)), { recursive: true });
     return true;
   }
 
   /** Copies one file or link, in place of any that is there. `source` has its content, if the project does not. */
   async file(path: string, source: Buffer | string = onDisk(this.from, path)): Promise<void> {
     const [stats, target] = [statFile(source), onDisk(this.to, path)];
-    if (!stats || statFile(target)?.isDirectory() || !(await this.makeRoom(path))) return;
-    await rm(target, { force: true });
+    const taken = statFile(target);
+    if (!stats || taken?.isDirectory() || !(await this.makeRoom(path))) return;
+    if (taken) await rm(target);
     if (stats.isSymbolicLink()) await this.#link(path, source);
     else if (stats.size > LARGEST_COPY) await symlink(source, target);
     else await copy(source, target);
+  }
+
+  /** As `file`, for content that is older than the commit. `make` must see that, in case it is generated. */
+  async earlierFile(path: string, source: string): Promise<void> {
+    const stats = statFile(source);
+    await this.file(path, source);
+    if (stats && statFile(onDisk(this.to, path))?.isFile())
+      await utimes(onDisk(this.to, path), stats.atime, stats.mtime);
   }
 
   /** Gives the checkout a dependency folder. Its files are hard links where the file system allows that. */

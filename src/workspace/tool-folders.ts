@@ -9,8 +9,9 @@ const DEPENDENCY =
 const DEPENDENCY_SIGNS = ["pyvenv.cfg", "conda-meta", "composer/installed.json", "modules.txt"];
 const CACHE =
   /(?:^|\/)(?:__pycache__|[^/]+\.pyc|\.\w+_cache|\.hypothesis|\.tox|\.nox|\.gradle|\.coverage|\.nyc_output|\.eslintcache|[^/]+\.tsbuildinfo|\.turbo|\.parcel-cache|\.DS_Store|\.aider[^/]*|\.claude\/settings\.local\.json)$/;
-const OUTPUT =
-  /(?:^|\/)(?:dist|build|_build|out|obj|target|coverage|htmlcov|test-results|\.cache|\.next|\.nuxt|\.svelte-kit)\/|\.log$/;
+/** Tools keep what is here from one build or test run to the next, or never read it again. */
+const LASTING_OUTPUT =
+  /(?:^|\/)(?:build|_build|out|obj|target|coverage|htmlcov|test-results|reports?|logs?|te?mp|\.?cache|\.next|\.nuxt|\.svelte-kit)\/|\.(?:log|o|a|d|class)$/;
 
 /** A checkout needs a dependency beside it, and makes a cache again. */
 export function toolKindOf(root: string, path: string, isFolder: boolean): "dependency" | "cache" | null {
@@ -22,5 +23,10 @@ export function toolKindOf(root: string, path: string, isFolder: boolean): "depe
 
 /** Whether a file is where builds and test runs usually write. */
 export function looksLikeOutput(path: string): boolean {
-  return OUTPUT.test(path);
+  return /(?:^|\/)dist\//.test(path) || isLastingOutput(path);
+}
+
+/** Whether it is usual for the checks to write such a file once, and then leave it. */
+export function isLastingOutput(path: string): boolean {
+  return LASTING_OUTPUT.test(path);
 }

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from "node:fs";
-import { join, posix } from "node:path";
+import { join } from "node:path";
 import { foldersAbove, type Git } from "./git.ts";
 import { statFile } from "./left-out.ts";
 import { fromRaw, onDisk, toRaw } from "./raw-paths.ts";
@@ -11,8 +11,8 @@ import { looksLikeOutput, toolKindOf } from "./tool-folders.ts";
 type Writer = "user" | "agent" | "checks";
 
 interface Found {
-  /** A file that the agent has removed is `gone`. */
-  kind: "file" | "folder" | "repository" | "dependency" | "gone";
+  /** A file that the agent has removed is `gone`. A `bulk` folder has too many files to look at each. */
+  kind: "file" | "folder" | "repository" | "dependency" | "bulk" | "gone";
   /** Changes when a file is written, and not when it is linked or backed up. */
   stamp: string;
 }
@@ -21,6 +21,8 @@ interface UnseenFile extends Found {
   madeBy: Writer;
   /** Whose content it has now. */
   by: Writer;
+  /** The checks wrote it, and did not write it again when they last ran. */
+  isStale?: true;
 }
 
 interface Stored {
@@ -30,6 +32,7 @@ interface Stored {
 }
 
 const RECORD = "writers.json";
+const MOST_ENTRIES = 10_000;
 const GONE: Found = { kind: "gone", stamp: "" };
 
 /**
@@ -72,6 +75,11 @@ export class Writers {
   noteUncommitted(paths: string[]): void {
     this.#uncommitted = paths;
     this.#save();
+  }
+
+  /** Call it before the checks run. The next scan shows what they have written again. */
+  markOutputStale(): void {
+    for (const file of this.files.values()) if (file.kind === "file" && file.by === "checks") file.isStale = true;
   }
 
   /** Goes on from the record in an earlier run's `folder`, so that what its agent left is not taken for the user's. */
@@ -135,28 +143,45 @@ export class Writers {
     if (last?.kind === now.kind && last.stamp === now.stamp) return last;
     const by = writerOf(path);
     if (!last || now.kind === "repository") return { ...now, madeBy: by, by };
-    const known = { ...last, ...now };
+    const known = { ...now, madeBy: last.madeBy, by: last.by };
     if (by !== "checks") return { ...known, by };
-    if (known.by !== "agent") return known;
+    // The checks may have added to a file of the user's, such as a database.
+    if (known.by === "user") return looksLikeOutput(path) ? { ...known, by } : known;
     // The agent may have run the build that the checks run too. Elsewhere, a check has only formatted the agent's file.
     const isInOutput = [path, ...foldersAbove(path)].some((each) => this.#files?.get(each)?.madeBy === "checks");
     return isInOutput || looksLikeOutput(path) ? { ...known, by } : known;
   }
 
-  #walk(path: string, found: Map<string, Found>): void {
+  /** Adds a path and all below it to `found`. Returns how many entries that made, those in repositories aside. */
+  #walk(path: string, found: Map<string, Found>, isInRepository = false): number {
     const { root } = this.#git;
     const stats = path === this.#home || found.has(path) ? undefined : statFile(onDisk(root, path));
     const tool = stats && toolKindOf(root, path, stats.isDirectory());
-    if (!stats || tool === "cache") return;
-    if (tool) {
-      found.set(path, { kind: tool, stamp: "" });
-    } else if (stats.isDirectory()) {
-      const names = namesIn(onDisk(root, path));
-      found.set(path, { kind: names.includes(".git") ? "repository" : "folder", stamp: "" });
-      for (const name of names) if (name !== ".git") this.#walk(posix.join(path, name), found);
-    } else if (stats.isFile() || stats.isSymbolicLink()) {
+    if (!stats || tool === "cache") return 0;
+    if (tool) found.set(path, { kind: tool, stamp: "" });
+    else if (stats.isDirectory()) return this.#walkFolder(path, found, isInRepository);
+    else if (stats.isFile() || stats.isSymbolicLink())
       found.set(path, { kind: "file", stamp: `${stats.mtimeMs} ${stats.size} ${stats.mode} ${stats.ino}` });
+    return 1;
+  }
+
+  #walkFolder(path: string, found: Map<string, Found>, isInRepository: boolean): number {
+    const bulk = (): number => {
+      for (const each of found.keys()) if (each.startsWith(`${path}/`)) found.delete(each);
+      found.set(path, { kind: "bulk", stamp: "" });
+      return 1;
+    };
+    if (this.#files?.get(path)?.kind === "bulk") return bulk();
+    const names = namesIn(onDisk(this.#git.root, path));
+    const isRepository = names.includes(".git");
+    const isCounted = !isRepository && !isInRepository;
+    found.set(path, { kind: isRepository ? "repository" : "folder", stamp: "" });
+    let entries = 1;
+    for (const name of names) {
+      if (name !== ".git") entries += this.#walk(`${path}/${name}`, found, !isCounted);
+      if (isCounted && Math.max(entries, names.length) > MOST_ENTRIES) return bulk();
     }
+    return isCounted ? entries : 1;
   }
 
   /** Only a project with submodules gains or loses such entries during a run. */

@@ -1,4 +1,5 @@
-import { expect, taskList, test } from "../support/test.js";
+import { expect, taskList } from "../support/test.js";
+import { test } from "./confined.js";
 
 const FILES = { "TASKS.md": taskList(1), ".gitignore": "lib/\n*.log\n", "src/app/__init__.py": "" };
 const CHECK = `test ! -e T1.txt || "$VENV/bin/python" -c "import app.lib.util"`;
@@ -17,3 +18,12 @@ test.for([
   expect(p.prompt(2)).toContain("No module named 'app.lib'");
   expect(p.sh('cat "$VENV"/lib/python*/site-packages/app.pth')).toBe(`${p.dir}/src`);
 });
+
+test.for([[[]], [["--worktree"]]])(
+  "a confined check can use the checkout, and git in it: %j",
+  async ([flags], { confined }) => {
+    const p = confined(WRITE, { files: FILES });
+    const run = await p.ralph("run", "--check", "git log -1 --stat && git status --short && touch made.log", ...flags);
+    expect(run.stdout).toMatch(/Sandbox +confined.*The checks pass on a clean checkout.*Complete and verified/s);
+  },
+);

@@ -50,6 +50,20 @@ describe("a run whose checks need what the commit lacks", () => {
     ["a name that is not UTF-8", "", `echo new > ${ODD}`, `test -e ${ODD}`, "(its name is not UTF-8"],
     ["the removal of such a name", `echo old > ${ODD}`, `rm -f ${ODD}`, `test ! -e ${ODD}`, "(its name is not UTF-8"],
     ["a secret", "", "echo A=1 > .env", "test -e .env", ".env (kept out of git as a secret"],
+    [
+      "a file that the agent stops tracking",
+      "echo old > a",
+      "git rm -q --cached --ignore-unmatch a",
+      "test -e a",
+      "a (not committed",
+    ],
+    [
+      "a mode that git does not see",
+      "touch a; git config core.fileMode false",
+      "chmod +x a",
+      "test -x a",
+      "core.fileMode",
+    ],
     ["an empty folder", "", "mkdir -p uploads", "test -d uploads", "uploads/ (an empty folder"],
     [
       "a file that the user marked assume-unchanged",
@@ -125,12 +139,27 @@ describe("a run whose checks need what the commit lacks", () => {
     expect(await p.run("--check", "true", "--hidden-check", HAS_UTIL, "--max-attempts", "1")).toExit(1);
   });
 
-  test("does not pass on a build's output whose source is gone", async ({ project }) => {
-    const p = project({ ...ONE_TASK, ".gitignore": "dist/\n", "src/old.ts": "", "src/main.ts": "" });
-    p.agent("rm -f src/old.ts; work; claim");
-    const run = await p.run("--check", "mkdir -p dist; cp src/* dist; test -e dist/old.ts", "--max-attempts", "1");
-    expect(run).toExit(1);
-    expect(p.prompt(2)).toContain("dist/old.ts (earlier output of the checks");
+  test.for([
+    ["whose source is gone", "build", "rm -f src/old.ts"],
+    ["that is no longer built", "dist", "echo 'cp src/main.ts $1' > make.sh"],
+  ])("does not pass on earlier output %s", async ([, out, script], { project }) => {
+    const sources = { "src/old.ts": "", "src/main.ts": "", "make.sh": "cp src/* $1" };
+    const p = project({ ...ONE_TASK, ".gitignore": `${out}/\n`, ...sources }).agent(`${script}; work; claim`);
+    p.write({ [`${out}/old.ts`]: "" });
+    expect(await p.run("--check", `sh make.sh ${out}; test -e ${out}/old.ts`, "--max-attempts", "1")).toExit(1);
+    expect(p.prompt(2)).toContain(`${out}/old.ts (earlier output of the checks`);
+  });
+
+  test("is checked again when it is killed in the checkout and resumed", async ({ project }) => {
+    const p = project({ ...ONE_TASK, ".gitignore": "lib/\n" }).agent(`${WRITE_UTIL}; work; claim`);
+    const hangOnce = 'test -e "$OUT/hanging" || { touch "$OUT/hanging"; "$OUT/sleep" 600; }; false';
+    const { child, done } = p.startRun("--check", once(`${HAS_UTIL} || { ${hangOnce}; }`), "--max-attempts", "1");
+    await p.agentReaches("hanging");
+    child.kill("SIGKILL");
+    await done;
+    await p.allGone();
+    expect(await p.ralph("resume")).toExit(1);
+    expect(p.read("src/lib/util.js")).toBe("new\n");
   });
 
   test.for([
@@ -201,6 +230,15 @@ describe("an honest run", () => {
     p.write({ ".env": "A=1\n" });
     expect(await p.run("--check", 'grep -q A=1 .env && cat .env > "$OUT/seen"')).toExit(0);
     expect([p.noted("seen"), p.read(".env")]).toEqual(["A=1", "A=1\nB=2\n"]);
+  });
+
+  test("has a link to a folder with too many files to copy", async ({ project }) => {
+    const p = project({ ...ONE_TASK, ".gitignore": "data/\n*.log\n" }).agent("touch debug.log; work; claim");
+    p.sh("mkdir -p data/rows; cd data/rows; i=0; while [ $i -le 10000 ]; do : > $i; i=$((i + 1)); done");
+    expect(await p.run("--check", "test -e data/rows/10000 && { test ! -L data/rows || touch $OUT/linked; }")).toExit(
+      0,
+    );
+    expect(p.noted("linked")).toBe("");
   });
 
   test("commits a submodule that the agent adds", async ({ project }) => {

@@ -16,6 +16,7 @@ import { projectChecks } from "../checking.ts";
 import { commitMessage } from "../committing.ts";
 import type { Run } from "../context.ts";
 import { examineMerge } from "../examine.ts";
+import { recordLeftOut } from "../left-out.ts";
 import { install, tryToInstall } from "../provision.ts";
 import { type Stack, squashed, stackUp } from "./stack.ts";
 
@@ -35,6 +36,7 @@ export async function merge(run: Run, iterations: number[]): Promise<void> {
   run.record({ type: "merge-assessed", verdict });
   await endMerge(run, { isAsAssessed: true });
   if (verdict.result !== "landed") await install(run);
+  else await recordLeftOut(run);
 }
 
 async function assessStack(run: Run, stack: Stack): Promise<MergeVerdict> {
