@@ -69,7 +69,7 @@ export async function survey(run: Run): Promise<void> {
         known: holds ? accepted.checks : [],
       })
     : accepted;
-  excuseChecksWrites(run);
+  excuseChecksWrites(run, leftovers ? await snapshots.git.changedPaths(accepted.files.tree, files.tree) : []);
   run.record({
     type: "surveyed",
     files,

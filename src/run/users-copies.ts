@@ -8,8 +8,10 @@ import { irreplaceableFiles, isBusy, smallOnes } from "../workspace/irreplaceabl
 import { recoverCommand } from "../workspace/keeper.ts";
 import { stampOf, statFile } from "../workspace/left-out.ts";
 import { firstFree } from "../workspace/obstacles.ts";
+import { fromRaw } from "../workspace/raw-paths.ts";
 import { readRecord } from "../workspace/record.ts";
 import { replaceFile } from "../workspace/replace-file.ts";
+import type { Snapshots } from "../workspace/snapshots.ts";
 import type { Run } from "./context.ts";
 
 /** The kernel stamps files by a clock that lags by up to one tick. */
@@ -40,7 +42,7 @@ export async function copyUsersFiles(run: Run): Promise<void> {
     special.tunable.includes(path) || /(?:^|\/)progress\.txt$/.test(path) || path.startsWith(`${special.home}/`);
 
   // No ref has the secret in a person's edit to a tracked file, so that file needs a copy too.
-  const untracked = [...(await irreplaceableFiles(git)), ...snapshots.heldBack.paths("blanked")].filter(
+  const untracked = [...(await untrackedFiles(snapshots)), ...snapshots.heldBack.paths("blanked")].filter(
     (path) => !isOurs(path),
   );
   const present = new Set(untracked);
@@ -59,10 +61,14 @@ export async function copyUsersFiles(run: Run): Promise<void> {
   saveWatch(run, watch);
 }
 
-/** Call it after the checks have run on a person's files. What they wrote to, they will write to again. */
-export function excuseChecksWrites(run: Run): void {
+/**
+ * Call it after the checks have run on a person's files. What they wrote to, they will write to again. The `leftovers`
+ * of an earlier run's agent are not the user's at all.
+ */
+export function excuseChecksWrites(run: Run, leftovers: string[]): void {
   const watch = readWatch(run);
   if (!watch) return;
+  for (const path of leftovers) watch.files.delete(path);
   for (const [copies, paths] of changedFiles(watch))
     for (const path of paths) {
       const warnOf = stampOf(join(copies.root, path)) === null ? "nothing" : "removal";
@@ -88,6 +94,16 @@ export function warnOfUsersFiles(run: Run): void {
 export function usersCopyOf(run: Run, path: string): string | null {
   const copied = readWatch(run)?.files.get(path);
   return copied ? join(copied.folder, path) : null;
+}
+
+/** Those of the project, and of its submodules and nested repositories. */
+async function untrackedFiles({ git, writers, nested }: Snapshots): Promise<string[]> {
+  const lists = [await irreplaceableFiles(git)];
+  for (const repository of writers.repositories.map(fromRaw)) {
+    const inner = await nested.open(repository);
+    if (inner) lists.push((await irreplaceableFiles(inner.git)).map((path) => `${repository}/${path}`));
+  }
+  return lists.flat();
 }
 
 function changedFiles({ files }: Watch): [Copies, string[]][] {

@@ -127,3 +127,18 @@ test("a worktree that has lost its .git is kept whole when it is made anew", asy
   expect(await p.ralph("resume", "--max-iterations", "5")).toExit(0);
   expect(describeFiles(`${p.runFolder()}/kept/worktree-1`).notes).toBe("644 mine\n");
 });
+
+test("a secret in a nested repository can be had back too", async ({ project }) => {
+  const p = project(FILES).agent("rm inner/.env; work; claim");
+  p.sh("git init -q inner; git -C inner commit -q --allow-empty -m start; echo KEY=inner > inner/.env");
+  await recoverAll(p, (await p.run()).stdout);
+  expect(p.read("inner/.env")).toBe("KEY=inner\n");
+});
+
+test("what a stopped run's agent left untracked is not the user's in the next run", async ({ project }) => {
+  const p = project(FILES).agent("echo $CALL > new.js; if [ $CALL = 1 ]; then touch broken; else rm broken; fi; claim");
+  expect(await p.run("--check", "test ! -e broken", "--max-iterations", "1")).toExit(2);
+  const run = await p.run("--check", "test ! -e broken");
+  expect(run).toExit(0);
+  expect(run.stdout).not.toContain("ralph recover");
+});
