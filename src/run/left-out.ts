@@ -23,8 +23,9 @@ export async function noteUsersFiles({ state, snapshots, folder }: Run): Promise
   const project = dirname(dirname(folder));
   const earlier =
     state.origin || hasWorktree(state) ? undefined : listRuns(project).findLast((id) => id !== state.runId);
-  if (earlier && !hasCompleted(runFolder(project, earlier)))
-    snapshots.writers.inherit(join(runFolder(project, earlier), "git"));
+  if (earlier && !hasCompleted(runFolder(project, earlier))) {
+    for (const each of [snapshots.writers, snapshots.heldBack]) each.inherit(join(runFolder(project, earlier), "git"));
+  }
   await snapshots.writers.scan("user");
 }
 

@@ -42,7 +42,7 @@ export async function copyUsersFiles(run: Run): Promise<void> {
     special.tunable.includes(path) || /(?:^|\/)progress\.txt$/.test(path) || path.startsWith(`${special.home}/`);
 
   // No ref has the secret in a person's edit to a tracked file, so that file needs a copy too.
-  const untracked = [...(await untrackedFiles(snapshots)), ...snapshots.heldBack.paths("blanked")].filter(
+  const untracked = [...(await untrackedFiles(snapshots)), ...snapshots.heldBack.paths("users-edit")].filter(
     (path) => !isOurs(path),
   );
   const present = new Set(untracked);

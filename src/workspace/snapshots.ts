@@ -73,7 +73,11 @@ export class Snapshots {
     this.index = this.#private.file;
     this.writers = new Writers(git, { index: this.index, folder, home: special.home });
     const plain = { tasks: null, tunable: [], home: null };
-    this.nested = new NestedRepositories(this, folder, (inner, own) => new Snapshots(inner, own, plain, null, records));
+    this.nested = new NestedRepositories(
+      this,
+      folder,
+      (inner, own) => new Snapshots(inner, own, plain, null, records, policy),
+    );
     this.#origin = origin?.tree ?? null;
   }
 

@@ -52,6 +52,19 @@ test("a stopped run's secret is still refused after `resume`, until the user all
   expect(p.git("show", "HEAD:config.py")).toBe(GITHUB_TOKEN);
 });
 
+test("the secrets that a stopped run left are still the agent's in a new run", async ({ project }) => {
+  const p = project(FILES).agent(`[ $CALL = 1 ] && echo ${GITHUB_TOKEN} | tee config.py > new.py && hang; work; claim`);
+  const { child, done } = p.startRun();
+  await p.agentReaches("hanging");
+  child.kill("SIGHUP");
+  await done;
+  const run = await p.run();
+  expect(run).toExit(5);
+  expect(run.stdout).toContain("secret in config.py (a GitHub token), new.py (a GitHub token)");
+  expect(run.stdout).not.toMatch(/Your files.*config\.py/);
+  expect(history(p.git)).not.toContain(GITHUB_TOKEN);
+});
+
 test("a secret in the task list or the signs is blanked before Ralph reads them", async ({ project }) => {
   const p = project({ ...FILES, "SIGNS.md": "Be brief.\n" }).agent(
     `[ $CALL = 1 ] && echo "- [ ] T2 Use ${GITHUB_TOKEN}" | tee -a SIGNS.md >> TASKS.md; work; claim`,

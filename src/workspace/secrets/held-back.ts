@@ -11,14 +11,16 @@ import type { CommitRules, Violation } from "./commit-rules.ts";
 import { OUTPUT_FOLDERS, readIfAble } from "./ignored-files.ts";
 import { blanked } from "./scanner.ts";
 
+const RECORD = "held-back.json";
+
 interface Held {
   /** The file is not read again while its stamp is this. */
   stamp: string | null;
   /**
-   * With `blanked`, the snapshots have the file without its secrets, so that it is judged and shelved as any
-   * other work is. With the others, they do not have the file, or have it as it was before.
+   * With `blanked` and `users-edit`, the snapshots have the file without its secrets, so that it is judged and shelved
+   * as any other is. With the others, they do not have the file, or have it as it was before.
    */
-  how: "blanked" | "users-secret" | "moved" | "large";
+  how: "blanked" | "users-edit" | "users-secret" | "moved" | "large";
 }
 
 export class HeldBack {
@@ -54,6 +56,13 @@ export class HeldBack {
       ignored.filter((path) => !isAgents(path)),
       [...visible],
     );
+  }
+
+  /** Goes on from the record in an earlier run's `folder`, so that the secrets which its agent left are not the user's. */
+  inherit(folder: string): void {
+    for (const [path, { how, stamp }] of readRecord<[string, Held][]>(join(folder, RECORD)) ?? [])
+      if (how === "blanked" && stamp === stampOf(join(this.#git.root, path)))
+        this.#held.set(path, { how, stamp: null });
   }
 
   /** The files on the disk whose bytes the last snapshot lacks, for one of these reasons or for any. */
@@ -97,7 +106,8 @@ export class HeldBack {
       if (how) this.#held.set(path, { stamp, how });
       else this.#held.delete(path);
       if (!how) plain.push(path);
-      else if (how === "blanked" && violation) copies.push(await this.#blankedCopy(violation));
+      else if (violation && (how === "blanked" || how === "users-edit"))
+        copies.push(await this.#blankedCopy(violation));
     }
     await this.#git.setEntries(copies, index);
     if (plain.length > 0) await this.#git.add(plain, index);
@@ -115,8 +125,10 @@ export class HeldBack {
 
   #howToHold({ path, isNew }: Difference, { cause }: Violation): Held["how"] {
     if (cause === "size") return "large";
-    if (isNew && this.#held.get(path)?.how === "users-secret") return "users-secret";
-    return isNew && !this.#rules.policy.inIteration() ? "users-secret" : "blanked";
+    const last = this.#held.get(path)?.how;
+    if (isNew && last === "users-secret") return last;
+    if (this.#rules.policy.inIteration() || last === "blanked") return "blanked";
+    return isNew ? "users-secret" : "users-edit";
   }
 
   /** The user may have committed the file since the start. */
@@ -135,6 +147,6 @@ export class HeldBack {
   }
 
   get #file(): string {
-    return join(this.#folder, "held-back.json");
+    return join(this.#folder, RECORD);
   }
 }
