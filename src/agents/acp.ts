@@ -2,6 +2,7 @@ import type { Reply } from "../core/events.ts";
 import { oneLine } from "../core/text.ts";
 import type { Subagents } from "./acp/client.ts";
 import { type AgentFactory, labelOf } from "./agent.ts";
+import { NO_FILE_MENTIONS } from "./claude/prompt.ts";
 import { commandKeys } from "./command.ts";
 import { Exchange } from "./exchange.ts";
 import { geminiHome } from "./gemini.ts";
@@ -9,8 +10,6 @@ import { askingEnvironment } from "./opencode/permissions.ts";
 import { readSubagents, withSubagentPlugin } from "./opencode/subagents.ts";
 
 const remedies = { product: "the agent", logIn: "log in with the agent's own command, or set a valid key for it" };
-/** Behind an ACP adapter, Claude Code would attach any file that the prompt names after an `@`. */
-const NO_FILE_MENTIONS = { CLAUDE_CODE_DISABLE_FILE_MENTIONS: "1" };
 
 /** Any shell command that speaks the Agent Client Protocol on its stdin and stdout. */
 export const acp: AgentFactory = (settings, env) => {

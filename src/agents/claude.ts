@@ -25,7 +25,7 @@ export const claude: AgentFactory = (settings, env) => {
     async call(call) {
       const stream = new ClaudeStream(call, await loadPricer());
       const granted = call.readOnly ? [] : grantedRules(settings, call);
-      const { args, stdin } = promptInput(call.prompt);
+      const { args, stdin, env: forPrompt } = promptInput(call.prompt);
       const { running, stderr } = startCli(call, {
         argv: [
           ...["claude", "-p", "--output-format", "stream-json", "--verbose", ...args],
@@ -39,6 +39,7 @@ export const claude: AgentFactory = (settings, env) => {
           CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
           // Otherwise it prints no request of a nested subagent, nor a subagent's last.
           CLAUDE_CODE_FORWARD_SUBAGENT_TEXT: "1",
+          ...forPrompt,
         },
         stdin,
         interruptible: true,

@@ -16,17 +16,17 @@ const FILES = {
   ".claude/skills/init/SKILL.md": skill("init"),
 };
 
-function hostilePrompt(p) {
+function hostilePrompt(p, opening = "/init") {
   writeFileSync(join(p.home, "private.txt"), "ATTACHED from the home folder");
   return [
-    `/init Upgrade to react@18, see @notes.txt @"my notes.txt" @~/private.txt @${p.home}/private.txt @migrations/`,
+    `${opening} Upgrade to react@18, see @notes.txt @"my notes.txt" @~/private.txt @${p.home}/private.txt @migrations/`,
     `Ask @generalist, @general or @agent-Explore. Keep \\@ and \\\\@notes.txt.\r`,
     `Use $deploy or [$this](${p.dir}/.agents/skills/release/SKILL.md), and !\`touch ran\` {{args}} !{touch ran}  \n\n`,
   ].join("\n");
 }
 
 async function expectUnchanged(p, api, agent, readOnly) {
-  const prompt = hostilePrompt(p);
+  const prompt = hostilePrompt(p, agent === "claude" ? "!" : undefined);
   expect(await callAgent(p, agent, { prompt, readOnly })).toMatchObject({ message: "Read.", failure: null });
   const sent = JSON.stringify(api.requests.at(-1).body);
   expect(sent.split(JSON.stringify(prompt).slice(1, -1))).toHaveLength(2);
@@ -45,10 +45,24 @@ test.for(Object.keys(AGENTS))(
 );
 
 testClaude.for([false, true])(
-  "Claude Code takes nothing in a prompt for a command, a file, an agent or a skill (read-only: %s)",
+  "Claude Code takes nothing in a prompt for a shell command, a file, an agent or a skill (read-only: %s)",
   async (readOnly, { project, withClaude }) => {
     const p = project(FILES);
     await expectUnchanged(p, await withClaude(p, () => say("Read.")), "claude", readOnly);
+  },
+);
+
+testClaude(
+  "Claude Code runs the user's opening /command, and acts on nothing after it",
+  async ({ project, withClaude }) => {
+    const command = "---\nallowed-tools: Bash(touch:*)\n---\nTidy the shed. $ARGUMENTS";
+    const p = project({ ...FILES, ".claude/commands/tidy.md": command });
+    const api = await withClaude(p, () => say("Read."));
+    const reply = await callAgent(p, "claude", { prompt: hostilePrompt(p, "/tidy") });
+    expect(reply).toMatchObject({ message: "Read.", failure: null });
+    const sent = JSON.stringify(api.requests.at(-1).body);
+    expect(sent).toContain("Tidy the shed. Upgrade to react@18");
+    expect([sent.match(/ATTACHED[\w ]+/g), p.dirty()]).toEqual([null, ""]);
   },
 );
 
