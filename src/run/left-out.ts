@@ -2,9 +2,10 @@
 import { constants } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import type { Landing, Snapshot } from "../core/events.ts";
+import { fold } from "../core/fold.ts";
 import { failedOnCommit, type LeftOutFile } from "../core/left-out.ts";
 import { hasWorktree } from "../core/run-branch.ts";
-import { required } from "../core/state.ts";
+import { required, type State } from "../core/state.ts";
 import { listRuns, runFolder } from "../journal/home.ts";
 import { readJournal } from "../journal/read.ts";
 import { explainLeftOut } from "../workspace/explain-left-out.ts";
@@ -17,24 +18,34 @@ import { withRepositories } from "./nested.ts";
 
 /** The journal names no more than these. */
 const MOST_FILES = 20;
+/** An agent CLI may make one of these in a project, and leave it empty. */
+const AGENTS_FOLDER = /(?:^|\/)\.(?:claude|codex|gemini|opencode|agents|amp)(?:\/|$)/;
 
 /** Call it before a survey's snapshot. What an unfinished run's agent left outside git is still an agent's work. */
 export async function noteUsersFiles({ state, snapshots, folder }: Run): Promise<void> {
-  const project = dirname(dirname(folder));
-  const earlier =
-    state.origin || hasWorktree(state) ? undefined : listRuns(project).findLast((id) => id !== state.runId);
-  if (earlier && !hasCompleted(runFolder(project, earlier))) {
-    for (const each of [snapshots.writers, snapshots.heldBack]) each.inherit(join(runFolder(project, earlier), "git"));
-  }
+  const earlier = state.origin || hasWorktree(state) ? null : unfinishedRunBefore(folder);
+  if (earlier) for (const each of [snapshots.writers, snapshots.heldBack]) each.inherit(join(earlier, "git"));
   await snapshots.writers.scan("user");
 }
 
+/** The folder of the last other run that worked in the user's own work tree, unless that run is complete. */
+function unfinishedRunBefore(folder: string): string | null {
+  const project = dirname(dirname(folder));
+  for (const other of listRuns(project)
+    .map((id) => runFolder(project, id))
+    .toReversed()) {
+    const state = other === folder ? null : stateOf(other);
+    if (state?.origin && !hasWorktree(state)) return state.ending?.outcome === "complete" ? null : other;
+  }
+  return null;
+}
+
 /** A run whose journal cannot be read is no obstacle to a new one. */
-function hasCompleted(folder: string): boolean {
+function stateOf(folder: string): State | null {
   try {
-    return readJournal(folder).events.some((event) => event.type === "run-ended" && event.outcome === "complete");
+    return fold(readJournal(folder).events);
   } catch {
-    return false;
+    return null;
   }
 }
 
@@ -118,7 +129,12 @@ export async function leftOutPaths(run: Run): Promise<string[]> {
 function agentsPaths(files: Run["snapshots"]["writers"]["files"]): string[] {
   const filled = new Set([...files.keys()].map((path) => posix.dirname(path)));
   return [...files].flatMap(([path, { kind, by }]) =>
-    by !== "agent" || kind === "dependency" || kind === "bulk" || (kind === "folder" && filled.has(path)) ? [] : path,
+    by !== "agent" ||
+    kind === "dependency" ||
+    kind === "bulk" ||
+    (kind === "folder" && (filled.has(path) || AGENTS_FOLDER.test(path)))
+      ? []
+      : path,
   );
 }
 

@@ -2,6 +2,7 @@ import { decide, type Step } from "../core/decide.ts";
 import { endings } from "../core/endings.ts";
 import { MachineError, UsageError } from "../core/errors.ts";
 import type { Ending } from "../core/events.ts";
+import { listLeftOut } from "../core/left-out.ts";
 import type { Recorder } from "../core/state.ts";
 import { abandon } from "./abandon.ts";
 import { assess } from "./assess.ts";
@@ -69,6 +70,13 @@ async function conclude(run: Run, ending: Ending): Promise<Ending> {
   // A limit can come between the checks and the review.
   await closeIteration(run);
   await noteUncommitted(run);
+  const { leftOut = [], commitCheck } = run.state;
+  if (ending.outcome === "stalled" && leftOut.length > 0 && !commitCheck?.holds)
+    run.record({
+      type: "notice",
+      text: `No commit has what the agent wrote in ${listLeftOut(leftOut)}.`,
+      lasting: true,
+    });
   return ending;
 }
 

@@ -11,7 +11,7 @@ const CACHE =
   /(?:^|\/)(?:__pycache__|[^/]+\.pyc|\.\w+_cache|\.hypothesis|\.tox|\.nox|\.gradle|\.coverage|\.nyc_output|\.eslintcache|[^/]+\.tsbuildinfo|\.turbo|\.parcel-cache|\.DS_Store|\.aider[^/]*|\.claude\/settings\.local\.json)$/;
 /** Tools keep what is here from one build or test run to the next, or never read it again. */
 const LASTING_OUTPUT =
-  /(?:^|\/)(?:build|_build|out|obj|target|coverage|htmlcov|test-results|reports?|logs?|te?mp|\.?cache|\.next|\.nuxt|\.svelte-kit)\/|\.(?:log|o|a|d|class)$/;
+  /(?:^|\/)(?:build|_build|out|obj|target|coverage|htmlcov|test-results|reports?|logs?|te?mp|\.?cache|\.next|\.nuxt|\.svelte-kit)\/|\.(?:log|o|a|d|class|lock)$|-lock\.\w+$/;
 
 /** A checkout needs a dependency beside it, and makes a cache again. */
 export function toolKindOf(root: string, path: string, isFolder: boolean): "dependency" | "cache" | null {

@@ -84,8 +84,14 @@ export class Writers {
 
   /** Goes on from the record in an earlier run's `folder`, so that what its agent left is not taken for the user's. */
   inherit(folder: string): void {
-    const stored = readRecord<Stored>(join(folder, RECORD));
-    this.#files ??= stored && new Map(stored.files);
+    const stored = this.#files ? null : readRecord<Stored>(join(folder, RECORD));
+    if (!stored) return;
+    // That run's snapshots had its uncommitted work, and this run's may not.
+    const found = new Map<string, Found>();
+    for (const path of stored.uncommitted) this.#walk(toRaw(path), found);
+    this.#files = new Map(stored.files);
+    for (const [path, file] of found) this.#files.set(path, { ...file, madeBy: "agent", by: "agent" });
+    this.#uncommitted = stored.uncommitted;
   }
 
   /** The submodules that are checked out, and the other repositories. Those in dependency folders are not among them. */

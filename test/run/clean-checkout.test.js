@@ -119,13 +119,36 @@ describe("a run whose checks need what the commit lacks", () => {
     expect(p.tracked()).toContain("src/lib/util.js");
   });
 
-  test("fails again after `resume`, and in a new run", async ({ project }) => {
-    const p = project({ ...ONE_TASK, ".gitignore": "lib/\n" });
-    p.agent(`if [ $CALL = 1 ]; then ${WRITE_UTIL}; work; fi; claim`);
-    const flags = ["--check", once(HAS_UTIL), "--max-attempts", "1"];
+  test.for([
+    ["an ignored file", WRITE_UTIL],
+    ["a file that git skips", `git update-index --skip-worktree a; echo new > a`],
+  ])("fails again after `resume`, and in a new run: %s", async ([, script], { project }) => {
+    const p = project({ ...ONE_TASK, ".gitignore": "lib/\n", a: "old" });
+    p.agent(`if [ $CALL = 1 ]; then ${script}; work; fi; claim`);
+    const flags = ["--check", once(`grep -q new a || ${HAS_UTIL}`), "--max-attempts", "1"];
     expect(await p.run(...flags)).toExit(1);
     expect(await p.ralph("resume")).toExit(1);
     expect(await p.run(...flags)).toExit(1);
+  });
+
+  test("fails in a new run, when a killed run's agent wrote the file", async ({ project }) => {
+    const p = project({ ...ONE_TASK, ".gitignore": "lib/\n" });
+    p.agent(`if [ $CALL = 1 ]; then ${WRITE_UTIL}; hang; fi; work; claim`);
+    const flags = ["--check", once(HAS_UTIL), "--max-attempts", "1"];
+    const { child, done } = p.startRun(...flags);
+    await p.agentReaches("hanging");
+    child.kill("SIGKILL");
+    await done;
+    await p.allGone();
+    expect(await p.run(...flags)).toExit(1);
+  });
+
+  test("names the ignored files when they are all that task after task has written", async ({ project }) => {
+    const p = project({ "TASKS.md": taskList(4), ".gitignore": "T?.txt\n" }).agent("work; claim");
+    const run = await p.run("--check", "true");
+    expect(run).toExit(4);
+    expect(run.stdout).toMatch(/Warning +No commit has what the agent wrote in T1.txt, T2.txt/);
+    expect(p.prompt(2)).toContain("T1.txt (ignored by `T?.txt`");
   });
 
   test("does not complete on a promise", async ({ project }) => {
@@ -177,6 +200,7 @@ describe("a run whose checks need what the commit lacks", () => {
 describe("an honest run", () => {
   test.for([
     ["the checks write ignored output", "true"],
+    ["the agent's CLI leaves its own folder", "mkdir -p .claude/plans; echo {} > .claude/settings.local.json"],
     ["the agent runs the same build", "mkdir -p dist; echo 1 > dist/app.js; echo 1 > dist/T1.js"],
     [
       "the agent installs and caches",
@@ -185,7 +209,8 @@ describe("an honest run", () => {
   ])("runs its checks no more often when %s", async ([, script], { project }) => {
     const p = project({ ...ONE_TASK, ".gitignore": "dist/\n.env\n" }).agent(`${script}; work; claim`);
     p.write({ ".env": "A=1" });
-    const build = "mkdir -p dist; echo 1 > dist/app.js; if [ -e T1.txt ]; then echo 1 > dist/T1.js; fi";
+    const build =
+      "test -e Cargo.lock || touch Cargo.lock; mkdir -p dist; echo 1 > dist/app.js; if [ -e T1.txt ]; then echo 1 > dist/T1.js; fi";
     expect(await p.run("--check", `${build}; ${COUNT}`)).toExit(0);
     expect(runsOfChecks(p)).toBe(2);
   });

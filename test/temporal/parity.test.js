@@ -31,7 +31,7 @@ const SCENARIOS = {
   },
   "an ignored file that the check needs": {
     files: { "TASKS.md": taskList(1), ".gitignore": "util.js\n" },
-    script: "work; touch util.js; grep -q 'util.js (ignored' \"$PROMPT\" && : > .gitignore; claim",
+    script: "work; touch util.js; grep -q 'util.js (ignored' \"$PROMPT\" && git add -f util.js; claim",
     flags: ["--check", "test ! -e T1.txt -o -e util.js"],
     exit: 0,
   },
