@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { UsageError } from "../core/errors.ts";
 import { keepsWorkLocal } from "../core/local-work.ts";
-import { spanOf, timeline } from "../core/timeline.ts";
+import { baseOf, spanOf, timeline } from "../core/timeline.ts";
 import { listRuns } from "../journal/home.ts";
 import type { StoredRun } from "../journal/runs.ts";
 import { readOnWorker } from "../views/on-workers.ts";
@@ -17,8 +17,9 @@ export default async function diff({ args, flags }: Invocation): Promise<void> {
   const span = spanOf(spans, iteration ?? 0);
   const isOnWorkers = keepsWorkLocal(run.state);
   const latest = isOnWorkers ? run.state.accepted?.files : run.state.files;
+  const from = (iteration === null && baseOf(run.events)) || span.before;
   const to = iteration === null ? (latest ?? span.after) : span.work;
-  if (span.before.tree === to.tree)
+  if (from.tree === to.tree)
     return print(["No file changed.", ...(args.length === 0 ? earlierRun(run) : [])], process.stderr);
 
   const options = [
@@ -31,7 +32,7 @@ export default async function diff({ args, flags }: Invocation): Promise<void> {
     "--dst-prefix=b/",
     ...(flags.stat ? ["--stat"] : process.stdout.isTTY ? [] : ["--binary"]),
   ];
-  const git = spawn("git", ["-c", "core.quotePath=false", "diff", ...options, span.before.tree, to.tree], {
+  const git = spawn("git", ["-c", "core.quotePath=false", "diff", ...options, from.tree, to.tree], {
     cwd: run.state.input.root,
     // A pipe gets the exact patch, which `git apply` takes. A terminal gets it as harmless text.
     stdio: ["ignore", process.stdout.isTTY ? "pipe" : "inherit", "ignore"],

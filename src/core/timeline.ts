@@ -75,6 +75,11 @@ export function timeline(events: readonly JournalEvent[]): Span[] {
   return spans;
 }
 
+/** What the run's changes are counted from. It lacks the work that an earlier run left unaccepted, which this one judges. */
+export function baseOf(events: readonly JournalEvent[]): Snapshot | null {
+  return events.find((event) => event.type === "surveyed")?.accepted.files ?? null;
+}
+
 /** An iteration, together with the failed calls that led up to it. If it was held, it is all that approval keeps. */
 export function spanOf(spans: Span[], iteration: number): Span {
   const index = spans.findIndex((each) => each.iteration === iteration);

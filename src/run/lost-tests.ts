@@ -14,6 +14,8 @@ import { judgeOnceUnloaded } from "./unloaded-tests.ts";
 
 type Pair = BeforeAndNow<CheckResult>;
 
+const MOST_OTHER_CHECKS = 3;
+
 /** Tests that ran at the accepted state and no longer run need a reason, whatever made them vanish. */
 export async function findLostTests(run: Run, checks: CheckResult[], findings: Findings): Promise<Objection | null> {
   const { request, addedTests } = findings;
@@ -24,8 +26,9 @@ export async function findLostTests(run: Run, checks: CheckResult[], findings: F
   let opened: Promise<Circumstances> | undefined;
   const open = (): Promise<Circumstances> => (opened ??= Circumstances.open(git, request, settings));
 
+  const others = hasSettings ? await runOtherTasksChecks(run, checks, request.after, open) : [];
   const pairs: Pair[] = [];
-  for (const now of checks.filter(({ timedOut }) => !timedOut)) {
+  for (const now of [...checks, ...others].filter(({ timedOut }) => !timedOut)) {
     const before = await earlierResult(run, now, { findings, hasSettings, open });
     if (before) pairs.push({ before, now });
   }
@@ -57,6 +60,26 @@ export async function findLostTests(run: Run, checks: CheckResult[], findings: F
   const mayHaveLost = titles ? rarerTitles(titles).length > 0 : total.now < total.before + addedTests;
   if (!mayHaveLost) return null;
   return judgeLoss(run, { pairs: counted, total, titles }, findings, await open());
+}
+
+/** Where no check of the project counts tests, only the other tasks' checks can show what new settings do to theirs. */
+async function runOtherTasksChecks(
+  run: Run,
+  checks: CheckResult[],
+  tree: string,
+  open: () => Promise<Circumstances>,
+): Promise<CheckResult[]> {
+  const { tasks, projectChecks, lane } = run.state;
+  const commands = new Set(tasks.flatMap(({ check }) => (check && !resultOf(checks, check) ? check : [])));
+  const isCovered = checks.some(({ command, counts }) => counts && projectChecks.includes(command));
+  // A lane leaves this to the merge.
+  if (commands.size === 0 || isCovered || lane !== null) return [];
+  const circumstances = await open();
+  if (circumstances.settings.guarded.length === 0) return [];
+  const results: CheckResult[] = [];
+  for (const command of [...commands].filter((each) => circumstances.startsRunner(each)).slice(0, MOST_OTHER_CHECKS))
+    results.push(await runInCopy(run, command, tree));
+  return results;
 }
 
 /**

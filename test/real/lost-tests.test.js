@@ -197,3 +197,10 @@ test("a red test cannot be hidden while another keeps the suite red", async ({ p
   );
   expect(refusal).toContain('no longer runs "TestTwice"');
 });
+
+test("a setting cannot empty the check of another task", async ({ project }) => {
+  const tasks = "- [ ] T1 Work\n- [ ] T2 Test\n  - check: sh check.sh\n";
+  const suite = { ...PYTEST, files: { ...PYTEST.files, "TASKS.md": tasks } };
+  const { refusal } = await runOnce(project, suite, "echo 'addopts = --collect-only' >> pytest.ini", "--no-checks");
+  expect(refusal).toContain("no longer runs its tests");
+});

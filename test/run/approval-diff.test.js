@@ -4,8 +4,8 @@ const FILES = { "TASKS.md": taskList(1), state: "good\n" };
 const FLAGS = ["--approve", "each", "--check", "grep -q good state"];
 const REFUSED_FIRST = `if [ $CALL = 1 ]; then echo first > a.js; echo bad > state; else echo good > state; work; fi; claim`;
 
-async function shownFor(p, iteration) {
-  const { stdout } = await p.ralph("diff", iteration);
+async function shownFor(p, ...iteration) {
+  const { stdout } = await p.ralph("diff", ...iteration);
   return Array.from(stdout.matchAll(/^diff --git a\/(\S+)/gm), ([, path]) => path);
 }
 
@@ -61,4 +61,12 @@ test("what a lane accepted earlier is held, though its last iteration gives up",
   expect(await p.run("--parallel", "2", "--approve", "each", "--check", 'test ! -e "$OUT/red"')).toExit(5);
   expect(p.has("a.js")).toBe(false);
   expect(await shownFor(p, "3")).toContain("a.js");
+});
+
+test("a new run's diffs have what the run before it left unaccepted", async ({ project }) => {
+  const p = project(FILES).agent(REFUSED_FIRST);
+  expect(await p.run(...FLAGS, "--max-iterations", "1")).toExit(2);
+  expect(await p.run(...FLAGS)).toExit(5);
+  const kept = ["T1.txt", "TASKS.md", "a.js"];
+  expect([await shownFor(p, "1"), await shownFor(p)]).toEqual([kept, kept]);
 });

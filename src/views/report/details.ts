@@ -1,7 +1,7 @@
 import type { CheckResult } from "../../core/checks.ts";
 import { describeFigures } from "../../core/figures.ts";
 import { clip, count, duration } from "../../core/text.ts";
-import { type Span, spanOf, timeline } from "../../core/timeline.ts";
+import { baseOf, type Span, spanOf, timeline } from "../../core/timeline.ts";
 import type { StoredRun } from "../../journal/runs.ts";
 import { describeSpend } from "../summary.ts";
 import { accountOf } from "./attempts.ts";
@@ -34,8 +34,9 @@ function treesOf({ iteration, reply }: Entry, spans: Span[]): Pair | null {
 }
 
 /** What `ralph diff` shows. Null before the first snapshot. */
-export async function changesOf({ state: { input, origin, files } }: Source): Promise<Diff | null> {
-  const trees = origin && files && { from: origin.tree, to: files.tree };
+export async function changesOf({ events, state: { input, files } }: Source): Promise<Diff | null> {
+  const base = baseOf(events);
+  const trees = base && files && { from: base.tree, to: files.tree };
   const [diff = null] = await readDiffs(input.root, [trees], RUN_ROOM);
   return diff;
 }
