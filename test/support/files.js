@@ -2,7 +2,7 @@ import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 
 /** A file's mode and bytes, or a link's target, as one string. Null for anything else. */
-export function describeFile(file) {
+function describeFile(file) {
   try {
     const stats = lstatSync(file);
     if (stats.isSymbolicLink()) return `link ${readlinkSync(file)}`;

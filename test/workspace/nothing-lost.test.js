@@ -153,8 +153,8 @@ test.for(cases.map((each, at) => [at, each.ending, each]))(
     const irreplaceable = originals(["untracked", "ignored", "secret"]);
     const expected = ending === "rolled back" ? without(irreplaceable, pathAt(given.rewritten)) : irreplaceable;
     expect(describeFiles(p.dir), context + output).toMatchObject(expected);
-    // An agent that commits, or moves a secret over a tracked file, puts it into git by itself.
-    if (!given.deeds.some(({ name }) => ["commit", "moveOver"].includes(name)))
+    // An agent that moves a secret over a tracked file and commits has put it into git by itself.
+    if (!given.deeds.some(({ name }) => name === "commit"))
       expect(gitObjects(p), context + output).not.toContain("secret-only");
   },
 );
