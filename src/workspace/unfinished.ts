@@ -36,7 +36,7 @@ async function unfinishedOperations(git: Git): Promise<string[]> {
 }
 
 /** Null when no operation is under way and no path is unmerged. */
-export async function findUnfinished(git: Git): Promise<Unfinished | null> {
+async function findUnfinished(git: Git): Promise<Unfinished | null> {
   const [operation, entries] = await Promise.all([unfinishedOperation(git), git.run(["ls-files", "-z", "--unmerged"])]);
   const unmerged = [...new Set(nulSplit(entries).map((entry) => entry.slice(entry.indexOf("\t") + 1)))];
   return operation || unmerged.length > 0 ? { operation, unmerged } : null;

@@ -47,6 +47,15 @@ const SCENARIOS = {
     flags: [...UNBROKEN, "--protect", "spec.md"],
     exit: 0,
   },
+  "a conflict that is left, and then a change of branch": {
+    files: { "TASKS.md": taskList(1), f: "0\n" },
+    script: `work; claim; [ $N = 1 ] || exec git switch -qc elsewhere
+      git switch -qc side; echo 1 > f; git commit -qm One f; git switch -qc next HEAD~; echo 2 > f; git commit -qm Two f
+      git merge side; :`,
+    flags: ["--check", "true"],
+    exit: 0,
+    lanes: true,
+  },
   "a false promise": { files: PROMPT, script: "promise", flags: ["--check", "false"], exit: 4 },
   "a prompt that takes three iterations": {
     files: PROMPT,

@@ -36,6 +36,19 @@ test("lanes wait for the user's lock before they give up on their branch", async
   expect([p.tracked(), p.dirty()]).toEqual([["T1.txt", "TASKS.md"], ""]);
 });
 
+test("the lock of an agent that exited by itself is cleared too, after a wait", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(1) }).agent(`work; ${leave("index.lock")}; claim`);
+  expect(await p.run()).toExit(0);
+  expect([p.tracked(), p.calls()]).toEqual([["T1.txt", "TASKS.md"], 1]);
+});
+
+test("a lock that is not the run's and never goes ends the run, and stays", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(1) }).agent("work; claim");
+  p.write({ ".git/HEAD.lock": "" });
+  expect(await p.run()).toMatchObject({ code: 5, stdout: expect.stringContaining("which this run did not make") });
+  expect([p.has(".git/HEAD.lock"), p.calls()]).toEqual([true, 0]);
+});
+
 test("the lock of a killed run's agent is cleared on resume", async ({ project }) => {
   const p = project({ "TASKS.md": taskList(1) }).agent(
     `work; [ $CALL = 1 ] && { ${leave("index.lock")}; hang; }; claim`,

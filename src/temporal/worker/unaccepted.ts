@@ -4,7 +4,6 @@ import { isAccepted, required, type State } from "../../core/state.ts";
 import type { Run } from "../../run/context.ts";
 import type { Git } from "../../workspace/git.ts";
 import { refs } from "../../workspace/refs.ts";
-import { unfinishedOperation } from "../../workspace/unfinished.ts";
 
 /** Whether the run's unaccepted work was done on another machine, and so is not in this clone after a fetch. */
 export async function lacksUnacceptedWork(git: Git, state: State): Promise<boolean> {
@@ -25,8 +24,6 @@ export async function uncommitUnaccepted({ state, snapshots: { git } }: Run): Pr
   const { verdict } = required(state.current, "iteration").assessment ?? {};
   const accepts = verdict !== undefined && isAccepted(verdict);
   if (accepts && state.files?.head === head && state.files.index === index) return;
-  // A reset would hide an unfinished merge from the next verdict. The iteration that settles the work resets instead.
-  if (!accepts && !verdict?.shelve && (await unfinishedOperation(git))) return;
   await resetTo(git, head);
 }
 
