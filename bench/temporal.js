@@ -7,7 +7,7 @@ import { DevServer, makeBundles, Team } from "../test/temporal/cluster.js";
 
 const AGENT_SECONDS = 5;
 const STOP = { goalSeconds: 10, repeats: 3 };
-const FLAGS = ["--check", "true", "--max-iterations", "0"];
+const FLAGS = ["--check", "true", "--max-iterations", "0", "--no-local-logs"];
 const round = (value, digits = 1) => +value.toFixed(digits);
 
 async function withWorkers({ tasks, script, workers, lanes = 1 }, measure) {
