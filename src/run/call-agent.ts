@@ -7,6 +7,7 @@ import { costLimit, NO_USAGE, type Usage } from "../core/spend.ts";
 import { spentSoFar } from "../core/state.ts";
 import type { Program, Running } from "../process/program.ts";
 import { ensureReflog } from "../workspace/commit-makers.ts";
+import { pathWithGitWrapper } from "../workspace/git-wrapper.ts";
 import { ActivityLog } from "./activity-log.ts";
 import type { Run } from "./context.ts";
 import { writtenBy } from "./tool-writes.ts";
@@ -38,6 +39,7 @@ export async function callAgent(
     RALPH_MODEL: choice.model ?? undefined,
     ...own,
   };
+  const PATH = pathWithGitWrapper(run.temporary, run.supervisor.env);
 
   let running: Running | undefined;
   let programs = 0;
@@ -45,7 +47,7 @@ export async function callAgent(
     const { timeoutMs, idleTimeoutMs } = settings;
     const log = join(run.folder, folder, ++programs === 1 ? "agent.log" : `agent-${programs}.log`);
     const bounds = { cwd, timeoutMs, idleTimeoutMs, log };
-    const told = { ...program, env: { ...program.env, ...env } };
+    const told = { ...program, env: { PATH, ...program.env, ...env } };
     const child = run.supervisor.start(agentProgram(told, agent, settings, run.supervisor.env), bounds);
     running = child;
     // An agent takes a dismissal back when it sees more work, which must not undo the cost cap's.

@@ -18,7 +18,7 @@ test.for([
   [
     "under a merge",
     "",
-    `git branch side; ${COMMIT("a")}; git checkout -q side; ${COMMIT("b")}; git checkout -q main; git merge -q --no-edit side`,
+    `git branch side; ${COMMIT("a")}; git checkout -q side; ${COMMIT("b")}; git checkout -q -; git merge -q --no-edit side`,
   ],
   ["under a cherry-pick", "", `git checkout -qb side; ${COMMIT("a")}; git checkout -q main; git cherry-pick side`],
   ["with reflogs off", COMMIT("a"), COMMIT("b"), "git config core.logAllRefUpdates false; rm -r .git/logs"],
@@ -71,3 +71,13 @@ test.for(["git reset -q --hard HEAD~", "git commit -q --amend -m Other"])(
     expect(p.git("show", `${ref}:mine`)).toBe("mine");
   },
 );
+
+test("the agent can go back to its previous branch with a dash", async ({ project }) => {
+  const note = 'git branch --show-current >> "$OUT/branches"';
+  const p = project({ "TASKS.md": taskList(1) });
+  p.agent(
+    `git checkout -qb side; git checkout -q -; ${note}; git -C . switch -q -; ${note}; git switch -q -; work; claim`,
+  );
+  expect(await p.run()).toExit(0);
+  expect([p.noted("branches"), p.git("branch", "--show-current"), p.dirty()]).toEqual(["main\nside", "main", ""]);
+});
