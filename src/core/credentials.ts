@@ -27,7 +27,7 @@ const CREDENTIAL_PLACES = [
 const PATH_OF_A_FILE = /^[~.]*\/\S*\./;
 
 /** Whether a variable or a setting of this name usually holds a credential. The name may be in any case. */
-export function isCredentialName(name: string): boolean {
+function isCredentialName(name: string): boolean {
   const words = name
     .replace(/([a-z])([A-Z])/g, "$1_$2")
     .replace(/[.-]/g, "_")

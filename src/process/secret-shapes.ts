@@ -1,5 +1,6 @@
 // Finds secrets by their well-known shapes, with secretlint's rules. The rules are large, so `loadShapes` imports this file.
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
+import type { SecretLintRuleContext, SecretLintSourceCode } from "@secretlint/types";
 
 export interface Secret {
   /** What a person or an agent is told, such as "a private key". */
@@ -65,7 +66,8 @@ export function findShapes(content: string, filePath: string): Secret[] {
         if (value) found.push({ kind: shape.kind, value });
       },
     };
-    rule.create(context as never, { enableIDScanRule: true }).file?.({ content, filePath } as never);
+    const handlers = rule.create(context as unknown as SecretLintRuleContext, { enableIDScanRule: true });
+    handlers.file?.({ content, filePath } as SecretLintSourceCode);
   }
   return found.filter(({ value }) => !PLACEHOLDER.test(value)).map((each) => ({ ...each, name: "secret" }));
 }
