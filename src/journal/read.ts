@@ -24,6 +24,7 @@ export function readJournal(folder: string, offset = 0): Page {
         "Upgrade afk-ralph. The journal is left as it is.",
       );
     }
+    if (event?.type === "run-started" && event.format !== JOURNAL_FORMAT) throw damaged(path, 1);
     if (!event && !isFirst && index === lines.length - 1) break;
     if (!event || isFirst !== (event.type === "run-started")) throw damaged(path, index + 1);
     page.events.push(upgrade(event));

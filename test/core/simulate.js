@@ -84,7 +84,7 @@ export function simulate({ tasks, failsOn, gates, onFail, pick, turns }, onEnd =
   };
   record({
     type: "run-started",
-    format: 1,
+    format: 3,
     runId: "run",
     input: {
       endsOnPromise: tasks.length === 0,
