@@ -7,12 +7,14 @@ const CREDENTIAL_NAMES = [
   /(?:TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|(?:API|ACCESS|SECRET|PRIVATE|AUTH)KEY)(?:_|\d*$)/,
   /(?:^|_)KEYS?(?:_|\d*$)/,
   /(?:^|_)(?:PASS|PAT|JWT|CREDS|COOKIE|DSN|AUTHORIZATION|CONNECTION_STRING)$|_(?:PWD|AUTH)$/,
+  // These unlock the vaults of Bitwarden and 1Password.
+  /^BW_SESSION$|^OP_SESSION_/,
 ];
 /** These names may have one of those words, but hold a setting, a location or something public. */
 const SETTING_NAMES = [
-  /^GIT_CONFIG_KEY_|^GPG_KEYS?$|(?:^|_)(?:PUBLIC|PUBLISHABLE|SKIP|DISABLE|ENABLE)_/,
-  /_(?:FILE|DESCRIPTOR|PATH|DIR|HOME|SOCK|URL|URI|ENDPOINT|HOST|DOMAIN|REGION|COMMAND)$/,
-  /_(?:NAME|TYPE|PREFIX|HEADER|ISSUER|AUDIENCE|ALGORITHM|ENABLED|TTL|MS|EXPIRY|TIMEOUT|LIMIT|LENGTH)$/,
+  /^GIT_CONFIG_KEY_|^GPG_KEYS?$|(?:^|_)(?:PUBLIC|PUBLISHABLE|SKIP|DISABLE|ENABLE)_|(?:^|_)(?:CACHE|SORT|PARTITION|ROUTING)_KEY$/,
+  /_(?:FILE|DESCRIPTOR|PATH|DIR|DIRECTORY|HOME|SOCK|URL|URI|ROUTE|ENDPOINT|HOST|DOMAIN|REGION|COMMAND)$/,
+  /_(?:NAME|TYPE|PREFIX|HEADER|ISSUER|AUDIENCE|SCOPES?|ALGORITHM|ENABLED|TTL|MS|EXPIRY|TIMEOUT|LIMIT|LENGTH)$/,
 ];
 /** Each finds a credential inside a value, whatever the variable is called, and has it as its one group. */
 const CREDENTIAL_PLACES = [
@@ -23,8 +25,8 @@ const CREDENTIAL_PLACES = [
   // OpenCode takes its whole configuration in one variable.
   /"apiKey"\s*:\s*"([^"]+)"/g,
 ];
-/** Base64 can start with a slash too, but has no dot. */
-const PATH_OF_A_FILE = /^[~.]*\/\S*\./;
+/** Base64 can start with a slash too, but has no dot, and has capitals. */
+const PATH_OF_A_FILE = /^[~.]+\/|^\/\S*\.|^(?:\/[a-z_-]+)+$|^[\w./-]+\.(?:json|pem|key|p8|p12|pfx)$/;
 
 /** Whether a variable or a setting of this name usually holds a credential. The name may be in any case. */
 function isCredentialName(name: string): boolean {

@@ -9,6 +9,8 @@ export interface Objection {
   reason: string;
   /** What goes back to the last accepted state, from the top of the work tree. */
   paths: string[];
+  /** The files that hold a secret. They stay for the agent to mend. */
+  suspects?: string[];
 }
 
 /** A stub that the run has added, where there should be working code. */
@@ -21,12 +23,20 @@ export interface Placeholder {
 const MOST_PATHS_NAMED = 3;
 
 /** What a person can do if the change that the guard refuses is a right one. */
-export function wayOut({ cause, paths }: Objection, { root, cwd, tasksFile }: Input, hasTask: boolean): string {
+export function wayOut(
+  { cause, paths, suspects }: Objection,
+  { root, cwd, tasksFile }: Input,
+  hasTask: boolean,
+): string {
   if (cause === "protected") return "if that change is right, make it yourself; then ralph resume";
-  if (cause === "secret") return "if it is no real secret, type ralph resume --allow-secret PATH";
   const folder = cwd === root ? "" : `${cwd.slice(root.length + 1)}/`;
   const up = "../".repeat(folder.split("/").length - 1);
   const fromCwd = (path: string): string => (path.startsWith(folder) ? path.slice(folder.length) : up + path);
+  if (suspects) {
+    const flags = suspects.map((path) => `--allow-secret ${shellQuote(fromCwd(path))}`).join(" ");
+    return `if it is no real secret, type ralph resume ${flags}`;
+  }
+  if (cause === "secret") return "add those files to .gitignore, so that the agent leaves them out; then ralph resume";
   const globs = paths.length > 0 && paths.length <= MOST_PATHS_NAMED ? paths.map(fromCwd) : ["**"];
   const flags = globs.map((glob) => `--tests-may-change ${shellQuote(glob)}`).join(" ");
   const field =

@@ -18,9 +18,16 @@ interface Shape {
 
 const SHORTEST_PASSWORD = 12;
 const URL_LOGIN = /:\/\/[^\s/:]*:(?<password>[^\s/@"\\]+)@(?<host>[\w.-]*)/;
-const PLACEHOLDER = /x{8}/i;
+/** Docs and tests fill a key's shape with one character, and the keys in the docs of AWS end in a word. */
+const PLACEHOLDER = /x{8}|(\w)\1{15}$|EXAMPLE(?:KEY)?$/i;
+/** A host without a dot is this machine, or a container beside it. */
+const LOCAL_HOST = /^[^.]*$|^127\.|\.(?:localhost|test|docker\.internal)$/;
+const EXAMPLE_LOGIN = /(?:password|secret|changeme).*@(?:.*\.)?example(?:\.(?:com|net|org))?$/i;
 /** Secretlint has no rule for these. */
-const STRIPE_KEY = /\b[rs]k_live_[A-Za-z\d]{20,}/g;
+const OWN_SHAPES = {
+  "a Stripe key": /\b[rs]k_live_[A-Za-z\d]{20,}/g,
+  "a GitLab token": /\bglpat-(?=[\w-]*[A-Z])[\w-]{20,}/g,
+};
 
 /**
  * The rules that are used, by the end of their ids. Two are left out: `filter-comments` would let a comment switch the
@@ -29,8 +36,8 @@ const STRIPE_KEY = /\b[rs]k_live_[A-Za-z\d]{20,}/g;
 const SHAPES: Record<string, Shape> = {
   "1password": { kind: "a 1Password token" },
   anthropic: { kind: "an Anthropic API key" },
-  // The rule also reports account numbers, which are no secret.
-  aws: { kind: "an AWS key", secretIn: (match) => !/account/i.test(match) && match },
+  // The rule also reports the ids of accounts, users, groups and roles, which are no secret.
+  aws: { kind: "an AWS key", secretIn: (match) => !/account|^(?:AIDA|AGPA|AROA)\w{16}$/i.test(match) && match },
   basicauth: { kind: "a URL with a password", secretIn: passwordIn },
   "database-connection-string": { kind: "a database URL with a password", secretIn: passwordIn },
   github: { kind: "a GitHub token" },
@@ -51,7 +58,9 @@ const SHAPES: Record<string, Shape> = {
  * all for the next, which a long run cannot afford.
  */
 export function findShapes(content: string, filePath: string): Secret[] {
-  const found = Array.from(content.matchAll(STRIPE_KEY), ([value]) => ({ kind: "a Stripe key", value }));
+  const found = Object.entries(OWN_SHAPES).flatMap(([kind, pattern]) =>
+    Array.from(content.matchAll(pattern), ([value]) => ({ kind, value })),
+  );
   for (const rule of rules) {
     const shape = SHAPES[rule.meta.id.replace("@secretlint/secretlint-rule-", "")];
     if (!shape) continue;
@@ -76,8 +85,7 @@ function isRealPassword(value: string): boolean {
   return value.length >= SHORTEST_PASSWORD && /\d/.test(value);
 }
 
-/** A host without a dot is this machine, or a container beside it. */
 function passwordIn(url: string): string | false {
   const { password = "", host = "" } = URL_LOGIN.exec(url)?.groups ?? {};
-  return isRealPassword(password) && host.includes(".") && !host.startsWith("127.") && password;
+  return isRealPassword(password) && !LOCAL_HOST.test(host) && !EXAMPLE_LOGIN.test(`${password}@${host}`) && password;
 }

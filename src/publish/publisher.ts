@@ -51,11 +51,11 @@ export class Publisher {
     run.record({ type: "notice", text: `Accepted commits are pushed to ${branch} on ${destination.remote}.` });
   }
 
-  /** Takes the last iteration's commit as the tip, if that iteration was accepted and is all in it. */
+  /** Takes the last accepted iteration's commit as the tip, if its work is all in it. A merge ends several at once. */
   note({ state }: PublishedRun): void {
-    const { landing, assessment } = state.recent.at(-1) ?? {};
-    const accepted = assessment && isAccepted(assessment.verdict);
-    if (accepted && landing?.deferred.length === 0 && landing.files.head !== state.origin?.head)
+    const { landing, assessment } =
+      state.recent.findLast((each) => each.assessment && isAccepted(each.assessment.verdict)) ?? {};
+    if (assessment && landing?.deferred.length === 0 && landing.files.head !== state.origin?.head)
       this.#setTip(landing.files.head, failing(assessment.evidence.checks).length > 0);
   }
 

@@ -6,6 +6,7 @@ import type { Run } from "./context.ts";
 
 const READ_ONLY = /read-only file system|EROFS/i;
 const REFUSED_WRITE = "The sandbox refused a command's write";
+export const ALLOW_WRITE = "If it needs that path, add --allow-write PATH.";
 const DENIED = /read-only file system|EROFS|permission denied|EACCES|operation not permitted|EPERM/i;
 
 /**
@@ -29,8 +30,13 @@ export async function refuseConfinedFailure(
 
 /** The baseline cannot show this for a git hook, a task's check, or a tool that the agent adds. It is said once in a run. */
 export function noteRefusedWrite(run: Run, { passed, excerpt }: CheckResult): void {
-  const line = !passed && run.sandbox?.canLift?.() && excerpt.split("\n").find((each) => READ_ONLY.test(each));
+  const line = !passed && run.state.iterations > 0 && refusedWriteIn(run, excerpt);
   if (!line || run.state.warnings.some((text) => text.startsWith(REFUSED_WRITE))) return;
-  const text = `${REFUSED_WRITE}: ${sentence(oneLine(line, 200))} If it needs that path, add --allow-write PATH.`;
+  const text = `${REFUSED_WRITE}: ${sentence(oneLine(line, 200))} ${ALLOW_WRITE}`;
   run.record({ type: "notice", text, lasting: true });
+}
+
+/** The line of a confined command's output that tells of a write which the sandbox refused. */
+export function refusedWriteIn(run: Run, output: string): string | undefined {
+  return run.sandbox?.canLift?.() ? output.split("\n").find((line) => READ_ONLY.test(line)) : undefined;
 }

@@ -13,6 +13,7 @@ import { runWithEvent } from "../notify/command.ts";
 import type { LastChance } from "../process/last-chance.ts";
 import type { StopSignals } from "../process/program.ts";
 import type { Change } from "../workspace/git.ts";
+import { ALLOW_WRITE, refusedWriteIn } from "./confined-checks.ts";
 import { Cancelled, type Run } from "./context.ts";
 import { clearOwnLocks } from "./git-locks.ts";
 import { survey } from "./survey.ts";
@@ -92,7 +93,8 @@ async function runHook(
   await clearOwnLocks(run, { from: at, to: null, killed: failure !== null });
   if (!failure) return null;
   const { how, lastLine, isCancelled } = failure;
-  const said = lastLine && ` It said: ${sentence(lastLine)} All of its output is in ${log}`;
+  const fix = refusedWriteIn(run, lastLine) ? ` ${ALLOW_WRITE}` : "";
+  const said = lastLine && ` It said: ${sentence(lastLine)}${fix} All of its output is in ${log}`;
   return { text: `The ${hook} hook ${how}.${said}`, isCancelled };
 }
 

@@ -46,7 +46,9 @@ export async function findSecrets(run: Run, now: Snapshot): Promise<Objection[]>
   const changed = await git.changedPaths(required(run.state.accepted, "accepted state").files.tree, now.tree);
   const work = changed.filter((path) => !special.tunable.includes(path));
   const violations = (await violationsIn(run, work)).filter(({ cause }) => cause !== "size");
-  return violations.length > 0 ? [objection(`it would commit a secret in ${describeAll(violations)}`)] : [];
+  if (violations.length === 0) return [];
+  const suspects = violations.map(({ path }) => path);
+  return [{ ...objection(`it would commit a secret in ${describeAll(violations)}`), suspects }];
 }
 
 /** Names the files that the iteration's snapshots have held back for their size, or as the user's. */

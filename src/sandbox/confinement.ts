@@ -40,6 +40,8 @@ export async function openConfinement(request: SandboxRequest): Promise<Sandbox 
     if (!request.isDry)
       makeFolders([...cachesToMake(env), ...(needs?.folders ?? []), ...(place?.temporary ? [place.temporary] : [])]);
     const added = addedPaths({ allowWrite: [...settings().allowWrite, ...(needs?.allowed ?? [])] }, input, env);
+    // The prompt lets the agent add tasks, and the list may lie outside the project.
+    const list = addedPaths({ allowWrite: input.tasksFile ? [input.tasksFile] : [] }, input, env);
     return resolveRules([
       ...rulesFor("write", temporaryFolders(env)),
       ...rulesFor("read", [...expand(["~"], env), input.root]),
@@ -48,7 +50,7 @@ export async function openConfinement(request: SandboxRequest): Promise<Sandbox 
       ...signing.filter(({ path }) => !isWithin(path, added)),
       ...recordRules(request),
       ...rulesFor("read", [join(own, "ralph"), join(common, "ralph")]),
-      ...rulesFor("write", [root, own, common, place?.temporary, ...added]),
+      ...rulesFor("write", [root, own, common, place?.temporary, ...added, ...list]),
     ]);
   };
   const wrap = (argv: string[], needs?: Needs): string[] =>

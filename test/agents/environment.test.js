@@ -99,7 +99,8 @@ test("--pass-env with a value is refused, and the value is not shown", async ({ 
 test("credentials are known by their names and by their values", () => {
   const isCredential = (assignment) => credentialsIn(...assignment.split(/=(.*)/s, 2)).length > 0;
   const byName = `PGPASSWORD MYSQL_PWD DB_PASS AWS_ACCESS_KEY_ID AWS_SESSION_TOKEN SECRET_KEY_BASE STRIPE_KEY_LIVE GH_PAT
-    npm_config__auth npm_config__authToken SENTRY_DSN MAPS_APIKEY clientSecret TF_TOKEN_example_com GPG_PASSPHRASE`;
+    npm_config__auth npm_config__authToken SENTRY_DSN MAPS_APIKEY clientSecret TF_TOKEN_example_com GPG_PASSPHRASE
+    BW_SESSION OP_SESSION_my`;
   const credentials = [
     ...byName.split(/\s+/).map((name) => `${name}=x`),
     "DATABASE_URL=postgres://me:pw@db/app",
@@ -107,7 +108,8 @@ test("credentials are known by their names and by their values", () => {
     "OTEL_EXPORTER_OTLP_HEADERS=Authorization=Bearer abcdefghijkl",
   ];
   const harmless = `PATH PWD OLDPWD SSH_AUTH_SOCK XAUTHORITY GIT_AUTHOR_NAME MAX_THINKING_TOKENS TOKENIZERS_PARALLELISM
-    KEYTIMEOUT MONKEY NEXT_PUBLIC_API_KEY PASSWORD_STORE_DIR GIT_CONFIG_KEY_0 GIT_ASKPASS OAUTH_TOKEN_URL JWT_ISSUER`;
+    KEYTIMEOUT MONKEY NEXT_PUBLIC_API_KEY PASSWORD_STORE_DIR GIT_CONFIG_KEY_0 GIT_ASKPASS OAUTH_TOKEN_URL JWT_ISSUER
+    CACHE_KEY PASSWORD_RESET_ROUTE`;
   const others = [...harmless.split(/\s+/).map((name) => `${name}=x`), "DATABASE_URL=postgres://db/app", "API_KEY="];
   expect(credentials.filter((each) => !isCredential(each))).toEqual([]);
   expect(others.filter(isCredential)).toEqual([]);

@@ -21,6 +21,21 @@ test("each accepted tip is pushed, and no refused one", async ({ project }) => {
   expect(remote("for-each-ref", "--format=%(refname)")).toBe("refs/heads/main");
 });
 
+test("a lane's work is pushed when a blocked task ends the same merge", async ({ project }) => {
+  const sandpit = project({ "TASKS.md": taskList(2) });
+  const remote = addRemote(sandpit);
+  // The first lane finishes while the second is being checked, so the merge waits for both.
+  sandpit.agent(`work; if [ $TASK = T1 ]; then await checking; claim; else echo '<promise>BLOCKED</promise>'; fi`);
+  const check = `if [ -e T2.txt ]; then touch "$OUT/checking"; until [ -e "$OUT/queued" ]; do sleep 0.05; done; fi`;
+  const { done, prints } = sandpit.startRun("--push", "--parallel", "2", "--check", check);
+  await prints("Queued to merge");
+  sandpit.signalAgent("queued");
+  const run = await done;
+  expect(run).toExit(5);
+  expect(run.stdout).toContain("Merging T1 Step 1, T2 Step 2");
+  expect(remote("log", "--all", "--format=%s")).toContain("T1 Step 1");
+});
+
 test("a failed push is tried again by resume", async ({ project }) => {
   const sandpit = project({ "TASKS.md": taskList(2) }).agent("work; claim");
   const remote = watchedRemote(sandpit);

@@ -30,7 +30,9 @@ test("a check that fails only inside stops the run before any call, and its fix 
   expect(p.calls()).toBe(0);
   const doctor = JSON.parse((await p.ralph("doctor", "--json", ...check)).stdout);
   expect(doctor.findings.filter(({ level }) => level === "problem")).toMatchObject([{ topic: "checks" }]);
-  expect(await p.ralph("resume", "--allow-write", "~/.tool")).toExit(0);
+  const mended = await p.ralph("resume", "--allow-write", "~/.tool");
+  expect(mended).toExit(0);
+  expect(mended.stdout).not.toContain("Warning");
 });
 
 test.for([
@@ -69,6 +71,11 @@ test("a git hook that fails on a read-only path is named in the summary", async 
   expect(stdout.slice(stdout.indexOf("Spent") - 600)).toMatch(
     /sandbox refused a command's write.*\.linter.*--allow-write/s,
   );
+});
+
+test("a hook of the user's that fails on a read-only path is given the fix", async ({ confined }) => {
+  const { stdout } = await confined("").ralph("run", "--after-iteration", "touch ~/log");
+  expect(stdout).toMatch(/after-iteration hook failed.*--allow-write/);
 });
 
 test("a dry run says what would be confined, and neither starts the agent nor makes a folder", async ({ confined }) => {

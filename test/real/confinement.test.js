@@ -93,6 +93,13 @@ test("the check of a clean checkout is confined, and can write there", async ({ 
   expect(p.noted("places")).toContain("/checkout-");
 });
 
+test("the agent can add to a task list outside the project, and to nothing beside it", async ({ confined }) => {
+  const p = confined(attempts({ list: "echo '- [ ] T2 Step 2' >> ~/notes/plan.md", beside: "touch ~/notes/other" }));
+  writeHome(p, { "notes/plan.md": taskList(1) });
+  expect(await p.ralph("run", "--tasks", "../home/notes/plan.md", "--max-iterations", "1")).toExit(2);
+  expect(succeeded(p)).toEqual(["list"]);
+});
+
 test("an agent can commit in a submodule", async ({ confined }) => {
   const p = confined(attempts({ commit: "cd inner && touch file && git add -A && git commit -qm Inner" }));
   linkTool("basename", p.bin);

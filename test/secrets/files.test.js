@@ -34,7 +34,7 @@ test("a secret that is not mended is shelved without its value, and the next tas
   );
   const run = await p.run();
   expect(run).toExit(5);
-  expect(run.stdout).toContain("--allow-secret");
+  expect(run.stdout).toContain("ralph resume --allow-secret config.py\n");
   expect([p.read("config.py"), p.dirty(), p.has("T2.txt")]).toEqual([FILES["config.py"], "", true]);
   expect(history(p.git)).toContain("KEY = '[secret]'");
   expect(history(p.git)).not.toContain(GITHUB_TOKEN);

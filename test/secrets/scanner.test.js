@@ -24,6 +24,12 @@ test.for([
   ["an AWS key", `aws_secret_access_key = "${VALUE.toUpperCase().repeat(2)}"`, "an AWS key"],
   ["an AWS key's id", `AKIA${"Q7ZR2MVX".repeat(2)}`, "an AWS key"],
   ["a Stripe key", `sk_live_${"aB3dE6gH".repeat(3)}`, "a Stripe key"],
+  ["a GitLab token", `glpat-${"aB3dE".repeat(4)}`, "a GitLab token"],
+  [
+    "a random password on an example's host",
+    `mysql://app:${"h7Kp".repeat(4)}@db.example.com/app`,
+    "a database URL with a password",
+  ],
   ["a server's password", `postgres://app:${"h7Kp".repeat(4)}@db.acme.io/app`, "a database URL with a password"],
 ])("%s is found", async ([, content, kind]) => {
   expect(await kindsIn(content)).toEqual([kind]);
@@ -33,6 +39,11 @@ test.for([
   "postgres://postgres:postgres@db.internal:5432/app",
   "postgres://app:development1234@localhost/app",
   "https://tom:hunter2@example.org/",
+  "postgres://user:password123456@db.example.com/app",
+  "mysql://root:development1234@host.docker.internal:3306/app",
+  `ghp_${"0".repeat(36)}`,
+  "AKIAI44QH8DHBEXAMPLE AWS_SECRET_ACCESS_KEY=je7MtGbClwBF/2Zp9Utk/h3yCo8nvbEXAMPLEKEY",
+  `"UserId": "AIDA${"Q7ZR2MVX".repeat(2)}"`,
   "SLACK_TOKEN=xoxb-your-bot-token",
   `GITHUB_TOKEN=ghp_${"x".repeat(36)}`,
   "AKIAIOSFODNN7EXAMPLE account_id = 123456789012",
@@ -63,6 +74,12 @@ describe("the user's secret files", () => {
     ["config/master.key", `${VALUE}\n`],
   ])("%s gives its credential", async ([name, content], { project }) => {
     expect(await valuesIn(project(), { [name]: content })).toEqual([VALUE]);
+  });
+
+  test("the path of a key is no secret", async ({ project }) => {
+    const paths = ["service-account.json", "keys/private.pem", "~/keys/deploy_key", "/etc/ssl/private/server"];
+    const env = paths.map((path) => `APP_CREDENTIALS=${path}\n`).join("");
+    expect(await valuesIn(project(), { ".env": env })).toEqual([]);
   });
 
   test("short values, settings, references and examples give none", async ({ project }) => {
