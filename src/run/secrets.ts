@@ -8,6 +8,7 @@ import { some } from "../core/text.ts";
 import { statFile } from "../workspace/left-out.ts";
 import { toRaw } from "../workspace/raw-paths.ts";
 import { describeViolation, type Violation } from "../workspace/secrets/commit-rules.ts";
+import { listCommits, ownChanges } from "../workspace/secrets/commits.ts";
 import { readIfAble } from "../workspace/secrets/ignored-files.ts";
 import { blanked } from "../workspace/secrets/scanner.ts";
 import type { Run } from "./context.ts";
@@ -29,11 +30,12 @@ export async function noteUsersSecrets({ state, snapshots }: Run): Promise<void>
 
 /** Call it first after an agent's turn. Resolves to the objection to a commit of the user's secret or ignored files. */
 export async function screenTurn(run: Run): Promise<Objection[]> {
-  const usersSecrets = run.snapshots.heldBack.paths("users-secret");
+  const { heldBack, rules } = run.snapshots;
+  const usersSecrets = heldBack.paths("users-secret");
   const removed = await screenCommits(run);
   await blankInstructions(run);
   const usersFiles = removed.filter(
-    ({ path, cause }) => cause === "name" || cause === "ignored" || usersSecrets.includes(path),
+    ({ path, cause }) => cause === "ignored" || rules.isUsersIgnored(path) || usersSecrets.includes(path),
   );
   // A lane's own commits never land.
   if (usersFiles.length === 0 || run.state.lane !== null) return [];
@@ -46,9 +48,36 @@ export async function findSecrets(run: Run, now: Snapshot): Promise<Objection[]>
   const changed = await git.changedPaths(required(run.state.accepted, "accepted state").files.tree, now.tree);
   const work = changed.filter((path) => !special.tunable.includes(path));
   const violations = (await violationsIn(run, work)).filter(({ cause }) => cause !== "size");
-  if (violations.length === 0) return [];
-  const suspects = violations.map(({ path }) => path);
-  return [{ ...objection(`it would commit a secret in ${describeAll(violations)}`), suspects }];
+  const nested = await inNestedCommits(run, now);
+  const refuse = (found: Violation[], reason: string): Objection[] =>
+    found.length > 0 ? [{ ...objection(reason), suspects: found.map(({ path }) => path) }] : [];
+  return [
+    ...refuse(violations, `it would commit a secret in ${describeAll(violations)}`),
+    ...refuse(nested, `a commit in a nested repository holds ${describeAll(nested)}, and must be rewritten`),
+  ];
+}
+
+/** The secrets in the new, unpushed commits of submodules and nested repositories, where Ralph rewrites nothing. */
+async function inNestedCommits({ state, snapshots }: Run, now: Snapshot): Promise<Violation[]> {
+  const violations = new Map<string, Violation>();
+  for (const [folder, taken] of Object.entries(now.nested ?? {})) {
+    const base = state.accepted?.files.nested?.[folder]?.files.head ?? null;
+    const head = taken?.files.head;
+    const inner = head && head !== base && (await snapshots.nested.open(folder));
+    if (!inner) continue;
+    const { git, rules } = inner;
+    for (const { id, parents } of await listCommits(git, [head, "--not", "--remotes", ...(base ? [base] : [])])) {
+      const changes = await ownChanges(git, id, parents);
+      for (const found of await rules.checkChanges(changes, parents[0] ?? null)) {
+        const path = `${folder}/${found.path}`;
+        const blob = found.cause === "name" && changes.find((change) => change.path === found.path)?.to?.id;
+        // A name alone refuses nothing here, since the file may be a certificate or a template.
+        const secrets = blob ? await rules.scanner.find(Buffer.concat(await git.blobs([blob])), path) : found.secrets;
+        if (secrets.length > 0 && !rules.policy.allows(path)) violations.set(path, { path, cause: "content", secrets });
+      }
+    }
+  }
+  return [...violations.values()];
 }
 
 /** Names the files that the iteration's snapshots have held back for their size, or as the user's. */

@@ -64,7 +64,7 @@ async function tryToStart(cwd: string, hosts: string[], env: NodeJS.ProcessEnv):
   await endProcesses(mark);
   if (status === 0) return;
   throw new UsageError(
-    `The sandbox cannot start: ${oneLine(stderr.replace("The sandbox cannot start: ", ""), 500) || "it gave no answer"}`,
+    `The strict sandbox cannot start: ${oneLine(stderr.replace("The sandbox cannot start: ", ""), 500) || "it gave no answer"}`,
     "On Linux it needs `apt-get install bubblewrap socat ripgrep`, and the right to make user namespaces.",
   );
 }

@@ -34,9 +34,12 @@ export const NEVER_KEPT = `${BY_PRODUCTS.join("\n")}
 .env
 .env.*
 *.env
-!.env.example
-!.env.sample
-!.env.template
+!.env*.example
+!.env*.sample
+!.env*.template
+!.env.dist
+!example.env
+!sample.env
 .envrc
 .netrc
 .pypirc

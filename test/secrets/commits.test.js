@@ -37,6 +37,29 @@ test.for([[[]], [["--parallel", "2"]]])(
   },
 );
 
+test("the agent's commit of its own certificate and template refuses nothing", async ({ project }) => {
+  const p = project(FILES).agent("touch ca.pem .env.local.example; work; git add -A; git commit -qm Mine; claim");
+  const run = await p.run();
+  expect(run).toExit(0);
+  expect([p.calls(), p.git("ls-files", "*.example", "*.pem")]).toEqual([1, ".env.local.example"]);
+  expect(run.stdout).toContain("ca.pem");
+});
+
+test.for(["notes", ".env"])(
+  "a secret in a submodule's %s is refused until its commit is gone",
+  async (file, { project }) => {
+    const p = project(FILES).agent(`work; cd sub
+    if [ $CALL = 1 ]; then echo ${GITHUB_TOKEN} > ${file}; git add -A; git commit -qm Add
+    else git rm -q ${file}; touch other; git add other; git commit -q --amend -m Add; fi; claim`);
+    p.sh(
+      `git clone -q . "$OUT/lib"; git -c protocol.file.allow=always submodule -q add "$OUT/lib" sub 2> /dev/null; git commit -qm Sub`,
+    );
+    expect(await p.run()).toExit(0);
+    expect(p.prompt(2)).toContain(`holds sub/${file} (`);
+    expect(p.git("-C", "sub", "log", "--patch")).not.toContain(GITHUB_TOKEN);
+  },
+);
+
 test("a secret leaves a branch that the agent merged, and a repository's first commit", async ({ project }) => {
   const p = project({ "TASKS.md": taskList(1) }, { commit: false }).agent(`${COMMIT_TOKEN}
     work; git add T1.txt; git commit -qm Work; git switch -qc side; echo ${GITHUB_TOKEN} > more; touch side
