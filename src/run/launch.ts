@@ -42,6 +42,7 @@ export async function withNewRun<T>(
   work: Work<T>,
 ): Promise<T> {
   await refuseUnjudgedLeftovers({ input, settings }, host.env);
+  const unheard = unheardWarnings(host, input.root);
   const now = new Date();
   const runId = newRunId(now);
   const first = {
@@ -62,8 +63,22 @@ export async function withNewRun<T>(
     for (const name of ownTokens(input, settings, host.env))
       notices.push(`${name} is for Ralph alone: the programs that it starts do not get it.`);
     for (const text of notices) session.record({ type: "notice", text });
+    for (const text of unheard) session.record({ type: "notice", text, lasting: true });
     return work(session);
   });
+}
+
+/** A run that died printed no summary, so the next run's must say what its agent destroyed. */
+function unheardWarnings(host: Host, root: string): string[] {
+  const last = lastRun(host, root)?.state;
+  if (!last || last.ending || last.input.temporal) return [];
+  return last.warnings.map((text) => `From run ${last.runId}: ${text}`);
+}
+
+function lastRun(host: Host, root: string): StoredRun | null {
+  const project = projectFolder(ralphHome(host.env), root);
+  const runId = listRuns(project).at(-1);
+  return runId === undefined ? null : tryLoadRun(project, runId);
 }
 
 export function withResumedRun<T>(
@@ -107,10 +122,8 @@ export async function clearTheWay(host: Host, root: string, resuming?: string): 
 }
 
 async function closeLastRun(host: Host, root: string, resuming?: string): Promise<StoredRun | null> {
-  const project = projectFolder(ralphHome(host.env), root);
-  const runId = listRuns(project).at(-1);
-  const last = runId === undefined ? null : tryLoadRun(project, runId);
-  if (!last || last.state.input.temporal || runId === resuming) return last;
+  const last = lastRun(host, root);
+  if (!last || last.state.input.temporal || last.state.runId === resuming) return last;
   // Nor may it do again an issue, or a merged task, that was finished just before the crash.
   const { input, ending, current, phase } = last.state;
   const untold = (input.tracker || input.parallel) && !ending;
@@ -119,7 +132,7 @@ async function closeLastRun(host: Host, root: string, resuming?: string): Promis
     await closeLanes(session);
     await session.outside.deliver(session);
   });
-  return tryLoadRun(project, last.state.runId);
+  return lastRun(host, root);
 }
 
 /** A new run would take work that is held in the user's folder for their own, approved or not. */

@@ -75,7 +75,7 @@ async function letIntoGit({ state, snapshots: { git, writers } }: Run, now: Snap
     if (madeBy !== "agent" || !stats) return false;
     if (kind === "repository") return statFile(join(git.root, path, ".git"))?.isFile() ?? false;
     // A file of the user's that the agent has moved keeps its time.
-    return kind === "file" && stats.mtimeMs >= state.startedAt;
+    return kind === "file" && stats.mtimeMs >= writers.since;
   };
   const before = required(state.accepted, "accepted state").files.index;
   const staged = before && now.index ? await git.diff(before, now.index) : [];

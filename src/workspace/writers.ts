@@ -29,6 +29,7 @@ interface Stored {
   files: [path: string, file: UnseenFile][];
   uncommitted: string[];
   submodules: string[];
+  since: number;
 }
 
 const RECORD = "writers.json";
@@ -48,6 +49,7 @@ export class Writers {
   #uncommitted: string[];
   #repositories: string[] | undefined;
   #saved: string | undefined;
+  #since: number;
   #submodules: string[];
   #unwatched: string[] | undefined;
 
@@ -61,6 +63,12 @@ export class Writers {
     this.#files = stored && new Map(stored.files);
     this.#uncommitted = stored?.uncommitted ?? [];
     this.#submodules = stored?.submodules ?? [];
+    this.#since = stored?.since ?? Date.now();
+  }
+
+  /** When the record began, which may be in an earlier run. No agent wrote a file that is older. */
+  get since(): number {
+    return this.#since;
   }
 
   get files(): ReadonlyMap<string, UnseenFile> {
@@ -92,6 +100,7 @@ export class Writers {
     this.#files = new Map(stored.files);
     for (const [path, file] of found) this.#files.set(path, { ...file, madeBy: "agent", by: "agent" });
     this.#uncommitted = stored.uncommitted;
+    this.#since = stored.since;
   }
 
   /** The submodules that are checked out, and the other repositories. Those in dependency folders are not among them. */
@@ -206,7 +215,12 @@ export class Writers {
   }
 
   #save(): void {
-    const stored: Stored = { files: [...this.files], uncommitted: this.#uncommitted, submodules: this.#submodules };
+    const stored: Stored = {
+      files: [...this.files],
+      uncommitted: this.#uncommitted,
+      submodules: this.#submodules,
+      since: this.#since,
+    };
     const text = JSON.stringify(stored);
     if (text !== this.#saved) replaceFile(this.#record, text);
     this.#saved = text;

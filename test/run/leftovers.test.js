@@ -79,3 +79,28 @@ test("lanes do not start from an agent's unjudged commit, until the user adopts 
   await p.ralph("clean", "--all", "--force");
   expect(await p.run("--parallel", "2")).toExit(0);
 });
+
+test("a new run names the user's files that a killed run's agent destroyed", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(1), ".gitignore": ".env\n" });
+  p.agent("[ $CALL = 1 ] && { rm .env; hang; }; work; claim").write({ ".env": "A=mine\n" });
+  const first = p.startRun();
+  await p.agentReaches("hanging");
+  first.child.kill("SIGKILL");
+  await first.done;
+  await p.allGone();
+  const [, folder] = /Warning +From run .*\.env\. To get them back: ralph recover (\S+)/.exec((await p.run()).stdout);
+  expect(await p.ralph("recover", folder)).toExit(0);
+  expect(p.read(".env")).toBe("A=mine\n");
+});
+
+test.for(["git add -f lib", ": > .gitignore"])(
+  "`%s` commits an ignored file that an earlier run's agent wrote",
+  async (mend, { project }) => {
+    const p = project({ "TASKS.md": taskList(1), ".gitignore": "lib/\n" });
+    p.agent(`if [ $CALL = 1 ]; then mkdir lib; echo 1 > lib/util.js; work; else ${mend}; fi; claim`);
+    const check = ["--check", "[ ! -e T1.txt ] || cat lib/util.js"];
+    expect(await p.run(...check, "--max-iterations", "1")).toExit(2);
+    expect(await p.run(...check)).toExit(0);
+    expect(p.tracked()).toContain("lib/util.js");
+  },
+);
