@@ -75,7 +75,7 @@ export const OPTIONS = {
   namespace: { group: "Temporal", value: "NAME", help: "its namespace (default: TEMPORAL_NAMESPACE, else default)" },
   "task-queue": { group: "Temporal", value: "NAME", help: "its task queue (default: TEMPORAL_TASK_QUEUE, else ralph)" },
   heartbeat: { group: "Temporal", value: "T", help: "the silence after which a worker counts as dead (default: 30s)" },
-  "local-logs": { group: "Temporal", help: "keep prompts, logs and unaccepted work on the workers (default: on)" },
+  "local-logs": { group: "Temporal", help: "keep prompts, logs and unaccepted work on the workers, as by default" },
   "no-local-logs": { group: "Temporal", help: "push them to the git remote, for any machine to read or go on from" },
 
   approve: { group: "People", value: "first|each", help: "hold accepted work until a person approves it" },

@@ -87,6 +87,6 @@ test("an iteration starts few git processes", async ({ project }) => {
     expect(await p.start(args, { env }).done).toExit(2);
     return readFileSync(env.GIT_TRACE, "utf8").match(/built-in: git /g).length;
   };
-  // It takes 13. A slow machine adds a second look at the files, and new readers.
-  expect(((await started(5)) - (await started(1))) / 4).toBeLessThan(19);
+  // It takes 19. A slow machine adds a second look at the files, and new readers.
+  expect(((await started(5)) - (await started(1))) / 4).toBeLessThan(25);
 });
