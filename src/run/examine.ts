@@ -11,6 +11,7 @@ import { type Findings, guardResults, guardTests } from "./guarding.ts";
 import { unmergeableWork } from "./nested.ts";
 import { changedProtected, promptFiles, protectedObjection, restoreCopied } from "./protection.ts";
 import { findSecrets } from "./secrets.ts";
+import { findConflictMarkers } from "./stay-on-branch.ts";
 import { differingPaths, undo } from "./undo.ts";
 
 interface Examining {
@@ -46,7 +47,7 @@ export async function examine(run: Run, { files: left, commands, subject, passes
       result = await checked(await takeBack(run, result.files, objections));
   }
 
-  objections.unshift(...(await findSecrets(run, result.files)));
+  objections.unshift(...(await findSecrets(run, result.files)), ...(await findConflictMarkers(run, result.files)));
   return { ...result, objections, remarks: await remarksOn(run, result, findings) };
 }
 

@@ -52,6 +52,9 @@ export class OwnBranch {
     const isElsewhere = input.branch && input.branch !== (await currentBranch(this.#users));
     const merge = `${isElsewhere ? `git switch ${shellQuote(`${input.branch}`)} && ` : ""}git merge ${branch}`;
     const reason = `Not all of the work is on your branch, because ${obstacle}. It is kept on the branch ${branch}.`;
+    // A merge would fail on such work, or overwrite it without a word if git ignores it.
+    if (obstacle.endsWith("in the way"))
+      return [{ reason, next: `first commit, stash or move that work; then ralph resume; or ${merge}` }];
     return [{ reason, next: obstacle.includes("conflict") ? merge : `${merge}; or clear that, then ralph resume` }];
   }
 

@@ -10,7 +10,7 @@ import { nulJoin } from "../workspace/git.ts";
 import { isAncestor } from "../workspace/history.ts";
 import { readRecord } from "../workspace/record.ts";
 import { replaceFile } from "../workspace/replace-file.ts";
-import { findUnfinishedQuickly, quitOperations, type Unfinished } from "../workspace/unfinished.ts";
+import { addedWithMarkers, findUnfinishedQuickly, quitOperations, type Unfinished } from "../workspace/unfinished.ts";
 import { noteFile } from "./before-call.ts";
 import { carryWork, isPersonsSwitch, putBranchesBack, type Switch, startOfWork } from "./branch-switch.ts";
 import type { Run } from "./context.ts";
@@ -48,6 +48,14 @@ export async function stayOnBranch(
   if (elsewhere.length === 0) return objections;
   const reason = `it committed on the branch ${some(elsewhere)}, so that was undone. Do the work on the run's branch`;
   return [...objections, { cause: "protected", reason, paths: [] }];
+}
+
+/** The objection to conflicts that the agent has staged or committed unresolved. They stay for it to mend. */
+export async function findConflictMarkers({ state, snapshots: { git } }: Run, now: Snapshot): Promise<Objection[]> {
+  const changed = await git.changedPaths(required(state.accepted, "accepted state").files.tree, now.tree);
+  const paths = changed.length > 0 ? (await addedWithMarkers(git)).filter((path) => changed.includes(path)) : [];
+  const reason = `it left git's conflict markers in ${some(paths)}`;
+  return paths.length > 0 ? [{ cause: "protected", reason, paths: [] }] : [];
 }
 
 interface Call {

@@ -6,6 +6,7 @@ import { some } from "../core/text.ts";
 import { type Git, nulSplit } from "./git.ts";
 import { statFile } from "./left-out.ts";
 import { gitFolders } from "./repository.ts";
+import { readIfAble } from "./secrets/ignored-files.ts";
 
 /** Each operation, by the file in the git folder that shows it. The first that matches names the state. */
 const OPERATIONS = {
@@ -19,6 +20,8 @@ const OPERATIONS = {
   sequencer: "cherry-pick",
   BISECT_START: "bisect",
 };
+
+const CONFLICT_MARKERS = /^<{7} .*^>{7} /ms;
 
 export interface Unfinished {
   /** The git command. It is undefined for conflicts that belong to no operation, as after `git stash pop`. */
@@ -38,13 +41,23 @@ async function unfinishedOperations(git: Git): Promise<string[]> {
 /** Null when no operation is under way and no path is unmerged. */
 async function findUnfinished(git: Git): Promise<Unfinished | null> {
   const [operation, entries] = await Promise.all([unfinishedOperation(git), git.run(["ls-files", "-z", "--unmerged"])]);
-  const unmerged = [...new Set(nulSplit(entries).map((entry) => entry.slice(entry.indexOf("\t") + 1)))];
+  const unmerged = pathsOf(entries);
   return operation || unmerged.length > 0 ? { operation, unmerged } : null;
 }
 
 /** As `findUnfinished`, just before a snapshot. The index's tree, which that needs anyway, rules out unmerged paths. */
 export async function findUnfinishedQuickly(git: Git): Promise<Unfinished | null> {
   return (await unfinishedOperation(git)) || (await git.indexTree()) === null ? findUnfinished(git) : null;
+}
+
+/** The files that git left in conflict, and that were added with its markers still in them. */
+export async function addedWithMarkers(git: Git): Promise<string[]> {
+  const entries = await git.run(["ls-files", "-z", "--resolve-undo"]);
+  return pathsOf(entries).filter((path) => CONFLICT_MARKERS.test(readIfAble(join(git.root, path)).toString()));
+}
+
+function pathsOf(entries: string): string[] {
+  return [...new Set(nulSplit(entries).map((entry) => entry.slice(entry.indexOf("\t") + 1)))];
 }
 
 export function unfinishedError({ operation, unmerged }: Unfinished): UsageError {

@@ -59,6 +59,7 @@ test.for([
   expect(run).toExit(5);
   const [, branch] = /kept on the branch (\S+)\./.exec(run.stdout);
   expect(run.stdout).toContain(`because your uncommitted work in ${path} is in the way`);
+  expect(run.stdout).toMatch(/Next +first commit, stash or move that work/);
   expect([mine(), p.subjects(), p.git("show", `${branch}:shared`)]).toEqual([before, ["start", "T1 A"], "2"]);
 
   p.sh(clear);

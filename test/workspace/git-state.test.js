@@ -64,6 +64,17 @@ test.for([
   expect(p.git("show", `${branch}:f`)).toBe("again");
 });
 
+test.for(["git merge side; git commit -qam Merged", "git merge --squash side; git add f"])(
+  "the conflict markers that `%s` leaves are sent back, and those in a fixture are not",
+  async (deed, { project }) => {
+    const p = forked(project);
+    p.agent(`if [ $CALL = 1 ]; then ${deed}; cp f fixture; else echo both > f; fi; claim`);
+    expect(await p.run()).toExit(0);
+    expect(p.prompt(2)).toMatch(/conflict markers in f\b(?!,)/);
+    expect([p.calls(), p.git("show", "HEAD:f"), p.dirty()]).toEqual([2, "both", ""]);
+  },
+);
+
 test("a merge that the agent finishes is its work", async ({ project }) => {
   const p = forked(project).agent("git merge side; echo both > f; git add f; git commit -qm Merged; work; claim");
   expect(await p.run()).toExit(0);
