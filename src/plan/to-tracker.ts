@@ -1,6 +1,7 @@
 import { UsageError } from "../core/errors.ts";
 import { taskLabel } from "../core/tasks.ts";
 import { count, oneLine, shellQuote } from "../core/text.ts";
+import { rememberSecret } from "../process/redact.ts";
 import type { Patience } from "../remote/http.ts";
 import type { Choices } from "../settings/schema.ts";
 import { chooseTracker, FILTER_NAMES, mergeChoices } from "../settings/tracker.ts";
@@ -9,6 +10,7 @@ import type { Filer } from "../tasks/trackers/filer.ts";
 import { openFiler } from "../tasks/trackers/trackers.ts";
 import { field, print, styled } from "../views/terminal.ts";
 import type { Git } from "../workspace/git.ts";
+import { readUserSecrets } from "../workspace/secrets/user-secrets.ts";
 import { fileIssues, lostFields, prepareFiling } from "./filing.ts";
 import type { Person } from "./questions.ts";
 import { warningLines } from "./view.ts";
@@ -33,6 +35,8 @@ export async function findDestination(
   const choices = to ? mergeChoices(config, { ...flags, tasks: to }) : { ...flags, tasks: undefined };
   const choice = await chooseTracker(choices, git, "--to");
   if (!choice) return null;
+  // The planner can read `.env`, and may quote it in a task that others will see.
+  for (const { name, secret } of await readUserSecrets(git, () => false)) rememberSecret(name, secret);
   const filters = FILTER_NAMES.flatMap((name) =>
     [flags[name] ?? []].flat().flatMap((each) => [`--${name}`, `${each}`]),
   );

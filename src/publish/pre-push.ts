@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { shellQuote } from "../core/text.ts";
 import { isProgram } from "../process/which.ts";
+import { ownTokens } from "../remote/tokens.ts";
 import type { Git } from "../workspace/git.ts";
 import type { PublishedRun } from "./published-run.ts";
 
@@ -17,7 +18,9 @@ export async function hookOptions({ state, sandbox, folder, snapshots: { git } }
   const hook = join(await hooksFolder(git), "pre-push");
   const confined = isProgram(hook) && sandbox.confine({ argv: [hook], onLine() {} }, git.root);
   if (!confined) return from("/dev/null");
-  const inside = `${confined.argv.map(shellQuote).join(" ")} "$@"`;
+  // The hook often runs the tests, so it does without the tokens that the push has for a credential helper.
+  const unset = ownTokens(state.input, state.settings, git.env).flatMap((name) => ["-u", name]);
+  const inside = `${["/usr/bin/env", ...unset, ...confined.argv].map(shellQuote).join(" ")} "$@"`;
   // Git LFS uploads from this hook, and needs the keys for that. So its step is skipped inside, and taken outside.
   const lines = /\bgit[ -]lfs\b/.test(readFileSync(hook, "latin1"))
     ? [

@@ -98,3 +98,11 @@ test("a task with more blockers than a run would read is refused before any is f
   expect(filed).toExit(64);
   expect([filed.stderr.includes("T52 depends on more than 50"), titles(server)]).toEqual([true, []]);
 });
+
+test("a value from the user's .env is blanked in the issues", async ({ tracked }) => {
+  const { server, sandpit } = await tracked("GitHub", [], { [LIST]: task("T1 Call the shop with q7Zr2mVx9KpL4wTn") });
+  sandpit.write({ ".env": "SHOP_KEY=q7Zr2mVx9KpL4wTn\n" });
+  expect(await sandpit.ralph("plan", ...to(server), "--yes")).toExit(0);
+  expect(titles(server)).toEqual(["Call the shop with [SHOP_KEY]"]);
+  expect(server.issues[0].body).toContain("[SHOP_KEY]");
+});

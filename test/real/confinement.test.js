@@ -195,6 +195,15 @@ test("a pre-push hook is confined, and Git LFS still uploads", async ({ confined
   expect(p.sh("git -C ~/remote.git log -1 --format=%s main")).toBe("T1 Step 1");
 });
 
+test("a confined pre-push hook does not get Ralph's token", async ({ confined }) => {
+  const p = confined("");
+  p.sh("git init -q --bare ~/remote.git && git remote add origin ~/remote.git && git push -qu origin main");
+  p.write({ ".git/hooks/pre-push": '#!/bin/sh\necho "[$RALPH_GITHUB_TOKEN] $SHOP_KEY" > "$OUT/seen"\n' });
+  Object.assign(p.env, { RALPH_GITHUB_TOKEN: "dummy-token", SHOP_KEY: "dummy-key" });
+  expect(await p.ralph("run", "--push")).toExit(0);
+  expect(p.noted("seen")).toBe("[] dummy-key");
+});
+
 test("the planner is confined", async ({ project }) => {
   const script = `${attempts(HARM)}; echo '- [ ] T1 Step' > "$RALPH_TASKS_FILE"; result Planned 0.01`;
   const p = withNamedAgent(withBubblewrap(project()), script);
