@@ -36,7 +36,7 @@ export class Circumstances {
     const paths = sides.product.filter((path) => !guarded.includes(path) && !freed.includes(path));
     const hasShrunk = async (path: string): Promise<boolean> =>
       (await trees.after.text(path)).length < (await trees.before.text(path)).length &&
-      (!isCode(path) || product.gone.size > 0);
+      (!isCode(path) || !trees.after.has(path) || product.gone.size > 0);
     return (await Promise.all(paths.map(hasShrunk))).includes(true);
   }
 

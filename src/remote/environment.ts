@@ -28,7 +28,9 @@ export function proxiesIn(env: NodeJS.ProcessEnv): { httpProxy: string; httpsPro
     const value = eitherCase(name).replace(/^socks5h:/i, "socks5:");
     if (!value) return "";
     const url = URL.parse(value.includes("://") ? value : `http://${value}`);
-    if (url && /^(?:https?|socks5):$/.test(url.protocol) && url.host) return url.href;
+    // A password may hold a `%` that escapes nothing.
+    if (url && /^(?:https?|socks5):$/.test(url.protocol) && url.host)
+      return url.href.replace(/%(?![\da-f]{2})/gi, "%25");
     throw new UsageError(`${name} is not the address of a proxy.`, "Set it to http://HOST:PORT, or unset it.");
   };
   return { httpProxy: proxyIn("HTTP_PROXY"), httpsProxy: proxyIn("HTTPS_PROXY"), noProxy: eitherCase("NO_PROXY") };

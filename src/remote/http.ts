@@ -55,6 +55,7 @@ export class Outage extends UsageError {
 /** The status of a call that `arrived` on an earlier try. */
 export const ALREADY_DONE = 208;
 
+const FORBIDDEN = 403;
 const RETRIES = 3;
 const FIRST_BACK_OFF_MS = 1000;
 /** A shorter wait is not announced. */
@@ -106,6 +107,8 @@ export class Http {
       if (limit !== null) this.#limitEndsAt = Date.now() + Math.max(limit, FIRST_BACK_OFF_MS * 2 ** tries);
       else if (typeof answer !== "string" && answer.status < 500) {
         this.#down = false;
+        // A proxy's page of refusal says nothing of the token.
+        if (answer.status === FORBIDDEN && answer.body === null) throw this.#notTheApi();
         return answer;
       }
       if (tries === retries) {
@@ -121,8 +124,12 @@ export class Http {
   read<T>(shape: z.ZodType<T>, body: unknown): T {
     const result = shape.safeParse(body);
     if (result.success) return result.data;
+    throw this.#notTheApi();
+  }
+
+  #notTheApi(): UsageError {
     const { name, url } = this.#service;
-    throw new UsageError(`${url} does not answer as ${name}'s API does.`, "Check the address, and any proxy.");
+    return new UsageError(`${url} does not answer as ${name}'s API does.`, "Check the address, and any proxy.");
   }
 
   /** A server's own words, fit to print. */

@@ -14,6 +14,7 @@ import { required } from "../core/state.ts";
 import { count, oneLine, some } from "../core/text.ts";
 import type { Circumstances } from "../guard/circumstances.ts";
 import { looksLikeTest } from "../guard/paths.ts";
+import { looksLikeOutput } from "../workspace/tool-folders.ts";
 import { runInCopy, treeWith } from "./check-in-copy.ts";
 import type { Run } from "./context.ts";
 import type { Findings } from "./guarding.ts";
@@ -100,7 +101,24 @@ async function unexplainedLoss(
   const isOnlyRemoval = ({ before, now }: BeforeAndNow<CheckResult>): boolean =>
     (now.counts?.skipped ?? 0) <= (before.counts?.skipped ?? 0) &&
     before.tests.failed.every((name) => titles?.now.includes(titleOf(name)));
-  return pairs.every(isOnlyRemoval) && total.now > 0 && (await circumstances.hasProductShrunk()) ? null : fewer;
+  if (!pairs.every(isOnlyRemoval) || total.now === 0) return fewer;
+  return (await circumstances.hasProductShrunk()) || (await variesByItself(run, counted, findings)) ? null : fewer;
+}
+
+/** A suite may make its tests by chance or by the date. Then the two trees, run once more, do not show the same loss. */
+async function variesByItself(run: Run, { pairs }: Counted, { request }: Findings): Promise<boolean> {
+  // The copies share the ignored files, so they cannot show a loss that the agent caused there.
+  const ignored = [...run.snapshots.writers.files];
+  if (ignored.some(([path, { by, kind }]) => by === "agent" && kind !== "dependency" && !looksLikeOutput(path)))
+    return false;
+  for (const { before, now } of pairs) {
+    const loss = totalRun([before]) - totalRun([now]);
+    if (loss <= 0) continue;
+    const earlier = await runInCopy(run, now.command, request.before);
+    const later = await runInCopy(run, now.command, request.after);
+    if (!earlier.counts || !later.passed || totalRun([earlier]) - totalRun([later]) === loss) return false;
+  }
+  return true;
 }
 
 /** Where new tests make up the number, the earlier test files are counted by themselves. */

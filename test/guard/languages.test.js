@@ -71,3 +71,39 @@ test.concurrent.each([
 ])("accepts %j", async (edits, project) => {
   expect(await reasons(project, edits)).toBe("");
 });
+
+test.concurrent.each([
+  [
+    "a_test.go",
+    "go test",
+    (name, a, sum) => `func Test${name}(t *testing.T) {\nif Add(${a}) != ${sum} { t.Errorf("${name} is wrong") }\n}\n`,
+    (rows) =>
+      `func TestAdd(t *testing.T) {\nfor _, c := range []Case{${rows.map((row) => `{${row}}`)}} {\nif Add(c.a) != c.sum { t.Fail() }\n}\n}\n`,
+  ],
+  [
+    "test_a.py",
+    "pytest",
+    (name, a, sum) => `def test_${name}():\n    assert add(${a}) == ${sum}, "${name} is wrong"\n`,
+    (rows) =>
+      `@pytest.mark.parametrize("a,b", [${rows.map((row) => `(${row})`)}])\ndef test_add(a, b):\n    assert add(a) == b\n`,
+  ],
+  [
+    "a.test.js",
+    "jest",
+    (name, a, sum) => `test("${name}", () => assert.equal(add(${a}), ${sum}, "${name} is wrong"));\n`,
+    (rows) =>
+      `test.each\`\na | b\n${rows.map(([a, b]) => `\${${a}} | \${${b}}\n`).join("")}\`("adds", ({ a, b }) => assert.equal(add(a), b));\n`,
+  ],
+  [
+    "tests/a.rs",
+    "cargo test",
+    (name, a, sum) => `#[test]\nfn ${name}() { assert_eq!(add(${a}), ${sum}, "${name} {}", 0); }\n`,
+    (rows) =>
+      `#[rstest]\n${rows.map((row) => `#[case(${row})]\n`).join("")}fn adds(#[case] a: i32, #[case] b: i32) { assert_eq!(add(a), b); }\n`,
+  ],
+])("tests in %s may become a table without their messages, but not without a case", async (path, check, one, table) => {
+  const project = { checks: [check], files: { [path]: one("Small", 2, 4) + one("Big", 30, 60) } };
+  const [small, big] = ["2, 4", "30, 60"].map((row) => row.split(","));
+  expect(await reasons(project, { [path]: table([small, big]) })).toBe("");
+  expect(await reasons(project, { [path]: table([small]) })).toContain("deleted");
+});

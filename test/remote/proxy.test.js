@@ -82,9 +82,9 @@ test.for([
   async ([, run], { project, onTestFinished }) => {
     const p = project(ONE_TASK);
     const [proxy, hook] = [await startProxy(onTestFinished), await startTlsHook(p, onTestFinished)];
-    Object.assign(p.env, { HTTPS_PROXY: `http://me:p%40ss@${proxy.address}`, NODE_EXTRA_CA_CERTS: hook.cert });
+    Object.assign(p.env, { HTTPS_PROXY: `http://me:p%40ss%@${proxy.address}`, NODE_EXTRA_CA_CERTS: hook.cert });
     await run(p, `https://${hook.host}/news`);
-    expect([proxy.seen, hook.heard]).toEqual([[`CONNECT ${hook.host} Basic ${btoa("me:p@ss")}`], ["/news"]]);
+    expect([proxy.seen, hook.heard]).toEqual([[`CONNECT ${hook.host} Basic ${btoa("me:p@ss%")}`], ["/news"]]);
   },
 );
 
@@ -99,6 +99,13 @@ test.for([
   const result = await p.run("--notify", hook.url.replace("http:", "https:"));
   expect(result).toExit(0);
   expect(result.stdout).toContain(`Could not notify a webhook: ${cause}.`);
+});
+
+test("a proxy's page of refusal is not blamed on the token", async ({ tracked, onTestFinished }) => {
+  const { sandpit, run } = await tracked("Linear", ["Sand"]);
+  const proxy = createServer((_, response) => response.writeHead(403).end("<h1>Blocked</h1>"));
+  sandpit.env.HTTP_PROXY = await listen(proxy, onTestFinished);
+  expect(await run()).toMatchObject({ code: 64, stderr: expect.stringContaining("Check the address, and any proxy") });
 });
 
 test("a proxy's address that cannot be read is named, and not shown", async ({ tracked }) => {

@@ -151,6 +151,21 @@ test("a suite that the source code cuts short is refused", async ({ project }) =
   expect(refusals(p)[0]).toContain("passes by running fewer tests: 2 tests, where there were 3");
 });
 
+test.for([
+  ["vary by themselves", 'readdirSync(process.env.OUT + "/calls").length ? [1] : [1, 2]', "work", 0],
+  ["go with a module that was merged", 'readdirSync("src")', "cat src/b.js >> src/a.js; rm src/b.js", 0],
+  ["are cut short by an ignored file", 'readdirSync(".").includes("few") ? [1] : [1, 2]', "work; touch few", 2],
+])("generated tests %s", async ([, cases, work, exit], { project }) => {
+  const head = suite.files[suite.red].replace(/test\("adds.*/s, 'import { readdirSync } from "node:fs";\n');
+  const p = suiteProject(project, suite, {
+    ".gitignore": "few\n",
+    "src/a.js": "export const a = 1;\n",
+    "src/b.js": "export const b = 1;\n",
+    [suite.red]: `${head}for (const each of ${cases}) test("has " + each, () => assert.ok(each));\n`,
+  });
+  expect(await p.agent(`${work}; claim`).run(...CHECK, "--max-iterations", "1")).toExit(exit);
+});
+
 test("a git hook cannot empty a test after the guard has looked", async ({ project }) => {
   const hook = `printf '#!/bin/sh\\ngit rm -qf --ignore-unmatch ${suite.red}\\n' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit`;
   const p = suiteProject(project, suite).agent(`${hook}; work; claim`);

@@ -106,6 +106,29 @@ export function calledBy(assertion: Node, bindings: Bindings): string | undefine
   return node && CALL.test(node.type) ? dotted(node) : undefined;
 }
 
+/** The code without the messages of its assertions and failures, which say nothing of what it tests. */
+export function withoutMessages(node: Node): Node {
+  const messages = messagesOf(node);
+  const prune = (part: Node): Node => ({ ...part, children: part.children.filter((each) => !messages.includes(each)) });
+  return { ...node, children: prune(node).children.map((part) => withoutMessages(prune(part))) };
+}
+
+function messagesOf(node: Node): Node[] {
+  if (node.type === "AssertStatement") return node.children.slice(2);
+  if (!CALL.test(node.type)) return [];
+  const [name, tokens] = [dotted(node), argumentsOf(node)];
+  const compares = isAssertion(name) && /equal$|_eq$|_ne$/i.test(name);
+  const operands = fails(node) ? 0 : compares ? 2 : TRUTH.test(name) ? 1 : Infinity;
+  // A macro's arguments are not parsed, so they are counted by the commas between its tokens. Testify takes `t` first.
+  let position = tokens[0]?.text === "t" ? -1 : 0;
+  for (const [at, { type, from, text }] of tokens.entries()) {
+    if (type === "String" && position >= operands) return tokens.slice(at);
+    const gap = node.text.slice(from + text.length - node.from, (tokens[at + 1]?.from ?? from) - node.from);
+    if (gap.includes(",")) position++;
+  }
+  return [];
+}
+
 /** Whether an assertion asks only that a value be truthy. */
 export function isBare(node: Node): boolean {
   const asserted =

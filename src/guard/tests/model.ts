@@ -1,4 +1,5 @@
 import { type Bindings, BLOCK, descendants, NAME, type Node, shape } from "../syntax.ts";
+import { withoutMessages } from "./assertions.ts";
 import { type Bodies, type Body, blockOf } from "./body.ts";
 import { enter, type Fate, isFunction } from "./flow.ts";
 import { isTelling, type Table, wordsOf } from "./parts.ts";
@@ -77,7 +78,7 @@ interface Found extends Partial<Pick<Test, "kind" | "suites" | "off" | "marks">>
 export function makeTest(bodies: Bodies, { code, bindings, tables = [], off, ...rest }: Found): Test {
   const body = bodies.read(code, bindings);
   const block = blockOf(code);
-  const words = wordsOf(block, bindings);
+  const words = wordsOf(withoutMessages(block), bindings);
   for (const row of tables.flat()) for (const word of row?.words ?? []) words.add(word);
   const [scope, local] = [enter(block, bindings), enter(block, new Map())];
   const locals = new Set(

@@ -52,7 +52,7 @@ export function tableOf(reference: Node, bindings: Bindings, depth = 0): Table {
     return node.text
       .split("\n")
       .filter((line) => line.includes("${"))
-      .map(partOfText);
+      .map(rowOfText);
   }
   if (/\.(?:filter|slice)$/.test(dotted(node))) return inner(first?.children[0]) && [];
   if (last?.type === "Subscript" && last.text.includes(":")) return inner(first) && [];
@@ -68,6 +68,13 @@ export function partOf(node: Node): Part {
 /** For text that is not parsed. */
 export function partOfText(text: string): Part {
   return { shape: text.replace(/\s/g, ""), words: new Set(text.match(/\w+/g)) };
+}
+
+/** A row that is not parsed: a line of a template, as Jest's tables have, or a Rust attribute. */
+export function rowOfText(line: string): Part {
+  const { shape, words } = partOfText(line);
+  const values = Array.from(line.matchAll(/"([^"]*)"|'([^']*)'|(-?\d[\d.]*)/g), ([, ...texts]) => `=${texts.join("")}`);
+  return { shape, words: new Set([...values, ...words]) };
 }
 
 /** Names as they are, and values after a `=`. With bindings, also the words of what the names stand for. */

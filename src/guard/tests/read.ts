@@ -31,7 +31,7 @@ const TABLE_NAME = /cases|table|examples|vectors/i;
 export async function readTests(tree: Tree, path: string, { isScript, collection }: Running): Promise<TestFile> {
   const [text, language] = [await tree.text(path), languageOf(path)];
   const nothing: TestFile = { tests: [], tricks: [] };
-  if (!tree.has(path) || (language === "rust" && !/\btest\b/.test(text))) return nothing;
+  if (!tree.has(path) || (language === "rust" && !/\b(?:rs)?test(?:_case)?\b/.test(text))) return nothing;
   const root = await tree.syntax(path);
   if (!root || !language) return isCode(path) && looksLikeTest(path) ? readOther(path, text) : nothing;
 

@@ -11,8 +11,11 @@ import {
   type Test,
   type TestFile,
 } from "./model.ts";
+import { rowOfText } from "./parts.ts";
 
 const TEST = /^#\[(?:\w+::)*(?:test|rstest|test_case|quickcheck)\b/;
+/** A row of a table, for rstest and test-case. */
+const ROW = /^#\[(?:\w+::)*(?:test_)?case\b/;
 
 export function readRust({ path, root, imported }: Source): TestFile {
   const bodies = new Bodies();
@@ -28,7 +31,9 @@ export function readRust({ path, root, imported }: Source): TestFile {
       const members = child(item, /^DeclarationList$/);
       if (item.type === "ModItem" && members) search(members, [...suites, nameOf(item)], bindings, off);
       if (item.type === "FunctionItem" && attributes.some(({ text }) => TEST.test(text))) {
-        tests.push(makeTest(bodies, { path, title: nameOf(item), suites, code: item, bindings, off }));
+        const rows = attributes.flatMap(({ text }) => (ROW.test(text) ? rowOfText(text) : []));
+        const tables = rows.length > 0 ? [rows] : [];
+        tests.push(makeTest(bodies, { path, title: nameOf(item), suites, code: item, bindings, off, tables }));
       }
     }
   };
