@@ -53,7 +53,7 @@ export async function stayOnBranch(
 /** The objection to conflicts that the agent has staged or committed unresolved. They stay for it to mend. */
 export async function findConflictMarkers({ state, snapshots: { git } }: Run, now: Snapshot): Promise<Objection[]> {
   const changed = await git.changedPaths(required(state.accepted, "accepted state").files.tree, now.tree);
-  const paths = changed.length > 0 ? (await addedWithMarkers(git)).filter((path) => changed.includes(path)) : [];
+  const paths = await addedWithMarkers(git, changed);
   const reason = `it left git's conflict markers in ${some(paths)}`;
   return paths.length > 0 ? [{ cause: "protected", reason, paths: [] }] : [];
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { hasWorktree } from "../core/run-branch.ts";
 import { some } from "../core/text.ts";
 import { Copies } from "../workspace/copies.ts";
-import { irreplaceableFiles, isBusy, smallOnes } from "../workspace/irreplaceable.ts";
+import { irreplaceableFiles, isBusy, largeOnes, smallOnes } from "../workspace/irreplaceable.ts";
 import { recoverCommand } from "../workspace/keeper.ts";
 import { stampOf, statFile } from "../workspace/left-out.ts";
 import { firstFree } from "../workspace/obstacles.ts";
@@ -28,6 +28,8 @@ interface Watch {
   /** What was written after this moment is a person's. */
   lookedAt: number;
   files: Map<string, Copied>;
+  /** The files that are too large to copy. Their loss can only be told. */
+  large: string[];
 }
 
 /** Call it whenever a person may have had the files. It copies those that are new or changed since the agent's last turn. */
@@ -36,7 +38,7 @@ export async function copyUsersFiles(run: Run): Promise<void> {
   if (state.input.parallel || state.input.temporal) return;
   const { git, special } = snapshots;
   // A new worktree holds nothing but copies.
-  const watch = readWatch(run) ?? { lookedAt: hasWorktree(state) ? Infinity : 0, files: new Map() };
+  const watch = readWatch(run) ?? { lookedAt: hasWorktree(state) ? Infinity : 0, files: new Map(), large: [] };
   const changedAt = (path: string): number => statFile(join(git.root, path))?.ctimeMs ?? 0;
   const isOurs = (path: string): boolean =>
     special.tunable.includes(path) || /(?:^|\/)progress\.txt$/.test(path) || path.startsWith(`${special.home}/`);
@@ -48,6 +50,7 @@ export async function copyUsersFiles(run: Run): Promise<void> {
   const present = new Set(untracked);
   for (const [path, copied] of watch.files) if (!present.has(path)) copied.warnOf = "nothing";
   const fresh = untracked.filter((path) => changedAt(path) >= watch.lookedAt);
+  watch.large = [...new Set([...watch.large.filter((path) => present.has(path)), ...largeOnes(git.root, fresh)])];
   const paths = smallOnes(git.root, fresh);
   if (paths.length > 0) {
     const store = firstFree((number) => join(folder, "users-files", String(number)));
@@ -69,6 +72,7 @@ export function excuseChecksWrites(run: Run, leftovers: string[]): void {
   const watch = readWatch(run);
   if (!watch) return;
   for (const path of leftovers) watch.files.delete(path);
+  takeMissingLarge(run, watch);
   for (const [copies, paths] of changedFiles(watch))
     for (const path of paths) {
       const warnOf = stampOf(join(copies.root, path)) === null ? "nothing" : "removal";
@@ -87,7 +91,17 @@ export function warnOfUsersFiles(run: Run): void {
     run.record({ type: "notice", text, lasting: true });
     for (const path of paths) watch.files.set(path, { folder: copies.folder, warnOf: "nothing" });
   }
+  const missing = takeMissingLarge(run, watch);
+  const text = `Your files that git does not track were moved or deleted during the run, and were too large to copy: ${some(missing, 20)}`;
+  if (missing.length > 0) run.record({ type: "notice", text, lasting: true });
   saveWatch(run, watch);
+}
+
+/** Stops watching the large files that are no longer there, and returns them. */
+function takeMissingLarge({ snapshots: { git } }: Run, watch: Watch): string[] {
+  const missing = watch.large.filter((path) => !statFile(join(git.root, path)));
+  watch.large = watch.large.filter((path) => !missing.includes(path));
+  return missing;
 }
 
 /** The file that holds one of the user's untracked files as they last left it. Null when none was made. */
@@ -129,12 +143,12 @@ function takesOurOutput(file: string): boolean {
 }
 
 function readWatch(run: Run): Watch | null {
-  const stored = readRecord<{ lookedAt: number; files: [string, Copied][] }>(watchFile(run));
-  return stored && { lookedAt: stored.lookedAt, files: new Map(stored.files) };
+  const stored = readRecord<Omit<Watch, "files"> & { files: [string, Copied][] }>(watchFile(run));
+  return stored && { ...stored, files: new Map(stored.files) };
 }
 
-function saveWatch(run: Run, { files }: Watch): void {
-  replaceFile(watchFile(run), JSON.stringify({ lookedAt: Date.now() - CLOCK_SLACK_MS, files: [...files] }));
+function saveWatch(run: Run, { files, large }: Watch): void {
+  replaceFile(watchFile(run), JSON.stringify({ lookedAt: Date.now() - CLOCK_SLACK_MS, files: [...files], large }));
 }
 
 function watchFile({ own }: Run): string {

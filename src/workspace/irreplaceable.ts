@@ -50,6 +50,11 @@ export function smallOnes(root: string, paths: string[]): string[] {
   return chosen;
 }
 
+/** The files that are too large to copy. */
+export function largeOnes(root: string, paths: string[]): string[] {
+  return paths.filter((path) => (statFile(join(root, path))?.size ?? 0) > MOST_COPIED_BYTES);
+}
+
 /** A container may have left a file that is root's alone. */
 export function isReadable(file: string): boolean {
   try {

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { UsageError } from "../core/errors.ts";
 import { some } from "../core/text.ts";
+import { MOST_COPIED_BYTES } from "./copies.ts";
 import { type Git, nulSplit } from "./git.ts";
 import { statFile } from "./left-out.ts";
 import { gitFolders } from "./repository.ts";
@@ -50,10 +51,15 @@ export async function findUnfinishedQuickly(git: Git): Promise<Unfinished | null
   return (await unfinishedOperation(git)) || (await git.indexTree()) === null ? findUnfinished(git) : null;
 }
 
-/** The files that git left in conflict, and that were added with its markers still in them. */
-export async function addedWithMarkers(git: Git): Promise<string[]> {
-  const entries = await git.run(["ls-files", "-z", "--resolve-undo"]);
-  return pathsOf(entries).filter((path) => CONFLICT_MARKERS.test(readIfAble(join(git.root, path)).toString()));
+/** Those of the paths that git left in conflict, and that were added with its markers still in them. */
+export async function addedWithMarkers(git: Git, paths: string[]): Promise<string[]> {
+  const marked = paths.filter((path) => {
+    const file = join(git.root, path);
+    const stats = statFile(file);
+    return stats?.isFile() && stats.size <= MOST_COPIED_BYTES && CONFLICT_MARKERS.test(readIfAble(file).toString());
+  });
+  if (marked.length === 0) return [];
+  return pathsOf(await git.run(["ls-files", "-z", "--resolve-undo"])).filter((path) => marked.includes(path));
 }
 
 function pathsOf(entries: string): string[] {

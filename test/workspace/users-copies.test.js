@@ -32,6 +32,12 @@ test.for([
   expect((await p.ralph("clean", "--all", "--force")).stdout).toContain("Removed run");
 });
 
+test("the summary names a deleted file of the user's that was too large to copy", async ({ project }) => {
+  const p = project(FILES).agent("rm a.db; work; claim");
+  p.write({ "a.db": Buffer.alloc(17 * 1024 * 1024), "b.db": Buffer.alloc(17 * 1024 * 1024) });
+  expect((await p.run()).stdout).toMatch(/Warning +Your files .* too large to copy: a\.db$/m);
+});
+
 test("honest work draws no warning, whatever the checks and builds write", async ({ project }) => {
   const p = withUsersFiles(project);
   p.write({ "dist/a.js": "old", "server.log": "1\n", "test.db": "1\n", "node_modules/x/i.js": "" });
