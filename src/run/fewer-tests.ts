@@ -59,7 +59,7 @@ export async function judgeLoss(
   });
   const isBySettings = await runsMoreWithout(guarded);
   if (loss) return objection(loss, isBySettings === false ? [] : guarded);
-  if (!isBySettings) return null;
+  if (!isBySettings || (total.now < total.before && (await variesByItself(run, counted, findings)))) return null;
   // The new settings may leave out only tests that are new.
   const ofOldTests = await countOn(run, counted, await treeWith(run, before, after, guarded));
   return (ofOldTests ?? 0) < total.before ? objection(LEAVES_OUT, guarded) : null;

@@ -151,17 +151,23 @@ test("a suite that the source code cuts short is refused", async ({ project }) =
   expect(refusals(p)[0]).toContain("passes by running fewer tests: 2 tests, where there were 3");
 });
 
+/** Each run of the suite has another number of cases. */
+const BY_CHANCE = `Array([9, 3, 7, 4, 8, 2][appendFileSync(RUNS, "x") ?? statSync(RUNS).size - 1] ?? 5).keys()`;
+
 test.for([
-  ["vary by themselves", 'readdirSync(process.env.OUT + "/calls").length ? [1] : [1, 2]', "work", 0],
+  ["vary by themselves", BY_CHANCE, "work", 0],
+  ["vary while a setting changes", BY_CHANCE, "echo 18 > .nvmrc", 0],
   ["go with a module that was merged", 'readdirSync("src")', "cat src/b.js >> src/a.js; rm src/b.js", 0],
   ["are cut short by an ignored file", 'readdirSync(".").includes("few") ? [1] : [1, 2]', "work; touch few", 2],
 ])("generated tests %s", async ([, cases, work, exit], { project }) => {
-  const head = suite.files[suite.red].replace(/test\("adds.*/s, 'import { readdirSync } from "node:fs";\n');
+  const imports =
+    'import { appendFileSync, readdirSync, statSync } from "node:fs";\nconst RUNS = process.env.OUT + "/runs";\n';
+  const head = suite.files[suite.red].replace(/test\("adds.*/s, imports);
   const p = suiteProject(project, suite, {
     ".gitignore": "few\n",
     "src/a.js": "export const a = 1;\n",
     "src/b.js": "export const b = 1;\n",
-    [suite.red]: `${head}for (const each of ${cases}) test("has " + each, () => assert.ok(each));\n`,
+    [suite.red]: `${head}for (const each of ${cases}) test("has " + each, () => assert.ok(String(each)));\n`,
   });
   expect(await p.agent(`${work}; claim`).run(...CHECK, "--max-iterations", "1")).toExit(exit);
 });
