@@ -20,8 +20,10 @@ test("an earlier run's refused commit is not pushed until the checks pass", asyn
   );
   const run = () => sandpit.run("--push", "--check", "! test -e bad", "--max-iterations", "1");
   expect(await run()).toExit(2);
-  expect((await run()).stdout).toContain("Not yet pushed to main on origin: a check fails.");
+  expect((await run()).stdout).toContain("Refused: `! test -e bad` passed before and now fails");
   expect(remote("log", "--format=%s")).toBe("start");
+  expect(await run()).toExit(2);
+  expect(remote("rev-parse", "main")).toBe(sandpit.git("rev-parse", "HEAD"));
   expect(await run()).toExit(0);
   expect(remote("rev-parse", "main")).toBe(sandpit.git("rev-parse", "HEAD"));
 });
