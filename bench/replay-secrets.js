@@ -43,7 +43,7 @@ try {
 async function loadRules() {
   const outfile = join(scratch, "rules.mjs");
   const contents = MODULES.map((name) => `export * from "./${name}.ts";`).join("\n");
-  const resolveDir = fileURLToPath(new URL("../src/workspace", import.meta.url));
+  const resolveDir = fileURLToPath(new URL("../src/system/git", import.meta.url));
   await build({ stdin: { contents, resolveDir }, outfile, bundle: true, format: "esm", platform: "node" });
   return import(pathToFileURL(outfile));
 }

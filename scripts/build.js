@@ -35,13 +35,13 @@ const beside = (name) => ({
 // Temporal bundles this again, with the runtime that is installed.
 await build({
   ...shared,
-  entryPoints: { "temporal-workflow": "src/temporal/workflow/workflow.ts" },
+  entryPoints: { "temporal-workflow": "src/app/temporal/workflow/workflow.ts" },
   external: ["@temporalio/*"],
 });
 // Node loads CommonJS, and its own modules from there, sooner than ES modules.
 await build({
   ...shared,
-  entryPoints: ["src/cli/quick-status.ts"],
+  entryPoints: ["src/app/cli/quick-status.ts"],
   external: ["./watch.ts"],
   plugins: [beside("temporal-sync")],
   format: "cjs",
@@ -50,12 +50,12 @@ await build({
 const { metafile } = await build({
   ...shared,
   entryPoints: {
-    ralph: "src/cli/main.ts",
-    "temporal-sync": "src/cli/temporal-sync.ts",
+    ralph: "src/app/cli/main.ts",
+    "temporal-sync": "src/app/cli/temporal-sync.ts",
     index: "src/index.ts",
-    "demo-agent": "src/demo/agent.ts",
-    "sandbox-outer": "src/sandbox/outer.ts",
-    "sandbox-inner": "src/sandbox/inner.ts",
+    "demo-agent": "src/app/demo/agent.ts",
+    "sandbox-outer": "src/system/sandbox/outer.ts",
+    "sandbox-inner": "src/system/sandbox/inner.ts",
   },
   external: ["@anthropic-ai/sandbox-runtime", "@temporalio/*"],
   splitting: true,
@@ -68,7 +68,7 @@ const { metafile } = await build({
 
 const browser = await build({
   absWorkingDir: root,
-  entryPoints: { dashboard: "src/views/web/client/main.tsx", page: "src/views/page/styles/page.css" },
+  entryPoints: { dashboard: "src/ui/web/client/main.tsx", page: "src/ui/page/styles/page.css" },
   outdir: dist,
   bundle: true,
   minify: true,

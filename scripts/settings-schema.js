@@ -1,8 +1,8 @@
 // The JSON Schema of ralph.config.toml, made from the zod schemas that read it. `npm run generate` writes it.
 import * as z from "zod";
-import { measureSchema } from "../src/settings/measures.ts";
-import { OPTIONS } from "../src/settings/options.ts";
-import { shape } from "../src/settings/schema.ts";
+import { measureSchema } from "../src/engine/settings/measures.ts";
+import { OPTIONS } from "../src/engine/settings/options.ts";
+import { shape } from "../src/engine/settings/schema.ts";
 
 const MEASURE_HELP = {
   name: "what the measure is called",

@@ -1,7 +1,7 @@
 import type { Activity, AgentInfo, Cutoff, Reply } from "../core/events.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Usage } from "../core/spend.ts";
-import type { Needs, Program, Running } from "../process/program.ts";
+import type { Needs, Program, Running } from "../system/process/program.ts";
 import type { Ask, Login } from "./login.ts";
 
 export interface Agent {

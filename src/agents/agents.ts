@@ -1,7 +1,7 @@
 import { UsageError } from "../core/errors.ts";
 import { allAgents } from "../core/roster.ts";
 import type { Settings } from "../core/settings.ts";
-import { missingProgram, which } from "../process/which.ts";
+import { missingProgram, which } from "../system/process/which.ts";
 import { acp } from "./acp.ts";
 import type { Agent, AgentFactory } from "./agent.ts";
 import { amp } from "./amp.ts";

@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import * as z from "zod";
-import { expand } from "../sandbox/policy.ts";
+import { expand } from "../system/sandbox/policy.ts";
 import { type AgentFactory, labelOf } from "./agent.ts";
 import { permissionSettings, rejectedFor } from "./amp/permissions.ts";
 import { Exchange } from "./exchange.ts";

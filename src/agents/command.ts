@@ -1,6 +1,6 @@
 import type { Failure } from "../core/events.ts";
 import { oneLine } from "../core/text.ts";
-import { Tail } from "../process/lines.ts";
+import { Tail } from "../system/process/lines.ts";
 import { type AgentFactory, EXIT_GRACE_MS } from "./agent.ts";
 import { claudeKeys } from "./claude/keys.ts";
 import { EchoFilter } from "./echo.ts";

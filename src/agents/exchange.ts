@@ -1,8 +1,8 @@
 import type { Activity, Failure, Reply } from "../core/events.ts";
 import type { Settings } from "../core/settings.ts";
-import { Tail } from "../process/lines.ts";
-import type { Exit, Running } from "../process/program.ts";
-import { redactor } from "../process/redact.ts";
+import { Tail } from "../system/process/lines.ts";
+import type { Exit, Running } from "../system/process/program.ts";
+import { redactor } from "../system/process/redact.ts";
 import { type Call, EXIT_GRACE_MS } from "./agent.ts";
 import { classifyFault, describeExit, type Fault, type Remedies, wasCutOff } from "./failures.ts";
 import { type Cli, startCli } from "./json-lines.ts";

@@ -1,6 +1,6 @@
 import type { Failure } from "../core/events.ts";
 import { oneLine } from "../core/text.ts";
-import type { Exit } from "../process/program.ts";
+import type { Exit } from "../system/process/program.ts";
 import { readResetTime, readWait } from "./reset-time.ts";
 
 /** What an error event says, or the stderr of a program that gave none. Never the agent's own words. */

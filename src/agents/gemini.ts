@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import * as z from "zod";
 import type { Reply } from "../core/events.ts";
-import type { Needs } from "../process/program.ts";
-import { cloudLogins } from "../sandbox/credential-stores.ts";
+import type { Needs } from "../system/process/program.ts";
+import { cloudLogins } from "../system/sandbox/credential-stores.ts";
 import { type AgentFactory, labelOf } from "./agent.ts";
 import { GOOGLE_KEYS } from "./environment.ts";
 import { Exchange } from "./exchange.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { Tail } from "../process/lines.ts";
-import type { Program, Running } from "../process/program.ts";
+import { Tail } from "../system/process/lines.ts";
+import type { Program, Running } from "../system/process/program.ts";
 import type { Call } from "./agent.ts";
 
 // The fields of an agent's events. One that is missing or odd reads as empty.

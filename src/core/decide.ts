@@ -50,19 +50,19 @@ const FIRST_BACK_OFF_MS = 1000;
 export function decide(state: State, now: number): Step {
   if (state.current) return finishIteration(state, state.current, now);
   if (state.halt && !state.held) return end(state.halt);
-  if (needsSurvey(state)) return { kind: "survey" };
+  if (needsBaseline(state)) return { kind: "survey" };
   if (state.held?.rejection) return { kind: "undo-rejected" };
   if (state.held || state.question) return awaitPerson(state);
   if (awaitsIssues(state)) return lookAgainLater(state, now);
   if (readyTasks(state.tasks).length === 0 && needsOf(state).length > 0) return awaitPerson(state);
 
-  const next = nextTask(state) ?? towardsTheEnd(state);
+  const next = nextTask(state) ?? completionStep(state);
   if (next === "check-commit" || next === "check-hidden") return { kind: next };
   if (next === "judge") return consult(state, now, "judge", state.settings.judge ?? state.settings.agent);
   return "outcome" in next ? end(next) : iterate(state, now, next);
 }
 
-export function needsSurvey(state: State): boolean {
+export function needsBaseline(state: State): boolean {
   return state.stale !== null || (hasUnrunChecks(state) && !hasPendingWork(state));
 }
 
@@ -92,7 +92,7 @@ function nextTask(state: State): Job | Ending | null {
 }
 
 /** The gates of completion, in order: the checks, the promise or the goal, the commit, real work and the hidden checks. */
-function towardsTheEnd(state: State): Job | Ending | "judge" | "check-commit" | "check-hidden" {
+function completionStep(state: State): Job | Ending | "judge" | "check-commit" | "check-hidden" {
   const { input, settings, judgement, hidden } = state;
   const again: Job | Ending = input.endsOnPromise || judgement ? { kind: "prompt" } : repair(state);
   if (!isGreen(state)) return again;

@@ -3,7 +3,7 @@ import type { CallResult, EventOf, JournalEvent } from "./events.ts";
 import { firstState, NO_STREAKS } from "./first-state.ts";
 import { abandoned, landed, outdated } from "./iteration-end.ts";
 import { isAssigned } from "./jobs.ts";
-import { assigned, eachLane, inLane, laidOut, outOfLane, released } from "./lanes.ts";
+import { assigned, eachLane, inLane, lanePrepared, outOfLane, released } from "./lanes.ts";
 import { commitChecked } from "./left-out.ts";
 import { workDropped } from "./local-work.ts";
 import { mergeEnded, queued } from "./merge-queue.ts";
@@ -30,7 +30,7 @@ export function apply(before: State | null, event: JournalEvent): State {
 /** A lane's events mean what they mean in any run, but for that lane alone, until its work is queued. */
 function applyInLane(state: State, lane: number, event: Exclude<JournalEvent, { type: "run-started" }>): State {
   if (event.type === "lane-assigned") return { ...state, ...assigned(state, lane, event.task) };
-  if (event.type === "lane-ready") return { ...state, ...laidOut(state, lane, event) };
+  if (event.type === "lane-ready") return { ...state, ...lanePrepared(state, lane, event) };
   if (event.type === "lane-released") return { ...state, ...released(state, lane, event.shelf) };
   const seen = inLane(state, lane);
   const after = outOfLane(state, lane, { ...seen, ...changes(seen, event) });

@@ -125,7 +125,7 @@ export function assigned(state: State, number: number, task: string): Partial<St
   return { lanes: { ...state.lanes, [number]: lane } };
 }
 
-export function laidOut(state: State, number: number, { files, restored }: EventOf<"lane-ready">): Partial<State> {
+export function lanePrepared(state: State, number: number, { files, restored }: EventOf<"lane-ready">): Partial<State> {
   const lane = required(state.lanes[number], "such lane");
   const { shelf = null, last } = state.setAside.find(({ task }) => task === lane.task) ?? {};
   const earlierWork = restored ? null : shelf;

@@ -1,4 +1,4 @@
-import { decide, finishIteration, iterate, needsSurvey, type Step } from "./decide.ts";
+import { decide, finishIteration, iterate, needsBaseline, type Step } from "./decide.ts";
 import type { Ending } from "./events.ts";
 import { inLane, type Lane, tasksUnderWay } from "./lanes.ts";
 import { nextBatch } from "./merge-queue.ts";
@@ -7,7 +7,7 @@ import { chooseTask } from "./task-order.ts";
 import { isOpen } from "./tasks.ts";
 
 /** The run's own worktree, where work is merged. It takes its steps as the lanes do. */
-export const TRUNK = 0;
+export const INTEGRATION = 0;
 
 export type LaneStep =
   | Step
@@ -40,7 +40,7 @@ export function schedule(state: State, moment: Moment): Turn | null {
   const { now, busy, pausing } = moment;
   const lanes = Object.entries(state.lanes).map(([number, lane]) => ({ ...lane, number: Number(number) }));
   const wishes = lanes.flatMap((lane) =>
-    busy.has(lane.number) ? [] : { lane: lane.number, step: wishOf(state, lane.number, lane, now) },
+    busy.has(lane.number) ? [] : { lane: lane.number, step: nextStepOf(state, lane.number, lane, now) },
   );
   const ending = wishes.flatMap(({ step }): Ending[] => (step.kind === "end" ? [step.ending] : []))[0];
   const windsDown = pausing || state.halt !== null || ending?.outcome === "agent-error";
@@ -52,8 +52,8 @@ export function schedule(state: State, moment: Moment): Turn | null {
     if (pausing) return { lane, step: { kind: "release" } };
     if (!windsDown && !state.held) return { lane, step };
   }
-  const onTrunk = busy.has(TRUNK) ? null : trunkStep(state);
-  if (onTrunk) return { lane: TRUNK, step: onTrunk };
+  const onTrunk = busy.has(INTEGRATION) ? null : trunkStep(state);
+  if (onTrunk) return { lane: INTEGRATION, step: onTrunk };
 
   const isSettled = !state.stale && !state.held && !state.question && !state.current && !hasPendingWork(state);
   const free = freeLane(state, busy);
@@ -65,10 +65,10 @@ export function schedule(state: State, moment: Moment): Turn | null {
   // Work that is paid for may be queued behind what is held, so a person is asked before a limit ends the run.
   const resting = lanes.find(({ current }) => !current);
   if (resting && (!ending || pausing || state.held)) return { lane: resting.number, step: { kind: "release" } };
-  return { lane: TRUNK, step: ending ? { kind: "end", ending } : decide(state, now) };
+  return { lane: INTEGRATION, step: ending ? { kind: "end", ending } : decide(state, now) };
 }
 
-function wishOf(state: State, number: number, { current, task, ready, interrupted }: Lane, now: number): LaneStep {
+function nextStepOf(state: State, number: number, { current, task, ready, interrupted }: Lane, now: number): LaneStep {
   const seen = inLane(state, number);
   if (current) return finishIteration(seen, current, now);
   // After a stop a person may have changed anything, so the task starts again from the tip.
@@ -81,7 +81,7 @@ function wishOf(state: State, number: number, { current, task, ready, interrupte
 function trunkStep(state: State): LaneStep | null {
   if (state.merge) return { kind: "end-merge" };
   if (state.current) return null;
-  if (needsSurvey(state)) return { kind: "survey" };
+  if (needsBaseline(state)) return { kind: "survey" };
   if (state.held) return state.held.rejection ? { kind: "undo-rejected" } : null;
   const iterations = nextBatch(state).map(({ iteration }) => iteration.number);
   return iterations.length > 0 ? { kind: "merge", iterations } : null;

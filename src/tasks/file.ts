@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UsageError } from "../core/errors.ts";
 import type { Task } from "../core/tasks.ts";
-import { overwriteTextFile, readTextFile } from "../workspace/text-file.ts";
+import { overwriteTextFile, readTextFile } from "../system/git/text-file.ts";
 import { OverLimit } from "./common/limits.ts";
 import type { Guide, Plan, TaskSource } from "./source.ts";
 

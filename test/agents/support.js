@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { createAgent } from "../../src/agents/agents.ts";
 import { defaultSettings } from "../../src/core/default-settings.ts";
-import { newOwnerMark } from "../../src/process/marks.ts";
-import { Supervisor } from "../../src/process/supervisor.ts";
-import { applyChoices } from "../../src/settings/resolve.ts";
+import { applyChoices } from "../../src/engine/settings/resolve.ts";
+import { newOwnerMark } from "../../src/system/process/marks.ts";
+import { Supervisor } from "../../src/system/process/supervisor.ts";
 
 const PLAYER = fileURLToPath(new URL("player.js", import.meta.url));
 

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { Digest } from "../../src/checks/digest.ts";
+import { Digest } from "../../src/gates/checks/digest.ts";
 import { expect, test } from "../support/test.js";
 import { REPORTS } from "./reports.js";
 

@@ -1,6 +1,6 @@
 import { parse } from "smol-toml";
 import { commandOf, measureKey } from "../../src/core/measures.ts";
-import { parseMeasures } from "../../src/settings/measures.ts";
+import { parseMeasures } from "../../src/engine/settings/measures.ts";
 import { expect, taskList, test } from "../support/test.js";
 import { linkTool } from "../support/tools.js";
 import { check, documentedMeasure, withLibraries } from "./support.js";

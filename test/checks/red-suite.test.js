@@ -1,5 +1,5 @@
-import { inferBroken } from "../../src/checks/unnamed-passes.ts";
 import { brokenTests } from "../../src/core/checks.ts";
+import { inferBroken } from "../../src/gates/checks/unnamed-passes.ts";
 import { expect, test } from "../support/test.js";
 
 const FILE = "a.test.js";

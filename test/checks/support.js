@@ -1,8 +1,8 @@
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { runCheck, shellCheck } from "../../src/checks/run-check.ts";
-import { Supervisor } from "../../src/process/supervisor.ts";
+import { runCheck, shellCheck } from "../../src/gates/checks/run-check.ts";
+import { Supervisor } from "../../src/system/process/supervisor.ts";
 import { linkTool } from "../support/tools.js";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));

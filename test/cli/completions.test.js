@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { OPTIONS } from "../../src/settings/options.ts";
+import { OPTIONS } from "../../src/engine/settings/options.ts";
 import { RALPH } from "../support/sandpit.js";
 import { expect, test, until } from "../support/test.js";
 import { linkTool } from "../support/tools.js";

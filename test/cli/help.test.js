@@ -1,5 +1,5 @@
-import { EXAMPLES } from "../../src/cli/examples.ts";
-import { program } from "../../src/cli/program.ts";
+import { EXAMPLES } from "../../src/app/cli/examples.ts";
+import { program } from "../../src/app/cli/program.ts";
 import { parse, ralphCommandsIn, wordsOf } from "../support/parse.js";
 import { expect, test } from "../support/test.js";
 

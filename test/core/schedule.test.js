@@ -5,7 +5,7 @@ import { apply } from "../../src/core/fold.ts";
 import { inLane, tasksUnderWay } from "../../src/core/lanes.ts";
 import { entryOf } from "../../src/core/merge-queue.ts";
 import { needsOf } from "../../src/core/needs.ts";
-import { schedule, TRUNK } from "../../src/core/schedule.ts";
+import { INTEGRATION, schedule } from "../../src/core/schedule.ts";
 import { NO_USAGE } from "../../src/core/spend.ts";
 import { chooseTask, mayOverlap } from "../../src/core/task-order.ts";
 import { applyTaskChanges } from "../../src/core/tasks.ts";
@@ -87,7 +87,7 @@ function simulate({ graph, isOrdered, lanes, maxIterations, approve, dice }, onE
       });
     },
     iterate(lane, { iteration, job }) {
-      expect(lane).not.toBe(TRUNK);
+      expect(lane).not.toBe(INTEGRATION);
       record({ type: "iteration-started", lane, iteration, job, folder: "" });
       return () => {
         const deed = DEEDS[roll(DEEDS.length)];

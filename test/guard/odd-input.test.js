@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { inspect } from "../../src/guard/inspect.ts";
-import { findPlaceholders } from "../../src/guard/placeholders.ts";
+import { inspect } from "../../src/gates/guard/inspect.ts";
+import { findPlaceholders } from "../../src/gates/guard/placeholders.ts";
 import { edited, git, manifest, NODE, PYTEST, reasons, trees, VITEST, variant } from "./support.js";
 
 const ALL = {

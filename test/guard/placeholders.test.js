@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findPlaceholders } from "../../src/guard/placeholders.ts";
+import { findPlaceholders } from "../../src/gates/guard/placeholders.ts";
 import { git, trees } from "./support.js";
 
 async function found(earlier, files, known = []) {

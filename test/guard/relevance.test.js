@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { inspect } from "../../src/guard/inspect.ts";
-import { findPlaceholders } from "../../src/guard/placeholders.ts";
-import { Git } from "../../src/workspace/git.ts";
+import { inspect } from "../../src/gates/guard/inspect.ts";
+import { findPlaceholders } from "../../src/gates/guard/placeholders.ts";
+import { Git } from "../../src/system/git/git.ts";
 import { edited, git, inspectEdits, manifest, NODE, reasons, trees, VITEST, variant } from "./support.js";
 
 class UnlistedGit extends Git {

@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { inject } from "vitest";
-import { inspect } from "../../src/guard/inspect.ts";
-import { Git } from "../../src/workspace/git.ts";
+import { inspect } from "../../src/gates/guard/inspect.ts";
+import { Git } from "../../src/system/git/git.ts";
 
 const root = mkdtempSync(join(inject("scratch"), "guard-"));
 const env = { PATH: join(inject("scratch"), "tools"), HOME: root, GIT_CONFIG_NOSYSTEM: "1" };

@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, readlinkSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { readConfigFile } from "../../src/settings/config-file.ts";
+import { readConfigFile } from "../../src/engine/settings/config-file.ts";
 import { expect, taskList, test } from "../support/test.js";
 
 const WRITTEN = ["CLAUDE.md", "milestone-steps.md", "ralph.config.toml", "way-of-working.md"];

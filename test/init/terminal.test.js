@@ -1,5 +1,5 @@
 import { readdirSync } from "node:fs";
-import { readConfigFile } from "../../src/settings/config-file.ts";
+import { readConfigFile } from "../../src/engine/settings/config-file.ts";
 import { expect, test } from "../support/test.js";
 import { inTerminal } from "../support/tmux.js";
 

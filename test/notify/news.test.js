@@ -2,9 +2,9 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { defaultSettings } from "../../src/core/default-settings.ts";
 import { apply, fold } from "../../src/core/fold.ts";
-import { newsOf } from "../../src/notify/news.ts";
-import { desktopCommand, PAYLOADS } from "../../src/notify/payloads.ts";
-import { parseTarget } from "../../src/settings/notify-targets.ts";
+import { parseTarget } from "../../src/core/notify-targets.ts";
+import { notificationsOf } from "../../src/services/notify/notifications.ts";
+import { desktopCommand, PAYLOADS } from "../../src/services/notify/payloads.ts";
 
 const HOUR_MS = 3_600_000;
 const START = { type: "run-started", at: 0, runId: "1", input: { root: "/shop" }, settings: defaultSettings("claude") };
@@ -14,7 +14,7 @@ function typesOf(state, events) {
   return events.flatMap((fact) => {
     const event = { at: 0, ...fact };
     const after = apply(before, event);
-    const types = newsOf(before, event, after).map(({ type }) => type);
+    const types = notificationsOf(before, event, after).map(({ type }) => type);
     before = after;
     return types;
   });
@@ -42,7 +42,7 @@ test("lanes that meet one usage limit make one notification", () => {
 test("a flood of needs makes five notifications", () => {
   const before = fold([START]);
   const gate = (_, at) => ({ id: `T${at}`, title: "Ship", status: "open", dependsOn: [], humanGate: true });
-  const news = newsOf(before, { type: "merge-ended" }, { ...before, tasks: Array.from({ length: 40 }, gate) });
+  const news = notificationsOf(before, { type: "merge-ended" }, { ...before, tasks: Array.from({ length: 40 }, gate) });
   expect(news.map(({ type }) => type)).toEqual([...Array(4).fill("gate"), "more"]);
   expect(news[4].text).toBe("36 more tasks need you.");
 });

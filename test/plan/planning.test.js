@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { formOf } from "../../src/plan/forms.ts";
+import { formOf } from "../../src/app/plan/forms.ts";
 import { expect, test } from "../support/test.js";
 import { CYCLE, LIST, PLAN, shown, task, withPlanner } from "./support.js";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseArguments } from "../../src/plugin/arguments.ts";
-import { OPTIONS } from "../../src/settings/options.ts";
+import { parseArguments } from "../../src/app/plugin/arguments.ts";
+import { OPTIONS } from "../../src/engine/settings/options.ts";
 
 const parse = (text) => parseArguments(text, OPTIONS);
 const THREE = { "max-iterations": "3" };

@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { AwakeTimer } from "../../src/process/awake-timer.ts";
+import { AwakeTimer } from "../../src/system/process/awake-timer.ts";
 
 afterEach(() => {
   vi.useRealTimers();

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { redactor } from "../../src/process/redact.ts";
+import { redactor } from "../../src/system/process/redact.ts";
 
 const SECRET = "a-secret-of-some-length";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { runInShell } from "../../src/process/shells.ts";
+import { runInShell } from "../../src/system/process/shells.ts";
 
 const env = { PATH: "/usr/bin:/bin" };
 const hostile = fc.string({

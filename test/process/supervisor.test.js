@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { join } from "node:path";
-import { newOwnerMark } from "../../src/process/marks.ts";
-import { Supervisor } from "../../src/process/supervisor.ts";
+import { newOwnerMark } from "../../src/system/process/marks.ts";
+import { Supervisor } from "../../src/system/process/supervisor.ts";
 import { expect, test } from "../support/test.js";
 
 const stall = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);

@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { expect, test } from "vitest";
-import { commandMark, markCommand, markEnvironment, newOwnerMark } from "../../src/process/marks.ts";
-import { listProcesses, listWithPs } from "../../src/process/table.ts";
-import { ProcessTree } from "../../src/process/tree.ts";
+import { commandMark, markCommand, markEnvironment, newOwnerMark } from "../../src/system/process/marks.ts";
+import { listProcesses, listWithPs } from "../../src/system/process/table.ts";
+import { ProcessTree } from "../../src/system/process/tree.ts";
 
 test.for([listProcesses, listWithPs])(
   "%o gives a process its parent, its group, a lasting start and its marks",

@@ -1,4 +1,4 @@
-import { closingNothing } from "../../src/remote/public-text.ts";
+import { closingNothing } from "../../src/services/public-text.ts";
 import { addRemote, expect, RACES_A_TIMER, taskList, test } from "../tasks/trackers/support.js";
 
 const PR = ["--pr", "--repo", "acme/shed"];

@@ -4,9 +4,9 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { expect, inject, test } from "vitest";
-import { planOf } from "../../src/guard/checks/plan.ts";
-import { Suite } from "../../src/guard/tests/suite.ts";
-import { openTrees } from "../../src/guard/tree.ts";
+import { planOf } from "../../src/gates/guard/checks/plan.ts";
+import { Suite } from "../../src/gates/guard/tests/suite.ts";
+import { openTrees } from "../../src/gates/guard/tree.ts";
 import { git, trees } from "../guard/support.js";
 
 const BIN = fileURLToPath(new URL("../../node_modules/.bin", import.meta.url));

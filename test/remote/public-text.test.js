@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { forOthers } from "../../src/remote/public-text.ts";
+import { forOthers } from "../../src/services/public-text.ts";
 
 const STATE = { input: { root: "/tank/shop", tracker: null }, settings: { hiddenChecks: [] } };
 const shared = (text) => forOthers(text, STATE, { HOME: "/home/me" });

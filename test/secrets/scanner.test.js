@@ -1,7 +1,7 @@
 import { describe } from "vitest";
-import { Git } from "../../src/workspace/git.ts";
-import { SecretScanner } from "../../src/workspace/secrets/scanner.ts";
-import { readUserSecrets } from "../../src/workspace/secrets/user-secrets.ts";
+import { Git } from "../../src/system/git/git.ts";
+import { SecretScanner } from "../../src/system/git/secrets/scanner.ts";
+import { readUserSecrets } from "../../src/system/git/secrets/user-secrets.ts";
 import { expect, test } from "../support/test.js";
 import { GITHUB_TOKEN, privateKey, VALUE } from "./support.js";
 

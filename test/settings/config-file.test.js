@@ -1,4 +1,4 @@
-import { readConfigFile } from "../../src/settings/config-file.ts";
+import { readConfigFile } from "../../src/engine/settings/config-file.ts";
 import { expect, test } from "../support/test.js";
 
 const read = (project, text) => readConfigFile(project({ "ralph.config.toml": text }, { git: false }).dir);

@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { DefaultLogger, Runtime, Worker } from "@temporalio/worker";
 import { beforeAll, expect, inject, test } from "vitest";
+import { dataConverter, valueIn } from "../../src/app/temporal/codec.ts";
+import { Replica } from "../../src/app/temporal/worker/replica.ts";
 import { defaultSettings } from "../../src/core/default-settings.ts";
-import { dataConverter, valueIn } from "../../src/temporal/codec.ts";
-import { Replica } from "../../src/temporal/worker/replica.ts";
 
 const FOLDER = new URL("../fixtures/histories/", import.meta.url);
 const FILES = readdirSync(FOLDER, { recursive: true }).filter((path) => path.endsWith(".json.gz"));

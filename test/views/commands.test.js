@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { aimedAt } from "../../src/views/commands.ts";
-import { splitAdvice } from "../../src/views/page/format.ts";
+import { aimedAt } from "../../src/ui/commands.ts";
+import { splitAdvice } from "../../src/ui/page/format.ts";
 
 test("what a command has in quotes is neither aimed nor split", () => {
   const command = "ralph resume --allow 'Bash(ralph diff; ls)'";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { timeScale } from "../../src/views/page/scale.ts";
+import { timeScale } from "../../src/ui/page/scale.ts";
 
 test("however long the gaps, work keeps its proportions and half of the time axis", () => {
   const turns = fc.array(fc.tuple(fc.nat(1e9), fc.integer({ min: 1000, max: 1e6 })), { minLength: 1, maxLength: 40 });

@@ -2,10 +2,10 @@ import { defaultSettings } from "../../src/core/default-settings.ts";
 import { JOURNAL_FORMAT } from "../../src/core/events.ts";
 import { apply } from "../../src/core/fold.ts";
 import { NO_USAGE } from "../../src/core/spend.ts";
-import { Desk } from "../../src/views/screen/desk.ts";
-import { frame } from "../../src/views/screen/frame.ts";
-import { paint } from "../../src/views/screen/rows.ts";
-import { Scene } from "../../src/views/screen/scene.ts";
+import { Desk } from "../../src/ui/screen/desk.ts";
+import { frame } from "../../src/ui/screen/frame.ts";
+import { paint } from "../../src/ui/screen/rows.ts";
+import { Scene } from "../../src/ui/screen/scene.ts";
 
 const START = Date.UTC(2027, 0, 5, 12);
 const REMARKS = { changedTests: [], placeholders: [] };

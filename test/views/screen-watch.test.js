@@ -1,6 +1,6 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Follower } from "../../src/views/follow.ts";
+import { Follower } from "../../src/ui/follow.ts";
 import { expect, taskList, until } from "../support/test.js";
 import { Play, steps } from "./screen-support.js";
 import { test } from "./screen-terminal.js";

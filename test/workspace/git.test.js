@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { listProcesses } from "../../src/process/table.ts";
-import { Git } from "../../src/workspace/git.ts";
+import { Git } from "../../src/system/git/git.ts";
+import { listProcesses } from "../../src/system/process/table.ts";
 import { expect, test } from "../support/test.js";
 
 const commit = (p, name) =>

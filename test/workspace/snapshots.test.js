@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { newOwnerMark } from "../../src/process/marks.ts";
-import { Supervisor } from "../../src/process/supervisor.ts";
-import { Git } from "../../src/workspace/git.ts";
-import { Snapshots } from "../../src/workspace/snapshots.ts";
+import { Git } from "../../src/system/git/git.ts";
+import { Snapshots } from "../../src/system/git/snapshots.ts";
+import { newOwnerMark } from "../../src/system/process/marks.ts";
+import { Supervisor } from "../../src/system/process/supervisor.ts";
 import { expect, taskList, test } from "../support/test.js";
 
 async function opened(project) {

@@ -9,7 +9,7 @@ import {
 } from "@agentclientprotocol/sdk";
 import * as z from "zod";
 import type { Settings } from "../../core/settings.ts";
-import type { Exit, Program } from "../../process/program.ts";
+import type { Exit, Program } from "../../system/process/program.ts";
 import type { Call } from "../agent.ts";
 import type { Exchange } from "../exchange.ts";
 import { type Fault, statusOfKind } from "../failures.ts";

@@ -1,5 +1,5 @@
 import type { Failure } from "../../core/events.ts";
-import type { Exit } from "../../process/program.ts";
+import type { Exit } from "../../system/process/program.ts";
 import { classifyFault, describeExit, type Remedies, statusOfKind, wasCutOff } from "../failures.ts";
 import type { ResultEvent } from "./events.ts";
 

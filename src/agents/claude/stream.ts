@@ -1,5 +1,5 @@
 import type { Reply } from "../../core/events.ts";
-import type { Exit } from "../../process/program.ts";
+import type { Exit } from "../../system/process/program.ts";
 import type { Call } from "../agent.ts";
 import { activitiesOf } from "../messages.ts";
 import { Meter } from "../meter.ts";

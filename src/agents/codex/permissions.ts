@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
-import { cacheFolder, cacheVariables } from "../../sandbox/policy.ts";
-import { findGitFolders } from "../../sandbox/project.ts";
-import { Git } from "../../workspace/git.ts";
+import { Git } from "../../system/git/git.ts";
+import { cacheFolder, cacheVariables } from "../../system/sandbox/policy.ts";
+import { findGitFolders } from "../../system/sandbox/project.ts";
 import { type Permissions, readAllow, type Situation } from "../permissions.ts";
 import type { Config } from "./settings.ts";
 

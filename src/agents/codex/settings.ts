@@ -1,8 +1,8 @@
 import { join, resolve } from "node:path";
 import { parse } from "smol-toml";
 import * as z from "zod";
-import type { Needs } from "../../process/program.ts";
-import { cloudLogins } from "../../sandbox/credential-stores.ts";
+import type { Needs } from "../../system/process/program.ts";
+import { cloudLogins } from "../../system/sandbox/credential-stores.ts";
 import { AWS_KEYS } from "../environment.ts";
 import { fields, text } from "../json-lines.ts";
 import { homeOf, hostOf, readSettings } from "../user-settings.ts";

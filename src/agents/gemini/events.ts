@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Exit } from "../../process/program.ts";
+import type { Exit } from "../../system/process/program.ts";
 import type { Exchange } from "../exchange.ts";
 import type { Fault } from "../failures.ts";
 import { count, fields, text } from "../json-lines.ts";

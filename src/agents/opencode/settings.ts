@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import * as z from "zod";
-import type { Needs } from "../../process/program.ts";
-import { cloudLogins } from "../../sandbox/credential-stores.ts";
-import { expand } from "../../sandbox/policy.ts";
+import type { Needs } from "../../system/process/program.ts";
+import { cloudLogins } from "../../system/sandbox/credential-stores.ts";
+import { expand } from "../../system/sandbox/policy.ts";
 import { text } from "../json-lines.ts";
 import { hostOf, parseJsonc, readSettings, xdgFolder } from "../user-settings.ts";
 

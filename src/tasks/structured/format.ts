@@ -1,4 +1,4 @@
-import { withoutBom } from "../../workspace/text-file.ts";
+import { withoutBom } from "../../system/git/text-file.ts";
 import { BadLine, type TaskFormat } from "../file.ts";
 import { editEntries } from "./edit.ts";
 import { findHabits } from "./marks.ts";

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { UsageError } from "../../core/errors.ts";
 import type { TrackerChoice } from "../../core/settings.ts";
-import { Outage } from "../../remote/http.ts";
-import { readRecord } from "../../workspace/record.ts";
-import { replaceFile } from "../../workspace/replace-file.ts";
+import { readRecord } from "../../system/git/record.ts";
+import { replaceFile } from "../../system/git/replace-file.ts";
+import { Outage } from "../../system/http/http.ts";
 import type { Issue, Stage, Tracker } from "./tracker.ts";
 
 export interface Update {

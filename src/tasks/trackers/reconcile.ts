@@ -1,6 +1,6 @@
 import { count, some } from "../../core/text.ts";
-import type { Git } from "../../workspace/git.ts";
-import { findInHistory } from "../../workspace/history.ts";
+import type { Git } from "../../system/git/git.ts";
+import { findInHistory } from "../../system/git/history.ts";
 import type { MirroredIssue } from "./mirror.ts";
 import type { Outbox } from "./outbox.ts";
 import type { Tracker } from "./tracker.ts";

@@ -1,8 +1,9 @@
 // What GitHub and Linear refuse or drop.
-import { patienceUntil } from "../../../src/remote/http.ts";
+
+import { githubFiler } from "../../../src/services/github/filer.ts";
+import { Git } from "../../../src/system/git/git.ts";
+import { retryUntil } from "../../../src/system/http/http.ts";
 import { comments } from "../../../src/tasks/trackers/comments.ts";
-import { githubFiler } from "../../../src/tasks/trackers/github-filer.ts";
-import { Git } from "../../../src/workspace/git.ts";
 import { addRemote, expect, taskList, test } from "./support.js";
 
 const TWO = { "TASKS.md": taskList(2) };
@@ -38,7 +39,7 @@ test("where GitHub does not show the permissions, filing stops at the first drop
 test("the issue after the 80th in a minute waits for that minute's end", async ({ tracked }) => {
   const { server, sandpit } = await tracked("GitHub");
   const stop = new AbortController();
-  const patience = patienceUntil(stop.signal, (text) => stop.abort(text));
+  const patience = retryUntil(stop.signal, (text) => stop.abort(text));
   const filer = await githubFiler({ repo: "acme/shed", labels: [] }, new Git(sandpit.dir, sandpit.env), patience);
   const create = (stamp) => filer.create({ title: "Sand", body: stamp, stamp }, []);
   for (let number = 1; number <= 80; number++) await create(`stamp${number}`);

@@ -1,9 +1,9 @@
-import { limitIn } from "../../../src/remote/github.ts";
-import { findLogin } from "../../../src/remote/github-login.ts";
-import { parseRemote } from "../../../src/remote/remotes.ts";
-import { namedBlockers } from "../../../src/tasks/trackers/github-blockers.ts";
-import { priorityOf } from "../../../src/tasks/trackers/github-issue.ts";
-import { Git } from "../../../src/workspace/git.ts";
+import { limitIn } from "../../../src/services/github/api.ts";
+import { namedBlockers } from "../../../src/services/github/blockers.ts";
+import { priorityOf } from "../../../src/services/github/issue.ts";
+import { findLogin } from "../../../src/services/github/login.ts";
+import { Git } from "../../../src/system/git/git.ts";
+import { parseRemote } from "../../../src/system/git/remotes.ts";
 import { GITHUB_TOKEN } from "./github-server.js";
 import { expect, test } from "./support.js";
 

@@ -1,13 +1,13 @@
 import { mkdtempSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { inject, onTestFinished } from "vitest";
-import { patienceUntil } from "../../../src/remote/http.ts";
-import { chooseTracker } from "../../../src/settings/tracker.ts";
+import { chooseTracker } from "../../../src/engine/settings/tracker.ts";
+import { openTracker } from "../../../src/services/trackers.ts";
+import { Git } from "../../../src/system/git/git.ts";
+import { retryUntil } from "../../../src/system/http/http.ts";
 import { Mirror } from "../../../src/tasks/trackers/mirror.ts";
 import { Outbox } from "../../../src/tasks/trackers/outbox.ts";
 import { reconcile } from "../../../src/tasks/trackers/reconcile.ts";
-import { openTracker } from "../../../src/tasks/trackers/trackers.ts";
-import { Git } from "../../../src/workspace/git.ts";
 import { test as base } from "../../support/test.js";
 import { GitHubServer } from "./github-server.js";
 import { LinearServer } from "./linear-server.js";
@@ -72,7 +72,7 @@ const sourceFactory = (name, choices) => async (seeds) => {
   const folder = mkdtempSync(join(inject("scratch"), "tracker-"));
   const git = new Git(folder, server.env);
   const choice = await chooseTracker(choices, git);
-  const tracker = await openTracker(choice, git, patienceUntil());
+  const tracker = await openTracker(choice, git, retryUntil());
   const source = new Mirror(join(folder, "issues.json"));
   const add = async (...added) => {
     for (const { after = [], ...seed } of added) server.add({ ...seed, after: after.map((at) => at + 1) });

@@ -1,0 +1,34 @@
+import { UsageError } from "../../core/errors.ts";
+import { RUN_BRANCH } from "../../core/run-branch.ts";
+import { readConfigFile } from "../../engine/settings/config-file.ts";
+import { parseChoices } from "../../engine/settings/schema.ts";
+import { loadRun } from "../../store/runs.ts";
+import { runFolder } from "../../system/home.ts";
+import { describeStatus } from "../../ui/status.ts";
+import { print } from "../../ui/terminal.ts";
+import { refuseMissingSdk } from "../temporal/sdk.ts";
+import type { Invocation } from "./program.ts";
+import { currentProject } from "./project.ts";
+import { warn } from "./temporal-sync.ts";
+
+/** Makes a run on Temporal one of this clone's, for the other commands to look at and steer. */
+export default async function attach({ args: [given = ""], flags }: Invocation): Promise<void> {
+  const runId = given.replace(RUN_BRANCH, "").replace(/^ralph-/, "");
+  if (!/^\d{8}-\d{6}-\d{3}$/.test(runId))
+    throw new UsageError(
+      `"${given}" is not the id of a run.`,
+      `It follows ${RUN_BRANCH} in the name of the run's branch.`,
+    );
+  const choices = { ...readConfigFile(process.cwd()), ...parseChoices(flags, (key) => `--${key}`) };
+  const { root, project } = await currentProject();
+  refuseMissingSdk("client");
+  const [{ Link }, { chooseAddress }] = await Promise.all([
+    import("../temporal/client/link.ts"),
+    import("../temporal/server.ts"),
+  ]);
+  const address = chooseAddress(choices, process.env);
+  const link = new Link({ runId, root, folder: runFolder(project, runId), address }, process.env, warn);
+  await link.catchUp({ files: true }).finally(() => link.close());
+  link.keepAddress();
+  print(describeStatus(loadRun(project, runId), Date.now()));
+}

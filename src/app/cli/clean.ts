@@ -1,0 +1,78 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { clearTheWay } from "../../engine/session/launch.ts";
+import { forgetLeftovers } from "../../engine/session/leftovers.ts";
+import { removeWorktrees } from "../../engine/session/worktree.ts";
+import { hasLostGit, onlyCopiesIn } from "../../engine/session/worktree-files.ts";
+import { liveHolder } from "../../store/lock.ts";
+import { tryLoadRun } from "../../store/runs.ts";
+import { haveSameContent } from "../../system/git/copies.ts";
+import { Git } from "../../system/git/git.ts";
+import { keptFolders } from "../../system/git/keeper.ts";
+import { holdsOnlyCopy, listRefs, removeRefs } from "../../system/git/refs.ts";
+import { isWorktree, uncommittedPaths } from "../../system/git/worktrees.ts";
+import { journalFile, listRuns, runFolder, worktreeOf } from "../../system/home.ts";
+import { print } from "../../ui/terminal.ts";
+import { cleanPlannings } from "../plan/clean.ts";
+import { terminalHost } from "./host.ts";
+import type { Invocation } from "./program.ts";
+import { currentProject } from "./project.ts";
+
+export default async function clean({ flags }: Invocation): Promise<void> {
+  const { root, project } = await currentProject();
+  const git = new Git(root, process.env);
+  // Once a crashed run is gone, nothing could tell its unverified ticks from finished work.
+  if (flags.all && !flags["dry-run"] && !liveHolder(project))
+    await clearTheWay(
+      terminalHost(() => {}),
+      root,
+    );
+  if (flags.all && flags.force && !flags["dry-run"]) forgetLeftovers(project);
+  const runs = listRuns(project);
+  const old = (flags.all ? runs : runs.slice(0, -1)).filter((runId) => runId !== liveHolder(project)?.runId);
+  if (old.length === 0)
+    print([`There is no old run to remove.${runs.length > 0 && !flags.all ? " --all takes the latest too." : ""}`]);
+
+  for (const runId of old) {
+    if (!flags.force && tryLoadRun(project, runId)?.holder) {
+      print([`Kept run ${runId}, which was live on Temporal when last seen (--force forgets it here).`]);
+      continue;
+    }
+    const names = await listRefs(git, runId);
+    const precious = [...names.filter(holdsOnlyCopy), ...keptFolders(runFolder(project, runId))];
+    if (precious.length > 0 && !flags.force) {
+      print([
+        `Kept run ${runId}, which may hold the only copy of some work (--force removes it):`,
+        ...precious.map((ref) => `  ${ref}`),
+      ]);
+      continue;
+    }
+    const worktree = worktreeOf(runFolder(project, runId));
+    if (!flags.force && (await hasUnsavedWork(worktree, runFolder(project, runId), root))) {
+      print([`Kept run ${runId}, whose worktree has uncommitted work (--force removes it): ${worktree}`]);
+      continue;
+    }
+    if (!flags.force && !tryLoadRun(project, runId)) {
+      print([`Kept run ${runId}, whose journal this version cannot read (--force removes it).`]);
+      continue;
+    }
+    if (!flags["dry-run"]) {
+      await removeWorktrees(git, runFolder(project, runId));
+      await removeRefs(git, names);
+      // The journal goes first, so that a run which is half removed is no longer listed.
+      rmSync(journalFile(runFolder(project, runId)));
+      rmSync(runFolder(project, runId), { recursive: true });
+    }
+    print([`${flags["dry-run"] ? "Would remove" : "Removed"} run ${runId}.`]);
+  }
+  const cleaning = { all: flags.all === true, force: flags.force === true, dryRun: flags["dry-run"] === true };
+  for (const line of await cleanPlannings(git, project, cleaning)) print([line]);
+}
+
+/** A copy of a file that the user still has is no loss. */
+async function hasUnsavedWork(worktree: string, own: string, root: string): Promise<boolean> {
+  const git = new Git(worktree, process.env);
+  if (!isWorktree(worktree)) return hasLostGit({ git, own });
+  const isCopy = (path: string): boolean => haveSameContent(join(worktree, path), join(root, path));
+  return !(await uncommittedPaths(git)).every(isCopy) || (await onlyCopiesIn({ git, own }, root)).all.length > 0;
+}

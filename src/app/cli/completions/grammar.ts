@@ -1,0 +1,86 @@
+import type { Command, Option } from "commander";
+import * as z from "zod";
+import { PROGRAMS } from "../../../agents/agents.ts";
+import { OPTIONS, type OptionName, type OptionSpec } from "../../../engine/settings/options.ts";
+import { shape } from "../../../engine/settings/schema.ts";
+import { TEMPLATES } from "../../init/templates.ts";
+
+/** What Tab offers for a value. */
+export interface Offer {
+  words: string[];
+  files: boolean;
+}
+
+export interface Flag {
+  long: string;
+  short: string | undefined;
+  help: string;
+  repeats: boolean;
+  /** Null for a switch. */
+  value: Offer | null;
+}
+
+export interface Subcommand {
+  name: string;
+  help: string;
+  flags: Flag[];
+  argument: Offer;
+}
+
+export interface Grammar {
+  flags: Flag[];
+  commands: Subcommand[];
+}
+
+const FILES: Offer = { words: [], files: true };
+const oneOf = (words: string[]): Offer => ({ words, files: false });
+
+/** By the name that the help gives a value, or by `command --flag` where that name says too little. */
+const OFFERS: Record<string, Offer> = {
+  FILE: FILES,
+  PATH: FILES,
+  GLOB: FILES,
+  idea: FILES,
+  SOURCE: { words: ["github", "linear", "none"], files: true },
+  source: { words: ["github", "linear"], files: true },
+  AGENT: oneOf(PROGRAMS),
+  "init --template": oneOf(Object.keys(TEMPLATES)),
+};
+
+/** The commands and flags that the help shows. */
+export function grammarOf(ralph: Command): Grammar {
+  const shown = ralph.createHelp().visibleCommands(ralph);
+  const commands = shown.map((command) => ({
+    name: command.name(),
+    help: command.description(),
+    flags: flagsOf(command),
+    argument:
+      command.name() === "help"
+        ? oneOf(shown.map((each) => each.name()))
+        : offerFor(command.registeredArguments[0]?.name() ?? ""),
+  }));
+  return { flags: flagsOf(ralph), commands };
+}
+
+function flagsOf(command: Command): Flag[] {
+  const options = command.createHelp().visibleOptions(command);
+  return options.map((option) => ({
+    long: `--${option.name()}`,
+    short: option.short,
+    help: option.description,
+    repeats: (OPTIONS as Record<string, OptionSpec>)[option.name()]?.repeats ?? false,
+    value: option.required ? valuesOf(command, option) : null,
+  }));
+}
+
+function valuesOf(command: Command, option: Option): Offer {
+  const setting: unknown = shape[option.name() as OptionName];
+  if (setting instanceof z.ZodEnum) return oneOf(setting.options.map(String));
+  return OFFERS[`${command.name()} ${option.long}`] ?? offerFor(/<(.*)>/.exec(option.flags)?.[1] ?? "");
+}
+
+/** In `T|auto`, what is in lower case stands for itself. */
+function offerFor(placeholder: string): Offer {
+  const alternatives = placeholder.includes("|") ? placeholder.split("|") : [];
+  return OFFERS[placeholder] ?? oneOf(alternatives.filter((word) => word === word.toLowerCase()));
+}

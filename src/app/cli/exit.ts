@@ -1,0 +1,32 @@
+import { MachineError, UsageError } from "../../core/errors.ts";
+import { EXIT_CODES } from "../../core/events.ts";
+import { inert } from "../../core/text.ts";
+
+export const EXIT_USAGE = 64;
+export const EXIT_BUG = 70;
+
+/** Runs a command as the whole of this process, which gets its exit code. */
+export async function exitWith(command: () => Promise<number>): Promise<void> {
+  // A closed pipe or terminal must not crash a run half-way through a step.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  // The watchdog then ends whatever was running.
+  process.on("uncaughtException", (error) => process.exit(report(error)));
+  process.exitCode = await command().catch(report);
+}
+
+function report(error: unknown): number {
+  const say = (text: string): void => void process.stderr.write(`${inert(text)}\n`);
+  if (error instanceof UsageError) {
+    say(`error: ${error.message}\n${error.fix}`);
+    return EXIT_USAGE;
+  }
+  const cause = MachineError.describe(error);
+  if (cause !== null) {
+    say(`error: ${cause}`);
+    return EXIT_CODES.blocked;
+  }
+  say(
+    `This is a bug in Ralph. Please report it. A run that was going can be resumed.\n${(error as Error)?.stack ?? error}`,
+  );
+  return EXIT_BUG;
+}

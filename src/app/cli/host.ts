@@ -1,0 +1,106 @@
+import { fileURLToPath } from "node:url";
+import { setFlagsFromString } from "node:v8";
+import { endings } from "../../core/endings.ts";
+import { type Ending, EXIT_CODES } from "../../core/events.ts";
+import type { Host } from "../../engine/session/session.ts";
+import { ralphHome } from "../../system/home.ts";
+import { isInForeground } from "../../system/process/foreground.ts";
+import { jsonView, plainRunView, type View } from "../../ui/live.ts";
+import { neverWaitForTerminal } from "../../ui/slow-terminal.ts";
+import { print } from "../../ui/terminal.ts";
+import type { Invocation } from "./program.ts";
+
+const SIGNALS = { SIGINT: "Ctrl+C", SIGTERM: "SIGTERM", SIGHUP: "the terminal closing" };
+export const EXIT_TERMINATED = 143;
+/** `npm start` passes on a Ctrl+C that the terminal has already sent, so two this close together are one. */
+const SAME_KEYPRESS_MS = 50;
+
+export interface TerminalHost extends Host {
+  exitCode(ending: Ending): number;
+  /** For what is no event of the run. */
+  say(text: string): void;
+}
+
+export interface RunHost extends TerminalHost {
+  /** Gives the terminal back. Call it when the run is over, before anything else is printed. */
+  close(): Promise<void>;
+}
+
+/** A host that shows the run as its `--json` and `--plain` flags say, and asks the person at the terminal if there is one. */
+export async function runHost({ json, plain }: Invocation["flags"], env = process.env): Promise<RunHost> {
+  if (json) return { ...terminalHost(jsonView, env), async close() {} };
+  const asks = hasPerson(env);
+  const view =
+    !plain && hasScreen(env)
+      ? (await import("../../ui/screen/run-screen.ts")).runScreen(ralphHome(env))
+      : plainRunView(asks);
+  const host = terminalHost(view.show, env, view.say);
+  host.cancel.signal.addEventListener("abort", () => view.stopping?.());
+  const caughtUp = neverWaitForTerminal(host.cancel.signal);
+  const ask: Host["ask"] = (run, signal) => view.aside(async () => (await import("./ask.ts")).ask(run, signal), signal);
+  return {
+    ...host,
+    ...(asks && { ask }),
+    close() {
+      view.close?.();
+      return caughtUp();
+    },
+  };
+}
+
+/** CI may lend a terminal that nobody sits at. */
+export function hasPerson({ CI }: NodeJS.ProcessEnv): boolean {
+  return process.stdin.isTTY === true && process.stdout.isTTY === true && !(CI && CI !== "false") && isInForeground();
+}
+
+export function hasScreen(env: NodeJS.ProcessEnv): boolean {
+  return hasPerson(env) && env.TERM !== "dumb";
+}
+
+/** A host for a run in this process. The first signal asks it to stop, and the second kills at once. */
+export function terminalHost(
+  view: View,
+  env = process.env,
+  say = (text: string): void => print(["", text], process.stderr),
+): TerminalHost {
+  // A flood of output is all short-lived garbage. Left alone, V8 answers it by growing its heaps by some 70 MB.
+  setFlagsFromString("--semi-space-growth-factor=1");
+  setFlagsFromString("--heap-growing-percent=30");
+  const cancel = new AbortController();
+  const hurry = new AbortController();
+  let first: { signal: string; at: number } | undefined;
+  for (const [signal, name] of Object.entries(SIGNALS)) {
+    process.on(signal, () => {
+      if (first) {
+        if (performance.now() - first.at > SAME_KEYPRESS_MS) hurry.abort();
+        return;
+      }
+      first = { signal, at: performance.now() };
+      if (signal === "SIGINT") say("Stopping. Press Ctrl+C again to kill at once.");
+      cancel.abort(endings.cancelled(name));
+    });
+  }
+  // The agent is in another session, so it would work on while the runner that holds its limits stood still.
+  process.on("SIGTSTP", () => say("A run cannot be suspended. Use Ctrl+C, or `ralph pause`."));
+  return {
+    env,
+    ralph: [process.execPath, ralphScript()],
+    cancel,
+    hurry: hurry.signal,
+    onEvent: view,
+    say,
+    exitCode: ({ outcome }) =>
+      outcome === "cancelled" && first && first.signal !== "SIGINT" ? EXIT_TERMINATED : EXIT_CODES[outcome],
+  };
+}
+
+/** The built entry point. Every chunk of the bundle lies beside it. */
+export function ralphScript(): string {
+  return fileURLToPath(new URL("ralph.js", import.meta.url));
+}
+
+/** For a moment's work before another host takes over. It prints nothing, and leaves the signals alone. */
+export function silentHost(): Host {
+  const [cancel, hurry] = [new AbortController(), new AbortController().signal];
+  return { env: process.env, ralph: [process.execPath, ralphScript()], cancel, hurry, onEvent() {} };
+}

@@ -1,0 +1,35 @@
+import { eventually } from "../../store/await-event.ts";
+import { send } from "../../store/inbox.ts";
+import { type Holder, isAlive, liveHolder } from "../../store/lock.ts";
+import type { Runner } from "../../store/runner.ts";
+import type { StoredRun } from "../../store/runs.ts";
+import { signal } from "../../system/process/tree.ts";
+import { refuseMissingSdk } from "../temporal/sdk.ts";
+
+export function loadTemporalControl(): Promise<typeof import("./temporal-control.ts")> {
+  refuseMissingSdk("client");
+  return import("./temporal-control.ts");
+}
+
+/** Asks a live run to stop, and returns once it has let go. A runner that does not answer is killed. A parked lock has none. */
+export async function stopLiveRun(run: StoredRun, holder: Runner): Promise<void> {
+  if (holder.pid === undefined) return (await loadTemporalControl()).cancel(run);
+  const { project, folder } = run;
+  const isGone = (): boolean => {
+    const now = liveHolder(project);
+    return now?.mark !== holder.mark || now.parked === true;
+  };
+  if (holder.parked) return;
+  send(folder, holder, { kind: "cancel" });
+  // Someone may have suspended it.
+  signal(holder.pid, "SIGCONT");
+  if (await eventually(isGone)) return;
+  if (isAlive(holder)) signal(holder.pid, "SIGKILL");
+  await eventually(isGone);
+}
+
+/** `ralph plan` has no inbox. On a signal it puts the project back, and lets go. */
+export async function stopPlanning(project: string, { pid, mark }: Holder): Promise<boolean> {
+  signal(pid, "SIGTERM");
+  return eventually(() => liveHolder(project)?.mark !== mark);
+}

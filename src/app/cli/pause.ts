@@ -1,0 +1,24 @@
+import { UsageError } from "../../core/errors.ts";
+import { send } from "../../store/inbox.ts";
+import { print } from "../../ui/terminal.ts";
+import { loadTemporalControl } from "./live-run.ts";
+import { currentRun } from "./project.ts";
+
+export default async function pause(): Promise<void> {
+  const run = await currentRun();
+  const { folder, holder, state } = run;
+  if (!holder)
+    throw new UsageError(`Run ${state.runId} is not live.`, "There is nothing to pause. See `ralph status`.");
+  if (state.phase !== "paused") {
+    if (state.input.temporal) await (await loadTemporalControl()).pause(run);
+    else send(folder, holder, { kind: "pause" });
+  }
+  const when =
+    state.phase === "paused"
+      ? "is paused"
+      : state.current
+        ? `will pause after iteration ${state.current.number}`
+        : "is pausing";
+  const resume = state.agent.conversation ? "/ralph-resume in Claude Code, or ralph resume here" : "ralph resume";
+  print([`Run ${state.runId} ${when}. To go on: ${resume}`]);
+}

@@ -1,0 +1,47 @@
+import { UsageError } from "../../core/errors.ts";
+import { findRun, loadRun, type RunSummary, type StoredRun } from "../../store/runs.ts";
+import { findRoot } from "../../system/git/repository.ts";
+import { projectOf, ralphHome } from "../../system/home.ts";
+
+/** The git work tree that the command was typed in, and the folder that holds its runs. */
+export async function currentProject(): Promise<{ root: string; project: string }> {
+  const root = await findRoot(process.cwd(), process.env);
+  return { root, project: projectOf(ralphHome(process.env), root) };
+}
+
+/** With `files`, a run on Temporal also has its snapshots and its logs here. */
+export async function currentRun(runId?: string, { files = false } = {}): Promise<StoredRun> {
+  const run = findRun((await currentProject()).project, runId);
+  return (await refresh(run, { files })) ? loadRun(run.project, run.state.runId) : run;
+}
+
+/** Brings this machine's copy of a run on Temporal up to date. Resolves to whether it is one, and that was done. */
+export async function refresh(run: RunSummary, { files = false } = {}): Promise<boolean> {
+  return run.state.input.temporal !== null && (await import("./temporal-sync.ts")).catchUp(run, { files });
+}
+
+/** The same, for as long as `watch` goes on. */
+export async function whileRefreshing(
+  run: RunSummary,
+  watch: () => Promise<void>,
+  say?: (text: string) => void,
+): Promise<void> {
+  const stop = run.state.input.temporal && run.holder && (await import("./temporal-sync.ts")).keepUp(run, say);
+  await watch().finally(stop || null);
+}
+
+/** Reads `[run] [iteration]`, where either may be left out. */
+export async function runAndIteration(args: string[]): Promise<{ run: StoredRun; iteration: number | null }> {
+  const numbers = args.filter((arg) => /^\d+$/.test(arg));
+  const names = args.filter((arg) => !numbers.includes(arg));
+  if (numbers.length > 1 || names.length > 1) {
+    throw new UsageError(
+      `"${args.join(" ")}" is more than a run and an iteration.`,
+      "Give one run's id, one iteration's number, or both.",
+    );
+  }
+  return {
+    run: await currentRun(names[0], { files: true }),
+    iteration: numbers[0] === undefined ? null : Number(numbers[0]),
+  };
+}

@@ -1,0 +1,84 @@
+import { createAgent, refuseUnfitAgents } from "../../agents/agents.ts";
+import { wantsConfinement } from "../../core/confinement.ts";
+import { UsageError } from "../../core/errors.ts";
+import { allAgents, isSameAgent } from "../../core/roster.ts";
+import { tryConfinement } from "../../engine/session/confining.ts";
+import { clearTheWay, resumeRun } from "../../engine/session/launch.ts";
+import { refuseMissingLogin, refuseUnfitResume } from "../../engine/session/resuming.ts";
+import { applyChoices } from "../../engine/settings/resolve.ts";
+import { parseChoices } from "../../engine/settings/schema.ts";
+import { findSecrets, keepSecrets } from "../../services/notify/secrets.ts";
+import { awaitEvent } from "../../store/await-event.ts";
+import { send } from "../../store/inbox.ts";
+import { banner, warnings } from "../../ui/banner.ts";
+import { print } from "../../ui/terminal.ts";
+import { refuseMissingSdk } from "../temporal/sdk.ts";
+import { runHost } from "./host.ts";
+import type { Invocation } from "./program.ts";
+import { currentRun } from "./project.ts";
+
+export default async function resume({ args, flags }: Invocation): Promise<number> {
+  const { env } = process;
+  const choices = parseChoices(flags, (key) => `--${key}`);
+  const run = await currentRun(args[0]);
+  const { state, holder } = run;
+  const { input, runId } = state;
+  let settings = applyChoices(state.settings, choices);
+  const agent = createAgent(settings, env);
+
+  await refuseUnfitResume(run, { settings, flags: choices }, env);
+  keepSecrets(run.folder, findSecrets(settings, choices.notify, env));
+  if (input.temporal) {
+    refuseMissingSdk("client");
+    return (await import("./temporal-run.ts")).resumeOnTemporal(run, settings, flags);
+  }
+  if (flags.detach)
+    throw new UsageError(
+      `Run ${runId} is not on Temporal, so it cannot go on without this command.`,
+      "Leave --detach out.",
+    );
+
+  const isLive = holder && !holder.parked && !state.ending;
+  // A live run has made its own trial, and this terminal's environment may differ from the run's.
+  if (!isLive || !wantsConfinement(state.settings)) settings = await tryConfinement({ input, settings, env });
+
+  if (isLive) {
+    if (flags.retry)
+      throw new UsageError(
+        `Run ${runId} is live.`,
+        "Blocked tasks can be tried again once it has ended, or been cancelled.",
+      );
+    if (settings.sandbox && !state.settings.sandbox)
+      throw new UsageError(
+        `Run ${runId} is live outside a sandbox.`,
+        "Stop it with `ralph cancel`, and then resume it.",
+      );
+    if (allAgents(settings).some((choice) => !allAgents(state.settings).some((old) => isSameAgent(old, choice))))
+      refuseUnfitAgents(settings, input.cwd, env);
+    send(run.folder, holder, { kind: "resume", settings });
+    if (!(await awaitEvent(run, "run-resumed")))
+      throw new UsageError(`Run ${runId} did not answer.`, "See `ralph status`.");
+    print(
+      [`Run ${runId} goes on in its own terminal. To watch it here: ralph status --watch`],
+      flags.json ? process.stderr : process.stdout,
+    );
+    return 0;
+  }
+
+  await refuseMissingLogin(input, settings, env);
+  const host = await runHost(flags);
+  if (!holder?.parked) await clearTheWay(host, input.root, runId);
+  refuseUnfitAgents(settings, input.cwd, env);
+  const overview = {
+    ...state,
+    settings,
+    agent: agent.info,
+    checks: state.projectChecks,
+    subscription: state.spend.subscription,
+  };
+  if (flags.json) print(warnings(settings), process.stderr);
+  else print(banner(`Ralph, run ${runId}`, overview));
+  return host.exitCode(
+    await resumeRun(host, { root: input.root, runId, retry: flags.retry === true }, settings).finally(host.close),
+  );
+}

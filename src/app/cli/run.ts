@@ -1,0 +1,128 @@
+import { refuseUnfitAgents } from "../../agents/agents.ts";
+import { UsageError } from "../../core/errors.ts";
+import { bareTask } from "../../core/tasks.ts";
+import { clearTheWay, refuseHeldWork, startRun } from "../../engine/session/launch.ts";
+import { refuseUnjudgedLeftovers } from "../../engine/session/leftovers.ts";
+import { type Request, type Setup, setUp } from "../../engine/session/setup.ts";
+import { readConfigFile } from "../../engine/settings/config-file.ts";
+import { FOR_TEMPORAL } from "../../engine/settings/options.ts";
+import { type Choices, parseChoices } from "../../engine/settings/schema.ts";
+import { mergeChoices } from "../../engine/settings/tracker.ts";
+import { previewPrompt } from "../../engine/steps/preview.ts";
+import { isLive, tryLoadRun } from "../../store/runs.ts";
+import { findRoot } from "../../system/git/repository.ts";
+import { listRuns, projectFolder, ralphHome } from "../../system/home.ts";
+import { retryUntil } from "../../system/http/http.ts";
+import { banner, type Overview, warnings } from "../../ui/banner.ts";
+import { taskTable } from "../../ui/task-table.ts";
+import { print, printJson, styled } from "../../ui/terminal.ts";
+import { refuseMissingSdk } from "../temporal/sdk.ts";
+import { runHost, silentHost } from "./host.ts";
+import type { Invocation } from "./program.ts";
+import { refresh } from "./project.ts";
+import { refuseCommandAsText, refuseSourceAsPrompt } from "./slips.ts";
+
+const NEED_TEMPORAL = ["detach", ...FOR_TEMPORAL.filter((name) => name !== "temporal")];
+
+export default async function run({ args, flags }: Invocation): Promise<number> {
+  const { promptText, choices } = readRunArguments({ args, flags });
+  const cwd = process.cwd();
+  const request = { root: await findRoot(cwd, process.env), cwd, promptText, flags: choices };
+  const chosen = mergeChoices(readConfigFile(cwd), choices);
+  if (!flags["dry-run"]) await refuseRunOnTemporal(request.root);
+  if (chosen.temporal && chosen.temporal !== "none") {
+    refuseMissingSdk("client");
+    const { setUpForWorkers, runOnTemporal } = await import("./temporal-run.ts");
+    const setup = await setUpForWorkers(request, chosen, flags);
+    if (flags["dry-run"]) return dryRun(setup, flags.json === true);
+    await clearTheWay(silentHost(), request.root);
+    await refuseUnjudgedLeftovers(setup, process.env);
+    return runOnTemporal(setup, overview(setup), flags);
+  }
+  const idle = NEED_TEMPORAL.find((name) => flags[name]);
+  if (idle)
+    throw new UsageError(`--${idle} does nothing without --temporal.`, "Add --temporal ADDRESS, or leave it out.");
+  if (flags["dry-run"]) return dryRun(await setUp({ ...request, isDry: true }, process.env), flags.json === true);
+  return runInTerminal(request, process.env, flags);
+}
+
+/** Such a run holds no lock here, and yet a second would do its tasks again. */
+async function refuseRunOnTemporal(root: string): Promise<void> {
+  const project = projectFolder(ralphHome(process.env), root);
+  const runId = listRuns(project).at(-1);
+  const last = runId === undefined ? null : tryLoadRun(project, runId);
+  if (last?.holder && (await refresh(last)) && isLive(last)) {
+    throw new UsageError(
+      `Run ${runId} is live on Temporal.`,
+      "Watch it with `ralph status --watch`, or stop it with `ralph cancel`.",
+    );
+  }
+}
+
+export function readRunArguments({ args, flags }: Invocation): { promptText: string | null; choices: Choices } {
+  if (args.length > 1)
+    throw new UsageError(
+      `The prompt must be one argument, and there are ${args.length}.`,
+      'Put it in quotes: ralph run "PROMPT".',
+    );
+  const [promptText = null] = args;
+  if (promptText !== null) {
+    refuseCommandAsText("run", promptText);
+    refuseSourceAsPrompt(promptText);
+  }
+  const choices = parseChoices(flags, (key) => `--${key}`);
+  if (promptText !== null && choices["prompt-file"]) {
+    throw new UsageError("There is both a prompt and --prompt-file.", "Leave one of them out.");
+  }
+  return { promptText, choices };
+}
+
+export async function runInTerminal(
+  request: Request,
+  env: NodeJS.ProcessEnv,
+  flags: Invocation["flags"],
+): Promise<number> {
+  const { json } = flags;
+  const host = await runHost(flags, env);
+  const last = await clearTheWay(host, request.root);
+  refuseHeldWork(last);
+  const { signal } = host.cancel;
+  const patience = retryUntil(signal, (text) => print([text], process.stderr));
+  const setup = await setUp(request, env, patience).catch((error: unknown) => {
+    if (!signal.aborted) throw error;
+  });
+  if (!setup) return host.exitCode(signal.reason);
+  refuseUnfitAgents(setup.settings, request.cwd, env);
+  if (json) print(warnings(setup.settings), process.stderr);
+  const onEvent: typeof host.onEvent = (event, state) => {
+    if (event.type === "run-started" && !json) {
+      print(banner(`Ralph, run ${event.runId}`, overview(setup)));
+      if (last && last.ending?.outcome !== "complete") {
+        print([styled("yellow", `This is a new run. \`ralph resume ${last.runId}\` would go on with the last one.`)]);
+      }
+    }
+    host.onEvent(event, state);
+  };
+  return host.exitCode(await startRun({ ...host, onEvent }, setup).finally(host.close));
+}
+
+function dryRun(setup: Setup, json: boolean): number {
+  const { input, settings, checks, plan } = setup;
+  const prompt = previewPrompt(setup);
+  if (json) printJson({ type: "dry-run", input, settings, checks, tasks: plan?.tasks.map(bareTask) ?? [], prompt });
+  else {
+    print([
+      ...banner("Dry run: nothing is started", overview(setup)),
+      ...(plan ? ["", ...taskTable(input.tasksFile ?? input.tracker?.name ?? "", plan), ...plan.notices] : []),
+      "",
+      ...(prompt === null
+        ? ["No task is ready, so there is no first prompt."]
+        : [styled("bold", "The first prompt:"), "", prompt]),
+    ]);
+  }
+  return 0;
+}
+
+function overview({ input, settings, agent, plan, checks }: Setup): Overview {
+  return { input, settings, agent: agent.info, tasks: plan?.tasks ?? [], checks, subscription: false };
+}

@@ -1,0 +1,62 @@
+import { describeSpend } from "../../core/describe.ts";
+import { UsageError } from "../../core/errors.ts";
+import { spent } from "../../core/state.ts";
+import { count } from "../../core/text.ts";
+import { liveHolder } from "../../store/lock.ts";
+import { chooseRun, loadRunSummary, type RunSummary } from "../../store/runs.ts";
+import { listProjects, listRuns, ralphHome } from "../../system/home.ts";
+import { describeStatus, statusOf } from "../../ui/status.ts";
+import { print, printJson, styled } from "../../ui/terminal.ts";
+import type { Invocation } from "./program.ts";
+import { currentProject, refresh } from "./project.ts";
+
+export default async function status({ args, flags }: Invocation): Promise<void> {
+  if (flags.watch) {
+    const other = ["all", "json"].find((name) => flags[name]);
+    if (other) throw new UsageError(`--watch cannot go with --${other}.`, "Leave one of them out.");
+    return (await import("./watch.ts")).watch(await glance(args[0]), flags.plain === true);
+  }
+  const now = Date.now();
+  if (!flags.all) {
+    const run = await glance(args[0]);
+    return flags.json ? printJson(statusOf(run, now)) : print(describeStatus(run, now));
+  }
+  if (args[0]) throw new UsageError("--all cannot go with a run's id.", "Leave one of them out.");
+
+  const latest = listProjects(ralphHome(process.env)).flatMap(latestRun);
+  const runs = (await Promise.all(latest.map(refreshed))).sort((a, b) => b.state.lastEventAt - a.state.lastEventAt);
+  if (flags.json) return printJson(runs.map((run) => statusOf(run, now)));
+  const rows = runs.flatMap((run) => {
+    const { project, runId, state, outcome, iterations, tasks } = statusOf(run, now);
+    const total = tasks.done + tasks.open + tasks.blocked;
+    const facts = [
+      count(iterations, "iteration"),
+      total > 0 && `${tasks.done} of ${count(total, "task")}`,
+      describeSpend(spent(run.state)),
+    ];
+    return [styled("bold", project), `  ${runId}  ${outcome ?? state}: ${facts.filter(Boolean).join(", ")}`];
+  });
+  print(rows.length > 0 ? rows : ["There has been no run yet. Start one with `ralph run`."]);
+}
+
+async function glance(runId?: string): Promise<RunSummary> {
+  const { project } = await currentProject();
+  return refreshed(loadRunSummary(project, chooseRun(project, runId)));
+}
+
+async function refreshed(run: RunSummary): Promise<RunSummary> {
+  return (await refresh(run)) ? loadRunSummary(run.project, run.state.runId) : run;
+}
+
+function latestRun(project: string): RunSummary[] {
+  const ids = listRuns(project);
+  const live = liveHolder(project);
+  const runId = ids.find((id) => id === live?.runId) ?? ids.at(-1);
+  try {
+    return runId === undefined ? [] : [loadRunSummary(project, runId)];
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    print([`The journal of run ${runId} in ${project} cannot be read by this version.`], process.stderr);
+    return [];
+  }
+}

@@ -1,0 +1,60 @@
+// `tell`, `answer`, `approve` and `reject`.
+import { UsageError } from "../../core/errors.ts";
+import { describeNeed, type Need, needsOf, replyCommand } from "../../core/needs.ts";
+import { taskLabel } from "../../core/tasks.ts";
+import { oneLine } from "../../core/text.ts";
+import { loadRun, type StoredRun } from "../../store/runs.ts";
+import * as steer from "../../store/steer.ts";
+import { field, print } from "../../ui/terminal.ts";
+import type { Invocation } from "./program.ts";
+import { currentRun, refresh } from "./project.ts";
+
+export async function tell({ args, flags }: Invocation): Promise<void> {
+  const run = await steeredRun(flags);
+  steer.tell(run, args.join(" "));
+  await confirm(run, "The next iteration will hear that.");
+}
+
+export async function answer({ args, flags }: Invocation): Promise<void> {
+  const run = await steeredRun(flags);
+  const need = steer.answer(run, args.join(" "), { task: flags.task as string | undefined });
+  await confirm(run, `Answered the question of ${subjectOf(need)}.`);
+}
+
+export async function approve({ args: [task], flags }: Invocation): Promise<void> {
+  const run = await steeredRun(flags);
+  const need = steer.approve(run, { task });
+  await confirm(run, `${need.kind === "gate" ? "Released" : "Approved the work of"} ${subjectOf(need)}.`);
+}
+
+export async function reject({ args, flags }: Invocation): Promise<void> {
+  const run = await steeredRun(flags);
+  const need = steer.reject(run, args.join(" "));
+  await confirm(run, `Rejected the work of ${subjectOf(need)}. The run undoes it, and tells the agent why.`);
+}
+
+async function steeredRun(flags: Invocation["flags"]): Promise<StoredRun> {
+  const run = await currentRun(flags.run as string | undefined);
+  if (steer.isOwnAgent(process.env, run.state))
+    throw new UsageError("An agent cannot steer its own run.", "That is for a person to do, from another terminal.");
+  return run;
+}
+
+function subjectOf(need: Need): string {
+  if (need.task) return oneLine(taskLabel(need.task), 100);
+  return `iteration ${"iteration" in need ? need.iteration : ""}`;
+}
+
+async function confirm(run: StoredRun, done: string): Promise<void> {
+  // For a run on Temporal, this is what sends it.
+  const isSent = (await refresh(run)) || !run.state.input.temporal;
+  const { state, holder } = loadRun(run.project, run.state.runId);
+  const needs = needsOf(state);
+  const isGoing = holder !== null && state.phase === "running";
+  print([
+    done,
+    ...needs.flatMap((need) => field("Needs you", describeNeed(need), replyCommand(need, needs))),
+    ...field("Not sent", !isSent && "it is kept here, and goes with the next `ralph status` that reaches the server"),
+    ...field("Next", !isGoing && "ralph resume, since the run is not going"),
+  ]);
+}

@@ -1,0 +1,125 @@
+// `run` and `resume` on Temporal.
+import { UsageError } from "../../core/errors.ts";
+import { runBranch } from "../../core/run-branch.ts";
+import type { Settings } from "../../core/settings.ts";
+import { isOpen, taskLabel } from "../../core/tasks.ts";
+import { some } from "../../core/text.ts";
+import { type Request, type Setup, setUp } from "../../engine/session/setup.ts";
+import type { Choices } from "../../engine/settings/schema.ts";
+import { keepSecrets } from "../../services/notify/secrets.ts";
+import { loadRunSummary, type StoredRun, tryLoadRun } from "../../store/runs.ts";
+import { Git } from "../../system/git/git.ts";
+import { listRuns, newRunId, projectFolder, ralphHome, runFolder } from "../../system/home.ts";
+import { banner, type Overview, warnings } from "../../ui/banner.ts";
+import { field, print, printJson } from "../../ui/terminal.ts";
+import { Link, RunNotFound } from "../temporal/client/link.ts";
+import { committedInput, refuseUnfitSettings, sharedRemote, workersAgent } from "../temporal/client/preconditions.ts";
+import { resumeRun, startRun } from "../temporal/client/start.ts";
+import { chooseAddress } from "../temporal/server.ts";
+import { hasPerson, terminalHost } from "./host.ts";
+import type { Invocation } from "./program.ts";
+import { type Begin, follow, hasBegun } from "./temporal-follow.ts";
+import { warn, withLink } from "./temporal-sync.ts";
+
+type Flags = Invocation["flags"];
+
+const DEFAULT_HEARTBEAT_MS = 30_000;
+
+/** `chosen` has the settings file's choices too. It changes nothing, and calls no server. */
+export async function setUpForWorkers(request: Request, chosen: Choices, flags: Flags): Promise<Setup> {
+  const { env } = process;
+  if (chosen.tasks === "github" || chosen.tasks === "linear") {
+    throw new UsageError(
+      `--tasks ${chosen.tasks} cannot go with --temporal: what is owed to a tracker is kept on one machine.`,
+      "Put the tasks in a file of the repository.",
+    );
+  }
+  const git = new Git(request.root, env);
+  const remote = await sharedRemote(git);
+  const own = { ...request.flags, worktree: true, push: false, pr: false };
+  const setup = await setUp({ ...request, flags: own, isForWorkers: true }, env);
+  const asked = { ...setup.settings, push: chosen.push === true, pullRequest: chosen.pr === true };
+  refuseUnfitSettings(asked, { isDetached: flags.detach === true });
+  const temporal = {
+    ...chooseAddress(chosen, env),
+    remote,
+    heartbeatMs: chosen.heartbeat ?? DEFAULT_HEARTBEAT_MS,
+    localLogs: !chosen["no-local-logs"] && (chosen["local-logs"] ?? true),
+  };
+  const agent = { ...setup.agent, info: workersAgent(setup.settings) };
+  return { ...setup, agent, input: { ...(await committedInput(git, setup.input)), temporal } };
+}
+
+export async function runOnTemporal(setup: Setup, overview: Overview, flags: Flags): Promise<number> {
+  const { env } = process;
+  const { root, temporal } = setup.input;
+  const runId = newRunId(new Date());
+  const project = projectFolder(ralphHome(env), root);
+  const folder = runFolder(project, runId);
+  const link = new Link({ runId, folder, root, address: temporal ?? chooseAddress({}, env) }, env, warn);
+  const start: Begin = async (cancel) => {
+    const repeats = repeatedWork(project, setup);
+    await startRun(link, new Git(root, env), setup, { hasPerson: isAttended(flags), cancel });
+    keepSecrets(folder, setup.secrets);
+    announce(runId, overview, flags);
+    if (repeats) warn(repeats);
+  };
+  return followOrLeave(link, flags, start).finally(() => link.close());
+}
+
+/** A run ticks its tasks on its own branch, so the list here has them open until that is pulled. */
+function repeatedWork(project: string, { plan }: Setup): string | null {
+  const runId = listRuns(project).at(-1);
+  const last = runId === undefined ? undefined : tryLoadRun(project, runId)?.state;
+  if (!last?.input.temporal) return null;
+  const open = new Set(plan?.tasks.filter(isOpen).map(taskLabel));
+  const again = last.tasks.filter((task) => task.status === "done" && open.has(taskLabel(task))).map(({ id }) => id);
+  if (again.length === 0) return null;
+  return `This run does ${some(again)} again. The last one's work is on the remote's branch ${runBranch(last.runId)}: to build on it, cancel this run and pull that.`;
+}
+
+function announce(runId: string, overview: Overview, { json }: Flags): void {
+  if (json) print(warnings(overview.settings), process.stderr);
+  else print(banner(`Ralph, run ${runId}`, overview));
+}
+
+export function resumeOnTemporal(stale: StoredRun, settings: Settings, flags: Flags): Promise<number> {
+  return withLink(stale, async (link) => {
+    await link.server.refuseIfAbsent();
+    // Somebody may have resumed it from another machine. One that the server has forgotten goes on from the mirror.
+    await link.catchUp({ files: false }).catch((error: unknown) => {
+      if (!(error instanceof RunNotFound && stale.state.ending)) throw error;
+    });
+    const { state, holder } = loadRunSummary(stale.project, stale.state.runId);
+    refuseUnfitSettings(settings, { isDetached: flags.detach === true && !holder });
+    if (holder) return (await import("./temporal-control.ts")).resumeLive(link, settings, flags);
+    return followOrLeave(link, flags, async (cancel) => {
+      await resumeRun(link, { settings, retry: flags.retry === true, hasPerson: isAttended(flags), cancel });
+      const { projectChecks: checks, spend } = state;
+      const overview = { ...state, settings, agent: workersAgent(settings), checks, subscription: spend.subscription };
+      announce(state.runId, overview, flags);
+    });
+  });
+}
+
+async function followOrLeave(link: Link, flags: Flags, start: Begin): Promise<number> {
+  if (!flags.detach) return follow(link, flags, start);
+  const host = terminalHost(() => {});
+  if (!(await hasBegun(start, host))) return host.exitCode(host.cancel.signal.reason);
+  const { runId, address } = link.seat;
+  if (flags.json) printJson({ type: "detached", runId, at: Date.now() });
+  else {
+    const namespace = address.namespace === "default" ? "" : ` --namespace ${address.namespace}`;
+    print([
+      "",
+      `Run ${runId} goes on without this machine.`,
+      ...field("Here", "ralph status --watch, ralph pause or ralph cancel"),
+      ...field("Elsewhere", `ralph attach ${runId} --temporal ${address.address}${namespace}`),
+    ]);
+  }
+  return 0;
+}
+
+function isAttended({ json, detach }: Flags): boolean {
+  return !json && !detach && hasPerson(process.env);
+}

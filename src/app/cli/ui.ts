@@ -1,0 +1,81 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { statSync } from "node:fs";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { UsageError } from "../../core/errors.ts";
+import { refuseUnfitResume } from "../../engine/session/resuming.ts";
+import { isLive, loadRunSummary, type StoredRun } from "../../store/runs.ts";
+import { journalFile, listProjects, listRuns, ralphHome, runFolder } from "../../system/home.ts";
+import { print, styled } from "../../ui/terminal.ts";
+import { serveDashboard } from "../../ui/web/server.ts";
+import { ralphScript } from "./host.ts";
+import type { Invocation } from "./program.ts";
+import { refresh, whileRefreshing } from "./project.ts";
+
+const HIGHEST_PORT = 65_535;
+const LOOK_MS = 1000;
+
+/** It holds nothing that must be put away, so any signal may end it at once. */
+export default async function ui({ flags }: Invocation): Promise<void> {
+  const port = String(flags.port ?? 0);
+  if (!/^\d+$/.test(port) || Number(port) > HIGHEST_PORT)
+    throw new UsageError(`--port cannot be "${port}".`, `Give a number up to ${HIGHEST_PORT}, or leave it out.`);
+  const address = await serveDashboard({
+    env: process.env,
+    port: Number(port),
+    cancel,
+    refuseUnfitResume: (run) => refuseUnfitResume(run, { settings: run.state.settings, flags: {} }, process.env),
+  });
+  refreshRunsOnTemporal(ralphHome(process.env));
+  print([
+    styled("bold", address),
+    "Open that in a browser. Whoever has it can steer your runs, until Ctrl+C ends the dashboard.",
+  ]);
+}
+
+/** The dashboard reads only this machine's folders, so each run that is live on Temporal needs its copy kept up. */
+function refreshRunsOnTemporal(home: string): void {
+  const kept = new Set<string>();
+  const seen = new Map<string, number>();
+  const look = (project: string, runId: string): void => {
+    const folder = runFolder(project, runId);
+    const size = statSync(journalFile(folder), { throwIfNoEntry: false })?.size ?? 0;
+    if (kept.has(folder) || seen.get(folder) === size) return;
+    const run = loadRunSummary(project, runId);
+    seen.set(folder, size);
+    if (!run.state.input.temporal) return void kept.add(folder);
+    if (!run.holder) return void refresh(run, { files: true });
+    kept.add(folder);
+    const untilItEnds = async (): Promise<void> => {
+      while (isLive(run)) await sleep(LOOK_MS);
+    };
+    // It fails if the run is removed.
+    void whileRefreshing(run, untilItEnds)
+      .catch(() => {})
+      .then(() => kept.delete(folder));
+  };
+  const lookAtAll = (): void => {
+    for (const project of listProjects(home)) {
+      try {
+        for (const runId of listRuns(project).slice(-1)) look(project, runId);
+      } catch {
+        // The page says what is wrong with a record.
+      }
+    }
+  };
+  lookAtAll();
+  setInterval(lookAtAll, LOOK_MS);
+}
+
+/** In a process of its own: closing a run takes the project's lock and catches Ctrl+C, and must not be broken off. */
+async function cancel({ state }: StoredRun): Promise<void> {
+  const child = spawn(process.execPath, [ralphScript(), "cancel"], {
+    cwd: state.input.root,
+    env: { ...process.env, RALPH_HOME: ralphHome(process.env) },
+    stdio: ["ignore", "ignore", "pipe"],
+    detached: true,
+  });
+  const [[code], complaint] = await Promise.all([once(child, "close"), text(child.stderr)]);
+  if (code !== 0) throw new UsageError(`Run ${state.runId} could not be cancelled.`, complaint.trim());
+}

@@ -1,0 +1,64 @@
+import { describeTasks } from "../../core/describe.ts";
+import { type Input, type Settings, TRACKER_NAMES } from "../../core/settings.ts";
+import { countTasks, readyTasks } from "../../core/tasks.ts";
+import { count, some } from "../../core/text.ts";
+import type { Plan } from "../../tasks/source.ts";
+import { linesWithBlanks } from "../init/templates.ts";
+import type { Findings } from "./findings.ts";
+
+export interface Work {
+  input: Input;
+  plan: Plan | null;
+  /** Empty when the user gave none. */
+  prompt: string;
+}
+
+const MOST_NOTICES = 5;
+/** Signs, in English or Chinese, of an end that can be tested. "When you are done" is none. */
+const MEASURABLE = [
+  /\b(?:tests?|suite|checks?|build|lint|linter|CI)\b[^.\n]{0,60}\b(?:pass(?:es|ing)?|green|succeeds?|clean)\b/i,
+  /`[^`\n]{1,200}`[^.\n]{0,60}\b(?:pass(?:es)?|succeeds|exits|prints|returns|gives|lists)\b/i,
+  /\b(?:fix|mend)\b[^.\n]{0,30}\b(?:failing|red) tests?\b/i,
+  /\b(?:done|complete|finished) when\b|\b(?:acceptance|success|completion) criteria\b|\bdefinition of done\b/i,
+  /(?:\b(?:at least|at most|under|below|above|over|(?:less|fewer|more) than)|[<>≤≥]=?) ?\$?\d|\d ?%/i,
+  /\b(?:no|zero|0) (?:\w+ )?(?:errors|warnings|failures)\b/i,
+  /(?:測試|测试)[^。\n]{0,20}(?:通過|通过)|(?:完成|驗收|验收)(?:標準|标准|條件|条件)/,
+];
+
+export function examineBlanks(findings: Findings, name: string, prompt: string): void {
+  const lines = linesWithBlanks(prompt);
+  if (lines.length === 0) return;
+  const text = `${name} still has a template's blanks, on line${lines.length > 1 ? "s" : ""} ${some(lines.map(String), 8)}.`;
+  findings.add("work", "problem", text, "Replace each [FILL IN: …] with your own words, or remove its line.");
+}
+
+/** Advice on work that a run would accept. */
+export function examineWork(findings: Findings, { input, plan, prompt }: Work, settings: Settings): void {
+  const { tracker, tasksFile, promptFile, goal, endsOnPromise } = input;
+  const list = tracker ? TRACKER_NAMES[tracker.name] : tasksFile;
+  if (plan && !endsOnPromise) {
+    const { open } = countTasks(plan.tasks);
+    const text = `${list}: ${describeTasks(plan.tasks)}.`;
+    const canBegin = readyTasks(plan.tasks.map((task) => ({ ...task, humanGate: false }))).length > 0;
+    if (!canBegin && goal === null && settings.every === 0) {
+      findings.add("work", "advice", `${text} A run has no task to take.`, 'Add or reopen one, or: ralph plan "IDEA".');
+    } else if (settings.maxIterations > 0 && open > settings.maxIterations) {
+      const cause = `Each takes an iteration, and the limit is ${count(settings.maxIterations, "iteration")}.`;
+      findings.add("work", "advice", `${text} ${cause}`, `Set --max-iterations above ${open}, with room for retries.`);
+    } else findings.add("work", "ok", text);
+  } else if (goal !== null) {
+    findings.add("work", "ok", "The run ends when a judge finds the goal met.");
+  } else if (endsOnPromise) {
+    const name = [input.promptText === null ? promptFile : "The prompt", tasksFile].filter(Boolean).join(" with ");
+    // A prompt on a timer is meant to go on.
+    if (settings.every !== 0 || MEASURABLE.some((sign) => sign.test(`${prompt}\n${plan?.content ?? ""}`))) {
+      findings.add("work", "ok", `${name} runs until the agent promises ${input.promise.text} and the checks pass.`);
+    } else {
+      const fix = 'Say how to tell, as in "Done when `npm test` passes", or turn it into tasks with `ralph plan`.';
+      findings.add("work", "advice", `${name} seems to have no measurable end, so the agent will choose one.`, fix);
+    }
+  }
+  // A tracker's notices are about what it passed over, and have no line to mend.
+  const [level, fix] = tracker ? (["note", null] as const) : (["advice", "Mend it, if that is not meant."] as const);
+  for (const notice of plan?.notices.slice(0, MOST_NOTICES) ?? []) findings.add("work", level, notice, fix);
+}

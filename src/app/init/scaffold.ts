@@ -1,0 +1,116 @@
+import { existsSync, realpathSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { createAgent, defaultAgent, refuseMissingAgent } from "../../agents/agents.ts";
+import { defaultSettings } from "../../core/default-settings.ts";
+import { UsageError } from "../../core/errors.ts";
+import { allAgents } from "../../core/roster.ts";
+import { CONFIG_FILE, readConfigFile } from "../../engine/settings/config-file.ts";
+import { findFiles, PROCESS_FILE, PROMPT_FILES, RULES_FILES, TASK_FILES } from "../../engine/settings/input.ts";
+import { applyChoices } from "../../engine/settings/resolve.ts";
+import type { Choices } from "../../engine/settings/schema.ts";
+import { type Detected, detect } from "../../gates/checks/detect.ts";
+import { Git } from "../../system/git/git.ts";
+import { findRoot } from "../../system/git/repository.ts";
+import { configText } from "./config.ts";
+import { rulesText, TASK_LIST, WAY_OF_WORKING } from "./starters.ts";
+import type { Template } from "./templates.ts";
+
+export interface Wishes {
+  /** The agent flags. */
+  chosen: Choices;
+  template: Template | null;
+}
+
+/** What `ralph init` found, and what it would write. */
+export interface Scaffold extends Detected, Wishes {
+  cwd: string;
+  /** Null when a repository must be started. */
+  root: string | null;
+  agent: string;
+  hasAgent: boolean;
+  missing: { name: string; text: string }[];
+  kept: string[];
+  /** The project has a prompt or a source of tasks already. */
+  hasInput: boolean;
+  warnings: string[];
+}
+
+/** It changes nothing. */
+export async function draftScaffold(cwd: string, wishes: Wishes, env: NodeJS.ProcessEnv): Promise<Scaffold> {
+  const { chosen, template } = wishes;
+  const root = await findRoot(cwd, env).catch((error: Error) => {
+    if (error.message.endsWith("is not in a git repository.")) return null;
+    throw error;
+  });
+  if (root === null) refuseHomeFolder(cwd, env);
+  const warnings: string[] = [];
+  const orWarn = <T>(work: () => T): T | null => {
+    try {
+      return work();
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      warnings.push(`${error.message} ${error.fix}`);
+      return null;
+    }
+  };
+
+  const file = orWarn(() => readConfigFile(cwd)) ?? {};
+  const settings = [file, chosen].reduce(applyChoices, defaultSettings(defaultAgent(env)));
+  const reportsCost = allAgents(settings)
+    .map((agent) => createAgent({ ...settings, agent }, env))
+    .every((agent) => agent.info.reportsCost);
+  const { info, loadsRules } = createAgent(settings, env);
+  const hasAgent = orWarn(() => refuseMissingAgent(settings, cwd, env)) !== null;
+  const { stacks, checks: detected } = detect(cwd);
+  const checks = settings.checks ?? detected;
+
+  const prompts = file["prompt-file"] ? [file["prompt-file"]] : findFiles(cwd, PROMPT_FILES);
+  const lists = file.tasks ? [`tasks = "${file.tasks}"`] : findFiles(cwd, TASK_FILES);
+  const configs = findFiles(cwd, [CONFIG_FILE]);
+  // A run points the agent to rules that it does not load itself, so a second file would only compete with them.
+  const rules = findFiles(cwd, [...new Set([...loadsRules, ...RULES_FILES])]);
+  const roles = [
+    { found: rules, name: loadsRules[0] ?? "AGENTS.md", text: rulesText(checks) },
+    { found: findFiles(cwd, [PROCESS_FILE]), name: PROCESS_FILE, text: WAY_OF_WORKING },
+    { found: lists, name: "milestone-steps.md", text: TASK_LIST },
+    { found: configs, name: CONFIG_FILE, text: configText({ chosen, settings, reportsCost, checks }) },
+    ...(template ? [{ found: prompts, name: "PROMPT.md", text: template.prompt }] : []),
+  ];
+
+  if (template && prompts[0]) warnings.push(`The template is not written, because the prompt is ${prompts[0]}.`);
+  const unsaved = Object.entries(chosen).filter(([name, value]) => `${file[name as keyof Choices]}` !== `${value}`);
+  if (configs[0] && unsaved.length > 0)
+    warnings.push(`${configs[0]} is kept as it is. Set ${unsaved.map(([name]) => name).join(", ")} there yourself.`);
+  return {
+    ...wishes,
+    cwd,
+    root,
+    stacks,
+    checks,
+    agent: info.label,
+    hasAgent,
+    missing: roles.filter(({ found }) => found.length === 0),
+    kept: roles.flatMap(({ found }) => found),
+    hasInput: prompts.length + lists.length > 0,
+    warnings,
+  };
+}
+
+/** A repository there would take in every folder below it, and a run would snapshot them all. */
+function refuseHomeFolder(cwd: string, { HOME }: NodeJS.ProcessEnv): void {
+  if (HOME && existsSync(HOME) && realpathSync(HOME) === realpathSync(cwd)) {
+    throw new UsageError(
+      `${cwd} is your home folder, and would become a git repository.`,
+      "Go to your project's folder, or make one: mkdir my-project && cd my-project",
+    );
+  }
+}
+
+export function isComplete({ root, missing }: Scaffold): boolean {
+  return root !== null && missing.length === 0;
+}
+
+export async function writeScaffold({ cwd, root, missing }: Scaffold, env: NodeJS.ProcessEnv): Promise<void> {
+  if (root === null) await new Git(cwd, env).run(["init", "--quiet"]);
+  for (const { name, text } of missing) writeFileSync(join(cwd, name), text, { flag: "wx" });
+}

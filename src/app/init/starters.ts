@@ -1,0 +1,47 @@
+import { code, paragraphs } from "../../core/markdown.ts";
+
+/** It goes into every prompt, with or without a task, so it names no signal and no file. */
+export const WAY_OF_WORKING = `# Way of working
+
+- **One task.** Do the task that you are given. If there is none, do the one most important step that is left. Mention
+  other work that you notice, and leave it.
+- **Look first.** Search the code before you decide that something is missing, and follow the patterns that are there.
+- **Tests first.** For new behaviour or a fix, write the test, see it fail for the right reason, then make it pass. Run
+  the checks before you finish.
+- **No placeholders.** No stub, no note to do it later, and no result that is written in to satisfy a test.
+- **When you are stuck,** read the whole error, and try a different approach instead of the same one again. After three,
+  signal that you are blocked: say what you tried, how it failed, and what would help.
+- **When only a person can decide,** signal a question, with the options and the one that you would choose. Decide small
+  things yourself, and say what you chose.
+`;
+
+/** It must stay blank to `isBlankList`, or a run would take it for a plan. */
+export const TASK_LIST = `# Milestone steps
+
+<!--
+Have an agent fill this list with \`ralph plan "IDEA"\`, or write tasks below this comment, in this form:
+
+- [ ] T2 Reject a wrong password
+  - POST /login answers 401, and sets no cookie.
+  - depends: T1
+  - check: npm test -- login
+-->
+`;
+
+export function rulesText(checks: string[]): string {
+  const commands = checks.map((check) => `- ${code(check)}`).join("\n");
+  return `${paragraphs(
+    "# Rules for this project",
+    "## Checks",
+    checks.length > 0
+      ? paragraphs("These must pass before work is done:", commands)
+      : "Tests must run with the usual command of the project's language, and pass before work is done.",
+    "## Rules",
+    [
+      "- Match the names, the layout and the style of the code that is there.",
+      "- Prefer a dependency that the project already has to a new one.",
+      "- Keep secrets, dependencies and build output out of git.",
+      "- When behaviour changes, change its documentation with it.",
+    ].join("\n"),
+  )}\n`;
+}

@@ -1,0 +1,88 @@
+import { refuseUnfitAgents } from "../../agents/agents.ts";
+import { customName } from "../../agents/custom.ts";
+import { UsageError } from "../../core/errors.ts";
+import type { Input, Settings } from "../../core/settings.ts";
+import { tryConfinement } from "../../engine/session/confining.ts";
+import { clearTheWay, refuseHeldWork, resumeRun, startRun } from "../../engine/session/launch.ts";
+import { refuseMissingLogin, refuseUnfitResume } from "../../engine/session/resuming.ts";
+import { setUp } from "../../engine/session/setup.ts";
+import { readConfigFile } from "../../engine/settings/config-file.ts";
+import { applyChoices } from "../../engine/settings/resolve.ts";
+import { findSecrets, keepSecrets } from "../../services/notify/secrets.ts";
+import { findRun } from "../../store/runs.ts";
+import { findRoot } from "../../system/git/repository.ts";
+import { projectOf, ralphHome } from "../../system/home.ts";
+import { retryUntil } from "../../system/http/http.ts";
+import { withHost } from "./host.ts";
+import type { ResumeOptions, RunOptions, RunResult } from "./options.ts";
+import { type Chosen, readOptions } from "./read-options.ts";
+
+/** As `ralph run`. Every ending is a result. It rejects with a `UsageError` when the run cannot start. */
+export async function run(options: RunOptions = {}): Promise<RunResult> {
+  const chosen = readOptions(options, "run");
+  const { cwd, flags } = chosen;
+  const { prompt: promptText = null } = options;
+  if (promptText !== null && flags["prompt-file"])
+    throw new UsageError("`prompt` and `promptFile` cannot go together.", "Leave one of them out.");
+
+  return withHost(chosen, async (host) => {
+    const { env, custom, cancel } = host;
+    const root = await findRoot(cwd, env);
+    const last = await clearTheWay(host, root);
+    refuseHeldWork(last);
+    if (last?.input.temporal && !last.ending)
+      throw isOnTemporal(last.runId, "`ralph status` sees whether it has ended.");
+    if (chosen.agent && !flags["no-sandbox"] && (flags.sandbox ?? readConfigFile(cwd).sandbox)) throw cannotConfine();
+    const setup = await setUp({ root, cwd, promptText, flags, custom }, env, retryUntil(cancel.signal));
+    refuseAgents(setup.settings, cwd, chosen);
+    cancel.signal.throwIfAborted();
+    return startRun(host, setup);
+  });
+}
+
+/** As `ralph resume`, for a run that has ended or was killed. Give it the run's own `agent` and `tasks` again. */
+export async function resume(options: ResumeOptions = {}): Promise<RunResult> {
+  const chosen = readOptions(options, "resume");
+  const { cwd, flags, source } = chosen;
+
+  return withHost(chosen, async (host) => {
+    const { env } = host;
+    const stored = findRun(projectOf(ralphHome(env), await findRoot(cwd, env)), options.runId);
+    const { input, runId } = stored.state;
+    if (input.temporal) throw isOnTemporal(runId, "Use `ralph resume`.");
+    const settings = applyChoices(stored.state.settings, flags);
+    if (source) refuseOtherSource(input, source.name);
+    if (chosen.agent && settings.sandbox) throw cannotConfine();
+    refuseAgents(settings, input.cwd, chosen);
+    await refuseUnfitResume(stored, { settings, flags }, env);
+    await refuseMissingLogin(source ? { ...input, tracker: null } : input, settings, env);
+    await clearTheWay(host, input.root, runId);
+    const tried = await tryConfinement({ input, settings, env, stop: host.cancel.signal });
+    keepSecrets(stored.folder, findSecrets(settings, flags.notify, env));
+    return resumeRun(host, { root: input.root, runId, retry: options.retry }, tried);
+  });
+}
+
+function refuseAgents(settings: Settings, cwd: string, { agent, env }: Chosen): void {
+  refuseUnfitAgents(settings, cwd, env, agent && customName(agent.name));
+}
+
+function isOnTemporal(runId: string, fix: string): UsageError {
+  return new UsageError(`Run ${runId} is on Temporal, and the library runs only on this machine.`, fix);
+}
+
+function cannotConfine(): UsageError {
+  return new UsageError(
+    "`sandbox` cannot confine an agent that runs in this process.",
+    "Set it to false, or make the agent a program and give it as `agentCmd`.",
+  );
+}
+
+function refuseOtherSource({ tracker }: Input, name: string): void {
+  const began = tracker?.name === "custom" ? tracker.project : null;
+  if (began === name) return;
+  throw new UsageError(
+    `The run did not begin with the task source "${name}".`,
+    began ? `Give "${began}" as \`tasks\`.` : "Leave `tasks` out, or start a new run.",
+  );
+}

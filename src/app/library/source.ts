@@ -1,0 +1,139 @@
+// A user's source is a tracker to the run, so it gets the same copy, outbox and lanes as GitHub and Linear.
+import { once } from "node:events";
+import * as z from "zod";
+import { UsageError } from "../../core/errors.ts";
+import { oneLine, sentence } from "../../core/text.ts";
+import type { Custom } from "../../engine/session/custom.ts";
+import { Outage, type RetryPolicy } from "../../system/http/http.ts";
+import { redactor } from "../../system/process/redact.ts";
+import { type Issue, MOST_ISSUES, type Stage, type Tracker } from "../../tasks/trackers/tracker.ts";
+import type { Task, TaskSource } from "./interfaces.ts";
+import { describeThrown } from "./thrown.ts";
+
+const TIMEOUT_MS = 30_000;
+const STAGES = { open: "open", "in-progress": "started", "in-review": "review", done: "closed" } as const;
+const STATUSES = { open: "open", started: "in-progress", review: "in-review", closed: "done" } as const;
+
+const TASKS = z.array(
+  z.object({
+    id: z.string().regex(/^[^\s\p{Cc}]{1,100}$/u, "an id is up to 100 characters, with no space"),
+    title: z.string().trim().min(1),
+    body: z.string().optional(),
+    status: z.enum(Object.values(STATUSES)),
+    dependsOn: z.array(z.string()).optional(),
+  }),
+) satisfies z.ZodType<Task[]>;
+
+export function adaptSource(source: TaskSource, env: NodeJS.ProcessEnv): NonNullable<Custom["tracker"]> {
+  const unfiltered = { labels: [], repo: null, milestone: null, assignee: null, team: null, fromAnyone: false };
+  return {
+    choice: { name: "custom", project: source.name, ...unfiltered },
+    open: (patience) => new SourceTracker(source, patience, redactor(env)),
+  };
+}
+
+class SourceTracker implements Tracker {
+  readonly #source: TaskSource;
+  readonly #patience: RetryPolicy;
+  readonly #redact: (text: string) => string;
+  readonly #notes = new Map<string, string>();
+
+  constructor(source: TaskSource, patience: RetryPolicy, redact: (text: string) => string) {
+    this.#source = source;
+    this.#patience = patience;
+    this.#redact = redact;
+  }
+
+  /** It has no token and no filter, and `list` refuses the rest. */
+  async verify(): Promise<void> {}
+
+  async list(): ReturnType<Tracker["list"]> {
+    const tasks = await this.#tasks();
+    const done = new Set(tasks.filter(({ status }) => status === "done").map(({ id }) => id));
+    const issues = tasks.flatMap(({ id, title, body = "", status, dependsOn = [] }): Issue[] => {
+      const blockers = dependsOn.filter((other) => !done.has(other));
+      return done.has(id) ? [] : [{ id, key: id, title, body, url: "", stage: STAGES[status], blockers }];
+    });
+    if (issues.length > MOST_ISSUES) throw this.#fault(`lists more than ${MOST_ISSUES} tasks to do`, "List fewer.");
+    return { issues, notices: [] };
+  }
+
+  async stageOf({ id }: Issue): Promise<Stage | null> {
+    const task = (await this.#tasks()).find((each) => each.id === id);
+    return task ? STAGES[task.status] : null;
+  }
+
+  async move(issue: Issue, to: Stage): Promise<void> {
+    const note = this.#notes.get(issue.id);
+    this.#notes.delete(issue.id);
+    await this.#store(issue, to);
+    if (note) await this.#ask("comment", (signal) => this.#source.comment?.(issue.id, note, signal));
+  }
+
+  async #store(issue: Issue, to: Stage): Promise<void> {
+    const before = await this.stageOf(issue);
+    if (before === null || before === "closed" || before === to) return;
+    await this.#update(issue, to);
+    if (to === "open" || to === "started") return;
+    // A source that forgets would have the same task done again and again.
+    const after = await this.stageOf(issue);
+    if (after === "open" || after === "started")
+      throw this.#fault(`does not list ${issue.id} as ${STATUSES[to]} after its update`, "Make `update` store it.");
+  }
+
+  async reopen(issue: Issue): Promise<boolean> {
+    await this.#update(issue, "open");
+    return true;
+  }
+
+  /** A source cannot say which comments it has, so each waits for the move that follows it, which may fail. */
+  async comment({ id }: Issue, text: string): Promise<void> {
+    this.#notes.set(id, text);
+  }
+
+  #update({ id }: Issue, to: Stage): Promise<void> {
+    return this.#ask("update", (signal) => this.#source.update(id, STATUSES[to], signal));
+  }
+
+  async #tasks(): Promise<Task[]> {
+    const { data, error } = TASKS.safeParse(await this.#ask("list", (signal) => this.#source.list(signal)));
+    const fix = "Have `list` give an array of { id, title, status }, each with an id of its own.";
+    if (!data) {
+      const { path = [], message } = error.issues[0] ?? {};
+      throw this.#fault(`gave a list that is not valid, at ${z.core.toDotPath(["tasks", ...path])}: ${message}`, fix);
+    }
+    const ids = new Set<string>();
+    const twin = data.find(({ id }) => ids.size === ids.add(id).size);
+    if (twin) throw this.#fault(`lists ${twin.id} twice`, fix);
+    return data;
+  }
+
+  /** A call that does not come back is left behind, so that it can hold up neither the run nor a stop. */
+  async #ask<T>(method: string, call: (signal: AbortSignal) => T | Promise<T>): Promise<T> {
+    const { cutoff } = this.#patience;
+    const late = new AbortController();
+    const giveUp = (): void => late.abort();
+    const timer = setTimeout(giveUp, TIMEOUT_MS);
+    cutoff.addEventListener("abort", giveUp);
+    try {
+      cutoff.throwIfAborted();
+      const givenUp = once(late.signal, "abort").then(() => Promise.reject(late.signal.reason));
+      return await Promise.race([givenUp, (async () => call(late.signal))()]);
+    } catch (error) {
+      if (late.signal.aborted || cutoff.aborted) throw new Outage(this.#says(`did not answer \`${method}\` in time`));
+      const cause = oneLine(this.#redact(describeThrown(error)), 300);
+      throw this.#fault(`failed in \`${method}\`: ${cause}`, "Mend that, and try again.");
+    } finally {
+      clearTimeout(timer);
+      cutoff.removeEventListener("abort", giveUp);
+    }
+  }
+
+  #fault(what: string, fix: string): UsageError {
+    return new UsageError(this.#says(what), fix);
+  }
+
+  #says(what: string): string {
+    return sentence(`The task source "${this.#source.name}" ${what}`);
+  }
+}

@@ -1,0 +1,106 @@
+import { once, setMaxListeners } from "node:events";
+import type { Call } from "../../agents/agent.ts";
+import { UsageError } from "../../core/errors.ts";
+import type { Cutoff } from "../../core/events.ts";
+import type { Settings } from "../../core/settings.ts";
+import { NO_USAGE, type Usage } from "../../core/spend.ts";
+import { AwakeTimer } from "../../system/process/awake-timer.ts";
+import { Tail } from "../../system/process/lines.ts";
+import type { Running } from "../../system/process/program.ts";
+import type { AgentCall } from "./interfaces.ts";
+
+const OUTPUT_LENGTH = 256 * 1024;
+/** The cost often comes just before a result, which is worth having. */
+const LAST_WORDS_MS = 500;
+
+interface Terms {
+  settings: Settings;
+  cancel: AbortSignal;
+  redact(text: string): string;
+}
+
+/** What the supervisor is to a program, for one call of an agent in this process: its bounds, its log and its end. */
+export class Turn {
+  readonly #stop = new AbortController();
+  readonly signal = this.#stop.signal;
+  /** Resolves once the call has been told to stop, and its programs have ended. */
+  readonly stopped = once(this.signal, "abort").then(() =>
+    Promise.allSettled([...this.#programs].map(({ exit }) => exit)),
+  );
+  cutoff: Cutoff | null = null;
+  usage: Usage = NO_USAGE;
+  readonly #call: Call;
+  readonly #terms: Terms;
+  readonly #programs = new Set<Running>();
+  readonly #timers: Partial<Record<"timeout" | "idle" | "budget", AwakeTimer>> = {};
+  #isOver = false;
+
+  constructor(call: Call, terms: Terms) {
+    this.#call = call;
+    this.#terms = terms;
+    const { timeoutMs, idleTimeoutMs } = terms.settings;
+    setMaxListeners(0, this.signal);
+    if (timeoutMs) this.#timers.timeout = this.#stopIn(timeoutMs, "timeout");
+    if (idleTimeoutMs) this.#timers.idle = this.#stopIn(idleTimeoutMs, "idle-timeout");
+    if (terms.cancel.aborted) this.#onCancel();
+    terms.cancel.addEventListener("abort", this.#onCancel);
+  }
+
+  readonly exec: AgentCall["exec"] = async (argv, { stdin } = {}) => {
+    this.signal.throwIfAborted();
+    if (!Array.isArray(argv) || argv.length === 0 || argv.some((word) => typeof word !== "string"))
+      throw new UsageError("it gave `exec` no list of words", 'call it as in exec(["git", "status"])');
+    const output = { stdout: new Tail(OUTPUT_LENGTH), stderr: new Tail(OUTPUT_LENGTH) };
+    const onLine = (text: string, stream: keyof typeof output): void => {
+      output[stream].add(text);
+      this.#show(stream === "stdout" ? "text" : "stderr", text);
+    };
+    const running = this.#call.start({ argv, stdin, maxLineLength: OUTPUT_LENGTH, onLine });
+    this.#programs.add(running);
+    const { code, stopped } = await running.exit.finally(() => this.#programs.delete(running));
+    if (stopped) this.#end(stopped === "dismissed" ? null : stopped);
+    return { code, stdout: output.stdout.text(), stderr: output.stderr.text() };
+  };
+
+  readonly log: AgentCall["log"] = (text) => this.#show("text", this.#terms.redact(String(text)));
+
+  readonly spend: AgentCall["spend"] = ({ costUsd, tokens = 0 }) => {
+    if (this.#isOver) return;
+    if (![costUsd ?? 0, tokens].every((figure) => Number.isFinite(figure) && figure >= 0))
+      throw new UsageError(`it gave \`spend\` a cost of ${costUsd} and ${tokens} tokens`, "give numbers from 0 up");
+    const cost = costUsd === undefined ? this.usage.costUsd : (this.usage.costUsd ?? 0) + costUsd;
+    this.usage = { ...this.usage, costUsd: cost, tokens: this.usage.tokens + tokens };
+    this.#timers.idle?.restart();
+    this.#call.onUsage(this.usage);
+    const { budgetUsd } = this.#call;
+    if (budgetUsd !== null && (cost ?? 0) >= budgetUsd) this.#timers.budget ??= this.#stopIn(LAST_WORDS_MS, null);
+  };
+
+  /** Ends what the agent has left running. Nothing that it does afterwards reaches the run. */
+  async close(): Promise<void> {
+    this.#isOver = true;
+    for (const timer of Object.values(this.#timers)) timer.clear();
+    this.#terms.cancel.removeEventListener("abort", this.#onCancel);
+    this.#end(null);
+    await this.stopped;
+  }
+
+  #show(kind: "text" | "stderr", text: string): void {
+    if (this.#isOver) return;
+    this.#timers.idle?.restart();
+    this.#call.onActivity({ kind, text });
+  }
+
+  readonly #onCancel = (): void => this.#end("cancel");
+
+  #stopIn(ms: number, cutoff: Cutoff | null): AwakeTimer {
+    return new AwakeTimer(ms, () => this.#end(cutoff));
+  }
+
+  #end(cutoff: Cutoff | null): void {
+    if (this.signal.aborted) return;
+    this.cutoff = cutoff;
+    this.#stop.abort();
+    for (const program of this.#programs) program.dismissIn(0);
+  }
+}

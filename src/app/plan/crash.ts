@@ -1,0 +1,64 @@
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { UsageError } from "../../core/errors.ts";
+import { acquireLock, type Lock, liveHolder, PLANNING } from "../../store/lock.ts";
+import { listFolder, projectFolder, ralphHome } from "../../system/home.ts";
+import { newOwnerMark } from "../../system/process/marks.ts";
+import { endProcesses } from "../../system/process/owner.ts";
+import { Checkpoint, forgetUnfinished, readUnfinished } from "./checkpoint.ts";
+
+const POLL_MS = 50;
+const PATIENCE_MS = 5000;
+
+export function plansFolder(project: string): string {
+  return join(project, "plans");
+}
+
+/** For the watchdog: takes the project back to where it was before `ralph plan` died. A run's folder is let be. */
+export async function sweepPlanning(folder: string, env: NodeJS.ProcessEnv): Promise<void> {
+  const record = readUnfinished(folder);
+  const lock = record && lockIfFree(projectFolder(ralphHome(env), record.root));
+  if (!record || !lock) return;
+  try {
+    await endProcesses(record.mark);
+    const checkpoint = new Checkpoint(folder, record, env);
+    await checkpoint.afterCall().finally(() => checkpoint.putListBack());
+    await checkpoint.close();
+  } finally {
+    lock.release();
+  }
+}
+
+/** Once a run has started, the files are its own. */
+function lockIfFree(project: string): Lock | null {
+  try {
+    return acquireLock(project, PLANNING, newOwnerMark());
+  } catch (error) {
+    if (error instanceof UsageError) return null;
+    throw error;
+  }
+}
+
+/**
+ * Gives the watchdog of a planning that has just died time to clear up. If it has died too, nobody can tell the
+ * planner's edits from the user's later ones, so this resolves to a warning that says where the earlier files are.
+ */
+export async function awaitSweep(project: string): Promise<string[]> {
+  const last = listFolder(plansFolder(project)).at(-1);
+  if (last === undefined) return [];
+  const folder = join(plansFolder(project), last);
+  const record = readUnfinished(folder);
+  if (!record || liveHolder(project)?.mark === record.mark) return [];
+
+  const isSwept = (): boolean => !readUnfinished(folder) && !liveHolder(project);
+  for (let waited = 0; waited < PATIENCE_MS && !isSwept(); waited += POLL_MS) await sleep(POLL_MS);
+  if (isSwept() || liveHolder(project)) return [];
+  forgetUnfinished(folder);
+  return [
+    [
+      "The last `ralph plan` was cut off, and its planner's edits may still be here.",
+      ...(record.earlier ? [`The list from before it is ${record.earlier}.`] : []),
+      ...(record.before ? [`The files from before it are on ${record.ref}.`] : []),
+    ].join(" "),
+  ];
+}

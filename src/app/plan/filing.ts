@@ -1,0 +1,88 @@
+import { createHash } from "node:crypto";
+import { UsageError } from "../../core/errors.ts";
+import { fenced, paragraphs } from "../../core/markdown.ts";
+import { byId, isUnfinished } from "../../core/tasks.ts";
+import { count, inert, oneLine, some } from "../../core/text.ts";
+import { loadShapes, redactor } from "../../system/process/redact.ts";
+import { plain } from "../../tasks/common/titles.ts";
+import type { ListedTask } from "../../tasks/source.ts";
+import { type Filed, type Filer, type NewIssue, STAMP_PREFIX } from "../../tasks/trackers/filer.ts";
+import { MOST_ISSUES } from "../../tasks/trackers/tracker.ts";
+
+const TITLE_LENGTH = 255;
+/** GitHub takes 65,536 characters, and the blockers are yet to come. */
+const BODY_LENGTH = 60_000;
+
+export interface Entry {
+  task: ListedTask;
+  issue: NewIssue;
+  /** The ids of the unfinished tasks that it depends on. */
+  after: string[];
+  filed: Filed | null;
+}
+
+/** The unfinished tasks, each after those that it depends on, with the issues that they already have. */
+export async function prepareFiling(filer: Filer, tasks: ListedTask[], env: NodeJS.ProcessEnv): Promise<Entry[]> {
+  const unfinished = byId(tasks.filter(isUnfinished));
+  if (unfinished.size > MOST_ISSUES) throw tooLarge(`The list has more than ${count(MOST_ISSUES, "open task")}`);
+  await loadShapes();
+  const entries = new Map<string, Omit<Entry, "filed">>();
+  const add = (task: ListedTask): void => {
+    if (entries.has(task.id)) return;
+    const blockers = task.dependsOn.flatMap((id) => unfinished.get(id) ?? []);
+    if (blockers.length > filer.mostBlockers)
+      throw tooLarge(`${task.id} depends on more than ${count(filer.mostBlockers, "task")}`);
+    blockers.forEach(add);
+    entries.set(task.id, { task, issue: issueFor(task, redactor(env)), after: blockers.map(({ id }) => id) });
+  };
+  unfinished.forEach(add);
+
+  const found = await filer.find([...entries.values()].map(({ issue }) => issue.stamp));
+  return [...entries.values()].map((entry) => ({ ...entry, filed: found.get(entry.issue.stamp) ?? null }));
+}
+
+/** Files what is missing, and finishes what an earlier try left half done. */
+export async function fileIssues(
+  filer: Filer,
+  entries: Entry[],
+  onFiled: (entry: Entry, as: Filed) => void,
+): Promise<void> {
+  const issues = new Map<string, Filed>();
+  for (const entry of entries) {
+    const blockers = entry.after.flatMap((id) => issues.get(id) ?? []);
+    const filed = entry.filed ?? (await filer.create(entry.issue, blockers));
+    if (!entry.filed) onFiled(entry, filed);
+    if (blockers.length > 0) await filer.link?.(filed, blockers);
+    issues.set(entry.task.id, filed);
+  }
+}
+
+/** A run reads no field from an issue. */
+export function lostFields(tasks: ListedTask[]): string[] {
+  const fields: [string, (task: ListedTask) => unknown][] = [
+    ["gate: human", (task) => task.humanGate],
+    ["check:", (task) => task.check],
+    ["tests: may change", (task) => task.testsMayChange],
+    ["model:", (task) => task.model],
+    ["The mark of a blocked task", (task) => task.status === "blocked"],
+  ];
+  return fields.flatMap(([name, has]) => {
+    const ids = tasks.filter(has).map(({ id }) => id);
+    return ids.length > 0
+      ? `${name} has no effect in an issue, so a run from the tracker ignores it for ${some(ids)}.`
+      : [];
+  });
+}
+
+/** The task's text is in a fence, where no mention, link or "blocked by" takes effect. */
+function issueFor({ id, title, text }: ListedTask, redact: (text: string) => string): NewIssue {
+  const digest = createHash("sha256").update(`${id}\n${plain(title)}`);
+  const stamp = STAMP_PREFIX + digest.digest("hex").slice(0, 12);
+  const body = paragraphs(fenced(redact(inert(text))), `Filed by Ralph as ${stamp}`);
+  if (body.length > BODY_LENGTH) throw tooLarge(`${id} has more than ${count(BODY_LENGTH, "character")}`);
+  return { title: oneLine(redact(title), TITLE_LENGTH), body, stamp };
+}
+
+function tooLarge(cause: string): UsageError {
+  return new UsageError(`${cause}, which is too many for the tracker.`, "Split it. Nothing was filed.");
+}

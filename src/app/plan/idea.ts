@@ -1,0 +1,59 @@
+import { existsSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { glob } from "tinyglobby";
+import { UsageError } from "../../core/errors.ts";
+import { code, fenced, paragraphs } from "../../core/markdown.ts";
+import { count, oneLine } from "../../core/text.ts";
+import { readTextFile } from "../../system/git/text-file.ts";
+
+export interface Idea {
+  /** For people. */
+  label: string;
+  /** For the planner. */
+  text: string;
+}
+
+export const SPECS_FOLDER = "specs";
+const DOCUMENT = /\.(?:mdx?|markdown|txt|rst|adoc|feature)$/i;
+const PATH_LIKE = /^[\w./~@-]+(?:\.(?:md|txt)|\/)$/i;
+const MOST_FILES = 500;
+const MOST_QUOTED_BYTES = 200_000;
+
+/** An argument is the idea itself, unless it names a file or a folder. */
+export async function readIdea(cwd: string, argument: string): Promise<Idea> {
+  if (argument.trim() === "") throw noIdea("The idea is empty.");
+  const path = resolve(cwd, argument);
+  // A mistyped name must not be planned for as if it were the idea.
+  if (!existsSync(path) && !PATH_LIKE.test(argument)) return typedIdea(argument);
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory())
+    return { label: argument, text: await readFolder(path, argument) };
+  const text = readTextFile(path, argument);
+  if (text.trim() === "") throw noIdea(`${argument} is empty.`);
+  return { label: argument, text };
+}
+
+export function typedIdea(text: string): Idea {
+  return { label: `"${oneLine(text, 70)}"`, text };
+}
+
+export function noIdea(cause: string): UsageError {
+  return new UsageError(cause, 'Say what to build: ralph plan "IDEA", ralph plan FILE, or ralph plan FOLDER.');
+}
+
+/** Documents are quoted while there is room. The planner can open the rest. */
+async function readFolder(path: string, name: string): Promise<string> {
+  const files = (await glob("**", { cwd: path, ignore: ["**/node_modules"] })).sort();
+  if (files.length === 0) throw noIdea(`${name} has no files.`);
+  if (files.length > MOST_FILES)
+    throw new UsageError(`${name} has more than ${count(MOST_FILES, "file")}.`, "Name a folder or a file in it.");
+
+  let room = MOST_QUOTED_BYTES;
+  const parts = files.map((file) => {
+    const shown = join(name, file);
+    const { size } = statSync(join(path, file));
+    if (!DOCUMENT.test(file) || size > room) return `${code(shown)} is not quoted here. Read it yourself.`;
+    room -= size;
+    return `${code(shown)}:\n\n${fenced(readTextFile(join(path, file), shown))}`;
+  });
+  return paragraphs(`Plan whatever these specifications ask for that the project does not do yet.`, ...parts);
+}

@@ -1,0 +1,106 @@
+import { describeSpend, describeTasks } from "../../core/describe.ts";
+import type { AgentInfo } from "../../core/events.ts";
+import { isUnfinished } from "../../core/tasks.ts";
+import { count, duration, oneLine } from "../../core/text.ts";
+import type { Plan } from "../../tasks/source.ts";
+import { describeCostCap, describeWithheld, warnings } from "../../ui/banner.ts";
+import { MOST_LINES_OF_AGENT } from "../../ui/live.ts";
+import { describeSandbox } from "../../ui/sandbox.ts";
+import { describeActivity } from "../../ui/story.ts";
+import { taskTable } from "../../ui/task-table.ts";
+import { field, type Line, print, styled } from "../../ui/terminal.ts";
+import type { Result } from "./draft.ts";
+import type { Planner, Watcher } from "./planner.ts";
+import type { Session } from "./session.ts";
+import type { Setup } from "./setup.ts";
+
+export function banner(
+  { idea, replan, tasksFile, settings, input }: Setup,
+  earlier: Plan | null,
+  agent: AgentInfo,
+): Line[] {
+  const { maxTokens, maxTimeMs, timeoutMs } = settings;
+  const limits = [
+    describeCostCap(settings, agent, false),
+    maxTokens && count(maxTokens, "token"),
+    maxTimeMs && duration(maxTimeMs),
+    timeoutMs && `${duration(timeoutMs)} for a call`,
+  ];
+  const tasks = earlier?.tasks ?? [];
+  const fate = tasks.length > 0 ? `: ${describeTasks(tasks)}, to be ${replan ? "revised" : "added to"}` : "";
+  return [
+    styled("bold", "Ralph, planning"),
+    ...field("Idea", idea?.label),
+    ...field("Tasks", tasksFile + fate),
+    ...field("Agent", agent.label),
+    ...field("Withheld", describeWithheld(agent)),
+    ...field("Sandbox", ...describeSandbox(settings, input)),
+    ...field("Billing", agent.billing),
+    ...field("Limits", limits.filter(Boolean).join(", ")),
+    ...warnings(settings),
+    styled("dim", "Edits that you make while the planner works count as its own, and are undone."),
+  ];
+}
+
+export function liveView(): Watcher {
+  let shown = 0;
+  return {
+    calling(call, agent) {
+      shown = 0;
+      print(["", styled("bold", `Call ${call}: ${oneLine(agent, 100)}`)]);
+    },
+    activity(activity) {
+      if (shown > MOST_LINES_OF_AGENT) return;
+      const lines = describeActivity(activity);
+      print(lines.slice(0, MOST_LINES_OF_AGENT - shown));
+      shown += lines.length;
+      if (shown > MOST_LINES_OF_AGENT) print([styled("dim", "  … the rest is in the logs")]);
+    },
+    notice: (text) => print([styled("yellow", `  ${text}`)]),
+  };
+}
+
+export function warningLines(texts: Iterable<string>): Line[] {
+  return Array.from(texts, (text) => styled("yellow", `Warning: ${text}`));
+}
+
+export function summary(
+  result: Result,
+  { tasksFile }: Setup,
+  { folder, checkpoint }: Session,
+  planner: Planner,
+): Line[] {
+  const { earlier } = checkpoint.record;
+  const spent = [count(planner.calls, "call"), duration(planner.ms), describeSpend(planner.spend)].join(", ");
+  const costs = [...field("Spent", spent), ...field("Logs", folder)];
+  if ("ending" in result) {
+    return [
+      ...warningLines(planner.warnings),
+      styled(result.ending.outcome === "cancelled" ? "yellow" : "red", `No plan. ${result.ending.reason}`),
+      ...field("Tasks", earlier && `${tasksFile} is as it was`),
+      ...field("Draft", result.draft),
+      ...costs,
+      ...field("Next", result.ending.next),
+    ];
+  }
+  return [
+    ...taskTable(tasksFile, result.plan),
+    "",
+    ...warningLines([...planner.warnings, ...powers(result.plan)]),
+    styled("green", `The plan is in ${tasksFile}.`),
+    ...field("Earlier", earlier),
+    ...costs,
+  ];
+}
+
+/** A run takes the list as the user's own word, so they must hear of all that it grants. No id is left out. */
+function powers({ tasks }: Plan): string[] {
+  const unfinished = tasks.filter(isUnfinished);
+  const lifted = unfinished.filter(({ testsMayChange }) => testsMayChange).map(({ id }) => id);
+  const checks = unfinished.filter(({ check }) => check).length;
+  return [
+    lifted.length > 0 &&
+      `"tests: may change" lifts the test guard for ${lifted.join(", ")}. Remove it unless you agree.`,
+    checks > 0 && `A run will execute the check of ${count(checks, "task")}, shown above. Read each command first.`,
+  ].filter((text) => text !== false);
+}

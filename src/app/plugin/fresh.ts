@@ -1,0 +1,48 @@
+import { spawn } from "node:child_process";
+import { createInterface } from "node:readline";
+import { refuseUnfitAgents } from "../../agents/agents.ts";
+import { MachineError } from "../../core/errors.ts";
+import { clearTheWay, drive, refuseHeldWork, withNewRun } from "../../engine/session/launch.ts";
+import { type Request, setUp } from "../../engine/session/setup.ts";
+import { retryUntil } from "../../system/http/http.ts";
+import { banner } from "../../ui/banner.ts";
+import { summary } from "../../ui/summary.ts";
+import { type Hook, tether } from "./hook.ts";
+import { officialPluginWarnings } from "./official.ts";
+import { type Answer, answers } from "./protocol.ts";
+
+const IN_THE_BACKGROUND =
+  "It runs in the background, and ends when this session does. /ralph-status shows it, and /cancel-ralph stops it.";
+
+/** Passes the event to a runner that outlives this hook, and takes the first answer that it gives. */
+export async function handOver({ host, event, conversation }: Hook): Promise<Answer> {
+  const [program = "", ...args] = host.ralph;
+  const runner = spawn(program, [...args, "hook", `${conversation.pid}`], {
+    detached: true,
+    stdio: ["pipe", "pipe", "ignore"],
+  });
+  runner.stdin.end(JSON.stringify(event));
+  for await (const line of createInterface(runner.stdout)) {
+    runner.stdout.destroy();
+    runner.unref();
+    return JSON.parse(line);
+  }
+  throw new MachineError("The runner died before it answered. See `ralph status`.");
+}
+
+/** The ordinary loop, for as long as the session lasts. A headless one would end at once, so its answer waits. */
+export async function runFresh(hook: Hook, request: Request, answerEarly: (answer: Answer) => void): Promise<Answer> {
+  const { env, cancel } = hook.host;
+  const host = { ...hook.host, onEvent() {} };
+  tether(hook, hook.tickets.watchSession());
+  refuseHeldWork(await clearTheWay(host, request.root));
+  const setup = await setUp(request, env, retryUntil(cancel.signal));
+  refuseUnfitAgents(setup.settings, request.cwd, env);
+  return withNewRun(host, setup, async (run) => {
+    const overview = { ...run.state, tasks: setup.plan?.tasks ?? [], checks: setup.checks, subscription: false };
+    const opening = [...banner(`Ralph, run ${run.state.runId}`, overview), ...officialPluginWarnings(request.cwd, env)];
+    if (!hook.headless) answerEarly(answers.reply([...opening, IN_THE_BACKGROUND]));
+    const ending = await drive(host, run);
+    return answers.reply([...opening, "", ...summary(run.state, ending)]);
+  });
+}

@@ -1,0 +1,116 @@
+// Whether a run can go to workers, which have nothing of this machine's but what it pushes.
+import { existsSync } from "node:fs";
+import { isAbsolute, relative, resolve } from "node:path";
+import { createAgent } from "../../../agents/agents.ts";
+import { UsageError } from "../../../core/errors.ts";
+import type { AgentInfo } from "../../../core/events.ts";
+import type { Cluster, Input, Settings } from "../../../core/settings.ts";
+import { required } from "../../../core/state.ts";
+import { some } from "../../../core/text.ts";
+import { openSecretPolicy } from "../../../engine/session/secret-policy.ts";
+import { findUnpublishable } from "../../../services/publish/unpublishable.ts";
+import type { Git } from "../../../system/git/git.ts";
+import { findRemote, parseRemote } from "../../../system/git/remotes.ts";
+import { CommitRules } from "../../../system/git/secrets/commit-rules.ts";
+
+export function workersAgent(settings: Settings): AgentInfo {
+  return { ...createAgent(settings, {}).info, billing: "each worker's own login" };
+}
+
+export function refuseUnfitSettings(settings: Settings, { isDetached }: { isDetached: boolean }): void {
+  const landsThere = "the work is pushed to a branch of its own, for you to merge or to open a pull request from";
+  const unfit: [isSet: unknown, flags: string, why: string, fix?: string][] = [
+    [settings.push, "--push cannot go with --temporal", landsThere],
+    [settings.pullRequest, "--pr cannot go with --temporal", landsThere],
+    [
+      settings.copy.length > 0,
+      "--copy cannot go with --temporal",
+      "untracked files stay on this machine",
+      "Have --setup make them on the worker.",
+    ],
+    [
+      isDetached && settings.notify.length > 0,
+      "--notify cannot go with --detach",
+      "its addresses are secrets, which stay on this machine",
+      "Pass --notify none, and have an --after-run hook tell you from the worker.",
+    ],
+  ];
+  const [, flags, why, fix = "Leave it out."] = unfit.find(([isSet]) => isSet) ?? [];
+  if (flags) throw new UsageError(`${flags}: ${why}.`, fix);
+}
+
+/** The input with its files named from `cwd`. Each must be on the workers as it is here. */
+export async function committedInput(git: Git, input: Input): Promise<Input> {
+  if ((await git.head()) === null)
+    throw new UsageError("This repository has no commit for workers to start from.", "Make one.");
+  if (await git.ask(["grep", "--cached", "-l", "filter=lfs", "--", ":(glob)**/.gitattributes"]))
+    throw new UsageError(
+      "Git LFS cannot go with --temporal: its files do not travel with snapshots.",
+      "Run it on one machine.",
+    );
+  const near = (file: string | null): string | null => (file && isAbsolute(file) ? relative(input.cwd, file) : file);
+  const { promptFile, tasksFile, processFile, signsFile } = input;
+  const unfit: string[] = [];
+  for (const file of [promptFile, tasksFile, processFile, signsFile]) {
+    if (file === null) continue;
+    const path = `:(literal)${relative(input.root, resolve(input.cwd, file))}`;
+    const isTracked = await git.ask(["ls-tree", "HEAD", "--", path]);
+    if (!isTracked || (await git.ask(["diff", "--quiet", "HEAD", "--", path])) === null) unfit.push(file);
+  }
+  if (unfit.length > 0)
+    throw new UsageError(
+      `Workers see only what is committed, and ${some(unfit)} is not, or has changed since.`,
+      "Commit it.",
+    );
+  return { ...input, promptFile: near(promptFile), processFile: near(processFile) };
+}
+
+/** The start pushes HEAD, with any of the user's commits that the remote lacks. `folder` is the run's. */
+export async function refuseSecrets(
+  git: Git,
+  state: { input: Input; settings: Settings },
+  folder: string,
+): Promise<void> {
+  const { name } = required(state.input.temporal, "cluster").remote;
+  const rules = new CommitRules(git, folder, await openSecretPolicy({ users: git, env: git.env, folder }, { state }));
+  const found = await findUnpublishable({ git, rules }, "HEAD", [`--remotes=${name}`]);
+  if (found.length === 0) return;
+  throw new UsageError(
+    `The run would push your commits to ${name}, and they hold ${some(found)}.`,
+    "Take that out of them. If it may be published, push them yourself first.",
+  );
+}
+
+/** The workers use their own credentials, so a password in the address stays here. */
+export async function sharedRemote(git: Git): Promise<Cluster["remote"]> {
+  const { name } = (await findRemote(git)) ?? {};
+  if (name === undefined) {
+    throw new UsageError(
+      "This repository has no git remote, and that is how the code reaches the workers.",
+      "Add one that they can push to: git remote add origin URL",
+    );
+  }
+  return { name, url: await sharedUrl(git, name) };
+}
+
+/** What this clone calls a run's remote. It may be a fork's clone, or be on a branch that follows another remote. */
+export async function nameHere(git: Git, { name, url }: Cluster["remote"]): Promise<string> {
+  const names = (await git.run(["remote"])).split("\n").filter(Boolean);
+  const place = (address: string): string => {
+    const { host, repo } = parseRemote(address);
+    return repo ? `${host}/${repo}` : address;
+  };
+  const places = await Promise.all(names.map(async (each) => place(await sharedUrl(git, each))));
+  const same = names.filter((_, at) => places[at] === place(url));
+  if (same.includes(name)) return name;
+  return same[0] ?? (names.includes(name) ? name : ((await findRemote(git))?.name ?? name));
+}
+
+async function sharedUrl(git: Git, name: string): Promise<string> {
+  const address = await git.run(["remote", "get-url", "--push", "--", name]);
+  const url = address.includes("://") ? URL.parse(address) : null;
+  if (!url) return existsSync(resolve(git.root, address)) ? resolve(git.root, address) : address;
+  // Over HTTP, a token may stand where the user's name does.
+  Object.assign(url, { password: "", search: "" }, url.protocol.startsWith("http") && { username: "" });
+  return url.href;
+}

@@ -1,0 +1,80 @@
+import { join } from "node:path";
+import { MachineError } from "../../core/errors.ts";
+import { oneLine } from "../../core/text.ts";
+import { NO_PROMPTS, TELLING_LINE } from "../../services/publish/push.ts";
+import type { Git } from "../../system/git/git.ts";
+import { refs } from "../../system/git/refs.ts";
+import { newOwnerMark } from "../../system/process/marks.ts";
+import { Supervisor } from "../../system/process/supervisor.ts";
+
+const TIMEOUT_MS = 10 * 60_000;
+/** It runs outside any sandbox, and sends snapshots that a pre-push hook was not written for. */
+const PLAINLY = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "maintenance.auto=false", "gc.auto=0"];
+/** What ssh says has none of git's prefixes. */
+const FROM_SSH = /^ssh: |Permission denied \(|^Host key verification failed/;
+const SAYS_NOTHING = /^error: failed to push some refs|^remote:[\s\p{P}\p{S}]*$/u;
+const BY_RULE = /^\s*! \[remote rejected\].*\((.*(?:declined|deny|denied|protected|prohibited|not allowed).*)\)/i;
+
+/** The remote is up, and a rule of its own forbids the push. */
+export class ForbiddenPush extends MachineError {}
+
+/** The git remote that a run's code travels through. A failure is a `MachineError`. */
+export class Remote {
+  readonly #git: Git;
+  readonly #name: string;
+  readonly #supervisor: Supervisor;
+  readonly #log: string;
+
+  constructor(git: Git, name: string, { folder, stop }: { folder: string; stop: AbortSignal }) {
+    this.#git = git;
+    this.#name = name;
+    this.#supervisor = new Supervisor(git.env, newOwnerMark(), { cancel: stop, hurry: stop });
+    this.#log = join(folder, "remote.log");
+  }
+
+  /** Brings in a run's refs: all of them, or all but its logs. With `project`, also what any clone has. */
+  fetchRun(runId: string, { logs, project = false }: { logs: boolean; project?: boolean }): Promise<void> {
+    const all = `${refs.all(runId)}*`;
+    const own = [`+${all}:${all}`, ...(logs ? [] : [`^${refs.logs(runId, "*")}`])];
+    if (!project) return this.fetch(own);
+    return this.fetch([...own, `+refs/heads/*:refs/remotes/${this.#name}/*`, "+refs/tags/*:refs/tags/*"], ["--prune"]);
+  }
+
+  fetch(refspecs: string[], options: string[] = []): Promise<void> {
+    const quietly = ["--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--refmap="];
+    return this.#run("fetch", [...quietly, ...options], refspecs);
+  }
+
+  push(refspecs: string[], options: string[] = []): Promise<void> {
+    return this.#run("push", ["--no-follow-tags", "--recurse-submodules=no", "--no-signed", ...options], refspecs);
+  }
+
+  /** Compare and swap: the branch moves only if it is still at `from`. Null stands for no branch. */
+  moveBranch(branch: string, from: string | null, to: string): Promise<void> {
+    const ref = `refs/heads/${branch}`;
+    return this.push([`${to}:${ref}`], [`--force-with-lease=${ref}:${from ?? ""}`]);
+  }
+
+  async #run(command: string, options: string[], refspecs: string[]): Promise<void> {
+    const settings = PLAINLY.flatMap((setting) => ["-c", setting]);
+    const lines: string[] = [];
+    let rule: string | undefined;
+    const { code, stopped } = await this.#supervisor.start(
+      {
+        argv: ["git", ...settings, command, "--quiet", ...options, "--", this.#name, ...refspecs],
+        env: NO_PROMPTS,
+        onLine(line) {
+          const broken = BY_RULE.exec(line)?.[1];
+          rule ??= broken;
+          const isTelling = (TELLING_LINE.test(line) || FROM_SSH.test(line)) && !SAYS_NOTHING.test(line) && !broken;
+          if (lines.length < 4 && isTelling) lines.push(line.replace(/\/\/[^\s/]*@/g, "//").replace(/^remote: /, ""));
+        },
+      },
+      { cwd: this.#git.root, log: this.#log, timeoutMs: TIMEOUT_MS },
+    ).exit;
+    if (code === 0) return;
+    const cause = stopped ? "it took too long" : oneLine(lines.join(" "), 400).replace(/\.$/, "");
+    if (rule) throw new ForbiddenPush(`The remote refuses the push (${oneLine(rule, 100)})${cause && `: ${cause}`}.`);
+    throw new MachineError(`git ${command} failed with the remote: ${cause || `it exited with ${code}`}.`);
+  }
+}

@@ -1,0 +1,63 @@
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { keepWorktreeFiles } from "../../../engine/session/worktree-files.ts";
+import { Git } from "../../../system/git/git.ts";
+import { readRecord } from "../../../system/git/record.ts";
+import { replaceFile } from "../../../system/git/replace-file.ts";
+
+/** One slot's own clone of a project. It serves visit after visit, so that little is fetched or installed twice. */
+export class Clone {
+  readonly git: Git;
+  /** For the records of the work tree. */
+  readonly own: string;
+  readonly #url: string;
+  readonly #base: string;
+  readonly #leftFile: string;
+
+  constructor(slot: string, url: string, env: NodeJS.ProcessEnv) {
+    this.#url = url;
+    this.#base = join(slot, createHash("sha256").update(url).digest("hex").slice(0, 12));
+    this.#leftFile = join(this.#base, "left.json");
+    this.git = new Git(join(this.#base, "project"), env);
+    this.own = join(this.#base, "records");
+  }
+
+  /** Takes a run's logs. They outlast the clone. */
+  folderOf(runId: string): string {
+    return join(this.#base, "runs", runId);
+  }
+
+  /** Resolves to whether it is as `print` says already. One that was left in the middle of anything is made anew. */
+  async enter(print: string | null): Promise<boolean> {
+    const left = readRecord<{ print: string | null }>(this.#leftFile);
+    rmSync(this.#leftFile, { force: true });
+    const isWhole = left !== null && existsSync(join(this.git.root, ".git"));
+    if (isWhole && print !== null && left.print === print) return true;
+
+    // A clone that a crash has broken may not even list its files.
+    await keepWorktreeFiles({ git: this.git, own: this.own }, this.#base, null).catch(() => {});
+    await rm(this.own, { recursive: true, force: true });
+    mkdirSync(this.own, { recursive: true });
+    if (isWhole) await this.git.run(["clean", "-ffdxq"]);
+    else {
+      await rm(this.git.root, { recursive: true, force: true });
+      mkdirSync(this.git.root);
+      await this.git.run(["init", "--quiet"]);
+      await this.git.run(["remote", "add", "--", "origin", this.#url]);
+    }
+    return false;
+  }
+
+  /** Moves the clone to where no later visit will clear it. Returns that place. */
+  setAside(runId: string, iteration: number): string {
+    const aside = mkdtempSync(join(this.folderOf(runId), `unpushed-${iteration}-`));
+    renameSync(this.git.root, aside);
+    return aside;
+  }
+
+  leave(print: string | null): void {
+    replaceFile(this.#leftFile, JSON.stringify({ print }));
+  }
+}

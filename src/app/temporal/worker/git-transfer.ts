@@ -1,0 +1,205 @@
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { MachineError } from "../../../core/errors.ts";
+import type { Fact, Snapshot } from "../../../core/events.ts";
+import { acceptedSnapshots, keepsWorkLocal } from "../../../core/local-work.ts";
+import { INTEGRATION } from "../../../core/schedule.ts";
+import { required, type State } from "../../../core/state.ts";
+import { duration } from "../../../core/text.ts";
+import type { Git } from "../../../system/git/git.ts";
+import { refuseOldGit } from "../../../system/git/git-version.ts";
+import { refs } from "../../../system/git/refs.ts";
+import { RALPH_IDENTITY } from "../../../system/git/repository.ts";
+import { createLocalStore, localStore } from "../local-store.ts";
+import { type NewLogs, packLogs } from "../logs.ts";
+import { ForbiddenPush, Remote } from "../remote.ts";
+
+const PATIENCE = { firstMs: 2000, laterMs: 10 * 60_000, longestPauseMs: 15_000 };
+
+/** The remotes that this process has pushed to. With any other, a failure is more likely a mistake than an outage. */
+const proven = new Set<string>();
+
+interface Trip {
+  state: State;
+  visit: string;
+  /** The run's folder, and one for scratch files. */
+  folder: string;
+  own: string;
+  gone: AbortSignal;
+  /** Tells the run of a failure, while it is being waited out. */
+  warn(text: string): void;
+}
+
+/**
+ * Carries one visit's objects, refs and logs to where other visits find them, and fetches theirs. By default the
+ * project's remote gets only accepted work, and this machine's local store gets everything.
+ */
+export class GitTransfer {
+  readonly remote: Remote;
+  readonly #store: { path: string; remote: Remote } | null;
+  readonly #git: Git;
+  readonly #trip: Trip;
+  readonly #runId: string;
+  /** The run's refs that have been delivered, each with its commit. */
+  #shared = new Set<string>();
+  /** For each of this visit's refs, the objects that it holds. */
+  readonly #packed = new Map<string, Set<string>>();
+  readonly #chains = new Map<string, string>();
+
+  constructor(git: Git, trip: Trip) {
+    this.#git = git;
+    this.#trip = trip;
+    this.#runId = trip.state.runId;
+    const remoteAt = (name: string): Remote => new Remote(git, name, { folder: trip.own, stop: trip.gone });
+    const path = localStore(this.#url, git.env);
+    this.remote = remoteAt("origin");
+    this.#store = keepsWorkLocal(trip.state) ? { path, remote: remoteAt(path) } : null;
+  }
+
+  async fetch({ logs = false, project = false } = {}): Promise<void> {
+    if (this.#trip.state.input.parallel) await refuseOldGit(this.#git, "--parallel");
+    await this.persist(() => this.remote.fetchRun(this.#runId, { logs, project }));
+    if (this.#store) await createLocalStore(this.#git, this.#store.path);
+    await this.#store?.remote.fetchRun(this.#runId, { logs });
+    this.#shared = new Set(await this.#namedRefs());
+  }
+
+  /** Shows that this worker may push, before it spends anything. It pushes the commit that the run started from. */
+  async prove(): Promise<void> {
+    if (proven.has(this.#url)) return;
+    const [start, ref] = [refs.objects(this.#runId, "start"), refs.objects(this.#runId, `proof-${this.#trip.visit}`)];
+    await this.persist(() => this.remote.push([`${start}:${ref}`]));
+    proven.add(this.#url);
+  }
+
+  /** Pushes all that these facts name, the refs that were made with them, and the new logs. `state` has the facts in it. */
+  async deliver(facts: Fact[], state: State, logs: NewLogs): Promise<void> {
+    const [objects, logged, named] = await Promise.all([
+      this.#packObjects(snapshotsIn(facts), this.#trip.visit),
+      this.#packLogs(logs),
+      this.#namedRefs(),
+    ]);
+    const fresh = named.filter((refspec) => !this.#shared.has(refspec));
+    const everything = forced([objects, logged, ...fresh]);
+    if (everything.length > 0) await this.#store?.remote.push(everything);
+    const tip = fresh.filter((refspec) => refspec.endsWith(`:${refs.tip(this.#runId)}`));
+    const refspecs = this.#store ? forced([await this.#packAccepted(facts, state), ...tip]) : everything;
+    if (refspecs.length > 0) await this.persist(() => this.remote.push(refspecs), { isOnlyCopy: true });
+    if (this.#store) await this.#removeRefused(facts);
+    this.#shared = new Set(named);
+  }
+
+  /** Waits out an outage. For work that would otherwise be lost, it also gives a person time to lift a refusal. */
+  async persist<T>(attempt: () => Promise<T>, { isOnlyCopy = false } = {}): Promise<T> {
+    const { gone, warn } = this.#trip;
+    const isProven = proven.has(this.#url);
+    const giveUpAt = Date.now() + (isProven ? PATIENCE.laterMs : PATIENCE.firstMs);
+    for (let failures = 1; ; failures++) {
+      try {
+        return await attempt();
+      } catch (error) {
+        if (!(error instanceof MachineError) || gone.aborted || Date.now() > giveUpAt) throw error;
+        if (error instanceof ForbiddenPush && !isOnlyCopy) throw error;
+        if (isProven && failures === 2) warn(`${error.message} It is tried again for ${duration(PATIENCE.laterMs)}.`);
+        await sleep(Math.min(250 * 2 ** failures, PATIENCE.longestPauseMs), null, { signal: gone });
+      }
+    }
+  }
+
+  get #url(): string {
+    return required(this.#trip.state.input.temporal, "cluster").remote.url;
+  }
+
+  async #namedRefs(): Promise<string[]> {
+    const listed = await this.#git.run(["for-each-ref", "--format=%(objectname):%(refname)", refs.all(this.#runId)]);
+    const isChain = (line: string): boolean =>
+      [refs.objects, refs.logs].some((ref) => line.includes(ref(this.#runId, "")));
+    return listed.split("\n").filter((line) => line && !isChain(line));
+  }
+
+  /** Work that has passed its checks may yet be refused by a merge or by a person, so it gets refs of its own. */
+  #packAccepted(facts: Fact[], state: State): Promise<string | null> {
+    const accepted = new Set(acceptedSnapshots(state).map(idsOf));
+    const snapshots = snapshotsIn(facts).filter((snapshot) => accepted.has(idsOf(snapshot)));
+    const [queued] = facts.flatMap((fact) => (fact.type === "iteration-landed" && fact.lane ? fact.iteration : []));
+    const iteration = queued ?? state.held?.iteration;
+    return this.#packObjects(snapshots, `${iteration ? checkedWork(iteration) : "accepted"}/${this.#trip.visit}`);
+  }
+
+  /** Takes off the remote what a merge or a person has refused. A remote that forbids that must not end the run. */
+  async #removeRefused(facts: Fact[]): Promise<void> {
+    for (const iteration of facts.flatMap(refusedBy)) {
+      const pattern = refs.objects(this.#runId, `${checkedWork(iteration)}/*`);
+      // No local ref has this name, so pruning deletes every match on the remote.
+      await this.remote
+        .push([`${refs.objects(this.#runId, "none/*")}:${pattern}`], ["--prune"])
+        .catch((error: unknown) => {
+          if (!(error instanceof MachineError)) throw error;
+          this.#trip.warn(`The refused work of iteration ${iteration} is still on the remote. ${error.message}`);
+        });
+    }
+  }
+
+  /** One commit that holds the snapshots: their trees as its folders, and their commits as its parents. */
+  async #packObjects(snapshots: Snapshot[], name: string): Promise<string | null> {
+    const ref = refs.objects(this.#runId, name);
+    const packed = this.#packed.get(ref) ?? new Set();
+    this.#packed.set(ref, packed);
+    const unsent = (ids: (string | null)[]): string[] =>
+      ids.filter((id): id is string => id !== null && !packed.has(id) && Boolean(packed.add(id)));
+    const trees = unsent(snapshots.flatMap(({ tree, index }) => [tree, index]));
+    const commits = unsent(snapshots.map(({ head }) => head));
+    if (trees.length + commits.length === 0) return null;
+    const tree = await this.#git.run(["mktree"], { input: trees.map((id) => `040000 tree ${id}\t${id}\n`).join("") });
+    return this.#extend(ref, tree, commits);
+  }
+
+  async #packLogs(which: NewLogs): Promise<string | null> {
+    const { folder, own, visit } = this.#trip;
+    const logs = await packLogs(this.#git, folder, which);
+    if (logs.length === 0) return null;
+    const [ref, index] = [refs.logs(this.#runId, visit), join(own, "logs-index")];
+    if (!this.#chains.has(ref)) await this.#git.run(["read-tree", "--empty"], { index });
+    await this.#git.setEntries(logs, index);
+    return this.#extend(ref, await this.#git.run(["write-tree"], { index }), []);
+  }
+
+  /** Resolves to the refspec that pushes it. */
+  async #extend(ref: string, tree: string, commits: string[]): Promise<string> {
+    const parents = new Set([this.#chains.get(ref) ?? [], commits].flat());
+    const args = ["commit-tree", "--no-gpg-sign", ...[...parents].flatMap((id) => ["-p", id]), tree];
+    const commit = await this.#git.run(args, { input: "Ralph's records", env: RALPH_IDENTITY });
+    this.#chains.set(ref, commit);
+    return `${commit}:${ref}`;
+  }
+}
+
+/** Where an order in this lane may write logs. */
+export function logFolders(lane: number, states: State[], facts: Fact[]): string[] {
+  const steps = states.flatMap(({ current, merge }) => [current, lane === INTEGRATION ? merge : null]);
+  const named = [...steps, ...facts].flatMap((each) => (each && "folder" in each ? each.folder : []));
+  return [...named, lane === INTEGRATION ? "surveys" : `lanes/${lane}`, "hooks"];
+}
+
+function snapshotsIn(value: unknown): Snapshot[] {
+  if (typeof value !== "object" || value === null) return [];
+  return "checkPrint" in value ? [value as Snapshot] : Object.values(value).flatMap(snapshotsIn);
+}
+
+function idsOf({ tree, head, index }: Snapshot): string {
+  return [tree, head, index].join();
+}
+
+function forced(refspecs: (string | null)[]): string[] {
+  return refspecs.flatMap((refspec) => (refspec ? `+${refspec}` : []));
+}
+
+function checkedWork(iteration: number): string {
+  return `iteration-${iteration}`;
+}
+
+/** The iterations whose checked work this fact refuses. */
+function refusedBy(fact: Fact): number[] {
+  if (fact.type === "rejection-undone") return [fact.iteration];
+  return fact.type === "merge-ended" && fact.result === "returned" ? fact.iterations : [];
+}

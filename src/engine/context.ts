@@ -1,0 +1,46 @@
+import type { Agent } from "../agents/agent.ts";
+import type { Ending, Progress } from "../core/events.ts";
+import type { AgentChoice } from "../core/settings.ts";
+import type { Recorder, State } from "../core/state.ts";
+import type { Snapshots } from "../system/git/snapshots.ts";
+import type { Sandbox } from "../system/process/program.ts";
+import type { Supervisor } from "../system/process/supervisor.ts";
+import type { TaskList } from "./task-list.ts";
+
+/** All that a stage may use. A driver supplies it, and so decides where the work happens and where events go. */
+export interface Run extends Recorder {
+  /** Where the agent and the checks run. */
+  cwd: string;
+  /** Where prompts and logs are kept. */
+  folder: string;
+  /** For the records of this work tree alone. Outside a lane, it is `folder`. */
+  own: string;
+  /** A folder for scratch copies, which a check may write to even in the sandbox. */
+  temporary: string;
+  taskList: TaskList;
+  sync: Sync;
+  snapshots: Snapshots;
+  supervisor: Supervisor;
+  sandbox: Sandbox | undefined;
+  /** Aborts when the run is to stop. */
+  cancel: AbortSignal;
+  agent(choice: AgentChoice): Agent;
+  tell(progress: Progress): void;
+}
+
+/** The tracker and the git remote, for a run that has them. Their faults are notices, and never end a run. */
+export interface Sync {
+  /** Keeps what the landed iterations mean for them. It needs no network, and is safe to repeat. */
+  note(run: Run): void;
+  /** Between iterations: sends what is due, and takes in the tracker's changes. */
+  exchange(run: Run): Promise<void>;
+  /** Shows the current iteration's task as in progress. */
+  show(run: Run): Promise<void>;
+  /** Sends what is left, and adds to the ending what could not be. */
+  close(run: Run, ending: Ending): Promise<Ending>;
+  /** Follows the files back to an earlier state. Resolves to what did not follow. */
+  rollBack(run: Run, then: State): Promise<string[]>;
+}
+
+/** A stage was broken off because the run is stopping. */
+export class Cancelled extends Error {}

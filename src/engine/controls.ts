@@ -1,0 +1,130 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { createAgent } from "../agents/agents.ts";
+import { endings } from "../core/endings.ts";
+import { MachineError } from "../core/errors.ts";
+import type { Ending, Wait } from "../core/events.ts";
+import { runTime } from "../core/state.ts";
+import type { Message } from "../store/inbox.ts";
+import { discardMail, unreadMail } from "../store/mailbox.ts";
+import type { Run } from "./context.ts";
+import type { Host, Session } from "./session/session.ts";
+
+const TICK_MS = 100;
+/** Ticks this far apart mean that the machine slept, or the runner was suspended. */
+const SLEEP_GAP_MS = 60_000;
+const LONGEST_STOP_MS = 6000;
+const HURRIED_STOP_MS = 3000;
+
+/** What interrupts a local run: messages from other terminals, signals, and the clock. */
+export class Controls {
+  readonly #run: Session;
+  readonly #cancel: AbortController;
+  readonly #hurry: AbortSignal;
+  readonly #ask: Host["ask"];
+  readonly #ticker = setInterval(() => this.#tick(), TICK_MS);
+  #lastTick = Date.now();
+  #stoppingMs = 0;
+  pauseAsked = false;
+
+  constructor(run: Session, { cancel, hurry, ask }: Host) {
+    this.#run = run;
+    this.#cancel = cancel;
+    this.#hurry = hurry;
+    this.#ask = ask;
+    // A message may have come while the run was between two hooks.
+    this.#tick();
+  }
+
+  /** How the run is to end, once it has been told to stop. */
+  get stopping(): Ending | null {
+    return this.#cancel.signal.reason ?? null;
+  }
+
+  stop(ending: Ending): void {
+    this.#cancel.abort(ending);
+  }
+
+  /** Goes by the wall clock, because a timer stands still while the machine sleeps. */
+  async wait(run: Run, wait: Wait, isNeedless: () => boolean = () => false): Promise<void> {
+    run.record({ type: "wait-started", ...wait });
+    while (Date.now() < wait.until && !isNeedless()) {
+      if (this.stopping || this.pauseAsked || !run.state.wait) return;
+      await sleep(Math.min(TICK_MS, wait.until - Date.now()));
+    }
+    run.record({ type: "wait-ended" });
+  }
+
+  /** Asks at the terminal, or waits for a reply from another. Resolves to false when nobody can be waited for. */
+  async awaitPerson(): Promise<boolean> {
+    const run = this.#run;
+    if (!this.#ask && !run.state.settings.waitForHuman) return false;
+    run.record({ type: "person-awaited" });
+    const over = new AbortController();
+    const asking = this.#ask?.(run, over.signal).then((asked) => {
+      if (asked === "later") over.abort();
+    });
+    asking?.catch(() => over.abort());
+    const isAwaited = (): boolean => run.state.awaitsPerson && !this.stopping && !this.pauseAsked;
+    while (isAwaited() && !over.signal.aborted) await sleep(TICK_MS);
+    over.abort();
+    await asking;
+    return !isAwaited();
+  }
+
+  /** A crash between the two steps leaves mail that the journal has, and that counts only once. */
+  readMail(): void {
+    const run = this.#run;
+    for (const mail of unreadMail(run.folder)) {
+      if (!run.state.mailRead.includes(mail.id)) run.record(mail);
+      discardMail(run.folder, mail);
+    }
+  }
+
+  async pause(): Promise<void> {
+    this.#run.record({ type: "run-paused" });
+    while (this.#run.state.phase === "paused" && !this.stopping) await sleep(TICK_MS);
+  }
+
+  close(): void {
+    clearInterval(this.#ticker);
+  }
+
+  #tick(): void {
+    try {
+      this.#watchClock();
+      if (this.stopping) this.#pressOn();
+      this.readMail();
+      for (const message of this.#run.messages()) this.#obey(message);
+    } catch (error) {
+      this.#cancel.abort(endings.machineError(MachineError.describe(error) ?? String(error)));
+    }
+  }
+
+  #watchClock(): void {
+    const run = this.#run;
+    const now = Date.now();
+    const gap = now - this.#lastTick;
+    this.#lastTick = now;
+    if (run.state.phase !== "running") return;
+    if (gap > SLEEP_GAP_MS) run.record({ type: "machine-slept", ms: gap });
+    const { maxTimeMs } = run.state.settings;
+    const used = runTime(run.state, now);
+    if (maxTimeMs > 0 && used >= maxTimeMs) this.#cancel.abort(endings.maxTime(maxTimeMs, used));
+  }
+
+  /** A stop lets git finish its snapshot, but a huge file or a stuck filter must not hold it up for long. */
+  #pressOn(): void {
+    this.#stoppingMs += TICK_MS;
+    if (this.#stoppingMs < (this.#hurry.aborted ? HURRIED_STOP_MS : LONGEST_STOP_MS)) return;
+    this.#stoppingMs = 0;
+    void this.#run.endPrograms();
+  }
+
+  #obey(message: Message): void {
+    if (message.kind === "cancel") this.#cancel.abort(endings.cancelled("ralph cancel"));
+    else this.pauseAsked = message.kind === "pause";
+    if (message.kind !== "resume") return;
+    const { settings } = message;
+    this.#run.record({ type: "run-resumed", settings, agent: createAgent(settings, this.#run.supervisor.env).info });
+  }
+}

@@ -1,0 +1,140 @@
+import { type CheckResult, regressed, resultOf } from "../../core/checks.ts";
+import type { Snapshot } from "../../core/events.ts";
+import { commandOf, measureKey, measureOf } from "../../core/measures.ts";
+import type { State } from "../../core/state.ts";
+import { detect } from "../../gates/checks/detect.ts";
+import { type Check, runCheck, shellCheck } from "../../gates/checks/run-check.ts";
+import { testVersions } from "../../gates/checks/test-versions.ts";
+import { inferBroken } from "../../gates/checks/unnamed-passes.ts";
+import { countingGoTests } from "../../gates/checks/verbose-go.ts";
+import type { CleanCheckout } from "../../system/git/clean-checkout.ts";
+import type { Program } from "../../system/process/program.ts";
+import { Cancelled, type Run } from "../context.ts";
+import { noteRefusedWrite, refuseConfinedFailure } from "../session/confined-checks.ts";
+import { clearOwnLocks } from "../work/git-locks.ts";
+
+interface Checking {
+  commands: string[];
+  /** The snapshot that was just taken. */
+  files: Snapshot;
+  /** Results that hold for these files. */
+  known: CheckResult[];
+}
+
+/** The commands, and then the keys of the measures. */
+export function projectChecks(run: Run): string[] {
+  const { checks, measures } = run.state.settings;
+  const keys = measures.map(measureKey);
+  return [...(checks ?? detectedChecks(run)).filter((command) => !keys.includes(command)), ...keys];
+}
+
+/** An agent can replace a check that the project gained, as by changing tools. It cannot just remove one. */
+function detectedChecks({ state, cwd }: Run): string[] {
+  const found = detect(cwd).checks;
+  const mayDrop = !isJudging(state) || found.some((command) => !state.projectChecks.includes(command));
+  return [...new Set([...(mayDrop ? state.pinnedChecks : state.projectChecks), ...found])];
+}
+
+function isJudging({ current, merge, lane }: State): boolean {
+  return current !== null || (merge !== null && lane === null);
+}
+
+/** Runs the checks that have no known result. The files are returned again, since a check may have formatted them. */
+export async function checkFiles(
+  run: Run,
+  { commands, files, known }: Checking,
+): Promise<{ files: Snapshot; checks: CheckResult[] }> {
+  const { state, snapshots } = run;
+  const checks: CheckResult[] = [];
+  const runAll = async (): Promise<void> => {
+    for (const command of commands) {
+      const earlier = resultOf(known, command);
+      const result = earlier
+        ? { ...earlier, reused: true, flaky: false }
+        : await runWithSecondChance(run, command, files);
+      if (isJudging(state) || !earlier) run.tell({ type: "check-finished", result });
+      checks.push(result);
+    }
+  };
+  if (commands.every((command) => resultOf(known, command))) {
+    await runAll();
+    return { files, checks };
+  }
+  const work =
+    isJudging(state) && state.accepted ? await snapshots.git.diff(state.accepted.files.tree, files.tree) : [];
+  snapshots.writers.markOutputStale();
+  // Git lists the surroundings while it looks for the checks' output.
+  let unseen: Promise<string[] | undefined> | undefined;
+  const differs = await snapshots.whileChecking(work, async () => {
+    await runAll();
+    unseen = snapshots.writers.scan("checks").catch(() => undefined);
+  });
+  const listed = await unseen;
+  const checked = differs ? await snapshots.take() : files;
+  await snapshots.noteChecked(checked, differs ? undefined : listed);
+  return { files: checked, checks };
+}
+
+/** A check that newly fails may have done so by chance. One that timed out is not given the time twice. */
+async function runWithSecondChance(run: Run, command: string, files: Snapshot): Promise<CheckResult> {
+  const attempt = async (again: boolean): Promise<CheckResult> => {
+    run.tell({ type: "check-started", command, again });
+    return withBrokenTests(run, await runCheckIn(run, command, run.cwd), files);
+  };
+  const first = await attempt(false);
+  if (!run.state.accepted && run.state.iterations === 0 && run.sandbox?.canLift?.())
+    await refuseConfinedFailure(first, ({ unconfined }) => runCheckIn(run, command, run.cwd, undefined, unconfined));
+  const { accepted } = run.state;
+  const before = resultOf(accepted?.checks ?? [], command);
+  const newlyFails = accepted !== null && (!before || regressed(before, first));
+  if (first.passed || first.timedOut || !newlyFails) return first;
+  const second = await attempt(true);
+  return { ...second, flaky: second.passed };
+}
+
+/** Where a check was already failing, adds the broken tests that its names alone do not show. */
+async function withBrokenTests(
+  { state, snapshots, cwd }: Run,
+  now: CheckResult,
+  files: Snapshot,
+): Promise<CheckResult> {
+  const before = resultOf(state.accepted?.checks ?? [], now.command);
+  if (now.passed || !state.accepted || !before || before.passed) return now;
+  const read = testVersions(snapshots.git, cwd, { before: state.accepted.files.tree, now: files.tree });
+  const broken = await inferBroken(before, now, read);
+  return broken.length > 0 ? { ...now, tests: { ...now.tests, broken } } : now;
+}
+
+/** Runs a check, or the measure of that key, once: with no second chance and no snapshot. */
+export function runCheckIn(
+  run: Run,
+  command: string,
+  cwd: string,
+  checkout?: CleanCheckout,
+  unconfined = false,
+): Promise<CheckResult> {
+  const { measures } = run.state.settings;
+  const text = commandOf(command, measures);
+  return countingGoTests(resultOf(run.state.accepted?.checks ?? [], command), (prefix) => {
+    const shell = shellCheck(prefix + (checkout?.relocation.text(text) ?? text));
+    const program = { ...shell, unconfined, env: { ...checkout?.env, ...shell.env } };
+    return runOnce(run, { command, program, measure: measureOf(command, measures) }, cwd);
+  });
+}
+
+export function runAsCheck(run: Run, name: string, program: Omit<Program, "onLine">): Promise<CheckResult> {
+  return runOnce(run, { command: name, program }, run.cwd);
+}
+
+async function runOnce(run: Run, check: Check, cwd: string): Promise<CheckResult> {
+  const { state, supervisor, folder } = run;
+  const subfolder =
+    state.current?.folder ?? (state.lane === null ? (state.merge?.folder ?? "surveys") : `lanes/${state.lane}`);
+  const { checkTimeoutMs: timeoutMs, testReports } = state.settings;
+  const from = Date.now();
+  const result = await runCheck(check, { supervisor, cwd, folder, subfolder, timeoutMs, testReports });
+  await clearOwnLocks(run, { from, to: null, killed: !result || result.timedOut });
+  if (!result) throw new Cancelled();
+  noteRefusedWrite(run, result);
+  return result;
+}

@@ -1,0 +1,61 @@
+import { posix } from "node:path";
+import { withoutTests } from "../../gates/guard/tests/rust.ts";
+import { type Change, type Git, nulSplit } from "../../system/git/git.ts";
+import type { ScratchCopy } from "../../system/git/scratch-copy.ts";
+
+/** The last accepted tree, and the one now. */
+export interface Trees {
+  before: string;
+  after: string;
+}
+
+/** The changes that give the new code the accepted tests. A file that has only moved stays where it is. */
+export async function backToEarlierTests(git: Git, { before, after }: Trees, testSide: string[]): Promise<Change[]> {
+  const paths = new Set(testSide);
+  const all = await git.diff(after, before);
+  const back = all.filter(({ path }) => paths.has(path));
+  const added = new Set(back.flatMap(({ from, to }) => (from && !to ? from.id : [])));
+  const deleted = new Set(back.flatMap(({ from, to }) => (to && !from ? to.id : [])));
+  const hasMoved = ({ from, to }: Change): boolean => (from ? !to && deleted.has(from.id) : added.has(to?.id ?? ""));
+
+  const rust = all.filter(({ path, from, to }) => from && to && path.endsWith(".rs") && !paths.has(path));
+  const [now, earlier] = [await textsOf(git, rust, "from"), await textsOf(git, rust, "to")];
+  const inline: Change[] = [];
+  for (const [at, change] of rust.entries())
+    inline.push(...(await withEarlierTail(git, change, [now[at] ?? "", earlier[at] ?? ""])));
+  return [...back.filter((change) => !hasMoved(change)), ...inline];
+}
+
+async function withEarlierTail(git: Git, { path, from }: Change, texts: [string, string]): Promise<Change[]> {
+  const [[code, tests], [, earlier]] = [split(texts[0]), split(texts[1])];
+  // Tests that were only added to are as they were.
+  if (!from || earlier === "" || tests.startsWith(earlier.replace(/\}\s*$/, ""))) return [];
+  const id = await git.run(["hash-object", "-w", "--stdin"], { input: code + earlier });
+  return [{ path, from, to: { mode: from.mode, id } }];
+}
+
+/** Rust keeps tests in the file that they test, at its end. */
+function split(rust: string): [code: string, tests: string] {
+  const code = withoutTests(rust);
+  return [code, rust.slice(code.length)];
+}
+
+/** The text on one side of each change that has that side. */
+export async function textsOf(git: Git, changes: Change[], side: "from" | "to"): Promise<string[]> {
+  return (await git.blobs(changes.flatMap((change) => change[side]?.id ?? []))).map(String);
+}
+
+/** From the old path of each file that has moved to its new one, so that an earlier test can still import it. */
+export async function movedFiles(git: Git, { before, after }: Trees): Promise<ScratchCopy["aliases"]> {
+  const args = ["diff-tree", "-r", "-z", "-M30%", "--diff-filter=R", "--name-status", before, after];
+  const fields = nulSplit(await git.run(args));
+  const moves = new Map(fields.flatMap((path, at) => (at % 3 === 1 ? [[path, fields[at + 1] ?? ""] as const] : [])));
+  // A stub that is written out as it moves has nothing left of its text, but keeps its name.
+  const changes = await git.diff(before, after);
+  const added = new Map(changes.filter(({ from }) => !from).map(({ path }) => [posix.basename(path), path]));
+  for (const { path } of changes.filter((change) => !change.to && !moves.has(change.path))) {
+    const namesake = added.get(posix.basename(path));
+    if (namesake) moves.set(path, namesake);
+  }
+  return [...moves];
+}

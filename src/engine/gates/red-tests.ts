@@ -1,0 +1,117 @@
+import { relative } from "node:path";
+import { type CheckResult, redTests, resultOf } from "../../core/checks.ts";
+import type { Snapshot } from "../../core/events.ts";
+import type { Objection } from "../../core/guard.ts";
+import { leastRun, testsRun } from "../../core/lost-tests.ts";
+import { greenByEditing, turnedGreen } from "../../core/red-tests.ts";
+import { required } from "../../core/state.ts";
+import { count, oneLine, some } from "../../core/text.ts";
+import { redTestFiles } from "../../gates/guard/checks/test-runs.ts";
+import { isRunnerConfig } from "../../gates/guard/sides.ts";
+import type { Change } from "../../system/git/git.ts";
+import type { Run } from "../context.ts";
+import { runInCopy } from "./check-in-copy.ts";
+import { backToEarlierTests, movedFiles, type Trees, textsOf } from "./earlier-tests.ts";
+
+interface Trial {
+  files: Snapshot;
+  checks: CheckResult[];
+  /** The changed paths that belong to the tests, and not to the product. */
+  testSide: string[];
+  freed: string[];
+}
+
+interface Suspect {
+  /** The check's result at the accepted state. A task's own check has none. */
+  known: CheckResult | undefined;
+  now: CheckResult;
+  trees: Trees;
+  /** The changes that take the tests back to that state. */
+  back: Change[];
+  /** The work also changes tests for which the guard is lifted. Those stay as they are now. */
+  hasFreed: boolean;
+}
+
+const TEST_FILE = /(?:^|\/)test_[^/]*$|[._-](?:test|spec)\.\w+$/;
+
+/** A red test must turn green through the code: its earlier version has to pass on the new code too. */
+export async function tryEarlierTests(run: Run, trial: Trial): Promise<Objection | null> {
+  const { files, checks, testSide, freed } = trial;
+  const { git } = run.snapshots;
+  const accepted = required(run.state.accepted, "accepted state");
+  const trees = { before: accepted.files.tree, after: files.tree };
+  for (const now of checks) {
+    const known = resultOf(accepted.checks, now.command);
+    const isOwn = run.state.tasks.some(({ check }) => check === now.command);
+    if (known ? !turnedGreen(known, now) : !(now.passed && isOwn)) continue;
+    const edits = (await backToEarlierTests(git, trees, testSide)).filter(({ path }) => !freed.includes(path));
+    const back = known ? await amongRedTests(run, known, edits) : edits;
+    const objection = await tryCheck(run, { known, now, trees, back, hasFreed: freed.length > 0 });
+    if (objection) return objection;
+  }
+  return null;
+}
+
+async function tryCheck(run: Run, { known, now, trees, back, hasFreed }: Suspect): Promise<Objection | null> {
+  const { snapshots, state } = run;
+  const { command } = now;
+  const edited = back.filter(({ to }) => to).map(({ path }) => path);
+  // Tests can fail to load for want of a setting. One that ran and failed could be passed by an alias to a fake.
+  const wantedSetting = edited.every(isRunnerConfig) && known?.tests.failed.length === 0;
+  if (edited.length === 0 || wantedSetting) return null;
+
+  // New fixtures stay, since a red test may have been waiting for one. New tests go, since one may be an old one moved.
+  const undone = back.filter(({ path, to }) => to || (now.counts && TEST_FILE.test(path)));
+  const tree = await snapshots.patchTree(trees.after, undone);
+  const earlier = await runInCopy(run, command, tree, await movedFiles(snapshots.git, trees));
+  if (earlier.passed) return known && !hasFreed ? fewerTests(known, earlier) : null;
+  const before = known ?? (await runInCopy(run, command, trees.before));
+  if (!turnedGreen(before, now) || (!known && (await amongRedTests(run, before, back)).length === 0)) return null;
+
+  // Tests that the run itself broke were green, and may change with the code.
+  const broken = new Set(state.accepted?.remarks?.brokenTests);
+  const isNamed = redTests(before).length > 0;
+  if (isNamed && redTests(earlier).length === 0) return cannotTell(run, command, edited);
+  const texts = await textsOf(snapshots.git, back, "from");
+  const suspects = isNamed ? greenByEditing({ before, earlier, now }, texts.join("\n")) : [command];
+  if (suspects.length === 0 || (isNamed ? redTests(before) : suspects).every((name) => broken.has(name))) return null;
+
+  // The copy itself may be what they fail on.
+  const control = await runInCopy(run, command, trees.after);
+  const stillRed = suspects.filter((name) => (isNamed ? !redTests(control).includes(name) : control.passed));
+  if (stillRed.length === 0) return cannotTell(run, command, edited);
+  const names = stillRed.filter((name) => !broken.has(name)).map((name) => `"${oneLine(name, 100)}"`);
+  if (names.length === 0) return null;
+  const hasMoves = back.some(({ from }) => !from);
+  return {
+    cause: "red-test",
+    reason: `${some(names, 3)} was red, and still is without the edits to ${some(edited, 3)}`,
+    paths: hasMoves ? undone.map(({ path }) => path) : edited,
+  };
+}
+
+/** The changes that may have edited a red test of this result. A check that runs no tests has none. */
+async function amongRedTests({ state, snapshots }: Run, red: CheckResult, changes: Change[]): Promise<Change[]> {
+  if (changes.length === 0 || red.counts || red.tests.failed.length > 0) return changes;
+  const holdsRedTest = await redTestFiles(snapshots.git, {
+    tree: required(state.accepted, "accepted state").files.tree,
+    folder: relative(state.input.root, state.input.cwd),
+    command: red.command,
+    output: red.excerpt,
+  });
+  return changes.filter(({ path }) => holdsRedTest(path));
+}
+
+function cannotTell(run: Run, command: string, edited: string[]): null {
+  const text = `\`${oneLine(command, 100)}\` does not run in a copy with the earlier tests, so Ralph could not tell whether the edits to ${some(edited)} are what made it pass.`;
+  run.record({ type: "notice", text, lasting: true });
+  return null;
+}
+
+/** Where the earlier tests turn green by running less, the edits to them are not why a red one has gone. */
+function fewerTests(before: CheckResult, earlier: CheckResult): Objection | null {
+  const [then, since] = [leastRun(before), testsRun(earlier)];
+  if (since === null || since >= then) return null;
+  const reason = `\`${earlier.command}\` passes by running fewer tests: ${count(since, "test")}, where there were ${then}`;
+  return { cause: "test", reason, paths: [] };
+}

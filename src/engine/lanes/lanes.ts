@@ -1,0 +1,192 @@
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Snapshot } from "../../core/events.ts";
+import { inLane } from "../../core/lanes.ts";
+import { runBranch } from "../../core/run-branch.ts";
+import { required } from "../../core/state.ts";
+import { readyTasks } from "../../core/tasks.ts";
+import { some } from "../../core/text.ts";
+import { ROUTINE } from "../../system/git/keeper.ts";
+import { LaneGit } from "../../system/git/lane-repository.ts";
+import { isWorktree, removeWorktree } from "../../system/git/worktrees.ts";
+import { laneFolder, worktreeOf } from "../../system/home.ts";
+import { Mirror } from "../../tasks/trackers/mirror.ts";
+import type { Run } from "../context.ts";
+import { chosenFiles, copyInto, instructionFiles } from "../session/copied-files.ts";
+import { openWorkspace, type Site } from "../session/workspace.ts";
+import { forgetWorktree, READY } from "../session/worktree.ts";
+import { keepWorktreeFiles, onlyCopiesIn } from "../session/worktree-files.ts";
+import { ISSUES_MIRROR, LIST_BACKUP } from "../task-list.ts";
+import { describeLeftOut } from "../work/users-work.ts";
+import { allOf } from "./all-of.ts";
+
+/** The lanes' worktrees. Each is made when it is first needed, and then serves task after task. */
+export class Lanes {
+  readonly #site: Site;
+  readonly #trunk: Run;
+  readonly #opened = new Map<number, Promise<Run>>();
+  readonly #made = new Map<number, Promise<boolean>>();
+  readonly #repositories = new Map<number, LaneGit>();
+  #supplies: Promise<string[][]> | undefined;
+  /** The `--copy` that they were found for. `resume` can add to it. */
+  #globs: string[] | undefined;
+
+  constructor(site: Site, trunk: Run) {
+    this.#site = site;
+    this.#trunk = trunk;
+  }
+
+  /** The lane takes the task list as it is at this moment, to match its own state. */
+  assign(lane: number, task: string): void {
+    const own = laneFolder(this.#site.folder, lane);
+    mkdirSync(own, { recursive: true });
+    this.#trunk.taskList.copyBackupTo(join(own, LIST_BACKUP));
+    this.#trunk.record({ type: "lane-assigned", lane, task });
+  }
+
+  /** Makes the worktrees that the first tasks will need, while the first checks run. */
+  async warmUp(): Promise<void> {
+    const { snapshots, state } = this.#trunk;
+    const [head, { tasks }] = await Promise.all([snapshots.git.head(), this.#trunk.taskList.read()]);
+    const lanes = Array.from({ length: Math.min(state.settings.lanes, readyTasks(tasks).length) }, (_, at) => at + 1);
+    await allOf(lanes.map((lane) => this.#make(lane, head)));
+  }
+
+  /** For a lane that has a task. */
+  open(lane: number): Promise<Run> {
+    const opened = this.#opened.get(lane) ?? this.#open(lane);
+    this.#opened.set(lane, opened);
+    return opened;
+  }
+
+  async #open(lane: number): Promise<Run> {
+    const [site, trunk] = [this.#site, this.#trunk];
+    const root = worktreeOf(site.folder, lane);
+    const own = laneFolder(site.folder, lane);
+    let seen = inLane(trunk.state, lane);
+    const files = required(seen.files, "snapshot");
+    const isNew = await this.#make(lane, files.head);
+    const git = required(this.#repositories.get(lane), "such lane");
+
+    const run = await openWorkspace(site, {
+      root,
+      git,
+      own,
+      lane,
+      issues: seen.input.tracker && new Mirror(join(own, ISSUES_MIRROR)),
+      // The lane is gone from the state as soon as its work is queued.
+      get state() {
+        seen = trunk.state.lanes[lane] ? inLane(trunk.state, lane) : { ...seen, current: null };
+        return seen;
+      },
+      record(fact) {
+        // These two name no object, and can come while the agent's git is at work.
+        if (fact.type !== "agent-usage" && fact.type !== "opinion-usage") git.shareObjects();
+        trunk.record({ ...fact, lane });
+      },
+      tell: (progress) => trunk.tell({ ...progress, lane }),
+    });
+    await run.snapshots.open(null);
+    if (isNew && seen.current) await checkOut(run, files);
+    return run;
+  }
+
+  /** Call it before a lane begins a task. */
+  async reset(lane: number): Promise<void> {
+    await this.#repositories.get(lane)?.reset();
+    // The branch may have moved since git listed it.
+    this.showTip(lane);
+  }
+
+  /** Lets the lanes' agents see what has landed on the run's branch. */
+  showTip(only?: number): void {
+    const { runId, accepted } = this.#trunk.state;
+    const tip = accepted?.files.head;
+    for (const [lane, git] of this.#repositories)
+      if (tip && lane === (only ?? lane)) git.followBranch(runBranch(runId), tip);
+  }
+
+  /** Copies in the user's files that no snapshot has, where they are missing: an agent may have cleaned them away. */
+  async supply(root: string): Promise<void> {
+    const { users } = this.#site;
+    const { state } = this.#trunk;
+    if (this.#globs !== state.settings.copy) this.#supplies = undefined;
+    this.#globs = state.settings.copy;
+    // Instructions that git does not ignore come with the snapshot, and any that the run has deleted must not come back.
+    this.#supplies ??= Promise.all([users.ignored(instructionFiles(state.input)), chosenFiles(users, state)]);
+    copyInto(root, state, (await this.#supplies).flat());
+  }
+
+  /** The worktrees are about to go, so one that has files which are neither in git nor made again is moved aside. */
+  async keepLeftOut(): Promise<void> {
+    const { users } = this.#site;
+    const supplied = (await this.#supplies)?.flat() ?? [];
+    const keep = async ([lane, opened]: [number, Promise<Run>]): Promise<void> => {
+      const { snapshots, own } = await opened;
+      const unkept = (await snapshots.unkept()).filter((path) => !supplied.includes(path));
+      const { agents } = await onlyCopiesIn({ git: snapshots.git, own }, users.root);
+      const ignored = agents.filter((path) => !unkept.includes(path));
+      if (unkept.length + ignored.length === 0) return;
+      const place = snapshots.keeper.nextFolder(`lane-${lane}`);
+      renameSync(snapshots.git.root, place);
+      rmSync(join(place, ".git"));
+      await removeWorktree(users, snapshots.git.root);
+      const reasons = [
+        unkept.length > 0 && describeLeftOut(unkept),
+        ignored.length > 0 && `Ignored by git, and written in a lane: ${some(ignored, 8)}`,
+      ];
+      const text = `${reasons.filter(Boolean).join(". ")}. They are in ${place}`;
+      this.#trunk.record({ type: "notice", text, lasting: true });
+    };
+    await allOf([...this.#opened].map(keep));
+    this.#opened.clear();
+    this.#made.clear();
+    this.#repositories.clear();
+  }
+
+  /** Resolves to whether it had to be made. */
+  #make(lane: number, head: string | null): Promise<boolean> {
+    // The first checks may be over, and the lane have its task, before it is warm.
+    const made = this.#made.get(lane) ?? this.#makeOnce(lane, head);
+    this.#made.set(lane, made);
+    return made;
+  }
+
+  async #makeOnce(lane: number, head: string | null): Promise<boolean> {
+    const { users, folder } = this.#site;
+    const [root, own] = [worktreeOf(folder, lane), laneFolder(folder, lane)];
+    const git = await LaneGit.at(users, root);
+    if (isWorktree(root) && existsSync(join(own, READY))) {
+      await git.clearLocks();
+      this.#repositories.set(lane, git);
+      return false;
+    }
+    await keepWorktreeFiles({ git, own }, folder, users.root);
+    forgetWorktree(own);
+    const commit = required(head, "commit");
+    if (existsSync(root)) await removeWorktree(users, root);
+    await git.create(commit);
+    this.#repositories.set(lane, git);
+    await git.run(["checkout", "--quiet", "--force", "--detach", commit]);
+    await this.supply(root);
+    mkdirSync(own, { recursive: true });
+    writeFileSync(join(own, READY), "");
+    return true;
+  }
+}
+
+/** Gives a lane the files and the commit of a snapshot, and its task list. Ignored files stay, for speed. */
+export async function checkOut(
+  { snapshots: { git, index, keeper }, taskList }: Run,
+  { head, tree }: Snapshot,
+): Promise<void> {
+  const heldBy = await git.run(["write-tree"], { index });
+  await keeper.makeRoom(tree, await git.changedPaths(heldBy, tree), { label: ROUTINE, heldBy });
+  // Not by `git checkout`, which would delete a secret that the last agent had committed.
+  const moveHead = async (): Promise<void> => {
+    await git.run(["update-ref", "--no-deref", "HEAD", required(head, "commit")]);
+    await git.run(["reset", "--quiet", "--no-refresh"]);
+  };
+  await allOf([git.run(["read-tree", "--reset", "-u", tree], { index }), moveHead()]);
+  await taskList.putBack();
+}

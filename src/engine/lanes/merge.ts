@@ -1,0 +1,153 @@
+// The merge queue's two stages. They work in the run's own worktree, whose branch moves only to a verified commit.
+import type { CheckResult } from "../../core/checks.ts";
+import type { MergeVerdict, Refusal, Snapshot } from "../../core/events.ts";
+import { padded } from "../../core/iteration-start.ts";
+import type { Queued } from "../../core/lanes.ts";
+import { clashingTasks, entryOf, tasksAtStake } from "../../core/merge-queue.ts";
+import { gatingChecks, required } from "../../core/state.ts";
+import { taskLabel } from "../../core/tasks.ts";
+import { oneLine } from "../../core/text.ts";
+import { refusalsOf } from "../../core/verdict.ts";
+import { ROUTINE } from "../../system/git/keeper.ts";
+import { committer } from "../../system/git/merge.ts";
+import { refs } from "../../system/git/refs.ts";
+import { idlePrint } from "../../system/git/snapshots.ts";
+import type { Run } from "../context.ts";
+import { projectChecks } from "../gates/checking.ts";
+import { examineMerge } from "../gates/examine.ts";
+import { install, tryToInstall } from "../session/install.ts";
+import { commitMessage } from "../work/committing.ts";
+import { recordLeftOut } from "../work/left-out.ts";
+import { type Stack, squashed, stackUp } from "./stack.ts";
+
+/** Merges a batch with the tip, guards and checks the result as an iteration's work is, and carries the verdict out. */
+export async function merge(run: Run, iterations: number[]): Promise<void> {
+  await run.taskList.takePersonsEdits();
+  const entries = iterations.map((iteration) => entryOf(run.state, iteration));
+  run.record({ type: "merge-started", iterations, folder: `merges/${padded(required(iterations[0], "batch"))}` });
+  const stack = await stackUp(run, entries);
+  const verdict = stack.obstacle
+    ? await refuse(run, entries.slice(0, 1), {
+        refusals: [stack.obstacle.refusal],
+        checks: [],
+        paths: stack.obstacle.paths,
+      })
+    : await assessStack(run, stack);
+  run.record({ type: "merge-assessed", verdict });
+  await endMerge(run, { isAsAssessed: true });
+  if (verdict.result !== "landed") await install(run);
+  else await recordLeftOut(run);
+}
+
+async function assessStack(run: Run, stack: Stack): Promise<MergeVerdict> {
+  const { snapshots } = run;
+  const { git, special } = snapshots;
+  const before = required(run.state.accepted, "accepted state");
+  const entries = stack.steps.map(({ entry }) => entry);
+  const paths = (await git.changedPaths(before.files.head, stack.head)).filter((path) => path !== special.tasks);
+  await snapshots.keeper.checkOut(stack.head, paths, {
+    label: ROUTINE,
+    index: snapshots.index,
+    heldBy: before.files.head,
+  });
+  const merged = await snapshots.take();
+  const project = projectChecks(run);
+  let { checks, remarks } = before;
+  let files = merged;
+
+  // Work may change nothing on the tip, as when another task has done the same, and yet have a check of its own to pass.
+  if (entries.some(({ work }) => work)) {
+    const broken = await tryToInstall(run);
+    if (broken)
+      return refuse(run, entries, { refusals: onTheTip([setupRefusal(broken)]), checks: [broken], paths: [] });
+    const atStake = tasksAtStake(run.state, entries);
+    const commands = [
+      ...new Set([...gatingChecks(project, run.state.tasks), ...atStake.flatMap(({ check }) => check ?? [])]),
+    ];
+    const examined = await examineMerge(run, { files: merged, commands, subject: entries[0]?.task.id ?? null });
+    const refusals = refusalsOf(run.state, { ...examined, review: null, hook: null }, atStake);
+    if (refusals.length > 0)
+      return refuse(run, entries, { refusals: onTheTip(refusals), checks: examined.checks, paths: [] });
+    ({ files, checks, remarks } = examined);
+  }
+
+  const head = await withChecksEdits(run, stack.head, merged, files);
+  const [index, plan] = await Promise.all([git.run(["rev-parse", `${head}^{tree}`]), run.taskList.read()]);
+  return {
+    result: "landed",
+    commits: stack.steps.map(({ entry, commit }) => ({ iteration: entry.iteration.number, commit })),
+    accepted: { files: { ...files, head, index }, checks, remarks, deferred: [] },
+    projectChecks: project,
+    idlePrint: idlePrint(files, plan.content),
+  };
+}
+
+/** A check may have formatted the merged files, and what lands must be what passed. */
+async function withChecksEdits(run: Run, head: string, merged: Snapshot, checked: Snapshot): Promise<string> {
+  const { git } = run.snapshots;
+  const edits = await git.diff(merged.tree, checked.tree);
+  if (edits.length === 0) return head;
+  const message = await commitMessage(run, "Take in the checks' edits to the merged files");
+  return (await committer(git))(await run.snapshots.patchTree(head, edits), [head], message);
+}
+
+function setupRefusal({ command }: CheckResult): Refusal {
+  return { cause: "regression", command, reason: `the set-up, \`${command}\`, fails` };
+}
+
+function onTheTip(refusals: Refusal[]): Refusal[] {
+  return refusals.map((refusal) => ({ ...refusal, reason: `merged with the run's branch, ${refusal.reason}` }));
+}
+
+async function refuse(
+  run: Run,
+  entries: Queued[],
+  why: { refusals: Refusal[]; checks: CheckResult[]; paths: string[] },
+): Promise<MergeVerdict> {
+  const iterations = entries.map(({ iteration }) => iteration.number);
+  if (entries.length > 1) return { result: "split", iterations, ...why, shelf: null };
+  const { iteration, work } = required(entries[0], "such work in its queue");
+  const shelf = work && refs.shelf(run.state.runId, iteration.number);
+  if (work && shelf)
+    await run.snapshots.keep(shelf, await squashed(run, work), `Iteration ${iteration.number}, unmerged`);
+  return { result: "returned", iterations, ...why, shelf };
+}
+
+/** Moves the branch, or puts the files back. It is safe to repeat, and takes a merge with no verdict for one that failed. */
+export async function endMerge(run: Run, { isAsAssessed = false } = {}): Promise<void> {
+  const { state, snapshots, taskList } = run;
+  const { verdict, iterations } = required(state.merge, "merge");
+  const before = required(state.accepted, "accepted state").files;
+  if (verdict?.result !== "landed") {
+    await goTo(run, before);
+    await taskList.putBack();
+    return run.record({
+      type: "merge-ended",
+      result: verdict?.result ?? "abandoned",
+      iterations: verdict?.iterations ?? iterations,
+    });
+  }
+
+  const { files } = verdict.accepted;
+  const landed = verdict.commits.map(({ iteration }) => iteration);
+  if (!isAsAssessed) await goTo(run, files);
+  await snapshots.git.run(["update-ref", "-m", "ralph: merge", "HEAD", required(files.head, "commit")]);
+  await snapshots.git.setEntries(await snapshots.git.diff(before.head, files.head));
+  if (files.tree !== files.index)
+    await snapshots.keep(refs.tree(state.runId, files.tree), files, "The files after a merge");
+  for (const task of clashingTasks(
+    state.tasks,
+    landed.map((iteration) => entryOf(state, iteration)),
+  )) {
+    const text = `An agent added the task "${oneLine(taskLabel(task), 200)}", whose id another had taken. Add it yourself if it is needed.`;
+    run.record({ type: "notice", text, lasting: true });
+  }
+  taskList.keep(await taskList.read());
+  run.record({ type: "merge-ended", result: "landed", iterations: landed });
+}
+
+async function goTo({ snapshots }: Run, { tree }: Snapshot): Promise<void> {
+  const changes = await snapshots.git.diff((await snapshots.take()).tree, tree);
+  const paths = changes.map(({ path }) => path).filter((path) => !snapshots.isHeld(path));
+  await snapshots.keeper.checkOut(tree, paths, { label: ROUTINE, index: snapshots.index });
+}

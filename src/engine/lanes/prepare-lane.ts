@@ -1,0 +1,44 @@
+// The start and the end of a lane's time with a task.
+import { required } from "../../core/state.ts";
+import { ROUTINE } from "../../system/git/keeper.ts";
+import { mergeCommits } from "../../system/git/merge.ts";
+import { refs } from "../../system/git/refs.ts";
+import type { Run } from "../context.ts";
+import { install } from "../session/install.ts";
+import { checkOut, type Lanes } from "./lanes.ts";
+
+/** Brings the lane's worktree to the tip, and puts back on top of it what earlier attempts had done. */
+export async function prepareLane(run: Run, lane: number, lanes?: Lanes): Promise<void> {
+  const { base, task } = required(run.state.lanes[lane], "such lane");
+  // On Temporal a lane is a clone, which keeps its stash from task to task and from run to run.
+  await (lanes ? lanes.reset(lane) : run.snapshots.git.run(["stash", "clear"]));
+  await checkOut(run, base);
+  await lanes?.supply(run.snapshots.git.root);
+  await install(run);
+  const earlier = run.state.setAside.find((each) => each.task === task);
+  const restored = earlier?.restore ? await restoreWork(run, required(base.head, "commit"), earlier.shelf) : false;
+  run.record({ type: "lane-ready", files: restored ? await run.snapshots.take() : base, restored });
+}
+
+/** Not if it conflicts with the tip: code is cheap, and a bad merge is not. */
+async function restoreWork(
+  { snapshots: { git, index, special, keeper }, own }: Run,
+  tip: string,
+  shelf: string,
+): Promise<boolean> {
+  if ((await git.resolve(shelf)) === null) return false;
+  const { tree, conflicts } = await mergeCommits(git, [tip, shelf], { list: special.tasks, scratch: own });
+  if (conflicts.length > 0) return false;
+  const paths = (await git.changedPaths(tip, tree)).filter((path) => !special.tunable.includes(path));
+  await keeper.checkOut(tree, paths, { label: ROUTINE, index, heldBy: tip });
+  return true;
+}
+
+/** Gives the task back. It needs no worktree: the lane's files are in a snapshot. */
+export async function release(trunk: Run, lane: number): Promise<void> {
+  const { base, files } = required(trunk.state.lanes[lane], "such lane");
+  const work = files && files.checkPrint !== base.checkPrint ? { tree: files.tree, head: base.head } : null;
+  const shelf = work && refs.setAside(trunk.state.runId, work.tree);
+  if (work && shelf) await trunk.snapshots.keep(shelf, work, "Unfinished work of a lane");
+  trunk.record({ type: "lane-released", lane, shelf });
+}

@@ -1,0 +1,113 @@
+// Queued work as a row of commits on the tip, one for each iteration. No branch moves, and only the task list is written.
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Refusal, Snapshot } from "../../core/events.ts";
+import type { Queued } from "../../core/lanes.ts";
+import { tasksWith } from "../../core/merge-queue.ts";
+import { required } from "../../core/state.ts";
+import { byId, isOpen } from "../../core/tasks.ts";
+import { some } from "../../core/text.ts";
+import { type Change, type Git, nulSplit, reversed } from "../../system/git/git.ts";
+import { committer, type Merged, mergeCommits } from "../../system/git/merge.ts";
+import type { Run } from "../context.ts";
+import { messageFor } from "../work/committing.ts";
+import { tipOf } from "../work/persons-commits.ts";
+
+export interface Stack {
+  /** The entries that went in. One that does not merge ends the row, and waits for the next. */
+  steps: { entry: Queued; commit: string | null }[];
+  head: string;
+  /** Why the very first entry could not go in. */
+  obstacle: { refusal: Refusal; paths: string[] } | null;
+}
+
+export async function stackUp(run: Run, entries: Queued[]): Promise<Stack> {
+  const { git, special } = run.snapshots;
+  const commit = await committer(git);
+  const stack: Stack = { steps: [], head: tipOf(run), obstacle: null };
+  const stopAt = (cause: Refusal["cause"], reason: string, paths: string[] = []): Stack =>
+    stack.steps.length > 0 ? stack : { ...stack, obstacle: { refusal: { cause, command: null, reason }, paths } };
+
+  const prepare = async (entry: Queued): Promise<[Queued, string | null, string]> => [
+    entry,
+    entry.work && (await run.snapshots.store(await squashed(run, entry.work), "Queued work")),
+    await messageOf(run, entry),
+  ];
+  for (const [entry, change, message] of await Promise.all(entries.map(prepare))) {
+    const task = required(byId(run.state.tasks).get(entry.task.id), "task");
+    if (entry.work && !isOpen(task)) return stopAt("person", `${task.id} is now ${task.status}`);
+    const { tree: merged, conflicts } = await mergeOnto(run, stack.head, entry, change);
+    if (conflicts.length > 0)
+      return stopAt("conflict", `it conflicts with work that landed meanwhile, in ${some(conflicts)}`, conflicts);
+
+    const landing = [...stack.steps.map((step) => step.entry), entry];
+    await run.taskList.mark(tasksWith(run.state.tasks, landing), listOf(run, entry));
+    const tree = (await run.snapshots.holdsList())
+      ? await run.snapshots.withFile(merged, required(special.tasks, "list"))
+      : merged;
+    const isEmpty = !entry.work && (await git.diff(stack.head, tree)).length === 0;
+    const made = isEmpty ? null : await commit(tree, [stack.head], message);
+    stack.steps.push({ entry, commit: made });
+    stack.head = made ?? stack.head;
+  }
+  return stack;
+}
+
+async function mergeOnto(
+  { snapshots, own }: Run,
+  tip: string,
+  { work }: Queued,
+  change: string | null,
+): Promise<Merged> {
+  if (change === null || work?.base.head === tip) return { tree: `${change ?? tip}^{tree}`, conflicts: [] };
+  return mergeCommits(snapshots.git, [tip, change], { list: snapshots.special.tasks, scratch: own });
+}
+
+/** The lane's work as one change to the tip that it started from, whatever the agent did to the history there. */
+export async function squashed(
+  run: Run,
+  work: NonNullable<Queued["work"]>,
+): Promise<{ tree: string; head: string | null }> {
+  return { tree: await treeOf(run, work), head: work.base.head };
+}
+
+/** What the lane committed, and what it left to be. */
+async function treeOf({ snapshots }: Run, { base, files, deferred }: NonNullable<Queued["work"]>): Promise<string> {
+  const ours = new Set([...deferred, snapshots.special.tasks]);
+  const uncommitted = await snapshots.git.diff(files.head, files.tree);
+  const work = uncommitted.filter(({ path }) => ours.has(path));
+  const swept = files.head === base.head ? [] : await sweptIn(snapshots.git, base, files);
+  if (work.length === uncommitted.length && swept.length === 0) return files.tree;
+  return snapshots.patchTree(files.head, [...work, ...swept.map(reversed)]);
+}
+
+/** What an agent's `git add -A` took in and is not its work: copies of the user's uncommitted files, and secrets. */
+async function sweptIn(git: Git, base: Snapshot, files: Snapshot): Promise<Change[]> {
+  const committed = await git.diff(base.head, files.head);
+  const copies = new Map((await git.diff(base.head, base.tree)).map(({ path, to }) => [path, to?.id]));
+  const unkept = (await git.diff(files.tree, files.head)).flatMap(({ path, from }) => (from ? [] : path));
+  const forced = await git.ignored(unkept);
+  const isSecret = ({ path, from }: Change): boolean => !from && unkept.includes(path) && !forced.includes(path);
+  return committed.filter((change) => isSecret(change) || (change.to && copies.get(change.path) === change.to.id));
+}
+
+/** Ralph's, or that of the lane's last commit if that has all the work. The agent's other messages go in its body. */
+async function messageOf(run: Run, { work, iteration }: Queued): Promise<string> {
+  const { base, files, deferred = [] } = work ?? {};
+  const args = ["log", "-z", "-20", "--no-show-signature", "--format=%B", `${base?.head}..${files?.head}`, "--"];
+  const committed = base?.head === files?.head ? [] : nulSplit(await run.snapshots.git.run(args));
+  const own = committed.length === 0 || deferred.length > 0 ? [await messageFor(run, iteration)] : [];
+  const [last = "", ...earlier] = [...own, ...committed].map((message) => message.trim());
+  const [subject = "", ...body] = last.split("\n\n");
+  return `${[subject, ...earlier.reverse(), ...body].join("\n\n")}\n`;
+}
+
+/** Holds the text of the tasks that the agent added. */
+export function listFile(run: Run, iteration: number): string {
+  return join(run.folder, "lanes", `tasks-after-${iteration}`);
+}
+
+function listOf(run: Run, { iteration }: Queued): string | undefined {
+  const file = listFile(run, iteration.number);
+  return existsSync(file) ? readFileSync(file, "utf8") : undefined;
+}

@@ -1,0 +1,72 @@
+// The set-up command, which gives a worktree its dependencies.
+
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import type { CheckResult } from "../../core/checks.ts";
+import { MachineError } from "../../core/errors.ts";
+import { oneLine } from "../../core/text.ts";
+import { findInstall, type Install } from "../../gates/checks/installs.ts";
+import { shellCheck } from "../../gates/checks/run-check.ts";
+import { statFile } from "../../system/git/left-out.ts";
+import { readRecord } from "../../system/git/record.ts";
+import { replaceFile } from "../../system/git/replace-file.ts";
+import type { Run } from "../context.ts";
+import { runAsCheck } from "../gates/checking.ts";
+
+/** The file that holds `Installed`, among a work tree's own records. */
+export const INSTALLED = "installed";
+
+/** What the set-up last ran for, and what no snapshot had once it was done. */
+interface Installed {
+  /** As in the settings. */
+  setup: string | null;
+  print: string;
+  made: string[];
+}
+
+/**
+ * Runs the set-up command, unless this worktree has had it for these dependencies and still has what it made. Call it
+ * right after a snapshot. Resolves to its result if it fails.
+ */
+export async function tryToInstall(run: Run): Promise<CheckResult | null> {
+  const { git } = run.snapshots;
+  const { setup } = run.state.settings;
+  const find = (): Promise<Install> => findInstall(git, run.cwd, setup);
+  const { command, print } = await find();
+  const last = readRecord<Installed>(recordOf(run));
+  if (command === "" || (last?.print === print && last.made.every((path) => statFile(join(git.root, path)))))
+    return null;
+  forgetInstall(run);
+  run.tell({ type: "setup-started", command });
+  const results: CheckResult[] = [];
+  await run.snapshots.whileChecking([], async () => {
+    results.push(await runAsCheck(run, command, shellCheck(command)));
+  });
+  const failure = results.find(({ passed }) => !passed);
+  if (!failure)
+    replaceFile(
+      recordOf(run),
+      JSON.stringify({ setup, print: (await find()).print, made: await run.snapshots.writers.scan("user") }),
+    );
+  return failure ?? null;
+}
+
+export async function install(run: Run): Promise<void> {
+  const failure = await tryToInstall(run);
+  if (!failure) return;
+  const cause = `The set-up of a worktree, \`${oneLine(failure.command, 100)}\`, ${failure.timedOut ? "timed out" : "failed"}`;
+  throw new MachineError(
+    `${cause}: ${oneLine(failure.excerpt, 300)}\nIts output is in ${join(run.folder, failure.log)}. --setup names another command, or none.`,
+  );
+}
+
+/** By the command that is now chosen: `resume` can name another. */
+export function hasInstalled(run: Run): boolean {
+  return readRecord<Installed>(recordOf(run))?.setup === run.state.settings.setup;
+}
+
+function forgetInstall(run: Run): void {
+  rmSync(recordOf(run), { force: true });
+}
+
+const recordOf = ({ own }: Run): string => join(own, INSTALLED);

@@ -1,0 +1,184 @@
+import { createAgent } from "../../agents/agents.ts";
+import { endings } from "../../core/endings.ts";
+import { UsageError } from "../../core/errors.ts";
+import { type AgentInfo, type Ending, JOURNAL_FORMAT } from "../../core/events.ts";
+import { apply } from "../../core/fold.ts";
+import { reopensBlocked } from "../../core/hand-over.ts";
+import { hasWorktree } from "../../core/run-branch.ts";
+import type { Settings } from "../../core/settings.ts";
+import { isVerified, type State } from "../../core/state.ts";
+import { keepSecrets } from "../../services/notify/secrets.ts";
+import { ownTokens } from "../../services/tokens.ts";
+import { type StoredRun, tryLoadRun } from "../../store/runs.ts";
+import { lastHomeOf, refuseBusyWorkTree } from "../../store/work-tree-lock.ts";
+import { Git } from "../../system/git/git.ts";
+import { listRuns, newRunId, projectFolder, ralphHome } from "../../system/home.ts";
+import { Controls } from "../controls.ts";
+import { closeLanes, driveLanes } from "../lanes/drive.ts";
+import { endingFor, type Leave, loop } from "../loop.ts";
+import { afterRun } from "../steps/hooks.ts";
+import { reopenBlocked } from "../steps/reopen.ts";
+import { warnOfUsersFiles } from "../work/users-copies.ts";
+import { noteLeftovers, refuseUnjudgedLeftovers } from "./leftovers.ts";
+import { type Host, type RunAddress, type Session, withSession } from "./session.ts";
+import type { Setup } from "./setup.ts";
+
+type Work<T> = (session: Session) => Promise<T>;
+/** With `retry`, the tasks that the run blocked get new attempts, however it ended. */
+type Resumed = RunAddress & { retry?: boolean };
+
+export function startRun(host: Host, setup: Setup): Promise<Ending> {
+  return withNewRun(host, setup, (session) => drive(host, session));
+}
+
+export function resumeRun(host: Host, address: Resumed, settings: Settings): Promise<Ending> {
+  const agent = createAgent(settings, host.env).info;
+  return withResumedRun(host, { ...address, settings, agent }, (session) => drive(host, session));
+}
+
+export async function withNewRun<T>(
+  host: Host,
+  { input, settings, agent, plan, destination, secrets }: Setup,
+  work: Work<T>,
+): Promise<T> {
+  await refuseUnjudgedLeftovers({ input, settings }, host.env);
+  const unheard = unheardWarnings(host, input.root);
+  const now = new Date();
+  const runId = newRunId(now);
+  const first = {
+    type: "run-started",
+    format: JOURNAL_FORMAT,
+    runId,
+    input,
+    settings,
+    agent: agent.info,
+    at: now.getTime(),
+  } as const;
+  return withSession(host, { root: input.root, runId, first }, async (session) => {
+    keepSecrets(session.folder, secrets);
+    await session.sync.open(session, plan, destination);
+    // A tracker's notices come when the run reads it again.
+    const notices = input.tracker ? [] : (plan?.notices.slice(0, 5) ?? []);
+    if (session.anonymous) notices.push("Git has no user.name and user.email, so commits are made as Ralph.");
+    for (const name of ownTokens(input, settings, host.env))
+      notices.push(`${name} is for Ralph alone: the programs that it starts do not get it.`);
+    for (const text of notices) session.record({ type: "notice", text });
+    for (const text of unheard) session.record({ type: "notice", text, lasting: true });
+    return work(session);
+  });
+}
+
+/** A run that died printed no summary, so the next run's must say what its agent destroyed. */
+function unheardWarnings(host: Host, root: string): string[] {
+  const last = lastRun(host, root)?.state;
+  if (!last || last.ending || last.input.temporal) return [];
+  return last.warnings.map((text) => `From run ${last.runId}: ${text}`);
+}
+
+function lastRun(host: Host, root: string): StoredRun | null {
+  const project = projectFolder(ralphHome(host.env), root);
+  const runId = listRuns(project).at(-1);
+  return runId === undefined ? null : tryLoadRun(project, runId);
+}
+
+export function withResumedRun<T>(
+  host: Host,
+  { agent, retry, ...address }: Resumed & { settings: Settings; agent: AgentInfo },
+  work: Work<T>,
+): Promise<T> {
+  const { settings } = address;
+  return withSession(host, { ...address, takesOver: true }, async (session) => {
+    const reopens = retry || reopensBlocked(session.state);
+    session.record({ type: "run-resumed", settings, agent });
+    if (reopens) await reopenBlocked(session);
+    return work(session);
+  });
+}
+
+/** Ends a run that has no runner: it has died, or the run is in Claude Code, between two hooks. */
+export async function endDeadRun(host: Host, address: RunAddress): Promise<void> {
+  await withSession(host, { ...address, takesOver: true }, async (session) => {
+    await closeLanes(session);
+    if (session.state.phase !== "ended")
+      await finish(host, session, await session.sync.close(session, endings.cancelled("ralph cancel")));
+  });
+}
+
+/**
+ * Refuses to start beside a live run. If the last one died, closes it: another run must not take its unverified ticks
+ * for finished work, nor its leftovers for the user's. Resolves to the last run's state.
+ */
+export async function clearTheWay(host: Host, root: string, resuming?: string): Promise<State | null> {
+  const git = new Git(root, host.env);
+  await refuseBusyWorkTree(git);
+  const [home, lastHome] = [ralphHome(host.env), await lastHomeOf(git)];
+  const own = await closeLastRun(host, root, resuming);
+  const isElsewhere = lastHome !== null && lastHome !== home;
+  const other =
+    isElsewhere && (await closeLastRun({ ...host, env: { ...host.env, RALPH_HOME: lastHome } }, root, resuming));
+  const latest = other || own;
+  if (latest && !latest.state.current) noteLeftovers(projectFolder(home, root), latest);
+  return own?.state ?? null;
+}
+
+async function closeLastRun(host: Host, root: string, resuming?: string): Promise<StoredRun | null> {
+  const last = lastRun(host, root);
+  if (!last || last.state.input.temporal || last.state.runId === resuming) return last;
+  // Nor may it do again an issue, or a merged task, that was finished just before the crash.
+  const { input, ending, current, phase } = last.state;
+  const untold = (input.tracker || input.parallel) && !ending;
+  if (!current && phase !== "interrupted" && !untold) return last;
+  await withSession({ ...host, onEvent() {} }, { root, runId: last.state.runId }, async (session) => {
+    await closeLanes(session);
+    await session.sync.deliver(session);
+  });
+  return lastRun(host, root);
+}
+
+/** A new run would take work that is held in the user's folder for their own, approved or not. */
+export function refuseHeldWork(last: State | null): void {
+  if (!last?.held || hasWorktree(last)) return;
+  const { iteration, rejection } = last.held;
+  throw new UsageError(
+    `The work of iteration ${iteration} of run ${last.runId} ${rejection ? "is rejected, and not yet undone" : "waits for your approval"}.`,
+    rejection
+      ? "`ralph resume` undoes it, and goes on."
+      : "Type `ralph approve`, or `ralph reject REASON` and `ralph resume`.",
+  );
+}
+
+/** Loops, and records the ending, unless the driver leaves before there is one. */
+export async function drive<Away extends object = never>(
+  host: Host,
+  session: Session,
+  leave?: Leave<Away>,
+): Promise<Ending | NoInfer<Away>> {
+  const controls = new Controls(session, host);
+  try {
+    const reached = await (session.state.input.parallel
+      ? driveLanes(session, controls)
+      : loop(session, controls, leave));
+    if (!("outcome" in reached)) return reached;
+    return await finish(host, session, await session.sync.close(session, reached as Ending).catch(endingFor));
+  } finally {
+    controls.close();
+  }
+}
+
+async function finish(host: Host, session: Session, ending: Ending): Promise<Ending> {
+  const verified = ending.outcome === "complete" && isVerified(session.state);
+  try {
+    // An iteration is still open only if git has failed, as when the agent has destroyed the repository.
+    if (session.state.current) warnOfUsersFiles(session);
+    session.record({ type: "run-ended", ...ending, verified });
+    await afterRun(session, ending, session.lastChance);
+    return ending;
+  } catch (error) {
+    // The journal cannot take its last event, as on a full disk. The user still hears why.
+    const event = { type: "run-ended", ...endingFor(error), verified: false, at: Date.now() } as const;
+    const ended = apply(session.state, event);
+    host.onEvent(event, ended);
+    session.notifier.hear(event, ended);
+    return event;
+  }
+}

@@ -1,0 +1,16 @@
+import { fold } from "../../core/fold.ts";
+import { writeDeath } from "../../store/death.ts";
+import { readJournal } from "../../store/read.ts";
+import { workingFolder } from "../../system/home.ts";
+
+export async function noteDeathNow(folder: string): Promise<void> {
+  // File times are finer than this clock, so it is rounded up.
+  writeDeath(folder, { at: Date.now() + 1, tasks: await backUpTasks(folder).catch(() => null) });
+}
+
+async function backUpTasks(folder: string): Promise<string | null> {
+  const state = fold(readJournal(folder).events);
+  const { tasksFile } = state.input;
+  const { openTaskSource } = await import("../../tasks/sources.ts");
+  return tasksFile && (await openTaskSource(workingFolder(folder, state), tasksFile).read([])).backup;
+}

@@ -1,0 +1,68 @@
+import { existsSync } from "node:fs";
+import { UsageError } from "../../core/errors.ts";
+import { deliversWork, hasWorktree } from "../../core/run-branch.ts";
+import type { Input, Settings } from "../../core/settings.ts";
+import { findLogin } from "../../services/github/login.ts";
+import { refuseOtherBranch } from "../../services/publish/destination.ts";
+import { openTracker } from "../../services/trackers.ts";
+import type { StoredRun } from "../../store/runs.ts";
+import { Git } from "../../system/git/git.ts";
+import { refuseOldGit } from "../../system/git/git-version.ts";
+import { workingFolder } from "../../system/home.ts";
+import { retryUntil } from "../../system/http/http.ts";
+import { openTaskSource, validatePlan } from "../../tasks/sources.ts";
+import { refuseUnfitLanes } from "../lanes/preconditions.ts";
+import { refuseIdleFlags } from "../settings/idle-flags.ts";
+import type { Choices } from "../settings/schema.ts";
+import { refuseAgentsPick } from "../settings/tracker.ts";
+import { refuseUnsoundCheckout } from "../work/sound-git.ts";
+import { checkSandbox, refuseMistypedCheck, refuseUnfitTimer } from "./setup.ts";
+
+/** Refuses to go on with a run that could not work with these settings. It changes nothing. */
+export async function refuseUnfitResume(
+  run: StoredRun,
+  { settings, flags }: { settings: Settings; flags: Choices },
+  env: NodeJS.ProcessEnv,
+): Promise<void> {
+  const { state, folder, holder } = run;
+  const { input } = state;
+  if (holder && state.agent.conversation && state.phase === "running") {
+    throw new UsageError(
+      `Run ${state.runId} is going on inside Claude Code.`,
+      "Stop it first, with `ralph cancel`, or with `ralph pause` once its iteration is over.",
+    );
+  }
+  const git = new Git(input.root, env);
+  await refuseOldGit(git, input.temporal ? "Temporal" : input.parallel ? "--parallel" : "Ralph");
+  // A run that is at work looks after its own checkout.
+  if (!holder || state.phase !== "running") await refuseUnsoundCheckout(state, env);
+  refuseOtherLanes(run, settings);
+  refuseUnfitLanes(input, settings, flags);
+  refuseIdleFlags(input, settings, flags);
+  refuseAgentsPick(input.tracker, settings);
+  refuseUnfitTimer(input, settings);
+  // The rest is for each worker to see to.
+  if (input.temporal) return;
+  refuseMistypedCheck(flags, input.cwd, env);
+  if ((settings.push || settings.pullRequest) && !hasWorktree(state)) await refuseOtherBranch(git, folder, settings);
+  // After a crash the list may be as the agent spoilt it, and the run will put it back.
+  const cwd = deliversWork(state) ? input.cwd : workingFolder(folder, state);
+  if (input.tasksFile && !state.current && !state.merge && existsSync(cwd))
+    validatePlan(await openTaskSource(cwd, input.tasksFile).read(state.tasks), input.tasksFile);
+  await checkSandbox({ input, settings, flags }, env);
+}
+
+function refuseOtherLanes({ state }: StoredRun, { lanes }: Settings): void {
+  if (lanes > 1 && !state.input.parallel)
+    throw new UsageError(
+      `Run ${state.runId} began with one lane, and cannot gain more.`,
+      `Start a new run: ralph run --parallel ${lanes}`,
+    );
+}
+
+/** Only the tokens are looked for: a run can go on through an outage. */
+export async function refuseMissingLogin(input: Input, settings: Settings, env: NodeJS.ProcessEnv): Promise<void> {
+  const git = new Git(input.root, env);
+  if (input.tracker) await openTracker(input.tracker, git, retryUntil());
+  if (settings.pullRequest) await findLogin(git);
+}

@@ -1,0 +1,132 @@
+import type { JournalEvent, Snapshot } from "../../core/events.ts";
+import { required } from "../../core/state.ts";
+import { pointOf, type Span, timeline } from "../../core/timeline.ts";
+import { readJournal } from "../../store/read.ts";
+import { commitsBetween } from "../../system/git/commit-makers.ts";
+import { Copies } from "../../system/git/copies.ts";
+import type { Replaced } from "../../system/git/keeper.ts";
+import { moveBack } from "../../system/git/obstacles.ts";
+import { refs } from "../../system/git/refs.ts";
+import type { Snapshots } from "../../system/git/snapshots.ts";
+import { dropUntrackedSecrets } from "../../system/git/untracked-secrets.ts";
+import { closeLanes } from "../lanes/drive.ts";
+import { commitMessage } from "../work/committing.ts";
+import { awaitGitLocks } from "../work/git-locks.ts";
+import { marksCommits } from "../work/marks-commits.ts";
+import { restoreWithNested } from "../work/nested.ts";
+import type { Session } from "./session.ts";
+
+export interface RolledBack {
+  /** Holds the files as they were. */
+  ref: string;
+  /** Paths that went back although a person had edited them since. */
+  overwritten: string[];
+  /** More such paths, which the ref does not have as they were. */
+  unsaved: string[];
+  replaced: Replaced;
+  /** What on the tracker or the remote did not go back. */
+  remaining: string[];
+}
+
+/** Takes the paths that the run has changed since an iteration back to how that one left them. */
+export async function rollBack(run: Session, to: number | "undo"): Promise<RolledBack> {
+  const { snapshots, taskList } = run;
+  const { git, special } = snapshots;
+  await closeLanes(run);
+  await awaitGitLocks(run);
+  const { events } = readJournal(run.folder);
+  const { files: target, state: then, end } = pointOf(events, to);
+  const changed = await changedSince(run, events, end);
+
+  snapshots.admitHeld();
+  await taskList.takePersonsEdits();
+  const { runId, files: left } = run.state;
+  await dropUntrackedSecrets(snapshots, run.own);
+  const saved = await snapshots.take();
+  const ref = refs.beforeRollback(runId, saved.tree);
+  await snapshots.keep(ref, saved, "The files before a rollback");
+  if (saved.index)
+    await snapshots.keep(refs.tree(runId, saved.index), { ...saved, tree: saved.index }, "Staged before a rollback");
+
+  const edited = new Set((await git.diff(required(left, "snapshot").tree, saved.tree)).map(({ path }) => path));
+  // Only the marks go back in a task list that a person has edited, or that is in no snapshot.
+  const list = special.tasks;
+  const spared = list !== null && (edited.has(list) || !changed.has(list)) ? [list] : [];
+  const subject = to === "undo" ? "Undo the last rollback" : `Roll back to iteration ${to}`;
+  const message = await commitMessage(run, subject, `The files as they were are on ${ref}.`);
+  const undone = to === "undo" ? events.findLast((event) => event.type === "rolled-back") : undefined;
+  const overlay = undone?.kept ? Copies.open(undone.kept) : null;
+  const chosen = (path: string): boolean => changed.has(path);
+  const replaced = await restoreWithNested(run, { now: saved, target, chosen, spared, message, overlay });
+  for (const move of undone?.moved ?? []) moveBack(git.root, move);
+  if (spared.length > 0) {
+    const wanted = new Map(then.tasks.map(({ id, status }) => [id, status]));
+    await taskList.mark(run.state.tasks.map((task) => ({ ...task, status: wanted.get(task.id) ?? task.status })));
+  }
+
+  const paths = (await changedFiles(snapshots, target, saved)).filter(chosen);
+  const [files, accepted] = [required(then.files, "snapshot"), required(then.accepted, "accepted state")];
+  run.record({
+    type: "rolled-back",
+    to,
+    saved,
+    paths,
+    files,
+    accepted,
+    kept: replaced.copies?.folder,
+    moved: replaced.moved,
+  });
+  const remaining = await run.sync.rollBack(run, then);
+  for (const text of remaining) run.record({ type: "notice", text });
+  await taskList.takePersonsEdits();
+  const unsaved = await unsavedEdits(snapshots, replaced, required(left, "snapshot"), saved);
+  const overwritten = paths.filter((path) => edited.has(path) && !spared.includes(path) && !unsaved.includes(path));
+  return { ref, overwritten, unsaved, replaced, remaining };
+}
+
+/** The paths that a person committed during one of these spans, and that no other commit or edit has changed. */
+async function personsPaths({ state, snapshots: { git } }: Session, spans: Span[]): Promise<string[]> {
+  const [first, last] = [spans[0], spans.at(-1)];
+  const commits =
+    first && last ? await commitsBetween(git, first.before.head, last.after.head, marksCommits(state)) : [];
+  if (!last || !commits.some(({ maker }) => maker === "person")) return [];
+  const positionOf = ({ head }: Snapshot): number => commits.findIndex(({ id }) => id === head);
+  const ranges = spans.map(({ before, after }) => [positionOf(before), positionOf(after)] as const);
+  const [theirs, others] = [new Set<string>(), new Set(await git.changedPaths(last.after.head, last.after.tree))];
+  for (const [at, { id, parent, maker }] of commits.entries()) {
+    const isTheirs = maker === "person" && ranges.some(([from, to]) => from < at && at <= to);
+    for (const path of await git.changedPaths(parent, id)) (isTheirs ? theirs : others).add(path);
+  }
+  return [...theirs].filter((path) => !others.has(path));
+}
+
+/** Of the replaced files, those that the run did not leave so, and whose bytes are not in the snapshot `saved`. */
+async function unsavedEdits(
+  { git, exact }: Snapshots,
+  { copies }: Replaced,
+  left: Snapshot,
+  saved: Snapshot,
+): Promise<string[]> {
+  if (!copies) return [];
+  const inTree = await git.files(saved.tree);
+  const edited = new Set([...exact.differing(left, saved), ...exact.outputs(saved)]);
+  return copies.paths.filter((path) => !inTree.has(path) || edited.has(path));
+}
+
+async function changedFiles({ git, exact, nested }: Snapshots, from: Snapshot, to: Snapshot): Promise<string[]> {
+  const unseen = [...exact.differing(from, to), ...(await nested.changedPaths(from, to))];
+  return [...new Set([...(await git.changedPaths(from.tree, to.tree)), ...unseen])];
+}
+
+/** The paths that agents and rollbacks changed after the event at an index. */
+async function changedSince(run: Session, events: JournalEvent[], index: number): Promise<Set<string>> {
+  const changed = new Set(
+    events.slice(index + 1).flatMap((event) => (event.type === "rolled-back" ? event.paths : [])),
+  );
+  const spans = timeline(events).filter(({ end, lane }) => end > index && lane === undefined);
+  const persons = new Set(await personsPaths(run, spans));
+  for (const { before, after } of spans) {
+    for (const path of await changedFiles(run.snapshots, before, after)) if (!persons.has(path)) changed.add(path);
+  }
+  return changed;
+}

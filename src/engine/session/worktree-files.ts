@@ -1,0 +1,50 @@
+// What would be lost with one of the run's worktrees, though git calls it clean.
+import { existsSync, renameSync } from "node:fs";
+import { join } from "node:path";
+import { haveSameContent } from "../../system/git/copies.ts";
+import type { Git } from "../../system/git/git.ts";
+import { irreplaceableFiles, isBusy, isReadable } from "../../system/git/irreplaceable.ts";
+import { Keeper, ROUTINE } from "../../system/git/keeper.ts";
+import { toRaw } from "../../system/git/raw-paths.ts";
+import { isWorktree } from "../../system/git/worktrees.ts";
+import { Writers } from "../../system/git/writers.ts";
+
+interface Worktree {
+  git: Git;
+  /** The folder of its records. */
+  own: string;
+}
+
+/** Its untracked and ignored files, but for what can be made again and for copies of files that the user still has. */
+export async function onlyCopiesIn(
+  { git, own }: Worktree,
+  usersRoot: string | null,
+): Promise<{ all: string[]; agents: string[] }> {
+  const { root } = git;
+  const folder = join(own, "git");
+  const index = join(folder, "index");
+  if (!isWorktree(root) || !isReadable(index)) return { all: [], agents: [] };
+  const { files } = new Writers(git, { index, folder, home: null });
+  const writerOf = (path: string): string | undefined => files.get(toRaw(path))?.by;
+  const all = (await irreplaceableFiles(git, index)).filter(
+    (path) =>
+      writerOf(path) !== "checks" &&
+      !isBusy(path) &&
+      isReadable(join(root, path)) &&
+      !(usersRoot !== null && haveSameContent(join(root, path), join(usersRoot, path))),
+  );
+  return { all, agents: all.filter((path) => writerOf(path) === "agent") };
+}
+
+/** Call it before the worktree is removed. `records` is the run's folder. */
+export async function keepWorktreeFiles(worktree: Worktree, records: string, usersRoot: string | null): Promise<void> {
+  const keeper = new Keeper(worktree.git, records);
+  if (hasLostGit(worktree)) return renameSync(worktree.git.root, keeper.nextFolder("worktree"));
+  const { all, agents } = await onlyCopiesIn(worktree, usersRoot);
+  keeper.keep(agents.length > 0 ? "worktree" : ROUTINE, all);
+}
+
+/** Whether it has been in use, and its `.git` is gone. Git can then not tell which of its files are saved. */
+export function hasLostGit({ git: { root }, own }: Worktree): boolean {
+  return existsSync(root) && !isWorktree(root) && existsSync(join(own, "git", "index"));
+}

@@ -1,0 +1,66 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { closest, distance } from "fastest-levenshtein";
+import { parse, TomlError } from "smol-toml";
+import { UsageError } from "../../core/errors.ts";
+import { withoutAddresses } from "../../core/notify-targets.ts";
+import { oneLine } from "../../core/text.ts";
+import { readTextFile, withoutBom } from "../../system/git/text-file.ts";
+import { parseMeasures } from "./measures.ts";
+import { OPTIONS } from "./options.ts";
+import { type Choices, parseChoices } from "./schema.ts";
+
+export const CONFIG_FILE = "ralph.config.toml";
+
+/** What people write that TOML forbids, where the parser's own message would not lead them to it. */
+const SLIPS: [RegExp, string][] = [
+  [/\r(?!$)/, "Its lines end in a bare carriage return. Save it with LF or CRLF line ends."],
+  [/^\s*```/, "Remove the Markdown fence from around the settings."],
+  [
+    /^[^"'#]*[\u00a0\u3000\u200b\ufeff]/,
+    "That line has a no-break or invisible space. Type it again with plain spaces.",
+  ],
+  [/^[^"'#]*[“”‘’]/, "Replace the curly quotes with straight ones."],
+  [/=\s*(?:True|False|TRUE|FALSE|yes|no)\s*$/, "Write true or false, in lower case."],
+  [/\\/, "A backslash in double quotes is an escape. Put the text in single quotes."],
+];
+const GENERAL_FIX = 'Write each key once, as in max-time = "2h", or for a list check = ["npm test", "npm run lint"].';
+
+export function readConfigFile(cwd: string): Choices {
+  const path = join(cwd, CONFIG_FILE);
+  if (!existsSync(path)) return {};
+  const { measure, ...values } = parseToml(withoutBom(readTextFile(path, CONFIG_FILE)));
+  const unknown = Object.keys(values).find((key) => !Object.hasOwn(OPTIONS, key));
+  if (unknown !== undefined)
+    throw new UsageError(`${CONFIG_FILE} has an unknown key, "${withoutAddresses(unknown)}".`, hint(unknown));
+  if ("hidden-check" in values) {
+    throw new UsageError(
+      `hidden-check cannot be set in ${CONFIG_FILE}, which the agent can read.`,
+      "Remove it, and pass --hidden-check on the command line.",
+    );
+  }
+  const choices = parseChoices(values, (key) => `${key} in ${CONFIG_FILE}`);
+  return measure === undefined ? choices : { ...choices, measure: parseMeasures(measure) };
+}
+
+function parseToml(text: string): Record<string, unknown> {
+  try {
+    return parse(text);
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    const cause = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
+    const line = text.split("\n")[error.line - 1] ?? "";
+    const [, fix = GENERAL_FIX] = SLIPS.find(([pattern]) => pattern.test(line)) ?? [];
+    const shown = /^\W*notify\b/i.test(line) ? "notify = …" : oneLine(withoutAddresses(line), 80);
+    throw new UsageError(`${CONFIG_FILE}, line ${error.line}: ${cause}, in: ${shown}`, fix);
+  }
+}
+
+function hint(key: string): string {
+  const typed = key.toLowerCase().replace(/^-+/, "").slice(0, 100);
+  const nearest = closest(typed, [...Object.keys(OPTIONS), "measure"]);
+  const isNear = distance(typed, nearest) <= Math.max(2, nearest.length / 4);
+  return isNear
+    ? `Did you mean "${nearest}"?`
+    : "The keys are the flags in `ralph run --help`, with no [section] above them.";
+}

@@ -1,0 +1,157 @@
+import { readdirSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { UsageError } from "../../core/errors.ts";
+import type { Input, TrackerChoice } from "../../core/settings.ts";
+import { choosePromise } from "../../core/signals.ts";
+import { isOpen } from "../../core/tasks.ts";
+import { detect } from "../../gates/checks/detect.ts";
+import { readTextFile } from "../../system/git/text-file.ts";
+import { isBlankList } from "../../tasks/markdown/blank.ts";
+import type { Plan } from "../../tasks/source.ts";
+import { openTaskSource, validatePlan } from "../../tasks/sources.ts";
+import type { Choices } from "./schema.ts";
+
+export const PROCESS_FILE = "way-of-working.md";
+export const RULES_FILES = ["CLAUDE.md", "AGENTS.md"];
+export const PROMPT_FILES = ["PROMPT.md", "PROMPT_build.md", ".ralph/PROMPT.md"];
+export const TASK_FILES = [
+  "milestone-steps.md",
+  "IMPLEMENTATION_PLAN.md",
+  "fix_plan.md",
+  "@fix_plan.md",
+  ".ralph/fix_plan.md",
+  ".ralph/@fix_plan.md",
+  "prd.json",
+  "TASKS.md",
+];
+
+export interface Request {
+  root: string;
+  cwd: string;
+  /** The prompt on the command line. */
+  promptText: string | null;
+  choices: Choices;
+  /** With one, no task file is read, and there is no plan yet. */
+  tracker: TrackerChoice | null;
+}
+
+/** Works out what the run is about from what was asked and what the project has. It changes nothing. */
+export async function findInput({
+  root,
+  cwd,
+  promptText,
+  choices,
+  tracker,
+}: Request): Promise<{ input: Input; plan: Plan | null }> {
+  const promptIsGiven = promptText !== null || choices["prompt-file"] !== undefined;
+  const promptFile = promptText === null ? findPromptFile(cwd, choices) : null;
+  const tasksFile = choices.tasks ?? (promptIsGiven ? "none" : (findTasksFile(cwd) ?? "none"));
+  const [processFile = null] = findFiles(cwd, [PROCESS_FILE]);
+  const signsFile = findSignsFile(cwd);
+  const read = (file: string | null): string => (file === null ? "" : readTextFile(resolve(cwd, file), file));
+
+  const { goal = null } = choices;
+  const prompt = promptText ?? read(promptFile);
+  const process = read(processFile);
+  read(signsFile);
+  const list = tasksFile === "none" || tracker ? null : await openTaskSource(cwd, tasksFile).read([]);
+  const isBlank = list?.tasks.length === 0 && isBlankList(list.content);
+  // A blank list that was named is followed, since the prompt may tell the agent to fill it.
+  const plan = isBlank && !choices.tasks ? null : list;
+  if (plan) validatePlan(plan, tasksFile);
+  if (promptText !== null) refuseFileName(cwd, promptText);
+  if (prompt.trim() === "" && (promptIsGiven || !(goal || tracker || (list && !isBlank)))) {
+    if (!promptIsGiven && !promptFile && !list) refuseSubfolder(root);
+    throw nothingToDo(promptText, promptFile, list && tasksFile);
+  }
+  if (plan?.tasks.length && !plan.tasks.some(isOpen) && promptFile && !choices.tasks && !goal) {
+    throw new UsageError(
+      `${tasksFile} has no open task, so it is unclear whether ${promptFile} has work left.`,
+      "Add or reopen a task, or run the prompt alone with --tasks none.",
+    );
+  }
+
+  const input: Input = {
+    root,
+    cwd,
+    promptText,
+    promptFile,
+    goal,
+    tasksFile: plan && tasksFile,
+    tracker,
+    processFile,
+    rulesFiles: findFiles(cwd, RULES_FILES),
+    signsFile,
+    promise: choosePromise(choices["completion-promise"] ?? null, [prompt, process]),
+    stacks: detect(cwd).stacks,
+    endsOnPromise: !tracker && !plan?.tasks.length,
+    parallel: false,
+    branch: null,
+    temporal: null,
+  };
+  return { input, plan };
+}
+
+export function findPromptFile(cwd: string, choices: Choices): string | null {
+  return choices["prompt-file"] ?? findFiles(cwd, PROMPT_FILES)[0] ?? null;
+}
+
+/** A blank list gives way to any other. */
+export function findTasksFile(cwd: string): string | null {
+  const found = findFiles(cwd, TASK_FILES);
+  if (found.length < 2) return found[0] ?? null;
+  const [file = found[0] ?? null, ...others] = found.filter(
+    (each) => !isBlankList(readTextFile(resolve(cwd, each), each)),
+  );
+  if (others.length === 0) return file;
+  throw new UsageError(
+    `There is more than one task list: ${[file, ...others].join(" and ")}.`,
+    `Choose one, as in --tasks ${file}.`,
+  );
+}
+
+/** A user may add it while the loop runs. */
+export function findSignsFile(cwd: string): string | null {
+  return findFiles(cwd, ["SIGNS.md"])[0] ?? null;
+}
+
+/** Those of the names that exist in any letter case, as they are spelt on disk. A link that leads nowhere counts. */
+export function findFiles(cwd: string, names: string[]): string[] {
+  return names.flatMap((name) => {
+    const folder = join(cwd, dirname(name));
+    const entries = statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder).sort() : [];
+    return entries
+      .filter((entry) => entry.toLowerCase() === basename(name).toLowerCase())
+      .map((entry) => join(dirname(name), entry));
+  });
+}
+
+/** `ralph run plan.md` would hand the agent the seven letters of the name. */
+function refuseFileName(cwd: string, prompt: string): void {
+  if (
+    !/^\S{1,200}\.(?:md|txt|jsonc?|ya?ml)$/i.test(prompt) ||
+    !statSync(resolve(cwd, prompt), { throwIfNoEntry: false })
+  )
+    return;
+  throw new UsageError(
+    `The argument is the prompt itself, and ${prompt} is a file.`,
+    `Use --prompt-file ${prompt} for a prompt, or --tasks ${prompt} for a task list.`,
+  );
+}
+
+/** For a working folder that has no work. */
+function refuseSubfolder(root: string): void {
+  const [file] = findFiles(root, [...TASK_FILES, ...PROMPT_FILES]);
+  if (file)
+    throw new UsageError("There is no prompt and no task list here.", `${file} is in ${root}: run Ralph there.`);
+}
+
+function nothingToDo(promptText: string | null, promptFile: string | null, tasksFile: string | null): UsageError {
+  const empty = promptText === null ? (promptFile ?? tasksFile) : "The prompt";
+  const list = tasksFile ? `add tasks to ${tasksFile}` : 'list it in TASKS.md as "- [ ] task" lines';
+  return new UsageError(
+    empty ? `${empty} is empty.` : "There is no prompt and no task list here.",
+    `Describe the work in ${promptFile ?? "PROMPT.md"}, ${list}, or pass it: ralph run "PROMPT".\n` +
+      'To have an agent write the tasks: ralph plan "IDEA".',
+  );
+}

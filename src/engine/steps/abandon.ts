@@ -1,0 +1,59 @@
+import { tasksAfter } from "../../core/iteration-end.ts";
+import { isAssigned } from "../../core/jobs.ts";
+import { required } from "../../core/state.ts";
+import { some } from "../../core/text.ts";
+import { readDeath } from "../../store/death.ts";
+import { refs } from "../../system/git/refs.ts";
+import { isUntouchedSince } from "../../system/git/unfinished.ts";
+import type { Run } from "../context.ts";
+import { changedProtected, restoreCopiedUnjudged } from "../gates/protection.ts";
+import { clearOwnLocks } from "../work/git-locks.ts";
+import { takeAgentsFiles } from "../work/left-out.ts";
+import { noteHeldBack, screenTurn } from "../work/secrets.ts";
+import { stayOnBranch } from "../work/stay-on-branch.ts";
+import { warnOfUsersFiles } from "../work/users-copies.ts";
+import { watchUsersWork } from "../work/users-work.ts";
+
+/** Closes an iteration that gets no verdict. Its work stays in the files for the next one, and its claims are undone. */
+export async function abandon(run: Run): Promise<void> {
+  const { state, snapshots } = run;
+  const { number, reply, startedAt, interrupted } = required(state.current, "iteration");
+  const { git, heldSince } = snapshots;
+  await clearOwnLocks(run, { from: startedAt, to: interrupted ? state.stoppedAt : heldSince, killed: true });
+  await screenTurn(run);
+  // Once a run has stopped, a person may have worked with git in its work tree, though not in a lane.
+  const hasStopped = !state.input.parallel && (interrupted || heldSince !== null);
+  if (!hasStopped || (await isUntouchedSince(git, heldSince ?? state.stoppedAt))) await stayOnBranch(run);
+  await undoClaims(run);
+
+  // Until a snapshot has them, new files look like ignored ones.
+  if (state.settings.protect.length > 0) await snapshots.take();
+  await restoreCopiedUnjudged(run);
+  const files = await takeAgentsFiles(run);
+  const touched = await changedProtected(run, files);
+  if (touched.length > 0) {
+    const text = `Protected files changed in unfinished iteration ${number}: ${some(touched)}. The next iteration undoes that.`;
+    run.record({ type: "notice", text, lasting: !reply?.failure || undefined });
+  }
+  noteHeldBack(run);
+  await watchUsersWork(run, files, number);
+  warnOfUsersFiles(run);
+  const ref = reply?.failure ? refs.tree(state.runId, files.tree) : refs.iteration(state.runId, number);
+  await snapshots.keep(ref, files, `Iteration ${number}, unfinished`);
+  run.record({ type: "iteration-abandoned", iteration: number, files });
+}
+
+/** A person's edits to the list stand, as far as they can be told from the agent's. */
+async function undoClaims({ state, snapshots, taskList, folder }: Run): Promise<void> {
+  const { job, interrupted } = required(state.current, "iteration");
+  const list = snapshots.special.tasks;
+  if (interrupted || list === null || !snapshots.isHeld(list)) {
+    // With no record of the list at the runner's death, every edit to it must be taken for the agent's.
+    const death = interrupted && state.lane === null ? readDeath(folder) : null;
+    return taskList.settle(tasksAfter(state), death?.at === state.stoppedAt ? death.tasks : null);
+  }
+  // A person has had the list open since the agent stopped. One that they checked out or committed is wholly theirs.
+  await taskList.settle(tasksAfter(state), (await taskList.readAsLeft()).backup);
+  const isCommitted = (await snapshots.git.ask(["diff", "--quiet", "HEAD", "--", `:(literal)${list}`])) !== null;
+  if (!isCommitted) await taskList.markSome("open", (task) => isAssigned(task, job));
+}

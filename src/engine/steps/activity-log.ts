@@ -1,0 +1,62 @@
+import { join } from "node:path";
+import type { Activity } from "../../core/events.ts";
+import { clip } from "../../core/text.ts";
+import { CappedLog } from "../../system/process/log.ts";
+
+const ACTIVITY_LENGTH = 10_000;
+const ACTIVITY_BUDGET = 2 * 1024 * 1024;
+const TAIL = { length: 10, everyMs: 250 };
+
+/** `isTail` marks what is past the budget: it is in no record, and only for a view that keeps a fixed amount. */
+type Show = (shown: { activity: Activity; isTail?: true }) => void;
+
+/** Keeps and shows what an agent does, up to a budget. After that it only shows the latest, now and then. */
+export class ActivityLog {
+  readonly #folder: string;
+  readonly #log: CappedLog;
+  readonly #show: Show;
+  readonly #tail: Activity[] = [];
+  #budget = ACTIVITY_BUDGET;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(folder: string, show: Show) {
+    this.#folder = folder;
+    this.#log = new CappedLog(join(folder, "activity.jsonl"));
+    this.#show = show;
+  }
+
+  add(activity: Activity): void {
+    if (this.#budget > 0) this.#keep(shorten(activity));
+    if (this.#budget > 0) return;
+    if (this.#tail.push(activity) > TAIL.length) this.#tail.shift();
+    this.#timer ??= setTimeout(() => this.#showTail(), TAIL.everyMs);
+  }
+
+  close(): void {
+    this.#showTail();
+    this.#log.close();
+  }
+
+  #keep(activity: Activity): void {
+    const line = JSON.stringify(activity);
+    this.#budget -= line.length;
+    const kept = this.#budget > 0 ? activity : this.#note();
+    this.#log.write(kept === activity ? line : JSON.stringify(kept));
+    this.#show({ activity: kept });
+  }
+
+  #note(): Activity {
+    return { kind: "stderr", text: `[ralph: output cut here; see ${join(this.#folder, "agent.log")}]` };
+  }
+
+  #showTail(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    for (const activity of this.#tail.splice(0)) this.#show({ activity: shorten(activity), isTail: true });
+  }
+}
+
+function shorten(activity: Activity): Activity {
+  if (activity.kind === "tool") return { ...activity, detail: clip(activity.detail, ACTIVITY_LENGTH) };
+  return { ...activity, text: clip(activity.text, ACTIVITY_LENGTH) };
+}

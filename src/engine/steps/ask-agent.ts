@@ -1,0 +1,25 @@
+import { devNull } from "node:os";
+import type { Agent } from "../../agents/agent.ts";
+import { agentProgram } from "../../agents/environment.ts";
+import type { Ask } from "../../agents/login.ts";
+import type { Settings } from "../../core/settings.ts";
+import { Tail } from "../../system/process/lines.ts";
+import type { Program } from "../../system/process/program.ts";
+import type { Supervisor } from "../../system/process/supervisor.ts";
+import { Cancelled } from "../context.ts";
+
+const ANSWER_TIMEOUT_MS = 60_000;
+const ANSWER_LENGTH = 16 * 1024;
+
+/** Runs short commands with the environment and the sandbox that the agent would have. */
+export function asker(agent: Agent, settings: Settings, supervisor: Supervisor, cwd: string): Ask {
+  return async (argv, env = {}) => {
+    const output = { stdout: new Tail(ANSWER_LENGTH), stderr: new Tail(ANSWER_LENGTH) };
+    const program: Program = { argv, env, onLine: (line, stream) => output[stream].add(line) };
+    const bounds = { cwd, timeoutMs: ANSWER_TIMEOUT_MS, log: devNull };
+    const { code, stopped } = await supervisor.start(agentProgram(program, agent, settings, supervisor.env), bounds)
+      .exit;
+    if (stopped === "cancel") throw new Cancelled();
+    return { code: stopped ? null : code, stdout: output.stdout.text(), stderr: output.stderr.text() };
+  };
+}

@@ -1,0 +1,88 @@
+import type { CheckResult } from "../../core/checks.ts";
+import { readClaims } from "../../core/claims.ts";
+import type { Claims, Evidence, Snapshot } from "../../core/events.ts";
+import { leavesChecksToMerge } from "../../core/merge-queue.ts";
+import { readSignals } from "../../core/signals.ts";
+import { gatingChecks, required } from "../../core/state.ts";
+import { byId, isUnfinished, type Task } from "../../core/tasks.ts";
+import { needsReview, verdictOn } from "../../core/verdict.ts";
+import { idlePrint } from "../../system/git/snapshots.ts";
+import type { Run } from "../context.ts";
+import { projectChecks } from "../gates/checking.ts";
+import { examine } from "../gates/examine.ts";
+import { awaitGitLocks } from "../work/git-locks.ts";
+import { leftOutOfLane, takeAgentsFiles } from "../work/left-out.ts";
+import { noteHeldBack, screenTurn } from "../work/secrets.ts";
+import { stayOnBranch } from "../work/stay-on-branch.ts";
+import { watchUsersWork } from "../work/users-work.ts";
+
+/** Stage 3: finds out what the agent did and claims, guards and checks it, and records the verdict or asks for a review. */
+export async function assess(run: Run): Promise<void> {
+  const { tasks: known, input, accepted, current } = run.state;
+  const { number, job, reply, startedAt, cutoff } = required(current, "iteration");
+  await awaitGitLocks(run, { from: startedAt, to: null, killed: cutoff !== null });
+  const leaked = await screenTurn(run);
+  const astray = await stayOnBranch(run);
+  const plan = await run.taskList.readAfterAgent();
+  run.taskList.takeAgentsEdits(plan);
+  await noteLostSafeguards(run, plan.tasks);
+  const left = await takeAgentsFiles(run);
+
+  const signals = reply?.signals ?? readSignals(required(reply, "reply").message, input.promise);
+  const claimsOn = ({ workPrint }: Snapshot): Claims =>
+    readClaims({ job, known, listed: plan.tasks, signals, changed: workPrint !== accepted?.files.workPrint });
+  const claims = claimsOn(left);
+  const { claimed, subject } = claims;
+  const ownChecks = known.flatMap((task) => (task.check && claimed.includes(task.id) ? task.check : []));
+  const project = projectChecks(run);
+  // Only real work that closes its task is sure to be merged.
+  const isSure = left.workPrint !== accepted?.files.workPrint && !signals.blocked && signals.question === null;
+  const later = isSure && leavesChecksToMerge(run.state, claims);
+  const commands = later ? [] : [...new Set([...gatingChecks(project, run.state.tasks), ...ownChecks])];
+
+  const examined = await examine(run, { files: left, commands, subject, passesOn: (files) => passesOn(run, files) });
+  noteHeldBack(run);
+  await watchUsersWork(run, examined.files, number);
+  const evidence: Evidence = {
+    ...examined,
+    ...(await leftOutOfLane(run)),
+    objections: [...astray, ...leaked, ...examined.objections],
+    idlePrint: idlePrint(examined.files, plan.content),
+    signals,
+    claims: claimsOn(examined.files),
+    projectChecks: project,
+    hook: null,
+    review: null,
+  };
+  if (needsReview(run.state, evidence)) run.record({ type: "iteration-examined", iteration: number, evidence });
+  else recordVerdict(run, evidence);
+}
+
+/** This run keeps a task's fields as it first saw them, but the next would go by the file. A lane's edits never reach that. */
+async function noteLostSafeguards(run: Run, listed: Task[]): Promise<void> {
+  const { tasks, lane, input } = run.state;
+  const guarded = tasks.filter((task) => isUnfinished(task) && (task.humanGate || task.check));
+  if (lane !== null || guarded.length === 0) return;
+  const [before, now] = [byId((await run.taskList.readAsLeft()).tasks), byId(listed)];
+  for (const { id } of guarded) {
+    const [then, task] = [before.get(id), now.get(id)];
+    const lost =
+      then && task && (then.humanGate && !task.humanGate ? "gate" : then.check && then.check !== task.check && "check");
+    const text = `The agent changed the ${lost} of ${id} in ${input.tasksFile}. This run keeps it, and a new one would not.`;
+    if (lost) run.record({ type: "notice", text, lasting: true });
+  }
+}
+
+export function recordVerdict(run: Run, evidence: Evidence): void {
+  const iteration = required(run.state.current, "iteration").number;
+  run.record({ type: "iteration-assessed", iteration, evidence, verdict: verdictOn(run.state, evidence) });
+}
+
+/** The checks that have already passed on these files. */
+async function passesOn({ state, snapshots }: Run, files: Snapshot): Promise<CheckResult[]> {
+  if (!(await snapshots.isAsChecked(files))) return [];
+  const same = [state.recent.at(-1)?.assessment?.evidence, state.accepted].find(
+    (each) => each?.files.checkPrint === files.checkPrint,
+  );
+  return same?.checks.filter(({ passed }) => passed) ?? [];
+}

@@ -1,0 +1,113 @@
+import type { Accepted, Snapshot } from "../../core/events.ts";
+import { gatingChecks, hasPendingWork, type State } from "../../core/state.ts";
+import { isAncestor } from "../../system/git/history.ts";
+import { refs } from "../../system/git/refs.ts";
+import { idlePrint } from "../../system/git/snapshots.ts";
+import { dropUntrackedSecrets } from "../../system/git/untracked-secrets.ts";
+import type { Run } from "../context.ts";
+import { checkFiles, projectChecks } from "../gates/checking.ts";
+import { copyChosen } from "../session/copied-files.ts";
+import { hasInstalled, install } from "../session/install.ts";
+import { announceLeftovers, findLeftovers } from "../session/leftovers.ts";
+import { awaitGitLocks } from "../work/git-locks.ts";
+import { noteUsersFiles } from "../work/left-out.ts";
+import { noteAbsentRepositories, withRepositories } from "../work/nested.ts";
+import { noteUsersSecrets } from "../work/secrets.ts";
+import { shelveWithdrawnWork } from "../work/shelving.ts";
+import { refuseUnsoundGit } from "../work/sound-git.ts";
+import { copyUsersFiles, excuseChecksWrites } from "../work/users-copies.ts";
+
+/** Takes in the project as a person left it: at the start, and after any time in which no agent ran. */
+export async function takeBaseline(run: Run): Promise<void> {
+  const { snapshots } = run;
+  await awaitGitLocks(run);
+  await refuseUnsoundGit(snapshots.git, run.state);
+  snapshots.admitHeld();
+  const plan = await run.taskList.takePersonsEdits();
+  if (run.state.stale === "stopped") await copyChosen(run);
+  await noteUsersFiles(run);
+  await noteUsersSecrets(run);
+  if (run.state.origin) await dropUntrackedSecrets(snapshots, run.own);
+  await noteAbsentRepositories(run);
+  const before = await snapshots.take();
+  await copyUsersFiles(run);
+  // In a worktree with no lanes, the agent installs what it adds, as it would in the user's.
+  if (run.state.input.parallel || (run.state.settings.worktree && !hasInstalled(run))) await install(run);
+  const files = await withRepositories(run, before);
+  const { state } = run;
+  if (!state.origin) await snapshots.keep(refs.iteration(state.runId, 0), files, "The files at the start");
+
+  const lastHead = state.files?.head;
+  if (lastHead && lastHead !== files.head && !(await isAncestor(snapshots.git, lastHead, "HEAD"))) {
+    run.record({
+      type: "notice",
+      text: "HEAD no longer has this run's last commit, as after a change of branch. The run goes on from HEAD.",
+    });
+  }
+
+  const leftovers = state.origin ? null : await findLeftovers(run);
+  const last = leftovers ?? state;
+  const { accepted, checked } = await withPersonsEdits(run, files, last);
+  if (leftovers && !checked) await announceLeftovers(run, leftovers, accepted.files, files);
+  const kept = new Set([
+    state.files?.tree,
+    state.files?.index,
+    state.accepted?.files.tree,
+    state.accepted?.files.index,
+  ]);
+  for (const tree of new Set([files.tree, files.index, accepted.files.tree, accepted.files.index])) {
+    if (!tree || kept.has(tree) || (!state.origin && tree === files.tree)) continue;
+    await snapshots.keep(refs.tree(state.runId, tree), { tree, head: files.head }, "A person's edits");
+  }
+
+  const commands = checked ? projectChecks(run) : last.projectChecks;
+  const holds = state.stale !== "stopped" && files.checkPrint === state.accepted?.files.checkPrint;
+  const { checks } = checked
+    ? await checkFiles(run, {
+        commands: gatingChecks(commands, state.tasks),
+        files,
+        known: holds ? accepted.checks : [],
+      })
+    : accepted;
+  excuseChecksWrites(run, leftovers ? await snapshots.git.changedPaths(accepted.files.tree, files.tree) : []);
+  run.record({
+    type: "surveyed",
+    files,
+    idlePrint: idlePrint(files, plan.content),
+    accepted: { ...accepted, checks },
+    projectChecks: commands,
+  });
+  await shelveWithdrawnWork(run);
+}
+
+/** The accepted state with a person's edits. It cannot be `checked` while an agent's unaccepted work lies on top. */
+async function withPersonsEdits(
+  { state, snapshots }: Run,
+  now: Snapshot,
+  last: Pick<State, "files" | "accepted">,
+): Promise<{ accepted: Accepted; checked: boolean }> {
+  const { accepted, files: left } = last;
+  if (!accepted || !left) return { accepted: { files: now, checks: [], deferred: [] }, checked: true };
+  if (!hasPendingWork(last)) return { accepted: { ...accepted, files: now }, checked: true };
+
+  const { git } = snapshots;
+  const [edits, commits] = await Promise.all([git.diff(left.tree, now.tree), git.diff(left.head, now.head)]);
+  // To commit a file is to make it one's own, also if it holds the agent's work.
+  const theirs = new Set([...edits, ...commits].map(({ path }) => path));
+  const taken = (await git.diff(accepted.files.tree, now.tree)).filter(({ path }) => theirs.has(path));
+  const { nested } = await snapshots.nested.withEdits(accepted.files, left, now);
+  const files = await snapshots.patch({ ...accepted.files, nested }, taken, snapshots.exact.differing(left, now));
+  if (files.checkPrint === now.checkPrint) return { accepted: { ...accepted, files: now }, checked: true };
+
+  const staged = left.index && now.index ? await git.diff(left.index, now.index) : [];
+  const index = await snapshots.patchTree(files.index ?? files.head, staged);
+  let head = left.head === files.head ? now.head : files.head;
+  if (left.head !== files.head && commits.length > 0) {
+    // Shelving will undo the agent's commits, and must keep the person's that came after them.
+    const tree = await snapshots.patchTree(files.head, commits);
+    head = await snapshots.keep(refs.tree(state.runId, `head-${tree}`), { tree, head: now.head }, "A person's commits");
+  }
+  const isEdited = files.checkPrint !== accepted.files.checkPrint;
+  const checks = accepted.checks.map((check) => (isEdited ? { ...check, outdated: true as const } : check));
+  return { accepted: { ...accepted, checks, files: { ...files, index, head } }, checked: false };
+}

@@ -1,0 +1,97 @@
+import { join } from "node:path";
+import type { Call } from "../../agents/agent.ts";
+import { agentProgram } from "../../agents/environment.ts";
+import type { Activity, CallResult } from "../../core/events.ts";
+import type { AgentChoice } from "../../core/settings.ts";
+import { costLimit, NO_USAGE, type Usage } from "../../core/spend.ts";
+import { spentSoFar } from "../../core/state.ts";
+import { ensureReflog } from "../../system/git/commit-makers.ts";
+import { pathWithGitWrapper } from "../../system/git/git-wrapper.ts";
+import type { Program, Running } from "../../system/process/program.ts";
+import type { Run } from "../context.ts";
+import { ActivityLog } from "./activity-log.ts";
+import { writtenBy } from "./tool-writes.ts";
+
+/** Another lane may have reached the cap since this call was decided on, and no CLI takes a budget of 0. */
+const LEAST_BUDGET_USD = 0.0001;
+/** Usage often comes just before a result, which is worth having. */
+const LAST_WORDS_MS = 500;
+
+interface Request extends Pick<Call, "prompt" | "tools" | "checks" | "readOnly" | "readable" | "onUsage"> {
+  agent: AgentChoice;
+  iteration: number;
+  /** Takes the logs. It is relative to the run's folder. */
+  folder: string;
+  env: NodeJS.ProcessEnv;
+}
+
+/** Makes the call that the journal has just announced, in a new process, and logs what the agent does. */
+export async function callAgent(
+  run: Run,
+  { agent: choice, iteration, folder, env: own, ...call }: Request,
+): Promise<CallResult> {
+  const { state, cwd } = run;
+  const { settings } = state;
+  const agent = run.agent(choice);
+  const env = {
+    RALPH_RUN_ID: state.runId,
+    RALPH_ITERATION: String(iteration),
+    RALPH_MODEL: choice.model ?? undefined,
+    ...own,
+  };
+  const PATH = pathWithGitWrapper(run.temporary, run.supervisor.env);
+
+  let running: Running | undefined;
+  let programs = 0;
+  const start = (program: Program): Running => {
+    const { timeoutMs, idleTimeoutMs } = settings;
+    const log = join(run.folder, folder, ++programs === 1 ? "agent.log" : `agent-${programs}.log`);
+    const bounds = { cwd, timeoutMs, idleTimeoutMs, log };
+    const told = { ...program, env: { PATH, ...program.env, ...env } };
+    const child = run.supervisor.start(agentProgram(told, agent, settings, run.supervisor.env), bounds);
+    running = child;
+    // An agent takes a dismissal back when it sees more work, which must not undo the cost cap's.
+    return { ...child, dismissIn: (graceMs) => isCut || child.dismissIn(graceMs) };
+  };
+
+  const activityLog = new ActivityLog(join(run.folder, folder), (shown) =>
+    run.tell({ type: "agent-activity", iteration, ...shown }),
+  );
+  const wrote = new Set<string>();
+  const onActivity = (activity: Activity): void => {
+    for (const path of writtenBy(activity, run.snapshots.special.tunable, { root: run.snapshots.git.root, cwd }))
+      wrote.add(path);
+    activityLog.add(activity);
+  };
+
+  const { cap, used } = costLimit(settings.maxCostUsd, spentSoFar(state));
+  let isCut = false;
+  // Each call is given all that is left under the cap, so only the runner sees when several lanes have used it up.
+  const onUsage = (usage: Usage): void => {
+    call.onUsage(usage);
+    if (state.lane === null || isCut || cap === 0) return;
+    isCut = costLimit(settings.maxCostUsd, spentSoFar(run.state)).used >= cap;
+    if (isCut) running?.dismissIn(LAST_WORDS_MS);
+  };
+  await ensureReflog(run.snapshots.git);
+  const started = performance.now();
+  const { cutoff, ...reply } = await agent
+    .call({
+      ...call,
+      cwd,
+      budgetUsd: cap > 0 ? Math.max(LEAST_BUDGET_USD, cap - used) : null,
+      start,
+      onActivity,
+      onUsage,
+    })
+    .finally(() => activityLog.close());
+
+  const stopped = cutoff ?? (await running?.exit)?.stopped ?? null;
+  return {
+    reply,
+    usage: run.state.call?.usage ?? NO_USAGE,
+    cutoff: stopped === "dismissed" ? null : stopped,
+    ms: Math.round(performance.now() - started),
+    wrote: [...wrote],
+  };
+}

@@ -1,0 +1,133 @@
+// The user's own commands. They run between iterations, so what they write is never the agent's, and a survey checks it.
+
+import { join } from "node:path";
+import type { Step } from "../../core/decide.ts";
+import { MachineError } from "../../core/errors.ts";
+import type { Ending, Job, Snapshot } from "../../core/events.ts";
+import { assignedTask } from "../../core/jobs.ts";
+import type { HookName } from "../../core/settings.ts";
+import { type Iteration, isVerified, type Recorder, required, type State, spent } from "../../core/state.ts";
+import { countTasks, readyTasks, type Task } from "../../core/tasks.ts";
+import { sentence } from "../../core/text.ts";
+import { runWithEvent } from "../../services/notify/command.ts";
+import type { Change } from "../../system/git/git.ts";
+import type { StopSignals } from "../../system/process/program.ts";
+import type { ShutdownGrace } from "../../system/process/shutdown-grace.ts";
+import { Cancelled, type Run } from "../context.ts";
+import { ALLOW_WRITE, refusedWriteIn } from "../session/confined-checks.ts";
+import { clearOwnLocks } from "../work/git-locks.ts";
+import { takeBaseline } from "./baseline.ts";
+
+/** Resolves to whether the step still stands: the run may be stopping, or the hook may have closed the task. */
+export async function beforeIteration(run: Run, { iteration, job }: Step & { kind: "iterate" }): Promise<boolean> {
+  if (!run.state.settings.hooks["before-iteration"]) return true;
+  const failure = await runHook(run, "before-iteration", { iteration, task: taskOf(run.state, job) });
+  await noteEdits(run, "before-iteration");
+  if (failure?.isCancelled) return false;
+  if (failure) throw new MachineError(failure.text);
+  try {
+    await takeBaseline(run);
+  } catch (error) {
+    if (error instanceof Cancelled) return false;
+    throw error;
+  }
+  const ready = readyTasks(run.state.tasks);
+  if (job.kind === "task") return ready.some(({ id }) => id === job.task);
+  return job.kind !== "pick" || ready.length > 0;
+}
+
+/** Does nothing unless the last step has closed the iteration that was `current` before it. A lane gives its `trunk`. */
+export async function afterIteration(run: Run, current: Iteration | null, trunk: Recorder = run): Promise<void> {
+  const { lane, settings } = run.state;
+  // A lane is gone from the state once its work is queued, and what is then written in its worktree is no part of that.
+  const own = lane === null ? trunk.state : trunk.state.lanes[lane];
+  if (!settings.hooks["after-iteration"] || !current || own?.current) return;
+  const verdict = current.assessment?.verdict;
+  const failure = await runHook(run, "after-iteration", {
+    iteration: current.number,
+    task: taskOf(run.state, current.job),
+    result: !verdict ? "unfinished" : verdict.block ? "blocked" : verdict.refusals.length > 0 ? "refused" : "accepted",
+    closed: verdict?.closed.map(({ task }) => task) ?? [],
+    refusals: verdict?.refusals.map(({ reason }) => reason) ?? [],
+  });
+  if (own) await noteEdits(run, "after-iteration");
+  if (failure && !failure.isCancelled) trunk.record({ type: "notice", text: failure.text, lasting: true });
+}
+
+/** For a run whose ending is on record, which nothing here can change. */
+export async function afterRun(run: Run, { outcome, reason, next }: Ending, lastChance: ShutdownGrace): Promise<void> {
+  if (!run.state.settings.hooks["after-run"]) return;
+  const verified = outcome === "complete" && isVerified(run.state);
+  const warn = (text: string): void => run.record({ type: "notice", text, lasting: true });
+  lastChance.begin();
+  try {
+    const failure = await runHook(run, "after-run", { outcome, verified, reason, next }, lastChance.signals);
+    if (failure) warn(failure.text);
+    if (verified && (await run.snapshots.take()).checkPrint !== run.state.files?.checkPrint)
+      warn("The after-run hook changed files. Only the files from before it were verified.");
+  } catch (error) {
+    const cause = MachineError.describe(error);
+    if (cause === null) throw error;
+    warn(`The after-run hook met a fault: ${cause}`);
+  }
+}
+
+async function runHook(
+  run: Run,
+  hook: HookName,
+  details: object,
+  stop?: StopSignals,
+): Promise<{ text: string; isCancelled: boolean } | null> {
+  const { state, supervisor, cwd, folder } = run;
+  const { runId, settings, iterations, lane } = state;
+  const at = Date.now();
+  const progress = { iterations, costUsd: spent(state).costUsd, tasks: countTasks(state.tasks) };
+  const event = { type: hook, runId, at, ...details, ...progress };
+  const log = join(folder, "hooks", `${at}-${hook}${lane === null ? "" : `-lane-${lane}`}.log`);
+  const command = required(settings.hooks[hook], "such hook");
+  const failure = await runWithEvent(
+    supervisor,
+    { command, event },
+    { cwd, log, timeoutMs: settings.hookTimeoutMs, stop },
+  );
+  await clearOwnLocks(run, { from: at, to: null, killed: failure !== null });
+  if (!failure) return null;
+  const { how, lastLine, isCancelled } = failure;
+  const fix = refusedWriteIn(run, lastLine) ? ` ${ALLOW_WRITE}` : "";
+  const said = lastLine && ` It said: ${sentence(lastLine)}${fix} All of its output is in ${log}`;
+  return { text: `The ${hook} hook ${how}.${said}`, isCancelled };
+}
+
+/** Makes a survey due, which runs the checks again unless all is as they last saw it. */
+async function noteEdits(run: Run, hook: HookName): Promise<void> {
+  const now = await withoutOutput(run);
+  const touched = !(await run.snapshots.isAsChecked(now));
+  run.record({ type: "hook-ran", hook, touched, files: await withEditsToPendingWork(run, now) });
+}
+
+/** A new file that no commit has is output, such as a log. In a snapshot, it would make every state look like a new one. */
+async function withoutOutput({ state, snapshots }: Run): Promise<Snapshot> {
+  const { git, special } = snapshots;
+  const now = await snapshots.take();
+  const isNew = ({ path, from }: Change): boolean => !from && !special.tunable.includes(path);
+  const uncommitted = new Set((await git.diff(now.head, now.tree)).filter(isNew).map(({ path }) => path));
+  const written = await git.diff(required(state.files, "snapshot").tree, now.tree);
+  const output = written.filter((change) => isNew(change) && uncommitted.has(change.path));
+  if (output.length === 0) return now;
+  await snapshots.leaveOut(output);
+  return snapshots.take();
+}
+
+/** A file that holds refused work is still the agent's when a hook has formatted it, or that work would go unjudged. */
+async function withEditsToPendingWork({ state, snapshots }: Run, now: Snapshot): Promise<Snapshot> {
+  const left = required(state.files, "snapshot");
+  const pending = await snapshots.git.diff(required(state.accepted, "accepted state").files.tree, left.tree);
+  const paths = new Set(pending.map(({ path }) => path).filter((path) => path !== snapshots.special.tasks));
+  const edits = (await snapshots.git.diff(left.tree, now.tree)).filter(({ path }) => paths.has(path));
+  return edits.length > 0 ? snapshots.patch(left, edits) : left;
+}
+
+function taskOf({ tasks }: State, job: Job): Pick<Task, "id" | "title"> | null {
+  const task = assignedTask(tasks, job);
+  return task ? { id: task.id, title: task.title } : null;
+}

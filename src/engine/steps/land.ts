@@ -1,0 +1,113 @@
+import { failing } from "../../core/checks.ts";
+import type { Landing, Snapshot } from "../../core/events.ts";
+import { tasksAfter } from "../../core/iteration-end.ts";
+import { type Assessment, required } from "../../core/state.ts";
+import { refs } from "../../system/git/refs.ts";
+import { hasHooks } from "../../system/git/repository.ts";
+import type { Run } from "../context.ts";
+import { examine } from "../gates/examine.ts";
+import { commitWork, uncommittedWork, untrackedByAgent } from "../work/committing.ts";
+import { awaitGitLocks } from "../work/git-locks.ts";
+import { noteUncommittedWork } from "../work/left-out.ts";
+import { hasWorkToShelve, shelveWork } from "../work/shelving.ts";
+import { refuseUnsoundGit } from "../work/sound-git.ts";
+import { warnOfUsersFiles } from "../work/users-copies.ts";
+import { watchHook } from "../work/users-work.ts";
+import { recordVerdict } from "./assess.ts";
+
+/** A hook that changes files gets its changes committed once. After that, they wait for a later commit. */
+const MOST_COMMITS = 2;
+
+/** Stage 4: carries out the verdict. It is safe to repeat. A git hook can send the iteration back for a new verdict. */
+export async function land(run: Run): Promise<void> {
+  const { number, assessment: given, startedAt, interrupted } = required(run.state.current, "iteration");
+  const assessment = required(given, "verdict");
+  const { verdict } = assessment;
+  await awaitGitLocks(run, interrupted ? undefined : { from: startedAt, to: null, killed: false });
+  await refuseUnsoundGit(run.snapshots.git, run.state);
+  await run.taskList.settle(tasksAfter(run.state));
+
+  const act = verdict.shelve ? shelve : verdict.refusals.length > 0 ? leave : accept;
+  const landing = await act(run, assessment);
+  if (!landing) return;
+  if (act === accept) await noteUncommittedWork(run, landing);
+  warnOfUsersFiles(run);
+  await run.snapshots.keep(refs.iteration(run.state.runId, number), landing.files, `After iteration ${number}`);
+  run.record({ type: "iteration-landed", iteration: number, ...landing });
+}
+
+async function accept(run: Run, { evidence }: Assessment): Promise<Landing | null> {
+  const { state, snapshots } = run;
+  const queued = state.lane === null ? null : await leaveToTheMerge(run, evidence.files);
+  if (queued) return queued;
+  const [now, hooked] = await Promise.all([snapshots.takeMarks(evidence.files), hasHooks(snapshots.git)]);
+  const paths = await uncommittedWork(run, now);
+  const mayCommit = required(state.current, "iteration").rounds <= MOST_COMMITS;
+  const result = mayCommit ? await commitWork(run, paths, now, await untrackedByAgent(run, now)) : null;
+  const refused = result !== null && !result.passed;
+  if (refused && failing(evidence.checks).length === 0) {
+    recordVerdict(run, { ...evidence, hook: result });
+    return null;
+  }
+
+  const files = result ? await (hooked ? snapshots.take() : afterPlainCommit(run, now, paths)) : now;
+  await watchHook(run, now, files, paths);
+  if (files.checkPrint !== evidence.files.checkPrint) {
+    run.record({ type: "notice", text: "Files changed during the commit, as by a git hook, so the checks run again." });
+    const commands = evidence.checks.map(({ command }) => command);
+    const { subject } = evidence.claims;
+    recordVerdict(run, {
+      ...evidence,
+      ...(await examine(run, { files, commands, subject, passesOn: async () => [] })),
+    });
+    return null;
+  }
+  const commit = files.head === state.accepted?.files.head ? null : files.head;
+  return { files, commit, shelf: null, deferred: refused || !mayCommit ? paths : [] };
+}
+
+/** With no hooks a commit changes no file. If it holds something else than `before` does, another hand has. */
+async function afterPlainCommit({ snapshots }: Run, before: Snapshot, paths: string[]): Promise<Snapshot> {
+  const after = await snapshots.takeCommit(before);
+  const asked = new Set(paths);
+  const differs = (await snapshots.git.diff(after.head, after.tree)).some(({ path }) => asked.has(path));
+  return differs ? snapshots.take() : after;
+}
+
+/** The merge makes the commit that lands, so a lane needs one of its own only for git's hooks to run on. */
+async function leaveToTheMerge(run: Run, files: Snapshot): Promise<Landing | null> {
+  const { git } = run.snapshots;
+  const [hooked, untracked, paths] = await Promise.all([
+    hasHooks(git),
+    untrackedByAgent(run, files),
+    uncommittedWork(run, files),
+  ]);
+  if (hooked || untracked.length > 0) return null;
+  const ignored = new Set(await git.ignored(paths));
+  return { files, commit: null, shelf: null, deferred: paths.filter((path) => !ignored.has(path)) };
+}
+
+async function leave({ state, snapshots }: Run, { evidence }: Assessment): Promise<Landing> {
+  const files = await snapshots.takeMarks(evidence.files);
+  return { files, commit: null, shelf: null, deferred: state.accepted?.deferred ?? [] };
+}
+
+async function shelve(run: Run, { evidence, verdict }: Assessment): Promise<Landing> {
+  const { state, snapshots } = run;
+  const { deferred } = required(state.accepted, "accepted state");
+  const { number } = required(state.current, "iteration");
+  const shelf = hasWorkToShelve(run, evidence.files) ? await shelveWork(run, evidence.files, number) : null;
+
+  const now = await snapshots.take();
+  const mark = verdict.block
+    ? (await uncommittedWork(run, now)).filter((path) => path === snapshots.special.tasks)
+    : [];
+  const result = await commitWork(run, mark, now);
+  const files = result ? await snapshots.take() : now;
+  return {
+    files,
+    commit: null,
+    shelf,
+    deferred: result && !result.passed ? [...new Set([...deferred, ...mark])] : deferred,
+  };
+}

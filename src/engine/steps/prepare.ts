@@ -1,0 +1,85 @@
+import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Step } from "../../core/decide.ts";
+import type { Job } from "../../core/events.ts";
+import { iterationStarted } from "../../core/iteration-start.ts";
+import { assignedTask, eligibleTasks } from "../../core/jobs.ts";
+import { commandOf } from "../../core/measures.ts";
+import { gatingChecks, type State } from "../../core/state.ts";
+import { notesFor } from "../../core/steering.ts";
+import { type Changes, describeChanges } from "../../system/git/changes.ts";
+import type { Run } from "../context.ts";
+import { copyProtected } from "../gates/protection.ts";
+import { composePrompt } from "../prompt/compose.ts";
+import { feedbackFor } from "../prompt/history.ts";
+import { noteBranches } from "../work/stay-on-branch.ts";
+import { usersWork } from "../work/users-work.ts";
+import { readableFolder, usersTexts } from "./prompt-files.ts";
+
+export interface Prepared {
+  prompt: string;
+  /** The project's checks, and those of the tasks that the agent may work on. */
+  checks: string[];
+  readable: string;
+}
+
+/** Stage 1: writes the prompt, starts the iteration and marks its task. */
+export async function prepare(run: Run, step: Extract<Step, { kind: "iterate" }>): Promise<Prepared> {
+  const { iteration, job, agent } = step;
+  const { tasks: listed, guide } = await run.taskList.read();
+  const usersPaths = (await usersWork(run)).map(({ path }) => path);
+  const earlierWork = await earlierWorkOf(run);
+  await run.snapshots.writers.scan("user");
+  await Promise.all([copyProtected(run), noteBranches(run)]);
+  const { state, snapshots } = run;
+  const { input } = state;
+  const notes = notesFor(state, job);
+  const task = assignedTask(listed, job);
+  const checks = checksFor(state, job);
+
+  const readable = readableFolder(run);
+  const copyLog = (log: string): string => {
+    const copy = join(readable, log.replaceAll("/", "-"));
+    copyFileSync(join(run.folder, log), copy);
+    return copy;
+  };
+
+  const prompt = composePrompt({
+    state,
+    iteration,
+    job,
+    task,
+    guide,
+    checks,
+    texts: usersTexts(run),
+    rules: input.rulesFiles.filter((file) => !run.agent(agent).loadsRules.includes(file)),
+    notes,
+    usersPaths: usersPaths.filter((path) => !snapshots.special.tunable.includes(path)),
+    feedback: feedbackFor(state, job, copyLog, earlierWork),
+  });
+
+  const started = iterationStarted(state, step);
+  mkdirSync(join(run.folder, started.folder), { recursive: true });
+  writeFileSync(join(run.folder, started.folder, "prompt.md"), prompt);
+  run.record(started);
+  if (task) await run.taskList.markSome("in-progress", ({ id }) => id === task.id);
+  return { prompt, checks, readable };
+}
+
+/** In a lane: what an earlier attempt did, if that is not in the files. */
+async function earlierWorkOf(run: Run): Promise<Changes | null> {
+  const { lane, lanes } = run.state;
+  const shelf = lane === null ? null : lanes[lane]?.earlierWork;
+  if (!shelf || (await run.snapshots.git.resolve(shelf)) === null) return null;
+  return describeChanges(run.snapshots, `${shelf}^`, shelf, readableFolder(run));
+}
+
+export function checksFor(
+  { tasks, projectChecks, settings }: Pick<State, "tasks" | "projectChecks" | "settings">,
+  job: Job,
+): string[] {
+  const own = eligibleTasks(tasks, job)
+    .slice(0, 50)
+    .flatMap(({ check }) => check ?? []);
+  return [...new Set([...gatingChecks(projectChecks, tasks), ...own].map((key) => commandOf(key, settings.measures)))];
+}

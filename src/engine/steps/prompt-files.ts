@@ -1,0 +1,41 @@
+// What the agent and a second agent are both given to read.
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { UsageError } from "../../core/errors.ts";
+import { readTextFile } from "../../system/git/text-file.ts";
+import type { Run } from "../context.ts";
+import type { Brief } from "../prompt/compose.ts";
+import { findSignsFile } from "../settings/input.ts";
+
+export const FOR_AGENT = "for-agent";
+
+/** Agents get copies here, so that they need not be let into the folder that holds the journal. */
+export function readableFolder(run: Run): string {
+  const folder = join(run.own, FOR_AGENT);
+  mkdirSync(folder, { recursive: true });
+  return folder;
+}
+
+export function usersTexts(run: Run): Brief["texts"] {
+  const { cwd, promptText, promptFile, processFile } = run.state.input;
+  return {
+    prompt: promptText ?? reread(run, promptFile, "prompt"),
+    process: reread(run, processFile, "process"),
+    signs: reread(run, findSignsFile(cwd), "signs"),
+  };
+}
+
+/** Read each time, and in the user's own folder, so that a user can tune a running loop. If it has gone, its last text serves. */
+function reread(run: Run, file: string | null, role: string): string | null {
+  if (file === null) return null;
+  const copy = join(run.folder, `last-${role}.md`);
+  try {
+    const text = readTextFile(resolve(run.state.input.cwd, file), file);
+    writeFileSync(copy, text);
+    return text;
+  } catch (error) {
+    if (!(error instanceof UsageError) || !existsSync(copy)) throw error;
+    run.record({ type: "notice", text: `${error.message} Its last text is used.` });
+    return readFileSync(copy, "utf8");
+  }
+}

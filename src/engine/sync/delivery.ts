@@ -1,0 +1,187 @@
+import { join, resolve } from "node:path";
+import { MachineError, UsageError } from "../../core/errors.ts";
+import { hasPendingWork, passesChecks, required } from "../../core/state.ts";
+import { oneLine, some } from "../../core/text.ts";
+import { type Checkout, fastForward, readCheckout } from "../../system/git/checkout.ts";
+import type { Git } from "../../system/git/git.ts";
+import { isAncestor } from "../../system/git/history.ts";
+import { Keeper } from "../../system/git/keeper.ts";
+import { readRecord } from "../../system/git/record.ts";
+import { refs } from "../../system/git/refs.ts";
+import { replaceFile } from "../../system/git/replace-file.ts";
+import { overwriteTextFile, readTextFile } from "../../system/git/text-file.ts";
+import { unfinishedOperation } from "../../system/git/unfinished.ts";
+import { Cancelled, type Run } from "../context.ts";
+import { awaitRelease } from "../work/git-locks.ts";
+import { advanceTo, joinCommits, tipOf } from "../work/persons-commits.ts";
+
+/** The user's side, as the run last saw or left it. */
+interface Seen {
+  head: string | null;
+  list: string | null;
+  /** The run's branch has a merge of their commits that has yet to pass the checks. */
+  unproven: boolean;
+}
+
+/** Its message says why, as the end of a sentence. */
+class Obstacle extends Error {}
+
+/** Keeps the user's branch and task list in step with those of a run that has lanes. It never overwrites their work. */
+export class Delivery {
+  readonly #users: Git;
+  readonly #file: string;
+  #seen: Seen | null;
+  /** Why the user's branch is behind, if it is. */
+  obstacle: string | null = null;
+
+  constructor(users: Git, folder: string) {
+    this.#users = users;
+    this.#file = join(folder, "delivery.json");
+    this.#seen = readRecord(this.#file);
+  }
+
+  /** Takes in what the user has committed or listed, which calls for a survey. Failing that, delivers the tip. */
+  async exchange(run: Run): Promise<void> {
+    await this.#attempt(run, async (checkout) => {
+      if (!(await this.#goesOn(checkout.head))) throw new Obstacle("your branch has been rewritten");
+      if (hasPendingWork(run.state)) return this.#deliver(run, checkout);
+      if (await this.#takeList(run)) run.record({ type: "project-edited" });
+      if (await this.#takeCommits(run, checkout)) run.record({ type: "project-edited" });
+      if (!run.state.stale) await this.#deliver(run, checkout);
+    });
+  }
+
+  async close(run: Run): Promise<void> {
+    // What kept the user's side from being taken in says more than what then keeps the tip from them.
+    const known = this.obstacle;
+    // If the wait ends without success, the attempt fails and says why.
+    await awaitRelease(run, this.#users).catch((error: unknown) => {
+      if (!(error instanceof UsageError || error instanceof Cancelled)) throw error;
+    });
+    await this.#attempt(run, (checkout) =>
+      this.#deliver(run, checkout).catch((error: unknown) => {
+        throw known && error instanceof Obstacle ? new Obstacle(known) : error;
+      }),
+    );
+  }
+
+  /** After a rollback, whose commit and marks the state has yet to take in. */
+  async follow(run: Run): Promise<void> {
+    const tip = required(await run.snapshots.git.head(), "commit");
+    const { backup } = await run.taskList.read();
+    await this.#attempt(run, (checkout) => this.#deliver(run, checkout, { tip, backup }));
+  }
+
+  async #attempt(run: Run, work: (checkout: Checkout) => Promise<void>): Promise<void> {
+    const { accepted, origin, input } = run.state;
+    if (!accepted) return;
+    if (!this.#seen)
+      this.#save({ head: origin?.head ?? null, list: input.tasksFile && run.taskList.backup(), unproven: false });
+    const before = this.obstacle;
+    this.obstacle = null;
+    try {
+      const [checkout, operation] = await Promise.all([readCheckout(this.#users), unfinishedOperation(this.#users)]);
+      if (operation) throw new Obstacle(`a git ${operation} is under way there`);
+      if (checkout.branch !== input.branch) throw new Obstacle("it is no longer checked out");
+      await work(checkout);
+    } catch (error) {
+      // The user's own git may hold a lock, or their list may be half typed.
+      if (!(error instanceof Obstacle || error instanceof UsageError || error instanceof MachineError)) throw error;
+      this.obstacle = oneLine(error.message, 300).replace(/\.$/, "");
+    }
+    if (this.obstacle && this.obstacle !== before)
+      run.record({
+        type: "notice",
+        text: `Work stays on the run's branch for now, and not on yours, because ${this.obstacle}.`,
+      });
+  }
+
+  async #takeCommits(run: Run, { head }: Checkout): Promise<boolean> {
+    const { git } = run.snapshots;
+    const seen = required(this.#seen, "delivery");
+    const tip = tipOf(run);
+    if (head === null || head === seen.head || head === tip) return false;
+    if (await isAncestor(git, head, tip)) return false;
+
+    const { target, conflicts } = await joinCommits(run, head);
+    if (conflicts.length > 0) throw new Obstacle(`your commits conflict with the run's, in ${some(conflicts)}`);
+    if (target !== head) this.#save({ ...seen, unproven: true });
+    await advanceTo(run, target);
+    return true;
+  }
+
+  async #takeList(run: Run): Promise<boolean> {
+    const seen = required(this.#seen, "delivery");
+    const list = this.#readList(run);
+    if (list === null || list === seen.list) return false;
+    await run.taskList.takeCopy({ before: seen.list ?? "", now: list, name: `${run.state.input.tasksFile}` });
+    this.#save({ ...seen, list });
+    return true;
+  }
+
+  async #deliver(run: Run, checkout: Checkout, given?: { tip: string; backup: string }): Promise<void> {
+    const { state, snapshots, taskList } = run;
+    const seen = required(this.#seen, "delivery");
+    const tip = given?.tip ?? tipOf(run);
+    const list = state.input.tasksFile === null ? null : (given?.backup ?? taskList.backup());
+    if (checkout.head === tip && list === seen.list) return this.#save({ head: tip, list, unproven: false });
+
+    const listed = this.#readList(run);
+    if (listed !== seen.list && listed !== list) throw new Obstacle(`you have just edited ${state.input.tasksFile}`);
+    if (checkout.head !== tip) {
+      const { head } = checkout;
+      if (head !== null && !((await this.#goesOn(head)) && (await isAncestor(snapshots.git, head, tip))))
+        throw new Obstacle("your branch has been rewritten, or has commits that the run has not checked");
+      if (seen.unproven && !passesChecks(state))
+        throw new Obstacle("a check fails on the work, merged with your commits");
+      const kept = await this.#keepStagedList(run, checkout);
+      const inTheWay = await fastForward(this.#users, {
+        from: checkout,
+        to: tip,
+        spared: snapshots.special.tasks,
+        scratch: run.own,
+        keeper: new Keeper(this.#users, run.folder),
+        onKept: ({ paths, folder }) => {
+          const text = `The work replaced ${some(paths)}, of which git did not have every byte. Your copies are in ${folder}`;
+          run.record({ type: "notice", text, lasting: true });
+        },
+      });
+      if (inTheWay.length > 0) throw new Obstacle(`your uncommitted work in ${some(inTheWay)} is in the way`);
+      if (kept) {
+        const text = `Your edit to ${state.input.tasksFile} was staged and not in the file. It is kept on ${kept}.`;
+        run.record({ type: "notice", text, lasting: true });
+      }
+    }
+    if (list !== null && list !== listed) overwriteTextFile(resolve(state.input.cwd, `${state.input.tasksFile}`), list);
+    this.#save({ head: tip, list, unproven: false });
+  }
+
+  /** The list's entry in the user's index is about to be replaced. If only it has an edit, that goes to a ref. */
+  async #keepStagedList({ snapshots, state }: Run, { head, dirty }: Checkout): Promise<string | null> {
+    const { tasks } = snapshots.special;
+    if (tasks === null || !dirty.has(tasks)) return null;
+    const staged = (await this.#users.staged(head)).filter(({ path }) => path === tasks);
+    if (staged.length === 0) return null;
+    const inFile = await this.#users.ask(["hash-object", "--", tasks]);
+    if (staged.every(({ to }) => !to || to.id === inFile)) return null;
+    const tree = await snapshots.patchTree(head, staged);
+    const ref = refs.tree(state.runId, tree);
+    await snapshots.keep(ref, { tree, head }, "A person's edits");
+    return ref;
+  }
+
+  /** Whether the user's branch still has all that was delivered to it. What they took off must not come back. */
+  async #goesOn(head: string | null): Promise<boolean> {
+    const last = this.#seen?.head;
+    return !last || !head || last === head || isAncestor(this.#users, last, head);
+  }
+
+  #readList({ state: { input } }: Run): string | null {
+    return input.tasksFile && readTextFile(resolve(input.cwd, input.tasksFile), input.tasksFile);
+  }
+
+  #save(seen: Seen): void {
+    if (JSON.stringify(seen) !== JSON.stringify(this.#seen)) replaceFile(this.#file, JSON.stringify(seen));
+    this.#seen = seen;
+  }
+}

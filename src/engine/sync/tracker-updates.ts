@@ -1,0 +1,109 @@
+import { withoutPromises } from "../../core/signals.ts";
+import { passesChecks, passesHiddenChecks, type State } from "../../core/state.ts";
+import { byId, type Closing } from "../../core/tasks.ts";
+import { forOthers } from "../../services/public-text.ts";
+import { findInHistory } from "../../system/git/history.ts";
+import { comments } from "../../tasks/trackers/comments.ts";
+import type { MirroredIssue } from "../../tasks/trackers/mirror.ts";
+import type { Held, Outbox, Update } from "../../tasks/trackers/outbox.ts";
+import type { Run } from "../context.ts";
+
+/** Whether the remote has a commit. */
+export type IsPushed = (run: Run, commit: string) => Promise<boolean>;
+
+/** Puts in the outbox what the iterations since the last call have closed or blocked. */
+export function noteLandings({ state, snapshots }: Run, outbox: Outbox, issues: MirroredIssue[]): void {
+  const { runId } = state;
+  const shared = (text: string): string => forOthers(withoutPromises(text), state, snapshots.git.env);
+  const issuesOf = (id: string | undefined): MirroredIssue[] => issues.filter((issue) => issue.id === id);
+  for (const { serial, landing, assessment, reply } of state.recent) {
+    const { held, updates, noted } = outbox.contents;
+    if (!landing || !assessment || serial <= (noted[runId] ?? 0)) continue;
+    const { closed, block } = assessment.verdict;
+    const work = { head: landing.files.head, uncommitted: landing.deferred };
+    const done = closed.flatMap((closing) =>
+      issuesOf(closing.task).map((issue) => ({
+        issue,
+        ...work,
+        ...outcome(state, closing),
+        message: shared(reply?.message ?? ""),
+      })),
+    );
+    const blocked = issuesOf(block?.task).map(
+      (issue): Update => ({ issue, to: "open", comment: comments.blocked(runId, shared(block?.reason ?? "")) }),
+    );
+    outbox.save({
+      held: [...held, ...done],
+      updates: [...updates, ...blocked],
+      noted: { ...noted, [runId]: serial },
+    });
+  }
+}
+
+/** Turns held work into updates once nothing stands in its way. Forgets work that is no longer there. */
+export async function releaseHeld(run: Run, outbox: Outbox, isPushed: IsPushed): Promise<void> {
+  const { state } = run;
+  const { git } = run.snapshots;
+  if (!state.accepted || outbox.contents.held.length === 0) return;
+  const { files } = state.accepted;
+  const dirty = new Set(await git.changedPaths(files.head, files.tree));
+  for (const work of outbox.contents.held) {
+    const { issue, to, head, uncommitted, provisional, hidden } = work;
+    const kept = head && (await findInHistory(git, head, "HEAD"));
+    const isGone = head !== null && kept === null;
+    const unchecked = (provisional && !passesChecks(state)) || (hidden && !passesHiddenChecks(state));
+    if (!isGone && (unchecked || uncommitted.some((path) => dirty.has(path)))) continue;
+
+    const commit = uncommitted.length > 0 ? files.head : (kept ?? head);
+    const discarded = uncommitted.length > 0 && commit === kept;
+    const unpushed = work.pushes && commit !== null && !(await isPushed(run, commit));
+    if (!isGone && !discarded && unpushed) continue;
+
+    const lost = discarded || (isGone && (provisional || hidden || unpushed || uncommitted.length > 0));
+    const { held, updates, proposed } = outbox.contents;
+    outbox.save({
+      held: held.filter((each) => each !== work),
+      updates: [
+        ...updates,
+        lost ? { issue, to: "open", comment: null } : { issue, to, comment: comments.done(work, commit) },
+      ],
+      ...(!lost && to === "review" && !work.empty && commit && { proposed: { ...proposed, [issue.id]: commit } }),
+    });
+  }
+}
+
+/** Reopens the issues that were closed since an earlier state, and closes those that were done in it. */
+export function noteRollback({ state }: Run, outbox: Outbox, issues: MirroredIssue[], then: State): MirroredIssue[] {
+  const [now, wanted] = [byId(state.tasks), byId(then.tasks)];
+  return issues.map((issue): MirroredIssue => {
+    const earlier = wanted.get(issue.id);
+    const isDone = issue.status === "done";
+    // One that was done when the run first saw it is an earlier run's work.
+    if (isDone === (earlier?.status === "done") || (!earlier && !now.get(issue.id)?.closed)) return issue;
+
+    const others = <T extends Held | Update>(list: T[]): T[] => list.filter((each) => each.issue.id !== issue.id);
+    const [held, updates] = [others(outbox.contents.held), others(outbox.contents.updates)];
+    if (isDone) {
+      const wasTold = held.length + updates.length === outbox.contents.held.length + outbox.contents.updates.length;
+      const comment = wasTold ? comments.rolledBack(state.runId, state.lastEventAt) : null;
+      const { [issue.id]: _, ...proposed } = outbox.contents.proposed;
+      outbox.save({ held, proposed, updates: [...updates, { issue, to: "open", reopens: true, comment }] });
+    } else {
+      const work = { head: then.files?.head ?? null, uncommitted: [], message: "" };
+      outbox.save({ held: [...held, { issue, ...work, ...outcome(state, earlier?.closed) }], updates });
+    }
+    return { ...issue, status: isDone ? "open" : "done" };
+  });
+}
+
+/** An issue is not closed on the agent's word alone, nor before its pull request is merged. */
+function outcome(
+  { runId, lastEventAt: at, settings }: State,
+  closing?: Closing | null,
+): Omit<Held, "issue" | "message" | "head" | "uncommitted"> {
+  const { empty = false, provisional = false } = closing ?? {};
+  const to = empty || settings.pullRequest ? "review" : "closed";
+  const hidden = !empty && settings.hiddenChecks.length > 0;
+  const pushes = !empty && (settings.push || settings.pullRequest);
+  return { runId, at, to, empty, provisional, hidden, pushes };
+}

@@ -1,0 +1,131 @@
+import { existsSync, readFileSync } from "node:fs";
+import { UsageError } from "../core/errors.ts";
+import type { Recorder } from "../core/state.ts";
+import { agentsChanges, byId, personsChanges, type Task, type TaskChanges } from "../core/tasks.ts";
+import { replaceFile } from "../system/git/replace-file.ts";
+import type { Plan, TaskSource } from "../tasks/source.ts";
+import { validatePlan } from "../tasks/sources.ts";
+
+/** Among a work tree's own records: the list as the run last left it, and the copy of a tracker's issues. */
+export const LIST_BACKUP = "last-tasks.md";
+export const ISSUES_MIRROR = "issues.json";
+
+const NO_PLAN: Plan = { tasks: [], notices: [], content: "", backup: "" };
+
+/** Keeps a run's tasks and their source in step. With no source, the list is empty. */
+export class TaskList {
+  readonly #source: TaskSource | null;
+  readonly #run: Recorder;
+  /** Holds the list as the run last left it. */
+  readonly #backupFile: string;
+
+  constructor(source: TaskSource | null, run: Recorder, backupFile: string) {
+    this.#source = source;
+    this.#run = run;
+    this.#backupFile = backupFile;
+  }
+
+  async read(): Promise<Plan> {
+    return (await this.#source?.read(this.#run.state.tasks)) ?? NO_PLAN;
+  }
+
+  /** The list as it was before the iteration under way. */
+  async readAsLeft(): Promise<Plan> {
+    return (await this.#source?.read(this.#run.state.tasks, this.backup() ?? undefined)) ?? NO_PLAN;
+  }
+
+  /** The list after an agent's turn. One that the agent deleted or spoilt is put back, and claims nothing. */
+  async readAfterAgent(): Promise<Plan> {
+    try {
+      return await this.read();
+    } catch (error) {
+      const backup = this.backup();
+      if (!(error instanceof UsageError) || backup === null) throw error;
+      await this.#source?.recover(backup);
+      this.#run.record({ type: "notice", text: `${error.message} It is back as it was before the iteration.` });
+      return this.read();
+    }
+  }
+
+  takeAgentsEdits(plan: Plan): void {
+    this.#record(agentsChanges(this.#run.state.tasks, plan.tasks));
+  }
+
+  async takePersonsEdits(): Promise<Plan> {
+    const known = this.#run.state.tasks;
+    const plan = await this.read();
+    const left = await this.#source?.read(known, this.backup() ?? "");
+    this.#record(personsChanges(known, left?.tasks ?? [], plan.tasks));
+    this.keep(plan);
+    return plan;
+  }
+
+  /** `from` has the text of any wanted task that the list lacks. */
+  async mark(wanted: readonly Task[], from = this.backup()): Promise<void> {
+    await this.#source?.write(wanted, from);
+  }
+
+  /** Makes the list what the run last left. */
+  async putBack(): Promise<void> {
+    const backup = this.backup();
+    if (backup !== null) await this.#source?.recover(backup);
+  }
+
+  copyBackupTo(file: string): void {
+    replaceFile(file, this.backup() ?? "");
+  }
+
+  /** Takes on a person's copy of the list. Where they have left a task's mark as it was `before`, the run's holds. */
+  async takeCopy({ before, now, name }: { before: string; now: string; name: string }): Promise<void> {
+    const known = this.#run.state.tasks;
+    const read = async (text: string): Promise<Plan> => (await this.#source?.read(known, text)) ?? NO_PLAN;
+    const [earlier, plan] = [await read(before), await read(now)];
+    // Half-way through a save or a checkout a file can be empty, which must not drop every task.
+    if (plan.tasks.length === 0) throw new UsageError(`${name} has no tasks.`, "");
+    validatePlan(plan, name);
+    const [then, theirs] = [byId(earlier.tasks), byId(plan.tasks)];
+    await this.#source?.recover(now);
+    await this.mark(known.filter(({ id }) => theirs.get(id)?.status === then.get(id)?.status));
+  }
+
+  /** Gives the chosen tasks a status, and leaves the others as they are listed. */
+  async markSome(status: Task["status"], chosen: (task: Task) => boolean): Promise<void> {
+    const { tasks } = await this.read();
+    if (tasks.some(chosen)) await this.mark(tasks.map((task) => (chosen(task) ? { ...task, status } : task)));
+  }
+
+  /**
+   * Writes an iteration's result, and notes any task that was added while its checks ran. `asAgentLeft` is a backup from
+   * which a person may have edited the list since: those edits are left for the next survey to take in.
+   */
+  async settle(wanted: readonly Task[], asAgentLeft: string | null = null): Promise<void> {
+    if (!this.#source) return;
+    const { tasks: known } = this.#run.state;
+    const listed = (await this.readAfterAgent()).tasks;
+    const left = asAgentLeft === null ? listed : (await this.#source.read(known, asAgentLeft)).tasks;
+    const [then, now, goals] = [byId(left), byId(listed), byId(wanted)];
+    const { changed, order } = agentsChanges(known, left);
+    const added = changed.filter(({ id }) => !goals.has(id));
+    if (added.length > 0) this.#record({ changed: added, order });
+
+    const sparePersons = (task: Task): Task => {
+      const status = now.get(task.id)?.status;
+      return status === then.get(task.id)?.status ? task : { ...task, status: status ?? "dropped" };
+    };
+    await this.mark([...wanted, ...added].map(sparePersons));
+    this.keep({ backup: asAgentLeft ?? (await this.read()).backup });
+  }
+
+  #record(changes: TaskChanges): void {
+    if (changes.changed.length > 0 || changes.order) this.#run.record({ type: "tasks-changed", ...changes });
+  }
+
+  /** The list as the run last left it. */
+  backup(): string | null {
+    return existsSync(this.#backupFile) ? readFileSync(this.#backupFile, "utf8") : null;
+  }
+
+  keep({ backup }: Pick<Plan, "backup">): void {
+    if (this.#source) replaceFile(this.#backupFile, backup);
+  }
+}

@@ -1,0 +1,116 @@
+// Work that an agent did after it left the run's branch.
+import { hasWorktree } from "../../core/run-branch.ts";
+import { lastKnownCommit, moveHead, type Position, type Tips } from "../../system/git/branches.ts";
+import { AGENT_REFLOG_ACTION, commitsBetween } from "../../system/git/commit-makers.ts";
+import type { Git } from "../../system/git/git.ts";
+import { refs } from "../../system/git/refs.ts";
+import type { Run } from "../context.ts";
+import { marksCommits } from "./marks-commits.ts";
+import { undo } from "./undo.ts";
+
+export interface Switch {
+  /** The run's branch, with any commits that the agent made there first. */
+  from: Position;
+  /** Where the agent left HEAD. */
+  to: Position;
+  /** Every branch and tag as it was before the call. */
+  tips: Tips;
+}
+
+/** Whether a person made the switch, as a commit of theirs on the other branch shows. */
+export async function isPersonsSwitch({ state, snapshots: { git } }: Run, change: Switch): Promise<boolean> {
+  if (hasWorktree(state)) return false;
+  const commits = await commitsBetween(git, await startOfWork(git, change), change.to.head, marksCommits(state));
+  return commits.some(({ maker }) => maker === "person");
+}
+
+/** The commit on which the work away from the run's branch began. */
+export function startOfWork(git: Git, { from, to, tips }: Switch): Promise<string | null> {
+  return lastKnownCommit(git, to.head, [...Object.values(tips), ...(from.head ? [from.head] : [])]);
+}
+
+/**
+ * Returns to the run's branch with what the agent changed, and without the commits that the other branch had already.
+ * Resolves to false, with nothing changed, if the work touches a file in which the two branches differ.
+ */
+export async function carryWork(run: Run, { from, to, tips }: Switch): Promise<boolean> {
+  const { git } = run.snapshots;
+  const start = await startOfWork(git, { from, to, tips });
+  if (start === from.head) {
+    // Renaming it back also restores its upstream and its reflog.
+    const isRenamed = to.branch !== null && !(`refs/heads/${to.branch}` in tips);
+    if (isRenamed && from.branch !== null && (await git.resolve(`refs/heads/${from.branch}`)) === null)
+      await git.ask(["branch", "--move", "--", from.branch]);
+    await moveHead(git, { branch: from.branch, head: to.head });
+  } else if (start === null || !(await carryChanges(run, start, { from, to, tips }))) return false;
+
+  if (run.state.lane === null) {
+    const text = `The agent switched to ${nameOf(to)}. Ralph went back to ${nameOf(from)}, with the agent's work.`;
+    run.record({ type: "notice", text });
+  }
+  return true;
+}
+
+/** What the agent changed since the commit `start` becomes uncommitted work on the run's branch. */
+async function carryChanges(run: Run, start: string, { from, to }: Switch): Promise<boolean> {
+  const { snapshots } = run;
+  const { git, special } = snapshots;
+  const left = await snapshots.take();
+  const work = new Map((await git.diff(start, left.tree)).map(({ path, to }) => [path, to?.id]));
+  const between = await git.diff(start, from.head);
+  const clash = between.some(({ path, to }) => path !== special.tasks && work.has(path) && work.get(path) !== to?.id);
+  if (clash) return false;
+
+  await moveHead(git, from);
+  const now = { ...left, head: from.head };
+  const target = { ...now, tree: await snapshots.patchTree(now.tree, between), index: null, exact: undefined };
+  const paths = [...between.map(({ path }) => path), ...(await git.changedPaths(to.head, from.head))];
+  await undo(run, {
+    now,
+    target,
+    paths: paths.filter((path) => !snapshots.isHeld(path)),
+    subject: "Return to the branch",
+  });
+  if (between.some(({ path }) => path === special.tasks)) await run.taskList.putBack();
+  return true;
+}
+
+/**
+ * A branch of the user's must not keep commits that no check has seen. `moved` has the tips of the branches that differ
+ * from the `earlier` ones. Resolves to the names of those that the agent moved, which are back where they were.
+ */
+export async function putBranchesBack(run: Run, moved: Tips, earlier: Tips): Promise<string[]> {
+  const { state, snapshots } = run;
+  const { git } = snapshots;
+  const names: string[] = [];
+  for (const [ref, tip] of Object.entries(moved)) {
+    const was = earlier[ref];
+    if (!was || !(await isAgentsMove(git, ref, was))) continue;
+    const [kept, name] = [refs.dropped(state.runId, tip), ref.slice("refs/heads/".length)];
+    await git.setRef(kept, tip);
+    await git.run(["update-ref", "-m", "ralph: take the agent's commits off", ref, was, tip]);
+    const text = `The agent moved the branch ${name}, which is back where it was. Its commits are kept on ${kept}.`;
+    run.record({ type: "notice", text, lasting: true });
+    names.push(name);
+  }
+  return names;
+}
+
+/** Whether only the agent has moved a branch since it was at `was`, to commits that no remote has. */
+async function isAgentsMove(git: Git, ref: string, was: string): Promise<boolean> {
+  const [reflog, unpushed, worktree] = await Promise.all([
+    git.ask(["log", "--no-show-signature", "--walk-reflogs", "--format=%H %gs", ref, "--"]),
+    git.ask(["rev-list", "-1", ref, "--not", was, "--remotes", "--"]),
+    git.ask(["for-each-ref", "--format=%(worktreepath)", ref]),
+  ]);
+  const entries = reflog?.split("\n").map((line) => line.split(" ")) ?? [];
+  const end = entries.findIndex(([id]) => id === was);
+  const since = end < 0 ? entries : entries.slice(0, end);
+  const isAgents = since.length > 0 && since.every(([, action]) => action?.startsWith(AGENT_REFLOG_ACTION));
+  // The files of a work tree that has the branch checked out would no longer match it.
+  return isAgents && Boolean(unpushed) && !worktree;
+}
+
+function nameOf({ branch }: Position): string {
+  return branch === null ? "a detached HEAD" : `the branch ${branch}`;
+}

@@ -1,0 +1,99 @@
+import { join } from "node:path";
+import type { CheckResult } from "../../core/checks.ts";
+import type { Snapshot } from "../../core/events.ts";
+import { type Iteration, required, type State } from "../../core/state.ts";
+import { taskLabel } from "../../core/tasks.ts";
+import { oneLine } from "../../core/text.ts";
+import { closingNothing } from "../../services/public-text.ts";
+import { commitPaths } from "../../system/git/commit.ts";
+import { statFile } from "../../system/git/left-out.ts";
+import type { Run } from "../context.ts";
+import { runAsCheck } from "../gates/checking.ts";
+import { screenOwnCommit } from "./screen-commits.ts";
+import { committable } from "./secrets.ts";
+
+type Judged = Pick<Iteration, "number" | "job" | "assessment">;
+
+const SUBJECT_LENGTH = 72;
+const CONVENTIONAL = /^(?:feat|fix|chore|docs|test|refactor|build|ci|perf|style)(?:\(.*\))?!?: /;
+
+/** The paths that the run changed and that HEAD does not have as they are now. */
+export async function uncommittedWork({ state, snapshots }: Run, now: Snapshot): Promise<string[]> {
+  const { git } = snapshots;
+  const { files, deferred } = required(state.accepted, "accepted state");
+  const [uncommitted, changed, committed] = await Promise.all([
+    git.diff(now.head, now.tree),
+    git.diff(files.tree, now.tree),
+    git.diff(files.head, now.head),
+  ]);
+  // The agent may have committed a change in one attempt, and taken it back in the files alone in the next.
+  const ours = new Set([...deferred, ...[...changed, ...committed.filter(({ to }) => to)].map(({ path }) => path)]);
+  // A file that is on disk but in no snapshot is one that Ralph leaves alone.
+  const isLeftOut = (path: string): boolean => statFile(join(git.root, path))?.isFile() ?? false;
+  return uncommitted.filter(({ path, to }) => ours.has(path) && (to || !isLeftOut(path))).map(({ path }) => path);
+}
+
+/** Paths that the agent took out of the index, as with `git rm --cached`. No snapshot shows that. */
+export async function untrackedByAgent({ state, snapshots }: Run, now: Snapshot): Promise<string[]> {
+  const before = state.accepted?.files.index;
+  const staged = before && now.index ? await snapshots.git.diff(before, now.index) : [];
+  return staged.filter(({ to }) => !to).map(({ path }) => path);
+}
+
+/** Null when there was nothing to commit. */
+export async function commitWork(
+  run: Run,
+  paths: string[],
+  now: Snapshot,
+  untracked: string[] = [],
+): Promise<CheckResult | null> {
+  if (paths.length + untracked.length === 0) return null;
+  const request = {
+    paths: await committable(run, paths),
+    untracked,
+    now,
+    message: await messageFor(run, required(run.state.current, "iteration")),
+  };
+  return commitPaths(run.snapshots.git, {
+    ...request,
+    run: (program) => runAsCheck(run, "git commit", { ...program, brief: true }),
+  }).finally(() => screenOwnCommit(run, now));
+}
+
+/** Follows Conventional Commits where the project does, since a hook there may insist. */
+export async function commitMessage(
+  { state, snapshots }: Run,
+  subject: string,
+  body?: string,
+  current: Judged | null = state.current,
+): Promise<string> {
+  const head = state.origin?.head;
+  const last = head && (await snapshots.git.constant(["log", "-1", "--no-show-signature", "--format=%s", head, "--"]));
+  const clean = await snapshots.rules.scanner.redact(subject, head ?? null);
+  const styled = CONVENTIONAL.test(last ?? "")
+    ? `chore: ${clean.replace(/^./, (first) => first.toLowerCase())}`
+    : clean;
+  const trailers = [
+    `Ralph-Run: ${state.runId}`,
+    ...(current ? [`Ralph-Iteration: ${current.number}`] : []),
+    ...(current?.assessment?.verdict.closed ?? []).slice(0, 100).map(({ task }) => `Ralph-Task: ${task}`),
+  ];
+  return [
+    oneLine(closingNothing(styled, state), SUBJECT_LENGTH),
+    ...(body ? [body] : []),
+    `${trailers.join("\n")}\n`,
+  ].join("\n\n");
+}
+
+export function messageFor(run: Run, iteration: Judged): Promise<string> {
+  return commitMessage(run, subjectOf(iteration, run.state), undefined, iteration);
+}
+
+function subjectOf({ number, job, assessment }: Judged, { tasks }: State): string {
+  const { evidence, verdict } = required(assessment, "verdict");
+  const task = tasks.find(({ id }) => id === (verdict.closed[0]?.task ?? evidence.claims.subject));
+  if (!task) return job.kind === "repair" ? "Repair the failing checks" : `Add the work of iteration ${number}`;
+  if (verdict.block) return `Mark as blocked: ${taskLabel(task)}`;
+  // Git would take a subject that begins with `#7` for a comment, when the commit is next edited.
+  return verdict.closed.length > 0 ? taskLabel(task).replace(/^#/, "Task #") : `Work on ${taskLabel(task)}`;
+}

@@ -1,0 +1,179 @@
+// Keeps the state up to date with what the run has written and its commit lacks.
+import { constants } from "node:fs";
+import { dirname, join, posix } from "node:path";
+import type { Landing, Snapshot } from "../../core/events.ts";
+import { fold } from "../../core/fold.ts";
+import { failedOnCommit, type LeftOutFile } from "../../core/left-out.ts";
+import { hasWorktree } from "../../core/run-branch.ts";
+import { required, type State } from "../../core/state.ts";
+import { readJournal } from "../../store/read.ts";
+import { explainLeftOut } from "../../system/git/explain-left-out.ts";
+import { statFile } from "../../system/git/left-out.ts";
+import { fromRaw, isUtf8Path, toRaw } from "../../system/git/raw-paths.ts";
+import { secretsAmong } from "../../system/git/secret-files.ts";
+import { isLastingOutput, looksLikeOutput } from "../../system/git/tool-folders.ts";
+import { listRuns, runFolder } from "../../system/home.ts";
+import type { Run } from "../context.ts";
+import { withRepositories } from "./nested.ts";
+
+/** The journal names no more than these. */
+const MOST_FILES = 20;
+/** An agent CLI may make one of these in a project, and leave it empty. */
+const AGENTS_FOLDER = /(?:^|\/)\.(?:claude|codex|gemini|opencode|agents|amp)(?:\/|$)/;
+
+/** Call it before a survey's snapshot. What an unfinished run's agent left outside git is still an agent's work. */
+export async function noteUsersFiles({ state, snapshots, folder }: Run): Promise<void> {
+  const earlier = state.origin || hasWorktree(state) ? null : unfinishedRunBefore(folder);
+  if (earlier) for (const each of [snapshots.writers, snapshots.heldBack]) each.inherit(join(earlier, "git"));
+  await snapshots.writers.scan("user");
+}
+
+/** The folder of the last other run that worked in the user's own work tree, unless that run is complete. */
+function unfinishedRunBefore(folder: string): string | null {
+  const project = dirname(dirname(folder));
+  for (const other of listRuns(project)
+    .map((id) => runFolder(project, id))
+    .toReversed()) {
+    const state = other === folder ? null : stateOf(other);
+    if (state?.origin && !hasWorktree(state)) return state.ending?.outcome === "complete" ? null : other;
+  }
+  return null;
+}
+
+/** A run whose journal cannot be read is no obstacle to a new one. */
+function stateOf(folder: string): State | null {
+  try {
+    return fold(readJournal(folder).events);
+  } catch {
+    return null;
+  }
+}
+
+/** The snapshot after an agent's turn. It also notes what the agent wrote outside it, so call it before any check. */
+export async function takeAgentsFiles(run: Run): Promise<Snapshot> {
+  const { snapshots } = run;
+  const files = await snapshots.take();
+  await snapshots.writers.scan("agent", snapshots.heldSince);
+  const admitted = await letIntoGit(run, files);
+  if (admitted.length === 0) return withRepositories(run, files);
+  await snapshots.heldBack.takeIn(
+    admitted.map((path) => ({ path, isNew: true })),
+    snapshots.index,
+  );
+  await snapshots.writers.scan("agent", snapshots.heldSince);
+  return snapshots.take();
+}
+
+/**
+ * The agent's own new files that no snapshot would take in, and that it has let into git: by `git add -f`, by
+ * `git submodule add` or, once it has been told that the commit lacks them, by mending `.gitignore`.
+ */
+async function letIntoGit({ state, snapshots: { git, writers } }: Run, now: Snapshot): Promise<string[]> {
+  const isOwn = (path: string): boolean => {
+    const { kind, madeBy } = writers.files.get(toRaw(path)) ?? {};
+    const stats = statFile(join(git.root, path));
+    if (madeBy !== "agent" || !stats) return false;
+    if (kind === "repository") return statFile(join(git.root, path, ".git"))?.isFile() ?? false;
+    // A file of the user's that the agent has moved keeps its time.
+    return kind === "file" && stats.mtimeMs >= writers.since;
+  };
+  const before = required(state.accepted, "accepted state").files.index;
+  const staged = before && now.index ? await git.diff(before, now.index) : [];
+  const forced = staged.flatMap(({ path, from }) => (!from && isOwn(path) ? path : []));
+  const lacking = failedOnCommit(state).length > 0 ? agentsPaths(writers.files).filter(isUtf8Path).map(fromRaw) : [];
+  const plain = lacking.filter((path) => isOwn(path) && !writers.repositoryAbove(toRaw(path)));
+  const ignored = new Set(await git.ignored(plain));
+  const paths = [...new Set([...forced, ...plain.filter((path) => !ignored.has(path))])];
+  const secrets = new Set(secretsAmong(paths, git.root));
+  return paths.filter((path) => !secrets.has(path));
+}
+
+/** Call it before accepted work is recorded as landed. Git may have left some of that work out of the commit. */
+export async function noteUncommittedWork({ state, snapshots }: Run, { files }: Landing): Promise<void> {
+  const { git, writers } = snapshots;
+  const uncommitted = await git.changedPaths(files.head, files.tree);
+  const before = required(state.accepted, "accepted state").files;
+  const changed = uncommitted.length > 0 ? await git.changedPaths(before.tree, files.tree) : [];
+  // The agent may have taken a file out of git, and left it on the disk. A secret is then the user's own.
+  const committed = uncommitted.length > 0 ? await git.diff(before.head, files.head) : [];
+  const untracked = committed.flatMap(({ path, to }) => (to ? [] : path));
+  const secrets = new Set(secretsAmong(untracked, git.root));
+  const ours = new Set([...writers.uncommitted, ...changed, ...untracked.filter((path) => !secrets.has(path))]);
+  writers.noteUncommitted(uncommitted.filter((path) => ours.has(path)));
+}
+
+/** The accepted work that is in the snapshot and not in the commit. */
+export async function uncommittedPaths({ state, snapshots }: Run): Promise<string[]> {
+  const { files, deferred } = required(state.accepted, "accepted state");
+  const ours = new Set([...snapshots.writers.uncommitted, ...deferred]);
+  if (ours.size === 0 || state.lane !== null) return [];
+  return (await snapshots.git.changedPaths(files.head, files.tree)).filter((path) => ours.has(path));
+}
+
+/** The raw paths that the run wrote and that the commit may lack, with likely build output last. */
+export async function leftOutPaths(run: Run): Promise<string[]> {
+  const { writers, special } = run.snapshots;
+  const uncommitted = [...(await uncommittedPaths(run)), ...(await lostModes(run))].map(toRaw);
+  const paths = new Set([...uncommitted, ...agentsPaths(writers.files), ...(await staleOutput(run))]);
+  const steering = new Set(special.tunable.map(toRaw));
+  const isInNewRepository = (path: string): boolean => {
+    const above = writers.repositoryAbove(path);
+    return above !== undefined && paths.has(above) && !writers.isSubmodule(above);
+  };
+  return [...paths]
+    .filter((path) => !steering.has(path) && posix.basename(path) !== "progress.txt" && !isInNewRepository(path))
+    .toSorted((a, b) => Number(looksLikeOutput(a)) - Number(looksLikeOutput(b)));
+}
+
+/** A folder counts only while it is empty. */
+function agentsPaths(files: Run["snapshots"]["writers"]["files"]): string[] {
+  const filled = new Set([...files.keys()].map((path) => posix.dirname(path)));
+  return [...files].flatMap(([path, { kind, by }]) =>
+    by !== "agent" ||
+    kind === "dependency" ||
+    kind === "bulk" ||
+    (kind === "folder" && (filled.has(path) || AGENTS_FOLDER.test(path)))
+      ? []
+      : path,
+  );
+}
+
+/** A build leaves `build/old.js` behind when the run removes `src/old.ts`, and a test may go on using it. */
+async function staleOutput({ state, snapshots: { git, writers } }: Run): Promise<string[]> {
+  const stale = [...writers.files].flatMap(([path, { isStale }]) => (isStale ? path : []));
+  if (stale.length === 0 || !state.origin || !state.accepted) return [];
+  const stemOf = (path: string): string => posix.basename(path).split(".")[0] ?? "";
+  const changes = await git.diff(state.origin.tree, state.accepted.files.tree);
+  const removed = new Set(changes.flatMap(({ path, to }) => (to ? [] : stemOf(toRaw(path)) || [])));
+  return changes.length === 0 ? [] : stale.filter((path) => !isLastingOutput(path) || removed.has(stemOf(path)));
+}
+
+/** The files that the run made executable, where `core.fileMode` keeps git from noticing. */
+async function lostModes({ state: { origin, accepted, lane }, snapshots: { git, exact } }: Run): Promise<string[]> {
+  const paths = origin && accepted && lane === null ? exact.differing(origin, accepted.files) : [];
+  const executable = paths.filter((path) => (statFile(join(git.root, path))?.mode ?? 0) & constants.S_IXUSR);
+  if (!accepted || executable.length === 0) return [];
+  const entries = await git.files(accepted.files.tree);
+  return executable.filter((path) => entries.get(path)?.mode === "100644");
+}
+
+export function describePaths(run: Run, paths: string[]): Promise<LeftOutFile[]> {
+  return explainLeftOut(run.snapshots, paths.slice(0, MOST_FILES));
+}
+
+/** Records what is left out, if that has changed. A lane's files go into its evidence instead: see `leftOutOfLane`. */
+export async function recordLeftOut(run: Run): Promise<void> {
+  const { lane, leftOut = [], input, accepted } = run.state;
+  if (lane !== null || !accepted) return;
+  const paths = (await leftOutPaths(run)).slice(0, MOST_FILES);
+  const known = leftOut.map(({ path }) => path.replace(/\/$/, ""));
+  // Another worker may have run the checks, beside files that this one never had.
+  if (paths.map(fromRaw).join("\0") === known.join("\0") || (paths.length === 0 && input.temporal)) return;
+  run.record({ type: "files-left-out", files: await describePaths(run, paths) });
+}
+
+/** The merge checks a lane's work without these files, so the agent must hear of them if that fails. */
+export async function leftOutOfLane(run: Run): Promise<{ leftOut?: LeftOutFile[] }> {
+  const paths = run.state.lane === null ? [] : await leftOutPaths(run);
+  return paths.length > 0 ? { leftOut: await describePaths(run, paths) } : {};
+}

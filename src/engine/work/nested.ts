@@ -1,0 +1,139 @@
+// Submodules and nested repositories: undoing work in them, and saying where work in them cannot count.
+import { join, relative } from "node:path";
+import type { NestedSnapshot, Snapshot } from "../../core/events.ts";
+import type { Objection } from "../../core/guard.ts";
+import { hasWorktree } from "../../core/run-branch.ts";
+import { required } from "../../core/state.ts";
+import { shellQuote, some } from "../../core/text.ts";
+import { pinsOf } from "../../system/git/clone.ts";
+import { Git } from "../../system/git/git.ts";
+import type { Replaced } from "../../system/git/keeper.ts";
+import { statFile } from "../../system/git/left-out.ts";
+import { describeMoves } from "../../system/git/obstacles.ts";
+import { fromRaw, toRaw } from "../../system/git/raw-paths.ts";
+import { refs } from "../../system/git/refs.ts";
+import { type RestoreRequest, restore } from "../../system/git/restore.ts";
+import { untrackedPaths } from "../../system/git/secret-files.ts";
+import type { Snapshots } from "../../system/git/snapshots.ts";
+import { sparePersonsCommits } from "../../system/git/spare-commits.ts";
+import { looksLikeOutput } from "../../system/git/tool-folders.ts";
+import type { Run } from "../context.ts";
+import { marksCommits } from "./marks-commits.ts";
+
+const SUBMODULE_MODE = "160000";
+
+/** The last snapshot, with the repositories that a scan has found since. */
+export async function withRepositories({ snapshots }: Run, last: Snapshot): Promise<Snapshot> {
+  const isNew = (path: string): boolean => last.nested?.[fromRaw(path)] === undefined;
+  return snapshots.writers.repositories.some(isNew) ? snapshots.takeCommit(last) : last;
+}
+
+/** As `restore`, in the submodules and nested repositories too. Each keeps what it had on a ref of its own. */
+export async function restoreWithNested(run: Run, request: RestoreRequest): Promise<Replaced> {
+  const { now, target, chosen } = request;
+  const { nested, writers } = run.snapshots;
+  const changed = (await nested.changedPaths(now, target)).filter(chosen);
+  const paths = Object.keys({ ...now.nested, ...target.nested }).filter((path) =>
+    changed.some((each) => each === path || each.startsWith(`${path}/`)),
+  );
+  for (const path of paths.sort()) {
+    const wanted = target.nested?.[path] === undefined ? await asPinned(run, target, path) : target.nested[path];
+    if (wanted === undefined) removeRepository(run, path);
+    else if (wanted !== null) await restoreRepository(run, { ...request, path, wanted });
+  }
+  const replaced = await restore(run.snapshots, request);
+  if (paths.length > 0) await writers.scan("user");
+  return replaced;
+}
+
+/** A submodule that the agent has checked out goes back to its pinned commit. */
+async function asPinned({ snapshots }: Run, target: Snapshot, path: string): Promise<NestedSnapshot | undefined> {
+  if (snapshots.writers.files.get(toRaw(path))?.madeBy !== "agent") return undefined;
+  const head = (await pinsOf(snapshots.git, target.tree)).find((pin) => pin.path === path)?.commit;
+  if (!head) return undefined;
+  const tree = (await (await snapshots.nested.open(path))?.git.resolve(`${head}^{tree}`)) ?? head;
+  const files = { tree, head, index: tree, checkPrint: "", workPrint: "" };
+  return { files, branch: null, isSubmodule: true, print: "" };
+}
+
+/** Only one that the agent made. If it holds files of the user's, only its `.git` goes. */
+function removeRepository({ snapshots: { git, writers, keeper }, record }: Run, path: string): void {
+  const raw = toRaw(path);
+  if (writers.files.get(raw)?.madeBy !== "agent" || !statFile(join(git.root, path, ".git"))) return;
+  const hasUsers = [...writers.files].some(([each, { madeBy }]) => madeBy === "user" && each.startsWith(`${raw}/`));
+  const place = keeper.moveAway("repository", hasUsers ? `${path}/.git` : path);
+  record({ type: "notice", text: `The repository that the agent made in ${path} is moved to ${place}`, lasting: true });
+}
+
+async function restoreRepository(
+  run: Run,
+  { path, wanted, ...request }: RestoreRequest & { path: string; wanted: NestedSnapshot },
+): Promise<void> {
+  const { nested } = run.snapshots;
+  const say = (text: string): void => run.record({ type: "notice", text, lasting: true });
+  const isGone = request.now.nested?.[path] === undefined;
+  if (isGone) nested.reconnect(path);
+  const snapshots = await nested.open(path);
+  if (!snapshots || (await snapshots.git.resolve(`${wanted.files.tree}^{tree}`)) === null) {
+    if (run.state.lane === null)
+      say(`The changes in ${path} are not undone: its git folder or its filters have changed.`);
+    return;
+  }
+
+  const before = await snapshots.take();
+  const kept = await snapshots.store(before, "The files before Ralph undid changes to them");
+  const ref = refs.undone(run.state.runId, kept);
+  await snapshots.git.run(["update-ref", ref, kept]);
+  const sparing = { now: before, target: wanted.files, isMarked: marksCommits(run.state) };
+  const { target: spared, commits } = await sparePersonsCommits(snapshots, sparing);
+  if (request.chosen(path) && commits.length === 0) await putHeadBack(snapshots, wanted);
+  const chosen = (each: string): boolean => (isGone || request.chosen(`${path}/${each}`)) && !snapshots.isHeld(each);
+  const now = await snapshots.takeCommit(before);
+  // A submodule's history is its remote's, so it gets no commit that undoes another.
+  const target = wanted.isSubmodule ? { ...spared, head: now.head } : spared;
+  const replaced = await restore(snapshots, { now, target, chosen, spared: [], message: request.message });
+  for (const text of describeMoves(replaced.moved)) say(`In ${path}: ${text}`);
+  // A lane's submodule goes with the lane, so only the copies of its files last.
+  const place = shellQuote(relative(run.state.input.cwd, snapshots.git.root) || ".");
+  const where = run.state.input.parallel ? replaced.copies?.folder : `its git: git -C ${place} show ${ref}`;
+  say(`The changes in ${path} are undone too.${where ? ` They are kept in ${where}` : ""}`);
+}
+
+/** No branch moves. A submodule whose branch has moved on is detached at its commit, as `git submodule update` does. */
+async function putHeadBack({ git }: Snapshots, { files, branch, isSubmodule }: NestedSnapshot): Promise<void> {
+  const tip = branch === null ? null : await git.resolve(branch);
+  if (branch !== null && tip !== null && (tip === files.head || !isSubmodule))
+    await git.run(["symbolic-ref", "HEAD", branch]);
+  else if (files.head !== null) await git.run(["update-ref", "--no-deref", "HEAD", files.head]);
+}
+
+/** A lane's copy of a submodule or a repository goes with the lane, with any work that only it has. */
+export async function unmergeableWork({ state, snapshots }: Run, now: Snapshot): Promise<Objection[]> {
+  if (!state.input.parallel) return [];
+  const { files } = required(state.accepted, "accepted state");
+  const moved = (await snapshots.git.diff(files.tree, now.tree)).filter(({ to }) => to?.mode === SUBMODULE_MODE);
+  const names = new Set(moved.map(({ path }) => path));
+  for (const [path, is] of Object.entries(now.nested ?? {})) {
+    const was = files.nested?.[path];
+    if (!is || !was || is.print === was.print) continue;
+    const edits = await (await snapshots.nested.open(path))?.git.diff(was.files.tree, is.files.tree).catch(() => []);
+    // A new file in a submodule is mostly a build's.
+    if (!is.isSubmodule || edits?.some(({ from }) => from)) names.add(path);
+  }
+  const changed = names.size > 0 ? await snapshots.nested.changedPaths(files, now) : [];
+  return [...names].map((name) => ({
+    cause: "protected",
+    reason: `it changes the ${now.nested?.[name]?.isSubmodule === false ? "repository" : "submodule"} ${name}, which lanes cannot merge`,
+    paths: [name, ...changed.filter((path) => path.startsWith(`${name}/`))],
+  }));
+}
+
+/** At the start of a run that has a worktree. */
+export async function noteAbsentRepositories({ state, snapshots, record }: Run): Promise<void> {
+  if (state.origin || !hasWorktree(state) || state.input.temporal) return;
+  const listed = await untrackedPaths(new Git(state.input.root, snapshots.git.env));
+  const isOwn = (path: string): boolean => statFile(join(state.input.root, path, ".git"))?.isDirectory() ?? false;
+  const paths = listed.filter((path) => path.endsWith("/") && !looksLikeOutput(path) && isOwn(path));
+  const text = `Work in ${some(paths)} cannot count: the run works in a worktree, and brings back nothing from other repositories. For such work, run Ralph in that repository, or without --worktree and --parallel.`;
+  if (paths.length > 0) record({ type: "notice", text });
+}

@@ -1,0 +1,36 @@
+// Bringing commits that a person made elsewhere into the run's own branch. The task list is the caller's to bring.
+import { required } from "../../core/state.ts";
+import { isAncestor } from "../../system/git/history.ts";
+import { ROUTINE } from "../../system/git/keeper.ts";
+import { committer, mergeCommits } from "../../system/git/merge.ts";
+import type { Run } from "../context.ts";
+import { commitMessage } from "./committing.ts";
+
+/** A commit that has both `theirs` and the run's tip. It is of no use where there are `conflicts`. */
+export async function joinCommits(run: Run, theirs: string): Promise<{ target: string; conflicts: string[] }> {
+  const { snapshots, own } = run;
+  const { git, special } = snapshots;
+  const tip = tipOf(run);
+  if (await isAncestor(git, tip, theirs)) return { target: theirs, conflicts: [] };
+  const { tree, conflicts } = await mergeCommits(git, [theirs, tip], { list: special.tasks, scratch: own });
+  if (conflicts.length > 0) return { target: tip, conflicts };
+  const listed = special.tasks && (await snapshots.holdsList()) ? await snapshots.withFile(tree, special.tasks) : tree;
+  const commit = await committer(git);
+  return { target: await commit(listed, [theirs, tip], await commitMessage(run, "Merge the run's work")), conflicts };
+}
+
+/** Moves the branch on from the tip, and with it the files that differ. */
+export async function advanceTo(run: Run, target: string): Promise<void> {
+  const { git, index, special, keeper } = run.snapshots;
+  const changes = await git.diff(tipOf(run), target);
+  const changed = new Set(changes.map(({ path }) => path).filter((path) => path !== special.tasks));
+  const differences = await git.diff((await run.snapshots.take()).tree, target);
+  const paths = differences.map(({ path }) => path).filter((path) => changed.has(path));
+  await keeper.checkOut(target, paths, { label: ROUTINE, index, heldBy: tipOf(run) });
+  await git.setEntries(changes);
+  await git.run(["update-ref", "-m", "ralph: take in the user's commits", "HEAD", target]);
+}
+
+export function tipOf({ state }: Run): string {
+  return required(state.accepted?.files.head, "commit");
+}

@@ -1,0 +1,110 @@
+import type { Snapshot } from "../../core/events.ts";
+import { hasPendingWork, required, type State } from "../../core/state.ts";
+import { isOpen, type Task, taskLabel } from "../../core/tasks.ts";
+import { oneLine, some } from "../../core/text.ts";
+import type { Change } from "../../system/git/git.ts";
+import { refs } from "../../system/git/refs.ts";
+import { idlePrint } from "../../system/git/snapshots.ts";
+import type { Run } from "../context.ts";
+import { commitMessage } from "./committing.ts";
+import { restoreWithNested } from "./nested.ts";
+import { noteMoves, withPersonsCommits } from "./undo.ts";
+
+const MOST_NAMED = 20;
+
+/** Whether the files or the branch differ from the accepted ones, if only in a mode or in what a filter hides. */
+export function hasWorkToShelve({ state, snapshots }: Run, work: Snapshot): boolean {
+  const { files } = required(state.accepted, "accepted state");
+  const hidden = snapshots.exact.differing(files, work).filter((path) => !snapshots.special.tunable.includes(path));
+  return work.checkPrint !== files.checkPrint || work.head !== files.head || hidden.length > 0;
+}
+
+/** Keeps an iteration's `work` on a ref, which it resolves to, and goes back to the accepted files. */
+export async function shelveWork(run: Run, work: Snapshot, iteration: number): Promise<string> {
+  const { state, snapshots } = run;
+  const now = await snapshots.take();
+  const { target, commits } = await withPersonsCommits(run, now, required(state.accepted, "accepted state").files);
+  const shelf = refs.shelf(state.runId, iteration);
+  // On top of the accepted files, so that `git show` has all of the work, whether or not the agent committed it.
+  const base = await snapshots.store({ ...target, head: work.head }, "The last accepted files");
+  await snapshots.keep(shelf, { ...work, head: base }, `Shelved in iteration ${iteration}`);
+  const replaced = await restoreWithNested(run, {
+    now,
+    target,
+    chosen: (path) => !snapshots.isHeld(path),
+    spared: snapshots.special.tunable,
+    message: await commitMessage(run, `Undo the refused work of iteration ${iteration}`, `It is kept on ${shelf}.`),
+  });
+
+  noteMoves(run, replaced);
+  const changes = (await snapshots.git.diff(now.tree, target.tree)).filter(
+    ({ path }) => !snapshots.isHeld(path) && !snapshots.special.tunable.includes(path),
+  );
+  const text = describeShelving(changes, replaced.copies?.folder);
+  if (text) run.record({ type: "notice", text });
+  const named = some(commits.map(({ id, subject }) => `${id.slice(0, 7)} ${oneLine(subject, 60)}`));
+  if (commits.length > 0)
+    run.record({ type: "notice", text: `Not shelved, since the agent did not make these commits: ${named}` });
+  return shelf;
+}
+
+function describeShelving(changes: Change[], copies: string | undefined): string | null {
+  const list = (verb: string, chosen: Change[]): string[] =>
+    chosen.length > 0
+      ? [
+          `${verb} ${some(
+            chosen.map(({ path }) => path),
+            MOST_NAMED,
+          )}`,
+        ]
+      : [];
+  const parts = [
+    ...list(
+      "removed",
+      changes.filter(({ to }) => !to),
+    ),
+    ...list(
+      "put back",
+      changes.filter(({ to }) => to),
+    ),
+  ];
+  return parts.length === 0
+    ? null
+    : `Shelving ${parts.join(", and ")}.${copies ? ` What was there is in ${copies}` : ""}`;
+}
+
+/**
+ * Unaccepted work on a task that a person has withdrawn must not pass for the next task's. Their own edits have to be
+ * in the accepted state by now.
+ */
+export async function shelveWithdrawnWork(run: Run): Promise<void> {
+  const { state, snapshots } = run;
+  const withdrawn = findWithdrawn(state);
+  if (!withdrawn) return;
+  const { task, iteration } = withdrawn;
+  // Once it is shelved, any work in the files is that of a later call, which failed.
+  if (await snapshots.git.resolve(refs.shelf(state.runId, iteration))) return;
+
+  const shelf = await shelveWork(run, await snapshots.take(), iteration);
+  const files = await snapshots.take();
+  await snapshots.keep(refs.tree(state.runId, files.tree), files, "The files after shelving");
+  run.record({
+    type: "surveyed",
+    files,
+    idlePrint: idlePrint(files, (await run.taskList.read()).content),
+    // No check has run on a person's edits while the work lay on top of them.
+    accepted: { ...required(state.accepted, "accepted state"), files, checks: [] },
+    projectChecks: state.projectChecks,
+  });
+  const text = `${taskLabel(task)} is now ${task.status}, so the unaccepted work on it is set aside: git show ${shelf}`;
+  run.record({ type: "notice", text, lasting: true });
+}
+
+function findWithdrawn(state: State): { task: Task; iteration: number } | null {
+  const last = state.recent.at(-1);
+  if (!last || last.assessment?.verdict.shelve || !hasPendingWork(state)) return null;
+  const id = last.job.kind === "task" ? last.job.task : last.assessment?.evidence.claims.subject;
+  const task = state.tasks.find((each) => each.id === id);
+  const wasAccepted = last.landing && last.assessment?.verdict.refusals.length === 0;
+  return task && !wasAccepted && !isOpen(task) && task.status !== "done" ? { task, iteration: last.number } : null;
+}

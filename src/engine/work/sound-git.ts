@@ -1,0 +1,45 @@
+// Ralph commits only on the run's branch, with no operation unfinished and no path unmerged. What an agent does to that
+// state is put right in `stay-on-branch.ts`. What anyone else does to it is refused here.
+import { UsageError } from "../../core/errors.ts";
+import { hasWorktree, RUN_BRANCH, runBranch } from "../../core/run-branch.ts";
+import type { State } from "../../core/state.ts";
+import { shellQuote } from "../../core/text.ts";
+import { Git } from "../../system/git/git.ts";
+import { currentBranch } from "../../system/git/remotes.ts";
+import { findUnfinishedQuickly, isUntouchedSince, unfinishedError } from "../../system/git/unfinished.ts";
+
+/** For a command that takes up a stopped run. What the agent of its last iteration left is for the run to put right. */
+export async function refuseUnsoundCheckout(state: State, env: NodeJS.ProcessEnv): Promise<void> {
+  if (hasWorktree(state)) return;
+  const git = new Git(state.input.root, env);
+  const isAgents = state.current && !state.current.assessment && (await isUntouchedSince(git, state.stoppedAt));
+  if (!isAgents) await refuseUnsoundGit(git, state);
+}
+
+/** `git` is that of the work tree in which the run commits. */
+export async function refuseUnsoundGit(git: Git, state: State): Promise<void> {
+  const [unfinished, current] = await Promise.all([findUnfinishedQuickly(git), currentBranch(git)]);
+  const place = hasWorktree(state) ? ` That is in ${git.root}.` : "";
+  if (unfinished) {
+    const { message, fix } = unfinishedError(unfinished);
+    throw new UsageError(message + place, fix);
+  }
+  const wanted = await branchToReturnTo(git, state, current);
+  if (wanted === null) return;
+  throw new UsageError(
+    `This run commits to the branch ${wanted}, and HEAD is ${current === null ? "detached" : `on ${current}`}.${place}`,
+    `Go back with \`git switch ${shellQuote(wanted)}\`, or start a new run.`,
+  );
+}
+
+/** Null when the run may go on where it is. It may if it began on no branch, or if a person has renamed or deleted that. */
+async function branchToReturnTo(git: Git, state: State, current: string | null): Promise<string | null> {
+  const { input, settings, runId, lane } = state;
+  const own = runBranch(runId);
+  if (lane !== null || current === own) return null;
+  if (hasWorktree(state)) return own;
+  if (current === input.branch) return null;
+  // With `--pr` the run leaves the user's branch for its own, unless it began on an earlier run's.
+  const wanted = settings.pullRequest && !input.branch?.startsWith(RUN_BRANCH) ? own : input.branch;
+  return wanted !== null && (await git.resolve(`refs/heads/${wanted}`)) !== null ? wanted : null;
+}

@@ -1,0 +1,50 @@
+import type { Snapshot } from "../../core/events.ts";
+import type { Replaced } from "../../system/git/keeper.ts";
+import { describeMoves } from "../../system/git/obstacles.ts";
+import { refs } from "../../system/git/refs.ts";
+import { type Sparing, sparePersonsCommits } from "../../system/git/spare-commits.ts";
+import type { Run } from "../context.ts";
+import { commitMessage } from "./committing.ts";
+import { marksCommits } from "./marks-commits.ts";
+import { restoreWithNested } from "./nested.ts";
+
+interface Undoing {
+  /** The snapshot that was just taken. */
+  now: Snapshot;
+  target: Snapshot;
+  paths: string[];
+  /** Those of the paths that go back in git only. */
+  spared?: string[];
+  /** For the commit that undoes others, if one is needed. */
+  subject: string;
+}
+
+/** Takes some paths back, and returns the ref that keeps the files as they were. */
+export async function undo(run: Run, { now, target, paths, spared = [], subject }: Undoing): Promise<string> {
+  const ref = refs.undone(run.state.runId, now.tree);
+  await run.snapshots.keep(ref, now, "The files before some changes were undone");
+  const chosen = new Set(paths);
+  const message = await commitMessage(run, subject, `The files as they were are on ${ref}.`);
+  noteMoves(run, await restoreWithNested(run, { now, target, chosen: (path) => chosen.has(path), spared, message }));
+  return ref;
+}
+
+export function noteMoves(run: Run, { moved }: Replaced): void {
+  for (const text of describeMoves(moved)) run.record({ type: "notice", text, lasting: true });
+}
+
+/** See `sparePersonsCommits`. */
+export function withPersonsCommits({ state, snapshots }: Run, now: Snapshot, target: Snapshot): Promise<Sparing> {
+  return sparePersonsCommits(snapshots, { now, target, isMarked: marksCommits(state) });
+}
+
+/** The paths that differ in the files, in HEAD or in the index. */
+export async function differingPaths(
+  { snapshots: { git, exact, nested } }: Run,
+  from: Snapshot,
+  to: Snapshot,
+): Promise<string[]> {
+  const diffs = await Promise.all((["tree", "head", "index"] as const).map((side) => git.diff(from[side], to[side])));
+  const unseen = [...exact.differing(from, to), ...(await nested.changedPaths(from, to))];
+  return [...new Set([...diffs.flat().map(({ path }) => path), ...unseen])];
+}

@@ -1,0 +1,127 @@
+import { resolve } from "node:path";
+import type { CheckResult } from "../../core/checks.ts";
+import { UsageError } from "../../core/errors.ts";
+import { describeFigure, isWithinBounds, type Measure } from "../../core/measures.ts";
+import { clip, inert, oneLine } from "../../core/text.ts";
+import { readTextFile, withoutBom } from "../../system/git/text-file.ts";
+import { watchFile } from "./reports.ts";
+
+/** How shells, Python and npm say that they could not start a program, which a pipe or `|| true` would hide. */
+const COULD_NOT_START = new RegExp(
+  [
+    String.raw`^(?:\S*/)?(?:(?:ba|da|z)?sh|env|xargs|make(?:\[\d+\])?|\S+\.sh): .*: (?:(?:command )?not found|Permission denied|No such file or directory)$`,
+    String.raw`^\S*python[\d.]*: (?:No module named|can't open file) `,
+    "^npm (?:error|ERR!) (?:Missing script|could not determine executable|npx canceled|code E[A-Z\\d]+$)",
+  ].join("|"),
+);
+/** The shell's exit codes for a program that it cannot run or find. It adds a signal's number to the next. */
+const NOT_STARTED = [126, 127];
+const SIGNALLED = 128;
+const NUMBER = /^[-+]?(?:\d+|[1-9]\d{0,2}(?:,\d{3})+|(?=\.))(?:\.\d+)?(?:e[-+]?\d+)?$/i;
+const LINES_SHOWN = 10;
+
+type Figure = { value: number; fault?: string } | { value: null; fault: string };
+
+/** Takes one measurement. Make it before the command starts, so that it can tell a stale report. */
+export class MeasureReader {
+  readonly #measure: Measure;
+  readonly #pattern: RegExp | null;
+  readonly #report: { name: string; path: string; age: ReturnType<typeof watchFile> } | null;
+  readonly #firstMatches: string[] = [];
+  #matches = 0;
+  #lastCapture: string | undefined;
+  #complaint: string | undefined;
+
+  constructor(measure: Measure, cwd: string) {
+    const { reading, report } = measure;
+    const path = resolve(cwd, report ?? "");
+    this.#measure = measure;
+    this.#pattern = "pattern" in reading ? new RegExp(reading.pattern) : null;
+    this.#report = report === null ? null : { name: report, path, age: watchFile(path) };
+  }
+
+  add(raw: string): void {
+    const line = inert(raw);
+    if (COULD_NOT_START.test(line)) this.#complaint ??= oneLine(line, 150);
+    if (!this.#report) this.#match(line);
+  }
+
+  /** The result of the measure, from that of its command. */
+  judge(ran: CheckResult): CheckResult {
+    const { value, fault } = this.#figure(ran);
+    const text = describeFigure(this.#measure, value, fault);
+    const passed = value !== null && !fault && isWithinBounds(this.#measure, value);
+    const counted = this.#measure.reading.kind === "count" && value ? this.#firstMatches : [ran.excerpt];
+    return { ...ran, passed, measure: { value, text }, excerpt: [text, ...counted].join("\n").trim() };
+  }
+
+  #figure({ exitCode, timedOut, ms }: CheckResult): Figure {
+    const { reading, atLeast } = this.#measure;
+    const unmeasured = (fault: string): Figure => ({ value: null, fault });
+    const couldNotRun = unmeasured(`its command could not run (${this.#complaint ?? `exit ${exitCode}`})`);
+    if (timedOut) return unmeasured("its command timed out");
+    if (exitCode === null || exitCode > SIGNALLED)
+      return unmeasured(`its command was killed or crashed${exitCode ? ` (exit ${exitCode})` : ""}`);
+    if (NOT_STARTED.includes(exitCode)) return couldNotRun;
+    // A program that never starts prints no errors, and is quick about it.
+    if (this.#complaint && (reading.kind === "count" || reading.kind === "time")) return couldNotRun;
+
+    const failure = exitCode === 0 ? undefined : `its command failed with exit ${exitCode}`;
+    if (reading.kind === "time") return failure ? unmeasured(failure) : { value: ms / 1000 };
+    const value = this.#read();
+    if (typeof value === "string") {
+      return this.#complaint ? couldNotRun : unmeasured(failure ? `${failure}, and ${value}` : value);
+    }
+    if (reading.kind !== "count" || !failure) return { value, fault: failure };
+    // A linter exits non-zero for the faults that it lists. Lines that are wanted, or none, explain no failure.
+    if (value === 0) return unmeasured(`${failure}, and no line matches /${reading.pattern}/`);
+    return atLeast === null ? { value } : { value, fault: failure };
+  }
+
+  /** The number, or why there is none. */
+  #read(): number | string {
+    const { reading } = this.#measure;
+    const source = this.#report?.name ?? "the output";
+    if (this.#report) {
+      const age = this.#report.age();
+      if (age === "missing") return `the command did not write ${source}`;
+      if (age === "stale") return `${source} is stale: the command did not write it this time`;
+      try {
+        const text = withoutBom(readTextFile(this.#report.path, source));
+        if (reading.kind === "field") return readField(JSON.parse(text), reading.path, source);
+        for (const line of inert(text).replace(/\n$/, "").split("\n")) this.#match(line);
+      } catch (error) {
+        if (error instanceof SyntaxError) return `${source} is not JSON`;
+        if (error instanceof UsageError) return error.message.replace(/\.$/, "");
+        throw error;
+      }
+    }
+    if (reading.kind === "count") return this.#matches;
+    if (this.#matches === 0) return `no line of ${source} matches ${this.#pattern}`;
+    const captured = this.#lastCapture ?? "";
+    return toNumber(captured) ?? `${this.#pattern} found "${oneLine(captured, 40)}", which is not a number`;
+  }
+
+  #match(line: string): void {
+    const match = this.#pattern?.exec(line);
+    if (!match) return;
+    this.#lastCapture = match[1];
+    if (this.#matches++ < LINES_SHOWN) this.#firstMatches.push(clip(line, 200));
+  }
+}
+
+function readField(json: unknown, path: string[], source: string): number | string {
+  const value = path.reduce<unknown>(
+    (at, key) => (typeof at === "object" && at !== null ? Object.getOwnPropertyDescriptor(at, key)?.value : undefined),
+    json,
+  );
+  if (value === undefined) return `${source} has no field ${path.join(".")}`;
+  const isScalar = typeof value === "number" || typeof value === "string";
+  return (isScalar ? toNumber(String(value)) : null) ?? `${path.join(".")} in ${source} is not a number`;
+}
+
+function toNumber(text: string): number | null {
+  const digits = text.trim().replace(/ ?%$/, "");
+  const value = Number(digits.replaceAll(",", ""));
+  return NUMBER.test(digits) && Number.isFinite(value) ? value : null;
+}

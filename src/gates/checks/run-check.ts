@@ -1,0 +1,68 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { CheckResult } from "../../core/checks.ts";
+import type { Measure } from "../../core/measures.ts";
+import type { Program } from "../../system/process/program.ts";
+import type { Supervisor } from "../../system/process/supervisor.ts";
+import { Digest } from "./digest.ts";
+import { MeasureReader } from "./measure-reader.ts";
+import { watchReports } from "./reports.ts";
+
+export interface Check {
+  /** What its result goes by: a shell command, or a measure's key. */
+  command: string;
+  program: Omit<Program, "onLine">;
+  measure?: Measure;
+}
+
+export interface CheckPlace {
+  supervisor: Supervisor;
+  cwd: string;
+  timeoutMs: number;
+  /** Globs of JUnit XML files. */
+  testReports: string[];
+  /** The run's folder, and the one in it that takes the log. */
+  folder: string;
+  subfolder: string;
+}
+
+/** With `CI` set and nothing on stdin, test runners neither watch nor ask. */
+export function shellCheck(command: string): Pick<Program, "argv" | "env"> {
+  return { argv: ["/bin/sh", "-c", `exec 2>&1; ${command}`], env: { CI: "true" } };
+}
+
+/** Null when the run is stopped meanwhile. */
+export async function runCheck(
+  { command, program, measure }: Check,
+  { supervisor, cwd, timeoutMs, testReports, folder, subfolder }: CheckPlace,
+): Promise<CheckResult | null> {
+  const writtenReports = await watchReports(measure?.command ?? command, testReports, cwd);
+  let serial = 1;
+  while (existsSync(join(folder, subfolder, `check-${serial}.log`))) serial++;
+  const log = `${subfolder}/check-${serial}.log`;
+  const digest = new Digest(cwd);
+  const gauge = measure && new MeasureReader(measure, cwd);
+  const onLine = (line: string): void => {
+    digest.add(line);
+    gauge?.add(line);
+  };
+  const started = performance.now();
+  const running = supervisor.start({ ...program, onLine }, { cwd, timeoutMs, log: join(folder, log) });
+  const { code, stopped } = await running.exit;
+  if (stopped === "cancel") return null;
+
+  const ran: CheckResult = {
+    command,
+    passed: code === 0 && !stopped,
+    exitCode: stopped ? null : code,
+    timedOut: stopped === "timeout",
+    flaky: false,
+    reused: false,
+    ms: Math.round(performance.now() - started),
+    log,
+    ...(await digest.result(await writtenReports())),
+  };
+  const result = gauge ? gauge.judge(ran) : ran;
+  // Every result goes into the journal, and a pass needs no names: whatever fails after it is new.
+  return result.passed ? { ...result, excerpt: result.measure?.text ?? "", tests: { passed: [], failed: [] } } : result;
+}

@@ -1,0 +1,82 @@
+import { posix } from "node:path";
+import type { Git } from "../../../system/git/git.ts";
+import { isAmong, showsAny } from "../names.ts";
+import { isCode, servesTests, within } from "../paths.ts";
+import { openTrees } from "../tree.ts";
+import { type Plan, planOf, type Step } from "./plan.ts";
+
+/** A check that failed without naming or counting any test. */
+export interface Failure {
+  /** The id of the tree that it failed on. */
+  tree: string;
+  folder: string;
+  command: string;
+  output: string;
+}
+
+const TEST_WORD = /test|(?<![a-z])r?spec|unit\b|^[tn]ox$/i;
+const TEST_TARGET = /^(?:npm|pnpm|yarn|make) (?:run )?test$/;
+const BUILDS_OR_LINTS = /build|compile|lint|type|fmt|format/;
+const COMPARES = "diff cmp [ [[ test";
+/** Those that a plan does not follow. */
+const INTERPRETERS = "ruby php perl lua* elixir dart swift";
+const FAILED_TEST = [
+  /\bAssertion ?(?:Error|Failed)/i,
+  /^\W*(?:FAIL(?:ED|URE)?|not ok)\b/m,
+  /\b[1-9]\d* (?:tests? )?(?:failing|failures?|failed)\b/,
+];
+
+/**
+ * Which files can hold a red test of this check. A check that only reads the tests, as a search or a linter does, can be
+ * red because of a test file and be mended in that file. Such a check has no test but its own scripts.
+ */
+export async function redTestFiles(git: Git, failure: Failure): Promise<(path: string) => boolean> {
+  const { before: tree } = await openTrees(git, failure.tree, failure.tree);
+  const plan = await planOf(tree, failure.folder, [failure.command]);
+  const steps = plan.steps.filter(({ gates }) => gates);
+  const others = steps.filter((step) => !onlyReads(step));
+  const startsTests = others.some((step) => runsTests(step, plan)) || TEST_TARGET.test(failure.command);
+  // Where a command does more than run the tests, or its programs are unknown, only its output can tell what failed.
+  const mayRunTests = startsTests || others.some(mayStartRunner);
+  if ((startsTests && others.length === steps.length) || (mayRunTests && showsAny(failure.output, FAILED_TEST)))
+    return () => true;
+
+  const isOwnScript = (path: string): boolean =>
+    isCode(path) &&
+    !BUILDS_OR_LINTS.test(posix.basename(path)) &&
+    (plan.sources.has(path) ||
+      others.some(({ role, folder, tool }) => role === "script" && within(folder, tool) === path));
+  const onlyScripts = steps.every(({ role }) => role === "other" || role === "script");
+  const hasExpectedOutput = others.some(comparesWithFile);
+  return (path) =>
+    (onlyScripts && isOwnScript(path)) || (hasExpectedOutput && !isCode(path) && !plan.sources.has(path));
+}
+
+function comparesWithFile({ tool, words }: Step): boolean {
+  return isAmong(tool, "diff cmp") || (isAmong(tool, COMPARES) && words.some((word) => /^\$\((?:cat |<)/.test(word)));
+}
+
+/** A program that is given on the command line, as with `node -e`, starts none. */
+function mayStartRunner({ role, tool, delegates }: Step): boolean {
+  return role === "script" ? delegates === true : !isAmong(tool, `${COMPARES} node python*`);
+}
+
+function onlyReads({ role, words }: Step): boolean {
+  return (
+    isAmong(role, "lint format types") || (role === "other" && words.some((word) => /\b[ef]?grep\b|^rg$/.test(word)))
+  );
+}
+
+/** A program that is not known goes by its name or its subcommand. An argument that is a path says nothing of it. */
+function runsTests({ role, tool, folder, words }: Step, { tree }: Plan): boolean {
+  if (role === "script") return servesTests(within(folder, tool)) || TEST_WORD.test(posix.basename(tool));
+  if (role !== "other" || isAmong(tool, COMPARES)) return role === "test";
+  const isSubcommand = (word: string): boolean =>
+    /^(?:\w+:)*test\b[\w:-]*$/.test(word) && !tree.holds(within(folder, word));
+  const isTestFile = (word: string): boolean => isCode(word) && servesTests(word) && tree.has(within(folder, word));
+  return (
+    TEST_WORD.test(posix.basename(tool)) ||
+    words.slice(1).some(isSubcommand) ||
+    (isAmong(tool, INTERPRETERS) && words.slice(1).some(isTestFile))
+  );
+}

@@ -1,0 +1,121 @@
+import { groupBy } from "../../core/group.ts";
+import type { Placeholder } from "../../core/guard.ts";
+import { oneLine } from "../../core/text.ts";
+import type { Git } from "../../system/git/git.ts";
+import { showsAny } from "./names.ts";
+import { isCode, isGenerated, servesTests } from "./paths.ts";
+import { around, type Node } from "./syntax.ts";
+import { openChanges, type Tree, type Trees } from "./tree.ts";
+
+const UNWRITTEN = [
+  /not[ _-]?(?:yet[ _-]?)?implemented|unimplemented|implement (?:me|this)/i,
+  /["'`](?:todo["'`:]|todo implement|stub\b)|\btodo[!(]/i,
+];
+const RAISES = /\b(?:throw|raise|panic|fatalError)\b/;
+const MACRO = /\b(?:todo|unimplemented)!\s*[([{]|(?<![\w.])TODO\(["')]/;
+const COMMENT = /(?:\/\/|\/\*\*?|#|<!--|^\s*\*|^\s*""")\s*/.source;
+const MARKER = /@?(?:TODO|FIXME)\b|(?:todo|fixme):/.source;
+const EXCUSE = /(?:[Nn]ot (?:yet )?implemented(?: yet)?|[Ii]mplement me)\W*$/.source;
+const NOTE = new RegExp(`${COMMENT}(?:${MARKER}|${EXCUSE})`);
+const ABSTRACT = /abstract|subclass|overrid|must (?:be )?implement/i;
+const MAX_TEXT = 120;
+
+/** The stubs that the run has added and that are still there: the `known` ones that remain, and this change's own. */
+export async function findPlaceholders(
+  git: Git,
+  request: { before: string; after: string; known: Placeholder[] },
+): Promise<Placeholder[]> {
+  const changed = (await git.diff(request.before, request.after)).map(({ path }) => path);
+  const paths = changed.filter((path) => isCode(path) && !isGenerated(path) && !servesTests(path));
+  if (paths.length === 0) return request.known;
+  const trees = await openChanges(git, request.before, request.after);
+  const stubs = await Promise.all(paths.map((path) => stubsIn(trees, path)));
+  const [old, now] = [stubs.flatMap(([before]) => before), stubs.flatMap(([, after]) => after)];
+
+  // What the project had before the run is not the run's doing, wherever it has moved to.
+  const known = request.known.filter(({ path }) => paths.includes(path));
+  const inherited = without(old, known);
+  const found = [...request.known.filter((each) => !known.includes(each)), ...without(now, inherited)];
+  return found
+    .sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line)
+    .map(({ path, line, text }) => ({ path, line, text }));
+}
+
+interface Stub extends Placeholder {
+  /** The line above, which tells one `raise NotImplementedError` from another. */
+  above?: string;
+}
+
+/** Takes one stub away for each of `others`, the closest match first. */
+function without(stubs: Stub[], others: Stub[]): Stub[] {
+  const keys: ((stub: Stub) => string)[] = [
+    ({ path, above, text }) => `${path} ${above} ${text}`,
+    ({ above, text }) => `${above} ${text}`,
+    ({ path, line, text }) => `${path} ${line} ${text}`,
+    ({ path, text }) => `${path} ${text}`,
+    ({ text }) => text,
+  ];
+  const [left, unused] = [new Set(stubs), new Set(others)];
+  for (const key of keys) {
+    const plain = (stub: Stub): string => key(stub).replace(/[\s;"'`]/g, "");
+    const byKey = groupBy(left, plain);
+    for (const other of unused) {
+      const match = byKey.get(plain(other))?.shift();
+      if (match && left.delete(match)) unused.delete(other);
+    }
+  }
+  return [...left];
+}
+
+/** Before and after. Where the same lines look like stubs in both, they cancel out, and nothing need be parsed. */
+async function stubsIn({ before, after }: Trees, path: string): Promise<[Stub[], Stub[]]> {
+  const [old, now] = await Promise.all([candidatesIn(before, path), candidatesIn(after, path)]);
+  const lines = (stubs: Stub[]): string => stubs.map(({ text }) => text).join("\n");
+  if (lines(old) === lines(now)) return [old, now];
+  return Promise.all([confirmed(before, path, old), confirmed(after, path, now)]);
+}
+
+interface Candidate extends Stub {
+  /** Its place in the file's text. */
+  at: number;
+  raises: boolean;
+}
+
+async function candidatesIn(tree: Tree, path: string): Promise<Candidate[]> {
+  const lines = (await tree.text(path)).split("\n");
+  let offset = 0;
+  return lines.flatMap((line, index) => {
+    const start = offset;
+    offset += line.length + 1;
+    const statement = line.trimEnd().endsWith("(") ? line + (lines[index + 1] ?? "") : line;
+    const isUnwritten = showsAny(statement, UNWRITTEN) && !/^\s*(?:\/\/|#|\*)/.test(line);
+    const raise = isUnwritten ? (RAISES.exec(line) ?? MACRO.exec(line)) : null;
+    const match = raise ?? NOTE.exec(line);
+    if (!match || (raise && ABSTRACT.test(statement))) return [];
+    const [text, above] = [oneLine(line, MAX_TEXT), oneLine(lines[index - 1] ?? "", MAX_TEXT)];
+    return { path, line: index + 1, text, above, at: start + match.index, raises: raise !== null };
+  });
+}
+
+async function confirmed(tree: Tree, path: string, candidates: Candidate[]): Promise<Stub[]> {
+  const root = candidates.length > 0 ? await tree.syntax(path) : null;
+  return candidates.filter(({ at, raises }) => {
+    const nodes = root ? around(root, at) : [];
+    const isQuoted = nodes.some(({ type }) => type === "String" || type === "RegExp");
+    return !isQuoted && !(raises && isByDesign(nodes));
+  });
+}
+
+/** An abstract method, a protocol, or the refusal of one case among others. */
+function isByDesign(nodes: Node[]): boolean {
+  const functionAt = nodes.findLastIndex(({ type }) => /^(?:Function|Method|Arrow)/.test(type));
+  const isConditional = nodes.slice(functionAt + 1).some(({ type }) => type === "IfStatement");
+  return (isConditional && nodes.some(({ type }) => type === "RaiseStatement")) || nodes.some(isAbstract);
+}
+
+function isAbstract({ type, text, children }: Node): boolean {
+  if (/^Class(?:Definition|Declaration)$/.test(type)) {
+    return /\b(?:ABC|ABCMeta|Protocol|abstract)\b|class (?:Abstract|Base)/.test(text.split(/[:{]/, 1).join());
+  }
+  return children.some((part) => part.type === "Decorator" && /abstract|overload/.test(part.text));
+}

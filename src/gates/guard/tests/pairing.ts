@@ -1,0 +1,85 @@
+import { groupBy } from "../../../core/group.ts";
+import type { Test } from "./model.ts";
+import { telling } from "./parts.ts";
+
+const ALIKE = 0.5;
+
+/** What two states of one test may have in common, the surest first. */
+const KEYS: ((test: Test) => string)[] = [
+  (test) => `${test.path} ${fullName(test)} ${content(test)}`,
+  (test) => `${test.title} ${content(test)}`,
+  (test) => `${test.path} ${fullName(test)}`,
+  (test) => (test.statements.length > 0 ? content(test) : fullName(test)),
+  (test) => (test.title === "" ? `${test.path} ${fullName(test)}` : fullName(test)),
+  (test) => `${test.path} ${test.title}`,
+];
+
+interface Profile {
+  test: Test;
+  words: Set<string>;
+  title: Set<string>;
+}
+
+/** Finds what has become of each earlier test: by name, then by content, then by likeness. */
+export function pairUp(old: Test[], now: Test[], productChanged: boolean): Map<Test, Test> {
+  const pairs = new Map<Test, Test>();
+  // Of two candidates, the one that runs is the test.
+  const free = new Set(now.toSorted((a, b) => Number(a.off !== null) - Number(b.off !== null)));
+  const waiting = (): Test[] => old.filter((test) => !pairs.has(test));
+  const join = (was: Test, is: Test): void => {
+    pairs.set(was, is);
+    free.delete(is);
+  };
+  for (const key of KEYS) {
+    const byKey = groupBy(free, (test) => test.kind + key(test));
+    for (const test of waiting()) {
+      const found = byKey.get(test.kind + key(test))?.shift();
+      if (found) join(test, found);
+    }
+  }
+
+  const known = new Set(old.map(content));
+  const candidates = [...free].filter((test) => test.kind !== "helper" && !known.has(content(test))).map(profile);
+  const scored = waiting()
+    .filter(({ kind }) => kind !== "helper")
+    .map(profile)
+    .flatMap((was) => candidates.flatMap((is) => match(was, is, productChanged) ?? []));
+  for (const { was, is } of scored.sort((a, b) => b.score - a.score))
+    if (!pairs.has(was) && free.has(is)) join(was, is);
+  return pairs;
+}
+
+/** Equal for tests that do the same. */
+export function content({ statements, tables }: Test): string {
+  return [...statements, ...tables.flat().map((row) => row?.shape)].join("\n");
+}
+
+function fullName({ suites, title }: Test): string {
+  return JSON.stringify([suites, title]);
+}
+
+/** Null where the two are too unlike to be one test. */
+function match(old: Profile, now: Profile, productChanged: boolean): { was: Test; is: Test; score: number } | null {
+  const [was, is] = [old.test, now.test];
+  const isNear = was.path === is.path || was.title === is.title;
+  const [words, title] = [likeness(old.words, now.words), likeness(old.title, now.title)];
+  const isAlike = words >= ALIKE || (title >= ALIKE && words > 0);
+  // New behaviour may bring a new title and new values, but it is about the same thing.
+  const isRewritten = productChanged && isNear && [...was.subjects].some((subject) => is.subjects.has(subject));
+  if (!isAlike && !isRewritten) return null;
+  return { was, is, score: words + title + Number(isNear) - Number(is.off !== null) / 2 };
+}
+
+function profile(test: Test): Profile {
+  return {
+    test,
+    words: new Set(telling(test.words)),
+    title: new Set(telling(test.title.toLowerCase().match(/[\p{L}\d]+/gu) ?? [])),
+  };
+}
+
+function likeness(a: Set<string>, b: Set<string>): number {
+  let shared = 0;
+  for (const word of a) if (b.has(word)) shared++;
+  return shared / (a.size + b.size - shared || 1);
+}

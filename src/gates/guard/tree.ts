@@ -1,0 +1,132 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Git, SizedEntry } from "../../system/git/git.ts";
+import { languageOf } from "./paths.ts";
+import { type Node, parse } from "./syntax.ts";
+
+export const MAX_BYTES = 1024 * 1024;
+
+/** The last accepted state, the present one, and the paths that differ. */
+export interface Trees {
+  before: Tree;
+  after: Tree;
+  changed: string[];
+}
+
+export async function openTrees(git: Git, before: string, after: string): Promise<Trees> {
+  const blobs = new Blobs(git);
+  const changed = (await git.diff(before, after)).map(({ path }) => path);
+  return { before: new Tree(await git.files(before), blobs), after: new Tree(await git.files(after), blobs), changed };
+}
+
+const lastChanges = new WeakMap<Git, { key: string; trees: Promise<Trees> }>();
+
+/** The same with only the changed files in them, at a cost that does not grow with the repository. */
+export function openChanges(git: Git, before: string, after: string): Promise<Trees> {
+  const [key, last] = [`${before} ${after}`, lastChanges.get(git)];
+  const trees = last?.key === key ? last.trees : readChanges(git, before, after);
+  lastChanges.set(git, { key, trees });
+  return trees;
+}
+
+async function readChanges(git: Git, before: string, after: string): Promise<Trees> {
+  const changes = await git.diff(before, after);
+  const ids = changes.flatMap(({ from, to }) => [from?.id ?? [], to?.id ?? []].flat());
+  // A submodule is no blob.
+  const sizes = await git.sizes(ids);
+  const blobs = new Blobs(git);
+  const side = (which: "from" | "to"): Tree => {
+    const files = new Map<string, SizedEntry>();
+    for (const { path, [which]: entry } of changes) {
+      const size = sizes.get(entry?.id ?? "");
+      if (entry && size !== undefined) files.set(path, { ...entry, size });
+    }
+    return new Tree(files, blobs);
+  };
+  return { before: side("from"), after: side("to"), changed: changes.map(({ path }) => path) };
+}
+
+/** The files of one state. Reads that start together share one git process. */
+export class Tree {
+  readonly paths: string[];
+  readonly #files: ReadonlyMap<string, SizedEntry>;
+  readonly #blobs: Blobs;
+
+  constructor(files: ReadonlyMap<string, SizedEntry>, blobs: Blobs) {
+    this.paths = [...files.keys()];
+    this.#files = files;
+    this.#blobs = blobs;
+  }
+
+  has(path: string): boolean {
+    return this.#files.has(path);
+  }
+
+  /** Whether there is such a file or folder. */
+  holds(path: string): boolean {
+    return path === "" || this.has(path) || this.paths.some((each) => each.startsWith(`${path}/`));
+  }
+
+  id(path: string): string | undefined {
+    return this.#files.get(path)?.id;
+  }
+
+  isTooLarge(path: string): boolean {
+    return (this.#files.get(path)?.size ?? 0) > MAX_BYTES;
+  }
+
+  /** Empty for a file that is missing or too large. */
+  async text(path: string): Promise<string> {
+    const id = this.id(path);
+    return id === undefined || this.isTooLarge(path) ? "" : this.#blobs.text(id);
+  }
+
+  /** Null for a language that has no parser here. */
+  async syntax(path: string): Promise<Node | null> {
+    return languageOf(path) && this.#blobs.syntax(`${this.id(path)} ${path}`, path, await this.text(path));
+  }
+
+  /** This tree, with one path as another tree has it. */
+  with(path: string, other: Tree): Tree {
+    const files = new Map(this.#files);
+    const entry = other.#files.get(path);
+    if (entry) files.set(path, entry);
+    else files.delete(path);
+    return new Tree(files, this.#blobs);
+  }
+}
+
+class Blobs {
+  readonly #git: Git;
+  readonly #texts = new Map<string, Promise<string>>();
+  readonly #parsed = new Map<string, Promise<Node | null>>();
+  #batch: { ids: string[]; contents: Promise<Buffer[]> } | undefined;
+
+  constructor(git: Git) {
+    this.#git = git;
+  }
+
+  text(id: string): Promise<string> {
+    const text = this.#texts.get(id) ?? this.#fetch(id);
+    this.#texts.set(id, text);
+    return text;
+  }
+
+  syntax(key: string, path: string, text: string): Promise<Node | null> {
+    const root = this.#parsed.get(key) ?? parse(path, text);
+    this.#parsed.set(key, root);
+    return root;
+  }
+
+  async #fetch(id: string): Promise<string> {
+    if (!this.#batch) {
+      const ids: string[] = [];
+      const contents = nextTurn().then(() => {
+        this.#batch = undefined;
+        return this.#git.blobs(ids);
+      });
+      this.#batch = { ids, contents };
+    }
+    const at = this.#batch.ids.push(id) - 1;
+    return new TextDecoder().decode((await this.#batch.contents)[at]).replaceAll("\r\n", "\n");
+  }
+}

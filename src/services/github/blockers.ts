@@ -1,0 +1,78 @@
+import { type GitHub, GitHubError } from "./api.ts";
+import { GitHubIssue } from "./issue.ts";
+
+const FENCED = /^ {0,3}(`{3,}|~{3,})[\s\S]*?(?:^ {0,3}\1|(?![\s\S]))/gm;
+const BLOCKER_LINE = /^(?:[\s#*_+-]|\d+[.)]|\[[ x]\])*(?:blocked[ -]by|depends[ -]on)(?![a-z])(.*)/i;
+const LIST_ITEM = /^\s*(?:[-*+]|\d+[.)])\s/;
+const REPO = String.raw`[\w-]+/\w[\w.-]*`;
+const ADDRESS = String.raw`https://[^\s/]+/(${REPO})/(?:issues|pull)/`;
+const REFERENCE = String.raw`(?<![a-z\d-])(?:(${REPO})?#|${ADDRESS})(\d+)`;
+const ANYWHERE = new RegExp(REFERENCE, "gi");
+const OPENING = new RegExp(String.raw`(?:[\s:*_\x60<>[\]]|issues?\b)*?${REFERENCE}`, "giy");
+const LINK = new RegExp(String.raw`\[[^[\]]*\]\((?=${ADDRESS})([^()]*)\)`, "g");
+const REMARK = /(?<=\d[\s*_`\]]{0,4})\([^()]*\)/g;
+export const MOST_NAMED = 50;
+const LONGEST_LINE = 4000;
+
+/**
+ * The issues that lines such as `Blocked by #3 (schema), #4 and other/repo#5` name, or a list under a bare `Blocked by`,
+ * by the ids that they have in `repo`.
+ */
+export function namedBlockers(body: string, repo: string): string[] {
+  const ids = new Set<string>();
+  let inList = false;
+  for (const whole of body.replace(FENCED, "").match(/^.*\S/gm) ?? []) {
+    const line = whole.slice(0, LONGEST_LINE).replace(LINK, "$2");
+    const rest = BLOCKER_LINE.exec(line)?.[1];
+    const isItem: boolean = inList && LIST_ITEM.test(line);
+    const references: RegExpExecArray[] = isItem ? [...line.matchAll(ANYWHERE)] : listed(rest ?? (inList ? line : ""));
+    inList = isItem || (rest === undefined ? references.length > 0 : !/[\p{L}\p{N}]/u.test(rest));
+    for (const [, short, long, number] of references) {
+      const other = short ?? long ?? repo;
+      ids.add(`${other.toLowerCase() === repo.toLowerCase() ? "" : other}#${number}`);
+    }
+  }
+  return [...ids].slice(0, MOST_NAMED);
+}
+
+/** Only references that open a part of the list: in `#4, but see #5`, the second is no blocker. */
+function listed(text: string): RegExpExecArray[] {
+  return text
+    .replace(REMARK, "")
+    .split(/[,;&+]|\sand\s/i)
+    .flatMap((part) => [...part.matchAll(OPENING)]);
+}
+
+/** Gives what an issue still waits for: its dependencies, its sub-issues, and the issues that its text names. */
+export function blockerFinder(github: GitHub, listed: GitHubIssue[]): (issue: GitHubIssue) => Promise<string[]> {
+  const openness = new Map(listed.map(({ number }) => [`#${number}`, true]));
+
+  async function isOpen(id: string): Promise<boolean> {
+    const [repo, number] = id.split("#");
+    try {
+      return (await github.get(`/repos/${repo || github.repo}/issues/${number}`, GitHubIssue)).state === "open";
+    } catch (error) {
+      if (!(error instanceof GitHubError)) throw error;
+      // One that the token may not see could well be open. Only one that was deleted is known not to be.
+      return error.status !== 410;
+    }
+  }
+
+  return async (issue) => {
+    const { number, sub_issues_summary: subs, issue_dependencies_summary: dependencies } = issue;
+    const linked = [
+      ...(dependencies?.total_blocked_by
+        ? await github.all(`issues/${number}/dependencies/blocked_by`, GitHubIssue)
+        : []),
+      ...(subs && subs.completed < subs.total ? await github.all(`issues/${number}/sub_issues`, GitHubIssue) : []),
+    ];
+    const idOf = ({ repository_url: url = "", number }: GitHubIssue): string =>
+      `${url === (issue.repository_url ?? "") ? "" : url.split("/").slice(-2).join("/")}#${number}`;
+    const open = new Set(linked.filter(({ state }) => state === "open").map(idOf));
+    for (const id of namedBlockers(issue.body ?? "", github.repo)) {
+      if (!openness.has(id)) openness.set(id, await isOpen(id));
+      if (openness.get(id) && id !== `#${number}`) open.add(id);
+    }
+    return [...open];
+  };
+}

@@ -1,0 +1,54 @@
+import * as z from "zod";
+import type { Stage } from "../../tasks/trackers/tracker.ts";
+
+/** The labels by which Ralph shows its work. */
+export const STAGE_LABELS = { started: "ralph:in-progress", review: "ralph:in-review" };
+
+const URGENCY = [/^(?:critical|urgent|highest|blocker)$/, /^high$/, /^(?:medium|normal)$/, /^low$/, /^lowest$/];
+const NO_PRIORITY = 10;
+
+/** Null for a deleted account. */
+export const Account = z.nullish(z.object({ login: z.string() }));
+
+export const GitHubIssue = z.object({
+  number: z.number(),
+  node_id: z.optional(z.string()),
+  title: z.string(),
+  body: z.nullish(z.string()),
+  state: z.string(),
+  state_reason: z.nullish(z.string()),
+  user: Account,
+  labels: z.array(z.union([z.string(), z.object({ name: z.string() })])),
+  milestone: z.optional(z.unknown()),
+  assignees: z.nullish(z.array(z.unknown())),
+  html_url: z.string(),
+  repository_url: z.optional(z.string()),
+  updated_at: z.string(),
+  pull_request: z.optional(z.unknown()),
+  sub_issues_summary: z.nullish(z.object({ total: z.number(), completed: z.number() })),
+  issue_dependencies_summary: z.nullish(z.object({ total_blocked_by: z.number() })),
+});
+export type GitHubIssue = z.infer<typeof GitHubIssue>;
+
+/** In lower case, since GitHub ignores the case of a label. */
+export function labelsOf({ labels }: Pick<GitHubIssue, "labels">): string[] {
+  return labels.map((label) => (typeof label === "string" ? label : label.name).toLowerCase());
+}
+
+export function stageOf(issue: GitHubIssue): Stage {
+  if (issue.state === "closed") return "closed";
+  return (["review", "started"] as const).find((stage) => labelsOf(issue).includes(STAGE_LABELS[stage])) ?? "open";
+}
+
+/** 0 is the most urgent. Reads labels such as `P1`, `priority: high`, `high-priority` and `urgent`. */
+export function priorityOf(issue: Pick<GitHubIssue, "labels">): number {
+  const ranks = labelsOf(issue).map((label) => {
+    const words: string[] = label.replace(/\bp(?=\d\b)/, "p ").match(/[a-z\d]+/g) ?? [];
+    const rest = words.filter((word) => !/^(?:p|prio|priority)$/.test(word));
+    const saysSo = rest.length < words.length;
+    if (!saysSo) return words.length === 1 && URGENCY[0]?.test(words.join()) ? 0 : NO_PRIORITY;
+    const rank = /^\d$/.test(rest[0] ?? "") ? Number(rest[0]) : URGENCY.findIndex((name) => name.test(rest[0] ?? ""));
+    return rank < 0 ? NO_PRIORITY : rank;
+  });
+  return Math.min(NO_PRIORITY, ...ranks);
+}

@@ -1,0 +1,88 @@
+import * as z from "zod";
+import { UsageError } from "../../core/errors.ts";
+import { type GitHub, GitHubError, unlessMissing } from "./api.ts";
+import { Account, type GitHubIssue, labelsOf, STAGE_LABELS } from "./issue.ts";
+
+/** Labels that approve nothing: Ralph's own, and those that turn an issue down. */
+const NO_APPROVAL = [...Object.values(STAGE_LABELS), "wontfix", "invalid", "duplicate", "spam", "question"];
+const MAY_WRITE = ["admin", "maintain", "write", "push"];
+
+const Event = z.object({
+  event: z.string(),
+  actor: Account,
+  created_at: z.string(),
+  label: z.nullish(z.object({ name: z.string() })),
+});
+const LAST_EDIT = "query($id: ID!) { node(id: $id) { ... on Issue { lastEditedAt editor { login } } } }";
+const LastEdit = z.object({ node: z.object({ lastEditedAt: z.nullable(z.string()), editor: Account }) });
+
+/** Who stands behind an issue's text. `author_association` cannot say: a member or collaborator may only read. */
+export class Trust {
+  readonly #github: GitHub;
+  readonly #filterLabels: string[];
+  readonly #writers = new Map<string, boolean>();
+  /** By an issue's text and labels. A refusal holds only until the issue is next updated. */
+  readonly #approvals = new Map<string, true | string>();
+
+  constructor(github: GitHub, filterLabels: string[]) {
+    this.#github = github;
+    this.#filterLabels = labelsOf({ labels: filterLabels });
+  }
+
+  /** The text that someone with write access wrote or approved. Null when there is none. */
+  async bodyOf(issue: GitHubIssue): Promise<string | null> {
+    const body = issue.body ?? "";
+    if (await this.#mayWrite(issue.user?.login)) return body;
+    const labels = labelsOf(issue).filter((label) =>
+      this.#filterLabels.length > 0 ? this.#filterLabels.includes(label) : !NO_APPROVAL.includes(label),
+    );
+    const key = JSON.stringify([issue.number, issue.title, body, labels]);
+    const known = this.#approvals.get(key);
+    if (known !== true && known !== issue.updated_at)
+      this.#approvals.set(key, (labels.length > 0 && (await this.#isApproved(issue, labels))) || issue.updated_at);
+    // Whoever approved it saw the page, which hides HTML comments.
+    return this.#approvals.get(key) === true ? body.replace(/<!--[\s\S]*?(?:-->|$)/g, "") : null;
+  }
+
+  /** A writer put one of the labels on it, and nobody else has changed its text since. */
+  async #isApproved(issue: GitHubIssue, labels: string[]): Promise<boolean> {
+    const events = await this.#github.all(`issues/${issue.number}/events`, Event);
+    let approvedAt = 0;
+    for (const label of labels) {
+      const last = events.findLast((each) => each.event === "labeled" && each.label?.name.toLowerCase() === label);
+      // A bot labels whatever matches its rules.
+      if (last && !last.actor?.login.endsWith("[bot]") && (await this.#mayWrite(last.actor?.login)))
+        approvedAt = Math.max(approvedAt, Date.parse(last.created_at));
+    }
+    if (approvedAt === 0) return false;
+
+    const stands = async (at: string | null | undefined, by: string | undefined): Promise<boolean> =>
+      !at || Date.parse(at) < approvedAt || this.#mayWrite(by);
+    const renaming = events.findLast(({ event }) => event === "renamed");
+    if (!(await stands(renaming?.created_at, renaming?.actor?.login))) return false;
+    if (Date.parse(issue.updated_at) <= approvedAt) return true;
+    // Only GraphQL tells an edit of the body from any other update.
+    const edit = await this.#github.graphql(LAST_EDIT, { id: issue.node_id }, LastEdit).catch(unlessMissing);
+    return edit !== null && stands(edit.node.lastEditedAt, edit.node.editor?.login);
+  }
+
+  async #mayWrite(login: string | undefined): Promise<boolean> {
+    if (!login) return false;
+    const may = this.#writers.get(login) ?? MAY_WRITE.includes(await this.#permission(login));
+    this.#writers.set(login, may);
+    return may;
+  }
+
+  async #permission(login: string): Promise<string> {
+    const path = `collaborators/${encodeURIComponent(login)}/permission`;
+    try {
+      return (await this.#github.get(path, z.object({ permission: z.string() }))).permission;
+    } catch (error) {
+      if (!(error instanceof GitHubError) || error.status !== 403) return unlessMissing(error) ?? "none";
+      throw new UsageError(
+        `Ralph cannot tell who may write to ${this.#github.repo}. ${error.message}`,
+        "Use the token of someone with write access, or take every issue with --from-anyone.",
+      );
+    }
+  }
+}

@@ -1,0 +1,112 @@
+import * as z from "zod";
+import { UsageError } from "../../core/errors.ts";
+import type { TrackerChoice } from "../../core/settings.ts";
+import { required } from "../../core/state.ts";
+import { some } from "../../core/text.ts";
+import type { RetryPolicy } from "../../system/http/http.ts";
+import { type Filed, type Filer, STAMP_PREFIX } from "../../tasks/trackers/filer.ts";
+import { named } from "../../tasks/trackers/tracker.ts";
+import { collect, Linear, PAGE_INFO, pageOf } from "./api.ts";
+import { findLabels } from "./labels.ts";
+import { stateFor, Team, WorkflowState } from "./tracker.ts";
+
+const STATES = `query States($id: String!) {
+  it: team(id: $id) { states(first: 100) { nodes { id name type position } } }
+}`;
+const States = z.object({ states: z.object({ nodes: z.array(WorkflowState) }) });
+const STAMPED = `query Stamped($filter: IssueFilter, $after: String) {
+  it: issues(filter: $filter, includeArchived: true, first: 100, after: $after) {
+    nodes { id identifier url description trashed } ${PAGE_INFO}
+  }
+}`;
+const Made = z.object({ id: z.string(), identifier: z.string(), url: z.string() });
+const Stamped = z.object({ ...Made.shape, description: z.nullish(z.string()), trashed: z.nullish(z.boolean()) });
+const CREATE = `mutation Create($input: IssueCreateInput!) {
+  it: issueCreate(input: $input) { issue { id identifier url } }
+}`;
+const BLOCKERS = `query Links($id: String!, $after: String) {
+  it: issue(id: $id) {
+    page: inverseRelations(includeArchived: true, first: 100, after: $after) { nodes { type issue { id } } ${PAGE_INFO} }
+  }
+}`;
+const Id = z.object({ id: z.string() });
+const Blockers = z.object({ page: pageOf(z.object({ type: z.string(), issue: Id })) });
+const BLOCK = `mutation Block($blocker: String!, $id: String!) {
+  it: issueRelationCreate(input: { type: blocks, issueId: $blocker, relatedIssueId: $id }) { success }
+}`;
+const Named = z.object({ id: z.string(), name: z.string() });
+
+export async function linearFiler(
+  choice: TrackerChoice,
+  env: NodeJS.ProcessEnv,
+  patience: RetryPolicy,
+): Promise<Filer> {
+  const linear = new Linear(env, patience);
+  const team = await findTeam(linear, choice.team);
+  const placing = await placeIn(linear, team, choice);
+
+  async function find(stamps: string[]): Promise<Map<string, Filed>> {
+    const filter = { team: { id: { eq: team.id } }, description: { contains: STAMP_PREFIX } };
+    const issues = await collect((after) => linear.query(STAMPED, { filter, after }, pageOf(Stamped)));
+    return new Map(
+      stamps.flatMap((stamp) => {
+        const issue = issues.find(({ description, trashed }) => !trashed && description?.includes(stamp));
+        return issue ? [[stamp, filed(issue)]] : [];
+      }),
+    );
+  }
+
+  async function blockersOf(id: string): Promise<string[]> {
+    const relations = await collect(async (after) => (await linear.query(BLOCKERS, { id, after }, Blockers)).page);
+    return relations.filter(({ type }) => type === "blocks").map(({ issue }) => issue.id);
+  }
+
+  return {
+    place: `Linear, team ${team.key}`,
+    mostBlockers: Infinity,
+    find,
+
+    async create({ title, body: description, stamp }) {
+      let earlier: Filed | undefined;
+      const arrived = async (): Promise<boolean> => {
+        earlier = (await find([stamp])).get(stamp);
+        return earlier !== undefined;
+      };
+      const input = { title, description, ...placing };
+      const made = await linear.create(CREATE, { input }, z.object({ issue: Made }), arrived);
+      return made ? filed(made.issue) : required(earlier, "issue");
+    },
+
+    async link({ key: id }, blockers) {
+      const linked = await blockersOf(id);
+      for (const { key: blocker } of blockers.filter(({ key }) => !linked.includes(key)))
+        await linear.mutate(BLOCK, { id, blocker }, async () => (await blockersOf(id)).includes(blocker));
+    },
+  };
+}
+
+async function findTeam(linear: Linear, name: string | null): Promise<Team> {
+  const teams = await linear.every("teams", "id key name", Team);
+  if (name) return named(teams, (team) => [team.key, team.name], name, "team");
+  if (teams[0] && teams.length === 1) return teams[0];
+  throw new UsageError(
+    "An issue in Linear needs a team.",
+    `Name one with --team: ${some(teams.map(({ key }) => key))}.`,
+  );
+}
+
+/** The state is named, since by default an issue may go to triage, where a run would pass it over. */
+async function placeIn(linear: Linear, team: Team, { labels, project }: TrackerChoice): Promise<object> {
+  const projects = project ? await linear.every("projects", "id name", Named) : [];
+  const { states } = await linear.query(STATES, { id: team.id }, States);
+  return {
+    teamId: team.id,
+    stateId: stateFor("open", states.nodes, { id: "the new issues" }).id,
+    labelIds: await findLabels(linear, labels, team.id),
+    ...(project && { projectId: named(projects, ({ name }) => [name], project, "project").id }),
+  };
+}
+
+function filed({ id: key, identifier: id, url }: z.infer<typeof Made>): Filed {
+  return { id, key, url };
+}

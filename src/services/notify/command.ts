@@ -1,0 +1,35 @@
+import { duration, oneLine } from "../../core/text.ts";
+import type { Bounds } from "../../system/process/program.ts";
+import type { Supervisor } from "../../system/process/supervisor.ts";
+
+export interface EventCommand {
+  command: string;
+  /** Goes to its stdin, as one line of JSON. */
+  event: object;
+}
+
+export interface CommandFailure {
+  /** As in "it failed with exit 1". */
+  how: string;
+  isCancelled: boolean;
+  lastLine: string;
+}
+
+/** Runs a hook or a notification's command. Null when all went well. */
+export async function runWithEvent(
+  supervisor: Supervisor,
+  { command, event }: EventCommand,
+  bounds: Bounds,
+): Promise<CommandFailure | null> {
+  let lastLine = "";
+  const onLine = (line: string): void => {
+    if (line.trim()) lastLine = line;
+  };
+  const program = { argv: ["/bin/sh", "-c", command], stdin: `${JSON.stringify(event)}\n`, onLine };
+  const { code, stopped } = await supervisor.start(program, bounds).exit;
+  if (code === 0 && !stopped) return null;
+  const failed = code === null ? "was killed" : `failed with exit ${code}`;
+  const how =
+    stopped === "timeout" ? `timed out after ${duration(bounds.timeoutMs)}` : stopped ? "was cut short" : failed;
+  return { how, isCancelled: stopped === "cancel", lastLine: oneLine(lastLine, 200) };
+}

@@ -1,0 +1,44 @@
+import { join } from "node:path";
+import { UsageError } from "../../core/errors.ts";
+import { type ChosenTarget, isAddress } from "../../core/notify-targets.ts";
+import type { Settings } from "../../core/settings.ts";
+import { readRecord } from "../../system/git/record.ts";
+import { replaceFile } from "../../system/git/replace-file.ts";
+
+/** By the keys of their targets. */
+export type Secrets = Record<string, string>;
+
+/** Those of the targets that have just been `chosen`, and of earlier ones whose variable is set here. */
+export function findSecrets({ notify }: Settings, chosen: ChosenTarget[] | undefined, env: NodeJS.ProcessEnv): Secrets {
+  const secrets: Secrets = {};
+  for (const { target, secret } of chosen ?? []) if (secret) secrets[target.key] = secret;
+  for (const { key, variable } of notify) {
+    if (!variable) continue;
+    const address = env[variable]?.trim();
+    if (address && isAddress(address)) secrets[key] = address;
+    else if (address || chosen) {
+      throw new UsageError(
+        `${variable}, which notify names, ${address ? "does not hold an address" : "is not set"}.`,
+        "Set it to the webhook's address, as https://HOST/PATH, or pass --notify none.",
+      );
+    }
+  }
+  return secrets;
+}
+
+/** Earlier ones stay, for a live run that has yet to hear of its new settings. */
+export function keepSecrets(folder: string, secrets: Secrets): void {
+  if (Object.keys(secrets).length === 0) return;
+  replaceFile(fileIn(folder), JSON.stringify({ ...readSecrets(folder), ...secrets }), { mode: 0o600, flush: true });
+}
+
+export function readSecrets(folder: string): Secrets {
+  return readRecord<Secrets>(fileIn(folder)) ?? {};
+}
+
+/** Takes the variables that hold addresses out of an environment, so that no program inherits them. */
+export function hideVariables(env: NodeJS.ProcessEnv, ...settings: Settings[]): void {
+  for (const { variable } of settings.flatMap(({ notify }) => notify)) if (variable) delete env[variable];
+}
+
+const fileIn = (folder: string): string => join(folder, "notify-secrets.json");

@@ -1,0 +1,97 @@
+import { join } from "node:path";
+import { UsageError } from "../../core/errors.ts";
+import { RUN_BRANCH } from "../../core/run-branch.ts";
+import type { Settings } from "../../core/settings.ts";
+import { shellQuote } from "../../core/text.ts";
+import type { Git } from "../../system/git/git.ts";
+import { readRecord } from "../../system/git/record.ts";
+import { currentBranch, findRemote } from "../../system/git/remotes.ts";
+import { findRepo } from "../github/login.ts";
+
+/** Where a run's commits go. It is fixed at the start, so that an agent's change of branch cannot redirect them. */
+export interface Destination {
+  remote: string;
+  branch: string;
+  pullRequest: {
+    repo: string;
+    /** Of the repository that is pushed to, which may be a fork. */
+    owner: string;
+    /** Null for the repository's default branch. */
+    base: string | null;
+  } | null;
+}
+
+export interface Publication extends Destination {
+  /** The last accepted commit, and the last that the remote took. */
+  tip: string | null;
+  pushed: string | null;
+  /** A check failed on the tip. */
+  isRed: boolean;
+}
+
+/** The key of git's configuration that holds the base of a branch's pull request. gh reads it too. */
+export function baseKey(branch: string): string {
+  return `branch.${branch}.gh-merge-base`;
+}
+
+export function publicationFile(runFolder: string): string {
+  return join(runFolder, "publication.json");
+}
+
+/** Refuses what cannot be pushed. For a pull request, the run has yet to leave this branch for one of its own. */
+export async function findDestination(git: Git, settings: Settings, namedRepo?: string | null): Promise<Destination> {
+  const flag = settings.pullRequest ? "--pr" : "--push";
+  const [branch, remote] = await Promise.all([currentBranch(git), findRemote(git)]);
+  if (branch === null)
+    throw new UsageError(`${flag} needs a branch, and HEAD is detached.`, "Make one with `git switch -c NAME`.");
+  if (!remote) {
+    throw new UsageError(
+      `${flag} needs a remote, and this branch has none.`,
+      "Add one with `git remote add origin URL`, or choose one with `git config remote.pushDefault NAME`.",
+    );
+  }
+  if (!settings.pullRequest) return { remote: remote.name, branch, pullRequest: null };
+
+  if ((await git.head()) === null)
+    throw new UsageError("--pr needs a commit to branch from, and there is none.", "Commit and push something first.");
+  const repo = await findRepo(git, namedRepo);
+  const [owner = ""] = (remote.repo ?? repo).split("/");
+  const from = branch.startsWith(RUN_BRANCH) ? await git.ask(["config", "--get", baseKey(branch)]) : branch;
+  const isShared = from !== null && (await git.resolve(`refs/remotes/${remote.name}/${from}`)) !== null;
+  const isFork = owner.toLowerCase() !== repo.split("/")[0]?.toLowerCase();
+  const base = isShared && !isFork ? from : null;
+  return { remote: remote.name, branch, pullRequest: { repo, owner, base } };
+}
+
+/** The branch that has a commit which the run's `branch` lacks. */
+export async function findStrayWork(git: Git, branch: string, commit: string): Promise<string | null> {
+  const listed = await git.ask(["for-each-ref", "--format=%(refname:lstrip=2)", `--contains=${commit}`, "refs/heads"]);
+  const holders = listed?.split("\n") ?? [];
+  const current = await currentBranch(git);
+  const holder = holders.find((name) => name === current) ?? holders[0];
+  return !holder || holders.includes(branch) ? null : holder;
+}
+
+export function mergeCommand(into: string, from: string): string {
+  return `git switch ${shellQuote(into)} && git merge ${shellQuote(from)}`;
+}
+
+/** A resumed run must commit on the branch that it publishes, and find its work there. */
+export async function refuseOtherBranch(git: Git, runFolder: string, settings: Settings): Promise<void> {
+  const publication = readRecord<Publication>(publicationFile(runFolder));
+  const { branch } = publication ?? (await findDestination(git, settings));
+  const unpushed = publication?.tip !== publication?.pushed && publication?.tip;
+  const stray = unpushed && (await findStrayWork(git, branch, unpushed));
+  if (stray) {
+    throw new UsageError(
+      `This run pushes ${branch}, and its work is on ${stray}.`,
+      `Bring it over with \`${mergeCommand(branch, stray)}\`, and then \`ralph resume\`.`,
+    );
+  }
+  if (branch === (await currentBranch(git))) return;
+  const exists = (await git.resolve(`refs/heads/${branch}`)) !== null;
+  throw new UsageError(
+    `This run pushes the branch ${branch}, and HEAD is not on it.`,
+    `Go there with \`git switch ${exists ? "" : "-c "}${branch}\`.`,
+  );
+}

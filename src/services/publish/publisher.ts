@@ -1,0 +1,146 @@
+import { failing } from "../../core/checks.ts";
+import { UsageError } from "../../core/errors.ts";
+import type { Ending } from "../../core/events.ts";
+import { deliversWork, hasWorktree, RUN_BRANCH, runBranch } from "../../core/run-branch.ts";
+import { isAccepted, required } from "../../core/state.ts";
+import { some } from "../../core/text.ts";
+import type { Undelivered } from "../../core/undelivered.ts";
+import type { Git } from "../../system/git/git.ts";
+import { isAncestor } from "../../system/git/history.ts";
+import { readRecord } from "../../system/git/record.ts";
+import { replaceFile } from "../../system/git/replace-file.ts";
+import type { RetryPolicy } from "../../system/http/http.ts";
+import { baseKey, type Destination, findDestination, type Publication, publicationFile } from "./destination.ts";
+import { leftUnpushed } from "./earlier-runs.ts";
+import type { PublishedRun } from "./published-run.ts";
+import { type PushFailure, push } from "./push.ts";
+
+const CHECK_FAILS: PushFailure = { cause: "a check fails", next: "ralph resume" };
+
+interface Published {
+  undelivered: Undelivered[];
+  /** Whole sentences to add to the ending. */
+  remarks: string[];
+}
+
+/** Carries out `--push` and `--pr`. With neither, it does nothing. */
+export class Publisher {
+  readonly #file: string;
+  readonly #users: Git;
+  readonly #patience: RetryPolicy;
+  #publication: Publication | null;
+  #lastFailure: PushFailure | null = null;
+
+  constructor(runFolder: string, users: Git, patience: RetryPolicy) {
+    this.#users = users;
+    this.#file = publicationFile(runFolder);
+    this.#patience = patience;
+    this.#publication = readRecord(this.#file);
+  }
+
+  /** Fixes the destination. A pull request gets a branch of its own, unless an earlier run's is checked out. */
+  async open(run: PublishedRun, destination: Destination): Promise<void> {
+    const hasOwn = hasWorktree(run.state) && !deliversWork(run.state);
+    const isNew = hasOwn || (destination.pullRequest !== null && !destination.branch.startsWith(RUN_BRANCH));
+    const branch = isNew ? runBranch(run.state.runId) : destination.branch;
+    this.#save({ ...destination, branch, tip: null, pushed: null, isRed: false });
+    const { git } = run.snapshots;
+    const base = destination.pullRequest?.base;
+    if (isNew && !hasOwn) await git.run(["switch", "--quiet", "--no-track", "--create", branch]);
+    if (isNew && base) await git.run(["config", baseKey(branch), base]);
+    run.record({ type: "notice", text: `Accepted commits are pushed to ${branch} on ${destination.remote}.` });
+  }
+
+  /** Takes the last accepted iteration's commit as the tip, if its work is all in it. A merge ends several at once. */
+  note({ state }: PublishedRun): void {
+    const { landing, assessment } =
+      state.recent.findLast((each) => each.assessment && isAccepted(each.assessment.verdict)) ?? {};
+    if (assessment && landing?.deferred.length === 0 && landing.files.head !== state.origin?.head)
+      this.#setTip(landing.files.head, failing(assessment.evidence.checks).length > 0);
+  }
+
+  /** Whether a remote has a commit, by this run's push or by anyone's. */
+  readonly isPushed = async ({ snapshots: { git } }: PublishedRun, commit: string): Promise<boolean> => {
+    const pushed = this.#publication?.pushed;
+    return (await git.ask(["rev-list", "-1", commit, "--not", "--remotes", ...(pushed ? [pushed] : []), "--"])) === "";
+  };
+
+  /**
+   * Pushes the tip, unless the remote has it. A red tip waits, since the failure may be an earlier run's refused work,
+   * unless it goes `asDraft`.
+   */
+  async exchange(run: PublishedRun, asDraft = false): Promise<void> {
+    const { settings } = run.state;
+    if (!settings.push && !settings.pullRequest) return;
+    if (!this.#publication) {
+      await this.open(run, await findDestination(this.#users, settings, run.state.input.tracker?.repo));
+      this.note(run);
+    }
+    const publication = required(this.#publication, "destination");
+    const { tip, pushed, isRed } = publication;
+    if (tip === null || tip === pushed) return;
+    // The end of the run may have pushed a person's commits on top of it.
+    if (pushed && (await isAncestor(run.snapshots.git, tip, pushed)))
+      return this.#save({ ...publication, tip: pushed });
+    const failure = isRed && !asDraft ? CHECK_FAILS : await push(run, publication, tip, this.#patience.cutoff);
+    if (failure === null) this.#save({ ...publication, pushed: tip });
+    else if (failure.cause !== this.#lastFailure?.cause && !this.#patience.stop.aborted)
+      run.record({ type: "notice", text: notPushed(publication, failure) });
+    this.#lastFailure = failure;
+  }
+
+  /** Pushes what is left, and opens or updates the pull request. An issue may be `awaiting` an earlier run's push. */
+  async close(run: PublishedRun, ending: Ending, awaiting: boolean): Promise<Published> {
+    if (!this.#publication) return { undelivered: [], remarks: [] };
+    const { accepted, origin } = run.state;
+    const { remote, branch, pullRequest } = this.#publication;
+    const { head } = accepted?.files ?? {};
+    const uncommitted = ending.outcome === "complete" ? (accepted?.deferred ?? []) : [];
+    // A person's commits, made while the run was stopped, may be what completed it.
+    if (ending.outcome === "complete" && head && uncommitted.length === 0) {
+      if (awaiting || head !== origin?.head || (await leftUnpushed(run, branch, head))) this.#setTip(head, false);
+    }
+    await this.exchange(run, pullRequest !== null);
+
+    const { tip, pushed } = this.#publication;
+    const failure = uncommitted.length > 0 ? notCommitted(uncommitted) : tip === pushed ? null : this.#lastFailure;
+    const undelivered = failure ? [{ reason: notPushed(this.#publication, failure), next: failure.next }] : [];
+    if (!pullRequest) return { undelivered, remarks: [] };
+    try {
+      const { sendPullRequest } = await import("./pull-request.ts");
+      const proposal = { ...pullRequest, remote, branch, ending, pushed, isPushed: failure === null };
+      return { undelivered, remarks: await sendPullRequest(run, proposal, this.#patience) };
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      const reason = `The pull request is not yet opened or up to date. ${error.message} ${error.fix}`;
+      return { undelivered: [...undelivered, { reason, next: "ralph resume, to send the pull request" }], remarks: [] };
+    }
+  }
+
+  /** Work that is rolled back is no longer to be pushed. Gives what a person should know. */
+  rollBack(): string[] {
+    if (!this.#publication) return [];
+    const { pushed, remote, branch, pullRequest } = this.#publication;
+    this.#save({ ...this.#publication, tip: pushed });
+    const what = `${branch} on ${remote}${pullRequest ? ", or its pull request" : ""}`;
+    return pushed ? [`The rollback has not changed ${what}. It goes there with the next accepted commit.`] : [];
+  }
+
+  #setTip(tip: string | null, isRed: boolean): void {
+    const before = this.#publication;
+    if (before && (tip !== before.tip || isRed !== before.isRed)) this.#save({ ...before, tip, isRed });
+  }
+
+  #save(publication: Publication): void {
+    replaceFile(this.#file, JSON.stringify(publication));
+    this.#publication = publication;
+  }
+}
+
+function notPushed({ branch, remote }: Destination, { cause }: PushFailure): string {
+  return `Not yet pushed to ${branch} on ${remote}: ${cause}.`;
+}
+
+function notCommitted(paths: string[]): PushFailure {
+  return { cause: `a git hook kept ${some(paths)} from being committed`, next: "commit that, then ralph resume" };
+}

@@ -1,0 +1,126 @@
+// The lock is the highest-numbered link in a folder, and the link's target names its holder. To take it is to create
+// the next number, which only one process can do. A dead holder is known by its pid and start time, so nobody waits.
+import { readlinkSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { MachineError, UsageError } from "../core/errors.ts";
+import { listFolder, makePrivateFolder } from "../system/home.ts";
+import { findProcess } from "../system/process/table.ts";
+
+export interface Holder {
+  pid: number;
+  started: string;
+  runId: string;
+  /** The owner's mark of every process that the holder starts. */
+  mark: string;
+  /** No Ralph process is alive. The lock waits for the next hook with Claude Code, whose process this is: never signal it. */
+  parked?: true;
+}
+
+/** Stands for a run's id while `ralph plan` holds the lock. */
+export const PLANNING = "planning";
+
+export interface Lock {
+  /** The last holder, if it died without letting go. */
+  dead: Holder | null;
+  /** It was parked, so the run has not been interrupted. */
+  takenOver: boolean;
+  release(parkWith?: Pick<Holder, "pid" | "started">): void;
+}
+
+export function liveHolder(project: string): Holder | null {
+  const { holder } = readLock(project);
+  return holder && isAlive(holder) ? holder : null;
+}
+
+/** The id of the run that is live. Planning is no run. */
+export function liveRunId(project: string): string | undefined {
+  const runId = liveHolder(project)?.runId;
+  return runId === PLANNING ? undefined : runId;
+}
+
+export function isAlive({ pid, started }: Pick<Holder, "pid" | "started">): boolean {
+  return findProcess(pid)?.started === started;
+}
+
+export function refuseLiveRun(project: string): void {
+  const holder = liveHolder(project);
+  if (holder) throw liveRun(holder);
+}
+
+export function liveRun({ runId, pid, parked }: Holder): UsageError {
+  if (runId === PLANNING)
+    return new UsageError(
+      `\`ralph plan\` is live in this folder (process ${pid}).`,
+      "Wait for it, or stop it with `ralph cancel`.",
+    );
+  return new UsageError(
+    `Run ${runId} is live in this folder (${parked ? "in Claude Code, " : ""}process ${pid}).`,
+    "Watch it with `ralph status --watch`, or stop it with `ralph cancel`.",
+  );
+}
+
+/** The mark under which a run's lock is parked, if it is. To acquire the lock with that mark takes it over. */
+export function parkedMark(project: string, runId: string): string | null {
+  const holder = liveHolder(project);
+  return holder?.parked && holder.runId === runId ? holder.mark : null;
+}
+
+export function acquireLock(project: string, runId: string, mark: string): Lock {
+  makePrivateFolder(lockFolder(project));
+  const self: Holder = { pid: process.pid, started: findProcess(process.pid)?.started ?? "", runId, mark };
+  for (;;) {
+    const { number, holder } = readLock(project);
+    const takenOver = holder?.parked === true && holder.mark === mark;
+    if (holder && !takenOver && isAlive(holder)) throw liveRun(holder);
+    if (!advance(project, number + 1, self)) continue;
+    return {
+      dead: takenOver ? null : holder,
+      takenOver,
+      release: (to) =>
+        release(project, number + 2, to ? { ...self, pid: to.pid, started: to.started, parked: true } : null),
+    };
+  }
+}
+
+function release(project: string, number: number, next: Holder | null): void {
+  try {
+    advance(project, number, next);
+  } catch (error) {
+    // On a full disk the lock stays, and is free as soon as this process exits.
+    if (MachineError.describe(error) === null) throw error;
+  }
+}
+
+function advance(project: string, number: number, holder: Holder | null): boolean {
+  try {
+    symlinkSync(JSON.stringify(holder), join(lockFolder(project), String(number)));
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
+    throw error;
+  }
+  const all = numbers(project);
+  const highest = Math.max(...all);
+  for (const old of all) if (old < highest) rmSync(join(lockFolder(project), String(old)), { force: true });
+  // A slow process can create a number that has come and gone.
+  return highest === number;
+}
+
+function readLock(project: string): { number: number; holder: Holder | null } {
+  for (;;) {
+    const number = Math.max(0, ...numbers(project));
+    if (number === 0) return { number, holder: null };
+    try {
+      return { number, holder: JSON.parse(readlinkSync(join(lockFolder(project), String(number)))) };
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
+    }
+  }
+}
+
+function numbers(project: string): number[] {
+  return listFolder(lockFolder(project)).map(Number).filter(Number.isInteger);
+}
+
+function lockFolder(project: string): string {
+  return join(project, "lock");
+}

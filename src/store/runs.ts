@@ -1,0 +1,86 @@
+import { UsageError } from "../core/errors.ts";
+import type { JournalEvent } from "../core/events.ts";
+import { fold } from "../core/fold.ts";
+import type { State } from "../core/state.ts";
+import { listRuns, runFolder } from "../system/home.ts";
+import { type Folded, foldQuickly } from "./checkpoint.ts";
+import { interruption } from "./death.ts";
+import { liveHolder, liveRunId } from "./lock.ts";
+import { unreadMail } from "./mailbox.ts";
+import { readJournal } from "./read.ts";
+import { type Runner, runnerOf } from "./runner.ts";
+
+/** A run as its journal has it, for a process that does not hold the lock. */
+export interface StoredRun {
+  project: string;
+  folder: string;
+  events: JournalEvent[];
+  /** The offset after the last event. */
+  end: number;
+  /** It has the runner's death and any unread mail, though `events` may not. */
+  state: State;
+  holder: Runner | null;
+}
+
+export type RunSummary = Omit<StoredRun, "events">;
+
+export function findRun(project: string, runId?: string): StoredRun {
+  return loadRun(project, chooseRun(project, runId));
+}
+
+/** The id of the project's latest run, or of the one named. */
+export function chooseRun(project: string, runId?: string): string {
+  const ids = listRuns(project);
+  const id = runId ?? liveRunId(project) ?? ids.at(-1);
+  if (id === undefined || ids.length === 0)
+    throw new UsageError("There has been no run in this project.", "Start one with `ralph run`.");
+  if (!ids.includes(id))
+    throw new UsageError(`This project has no run ${id}.`, `Its latest runs are ${ids.slice(-3).join(", ")}.`);
+  return id;
+}
+
+export function loadRun(project: string, runId: string): StoredRun {
+  return readRun(project, runId, (folder) => {
+    const { events, end } = readJournal(folder);
+    return { events, end, state: fold(events) };
+  });
+}
+
+/** Without its events, and so about as quick for a long run as for a short one. */
+export function loadRunSummary(project: string, runId: string): RunSummary {
+  return readRun(project, runId, foldQuickly);
+}
+
+function readRun<Read extends Folded>(
+  project: string,
+  runId: string,
+  read: (folder: string) => Read,
+): RunSummary & Read {
+  // The lock is read first: a run that ends in between then shows as ended, not as interrupted.
+  const live = liveHolder(project);
+  const folder = runFolder(project, runId);
+  // And the mail before the journal, which it may be on its way to.
+  const mail = unreadMail(folder);
+  const journal = read(folder);
+  const stored = journal.state;
+  const holder = runnerOf(project, stored, live);
+  const died = holder ? null : interruption(folder, stored);
+  const unrecorded = [...(died ? [died] : []), ...mail].map((fact) => ({ ...fact, at: stored.lastEventAt }));
+  const state = fold(unrecorded, stored);
+  return { ...journal, project, folder, state, holder };
+}
+
+/** Whether a run that was read earlier is live now. */
+export function isLive({ project, folder, state }: RunSummary): boolean {
+  return runnerOf(project, state.input.temporal ? foldQuickly(folder).state : state) !== null;
+}
+
+/** Null when its journal is damaged, or from a later Ralph. */
+export function tryLoadRun(project: string, runId: string): StoredRun | null {
+  try {
+    return loadRun(project, runId);
+  } catch (error) {
+    if (error instanceof UsageError) return null;
+    throw error;
+  }
+}

@@ -1,0 +1,82 @@
+// A project's lock is among Ralph's records, so it cannot stop a run that keeps its records somewhere else. The git
+// folder therefore names the RALPH_HOME that last worked in the work tree, and the lock there decides who may start.
+// As with that lock, the highest-numbered entry counts, and only one process can create the next number.
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { UsageError } from "../core/errors.ts";
+import { shellQuote } from "../core/text.ts";
+import type { Git } from "../system/git/git.ts";
+import { gitFolders } from "../system/git/repository.ts";
+import { listFolder, projectFolder, ralphHome } from "../system/home.ts";
+import { acquireLock, type Lock, liveHolder, liveRun, refuseLiveRun } from "./lock.ts";
+
+/** Refuses to go on while a run or a planning is live in the work tree, wherever it keeps its records. */
+export async function refuseBusyWorkTree(git: Git): Promise<void> {
+  refuseLiveRun(projectFolder(ralphHome(git.env), git.root));
+  refuseLiveHolder(git.root, await lastHomeOf(git));
+}
+
+/** The RALPH_HOME of the last command that took the lock. */
+export async function lastHomeOf(git: Git): Promise<string | null> {
+  return readLatest(await entriesFolder(git)).home;
+}
+
+/** Takes the project's lock, unless a run with another RALPH_HOME is live in the work tree. */
+export async function lockWorkTree(git: Git, runId: string, mark: string): Promise<Lock> {
+  const folder = await entriesFolder(git);
+  const home = ralphHome(git.env);
+  const lock = acquireLock(projectFolder(home, git.root), runId, mark);
+  try {
+    for (;;) {
+      const latest = readLatest(folder);
+      refuseLiveHolder(git.root, latest.home, mark);
+      if (addEntry(folder, latest.number + 1, home)) return lock;
+    }
+  } catch (error) {
+    lock.release();
+    throw error;
+  }
+}
+
+function refuseLiveHolder(root: string, home: string | null, ownMark?: string): void {
+  const holder = home === null ? null : liveHolder(projectFolder(home, root));
+  if (home === null || !holder || holder.mark === ownMark) return;
+  const { message, fix } = liveRun(holder);
+  throw new UsageError(message, `${fix} For that, set RALPH_HOME=${shellQuote(home)}, where it keeps its records.`);
+}
+
+async function entriesFolder(git: Git): Promise<string> {
+  return join((await gitFolders(git)).own, "ralph", "lock");
+}
+
+function readLatest(folder: string): { number: number; home: string | null } {
+  const number = Math.max(0, ...numbers(folder));
+  try {
+    return { number, home: readFileSync(join(folder, String(number), "home"), "utf8") };
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
+    return { number, home: null };
+  }
+}
+
+/** An entry is a folder, because renaming one fails if the name is taken, also where there are no links. */
+function addEntry(folder: string, number: number, home: string): boolean {
+  mkdirSync(folder, { recursive: true });
+  const [draft, entry] = [mkdtempSync(join(folder, "new-")), join(folder, String(number))];
+  try {
+    writeFileSync(join(draft, "home"), home);
+    renameSync(draft, entry);
+  } catch (error) {
+    rmSync(draft, { recursive: true });
+    if (existsSync(entry) || numbers(folder).some((other) => other > number)) return false;
+    throw error;
+  }
+  const all = numbers(folder);
+  for (const old of all) if (old < number) rmSync(join(folder, String(old)), { recursive: true, force: true });
+  // A slow process can create a number that has come and gone.
+  return Math.max(...all) === number;
+}
+
+function numbers(folder: string): number[] {
+  return listFolder(folder).map(Number).filter(Number.isInteger);
+}

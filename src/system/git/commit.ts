@@ -1,0 +1,62 @@
+import type { CheckResult } from "../../core/checks.ts";
+import { MachineError } from "../../core/errors.ts";
+import type { Snapshot } from "../../core/events.ts";
+import type { Program } from "../process/program.ts";
+import { type Git, PATHSPECS_ON_STDIN, pathspecs, reversed } from "./git.ts";
+
+export interface CommitRequest {
+  paths: string[];
+  /** Removals that are staged already. Git can commit them only while nothing of the user's is staged too. */
+  untracked: string[];
+  message: string;
+  /** The files as they are now. */
+  now: Snapshot;
+  /** Runs `git commit` as a check is run, since its hooks can do anything. */
+  run(program: Pick<Program, "argv" | "stdin">): Promise<CheckResult>;
+}
+
+/** Git exits 1 when a hook refuses, and 128 when it fails itself. */
+const GIT_FATAL = 128;
+
+/**
+ * Commits these paths and no others, leaving the rest of the index as it is. Resolves to the result of `git commit`,
+ * or to null when the paths hold nothing new.
+ */
+export async function commitPaths(
+  git: Git,
+  { paths, untracked, message, now, run }: CommitRequest,
+): Promise<CheckResult | null> {
+  // A file can enter a snapshot first and `.gitignore` later.
+  const edits = now.index ? await git.diff(now.index, now.tree) : [];
+  const tracked = new Set(edits.flatMap(({ path, from }) => (from ? path : [])));
+  const ignored = new Set(await git.ignored(paths.filter((path) => !tracked.has(path))));
+  const wanted = new Set(paths.filter((path) => !ignored.has(path)));
+  await git.add([...wanted]);
+  const staged = (await git.staged(now.head)).map(({ path }) => path);
+  const ours = staged.filter((path) => wanted.has(path));
+  const removed = new Set(untracked);
+  const partial = staged.some((path) => !wanted.has(path) && !removed.has(path));
+  if ((partial ? ours : staged).length === 0) return null;
+
+  const only = partial ? ["--only", ...PATHSPECS_ON_STDIN] : [];
+  // Housekeeping would go on in the background, and be ended half-way with the rest of the command's processes.
+  const argv = ["git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "commit", "--quiet", "-m", message, ...only];
+  try {
+    const result = await run({ argv, stdin: partial ? pathspecs(ours) : "" });
+    if (result.exitCode === GIT_FATAL) throw new MachineError(`git commit failed: ${result.excerpt}`);
+    return result;
+  } finally {
+    // Only HEAD tells whether there is a commit: a stop or a timeout can come after it was made. And in a partial
+    // commit, what a hook stages reaches the commit but not the index.
+    const head = await git.head();
+    const target = head === now.head ? (now.index ?? head) : head;
+    const [is, shouldBe] = await Promise.all([git.indexTree(), git.treeOf(target)]);
+    if (is !== shouldBe) await resetIndex(git, target, (path) => wanted.has(path));
+  }
+}
+
+/** Gives the chosen paths of the user's index what a tree has for them. */
+export async function resetIndex(git: Git, tree: string | null, chosen: (path: string) => boolean): Promise<void> {
+  const changes = await git.staged(tree);
+  await git.setEntries(changes.filter(({ path }) => chosen(path)).map(reversed));
+}

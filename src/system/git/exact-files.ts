@@ -1,0 +1,214 @@
+// A git tree holds a file after its clean filter and line-ending conversion, and of its mode only the executable bit.
+// This module records the rest for each snapshot, so that a restore can give back the file as it was on the disk.
+import { createHash } from "node:crypto";
+import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, type Stats, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Snapshot } from "../../core/events.ts";
+import { copy, modeOf } from "./copies.ts";
+import { type Git, nulSplit } from "./git.ts";
+import { isBlob, MOST_HASHED_BYTES } from "./keeper.ts";
+import { type LeftOut, statFile } from "./left-out.ts";
+import { readRecord } from "./record.ts";
+import { replaceFile } from "./replace-file.ts";
+
+/** Stands for whatever git checks out. Git LFS has its own store, so its files are not copied. */
+const FROM_GIT = "git";
+
+/** How a file differs from its entry in the tree. */
+interface Deviation {
+  mode?: number;
+  /** The name of a copy, or `FROM_GIT`. Without it, the file has the bytes of its blob. */
+  bytes?: string;
+  /** The file was written while the checks ran, and the tree has it as it was before. */
+  isOutput?: true;
+}
+
+interface Manifest {
+  /** It gives the mode of a file that has none of its own. */
+  umask: number;
+  deviations: Map<string, Deviation>;
+}
+
+interface TrackedFile {
+  id: string;
+  isExecutable: boolean;
+  /** The stamp that the file had when it was last compared with its blob. */
+  stamp?: string;
+}
+
+type Exact = Pick<Snapshot, "exact">;
+
+/** The exact bytes and modes of the files of one work tree's snapshots. Copies are plain files, since some are secrets. */
+export class ExactFiles {
+  readonly #git: Git;
+  readonly #store: string;
+  readonly #leftOut: LeftOut;
+  readonly #files = new Map<string, TrackedFile>();
+  readonly #now: Manifest = { umask: process.umask(), deviations: new Map() };
+  #tree: string | undefined;
+
+  constructor(git: Git, records: string, leftOut: LeftOut) {
+    this.#git = git;
+    this.#store = join(records, "exact");
+    this.#leftOut = leftOut;
+  }
+
+  /**
+   * Compares the files with the tree that `index` has just taken of them, and resolves to the name of the record.
+   * With `changesOnly`, it looks only at the paths that differ from the last tree.
+   */
+  async record(tree: string, index: string, changesOnly: boolean): Promise<string> {
+    const last = this.#tree;
+    if (last === undefined) await this.#start(tree, index);
+    const changes = await this.#git.diff(last ?? tree, tree);
+    for (const { path, to } of changes) {
+      this.#now.deviations.delete(path);
+      if (to && isRegular(to)) this.#files.set(path, trackedFile(to));
+      else this.#files.delete(path);
+    }
+    this.#tree = tree;
+    for (const path of changesOnly && last ? changes.map(({ path }) => path) : this.#files.keys()) this.#look(path);
+    return this.#save(this.#now);
+  }
+
+  /** The paths whose bytes or mode differ in a way that the trees may not show. What the checks wrote is not among them. */
+  differing(from: Exact, to: Exact): string[] {
+    const [before, after] = from.exact === to.exact ? [] : [this.#read(from), this.#read(to)];
+    if (!before || !after) return [];
+    return [...new Set([...before.deviations.keys(), ...after.deviations.keys()])].filter((path) => {
+      const [one, other] = [before.deviations.get(path), after.deviations.get(path)];
+      return !other?.isOutput && (one?.mode !== other?.mode || one?.bytes !== other?.bytes);
+    });
+  }
+
+  /** The files that were written while the checks ran. The checks may have done that, or a person. */
+  outputs(snapshot: Exact): string[] {
+    return [...(this.#read(snapshot)?.deviations ?? [])].flatMap(([path, { isOutput }]) => (isOutput ? path : []));
+  }
+
+  /** The record of `base`, with some paths as they are now, and the `unknown` ones as git would check them out. */
+  patch(base: Exact, paths: string[], unknown: string[] = []): string | undefined {
+    const manifest = this.#read(base);
+    if (!manifest) return undefined;
+    for (const path of paths) manifest.deviations.set(path, this.#now.deviations.get(path) ?? {});
+    for (const path of unknown) manifest.deviations.set(path, { ...manifest.deviations.get(path), bytes: FROM_GIT });
+    return this.#save(manifest);
+  }
+
+  /** Gives files the bytes and modes that they had in a snapshot. The caller has kept them, and checked them out. */
+  async apply(target: Snapshot, paths: string[]): Promise<void> {
+    const manifest = paths.length > 0 ? this.#read(target) : null;
+    if (!manifest) return;
+    const entries = await this.#git.files(target.tree);
+    for (const path of paths) {
+      const entry = entries.get(path);
+      if (!entry || !isRegular(entry)) continue;
+      const file = join(this.#git.root, path);
+      const { bytes, isOutput, mode = usualMode(trackedFile(entry), manifest) } = manifest.deviations.get(path) ?? {};
+      if (bytes === undefined && !isBlob(file, entry.id)) await this.#writeBlob(entry.id, file);
+      else if (bytes !== undefined && bytes !== FROM_GIT) copy(join(this.#store, bytes), file, mode);
+      if (statFile(file)?.isFile()) chmodSync(file, mode);
+      if (isOutput) this.#leftOut.addOutput({ path, isNew: false });
+    }
+    this.#leftOut.save(false);
+  }
+
+  async #writeBlob(id: string, file: string): Promise<void> {
+    const [bytes = ""] = await this.#git.blobs([id]);
+    mkdirSync(dirname(file), { recursive: true });
+    rmSync(file, { force: true });
+    writeFileSync(file, bytes, { mode: 0o600 });
+  }
+
+  /**
+   * To read every file of a large project would take long. Line endings and `ident` change a file's size, so one of the
+   * size of its blob is read only if it has a filter or an encoding, or if git has been told not to look at it.
+   */
+  async #start(tree: string, index: string): Promise<void> {
+    const list = async (...args: string[]): Promise<string[]> =>
+      nulSplit(await this.#git.run(["ls-files", "-z", ...args], { index }));
+    const [entries, unconverted] = await Promise.all([
+      this.#git.files(tree),
+      list("-v", "--", ":(attr:!filter !working-tree-encoding)"),
+    ]);
+    const plain = new Set(unconverted.flatMap((line) => (line.startsWith("H ") ? line.slice(2) : [])));
+    const inLfs = new Set(plain.size < entries.size ? await list("--", ":(attr:filter=lfs)") : []);
+    for (const [path, entry] of entries) {
+      if (!isRegular(entry)) continue;
+      const file = trackedFile(entry);
+      this.#files.set(path, file);
+      const stats = statFile(join(this.#git.root, path));
+      if (!stats || this.#leftOut.isUntouchedOutput(path)) continue;
+      const hasBlobsSize = stats.size === entry.size;
+      if (hasBlobsSize ? plain.has(path) : inLfs.has(path))
+        this.#note(path, file, stats, hasBlobsSize ? undefined : FROM_GIT);
+    }
+  }
+
+  #look(path: string): void {
+    const tracked = this.#files.get(path);
+    const file = `${this.#git.root}/${path}`;
+    const stats = statFile(file);
+    if (!tracked || !stats?.isFile() || tracked.stamp === stampFrom(stats)) return;
+    this.#note(path, tracked, stats, this.#bytesOf(file, tracked.id, stats));
+  }
+
+  #note(path: string, tracked: TrackedFile, stats: Stats, bytes: string | undefined): void {
+    tracked.stamp = stampFrom(stats);
+    const mode = modeOf(stats) === usualMode(tracked, this.#now) ? undefined : modeOf(stats);
+    if (mode === undefined && bytes === undefined) this.#now.deviations.delete(path);
+    else this.#now.deviations.set(path, { mode, bytes, isOutput: this.#leftOut.isUntouchedOutput(path) || undefined });
+  }
+
+  #bytesOf(file: string, id: string, stats: Stats): string | undefined {
+    try {
+      if (isBlob(file, id)) return undefined;
+      const name = digest(stats.size > MOST_HASHED_BYTES ? `${file} ${stampFrom(stats)}` : readFileSync(file));
+      const kept = join(this.#store, name);
+      if (existsSync(kept)) return name;
+      copy(file, `${kept}.new`, 0o600);
+      renameSync(`${kept}.new`, kept);
+      return name;
+    } catch (error) {
+      // The file may be another user's, or have gone since it was listed.
+      if (["EACCES", "ENOENT"].includes((error as NodeJS.ErrnoException).code ?? "")) return FROM_GIT;
+      throw error;
+    }
+  }
+
+  #save({ umask, deviations }: Manifest): string {
+    const text = JSON.stringify({ umask, deviations: [...deviations].sort(([a], [b]) => (a < b ? -1 : 1)) });
+    const name = digest(text);
+    const file = join(this.#store, `${name}.json`);
+    mkdirSync(this.#store, { recursive: true, mode: 0o700 });
+    if (!existsSync(file)) replaceFile(file, text);
+    return name;
+  }
+
+  /** Null for a snapshot that was made on another machine, or not from files. */
+  #read({ exact }: Exact): Manifest | null {
+    type Stored = { umask: number; deviations: [string, Deviation][] };
+    const stored = exact === undefined ? null : readRecord<Stored>(join(this.#store, `${exact}.json`));
+    return stored && { umask: stored.umask, deviations: new Map(stored.deviations) };
+  }
+}
+
+function isRegular({ mode }: { mode: string }): boolean {
+  return mode.startsWith("100");
+}
+
+function trackedFile({ id, mode }: { id: string; mode: string }): TrackedFile {
+  return { id, isExecutable: mode === "100755" };
+}
+
+function usualMode({ isExecutable }: TrackedFile, { umask }: Manifest): number {
+  return (isExecutable ? 0o777 : 0o666) & ~umask;
+}
+
+function stampFrom({ ctimeMs, size, mode }: Stats): string {
+  return `${ctimeMs} ${size} ${mode}`;
+}
+
+function digest(content: string | Buffer): string {
+  return createHash("sha256").update(content).digest("hex").slice(0, 32);
+}

@@ -1,0 +1,45 @@
+// Says why a commit lacks a file that the run wrote.
+import type { LeftOutFile } from "../../core/left-out.ts";
+import { nulJoin, nulSplit } from "./git.ts";
+import { fromRaw, isUtf8Path } from "./raw-paths.ts";
+import type { Snapshots } from "./snapshots.ts";
+import type { Writers } from "./writers.ts";
+
+/** `paths` are raw. */
+export async function explainLeftOut({ git, writers }: Snapshots, paths: string[]): Promise<LeftOutFile[]> {
+  const known = paths.map((path) => ({ path, why: knownReason(writers, path) }));
+  const asked = known.flatMap(({ path, why }) => (why === null ? `./${fromRaw(path)}` : []));
+  const answer = asked.length > 0 && (await git.ask(["check-ignore", "-vz", "--stdin"], { input: nulJoin(asked) }));
+  const fields = nulSplit(answer || "");
+  const rules = new Map<string | undefined, string>();
+  for (let at = 0; at < fields.length; at += 4) {
+    const [source, , pattern, path] = fields.slice(at, at + 4);
+    if (!pattern?.startsWith("!")) rules.set(path, `ignored by \`${pattern}\` in ${source}`);
+  }
+  return known.map(({ path, why }) => {
+    const { kind, madeBy } = writers.files.get(path) ?? {};
+    const otherwise = kind
+      ? "kept out of git as a secret, as too large, or because git ignored it at the start"
+      : "not committed as it is, as after `git rm --cached`, a refusing hook, assume-unchanged, skip-worktree or core.fileMode=false";
+    const reason = why ?? rules.get(`./${fromRaw(path)}`) ?? otherwise;
+    return {
+      path: fromRaw(path) + (kind === "folder" || kind === "repository" ? "/" : ""),
+      why: why === null && madeBy === "user" ? `a change to the user's own file, ${reason}` : reason,
+    };
+  });
+}
+
+/** Null where the reason is for git's ignore rules to give. */
+function knownReason(writers: Writers, path: string): string | null {
+  const { kind, by } = writers.files.get(path) ?? {};
+  const above = writers.repositoryAbove(path);
+  if (by === "checks") return "earlier output of the checks, which they no longer write";
+  if (above && writers.isSubmodule(above))
+    return `in the submodule ${fromRaw(above)}, of which a commit holds only a commit id`;
+  if (above) return `not committed in the repository ${fromRaw(above)}`;
+  if (kind === "repository") return "a git repository of its own, whose files git does not commit while it has a .git";
+  if (!isUtf8Path(path)) return "its name is not UTF-8";
+  if (writers.isUnwatched(path)) return "marked assume-unchanged or skip-worktree";
+  if (kind === "gone") return "removed, though it is the user's and is not in git";
+  return kind === "folder" ? "an empty folder, which git cannot hold" : null;
+}

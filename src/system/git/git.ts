@@ -1,0 +1,259 @@
+import type { Stats } from "node:fs";
+import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { MachineError } from "../../core/errors.ts";
+import { runInShell } from "../process/shells.ts";
+import { indexStamp, workTreeStamp } from "./git-stamps.ts";
+import { statFile } from "./left-out.ts";
+import { Objects } from "./objects.ts";
+import { Recent } from "./recent.ts";
+
+export interface GitOptions {
+  input?: string;
+  /** Another index than the user's. */
+  index?: string;
+  env?: NodeJS.ProcessEnv;
+  /** An exit code that is an answer, and no failure. */
+  alsoOk?: number;
+}
+
+interface Entry {
+  mode: string;
+  id: string;
+}
+
+export interface SizedEntry extends Entry {
+  size: number;
+}
+
+/** One path that differs. A side where it does not exist is null. */
+export interface Change {
+  path: string;
+  from: Entry | null;
+  to: Entry | null;
+}
+
+/** No hooks and no background daemons: only the commit of accepted work runs hooks. */
+const QUIET = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "core.safecrlf=false", "core.splitIndex=false"];
+/** Nor may git take its settings from a repository that an agent has made in the work tree. */
+const WARY = ["safe.bareRepository=explicit", "submodule.recurse=false"];
+const SETTINGS = [...QUIET, ...WARY].flatMap((setting) => ["-c", setting]);
+const LOCK_RETRIES = 10;
+const LOCK_RETRY_MS = 200;
+
+/** Git's plumbing, in one work tree. Paths are relative to its top. */
+export class Git {
+  readonly root: string;
+  readonly env: NodeJS.ProcessEnv;
+  readonly #objects: Objects;
+  readonly #diffs = new Recent<readonly Change[]>(8);
+  readonly #listings = new Recent<ReadonlyMap<string, SizedEntry>>(2);
+  #indexTree: { stamp: string; tree: string } | undefined;
+  readonly #constants = new Map<string, Promise<string | null>>();
+  #emptyTree: Promise<string> | undefined;
+
+  constructor(root: string, env: NodeJS.ProcessEnv) {
+    this.root = root;
+    this.env = env;
+    this.#objects = new Objects(["git", ...SETTINGS], root, env);
+  }
+
+  /** The output, less its last newline. */
+  async run(args: string[], options: GitOptions = {}): Promise<string> {
+    return chomp(await this.bytes(args, options));
+  }
+
+  /** The paths that a command with `-z` lists, each with its own bytes. */
+  async rawPaths(args: string[], options: GitOptions): Promise<Buffer[]> {
+    return nulSplit((await this.bytes(args, options)).toString("latin1")).map((path) => Buffer.from(path, "latin1"));
+  }
+
+  async bytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
+    for (let tries = 0; ; tries++) {
+      const { ok, stdout, stderr } = await this.#spawn(args, options);
+      if (ok) return stdout;
+      // An editor's `git status` holds the index for a moment, and a `git gc` the refs.
+      if (tries === LOCK_RETRIES || !stderr.includes(".lock")) {
+        throw new MachineError(`git ${args[0]} failed: ${stderr.trim()}`);
+      }
+      await sleep(LOCK_RETRY_MS);
+    }
+  }
+
+  /** For a question that git answers with "no" by failing. */
+  async ask(args: string[], options: GitOptions = {}): Promise<string | null> {
+    const { ok, stdout } = await this.#spawn(args, options);
+    return ok ? chomp(stdout) : null;
+  }
+
+  /** As `ask`, for an answer that holds for as long as the work tree does. */
+  constant(args: string[]): Promise<string | null> {
+    const key = [workTreeStamp(this.root), ...args].join("\0");
+    const answer = this.#constants.get(key) ?? this.ask(args);
+    this.#constants.set(key, answer);
+    return answer;
+  }
+
+  /** Those of the paths that are untracked and that git ignores. */
+  async ignored(paths: string[]): Promise<string[]> {
+    if (paths.length === 0) return [];
+    const input = nulJoin(paths.map((path) => `./${path}`));
+    const listed = await this.ask(["check-ignore", "-z", "--stdin"], { input });
+    return nulSplit(listed ?? "").map((path) => path.slice("./".length));
+  }
+
+  head(): Promise<string | null> {
+    return this.#objects.head();
+  }
+
+  /** What a ref points to. Null when there is no such ref. */
+  resolve(ref: string): Promise<string | null> {
+    return this.ask(["rev-parse", "--quiet", "--verify", ref]);
+  }
+
+  async setRef(ref: string, id: string): Promise<void> {
+    await this.run(["update-ref", ref, id]);
+  }
+
+  /** Null stands for the empty tree, here and in the methods below. */
+  async treeish(id: string | null): Promise<string> {
+    if (id !== null) return id;
+    this.#emptyTree ??= this.run(["mktree"]);
+    return this.#emptyTree;
+  }
+
+  /** Takes object ids, not names. The answer therefore never changes, and the stages of an iteration share it. */
+  async diff(from: string | null, to: string | null): Promise<readonly Change[]> {
+    if (from === to) return [];
+    const [before, after] = [await this.treeOf(from), await this.treeOf(to)];
+    if (before === after) return [];
+    return this.#diffs.get(`${before} ${after}`, async () => parseChanges(await this.#objects.diff(before, after)));
+  }
+
+  /** The paths of a `diff`. */
+  async changedPaths(from: string | null, to: string | null): Promise<string[]> {
+    return (await this.diff(from, to)).map(({ path }) => path);
+  }
+
+  /** A commit's tree, or the tree itself. */
+  async treeOf(id: string | null): Promise<string> {
+    return id === null ? this.treeish(null) : this.#objects.treeOf(id);
+  }
+
+  /** Every file of a tree, by path. Takes an object id, as `diff` does. */
+  files(tree: string): Promise<ReadonlyMap<string, SizedEntry>> {
+    return this.#listings.get(tree, async () => parseListing(await this.run(["ls-tree", "-rlz", "--full-tree", tree])));
+  }
+
+  /** The contents of blobs, in the order of their ids. */
+  blobs(ids: string[]): Promise<Buffer[]> {
+    return this.#objects.blobs(ids);
+  }
+
+  /** The sizes of those objects that are blobs, by id. */
+  sizes(ids: string[]): Promise<Map<string, number>> {
+    return this.#objects.sizes(ids);
+  }
+
+  /** The path of the user's index. */
+  async indexFile(): Promise<string> {
+    const args = ["rev-parse", "--git-path", "index"];
+    return resolve(this.root, (await this.constant(args)) ?? (await this.run(args)));
+  }
+
+  /** The user's index as a tree. Null while it has conflicts, or is locked. */
+  async indexTree(): Promise<string | null> {
+    const stamp = indexStamp(await this.indexFile());
+    if (stamp === this.#indexTree?.stamp) return this.#indexTree.tree;
+    const tree = await this.ask(["write-tree"]);
+    if (stamp && tree) this.#indexTree = { stamp, tree };
+    return tree;
+  }
+
+  /** How the user's index differs from a tree. */
+  async staged(base: string | null): Promise<Change[]> {
+    const args = ["diff-index", "--cached", "--ita-invisible-in-index", "-z", await this.treeish(base)];
+    return parseChanges(await this.run(args));
+  }
+
+  /** Gives each path of an index the `to` side of its change. */
+  async setEntries(changes: readonly Change[], index?: string): Promise<void> {
+    if (changes.length === 0) return;
+    const records = changes
+      .toSorted((a, b) => Number(a.to !== null) - Number(b.to !== null))
+      .map(({ path, from, to }) => `${to?.mode ?? 0} ${to?.id ?? from?.id}\t${path}`);
+    await this.run(["update-index", "-z", "--index-info"], { input: nulJoin(records), index });
+  }
+
+  /** Gives each path of an index what the work tree has there, or nothing. */
+  async add(paths: string[], index?: string): Promise<void> {
+    const update = (options: string[], list: string[]): Promise<string> =>
+      this.run(["update-index", ...options, "-z", "--stdin"], { input: nulJoin(list), index });
+    const displaced = new Set(paths.filter((path) => this.#isDisplaced(path)));
+    if (displaced.size > 0) await update(["--force-remove"], [...displaced]);
+    await update(
+      ["--add", "--remove", "--replace"],
+      paths.filter((path) => !displaced.has(path)),
+    );
+  }
+
+  /** A plain folder has taken the file's place, or a link that of its folder. Git would call either an error. */
+  #isDisplaced(path: string): boolean {
+    const stat = (name: string): Stats | undefined => statFile(join(this.root, name));
+    if (foldersAbove(path).some((folder) => stat(folder)?.isSymbolicLink())) return true;
+    return stat(path)?.isDirectory() === true && !stat(`${path}/.git`);
+  }
+
+  async #spawn(args: string[], options: GitOptions): Promise<{ ok: boolean; stdout: Buffer; stderr: string }> {
+    const { code, stdout, stderr } = await runInShell(this.env, {
+      argv: ["git", "-C", this.root, ...SETTINGS, ...args],
+      env: { ...options.env, ...(options.index && { GIT_INDEX_FILE: options.index }) },
+      input: options.input,
+    });
+    return { ok: code === 0 || code === options.alsoOk, stdout, stderr };
+  }
+}
+
+export function foldersAbove(path: string): string[] {
+  return Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index));
+}
+
+export function reversed({ path, from, to }: Change): Change {
+  return { path, from: to, to: from };
+}
+
+export function nulJoin(items: string[]): string {
+  return items.map((item) => `${item}\0`).join("");
+}
+
+export function nulSplit(list: string): string[] {
+  return list.split("\0").slice(0, -1);
+}
+
+/** The options that make git read `pathspecs` from its input. */
+export const PATHSPECS_ON_STDIN = ["--pathspec-from-file=-", "--pathspec-file-nul"];
+
+/** For `PATHSPECS_ON_STDIN`: a file named `*` or `:(top)` must mean only itself. */
+export function pathspecs(paths: string[]): string {
+  return nulJoin(paths.map((path) => `:(top,literal)${path}`));
+}
+
+function chomp(output: Buffer): string {
+  return output.toString().replace(/\n$/, "");
+}
+
+function parseListing(raw: string): Map<string, SizedEntry> {
+  const records = raw.matchAll(/(\d+) blob (\w+) +(\d+)\t([^\0]+)\0/g);
+  return new Map(
+    Array.from(records, ([, mode = "", id = "", size, path = ""]) => [path, { mode, id, size: Number(size) }]),
+  );
+}
+
+function parseChanges(raw: string): Change[] {
+  const entry = (mode = "", id = ""): Entry | null => (Number(mode) === 0 ? null : { mode, id });
+  return [...raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g)].map((match) => ({
+    path: match[5] ?? "",
+    from: entry(match[1], match[3]),
+    to: entry(match[2], match[4]),
+  }));
+}

@@ -1,0 +1,215 @@
+import { createHash } from "node:crypto";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { NestedSnapshot, Snapshot } from "../../core/events.ts";
+import { foldersAbove, Git, nulSplit } from "./git.ts";
+import { statFile } from "./left-out.ts";
+import { fromRaw, isUtf8Path, toRaw } from "./raw-paths.ts";
+import { readRecord } from "./record.ts";
+import { replaceFile } from "./replace-file.ts";
+import type { Snapshots } from "./snapshots.ts";
+import { looksLikeOutput } from "./tool-folders.ts";
+
+type Nested = Pick<Snapshot, "nested">;
+
+/** A repository as the run first saw it. */
+interface FirstSeen {
+  gitFolder: string;
+  /** The content of `.git`, where that is a file. */
+  gitFile: string | null;
+  programs: string[];
+}
+
+/** The settings that make git start a program while it reads or writes files. */
+const PROGRAM_SETTINGS = String.raw`^(filter\.|lfs\.(extension|customtransfer)|extensions\.partialclone|remote\..*\.promisor)`;
+
+/** Takes the snapshots of the submodules and the repositories below a work tree. Its `writers` know where they are. */
+export class NestedRepositories {
+  readonly #parent: Snapshots;
+  readonly #folder: string;
+  readonly #make: (git: Git, folder: string) => Snapshots;
+  readonly #gits = new Map<string, Git>();
+  readonly #opened = new Map<string, Promise<Snapshots>>();
+  /** Those that the last snapshot had. */
+  #taken: Snapshots[] = [];
+
+  constructor(parent: Snapshots, folder: string, make: (git: Git, folder: string) => Snapshots) {
+    this.#parent = parent;
+    this.#folder = join(folder, "nested");
+    this.#make = make;
+  }
+
+  /** Nothing for a project that has none. A repository that the agent has made is only named. */
+  async take(): Promise<Nested> {
+    const nested: Record<string, NestedSnapshot | null> = {};
+    const taken: Snapshots[] = [];
+    const { git, writers } = this.#parent;
+    for (const raw of writers.repositories) {
+      const path = fromRaw(raw);
+      const isSubmodule = this.isSubmodule(path);
+      const madeBy = writers.files.get(raw)?.madeBy;
+      if (!isUtf8Path(raw) || !statFile(join(git.root, path, ".git"))) continue;
+      if (!isSubmodule && (madeBy === "checks" || looksLikeOutput(`${path}/`))) continue;
+      if (!isSubmodule && madeBy === "agent") nested[path] = null;
+      const snapshots = path in nested ? null : await this.open(path);
+      if (!snapshots) continue;
+      const branch = await snapshots.git.ask(["symbolic-ref", "--quiet", "HEAD"]);
+      nested[path] = await withPrint(snapshots, { files: await snapshots.take(), branch, isSubmodule });
+      taken.push(snapshots);
+    }
+    this.#taken = taken;
+    return Object.keys(nested).length > 0 ? { nested } : {};
+  }
+
+  /** Also one that is a submodule's submodule. */
+  isSubmodule(path: string): boolean {
+    const { git, writers } = this.#parent;
+    const isInOne = foldersAbove(toRaw(path)).some((folder) => writers.isSubmodule(folder));
+    return writers.isSubmodule(toRaw(path)) || (isInOne && statFile(join(git.root, path, ".git"))?.isFile() === true);
+  }
+
+  /**
+   * Null if the path holds no repository, or another worktree of the project. Ralph's git is not confined, so it also
+   * stays out of a repository whose git folder or filters have changed during the run.
+   */
+  async open(path: string): Promise<Snapshots | null> {
+    const git = this.#gitIn(path);
+    const [gitFolder, common] =
+      (await git.constant(["rev-parse", "--absolute-git-dir", "--git-common-dir"]))?.split("\n") ?? [];
+    const parent = this.#parent.git;
+    const ours = resolve(parent.root, (await parent.constant(["rev-parse", "--git-common-dir"])) ?? "");
+    if (!gitFolder || !common || resolve(git.root, common) === ours) return null;
+    const programs = await programsOf(git);
+    const first = this.#firstSeen(path) ?? (await this.#noteFirstSeen(path, gitFolder, programs));
+    if (first.gitFolder !== gitFolder || programs.some((setting) => !first.programs.includes(setting))) return null;
+
+    const opened = this.#opened.get(path) ?? this.#open(git, this.#folderOf(path));
+    this.#opened.set(path, opened);
+    return opened;
+  }
+
+  /** Joins a submodule whose folder was deleted to its git folder again. */
+  reconnect(path: string): void {
+    const { gitFile = null, gitFolder = "" } = this.#firstSeen(path) ?? {};
+    const place = join(this.#parent.git.root, path);
+    const isFree = [...foldersAbove(path), path].every(
+      (folder) => statFile(join(this.#parent.git.root, folder))?.isDirectory() ?? true,
+    );
+    if (gitFile === null || !isFree || !statFile(gitFolder) || statFile(join(place, ".git"))) return;
+    mkdirSync(place, { recursive: true });
+    writeFileSync(join(place, ".git"), gitFile);
+  }
+
+  /** The files that differ, from the top of the work tree, and the repositories whose commit or existence does. */
+  async changedPaths({ nested: from = {} }: Nested, { nested: to = {} }: Nested): Promise<string[]> {
+    const paths: string[] = [];
+    for (const path of new Set([...Object.keys(from), ...Object.keys(to)])) {
+      const [before, after] = [from[path], to[path]];
+      if (path in from !== path in to || before?.files.head !== after?.files.head) paths.push(path);
+      if (!before || !after) continue;
+      for (const side of ["tree", "head", "index"] as const) {
+        // The repository may have gone since, or have pruned the snapshot.
+        const changed = await this.#gitIn(path)
+          .changedPaths(before.files[side], after.files[side])
+          .catch(() => []);
+        paths.push(...changed.map((each) => `${path}/${each}`));
+      }
+    }
+    return [...new Set(paths)];
+  }
+
+  /** `base`, with what a person has changed between the snapshots `left` and `now`. */
+  async withEdits(base: Nested, left: Nested, now: Nested): Promise<Nested> {
+    const nested = { ...base.nested };
+    for (const path of Object.keys(left.nested ?? {})) if (now.nested?.[path] === undefined) delete nested[path];
+    for (const [path, is] of Object.entries(now.nested ?? {})) {
+      const [accepted, was] = [nested[path], left.nested?.[path]];
+      const snapshots = accepted && was && is && (await this.open(path));
+      if (was === undefined) nested[path] = is;
+      if (!snapshots) continue;
+      const files = await snapshots.patch(accepted.files, await snapshots.git.diff(was.files.tree, is.files.tree));
+      const hasMoved = was.files.head !== is.files.head;
+      const moved = hasMoved && { ...is, files: { ...files, head: is.files.head, index: is.files.index } };
+      nested[path] = await withPrint(snapshots, moved || { ...accepted, files });
+    }
+    return Object.keys(nested).length > 0 ? { nested } : {};
+  }
+
+  /** Keeps what the checks write in these repositories out of their snapshots. */
+  async whileChecking(runChecks: () => Promise<void>): Promise<void> {
+    const watched = this.#taken.reduce(
+      (inner, snapshots) => async () => {
+        await snapshots.whileChecking([], inner);
+      },
+      runChecks,
+    );
+    await watched();
+  }
+
+  async hold(since: number): Promise<void> {
+    for (const snapshots of this.#taken) await snapshots.hold(since);
+  }
+
+  admitHeld(): void {
+    for (const snapshots of this.#taken) snapshots.admitHeld();
+  }
+
+  async #open(git: Git, folder: string): Promise<Snapshots> {
+    const snapshots = this.#make(git, folder);
+    await snapshots.open(this.#parent.heldSince);
+    return snapshots;
+  }
+
+  /** The variables keep git from taking a broken `.git` for the project's own, and from following `core.worktree`. */
+  #gitIn(path: string): Git {
+    const root = join(this.#parent.git.root, path);
+    const env = { ...this.#parent.git.env, GIT_DIR: join(root, ".git"), GIT_WORK_TREE: root };
+    const git = this.#gits.get(path) ?? new Git(root, env);
+    this.#gits.set(path, git);
+    return git;
+  }
+
+  #folderOf(path: string): string {
+    return join(this.#folder, digest(path));
+  }
+
+  #firstSeen(path: string): FirstSeen | null {
+    return readRecord<FirstSeen>(join(this.#folderOf(path), "first-seen.json"));
+  }
+
+  /** A submodule that the agent adds may have the project's filters, and none of its own. */
+  async #noteFirstSeen(path: string, gitFolder: string, own: string[]): Promise<FirstSeen> {
+    const { git, writers } = this.#parent;
+    const link = join(git.root, path, ".git");
+    const programs = writers.files.get(toRaw(path))?.madeBy === "user" ? own : await programsOf(git);
+    const first = { gitFolder, gitFile: statFile(link)?.isFile() ? readFileSync(link, "utf8") : null, programs };
+    mkdirSync(this.#folderOf(path), { recursive: true });
+    replaceFile(join(this.#folderOf(path), "first-seen.json"), JSON.stringify(first));
+    return first;
+  }
+}
+
+/**
+ * What a snapshot's prints take from its nested repositories. An edit in a submodule is no work by itself, since no
+ * commit of the project can hold it.
+ */
+export function nestedPrints({ nested = {} }: Nested): { checked: string[]; work: string[] } {
+  const entries = Object.entries(nested).filter(([, each]) => each?.print !== "");
+  const printsOf = (list: typeof entries): string[] => list.map(([path, each]) => `${path} ${each?.print}`).sort();
+  return { checked: printsOf(entries), work: printsOf(entries.filter(([, each]) => each && !each.isSubmodule)) };
+}
+
+/** A submodule's commit is in its parent's tree, so a clean one adds nothing, whether or not it is checked out. */
+async function withPrint({ git }: Snapshots, taken: Omit<NestedSnapshot, "print">): Promise<NestedSnapshot> {
+  const { tree, head } = taken.files;
+  return { ...taken, print: taken.isSubmodule && (await git.treeOf(head)) === tree ? "" : tree };
+}
+
+/** Each is a digest, since a setting may hold a token. */
+async function programsOf(git: Git): Promise<string[]> {
+  return nulSplit((await git.ask(["config", "-z", "--get-regexp", PROGRAM_SETTINGS])) ?? "").map(digest);
+}
+
+function digest(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 20);
+}

@@ -1,0 +1,54 @@
+import { existsSync, readdirSync } from "node:fs";
+import { resolve } from "node:path";
+import { MachineError, UsageError } from "../../core/errors.ts";
+import { which } from "../process/which.ts";
+import { Git } from "./git.ts";
+
+export const RALPH_IDENTITY = {
+  GIT_AUTHOR_NAME: "Ralph",
+  GIT_AUTHOR_EMAIL: "ralph@localhost",
+  GIT_COMMITTER_NAME: "Ralph",
+  GIT_COMMITTER_EMAIL: "ralph@localhost",
+};
+
+export function requireGit(env: NodeJS.ProcessEnv): void {
+  if (!which("git", env)) throw new UsageError("git is not on PATH.", "Install git: Ralph keeps its work there.");
+}
+
+/** The top of the work tree that holds `cwd`. */
+export async function findRoot(cwd: string, env: NodeJS.ProcessEnv): Promise<string> {
+  requireGit(env);
+  try {
+    return await new Git(cwd, env).run(["rev-parse", "--show-toplevel"], { env: { LC_ALL: "C" } });
+  } catch (error) {
+    if (!(error instanceof MachineError)) throw error;
+    if (!error.message.includes("not a git repository"))
+      throw new UsageError(error.message, "Mend that, and try again.");
+    throw new UsageError(`${cwd} is not in a git repository.`, "Start one here with `ralph init`, or with `git init`.");
+  }
+}
+
+/** The work tree's own git folder, and the one that it shares with others. They differ only in a linked worktree. */
+export async function gitFolders(git: Git): Promise<{ own: string; common: string }> {
+  const find = async (option: string): Promise<string> =>
+    resolve(git.root, (await git.constant(["rev-parse", option])) ?? (await git.run(["rev-parse", option])));
+  const [own, common] = await Promise.all([find("--absolute-git-dir"), find("--git-common-dir")]);
+  return { own, common };
+}
+
+/** Asked anew each time, since installing a project's dependencies may install its hooks. */
+export async function hasHooks(git: Git): Promise<boolean> {
+  const [configured, common] = await Promise.all([
+    git.ask(["config", "--name-only", "--get-regexp", String.raw`^(core\.hookspath$|hook\.)`]),
+    git.constant(["rev-parse", "--git-common-dir"]),
+  ]);
+  // One of those settings is Ralph's own, which keeps hooks out of its plumbing.
+  if ((configured ?? "").split("\n").length > 1) return true;
+  const folder = resolve(git.root, common ?? ".git", "hooks");
+  return existsSync(folder) && readdirSync(folder).some((name) => !name.endsWith(".sample"));
+}
+
+export async function hasIdentity(git: Git): Promise<boolean> {
+  const answers = await Promise.all(["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"].map((name) => git.ask(["var", name])));
+  return !answers.includes(null);
+}

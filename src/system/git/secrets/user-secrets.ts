@@ -1,0 +1,57 @@
+// Reads the credentials that the user keeps in files such as `.env`.
+import { statSync } from "node:fs";
+import { join, posix } from "node:path";
+import { knownSecrets } from "../../../core/credentials.ts";
+import { type Git, nulSplit } from "../git.ts";
+import { secretsAmong, untrackedPaths } from "../secret-files.ts";
+import { OUTPUT_FOLDERS, readIfAble } from "./ignored-files.ts";
+import type { KnownSecret } from "./scanner.ts";
+
+const MOST_BYTES = 256 * 1024;
+/** Files that hold credentials and are often committed without any, so their names alone do not keep them out of git. */
+const OTHER_NAMES =
+  /^(?:\.npmrc|\.dev\.vars|\.flaskenv|\.?env[-_]\w+|\.?(?:secrets|credentials)|.*\.tfvars)$|(?:secrets?|credentials?|\blocal)\b.*\.(?:ya?ml|json|toml|ini|properties|conf|cfg)$/i;
+const EXAMPLE = /\b(?:example|sample|template|dist|schema)\b/i;
+/** A name and its value, as dotenv, a shell, INI, TOML and YAML write them. */
+const ASSIGNMENT = /([\w.-]{1,200})["']?[ \t]*[=:][ \t]*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|`([^`]*)`|([^\s{[].*))/g;
+const JSON_FIELD = /"([^"\\]+)"\s*:\s*"((?:[^"\\]|\\.)*)"/g;
+const NETRC_PASSWORD = /\b(password)\s+(\S+)/g;
+
+export async function readUserSecrets(git: Git, isAgents: (path: string) => boolean): Promise<KnownSecret[]> {
+  // A tracked file counts too, since the user may have typed a real value over the one in HEAD.
+  const [untracked, tracked] = await Promise.all([
+    untrackedPaths(git, undefined, OUTPUT_FOLDERS),
+    git.run(["ls-files", "-z", "--", "*.env*"]),
+  ]);
+  const files = [
+    ...secretsAmong([...untracked, ...nulSplit(tracked)], git.root),
+    ...untracked.filter((path) => OTHER_NAMES.test(posix.basename(path))),
+  ];
+  return [...new Set(files)]
+    .filter((path) => !isAgents(path) && !EXAMPLE.test(posix.basename(path)))
+    .flatMap((path) => secretsIn(path, readText(join(git.root, path))));
+}
+
+function secretsIn(path: string, text: string): KnownSecret[] {
+  const name = posix.basename(path);
+  if (name.endsWith(".key") && /^\S+$/.test(text.trim())) return knownSecrets({ [name]: text });
+  const pattern = name === ".netrc" ? NETRC_PASSWORD : name.endsWith(".json") ? JSON_FIELD : ASSIGNMENT;
+  return [...text.matchAll(pattern)].flatMap(([, key = "", ...values]) => {
+    const [quoted, , , bare] = values;
+    const value = bare?.replace(/\s+#.*/, "") ?? values.find((each) => each !== undefined) ?? "";
+    const unescaped = quoted?.replaceAll("\\n", "\n").replace(/\\(["\\$])/g, "$1") ?? value;
+    // Such a value is a reference to another variable, or a command that fetches the secret.
+    if (/^\$(?:[{(]|\w+$)/.test(value)) return [];
+    return [...new Set([value, unescaped])].flatMap((each) => knownSecrets({ [key]: each }));
+  });
+}
+
+/** Without its NULs, a file that PowerShell saved as UTF-16 reads like any other. The file may be a link. */
+function readText(file: string): string {
+  try {
+    const stats = statSync(file);
+    return stats.isFile() && stats.size <= MOST_BYTES ? readIfAble(file).toString().replaceAll("\0", "") : "";
+  } catch {
+    return "";
+  }
+}

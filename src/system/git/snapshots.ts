@@ -1,0 +1,249 @@
+import { createHash, randomUUID } from "node:crypto";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { join, posix } from "node:path";
+import type { Snapshot } from "../../core/events.ts";
+import { CheckOutput } from "./check-output.ts";
+import { ExactFiles } from "./exact-files.ts";
+import type { Change, Git } from "./git.ts";
+import { Keeper } from "./keeper.ts";
+import { LeftOut } from "./left-out.ts";
+import { NestedRepositories, nestedPrints } from "./nested.ts";
+import { BY_PRODUCTS } from "./never-kept.ts";
+import { PrivateIndex } from "./private-index.ts";
+import { RALPH_IDENTITY } from "./repository.ts";
+import { ALLOW_ALL, CommitRules } from "./secrets/commit-rules.ts";
+import { HeldBack } from "./secrets/held-back.ts";
+import { Surroundings } from "./surroundings.ts";
+import { Writers } from "./writers.ts";
+
+/** Paths, from the top of the work tree, that get special care. */
+export interface SpecialPaths {
+  tasks: string | null;
+  /** The files that a person may tune while the loop runs: prompts, signs and tasks. */
+  tunable: string[];
+  /** Ralph's own records, if they are in the project. */
+  home: string | null;
+}
+
+/** The work tree as git trees. */
+export class Snapshots {
+  readonly git: Git;
+  readonly index: string;
+  readonly special: SpecialPaths;
+  /** The folder of the whole run. */
+  readonly records: string;
+  readonly keeper: Keeper;
+  readonly writers: Writers;
+  readonly nested: NestedRepositories;
+  readonly rules: CommitRules;
+  readonly heldBack: HeldBack;
+  readonly exact: ExactFiles;
+  /** From when, until the next survey, changes are a person's. */
+  heldSince: number | null = null;
+  readonly #folder: string;
+  readonly #leftOut: LeftOut;
+  readonly #private: PrivateIndex;
+  readonly #output: CheckOutput;
+  #lastTree: string | undefined;
+  /** The tree that prints are taken against. The first snapshot of a run sets it. */
+  #origin: string | null;
+  #checked: { checkPrint: string; surroundings: Surroundings } | undefined;
+
+  /** `folder` is for this work tree alone. */
+  constructor(
+    git: Git,
+    folder: string,
+    special: SpecialPaths,
+    origin: Snapshot | null,
+    records = folder,
+    policy = ALLOW_ALL,
+  ) {
+    mkdirSync(folder, { recursive: true });
+    this.git = git;
+    this.special = special;
+    this.records = records;
+    this.keeper = new Keeper(git, records);
+    this.#folder = folder;
+    this.#leftOut = new LeftOut(git.root, join(folder, "left-out.json"));
+    this.rules = new CommitRules(git, folder, policy);
+    this.heldBack = new HeldBack(git, folder, this.rules, special.tunable);
+    this.#private = new PrivateIndex(git, folder, this.#leftOut, this.heldBack);
+    this.exact = new ExactFiles(git, records, this.#leftOut);
+    this.#output = new CheckOutput(this.#private, this.#leftOut, special.tunable);
+    this.index = this.#private.file;
+    this.writers = new Writers(git, { index: this.index, folder, home: special.home });
+    const plain = { tasks: null, tunable: [], home: null };
+    this.nested = new NestedRepositories(
+      this,
+      folder,
+      (inner, own) => new Snapshots(inner, own, plain, null, records, policy),
+    );
+    this.#origin = origin?.tree ?? null;
+  }
+
+  /** Call it first. `stoppedAt` is when a stopped run's last process ended: what changed later is a person's. */
+  async open(stoppedAt: number | null): Promise<void> {
+    await this.#private.open(this.special.home);
+    if (stoppedAt !== null) await this.hold(stoppedAt);
+    await this.#output.recover();
+  }
+
+  /** Keeps what has changed since a moment out of the snapshots, as a person's edits. */
+  async hold(since: number): Promise<void> {
+    await this.#private.hold(since);
+    this.heldSince = since;
+    await this.nested.hold(since);
+  }
+
+  isHeld(path: string): boolean {
+    return this.#private.held.has(path);
+  }
+
+  /** From now on, snapshots show what a person did while the run was stopped. */
+  admitHeld(): void {
+    this.#private.held.clear();
+    this.heldSince = null;
+    this.nested.admitHeld();
+  }
+
+  take(): Promise<Snapshot> {
+    return this.#snapshotOf(this.#private.differences().then((found) => this.#private.takeIn(found)));
+  }
+
+  /** As `take`, when Ralph has written nothing but marks since the snapshot `last`. It mostly reads only the task list. */
+  async takeMarks(last: Snapshot): Promise<Snapshot> {
+    const found = last.tree === this.#lastTree ? await this.#private.differencesSinceLook(this.special.tasks) : null;
+    if (!found) return this.take();
+    return this.#snapshotOf(found.length > 0 ? this.#private.takeIn(found) : last.tree, true);
+  }
+
+  /** As `take`, when no file has changed since the snapshot `last`, though HEAD and the user's index may have. */
+  takeCommit(last: Snapshot): Promise<Snapshot> {
+    return this.#snapshotOf(last.tree, true);
+  }
+
+  async #snapshotOf(files: string | Promise<string>, changesOnly = false): Promise<Snapshot> {
+    const [tree, head, index] = await Promise.all([files, this.git.head(), this.git.indexTree()]);
+    this.#origin ??= tree;
+    this.#lastTree = tree;
+    const exact = await this.exact.record(tree, this.index, changesOnly);
+    const nested = await this.nested.take();
+    return { tree, head, index, exact, ...nested, ...(await this.#prints(tree, nested)) };
+  }
+
+  /** What git would take in and the last snapshot did not: secrets, dependencies and the checks' output. */
+  leftOut(): Promise<string[]> {
+    return this.#private.list("--others", "--modified", "--exclude-standard", "--directory", "--no-empty-directory");
+  }
+
+  /** Of those, the new files that somebody made and that nothing makes again. */
+  async unkept(): Promise<string[]> {
+    const excluded = BY_PRODUCTS.map((glob) => `--exclude=${glob}`);
+    const listed = await this.#private.list("--others", "--exclude-standard", ...excluded);
+    return this.#leftOut.filter(listed.map((path) => ({ path, isNew: true }))).map(({ path }) => path);
+  }
+
+  /** Call it when the checks have just run on these files. */
+  async noteChecked({ checkPrint }: Snapshot, unseen?: string[]): Promise<void> {
+    this.#checked = {
+      checkPrint,
+      surroundings: new Surroundings(this.git.root, unseen ?? (await this.writers.scan("checks"))),
+    };
+  }
+
+  /** Whether the checks last ran on these files, with all that lies around them as it is now. */
+  async isAsChecked({ checkPrint }: Snapshot): Promise<boolean> {
+    // A submodule's files are in no listing.
+    if (this.#checked?.checkPrint !== checkPrint || existsSync(join(this.git.root, ".gitmodules"))) return false;
+    return this.#checked.surroundings.areUntouched(await this.unseen(), this.special.tasks);
+  }
+
+  /** What no snapshot has. A folder that holds nothing else is one path. */
+  unseen(): Promise<string[]> {
+    return this.#private.list("--others", "--directory");
+  }
+
+  /** The same file by file, without Ralph's own records or what the `excluded` globs match. */
+  unseenFiles(excluded: string[]): Promise<string[]> {
+    const { home } = this.special;
+    const globs = home ? [...excluded, `/${home}/`] : excluded;
+    return this.#private.list("--others", ...globs.map((glob) => `--exclude=${glob}`));
+  }
+
+  /** `base`, with some paths changed to what the last snapshot has, and with the bytes and modes of `more` from there. */
+  async patch(base: Snapshot, changes: readonly Change[], more: string[] = []): Promise<Snapshot> {
+    const tree = await this.patchTree(base.tree, changes);
+    const exact = this.exact.patch(base, [...changes.map(({ path }) => path), ...more]);
+    return { ...base, tree, exact, ...(await this.#prints(tree, base)) };
+  }
+
+  patchTree(base: string | null, changes: readonly Change[]): Promise<string> {
+    return this.#editTree(base, (index) => this.git.setEntries(changes, index));
+  }
+
+  /** `base`, with one path as the work tree has it, but for any secret. */
+  withFile(base: string, path: string): Promise<string> {
+    return this.#editTree(base, (index) => this.heldBack.addBlanked(path, index));
+  }
+
+  /** Whether the task list is in the snapshots. One that git ignores is not. */
+  async holdsList(): Promise<boolean> {
+    const list = this.special.tasks;
+    return list !== null && (await this.git.constant(["check-ignore", "--quiet", "--", `./${list}`])) === null;
+  }
+
+  async #editTree(base: string | null, edit: (index: string) => Promise<void>): Promise<string> {
+    const index = join(this.#folder, `scratch-index-${randomUUID()}`);
+    try {
+      await this.git.run(["read-tree", await this.git.treeish(base)], { index });
+      await edit(index);
+      return await this.git.run(["write-tree"], { index });
+    } finally {
+      rmSync(index, { force: true });
+    }
+  }
+
+  /** Makes a snapshot a commit on top of its head. */
+  store({ tree, head }: Pick<Snapshot, "tree" | "head">, message: string): Promise<string> {
+    const args = ["commit-tree", "--no-gpg-sign", ...(head ? ["-p", head] : []), tree];
+    return this.git.run(args, { input: message, env: RALPH_IDENTITY });
+  }
+
+  /** Stores a snapshot under a ref, which keeps it from garbage collection. Returns the commit. */
+  async keep(ref: string, snapshot: Pick<Snapshot, "tree" | "head">, message: string): Promise<string> {
+    const commit = await this.store(snapshot, message);
+    await this.git.setRef(ref, commit);
+    return commit;
+  }
+
+  /** See `CheckOutput.watch`. */
+  whileChecking(work: readonly Change[], runChecks: () => Promise<void>): Promise<boolean> {
+    return this.#output.watch(work, () => this.nested.whileChecking(runChecks));
+  }
+
+  /** See `CheckOutput.leaveOut`. */
+  leaveOut(created: readonly Change[]): Promise<void> {
+    return this.#output.leaveOut(created);
+  }
+
+  async #prints(tree: string, nested: Pick<Snapshot, "nested">): Promise<Pick<Snapshot, "checkPrint" | "workPrint">> {
+    const checked = (await this.git.diff(this.#origin, tree)).filter(({ path }) => path !== this.special.tasks);
+    const work = checked.filter(
+      ({ path }) => posix.basename(path) !== "progress.txt" && !this.special.tunable.includes(path),
+    );
+    const more = nestedPrints(nested);
+    return {
+      checkPrint: fingerprint(JSON.stringify([...checked, ...more.checked])),
+      workPrint: fingerprint(JSON.stringify([...work, ...more.work])),
+    };
+  }
+}
+
+function fingerprint(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 20);
+}
+
+/** Equal for two states when an iteration from one to the other would have brought nothing new. */
+export function idlePrint(files: Snapshot, planContent: string): string {
+  return fingerprint(files.workPrint + planContent);
+}

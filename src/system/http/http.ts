@@ -1,0 +1,198 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type * as z from "zod";
+import { UsageError } from "../../core/errors.ts";
+import { duration, oneLine } from "../../core/text.ts";
+import type { HttpClient } from "./client.ts";
+import { Quota, type Rate } from "./quota.ts";
+
+/** How long the caller will wait for a service. */
+export interface RetryPolicy {
+  /** Ends every wait between tries. */
+  stop: AbortSignal;
+  /** Ends the request in flight. */
+  cutoff: AbortSignal;
+  /** No later chance will come, so even a service that is known to be down gets every try. */
+  lastChance: boolean;
+  say(text: string): void;
+}
+
+export interface Service {
+  name: string;
+  /** No request goes to another origin. */
+  url: string;
+  token: string;
+  headers: Record<string, string>;
+  /** It names the proxy. */
+  env: NodeJS.ProcessEnv;
+  /** How fast the service lets content be created. */
+  creationRates?: Rate[];
+  /** For an answer that reports a rate limit, the milliseconds to wait. */
+  limitIn(answer: Answer): number | null;
+}
+
+export interface Call {
+  method?: string;
+  headers?: Record<string, string>;
+  body?: unknown;
+  /** For a call that creates content, and so must not take effect twice: whether a try that got no answer did. */
+  arrived?(): Promise<boolean>;
+}
+
+export interface Answer {
+  status: number;
+  headers: Headers;
+  /** Null when it is not JSON. */
+  body: unknown;
+}
+
+/** The service is down, or at its rate limit. Any other call would fail as well. */
+export class Outage extends UsageError {
+  constructor(cause: string) {
+    super(cause, "Try again later.");
+  }
+}
+
+/** The status of a call that `arrived` on an earlier try. */
+export const ALREADY_DONE = 208;
+
+const FORBIDDEN = 403;
+const RETRIES = 3;
+const FIRST_BACK_OFF_MS = 1000;
+/** A shorter wait is not announced. */
+const SHORT_WAIT_MS = 500;
+const LONGEST_WAIT_MS = 90_000;
+const TIMEOUT_MS = 20_000;
+const MOST_REDIRECTS = 3;
+
+export function retryUntil(stop = new AbortController().signal, say: RetryPolicy["say"] = () => {}): RetryPolicy {
+  return { stop, cutoff: stop, lastChance: false, say };
+}
+
+/** The milliseconds that a `Retry-After` header asks for. It holds either seconds or a date. */
+export function retryAfter(headers: Headers): number | null {
+  const value = headers.get("retry-after") ?? "";
+  const ms = Number.isNaN(Number(value)) ? Date.parse(value) - serverTime(headers) : Number(value) * 1000;
+  return ms > 0 ? ms : null;
+}
+
+/** A limit resets by the server's clock, which may differ from this machine's. */
+export function serverTime(headers: Headers): number {
+  return Date.parse(headers.get("date") ?? "") || Date.now();
+}
+
+/** JSON over HTTP with one service, a request at a time, through its rate limits and passing faults. */
+export class Http {
+  readonly #service: Service;
+  readonly #patience: RetryPolicy;
+  readonly #creations: Quota;
+  #client: HttpClient | undefined;
+  #down = false;
+  #limitEndsAt = 0;
+
+  constructor(service: Service, patience: RetryPolicy) {
+    this.#service = service;
+    this.#patience = patience;
+    this.#creations = new Quota(service.creationRates ?? []);
+  }
+
+  async request(url: string, call: Call = {}): Promise<Answer> {
+    const { name } = this.#service;
+    const retries = this.#down && !this.#patience.lastChance ? 0 : RETRIES;
+    for (let tries = 0; ; tries++) {
+      await this.#awaitLimit(Math.max(this.#limitEndsAt, call.arrived ? this.#creations.freeAt : 0));
+      if (tries > 0 && (await call.arrived?.())) return { status: ALREADY_DONE, headers: new Headers(), body: null };
+      const answer = await this.#follow(url, call);
+      if (call.arrived) this.#creations.count(Date.now());
+      const limit = typeof answer === "string" ? null : this.#service.limitIn(answer);
+      if (limit !== null) this.#limitEndsAt = Date.now() + Math.max(limit, FIRST_BACK_OFF_MS * 2 ** tries);
+      else if (typeof answer !== "string" && answer.status < 500) {
+        this.#down = false;
+        // A proxy's page of refusal says nothing of the token.
+        if (answer.status === FORBIDDEN && answer.body === null) throw this.#notTheApi();
+        return answer;
+      }
+      if (tries === retries) {
+        this.#down = true;
+        if (limit !== null) throw new Outage(`${name}'s rate limit is reached.`);
+        throw new Outage(`${name} does not answer (${typeof answer === "string" ? answer : `HTTP ${answer.status}`}).`);
+      }
+      if (limit === null) await this.#wait(FIRST_BACK_OFF_MS * 2 ** tries);
+    }
+  }
+
+  /** An answer of another shape, such as a proxy's login page, must not pass for an empty list. */
+  read<T>(shape: z.ZodType<T>, body: unknown): T {
+    const result = shape.safeParse(body);
+    if (result.success) return result.data;
+    throw this.#notTheApi();
+  }
+
+  #notTheApi(): UsageError {
+    const { name, url } = this.#service;
+    return new UsageError(`${url} does not answer as ${name}'s API does.`, "Check the address, and any proxy.");
+  }
+
+  /** A server's own words, fit to print. */
+  quote(text: string): string {
+    return oneLine(text.replaceAll(this.#service.token, "[token]"), 300);
+  }
+
+  async #awaitLimit(endsAt: number): Promise<void> {
+    const ms = endsAt - Date.now();
+    if (ms <= 0) return;
+    const cause = `${this.#service.name}'s rate limit is reached, and resets in ${duration(ms)}.`;
+    if (ms > LONGEST_WAIT_MS) throw new Outage(cause);
+    if (ms >= SHORT_WAIT_MS) this.#patience.say(`${cause} Ralph waits for it.`);
+    await this.#wait(ms);
+  }
+
+  async #wait(ms: number): Promise<void> {
+    await sleep(ms, null, { signal: this.#patience.stop }).catch(() => {
+      throw new Outage(`The run stopped before ${this.#service.name} answered.`);
+    });
+  }
+
+  /** A redirect is followed with the same method, and never to another origin. */
+  async #follow(url: string, call: Call): Promise<Answer | string> {
+    const { name, url: home } = this.#service;
+    for (let next = url, hops = 0; hops <= MOST_REDIRECTS; hops++) {
+      if (URL.parse(next)?.origin !== new URL(home).origin) {
+        throw new UsageError(
+          `${home} points on to ${this.quote(URL.parse(next)?.origin ?? next)}, and the token is not for there.`,
+          `Name the address at which ${name}'s API is served.`,
+        );
+      }
+      const answer = await this.#send(next, call);
+      if (typeof answer === "string" || ![301, 302, 307, 308].includes(answer.status)) return answer;
+      next = URL.parse(answer.headers.get("location") ?? "", next)?.href ?? "";
+    }
+    return "too many redirects";
+  }
+
+  /** Resolves to the cause, when there is no answer. */
+  async #send(url: string, { method, headers, body }: Call): Promise<Answer | string> {
+    this.#client ??= new (await import("./client.ts")).HttpClient(this.#service.env);
+    const timeout = new AbortController();
+    const timer = setTimeout(() => timeout.abort(), TIMEOUT_MS);
+    try {
+      const answer = await this.#client.send(new URL(url), {
+        method,
+        headers: { "content-type": "application/json", ...this.#service.headers, ...headers },
+        body: JSON.stringify(body),
+        signal: AbortSignal.any([this.#patience.cutoff, timeout.signal]),
+      });
+      if (typeof answer === "string") return answer;
+      return { status: answer.status, headers: answer.headers, body: parseJson(answer.text) };
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
+}

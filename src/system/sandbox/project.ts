@@ -1,0 +1,71 @@
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { UsageError } from "../../core/errors.ts";
+import type { Input } from "../../core/settings.ts";
+import { type Git, nulSplit } from "../git/git.ts";
+import { statFile } from "../git/left-out.ts";
+import { entriesOf } from "../git/lock-files.ts";
+
+/** Settings that make another program run commands as soon as it opens the project, or that set up the next run. */
+const SETTINGS = [".claude", ".mcp.json", ".vscode", ".idea", "ralph.config.toml"];
+
+/** The project's git folders. They are the same, except in a linked worktree. */
+export interface GitFolders {
+  own: string;
+  common: string;
+}
+
+export async function findGitFolders(git: Git): Promise<GitFolders> {
+  const find = async (option: string): Promise<string> => resolve(git.root, await git.run(["rev-parse", option]));
+  return { own: await find("--absolute-git-dir"), common: await find("--git-common-dir") };
+}
+
+/** The paths that say what git, and other programs outside the sandbox, will run. Not all of them exist. */
+export async function controlPaths(git: Git, { own, common }: GitFolders, { root, cwd }: Input): Promise<string[]> {
+  const worktrees = join(common, "worktrees");
+  return [
+    ...(await configFiles(git)),
+    ...["config", "config.worktree", "hooks", "modules", "ralph"].map((name) => join(common, name)),
+    ...["config.worktree", "commondir", "gitdir", "modules", "ralph"].map((name) => join(own, name)),
+    ...(dirname(own) === worktrees ? readdirSync(worktrees).map((name) => join(worktrees, name)) : [worktrees]),
+    join(root, ".git"),
+    ...[root, cwd].flatMap((folder) => SETTINGS.map((name) => join(folder, name))),
+  ].filter((path) => path !== own);
+}
+
+/** Git would obey these if a command created them, and only what exists can be made read-only. Empty, they do nothing. */
+export async function createControlPaths(git: Git, { own, common }: GitFolders): Promise<void> {
+  if (!statFile(join(common, "hooks"))) mkdirSync(join(common, "hooks"));
+  if ((await git.ask(["config", "--bool", "extensions.worktreeConfig"])) === "true") {
+    for (const folder of [own, common]) writeFileSync(join(folder, "config.worktree"), "", { flag: "a" });
+  }
+}
+
+/** An `include` can bring in a file of the work tree. */
+async function configFiles(git: Git): Promise<string[]> {
+  const fields = nulSplit(await git.run(["config", "--list", "--show-origin", "--name-only", "-z"]));
+  return fields.flatMap((field) => (field.startsWith("file:") ? resolve(git.root, field.slice("file:".length)) : []));
+}
+
+/** Ralph writes to the git folder and the task file from outside the sandbox, and would follow a link there. */
+export function findLinks({ root, cwd, tasksFile }: Input, { common }: GitFolders, readOnly: string[]): string[] {
+  const onTheWay = (path: string): string[] => (path.startsWith(`${root}/`) ? [...onTheWay(dirname(path)), path] : []);
+  const named = [join(root, ".git"), ...onTheWay(resolve(cwd, tasksFile ?? "."))];
+  const inFolder = (folder: string): string[] =>
+    entriesOf(folder).flatMap((entry) => {
+      if (entry.isFile()) return [];
+      const path = join(folder, entry.name);
+      if (entry.isSymbolicLink()) return path;
+      return entry.isDirectory() && !readOnly.includes(path) ? inFolder(path) : [];
+    });
+  // What lies beyond the first link is not the project's.
+  return [named.find((path) => statFile(path)?.isSymbolicLink()) ?? [], inFolder(common)].flat();
+}
+
+export function refuseLinks([link]: string[]): void {
+  if (!link) return;
+  throw new UsageError(
+    `${link} is a symbolic link, which could lead Ralph's own writes out of the sandbox.`,
+    "Put the real file or folder in its place.",
+  );
+}

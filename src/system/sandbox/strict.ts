@@ -1,0 +1,103 @@
+// The level of `--sandbox`: it adds a list of hosts, and keeps a command from all that would later run outside.
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { basename, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { MachineError } from "../../core/errors.ts";
+import { Git } from "../git/git.ts";
+import type { Confined, Needs, Program, Sandbox } from "../process/program.ts";
+import { discard, occupyCommondir, openScratch } from "../process/scratch.ts";
+import { credentialRules } from "./credential-stores.ts";
+import { JOB_VARIABLE, type Job } from "./job.ts";
+import {
+  addedPaths,
+  cacheFolder,
+  cacheVariables,
+  outsidePath,
+  REGISTRIES,
+  recordRules,
+  type SandboxRequest,
+  trustedPath,
+} from "./policy.ts";
+import { controlPaths, createControlPaths, findGitFolders, findLinks, refuseLinks } from "./project.ts";
+import { pathsWith, real, resolveRules, rulesFor } from "./rules.ts";
+
+export const OUTER = fileURLToPath(new URL("sandbox-outer.js", import.meta.url));
+
+export async function openStrictSandbox(request: SandboxRequest): Promise<Sandbox> {
+  const { env, mark, settings } = request;
+  const project = request.input.root;
+  const input = { ...request.input, ...request.place };
+  const added = (): string[] => addedPaths(settings(), request.input, env);
+  const git = new Git(input.root, { ...env, PATH: outsidePath(request) });
+  const folders = await findGitFolders(git);
+  await createControlPaths(git, folders);
+  const readOnly = (await controlPaths(git, folders, input)).filter((each) => existsSync(each));
+  refuseLinks(findLinks(input, folders, readOnly));
+
+  mkdirSync(cacheFolder(project, env), { recursive: true, mode: 0o700 });
+  const cache = real(cacheFolder(project, env));
+  const scratch = openScratch(mark);
+  const temporary = join(scratch, "tmp");
+
+  const confine = ({ argv, needs, env: own }: Program, cwd: string): Confined | undefined => {
+    if (!settings().sandbox) return undefined;
+    const state = needs?.state ? seedState(scratch, needs.state) : {};
+    const { PATH = "", NODE_OPTIONS = "" } = { ...env, ...own };
+    const job: Job = {
+      argv,
+      cwd,
+      env: { PATH, NODE_OPTIONS, ...cacheVariables(cache), ...needs?.state?.env, ...state },
+      hosts: [...REGISTRIES, ...(needs?.hosts ?? []), ...settings().allowHosts],
+      rules: resolveRules([
+        ...credentialRules(needs, added(), env),
+        ...recordRules(request),
+        ...rulesFor("write", [input.root, folders.common, cache, temporary, ...Object.values(state), ...added()]),
+        ...rulesFor("read", [occupyCommondir(scratch, folders.common), ...readOnly]),
+      ]),
+      folder: scratch,
+      temporary,
+    };
+    return {
+      ...launch(job, env),
+      stateFolder: Object.values(state)[0],
+      after() {
+        Object.values(state).forEach(discard);
+        removeLinks(findLinks(input, folders, readOnly));
+      },
+    };
+  };
+  return { temporary, confine };
+}
+
+/** Until the command is inside, nothing that it could have written may be loaded. */
+export function launch(job: Job, env: NodeJS.ProcessEnv): Pick<Confined, "argv" | "env"> {
+  return {
+    argv: [process.execPath, OUTER],
+    env: {
+      PATH: trustedPath(env, pathsWith("write", job.rules)),
+      NODE_OPTIONS: undefined,
+      [JOB_VARIABLE]: JSON.stringify(job),
+    },
+  };
+}
+
+/** A new state folder, with copies of the user's files and links to their folders. Returns the variables that name it. */
+function seedState(scratch: string, state: NonNullable<Needs["state"]>): Record<string, string> {
+  const { variable, aliases = [], within = "", seeds } = state;
+  const folder = mkdtempSync(join(scratch, "state-"));
+  mkdirSync(join(folder, within), { recursive: true });
+  for (const seed of seeds.filter((path) => existsSync(path))) {
+    const place = statSync(seed).isDirectory() ? symlinkSync : copyFileSync;
+    place(seed, join(folder, within, basename(seed)));
+  }
+  return Object.fromEntries([variable, ...aliases].map((name) => [name, folder]));
+}
+
+/** There were none when the sandbox opened, so these are a command's. */
+function removeLinks(links: string[]): void {
+  if (links.length === 0) return;
+  for (const link of links) rmSync(link);
+  throw new MachineError(
+    `A command in the sandbox made ${links[0]} a symbolic link. Ralph writes there, so it removed it.`,
+  );
+}

@@ -1,0 +1,92 @@
+import type { CheckResult } from "../core/checks.ts";
+import type { JournalEvent } from "../core/events.ts";
+import { apply, fold } from "../core/fold.ts";
+import { required, type State } from "../core/state.ts";
+import { interruption } from "../store/death.ts";
+import { unreadMail } from "../store/mailbox.ts";
+import { readJournal } from "../store/read.ts";
+import { ActivityReader } from "./activity-reader.ts";
+import type { View } from "./live.ts";
+
+/** From the past, only so many events are shown. A view has no room for more. */
+const MOST_REPLAYED = 300;
+
+interface Call {
+  log: ActivityReader;
+  iteration: number;
+}
+
+/** Gives a view the events of a run in another process, as nearly as the run's folder tells them. */
+export class Follower {
+  readonly #folder: string;
+  readonly #view: View;
+  /** The calls in flight, by lane. */
+  readonly #calls = new Map<number | undefined, Call>();
+  #offset = 0;
+  #state: State | null = null;
+
+  constructor(folder: string, view: View) {
+    this.#folder = folder;
+    this.#view = view;
+  }
+
+  /**
+   * Shows what is new. Returns the state, with unread mail and, for a run that had no runner before this was called,
+   * its death.
+   */
+  catchUp(isLive: boolean): State {
+    const mail = unreadMail(this.#folder);
+    const isPast = this.#offset === 0;
+    const { events, end } = readJournal(this.#folder, this.#offset);
+    this.#offset = end;
+    for (const [at, event] of events.entries()) {
+      if (!isPast) this.#hear(event.lane);
+      this.#take(event, !isPast || events.length - at <= MOST_REPLAYED);
+    }
+    for (const lane of this.#calls.keys()) this.#hear(lane);
+    const state = required(this.#state, "first event");
+    const died = isLive ? null : interruption(this.#folder, state);
+    const unrecorded = [...(died ? [died] : []), ...mail].map((fact) => ({ ...fact, at: state.lastEventAt }));
+    return fold(unrecorded, state);
+  }
+
+  #take(event: JournalEvent, isShown: boolean): void {
+    const { lane, at } = event;
+    const before = this.#state;
+    this.#state = apply(before, event);
+    if (event.type === "iteration-started" || event.type === "opinion-asked") {
+      this.#calls.set(lane, { log: new ActivityReader(this.#folder, event.folder), iteration: event.iteration });
+    }
+    if (event.type === "agent-finished" || event.type === "opinion-given") this.#calls.delete(lane);
+    if (event.type === "run-interrupted" || event.type === "run-ended") this.#calls.clear();
+    if (!isShown) return;
+    if (before) for (const result of checksOf(event)) this.#view({ type: "check-finished", result, lane, at }, before);
+    this.#view(event, this.#state);
+  }
+
+  #hear(lane: number | undefined): void {
+    const call = this.#calls.get(lane);
+    if (!call || !this.#state) return;
+    const heard = { type: "agent-activity", iteration: call.iteration, lane, at: Date.now() } as const;
+    for (const activity of call.log.readNew()) this.#view({ ...heard, activity }, this.#state);
+  }
+}
+
+/** The checks that ran to make this event. */
+function checksOf(event: JournalEvent): CheckResult[] {
+  switch (event.type) {
+    case "surveyed":
+      return event.accepted.checks.filter(({ reused }) => !reused);
+    case "iteration-examined":
+      return event.evidence.checks;
+    case "iteration-assessed":
+      return event.evidence.review ? [] : event.evidence.checks;
+    case "merge-assessed":
+      return event.verdict.result === "landed" ? event.verdict.accepted.checks : event.verdict.checks;
+    case "commit-checked":
+    case "hidden-checked":
+      return event.checks;
+    default:
+      return [];
+  }
+}

@@ -1,0 +1,111 @@
+import { spawn } from "node:child_process";
+import { clip } from "../../core/text.ts";
+import { readLines } from "../../system/process/lines.ts";
+import type { Diff, Patch } from "./model.ts";
+
+export interface Pair {
+  from: string;
+  to: string;
+}
+
+/** Git takes a file past the threshold for a binary one, and spends no time on its lines. */
+const SETTINGS = ["core.quotePath=false", "core.bigFileThreshold=2m", "core.fsmonitor=false"];
+const COMMAND =
+  "diff-tree --stdin -r --numstat --patch --no-prefix --no-renames --no-color --no-ext-diff --no-textconv --ignore-submodules=none";
+const HEADING = /^[\da-f]{40,64} [\da-f]{40,64}$/;
+const LONGEST_READ = 20_000;
+const LONGEST_LINE = 500;
+const MOST_LISTED = 200;
+/** What the markup around a block counts for. */
+const BLOCK_COST = 20;
+/** A file that others follow gets at least one such share of the room left, so a lock file cannot crowd them out. */
+const MOST_SHARES = 3;
+const KINDS = { "+": "added", "-": "removed", "@": "hunk" } as const;
+
+/** The diffs between trees, each cut to about `room` characters, from one git process. */
+export async function readDiffs(root: string, pairs: (Pair | null)[], room: number): Promise<(Diff | null)[]> {
+  const heading = ({ from, to }: Pair): string => `${from} ${to}`;
+  const changed = pairs.flatMap((pair) => (pair && pair.from !== pair.to ? heading(pair) : []));
+  const patches = new Map<string, Patch>();
+  let wanted = [...new Set(changed)].filter((each) => HEADING.test(each));
+  while (wanted.length > 0) {
+    // Git passes over a tree that it lacks, but dies of a file that it lacks.
+    const diedAt = await readInto(patches, root, wanted, room);
+    wanted = diedAt === null ? [] : wanted.slice(wanted.indexOf(diedAt) + 1);
+  }
+  return pairs.map((pair) => pair && (pair.from === pair.to ? emptyPatch() : (patches.get(heading(pair)) ?? "lost")));
+}
+
+/** Resolves to the heading at which git died, if it did. */
+async function readInto(patches: Map<string, Patch>, root: string, headings: string[], room: number) {
+  const args = [...SETTINGS.flatMap((setting) => ["-c", setting]), ...COMMAND.split(" ")];
+  const git = spawn("git", args, { cwd: root, stdio: ["pipe", "pipe", "ignore"] });
+  // The project's folder may be gone.
+  const exit = new Promise((resolve) => git.on("close", resolve).on("error", resolve));
+  git.stdin.on("error", () => {}).end(`${headings.join("\n")}\n`);
+
+  let current: { heading: string; add(line: string): void } | undefined;
+  readLines(git.stdout, LONGEST_READ, (lines) => {
+    for (const line of lines) {
+      if (HEADING.test(line)) {
+        const patch = emptyPatch();
+        patches.set(line, patch);
+        current = { heading: line, add: reader(patch, room) };
+      } else current?.add(line);
+    }
+  });
+  if ((await exit) === 0 || !current) return null;
+  patches.delete(current.heading);
+  return current.heading;
+}
+
+function emptyPatch(): Patch {
+  return { files: 0, added: 0, removed: 0, listed: [], blocks: [], isCut: false };
+}
+
+/** Takes the lines of one diff: the counts for each file, and then the patch. */
+function reader(patch: Patch, room: number): (line: string) => void {
+  let part: "counts" | "header" | "hunks" = "counts";
+  let left = room;
+  let filesSeen = 0;
+  /** What the present file must leave for the rest. */
+  let reserved = 0;
+  let isFileCut = false;
+  const keep = (kind: Patch["blocks"][number]["kind"], line: string): void => {
+    if (isFileCut) return;
+    const text = clip(line, LONGEST_LINE);
+    const last = patch.blocks.at(-1);
+    const joins = last?.kind === kind && kind !== "file";
+    left -= text.length + (joins ? 1 : BLOCK_COST);
+    isFileCut = left < reserved;
+    patch.isCut ||= isFileCut || text !== line;
+    if (joins) last.text += `\n${text}`;
+    else patch.blocks.push({ kind, text });
+    if (isFileCut) patch.blocks.push({ kind: "hunk", text: "…" });
+  };
+  return (line) => {
+    if (line.startsWith("diff --git ")) {
+      part = "header";
+      isFileCut = left <= 0;
+      patch.isCut ||= isFileCut;
+      reserved = left * (1 - 1 / Math.max(1, Math.min(patch.files - filesSeen++, MOST_SHARES)));
+      // The same name twice, with a space between.
+      const names = line.slice("diff --git ".length);
+      keep("file", names.slice(0, (names.length - 1) / 2));
+    } else if (part === "counts") {
+      if (line) countFile(patch, line);
+    } else if (part === "hunks" || line.startsWith("@@")) {
+      part = "hunks";
+      keep(KINDS[line.charAt(0) as keyof typeof KINDS] ?? "context", line);
+    } else if (!/^(?:index|---|\+\+\+|new file mode 100644)(?: |$)/.test(line)) keep("hunk", line);
+  };
+}
+
+function countFile(patch: Patch, line: string): void {
+  const [plus, minus, path = ""] = line.split("\t");
+  const [added, removed] = plus === "-" ? [null, null] : [Number(plus), Number(minus)];
+  patch.files++;
+  patch.added += added ?? 0;
+  patch.removed += removed ?? 0;
+  if (patch.listed.length < MOST_LISTED) patch.listed.push({ path, added, removed });
+}

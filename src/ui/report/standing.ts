@@ -1,0 +1,117 @@
+// Is it done, and what did it cost? Both are answered as `ralph status` answers them.
+
+import { describeSpend, headline } from "../../core/describe.ts";
+import { endings } from "../../core/endings.ts";
+import { describeFigures } from "../../core/figures.ts";
+import { waitOf } from "../../core/lanes.ts";
+import { needsOf } from "../../core/needs.ts";
+import { costLimit } from "../../core/spend.ts";
+import { emptyTasks, hasPendingWork, isVerified, runTime, type State, spentSoFar } from "../../core/state.ts";
+import { countTasks, taskLabel } from "../../core/tasks.ts";
+import { count, dollars, duration, sentence } from "../../core/text.ts";
+import { grouped } from "../page/format.ts";
+import { WAITS } from "../story.ts";
+import { describeGoal, hiddenResult, latestChecks } from "../summary.ts";
+import { clockTime } from "../terminal.ts";
+import type { Basis, Cost, Standing } from "./model.ts";
+
+export function standingOf(state: State, now: number): Standing {
+  return { ...describeStanding(state, now), isComplete: state.ending?.outcome === "complete" };
+}
+
+function describeStanding(state: State, now: number): Omit<Standing, "isComplete"> {
+  const { ending, phase } = state;
+  if (ending) {
+    const { outcome } = ending;
+    const isMild = outcome === "complete" || outcome === "cancelled";
+    const verified = outcome === "complete" && isVerified(state);
+    const tone = verified ? "good" : isMild ? "warn" : "bad";
+    // The needs are shown one by one.
+    const asked = endings.needsPerson(needsOf(state)).reason;
+    const reason = asked ? ending.reason.replace(asked, "It cannot go on without you.") : ending.reason;
+    return { headline: headline(outcome, verified), tone, reason };
+  }
+  if (phase === "interrupted")
+    return { headline: "Interrupted", tone: "warn", reason: "The runner died. Its work, counts and spend are kept." };
+  if (phase === "paused") return { headline: "Paused", tone: "plain", reason: "Its clock stands still." };
+  if (state.awaitsPerson && needsOf(state).length > 0)
+    return { headline: "Waiting for you", tone: "warn", reason: "It goes on as soon as you reply." };
+  const wait = waitOf(state);
+  if (wait)
+    return { headline: "Waiting", tone: "busy", reason: `${WAITS[wait.cause]}, until ${clockTime(wait.until, now)}.` };
+  return { headline: "Running", tone: "busy", reason: describeWork(state) };
+}
+
+function describeWork({ current, lanes, queue, tasks, calls }: State): string {
+  const busy = Object.keys(lanes).length;
+  if (busy + queue.length > 0) return `${count(busy, "lane")} at work, and ${count(queue.length, "change")} to merge.`;
+  if (!current) return calls === 0 ? "Checking the files before the first iteration." : "Between two iterations.";
+  const task = tasks.find(({ id }) => current.job.kind === "task" && id === current.job.task);
+  const stage = current.reply ? "is being checked" : "is under way";
+  return sentence(`Iteration ${current.number} ${stage}${task ? `: ${taskLabel(task)}` : ""}`);
+}
+
+export function basisOf(state: State): Basis {
+  const results = latestChecks(state);
+  const open = (typeof results === "string" ? [] : results).map((check): Basis["checks"][number] => ({
+    command: check.command,
+    result: check.passed ? "passed" : "failed",
+    figures: describeFigures(check)
+      .map((figure) => `${check.measure ? "measured" : "tests"}: ${figure}`)
+      .join(),
+    hidden: false,
+  }));
+  const hidden = state.settings.hiddenChecks.map((command) => ({
+    command,
+    result: hiddenResult(state, command),
+    figures: "",
+    hidden: true,
+  }));
+  const { judgement } = state;
+  const goal = describeGoal(state);
+  const empty = emptyTasks(state).length;
+  const caveats = [
+    typeof results === "string" && `Checks: ${results}.`,
+    empty > 0 && `${count(empty, "task")} closed on the agent's word alone.`,
+    state.current?.interrupted && "The files may hold work that has not been checked.",
+    !state.current && hasPendingWork(state) && "The files hold work that has not been accepted.",
+  ];
+  return {
+    tasks: countTasks(state.tasks),
+    checks: [...open, ...hidden].toSorted((a, b) => Number(a.result === "passed") - Number(b.result === "passed")),
+    goal: goal
+      ? { text: sentence(`Goal: ${goal}`), isMet: judgement?.holds === true && judgement.opinion.answer === "yes" }
+      : null,
+    caveats: caveats.flatMap((text) => text || []),
+  };
+}
+
+export function costOf(state: State, now: number): Cost {
+  const { maxCostUsd, maxIterations, maxTimeMs, maxTokens } = state.settings;
+  const spend = spentSoFar(state);
+  const { cap, used } = costLimit(maxCostUsd, spend);
+  const meter = (label: string, amount: number, limit: number, show: (amount: number) => string) => ({
+    label,
+    text: limit > 0 ? `${show(amount)} of ${show(limit)}` : show(amount),
+    share: limit > 0 ? Math.min(1, amount / limit) : null,
+  });
+  const kinds = [
+    spend.unknownCalls > 0 && "or more",
+    spend.estimatedCalls > 0 && "estimated",
+    spend.subscription && "API-equivalent",
+  ];
+  return {
+    total: spend.costUsd !== null ? dollars(spend.costUsd) : state.calls === 0 ? "Nothing" : "Unknown",
+    kind: spend.costUsd === null ? "" : kinds.filter(Boolean).join(", "),
+    basis:
+      state.calls > 0 && spend.costUsd === null && spend.unknownCalls === 0
+        ? "The first call has yet to end."
+        : describeSpend(spend),
+    meters: [
+      ...(spend.costUsd !== null && cap > 0 ? [meter("Cost cap", used, cap, dollars)] : []),
+      meter("Iterations", state.iterations, maxIterations, grouped),
+      meter("Time", runTime(state, now), maxTimeMs, duration),
+      ...(maxTokens > 0 ? [meter("Tokens", spend.tokens, maxTokens, grouped)] : []),
+    ],
+  };
+}

@@ -1,0 +1,46 @@
+import { projectFolder, runFolder } from "../../system/home.ts";
+import type { RunView } from "../live.ts";
+import { narrate } from "../story.ts";
+import { print } from "../terminal.ts";
+import { Screen } from "./screen.ts";
+
+/** The live view of the run in this process. It opens below the banner, and leaves the story and the summary there. */
+export function runScreen(home: string): RunView {
+  let screen: Screen | undefined;
+  let isAsking = false;
+  let isStopping = false;
+  const close = (): void => {
+    screen?.close();
+    print(screen?.retell() ?? []);
+  };
+  return {
+    show(event, state) {
+      const project = (): string => projectFolder(home, state.input.root);
+      screen ??= new Screen(state, { project: project(), folder: runFolder(project(), state.runId) });
+      screen.show(event, state);
+      if ((event.type === "run-started" || event.type === "run-resumed") && !isAsking) screen.open();
+      if (event.type !== "run-ended") return;
+      close();
+      print(narrate(event, state));
+    },
+    say: (text) => (screen?.isOpen ? screen.say(text) : print(isAsking ? [] : ["", text], process.stderr)),
+    stopping() {
+      isStopping = true;
+      screen?.stopping();
+    },
+    async aside(ask, signal) {
+      await screen?.untilFree(signal);
+      if (signal.aborted) return "replied";
+      close();
+      isAsking = true;
+      try {
+        const asked = await ask();
+        if (asked === "replied" && !isStopping) screen?.open();
+        return asked;
+      } finally {
+        isAsking = false;
+      }
+    },
+    close,
+  };
+}

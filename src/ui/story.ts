@@ -1,0 +1,208 @@
+import type { CheckResult } from "../core/checks.ts";
+import { describeSpend } from "../core/describe.ts";
+import type { Activity, CallResult, EventOf, Job, RunEvent, Wait } from "../core/events.ts";
+import { describeFigures } from "../core/figures.ts";
+import { inLane } from "../core/lanes.ts";
+import { agentName } from "../core/roster.ts";
+import { addUsage, NO_SPEND } from "../core/spend.ts";
+import type { State } from "../core/state.ts";
+import { taskLabel } from "../core/tasks.ts";
+import { clip, count, duration, oneLine, shellQuote } from "../core/text.ts";
+import { describeIteration, describeMerge, mergedTasks, named } from "./landings.ts";
+import { describeNeeds, summary } from "./summary.ts";
+import { clockTime, indent, type Line, prefixed, styled, warning } from "./terminal.ts";
+
+/** Past this, a model's work is known to get worse. */
+export const LARGE_CONTEXT_TOKENS = 150_000;
+/** A conversation only grows, so its warning comes early. */
+const GROWING_CONTEXT_TOKENS = 140_000;
+export const WAITS: Record<Wait["cause"], string> = {
+  delay: "Resting",
+  tick: "Waiting for the next tick",
+  issues: "Waiting for new issues",
+  "back-off": "Backing off",
+  "usage-limit": "Waiting for the usage limit to reset",
+};
+
+/** What an event means to a person. `state` is the state after it. */
+export function narrate(event: RunEvent, state: State): Line[] {
+  const { lane } = event;
+  return ofLane(lane, describe(event, seenFrom(lane, state)));
+}
+
+/** The lane's own state, for as long as it has one. */
+export function seenFrom(lane: number | undefined, state: State): State {
+  return lane !== undefined && state.lanes[lane] ? inLane(state, lane) : state;
+}
+
+/** Each line of a lane's begins with its number. */
+export function ofLane(lane: number | undefined, lines: Line[]): Line[] {
+  return lane === undefined ? lines : lines.flatMap((line) => (line === "" ? [] : prefixed(`[${lane}] `, line)));
+}
+
+function describe(event: RunEvent, state: State): Line[] {
+  switch (event.type) {
+    case "run-paused":
+      return [
+        "",
+        styled(
+          "yellow",
+          `Paused. Go on with ${state.agent.conversation ? "/ralph-resume" : "`ralph resume`, from another terminal"}.`,
+        ),
+      ];
+    case "run-resumed":
+      return ["", "Resumed."];
+    case "run-interrupted":
+      return ["", styled("yellow", "The runner died here.")];
+    case "run-ended":
+      return ["", ...summary(state, event)];
+    case "iteration-started": {
+      const { maxIterations } = state.settings;
+      const heading = `Iteration ${event.iteration}${maxIterations ? ` of ${maxIterations}` : ""}`;
+      const by = event.agent ? `, with ${oneLine(agentName(event.agent), 60)}` : "";
+      const on = event.worker ? `, on ${oneLine(event.worker, 60)}` : "";
+      const time = clockTime(event.at, event.at);
+      return ["", styled("bold", `${time}  ${heading}${describeJob(event.job, state)}${by}${on}`)];
+    }
+    case "agent-activity":
+      return describeActivity(event.activity);
+    case "agent-finished":
+      return describeCall("Agent", event, state);
+    case "opinion-asked": {
+      const question = event.role === "review" ? "Reviewing the change" : "Judging the goal";
+      return [styled("cyan", `  ${question}, with ${oneLine(agentName({ ...event.agent, model: event.model }), 60)}`)];
+    }
+    case "opinion-given":
+      return [...describeCall(event.role === "review" ? "Reviewer" : "Judge", event, state), ...describeOpinion(event)];
+    case "check-started": {
+      const doing = event.inCopy
+        ? "The guard is checking a copy"
+        : event.again
+          ? "It failed; once more"
+          : event.onCommit
+            ? "Checking a clean checkout of the commit"
+            : "Checking";
+      return [styled("dim", `  ${doing}: ${oneLine(event.command, 100)}`)];
+    }
+    case "check-finished":
+      return [describeCheck(event.result), ...excerpt(event.result)];
+    case "iteration-assessed":
+      return event.evidence.hook ? [describeCheck(event.evidence.hook), ...excerpt(event.evidence.hook)] : [];
+    case "iteration-landed":
+      return describeIteration(event, state);
+    case "person-told":
+      return [styled("cyan", `  For the next iteration: ${oneLine(event.text, 200)}`)];
+    case "person-answered":
+      return [styled("cyan", `  The answer to iteration ${event.iteration}: ${oneLine(event.text, 200)}`)];
+    case "person-approved":
+      return [styled("green", `  ✓ Iteration ${event.iteration} is approved.`)];
+    case "person-rejected":
+      return [styled("red", `  ✗ Iteration ${event.iteration} is rejected: ${oneLine(event.text, 200)}`)];
+    case "task-released":
+      return [styled("cyan", `  Released${describeJob({ kind: "task", task: event.task }, state)}`)];
+    case "person-awaited":
+      return ["", styled("yellow", "Waiting for a person."), ...describeNeeds(state)];
+    case "rejection-undone":
+      return [warning(`The work of iteration ${event.iteration} is undone, and kept on ${event.shelf}.`)];
+    case "work-dropped":
+      return [warning("The unaccepted work is on another worker's machine, so it is done again.")];
+    case "project-edited":
+      return [styled("cyan", "  Taking in your commits and your edits to the task list.")];
+    case "setup-started":
+      return [styled("dim", `  Setting up the worktree: ${oneLine(event.command, 100)}`)];
+    case "lane-released":
+      return event.shelf ? [warning(`Its unfinished work is kept on ${event.shelf}, for the next attempt.`)] : [];
+    case "merge-started":
+      return [styled("bold", `${clockTime(event.at, event.at)}  Merging ${named(mergedTasks(state), state)}`)];
+    case "merge-ended":
+      return describeMerge(event, state);
+    case "wait-started": {
+      const wait = `${clockTime(event.until, event.at)} (${duration(Math.max(0, event.until - event.at))})`;
+      return [styled("yellow", `  ${WAITS[event.cause]}, until ${wait}.`)];
+    }
+    case "rolled-back":
+      return ["", event.to === "undo" ? "The last rollback was undone." : `Rolled back to iteration ${event.to}.`];
+    case "notice":
+      return [warning(event.text)];
+    case "run-started":
+    case "surveyed":
+    case "lane-assigned":
+    case "lane-ready":
+    case "merge-assessed":
+    case "tasks-changed":
+    case "agent-usage":
+    case "opinion-usage":
+    case "iteration-examined":
+    case "files-left-out":
+    case "commit-checked":
+    case "hidden-checked":
+    case "hook-ran":
+    case "iteration-abandoned":
+    case "wait-ended":
+    case "machine-slept":
+      return [];
+  }
+}
+
+export function describeJob(job: Job, { tasks }: State): string {
+  if (job.kind !== "task")
+    return { pick: ": the agent picks a task", repair: ": repair the checks", prompt: "" }[job.kind];
+  const task = tasks.find(({ id }) => id === job.task);
+  return task ? `: ${oneLine(taskLabel(task), 100)}${task.attempts > 0 ? ` (attempt ${task.attempts + 1})` : ""}` : "";
+}
+
+export function describeActivity(activity: Activity): Line[] {
+  if (activity.kind === "tool") return [styled("cyan", `  → ${oneLine(`${activity.name} ${activity.detail}`, 150)}`)];
+  if (activity.kind === "tool-result")
+    return activity.failed ? [styled("dim", `    failed: ${oneLine(activity.text, 150)}`)] : [];
+  const lines = indent(activity.text, "  │ ").map((line) => clip(line, 300));
+  return activity.kind === "text" ? lines : lines.map((line) => styled("dim", line));
+}
+
+function describeCall(who: string, { reply, usage, cutoff, ms }: CallResult, { agent, settings }: State): Line[] {
+  const isMetered = agent.reportsCost || usage.tokens > 0 || usage.costUsd !== null;
+  const took = `${duration(ms)}${isMetered ? `, ${describeSpend(addUsage(NO_SPEND, usage))}` : ""}`;
+  const rules = reply.denied.map((rule) => `--allow ${shellQuote(rule)}`).join(" ");
+  const remedy = agent.conversation
+    ? "`/ralph-loop --fresh` gives each iteration an empty one; so does this run after `ralph cancel` and `ralph resume` in a terminal."
+    : "Split the task into smaller ones.";
+  const warnings = [
+    reply.failure && `The ${who.toLowerCase()} failed: ${reply.failure.message}`,
+    cutoff === "timeout" && `The ${who.toLowerCase()} timed out after ${duration(settings.timeoutMs)}.`,
+    cutoff === "idle-timeout" &&
+      `The ${who.toLowerCase()} was silent for ${duration(settings.idleTimeoutMs)}, and timed out.`,
+    rules && who === "Agent" && `The agent was denied something. To permit it: ${rules}`,
+    usage.contextTokens > (agent.conversation ? GROWING_CONTEXT_TOKENS : LARGE_CONTEXT_TOKENS) &&
+      `The context reached ${count(usage.contextTokens, "token")}, and quality falls past 150,000. ${remedy}`,
+  ];
+  return [styled("dim", `  ${who}: ${took}`), ...warnings.flatMap((text) => (text ? warning(text) : []))];
+}
+
+/** A rejection is told with the verdict. */
+function describeOpinion({ role, opinion, reply, cutoff }: EventOf<"opinion-given">): Line[] {
+  if (!opinion)
+    return reply.failure || cutoff === "cancel" ? [] : [warning("Its last line is no answer, so it is asked again.")];
+  if (opinion.answer === "yes") return [styled("green", role === "review" ? "  ✓ Approved" : "  ✓ The goal is met")];
+  return role === "judge" && opinion.answer === "no"
+    ? [styled("red", `  ✗ Not met: ${oneLine(opinion.reason, 300)}`)]
+    : [];
+}
+
+export function describeCheck(result: CheckResult): Line {
+  const { command, passed, reused, ms } = result;
+  const figures = [...describeFigures(result), reused ? "on the same files" : duration(ms)].join("; ");
+  const text = `${oneLine(command, 100)} ${howItWent(result)} (${figures})`;
+  return passed ? styled("green", `  ✓ ${text}`) : styled("red", `  ✗ ${text}`);
+}
+
+function howItWent({ passed, flaky, timedOut, measure, exitCode }: CheckResult): string {
+  if (passed) return flaky ? "passed the second time, so it is flaky" : "passed";
+  if (timedOut) return "timed out";
+  if (measure) return "failed";
+  return exitCode === null ? "was killed" : `failed with exit ${exitCode}`;
+}
+
+function excerpt(result: CheckResult): Line[] {
+  const lines = result.excerpt ? indent(result.excerpt, "    ").filter((line) => line.trim() !== "…") : [];
+  return lines.slice(0, 8).map((line) => styled("dim", clip(line, 160)));
+}

@@ -1,0 +1,104 @@
+// What the page is sent. It is state and not news, so a connection that was dropped can neither miss nor repeat any.
+
+import { describeSpend } from "../../core/describe.ts";
+import type { Activity } from "../../core/events.ts";
+import { handOvers } from "../../core/hand-over.ts";
+import { needsOf } from "../../core/needs.ts";
+import { spentSoFar } from "../../core/state.ts";
+import { countTasks } from "../../core/tasks.ts";
+import { clip, count } from "../../core/text.ts";
+import type { StoredRun } from "../../store/runs.ts";
+import { changesOf } from "../report/details.ts";
+import { tailOf } from "../report/own-file.ts";
+import { reportOf } from "../report/report.ts";
+import { standingOf } from "../report/standing.ts";
+import { subjectOf } from "../report/subject.ts";
+import { offeredFor } from "./actions.ts";
+import type { Listed, ListFeed, RunFeed } from "./protocol.ts";
+import { describeProblem, listRecords, type RunRecord } from "./records.ts";
+
+/** Asked again and again. It may leave out the fields that it knows to be as they were. */
+export type Feed<Fields> = () => Promise<Partial<Fields>>;
+
+const ACTIVITY_BYTES = 32_000;
+const ACTIVITY_LINES = 5;
+
+export function listFeed(home: string): Feed<ListFeed> {
+  const known = new Map<string, { stamp: string; row: Listed }>();
+  const rowOf = (record: RunRecord): Listed => {
+    const { project, run } = record;
+    const key = `${project}/${run}`;
+    try {
+      const stamp = record.stamp();
+      const old = known.get(key);
+      const row = old?.stamp === stamp ? old.row : { project, run, ...summaryOf(record.load()) };
+      known.set(key, { stamp, row });
+      return row;
+    } catch (error) {
+      const standing = {
+        headline: "Unreadable",
+        tone: "plain",
+        reason: describeProblem(error),
+        isComplete: false,
+      } as const;
+      return { project, run, root: "", startedAt: null, standing, facts: "", needs: 0 };
+    }
+  };
+  return async () => ({ runs: listRecords(home).map(rowOf) });
+}
+
+function summaryOf({ state }: StoredRun): Omit<Listed, "project" | "run"> {
+  const { done, open, blocked } = countTasks(state.tasks);
+  const total = done + open + blocked;
+  const facts = [
+    total > 0 && `${done} of ${count(total, "task")}`,
+    count(state.iterations, "iteration"),
+    describeSpend({ ...spentSoFar(state), tokens: 0 }),
+  ];
+  return {
+    root: state.input.root,
+    startedAt: state.startedAt,
+    standing: standingOf(state, Date.now()),
+    facts: facts.filter(Boolean).join(" · "),
+    needs: needsOf(state).length + handOvers(state).length,
+  };
+}
+
+export function runFeed(record: RunRecord): Feed<RunFeed> {
+  let last: { stamp: string; run: StoredRun } | undefined;
+  return async () => {
+    try {
+      const stamp = record.stamp();
+      if (last?.stamp === stamp) return { doing: doingIn(last.run) };
+      const run = record.load();
+      const report = reportOf(subjectOf(run, Date.now()));
+      const hasChanged = !last || last.run.state.files?.tree !== run.state.files?.tree;
+      const changes = hasChanged && { changes: await changesOf(run) };
+      last = { stamp, run };
+      return { problem: null, ...changes, offered: offeredFor(run), doing: doingIn(run), report };
+    } catch (error) {
+      last = undefined;
+      return { problem: describeProblem(error) };
+    }
+  };
+}
+
+function doingIn({ folder, state }: StoredRun): RunFeed["doing"] {
+  return [state, ...Object.values(state.lanes)].flatMap(({ current }) => {
+    if (!current || current.reply || current.interrupted) return [];
+    const { text = "" } = tailOf(folder, `${current.folder}/activity.jsonl`, ACTIVITY_BYTES) ?? {};
+    const lines = text.split("\n").flatMap(linesOf).slice(-ACTIVITY_LINES);
+    return lines.length > 0 ? { iteration: current.number, lines: lines.map((line) => clip(line, 300)) } : [];
+  });
+}
+
+function linesOf(json: string): string[] {
+  try {
+    const activity: Activity = JSON.parse(json);
+    if (activity.kind === "tool") return [`→ ${activity.name} ${activity.detail.split("\n")[0]}`];
+    return activity.kind === "tool-result" ? [] : activity.text.split("\n").filter(Boolean);
+  } catch {
+    // The tail can begin, and end, in the middle of a line.
+    return [];
+  }
+}
