@@ -1,6 +1,7 @@
 import { failing } from "./checks.ts";
 import { endings } from "./endings.ts";
 import type { Ending, Job, Wait } from "./events.ts";
+import type { GateSpec } from "./gates.ts";
 import { jobFor } from "./jobs.ts";
 import { failedOnCommit, hasLeftOut } from "./left-out.ts";
 import { needsOf } from "./needs.ts";
@@ -29,14 +30,11 @@ export type Step =
   | { kind: "survey" }
   | { kind: "iterate"; iteration: number; job: Job; agent: AgentChoice }
   | { kind: "assess" }
-  /** Ask a second agent. A judge with no model named takes its agent's small one. */
-  | { kind: "consult"; role: Role; agent: AgentChoice }
+  /** Run a gate that is a step of its own. `agent` is the one that it may ask. */
+  | { kind: "gate"; gate: GateSpec; agent: AgentChoice | null }
   | { kind: "land" }
   /** Close an iteration that will get no verdict: its work is kept, and its claims are not. */
   | { kind: "abandon" }
-  /** Run the checks on a clean checkout of the commit, which lacks something that the run wrote. */
-  | { kind: "check-commit" }
-  | { kind: "check-hidden" }
   | { kind: "undo-rejected" }
   | { kind: "wait"; wait: Wait }
   /** Only a person can move the run on. It has this ending unless one can be waited for. */
@@ -57,7 +55,8 @@ export function decide(state: State, now: number): Step {
   if (readyTasks(state.tasks).length === 0 && needsOf(state).length > 0) return awaitPerson(state);
 
   const next = nextTask(state) ?? completionStep(state);
-  if (next === "check-commit" || next === "check-hidden") return { kind: next };
+  if (next === "check-commit") return { kind: "gate", gate: { id: "clean-checkout" }, agent: null };
+  if (next === "check-hidden") return { kind: "gate", gate: { id: "hidden-checks", secret: true }, agent: null };
   if (next === "judge") return consult(state, now, "judge", state.settings.judge ?? state.settings.agent);
   return "outcome" in next ? end(next) : iterate(state, now, next);
 }
@@ -135,7 +134,7 @@ function consult(state: State, now: number, role: Role, wanted: AgentChoice): St
   const limit = budgetReached(state, now);
   if (limit) return end(limit);
   const agent = awaitAgent(state, now, wanted);
-  return "kind" in agent ? agent : { kind: "consult", role, agent };
+  return "kind" in agent ? agent : { kind: "gate", gate: { id: role }, agent };
 }
 
 export function limitReached(state: State, now: number): Ending | null {

@@ -6,9 +6,7 @@ import { listLeftOut } from "../core/left-out.ts";
 import type { Recorder } from "../core/state.ts";
 import { Cancelled, type Run } from "./context.ts";
 import type { Controls } from "./controls.ts";
-import { checkCommit } from "./gates/check-commit.ts";
-import { checkHidden } from "./gates/check-hidden.ts";
-import { consult } from "./gates/consult.ts";
+import { runGate } from "./gates/step.ts";
 import { abandon } from "./steps/abandon.ts";
 import { assess } from "./steps/assess.ts";
 import { takeBaseline } from "./steps/baseline.ts";
@@ -99,12 +97,8 @@ async function perform(run: Run, controls: Pace, step: Work): Promise<void> {
     }
     case "assess":
       return assess(run);
-    case "consult":
-      return consult(run, step.role, step.agent);
-    case "check-commit":
-      return checkCommit(run);
-    case "check-hidden":
-      return checkHidden(run);
+    case "gate":
+      return runGate(run, step);
     case "land":
       return land(run);
     case "abandon":

@@ -159,7 +159,8 @@ export function simulate({ tasks, failsOn, gates, onFail, pick, turns }, onEnd =
       if (needsReview(state, evidence)) record({ type: "iteration-examined", evidence });
       else record({ type: "iteration-assessed", evidence, verdict: verdictOn(state, evidence) });
     },
-    consult({ role, agent }) {
+    gate({ gate: { id: role }, agent }) {
+      if (!agent) return record({ type: "hidden-checked", checks: run(settings.hiddenChecks) });
       record({ type: "opinion-asked", role, agent });
       const isUnreadable = !state.misspoke && turn?.misspeaks;
       const opinion = isUnreadable ? null : { answer: world.passes(role) ? "yes" : "no", reason: "" };
@@ -168,7 +169,6 @@ export function simulate({ tasks, failsOn, gates, onFail, pick, turns }, onEnd =
       const evidence = { ...state.current.examined, review: opinion };
       record({ type: "iteration-assessed", evidence, verdict: verdictOn(state, evidence) });
     },
-    "check-hidden": () => record({ type: "hidden-checked", checks: run(settings.hiddenChecks) }),
     land() {
       if (state.current.assessment.verdict.shelve) world.files = Number(state.accepted.files.tree);
       record({

@@ -70,10 +70,8 @@ async function beginIteration(
 }
 
 /** `schedule` gives these to the trunk only when no lane has a task, and a pause comes before them. */
-function needsRest(
-  step: LaneStep,
-): step is Extract<Step, { kind: "iterate" | "wait" | "consult" | `check-${string}` }> {
-  return ["iterate", "wait", "consult", "check-commit", "check-hidden"].includes(step.kind);
+function needsRest(step: LaneStep): step is Extract<Step, { kind: "iterate" | "wait" | "gate" }> {
+  return ["iterate", "wait", "gate"].includes(step.kind);
 }
 
 async function exchange(trunk: Run, crew: RunningSteps): Promise<void> {

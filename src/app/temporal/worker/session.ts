@@ -132,7 +132,7 @@ export class WorkerSession {
     this.gone.throwIfAborted();
     await keepAttempt(run);
     const subfolders = logFolders(lane, [before, draft.state], draft.facts);
-    const logs = { subfolders, since, areHidden: errand.kind === "check-hidden" };
+    const logs = { subfolders, since, areHidden: errand.kind === "gate" && errand.gate.secret === true };
     await courier.deliver(draft.facts, draft.whole.state, logs).catch((error: unknown) => {
       if (errand.kind !== "iterate") throw error;
       const aside = place.clone.setAside(before.runId, errand.iteration);

@@ -70,7 +70,7 @@ function nextTurn(crew: RunningSteps): Turn | null {
 function perform(crew: RunningSteps, lane: number, step: Extract<LaneStep, WorkerStep>): "busy" {
   const { ledger, fleet } = crew;
   // Its worker has gone, and with it the files that the checks would need.
-  if (crew.isOrphaned && lane === INTEGRATION && (step.kind === "assess" || step.kind === "consult"))
+  if (crew.isOrphaned && lane === INTEGRATION && (step.kind === "assess" || step.kind === "gate"))
     return crew.send(lane, { kind: "abandon" });
   if (step.kind !== "iterate") return crew.send(lane, step);
   if (ledger.state.settings.hooks["before-iteration"] && !crew.hooked.delete(lane)) {
