@@ -1,3 +1,4 @@
+import { awaitAgent, budgetReached, deadline } from "./call-policy.ts";
 import { failing } from "./checks.ts";
 import { endings } from "./endings.ts";
 import type { Ending, Job, Wait } from "./events.ts";
@@ -6,21 +7,17 @@ import { jobFor } from "./jobs.ts";
 import { failedOnCommit, hasLeftOut } from "./left-out.ts";
 import { needsOf } from "./needs.ts";
 import type { Role } from "./opinions.ts";
-import { agentFor, whoIsFree } from "./roster.ts";
+import { agentFor } from "./roster.ts";
 import type { AgentChoice } from "./settings.ts";
-import { costLimit } from "./spend.ts";
 import {
   hasPendingWork,
-  hasReset,
   hasUnrunChecks,
   type Iteration,
   isGreen,
   iterationsBegun,
   nextIteration,
   required,
-  runTime,
   type State,
-  spentSoFar,
 } from "./state.ts";
 import { isUnfinished, readyTasks } from "./tasks.ts";
 import { nextTickAt } from "./timer.ts";
@@ -40,9 +37,6 @@ export type Step =
   /** Only a person can move the run on. It has this ending unless one can be waited for. */
   | { kind: "await-person"; ending: Ending }
   | { kind: "end"; ending: Ending };
-
-const MAX_RETRIES = 5;
-const FIRST_BACK_OFF_MS = 1000;
 
 /** What the run does next. */
 export function decide(state: State, now: number): Step {
@@ -143,36 +137,6 @@ export function limitReached(state: State, now: number): Ending | null {
   return budgetReached(state, now) ?? (usedUp ? endings.maxIterations(maxIterations) : null);
 }
 
-export function budgetReached(state: State, now: number): Ending | null {
-  const { maxCostUsd, maxTokens, maxTimeMs } = state.settings;
-  const spend = spentSoFar(state);
-  const { costUsd, tokens } = spend;
-  const { cap, used } = costLimit(maxCostUsd, spend);
-  const time = runTime(state, now);
-  const reached = (amount: number, limit: number): boolean => limit > 0 && amount >= limit;
-  if (reached(used, cap)) return endings.maxCost(cap, costUsd ?? 0);
-  if (reached(tokens, maxTokens)) return endings.maxTokens(maxTokens, tokens);
-  return reached(time, maxTimeMs) ? endings.maxTime(maxTimeMs, time) : null;
-}
-
-/** The agent to call now, or what must come first because a call has failed. */
-function awaitAgent(state: State, now: number, wanted: AgentChoice): AgentChoice | Step {
-  const { failure, settings, streaks } = state;
-  if (failure && !hasReset(failure, failure.at)) {
-    const isFinal = failure.kind === "fatal" || (failure.kind === "limit" && !settings.waitForReset);
-    if (isFinal || streaks.faults > MAX_RETRIES) return end(endings.agentFailed(failure, streaks.faults));
-    const until = failure.at + FIRST_BACK_OFF_MS * 2 ** (streaks.faults - 1);
-    return { kind: "wait", wait: { cause: "back-off", until: Math.min(until, deadline(state, now)) } };
-  }
-
-  const free = whoIsFree(state, wanted, now);
-  if ("name" in free) return free;
-  const { resetsAt, message } = free;
-  if (!settings.waitForReset) return end(endings.agentFailed({ kind: "limit", resetsAt, message }, 0));
-  if (resetsAt > deadline(state, now)) return end(endings.resetTooLate(settings.maxTimeMs, resetsAt - now));
-  return { kind: "wait", wait: { cause: "usage-limit", until: resetsAt } };
-}
-
 /** On a timer, a tracker with no issue to take is no ending. Only issues that closed under a failing check are repaired. */
 function awaitsIssues(state: State): boolean {
   const { input, settings, tasks, promised } = state;
@@ -205,12 +169,6 @@ function delay(state: State, now: number): Step | null {
   if (restingSince === null || settings.delayMs === 0) return null;
   const until = Math.min(restingSince + settings.delayMs, deadline(state, now));
   return { kind: "wait", wait: { cause: "delay", until } };
-}
-
-/** When the run's time is up, if it runs on from `now`. */
-function deadline(state: State, now: number): number {
-  const { maxTimeMs } = state.settings;
-  return maxTimeMs > 0 ? now + maxTimeMs - runTime(state, now) : Number.POSITIVE_INFINITY;
 }
 
 function end(ending: Ending): Step {

@@ -1,5 +1,6 @@
+import { callFinished } from "./call-policy.ts";
 import { endings } from "./endings.ts";
-import type { CallResult, EventOf, JournalEvent } from "./events.ts";
+import type { EventOf, JournalEvent } from "./events.ts";
 import { firstState, NO_STREAKS } from "./first-state.ts";
 import { abandoned, landed, outdated } from "./iteration-end.ts";
 import { isAssigned } from "./jobs.ts";
@@ -7,9 +8,8 @@ import { assigned, eachLane, inLane, lanePrepared, outOfLane, released } from ".
 import { commitChecked } from "./left-out.ts";
 import { workDropped } from "./local-work.ts";
 import { mergeEnded, queued } from "./merge-queue.ts";
-import { isSameAgent, type Limited } from "./roster.ts";
-import { addUsage, NO_USAGE } from "./spend.ts";
-import { hasReset, type Iteration, required, runTime, type State, spent } from "./state.ts";
+import { NO_USAGE } from "./spend.ts";
+import { type Iteration, required, runTime, type State, spent } from "./state.ts";
 import { delivered, mailRead, rejectionUndone } from "./steering.ts";
 import { applyTaskChanges, isUnfinished, type TrackedTask } from "./tasks.ts";
 import { union } from "./union.ts";
@@ -209,21 +209,6 @@ function started(state: State, event: EventOf<"iteration-started">): Partial<Sta
       rounds: 0,
       interrupted: false,
     },
-  };
-}
-
-function callFinished(state: State, { reply: { failure }, usage, at }: CallResult & { at: number }): Partial<State> {
-  const { agent } = required(state.call, "call");
-  const waits = failure?.kind === "limit" && hasReset(failure, at);
-  // Another lane's call may have begun before the limit was reached, so its success lifts nothing.
-  const stands = (limit: Limited): boolean => !waits && state.lane !== null && limit.resetsAt > at;
-  const others = state.limited.filter((each) => !isSameAgent(each.agent, agent) || stands(each));
-  return {
-    call: null,
-    spend: addUsage(state.spend, usage),
-    failure: failure && { ...failure, at },
-    limited: waits ? [...others, { agent, resetsAt: failure.resetsAt, message: failure.message }] : others,
-    streaks: { ...state.streaks, faults: failure && !waits ? state.streaks.faults + 1 : 0 },
   };
 }
 

@@ -1,6 +1,6 @@
 // The hooks that fire while a session has a loop. To Claude Code, a whole loop is one turn.
 import { dirname, join, resolve } from "node:path";
-import { budgetReached } from "../../core/decide.ts";
+import { budgetReached } from "../../core/call-policy.ts";
 import { endings } from "../../core/endings.ts";
 import type { Ending, Failure } from "../../core/events.ts";
 import { addUsage } from "../../core/spend.ts";

@@ -1,0 +1,69 @@
+// When an agent may be called: the budget, retries and usage limits. Runs and `ralph plan` both follow these rules.
+import { endings } from "./endings.ts";
+import type { CallResult, Ending, Wait } from "./events.ts";
+import { isSameAgent, type Limited, whoIsFree } from "./roster.ts";
+import type { AgentChoice } from "./settings.ts";
+import { addUsage, costLimit } from "./spend.ts";
+import { hasReset, required, runTime, type State, spentSoFar } from "./state.ts";
+
+const MAX_RETRIES = 5;
+const FIRST_BACK_OFF_MS = 1000;
+
+type WaitOrEnd = { kind: "wait"; wait: Wait } | { kind: "end"; ending: Ending };
+
+/** Returns the ending for the limit on cost, tokens or time that has been reached, or null while there is room. */
+export function budgetReached(state: State, now: number): Ending | null {
+  const { maxCostUsd, maxTokens, maxTimeMs } = state.settings;
+  const spend = spentSoFar(state);
+  const { costUsd, tokens } = spend;
+  const { cap, used } = costLimit(maxCostUsd, spend);
+  const time = runTime(state, now);
+  const reached = (amount: number, limit: number): boolean => limit > 0 && amount >= limit;
+  if (reached(used, cap)) return endings.maxCost(cap, costUsd ?? 0);
+  if (reached(tokens, maxTokens)) return endings.maxTokens(maxTokens, tokens);
+  return reached(time, maxTimeMs) ? endings.maxTime(maxTimeMs, time) : null;
+}
+
+/** Returns the agent to call now, or the wait or ending that a failed call has made necessary. */
+export function awaitAgent(state: State, now: number, wanted: AgentChoice): AgentChoice | WaitOrEnd {
+  const { failure, settings, streaks } = state;
+  const end = (ending: Ending): WaitOrEnd => ({ kind: "end", ending });
+  if (failure && !hasReset(failure, failure.at)) {
+    const isFinal = failure.kind === "fatal" || (failure.kind === "limit" && !settings.waitForReset);
+    if (isFinal || streaks.faults > MAX_RETRIES) return end(endings.agentFailed(failure, streaks.faults));
+    const until = failure.at + FIRST_BACK_OFF_MS * 2 ** (streaks.faults - 1);
+    return { kind: "wait", wait: { cause: "back-off", until: Math.min(until, deadline(state, now)) } };
+  }
+
+  const free = whoIsFree(state, wanted, now);
+  if ("name" in free) return free;
+  const { resetsAt, message } = free;
+  if (!settings.waitForReset) return end(endings.agentFailed({ kind: "limit", resetsAt, message }, 0));
+  if (resetsAt > deadline(state, now)) return end(endings.resetTooLate(settings.maxTimeMs, resetsAt - now));
+  return { kind: "wait", wait: { cause: "usage-limit", until: resetsAt } };
+}
+
+/** Returns the moment at which `--max-time` is used up, if the clock runs on from `now`. */
+export function deadline(state: State, now: number): number {
+  const { maxTimeMs } = state.settings;
+  return maxTimeMs > 0 ? now + maxTimeMs - runTime(state, now) : Number.POSITIVE_INFINITY;
+}
+
+/** Returns what changes in the state when the call in flight finishes: the spend, the failure and the usage limits. */
+export function callFinished(
+  state: State,
+  { reply: { failure }, usage, at }: CallResult & { at: number },
+): Partial<State> {
+  const { agent } = required(state.call, "call");
+  const waits = failure?.kind === "limit" && hasReset(failure, at);
+  // Another lane's call may have begun before the limit was reached, so its success lifts nothing.
+  const stands = (limit: Limited): boolean => !waits && state.lane !== null && limit.resetsAt > at;
+  const others = state.limited.filter((each) => !isSameAgent(each.agent, agent) || stands(each));
+  return {
+    call: null,
+    spend: addUsage(state.spend, usage),
+    failure: failure && { ...failure, at },
+    limited: waits ? [...others, { agent, resetsAt: failure.resetsAt, message: failure.message }] : others,
+    streaks: { ...state.streaks, faults: failure && !waits ? state.streaks.faults + 1 : 0 },
+  };
+}
