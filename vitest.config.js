@@ -37,11 +37,15 @@ export default defineConfig({
           ...shared,
           name: "quick",
           include: ["test/**/*.test.js"],
-          exclude: [...SLOW, "test/real/**", "test/temporal/**", "**/node_modules/**"],
+          exclude: [...SLOW, "test/{real,temporal,timing}/**", "**/node_modules/**"],
         },
       },
       { test: { ...shared, name: "slow", include: SLOW } },
       { test: { ...shared, name: "real", include: ["test/real/*.test.js"] } },
+      // These tests must act within one of Ralph's own timeouts or grace periods, so they run one at a time.
+      {
+        test: { ...shared, name: "timing", include: ["test/timing/*.test.js"], maxWorkers: 1, maxConcurrency: 1 },
+      },
       {
         test: {
           ...shared,

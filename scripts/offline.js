@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import { isolation } from "./isolation.js";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
+export const VITEST = [process.execPath, "node_modules/vitest/vitest.mjs", "run"];
 
 export function run([program, ...args]) {
   const { status } = spawnSync(program, args, { cwd: root, stdio: "inherit" });
@@ -11,6 +12,5 @@ export function run([program, ...args]) {
 
 /** Runs one of Vitest's projects where nothing but loopback can be reached. This script's arguments go to Vitest. */
 export function testOffline(project) {
-  const vitest = [process.execPath, "node_modules/vitest/vitest.mjs", "run", "--project", project];
-  run([...isolation(), ...vitest, ...process.argv.slice(2)]);
+  run([...isolation(), ...VITEST, "--project", project, ...process.argv.slice(2)]);
 }

@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, RACES_A_TIMER, taskList, test, until } from "../support/test.js";
+import { expect, taskList, test, until } from "../support/test.js";
 import { doctor } from "./support.js";
 
 const AGENT = ["--agent-cmd", "agent"];
@@ -94,13 +94,6 @@ test("a check's output stays text", async ({ project }) => {
   const { stdout } = await p.ralph("doctor", "--check", "./check");
   expect(stdout).toContain("broken");
   expect(stdout).not.toContain("\x1b");
-});
-
-test("a check that does not end is timed out, and is a problem", RACES_A_TIMER, async ({ project }) => {
-  const p = project(TASKS).agent("promise");
-  const report = await doctor(p, ...AGENT, "--check", '"$OUT/sleep" 600', "--check-timeout", "0.3s");
-  expect(report.lines("problem")).toEqual(matching(/did not end within 0\.3s.*--check-timeout/));
-  await p.allGone();
 });
 
 test.for([

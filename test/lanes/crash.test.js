@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
+import { CRASH_POINTS, SEED } from "../support/seed.js";
 import { expect, taskList, test } from "../support/test.js";
 import { expectTidy, laneAgent } from "./support.js";
-
-const POINTS = Math.max(6, Number(process.env.RALPH_CRASH_POINTS ?? 0) / 5);
 
 // T1 and T2 conflict, T3 is refused once, and T5 holds the run open until it has been killed.
 const AGENT = `"$OUT/sleep" 600 &
@@ -25,15 +24,15 @@ const sample = (signal, types, most, seed, numRuns) =>
         atOnce: fc.boolean(),
       }),
     ),
-    { seed, numRuns: Math.ceil(numRuns) },
+    { seed: SEED + seed, numRuns: Math.ceil(numRuns) },
   );
 const IN_A_LANE = ["lane-assigned", "lane-ready", "agent-finished", "iteration-assessed", "iteration-landed"];
 const points = [
-  ...sample("SIGKILL", MERGING, 3, 1, POINTS / 2),
-  ...sample("SIGKILL", ["run-started", ...IN_A_LANE], 5, 2, POINTS / 2).map((point) =>
+  ...sample("SIGKILL", MERGING, 3, 1, CRASH_POINTS.lanes * 0.4),
+  ...sample("SIGKILL", ["run-started", ...IN_A_LANE], 5, 2, CRASH_POINTS.lanes * 0.4).map((point) =>
     point.type === "run-started" ? { ...point, nth: 1 } : point,
   ),
-  ...sample("SIGINT", [...MERGING, ...IN_A_LANE], 3, 3, POINTS / 4),
+  ...sample("SIGINT", [...MERGING, ...IN_A_LANE], 3, 3, CRASH_POINTS.lanes * 0.2),
 ];
 
 test.for(points)(

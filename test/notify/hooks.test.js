@@ -1,4 +1,4 @@
-import { expect, noted, RACES_A_TIMER, taskList, test } from "./support.js";
+import { expect, noted, taskList, test } from "./support.js";
 
 const ONE_TASK = { "TASKS.md": taskList(1) };
 const CHECK = ["--check", "test ! -s broken"];
@@ -75,17 +75,4 @@ test("a change by the last hook is not passed off as verified", async ({ project
   const { stdout } = await p.run(...CHECK, "--after-run", "echo > broken");
   expect(stdout).toContain("The after-run hook changed files. Only the files from before it were verified.");
   expect(await p.ralph("resume", "--max-attempts", "1")).toExit(1);
-});
-
-test("a stop ends a hook, and runs the last one only for a moment", RACES_A_TIMER, async ({ project }) => {
-  const p = project(ONE_TASK).agent("work; claim");
-  const hang = `trap '' TERM; touch "$OUT/hanging"; "$OUT/sleep" 600`;
-  const run = p.startRun("--before-iteration", hang, "--after-run", `${NOTE}; ${hang}`, "--hook-timeout", "0");
-  await p.agentReaches("hanging");
-  run.child.kill("SIGINT");
-  const result = await run.done;
-  expect(result).toExit(130);
-  expect(result.stdout).toContain("The after-run hook was cut short.");
-  expect(noted(p, "hooks")).toMatchObject([{ type: "after-run", outcome: "cancelled" }]);
-  expect([p.calls(), p.survivors()]).toEqual([0, []]);
 });

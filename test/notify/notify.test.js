@@ -1,18 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { Session } from "../plugin/support.js";
-import {
-  expect,
-  HOSTILE,
-  journalText,
-  noted,
-  notifySend,
-  RACES_A_TIMER,
-  SECRET,
-  taskList,
-  test,
-  until,
-} from "./support.js";
+import { expect, HOSTILE, journalText, noted, notifySend, SECRET, taskList, test, until } from "./support.js";
 
 const ONE_TASK = { "TASKS.md": taskList(1) };
 const notices = (p) => p.events().flatMap(({ type, text }) => (type === "notice" ? text : []));
@@ -100,41 +89,6 @@ test("each target that fails is told of once, and the run succeeds", async ({ pr
   ]);
   expect(result.stdout + result.stderr).not.toMatch(/s3cr3t|127\.0\.0\.1/);
 });
-
-test("the run goes on, and exits, while a webhook hangs", RACES_A_TIMER, async ({ project, webhook }) => {
-  const hanging = await webhook(() => {});
-  const p = project({ "TASKS.md": taskList(2) });
-  p.agent("if [ $TASK = T1 ]; then echo '<promise>BLOCKED</promise>'; else work; claim; fi");
-  expect(await p.run("--notify", hanging.address)).toExit(5);
-  expect(hanging.types()).toEqual(["task-blocked", "run-ended"]);
-  // Had the loop waited for the first, its failure would have come before the second task.
-  expect(p.events().slice(-2)).toMatchObject([
-    { type: "run-ended" },
-    { text: "Could not notify a webhook: it did not answer in time." },
-  ]);
-});
-
-test(
-  "after Ctrl+C, the news gets out past targets that hang, and none lives on",
-  RACES_A_TIMER,
-  async ({ project, webhook }) => {
-    const [hanging, healthy] = await Promise.all([webhook(() => {}), webhook()]);
-    const p = project(ONE_TASK).agent("hang").agent('"$OUT/sleep" 600', "notify-send");
-    const targets = [
-      hanging.address,
-      "desktop",
-      `cmd:trap '' TERM; cat > "$OUT/told"; "$OUT/sleep" 600`,
-      healthy.address,
-    ];
-    const run = p.startRun(...targets.flatMap((target) => ["--notify", target]));
-    await p.agentReaches("hanging");
-    run.child.kill("SIGINT");
-    expect(await run.done).toExit(130);
-    for (const news of [healthy.news(), noted(p, "told")])
-      expect(news).toMatchObject([{ outcome: "cancelled", next: "ralph resume" }]);
-    expect(p.survivors()).toEqual([]);
-  },
-);
 
 test("no address is printed, journalled, listed among the processes or inherited", async ({ project, webhook }) => {
   const hook = await webhook();

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { test as base, until } from "../support/test.js";
 
-export { expect, RACES_A_TIMER, taskList, until } from "../support/test.js";
+export { expect, taskList, until } from "../support/test.js";
 
 export const SECRET = "s3cr3t-path";
 export const HOSTILE =

@@ -1,4 +1,4 @@
-import { expect, RACES_A_TIMER, test } from "../support/test.js";
+import { expect, test } from "../support/test.js";
 import { CYCLE, LIST, PLAN, shown, withPlanner } from "./support.js";
 
 const failing = (text) =>
@@ -48,14 +48,6 @@ test("a usage limit is waited for, and Ctrl+C ends the wait", async ({ project }
   planning.child.kill("SIGINT");
   expect(await planning.done).toExit(130);
   expect(p.calls()).toBe(2);
-});
-
-test("a plan that a timeout cut short is taken, with a warning", RACES_A_TIMER, async ({ project }) => {
-  const p = withPlanner(project(), "draft 1; hang");
-  const planned = await p.plan("A shed", "--timeout", "2s");
-  expect(planned).toExit(0);
-  expect(planned.stdout).toContain("may be unfinished");
-  await p.allGone();
 });
 
 test("--max-time ends a call", async ({ project }) => {

@@ -1,5 +1,5 @@
 import { closingNothing } from "../../src/services/public-text.ts";
-import { addRemote, expect, RACES_A_TIMER, taskList, test } from "../tasks/trackers/support.js";
+import { addRemote, expect, taskList, test } from "../tasks/trackers/support.js";
 
 const PR = ["--pr", "--repo", "acme/shed"];
 const isOpening = ({ line }) => line === "POST /repos/acme/shed/pulls";
@@ -61,20 +61,6 @@ test.for(["a lost answer", "a crash"])("%s opens no second pull request", async 
   server.pulls[0].state = "closed";
   expect((await sandpit.ralph("resume")).stdout).toContain("merged or closed");
   expect(server.pulls).toHaveLength(1);
-});
-
-test("a stopped run leaves a draft, by its title where there are none", RACES_A_TIMER, async ({ tracked }) => {
-  const { server, sandpit } = await tracked("GitHub", [], { "TASKS.md": taskList(2) });
-  addRemote(sandpit);
-  server.hasDrafts = false;
-  sandpit.agent("[ $CALL = 2 ] && hang; work; claim");
-  const { child, done } = sandpit.startRun(...PR);
-  await sandpit.agentReaches("hanging");
-  child.kill("SIGINT");
-  expect(await done).toExit(130);
-  expect(server.pulls).toMatchObject([{ draft: false, title: "Draft: Step 1" }]);
-  expect(await sandpit.ralph("resume")).toExit(0);
-  expect(server.pulls).toMatchObject([{ title: "Step 1" }]);
 });
 
 test("it names no hidden check or local path, and a title or question stays text", async ({ tracked }) => {

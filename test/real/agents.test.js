@@ -2,10 +2,9 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe } from "vitest";
 import { callAgent } from "../agents/support.js";
-import { RACES_A_TIMER } from "../support/test.js";
 import { AGENTS, test } from "./agents.js";
 import { fail, say } from "./model-api.js";
-import { expect, TASK_DONE, taskList, until } from "./support.js";
+import { expect, TASK_DONE, taskList } from "./support.js";
 
 const ONE_TASK = { "TASKS.md": taskList(1) };
 /** Gemini CLI and OpenCode take many seconds of CPU to start, for each call. */
@@ -15,21 +14,6 @@ const each =
   (...replies) =>
   ({ turn }) =>
     replies[turn];
-
-/** Leaves a child in a session of its own, and ignores polite signals. */
-const STUBBORN = `
-const out = process.argv[2];
-require("node:child_process").spawn(out + "/sleep", ["600"], { detached: true, stdio: "ignore" });
-for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => {});
-require("node:fs").writeFileSync("started", "");
-setTimeout(() => {}, 600000);
-`;
-
-/** The living processes that work in the project, found without Ralph's marks. A CLI's command line does not name it. */
-function workingIn(p) {
-  const script = 'for p in /proc/[0-9]*; do [ "$p/cwd" -ef "$1" ] && echo "$p"; done; true';
-  return p.sh(`cd / && exec sh -c '${script}' sh "${p.dir}"`).split("\n").filter(Boolean);
-}
 
 describe.for(Object.entries(AGENTS))("%s", SLOW_TO_START, ([name, cli]) => {
   const { agent, request, overAcp } = cli;
@@ -61,33 +45,6 @@ describe.for(Object.entries(AGENTS))("%s", SLOW_TO_START, ([name, cli]) => {
       { shell: true, detail: 'npm test 2>&1 | tail -9 && git add -A && git commit -m "Add 1"' },
     ]);
   });
-
-  test(
-    "cancel during a command leaves nothing alive, and keeps the count",
-    RACES_A_TIMER,
-    async ({ project, withAgent }) => {
-      const p = project({ ...ONE_TASK, "stubborn.cjs": STUBBORN });
-      await withAgent(p, cli, each(cli.write(join(p.dir, "a.txt")), cli.shell(`node stubborn.cjs ${p.out}`)));
-      const run = p.start(["run", "--agent", agent]);
-      await until(() => p.has("started"), "the command to start");
-      // Ralph, the CLI, the command and its child.
-      expect(workingIn(p).length).toBeGreaterThanOrEqual(4);
-
-      expect(await p.ralph("cancel")).toExit(0);
-      expect([130, 143]).toContain((await run.done).code);
-      await until(() => workingIn(p).length === 0, "every process to end");
-      expect(p.survivors()).toEqual([]);
-      const status = await p.status();
-      expect(status).toMatchObject({ outcome: "cancelled", tasks: { done: 0 } });
-      // OpenCode tells of a request once its tools have ended.
-      const requests = name === "opencode" ? 1 : 2;
-      expect(status).toMatchObject(
-        overAcp
-          ? { costUsd: null, unknownCostCalls: 1 }
-          : { tokens: requests * request.tokens, costUsd: expect.closeTo(requests * request.costUsd, 8) },
-      );
-    },
-  );
 
   test("a read-only call reads, and changes nothing, whatever else is allowed", async ({ project, withAgent }) => {
     const p = project({ "notes.txt": "A fact to find.\n" });

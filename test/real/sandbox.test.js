@@ -1,62 +1,11 @@
-import { once } from "node:events";
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
+import { cpSync, existsSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { attempts, readHome, writeHome } from "../sandbox/support.js";
 import { RALPH } from "../support/sandpit.js";
-import { RACES_A_TIMER } from "../support/test.js";
 import { linkTool } from "../support/tools.js";
 import { bash, calls, write } from "./model-api.js";
-import { test as base, expect, TASK_DONE, taskList, until } from "./support.js";
-
-/** Scripted agents keep their notes in `$OUT`, which is outside the project. */
-const SANDBOX = ["--sandbox", "--allow-write", "../out"];
-const ONE_TASK = { "TASKS.md": taskList(1) };
-
-const test = base.extend({
-  /** A `Sandpit` with the sandbox's tools on its PATH. */
-  boxed: ({ project }, use) =>
-    use((files = ONE_TASK) => {
-      const p = project(files);
-      for (const tool of ["bwrap", "socat", "rg", "which", "curl", "mktemp"]) linkTool(tool, p.bin);
-      return p;
-    }),
-  /** A server on loopback that notes the paths that it is asked for. */
-  // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's needs from this pattern
-  serve: async ({}, use) => {
-    const servers = [];
-    await use(async () => {
-      const asked = [];
-      const server = createServer(({ url }, response) => response.end(String(asked.push(url))));
-      servers.push(server);
-      await once(server.listen(0, "127.0.0.1"), "listening");
-      return { asked, host: `127.0.0.1:${server.address().port}` };
-    });
-    for (const server of servers) server.close();
-  },
-}).concurrent;
-
-const list = (folder) => readdirSync(folder).sort();
-
-/** By their environment, since the bridges' command lines do not name the sandpit. */
-function processesOf(p) {
-  return readdirSync("/proc").filter((pid) => {
-    try {
-      return readFileSync(`/proc/${pid}/environ`, "latin1").includes(`OUT=${p.out}\0`);
-    } catch {
-      return false;
-    }
-  });
-}
-
-/** The agent must have noted its TMPDIR. */
-function expectNothingLeft(p) {
-  expect(processesOf(p)).toEqual([]);
-  expect(existsSync(dirname(p.noted("tmpdir")))).toBe(false);
-  expect(p.has(".git/commondir")).toBe(false);
-  expect(list(p.dir).filter((name) => name.startsWith("."))).toEqual([".git"]);
-}
-const NOTE_TMPDIR = 'echo "$TMPDIR" > "$OUT/tmpdir"';
+import { expectNothingLeft, list, NOTE_TMPDIR, ONE_TASK, processesOf, SANDBOX, test } from "./sandbox.js";
+import { expect, TASK_DONE, until } from "./support.js";
 
 test("the agent, a check and a hook write only in the project, and reach only what is allowed", async ({
   boxed,
@@ -216,35 +165,6 @@ test("a timeout ends the agent and its daemon", async ({ boxed }) => {
   expect(p.events().find(({ type }) => type === "agent-finished").cutoff).toBe("timeout");
   expectNothingLeft(p);
 });
-
-test("on cancel a command gets its time to stop", RACES_A_TIMER, async ({ boxed }) => {
-  const p = boxed().agent(
-    `${NOTE_TMPDIR}; escape; trap 'trap "" TERM; sleep 0.1; echo yes > "$OUT/tidied"; exit' TERM; hang`,
-  );
-  const { done } = p.startRun(...SANDBOX);
-  await p.agentReaches("hanging");
-  expect(await p.ralph("cancel")).toExit(0);
-  expect(await done).toExit(130);
-  expect(p.noted("tidied")).toBe("yes");
-  expectNothingLeft(p);
-});
-
-test(
-  "on Ctrl+C an agent that winds down is interrupted, keeps its network, and reports its cost",
-  RACES_A_TIMER,
-  async ({ boxed, serve }) => {
-    const { host, asked } = await serve();
-    const windDown = `curl -s ${host}/last > /dev/null; result Stopped 0.25; exit`;
-    const p = boxed().agent(`${NOTE_TMPDIR}; trap '${windDown}' INT; hang & wait`, "claude");
-    const { child, done } = p.start(["run", ...SANDBOX, "--allow-host", host]);
-    await p.agentReaches("hanging");
-    child.kill("SIGINT");
-    expect(await done).toExit(130);
-    expect(asked).toEqual(["/last"]);
-    expect(await p.status()).toMatchObject({ costUsd: 0.25 });
-    expectNothingLeft(p);
-  },
-);
 
 test("a killed runner leaves nothing, and resumes in the sandbox or not at all", async ({ boxed }) => {
   const p = boxed().agent(`${NOTE_TMPDIR}; test $CALL = 1 && { escape; hang; }; touch "$HOME/outside"; work; claim`);

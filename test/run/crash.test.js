@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
+import { CRASH_POINTS, SEED } from "../support/seed.js";
 import { expect, taskList, test } from "../support/test.js";
-
-const POINTS = Number(process.env.RALPH_CRASH_POINTS ?? 8);
 
 // T2 and T3 are refused once, and T2 is then committed by the agent. T4 holds the run open until it has been killed.
 const AGENT = `"$OUT/sleep" 600 &
@@ -30,9 +29,9 @@ const sample = (signal, seed, numRuns) =>
         reset: fc.boolean(),
       }),
     ),
-    { seed, numRuns },
+    { seed: SEED + seed, numRuns: Math.ceil(numRuns) },
   );
-const points = [...sample("SIGKILL", 1, POINTS), ...sample("SIGINT", 2, Math.ceil(POINTS / 4))];
+const points = [...sample("SIGKILL", 1, CRASH_POINTS.serial * 0.8), ...sample("SIGINT", 2, CRASH_POINTS.serial * 0.2)];
 
 test.for(points)(
   "$signal $lateMs ms after event $event, then resumed",

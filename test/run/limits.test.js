@@ -1,21 +1,10 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, RACES_A_TIMER, taskList, test } from "../support/test.js";
+import { expect, taskList, test } from "../support/test.js";
+import { emit, failure, request, usageLimit } from "./claude-events.js";
 
 const PROMPT = { "PROMPT.md": "Go." };
 const DONE = "<promise>COMPLETE</promise>";
-const emit = (event) => `cat <<END\n${JSON.stringify(event)}\nEND`;
-const request = (model, tokens) =>
-  emit({
-    type: "assistant",
-    message: { id: "m$CALL", model, content: [], usage: { input_tokens: tokens, output_tokens: 0 } },
-  });
-const failure = (error, status, text) => `${emit({ type: "assistant", error, message: { content: [] } })}
-${emit({ type: "result", subtype: "success", is_error: true, api_error_status: status, result: text, total_cost_usd: 0.25 })}`;
-const usageLimit = (
-  seconds,
-) => `echo '{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":'$(node -p "Math.ceil(Date.now() / 1000) + ${seconds}")'}}'
-${failure("rate_limit", 429, "You have hit your limit")}`;
 const SUBSCRIBER = `${emit({ type: "system", subtype: "init", apiKeySource: "none" })}
 ${emit({ type: "rate_limit_event", rate_limit_info: { status: "allowed" } })}
 ${request("some-model", 10)}`;
@@ -85,25 +74,6 @@ test.for([
   expect(await p.status()).toMatchObject({ iterations: 3, costUsd: spend.costUsd + 1 });
   expect(p.calls()).toBe(3);
 });
-
-test(
-  "a usage limit is waited out twice, uses up no iteration, and its spend counts",
-  RACES_A_TIMER,
-  async ({ project }) => {
-    const p = project(PROMPT).agent(
-      `if [ $CALL -lt 3 ]; then\n${usageLimit(3)}\nexit 1; fi; result "${DONE}" 1`,
-      "claude",
-    );
-    const run = await p.ralph("run", "--max-iterations", "1");
-    expect(run).toExit(0);
-    expect(run.stdout).toMatch(/Waiting for the usage limit to reset, until .*\d\d:\d\d:\d\d/);
-    expect(await p.status()).toMatchObject({ iterations: 1, costUsd: 1.5 });
-    const events = p.events();
-    const waits = events.filter(({ type }) => type === "wait-started");
-    const starts = events.filter(({ type }) => type === "iteration-started").slice(1);
-    expect(starts.map(({ at }, index) => at >= waits[index].until)).toEqual([true, true]);
-  },
-);
 
 test("a run that waits for one agent's limit goes on at once with another", async ({ project }) => {
   const p = project(PROMPT).agent(usageLimit(7200), "claude").agent("promise");

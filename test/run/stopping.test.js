@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { expect, RACES_A_TIMER, taskList, test } from "../support/test.js";
+import { expect, taskList, test } from "../support/test.js";
 
 const ONE_TASK = { "TASKS.md": taskList(1) };
 
@@ -21,21 +21,6 @@ test.for([
   expect(await p.status()).toMatchObject(code ? { outcome: "cancelled" } : { state: "interrupted", outcome: null });
   expect([bystander.exitCode, bystander.signalCode]).toEqual([null, null]);
   bystander.kill();
-});
-
-test("a second Ctrl+C kills at once, with no more asking", RACES_A_TIMER, async ({ project }) => {
-  const p = project(ONE_TASK).agent(
-    `trap 'touch "$OUT/asked"' INT; trap 'touch "$OUT/terminated"' TERM; touch "$OUT/hanging"; while :; do sleep 0.05; done`,
-    "claude",
-  );
-  const run = p.start(["run"]);
-  await p.agentReaches("hanging");
-  run.child.kill("SIGINT");
-  await p.agentReaches("asked");
-  const impatient = setInterval(() => run.child.kill("SIGINT"), 60);
-  const { stdout } = await run.done.finally(() => clearInterval(impatient));
-  expect(stdout).toContain("Cancelled. Stopped by Ctrl+C.");
-  expect(() => p.noted("terminated")).toThrow();
 });
 
 test("cancel stops a run from another terminal, and undoes its unverified tick", async ({ project }) => {
@@ -146,31 +131,6 @@ test.for([
     await p.allGone();
   },
 );
-
-test(
-  "a silent agent times out, its work is judged, and the next prompt says so",
-  RACES_A_TIMER,
-  async ({ project }) => {
-    const p = project({ "TASKS.md": taskList(2) }).agent("work; tick $TASK; [ $CALL = 2 ] || hang");
-    expect(await p.run("--idle-timeout", "3s")).toExit(0);
-    expect(p.prompt(2)).toContain("went silent and timed out");
-    expect((await p.status()).iterations).toBe(2);
-  },
-);
-
-test("an agent that chatters for ever meets the iteration's timeout", RACES_A_TIMER, async ({ project }) => {
-  const p = project(ONE_TASK).agent("while [ $CALL = 1 ]; do echo busy; sleep 0.1; done; work; claim");
-  expect(await p.run("--timeout", "3s", "--idle-timeout", "2s")).toExit(0);
-  expect(p.prompt(2)).toContain("The last iteration timed out");
-});
-
-test("a check has CI=true and no input, and one that never ends times out", RACES_A_TIMER, async ({ project }) => {
-  const p = project(ONE_TASK).agent("rm watch || touch watch; work; claim");
-  const check = '[ "$CI" = true ] && ! read line && { [ ! -e watch ] || "$OUT/sleep" 600; }';
-  expect(await p.run("--check", check, "--check-timeout", "2s")).toExit(0);
-  expect(p.prompt(2)).toContain("timed out (a check must end by itself");
-  await p.allGone();
-});
 
 test("pause waits for the iteration, and resume goes on with new limits and the user's edits", async ({ project }) => {
   const p = project({ "TASKS.md": taskList(3) }).agent('work; touch "$OUT/working"; await go; claim');

@@ -4,9 +4,6 @@ import { Sandpit } from "./sandpit.js";
 export { taskList, until } from "./sandpit.js";
 export { expect };
 
-/** For a test that must get something done within one of Ralph's own graces or timeouts, which a stalled machine can eat. */
-export const RACES_A_TIMER = { retry: 2 };
-
 /** Gives a test `project(files, options)`, which makes a `Sandpit`. */
 export const test = base.extend({
   // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's needs from this pattern

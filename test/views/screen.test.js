@@ -1,8 +1,8 @@
-import { appendFileSync, existsSync, writeFileSync } from "node:fs";
+import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import stringWidth from "string-width";
 import { RALPH } from "../support/sandpit.js";
-import { expect, RACES_A_TIMER, taskList, until } from "../support/test.js";
+import { expect, taskList, until } from "../support/test.js";
 import { RUN, test } from "./screen-terminal.js";
 
 const CHINESE = "实现用户登录接口，并且为所有的错误情况补充测试用例和文档说明";
@@ -98,30 +98,6 @@ test("keys tell, pause, resume and cancel, and a slip or a paste does none of th
   ]);
   t.expectRestored();
 });
-
-test(
-  "Ctrl+Z is refused, Ctrl+C stops, and a second one kills at once",
-  RACES_A_TIMER,
-  async ({ project, terminal }) => {
-    // Left its grace of three seconds, this agent would get to leave its mark.
-    const p = project({ "TASKS.md": taskList(1) }).agent(
-      `trap 'trap "" INT TERM; sleep 2.5; touch "$OUT/graced"' INT TERM; echo stubborn; while :; do "$OUT/sleep" 0.1; done`,
-    );
-    const t = terminal(p, RUN);
-    await t.shows("stubborn");
-    t.press("C-z");
-    await t.shows("A run cannot be suspended");
-    t.press("C-c");
-    await t.shows(/Stopping .*Press Ctrl\+C again/s);
-    await new Promise((resolve) => setTimeout(resolve, 100));
-    t.press("C-c");
-    const done = await t.done();
-    expect(done).toExit(130);
-    expect(done.stdout).toMatch(/Cancelled\..*Ctrl\+C/);
-    expect(existsSync(join(p.out, "graced"))).toBe(false);
-    t.expectRestored();
-  },
-);
 
 test("SIGTERM gives the terminal back, and resume takes it again", async ({ project, terminal }) => {
   const p = project({ "TASKS.md": taskList(1) }).agent(PAUSING);

@@ -1,5 +1,5 @@
 import { describe } from "vitest";
-import { DILIGENT, expect, RACES_A_TIMER, records, test } from "./support.js";
+import { DILIGENT, expect, records, test } from "./support.js";
 
 describe.for(["GitHub", "Linear"])("%s", (name) => {
   test("each issue is shown in progress, committed, commented on and closed", async ({ tracked }) => {
@@ -63,18 +63,6 @@ describe.for(["GitHub", "Linear"])("%s", (name) => {
     expect(server.stages()).toEqual(["cancelled", "cancelled", "closed", "closed"]);
     expect(commentCounts()).toEqual([0, 0, 1, 1]);
     expect((await sandpit.status()).tasks.done).toBe(2);
-  });
-
-  test("a stop takes back the mark of progress", RACES_A_TIMER, async ({ tracked }) => {
-    const resting = name === "Linear" ? "backlog" : "open";
-    const { server, sandpit, start } = await tracked(name, [{ title: "Sand", state: resting }]);
-    sandpit.agent("hang");
-    const { child, done } = start();
-    await sandpit.agentReaches("hanging");
-    expect(server.stages()).toEqual(["started"]);
-    child.kill("SIGINT");
-    expect(await done).toExit(130);
-    expect(server.stages()).toEqual([resting]);
   });
 
   test("a provisional issue is closed only once all checks pass, also by a later run", async ({ tracked }) => {

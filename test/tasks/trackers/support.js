@@ -12,7 +12,7 @@ import { test as base } from "../../support/test.js";
 import { GitHubServer } from "./github-server.js";
 import { LinearServer } from "./linear-server.js";
 
-export { expect, RACES_A_TIMER, taskList, until } from "../../support/test.js";
+export { expect, taskList, until } from "../../support/test.js";
 
 const SERVERS = { GitHub: GitHubServer, Linear: LinearServer };
 export const DOWN = { status: 503, body: { message: "Service Unavailable" } };
