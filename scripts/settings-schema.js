@@ -1,8 +1,8 @@
-// The JSON Schema of ralph.config.toml, made from the zod schemas that read it. `npm run generate` writes it.
+// The JSON Schema of ralph.config.toml, made from the rows of the settings. `npm run generate` writes it.
 import * as z from "zod";
+import { InvalidValue } from "../src/core/setting-kinds.ts";
 import { measureSchema } from "../src/engine/settings/measures.ts";
-import { OPTIONS } from "../src/engine/settings/options.ts";
-import { shape } from "../src/engine/settings/schema.ts";
+import { ALL_OPTIONS, OPTIONS } from "../src/engine/settings/options.ts";
 
 const MEASURE_HELP = {
   name: "what the measure is called",
@@ -19,31 +19,40 @@ const MEASURE_HELP = {
 const has = (...keys) => ({ required: keys });
 
 export function settingsSchema() {
-  const { "hidden-check": _flagOnly, ...settings } = shape;
-  const someCheck = { anyOf: [{ type: "string" }, { type: "array", minItems: 1 }] };
-  const conflicts = [
-    has("agent", "agent-cmd"),
-    has("model", "agent-cmd"),
-    { ...has("check", "no-checks"), properties: { check: someCheck, "no-checks": { enum: [true] } } },
-  ];
-  return {
+  const rows = ALL_OPTIONS.filter(({ hiddenFromAgent }) => !hiddenFromAgent);
+  const settings = rows.map((row) => [row.name, { description: row.help, ...withNumbers(row) }]);
+  const schema = {
     $schema: "http://json-schema.org/draft-07/schema#",
     title: "ralph.config.toml",
     type: "object",
-    properties: { ...properties(settings, (key) => OPTIONS[key].help), measure: measures() },
+    properties: { ...Object.fromEntries(settings), measure: measures() },
     additionalProperties: false,
-    not: { anyOf: conflicts },
+    not: { anyOf: rows.filter(({ conflicts }) => conflicts).map(({ name, conflicts }) => bothOn(name, conflicts)) },
   };
+  // Editors' validators are written in Rust, whose regular expressions have no \0.
+  return JSON.parse(JSON.stringify(schema).replaceAll(String.raw`\\0`, String.raw`\\x00`));
+}
+
+/** An empty list and a switch that is false conflict with nothing. */
+function bothOn(...names) {
+  const conditions = names.flatMap((name) => {
+    const { repeats, value } = OPTIONS[name];
+    if (repeats) return [[name, { anyOf: [{ type: "string" }, { type: "array", minItems: 1 }] }]];
+    return value ? [] : [[name, { enum: [true] }]];
+  });
+  return { ...has(...names), ...(conditions.length > 0 && { properties: Object.fromEntries(conditions) }) };
 }
 
 function measures() {
+  const { properties, required } = z.toJSONSchema(measureSchema, { io: "input", target: "draft-7" });
+  const described = Object.entries(properties).map(([key, json]) => [key, { description: MEASURE_HELP[key], ...json }]);
   return {
     description: "numbers that must stay within bounds, such as coverage",
     type: "array",
     items: {
       type: "object",
-      properties: properties(measureSchema.shape, (key) => MEASURE_HELP[key]),
-      required: convert(measureSchema).required,
+      properties: Object.fromEntries(described),
+      required,
       additionalProperties: false,
       anyOf: [has("at-least"), has("at-most")],
       oneOf: [has("pattern"), has("count"), has("field"), has("time")],
@@ -52,21 +61,21 @@ function measures() {
   };
 }
 
-function properties(schemas, helpOf) {
-  const entries = Object.entries(schemas).map(([key, schema]) => [key, { description: helpOf(key), ...forms(schema) }]);
-  return Object.fromEntries(entries);
+/** A row's schema describes its text. The numbers that it also takes are found by trying them. */
+function withNumbers({ schema, parse }) {
+  const numbers = numbersIn((number) => {
+    try {
+      parse(number);
+      return true;
+    } catch (error) {
+      if (error instanceof InvalidValue) return false;
+      throw error;
+    }
+  });
+  return numbers ? { anyOf: [numbers, schema] } : schema;
 }
 
-/** Zod describes a value as it is after `preprocess`, which also lets in one item for a list, and a number for text. */
-function forms(schema) {
-  const json = convert(schema);
-  if (json.type === "array") return { anyOf: [json.items, json] };
-  const numbers = json.type === "string" && numbersIn(schema);
-  return numbers ? { anyOf: [numbers, json] } : json;
-}
-
-function numbersIn(schema) {
-  const takes = (number) => schema.safeParse(number).success;
+function numbersIn(takes) {
   if (!takes(1)) return takes(0) && { enum: [0] };
   if (takes(-1)) return { type: "number" };
   const minimum = takes(0) ? 0 : 1;
@@ -79,10 +88,4 @@ function numbersIn(schema) {
   return takes(1.5)
     ? { type: "number", minimum, exclusiveMaximum: tooMany }
     : { type: "integer", minimum, maximum: most };
-}
-
-function convert(schema) {
-  const { $schema: _, ...json } = z.toJSONSchema(schema, { io: "input", target: "draft-7" });
-  // Editors' validators are written in Rust, whose regular expressions have no \0.
-  return JSON.parse(JSON.stringify(json).replaceAll(String.raw`\\0`, String.raw`\\x00`));
 }

@@ -1,54 +1,19 @@
+import type { Setting } from "./setting-kinds.ts";
+import { HOOKS, SETTINGS } from "./setting-table.ts";
 import type { Settings } from "./settings.ts";
 
-const MINUTE_MS = 60_000;
-
 export function defaultSettings(agent: string): Settings {
+  const fields = Object.values<Setting>(SETTINGS).flatMap((row) => (row.field ? [[row.field, defaultOf(row)]] : []));
   return {
     agent: { name: agent, model: null, command: null },
-    fallback: null,
-    escalate: null,
-    escalateAfter: 1,
-    judge: null,
-    review: null,
-    permissions: "standard",
-    allow: [],
-    passEnv: [],
-    sandbox: false,
+    ...Object.fromEntries(fields),
     confine: true,
     unconfinedBecause: null,
-    allowHosts: [],
-    allowWrite: [],
-    checks: null,
-    hiddenChecks: [],
     measures: [],
-    testReports: [],
-    protect: [],
-    testGuard: "on",
-    testsMayChange: [],
-    allowSecrets: [],
-    onFail: "retry",
-    maxAttempts: 5,
-    pick: "runner",
-    maxIterations: 35,
-    maxCostUsd: null,
-    maxTokens: 0,
-    maxTimeMs: 12 * 60 * MINUTE_MS,
-    timeoutMs: 60 * MINUTE_MS,
-    idleTimeoutMs: 20 * MINUTE_MS,
-    checkTimeoutMs: 15 * MINUTE_MS,
-    delayMs: 0,
-    every: 0,
-    waitForReset: true,
-    push: false,
-    pullRequest: false,
-    approve: null,
-    waitForHuman: false,
-    notify: [],
-    hooks: { "before-iteration": null, "after-iteration": null, "after-run": null },
-    hookTimeoutMs: 5 * MINUTE_MS,
-    worktree: false,
-    lanes: 1,
-    setup: null,
-    copy: [],
+    hooks: Object.fromEntries(Object.entries(HOOKS).map(([name, row]) => [name, defaultOf(row)])),
   };
+}
+
+function defaultOf(row: Setting): unknown {
+  return row.default === undefined ? row.unset : row.store(row.parse(row.default), row.unset);
 }

@@ -1,9 +1,7 @@
 import type { Measure } from "./measures.ts";
+import type { Setting } from "./setting-kinds.ts";
+import type { HOOKS, SETTINGS } from "./setting-table.ts";
 import type { PromiseRule } from "./signals.ts";
-
-export const ON_FAIL_MODES = ["retry", "reset", "continue", "stop"] as const;
-
-export const GUARD_MODES = ["on", "strict", "off"] as const;
 
 export const TRACKER_NAMES = { github: "GitHub", linear: "Linear", custom: "TaskSource" };
 
@@ -26,78 +24,26 @@ export interface NotifyTarget {
   variable: string | null;
 }
 
-export type HookName = "before-iteration" | "after-iteration" | "after-run";
+export type HookName = keyof typeof HOOKS;
 
-/** What a run was told to do. In every limit and timeout, 0 means none. */
-export interface Settings {
+type StoredRow = Extract<(typeof SETTINGS)[keyof typeof SETTINGS], { field: string }>;
+type StoredValue<Row extends Setting> =
+  ReturnType<Row["store"]> | (Row extends { default: string } ? never : Row["unset"]);
+type StoredFields = { [Row in StoredRow as Row["field"]]: StoredValue<Row> };
+
+/**
+ * What a run was told to do: the `field` of each row in `setting-table.ts`, and the few fields below, which no single
+ * row fills. In every limit and timeout, 0 means none. Globs are relative to `Input.cwd`.
+ */
+export interface Settings extends StoredFields {
   agent: AgentChoice;
-  /** Takes over while another agent is at its usage limit. */
-  fallback: AgentChoice | null;
-  /** Gets a task once `escalateAfter` attempts have failed. */
-  escalate: AgentChoice | null;
-  escalateAfter: number;
-  /** Null for the agent's own small model. */
-  judge: AgentChoice | null;
-  review: AgentChoice | null;
-  permissions: "standard" | "full";
-  allow: string[];
-  /** The variables that agents get although they look like credentials. */
-  passEnv: string[];
-  /** The strict level of confinement, with a list of hosts. */
-  sandbox: boolean;
-  /** Without `sandbox`, whether a named agent gets the default level. */
+  /** Whether a named agent gets the default level of confinement when `sandbox`, the strict level, is off. */
   confine: boolean;
-  /** Why it cannot have that level here, and what would enable it. It is found anew at each start. */
+  /** Why the agent cannot have that level here, and what would enable it. Ralph finds this anew at each start. */
   unconfinedBecause: string | null;
-  /** What the sandbox permits besides its defaults. */
-  allowHosts: string[];
-  allowWrite: string[];
-  /** Null when the checks are detected. */
-  checks: string[] | null;
-  /** They gate completion, and the agent hears nothing of them but that one failed. */
-  hiddenChecks: string[];
   measures: Measure[];
-  /** Globs of JUnit XML files that the checks write. */
-  testReports: string[];
-  /** Globs, relative to `Input.cwd`, here and in `testsMayChange`. */
-  protect: string[];
-  testGuard: (typeof GUARD_MODES)[number];
-  testsMayChange: string[];
-  /** Globs of files that may be committed with a secret in them, and names of variables whose values are no secret. */
-  allowSecrets: string[];
-  onFail: (typeof ON_FAIL_MODES)[number];
-  maxAttempts: number;
-  pick: "runner" | "agent";
-  maxIterations: number;
-  /** Null when the user set none: see `costCap`. */
-  maxCostUsd: number | null;
-  maxTokens: number;
-  maxTimeMs: number;
-  timeoutMs: number;
-  idleTimeoutMs: number;
-  checkTimeoutMs: number;
-  delayMs: number;
-  /** Milliseconds from tick to tick. With `auto`, the agent chooses each wait. */
-  every: number | "auto";
-  waitForReset: boolean;
-  push: boolean;
-  pullRequest: boolean;
-  /** Which accepted work waits for a person's look. */
-  approve: "first" | "each" | null;
-  /** With no terminal to ask at, a run that needs a person waits instead of ending. */
-  waitForHuman: boolean;
-  notify: NotifyTarget[];
-  /** Shell commands. */
+  /** The shell command of each hook. */
   hooks: Record<HookName, string | null>;
-  hookTimeoutMs: number;
-  /** The run has a branch of its own, and leaves the user's files alone. */
-  worktree: boolean;
-  /** More than 1 gives each lane a worktree, and lands their work through the merge queue. */
-  lanes: number;
-  /** Prepares a new worktree. Null when it is detected, and empty for none. */
-  setup: string | null;
-  /** Globs of ignored files that a new worktree gets a copy of. */
-  copy: string[];
 }
 
 /** An issue tracker, and which of its issues are the tasks. */

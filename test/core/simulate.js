@@ -5,7 +5,7 @@ import { defaultSettings } from "../../src/core/default-settings.ts";
 import { endings } from "../../src/core/endings.ts";
 import { apply } from "../../src/core/fold.ts";
 import { needsOf } from "../../src/core/needs.ts";
-import { ON_FAIL_MODES } from "../../src/core/settings.ts";
+import { SETTINGS } from "../../src/core/setting-table.ts";
 import { NO_USAGE } from "../../src/core/spend.ts";
 import { gatingChecks } from "../../src/core/state.ts";
 import { agentsChanges, bareTask } from "../../src/core/tasks.ts";
@@ -43,7 +43,7 @@ export const scenario = fc.record({
     ),
   ),
   gates: fc.subarray(["hidden", "judge", "review", "approve"]),
-  onFail: fc.constantFrom(...ON_FAIL_MODES),
+  onFail: fc.constantFrom(...SETTINGS["on-fail"].words),
   pick: fc.constantFrom("runner", "agent"),
   turns: fc.array(turn, { minLength: 1, maxLength: 20, size: "max" }),
 });

@@ -8,7 +8,7 @@ import type { Invocation } from "./program.ts";
 
 export default async function init({ flags }: Invocation): Promise<number> {
   const { env } = process;
-  const chosen = parseChoices(flags, (key) => `--${key}`);
+  const chosen = parseChoices(flags);
   const template = typeof flags.template === "string" ? findTemplate(flags.template) : null;
   const draft = await draftScaffold(process.cwd(), { chosen, template }, env);
 

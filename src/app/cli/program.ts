@@ -2,7 +2,7 @@ import { Command, Option } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
 import { withoutAddresses } from "../../core/notify-targets.ts";
 import { inert } from "../../core/text.ts";
-import { FIXED_AT_START, OPTIONS, type OptionName, type OptionSpec } from "../../engine/settings/options.ts";
+import { ALL_OPTIONS, type Option as Row } from "../../engine/settings/options.ts";
 import { examplesText } from "./examples.ts";
 
 /** What was typed. Flags go by their names without the dashes, and only those that were given are there. */
@@ -28,11 +28,8 @@ T is a time, such as 90s, 10m or 1h30m. 0 lifts a limit.
 ralph.config.toml takes the same names.`;
 
 const PLAN_LIMITS = ["max-cost", "max-tokens", "max-time", "timeout", "idle-timeout", "no-wait"];
-const NOT_FOR_PLAN = (Object.keys(OPTIONS) as OptionName[]).filter(
-  (name) =>
-    name === "from-anyone" ||
-    !(["Issues", "Agent", "Sandbox"].includes(OPTIONS[name].group) || PLAN_LIMITS.includes(name)),
-);
+const isForPlan = ({ name, group }: Row): boolean =>
+  name !== "from-anyone" && (["Issues", "Agent", "Sandbox"].includes(group) || PLAN_LIMITS.includes(name));
 
 /** The commands and their flags. A command's code is loaded only when it runs. */
 export function program(setExitCode: (code: number) => void): Command {
@@ -47,10 +44,11 @@ export function program(setExitCode: (code: number) => void): Command {
   const add = (usage: string, description: string, load: Load, hidden = false): Command => {
     const command = ralph.command(usage, { hidden }).description(description);
     return command.showHelpAfterError(`See \`ralph ${command.name()} --help\`.`).action(async () => {
+      const invocation = invocationOf(command);
       // The agent can list processes, with their arguments.
-      if (command.getOptionValue("hiddenCheck") || command.getOptionValue("notify"))
+      if (ALL_OPTIONS.some((row) => (row.secret || row.hiddenFromAgent) && row.name in invocation.flags))
         process.title = `ralph ${command.name()}`;
-      setExitCode((await (await load()).default(invocationOf(command), ralph)) ?? 0);
+      setExitCode((await (await load()).default(invocation, ralph)) ?? 0);
     });
   };
 
@@ -61,16 +59,16 @@ export function program(setExitCode: (code: number) => void): Command {
     .option(...DETACH)
     .option("--json", "print events as JSON lines")
     .option(...PLAIN);
-  addSettings(run, []);
+  addSettings(run);
   add("demo", "watch the loop work on a sample project, with a scripted agent", () => import("./demo.ts")).option(
     ...PLAIN,
   );
   const init = add("init", "set a project up: git, rules, a task list and settings", () => import("./init.ts"))
     .option("-y, --yes", "ask nothing")
     .option("--template <NAME>", "also write a prompt: new-project, tdd, bugfix, refactor or migration");
-  addSettings(init, outside("Agent"));
+  addSettings(init, ({ group }) => group === "Agent");
   const doctor = add("doctor [prompt]", "say what would spoil a run; calls no model", () => import("./doctor.ts"));
-  addSettings(doctor.allowExcessArguments().option("--json", "print JSON"), []);
+  addSettings(doctor.allowExcessArguments().option("--json", "print JSON"));
   const plan = add("plan [idea]", "turn an idea, a file or a folder of specs into tasks", () => import("./plan.ts"))
     .allowExcessArguments()
     .option("--tasks <FILE>", "the task file (default: detected, else milestone-steps.md)")
@@ -78,9 +76,9 @@ export function program(setExitCode: (code: number) => void): Command {
     .option("--replan", "revise the list from the code and the last run, and keep what is done")
     .option("--to <github|linear>", "file the open tasks as issues, with the label, team and such that you give")
     .option("-y, --yes", "ask nothing");
-  addSettings(plan, NOT_FOR_PLAN);
+  addSettings(plan, isForPlan);
   const tasks = add("tasks [source]", "show the tasks of a file, github or linear", () => import("./tasks.ts"));
-  addSettings(tasks.option("--json", "print JSON"), outside("Issues"));
+  addSettings(tasks.option("--json", "print JSON"), ({ group }) => group === "Issues");
 
   ralph.commandsGroup("Look:");
   add("status [run]", "show how the latest run stands", () => import("./status.ts"))
@@ -113,7 +111,7 @@ export function program(setExitCode: (code: number) => void): Command {
     .option(...DETACH)
     .option("--json", "print events as JSON lines")
     .option(...PLAIN);
-  addSettings(resume, FIXED_AT_START);
+  addSettings(resume, ({ fixed }) => !fixed);
   add("cancel", "stop the live run, and everything that it started", () => import("./cancel.ts"));
   add(
     "rollback [run] [iteration]",
@@ -146,11 +144,12 @@ export function program(setExitCode: (code: number) => void): Command {
   steer("reject <reason...>", "undo the work that is held, and tell the agent why");
 
   ralph.commandsGroup("Many machines:");
-  const notTheAddress: OptionName[] = [...outside("Temporal"), "heartbeat", "local-logs", "no-local-logs"];
   const worker = add("worker", "serve the iterations of runs on Temporal", () => import("./worker.ts"));
-  addSettings(worker.option("--lanes <N>", "how many agents it runs at once (default: 1)"), notTheAddress);
+  addSettings(worker.option("--lanes <N>", "how many agents it runs at once (default: 1)"), ({ name }) =>
+    ["temporal", "namespace", "task-queue"].includes(name),
+  );
   const attach = add("attach <run>", "make a run on Temporal one of this clone's", () => import("./attach.ts"));
-  addSettings(attach, [...notTheAddress, "task-queue"]);
+  addSettings(attach, ({ name }) => ["temporal", "namespace"].includes(name));
 
   ralph.commandsGroup("Help:").helpCommand("help [command]", "show a command's flags and examples");
   add("completions <bash|zsh|fish>", "print the completions for a shell", () => import("./completions.ts"));
@@ -159,13 +158,8 @@ export function program(setExitCode: (code: number) => void): Command {
   return ralph;
 }
 
-function outside(group: OptionSpec["group"]): OptionName[] {
-  return (Object.keys(OPTIONS) as OptionName[]).filter((name) => OPTIONS[name].group !== group);
-}
-
-function addSettings(command: Command, without: OptionName[]): void {
-  for (const [name, { group, value, repeats, help }] of Object.entries<OptionSpec>(OPTIONS)) {
-    if (without.includes(name as OptionName)) continue;
+function addSettings(command: Command, isTaken: (row: Row) => boolean = () => true): void {
+  for (const { name, group, value, repeats, help } of ALL_OPTIONS.filter(isTaken)) {
     const option = new Option(value ? `--${name} <${value}>` : `--${name}`, repeats ? `${help}; repeats` : help);
     if (repeats) option.argParser((next, earlier: string[] = []) => [...earlier, next]);
     command.addOption(option.helpGroup(`${group}:`));

@@ -19,7 +19,7 @@ import { currentRun } from "./project.ts";
 
 export default async function resume({ args, flags }: Invocation): Promise<number> {
   const { env } = process;
-  const choices = parseChoices(flags, (key) => `--${key}`);
+  const choices = parseChoices(flags);
   const run = await currentRun(args[0]);
   const { state, holder } = run;
   const { input, runId } = state;

@@ -5,7 +5,6 @@ import { clearTheWay, refuseHeldWork, startRun } from "../../engine/session/laun
 import { refuseUnjudgedLeftovers } from "../../engine/session/leftovers.ts";
 import { type Request, type Setup, setUp } from "../../engine/session/setup.ts";
 import { readConfigFile } from "../../engine/settings/config-file.ts";
-import { FOR_TEMPORAL } from "../../engine/settings/options.ts";
 import { type Choices, parseChoices } from "../../engine/settings/schema.ts";
 import { mergeChoices } from "../../engine/settings/tracker.ts";
 import { previewPrompt } from "../../engine/steps/preview.ts";
@@ -22,8 +21,6 @@ import type { Invocation } from "./program.ts";
 import { refresh } from "./project.ts";
 import { refuseCommandAsText, refuseSourceAsPrompt } from "./slips.ts";
 
-const NEED_TEMPORAL = ["detach", ...FOR_TEMPORAL.filter((name) => name !== "temporal")];
-
 export default async function run({ args, flags }: Invocation): Promise<number> {
   const { promptText, choices } = readRunArguments({ args, flags });
   const cwd = process.cwd();
@@ -39,9 +36,8 @@ export default async function run({ args, flags }: Invocation): Promise<number> 
     await refuseUnjudgedLeftovers(setup, process.env);
     return runOnTemporal(setup, overview(setup), flags);
   }
-  const idle = NEED_TEMPORAL.find((name) => flags[name]);
-  if (idle)
-    throw new UsageError(`--${idle} does nothing without --temporal.`, "Add --temporal ADDRESS, or leave it out.");
+  if (flags.detach)
+    throw new UsageError("--detach does nothing without --temporal.", "Add --temporal ADDRESS, or leave it out.");
   if (flags["dry-run"]) return dryRun(await setUp({ ...request, isDry: true }, process.env), flags.json === true);
   return runInTerminal(request, process.env, flags);
 }
@@ -70,7 +66,7 @@ export function readRunArguments({ args, flags }: Invocation): { promptText: str
     refuseCommandAsText("run", promptText);
     refuseSourceAsPrompt(promptText);
   }
-  const choices = parseChoices(flags, (key) => `--${key}`);
+  const choices = parseChoices(flags);
   if (promptText !== null && choices["prompt-file"]) {
     throw new UsageError("There is both a prompt and --prompt-file.", "Leave one of them out.");
   }

@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { UsageError } from "../../core/errors.ts";
 import { refuseTypedAddress } from "../../core/notify-targets.ts";
-import { FIXED_AT_START, OPTIONS, type OptionName, type OptionSpec } from "../../engine/settings/options.ts";
+import { ALL_OPTIONS, OPTIONS } from "../../engine/settings/options.ts";
 import { parseChoices } from "../../engine/settings/schema.ts";
 import { findRun, type StoredRun } from "../../store/runs.ts";
 import { findRoot } from "../../system/git/repository.ts";
@@ -51,7 +51,7 @@ export async function onCommand(hook: Hook, isRunner: boolean): Promise<Answer> 
 async function loop(hook: Hook, isRunner: boolean): Promise<Answer> {
   const typed = parseArguments(hook.event.command_args, { ...OPTIONS, fresh: {}, help: {} });
   if (typed.flags.help || typed.prompt === "-h") return answers.reply([HELP]);
-  const flags = parseChoices(typed.flags, (key) => `--${key}`);
+  const flags = parseChoices(typed.flags);
   if (flags["hidden-check"]) {
     throw new UsageError(
       "A check that is typed into Claude's own conversation is not hidden.",
@@ -67,13 +67,9 @@ async function loop(hook: Hook, isRunner: boolean): Promise<Answer> {
 }
 
 async function resume(hook: Hook): Promise<Answer> {
-  const specs = Object.entries<OptionSpec>(OPTIONS).filter(([name]) => !FIXED_AT_START.includes(name as OptionName));
+  const specs = ALL_OPTIONS.filter(({ fixed }) => !fixed).map((row) => [row.name, row]);
   const { prompt: runId, flags } = parseArguments(hook.event.command_args, Object.fromEntries(specs));
-  return resumeLoop(
-    hook,
-    await latestRun(hook, runId ?? undefined),
-    parseChoices(flags, (key) => `--${key}`),
-  );
+  return resumeLoop(hook, await latestRun(hook, runId ?? undefined), parseChoices(flags));
 }
 
 async function latestRun(hook: Hook, runId?: string): Promise<StoredRun> {

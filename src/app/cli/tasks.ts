@@ -16,7 +16,7 @@ import type { Invocation } from "./program.ts";
 
 export default async function tasks({ args, flags }: Invocation): Promise<void> {
   const cwd = process.cwd();
-  const typed = { ...parseChoices(flags, (key) => `--${key}`), ...(args[0] !== undefined && { tasks: args[0] }) };
+  const typed = { ...parseChoices(flags), ...(args[0] !== undefined && { tasks: args[0] }) };
   const choices = mergeChoices(readConfigFile(cwd), typed);
   const issues = await readIssues(cwd, choices);
   const file = choices.tasks ?? findTasksFile(cwd);

@@ -1,86 +1,21 @@
 import type { Outcome, RunEvent } from "../../core/events.ts";
+import type { OPTIONS, OptionName } from "../../engine/settings/options.ts";
 import type { Agent, TaskSource } from "./interfaces.ts";
 
-/** Such as `90s`, `10m` or `1h30m`. 0 is none. */
-type Time = string | 0;
-type List = string | readonly string[];
 type Optional<T> = { [Key in keyof T]?: T[Key] | undefined };
+type CamelCase<Name> = Name extends `${infer A}-${infer B}` ? `${A}${Capitalize<CamelCase<B>>}` : Name;
+type Rows = typeof OPTIONS;
 
-/** The flags of `ralph run` that say what the work is. */
-export interface Work {
-  promptFile: string;
-  /** A task file, `github`, `linear`, `none`, or a source of your own. */
-  tasks: string | TaskSource;
-  goal: string;
-  completionPromise: string;
-  label: List;
-  repo: string;
-  milestone: string | number;
-  assignee: string;
-  fromAnyone: boolean;
-  team: string;
-  project: string;
-  check: List;
-  noChecks: boolean;
-  pr: boolean;
-  worktree: boolean;
-}
+/** The flags of `ralph run` in camel case, without the rows that match `Excluded`. */
+type Flags<Excluded> = {
+  [Name in Exclude<OptionName, "agent" | "tasks"> as Rows[Name] extends Excluded ? never : CamelCase<Name>]: Parameters<
+    Rows[Name]["parse"]
+  >[0];
+};
 
-/** The flags that can change when a run is resumed. */
-export interface Conduct {
-  pick: "runner" | "agent";
+interface CommonOptions {
   /** `NAME`, `NAME:MODEL`, `cmd:COMMAND`, `acp:COMMAND`, or an agent of your own. */
   agent: string | Agent;
-  model: string;
-  agentCmd: string;
-  permissions: "standard" | "full";
-  allow: List;
-  passEnv: List;
-  fallback: string;
-  escalate: string;
-  escalateAfter: number;
-  /** True is the strict level, and false confines nothing. Left out, a named agent is confined. */
-  sandbox: boolean;
-  noSandbox: boolean;
-  allowHost: List;
-  allowWrite: List;
-  hiddenCheck: List;
-  testReport: List;
-  onFail: "retry" | "reset" | "continue" | "stop";
-  maxAttempts: number;
-  protect: List;
-  testGuard: "on" | "strict" | "off";
-  testsMayChange: List;
-  allowSecret: List;
-  review: string;
-  judge: string;
-  push: boolean;
-  parallel: number;
-  setup: string;
-  copy: List;
-  approve: "first" | "each" | "none";
-  waitForHuman: boolean;
-  notify: List;
-  beforeIteration: string;
-  afterIteration: string;
-  afterRun: string;
-  hookTimeout: Time;
-  maxIterations: number;
-  /** In dollars. */
-  maxCost: number;
-  maxTokens: number;
-  maxTime: Time;
-  timeout: Time;
-  idleTimeout: Time;
-  checkTimeout: Time;
-  delay: Time;
-  /** A time, or `auto`. */
-  every: Time;
-  noWait: boolean;
-}
-
-/** What a terminal gives to the command. */
-interface Surroundings {
   /** A folder in the project. The default is this process's. */
   cwd: string;
   /** The whole environment of the run and its programs. The default is `process.env`. */
@@ -91,12 +26,15 @@ interface Surroundings {
   onEvent: (event: RunEvent) => unknown;
 }
 
-/** An option wins over the project's `ralph.config.toml`. */
-export interface RunOptions extends Optional<Work & Conduct & Surroundings> {
+/** Each flag of `ralph run` is an option, in camel case. An option wins over the project's `ralph.config.toml`. */
+export interface RunOptions extends Optional<Flags<{ group: "Temporal" }> & CommonOptions> {
   prompt?: string | undefined;
+  /** A task file, a tracker's name, `none`, or a source of your own. */
+  tasks?: string | TaskSource | undefined;
 }
 
-export interface ResumeOptions extends Optional<Conduct & Surroundings> {
+/** Each flag of `ralph resume` is an option, in camel case. */
+export interface ResumeOptions extends Optional<Flags<{ fixed: true }> & CommonOptions> {
   /** The default is the project's latest run. */
   runId?: string | undefined;
   /** Gives blocked tasks new attempts, however the run ended. */

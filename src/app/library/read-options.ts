@@ -4,19 +4,14 @@ import * as z from "zod";
 import { customName } from "../../agents/custom.ts";
 import { UsageError } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
-import { FIXED_AT_START, type FOR_TEMPORAL, OPTIONS, type OptionName } from "../../engine/settings/options.ts";
+import { ALL_OPTIONS } from "../../engine/settings/options.ts";
 import { type Choices, parseChoices } from "../../engine/settings/schema.ts";
 import type { Agent, TaskSource } from "./interfaces.ts";
-import type { Conduct, ResumeOptions, RunOptions, Work } from "./options.ts";
+import type { ResumeOptions, RunOptions } from "./options.ts";
 
-type CamelCase<Name> = Name extends `${infer A}-${infer B}` ? `${A}${Capitalize<CamelCase<B>>}` : Name;
-type Flag = CamelCase<Exclude<OptionName, (typeof FOR_TEMPORAL)[number]>>;
-/** A flag that the library's types lack is a compile error here, and so is an option that is no flag. */
-type Setting = Flag | keyof (Work & Conduct);
-const camelCase = (flag: string): Flag & keyof (Work & Conduct) =>
-  flag.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase()) as Setting;
+const camelCase = (flag: string): string => flag.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
 
-const FLAGS = (Object.keys(OPTIONS) as OptionName[]).filter((flag) => OPTIONS[flag].group !== "Temporal");
+const FLAGS = ALL_OPTIONS.filter(({ group }) => group !== "Temporal");
 
 const isFunction = (value: unknown): boolean => typeof value === "function";
 const method = (wanted: string): z.ZodType => z.custom(isFunction, wanted);
@@ -40,7 +35,7 @@ const surroundings = {
 const TAKES = {
   run: { flags: FLAGS, own: { ...surroundings, prompt: z.string("text") } },
   resume: {
-    flags: FLAGS.filter((flag) => !FIXED_AT_START.includes(flag)),
+    flags: FLAGS.filter(({ fixed }) => !fixed),
     own: { ...surroundings, runId: z.string("a run's id"), retry: z.boolean("true or false") },
   },
 };
@@ -58,7 +53,7 @@ export function readOptions(options: RunOptions | ResumeOptions, caller: keyof t
   if (typeof options !== "object" || options === null)
     throw new UsageError(`${caller}() takes an object of options.`, `Call it as in ${caller}({ maxIterations: 10 }).`);
   const { flags, own } = TAKES[caller];
-  const flagOf = new Map<string, OptionName>(flags.map((flag) => [camelCase(flag), flag]));
+  const flagOf = new Map(flags.map(({ name }) => [camelCase(name), name]));
   const values: Record<string, unknown> = {};
   for (const [key, value] of Object.entries(options)) {
     if (value === undefined) continue;
@@ -83,7 +78,7 @@ export function readOptions(options: RunOptions | ResumeOptions, caller: keyof t
 export function reworded({ message, fix }: UsageError): UsageError {
   const reword = (text: string): string =>
     text.replace(/\bralph [^`\n]*|(?<![\w-])--([a-z-]+)/g, (found, flag) =>
-      FLAGS.includes(flag) ? `\`${camelCase(flag)}\`` : found,
+      FLAGS.some(({ name }) => name === flag) ? `\`${camelCase(flag)}\`` : found,
     );
   return new UsageError(reword(message), reword(fix));
 }
@@ -96,7 +91,7 @@ function check(key: string, schema: z.ZodType, value: unknown): void {
 function unknown(key: string, caller: string, known: string[]): UsageError {
   const cause = `${caller}() has no option \`${oneLine(key, 60)}\`.`;
   if (key.startsWith("temporal")) return new UsageError(cause, "Only the command can run on Temporal.");
-  if (FIXED_AT_START.some((flag) => camelCase(flag) === key) || key === "prompt")
+  if (ALL_OPTIONS.some(({ name, fixed }) => fixed && camelCase(name) === key) || key === "prompt")
     return new UsageError(cause, "That is fixed when a run starts. Leave it out, or start a new run.");
   return new UsageError(cause, `The nearest is \`${closest(key.slice(0, 100), known)}\`.`);
 }

@@ -1,8 +1,8 @@
 import { closest, distance } from "fastest-levenshtein";
 import { UsageError } from "../../core/errors.ts";
 import { withoutAddresses } from "../../core/notify-targets.ts";
+import type { Setting } from "../../core/setting-kinds.ts";
 import { oneLine } from "../../core/text.ts";
-import type { OptionSpec } from "../../engine/settings/options.ts";
 
 export interface Typed {
   prompt: string | null;
@@ -10,7 +10,7 @@ export interface Typed {
   flags: Record<string, unknown>;
 }
 
-type Specs = Record<string, Partial<OptionSpec>>;
+type Specs = Record<string, Partial<Setting>>;
 
 const QUOTES: Record<string, string> = { '"': '"', "'": "'", "“": "”", "‘": "’" };
 /** Also a flag whose dashes an editor has joined into one, or that has lost one. */

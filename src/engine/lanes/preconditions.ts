@@ -2,11 +2,9 @@
 import { realpathSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { UsageError } from "../../core/errors.ts";
-import { hasWorktree } from "../../core/run-branch.ts";
 import type { Input, Settings } from "../../core/settings.ts";
 import type { Git } from "../../system/git/git.ts";
 import { currentBranch } from "../../system/git/remotes.ts";
-import type { Choices } from "../settings/schema.ts";
 
 /** Adds the branch that the run starts on. In a worktree, its task list must go by the same name. */
 export async function placeInput(input: Input, settings: Settings, git: Git): Promise<Input> {
@@ -24,13 +22,7 @@ export async function placeInput(input: Input, settings: Settings, git: Git): Pr
   return { ...input, ...start, parallel, tasksFile: list && relative(input.cwd, list) };
 }
 
-export function refuseUnfitLanes(input: Input, settings: Settings, flags: Choices): void {
-  const idle = (["setup", "copy"] as const).find((name) => flags[name]);
-  if (idle && !hasWorktree({ input, settings }))
-    throw new UsageError(
-      `--${idle} does nothing without --worktree or --parallel.`,
-      "Add one of them, or leave it out.",
-    );
+export function refuseUnfitLanes(input: Input, settings: Settings): void {
   if (!input.parallel) return;
   if (input.endsOnPromise) {
     throw new UsageError(

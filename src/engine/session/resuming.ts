@@ -37,7 +37,7 @@ export async function refuseUnfitResume(
   // A run that is at work looks after its own checkout.
   if (!holder || state.phase !== "running") await refuseUnsoundCheckout(state, env);
   refuseOtherLanes(run, settings);
-  refuseUnfitLanes(input, settings, flags);
+  refuseUnfitLanes(input, settings);
   refuseIdleFlags(input, settings, flags);
   refuseAgentsPick(input.tracker, settings);
   refuseUnfitTimer(input, settings);

@@ -71,8 +71,8 @@ export async function setUp(
   refuseAgentsPick(tracker, settings);
   const { input: found, plan: filed } = await findInput({ root, cwd, promptText, choices, tracker });
   const input = await placeInput(found, settings, git);
-  refuseUnfitLanes(input, settings, flags);
-  refuseIdleFlags(input, settings, flags);
+  refuseUnfitLanes(input, settings);
+  refuseIdleFlags(input, settings, flags, choices);
   refuseUnfitTimer(input, settings);
   if (!isForWorkers) refuseMistypedCheck(flags, cwd, env);
   for (const other of allAgents(settings)) createAgent({ ...settings, agent: other }, env);

@@ -7,13 +7,13 @@ import { withoutAddresses } from "../../core/notify-targets.ts";
 import { oneLine } from "../../core/text.ts";
 import { readTextFile, withoutBom } from "../../system/git/text-file.ts";
 import { parseMeasures } from "./measures.ts";
-import { OPTIONS } from "./options.ts";
+import { ALL_OPTIONS, OPTIONS } from "./options.ts";
 import { type Choices, parseChoices } from "./schema.ts";
 
 export const CONFIG_FILE = "ralph.config.toml";
 
 /** What people write that TOML forbids, where the parser's own message would not lead them to it. */
-const SLIPS: [RegExp, string][] = [
+const COMMON_MISTAKES: [RegExp, string][] = [
   [/\r(?!$)/, "Its lines end in a bare carriage return. Save it with LF or CRLF line ends."],
   [/^\s*```/, "Remove the Markdown fence from around the settings."],
   [
@@ -33,10 +33,11 @@ export function readConfigFile(cwd: string): Choices {
   const unknown = Object.keys(values).find((key) => !Object.hasOwn(OPTIONS, key));
   if (unknown !== undefined)
     throw new UsageError(`${CONFIG_FILE} has an unknown key, "${withoutAddresses(unknown)}".`, hint(unknown));
-  if ("hidden-check" in values) {
+  const hidden = ALL_OPTIONS.find(({ name, hiddenFromAgent }) => hiddenFromAgent && name in values);
+  if (hidden) {
     throw new UsageError(
-      `hidden-check cannot be set in ${CONFIG_FILE}, which the agent can read.`,
-      "Remove it, and pass --hidden-check on the command line.",
+      `${hidden.name} cannot be set in ${CONFIG_FILE}, which the agent can read.`,
+      `Remove it, and pass --${hidden.name} on the command line.`,
     );
   }
   const choices = parseChoices(values, (key) => `${key} in ${CONFIG_FILE}`);
@@ -50,7 +51,7 @@ function parseToml(text: string): Record<string, unknown> {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
     const line = text.split("\n")[error.line - 1] ?? "";
-    const [, fix = GENERAL_FIX] = SLIPS.find(([pattern]) => pattern.test(line)) ?? [];
+    const [, fix = GENERAL_FIX] = COMMON_MISTAKES.find(([pattern]) => pattern.test(line)) ?? [];
     const shown = /^\W*notify\b/i.test(line) ? "notify = …" : oneLine(withoutAddresses(line), 80);
     throw new UsageError(`${CONFIG_FILE}, line ${error.line}: ${cause}, in: ${shown}`, fix);
   }

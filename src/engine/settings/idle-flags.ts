@@ -1,27 +1,22 @@
 import { UsageError } from "../../core/errors.ts";
 import { allAgents, isSameAgent } from "../../core/roster.ts";
 import type { Input, Settings } from "../../core/settings.ts";
+import { ALL_OPTIONS } from "./options.ts";
 import type { Choices } from "./schema.ts";
 
-/** Refuses a flag that could have no effect. A key in the file may be there for other runs, and is let be. */
-export function refuseIdleFlags(input: Input, settings: Settings, flags: Choices): void {
+/**
+ * Refuses a flag that could have no effect. A key in the settings file is not refused, as it may be there for other
+ * runs. `choices` holds the flags together with that file.
+ */
+export function refuseIdleFlags(input: Input, settings: Settings, flags: Choices, choices = flags): void {
+  refuseUnmetNeeds(input, settings, flags, choices);
   const { agent, fallback, escalate, judge, review, maxAttempts } = settings;
   const backedUp = [agent, escalate, judge, review].flatMap((each) => each ?? []);
-  const cases: [isIdle: unknown, cause: string, fix: string][] = [
-    [
-      flags.judge && judge && input.goal === null,
-      "--judge does nothing without --goal.",
-      "Add --goal, or use --review to have each change read.",
-    ],
+  const cases: [hasNoEffect: unknown, cause: string, fix: string][] = [
     [
       flags["completion-promise"] && input.goal !== null && input.endsOnPromise,
       "--completion-promise does nothing with --goal: the judge says when the work is done.",
       "Leave one of them out.",
-    ],
-    [
-      flags["escalate-after"] && !escalate,
-      "--escalate-after does nothing without --escalate.",
-      "Name the stronger agent, or leave it out.",
     ],
     [
       flags.escalate && escalate && maxAttempts === 1 && !input.endsOnPromise,
@@ -44,6 +39,22 @@ export function refuseIdleFlags(input: Input, settings: Settings, flags: Choices
       "Use --sandbox, or the command's own flags.",
     ],
   ];
-  const idle = cases.find(([isIdle]) => isIdle);
-  if (idle) throw new UsageError(idle[1], idle[2]);
+  const found = cases.find(([hasNoEffect]) => hasNoEffect);
+  if (found) throw new UsageError(found[1], found[2]);
+}
+
+function refuseUnmetNeeds(input: Input, settings: Settings, flags: Choices, choices: Choices): void {
+  // What the run began with decides where `Input` records it, as it does for the goal and the lanes.
+  const values = new Map<string, unknown>(
+    ALL_OPTIONS.map(({ name, field }) => [
+      name,
+      input[name as keyof Input] ?? (field ? settings[field as keyof Settings] : choices[name]),
+    ]),
+  );
+  const isOn = (name: string): boolean => Boolean(values.get(name)) && values.get(name) !== "none";
+  for (const { name, needs } of ALL_OPTIONS) {
+    // A flag such as `--judge none` only takes a setting back, and needs nothing.
+    if (!needs || !flags[name] || values.get(name) === null || needs.oneOf.some(isOn)) continue;
+    throw new UsageError(`--${name} does nothing without --${needs.oneOf.join(" or --")}.`, needs.fix);
+  }
 }

@@ -2,15 +2,16 @@ import { closest, distance } from "fastest-levenshtein";
 import * as z from "zod";
 import { UsageError } from "../../core/errors.ts";
 import type { Measure, Reading } from "../../core/measures.ts";
+import { NOT_BLANK } from "../../core/setting-kinds.ts";
 import { inert, oneLine } from "../../core/text.ts";
 import { OPTIONS } from "./options.ts";
-import { text } from "./schema.ts";
 
 const NAME = 'a name of up to 60 characters on one line, as in name = "coverage"';
 const COMMAND = 'a shell command, as in command = "npm run coverage"';
 const FIELD = 'the path to a number, as in field = "total.lines.pct"';
 const WAYS = ["pattern", "count", "field", "time"] as const;
 
+const text = (wanted: string): z.ZodString => z.string({ error: wanted }).regex(NOT_BLANK, wanted);
 const expression = (example: string): z.ZodString => text(`a regular expression in single quotes, as in ${example}`);
 const bound = z.number({ error: "a plain number with no quotes or unit, such as 80 for 80%, or 2 for 2 seconds" });
 

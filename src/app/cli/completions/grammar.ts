@@ -1,8 +1,6 @@
 import type { Command, Option } from "commander";
-import * as z from "zod";
 import { PROGRAMS } from "../../../agents/agents.ts";
-import { OPTIONS, type OptionName, type OptionSpec } from "../../../engine/settings/options.ts";
-import { shape } from "../../../engine/settings/schema.ts";
+import { ALL_OPTIONS } from "../../../engine/settings/options.ts";
 import { TEMPLATES } from "../../init/templates.ts";
 
 /** What Tab offers for a value. */
@@ -33,6 +31,7 @@ export interface Grammar {
 }
 
 const FILES: Offer = { words: [], files: true };
+const rowOf = (option: Option) => ALL_OPTIONS.find(({ name }) => name === option.name());
 const oneOf = (words: string[]): Offer => ({ words, files: false });
 
 /** By the name that the help gives a value, or by `command --flag` where that name says too little. */
@@ -68,14 +67,14 @@ function flagsOf(command: Command): Flag[] {
     long: `--${option.name()}`,
     short: option.short,
     help: option.description,
-    repeats: (OPTIONS as Record<string, OptionSpec>)[option.name()]?.repeats ?? false,
+    repeats: rowOf(option)?.repeats ?? false,
     value: option.required ? valuesOf(command, option) : null,
   }));
 }
 
 function valuesOf(command: Command, option: Option): Offer {
-  const setting: unknown = shape[option.name() as OptionName];
-  if (setting instanceof z.ZodEnum) return oneOf(setting.options.map(String));
+  const words = rowOf(option)?.words;
+  if (words) return oneOf([...words]);
   return OFFERS[`${command.name()} ${option.long}`] ?? offerFor(/<(.*)>/.exec(option.flags)?.[1] ?? "");
 }
 
