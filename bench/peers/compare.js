@@ -1,4 +1,4 @@
-// Prints the tables of docs/comparison.md, for the parts that its arguments name.
+// Prints the tables that bench/README.md has under "Beside other runners", for the parts that its arguments name.
 import { cpus } from "node:os";
 import { endings, stops } from "./behaviour.js";
 import { costs } from "./cost.js";

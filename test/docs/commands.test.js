@@ -13,7 +13,7 @@ const AGENT_LINES = COMMANDS.filter(({ page, text }) => page === "docs/agents.md
 
 test("every command in a shell block is run, or marked", () => {
   const isAccountedFor = (command) =>
-    command.page in HANDED_OVER ||
+    command.section in HANDED_OVER ||
     command.text in RUN_BY ||
     PLAYED.includes(command.text) ||
     AGENT_LINES.includes(command) ||

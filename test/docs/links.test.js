@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { headingsIn, linksIn, PAGES, ROOT } from "./pages.js";
+import { headingsIn, linksIn, MANUAL, PAGES, ROOT, read } from "./pages.js";
 
 /** As GitHub makes it. */
 const anchorOf = (heading) =>
@@ -10,7 +10,7 @@ const anchorOf = (heading) =>
     .replace(/[^\w -]/g, "")
     .replaceAll(" ", "-");
 
-test.for(PAGES)("each link of %s leads to a file, and to a heading in it", (page) => {
+test.for([...PAGES, "CHANGELOG.md"])("each link of %s leads to a file, and to a heading in it", (page) => {
   const broken = linksIn(page).filter((link) => {
     if (/^https?:/.test(link)) return false;
     const [path, anchor] = link.split("#");
@@ -18,4 +18,14 @@ test.for(PAGES)("each link of %s leads to a file, and to a heading in it", (page
     return !existsSync(new URL(target, ROOT)) || (anchor && !headingsIn(target).map(anchorOf).includes(anchor));
   });
   expect(broken).toEqual([]);
+});
+
+test("the manual links only to files that the package ships", () => {
+  const { files } = JSON.parse(read("package.json"));
+  const targets = MANUAL.flatMap(linksIn).flatMap((link) => (/^(?:https?:|#)/.test(link) ? [] : join("docs", link)));
+  expect(targets.filter((target) => !files.includes(target.split("/")[0]))).toEqual([]);
+});
+
+test("the README lists every page of the manual", () => {
+  expect(linksIn("README.md")).toEqual(expect.arrayContaining(MANUAL));
 });

@@ -2,27 +2,34 @@ import { readdirSync, readFileSync } from "node:fs";
 import MarkdownIt from "markdown-it";
 
 export const ROOT = new URL("../../", import.meta.url);
-const manual = readdirSync(new URL("docs", ROOT)).filter((name) => name.endsWith(".md"));
 
-export const PAGES = ["README.md", "CONTRIBUTING.md", "plugin/README.md", ...manual.map((name) => `docs/${name}`)];
+export const MANUAL = readdirSync(new URL("docs", ROOT)).flatMap((name) =>
+  name.endsWith(".md") ? `docs/${name}` : [],
+);
+export const PAGES = ["README.md", "CONTRIBUTING.md", "plugin/README.md", "bench/README.md", ...MANUAL];
 
 export const read = (path) => readFileSync(new URL(path, ROOT), "utf8");
 const tokensIn = (page) => new MarkdownIt().parse(read(page), {});
 
-/** The text of each fenced block that is in one of these languages. */
-export function blocksIn(page, languages) {
-  const fences = tokensIn(page).filter(({ type, info }) => type === "fence" && languages.includes(info.trim()));
-  return fences.map(({ content }) => content);
+/** Returns each fenced block that is in one of these languages, with the second-level heading above it. */
+function fencesIn(page, languages) {
+  let section = "";
+  return tokensIn(page).flatMap(({ type, tag, info, content }, at, tokens) => {
+    if (type === "heading_open" && tag === "h2") section = tokens[at + 1].content;
+    return type === "fence" && languages.includes(info.trim()) ? { section, content } : [];
+  });
 }
 
-/** Each line of each shell block. A block that names no language counts as one. */
+export const blocksIn = (page, languages) => fencesIn(page, languages).map(({ content }) => content);
+
+/** Returns each line of each shell block. A block that names no language counts as a shell block. */
 export function commandsIn(page) {
-  const lines = blocksIn(page, ["", "sh", "bash", "zsh", "fish", "shell", "console"]).flatMap((block) =>
-    block.replace(/ *\\\n */g, " ").split("\n"),
-  );
-  return lines.flatMap((line) => {
-    const [, text, comment = ""] = /^((?:"[^"]*"|'[^']*'|.)*?)(?:(?:^|\s)#(.*))?$/.exec(line);
-    return text.trim() ? { text: text.trim(), comment } : [];
+  return fencesIn(page, ["", "sh", "bash", "zsh", "fish", "shell", "console"]).flatMap(({ section, content }) => {
+    const lines = content.replace(/ *\\\n */g, " ").split("\n");
+    return lines.flatMap((line) => {
+      const [, text, comment = ""] = /^((?:"[^"]*"|'[^']*'|.)*?)(?:(?:^|\s)#(.*))?$/.exec(line);
+      return text.trim() ? { section, text: text.trim(), comment } : [];
+    });
   });
 }
 

@@ -1,9 +1,9 @@
 // How each command in a shell block of the docs is accounted for. See commands.test.js.
 import { PLAN } from "../plan/support.js";
 
-/** Pages whose commands another suite reads from the page, and runs. */
+/** Sections whose commands another suite reads from the page, and runs. */
 export const HANDED_OVER = {
-  "docs/coming-from.md": "test/tasks/coming-from.test.js",
+  "Coming from another runner": "test/tasks/coming-from.test.js",
 };
 
 /** Commands that another file runs. It must hold the very text. */
@@ -17,7 +17,7 @@ export const RUN_BY = {
   "temporal server start-dev --db-filename temporal.db": "test/temporal/docs.test.js",
   "ralph worker --temporal localhost:7233 --lanes 2": "test/temporal/docs.test.js",
   "ralph run --temporal localhost:7233 --parallel 4": "test/temporal/docs.test.js",
-  "npm start -- ARGS": "test/package/package.test.js",
+
   "npm run build": ".ci/run",
   "npm run lint": ".ci/run",
   "npm run typecheck": ".ci/run",
@@ -59,6 +59,18 @@ export const SCENES = [
     "ralph run --review claude:opus",
     "ralph run --every 1h --max-time 7d --max-iterations 0 --max-cost 100",
   ),
+  {
+    files: { ...CHECKED, "TASKS.md": "- [ ] T1 Sand\n- [ ] T2 Prime\n- [ ] T3 Paint\n" },
+    steps: {
+      "ralph run --max-iterations 2": 2,
+      'ralph tell "The flaky test is in cart.test.js"': 0,
+      'ralph sign "Use pnpm, never npm"': 0,
+      "ralph diff 2": 0,
+      "ralph rollback 1": 0,
+      "ralph rollback --undo": 0,
+      "ralph resume --max-iterations 50": 0,
+    },
+  },
   ...each({ files: TASKS, agent: ["codex", "codex"] }, "ralph run --agent codex"),
   ...each({ files: TASKS, agent: ["opencode", "opencode"] }, "ralph run --agent opencode:openai/gpt-5.5"),
   ...each({ files: TASKS, agent: ["acp", "gemini"] }, "ralph run --agent 'acp:gemini --acp'"),

@@ -4,7 +4,7 @@ import { linkTool } from "../support/tools.js";
 
 const COMMAND = "ralph run --sandbox --allow-host api.example.com --allow-host localhost:5432";
 
-test("the command of docs/sandbox.md completes a run", async ({ project }) => {
+test("the command of docs/safety.md completes a run", async ({ project }) => {
   const result = JSON.stringify({ type: "result", result: "<promise>TASK_DONE</promise>", total_cost_usd: 0.1 });
   const p = project({ "TASKS.md": taskList(1) });
   // The usual scripted agent writes outside the project, which this command does not allow.

@@ -2,10 +2,11 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "../support/test.js";
 
 const fixture = (name) => readFileSync(new URL(`../fixtures/tasks/${name}`, import.meta.url), "utf8");
-const PAGE = readFileSync(new URL("../../docs/coming-from.md", import.meta.url), "utf8");
+const PAGE = readFileSync(new URL("../../docs/getting-started.md", import.meta.url), "utf8");
+const SECTION = PAGE.split(/^## /m).find((section) => section.startsWith("Coming from another runner"));
 
-/** Each command on the page, with the heading above it. */
-const COMMANDS = PAGE.split(/^## /m).flatMap((section) =>
+/** Each command in that section, with the heading above it. */
+const COMMANDS = SECTION.split(/^### /m).flatMap((section) =>
   [...section.matchAll(/^```sh\n(.*?)\n```/gms)].flatMap(([, block]) =>
     block.split("\n").map((command) => [section.split("\n")[0], command]),
   ),
@@ -134,7 +135,7 @@ const CASES = Object.entries(PROJECTS).flatMap(([tool, byCommand]) => {
   return byCommand.flatMap((projects, at) => projects.map((layout) => [tool, commands[at]?.[1], layout]));
 });
 
-test("every command on the page is run here", () => {
+test("every command in the section is run here", () => {
   const named = (cases) => new Set(cases.map(([tool, command]) => `${tool}: ${command}`));
   expect(named(CASES)).toEqual(named(COMMANDS));
 });

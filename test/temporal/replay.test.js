@@ -1,4 +1,4 @@
-// A worker that is upgraded replays the runs in flight. If this fails, the change needs `patched()`: see docs/temporal.md.
+// A worker that is upgraded replays the runs in flight. If this fails, the change needs `patched()`.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";

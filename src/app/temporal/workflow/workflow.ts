@@ -1,4 +1,4 @@
-// The entry of the workflow's bundle. All that it imports must be deterministic: see docs/temporal.md.
+// The entry of the workflow's bundle. All that it imports must be deterministic.
 import { CancellationScope, condition, continueAsNew, workflowInfo } from "@temporalio/workflow";
 import type { Ending } from "../../../core/events.ts";
 import { keepsWorkLocal } from "../../../core/local-work.ts";
