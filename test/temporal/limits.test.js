@@ -1,6 +1,8 @@
 import { expect, expectLandedOnce, taskList, test, until } from "./support.js";
 
 const DONE = "<promise>TASK_DONE</promise>";
+/** A resumed task may go to the other worker, which has the unaccepted work only if that was pushed. */
+const SHARE_WORK = "--no-local-logs";
 const spend = (id, tokens) => {
   const message = { id, model: "claude-sonnet-4-5", content: [], usage: { input_tokens: tokens } };
   return `echo '${JSON.stringify({ type: "assistant", message })}'`;
@@ -24,7 +26,7 @@ test("calls on two workers that reach the cap only together are ended, and their
   const t = team({ "TASKS.md": taskList(2) }, script, { name: "claude" });
   await Promise.all([t.worker(), t.worker()]);
 
-  expect(await withClaude(t, "--parallel", "2", "--max-cost", "0.5")).toExit(3);
+  expect(await withClaude(t, "--parallel", "2", "--max-cost", "0.5", SHARE_WORK)).toExit(3);
   expect((await t.status()).costUsd).toBeCloseTo(0.6, 2);
   expect(t.agentsAlive()).toEqual([]);
   expect(await t.ralph("resume", "--max-cost", "5")).toExit(0);
@@ -41,7 +43,7 @@ test.for(Object.keys(STOPS))("%s ends the agents on both workers, and keeps thei
   const script = `if [ $N = 1 ]; then trap '' TERM INT HUP; work; meet a 2; hang; fi; claim`;
   const t = team({ "TASKS.md": taskList(2) }, script);
   await Promise.all([t.worker(), t.worker()]);
-  const run = t.startThere("--parallel", "2");
+  const run = t.startThere("--parallel", "2", SHARE_WORK);
   await until(() => t.sleepers().length === 2, "both agents to hang");
   await STOPS[stop](t, run);
 
