@@ -13,11 +13,6 @@ export const INPUT = group("Input", {
     fixed,
     help: "the prompt (default: PROMPT.md, if there is one)",
   },
-  tasks: {
-    ...text("SOURCE", "the name of a file, or github, linear or none"),
-    fixed,
-    help: "a task file, github, linear or none (default: detected)",
-  },
   goal: { ...values.goal, fixed, help: "a condition in plain words: run until a judge finds it met" },
   "completion-promise": { ...values.promise, fixed, help: "what the agent says when all is done" },
   pick: { ...choice(["runner", "agent"]), field: "pick", default: "runner", help: "who chooses the next task" },

@@ -3,8 +3,6 @@ import type { Setting } from "./setting-kinds.ts";
 import type { HOOKS, SETTINGS } from "./setting-table.ts";
 import type { PromiseRule } from "./signals.ts";
 
-export const TRACKER_NAMES = { github: "GitHub", linear: "Linear", custom: "TaskSource" };
-
 /** A host on this machine, and its port if it has one. */
 export const LOOPBACK_HOST = /^(?:localhost|127\.0\.0\.1|\[::1\])(?::(\d+))?$/i;
 
@@ -48,17 +46,12 @@ export interface Settings extends StoredFields {
 
 /** An issue tracker, and which of its issues are the tasks. */
 export interface TrackerChoice {
-  name: keyof typeof TRACKER_NAMES;
-  labels: string[];
-  /** GitHub's `OWNER/NAME`. */
+  /** A name from the table of trackers, or `custom` for a library user's source, whose own name is in `project`. */
+  name: string;
+  /** The repository that has the issues, as `OWNER/NAME`, if the tracker is part of a forge. */
   repo: string | null;
-  milestone: string | null;
-  assignee: string | null;
-  team: string | null;
-  /** Linear's project, or the name of a custom source. */
-  project: string | null;
-  /** Also issues that nobody with write access has written or labelled. */
-  fromAnyone: boolean;
+  /** The other fields hold the values of the options that the trackers declare. */
+  [filter: string]: unknown;
 }
 
 /** Where a run on Temporal is, and how its workers behave. */

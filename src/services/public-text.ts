@@ -2,33 +2,36 @@ import type { State } from "../core/state.ts";
 import { clip, inert } from "../core/text.ts";
 import { ralphHome } from "../system/home.ts";
 import { redactor, withoutTypedSecrets } from "../system/process/redact.ts";
+import { TRACKERS } from "./trackers.ts";
 
-const VERB = String.raw`\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|(?:complet|implement)(?:e?s|ed?|ing)?)[\s:]*`;
-const GITHUB_REFERENCE = String.raw`(?:[\w.-]+/[\w.-]+)?#\d+|GH-\d+|https?://\S+/(?:issues|pull)/\d+`;
-const LINEAR_REFERENCE = String.raw`[A-Z][A-Z\d]*-\d+|https://linear\.app/\S+`;
+const CLOSING_KEYWORD = String.raw`\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|(?:complet|implement)(?:e?s|ed?|ing)?)[\s:]*`;
 const SKIPS_CI = /\[((?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)\]/gi;
-/** What the environment may not hold, such as the token of gh's login. */
-const TOKEN = /\b(?:gh[pousr]_|github_pat_|lin_(?:api|oauth)_)\w{16,}/g;
-/** Only its first folder tells a path from a route, such as `/api/users`. */
+/** Matches tokens that the environment may not hold, such as that of a login which another program keeps. */
+const TOKEN = new RegExp(
+  [...TRACKERS.values()].flatMap(({ tokenPattern }) => tokenPattern?.source ?? []).join("|"),
+  "g",
+);
+/** Only its first folder tells a local path from a route such as `/api/users`. */
 const MACHINE_FOLDERS = "home|Users|root|tmp|var|private|mnt|opt|usr|Volumes|srv|data|work|workspaces?|etc|nix|scratch";
 
 /**
- * Parts a closing keyword from its issue, as in `Fixes (#12)`, so that it closes nothing in a commit or a pull request.
- * Nor does `(skip ci)` skip anything.
+ * Separates a closing keyword from its issue, as in `Fixes (#12)`, so that a commit or a pull request closes nothing.
+ * It also turns `[skip ci]` into `(skip ci)`.
  */
 export function closingNothing(text: string, { input }: Pick<State, "input">): string {
-  const reference = input.tracker?.name === "linear" ? `${GITHUB_REFERENCE}|${LINEAR_REFERENCE}` : GITHUB_REFERENCE;
+  const readers = [...TRACKERS].filter(([name, { isForge }]) => isForge || name === input.tracker?.name);
+  const reference = readers.flatMap(([, { closingReference }]) => closingReference?.source ?? []).join("|");
   return inert(text)
-    .replace(new RegExp(`(${VERB})(${reference})`, "gi"), "$1($2)")
+    .replace(new RegExp(`(${CLOSING_KEYWORD})(${reference})`, "gi"), "$1($2)")
     .replace(SKIPS_CI, "($1)");
 }
 
-/** Makes text fit for others to read: no secret, hidden check, path of this machine or closing keyword. */
+/** Prepares text for publishing, by removing secrets, hidden checks, local paths and closing keywords. */
 export function forOthers(text: string, state: Pick<State, "input" | "settings">, env: NodeJS.ProcessEnv): string {
   return closingNothing(withoutPrivateText(text, state, env), state);
 }
 
-/** The same, for a place where a keyword closes nothing. */
+/** Removes secrets, hidden checks and local paths. That is enough where a keyword cannot close an issue. */
 export function withoutPrivateText(
   text: string,
   state: Pick<State, "input" | "settings">,
@@ -50,7 +53,7 @@ export function withoutPrivateText(
   return clip(clean.trim(), 4000);
 }
 
-/** Paths under the usual first folders, and under those of `known` paths. */
+/** Matches paths under the usual top-level folders, and under those of the `known` paths. */
 function machinePaths(known: (string | undefined)[]): RegExp {
   const folders = [MACHINE_FOLDERS, ...known.flatMap((path = "") => /^\/([\w-]+)\//.exec(path)?.[1] ?? [])];
   return new RegExp(String.raw`(?<![\w.~-])/(?:${folders.join("|")})/[^\s'"\x60)]+`, "g");

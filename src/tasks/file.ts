@@ -8,10 +8,10 @@ import type { Guide, Plan, TaskSource } from "./source.ts";
 
 const PROGRESS_FILE = "progress.txt";
 
-/** One way to write tasks down. Both functions throw `BadLine` or `OverLimit`. */
+/** A file format for task lists. Both functions may throw `BadLine` or `OverLimit`. */
 export interface TaskFormat {
   read(text: string, known: readonly Task[]): Omit<Plan, "backup"> & Pick<Guide, "begin" | "tick">;
-  /** `text` with each task in its wanted status, and with the unfinished ones that only `backup` still has. */
+  /** Returns `text` with each task in its wanted status, and restores unfinished tasks that only `backup` has. */
   edit(text: string, wanted: readonly Task[], backup: string | null): string;
 }
 
@@ -21,7 +21,7 @@ export class BadLine extends UsageError {
   }
 }
 
-/** `name` is how messages call the file. The format is loaded on first use. */
+/** Opens a task file, which messages call `name`. The format is loaded on first use. */
 export function fileSource(path: string, name: string, load: () => Promise<TaskFormat>): TaskSource {
   let loaded: Promise<TaskFormat> | undefined;
   const withFormat = async <T>(work: (format: TaskFormat) => T): Promise<T> => {

@@ -1,9 +1,9 @@
 import type { Task } from "../core/tasks.ts";
 
 export interface ListedTask extends Task {
-  /** The task as its author wrote it. */
+  /** The task's full text, as its author wrote it. */
   text: string;
-  /** The heading that it stands under. */
+  /** The heading above the task. */
   section: string | null;
   line: number;
   /** Names in a `depends:` field that match no task. */
@@ -12,32 +12,32 @@ export interface ListedTask extends Task {
 
 /** What an agent needs to be told about a task file. */
 export interface Guide {
-  /** How to mark a task as in progress, as an order that can stand in a sentence. */
+  /** The instruction for marking a task as in progress, worded to fit inside a sentence. */
   begin: string;
-  /** How to mark it as done. */
+  /** The instruction for marking a task as done. */
   tick: string;
   /** The log that agents keep beside the list, if there is one. */
   progressFile: string | null;
 }
 
 export interface Plan {
-  /** Empty for a free-form plan. */
+  /** A free-form plan has no tasks. */
   tasks: ListedTask[];
-  /** Lines that look like tasks and are not. */
+  /** Warnings for the user, such as of lines that look like tasks but are not. */
   notices: string[];
-  /** Everything but the marks, to tell whether an iteration changed more than those. */
+  /** The list without its marks, which tells whether an iteration changed more than marks. */
   content: string;
-  /** What `write` and `recover` need in order to bring this state back. */
+  /** The data from which `write` and `recover` can restore this state of the list. */
   backup: string;
-  /** None for a source that the agent cannot edit. */
+  /** A source that the agent cannot edit has no guide. */
   guide?: Guide;
 }
 
 /** Where tasks come from. A `known` or `wanted` task keeps its id, though its wording may have changed. */
 export interface TaskSource {
-  /** The list as it is, or as it was in a backup. Throws a `UsageError` when it is missing or cannot be read. */
+  /** Reads the list, or a backup of it. Throws a `UsageError` if the list is missing or unreadable. */
   read(known: readonly Task[], backup?: string): Promise<Plan>;
-  /** Gives each task its wanted status. An unfinished one that has gone missing comes back from `backup`. */
+  /** Gives each task its wanted status, and restores from `backup` any unfinished task that has been removed. */
   write(wanted: readonly Task[], backup: string | null): Promise<void>;
   /** Replaces a list that can no longer be read. */
   recover(backup: string): Promise<void>;

@@ -4,7 +4,7 @@ import type { AgentInfo } from "../core/events.ts";
 import { describeTarget } from "../core/notify-targets.ts";
 import { agentName } from "../core/roster.ts";
 import { deliversWork, hasWorktree } from "../core/run-branch.ts";
-import { type AgentChoice, type Input, type Settings, TRACKER_NAMES, type TrackerChoice } from "../core/settings.ts";
+import type { AgentChoice, Input, Settings } from "../core/settings.ts";
 import { costCap } from "../core/spend.ts";
 import type { Task } from "../core/tasks.ts";
 import { count, dollars, duration, oneLine } from "../core/text.ts";
@@ -17,13 +17,18 @@ export interface Overview {
   settings: Settings;
   agent: AgentInfo;
   tasks: readonly Task[];
+  /** The tracker and its filters in words, or null if the tasks do not come from a tracker. */
+  issues: string | null;
   checks: string[];
   /** Known only once the agent has run. */
   subscription: boolean;
 }
 
 /** What was found, and the limits in force. */
-export function banner(title: string, { input, settings, agent, tasks, checks, subscription }: Overview): Line[] {
+export function banner(
+  title: string,
+  { input, settings, agent, tasks, issues, checks, subscription }: Overview,
+): Line[] {
   const { promise, promptText, promptFile, tasksFile } = input;
   const noChecks = settings.checks
     ? "none, so the work will be unverified"
@@ -41,7 +46,7 @@ export function banner(title: string, { input, settings, agent, tasks, checks, s
       tasksFile &&
         `${tasksFile}: ${tasks.length > 0 ? describeTasks(tasks) : "free-form, so the agent chooses from it"}`,
     ),
-    ...field("Issues", input.tracker && `${describeTracker(input.tracker)}: ${describeTasks(tasks)}`),
+    ...field("Issues", issues && `${issues}: ${describeTasks(tasks)}`),
     ...field("Process", input.processFile),
     ...field("Rules", input.rulesFiles.join(", ")),
     ...field("Signs", input.signsFile),
@@ -106,16 +111,6 @@ export function warnings(settings: Settings): Line[] {
   return [
     styled("yellow", "Warning: with full permissions and no --sandbox, the agent can run anything that you can."),
   ];
-}
-
-function describeTracker({ name, labels, fromAnyone, ...filters }: TrackerChoice): string {
-  const chosen = [...Object.entries(filters), ...labels.map((label) => ["label", label])].filter(([, value]) => value);
-  const parts = [
-    TRACKER_NAMES[name],
-    ...chosen.map((pair) => pair.join(" ")),
-    ...(fromAnyone ? ["written by anyone"] : []),
-  ];
-  return oneLine(parts.join(", "), 200);
 }
 
 export function describeWithheld({ withheld = [] }: AgentInfo): string | null {

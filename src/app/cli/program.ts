@@ -3,6 +3,7 @@ import manifest from "../../../package.json" with { type: "json" };
 import { withoutAddresses } from "../../core/notify-targets.ts";
 import { inert } from "../../core/text.ts";
 import { ALL_OPTIONS, type Option as Row } from "../../engine/settings/options.ts";
+import { TRACKER_NAMES } from "../../services/trackers.ts";
 import { examplesText } from "./examples.ts";
 
 /** What was typed. Flags go by their names without the dashes, and only those that were given are there. */
@@ -28,8 +29,8 @@ T is a time, such as 90s, 10m or 1h30m. 0 lifts a limit.
 ralph.config.toml takes the same names.`;
 
 const PLAN_LIMITS = ["max-cost", "max-tokens", "max-time", "timeout", "idle-timeout", "no-wait"];
-const isForPlan = ({ name, group }: Row): boolean =>
-  name !== "from-anyone" && (["Issues", "Agent", "Sandbox"].includes(group) || PLAN_LIMITS.includes(name));
+const isForPlan = (row: Row): boolean =>
+  !("notForPlan" in row) && (["Issues", "Agent", "Sandbox"].includes(row.group) || PLAN_LIMITS.includes(row.name));
 
 /** The commands and their flags. A command's code is loaded only when it runs. */
 export function program(setExitCode: (code: number) => void): Command {
@@ -74,10 +75,17 @@ export function program(setExitCode: (code: number) => void): Command {
     .option("--tasks <FILE>", "the task file (default: detected, else milestone-steps.md)")
     .option("--template <FILE>", "a sample task, whose form the planner follows")
     .option("--replan", "revise the list from the code and the last run, and keep what is done")
-    .option("--to <github|linear>", "file the open tasks as issues, with the label, team and such that you give")
+    .option(
+      `--to <${TRACKER_NAMES.join("|")}>`,
+      "file the open tasks as issues, with the label, team and such that you give",
+    )
     .option("-y, --yes", "ask nothing");
   addSettings(plan, isForPlan);
-  const tasks = add("tasks [source]", "show the tasks of a file, github or linear", () => import("./tasks.ts"));
+  const tasks = add(
+    "tasks [source]",
+    `show the tasks of a file, ${TRACKER_NAMES.join(" or ")}`,
+    () => import("./tasks.ts"),
+  );
   addSettings(tasks.option("--json", "print JSON"), ({ group }) => group === "Issues");
 
   ralph.commandsGroup("Look:");

@@ -8,6 +8,7 @@ import { refuseMissingLogin, refuseUnfitResume } from "../../engine/session/resu
 import { applyChoices } from "../../engine/settings/resolve.ts";
 import { parseChoices } from "../../engine/settings/schema.ts";
 import { findSecrets, keepSecrets } from "../../services/notify/secrets.ts";
+import { describeTracker } from "../../services/trackers.ts";
 import { awaitEvent } from "../../store/await-event.ts";
 import { send } from "../../store/inbox.ts";
 import { banner, warnings } from "../../ui/banner.ts";
@@ -73,6 +74,7 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
     ...state,
     settings,
     agent: agent.info,
+    issues: describeTracker(input.tracker),
     checks: state.projectChecks,
     subscription: state.spend.subscription,
   };

@@ -8,6 +8,7 @@ import { readConfigFile } from "../../engine/settings/config-file.ts";
 import { type Choices, parseChoices } from "../../engine/settings/schema.ts";
 import { mergeChoices } from "../../engine/settings/tracker.ts";
 import { previewPrompt } from "../../engine/steps/preview.ts";
+import { describeTracker } from "../../services/trackers.ts";
 import { isLive, tryLoadRun } from "../../store/runs.ts";
 import { findRoot } from "../../system/git/repository.ts";
 import { listRuns, projectFolder, ralphHome } from "../../system/home.ts";
@@ -120,5 +121,6 @@ function dryRun(setup: Setup, json: boolean): number {
 }
 
 function overview({ input, settings, agent, plan, checks }: Setup): Overview {
-  return { input, settings, agent: agent.info, tasks: plan?.tasks ?? [], checks, subscription: false };
+  const issues = describeTracker(input.tracker);
+  return { input, settings, agent: agent.info, tasks: plan?.tasks ?? [], issues, checks, subscription: false };
 }

@@ -1,7 +1,9 @@
 // What a newcomer may well type, and what the parser alone would answer badly or not at all.
+
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { UsageError } from "../../core/errors.ts";
+import { TRACKERS } from "../../services/trackers.ts";
 import { EXAMPLES } from "./examples.ts";
 
 /** Other tools' words. The parser suggests only by spelling, and would take `start` for `status`. */
@@ -49,7 +51,7 @@ export function refuseCommandAsText(command: "run" | "plan", text: string): void
 
 /** The same for a mistyped file name, or a tracker's. The name of a file that exists is refused with the input. */
 export function refuseSourceAsPrompt(text: string): void {
-  if (text === "github" || text === "linear")
+  if (TRACKERS.has(text))
     throw new UsageError(`"${text}" would be the whole prompt.`, `Did you mean \`ralph run --tasks ${text}\`?`);
   if (FILE_NAME.test(text) && !existsSync(text)) {
     throw new UsageError(

@@ -4,7 +4,7 @@ import { readConfigFile } from "../../engine/settings/config-file.ts";
 import { findTasksFile } from "../../engine/settings/input.ts";
 import { type Choices, parseChoices } from "../../engine/settings/schema.ts";
 import { chooseTracker, mergeChoices } from "../../engine/settings/tracker.ts";
-import { firstLook } from "../../services/first-look.ts";
+import { previewIssues } from "../../services/preview-issues.ts";
 import { Git } from "../../system/git/git.ts";
 import { findRoot } from "../../system/git/repository.ts";
 import { retryUntil } from "../../system/http/http.ts";
@@ -40,5 +40,5 @@ async function readIssues(cwd: string, choices: Choices): Promise<Plan | null> {
   const { env } = process;
   const tracker = await chooseTracker(choices, new Git(cwd, env));
   const patience = retryUntil(undefined, (text) => print([text], process.stderr));
-  return tracker && firstLook(tracker, new Git(await findRoot(cwd, env), env), patience);
+  return tracker && previewIssues(tracker, new Git(await findRoot(cwd, env), env), patience);
 }

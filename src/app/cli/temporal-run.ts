@@ -1,4 +1,5 @@
 // `run` and `resume` on Temporal.
+
 import { UsageError } from "../../core/errors.ts";
 import { runBranch } from "../../core/run-branch.ts";
 import type { Settings } from "../../core/settings.ts";
@@ -7,6 +8,7 @@ import { some } from "../../core/text.ts";
 import { type Request, type Setup, setUp } from "../../engine/session/setup.ts";
 import type { Choices } from "../../engine/settings/schema.ts";
 import { keepSecrets } from "../../services/notify/secrets.ts";
+import { describeTracker, TRACKERS } from "../../services/trackers.ts";
 import { loadRunSummary, type StoredRun, tryLoadRun } from "../../store/runs.ts";
 import { Git } from "../../system/git/git.ts";
 import { listRuns, newRunId, projectFolder, ralphHome, runFolder } from "../../system/home.ts";
@@ -28,7 +30,7 @@ const DEFAULT_HEARTBEAT_MS = 30_000;
 /** `chosen` has the settings file's choices too. It changes nothing, and calls no server. */
 export async function setUpForWorkers(request: Request, chosen: Choices, flags: Flags): Promise<Setup> {
   const { env } = process;
-  if (chosen.tasks === "github" || chosen.tasks === "linear") {
+  if (TRACKERS.has(chosen.tasks ?? "")) {
     throw new UsageError(
       `--tasks ${chosen.tasks} cannot go with --temporal: what is owed to a tracker is kept on one machine.`,
       "Put the tasks in a file of the repository.",
@@ -96,7 +98,14 @@ export function resumeOnTemporal(stale: StoredRun, settings: Settings, flags: Fl
     return followOrLeave(link, flags, async (cancel) => {
       await resumeRun(link, { settings, retry: flags.retry === true, hasPerson: isAttended(flags), cancel });
       const { projectChecks: checks, spend } = state;
-      const overview = { ...state, settings, agent: workersAgent(settings), checks, subscription: spend.subscription };
+      const overview = {
+        ...state,
+        settings,
+        agent: workersAgent(settings),
+        issues: describeTracker(state.input.tracker),
+        checks,
+        subscription: spend.subscription,
+      };
       announce(state.runId, overview, flags);
     });
   });

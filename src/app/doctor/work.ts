@@ -1,7 +1,8 @@
 import { describeTasks } from "../../core/describe.ts";
-import { type Input, type Settings, TRACKER_NAMES } from "../../core/settings.ts";
+import type { Input, Settings } from "../../core/settings.ts";
 import { countTasks, readyTasks } from "../../core/tasks.ts";
 import { count, some } from "../../core/text.ts";
+import { definitionOf } from "../../services/trackers.ts";
 import type { Plan } from "../../tasks/source.ts";
 import { linesWithBlanks } from "../init/templates.ts";
 import type { Findings } from "./findings.ts";
@@ -35,7 +36,7 @@ export function examineBlanks(findings: Findings, name: string, prompt: string):
 /** Advice on work that a run would accept. */
 export function examineWork(findings: Findings, { input, plan, prompt }: Work, settings: Settings): void {
   const { tracker, tasksFile, promptFile, goal, endsOnPromise } = input;
-  const list = tracker ? TRACKER_NAMES[tracker.name] : tasksFile;
+  const list = tracker ? definitionOf(tracker).title : tasksFile;
   if (plan && !endsOnPromise) {
     const { open } = countTasks(plan.tasks);
     const text = `${list}: ${describeTasks(plan.tasks)}.`;

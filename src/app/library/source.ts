@@ -1,9 +1,11 @@
-// A user's source is a tracker to the run, so it gets the same copy, outbox and lanes as GitHub and Linear.
+// A user's source is a tracker to the run, so it gets the same copy, outbox and lanes as any other.
+
 import { once } from "node:events";
 import * as z from "zod";
 import { UsageError } from "../../core/errors.ts";
 import { oneLine, sentence } from "../../core/text.ts";
 import type { Custom } from "../../engine/session/custom.ts";
+import { trackerChoice } from "../../services/trackers.ts";
 import { Outage, type RetryPolicy } from "../../system/http/http.ts";
 import { redactor } from "../../system/process/redact.ts";
 import { type Issue, MOST_ISSUES, type Stage, type Tracker } from "../../tasks/trackers/tracker.ts";
@@ -25,9 +27,8 @@ const TASKS = z.array(
 ) satisfies z.ZodType<Task[]>;
 
 export function adaptSource(source: TaskSource, env: NodeJS.ProcessEnv): NonNullable<Custom["tracker"]> {
-  const unfiltered = { labels: [], repo: null, milestone: null, assignee: null, team: null, fromAnyone: false };
   return {
-    choice: { name: "custom", project: source.name, ...unfiltered },
+    choice: trackerChoice("custom", { project: source.name }),
     open: (patience) => new SourceTracker(source, patience, redactor(env)),
   };
 }

@@ -6,23 +6,32 @@ import { count, inert, oneLine, some } from "../../core/text.ts";
 import { loadShapes, redactor } from "../../system/process/redact.ts";
 import { plain } from "../../tasks/common/titles.ts";
 import type { ListedTask } from "../../tasks/source.ts";
-import { type Filed, type Filer, type NewIssue, STAMP_PREFIX } from "../../tasks/trackers/filer.ts";
-import { MOST_ISSUES } from "../../tasks/trackers/tracker.ts";
+import {
+  type IssueCreator,
+  type IssueRef,
+  MOST_ISSUES,
+  type NewIssue,
+  STAMP_PREFIX,
+} from "../../tasks/trackers/tracker.ts";
 
 const TITLE_LENGTH = 255;
-/** GitHub takes 65,536 characters, and the blockers are yet to come. */
+/** An issue may have 65,536 characters, and this leaves room for a list of its blockers. */
 const BODY_LENGTH = 60_000;
 
 export interface Entry {
   task: ListedTask;
   issue: NewIssue;
-  /** The ids of the unfinished tasks that it depends on. */
+  /** The ids of the unfinished tasks that this task depends on. */
   after: string[];
-  filed: Filed | null;
+  filed: IssueRef | null;
 }
 
-/** The unfinished tasks, each after those that it depends on, with the issues that they already have. */
-export async function prepareFiling(filer: Filer, tasks: ListedTask[], env: NodeJS.ProcessEnv): Promise<Entry[]> {
+/** Returns the unfinished tasks, each after those that it depends on, with any issue that it already has. */
+export async function prepareFiling(
+  creator: IssueCreator,
+  tasks: ListedTask[],
+  env: NodeJS.ProcessEnv,
+): Promise<Entry[]> {
   const unfinished = byId(tasks.filter(isUnfinished));
   if (unfinished.size > MOST_ISSUES) throw tooLarge(`The list has more than ${count(MOST_ISSUES, "open task")}`);
   await loadShapes();
@@ -30,34 +39,34 @@ export async function prepareFiling(filer: Filer, tasks: ListedTask[], env: Node
   const add = (task: ListedTask): void => {
     if (entries.has(task.id)) return;
     const blockers = task.dependsOn.flatMap((id) => unfinished.get(id) ?? []);
-    if (blockers.length > filer.mostBlockers)
-      throw tooLarge(`${task.id} depends on more than ${count(filer.mostBlockers, "task")}`);
+    if (blockers.length > creator.mostBlockers)
+      throw tooLarge(`${task.id} depends on more than ${count(creator.mostBlockers, "task")}`);
     blockers.forEach(add);
     entries.set(task.id, { task, issue: issueFor(task, redactor(env)), after: blockers.map(({ id }) => id) });
   };
   unfinished.forEach(add);
 
-  const found = await filer.find([...entries.values()].map(({ issue }) => issue.stamp));
+  const found = await creator.find([...entries.values()].map(({ issue }) => issue.stamp));
   return [...entries.values()].map((entry) => ({ ...entry, filed: found.get(entry.issue.stamp) ?? null }));
 }
 
 /** Files what is missing, and finishes what an earlier try left half done. */
 export async function fileIssues(
-  filer: Filer,
+  creator: IssueCreator,
   entries: Entry[],
-  onFiled: (entry: Entry, as: Filed) => void,
+  onFiled: (entry: Entry, as: IssueRef) => void,
 ): Promise<void> {
-  const issues = new Map<string, Filed>();
+  const issues = new Map<string, IssueRef>();
   for (const entry of entries) {
     const blockers = entry.after.flatMap((id) => issues.get(id) ?? []);
-    const filed = entry.filed ?? (await filer.create(entry.issue, blockers));
+    const filed = entry.filed ?? (await creator.create(entry.issue, blockers));
     if (!entry.filed) onFiled(entry, filed);
-    if (blockers.length > 0) await filer.link?.(filed, blockers);
+    if (blockers.length > 0) await creator.link?.(filed, blockers);
     issues.set(entry.task.id, filed);
   }
 }
 
-/** A run reads no field from an issue. */
+/** Warns of the fields that these tasks will lose, since a run reads no field from an issue. */
 export function lostFields(tasks: ListedTask[]): string[] {
   const fields: [string, (task: ListedTask) => unknown][] = [
     ["gate: human", (task) => task.humanGate],

@@ -10,6 +10,7 @@ import { findInput, findTasksFile } from "../../engine/settings/input.ts";
 import { applyChoices } from "../../engine/settings/resolve.ts";
 import type { Choices } from "../../engine/settings/schema.ts";
 import { detect } from "../../gates/checks/detect.ts";
+import { TRACKER_NAMES } from "../../services/trackers.ts";
 import { Git } from "../../system/git/git.ts";
 import { refuseOldGit } from "../../system/git/git-version.ts";
 import { readTextFile } from "../../system/git/text-file.ts";
@@ -17,7 +18,7 @@ import { refuseUnfinishedOperation } from "../../system/git/unfinished.ts";
 import type { Idea } from "./idea.ts";
 
 const DEFAULT_TASKS_FILE = "milestone-steps.md";
-const NOT_FILES = ["github", "linear", "none"];
+const NOT_FILES = [...TRACKER_NAMES, "none"];
 
 export interface Request {
   root: string;
@@ -46,7 +47,7 @@ export function chooseTasksFile(cwd: string, config: Choices, flags: Choices): s
   if (flags.tasks && NOT_FILES.includes(flags.tasks)) {
     throw new UsageError(
       `A plan is written to a file, so --tasks cannot be ${flags.tasks}.`,
-      "Name a file, or leave it out. To file the tasks as issues, add --to github or --to linear.",
+      `Name a file, or leave it out. To file the tasks as issues, add --to ${TRACKER_NAMES.join(" or --to ")}.`,
     );
   }
   const named = flags.tasks ?? config.tasks;

@@ -4,6 +4,7 @@ import { refuseUnfitAgents } from "../../agents/agents.ts";
 import { MachineError } from "../../core/errors.ts";
 import { clearTheWay, drive, refuseHeldWork, withNewRun } from "../../engine/session/launch.ts";
 import { type Request, setUp } from "../../engine/session/setup.ts";
+import { describeTracker } from "../../services/trackers.ts";
 import { retryUntil } from "../../system/http/http.ts";
 import { banner } from "../../ui/banner.ts";
 import { summary } from "../../ui/summary.ts";
@@ -39,7 +40,13 @@ export async function runFresh(hook: Hook, request: Request, answerEarly: (answe
   const setup = await setUp(request, env, retryUntil(cancel.signal));
   refuseUnfitAgents(setup.settings, request.cwd, env);
   return withNewRun(host, setup, async (run) => {
-    const overview = { ...run.state, tasks: setup.plan?.tasks ?? [], checks: setup.checks, subscription: false };
+    const overview = {
+      ...run.state,
+      tasks: setup.plan?.tasks ?? [],
+      issues: describeTracker(setup.input.tracker),
+      checks: setup.checks,
+      subscription: false,
+    };
     const opening = [...banner(`Ralph, run ${run.state.runId}`, overview), ...officialPluginWarnings(request.cwd, env)];
     if (!hook.headless) answerEarly(answers.reply([...opening, IN_THE_BACKGROUND]));
     const ending = await drive(host, run);

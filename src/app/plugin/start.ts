@@ -11,6 +11,7 @@ import { readConfigFile } from "../../engine/settings/config-file.ts";
 import { applyChoices } from "../../engine/settings/resolve.ts";
 import type { Choices } from "../../engine/settings/schema.ts";
 import { findSecrets, keepSecrets } from "../../services/notify/secrets.ts";
+import { describeTracker } from "../../services/trackers.ts";
 import type { StoredRun } from "../../store/runs.ts";
 import { retryUntil } from "../../system/http/http.ts";
 import { banner, type Overview } from "../../ui/banner.ts";
@@ -80,7 +81,10 @@ async function firstPrompt(
 ): Promise<Answer> {
   const { event, story, host } = hook;
   const { state } = run;
-  story.unshift(...banner(`Ralph, run ${state.runId}`, { ...state, ...found, subscription: state.spend.subscription }));
+  const issues = describeTracker(state.input.tracker);
+  story.unshift(
+    ...banner(`Ralph, run ${state.runId}`, { ...state, ...found, issues, subscription: state.spend.subscription }),
+  );
   for (const text of [notice, ...officialPluginWarnings(run.cwd, host.env)])
     if (text) run.record({ type: "notice", text });
   const prompt = await driveToPrompt(hook, run, { offsets: transcriptEnds(event.transcript_path), blocks: 0 });

@@ -8,8 +8,8 @@ import { measureKey } from "../../core/measures.ts";
 import { allAgents } from "../../core/roster.ts";
 import type { Input, Settings } from "../../core/settings.ts";
 import { detect } from "../../gates/checks/detect.ts";
-import { firstLook } from "../../services/first-look.ts";
 import { findSecrets, type Secrets } from "../../services/notify/secrets.ts";
+import { previewIssues } from "../../services/preview-issues.ts";
 import { type Destination, findDestination } from "../../services/publish/destination.ts";
 import { Git } from "../../system/git/git.ts";
 import { refuseOldGit } from "../../system/git/git-version.ts";
@@ -87,7 +87,7 @@ export async function setUp(
     const { GitHub } = await import("../../services/github/api.ts");
     await (await GitHub.connect(git, destination.pullRequest.repo, patience)).repository();
   }
-  const plan = tracker ? await firstLook(tracker, git, patience, custom?.tracker?.open(patience)) : filed;
+  const plan = tracker ? await previewIssues(tracker, git, patience, custom?.tracker?.open(patience)) : filed;
   const checks = [...(settings.checks ?? detect(cwd).checks), ...settings.measures.map(measureKey)];
   const tried =
     isForWorkers || unconfinedBecause

@@ -1,48 +1,34 @@
 import { UsageError } from "../../core/errors.ts";
 import type { Settings, TrackerChoice } from "../../core/settings.ts";
-import { findRepo } from "../../services/github/login.ts";
+import { TRACKER_NAMES, TRACKER_OPTIONS, TRACKERS, trackerChoice } from "../../services/trackers.ts";
 import type { Git } from "../../system/git/git.ts";
 import type { Choices } from "./schema.ts";
 
-/** Each filter, and the sources that it fits. */
-const FILTERS = {
-  label: ["github", "linear"],
-  repo: ["github"],
-  milestone: ["github"],
-  assignee: ["github"],
-  "from-anyone": ["github"],
-  team: ["linear"],
-  project: ["linear"],
-} satisfies Partial<Record<keyof Choices, string[]>>;
-export const FILTER_NAMES = Object.keys(FILTERS) as (keyof typeof FILTERS)[];
+export const FILTER_NAMES = Object.keys(TRACKER_OPTIONS) as (keyof typeof TRACKER_OPTIONS)[];
 
-/** The flags over the settings file. Its filters go with its own source, so they lapse when a flag names another. */
+/** Flags win over the settings file. The file's filters belong to its own source, and lapse if a flag names another. */
 export function mergeChoices(file: Choices, flags: Choices): Choices {
   const lapsed = file.tasks && flags.tasks && flags.tasks !== file.tasks ? FILTER_NAMES : [];
   return { ...file, ...Object.fromEntries(lapsed.map((name) => [name, undefined])), ...flags };
 }
 
-/** Null when the tasks come from no tracker. `flag` is the one that names it. */
+/** Resolves to null if the tasks do not come from a tracker. `flag` is the flag that names the source. */
 export async function chooseTracker(choices: Choices, git: Git, flag = "--tasks"): Promise<TrackerChoice | null> {
   const { tasks: name = "" } = choices;
-  const misfit = FILTER_NAMES.find(
-    (filter) => choices[filter] && !FILTERS[filter].includes(name) && !(filter === "repo" && choices.pr),
+  const definition = TRACKERS.get(name);
+  const own = FILTER_NAMES.filter((filter) => definition?.options[filter]);
+  // `--repo` also names the repository of a pull request, whatever the source of the tasks is.
+  const misplaced = FILTER_NAMES.find(
+    (filter) => choices[filter] && !own.includes(filter) && !(filter === "repo" && choices.pr),
   );
-  if (misfit) {
-    const sources = FILTERS[misfit].map((source) => `${flag} ${source}`).join(" or ");
-    throw new UsageError(`--${misfit} goes only with ${sources}.`, "Name that source, or leave it out.");
+  if (misplaced) {
+    const owners = TRACKER_NAMES.filter((each) => TRACKERS.get(each)?.options[misplaced]);
+    const sources = owners.map((each) => `${flag} ${each}`).join(" or ");
+    throw new UsageError(`--${misplaced} goes only with ${sources}.`, "Name that source, or leave it out.");
   }
-  if (name !== "github" && name !== "linear") return null;
-  return {
-    name,
-    labels: choices.label ?? [],
-    repo: name === "github" ? await findRepo(git, choices.repo) : null,
-    milestone: choices.milestone ?? null,
-    assignee: choices.assignee ?? null,
-    team: choices.team ?? null,
-    project: choices.project ?? null,
-    fromAnyone: choices["from-anyone"] ?? false,
-  };
+  if (!definition) return null;
+  const choice = trackerChoice(name, Object.fromEntries(own.map((filter) => [filter, choices[filter]])));
+  return { ...choice, ...(await definition.resolve?.(choice, git)) };
 }
 
 export function refuseAgentsPick(tracker: TrackerChoice | null, { pick }: Pick<Settings, "pick">): void {

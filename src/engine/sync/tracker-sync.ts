@@ -2,11 +2,11 @@ import { join } from "node:path";
 import type { Postscript } from "../../core/endings.ts";
 import { UsageError } from "../../core/errors.ts";
 import { tasksUnderWay } from "../../core/lanes.ts";
-import { TRACKER_NAMES, type TrackerChoice } from "../../core/settings.ts";
+import type { TrackerChoice } from "../../core/settings.ts";
 import type { State } from "../../core/state.ts";
 import { isUnfinished } from "../../core/tasks.ts";
 import { some } from "../../core/text.ts";
-import { openTracker } from "../../services/trackers.ts";
+import { definitionOf, openTracker } from "../../services/trackers.ts";
 import type { RetryPolicy } from "../../system/http/http.ts";
 import { Mirror } from "../../tasks/trackers/mirror.ts";
 import { Outbox } from "../../tasks/trackers/outbox.ts";
@@ -123,7 +123,7 @@ export class TrackerSync {
   }
 
   get #name(): string {
-    return TRACKER_NAMES[this.#choice.name];
+    return definitionOf(this.#choice).title;
   }
 
   async #attempt(run: Run, work: (tracker: Tracker) => Promise<void>): Promise<boolean> {

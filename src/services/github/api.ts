@@ -14,7 +14,7 @@ import { findLogin, type Login } from "./login.ts";
 
 const SECONDARY_LIMIT_MS = 60_000;
 const MOST_PAGES = 100;
-/** GitHub's secondary limits on requests that create content. */
+/** These are GitHub's secondary limits on requests that create content. */
 const CREATION_RATES = [
   { most: 80, withinMs: 60_000 },
   { most: 500, withinMs: 3_600_000 },
@@ -23,14 +23,14 @@ const CREATION_RATES = [
 export const LONGEST = { title: 256, body: 65_536 };
 
 const Message = z.object({ message: z.optional(z.string()), type: z.optional(z.string()) });
-const Complaint = z.object({ ...Message.shape, errors: z.catch(z.array(Message), []) });
+const ErrorBody = z.object({ ...Message.shape, errors: z.catch(z.array(Message), []) });
 const Repository = z.object({
   default_branch: z.string(),
   has_issues: z.boolean(),
   permissions: z.nullish(z.object({ pull: z.optional(z.boolean()), push: z.optional(z.boolean()) })),
 });
 
-/** GitHub answered, and said no. */
+/** GitHub refused a request. */
 export class GitHubError extends UsageError {
   readonly status: number;
 
@@ -40,33 +40,30 @@ export class GitHubError extends UsageError {
   }
 }
 
-/** For `catch`: null in place of what is not there, or was deleted. */
+/** A handler for `catch` that gives null if the resource does not exist or was deleted. */
 export function unlessMissing(error: unknown): null {
   if (error instanceof GitHubError && (error.status === 404 || error.status === 410)) return null;
   throw error;
 }
 
-/** GitHub's API, for one repository. A path without a first slash is relative to that. */
+/** GitHub's API for one repository. A path that does not start with a slash is relative to that repository. */
 export class GitHub {
   readonly repo: string;
   readonly #login: Login;
   readonly #http: Http;
-  /** An answer of "not modified" does not count against the rate limit. */
+  /** Answers are cached for their ETags, since "not modified" does not count against the rate limit. */
   readonly #cache = new Map<string, Answer>();
 
-  static async connect(git: Git, repo: string, patience: RetryPolicy): Promise<GitHub> {
-    return new GitHub(repo, await findLogin(git, patience.cutoff), git.env, patience);
+  static async connect(git: Git, repo: string, retry: RetryPolicy): Promise<GitHub> {
+    return new GitHub(repo, await findLogin(git, retry.cutoff), git.env, retry);
   }
 
-  private constructor(repo: string, login: Login, env: NodeJS.ProcessEnv, patience: RetryPolicy) {
+  private constructor(repo: string, login: Login, env: NodeJS.ProcessEnv, retry: RetryPolicy) {
     const { api: url, token } = login;
     const headers = { authorization: `Bearer ${token}`, accept: "application/vnd.github+json" };
     this.repo = repo;
     this.#login = login;
-    this.#http = new Http(
-      { name: "GitHub", url, token, headers, env, creationRates: CREATION_RATES, limitIn },
-      patience,
-    );
+    this.#http = new Http({ name: "GitHub", url, token, headers, env, creationRates: CREATION_RATES, limitIn }, retry);
   }
 
   async repository(): Promise<z.infer<typeof Repository>> {
@@ -102,7 +99,7 @@ export class GitHub {
     this.#accept(await this.#http.request(this.#url(path), { method, ...call }));
   }
 
-  /** What was made. Null when an earlier try had arrived. */
+  /** Resolves to what was created, or to null if an earlier try had already created it. */
   async create<T>(path: string, call: Call, shape: z.ZodType<T>): Promise<T | null> {
     const answer = this.#accept(await this.#http.request(this.#url(path), { method: "POST", ...call }));
     return answer.status === ALREADY_DONE ? null : this.#http.read(shape, answer.body);
@@ -111,7 +108,7 @@ export class GitHub {
   async graphql<T>(query: string, variables: object, shape: z.ZodType<T>): Promise<T> {
     const url = `${this.#login.api.replace(/\/v3$/, "")}/graphql`;
     const answer = this.#accept(await this.#http.request(url, { method: "POST", body: { query, variables } }));
-    if (complaintIn(answer)) throw this.#error(answer);
+    if (errorMessageIn(answer)) throw this.#error(answer);
     return this.#http.read(z.object({ data: shape }), answer.body).data as T;
   }
 
@@ -136,24 +133,24 @@ export class GitHub {
   }
 
   #error(answer: Answer): GitHubError {
-    const cause = `GitHub refused: ${this.#http.quote(complaintIn(answer))} (HTTP ${answer.status}).`;
+    const cause = `GitHub refused: ${this.#http.quote(errorMessageIn(answer))} (HTTP ${answer.status}).`;
     return new GitHubError(answer.status, cause, `Check the token in ${this.#login.from}, and what it is allowed.`);
   }
 }
 
-function complaintIn({ body }: Answer): string {
-  const { data } = Complaint.safeParse(body);
+function errorMessageIn({ body }: Answer): string {
+  const { data } = ErrorBody.safeParse(body);
   return [data, ...(data?.errors ?? [])].flatMap((each) => each?.message ?? []).join(": ");
 }
 
-/** The reset is in seconds. GraphQL reports its limit with status 200. */
+/** GitHub gives the time of a reset in seconds, and its GraphQL API reports a limit with status 200. */
 export function limitIn(answer: Answer): number | null {
   const { status, headers } = answer;
-  const complains = /rate limit/i.test(complaintIn(answer));
-  if (status !== 403 && status !== 429 && !(status === 200 && complains)) return null;
+  const mentionsLimit = /rate limit/i.test(errorMessageIn(answer));
+  if (status !== 403 && status !== 429 && !(status === 200 && mentionsLimit)) return null;
   const asked = retryAfter(headers);
   if (asked !== null) return asked;
   const reset = Number(headers.get("x-ratelimit-reset")) * 1000;
   if (headers.get("x-ratelimit-remaining") === "0" && reset > 0) return reset - serverTime(headers);
-  return status === 429 || complains ? SECONDARY_LIMIT_MS : null;
+  return status === 429 || mentionsLimit ? SECONDARY_LIMIT_MS : null;
 }

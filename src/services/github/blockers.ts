@@ -15,8 +15,8 @@ export const MOST_NAMED = 50;
 const LONGEST_LINE = 4000;
 
 /**
- * The issues that lines such as `Blocked by #3 (schema), #4 and other/repo#5` name, or a list under a bare `Blocked by`,
- * by the ids that they have in `repo`.
+ * Returns the issues named by a line such as `Blocked by #3 (schema), #4 and other/repo#5`, or by a list under a bare
+ * `Blocked by`. Each has the id by which it is known in `repo`.
  */
 export function namedBlockers(body: string, repo: string): string[] {
   const ids = new Set<string>();
@@ -35,7 +35,7 @@ export function namedBlockers(body: string, repo: string): string[] {
   return [...ids].slice(0, MOST_NAMED);
 }
 
-/** Only references that open a part of the list: in `#4, but see #5`, the second is no blocker. */
+/** Finds only the references that start an item of the list: in `#4, but see #5`, the second is not a blocker. */
 function listed(text: string): RegExpExecArray[] {
   return text
     .replace(REMARK, "")
@@ -43,9 +43,9 @@ function listed(text: string): RegExpExecArray[] {
     .flatMap((part) => [...part.matchAll(OPENING)]);
 }
 
-/** Gives what an issue still waits for: its dependencies, its sub-issues, and the issues that its text names. */
+/** Returns a function that finds an issue's open dependencies and sub-issues, and the open blockers in its text. */
 export function blockerFinder(github: GitHub, listed: GitHubIssue[]): (issue: GitHubIssue) => Promise<string[]> {
-  const openness = new Map(listed.map(({ number }) => [`#${number}`, true]));
+  const isOpenById = new Map(listed.map(({ number }) => [`#${number}`, true]));
 
   async function isOpen(id: string): Promise<boolean> {
     const [repo, number] = id.split("#");
@@ -53,7 +53,7 @@ export function blockerFinder(github: GitHub, listed: GitHubIssue[]): (issue: Gi
       return (await github.get(`/repos/${repo || github.repo}/issues/${number}`, GitHubIssue)).state === "open";
     } catch (error) {
       if (!(error instanceof GitHubError)) throw error;
-      // One that the token may not see could well be open. Only one that was deleted is known not to be.
+      // An issue that the token cannot see may well be open. Only a deleted issue is known not to be.
       return error.status !== 410;
     }
   }
@@ -70,8 +70,8 @@ export function blockerFinder(github: GitHub, listed: GitHubIssue[]): (issue: Gi
       `${url === (issue.repository_url ?? "") ? "" : url.split("/").slice(-2).join("/")}#${number}`;
     const open = new Set(linked.filter(({ state }) => state === "open").map(idOf));
     for (const id of namedBlockers(issue.body ?? "", github.repo)) {
-      if (!openness.has(id)) openness.set(id, await isOpen(id));
-      if (openness.get(id) && id !== `#${number}`) open.add(id);
+      if (!isOpenById.has(id)) isOpenById.set(id, await isOpen(id));
+      if (isOpenById.get(id) && id !== `#${number}`) open.add(id);
     }
     return [...open];
   };

@@ -1,13 +1,13 @@
 import * as z from "zod";
 import type { Stage } from "../../tasks/trackers/tracker.ts";
 
-/** The labels by which Ralph shows its work. */
+/** Ralph shows the stage of an issue with these labels. */
 export const STAGE_LABELS = { started: "ralph:in-progress", review: "ralph:in-review" };
 
 const URGENCY = [/^(?:critical|urgent|highest|blocker)$/, /^high$/, /^(?:medium|normal)$/, /^low$/, /^lowest$/];
 const NO_PRIORITY = 10;
 
-/** Null for a deleted account. */
+/** A deleted account is null. */
 export const Account = z.nullish(z.object({ login: z.string() }));
 
 export const GitHubIssue = z.object({
@@ -30,7 +30,7 @@ export const GitHubIssue = z.object({
 });
 export type GitHubIssue = z.infer<typeof GitHubIssue>;
 
-/** In lower case, since GitHub ignores the case of a label. */
+/** Returns the labels in lower case, since GitHub ignores their case. */
 export function labelsOf({ labels }: Pick<GitHubIssue, "labels">): string[] {
   return labels.map((label) => (typeof label === "string" ? label : label.name).toLowerCase());
 }
@@ -40,13 +40,13 @@ export function stageOf(issue: GitHubIssue): Stage {
   return (["review", "started"] as const).find((stage) => labelsOf(issue).includes(STAGE_LABELS[stage])) ?? "open";
 }
 
-/** 0 is the most urgent. Reads labels such as `P1`, `priority: high`, `high-priority` and `urgent`. */
+/** Reads a priority from labels such as `P1`, `priority: high`, `high-priority` and `urgent`. 0 is the most urgent. */
 export function priorityOf(issue: Pick<GitHubIssue, "labels">): number {
   const ranks = labelsOf(issue).map((label) => {
     const words: string[] = label.replace(/\bp(?=\d\b)/, "p ").match(/[a-z\d]+/g) ?? [];
     const rest = words.filter((word) => !/^(?:p|prio|priority)$/.test(word));
-    const saysSo = rest.length < words.length;
-    if (!saysSo) return words.length === 1 && URGENCY[0]?.test(words.join()) ? 0 : NO_PRIORITY;
+    const namesPriority = rest.length < words.length;
+    if (!namesPriority) return words.length === 1 && URGENCY[0]?.test(words.join()) ? 0 : NO_PRIORITY;
     const rank = /^\d$/.test(rest[0] ?? "") ? Number(rest[0]) : URGENCY.findIndex((name) => name.test(rest[0] ?? ""));
     return rank < 0 ? NO_PRIORITY : rank;
   });

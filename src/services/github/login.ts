@@ -5,17 +5,16 @@ import type { Git } from "../../system/git/git.ts";
 import { findRemote } from "../../system/git/remotes.ts";
 import { addressIn, tokenIn } from "../../system/http/environment.ts";
 import { which } from "../../system/process/which.ts";
-import { TOKEN_VARIABLES } from "../tokens.ts";
+import { ENTERPRISE_TOKENS, TOKENS } from "./options.ts";
 
 export interface Login {
   api: string;
   token: string;
-  /** Where the token came from, for a message. */
+  /** Messages name where the token came from. */
   from: string;
 }
 
 const PUBLIC_HOST = "github.com";
-const { github: TOKENS, enterprise: ENTERPRISE_TOKENS } = TOKEN_VARIABLES;
 const GH_TIMEOUT_MS = 10_000;
 
 export async function findRepo(git: Git, named: string | null | undefined): Promise<string> {
@@ -24,7 +23,10 @@ export async function findRepo(git: Git, named: string | null | undefined): Prom
   throw new UsageError("No git remote here names a GitHub repository.", "Name it with --repo OWNER/NAME.");
 }
 
-/** The server, and a token that the user meant for it. A remote's address alone never earns a token from a variable. */
+/**
+ * Finds the server, and a token that the user meant for it. A variable's token is never sent to a host just because a
+ * remote's address names that host.
+ */
 export async function findLogin(git: Git, stop?: AbortSignal): Promise<Login> {
   const { env } = git;
   const named = addressIn(env, "GITHUB_API_URL");
@@ -50,7 +52,7 @@ export async function findLogin(git: Git, stop?: AbortSignal): Promise<Login> {
 async function askGh(env: NodeJS.ProcessEnv, host: string, signal?: AbortSignal): Promise<Omit<Login, "api"> | null> {
   const gh = which("gh", env);
   if (!gh) return null;
-  // With these set, gh would give their value for a host that it has never heard of.
+  // With these variables set, gh would return their value for a host that it has never heard of.
   const unset = Object.fromEntries([...TOKENS, ...ENTERPRISE_TOKENS].map((name) => [name, undefined]));
   const options = { env: { ...env, ...unset }, timeout: GH_TIMEOUT_MS, killSignal: "SIGKILL", signal } as const;
   const answer = await promisify(execFile)(gh, ["auth", "token", "--hostname", host], options).catch(() => null);

@@ -1,6 +1,5 @@
 import * as z from "zod";
 import { UsageError } from "../../core/errors.ts";
-import type { TrackerChoice } from "../../core/settings.ts";
 import { required } from "../../core/state.ts";
 import { count, some } from "../../core/text.ts";
 import type { Git } from "../../system/git/git.ts";
@@ -9,22 +8,23 @@ import { type Issue, MOST_ISSUES, named, type Tracker, tooManyIssues } from "../
 import { GitHub, unlessMissing } from "./api.ts";
 import { blockerFinder } from "./blockers.ts";
 import { GitHubIssue, labelsOf, priorityOf, STAGE_LABELS, stageOf } from "./issue.ts";
+import type { GitHubFilters } from "./options.ts";
 import { Trust } from "./trust.ts";
 
-export async function githubTracker(choice: TrackerChoice, git: Git, patience: RetryPolicy): Promise<Tracker> {
-  const github = await GitHub.connect(git, required(choice.repo, "repository"), patience);
-  const trust = new Trust(github, choice.labels);
+export async function githubTracker(filters: GitHubFilters, git: Git, retry: RetryPolicy): Promise<Tracker> {
+  const github = await GitHub.connect(git, required(filters.repo, "repository"), retry);
+  const trust = new Trust(github, filters.labels);
   let query: string | undefined;
 
   return {
     async verify() {
       await requireIssues(github);
-      const labels = choice.labels.length > 0 ? await github.all("labels", z.object({ name: z.string() })) : [];
-      for (const label of choice.labels) named(labels, ({ name }) => [name], label, "label");
+      const labels = filters.labels.length > 0 ? await github.all("labels", z.object({ name: z.string() })) : [];
+      for (const label of filters.labels) named(labels, ({ name }) => [name], label, "label");
     },
 
     async list() {
-      query ??= await queryFor(github, choice);
+      query ??= await queryFor(github, filters);
       const listed = await openIssues(github, query);
       const blockersOf = blockerFinder(github, listed);
       const issues: Issue[] = [];
@@ -32,7 +32,7 @@ export async function githubTracker(choice: TrackerChoice, git: Git, patience: R
       for (const each of listed) {
         const { number, title, html_url: url } = each;
         const id = `#${number}`;
-        const body = choice.fromAnyone ? (each.body ?? "") : await trust.bodyOf(each);
+        const body = filters.fromAnyone ? (each.body ?? "") : await trust.bodyOf(each);
         if (body === null) untrusted.push(id);
         else
           issues.push({
@@ -51,7 +51,7 @@ export async function githubTracker(choice: TrackerChoice, git: Git, patience: R
 
     async stageOf({ key }) {
       const found = await github.get(`issues/${key}`, GitHubIssue).catch(unlessMissing);
-      // GitHub says "not found" to a token that has lost its access, too. This then throws.
+      // GitHub also says "not found" to a token that has lost its access, and in that case this call throws.
       if (!found) await github.repository();
       return found && stageOf(found);
     },
@@ -79,14 +79,14 @@ export async function githubTracker(choice: TrackerChoice, git: Git, patience: R
 
     async comment({ key }, text, stamp) {
       const path = `issues/${key}/comments`;
-      const arrived = async (): Promise<boolean> =>
+      const wasApplied = async (): Promise<boolean> =>
         (await github.all(path, z.object({ body: z.nullish(z.string()) }))).some(({ body }) => body?.includes(stamp));
-      if (!(await arrived())) await github.send("POST", path, { body: { body: text }, arrived });
+      if (!(await wasApplied())) await github.send("POST", path, { body: { body: text }, wasApplied });
     },
   };
 }
 
-async function queryFor(github: GitHub, { labels, milestone, assignee }: TrackerChoice): Promise<string> {
+async function queryFor(github: GitHub, { labels, milestone, assignee }: GitHubFilters): Promise<string> {
   const query = new URLSearchParams({ state: "open", sort: "created", direction: "asc" });
   if (labels.length > 0) query.set("labels", labels.join(","));
   if (assignee) query.set("assignee", await findAssignee(github, assignee));
@@ -112,7 +112,7 @@ export async function findMilestone(github: GitHub, milestone: string): Promise<
   return found.number;
 }
 
-/** The list holds pull requests too, and can repeat an issue when it changes between two pages. */
+/** GitHub's list includes pull requests, and may repeat an issue if the list changes between two pages. */
 async function openIssues(github: GitHub, query: string): Promise<GitHubIssue[]> {
   const found = new Map<number, GitHubIssue>();
   for await (const page of github.pages(query, GitHubIssue)) {

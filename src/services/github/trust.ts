@@ -3,7 +3,7 @@ import { UsageError } from "../../core/errors.ts";
 import { type GitHub, GitHubError, unlessMissing } from "./api.ts";
 import { Account, type GitHubIssue, labelsOf, STAGE_LABELS } from "./issue.ts";
 
-/** Labels that approve nothing: Ralph's own, and those that turn an issue down. */
+/** These labels approve nothing: they are Ralph's own, or they turn an issue down. */
 const NO_APPROVAL = [...Object.values(STAGE_LABELS), "wontfix", "invalid", "duplicate", "spam", "question"];
 const MAY_WRITE = ["admin", "maintain", "write", "push"];
 
@@ -16,12 +16,17 @@ const Event = z.object({
 const LAST_EDIT = "query($id: ID!) { node(id: $id) { ... on Issue { lastEditedAt editor { login } } } }";
 const LastEdit = z.object({ node: z.object({ lastEditedAt: z.nullable(z.string()), editor: Account }) });
 
-/** Who stands behind an issue's text. `author_association` cannot say: a member or collaborator may only read. */
+/**
+ * Decides whether someone with write access vouches for an issue's text. `author_association` cannot tell, since a
+ * member or a collaborator may have only read access.
+ */
 export class Trust {
   readonly #github: GitHub;
   readonly #filterLabels: string[];
   readonly #writers = new Map<string, boolean>();
-  /** By an issue's text and labels. A refusal holds only until the issue is next updated. */
+  /**
+   * The decisions, by an issue's text and labels. A refusal is the issue's `updated_at`, and holds until that changes.
+   */
   readonly #approvals = new Map<string, true | string>();
 
   constructor(github: GitHub, filterLabels: string[]) {
@@ -29,7 +34,7 @@ export class Trust {
     this.#filterLabels = labelsOf({ labels: filterLabels });
   }
 
-  /** The text that someone with write access wrote or approved. Null when there is none. */
+  /** Resolves to the text that someone with write access wrote or approved, or to null if there is none. */
   async bodyOf(issue: GitHubIssue): Promise<string | null> {
     const body = issue.body ?? "";
     if (await this.#mayWrite(issue.user?.login)) return body;
@@ -40,11 +45,11 @@ export class Trust {
     const known = this.#approvals.get(key);
     if (known !== true && known !== issue.updated_at)
       this.#approvals.set(key, (labels.length > 0 && (await this.#isApproved(issue, labels))) || issue.updated_at);
-    // Whoever approved it saw the page, which hides HTML comments.
+    // Whoever approved the issue saw its web page, which hides HTML comments.
     return this.#approvals.get(key) === true ? body.replace(/<!--[\s\S]*?(?:-->|$)/g, "") : null;
   }
 
-  /** A writer put one of the labels on it, and nobody else has changed its text since. */
+  /** An issue is approved if a writer put one of the labels on it, and only writers have changed its text since. */
   async #isApproved(issue: GitHubIssue, labels: string[]): Promise<boolean> {
     const events = await this.#github.all(`issues/${issue.number}/events`, Event);
     let approvedAt = 0;
@@ -56,14 +61,14 @@ export class Trust {
     }
     if (approvedAt === 0) return false;
 
-    const stands = async (at: string | null | undefined, by: string | undefined): Promise<boolean> =>
+    const keepsApproval = async (at: string | null | undefined, by: string | undefined): Promise<boolean> =>
       !at || Date.parse(at) < approvedAt || this.#mayWrite(by);
     const renaming = events.findLast(({ event }) => event === "renamed");
-    if (!(await stands(renaming?.created_at, renaming?.actor?.login))) return false;
+    if (!(await keepsApproval(renaming?.created_at, renaming?.actor?.login))) return false;
     if (Date.parse(issue.updated_at) <= approvedAt) return true;
     // Only GraphQL tells an edit of the body from any other update.
     const edit = await this.#github.graphql(LAST_EDIT, { id: issue.node_id }, LastEdit).catch(unlessMissing);
-    return edit !== null && stands(edit.node.lastEditedAt, edit.node.editor?.login);
+    return edit !== null && keepsApproval(edit.node.lastEditedAt, edit.node.editor?.login);
   }
 
   async #mayWrite(login: string | undefined): Promise<boolean> {

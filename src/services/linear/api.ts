@@ -10,7 +10,7 @@ import {
   retryAfter,
   serverTime,
 } from "../../system/http/http.ts";
-import { TOKEN_VARIABLES } from "../tokens.ts";
+import { TOKENS } from "./options.ts";
 
 const PUBLIC_API = "https://api.linear.app/graphql";
 const UNSTATED_LIMIT_MS = 60_000;
@@ -18,7 +18,7 @@ const MOST_PAGES = 100;
 
 const Text = z.nullish(z.string());
 const Extensions = z.object({ code: Text, type: Text, userPresentableMessage: Text });
-const Complaint = z.object({ errors: z.array(z.object({ message: Text, extensions: z.nullish(Extensions) })) });
+const ErrorBody = z.object({ errors: z.array(z.object({ message: Text, extensions: z.nullish(Extensions) })) });
 const PageInfo = z.object({ hasNextPage: z.boolean(), endCursor: z.nullish(z.string()) });
 export const PAGE_INFO = "pageInfo { hasNextPage endCursor }";
 
@@ -33,62 +33,69 @@ export function pageOf<T>(node: z.ZodType<T>): z.ZodType<Page<T>> {
 
 /** Linear's GraphQL API. Each query names its result `it`. */
 export class Linear {
-  /** The user named the server, which may then stand in for Linear with a part of its schema. */
-  readonly #isNamed: boolean;
+  /** The user named the server, which may be an emulator with only a part of Linear's schema. */
+  readonly #isCustomServer: boolean;
   readonly #url: string;
   readonly #http: Http;
 
-  constructor(env: NodeJS.ProcessEnv, patience: RetryPolicy) {
-    const { token } = tokenIn(env, TOKEN_VARIABLES.linear) ?? {};
+  constructor(env: NodeJS.ProcessEnv, retry: RetryPolicy) {
+    const { token } = tokenIn(env, TOKENS) ?? {};
     if (!token)
       throw new UsageError("LINEAR_API_KEY is not set.", "Set it to a personal API key from Linear's settings.");
     const named = addressIn(env, "LINEAR_API_URL");
-    this.#isNamed = named !== null;
+    this.#isCustomServer = named !== null;
     this.#url = named ? named + (new URL(named).pathname === "/" ? "/graphql" : "") : PUBLIC_API;
     const headers = { authorization: token.startsWith("lin_oauth_") ? `Bearer ${token}` : token };
-    this.#http = new Http({ name: "Linear", url: this.#url, token, headers, env, limitIn }, patience);
+    this.#http = new Http({ name: "Linear", url: this.#url, token, headers, env, limitIn }, retry);
   }
 
   async query<T>(query: string, variables: object, shape: z.ZodType<T>): Promise<T> {
     return this.#read(await this.#http.request(this.#url, { method: "POST", body: { query, variables } }), shape);
   }
 
-  /** All of one kind, such as `teams`. */
+  /** Fetches all items of one kind, such as `teams`. */
   every<T>(kind: string, fields: string, shape: z.ZodType<T>): Promise<T[]> {
     const query = `query Every($after: String) { it: ${kind}(first: 100, after: $after) { nodes { ${fields} } ${PAGE_INFO} } }`;
     return collect((after) => this.query(query, { after }, pageOf(shape)));
   }
 
-  /** Whether this error only shows that a server which stands in for Linear lacks a field. */
+  /** Whether this error only shows that an emulator lacks a field. */
   lacks(field: string, error: unknown): boolean {
     return (
-      this.#isNamed && error instanceof UsageError && new RegExp(`Cannot query field .${field}`).test(error.message)
+      this.#isCustomServer &&
+      error instanceof UsageError &&
+      new RegExp(`Cannot query field .${field}`).test(error.message)
     );
   }
 
-  /** Null when an earlier try had arrived. */
-  async create<T>(query: string, variables: object, shape: z.ZodType<T>, arrived: Call["arrived"]): Promise<T | null> {
-    const answer = await this.#http.request(this.#url, { method: "POST", body: { query, variables }, arrived });
+  /** Resolves to null if an earlier try had already taken effect. */
+  async create<T>(
+    query: string,
+    variables: object,
+    shape: z.ZodType<T>,
+    wasApplied: Call["wasApplied"],
+  ): Promise<T | null> {
+    const answer = await this.#http.request(this.#url, { method: "POST", body: { query, variables }, wasApplied });
     return answer.status === ALREADY_DONE ? null : this.#read(answer, shape);
   }
 
-  async mutate(query: string, variables: object, arrived?: Call["arrived"]): Promise<void> {
-    const result = await this.create(query, variables, z.object({ success: z.boolean() }), arrived);
+  async mutate(query: string, variables: object, wasApplied?: Call["wasApplied"]): Promise<void> {
+    const result = await this.create(query, variables, z.object({ success: z.boolean() }), wasApplied);
     if (result === null || result.success) return;
     throw new UsageError("Linear did not make the change.", "Check what LINEAR_API_KEY is allowed.");
   }
 
   #read<T>(answer: Answer, shape: z.ZodType<T>): T {
-    const [error] = Complaint.safeParse(answer.body).data?.errors ?? [];
+    const [error] = ErrorBody.safeParse(answer.body).data?.errors ?? [];
     if (!error && answer.status < 300) {
       const { data } = this.#http.read(z.object({ data: z.object({ it: z.unknown() }) }), answer.body);
       return this.#http.read(shape, data.it);
     }
     // The message often names only the kind of error, and the presentable one says what is wrong.
     const { userPresentableMessage, type } = error?.extensions ?? {};
-    const said = [...new Set([error?.message, userPresentableMessage].filter(Boolean))].join(": ");
+    const message = [...new Set([error?.message, userPresentableMessage].filter(Boolean))].join(": ");
     throw new UsageError(
-      `Linear refused: ${this.#http.quote(said).replace(/\.$/, "")} (HTTP ${answer.status}).`,
+      `Linear refused: ${this.#http.quote(message).replace(/\.$/, "")} (HTTP ${answer.status}).`,
       type === "invalid input" || type === "user error"
         ? "Change what it names."
         : "Check LINEAR_API_KEY, and what it is allowed.",
@@ -96,7 +103,7 @@ export class Linear {
   }
 }
 
-/** The nodes of a connection, until it ends or there are more than `most`. */
+/** Collects the nodes of a connection, until it ends or there are more than `most`. */
 export async function collect<T>(fetchPage: (after: string | null) => Promise<Page<T>>, most = Infinity): Promise<T[]> {
   const all: T[] = [];
   for (let after: string | null = null, page = 0; page < MOST_PAGES; page++) {
@@ -110,7 +117,7 @@ export async function collect<T>(fetchPage: (after: string | null) => Promise<Pa
 
 /** A limit comes as status 400 with a code. Requests and complexity each have one, with a reset in milliseconds. */
 function limitIn({ status, headers, body }: Answer): number | null {
-  const errors = Complaint.safeParse(body).data?.errors ?? [];
+  const errors = ErrorBody.safeParse(body).data?.errors ?? [];
   const isLimited = errors.some(({ extensions: it }) => it?.code === "RATELIMITED" || it?.type === "ratelimited");
   if (status !== 429 && !isLimited) return null;
   const asked = retryAfter(headers);

@@ -14,7 +14,7 @@ const Label = z.object({
   parent: z.nullish(Id),
 });
 
-/** The ids of the labels with these names. With a team, only its own and the workspace's count. No issue can have a group. */
+/** Finds the ids of these labels. Given a team, only its labels and the workspace's count. A label group is refused. */
 export async function findLabels(linear: Linear, names: string[], teamId?: string): Promise<string[]> {
   if (names.length === 0) return [];
   const all = await linear.every("issueLabels", `${FIELDS} isGroup parent { id }`, Label).catch((error: unknown) => {

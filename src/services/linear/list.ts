@@ -1,9 +1,9 @@
 import * as z from "zod";
-import type { TrackerChoice } from "../../core/settings.ts";
 import { type Issue, type Listing, MOST_ISSUES, type Stage, tooManyIssues } from "../../tasks/trackers/tracker.ts";
 import { collect, type Linear, PAGE_INFO, type Page, pageOf } from "./api.ts";
+import type { LinearFilters } from "./options.ts";
 
-/** Not `triage`: nobody has accepted those issues yet. */
+/** `triage` is left out, because nobody has accepted those issues yet. */
 const WORKABLE = ["backlog", "unstarted", "started"];
 const CLOSED = ["completed", "canceled", "duplicate"];
 const NO_PRIORITY = 5;
@@ -27,7 +27,7 @@ const Relation = z.object({ type: z.string(), issue: Other });
 const LINKS = { inverseRelations: `type issue { ${OTHER} }`, children: OTHER };
 const Linked = z.object({ ...Fields.shape, inverseRelations: pageOf(Relation), children: pageOf(Other) });
 
-/** Linear charges for the size of a nested page, full or not, so these are small and the rest is asked for apart. */
+/** Linear charges for the size of a nested page, full or not, so these are small and the rest is fetched separately. */
 const ISSUES = `query Issues($filter: IssueFilter, $after: String) {
   it: issues(filter: $filter, first: 50, after: $after) {
     nodes {
@@ -53,7 +53,7 @@ const Plain = z.object({
   labels: z.object({ nodes: z.array(Name) }),
 });
 
-export type Scope = Pick<TrackerChoice, "project" | "labels"> & { teamId: string | null };
+export type Scope = Pick<LinearFilters, "project" | "labels"> & { teamId: string | null };
 
 export function stageOfType(type: string): Stage {
   return CLOSED.includes(type) ? "closed" : type === "started" ? "started" : "open";
@@ -100,7 +100,7 @@ async function withBlockers(linear: Linear, { teamId, project, labels }: Scope):
   return issues;
 }
 
-/** For an emulator, which has neither Linear's relations nor its filters. */
+/** Lists the issues of an emulator, which has neither Linear's relations nor its filters. */
 async function withoutBlockers(linear: Linear, { teamId, project, labels }: Scope): Promise<Issue[]> {
   const is = (wanted: string) => (each?: { name: string } | null) => each?.name.toLowerCase() === wanted.toLowerCase();
   const nodes = (await collect((after) => linear.query(PLAIN_ISSUES, { after }, pageOf(Plain)))).filter(

@@ -4,18 +4,18 @@ import type { Supervisor } from "../../system/process/supervisor.ts";
 
 export interface EventCommand {
   command: string;
-  /** Goes to its stdin, as one line of JSON. */
+  /** The event goes to the command's stdin, as one line of JSON. */
   event: object;
 }
 
 export interface CommandFailure {
-  /** As in "it failed with exit 1". */
+  /** How the command failed, worded to follow "it", as in "it failed with exit 1". */
   how: string;
   isCancelled: boolean;
   lastLine: string;
 }
 
-/** Runs a hook or a notification's command. Null when all went well. */
+/** Runs a hook or a notification's command. Resolves to null if it succeeds. */
 export async function runWithEvent(
   supervisor: Supervisor,
   { command, event }: EventCommand,

@@ -1,4 +1,4 @@
-/** How long one notification may take. Time that the server asks Ralph to wait does not count. */
+/** Limits how long one notification may take. Time that the server asks Ralph to wait does not count. */
 export class Deadline {
   readonly #over = new AbortController();
   #allowedMs: number;

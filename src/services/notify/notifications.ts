@@ -8,7 +8,7 @@ import { type State, spent } from "../../core/state.ts";
 import { type Task, taskLabel } from "../../core/tasks.ts";
 import { count, duration, oneLine } from "../../core/text.ts";
 
-/** What a person should hear of. A plain webhook and a command get it as it is. */
+/** A message for a person. A plain webhook and a command get this object as it is. */
 export interface Notification {
   type: "run-ended" | Need["kind"] | "task-blocked" | "long-wait" | "more";
   project: string;
@@ -16,7 +16,7 @@ export interface Notification {
   at: number;
   title: string;
   text: string;
-  /** What to type. */
+  /** What the person should type next. */
   next: string;
   task?: Pick<Task, "id" | "title">;
   outcome?: Outcome;
@@ -31,7 +31,7 @@ const LONG_WAIT_MS = 5 * 60_000;
 const MOST_AT_ONCE = 5;
 const NEED_TITLES = { question: "A question", approval: "Work to approve", gate: "A task to release" };
 
-/** What is new in the state that an event has led to. */
+/** Returns the notifications for an event, by comparing the state before it with the state after it. */
 export function notificationsOf(before: State, event: JournalEvent, state: State): Notification[] {
   const project = oneLine(basename(state.input.root), 60);
   return itemsOf(before, event, state).map((item) => {
@@ -55,7 +55,7 @@ function ending({ outcome, verified, reason, next }: EventOf<"run-ended">, state
   return { type: "run-ended", title: headline(outcome, verified), text, next, outcome, verified };
 }
 
-/** The user asked for a delay or a timer, so those are no news. Nor is a limit that another lane already waits for. */
+/** Only a usage limit is announced, and only for the first lane that meets it. The user asked for any other wait. */
 function longWait(event: EventOf<"wait-started">, before: State): Item[] {
   const isLong = (wait: Wait | null): boolean => wait?.cause === "usage-limit" && wait.until - event.at >= LONG_WAIT_MS;
   if (!isLong(event) || [before, ...Object.values(before.lanes)].some(({ wait }) => isLong(wait))) return [];

@@ -19,59 +19,59 @@ const TIMEOUT_MS = 10_000;
 /** How long the exit waits for a webhook or the desktop. */
 const CLOSING_MS = 1500;
 
-interface Means {
+interface NotifierContext {
   /** The run's folder. */
   folder: string;
   supervisor: Supervisor;
   lastChance: ShutdownGrace;
-  /** For the desktop's program, which must run outside a sandbox, and for a webhook's proxy. */
+  /** The environment for the desktop's program, which must run outside a sandbox, and for a webhook's proxy. */
   trustedEnv: NodeJS.ProcessEnv;
 }
 
-/** Tells a run's targets its news. Nothing but `close` waits for them, and a failure is only a notice. */
+/** Sends a run's notifications to its targets. Only `close` waits for them, and a failure is only a notice. */
 export class Notifier {
   readonly #run: Recorder;
-  readonly #means: Means;
-  /** Each delivery that is under way, and what breaks it off. */
+  readonly #context: NotifierContext;
+  /** Each delivery that is under way, with the deadline that aborts it. */
   readonly #sending = new Map<Promise<void>, Deadline>();
   readonly #failed = new Set<string>();
   #before: State;
 
-  constructor(run: Recorder, means: Means) {
+  constructor(run: Recorder, context: NotifierContext) {
     this.#run = run;
-    this.#means = means;
+    this.#context = context;
     this.#before = run.state;
-    means.lastChance.signals.cancel.addEventListener("abort", () => this.#breakOff());
+    context.lastChance.signals.cancel.addEventListener("abort", () => this.#abortAll());
   }
 
-  /** Takes every event of the journal, with the state of the whole run after it. */
+  /** The driver calls this for every event of the journal, with the state of the whole run after it. */
   hear(event: JournalEvent, state: State): void {
-    const { env } = this.#means.supervisor;
+    const { env } = this.#context.supervisor;
     const before = this.#before;
     this.#before = state;
     if (state.settings.notify.length === 0) return;
     if (event.type === "run-resumed") hideVariables(env, state.settings);
     const clean = (text: string): string => withoutPrivateText(text, state, env);
-    for (const news of notificationsOf(before, event, state)) {
-      const task = news.task && { ...news.task, title: clean(news.task.title) };
-      const told = { ...news, text: clean(news.text), next: clean(news.next), task };
-      for (const target of state.settings.notify) this.#start(target, told);
+    for (const notification of notificationsOf(before, event, state)) {
+      const task = notification.task && { ...notification.task, title: clean(notification.task.title) };
+      const cleaned = { ...notification, text: clean(notification.text), next: clean(notification.next), task };
+      for (const target of state.settings.notify) this.#start(target, cleaned);
     }
   }
 
-  /** Gives what is under way a moment. Once it resolves, nothing is. */
+  /** Gives the deliveries that are under way a moment to finish. Once it resolves, none is left. */
   async close(): Promise<void> {
-    this.#means.lastChance.begin();
+    this.#context.lastChance.begin();
     for (const deadline of this.#sending.values()) deadline.shortenTo(CLOSING_MS);
     await Promise.all(this.#sending.keys());
   }
 
-  #start(target: NotifyTarget, news: Notification): void {
+  #start(target: NotifyTarget, notification: Notification): void {
     const deadline = new Deadline(TIMEOUT_MS);
-    const sending: Promise<void> = this.#deliver(target, news, deadline)
+    const sending: Promise<void> = this.#deliver(target, notification, deadline)
       .catch((error) => (deadline.signal.aborted ? "it did not answer in time" : describeError(error, target)))
-      .then((fault) => this.#report(target, fault))
-      // A journal that cannot take the notice is for the run itself to find.
+      .then((failure) => this.#report(target, failure))
+      // If the journal cannot take the notice, the run will find that out at its own next write.
       .catch(() => {})
       .finally(() => {
         deadline.end();
@@ -80,11 +80,11 @@ export class Notifier {
     this.#sending.set(sending, deadline);
   }
 
-  /** Resolves to what went wrong, or to null. */
-  async #deliver({ kind, key }: NotifyTarget, news: Notification, deadline: Deadline): Promise<string | null> {
-    const { folder, supervisor, lastChance, trustedEnv: env } = this.#means;
+  /** Resolves to the cause of a failure, or to null on success. */
+  async #deliver({ kind, key }: NotifyTarget, notification: Notification, deadline: Deadline): Promise<string | null> {
+    const { folder, supervisor, lastChance, trustedEnv: env } = this.#context;
     if (kind === "desktop") {
-      const [program = "", ...args] = desktopCommand(news, process.platform);
+      const [program = "", ...args] = desktopCommand(notification, process.platform);
       await promisify(execFile)(program, args, { cwd: "/", env, signal: deadline.signal, killSignal: "SIGKILL" });
       return null;
     }
@@ -92,27 +92,27 @@ export class Notifier {
     if (!secret) return "the run has lost it; give it again with `ralph resume --notify`";
     if (kind !== "cmd") {
       const { post } = await import("./webhook.ts");
-      return post(secret, PAYLOADS[kind === "webhook" ? serviceAt(secret) : kind](news), { env, deadline });
+      return post(secret, PAYLOADS[kind === "webhook" ? serviceAt(secret) : kind](notification), { env, deadline });
     }
 
-    const log = join(folder, "notify", `${news.at}-${news.type}-${key}.log`);
+    const log = join(folder, "notify", `${notification.at}-${notification.type}-${key}.log`);
     const bounds = { cwd: this.#run.state.input.cwd, log, timeoutMs: TIMEOUT_MS, stop: lastChance.signals };
-    const failure = await runWithEvent(supervisor, { command: secret, event: news }, bounds);
+    const failure = await runWithEvent(supervisor, { command: secret, event: notification }, bounds);
     return failure && `it ${failure.how}; its output is in ${log}`;
   }
 
-  #report(target: NotifyTarget, fault: string | null): void {
-    if (fault === null || this.#failed.has(target.key)) return;
+  #report(target: NotifyTarget, failure: string | null): void {
+    if (failure === null || this.#failed.has(target.key)) return;
     this.#failed.add(target.key);
-    this.#run.record({ type: "notice", text: `Could not notify ${describeTarget(target)}: ${fault}.` });
+    this.#run.record({ type: "notice", text: `Could not notify ${describeTarget(target)}: ${failure}.` });
   }
 
-  #breakOff(): void {
+  #abortAll(): void {
     for (const deadline of this.#sending.values()) deadline.end();
   }
 }
 
-/** A message that is not Ralph's own may hold the address, or its host. */
+/** Only Ralph's own messages are shown, since any other may hold the secret address or its host. */
 function describeError(error: Error & { code?: unknown }, { kind }: NotifyTarget): string {
   if (error instanceof UsageError) return error.message.replace(/\.$/, "");
   const { code } = error;

@@ -1,4 +1,4 @@
-// What each service is sent. A task's title and the agent's words must stay text in all of them.
+// This file builds each service's payload. A task's title and the agent's words must stay plain text in all of them.
 
 import type { Service } from "../../core/notify-targets.ts";
 import { clip } from "../../core/text.ts";
@@ -12,7 +12,7 @@ export interface Payload {
 
 type Encode = (text: string) => string;
 
-/** Together they fit Discord's 2,000 characters and, at three bytes each, the 4,096 bytes of ntfy. */
+/** Together these lengths fit Discord's 2,000 characters and, at three bytes each, the 4,096 bytes of ntfy. */
 const LONGEST = { title: 120, text: 750, next: 400 };
 const ZERO_WIDTH_SPACE = "\u200b";
 /** Apps make links of addresses and bare domains by themselves, and some make mentions of `@name`. */
@@ -21,13 +21,14 @@ const LINK_OR_MENTION = /:(?=\/\/)|@(?=\S)|(?<=\S)\.(?=\p{L}{2})/gu;
 const LINK = /:(?=\/\/)/g;
 const DISCORD_SUPPRESS_EMBEDS = 1 << 2;
 
-export const PAYLOADS: Record<Service, (news: Notification) => Payload> = {
-  json: (news) => json(news),
-  slack: (news) => json({ text: codeBlock(news, withEntities), unfurl_links: false, unfurl_media: false }),
-  discord: (news) =>
-    json({ content: codeBlock(news), allowed_mentions: { parse: [] }, flags: DISCORD_SUPPRESS_EMBEDS }),
-  ntfy(news) {
-    const { title, body } = plain(news);
+export const PAYLOADS: Record<Service, (notification: Notification) => Payload> = {
+  json: (notification) => json(notification),
+  slack: (notification) =>
+    json({ text: codeBlock(notification, withEntities), unfurl_links: false, unfurl_media: false }),
+  discord: (notification) =>
+    json({ content: codeBlock(notification), allowed_mentions: { parse: [] }, flags: DISCORD_SUPPRESS_EMBEDS }),
+  ntfy(notification) {
+    const { title, body } = plain(notification);
     return { contentType: "text/plain; charset=utf-8", body, query: { title } };
   },
 };
@@ -36,20 +37,20 @@ export function desktopProgram(platform: NodeJS.Platform): string {
   return platform === "darwin" ? "osascript" : "notify-send";
 }
 
-export function desktopCommand(news: Notification, platform: NodeJS.Platform): string[] {
+export function desktopCommand(notification: Notification, platform: NodeJS.Platform): string[] {
   if (platform === "darwin") {
-    const { title, body } = plain(news);
+    const { title, body } = plain(notification);
     const script = ["on run argv", "display notification (item 2 of argv) with title (item 1 of argv)", "end run"];
     return [desktopProgram(platform), ...script.flatMap((line) => ["-e", line]), "--", title, body];
   }
   // In the body alone, notify-send reads backslash escapes, and then the desktop reads markup.
-  const body = plain(news, withEntities).body.replaceAll("\\", "\\\\");
-  return [desktopProgram(platform), "--app-name=Ralph", "--", plain(news).title, body];
+  const body = plain(notification, withEntities).body.replaceAll("\\", "\\\\");
+  return [desktopProgram(platform), "--app-name=Ralph", "--", plain(notification).title, body];
 }
 
 function plain({ title, text, next }: Notification, encode: Encode = (same) => same): { title: string; body: string } {
-  const fit = (part: string, live: RegExp, length: number): string =>
-    clip(encode(part.replace(live, `$&${ZERO_WIDTH_SPACE}`)), length).replace(/&[a-z]{0,3}…$/, "…");
+  const fit = (part: string, active: RegExp, length: number): string =>
+    clip(encode(part.replace(active, `$&${ZERO_WIDTH_SPACE}`)), length).replace(/&[a-z]{0,3}…$/, "…");
   return {
     title: fit(title, LINK_OR_MENTION, LONGEST.title),
     body: `${fit(text, LINK_OR_MENTION, LONGEST.text)}\nNext: ${fit(next, LINK, LONGEST.next)}`,
@@ -57,8 +58,8 @@ function plain({ title, text, next }: Notification, encode: Encode = (same) => s
 }
 
 /** Slack has no escape for its markup, but reads none in a block of code. Nor does Discord. */
-function codeBlock(news: Notification, encode: Encode = (same) => same): string {
-  const { title, body } = plain(news, (part) => encode(part.replace(/`(?=`)/g, `$&${ZERO_WIDTH_SPACE}`)));
+function codeBlock(notification: Notification, encode: Encode = (same) => same): string {
+  const { title, body } = plain(notification, (part) => encode(part.replace(/`(?=`)/g, `$&${ZERO_WIDTH_SPACE}`)));
   return ["```", title, body, "```"].join("\n");
 }
 

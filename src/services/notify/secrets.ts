@@ -5,10 +5,10 @@ import type { Settings } from "../../core/settings.ts";
 import { readRecord } from "../../system/git/record.ts";
 import { replaceFile } from "../../system/git/replace-file.ts";
 
-/** By the keys of their targets. */
+/** The addresses and commands of notification targets, by the targets' keys. */
 export type Secrets = Record<string, string>;
 
-/** Those of the targets that have just been `chosen`, and of earlier ones whose variable is set here. */
+/** Returns the secrets of the targets that have just been `chosen`, and of earlier ones whose variable is set here. */
 export function findSecrets({ notify }: Settings, chosen: ChosenTarget[] | undefined, env: NodeJS.ProcessEnv): Secrets {
   const secrets: Secrets = {};
   for (const { target, secret } of chosen ?? []) if (secret) secrets[target.key] = secret;
@@ -26,7 +26,7 @@ export function findSecrets({ notify }: Settings, chosen: ChosenTarget[] | undef
   return secrets;
 }
 
-/** Earlier ones stay, for a live run that has yet to hear of its new settings. */
+/** Stores secrets beside the earlier ones, which a live run uses until it has read its new settings. */
 export function keepSecrets(folder: string, secrets: Secrets): void {
   if (Object.keys(secrets).length === 0) return;
   replaceFile(fileIn(folder), JSON.stringify({ ...readSecrets(folder), ...secrets }), { mode: 0o600, flush: true });

@@ -11,7 +11,7 @@ const FIRST_BACK_OFF_MS = 1000;
 /** The waits of one notification add up to no more than this, since the exit may be waiting for it. */
 const MOST_WAITING_MS = 60_000;
 
-/** Posts, and again for as long as the server only asks for a wait. Resolves to what went wrong, or to null. */
+/** Posts a payload, and retries while the server is rate limited. Resolves to the cause of a failure, or to null. */
 export async function post(
   address: string,
   { query = {}, contentType, body }: Payload,

@@ -6,6 +6,7 @@ import { isVerified, passesChecks, passesHiddenChecks, runTime, type State, spen
 import type { TrackedTask } from "../../core/tasks.ts";
 import { clip, count, duration, oneLine } from "../../core/text.ts";
 import { forOthers } from "../public-text.ts";
+import { definitionOf } from "../trackers.ts";
 
 /** GitHub takes 65,536 characters, and several runs may share them. */
 const MOST_TASKS = 100;
@@ -27,12 +28,12 @@ export interface Subject {
   inherited: Set<string>;
 }
 
-/** Linear ties a pull request to every issue whose id is in its title, so there the title has only the right ids. */
+/** If the tracker links a pull request to every issue whose id is in its title, the title has only the right id. */
 export function titleOf(state: State, env: NodeJS.ProcessEnv): string {
   const { tasks, input, runId } = state;
   const done = tasks.filter(({ closed }) => closed);
   const [first] = done;
-  const name = first && (input.tracker?.name === "linear" ? first.id : first.title);
+  const name = first && (input.tracker && definitionOf(input.tracker).linksIdsInTitle ? first.id : first.title);
   const title = oneLine(forOthers(name ?? `Work of Ralph's run ${runId}`, state, env), 100).replace(/@(?=\w)/g, "@ ");
   return done.length > 1 ? `${title}, and ${count(done.length - 1, "more task")}` : title;
 }
@@ -51,7 +52,8 @@ export function descriptionOf({ state, env, ending, isPushed, later, inherited }
   const done = state.tasks.filter(({ id, status, closed }) => status === "done" && (closed || !inherited.has(id)));
   const line = (task: TrackedTask): string => `- ${quote(task.title)}${task.closed?.empty ? " (no file changed)" : ""}`;
   const { tracker } = state.input;
-  const closing = tracker && tracker.name !== "custom" ? done.filter(closes).map(({ id }) => `Closes ${id}`) : [];
+  const closing =
+    tracker && definitionOf(tracker).closingReference ? done.filter(closes).map(({ id }) => `Closes ${id}`) : [];
   const results = [
     ...failedOnCommit(state).map(({ command }) => `- ${quote(command)} failed on a clean checkout of the commit`),
     ...checks.map(({ command, passed }) => `- ${quote(command)} ${passed ? "passed" : "failed"}`),

@@ -75,7 +75,7 @@ export async function sendPullRequest(run: PublishedRun, proposal: Proposal, pat
     const title = titleOf([...earlier, state].find(({ tasks }) => tasks.some((task) => task.closed)) ?? state, env);
     const fields = { title, head, base: proposal.base ?? main, body: described(""), draft };
     const create = (body: object): Promise<void> =>
-      github.send("POST", "pulls", { body, arrived: async () => (await find()) !== undefined });
+      github.send("POST", "pulls", { body, wasApplied: async () => (await find()) !== undefined });
     await create(fields).catch((error: unknown) => {
       if (!lacksDrafts(error)) throw error;
       return create({ ...fields, draft: false, title: DRAFT_PREFIX + fields.title });

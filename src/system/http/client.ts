@@ -1,4 +1,4 @@
-// The one HTTP client. Load it with `import()`, since undici takes long to load.
+// All HTTP goes through this client. Load it with `import()`, since undici takes long to load.
 import { setMaxListeners } from "node:events";
 import { readFileSync } from "node:fs";
 import { rootCertificates } from "node:tls";
@@ -10,7 +10,7 @@ interface HttpRequest {
   headers: Record<string, string>;
   body?: string | undefined;
   signal: AbortSignal;
-  /** The answer's body is not waited for, and its `text` is empty. */
+  /** The response's body is not awaited, and its `text` is empty. */
   statusOnly?: true;
 }
 
@@ -29,23 +29,25 @@ export class HttpClient {
     this.#env = env;
   }
 
-  /** With no answer, it resolves to the cause in a few words that name no address. A bad proxy is a `UsageError`. */
+  /**
+   * If no response comes, resolves to the cause, in a few words that name no address. A bad proxy is a `UsageError`.
+   */
   async send(url: URL, { method = "GET", statusOnly, ...request }: HttpRequest): Promise<HttpResponse | string> {
     const proxies = proxiesIn(this.#env);
     const close = (): void => this.close();
     request.signal.addEventListener("abort", close);
     try {
       request.signal.throwIfAborted();
-      const answer = await this.#agent(proxies).request({
+      const response = await this.#agent(proxies).request({
         ...request,
         method,
         origin: url.origin,
         path: url.pathname + url.search,
         headers: { "user-agent": "afk-ralph", ...request.headers },
       });
-      const headers = new Headers(Object.entries(answer.headers).map(([name, value]) => [name, `${value}`]));
-      if (statusOnly) answer.body.on("error", () => {}).destroy();
-      return { status: answer.statusCode, headers, text: statusOnly ? "" : await answer.body.text() };
+      const headers = new Headers(Object.entries(response.headers).map(([name, value]) => [name, `${value}`]));
+      if (statusOnly) response.body.on("error", () => {}).destroy();
+      return { status: response.statusCode, headers, text: statusOnly ? "" : await response.body.text() };
     } catch (error) {
       if (request.signal.aborted) return "it took too long";
       const { code = "an error", message } = error as NodeJS.ErrnoException;

@@ -1,6 +1,6 @@
 import { UsageError } from "../../core/errors.ts";
 
-/** The first of these variables that is set. It must be fit for a header. */
+/** Returns the token in the first of these variables that is set. Refuses one that cannot go in a header. */
 export function tokenIn(env: NodeJS.ProcessEnv, names: string[]): { token: string; from: string } | null {
   for (const from of names) {
     const token = env[from]?.trim();
@@ -11,7 +11,7 @@ export function tokenIn(env: NodeJS.ProcessEnv, names: string[]): { token: strin
   return null;
 }
 
-/** The address in a variable, without a last slash. */
+/** Returns the address in a variable, without a trailing slash. */
 export function addressIn(env: NodeJS.ProcessEnv, name: string): string | null {
   const value = env[name]?.trim();
   if (!value) return null;
@@ -21,7 +21,9 @@ export function addressIn(env: NodeJS.ProcessEnv, name: string): string | null {
   throw new UsageError(`${name} is not the address of a server.`, "Set it to https://HOST/PATH, with no password.");
 }
 
-/** As with curl and git, a lower-case variable wins. What is not set is empty, or undici would look in `process.env`. */
+/**
+ * As with curl and git, a lower-case variable wins. An unset one becomes empty, or undici would look in `process.env`.
+ */
 export function proxiesIn(env: NodeJS.ProcessEnv): { httpProxy: string; httpsProxy: string; noProxy: string } {
   const eitherCase = (name: string): string => env[name.toLowerCase()]?.trim() || env[name]?.trim() || "";
   const proxyIn = (name: string): string => {

@@ -7,11 +7,11 @@ import { Quota, type Rate } from "./quota.ts";
 
 /** How long the caller will wait for a service. */
 export interface RetryPolicy {
-  /** Ends every wait between tries. */
+  /** This signal ends every wait between tries. */
   stop: AbortSignal;
-  /** Ends the request in flight. */
+  /** This signal ends the request in flight. */
   cutoff: AbortSignal;
-  /** No later chance will come, so even a service that is known to be down gets every try. */
+  /** The run is ending and cannot try later, so even a service that is known to be down gets every retry. */
   lastChance: boolean;
   say(text: string): void;
 }
@@ -22,11 +22,11 @@ export interface Service {
   url: string;
   token: string;
   headers: Record<string, string>;
-  /** It names the proxy. */
+  /** The environment names the proxy, if there is one. */
   env: NodeJS.ProcessEnv;
   /** How fast the service lets content be created. */
   creationRates?: Rate[];
-  /** For an answer that reports a rate limit, the milliseconds to wait. */
+  /** Returns the milliseconds to wait if the answer reports a rate limit, and otherwise null. */
   limitIn(answer: Answer): number | null;
 }
 
@@ -34,25 +34,25 @@ export interface Call {
   method?: string;
   headers?: Record<string, string>;
   body?: unknown;
-  /** For a call that creates content, and so must not take effect twice: whether a try that got no answer did. */
-  arrived?(): Promise<boolean>;
+  /** A call that creates content must not take effect twice, so each retry first asks whether an earlier try did. */
+  wasApplied?(): Promise<boolean>;
 }
 
 export interface Answer {
   status: number;
   headers: Headers;
-  /** Null when it is not JSON. */
+  /** The body is null if it is not JSON. */
   body: unknown;
 }
 
-/** The service is down, or at its rate limit. Any other call would fail as well. */
+/** The service is down or at its rate limit, so any other call would fail as well. */
 export class Outage extends UsageError {
   constructor(cause: string) {
     super(cause, "Try again later.");
   }
 }
 
-/** The status of a call that `arrived` on an earlier try. */
+/** `request` returns this status if `wasApplied` finds that an earlier try took effect. */
 export const ALREADY_DONE = 208;
 
 const FORBIDDEN = 403;
@@ -68,7 +68,7 @@ export function retryUntil(stop = new AbortController().signal, say: RetryPolicy
   return { stop, cutoff: stop, lastChance: false, say };
 }
 
-/** The milliseconds that a `Retry-After` header asks for. It holds either seconds or a date. */
+/** Returns the milliseconds that a `Retry-After` header asks for, which holds either seconds or a date. */
 export function retryAfter(headers: Headers): number | null {
   const value = headers.get("retry-after") ?? "";
   const ms = Number.isNaN(Number(value)) ? Date.parse(value) - serverTime(headers) : Number(value) * 1000;
@@ -80,34 +80,34 @@ export function serverTime(headers: Headers): number {
   return Date.parse(headers.get("date") ?? "") || Date.now();
 }
 
-/** JSON over HTTP with one service, a request at a time, through its rate limits and passing faults. */
+/** Sends JSON requests to one service, one at a time. It waits out rate limits, and retries after transient faults. */
 export class Http {
   readonly #service: Service;
-  readonly #patience: RetryPolicy;
+  readonly #retry: RetryPolicy;
   readonly #creations: Quota;
   #client: HttpClient | undefined;
   #down = false;
   #limitEndsAt = 0;
 
-  constructor(service: Service, patience: RetryPolicy) {
+  constructor(service: Service, retry: RetryPolicy) {
     this.#service = service;
-    this.#patience = patience;
+    this.#retry = retry;
     this.#creations = new Quota(service.creationRates ?? []);
   }
 
   async request(url: string, call: Call = {}): Promise<Answer> {
     const { name } = this.#service;
-    const retries = this.#down && !this.#patience.lastChance ? 0 : RETRIES;
+    const retries = this.#down && !this.#retry.lastChance ? 0 : RETRIES;
     for (let tries = 0; ; tries++) {
-      await this.#awaitLimit(Math.max(this.#limitEndsAt, call.arrived ? this.#creations.freeAt : 0));
-      if (tries > 0 && (await call.arrived?.())) return { status: ALREADY_DONE, headers: new Headers(), body: null };
+      await this.#awaitLimit(Math.max(this.#limitEndsAt, call.wasApplied ? this.#creations.freeAt : 0));
+      if (tries > 0 && (await call.wasApplied?.())) return { status: ALREADY_DONE, headers: new Headers(), body: null };
       const answer = await this.#follow(url, call);
-      if (call.arrived) this.#creations.count(Date.now());
+      if (call.wasApplied) this.#creations.count(Date.now());
       const limit = typeof answer === "string" ? null : this.#service.limitIn(answer);
       if (limit !== null) this.#limitEndsAt = Date.now() + Math.max(limit, FIRST_BACK_OFF_MS * 2 ** tries);
       else if (typeof answer !== "string" && answer.status < 500) {
         this.#down = false;
-        // A proxy's page of refusal says nothing of the token.
+        // A 403 that is not JSON comes from a proxy, and says nothing about the token.
         if (answer.status === FORBIDDEN && answer.body === null) throw this.#notTheApi();
         return answer;
       }
@@ -120,7 +120,7 @@ export class Http {
     }
   }
 
-  /** An answer of another shape, such as a proxy's login page, must not pass for an empty list. */
+  /** Validates a body, since an answer such as a proxy's login page must not pass for an empty list. */
   read<T>(shape: z.ZodType<T>, body: unknown): T {
     const result = shape.safeParse(body);
     if (result.success) return result.data;
@@ -132,7 +132,7 @@ export class Http {
     return new UsageError(`${url} does not answer as ${name}'s API does.`, "Check the address, and any proxy.");
   }
 
-  /** A server's own words, fit to print. */
+  /** Makes a server's message safe to print. */
   quote(text: string): string {
     return oneLine(text.replaceAll(this.#service.token, "[token]"), 300);
   }
@@ -142,23 +142,23 @@ export class Http {
     if (ms <= 0) return;
     const cause = `${this.#service.name}'s rate limit is reached, and resets in ${duration(ms)}.`;
     if (ms > LONGEST_WAIT_MS) throw new Outage(cause);
-    if (ms >= SHORT_WAIT_MS) this.#patience.say(`${cause} Ralph waits for it.`);
+    if (ms >= SHORT_WAIT_MS) this.#retry.say(`${cause} Ralph waits for it.`);
     await this.#wait(ms);
   }
 
   async #wait(ms: number): Promise<void> {
-    await sleep(ms, null, { signal: this.#patience.stop }).catch(() => {
+    await sleep(ms, null, { signal: this.#retry.stop }).catch(() => {
       throw new Outage(`The run stopped before ${this.#service.name} answered.`);
     });
   }
 
   /** A redirect is followed with the same method, and never to another origin. */
   async #follow(url: string, call: Call): Promise<Answer | string> {
-    const { name, url: home } = this.#service;
+    const { name, url: base } = this.#service;
     for (let next = url, hops = 0; hops <= MOST_REDIRECTS; hops++) {
-      if (URL.parse(next)?.origin !== new URL(home).origin) {
+      if (URL.parse(next)?.origin !== new URL(base).origin) {
         throw new UsageError(
-          `${home} points on to ${this.quote(URL.parse(next)?.origin ?? next)}, and the token is not for there.`,
+          `${base} points on to ${this.quote(URL.parse(next)?.origin ?? next)}, and the token is not for there.`,
           `Name the address at which ${name}'s API is served.`,
         );
       }
@@ -169,7 +169,7 @@ export class Http {
     return "too many redirects";
   }
 
-  /** Resolves to the cause, when there is no answer. */
+  /** Resolves to the cause of the failure if no answer comes. */
   async #send(url: string, { method, headers, body }: Call): Promise<Answer | string> {
     this.#client ??= new (await import("./client.ts")).HttpClient(this.#service.env);
     const timeout = new AbortController();
@@ -179,7 +179,7 @@ export class Http {
         method,
         headers: { "content-type": "application/json", ...this.#service.headers, ...headers },
         body: JSON.stringify(body),
-        signal: AbortSignal.any([this.#patience.cutoff, timeout.signal]),
+        signal: AbortSignal.any([this.#retry.cutoff, timeout.signal]),
       });
       if (typeof answer === "string") return answer;
       return { status: answer.status, headers: answer.headers, body: parseJson(answer.text) };

@@ -1,4 +1,4 @@
-/** At most `most` requests within any `withinMs`. */
+/** A limit of `most` requests within any `withinMs`. */
 export interface Rate {
   most: number;
   withinMs: number;
@@ -17,7 +17,7 @@ export class Quota {
     this.#times.push(now);
   }
 
-  /** When the next request may go. It is in the past while no limit is reached. */
+  /** The time at which the next request may be sent. It is in the past while no limit is reached. */
   get freeAt(): number {
     return Math.max(0, ...this.#rates.map(({ most, withinMs }) => (this.#times.at(-most) ?? -withinMs) + withinMs));
   }

@@ -2,13 +2,13 @@ import type { TaskStatus } from "../../core/tasks.ts";
 
 export type BoxStatus = Exclude<TaskStatus, "optional">;
 
-/** A checkbox. `start` and `end` bound what is between its brackets, in its line. */
+/** A checkbox. `start` and `end` are the offsets in its line of the text between the brackets. */
 export interface Box {
   line: number;
   start: number;
   end: number;
   status: BoxStatus;
-  /** It has a star, as in Kiro's `[ ]* 2.2 Write tests`. */
+  /** A star after the box makes it optional, as in Kiro's `[ ]* 2.2 Write tests`. */
   optional: boolean;
 }
 
@@ -28,7 +28,7 @@ const STATUS_OF = new Map<string, BoxStatus>([
   ...["x", "X", "✅", "✓", "✔", "☑"].map((mark): [string, BoxStatus] => [mark, "done"]),
 ]);
 
-/** List markers or a heading's hashes, then short brackets that do not open a link. */
+/** Matches list markers or a heading's hashes, followed by short brackets that do not open a link. */
 const BRACKETS = /^(\s*(?:(?:[-*+]|\d{1,9}[.)])\s*){1,4}|\s*#{1,6}\s+)\[([^[\]]{0,4})\](?!\()/;
 
 export function findBox(text: string, line: number): Box | null {
@@ -39,13 +39,13 @@ export function findBox(text: string, line: number): Box | null {
   return { line, start: before.length + 1, end, status, optional: /^\\?\*\s/.test(text.slice(end + 1, end + 4)) };
 }
 
-/** A symbol in a box that has no meaning here, such as `[?]`. Letters and digits are labels, such as `[P]`. */
+/** Finds a mark that Ralph does not know, such as `[?]`. Letters and digits, as in `[P]`, are labels and not marks. */
 export function findUnknownMark(text: string): string | null {
   const inside = BRACKETS.exec(text)?.[2];
   return inside && !STATUS_OF.has(markIn(inside)) && !/[\p{L}\p{N}]/u.test(inside) ? inside : null;
 }
 
-/** The status that a task's boxes add up to. A `Task N` heading has steps, and may have no box of its own. */
+/** Combines a task's own box with those of its steps. A `Task N` heading may have no box of its own. */
 export function statusOfBoxes(own: BoxStatus | undefined, steps: BoxStatus[]): BoxStatus {
   if (own && own !== "done") return own;
   const unfinished = (["blocked", "in-progress", "open"] as const).find((status) => steps.includes(status));
@@ -67,7 +67,7 @@ export function withoutMark(text: string): string {
   return box ? withMark(text, box, " ") : text;
 }
 
-/** What a line says, whatever its mark, indent and ending. */
+/** Returns a line without its mark, indent and ending, so that two versions of it can be compared. */
 export function wording(line: string): string {
   return withoutMark(line).trim();
 }

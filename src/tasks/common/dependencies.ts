@@ -18,17 +18,17 @@ const SEPARATOR = /[,;，；、&]|\band\b/;
 /** The first id ends in a digit, which tells the hyphen of a range from that of `US-001`. */
 const RANGE = /^(.{0,30}?\d[a-z]?)(?: ?(?:\.\.|[-–—]) ?| to | through )(.{1,30})$/;
 
-/** Turns the names that tasks depend on into ids. A `known` task counts, since a finished one may have been removed. */
+/** Resolves the names in dependencies to ids. `known` tasks count, since a finished task may have been removed. */
 export function resolveDependencies<T extends Target & Pick<Fields, "depends" | "mentions">>(
   tasks: T[],
   known: readonly Task[],
 ): (T & Resolved)[] {
   const isNeeded = tasks.some(({ depends, mentions }) => depends.length + mentions.length > 0);
-  const directory = isNeeded ? new Directory(tasks, known) : null;
+  const index = isNeeded ? new TaskIndex(tasks, known) : null;
   return tasks.map((task) => {
-    const required = task.depends.flatMap((list) => directory?.findList(list) ?? []);
-    const mentioned = task.mentions.flatMap((list) => directory?.findList(list) ?? []);
-    directory?.prefer(task);
+    const required = task.depends.flatMap((list) => index?.findList(list) ?? []);
+    const mentioned = task.mentions.flatMap((list) => index?.findList(list) ?? []);
+    index?.prefer(task);
     return {
       dependsOn: [...new Set([...required, ...mentioned].flatMap(({ ids }) => ids))],
       unknownDependencies: required.flatMap(({ name, ids }) => (ids.length > 0 ? [] : clip(name, 100))),
@@ -59,8 +59,8 @@ export function withStages<T extends Task>(tasks: T[], stages: T[][]): T[] {
   });
 }
 
-class Directory {
-  /** In the order of the file. */
+class TaskIndex {
+  /** The ids are in the order of the file. */
   readonly #ids: string[];
   readonly #positions: Map<string, number>;
   readonly #byId = new Map<string, string>();
@@ -74,7 +74,7 @@ class Directory {
     for (const task of [...known, ...tasks.toReversed()]) this.prefer(task);
   }
 
-  /** Of the tasks that share a name, a dependency means the nearest above it, or else the first. */
+  /** Makes this task the one that its names refer to. A shared name means the nearest task above, or else the first. */
   prefer({ id, ownId, title }: Target): void {
     this.#byTitle.set(plain(title), id);
     if (ownId) this.#byId.set(idKey(ownId), id);

@@ -1,9 +1,9 @@
 import type { Task } from "../../core/tasks.ts";
 import { count } from "../../core/text.ts";
-import { aboutGates, gatesInTitle, isHumanGate } from "./gates.ts";
+import { gatesInTitle, isHumanGate, unclearGateNotice } from "./human-gates.ts";
 import { LIMITS, OverLimit } from "./limits.ts";
 
-/** `depends` and `mentions` hold lists as written. A mention, from the title, may name something that is no task. */
+/** `depends` and `mentions` hold unparsed lists. A mention is a dependency that is ignored if it names no task. */
 export interface Fields extends Pick<Task, "check" | "files" | "model" | "testsMayChange" | "humanGate"> {
   depends: string[];
   mentions: string[];
@@ -48,11 +48,11 @@ export function gatherFields(title: string, fields: Field[]): Fields {
     model: values("model").filter(isModelName).map(unquote)[0] ?? null,
     testsMayChange: values("tests").some((value) => /^\W*may\schange\b/i.test(value)),
     humanGate: gates.some(isHumanGate),
-    gateNotice: aboutGates(gates),
+    gateNotice: unclearGateNotice(gates),
   };
 }
 
-/** `Model: User (id, email)` is a note on the work. */
+/** Tells a model's name from a note on the work, such as `Model: User (id, email)`. */
 export function isModelName(value: string): boolean {
   return /^\S+$/.test(unquote(value));
 }
@@ -66,7 +66,7 @@ export function unquote(text: string): string {
   return withoutRemark(text.trim()).replace(/^["'“‘](.*)["'”’]$/, "$1");
 }
 
-/** When a value opens with a code span, that is the value, and the rest is a remark. */
+/** If a value opens with a code span, returns that span and drops the remark after it. */
 function withoutRemark(value: string): string {
   const [opening, ...runs] = value.startsWith("`") ? value.matchAll(/`+/g) : [];
   const closing = runs.find(([run]) => run === opening?.[0]);

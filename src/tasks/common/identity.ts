@@ -1,37 +1,39 @@
 import { groupBy } from "../../core/group.ts";
 import type { Task } from "../../core/tasks.ts";
 import { isSettled } from "./boxes.ts";
-import { recognise } from "./recognise.ts";
+import { matchKnownTasks } from "./match.ts";
 import { isOwnId, slug } from "./titles.ts";
 
-export interface Named extends Pick<Task, "title" | "status" | "check"> {
-  /** The id that its author gave it. */
+export interface Unidentified extends Pick<Task, "title" | "status" | "check"> {
+  /** The id that the task's author gave it. */
   ownId: string | null;
   section: string | null;
 }
 
 /**
- * Gives each task an id: that of the known task it is, else its own, else one made from its title. Like titles under
- * different headings become `title@heading`, and an id that is still taken gains `~2`, `~3` and so on.
+ * Gives each task an id: that of the known task that it matches, else its own, else one made from its title. Equal
+ * titles under different headings become `title@heading`, and an id that is still taken gains `~2`, `~3` and so on.
  */
-export function identify<T extends Named>(named: T[], known: readonly Task[]): (T & { id: string })[] {
-  const sections = new Map([...new Set(named.map(({ section }) => section))].map((name) => [name, name && slug(name)]));
-  const listed = named.map((task) => ({ task, place: sections.get(task.section) ?? null, ...task }));
-  const ownIds = new Set(named.map(({ ownId }) => ownId));
-  const recognised = recognise(
+export function identify<T extends Unidentified>(drafts: T[], known: readonly Task[]): (T & { id: string })[] {
+  const sections = new Map(
+    [...new Set(drafts.map(({ section }) => section))].map((name) => [name, name && slug(name)]),
+  );
+  const listed = drafts.map((task) => ({ task, place: sections.get(task.section) ?? null, ...task }));
+  const ownIds = new Set(drafts.map(({ ownId }) => ownId));
+  const matches = matchKnownTasks(
     listed,
     known.map(({ id, title, status, check }) => ({ id, title, status, check, ...partsOfId(id, ownIds) })),
   );
 
   const stems = listed.map((line) => ({ line, stem: line.ownId ?? slug(line.title) }));
-  const spread = new Set<string>();
+  const inSeveralSections = new Set<string>();
   for (const [stem, alike] of groupBy(stems, ({ stem }) => stem)) {
-    if (alike.some(({ line }) => line.place !== alike[0]?.line.place)) spread.add(stem);
+    if (alike.some(({ line }) => line.place !== alike[0]?.line.place)) inSeveralSections.add(stem);
   }
-  const freeId = idMaker(known);
+  const unusedId = idMaker(known);
   return stems.map(({ line, stem }) => {
-    const placed = line.place && !line.ownId && spread.has(stem) ? `${stem}@${line.place}` : stem;
-    return { id: recognised.get(line)?.id ?? freeId(placed), ...line.task };
+    const placed = line.place && !line.ownId && inSeveralSections.has(stem) ? `${stem}@${line.place}` : stem;
+    return { id: matches.get(line)?.id ?? unusedId(placed), ...line.task };
   });
 }
 
@@ -55,7 +57,9 @@ function idMaker(known: readonly Task[]): (wanted: string) => string {
   };
 }
 
-/** Leaves out a task that was finished and taken out long ago, which must not be mistaken for one with the same title. */
+/**
+ * Drops finished tasks that are no longer in the file, so that they are not matched to a new task of the same title.
+ */
 export function stillCurrent(wanted: readonly Task[], earlier: ReadonlyMap<string, Task>): Task[] {
   return wanted.filter((task) => earlier.has(task.id) || !isSettled(task.status));
 }

@@ -1,4 +1,4 @@
-/** Far beyond any real plan. They bound the time and memory that a generated or spoilt file can take. */
+/** These limits are far beyond any real plan. They bound the time and memory that a generated or corrupt file takes. */
 export const LIMITS = {
   lines: 500_000,
   /** The parser makes five tokens of a list item, and goes down two levels for a nested list. */
@@ -6,12 +6,12 @@ export const LIMITS = {
   listDepth: 30,
   fieldLength: 100_000,
   dependencies: 1_000_000,
-  /** Tasks in JSON or YAML. */
+  /** The most tasks in a JSON or YAML file. */
   entries: 50_000,
-  /** Of any kind, in JSON or YAML. */
+  /** The most values of any kind in a JSON or YAML file. */
   values: 500_000,
   yamlMegabytes: 4,
 };
 
-/** Its message follows the name of the file. */
+/** The message of this error is worded to follow the name of the file. */
 export class OverLimit extends Error {}

@@ -2,7 +2,7 @@ import { clip, collapse } from "../../core/text.ts";
 
 export const MAX_TITLE = 500;
 const MAX_SLUG = 40;
-/** The notes that a title may gain, or that it had from the start. */
+/** The most notes in one title that are considered, whether they are new or were there from the start. */
 const MOST_NOTES = 20;
 
 const ID = String.raw`#\d+|\d+(?:\.\d+)+[a-z]?|[A-Z]{1,5}-?\d+(?:[.-]\d+)*[a-z]?`;
@@ -15,7 +15,7 @@ const OWN_ID = new RegExp(
   ].join(""),
 );
 const STATUS_WORD = String.raw`(?:DONE|COMPLETED?|WIP|BLOCKED)\b`;
-/** Where a note after a title begins. */
+/** Matches the start of a note that follows a title. */
 const NOTE = new RegExp(
   [
     String.raw` (?:[(\[|—→]|[-–]+ |[*_][(\p{L}]|# |<!--|//|[-=]>|${STATUS_WORD})`,
@@ -27,11 +27,11 @@ const NOTE = new RegExp(
   "gu",
 );
 const NOTE_BEFORE = new RegExp(String.raw`^(?:[(\[（【][^)\]）】]*[)\]）】]|${STATUS_WORD})[ :：–—-]*`);
-/** spec-kit's "may run in parallel" and "belongs to story 1". */
+/** Matches spec-kit's labels: `[P]` for "may run in parallel", and `[US1]` for "belongs to story 1". */
 const LABELS = /^(?:\[(?:P|US-?\d+)\] ?)+(?=\S)/;
 const LEADING_EMOJI = /^(?:[\p{Extended_Pictographic}✓ ]|\ufe0f)+/u;
 
-/** Parts a task's first line into the id that its author gave it, if any, and its title. */
+/** Splits a task's first line into the id that its author gave it, if any, and its title. */
 export function splitId(line: string): { ownId: string | null; title: string } {
   const text = clip(collapse(line), MAX_TITLE);
   const { emphasis = "", number, id, closed, rest } = OWN_ID.exec(text.replace(LEADING_EMOJI, ""))?.groups ?? {};
@@ -43,14 +43,14 @@ export function isOwnId(id: string): boolean {
   return WHOLE_ID.test(id);
 }
 
-/** A title as it is compared: letter case, decoration and a full stop aside. */
+/** Normalises a title for comparison, by dropping letter case, decoration and a full stop. */
 export function plain(title: string): string {
   return undecorated(title)
     .toLowerCase()
     .replace(/[.。]$/, "");
 }
 
-/** The `plain` titles that this one could be, with or without added notes, the longest first. */
+/** Returns the normalised titles that this one may have had before notes were added to it, the longest first. */
 export function readings(title: string): string[] {
   const whole = undecorated(title);
   return [...new Set([whole, whole.replace(NOTE_BEFORE, "")])].flatMap((text) => {
@@ -59,7 +59,7 @@ export function readings(title: string): string[] {
   });
 }
 
-/** The first words of a title, up to any note. */
+/** Makes an id from the first words of a title, up to any note. */
 export function slug(title: string): string {
   const text = undecorated(title);
   // A colon or a comma is more often part of a title, as in "Epic: Search", than the start of a note.

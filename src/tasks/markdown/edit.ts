@@ -2,21 +2,21 @@ import { groupBy } from "../../core/group.ts";
 import { byId, type Task } from "../../core/tasks.ts";
 import { type Box, type BoxStatus, isSettled, MARK_OF, statusOfBoxes, withMark, wording } from "../common/boxes.ts";
 import { stillCurrent } from "../common/identity.ts";
-import { bringBack } from "./bring-back.ts";
 import { type Block, isOptional } from "./outline.ts";
 import { type MarkdownTask, type Parsed, parseMarkdown } from "./parse.ts";
+import { restoreTasks } from "./restore.ts";
 import { doneMark } from "./spec-kit.ts";
 
 /**
- * `text` with each task in its wanted status. Only marks change, unless an unfinished task has been taken out or made
- * optional: that comes back from `backup`.
+ * Returns `text` with each task in its wanted status. Only marks change, except that an unfinished task which was
+ * removed or made optional is restored from `backup`.
  */
 export function editMarkdown(text: string, wanted: readonly Task[], backup: string | null): string {
   const before = parseMarkdown(backup ?? text, wanted);
   const earlier = byId(before.tasks);
   const current = stillCurrent(wanted, earlier);
-  const left = backup === null || backup === text ? before : parseMarkdown(text, current);
-  const now = bringBack(left, before, current);
+  const edited = backup === null || backup === text ? before : parseMarkdown(text, current);
+  const now = restoreTasks(edited, before, current);
 
   const goals = byId(current);
   const lines = [...now.lines];
@@ -35,14 +35,14 @@ export function editMarkdown(text: string, wanted: readonly Task[], backup: stri
   return (text.startsWith("\ufeff") ? "\ufeff" : "") + lines.join("");
 }
 
-/** Null when the task is to stay as it is. */
+/** Returns null if the task is to stay as it is. */
 function wantedMark({ status, block }: MarkdownTask, goal: Task | undefined): BoxStatus | null {
   if (!goal || goal.status === status) return null;
   if (goal.status !== "optional") return goal.status;
   return isOptional(block) ? "open" : null;
 }
 
-/** To undo a claim is to undo the ticks that made it. A step is known by its words, or else by its position. */
+/** Undoing a claim undoes the ticks that made it. A step is matched by its wording, or else by its position. */
 function stepsBeforeClaim({ steps }: Block, now: Parsed, oldSteps: Box[], before: Parsed): BoxStatus[] {
   const byWords = groupBy(oldSteps.toReversed(), ({ line }) => wording(before.lines[line] ?? ""));
   return steps.map(({ line }, at) => {

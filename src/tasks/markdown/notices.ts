@@ -4,16 +4,16 @@ import { findBox, findUnknownMark, isSettled } from "../common/boxes.ts";
 import { isModelName, readField } from "../common/fields.ts";
 import { type Block, hasBoxes, headingsOver } from "./outline.ts";
 
-/** A box after any bullet that a word processor or an input method makes, or after none. */
+/** Matches a box after any bullet that a word processor or an input method makes, or after none. */
 const BOX_LIKE = /^\s*(?:(?:[-*+•·◦–—－]|\d+[.)、．）])\s*)?(?:\\?[[［【][ \u00a0\u3000xX]?\\?[\]］】](?![(,[])|[☐☑☒])/;
 const FIELD_LIKE = /^\s*(?:[-*+•–—]\s*)?(?:\*\*)?(depends|check|gate)(?:\*\*)?[:：]/i;
 const VERIFY = /^\s*[-*+]\s+\W{0,2}verify\W{0,2}[:：]/i;
 const CRITERIA = /\b(?:success|acceptance) criteria\b|\bdefinition of done\b/i;
 const MOST_NOTICES = 100;
 
-/** Lines that their author may take for a task or a field and that are neither, and `open` tasks that may surprise. */
+/** Reports lines that look like a task or a field but are neither, and `open` tasks that may surprise their author. */
 export function findNotices(lines: string[], tokens: Token[], blocks: Block[], open: Block[]): string[] {
-  const notices = new Map(surprises(lines, open));
+  const notices = new Map(openTaskNotices(lines, open));
   const understood = new Set<number>();
   const inTask = new Set<number>();
   for (const block of blocks) {
@@ -36,15 +36,15 @@ export function findNotices(lines: string[], tokens: Token[], blocks: Block[], o
 
   for (const [line, text] of lines.entries()) {
     if (notices.size >= MOST_NOTICES) break;
-    const notice = understood.has(line) ? null : (aboutBox(text) ?? (inTask.has(line) ? aboutField(text) : null));
+    const notice = understood.has(line) ? null : (boxNotice(text) ?? (inTask.has(line) ? fieldNotice(text) : null));
     if (notice) notices.set(line, notice);
   }
   const inOrder = [...notices].sort(([a], [b]) => a - b).slice(0, MOST_NOTICES);
   return inOrder.map(([line, notice]) => `line ${line + 1}: ${notice}`);
 }
 
-/** What Ralph will do with open tasks that their author may not expect. */
-function surprises(lines: string[], open: Block[]): [number, string][] {
+/** Reports what Ralph will do with open tasks where their author may expect something else. */
+function openTaskNotices(lines: string[], open: Block[]): [number, string][] {
   const found = [...new Set(open.flatMap(headingsOver))].flatMap(({ start, text }): [number, string][] => {
     if (CRITERIA.test(text)) return [[start, "the open boxes under this heading are run as tasks, like any others"]];
     if (!/\boptional\b/i.test(text)) return [];
@@ -66,7 +66,7 @@ function isUnclosed({ type, content, markup }: Token, lines: string[]): boolean 
   return type === "fence" ? !lines.at(-1)?.trim().startsWith(markup) : !/-->|<\/pre>/i.test(content);
 }
 
-function aboutBox(text: string): string | null {
+function boxNotice(text: string): string | null {
   const start = text.slice(0, 100);
   const visible = inert(start).replace(/\p{Cf}/gu, "");
   if (findBox(visible, 0) && visible.indexOf("]") !== start.indexOf("]")) {
@@ -84,7 +84,7 @@ function aboutBox(text: string): string | null {
   return box || BOX_LIKE.test(text) ? 'a task starts its line with "- [ ]", so this is not one' : null;
 }
 
-function aboutField(text: string): string | null {
+function fieldNotice(text: string): string | null {
   const name = FIELD_LIKE.exec(text)?.[1]?.toLowerCase();
   return name ? `a field is one line, "- ${name}: VALUE", directly under its task, so this is not one` : null;
 }

@@ -1,9 +1,9 @@
 import type { Token } from "markdown-it";
 import { clip, collapse } from "../../core/text.ts";
 import { type Box, findBox } from "../common/boxes.ts";
-import { trimmedEnd } from "./lines.ts";
+import { trimmedEnd } from "../common/lines.ts";
 
-/** Lines count from 0, and `end` is the first line after it. */
+/** Lines count from 0, and `end` is the first line after the span. */
 export interface Span {
   start: number;
   end: number;
@@ -12,40 +12,40 @@ export interface Span {
 export interface Heading extends Span {
   level: number;
   text: string;
-  /** It is named Optional or the like, or is under one that is. */
+  /** The heading is named Optional or the like, or is under one that is. */
   optional: boolean;
   parent: Heading | null;
 }
 
-/** Where a task stands in the file. */
+/** The lines of the file that make up one task. */
 export interface Block extends Span {
-  /** The first line, less its marker and its box. */
+  /** The task's first line, without its list marker and its box. */
   text: string;
-  /** A `Task N` heading needs none. */
+  /** A `Task N` heading needs no box. */
   box: Box | null;
   steps: Box[];
-  /** The lines of the plain items directly under it, which may be fields. */
+  /** The lines of the plain items directly under the task, which may be fields. */
   items: number[];
   section: Heading | null;
 }
 
 export interface Outline {
   blocks: Block[];
-  /** All but those that are tasks. */
+  /** The headings that are not tasks. */
   headings: Heading[];
 }
 
 interface OpenTask {
   block: Block;
-  /** How deep its fields are nested. */
+  /** The depth at which the task's fields are nested. */
   itemDepth: number;
-  /** 0 for a list item. */
+  /** The level is 0 for a task that is a list item. */
   headingLevel: number;
 }
 
 const MAX_HEADING = 500;
 const TASK_HEADING = /^[^\p{L}\p{N}]*(?:\d+[.)] )?Task \d[\w.]*\**\s*[:：]/iu;
-/** ralphex's other word for a task. In any plan but its own, such a heading is a sprint, or an entry in a log. */
+/** ralphex also calls a task an iteration. In any other plan, such a heading is a sprint or an entry in a log. */
 const ITERATION_HEADING = /^Iteration \d[\w.]*:/;
 const RALPHEX_HEADING = "Validation Commands";
 const OPTIONAL_HEADING =
@@ -72,7 +72,7 @@ export function isOptional({ box, section }: Block): boolean {
   return box?.optional === true || section?.optional === true;
 }
 
-/** The nearest first. */
+/** Returns the headings above a task, the nearest first. */
 export function headingsOver(block: Block | undefined): Heading[] {
   const headings: Heading[] = [];
   for (let heading = block?.section; heading; heading = heading.parent) headings.push(heading);

@@ -3,11 +3,11 @@ import { withoutBom } from "../../system/git/text-file.ts";
 import { isSettled, statusOfBoxes } from "../common/boxes.ts";
 import { resolveDependencies, withStages } from "../common/dependencies.ts";
 import { readFields } from "../common/fields.ts";
-import { gateNotices } from "../common/gates.ts";
+import { gateNotices } from "../common/human-gates.ts";
 import { identify } from "../common/identity.ts";
+import { splitLines } from "../common/lines.ts";
 import { splitId } from "../common/titles.ts";
 import type { ListedTask } from "../source.ts";
-import { splitLines } from "./lines.ts";
 import { findNotices, findUnclosed } from "./notices.ts";
 import { type Block, type Heading, hasBoxes, isOptional, outline } from "./outline.ts";
 import { foundationStages, placeOf } from "./spec-kit.ts";
@@ -18,7 +18,7 @@ export interface MarkdownTask extends ListedTask {
 }
 
 export interface Parsed {
-  /** The whole file, less any byte-order mark. */
+  /** The lines of the whole file, without any byte-order mark. */
   lines: string[];
   tasks: MarkdownTask[];
   headings: Heading[];
@@ -48,7 +48,7 @@ export function parseMarkdown(text: string, known: readonly Task[] = []): Parsed
   const before = byId(known);
   const tasks = resolveDependencies(identify(drafts, known), known).map(
     ({ ownId, depends, mentions, gateNotice, ...task }) => {
-      // With no box to hold a mark, only the run knows how far it is.
+      // A task with no box has nowhere to hold a mark, so only the run knows its status.
       const isRemembered = !hasBoxes(task.block) && task.status !== "optional";
       const remembered = isRemembered ? before.get(task.id)?.status : undefined;
       return remembered && remembered !== "optional" ? { ...task, status: remembered } : task;
@@ -64,7 +64,7 @@ export function parseMarkdown(text: string, known: readonly Task[] = []): Parsed
     lines,
     tasks: withStages(tasks, foundationStages(tasks)),
     headings,
-    // A run shows only the first few.
+    // A run shows only the first few notices, so those about gates come first.
     notices: [...gateNotices(drafts), ...notices],
     unclosed: findUnclosed(lines, tokens),
   };

@@ -1,26 +1,26 @@
 import { groupBy } from "../../core/group.ts";
 import { byId } from "../../core/tasks.ts";
 import { wording } from "../common/boxes.ts";
-import { isBlank, trimmedEnd } from "./lines.ts";
+import { isBlank, trimmedEnd } from "../common/lines.ts";
 import { type Block, type Heading, headingsOver } from "./outline.ts";
 import type { MarkdownTask, Parsed } from "./parse.ts";
 
 /**
- * The lines of `now`, with tasks of `before` back where they stood. `returning` gives the lines of each. It walks down
- * the earlier file while a cursor follows in the present one, so that all that was written since stays.
+ * Returns the lines of `now` with the `returning` tasks of `before` back in their old places. It walks down the earlier
+ * file while a cursor follows in the present one, so that everything written since is kept.
  */
 export function reinsert(now: Parsed, before: Parsed, returning: Map<MarkdownTask, string[]>): string[] {
   const listed = byId(now.tasks);
   const oldTasks = new Map(before.tasks.map((task) => [task.block.start, task]));
   const oldHeadings = new Map(before.headings.map((heading) => [heading.start, heading]));
   const neededHeadings = new Set([...returning.keys()].flatMap(({ block }) => headingsOver(block)));
-  const page = new Page(now, before, returning);
-  const comesBack = (line: number): boolean => {
+  const inserter = new Inserter(now, before, returning);
+  const isRestored = (line: number): boolean => {
     const task = oldTasks.get(line);
     const heading = oldHeadings.get(line);
     return task
       ? returning.has(task)
-      : heading !== undefined && neededHeadings.has(heading) && !page.hasHeading(heading);
+      : heading !== undefined && neededHeadings.has(heading) && !inserter.hasHeading(heading);
   };
 
   for (let line = 0; line < before.lines.length; line++) {
@@ -30,31 +30,31 @@ export function reinsert(now: Parsed, before: Parsed, returning: Map<MarkdownTas
     if (task) {
       const lines = returning.get(task);
       const block = listed.get(task.id)?.block;
-      if (lines) page.insertTask(lines, block);
-      else if (block) page.passTask(block, task.block);
+      if (lines) inserter.insertTask(lines, block);
+      else if (block) inserter.skipTask(block, task.block);
       line = task.block.end - 1;
     } else if (heading) {
-      const isThere = page.passHeading(heading);
-      if (!isThere && neededHeadings.has(heading)) page.insert(before.lines.slice(heading.start, heading.end));
+      const isThere = inserter.skipHeading(heading);
+      if (!isThere && neededHeadings.has(heading)) inserter.insert(before.lines.slice(heading.start, heading.end));
       line = heading.end - 1;
-    } else if (!page.pass(text) && isBlank(text) && page.needsGap(comesBack(line + 1))) {
-      page.insert([text]);
+    } else if (!inserter.skip(text) && isBlank(text) && inserter.needsGap(isRestored(line + 1))) {
+      inserter.insert([text]);
     }
   }
-  return page.lines();
+  return inserter.lines();
 }
 
 /** The present file, and a cursor in it at which lines are inserted. */
-class Page {
+class Inserter {
   readonly #now: Parsed;
   readonly #before: Parsed;
   readonly #inserted = new Map<number, string[]>();
   readonly #removed = new Set<number>();
-  /** By level and text, the last first. */
+  /** The headings are grouped by level and text, with the last of each group first. */
   readonly #headings: Map<string, Heading[]>;
-  /** The tasks that are new, by their first line. */
+  /** The new tasks, by the number of their first line. */
   readonly #added: Map<number, Block>;
-  /** What was under the first lines of the returning tasks. */
+  /** The wording of every line of the returning tasks except their first lines. */
   readonly #bodies: Set<string>;
   #cursor = 0;
 
@@ -67,32 +67,32 @@ class Page {
     this.#bodies = new Set([...returning.values()].flatMap((lines) => lines.slice(1).map(wording).filter(Boolean)));
   }
 
-  /** Steps over the next line, if it is this one. */
-  pass(text: string): boolean {
+  /** Moves the cursor past the next line, if that has this wording. */
+  skip(text: string): boolean {
     const next = this.#now.lines[this.#cursor];
     const same = next !== undefined && wording(next) === wording(text);
     if (same) this.#cursor++;
     return same;
   }
 
-  passHeading(old: Heading): boolean {
+  skipHeading(old: Heading): boolean {
     const heading = this.#headings.get(keyOf(old))?.pop();
     if (heading) this.#cursor = heading.end;
     return heading !== undefined;
   }
 
   /** A task that has moved to another section, such as "Done", no longer marks the place. */
-  passTask(block: Block, old: Block): void {
+  skipTask(block: Block, old: Block): void {
     const hasMoved = block.section?.text !== old.section?.text && this.hasHeading(old.section);
     if (!hasMoved && !block.section?.optional) this.#cursor = this.#ownEnd(block, old);
   }
 
-  /** `copy` is where the task is now, if it was moved. Lines that were left behind are used again. */
+  /** `copy` is where the task is now, if it was moved. Lines of the task that are still in place are reused. */
   insertTask([first = "", ...body]: string[], copy: Block | undefined): void {
     for (let line = copy?.start ?? 0; line < (copy?.end ?? 0); line++) this.#removed.add(line);
-    this.#passAdded();
+    this.#skipAdded();
     this.insert([first]);
-    for (const text of body) if (copy || !this.pass(text)) this.insert([text]);
+    for (const text of body) if (copy || !this.skip(text)) this.insert([text]);
   }
 
   insert(lines: string[]): void {
@@ -101,7 +101,7 @@ class Page {
     this.#inserted.set(this.#cursor, here);
   }
 
-  /** Whether a blank line that is gone must come back, beside lines that do. */
+  /** Whether a deleted blank line must be restored, because it is next to lines that are. */
   needsGap(beforeInsertion: boolean): boolean {
     const inserted = this.#inserted.get(this.#cursor)?.at(-1);
     if (inserted !== undefined) return !isBlank(inserted);
@@ -118,8 +118,8 @@ class Page {
     return old === null || this.#headings.has(keyOf(old));
   }
 
-  /** A task put in above new ones could turn them into its steps. */
-  #passAdded(): void {
+  /** Moves the cursor past new tasks, since a task inserted above them could turn them into its steps. */
+  #skipAdded(): void {
     for (;;) {
       const gap = isBlank(this.#now.lines[this.#cursor]) ? 1 : 0;
       const added = this.#added.get(this.#cursor + gap);

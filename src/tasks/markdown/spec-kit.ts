@@ -5,7 +5,9 @@ import { type Block, type Heading, headingsOver } from "./outline.ts";
 const PHASE = /^[^\p{L}]*Phase (\d+)\b/iu;
 const FOUNDATIONAL = /^[^\p{L}]*Phase \d+[^\p{L}]+Foundational\b/iu;
 
-/** The phases up to the Foundational one, that phase, and the phases after it. Empty if the plan has no such phase. */
+/**
+ * Returns three stages: the phases before the Foundational one, that phase, and the rest. Without it there are none.
+ */
 export function foundationStages<T extends { block: Block }>(tasks: T[]): T[][] {
   const phases = [...groupBy(tasks, ({ block }) => phaseOf(block))];
   const at = phases.findIndex(([heading]) => FOUNDATIONAL.test(heading.text));
@@ -13,7 +15,7 @@ export function foundationStages<T extends { block: Block }>(tasks: T[]): T[][] 
   return stages.map((stage) => stage.flatMap(([, members]) => members));
 }
 
-/** Where a task stands in the plan's order, for lanes. */
+/** Returns a task's place in the plan's order, by which lanes are scheduled. */
 export function placeOf(block: Block): Pick<Task, "phase" | "inStory" | "parallel"> {
   const phase = phaseOf(block);
   return {
@@ -23,7 +25,7 @@ export function placeOf(block: Block): Pick<Task, "phase" | "inStory" | "paralle
   };
 }
 
-/** spec-kit ticks with `[X]`. One of its lists that has only been ticked with `[x]` goes on that way. */
+/** spec-kit ticks with `[X]`, but a list of its own that has only been ticked with `[x]` keeps that style. */
 export function doneMark(tasks: { id: string; block: Block }[], lines: string[]): string {
   const isSpecKit = tasks.some(({ id, block }) => /^T\d{3}$/.test(id) && phaseOf(block));
   const marks = new Set(tasks.map(({ block: { box } }) => box && lines[box.line]?.slice(box.start, box.end)));

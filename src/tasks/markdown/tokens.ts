@@ -3,7 +3,7 @@ import { count } from "../../core/text.ts";
 import { findBox } from "../common/boxes.ts";
 import { LIMITS, OverLimit } from "../common/limits.ts";
 
-/** A quoted line, or a tag that does not open a comment or `<pre>`. */
+/** Matches a quoted line, or a tag that does not open a comment or `<pre>`. */
 const QUOTE_OR_TAG = /^(?:>|<(?!pre\b)\/?[a-z])/i;
 
 // At its own limit on nesting the parser drops the rest of the file, so `checkLimits` must object first.
@@ -12,7 +12,7 @@ parser.core.ruler.enableOnly(["normalize", "block"]);
 parser.block.ruler.before("code", "limits", checkLimits);
 parser.block.ruler.at("blockquote", skipLine, { alt: ["paragraph", "list"] });
 
-/** The blocks of a file, by CommonMark's rules except where people who write task lists mean something else. */
+/** Parses a file's blocks by CommonMark's rules, except where people who write task lists mean something else. */
 export function blockTokens(lines: string[]): Token[] {
   if (lines.length > LIMITS.lines) throw new OverLimit(`has more than ${count(LIMITS.lines, "line")}`);
   return parser.parse(lines.map(withPlainBullet).join(""), {});
@@ -30,13 +30,13 @@ function withPlainBullet(line: string): string {
 }
 
 /**
- * Nothing in a quote matters here, and the parser's own rule for quotes can take quadratic time. A tag such as
- * `<details>` would hide the lines after it.
+ * Skips quotes and tags. Nothing in a quote matters here, and the parser's own rule for quotes can take quadratic time.
+ * A tag such as `<details>` would hide the lines after it.
  */
-function skipLine(state: StateBlock, line: number, _end: number, onlyAsking: boolean): boolean {
+function skipLine(state: StateBlock, line: number, _end: number, silent: boolean): boolean {
   const start = (state.bMarks[line] ?? 0) + (state.tShift[line] ?? 0);
   if (!QUOTE_OR_TAG.test(state.src.slice(start, start + 5))) return false;
-  if (!onlyAsking) state.line = line + 1;
+  if (!silent) state.line = line + 1;
   return true;
 }
 

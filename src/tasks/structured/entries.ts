@@ -2,11 +2,11 @@ import { count } from "../../core/text.ts";
 import { LIMITS, OverLimit } from "../common/limits.ts";
 import { FLAG_KEYS, isUnfinishedMark, kindOfMark, markOf, OWN_KEY, STATUS_KEYS } from "./status.ts";
 import {
-  Fault,
   findPair,
   type Mapping,
   nameOf,
   type Pair,
+  ParseError,
   quoted,
   type Scalar,
   type Sequence,
@@ -16,48 +16,48 @@ import {
 
 interface List {
   sequence: Sequence;
-  /** The key that holds it. Empty when it is the whole file. */
+  /** The key that holds the list. It is empty if the list is the whole file. */
   key: string;
-  /** The title of the phase or epic that it is in. */
+  /** The title of the phase or epic that the list is in. */
   section: string | null;
 }
 
-interface Placed {
+interface BaseEntry {
   list: List;
-  /** Where its dash is, or else its start. */
+  /** The offset of the entry's dash, or else of its start. */
   from: number;
   value: Value;
 }
 
 /** A task with keys. */
-export interface KeyedEntry extends Placed {
+export interface KeyedEntry extends BaseEntry {
   kind: "keyed";
   value: Mapping;
   title: Pair | string;
-  /** Its own pairs, then those that it inherits. */
+  /** The entry's own pairs, followed by those that it inherits. */
   pairs: Pair[];
-  /** Such as `passes: false`. */
+  /** A pair such as `passes: false`. */
   flag: Pair | undefined;
-  /** Such as `status: todo`. */
+  /** A pair such as `status: todo`. */
   word: Pair | undefined;
-  /** Holds a status that neither of those can. */
+  /** Ralph's own pair, which holds a status that neither `flag` nor `word` can express. */
   note: Pair | undefined;
-  /** The marks of its unfinished subtasks, at any depth. */
+  /** The marks of the entry's unfinished subtasks, at any depth. */
   openSteps: { mapping: Mapping; mark: Pair }[];
 }
 
 /** A task that is only a line of text. */
-export interface LineEntry extends Placed {
+export interface LineEntry extends BaseEntry {
   kind: "line";
   text: string;
-  /** The text, or its last part. */
+  /** The scalar that holds the text, or the last part of it. */
   tail: Scalar;
 }
 
 export type Entry = KeyedEntry | LineEntry;
 
 const LIST_KEYS = ["userstories", "stories", "tasks"];
-/** These may also be a product's features or a recipe's steps, so they count only in a file with none of the above. */
+/** These keys may also hold a product's features or a recipe's steps, so they count only without any of `LIST_KEYS`. */
 const OTHER_LIST_KEYS = ["todo", "todos", "backlog", "features", "items", "issues", "steps"];
 const STEP_KEYS = ["subtasks", "steps", "tasks", "children"];
 const TITLE_KEYS = ["title", "name", "task", "summary", "story", "description", "id"];
@@ -82,15 +82,15 @@ function findLists(root: Value | null): List[] {
   if (key && value?.kind === "sequence") return [{ sequence: value, key: key.text, section: null }];
   if (pair && value?.kind === "scalar" && value.text === "") return [];
   if (pair)
-    throw new Fault(pair.key.start, `${quoted(pair.key.text)} is not a list`, "Make each task an item of a list.");
-  throw new Fault(
+    throw new ParseError(pair.key.start, `${quoted(pair.key.text)} is not a list`, "Make each task an item of a list.");
+  throw new ParseError(
     root.start,
     "there is no list of tasks here",
     'Put the tasks in a list named "tasks" or "userStories".',
   );
 }
 
-/** The outermost lists of tasks. There are several when phases or epics each have their own. */
+/** Finds the outermost lists of tasks. There are several if phases or epics each have their own. */
 function listsIn(value: Value, section: string | null): List[] {
   if (value.kind === "scalar") return [];
   if (value.kind === "sequence")
@@ -101,7 +101,7 @@ function listsIn(value: Value, section: string | null): List[] {
   return own.length > 0 ? own : value.pairs.flatMap((pair) => listsIn(pair.value, section ?? pair.key.text));
 }
 
-/** What has a flag is a task itself, and a list in it holds its steps. */
+/** A mapping that has a flag is a task and not a phase, and a list in it holds its steps. */
 function isPhase({ value }: { value: Value }): boolean {
   return value.kind === "mapping" && !findPair(value.pairs, FLAG_KEYS) && listsIn(value, null).length > 0;
 }
@@ -125,10 +125,10 @@ function openStepsOf({ pairs }: Mapping): KeyedEntry["openSteps"] {
   });
 }
 
-function readEntry(placed: Placed): Entry {
-  const { value, from } = placed;
-  if (value.kind === "scalar") return { ...placed, kind: "line", text: value.text.trim(), tail: value };
-  const untitled = (): Fault => new Fault(from, "this task has no title", 'Give it a "title".');
+function readEntry(base: BaseEntry): Entry {
+  const { value, from } = base;
+  if (value.kind === "scalar") return { ...base, kind: "line", text: value.text.trim(), tail: value };
+  const untitled = (): ParseError => new ParseError(from, "this task has no title", 'Give it a "title".');
   if (value.kind === "sequence") throw untitled();
 
   const written = new Set(value.pairs.map(({ key }) => key.text));
@@ -136,7 +136,7 @@ function readEntry(placed: Placed): Entry {
     ({ key }) => key.text !== "<<",
   );
   const note = findPair(pairs, [nameOf(OWN_KEY)]);
-  const keyed = { ...placed, kind: "keyed", value, pairs, note, openSteps: openStepsOf(value) } as const;
+  const keyed = { ...base, kind: "keyed", value, pairs, note, openSteps: openStepsOf(value) } as const;
   const title = findTitle(pairs);
   if (title) return { ...keyed, title, flag: findPair(pairs, FLAG_KEYS), word: findPair(pairs, STATUS_KEYS) };
 
@@ -146,5 +146,5 @@ function readEntry(placed: Placed): Entry {
   if (FIELD_KEYS.includes(nameOf(only.key.text))) throw untitled();
   const kind = kindOfMark(textOf(only));
   if (kind) return { ...keyed, title: only.key.text, flag: undefined, word: undefined, [kind]: only };
-  return { ...placed, kind: "line", text: `${only.key.text}: ${textOf(only)}`, tail: only.value };
+  return { ...base, kind: "line", text: `${only.key.text}: ${textOf(only)}`, tail: only.value };
 }

@@ -1,10 +1,10 @@
 // The package's main file is UMD, which cannot be bundled.
 import { type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser/lib/esm/main.js";
 import { LIMITS } from "../common/limits.ts";
-import { skipBack, withoutTitle } from "./places.ts";
+import { skipBack, withoutTitle } from "./offsets.ts";
 import {
-  Fault,
   type Mapping,
+  ParseError,
   quoted,
   refuseRepeatedKeys,
   type Scalar,
@@ -28,7 +28,7 @@ const CAUSES: Record<string, string> = {
   InvalidEscapeCharacter: "a string holds a backslash that is not doubled",
 };
 
-/** JSON as people keep it: it may have comments, trailing commas, and a title above it. */
+/** Parses JSON that may have comments, trailing commas, and a title above it. */
 export function readJson(text: string): Value | null {
   const open: (Mapping | Sequence)[] = [];
   let root: Value | null = null;
@@ -72,7 +72,7 @@ export function readJson(text: string): Value | null {
         });
       },
       onError(code, offset, length) {
-        throw faultOf(text, code, offset, length);
+        throw toParseError(text, code, offset, length);
       },
     },
     { allowTrailingComma: true, allowEmptyContent: true },
@@ -80,10 +80,10 @@ export function readJson(text: string): Value | null {
   return root;
 }
 
-function faultOf(text: string, code: ParseErrorCode, offset: number, length: number): Fault {
+function toParseError(text: string, code: ParseErrorCode, offset: number, length: number): ParseError {
   const name = printParseErrorCode(code);
   const cause = CAUSES[name] ?? `${quoted(text.slice(offset, offset + length))} is not JSON`;
-  // The parser notices at the next token, which may be lines below the place to mend.
+  // The parser notices these errors at the next token, which may be lines below the mistake.
   const isNoticedLate = name === "CommaExpected" || offset >= text.length;
-  return new Fault(isNoticedLate ? skipBack(text, offset, /\s/) : offset, cause, "Mend the JSON there.");
+  return new ParseError(isNoticedLate ? skipBack(text, offset, /\s/) : offset, cause, "Mend the JSON there.");
 }

@@ -1,19 +1,19 @@
 import type { TaskStatus } from "../../core/tasks.ts";
 import { findBox, MARK_OF } from "../common/boxes.ts";
 import type { Entry, KeyedEntry, LineEntry } from "./entries.ts";
+import { type Edit, insertion } from "./offsets.ts";
 import { PairEditor } from "./pairs.ts";
-import { type Edit, insertion } from "./places.ts";
 import { isFlag, isYes, OWN_KEY, REMARK, SPELLINGS, statusOfSwitch, statusOfWord } from "./status.ts";
 import { type Pair, textOf } from "./tree.ts";
 
 /** How the tasks of one file say that they are open or done. */
-export interface Habits {
-  /** For a task that has no key for it yet. */
+export interface Conventions {
+  /** The pair to add to a finished task that has no key for its status yet. */
   tick: { key: string; value: string };
   words: Record<"open" | "done", string>;
 }
 
-export function findHabits(entries: readonly Entry[]): Habits {
+export function findConventions(entries: readonly Entry[]): Conventions {
   const keyed = entries.filter(
     (entry): entry is KeyedEntry => entry.kind === "keyed" && typeof entry.title !== "string",
   );
@@ -30,14 +30,14 @@ export function findHabits(entries: readonly Entry[]): Habits {
 interface Marking {
   text: string;
   entry: Entry;
-  /** The same task before the agent's turn, whose wording comes back when a claim is undone. */
+  /** The same task before the agent's turn. Its status word is restored when a claim is undone. */
   earlier: Entry | undefined;
   status: TaskStatus;
-  habits: Habits;
+  conventions: Conventions;
 }
 
 /** A task's own keys only ever become open or done, which every tool knows. Any other status goes in `OWN_KEY`. */
-export function markEntry({ text, entry, earlier, status, habits }: Marking): Edit[] {
+export function markEntry({ text, entry, earlier, status, conventions }: Marking): Edit[] {
   if (entry.kind === "line") return markLine(text, entry, status);
   const { flag, word, note, value: mapping } = entry;
   const written = mapping.pairs.filter((pair) => pair !== note);
@@ -47,17 +47,19 @@ export function markEntry({ text, entry, earlier, status, habits }: Marking): Ed
 
   const isDone = status === "done";
   if (flag && (isYes(textOf(flag)) ?? false) !== isDone) editor.set(flag, flagLike(flag, isDone));
-  if (!flag && !word && isDone) editor.addPair(habits.tick.key, habits.tick.value);
+  if (!flag && !word && isDone) editor.addPair(conventions.tick.key, conventions.tick.value);
 
-  const said = textOf(word);
+  const current = textOf(word);
   const candidates = isDone
-    ? [said, habits.words.done]
-    : [said, earlier?.kind === "keyed" ? textOf(earlier.word) : "", habits.words.open];
-  // Beside a flag, a word that Ralph does not know is the user's own business.
-  const isForeign = said !== "" && !statusOfWord(said);
+    ? [current, conventions.words.done]
+    : [current, earlier?.kind === "keyed" ? textOf(earlier.word) : "", conventions.words.open];
+  // Beside a flag, a status word that Ralph does not know belongs to the user, and is left alone.
+  const isForeign = current !== "" && !statusOfWord(current);
   const chosen =
-    isForeign || (said === "" && !isDone) ? said : (candidates.find((each) => suits(each, status)) ?? said);
-  if (word && chosen !== said) editor.set(word, chosen);
+    isForeign || (current === "" && !isDone)
+      ? current
+      : (candidates.find((each) => allowsStatus(each, status)) ?? current);
+  if (word && chosen !== current) editor.set(word, chosen);
 
   for (const pair of entry.pairs)
     if ((statusOfSwitch(pair) ?? status) !== status) editor.set(pair, flagLike(pair, false));
@@ -67,24 +69,27 @@ export function markEntry({ text, entry, earlier, status, habits }: Marking): Ed
   if (needsNote && !note) editor.addPair(OWN_KEY, status);
   else if (needsNote && note && textOf(note) !== status) editor.set(note, status);
   else if (!needsNote && note) editor.removePair(note);
-  return [...editor.edits, ...(isDone ? tickSteps(text, entry, habits) : [])];
+  return [...editor.edits, ...(isDone ? tickSteps(text, entry, conventions) : [])];
 }
 
-function tickSteps(text: string, { openSteps }: KeyedEntry, habits: Habits): Edit[] {
+function tickSteps(text: string, { openSteps }: KeyedEntry, conventions: Conventions): Edit[] {
   return openSteps.flatMap(({ mapping, mark }) => {
     const editor = new PairEditor(text, mapping, mark);
-    editor.set(mark, isFlag(mark) ? flagLike(mark, true) : habits.words.done);
+    editor.set(mark, isFlag(mark) ? flagLike(mark, true) : conventions.words.done);
     return editor.edits;
   });
 }
 
 /** Whether a task can have this status while its own key says `word`. */
-function suits(word: string, status: TaskStatus): boolean {
-  const said = statusOfWord(word);
-  return said === status || (status !== "done" && (said === "open" || (said === "in-progress" && status !== "open")));
+function allowsStatus(word: string, status: TaskStatus): boolean {
+  const current = statusOfWord(word);
+  return (
+    current === status ||
+    (status !== "done" && (current === "open" || (current === "in-progress" && status !== "open")))
+  );
 }
 
-/** `no` becomes `yes`, and `False` becomes `True`. */
+/** Spells a flag in the style of its old value: `no` becomes `yes`, and `False` becomes `True`. */
 function flagLike(flag: Pair, yes: boolean): string {
   const old = textOf(flag);
   const word = (SPELLINGS.find((each) => each.some((one) => one === old.toLowerCase())) ?? SPELLINGS[0])[yes ? 1 : 0];

@@ -1,11 +1,11 @@
 import { isSettled } from "../common/boxes.ts";
 import type { Entry } from "./entries.ts";
 import { isUnfinishedMark, markOf, readLine, statusOfWord } from "./status.ts";
-import { Fault, nameOf, type Pair, quoted, type Value } from "./tree.ts";
+import { nameOf, type Pair, ParseError, quoted, type Value } from "./tree.ts";
 
-/** Whatever is listed under such a name is work, marked or not. */
+/** Everything listed under such a key is work, whether or not it has a mark. */
 const WORK = /^(?:todos?|backlog|pending|inprogress|doing|wip|blocked|bugs|defects|chores)$/;
-/** What has a status of its own, and is no work or none for now. */
+/** Entries under such a key may have a status, but are not work, or not yet. */
 const NOT_WORK = /risk|question|assumption|decision|dependenc|phase|epic|milestone|sprint|future|outofscope/;
 
 /** Open work in a list that is not read would let a run complete without it. */
@@ -40,9 +40,9 @@ function hasOpenWork({ key, value }: Pair): boolean {
   return value.kind === "sequence" && value.items.some(isOpen);
 }
 
-function refusal({ key }: Pair): Fault {
+function refusal({ key }: Pair): ParseError {
   const cause = `${quoted(key.text)} has open work, and is not the list of tasks`;
-  return new Fault(key.start, cause, 'Move its entries to that list, or name it "future" to leave them out.');
+  return new ParseError(key.start, cause, 'Move its entries to that list, or name it "future" to leave them out.');
 }
 
 function childrenOf(value: Value): Value[] {

@@ -1,10 +1,10 @@
-import { lineEnding } from "../common/line-ending.ts";
-import { type Edit, gapBefore, insertion, lineEnd, lineStart, skipBack } from "./places.ts";
+import { lineEnding } from "../common/lines.ts";
+import { type Edit, gapBefore, insertion, lineEnd, lineStart, skipBack } from "./offsets.ts";
 import type { Mapping, Pair } from "./tree.ts";
 
 const LITERAL = /^(?:true|false|0|1)$/;
 
-/** Edits of one mapping, each in the style of the text around it. `addPair` and `removePair` undo each other. */
+/** Collects edits of one mapping, in the style of the text around it. `addPair` and `removePair` undo each other. */
 export class PairEditor {
   readonly edits: Edit[] = [];
   readonly #text: string;
@@ -60,7 +60,7 @@ export class PairEditor {
     else remove(key.start, pairs[at + 1]?.key.start ?? value.end);
   }
 
-  /** In quotes where the keys are, as in JSON. */
+  /** Quotes a word if the keys are quoted, as in JSON. */
   #spell(word: string): string {
     return this.#text[this.#anchor.key.start] === '"' && !LITERAL.test(word) ? `"${word}"` : word;
   }

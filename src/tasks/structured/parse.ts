@@ -3,16 +3,16 @@ import type { Task } from "../../core/tasks.ts";
 import { oneLine } from "../../core/text.ts";
 import { resolveDependencies, withStages } from "../common/dependencies.ts";
 import { type Field, type Fields, gatherFields } from "../common/fields.ts";
-import { gateNotices } from "../common/gates.ts";
+import { gateNotices } from "../common/human-gates.ts";
 import { identify } from "../common/identity.ts";
 import { MAX_TITLE, splitId } from "../common/titles.ts";
 import type { ListedTask } from "../source.ts";
 import { type Entry, findEntries, type KeyedEntry } from "./entries.ts";
+import { lineFinder } from "./offsets.ts";
 import { refuseOtherLists } from "./other-lists.ts";
-import { lineFinder } from "./places.ts";
 import { asProse } from "./render.ts";
 import { readLine, statusOfEntry } from "./status.ts";
-import { Fault, findPair, nameOf, type Pair, quoted, type Syntax, textOf } from "./tree.ts";
+import { findPair, nameOf, type Pair, ParseError, type Parser, quoted, textOf } from "./tree.ts";
 
 export interface EntryTask extends ListedTask {
   entry: Entry;
@@ -20,7 +20,7 @@ export interface EntryTask extends ListedTask {
 
 export interface Parsed {
   text: string;
-  /** By priority, and then as in the file. */
+  /** The tasks are sorted by priority, and then by their order in the file. */
   tasks: EntryTask[];
   notices: string[];
 }
@@ -28,7 +28,7 @@ export interface Parsed {
 interface Draft extends Fields, Pick<ListedTask, "title" | "status" | "text"> {
   ownId: string | null;
   priority: number;
-  /** Its `parallel_group`, if that is above 0. */
+  /** The task's `parallel_group`, which counts only if it is above 0. */
   group: number;
 }
 
@@ -37,16 +37,16 @@ const LAST = Number.MAX_SAFE_INTEGER;
 const PRIORITIES = new Map(
   Object.entries({ critical: 0, urgent: 0, highest: 0, high: 1, medium: 2, normal: 2, low: 3, lowest: 4 }),
 );
-/** `dependencies` may also be packages or services, so a name there that is no task's is let pass. */
+/** `dependencies` may also list packages or services, so a name there that matches no task is ignored. */
 const FIELDS = new Map([
   ...["check", "files", "model", "tests", "gate"].map((name): [string, string] => [name, name]),
   ...["depends", "dependson", "blockedby"].map((name): [string, string] => [name, "depends"]),
   ...["dependencies", "deps"].map((name): [string, string] => [name, "mentions"]),
 ]);
 
-export function parseEntries(text: string, syntax: Syntax, known: readonly Task[]): Parsed {
+export function parseEntries(text: string, parser: Parser, known: readonly Task[]): Parsed {
   const lineOf = lineFinder(text);
-  const root = syntax(text);
+  const root = parser(text);
   const entries = findEntries(root);
   refuseOtherLists(root, entries);
   const drafts = entries
@@ -91,7 +91,7 @@ function priorityOf({ pairs }: KeyedEntry): number {
   const priority = number === undefined ? PRIORITIES.get(text) : Number(number);
   if (priority !== undefined) return priority;
   const cause = `the priority ${quoted(textOf(pair))} has no place in an order`;
-  throw new Fault(pair.value.start, cause, "Make it a number, with 1 first, or high, medium or low.");
+  throw new ParseError(pair.value.start, cause, "Make it a number, with 1 first, or high, medium or low.");
 }
 
 function fieldsOf({ key, value }: Pair): Field[] {
@@ -100,8 +100,12 @@ function fieldsOf({ key, value }: Pair): Field[] {
   const values = value.kind === "sequence" ? value.items.map((item) => item.value) : [value];
   return values.flatMap((each) => {
     if (each.kind === "scalar") return { name, value: each.text.trim() };
-    // To pass over one of these would let a task close unchecked, or start too soon.
+    // Ignoring one of these fields would let a task close unchecked, or start too soon.
     if (!["check", "depends", "gate"].includes(name)) return [];
-    throw new Fault(each.start, `${quoted(key.text)} is neither text nor a list of texts`, "Put its value in quotes.");
+    throw new ParseError(
+      each.start,
+      `${quoted(key.text)} is neither text nor a list of texts`,
+      "Put its value in quotes.",
+    );
   });
 }

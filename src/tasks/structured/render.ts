@@ -2,7 +2,7 @@ import type { Pair, Value } from "./tree.ts";
 
 const LITERAL = /^(?:true|false|-?(?:0|[1-9]\d*))$/;
 
-/** Pairs as a Markdown list, for the agent to read. Empty ones are left out. */
+/** Renders pairs as a Markdown list for the agent to read, and leaves out the empty ones. */
 export function asProse(pairs: readonly Pair[]): string[] {
   return pairs.flatMap(({ key, value }) => {
     const lines = linesOf(value);
@@ -13,7 +13,7 @@ export function asProse(pairs: readonly Pair[]): string[] {
   });
 }
 
-/** On one line, which is valid wherever YAML takes a value too. */
+/** Renders a value as one line of JSON, which is also valid wherever YAML takes a value. */
 export function asJson(value: Value): string {
   if (value.kind === "scalar") return LITERAL.test(value.text) ? value.text : JSON.stringify(value.text);
   if (value.kind === "sequence") return `[${value.items.map((item) => asJson(item.value)).join(", ")}]`;

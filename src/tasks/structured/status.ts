@@ -1,15 +1,15 @@
 import type { TaskStatus } from "../../core/tasks.ts";
 import { findBox } from "../common/boxes.ts";
 import type { KeyedEntry } from "./entries.ts";
-import { Fault, findPair, nameOf, type Pair, quoted, textOf, type Value } from "./tree.ts";
+import { findPair, nameOf, type Pair, ParseError, quoted, textOf, type Value } from "./tree.ts";
 
 const FLAGS = ["passes", "completed", "done", "complete", "passed", "finished", "checked", "implemented"];
 export const FLAG_KEYS = [...FLAGS, ...FLAGS.map((name) => `is${name}`)];
 export const STATUS_KEYS = ["status", "state"];
-/** Not `status`, for which ralph-tui refuses a file. */
+/** Ralph's own key is not `status`, because ralph-tui refuses a file that has that key. */
 export const OWN_KEY = "ralphStatus";
 
-/** The ways to spell a flag: no, then yes. */
+/** Each way to spell a flag has the word for no, and then the word for yes. */
 export const SPELLINGS = [
   ["false", "true"],
   ["no", "yes"],
@@ -30,7 +30,7 @@ const STATUS_OF = new Map(
   Object.entries(WORDS).flatMap(([status, words]) => words.split(" ").map((word) => [word, status as TaskStatus])),
 );
 
-/** How a task that is only a line of text shows its status, if it has no box. */
+/** A task that is only a line of text, with no box, shows its status in a remark at its end. */
 export const REMARK = / \((in-progress|done|blocked|dropped|optional)\)(?=\s*["']?$)/;
 
 export function statusOfWord(word: string): TaskStatus | undefined {
@@ -47,14 +47,14 @@ export function isYes(text: string): boolean | undefined {
   return pair && pair[1] === spelling;
 }
 
-/** The status that a pair such as `blocked: true` or `isSkipped: yes` gives. */
+/** Returns the status that a pair such as `blocked: true` or `isSkipped: yes` gives. */
 export function statusOfSwitch(pair: Pair): TaskStatus | undefined {
   const status = statusOfWord(nameOf(pair.key.text).replace(/^is/, ""));
-  const holdsBack = status === "blocked" || status === "dropped" || status === "optional";
-  return holdsBack && isYes(textOf(pair)) ? status : undefined;
+  const isSwitch = status === "blocked" || status === "dropped" || status === "optional";
+  return isSwitch && isYes(textOf(pair)) ? status : undefined;
 }
 
-/** The flag, or else the status word, of something that is not itself a task. */
+/** Returns the flag, or else the status word, of a value that is not itself a task. */
 export function markOf(value: Value): Pair | undefined {
   return value.kind === "mapping" ? findPair(value.pairs, [...FLAG_KEYS, ...STATUS_KEYS]) : undefined;
 }
@@ -78,10 +78,10 @@ export function statusOfEntry(entry: KeyedEntry): TaskStatus {
 /** Where there is a flag, it alone says whether the task is done, as it does for the tools that wrote it. */
 function statusOfPairs({ flag, word, note }: KeyedEntry): TaskStatus {
   if (flag && read(flag, isYes, false, "true or false")) return "done";
-  const said = flag
+  const fromWord = flag
     ? statusOfWord(textOf(word))
     : word && read(word, statusOfWord, "open", "open, done, blocked or dropped");
-  const own = flag && said === "done" ? "open" : (said ?? "open");
+  const own = flag && fromWord === "done" ? "open" : (fromWord ?? "open");
   const noted = note && read(note, statusOfWord, "open", "in-progress, blocked or dropped");
   return (own === "open" || own === "in-progress") && noted && noted !== "done" ? noted : own;
 }
@@ -97,5 +97,5 @@ function read<T>(pair: Pair, meaning: (text: string) => T | undefined, empty: T,
   const meant = text === "" && pair.value.kind === "scalar" ? empty : meaning(text);
   if (meant !== undefined) return meant;
   const cause = `${quoted(pair.key.text)} is ${text ? quoted(text) : "not one word"}, which Ralph does not know`;
-  throw new Fault(pair.value.start, cause, `Make it ${choices}.`);
+  throw new ParseError(pair.value.start, cause, `Make it ${choices}.`);
 }

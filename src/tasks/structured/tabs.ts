@@ -1,33 +1,36 @@
-import { countBelow } from "./places.ts";
+import { countBelow } from "./offsets.ts";
 import { asJson } from "./render.ts";
-import { attempt, Fault, type Range, type Syntax, type Value } from "./tree.ts";
+import { ParseError, type Parser, type Range, tryParse, type Value } from "./tree.ts";
 
 const WIDTHS = [2, 4, 8];
 const INDENT = /^[ \t]+/gm;
 
-/** YAML forbids tabs as indentation. They are read if every usual width that makes sense of them makes the same. */
-export function readWithTabs(text: string, read: Syntax): Value | null {
-  const strict = attempt(() => read(text));
-  if (!(strict instanceof Fault)) return strict;
+/** YAML forbids tabs as indentation. Ralph accepts them if every usual width that parses gives the same value. */
+export function readWithTabs(text: string, read: Parser): Value | null {
+  const strict = tryParse(() => read(text));
+  if (!(strict instanceof ParseError)) return strict;
   const firstTab = text.search(/^ *\t[ \t]*\S/m);
   if (firstTab < 0) throw strict;
 
-  const readings = WIDTHS.map((width) => attempt(() => readAtWidth(text, width, read)));
-  const sound = readings.filter((reading): reading is Value => reading !== null && !(reading instanceof Fault));
-  if (new Set(sound.map((value) => asJson(value))).size === 1) return sound[0] ?? null;
-  // A fault that is the same at every width is not the tabs'.
-  const [fault] = readings;
-  if (fault instanceof Fault && readings.every((each) => each instanceof Fault && each.offset === fault.offset)) {
-    throw new Fault(fault.offset, fault.message, `${fault.fix} Indent with spaces: YAML forbids tabs.`);
+  const results = WIDTHS.map((width) => tryParse(() => readAtWidth(text, width, read)));
+  const valid = results.filter((result): result is Value => result !== null && !(result instanceof ParseError));
+  if (new Set(valid.map((value) => asJson(value))).size === 1) return valid[0] ?? null;
+  // An error that is the same at every width is not caused by the tabs.
+  const [error] = results;
+  if (
+    error instanceof ParseError &&
+    results.every((each) => each instanceof ParseError && each.offset === error.offset)
+  ) {
+    throw new ParseError(error.offset, error.message, `${error.fix} Indent with spaces: YAML forbids tabs.`);
   }
-  throw new Fault(
+  throw new ParseError(
     firstTab,
     "YAML forbids tabs as indentation, and how wide these are is unclear",
     "Indent with spaces.",
   );
 }
 
-function readAtWidth(text: string, width: number, read: Syntax): Value | null {
+function readAtWidth(text: string, width: number, read: Parser): Value | null {
   const added: number[] = [];
   const spaced = text.replace(INDENT, (indent, offset: number) => {
     const columns = [...indent].reduce((column, blank) => column + (blank === "\t" ? width - (column % width) : 1), 0);
@@ -36,8 +39,8 @@ function readAtWidth(text: string, width: number, read: Syntax): Value | null {
     return " ".repeat(columns);
   });
   const back = (offset: number): number => offset - countBelow(added, offset);
-  const value = attempt(() => read(spaced));
-  if (value instanceof Fault) throw new Fault(back(value.offset), value.message, value.fix);
+  const value = tryParse(() => read(spaced));
+  if (value instanceof ParseError) throw new ParseError(back(value.offset), value.message, value.fix);
   return value && moved(value, back);
 }
 

@@ -1,7 +1,7 @@
 import { count, oneLine } from "../../core/text.ts";
 import { LIMITS, OverLimit } from "../common/limits.ts";
 
-/** Offsets in the text. `end` is the first after it. */
+/** A range of offsets in the text. `end` is the first offset after it. */
 export interface Range {
   start: number;
   end: number;
@@ -9,15 +9,15 @@ export interface Range {
 
 export interface Scalar extends Range {
   kind: "scalar";
-  /** Numbers and booleans too, as they are spelt: the id `1.10` is not `1.1`. Empty for null. */
+  /** Numbers and booleans keep their spelling, since the id `1.10` is not `1.1`. The text of null is empty. */
   text: string;
 }
 
 export interface Sequence extends Range {
   kind: "sequence";
-  /** It is in brackets, as JSON's always are. */
+  /** The sequence is in brackets, as it always is in JSON. */
   flow: boolean;
-  /** `from` is where an item's dash is, or else its start. */
+  /** `from` is the offset of an item's dash, or else of its start. */
   items: { from: number; value: Value }[];
 }
 
@@ -25,7 +25,7 @@ export interface Mapping extends Range {
   kind: "mapping";
   flow: boolean;
   pairs: Pair[];
-  /** What YAML's `<<` brings in. It is written elsewhere, and so can be overridden here but not edited. */
+  /** The pairs that YAML's `<<` brings in. They are written elsewhere, so they can be overridden but not edited. */
   inherited: Pair[];
 }
 
@@ -34,14 +34,14 @@ export interface Pair {
   value: Value;
 }
 
-/** JSON or YAML, with the place of everything in it. */
+/** A JSON or YAML value, with the offsets of everything in it. */
 export type Value = Scalar | Sequence | Mapping;
 
-/** Null for a text that holds no value. Throws a `Fault`. */
-export type Syntax = (text: string) => Value | null;
+/** A parser. It returns null for a text that holds no value, and throws a `ParseError` for one that is not valid. */
+export type Parser = (text: string) => Value | null;
 
-/** What is wrong at one place in a file. */
-export class Fault extends Error {
+/** An error at one offset in a file. */
+export class ParseError extends Error {
   readonly offset: number;
   readonly fix: string;
 
@@ -52,12 +52,12 @@ export class Fault extends Error {
   }
 }
 
-/** Gives a `Fault` as a value. */
-export function attempt<T>(read: () => T): T | Fault {
+/** Returns a `ParseError` instead of throwing it. */
+export function tryParse<T>(read: () => T): T | ParseError {
   try {
     return read();
   } catch (error) {
-    if (error instanceof Fault) return error;
+    if (error instanceof ParseError) return error;
     throw error;
   }
 }
@@ -66,12 +66,12 @@ export function quoted(text: string): string {
   return `"${oneLine(text, 60)}"`;
 }
 
-/** `dependsOn`, `depends_on` and `Depends on` are one name. */
+/** Normalises a key, so that `dependsOn`, `depends_on` and `Depends on` are one name. */
 export function nameOf(text: string): string {
   return text.toLowerCase().replace(/[\s_-]/g, "");
 }
 
-/** The pair with the first of these names that any has. */
+/** Finds a pair by the earliest of these names that any pair has. */
 export function findPair(pairs: readonly Pair[], names: readonly string[]): Pair | undefined {
   const present = pairs.map(({ key }) => nameOf(key.text));
   return pairs[present.indexOf(names.find((name) => present.includes(name)) ?? "\0")];
@@ -81,11 +81,12 @@ export function textOf(pair: Pair | undefined): string {
   return pair?.value.kind === "scalar" ? pair.value.text.trim() : "";
 }
 
-/** Readers disagree on which of two like keys counts. */
+/** Parsers disagree on which of two equal keys counts. */
 export function refuseRepeatedKeys(pairs: readonly Pair[]): void {
   const seen = new Set<string>();
   for (const { key } of pairs) {
-    if (seen.has(key.text)) throw new Fault(key.start, `the key ${quoted(key.text)} is repeated`, "Keep one of them.");
+    if (seen.has(key.text))
+      throw new ParseError(key.start, `the key ${quoted(key.text)} is repeated`, "Keep one of them.");
     seen.add(key.text);
   }
 }
@@ -94,6 +95,6 @@ export function tooManyValues(): OverLimit {
   return new OverLimit(`has more than ${count(LIMITS.values, "value")}`);
 }
 
-export function tooDeep(offset: number): Fault {
-  return new Fault(offset, `this is nested more than ${LIMITS.listDepth} deep`, "Flatten it.");
+export function tooDeep(offset: number): ParseError {
+  return new ParseError(offset, `this is nested more than ${LIMITS.listDepth} deep`, "Flatten it.");
 }

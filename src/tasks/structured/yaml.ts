@@ -11,12 +11,12 @@ import {
   type YAMLSeq,
 } from "yaml";
 import { LIMITS, OverLimit } from "../common/limits.ts";
-import { skipBack, withoutTitle } from "./places.ts";
+import { skipBack, withoutTitle } from "./offsets.ts";
 import { readWithTabs } from "./tabs.ts";
 import {
-  Fault,
   type Mapping,
   type Pair,
+  ParseError,
   quoted,
   type Range,
   refuseRepeatedKeys,
@@ -28,13 +28,13 @@ import {
 
 const MEGABYTE = 1024 * 1024;
 const NULL = /^(?:~|null|Null|NULL)$/;
-/** What a line has before its value. Text pasted from a page has no-break spaces there. */
+/** Matches what comes before a line's value. Text pasted from a web page has no-break spaces there. */
 const LAYOUT = /^[-\t \u00a0]*(?:\w+:\u00a0)?/gm;
-/** The lexer's own marks, which are not in the text. */
+/** The lexer emits these markers, which are not in the text. */
 const CONTROLS: string[] = [CST.DOCUMENT, CST.FLOW_END, CST.SCALAR];
 const QUOTE_IT = 'Put text in quotes if it holds ": " or opens with a sign such as [, ` or *.';
 
-/** YAML as people keep it: it may be indented with tabs, and have a title above it. */
+/** Parses YAML that may be indented with tabs, and may have a title above it. */
 export function readYaml(text: string): Value | null {
   if (Buffer.byteLength(text) > LIMITS.yamlMegabytes * MEGABYTE) {
     throw new OverLimit(`is over the limit of ${LIMITS.yamlMegabytes} MB for YAML`);
@@ -65,21 +65,21 @@ function readStrictly(text: string): Value | null {
   // The library's own search for repeated keys takes quadratic time.
   const options = { schema: "failsafe", uniqueKeys: false, prettyErrors: false, keepSourceTokens: true } as const;
   const { errors, contents } = parseDocument(text, options);
-  if (errors[0]) throw faultOf(errors[0]);
+  if (errors[0]) throw toParseError(errors[0]);
   return contents && new Converter(text).convert(contents, 0);
 }
 
-function faultOf({ code, message, pos: [offset] }: YAMLError): Fault {
+function toParseError({ code, message, pos: [offset] }: YAMLError): ParseError {
   if (code === "RESOURCE_EXHAUSTION") return tooDeep(offset);
-  if (code === "MULTIPLE_DOCS") return new Fault(offset, "a second document begins here", 'Remove this "---".');
+  if (code === "MULTIPLE_DOCS") return new ParseError(offset, "a second document begins here", 'Remove this "---".');
   const cause = `this is not YAML: ${message.replace(/^./, (first) => first.toLowerCase())}`;
-  return new Fault(offset, cause, `Line up the keys of each task. ${QUOTE_IT}`);
+  return new ParseError(offset, cause, `Line up the keys of each task. ${QUOTE_IT}`);
 }
 
 class Converter {
   readonly #text: string;
   readonly #anchors = new Map<string, { value: Value; size: number }>();
-  /** The characters that aliases have stood for so far. */
+  /** The number of characters that aliases have expanded to so far. */
   #repeated = 0;
 
   constructor(text: string) {
@@ -104,7 +104,7 @@ class Converter {
 
   #resolve(name: string, offset: number): Value {
     const anchor = this.#anchors.get(name);
-    if (!anchor) throw new Fault(offset, `the alias ${quoted(`*${name}`)} has no anchor above it`, QUOTE_IT);
+    if (!anchor) throw new ParseError(offset, `the alias ${quoted(`*${name}`)} has no anchor above it`, QUOTE_IT);
     this.#repeated += anchor.size;
     if (this.#repeated > LIMITS.yamlMegabytes * MEGABYTE) {
       throw new OverLimit(`has aliases that stand for more than ${LIMITS.yamlMegabytes} MB`);
@@ -115,8 +115,9 @@ class Converter {
   #mapping(node: YAMLMap.Parsed, range: Range, depth: number): Mapping {
     const pairs = node.items.map((item): Pair => {
       const key = this.convert(item.key, depth + 1);
-      if (key.kind !== "scalar") throw new Fault(key.start, "this key is not text", QUOTE_IT);
-      if (!item.value) throw new Fault(key.start, `${quoted(key.text)} has no value`, "Quote text that holds a comma.");
+      if (key.kind !== "scalar") throw new ParseError(key.start, "this key is not text", QUOTE_IT);
+      if (!item.value)
+        throw new ParseError(key.start, `${quoted(key.text)} has no value`, "Quote text that holds a comma.");
       return { key, value: this.convert(item.value, depth + 1) };
     });
     refuseRepeatedKeys(pairs);

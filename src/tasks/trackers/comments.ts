@@ -5,10 +5,10 @@ import type { Held, Update } from "./outbox.ts";
 
 type Comment = NonNullable<Update["comment"]>;
 
-/** GitHub takes 65,536 characters, and each of the two fences can be as long as the text. */
+/** A comment may have 65,536 characters, and each of the two fences can be as long as the quoted text. */
 const LONGEST_QUOTE = 20_000;
 
-/** What Ralph writes on an issue. The agent's words are in a fence, where no mention, link or HTML takes effect. */
+/** The comments that Ralph posts. The agent's words are in a fence, where no mention, link or HTML takes effect. */
 export const comments = {
   done({ to, runId, at, message, empty }: Held, commit: string | null): Comment {
     const opening = empty
@@ -17,7 +17,7 @@ export const comments = {
     return stamped(paragraphs(opening, message && "The agent said:", message && quoted(message)), runId, [runId, at]);
   },
 
-  /** The same reason is given once, however many runs meet it. */
+  /** The stamp depends only on the reason, so that the same reason is posted once, however many runs meet it. */
   blocked: (runId: string, reason: string): Comment =>
     stamped(paragraphs("Ralph could not finish this.", quoted(reason)), runId, [reason]),
 
@@ -29,8 +29,8 @@ function quoted(text: string): string {
   return fenced(clip(text, LONGEST_QUOTE));
 }
 
-/** Letters and digits in plain sight, since Linear rewrites Markdown and has no hidden comments. */
-function stamped(text: string, runId: string, occasion: unknown[]): Comment {
-  const stamp = `n${createHash("sha256").update(JSON.stringify(occasion)).digest("hex").slice(0, 11)}`;
+/** The stamp is visible letters and digits, since some trackers rewrite Markdown and have no hidden comments. */
+function stamped(text: string, runId: string, identity: unknown[]): Comment {
+  const stamp = `n${createHash("sha256").update(JSON.stringify(identity)).digest("hex").slice(0, 11)}`;
   return { text: paragraphs(text, `Ralph, run ${runId}, note ${stamp}`), stamp };
 }

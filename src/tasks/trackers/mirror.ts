@@ -49,7 +49,7 @@ export function planOf(issues: MirroredIssue[], notices: string[] = []): Plan {
   return { tasks: issues.map(toTask), notices, content, backup: JSON.stringify(issues) };
 }
 
-/** No field is read from an issue: its author may be anyone. The fence keeps its text apart from Ralph's. */
+/** No field, such as a check, is read from an issue, as anyone may have written it. The fence sets its text apart. */
 function toTask({ id, title, body, url, status, blockers }: MirroredIssue): ListedTask {
   return {
     id,

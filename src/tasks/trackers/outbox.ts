@@ -9,49 +9,49 @@ import type { Issue, Stage, Tracker } from "./tracker.ts";
 export interface Update {
   issue: Issue;
   to: Stage;
-  /** It also applies to an issue that is closed as completed. */
+  /** The update also applies to an issue that is closed as completed. */
   reopens?: true;
   /** The stamp is in the text, and in no other comment. */
   comment: { text: string; stamp: string } | null;
 }
 
-/** Finished work that the tracker may not hear of until it is committed, checked and, where the run pushes, pushed. */
+/** Finished work that is not reported to the tracker until it is committed, checked and, if the run pushes, pushed. */
 export interface Held {
   issue: Issue;
   to: Stage;
   runId: string;
-  /** When it was noted, which tells its comment from any other. */
+  /** The time at which the work was recorded, which tells its comment from any other. */
   at: number;
   message: string;
   empty: boolean;
   provisional: boolean;
-  /** Its run had hidden checks, so only a run whose hidden checks pass can release it. */
+  /** The work's run had hidden checks, so only a run whose hidden checks pass can release it. */
   hidden: boolean;
   pushes: boolean;
-  /** HEAD when it was accepted, and its paths that were not yet in that. */
+  /** HEAD when the work was accepted. `uncommitted` has the work's paths that were not yet in that commit. */
   head: string | null;
   uncommitted: string[];
 }
 
 interface Contents {
   held: Held[];
-  /** In the order in which they are to be sent. */
+  /** The updates are in the order in which they are to be sent. */
   updates: Update[];
-  /** Issues that Ralph may have shown as in progress, as they were before. */
+  /** The issues that Ralph may have marked as in progress, as they were before that. */
   shown: Issue[];
-  /** For each run, the last iteration whose news is in here or sent. */
+  /** For each run, the last iteration whose result is queued here or already sent. */
   noted: Record<string, number>;
   /** For each issue that a pull request is to close, the commit that finished it. */
   proposed: Record<string, string>;
 }
 
-/** What a tracker has yet to hear. It belongs to the project, so that any later run sends it and takes it as done. */
+/** The updates that are owed to a tracker. They are stored with the project, so that any later run can send them. */
 export class Outbox {
   readonly #file: string;
   contents: Readonly<Contents>;
 
   constructor(projectFolder: string, { name, repo, project }: TrackerChoice) {
-    const which = name === "custom" ? project : repo;
+    const which = name === "custom" ? String(project) : repo;
     const place = which ? `${name}-${which.toLowerCase().replace("/", "+")}` : name;
     this.#file = join(projectFolder, `outbox-${place}.json`);
     this.contents = { held: [], updates: [], shown: [], noted: {}, proposed: {}, ...readRecord<Contents>(this.#file) };
@@ -63,21 +63,21 @@ export class Outbox {
     this.contents = contents;
   }
 
-  /** The stage that an issue will have once all is sent, if Ralph has a say in it. */
+  /** Returns the stage that an issue will have once everything is sent, or undefined if nothing here concerns it. */
   stageOf(id: string): Stage | undefined {
     const { held, updates, shown } = this.contents;
     const last = [...updates, ...held].findLast(({ issue }) => issue.id === id);
     return last?.to ?? (shown.some((issue) => issue.id === id) ? "open" : undefined);
   }
 
-  /** Notes it first, so that the mark is taken back even if no answer comes. */
+  /** Marks an issue as in progress. That is recorded first, so that the mark is undone even if no answer comes. */
   async show(tracker: Tracker, issue: Issue): Promise<void> {
     const { shown } = this.contents;
     if (!shown.some(({ id }) => id === issue.id)) this.save({ shown: [...shown, issue] });
     await tracker.move(issue, "started");
   }
 
-  /** Queues the taking back of every "in progress" but these. */
+  /** Queues the removal of every "in progress" mark, except on these issues. */
   takeBack(except: string[] = []): void {
     const { shown, updates } = this.contents;
     const idle = shown.filter(({ id }) => !except.includes(id) && !updates.some(({ issue }) => issue.id === id));
@@ -86,14 +86,14 @@ export class Outbox {
   }
 
   /** An update that is refused is kept, and holds up only the later ones for its own issue. */
-  async send(tracker: Tracker, say: (text: string) => void): Promise<void> {
+  async send(tracker: Tracker, notice: (text: string) => void): Promise<void> {
     const stuck = new Set<string>();
     for (const update of this.contents.updates) {
       const { id } = update.issue;
       if (stuck.has(id)) continue;
       try {
         const before = this.contents.shown.find((issue) => issue.id === id) ?? update.issue;
-        if (!(await deliver(tracker, { ...update, issue: before }))) say(`${id} was deleted, so it is not updated.`);
+        if (!(await deliver(tracker, { ...update, issue: before }))) notice(`${id} was deleted, so it is not updated.`);
         this.save({
           updates: this.contents.updates.filter((each) => each !== update),
           shown: this.contents.shown.filter((issue) => issue.id !== id),
@@ -101,7 +101,7 @@ export class Outbox {
       } catch (error) {
         if (!(error instanceof UsageError) || error instanceof Outage) throw error;
         stuck.add(id);
-        say(`The update of ${id} is kept for later. ${error.message}`);
+        notice(`The update of ${id} is kept for later. ${error.message}`);
       }
     }
   }

@@ -5,19 +5,19 @@ import type { MirroredIssue } from "./mirror.ts";
 import type { Outbox } from "./outbox.ts";
 import type { Tracker } from "./tracker.ts";
 
-export interface Knowledge {
+export interface LocalState {
   git: Git;
   outbox: Outbox;
-  /** The run's copy. Empty before a run. */
+  /** The run's copy of the issues, which is empty before a run. */
   before: MirroredIssue[];
   /** The ids of the tasks that the run has given up on. */
   givenUp: string[];
 }
 
-/** The tracker's issues as they are now, each with the status that the run should give it. */
+/** Returns the tracker's present issues, each with the status that the run should give it. */
 export async function reconcile(
   tracker: Tracker,
-  { git, outbox, before, givenUp }: Knowledge,
+  { git, outbox, before, givenUp }: LocalState,
 ): Promise<{ issues: MirroredIssue[]; notices: string[] }> {
   const { issues: listed, notices } = await tracker.list();
   const known = new Map(before.map((issue) => [issue.id, issue]));
@@ -29,12 +29,12 @@ export async function reconcile(
   for (const issue of candidates.values()) {
     const { id } = issue;
     const was = known.get(id)?.status;
-    const ours = outbox.stageOf(id);
-    // A list that lags behind Ralph's own change would have it do an issue twice, or drop one.
-    const surprises = was !== undefined && (was === "done") === (issue.stage === "open");
-    const stage = ours ?? (surprises ? await tracker.stageOf(issue) : issue.stage);
+    const pending = outbox.stageOf(id);
+    // A list may lag behind Ralph's own change, and Ralph would then do an issue twice, or drop one.
+    const mayBeStale = was !== undefined && (was === "done") === (issue.stage === "open");
+    const stage = pending ?? (mayBeStale ? await tracker.stageOf(issue) : issue.stage);
     if (stage === "open") issues.push({ ...issue, status: was === "blocked" && givenUp.includes(id) ? was : "open" });
-    else if (ours || was === "done") issues.push({ ...issue, status: "done" });
+    else if (pending || was === "done") issues.push({ ...issue, status: "done" });
     else if (stage === "started" || stage === "review") taken.push(id);
   }
 

@@ -5,36 +5,36 @@ import { some } from "../../core/text.ts";
 export type Stage = "open" | "started" | "review" | "closed";
 
 export interface Issue {
-  /** As people write it: `#7` or `ENG-7`. */
+  /** The id as people write it, such as `#7` or `ENG-7`. */
   id: string;
-  /** As the API takes it. */
+  /** The id as the API takes it. */
   key: string;
   title: string;
   body: string;
   url: string;
   stage: Stage;
-  /** The ids of its open blockers and sub-issues. */
+  /** The ids of the issue's open blockers and sub-issues. */
   blockers: string[];
-  /** The workflow state to return it to, where a tracker has several for `open`. */
+  /** The workflow state to return the issue to, if the tracker has several for `open`. */
   restingState?: string;
 }
 
 export interface Listing {
-  /** Those that are not closed, the most urgent first and then the oldest. */
+  /** The issues that are not closed, the most urgent first and then the oldest. */
   issues: Issue[];
   notices: string[];
 }
 
-/** Every change is safe to repeat. A call that fails throws a `UsageError`. */
+/** A connection to a tracker. Every change is safe to repeat, and a call that fails throws a `UsageError`. */
 export interface Tracker {
-  /** Refuses a token or a filter that cannot work. */
+  /** Refuses a token or a filter that cannot work. A new run and `ralph doctor` both call it. */
   verify(): Promise<void>;
   list(): Promise<Listing>;
-  /** Null for an issue that was deleted. A list can lag behind a change, and this does not. */
+  /** Returns null for an issue that was deleted. Unlike `list`, it never lags behind a change. */
   stageOf(issue: Issue): Promise<Stage | null>;
-  /** An issue that is closed stays as it was closed. */
+  /** Moves an issue to a stage, unless the issue is closed. */
   move(issue: Issue, to: Stage): Promise<void>;
-  /** False for an issue that stays closed, because a person has decided against it. */
+  /** Returns false if the issue stays closed, because a person has decided against it. */
   reopen(issue: Issue): Promise<boolean>;
   /** Posts nothing if a comment already holds the `stamp`. */
   comment(issue: Issue, text: string, stamp: string): Promise<void>;
@@ -46,7 +46,7 @@ export function tooManyIssues(flags: string): UsageError {
   return new UsageError(`More than ${MOST_ISSUES} open issues match.`, `Choose fewer with ${flags}.`);
 }
 
-/** The item with this name, in any letter case. A misspelt filter must not look like a finished backlog. */
+/** Finds an item by name, in any letter case, or throws: a misspelt filter must not look like a finished backlog. */
 export function named<T>(items: T[], namesOf: (item: T) => string[], name: string, what: string): T {
   const found = items.find((item) => namesOf(item).some((each) => each.toLowerCase() === name.toLowerCase()));
   if (found !== undefined) return found;
@@ -55,4 +55,30 @@ export function named<T>(items: T[], namesOf: (item: T) => string[], name: strin
     `There is no ${what} "${name}".`,
     names.length > 0 ? `Name one of these: ${some(names, 10)}.` : `Leave out --${what}.`,
   );
+}
+
+/** An issue's stamp is visible letters and digits, since some trackers rewrite Markdown and have no hidden comments. */
+export const STAMP_PREFIX = "ralphtask";
+
+export interface NewIssue {
+  title: string;
+  /** The body contains the stamp. */
+  body: string;
+  stamp: string;
+}
+
+export type IssueRef = Pick<Issue, "id" | "key" | "url">;
+
+/** Creates issues that a run with the same filters will take. A call that fails throws a `UsageError`. */
+export interface IssueCreator {
+  /** Tells the user where the issues go, as in `Linear, team ENG`. */
+  place: string;
+  /** The most blockers of one issue that a run reads. */
+  mostBlockers: number;
+  /** Finds the issues that contain these stamps, closed ones too. */
+  find(stamps: string[]): Promise<Map<string, IssueRef>>;
+  /** Creates the issue once, even if the answer to a request is lost. */
+  create(issue: NewIssue, blockers: IssueRef[]): Promise<IssueRef>;
+  /** Adds the blockers, on a tracker where that is a second step. It is safe to repeat. */
+  link?(issue: IssueRef, blockers: IssueRef[]): Promise<void>;
 }

@@ -1,6 +1,6 @@
 // What GitHub and Linear refuse or drop.
 
-import { githubFiler } from "../../../src/services/github/filer.ts";
+import { githubCreator } from "../../../src/services/github/creator.ts";
 import { Git } from "../../../src/system/git/git.ts";
 import { retryUntil } from "../../../src/system/http/http.ts";
 import { comments } from "../../../src/tasks/trackers/comments.ts";
@@ -39,9 +39,9 @@ test("where GitHub does not show the permissions, filing stops at the first drop
 test("the issue after the 80th in a minute waits for that minute's end", async ({ tracked }) => {
   const { server, sandpit } = await tracked("GitHub");
   const stop = new AbortController();
-  const patience = retryUntil(stop.signal, (text) => stop.abort(text));
-  const filer = await githubFiler({ repo: "acme/shed", labels: [] }, new Git(sandpit.dir, sandpit.env), patience);
-  const create = (stamp) => filer.create({ title: "Sand", body: stamp, stamp }, []);
+  const retry = retryUntil(stop.signal, (text) => stop.abort(text));
+  const creator = await githubCreator({ repo: "acme/shed", labels: [] }, new Git(sandpit.dir, sandpit.env), retry);
+  const create = (stamp) => creator.create({ title: "Sand", body: stamp, stamp }, []);
   for (let number = 1; number <= 80; number++) await create(`stamp${number}`);
   await expect(create("last")).rejects.toThrow("stopped");
   expect(stop.signal.reason).toContain("GitHub's rate limit is reached");

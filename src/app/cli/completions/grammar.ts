@@ -1,6 +1,7 @@
 import type { Command, Option } from "commander";
 import { PROGRAMS } from "../../../agents/agents.ts";
 import { ALL_OPTIONS } from "../../../engine/settings/options.ts";
+import { TRACKER_NAMES } from "../../../services/trackers.ts";
 import { TEMPLATES } from "../../init/templates.ts";
 
 /** What Tab offers for a value. */
@@ -40,8 +41,8 @@ const OFFERS: Record<string, Offer> = {
   PATH: FILES,
   GLOB: FILES,
   idea: FILES,
-  SOURCE: { words: ["github", "linear", "none"], files: true },
-  source: { words: ["github", "linear"], files: true },
+  SOURCE: { words: [...TRACKER_NAMES, "none"], files: true },
+  source: { words: TRACKER_NAMES, files: true },
   AGENT: oneOf(PROGRAMS),
   "init --template": oneOf(Object.keys(TEMPLATES)),
 };

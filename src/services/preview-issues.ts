@@ -9,14 +9,14 @@ import { reconcile } from "../tasks/trackers/reconcile.ts";
 import type { Tracker } from "../tasks/trackers/tracker.ts";
 import { openTracker } from "./trackers.ts";
 
-/** The tasks that a new run would start with. It changes nothing, here or on the tracker. */
-export async function firstLook(
+/** Returns the tasks that a new run would start with. It changes nothing, here or on the tracker. */
+export async function previewIssues(
   choice: TrackerChoice,
   git: Git,
-  patience: RetryPolicy,
+  retry: RetryPolicy,
   supplied?: Tracker,
 ): Promise<Plan> {
-  const tracker = supplied ?? (await openTracker(choice, git, patience));
+  const tracker = supplied ?? (await openTracker(choice, git, retry));
   await tracker.verify();
   const outbox = new Outbox(projectFolder(ralphHome(git.env), git.root), choice);
   const { issues, notices } = await reconcile(tracker, { git, outbox, before: [], givenUp: [] });

@@ -1,12 +1,14 @@
 import { byId } from "../../core/tasks.ts";
-import { lineEnding } from "../common/line-ending.ts";
+import { lineEnding } from "../common/lines.ts";
 import type { Entry } from "./entries.ts";
+import { applyEdits, blanksBefore, type Edit, gapBefore, insertion, lineEnd, lineStart } from "./offsets.ts";
 import type { EntryTask, Parsed } from "./parse.ts";
-import { applyEdits, blanksBefore, type Edit, gapBefore, insertion, lineEnd, lineStart } from "./places.ts";
 import { asJson } from "./render.ts";
 
-/** The text of `now`, with the `lost` tasks of `before` back beside those that they stood by. Null if none is left. */
-export function bringBack(now: Parsed, before: Parsed, lost: ReadonlySet<EntryTask>): string | null {
+/**
+ * Returns the text of `now` with the `lost` tasks of `before` beside their old neighbours, or null if `now` is empty.
+ */
+export function restoreTasks(now: Parsed, before: Parsed, lost: ReadonlySet<EntryTask>): string | null {
   const inOrder = ({ tasks }: Parsed): EntryTask[] => tasks.toSorted((a, b) => a.entry.from - b.entry.from);
   const listed = byId(now.tasks);
   const present = inOrder(now).map(({ entry }) => entry);
@@ -31,7 +33,9 @@ export function bringBack(now: Parsed, before: Parsed, lost: ReadonlySet<EntryTa
   return applyEdits(now.text, edits);
 }
 
-/** An entry's own text, indented as its neighbour is. Between brackets and dashes, it is written anew. */
+/**
+ * Copies an entry's text with its neighbour's indent. If one list is in brackets and the other is not, it writes JSON.
+ */
 function copyFor(text: string, neighbour: Entry, oldText: string, entry: Entry): string {
   const { flow } = neighbour.list.sequence;
   if (flow !== entry.list.sequence.flow) return (flow ? "" : "- ") + asJson(entry.value);
@@ -41,7 +45,7 @@ function copyFor(text: string, neighbour: Entry, oldText: string, entry: Entry):
   return copy.replace(/(?<=[\r\n])[^\r\n]+/g, (line) => (line.startsWith(from) ? to + line.slice(from.length) : line));
 }
 
-/** What goes between two entries, with as many blank lines as stood above `entry`. */
+/** Returns the text between two entries, with as many blank lines as there were above `entry`. */
 function separator(text: string, neighbour: Entry, oldText: string, entry: Entry): string {
   if (neighbour.list.sequence.flow) return `,${entry.list.sequence.flow ? blanksBefore(oldText, entry.from) : " "}`;
   const gap = gapBefore(oldText, entry.from);

@@ -1,26 +1,26 @@
 import { UsageError } from "../../core/errors.ts";
-import type { TrackerChoice } from "../../core/settings.ts";
 import { required } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
 import type { Git } from "../../system/git/git.ts";
 import type { RetryPolicy } from "../../system/http/http.ts";
-import type { Filed, Filer } from "../../tasks/trackers/filer.ts";
+import type { IssueCreator, IssueRef } from "../../tasks/trackers/tracker.ts";
 import { GitHub } from "./api.ts";
 import { MOST_NAMED } from "./blockers.ts";
 import { GitHubIssue, labelsOf } from "./issue.ts";
+import type { GitHubFilters } from "./options.ts";
 import { findAssignee, findMilestone, requireIssues } from "./tracker.ts";
 
-/** GitHub's search lags behind a new issue, so stamps are looked for in the list: among this many of the newest. */
+/** GitHub's search lags behind a new issue, so stamps are looked for in a list of this many of the newest issues. */
 const MOST_SEARCHED = 5000;
 
-export async function githubFiler(choice: TrackerChoice, git: Git, patience: RetryPolicy): Promise<Filer> {
-  const github = await GitHub.connect(git, required(choice.repo, "repository"), patience);
+export async function githubCreator(filters: GitHubFilters, git: Git, retry: RetryPolicy): Promise<IssueCreator> {
+  const github = await GitHub.connect(git, required(filters.repo, "repository"), retry);
   await requireIssues(github);
-  await requirePushAccess(github, choice);
-  const filters = {
-    labels: choice.labels,
-    ...(choice.milestone && { milestone: await findMilestone(github, choice.milestone) }),
-    ...(choice.assignee && { assignees: [await findAssignee(github, choice.assignee)] }),
+  await requirePushAccess(github, filters);
+  const fields = {
+    labels: filters.labels,
+    ...(filters.milestone && { milestone: await findMilestone(github, filters.milestone) }),
+    ...(filters.assignee && { assignees: [await findAssignee(github, filters.assignee)] }),
   };
 
   async function search(stamps: string[]): Promise<Map<string, GitHubIssue>> {
@@ -38,30 +38,32 @@ export async function githubFiler(choice: TrackerChoice, git: Git, patience: Ret
   return {
     place: `GitHub, ${github.repo}`,
     mostBlockers: MOST_NAMED,
-    find: async (stamps) => new Map([...(await search(stamps))].map(([stamp, issue]) => [stamp, filed(issue)])),
+    find: async (stamps) => new Map([...(await search(stamps))].map(([stamp, issue]) => [stamp, toIssueRef(issue)])),
 
     // The blockers are in the text, so no issue is ever there without them.
     async create({ title, body, stamp }, blockers) {
       const waits = blockers.length > 0 ? `Blocked by ${blockers.map(({ id }) => id).join(", ")}\n\n` : "";
       let earlier: GitHubIssue | undefined;
-      const arrived = async (): Promise<boolean> => {
+      const wasApplied = async (): Promise<boolean> => {
         earlier = (await search([stamp])).get(stamp);
         return earlier !== undefined;
       };
-      const made = await github.create(
+      const created = await github.create(
         "issues",
-        { body: { title, body: waits + body, ...filters }, arrived },
+        { body: { title, body: waits + body, ...fields }, wasApplied },
         GitHubIssue,
       );
-      const issue = made ?? required(earlier, "issue");
-      refuseDropped(issue, choice);
-      return filed(issue);
+      const issue = created ?? required(earlier, "issue");
+      refuseDropped(issue, filters);
+      return toIssueRef(issue);
     },
   };
 }
 
-/** Without push access, GitHub drops a new issue's labels, milestone and assignees in silence. No run would then find it. */
-async function requirePushAccess(github: GitHub, { labels, milestone, assignee }: TrackerChoice): Promise<void> {
+/**
+ * Without push access, GitHub silently drops a new issue's labels, milestone and assignees, so no run would find it.
+ */
+async function requirePushAccess(github: GitHub, { labels, milestone, assignee }: GitHubFilters): Promise<void> {
   const flags = [labels.length > 0 && "--label", milestone && "--milestone", assignee && "--assignee"].filter(Boolean);
   // An app's token may be shown with no permission at all, whatever it can do.
   const { pull, push } = (flags.length > 0 && (await github.repository()).permissions) || {};
@@ -72,8 +74,8 @@ async function requirePushAccess(github: GitHub, { labels, milestone, assignee }
   );
 }
 
-/** For a token whose permissions GitHub does not show, and for an assignee who cannot be one. */
-function refuseDropped(issue: GitHubIssue, { labels, milestone, assignee }: TrackerChoice): void {
+/** This covers a token whose permissions GitHub does not show, and a user who cannot be assigned. */
+function refuseDropped(issue: GitHubIssue, { labels, milestone, assignee }: GitHubFilters): void {
   const dropped = [
     ...labels.filter((label) => !labelsOf(issue).includes(label.toLowerCase())).map((label) => `the label ${label}`),
     ...(milestone && issue.milestone === null ? ["the milestone"] : []),
@@ -86,6 +88,6 @@ function refuseDropped(issue: GitHubIssue, { labels, milestone, assignee }: Trac
   );
 }
 
-function filed({ number, html_url: url }: GitHubIssue): Filed {
+function toIssueRef({ number, html_url: url }: GitHubIssue): IssueRef {
   return { id: `#${number}`, key: `${number}`, url };
 }

@@ -4,7 +4,7 @@ export interface Edit extends Range {
   text: string;
 }
 
-/** The edits must not overlap. Those at one place keep their order. */
+/** The edits must not overlap. Edits at the same offset keep their order. */
 export function applyEdits(text: string, edits: readonly Edit[]): string {
   let done = 0;
   const parts = edits
@@ -21,7 +21,7 @@ export function insertion(at: number, text: string): Edit {
   return { start: at, end: at, text };
 }
 
-/** Where the characters that `test` accepts begin, going back from `offset`. */
+/** Goes back from `offset` over the characters that match `test`, and returns where they begin. */
 export function skipBack(text: string, offset: number, test: RegExp): number {
   let at = offset;
   while (at > 0 && test.test(text.charAt(at - 1))) at--;
@@ -32,7 +32,7 @@ export function lineStart(text: string, offset: number): number {
   return skipBack(text, offset, /[^\r\n]/);
 }
 
-/** Before the line's ending. */
+/** Returns the offset just before the line's ending. */
 export function lineEnd(text: string, offset: number): number {
   return offset + text.slice(offset).search(/[\r\n]|$/);
 }
@@ -41,18 +41,18 @@ export function blanksBefore(text: string, offset: number): string {
   return text.slice(skipBack(text, offset, /\s/), offset);
 }
 
-/** The same, less the trailing spaces of the line above. */
+/** Returns the white space before `offset`, without the trailing spaces of the line above. */
 export function gapBefore(text: string, offset: number): string {
   return blanksBefore(text, offset).replace(/^[ \t]+(?=[\r\n])/, "");
 }
 
-/** Gives the line of an offset, from 1. */
+/** Returns a function from an offset to its line number, which counts from 1. */
 export function lineFinder(text: string): (offset: number) => number {
   const breaks = Array.from(text.matchAll(/\r\n?|\n/g), ({ index }) => index);
   return (offset) => countBelow(breaks, offset) + 1;
 }
 
-/** How many of these ascending numbers are less than `limit`. */
+/** Counts how many of these ascending numbers are less than `limit`. */
 export function countBelow(numbers: readonly number[], limit: number): number {
   let [low, high] = [0, numbers.length];
   while (low < high) {
@@ -64,8 +64,8 @@ export function countBelow(numbers: readonly number[], limit: number): number {
 }
 
 /**
- * Hides the first lines from a parser while `isTitle` holds for them, and the end of a code fence that they open.
- * No offset moves.
+ * Blanks out the first lines while `isTitle` holds for them, and the end of a code fence that they open. Every offset
+ * stays the same.
  */
 export function withoutTitle(text: string, isTitle: (line: string) => boolean): string {
   for (const { 0: line, index } of text.matchAll(/[^\r\n]+/g)) {

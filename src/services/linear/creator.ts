@@ -1,13 +1,12 @@
 import * as z from "zod";
 import { UsageError } from "../../core/errors.ts";
-import type { TrackerChoice } from "../../core/settings.ts";
 import { required } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
 import type { RetryPolicy } from "../../system/http/http.ts";
-import { type Filed, type Filer, STAMP_PREFIX } from "../../tasks/trackers/filer.ts";
-import { named } from "../../tasks/trackers/tracker.ts";
+import { type IssueCreator, type IssueRef, named, STAMP_PREFIX } from "../../tasks/trackers/tracker.ts";
 import { collect, Linear, PAGE_INFO, pageOf } from "./api.ts";
 import { findLabels } from "./labels.ts";
+import type { LinearFilters } from "./options.ts";
 import { stateFor, Team, WorkflowState } from "./tracker.ts";
 
 const STATES = `query States($id: String!) {
@@ -19,8 +18,8 @@ const STAMPED = `query Stamped($filter: IssueFilter, $after: String) {
     nodes { id identifier url description trashed } ${PAGE_INFO}
   }
 }`;
-const Made = z.object({ id: z.string(), identifier: z.string(), url: z.string() });
-const Stamped = z.object({ ...Made.shape, description: z.nullish(z.string()), trashed: z.nullish(z.boolean()) });
+const Created = z.object({ id: z.string(), identifier: z.string(), url: z.string() });
+const Stamped = z.object({ ...Created.shape, description: z.nullish(z.string()), trashed: z.nullish(z.boolean()) });
 const CREATE = `mutation Create($input: IssueCreateInput!) {
   it: issueCreate(input: $input) { issue { id identifier url } }
 }`;
@@ -36,22 +35,22 @@ const BLOCK = `mutation Block($blocker: String!, $id: String!) {
 }`;
 const Named = z.object({ id: z.string(), name: z.string() });
 
-export async function linearFiler(
-  choice: TrackerChoice,
+export async function linearCreator(
+  filters: LinearFilters,
   env: NodeJS.ProcessEnv,
-  patience: RetryPolicy,
-): Promise<Filer> {
-  const linear = new Linear(env, patience);
-  const team = await findTeam(linear, choice.team);
-  const placing = await placeIn(linear, team, choice);
+  retry: RetryPolicy,
+): Promise<IssueCreator> {
+  const linear = new Linear(env, retry);
+  const team = await findTeam(linear, filters.team);
+  const fields = await newIssueFields(linear, team, filters);
 
-  async function find(stamps: string[]): Promise<Map<string, Filed>> {
+  async function find(stamps: string[]): Promise<Map<string, IssueRef>> {
     const filter = { team: { id: { eq: team.id } }, description: { contains: STAMP_PREFIX } };
     const issues = await collect((after) => linear.query(STAMPED, { filter, after }, pageOf(Stamped)));
     return new Map(
       stamps.flatMap((stamp) => {
         const issue = issues.find(({ description, trashed }) => !trashed && description?.includes(stamp));
-        return issue ? [[stamp, filed(issue)]] : [];
+        return issue ? [[stamp, toIssueRef(issue)]] : [];
       }),
     );
   }
@@ -67,14 +66,14 @@ export async function linearFiler(
     find,
 
     async create({ title, body: description, stamp }) {
-      let earlier: Filed | undefined;
-      const arrived = async (): Promise<boolean> => {
+      let earlier: IssueRef | undefined;
+      const wasApplied = async (): Promise<boolean> => {
         earlier = (await find([stamp])).get(stamp);
         return earlier !== undefined;
       };
-      const input = { title, description, ...placing };
-      const made = await linear.create(CREATE, { input }, z.object({ issue: Made }), arrived);
-      return made ? filed(made.issue) : required(earlier, "issue");
+      const input = { title, description, ...fields };
+      const created = await linear.create(CREATE, { input }, z.object({ issue: Created }), wasApplied);
+      return created ? toIssueRef(created.issue) : required(earlier, "issue");
     },
 
     async link({ key: id }, blockers) {
@@ -95,8 +94,8 @@ async function findTeam(linear: Linear, name: string | null): Promise<Team> {
   );
 }
 
-/** The state is named, since by default an issue may go to triage, where a run would pass it over. */
-async function placeIn(linear: Linear, team: Team, { labels, project }: TrackerChoice): Promise<object> {
+/** The state is set explicitly, since by default an issue may go to triage, where a run would not take it. */
+async function newIssueFields(linear: Linear, team: Team, { labels, project }: LinearFilters): Promise<object> {
   const projects = project ? await linear.every("projects", "id name", Named) : [];
   const { states } = await linear.query(STATES, { id: team.id }, States);
   return {
@@ -107,6 +106,6 @@ async function placeIn(linear: Linear, team: Team, { labels, project }: TrackerC
   };
 }
 
-function filed({ id: key, identifier: id, url }: z.infer<typeof Made>): Filed {
+function toIssueRef({ id: key, identifier: id, url }: z.infer<typeof Created>): IssueRef {
   return { id, key, url };
 }

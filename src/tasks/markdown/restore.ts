@@ -1,29 +1,31 @@
 import { byId, isUnfinished, type Task } from "../../core/tasks.ts";
 import { findBox, wording } from "../common/boxes.ts";
-import { joinLines } from "./lines.ts";
+import { joinLines } from "../common/lines.ts";
 import { type Heading, headingsOver, isOptional, type Span } from "./outline.ts";
 import { type MarkdownTask, type Parsed, parseMarkdown } from "./parse.ts";
 import { reinsert } from "./reinsert.ts";
 
-/** `left`, with the unfinished tasks that `before` had and that have since been removed, hidden or made optional. */
-export function bringBack(left: Parsed, before: Parsed, wanted: readonly Task[]): Parsed {
+/** Restores to `edited` the unfinished tasks of `before` that have since been removed, hidden or made optional. */
+export function restoreTasks(edited: Parsed, before: Parsed, wanted: readonly Task[]): Parsed {
   const unfinished = byId(wanted.filter(isUnfinished));
-  const due = before.tasks.filter((task) => unfinished.has(task.id) && !isOptional(task.block));
+  const required = before.tasks.filter((task) => unfinished.has(task.id) && !isOptional(task.block));
   const lostIn = ({ tasks }: Parsed): MarkdownTask[] => {
     const present = byId(tasks.filter((task) => !isOptional(task.block)));
-    return due.filter(({ id }) => !present.has(id));
+    return required.filter(({ id }) => !present.has(id));
   };
   const reread = (lines: string[]): Parsed => parseMarkdown(joinLines(lines), wanted);
 
-  if (lostIn(left).length === 0) return left;
-  const renamed = reread(renameHeadingsBack(left, before, lostIn(left)));
+  if (lostIn(edited).length === 0) return edited;
+  const renamed = reread(restoreHeadings(edited, before, lostIn(edited)));
   if (lostIn(renamed).length === 0) return renamed;
-  const mended = reread(putTasksBack(renamed, before, lostIn(renamed)));
-  return lostIn(mended).length === 0 ? mended : reread(startOver(left, before));
+  const restored = reread(reinsertTasks(renamed, before, lostIn(renamed)));
+  return lostIn(restored).length === 0 ? restored : reread(rebuildFromBackup(edited, before));
 }
 
-/** A heading was renamed when a lost task is under a new Optional one, and its old one of that level is gone. */
-function renameHeadingsBack(now: Parsed, before: Parsed, lost: MarkdownTask[]): string[] {
+/**
+ * A heading counts as renamed if a lost task is under a new Optional heading, and its old one of that level is gone.
+ */
+function restoreHeadings(now: Parsed, before: Parsed, lost: MarkdownTask[]): string[] {
   const listed = byId(now.tasks);
   const present = new Set(now.headings.map(({ text }) => text));
   const earlier = new Set(before.headings.map(({ text }) => text));
@@ -37,7 +39,7 @@ function renameHeadingsBack(now: Parsed, before: Parsed, lost: MarkdownTask[]): 
   return replaced(now.lines, changes);
 }
 
-function putTasksBack(now: Parsed, before: Parsed, lost: MarkdownTask[]): string[] {
+function reinsertTasks(now: Parsed, before: Parsed, lost: MarkdownTask[]): string[] {
   const listed = byId(now.tasks);
   const lead = (line = ""): string => line.slice(0, line.search(/[^\s#]/));
   const returning = new Map(
@@ -52,8 +54,8 @@ function putTasksBack(now: Parsed, before: Parsed, lost: MarkdownTask[]): string
   return reinsert(now, before, returning);
 }
 
-/** The last resort: the earlier file, with the tasks that were added since, and at its end any new prose. */
-function startOver(now: Parsed, before: Parsed): string[] {
+/** As a last resort, returns the earlier file with the tasks that were added since, and any new prose at its end. */
+function rebuildFromBackup(now: Parsed, before: Parsed): string[] {
   const earlier = byId(before.tasks);
   const added = now.tasks.filter((task) => !earlier.has(task.id) && !isOptional(task.block));
   const at = before.tasks.find((task) => !isOptional(task.block))?.block.start ?? 0;

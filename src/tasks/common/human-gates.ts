@@ -8,18 +8,18 @@ const PERSON =
 const YES = /^\W*(?:yes|y|true|on|1|required|me|user|confirm(?:ation)?)\W*$/i;
 const NO = /^[\s\p{P}`]*(?:(?:no|n|false|off|0|null|none|nothing|n\/a|无|無)[\s\p{P}`]*)?$/iu;
 
-/** The values in a title such as `Deploy (gate: human)`. */
+/** Returns the gate values in a title such as `Deploy (gate: human)`. */
 export function gatesInTitle(title: string): string[] {
   return Array.from(title.matchAll(IN_TITLE), ([, value = ""]) => value.trim());
 }
 
-/** A gate guards a step that is hard to undo, so every clear way to ask for one counts. */
+/** A human gate guards a step that is hard to undo, so every clear way to ask for one counts. */
 export function isHumanGate(value: string): boolean {
   return PERSON.test(value) || YES.test(value);
 }
 
-/** The notice for a task whose gate values hold nothing back, though their author may think so. */
-export function aboutGates(values: string[]): string | null {
+/** Returns a notice if a task's gate values do not make it wait for a person, though its author may think so. */
+export function unclearGateNotice(values: string[]): string | null {
   const unclear = values.some(isHumanGate) ? undefined : values.find((value) => !NO.test(value));
   if (unclear === undefined) return null;
   return `"gate: ${oneLine(unclear, 60)}" does not hold this task back: write "gate: human" to wait for a person`;

@@ -2,20 +2,20 @@ import { groupBy } from "../../core/group.ts";
 import type { Task } from "../../core/tasks.ts";
 import { plain, readings } from "./titles.ts";
 
-/** What a task in the file and a task that the run knows can be compared by. */
-export interface Traits extends Pick<Task, "title" | "status" | "check"> {
+/** The fields by which a task in the file is compared with a task that the run knows. */
+export interface Comparable extends Pick<Task, "title" | "status" | "check"> {
   ownId: string | null;
-  /** Its heading. A known task has one only when its id holds it. */
+  /** The slug of the task's heading. A known task has one only if its id contains it. */
   place: string | null;
 }
 
-type KeyOf = (task: Traits) => string | null;
+type KeyOf = (task: Comparable) => string | null;
 
 /**
- * Finds the known task that each listed one is. The surest matches are made first. In doubt there is no match: the
- * listed task is then new and the known one is missing, which costs an iteration but never ticks the wrong line.
+ * Matches each listed task to a known one, the surest matches first. A doubtful match is not made: the listed task then
+ * counts as new and the known one as missing, which costs an iteration but never ticks the wrong line.
  */
-export function recognise<L extends Traits, K extends Traits>(listed: L[], known: K[]): Map<L, K> {
+export function matchKnownTasks<L extends Comparable, K extends Comparable>(listed: L[], known: K[]): Map<L, K> {
   const pairs = new Map<L, K>();
   if (known.length === 0) return pairs;
   const unpaired = new Set(known);
@@ -37,7 +37,7 @@ export function recognise<L extends Traits, K extends Traits>(listed: L[], known
     const byTitle = keyOfAll(scopeOf, titleOf);
     const byMark = keyOfAll(byTitle, (task) => (isUntouched(task) ? null : task.status));
     const byExactText = keyOfAll(scopeOf, ({ title, check }) => `${title}\n${check}`);
-    match(byTitle, (lines, tasks) => (isAllThere(lines, tasks) ? align(lines, tasks) : []));
+    match(byTitle, (lines, tasks) => (hasSameCounts(lines, tasks) ? align(lines, tasks) : []));
     match(byMark, align);
     match(byExactText, align);
     match(byTitle, align);
@@ -45,11 +45,11 @@ export function recognise<L extends Traits, K extends Traits>(listed: L[], known
   matchTitles(({ ownId, place }) => ownId ?? place);
   matchTitles(({ ownId }) => (ownId ? null : ""));
 
-  // The list was numbered, or numbered again. Two ids that each stand on one side only are two tasks.
-  const isPassedOn = ({ ownId }: Traits): boolean => !ownId || (listedIds.has(ownId) && knownIds.has(ownId));
-  match(titleOf, (lines, tasks) => align(lines, tasks).filter((pair) => pair.some(isPassedOn)));
+  // This pass handles a list that was numbered or renumbered. Two ids that each occur on one side only are two tasks.
+  const mayBeRenumbered = ({ ownId }: Comparable): boolean => !ownId || (listedIds.has(ownId) && knownIds.has(ownId));
+  match(titleOf, (lines, tasks) => align(lines, tasks).filter((pair) => pair.some(mayBeRenumbered)));
 
-  // A title was rewritten. An "id" that several tasks share, such as `P1` or `S3`, says nothing.
+  // This pass handles rewritten titles. It ignores an "id" that several tasks share, such as `P1` or `S3`.
   match(
     ({ ownId }) => (ownId && listedIds.get(ownId)?.length === 1 && knownIds.get(ownId)?.length === 1 ? ownId : null),
     align,
@@ -64,8 +64,10 @@ function keyOfAll(...parts: KeyOf[]): KeyOf {
   };
 }
 
-/** A known task's title, and for a listed task the longest known title that it is, or that it adds a note to. */
-function titlesBeforeNotes(listed: Traits[], known: Traits[]): Map<Traits, string> {
+/**
+ * Maps each task to the title to compare. A listed task gets the longest known title that it equals or adds a note to.
+ */
+function titlesBeforeNotes(listed: Comparable[], known: Comparable[]): Map<Comparable, string> {
   const titles = new Map(known.map((task) => [task, plain(task.title)]));
   const knownTitles = new Set(titles.values());
   for (const task of listed) {
@@ -76,10 +78,12 @@ function titlesBeforeNotes(listed: Traits[], known: Traits[]): Map<Traits, strin
   return titles;
 }
 
-/** Pairs look-alikes: like mark with like mark where that adds up, since they may have moved, or else in order. */
-function align<L extends Traits, K extends Traits>(lines: L[], tasks: K[]): [L, K][] {
+/**
+ * Pairs tasks that look the same. They may have moved, so they pair by status if the counts agree, and else in order.
+ */
+function align<L extends Comparable, K extends Comparable>(lines: L[], tasks: K[]): [L, K][] {
   if (lines.length !== tasks.length || lines.length === 1) return inOrder(lines, tasks);
-  for (const kindOf of [({ status }: Traits): string => status, isUntouched]) {
+  for (const kindOf of [({ status }: Comparable): string => status, isUntouched]) {
     const taskKinds = groupBy<K, unknown>(tasks, kindOf);
     const kinds = [...groupBy<L, unknown>(lines, kindOf)];
     if (kinds.every(([kind, alike]) => alike.length === taskKinds.get(kind)?.length)) {
@@ -89,8 +93,8 @@ function align<L extends Traits, K extends Traits>(lines: L[], tasks: K[]): [L, 
   return inOrder(lines, tasks);
 }
 
-/** The side that has more leaves out those that would pair an untouched task with one that was begun. */
-function inOrder<L extends Traits, K extends Traits>(lines: L[], tasks: K[]): [L, K][] {
+/** Pairs tasks in order. The longer side skips those that would pair an untouched task with one that was begun. */
+function inOrder<L extends Comparable, K extends Comparable>(lines: L[], tasks: K[]): [L, K][] {
   const pairs: [L, K][] = [];
   let lineAt = 0;
   let taskAt = 0;
@@ -105,12 +109,12 @@ function inOrder<L extends Traits, K extends Traits>(lines: L[], tasks: K[]): [L
   }
 }
 
-/** As many as before, and none made optional, so their order can be trusted. */
-function isAllThere(lines: Traits[], tasks: Traits[]): boolean {
-  const optional = (all: Traits[]): number => all.filter(({ status }) => status === "optional").length;
+/** The order of such tasks can be trusted if there are as many as before, and none was made optional. */
+function hasSameCounts(lines: Comparable[], tasks: Comparable[]): boolean {
+  const optional = (all: Comparable[]): number => all.filter(({ status }) => status === "optional").length;
   return lines.length === tasks.length && optional(lines) === optional(tasks);
 }
 
-function isUntouched({ status }: Traits): boolean {
+function isUntouched({ status }: Comparable): boolean {
   return status === "open" || status === "optional";
 }
