@@ -1,4 +1,4 @@
-import { EXAMPLES } from "../../src/app/cli/examples.ts";
+import { COMMANDS } from "../../src/app/cli/commands.ts";
 import { program } from "../../src/app/cli/program.ts";
 import { parse, ralphCommandsIn, wordsOf } from "../support/parse.js";
 import { expect, test } from "../support/test.js";
@@ -11,7 +11,8 @@ const NAMES = ralph
   .filter((name) => name !== "help");
 
 test("there are examples for each command that the help lists, and for no other", () => {
-  expect(Object.keys(EXAMPLES).sort()).toEqual(["ralph", ...NAMES].sort());
+  const withExamples = Object.values(COMMANDS).flatMap((specs) => specs.filter(({ examples }) => examples));
+  expect(withExamples.map(({ usage }) => usage.split(" ")[0])).toEqual(NAMES);
 });
 
 test.for(["ralph", ...NAMES])("the help of %s ends in examples of it that parse", async (name, { project }) => {

@@ -10,5 +10,5 @@ else if (command === "status" && rest.every((flag) => flag === "--json")) load("
 else {
   // Output is garbage as soon as it is read, so a larger young generation would only cost memory.
   load("node:v8").setFlagsFromString("--semi-space-growth-factor=1");
-  await (await import("./any-command.ts")).anyCommand();
+  await (await import("./program.ts")).runCommandLine();
 }

@@ -24,14 +24,8 @@ import { findDestination, sendToTracker } from "../plan/to-tracker.ts";
 import { banner, liveView, summary, warningLines } from "../plan/view.ts";
 import { hasPerson, type TerminalHost, terminalHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
-import { refuseCommandAsText } from "./slips.ts";
 
 export default async function plan(invocation: Invocation): Promise<number> {
-  if (invocation.args.length > 1)
-    throw new UsageError(
-      `The idea must be one argument, and there are ${invocation.args.length}.`,
-      'Put it in quotes: ralph plan "IDEA".',
-    );
   const host = terminalHost(() => {});
   const { signal } = host.cancel;
   const root = await findRoot(process.cwd(), host.env);
@@ -65,7 +59,6 @@ async function planAndFile(
   const person = canAsk ? (await import("../plan/terminal.ts")).personAtTerminal(host.cancel) : null;
 
   if (!list?.tasks.length || !destination || argument !== undefined || replan) {
-    if (argument !== undefined && !existsSync(argument)) refuseCommandAsText("plan", argument);
     const idea = argument !== undefined ? await readIdea(cwd, argument) : replan ? null : await findIdea(cwd, person);
     const templateFile = typeof given.template === "string" ? given.template : null;
     const setup = await setUp({ root, cwd, tasksFile, idea, replan, templateFile, ...choices }, host.env);

@@ -20,7 +20,7 @@ import { refuseMissingSdk } from "../temporal/sdk.ts";
 import { runHost, silentHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
 import { refresh } from "./project.ts";
-import { refuseCommandAsText, refuseSourceAsPrompt } from "./slips.ts";
+import { refuseSourceAsPrompt } from "./slips.ts";
 
 export default async function run({ args, flags }: Invocation): Promise<number> {
   const { promptText, choices } = readRunArguments({ args, flags });
@@ -57,16 +57,8 @@ async function refuseRunOnTemporal(root: string): Promise<void> {
 }
 
 export function readRunArguments({ args, flags }: Invocation): { promptText: string | null; choices: Choices } {
-  if (args.length > 1)
-    throw new UsageError(
-      `The prompt must be one argument, and there are ${args.length}.`,
-      'Put it in quotes: ralph run "PROMPT".',
-    );
   const [promptText = null] = args;
-  if (promptText !== null) {
-    refuseCommandAsText("run", promptText);
-    refuseSourceAsPrompt(promptText);
-  }
+  if (promptText !== null) refuseSourceAsPrompt(promptText);
   const choices = parseChoices(flags);
   if (promptText !== null && choices["prompt-file"]) {
     throw new UsageError("There is both a prompt and --prompt-file.", "Leave one of them out.");

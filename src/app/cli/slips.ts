@@ -4,7 +4,6 @@ import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { UsageError } from "../../core/errors.ts";
 import { TRACKERS } from "../../services/trackers.ts";
-import { EXAMPLES } from "./examples.ts";
 
 /** Other tools' words. The parser suggests only by spelling, and would take `start` for `status`. */
 const OTHER_WORDS = {
@@ -39,12 +38,21 @@ export function refuseMissingCommand(ralph: Command, [first = "", ...rest]: stri
   }
 }
 
-/** `ralph run help` would pay an agent to work on the word "help". */
-export function refuseCommandAsText(command: "run" | "plan", text: string): void {
-  if (text !== "help" && !Object.hasOwn(EXAMPLES, text)) return;
+/** Refuses text that was not quoted, or that names a command: `ralph run help` would pay an agent to work on that word. */
+export function refuseUnmeantText(ralph: Command, noun: "prompt" | "idea", args: string[]): void {
+  const command = noun === "idea" ? "plan" : "run";
+  if (args.length > 1)
+    throw new UsageError(
+      `The ${noun} must be one argument, and there are ${args.length}.`,
+      `Put it in quotes: ralph ${command} "${noun.toUpperCase()}".`,
+    );
+  const [text = ""] = args;
+  const commands = [ralph, ...ralph.createHelp().visibleCommands(ralph)];
+  // An idea may be a file or a folder, such as `tasks`.
+  if (!commands.some((each) => each.name() === text) || (noun === "idea" && existsSync(text))) return;
   const meant = text === "help" ? `ralph ${command} --help` : `ralph ${text}`;
   throw new UsageError(
-    `"${text}" would be the whole ${command === "run" ? "prompt" : "idea"}.`,
+    `"${text}" would be the whole ${noun}.`,
     `Did you mean \`${meant}\`? If not, say it in more words.`,
   );
 }

@@ -1,0 +1,266 @@
+// Each command is one row here and one file, which is loaded only when the command runs.
+// The help, completions and the reference all come from the rows.
+import type { Command } from "commander";
+import type { Option } from "../../engine/settings/options.ts";
+import { TRACKER_NAMES } from "../../services/trackers.ts";
+import type { Invocation } from "./program.ts";
+
+/** An action resolves to its exit code, or to nothing for 0. */
+type Action = (invocation: Invocation, ralph: Command) => Promise<number | undefined> | Promise<void>;
+
+/** Each command line, with what it does. The text is empty where the line speaks for itself. */
+export type Examples = Record<string, string>;
+
+export interface CommandSpec {
+  /** The command's name and its arguments. */
+  usage: string;
+  help: string;
+  load(): Promise<{ default: Action }>;
+  /** The command's own flags, each with its help. */
+  flags?: Record<string, string>;
+  /** Chooses the settings that the command takes as flags. */
+  settings?(option: Option): boolean;
+  /** What the argument is, if it is free text that an agent will work on. */
+  freeText?: "prompt" | "idea";
+  examples?: Examples;
+  /** The command is for Ralph's own use, and the help does not list it. */
+  hidden?: true;
+}
+
+const PLAIN = { "--plain": "print plain lines instead of the live view" };
+const JSON_FLAG = { "--json": "print JSON" };
+const YES = { "-y, --yes": "ask nothing" };
+const RUN_ID = { "--run <ID>": "a run other than the latest" };
+const RUN_OUTPUT = {
+  "--detach": "on Temporal: return at once, and leave the run going",
+  "--json": "print events as JSON lines",
+  ...PLAIN,
+};
+const PLAN_LIMITS = ["max-cost", "max-tokens", "max-time", "timeout", "idle-timeout", "no-wait"];
+
+const command = (usage: string, help: string, load: CommandSpec["load"], rest?: Partial<CommandSpec>): CommandSpec => ({
+  usage,
+  help,
+  load,
+  ...rest,
+});
+const steer = (name: keyof typeof import("./steer.ts")) => async () => ({
+  default: (await import("./steer.ts"))[name],
+});
+
+/** The commands, under the headings of the help. */
+export const COMMANDS: Record<string, CommandSpec[]> = {
+  Start: [
+    command("run [prompt]", "run the loop", () => import("./run.ts"), {
+      flags: { "--dry-run": "print the settings, the tasks and the first prompt, and start nothing", ...RUN_OUTPUT },
+      settings: () => true,
+      freeText: "prompt",
+      examples: {
+        "ralph run": "use the PROMPT.md or the task list that is here",
+        "ralph run --parallel 5": "five tasks at once",
+        'ralph run "Make the tests pass" --max-iterations 10': "",
+        'ralph run --tasks docs/plan.md --check "make test"': "",
+        'ralph run --agent-cmd "my-agent --headless"': "",
+        "ralph run --temporal localhost:7233 --parallel 20 --detach": "",
+      },
+    }),
+    command("demo", "watch the loop work on a sample project, with a scripted agent", () => import("./demo.ts"), {
+      flags: PLAIN,
+      examples: { "ralph demo": "needs no key and no network", "ralph demo --plain": "as a log would show it" },
+    }),
+    command("init", "set a project up: git, rules, a task list and settings", () => import("./init.ts"), {
+      flags: { ...YES, "--template <NAME>": "also write a prompt: new-project, tdd, bugfix, refactor or migration" },
+      settings: ({ group }) => group === "Agent",
+      examples: {
+        "ralph init": "write the files that are missing",
+        "ralph init --yes --agent codex": "with no questions, for Codex",
+        "ralph init --template bugfix": "with a PROMPT.md to fill in",
+      },
+    }),
+    command("doctor [prompt]", "say what would spoil a run; calls no model", () => import("./doctor.ts"), {
+      flags: JSON_FLAG,
+      settings: () => true,
+      freeText: "prompt",
+      examples: {
+        "ralph doctor": "examine what `ralph run` would do",
+        "ralph doctor --parallel 3 --sandbox": "the same, for a run with these flags",
+      },
+    }),
+    command("plan [idea]", "turn an idea, a file or a folder of specs into tasks", () => import("./plan.ts"), {
+      flags: {
+        "--tasks <FILE>": "the task file (default: detected, else milestone-steps.md)",
+        "--template <FILE>": "a sample task, whose form the planner follows",
+        "--replan": "revise the list from the code and the last run, and keep what is done",
+        [`--to <${TRACKER_NAMES.join("|")}>`]:
+          "file the open tasks as issues, with the label, team and such that you give",
+        ...YES,
+      },
+      settings: (row) =>
+        !("notForPlan" in row) &&
+        (["Issues", "Agent", "Sandbox"].includes(row.group) || PLAN_LIMITS.includes(row.name)),
+      freeText: "idea",
+      examples: {
+        'ralph plan "Add API keys"': "from an idea",
+        "ralph plan specs/": "from a folder of specs",
+        "ralph plan --replan": "after a run that got stuck",
+        "ralph plan --to github --label ralph": "file the open tasks as issues",
+      },
+    }),
+    command("tasks [source]", `show the tasks of a file, ${TRACKER_NAMES.join(" or ")}`, () => import("./tasks.ts"), {
+      flags: JSON_FLAG,
+      settings: ({ group }) => group === "Issues",
+      examples: {
+        "ralph tasks": "the list that a run would find",
+        "ralph tasks docs/plan.md --json": "another file, for a script",
+        "ralph tasks github --label ralph": "issues, in the order of a run",
+      },
+    }),
+  ],
+  Look: [
+    command("status [run]", "show how the latest run stands", () => import("./status.ts"), {
+      flags: {
+        "--all": "the latest run of every project",
+        "--watch": "show the run live, until it ends",
+        ...PLAIN,
+        ...JSON_FLAG,
+      },
+      examples: {
+        "ralph status": "how it stands, and what to type next",
+        "ralph status --watch": "the live view, from another terminal",
+        "ralph status --all --json": "every project, for a script",
+      },
+    }),
+    command(
+      "logs [run] [iteration]",
+      "show prompts, the agent's work and the checks' output",
+      () => import("./logs.ts"),
+      {
+        flags: { "-f, --follow": "keep showing them until the run ends" },
+        examples: {
+          "ralph logs --follow": "every iteration, shortened, as it happens",
+          "ralph logs 3": "the whole of iteration 3",
+        },
+      },
+    ),
+    command("diff [run] [iteration]", "show what the run, or one iteration, changed", () => import("./diff.ts"), {
+      flags: { "--stat": "only list the files" },
+      examples: { "ralph diff --stat": "the files that the run changed", "ralph diff 3": "what iteration 3 changed" },
+    }),
+    command("report [run]", "write the run's report, as one HTML file or as Markdown", () => import("./report.ts"), {
+      flags: {
+        "--out <FILE>": "where to write it; - is stdout",
+        "--format <html|md>": "html by default, and md for a FILE that ends in .md",
+      },
+      examples: {
+        "ralph report": "write the page, and print its path",
+        "ralph report --out report.md": "as Markdown, in this folder",
+      },
+    }),
+    command("ui", "serve a live dashboard of every project's runs", () => import("./ui.ts"), {
+      flags: { "--port <N>": "a free one by default" },
+      examples: {
+        "ralph ui": "print an address to open in a browser",
+        "ralph ui --port 8080": "on a port that you can forward over SSH",
+      },
+    }),
+  ],
+  Control: [
+    command("pause", "pause the live run after its current iteration", () => import("./pause.ts"), {
+      examples: { "ralph pause": "it then waits for `ralph resume`" },
+    }),
+    command("resume [run]", "go on with a run that is paused or has stopped", () => import("./resume.ts"), {
+      flags: { "--retry": "give the tasks that it blocked new attempts", ...RUN_OUTPUT },
+      settings: ({ fixed }) => !fixed,
+      examples: {
+        "ralph resume": "after a pause, Ctrl+C or a crash",
+        "ralph resume --max-cost 80": "after a limit, with a higher one",
+        "ralph resume --retry": "after you have mended what blocked a task",
+      },
+    }),
+    command("cancel", "stop the live run, and everything that it started", () => import("./cancel.ts"), {
+      examples: { "ralph cancel": "as Ctrl+C does in the run's own terminal" },
+    }),
+    command(
+      "rollback [run] [iteration]",
+      "return to the files as an iteration left them; 0 is the start",
+      () => import("./rollback.ts"),
+      {
+        flags: { "--undo": "undo the last rollback" },
+        examples: {
+          "ralph rollback 3": "take back all that came after iteration 3",
+          "ralph rollback 0": "take back the whole run",
+          "ralph rollback --undo": "change your mind",
+        },
+      },
+    ),
+    command(
+      "recover <folder> [paths...]",
+      "put back files from the copies that a run has kept",
+      () => import("./recover.ts"),
+      {
+        examples: {
+          "ralph recover FOLDER": "every file in a folder that a summary has named",
+          "ralph recover FOLDER .env": "only one of them",
+        },
+      },
+    ),
+    command(
+      "clean",
+      "remove this project's old runs and plannings, with their logs and refs",
+      () => import("./clean.ts"),
+      {
+        flags: {
+          "--all": "the latest ones too",
+          "--force": "also those that hold the only copy of some work",
+          "--dry-run": "only say what would go",
+        },
+        examples: { "ralph clean --dry-run": "see what would go", "ralph clean": "remove all but the latest run" },
+      },
+    ),
+  ],
+  Steer: [
+    command("tell <text...>", "send a message to the next iteration", steer("tell"), {
+      flags: RUN_ID,
+      examples: { 'ralph tell "The staging database is down, so use SQLite"': "" },
+    }),
+    command("sign <text...>", "add a lasting lesson to SIGNS.md", () => import("./sign.ts"), {
+      examples: { 'ralph sign "Search for a helper before you write one"': "" },
+    }),
+    command("answer <text...>", "answer the agent's question", steer("answer"), {
+      flags: { ...RUN_ID, "--task <ID>": "whose question, if there are several" },
+      examples: { 'ralph answer "Use Postgres"': "", 'ralph answer --task T4 "Keep the old route"': "" },
+    }),
+    command("approve [task]", "keep the work that is held, or release a task from its gate", steer("approve"), {
+      flags: RUN_ID,
+      examples: { "ralph approve": "whatever waits for you", "ralph approve T4": "one of several" },
+    }),
+    command("reject <reason...>", "undo the work that is held, and tell the agent why", steer("reject"), {
+      flags: RUN_ID,
+      examples: { 'ralph reject "It must not change the public API"': "" },
+    }),
+  ],
+  "Many machines": [
+    command("worker", "serve the iterations of runs on Temporal", () => import("./worker.ts"), {
+      flags: { "--lanes <N>": "how many agents it runs at once (default: 1)" },
+      settings: ({ name }) => ["temporal", "namespace", "task-queue"].includes(name),
+      examples: { "ralph worker --temporal localhost:7233 --lanes 2": "two agents at once" },
+    }),
+    command("attach <run>", "make a run on Temporal one of this clone's", () => import("./attach.ts"), {
+      settings: ({ name }) => ["temporal", "namespace"].includes(name),
+      examples: { "ralph attach 20260101-120000-000 --temporal localhost:7233": "" },
+    }),
+  ],
+  Help: [
+    command("completions <bash|zsh|fish>", "print the completions for a shell", () => import("./completions.ts"), {
+      examples: {
+        "source <(ralph completions bash)": "in ~/.bashrc",
+        "source <(ralph completions zsh)": "in ~/.zshrc, after compinit",
+        "ralph completions fish | source": "in ~/.config/fish/config.fish",
+      },
+    }),
+    command("hook [claude-pid]", "answer a hook of the ralph-loop plugin", () => import("./hook.ts"), { hidden: true }),
+    command("sweep <mark> <run-folder>", "end the processes of a runner that died", () => import("./sweep.ts"), {
+      hidden: true,
+    }),
+  ],
+};
