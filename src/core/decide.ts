@@ -2,7 +2,6 @@ import { awaitAgent, budgetReached, deadline } from "./call-policy.ts";
 import { failing } from "./checks.ts";
 import { endings } from "./endings.ts";
 import type { Ending, Job, Wait } from "./events.ts";
-import type { GateSpec } from "./gates.ts";
 import { jobFor } from "./jobs.ts";
 import { failedOnCommit, hasLeftOut } from "./left-out.ts";
 import { needsOf } from "./needs.ts";
@@ -19,30 +18,15 @@ import {
   required,
   type State,
 } from "./state.ts";
+import type { Step } from "./step.ts";
 import { isUnfinished, readyTasks } from "./tasks.ts";
 import { nextTickAt } from "./timer.ts";
-
-export type Step =
-  /** Take in the project as a person left it, and run the checks that have no result on it. */
-  | { kind: "survey" }
-  | { kind: "iterate"; iteration: number; job: Job; agent: AgentChoice }
-  | { kind: "assess" }
-  /** Run a gate that is a step of its own. `agent` is the one that it may ask. */
-  | { kind: "gate"; gate: GateSpec; agent: AgentChoice | null }
-  | { kind: "land" }
-  /** Close an iteration that will get no verdict: its work is kept, and its claims are not. */
-  | { kind: "abandon" }
-  | { kind: "undo-rejected" }
-  | { kind: "wait"; wait: Wait }
-  /** Only a person can move the run on. It has this ending unless one can be waited for. */
-  | { kind: "await-person"; ending: Ending }
-  | { kind: "end"; ending: Ending };
 
 /** What the run does next. */
 export function decide(state: State, now: number): Step {
   if (state.current) return finishIteration(state, state.current, now);
   if (state.halt && !state.held) return end(state.halt);
-  if (needsBaseline(state)) return { kind: "survey" };
+  if (needsBaseline(state)) return { kind: "baseline" };
   if (state.held?.rejection) return { kind: "undo-rejected" };
   if (state.held || state.question) return awaitPerson(state);
   if (awaitsIssues(state)) return lookAgainLater(state, now);

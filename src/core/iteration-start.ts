@@ -1,8 +1,8 @@
-import type { Step } from "./decide.ts";
 import type { Fact } from "./events.ts";
 import { isSameAgent } from "./roster.ts";
 import type { State } from "./state.ts";
 import { notesFor } from "./steering.ts";
+import type { Step } from "./step.ts";
 
 /** As a folder's name has it, so that folders sort in order. */
 export function padded(iteration: number): string {

@@ -3,6 +3,9 @@ import type { EventOf, MergeVerdict, Snapshot, Wait } from "./events.ts";
 import { type PastIteration, required, type State } from "./state.ts";
 import { byId, type TrackedTask } from "./tasks.ts";
 
+/** The lane of the run's own work tree. The other lanes' work is merged here, and a serial run has only this lane. */
+export const INTEGRATION = 0;
+
 /** What each lane has for itself. The rest of the state is shared: above all the limits, and what counts against them. */
 const OWN = [
   "tasks",
@@ -74,9 +77,19 @@ export interface SetAside {
   last: PastIteration | null;
 }
 
-/** The state as the stages see it in a lane. */
+/** The state as the steps in one lane see it. */
 export function inLane(state: State, lane: number): State {
-  return { ...state, ...ownOf(required(state.lanes[lane], "such lane")), lane };
+  return lane === INTEGRATION ? state : { ...state, ...ownOf(required(state.lanes[lane], "such lane")), lane };
+}
+
+/** The fields that a lane has for itself. A lane with no task has none. */
+export function laneState(state: State, lane: number): Own | undefined {
+  return lane === INTEGRATION ? state : state.lanes[lane];
+}
+
+/** The `lane` field of an event. The integration lane's events have none. */
+export function laneField(lane: number): { lane?: number } {
+  return lane === INTEGRATION ? {} : { lane };
 }
 
 /** The whole state, given what has become of one lane's view of it. */

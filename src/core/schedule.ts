@@ -1,99 +1,127 @@
-import { decide, finishIteration, iterate, needsBaseline, type Step } from "./decide.ts";
-import type { Ending } from "./events.ts";
-import { inLane, type Lane, tasksUnderWay } from "./lanes.ts";
+import { decide, finishIteration, iterate, needsBaseline } from "./decide.ts";
+import type { Ending, Job } from "./events.ts";
+import { INTEGRATION, inLane, type Lane, tasksUnderWay } from "./lanes.ts";
 import { nextBatch } from "./merge-queue.ts";
 import { hasPendingWork, type State } from "./state.ts";
+import type { Step, StepOf } from "./step.ts";
 import { chooseTask } from "./task-order.ts";
-import { isOpen } from "./tasks.ts";
+import { isOpen, readyTasks } from "./tasks.ts";
 
-/** The run's own worktree, where work is merged. It takes its steps as the lanes do. */
-export const INTEGRATION = 0;
-
-export type LaneStep =
-  | Step
-  | { kind: "assign"; task: string }
-  | { kind: "lay-out" }
-  /** Give the task back, and keep what was done for it. */
-  | { kind: "release" }
-  | { kind: "merge"; iterations: number[] }
-  /** Carry out a merge's verdict, or with none, put the files back. */
-  | { kind: "end-merge" };
-
-export interface Turn {
+export interface ScheduledStep {
   lane: number;
-  step: LaneStep;
+  step: Step;
 }
 
-export interface Moment {
+/** What the scheduler needs to know besides the state. None of it is in the journal, so a resumed run starts afresh. */
+export interface Situation {
   now: number;
-  /** The lanes that are in the middle of a step. */
+  /** A pause has been asked for, so no new iteration begins. */
+  isPausing: boolean;
+  /** The lanes that cannot start a step now. */
   busy: ReadonlySet<number>;
-  /** A pause has been asked for, so nothing new is begun. */
-  pausing: boolean;
+  /** Something has happened since the last `sync` step. */
+  needsSync: boolean;
+  /** By lane, the job for which the before-iteration hook has just run. */
+  hookedJobs: ReadonlyMap<number, Job>;
+  /** By lane, the after-iteration hook that has yet to run. */
+  dueHooks: ReadonlyMap<number, StepOf<"after-iteration">>;
+}
+
+/** Returns one step that can start now, or null if the run must wait for a busy lane. */
+export function schedule(state: State, situation: Situation): ScheduledStep | null {
+  const { busy, dueHooks, hookedJobs, needsSync } = situation;
+  for (const [lane, step] of dueHooks) if (!busy.has(lane)) return { lane, step };
+  if (needsSync && canSync(state) && !busy.has(INTEGRATION)) return { lane: INTEGRATION, step: { kind: "sync" } };
+
+  const next =
+    (state.input.parallel ? parallelStep(state, situation) : null) ??
+    (busy.size > 0 ? null : { lane: INTEGRATION, step: serialStep(state, situation) });
+  if (next?.step.kind !== "iterate" || !state.settings.hooks["before-iteration"]) return next;
+  const { iteration, job } = next.step;
+  const hasHookRun = JSON.stringify(job) === JSON.stringify(hookedJobs.get(next.lane));
+  return hasHookRun ? next : { ...next, step: { kind: "before-iteration", iteration, job } };
+}
+
+/** Only settled work is synced. Nobody outside the run hears of work that is waiting for approval. */
+export function canSync({ stale, current, merge, held }: State): boolean {
+  return !stale && !current && !merge && !held;
 }
 
 /**
- * `decide` for a run with lanes: one step that can start now, or null until a busy lane has finished its own. The run
- * ends, waits for a person or iterates on the trunk only when no lane has a task.
+ * The integration lane's step while no other lane has a task. A run without `--parallel` takes all its steps here. A
+ * parallel run comes here to repair, to pass its last gates, to pause and to end.
  */
-export function schedule(state: State, moment: Moment): Turn | null {
-  const { now, busy, pausing } = moment;
-  const lanes = Object.entries(state.lanes).map(([number, lane]) => ({ ...lane, number: Number(number) }));
-  const wishes = lanes.flatMap((lane) =>
-    busy.has(lane.number) ? [] : { lane: lane.number, step: nextStepOf(state, lane.number, lane, now) },
-  );
-  const ending = wishes.flatMap(({ step }): Ending[] => (step.kind === "end" ? [step.ending] : []))[0];
-  const windsDown = pausing || state.halt !== null || ending?.outcome === "agent-error";
+function serialStep(state: State, { now, isPausing, hookedJobs }: Situation): Step {
+  // The hook was told of this job, so the job goes ahead unless the hook has closed its task.
+  const job = hookedJobs.get(INTEGRATION);
+  const step = job && !state.stale && isStillReady(state, job) ? iterate(state, now, job) : decide(state, now);
+  // A paused run on Temporal releases its worker, which may hold edits that only the next baseline will save.
+  const canPause = !state.current && !(state.input.temporal && state.stale);
+  return isPausing && canPause && step.kind !== "end" ? { kind: "pause" } : step;
+}
 
-  for (const { lane, step } of wishes) {
-    const isUnderWay = state.lanes[lane]?.current;
+function isStillReady({ tasks }: State, job: Job): boolean {
+  if (job.kind === "task") return readyTasks(tasks).some(({ id }) => id === job.task);
+  return job.kind !== "pick" || readyTasks(tasks).length > 0;
+}
+
+/** In order of priority: carry on with the lanes' tasks, merge finished work, and hand out another task. */
+function parallelStep(state: State, { now, busy, isPausing }: Situation): ScheduledStep | null {
+  const lanes = Object.entries(state.lanes).map(([number, lane]) => ({ ...lane, number: Number(number) }));
+  const candidates = lanes.flatMap((lane) =>
+    busy.has(lane.number) ? [] : { lane: lane.number, step: taskStep(state, lane.number, lane, now) },
+  );
+  const ending = candidates.flatMap(({ step }): Ending[] => (step.kind === "end" ? [step.ending] : []))[0];
+  const isWindingDown = isPausing || state.halt !== null || ending?.outcome === "agent-error";
+
+  for (const { lane, step } of candidates) {
     if (step.kind === "end") continue;
-    if (isUnderWay || step.kind === "release") return { lane, step };
-    if (pausing) return { lane, step: { kind: "release" } };
-    if (!windsDown && !state.held) return { lane, step };
+    if (state.lanes[lane]?.current || step.kind === "release") return { lane, step };
+    if (isPausing) return { lane, step: { kind: "release" } };
+    if (!isWindingDown && !state.held) return { lane, step };
   }
-  const onTrunk = busy.has(INTEGRATION) ? null : trunkStep(state);
-  if (onTrunk) return { lane: INTEGRATION, step: onTrunk };
+  const integration = busy.has(INTEGRATION) ? null : integrationStep(state);
+  if (integration) return { lane: INTEGRATION, step: integration };
 
   const isSettled = !state.stale && !state.held && !state.question && !state.current && !hasPendingWork(state);
   const free = freeLane(state, busy);
-  const task =
-    isSettled && !windsDown && Math.max(free, lanes.length + 1) <= state.settings.lanes && nextTask(state, now);
+  const hasRoom = Math.max(free, lanes.length + 1) <= state.settings.lanes;
+  const task = isSettled && !isWindingDown && hasRoom && nextTask(state, now);
   if (task) return { lane: free, step: { kind: "assign", task } };
 
   if (busy.size > 0) return null;
-  // Work that is paid for may be queued behind what is held, so a person is asked before a limit ends the run.
-  const resting = lanes.find(({ current }) => !current);
-  if (resting && (!ending || pausing || state.held)) return { lane: resting.number, step: { kind: "release" } };
-  return { lane: INTEGRATION, step: ending ? { kind: "end", ending } : decide(state, now) };
+  // Paid work may be queued behind the work that awaits approval, so a person is asked before a limit ends the run.
+  const idle = lanes.find(({ current }) => !current);
+  if (idle && (!ending || isPausing || state.held)) return { lane: idle.number, step: { kind: "release" } };
+  return ending ? { lane: INTEGRATION, step: { kind: "end", ending } } : null;
 }
 
-function nextStepOf(state: State, number: number, { current, task, ready, interrupted }: Lane, now: number): LaneStep {
-  const seen = inLane(state, number);
-  if (current) return finishIteration(seen, current, now);
-  // After a stop a person may have changed anything, so the task starts again from the tip.
-  const isStillWanted = state.tasks.some((each) => each.id === task && isOpen(each));
-  if (interrupted || !isStillWanted) return { kind: "release" };
-  if (!ready) return { kind: "lay-out" };
-  return seen.stale ? { kind: "survey" } : iterate(seen, now, { kind: "task", task });
+function taskStep(state: State, number: number, { current, task, ready, interrupted }: Lane, now: number): Step {
+  const view = inLane(state, number);
+  if (current) return finishIteration(view, current, now);
+  // After a stop a person may have changed anything, so the task starts again from the integration branch.
+  const isStillOpen = state.tasks.some((each) => each.id === task && isOpen(each));
+  if (interrupted || !isStillOpen) return { kind: "release" };
+  if (!ready) return { kind: "prepare-lane" };
+  return view.stale ? { kind: "baseline" } : iterate(view, now, { kind: "task", task });
 }
 
-function trunkStep(state: State): LaneStep | null {
+function integrationStep(state: State): Step | null {
   if (state.merge) return { kind: "end-merge" };
   if (state.current) return null;
-  if (needsBaseline(state)) return { kind: "survey" };
+  if (needsBaseline(state)) return { kind: "baseline" };
   if (state.held) return state.held.rejection ? { kind: "undo-rejected" } : null;
   const iterations = nextBatch(state).map(({ iteration }) => iteration.number);
   return iterations.length > 0 ? { kind: "merge", iterations } : null;
 }
 
-/** None once a limit is reached. A wait is the lane's to serve. */
+/** Returns null once a limit is reached. A task that must wait is still assigned, and its lane does the waiting. */
 function nextTask(state: State, now: number): string | null {
   const task = chooseTask(state.tasks, tasksUnderWay(state));
   return task && iterate(state, now, { kind: "task", task: task.id }).kind !== "end" ? task.id : null;
 }
 
-/** The lowest number, so that worktrees are used again. */
+/** Returns the lowest free number, so that worktrees are reused. */
 function freeLane({ lanes }: State, busy: ReadonlySet<number>): number {
   let number = 1;
   while (lanes[number] || busy.has(number)) number++;

@@ -1,4 +1,6 @@
 import type { Agent } from "../agents/agent.ts";
+import { endings } from "../core/endings.ts";
+import { MachineError, UsageError } from "../core/errors.ts";
 import type { Ending, Progress } from "../core/events.ts";
 import type { AgentChoice } from "../core/settings.ts";
 import type { Recorder, State } from "../core/state.ts";
@@ -44,3 +46,11 @@ export interface Sync {
 
 /** A stage was broken off because the run is stopping. */
 export class Cancelled extends Error {}
+
+/** The ending of a run in which a step has thrown. An error that is not the machine's or the input's is a bug, and is rethrown. */
+export function endingFor(error: unknown): Ending {
+  if (error instanceof UsageError) return endings.machineError(`${error.message} ${error.fix}`);
+  const cause = MachineError.describe(error);
+  if (cause === null) throw error;
+  return endings.machineError(cause);
+}

@@ -1,15 +1,14 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { createAgent } from "../agents/agents.ts";
 import { endings } from "../core/endings.ts";
 import { MachineError } from "../core/errors.ts";
-import type { Ending, Wait } from "../core/events.ts";
+import type { Ending } from "../core/events.ts";
 import { runTime } from "../core/state.ts";
 import type { Message } from "../store/inbox.ts";
 import { discardMail, unreadMail } from "../store/mailbox.ts";
-import type { Run } from "./context.ts";
 import type { Host, Session } from "./session/session.ts";
 
-const TICK_MS = 100;
+/** How often a local run looks for messages. */
+export const TICK_MS = 100;
 /** Ticks this far apart mean that the machine slept, or the runner was suspended. */
 const SLEEP_GAP_MS = 60_000;
 const LONGEST_STOP_MS = 6000;
@@ -20,17 +19,15 @@ export class Controls {
   readonly #run: Session;
   readonly #cancel: AbortController;
   readonly #hurry: AbortSignal;
-  readonly #ask: Host["ask"];
   readonly #ticker = setInterval(() => this.#tick(), TICK_MS);
   #lastTick = Date.now();
   #stoppingMs = 0;
   pauseAsked = false;
 
-  constructor(run: Session, { cancel, hurry, ask }: Host) {
+  constructor(run: Session, { cancel, hurry }: Host) {
     this.#run = run;
     this.#cancel = cancel;
     this.#hurry = hurry;
-    this.#ask = ask;
     // A message may have come while the run was between two hooks.
     this.#tick();
   }
@@ -40,37 +37,6 @@ export class Controls {
     return this.#cancel.signal.reason ?? null;
   }
 
-  stop(ending: Ending): void {
-    this.#cancel.abort(ending);
-  }
-
-  /** Goes by the wall clock, because a timer stands still while the machine sleeps. */
-  async wait(run: Run, wait: Wait, isNeedless: () => boolean = () => false): Promise<void> {
-    run.record({ type: "wait-started", ...wait });
-    while (Date.now() < wait.until && !isNeedless()) {
-      if (this.stopping || this.pauseAsked || !run.state.wait) return;
-      await sleep(Math.min(TICK_MS, wait.until - Date.now()));
-    }
-    run.record({ type: "wait-ended" });
-  }
-
-  /** Asks at the terminal, or waits for a reply from another. Resolves to false when nobody can be waited for. */
-  async awaitPerson(): Promise<boolean> {
-    const run = this.#run;
-    if (!this.#ask && !run.state.settings.waitForHuman) return false;
-    run.record({ type: "person-awaited" });
-    const over = new AbortController();
-    const asking = this.#ask?.(run, over.signal).then((asked) => {
-      if (asked === "later") over.abort();
-    });
-    asking?.catch(() => over.abort());
-    const isAwaited = (): boolean => run.state.awaitsPerson && !this.stopping && !this.pauseAsked;
-    while (isAwaited() && !over.signal.aborted) await sleep(TICK_MS);
-    over.abort();
-    await asking;
-    return !isAwaited();
-  }
-
   /** A crash between the two steps leaves mail that the journal has, and that counts only once. */
   readMail(): void {
     const run = this.#run;
@@ -78,11 +44,6 @@ export class Controls {
       if (!run.state.mailRead.includes(mail.id)) run.record(mail);
       discardMail(run.folder, mail);
     }
-  }
-
-  async pause(): Promise<void> {
-    this.#run.record({ type: "run-paused" });
-    while (this.#run.state.phase === "paused" && !this.stopping) await sleep(TICK_MS);
   }
 
   close(): void {

@@ -2,10 +2,10 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { defaultSettings } from "../../src/core/default-settings.ts";
 import { apply } from "../../src/core/fold.ts";
-import { inLane, tasksUnderWay } from "../../src/core/lanes.ts";
+import { INTEGRATION, inLane, tasksUnderWay } from "../../src/core/lanes.ts";
 import { entryOf } from "../../src/core/merge-queue.ts";
 import { needsOf } from "../../src/core/needs.ts";
-import { INTEGRATION, schedule } from "../../src/core/schedule.ts";
+import { schedule } from "../../src/core/schedule.ts";
 import { NO_USAGE } from "../../src/core/spend.ts";
 import { chooseTask, mayOverlap } from "../../src/core/task-order.ts";
 import { applyTaskChanges } from "../../src/core/tasks.ts";
@@ -14,6 +14,7 @@ import { parseMarkdown } from "../../src/tasks/markdown/parse.ts";
 
 const AGENT = { label: "model", billing: "", reportsCost: true };
 const FIELDS = { title: "", status: "open", check: null, model: null, testsMayChange: false, humanGate: false };
+const QUIET = { busy: new Set(), isPausing: false, needsSync: false, hookedJobs: new Map(), dueHooks: new Map() };
 const DEEDS = ["done", "done", "done", "done", "part", "breaks", "idle", "blocked", "asks", "fails", "limited"];
 
 const scenario = fc.record({
@@ -73,9 +74,10 @@ function simulate({ graph, isOrdered, lanes, maxIterations, approve, dice }, onE
   // Each does what must be recorded at once, and returns the rest.
   const steps = {
     assign: (lane, { task }) => record({ type: "lane-assigned", lane, task }),
-    "lay-out": (lane) => () => record({ type: "lane-ready", lane, files: state.lanes[lane].base, restored: false }),
+    "prepare-lane": (lane) => () =>
+      record({ type: "lane-ready", lane, files: state.lanes[lane].base, restored: false }),
     release: (lane) => () => record({ type: "lane-released", lane, shelf: null }),
-    survey: (lane) => () => {
+    baseline: (lane) => () => {
       const { files: left, accepted } = lane ? inLane(state, lane) : state;
       const files = left ?? snapshot();
       const surveyed = { files, idlePrint: files.tree, projectChecks: ["test"] };
@@ -174,7 +176,7 @@ function simulate({ graph, isOrdered, lanes, maxIterations, approve, dice }, onE
 
   const busy = new Map();
   for (let turns = 0; turns < 5000; turns++) {
-    const next = schedule(state, { now, busy: new Set(busy.keys()), pausing: false });
+    const next = schedule(state, { ...QUIET, now, busy: new Set(busy.keys()) });
     if (next?.step.kind === "end") return { ending: next.step.ending, state, busy };
     if (next) {
       expect(busy.has(next.lane)).toBe(false);
@@ -190,9 +192,7 @@ function simulate({ graph, isOrdered, lanes, maxIterations, approve, dice }, onE
       rest();
     }
   }
-  throw new Error(
-    `The run did not end, and would next do ${JSON.stringify(schedule(state, { now, busy: new Set() }))}`,
-  );
+  throw new Error(`The run did not end, and would next do ${JSON.stringify(schedule(state, { ...QUIET, now }))}`);
 }
 
 test("over random graphs and failures: never a task before its dependencies, never two lanes on one, and always an end", () => {

@@ -101,7 +101,7 @@ export function simulate({ tasks, failsOn, gates, onFail, pick, turns }, onEnd =
   let turn = null;
   let crashIn = -1;
   const steps = {
-    survey() {
+    baseline() {
       const files = snapshot();
       const checks = run(
         gatingChecks(state.projectChecks.length > 0 ? state.projectChecks : world.checks, state.tasks),

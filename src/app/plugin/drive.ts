@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Step } from "../../core/decide.ts";
 import { endings } from "../../core/endings.ts";
 import { required } from "../../core/state.ts";
-import type { Controls } from "../../engine/controls.ts";
+import type { LaneStep, WorkStep } from "../../core/step.ts";
+import { LocalDriver } from "../../engine/local-driver.ts";
 import { drive } from "../../engine/session/launch.ts";
 import type { Session } from "../../engine/session/session.ts";
 import { type Prepared, prepare } from "../../engine/steps/prepare.ts";
@@ -17,42 +17,52 @@ import type { Ticket } from "./ticket.ts";
 const DEFAULT_BLOCK_CAP = 8;
 const USE_A_TOOL = "Use a tool in this iteration, or Claude Code will end the loop.\n";
 
-/**
- * The ordinary loop, up to the point at which it would call the agent. Resolves to Claude's next prompt, or to null
- * once the run has ended or paused.
- */
-export async function driveToPrompt(
-  hook: Hook,
-  run: Session,
-  carried: Pick<Ticket, "offsets" | "blocks">,
-): Promise<string | null> {
-  const { host, event, tickets } = hook;
-  const { runId, input } = run.state;
-  // Claude Code overrides a hook that turns back more stops than this with no tool call between, and tells it nothing.
-  const cap = Number.parseInt(host.env.CLAUDE_CODE_STOP_HOOK_BLOCK_CAP ?? `${DEFAULT_BLOCK_CAP}`, 10);
+type Carried = Pick<Ticket, "offsets" | "blocks">;
 
-  const leave = async (step: Step, controls: Controls): Promise<{ prompt: string | null } | null> => {
-    if (controls.pauseAsked && !run.state.current) {
-      run.record({ type: "run-paused" });
-      return { prompt: null };
-    }
-    if (step.kind !== "iterate") return null;
-    if (cap > 0 && carried.blocks > cap) {
-      host.cancel.abort(endings.blockCap(cap));
-      return null;
-    }
-    const prepared = await prepare(run, step);
-    await run.sync.show(run);
-    tickets.write({ ...carried, root: input.root, runId, promptId: event.prompt_id });
-    // It came too late for this hook, so it is left for the next.
-    if (controls.pauseAsked)
-      send(run.folder, required(liveHolder(projectFolder(ralphHome(host.env), input.root)), "lock"), { kind: "pause" });
-    return { prompt: fitted(prepared, cap > 0 && carried.blocks === cap ? USE_A_TOOL : "") };
-  };
-
+/** Runs the loop until it would call the agent. Resolves to Claude's next prompt, or to null if the run ends or pauses. */
+export async function driveToPrompt(hook: Hook, session: Session, carried: Carried): Promise<string | null> {
   tether(hook);
-  const reached = await drive(host, run, leave);
-  return "outcome" in reached ? null : reached.prompt;
+  const driver = new StopHookDriver(hook, session, carried);
+  return (await drive(driver)) ? null : driver.prompt;
+}
+
+/** The Claude Code session is the agent, so this driver leaves the loop once it has a prompt. The next hook goes on. */
+class StopHookDriver extends LocalDriver {
+  prompt: string | null = null;
+  readonly #hook: Hook;
+  readonly #carried: Carried;
+
+  constructor(hook: Hook, session: Session, carried: Carried) {
+    super(hook.host, session);
+    this.#hook = hook;
+    this.#carried = carried;
+  }
+
+  override get isLeaving(): boolean {
+    return super.isLeaving || this.prompt !== null || this.state.phase === "paused";
+  }
+
+  override async perform(lane: number, step: WorkStep | LaneStep): Promise<boolean> {
+    if (step.kind !== "iterate") return super.perform(lane, step);
+    const { host, event, tickets } = this.#hook;
+    const { blocks } = this.#carried;
+    const { runId, input } = this.state;
+    // Claude Code silently overrides a hook that blocks more stops than this with no tool call between them.
+    const cap = Number.parseInt(host.env.CLAUDE_CODE_STOP_HOOK_BLOCK_CAP ?? `${DEFAULT_BLOCK_CAP}`, 10);
+    if (cap > 0 && blocks > cap) {
+      host.cancel.abort(endings.blockCap(cap));
+      return false;
+    }
+    const prepared = await prepare(this.session, step);
+    tickets.write({ ...this.#carried, root: input.root, runId, promptId: event.prompt_id });
+    // A request to pause that came while the prompt was written is left for the next hook.
+    if (this.isPausing) {
+      const holder = required(liveHolder(projectFolder(ralphHome(host.env), input.root)), "lock");
+      send(this.session.folder, holder, { kind: "pause" });
+    }
+    this.prompt = fitted(prepared, cap > 0 && blocks === cap ? USE_A_TOOL : "");
+    return true;
+  }
 }
 
 /** A prompt that a hook cannot carry goes in a file, whole. */

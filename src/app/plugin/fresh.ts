@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { refuseUnfitAgents } from "../../agents/agents.ts";
 import { MachineError } from "../../core/errors.ts";
-import { clearTheWay, drive, refuseHeldWork, withNewRun } from "../../engine/session/launch.ts";
+import { clearTheWay, refuseHeldWork, runToEnd, withNewRun } from "../../engine/session/launch.ts";
 import { type Request, setUp } from "../../engine/session/setup.ts";
 import { describeTracker } from "../../services/trackers.ts";
 import { retryUntil } from "../../system/http/http.ts";
@@ -49,7 +49,7 @@ export async function runFresh(hook: Hook, request: Request, answerEarly: (answe
     };
     const opening = [...banner(`Ralph, run ${run.state.runId}`, overview), ...officialPluginWarnings(request.cwd, env)];
     if (!hook.headless) answerEarly(answers.reply([...opening, IN_THE_BACKGROUND]));
-    const ending = await drive(host, run);
+    const ending = await runToEnd(host, run);
     return answers.reply([...opening, "", ...summary(run.state, ending)]);
   });
 }

@@ -1,7 +1,7 @@
 // What the workflow, its workers and the command say to each other. A run in flight depends on every name here.
 import type { Ending, Fact, JournalEvent } from "../../core/events.ts";
-import type { LaneStep } from "../../core/schedule.ts";
 import type { State } from "../../core/state.ts";
+import type { WorkStep } from "../../core/step.ts";
 
 export const WORKFLOW = "ralphRun";
 
@@ -45,32 +45,8 @@ export interface LeaseRequest {
   heartbeatMs: number;
 }
 
-type Stage = Exclude<LaneStep, { kind: "assign" | "release" | "wait" | "await-person" | "end" | "survey" }>;
-
-/** Each kind is an activity, on the queue of the worker that is visiting. */
-export type WorkerStep =
-  | Stage
-  | { kind: "survey"; reopens?: boolean }
-  | { kind: "before-iteration"; step: Extract<Stage, { kind: "iterate" }> }
-  | { kind: "after-run"; ending: Ending }
-  /** Moves the remote's branch to the accepted tip, after taking in a person's commits unless the run `isStopping`. */
-  | { kind: "publish"; isStopping: boolean };
-
-export const WORKER_STEPS = [
-  "survey",
-  "lay-out",
-  "before-iteration",
-  "iterate",
-  "assess",
-  "gate",
-  "land",
-  "abandon",
-  "merge",
-  "end-merge",
-  "undo-rejected",
-  "publish",
-  "after-run",
-] as const satisfies WorkerStep["kind"][];
+/** Each kind of step is an activity, on the queue of the worker that holds the lease. For `reopens`, see `Start`. */
+export type WorkerStep = WorkStep & { reopens?: boolean };
 
 export interface StepRequest {
   visit: string;
@@ -93,6 +69,8 @@ export interface FactBatch {
 export interface Outcome extends FactBatch {
   /** The run cannot go on. */
   ending: Ending | null;
+  /** What the step's function resolved to. */
+  result: Ending | null;
   /** The worker can do no more in this visit. */
   isLast: boolean;
 }

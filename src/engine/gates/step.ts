@@ -1,4 +1,4 @@
-import type { Step } from "../../core/decide.ts";
+import type { Step } from "../../core/step.ts";
 import type { Run } from "../context.ts";
 import { checkCommit } from "./check-commit.ts";
 import { checkHidden } from "./check-hidden.ts";

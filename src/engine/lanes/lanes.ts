@@ -1,13 +1,14 @@
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Snapshot } from "../../core/events.ts";
-import { inLane } from "../../core/lanes.ts";
+import { addedTasks, inLane } from "../../core/lanes.ts";
 import { runBranch } from "../../core/run-branch.ts";
 import { required } from "../../core/state.ts";
 import { readyTasks } from "../../core/tasks.ts";
 import { some } from "../../core/text.ts";
 import { ROUTINE } from "../../system/git/keeper.ts";
 import { LaneGit } from "../../system/git/lane-repository.ts";
+import { replaceFile } from "../../system/git/replace-file.ts";
 import { isWorktree, removeWorktree } from "../../system/git/worktrees.ts";
 import { laneFolder, worktreeOf } from "../../system/home.ts";
 import { Mirror } from "../../tasks/trackers/mirror.ts";
@@ -19,6 +20,7 @@ import { keepWorktreeFiles, onlyCopiesIn } from "../session/worktree-files.ts";
 import { ISSUES_MIRROR, LIST_BACKUP } from "../task-list.ts";
 import { describeLeftOut } from "../work/users-work.ts";
 import { allOf } from "./all-of.ts";
+import { listFile } from "./stack.ts";
 
 /** The lanes' worktrees. Each is made when it is first needed, and then serves task after task. */
 export class Lanes {
@@ -89,6 +91,14 @@ export class Lanes {
     await run.snapshots.open(null);
     if (isNew && seen.current) await checkOut(run, files);
     return run;
+  }
+
+  /** Saves the text of the tasks that a lane's agent added. The lane may have another task by the time they are merged. */
+  async keepAddedTasks(run: Run): Promise<void> {
+    const { lane, lanes, current } = run.state;
+    const own = lane === null ? null : lanes[lane];
+    if (current && own && addedTasks(own).length > 0)
+      replaceFile(listFile(run, current.number), (await run.taskList.read()).backup);
   }
 
   /** Call it before a lane begins a task. */

@@ -6,16 +6,16 @@ import { apply } from "../../core/fold.ts";
 import { reopensBlocked } from "../../core/hand-over.ts";
 import { hasWorktree } from "../../core/run-branch.ts";
 import type { Settings } from "../../core/settings.ts";
-import { isVerified, type State } from "../../core/state.ts";
+import { isVerified, required, type State } from "../../core/state.ts";
 import { keepSecrets } from "../../services/notify/secrets.ts";
 import { ownTokens } from "../../services/tokens.ts";
 import { type StoredRun, tryLoadRun } from "../../store/runs.ts";
 import { lastHomeOf, refuseBusyWorkTree } from "../../store/work-tree-lock.ts";
 import { Git } from "../../system/git/git.ts";
 import { listRuns, newRunId, projectFolder, ralphHome } from "../../system/home.ts";
-import { Controls } from "../controls.ts";
-import { closeLanes, driveLanes } from "../lanes/drive.ts";
-import { endingFor, type Leave, loop } from "../loop.ts";
+import { endingFor } from "../context.ts";
+import { LocalDriver } from "../local-driver.ts";
+import { closeOpenWork } from "../steps/close.ts";
 import { afterRun } from "../steps/hooks.ts";
 import { reopenBlocked } from "../steps/reopen.ts";
 import { warnOfUsersFiles } from "../work/users-copies.ts";
@@ -28,12 +28,12 @@ type Work<T> = (session: Session) => Promise<T>;
 type Resumed = RunAddress & { retry?: boolean };
 
 export function startRun(host: Host, setup: Setup): Promise<Ending> {
-  return withNewRun(host, setup, (session) => drive(host, session));
+  return withNewRun(host, setup, (session) => runToEnd(host, session));
 }
 
 export function resumeRun(host: Host, address: Resumed, settings: Settings): Promise<Ending> {
   const agent = createAgent(settings, host.env).info;
-  return withResumedRun(host, { ...address, settings, agent }, (session) => drive(host, session));
+  return withResumedRun(host, { ...address, settings, agent }, (session) => runToEnd(host, session));
 }
 
 export async function withNewRun<T>(
@@ -98,7 +98,7 @@ export function withResumedRun<T>(
 /** Ends a run that has no runner: it has died, or the run is in Claude Code, between two hooks. */
 export async function endDeadRun(host: Host, address: RunAddress): Promise<void> {
   await withSession(host, { ...address, takesOver: true }, async (session) => {
-    await closeLanes(session);
+    await closeOpenWork(session);
     if (session.state.phase !== "ended")
       await finish(host, session, await session.sync.close(session, endings.cancelled("ralph cancel")));
   });
@@ -129,7 +129,7 @@ async function closeLastRun(host: Host, root: string, resuming?: string): Promis
   const untold = (input.tracker || input.parallel) && !ending;
   if (!current && phase !== "interrupted" && !untold) return last;
   await withSession({ ...host, onEvent() {} }, { root, runId: last.state.runId }, async (session) => {
-    await closeLanes(session);
+    await closeOpenWork(session);
     await session.sync.deliver(session);
   });
   return lastRun(host, root);
@@ -147,19 +147,16 @@ export function refuseHeldWork(last: State | null): void {
   );
 }
 
-/** Loops, and records the ending, unless the driver leaves before there is one. */
-export async function drive<Away extends object = never>(
-  host: Host,
-  session: Session,
-  leave?: Leave<Away>,
-): Promise<Ending | NoInfer<Away>> {
-  const controls = new Controls(session, host);
+export async function runToEnd(host: Host, session: Session): Promise<Ending> {
+  return required(await drive(new LocalDriver(host, session)), "ending");
+}
+
+/** Runs the loop and records the ending. Resolves to null if the driver leaves before the run has ended. */
+export async function drive(driver: LocalDriver): Promise<Ending | null> {
+  const { host, session, controls } = driver;
   try {
-    const reached = await (session.state.input.parallel
-      ? driveLanes(session, controls)
-      : loop(session, controls, leave));
-    if (!("outcome" in reached)) return reached;
-    return await finish(host, session, await session.sync.close(session, reached as Ending).catch(endingFor));
+    const reached = await driver.run();
+    return reached && (await finish(host, session, await session.sync.close(session, reached).catch(endingFor)));
   } finally {
     controls.close();
   }

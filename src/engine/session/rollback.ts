@@ -9,7 +9,7 @@ import { moveBack } from "../../system/git/obstacles.ts";
 import { refs } from "../../system/git/refs.ts";
 import type { Snapshots } from "../../system/git/snapshots.ts";
 import { dropUntrackedSecrets } from "../../system/git/untracked-secrets.ts";
-import { closeLanes } from "../lanes/drive.ts";
+import { closeOpenWork } from "../steps/close.ts";
 import { commitMessage } from "../work/committing.ts";
 import { awaitGitLocks } from "../work/git-locks.ts";
 import { marksCommits } from "../work/marks-commits.ts";
@@ -32,7 +32,7 @@ export interface RolledBack {
 export async function rollBack(run: Session, to: number | "undo"): Promise<RolledBack> {
   const { snapshots, taskList } = run;
   const { git, special } = snapshots;
-  await closeLanes(run);
+  await closeOpenWork(run);
   await awaitGitLocks(run);
   const { events } = readJournal(run.folder);
   const { files: target, state: then, end } = pointOf(events, to);

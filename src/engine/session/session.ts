@@ -1,6 +1,6 @@
 import type { Conversation, EventOf, Fact, Progress, RunEvent } from "../../core/events.ts";
+import { INTEGRATION } from "../../core/lanes.ts";
 import { hasWorktree } from "../../core/run-branch.ts";
-import { INTEGRATION } from "../../core/schedule.ts";
 import type { Settings } from "../../core/settings.ts";
 import type { State } from "../../core/state.ts";
 import { Notifier } from "../../services/notify/notifier.ts";

@@ -1,13 +1,14 @@
 // The user's own commands. They run between iterations, so what they write is never the agent's, and a survey checks it.
 
 import { join } from "node:path";
-import type { Step } from "../../core/decide.ts";
 import { MachineError } from "../../core/errors.ts";
 import type { Ending, Job, Snapshot } from "../../core/events.ts";
 import { assignedTask } from "../../core/jobs.ts";
+import { laneState } from "../../core/lanes.ts";
 import type { HookName } from "../../core/settings.ts";
-import { type Iteration, isVerified, type Recorder, required, type State, spent } from "../../core/state.ts";
-import { countTasks, readyTasks, type Task } from "../../core/tasks.ts";
+import { isVerified, type Recorder, required, type State, spent } from "../../core/state.ts";
+import type { StepOf } from "../../core/step.ts";
+import { countTasks, type Task } from "../../core/tasks.ts";
 import { sentence } from "../../core/text.ts";
 import { runWithEvent } from "../../services/notify/command.ts";
 import type { Change } from "../../system/git/git.ts";
@@ -18,40 +19,28 @@ import { ALLOW_WRITE, refusedWriteIn } from "../session/confined-checks.ts";
 import { clearOwnLocks } from "../work/git-locks.ts";
 import { takeBaseline } from "./baseline.ts";
 
-/** Resolves to whether the step still stands: the run may be stopping, or the hook may have closed the task. */
-export async function beforeIteration(run: Run, { iteration, job }: Step & { kind: "iterate" }): Promise<boolean> {
-  if (!run.state.settings.hooks["before-iteration"]) return true;
+export async function beforeIteration(run: Run, { iteration, job }: StepOf<"before-iteration">): Promise<void> {
   const failure = await runHook(run, "before-iteration", { iteration, task: taskOf(run.state, job) });
   await noteEdits(run, "before-iteration");
-  if (failure?.isCancelled) return false;
-  if (failure) throw new MachineError(failure.text);
-  try {
-    await takeBaseline(run);
-  } catch (error) {
-    if (error instanceof Cancelled) return false;
-    throw error;
-  }
-  const ready = readyTasks(run.state.tasks);
-  if (job.kind === "task") return ready.some(({ id }) => id === job.task);
-  return job.kind !== "pick" || ready.length > 0;
+  if (failure) throw failure.isCancelled ? new Cancelled() : new MachineError(failure.text);
+  await takeBaseline(run);
 }
 
-/** Does nothing unless the last step has closed the iteration that was `current` before it. A lane gives its `trunk`. */
-export async function afterIteration(run: Run, current: Iteration | null, trunk: Recorder = run): Promise<void> {
-  const { lane, settings } = run.state;
-  // A lane is gone from the state once its work is queued, and what is then written in its worktree is no part of that.
-  const own = lane === null ? trunk.state : trunk.state.lanes[lane];
-  if (!settings.hooks["after-iteration"] || !current || own?.current) return;
-  const verdict = current.assessment?.verdict;
+export async function afterIteration(
+  run: Run,
+  { iteration, job, verdict }: StepOf<"after-iteration">,
+  { lane, whole }: { lane: number; whole: Recorder },
+): Promise<void> {
   const failure = await runHook(run, "after-iteration", {
-    iteration: current.number,
-    task: taskOf(run.state, current.job),
+    iteration,
+    task: taskOf(run.state, job),
     result: !verdict ? "unfinished" : verdict.block ? "blocked" : verdict.refusals.length > 0 ? "refused" : "accepted",
     closed: verdict?.closed.map(({ task }) => task) ?? [],
     refusals: verdict?.refusals.map(({ reason }) => reason) ?? [],
   });
-  if (own) await noteEdits(run, "after-iteration");
-  if (failure && !failure.isCancelled) trunk.record({ type: "notice", text: failure.text, lasting: true });
+  // A lane leaves the state once its work is queued. What the hook then writes in its worktree is no part of that work.
+  if (laneState(whole.state, lane)) await noteEdits(run, "after-iteration");
+  if (failure && !failure.isCancelled) whole.record({ type: "notice", text: failure.text, lasting: true });
 }
 
 /** For a run whose ending is on record, which nothing here can change. */

@@ -1,12 +1,12 @@
 import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Step } from "../../core/decide.ts";
 import type { Job } from "../../core/events.ts";
 import { iterationStarted } from "../../core/iteration-start.ts";
 import { assignedTask, eligibleTasks } from "../../core/jobs.ts";
 import { commandOf } from "../../core/measures.ts";
 import { gatingChecks, type State } from "../../core/state.ts";
 import { notesFor } from "../../core/steering.ts";
+import type { StepOf } from "../../core/step.ts";
 import { type Changes, describeChanges } from "../../system/git/changes.ts";
 import type { Run } from "../context.ts";
 import { copyProtected } from "../gates/protection.ts";
@@ -24,7 +24,7 @@ export interface Prepared {
 }
 
 /** Stage 1: writes the prompt, starts the iteration and marks its task. */
-export async function prepare(run: Run, step: Extract<Step, { kind: "iterate" }>): Promise<Prepared> {
+export async function prepare(run: Run, step: StepOf<"iterate">): Promise<Prepared> {
   const { iteration, job, agent } = step;
   const { tasks: listed, guide } = await run.taskList.read();
   const usersPaths = (await usersWork(run)).map(({ path }) => path);
@@ -63,6 +63,8 @@ export async function prepare(run: Run, step: Extract<Step, { kind: "iterate" }>
   writeFileSync(join(run.folder, started.folder, "prompt.md"), prompt);
   run.record(started);
   if (task) await run.taskList.markSome("in-progress", ({ id }) => id === task.id);
+  // The tasks in the lanes of a parallel run are shown by the `sync` step.
+  if (state.lane === null) await run.sync.show(run);
   return { prompt, checks, readable };
 }
 

@@ -3,8 +3,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ApplicationFailure, activityInfo, heartbeat } from "@temporalio/activity";
 import { ActivityCancelledError } from "@temporalio/client";
 import { required } from "../../../core/state.ts";
+import { STEPS } from "../../../engine/steps/steps.ts";
 import { History } from "../history.ts";
-import { type LeaseRequest, type Outcome, type StepRequest, WORKER_STEPS, workflowId } from "../protocol.ts";
+import { type LeaseRequest, type Outcome, type StepRequest, workflowId } from "../protocol.ts";
 import { isNotFound } from "../server.ts";
 import { Replica } from "./replica.ts";
 import { WorkerSession, type WorkerSessionOptions } from "./session.ts";
@@ -44,7 +45,7 @@ export class Activities {
   /** For the worker's own. */
   get own(): object {
     return {
-      ...Object.fromEntries(WORKER_STEPS.map((kind) => [kind, (order: StepRequest) => this.#obey(order)])),
+      ...Object.fromEntries(Object.keys(STEPS).map((kind) => [kind, (order: StepRequest) => this.#obey(order)])),
       interrupt: async ({ visit }: LeaseRequest) => this.#guests.get(visit)?.guest.interrupt(),
       leave: async ({ visit }: LeaseRequest) => this.#guests.get(visit)?.ended.abort("dismissed"),
     };

@@ -1,7 +1,6 @@
 import type { Fact } from "../../../core/events.ts";
 import { apply } from "../../../core/fold.ts";
-import { inLane } from "../../../core/lanes.ts";
-import { INTEGRATION } from "../../../core/schedule.ts";
+import { INTEGRATION, inLane } from "../../../core/lanes.ts";
 import { costLimit, type Usage } from "../../../core/spend.ts";
 import { type Recorder, type State, spentSoFar } from "../../../core/state.ts";
 import { abridged } from "./abridge.ts";

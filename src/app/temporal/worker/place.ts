@@ -1,7 +1,7 @@
 import { refuseUnfitAgents } from "../../../agents/agents.ts";
 import type { Snapshot } from "../../../core/events.ts";
+import { INTEGRATION } from "../../../core/lanes.ts";
 import { runBranch } from "../../../core/run-branch.ts";
-import { INTEGRATION } from "../../../core/schedule.ts";
 import { type Recorder, required, type State } from "../../../core/state.ts";
 import type { Run, Sync } from "../../../engine/context.ts";
 import { install } from "../../../engine/session/install.ts";
@@ -20,17 +20,20 @@ import { unpackLogs } from "../logs.ts";
 import type { Clone } from "./clone.ts";
 import { tryOnWorker } from "./confining.ts";
 import type { GitTransfer } from "./git-transfer.ts";
+import { publish } from "./publish.ts";
 import { recallList } from "./task-list.ts";
 import { lacksUnacceptedWork } from "./unaccepted.ts";
 
-/** There is no tracker, and the branch has an errand of its own. */
-const NO_OUTSIDE: Sync = {
-  note() {},
-  async exchange() {},
-  async show() {},
-  close: async (_, ending) => ending,
-  rollBack: async () => [],
-};
+/** A run on Temporal has no tracker, so it syncs only its branch on the remote. */
+function branchSync(courier: GitTransfer): Sync {
+  return {
+    note() {},
+    exchange: (run) => publish(run, courier, false),
+    async show() {},
+    close: (run, ending) => publish(run, courier, true).then(() => ending),
+    rollBack: async () => [],
+  };
+}
 
 interface Furnishings {
   clone: Clone;
@@ -88,7 +91,7 @@ export async function openPlace({
       users: new Git(git.root, markEnvironment({ ...env, PATH }, mark)),
       mark,
       stop,
-      sync: NO_OUTSIDE,
+      sync: branchSync(courier),
       sandboxFor: (place) => openSandbox({ ...request, place }),
     },
     Object.assign(recorder, {

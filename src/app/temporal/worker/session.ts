@@ -2,8 +2,7 @@ import { endings } from "../../../core/endings.ts";
 import { MachineError } from "../../../core/errors.ts";
 import type { Ending, Fact } from "../../../core/events.ts";
 import { required, type State } from "../../../core/state.ts";
-import { Cancelled, type Run } from "../../../engine/context.ts";
-import { endingFor } from "../../../engine/loop.ts";
+import { Cancelled, endingFor, type Run } from "../../../engine/context.ts";
 import { markEnvironment } from "../../../system/process/marks.ts";
 import { ShutdownGrace } from "../../../system/process/shutdown-grace.ts";
 import { movedTo } from "../paths.ts";
@@ -86,10 +85,11 @@ export class WorkerSession {
     const { visit, ticket } = order;
     let draft: Draft | undefined;
     let ending: Ending | null = null;
+    let result: Ending | null = null;
     this.#isInOrder = false;
     try {
       draft = this.#begin(order, await this.#lodging.replica.at(order.at, this.gone));
-      ending = await this.#work(order, draft);
+      ({ ending, result } = await this.#work(order, draft));
       this.#isInOrder = ending === null;
     } catch (error) {
       draft?.withdraw();
@@ -98,7 +98,7 @@ export class WorkerSession {
     await draft?.settled();
     const from = draft?.sent ?? 0;
     const isLast = this.#isEvicted || this.gone.aborted || !this.#place?.run;
-    return { visit, ticket, from, facts: draft?.facts.slice(from) ?? [], ending, isLast };
+    return { visit, ticket, from, facts: draft?.facts.slice(from) ?? [], ending, result, isLast };
   }
 
   #begin({ visit, ticket, lane }: StepRequest, state: State): Draft {
@@ -116,16 +116,20 @@ export class WorkerSession {
   }
 
   /** A stage that fails has still done what its facts say, so those are delivered too. */
-  async #work({ lane, errand }: StepRequest, draft: Draft): Promise<Ending | null> {
+  async #work({ lane, errand }: StepRequest, draft: Draft): Promise<Pick<Outcome, "ending" | "result">> {
     const place = required(this.#place, "clone");
-    const [before, since, stop] = [draft.state, Date.now() - CLOCK_SLACK_MS, this.#stop.signal];
+    const [before, since] = [draft.state, Date.now() - CLOCK_SLACK_MS];
     if (errand.kind === "iterate") this.#lodging.say(`Run ${before.runId}: iteration ${errand.iteration}`);
     place.run ??= await this.#open();
     const { run, courier } = place;
-    const means = { run, courier, whole: draft.whole, lastChance: this.#lastChance, stop };
-    const ending = await runWorkerStep(errand, means).then(
-      () => null,
-      (error) => this.#endingFor(error),
+    const outcome = await runWorkerStep(
+      run,
+      errand,
+      { lane, whole: draft.whole, grace: this.#lastChance },
+      courier,
+    ).then(
+      (result) => ({ ending: null, result }),
+      (error) => ({ ending: this.#endingFor(error), result: null }),
     );
     // From here on, a failure leaves the clone ahead of the run.
     place.run = null;
@@ -141,7 +145,7 @@ export class WorkerSession {
       throw error instanceof MachineError ? new MachineError(`${error.message} ${kept}`) : error;
     });
     place.run = run;
-    return ending;
+    return outcome;
   }
 
   #open(): Promise<Run> {

@@ -5,7 +5,6 @@ import {
   rootCause,
   scheduleActivity,
 } from "@temporalio/workflow";
-import type { Ending } from "../../../core/events.ts";
 import type { FactBatch, LeaseRequest, Outcome, Signals, StepRequest, WorkerStep } from "../protocol.ts";
 import type { WorkflowJournal } from "./journal.ts";
 
@@ -23,33 +22,33 @@ export class Lease {
   /** Why it ended, once it has. Nothing that its worker says counts after that. */
   end: string | null = null;
   readonly invitation: LeaseRequest;
-  readonly #ledger: WorkflowJournal;
+  readonly #journal: WorkflowJournal;
   readonly #scope = new CancellationScope();
   #order = { ticket: 0, recorded: 0 };
 
-  constructor(invitation: LeaseRequest, queue: string, ledger: WorkflowJournal) {
+  constructor(invitation: LeaseRequest, queue: string, journal: WorkflowJournal) {
     this.invitation = invitation;
-    this.#ledger = ledger;
+    this.#journal = journal;
     this.#call("visit", invitation, { taskQueue: queue, retry: { maximumAttempts: 1 } }).then(
       () => this.drop("it shut down"),
       (error) => this.drop(rootCause(error) ?? "it failed"),
     );
   }
 
-  get isHere(): boolean {
+  get isActive(): boolean {
     return this.host !== null && this.end === null;
   }
 
   /** Has the errand done, and records its facts. Resolves to an ending if it cannot be. */
-  async perform(lane: number, errand: WorkerStep, at = this.#ledger.length): Promise<Ending | null> {
+  async perform(lane: number, errand: WorkerStep, at = this.#journal.length): Promise<Outcome | null> {
     this.#order = { ticket: this.#order.ticket + 1, recorded: 0 };
-    this.#ledger.flush();
+    this.#journal.flush();
     const order: StepRequest = { visit: this.invitation.visit, ticket: this.#order.ticket, lane, at, errand };
     const outcome = await this.#ask<Outcome>(errand.kind, order);
     if (!outcome || this.end !== null) return null;
     this.take(outcome);
     if (outcome.isLast) this.drop("it was stopped, or cannot serve this run");
-    return outcome.ending;
+    return outcome;
   }
 
   take({ ticket, from, facts }: FactBatch): void {
@@ -57,18 +56,18 @@ export class Lease {
     if (this.end !== null || ticket !== order.ticket) return;
     for (const fact of facts.slice(order.recorded - from)) {
       order.recorded++;
-      this.#ledger.record(fact);
+      this.#journal.record(fact);
     }
   }
 
   /** Ends the agent or the check that is running. The errand then reports as usual. */
   interrupt(): void {
-    if (this.isHere) void this.#ask("interrupt", { visit: this.invitation.visit });
+    if (this.isActive) void this.#ask("interrupt", { visit: this.invitation.visit });
   }
 
   /** Frees the worker's slot at once. A cancellation would reach it only with its next heartbeat. */
   async dismiss(): Promise<void> {
-    if (this.isHere) await this.#ask("leave", { visit: this.invitation.visit });
+    if (this.isActive) await this.#ask("leave", { visit: this.invitation.visit });
     this.drop("it was dismissed");
   }
 

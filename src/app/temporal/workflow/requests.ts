@@ -12,22 +12,27 @@ export class Requests {
   stopping: Ending | null = null;
   pauseAsked: boolean;
   hasPerson: boolean;
-  readonly #ledger: WorkflowJournal;
+  readonly #journal: WorkflowJournal;
 
-  constructor({ pauseAsked, hasPerson }: Start, ledger: WorkflowJournal, fleet: WorkerPool, root: CancellationScope) {
+  constructor(
+    { pauseAsked, hasPerson }: Start,
+    journal: WorkflowJournal,
+    workers: WorkerPool,
+    root: CancellationScope,
+  ) {
     this.pauseAsked = pauseAsked;
     this.hasPerson = hasPerson;
-    this.#ledger = ledger;
+    this.#journal = journal;
     on("command", (command) => this.#obey(command));
-    on("facts", (dispatch) => fleet.find(dispatch.visit)?.take(dispatch));
-    on("arrived", (host) => Object.assign(fleet.find(host.visit) ?? {}, { host }));
-    on("draining", ({ visit }) => Object.assign(fleet.find(visit) ?? {}, { isDraining: true }));
+    on("facts", (dispatch) => workers.find(dispatch.visit)?.take(dispatch));
+    on("arrived", (host) => Object.assign(workers.find(host.visit) ?? {}, { host }));
+    on("draining", ({ visit }) => Object.assign(workers.find(visit) ?? {}, { isDraining: true }));
     root.cancelRequested.catch(() => this.stop(endings.cancelled("a cancellation in Temporal")));
     void CancellationScope.nonCancellable(() => this.#watchClock());
   }
 
   /** It changes with each request that leaves no event. */
-  get print(): string {
+  get fingerprint(): string {
     return `${+!this.stopping}${+this.pauseAsked}${+this.hasPerson}`;
   }
 
@@ -36,24 +41,24 @@ export class Requests {
   }
 
   #obey(command: Signals["command"]): void {
-    const { state } = this.#ledger;
+    const { state } = this.#journal;
     if (command.kind === "cancel") this.stop(command.ending);
     else if (command.kind === "later") this.hasPerson = false;
     else if (command.kind !== "record") this.pauseAsked = true;
     // What comes too late stays in the sender's mailbox, for `resume`.
     else if (!state.ending && !("id" in command.fact && state.mailRead.includes(command.fact.id))) {
       if (command.fact.type === "run-resumed") this.pauseAsked = false;
-      this.#ledger.record(command.fact);
+      this.#journal.record(command.fact);
     }
   }
 
   async #watchClock(): Promise<void> {
     const limit = (): number => {
-      const { phase, awaitsPerson, settings } = this.#ledger.state;
+      const { phase, awaitsPerson, settings } = this.#journal.state;
       return phase === "running" && !awaitsPerson ? settings.maxTimeMs : 0;
     };
     while (!this.stopping) {
-      const [limitMs, usedMs] = [limit(), runTime(this.#ledger.state, Date.now())];
+      const [limitMs, usedMs] = [limit(), runTime(this.#journal.state, Date.now())];
       const hasChanged = (): boolean => limit() !== limitMs;
       if (limitMs === 0) await condition(hasChanged);
       else if (usedMs < limitMs) await condition(hasChanged, limitMs - usedMs);

@@ -1,5 +1,5 @@
 import { condition, workflowInfo } from "@temporalio/workflow";
-import { INTEGRATION } from "../../../core/schedule.ts";
+import { INTEGRATION } from "../../../core/lanes.ts";
 import { required } from "../../../core/state.ts";
 import { oneLine } from "../../../core/text.ts";
 import { queuesOf } from "../protocol.ts";
@@ -11,14 +11,14 @@ const PATIENCE_MS = 10_000;
 /** The workers that a run has, or has asked for. Temporal chooses them. */
 export class WorkerPool {
   /** The visits that serve a lane or the trunk. The others are idle, or have yet to arrive. */
-  readonly seats = new Map<number, Lease>();
+  readonly assigned = new Map<number, Lease>();
   readonly #visits = new Map<string, Lease>();
   readonly #leaving = new Set<Promise<void>>();
-  readonly #ledger: WorkflowJournal;
+  readonly #journal: WorkflowJournal;
   #invited = 0;
 
-  constructor(ledger: WorkflowJournal) {
-    this.#ledger = ledger;
+  constructor(journal: WorkflowJournal) {
+    this.#journal = journal;
   }
 
   get all(): Lease[] {
@@ -26,7 +26,7 @@ export class WorkerPool {
   }
 
   /** It changes whenever a worker comes, goes or begins to. */
-  get print(): string {
+  get fingerprint(): string {
     return this.all.map(({ host, end, isDraining }) => `${+!host}${+!end}${+isDraining}`).join();
   }
 
@@ -35,12 +35,12 @@ export class WorkerPool {
   }
 
   /** Gives the lane an idle worker. With none at hand, it sees that `wanted` are asked for, and returns false. */
-  seat(lane: number, wanted = 1): boolean {
-    if (this.seats.has(lane)) return true;
+  assign(lane: number, wanted = 1): boolean {
+    if (this.assigned.has(lane)) return true;
     const isTrunk = lane === INTEGRATION;
     const spare = this.#spare().filter(({ invitation }) => invitation.isTrunk === isTrunk);
-    const idle = spare.find(({ isHere, isDraining }) => isHere && !isDraining);
-    if (idle) this.seats.set(lane, idle);
+    const idle = spare.find(({ isActive, isDraining }) => isActive && !isDraining);
+    if (idle) this.assigned.set(lane, idle);
     else for (let asked = spare.filter(({ host }) => !host).length; asked < wanted; asked++) this.#invite(isTrunk);
     return idle !== undefined;
   }
@@ -70,32 +70,32 @@ export class WorkerPool {
       this.#forget(visit);
       if (lane === undefined || !visit.host) continue;
       const text = `Lost the worker ${oneLine(visit.host.worker, 60)}: ${oneLine(visit.end, 200)}. Its accepted work is kept.`;
-      this.#ledger.record({ type: "notice", text });
+      this.#journal.record({ type: "notice", text });
     }
   }
 
   #spare(): Lease[] {
-    const seated = new Set(this.seats.values());
+    const seated = new Set(this.assigned.values());
     return this.all.filter((visit) => visit.end === null && !seated.has(visit));
   }
 
   #laneOf(visit: Lease): number | undefined {
-    return [...this.seats].find(([, seated]) => seated === visit)?.[0];
+    return [...this.assigned].find(([, seated]) => seated === visit)?.[0];
   }
 
   #forget(visit: Lease): void {
     this.#visits.delete(visit.invitation.visit);
-    this.seats.delete(this.#laneOf(visit) ?? -1);
+    this.assigned.delete(this.#laneOf(visit) ?? -1);
   }
 
   #invite(isTrunk: boolean): void {
-    const { runId, input } = this.#ledger.state;
+    const { runId, input } = this.#journal.state;
     const { heartbeatMs } = required(input.temporal, "cluster");
     const { taskQueue, runId: execution } = workflowInfo();
     // A trunk that only merges takes up no lane, or runs could hold all of those and wait for ever.
     const queue = queuesOf(taskQueue)[isTrunk && input.parallel ? "merges" : "lanes"];
     const id = `${execution.slice(-8)}-${++this.#invited}`;
-    const visit = new Lease({ visit: id, runId, isTrunk, heartbeatMs }, queue, this.#ledger);
+    const visit = new Lease({ visit: id, runId, isTrunk, heartbeatMs }, queue, this.#journal);
     const hasNone = !this.all.some(({ invitation }) => invitation.isTrunk === isTrunk);
     this.#visits.set(id, visit);
     if (hasNone) void this.#sayIfUnanswered(visit);
@@ -107,6 +107,6 @@ export class WorkerPool {
       visit.end !== null || this.all.some(({ host, invitation }) => host && invitation.isTrunk === isTrunk);
     if (await condition(isOver, PATIENCE_MS)) return;
     const text = "No worker has a lane free. The run waits for one, or for another `ralph worker`.";
-    this.#ledger.record({ type: "notice", text });
+    this.#journal.record({ type: "notice", text });
   }
 }

@@ -1,0 +1,83 @@
+import type { Ending } from "../../core/events.ts";
+import type { Recorder } from "../../core/state.ts";
+import type { StepOf, WorkStep } from "../../core/step.ts";
+import type { ShutdownGrace } from "../../system/process/shutdown-grace.ts";
+import type { Run } from "../context.ts";
+import { runGate } from "../gates/step.ts";
+import { allOf } from "../lanes/all-of.ts";
+import type { Lanes } from "../lanes/lanes.ts";
+import { endMerge, merge } from "../lanes/merge.ts";
+import { prepareLane } from "../lanes/prepare-lane.ts";
+import { recordLeftOut } from "../work/left-out.ts";
+import { abandon } from "./abandon.ts";
+import { assess } from "./assess.ts";
+import { takeBaseline } from "./baseline.ts";
+import { afterIteration, afterRun, beforeIteration } from "./hooks.ts";
+import { land } from "./land.ts";
+import { prepare } from "./prepare.ts";
+import { undoRejected } from "./rejection.ts";
+import { runAgent } from "./run-agent.ts";
+
+/** What a step may need besides the `Run` of its lane. */
+export interface StepContext {
+  lane: number;
+  /** The whole run, where `Run` shows only one lane of it. */
+  whole: Recorder;
+  grace: ShutdownGrace;
+  /** The worktrees of a local run with `--parallel`. */
+  lanes?: Lanes | undefined;
+  /** Called once an `iterate` step has recorded the start of its iteration. */
+  onPrepared?(): void;
+}
+
+/** `final-sync` resolves to the run's ending, with notes on what could not be sent. The others resolve to nothing. */
+type StepFunction<Step> = (run: Run, step: Step, context: StepContext) => Promise<Ending> | Promise<void>;
+
+/** The function for each kind of step. Local runs call these, and Temporal's workers offer each as an activity. */
+export const STEPS: { [Kind in WorkStep["kind"]]: StepFunction<StepOf<Kind>> } = {
+  async baseline(run, _, { lanes }) {
+    if (lanes && !run.state.origin) return allOf([takeBaseline(run), lanes.warmUp()]);
+    await takeBaseline(run);
+    await recordLeftOut(run);
+  },
+  async sync(run) {
+    await run.sync.exchange(run);
+    if (run.state.input.parallel) await run.sync.show(run);
+  },
+  "prepare-lane": (run, _, { lane, lanes }) => prepareLane(run, lane, lanes),
+  "before-iteration": beforeIteration,
+  async iterate(run, step, { onPrepared }) {
+    const prepared = await prepare(run, step);
+    onPrepared?.();
+    if (!run.cancel.aborted) await runAgent(run, prepared);
+  },
+  async assess(run) {
+    await assess(run);
+    await recordLeftOut(run);
+  },
+  gate: runGate,
+  async land(run, _, { lanes }) {
+    await lanes?.keepAddedTasks(run);
+    await land(run);
+    await recordLeftOut(run);
+  },
+  abandon,
+  "after-iteration": afterIteration,
+  async merge(run, { iterations }, { lanes }) {
+    await merge(run, iterations);
+    lanes?.showTip();
+  },
+  async "end-merge"(run, _, { lanes }) {
+    await endMerge(run);
+    lanes?.showTip();
+  },
+  "undo-rejected": undoRejected,
+  "final-sync": (run, { ending }) => run.sync.close(run, ending),
+  "after-run": (run, { ending }, { grace }) => afterRun(run, ending, grace),
+};
+
+export async function performStep(run: Run, step: WorkStep, context: StepContext): Promise<Ending | null> {
+  // TypeScript cannot see that the entry for `step.kind` accepts `step`.
+  const perform = STEPS[step.kind] as StepFunction<WorkStep>;
+  return (await perform(run, step, context)) ?? null;
+}
