@@ -22,13 +22,13 @@ export default async function attach({ args: [given = ""], flags }: Invocation):
   const choices = { ...readConfigFile(process.cwd()), ...parseChoices(flags, (key) => `--${key}`) };
   const { root, project } = await currentProject();
   refuseMissingSdk("client");
-  const [{ Link }, { chooseAddress }] = await Promise.all([
-    import("../temporal/client/link.ts"),
+  const [{ RunClient }, { chooseAddress }] = await Promise.all([
+    import("../temporal/client/run-client.ts"),
     import("../temporal/server.ts"),
   ]);
   const address = chooseAddress(choices, process.env);
-  const link = new Link({ runId, root, folder: runFolder(project, runId), address }, process.env, warn);
-  await link.catchUp({ files: true }).finally(() => link.close());
-  link.keepAddress();
+  const client = new RunClient({ runId, root, folder: runFolder(project, runId), address }, process.env, warn);
+  await client.catchUp({ files: true }).finally(() => client.close());
+  client.saveAddress();
   print(describeStatus(loadRun(project, runId), Date.now()));
 }

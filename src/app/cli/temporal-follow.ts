@@ -6,23 +6,23 @@ import { newOwnerMark } from "../../system/process/marks.ts";
 import { ShutdownGrace } from "../../system/process/shutdown-grace.ts";
 import { Supervisor } from "../../system/process/supervisor.ts";
 import { Follower } from "../../ui/follow.ts";
-import type { Link } from "../temporal/client/link.ts";
-import { relay, stop } from "../temporal/client/relay.ts";
+import { followHistory, stop } from "../temporal/client/follow.ts";
+import type { RunClient } from "../temporal/client/run-client.ts";
 import { type RunHost, runHost, type TerminalHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
 import { warn } from "./temporal-sync.ts";
 
 const POLL_MS = 50;
-/** A follower makes these up, and the journal does not have them. */
+/** The `Follower` derives these events from logs, and the journal does not have them. */
 const PROGRESS = /^(?:agent-activity|check-finished)$/;
 
 export type Begin = (cancel: AbortSignal) => Promise<void>;
 
-/** Starts a run on Temporal, and is to it what a local run's terminal is. Resolves to the exit code. */
-export async function follow(link: Link, flags: Invocation["flags"], start: Begin): Promise<number> {
+/** Starts a run on Temporal, and shows and steers it as a local run's terminal does. Resolves to the exit code. */
+export async function follow(client: RunClient, flags: Invocation["flags"], start: Begin): Promise<number> {
   const host = await runHost(flags);
-  const { folder } = link.seat;
-  let isPast = link.mirror.length > 0;
+  const { folder } = client.location;
+  let isPast = client.mirror.length > 0;
   let notifier: Notifier | undefined;
   const follower = new Follower(folder, (event: RunEvent, state) => {
     if (isPast) return;
@@ -34,7 +34,7 @@ export async function follow(link: Link, flags: Invocation["flags"], start: Begi
     if (isPast) follower.catchUp(true);
     isPast = false;
     if (!(await hasBegun(start, host))) return host.exitCode(host.cancel.signal.reason);
-    const state = await attend(link, host, follower);
+    const state = await watchUntilEnd(client, host, follower);
     return host.exitCode(required(state.ending, "ending"));
   } finally {
     await notifier?.close();
@@ -42,7 +42,7 @@ export async function follow(link: Link, flags: Invocation["flags"], start: Begi
   }
 }
 
-/** False if a signal came first. */
+/** Starts the run. Resolves to false if a signal such as Ctrl+C came first. */
 export async function hasBegun(start: Begin, { cancel: { signal }, say }: TerminalHost): Promise<boolean> {
   try {
     await start(signal);
@@ -54,34 +54,34 @@ export async function hasBegun(start: Begin, { cancel: { signal }, say }: Termin
   }
 }
 
-async function attend(link: Link, host: RunHost, follower: Follower): Promise<State> {
+async function watchUntilEnd(client: RunClient, host: RunHost, follower: Follower): Promise<State> {
   const { signal } = host.cancel;
   const failed = new AbortController();
   const fail = (error: unknown): void => failed.abort(error);
   let asking: AbortController | null = null;
   let isStopping = false;
-  relay(link, host.say).catch(fail);
+  followHistory(client, host.say).catch(fail);
   for (; ; await sleep(POLL_MS)) {
-    const { isOver } = link;
+    const { isOver } = client;
     const state = follower.catchUp(true);
     if (asking && (!state.awaitsPerson || signal.aborted || failed.signal.aborted)) asking.abort();
     failed.signal.throwIfAborted();
     if (isOver) return state;
-    if (signal.aborted && !isStopping) stop(link, signal.reason, host.hurry).catch(fail);
+    if (signal.aborted && !isStopping) stop(client, signal.reason, host.hurry).catch(fail);
     isStopping = signal.aborted;
     if (!state.awaitsPerson || isStopping || asking || !host.ask) continue;
     asking = new AbortController();
     host
-      .ask({ folder: link.seat.folder, state }, asking.signal)
+      .ask({ folder: client.location.folder, state }, asking.signal)
       .then(async (asked) => {
-        if (asked === "later") await link.command({ kind: "later" });
+        if (asked === "later") await client.command({ kind: "later" });
         else asking = null;
       })
       .catch(fail);
   }
 }
 
-/** The targets' addresses never leave this machine, so it does the telling. */
+/** The addresses for notifications are secrets that never leave this machine, so this command sends them. */
 function notifierFor(state: State, folder: string, { env, cancel, hurry }: RunHost): Notifier {
   const signals = { cancel: cancel.signal, hurry };
   const supervisor = new Supervisor(env, newOwnerMark(), signals);

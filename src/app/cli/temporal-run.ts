@@ -1,4 +1,4 @@
-// `run` and `resume` on Temporal.
+// These are `run` and `resume` on Temporal.
 
 import { UsageError } from "../../core/errors.ts";
 import { runBranch } from "../../core/run-branch.ts";
@@ -14,14 +14,14 @@ import { Git } from "../../system/git/git.ts";
 import { listRuns, newRunId, projectFolder, ralphHome, runFolder } from "../../system/home.ts";
 import { banner, type Overview, warnings } from "../../ui/banner.ts";
 import { field, print, printJson } from "../../ui/terminal.ts";
-import { Link, RunNotFound } from "../temporal/client/link.ts";
 import { committedInput, refuseUnfitSettings, sharedRemote, workersAgent } from "../temporal/client/preconditions.ts";
+import { RunClient, RunNotFound } from "../temporal/client/run-client.ts";
 import { resumeRun, startRun } from "../temporal/client/start.ts";
 import { chooseAddress } from "../temporal/server.ts";
 import { hasPerson, terminalHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
 import { type Begin, follow, hasBegun } from "./temporal-follow.ts";
-import { warn, withLink } from "./temporal-sync.ts";
+import { warn, withClient } from "./temporal-sync.ts";
 
 type Flags = Invocation["flags"];
 
@@ -58,15 +58,15 @@ export async function runOnTemporal(setup: Setup, overview: Overview, flags: Fla
   const runId = newRunId(new Date());
   const project = projectFolder(ralphHome(env), root);
   const folder = runFolder(project, runId);
-  const link = new Link({ runId, folder, root, address: temporal ?? chooseAddress({}, env) }, env, warn);
+  const client = new RunClient({ runId, folder, root, address: temporal ?? chooseAddress({}, env) }, env, warn);
   const start: Begin = async (cancel) => {
     const repeats = repeatedWork(project, setup);
-    await startRun(link, new Git(root, env), setup, { hasPerson: isAttended(flags), cancel });
+    await startRun(client, new Git(root, env), setup, { hasPerson: isAttended(flags), cancel });
     keepSecrets(folder, setup.secrets);
     announce(runId, overview, flags);
     if (repeats) warn(repeats);
   };
-  return followOrLeave(link, flags, start).finally(() => link.close());
+  return followOrDetach(client, flags, start).finally(() => client.close());
 }
 
 /** A run ticks its tasks on its own branch, so the list here has them open until that is pulled. */
@@ -86,17 +86,17 @@ function announce(runId: string, overview: Overview, { json }: Flags): void {
 }
 
 export function resumeOnTemporal(stale: StoredRun, settings: Settings, flags: Flags): Promise<number> {
-  return withLink(stale, async (link) => {
-    await link.server.refuseIfAbsent();
-    // Somebody may have resumed it from another machine. One that the server has forgotten goes on from the mirror.
-    await link.catchUp({ files: false }).catch((error: unknown) => {
+  return withClient(stale, async (client) => {
+    await client.server.refuseIfAbsent();
+    // Somebody may have resumed the run from another machine. If the server has dropped it, it resumes from the mirror.
+    await client.catchUp({ files: false }).catch((error: unknown) => {
       if (!(error instanceof RunNotFound && stale.state.ending)) throw error;
     });
     const { state, holder } = loadRunSummary(stale.project, stale.state.runId);
     refuseUnfitSettings(settings, { isDetached: flags.detach === true && !holder });
-    if (holder) return (await import("./temporal-control.ts")).resumeLive(link, settings, flags);
-    return followOrLeave(link, flags, async (cancel) => {
-      await resumeRun(link, { settings, retry: flags.retry === true, hasPerson: isAttended(flags), cancel });
+    if (holder) return (await import("./temporal-control.ts")).resumeLive(client, settings, flags);
+    return followOrDetach(client, flags, async (cancel) => {
+      await resumeRun(client, { settings, retry: flags.retry === true, hasPerson: isAttended(flags), cancel });
       const { projectChecks: checks, spend } = state;
       const overview = {
         ...state,
@@ -111,11 +111,11 @@ export function resumeOnTemporal(stale: StoredRun, settings: Settings, flags: Fl
   });
 }
 
-async function followOrLeave(link: Link, flags: Flags, start: Begin): Promise<number> {
-  if (!flags.detach) return follow(link, flags, start);
+async function followOrDetach(client: RunClient, flags: Flags, start: Begin): Promise<number> {
+  if (!flags.detach) return follow(client, flags, start);
   const host = terminalHost(() => {});
   if (!(await hasBegun(start, host))) return host.exitCode(host.cancel.signal.reason);
-  const { runId, address } = link.seat;
+  const { runId, address } = client.location;
   if (flags.json) printJson({ type: "detached", runId, at: Date.now() });
   else {
     const namespace = address.namespace === "default" ? "" : ` --namespace ${address.namespace}`;

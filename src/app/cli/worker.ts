@@ -5,11 +5,11 @@ import { refuseMissingSdk } from "../temporal/sdk.ts";
 import { ralphScript } from "./host.ts";
 import type { Invocation } from "./program.ts";
 
-/** SIGTERM drains it. Ctrl+C, a closed terminal or a second signal also ends its agents. */
+/** SIGTERM drains the worker. Ctrl+C, a closed terminal or a second signal also ends its agents. */
 export default async function worker({ flags: { lanes, ...flags } }: Invocation): Promise<void> {
   const { env } = process;
   const choices = parseChoices({ ...flags, parallel: lanes }, (key) => (key === "parallel" ? "--lanes" : `--${key}`));
-  const filed = readConfigFile(process.cwd());
+  const fromFile = readConfigFile(process.cwd());
   const [drain, stop] = [new AbortController(), new AbortController()];
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) {
     process.on(signal, () => {
@@ -23,7 +23,7 @@ export default async function worker({ flags: { lanes, ...flags } }: Invocation)
     import("../temporal/server.ts"),
   ]);
   await serve({
-    address: chooseAddress({ ...filed, ...choices }, env),
+    address: chooseAddress({ ...fromFile, ...choices }, env),
     lanes: choices.parallel ?? 1,
     env,
     ralph: [process.execPath, ralphScript()],

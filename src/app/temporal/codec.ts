@@ -6,7 +6,7 @@ export type Payload = Parameters<Codec["decode"]>[0][number];
 
 const PLAIN = "json/plain";
 const PACKED = "json/brotli";
-/** Anything smaller stays readable in Temporal's own views. */
+/** Smaller payloads are not compressed, and so stay readable in Temporal's own views. */
 const PACKED_FROM_BYTES = 32 * 1024;
 const QUICKLY = { params: { [constants.BROTLI_PARAM_QUALITY]: 4 } };
 
@@ -26,12 +26,12 @@ function unpack(given: Payload): Payload {
   return given.data && encodingOf(given) === PACKED ? payload(PLAIN, brotliDecompressSync(given.data)) : given;
 }
 
-/** A payload may have 2 MB, and the state of a long plan has more. */
+/** Compresses large payloads. Temporal allows 2 MB, and the state of a long plan is larger. */
 export const dataConverter: DataConverter = {
   payloadCodecs: [{ encode: async (all) => all.map(pack), decode: async (all) => all.map(unpack) }],
 };
 
-/** For a payload that is read straight from a history. */
+/** Decodes a payload that was read directly from a history. */
 export function valueIn<Value>(given: Payload): Value {
   return JSON.parse(Buffer.from(unpack(given).data ?? []).toString());
 }

@@ -15,10 +15,10 @@ type HistoryEvent = NonNullable<NonNullable<Response["history"]>["events"]>[numb
 
 /** The part of a run's journal that one execution of its workflow has in its history. */
 export class History {
-  /** Null until the first read has found the latest execution. */
+  /** The execution's id. It is null until the first read has found the latest one. */
   execution: string | null;
   readonly events: JournalEvent[] = [];
-  /** The execution that goes on from this one, or `none` if it closed with the run. Null while it is open. */
+  /** The execution that continues this one, or `none` if the run has ended. It is null while this one is open. */
   next: string | "none" | null = null;
   readonly #server: Server;
   readonly #workflowId: string;
@@ -40,15 +40,15 @@ export class History {
     return this.#start ? this.#start.from + this.events.length : 0;
   }
 
-  /** Reads all that there is now. */
+  /** Reads every event that the history has now. */
   async readAll(): Promise<this> {
     do await this.#read(false);
     while (this.#token);
     return this;
   }
 
-  /** Waits until there is more, or for a while. */
-  async readOn(signal: AbortSignal): Promise<void> {
+  /** Waits for more events, or for the long poll to end. */
+  async readMore(signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
     // The SDK never takes its listener off a signal, so each read gets one of its own.
     const own = new AbortController();
@@ -76,7 +76,7 @@ export class History {
     this.#token = nextPageToken.length > 0 ? nextPageToken : undefined;
   }
 
-  /** With no token, a read begins again at the first event. */
+  /** An event may come twice, because a read without a page token begins again at the first one. */
   #take(event: HistoryEvent): void {
     const started = event.workflowExecutionStartedEventAttributes;
     if (started) {
@@ -88,12 +88,12 @@ export class History {
     if (page && page.from === this.length) this.events.push(...page.events);
     if (event.workflowExecutionCompletedEventAttributes) this.next = "none";
     this.next ??= event.workflowExecutionContinuedAsNewEventAttributes?.newExecutionRunId ?? null;
-    const cause = breakOf(event);
-    if (cause !== null) this.#breakOff(cause, millisecondsOf(event.eventTime));
+    const cause = causeOfAbort(event);
+    if (cause !== null) this.#addMissingEnding(cause, millisecondsOf(event.eventTime));
   }
 
-  /** The workflow had no chance to record its end, so every reader adds the same. */
-  #breakOff(cause: string, at: number): void {
+  /** A workflow that is terminated cannot record its ending, so every reader adds the same one. */
+  #addMissingEnding(cause: string, at: number): void {
     this.next = "none";
     const hasEnded =
       this.events.some(({ type }) => type === "run-ended") ||
@@ -103,7 +103,7 @@ export class History {
   }
 }
 
-function breakOf(event: HistoryEvent): string | null {
+function causeOfAbort(event: HistoryEvent): string | null {
   const terminated = event.workflowExecutionTerminatedEventAttributes;
   if (terminated) return terminated.reason || "a termination in Temporal";
   const isBroken =

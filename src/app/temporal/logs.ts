@@ -1,4 +1,4 @@
-// Logs travel as commits on refs of the remote, one ref for each visit. Their paths are those of a run's folder.
+// Logs travel as commits on refs of the remote, one ref for each lease. Their paths are those of a run's folder.
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -6,7 +6,7 @@ import type { Change, Git } from "../../system/git/git.ts";
 import { refs } from "../../system/git/refs.ts";
 import { listFolder } from "../../system/home.ts";
 
-/** Nothing else is sent, nor unpacked: a run's folder also has copies of protected files. */
+/** Only these paths are sent or unpacked, because a run's folder also has copies of protected files. */
 const LOG =
   /^(?:(?:iterations|opinions|merges|lanes)\/[\w-]+|surveys|hooks)\/(?:prompt\.md|activity\.jsonl|[\w-]+\.log)$/;
 const KEPT_AT_EACH_END = 128 * 1024;
@@ -16,7 +16,7 @@ const HIDDEN = "[ralph: the output of a hidden check stays on its worker]\n";
 export interface NewLogs {
   subfolders: string[];
   since: number;
-  /** The refs reach the clones that agents work in, so only these logs' names are sent. */
+  /** The logs are those of hidden checks. Agents' clones fetch the refs, so only the logs' names are sent. */
   areHidden: boolean;
 }
 
@@ -50,18 +50,18 @@ export async function unpackLogs(git: Git, runId: string, folder: string, done =
   for (const commit of listed.split("\n").filter((id) => id && !done.has(id))) {
     const files = [...(await git.files(commit))].filter(([path]) => LOG.test(path) && !existsSync(join(folder, path)));
     while (files.length > 0) {
-      const some = files.splice(0, BLOBS_AT_ONCE);
-      const blobs = await git.blobs(some.map(([, { id }]) => id));
-      for (const [at, [path]] of some.entries()) writeWhole(join(folder, path), blobs[at] ?? "");
+      const batch = files.splice(0, BLOBS_AT_ONCE);
+      const blobs = await git.blobs(batch.map(([, { id }]) => id));
+      for (const [at, [path]] of batch.entries()) writeWhole(join(folder, path), blobs[at] ?? "");
     }
     done.add(commit);
   }
 }
 
-/** Several commands may be unpacking, and reading, at once. */
+/** Writes a file atomically. Unlike `replaceFile`, it is safe when several processes write the same path at once. */
 export function writeWhole(path: string, content: Buffer | string): void {
-  const draft = `${path}.${randomUUID()}`;
+  const temporary = `${path}.${randomUUID()}`;
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(draft, content);
-  renameSync(draft, path);
+  writeFileSync(temporary, content);
+  renameSync(temporary, path);
 }

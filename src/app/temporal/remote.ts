@@ -1,18 +1,18 @@
 import { join } from "node:path";
 import { MachineError } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
-import { NO_PROMPTS, TELLING_LINE } from "../../services/publish/push.ts";
+import { ERROR_LINE, NO_PROMPTS } from "../../services/publish/push.ts";
 import type { Git } from "../../system/git/git.ts";
 import { refs } from "../../system/git/refs.ts";
 import { newOwnerMark } from "../../system/process/marks.ts";
 import { Supervisor } from "../../system/process/supervisor.ts";
 
 const TIMEOUT_MS = 10 * 60_000;
-/** It runs outside any sandbox, and sends snapshots that a pre-push hook was not written for. */
-const PLAINLY = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "maintenance.auto=false", "gc.auto=0"];
-/** What ssh says has none of git's prefixes. */
+/** Git runs outside any sandbox here, and sends snapshots that a pre-push hook was not written for. */
+const NO_HOOKS = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "maintenance.auto=false", "gc.auto=0"];
+/** The errors of ssh have none of git's prefixes. */
 const FROM_SSH = /^ssh: |Permission denied \(|^Host key verification failed/;
-const SAYS_NOTHING = /^error: failed to push some refs|^remote:[\s\p{P}\p{S}]*$/u;
+const UNINFORMATIVE = /^error: failed to push some refs|^remote:[\s\p{P}\p{S}]*$/u;
 const BY_RULE = /^\s*! \[remote rejected\].*\((.*(?:declined|deny|denied|protected|prohibited|not allowed).*)\)/i;
 
 /** The remote is up, and a rule of its own forbids the push. */
@@ -49,14 +49,14 @@ export class Remote {
     return this.#run("push", ["--no-follow-tags", "--recurse-submodules=no", "--no-signed", ...options], refspecs);
   }
 
-  /** Compare and swap: the branch moves only if it is still at `from`. Null stands for no branch. */
+  /** Moves the branch only if it is still at `from`, where null means that it must not exist. */
   moveBranch(branch: string, from: string | null, to: string): Promise<void> {
     const ref = `refs/heads/${branch}`;
     return this.push([`${to}:${ref}`], [`--force-with-lease=${ref}:${from ?? ""}`]);
   }
 
   async #run(command: string, options: string[], refspecs: string[]): Promise<void> {
-    const settings = PLAINLY.flatMap((setting) => ["-c", setting]);
+    const settings = NO_HOOKS.flatMap((setting) => ["-c", setting]);
     const lines: string[] = [];
     let rule: string | undefined;
     const { code, stopped } = await this.#supervisor.start(
@@ -66,8 +66,8 @@ export class Remote {
         onLine(line) {
           const broken = BY_RULE.exec(line)?.[1];
           rule ??= broken;
-          const isTelling = (TELLING_LINE.test(line) || FROM_SSH.test(line)) && !SAYS_NOTHING.test(line) && !broken;
-          if (lines.length < 4 && isTelling) lines.push(line.replace(/\/\/[^\s/]*@/g, "//").replace(/^remote: /, ""));
+          const isError = (ERROR_LINE.test(line) || FROM_SSH.test(line)) && !UNINFORMATIVE.test(line) && !broken;
+          if (lines.length < 4 && isError) lines.push(line.replace(/\/\/[^\s/]*@/g, "//").replace(/^remote: /, ""));
         },
       },
       { cwd: this.#git.root, log: this.#log, timeoutMs: TIMEOUT_MS },

@@ -7,7 +7,7 @@ type Package = keyof typeof manifest.peerDependencies;
 const FOR_CLIENT: Package[] = ["@temporalio/client", "@temporalio/envconfig"];
 const FOR_WORKER: Package[] = [...FOR_CLIENT, "@temporalio/worker", "@temporalio/workflow", "@temporalio/activity"];
 
-/** Call it before loading any other file of this folder. The packages are large, and so optional. */
+/** Call this before importing any other file of this folder. Temporal's packages are large, so they are optional. */
 export function refuseMissingSdk(role: "client" | "worker"): void {
   const wanted = role === "client" ? FOR_CLIENT : FOR_WORKER;
   if (wanted.every(isInstalled)) return;

@@ -9,7 +9,7 @@ import type { Signals } from "./protocol.ts";
 
 export type Address = Pick<Cluster, "address" | "namespace" | "taskQueue">;
 
-const PATIENCE_MS = 5000;
+const TIMEOUT_MS = 5000;
 const STATUS = { deadlineExceeded: 4, notFound: 5, permissionDenied: 7, unauthenticated: 16 };
 
 /** A flag wins over Temporal's variables, and those over the profile in its temporal.toml. */
@@ -49,7 +49,7 @@ function readingSettings<T>(read: () => T): T {
   }
 }
 
-/** A Temporal server, whose every answer has a deadline. */
+/** A client of a Temporal server that gives every call a deadline. */
 export class Server {
   readonly client: Client;
   readonly address: Address;
@@ -57,7 +57,7 @@ export class Server {
   constructor(address: Address, env: NodeJS.ProcessEnv) {
     const connection = Connection.lazy({
       ...connectionOptions(address, env),
-      // The callers try again themselves, and say that they do.
+      // The SDK's retries are turned off, because Ralph retries and tells the user that it does.
       interceptors: [],
       channelArgs: { "grpc.max_reconnect_backoff_ms": 1000 },
     });
@@ -65,8 +65,8 @@ export class Server {
     this.address = address;
   }
 
-  ask<T>(question: (client: Client) => Promise<T>, patienceMs = PATIENCE_MS): Promise<T> {
-    return this.client.withDeadline(Date.now() + patienceMs, () => question(this.client));
+  ask<T>(call: (client: Client) => Promise<T>, timeoutMs = TIMEOUT_MS): Promise<T> {
+    return this.client.withDeadline(Date.now() + timeoutMs, () => call(this.client));
   }
 
   signal<Name extends keyof Signals>(workflowId: string, name: Name, payload: Signals[Name]): Promise<void> {
@@ -81,7 +81,7 @@ export class Server {
     });
   }
 
-  /** How many workers have asked the task queue for work in the last few minutes. */
+  /** Resolves to how many workers have asked the task queue for work in the last few minutes. */
   async pollers(): Promise<number> {
     const { namespace, taskQueue } = this.address;
     const request = { namespace, taskQueue: { name: taskQueue } };
@@ -89,7 +89,7 @@ export class Server {
     return pollers.length;
   }
 
-  /** A failed call, for a person. Any other error is returned as it is. */
+  /** Turns a failed call into a `UsageError`. Any other error is returned as it is. */
   explain(error: unknown): unknown {
     const cause = grpcCause(error);
     if (!cause) return error;

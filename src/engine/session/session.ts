@@ -5,6 +5,7 @@ import type { Settings } from "../../core/settings.ts";
 import type { State } from "../../core/state.ts";
 import { Notifier } from "../../services/notify/notifier.ts";
 import { hideVariables } from "../../services/notify/secrets.ts";
+import { push } from "../../services/publish/push.ts";
 import { interruption } from "../../store/death.ts";
 import { type Message, receive } from "../../store/inbox.ts";
 import { Journal } from "../../store/journal.ts";
@@ -23,7 +24,8 @@ import { openSandbox } from "../../system/sandbox/open.ts";
 import { outsidePath } from "../../system/sandbox/policy.ts";
 import type { Run } from "../context.ts";
 import { Lanes } from "../lanes/lanes.ts";
-import { LocalSync } from "../sync/local-sync.ts";
+import { BranchSync } from "../sync/branch-sync.ts";
+import { Sync } from "../sync/sync.ts";
 import { clearLocksOfDeadRun } from "../work/git-locks.ts";
 import type { Custom } from "./custom.ts";
 import { openWorkspace, type Site } from "./workspace.ts";
@@ -47,7 +49,7 @@ export interface Host {
 export interface Session extends Run {
   /** Git has no name for the user, so commits are made in Ralph's. */
   anonymous: boolean;
-  sync: LocalSync;
+  sync: Sync;
   lanes: Lanes;
   notifier: Notifier;
   /** Ends what may still run after a stop. */
@@ -132,7 +134,15 @@ async function openSession(host: Host, journal: Journal, mark: string, address: 
   const anonymous = !(await hasIdentity(new Git(input.root, { ...host.env, PATH })));
   const env = anonymous ? { ...host.env, ...RALPH_IDENTITY } : host.env;
   const users = new Git(input.root, markEnvironment({ ...env, PATH }, mark));
-  const sync = new LocalSync(host, recorder, users);
+  const stop = { cancel: host.cancel.signal, hurry: host.hurry };
+  const sync = new Sync(recorder, {
+    users,
+    stop,
+    push,
+    branch: inWorktree ? new BranchSync(users, recorder) : null,
+    outboxFolder: projectFolder(ralphHome(host.env), input.root),
+    openCustom: host.custom?.tracker?.open,
+  });
   const site: Site = {
     folder,
     env,
@@ -140,7 +150,7 @@ async function openSession(host: Host, journal: Journal, mark: string, address: 
     mark,
     sync,
     custom: host.custom,
-    stop: { cancel: host.cancel.signal, hurry: host.hurry },
+    stop,
     sandboxFor: (place) => openSandbox({ ...request, place }),
   };
 
@@ -151,7 +161,7 @@ async function openSession(host: Host, journal: Journal, mark: string, address: 
       root: inWorktree ? worktreeOf(folder) : input.root,
       own: folder,
       lane: input.parallel ? INTEGRATION : null,
-      issues: sync.source,
+      issues: sync.tracker?.mirror ?? null,
       tell: (progress: Progress) => host.onEvent({ ...progress, at: Date.now() }, journal.state),
     }),
   );

@@ -14,7 +14,7 @@ import { instructionFiles } from "../session/copied-files.ts";
 import { removeWorktrees } from "../session/worktree.ts";
 import { Delivery } from "./delivery.ts";
 
-/** What becomes of the branch and the worktrees of a run that has its own. */
+/** Looks after the branch and the worktrees of a local run that has its own. */
 export class BranchSync {
   readonly #users: Git;
   readonly #delivery: Delivery | null;
@@ -28,12 +28,11 @@ export class BranchSync {
     await this.#delivery?.exchange(run);
   }
 
-  /** Delivers what is left. Work that is held for a person stays on the run's branch. */
   async deliver(run: Run): Promise<void> {
-    if (!run.state.held) await this.#delivery?.close(run);
+    await this.#delivery?.close(run);
   }
 
-  /** Resolves to what a person should know. */
+  /** Follows a rollback, and resolves to sentences that say where it has not taken effect. */
   async rollBack(run: Run): Promise<string[]> {
     await this.#delivery?.follow(run);
     const branch = runBranch(run.state.runId);
@@ -58,7 +57,7 @@ export class BranchSync {
     return [{ reason, next: obstacle.includes("conflict") ? merge : `${merge}; or clear that, then ralph resume` }];
   }
 
-  /** For a run that is meant to leave its work on its own branch: says where that is, and how to take it. */
+  /** If the run is meant to leave its work on its own branch, adds to the ending where that is and how to merge it. */
   async explain(run: Run, ending: Ending): Promise<Ending> {
     const { runId, accepted, origin, settings } = run.state;
     if (this.#delivery || accepted?.files.head === origin?.head) return ending;
@@ -67,11 +66,14 @@ export class BranchSync {
     const reason = `${ending.reason}\nThe work is on the branch ${branch}${where}.`;
     if (ending.outcome !== "complete" || settings.pullRequest) return { ...ending, reason };
     const tidy = settings.worktree ? "; then ralph clean --all, which removes the worktree" : "";
-    return { ...ending, reason, next: `${await this.#makeRoom(run)}git merge ${branch}${tidy}` };
+    return { ...ending, reason, next: `${await this.#commandsBeforeMerge(run)}git merge ${branch}${tidy}` };
   }
 
-  /** The branch may have the run's copy of the task list or a prompt, and git will not merge over an uncommitted one. */
-  async #makeRoom({ state: { input, origin, accepted } }: Run): Promise<string> {
+  /**
+   * Resolves to the commands that must precede the merge. The branch may have the run's copy of the task list or of a
+   * prompt, and git will not merge over an uncommitted file.
+   */
+  async #commandsBeforeMerge({ state: { input, origin, accepted } }: Run): Promise<string> {
     const users = this.#users;
     const copied = instructionFiles(input);
     const changes = (await users.diff(origin?.head ?? null, accepted?.files.head ?? null)).filter(({ path }) =>
@@ -87,17 +89,17 @@ export class BranchSync {
     return steps.map((step) => `${step} && `).join("");
   }
 
-  /** Removes the worktrees that hold nothing but what is in snapshots, and the branch once the user's has all of it. */
+  /** Removes the worktrees whose files are all in snapshots, and the run's branch once the user's branch contains it. */
   async tidy({ state, folder }: Run): Promise<void> {
     const { lanes, current, merge, settings, runId } = state;
-    const trunkStays = settings.worktree || current !== null || merge !== null;
+    const keepsIntegration = settings.worktree || current !== null || merge !== null;
     const kept = [
       ...Object.keys(lanes).map((lane) => worktreeOf(folder, Number(lane))),
-      ...(trunkStays ? [worktreeOf(folder)] : []),
+      ...(keepsIntegration ? [worktreeOf(folder)] : []),
     ];
     await removeWorktrees(this.#users, folder, kept);
     const branch = `refs/heads/${runBranch(runId)}`;
-    if (!this.#delivery || trunkStays || !(await isAncestor(this.#users, branch, "HEAD"))) return;
+    if (!this.#delivery || keepsIntegration || !(await isAncestor(this.#users, branch, "HEAD"))) return;
     // The user may yet rewrite their branch, and `diff` and `rollback` need these commits.
     await this.#users.run(["update-ref", refs.tip(runId), branch]);
     await this.#users.run(["update-ref", "-d", branch]);

@@ -15,7 +15,7 @@ import { Cancelled, type Run } from "../context.ts";
 import { awaitRelease } from "../work/git-locks.ts";
 import { advanceTo, joinCommits, tipOf } from "../work/persons-commits.ts";
 
-/** The user's side, as the run last saw or left it. */
+/** The user's branch and task list, as the run last saw or left them. */
 interface Seen {
   head: string | null;
   list: string | null;
@@ -23,7 +23,7 @@ interface Seen {
   unproven: boolean;
 }
 
-/** Its message says why, as the end of a sentence. */
+/** The user's branch cannot take the work now. The message says why, and fits after the word "because". */
 class Obstacle extends Error {}
 
 /** Keeps the user's branch and task list in step with those of a run that has lanes. It never overwrites their work. */
@@ -40,10 +40,10 @@ export class Delivery {
     this.#seen = readRecord(this.#file);
   }
 
-  /** Takes in what the user has committed or listed, which calls for a survey. Failing that, delivers the tip. */
+  /** Takes in the user's new commits and tasks, which then need a baseline. If there are none, delivers the tip. */
   async exchange(run: Run): Promise<void> {
     await this.#attempt(run, async (checkout) => {
-      if (!(await this.#goesOn(checkout.head))) throw new Obstacle("your branch has been rewritten");
+      if (!(await this.#hasDelivered(checkout.head))) throw new Obstacle("your branch has been rewritten");
       if (hasPendingWork(run.state)) return this.#deliver(run, checkout);
       if (await this.#takeList(run)) run.record({ type: "project-edited" });
       if (await this.#takeCommits(run, checkout)) run.record({ type: "project-edited" });
@@ -52,7 +52,7 @@ export class Delivery {
   }
 
   async close(run: Run): Promise<void> {
-    // What kept the user's side from being taken in says more than what then keeps the tip from them.
+    // The reason why the user's changes could not be taken in is more useful than the obstacle that follows from it.
     const known = this.obstacle;
     // If the wait ends without success, the attempt fails and says why.
     await awaitRelease(run, this.#users).catch((error: unknown) => {
@@ -65,7 +65,7 @@ export class Delivery {
     );
   }
 
-  /** After a rollback, whose commit and marks the state has yet to take in. */
+  /** Delivers a rollback, whose commit and marks are not yet in the run's state. */
   async follow(run: Run): Promise<void> {
     const tip = required(await run.snapshots.git.head(), "commit");
     const { backup } = await run.taskList.read();
@@ -130,7 +130,7 @@ export class Delivery {
     if (listed !== seen.list && listed !== list) throw new Obstacle(`you have just edited ${state.input.tasksFile}`);
     if (checkout.head !== tip) {
       const { head } = checkout;
-      if (head !== null && !((await this.#goesOn(head)) && (await isAncestor(snapshots.git, head, tip))))
+      if (head !== null && !((await this.#hasDelivered(head)) && (await isAncestor(snapshots.git, head, tip))))
         throw new Obstacle("your branch has been rewritten, or has commits that the run has not checked");
       if (seen.unproven && !passesChecks(state))
         throw new Obstacle("a check fails on the work, merged with your commits");
@@ -156,7 +156,7 @@ export class Delivery {
     this.#save({ head: tip, list, unproven: false });
   }
 
-  /** The list's entry in the user's index is about to be replaced. If only it has an edit, that goes to a ref. */
+  /** The list's entry in the user's index is about to be replaced. An edit that is only there is kept on a ref. */
   async #keepStagedList({ snapshots, state }: Run, { head, dirty }: Checkout): Promise<string | null> {
     const { tasks } = snapshots.special;
     if (tasks === null || !dirty.has(tasks)) return null;
@@ -170,8 +170,8 @@ export class Delivery {
     return ref;
   }
 
-  /** Whether the user's branch still has all that was delivered to it. What they took off must not come back. */
-  async #goesOn(head: string | null): Promise<boolean> {
+  /** Whether the user's branch still has all that was delivered to it. Commits that they removed must not come back. */
+  async #hasDelivered(head: string | null): Promise<boolean> {
     const last = this.#seen?.head;
     return !last || !head || last === head || isAncestor(this.#users, last, head);
   }

@@ -17,52 +17,64 @@ import { ISSUES_MIRROR } from "../task-list.ts";
 import { shelveWithdrawnWork } from "../work/shelving.ts";
 import { type IsPushed, noteLandings, noteRollback, releaseHeld } from "./tracker-updates.ts";
 
-/** Keeps a run and its tracker in step, between iterations. Trouble with the tracker is a notice, and ends nothing. */
+export interface TrackerOptions {
+  outboxFolder: string;
+  /** Opens the task source of a program that uses the library, in place of one of Ralph's trackers. */
+  openCustom?: ((retry: RetryPolicy) => Tracker) | undefined;
+  /** Stores the outbox where it outlasts this machine. It is called before an issue is marked as in progress. */
+  backUpOutbox?(): Promise<void>;
+}
+
+interface Dependencies extends TrackerOptions {
+  /** The run's folder. */
+  folder: string;
+  retry: RetryPolicy;
+  isPushed: IsPushed;
+}
+
+/** Keeps a run and its tracker in step between iterations. A failure of the tracker is a notice, and stops nothing. */
 export class TrackerSync {
   readonly mirror: Mirror;
+  readonly outbox: Outbox;
   readonly #choice: TrackerChoice;
-  readonly #outbox: Outbox;
-  readonly #patience: RetryPolicy;
-  readonly #isPushed: IsPushed;
-  readonly #said = new Set<string>();
+  readonly #uses: Dependencies;
+  readonly #notices = new Set<string>();
   #tracker: Tracker | undefined;
-  /** The last attempt to read the issues failed. */
-  #behind = false;
+  #lastReadFailed = false;
 
-  constructor(
-    choice: TrackerChoice,
-    folders: { project: string; run: string },
-    patience: RetryPolicy,
-    isPushed: IsPushed,
-    supplied?: Tracker,
-  ) {
-    this.mirror = new Mirror(join(folders.run, ISSUES_MIRROR));
+  constructor(choice: TrackerChoice, uses: Dependencies) {
+    this.mirror = new Mirror(join(uses.folder, ISSUES_MIRROR));
+    this.outbox = new Outbox(uses.outboxFolder, choice);
     this.#choice = choice;
-    this.#outbox = new Outbox(folders.project, choice);
-    this.#patience = patience;
-    this.#isPushed = isPushed;
-    this.#tracker = supplied;
+    this.#uses = uses;
+    this.#tracker = uses.openCustom?.(uses.retry);
   }
 
-  /** Some issue's work, perhaps an earlier run's, may have yet to reach the remote. */
+  /** Throws a `UsageError` if there is no token. */
+  async connect({ snapshots }: Run): Promise<Tracker> {
+    this.#tracker ??= await openTracker(this.#choice, snapshots.git, this.#uses.retry);
+    return this.#tracker;
+  }
+
+  /** Whether the work on some issue, perhaps by an earlier run, may have yet to reach the remote. */
   get awaitsPush(): boolean {
-    return this.#outbox.contents.held.some(({ pushes }) => pushes);
+    return this.outbox.contents.held.some(({ pushes }) => pushes);
   }
 
   note(run: Run): void {
-    noteLandings(run, this.#outbox, this.mirror.issues);
+    noteLandings(run, this.outbox, this.mirror.issues);
   }
 
   /** Sends what is due, and takes in what people have done on the tracker. */
   async exchange(run: Run): Promise<void> {
-    await releaseHeld(run, this.#outbox, this.#isPushed);
-    this.#behind = !(await this.#attempt(run, async (tracker) => {
-      await this.#outbox.send(tracker, (text) => this.#say(run, text));
+    await releaseHeld(run, this.outbox, this.#uses.isPushed);
+    this.#lastReadFailed = !(await this.#attempt(run, async (tracker) => {
+      await this.outbox.send(tracker, (text) => this.#notice(run, text));
       const { tasks } = run.state;
       const givenUp = tasks.filter(({ block }) => block).map(({ id }) => id);
       const { issues, notices } = await reconcile(tracker, {
         git: run.snapshots.git,
-        outbox: this.#outbox,
+        outbox: this.outbox,
         before: this.mirror.issues,
         givenUp,
       });
@@ -72,43 +84,43 @@ export class TrackerSync {
       const listed = new Set(issues.map(({ id }) => id));
       const gone = tasks.filter((task) => isUnfinished(task) && !listed.has(task.id)).map(({ id }) => id);
       if (gone.length > 0)
-        this.#say(run, `Dropped, as closed or no longer for Ralph on ${this.#name}: ${some(gone)}.`, true);
-      for (const notice of notices) this.#say(run, notice);
+        this.#notice(run, `Dropped, as closed or no longer for Ralph on ${this.#name}: ${some(gone)}.`, true);
+      for (const notice of notices) this.#notice(run, notice);
     }));
     await shelveWithdrawnWork(run);
   }
 
-  /** Shows the issues that are being worked on as in progress, and no other but those whose work is held. */
+  /** Marks the issues that are being worked on as in progress, and unmarks the others unless their work is held. */
   async show(run: Run): Promise<void> {
     const job = run.state.current?.job;
     const ids = job?.kind === "task" ? [job.task] : tasksUnderWay(run.state);
-    const { held, shown } = this.#outbox.contents;
-    // With lanes this is asked again and again while an issue is under way.
-    const isNews = (id: string): boolean =>
+    const { held, shown } = this.outbox.contents;
+    // With lanes, this is called many times while an issue is being worked on.
+    const needsMark = (id: string): boolean =>
       ids.includes(id) && (job !== undefined || !shown.some((issue) => issue.id === id));
-    const issues = this.mirror.issues.filter(({ id }) => isNews(id));
-    this.#outbox.takeBack([...held.map((work) => work.issue.id), ...ids]);
+    const issues = this.mirror.issues.filter(({ id }) => needsMark(id));
+    this.outbox.takeBack([...held.map((work) => work.issue.id), ...ids]);
     await this.#attempt(run, async (tracker) => {
-      await this.#outbox.send(tracker, (text) => this.#say(run, text));
-      for (const issue of issues) await this.#outbox.show(tracker, issue);
+      await this.outbox.send(tracker, (text) => this.#notice(run, text));
+      for (const issue of issues) await this.outbox.show(tracker, issue, this.#uses.backUpOutbox);
     });
   }
 
-  /** Takes back "in progress", and sends what is left. */
+  /** Removes the "in progress" marks, and sends what is left. */
   async close(run: Run): Promise<Postscript> {
-    await releaseHeld(run, this.#outbox, this.#isPushed);
-    this.#outbox.takeBack();
-    if (this.#outbox.contents.updates.length > 0)
-      await this.#attempt(run, (tracker) => this.#outbox.send(tracker, (text) => this.#say(run, text)));
-    const { updates, held } = this.#outbox.contents;
+    await releaseHeld(run, this.outbox, this.#uses.isPushed);
+    this.outbox.takeBack();
+    if (this.outbox.contents.updates.length > 0)
+      await this.#attempt(run, (tracker) => this.outbox.send(tracker, (text) => this.#notice(run, text)));
+    const { updates, held } = this.outbox.contents;
     const ids = (list: { issue: { id: string } }[]): string => some([...new Set(list.map(({ issue }) => issue.id))]);
     const done = this.awaitsPush ? "pushed" : "committed";
     const hidden = held.some((work) => work.hidden) ? ", in a run whose hidden checks pass too" : "";
     const remarks = [
       held.length > 0 &&
         `${this.#name} hears of ${ids(held)} once the work is ${done} and every check passes${hidden}.`,
-      this.#behind &&
-        !this.#patience.stop.aborted &&
+      this.#lastReadFailed &&
+        !this.#uses.retry.stop.aborted &&
         `${this.#name} could not be read at the end, so it may have newer issues.`,
     ];
     return {
@@ -117,9 +129,9 @@ export class TrackerSync {
     };
   }
 
-  /** Gives the issues the standing that they had in an earlier state of the run. */
+  /** Gives the issues the status that they had in an earlier state of the run. */
   rollBack(run: Run, then: State): void {
-    this.mirror.issues = noteRollback(run, this.#outbox, this.mirror.issues, then);
+    this.mirror.issues = noteRollback(run, this.outbox, this.mirror.issues, then);
   }
 
   get #name(): string {
@@ -128,19 +140,18 @@ export class TrackerSync {
 
   async #attempt(run: Run, work: (tracker: Tracker) => Promise<void>): Promise<boolean> {
     try {
-      this.#tracker ??= await openTracker(this.#choice, run.snapshots.git, this.#patience);
-      await work(this.#tracker);
+      await work(await this.connect(run));
       return true;
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
-      if (!this.#patience.stop.aborted)
-        this.#say(run, `${error.message} Ralph goes by the issues as it last read them, and keeps its updates.`);
+      if (!this.#uses.retry.stop.aborted)
+        this.#notice(run, `${error.message} Ralph goes by the issues as it last read them, and keeps its updates.`);
       return false;
     }
   }
 
-  #say(run: Run, text: string, lasting = false): void {
-    if (!this.#said.has(text)) run.record({ type: "notice", text, ...(lasting && { lasting }) });
-    this.#said.add(text);
+  #notice(run: Run, text: string, lasting = false): void {
+    if (!this.#notices.has(text)) run.record({ type: "notice", text, ...(lasting && { lasting }) });
+    this.#notices.add(text);
   }
 }

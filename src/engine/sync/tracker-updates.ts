@@ -8,10 +8,10 @@ import type { MirroredIssue } from "../../tasks/trackers/mirror.ts";
 import type { Held, Outbox, Update } from "../../tasks/trackers/outbox.ts";
 import type { Run } from "../context.ts";
 
-/** Whether the remote has a commit. */
+/** Resolves to whether the remote has a commit. */
 export type IsPushed = (run: Run, commit: string) => Promise<boolean>;
 
-/** Puts in the outbox what the iterations since the last call have closed or blocked. */
+/** Adds to the outbox the issues that iterations have closed or blocked since the last call. */
 export function noteLandings({ state, snapshots }: Run, outbox: Outbox, issues: MirroredIssue[]): void {
   const { runId } = state;
   const shared = (text: string): string => forOthers(withoutPromises(text), state, snapshots.git.env);
@@ -26,6 +26,8 @@ export function noteLandings({ state, snapshots }: Run, outbox: Outbox, issues: 
         issue,
         ...work,
         ...outcome(state, closing),
+        // A worker that takes over notes the landing again, and must arrive at the same comment.
+        at: serial,
         message: shared(reply?.message ?? ""),
       })),
     );
@@ -40,7 +42,7 @@ export function noteLandings({ state, snapshots }: Run, outbox: Outbox, issues: 
   }
 }
 
-/** Turns held work into updates once nothing stands in its way. Forgets work that is no longer there. */
+/** Turns held work into updates once it is committed, checked and pushed. If the work is gone, its issue is reopened. */
 export async function releaseHeld(run: Run, outbox: Outbox, isPushed: IsPushed): Promise<void> {
   const { state } = run;
   const { git } = run.snapshots;
@@ -78,7 +80,7 @@ export function noteRollback({ state }: Run, outbox: Outbox, issues: MirroredIss
   return issues.map((issue): MirroredIssue => {
     const earlier = wanted.get(issue.id);
     const isDone = issue.status === "done";
-    // One that was done when the run first saw it is an earlier run's work.
+    // An issue that was done when the run first saw it is an earlier run's work.
     if (isDone === (earlier?.status === "done") || (!earlier && !now.get(issue.id)?.closed)) return issue;
 
     const others = <T extends Held | Update>(list: T[]): T[] => list.filter((each) => each.issue.id !== issue.id);
@@ -96,14 +98,14 @@ export function noteRollback({ state }: Run, outbox: Outbox, issues: MirroredIss
   });
 }
 
-/** An issue is not closed on the agent's word alone, nor before its pull request is merged. */
+/** An issue goes to review, and is not closed, if no file changed for it or if it awaits the merge of a pull request. */
 function outcome(
-  { runId, lastEventAt: at, settings }: State,
+  { runId, lastEventAt: at, settings, input }: State,
   closing?: Closing | null,
 ): Omit<Held, "issue" | "message" | "head" | "uncommitted"> {
   const { empty = false, provisional = false } = closing ?? {};
   const to = empty || settings.pullRequest ? "review" : "closed";
   const hidden = !empty && settings.hiddenChecks.length > 0;
-  const pushes = !empty && (settings.push || settings.pullRequest);
+  const pushes = !empty && (settings.push || settings.pullRequest || Boolean(input.temporal));
   return { runId, at, to, empty, provisional, hidden, pushes };
 }

@@ -12,6 +12,8 @@ import { definitionOf } from "../trackers.ts";
 const MOST_TASKS = 100;
 const MOST_CHECKS = 20;
 const LONGEST_REASON = 4000;
+/** On Temporal, a failure names its worker by process id and host, which a pull request must not publish. */
+const WORKER_NAME = /the worker \d+@\S+:/g;
 
 /** While a description has this line, its pull request stays a draft. */
 export const AWAITS_HIDDEN = "The hidden checks have yet to pass on this work.";
@@ -22,9 +24,9 @@ export interface Subject {
   ending: Ending;
   /** The remote has every accepted commit. */
   isPushed: boolean;
-  /** The runs that have since built on its work. Their checks vouch for it too. */
+  /** The runs that have since built on this run's work. Their checks count for it too. */
   later: State[];
-  /** The tasks that the runs before it finished, which their own parts list. */
+  /** The tasks that earlier runs finished, and list in their own parts. */
   inherited: Set<string>;
 }
 
@@ -38,7 +40,7 @@ export function titleOf(state: State, env: NodeJS.ProcessEnv): string {
   return done.length > 1 ? `${title}, and ${count(done.length - 1, "more task")}` : title;
 }
 
-/** The run's summary in Markdown. Whatever is not Ralph's own wording is code, and so only text. */
+/** Returns the run's summary in Markdown. Text that Ralph did not write is set as code, so that it has no effect. */
 export function descriptionOf({ state, env, ending, isPushed, later, inherited }: Subject): string {
   const quote = (text: string): string => code(oneLine(forOthers(text, state, env), 120));
   const { checks = [], deferred = [] } = state.accepted ?? {};
@@ -70,7 +72,7 @@ export function descriptionOf({ state, env, ending, isPushed, later, inherited }
   const open = state.tasks.filter(({ status }) => status === "open").length;
   return paragraphs(
     `## Ralph's run ${state.runId}: ${ending.outcome === "complete" ? complete : `not complete (${ending.outcome})`}`,
-    fenced(clip(forOthers(ending.reason, state, env), LONGEST_REASON)),
+    fenced(clip(forOthers(ending.reason.replace(WORKER_NAME, "a worker:"), state, env), LONGEST_REASON)),
     !isPushed && "The run's last commits are not on this branch yet.",
     section("Done", done.filter((task) => state.input.tracker || task.closed).map(line), MOST_TASKS),
     section("Blocked", state.tasks.filter(({ status }) => status === "blocked").map(line), MOST_TASKS),

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { UsageError } from "../../core/errors.ts";
+import type { Fact } from "../../core/events.ts";
 import { RUN_BRANCH } from "../../core/run-branch.ts";
 import type { Settings } from "../../core/settings.ts";
 import { shellQuote } from "../../core/text.ts";
@@ -14,9 +15,9 @@ export interface Destination {
   branch: string;
   pullRequest: {
     repo: string;
-    /** Of the repository that is pushed to, which may be a fork. */
+    /** The owner of the repository that is pushed to, which may be a fork. */
     owner: string;
-    /** Null for the repository's default branch. */
+    /** Null stands for the repository's default branch. */
     base: string | null;
   } | null;
 }
@@ -29,7 +30,15 @@ export interface Publication extends Destination {
   isRed: boolean;
 }
 
-/** The key of git's configuration that holds the base of a branch's pull request. gh reads it too. */
+/** Returns the record of a run that has yet to push anything, and the notice that tells the user where it will push. */
+export function newPublication(to: Destination): { publication: Publication; notice: Fact } {
+  return {
+    publication: { ...to, tip: null, pushed: null, isRed: false },
+    notice: { type: "notice", text: `Accepted commits are pushed to ${to.branch} on ${to.remote}.` },
+  };
+}
+
+/** Returns the key of git's configuration that holds the base of a branch's pull request. gh reads it too. */
 export function baseKey(branch: string): string {
   return `branch.${branch}.gh-merge-base`;
 }
@@ -38,7 +47,7 @@ export function publicationFile(runFolder: string): string {
   return join(runFolder, "publication.json");
 }
 
-/** Refuses what cannot be pushed. For a pull request, the run has yet to leave this branch for one of its own. */
+/** Returns the current branch and its remote, or refuses if it cannot be pushed. `--pr` later leaves that branch. */
 export async function findDestination(git: Git, settings: Settings, namedRepo?: string | null): Promise<Destination> {
   const flag = settings.pullRequest ? "--pr" : "--push";
   const [branch, remote] = await Promise.all([currentBranch(git), findRemote(git)]);
@@ -63,7 +72,7 @@ export async function findDestination(git: Git, settings: Settings, namedRepo?: 
   return { remote: remote.name, branch, pullRequest: { repo, owner, base } };
 }
 
-/** The branch that has a commit which the run's `branch` lacks. */
+/** If the run's `branch` lacks a commit, resolves to another branch that has it. */
 export async function findStrayWork(git: Git, branch: string, commit: string): Promise<string | null> {
   const listed = await git.ask(["for-each-ref", "--format=%(refname:lstrip=2)", `--contains=${commit}`, "refs/heads"]);
   const holders = listed?.split("\n") ?? [];

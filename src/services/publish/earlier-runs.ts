@@ -6,7 +6,7 @@ import { listRuns, projectFolder, ralphHome, runFolder } from "../../system/home
 import { type Publication, publicationFile } from "./destination.ts";
 import type { PublishedRun } from "./published-run.ts";
 
-/** The other runs whose work is on a branch up to the commit `pushed`, as they are now. The oldest is first. */
+/** Resolves to the states of the other runs whose work is on a branch up to the commit `pushed`, oldest first. */
 export async function earlierRuns(run: PublishedRun, branch: string, pushed: string): Promise<State[]> {
   const found: State[] = [];
   for (const { project, runId } of otherPublications(run, branch)) {
@@ -23,7 +23,7 @@ export async function leftUnpushed(run: PublishedRun, branch: string, head: stri
   return Boolean(tip && tip !== pushed && (await findInHistory(run.snapshots.git, tip, head)));
 }
 
-/** The records of the project's other runs that had a commit to push to this branch. The oldest is first. */
+/** Returns the records of the project's other runs that had a commit to push to this branch, oldest first. */
 function otherPublications(
   { state, snapshots }: PublishedRun,
   branch: string,

@@ -12,15 +12,15 @@ const PART = /<!-- ralph (\S+) -->.*?<!-- end of ralph \1 -->/gs;
 const LISTS = /^### .*\r?\n\r?\n(?:- .*\r?\n)+\r?\n/gm;
 
 /**
- * A pull request's text, with a part for each run on its branch. A rollback, or the latest run's checks, can change what
- * an earlier part should say and close, so all are written anew.
+ * Returns a pull request's description, with a part for each run on its branch. A rollback, or the latest run's checks,
+ * can change what an earlier part should say and close, so every part is written again.
  */
 export function withParts(body: string, earlier: State[], latest: Omit<Subject, "later" | "inherited">): string {
   const runs = [...earlier, latest.state];
   const subjects = runs.map(
     (state, at): Subject => ({
       ...latest,
-      ...(state !== latest.state && { state, ending: briefly(state), isPushed: true }),
+      ...(state !== latest.state && { state, ending: shortEnding(state), isPushed: true }),
       later: runs.slice(at + 1),
       inherited: new Set(runs.slice(0, at).flatMap(({ tasks }) => tasks.flatMap((task) => task.closed?.task ?? []))),
     }),
@@ -43,8 +43,8 @@ function shortened(body: string): string {
   );
 }
 
-/** Leaves out what an ending said of pushes and trackers, which no longer holds. */
-function briefly(state: State): Ending {
+/** Returns an earlier run's ending without what it said of pushes and trackers, which is out of date. */
+function shortEnding(state: State): Ending {
   if (isUndelivered(state.ending)) return endings.complete(state);
   const { outcome, reason } = state.ending ?? { outcome: "cancelled", reason: "The run was interrupted." };
   return { outcome, reason: reason.replace(/\n.*/s, ""), next: "" };
@@ -58,7 +58,7 @@ export function hasPart({ body }: { body?: string | null | undefined }, state: S
   return body?.includes(marksOf(state)[0]) ?? false;
 }
 
-/** What people wrote around a run's part stays. */
+/** Adds or replaces one run's part, and keeps what people wrote around it. */
 function withPart(body: string, subject: Subject): string {
   const [opening, closing] = marksOf(subject.state);
   const part = [opening, descriptionOf(subject), closing].join("\n\n");

@@ -7,8 +7,8 @@ import { ownTokens } from "../tokens.ts";
 import type { PublishedRun } from "./published-run.ts";
 
 /**
- * A push needs the user's keys, so it runs outside any sandbox. A hook that the agent could edit must not. Resolves to
- * git's options, with which the `pre-push` hook runs confined or, under `--sandbox`, not at all.
+ * Resolves to git options with which the `pre-push` hook runs confined or, under `--sandbox`, not at all. A push needs
+ * the user's keys and runs outside any sandbox, but a hook that the agent could edit must not.
  */
 export async function hookOptions({ state, sandbox, folder, snapshots: { git } }: PublishedRun): Promise<string[]> {
   const from = (hooks: string): string[] => ["-c", `core.hooksPath=${hooks}`, "-c", "core.fsmonitor=false"];

@@ -2,9 +2,9 @@ import type { Recorder } from "../../core/state.ts";
 import type { Snapshots } from "../../system/git/snapshots.ts";
 import type { Sandbox } from "../../system/process/program.ts";
 
-/** All that publishing uses of a run. */
+/** The parts of a run that publishing uses. */
 export interface PublishedRun extends Recorder {
-  /** Where its logs are kept. */
+  /** The folder for the run's logs. */
   folder: string;
   snapshots: Pick<Snapshots, "git" | "rules">;
   sandbox?: Sandbox | undefined;

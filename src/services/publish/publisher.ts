@@ -10,10 +10,17 @@ import { isAncestor } from "../../system/git/history.ts";
 import { readRecord } from "../../system/git/record.ts";
 import { replaceFile } from "../../system/git/replace-file.ts";
 import type { RetryPolicy } from "../../system/http/http.ts";
-import { baseKey, type Destination, findDestination, type Publication, publicationFile } from "./destination.ts";
+import {
+  baseKey,
+  type Destination,
+  findDestination,
+  newPublication,
+  type Publication,
+  publicationFile,
+} from "./destination.ts";
 import { leftUnpushed } from "./earlier-runs.ts";
 import type { PublishedRun } from "./published-run.ts";
-import { type PushFailure, push } from "./push.ts";
+import type { Push, PushFailure } from "./push.ts";
 
 const CHECK_FAILS: PushFailure = { cause: "a check fails", next: "ralph resume" };
 
@@ -23,19 +30,28 @@ interface Published {
   remarks: string[];
 }
 
-/** Carries out `--push` and `--pr`. With neither, it does nothing. */
+interface Dependencies {
+  /** Git in the work tree that the run started from. */
+  users: Git;
+  retry: RetryPolicy;
+  push: Push;
+}
+
+/** Carries out `--push` and `--pr`. With neither flag, it does nothing. */
 export class Publisher {
   readonly #file: string;
-  readonly #users: Git;
-  readonly #patience: RetryPolicy;
+  readonly #uses: Dependencies;
   #publication: Publication | null;
   #lastFailure: PushFailure | null = null;
 
-  constructor(runFolder: string, users: Git, patience: RetryPolicy) {
-    this.#users = users;
+  constructor(runFolder: string, uses: Dependencies) {
+    this.#uses = uses;
     this.#file = publicationFile(runFolder);
-    this.#patience = patience;
     this.#publication = readRecord(this.#file);
+  }
+
+  get publication(): Publication | null {
+    return this.#publication;
   }
 
   /** Fixes the destination. A pull request gets a branch of its own, unless an earlier run's is checked out. */
@@ -43,15 +59,16 @@ export class Publisher {
     const hasOwn = hasWorktree(run.state) && !deliversWork(run.state);
     const isNew = hasOwn || (destination.pullRequest !== null && !destination.branch.startsWith(RUN_BRANCH));
     const branch = isNew ? runBranch(run.state.runId) : destination.branch;
-    this.#save({ ...destination, branch, tip: null, pushed: null, isRed: false });
+    const { publication, notice } = newPublication({ ...destination, branch });
+    this.save(publication);
     const { git } = run.snapshots;
     const base = destination.pullRequest?.base;
     if (isNew && !hasOwn) await git.run(["switch", "--quiet", "--no-track", "--create", branch]);
     if (isNew && base) await git.run(["config", baseKey(branch), base]);
-    run.record({ type: "notice", text: `Accepted commits are pushed to ${branch} on ${destination.remote}.` });
+    run.record(notice);
   }
 
-  /** Takes the last accepted iteration's commit as the tip, if its work is all in it. A merge ends several at once. */
+  /** Takes the last accepted iteration's commit as the tip, if that commit has all of the iteration's work. */
   note({ state }: PublishedRun): void {
     const { landing, assessment } =
       state.recent.findLast((each) => each.assessment && isAccepted(each.assessment.verdict)) ?? {};
@@ -59,37 +76,39 @@ export class Publisher {
       this.#setTip(landing.files.head, failing(assessment.evidence.checks).length > 0);
   }
 
-  /** Whether a remote has a commit, by this run's push or by anyone's. */
-  readonly isPushed = async ({ snapshots: { git } }: PublishedRun, commit: string): Promise<boolean> => {
+  /** Resolves to whether a remote has a commit, by this run's push or by anyone's. */
+  readonly isPushed = async ({ state, snapshots: { git } }: PublishedRun, commit: string): Promise<boolean> => {
     const pushed = this.#publication?.pushed;
-    return (await git.ask(["rev-list", "-1", commit, "--not", "--remotes", ...(pushed ? [pushed] : []), "--"])) === "";
+    // On Temporal, the run's branch on the remote has every commit before the destination does.
+    const others = state.input.temporal && this.#publication ? [] : ["--remotes"];
+    return (await git.ask(["rev-list", "-1", commit, "--not", ...others, ...(pushed ? [pushed] : []), "--"])) === "";
   };
 
   /**
-   * Pushes the tip, unless the remote has it. A red tip waits, since the failure may be an earlier run's refused work,
-   * unless it goes `asDraft`.
+   * Pushes the tip, unless the remote has it. A tip on which a check fails is pushed only `asDraft`, because the failure
+   * may come from an earlier run's refused work.
    */
   async exchange(run: PublishedRun, asDraft = false): Promise<void> {
     const { settings } = run.state;
     if (!settings.push && !settings.pullRequest) return;
     if (!this.#publication) {
-      await this.open(run, await findDestination(this.#users, settings, run.state.input.tracker?.repo));
+      await this.open(run, await findDestination(this.#uses.users, settings, run.state.input.tracker?.repo));
       this.note(run);
     }
     const publication = required(this.#publication, "destination");
     const { tip, pushed, isRed } = publication;
     if (tip === null || tip === pushed) return;
     // The end of the run may have pushed a person's commits on top of it.
-    if (pushed && (await isAncestor(run.snapshots.git, tip, pushed)))
-      return this.#save({ ...publication, tip: pushed });
-    const failure = isRed && !asDraft ? CHECK_FAILS : await push(run, publication, tip, this.#patience.cutoff);
-    if (failure === null) this.#save({ ...publication, pushed: tip });
-    else if (failure.cause !== this.#lastFailure?.cause && !this.#patience.stop.aborted)
+    if (pushed && (await isAncestor(run.snapshots.git, tip, pushed))) return this.save({ ...publication, tip: pushed });
+    const failure =
+      isRed && !asDraft ? CHECK_FAILS : await this.#uses.push(run, publication, tip, this.#uses.retry.cutoff);
+    if (failure === null) this.save({ ...publication, pushed: tip });
+    else if (failure.cause !== this.#lastFailure?.cause && !this.#uses.retry.stop.aborted)
       run.record({ type: "notice", text: notPushed(publication, failure) });
     this.#lastFailure = failure;
   }
 
-  /** Pushes what is left, and opens or updates the pull request. An issue may be `awaiting` an earlier run's push. */
+  /** Pushes what is left, and opens or updates the pull request. With `awaiting`, an issue waits for a push. */
   async close(run: PublishedRun, ending: Ending, awaiting: boolean): Promise<Published> {
     if (!this.#publication) return { undelivered: [], remarks: [] };
     const { accepted, origin } = run.state;
@@ -108,8 +127,8 @@ export class Publisher {
     if (!pullRequest) return { undelivered, remarks: [] };
     try {
       const { sendPullRequest } = await import("./pull-request.ts");
-      const proposal = { ...pullRequest, remote, branch, ending, pushed, isPushed: failure === null };
-      return { undelivered, remarks: await sendPullRequest(run, proposal, this.#patience) };
+      const target = { ...pullRequest, remote, branch, ending, pushed, isPushed: failure === null };
+      return { undelivered, remarks: await sendPullRequest(run, target, this.#uses.retry) };
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       const reason = `The pull request is not yet opened or up to date. ${error.message} ${error.fix}`;
@@ -117,21 +136,21 @@ export class Publisher {
     }
   }
 
-  /** Work that is rolled back is no longer to be pushed. Gives what a person should know. */
+  /** Forgets the work that was rolled back before it was pushed. Returns a sentence if the remote already has some. */
   rollBack(): string[] {
     if (!this.#publication) return [];
     const { pushed, remote, branch, pullRequest } = this.#publication;
-    this.#save({ ...this.#publication, tip: pushed });
+    this.save({ ...this.#publication, tip: pushed });
     const what = `${branch} on ${remote}${pullRequest ? ", or its pull request" : ""}`;
     return pushed ? [`The rollback has not changed ${what}. It goes there with the next accepted commit.`] : [];
   }
 
   #setTip(tip: string | null, isRed: boolean): void {
     const before = this.#publication;
-    if (before && (tip !== before.tip || isRed !== before.isRed)) this.#save({ ...before, tip, isRed });
+    if (before && (tip !== before.tip || isRed !== before.isRed)) this.save({ ...before, tip, isRed });
   }
 
-  #save(publication: Publication): void {
+  save(publication: Publication): void {
     replaceFile(this.#file, JSON.stringify(publication));
     this.#publication = publication;
   }

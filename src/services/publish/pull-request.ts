@@ -26,11 +26,11 @@ const Pull = z.object({
 });
 type Pull = z.infer<typeof Pull>;
 
-/** For a repository whose plan has no drafts. */
+/** This prefix marks a draft in a repository whose GitHub plan has no draft pull requests. */
 const DRAFT_PREFIX = "Draft: ";
 const NO_PULL_REQUEST = "No commit was pushed, so there is no pull request.";
 
-interface Proposal extends NonNullable<Destination["pullRequest"]> {
+interface PullRequestTarget extends NonNullable<Destination["pullRequest"]> {
   remote: string;
   branch: string;
   ending: Ending;
@@ -43,24 +43,28 @@ interface Proposal extends NonNullable<Destination["pullRequest"]> {
  * Opens the branch's pull request, or brings it up to date. GitHub is asked which one that is, so no crash can lead to
  * a second. Resolves to what the ending should say.
  */
-export async function sendPullRequest(run: PublishedRun, proposal: Proposal, patience: RetryPolicy): Promise<string[]> {
+export async function sendPullRequest(
+  run: PublishedRun,
+  target: PullRequestTarget,
+  retry: RetryPolicy,
+): Promise<string[]> {
   const { state, snapshots } = run;
-  const { repo, owner, branch, ending, pushed, isPushed } = proposal;
+  const { repo, owner, branch, ending, pushed, isPushed } = target;
   if (pushed === null && branch === runBranch(state.runId)) return [NO_PULL_REQUEST];
-  const github = await GitHub.connect(snapshots.git, repo, patience);
+  const github = await GitHub.connect(snapshots.git, repo, retry);
   const head = `${owner}:${branch}`;
   const list = (): Promise<Pull[]> => github.all(`pulls?${new URLSearchParams({ state: "all", head })}`, Pull);
-  const ownOf = async (pulls: Pull[]): Promise<Pull | undefined> => {
+  const ownPullIn = async (pulls: Pull[]): Promise<Pull | undefined> => {
     const open = pulls.find((pull) => pull.state === "open");
     const closed = pulls.find((pull) => hasPart(pull, state));
     return open ?? (closed && !(await lacksCommits(run, closed, pushed)) ? closed : undefined);
   };
-  const find = async (): Promise<Pull | undefined> => ownOf(await list());
+  const find = async (): Promise<Pull | undefined> => ownPullIn(await list());
 
   const pulls = await list();
-  let pull = await ownOf(pulls);
+  let pull = await ownPullIn(pulls);
   if (pushed === null && pull?.state !== "open") return [NO_PULL_REQUEST];
-  const shown = pushed ?? (await verifiedOnRemote(run, proposal));
+  const shown = pushed ?? (await verifiedOnRemote(run, target));
   if (shown === null) return [`No commit was pushed to the pull request: ${pull?.html_url}`];
 
   const closed = pulls.filter((each) => each.state !== "open");
@@ -73,7 +77,7 @@ export async function sendPullRequest(run: PublishedRun, proposal: Proposal, pat
   const { default_branch: main } = await github.repository();
   if (!pull) {
     const title = titleOf([...earlier, state].find(({ tasks }) => tasks.some((task) => task.closed)) ?? state, env);
-    const fields = { title, head, base: proposal.base ?? main, body: described(""), draft };
+    const fields = { title, head, base: target.base ?? main, body: described(""), draft };
     const create = (body: object): Promise<void> =>
       github.send("POST", "pulls", { body, wasApplied: async () => (await find()) !== undefined });
     await create(fields).catch((error: unknown) => {
@@ -103,16 +107,16 @@ async function lacksCommits({ snapshots }: PublishedRun, { head }: Pull, pushed:
   return head !== null && pushed !== null && head.sha !== pushed && isAncestor(snapshots.git, head.sha, pushed);
 }
 
-/** A run that pushed nothing still has news, if its hidden checks passed on the very commit that the remote has. */
+/** A run that pushed nothing still updates the description, if its hidden checks passed on the remote's commit. */
 async function verifiedOnRemote(
   { state, snapshots }: PublishedRun,
-  { remote, branch }: Proposal,
+  { remote, branch }: PullRequestTarget,
 ): Promise<string | null> {
   const tip = await snapshots.git.resolve(`refs/remotes/${remote}/${branch}`);
   return passesHiddenChecks(state) && tip === state.accepted?.files.head ? tip : null;
 }
 
-/** Only GraphQL can change a draft. */
+/** Only GitHub's GraphQL API can change whether a pull request is a draft. */
 async function setDraft(github: GitHub, pull: Pull, draft: boolean): Promise<void> {
   const named = pull.title.startsWith(DRAFT_PREFIX);
   if (named && !draft)

@@ -16,25 +16,28 @@ export const NO_PROMPTS = {
   SSH_ASKPASS_REQUIRE: "never",
   GCM_INTERACTIVE: "never",
 };
-export const TELLING_LINE = /^\s*(?:!|fatal:|error:|remote:)/;
+export const ERROR_LINE = /^\s*(?:!|fatal:|error:|remote:)/;
 
 /** Git gives one of these two reasons when the remote's branch has commits that the pushed one lacks. */
 const REMOTE_IS_AHEAD = /\[rejected\].*\((?:fetch first|non-fast-forward)\)/;
 
 export interface PushFailure {
-  /** The end of a sentence. */
+  /** The cause is worded as the end of a sentence. */
   cause: string;
   /** The commands that get the commit pushed. */
   next: string;
 }
 
 /** Pushes one commit to one branch, without force. Resolves to null once the remote has it. */
-export async function push(
+export type Push = (
   run: PublishedRun,
   to: Publication,
   commit: string,
   stop: AbortSignal,
-): Promise<PushFailure | null> {
+) => Promise<PushFailure | null>;
+
+/** Pushes from the user's repository, with its `pre-push` hook. */
+export const push: Push = async (run, to, commit, stop) => {
   const { git } = run.snapshots;
   const target = `${shellQuote(to.remote)} ${shellQuote(to.branch)}`;
   if (!(await isAncestor(git, commit, `refs/heads/${to.branch}`))) {
@@ -43,10 +46,10 @@ export async function push(
     return { cause, next: `${mergeCommand(to.branch, stray ?? commit)} && ralph resume` };
   }
   const known = [`--remotes=${to.remote}`, ...(to.pushed ? [to.pushed] : [])];
-  const unkept = await findUnpublishable(run.snapshots, commit, known);
-  if (unkept.length > 0) {
+  const unpublishable = await findUnpublishable(run.snapshots, commit, known);
+  if (unpublishable.length > 0) {
     return {
-      cause: `it would publish ${some(unkept)}, which Ralph keeps out of git`,
+      cause: `it would publish ${some(unpublishable)}, which Ralph keeps out of git`,
       next: `take that out of the commits, then ralph resume; or, if it may be published, git push ${target}`,
     };
   }
@@ -60,7 +63,7 @@ export async function push(
       argv: ["git", ...hooks, "push", ...options, "--", to.remote, `${commit}:refs/heads/${to.branch}`],
       env: NO_PROMPTS,
       onLine(line) {
-        if (lines.length < 3 && TELLING_LINE.test(line)) lines.push(line.replace(/\/\/[^\s/]*@/g, "//"));
+        if (lines.length < 3 && ERROR_LINE.test(line)) lines.push(line.replace(/\/\/[^\s/]*@/g, "//"));
       },
     },
     { cwd: git.root, log: join(run.folder, "push.log"), timeoutMs: TIMEOUT_MS },
@@ -77,4 +80,4 @@ export async function push(
     };
   }
   return { cause, next: `mend that, then ralph resume${to.pullRequest ? "" : `; or git push ${target}`}` };
-}
+};

@@ -20,7 +20,7 @@ export interface Held {
   issue: Issue;
   to: Stage;
   runId: string;
-  /** The time at which the work was recorded, which tells its comment from any other. */
+  /** A number that tells the work's comment from any other of its run: an iteration's serial, or a time. */
   at: number;
   message: string;
   empty: boolean;
@@ -71,9 +71,10 @@ export class Outbox {
   }
 
   /** Marks an issue as in progress. That is recorded first, so that the mark is undone even if no answer comes. */
-  async show(tracker: Tracker, issue: Issue): Promise<void> {
+  async show(tracker: Tracker, issue: Issue, backUp?: () => Promise<void>): Promise<void> {
     const { shown } = this.contents;
     if (!shown.some(({ id }) => id === issue.id)) this.save({ shown: [...shown, issue] });
+    await backUp?.();
     await tracker.move(issue, "started");
   }
 

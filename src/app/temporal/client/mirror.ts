@@ -13,45 +13,46 @@ import { unpackLogs, writeWhole } from "../logs.ts";
 import { movedTo } from "../paths.ts";
 import { Remote } from "../remote.ts";
 import type { Address } from "../server.ts";
-import { nameHere } from "./preconditions.ts";
+import { localRemoteName } from "./preconditions.ts";
 
-export interface Seat {
+export interface RunLocation {
   runId: string;
-  /** The run's folder on this machine, and the project's. */
+  /** The run's folder on this machine. */
   folder: string;
+  /** The top of the project's work tree on this machine. */
   root: string;
   address: Address;
 }
 
 /** This machine's copy of a run, laid out as a local run's folder is. Every command that looks at a run reads that. */
 export class Mirror {
-  /** The number of events that it has. */
+  /** The number of events in the mirror. */
   length = 0;
   #end = 0;
   #remoteName: string | undefined;
-  readonly #seat: Seat;
+  readonly #location: RunLocation;
   readonly #git: Git;
   readonly #unpacked = new Set<string>();
 
-  constructor(seat: Seat, env: NodeJS.ProcessEnv) {
-    this.#seat = seat;
-    this.#git = new Git(seat.root, env);
-    if (!existsSync(journalFile(seat.folder))) return;
-    const { lines, end } = readWholeLines(journalFile(seat.folder), 0);
+  constructor(location: RunLocation, env: NodeJS.ProcessEnv) {
+    this.#location = location;
+    this.#git = new Git(location.root, env);
+    if (!existsSync(journalFile(location.folder))) return;
+    const { lines, end } = readWholeLines(journalFile(location.folder), 0);
     [this.length, this.#end] = [lines.length, end];
   }
 
-  /** Whether it has fetched the snapshots and the logs of all its events. */
+  /** Whether the snapshots and the logs of all the mirror's events have been fetched. */
   get hasFiles(): boolean {
     return (readRecord<number>(this.#fetchedFile) ?? 0) >= this.length;
   }
 
-  /** Any number of processes may do this at once: each writes the same bytes to the same place. */
+  /** Several processes may append at once, because each writes the same bytes to the same offset. */
   append(events: JournalEvent[]): void {
     if (events.length === 0) return;
-    const path = journalFile(this.#seat.folder);
+    const path = journalFile(this.#location.folder);
     const bytes = Buffer.from(events.map((event) => `${JSON.stringify(this.#localise(event))}\n`).join(""));
-    makePrivateFolder(this.#seat.folder);
+    makePrivateFolder(this.#location.folder);
     if (existsSync(path)) {
       const file = openSync(path, "r+");
       try {
@@ -64,12 +65,12 @@ export class Mirror {
     this.#end += bytes.length;
   }
 
-  /** For the first `length` events, which were recorded only once all that they name was on the remote. */
+  /** Fetches what the first `length` events name. Workers stored all of that before the events were recorded. */
   async fetchFiles(length: number, from: Cluster["remote"], stop: AbortSignal): Promise<void> {
-    const { runId, folder } = this.#seat;
+    const { runId, folder } = this.#location;
     makePrivateFolder(folder);
     await refuseOldGit(this.#git, "Temporal");
-    this.#remoteName ??= await nameHere(this.#git, from);
+    this.#remoteName ??= await localRemoteName(this.#git, from);
     for (const source of [this.#remoteName, ...[localStore(from.url, this.#git.env)].filter(existsSync)])
       await new Remote(this.#git, source, { folder, stop }).fetchRun(runId, { logs: true });
     await unpackLogs(this.#git, runId, folder, this.#unpacked);
@@ -77,12 +78,12 @@ export class Mirror {
   }
 
   get #fetchedFile(): string {
-    return join(this.#seat.folder, "fetched.json");
+    return join(this.#location.folder, "fetched.json");
   }
 
   #localise(event: JournalEvent): JournalEvent {
     if (event.type !== "run-started") return event;
-    const { root, address } = this.#seat;
+    const { root, address } = this.#location;
     const temporal = { ...required(event.input.temporal, "cluster"), address: address.address };
     return { ...event, input: { ...movedTo(root, event.input), temporal } };
   }

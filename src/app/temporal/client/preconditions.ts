@@ -1,4 +1,4 @@
-// Whether a run can go to workers, which have nothing of this machine's but what it pushes.
+// These functions check that a run can go to workers, which see only what this machine pushes.
 import { existsSync } from "node:fs";
 import { isAbsolute, relative, resolve } from "node:path";
 import { createAgent } from "../../../agents/agents.ts";
@@ -39,7 +39,7 @@ export function refuseUnfitSettings(settings: Settings, { isDetached }: { isDeta
   if (flags) throw new UsageError(`${flags}: ${why}.`, fix);
 }
 
-/** The input with its files named from `cwd`. Each must be on the workers as it is here. */
+/** Resolves to the input with paths relative to `cwd`. Refuses a file that the workers would not see as it is here. */
 export async function committedInput(git: Git, input: Input): Promise<Input> {
   if ((await git.head()) === null)
     throw new UsageError("This repository has no commit for workers to start from.", "Make one.");
@@ -48,7 +48,7 @@ export async function committedInput(git: Git, input: Input): Promise<Input> {
       "Git LFS cannot go with --temporal: its files do not travel with snapshots.",
       "Run it on one machine.",
     );
-  const near = (file: string | null): string | null => (file && isAbsolute(file) ? relative(input.cwd, file) : file);
+  const fromCwd = (file: string | null): string | null => (file && isAbsolute(file) ? relative(input.cwd, file) : file);
   const { promptFile, tasksFile, processFile, signsFile } = input;
   const unfit: string[] = [];
   for (const file of [promptFile, tasksFile, processFile, signsFile]) {
@@ -62,10 +62,10 @@ export async function committedInput(git: Git, input: Input): Promise<Input> {
       `Workers see only what is committed, and ${some(unfit)} is not, or has changed since.`,
       "Commit it.",
     );
-  return { ...input, promptFile: near(promptFile), processFile: near(processFile) };
+  return { ...input, promptFile: fromCwd(promptFile), processFile: fromCwd(processFile) };
 }
 
-/** The start pushes HEAD, with any of the user's commits that the remote lacks. `folder` is the run's. */
+/** Starting a run pushes HEAD, with any of the user's commits that the remote lacks. `folder` is the run's folder. */
 export async function refuseSecrets(
   git: Git,
   state: { input: Input; settings: Settings },
@@ -81,7 +81,7 @@ export async function refuseSecrets(
   );
 }
 
-/** The workers use their own credentials, so a password in the address stays here. */
+/** Resolves to the remote for the workers. They use their own credentials, so its address has no password. */
 export async function sharedRemote(git: Git): Promise<Cluster["remote"]> {
   const { name } = (await findRemote(git)) ?? {};
   if (name === undefined) {
@@ -93,15 +93,15 @@ export async function sharedRemote(git: Git): Promise<Cluster["remote"]> {
   return { name, url: await sharedUrl(git, name) };
 }
 
-/** What this clone calls a run's remote. It may be a fork's clone, or be on a branch that follows another remote. */
-export async function nameHere(git: Git, { name, url }: Cluster["remote"]): Promise<string> {
+/** Resolves to this clone's name for a run's remote. The clone may be of a fork, or may follow another remote. */
+export async function localRemoteName(git: Git, { name, url }: Cluster["remote"]): Promise<string> {
   const names = (await git.run(["remote"])).split("\n").filter(Boolean);
-  const place = (address: string): string => {
+  const identityOf = (address: string): string => {
     const { host, repo } = parseRemote(address);
     return repo ? `${host}/${repo}` : address;
   };
-  const places = await Promise.all(names.map(async (each) => place(await sharedUrl(git, each))));
-  const same = names.filter((_, at) => places[at] === place(url));
+  const identities = await Promise.all(names.map(async (each) => identityOf(await sharedUrl(git, each))));
+  const same = names.filter((_, at) => identities[at] === identityOf(url));
   if (same.includes(name)) return name;
   return same[0] ?? (names.includes(name) ? name : ((await findRemote(git))?.name ?? name));
 }

@@ -18,24 +18,29 @@ import { History } from "../history.ts";
 import { movedTo, NOWHERE } from "../paths.ts";
 import { type Start, WORKFLOW, workflowId } from "../protocol.ts";
 import { Remote } from "../remote.ts";
-import { type Link, noWorker } from "./link.ts";
 import { refuseSecrets, workersAgent } from "./preconditions.ts";
+import { noWorker, type RunClient } from "./run-client.ts";
 
-/** For a worker that was started a moment ago, and then for one that the server still lists. */
-const PATIENCE_MS = { forPoller: 3000, forFirstEvent: 15_000 };
+/** A worker that has just started may not be listed yet, and one that is listed may have gone. */
+const WAIT_MS = { forPoller: 3000, forFirstEvent: 15_000 };
 const POLL_MS = 100;
 
-export interface Starter {
+export interface StartOptions {
   hasPerson: boolean;
-  /** Makes the start fail, and leave nothing running, unless a worker has taken the run up. Its reason is an `Ending`. */
+  /** Unless a worker has taken the run up, this signal fails the start and leaves nothing running. Its reason is an `Ending`. */
   cancel: AbortSignal;
 }
 
 /** Pushes the commit to start from, and starts the workflow. Resolves once a worker has taken it up. */
-export async function startRun(link: Link, git: Git, { input, settings }: Setup, starter: Starter): Promise<void> {
-  const { runId, folder } = link.seat;
-  const { hasPerson, cancel } = starter;
-  await refuseIfUnserved(link, cancel);
+export async function startRun(
+  client: RunClient,
+  git: Git,
+  { input, settings }: Setup,
+  options: StartOptions,
+): Promise<void> {
+  const { runId, folder } = client.location;
+  const { hasPerson, cancel } = options;
+  await refuseIfUnserved(client, cancel);
   makePrivateFolder(folder);
   try {
     const { name } = required(input.temporal, "cluster").remote;
@@ -53,64 +58,64 @@ export async function startRun(link: Link, git: Git, { input, settings }: Setup,
       ...(left.length > 0 ? [{ type: "notice", text } as const] : []),
     ];
     const start = { state: null, from: 0, previous: null, opening, hasPerson, pauseAsked: false, reopens: false };
-    await begin(link, start, cancel);
+    await startWorkflow(client, start, cancel);
   } catch (error) {
     rmSync(folder, { recursive: true, force: true });
     throw error;
   }
 }
 
-/** For a run that has ended, and whose mirror is up to date. */
+/** Starts a new execution of a run that has ended. The mirror must be up to date. */
 export async function resumeRun(
-  link: Link,
-  { settings, retry, hasPerson, cancel }: Starter & { settings: Settings; retry: boolean },
+  client: RunClient,
+  { settings, retry, hasPerson, cancel }: StartOptions & { settings: Settings; retry: boolean },
 ): Promise<void> {
-  const { folder } = link.seat;
-  await refuseIfUnserved(link, cancel);
+  const { folder } = client.location;
+  await refuseIfUnserved(client, cancel);
   const { state } = foldQuickly(folder);
   const mail = unreadMail(folder).filter(({ id }) => !state.mailRead.includes(id));
   const start: Start = {
     state: { ...state, input: movedTo(NOWHERE, state.input) },
-    from: link.mirror.length,
-    previous: link.history?.execution ?? null,
+    from: client.mirror.length,
+    previous: client.history?.execution ?? null,
     opening: [...mail, { type: "run-resumed", settings, agent: workersAgent(settings) }],
     hasPerson,
     pauseAsked: false,
     reopens: retry || reopensBlocked(state),
   };
-  await begin(link, start, cancel);
+  await startWorkflow(client, start, cancel);
 }
 
-export async function refuseIfUnserved({ server }: Pick<Link, "server">, cancel?: AbortSignal): Promise<void> {
+export async function refuseIfUnserved({ server }: Pick<RunClient, "server">, cancel?: AbortSignal): Promise<void> {
   await server.refuseIfAbsent();
-  const giveUpAt = Date.now() + PATIENCE_MS.forPoller;
+  const giveUpAt = Date.now() + WAIT_MS.forPoller;
   while ((await server.pollers()) === 0) {
     if (Date.now() > giveUpAt) throw noWorker(server.address);
     await sleep(POLL_MS, null, { signal: cancel });
   }
 }
 
-async function begin(link: Link, start: Start, cancel: AbortSignal): Promise<void> {
+async function startWorkflow(client: RunClient, start: Start, cancel: AbortSignal): Promise<void> {
   cancel.throwIfAborted();
-  const { server, seat } = link;
-  const id = workflowId(seat.runId);
+  const { server, location } = client;
+  const id = workflowId(location.runId);
   try {
     const { firstExecutionRunId } = await server.ask(({ workflow }) =>
-      workflow.start(WORKFLOW, { workflowId: id, taskQueue: seat.address.taskQueue, args: [start] }),
+      workflow.start(WORKFLOW, { workflowId: id, taskQueue: location.address.taskQueue, args: [start] }),
     );
     const history = new History(server, id, firstExecutionRunId);
-    const timeout = AbortSignal.timeout(PATIENCE_MS.forFirstEvent);
-    const patience = AbortSignal.any([timeout, cancel]);
+    const timeout = AbortSignal.timeout(WAIT_MS.forFirstEvent);
+    const deadline = AbortSignal.any([timeout, cancel]);
     while (history.events.length === 0 && !timeout.aborted && !cancel.aborted)
-      await history.readOn(patience).catch((error: unknown) => patience.aborted || Promise.reject(error));
+      await history.readMore(deadline).catch((error: unknown) => deadline.aborted || Promise.reject(error));
     if (history.events.length === 0) {
-      await link.terminate("its command, as no worker took it up");
+      await client.terminate("its command, as no worker took it up");
       throw noWorker(server.address);
     }
-    link.history = history;
-    link.mirror.append(history.events);
+    client.history = history;
+    client.mirror.append(history.events);
   } catch (error) {
     if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw server.explain(error);
-    throw new UsageError(`The workflow of run ${seat.runId} is still open.`, "See `ralph status`, and try again.");
+    throw new UsageError(`The workflow of run ${location.runId} is still open.`, "See `ralph status`, and try again.");
   }
 }

@@ -22,7 +22,7 @@ export class Replica {
   async follow(stop: AbortSignal): Promise<void> {
     while (this.#history.next === null && !stop.aborted) {
       try {
-        await this.#history.readOn(stop);
+        await this.#history.readMore(stop);
         this.#news.emit("read");
       } catch (error) {
         if (isNotFound(error)) return;

@@ -10,21 +10,21 @@ import { History } from "../history.ts";
 import { writeWhole } from "../logs.ts";
 import { type Signals, type Start, workflowId } from "../protocol.ts";
 import { isNotFound, millisecondsOf, Server } from "../server.ts";
-import { Mirror, type Seat } from "./mirror.ts";
+import { Mirror, type RunLocation } from "./mirror.ts";
 
-/** Longer than it takes the server to give up on one worker, and to ask the others. */
+/** This is longer than the server takes to give up on one worker and ask the others. */
 const UNANSWERED_MS = 6000;
-/** Nothing that these name is new on the remote. */
+/** These events name nothing new on the remote, so they need no fetch. */
 const WITHOUT_FILES = /^(?:run-started|lane-|iteration-started|agent-usage|opinion-usage|merge-started|wait-|person-)/;
 
 export class RunNotFound extends UsageError {}
 
-/** This machine's line to one run: it brings the mirror up to date, and carries commands. */
-export class Link {
+/** Connects this machine to one run on Temporal. It updates the run's mirror, and sends commands to its workflow. */
+export class RunClient {
   readonly server: Server;
   readonly mirror: Mirror;
-  readonly seat: Seat;
-  /** That of the latest execution, once it has been read. */
+  readonly location: RunLocation;
+  /** The history of the latest execution, once it has been read. */
   history: History | null = null;
   readonly #say: (text: string) => void;
   readonly #posted = new Set<string>();
@@ -32,29 +32,29 @@ export class Link {
   #lacksFiles = false;
   #remote: Cluster["remote"] | undefined;
 
-  constructor(seat: Seat, env: NodeJS.ProcessEnv, say: (text: string) => void) {
-    this.server = new Server(seat.address, env);
-    this.mirror = new Mirror(seat, env);
-    this.seat = seat;
+  constructor(location: RunLocation, env: NodeJS.ProcessEnv, say: (text: string) => void) {
+    this.server = new Server(location.address, env);
+    this.mirror = new Mirror(location, env);
+    this.location = location;
     this.#say = say;
   }
 
-  static seatOf({ folder, state: { runId, input } }: { folder: string; state: State }): Seat {
+  static locationOf({ folder, state: { runId, input } }: { folder: string; state: State }): RunLocation {
     const address = currentCluster(folder, required(input.temporal, "cluster"));
     return { runId, folder, root: input.root, address };
   }
 
-  /** Has later commands call this server, though the journal may name an address that it once had. */
-  keepAddress(): void {
-    const { address, namespace } = this.seat.address;
-    writeWhole(addressFile(this.seat.folder), JSON.stringify({ address, namespace }));
+  /** Makes later commands call this address, even if the journal names an earlier one. */
+  saveAddress(): void {
+    const { address, namespace } = this.location.address;
+    writeWhole(addressFile(this.location.folder), JSON.stringify({ address, namespace }));
   }
 
   get closed(): AbortSignal {
     return this.#closed.signal;
   }
 
-  /** The run's workflow has closed, and the mirror has all of it. */
+  /** Whether the run's workflow has closed, and the mirror has all of its events. */
   get isOver(): boolean {
     return this.history?.next === "none" && this.history.length <= this.mirror.length;
   }
@@ -62,7 +62,7 @@ export class Link {
   /** Reads what the mirror lacks, through as many earlier executions as that takes. */
   async catchUp({ files }: { files: boolean }): Promise<void> {
     const read = (execution: string | null): Promise<History> =>
-      this.#explained(new History(this.server, workflowId(this.seat.runId), execution).readAll());
+      this.#explained(new History(this.server, workflowId(this.location.runId), execution).readAll());
     const latest = await read(null);
     const chain = [latest];
     for (let first = latest; first.start.from > this.mirror.length; chain.unshift(first))
@@ -73,20 +73,20 @@ export class Link {
     this.history = latest;
   }
 
-  /** Waits for news, or for a while. */
-  async readOn(): Promise<void> {
+  /** Waits for new events, or for the long poll to end, and adds them to the mirror. */
+  async readMore(): Promise<void> {
     const history = required(this.history, "history");
-    await this.#explained(history.readOn(this.closed));
+    await this.#explained(history.readMore(this.closed));
     const events = this.#newIn(history);
     if (events.some(({ type }) => !WITHOUT_FILES.test(type))) await this.fetchFiles(history.length);
     this.mirror.append(events);
     if (history.next !== null && history.next !== "none")
-      this.history = new History(this.server, workflowId(this.seat.runId), history.next);
+      this.history = new History(this.server, workflowId(this.location.runId), history.next);
   }
 
-  /** The events can be shown without them. */
+  /** Fetches snapshots and logs. A failure is only a warning, because the events can be shown without them. */
   async fetchFiles(length = this.mirror.length): Promise<void> {
-    this.#remote ??= required(foldQuickly(this.seat.folder).state.input.temporal, "cluster").remote;
+    this.#remote ??= required(foldQuickly(this.location.folder).state.input.temporal, "cluster").remote;
     try {
       await this.mirror.fetchFiles(length, this.#remote, this.closed);
       this.#lacksFiles = false;
@@ -98,12 +98,12 @@ export class Link {
   }
 
   command(command: Signals["command"]): Promise<void> {
-    return this.#explained(this.server.signal(workflowId(this.seat.runId), "command", command));
+    return this.#explained(this.server.signal(workflowId(this.location.runId), "command", command));
   }
 
-  /** Mail stays in the mailbox until the journal has it, so none is lost to a run that was just ending. */
+  /** Sends the mailbox's messages. Each stays there until the journal has it, in case the run is just ending. */
   async postMail(): Promise<void> {
-    const { folder } = this.seat;
+    const { folder } = this.location;
     const unread = unreadMail(folder);
     if (unread.length === 0) return;
     const { mailRead, ending } = foldQuickly(folder).state;
@@ -116,20 +116,20 @@ export class Link {
 
   async terminate(by: string): Promise<void> {
     await this.#explained(
-      this.server.ask(({ workflow }) => workflow.getHandle(workflowId(this.seat.runId)).terminate(by)),
+      this.server.ask(({ workflow }) => workflow.getHandle(workflowId(this.location.runId)).terminate(by)),
     );
   }
 
-  /** Why the run stands still, if it is for want of a worker. */
-  async obstacle(): Promise<string | null> {
-    const id = workflowId(this.seat.runId);
+  /** Resolves to a message if no worker is running the workflow, and otherwise to null. */
+  async whyStalled(): Promise<string | null> {
+    const id = workflowId(this.location.runId);
     const { raw } = await this.#explained(this.server.ask(({ workflow }) => workflow.getHandle(id).describe()));
     const task = raw.pendingWorkflowTask;
     if (!task) return null;
     if ((task.attempt ?? 0) > 2)
       return `The workers cannot run the workflow ${id}. Do they all have the version of Ralph that began it?`;
     const isUnanswered = !task.startedTime && Date.now() - millisecondsOf(task.scheduledTime) > UNANSWERED_MS;
-    return isUnanswered ? `${noWorker(this.seat.address).message} The run waits for one.` : null;
+    return isUnanswered ? `${noWorker(this.location.address).message} The run waits for one.` : null;
   }
 
   close(): Promise<void> {
@@ -146,7 +146,7 @@ export class Link {
       return await call;
     } catch (error) {
       if (!isNotFound(error)) throw this.server.explain(error);
-      const { runId, address } = this.seat;
+      const { runId, address } = this.location;
       throw new RunNotFound(
         `The namespace ${address.namespace} at ${address.address} does not have run ${runId}, or not all of it.`,
         `Temporal drops a closed history after the retention period. The work is on the remote's branch ${runBranch(runId)}.`,
@@ -159,7 +159,7 @@ function remoteIn({ state, opening: [first] }: Start): Cluster["remote"] | undef
   return (first?.type === "run-started" ? first : state)?.input.temporal?.remote;
 }
 
-export function noWorker({ address, taskQueue }: Seat["address"]): UsageError {
+export function noWorker({ address, taskQueue }: RunLocation["address"]): UsageError {
   return new UsageError(
     `No worker serves the task queue ${taskQueue} at ${address}.`,
     `Start one: ralph worker --temporal ${address}${taskQueue === "ralph" ? "" : ` --task-queue ${taskQueue}`}`,

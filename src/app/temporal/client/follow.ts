@@ -5,8 +5,8 @@ import type { Ending } from "../../../core/events.ts";
 import { type Message, receive } from "../../../store/inbox.ts";
 import { ON_TEMPORAL } from "../../../store/runner.ts";
 import type { Signals } from "../protocol.ts";
-import { type Link, RunNotFound } from "./link.ts";
 import { workersAgent } from "./preconditions.ts";
+import { type RunClient, RunNotFound } from "./run-client.ts";
 
 const POST_MS = 100;
 const RETRY_MS = 500;
@@ -14,41 +14,44 @@ const WATCH_MS = 2000;
 /** The workflow gives its workers 20 s to stop. */
 const LONGEST_STOP_MS = 35_000;
 
-/** Keeps the mirror up to date, and passes on what is left in the run's folder, until the run or the link is over. */
-export async function relay(link: Link, say: (text: string) => void): Promise<void> {
-  const isGoing = (): boolean => !link.closed.aborted && !link.isOver;
+/** Updates the mirror, and sends the messages that other commands leave, until the run ends or the client closes. */
+export async function followHistory(client: RunClient, say: (text: string) => void): Promise<void> {
+  const isGoing = (): boolean => !client.closed.aborted && !client.isOver;
   const over = new AbortController();
   const pause = (ms: number): Promise<unknown> => sleep(ms, null, { signal: over.signal }).catch(() => {});
   const repeat = async (everyMs: number, step: () => Promise<void>): Promise<void> => {
     for (; !over.signal.aborted; await pause(everyMs)) await step().catch(unlessUsageError);
   };
-  const watching = sayChanges(say, "The run goes on.");
-  const errands = [repeat(POST_MS, () => post(link)), repeat(WATCH_MS, async () => watching(await link.obstacle()))];
+  const reportStall = problemReporter(say, "The run goes on.");
+  const background = [
+    repeat(POST_MS, () => post(client)),
+    repeat(WATCH_MS, async () => reportStall(await client.whyStalled())),
+  ];
 
-  const reaching = sayChanges(say, "The server answers again.");
+  const reportOutage = problemReporter(say, "The server answers again.");
   try {
     while (isGoing()) {
       try {
-        await (link.history ? link.readOn() : link.catchUp({ files: true }));
-        reaching(null);
+        await (client.history ? client.readMore() : client.catchUp({ files: true }));
+        reportOutage(null);
       } catch (error) {
-        if (link.closed.aborted) break;
+        if (client.closed.aborted) break;
         if (error instanceof RunNotFound) throw error;
         unlessUsageError(error);
-        reaching(`No Temporal server answers at ${link.seat.address.address}. Ralph keeps trying.`);
-        link.history = null;
+        reportOutage(`No Temporal server answers at ${client.location.address.address}. Ralph keeps trying.`);
+        client.history = null;
         await pause(RETRY_MS);
       }
     }
   } finally {
     over.abort();
-    await Promise.allSettled(errands);
+    await Promise.allSettled(background);
   }
 }
 
-async function post(link: Link): Promise<void> {
-  for (const message of receive(link.seat.folder, ON_TEMPORAL.mark)) await link.command(commandFor(message));
-  await link.postMail();
+async function post(client: RunClient): Promise<void> {
+  for (const message of receive(client.location.folder, ON_TEMPORAL.mark)) await client.command(commandFor(message));
+  await client.postMail();
 }
 
 export function commandFor(message: Message): Signals["command"] {
@@ -58,19 +61,22 @@ export function commandFor(message: Message): Signals["command"] {
   return { kind: "record", fact: { type: "run-resumed", settings, agent: workersAgent(settings) } };
 }
 
-/** For a link that is being relayed. Only a worker can end a run in good order: with none, or on `hurry`, it is terminated. */
-export async function stop(link: Link, ending: Ending, hurry?: AbortSignal): Promise<void> {
+/**
+ * Stops a run whose history is being followed. Only a worker can end a run in good order, so if none answers, or if
+ * `hurry` aborts, the workflow is terminated.
+ */
+export async function stop(client: RunClient, ending: Ending, hurry?: AbortSignal): Promise<void> {
   const by = ending.reason.replace(/^Stopped by |\.$/g, "");
   const giveUpAt = Date.now() + LONGEST_STOP_MS;
   try {
-    await link.command({ kind: "cancel", ending });
-    while (!link.isOver) {
-      const isStuck = hurry?.aborted || Date.now() > giveUpAt || (await link.obstacle()) !== null;
-      if (isStuck) return await link.terminate(hurry?.aborted ? by : `${by}, which no worker answered`);
+    await client.command({ kind: "cancel", ending });
+    while (!client.isOver) {
+      const isStuck = hurry?.aborted || Date.now() > giveUpAt || (await client.whyStalled()) !== null;
+      if (isStuck) return await client.terminate(hurry?.aborted ? by : `${by}, which no worker answered`);
       await sleep(2 * POST_MS);
     }
   } catch (error) {
-    // It has just closed.
+    // The workflow has just closed.
     if (error instanceof RunNotFound) return;
     if (!(error instanceof UsageError)) throw error;
     throw new UsageError(
@@ -80,12 +86,12 @@ export async function stop(link: Link, ending: Ending, hurry?: AbortSignal): Pro
   }
 }
 
-/** Says a trouble once, and once that it is over. */
-function sayChanges(say: (text: string) => void, allClear: string): (trouble: string | null) => void {
+/** Returns a function that reports each problem once, and says `resolved` when it has gone. */
+function problemReporter(say: (text: string) => void, resolved: string): (problem: string | null) => void {
   let last: string | null = null;
-  return (trouble) => {
-    if (trouble !== last) say(trouble ?? allClear);
-    last = trouble;
+  return (problem) => {
+    if (problem !== last) say(problem ?? resolved);
+    last = problem;
   };
 }
 

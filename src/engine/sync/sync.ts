@@ -1,0 +1,129 @@
+import { once } from "node:events";
+import type { Ending } from "../../core/events.ts";
+import type { State } from "../../core/state.ts";
+import { withUndelivered } from "../../core/undelivered.ts";
+import type { Destination } from "../../services/publish/destination.ts";
+import { Publisher } from "../../services/publish/publisher.ts";
+import type { Push } from "../../services/publish/push.ts";
+import type { Git } from "../../system/git/git.ts";
+import { type RetryPolicy, retryUntil } from "../../system/http/http.ts";
+import type { StopSignals } from "../../system/process/program.ts";
+import type { Plan } from "../../tasks/source.ts";
+import type { Run } from "../context.ts";
+import type { BranchSync } from "./branch-sync.ts";
+import { type TrackerOptions, TrackerSync } from "./tracker-sync.ts";
+
+/** How long the last updates may take after a stop. A time limit is less urgent than a person who has cancelled. */
+const GRACE_MS = { cancelled: 3000, other: 20_000 };
+
+/** The parts of syncing that differ between a local run and a worker on Temporal. */
+export interface SyncOptions extends TrackerOptions {
+  /** Git in the work tree that the run started from. */
+  users: Git;
+  stop: StopSignals;
+  /** Null if the run commits directly on the user's branch. */
+  branch: (Pick<BranchSync, "exchange" | "deliver"> & Partial<BranchSync>) | null;
+  push: Push;
+}
+
+/**
+ * Keeps a run in step with its own branch, the git remote and the tracker, in that order, so that a commit is pushed
+ * before an issue is told of it. A failure of `--push`, `--pr` or the tracker is a notice, and does not stop the run.
+ */
+export class Sync {
+  readonly tracker: TrackerSync | null;
+  readonly publisher: Publisher;
+  readonly #branch: SyncOptions["branch"];
+  readonly #retry: RetryPolicy;
+  readonly #hurry: AbortSignal;
+
+  constructor(run: Pick<Run, "state" | "record" | "folder">, { users, stop, branch, push, ...options }: SyncOptions) {
+    const { folder } = run;
+    const { tracker: choice } = run.state.input;
+    const retry = retryUntil(stop.cancel, (text) => run.record({ type: "notice", text }));
+    this.publisher = new Publisher(folder, { users, retry, push });
+    this.tracker = choice && new TrackerSync(choice, { ...options, folder, retry, isPushed: this.publisher.isPushed });
+    this.#branch = branch;
+    this.#retry = retry;
+    this.#hurry = stop.hurry;
+  }
+
+  /** Stores what the set-up of a new run has found. */
+  async open(run: Run, plan: Plan | null, destination: Destination | null): Promise<void> {
+    if (plan) await this.tracker?.mirror.recover(plan.backup);
+    if (destination) await this.publisher.open(run, destination);
+  }
+
+  /** Queues what the landed iterations call for, unless work awaits approval. It needs no network, and is safe to repeat. */
+  note(run: Run): void {
+    if (run.state.held) return;
+    this.publisher.note(run);
+    this.tracker?.note(run);
+  }
+
+  /** Sends what is due, and takes in people's changes. Call it between iterations. */
+  async exchange(run: Run): Promise<void> {
+    if (run.state.held) return;
+    this.note(run);
+    await this.#branch?.exchange(run);
+    await this.publisher.exchange(run);
+    await this.tracker?.exchange(run);
+  }
+
+  /** Marks the issues that are being worked on as in progress. */
+  async show(run: Run): Promise<void> {
+    await this.tracker?.show(run);
+  }
+
+  /** Sends what is left, and adds to the ending whatever could not be sent. */
+  async close(run: Run, ending: Ending): Promise<Ending> {
+    this.note(run);
+    this.#startGracePeriod();
+    await this.deliver(run);
+    const published = this.publisher.close(run, ending, this.tracker?.awaitsPush ?? false);
+    // After a stop, a slow push must not use up the time that is left to remove the "in progress" marks.
+    const { stop } = this.#retry;
+    if (!stop.aborted) await Promise.race([published, once(stop, "abort")]);
+    const [{ undelivered, remarks }, tracker] = await Promise.all([published, this.tracker?.close(run)]);
+    const { unsent = [], remarks: onIssues = [] } = tracker ?? {};
+    const notMerged = (await this.#branch?.undelivered?.(run)) ?? [];
+    const explained = (await this.#branch?.explain?.(run, ending)) ?? ending;
+    const { outcome, reason, next } = withUndelivered(explained, [...notMerged, ...undelivered]);
+    return {
+      outcome,
+      reason: [reason, ...unsent, ...remarks, ...onIssues].join("\n"),
+      next: unsent.length > 0 && outcome === "complete" ? "ralph resume, to send the rest" : next,
+    };
+  }
+
+  /** Delivers the rest of the run's branch. Work that awaits approval stays where it is. */
+  async deliver(run: Run): Promise<void> {
+    if (!run.state.held) await this.#branch?.deliver(run);
+  }
+
+  async tidy(run: Run): Promise<void> {
+    await this.#branch?.tidy?.(run);
+  }
+
+  /** Follows a rollback of the files to the state `then`. Resolves to sentences that say what could not follow. */
+  async rollBack(run: Run, then: State): Promise<string[]> {
+    this.tracker?.rollBack(run, then);
+    const undelivered = (await this.#branch?.rollBack?.(run)) ?? [];
+    const { unsent = [], remarks = [] } = (await this.tracker?.close(run)) ?? {};
+    return [...undelivered, ...this.publisher.rollBack(), ...unsent, ...remarks];
+  }
+
+  /** From now on, a stop still ends every wait at once, but gives requests a moment to finish. */
+  #startGracePeriod(): void {
+    const { stop } = this.#retry;
+    const expired = new AbortController();
+    const startTimer = (): void => {
+      const { outcome }: Ending = stop.reason;
+      setTimeout(() => expired.abort(), outcome === "cancelled" ? GRACE_MS.cancelled : GRACE_MS.other).unref();
+    };
+    if (stop.aborted) startTimer();
+    else stop.addEventListener("abort", startTimer, { once: true });
+    this.#retry.cutoff = AbortSignal.any([expired.signal, this.#hurry]);
+    this.#retry.lastChance = true;
+  }
+}
