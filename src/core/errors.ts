@@ -17,3 +17,8 @@ export class MachineError extends Error {
     return full ? `The disk is full: ${error.message}` : error.message;
   }
 }
+
+/** Returns the message of whatever a user's code threw, which need not be an `Error`. */
+export function describeThrown(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -3,7 +3,7 @@ import type { Setting } from "./setting-kinds.ts";
 import type { HOOKS, SETTINGS } from "./setting-table.ts";
 import type { PromiseRule } from "./signals.ts";
 
-/** A host on this machine, and its port if it has one. */
+/** Matches a host on this machine, and captures its port if it has one. */
 export const LOOPBACK_HOST = /^(?:localhost|127\.0\.0\.1|\[::1\])(?::(\d+))?$/i;
 
 export interface AgentChoice {
@@ -84,16 +84,16 @@ export interface Input {
   rulesFiles: string[];
   signsFile: string | null;
   promise: PromiseRule;
-  /** The languages and build tools found at the start. None in a new project. */
+  /** The languages and build tools found at the start. A new project has none. */
   stacks: string[];
   /** There was no task list, or a free-form one, so only the promise can say that the work is over. */
   endsOnPromise: boolean;
   /** The run began with several lanes, so its work goes through the merge queue. */
   parallel: boolean;
-  /** The branch that was checked out in `root` at the start. Null if there was none, or if that is not known. */
+  /** The branch that was checked out in `root` at the start. It is null if there was none, or if that is not known. */
   branch: string | null;
   /** HEAD was detached at the start. */
   detached?: true;
-  /** Null for a run on this machine. */
+  /** This is null for a run on this machine. */
   temporal: Cluster | null;
 }

@@ -8,27 +8,29 @@ import { Git } from "../../system/git/git.ts";
 import { isEdit } from "../../ui/screen/editor.ts";
 import { type Input, readKeys } from "../../ui/screen/keyboard.ts";
 
-/** What was typed before a prompt appeared is no reply to it, and is gone after this long. */
+/** Keys that were typed before a prompt appeared are not a reply to it, so Ralph discards input for this long. */
 const TYPED_AHEAD_MS = 200;
 
 /** A reply that has yet to be posted. */
 type Reply = (() => void) | "later";
 /** Shows one prompt, with the keyboard and a signal of its own. */
-type Put = (prompt: (io: { input: PassThrough; signal: AbortSignal }) => Promise<string | symbol>) => Promise<string>;
+type ShowPrompt = (
+  prompt: (io: { input: PassThrough; signal: AbortSignal }) => Promise<string | symbol>,
+) => Promise<string>;
 
 class Withdrawn extends Error {}
 
 /**
- * Puts the run's needs to the person at the terminal, until one is settled. `signal` withdraws the question.
+ * Asks the person at the terminal about the run's needs, until one is settled. `signal` withdraws the question.
  * Ctrl+C is SIGINT here too, so the run stops and withdraws it.
  */
 export async function ask(run: Steered, signal: AbortSignal): Promise<Asked> {
-  // Only `signal` may close a prompt, and clack would do so for the word as well as for the key.
+  // Only `signal` may close a prompt, and clack would close one for the typed word "escape" as well as for the key.
   settings.aliases.delete("escape");
   let input: PassThrough | undefined;
-  const stopReading = readKeys((typed) => input && passOn(typed, input));
+  const stopReading = readKeys((typed) => input && forwardKey(typed, input));
   // Clack closes a prompt when its signal aborts, even one that was closed long ago.
-  const put: Put = async (prompt) => {
+  const show: ShowPrompt = async (prompt) => {
     const own = new AbortController();
     const withdraw = (): void => own.abort();
     if (signal.aborted) throw new Withdrawn();
@@ -42,7 +44,7 @@ export async function ask(run: Steered, signal: AbortSignal): Promise<Asked> {
   };
   try {
     await sleep(TYPED_AHEAD_MS);
-    return await askInTurn(run, put);
+    return await askInTurn(run, show);
   } catch (error) {
     if (error instanceof Withdrawn) return "replied";
     throw error;
@@ -52,20 +54,20 @@ export async function ask(run: Steered, signal: AbortSignal): Promise<Asked> {
 }
 
 /** Clack would take Ctrl+D for the end of input, and redraw for each character of a paste. */
-function passOn(typed: Input, prompt: PassThrough): void {
+function forwardKey(typed: Input, prompt: PassThrough): void {
   if ("pasted" in typed) prompt.emit("keypress", typed.pasted, {});
   else if (typed.key.name === "enter") prompt.write("\r");
   else if (isEdit(typed) || /^(?:up|down|return)$/.test(typed.key.name ?? "")) prompt.write(typed.key.sequence);
 }
 
-async function askInTurn(run: Steered, put: Put): Promise<Asked> {
+async function askInTurn(run: Steered, show: ShowPrompt): Promise<Asked> {
   const needs = needsOf(run.state);
   for (const [at, need] of needs.entries()) {
     log.warn(inert(describeNeed(need)));
     if (need.kind === "approval") log.message(inert(await describeHeldWork(run)));
     log.message(inert(`From another terminal: ${replyCommand(need, needs)}`));
     const later = at === needs.length - 1 ? "ends the run; `ralph resume` goes on" : "goes on to the next";
-    const reply = await (need.kind === "question" ? askQuestion : askApproval)(run, need, put, later);
+    const reply = await (need.kind === "question" ? askQuestion : askApproval)(run, need, show, later);
     if (reply === "later") continue;
     // Another terminal may have been a moment quicker.
     if (needsOf(run.state).some((each) => needKey(each) === needKey(need))) reply();
@@ -74,27 +76,27 @@ async function askInTurn(run: Steered, put: Put): Promise<Asked> {
   return needs.length > 0 ? "later" : "replied";
 }
 
-async function askQuestion(run: Steered, need: Need, put: Put, later: string): Promise<Reply> {
+async function askQuestion(run: Steered, need: Need, show: ShowPrompt, later: string): Promise<Reply> {
   const placeholder = `Enter alone leaves it for later, and ${later}`;
-  const validate = (typed = ""): Error | undefined => (typed.trim() ? fault(typed) : undefined);
-  const reply = await put((io) => text({ message: "Your answer", placeholder, validate, ...io }));
-  return reply.trim() ? () => answer(run, reply, about(need)) : "later";
+  const validate = (typed = ""): Error | undefined => (typed.trim() ? textError(typed) : undefined);
+  const reply = await show((io) => text({ message: "Your answer", placeholder, validate, ...io }));
+  return reply.trim() ? () => answer(run, reply, targetOf(need)) : "later";
 }
 
-async function askApproval(run: Steered, need: Need, put: Put, later: string): Promise<Reply> {
+async function askApproval(run: Steered, need: Need, show: ShowPrompt, later: string): Promise<Reply> {
   const isWork = need.kind === "approval";
   const options = [
     { value: "approve", label: "Approve" },
     ...(isWork ? [{ value: "reject", label: "Reject", hint: "undoes it, and tells the agent why" }] : []),
     { value: "later", label: "Later", hint: later },
   ];
-  const choice = await put((io) =>
+  const choice = await show((io) =>
     select({ message: isWork ? "Keep this work?" : "Start this task?", options, ...io }),
   );
   if (choice === "later") return "later";
-  if (choice === "approve") return () => approve(run, about(need));
-  const reason = await put((io) => text({ message: "What is wrong with it?", validate: fault, ...io }));
-  return () => reject(run, reason, about(need));
+  if (choice === "approve") return () => approve(run, targetOf(need));
+  const reason = await show((io) => text({ message: "What is wrong with it?", validate: textError, ...io }));
+  return () => reject(run, reason, targetOf(need));
 }
 
 async function describeHeldWork({ state: { held, input } }: Steered): Promise<string> {
@@ -104,11 +106,11 @@ async function describeHeldWork({ state: { held, input } }: Steered): Promise<st
   return changes || "No file changed.";
 }
 
-function about(need: Need): { task: string } | { iteration: number } {
+function targetOf(need: Need): { task: string } | { iteration: number } {
   return need.kind === "gate" ? { task: need.task.id } : { iteration: need.iteration };
 }
 
-function fault(typed = ""): Error | undefined {
+function textError(typed = ""): Error | undefined {
   try {
     checkedText(typed);
     return undefined;

@@ -19,11 +19,7 @@ export async function cancelRun(run: StoredRun): Promise<Line[]> {
   const { runId, input, ending } = run.state;
   if (ending && !run.holder) return [`Nothing is running. Run ${runId} has ended: ${ending.reason}`];
   if (run.holder) await stopLiveRun(run, run.holder);
-  if (!loadRun(run.project, runId).state.ending)
-    await endDeadRun(
-      terminalHost(() => {}),
-      { root: input.root, runId },
-    );
+  if (!loadRun(run.project, runId).state.ending) await endDeadRun(terminalHost(), { root: input.root, runId });
   const inSession = run.holder?.parked && run.state.phase === "running";
   return [
     ...describeStatus(loadRun(run.project, runId), Date.now()),

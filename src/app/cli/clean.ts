@@ -16,17 +16,13 @@ import { print } from "../../ui/terminal.ts";
 import { cleanPlannings } from "../plan/clean.ts";
 import { terminalHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
-import { currentProject } from "./project.ts";
+import { currentProject, type Project } from "./project.ts";
 
 export default async function clean({ flags }: Invocation): Promise<void> {
   const { root, project } = await currentProject();
   const git = new Git(root, process.env);
   // Once a crashed run is gone, nothing could tell its unverified ticks from finished work.
-  if (flags.all && !flags["dry-run"] && !liveHolder(project))
-    await clearTheWay(
-      terminalHost(() => {}),
-      root,
-    );
+  if (flags.all && !flags["dry-run"] && !liveHolder(project)) await clearTheWay(terminalHost(), root);
   if (flags.all && flags.force && !flags["dry-run"]) forgetLeftovers(project);
   const runs = listRuns(project);
   const old = (flags.all ? runs : runs.slice(0, -1)).filter((runId) => runId !== liveHolder(project)?.runId);
@@ -34,31 +30,14 @@ export default async function clean({ flags }: Invocation): Promise<void> {
     print([`There is no old run to remove.${runs.length > 0 && !flags.all ? " --all takes the latest too." : ""}`]);
 
   for (const runId of old) {
-    if (!flags.force && tryLoadRun(project, runId)?.holder) {
-      print([`Kept run ${runId}, which was live on Temporal when last seen (--force forgets it here).`]);
-      continue;
-    }
-    const names = await listRefs(git, runId);
-    const precious = [...names.filter(holdsOnlyCopy), ...keptFolders(runFolder(project, runId))];
-    if (precious.length > 0 && !flags.force) {
-      print([
-        `Kept run ${runId}, which may hold the only copy of some work (--force removes it):`,
-        ...precious.map((ref) => `  ${ref}`),
-      ]);
-      continue;
-    }
-    const worktree = worktreeOf(runFolder(project, runId));
-    if (!flags.force && (await hasUnsavedWork(worktree, runFolder(project, runId), root))) {
-      print([`Kept run ${runId}, whose worktree has uncommitted work (--force removes it): ${worktree}`]);
-      continue;
-    }
-    if (!flags.force && !tryLoadRun(project, runId)) {
-      print([`Kept run ${runId}, whose journal this version cannot read (--force removes it).`]);
+    const refusal = flags.force ? null : await whyToKeep(git, { root, project }, runId);
+    if (refusal) {
+      print(refusal);
       continue;
     }
     if (!flags["dry-run"]) {
       await removeWorktrees(git, runFolder(project, runId));
-      await removeRefs(git, names);
+      await removeRefs(git, await listRefs(git, runId));
       // The journal goes first, so that a run which is half removed is no longer listed.
       rmSync(journalFile(runFolder(project, runId)));
       rmSync(runFolder(project, runId), { recursive: true });
@@ -69,7 +48,25 @@ export default async function clean({ flags }: Invocation): Promise<void> {
   for (const line of await cleanPlannings(git, project, cleaning)) print([line]);
 }
 
-/** A copy of a file that the user still has is no loss. */
+/** Resolves to null if nothing would be lost with the run. */
+async function whyToKeep(git: Git, { root, project }: Project, runId: string): Promise<string[] | null> {
+  const run = tryLoadRun(project, runId);
+  if (run?.holder) return [`Kept run ${runId}, which was live on Temporal when last seen (--force forgets it here).`];
+  const folder = runFolder(project, runId);
+  const onlyCopies = [...(await listRefs(git, runId)).filter(holdsOnlyCopy), ...keptFolders(folder)];
+  if (onlyCopies.length > 0) {
+    return [
+      `Kept run ${runId}, which may hold the only copy of some work (--force removes it):`,
+      ...onlyCopies.map((place) => `  ${place}`),
+    ];
+  }
+  const worktree = worktreeOf(folder);
+  if (await hasUnsavedWork(worktree, folder, root))
+    return [`Kept run ${runId}, whose worktree has uncommitted work (--force removes it): ${worktree}`];
+  return run ? null : [`Kept run ${runId}, whose journal this version cannot read (--force removes it).`];
+}
+
+/** An uncommitted file does not count if the user has the same file in their own checkout. */
 async function hasUnsavedWork(worktree: string, own: string, root: string): Promise<boolean> {
   const git = new Git(worktree, process.env);
   if (!isWorktree(worktree)) return hasLostGit({ git, own });

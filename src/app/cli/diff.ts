@@ -34,7 +34,7 @@ export default async function diff({ args, flags }: Invocation): Promise<void> {
   ];
   const git = spawn("git", ["-c", "core.quotePath=false", "diff", ...options, from.tree, to.tree], {
     cwd: run.state.input.root,
-    // A pipe gets the exact patch, which `git apply` takes. A terminal gets it as harmless text.
+    // A pipe gets the exact patch, which `git apply` takes. A terminal gets it without escape sequences.
     stdio: ["ignore", process.stdout.isTTY ? "pipe" : "inherit", "ignore"],
   });
   const closed = once(git, "close");

@@ -5,11 +5,11 @@ import { inert } from "../../core/text.ts";
 export const EXIT_USAGE = 64;
 export const EXIT_BUG = 70;
 
-/** Runs a command as the whole of this process, which gets its exit code. */
+/** Runs a command, reports any error, and sets the process's exit code. */
 export async function exitWith(command: () => Promise<number>): Promise<void> {
   // A closed pipe or terminal must not crash a run half-way through a step.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
-  // The watchdog then ends whatever was running.
+  // After a crash, the watchdog ends whatever was running.
   process.on("uncaughtException", (error) => process.exit(report(error)));
   process.exitCode = await command().catch(report);
 }

@@ -39,7 +39,7 @@ export default async function hook({ args: [pid] }: Invocation): Promise<void> {
   }
 }
 
-/** The first fault has been told, and a second would hide it. */
+/** Errors are swallowed here, because one has been reported and a second would hide it. */
 async function giveUp(call: Hook): Promise<void> {
   try {
     const ticket = call.tickets.read();
@@ -63,8 +63,9 @@ function openHook(event: HookEvent, pid: number): Hook {
     throw new UsageError("Claude Code did not say which session this is.", "Update it, with `claude update`.");
 
   const story: Line[] = [];
-  const host = terminalHost((told, state) => {
-    if (told.type !== "check-started" && told.type !== "agent-activity") story.push(...narrate(told, state));
+  const host = terminalHost((runEvent, state) => {
+    if (runEvent.type !== "check-started" && runEvent.type !== "agent-activity")
+      story.push(...narrate(runEvent, state));
   }, withoutSession(process.env));
   const call = {
     event,

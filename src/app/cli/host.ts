@@ -17,7 +17,7 @@ const SAME_KEYPRESS_MS = 50;
 
 export interface TerminalHost extends Host {
   exitCode(ending: Ending): number;
-  /** For what is no event of the run. */
+  /** Shows a message that is not an event of the run. */
   say(text: string): void;
 }
 
@@ -26,7 +26,7 @@ export interface RunHost extends TerminalHost {
   close(): Promise<void>;
 }
 
-/** A host that shows the run as its `--json` and `--plain` flags say, and asks the person at the terminal if there is one. */
+/** Returns a host that shows the run as its `--json` and `--plain` flags say, and asks the person at the terminal if there is one. */
 export async function runHost({ json, plain }: Invocation["flags"], env = process.env): Promise<RunHost> {
   if (json) return { ...terminalHost(jsonView, env), async close() {} };
   const asks = hasPerson(env);
@@ -48,7 +48,7 @@ export async function runHost({ json, plain }: Invocation["flags"], env = proces
   };
 }
 
-/** CI may lend a terminal that nobody sits at. */
+/** A CI job may have a terminal with nobody at it. */
 export function hasPerson({ CI }: NodeJS.ProcessEnv): boolean {
   return process.stdin.isTTY === true && process.stdout.isTTY === true && !(CI && CI !== "false") && isInForeground();
 }
@@ -57,9 +57,9 @@ export function hasScreen(env: NodeJS.ProcessEnv): boolean {
   return hasPerson(env) && env.TERM !== "dumb";
 }
 
-/** A host for a run in this process. The first signal asks it to stop, and the second kills at once. */
+/** Returns a host for a run in this process. The first signal asks it to stop, and the second kills at once. */
 export function terminalHost(
-  view: View,
+  view: View = () => {},
   env = process.env,
   say = (text: string): void => print(["", text], process.stderr),
 ): TerminalHost {
@@ -94,12 +94,12 @@ export function terminalHost(
   };
 }
 
-/** The built entry point. Every chunk of the bundle lies beside it. */
+/** Returns the path of the built entry point. Every chunk of the bundle is in the same folder. */
 export function ralphScript(): string {
   return fileURLToPath(new URL("ralph.js", import.meta.url));
 }
 
-/** For a moment's work before another host takes over. It prints nothing, and leaves the signals alone. */
+/** Returns a host for brief work before another takes over. It prints nothing and handles no signals. */
 export function silentHost(): Host {
   const [cancel, hurry] = [new AbortController(), new AbortController().signal];
   return { env: process.env, ralph: [process.execPath, ralphScript()], cancel, hurry, onEvent() {} };

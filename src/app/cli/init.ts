@@ -17,11 +17,11 @@ export default async function init({ flags }: Invocation): Promise<number> {
   if (scaffold === "cancelled") return EXIT_CODES.cancelled;
   if (scaffold === "declined") return 0;
   await writeScaffold(scaffold, env);
-  print(account(scaffold));
+  print(describeScaffold(scaffold));
   return 0;
 }
 
-function account(scaffold: Scaffold): Line[] {
+function describeScaffold(scaffold: Scaffold): Line[] {
   const { cwd, root, stacks, checks, agent, hasAgent, missing, kept, warnings } = scaffold;
   return [
     styled("bold", isComplete(scaffold) ? "Nothing is missing, so nothing was written." : `Set up ${cwd}`),

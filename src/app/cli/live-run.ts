@@ -11,7 +11,7 @@ export function loadTemporalControl(): Promise<typeof import("./temporal-control
   return import("./temporal-control.ts");
 }
 
-/** Asks a live run to stop, and returns once it has let go. A runner that does not answer is killed. A parked lock has none. */
+/** Asks a live run to stop, and returns once it has released the lock. A runner that does not answer is killed. */
 export async function stopLiveRun(run: StoredRun, holder: Runner): Promise<void> {
   if (holder.pid === undefined) return (await loadTemporalControl()).cancel(run);
   const { project, folder } = run;
@@ -19,16 +19,17 @@ export async function stopLiveRun(run: StoredRun, holder: Runner): Promise<void>
     const now = liveHolder(project);
     return now?.mark !== holder.mark || now.parked === true;
   };
+  // A parked lock belongs to Claude Code, and has no runner to stop.
   if (holder.parked) return;
   send(folder, holder, { kind: "cancel" });
-  // Someone may have suspended it.
+  // Someone may have suspended the runner.
   signal(holder.pid, "SIGCONT");
   if (await eventually(isGone)) return;
   if (isAlive(holder)) signal(holder.pid, "SIGKILL");
   await eventually(isGone);
 }
 
-/** `ralph plan` has no inbox. On a signal it puts the project back, and lets go. */
+/** `ralph plan` has no inbox. On a signal it restores the project and releases the lock. */
 export async function stopPlanning(project: string, { pid, mark }: Holder): Promise<boolean> {
   signal(pid, "SIGTERM");
   return eventually(() => liveHolder(project)?.mark !== mark);

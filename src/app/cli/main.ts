@@ -8,7 +8,7 @@ const load = createRequire(import.meta.url);
 if (command === "--version") load("node:fs").writeSync(1, `${manifest.version}\n`);
 else if (command === "status" && rest.every((flag) => flag === "--json")) load("./quick-status.cjs");
 else {
-  // Output is garbage as soon as it is read, so a larger young generation would only cost memory.
+  // A program's output is garbage as soon as it is read, so a larger young generation would only cost memory.
   load("node:v8").setFlagsFromString("--semi-space-growth-factor=1");
   await (await import("./program.ts")).runCommandLine();
 }

@@ -5,7 +5,7 @@ import { inert } from "../../core/text.ts";
 import { ALL_OPTIONS } from "../../engine/settings/options.ts";
 import { COMMANDS, type CommandSpec, type Examples } from "./commands.ts";
 import { EXIT_USAGE, exitWith } from "./exit.ts";
-import { refuseMissingCommand, refuseUnmeantText } from "./slips.ts";
+import { refuseMissingCommand, refuseUnmeantText } from "./usage-mistakes.ts";
 
 /** What was typed. `flags` holds only the flags that were given, by their names without the dashes. */
 export interface Invocation {
@@ -60,7 +60,7 @@ export function program(setExitCode: (code: number) => void): Command {
       const command = addCommand(ralph, spec);
       command.action(async () => {
         const invocation = invocationOf(command);
-        // The agent can list processes, with their arguments.
+        // The title replaces the arguments, which the agent could read in the process list.
         if (ALL_OPTIONS.some((row) => (row.secret || row.hiddenFromAgent) && row.name in invocation.flags))
           process.title = `ralph ${command.name()}`;
         if (spec.freeText) refuseUnmeantText(ralph, spec.freeText, invocation.args);

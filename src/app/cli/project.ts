@@ -3,24 +3,30 @@ import { findRun, loadRun, type RunSummary, type StoredRun } from "../../store/r
 import { findRoot } from "../../system/git/repository.ts";
 import { projectOf, ralphHome } from "../../system/home.ts";
 
-/** The git work tree that the command was typed in, and the folder that holds its runs. */
-export async function currentProject(): Promise<{ root: string; project: string }> {
+export interface Project {
+  /** The top of the git work tree that the command was typed in. */
+  root: string;
+  /** The folder that holds its runs. */
+  project: string;
+}
+
+export async function currentProject(): Promise<Project> {
   const root = await findRoot(process.cwd(), process.env);
   return { root, project: projectOf(ralphHome(process.env), root) };
 }
 
-/** With `files`, a run on Temporal also has its snapshots and its logs here. */
+/** With `files`, the snapshots and logs of a run on Temporal are fetched too. */
 export async function currentRun(runId?: string, { files = false } = {}): Promise<StoredRun> {
   const run = findRun((await currentProject()).project, runId);
   return (await refresh(run, { files })) ? loadRun(run.project, run.state.runId) : run;
 }
 
-/** Brings this machine's copy of a run on Temporal up to date. Resolves to whether it is one, and that was done. */
+/** Brings this machine's copy of a run on Temporal up to date. Resolves to false for a local run, or if that fails. */
 export async function refresh(run: RunSummary, { files = false } = {}): Promise<boolean> {
   return run.state.input.temporal !== null && (await import("./temporal-sync.ts")).catchUp(run, { files });
 }
 
-/** The same, for as long as `watch` goes on. */
+/** Keeps this machine's copy of a run on Temporal up to date until `watch` ends. */
 export async function whileRefreshing(
   run: RunSummary,
   watch: () => Promise<void>,

@@ -1,4 +1,5 @@
-// `ralph status` and `ralph status --json`, built as one file: loading the parser and thirty chunks would double its time.
+// This entry serves `ralph status` and `ralph status --json`. It is built as one file, because loading the parser and
+// thirty chunks would double the time that they take.
 import { exitWith } from "./exit.ts";
 import status from "./status.ts";
 

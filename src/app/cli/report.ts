@@ -21,7 +21,7 @@ export default async function report({ args, flags }: Invocation): Promise<void>
   const run = await currentRun(args[0], { files: true });
   if (given !== undefined) refuseRunsFile(given, run);
   const text = format === "md" ? await markdown(run) : await htmlOf(run, Date.now());
-  const out = given ?? (format === "md" ? "-" : usualPlace(run));
+  const out = given ?? (format === "md" ? "-" : defaultPath(run));
   if (out === "-") return void process.stdout.write(text);
   print([save(out, text)]);
   if (given === undefined && process.stdout.isTTY)
@@ -30,11 +30,11 @@ export default async function report({ args, flags }: Invocation): Promise<void>
 
 /** Resolves to the path of the report. */
 export async function writeReport(run: StoredRun): Promise<string> {
-  return save(usualPlace(run), await htmlOf(run, Date.now()));
+  return save(defaultPath(run), await htmlOf(run, Date.now()));
 }
 
-/** Outside the project, where no iteration would commit it. */
-function usualPlace({ folder }: StoredRun): string {
+/** The default path is outside the project, so that no iteration commits the report. */
+function defaultPath({ folder }: StoredRun): string {
   return join(folder, "report.html");
 }
 
@@ -45,7 +45,7 @@ function refuseRunsFile(out: string, { folder, state: { input } }: StoredRun): v
     throw new UsageError(`${out} is a file of the run, and the report would replace it.`, "Give --out another name.");
 }
 
-/** The same for every path to a file, through links or in another case, even if the file is yet to be made. */
+/** Returns the same text for every path to a file, through links or in another case, even if it does not exist yet. */
 function identityOf(path: string): string {
   if (!existsSync(path)) return join(identityOf(dirname(path)), basename(path));
   const { dev, ino } = statSync(path, { bigint: true });

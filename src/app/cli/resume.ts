@@ -40,7 +40,7 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
     );
 
   const isLive = holder && !holder.parked && !state.ending;
-  // A live run has made its own trial, and this terminal's environment may differ from the run's.
+  // A live run has tested confinement itself, and this terminal's environment may differ from the run's.
   if (!isLive || !wantsConfinement(state.settings)) settings = await tryConfinement({ input, settings, env });
 
   if (isLive) {

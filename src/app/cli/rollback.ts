@@ -34,7 +34,7 @@ export default async function rollback({ args, flags }: Invocation): Promise<voi
     await stopLiveRun(run, run.holder);
   }
   const { ref, overwritten, unsaved, replaced, remaining } = await withSession(
-    terminalHost(() => {}),
+    terminalHost(),
     { root: input.root, runId, takesOver: phase === "paused" },
     (session) => rollBack(session, iteration ?? "undo"),
   );

@@ -20,7 +20,7 @@ import { refuseMissingSdk } from "../temporal/sdk.ts";
 import { runHost, silentHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
 import { refresh } from "./project.ts";
-import { refuseSourceAsPrompt } from "./slips.ts";
+import { refuseSourceAsPrompt } from "./usage-mistakes.ts";
 
 export default async function run({ args, flags }: Invocation): Promise<number> {
   const { promptText, choices } = readRunArguments({ args, flags });
@@ -43,7 +43,7 @@ export default async function run({ args, flags }: Invocation): Promise<number> 
   return runInTerminal(request, process.env, flags);
 }
 
-/** Such a run holds no lock here, and yet a second would do its tasks again. */
+/** A run on Temporal holds no lock on this machine, but a second run would repeat its tasks. */
 async function refuseRunOnTemporal(root: string): Promise<void> {
   const project = projectFolder(ralphHome(process.env), root);
   const runId = listRuns(project).at(-1);
@@ -76,8 +76,8 @@ export async function runInTerminal(
   const last = await clearTheWay(host, request.root);
   refuseHeldWork(last);
   const { signal } = host.cancel;
-  const patience = retryUntil(signal, (text) => print([text], process.stderr));
-  const setup = await setUp(request, env, patience).catch((error: unknown) => {
+  const retry = retryUntil(signal, (text) => print([text], process.stderr));
+  const setup = await setUp(request, env, retry).catch((error: unknown) => {
     if (!signal.aborted) throw error;
   });
   if (!setup) return host.exitCode(signal.reason);

@@ -33,7 +33,7 @@ export default async function sign({ args }: Invocation): Promise<void> {
   print([`Added to ${join(folder, name)}. ${reach}`]);
 }
 
-/** A run reads its signs from the folder that it was started in. Between runs, one that is here comes first. */
+/** A run reads its signs from the folder that it was started in. Between runs, a file in the working folder wins. */
 function signsFolder(project: string): string {
   const live = liveRunId(project);
   const runId = live ?? (findSignsFile(process.cwd()) ? undefined : listRuns(project).at(-1));

@@ -26,13 +26,13 @@ const HELP = `Ralph repeats a prompt until Claude gives the completion promise a
   --completion-promise TEXT    what Claude says when all is done (default: COMPLETE)
   --check "CMD"                a command that must pass (default: detected)
   --tasks FILE                 a task list, for one task an iteration
-  --max-iterations N, --max-cost USD, --max-time T   (default: 35, 50, 12h)
+  --max-iterations N, --max-cost USD, --max-time T   (default: ${OPTIONS["max-iterations"].default}, 50, ${OPTIONS["max-time"].default})
 
 \`ralph run --help\` has the other flags. In a terminal, \`ralph logs\`, \`ralph diff\` and \`ralph rollback\` work on the run.
 
   /ralph-loop "Build a hello world API" --completion-promise DONE --max-iterations 10`;
 
-/** The plugin's commands. Only one that starts an iteration reaches the model. */
+/** Answers one of the plugin's commands. Only a command that starts an iteration reaches the model. */
 export async function onCommand(hook: Hook, isRunner: boolean): Promise<Answer> {
   switch (hook.event.command_name.replace(/^ralph-loop:/, "")) {
     case "ralph-loop":
@@ -61,7 +61,7 @@ async function loop(hook: Hook, isRunner: boolean): Promise<Answer> {
   refuseTypedAddress(flags.notify);
   if (typed.prompt !== null && flags["prompt-file"])
     throw new UsageError("There is both a prompt and --prompt-file.", "Leave one of them out.");
-  const request = { ...(await whereabouts(hook)), promptText: typed.prompt, flags };
+  const request = { ...(await findFolders(hook)), promptText: typed.prompt, flags };
   if (!typed.flags.fresh) return startLoop(hook, request);
   return isRunner ? runFresh(hook, request, printJson) : handOver(hook);
 }
@@ -73,11 +73,11 @@ async function resume(hook: Hook): Promise<Answer> {
 }
 
 async function latestRun(hook: Hook, runId?: string): Promise<StoredRun> {
-  return findRun(projectFolder(ralphHome(hook.host.env), (await whereabouts(hook)).root), runId);
+  return findRun(projectFolder(ralphHome(hook.host.env), (await findFolders(hook)).root), runId);
 }
 
-/** The folder that Claude Code was started in, wherever Claude has gone since, unless that is another work tree. */
-async function whereabouts({ event, host }: Hook): Promise<{ root: string; cwd: string }> {
+/** `cwd` is the folder that Claude Code was started in, unless Claude has since moved to another work tree. */
+async function findFolders({ event, host }: Hook): Promise<{ root: string; cwd: string }> {
   const root = await findRoot(event.cwd, host.env);
   const opened = process.env.CLAUDE_PROJECT_DIR ?? event.cwd;
   const isSameTree = opened === event.cwd || (await findRoot(opened, host.env).catch(() => null)) === root;

@@ -14,11 +14,11 @@ export default async function status({ args, flags }: Invocation): Promise<void>
   if (flags.watch) {
     const other = ["all", "json"].find((name) => flags[name]);
     if (other) throw new UsageError(`--watch cannot go with --${other}.`, "Leave one of them out.");
-    return (await import("./watch.ts")).watch(await glance(args[0]), flags.plain === true);
+    return (await import("./watch.ts")).watch(await loadSummary(args[0]), flags.plain === true);
   }
   const now = Date.now();
   if (!flags.all) {
-    const run = await glance(args[0]);
+    const run = await loadSummary(args[0]);
     return flags.json ? printJson(statusOf(run, now)) : print(describeStatus(run, now));
   }
   if (args[0]) throw new UsageError("--all cannot go with a run's id.", "Leave one of them out.");
@@ -39,7 +39,7 @@ export default async function status({ args, flags }: Invocation): Promise<void>
   print(rows.length > 0 ? rows : ["There has been no run yet. Start one with `ralph run`."]);
 }
 
-async function glance(runId?: string): Promise<RunSummary> {
+async function loadSummary(runId?: string): Promise<RunSummary> {
   const { project } = await currentProject();
   return refreshed(loadRunSummary(project, chooseRun(project, runId)));
 }

@@ -1,4 +1,4 @@
-// `tell`, `answer`, `approve` and `reject`.
+// This file has the commands `tell`, `answer`, `approve` and `reject`.
 import { UsageError } from "../../core/errors.ts";
 import { describeNeed, type Need, needsOf, replyCommand } from "../../core/needs.ts";
 import { taskLabel } from "../../core/tasks.ts";
@@ -46,7 +46,7 @@ function subjectOf(need: Need): string {
 }
 
 async function confirm(run: StoredRun, done: string): Promise<void> {
-  // For a run on Temporal, this is what sends it.
+  // For a run on Temporal, refreshing also sends the message.
   const isSent = (await refresh(run)) || !run.state.input.temporal;
   const { state, holder } = loadRun(run.project, run.state.runId);
   const needs = needsOf(state);

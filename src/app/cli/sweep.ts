@@ -7,7 +7,7 @@ import { ProcessTree } from "../../system/process/tree.ts";
 import { sweepPlanning } from "../plan/crash.ts";
 import type { Invocation } from "./program.ts";
 
-/** What the watchdog runs when its runner has died. */
+/** The watchdog runs this command when its runner has died. */
 export default async function sweep({ args: [mark = "", folder = ""] }: Invocation): Promise<void> {
   if (!isOwnerMark(mark)) throw new UsageError("That is no runner's mark.", "To stop a run, use `ralph cancel`.");
   // Planning ends its own processes, once it has the lock. They must end even if that fails.

@@ -35,10 +35,10 @@ export default async function tasks({ args, flags }: Invocation): Promise<void> 
   print(plan.notices, process.stderr);
 }
 
-/** Null when the source is no tracker. A task file needs no repository. */
+/** Resolves to null if the source is not a tracker. Only a tracker needs a repository. */
 async function readIssues(cwd: string, choices: Choices): Promise<Plan | null> {
   const { env } = process;
   const tracker = await chooseTracker(choices, new Git(cwd, env));
-  const patience = retryUntil(undefined, (text) => print([text], process.stderr));
-  return tracker && previewIssues(tracker, new Git(await findRoot(cwd, env), env), patience);
+  const retry = retryUntil(undefined, (text) => print([text], process.stderr));
+  return tracker && previewIssues(tracker, new Git(await findRoot(cwd, env), env), retry);
 }

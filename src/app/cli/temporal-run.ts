@@ -6,6 +6,7 @@ import type { Settings } from "../../core/settings.ts";
 import { isOpen, taskLabel } from "../../core/tasks.ts";
 import { some } from "../../core/text.ts";
 import { type Request, type Setup, setUp } from "../../engine/session/setup.ts";
+import { OPTIONS } from "../../engine/settings/options.ts";
 import type { Choices } from "../../engine/settings/schema.ts";
 import { keepSecrets } from "../../services/notify/secrets.ts";
 import { describeTracker, TRACKERS } from "../../services/trackers.ts";
@@ -25,8 +26,6 @@ import { warn, withClient } from "./temporal-sync.ts";
 
 type Flags = Invocation["flags"];
 
-const DEFAULT_HEARTBEAT_MS = 30_000;
-
 /** `chosen` has the settings file's choices too. It changes nothing, and calls no server. */
 export async function setUpForWorkers(request: Request, chosen: Choices, flags: Flags): Promise<Setup> {
   const { env } = process;
@@ -45,7 +44,7 @@ export async function setUpForWorkers(request: Request, chosen: Choices, flags: 
   const temporal = {
     ...chooseAddress(chosen, env),
     remote,
-    heartbeatMs: chosen.heartbeat ?? DEFAULT_HEARTBEAT_MS,
+    heartbeatMs: chosen.heartbeat ?? OPTIONS.heartbeat.parse(OPTIONS.heartbeat.default),
     localLogs: !chosen["no-local-logs"] && (chosen["local-logs"] ?? true),
   };
   const agent = { ...setup.agent, info: workersAgent(setup.settings) };

@@ -14,9 +14,9 @@ import type { Invocation } from "./program.ts";
 import { refresh, whileRefreshing } from "./project.ts";
 
 const HIGHEST_PORT = 65_535;
-const LOOK_MS = 1000;
+const POLL_MS = 1000;
 
-/** It holds nothing that must be put away, so any signal may end it at once. */
+/** The dashboard has nothing to clean up, so any signal may end it at once. */
 export default async function ui({ flags }: Invocation): Promise<void> {
   const port = String(flags.port ?? 0);
   if (!/^\d+$/.test(port) || Number(port) > HIGHEST_PORT)
@@ -34,41 +34,41 @@ export default async function ui({ flags }: Invocation): Promise<void> {
   ]);
 }
 
-/** The dashboard reads only this machine's folders, so each run that is live on Temporal needs its copy kept up. */
+/** The dashboard reads only this machine's folders, so each run that is live on Temporal needs its copy refreshed. */
 function refreshRunsOnTemporal(home: string): void {
-  const kept = new Set<string>();
-  const seen = new Map<string, number>();
-  const look = (project: string, runId: string): void => {
+  const skipped = new Set<string>();
+  const sizes = new Map<string, number>();
+  const poll = (project: string, runId: string): void => {
     const folder = runFolder(project, runId);
     const size = statSync(journalFile(folder), { throwIfNoEntry: false })?.size ?? 0;
-    if (kept.has(folder) || seen.get(folder) === size) return;
+    if (skipped.has(folder) || sizes.get(folder) === size) return;
     const run = loadRunSummary(project, runId);
-    seen.set(folder, size);
-    if (!run.state.input.temporal) return void kept.add(folder);
+    sizes.set(folder, size);
+    if (!run.state.input.temporal) return void skipped.add(folder);
     if (!run.holder) return void refresh(run, { files: true });
-    kept.add(folder);
+    skipped.add(folder);
     const untilItEnds = async (): Promise<void> => {
-      while (isLive(run)) await sleep(LOOK_MS);
+      while (isLive(run)) await sleep(POLL_MS);
     };
-    // It fails if the run is removed.
+    // Refreshing fails if the run is removed.
     void whileRefreshing(run, untilItEnds)
       .catch(() => {})
-      .then(() => kept.delete(folder));
+      .then(() => skipped.delete(folder));
   };
-  const lookAtAll = (): void => {
+  const pollAll = (): void => {
     for (const project of listProjects(home)) {
       try {
-        for (const runId of listRuns(project).slice(-1)) look(project, runId);
+        for (const runId of listRuns(project).slice(-1)) poll(project, runId);
       } catch {
         // The page says what is wrong with a record.
       }
     }
   };
-  lookAtAll();
-  setInterval(lookAtAll, LOOK_MS);
+  pollAll();
+  setInterval(pollAll, POLL_MS);
 }
 
-/** In a process of its own: closing a run takes the project's lock and catches Ctrl+C, and must not be broken off. */
+/** Cancels in a separate process, because that takes the project's lock, catches Ctrl+C, and must not be interrupted. */
 async function cancel({ state }: StoredRun): Promise<void> {
   const child = spawn(process.execPath, [ralphScript(), "cancel"], {
     cwd: state.input.root,
@@ -76,6 +76,6 @@ async function cancel({ state }: StoredRun): Promise<void> {
     stdio: ["ignore", "ignore", "pipe"],
     detached: true,
   });
-  const [[code], complaint] = await Promise.all([once(child, "close"), text(child.stderr)]);
-  if (code !== 0) throw new UsageError(`Run ${state.runId} could not be cancelled.`, complaint.trim());
+  const [[code], stderr] = await Promise.all([once(child, "close"), text(child.stderr)]);
+  if (code !== 0) throw new UsageError(`Run ${state.runId} could not be cancelled.`, stderr.trim());
 }

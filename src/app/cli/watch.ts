@@ -13,14 +13,16 @@ import { whileRefreshing } from "./project.ts";
 const POLL_MS = 250;
 const DETACHING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
 
-/** `ralph status --watch`: shows a run in another process, until it ends. */
+/** Shows a run of another process until it ends, for `ralph status --watch`. */
 export async function watch(run: RunSummary, plain: boolean): Promise<void> {
   const { state, holder } = run;
   if (state.ending && !holder) return print(describeStatus(run, Date.now()));
   // An agent may look at its own run, but gets no keys to steer it with.
   const isItsAgent = process.env.RALPH_RUN_ID === state.runId;
   try {
-    await (plain || isItsAgent || !hasScreen(process.env) ? whileRefreshing(run, () => inLines(run)) : onScreen(run));
+    await (plain || isItsAgent || !hasScreen(process.env)
+      ? whileRefreshing(run, () => watchPlain(run))
+      : watchOnScreen(run));
   } catch (error) {
     if (existsSync(journalFile(run.folder))) throw error;
     print([`Run ${state.runId} was removed, so there is nothing more to watch.`]);
@@ -31,8 +33,8 @@ function printStatus({ project, state }: RunSummary): void {
   print(describeStatus(loadRunSummary(project, state.runId), Date.now()));
 }
 
-/** It ends with the runner, so that a script that waits for it is not left hanging by a crash. */
-async function inLines(run: RunSummary): Promise<void> {
+/** The plain view ends with the runner, so that a script that waits for it is not left hanging by a crash. */
+async function watchPlain(run: RunSummary): Promise<void> {
   const view = plainView();
   let isPast = true;
   const follower = new Follower(run.folder, (event, state) => {
@@ -50,8 +52,8 @@ async function inLines(run: RunSummary): Promise<void> {
   printStatus(run);
 }
 
-/** It outlasts a runner that dies, and goes on when the run is resumed. */
-async function onScreen(run: RunSummary): Promise<void> {
+/** The live view outlasts a runner that dies, and goes on when the run is resumed. */
+async function watchOnScreen(run: RunSummary): Promise<void> {
   const { Screen } = await import("../../ui/screen/screen.ts");
   const detached = new AbortController();
   const detach = (): void => detached.abort();

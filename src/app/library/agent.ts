@@ -1,15 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Call } from "../../agents/agent.ts";
 import { customAgent, customName } from "../../agents/custom.ts";
-import { UsageError } from "../../core/errors.ts";
+import { describeThrown, UsageError } from "../../core/errors.ts";
 import type { Cutoff, Failure, Reply } from "../../core/events.ts";
 import type { Settings } from "../../core/settings.ts";
 import { oneLine } from "../../core/text.ts";
 import type { Custom } from "../../engine/session/custom.ts";
 import { redactor } from "../../system/process/redact.ts";
 import type { Agent, AgentCall } from "./interfaces.ts";
-import { describeThrown } from "./thrown.ts";
-import { Turn } from "./turn.ts";
+import { SupervisedCall } from "./supervised-call.ts";
 
 const MESSAGE_LENGTH = 256 * 1024;
 const STOP_GRACE_MS = 2000;
@@ -44,15 +43,15 @@ export function adaptAgent(agent: Agent, env: NodeJS.ProcessEnv, cancel: AbortSi
     if (choice.name !== customName(agent.name)) return null;
     const taskId = current?.job.kind === "task" ? current.job.task : null;
     return customAgent(choice, async (call: Call): Promise<Reply & { cutoff: Cutoff | null }> => {
-      const turn = new Turn(call, { settings, cancel, redact });
+      const supervised = new SupervisedCall(call, { settings, cancel, redact });
       const { prompt, cwd, readOnly } = call;
-      const { signal, exec, log, spend } = turn;
+      const { signal, exec, log, spend } = supervised;
       const asking = ask({ prompt, cwd, taskId, model: choice.model, readOnly, signal, exec, log, spend });
-      const answer = await Promise.race([asking, turn.stopped.then(() => withinGrace(asking))]);
-      const { cutoff } = turn;
+      const answer = await Promise.race([asking, supervised.stopped.then(() => withinGrace(asking))]);
+      const { cutoff } = supervised;
       const wasStopped = signal.aborted;
-      await turn.close();
-      const failure = answer.failure ?? (wasStopped ? null : unheldLimit(settings, turn));
+      await supervised.close();
+      const failure = answer.failure ?? (wasStopped ? null : unenforcedLimit(settings, supervised));
       return { message: answer.message, failure: cutoff === "cancel" ? null : failure, denied: [], cutoff };
     });
   };
@@ -64,7 +63,7 @@ async function withinGrace(asking: Promise<Answer>): Promise<Answer> {
   return Promise.race([asking, late]).finally(() => over.abort());
 }
 
-function unheldLimit({ maxCostUsd, maxTokens }: Settings, { usage }: Turn): Failure | null {
+function unenforcedLimit({ maxCostUsd, maxTokens }: Settings, { usage }: SupervisedCall): Failure | null {
   const limit = maxCostUsd && usage.costUsd === null ? "maxCost" : maxTokens && usage.tokens === 0 ? "maxTokens" : null;
   if (!limit) return null;
   const message = `it did not tell what a call used, so \`${limit}\` cannot be held`;

@@ -9,12 +9,12 @@ import { markEnvironment, newOwnerMark } from "../../system/process/marks.ts";
 import { ProcessTree } from "../../system/process/tree.ts";
 import { adaptAgent } from "./agent.ts";
 import type { RunResult } from "./options.ts";
-import { type Chosen, reworded } from "./read-options.ts";
+import { type ParsedOptions, withOptionNames } from "./read-options.ts";
 import { adaptSource } from "./source.ts";
 
-/** Does a run inside another program. It has no terminal and no signals, and shares nothing with a run beside it. */
-export async function withHost(chosen: Chosen, work: (host: Host) => Promise<Ending>): Promise<RunResult> {
-  const { signal, agent, source } = chosen;
+/** Hosts a run inside another program, with no terminal and no signals. Runs in one process share nothing. */
+export async function withHost(options: ParsedOptions, work: (host: Host) => Promise<Ending>): Promise<RunResult> {
+  const { signal, agent, source } = options;
   signal?.throwIfAborted();
   const [cancel, hurry] = [new AbortController(), new AbortController()];
   // Each lane listens, and Node prints a warning at the eleventh listener.
@@ -23,17 +23,17 @@ export async function withHost(chosen: Chosen, work: (host: Host) => Promise<End
   signal?.addEventListener("abort", onAbort);
   // The shells that wait for git commands would otherwise stay until this process exits.
   const mark = newOwnerMark();
-  const env = markEnvironment(chosen.env, mark);
+  const env = markEnvironment(options.env, mark);
 
   let latest: State | undefined;
   let verified = false;
-  const faults: unknown[] = [];
-  const tell = async (event: RunEvent): Promise<void> => {
+  const listenerErrors: unknown[] = [];
+  const emit = async (event: RunEvent): Promise<void> => {
     try {
-      // A copy, since the state holds parts of the event.
-      await chosen.onEvent?.(JSON.parse(JSON.stringify(event)));
+      // The listener gets a copy, because the state holds parts of the event.
+      await options.onEvent?.(JSON.parse(JSON.stringify(event)));
     } catch (error) {
-      faults.push(error);
+      listenerErrors.push(error);
       cancel.abort(endings.cancelled("an error in onEvent"));
     }
   };
@@ -46,20 +46,20 @@ export async function withHost(chosen: Chosen, work: (host: Host) => Promise<End
     onEvent(event, state) {
       latest = state;
       if (event.type === "run-ended") verified = event.verified;
-      if (faults.length === 0 && !("isTail" in event)) void tell(event);
+      if (listenerErrors.length === 0 && !("isTail" in event)) void emit(event);
     },
   };
 
   const { outcome, reason } = await work(host)
     .catch((error: unknown) => {
       if (!latest) signal?.throwIfAborted();
-      throw error instanceof UsageError ? reworded(error) : error;
+      throw error instanceof UsageError ? withOptionNames(error) : error;
     })
     .finally(async () => {
       signal?.removeEventListener("abort", onAbort);
       await new ProcessTree(mark).end();
     });
-  if (faults.length > 0) throw faults[0];
+  if (listenerErrors.length > 0) throw listenerErrors[0];
   const state = required(latest, "state");
   const { runId, iterations } = state;
   const { costUsd } = spentSoFar(state);

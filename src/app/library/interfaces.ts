@@ -1,10 +1,10 @@
 /** An agent of your own. It only claims: Ralph checks, commits and decides, as for any other. */
 export interface Agent {
-  /** For people to read: up to 40 letters, digits, dots, dashes and underscores. */
+  /** The name that people see: up to 40 letters, digits, dots, dashes and underscores. */
   name: string;
   /**
    * Does one iteration's work with an empty context, and resolves to the final message, which signals are read from.
-   * An error is a passing fault, and is retried. A `UsageError` ends the run. With lanes, calls overlap.
+   * An error counts as a transient fault, and is retried. A `UsageError` ends the run. With lanes, calls overlap.
    */
   call(call: AgentCall): Promise<string>;
 }
@@ -16,7 +16,7 @@ export interface AgentCall {
   /** The id of the task that was assigned, if one was. */
   taskId: string | null;
   model: string | null;
-  /** It is asked to judge the goal, and any change that it makes is undone. */
+  /** If true, the agent is asked to judge the goal, and any change that it makes is undone. */
   readOnly: boolean;
   /** Aborts at a timeout, the cost cap or a stop. A call that goes on for two seconds after that ends the run. */
   signal: AbortSignal;
@@ -32,13 +32,13 @@ export interface AgentCall {
 }
 
 /**
- * Tasks that are kept outside the project's files, as a tracker's are. Ralph works on a copy, and comes here between
+ * Tasks that are kept outside the project's files, as a tracker's are. Ralph works on a copy, and calls the source between
  * iterations. Each call has 30 seconds, may come again after a crash, and should give up once `signal` aborts.
  */
 export interface TaskSource {
-  /** As an agent's. Updates that could not be sent wait in the project for a source of the same name. */
+  /** The name follows the rules for an agent's. Unsent updates wait in the project for a source of the same name. */
   name: string;
-  /** The tasks, in the order in which to do them. One that is left out counts as deleted. */
+  /** Returns the tasks, in the order in which to do them. One that is left out counts as deleted. */
   list(signal: AbortSignal): Task[] | Promise<Task[]>;
   /** Stores a status, which `list` gives from then on. `done` comes only once the work is checked and committed. */
   update(id: string, status: Task["status"], signal: AbortSignal): void | Promise<void>;
@@ -47,7 +47,7 @@ export interface TaskSource {
 }
 
 export interface Task {
-  /** Unique, and the same from one list to the next. */
+  /** The id is unique, and stays the same from one list to the next. */
   id: string;
   title: string;
   body?: string | undefined;

@@ -48,10 +48,10 @@ export interface RunResult {
   outcome: Outcome;
   /** What the command would exit with. */
   exitCode: number;
-  /** It is complete, and checks have passed on the final files. */
+  /** The run is complete, and checks have passed on the final files. */
   verified: boolean;
   reason: string;
   iterations: number;
-  /** The total of the calls whose cost is known. Null when there is none. */
+  /** The total of the calls whose cost is known. It is null if no cost is known. */
   costUsd: number | null;
 }

@@ -22,7 +22,7 @@ const source = z.object(
   { name, list: method("a function"), update: method("a function"), comment: method("a function").optional() },
   "a TaskSource",
 );
-const surroundings = {
+const common = {
   cwd: z.string("the path of a folder").refine(isFolder, "the path of a folder that exists"),
   env: z.custom(isEnvironment, "an object whose values are text"),
   signal: z.instanceof(AbortSignal, { error: "an AbortSignal" }),
@@ -31,28 +31,28 @@ const surroundings = {
   tasks: source,
 };
 
-/** What each function takes: its flags, and the rest. */
-const TAKES = {
-  run: { flags: FLAGS, own: { ...surroundings, prompt: z.string("text") } },
+/** Each function accepts these flags as options, and its `own` options besides. */
+const ACCEPTED = {
+  run: { flags: FLAGS, own: { ...common, prompt: z.string("text") } },
   resume: {
     flags: FLAGS.filter(({ fixed }) => !fixed),
-    own: { ...surroundings, runId: z.string("a run's id"), retry: z.boolean("true or false") },
+    own: { ...common, runId: z.string("a run's id"), retry: z.boolean("true or false") },
   },
 };
 
-export interface Chosen extends Pick<RunOptions, "signal" | "onEvent"> {
+export interface ParsedOptions extends Pick<RunOptions, "signal" | "onEvent"> {
   cwd: string;
-  /** A copy, which the run may change. */
+  /** This is a copy, which the run may change. */
   env: NodeJS.ProcessEnv;
   flags: Choices;
   agent: Agent | undefined;
   source: TaskSource | undefined;
 }
 
-export function readOptions(options: RunOptions | ResumeOptions, caller: keyof typeof TAKES): Chosen {
+export function readOptions(options: RunOptions | ResumeOptions, caller: keyof typeof ACCEPTED): ParsedOptions {
   if (typeof options !== "object" || options === null)
     throw new UsageError(`${caller}() takes an object of options.`, `Call it as in ${caller}({ maxIterations: 10 }).`);
-  const { flags, own } = TAKES[caller];
+  const { flags, own } = ACCEPTED[caller];
   const flagOf = new Map(flags.map(({ name }) => [camelCase(name), name]));
   const values: Record<string, unknown> = {};
   for (const [key, value] of Object.entries(options)) {
@@ -68,14 +68,14 @@ export function readOptions(options: RunOptions | ResumeOptions, caller: keyof t
   const agent = typeof options.agent === "object" ? options.agent : undefined;
   const source = typeof options.tasks === "object" ? options.tasks : undefined;
   if (agent) values.agent = customName(agent.name);
-  // It takes the place of any source that the settings file names.
+  // The caller's source takes the place of any source that the settings file names.
   if (source) values.tasks = "none";
   const choices = parseChoices(values, (flag) => `\`${camelCase(flag)}\``);
   return { cwd: realpathSync(cwd), env: { ...env }, signal, onEvent, flags: choices, agent, source };
 }
 
-/** A refusal that was worded for the command, with options in place of its flags. A whole command stays as it is. */
-export function reworded({ message, fix }: UsageError): UsageError {
+/** Replaces the flags in an error with the library's options. A whole `ralph` command stays as it is. */
+export function withOptionNames({ message, fix }: UsageError): UsageError {
   const reword = (text: string): string =>
     text.replace(/\bralph [^`\n]*|(?<![\w-])--([a-z-]+)/g, (found, flag) =>
       FLAGS.some(({ name }) => name === flag) ? `\`${camelCase(flag)}\`` : found,

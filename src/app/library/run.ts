@@ -15,45 +15,46 @@ import { projectOf, ralphHome } from "../../system/home.ts";
 import { retryUntil } from "../../system/http/http.ts";
 import { withHost } from "./host.ts";
 import type { ResumeOptions, RunOptions, RunResult } from "./options.ts";
-import { type Chosen, readOptions } from "./read-options.ts";
+import { type ParsedOptions, readOptions } from "./read-options.ts";
 
-/** As `ralph run`. Every ending is a result. It rejects with a `UsageError` when the run cannot start. */
+/** Does what `ralph run` does. It resolves however the run ends, and rejects with a `UsageError` if it cannot start. */
 export async function run(options: RunOptions = {}): Promise<RunResult> {
-  const chosen = readOptions(options, "run");
-  const { cwd, flags } = chosen;
+  const parsed = readOptions(options, "run");
+  const { cwd, flags } = parsed;
   const { prompt: promptText = null } = options;
   if (promptText !== null && flags["prompt-file"])
     throw new UsageError("`prompt` and `promptFile` cannot go together.", "Leave one of them out.");
 
-  return withHost(chosen, async (host) => {
+  return withHost(parsed, async (host) => {
     const { env, custom, cancel } = host;
     const root = await findRoot(cwd, env);
     const last = await clearTheWay(host, root);
     refuseHeldWork(last);
     if (last?.input.temporal && !last.ending)
-      throw isOnTemporal(last.runId, "`ralph status` sees whether it has ended.");
-    if (chosen.agent && !flags["no-sandbox"] && (flags.sandbox ?? readConfigFile(cwd).sandbox)) throw cannotConfine();
+      throw onTemporalError(last.runId, "`ralph status` sees whether it has ended.");
+    if (parsed.agent && !flags["no-sandbox"] && (flags.sandbox ?? readConfigFile(cwd).sandbox))
+      throw cannotConfineError();
     const setup = await setUp({ root, cwd, promptText, flags, custom }, env, retryUntil(cancel.signal));
-    refuseAgents(setup.settings, cwd, chosen);
+    refuseAgents(setup.settings, cwd, parsed);
     cancel.signal.throwIfAborted();
     return startRun(host, setup);
   });
 }
 
-/** As `ralph resume`, for a run that has ended or was killed. Give it the run's own `agent` and `tasks` again. */
+/** Does what `ralph resume` does, for a run that has ended or was killed. Pass your own `agent` and `tasks` again. */
 export async function resume(options: ResumeOptions = {}): Promise<RunResult> {
-  const chosen = readOptions(options, "resume");
-  const { cwd, flags, source } = chosen;
+  const parsed = readOptions(options, "resume");
+  const { cwd, flags, source } = parsed;
 
-  return withHost(chosen, async (host) => {
+  return withHost(parsed, async (host) => {
     const { env } = host;
     const stored = findRun(projectOf(ralphHome(env), await findRoot(cwd, env)), options.runId);
     const { input, runId } = stored.state;
-    if (input.temporal) throw isOnTemporal(runId, "Use `ralph resume`.");
+    if (input.temporal) throw onTemporalError(runId, "Use `ralph resume`.");
     const settings = applyChoices(stored.state.settings, flags);
     if (source) refuseOtherSource(input, source.name);
-    if (chosen.agent && settings.sandbox) throw cannotConfine();
-    refuseAgents(settings, input.cwd, chosen);
+    if (parsed.agent && settings.sandbox) throw cannotConfineError();
+    refuseAgents(settings, input.cwd, parsed);
     await refuseUnfitResume(stored, { settings, flags }, env);
     await refuseMissingLogin(source ? { ...input, tracker: null } : input, settings, env);
     await clearTheWay(host, input.root, runId);
@@ -63,15 +64,15 @@ export async function resume(options: ResumeOptions = {}): Promise<RunResult> {
   });
 }
 
-function refuseAgents(settings: Settings, cwd: string, { agent, env }: Chosen): void {
+function refuseAgents(settings: Settings, cwd: string, { agent, env }: ParsedOptions): void {
   refuseUnfitAgents(settings, cwd, env, agent && customName(agent.name));
 }
 
-function isOnTemporal(runId: string, fix: string): UsageError {
+function onTemporalError(runId: string, fix: string): UsageError {
   return new UsageError(`Run ${runId} is on Temporal, and the library runs only on this machine.`, fix);
 }
 
-function cannotConfine(): UsageError {
+function cannotConfineError(): UsageError {
   return new UsageError(
     "`sandbox` cannot confine an agent that runs in this process.",
     "Set it to false, or make the agent a program and give it as `agentCmd`.",

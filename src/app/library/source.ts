@@ -2,7 +2,7 @@
 
 import { once } from "node:events";
 import * as z from "zod";
-import { UsageError } from "../../core/errors.ts";
+import { describeThrown, UsageError } from "../../core/errors.ts";
 import { oneLine, sentence } from "../../core/text.ts";
 import type { Custom } from "../../engine/session/custom.ts";
 import { trackerChoice } from "../../services/trackers.ts";
@@ -10,7 +10,6 @@ import { Outage, type RetryPolicy } from "../../system/http/http.ts";
 import { redactor } from "../../system/process/redact.ts";
 import { type Issue, MOST_ISSUES, type Stage, type Tracker } from "../../tasks/trackers/tracker.ts";
 import type { Task, TaskSource } from "./interfaces.ts";
-import { describeThrown } from "./thrown.ts";
 
 const TIMEOUT_MS = 30_000;
 const STAGES = { open: "open", "in-progress": "started", "in-review": "review", done: "closed" } as const;
@@ -29,23 +28,23 @@ const TASKS = z.array(
 export function adaptSource(source: TaskSource, env: NodeJS.ProcessEnv): NonNullable<Custom["tracker"]> {
   return {
     choice: trackerChoice("custom", { project: source.name }),
-    open: (patience) => new SourceTracker(source, patience, redactor(env)),
+    open: (retry) => new SourceTracker(source, retry, redactor(env)),
   };
 }
 
 class SourceTracker implements Tracker {
   readonly #source: TaskSource;
-  readonly #patience: RetryPolicy;
+  readonly #retry: RetryPolicy;
   readonly #redact: (text: string) => string;
   readonly #notes = new Map<string, string>();
 
-  constructor(source: TaskSource, patience: RetryPolicy, redact: (text: string) => string) {
+  constructor(source: TaskSource, retry: RetryPolicy, redact: (text: string) => string) {
     this.#source = source;
-    this.#patience = patience;
+    this.#retry = retry;
     this.#redact = redact;
   }
 
-  /** It has no token and no filter, and `list` refuses the rest. */
+  /** A source has no token or filter to verify, and `list` reports any other fault. */
   async verify(): Promise<void> {}
 
   async list(): ReturnType<Tracker["list"]> {
@@ -55,7 +54,7 @@ class SourceTracker implements Tracker {
       const blockers = dependsOn.filter((other) => !done.has(other));
       return done.has(id) ? [] : [{ id, key: id, title, body, url: "", stage: STAGES[status], blockers }];
     });
-    if (issues.length > MOST_ISSUES) throw this.#fault(`lists more than ${MOST_ISSUES} tasks to do`, "List fewer.");
+    if (issues.length > MOST_ISSUES) throw this.#error(`lists more than ${MOST_ISSUES} tasks to do`, "List fewer.");
     return { issues, notices: [] };
   }
 
@@ -68,7 +67,7 @@ class SourceTracker implements Tracker {
     const note = this.#notes.get(issue.id);
     this.#notes.delete(issue.id);
     await this.#store(issue, to);
-    if (note) await this.#ask("comment", (signal) => this.#source.comment?.(issue.id, note, signal));
+    if (note) await this.#call("comment", (signal) => this.#source.comment?.(issue.id, note, signal));
   }
 
   async #store(issue: Issue, to: Stage): Promise<void> {
@@ -79,7 +78,7 @@ class SourceTracker implements Tracker {
     // A source that forgets would have the same task done again and again.
     const after = await this.stageOf(issue);
     if (after === "open" || after === "started")
-      throw this.#fault(`does not list ${issue.id} as ${STATUSES[to]} after its update`, "Make `update` store it.");
+      throw this.#error(`does not list ${issue.id} as ${STATUSES[to]} after its update`, "Make `update` store it.");
   }
 
   async reopen(issue: Issue): Promise<boolean> {
@@ -87,31 +86,31 @@ class SourceTracker implements Tracker {
     return true;
   }
 
-  /** A source cannot say which comments it has, so each waits for the move that follows it, which may fail. */
+  /** A source cannot say which comments it has, so a comment is sent only after the next move has succeeded. */
   async comment({ id }: Issue, text: string): Promise<void> {
     this.#notes.set(id, text);
   }
 
   #update({ id }: Issue, to: Stage): Promise<void> {
-    return this.#ask("update", (signal) => this.#source.update(id, STATUSES[to], signal));
+    return this.#call("update", (signal) => this.#source.update(id, STATUSES[to], signal));
   }
 
   async #tasks(): Promise<Task[]> {
-    const { data, error } = TASKS.safeParse(await this.#ask("list", (signal) => this.#source.list(signal)));
+    const { data, error } = TASKS.safeParse(await this.#call("list", (signal) => this.#source.list(signal)));
     const fix = "Have `list` give an array of { id, title, status }, each with an id of its own.";
     if (!data) {
       const { path = [], message } = error.issues[0] ?? {};
-      throw this.#fault(`gave a list that is not valid, at ${z.core.toDotPath(["tasks", ...path])}: ${message}`, fix);
+      throw this.#error(`gave a list that is not valid, at ${z.core.toDotPath(["tasks", ...path])}: ${message}`, fix);
     }
     const ids = new Set<string>();
-    const twin = data.find(({ id }) => ids.size === ids.add(id).size);
-    if (twin) throw this.#fault(`lists ${twin.id} twice`, fix);
+    const duplicate = data.find(({ id }) => ids.size === ids.add(id).size);
+    if (duplicate) throw this.#error(`lists ${duplicate.id} twice`, fix);
     return data;
   }
 
-  /** A call that does not come back is left behind, so that it can hold up neither the run nor a stop. */
-  async #ask<T>(method: string, call: (signal: AbortSignal) => T | Promise<T>): Promise<T> {
-    const { cutoff } = this.#patience;
+  /** A call that does not return in time is abandoned, so that it can hold up neither the run nor a stop. */
+  async #call<T>(method: string, call: (signal: AbortSignal) => T | Promise<T>): Promise<T> {
+    const { cutoff } = this.#retry;
     const late = new AbortController();
     const giveUp = (): void => late.abort();
     const timer = setTimeout(giveUp, TIMEOUT_MS);
@@ -121,20 +120,21 @@ class SourceTracker implements Tracker {
       const givenUp = once(late.signal, "abort").then(() => Promise.reject(late.signal.reason));
       return await Promise.race([givenUp, (async () => call(late.signal))()]);
     } catch (error) {
-      if (late.signal.aborted || cutoff.aborted) throw new Outage(this.#says(`did not answer \`${method}\` in time`));
+      if (late.signal.aborted || cutoff.aborted)
+        throw new Outage(this.#describe(`did not answer \`${method}\` in time`));
       const cause = oneLine(this.#redact(describeThrown(error)), 300);
-      throw this.#fault(`failed in \`${method}\`: ${cause}`, "Mend that, and try again.");
+      throw this.#error(`failed in \`${method}\`: ${cause}`, "Mend that, and try again.");
     } finally {
       clearTimeout(timer);
       cutoff.removeEventListener("abort", giveUp);
     }
   }
 
-  #fault(what: string, fix: string): UsageError {
-    return new UsageError(this.#says(what), fix);
+  #error(what: string, fix: string): UsageError {
+    return new UsageError(this.#describe(what), fix);
   }
 
-  #says(what: string): string {
+  #describe(what: string): string {
     return sentence(`The task source "${this.#source.name}" ${what}`);
   }
 }

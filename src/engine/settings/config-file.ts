@@ -12,7 +12,7 @@ import { type Choices, parseChoices } from "./schema.ts";
 
 export const CONFIG_FILE = "ralph.config.toml";
 
-/** What people write that TOML forbids, where the parser's own message would not lead them to it. */
+/** Each pattern finds a common mistake in a line of TOML, which the parser's own message would not explain. */
 const COMMON_MISTAKES: [RegExp, string][] = [
   [/\r(?!$)/, "Its lines end in a bare carriage return. Save it with LF or CRLF line ends."],
   [/^\s*```/, "Remove the Markdown fence from around the settings."],

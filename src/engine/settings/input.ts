@@ -31,7 +31,7 @@ export interface Request {
   /** The prompt on the command line. */
   promptText: string | null;
   choices: Choices;
-  /** With one, no task file is read, and there is no plan yet. */
+  /** With a tracker, no task file is read, and the plan is null. */
   tracker: TrackerChoice | null;
 }
 
@@ -96,7 +96,7 @@ export function findPromptFile(cwd: string, choices: Choices): string | null {
   return choices["prompt-file"] ?? findFiles(cwd, PROMPT_FILES)[0] ?? null;
 }
 
-/** A blank list gives way to any other. */
+/** Finds the one task file. A blank one counts only if there is no other. */
 export function findTasksFile(cwd: string): string | null {
   const found = findFiles(cwd, TASK_FILES);
   if (found.length < 2) return found[0] ?? null;
@@ -110,12 +110,12 @@ export function findTasksFile(cwd: string): string | null {
   );
 }
 
-/** A user may add it while the loop runs. */
+/** Ralph looks for this file again at each iteration, because a user may add it during a run. */
 export function findSignsFile(cwd: string): string | null {
   return findFiles(cwd, ["SIGNS.md"])[0] ?? null;
 }
 
-/** Those of the names that exist in any letter case, as they are spelt on disk. A link that leads nowhere counts. */
+/** Returns the names that exist in any letter case, as they are spelt on disk. A broken link counts. */
 export function findFiles(cwd: string, names: string[]): string[] {
   return names.flatMap((name) => {
     const folder = join(cwd, dirname(name));
@@ -126,7 +126,7 @@ export function findFiles(cwd: string, names: string[]): string[] {
   });
 }
 
-/** `ralph run plan.md` would hand the agent the seven letters of the name. */
+/** `ralph run plan.md` would give the agent the file's name as its whole prompt. */
 function refuseFileName(cwd: string, prompt: string): void {
   if (
     !/^\S{1,200}\.(?:md|txt|jsonc?|ya?ml)$/i.test(prompt) ||
@@ -139,7 +139,7 @@ function refuseFileName(cwd: string, prompt: string): void {
   );
 }
 
-/** For a working folder that has no work. */
+/** Points to the top of the work tree if the work is described there, and not in the working folder. */
 function refuseSubfolder(root: string): void {
   const [file] = findFiles(root, [...TASK_FILES, ...PROMPT_FILES]);
   if (file)

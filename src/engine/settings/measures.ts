@@ -9,7 +9,7 @@ import { OPTIONS } from "./options.ts";
 const NAME = 'a name of up to 60 characters on one line, as in name = "coverage"';
 const COMMAND = 'a shell command, as in command = "npm run coverage"';
 const FIELD = 'the path to a number, as in field = "total.lines.pct"';
-const WAYS = ["pattern", "count", "field", "time"] as const;
+const READINGS = ["pattern", "count", "field", "time"] as const;
 
 const text = (wanted: string): z.ZodString => z.string({ error: wanted }).regex(NOT_BLANK, wanted);
 const expression = (example: string): z.ZodString => text(`a regular expression in single quotes, as in ${example}`);
@@ -34,16 +34,19 @@ type Refuse = (cause: string, fix: string) => UsageError;
 
 const KEYS = Object.keys(measureSchema.shape);
 
-/** The `[[measure]]` tables of the settings file. */
+/** Reads the `[[measure]]` tables of the settings file. */
 export function parseMeasures(tables: unknown): Measure[] {
   if (!Array.isArray(tables) || !tables.every(isTable)) {
     const cause = isTable(tables) ? "[measure] needs double brackets." : "measure cannot be set with = like that.";
     throw new UsageError(`In ralph.config.toml, ${cause}`, "Open each measure with a line [[measure]].");
   }
   const measures = tables.map(parseMeasure);
-  const twice = measures.find(({ name }, at) => measures.findIndex((other) => other.name === name) < at);
-  if (twice) {
-    throw new UsageError(`ralph.config.toml has two measures named "${twice.name}".`, "Give each a name of its own.");
+  const duplicate = measures.find(({ name }, at) => measures.findIndex((other) => other.name === name) < at);
+  if (duplicate) {
+    throw new UsageError(
+      `ralph.config.toml has two measures named "${duplicate.name}".`,
+      "Give each a name of its own.",
+    );
   }
   return measures;
 }
@@ -77,7 +80,7 @@ function parseMeasure(values: Record<string, unknown>, at: number): Measure {
 }
 
 function parseReading(table: Table, refuse: Refuse): Reading {
-  const [kind, other] = WAYS.filter((way) => table[way] !== undefined);
+  const [kind, other] = READINGS.filter((reading) => table[reading] !== undefined);
   if (!kind) throw refuse("does not say how to read its number", "Add one of pattern, count, field or time = true.");
   if (other) throw refuse(`has both ${kind} and ${other}`, "Leave one of them out.");
   if (kind === "time") {

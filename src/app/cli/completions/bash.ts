@@ -1,11 +1,11 @@
-import type { Flag, Grammar, Offer, Subcommand } from "./grammar.ts";
+import type { Flag, Grammar, Subcommand, Suggestions } from "./grammar.ts";
 
-/** It needs no bash-completion package, and keeps to what bash 3.2, which macOS has, can do. */
+/** The script needs no bash-completion package, and keeps to what bash 3.2, which macOS has, can do. */
 export function bash({ flags, commands }: Grammar): string {
   const first = [...commands.map(({ name }) => name), ...flags.map(({ long }) => long)];
   return `_ralph() {
   local word=$2 flag=$3 words= files= match
-  # Bash parts --flag=value into three words.
+  # Bash splits --flag=value into three words.
   [[ $flag == = ]] && flag=\${COMP_WORDS[COMP_CWORD - 2]}
   if ((COMP_CWORD == 1)); then
     words='${first.join(" ")}'
@@ -26,16 +26,16 @@ complete -F _ralph ralph
 
 function cases({ name, flags, argument }: Subcommand): string[] {
   return [
-    ...flags.flatMap(({ long, value }) => (value ? `'${name} ${long} '*) ${offer(value)} ;;` : [])),
-    `'${name} '*' -'*) ${offer(namesOf(flags))} ;;`,
-    `'${name} '*) ${offer(argument)} ;;`,
+    ...flags.flatMap(({ long, value }) => (value ? `'${name} ${long} '*) ${suggest(value)} ;;` : [])),
+    `'${name} '*' -'*) ${suggest(namesOf(flags))} ;;`,
+    `'${name} '*) ${suggest(argument)} ;;`,
   ];
 }
 
-function namesOf(flags: Flag[]): Offer {
+function namesOf(flags: Flag[]): Suggestions {
   return { words: flags.map(({ long }) => long), files: false };
 }
 
-function offer({ words, files }: Offer): string {
+function suggest({ words, files }: Suggestions): string {
   return `words='${words.join(" ")}'${files ? " files=yes" : ""}`;
 }

@@ -4,8 +4,8 @@ import { ALL_OPTIONS } from "../../../engine/settings/options.ts";
 import { TRACKER_NAMES } from "../../../services/trackers.ts";
 import { TEMPLATES } from "../../init/templates.ts";
 
-/** What Tab offers for a value. */
-export interface Offer {
+/** What Tab suggests for a value. */
+export interface Suggestions {
   words: string[];
   files: boolean;
 }
@@ -15,15 +15,15 @@ export interface Flag {
   short: string | undefined;
   help: string;
   repeats: boolean;
-  /** Null for a switch. */
-  value: Offer | null;
+  /** This is null for a switch, which takes no value. */
+  value: Suggestions | null;
 }
 
 export interface Subcommand {
   name: string;
   help: string;
   flags: Flag[];
-  argument: Offer;
+  argument: Suggestions;
 }
 
 export interface Grammar {
@@ -31,12 +31,12 @@ export interface Grammar {
   commands: Subcommand[];
 }
 
-const FILES: Offer = { words: [], files: true };
+const FILES: Suggestions = { words: [], files: true };
 const rowOf = (option: Option) => ALL_OPTIONS.find(({ name }) => name === option.name());
-const oneOf = (words: string[]): Offer => ({ words, files: false });
+const oneOf = (words: string[]): Suggestions => ({ words, files: false });
 
-/** By the name that the help gives a value, or by `command --flag` where that name says too little. */
-const OFFERS: Record<string, Offer> = {
+/** The key is the name that the help gives a value, or `command --flag` where that name says too little. */
+const SUGGESTIONS: Record<string, Suggestions> = {
   FILE: FILES,
   PATH: FILES,
   GLOB: FILES,
@@ -47,7 +47,7 @@ const OFFERS: Record<string, Offer> = {
   "init --template": oneOf(Object.keys(TEMPLATES)),
 };
 
-/** The commands and flags that the help shows. */
+/** Returns the commands and flags that the help shows. */
 export function grammarOf(ralph: Command): Grammar {
   const shown = ralph.createHelp().visibleCommands(ralph);
   const commands = shown.map((command) => ({
@@ -57,7 +57,7 @@ export function grammarOf(ralph: Command): Grammar {
     argument:
       command.name() === "help"
         ? oneOf(shown.map((each) => each.name()))
-        : offerFor(command.registeredArguments[0]?.name() ?? ""),
+        : suggestionsFor(command.registeredArguments[0]?.name() ?? ""),
   }));
   return { flags: flagsOf(ralph), commands };
 }
@@ -73,14 +73,14 @@ function flagsOf(command: Command): Flag[] {
   }));
 }
 
-function valuesOf(command: Command, option: Option): Offer {
+function valuesOf(command: Command, option: Option): Suggestions {
   const words = rowOf(option)?.words;
   if (words) return oneOf([...words]);
-  return OFFERS[`${command.name()} ${option.long}`] ?? offerFor(/<(.*)>/.exec(option.flags)?.[1] ?? "");
+  return SUGGESTIONS[`${command.name()} ${option.long}`] ?? suggestionsFor(/<(.*)>/.exec(option.flags)?.[1] ?? "");
 }
 
-/** In `T|auto`, what is in lower case stands for itself. */
-function offerFor(placeholder: string): Offer {
+/** In a placeholder such as `T|auto`, the words in lower case are literal values. */
+function suggestionsFor(placeholder: string): Suggestions {
   const alternatives = placeholder.includes("|") ? placeholder.split("|") : [];
-  return OFFERS[placeholder] ?? oneOf(alternatives.filter((word) => word === word.toLowerCase()));
+  return SUGGESTIONS[placeholder] ?? oneOf(alternatives.filter((word) => word === word.toLowerCase()));
 }

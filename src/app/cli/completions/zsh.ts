@@ -1,6 +1,6 @@
-import type { Flag, Grammar, Offer, Subcommand } from "./grammar.ts";
+import type { Flag, Grammar, Subcommand, Suggestions } from "./grammar.ts";
 
-/** It works both sourced and as a file `_ralph` on `fpath`. */
+/** The script works both sourced and as a file `_ralph` on `fpath`. */
 export function zsh({ flags, commands }: Grammar): string {
   return `#compdef ralph
 _ralph() {
@@ -32,7 +32,7 @@ function specs({ long, short, help, repeats, value }: Flag): string[] {
   return (short ? [short, long] : [long]).map((name) => quote(`${repeats ? "*" : ""}${name}${rest}`));
 }
 
-function action({ words, files }: Offer): string {
+function action({ words, files }: Suggestions): string {
   if (words.length === 0 && files) return "_files";
   return files ? `{compadd ${words.join(" ")}; _files}` : `(${words.join(" ")})`;
 }

@@ -1,12 +1,11 @@
-// What a newcomer may well type, and what the parser alone would answer badly or not at all.
-
+// These checks catch what a newcomer may well type, where the parser alone would answer badly or not at all.
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { UsageError } from "../../core/errors.ts";
 import { TRACKERS } from "../../services/trackers.ts";
 
-/** Other tools' words. The parser suggests only by spelling, and would take `start` for `status`. */
-const OTHER_WORDS = {
+/** These are other tools' names for each command. The parser suggests only by spelling, and would take `start` for `status`. */
+const SYNONYMS = {
   "--version": ["version", "-v"],
   init: ["new", "setup"],
   run: ["start", "loop", "go"],
@@ -20,15 +19,15 @@ const OTHER_WORDS = {
 
 const FILE_NAME = /^[\w./~@-]{1,200}\.(?:md|txt|jsonc?|ya?ml)$/i;
 
-/** For what stands where the command should. No flag's value is repeated, since it may be a secret. */
+/** Refuses a first word that is not a command. It never repeats a flag's value, which may be a secret. */
 export function refuseMissingCommand(ralph: Command, [first = "", ...rest]: string[]): void {
-  const meant = Object.entries(OTHER_WORDS).find(([, words]) => words.includes(first));
+  const meant = Object.entries(SYNONYMS).find(([, words]) => words.includes(first));
   if (meant) throw new UsageError(`There is no \`ralph ${first}\`.`, `Did you mean \`ralph ${meant[0]}\`?`);
 
   const [flag] = first.split("=");
-  const takers = ralph.commands.filter(({ options }) => options.some(({ long }) => long === flag));
-  const taker = takers.find((command) => rest.includes(command.name())) ?? takers[0];
-  if (taker) throw new UsageError(`${flag} goes after a command.`, `For example: ralph ${taker.name()} ${flag}`);
+  const commands = ralph.commands.filter(({ options }) => options.some(({ long }) => long === flag));
+  const owner = commands.find((command) => rest.includes(command.name())) ?? commands[0];
+  if (owner) throw new UsageError(`${flag} goes after a command.`, `For example: ralph ${owner.name()} ${flag}`);
 
   if (!first.startsWith("-") && (/\s/.test(first) || FILE_NAME.test(first))) {
     throw new UsageError(
@@ -57,7 +56,7 @@ export function refuseUnmeantText(ralph: Command, noun: "prompt" | "idea", args:
   );
 }
 
-/** The same for a mistyped file name, or a tracker's. The name of a file that exists is refused with the input. */
+/** Refuses a prompt that is a tracker's name or a mistyped file name. `findInput` refuses a file that exists. */
 export function refuseSourceAsPrompt(text: string): void {
   if (TRACKERS.has(text))
     throw new UsageError(`"${text}" would be the whole prompt.`, `Did you mean \`ralph run --tasks ${text}\`?`);

@@ -10,17 +10,17 @@ import type { Running } from "../../system/process/program.ts";
 import type { AgentCall } from "./interfaces.ts";
 
 const OUTPUT_LENGTH = 256 * 1024;
-/** The cost often comes just before a result, which is worth having. */
-const LAST_WORDS_MS = 500;
+/** An agent often reports its cost just before its result, so a call that reaches the cap gets this much longer. */
+const RESULT_GRACE_MS = 500;
 
-interface Terms {
+interface Context {
   settings: Settings;
   cancel: AbortSignal;
   redact(text: string): string;
 }
 
-/** What the supervisor is to a program, for one call of an agent in this process: its bounds, its log and its end. */
-export class Turn {
+/** Does for one call of an in-process agent what `Supervisor` does for a program: it limits, logs and ends it. */
+export class SupervisedCall {
   readonly #stop = new AbortController();
   readonly signal = this.#stop.signal;
   /** Resolves once the call has been told to stop, and its programs have ended. */
@@ -30,20 +30,20 @@ export class Turn {
   cutoff: Cutoff | null = null;
   usage: Usage = NO_USAGE;
   readonly #call: Call;
-  readonly #terms: Terms;
+  readonly #context: Context;
   readonly #programs = new Set<Running>();
   readonly #timers: Partial<Record<"timeout" | "idle" | "budget", AwakeTimer>> = {};
   #isOver = false;
 
-  constructor(call: Call, terms: Terms) {
+  constructor(call: Call, context: Context) {
     this.#call = call;
-    this.#terms = terms;
-    const { timeoutMs, idleTimeoutMs } = terms.settings;
+    this.#context = context;
+    const { timeoutMs, idleTimeoutMs } = context.settings;
     setMaxListeners(0, this.signal);
     if (timeoutMs) this.#timers.timeout = this.#stopIn(timeoutMs, "timeout");
     if (idleTimeoutMs) this.#timers.idle = this.#stopIn(idleTimeoutMs, "idle-timeout");
-    if (terms.cancel.aborted) this.#onCancel();
-    terms.cancel.addEventListener("abort", this.#onCancel);
+    if (context.cancel.aborted) this.#onCancel();
+    context.cancel.addEventListener("abort", this.#onCancel);
   }
 
   readonly exec: AgentCall["exec"] = async (argv, { stdin } = {}) => {
@@ -62,7 +62,7 @@ export class Turn {
     return { code, stdout: output.stdout.text(), stderr: output.stderr.text() };
   };
 
-  readonly log: AgentCall["log"] = (text) => this.#show("text", this.#terms.redact(String(text)));
+  readonly log: AgentCall["log"] = (text) => this.#show("text", this.#context.redact(String(text)));
 
   readonly spend: AgentCall["spend"] = ({ costUsd, tokens = 0 }) => {
     if (this.#isOver) return;
@@ -73,14 +73,14 @@ export class Turn {
     this.#timers.idle?.restart();
     this.#call.onUsage(this.usage);
     const { budgetUsd } = this.#call;
-    if (budgetUsd !== null && (cost ?? 0) >= budgetUsd) this.#timers.budget ??= this.#stopIn(LAST_WORDS_MS, null);
+    if (budgetUsd !== null && (cost ?? 0) >= budgetUsd) this.#timers.budget ??= this.#stopIn(RESULT_GRACE_MS, null);
   };
 
   /** Ends what the agent has left running. Nothing that it does afterwards reaches the run. */
   async close(): Promise<void> {
     this.#isOver = true;
     for (const timer of Object.values(this.#timers)) timer.clear();
-    this.#terms.cancel.removeEventListener("abort", this.#onCancel);
+    this.#context.cancel.removeEventListener("abort", this.#onCancel);
     this.#end(null);
     await this.stopped;
   }

@@ -1,4 +1,0 @@
-/** A user's code can throw anything. */
-export function describeThrown(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
