@@ -1,6 +1,6 @@
 import { count } from "../../core/text.ts";
 import { fitted, indent, type Line, print, printJson, styled } from "../../ui/terminal.ts";
-import { examine } from "../doctor/examine.ts";
+import { diagnose } from "../doctor/diagnose.ts";
 import { type Finding, Findings } from "../doctor/findings.ts";
 import { terminalHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
@@ -17,7 +17,7 @@ export default async function doctor(invocation: Invocation): Promise<number> {
   const findings = new Findings((finding) => json || signal.aborted || print(describe(finding)));
   const say = (text: string): void => print(process.stderr.isTTY ? [styled("dim", text)] : [], process.stderr);
 
-  const cost = await examine({ host, findings, say }, { cwd: process.cwd(), promptText, flags }).catch((error) => {
+  const cost = await diagnose({ host, findings, say }, { cwd: process.cwd(), promptText, flags }).catch((error) => {
     if (!signal.aborted) throw error;
   });
   if (signal.aborted) return host.exitCode(signal.reason);

@@ -1,49 +1,51 @@
+import { posix } from "node:path";
 import type { CheckResult } from "../../core/checks.ts";
 import { confinesChecks } from "../../core/confinement.ts";
 import { code } from "../../core/markdown.ts";
-import { commandOf, measureKey, measureOf } from "../../core/measures.ts";
+import { commandOf, measureOf } from "../../core/measures.ts";
 import type { Settings } from "../../core/settings.ts";
 import { clip, count, duration, oneLine, some } from "../../core/text.ts";
 import { Cancelled } from "../../engine/context.ts";
 import { refuseConfinedFailure } from "../../engine/session/confined-checks.ts";
-import { detect } from "../../gates/checks/detect.ts";
+import type { Project } from "../../engine/session/setup.ts";
 import { runCheck, shellCheck } from "../../gates/checks/run-check.ts";
+import type { Git } from "../../system/git/git.ts";
+import { pathMatcher } from "../../system/git/globs.ts";
+import { secretsAmong, untrackedPaths } from "../../system/git/secret-files.ts";
+import type { Supervisor } from "../../system/process/supervisor.ts";
 import { missingProgram } from "../../system/process/which.ts";
-import type { Bench } from "./bench.ts";
 import type { Findings } from "./findings.ts";
 
 const EXCERPT_LINES = 6;
-const NOT_FOUND = 127;
+const EXIT_NOT_FOUND = 127;
 
-/** Runs the project's checks and measures once each. Those of tasks, and hidden ones, are meant to fail for now. */
-export async function examineChecks(
+/** Runs each of the project's checks and measures once. Tasks' checks and hidden checks are meant to fail for now. */
+export async function reportChecks(
   findings: Findings,
-  settings: Settings,
-  bench: Bench,
-  onStart: (command: string) => void,
+  { input: { cwd }, settings, checks: keys }: Project,
+  { supervisor, folder, say }: { supervisor: Supervisor; folder: string; say(text: string): void },
 ): Promise<void> {
-  const { checks, measures, checkTimeoutMs: timeoutMs, testReports } = settings;
-  const keys = [...(checks ?? detect(bench.cwd).checks), ...measures.map(measureKey)];
-  if (keys.length === 0) adviseOnNone(findings, settings);
+  const { measures, checkTimeoutMs: timeoutMs, testReports } = settings;
+  if (keys.length === 0) reportNoChecks(findings, settings);
   for (const key of keys) {
-    onStart(key);
+    say(`Running ${key}`);
     const command = commandOf(key, measures);
-    const attempt = async (how = {}): Promise<CheckResult> => {
+    const run = async (how = {}): Promise<CheckResult> => {
       const check = { command: key, program: { ...shellCheck(command), ...how }, measure: measureOf(key, measures) };
-      const result = await runCheck(check, { ...bench, subfolder: "checks", timeoutMs, testReports });
+      const result = await runCheck(check, { supervisor, cwd, folder, subfolder: "checks", timeoutMs, testReports });
       if (!result) throw new Cancelled();
       return result;
     };
-    const result = await attempt();
-    if (confinesChecks(settings) && !(await findings.passes("checks", () => refuseConfinedFailure(result, attempt))))
+    const result = await run();
+    if (confinesChecks(settings) && !(await findings.passes("checks", () => refuseConfinedFailure(result, run))))
       continue;
-    const missing = result.exitCode === NOT_FOUND ? missingProgram(command, bench.cwd, bench.supervisor.env) : null;
+    const missing = result.exitCode === EXIT_NOT_FOUND ? missingProgram(command, cwd, supervisor.env) : null;
     // A path may name something that the agent has yet to build.
-    report(findings, settings, result, missing?.includes("/") ? null : missing);
+    reportResult(findings, settings, result, missing?.includes("/") ? null : missing);
   }
 }
 
-function adviseOnNone(findings: Findings, { checks }: Settings): void {
+function reportNoChecks(findings: Findings, { checks }: Settings): void {
   const [cause, fix] = checks
     ? ["Checks are turned off", "Leave out --no-checks, or name a check with --check CMD."]
     : [
@@ -53,7 +55,7 @@ function adviseOnNone(findings: Findings, { checks }: Settings): void {
   findings.add("checks", "advice", `${cause}, so work that has no check of its own will be unverified.`, fix);
 }
 
-function report(
+function reportResult(
   findings: Findings,
   { checkTimeoutMs, onFail }: Settings,
   result: CheckResult,
@@ -73,12 +75,26 @@ function report(
       onFail === "stop"
         ? "Mend it first, or leave out --on-fail stop: that ends the run after any iteration that leaves it red."
         : "If the run is meant to make it pass, go ahead. If not, mend it first: no run completes until it passes.";
-    findings.add("checks", "advice", [`${name} fails already.`, ...evidence(result)].join("\n"), fix);
+    findings.add("checks", "advice", [`${name} fails already.`, ...describeFailure(result)].join("\n"), fix);
   }
 }
 
-function evidence({ tests: { failed }, excerpt }: CheckResult): string[] {
+function describeFailure({ tests: { failed }, excerpt }: CheckResult): string[] {
   if (failed.length > 0) return [oneLine(`${count(failed.length, "failing test")}: ${some(failed, 3)}`, 300)];
   const lines = excerpt.split("\n").filter((line) => line.trim() !== "");
   return lines.slice(-EXCERPT_LINES).map((line) => clip(line, 200));
+}
+
+/** A check that passes in the user's folder may fail in a worktree, because a file is missing there. */
+export async function reportWorktree(findings: Findings, git: Git, { input, settings }: Project): Promise<void> {
+  if (!settings.worktree && settings.lanes === 1) return;
+  const text = "Doctor runs the checks in your folder. The run's worktree will lack uncommitted and ignored files.";
+  findings.add("checks", "note", text);
+  const isCopied = pathMatcher(settings.copy, input);
+  const missing = secretsAmong(await untrackedPaths(git), git.root).filter(
+    (path) => posix.basename(path).includes(".env") && !isCopied(path),
+  );
+  if (missing.length === 0) return;
+  const fix = "Name each that the checks or the agent need, as in --copy .env.";
+  findings.add("checks", "advice", `A worktree will not have ${some(missing)}, which git does not track.`, fix);
 }

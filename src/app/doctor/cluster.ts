@@ -4,8 +4,8 @@ import { sharedRemote } from "../temporal/client/preconditions.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";
 import type { Findings } from "./findings.ts";
 
-/** For a run on Temporal: whether it has a remote, a server and a worker. */
-export async function examineCluster(findings: Findings, git: Git, choices: Choices): Promise<void> {
+/** Reports whether a run on Temporal would find a remote, a server and a worker. */
+export async function reportTemporal(findings: Findings, git: Git, choices: Choices): Promise<void> {
   if (choices.temporal === undefined || choices.temporal === "none") return;
   await findings.attempt("git", () => sharedRemote(git));
   if (await findings.passes("run", () => findWorker(choices, git.env)))

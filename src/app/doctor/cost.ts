@@ -5,27 +5,27 @@ import { count, dollars, duration } from "../../core/text.ts";
 import type { Findings } from "./findings.ts";
 
 export interface Payer extends AgentInfo {
-  /** Null when only a call could tell. */
+  /** Whether a subscription pays, or null if only a call could tell. */
   subscription: boolean | null;
 }
 
-export interface Ceiling {
-  /** What stops the run, in dollars. Null when the cap is lifted, or holds none of the agents. */
+export interface CostCeiling {
+  /** The cost at which the run stops. It is null when the cap is lifted, or holds none of the agents. */
   capUsd: number | null;
-  /** How many calls may be going when the cap is reached, and pass it. */
+  /** How many calls may be under way when the cap is reached, and so exceed it. */
   callsInFlight: number;
   /** The agents whose calls the cap does not count. */
   uncapped: string[];
 }
 
 /** Says the most that the run can cost, and where no such figure holds. */
-export function examineCost(findings: Findings, settings: Settings, payers: Payer[]): Ceiling {
+export function reportCost(findings: Findings, settings: Settings, payers: Payer[]): CostCeiling {
   const { maxCostUsd, lanes } = settings;
   const cap = costCap(maxCostUsd, false);
   const isDefault = maxCostUsd === null;
   const capped = payers.filter((each) => each.reportsCost && costCap(maxCostUsd, each.subscription === true) > 0);
   const uncapped = payers.filter((each) => !capped.includes(each));
-  const bounds = otherBounds(settings);
+  const limits = otherLimits(settings);
   const lanesNote = lanes > 1 ? ", one for each lane" : "";
   const overshoot = `plus ${count(lanes, "call")} in flight when that is reached${lanesNote}`;
 
@@ -45,20 +45,20 @@ export function examineCost(findings: Findings, settings: Settings, payers: Paye
   }
   for (const { label, reportsCost } of uncapped) {
     if (!reportsCost) {
-      const text = `There is no ceiling in dollars for ${label}, which reports no cost. ${bounds}`;
+      const text = `There is no ceiling in dollars for ${label}, which reports no cost. ${limits}`;
       findings.add("cost", "advice", text, "Set --max-iterations to what you can afford, or a limit at its provider.");
     } else if (isDefault) {
-      const text = `A subscription pays for ${label}, so the default cap does not apply, and the run can use up your plan's allowance. ${bounds}\nExtra usage that the agent reports as billed stops it at ${dollars(cap)}, ${overshoot}.`;
+      const text = `A subscription pays for ${label}, so the default cap does not apply, and the run can use up your plan's allowance. ${limits}\nExtra usage that the agent reports as billed stops it at ${dollars(cap)}, ${overshoot}.`;
       findings.add("cost", "note", text, "To cap it, at the API's prices, add --max-cost USD.");
     } else {
-      const text = `There is no ceiling in dollars: --max-cost 0 lifts the cap. ${bounds}`;
+      const text = `There is no ceiling in dollars: --max-cost 0 lifts the cap. ${limits}`;
       findings.add("cost", "advice", text, "Set --max-cost to the most that you would pay.");
     }
   }
   return { capUsd: capped.length > 0 ? cap : null, callsInFlight: lanes, uncapped: uncapped.map(({ label }) => label) };
 }
 
-function otherBounds({ maxIterations, maxTimeMs, maxTokens }: Settings): string {
+function otherLimits({ maxIterations, maxTimeMs, maxTokens }: Settings): string {
   const limits = [
     maxIterations > 0 && count(maxIterations, "iteration"),
     maxTimeMs > 0 && duration(maxTimeMs),

@@ -1,16 +1,15 @@
 import { MachineError, UsageError } from "../../core/errors.ts";
-
-export type Topic = "settings" | "git" | "work" | "agent" | "sandbox" | "run" | "checks" | "cost";
+import type { Topic } from "../../engine/session/preconditions.ts";
 
 export interface Finding {
-  topic: Topic;
-  /** With a `problem`, a run would be refused or could not end well. With `advice` it can, and may go worse. */
+  topic: Topic | "cost";
+  /** With a `problem`, a run would be refused or could not end well. With `advice` it can start, but may go badly. */
   level: "ok" | "note" | "advice" | "problem";
   text: string;
   fix: string | null;
 }
 
-/** What has been found so far. One thing is told once, however many steps meet it. */
+/** Collects the findings. A fault is listed once, however many steps meet it. */
 export class Findings {
   readonly all: Finding[] = [];
   readonly #onFinding: (finding: Finding) => void;
@@ -19,14 +18,18 @@ export class Findings {
     this.#onFinding = onFinding;
   }
 
-  add(topic: Topic, level: Finding["level"], text: string, fix: string | null = null): void {
+  add(topic: Finding["topic"], level: Finding["level"], text: string, fix: string | null = null): void {
     if (this.all.some((each) => each.text === text)) return;
     const finding = { topic, level, text, fix };
     this.all.push(finding);
     this.#onFinding(finding);
   }
 
-  /** Takes a step that a run would take. If that refuses, the refusal is a finding, and the result is null. */
+  hasProblem(topic: Topic): boolean {
+    return this.all.some((each) => each.topic === topic && each.level === "problem");
+  }
+
+  /** Takes a step that a run would take. A refusal becomes a finding, and the result is then null. */
   async attempt<T>(topic: Topic, step: () => T | Promise<T>, level: Finding["level"] = "problem"): Promise<T | null> {
     try {
       return await step();

@@ -1,21 +1,16 @@
+import { resolve } from "node:path";
 import { describeTasks } from "../../core/describe.ts";
-import type { Input, Settings } from "../../core/settings.ts";
 import { countTasks, readyTasks } from "../../core/tasks.ts";
 import { count, some } from "../../core/text.ts";
+import type { Configured, Project } from "../../engine/session/setup.ts";
+import { findPromptFile } from "../../engine/settings/input.ts";
 import { definitionOf } from "../../services/trackers.ts";
-import type { Plan } from "../../tasks/source.ts";
+import { readTextFile } from "../../system/git/text-file.ts";
 import { linesWithBlanks } from "../init/templates.ts";
 import type { Findings } from "./findings.ts";
 
-export interface Work {
-  input: Input;
-  plan: Plan | null;
-  /** Empty when the user gave none. */
-  prompt: string;
-}
-
 const MOST_NOTICES = 5;
-/** Signs, in English or Chinese, of an end that can be tested. "When you are done" is none. */
+/** These phrases, in English or Chinese, show an end that can be tested. "When you are done" is not one of them. */
 const MEASURABLE = [
   /\b(?:tests?|suite|checks?|build|lint|linter|CI)\b[^.\n]{0,60}\b(?:pass(?:es|ing)?|green|succeeds?|clean)\b/i,
   /`[^`\n]{1,200}`[^.\n]{0,60}\b(?:pass(?:es)?|succeeds|exits|prints|returns|gives|lists)\b/i,
@@ -26,15 +21,21 @@ const MEASURABLE = [
   /(?:測試|测试)[^。\n]{0,20}(?:通過|通过)|(?:完成|驗收|验收)(?:標準|标准|條件|条件)/,
 ];
 
-export function examineBlanks(findings: Findings, name: string, prompt: string): void {
+/** Resolves to the prompt, which is empty if there is none, and reports any blanks of a template that are left in it. */
+export async function readPrompt(findings: Findings, { cwd, promptText, choices }: Configured): Promise<string> {
+  const file = promptText === null ? findPromptFile(cwd, choices) : null;
+  const prompt =
+    promptText ?? (file && (await findings.attempt("work", () => readTextFile(resolve(cwd, file), file)))) ?? "";
   const lines = linesWithBlanks(prompt);
-  if (lines.length === 0) return;
-  const text = `${name} still has a template's blanks, on line${lines.length > 1 ? "s" : ""} ${some(lines.map(String), 8)}.`;
-  findings.add("work", "problem", text, "Replace each [FILL IN: …] with your own words, or remove its line.");
+  if (lines.length > 0) {
+    const text = `${file ?? "The prompt"} still has a template's blanks, on line${lines.length > 1 ? "s" : ""} ${some(lines.map(String), 8)}.`;
+    findings.add("work", "problem", text, "Replace each [FILL IN: …] with your own words, or remove its line.");
+  }
+  return prompt;
 }
 
-/** Advice on work that a run would accept. */
-export function examineWork(findings: Findings, { input, plan, prompt }: Work, settings: Settings): void {
+/** Advises on work that a run would accept. */
+export function reportWork(findings: Findings, { input, plan, settings }: Project, prompt: string): void {
   const { tracker, tasksFile, promptFile, goal, endsOnPromise } = input;
   const list = tracker ? definitionOf(tracker).title : tasksFile;
   if (plan && !endsOnPromise) {
@@ -52,7 +53,7 @@ export function examineWork(findings: Findings, { input, plan, prompt }: Work, s
   } else if (endsOnPromise) {
     const name = [input.promptText === null ? promptFile : "The prompt", tasksFile].filter(Boolean).join(" with ");
     // A prompt on a timer is meant to go on.
-    if (settings.every !== 0 || MEASURABLE.some((sign) => sign.test(`${prompt}\n${plan?.content ?? ""}`))) {
+    if (settings.every !== 0 || MEASURABLE.some((phrase) => phrase.test(`${prompt}\n${plan?.content ?? ""}`))) {
       findings.add("work", "ok", `${name} runs until the agent promises ${input.promise.text} and the checks pass.`);
     } else {
       const fix = 'Say how to tell, as in "Done when `npm test` passes", or turn it into tasks with `ralph plan`.';

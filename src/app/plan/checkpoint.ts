@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { ensureReflog } from "../../system/git/commit-makers.ts";
-import { Git } from "../../system/git/git.ts";
+import type { Runtime } from "../../engine/session/runtime.ts";
+import type { Git } from "../../system/git/git.ts";
 import { statFile } from "../../system/git/left-out.ts";
 import { readRecord } from "../../system/git/record.ts";
 import { refs } from "../../system/git/refs.ts";
@@ -9,8 +9,7 @@ import { replaceFile } from "../../system/git/replace-file.ts";
 import { Snapshots } from "../../system/git/snapshots.ts";
 import { overwriteTextFile } from "../../system/git/text-file.ts";
 import { ralphHome } from "../../system/home.ts";
-import { markEnvironment } from "../../system/process/marks.ts";
-import type { Setup } from "./setup.ts";
+import type { PlanSetup } from "./setup.ts";
 import { type Standing, standing, undoEdits } from "./undo-edits.ts";
 import { Unseen } from "./unseen-edits.ts";
 
@@ -46,36 +45,34 @@ function recordFile(folder: string): string {
 /** What the user had before the planner started, and the way back to it. */
 export class Checkpoint {
   readonly record: Unfinished;
-  readonly #folder: string;
-  readonly #snapshots: Snapshots;
+  readonly folder: string;
+  readonly snapshots: Snapshots;
   readonly #unseen: Unseen;
 
-  static create(folder: string, { input, tasksFile }: Setup, mark: string, env: NodeJS.ProcessEnv): Checkpoint {
+  static create({ folder, mark, users }: Runtime, { input, tasksFile }: PlanSetup): Checkpoint {
     const path = resolve(input.cwd, tasksFile);
     const earlier = existsSync(path) ? join(folder, `earlier-${basename(path)}`) : null;
     if (earlier) copyFileSync(path, earlier);
     const list = realPath(path);
     const ref = refs.iteration(refsName(folder), 0);
-    const record = { root: input.root, mark, PATH: env.PATH, list, earlier, ref, before: null };
+    const record = { root: input.root, mark, PATH: users.env.PATH, list, earlier, ref, before: null };
     replaceFile(recordFile(folder), JSON.stringify(record));
-    return new Checkpoint(folder, record, env);
+    return new Checkpoint(folder, record, users);
   }
 
-  constructor(folder: string, record: Unfinished, env: NodeJS.ProcessEnv) {
-    const { root, mark, PATH, list } = record;
-    const special = { tasks: relative(root, list), tunable: [], home: relative(root, ralphHome(env)) };
-    const git = new Git(root, markEnvironment({ ...env, PATH }, mark));
+  constructor(folder: string, record: Unfinished, git: Git) {
+    const { root, list } = record;
+    const special = { tasks: relative(root, list), tunable: [], home: relative(root, ralphHome(git.env)) };
     this.record = record;
-    this.#folder = folder;
-    this.#snapshots = new Snapshots(git, join(folder, "git"), special, null, folder);
-    this.#unseen = new Unseen(this.#snapshots, folder);
+    this.folder = folder;
+    this.snapshots = new Snapshots(git, join(folder, "git"), special, null, folder);
+    this.#unseen = new Unseen(this.snapshots, folder);
   }
 
   async beforeCall(): Promise<void> {
-    await this.#snapshots.open(null);
-    await ensureReflog(this.#snapshots.git);
-    const before = await standing(this.#snapshots);
-    await this.#snapshots.keep(this.record.ref, before.files, "The files before the planner was called");
+    await this.snapshots.open(null);
+    const before = await standing(this.snapshots);
+    await this.snapshots.keep(this.record.ref, before.files, "The files before the planner was called");
     this.#note({ ...before, repositories: await this.#unseen.copy() });
   }
 
@@ -83,22 +80,22 @@ export class Checkpoint {
   async afterCall(): Promise<string[]> {
     const { before } = this.record;
     if (!before) return [];
-    await this.#snapshots.open(null);
-    const warnings = await undoEdits(this.#snapshots, before, refsName(this.#folder));
+    await this.snapshots.open(null);
+    const warnings = await undoEdits(this.snapshots, before, refsName(this.folder));
     warnings.push(...(await this.#unseen.undoEdits(before.repositories)));
     this.#note(null);
     return warnings;
   }
 
   /** Returns where the planner's draft is kept, if there was one. */
-  putListBack(): string | null {
+  restoreList(): string | null {
     const { list, earlier } = this.record;
     const old = earlier === null ? null : readFileSync(earlier);
     const isFile = statFile(list)?.isFile() === true;
     if (isFile && old?.equals(readFileSync(list))) return null;
-    const draft = isFile ? join(this.#folder, `draft-${basename(list)}`) : null;
+    const draft = isFile ? join(this.folder, `draft-${basename(list)}`) : null;
     if (draft) copyFileSync(list, draft);
-    if (statFile(list)?.isDirectory()) this.#snapshots.keeper.moveAway("replaced", relative(this.record.root, list));
+    if (statFile(list)?.isDirectory()) this.snapshots.keeper.moveAway("replaced", relative(this.record.root, list));
     if (!isFile || !old) rmSync(list, { force: true });
     if (old) overwriteTextFile(list, old.toString());
     return draft;
@@ -106,15 +103,15 @@ export class Checkpoint {
 
   /** From now on, a crash takes nothing back. */
   async close(): Promise<void> {
-    forgetUnfinished(this.#folder);
+    forgetUnfinished(this.folder);
     this.#unseen.discard();
-    await this.#snapshots.git.run(["update-ref", "-d", this.record.ref]);
-    for (const name of ["git", "exact"]) rmSync(join(this.#folder, name), { recursive: true, force: true });
+    await this.snapshots.git.run(["update-ref", "-d", this.record.ref]);
+    for (const name of ["git", "exact"]) rmSync(join(this.folder, name), { recursive: true, force: true });
   }
 
   #note(before: Unfinished["before"]): void {
     this.record.before = before;
-    replaceFile(recordFile(this.#folder), JSON.stringify(this.record));
+    replaceFile(recordFile(this.folder), JSON.stringify(this.record));
   }
 }
 

@@ -2,8 +2,9 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UsageError } from "../../core/errors.ts";
 import { acquireLock, type Lock, liveHolder, PLANNING } from "../../store/lock.ts";
+import { Git } from "../../system/git/git.ts";
 import { listFolder, projectFolder, ralphHome } from "../../system/home.ts";
-import { newOwnerMark } from "../../system/process/marks.ts";
+import { markEnvironment, newOwnerMark } from "../../system/process/marks.ts";
 import { endProcesses } from "../../system/process/owner.ts";
 import { Checkpoint, forgetUnfinished, readUnfinished } from "./checkpoint.ts";
 
@@ -21,8 +22,9 @@ export async function sweepPlanning(folder: string, env: NodeJS.ProcessEnv): Pro
   if (!record || !lock) return;
   try {
     await endProcesses(record.mark);
-    const checkpoint = new Checkpoint(folder, record, env);
-    await checkpoint.afterCall().finally(() => checkpoint.putListBack());
+    const git = new Git(record.root, markEnvironment({ ...env, PATH: record.PATH }, record.mark));
+    const checkpoint = new Checkpoint(folder, record, git);
+    await checkpoint.afterCall().finally(() => checkpoint.restoreList());
     await checkpoint.close();
   } finally {
     lock.release();

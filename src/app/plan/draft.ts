@@ -1,84 +1,72 @@
+// Asks the planner for drafts of the task list, and relays its questions, until a draft can be accepted.
 import { writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { UsageError } from "../../core/errors.ts";
 import type { Ending } from "../../core/events.ts";
+import { required } from "../../core/state.ts";
+import { count, oneLine } from "../../core/text.ts";
 import { stampOf } from "../../system/git/left-out.ts";
 import type { Plan } from "../../tasks/source.ts";
-import { planEndings } from "./endings.ts";
-import type { Planner } from "./planner.ts";
-import { type Brief, planPrompt } from "./prompt.ts";
+import { PLAN_AGAIN, type Planner } from "./planner.ts";
+import { planPrompt } from "./prompt.ts";
 import { type Answered, type Person, readReply } from "./questions.ts";
-import { admitDraft } from "./review.ts";
-import type { Session } from "./session.ts";
-import type { Setup } from "./setup.ts";
+import { acceptDraft } from "./review.ts";
 
-const MOST_DRAFTS = 3;
-const MOST_QUESTION_ROUNDS = 3;
+const MAX_DRAFTS = 3;
+const MAX_QUESTION_ROUNDS = 3;
 
-export interface Commission {
-  setup: Setup;
-  /** Null when there was no task file. */
-  earlier: Plan | null;
-  /** How the last run went, for a revision. */
-  lastRun: string | null;
-  /** Null when nobody can be asked. */
-  person: Person | null;
-  notice(text: string): void;
-}
+/** With an ending, `draft` is the file that keeps the planner's last text, if it wrote any. */
+export type PlanResult = { plan: Plan } | { ending: Ending; draft: string | null };
 
-export type Result =
-  | { plan: Plan }
-  /** `draft` is where the planner's last text is kept. */
-  | { ending: Ending; draft: string | null };
-
-/** Leaves the task file with an accepted plan, or as it was. */
-export async function makePlan(session: Session, planner: Planner, commission: Commission): Promise<Result> {
-  const { checkpoint } = session;
+/** Leaves the task file with an accepted plan, or as it was. `person` is null when nobody can be asked. */
+export async function makePlan(planner: Planner, person: Person | null): Promise<PlanResult> {
+  const { checkpoint } = planner;
   try {
-    const reached = await redraft(session, planner, commission);
-    return "outcome" in reached ? { ending: reached, draft: checkpoint.putListBack() } : { plan: reached };
+    const reached = await draftUntilAccepted(planner, person);
+    return "outcome" in reached ? { ending: reached, draft: checkpoint.restoreList() } : { plan: reached };
   } catch (error) {
-    checkpoint.putListBack();
+    checkpoint.restoreList();
     throw error;
   } finally {
-    // If git fails here, the record stays, and the next `ralph plan` says where the files are.
+    // If git fails here, the checkpoint stays on disk, and the next `ralph plan` says where the files are.
     await checkpoint.afterCall();
     await checkpoint.close();
   }
 }
 
-async function redraft(session: Session, planner: Planner, commission: Commission): Promise<Plan | Ending> {
-  const { setup, earlier, lastRun, person, notice } = commission;
+async function draftUntilAccepted(planner: Planner, person: Person | null): Promise<Plan | Ending> {
+  const { setup } = planner;
+  const { earlier, tasksFile } = setup;
   const { agent, escalate, escalateAfter } = setup.settings;
-  const { list } = session.checkpoint.record;
-  const untouched = stampOf(list);
-  const copy = earlier && join(session.readable, basename(list));
+  const { list } = planner.checkpoint.record;
+  const firstStamp = stampOf(list);
+  const copy = earlier && join(planner.readable, basename(list));
   if (copy) writeFileSync(copy, earlier.backup);
 
   const answered: Answered[] = [];
-  let fault: Brief["fault"] = null;
+  let refusal: string | null = null;
   for (let refused = 0, rounds = 0; ; ) {
-    const asked = rounds < MOST_QUESTION_ROUNDS ? person : null;
-    const prompt = planPrompt({ setup, earlier, copy, lastRun, answered, fault, mayAsk: asked !== null });
+    const user = rounds < MAX_QUESTION_ROUNDS ? person : null;
+    const prompt = planPrompt(setup, { copy, answered, refusal, mayAsk: user !== null });
     const answer = await planner.ask(escalate && refused >= escalateAfter ? escalate : agent, prompt);
     if ("outcome" in answer) return answer;
 
     const { questions, blocked, noChange } = readReply(answer.message);
-    if (blocked) return planEndings.blocked(answer.message);
-    if (asked && questions.length > 0) {
+    if (blocked) return plannerBlocked(answer.message);
+    if (user && questions.length > 0) {
       rounds++;
       for (const question of questions) {
-        const reply = await asked.answer(question);
-        if (reply === null) return planEndings.cancelled(session.stop.reason);
+        const reply = await user.answer(question);
+        if (reply === null) return required(planner.cancelled, "reason to stop");
         answered.push({ question, reply });
       }
       continue;
     }
 
     try {
-      const isIdle = stampOf(list) === untouched && !(noChange && earlier?.tasks.length);
-      if (isIdle) throw new UsageError(`${setup.tasksFile} was not written.`, "Write the tasks in that file.");
-      const { plan, warnings } = await admitDraft(setup, earlier);
+      const isUnwritten = stampOf(list) === firstStamp && !(noChange && earlier?.tasks.length);
+      if (isUnwritten) throw new UsageError(`${tasksFile} was not written.`, "Write the tasks in that file.");
+      const { plan, warnings } = await acceptDraft(setup);
       if (answer.cutShort) warnings.push("The planner reached a limit, so the plan may be unfinished.");
       for (const question of questions) warnings.push(`Nobody answered the planner's question: ${question}`);
       for (const warning of warnings) planner.warnings.add(warning);
@@ -86,9 +74,25 @@ async function redraft(session: Session, planner: Planner, commission: Commissio
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       const cause = error.message + (answer.cutShort ? " The planner was cut short by a limit." : "");
-      if (++refused === MOST_DRAFTS) return planEndings.refused(refused, cause);
-      notice(`Sent back: ${cause}`);
-      fault = `${cause} ${error.fix}`;
+      if (++refused === MAX_DRAFTS) return draftsRefused(cause);
+      planner.view.notice(`Sent back: ${cause}`);
+      refusal = `${cause} ${error.fix}`;
     }
   }
+}
+
+function plannerBlocked(message: string): Ending {
+  return {
+    outcome: "blocked",
+    reason: `The planner says that it cannot go on: ${oneLine(message, 500)}`,
+    next: `clear what is in its way; then ${PLAN_AGAIN}`,
+  };
+}
+
+function draftsRefused(cause: string): Ending {
+  return {
+    outcome: "checks-failed",
+    reason: `The planner gave no usable plan in ${count(MAX_DRAFTS, "attempt")}: ${cause}`,
+    next: `make the idea smaller or clearer, or name another --agent; then ${PLAN_AGAIN}`,
+  };
 }

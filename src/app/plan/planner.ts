@@ -2,157 +2,172 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createAgent } from "../../agents/agents.ts";
-import { agentProgram } from "../../agents/environment.ts";
-import { endings } from "../../core/endings.ts";
-import type { Activity, Ending, Reply } from "../../core/events.ts";
+import { awaitAgent, budgetReached, callFinished, deadline } from "../../core/call-policy.ts";
+import { type CallResult, type Ending, JOURNAL_FORMAT } from "../../core/events.ts";
+import { firstState } from "../../core/first-state.ts";
 import type { AgentChoice } from "../../core/settings.ts";
-import { addUsage, costLimit, NO_SPEND, NO_USAGE } from "../../core/spend.ts";
-import { hasReset } from "../../core/state.ts";
-import { duration, sentence, shellQuote } from "../../core/text.ts";
-import type { Program, Running } from "../../system/process/program.ts";
-import { planEndings } from "./endings.ts";
-import type { Session } from "./session.ts";
-import type { Setup } from "./setup.ts";
+import { costLimit, NO_USAGE } from "../../core/spend.ts";
+import { runTime, type State } from "../../core/state.ts";
+import { duration, shellQuote } from "../../core/text.ts";
+import type { Owner } from "../../engine/session/lock.ts";
+import { openRuntime, openSupervisor, type Runtime } from "../../engine/session/runtime.ts";
+import type { Host } from "../../engine/session/session.ts";
+import { type Caller, callAgent } from "../../engine/steps/call-agent.ts";
+import { FOR_AGENT } from "../../engine/steps/prompt-files.ts";
+import { hideVariables } from "../../services/notify/secrets.ts";
+import { makePrivateFolder } from "../../system/home.ts";
+import { Checkpoint, refsName } from "./checkpoint.ts";
+import type { PlanSetup } from "./setup.ts";
+import type { LiveView } from "./view.ts";
 
-export interface Watcher {
-  calling(call: number, agent: string): void;
-  activity(activity: Activity): void;
-  notice(text: string): void;
-}
+export const PLAN_AGAIN = "run `ralph plan` again";
+const TICK_MS = 1000;
 
-export interface Answer extends Reply {
-  /** A timeout or the cost cap may have ended it before it had finished. */
+interface Answer {
+  message: string;
+  /** True if a timeout or the cost cap may have ended the call before the planner had finished. */
   cutShort: boolean;
 }
 
-const MAX_RETRIES = 5;
-const FIRST_BACK_OFF_MS = 1000;
-const TICK_MS = 1000;
-
-/** Calls the agent within the limits, through its faults and usage limits, and lets it change only the task file. */
+/**
+ * Calls the planning agent as a run calls its agent, and lets it change only the task file. Planning has no journal,
+ * so the state that the call policy reads is kept in memory.
+ */
 export class Planner {
   readonly warnings = new Set<string>();
-  spend = NO_SPEND;
-  calls = 0;
-  /** In calls and waits. A person's time to answer is not counted. */
-  ms = 0;
-  readonly #session: Session;
-  readonly #setup: Setup;
-  readonly #watcher: Watcher;
-  readonly #resets = new Map<AgentChoice, number>();
+  readonly checkpoint: Checkpoint;
+  readonly setup: PlanSetup;
+  readonly view: LiveView;
+  readonly #run: Caller & { state: State; cancel: AbortSignal };
 
-  constructor(session: Session, setup: Setup, watcher: Watcher) {
-    this.#session = session;
-    this.#setup = setup;
-    this.#watcher = watcher;
+  static async open(host: Host, { mark, folder }: Owner, setup: PlanSetup, view: LiveView): Promise<Planner> {
+    const { input, settings } = setup;
+    makePrivateFolder(join(folder, FOR_AGENT));
+    hideVariables(host.env, settings);
+    const stop = { cancel: host.cancel.signal, hurry: host.hurry };
+    const runtime = await openRuntime({ input, env: host.env, mark, settings: () => settings }, { folder, stop });
+    return new Planner(runtime, await openSupervisor(runtime, setup), setup, view);
   }
 
-  async ask(wanted: AgentChoice, prompt: string): Promise<Answer | Ending> {
-    const { stop } = this.#session;
-    const { fallback, waitForReset, maxTimeMs } = this.#setup.settings;
-    const resetOf = (agent: AgentChoice): number => this.#resets.get(agent) ?? 0;
-    const roster = fallback ? [wanted, fallback] : [wanted];
-    const free = (): AgentChoice | undefined => roster.find((agent) => resetOf(agent) <= Date.now());
-
-    for (let faults = 0; ; ) {
-      const ending = stop.aborted ? planEndings.cancelled(stop.reason) : this.#limitReached();
-      if (ending) return ending;
-      const agent = free() ?? wanted;
-      const answer = await this.#call(agent, prompt);
-      const { failure } = answer;
-      if (stop.aborted) continue;
-      if (!failure) return answer;
-
-      if (failure.kind === "limit" && hasReset(failure, Date.now())) {
-        this.#resets.set(agent, failure.resetsAt);
-        this.#watcher.notice(`The agent is at its usage limit: ${sentence(failure.message)}`);
-        if (free()) continue;
-        if (!waitForReset) return planEndings.agentFailed(failure, 0);
-        const waitMs = Math.min(...roster.map(resetOf)) - Date.now();
-        if (waitMs > this.#timeLeft()) return planEndings.limit(endings.resetTooLate(maxTimeMs, waitMs), "--max-time");
-        await this.#wait(waitMs);
-      } else {
-        if (failure.kind === "fatal" || ++faults > MAX_RETRIES) return planEndings.agentFailed(failure, faults);
-        this.#watcher.notice(`The agent failed: ${sentence(failure.message)}`);
-        await this.#wait(Math.min(FIRST_BACK_OFF_MS * 2 ** (faults - 1), this.#timeLeft()));
-      }
-    }
-  }
-
-  async #call(choice: AgentChoice, prompt: string): Promise<Answer> {
-    const { supervisor, checkpoint, readable } = this.#session;
-    const { settings, input, tasksFile, checks } = this.#setup;
-    const agent = createAgent({ ...settings, agent: choice }, supervisor.env);
-    const folder = join(this.#session.folder, `call-${++this.calls}`);
-    mkdirSync(folder);
-    writeFileSync(join(folder, "prompt.md"), prompt);
-
-    const { cwd } = input;
-    const timeoutMs = Math.min(settings.timeoutMs || Infinity, this.#timeLeft());
-    const bounds = { cwd, timeoutMs, idleTimeoutMs: settings.idleTimeoutMs, log: join(folder, "agent.log") };
-    const env = { RALPH_ROLE: "plan", RALPH_TASKS_FILE: tasksFile, RALPH_MODEL: choice.model ?? undefined };
-    let running: Running | undefined;
-    const start = (program: Program): Running => {
-      const told = { ...program, env: { ...program.env, ...env } };
-      running = supervisor.start(agentProgram(told, agent, settings, supervisor.env), bounds);
-      return running;
+  private constructor(
+    runtime: Runtime,
+    programs: Pick<Caller, "supervisor" | "temporary">,
+    setup: PlanSetup,
+    view: LiveView,
+  ) {
+    const { folder, env, stop } = runtime;
+    const { input, settings, agent } = setup;
+    const runId = refsName(folder);
+    this.checkpoint = Checkpoint.create(runtime, setup);
+    this.setup = setup;
+    this.view = view;
+    this.#run = {
+      ...programs,
+      state: firstState({ type: "run-started", format: JOURNAL_FORMAT, runId, input, settings, agent, at: Date.now() }),
+      cwd: input.cwd,
+      folder,
+      snapshots: this.checkpoint.snapshots,
+      cancel: stop.cancel,
+      agent: (choice) => createAgent({ ...settings, agent: choice }, env),
+      tell: (progress) => progress.type === "agent-activity" && view.activity(progress.activity),
     };
+  }
 
-    this.#watcher.calling(this.calls, agent.info.label);
-    await checkpoint.beforeCall();
-    const { cap, used } = costLimit(settings.maxCostUsd, this.spend);
-    const started = performance.now();
-    let usage = NO_USAGE;
-    const reply = await agent.call({
+  get state(): State {
+    return this.#run.state;
+  }
+
+  /** The one folder outside the project that the planner may read. */
+  get readable(): string {
+    return join(this.#run.folder, FOR_AGENT);
+  }
+
+  /** The ending of a planning that was told to stop, or null. */
+  get cancelled(): Ending | null {
+    const { cancel } = this.#run;
+    return cancel.aborted ? { ...cancel.reason, next: PLAN_AGAIN } : null;
+  }
+
+  /** Calls an agent until one answers. The clock runs only in here, so the time that a person takes is not counted. */
+  async ask(wanted: AgentChoice, prompt: string): Promise<Answer | Ending> {
+    this.#update({ lastEventAt: Date.now() });
+    const answer = await this.#callWithRetries(wanted, prompt);
+    this.#update({ activeMs: runTime(this.state, Date.now()) });
+    return answer;
+  }
+
+  async #callWithRetries(wanted: AgentChoice, prompt: string): Promise<Answer | Ending> {
+    while (!this.cancelled) {
+      const limit = budgetReached(this.state, Date.now());
+      if (limit) return withPlanningAdvice(limit, this.state);
+      const next = awaitAgent(this.state, Date.now(), wanted);
+      if (!("kind" in next)) {
+        const { reply, cutoff } = await this.#call(next, prompt);
+        if (this.cancelled) break;
+        if (!reply.failure) return { message: reply.message, cutShort: cutoff !== null || this.#isOverCostCap() };
+        this.view.failed(reply.failure);
+      } else if (next.kind === "wait") await this.#wait(next.wait.until);
+      else return withPlanningAdvice(next.ending, this.state);
+    }
+    return this.cancelled;
+  }
+
+  async #call(agent: AgentChoice, prompt: string): Promise<CallResult> {
+    const { settings, tasksFile, checks } = this.setup;
+    const number = this.state.calls + 1;
+    const folder = `call-${number}`;
+    mkdirSync(join(this.#run.folder, folder));
+    writeFileSync(join(this.#run.folder, folder, "prompt.md"), prompt);
+    this.view.calling(number, this.#run.agent(agent).info.label);
+
+    await this.checkpoint.beforeCall();
+    this.#update({ calls: number, call: { agent, usage: NO_USAGE } });
+    const now = Date.now();
+    const result = await callAgent(this.#run, {
+      agent,
       prompt,
-      cwd,
-      checks,
-      readable,
-      start,
+      iteration: number,
+      folder,
+      env: { RALPH_ROLE: "plan", RALPH_TASKS_FILE: tasksFile },
+      // `--max-time` ends the call and not the planning, so that a plan which was written in time is still taken.
+      timeoutMs: Math.min(settings.timeoutMs || Infinity, Math.max(1, deadline(this.state, now) - now)),
       tools: [],
+      checks,
       readOnly: false,
-      budgetUsd: cap > 0 ? cap - used : null,
-      onActivity: this.#watcher.activity,
-      onUsage(total) {
-        usage = total;
-      },
+      readable: this.readable,
+      onUsage: (usage) => this.#update({ call: { agent, usage } }),
     });
-    const stopped = (await running?.exit)?.stopped;
-    this.ms += performance.now() - started;
-    this.spend = addUsage(this.spend, usage);
+    this.#update(callFinished(this.state, { ...result, at: Date.now() }));
 
-    for (const warning of await checkpoint.afterCall()) this.warnings.add(warning);
-    for (const rule of reply.denied)
+    for (const warning of await this.checkpoint.afterCall()) this.warnings.add(warning);
+    for (const rule of result.reply.denied)
       this.warnings.add(`The planner was denied what --allow ${shellQuote(rule)} permits.`);
-    return { ...reply, cutShort: stopped === "timeout" || stopped === "idle-timeout" || this.#isOverCap() };
+    return result;
   }
 
-  #limitReached(): Ending | null {
-    const { maxCostUsd, maxTokens, maxTimeMs } = this.#setup.settings;
-    const { cap, used } = costLimit(maxCostUsd, this.spend);
-    const { tokens } = this.spend;
-    if (this.#isOverCap()) return planEndings.limit(endings.maxCost(cap, used), "--max-cost");
-    if (maxTokens > 0 && tokens >= maxTokens)
-      return planEndings.limit(endings.maxTokens(maxTokens, tokens), "--max-tokens");
-    return this.#timeLeft() > 0 ? null : planEndings.limit(endings.maxTime(maxTimeMs, this.ms), "--max-time");
+  /** The wait goes by the wall clock, because a timer stands still while the machine sleeps. */
+  async #wait(until: number): Promise<void> {
+    const { cancel: signal } = this.#run;
+    this.view.notice(`Trying again in ${duration(Math.max(0, until - Date.now()))}.`);
+    while (!signal.aborted && Date.now() < until)
+      await sleep(Math.min(TICK_MS, until - Date.now()), null, { signal }).catch(() => {});
+    this.#update({ failure: null });
   }
 
-  #isOverCap(): boolean {
-    const { cap, used } = costLimit(this.#setup.settings.maxCostUsd, this.spend);
+  #isOverCostCap(): boolean {
+    const { cap, used } = costLimit(this.state.settings.maxCostUsd, this.state.spend);
     return cap > 0 && used >= cap;
   }
 
-  #timeLeft(): number {
-    return Math.max(0, (this.#setup.settings.maxTimeMs || Infinity) - this.ms);
+  #update(changes: Partial<State>): void {
+    this.#run.state = { ...this.state, ...changes };
   }
+}
 
-  /** Goes by the wall clock, because a timer stands still while the machine sleeps. */
-  async #wait(ms: number): Promise<void> {
-    const { stop: signal } = this.#session;
-    const from = Date.now();
-    this.#watcher.notice(`Trying again in ${duration(ms)}.`);
-    while (!signal.aborted && Date.now() < from + ms)
-      await sleep(Math.min(TICK_MS, from + ms - Date.now()), null, { signal }).catch(() => {});
-    this.ms += Date.now() - from;
-  }
+/** A run's endings advise `ralph resume`, but a planning cannot be resumed. */
+function withPlanningAdvice(ending: Ending, { failure }: State): Ending {
+  if (ending.outcome === "budget")
+    return { ...ending, next: `${PLAN_AGAIN}, with a higher ${/--max-\w+/.exec(ending.next)}` };
+  const first = failure?.kind === "passing" ? "read the logs" : "wait for the reset";
+  return { ...ending, next: `${failure?.kind === "fatal" ? failure.fix : first}; then ${PLAN_AGAIN}` };
 }

@@ -1,25 +1,23 @@
 import { describeTasks } from "../../core/describe.ts";
 import { code, fenced, paragraphs } from "../../core/markdown.ts";
-import type { Plan } from "../../tasks/source.ts";
 import { formOf } from "./forms.ts";
 import { type Answered, MOST_QUESTIONS, NO_CHANGE } from "./questions.ts";
-import type { Setup } from "./setup.ts";
+import type { PlanSetup } from "./setup.ts";
 
-export interface Brief {
-  setup: Setup;
-  earlier: Plan | null;
-  /** Where the planner can read the earlier text, once it has written over it. */
+/** What the earlier calls of this planning have led to. */
+interface History {
+  /** A copy of the task file from before the planning, for a planner that has written over it. */
   copy: string | null;
-  lastRun: string | null;
   answered: Answered[];
   /** Why the last draft was sent back. */
-  fault: string | null;
+  refusal: string | null;
   mayAsk: boolean;
 }
 
 /** Each call starts with an empty context, so each prompt holds everything. */
-export function planPrompt(brief: Brief): string {
-  const { setup, lastRun, fault, copy } = brief;
+export function planPrompt(setup: PlanSetup, history: History): string {
+  const { lastRun } = setup;
+  const { refusal, copy } = history;
   const file = code(setup.tasksFile);
   return `${paragraphs(
     "# Write a plan",
@@ -27,21 +25,21 @@ export function planPrompt(brief: Brief): string {
     "A loop will give the tasks to a coding agent, one at a time. It starts each with an empty context, and sees the task's text and the project, but not this prompt.",
     background(setup),
     setup.idea && `## What is wanted\n\n${setup.idea.text}`,
-    earlierList(brief),
+    earlierList(setup),
     lastRun && `## The last run\n\n${lastRun}`,
     goodTasks(setup),
     form(setup),
-    questions(brief),
-    fault &&
+    questions(history),
+    refusal &&
       paragraphs(
         "## Your last draft was sent back",
-        fenced(fault),
+        fenced(refusal),
         `${file} is as you left it. Mend it.${copy ? ` Its text from before you began is in ${code(copy)}.` : ""}`,
       ),
   )}\n`;
 }
 
-function background({ input: { rulesFiles, processFile, signsFile }, checks }: Setup): string {
+function background({ input: { rulesFiles, processFile, signsFile }, checks }: PlanSetup): string {
   const files = [...rulesFiles, processFile, signsFile].flatMap((file) => (file ? code(file) : []));
   return paragraphs(
     files.length > 0 && `The project's rules are in ${files.join(", ")}. The plan must keep to them.`,
@@ -51,7 +49,7 @@ function background({ input: { rulesFiles, processFile, signsFile }, checks }: S
   );
 }
 
-function earlierList({ setup, earlier }: Brief): string | null {
+function earlierList({ earlier, replan }: PlanSetup): string | null {
   if (!earlier?.backup.trim()) return null;
   const heading = "## The list so far";
   if (earlier.tasks.length === 0)
@@ -59,14 +57,14 @@ function earlierList({ setup, earlier }: Brief): string | null {
   return paragraphs(
     heading,
     `It has tasks already: ${describeTasks(earlier.tasks)}.`,
-    setup.replan
+    replan
       ? "Revise it. Compare the unfinished tasks with the code as it is now. Reword, split, reorder or remove them, and add what is missing. Replace a blocked task with open ones that get around its cause, if there is a way. Leave the done and dropped tasks exactly as they are."
       : "Add to it. Leave every task and all other text that is there exactly as it is, and repeat no task.",
     `Give each new task an id that no task has had. If the list needs no change, end with <promise>${NO_CHANGE}</promise> on a line of its own.`,
   );
 }
 
-function goodTasks({ settings }: Setup): string {
+function goodTasks({ settings }: PlanSetup): string {
   const rules = [
     "It is small enough for one context: one behaviour, in a few files, with its tests. It changes files, and leaves the project working.",
     "Its text says all that its agent must know. It comes after the tasks that it needs.",
@@ -81,7 +79,7 @@ function goodTasks({ settings }: Setup): string {
   return `## A good task\n\n${rules.flatMap((rule) => (rule ? `- ${rule}` : [])).join("\n")}`;
 }
 
-function form({ tasksFile, template }: Setup): string {
+function form({ tasksFile, template }: PlanSetup): string {
   const { sample, rules } = formOf(tasksFile);
   return paragraphs(
     "## The form",
@@ -92,7 +90,7 @@ function form({ tasksFile, template }: Setup): string {
   );
 }
 
-function questions({ answered, mayAsk }: Brief): string {
+function questions({ answered, mayAsk }: History): string {
   const earlier = answered.map(
     ({ question, reply }) =>
       `You asked:\n\n${fenced(question)}\n\n${reply.trim() ? `The user answered:\n\n${fenced(reply)}` : "The user leaves that to you."}`,

@@ -1,13 +1,12 @@
 import { UsageError } from "../../core/errors.ts";
 import { byId, isUnfinished, type Task, taskLabel } from "../../core/tasks.ts";
 import { oneLine, some } from "../../core/text.ts";
-import { isSettled } from "../../tasks/common/boxes.ts";
+import { isSettled, withoutMark } from "../../tasks/common/boxes.ts";
 import { isOwnId, plain, readings } from "../../tasks/common/titles.ts";
 import { isBlankList } from "../../tasks/markdown/blank.ts";
 import type { ListedTask, Plan } from "../../tasks/source.ts";
 import { openTaskSource, validatePlan } from "../../tasks/sources.ts";
-import { firstLostLine } from "./lost-text.ts";
-import type { Setup } from "./setup.ts";
+import type { PlanSetup } from "./setup.ts";
 
 /** Steps count as criteria, since each must be ticked. */
 const CRITERIA = /\n.*(?:accept|criteri|done when|definition of done|[驗验]收|[-*+] \[.?\])/i;
@@ -17,8 +16,8 @@ const MOST_NOTICES = 10;
  * Takes in what the planner wrote. Earlier tasks that must stay are put back, and only those that were done are done.
  * A draft that cannot serve throws a `UsageError`, whose fix is for the planner.
  */
-export async function admitDraft(setup: Setup, earlier: Plan | null): Promise<{ plan: Plan; warnings: string[] }> {
-  const { input, tasksFile, replan } = setup;
+export async function acceptDraft(setup: PlanSetup): Promise<{ plan: Plan; warnings: string[] }> {
+  const { input, tasksFile, earlier, replan } = setup;
   const source = openTaskSource(input.cwd, tasksFile);
   const known = earlier?.tasks ?? [];
   const draft = await source.read(known);
@@ -84,6 +83,14 @@ function warnOfLostText(earlier: Plan, now: Plan): string[] {
   const lost = !isBlankList(earlier.content) && firstLostLine(earlier.content, now.content);
   if (!lost) return [];
   return [`The planner removed or reworded text, starting with "${oneLine(lost, 80)}". The earlier copy has it.`];
+}
+
+/** Finds the first line of `before` whose words are no longer in `after`. Marks, punctuation and wrapping may change. */
+function firstLostLine(before: string, after: string): string | undefined {
+  const words = (line: string): string => withoutMark(line).replace(/[^\p{L}\p{N}]+/gu, "");
+  const lines = after.split("\n").map(words);
+  const [whole, joined] = [new Set(lines), lines.join("")];
+  return before.split("\n").find((line) => !whole.has(words(line)) && !joined.includes(words(line)));
 }
 
 /** A `depends:` field would name only the first of the two. */

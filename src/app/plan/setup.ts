@@ -1,45 +1,56 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
-import { defaultAgent, refuseUnfitAgents } from "../../agents/agents.ts";
-import { defaultSettings } from "../../core/default-settings.ts";
+import { createAgent, refuseUnfitAgents } from "../../agents/agents.ts";
 import { UsageError } from "../../core/errors.ts";
+import type { AgentInfo } from "../../core/events.ts";
+import { fenced } from "../../core/markdown.ts";
 import type { Input, Settings } from "../../core/settings.ts";
+import { fitBytes } from "../../engine/prompt/fit-bytes.ts";
 import { tryConfinement } from "../../engine/session/confining.ts";
-import { checkSandbox } from "../../engine/session/setup.ts";
-import { findInput, findTasksFile } from "../../engine/settings/input.ts";
-import { applyChoices } from "../../engine/settings/resolve.ts";
+import { checkSandbox } from "../../engine/session/preconditions.ts";
+import { inputWithoutWork, readSettings } from "../../engine/session/setup.ts";
+import { findTasksFile } from "../../engine/settings/input.ts";
 import type { Choices } from "../../engine/settings/schema.ts";
 import { detect } from "../../gates/checks/detect.ts";
 import { TRACKER_NAMES } from "../../services/trackers.ts";
-import { Git } from "../../system/git/git.ts";
-import { refuseOldGit } from "../../system/git/git-version.ts";
+import { tryLoadRun } from "../../store/runs.ts";
 import { readTextFile } from "../../system/git/text-file.ts";
-import { refuseUnfinishedOperation } from "../../system/git/unfinished.ts";
+import { listRuns, projectFolder, ralphHome } from "../../system/home.ts";
+import type { Plan } from "../../tasks/source.ts";
+import { progress } from "../../ui/summary.ts";
+import { textOf } from "../../ui/terminal.ts";
 import type { Idea } from "./idea.ts";
 
 const DEFAULT_TASKS_FILE = "milestone-steps.md";
 const NOT_FILES = [...TRACKER_NAMES, "none"];
+const MAX_LAST_RUN_BYTES = 12_000;
+/** The settings file may choose these for runs, and planning has no use for them. */
+const RUN_ONLY: Choices = { parallel: 1, judge: "none", review: "none" };
 
-export interface Request {
+interface PlanRequest {
   root: string;
   cwd: string;
+  flags: Choices;
   tasksFile: string;
-  /** Null only for a revision. */
+  /** What the task file holds already, or null if there is no such file. */
+  earlier: Plan | null;
+  /** Only a revision can do without an idea. */
   idea: Idea | null;
   replan: boolean;
   templateFile: string | null;
-  config: Choices;
-  flags: Choices;
 }
 
-/** Everything about the planning that is known before it starts. */
-export interface Setup extends Pick<Request, "tasksFile" | "idea" | "replan"> {
+/** Everything about a planning that is known before it starts. */
+export interface PlanSetup extends PlanRequest {
   input: Input;
   settings: Settings;
-  /** The project's own. */
+  agent: AgentInfo;
+  /** The project's checks, which no task may break. */
   checks: string[];
-  /** The user's, in place of the built-in one. */
+  /** The user's sample task, which replaces the built-in one. */
   template: string | null;
+  /** For a revision, the summary of the last run. */
+  lastRun: string | null;
 }
 
 /** A plan is always written to a file, even in a project whose runs read a tracker. */
@@ -54,24 +65,37 @@ export function chooseTasksFile(cwd: string, config: Choices, flags: Choices): s
   return named && !NOT_FILES.includes(named) ? named : (findTasksFile(cwd) ?? DEFAULT_TASKS_FILE);
 }
 
-/** Refuses what cannot work, and changes nothing. */
-export async function setUp(request: Request, env: NodeJS.ProcessEnv): Promise<Setup> {
-  const { root, cwd, tasksFile, idea, replan, templateFile, config, flags } = request;
+/** Takes the steps of a run's set-up that do not concern the work, and refuses what cannot work. It changes nothing. */
+export async function setUpPlanning(request: PlanRequest, env: NodeJS.ProcessEnv): Promise<PlanSetup> {
+  const { root, cwd, flags, tasksFile, replan, templateFile } = request;
   refuseBlockedPath(cwd, tasksFile);
-  const chosen = [config, flags].reduce(applyChoices, defaultSettings(defaultAgent(env)));
-  const settings = { ...chosen, judge: null, review: null };
   const template = templateFile === null ? null : readTextFile(resolve(cwd, templateFile), templateFile);
   if (template?.trim() === "") throw new UsageError(`${templateFile} is empty.`, "Write one sample task in it.");
 
-  const found = await findInput({ root, cwd, promptText: "Write a plan.", choices: {}, tracker: null });
-  const input = { ...found.input, tasksFile };
+  const { settings } = await readSettings({ root, cwd, promptText: null, flags: { ...flags, ...RUN_ONLY } }, env);
+  const input = { ...(await inputWithoutWork(request)), tasksFile };
   refuseUnfitAgents(settings, cwd, env);
-  const git = new Git(root, env);
-  await refuseOldGit(git, "Ralph");
-  await refuseUnfinishedOperation(git);
   await checkSandbox({ input, settings, flags }, env);
-  const checks = settings.checks ?? detect(cwd).checks;
-  return { tasksFile, idea, replan, input, settings: await tryConfinement({ input, settings, env }), checks, template };
+  return {
+    ...request,
+    input,
+    settings: await tryConfinement({ input, settings, env }),
+    agent: createAgent(settings, env).info,
+    checks: settings.checks ?? detect(cwd).checks,
+    template,
+    lastRun: replan ? describeLastRun(projectFolder(ralphHome(env), root)) : null,
+  };
+}
+
+/** Tells what the project's latest run did, with its blocked tasks and why, in the words of that run's summary. */
+function describeLastRun(project: string): string | null {
+  const runId = listRuns(project).at(-1);
+  const state = runId === undefined ? undefined : tryLoadRun(project, runId)?.state;
+  if (!state) return null;
+  // The plan reaches the working agent, which must not learn the hidden checks.
+  const shown = { ...state, settings: { ...state.settings, hiddenChecks: [] } };
+  const lines = progress(shown, state.lastEventAt).map(textOf);
+  return fenced(fitBytes([state.ending?.reason ?? "It was interrupted.", ...lines].join("\n"), MAX_LAST_RUN_BYTES));
 }
 
 function refuseBlockedPath(cwd: string, tasksFile: string): void {

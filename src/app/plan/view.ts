@@ -1,7 +1,7 @@
 import { describeSpend, describeTasks } from "../../core/describe.ts";
-import type { AgentInfo } from "../../core/events.ts";
+import type { Activity, Failure } from "../../core/events.ts";
 import { isUnfinished } from "../../core/tasks.ts";
-import { count, duration, oneLine } from "../../core/text.ts";
+import { count, duration, oneLine, sentence } from "../../core/text.ts";
 import type { Plan } from "../../tasks/source.ts";
 import { describeCostCap, describeWithheld, warnings } from "../../ui/banner.ts";
 import { MOST_LINES_OF_AGENT } from "../../ui/live.ts";
@@ -9,16 +9,11 @@ import { describeSandbox } from "../../ui/sandbox.ts";
 import { describeActivity } from "../../ui/story.ts";
 import { taskTable } from "../../ui/task-table.ts";
 import { field, type Line, print, styled } from "../../ui/terminal.ts";
-import type { Result } from "./draft.ts";
-import type { Planner, Watcher } from "./planner.ts";
-import type { Session } from "./session.ts";
-import type { Setup } from "./setup.ts";
+import type { PlanResult } from "./draft.ts";
+import type { Planner } from "./planner.ts";
+import type { PlanSetup } from "./setup.ts";
 
-export function banner(
-  { idea, replan, tasksFile, settings, input }: Setup,
-  earlier: Plan | null,
-  agent: AgentInfo,
-): Line[] {
+export function banner({ idea, replan, tasksFile, earlier, agent, settings, input }: PlanSetup): Line[] {
   const { maxTokens, maxTimeMs, timeoutMs } = settings;
   const limits = [
     describeCostCap(settings, agent, false),
@@ -42,36 +37,44 @@ export function banner(
   ];
 }
 
-export function liveView(): Watcher {
-  let shown = 0;
-  return {
-    calling(call, agent) {
-      shown = 0;
-      print(["", styled("bold", `Call ${call}: ${oneLine(agent, 100)}`)]);
-    },
-    activity(activity) {
-      if (shown > MOST_LINES_OF_AGENT) return;
-      const lines = describeActivity(activity);
-      print(lines.slice(0, MOST_LINES_OF_AGENT - shown));
-      shown += lines.length;
-      if (shown > MOST_LINES_OF_AGENT) print([styled("dim", "  … the rest is in the logs")]);
-    },
-    notice: (text) => print([styled("yellow", `  ${text}`)]),
-  };
+/** Shows the planner's calls as they happen. */
+export class LiveView {
+  #shownLines = 0;
+
+  calling(call: number, agent: string): void {
+    this.#shownLines = 0;
+    print(["", styled("bold", `Call ${call}: ${oneLine(agent, 100)}`)]);
+  }
+
+  activity(activity: Activity): void {
+    if (this.#shownLines > MOST_LINES_OF_AGENT) return;
+    const lines = describeActivity(activity);
+    print(lines.slice(0, MOST_LINES_OF_AGENT - this.#shownLines));
+    this.#shownLines += lines.length;
+    if (this.#shownLines > MOST_LINES_OF_AGENT) print([styled("dim", "  … the rest is in the logs")]);
+  }
+
+  /** A fatal failure ends the planning, so the summary shows it. */
+  failed({ kind, message }: Failure): void {
+    if (kind === "fatal") return;
+    this.notice(`The agent ${kind === "limit" ? "is at its usage limit" : "failed"}: ${sentence(message)}`);
+  }
+
+  notice(text: string): void {
+    print([styled("yellow", `  ${text}`)]);
+  }
 }
 
 export function warningLines(texts: Iterable<string>): Line[] {
   return Array.from(texts, (text) => styled("yellow", `Warning: ${text}`));
 }
 
-export function summary(
-  result: Result,
-  { tasksFile }: Setup,
-  { folder, checkpoint }: Session,
-  planner: Planner,
-): Line[] {
-  const { earlier } = checkpoint.record;
-  const spent = [count(planner.calls, "call"), duration(planner.ms), describeSpend(planner.spend)].join(", ");
+export function summary(result: PlanResult, planner: Planner): Line[] {
+  const { tasksFile } = planner.setup;
+  const { folder, record } = planner.checkpoint;
+  const { earlier } = record;
+  const { calls, activeMs, spend } = planner.state;
+  const spent = [count(calls, "call"), duration(activeMs), describeSpend(spend)].join(", ");
   const costs = [...field("Spent", spent), ...field("Logs", folder)];
   if ("ending" in result) {
     return [

@@ -11,12 +11,9 @@ import { refuseOldGit } from "../../system/git/git-version.ts";
 import { workingFolder } from "../../system/home.ts";
 import { retryUntil } from "../../system/http/http.ts";
 import { openTaskSource, validatePlan } from "../../tasks/sources.ts";
-import { refuseUnfitLanes } from "../lanes/preconditions.ts";
-import { refuseIdleFlags } from "../settings/idle-flags.ts";
 import type { Choices } from "../settings/schema.ts";
-import { refuseAgentsPick } from "../settings/tracker.ts";
 import { refuseUnsoundCheckout } from "../work/sound-git.ts";
-import { checkSandbox, refuseMistypedCheck, refuseUnfitTimer } from "./setup.ts";
+import { checkSandbox, refuseConflicts, refuseMistypedCheck } from "./preconditions.ts";
 
 /** Refuses to go on with a run that could not work with these settings. It changes nothing. */
 export async function refuseUnfitResume(
@@ -37,10 +34,7 @@ export async function refuseUnfitResume(
   // A run that is at work looks after its own checkout.
   if (!holder || state.phase !== "running") await refuseUnsoundCheckout(state, env);
   refuseOtherLanes(run, settings);
-  refuseUnfitLanes(input, settings);
-  refuseIdleFlags(input, settings, flags);
-  refuseAgentsPick(input.tracker, settings);
-  refuseUnfitTimer(input, settings);
+  await refuseConflicts({ input, settings, flags });
   // The rest is for each worker to see to.
   if (input.temporal) return;
   refuseMistypedCheck(flags, input.cwd, env);

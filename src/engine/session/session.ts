@@ -1,4 +1,4 @@
-import type { Conversation, EventOf, Fact, Progress, RunEvent } from "../../core/events.ts";
+import type { EventOf, Fact, Progress, RunEvent } from "../../core/events.ts";
 import { INTEGRATION } from "../../core/lanes.ts";
 import { hasWorktree } from "../../core/run-branch.ts";
 import type { Settings } from "../../core/settings.ts";
@@ -9,25 +9,18 @@ import { push } from "../../services/publish/push.ts";
 import { interruption } from "../../store/death.ts";
 import { type Message, receive } from "../../store/inbox.ts";
 import { Journal } from "../../store/journal.ts";
-import { parkedMark } from "../../store/lock.ts";
 import type { Asked, Steered } from "../../store/steer.ts";
-import { lockWorkTree } from "../../store/work-tree-lock.ts";
-import { Git } from "../../system/git/git.ts";
-import { hasIdentity, RALPH_IDENTITY } from "../../system/git/repository.ts";
 import { projectFolder, ralphHome, runFolder, worktreeOf, worktreesFolder } from "../../system/home.ts";
-import { markEnvironment, newOwnerMark } from "../../system/process/marks.ts";
-import { endProcesses } from "../../system/process/owner.ts";
 import { ShutdownGrace } from "../../system/process/shutdown-grace.ts";
 import { ProcessTree } from "../../system/process/tree.ts";
-import { startWatchdog } from "../../system/process/watchdog.ts";
-import { openSandbox } from "../../system/sandbox/open.ts";
-import { outsidePath } from "../../system/sandbox/policy.ts";
 import type { Run } from "../context.ts";
 import { Lanes } from "../lanes/lanes.ts";
 import { BranchSync } from "../sync/branch-sync.ts";
 import { Sync } from "../sync/sync.ts";
 import { clearLocksOfDeadRun } from "../work/git-locks.ts";
 import type { Custom } from "./custom.ts";
+import { type ProjectLock, withProjectLock } from "./lock.ts";
+import { openRuntime } from "./runtime.ts";
 import { openWorkspace, type Site } from "./workspace.ts";
 import { openWorktree } from "./worktree.ts";
 
@@ -71,39 +64,26 @@ export interface RunAddress {
 }
 
 /** Holds the project's lock and a run's journal while `work` goes on, with a watchdog in case this process dies. */
-export async function withSession<T>(
-  host: Host,
-  address: RunAddress,
-  work: (session: Session) => Promise<T>,
-): Promise<T> {
-  const project = projectFolder(ralphHome(host.env), address.root);
-  const folder = runFolder(project, address.runId);
-  const mark = (address.takesOver && parkedMark(project, address.runId)) || newOwnerMark();
-  const lock = await lockWorkTree(new Git(address.root, host.env), address.runId, mark);
-  const dismissWatchdog = startWatchdog(host.ralph, mark, folder);
-  let journal: Journal | undefined;
-  let goesOnIn: Conversation | undefined;
-  try {
-    // Normally the dead runner's watchdog has done this already.
-    if (lock.dead) await endProcesses(lock.dead.mark);
-    journal = address.first ? Journal.create(folder, address.first) : new Journal(folder);
-    if (address.first) host.onEvent(address.first, journal.state);
-    const session = await openSession(host, journal, mark, { ...address, takesOver: lock.takenOver });
-    const result = await work(session).finally(() => session.notifier.close());
-    await session.sync.tidy(session);
-    const { phase, agent } = journal.state;
-    if (phase === "running" || phase === "paused") goesOnIn = agent.conversation;
-    return result;
-  } finally {
-    journal?.close();
-    await endProcesses(mark, host.hurry);
-    dismissWatchdog();
-    lock.release(goesOnIn);
-  }
+export function withSession<T>(host: Host, address: RunAddress, work: (session: Session) => Promise<T>): Promise<T> {
+  const folder = runFolder(projectFolder(ralphHome(host.env), address.root), address.runId);
+  return withProjectLock(host, { ...address, folder }, async (lock) => {
+    const journal = address.first ? Journal.create(folder, address.first) : new Journal(folder);
+    try {
+      if (address.first) host.onEvent(address.first, journal.state);
+      const session = await openSession(host, journal, lock, address);
+      const result = await work(session).finally(() => session.notifier.close());
+      await session.sync.tidy(session);
+      const { phase, agent } = journal.state;
+      if (phase === "running" || phase === "paused") lock.parkWith = agent.conversation;
+      return result;
+    } finally {
+      journal.close();
+    }
+  });
 }
 
-async function openSession(host: Host, journal: Journal, mark: string, address: RunAddress): Promise<Session> {
-  const { folder } = journal;
+async function openSession(host: Host, journal: Journal, lock: ProjectLock, address: RunAddress): Promise<Session> {
+  const { folder, mark, takenOver } = lock;
   const { input } = journal.state;
   let notifier: Notifier | undefined;
   const recorder = {
@@ -119,7 +99,7 @@ async function openSession(host: Host, journal: Journal, mark: string, address: 
     },
   };
   const lastSeen = journal.state;
-  const died = address.first || address.takesOver ? null : interruption(folder, journal.state);
+  const died = address.first || takenOver ? null : interruption(folder, journal.state);
   if (died) recorder.record(died);
 
   const opening = address.settings ?? journal.state.settings;
@@ -129,12 +109,8 @@ async function openSession(host: Host, journal: Journal, mark: string, address: 
   const settings = (): Settings => (journal.state.settings === stored ? opening : journal.state.settings);
   const inWorktree = hasWorktree(journal.state);
   const request = { input, env: host.env, mark, settings, worktrees: inWorktree ? worktreesFolder(folder) : null };
-  const PATH = outsidePath(request);
-
-  const anonymous = !(await hasIdentity(new Git(input.root, { ...host.env, PATH })));
-  const env = anonymous ? { ...host.env, ...RALPH_IDENTITY } : host.env;
-  const users = new Git(input.root, markEnvironment({ ...env, PATH }, mark));
-  const stop = { cancel: host.cancel.signal, hurry: host.hurry };
+  const runtime = await openRuntime(request, { folder, stop: { cancel: host.cancel.signal, hurry: host.hurry } });
+  const { users, stop, anonymous } = runtime;
   const sync = new Sync(recorder, {
     users,
     stop,
@@ -143,16 +119,7 @@ async function openSession(host: Host, journal: Journal, mark: string, address: 
     outboxFolder: projectFolder(ralphHome(host.env), input.root),
     openCustom: host.custom?.tracker?.open,
   });
-  const site: Site = {
-    folder,
-    env,
-    users,
-    mark,
-    sync,
-    custom: host.custom,
-    stop,
-    sandboxFor: (place) => openSandbox({ ...request, place }),
-  };
+  const site: Site = { ...runtime, sync, custom: host.custom };
 
   const isNew = inWorktree && (await openWorktree(users, recorder));
   const run = await openWorkspace(
@@ -166,7 +133,7 @@ async function openSession(host: Host, journal: Journal, mark: string, address: 
     }),
   );
   if (died) await clearLocksOfDeadRun(run, lastSeen);
-  await run.snapshots.open(address.takesOver || isNew ? null : journal.state.stoppedAt);
+  await run.snapshots.open(takenOver || isNew ? null : journal.state.stoppedAt);
   const lastChance = new ShutdownGrace(site.stop);
   notifier = new Notifier(recorder, { folder, supervisor: run.supervisor, lastChance, trustedEnv: users.env });
   return Object.assign(run, {

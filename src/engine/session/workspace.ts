@@ -2,31 +2,20 @@ import { existsSync, realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { createAgent } from "../../agents/agents.ts";
 import type { Input } from "../../core/settings.ts";
-import { ownTokens } from "../../services/tokens.ts";
 import { Git } from "../../system/git/git.ts";
 import { Snapshots, type SpecialPaths } from "../../system/git/snapshots.ts";
 import { ralphHome } from "../../system/home.ts";
-import type { Sandbox, StopSignals } from "../../system/process/program.ts";
-import { Supervisor } from "../../system/process/supervisor.ts";
-import type { Place as SandboxPlace } from "../../system/sandbox/policy.ts";
 import type { TaskSource } from "../../tasks/source.ts";
 import { openTaskSource } from "../../tasks/sources.ts";
 import type { Run } from "../context.ts";
-import { FOR_AGENT } from "../steps/prompt-files.ts";
 import { LIST_BACKUP, TaskList } from "../task-list.ts";
 import type { Custom } from "./custom.ts";
+import { openSupervisor, type Runtime } from "./runtime.ts";
 import { openSecretPolicy } from "./secret-policy.ts";
 
 /** What all the work trees of a run share. */
-export interface Site extends Pick<Run, "folder" | "sync"> {
-  /** For the agent and the checks. */
-  env: NodeJS.ProcessEnv;
-  /** Git in the user's own work tree. */
-  users: Git;
-  mark: string;
-  stop: StopSignals;
+export interface Site extends Runtime, Pick<Run, "sync"> {
   custom?: Custom | undefined;
-  sandboxFor(place: SandboxPlace): Promise<Sandbox | undefined>;
 }
 
 interface Place extends Pick<Run, "own" | "state" | "record" | "tell"> {
@@ -45,8 +34,7 @@ export async function openWorkspace(site: Site, place: Place): Promise<Run> {
   const { input, origin } = place.state;
   const cwd = join(root, relative(input.root, input.cwd));
   const env = lane === null ? site.env : { ...site.env, RALPH_LANE: String(lane) };
-  const temporary = join(site.folder, "tmp");
-  const sandbox = await site.sandboxFor({ root, cwd, temporary, readable: join(own, FOR_AGENT) });
+  const programs = await openSupervisor({ ...site, env }, place.state, { root, cwd, own });
   const source = input.tasksFile === null ? place.issues : openTaskSource(cwd, input.tasksFile);
   const secrets = await openSecretPolicy(site, place);
   return {
@@ -58,8 +46,7 @@ export async function openWorkspace(site: Site, place: Place): Promise<Run> {
     cwd,
     folder: site.folder,
     own,
-    temporary: sandbox?.temporary ?? temporary,
-    sandbox,
+    ...programs,
     snapshots: new Snapshots(
       place.git ?? new Git(root, site.users.env),
       join(own, "git"),
@@ -70,7 +57,6 @@ export async function openWorkspace(site: Site, place: Place): Promise<Run> {
     ),
     taskList: new TaskList(source, place, join(own, LIST_BACKUP)),
     sync: site.sync,
-    supervisor: new Supervisor(env, site.mark, site.stop, sandbox, ownTokens(input, place.state.settings, env)),
     cancel: site.stop.cancel,
     record: place.record,
     tell: place.tell,

@@ -17,18 +17,26 @@ const LEAST_BUDGET_USD = 0.0001;
 /** Usage often comes just before a result, which is worth having. */
 const LAST_WORDS_MS = 500;
 
+/** The part of a `Run` that a call needs. `ralph plan` supplies it without a journal. */
+export type Caller = Pick<
+  Run,
+  "state" | "cwd" | "folder" | "temporary" | "snapshots" | "supervisor" | "agent" | "tell"
+>;
+
 interface Request extends Pick<Call, "prompt" | "tools" | "checks" | "readOnly" | "readable" | "onUsage"> {
   agent: AgentChoice;
   iteration: number;
   /** Takes the logs. It is relative to the run's folder. */
   folder: string;
   env: NodeJS.ProcessEnv;
+  /** Replaces the `--timeout` setting. */
+  timeoutMs?: number;
 }
 
 /** Makes the call that the journal has just announced, in a new process, and logs what the agent does. */
 export async function callAgent(
-  run: Run,
-  { agent: choice, iteration, folder, env: own, ...call }: Request,
+  run: Caller,
+  { agent: choice, iteration, folder, env: own, timeoutMs = run.state.settings.timeoutMs, ...call }: Request,
 ): Promise<CallResult> {
   const { state, cwd } = run;
   const { settings } = state;
@@ -44,9 +52,8 @@ export async function callAgent(
   let running: Running | undefined;
   let programs = 0;
   const start = (program: Program): Running => {
-    const { timeoutMs, idleTimeoutMs } = settings;
     const log = join(run.folder, folder, ++programs === 1 ? "agent.log" : `agent-${programs}.log`);
-    const bounds = { cwd, timeoutMs, idleTimeoutMs, log };
+    const bounds = { cwd, timeoutMs, idleTimeoutMs: settings.idleTimeoutMs, log };
     const told = { ...program, env: { PATH, ...program.env, ...env } };
     const child = run.supervisor.start(agentProgram(told, agent, settings, run.supervisor.env), bounds);
     running = child;

@@ -5,7 +5,7 @@ import { runBranch } from "../../../core/run-branch.ts";
 import { type Recorder, required, type State } from "../../../core/state.ts";
 import type { Run, Sync } from "../../../engine/context.ts";
 import { install } from "../../../engine/session/install.ts";
-import { checkSandbox } from "../../../engine/session/setup.ts";
+import { checkSandbox } from "../../../engine/session/preconditions.ts";
 import { openWorkspace } from "../../../engine/session/workspace.ts";
 import { Git } from "../../../system/git/git.ts";
 import { Keeper, ROUTINE } from "../../../system/git/keeper.ts";

@@ -1,0 +1,116 @@
+// `ralph doctor` takes a run's own set-up, lists each refusal instead of stopping at it, and adds advice.
+import { confinesAgents, isNamed } from "../../core/confinement.ts";
+import { withWatchdog } from "../../engine/session/lock.ts";
+import { type Attempt, checkSandbox, type Topic } from "../../engine/session/preconditions.ts";
+import { openRuntime, openSupervisor } from "../../engine/session/runtime.ts";
+import type { Host } from "../../engine/session/session.ts";
+import { type Configured, type Project, type Request, readProject, readSettings } from "../../engine/session/setup.ts";
+import { hideVariables } from "../../services/notify/secrets.ts";
+import { refuseBusyWorkTree } from "../../store/work-tree-lock.ts";
+import type { Git } from "../../system/git/git.ts";
+import { findRoot, hasIdentity } from "../../system/git/repository.ts";
+import { retryUntil } from "../../system/http/http.ts";
+import { newOwnerMark } from "../../system/process/marks.ts";
+import { openScratch } from "../../system/process/scratch.ts";
+import { describeSandbox } from "../../ui/sandbox.ts";
+import { reportAgents } from "./agents.ts";
+import { reportChecks, reportWorktree } from "./checks.ts";
+import { reportTemporal } from "./cluster.ts";
+import { type CostCeiling, reportCost } from "./cost.ts";
+import { Findings } from "./findings.ts";
+import { reportPrograms } from "./programs.ts";
+import { readPrompt, reportWork } from "./work.ts";
+
+const NEED_REPOSITORY: Topic[] = ["git", "run", "sandbox"];
+
+interface Doctor {
+  host: Host;
+  findings: Findings;
+  /** Tells the user what is being waited for. */
+  say(text: string): void;
+}
+
+/** Resolves to the cost ceiling, which is null when the settings or the agents cannot be read. */
+export async function diagnose(
+  { host, findings, say }: Doctor,
+  request: Omit<Request, "root">,
+): Promise<CostCeiling | null> {
+  const { env, cancel, hurry } = host;
+  const { cwd } = request;
+  const root = await findings.attempt("git", () => findRoot(cwd, env));
+  // The set-up's refusals of an agent go unlisted here, because `reportAgents` lists each agent's faults together.
+  const attempt: Attempt = async (topic, step) =>
+    !root && NEED_REPOSITORY.includes(topic)
+      ? null
+      : (topic === "agent" ? new Findings(() => {}) : findings).attempt(topic, step);
+
+  const unconfinedBecause = root ? undefined : "there is no repository";
+  const configured = await readSettings({ ...request, root: root ?? cwd, unconfinedBecause }, env, attempt);
+  const { git, choices } = configured;
+  const hasSettings = !findings.hasProblem("settings");
+  if (!hasSettings)
+    findings.add("settings", "note", "The rest is examined without that file, but for the checks and cost.");
+  if (root) await reportGit(findings, git);
+  if (root) await reportTemporal(findings, git, choices);
+  const isIdle = !root || (await findings.passes("run", () => refuseBusyWorkTree(git)));
+  const prompt = await readPrompt(findings, configured);
+
+  const project = await findings.attempt("work", () =>
+    readProject(configured, retryUntil(cancel.signal, say), attempt),
+  );
+  cancel.signal.throwIfAborted();
+  if (!project) return null;
+  const { input, settings } = project;
+  const canConfine = root !== null && !(settings.sandbox && findings.hasProblem("sandbox"));
+  if (root) await reportSandbox(findings, configured, project);
+  if (project.hasWork) reportWork(findings, project, prompt);
+
+  // The set-up reads these variables, so they can be hidden only now.
+  hideVariables(env, settings);
+  reportPrograms(findings, configured);
+  if (root) await reportWorktree(findings, git, project);
+
+  const mark = newOwnerMark();
+  const folder = openScratch(mark);
+  const confinement = canConfine ? settings : { ...settings, sandbox: false, confine: false };
+  return withWatchdog(host, { mark, folder }, async () => {
+    const stop = { cancel: cancel.signal, hurry };
+    const runtime = await openRuntime({ input, env, mark, settings: () => confinement }, { folder, stop });
+    const { supervisor } = await openSupervisor(runtime, project);
+    const payers = await reportAgents(findings, project, supervisor);
+    if (!isIdle) findings.add("checks", "note", "The checks were not run beside the live run.");
+    else if (settings.sandbox && !canConfine)
+      findings.add("checks", "note", "The checks were not run with no sandbox.");
+    else if (hasSettings) await reportChecks(findings, project, { supervisor, folder, say });
+    return hasSettings && payers.length > 0 ? reportCost(findings, settings, payers) : null;
+  });
+}
+
+async function reportGit(findings: Findings, git: Git): Promise<void> {
+  if (!(await hasIdentity(git))) {
+    const fix = 'Run `git config --global user.name "NAME"` and `git config --global user.email ADDRESS`.';
+    findings.add("git", "advice", "Git has no identity for you, so commits would be made as Ralph.", fix);
+  } else if (!findings.hasProblem("git"))
+    findings.add("git", "ok", `The repository is ${git.root}, and git knows who you are.`);
+}
+
+/** Says what the run confines and, if `--sandbox` was not given, whether that would start. */
+async function reportSandbox(
+  findings: Findings,
+  { flags, git }: Configured,
+  { input, settings }: Project,
+): Promise<void> {
+  if (settings.sandbox) {
+    if (!findings.hasProblem("sandbox")) findings.add("sandbox", "ok", "The sandbox starts.");
+    return;
+  }
+  const strict = { input, settings: { ...settings, sandbox: true }, flags };
+  if (await findings.passes("sandbox", () => checkSandbox(strict, git.env), "note"))
+    findings.add("sandbox", "note", "--sandbox would start here.");
+
+  const isConfined = confinesAgents(settings) && isNamed(settings.agent);
+  findings.add("sandbox", isConfined ? "ok" : "note", `Sandbox: ${describeSandbox(settings, input).join("; ")}.`);
+  if (isConfined || settings.permissions !== "full") return;
+  const text = "With full permissions and no sandbox, the agent can run anything that you can.";
+  findings.add("sandbox", "advice", text, "Add --sandbox, or use standard permissions with --allow.");
+}

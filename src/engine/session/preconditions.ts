@@ -1,0 +1,120 @@
+// What must hold before a run starts or resumes. Each `refuse…` function throws a `UsageError` that names the fix.
+import { existsSync } from "node:fs";
+import { relative, resolve } from "node:path";
+import { wantsConfinement } from "../../core/confinement.ts";
+import { UsageError } from "../../core/errors.ts";
+import { allAgents } from "../../core/roster.ts";
+import { hasWorktree } from "../../core/run-branch.ts";
+import type { Input, Settings } from "../../core/settings.ts";
+import type { Git } from "../../system/git/git.ts";
+import { pathMatcher } from "../../system/git/globs.ts";
+import { untrackedPaths } from "../../system/git/secret-files.ts";
+import { missingProgram } from "../../system/process/which.ts";
+import { addedPaths } from "../../system/sandbox/policy.ts";
+import { refuseUnfitLanes } from "../lanes/preconditions.ts";
+import { refuseIdleFlags } from "../settings/idle-flags.ts";
+import type { Choices } from "../settings/schema.ts";
+import { refuseAgentsPick } from "../settings/tracker.ts";
+
+/** What a precondition is about. Those of `git`, `run` and `sandbox` need a repository. */
+export type Topic = "settings" | "git" | "work" | "agent" | "sandbox" | "run" | "checks";
+
+/** Takes one step of the set-up. `ralph doctor` passes one that lists a refusal and resolves to null, so the set-up goes on. */
+export type Attempt = <T>(topic: Topic, step: () => T | Promise<T>) => Promise<T | null>;
+
+export const throwRefusal: Attempt = async (_topic, step) => step();
+
+interface Proposal {
+  input: Input;
+  settings: Settings;
+  /** What the command line named. A flag that has no effect is refused, while a key in the settings file is not. */
+  flags: Choices;
+  /** The flags, merged over the settings file. A resumed run does not read that file. */
+  choices?: Choices;
+}
+
+/** Refuses settings that do not go with each other or with the input. */
+export async function refuseConflicts(
+  { input, settings, flags, choices = flags }: Proposal,
+  attempt = throwRefusal,
+): Promise<void> {
+  await attempt("work", () => refuseAgentsPick(input.tracker, settings));
+  await attempt("run", () => refuseUnfitLanes(input, settings));
+  await attempt("run", () => refuseIdleFlags(input, settings, flags, choices));
+  await attempt("work", () => refuseTimerWithTracker(input, settings));
+}
+
+/** While a timer waits for issues, no agent is called: none could choose the wait, or work towards a goal. */
+function refuseTimerWithTracker({ tracker, goal }: Input, { every }: Settings): void {
+  if (!tracker || every === 0) return;
+  const cause = "no agent is called while there is no issue";
+  if (every === "auto")
+    throw new UsageError(`--every auto cannot go with a tracker: ${cause}.`, "Give a time, as in --every 10m.");
+  if (goal !== null)
+    throw new UsageError(`--goal cannot go with both --every and a tracker: ${cause}.`, "Leave one of them out.");
+}
+
+/** Nothing else would tell before the very end. A path may name something that the agent has yet to build. */
+export function refuseMistypedCheck(flags: Choices, cwd: string, env: NodeJS.ProcessEnv): void {
+  for (const command of flags["hidden-check"] ?? []) {
+    const program = missingProgram(command, cwd, env);
+    if (program && !program.includes("/"))
+      throw new UsageError(
+        `The hidden check's program ${program} was not found.`,
+        "Install it, or correct the command.",
+      );
+  }
+}
+
+/** Refuses a run that would be less confined than its flags say. */
+export async function checkSandbox({ input, settings, flags }: Proposal, env: NodeJS.ProcessEnv): Promise<void> {
+  refuseIdleSandboxFlags(settings, flags);
+  if (!settings.sandbox && !wantsConfinement(settings)) return;
+  const missing = addedPaths(settings, input, env).find((path) => !existsSync(path));
+  if (missing) throw new UsageError(`--allow-write names ${missing}, which does not exist.`, "Create it first.");
+  if (settings.sandbox)
+    await (await import("../../system/sandbox/preflight.ts")).refuseBrokenSandbox(input, settings, env);
+}
+
+export function refuseIdleSandboxFlags(settings: Settings, flags: Choices): void {
+  if (settings.sandbox || flags["no-sandbox"]) return;
+  const idle = flags["allow-host"] ? "host" : flags["allow-write"] && !wantsConfinement(settings) ? "write" : null;
+  if (idle) throw new UsageError(`--allow-${idle} does nothing without --sandbox.`, "Add --sandbox, or leave it out.");
+}
+
+/** What a plain command runs: the script that it gives to an interpreter, or else a program that it names by a path. */
+const SCRIPT = /^\s*(?:(?:sh|bash|zsh|node|python3?|ruby|perl) +([\w./-]+)|([\w.-]*\/[\w./-]+))(?:\s|$)/;
+
+/** Refuses a command whose script is only in the user's folder. One that git ignores may be made by a set-up or a build. */
+export async function refuseLackingScripts(input: Input, settings: Settings, git: Git): Promise<void> {
+  if (!hasWorktree({ input, settings })) return;
+  const commands = [
+    ...(settings.checks ?? []),
+    ...settings.hiddenChecks,
+    ...[...settings.measures, ...allAgents(settings)].map(({ command }) => command),
+    ...Object.values(settings.hooks),
+    settings.setup,
+  ];
+  const scripts = commands.flatMap(
+    (command) =>
+      SCRIPT.exec(command ?? "")
+        ?.slice(1)
+        .find(Boolean) ?? [],
+  );
+  const isCopied = pathMatcher(settings.copy, input);
+  for (const script of scripts.filter((each) => !each.startsWith("/"))) {
+    const path = relative(input.root, resolve(input.cwd, script));
+    if (path.startsWith("../")) {
+      throw new UsageError(
+        `${script} is outside the repository, and a worktree is in another folder.`,
+        `Name it as ${resolve(input.cwd, script)}.`,
+      );
+    }
+    if (!isCopied(path) && (await untrackedPaths(git)).includes(path) && (await git.ignored([path])).length === 0) {
+      throw new UsageError(
+        `Git does not track ${script}, so a worktree would not have it.`,
+        `Commit it, name it by its full path, or add --copy ${relative(input.cwd, resolve(input.cwd, script))}.`,
+      );
+    }
+  }
+}

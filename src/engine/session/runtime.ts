@@ -1,0 +1,51 @@
+// The environment, sandbox and supervisor through which a command starts the agent, the checks and git.
+import { join } from "node:path";
+import type { State } from "../../core/state.ts";
+import { ownTokens } from "../../services/tokens.ts";
+import { Git } from "../../system/git/git.ts";
+import { hasIdentity, RALPH_IDENTITY } from "../../system/git/repository.ts";
+import { markEnvironment } from "../../system/process/marks.ts";
+import type { Sandbox, StopSignals } from "../../system/process/program.ts";
+import { Supervisor } from "../../system/process/supervisor.ts";
+import { openSandbox } from "../../system/sandbox/open.ts";
+import { outsidePath, type Place, type SandboxRequest } from "../../system/sandbox/policy.ts";
+import type { Run } from "../context.ts";
+import { FOR_AGENT } from "../steps/prompt-files.ts";
+
+/** What all the programs of one command share, whichever work tree they run in. */
+export interface Runtime {
+  /** The environment of the agent and the checks. */
+  env: NodeJS.ProcessEnv;
+  /** Git in the user's own work tree. It runs outside the sandbox, so it is found on a PATH that no agent can write to. */
+  users: Git;
+  mark: string;
+  stop: StopSignals;
+  /** The command's records, such as a run's folder. */
+  folder: string;
+  sandboxFor(place: Place): Promise<Sandbox | undefined>;
+}
+
+/** In the result, `anonymous` is true if git has no name for the user, so that commits are made in Ralph's. */
+export async function openRuntime(
+  request: SandboxRequest,
+  { folder, stop }: Pick<Runtime, "folder" | "stop">,
+): Promise<Runtime & { anonymous: boolean }> {
+  const { input, mark } = request;
+  const PATH = outsidePath(request);
+  const anonymous = !(await hasIdentity(new Git(input.root, { ...request.env, PATH })));
+  const env = anonymous ? { ...request.env, ...RALPH_IDENTITY } : request.env;
+  const users = new Git(input.root, markEnvironment({ ...env, PATH }, mark));
+  return { env, users, mark, stop, folder, anonymous, sandboxFor: (place) => openSandbox({ ...request, place }) };
+}
+
+/** Opens the sandbox and the supervisor for one work tree. `own` is the folder of that work tree's records. */
+export async function openSupervisor(
+  { env, mark, stop, folder, sandboxFor }: Runtime,
+  { input, settings }: Pick<State, "input" | "settings">,
+  { root, cwd, own } = { root: input.root, cwd: input.cwd, own: folder },
+): Promise<Pick<Run, "supervisor" | "sandbox" | "temporary">> {
+  const temporary = join(folder, "tmp");
+  const sandbox = await sandboxFor({ root, cwd, temporary, readable: join(own, FOR_AGENT) });
+  const supervisor = new Supervisor(env, mark, stop, sandbox, ownTokens(input, settings, env));
+  return { supervisor, sandbox, temporary: sandbox?.temporary ?? temporary };
+}
