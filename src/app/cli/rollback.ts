@@ -7,6 +7,7 @@ import { withSession } from "../../engine/session/session.ts";
 import { refuseUnsoundCheckout } from "../../engine/work/sound-git.ts";
 import { describeMoves } from "../../system/git/obstacles.ts";
 import { field, print } from "../../ui/terminal.ts";
+import { UNSUPPORTED } from "../unsupported.ts";
 import { terminalHost } from "./host.ts";
 import { stopLiveRun } from "./live-run.ts";
 import type { Invocation } from "./program.ts";
@@ -23,7 +24,7 @@ export default async function rollback({ args, flags }: Invocation): Promise<voi
   const { runId, input, phase } = run.state;
   if (input.temporal) {
     throw new UsageError(
-      `Run ${runId} is on Temporal, and its work is on the remote, where Ralph takes nothing back.`,
+      `Run ${runId} is on Temporal, and ${UNSUPPORTED.temporal.rollback.reason}.`,
       `Push a revert to the branch ${runBranch(runId)}. The run takes it in.`,
     );
   }

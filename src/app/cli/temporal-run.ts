@@ -15,10 +15,11 @@ import { Git } from "../../system/git/git.ts";
 import { listRuns, newRunId, projectFolder, ralphHome, runFolder } from "../../system/home.ts";
 import { banner, type Overview, warnings } from "../../ui/banner.ts";
 import { field, print, printJson } from "../../ui/terminal.ts";
-import { committedInput, refuseUnfitSettings, sharedRemote, workersAgent } from "../temporal/client/preconditions.ts";
+import { committedInput, sharedRemote, workersAgent } from "../temporal/client/preconditions.ts";
 import { RunClient, RunNotFound } from "../temporal/client/run-client.ts";
 import { resumeRun, startRun } from "../temporal/client/start.ts";
 import { chooseAddress } from "../temporal/server.ts";
+import { refuseOnTemporal } from "../unsupported.ts";
 import { hasPerson, terminalHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
 import { type Begin, follow, hasBegun } from "./temporal-follow.ts";
@@ -40,7 +41,7 @@ export async function setUpForWorkers(request: Request, chosen: Choices, flags: 
   const own = { ...request.flags, worktree: true, push: false, pr: false };
   const setup = await setUp({ ...request, flags: own, isForWorkers: true }, env);
   const asked = { ...setup.settings, push: chosen.push === true, pullRequest: chosen.pr === true };
-  refuseUnfitSettings(asked, { isDetached: flags.detach === true });
+  refuseOnTemporal(asked, { isDetached: flags.detach === true });
   const temporal = {
     ...chooseAddress(chosen, env),
     remote,
@@ -92,7 +93,7 @@ export function resumeOnTemporal(stale: StoredRun, settings: Settings, flags: Fl
       if (!(error instanceof RunNotFound && stale.state.ending)) throw error;
     });
     const { state, holder } = loadRunSummary(stale.project, stale.state.runId);
-    refuseUnfitSettings(settings, { isDetached: flags.detach === true && !holder });
+    refuseOnTemporal(settings, { isDetached: flags.detach === true && !holder });
     if (holder) return (await import("./temporal-control.ts")).resumeLive(client, settings, flags);
     return followOrDetach(client, flags, async (cancel) => {
       await resumeRun(client, { settings, retry: flags.retry === true, hasPerson: isAttended(flags), cancel });

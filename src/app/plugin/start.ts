@@ -15,12 +15,12 @@ import { describeTracker } from "../../services/trackers.ts";
 import type { StoredRun } from "../../store/runs.ts";
 import { retryUntil } from "../../system/http/http.ts";
 import { banner, type Overview } from "../../ui/banner.ts";
+import { refuseInClaudeCode } from "../unsupported.ts";
 import { driveToPrompt } from "./drive.ts";
 import type { Hook } from "./hook.ts";
 import { officialPluginWarnings } from "./official.ts";
 import { type Answer, answers } from "./protocol.ts";
 import { transcriptEnds } from "./transcript.ts";
-import { refuseUnsupported } from "./unsupported.ts";
 
 const unconfinedBecause = "Ralph did not start this session. /ralph-loop --fresh would confine the agent";
 
@@ -28,11 +28,9 @@ const unconfinedBecause = "Ralph did not start this session. /ralph-loop --fresh
 export async function startLoop(hook: Hook, request: Request): Promise<Answer> {
   const { host } = hook;
   const file = readConfigFile(request.cwd);
-  const notice = refuseUnsupported(
-    [file, request.flags].reduce(applyChoices, defaultSettings("claude")),
-    request.flags,
-    file,
-  );
+  const settings = [file, request.flags].reduce(applyChoices, defaultSettings("claude"));
+  refuseInClaudeCode(settings, request.flags, file);
+  const notice = ignoredSettings(settings, file);
   refuseHeldWork(await clearTheWay(host, request.root));
   const flags = { ...request.flags, agent: "claude" };
   const setup = await setUp({ ...request, flags, unconfinedBecause }, host.env, retryUntil(host.cancel.signal));
@@ -48,15 +46,22 @@ export async function resumeLoop(hook: Hook, stored: StoredRun, flags: Choices):
   const { input, runId, tasks, projectChecks } = stored.state;
   const settings = { ...applyChoices(stored.state.settings, flags), unconfinedBecause };
   refuseTypedAddress(flags.notify);
-  const notice = refuseUnsupported(settings, flags, null);
+  refuseInClaudeCode(settings, flags, null);
   await refuseUnfitResume(stored, { settings, flags }, host.env);
   keepSecrets(stored.folder, findSecrets(settings, flags.notify, host.env));
   await refuseMissingLogin(input, settings, host.env);
   if (!stored.holder?.parked) await clearTheWay(host, input.root, runId);
   const agent = thisSession(hook, { input, settings });
   return withResumedRun(host, { root: input.root, runId, settings, agent }, (run) =>
-    firstPrompt(hook, run, { tasks, checks: projectChecks, notice }),
+    firstPrompt(hook, run, { tasks, checks: projectChecks, notice: ignoredSettings(settings, {}) }),
   );
+}
+
+/** Settings that only say how to start an agent get a notice, and no refusal, unless they were typed as flags. */
+function ignoredSettings({ agent }: Settings, file: Choices): string | null {
+  const others = (["permissions", "allow", "pass-env"] as const).filter((name) => file[name]);
+  const names = [...(agent.model ? ["model"] : []), ...others].join(" and ");
+  return names ? `This session keeps its own model and permissions, whatever is set for ${names}.` : null;
 }
 
 function thisSession(

@@ -12,42 +12,19 @@ import { findUnpublishable } from "../../../services/publish/unpublishable.ts";
 import type { Git } from "../../../system/git/git.ts";
 import { findRemote, parseRemote } from "../../../system/git/remotes.ts";
 import { CommitRules } from "../../../system/git/secrets/commit-rules.ts";
+import { UNSUPPORTED } from "../../unsupported.ts";
 
 export function workersAgent(settings: Settings): AgentInfo {
   return { ...createAgent(settings, {}).info, billing: "each worker's own login" };
-}
-
-export function refuseUnfitSettings(settings: Settings, { isDetached }: { isDetached: boolean }): void {
-  const landsThere = "the work is pushed to a branch of its own, for you to merge or to open a pull request from";
-  const unfit: [isSet: unknown, flags: string, why: string, fix?: string][] = [
-    [settings.push, "--push cannot go with --temporal", landsThere],
-    [settings.pullRequest, "--pr cannot go with --temporal", landsThere],
-    [
-      settings.copy.length > 0,
-      "--copy cannot go with --temporal",
-      "untracked files stay on this machine",
-      "Have --setup make them on the worker.",
-    ],
-    [
-      isDetached && settings.notify.length > 0,
-      "--notify cannot go with --detach",
-      "its addresses are secrets, which stay on this machine",
-      "Pass --notify none, and have an --after-run hook tell you from the worker.",
-    ],
-  ];
-  const [, flags, why, fix = "Leave it out."] = unfit.find(([isSet]) => isSet) ?? [];
-  if (flags) throw new UsageError(`${flags}: ${why}.`, fix);
 }
 
 /** Resolves to the input with paths relative to `cwd`. Refuses a file that the workers would not see as it is here. */
 export async function committedInput(git: Git, input: Input): Promise<Input> {
   if ((await git.head()) === null)
     throw new UsageError("This repository has no commit for workers to start from.", "Make one.");
+  const { lfs } = UNSUPPORTED.temporal;
   if (await git.ask(["grep", "--cached", "-l", "filter=lfs", "--", ":(glob)**/.gitattributes"]))
-    throw new UsageError(
-      "Git LFS cannot go with --temporal: its files do not travel with snapshots.",
-      "Run it on one machine.",
-    );
+    throw new UsageError(`Git LFS cannot go with --temporal: ${lfs.reason}.`, lfs.fix);
   const fromCwd = (file: string | null): string | null => (file && isAbsolute(file) ? relative(input.cwd, file) : file);
   const { promptFile, tasksFile, processFile, signsFile } = input;
   const unfit: string[] = [];
