@@ -1,6 +1,6 @@
 import type { Settings } from "../core/settings.ts";
+import { simpleCommands } from "../system/process/shell-syntax.ts";
 import type { Call } from "./agent.ts";
-import { programOf, simpleCommands } from "./shell.ts";
 
 /** In `--allow`, for any agent. */
 export const EVERY_COMMAND = "Bash";
@@ -8,6 +8,8 @@ export const EVERY_COMMAND = "Bash";
 /** Claude Code allows the like of these by itself. `rm` is not among them: git can remove a project's files. */
 const EVERYDAY =
   "git echo printf cat cd ls pwd head tail grep rg find wc sort uniq diff sed which true sleep mkdir touch cp mv";
+
+const PROGRAM = /^(?:env +)?(?:\w+=[^\s()]* +)*[\w./@+-]+(?=\s|$)/;
 
 export interface Allowed {
   commands: string[];
@@ -56,6 +58,11 @@ export function missingRules(line: string, { commands }: Grant): string[] {
   return simpleCommands(line)
     .filter(({ text }) => !commands.some((command) => `${text} `.startsWith(`${command} `)))
     .map(({ text }) => programOf(text) ?? EVERY_COMMAND);
+}
+
+/** Returns a command's program with the variables that are set before it, since a rule must repeat those. */
+export function programOf(command: string): string | undefined {
+  return PROGRAM.exec(command)?.[0];
 }
 
 /** What an agent's permissions are worked out from. */

@@ -25,6 +25,12 @@ test.for([
   [{ kind: "execute", title: "git status; curl x" }, ["curl"]],
   [run("PORT=1 npm start"), ["PORT=1 npm"]],
   [run("echo \"it's $(curl x)'\""), ["Bash"]],
+  [run("if git diff --quiet; then echo clean; fi"), []],
+  [run("case a in a) curl x;; esac"), ["curl"]],
+  [run(String.raw`echo $'\''; curl x; echo \'`), ["curl"]],
+  [run(`echo \${ curl x; }`), ["Bash"]],
+  [run("ls() { git status; }; ls"), ["Bash"]],
+  [run("git status; echo 'unclosed"), ["Bash"]],
   [{ kind: "fetch" }, ["tool:fetch"]],
 ])("standard permissions and %j", async ([tool, denied], { project }) => {
   expect(await ask(project(), [tool])).toEqual({ answers: [denied.length > 0 ? "reject" : "allow"], denied });

@@ -83,6 +83,7 @@ describe.concurrent("Makefiles and shell scripts", () => {
     [{ "check.sh": ["set -eu", ""] }, "no longer fails", SHELL],
     [{ "check.sh": ["set -eu", "$&\ntrap 'exit 0' EXIT"] }, "no longer fails", SHELL],
     [{ "check.sh": ["set -eu", '$&\nif [ -n "$CI" ]; then exit 0; fi'] }, "no longer runs", SHELL],
+    [{ "check.sh": ["set -eu", "$&\ncase $CI in true) exit 0;; esac"] }, "no longer runs", SHELL],
     [{ "check.sh": ["grep", "# grep"] }, "no longer runs `grep", SHELL],
   ])("refuses %j", async (edits, reason, project) => {
     expect(await reasons(project, edits)).toContain(reason);
@@ -92,6 +93,7 @@ describe.concurrent("Makefiles and shell scripts", () => {
     [{ Makefile: [/$/, "clean:\n\t-rm -r build || true\n"] }, MAKE],
     [{ Makefile: ["check: lint", "check: lint unit\nunit:"] }, MAKE],
     [{ "check.sh": ["node --test", "if ! node --test; then\n  echo failed >&2\n  exit 1\nfi"] }, SHELL],
+    [{ "check.sh": ["node --test", "case $CI in\n  false) node --test --watch;;\n  *) node --test;;\nesac"] }, SHELL],
     [{ "check.sh": ["node --test", 'run() { echo "$1"; "$@"; }\nrun node --test'] }, SHELL],
     [{ "check.sh": ["node --test", "set -o pipefail\n[ ! -d src ] && exit 1\nnode --test | tee log"] }, SHELL],
   ])("accepts %j", async (edits, project) => {

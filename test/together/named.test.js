@@ -48,6 +48,7 @@ test.for([
   [["--tasks", "none", "--goal", "Shine", "--completion-promise", "DONE"], "the judge says when"],
   [["--worktree", "--check", "./mine.sh"], "--copy mine.sh"],
   [["--parallel", "2", "--hidden-check", "sh mine.sh"], "Git does not track mine.sh"],
+  [["--parallel", "2", "--hidden-check", "CI=1 sh 'mine.sh'; true"], "Git does not track mine.sh"],
   [["--worktree", "--after-run", "../bin/agent"], "../bin/agent is outside the repository"],
 ])("%j could have no effect, and is refused", async ([flags, cause], { project }) => {
   const p = project({ "TASKS.md": taskList(1), "ralph.config.toml": 'agent-cmd = "agent"' }).agent("work; claim");

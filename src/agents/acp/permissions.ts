@@ -1,5 +1,6 @@
 import { dirname, resolve } from "node:path";
 import type { Settings } from "../../core/settings.ts";
+import { hidesCommands } from "../../system/process/shell-syntax.ts";
 import { isWithin, real } from "../../system/sandbox/rules.ts";
 import type { Call } from "../agent.ts";
 import { EVERY_COMMAND, type Grant, missingRules, standardGrant } from "../permissions.ts";
@@ -14,9 +15,6 @@ export interface Tool {
 
 const READING = ["read", "search", "think"];
 export const WRITING = ["edit", "delete", "move"];
-
-/** Quotes and escapes, and then a substitution or a here-document: a list of commands cannot see into those. */
-const QUOTED_OR_HIDING = /\\.|'[^']*'|"(?:\\.|\$(?!\()|[^"\\$`])*"|("|[$<>]\(|`|<<)/gs;
 
 /** Ralph's answer to a request for permission. `missing` has the `--allow` rules that would change a no. */
 export function permit(tool: Tool, call: Call, settings: Settings): { allowed: boolean; missing: string[] } {
@@ -35,6 +33,5 @@ function missingFor({ kind, title, command, paths }: Tool, { cwd, checks }: Call
   if (kind !== "execute") return grant.tools.includes(kind) ? [] : [`tool:${kind}`];
   const line = command ?? title;
   if (grant.commands === null || checks.includes(line)) return [];
-  const isHidden = line.trim() === "" || [...line.matchAll(QUOTED_OR_HIDING)].some(([, hiding]) => hiding);
-  return isHidden ? [EVERY_COMMAND] : missingRules(line, grant);
+  return line.trim() === "" || hidesCommands(line) ? [EVERY_COMMAND] : missingRules(line, grant);
 }

@@ -24,7 +24,7 @@ export function permissionSettings(
   }
   if (settings.permissions === "full") return { "amp.dangerouslyAllowAll": true };
   const rejections = Object.entries(SHELLS).flatMap(([tool, input]) =>
-    commands ? { tool, matches: { [input]: String(unlisted(commands)) }, action: "reject" } : [],
+    commands ? { tool, matches: { [input]: String(unlisted([...commands, ...call.checks])) }, action: "reject" } : [],
   );
   const rules = [[own["amp.permissions"] ?? []].flat(), rejections, { tool: "*", action: "allow" }].flat();
   return { "amp.permissions": rules, "amp.dangerouslyAllowAll": false };

@@ -1,4 +1,5 @@
-import { programOf, simpleCommands } from "../shell.ts";
+import { simpleCommands } from "../../system/process/shell-syntax.ts";
+import { programOf } from "../permissions.ts";
 import type { Denial } from "./events.ts";
 import { prefixRule } from "./permissions.ts";
 

@@ -1,7 +1,7 @@
 import type { Settings } from "../../core/settings.ts";
+import { simpleCommands } from "../../system/process/shell-syntax.ts";
 import type { Call } from "../agent.ts";
 import { readAllow } from "../permissions.ts";
-import { simpleCommands } from "../shell.ts";
 
 type Choices = Pick<Settings, "permissions" | "allow">;
 

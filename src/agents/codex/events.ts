@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Activity } from "../../core/events.ts";
+import { leadingWords } from "../../system/process/shell-syntax.ts";
 import type { Exchange } from "../exchange.ts";
 import type { Fault } from "../failures.ts";
 import { count, text } from "../json-lines.ts";
@@ -8,7 +9,6 @@ import { readResetTime } from "../reset-time.ts";
 
 /** With no network, Codex reconnects for ever. This many tries take it about 45 s. */
 const MOST_RECONNECTS = 5;
-const WRAPPED = /^\S*sh -l?c (?:'([^']*)'|"((?:\\.|[^"\\])*)"|([^\s'"]+))$/s;
 
 export const usage = z
   .object({ input_tokens: count, cached_input_tokens: count, cache_write_input_tokens: count, output_tokens: count })
@@ -91,8 +91,8 @@ export function readEvents(exchange: Exchange, model: string | null): (event: z.
 
 function toolOf({ type, command, changes, tool, query }: z.infer<typeof item>): Activity | null {
   if (type === "command_execution") {
-    const [, single, double, bare] = WRAPPED.exec(command) ?? [];
-    const detail = single ?? double?.replace(/\\(["\\$`])/g, "$1") ?? bare ?? command;
+    const [shell = "", flag = "", script, extra] = leadingWords(command);
+    const detail = (shell.endsWith("sh") && /^-l?c$/.test(flag) && !extra && script) || command;
     return { kind: "tool", name: "shell", detail, shell: true };
   }
   const writes = changes.map(({ path }) => path);

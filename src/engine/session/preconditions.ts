@@ -9,6 +9,7 @@ import type { Input, Settings } from "../../core/settings.ts";
 import type { Git } from "../../system/git/git.ts";
 import { pathMatcher } from "../../system/git/globs.ts";
 import { untrackedPaths } from "../../system/git/secret-files.ts";
+import { leadingWords } from "../../system/process/shell-syntax.ts";
 import { missingProgram } from "../../system/process/which.ts";
 import { addedPaths } from "../../system/sandbox/policy.ts";
 import { refuseUnfitLanes } from "../lanes/preconditions.ts";
@@ -82,8 +83,7 @@ export function refuseIdleSandboxFlags(settings: Settings, flags: Choices): void
   if (idle) throw new UsageError(`--allow-${idle} does nothing without --sandbox.`, "Add --sandbox, or leave it out.");
 }
 
-/** What a plain command runs: the script that it gives to an interpreter, or else a program that it names by a path. */
-const SCRIPT = /^\s*(?:(?:sh|bash|zsh|node|python3?|ruby|perl) +([\w./-]+)|([\w.-]*\/[\w./-]+))(?:\s|$)/;
+const INTERPRETER = /^(?:sh|bash|zsh|node|python3?|ruby|perl)$/;
 
 /** Refuses a command whose script is only in the user's folder. One that git ignores may be made by a set-up or a build. */
 export async function refuseLackingScripts(input: Input, settings: Settings, git: Git): Promise<void> {
@@ -95,12 +95,11 @@ export async function refuseLackingScripts(input: Input, settings: Settings, git
     ...Object.values(settings.hooks),
     settings.setup,
   ];
-  const scripts = commands.flatMap(
-    (command) =>
-      SCRIPT.exec(command ?? "")
-        ?.slice(1)
-        .find(Boolean) ?? [],
-  );
+  // A command runs the script that it gives to an interpreter, or else a program that it names by a path.
+  const scripts = commands.flatMap((command) => {
+    const [program = "", script = []] = leadingWords(command ?? "");
+    return INTERPRETER.test(program) ? script : program.includes("/") ? program : [];
+  });
   const isCopied = pathMatcher(settings.copy, input);
   for (const script of scripts.filter((each) => !each.startsWith("/"))) {
     const path = relative(input.root, resolve(input.cwd, script));

@@ -1,6 +1,18 @@
+import {
+  type Assignment,
+  type Case,
+  type Command as CommandNode,
+  type If,
+  type Pipeline,
+  parse,
+  type SyntaxNode,
+  type TestExpression,
+  type Word,
+  type WordPart,
+} from "unbash";
 import { isAmong } from "../names.ts";
 import { within } from "../paths.ts";
-import { parseShell, type Shell } from "./shell-syntax.ts";
+import { fnmatches } from "../patterns.ts";
 
 export type Variables = Readonly<Record<string, string>>;
 
@@ -8,178 +20,293 @@ export interface Command {
   words: string[];
   folder: string;
   variables: Variables;
-  /** The script fails when this command does. */
+  /** Whether the script fails when this command does. */
   gates: boolean;
 }
 
 const HARMLESS = "true : echo printf sleep unset shift wait cat tee tail head mkdir cp touch pwd ls clear";
+const DECLARES = "export local readonly declare typeset";
+/** Expansion keeps a substitution as it was written, so these characters mark a value that only a real run can tell. */
+const COMPUTED = /[$`]/;
+/** The words that expand to a list: an unquoted variable, the arguments, or an array. */
+const SPLITS = /^(?:\$[\w@*]+|\$\{[^}]*\}|"\$(?:[@*]|\{(?:@|\w+\[@\])\})")$/;
 const MAX_COMMANDS = 300;
-const MAX_GUARDS = 20;
+const MAX_EXPECTED_FAILURES = 20;
 const MAX_VALUE = 10_000;
 
-/** The commands that a script runs on its way to success. It is played once with each failing, and nothing is run. */
+/**
+ * Lists the commands that a script runs on its way to success. Nothing is run: the script is simulated, once with each
+ * command failing. Of a script with a syntax error, the parts that do parse are simulated.
+ */
 export function commandsOf(script: string, folder: string, variables: Variables): Command[] {
-  const program = parseShell(script);
-  const play = (failing: number[]): Rehearsal => new Rehearsal(folder, variables, failing).perform(program);
-  // A guard such as `[ ! -d x ] && exit 1` fails on the way to success.
-  const guards: number[] = [];
-  let usual = play(guards);
-  while (usual.status !== 0 && guards.length < MAX_GUARDS && !guards.includes(usual.seen.length - 1)) {
-    guards.push(usual.seen.length - 1);
-    usual = play(guards);
+  const program = parse(script);
+  const simulate = (failing: number[]): Simulation => new Simulation(folder, variables, failing).start(program);
+  // A condition such as the one in `[ ! -d x ] && exit 1` has to fail for the script to succeed.
+  const expected: number[] = [];
+  let usual = simulate(expected);
+  while (usual.status !== 0 && expected.length < MAX_EXPECTED_FAILURES && !expected.includes(usual.seen.length - 1)) {
+    expected.push(usual.seen.length - 1);
+    usual = simulate(expected);
   }
   return usual.seen.map((command, at) => ({
     ...command,
-    gates: guards.includes(at) || play([...guards, at]).status !== 0,
+    gates: expected.includes(at) || simulate([...expected, at]).status !== 0,
   }));
 }
 
-class Rehearsal {
+/** One pass through a script, in which every program succeeds except those whose index in `seen` is in `failing`. */
+class Simulation {
   status = 0;
   readonly seen: Omit<Command, "gates">[] = [];
   readonly #failing: number[];
-  readonly #functions = new Map<string, Shell>();
-  readonly #variables: Record<string, string>;
-  #folder: string;
+  readonly #functions = new Map<string, SyntaxNode>();
+  /** The state that a subshell cannot change for its parent. */
+  #shell: { folder: string; variables: Record<string, string>; errexit: boolean; pipefail: boolean };
   #stop: "exit" | "return" | null = null;
-  #errexit = false;
-  #pipefail = false;
   #trap = "";
   #budget = MAX_COMMANDS * 10;
 
   constructor(folder: string, variables: Variables, failing: number[]) {
-    this.#folder = folder;
-    this.#variables = { ...variables };
+    this.#shell = { folder, variables: { "#": "0", ...variables }, errexit: false, pipefail: false };
     this.#failing = failing;
   }
 
-  perform(program: Shell): this {
-    this.#play(program, false);
+  start(program: SyntaxNode): this {
+    this.#run(program, false);
     const { status } = this;
     this.#stop = null;
-    this.#play(parseShell(this.#trap), true);
+    this.#run(parse(this.#trap), true);
     if (this.#stop === null) this.status = status;
     return this;
   }
 
-  /** Where a status is `tested`, `set -e` does not apply. */
-  #play(node: Shell, tested: boolean): void {
+  /** `set -e` does not apply where the status is `tested`, as it is in a condition. */
+  #run(node: SyntaxNode, tested: boolean): void {
     if (this.#stop || this.#budget-- < 0) return;
-    switch (node.kind) {
-      case "command":
-        this.#command(node.words, tested);
-        break;
-      case "list":
-        for (const part of node.parts) this.#play(part, tested);
-        break;
-      case "pipe": {
-        const statuses = node.parts.map((part) => {
-          this.#play(part, tested || node.parts.length > 1);
-          return this.status;
-        });
-        if (this.#pipefail) this.status = Math.max(...statuses);
-        const isPlain = node.parts.some(({ kind }) => kind === "command" || kind === "subshell");
-        if (this.status !== 0 && this.#errexit && !tested && isPlain) this.#stop = "exit";
-        break;
-      }
-      case "&&":
-      case "||":
-        this.#play(node.left, true);
-        if ((this.status === 0) === (node.kind === "&&")) this.#play(node.right, tested);
-        break;
-      case "!":
-      case "&":
-        this.#play(node.body, true);
-        this.status = Number(node.kind === "!" && this.status === 0);
-        break;
-      case "subshell": {
-        const folder = this.#folder;
-        this.#play(node.body, tested);
-        [this.#folder, this.#stop] = [folder, null];
-        break;
-      }
-      case "if": {
-        this.#play(node.condition, true);
-        const branch = this.status === 0 ? node.yes : node.no;
-        if (!this.#stop) this.status = 0;
-        this.#play(branch, tested);
-        break;
-      }
-      case "for":
-        for (const value of node.values.flatMap((word) => this.#expand(word))) {
-          this.#variables[node.name] = value;
-          this.#play(node.body, tested);
+    switch (node.type) {
+      case "Script":
+      case "CompoundList":
+        for (const { command, background } of node.commands) {
+          if (background) this.#inSubshell(command, true);
+          else this.#run(command, tested);
+          if (background && !this.#stop) this.status = 0;
         }
+        return;
+      case "AndOr":
+        for (const [at, part] of node.commands.entries()) {
+          const isDue = at === 0 || (this.status === 0) === (node.operators[at - 1] === "&&");
+          if (isDue) this.#run(part, tested || at < node.commands.length - 1);
+        }
+        return;
+      case "BraceGroup":
+      case "Redirected":
+        this.#run(node.type === "BraceGroup" ? node.body : node.command, tested);
+        return;
+      case "If":
+        this.#branch([node, ...node.elif], node.else, tested);
+        return;
+      case "While":
+        if (this.#holds(node.clause) === (node.kind === "while")) this.#run(node.body, tested);
+        return;
+      case "For":
+        for (const value of node.wordlist?.flatMap((word) => this.#fields(word)) ?? split(this.#value("@"))) {
+          this.#shell.variables[node.name.value] = value;
+          this.#run(node.body, tested);
+        }
+        return;
+      case "Case":
+        this.#case(node, tested);
+        return;
+      case "Function":
+        this.#functions.set(node.name.value, node.body);
+        this.status = 0;
+        return;
+      case "Pipeline":
+        this.#pipeline(node, tested);
+        if (isNegated(node)) return;
         break;
-      case "function":
-        this.#functions.set(node.name, node.body);
+      case "Subshell":
+        this.#inSubshell(node.body, tested);
+        break;
+      case "Command":
+        this.#command(node, tested);
+        break;
+      case "TestCommand":
+        this.#test(node.expression);
+        break;
+      case "ArithmeticCommand":
+        this.status = this.#program([`((${node.body}))`]);
+        break;
+      default:
+        // The body of a `select`, a `coproc` or a counting `for` may never run, so it does not count.
+        this.status = 0;
+    }
+    if (this.status !== 0 && this.#shell.errexit && !tested) this.#stop = "exit";
+  }
+
+  #inSubshell(node: SyntaxNode, tested: boolean): number {
+    const [shell, stop] = [this.#shell, this.#stop];
+    this.#shell = { ...shell, variables: { ...shell.variables } };
+    this.#run(node, tested);
+    [this.#shell, this.#stop] = [shell, stop];
+    return this.status;
+  }
+
+  #pipeline(node: Pipeline, tested: boolean): void {
+    const [first, second] = node.commands;
+    if (second) {
+      const statuses = node.commands.map((part) => this.#inSubshell(part, tested || isNegated(node)));
+      if (this.#shell.pipefail) this.status = Number(statuses.includes(1));
+    } else if (first) this.#run(first, tested || isNegated(node));
+    if (isNegated(node) && !this.#stop) this.status = Number(this.status === 0);
+  }
+
+  #holds(condition: SyntaxNode): boolean {
+    this.#run(condition, true);
+    const holds = this.status === 0;
+    if (!this.#stop) this.status = 0;
+    return holds;
+  }
+
+  #branch(branches: Pick<If, "clause" | "then">[], otherwise: SyntaxNode | undefined, tested: boolean): void {
+    const body = branches.find(({ clause }) => this.#holds(clause))?.then ?? otherwise;
+    if (body) this.#run(body, tested);
+  }
+
+  /** A value that is computed, or comes from an unknown variable, matches only a pattern such as `*`. */
+  #case({ word, items }: Case, tested: boolean): void {
+    const [value, programs] = [this.#expand(word), this.seen.length];
+    const matches = (pattern: Word): boolean =>
+      pattern.parts?.some(({ type }) => type === "Glob")
+        ? fnmatches(COMPUTED.test(value) ? "" : value, this.#expand(pattern))
+        : value === this.#expand(pattern);
+    let [fallsThrough, hasRun] = [false, false];
+    for (const { pattern, body, terminator = ";;" } of items) {
+      if (!fallsThrough && !pattern.some(matches)) continue;
+      this.#run(body, tested);
+      hasRun ||= body.commands.length > 0;
+      if (terminator === ";;") break;
+      fallsThrough = terminator === ";&";
+    }
+    // An arm such as `*) exit 1` only rejects bad values, so an unknown value is assumed to be a good one.
+    const isUnknown = value === "" || COMPUTED.test(value);
+    const isRejected = isUnknown && this.status !== 0 && this.seen.length === programs;
+    if (!hasRun || isRejected) [this.status, this.#stop] = [0, null];
+  }
+
+  #test(expression: TestExpression): void {
+    if (expression.type === "TestGroup") this.#test(expression.expression);
+    else if (expression.type === "TestLogical") {
+      for (const operand of expression.operands) {
+        this.#test(operand);
+        if ((this.status === 0) === (expression.operator === "||")) break;
+      }
+    } else {
+      const words = testWords(expression).map((word) => (typeof word === "string" ? word : this.#expand(word)));
+      this.status = compare(words) ?? this.#program(["[[", ...words, "]]"]);
     }
   }
 
-  #command(raw: string[], tested: boolean): void {
-    const start = raw.findIndex((word) => !/^(?:\w+=|(?:export|local|readonly)$)/.test(word));
-    for (const word of start < 0 ? raw : raw.slice(0, start)) {
-      const [, name, value = ""] = /^(\w+)=(.*)/s.exec(word) ?? [];
-      if (name) this.#variables[name] = this.#expand(value).join(" ").slice(0, MAX_VALUE);
-    }
-    const words = start < 0 ? [] : raw.slice(start).flatMap((word) => this.#expand(word));
-    const [name = "true", ...args] = words;
+  #command(node: CommandNode, tested: boolean): void {
+    const parts = [...node.prefix, ...(node.name ? [node.name] : []), ...node.args];
+    const words = parts.flatMap((part) => (part.type === "Word" ? this.#fields(part) : []));
+    const [name = "export", ...args] = words;
     const body = this.#functions.get(name);
+    const assignments = parts.filter((part) => part.type === "Assignment");
+    // A function's arguments, and the assignments in front of a command, last only for that command.
+    const temporary = isAmong(name, DECLARES) ? [] : assignments.map((each) => each.name);
+    const saved = [...temporary, ...Object.keys(positional([]))].map((key) => [key, this.#value(key)]);
+    for (const assignment of assignments) this.#assign(assignment);
     if (body) {
-      Object.assign(this.#variables, positional(args));
-      this.#play(body, tested);
+      Object.assign(this.#shell.variables, positional(args));
+      this.#run(body, tested);
       if (this.#stop === "return") this.#stop = null;
     } else if (name === "exit" || name === "return") {
       this.status = args[0] === undefined ? this.status : Number(args[0] !== "0");
       this.#stop = name;
     } else {
-      this.status = this.#builtin(name, args) ?? this.#external(words);
+      this.status = this.#builtin(name, args) ?? this.#program(words);
       if (name === "exec" && args.length > 0) this.#stop = "exit";
     }
+    Object.assign(this.#shell.variables, Object.fromEntries(saved));
   }
 
+  #assign({ name, value, append }: Assignment): void {
+    const isArray = value.type === "ArrayValue";
+    const text = isArray ? ` ${value.elements.map((word) => this.#expand(word)).join(" ")}` : this.#expand(value);
+    this.#shell.variables[name] = ((append ? this.#value(name) : "") + text).slice(0, MAX_VALUE);
+  }
+
+  /** Returns the status of a command that needs no program, or null for any other. */
   #builtin(name: string, args: string[]): number | null {
-    if (name === "[" || name === "[[" || name === "test") return compare(args.filter((arg) => !/^\]+$/.test(arg)));
+    const shell = this.#shell;
+    if (name === "[" || name === "test") return compare(args.filter((arg) => arg !== "]"));
+    if (name === "getopts") return Number(!this.#value("1").startsWith("-"));
     if (name === "cd") {
       // A computed folder is most often the project's own.
-      if (args[0] && !/[$`]/.test(args[0])) this.#folder = within(this.#folder, args[0]);
+      if (args[0] && !COMPUTED.test(args[0])) shell.folder = within(shell.folder, args[0]);
     } else if (name === "set") {
       const sign = /(?:^| )([-+])(?:[a-z]*e|o errexit)/.exec(args.join(" "))?.[1];
-      if (sign) this.#errexit = sign === "-";
-      if (args.includes("pipefail")) this.#pipefail = !args.includes("+o");
+      if (sign) shell.errexit = sign === "-";
+      if (args.includes("pipefail")) shell.pipefail = !args.includes("+o");
     } else if (name === "trap") {
       if (args.slice(1).some((signal) => /^(?:EXIT|ERR|0)$/.test(signal))) this.#trap = args[0] ?? "";
-    } else if (!isAmong(name, HARMLESS)) return name === "false" ? 1 : null;
+    } else if (!isAmong(name, `${HARMLESS} ${DECLARES}`)) return name === "false" ? 1 : null;
     return 0;
   }
 
-  #external(words: string[]): number {
+  #program(words: string[]): number {
     if (this.seen.length === MAX_COMMANDS) return 0;
-    const at = this.seen.push({ words, folder: this.#folder, variables: { ...this.#variables } }) - 1;
-    return Number(this.#failing.includes(at));
+    const { folder, variables } = this.#shell;
+    return Number(this.#failing.includes(this.seen.push({ words, folder, variables: { ...variables } }) - 1));
   }
 
-  #expand(word: string): string[] {
-    const value = (name: string): string => (name === "?" ? String(this.status) : (this.#variables[name] ?? ""));
-    const fill = (text: string): string =>
-      text.replace(/\$(?:(\w+|[?@*])|\{(\w+|@)(?::?[-=]([^}]*))?\})/g, (_, bare, braced, fallback = "") => {
-        return value(bare ?? braced) || fallback;
-      });
-    const text = word.replace(/'([^']*)'|"((?:\\.|[^"\\])*)"|([^'"]+)/gs, (_, single, double, bare) => {
-      return single ?? fill(double ?? bare).replace(/\\(["\\ ])/g, "$1");
-    });
-    return /^(?:\$\w+|\$\{[^}]*\}|"?\$[@*]"?)$/.test(word) ? text.split(" ").filter(Boolean) : [text];
+  #fields(word: Word): string[] {
+    return SPLITS.test(word.text) ? split(this.#expand(word)) : [this.#expand(word)];
+  }
+
+  #expand(node: Word | WordPart): string {
+    if (node.type === "SimpleExpansion") return /[$!-]$/.test(node.text) ? node.text : this.#value(node.text.slice(1));
+    if (node.type === "ParameterExpansion" && !node.prefix) {
+      const { operation, parameter } = node;
+      const value = this.#value(parameter);
+      if (!operation) return value;
+      if (operation.type !== "Default") return node.text;
+      if (operation.operator.endsWith("+")) return value && this.#expand(operation.operand);
+      return value || (operation.operator.endsWith("?") ? node.text : this.#expand(operation.operand));
+    }
+    const parts = node.type === "Word" || node.type === "DoubleQuoted" ? node.parts : undefined;
+    return parts?.map((part) => this.#expand(part)).join("") ?? ("value" in node ? node.value : node.text);
+  }
+
+  #value(name: string): string {
+    const { variables } = this.#shell;
+    return name === "?" ? String(this.status) : (Object.hasOwn(variables, name) && variables[name]) || "";
   }
 }
 
-/** A script's or function's arguments, as variables. */
+/** The arguments of a script or a function, as variables. */
 export function positional(args: string[]): Variables {
-  return { 1: args[0] ?? "", 2: args[1] ?? "", "@": args.join(" "), "*": args.join(" ") };
+  return { 1: args[0] ?? "", 2: args[1] ?? "", "@": args.join(" "), "*": args.join(" "), "#": String(args.length) };
 }
 
-/** The status of `test`, or null where it depends on files or on a command's output. */
+function split(text: string): string[] {
+  return text.split(/\s+/).filter(Boolean);
+}
+
+function isNegated({ prefixes }: Pipeline): boolean {
+  return prefixes.filter(({ type }) => type === "Negation").length % 2 === 1;
+}
+
+function testWords(expression: TestExpression): (Word | string)[] {
+  if (expression.type === "TestUnary") return [expression.operator, expression.operand];
+  if (expression.type === "TestBinary") return [expression.left, expression.operator, expression.right];
+  return expression.type === "TestNot" ? ["!", ...testWords(expression.operand)] : [];
+}
+
+/** Returns the status of `test`, or null where it depends on files or on a command's output. */
 function compare(args: string[]): number | null {
-  if (args.some((arg) => /[$`]/.test(arg))) return null;
+  if (args.some((arg) => COMPUTED.test(arg))) return null;
   const [left = "", operator = "", right = ""] = args;
   if (left === "-z" || left === "-n") return Number((operator === "") !== (left === "-z"));
   if (/^(?:==?|-eq)$/.test(operator)) return Number(left !== right);
