@@ -1,4 +1,4 @@
-// A lane is a small run of its own, on one task, from the tip as it was when the lane took that task.
+// With `--parallel`, each task runs in a lane: a small run of its own, which starts from the integration branch's tip.
 import type { EventOf, MergeVerdict, Snapshot, Wait } from "./events.ts";
 import { type PastIteration, required, type State } from "./state.ts";
 import { byId, type TrackedTask } from "./tasks.ts";
@@ -6,7 +6,7 @@ import { byId, type TrackedTask } from "./tasks.ts";
 /** The lane of the run's own work tree. The other lanes' work is merged here, and a serial run has only this lane. */
 export const INTEGRATION = 0;
 
-/** What each lane has for itself. The rest of the state is shared: above all the limits, and what counts against them. */
+/** Each lane has its own copy of these fields. The rest of the state is shared, above all the limits and the spend. */
 const OWN = [
   "tasks",
   "files",
@@ -32,37 +32,37 @@ type Own = Pick<State, (typeof OWN)[number]>;
 
 export interface Lane extends Own {
   task: string;
-  /** The tip that it started from. */
+  /** The tip of the integration branch when the lane took its task. */
   base: Snapshot;
   /** The tasks as they were on that tip. */
   given: TrackedTask[];
-  /** Its worktree has been laid out for this task. */
+  /** The lane's worktree has been prepared for this task. */
   ready: boolean;
-  /** The run has stopped since it took the task. */
+  /** The run has stopped since the lane took the task. */
   interrupted: boolean;
   /** The ref of earlier work on the task that is not in its files, and that the agent is shown instead. */
   earlierWork: string | null;
 }
 
-/** How a lane's time with a task ended. It waits here to be merged, even if all that it leaves is a mark. */
+/** A lane's result for a task. It waits in the merge queue, even if its only change is a mark in the task list. */
 export interface Queued {
   iteration: PastIteration;
-  /** As the lane left it. */
+  /** The task as the lane left it. */
   task: TrackedTask;
-  /** The tasks as they were when its lane began. */
+  /** The tasks as they were when the lane began. */
   given: TrackedTask[];
   /** Tasks that the agent added, and others that it claimed out of turn. */
   added: TrackedTask[];
   claimedEarly: string[];
-  /** The iterations that other lanes were checking when it was queued. */
+  /** The iterations that other lanes were checking when this one was queued. */
   peers: number[];
-  /** Null when there is no work to merge, as for a blocked task. */
+  /** This is null when there is no work to merge, as for a blocked task. */
   work: { base: Snapshot; files: Snapshot; deferred: string[] } | null;
 }
 
 export interface Merge {
   iterations: number[];
-  /** Takes the checks' logs. It is relative to the run's folder. */
+  /** The folder for the checks' logs, relative to the run's folder. */
   folder: string;
   verdict: MergeVerdict | null;
 }
@@ -71,9 +71,9 @@ export interface Merge {
 export interface SetAside {
   task: string;
   shelf: string;
-  /** Whether to put it back in the files. After a conflict it is only shown. */
+  /** Whether to restore the work to the files. After a conflict, the agent is only shown it. */
   restore: boolean;
-  /** The last iteration on it. */
+  /** The last iteration on the task. */
   last: PastIteration | null;
 }
 
@@ -92,14 +92,14 @@ export function laneField(lane: number): { lane?: number } {
   return lane === INTEGRATION ? {} : { lane };
 }
 
-/** The whole state, given what has become of one lane's view of it. */
-export function outOfLane(before: State, lane: number, seen: State): State {
-  const own = { ...required(before.lanes[lane], "such lane"), ...ownOf(seen) };
+/** The inverse of `inLane`: returns the whole state, after a change to one lane's view of it. */
+export function outOfLane(before: State, lane: number, view: State): State {
+  const own = { ...required(before.lanes[lane], "such lane"), ...ownOf(view) };
   return {
-    ...seen,
+    ...view,
     ...ownOf(before),
     lane: null,
-    halt: before.halt ?? seen.halt,
+    halt: before.halt ?? view.halt,
     lanes: { ...before.lanes, [lane]: own },
   };
 }
@@ -113,7 +113,7 @@ export function tasksUnderWay({ lanes, queue }: Pick<State, "lanes" | "queue">):
   return [...Object.values(lanes).map(({ task }) => task), ...queue.map(({ task }) => task.id)];
 }
 
-/** What the whole run waits for. With lanes, that is when none of them works: the wait that ends first. */
+/** What the whole run waits for. A parallel run waits only if all its lanes do, and then until the first wait ends. */
 export function waitOf({ wait, lanes, merge }: State): Wait | null {
   const waits = Object.values(lanes).map((lane) => lane.wait);
   if (waits.length === 0 || merge || !waits.every((each) => each !== null)) return wait;

@@ -15,7 +15,7 @@ import { union } from "./union.ts";
 type Landed = Extract<MergeVerdict, { result: "landed" }>;
 type Refused = Exclude<MergeVerdict, Landed>;
 
-/** After an iteration in a lane. One that was refused or idle is tried again there, and any other frees the lane. */
+/** Queues a lane's landed iteration and frees the lane. After a refused or idle iteration, the lane tries again. */
 export function queued(state: State, number: number): Partial<State> {
   const lane = required(state.lanes[number], "such lane");
   const iteration = required(lane.recent.at(-1), "iteration");
@@ -66,8 +66,8 @@ function beingChecked({ lanes }: State): number[] {
 }
 
 /**
- * What to check together next. It waits for the first entry's peers, which would otherwise need a merge of their own
- * straight after. Work goes alone if a person is to approve it, or if the guard is lifted for it.
+ * Returns the entries to merge and check together next. It waits for the first entry's peers, which would otherwise need
+ * a merge of their own straight after. Work is merged alone if a person is to approve it, or if the guard is lifted for it.
  */
 export function nextBatch(state: State): Queued[] {
   if (beingChecked(state).some((iteration) => state.queue[0]?.peers.includes(iteration))) return [];
@@ -156,7 +156,7 @@ function landed(state: State, { commits, accepted, projectChecks, idlePrint }: L
   };
 }
 
-/** The task goes back to be done on the new tip. Its first conflict is nobody's fault, and is no attempt. */
+/** The task goes back to be done on the new tip. Its first conflict is nobody's fault, and does not count as an attempt. */
 function returned(state: State, { iterations, refusals, checks, paths, shelf }: Refused): Partial<State> {
   const entry = entryOf(state, iterations[0]);
   const before = required(byId(state.tasks).get(entry.task.id), "task");
@@ -190,7 +190,7 @@ function returned(state: State, { iterations, refusals, checks, paths, shelf }: 
   };
   const others = state.queue.filter((each) => each !== entry);
   if (block) {
-    // Its mark has yet to be written.
+    // The task goes back in the queue, because only a merge can write its mark in the task list.
     const blocked: TrackedTask = { ...task, status: "blocked", block: { ...block, shelf } };
     return {
       ...common,

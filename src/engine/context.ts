@@ -9,13 +9,13 @@ import type { Sandbox } from "../system/process/program.ts";
 import type { Supervisor } from "../system/process/supervisor.ts";
 import type { TaskList } from "./task-list.ts";
 
-/** All that a stage may use. A driver supplies it, and so decides where the work happens and where events go. */
+/** All that a step may use. A driver supplies it, and so decides where the work happens and where events go. */
 export interface Run extends Recorder {
   /** Where the agent and the checks run. */
   cwd: string;
   /** Where prompts and logs are kept. */
   folder: string;
-  /** For the records of this work tree alone. Outside a lane, it is `folder`. */
+  /** The folder for the records of this work tree alone. In the integration lane, it is `folder`. */
   own: string;
   /** A folder for scratch copies, which a check may write to even in the sandbox. */
   temporary: string;
@@ -24,27 +24,28 @@ export interface Run extends Recorder {
   snapshots: Snapshots;
   supervisor: Supervisor;
   sandbox: Sandbox | undefined;
-  /** Aborts when the run is to stop. */
+  /** This signal aborts when the run is to stop. */
   cancel: AbortSignal;
   agent(choice: AgentChoice): Agent;
+  /** Shows progress to whoever is watching. Nothing is written to the journal. */
   tell(progress: Progress): void;
 }
 
 /** The tracker and the git remote, for a run that has them. Their faults are notices, and never end a run. */
 export interface Sync {
-  /** Keeps what the landed iterations mean for them. It needs no network, and is safe to repeat. */
+  /** Queues the updates that the landed iterations call for. It needs no network, and is safe to repeat. */
   note(run: Run): void;
-  /** Between iterations: sends what is due, and takes in the tracker's changes. */
+  /** Sends what is due, and takes in people's changes. It is called between iterations. */
   exchange(run: Run): Promise<void>;
   /** Shows the current iteration's task as in progress. */
   show(run: Run): Promise<void>;
-  /** Sends what is left, and adds to the ending what could not be. */
+  /** Sends what is left. Resolves to the ending, with a note of anything that could not be sent. */
   close(run: Run, ending: Ending): Promise<Ending>;
-  /** Follows the files back to an earlier state. Resolves to what did not follow. */
+  /** Takes the tracker and the branches back to an earlier state. Resolves to notes on what could not go back. */
   rollBack(run: Run, then: State): Promise<string[]>;
 }
 
-/** A stage was broken off because the run is stopping. */
+/** A step was interrupted because the run is stopping. */
 export class Cancelled extends Error {}
 
 /** The ending of a run in which a step has thrown. An error that is not the machine's or the input's is a bug, and is rethrown. */

@@ -14,7 +14,7 @@ const SLEEP_GAP_MS = 60_000;
 const LONGEST_STOP_MS = 6000;
 const HURRIED_STOP_MS = 3000;
 
-/** What interrupts a local run: messages from other terminals, signals, and the clock. */
+/** Watches for what interrupts a local run: messages from other terminals, signals, and the clock. */
 export class Controls {
   readonly #run: Session;
   readonly #cancel: AbortController;
@@ -32,12 +32,12 @@ export class Controls {
     this.#tick();
   }
 
-  /** How the run is to end, once it has been told to stop. */
+  /** The ending that the run has been told to stop with, or null. */
   get stopping(): Ending | null {
     return this.#cancel.signal.reason ?? null;
   }
 
-  /** A crash between the two steps leaves mail that the journal has, and that counts only once. */
+  /** Moves mail into the journal. A crash may leave mail that is already recorded, so ids are checked. */
   readMail(): void {
     const run = this.#run;
     for (const mail of unreadMail(run.folder)) {
@@ -53,9 +53,9 @@ export class Controls {
   #tick(): void {
     try {
       this.#watchClock();
-      if (this.stopping) this.#pressOn();
+      if (this.stopping) this.#killIfSlow();
       this.readMail();
-      for (const message of this.#run.messages()) this.#obey(message);
+      for (const message of this.#run.messages()) this.#onMessage(message);
     } catch (error) {
       this.#cancel.abort(endings.machineError(MachineError.describe(error) ?? String(error)));
     }
@@ -74,14 +74,14 @@ export class Controls {
   }
 
   /** A stop lets git finish its snapshot, but a huge file or a stuck filter must not hold it up for long. */
-  #pressOn(): void {
+  #killIfSlow(): void {
     this.#stoppingMs += TICK_MS;
     if (this.#stoppingMs < (this.#hurry.aborted ? HURRIED_STOP_MS : LONGEST_STOP_MS)) return;
     this.#stoppingMs = 0;
     void this.#run.endPrograms();
   }
 
-  #obey(message: Message): void {
+  #onMessage(message: Message): void {
     if (message.kind === "cancel") this.#cancel.abort(endings.cancelled("ralph cancel"));
     else this.pauseAsked = message.kind === "pause";
     if (message.kind !== "resume") return;

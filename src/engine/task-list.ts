@@ -6,7 +6,7 @@ import { replaceFile } from "../system/git/replace-file.ts";
 import type { Plan, TaskSource } from "../tasks/source.ts";
 import { validatePlan } from "../tasks/sources.ts";
 
-/** Among a work tree's own records: the list as the run last left it, and the copy of a tracker's issues. */
+/** These files, in `Run.own`, hold the list as the run last left it, and the copy of a tracker's issues. */
 export const LIST_BACKUP = "last-tasks.md";
 export const ISSUES_MIRROR = "issues.json";
 
@@ -16,7 +16,6 @@ const NO_PLAN: Plan = { tasks: [], notices: [], content: "", backup: "" };
 export class TaskList {
   readonly #source: TaskSource | null;
   readonly #run: Recorder;
-  /** Holds the list as the run last left it. */
   readonly #backupFile: string;
 
   constructor(source: TaskSource | null, run: Recorder, backupFile: string) {
@@ -34,7 +33,7 @@ export class TaskList {
     return (await this.#source?.read(this.#run.state.tasks, this.backup() ?? undefined)) ?? NO_PLAN;
   }
 
-  /** The list after an agent's turn. One that the agent deleted or spoilt is put back, and claims nothing. */
+  /** The list after an agent's turn. If the agent deleted or broke it, it is restored, with no claims. */
   async readAfterAgent(): Promise<Plan> {
     try {
       return await this.read();
@@ -60,12 +59,12 @@ export class TaskList {
     return plan;
   }
 
-  /** `from` has the text of any wanted task that the list lacks. */
+  /** Writes the tasks' statuses to the list. `from` supplies the text of any task that the list lacks. */
   async mark(wanted: readonly Task[], from = this.backup()): Promise<void> {
     await this.#source?.write(wanted, from);
   }
 
-  /** Makes the list what the run last left. */
+  /** Restores the list as the run last left it. */
   async putBack(): Promise<void> {
     const backup = this.backup();
     if (backup !== null) await this.#source?.recover(backup);
@@ -75,7 +74,7 @@ export class TaskList {
     replaceFile(file, this.backup() ?? "");
   }
 
-  /** Takes on a person's copy of the list. Where they have left a task's mark as it was `before`, the run's holds. */
+  /** Adopts a person's copy of the list. A task keeps the run's mark unless the person has changed it since `before`. */
   async takeCopy({ before, now, name }: { before: string; now: string; name: string }): Promise<void> {
     const known = this.#run.state.tasks;
     const read = async (text: string): Promise<Plan> => (await this.#source?.read(known, text)) ?? NO_PLAN;
@@ -94,9 +93,15 @@ export class TaskList {
     if (tasks.some(chosen)) await this.mark(tasks.map((task) => (chosen(task) ? { ...task, status } : task)));
   }
 
+  /** Reopens the tasks that the run itself blocked. The next baseline takes that in as a person's edit. */
+  async reopenBlocked(): Promise<void> {
+    const blocked = new Set(this.#run.state.tasks.filter(({ block }) => block).map(({ id }) => id));
+    await this.markSome("open", ({ id, status }) => status === "blocked" && blocked.has(id));
+  }
+
   /**
    * Writes an iteration's result, and notes any task that was added while its checks ran. `asAgentLeft` is a backup from
-   * which a person may have edited the list since: those edits are left for the next survey to take in.
+   * which a person may have edited the list since: those edits are left for the next baseline to take in.
    */
   async settle(wanted: readonly Task[], asAgentLeft: string | null = null): Promise<void> {
     if (!this.#source) return;

@@ -4,11 +4,11 @@ import { UsageError } from "../../core/errors.ts";
 import { findProcess } from "../../system/process/table.ts";
 import { narrate } from "../../ui/story.ts";
 import { type Line, printJson } from "../../ui/terminal.ts";
+import { onInterrupt, onPrompt, onSessionEnd, onStop, onStopFailure, onToolUse } from "../plugin/handlers.ts";
 import { describeFault, type Hook, withoutSession } from "../plugin/hook.ts";
+import { LoopStore } from "../plugin/loop-store.ts";
 import { type Answer, answers, type HookEvent, parseHookEvent } from "../plugin/protocol.ts";
-import { letGo } from "../plugin/session-run.ts";
-import { Tickets } from "../plugin/ticket.ts";
-import { onInterrupt, onPrompt, onSessionEnd, onStop, onStopFailure, onToolUse } from "../plugin/turn.ts";
+import { leaveInterrupted } from "../plugin/session-run.ts";
 import { terminalHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
 
@@ -42,18 +42,18 @@ export default async function hook({ args: [pid] }: Invocation): Promise<void> {
 /** Errors are swallowed here, because one has been reported and a second would hide it. */
 async function giveUp(call: Hook): Promise<void> {
   try {
-    const ticket = call.tickets.read();
-    if (ticket) await letGo(call, ticket);
+    const loop = call.loopStore.read();
+    if (loop) await leaveInterrupted(call, loop);
   } catch {
-    call.tickets.remove();
+    call.loopStore.remove();
   }
 }
 
 async function answer(call: Hook, isRunner: boolean): Promise<Answer> {
   const name = call.event.hook_event_name;
   if (name === "UserPromptExpansion") return (await import("./slash-commands.ts")).onCommand(call, isRunner);
-  const ticket = call.tickets.read();
-  return (ticket && DURING_A_LOOP.get(name)?.(call, ticket)) ?? answers.nothing();
+  const loop = call.loopStore.read();
+  return (loop && DURING_A_LOOP.get(name)?.(call, loop)) ?? answers.nothing();
 }
 
 function openHook(event: HookEvent, pid: number): Hook {
@@ -62,22 +62,22 @@ function openHook(event: HookEvent, pid: number): Hook {
   if (!data || id !== event.session_id || !started)
     throw new UsageError("Claude Code did not say which session this is.", "Update it, with `claude update`.");
 
-  const story: Line[] = [];
+  const output: Line[] = [];
   const host = terminalHost((runEvent, state) => {
     if (runEvent.type !== "check-started" && runEvent.type !== "agent-activity")
-      story.push(...narrate(runEvent, state));
+      output.push(...narrate(runEvent, state));
   }, withoutSession(process.env));
   const call = {
     event,
     conversation: { id, pid, started },
-    tickets: new Tickets(data, id),
+    loopStore: new LoopStore(data, id),
     headless: entry === "sdk-cli",
-    isUnheard: false,
+    isAnswerIgnored: false,
     host,
-    story,
+    output,
   };
   process.prependListener("SIGTERM", () => {
-    call.isUnheard = true;
+    call.isAnswerIgnored = true;
     host.cancel.abort(endings.cancelled("Claude Code, as on Esc"));
   });
   return call;

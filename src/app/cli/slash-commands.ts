@@ -9,7 +9,7 @@ import { projectFolder, ralphHome } from "../../system/home.ts";
 import { describeStatus } from "../../ui/status.ts";
 import { printJson } from "../../ui/terminal.ts";
 import { parseArguments } from "../plugin/arguments.ts";
-import { handOver, runFresh } from "../plugin/fresh.ts";
+import { runFresh, startRunner } from "../plugin/fresh.ts";
 import type { Hook } from "../plugin/hook.ts";
 import { type Answer, answers } from "../plugin/protocol.ts";
 import { resumeLoop, startLoop } from "../plugin/start.ts";
@@ -63,7 +63,7 @@ async function loop(hook: Hook, isRunner: boolean): Promise<Answer> {
     throw new UsageError("There is both a prompt and --prompt-file.", "Leave one of them out.");
   const request = { ...(await findFolders(hook)), promptText: typed.prompt, flags };
   if (!typed.flags.fresh) return startLoop(hook, request);
-  return isRunner ? runFresh(hook, request, printJson) : handOver(hook);
+  return isRunner ? runFresh(hook, request, printJson) : startRunner(hook);
 }
 
 async function resume(hook: Hook): Promise<Answer> {

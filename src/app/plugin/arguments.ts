@@ -4,28 +4,28 @@ import { withoutAddresses } from "../../core/notify-targets.ts";
 import type { Setting } from "../../core/setting-kinds.ts";
 import { oneLine } from "../../core/text.ts";
 
-export interface Typed {
+export interface ParsedArguments {
   prompt: string | null;
-  /** As in `Invocation`. */
+  /** The flags have the same form as `Invocation.flags`. */
   flags: Record<string, unknown>;
 }
 
 type Specs = Record<string, Partial<Setting>>;
 
 const QUOTES: Record<string, string> = { '"': '"', "'": "'", "“": "”", "‘": "’" };
-/** Also a flag whose dashes an editor has joined into one, or that has lost one. */
+/** This also matches a flag that has lost a dash, or whose dashes an editor has joined into one. */
 const FLAG_START = "(?:--[a-zA-Z]|[-–—](?:max|completion)-[a-z])";
 const FLAG = /^([-–—]+)([\w-]+)(=|\s+|$)/;
 const VALUE = /^(?:"((?:\\.|[^"\\])*)"|'([^']*)'|“([^”]*)”|‘([^’]*)’|([^\s"'“‘]\S*))(?:\s+|$)/s;
 const CODE = /```.*?```|`[^`\n]*`/gs;
 const IN_PROMPT = "If it is part of the prompt, put it in backticks, or the whole prompt in quotes.";
 
-/** Parts what was typed after a command into flags, before or after, and a prompt. No shell reads it, and the prompt is not changed. */
-export function parseArguments(text: string, specs: Specs): Typed {
-  const flags: Typed["flags"] = {};
+/** Splits the text after a slash command into a prompt, kept as typed, and the flags before or after it. */
+export function parseArguments(text: string, specs: Specs): ParsedArguments {
+  const flags: ParsedArguments["flags"] = {};
   const { prompt, rest, isQuoted } = takePrompt(takeFlags(text.trim(), specs, flags));
   const left = takeFlags(rest.trim(), specs, flags);
-  // Neither can be taken back, so one that may be the prompt's last word is not guessed at.
+  // A push or a pull request cannot be taken back, so Ralph does not guess whether the word is a flag.
   const [, publishes] = /^\s*(--(?:push|pr))(?:\s|$)/.exec(rest) ?? [];
   if (publishes && !isQuoted) {
     throw new UsageError(
@@ -49,7 +49,7 @@ function takePrompt(text: string): { prompt: string | null; rest: string; isQuot
   return start < 0 ? { prompt: text, rest: "" } : { prompt: text.slice(0, start).trimEnd(), rest: text.slice(start) };
 }
 
-/** Null unless the whole prompt is in quotes. It may hold more of them, but one that only opens with a quotation is not. */
+/** Returns null unless the whole prompt is in quotes. A prompt that merely begins with a quotation does not count. */
 function closingQuote(prose: string): number | null {
   const quote = QUOTES[prose.charAt(0)];
   if (!quote) return null;
@@ -59,7 +59,7 @@ function closingQuote(prose: string): number | null {
 }
 
 /** Adds the flags that open the text to `flags`, and returns what follows them. */
-function takeFlags(text: string, specs: Specs, flags: Typed["flags"]): string {
+function takeFlags(text: string, specs: Specs, flags: ParsedArguments["flags"]): string {
   const startsWithFlag = new RegExp(`^${FLAG_START}`);
   let rest = text;
   while (startsWithFlag.test(rest)) {

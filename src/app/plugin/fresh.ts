@@ -8,15 +8,15 @@ import { describeTracker } from "../../services/trackers.ts";
 import { retryUntil } from "../../system/http/http.ts";
 import { banner } from "../../ui/banner.ts";
 import { summary } from "../../ui/summary.ts";
-import { type Hook, tether } from "./hook.ts";
+import { type Hook, stopWithSession } from "./hook.ts";
 import { officialPluginWarnings } from "./official.ts";
 import { type Answer, answers } from "./protocol.ts";
 
 const IN_THE_BACKGROUND =
   "It runs in the background, and ends when this session does. /ralph-status shows it, and /cancel-ralph stops it.";
 
-/** Passes the event to a runner that outlives this hook, and takes the first answer that it gives. */
-export async function handOver({ host, event, conversation }: Hook): Promise<Answer> {
+/** Passes the event to a runner that outlives this hook, and resolves to its first answer. */
+export async function startRunner({ host, event, conversation }: Hook): Promise<Answer> {
   const [program = "", ...args] = host.ralph;
   const runner = spawn(program, [...args, "hook", `${conversation.pid}`], {
     detached: true,
@@ -31,11 +31,14 @@ export async function handOver({ host, event, conversation }: Hook): Promise<Ans
   throw new MachineError("The runner died before it answered. See `ralph status`.");
 }
 
-/** The ordinary loop, for as long as the session lasts. A headless one would end at once, so its answer waits. */
+/**
+ * Runs the ordinary loop for as long as the session lasts. A headless session would end as soon as it had an answer, so
+ * it gets one only when the run is over.
+ */
 export async function runFresh(hook: Hook, request: Request, answerEarly: (answer: Answer) => void): Promise<Answer> {
   const { env, cancel } = hook.host;
   const host = { ...hook.host, onEvent() {} };
-  tether(hook, hook.tickets.watchSession());
+  stopWithSession(hook, hook.loopStore.watchSession());
   refuseHeldWork(await clearTheWay(host, request.root));
   const setup = await setUp(request, env, retryUntil(cancel.signal));
   refuseUnfitAgents(setup.settings, request.cwd, env);

@@ -4,25 +4,25 @@ import type { Conversation } from "../../core/events.ts";
 import type { Host } from "../../engine/session/session.ts";
 import { isAlive } from "../../store/lock.ts";
 import type { Line } from "../../ui/terminal.ts";
+import type { LoopStore } from "./loop-store.ts";
 import type { HookEvent } from "./protocol.ts";
-import type { Tickets } from "./ticket.ts";
 
 /** One call of a hook. */
 export interface Hook {
   event: HookEvent;
   conversation: Conversation;
-  tickets: Tickets;
+  loopStore: LoopStore;
   /** Claude Code has no terminal, and exits when its turn is over. */
   headless: boolean;
   /** Claude Code has given up on this call, and will show no answer. */
-  isUnheard: boolean;
+  isAnswerIgnored: boolean;
   host: Host;
-  /** What the host has heard so far, for the user to read. */
-  story: Line[];
+  /** The run's events so far, as lines for the user. */
+  output: Line[];
 }
 
-const TETHER_MS = 250;
-/** What Claude Code tells its hooks of itself. An agent or a check that Ralph starts is no part of that session. */
+const POLL_MS = 250;
+/** These variables tell a hook about its session. An agent or a check that Ralph starts is no part of that session. */
 const SESSION_VARIABLE =
   /^CLAUDE(?:CODE$|_PID$|_PROJECT_DIR$|_PLUGIN_|_CODE_(?:ENTRYPOINT$|SESSION_|CHILD_|MESSAGING_))/;
 
@@ -31,10 +31,10 @@ export function withoutSession(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 }
 
 /** Stops the run when Claude Code has gone, even by SIGKILL, or when the session no longer `lasts`. */
-export function tether({ host, conversation }: Hook, lasts: () => boolean = () => true): void {
+export function stopWithSession({ host, conversation }: Hook, lasts: () => boolean = () => true): void {
   setInterval(() => {
     if (!isAlive(conversation) || !lasts()) host.cancel.abort(endings.cancelled("the end of its Claude Code session"));
-  }, TETHER_MS).unref();
+  }, POLL_MS).unref();
 }
 
 export function describeFault(error: unknown): string[] {

@@ -8,7 +8,7 @@ import { readSettings } from "../../agents/user-settings.ts";
 const STATE_FILE = ".claude/ralph-loop.local.md";
 const OTHER_PLUGIN = /^ralph-(?:loop|wiggum)@(?!afk-ralph$)/;
 
-/** Anthropic's plugin has the same commands, and a Stop hook of its own. */
+/** Anthropic's plugin has the same commands and a Stop hook of its own, so the two would conflict. */
 export function officialPluginWarnings(cwd: string, env: NodeJS.ProcessEnv): string[] {
   const files = [
     join(claudeFolder(env), "settings.json"),

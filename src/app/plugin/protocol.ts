@@ -12,14 +12,14 @@ export const MOST_CHARACTERS = 10_000;
 const schema = z.object({
   hook_event_name: z.string(),
   session_id: z.string().regex(/^[\w-]+$/),
-  /** The same for a whole turn: for every iteration of a loop, and for what the user types meanwhile. */
+  /** This id stays the same for a whole turn, which covers every iteration and anything typed meanwhile. */
   prompt_id: text,
   transcript_path: text,
   cwd: z.string(),
   prompt: text,
   command_name: text,
   command_args: text,
-  /** Set in a subagent. */
+  /** This is set only in a subagent. */
   agent_id: text,
   tool_name: text,
   tool_input: z.object({ file_path: text }).catch({ file_path: "" }),
@@ -37,7 +37,7 @@ export function parseHookEvent(json: unknown): HookEvent {
   throw new UsageError("That is no event of Claude Code's.", "Only the ralph-loop plugin runs `ralph hook`.");
 }
 
-/** Lines are for the user, and the model never sees them. */
+/** The `lines` of an answer are shown to the user. The model never sees them. */
 export const answers = {
   nothing: (): Answer => ({}),
   say: (lines: Line[]): Answer => ({ systemMessage: plain(lines) }),
@@ -61,7 +61,7 @@ export const answers = {
   }),
 };
 
-/** The end of a long text has the verdict, and what to type next. */
+/** A long text loses its beginning, because its end has the verdict and what to type next. */
 function plain(lines: Line[]): string {
   const whole = inert(lines.map(textOf).join("\n")).replace(/^\n+/, "");
   const text = whole.replace(/^ {2}Next .*/gm, (next) => next.replace("ralph resume", "/ralph-resume"));

@@ -1,4 +1,4 @@
-// The run that a session's ticket names, as a hook finds it.
+// Finding, opening and ending the run that a Claude Code session's loop belongs to.
 import type { Ending } from "../../core/events.ts";
 import { noteDeathNow } from "../../engine/session/note-death.ts";
 import { type Session, withSession } from "../../engine/session/session.ts";
@@ -7,57 +7,60 @@ import { loadRun, type StoredRun } from "../../store/runs.ts";
 import { projectFolder, ralphHome, runFolder } from "../../system/home.ts";
 import { describeStatus } from "../../ui/status.ts";
 import type { Line } from "../../ui/terminal.ts";
-import { driveToPrompt } from "./drive.ts";
+import { driveToPrompt } from "./driver.ts";
 import type { Hook } from "./hook.ts";
-import { recordTurn } from "./reply.ts";
-import type { Ticket } from "./ticket.ts";
-import { readStretch } from "./transcript.ts";
+import type { LoopRecord } from "./loop-store.ts";
+import { recordTurn } from "./record-turn.ts";
+import { readTranscript } from "./transcript.ts";
 
-export function runOf({ host }: Hook, { root, runId }: Ticket): StoredRun {
+export function runOf({ host }: Hook, { root, runId }: LoopRecord): StoredRun {
   return loadRun(projectFolder(ralphHome(host.env), root), runId);
 }
 
-/** An iteration is under way in this session. Another terminal may have ended it, or taken the run over. */
+/** Whether the run still waits for this session's turn to end. Another terminal may have ended it, or taken it over. */
 export function isWaiting({ conversation }: Hook, { holder, state }: StoredRun): boolean {
   return holder?.parked === true && state.phase === "running" && state.agent.conversation?.id === conversation.id;
 }
 
-/** Takes up the run, if it is still waiting for this session. Resolves to Claude's next prompt, if there is one. */
-export async function takeUp(
+/** Opens the run, if it is still waiting for this session. Resolves to Claude's next prompt, if there is one. */
+export async function withWaitingRun(
   hook: Hook,
-  ticket: Ticket,
+  loop: LoopRecord,
   work: (run: Session) => Promise<string | null>,
 ): Promise<string | null> {
-  if (!isWaiting(hook, runOf(hook, ticket))) return null;
-  const { root, runId } = ticket;
+  if (!isWaiting(hook, runOf(hook, loop))) return null;
+  const { root, runId } = loop;
   return withSession(hook.host, { root, runId, takesOver: true }, async (run) =>
     run.state.phase === "running" ? work(run) : null,
   );
 }
 
-/** Ends the run in the middle of an iteration, which gets no verdict. With `hasStopped`, Claude did so some time ago. */
-export async function breakOff(hook: Hook, ticket: Ticket, ending: Ending, hasStopped = false): Promise<void> {
-  await takeUp(hook, ticket, async (run) => {
-    const stretch = await readStretch(hook.event.transcript_path, ticket.offsets);
-    // After Esc a session may lie idle for a night, which is no run time.
-    const idleMs = Date.now() - Math.max(stretch.lastAt ?? 0, run.state.lastEventAt);
+/** Ends the run in the middle of an iteration, which gets no verdict. `hasStopped` means that Claude stopped earlier. */
+export async function interruptRun(hook: Hook, loop: LoopRecord, ending: Ending, hasStopped = false): Promise<void> {
+  await withWaitingRun(hook, loop, async (run) => {
+    const part = await readTranscript(hook.event.transcript_path, loop.offsets);
+    // After Esc a session may lie idle for a night, which must not count as run time.
+    const idleMs = Date.now() - Math.max(part.lastAt ?? 0, run.state.lastEventAt);
     if (ending.outcome === "cancelled" && idleMs > 0) run.record({ type: "machine-slept", ms: idleMs });
-    if (hasStopped && stretch.lastAt) await run.snapshots.hold(stretch.lastAt + 1);
-    recordTurn(run, stretch, null);
+    if (hasStopped && part.lastAt) await run.snapshots.hold(part.lastAt + 1);
+    recordTurn(run, part, null);
     hook.host.cancel.abort(ending);
-    return driveToPrompt(hook, run, ticket);
+    return driveToPrompt(hook, run, loop);
   });
 }
 
-/** The session has no loop any more. Says how the run stands, also if that came about elsewhere. */
-export function lastWords(hook: Hook, ticket: Ticket): Line[] {
-  if (!hook.isUnheard) hook.tickets.remove();
-  return hook.story.length > 0 ? hook.story : describeStatus(runOf(hook, ticket), Date.now());
+/** Forgets the session's loop, and returns the run's status, even if another process ended the run. */
+export function finalStatus(hook: Hook, loop: LoopRecord): Line[] {
+  if (!hook.isAnswerIgnored) hook.loopStore.remove();
+  return hook.output.length > 0 ? hook.output : describeStatus(runOf(hook, loop), Date.now());
 }
 
-/** For when the iteration cannot be closed now: the run is left as interrupted. */
-export async function letGo({ host, tickets, conversation }: Hook, { root, runId }: Ticket): Promise<void> {
-  tickets.remove();
+/** Leaves the run as interrupted. Call this when there is no time or no way to close the iteration. */
+export async function leaveInterrupted(
+  { host, loopStore, conversation }: Hook,
+  { root, runId }: LoopRecord,
+): Promise<void> {
+  loopStore.remove();
   const project = projectFolder(ralphHome(host.env), root);
   const holder = liveHolder(project);
   if (holder?.pid !== conversation.pid || holder.runId !== runId) return;

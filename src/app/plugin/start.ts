@@ -16,7 +16,7 @@ import type { StoredRun } from "../../store/runs.ts";
 import { retryUntil } from "../../system/http/http.ts";
 import { banner, type Overview } from "../../ui/banner.ts";
 import { refuseInClaudeCode } from "../unsupported.ts";
-import { driveToPrompt } from "./drive.ts";
+import { driveToPrompt } from "./driver.ts";
 import type { Hook } from "./hook.ts";
 import { officialPluginWarnings } from "./official.ts";
 import { type Answer, answers } from "./protocol.ts";
@@ -68,7 +68,7 @@ function thisSession(
   { host, conversation }: Hook,
   { input, settings }: { input: Input; settings: Settings },
 ): AgentInfo {
-  // Ralph starts no agent but a reviewer or a judge.
+  // The only agents that Ralph itself starts here are a reviewer and a judge.
   if (settings.review || input.goal !== null) refuseUnfitAgents(settings, input.cwd, host.env);
   const { info } = createAgent(settings, host.env);
   return {
@@ -84,14 +84,14 @@ async function firstPrompt(
   run: Session,
   { notice, ...found }: Pick<Overview, "tasks" | "checks"> & { notice: string | null },
 ): Promise<Answer> {
-  const { event, story, host } = hook;
+  const { event, output, host } = hook;
   const { state } = run;
   const issues = describeTracker(state.input.tracker);
-  story.unshift(
+  output.unshift(
     ...banner(`Ralph, run ${state.runId}`, { ...state, ...found, issues, subscription: state.spend.subscription }),
   );
   for (const text of [notice, ...officialPluginWarnings(run.cwd, host.env)])
     if (text) run.record({ type: "notice", text });
   const prompt = await driveToPrompt(hook, run, { offsets: transcriptEnds(event.transcript_path), blocks: 0 });
-  return prompt === null ? answers.reply(story) : answers.prompt(event, prompt, story);
+  return prompt === null ? answers.reply(output) : answers.prompt(event, prompt, output);
 }

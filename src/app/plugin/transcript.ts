@@ -13,20 +13,20 @@ import { readWholeLines } from "../../store/read.ts";
 /** For each of a session's transcripts, how many bytes are accounted for. */
 export type Offsets = Record<string, number>;
 
-/** What a stretch of the conversation did and used. */
-export interface Stretch {
+/** What Claude did and used in one part of the conversation. */
+export interface TranscriptPart {
   activities: Activity[];
   usage: Usage;
   /** What was typed while Claude worked. */
   queued: string[];
   /** When Claude last did anything, or was interrupted. */
   lastAt: number | null;
-  /** Its last request ended Claude's turn. */
-  isWhole: boolean;
+  /** The last request ended Claude's turn. */
+  endsTurn: boolean;
   end: Offsets;
 }
 
-const PATIENCE_MS = 2000;
+const FINAL_MESSAGE_WAIT_MS = 2000;
 const POLL_MS = 50;
 
 const entry = z.discriminatedUnion("type", [
@@ -40,7 +40,7 @@ const entry = z.discriminatedUnion("type", [
   z.object({ type: z.literal("queue-operation"), operation: z.literal("enqueue"), content: text }),
 ]);
 
-/** The session's own transcript, and then its subagents'. */
+/** Returns the sizes of the session's own transcript and then of its subagents' transcripts. */
 export function transcriptEnds(path: string): Offsets {
   const others = path ? globSync("subagents/**/*.jsonl", { cwd: path.replace(/\.jsonl$/, ""), absolute: true }) : [];
   return Object.fromEntries(
@@ -49,14 +49,14 @@ export function transcriptEnds(path: string): Offsets {
 }
 
 /** A transcript has tokens and no dollars, so the cost is an estimate. With no request in it, the cost is unknown. */
-export async function readStretch(path: string, from: Offsets): Promise<Stretch> {
+export async function readTranscript(path: string, from: Offsets): Promise<TranscriptPart> {
   const meter = new Meter(await loadPricer(), () => {});
   // Each block of a message is an entry, with the usage of the whole so far.
   const requests = new Map<string, Request>();
   const activities: Activity[] = [];
   const queued: string[] = [];
   const end = { ...from };
-  let isWhole = false;
+  let endsTurn = false;
   let lastAt = 0;
   for (const [file, size] of Object.entries(transcriptEnds(path))) {
     if (size <= (from[file] ?? 0)) continue;
@@ -70,19 +70,19 @@ export async function readStretch(path: string, from: Offsets): Promise<Stretch>
       if (event.type !== "assistant") continue;
       const { id, model, usage: tokens, stop_reason } = event.message;
       if (tokens && allTokens(tokens) > 0) requests.set(id, { model, tokens, inSubagent: file !== path });
-      if (file === path) isWhole = stop_reason !== "" && stop_reason !== "tool_use";
+      if (file === path) endsTurn = stop_reason !== "" && stop_reason !== "tool_use";
     }
   }
   for (const request of requests.values()) meter.addRequest(request);
-  return { activities, usage: meter.usage, queued, lastAt: lastAt || null, isWhole, end };
+  return { activities, usage: meter.usage, queued, lastAt: lastAt || null, endsTurn, end };
 }
 
-/** Claude Code may call the hook before it has written the final message. One that comes too late counts next time. */
-export async function readWholeStretch(path: string, from: Offsets): Promise<Stretch> {
-  const giveUpAt = performance.now() + PATIENCE_MS;
+/** Claude Code may call the hook before it has written the final message. A message that comes too late counts next time. */
+export async function readFinishedTurn(path: string, from: Offsets): Promise<TranscriptPart> {
+  const giveUpAt = performance.now() + FINAL_MESSAGE_WAIT_MS;
   for (;;) {
-    const stretch = await readStretch(path, from);
-    if (stretch.isWhole || performance.now() > giveUpAt) return stretch;
+    const part = await readTranscript(path, from);
+    if (part.endsTurn || performance.now() > giveUpAt) return part;
     await sleep(POLL_MS);
   }
 }

@@ -25,36 +25,36 @@ import { listFile } from "./stack.ts";
 /** The lanes' worktrees. Each is made when it is first needed, and then serves task after task. */
 export class Lanes {
   readonly #site: Site;
-  readonly #trunk: Run;
+  readonly #integration: Run;
   readonly #opened = new Map<number, Promise<Run>>();
   readonly #made = new Map<number, Promise<boolean>>();
   readonly #repositories = new Map<number, LaneGit>();
-  #supplies: Promise<string[][]> | undefined;
-  /** The `--copy` that they were found for. `resume` can add to it. */
+  #filesToCopy: Promise<string[][]> | undefined;
+  /** The `--copy` patterns that `#filesToCopy` was found for. `resume` can add to them. */
   #globs: string[] | undefined;
 
-  constructor(site: Site, trunk: Run) {
+  constructor(site: Site, integration: Run) {
     this.#site = site;
-    this.#trunk = trunk;
+    this.#integration = integration;
   }
 
-  /** The lane takes the task list as it is at this moment, to match its own state. */
+  /** Gives a lane a task. The lane gets a copy of the task list as it is now, which matches the lane's state. */
   assign(lane: number, task: string): void {
     const own = laneFolder(this.#site.folder, lane);
     mkdirSync(own, { recursive: true });
-    this.#trunk.taskList.copyBackupTo(join(own, LIST_BACKUP));
-    this.#trunk.record({ type: "lane-assigned", lane, task });
+    this.#integration.taskList.copyBackupTo(join(own, LIST_BACKUP));
+    this.#integration.record({ type: "lane-assigned", lane, task });
   }
 
   /** Makes the worktrees that the first tasks will need, while the first checks run. */
   async warmUp(): Promise<void> {
-    const { snapshots, state } = this.#trunk;
-    const [head, { tasks }] = await Promise.all([snapshots.git.head(), this.#trunk.taskList.read()]);
+    const { snapshots, state } = this.#integration;
+    const [head, { tasks }] = await Promise.all([snapshots.git.head(), this.#integration.taskList.read()]);
     const lanes = Array.from({ length: Math.min(state.settings.lanes, readyTasks(tasks).length) }, (_, at) => at + 1);
     await allOf(lanes.map((lane) => this.#make(lane, head)));
   }
 
-  /** For a lane that has a task. */
+  /** Resolves to the `Run` for the steps of a lane that has a task. */
   open(lane: number): Promise<Run> {
     const opened = this.#opened.get(lane) ?? this.#open(lane);
     this.#opened.set(lane, opened);
@@ -62,11 +62,11 @@ export class Lanes {
   }
 
   async #open(lane: number): Promise<Run> {
-    const [site, trunk] = [this.#site, this.#trunk];
+    const [site, integration] = [this.#site, this.#integration];
     const root = worktreeOf(site.folder, lane);
     const own = laneFolder(site.folder, lane);
-    let seen = inLane(trunk.state, lane);
-    const files = required(seen.files, "snapshot");
+    let view = inLane(integration.state, lane);
+    const files = required(view.files, "snapshot");
     const isNew = await this.#make(lane, files.head);
     const git = required(this.#repositories.get(lane), "such lane");
 
@@ -75,21 +75,21 @@ export class Lanes {
       git,
       own,
       lane,
-      issues: seen.input.tracker && new Mirror(join(own, ISSUES_MIRROR)),
+      issues: view.input.tracker && new Mirror(join(own, ISSUES_MIRROR)),
       // The lane is gone from the state as soon as its work is queued.
       get state() {
-        seen = trunk.state.lanes[lane] ? inLane(trunk.state, lane) : { ...seen, current: null };
-        return seen;
+        view = integration.state.lanes[lane] ? inLane(integration.state, lane) : { ...view, current: null };
+        return view;
       },
       record(fact) {
-        // These two name no object, and can come while the agent's git is at work.
+        // Usage events name no git object, and can come while the agent's git is at work.
         if (fact.type !== "agent-usage" && fact.type !== "opinion-usage") git.shareObjects();
-        trunk.record({ ...fact, lane });
+        integration.record({ ...fact, lane });
       },
-      tell: (progress) => trunk.tell({ ...progress, lane }),
+      tell: (progress) => integration.tell({ ...progress, lane }),
     });
     await run.snapshots.open(null);
-    if (isNew && seen.current) await checkOut(run, files);
+    if (isNew && view.current) await checkOut(run, files);
     return run;
   }
 
@@ -101,7 +101,7 @@ export class Lanes {
       replaceFile(listFile(run, current.number), (await run.taskList.read()).backup);
   }
 
-  /** Call it before a lane begins a task. */
+  /** Resets a lane's repository. Call this before the lane begins a task. */
   async reset(lane: number): Promise<void> {
     await this.#repositories.get(lane)?.reset();
     // The branch may have moved since git listed it.
@@ -110,30 +110,30 @@ export class Lanes {
 
   /** Lets the lanes' agents see what has landed on the run's branch. */
   showTip(only?: number): void {
-    const { runId, accepted } = this.#trunk.state;
+    const { runId, accepted } = this.#integration.state;
     const tip = accepted?.files.head;
     for (const [lane, git] of this.#repositories)
       if (tip && lane === (only ?? lane)) git.followBranch(runBranch(runId), tip);
   }
 
   /** Copies in the user's files that no snapshot has, where they are missing: an agent may have cleaned them away. */
-  async supply(root: string): Promise<void> {
+  async copyUsersFiles(root: string): Promise<void> {
     const { users } = this.#site;
-    const { state } = this.#trunk;
-    if (this.#globs !== state.settings.copy) this.#supplies = undefined;
+    const { state } = this.#integration;
+    if (this.#globs !== state.settings.copy) this.#filesToCopy = undefined;
     this.#globs = state.settings.copy;
     // Instructions that git does not ignore come with the snapshot, and any that the run has deleted must not come back.
-    this.#supplies ??= Promise.all([users.ignored(instructionFiles(state.input)), chosenFiles(users, state)]);
-    copyInto(root, state, (await this.#supplies).flat());
+    this.#filesToCopy ??= Promise.all([users.ignored(instructionFiles(state.input)), chosenFiles(users, state)]);
+    copyInto(root, state, (await this.#filesToCopy).flat());
   }
 
-  /** The worktrees are about to go, so one that has files which are neither in git nor made again is moved aside. */
+  /** Call this before the worktrees are removed. It moves aside any worktree that holds the only copy of a file. */
   async keepLeftOut(): Promise<void> {
     const { users } = this.#site;
-    const supplied = (await this.#supplies)?.flat() ?? [];
+    const copied = (await this.#filesToCopy)?.flat() ?? [];
     const keep = async ([lane, opened]: [number, Promise<Run>]): Promise<void> => {
       const { snapshots, own } = await opened;
-      const unkept = (await snapshots.unkept()).filter((path) => !supplied.includes(path));
+      const unkept = (await snapshots.unkept()).filter((path) => !copied.includes(path));
       const { agents } = await onlyCopiesIn({ git: snapshots.git, own }, users.root);
       const ignored = agents.filter((path) => !unkept.includes(path));
       if (unkept.length + ignored.length === 0) return;
@@ -146,7 +146,7 @@ export class Lanes {
         ignored.length > 0 && `Ignored by git, and written in a lane: ${some(ignored, 8)}`,
       ];
       const text = `${reasons.filter(Boolean).join(". ")}. They are in ${place}`;
-      this.#trunk.record({ type: "notice", text, lasting: true });
+      this.#integration.record({ type: "notice", text, lasting: true });
     };
     await allOf([...this.#opened].map(keep));
     this.#opened.clear();
@@ -154,9 +154,9 @@ export class Lanes {
     this.#repositories.clear();
   }
 
-  /** Resolves to whether it had to be made. */
+  /** Resolves to whether the lane's worktree had to be created. */
   #make(lane: number, head: string | null): Promise<boolean> {
-    // The first checks may be over, and the lane have its task, before it is warm.
+    // The lane may get its task while `warmUp` is still creating the worktree.
     const made = this.#made.get(lane) ?? this.#makeOnce(lane, head);
     this.#made.set(lane, made);
     return made;
@@ -178,7 +178,7 @@ export class Lanes {
     await git.create(commit);
     this.#repositories.set(lane, git);
     await git.run(["checkout", "--quiet", "--force", "--detach", commit]);
-    await this.supply(root);
+    await this.copyUsersFiles(root);
     mkdirSync(own, { recursive: true });
     writeFileSync(join(own, READY), "");
     return true;
@@ -192,7 +192,7 @@ export async function checkOut(
 ): Promise<void> {
   const heldBy = await git.run(["write-tree"], { index });
   await keeper.makeRoom(tree, await git.changedPaths(heldBy, tree), { label: ROUTINE, heldBy });
-  // Not by `git checkout`, which would delete a secret that the last agent had committed.
+  // This avoids `git checkout`, which would delete a secret that the last agent had committed.
   const moveHead = async (): Promise<void> => {
     await git.run(["update-ref", "--no-deref", "HEAD", required(head, "commit")]);
     await git.run(["reset", "--quiet", "--no-refresh"]);

@@ -6,7 +6,7 @@ import type { Input, Settings } from "../../core/settings.ts";
 import type { Git } from "../../system/git/git.ts";
 import { currentBranch } from "../../system/git/remotes.ts";
 
-/** Adds the branch that the run starts on. In a worktree, its task list must go by the same name. */
+/** Adds the starting branch to the input. For a worktree, it also makes the task file's path relative. */
 export async function placeInput(input: Input, settings: Settings, git: Git): Promise<Input> {
   const parallel = settings.lanes > 1;
   const branch = await currentBranch(git);

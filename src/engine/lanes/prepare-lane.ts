@@ -1,4 +1,4 @@
-// The start and the end of a lane's time with a task.
+// What happens when a lane takes a task, and when it gives one back unfinished.
 import { required } from "../../core/state.ts";
 import { ROUTINE } from "../../system/git/keeper.ts";
 import { mergeCommits } from "../../system/git/merge.ts";
@@ -7,20 +7,20 @@ import type { Run } from "../context.ts";
 import { install } from "../session/install.ts";
 import { checkOut, type Lanes } from "./lanes.ts";
 
-/** Brings the lane's worktree to the tip, and puts back on top of it what earlier attempts had done. */
+/** Checks out the integration branch in the lane's worktree, and restores earlier attempts' work on top of it. */
 export async function prepareLane(run: Run, lane: number, lanes?: Lanes): Promise<void> {
   const { base, task } = required(run.state.lanes[lane], "such lane");
   // On Temporal a lane is a clone, which keeps its stash from task to task and from run to run.
   await (lanes ? lanes.reset(lane) : run.snapshots.git.run(["stash", "clear"]));
   await checkOut(run, base);
-  await lanes?.supply(run.snapshots.git.root);
+  await lanes?.copyUsersFiles(run.snapshots.git.root);
   await install(run);
   const earlier = run.state.setAside.find((each) => each.task === task);
   const restored = earlier?.restore ? await restoreWork(run, required(base.head, "commit"), earlier.shelf) : false;
   run.record({ type: "lane-ready", files: restored ? await run.snapshots.take() : base, restored });
 }
 
-/** Not if it conflicts with the tip: code is cheap, and a bad merge is not. */
+/** Work that conflicts with the tip is not restored, because writing it again costs less than a bad merge. */
 async function restoreWork(
   { snapshots: { git, index, special, keeper }, own }: Run,
   tip: string,
@@ -34,11 +34,11 @@ async function restoreWork(
   return true;
 }
 
-/** Gives the task back. It needs no worktree: the lane's files are in a snapshot. */
-export async function release(trunk: Run, lane: number): Promise<void> {
-  const { base, files } = required(trunk.state.lanes[lane], "such lane");
+/** Takes a lane's task back. This needs no worktree, because the lane's files are in a snapshot. */
+export async function release(integration: Run, lane: number): Promise<void> {
+  const { base, files } = required(integration.state.lanes[lane], "such lane");
   const work = files && files.checkPrint !== base.checkPrint ? { tree: files.tree, head: base.head } : null;
-  const shelf = work && refs.setAside(trunk.state.runId, work.tree);
-  if (work && shelf) await trunk.snapshots.keep(shelf, work, "Unfinished work of a lane");
-  trunk.record({ type: "lane-released", lane, shelf });
+  const shelf = work && refs.setAside(integration.state.runId, work.tree);
+  if (work && shelf) await integration.snapshots.keep(shelf, work, "Unfinished work of a lane");
+  integration.record({ type: "lane-released", lane, shelf });
 }

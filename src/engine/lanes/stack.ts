@@ -1,4 +1,5 @@
-// Queued work as a row of commits on the tip, one for each iteration. No branch moves, and only the task list is written.
+// Turns queued work into a chain of commits on the integration branch's tip, one for each iteration. No branch moves, and
+// the only file that is written is the task list.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Refusal, Snapshot } from "../../core/events.ts";
@@ -14,10 +15,10 @@ import { messageFor } from "../work/committing.ts";
 import { tipOf } from "../work/persons-commits.ts";
 
 export interface Stack {
-  /** The entries that went in. One that does not merge ends the row, and waits for the next. */
+  /** The entries that merged. An entry that does not merge ends the chain, and waits for the next batch. */
   steps: { entry: Queued; commit: string | null }[];
   head: string;
-  /** Why the very first entry could not go in. */
+  /** Why the first entry could not be merged, if it could not. */
   obstacle: { refusal: Refusal; paths: string[] } | null;
 }
 
@@ -71,18 +72,18 @@ export async function squashed(
   return { tree: await treeOf(run, work), head: work.base.head };
 }
 
-/** What the lane committed, and what it left to be. */
+/** Resolves to a tree with what the lane committed, and what it left for the merge to commit. */
 async function treeOf({ snapshots }: Run, { base, files, deferred }: NonNullable<Queued["work"]>): Promise<string> {
   const ours = new Set([...deferred, snapshots.special.tasks]);
   const uncommitted = await snapshots.git.diff(files.head, files.tree);
   const work = uncommitted.filter(({ path }) => ours.has(path));
-  const swept = files.head === base.head ? [] : await sweptIn(snapshots.git, base, files);
-  if (work.length === uncommitted.length && swept.length === 0) return files.tree;
-  return snapshots.patchTree(files.head, [...work, ...swept.map(reversed)]);
+  const accidental = files.head === base.head ? [] : await committedByAccident(snapshots.git, base, files);
+  if (work.length === uncommitted.length && accidental.length === 0) return files.tree;
+  return snapshots.patchTree(files.head, [...work, ...accidental.map(reversed)]);
 }
 
-/** What an agent's `git add -A` took in and is not its work: copies of the user's uncommitted files, and secrets. */
-async function sweptIn(git: Git, base: Snapshot, files: Snapshot): Promise<Change[]> {
+/** Finds what an agent's `git add -A` committed that is not its work: copies of the user's uncommitted files, and secrets. */
+async function committedByAccident(git: Git, base: Snapshot, files: Snapshot): Promise<Change[]> {
   const committed = await git.diff(base.head, files.head);
   const copies = new Map((await git.diff(base.head, base.tree)).map(({ path, to }) => [path, to?.id]));
   const unkept = (await git.diff(files.tree, files.head)).flatMap(({ path, from }) => (from ? [] : path));
@@ -91,7 +92,10 @@ async function sweptIn(git: Git, base: Snapshot, files: Snapshot): Promise<Chang
   return committed.filter((change) => isSecret(change) || (change.to && copies.get(change.path) === change.to.id));
 }
 
-/** Ralph's, or that of the lane's last commit if that has all the work. The agent's other messages go in its body. */
+/**
+ * The commit message is Ralph's own, unless the agent committed all the work: then it is that of the agent's last
+ * commit. The agent's other messages go in the body.
+ */
 async function messageOf(run: Run, { work, iteration }: Queued): Promise<string> {
   const { base, files, deferred = [] } = work ?? {};
   const args = ["log", "-z", "-20", "--no-show-signature", "--format=%B", `${base?.head}..${files?.head}`, "--"];
@@ -102,7 +106,7 @@ async function messageOf(run: Run, { work, iteration }: Queued): Promise<string>
   return `${[subject, ...earlier.reverse(), ...body].join("\n\n")}\n`;
 }
 
-/** Holds the text of the tasks that the agent added. */
+/** The path of the file that holds the text of the tasks that an iteration added. */
 export function listFile(run: Run, iteration: number): string {
   return join(run.folder, "lanes", `tasks-after-${iteration}`);
 }

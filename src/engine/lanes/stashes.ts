@@ -2,7 +2,7 @@ import { LaneGit } from "../../system/git/lane-repository.ts";
 import { refs } from "../../system/git/refs.ts";
 import type { Run } from "../context.ts";
 
-/** A lane's stash goes with its task, so what an agent left there is kept on a ref of the project's. */
+/** A lane's stash is cleared after each task, so what an agent left there is kept on a ref of the project's. */
 export async function keepStashes(run: Run): Promise<void> {
   const { git } = run.snapshots;
   for (const stash of git instanceof LaneGit ? git.stashes() : []) {

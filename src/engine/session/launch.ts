@@ -1,3 +1,4 @@
+// Starting, resuming and ending a local run. The loop itself is in core/loop.ts.
 import { createAgent } from "../../agents/agents.ts";
 import { endings } from "../../core/endings.ts";
 import { UsageError } from "../../core/errors.ts";
@@ -17,7 +18,6 @@ import { endingFor } from "../context.ts";
 import { LocalDriver } from "../local-driver.ts";
 import { closeOpenWork } from "../steps/close.ts";
 import { afterRun } from "../steps/hooks.ts";
-import { reopenBlocked } from "../steps/reopen.ts";
 import { warnOfUsersFiles } from "../work/users-copies.ts";
 import { noteLeftovers, refuseUnjudgedLeftovers } from "./leftovers.ts";
 import { type Host, type RunAddress, type Session, withSession } from "./session.ts";
@@ -42,7 +42,7 @@ export async function withNewRun<T>(
   work: Work<T>,
 ): Promise<T> {
   await refuseUnjudgedLeftovers({ input, settings }, host.env);
-  const unheard = unheardWarnings(host, input.root);
+  const unreported = unreportedWarnings(host, input.root);
   const now = new Date();
   const runId = newRunId(now);
   const first = {
@@ -57,19 +57,19 @@ export async function withNewRun<T>(
   return withSession(host, { root: input.root, runId, first }, async (session) => {
     keepSecrets(session.folder, secrets);
     await session.sync.open(session, plan, destination);
-    // A tracker's notices come when the run reads it again.
+    // A tracker's notices are left out here, because the first sync repeats them.
     const notices = input.tracker ? [] : (plan?.notices.slice(0, 5) ?? []);
     if (session.anonymous) notices.push("Git has no user.name and user.email, so commits are made as Ralph.");
     for (const name of ownTokens(input, settings, host.env))
       notices.push(`${name} is for Ralph alone: the programs that it starts do not get it.`);
     for (const text of notices) session.record({ type: "notice", text });
-    for (const text of unheard) session.record({ type: "notice", text, lasting: true });
+    for (const text of unreported) session.record({ type: "notice", text, lasting: true });
     return work(session);
   });
 }
 
-/** A run that died printed no summary, so the next run's must say what its agent destroyed. */
-function unheardWarnings(host: Host, root: string): string[] {
+/** A run that died printed no summary, so the next run's summary must say what its agent destroyed. */
+function unreportedWarnings(host: Host, root: string): string[] {
   const last = lastRun(host, root)?.state;
   if (!last || last.ending || last.input.temporal) return [];
   return last.warnings.map((text) => `From run ${last.runId}: ${text}`);
@@ -90,12 +90,12 @@ export function withResumedRun<T>(
   return withSession(host, { ...address, takesOver: true }, async (session) => {
     const reopens = retry || reopensBlocked(session.state);
     session.record({ type: "run-resumed", settings, agent });
-    if (reopens) await reopenBlocked(session);
+    if (reopens) await session.taskList.reopenBlocked();
     return work(session);
   });
 }
 
-/** Ends a run that has no runner: it has died, or the run is in Claude Code, between two hooks. */
+/** Ends a run that has no runner, because the runner has died or the run is between two hooks of Claude Code. */
 export async function endDeadRun(host: Host, address: RunAddress): Promise<void> {
   await withSession(host, { ...address, takesOver: true }, async (session) => {
     await closeOpenWork(session);
@@ -124,10 +124,10 @@ export async function clearTheWay(host: Host, root: string, resuming?: string): 
 async function closeLastRun(host: Host, root: string, resuming?: string): Promise<StoredRun | null> {
   const last = lastRun(host, root);
   if (!last || last.state.input.temporal || last.state.runId === resuming) return last;
-  // Nor may it do again an issue, or a merged task, that was finished just before the crash.
+  // An issue or a merged task that was finished just before the crash must not be done again.
   const { input, ending, current, phase } = last.state;
-  const untold = (input.tracker || input.parallel) && !ending;
-  if (!current && phase !== "interrupted" && !untold) return last;
+  const mayBeUnsynced = (input.tracker || input.parallel) && !ending;
+  if (!current && phase !== "interrupted" && !mayBeUnsynced) return last;
   await withSession({ ...host, onEvent() {} }, { root, runId: last.state.runId }, async (session) => {
     await closeOpenWork(session);
     await session.sync.deliver(session);
@@ -135,7 +135,7 @@ async function closeLastRun(host: Host, root: string, resuming?: string): Promis
   return lastRun(host, root);
 }
 
-/** A new run would take work that is held in the user's folder for their own, approved or not. */
+/** A new run would mistake work that awaits approval in the user's folder for the user's own. */
 export function refuseHeldWork(last: State | null): void {
   if (!last?.held || hasWorktree(last)) return;
   const { iteration, rejection } = last.held;
@@ -171,7 +171,7 @@ async function finish(host: Host, session: Session, ending: Ending): Promise<End
     await afterRun(session, ending, session.lastChance);
     return ending;
   } catch (error) {
-    // The journal cannot take its last event, as on a full disk. The user still hears why.
+    // The journal cannot take its last event, as on a full disk. The user must still be told why the run ended.
     const event = { type: "run-ended", ...endingFor(error), verified: false, at: Date.now() } as const;
     const ended = apply(session.state, event);
     host.onEvent(event, ended);

@@ -21,7 +21,7 @@ export async function abandon(run: Run): Promise<void> {
   const { git, heldSince } = snapshots;
   await clearOwnLocks(run, { from: startedAt, to: interrupted ? state.stoppedAt : heldSince, killed: true });
   await screenTurn(run);
-  // Once a run has stopped, a person may have worked with git in its work tree, though not in a lane.
+  // Once a run has stopped, a person may have worked with git in its work tree, though not in a lane's.
   const hasStopped = !state.input.parallel && (interrupted || heldSince !== null);
   if (!hasStopped || (await isUntouchedSince(git, heldSince ?? state.stoppedAt))) await stayOnBranch(run);
   await undoClaims(run);
@@ -43,7 +43,7 @@ export async function abandon(run: Run): Promise<void> {
   run.record({ type: "iteration-abandoned", iteration: number, files });
 }
 
-/** A person's edits to the list stand, as far as they can be told from the agent's. */
+/** Undoes the agent's marks in the task list. A person's edits stay, as far as the two can be told apart. */
 async function undoClaims({ state, snapshots, taskList, folder }: Run): Promise<void> {
   const { job, interrupted } = required(state.current, "iteration");
   const list = snapshots.special.tasks;
@@ -52,7 +52,7 @@ async function undoClaims({ state, snapshots, taskList, folder }: Run): Promise<
     const death = interrupted && state.lane === null ? readDeath(folder) : null;
     return taskList.settle(tasksAfter(state), death?.at === state.stoppedAt ? death.tasks : null);
   }
-  // A person has had the list open since the agent stopped. One that they checked out or committed is wholly theirs.
+  // A person has edited the list since the agent stopped. If they checked it out or committed it, all of it is theirs.
   await taskList.settle(tasksAfter(state), (await taskList.readAsLeft()).backup);
   const isCommitted = (await snapshots.git.ask(["diff", "--quiet", "HEAD", "--", `:(literal)${list}`])) !== null;
   if (!isCommitted) await taskList.markSome("open", (task) => isAssigned(task, job));

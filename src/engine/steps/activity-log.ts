@@ -7,10 +7,10 @@ const ACTIVITY_LENGTH = 10_000;
 const ACTIVITY_BUDGET = 2 * 1024 * 1024;
 const TAIL = { length: 10, everyMs: 250 };
 
-/** `isTail` marks what is past the budget: it is in no record, and only for a view that keeps a fixed amount. */
+/** `isTail` marks activity past the size limit. It is not logged, and suits only a view that keeps a fixed amount. */
 type Show = (shown: { activity: Activity; isTail?: true }) => void;
 
-/** Keeps and shows what an agent does, up to a budget. After that it only shows the latest, now and then. */
+/** Logs and shows what an agent does, up to a size limit. After that, it only shows the latest activity at intervals. */
 export class ActivityLog {
   readonly #folder: string;
   readonly #log: CappedLog;
@@ -40,12 +40,12 @@ export class ActivityLog {
   #keep(activity: Activity): void {
     const line = JSON.stringify(activity);
     this.#budget -= line.length;
-    const kept = this.#budget > 0 ? activity : this.#note();
+    const kept = this.#budget > 0 ? activity : this.#cutNotice();
     this.#log.write(kept === activity ? line : JSON.stringify(kept));
     this.#show({ activity: kept });
   }
 
-  #note(): Activity {
+  #cutNotice(): Activity {
     return { kind: "stderr", text: `[ralph: output cut here; see ${join(this.#folder, "agent.log")}]` };
   }
 
@@ -56,7 +56,7 @@ export class ActivityLog {
   }
 }
 
-function shorten(activity: Activity): Activity {
-  if (activity.kind === "tool") return { ...activity, detail: clip(activity.detail, ACTIVITY_LENGTH) };
-  return { ...activity, text: clip(activity.text, ACTIVITY_LENGTH) };
+export function shorten(activity: Activity, redact = (text: string): string => text): Activity {
+  if (activity.kind === "tool") return { ...activity, detail: clip(redact(activity.detail), ACTIVITY_LENGTH) };
+  return { ...activity, text: clip(redact(activity.text), ACTIVITY_LENGTH) };
 }

@@ -1,4 +1,4 @@
-// The user's own commands. They run between iterations, so what they write is never the agent's, and a survey checks it.
+// The user's hooks. They run between iterations, so what they write is never the agent's, and a baseline checks it.
 
 import { join } from "node:path";
 import { MachineError } from "../../core/errors.ts";
@@ -21,7 +21,7 @@ import { takeBaseline } from "./baseline.ts";
 
 export async function beforeIteration(run: Run, { iteration, job }: StepOf<"before-iteration">): Promise<void> {
   const failure = await runHook(run, "before-iteration", { iteration, task: taskOf(run.state, job) });
-  await noteEdits(run, "before-iteration");
+  await recordHookRan(run, "before-iteration");
   if (failure) throw failure.isCancelled ? new Cancelled() : new MachineError(failure.text);
   await takeBaseline(run);
 }
@@ -39,18 +39,18 @@ export async function afterIteration(
     refusals: verdict?.refusals.map(({ reason }) => reason) ?? [],
   });
   // A lane leaves the state once its work is queued. What the hook then writes in its worktree is no part of that work.
-  if (laneState(whole.state, lane)) await noteEdits(run, "after-iteration");
+  if (laneState(whole.state, lane)) await recordHookRan(run, "after-iteration");
   if (failure && !failure.isCancelled) whole.record({ type: "notice", text: failure.text, lasting: true });
 }
 
-/** For a run whose ending is on record, which nothing here can change. */
-export async function afterRun(run: Run, { outcome, reason, next }: Ending, lastChance: ShutdownGrace): Promise<void> {
+/** The run's ending is already recorded, so a failure of this hook is only a warning. */
+export async function afterRun(run: Run, { outcome, reason, next }: Ending, grace: ShutdownGrace): Promise<void> {
   if (!run.state.settings.hooks["after-run"]) return;
   const verified = outcome === "complete" && isVerified(run.state);
   const warn = (text: string): void => run.record({ type: "notice", text, lasting: true });
-  lastChance.begin();
+  grace.begin();
   try {
-    const failure = await runHook(run, "after-run", { outcome, verified, reason, next }, lastChance.signals);
+    const failure = await runHook(run, "after-run", { outcome, verified, reason, next }, grace.signals);
     if (failure) warn(failure.text);
     if (verified && (await run.snapshots.take()).checkPrint !== run.state.files?.checkPrint)
       warn("The after-run hook changed files. Only the files from before it were verified.");
@@ -87,15 +87,15 @@ async function runHook(
   return { text: `The ${hook} hook ${how}.${said}`, isCancelled };
 }
 
-/** Makes a survey due, which runs the checks again unless all is as they last saw it. */
-async function noteEdits(run: Run, hook: HookName): Promise<void> {
-  const now = await withoutOutput(run);
+/** Records that a hook ran, which calls for a new baseline. If `touched` is set, that baseline runs the checks again. */
+async function recordHookRan(run: Run, hook: HookName): Promise<void> {
+  const now = await snapshotWithoutOutput(run);
   const touched = !(await run.snapshots.isAsChecked(now));
   run.record({ type: "hook-ran", hook, touched, files: await withEditsToPendingWork(run, now) });
 }
 
-/** A new file that no commit has is output, such as a log. In a snapshot, it would make every state look like a new one. */
-async function withoutOutput({ state, snapshots }: Run): Promise<Snapshot> {
+/** Takes a snapshot without the hook's new, uncommitted files, such as a log. They would make every state look new. */
+async function snapshotWithoutOutput({ state, snapshots }: Run): Promise<Snapshot> {
   const { git, special } = snapshots;
   const now = await snapshots.take();
   const isNew = ({ path, from }: Change): boolean => !from && !special.tunable.includes(path);

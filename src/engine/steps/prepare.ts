@@ -20,10 +20,11 @@ export interface Prepared {
   prompt: string;
   /** The project's checks, and those of the tasks that the agent may work on. */
   checks: string[];
+  /** A folder outside the project that the agent may read. */
   readable: string;
 }
 
-/** Stage 1: writes the prompt, starts the iteration and marks its task. */
+/** The first half of an `iterate` step: writes the prompt, records the iteration's start and marks its task. */
 export async function prepare(run: Run, step: StepOf<"iterate">): Promise<Prepared> {
   const { iteration, job, agent } = step;
   const { tasks: listed, guide } = await run.taskList.read();
@@ -68,7 +69,7 @@ export async function prepare(run: Run, step: StepOf<"iterate">): Promise<Prepar
   return { prompt, checks, readable };
 }
 
-/** In a lane: what an earlier attempt did, if that is not in the files. */
+/** Describes an earlier attempt at a lane's task, if its work could not be restored to the files. */
 async function earlierWorkOf(run: Run): Promise<Changes | null> {
   const { lane, lanes } = run.state;
   const shelf = lane === null ? null : lanes[lane]?.earlierWork;

@@ -7,7 +7,7 @@ import { composePrompt } from "../prompt/compose.ts";
 import type { Setup } from "../session/setup.ts";
 import { checksFor } from "./prepare.ts";
 
-/** The first prompt, less what only the first checks and snapshot can add. Null when no task is ready. */
+/** Returns the first prompt, without the parts that need a baseline. Returns null if no task is ready. */
 export function previewPrompt({ input, settings, agent, plan, checks }: Setup): string | null {
   const listed = plan?.tasks ?? [];
   const [first] = readyTasks(listed);

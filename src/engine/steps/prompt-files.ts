@@ -1,4 +1,4 @@
-// What the agent and a second agent are both given to read.
+// The files that the agent, the reviewer and the judge are given to read.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { UsageError } from "../../core/errors.ts";
@@ -25,7 +25,10 @@ export function usersTexts(run: Run): Brief["texts"] {
   };
 }
 
-/** Read each time, and in the user's own folder, so that a user can tune a running loop. If it has gone, its last text serves. */
+/**
+ * The file is read each time, from the user's own folder, so that a user can tune a running loop. If the file has gone,
+ * its last text is used.
+ */
 function reread(run: Run, file: string | null, role: string): string | null {
   if (file === null) return null;
   const copy = join(run.folder, `last-${role}.md`);

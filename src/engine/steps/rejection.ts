@@ -6,7 +6,7 @@ import type { Run } from "../context.ts";
 import { promptFiles } from "../gates/protection.ts";
 import { differingPaths, undo, withPersonsCommits } from "../work/undo.ts";
 
-/** Takes back the held work that a person has rejected, and reopens its tasks. It is safe to repeat. */
+/** Undoes the work that a person has rejected, and reopens its tasks. It is safe to repeat. */
 export async function undoRejected(run: Run): Promise<void> {
   const { state, snapshots } = run;
   const held = required(state.held, "held work");

@@ -5,7 +5,7 @@ import type { Run } from "../context.ts";
 import { callAgent } from "./call-agent.ts";
 import type { Prepared } from "./prepare.ts";
 
-/** Stage 2: one call of the agent, in a new process. */
+/** The second half of an `iterate` step: calls the agent in a new process, and records its reply. */
 export async function runAgent(run: Run, prepared: Prepared): Promise<void> {
   const { state, cwd } = run;
   const { number: iteration, job, folder } = required(state.current, "iteration");

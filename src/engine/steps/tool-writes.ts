@@ -2,7 +2,7 @@ import { basename, relative, resolve } from "node:path";
 import type { Activity } from "../../core/events.ts";
 import type { Input } from "../../core/settings.ts";
 
-/** What stands before a file's name, in the same command, when a shell writes that file. */
+/** One of these patterns precedes a file's name in a shell command that writes the file. */
 const WRITERS = [
   String.raw`>[>|]?\s*`,
   String.raw`\b(?:tee|rm|unlink|mv|truncate|patch|sponge|ed|git (?:checkout|restore))\s[^;&|\n]*?`,
@@ -10,11 +10,11 @@ const WRITERS = [
   String.raw`\b(?:cp|ln|install)\s[^;&|\n]*?[^-\s;&|]\S*\s+(?=\S+\s*(?:$|[;&|\n]))`,
   String.raw`\b(?:write|append|unlink|rm)\w*\(\s*`,
 ];
-/** What stands after it, when a script does. */
+/** This pattern follows a file's name in a script that writes the file. */
 const WRITTEN = String.raw`["']\s*(?:,\s*(?:mode=)?["'][wa]|\)\.(?:write|unlink))`;
 const LONGEST_COMMAND = 20_000;
 
-/** Those of the paths, from the top of the work tree, that a tool event shows being written. Reading one is not. */
+/** Returns those of `paths`, which are relative to the root, that a tool event shows being written. */
 export function writtenBy(activity: Activity, paths: string[], { root, cwd }: Pick<Input, "root" | "cwd">): string[] {
   if (activity.kind !== "tool") return [];
   const edited = (activity.writes ?? []).map((path) => relative(root, resolve(cwd, path)));

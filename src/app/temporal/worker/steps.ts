@@ -4,7 +4,6 @@ import { failing } from "../../../core/checks.ts";
 import type { Ending } from "../../../core/events.ts";
 import { required } from "../../../core/state.ts";
 import type { Run } from "../../../engine/context.ts";
-import { reopenBlocked } from "../../../engine/steps/reopen.ts";
 import { performStep, type StepContext } from "../../../engine/steps/steps.ts";
 import { unpackLogs, writeWhole } from "../logs.ts";
 import type { WorkerStep } from "../protocol.ts";
@@ -21,7 +20,7 @@ export async function runWorkerStep(
 ): Promise<Ending | null> {
   switch (step.kind) {
     case "baseline":
-      if (step.reopens) await reopenBlocked(run);
+      if (step.reopens) await run.taskList.reopenBlocked();
       break;
     case "prepare-lane":
       await transfer.fetch();

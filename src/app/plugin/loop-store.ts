@@ -5,20 +5,20 @@ import { replaceFile } from "../../system/git/replace-file.ts";
 import { makePrivateFolder } from "../../system/home.ts";
 import type { Offsets } from "./transcript.ts";
 
-/** What one hook leaves for the next. The run itself is in its journal. */
-export interface Ticket {
+/** What one hook leaves for the next about a session's loop. The run itself is in its journal. */
+export interface LoopRecord {
   root: string;
   runId: string;
-  /** The turn that the loop is. Null while Claude waits for its subagents, which will wake it for another. */
+  /** The id of the turn that the loop runs in. It is null while Claude waits for subagents, which start a new turn. */
   promptId: string | null;
   /** Where the iteration began in the transcripts. */
   offsets: Offsets;
-  /** Stops that the hook has turned back since Claude last used a tool. */
+  /** How many stops the hook has blocked since Claude last used a tool. */
   blocks: number;
 }
 
 /** A session's files in the plugin's data folder. `plugin/hooks/hook.sh` knows their names. */
-export class Tickets {
+export class LoopStore {
   readonly #folder: string;
   readonly #stem: string;
 
@@ -27,22 +27,22 @@ export class Tickets {
     this.#stem = join(folder, sessionId);
   }
 
-  /** With no ticket, the plugin does not even start Ralph. */
-  read(): Ticket | null {
+  /** The plugin starts Ralph for a hook only while this file exists. */
+  read(): LoopRecord | null {
     return readRecord(`${this.#stem}.loop`);
   }
 
-  write(ticket: Ticket): void {
+  write(loop: LoopRecord): void {
     makePrivateFolder(this.#folder);
-    replaceFile(`${this.#stem}.loop`, JSON.stringify(ticket));
+    replaceFile(`${this.#stem}.loop`, JSON.stringify(loop));
     rmSync(`${this.#stem}.tool`, { force: true });
   }
 
   remove(): void {
-    for (const ending of ["loop", "tool"]) rmSync(`${this.#stem}.${ending}`, { force: true });
+    for (const suffix of ["loop", "tool"]) rmSync(`${this.#stem}.${suffix}`, { force: true });
   }
 
-  /** A file of its own, because the hooks of several tool calls run at once. */
+  /** This uses a file of its own, because the hooks of several tool calls run at once. */
   noteTool(): void {
     writeFileSync(`${this.#stem}.tool`, "");
   }

@@ -10,18 +10,18 @@ import { type Prepared, prepare } from "../../engine/steps/prepare.ts";
 import { send } from "../../store/inbox.ts";
 import { liveHolder } from "../../store/lock.ts";
 import { projectFolder, ralphHome } from "../../system/home.ts";
-import { type Hook, tether } from "./hook.ts";
+import { type Hook, stopWithSession } from "./hook.ts";
+import type { LoopRecord } from "./loop-store.ts";
 import { MOST_CHARACTERS } from "./protocol.ts";
-import type { Ticket } from "./ticket.ts";
 
 const DEFAULT_BLOCK_CAP = 8;
 const USE_A_TOOL = "Use a tool in this iteration, or Claude Code will end the loop.\n";
 
-type Carried = Pick<Ticket, "offsets" | "blocks">;
+type Carried = Pick<LoopRecord, "offsets" | "blocks">;
 
 /** Runs the loop until it would call the agent. Resolves to Claude's next prompt, or to null if the run ends or pauses. */
 export async function driveToPrompt(hook: Hook, session: Session, carried: Carried): Promise<string | null> {
-  tether(hook);
+  stopWithSession(hook);
   const driver = new StopHookDriver(hook, session, carried);
   return (await drive(driver)) ? null : driver.prompt;
 }
@@ -44,7 +44,7 @@ class StopHookDriver extends LocalDriver {
 
   override async perform(lane: number, step: WorkStep | LaneStep): Promise<boolean> {
     if (step.kind !== "iterate") return super.perform(lane, step);
-    const { host, event, tickets } = this.#hook;
+    const { host, event, loopStore } = this.#hook;
     const { blocks } = this.#carried;
     const { runId, input } = this.state;
     // Claude Code silently overrides a hook that blocks more stops than this with no tool call between them.
@@ -54,19 +54,19 @@ class StopHookDriver extends LocalDriver {
       return false;
     }
     const prepared = await prepare(this.session, step);
-    tickets.write({ ...this.#carried, root: input.root, runId, promptId: event.prompt_id });
+    loopStore.write({ ...this.#carried, root: input.root, runId, promptId: event.prompt_id });
     // A request to pause that came while the prompt was written is left for the next hook.
     if (this.isPausing) {
       const holder = required(liveHolder(projectFolder(ralphHome(host.env), input.root)), "lock");
       send(this.session.folder, holder, { kind: "pause" });
     }
-    this.prompt = fitted(prepared, cap > 0 && blocks === cap ? USE_A_TOOL : "");
+    this.prompt = fitPrompt(prepared, cap > 0 && blocks === cap ? USE_A_TOOL : "");
     return true;
   }
 }
 
-/** A prompt that a hook cannot carry goes in a file, whole. */
-function fitted({ prompt, readable }: Prepared, postscript: string): string {
+/** A prompt that is too long for a hook's answer goes in a file, and the answer points to it. */
+function fitPrompt({ prompt, readable }: Prepared, postscript: string): string {
   const whole = postscript ? `${prompt}\n${postscript}` : prompt;
   if (whole.length <= MOST_CHARACTERS) return whole;
   const file = join(readable, "prompt.md");
