@@ -4,7 +4,7 @@ import type { TrackerChoice } from "../core/settings.ts";
 import { oneLine } from "../core/text.ts";
 import type { Git } from "../system/git/git.ts";
 import type { RetryPolicy } from "../system/http/http.ts";
-import type { TrackerDefinition, TrackerOptions } from "../tasks/trackers/definition.ts";
+import type { TrackerDefinition, TrackerOption, TrackerOptions } from "../tasks/trackers/definition.ts";
 import type { Tracker } from "../tasks/trackers/tracker.ts";
 import { github } from "./github/definition.ts";
 import { linear } from "./linear/definition.ts";
@@ -64,7 +64,10 @@ export async function openTracker(choice: TrackerChoice, git: Git, retry: RetryP
 export function describeTracker(choice: TrackerChoice | null): string | null {
   if (!choice) return null;
   const { title, options } = definitionOf(choice);
-  const filters = Object.entries(options).flatMap(([flag, { storedAs = flag, summary = flag }]) =>
+  // Single values, such as the repository, come first, then lists, and switches last.
+  const rank = ({ value, repeats }: TrackerOption): number => (repeats ? 1 : value ? 0 : 2);
+  const rows = Object.entries(options).sort(([, a], [, b]) => rank(a) - rank(b));
+  const filters = rows.flatMap(([flag, { storedAs = flag, summary = flag }]) =>
     [choice[storedAs] || []].flat().map((value) => (value === true ? summary : `${flag} ${value}`)),
   );
   return oneLine([title, ...filters].join(", "), 200);

@@ -43,17 +43,10 @@ export async function githubCreator(filters: GitHubFilters, git: Git, retry: Ret
     // The blockers are in the text, so no issue is ever there without them.
     async create({ title, body, stamp }, blockers) {
       const waits = blockers.length > 0 ? `Blocked by ${blockers.map(({ id }) => id).join(", ")}\n\n` : "";
-      let earlier: GitHubIssue | undefined;
-      const wasApplied = async (): Promise<boolean> => {
-        earlier = (await search([stamp])).get(stamp);
-        return earlier !== undefined;
-      };
-      const created = await github.create(
-        "issues",
-        { body: { title, body: waits + body, ...fields }, wasApplied },
-        GitHubIssue,
-      );
-      const issue = created ?? required(earlier, "issue");
+      const wasApplied = async (): Promise<boolean> => (await search([stamp])).has(stamp);
+      const call = { body: { title, body: waits + body, ...fields }, wasApplied };
+      const created = await github.create("issues", call, GitHubIssue);
+      const issue = created ?? required((await search([stamp])).get(stamp), "issue");
       refuseDropped(issue, filters);
       return toIssueRef(issue);
     },

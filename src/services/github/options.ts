@@ -5,6 +5,7 @@ export const TOKENS: TokenVariable[] = ["RALPH_GITHUB_TOKEN", "GITHUB_TOKEN", "G
 export const ENTERPRISE_TOKENS: TokenVariable[] = ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
 
 export const options = {
+  label,
   repo: {
     ...text("OWNER/NAME", "a repository, as OWNER/NAME", /^[\w-]+\/(?!\.\.?$)[\w.-]+$/),
     help: "the GitHub repository (default: the git remote's)",
@@ -14,7 +15,6 @@ export const options = {
     help: "only GitHub issues in this milestone",
   },
   assignee: { ...text("LOGIN", "a GitHub login"), help: "only GitHub issues that are assigned to this user" },
-  label,
   "from-anyone": {
     ...toggle,
     storedAs: "fromAnyone",

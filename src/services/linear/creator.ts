@@ -7,12 +7,9 @@ import { type IssueCreator, type IssueRef, named, STAMP_PREFIX } from "../../tas
 import { collect, Linear, PAGE_INFO, pageOf } from "./api.ts";
 import { findLabels } from "./labels.ts";
 import type { LinearFilters } from "./options.ts";
-import { stateFor, Team, WorkflowState } from "./tracker.ts";
+import { findTeams, STATES, States, stateFor, type Team } from "./teams.ts";
 
-const STATES = `query States($id: String!) {
-  it: team(id: $id) { states(first: 100) { nodes { id name type position } } }
-}`;
-const States = z.object({ states: z.object({ nodes: z.array(WorkflowState) }) });
+const TEAM_STATES = `query States($id: String!) { it: team(id: $id) { ${STATES} } }`;
 const STAMPED = `query Stamped($filter: IssueFilter, $after: String) {
   it: issues(filter: $filter, includeArchived: true, first: 100, after: $after) {
     nodes { id identifier url description trashed } ${PAGE_INFO}
@@ -66,14 +63,10 @@ export async function linearCreator(
     find,
 
     async create({ title, body: description, stamp }) {
-      let earlier: IssueRef | undefined;
-      const wasApplied = async (): Promise<boolean> => {
-        earlier = (await find([stamp])).get(stamp);
-        return earlier !== undefined;
-      };
+      const wasApplied = async (): Promise<boolean> => (await find([stamp])).has(stamp);
       const input = { title, description, ...fields };
       const created = await linear.create(CREATE, { input }, z.object({ issue: Created }), wasApplied);
-      return created ? toIssueRef(created.issue) : required(earlier, "issue");
+      return created ? toIssueRef(created.issue) : required((await find([stamp])).get(stamp), "issue");
     },
 
     async link({ key: id }, blockers) {
@@ -85,8 +78,7 @@ export async function linearCreator(
 }
 
 async function findTeam(linear: Linear, name: string | null): Promise<Team> {
-  const teams = await linear.every("teams", "id key name", Team);
-  if (name) return named(teams, (team) => [team.key, team.name], name, "team");
+  const teams = await findTeams(linear, name);
   if (teams[0] && teams.length === 1) return teams[0];
   throw new UsageError(
     "An issue in Linear needs a team.",
@@ -97,10 +89,10 @@ async function findTeam(linear: Linear, name: string | null): Promise<Team> {
 /** The state is set explicitly, since by default an issue may go to triage, where a run would not take it. */
 async function newIssueFields(linear: Linear, team: Team, { labels, project }: LinearFilters): Promise<object> {
   const projects = project ? await linear.every("projects", "id name", Named) : [];
-  const { states } = await linear.query(STATES, { id: team.id }, States);
+  const states = await linear.query(TEAM_STATES, { id: team.id }, States);
   return {
     teamId: team.id,
-    stateId: stateFor("open", states.nodes, { id: "the new issues" }).id,
+    stateId: stateFor("open", states, { id: "the new issues" }),
     labelIds: await findLabels(linear, labels, team.id),
     ...(project && { projectId: named(projects, ({ name }) => [name], project, "project").id }),
   };

@@ -7,16 +7,10 @@ import { collect, Linear, PAGE_INFO, pageOf } from "./api.ts";
 import { findLabels } from "./labels.ts";
 import { listIssues, stageOfType } from "./list.ts";
 import type { LinearFilters } from "./options.ts";
+import { findTeams, STATES, States, stateFor } from "./teams.ts";
 
-const ISSUE_STATE = `query Standing($id: String!) {
-  it: issue(id: $id) { state { id type } team { states(first: 100) { nodes { id name type position } } } }
-}`;
-export const WorkflowState = z.object({ id: z.string(), name: z.string(), type: z.string(), position: z.number() });
-export type WorkflowState = z.infer<typeof WorkflowState>;
-const IssueState = z.object({
-  state: z.object({ id: z.string(), type: z.string() }),
-  team: z.object({ states: z.object({ nodes: z.array(WorkflowState) }) }),
-});
+const ISSUE_STATE = `query Standing($id: String!) { it: issue(id: $id) { state { id type } team { ${STATES} } } }`;
+const IssueState = z.object({ state: z.object({ id: z.string(), type: z.string() }), team: States });
 const COMMENTS = `query Comments($id: String!, $after: String) {
   it: issue(id: $id) { comments(first: 100, after: $after) { nodes { body } ${PAGE_INFO} } }
 }`;
@@ -28,8 +22,6 @@ const COMMENT = `mutation Comment($id: String!, $body: String!) {
   it: commentCreate(input: { issueId: $id, body: $body }) { success }
 }`;
 const Name = z.object({ name: z.string() });
-export const Team = z.object({ id: z.string(), key: z.string(), name: z.string() });
-export type Team = z.infer<typeof Team>;
 
 export function linearTracker(filters: LinearFilters, env: NodeJS.ProcessEnv, retry: RetryPolicy): Tracker {
   const linear = new Linear(env, retry);
@@ -37,8 +29,8 @@ export function linearTracker(filters: LinearFilters, env: NodeJS.ProcessEnv, re
 
   async function findTeam(): Promise<string | null> {
     if (!filters.team && (filters.project || filters.labels.length > 0)) return null;
-    const teams = await linear.every("teams", "id key name", Team);
-    if (filters.team) return named(teams, ({ key, name }) => [key, name], filters.team, "team").id;
+    const teams = await findTeams(linear, filters.team);
+    if (filters.team) return teams[0]?.id ?? null;
     if (teams.length <= 1) return null;
     throw new UsageError(
       `This Linear workspace has several teams: ${some(teams.map(({ key }) => key))}.`,
@@ -49,8 +41,8 @@ export function linearTracker(filters: LinearFilters, env: NodeJS.ProcessEnv, re
   async function setState(issue: Issue, to: Stage, applies: (now: Stage) => boolean): Promise<void> {
     const { state, team } = await linear.query(ISSUE_STATE, { id: issue.key }, IssueState);
     if (!applies(stageOfType(state.type))) return;
-    const target = stateFor(to, team.states.nodes, issue);
-    if (target.id !== state.id) await linear.mutate(MOVE, { id: issue.key, stateId: target.id });
+    const stateId = stateFor(to, team, issue);
+    if (stateId !== state.id) await linear.mutate(MOVE, { id: issue.key, stateId });
   }
 
   return {
@@ -91,23 +83,4 @@ export function linearTracker(filters: LinearFilters, env: NodeJS.ProcessEnv, re
       if (!(await wasApplied())) await linear.mutate(COMMENT, { id, body: text }, wasApplied);
     },
   };
-}
-
-/** Each team names and orders its own states. */
-export function stateFor(
-  stage: Stage,
-  states: WorkflowState[],
-  { id, restingState }: Pick<Issue, "id" | "restingState">,
-): WorkflowState {
-  const of = (type: string): WorkflowState[] =>
-    states.filter((state) => state.type === type).sort((a, b) => a.position - b.position);
-  const waiting = [...of("unstarted"), ...of("backlog")];
-  const [state] = {
-    open: [...waiting.filter((each) => each.id === restingState), ...waiting],
-    started: of("started"),
-    review: [...of("started").filter(({ name }) => /review/i.test(name)), ...of("started")],
-    closed: of("completed"),
-  }[stage];
-  if (state) return state;
-  throw new UsageError(`The team of ${id} has no state for an issue that is ${stage}.`, "Add one to its workflow.");
 }

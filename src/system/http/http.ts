@@ -3,7 +3,6 @@ import type * as z from "zod";
 import { UsageError } from "../../core/errors.ts";
 import { duration, oneLine } from "../../core/text.ts";
 import type { HttpClient } from "./client.ts";
-import { Quota, type Rate } from "./quota.ts";
 
 /** How long the caller will wait for a service. */
 export interface RetryPolicy {
@@ -24,8 +23,8 @@ export interface Service {
   headers: Record<string, string>;
   /** The environment names the proxy, if there is one. */
   env: NodeJS.ProcessEnv;
-  /** How fast the service lets content be created. */
-  creationRates?: Rate[];
+  /** The service's published limits on creating content. Ralph keeps to them, so that the service need not refuse. */
+  creationRates?: { most: number; withinMs: number }[];
   /** Returns the milliseconds to wait if the answer reports a rate limit, and otherwise null. */
   limitIn(answer: Answer): number | null;
 }
@@ -84,7 +83,7 @@ export function serverTime(headers: Headers): number {
 export class Http {
   readonly #service: Service;
   readonly #retry: RetryPolicy;
-  readonly #creations: Quota;
+  readonly #creationTimes: number[] = [];
   #client: HttpClient | undefined;
   #down = false;
   #limitEndsAt = 0;
@@ -92,17 +91,16 @@ export class Http {
   constructor(service: Service, retry: RetryPolicy) {
     this.#service = service;
     this.#retry = retry;
-    this.#creations = new Quota(service.creationRates ?? []);
   }
 
   async request(url: string, call: Call = {}): Promise<Answer> {
     const { name } = this.#service;
     const retries = this.#down && !this.#retry.lastChance ? 0 : RETRIES;
     for (let tries = 0; ; tries++) {
-      await this.#awaitLimit(Math.max(this.#limitEndsAt, call.wasApplied ? this.#creations.freeAt : 0));
+      await this.#awaitLimit(Math.max(this.#limitEndsAt, call.wasApplied ? this.#nextCreationAt() : 0));
       if (tries > 0 && (await call.wasApplied?.())) return { status: ALREADY_DONE, headers: new Headers(), body: null };
       const answer = await this.#follow(url, call);
-      if (call.wasApplied) this.#creations.count(Date.now());
+      if (call.wasApplied) this.#creationTimes.push(Date.now());
       const limit = typeof answer === "string" ? null : this.#service.limitIn(answer);
       if (limit !== null) this.#limitEndsAt = Date.now() + Math.max(limit, FIRST_BACK_OFF_MS * 2 ** tries);
       else if (typeof answer !== "string" && answer.status < 500) {
@@ -135,6 +133,12 @@ export class Http {
   /** Makes a server's message safe to print. */
   quote(text: string): string {
     return oneLine(text.replaceAll(this.#service.token, "[token]"), 300);
+  }
+
+  /** Returns the time from which more content may be created. It is in the past while no limit is reached. */
+  #nextCreationAt(): number {
+    const { creationRates: rates = [] } = this.#service;
+    return Math.max(0, ...rates.map(({ most, withinMs }) => (this.#creationTimes.at(-most) ?? -withinMs) + withinMs));
   }
 
   async #awaitLimit(endsAt: number): Promise<void> {

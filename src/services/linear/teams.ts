@@ -1,0 +1,36 @@
+import * as z from "zod";
+import { UsageError } from "../../core/errors.ts";
+import { type Issue, named, type Stage } from "../../tasks/trackers/tracker.ts";
+import type { Linear } from "./api.ts";
+
+const Team = z.object({ id: z.string(), key: z.string(), name: z.string() });
+export type Team = z.infer<typeof Team>;
+
+const WorkflowState = z.object({ id: z.string(), name: z.string(), type: z.string(), position: z.number() });
+export const STATES = "states(first: 100) { nodes { id name type position } }";
+export const States = z.object({ states: z.object({ nodes: z.array(WorkflowState) }) });
+
+/** Resolves to the one team with this key or name, or to all teams if none is named. */
+export async function findTeams(linear: Linear, name: string | null): Promise<Team[]> {
+  const teams = await linear.every("teams", "id key name", Team);
+  return name ? [named(teams, (team) => [team.key, team.name], name, "team")] : teams;
+}
+
+/** Chooses the id of the workflow state for a stage. Each team names and orders its own states. */
+export function stateFor(
+  stage: Stage,
+  { states }: z.infer<typeof States>,
+  { id, restingState }: Pick<Issue, "id" | "restingState">,
+): string {
+  const of = (type: string): typeof states.nodes =>
+    states.nodes.filter((state) => state.type === type).sort((a, b) => a.position - b.position);
+  const waiting = [...of("unstarted"), ...of("backlog")];
+  const [state] = {
+    open: [...waiting.filter((each) => each.id === restingState), ...waiting],
+    started: of("started"),
+    review: [...of("started").filter(({ name }) => /review/i.test(name)), ...of("started")],
+    closed: of("completed"),
+  }[stage];
+  if (state) return state.id;
+  throw new UsageError(`The team of ${id} has no state for an issue that is ${stage}.`, "Add one to its workflow.");
+}
