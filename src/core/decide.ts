@@ -2,20 +2,18 @@ import { awaitAgent, budgetReached, deadline } from "./call-policy.ts";
 import { failing } from "./checks.ts";
 import { endings } from "./endings.ts";
 import type { Ending, Job, Wait } from "./events.ts";
+import { finishFailures, finishGates, type GateSpec, nextAttemptGate } from "./gates.ts";
 import { jobFor } from "./jobs.ts";
-import { failedOnCommit, hasLeftOut } from "./left-out.ts";
 import { needsOf } from "./needs.ts";
-import type { Role } from "./opinions.ts";
 import { agentFor } from "./roster.ts";
-import type { AgentChoice } from "./settings.ts";
 import {
+  acceptedOf,
   hasPendingWork,
   hasUnrunChecks,
   type Iteration,
   isGreen,
   iterationsBegun,
   nextIteration,
-  required,
   type State,
 } from "./state.ts";
 import type { Step } from "./step.ts";
@@ -33,9 +31,7 @@ export function decide(state: State, now: number): Step {
   if (readyTasks(state.tasks).length === 0 && needsOf(state).length > 0) return awaitPerson(state);
 
   const next = nextTask(state) ?? completionStep(state);
-  if (next === "check-commit") return { kind: "gate", gate: { id: "clean-checkout" }, agent: null };
-  if (next === "check-hidden") return { kind: "gate", gate: { id: "hidden-checks", secret: true }, agent: null };
-  if (next === "judge") return consult(state, now, "judge", state.settings.judge ?? state.settings.agent);
+  if ("phase" in next) return gateStep(state, now, next);
   return "outcome" in next ? end(next) : iterate(state, now, next);
 }
 
@@ -51,8 +47,8 @@ export function finishIteration(state: State, iteration: Iteration, now: number)
   const { reply, examined, assessment, interrupted } = iteration;
   if (assessment) return { kind: "land" };
   if (!reply || reply.failure || interrupted) return { kind: "abandon" };
-  const { review } = state.settings;
-  return examined && review ? consult(state, now, "review", review) : { kind: "assess" };
+  const gate = examined && nextAttemptGate(state, examined);
+  return gate ? gateStep(state, now, gate) : { kind: "assess" };
 }
 
 /** Null once no task is left. */
@@ -68,36 +64,34 @@ function nextTask(state: State): Job | Ending | null {
   return unfinished.length > 0 ? endings.noTaskReady(unfinished, input) : null;
 }
 
-/** The gates of completion, in order: the checks, the promise or the goal, the commit, real work and the hidden checks. */
-function completionStep(state: State): Job | Ending | "judge" | "check-commit" | "check-hidden" {
-  const { input, settings, judgement, hidden } = state;
-  const again: Job | Ending = input.endsOnPromise || judgement ? { kind: "prompt" } : repair(state);
+/** With no task left, the run completes once the checks pass, the promise is given and the finish gates pass. */
+function completionStep(state: State): Job | Ending | GateSpec {
+  const { input, tasks } = state;
+  const gates = finishGates(state);
+  const worksOnPrompt = input.endsOnPromise || gates.some(({ spec, result }) => spec.judgesGoal && result);
+  const again: Job | Ending = worksOnPrompt ? { kind: "prompt" } : repair(state);
   if (!isGreen(state)) return again;
+  // A goal takes the place of the promise, once the agent has had a turn.
+  if (input.endsOnPromise && (input.goal === null ? !state.promised : state.iterations === 0)) return again;
 
-  if (input.goal !== null) {
-    if (input.endsOnPromise && state.iterations === 0) return again;
-    if (!judgement?.holds) return "judge";
-    if (judgement.opinion.answer !== "yes") return again;
-  } else if (input.endsOnPromise && !state.promised) return again;
-
-  if (hasLeftOut(state) && !state.commitCheck?.holds) return "check-commit";
-  if (failedOnCommit(state).length > 0) return again;
-  if (input.goal === null && !input.endsOnPromise) {
-    const closed = state.tasks.flatMap((each) => each.closed ?? []);
-    if (closed.length > 0 && closed.every(({ empty }) => empty) && !state.stallSeen) return endings.allEmpty();
-  }
-
-  if (settings.hiddenChecks.length === 0) return endings.complete(state);
-  if (!hidden?.holds) return "check-hidden";
-  return failing(hidden.checks).length > 0 ? again : endings.complete(state);
+  const unmet = gates.filter(({ result }) => !(result?.holds && result.passed));
+  const visible = unmet.find(({ spec }) => !spec.secret);
+  const closed = tasks.flatMap((task) => task.closed ?? []);
+  const isAllEmpty = closed.length > 0 && closed.every(({ empty }) => empty) && !state.stallSeen;
+  if (!visible && isAllEmpty && input.goal === null && !input.endsOnPromise) return endings.allEmpty();
+  const next = visible ?? unmet[0];
+  if (!next) return endings.complete(state);
+  return next.result?.holds ? again : next.spec;
 }
 
 function repair(state: State): Job | Ending {
-  const { settings, streaks, accepted, recent, commitCheck } = state;
+  const { settings, streaks, recent } = state;
   if (settings.maxAttempts === 0 || streaks.repairs < settings.maxAttempts) return { kind: "repair" };
-  if (commitCheck?.holds && failedOnCommit(state).length > 0) return endings.commitFails(commitCheck, streaks.repairs);
+  const failures = finishFailures(state);
+  const gate = failures.find(({ holds }) => holds) ?? failures[0];
+  if (gate?.holds && gate.fix) return endings.gateFails(gate, streaks.repairs);
   const refusals = recent.at(-1)?.assessment?.verdict.refusals ?? [];
-  return endings.repairsFailed(failing(required(accepted, "accepted state").checks), refusals, streaks.repairs);
+  return endings.repairsFailed(failing(acceptedOf(state).checks), refusals, streaks.repairs, gate);
 }
 
 export function iterate(state: State, now: number, job: Job): Step {
@@ -108,11 +102,12 @@ export function iterate(state: State, now: number, job: Job): Step {
   return nextTick(state, now) ?? delay(state, now) ?? { kind: "iterate", iteration: nextIteration(state), job, agent };
 }
 
-function consult(state: State, now: number, role: Role, wanted: AgentChoice): Step {
+function gateStep(state: State, now: number, gate: GateSpec): Step {
+  if (!gate.asks) return { kind: "gate", gate, agent: null };
   const limit = budgetReached(state, now);
   if (limit) return end(limit);
-  const agent = awaitAgent(state, now, wanted);
-  return "kind" in agent ? agent : { kind: "gate", gate: { id: role }, agent };
+  const agent = awaitAgent(state, now, gate.asks.agent);
+  return "kind" in agent ? agent : { kind: "gate", gate, agent };
 }
 
 export function limitReached(state: State, now: number): Ending | null {

@@ -1,6 +1,6 @@
-import { type CheckResult, failing } from "./checks.ts";
+import type { CheckResult } from "./checks.ts";
 import type { Ending, Failure, Refusal } from "./events.ts";
-import { type CommitCheck, listLeftOut } from "./left-out.ts";
+import type { GateResult } from "./gates.ts";
 import { describeNeed, type Need, replyCommand } from "./needs.ts";
 import type { Input } from "./settings.ts";
 import type { State } from "./state.ts";
@@ -18,12 +18,11 @@ const MOST_NEEDS = 5;
 const LOOK_THEN_RESUME = `ralph logs, to see what happened; then ${RESUME}`;
 const commands = (list: string[]): string => some(list.map((command) => `\`${command}\``));
 
-/** With nothing else to name, it can only have been a hidden check. */
-function whatFailed(checks: CheckResult[], refusals: Refusal[]): string {
+function whatFailed(checks: CheckResult[], refusals: Refusal[], gate?: GateResult): string {
   const objection = refusals.find(({ command }) => command === null);
   if (objection) return `the work was refused (${oneLine(objection.reason, 300)})`;
   const failed = new Set([...checks, ...refusals].flatMap(({ command }) => command ?? []));
-  return `${failed.size > 0 ? commands([...failed]) : "a hidden check"} failed`;
+  return failed.size > 0 ? `${commands([...failed])} failed` : (gate?.reason ?? "the work was still not accepted");
 }
 
 function reopening({ tasksFile }: Input): string {
@@ -50,16 +49,16 @@ export const endings = {
     next: LOOK_THEN_RESUME,
   }),
 
-  repairsFailed: (checks: CheckResult[], refusals: Refusal[], repairs: number): Ending => ({
+  repairsFailed: (checks: CheckResult[], refusals: Refusal[], repairs: number, gate?: GateResult): Ending => ({
     outcome: "checks-failed",
-    reason: `No task is open, but after ${count(repairs, "repair iteration")} ${whatFailed(checks, refusals)}.`,
+    reason: `No task is open, but after ${count(repairs, "repair iteration")} ${whatFailed(checks, refusals, gate)}.`,
     next: LOOK_THEN_RESUME,
   }),
 
-  commitFails: ({ checks, lacking }: CommitCheck, repairs: number): Ending => ({
+  gateFails: ({ reason, fix }: GateResult, repairs: number): Ending => ({
     outcome: "checks-failed",
-    reason: `After ${count(repairs, "repair iteration")}, ${whatFailed(failing(checks), [])} on a clean checkout of the commit${lacking.length > 0 ? `, which lacks ${listLeftOut(lacking)}` : ""}.`,
-    next: `commit what the checks need, or have them generate it; then ${RESUME}`,
+    reason: `After ${count(repairs, "repair iteration")}, ${reason}.`,
+    next: `${fix}; then ${RESUME}`,
   }),
 
   maxIterations: (limit: number): Ending => ({
@@ -140,10 +139,10 @@ export const endings = {
     next: `${RESUME} ${rules.map((rule) => `--allow ${shellQuote(rule)}`).join(" ")}`,
   }),
 
-  refusedTwice: (reason: string, wayOut: string): Ending => ({
+  refusedTwice: (reason: string, fix: string): Ending => ({
     outcome: "blocked",
     reason: `Refused twice in a row: ${reason}.`,
-    next: wayOut,
+    next: fix,
   }),
 
   impossible: (reason: string): Ending => ({

@@ -1,7 +1,7 @@
 import type { CheckResult } from "./checks.ts";
+import type { GateResult, GateSpec, Opinion } from "./gates.ts";
 import type { Objection, Placeholder } from "./guard.ts";
 import type { LeftOutFile } from "./left-out.ts";
-import type { Opinion, Role } from "./opinions.ts";
 import type { AgentChoice, HookName, Input, Settings } from "./settings.ts";
 import type { Signals } from "./signals.ts";
 import type { Usage } from "./spend.ts";
@@ -120,6 +120,8 @@ export interface Evidence {
   /** As they would be if this work were accepted. */
   remarks: Remarks;
   review: Opinion | null;
+  /** The results of the attempt phase's other gates, by their ids. `gateResultsIn` reads these with `review`. */
+  gateResults?: Record<string, GateResult>;
   /** In a lane: what its agents wrote that no merge will have. */
   leftOut?: LeftOutFile[];
 }
@@ -211,7 +213,14 @@ type Happening =
   | { type: "run-resumed"; settings: Settings; agent: AgentInfo }
   | { type: "run-interrupted"; diedAt: number | null }
   | ({ type: "run-ended"; verified: boolean } & Ending)
-  | { type: "surveyed"; files: Snapshot; idlePrint: string; accepted: Accepted; projectChecks: string[] }
+  | {
+      type: "surveyed";
+      files: Snapshot;
+      idlePrint: string;
+      accepted: Accepted;
+      projectChecks: string[];
+      gates?: GateSpec[];
+    }
   | ({ type: "tasks-changed" } & TaskChanges)
   | {
       type: "iteration-started";
@@ -230,15 +239,17 @@ type Happening =
   /** All is in order but for the review. */
   | { type: "iteration-examined"; iteration: number; evidence: Evidence }
   /** `agent` is as the settings have it, and is whom a usage limit holds back. `model` is what it runs on. */
-  | { type: "opinion-asked"; iteration: number; role: Role; agent: AgentChoice; model: string | null; folder: string }
+  | { type: "opinion-asked"; iteration: number; role: string; agent: AgentChoice; model: string | null; folder: string }
   | { type: "opinion-usage"; iteration: number; usage: Usage }
   /** There is no opinion when the call failed, or when its answer is unreadable for the first time. */
-  | ({ type: "opinion-given"; iteration: number; role: Role; opinion: Opinion | null } & CallResult)
+  | ({ type: "opinion-given"; iteration: number; role: string; opinion: Opinion | null } & CallResult)
   /** What the run has written and its commit may lack. It replaces the last such list. */
   | { type: "files-left-out"; files: LeftOutFile[] }
   /** The checks ran on a clean checkout of the commit, unless it turned out to lack nothing. */
   | { type: "commit-checked"; checks: CheckResult[]; lacking: LeftOutFile[] }
   | { type: "hidden-checked"; checks: CheckResult[] }
+  /** The result of a gate that has no event of its own. */
+  | { type: "gate-checked"; gate: string; result: GateResult }
   | { type: "iteration-assessed"; iteration: number; evidence: Evidence; verdict: Verdict }
   | ({ type: "iteration-landed"; iteration: number } & Landing)
   | { type: "iteration-abandoned"; iteration: number; files: Snapshot }

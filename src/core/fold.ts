@@ -1,14 +1,14 @@
 import { callFinished } from "./call-policy.ts";
-import { endings } from "./endings.ts";
 import type { EventOf, JournalEvent } from "./events.ts";
 import { firstState, NO_STREAKS } from "./first-state.ts";
-import { abandoned, landed, outdated } from "./iteration-end.ts";
+import { expireResults } from "./gates.ts";
+import { abandoned, landed } from "./iteration-end.ts";
 import { isAssigned } from "./jobs.ts";
 import { assigned, eachLane, inLane, lanePrepared, outOfLane, released } from "./lanes.ts";
-import { commitChecked } from "./left-out.ts";
 import { workDropped } from "./local-work.ts";
 import { mergeEnded, queued } from "./merge-queue.ts";
 import { NO_USAGE } from "./spend.ts";
+import { resultInEvent } from "./standard-gates.ts";
 import { type Iteration, required, runTime, type State, spent } from "./state.ts";
 import { delivered, mailRead, rejectionUndone } from "./steering.ts";
 import { applyTaskChanges, isUnfinished, type TrackedTask } from "./tasks.ts";
@@ -52,9 +52,11 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
     }
     case "surveyed":
       return {
-        ...(state.stale === "stopped" && { ...outdated(state), judgement: state.judgement }),
-        ...(event.accepted.files.checkPrint !== state.accepted?.files.checkPrint && outdated(state)),
+        ...(state.stale === "stopped" && expireResults(state, { sameFiles: true })),
+        ...(event.accepted.files.checkPrint !== state.accepted?.files.checkPrint && expireResults(state)),
         origin: state.origin ?? event.files,
+        baseTree: state.baseTree ?? event.accepted.files.tree,
+        gates: event.gates,
         files: event.files,
         accepted: event.accepted,
         pinnedChecks: state.origin ? state.pinnedChecks : event.projectChecks,
@@ -81,15 +83,18 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
     case "iteration-examined":
       return { current: { ...current(), examined: event.evidence } };
     case "opinion-asked":
-      return { calls: state.calls + 1, call: { agent: event.agent, usage: NO_USAGE } };
-    case "opinion-given":
-      return { ...callFinished(state, event), ...heard(state, event) };
+      return { calls: state.calls + 1, call: { agent: event.agent, role: event.role, usage: NO_USAGE } };
+    case "opinion-given": {
+      const isUnreadable = !event.reply.failure && event.cutoff !== "cancel";
+      const misspoke = !event.opinion && (state.misspoke || isUnreadable);
+      return { ...callFinished(state, event), ...gateChecked(state, event), misspoke };
+    }
     case "files-left-out":
-      return { ...outdated(state), judgement: state.judgement, leftOut: event.files };
+      return { ...expireResults(state, { sameFiles: true }), leftOut: event.files };
     case "commit-checked":
-      return commitChecked(state, event);
     case "hidden-checked":
-      return { hidden: { checks: event.checks, holds: true } };
+    case "gate-checked":
+      return gateChecked(state, event);
     case "iteration-assessed": {
       const assessment = { evidence: event.evidence, verdict: event.verdict };
       return { current: { ...current(), assessment, rounds: current().rounds + 1 } };
@@ -140,9 +145,7 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
         recent: [],
         streaks: NO_STREAKS,
         promised: false,
-        judgement: null,
-        hidden: null,
-        commitCheck: undefined,
+        gateResults: {},
         stale: "stopped",
         halt: null,
         held: null,
@@ -168,6 +171,7 @@ function resumed(state: State, { settings, agent }: EventOf<"run-resumed">): Par
     ending: null,
     settings,
     agent,
+    gates: undefined,
     stale: "stopped",
     wait: null,
     restingSince: null,
@@ -212,11 +216,18 @@ function started(state: State, event: EventOf<"iteration-started">): Partial<Sta
   };
 }
 
-function heard(state: State, { role, opinion, reply, cutoff }: EventOf<"opinion-given">): Partial<State> {
-  if (!opinion) return { misspoke: state.misspoke || (!reply.failure && cutoff !== "cancel") };
-  if (role === "review") return { misspoke: false };
-  const halt = opinion.answer === "impossible" ? endings.impossible(opinion.reason) : null;
-  return { misspoke: false, judgement: { opinion, holds: true }, halt };
+/** Keeps the result of a gate at the finish. During an iteration, a result goes into the evidence instead. */
+function gateChecked(state: State, event: JournalEvent): Partial<State> {
+  const { gate, result } = resultInEvent(event) ?? {};
+  if (!gate || !result || state.current) return {};
+  const withWork = (task: TrackedTask): TrackedTask =>
+    task.closed?.empty ? { ...task, closed: { ...task.closed, empty: false } } : task;
+  return {
+    gateResults: { ...state.gateResults, [gate]: { ...result, holds: true } },
+    halt: result.halt ?? state.halt,
+    // If the checks need files that the commit lacks, a task that seemed to change nothing did do work.
+    ...(result.lacking && !result.passed && { tasks: state.tasks.map(withWork) }),
+  };
 }
 
 /** A call that was in flight has cost what was seen of it. */

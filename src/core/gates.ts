@@ -1,6 +1,109 @@
-/** What the core knows of a gate that is a step of its own. It is plain data. */
+// The core's view of the gates that are steps of their own: plain data, which the Temporal workflow can hold too.
+// The gates themselves are in src/gates/.
+import { type CheckResult, failing } from "./checks.ts";
+import type { Ending, Evidence } from "./events.ts";
+import { hasLeftOut, type LeftOutFile } from "./left-out.ts";
+import type { AgentChoice } from "./settings.ts";
+import { gateResultsIn, standardSpecs } from "./standard-gates.ts";
+import type { State } from "./state.ts";
+
 export interface GateSpec {
+  /** Journals store the id, so it never changes. An agent that the gate asks gets it as `RALPH_ROLE`. */
   id: string;
-  /** The agent must not learn the gate's commands, or what they print. */
+  /** An `attempt` gate sees work that nothing else refuses. A `finish` gate must pass for the run to complete. */
+  phase: "attempt" | "finish";
+  /** What the views call the gate's result, in a word or two. */
+  label: string;
+  /** The agent that the gate may ask, with the words for it and for its job, as "Judge" and "Judging the goal". */
+  asks?: { agent: AgentChoice; name: string; doing: string };
+  /** If this is set, the views list these commands among the checks, and give the gate no row of its own. */
+  commands?: string[];
+  /** The agent must not learn the gate's commands or their output. Such a gate runs last, so that it gives few hints. */
   secret?: true;
+  /** Once this gate has been asked, the agent's job is the user's goal, and no limit on repairs applies. */
+  judgesGoal?: true;
+  /** The gate applies only while the commit lacks something that the run wrote. */
+  onlyIfLeftOut?: true;
+}
+
+/** Only `passed` and `reason` are needed. The other texts replace what Ralph would make of those two. */
+export interface GateResult {
+  passed: boolean;
+  /** Why the gate failed, as a clause that the agent may read. It is empty for a pass. */
+  reason: string;
+  /** What the agent's next prompt says about a failure. */
+  feedback?: string;
+  /** The line in the live view, or null for none. */
+  headline?: string | null;
+  /** The text of the gate's row in the summary and the report, or null for no row. */
+  summary?: string | null;
+  /** What a person can do once the repairs have run out. */
+  fix?: string;
+  /** Ends the run at once, for a failure at the finish that no further work can mend. */
+  halt?: Ending;
+  /** The commands that the gate ran. The agent gets the output of those that failed, unless the gate is secret. */
+  checks?: CheckResult[];
+  /** What the commit lacks, if `checks` ran on a clean checkout of it. */
+  lacking?: LeftOutFile[];
+}
+
+/** A result at the finish. It `holds` until the accepted files change, and then the gate runs again. */
+export type FinishResult = GateResult & { holds: boolean };
+
+export interface Opinion {
+  answer: "yes" | "no" | "impossible";
+  /** The reason is empty for a yes. */
+  reason: string;
+}
+
+/** Each baseline records the specs. Before the first, and in a journal of release 0.1.0, the settings imply them. */
+export function gateSpecs(state: State): GateSpec[] {
+  return state.gates ?? standardSpecs(state);
+}
+
+export function specOf(state: State, id: string): GateSpec | undefined {
+  return gateSpecs(state).find((spec) => spec.id === id);
+}
+
+/** Returns the gates that stand between the run and its completion, each with its latest result. */
+export function finishGates(state: State): { spec: GateSpec; result: FinishResult | undefined }[] {
+  return gateSpecs(state)
+    .filter(({ phase, onlyIfLeftOut }) => phase === "finish" && (!onlyIfLeftOut || hasLeftOut(state)))
+    .map((spec) => ({ spec, result: state.gateResults[spec.id] }));
+}
+
+/** A failure counts until its gate has run again, even if the files have changed since. */
+export function finishFailures(state: State): FinishResult[] {
+  return finishGates(state).flatMap(({ result }) => (result && !result.passed ? result : []));
+}
+
+/** Returns the checks that failed at the finish, and whose output the agent may read. */
+export function visibleFailedChecks(state: State): CheckResult[] {
+  return finishGates(state).flatMap(({ spec, result }) => (spec.secret ? [] : failing(result?.checks ?? [])));
+}
+
+/** Returns the secret gates' checks on the accepted files. */
+export function secretChecks(state: State): CheckResult[] {
+  return finishGates(state).flatMap(({ spec, result }) => (spec.secret && result?.holds && result.checks) || []);
+}
+
+/** Returns the first gate of the attempt phase that has not yet seen this work. */
+export function nextAttemptGate(state: State, evidence: Evidence): GateSpec | undefined {
+  const results = gateResultsIn(evidence);
+  return gateSpecs(state).find(({ id, phase }) => phase === "attempt" && !results[id]);
+}
+
+export function hasGateResults(evidence: Evidence): boolean {
+  return Object.keys(gateResultsIn(evidence)).length > 0;
+}
+
+/**
+ * Marks the results at the finish as no longer holding. With `sameFiles`, an agent's opinion still holds: it was about
+ * the accepted files alone, whereas a command also depends on what lies around them.
+ */
+export function expireResults(state: State, { sameFiles = false } = {}): Pick<State, "gateResults"> {
+  const entries = Object.entries(state.gateResults).map(([id, result]) => {
+    return [id, sameFiles && specOf(state, id)?.asks ? result : { ...result, holds: false }];
+  });
+  return { gateResults: Object.fromEntries(entries) };
 }

@@ -1,11 +1,13 @@
 // The part of the fold that closes an iteration.
 import { failing } from "./checks.ts";
 import type { EventOf } from "./events.ts";
+import { expireResults } from "./gates.ts";
 import { withTry } from "./hand-over.ts";
 import { isAssigned } from "./jobs.ts";
 import { addUsage } from "./spend.ts";
 import {
   type Assessment,
+  acceptedOf,
   type Iteration,
   isAccepted,
   type PastIteration,
@@ -23,12 +25,12 @@ export function landed(state: State, iteration: Iteration, event: EventOf<"itera
   const { files, commit, shelf, deferred } = event;
   const assessment = required(iteration.assessment, "verdict");
   const { evidence, verdict } = assessment;
-  const accepted = required(state.accepted, "accepted state");
+  const accepted = acceptedOf(state);
   const flaky = evidence.checks.filter((check) => check.flaky).map((check) => check.command);
   return {
     files,
     ...(isAccepted(verdict) && {
-      ...outdated(state),
+      ...expireResults(state),
       accepted: { files, deferred, checks: evidence.checks, remarks: evidence.remarks },
       projectChecks: evidence.projectChecks,
       ...(state.lane === null && { held: holdFor(state, { ...iteration, assessment }, files) }),
@@ -38,7 +40,7 @@ export function landed(state: State, iteration: Iteration, event: EventOf<"itera
     ...(verdict.shelve &&
       state.lane === null &&
       files.workPrint !== accepted.files.workPrint && {
-        ...outdated(state),
+        ...expireResults(state),
         accepted: { ...accepted, files, deferred, checks: [] },
       }),
     tasks: tasksAfter(state, shelf),
@@ -123,16 +125,6 @@ function streaksAfter(state: State, { job }: Iteration, { verdict }: Assessment)
 
 function release(task: TrackedTask, { job }: Iteration): TrackedTask {
   return isAssigned(task, job) ? { ...task, status: "open" } : task;
-}
-
-/** For when the accepted files have changed. */
-export function outdated(state: State): Pick<State, "judgement" | "hidden" | "commitCheck"> {
-  const { judgement, hidden, commitCheck } = state;
-  return {
-    judgement: judgement && { ...judgement, holds: false },
-    hidden: hidden && { ...hidden, holds: false },
-    ...(commitCheck && { commitCheck: { ...commitCheck, holds: false } }),
-  };
 }
 
 /** However many have just `ended`, all are kept until the next do, so that a tracker can hear of each. */

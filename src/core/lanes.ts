@@ -1,6 +1,6 @@
 // With `--parallel`, each task runs in a lane: a small run of its own, which starts from the integration branch's tip.
 import type { EventOf, MergeVerdict, Snapshot, Wait } from "./events.ts";
-import { type PastIteration, required, type State } from "./state.ts";
+import { acceptedOf, type PastIteration, required, type State } from "./state.ts";
 import { byId, type TrackedTask } from "./tasks.ts";
 
 /** The lane of the run's own work tree. The other lanes' work is merged here, and a serial run has only this lane. */
@@ -24,8 +24,7 @@ const OWN = [
   "streaks",
   "misspoke",
   "promised",
-  "judgement",
-  "hidden",
+  "gateResults",
 ] as const;
 
 type Own = Pick<State, (typeof OWN)[number]>;
@@ -121,7 +120,7 @@ export function waitOf({ wait, lanes, merge }: State): Wait | null {
 }
 
 export function assigned(state: State, number: number, task: string): Partial<State> {
-  const { files } = required(state.accepted, "accepted state");
+  const { files } = acceptedOf(state);
   const lane: Lane = {
     ...ownOf(state),
     task,

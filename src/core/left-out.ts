@@ -1,46 +1,38 @@
-// What the run wrote and its commit lacks, and what the checks say of the commit without it.
+// The files that the run wrote and its commit lacks, such as those that git ignores.
 import { type CheckResult, failing } from "./checks.ts";
-import type { EventOf } from "./events.ts";
+import type { FinishResult } from "./gates.ts";
 import type { State } from "./state.ts";
-import type { TrackedTask } from "./tasks.ts";
-import { oneLine, some } from "./text.ts";
+import { clip, oneLine, some } from "./text.ts";
 
 export interface LeftOutFile {
-  /** From the top of the work tree. A folder ends with `/`. */
+  /** The path starts at the top of the work tree. A folder's ends with `/`. */
   path: string;
   /** Why the commit lacks it, such as "ignored by `lib/` in .gitignore". */
   why: string;
 }
 
-/** The results of the checks on a clean checkout. They hold until the accepted files change. */
-export interface CommitCheck {
-  checks: CheckResult[];
-  /** What that checkout did not have as the work tree has it. */
-  lacking: LeftOutFile[];
-  holds: boolean;
-}
-
-type Known = Pick<State, "leftOut" | "commitCheck">;
-
 const MOST_REASONS = 4;
 const MOST_PATHS = 5;
+const LIST_LENGTH = 700;
+const ADVICE =
+  "Get what the checks need into the commit: mend the ignore rule, `git add -f` a source file, or move or rename it. Have the checks generate what is generated, commit no secret, and delete what you wrote and nothing needs. If that cannot be done, signal that you are blocked.";
 
-export function hasLeftOut({ leftOut = [] }: Known): boolean {
+export function hasLeftOut({ leftOut = [] }: State): boolean {
   return leftOut.length > 0;
 }
 
-/** The checks that failed on the last clean checkout, for as long as something is still left out. */
-export function failedOnCommit(state: Known): CheckResult[] {
-  return hasLeftOut(state) ? failing(state.commitCheck?.checks ?? []) : [];
+/** Returns the latest result of the checks on a clean checkout, for as long as something is still left out. */
+export function resultOnCommit(state: State): FinishResult | undefined {
+  return hasLeftOut(state) ? Object.values(state.gateResults).find(({ lacking }) => lacking) : undefined;
 }
 
-export function commitChecked(state: State, { checks, lacking }: EventOf<"commit-checked">): Partial<State> {
-  const checked = { commitCheck: { checks, lacking, holds: true } };
-  if (failing(checks).length === 0) return checked;
-  // The checks depend on files that no snapshot shows, so a task that seemed to change nothing did do work.
-  const withWork = (task: TrackedTask): TrackedTask =>
-    task.closed?.empty ? { ...task, closed: { ...task.closed, empty: false } } : task;
-  return { ...checked, tasks: state.tasks.map(withWork) };
+export function failedOnCommit(state: State): CheckResult[] {
+  return failing(resultOnCommit(state)?.checks ?? []);
+}
+
+/** Tells the agent about some files, in a sentence that begins with `lead`. Returns null if there are none. */
+export function adviseOnLeftOut(lead: string, files: LeftOutFile[] = []): string | null {
+  return files.length > 0 ? `${lead} ${clip(listLeftOut(files), LIST_LENGTH)}. ${ADVICE}` : null;
 }
 
 /** For example: "a.js, b.js (ignored by `*.js` in .gitignore); logs/ (an empty folder)". */

@@ -2,8 +2,9 @@
 import { failing } from "./checks.ts";
 import { endings } from "./endings.ts";
 import type { Claims, MergeVerdict } from "./events.ts";
+import { expireResults, gateSpecs } from "./gates.ts";
 import { withTry } from "./hand-over.ts";
-import { outdated, remember } from "./iteration-end.ts";
+import { remember } from "./iteration-end.ts";
 import { addedTasks, othersSetAside, type Queued, withoutLane } from "./lanes.ts";
 import { keepsWorkLocal } from "./local-work.ts";
 import { type Iteration, type PastIteration, required, type State } from "./state.ts";
@@ -53,10 +54,10 @@ export function queued(state: State, number: number): Partial<State> {
  * On Temporal, queued work travels through the remote, which by default gets nothing unchecked.
  */
 export function leavesChecksToMerge(state: State, { subject, claimed }: Claims): boolean {
-  const { lane, settings, recent, tasks } = state;
-  if (keepsWorkLocal(state)) return false;
+  const { lane, recent, tasks } = state;
+  if (keepsWorkLocal(state) || gateSpecs(state).some(({ phase }) => phase === "attempt")) return false;
   const task = tasks.find(({ id }) => id === subject);
-  if (lane === null || settings.review || !task || !claimed.includes(task.id) || task.tries.length > 0) return false;
+  if (lane === null || !task || !claimed.includes(task.id) || task.tries.length > 0) return false;
   return recent.every(({ assessment }) => assessment?.verdict.refusals.length === 0);
 }
 
@@ -138,7 +139,7 @@ function landed(state: State, { commits, accepted, projectChecks, idlePrint }: L
     task.closed?.provisional && !provisional ? { ...task, closed: { ...task.closed, provisional } } : task;
   const queue = state.queue.filter((entry) => !entries.includes(entry));
   return {
-    ...outdated(state),
+    ...expireResults(state),
     ...remember(state, ended),
     files,
     accepted,

@@ -1,4 +1,4 @@
-import { type CheckResult, failing, resultOf } from "./checks.ts";
+import { failing, resultOf } from "./checks.ts";
 import type {
   Accepted,
   AgentInfo,
@@ -14,9 +14,9 @@ import type {
   Verdict,
   Wait,
 } from "./events.ts";
+import { type FinishResult, finishGates, type GateSpec } from "./gates.ts";
 import type { Lane, Merge, Queued, SetAside } from "./lanes.ts";
-import type { CommitCheck, LeftOutFile } from "./left-out.ts";
-import type { Opinion } from "./opinions.ts";
+import type { LeftOutFile } from "./left-out.ts";
 import type { Limited } from "./roster.ts";
 import type { AgentChoice, Input, Settings } from "./settings.ts";
 import { addUsage, type Spend, type Usage } from "./spend.ts";
@@ -79,6 +79,8 @@ export interface State {
   evaded: string[];
   /** The first snapshot, which prints are taken against. */
   origin: Snapshot | null;
+  /** The tree that the run's changes are counted from. Unlike `origin`, it lacks an earlier run's unaccepted work. */
+  baseTree: string | null;
   /** The files as the run last left them. */
   files: Snapshot | null;
   accepted: Accepted | null;
@@ -102,8 +104,8 @@ export interface State {
   serial: number;
   calls: number;
   current: Iteration | null;
-  /** The call in flight, whether for work or for an opinion. */
-  call: { agent: AgentChoice; usage: Usage } | null;
+  /** The call in flight. One that a gate made has the gate's id as its `role`. */
+  call: { agent: AgentChoice; role?: string; usage: Usage } | null;
   /** The last few iterations, the newest last. */
   recent: PastIteration[];
   /** Of finished calls: see `spent`. */
@@ -117,12 +119,12 @@ export interface State {
   limited: Limited[];
   streaks: Streaks;
   promised: boolean;
-  /** The judge's last word, and the hidden checks' last results. Each `holds` until the accepted files change. */
-  judgement: { opinion: Opinion; holds: boolean } | null;
-  hidden: { checks: CheckResult[]; holds: boolean } | null;
-  /** What the run wrote and its commit may lack. While there is any, the run completes only after a `commitCheck`. */
+  /** The gates that are steps, as the last baseline recorded them. Read them through `gateSpecs`. */
+  gates?: GateSpec[] | undefined;
+  /** The latest result of each gate at the finish, by its id. */
+  gateResults: Record<string, FinishResult>;
+  /** What the run wrote and its commit may lack. */
   leftOut?: LeftOutFile[];
-  commitCheck?: CommitCheck | undefined;
   /** The judge or the reviewer has given one answer that could not be read. */
   misspoke: boolean;
   /** Every task closed with no change, and a person has seen that and resumed the run. */
@@ -174,6 +176,10 @@ export interface Streaks {
 export function required<T>(value: T | null | undefined, what: string): T {
   if (value === null || value === undefined) throw new Error(`The run has no ${what} at this point.`);
   return value;
+}
+
+export function acceptedOf({ accepted }: Pick<State, "accepted">): Accepted {
+  return required(accepted, "accepted state");
 }
 
 /** What each call in flight has used so far. */
@@ -242,17 +248,15 @@ export function emptyTasks(state: State): TrackedTask[] {
 
 /** Whether a run that completes in this state may be called verified. */
 export function isVerified(state: State): boolean {
-  const checks = [...gatingChecks(state.projectChecks, state.tasks), ...state.settings.hiddenChecks];
+  const atFinish = finishGates(state).flatMap(({ spec }) => spec.commands ?? []);
+  const checks = [...gatingChecks(state.projectChecks, state.tasks), ...atFinish];
   return isGreen(state) && checks.length > 0 && emptyTasks(state).length === 0 && !state.unverifiable;
 }
 
-export function failedHiddenCheck({ hidden }: Pick<State, "hidden">): boolean {
-  return failing(hidden?.checks ?? []).length > 0;
-}
-
-/** False for a run that has none. */
+/** Returns false for a run that has no secret gate. */
 export function passesHiddenChecks(state: State): boolean {
-  return state.hidden?.holds === true && !failedHiddenCheck(state);
+  const secret = finishGates(state).filter(({ spec }) => spec.secret);
+  return secret.length > 0 && secret.every(({ result }) => result?.holds && result.passed);
 }
 
 /** A reset that is already past says nothing of when to try again, so such a limit counts as a passing fault. */

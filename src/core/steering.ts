@@ -3,7 +3,7 @@ import { endings } from "./endings.ts";
 import type { Accepted, Ending, EventOf, Job, Mail, Snapshot } from "./events.ts";
 import { eligibleTasks } from "./jobs.ts";
 import { needsOf } from "./needs.ts";
-import { type Assessment, type Iteration, type PastIteration, required, type State } from "./state.ts";
+import { type Assessment, acceptedOf, type Iteration, type PastIteration, required, type State } from "./state.ts";
 import { isUnfinished, type TrackedTask } from "./tasks.ts";
 
 /** A person's words for the agent. One about a task goes to every attempt at it, and any other to one iteration. */
@@ -94,7 +94,7 @@ export function wantsApproval({ settings, hasApproved }: State): boolean {
 /** For work that has just been accepted, in the state before it. */
 export function holdFor(state: State, work: { number: number; assessment: Assessment }, after: Snapshot): Held | null {
   const { verdict, evidence } = work.assessment;
-  const before = required(state.accepted, "accepted state");
+  const before = acceptedOf(state);
   const hasResult = !verdict.shelve && (verdict.changed || verdict.closed.length > 0);
   // A merge also lands what the lane accepted before its last iteration, however that one ended.
   if (!wantsApproval(state) || !(hasResult || after.workPrint !== before.files.workPrint)) return null;

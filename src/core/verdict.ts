@@ -1,15 +1,17 @@
 import { brokenTests, failing, regressed, resultOf } from "./checks.ts";
 import { endings } from "./endings.ts";
-import type { Ending, Evidence, Refusal, Verdict } from "./events.ts";
-import { type Objection, wayOut } from "./guard.ts";
-import { failedOnCommit } from "./left-out.ts";
-import { failedHiddenCheck, isAccepted, required, type State } from "./state.ts";
+import type { Ending, Evidence, Fact, Refusal, Verdict } from "./events.ts";
+import { finishFailures, nextAttemptGate } from "./gates.ts";
+import type { Objection } from "./guard.ts";
+import { gateResultsIn } from "./standard-gates.ts";
+import { acceptedOf, isAccepted, required, type State } from "./state.ts";
 import { awaitsPerson, byId, type Closing, isOpen, isUnfinished, type TrackedTask } from "./tasks.ts";
 import { count, some } from "./text.ts";
 
 const IDLE_LIMIT = 2;
 const IDLE_BLOCK_LIMIT = 2;
 const EMPTY_CLOSE_LIMIT = 3;
+const DEFAULT_FIX = "if that change is right, make it yourself; then ralph resume";
 
 /** Weighs the current iteration against the last accepted state. */
 export function verdictOn(state: State, evidence: Evidence): Verdict {
@@ -17,7 +19,7 @@ export function verdictOn(state: State, evidence: Evidence): Verdict {
   const tasks = byId(state.tasks);
   const subject = claims.subject === null ? undefined : tasks.get(claims.subject);
   const claimed = claims.claimed.flatMap((id) => tasks.get(id) ?? []);
-  const changed = evidence.files.workPrint !== required(state.accepted, "accepted state").files.workPrint;
+  const changed = evidence.files.workPrint !== acceptedOf(state).files.workPrint;
 
   const refusals = refusalsOf(state, evidence, claimed);
   const refused = refusals.length > 0;
@@ -33,7 +35,7 @@ export function verdictOn(state: State, evidence: Evidence): Verdict {
 
   const promised = signals.promise && !refused && !asksForHelp && failing(evidence.checks).length === 0;
   // A promise can be all that was missing, unless a judge decides, or a later gate has already said no.
-  const wasSentBack = failedHiddenCheck(state) || failedOnCommit(state).length > 0;
+  const wasSentBack = finishFailures(state).length > 0;
   const completes = promised && !state.tasks.some(isUnfinished) && state.input.goal === null && !wasSentBack;
   const isExcused = completes || signals.question !== null || (!refused && mayBeQuiet(state));
   const idle = closings.length === 0 && !isExcused && state.seen.includes(evidence.idlePrint);
@@ -58,18 +60,20 @@ export function verdictOn(state: State, evidence: Evidence): Verdict {
   return { ...draft, block, shelve: true, halt: stalls ? endings.idleTasks(IDLE_BLOCK_LIMIT) : null };
 }
 
-type Findings = Pick<Evidence, "objections" | "review" | "checks" | "hook">;
+type Findings = Pick<Evidence, "objections" | "checks"> & Partial<Evidence>;
 
 /** What stands against some work, whether an iteration's or a merge's. */
 export function refusalsOf(state: State, findings: Findings, claimed: TrackedTask[]): Refusal[] {
   return [...objectionsIn(findings), ...failedChecks(state, findings, claimed)];
 }
 
-/** Whether work that nothing else refuses must go to the reviewer. */
-export function needsReview(state: State, evidence: Evidence): boolean {
-  if (!state.settings.review) return false;
+/** Returns the fact that ends an assessment. Work that nothing refuses gets no verdict until every gate has seen it. */
+export function verdictOrNextGate(state: State, evidence: Evidence): Fact {
+  const iteration = required(state.current, "iteration").number;
   const verdict = verdictOn(state, evidence);
-  return isAccepted(verdict) && (verdict.changed || verdict.closed.length > 0);
+  const hasResult = isAccepted(verdict) && (verdict.changed || verdict.closed.length > 0);
+  if (hasResult && nextAttemptGate(state, evidence)) return { type: "iteration-examined", iteration, evidence };
+  return { type: "iteration-assessed", iteration, evidence, verdict };
 }
 
 /** A prompt on a timer often finds nothing to do. An agent that was denied something may not have been able to look. */
@@ -77,10 +81,12 @@ function mayBeQuiet({ settings, current }: State): boolean {
   return settings.every !== 0 && current?.job.kind === "prompt" && current.reply?.denied.length === 0;
 }
 
-function objectionsIn({ objections, review }: Findings): Refusal[] {
-  const refusals = objections.map(({ reason }): Refusal => ({ cause: "guard", command: null, reason }));
-  if (!review || review.answer === "yes") return refusals;
-  return [...refusals, { cause: "review", command: null, reason: `the reviewer rejected it: ${review.reason}` }];
+function objectionsIn(findings: Findings): Refusal[] {
+  const failed = Object.values(gateResultsIn(findings)).filter(({ passed }) => !passed);
+  return [
+    ...findings.objections.map(({ reason }): Refusal => ({ cause: "guard", command: null, reason })),
+    ...failed.map(({ reason, feedback }): Refusal => ({ cause: "review", command: null, reason: feedback ?? reason })),
+  ];
 }
 
 /** What the guard also objected to in the last attempt at the same work. */
@@ -144,7 +150,7 @@ function findHalt(state: State, evidence: Evidence, verdict: Verdict): Ending | 
   if (state.settings.onFail === "stop" && failed.length + verdict.refusals.length > 0) {
     return endings.stoppedOnFailure(failed, verdict.refusals);
   }
-  if (repeated) return endings.refusedTwice(repeated.reason, wayOut(repeated, state.input, false));
+  if (repeated) return endings.refusedTwice(repeated.reason, repeated.fix ?? DEFAULT_FIX);
   if (signals.blocked && claims.subject === null) return endings.agentBlocked();
   const stalls = job.kind === "prompt" && verdict.idle && state.streaks.idle + 1 >= IDLE_LIMIT;
   return stalls ? endings.idle(IDLE_LIMIT) : null;
@@ -156,7 +162,7 @@ function findBlock(state: State, evidence: Evidence, verdict: Verdict, subject: 
   if (evidence.signals.blocked || evidence.claims.gaveUp) return { task, cause: "signal", reason: message };
   const repeated = repeatedObjection(state, evidence);
   if (repeated) {
-    const next = wayOut(repeated, state.input, true);
+    const next = repeated.fix ?? DEFAULT_FIX;
     return { task, cause: "guard", reason: `Refused twice in a row: ${repeated.reason}.`, next };
   }
   const refusal = verdict.refusals[0]?.reason;

@@ -1,6 +1,7 @@
 import { defaultSettings } from "../core/default-settings.ts";
 import type { JournalEvent } from "../core/events.ts";
 import type { Settings } from "../core/settings.ts";
+import { withGateResults } from "../core/standard-gates.ts";
 import type { State } from "../core/state.ts";
 
 /** Gives a stored run the settings that have been added since it was stored. */
@@ -11,7 +12,12 @@ export function upgrade(event: JournalEvent): JournalEvent {
 
 /** The same for a state that an earlier Ralph folded, as a Temporal history begins with one. */
 export function upgradeState(state: State): State {
-  return { ...state, settings: withDefaults(state.settings) };
+  return {
+    ...withGateResults(state),
+    settings: withDefaults(state.settings),
+    baseTree: state.baseTree ?? state.origin?.tree ?? null,
+    lanes: Object.fromEntries(Object.entries(state.lanes).map(([number, lane]) => [number, withGateResults(lane)])),
+  };
 }
 
 /** A run that was stored before agents were confined by default stays as it was. */

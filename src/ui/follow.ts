@@ -1,6 +1,8 @@
 import type { CheckResult } from "../core/checks.ts";
 import type { JournalEvent } from "../core/events.ts";
 import { apply, fold } from "../core/fold.ts";
+import { hasGateResults } from "../core/gates.ts";
+import { resultInEvent } from "../core/standard-gates.ts";
 import { required, type State } from "../core/state.ts";
 import { interruption } from "../store/death.ts";
 import { unreadMail } from "../store/mailbox.ts";
@@ -78,15 +80,11 @@ function checksOf(event: JournalEvent): CheckResult[] {
     case "surveyed":
       return event.accepted.checks.filter(({ reused }) => !reused);
     case "iteration-examined":
-      return event.evidence.checks;
     case "iteration-assessed":
-      return event.evidence.review ? [] : event.evidence.checks;
+      return hasGateResults(event.evidence) ? [] : event.evidence.checks;
     case "merge-assessed":
       return event.verdict.result === "landed" ? event.verdict.accepted.checks : event.verdict.checks;
-    case "commit-checked":
-    case "hidden-checked":
-      return event.checks;
     default:
-      return [];
+      return resultInEvent(event)?.result.checks ?? [];
   }
 }

@@ -1,4 +1,5 @@
 import type { RunEvent } from "../core/events.ts";
+import { gateSpecs } from "../core/gates.ts";
 import type { State } from "../core/state.ts";
 import { count } from "../core/text.ts";
 import type { Asked } from "../store/steer.ts";
@@ -43,9 +44,9 @@ export function plainView(write: (lines: Line[]) => void = print): View {
         lines.push(styled("dim", `  … the rest is in \`ralph logs ${event.iteration}\``));
     }
     if (event.type === "check-started" && event.lane === undefined && !state.current && !state.merge && !checking) {
-      const isHidden = !state.stale && state.settings.hiddenChecks.includes(event.command);
+      const gate = state.stale ? undefined : gateSpecs(state).find(({ commands }) => commands?.includes(event.command));
       const others = event.onCommit ? "The commit lacks files that the run wrote" : "Checking the files as they are";
-      const heading = isHidden ? "The hidden checks" : others;
+      const heading = gate?.label ?? others;
       lines.unshift("", styled("bold", state.origin ? heading : "Before the first iteration"));
     }
     if (event.lane === undefined) checking = event.type === "check-started" || event.type === "check-finished";

@@ -1,10 +1,12 @@
 import type { CheckResult } from "../core/checks.ts";
 import { describeSpend } from "../core/describe.ts";
-import type { Activity, CallResult, EventOf, Job, RunEvent, Wait } from "../core/events.ts";
+import type { Activity, CallResult, Job, RunEvent, Wait } from "../core/events.ts";
 import { describeFigures } from "../core/figures.ts";
+import { specOf } from "../core/gates.ts";
 import { inLane } from "../core/lanes.ts";
 import { agentName } from "../core/roster.ts";
 import { addUsage, NO_SPEND } from "../core/spend.ts";
+import { resultInEvent } from "../core/standard-gates.ts";
 import type { State } from "../core/state.ts";
 import { taskLabel } from "../core/tasks.ts";
 import { clip, count, duration, oneLine, shellQuote } from "../core/text.ts";
@@ -69,11 +71,17 @@ function describe(event: RunEvent, state: State): Line[] {
     case "agent-finished":
       return describeCall("Agent", event, state);
     case "opinion-asked": {
-      const question = event.role === "review" ? "Reviewing the change" : "Judging the goal";
+      const question = specOf(state, event.role)?.asks?.doing ?? "Asking";
       return [styled("cyan", `  ${question}, with ${oneLine(agentName({ ...event.agent, model: event.model }), 60)}`)];
     }
-    case "opinion-given":
-      return [...describeCall(event.role === "review" ? "Reviewer" : "Judge", event, state), ...describeOpinion(event)];
+    case "opinion-given": {
+      const who = specOf(state, event.role)?.asks?.name ?? event.role;
+      const isUnreadable = !event.opinion && !event.reply.failure && event.cutoff !== "cancel";
+      const answer = isUnreadable ? [warning("Its last line is no answer, so it is asked again.")] : [];
+      return [...describeCall(who, event, state), ...answer, ...describeGateResult(event, state)];
+    }
+    case "gate-checked":
+      return describeGateResult(event, state);
     case "check-started": {
       const doing = event.inCopy
         ? "The guard is checking a copy"
@@ -178,14 +186,12 @@ function describeCall(who: string, { reply, usage, cutoff, ms }: CallResult, { a
   return [styled("dim", `  ${who}: ${took}`), ...warnings.flatMap((text) => (text ? warning(text) : []))];
 }
 
-/** A rejection is told with the verdict. */
-function describeOpinion({ role, opinion, reply, cutoff }: EventOf<"opinion-given">): Line[] {
-  if (!opinion)
-    return reply.failure || cutoff === "cancel" ? [] : [warning("Its last line is no answer, so it is asked again.")];
-  if (opinion.answer === "yes") return [styled("green", role === "review" ? "  ✓ Approved" : "  ✓ The goal is met")];
-  return role === "judge" && opinion.answer === "no"
-    ? [styled("red", `  ✗ Not met: ${oneLine(opinion.reason, 300)}`)]
-    : [];
+function describeGateResult(event: RunEvent, state: State): Line[] {
+  const { gate, result } = resultInEvent(event) ?? {};
+  if (!gate || !result || result.headline === null) return [];
+  const label = specOf(state, gate)?.label ?? gate;
+  const text = result.headline ?? `${label}: ${result.passed ? "passed" : oneLine(result.reason, 300)}`;
+  return [result.passed ? styled("green", `  ✓ ${text}`) : styled("red", `  ✗ ${text}`)];
 }
 
 export function describeCheck(result: CheckResult): Line {

@@ -2,8 +2,9 @@ import { type CheckResult, failing, resultOf } from "../core/checks.ts";
 import { describeSpend, describeTasks, headline } from "../core/describe.ts";
 import type { Ending, Outcome } from "../core/events.ts";
 import { describeFigures } from "../core/figures.ts";
+import { finishFailures, finishGates } from "../core/gates.ts";
 import { type HandOver, handOvers } from "../core/hand-over.ts";
-import { failedOnCommit } from "../core/left-out.ts";
+import { resultOnCommit } from "../core/left-out.ts";
 import { describeNeed, needsOf, replyCommand } from "../core/needs.ts";
 import {
   emptyTasks,
@@ -49,7 +50,7 @@ export function explanation(state: State, outcome: Outcome): string | null {
     (outcome === "stalled" || outcome === "blocked") &&
     !verdict?.block &&
     !verdict?.closed.length &&
-    state.judgement?.opinion.answer !== "impossible";
+    !finishFailures(state).some(({ halt }) => halt);
   return explains && message && !message.includes("<question>") ? message : null;
 }
 
@@ -86,8 +87,8 @@ export function progress(state: State, now: number, aim = asItIs): Line[] {
       "Set aside",
       ...state.setAside.slice(0, MOST_LISTED).map(({ task, shelf }) => `${task}: git show ${shelf}`),
     ),
-    ...field("Checks", ...describeChecks(state), ...describeHidden(state)),
-    ...field("Goal", describeGoal(state)),
+    ...field("Checks", ...describeChecks(state), ...finishChecks(state).map(describeFinishCheck)),
+    ...gateRows(state).flatMap(({ label, text }) => field(label, text)),
     ...field("Tests", changedTests.length > 0 && `changed or removed in ${some(changedTests, MOST_LISTED)}`),
     ...field(
       "Placeholder",
@@ -149,9 +150,10 @@ function describeHandOver({ task, reason, tries, lastFailure, suggestions, shelf
 export function latestChecks(state: State): CheckResult[] | string {
   const commands = gatingChecks(state.projectChecks, state.tasks);
   if (!state.accepted) return "not run yet";
-  if (commands.length === 0) return state.settings.hiddenChecks.length > 0 ? [] : "none, so nothing was verified";
+  if (commands.length === 0) return finishChecks(state).length > 0 ? [] : "none, so nothing was verified";
   const pending = hasPendingWork(state);
-  if (!pending && state.commitCheck?.holds && failedOnCommit(state).length > 0) return state.commitCheck.checks;
+  const onCommit = resultOnCommit(state);
+  if (!pending && onCommit?.holds && !onCommit.passed) return onCommit.checks ?? [];
   const results = pending ? (state.recent.at(-1)?.assessment?.evidence.checks ?? []) : state.accepted.checks;
   return results.length > 0 ? results : "not run on the files as they are";
 }
@@ -169,24 +171,37 @@ function describeChecks(state: State): string[] {
   ];
 }
 
-/** A pass counts only while the files are those that it was run on. */
-export function hiddenResult({ hidden }: State, command: string): "passed" | "failed" | "not run" {
-  const result = resultOf(hidden?.checks ?? [], command);
-  if (result && !result.passed) return "failed";
-  return result && hidden?.holds ? "passed" : "not run";
+interface FinishCheck {
+  command: string;
+  result: "passed" | "failed" | "not run";
+  hidden: boolean;
 }
 
-function describeHidden(state: State): string[] {
-  return state.settings.hiddenChecks.map((command) => {
-    const result = hiddenResult(state, command);
-    return `${{ passed: "✓", failed: "✗", "not run": "-" }[result]} ${result}  ${oneLine(command, 100)} (hidden)`;
+/** Returns the commands of the gates at the finish. A pass counts only while the files are those that it was run on. */
+export function finishChecks(state: State): FinishCheck[] {
+  return finishGates(state).flatMap(({ spec: { commands = [], secret }, result: latest }) =>
+    commands.map((command): FinishCheck => {
+      const check = resultOf(latest?.checks ?? [], command);
+      const result = check && !check.passed ? "failed" : check && latest?.holds ? "passed" : "not run";
+      return { command, result, hidden: secret === true };
+    }),
+  );
+}
+
+function describeFinishCheck({ command, result, hidden }: FinishCheck): string {
+  const mark = { passed: "✓", failed: "✗", "not run": "-" }[result];
+  return `${mark} ${result}  ${oneLine(command, 100)}${hidden ? " (hidden)" : ""}`;
+}
+
+/** Returns a row for each gate at the finish that is not listed among the checks. */
+export function gateRows(state: State): { label: string; text: string; passed: boolean }[] {
+  return finishGates(state).flatMap(({ spec: { label, commands, asks }, result }) => {
+    if (commands || result?.summary === null) return [];
+    if (!result || (result.passed && !result.holds))
+      return { label, text: `not ${asks ? "judged" : "run"} on these files`, passed: false };
+    const { passed, reason, summary } = result;
+    return { label, text: summary ?? (passed ? "passed" : `failed: ${oneLine(reason, 300)}`), passed };
   });
-}
-
-export function describeGoal({ input, judgement }: State): string | null {
-  if (input.goal === null || judgement?.opinion.answer === "impossible") return null;
-  if (judgement?.opinion.answer === "no") return `not met when last judged: ${oneLine(judgement.opinion.reason, 300)}`;
-  return judgement?.holds ? "met, in the judge's opinion" : "not judged on these files";
 }
 
 /** A long message makes its point at the end. */

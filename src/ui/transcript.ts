@@ -3,6 +3,8 @@ import { join } from "node:path";
 import type { CheckResult } from "../core/checks.ts";
 import type { Activity, JournalEvent } from "../core/events.ts";
 import { apply } from "../core/fold.ts";
+import { hasGateResults } from "../core/gates.ts";
+import { resultInEvent } from "../core/standard-gates.ts";
 import type { State } from "../core/state.ts";
 import { ActivityReader } from "./activity-reader.ts";
 import { describeCheck, narrate, ofLane, seenFrom } from "./story.ts";
@@ -56,13 +58,13 @@ export class Transcript {
       return event.accepted.checks.flatMap((check) => (check.reused ? [] : this.#check(check)));
     }
     if (event.type === "iteration-examined" || event.type === "iteration-assessed") {
-      const { hook, checks, review } = event.evidence;
-      // They were shown before the review.
-      const isRepeat = review !== null && state.current?.rounds === 1;
+      const { hook, checks } = event.evidence;
+      // The checks were shown before the first gate that was a step.
+      const isRepeat = hasGateResults(event.evidence) && (state.current?.rounds ?? 0) <= 1;
       return hook ? this.#quote(hook.log) : isRepeat ? [] : checks.flatMap((check) => this.#check(check));
     }
-    if (event.type === "hidden-checked" || event.type === "commit-checked")
-      return event.checks.flatMap((check) => this.#check(check));
+    const gateChecks = resultInEvent(event)?.result.checks;
+    if (gateChecks) return gateChecks.flatMap((check) => this.#check(check));
     if (event.type === "merge-assessed") {
       const { checks } = event.verdict.result === "landed" ? event.verdict.accepted : event.verdict;
       const hasRun = ({ log }: CheckResult): boolean => log.startsWith(`${state.merge?.folder}/`);

@@ -9,7 +9,7 @@ import { SETTINGS } from "../../src/core/setting-table.ts";
 import { NO_USAGE } from "../../src/core/spend.ts";
 import { gatingChecks } from "../../src/core/state.ts";
 import { agentsChanges, bareTask } from "../../src/core/tasks.ts";
-import { needsReview, verdictOn } from "../../src/core/verdict.ts";
+import { verdictOrNextGate } from "../../src/core/verdict.ts";
 
 /** The files are one of a few versions, and each check fails on a fixed set of them. */
 const version = fc.nat(5);
@@ -156,8 +156,7 @@ export function simulate({ tasks, failsOn, gates, onFail, pick, turns }, onEnd =
         remarks: { changedTests: [], placeholders: [] },
         review: null,
       };
-      if (needsReview(state, evidence)) record({ type: "iteration-examined", evidence });
-      else record({ type: "iteration-assessed", evidence, verdict: verdictOn(state, evidence) });
+      record(verdictOrNextGate(state, evidence));
     },
     gate({ gate: { id: role }, agent }) {
       if (!agent) return record({ type: "hidden-checked", checks: run(settings.hiddenChecks) });
@@ -166,8 +165,7 @@ export function simulate({ tasks, failsOn, gates, onFail, pick, turns }, onEnd =
       const opinion = isUnreadable ? null : { answer: world.passes(role) ? "yes" : "no", reason: "" };
       record({ type: "opinion-given", role, opinion, reply: { failure: null }, usage: { ...NO_USAGE, costUsd: 1 } });
       if (role === "judge" || !opinion) return;
-      const evidence = { ...state.current.examined, review: opinion };
-      record({ type: "iteration-assessed", evidence, verdict: verdictOn(state, evidence) });
+      record(verdictOrNextGate(state, { ...state.current.examined, review: opinion }));
     },
     land() {
       if (state.current.assessment.verdict.shelve) world.files = Number(state.accepted.files.tree);

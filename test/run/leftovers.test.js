@@ -36,6 +36,13 @@ test.for([
   expect(p.prompt(2)).toContain("An earlier run");
 });
 
+test("the judge is shown an earlier run's leftovers among the changes", async ({ project }) => {
+  const p = await stopped(project, "echo unfinished > half", "SIGKILL");
+  p.agent("echo MET", "second");
+  expect(await p.run("--goal", "It is whole", "--judge", "cmd:second")).toExit(0);
+  expect(p.prompt(3)).toMatch(/^# Judge.*\n\+unfinished\n/s);
+});
+
 test.for([
   ["`clean --all`", (p) => p.ralph("clean", "--all")],
   ["a run in a worktree", (p) => p.run("--worktree")],

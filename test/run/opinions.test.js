@@ -1,4 +1,6 @@
-import { readOpinion } from "../../src/core/opinions.ts";
+import { JUDGE_ANSWERS } from "../../src/gates/judge.ts";
+import { readOpinion } from "../../src/gates/opinions.ts";
+import { REVIEW_ANSWERS } from "../../src/gates/reviewer.ts";
 import { refusals } from "../support/suites.js";
 import { expect, taskList, test } from "../support/test.js";
 
@@ -26,7 +28,7 @@ test.for([
   ["review", "IMPOSSIBLE: no", null],
   ["review", "", null],
 ])("the %s's message %j reads as %s", ([role, message, answer]) => {
-  expect(readOpinion(role, message)?.answer ?? null).toBe(answer);
+  expect(readOpinion(role === "judge" ? JUDGE_ANSWERS : REVIEW_ANSWERS, message)?.answer ?? null).toBe(answer);
 });
 
 test("a goal needs no prompt: the judge sees it with the changes and the checks, and its reason is fed back", async ({

@@ -3,9 +3,9 @@ import { dirname, relative, resolve } from "node:path";
 import { createAgent, refuseUnfitAgents } from "../../agents/agents.ts";
 import { UsageError } from "../../core/errors.ts";
 import type { AgentInfo } from "../../core/events.ts";
+import { gateSpecs } from "../../core/gates.ts";
 import { fenced } from "../../core/markdown.ts";
 import type { Input, Settings } from "../../core/settings.ts";
-import { fitBytes } from "../../engine/prompt/fit-bytes.ts";
 import { tryConfinement } from "../../engine/session/confining.ts";
 import { checkSandbox } from "../../engine/session/preconditions.ts";
 import { inputWithoutWork, readSettings } from "../../engine/session/setup.ts";
@@ -14,6 +14,7 @@ import type { Choices } from "../../engine/settings/schema.ts";
 import { detect } from "../../gates/checks/detect.ts";
 import { TRACKER_NAMES } from "../../services/trackers.ts";
 import { tryLoadRun } from "../../store/runs.ts";
+import { fitBytes } from "../../system/fit-bytes.ts";
 import { readTextFile } from "../../system/git/text-file.ts";
 import { listRuns, projectFolder, ralphHome } from "../../system/home.ts";
 import type { Plan } from "../../tasks/source.ts";
@@ -93,7 +94,7 @@ function describeLastRun(project: string): string | null {
   const state = runId === undefined ? undefined : tryLoadRun(project, runId)?.state;
   if (!state) return null;
   // The plan reaches the working agent, which must not learn the hidden checks.
-  const shown = { ...state, settings: { ...state.settings, hiddenChecks: [] } };
+  const shown = { ...state, gates: gateSpecs(state).filter(({ secret }) => !secret) };
   const lines = progress(shown, state.lastEventAt).map(textOf);
   return fenced(fitBytes([state.ending?.reason ?? "It was interrupted.", ...lines].join("\n"), MAX_LAST_RUN_BYTES));
 }

@@ -4,7 +4,7 @@ import type { MergeVerdict, Refusal, Snapshot } from "../../core/events.ts";
 import { padded } from "../../core/iteration-start.ts";
 import type { Queued } from "../../core/lanes.ts";
 import { clashingTasks, entryOf, tasksAtStake } from "../../core/merge-queue.ts";
-import { gatingChecks, required } from "../../core/state.ts";
+import { acceptedOf, gatingChecks, required } from "../../core/state.ts";
 import { taskLabel } from "../../core/tasks.ts";
 import { oneLine } from "../../core/text.ts";
 import { refusalsOf } from "../../core/verdict.ts";
@@ -14,7 +14,7 @@ import { refs } from "../../system/git/refs.ts";
 import { idlePrint } from "../../system/git/snapshots.ts";
 import type { Run } from "../context.ts";
 import { projectChecks } from "../gates/checking.ts";
-import { examineMerge } from "../gates/examine.ts";
+import { runInlineGates } from "../gates/inline.ts";
 import { install, tryToInstall } from "../session/install.ts";
 import { commitMessage } from "../work/committing.ts";
 import { recordLeftOut } from "../work/left-out.ts";
@@ -42,7 +42,7 @@ export async function merge(run: Run, iterations: number[]): Promise<void> {
 async function assessStack(run: Run, stack: Stack): Promise<MergeVerdict> {
   const { snapshots } = run;
   const { git, special } = snapshots;
-  const before = required(run.state.accepted, "accepted state");
+  const before = acceptedOf(run.state);
   const entries = stack.steps.map(({ entry }) => entry);
   const paths = (await git.changedPaths(before.files.head, stack.head)).filter((path) => path !== special.tasks);
   await snapshots.keeper.checkOut(stack.head, paths, {
@@ -64,8 +64,9 @@ async function assessStack(run: Run, stack: Stack): Promise<MergeVerdict> {
     const commands = [
       ...new Set([...gatingChecks(project, run.state.tasks), ...atStake.flatMap(({ check }) => check ?? [])]),
     ];
-    const examined = await examineMerge(run, { files: merged, commands, subject: entries[0]?.task.id ?? null });
-    const refusals = refusalsOf(run.state, { ...examined, review: null, hook: null }, atStake);
+    const subject = entries[0]?.task.id ?? null;
+    const examined = await runInlineGates(run, { files: merged, commands, subject, isMerge: true });
+    const refusals = refusalsOf(run.state, examined, atStake);
     if (refusals.length > 0)
       return refuse(run, entries, { refusals: onTheTip(refusals), checks: examined.checks, paths: [] });
     ({ files, checks, remarks } = examined);
@@ -117,7 +118,7 @@ async function refuse(
 export async function endMerge(run: Run, { isAsAssessed = false } = {}): Promise<void> {
   const { state, snapshots, taskList } = run;
   const { verdict, iterations } = required(state.merge, "merge");
-  const before = required(state.accepted, "accepted state").files;
+  const before = acceptedOf(state).files;
   if (verdict?.result !== "landed") {
     await goTo(run, before);
     await taskList.putBack();

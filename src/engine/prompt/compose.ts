@@ -5,9 +5,10 @@ import type { Note } from "../../core/steering.ts";
 import { readyTasks } from "../../core/tasks.ts";
 import { clip, duration, oneLine, some } from "../../core/text.ts";
 import { AUTO_WAIT_MS } from "../../core/timer.ts";
+import { GATES } from "../../gates/gates.ts";
 import { definitionOf } from "../../services/trackers.ts";
+import { fitBytes } from "../../system/fit-bytes.ts";
 import type { Guide, ListedTask } from "../../tasks/source.ts";
-import { fitBytes } from "./fit-bytes.ts";
 import { type Feedback, feedbackSection } from "./history.ts";
 import { notesSection } from "./notes.ts";
 import { recentSection } from "./recent.ts";
@@ -34,11 +35,6 @@ const BYTES = { opening: 1000, job: 1000, checks: 1000, recent: 900, feedback: 3
 
 const BUILT_IN_PROMPT =
   "Study the code before you change it: search before you assume that something is missing. Do the work in full, with tests where they fit and no placeholders. Never weaken a test or a check to make it pass.";
-
-const GUARD_RULES = {
-  on: "It also refuses work that deletes, skips or weakens a test or a check, or that edits a failing test to make it pass.",
-  strict: "You may add tests. It refuses work that changes or removes a test, or weakens a check.",
-};
 
 /** The user's text comes first, byte for byte. No signal in the rest stands where an echo of it would count. */
 export function composePrompt(brief: Brief): string {
@@ -129,11 +125,7 @@ function checksSection({ checks, state: { settings }, task }: Brief): string {
   return paragraphs(
     "## Checks",
     `When you finish, Ralph ${checked}. It refuses work that breaks one, and commits work that it accepts. Do not switch branch.`,
-    settings.testGuard !== "off" && GUARD_RULES[settings.testGuard],
-    settings.testGuard !== "off" &&
-      task?.testsMayChange &&
-      `For this task, that does not apply to ${task.files.length > 0 ? "the files that it names" : "test files"}.`,
-    settings.protect.length > 0 && `Do not change ${clip(some(settings.protect.map(code)), 150)}.`,
+    ...GATES.flatMap((gate) => gate.instructions?.(settings, task) ?? []),
   );
 }
 

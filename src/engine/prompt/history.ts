@@ -1,12 +1,12 @@
 import { type CheckResult, failing } from "../../core/checks.ts";
 import type { Job, Refusal } from "../../core/events.ts";
-import { failedOnCommit } from "../../core/left-out.ts";
+import { describePlaceholders, describeResult } from "../../core/figures.ts";
+import { finishFailures, visibleFailedChecks } from "../../core/gates.ts";
+import { adviseOnLeftOut, failedOnCommit } from "../../core/left-out.ts";
 import { fenced, paragraphs } from "../../core/markdown.ts";
-import { failedHiddenCheck, hasPendingWork, type PastIteration, type State } from "../../core/state.ts";
+import { hasPendingWork, type PastIteration, type State } from "../../core/state.ts";
 import { oneLine, sentence, some } from "../../core/text.ts";
-import { fitBytes } from "./fit-bytes.ts";
-import { leftOutNotes } from "./left-out.ts";
-import { describePlaceholders, describeResult } from "./results.ts";
+import { fitBytes } from "../../system/fit-bytes.ts";
 
 /** What the next iteration must hear about the last. */
 export interface Feedback {
@@ -50,8 +50,8 @@ export function feedbackFor(
     notes: [
       ...refusals.slice(0, MOST_FAILURES).map(describeRefusal),
       ...(isLastAttempt(state, job) ? [LAST_ATTEMPT] : []),
-      ...leftOutNotes(state, failed),
-      ...gateNotes(state),
+      leftOutNote(state, failed) ?? [],
+      finishFailures(state).map(({ reason, feedback }) => feedback ?? `The run cannot complete: ${sentence(reason)}`),
       ...(interrupted && !earlierWork
         ? ["The last iteration was interrupted. What it had done is still in the files."]
         : []),
@@ -62,8 +62,8 @@ export function feedbackFor(
       ...(!results && failed.length > 0 ? ["A check is failing. The run cannot complete until it passes."] : []),
       ...placeholderNotes(last),
       ...(earlierWork ? [describeEarlierWork(earlierWork)] : []),
-    ],
-    failures: (failed.length > 0 ? failed : failedOnCommit(state))
+    ].flat(),
+    failures: (failed.length > 0 ? failed : visibleFailedChecks(state))
       .slice(0, MOST_FAILURES)
       .map((result) => ({ result, copy: copyLog(result.log) })),
   };
@@ -84,14 +84,20 @@ function describeRefusal({ cause, reason }: Refusal): string {
   return `Refused: ${sentence(cause === "review" ? reason : oneLine(reason, REASON_LENGTH))}`;
 }
 
-function gateNotes(state: State): string[] {
-  const { opinion } = state.judgement ?? {};
-  const notes = [
-    opinion && opinion.answer !== "yes" && `The judge does not find the goal met: ${sentence(opinion.reason)}`,
-    failedHiddenCheck(state) &&
-      "A hidden check failed, so the run cannot complete. You cannot see that check: look for what the work still lacks.",
-  ];
-  return notes.flatMap((note) => note || []);
+/** Says what the commit lacks, where that may be why the `failed` checks fail, or why the work seemed to be none. */
+function leftOutNote(state: State, failed: CheckResult[]): string | null {
+  // The gate that found this has feedback of its own.
+  if (failedOnCommit(state).length > 0) return null;
+  const assessments = state.recent.flatMap(({ assessment }) => assessment ?? []);
+  if (state.input.parallel && failed.length > 0) {
+    const files = assessments.findLast(({ evidence }) => evidence.leftOut)?.evidence.leftOut;
+    return adviseOnLeftOut(
+      "The checks run on the merged commit, which lacks what an earlier iteration wrote in",
+      files,
+    );
+  }
+  const last = assessments.at(-1);
+  return last && !last.verdict.changed ? adviseOnLeftOut("No commit has what was written in", state.leftOut) : null;
 }
 
 /** A stub is fair in work that is still under way. */
@@ -109,15 +115,9 @@ function notesOn({ assessment, cutoff, job, landing, reply }: PastIteration, sam
   const refused = sameJob && verdict.refusals.length > 0;
   const denied = reply?.denied.filter((rule) => rule !== "Bash") ?? [];
   const undone = some([...new Set(evidence.objections.flatMap(({ paths }) => paths))]);
-  const guarded = evidence.objections.some(({ cause }) => cause !== "protected" && cause !== "secret");
   const notes = [
     refused && undone && !landing?.shelf && `Ralph put back ${oneLine(undone, 200)}. Any other change is still there.`,
-    refused &&
-      guarded &&
-      "Make the code pass the tests and checks as they are. If one of them is wrong, signal that you are blocked, and say why.",
-    refused &&
-      evidence.objections.some(({ cause }) => cause === "secret") &&
-      "No secret may be committed. Read it from the environment, or have the test make its own key, and leave the user's private files out of git.",
+    ...(refused ? new Set(evidence.objections.map(({ advice }) => advice)) : []),
     refused && !undone && !landing?.shelf && "That attempt's changes are still in the files. Mend them.",
     refused && landing?.shelf && `That attempt's changes were undone. They are kept on ${landing.shelf}.`,
     refused &&

@@ -2,11 +2,13 @@ import { tasksAfter } from "../../core/iteration-end.ts";
 import { isAssigned } from "../../core/jobs.ts";
 import { required } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
+import { changedProtected } from "../../gates/protected-paths.ts";
 import { readDeath } from "../../store/death.ts";
 import { refs } from "../../system/git/refs.ts";
 import { isUntouchedSince } from "../../system/git/unfinished.ts";
 import type { Run } from "../context.ts";
-import { changedProtected, restoreCopiedUnjudged } from "../gates/protection.ts";
+import { gateContext } from "../gates/context.ts";
+import { restoreCopiesOnAbandon } from "../gates/protection.ts";
 import { clearOwnLocks } from "../work/git-locks.ts";
 import { takeAgentsFiles } from "../work/left-out.ts";
 import { noteHeldBack, screenTurn } from "../work/secrets.ts";
@@ -28,9 +30,9 @@ export async function abandon(run: Run): Promise<void> {
 
   // Until a snapshot has them, new files look like ignored ones.
   if (state.settings.protect.length > 0) await snapshots.take();
-  await restoreCopiedUnjudged(run);
+  await restoreCopiesOnAbandon(run);
   const files = await takeAgentsFiles(run);
-  const touched = await changedProtected(run, files);
+  const touched = await changedProtected(gateContext(run), files);
   if (touched.length > 0) {
     const text = `Protected files changed in unfinished iteration ${number}: ${some(touched)}. The next iteration undoes that.`;
     run.record({ type: "notice", text, lasting: !reply?.failure || undefined });

@@ -5,11 +5,11 @@ import { leavesChecksToMerge } from "../../core/merge-queue.ts";
 import { readSignals } from "../../core/signals.ts";
 import { gatingChecks, required } from "../../core/state.ts";
 import { byId, isUnfinished, type Task } from "../../core/tasks.ts";
-import { needsReview, verdictOn } from "../../core/verdict.ts";
+import { verdictOrNextGate } from "../../core/verdict.ts";
 import { idlePrint } from "../../system/git/snapshots.ts";
 import type { Run } from "../context.ts";
 import { projectChecks } from "../gates/checking.ts";
-import { examine } from "../gates/examine.ts";
+import { runInlineGates } from "../gates/inline.ts";
 import { awaitGitLocks } from "../work/git-locks.ts";
 import { leftOutOfLane, takeAgentsFiles } from "../work/left-out.ts";
 import { noteHeldBack, screenTurn } from "../work/secrets.ts";
@@ -40,7 +40,12 @@ export async function assess(run: Run): Promise<void> {
   const later = isSure && leavesChecksToMerge(run.state, claims);
   const commands = later ? [] : [...new Set([...gatingChecks(project, run.state.tasks), ...ownChecks])];
 
-  const examined = await examine(run, { files: left, commands, subject, passesOn: (files) => passesOn(run, files) });
+  const examined = await runInlineGates(run, {
+    files: left,
+    commands,
+    subject,
+    knownPasses: (files) => passesOn(run, files),
+  });
   noteHeldBack(run);
   await watchUsersWork(run, examined.files, number);
   const evidence: Evidence = {
@@ -54,8 +59,7 @@ export async function assess(run: Run): Promise<void> {
     hook: null,
     review: null,
   };
-  if (needsReview(run.state, evidence)) run.record({ type: "iteration-examined", iteration: number, evidence });
-  else recordVerdict(run, evidence);
+  run.record(verdictOrNextGate(run.state, evidence));
 }
 
 /** This run keeps a task's fields as it first saw them, but the next would go by the file. A lane's edits never reach that. */
@@ -71,11 +75,6 @@ async function noteLostSafeguards(run: Run, listed: Task[]): Promise<void> {
     const text = `The agent changed the ${lost} of ${id} in ${input.tasksFile}. This run keeps it, and a new one would not.`;
     if (lost) run.record({ type: "notice", text, lasting: true });
   }
-}
-
-export function recordVerdict(run: Run, evidence: Evidence): void {
-  const iteration = required(run.state.current, "iteration").number;
-  run.record({ type: "iteration-assessed", iteration, evidence, verdict: verdictOn(run.state, evidence) });
 }
 
 /** The checks that have already passed on these files. */

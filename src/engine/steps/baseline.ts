@@ -1,5 +1,6 @@
 import type { Accepted, Snapshot } from "../../core/events.ts";
 import { gatingChecks, hasPendingWork, type State } from "../../core/state.ts";
+import { GATES } from "../../gates/gates.ts";
 import { isAncestor } from "../../system/git/history.ts";
 import { refs } from "../../system/git/refs.ts";
 import { idlePrint } from "../../system/git/snapshots.ts";
@@ -76,6 +77,7 @@ export async function takeBaseline(run: Run): Promise<void> {
     idlePrint: idlePrint(files, plan.content),
     accepted: { ...accepted, checks },
     projectChecks: commands,
+    gates: GATES.flatMap(({ step }) => step?.spec(state) ?? []),
   });
   await shelveWithdrawnWork(run);
 }

@@ -1,6 +1,6 @@
 // What a local run does after its loop, however the loop ended.
 import type { Ending } from "../../core/events.ts";
-import { listLeftOut } from "../../core/left-out.ts";
+import { listLeftOut, resultOnCommit } from "../../core/left-out.ts";
 import type { Run } from "../context.ts";
 import { allOf } from "../lanes/all-of.ts";
 import { endMerge } from "../lanes/merge.ts";
@@ -34,7 +34,7 @@ async function closeIteration(run: Run): Promise<void> {
 
 export async function warnOfUncommittedWork(run: Run, { outcome }: Ending): Promise<void> {
   await noteUncommitted(run);
-  const { leftOut = [], commitCheck } = run.state;
-  if (outcome !== "stalled" || leftOut.length === 0 || commitCheck?.holds) return;
+  const { leftOut = [] } = run.state;
+  if (outcome !== "stalled" || leftOut.length === 0 || resultOnCommit(run.state)?.holds) return;
   run.record({ type: "notice", text: `No commit has what the agent wrote in ${listLeftOut(leftOut)}.`, lasting: true });
 }

@@ -1,11 +1,12 @@
 import { failing } from "../../core/checks.ts";
-import type { Landing, Snapshot } from "../../core/events.ts";
+import type { Evidence, Landing, Snapshot } from "../../core/events.ts";
 import { tasksAfter } from "../../core/iteration-end.ts";
-import { type Assessment, required } from "../../core/state.ts";
+import { type Assessment, acceptedOf, required } from "../../core/state.ts";
+import { verdictOn } from "../../core/verdict.ts";
 import { refs } from "../../system/git/refs.ts";
 import { hasHooks } from "../../system/git/repository.ts";
 import type { Run } from "../context.ts";
-import { examine } from "../gates/examine.ts";
+import { runInlineGates } from "../gates/inline.ts";
 import { commitWork, uncommittedWork, untrackedByAgent } from "../work/committing.ts";
 import { awaitGitLocks } from "../work/git-locks.ts";
 import { noteUncommittedWork } from "../work/left-out.ts";
@@ -13,7 +14,6 @@ import { hasWorkToShelve, shelveWork } from "../work/shelving.ts";
 import { refuseUnsoundGit } from "../work/sound-git.ts";
 import { warnOfUsersFiles } from "../work/users-copies.ts";
 import { watchHook } from "../work/users-work.ts";
-import { recordVerdict } from "./assess.ts";
 
 /** A hook that changes files gets its changes committed once. After that, they wait for a later commit. */
 const MOST_COMMITS = 2;
@@ -56,14 +56,16 @@ async function accept(run: Run, { evidence }: Assessment): Promise<Landing | nul
     run.record({ type: "notice", text: "Files changed during the commit, as by a git hook, so the checks run again." });
     const commands = evidence.checks.map(({ command }) => command);
     const { subject } = evidence.claims;
-    recordVerdict(run, {
-      ...evidence,
-      ...(await examine(run, { files, commands, subject, passesOn: async () => [] })),
-    });
+    recordVerdict(run, { ...evidence, ...(await runInlineGates(run, { files, commands, subject })) });
     return null;
   }
   const commit = files.head === state.accepted?.files.head ? null : files.head;
   return { files, commit, shelf: null, deferred: refused || !mayCommit ? paths : [] };
+}
+
+function recordVerdict(run: Run, evidence: Evidence): void {
+  const iteration = required(run.state.current, "iteration").number;
+  run.record({ type: "iteration-assessed", iteration, evidence, verdict: verdictOn(run.state, evidence) });
 }
 
 /** With no hooks a commit changes no file. If it holds something else than `before` does, another hand has. */
@@ -94,7 +96,7 @@ async function leave({ state, snapshots }: Run, { evidence }: Assessment): Promi
 
 async function shelve(run: Run, { evidence, verdict }: Assessment): Promise<Landing> {
   const { state, snapshots } = run;
-  const { deferred } = required(state.accepted, "accepted state");
+  const { deferred } = acceptedOf(state);
   const { number } = required(state.current, "iteration");
   const shelf = hasWorkToShelve(run, evidence.files) ? await shelveWork(run, evidence.files, number) : null;
 

@@ -1,9 +1,7 @@
 // Submodules and nested repositories: undoing work in them, and saying where work in them cannot count.
 import { join, relative } from "node:path";
 import type { NestedSnapshot, Snapshot } from "../../core/events.ts";
-import type { Objection } from "../../core/guard.ts";
 import { hasWorktree } from "../../core/run-branch.ts";
-import { required } from "../../core/state.ts";
 import { shellQuote, some } from "../../core/text.ts";
 import { pinsOf } from "../../system/git/clone.ts";
 import { Git } from "../../system/git/git.ts";
@@ -19,8 +17,6 @@ import { sparePersonsCommits } from "../../system/git/spare-commits.ts";
 import { looksLikeOutput } from "../../system/git/tool-folders.ts";
 import type { Run } from "../context.ts";
 import { marksCommits } from "./marks-commits.ts";
-
-const SUBMODULE_MODE = "160000";
 
 /** The last snapshot, with the repositories that a scan has found since. */
 export async function withRepositories({ snapshots }: Run, last: Snapshot): Promise<Snapshot> {
@@ -105,27 +101,6 @@ async function putHeadBack({ git }: Snapshots, { files, branch, isSubmodule }: N
   if (branch !== null && tip !== null && (tip === files.head || !isSubmodule))
     await git.run(["symbolic-ref", "HEAD", branch]);
   else if (files.head !== null) await git.run(["update-ref", "--no-deref", "HEAD", files.head]);
-}
-
-/** A lane's copy of a submodule or a repository goes with the lane, with any work that only it has. */
-export async function unmergeableWork({ state, snapshots }: Run, now: Snapshot): Promise<Objection[]> {
-  if (!state.input.parallel) return [];
-  const { files } = required(state.accepted, "accepted state");
-  const moved = (await snapshots.git.diff(files.tree, now.tree)).filter(({ to }) => to?.mode === SUBMODULE_MODE);
-  const names = new Set(moved.map(({ path }) => path));
-  for (const [path, is] of Object.entries(now.nested ?? {})) {
-    const was = files.nested?.[path];
-    if (!is || !was || is.print === was.print) continue;
-    const edits = await (await snapshots.nested.open(path))?.git.diff(was.files.tree, is.files.tree).catch(() => []);
-    // A new file in a submodule is mostly a build's.
-    if (!is.isSubmodule || edits?.some(({ from }) => from)) names.add(path);
-  }
-  const changed = names.size > 0 ? await snapshots.nested.changedPaths(files, now) : [];
-  return [...names].map((name) => ({
-    cause: "protected",
-    reason: `it changes the ${now.nested?.[name]?.isSubmodule === false ? "repository" : "submodule"} ${name}, which lanes cannot merge`,
-    paths: [name, ...changed.filter((path) => path.startsWith(`${name}/`))],
-  }));
 }
 
 /** At the start of a run that has a worktree. */

@@ -1,14 +1,13 @@
 // What an iteration does about secrets and large files. The snapshots hold them back, and this says so.
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Snapshot } from "../../core/events.ts";
 import type { Objection } from "../../core/guard.ts";
 import { required } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
+import { describeViolations, secretObjection, violationsIn } from "../../gates/secrets.ts";
 import { statFile } from "../../system/git/left-out.ts";
 import { toRaw } from "../../system/git/raw-paths.ts";
-import { describeViolation, type Violation } from "../../system/git/secrets/commit-rules.ts";
-import { listCommits, ownChanges } from "../../system/git/secrets/commits.ts";
+import { describeViolation } from "../../system/git/secrets/commit-rules.ts";
 import { readIfAble } from "../../system/git/secrets/ignored-files.ts";
 import { blanked } from "../../system/git/secrets/scanner.ts";
 import type { Run } from "../context.ts";
@@ -39,45 +38,8 @@ export async function screenTurn(run: Run): Promise<Objection[]> {
   );
   // A lane's own commits never land.
   if (usersFiles.length === 0 || run.state.lane !== null) return [];
-  return [objection(`it committed ${describeAll(usersFiles)}`)];
-}
-
-/** The objection to work that has secrets in its files. It undoes nothing, so that the agent can mend them. */
-export async function findSecrets(run: Run, now: Snapshot): Promise<Objection[]> {
-  const { git, special } = run.snapshots;
-  const changed = await git.changedPaths(required(run.state.accepted, "accepted state").files.tree, now.tree);
-  const work = changed.filter((path) => !special.tunable.includes(path));
-  const violations = (await violationsIn(run, work)).filter(({ cause }) => cause !== "size");
-  const nested = await inNestedCommits(run, now);
-  const refuse = (found: Violation[], reason: string): Objection[] =>
-    found.length > 0 ? [{ ...objection(reason), suspects: found.map(({ path }) => path) }] : [];
-  return [
-    ...refuse(violations, `it would commit a secret in ${describeAll(violations)}`),
-    ...refuse(nested, `a commit in a nested repository holds ${describeAll(nested)}, and must be rewritten`),
-  ];
-}
-
-/** The secrets in the new, unpushed commits of submodules and nested repositories, where Ralph rewrites nothing. */
-async function inNestedCommits({ state, snapshots }: Run, now: Snapshot): Promise<Violation[]> {
-  const violations = new Map<string, Violation>();
-  for (const [folder, taken] of Object.entries(now.nested ?? {})) {
-    const base = state.accepted?.files.nested?.[folder]?.files.head ?? null;
-    const head = taken?.files.head;
-    const inner = head && head !== base && (await snapshots.nested.open(folder));
-    if (!inner) continue;
-    const { git, rules } = inner;
-    for (const { id, parents } of await listCommits(git, [head, "--not", "--remotes", ...(base ? [base] : [])])) {
-      const changes = await ownChanges(git, id, parents);
-      for (const found of await rules.checkChanges(changes, parents[0] ?? null)) {
-        const path = `${folder}/${found.path}`;
-        const blob = found.cause === "name" && changes.find((change) => change.path === found.path)?.to?.id;
-        // A name alone refuses nothing here, since the file may be a certificate or a template.
-        const secrets = blob ? await rules.scanner.find(Buffer.concat(await git.blobs([blob])), path) : found.secrets;
-        if (secrets.length > 0 && !rules.policy.allows(path)) violations.set(path, { path, cause: "content", secrets });
-      }
-    }
-  }
-  return [...violations.values()];
+  const fix = "add those files to .gitignore, so that the agent leaves them out; then ralph resume";
+  return [secretObjection(`it committed ${describeViolations(usersFiles)}`, fix)];
 }
 
 /** Names the files that the iteration's snapshots have held back for their size, or as the user's. */
@@ -88,7 +50,8 @@ export function noteHeldBack(run: Run): void {
   const large = heldBack.paths("large").filter(isNew);
   const moved = heldBack.takeNewlyMoved();
   const texts = [
-    large.length > 0 && `Not committed: ${describeAll(large.map((path) => ({ path, cause: "size", secrets: [] })))}.`,
+    large.length > 0 &&
+      `Not committed: ${describeViolations(large.map((path) => ({ path, cause: "size", secrets: [] })))}.`,
     moved.length > 0 &&
       `Not committed, because you keep these files out of git and the agent has moved, copied or exposed them: ${some(moved)}. Git no longer ignores them.`,
   ];
@@ -97,16 +60,10 @@ export function noteHeldBack(run: Run): void {
 
 /** Those of the paths that may go into a commit of Ralph's. The others are named. */
 export async function committable(run: Run, paths: string[]): Promise<string[]> {
-  const violations = await violationsIn(run, paths);
+  const violations = await violationsIn(run.snapshots, paths);
   if (violations.length === 0) return paths;
-  run.record({ type: "notice", text: `Not committed: ${describeAll(violations)}.`, lasting: true });
+  run.record({ type: "notice", text: `Not committed: ${describeViolations(violations)}.`, lasting: true });
   return paths.filter((path) => !violations.some((each) => each.path === path));
-}
-
-async function violationsIn({ snapshots }: Run, paths: string[]): Promise<Violation[]> {
-  const violations: Violation[] = [];
-  for (const path of paths) violations.push(...[(await snapshots.rules.checkFile(path)) ?? []].flat());
-  return violations;
 }
 
 /** The task list, the prompts and the signs go into the journal and later prompts, and no shelving takes them back. */
@@ -130,12 +87,4 @@ async function blankInstructions(run: Run): Promise<void> {
     const text = `Ralph blanked a secret in ${describeViolation({ path, cause: "content", secrets })}. The file as it was is ${copy}`;
     run.record({ type: "notice", text, lasting: true });
   }
-}
-
-function objection(reason: string): Objection {
-  return { cause: "secret", reason, paths: [] };
-}
-
-function describeAll(violations: Violation[]): string {
-  return some(violations.map(describeViolation));
 }

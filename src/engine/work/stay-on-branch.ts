@@ -10,12 +10,7 @@ import { nulJoin } from "../../system/git/git.ts";
 import { isAncestor } from "../../system/git/history.ts";
 import { readRecord } from "../../system/git/record.ts";
 import { replaceFile } from "../../system/git/replace-file.ts";
-import {
-  addedWithMarkers,
-  findUnfinishedQuickly,
-  quitOperations,
-  type Unfinished,
-} from "../../system/git/unfinished.ts";
+import { findUnfinishedQuickly, quitOperations, type Unfinished } from "../../system/git/unfinished.ts";
 import type { Run } from "../context.ts";
 import { keepStashes } from "../lanes/stashes.ts";
 import { noteFile } from "./before-call.ts";
@@ -53,14 +48,6 @@ export async function stayOnBranch(
   if (elsewhere.length === 0) return objections;
   const reason = `it committed on the branch ${some(elsewhere)}, so that was undone. Do the work on the run's branch`;
   return [...objections, { cause: "protected", reason, paths: [] }];
-}
-
-/** The objection to conflicts that the agent has staged or committed unresolved. They stay for it to mend. */
-export async function findConflictMarkers({ state, snapshots: { git } }: Run, now: Snapshot): Promise<Objection[]> {
-  const changed = await git.changedPaths(required(state.accepted, "accepted state").files.tree, now.tree);
-  const paths = await addedWithMarkers(git, changed);
-  const reason = `it left git's conflict markers in ${some(paths)}`;
-  return paths.length > 0 ? [{ cause: "protected", reason, paths: [] }] : [];
 }
 
 interface Call {

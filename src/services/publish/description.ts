@@ -1,5 +1,6 @@
 import { describeSpend } from "../../core/describe.ts";
 import type { Ending } from "../../core/events.ts";
+import { secretChecks } from "../../core/gates.ts";
 import { failedOnCommit } from "../../core/left-out.ts";
 import { code, fenced, firstItems, paragraphs } from "../../core/markdown.ts";
 import { isVerified, passesChecks, passesHiddenChecks, runTime, type State, spent } from "../../core/state.ts";
@@ -59,9 +60,7 @@ export function descriptionOf({ state, env, ending, isPushed, later, inherited }
   const results = [
     ...failedOnCommit(state).map(({ command }) => `- ${quote(command)} failed on a clean checkout of the commit`),
     ...checks.map(({ command, passed }) => `- ${quote(command)} ${passed ? "passed" : "failed"}`),
-    ...(state.hidden?.holds ? state.hidden.checks : []).map(
-      ({ passed }) => `- A hidden check ${passed ? "passed" : "failed"}`,
-    ),
+    ...secretChecks(state).map(({ passed }) => `- A hidden check ${passed ? "passed" : "failed"}`),
   ];
   const remarks = [
     ...changedTests.map((path) => `- Tests were changed or removed in ${quote(path)}`),

@@ -70,12 +70,12 @@ function Done({ report: { basis, standing } }: { report: Report }): VNode {
           </li>
         ))}
         <More shown={MOST_CHECKS} of={basis.checks.length} />
-        {basis.goal && (
-          <li>
-            <Mark {...CHECKS[basis.goal.isMet ? "passed" : "not run"]} />
-            {basis.goal.text}
+        {basis.gates.map(({ text, passed }) => (
+          <li key={text}>
+            <Mark {...CHECKS[passed ? "passed" : "not run"]} />
+            {text}
           </li>
-        )}
+        ))}
         {basis.caveats.map((caveat) => (
           <li key={caveat}>
             <Mark glyph="!" tone="warn" />

@@ -1,6 +1,8 @@
 import type { CheckResult } from "../../core/checks.ts";
 import { describeSpend } from "../../core/describe.ts";
 import { describeFigures } from "../../core/figures.ts";
+import { specOf } from "../../core/gates.ts";
+import { gateResultsIn } from "../../core/standard-gates.ts";
 import { clip, count, duration } from "../../core/text.ts";
 import { baseOf, type Span, spanOf, timeline } from "../../core/timeline.ts";
 import type { StoredRun } from "../../store/runs.ts";
@@ -69,7 +71,15 @@ function detailOf({ folder, state }: Source, entry: Entry, diff: Diff | null, sh
   }));
   const which = `${state.runId} ${entry.iteration}`;
   const commands = { logs: `ralph logs ${which}`, diff: `ralph diff ${which}` };
-  return { said, reasons: reasons ? reasons.split("\n") : [], facts: factsOf(entry), checks, diff, isCut, commands };
+  return {
+    said,
+    reasons: reasons ? reasons.split("\n") : [],
+    facts: factsOf(entry, state),
+    checks,
+    diff,
+    isCut,
+    commands,
+  };
 }
 
 function howItRan({ reused, timedOut, flaky, ms }: CheckResult): string {
@@ -78,13 +88,17 @@ function howItRan({ reused, timedOut, flaky, ms }: CheckResult): string {
   return flaky ? "flaky" : duration(ms);
 }
 
-function factsOf({ agent, spend, contextTokens, cutoff, assessment, landing, isQueued }: Entry): Detail["facts"] {
+function factsOf(entry: Entry, state: Source["state"]): Detail["facts"] {
+  const { agent, spend, contextTokens, cutoff, assessment, landing, isQueued } = entry;
+  const gates = Object.entries(gateResultsIn(assessment?.evidence ?? {})).map(([id, { passed, summary }]) => {
+    return [specOf(state, id)?.label ?? id, passed && (summary ?? "passed")] as const;
+  });
   const facts = {
     Agent: agent && clip(agent, 100),
     Spent: (spend.costUsd !== null || spend.unknownCalls > 0) && describeSpend(spend),
     Context: contextTokens > 0 && count(contextTokens, "token"),
     "Cut off by": cutoff,
-    Reviewer: assessment?.evidence.review?.answer === "yes" && "approved",
+    ...Object.fromEntries(gates),
     Commit: !isQueued && landing?.commit?.slice(0, 7),
     "Shelved on": landing?.shelf,
   };

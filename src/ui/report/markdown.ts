@@ -24,7 +24,7 @@ export function markdownOf(report: Report, changes: Diff | null, forOthers: (tex
   const checks = basis.checks.map(({ command, result, figures, hidden }) => {
     return `- ${hidden ? "A hidden check" : quote(command)}: ${result}${figures && `; ${figures}`}`;
   });
-  const goal = basis.goal ? [`- ${quote(basis.goal.text)}`] : [];
+  const gates = basis.gates.map(({ text }) => `- ${quote(text)}`);
   const summary = [
     groups.some(({ status }) => status) && `- **Tasks:** ${done} done, ${open} open, ${blocked} blocked`,
     changes && `- **Changed:** ${describeChanges(changes)}`,
@@ -42,7 +42,7 @@ export function markdownOf(report: Report, changes: Diff | null, forOthers: (tex
     `## Ralph's run ${runId}: ${standing.headline}`,
     quote(standing.reason),
     summary.filter(Boolean).join("\n"),
-    list("What it rests on", [...basis.caveats.map((caveat) => `- ${caveat}`), ...goal, ...checks]),
+    list("What it rests on", [...basis.caveats.map((caveat) => `- ${caveat}`), ...gates, ...checks]),
     list("Needs a person", needs(report, quote, advise)),
     list("Next", steps),
     list("Where tuning would pay", tuning),

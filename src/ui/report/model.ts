@@ -35,7 +35,8 @@ export interface Standing {
 export interface Basis {
   tasks: { done: number; open: number; blocked: number };
   checks: { command: string; result: "passed" | "failed" | "not run"; figures: string; hidden: boolean }[];
-  goal: { text: string; isMet: boolean } | null;
+  /** The gates at the finish that are not among `checks`. */
+  gates: { text: string; passed: boolean }[];
   /** Whatever else must be said, in Ralph's own words, such as that there are no checks. */
   caveats: string[];
 }

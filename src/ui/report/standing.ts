@@ -11,7 +11,7 @@ import { countTasks, taskLabel } from "../../core/tasks.ts";
 import { count, dollars, duration, sentence } from "../../core/text.ts";
 import { grouped } from "../page/format.ts";
 import { WAITS } from "../story.ts";
-import { describeGoal, hiddenResult, latestChecks } from "../summary.ts";
+import { finishChecks, gateRows, latestChecks } from "../summary.ts";
 import { clockTime } from "../terminal.ts";
 import type { Basis, Cost, Standing } from "./model.ts";
 
@@ -61,14 +61,7 @@ export function basisOf(state: State): Basis {
       .join(),
     hidden: false,
   }));
-  const hidden = state.settings.hiddenChecks.map((command) => ({
-    command,
-    result: hiddenResult(state, command),
-    figures: "",
-    hidden: true,
-  }));
-  const { judgement } = state;
-  const goal = describeGoal(state);
+  const atFinish = finishChecks(state).map((check) => ({ ...check, figures: "" }));
   const empty = emptyTasks(state).length;
   const caveats = [
     typeof results === "string" && `Checks: ${results}.`,
@@ -78,10 +71,8 @@ export function basisOf(state: State): Basis {
   ];
   return {
     tasks: countTasks(state.tasks),
-    checks: [...open, ...hidden].toSorted((a, b) => Number(a.result === "passed") - Number(b.result === "passed")),
-    goal: goal
-      ? { text: sentence(`Goal: ${goal}`), isMet: judgement?.holds === true && judgement.opinion.answer === "yes" }
-      : null,
+    checks: [...open, ...atFinish].toSorted((a, b) => Number(a.result === "passed") - Number(b.result === "passed")),
+    gates: gateRows(state).map(({ label, text, passed }) => ({ text: sentence(`${label}: ${text}`), passed })),
     caveats: caveats.flatMap((text) => text || []),
   };
 }

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { failing } from "../../../core/checks.ts";
 import type { Ending } from "../../../core/events.ts";
+import { visibleFailedChecks } from "../../../core/gates.ts";
 import { required } from "../../../core/state.ts";
 import type { Run } from "../../../engine/context.ts";
 import { performStep, type StepContext } from "../../../engine/steps/steps.ts";
@@ -51,7 +52,7 @@ async function recallFailures({ state, folder, snapshots }: Run, transfer: GitTr
   const results = [
     ...evidence.flatMap(({ checks, hook }) => [...checks, ...(hook ? [hook] : [])]),
     ...(state.accepted?.checks ?? []),
-    ...(state.commitCheck?.checks ?? []),
+    ...visibleFailedChecks(state),
   ];
   const missing = (): typeof results => failing(results).filter(({ log }) => !existsSync(join(folder, log)));
   if (missing().length > 0) {

@@ -169,10 +169,10 @@ export class WorkflowDriver implements Driver {
   /** A judge's call belongs to no iteration, so nothing else would count its cost when its worker is lost. */
   #closeLostJudgeCall(): void {
     const { call, current, iterations } = this.state;
-    if (!call || current) return;
+    if (!call?.role || current) return;
     const reply = { message: "", failure: null, denied: [] };
     const result = { reply, usage: call.usage, cutoff: "cancel" as const, ms: 0, wrote: [] };
-    this.record({ type: "opinion-given", iteration: iterations, role: "judge", opinion: null, ...result });
+    this.record({ type: "opinion-given", iteration: iterations, role: call.role, opinion: null, ...result });
   }
 }
 

@@ -2,30 +2,30 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isCustom } from "../../agents/custom.ts";
 import type { CallResult, Snapshot } from "../../core/events.ts";
+import type { Opinion } from "../../core/gates.ts";
 import { padded } from "../../core/iteration-start.ts";
-import { type Opinion, type Role, readOpinion, unreadableOpinion } from "../../core/opinions.ts";
-import { isSameAgent } from "../../core/roster.ts";
 import type { AgentChoice } from "../../core/settings.ts";
-import { required } from "../../core/state.ts";
-import { some } from "../../core/text.ts";
-import { describeChanges } from "../../system/git/changes.ts";
+import { oneLine, some } from "../../core/text.ts";
+import type { Question } from "../../gates/gate.ts";
+import { type AnswerWords, readOpinion } from "../../gates/opinions.ts";
 import type { Run } from "../context.ts";
-import { judgePrompt, reviewPrompt } from "../prompt/opinions.ts";
-import { recordVerdict } from "../steps/assess.ts";
 import { callAgent } from "../steps/call-agent.ts";
-import { readableFolder, usersTexts } from "../steps/prompt-files.ts";
+import { readableFolder } from "../steps/prompt-files.ts";
 import { keepDroppedCommits } from "../work/dropped-commits.ts";
 import { screenCommits } from "../work/screen-commits.ts";
 import { noteBranches, stayOnBranch } from "../work/stay-on-branch.ts";
 import { differingPaths, undo, withPersonsCommits } from "../work/undo.ts";
 import { warnOfUsersFiles } from "../work/users-copies.ts";
 
-/** Asks the reviewer about the iteration under way, or the judge about the goal. Neither can change a file. */
-export async function consult(run: Run, role: Role, agent: AgentChoice): Promise<void> {
+/** A gate's agent gave no answer that counts. The journal has the call, so `decide` knows whether to ask again. */
+export class NoAnswer extends Error {}
+
+/** Asks an agent for its opinion on behalf of the gate whose id is `role`. Any file that it changes is put back. */
+export async function ask(run: Run, request: Question & { role: string; agent: AgentChoice }): Promise<Opinion> {
+  const { role, agent, prompt, answers, pickModel } = request;
   const { state } = run;
   const iteration = state.current?.number ?? state.iterations;
-  const model = role === "judge" ? judgesModel(run, agent) : agent.model;
-  const prompt = await (role === "review" ? askReviewer(run) : askJudge(run));
+  const model = pickModel ? pickModel(agent, run.agent(agent).smallModel ?? null) : agent.model;
   const folder = `opinions/${padded(iteration)}-${role}-call-${state.calls + 1}`;
   mkdirSync(join(run.folder, folder), { recursive: true });
   writeFileSync(join(run.folder, folder, "prompt.md"), prompt);
@@ -48,45 +48,19 @@ export async function consult(run: Run, role: Role, agent: AgentChoice): Promise
   await undoEdits(run, before, agent.name === "cmd" || isCustom(agent) ? null : result.wrote);
   if (!state.current) warnOfUsersFiles(run);
 
-  const opinion = opinionIn(result, role, state.misspoke);
+  const opinion = opinionIn(result, answers, state.misspoke);
   run.record({ type: "opinion-given", iteration, role, opinion, ...result });
-  const evidence = state.current?.examined;
-  if (opinion && evidence) recordVerdict(run, { ...evidence, review: opinion });
+  if (!opinion) throw new NoAnswer();
+  return opinion;
 }
 
-/** A model that was named for the work is not one that was named for the judge. */
-function judgesModel(run: Run, agent: AgentChoice): string | null {
-  const { judge } = run.state.settings;
-  const named = judge && isSameAgent(agent, judge) ? judge.model : null;
-  return named ?? run.agent(agent).smallModel ?? agent.model;
-}
-
-function opinionIn({ reply, cutoff }: CallResult, role: Role, isLastChance: boolean): Opinion | null {
+/** A second unreadable answer in a row counts as a no. */
+function opinionIn({ reply, cutoff }: CallResult, answers: AnswerWords, isSecondTry: boolean): Opinion | null {
   if (reply.failure || cutoff === "cancel") return null;
-  return readOpinion(role, reply.message) ?? (isLastChance ? unreadableOpinion(reply.message) : null);
-}
-
-async function askReviewer(run: Run): Promise<string> {
-  const { state } = run;
-  const evidence = required(state.current?.examined, "evidence");
-  const { subject, claimed } = evidence.claims;
-  const from = state.tasks.find(({ id }) => id === subject)?.workedFrom ?? required(state.accepted, "files").files.tree;
-  const listed = (await run.taskList.read()).tasks;
-  // The agent may have reworded a task, or removed it.
-  const original = (await run.taskList.readAsLeft()).tasks;
-  const tasks = state.tasks
-    .filter(({ id }) => id === subject || claimed.includes(id))
-    .map(({ id, title }) => [...original, ...listed].find((task) => task.id === id)?.text ?? title);
-  const changes = await describeChanges(run.snapshots, from, evidence.files.tree, readableFolder(run));
-  return reviewPrompt({ state, evidence, tasks, request: usersTexts(run).prompt, changes });
-}
-
-async function askJudge(run: Run): Promise<string> {
-  const { state } = run;
-  const accepted = required(state.accepted, "accepted state");
-  const from = required(state.origin, "first snapshot").tree;
-  const changes = await describeChanges(run.snapshots, from, accepted.files.tree, readableFolder(run));
-  return judgePrompt({ state, accepted, changes });
+  const opinion = readOpinion(answers, reply.message);
+  if (opinion || !isSecondTry) return opinion;
+  const said = oneLine(reply.message.slice(-300), 300);
+  return { answer: "no", reason: `its answer could not be read, twice${said && `. It said: "${said}"`}` };
 }
 
 /**

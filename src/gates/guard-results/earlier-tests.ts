@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { withoutTests } from "../../gates/guard/tests/rust.ts";
 import { type Change, type Git, nulSplit } from "../../system/git/git.ts";
 import type { ScratchCopy } from "../../system/git/scratch-copy.ts";
+import { withoutTests } from "../guard/tests/rust.ts";
 
 /** The last accepted tree, and the one now. */
 export interface Trees {

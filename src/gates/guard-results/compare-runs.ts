@@ -1,4 +1,4 @@
-import { type CheckResult, redTests, titleOf } from "./checks.ts";
+import { type CheckResult, redTests, titleOf } from "../../core/checks.ts";
 
 /** What is red `now` and was not `before`. A script that names no tests goes by its command. */
 export function newlyRed(before: CheckResult | undefined, now: CheckResult): string[] {

@@ -1,25 +1,15 @@
 import { relative } from "node:path";
 import { type CheckResult, redTests, resultOf } from "../../core/checks.ts";
-import type { Snapshot } from "../../core/events.ts";
 import type { Objection } from "../../core/guard.ts";
-import { leastRun, testsRun } from "../../core/lost-tests.ts";
-import { greenByEditing, turnedGreen } from "../../core/red-tests.ts";
-import { required } from "../../core/state.ts";
+import { acceptedOf } from "../../core/state.ts";
 import { count, oneLine, some } from "../../core/text.ts";
-import { redTestFiles } from "../../gates/guard/checks/test-runs.ts";
-import { isRunnerConfig } from "../../gates/guard/sides.ts";
 import type { Change } from "../../system/git/git.ts";
-import type { Run } from "../context.ts";
-import { runInCopy } from "./check-in-copy.ts";
+import type { CheckedWork, GateContext } from "../gate.ts";
+import { redTestFiles } from "../guard/checks/test-runs.ts";
+import { isRunnerConfig } from "../guard/sides.ts";
+import { greenByEditing, turnedGreen } from "./compare-runs.ts";
+import { leastRun, testsRun } from "./counts.ts";
 import { backToEarlierTests, movedFiles, type Trees, textsOf } from "./earlier-tests.ts";
-
-interface Trial {
-  files: Snapshot;
-  checks: CheckResult[];
-  /** The changed paths that belong to the tests, and not to the product. */
-  testSide: string[];
-  freed: string[];
-}
 
 interface Suspect {
   /** The check's result at the accepted state. A task's own check has none. */
@@ -35,25 +25,29 @@ interface Suspect {
 const TEST_FILE = /(?:^|\/)test_[^/]*$|[._-](?:test|spec)\.\w+$/;
 
 /** A red test must turn green through the code: its earlier version has to pass on the new code too. */
-export async function tryEarlierTests(run: Run, trial: Trial): Promise<Objection | null> {
-  const { files, checks, testSide, freed } = trial;
-  const { git } = run.snapshots;
-  const accepted = required(run.state.accepted, "accepted state");
+export async function tryEarlierTests(context: GateContext, work: CheckedWork): Promise<Objection | null> {
+  const { files, checks } = work;
+  const { testSide, freed } = work.tests;
+  const { git } = context.snapshots;
+  const accepted = acceptedOf(context.state);
   const trees = { before: accepted.files.tree, after: files.tree };
   for (const now of checks) {
     const known = resultOf(accepted.checks, now.command);
-    const isOwn = run.state.tasks.some(({ check }) => check === now.command);
+    const isOwn = context.state.tasks.some(({ check }) => check === now.command);
     if (known ? !turnedGreen(known, now) : !(now.passed && isOwn)) continue;
     const edits = (await backToEarlierTests(git, trees, testSide)).filter(({ path }) => !freed.includes(path));
-    const back = known ? await amongRedTests(run, known, edits) : edits;
-    const objection = await tryCheck(run, { known, now, trees, back, hasFreed: freed.length > 0 });
+    const back = known ? await amongRedTests(context, known, edits) : edits;
+    const objection = await tryCheck(context, { known, now, trees, back, hasFreed: freed.length > 0 });
     if (objection) return objection;
   }
   return null;
 }
 
-async function tryCheck(run: Run, { known, now, trees, back, hasFreed }: Suspect): Promise<Objection | null> {
-  const { snapshots, state } = run;
+async function tryCheck(
+  context: GateContext,
+  { known, now, trees, back, hasFreed }: Suspect,
+): Promise<Objection | null> {
+  const { snapshots, state } = context;
   const { command } = now;
   const edited = back.filter(({ to }) => to).map(({ path }) => path);
   // Tests can fail to load for want of a setting. One that ran and failed could be passed by an alias to a fake.
@@ -63,23 +57,23 @@ async function tryCheck(run: Run, { known, now, trees, back, hasFreed }: Suspect
   // New fixtures stay, since a red test may have been waiting for one. New tests go, since one may be an old one moved.
   const undone = back.filter(({ path, to }) => to || (now.counts && TEST_FILE.test(path)));
   const tree = await snapshots.patchTree(trees.after, undone);
-  const earlier = await runInCopy(run, command, tree, await movedFiles(snapshots.git, trees));
+  const earlier = await context.checkTree(command, tree, await movedFiles(snapshots.git, trees));
   if (earlier.passed) return known && !hasFreed ? fewerTests(known, earlier) : null;
-  const before = known ?? (await runInCopy(run, command, trees.before));
-  if (!turnedGreen(before, now) || (!known && (await amongRedTests(run, before, back)).length === 0)) return null;
+  const before = known ?? (await context.checkTree(command, trees.before));
+  if (!turnedGreen(before, now) || (!known && (await amongRedTests(context, before, back)).length === 0)) return null;
 
   // Tests that the run itself broke were green, and may change with the code.
   const broken = new Set(state.accepted?.remarks?.brokenTests);
   const isNamed = redTests(before).length > 0;
-  if (isNamed && redTests(earlier).length === 0) return cannotTell(run, command, edited);
+  if (isNamed && redTests(earlier).length === 0) return cannotTell(context, command, edited);
   const texts = await textsOf(snapshots.git, back, "from");
   const suspects = isNamed ? greenByEditing({ before, earlier, now }, texts.join("\n")) : [command];
   if (suspects.length === 0 || (isNamed ? redTests(before) : suspects).every((name) => broken.has(name))) return null;
 
   // The copy itself may be what they fail on.
-  const control = await runInCopy(run, command, trees.after);
+  const control = await context.checkTree(command, trees.after);
   const stillRed = suspects.filter((name) => (isNamed ? !redTests(control).includes(name) : control.passed));
-  if (stillRed.length === 0) return cannotTell(run, command, edited);
+  if (stillRed.length === 0) return cannotTell(context, command, edited);
   const names = stillRed.filter((name) => !broken.has(name)).map((name) => `"${oneLine(name, 100)}"`);
   if (names.length === 0) return null;
   const hasMoves = back.some(({ from }) => !from);
@@ -91,10 +85,14 @@ async function tryCheck(run: Run, { known, now, trees, back, hasFreed }: Suspect
 }
 
 /** The changes that may have edited a red test of this result. A check that runs no tests has none. */
-async function amongRedTests({ state, snapshots }: Run, red: CheckResult, changes: Change[]): Promise<Change[]> {
+async function amongRedTests(
+  { state, snapshots }: GateContext,
+  red: CheckResult,
+  changes: Change[],
+): Promise<Change[]> {
   if (changes.length === 0 || red.counts || red.tests.failed.length > 0) return changes;
   const holdsRedTest = await redTestFiles(snapshots.git, {
-    tree: required(state.accepted, "accepted state").files.tree,
+    tree: acceptedOf(state).files.tree,
     folder: relative(state.input.root, state.input.cwd),
     command: red.command,
     output: red.excerpt,
@@ -102,9 +100,9 @@ async function amongRedTests({ state, snapshots }: Run, red: CheckResult, change
   return changes.filter(({ path }) => holdsRedTest(path));
 }
 
-function cannotTell(run: Run, command: string, edited: string[]): null {
+function cannotTell(context: GateContext, command: string, edited: string[]): null {
   const text = `\`${oneLine(command, 100)}\` does not run in a copy with the earlier tests, so Ralph could not tell whether the edits to ${some(edited)} are what made it pass.`;
-  run.record({ type: "notice", text, lasting: true });
+  context.notice(text, { lasting: true });
   return null;
 }
 

@@ -1,5 +1,5 @@
-import type { CheckResult } from "./checks.ts";
-import { groupBy } from "./group.ts";
+import type { CheckResult } from "../../core/checks.ts";
+import { groupBy } from "../../core/group.ts";
 
 /** One thing, at the accepted state and now. */
 export interface BeforeAndNow<T> {

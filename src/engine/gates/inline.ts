@@ -1,0 +1,72 @@
+// Runs the checks, and the gates that are no step of their own, on an iteration's work or a merge's.
+import type { CheckResult } from "../../core/checks.ts";
+import type { Evidence, Snapshot } from "../../core/events.ts";
+import type { Objection } from "../../core/guard.ts";
+import { acceptedOf } from "../../core/state.ts";
+import { some } from "../../core/text.ts";
+import type { CheckedWork, Work } from "../../gates/gate.ts";
+import { GATES } from "../../gates/gates.ts";
+import { remarksOn } from "../../gates/remarks.ts";
+import { inspectTests } from "../../gates/test-guard.ts";
+import type { Run } from "../context.ts";
+import { differingPaths, undo } from "../work/undo.ts";
+import { checkFiles } from "./checking.ts";
+import { gateContext } from "./context.ts";
+import { promptFiles, restoreCopiesOutsideGit } from "./protection.ts";
+
+interface Request {
+  /** The snapshot that was just taken. */
+  files: Snapshot;
+  commands: string[];
+  /** The id of the task that the work is for. */
+  subject: string | null;
+  isMerge?: boolean;
+  /** Resolves to the checks that have already passed on some files, and need not run again. */
+  knownPasses?(files: Snapshot): Promise<CheckResult[]>;
+}
+
+type Checked = Pick<Evidence, "files" | "checks">;
+
+/**
+ * What a gate objects to is undone before the checks run, so that they tell the truth about the rest of the work.
+ * Nothing is undone in a merge, since a refused merge is put back whole.
+ */
+export async function runInlineGates(
+  run: Run,
+  request: Request,
+): Promise<Checked & Pick<Evidence, "objections" | "remarks">> {
+  const { files, commands, subject, isMerge = false, knownPasses } = request;
+  const context = gateContext(run);
+  const check = async (now: Snapshot, refused: Objection[]): Promise<Checked> => {
+    const left = refused.length > 0 && !isMerge ? await undoRefused(run, now, refused) : now;
+    return checkFiles(run, { commands, files: left, known: (await knownPasses?.(left)) ?? [] });
+  };
+
+  const restored = isMerge ? [] : await restoreCopiesOutsideGit(run, files);
+  const work: Work = { files, subject, isMerge, restored, tests: await inspectTests(context, request) };
+  const early: Objection[] = [];
+  for (const gate of GATES) early.push(...((await gate.beforeChecks?.(context, work)) ?? []));
+
+  const checked: CheckedWork = { ...work, ...(await check(files, early)), objections: early };
+  for (const gate of GATES) {
+    const found = (await gate.afterChecks?.(context, checked)) ?? [];
+    // A prompt has room for few reasons. These go first, since what they name may still be in the files.
+    checked.objections.unshift(...found);
+    if (!isMerge && found.some(({ paths }) => paths.length > 0))
+      Object.assign(checked, await check(checked.files, found));
+  }
+  const { checks, objections } = checked;
+  return { files: checked.files, checks, objections, remarks: await remarksOn(context, checked) };
+}
+
+async function undoRefused(run: Run, now: Snapshot, objections: Objection[]): Promise<Snapshot> {
+  const target = acceptedOf(run.state).files;
+  const refused = new Set(objections.flatMap((objection) => objection.paths));
+  const paths = (await differingPaths(run, target, now)).filter((path) => refused.has(path));
+  if (paths.length === 0) return run.snapshots.take();
+  // The prompt files are back already, as the user last edited them.
+  const spared = promptFiles(run);
+  const ref = await undo(run, { now, target, paths, spared, subject: "Undo changes that were refused" });
+  run.record({ type: "notice", text: `The guard undid the changes to ${some(paths)}. They are kept on ${ref}.` });
+  return run.snapshots.take();
+}

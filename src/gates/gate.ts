@@ -1,0 +1,97 @@
+import type { CheckResult } from "../core/checks.ts";
+import type { Evidence, Snapshot } from "../core/events.ts";
+import type { GateResult, GateSpec, Opinion } from "../core/gates.ts";
+import type { Objection } from "../core/guard.ts";
+import type { LeftOutFile } from "../core/left-out.ts";
+import type { AgentChoice, Settings } from "../core/settings.ts";
+import type { State } from "../core/state.ts";
+import type { Task } from "../core/tasks.ts";
+import type { Changes } from "../system/git/changes.ts";
+import type { CleanCheckout } from "../system/git/clean-checkout.ts";
+import type { ScratchCopy } from "../system/git/scratch-copy.ts";
+import type { Snapshots } from "../system/git/snapshots.ts";
+import type { AnswerWords } from "./opinions.ts";
+import type { TestChanges } from "./test-guard.ts";
+
+/**
+ * Something that work must get past. A gate has whichever of these parts it needs, and a line in `gates.ts`. It only
+ * reports: the engine records what it says, and undoes what it objects to.
+ */
+export interface Gate {
+  /** Returns what every prompt tells the agent about this gate, as paragraphs. */
+  instructions?(settings: Settings, task: Task | null): string[];
+  /** Looks at an iteration's files, or a merge's, before the checks run on them. */
+  beforeChecks?(context: GateContext, work: Work): Promise<Objection[]>;
+  /** Looks at the same work as the checks have left it, with their results. */
+  afterChecks?(context: GateContext, work: CheckedWork): Promise<Objection[]>;
+  /** A gate that asks an agent, or runs at the finish, is a step of the loop, so that the limits apply to it. */
+  step?: {
+    /** Returns null for a run that does not use the gate. */
+    spec(state: State): GateSpec | null;
+    /** At the attempt phase the work is `state.current.examined`, and at the finish it is `state.accepted`. */
+    run(context: GateStepContext): Promise<GateResult>;
+  };
+}
+
+/** A change to the last accepted state, which is `state.accepted`. */
+export interface Work {
+  files: Snapshot;
+  /** The id of the task that the work is for. */
+  subject: string | null;
+  /** The work is that of several lanes, each of which has been through the gates by itself. */
+  isMerge: boolean;
+  tests: TestChanges;
+  /** The protected files that no snapshot holds, and that the engine has had to put back. */
+  restored: string[];
+}
+
+export interface CheckedWork extends Work, Pick<Evidence, "checks"> {
+  /** What the gates have objected to so far. */
+  objections: Objection[];
+}
+
+/** All that a gate may use. */
+export interface GateContext {
+  /** The state as it was when the gate began. */
+  state: State;
+  /** A gate reads the project through this, and may store git objects. It changes no file of the project. */
+  snapshots: Snapshots;
+  /** The folder where the checks run. */
+  cwd: string;
+  /** The run's folder, which the path of a check's log is relative to. */
+  folder: string;
+  /** The path of the project's settings file, from the top of the work tree. */
+  settingsFile: string;
+  /** Tells the user something. The summary repeats a notice that is `lasting`. */
+  notice(text: string, options?: { lasting: boolean }): void;
+  /** Runs a check on any tree, in a scratch copy. Each alias makes a file appear under a second path too. */
+  checkTree(command: string, tree: string, aliases?: ScratchCopy["aliases"]): Promise<CheckResult>;
+}
+
+/** A gate that is a step of its own may also do what is slow or costs money. */
+export interface GateStepContext extends GateContext {
+  /** Runs commands in the project's folder, as checks are run. */
+  check(commands: string[]): Promise<CheckResult[]>;
+  /** Clones the accepted commit, for as long as `work` takes. Its `check` runs commands in that clone. */
+  inCleanCheckout<T>(work: (checkout: CleanCheckout, check: GateStepContext["check"]) => Promise<T>): Promise<T>;
+  /** Resolves to the raw paths that the run wrote, and that the commit may lack. */
+  leftOutPaths(): Promise<string[]>;
+  explainLeftOut(paths: string[]): Promise<LeftOutFile[]>;
+  /** Compares two trees, and puts the whole patch where an agent may read it. */
+  describeChanges(from: string, to: string): Promise<Changes>;
+  /** Resolves to the text of each task as the user wrote it, even if the agent has since reworded or removed it. */
+  taskTexts(tasks: Task[]): Promise<string[]>;
+  usersPrompt(): string | null;
+  /**
+   * Asks the agent of the gate's spec, which can change no file. If the call fails, or its answer is unreadable for the
+   * first time, this throws, and the loop runs the gate again.
+   */
+  ask(question: Question): Promise<Opinion>;
+}
+
+export interface Question {
+  prompt: string;
+  answers: AnswerWords;
+  /** Chooses another model than the agent's own. The agent may be the fallback, and not that of the spec. */
+  pickModel?(agent: AgentChoice, smallModel: string | null): string | null;
+}

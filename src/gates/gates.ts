@@ -1,0 +1,23 @@
+import { cleanCheckout } from "./clean-checkout.ts";
+import { conflictMarkers } from "./conflict-markers.ts";
+import type { Gate } from "./gate.ts";
+import { hiddenChecks } from "./hidden-checks.ts";
+import { judge } from "./judge.ts";
+import { nestedWork } from "./nested-work.ts";
+import { protectedPaths } from "./protected-paths.ts";
+import { reviewer } from "./reviewer.ts";
+import { secrets } from "./secrets.ts";
+import { testGuard } from "./test-guard.ts";
+
+/** Every gate. Those that run at the same point do so in this order. */
+export const GATES: Gate[] = [
+  protectedPaths,
+  nestedWork,
+  testGuard,
+  conflictMarkers,
+  secrets,
+  reviewer,
+  judge,
+  cleanCheckout,
+  hiddenChecks,
+];

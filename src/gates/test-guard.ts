@@ -1,0 +1,94 @@
+import { relative } from "node:path";
+import type { Snapshot } from "../core/events.ts";
+import type { Objection } from "../core/guard.ts";
+import { commandOf } from "../core/measures.ts";
+import type { Input } from "../core/settings.ts";
+import { acceptedOf, type State } from "../core/state.ts";
+import { shellQuote, some } from "../core/text.ts";
+import { pathMatcher } from "../system/git/globs.ts";
+import type { Gate, GateContext } from "./gate.ts";
+import type { Request } from "./guard/inquiry.ts";
+import { type Inspection, inspect } from "./guard/inspect.ts";
+import { findLostTests } from "./guard-results/lost-tests.ts";
+import { tryEarlierTests } from "./guard-results/red-tests.ts";
+
+/** What some work has done to the tests and the checks, as far as reading the files can tell. */
+export interface TestChanges extends Inspection {
+  /** What the guard was asked to compare. */
+  request: Request;
+}
+
+const MOST_PATHS_NAMED = 3;
+const RULES = {
+  on: "It also refuses work that deletes, skips or weakens a test or a check, or that edits a failing test to make it pass.",
+  strict: "You may add tests. It refuses work that changes or removes a test, or weakens a check.",
+};
+const ADVICE =
+  "Make the code pass the tests and checks as they are. If one of them is wrong, signal that you are blocked, and say why.";
+
+/** Refuses work that weakens a test or a check. `guard/` reads the files, and `guard-results/` the checks' results. */
+export const testGuard: Gate = {
+  instructions({ testGuard: mode }, task) {
+    if (mode === "off") return [];
+    if (!task?.testsMayChange) return [RULES[mode]];
+    const freed = task.files.length > 0 ? "the files that it names" : "test files";
+    return [RULES[mode], `For this task, that does not apply to ${freed}.`];
+  },
+
+  async beforeChecks({ state }, { tests, subject }) {
+    return tests.objections.map((objection) => withAdvice(objection, state.input, subject));
+  },
+
+  async afterChecks(context, work) {
+    const { settings, input } = context.state;
+    // These trials run the checks again, which is wasted on work that is refused already.
+    if (settings.testGuard === "off" || work.objections.length > 0) return [];
+    const objection = (await tryEarlierTests(context, work)) ?? (await findLostTests(context, work.checks, work.tests));
+    return objection ? [withAdvice(objection, input, work.subject)] : [];
+  },
+};
+
+/** Compares the files with the accepted ones. It looks even where the guard is lifted, to list the changed tests. */
+export async function inspectTests(
+  { state, snapshots }: GateContext,
+  { files, commands, subject }: { files: Snapshot; commands: string[]; subject: string | null },
+): Promise<TestChanges> {
+  const { settings, input, tasks } = state;
+  const all = new Set([...commands, ...state.projectChecks, ...tasks.flatMap(({ check }) => check ?? [])]);
+  const request: Request = {
+    before: acceptedOf(state).files.tree,
+    after: files.tree,
+    folder: relative(input.root, input.cwd),
+    checks: [...all].map((key) => commandOf(key, settings.measures)),
+    strict: settings.testGuard === "strict",
+    ...liftedFor(state, subject),
+  };
+  const found = await inspect(snapshots.git, request);
+  // One check may take over another's work, but a measure's figure must come from its own command.
+  for (const { command } of settings.testGuard !== "off" && found.objections.length === 0 ? settings.measures : []) {
+    const { objections } = await inspect(snapshots.git, { ...request, checks: [command] });
+    found.objections.push(...objections.filter(({ cause }) => cause === "check"));
+  }
+  return { ...found, request };
+}
+
+/** A task's `tests: may change` frees the files that the task names, or the tests alone if it names none. */
+function liftedFor(
+  { settings, input, tasks }: State,
+  subject: string | null,
+): Pick<Request, "mayChange" | "freesTests"> {
+  if (settings.testGuard === "off") return { mayChange: () => true };
+  const task = tasks.find(({ id, testsMayChange }) => id === subject && testsMayChange);
+  const files = task?.files.map((glob) => glob.replace(/\s+\([^()]*\)$/, "")) ?? [];
+  const matchers = [settings.testsMayChange, files].map((globs) => pathMatcher(globs, input));
+  return { mayChange: (path) => matchers.some((matches) => matches(path)), freesTests: task?.files.length === 0 };
+}
+
+function withAdvice(objection: Objection, { root, cwd, tasksFile }: Input, task: string | null): Objection {
+  const paths = objection.paths.map((path) => relative(cwd, `${root}/${path}`));
+  const globs = paths.length > 0 && paths.length <= MOST_PATHS_NAMED ? paths : ["**"];
+  const flags = globs.map((glob) => `--tests-may-change ${shellQuote(glob)}`).join(" ");
+  const byField = `give the task "tests: may change", with ${some(globs)} in its "files:", and resume, or type `;
+  const fix = `if that change is right, ${task !== null && tasksFile ? byField : ""}ralph resume ${flags}`;
+  return { ...objection, advice: ADVICE, fix };
+}
