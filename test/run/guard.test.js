@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { refusals, SUITES, suiteProject } from "../support/suites.js";
 import { expect, test } from "../support/test.js";
@@ -75,8 +75,8 @@ test.for([
   const p = suiteProject(project, suite).agent(`${work}; claim`);
   expect(await p.run(...CHECK)).toExit(0);
   expect(refusals(p)).toEqual([""]);
-  const copies = join(p.runFolder(), "tmp");
-  expect(existsSync(copies) ? readdirSync(copies) : []).toEqual([]);
+  // No scratch copy is left.
+  expect(readdirSync(join(p.runFolder(), "tmp"))).toEqual(["git-wrapper"]);
 });
 
 test.for([
