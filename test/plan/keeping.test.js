@@ -1,4 +1,6 @@
-import { readFileSync } from "node:fs";
+import { randomInt } from "node:crypto";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test, until } from "../support/test.js";
 import { CYCLE, LIST, PLAN, shown, standing, task, withPlanner } from "./support.js";
 
@@ -209,4 +211,40 @@ test("untracked secrets are put back, and a nested repository is named", async (
   const [aside] = planned.stdout.match(/(?<=is kept in )\S+(?=\.)/);
   expect(readFileSync(`${aside}/new.key`, "utf8")).toBe("k\n");
   expect(p.sh(`grep -rl A=1 "${p.env.RALPH_HOME}" || true`)).toBe("");
+});
+
+test("the watchdog takes up a planning whose record the first release wrote", async ({ project }) => {
+  const p = project({ ".gitignore": ".env\n", [LIST]: EARLIER });
+  const before = standing(p);
+  const folder = join(p.base, "planning");
+  const [head, tree, branch] = p.sh("git rev-parse HEAD HEAD^{tree} --symbolic-full-name HEAD").split("\n");
+  const record = {
+    root: p.dir,
+    mark: String(randomInt(1e11, 1e12)),
+    PATH: p.env.PATH,
+    list: join(p.dir, LIST),
+    earlier: join(folder, `earlier-${LIST}`),
+    ref: "refs/ralph/plan-planning/0",
+    before: { files: { tree, head, index: tree, checkPrint: "", workPrint: "" }, branch, repositories: [] },
+  };
+  mkdirSync(join(folder, "secrets"), { recursive: true });
+  writeFileSync(join(folder, "secrets", "0"), "A=1");
+  writeFileSync(join(folder, "secrets", "list.json"), JSON.stringify([{ path: ".env", stamp: "1 3", folder: p.dir }]));
+  writeFileSync(record.earlier, EARLIER);
+  writeFileSync(join(folder, "unfinished.json"), JSON.stringify(record));
+  p.write({ [LIST]: CYCLE, "new.js": "new\n", ".env": "A=2" });
+  p.sh(`git add new.js ${LIST}; git commit -qm plan`);
+
+  expect(await p.ralph("sweep", record.mark, folder)).toExit(0);
+  expect([standing(p), p.read(LIST), p.read(".env")]).toEqual([before, EARLIER, "A=1"]);
+  expect(readFileSync(join(folder, `draft-${LIST}`), "utf8")).toBe(CYCLE);
+});
+
+test.for([
+  ["stages", "git add -A"],
+  ["commits", "git add -A; git commit -qm plan"],
+])("a list that the planner %s is left uncommitted", async ([, script], { project }) => {
+  const p = withPlanner(project(SOURCE), `draft 1; ${script}`);
+  expect(await p.plan("A shed")).toExit(0);
+  expect([p.subjects(), p.dirty(), p.read(LIST)]).toEqual([["start"], `?? ${LIST}`, PLAN]);
 });

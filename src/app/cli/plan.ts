@@ -38,14 +38,14 @@ export default async function plan(invocation: Invocation): Promise<number> {
   const ending = await withProjectLock(host, { root, runId: PLANNING, folder }, (lock) =>
     planAndFile(host, root, lock, invocation),
   ).catch((error) => {
-    // A stop breaks off a question or a request, which is then no fault to report.
+    // A stop breaks off a question or a request, and the resulting error is not worth reporting.
     if (!(signal.aborted && error instanceof UsageError)) throw error;
   });
   const last: Ending | undefined = ending ?? signal.reason;
   return last ? host.exitCode(last) : 0;
 }
 
-/** Resolves to an ending only when the planner gave no plan. */
+/** Plans if there is anything to plan, and files the tasks if `--to` says so. Resolves to an ending only when the planner gave no plan. */
 async function planAndFile(
   host: TerminalHost,
   root: string,

@@ -1,14 +1,15 @@
+// The scripted agent of `ralph demo`, which runs as a program of its own.
 import { writeFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { SCRIPT } from "./project.ts";
 
-/** Slow enough to read along. */
+/** The agent pauses for this long between steps, so that a viewer can read along. */
 const PACE_MS = 400;
 
 const prompt = await text(process.stdin);
 const turns = SCRIPT[process.env.RALPH_TASK_ID ?? ""];
-const turn = (prompt.includes("the last attempt was refused") && turns?.mended) || turns?.first;
+const turn = (prompt.includes("the last attempt was refused") && turns?.corrected) || turns?.first;
 
 for (const [name, content] of Object.entries(turn?.files ?? {})) {
   await sleep(PACE_MS);

@@ -12,13 +12,13 @@ export const SAMPLE_FILES: Record<string, string> = {
   "tidy.test.js": testOf("tidy", `tidy("  Hello,   world ")`, `"Hello, world"`),
 };
 
-export interface Turn {
+interface Turn {
   files: Record<string, string>;
   says: string;
 }
 
 /** What the scripted agent does for each task: on its first attempt, and after it has been told of a refusal. */
-export const SCRIPT: Record<string, { first: Turn; mended?: Turn }> = {
+export const SCRIPT: Record<string, { first: Turn; corrected?: Turn }> = {
   T1: {
     first: {
       files: {
@@ -36,7 +36,7 @@ export const SCRIPT: Record<string, { first: Turn; mended?: Turn }> = {
       },
       says: "I added slug(). All the tests pass.",
     },
-    mended: {
+    corrected: {
       files: {
         "slug.js": `export const slug = (title) => (title.toLowerCase().match(/[a-z\\d]+/g) ?? []).join("-");\n`,
       },

@@ -9,7 +9,7 @@ import { readTextFile } from "../../system/git/text-file.ts";
 import { linesWithBlanks } from "../init/templates.ts";
 import type { Findings } from "./findings.ts";
 
-const MOST_NOTICES = 5;
+const MAX_NOTICES = 5;
 /** These phrases, in English or Chinese, show an end that can be tested. "When you are done" is not one of them. */
 const MEASURABLE = [
   /\b(?:tests?|suite|checks?|build|lint|linter|CI)\b[^.\n]{0,60}\b(?:pass(?:es|ing)?|green|succeeds?|clean)\b/i,
@@ -60,7 +60,7 @@ export function reportWork(findings: Findings, { input, plan, settings }: Projec
       findings.add("work", "advice", `${name} seems to have no measurable end, so the agent will choose one.`, fix);
     }
   }
-  // A tracker's notices are about what it passed over, and have no line to mend.
+  // A tracker's notices are about issues that it skipped, so there is no line in a file to correct.
   const [level, fix] = tracker ? (["note", null] as const) : (["advice", "Mend it, if that is not meant."] as const);
-  for (const notice of plan?.notices.slice(0, MOST_NOTICES) ?? []) findings.add("work", level, notice, fix);
+  for (const notice of plan?.notices.slice(0, MAX_NOTICES) ?? []) findings.add("work", level, notice, fix);
 }

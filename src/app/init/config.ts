@@ -9,17 +9,17 @@ import type { Choices } from "../../engine/settings/schema.ts";
 const HEADER = `## Ralph's settings. The keys are the flags in \`ralph run --help\`, and a flag wins.
 ## To use a line, take away its first "#". The agent and the checks are detected until you set them.`;
 
-interface Basis {
-  /** The agent flags that were given. They alone take effect. */
+interface ConfigRequest {
+  /** The agent flags that were given. Only these are written uncommented. */
   chosen: Choices;
   settings: Settings;
-  /** Of every agent. If not, a run would refuse `max-cost`. */
+  /** Whether every agent reports its cost. If one does not, a run would refuse `max-cost`. */
   reportsCost: boolean;
   checks: string[];
 }
 
-/** Any of its commented lines is valid once uncommented, alone or with the others. */
-export function configText({ chosen, settings, reportsCost, checks }: Basis): string {
+/** Writes the starter settings file. Any of its commented lines is valid once uncommented, alone or with the others. */
+export function configText({ chosen, settings, reportsCost, checks }: ConfigRequest): string {
   const suggestions: Partial<Record<OptionName, unknown>>[] = [
     {
       ...(!chosen["agent-cmd"] && { agent: agentName(settings.agent) }),

@@ -5,7 +5,7 @@ import { CONFIG_FILE } from "../../engine/settings/config-file.ts";
 import { draftScaffold, type Scaffold } from "./scaffold.ts";
 import { TEMPLATES } from "./templates.ts";
 
-/** Asks what the flags and the project leave open. It writes nothing, so to leave at any question is safe. */
+/** Asks what the flags and the project leave open. It writes nothing, so the user can safely leave at any question. */
 export async function interview(draft: Scaffold, env: NodeJS.ProcessEnv): Promise<Scaffold | "declined" | "cancelled"> {
   let { chosen, template } = draft;
   const leave = <Why>(why: Why): Why => {

@@ -15,29 +15,29 @@ import { configText } from "./config.ts";
 import { rulesText, TASK_LIST, WAY_OF_WORKING } from "./starters.ts";
 import type { Template } from "./templates.ts";
 
-export interface Wishes {
-  /** The agent flags. */
+interface InitOptions {
+  /** The agent flags that were given. */
   chosen: Choices;
   template: Template | null;
 }
 
 /** What `ralph init` found, and what it would write. */
-export interface Scaffold extends Detected, Wishes {
+export interface Scaffold extends Detected, InitOptions {
   cwd: string;
-  /** Null when a repository must be started. */
+  /** The top of the repository, or null if one must be created. */
   root: string | null;
   agent: string;
   hasAgent: boolean;
   missing: { name: string; text: string }[];
   kept: string[];
-  /** The project has a prompt or a source of tasks already. */
+  /** Whether the project already has a prompt or a source of tasks. */
   hasInput: boolean;
   warnings: string[];
 }
 
-/** It changes nothing. */
-export async function draftScaffold(cwd: string, wishes: Wishes, env: NodeJS.ProcessEnv): Promise<Scaffold> {
-  const { chosen, template } = wishes;
+/** Works out which starter files are missing. It changes nothing. */
+export async function draftScaffold(cwd: string, options: InitOptions, env: NodeJS.ProcessEnv): Promise<Scaffold> {
+  const { chosen, template } = options;
   const root = await findRoot(cwd, env).catch((error: Error) => {
     if (error.message.endsWith("is not in a git repository.")) return null;
     throw error;
@@ -69,7 +69,7 @@ export async function draftScaffold(cwd: string, wishes: Wishes, env: NodeJS.Pro
   const configs = findFiles(cwd, [CONFIG_FILE]);
   // A run points the agent to rules that it does not load itself, so a second file would only compete with them.
   const rules = findFiles(cwd, [...new Set([...loadsRules, ...RULES_FILES])]);
-  const roles = [
+  const starterFiles = [
     { found: rules, name: loadsRules[0] ?? "AGENTS.md", text: rulesText(checks) },
     { found: findFiles(cwd, [PROCESS_FILE]), name: PROCESS_FILE, text: WAY_OF_WORKING },
     { found: lists, name: "milestone-steps.md", text: TASK_LIST },
@@ -82,21 +82,21 @@ export async function draftScaffold(cwd: string, wishes: Wishes, env: NodeJS.Pro
   if (configs[0] && unsaved.length > 0)
     warnings.push(`${configs[0]} is kept as it is. Set ${unsaved.map(([name]) => name).join(", ")} there yourself.`);
   return {
-    ...wishes,
+    ...options,
     cwd,
     root,
     stacks,
     checks,
     agent: info.label,
     hasAgent,
-    missing: roles.filter(({ found }) => found.length === 0),
-    kept: roles.flatMap(({ found }) => found),
+    missing: starterFiles.filter(({ found }) => found.length === 0),
+    kept: starterFiles.flatMap(({ found }) => found),
     hasInput: prompts.length + lists.length > 0,
     warnings,
   };
 }
 
-/** A repository there would take in every folder below it, and a run would snapshot them all. */
+/** A repository in the home folder would take in every folder below it, and a run would snapshot them all. */
 function refuseHomeFolder(cwd: string, { HOME }: NodeJS.ProcessEnv): void {
   if (HOME && existsSync(HOME) && realpathSync(HOME) === realpathSync(cwd)) {
     throw new UsageError(

@@ -1,6 +1,6 @@
 import { code, paragraphs } from "../../core/markdown.ts";
 
-/** It goes into every prompt, with or without a task, so it names no signal and no file. */
+/** This text goes into every prompt, with or without a task, so it names no signal and no file. */
 export const WAY_OF_WORKING = `# Way of working
 
 - **One task.** Do the task that you are given. If there is none, do the one most important step that is left. Mention
@@ -15,7 +15,7 @@ export const WAY_OF_WORKING = `# Way of working
   things yourself, and say what you chose.
 `;
 
-/** It must stay blank to `isBlankList`, or a run would take it for a plan. */
+/** `isBlankList` must find this text blank, or a run would take it for a plan. */
 export const TASK_LIST = `# Milestone steps
 
 <!--

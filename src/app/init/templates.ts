@@ -2,7 +2,7 @@ import { UsageError } from "../../core/errors.ts";
 
 export interface Template {
   hint: string;
-  /** Flags that suit a run of it. */
+  /** Flags that suit a run of this template. */
   flags?: string;
   prompt: string;
 }
@@ -10,12 +10,12 @@ export interface Template {
 const BLANK_OPENING = "[FILL IN:";
 const blank = (what: string): string => `${BLANK_OPENING} ${what}]`;
 
-/** The lines, from 1, on which a template's blank is still unfilled. */
+/** Returns the numbers, from 1, of the lines on which a template's blank is still unfilled. */
 export function linesWithBlanks(prompt: string): number[] {
   return prompt.split("\n").flatMap((line, at) => (line.includes(BLANK_OPENING) ? at + 1 : []));
 }
 
-/** None names a promise: the runner's part of the prompt says how to signal. */
+/** No template names a promise, because Ralph's own part of the prompt says how to signal. */
 export const TEMPLATES: Record<string, Template> = {
   "new-project": {
     hint: "build something from nothing",

@@ -10,27 +10,29 @@ import { Snapshots } from "../../system/git/snapshots.ts";
 import { overwriteTextFile } from "../../system/git/text-file.ts";
 import { ralphHome } from "../../system/home.ts";
 import type { PlanSetup } from "./setup.ts";
-import { type Standing, standing, undoEdits } from "./undo-edits.ts";
-import { Unseen } from "./unseen-edits.ts";
+import { type ProjectState, readProjectState, undoEdits } from "./undo-edits.ts";
+import { UntrackedFiles } from "./untracked-files.ts";
 
-/** It is on disk until the planning is over, so that another process can clear up after a crash. */
-export interface Unfinished {
+/** This record stays on disk until the planning is over, so that another process, perhaps a later version, can clean up after a crash. */
+export interface UnfinishedPlanning {
   root: string;
-  /** The owner's mark of the planner's processes. */
+  /** The mark that the planner's processes carry. */
   mark: string;
-  /** Where git is looked for. A sandbox narrows it. */
+  /** The PATH on which git is found, which is narrower under `--sandbox`. */
   PATH: string | undefined;
   /** The real path of the task file. */
   list: string;
-  /** A copy of it, if it was there at the start. Git may ignore the file, so no snapshot can serve. */
+  /** A copy of the task file, if there was one at the start. Git may ignore that file, so a snapshot would not do. */
   earlier: string | null;
-  /** Holds the files as they were before the planner's last call. */
+  /** The ref that holds the files as they were before the planner's last call. */
   ref: string;
-  /** Null between calls, when edits are the user's. */
-  before: (Standing & { repositories: string[] }) | null;
+  /** Whether the planner's commits can be told from a person's. The first release could not, and wrote no such field. */
+  isMarked?: true;
+  /** The project before the call under way. It is null between calls, when edits are the user's. */
+  before: (ProjectState & { repositories: string[] }) | null;
 }
 
-export function readUnfinished(folder: string): Unfinished | null {
+export function readUnfinished(folder: string): UnfinishedPlanning | null {
   return readRecord(recordFile(folder));
 }
 
@@ -42,12 +44,12 @@ function recordFile(folder: string): string {
   return join(folder, "unfinished.json");
 }
 
-/** What the user had before the planner started, and the way back to it. */
+/** Keeps what the user had before the planner started, and restores it. */
 export class Checkpoint {
-  readonly record: Unfinished;
+  readonly record: UnfinishedPlanning;
   readonly folder: string;
   readonly snapshots: Snapshots;
-  readonly #unseen: Unseen;
+  readonly #untracked: UntrackedFiles;
 
   static create({ folder, mark, users }: Runtime, { input, tasksFile }: PlanSetup): Checkpoint {
     const path = resolve(input.cwd, tasksFile);
@@ -55,39 +57,48 @@ export class Checkpoint {
     if (earlier) copyFileSync(path, earlier);
     const list = realPath(path);
     const ref = refs.iteration(refsName(folder), 0);
-    const record = { root: input.root, mark, PATH: users.env.PATH, list, earlier, ref, before: null };
+    const record: UnfinishedPlanning = {
+      root: input.root,
+      mark,
+      PATH: users.env.PATH,
+      list,
+      earlier,
+      ref,
+      isMarked: true,
+      before: null,
+    };
     replaceFile(recordFile(folder), JSON.stringify(record));
     return new Checkpoint(folder, record, users);
   }
 
-  constructor(folder: string, record: Unfinished, git: Git) {
+  constructor(folder: string, record: UnfinishedPlanning, git: Git) {
     const { root, list } = record;
     const special = { tasks: relative(root, list), tunable: [], home: relative(root, ralphHome(git.env)) };
     this.record = record;
     this.folder = folder;
     this.snapshots = new Snapshots(git, join(folder, "git"), special, null, folder);
-    this.#unseen = new Unseen(this.snapshots, folder);
+    this.#untracked = new UntrackedFiles(this.snapshots, folder);
   }
 
   async beforeCall(): Promise<void> {
     await this.snapshots.open(null);
-    const before = await standing(this.snapshots);
+    const before = await readProjectState(this.snapshots);
     await this.snapshots.keep(this.record.ref, before.files, "The files before the planner was called");
-    this.#note({ ...before, repositories: await this.#unseen.copy() });
+    this.#saveBefore({ ...before, repositories: await this.#untracked.copy() });
   }
 
-  /** Undoes the call's edits to all but the task file, and resolves to warnings of them. Safe to repeat. */
+  /** Undoes the call's edits to all but the task file, and resolves to warnings about them. It is safe to repeat. */
   async afterCall(): Promise<string[]> {
-    const { before } = this.record;
+    const { before, isMarked = false } = this.record;
     if (!before) return [];
     await this.snapshots.open(null);
-    const warnings = await undoEdits(this.snapshots, before, refsName(this.folder));
-    warnings.push(...(await this.#unseen.undoEdits(before.repositories)));
-    this.#note(null);
+    const warnings = await undoEdits(this.snapshots, before, { name: refsName(this.folder), isMarked });
+    warnings.push(...(await this.#untracked.undoEdits(before.repositories)));
+    this.#saveBefore(null);
     return warnings;
   }
 
-  /** Returns where the planner's draft is kept, if there was one. */
+  /** Restores the task file. Returns where the planner's draft is kept, if there was one. */
   restoreList(): string | null {
     const { list, earlier } = this.record;
     const old = earlier === null ? null : readFileSync(earlier);
@@ -101,25 +112,26 @@ export class Checkpoint {
     return draft;
   }
 
-  /** From now on, a crash takes nothing back. */
+  /** Removes the checkpoint. A crash after this undoes nothing. */
   async close(): Promise<void> {
     forgetUnfinished(this.folder);
-    this.#unseen.discard();
+    this.#untracked.discard();
     await this.snapshots.git.run(["update-ref", "-d", this.record.ref]);
     for (const name of ["git", "exact"]) rmSync(join(this.folder, name), { recursive: true, force: true });
   }
 
-  #note(before: Unfinished["before"]): void {
+  #saveBefore(before: UnfinishedPlanning["before"]): void {
     this.record.before = before;
     replaceFile(recordFile(this.folder), JSON.stringify(this.record));
   }
 }
 
-/** Also of a file that is yet to be written. */
+/** Resolves links, also in the path of a file that does not exist yet. */
 function realPath(path: string): string {
   return existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
 }
 
+/** The name that stands in for a run's id in the refs of the planning that has this folder. */
 export function refsName(folder: string): string {
   return `plan-${basename(folder)}`;
 }

@@ -1,3 +1,4 @@
+// Cleaning up after a `ralph plan` that was killed.
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UsageError } from "../../core/errors.ts";
@@ -9,13 +10,13 @@ import { endProcesses } from "../../system/process/owner.ts";
 import { Checkpoint, forgetUnfinished, readUnfinished } from "./checkpoint.ts";
 
 const POLL_MS = 50;
-const PATIENCE_MS = 5000;
+const SWEEP_TIMEOUT_MS = 5000;
 
 export function plansFolder(project: string): string {
   return join(project, "plans");
 }
 
-/** For the watchdog: takes the project back to where it was before `ralph plan` died. A run's folder is let be. */
+/** The watchdog calls this to restore the project to what it was before the planning. It does nothing for a run's folder. */
 export async function sweepPlanning(folder: string, env: NodeJS.ProcessEnv): Promise<void> {
   const record = readUnfinished(folder);
   const lock = record && lockIfFree(projectFolder(ralphHome(env), record.root));
@@ -31,7 +32,7 @@ export async function sweepPlanning(folder: string, env: NodeJS.ProcessEnv): Pro
   }
 }
 
-/** Once a run has started, the files are its own. */
+/** Returns null if another command holds the lock. The files are then that command's, and must not be restored. */
 function lockIfFree(project: string): Lock | null {
   try {
     return acquireLock(project, PLANNING, newOwnerMark());
@@ -42,7 +43,7 @@ function lockIfFree(project: string): Lock | null {
 }
 
 /**
- * Gives the watchdog of a planning that has just died time to clear up. If it has died too, nobody can tell the
+ * Gives the watchdog of a planning that has just died time to clean up. If it has died too, nobody can tell the
  * planner's edits from the user's later ones, so this resolves to a warning that says where the earlier files are.
  */
 export async function awaitSweep(project: string): Promise<string[]> {
@@ -53,7 +54,7 @@ export async function awaitSweep(project: string): Promise<string[]> {
   if (!record || liveHolder(project)?.mark === record.mark) return [];
 
   const isSwept = (): boolean => !readUnfinished(folder) && !liveHolder(project);
-  for (let waited = 0; waited < PATIENCE_MS && !isSwept(); waited += POLL_MS) await sleep(POLL_MS);
+  for (let waited = 0; waited < SWEEP_TIMEOUT_MS && !isSwept(); waited += POLL_MS) await sleep(POLL_MS);
   if (isSwept() || liveHolder(project)) return [];
   forgetUnfinished(folder);
   return [

@@ -3,7 +3,7 @@ import { extname } from "node:path";
 /** How a task is written in one format. */
 export interface Form {
   sample: string;
-  /** What the parser needs, whatever the template. */
+  /** What the parser requires, also when the user gives a template. */
   rules: string;
 }
 

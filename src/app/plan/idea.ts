@@ -7,17 +7,17 @@ import { count, oneLine } from "../../core/text.ts";
 import { readTextFile } from "../../system/git/text-file.ts";
 
 export interface Idea {
-  /** For people. */
+  /** The short form that the banner shows. */
   label: string;
-  /** For the planner. */
+  /** The full text that the planner reads. */
   text: string;
 }
 
 export const SPECS_FOLDER = "specs";
 const DOCUMENT = /\.(?:mdx?|markdown|txt|rst|adoc|feature)$/i;
 const PATH_LIKE = /^[\w./~@-]+(?:\.(?:md|txt)|\/)$/i;
-const MOST_FILES = 500;
-const MOST_QUOTED_BYTES = 200_000;
+const MAX_FILES = 500;
+const MAX_QUOTED_BYTES = 200_000;
 
 /** An argument is the idea itself, unless it names a file or a folder. */
 export async function readIdea(cwd: string, argument: string): Promise<Idea> {
@@ -44,10 +44,10 @@ export function noIdea(cause: string): UsageError {
 async function readFolder(path: string, name: string): Promise<string> {
   const files = (await glob("**", { cwd: path, ignore: ["**/node_modules"] })).sort();
   if (files.length === 0) throw noIdea(`${name} has no files.`);
-  if (files.length > MOST_FILES)
-    throw new UsageError(`${name} has more than ${count(MOST_FILES, "file")}.`, "Name a folder or a file in it.");
+  if (files.length > MAX_FILES)
+    throw new UsageError(`${name} has more than ${count(MAX_FILES, "file")}.`, "Name a folder or a file in it.");
 
-  let room = MOST_QUOTED_BYTES;
+  let room = MAX_QUOTED_BYTES;
   const parts = files.map((file) => {
     const shown = join(name, file);
     const { size } = statSync(join(path, file));

@@ -1,7 +1,7 @@
 import { describeTasks } from "../../core/describe.ts";
 import { code, fenced, paragraphs } from "../../core/markdown.ts";
 import { formOf } from "./forms.ts";
-import { type Answered, MOST_QUESTIONS, NO_CHANGE } from "./questions.ts";
+import { type Answered, MAX_QUESTIONS, NO_CHANGE } from "./questions.ts";
 import type { PlanSetup } from "./setup.ts";
 
 /** What the earlier calls of this planning have led to. */
@@ -23,12 +23,12 @@ export function planPrompt(setup: PlanSetup, history: History): string {
     "# Write a plan",
     `Study this project, and write its task list in ${file}. Build nothing, change no other file and make no commit: all of that would be undone.`,
     "A loop will give the tasks to a coding agent, one at a time. It starts each with an empty context, and sees the task's text and the project, but not this prompt.",
-    background(setup),
+    projectRules(setup),
     setup.idea && `## What is wanted\n\n${setup.idea.text}`,
-    earlierList(setup),
+    existingList(setup),
     lastRun && `## The last run\n\n${lastRun}`,
     goodTasks(setup),
-    form(setup),
+    taskForm(setup),
     questions(history),
     refusal &&
       paragraphs(
@@ -39,7 +39,7 @@ export function planPrompt(setup: PlanSetup, history: History): string {
   )}\n`;
 }
 
-function background({ input: { rulesFiles, processFile, signsFile }, checks }: PlanSetup): string {
+function projectRules({ input: { rulesFiles, processFile, signsFile }, checks }: PlanSetup): string {
   const files = [...rulesFiles, processFile, signsFile].flatMap((file) => (file ? code(file) : []));
   return paragraphs(
     files.length > 0 && `The project's rules are in ${files.join(", ")}. The plan must keep to them.`,
@@ -49,7 +49,7 @@ function background({ input: { rulesFiles, processFile, signsFile }, checks }: P
   );
 }
 
-function earlierList({ earlier, replan }: PlanSetup): string | null {
+function existingList({ earlier, replan }: PlanSetup): string | null {
   if (!earlier?.backup.trim()) return null;
   const heading = "## The list so far";
   if (earlier.tasks.length === 0)
@@ -79,7 +79,7 @@ function goodTasks({ settings }: PlanSetup): string {
   return `## A good task\n\n${rules.flatMap((rule) => (rule ? `- ${rule}` : [])).join("\n")}`;
 }
 
-function form({ tasksFile, template }: PlanSetup): string {
+function taskForm({ tasksFile, template }: PlanSetup): string {
   const { sample, rules } = formOf(tasksFile);
   return paragraphs(
     "## The form",
@@ -99,7 +99,7 @@ function questions({ answered, mayAsk }: History): string {
     "## Questions",
     ...earlier,
     mayAsk
-      ? `The user is here. If the plan turns on something that neither the project nor this prompt settles, ask before you write: end your message with up to ${MOST_QUESTIONS} short questions, each between <question> and its closing tag, and each with the answer that you would choose. You will be called again with the replies.`
+      ? `The user is here. If the plan turns on something that neither the project nor this prompt settles, ask before you write: end your message with up to ${MAX_QUESTIONS} short questions, each between <question> and its closing tag, and each with the answer that you would choose. You will be called again with the replies.`
       : "Nobody can answer a question now. Where something is unclear, choose the simplest reading.",
     "State your assumptions in the tasks that rest on them, and in your final message.",
     "If no plan is possible, say why, and end with <promise>BLOCKED</promise> on a line of its own.",

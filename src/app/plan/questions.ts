@@ -2,10 +2,10 @@ import { hideCodeAndQuotes } from "../../core/prose.ts";
 import { readSignals } from "../../core/signals.ts";
 import { clip } from "../../core/text.ts";
 
-export const MOST_QUESTIONS = 5;
+export const MAX_QUESTIONS = 5;
 /** The promise of a planner that finds the list right as it is. */
 export const NO_CHANGE = "NO_CHANGE";
-const QUESTION_LENGTH = 2000;
+const MAX_QUESTION_LENGTH = 2000;
 
 /** Someone at a terminal. Each method resolves to null when they stop the command instead. */
 export interface Person {
@@ -15,16 +15,16 @@ export interface Person {
 
 export interface Answered {
   question: string;
-  /** Empty when the user left it to the planner. */
+  /** The reply is empty when the user left the choice to the planner. */
   reply: string;
 }
 
-/** Reads the planner's final message. Unlike a worker's, it may hold several questions. */
+/** Reads the planner's final message. Unlike a working agent's, it may hold several questions. */
 export function readReply(message: string): { questions: string[]; blocked: boolean; noChange: boolean } {
   const text = message.replace(/\r\n?/g, "\n");
   const { blocked, promise } = readSignals(text, { text: NO_CHANGE, bare: false, guessed: false });
   const tags = hideCodeAndQuotes(text).matchAll(/(?<=<question>)(?:(?!<\/?question>)[\s\S])*(?=<\/question>)/g);
   const questions = Array.from(tags, ({ 0: { length }, index }) => text.slice(index, index + length).trim());
-  const distinct = [...new Set(questions.filter(Boolean))].slice(0, MOST_QUESTIONS);
-  return { questions: distinct.map((question) => clip(question, QUESTION_LENGTH)), blocked, noChange: promise };
+  const distinct = [...new Set(questions.filter(Boolean))].slice(0, MAX_QUESTIONS);
+  return { questions: distinct.map((question) => clip(question, MAX_QUESTION_LENGTH)), blocked, noChange: promise };
 }

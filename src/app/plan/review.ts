@@ -8,13 +8,13 @@ import type { ListedTask, Plan } from "../../tasks/source.ts";
 import { openTaskSource, validatePlan } from "../../tasks/sources.ts";
 import type { PlanSetup } from "./setup.ts";
 
-/** Steps count as criteria, since each must be ticked. */
+/** Matches acceptance criteria in a task's text. Nested boxes count as criteria, since each must be ticked. */
 const CRITERIA = /\n.*(?:accept|criteri|done when|definition of done|[驗验]收|[-*+] \[.?\])/i;
-const MOST_NOTICES = 10;
+const MAX_NOTICES = 10;
 
 /**
- * Takes in what the planner wrote. Earlier tasks that must stay are put back, and only those that were done are done.
- * A draft that cannot serve throws a `UsageError`, whose fix is for the planner.
+ * Validates and repairs what the planner wrote. It puts back earlier tasks that must stay, and reopens any that the planner
+ * ticked. An unusable draft throws a `UsageError`, whose fix is addressed to the planner.
  */
 export async function acceptDraft(setup: PlanSetup): Promise<{ plan: Plan; warnings: string[] }> {
   const { input, tasksFile, earlier, replan } = setup;
@@ -23,11 +23,14 @@ export async function acceptDraft(setup: PlanSetup): Promise<{ plan: Plan; warni
   const draft = await source.read(known);
   if (draft.tasks.length === 0) throw noTasks(`${tasksFile} has no tasks.`, draft);
 
-  const fixed = byId(known.filter(({ status }) => !replan || isSettled(status)));
+  const protectedTasks = byId(known.filter(({ status }) => !replan || isSettled(status)));
   const listed = byId(draft.tasks);
-  for (const old of fixed.values()) refuseRewrite(old, listed.get(old.id));
-  const lost = [...fixed.values()].filter(({ id }) => !listed.has(id));
-  const wanted = draft.tasks.map((task) => ({ ...task, status: fixed.get(task.id)?.status ?? unclaimed(task) }));
+  for (const old of protectedTasks.values()) refuseRewrite(old, listed.get(old.id));
+  const lost = [...protectedTasks.values()].filter(({ id }) => !listed.has(id));
+  const wanted = draft.tasks.map((task) => ({
+    ...task,
+    status: protectedTasks.get(task.id)?.status ?? statusWithoutClaim(task),
+  }));
   const remarked = draft.tasks.filter(({ status }, at) => status !== wanted[at]?.status);
   if (lost.length > 0 || remarked.length > 0) {
     // A source brings back only unfinished tasks, so the finished ones get their marks in a second step.
@@ -36,31 +39,31 @@ export async function acceptDraft(setup: PlanSetup): Promise<{ plan: Plan; warni
     await source.write([...wanted, ...lost], null);
   }
 
-  const mended = byId((await source.read(known)).tasks);
-  const missing = [...fixed.values()].filter(({ id, status }) => mended.get(id)?.status !== status);
+  const restored = byId((await source.read(known)).tasks);
+  const missing = [...protectedTasks.values()].filter(({ id, status }) => restored.get(id)?.status !== status);
   if (missing.length > 0)
-    throw new UsageError(`Earlier tasks are gone: ${named(missing)}.`, "Put them back as they were.");
+    throw new UsageError(`Earlier tasks are gone: ${listTasks(missing)}.`, "Put them back as they were.");
   const plan = await source.read([]);
   refuseRepeatedId(plan, known);
   validatePlan(plan, tasksFile);
   if (known.length === 0 && !plan.tasks.some(isUnfinished)) throw noTasks(`${tasksFile} has no open task.`, plan);
 
-  const fresh = [...mended.values()].filter((task) => isUnfinished(task) && !fixed.has(task.id));
-  const vague = fresh.filter(({ text }) => !CRITERIA.test(text));
+  const added = [...restored.values()].filter((task) => isUnfinished(task) && !protectedTasks.has(task.id));
+  const withoutCriteria = added.filter(({ text }) => !CRITERIA.test(text));
   const warnings = [
     ...warn("The planner removed these, and they were put back", lost),
     ...warn("The planner changed the marks of these, and that was undone", remarked),
     ...(earlier && !replan ? warnOfLostText(earlier, plan) : []),
-    ...warnOfRevision(known.filter(isUnfinished), mended),
-    ...warn("No acceptance criteria", vague),
-    ...(fresh.length === 0 && !replan ? ["The planner added no task."] : []),
-    ...plan.notices.slice(0, MOST_NOTICES),
+    ...warnOfRevision(known.filter(isUnfinished), restored),
+    ...warn("No acceptance criteria", withoutCriteria),
+    ...(added.length === 0 && !replan ? ["The planner added no task."] : []),
+    ...plan.notices.slice(0, MAX_NOTICES),
   ];
   return { plan, warnings };
 }
 
 /** Only a run's checks make a task done. */
-function unclaimed({ status }: Task): Task["status"] {
+function statusWithoutClaim({ status }: Task): Task["status"] {
   return status === "done" || status === "in-progress" ? "open" : status;
 }
 
@@ -93,7 +96,7 @@ function firstLostLine(before: string, after: string): string | undefined {
   return before.split("\n").find((line) => !whole.has(words(line)) && !joined.includes(words(line)));
 }
 
-/** A `depends:` field would name only the first of the two. */
+/** If two tasks had one id, a `depends:` field could name only the first of them. */
 function refuseRepeatedId({ tasks }: Plan, known: readonly Task[]): void {
   const before = byId(known);
   const ids = tasks.flatMap(({ id }) => (before.has(id) ? [] : (/^(.+)~\d+$/.exec(id)?.[1] ?? [])));
@@ -122,10 +125,10 @@ function noTasks(cause: string, { notices }: Plan): UsageError {
 }
 
 function warn(what: string, tasks: Task[]): string[] {
-  return tasks.length > 0 ? [`${what}: ${named(tasks)}.`] : [];
+  return tasks.length > 0 ? [`${what}: ${listTasks(tasks)}.`] : [];
 }
 
-function named(tasks: Task[]): string {
+function listTasks(tasks: Task[]): string {
   const labels = tasks.map((task) => oneLine(taskLabel(task), 60));
   return some(labels, 10);
 }

@@ -5,11 +5,11 @@ import type { Person } from "./questions.ts";
 
 const CTRL_D = "\x04";
 
-/** A prompt takes the keyboard, so that Ctrl+C is no signal there. It aborts `cancel` all the same. */
+/** While a question is open, Ctrl+C arrives as a key and not as a signal, so this aborts `cancel` itself. */
 export function personAtTerminal(cancel: AbortController): Person {
   const { signal } = cancel;
   const stop = (): void => cancel.abort(endings.cancelled("the user"));
-  // Ctrl+D closes the prompt's input, and would leave it unsettled.
+  // Ctrl+D closes the prompt's input, and would leave its promise unsettled.
   const onKey = (key?: string): void => void (key === CTRL_D && stop());
 
   async function ask<T>(prompt: Promise<T | symbol>): Promise<T | null> {

@@ -1,70 +1,67 @@
 import type { Snapshot } from "../../core/events.ts";
 import { some } from "../../core/text.ts";
+import { undoReadOnlyCall } from "../../engine/work/read-only-call.ts";
 import type { Git } from "../../system/git/git.ts";
 import { describeMoves } from "../../system/git/obstacles.ts";
 import { refs } from "../../system/git/refs.ts";
 import { restore } from "../../system/git/restore.ts";
 import type { Snapshots } from "../../system/git/snapshots.ts";
-import { type Sparing, sparePersonsCommits } from "../../system/git/spare-commits.ts";
+import { sparePersonsCommits } from "../../system/git/spare-commits.ts";
 
-/** The project before a call of the planner. */
-export interface Standing {
+export interface ProjectState {
   files: Snapshot;
-  /** Null for a detached HEAD. */
+  /** The full name of the checked-out branch, or null for a detached HEAD. */
   branch: string | null;
 }
 
-/** A `.gitignore` that goes back can uncover more files. */
-const MOST_PASSES = 3;
-const REFLOG = ["-m", "ralph plan: undo the planner's commits"];
-
-export async function standing(snapshots: Snapshots): Promise<Standing> {
+export async function readProjectState(snapshots: Snapshots): Promise<ProjectState> {
   return { files: await snapshots.take(), branch: await snapshots.git.ask(["symbolic-ref", "--quiet", "HEAD"]) };
 }
 
-/** Takes back all but the text of the task file, and keeps it under `refs/ralph/NAME/`. Resolves to warnings. */
-export async function undoEdits(snapshots: Snapshots, before: Standing, name: string): Promise<string[]> {
+/** Undoes all that the planner did but the text of the task file, and keeps it under `refs/ralph/NAME/`. Resolves to warnings. */
+export async function undoEdits(
+  snapshots: Snapshots,
+  before: ProjectState,
+  { name, isMarked }: { name: string; isMarked: boolean },
+): Promise<string[]> {
   const { git, special } = snapshots;
-  const spared = special.tasks === null ? [] : [special.tasks];
   const warnings: string[] = [];
-  for (let pass = 0; pass < MOST_PASSES; pass++) {
-    const { files: now, branch } = await standing(snapshots);
-    const { target, commits } = await sparedIn(snapshots, before, { files: now, branch });
-    const edited = [
-      ...(await git.changedPaths(target.tree, now.tree)),
-      ...snapshots.exact.differing(target, now),
-    ].filter((path) => !spared.includes(path));
-    const isSame = async (side: "head" | "index"): Promise<boolean> =>
-      commits.length === 0 ? now[side] === target[side] : (await git.diff(now[side], target[side])).length === 0;
-    const changes = [
-      edited.length > 0 && `changed ${some([...new Set(edited)])}`,
-      branch !== before.branch && "switched branch",
-      !(await isSame("head")) ? "committed or reset" : !(await isSame("index")) && "changed what is staged",
-    ].filter(Boolean);
-    if (changes.length === 0) break;
-
-    const commit = await snapshots.store(now, "The files as the planner left them");
+  const keep = async (files: Snapshot, deed: string): Promise<void> => {
+    const commit = await snapshots.store(files, "The files as the planner left them");
     const ref = refs.undone(name, commit);
     await git.run(["update-ref", ref, commit]);
-    const head = commits.at(-1)?.id ?? before.files.head;
-    await putHeadBack(git, { ...before, files: { ...before.files, head } });
-    const message = "Undo the planner's commits";
-    const { moved } = await restore(snapshots, { now: { ...now, head }, target, chosen: () => true, spared, message });
-    warnings.push(...describeMoves(moved));
-    warnings.push(`The planner ${changes.join(", and ")}. That is undone, and kept on ${ref}.`);
+    warnings.push(`The planner ${deed}. That is undone, and kept on ${ref}.`);
+  };
+
+  // A run never moves a branch back. The planner's commits are no work, though, and may hold the user's unfinished edits.
+  const { files, branch } = await readProjectState(snapshots);
+  const isSameBranch = branch === before.branch;
+  const onBranch = { now: isSameBranch ? files : before.files, target: before.files, isMarked };
+  const head = (await sparePersonsCommits(snapshots, onBranch)).commits.at(-1)?.id ?? before.files.head;
+  if (!isSameBranch || files.head !== head) {
+    await keep(files, isSameBranch ? "committed or reset" : "switched branch");
+    await resetHead(git, before.branch, head);
   }
+
+  const spared = special.tasks === null ? [] : [special.tasks];
+  const listChanges = (await git.diff(before.files.tree, files.tree)).filter(({ path }) => spared.includes(path));
+  await undoReadOnlyCall(snapshots, {
+    before: await snapshots.patch(before.files, listChanges, spared),
+    isMarked,
+    async takeBack({ now, target, paths }) {
+      const edited = paths.filter((path) => !spared.includes(path));
+      await keep(now, edited.length > 0 ? `changed ${some(edited)}` : "changed what is staged");
+      const message = "Undo the planner's commits";
+      const { moved } = await restore(snapshots, { now, target, chosen: () => true, spared, message });
+      warnings.push(...describeMoves(moved));
+    },
+  });
   return warnings;
 }
 
-/** A person may commit on their branch while the planner works. */
-function sparedIn(snapshots: Snapshots, before: Standing, now: Standing): Promise<Sparing> {
-  const files = now.branch === before.branch ? now.files : before.files;
-  return sparePersonsCommits(snapshots, { now: files, target: before.files, isMarked: true });
-}
-
-/** No commit of the planner's is work, and one may hold the user's unfinished edits, so those at the tip leave the branch. */
-async function putHeadBack(git: Git, { branch, files: { head } }: Standing): Promise<void> {
+async function resetHead(git: Git, branch: string | null, head: string | null): Promise<void> {
   const ref = branch ?? "HEAD";
-  await git.run(["update-ref", ...REFLOG, "--no-deref", ...(head ? [ref, head] : ["-d", ref])]);
+  const options = ["-m", "ralph plan: undo the planner's commits", "--no-deref"];
+  await git.run(["update-ref", ...options, ...(head ? [ref, head] : ["-d", ref])]);
   if (branch) await git.run(["symbolic-ref", "HEAD", branch]);
 }

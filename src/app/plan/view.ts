@@ -22,11 +22,11 @@ export function banner({ idea, replan, tasksFile, earlier, agent, settings, inpu
     timeoutMs && `${duration(timeoutMs)} for a call`,
   ];
   const tasks = earlier?.tasks ?? [];
-  const fate = tasks.length > 0 ? `: ${describeTasks(tasks)}, to be ${replan ? "revised" : "added to"}` : "";
+  const existing = tasks.length > 0 ? `: ${describeTasks(tasks)}, to be ${replan ? "revised" : "added to"}` : "";
   return [
     styled("bold", "Ralph, planning"),
     ...field("Idea", idea?.label),
-    ...field("Tasks", tasksFile + fate),
+    ...field("Tasks", tasksFile + existing),
     ...field("Agent", agent.label),
     ...field("Withheld", describeWithheld(agent)),
     ...field("Sandbox", ...describeSandbox(settings, input)),
@@ -89,15 +89,15 @@ export function summary(result: PlanResult, planner: Planner): Line[] {
   return [
     ...taskTable(tasksFile, result.plan),
     "",
-    ...warningLines([...planner.warnings, ...powers(result.plan)]),
+    ...warningLines([...planner.warnings, ...permissionWarnings(result.plan)]),
     styled("green", `The plan is in ${tasksFile}.`),
     ...field("Earlier", earlier),
     ...costs,
   ];
 }
 
-/** A run takes the list as the user's own word, so they must hear of all that it grants. No id is left out. */
-function powers({ tasks }: Plan): string[] {
+/** A run trusts the list as if the user had written it, so they are warned of all that it permits, with every id. */
+function permissionWarnings({ tasks }: Plan): string[] {
   const unfinished = tasks.filter(isUnfinished);
   const lifted = unfinished.filter(({ testsMayChange }) => testsMayChange).map(({ id }) => id);
   const checks = unfinished.filter(({ check }) => check).length;

@@ -40,7 +40,7 @@ export function withPersonsCommits({ state, snapshots }: Run, now: Snapshot, tar
 
 /** The paths that differ in the files, in HEAD or in the index. */
 export async function differingPaths(
-  { snapshots: { git, exact, nested } }: Run,
+  { snapshots: { git, exact, nested } }: Pick<Run, "snapshots">,
   from: Snapshot,
   to: Snapshot,
 ): Promise<string[]> {

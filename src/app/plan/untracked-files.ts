@@ -1,18 +1,19 @@
-// What no snapshot holds.
 import { join } from "node:path";
 import { some } from "../../core/text.ts";
-import { Copies, MOST_COPIED_BYTES } from "../../system/git/copies.ts";
+import { Copies, copy, MOST_COPIED_BYTES, modeOf } from "../../system/git/copies.ts";
 import { irreplaceableFiles, isBusy, isReadable, smallOnes } from "../../system/git/irreplaceable.ts";
 import { recoverCommand } from "../../system/git/keeper.ts";
 import { statFile } from "../../system/git/left-out.ts";
+import { readRecord } from "../../system/git/record.ts";
+import { replaceFile } from "../../system/git/replace-file.ts";
 import { secretsAmong, untrackedPaths } from "../../system/git/secret-files.ts";
 import type { Snapshots } from "../../system/git/snapshots.ts";
 
 /**
- * Files such as `.env` are put back. Other ignored files are only copied and named, since a server of the user's may be
- * writing to them. Nested repositories are only named.
+ * Protects from the planner what no snapshot holds. Files such as `.env` are put back. Other ignored files are only copied
+ * and reported, since a server of the user's may be writing to them. Nested repositories are only reported.
  */
-export class Unseen {
+export class UntrackedFiles {
   readonly #snapshots: Snapshots;
   readonly #secrets: string;
   readonly #ignored: string;
@@ -23,36 +24,41 @@ export class Unseen {
     this.#ignored = join(folder, "users-files");
   }
 
-  /** Resolves to the nested repositories, for `undoEdits`. */
+  /** Copies the files before a call. Resolves to the nested repositories, which `undoEdits` needs. */
   async copy(): Promise<string[]> {
     const { git, index } = this.#snapshots;
     const { secrets, repositories } = await this.#list();
     Copies.make(git.root, this.#secrets, secrets, MOST_COPIED_BYTES);
-    const others = (await irreplaceableFiles(git, index)).filter((path) => !this.#isOurs(path));
+    const others = (await irreplaceableFiles(git, index)).filter((path) => !this.#isRalphs(path));
     Copies.make(git.root, this.#ignored, smallOnes(git.root, without(others, secrets)));
     return repositories;
   }
 
-  /** Resolves to warnings. */
+  /** Restores the secret files after a call, and resolves to warnings about every change. */
   async undoEdits(before: string[]): Promise<string[]> {
     const { secrets, repositories } = await this.#list();
-    const copies = Copies.open(this.#secrets);
+    const copies = Copies.open(this.#secrets) ?? upgradeCopies(this.#snapshots.git.root, this.#secrets);
     const aside = this.#snapshots.keeper.nextFolder("replaced");
     const changed = copies?.changed(secrets) ?? [];
     const undone = copies?.bringBack(changed, aside) ?? [];
-    const reports: [string[], (paths: string) => string][] = [
-      [undone, (paths) => `changed ${paths}. That is undone, and anything that it wrote there is kept in ${aside}`],
-      [without(repositories, before), (paths) => `left a git repository in ${paths}. It is still there`],
-      [without(before, repositories), (paths) => `removed the git repository in ${paths}, and that cannot be undone`],
-    ];
     const lost = without(changed, [...undone, ...(copies?.paths ?? [])]);
-    reports.push([lost, (paths) => `changed ${paths}, and that cannot be undone`]);
+    const warn = (paths: string[], deed: (names: string) => string): string[] =>
+      paths.length > 0 ? [`The planner ${deed(some(paths))}.`] : [];
     const ignored = Copies.open(this.#ignored);
     const isLoss = (path: string): boolean => !isBusy(path) || !statFile(join(this.#snapshots.git.root, path));
     return [
-      ...reports.flatMap(([paths, say]) => (paths.length > 0 ? `The planner ${say(some(paths))}.` : [])),
-      ...this.#offer(copies, without(changed, [...undone, ...lost])),
-      ...this.#offer(ignored, ignored?.changed().filter(isLoss) ?? []),
+      ...warn(
+        undone,
+        (names) => `changed ${names}. That is undone, and anything that it wrote there is kept in ${aside}`,
+      ),
+      ...warn(without(repositories, before), (names) => `left a git repository in ${names}. It is still there`),
+      ...warn(
+        without(before, repositories),
+        (names) => `removed the git repository in ${names}, and that cannot be undone`,
+      ),
+      ...warn(lost, (names) => `changed ${names}, and that cannot be undone`),
+      ...this.#offerRecovery(copies, without(changed, [...undone, ...lost])),
+      ...this.#offerRecovery(ignored, ignored?.changed().filter(isLoss) ?? []),
     ];
   }
 
@@ -60,7 +66,7 @@ export class Unseen {
     for (const folder of [this.#secrets, this.#ignored]) Copies.discard(folder);
   }
 
-  #offer(copies: Copies | null, paths: string[]): string[] {
+  #offerRecovery(copies: Copies | null, paths: string[]): string[] {
     if (!copies || paths.length === 0) return [];
     const { folder } = copies.subset(paths, this.#snapshots.keeper.nextFolder("yours"));
     return [
@@ -70,17 +76,31 @@ export class Unseen {
 
   async #list(): Promise<{ secrets: string[]; repositories: string[] }> {
     const { git, index } = this.#snapshots;
-    const paths = (await untrackedPaths(git, index)).filter((path) => !this.#isOurs(path));
+    const paths = (await untrackedPaths(git, index)).filter((path) => !this.#isRalphs(path));
     return {
       secrets: secretsAmong(paths, git.root).filter((path) => isReadable(join(git.root, path))),
       repositories: paths.filter((path) => path.endsWith("/")),
     };
   }
 
-  #isOurs(path: string): boolean {
+  #isRalphs(path: string): boolean {
     const { special } = this.#snapshots;
     return path === special.tasks || path.startsWith(`${special.home}/`);
   }
+}
+
+/** The first release numbered its copies and listed them in `list.json`. This lays them out as `Copies` does. */
+function upgradeCopies(root: string, folder: string): Copies | null {
+  const listed = readRecord<{ path: string }[]>(join(folder, "list.json"));
+  if (!listed) return null;
+  const files = listed.map(({ path, ...original }, number) => {
+    const numbered = join(folder, String(number));
+    const stats = statFile(numbered);
+    if (stats) copy(numbered, join(folder, path), 0o600);
+    return [path, { ...original, mode: stats ? modeOf(stats) : null }];
+  });
+  replaceFile(`${folder}.json`, JSON.stringify({ root, files }), { mode: 0o600 });
+  return Copies.open(folder);
 }
 
 function without(all: string[], others: string[]): string[] {
