@@ -20,7 +20,6 @@ interface Unsupported {
 const NO_OTHER_AGENT = "the agent is this session";
 const NO_STOPPING = "a hook cannot stop Claude in the middle of a request or a command";
 const HAS_ITS_OWN = "this session has its own";
-const OWN_BRANCH = "the work is pushed to a branch of its own, for you to merge or to open a pull request from";
 
 /** By driver, and then by setting or feature. `detach` is Temporal with no command that follows the run. */
 export const UNSUPPORTED = {
@@ -54,8 +53,6 @@ export const UNSUPPORTED = {
     "pass-env": { isUsed: ({ flags }) => flags["pass-env"], reason: HAS_ITS_OWN },
   },
   temporal: {
-    push: { isUsed: (asked) => asked.push, reason: OWN_BRANCH },
-    pr: { isUsed: (asked) => asked.pullRequest, reason: OWN_BRANCH },
     copy: {
       isUsed: (asked) => asked.copy.length > 0,
       reason: "untracked files stay on this machine",

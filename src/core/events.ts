@@ -259,6 +259,8 @@ type Happening =
   | { type: "rejection-undone"; iteration: number; files: Snapshot; shelf: string }
   /** On Temporal: the unaccepted work is on another worker's machine, so the run goes on from the accepted files. */
   | { type: "work-dropped" }
+  /** On Temporal, a worker stores what the run owes to the tracker and the remote, for the worker that takes over. */
+  | { type: "sync-saved"; records: Record<string, unknown> }
   /** The user's commits or edits to the task list have been brought into the run's worktree. */
   | { type: "project-edited" }
   | { type: "lane-assigned"; task: string }

@@ -115,6 +115,8 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
       return rejectionUndone(state, event);
     case "work-dropped":
       return workDropped(state);
+    case "sync-saved":
+      return { syncRecords: { ...state.syncRecords, ...event.records } };
     case "project-edited":
       return { stale: state.stale ?? "waited" };
     case "lane-assigned":

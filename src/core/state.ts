@@ -152,6 +152,8 @@ export interface State {
   /** The largest batch to try, while the change that failed a batch is being looked for. */
   batchLimit: number | null;
   setAside: SetAside[];
+  /** The latest version of each record that a `sync-saved` event has stored. */
+  syncRecords?: Record<string, unknown>;
 }
 
 /** Takes a run's facts. */

@@ -3,10 +3,11 @@ import { endings } from "../core/endings.ts";
 import { MachineError, UsageError } from "../core/errors.ts";
 import type { Ending, Progress } from "../core/events.ts";
 import type { AgentChoice } from "../core/settings.ts";
-import type { Recorder, State } from "../core/state.ts";
+import type { Recorder } from "../core/state.ts";
 import type { Snapshots } from "../system/git/snapshots.ts";
 import type { Sandbox } from "../system/process/program.ts";
 import type { Supervisor } from "../system/process/supervisor.ts";
+import type { Sync } from "./sync/sync.ts";
 import type { TaskList } from "./task-list.ts";
 
 /** All that a step may use. A driver supplies it, and so decides where the work happens and where events go. */
@@ -29,20 +30,6 @@ export interface Run extends Recorder {
   agent(choice: AgentChoice): Agent;
   /** Shows progress to whoever is watching. Nothing is written to the journal. */
   tell(progress: Progress): void;
-}
-
-/** The tracker and the git remote, for a run that has them. Their faults are notices, and never end a run. */
-export interface Sync {
-  /** Queues the updates that the landed iterations call for. It needs no network, and is safe to repeat. */
-  note(run: Run): void;
-  /** Sends what is due, and takes in people's changes. It is called between iterations. */
-  exchange(run: Run): Promise<void>;
-  /** Shows the current iteration's task as in progress. */
-  show(run: Run): Promise<void>;
-  /** Sends what is left. Resolves to the ending, with a note of anything that could not be sent. */
-  close(run: Run, ending: Ending): Promise<Ending>;
-  /** Takes the tracker and the branches back to an earlier state. Resolves to notes on what could not go back. */
-  rollBack(run: Run, then: State): Promise<string[]>;
 }
 
 /** A step was interrupted because the run is stopping. */

@@ -148,6 +148,7 @@ function describe(event: RunEvent, state: State): Line[] {
     case "iteration-abandoned":
     case "wait-ended":
     case "machine-slept":
+    case "sync-saved":
       return [];
   }
 }

@@ -99,10 +99,7 @@ test("a start that would push the user's commit of a secret is refused", async (
 });
 
 test.for([
-  [["--push"], "--push cannot go with --temporal"],
-  [["--pr"], "--pr cannot go with --temporal"],
   [["--copy", ".env"], "--copy cannot go with --temporal"],
-  [["--tasks", "github"], "--tasks github cannot go with --temporal"],
   [["--notify", "desktop", "--detach"], "--notify cannot go with --detach"],
   [["--tasks", "new.md"], "Workers see only what is committed"],
   [["--temporal", "none", "--detach"], "--detach does nothing without --temporal"],

@@ -5,7 +5,7 @@ import { gunzipSync } from "node:zlib";
 import { DefaultLogger, Runtime, Worker } from "@temporalio/worker";
 import { beforeAll, expect, inject, test } from "vitest";
 import { dataConverter, valueIn } from "../../src/app/temporal/codec.ts";
-import { Replica } from "../../src/app/temporal/worker/replica.ts";
+import { StateReader } from "../../src/app/temporal/worker/state-reader.ts";
 import { defaultSettings } from "../../src/core/default-settings.ts";
 
 const FOLDER = new URL("../fixtures/histories/", import.meta.url);
@@ -35,7 +35,7 @@ test.for(FILES)("a worker fills in the settings that a renewed history of %s lac
   const [{ metadata, data }] = input.payloads;
   const bytes = (text) => Buffer.from(text, "base64");
   const start = valueIn({ metadata: { encoding: bytes(metadata.encoding) }, data: bytes(data) });
-  const { settings } = await new Replica({ start, events: [], length: start.from }).at(start.from);
+  const { settings } = await new StateReader({ start, events: [], length: start.from }).at(start.from);
   expect(Object.keys(settings).toSorted()).toEqual(Object.keys(defaultSettings("claude")).toSorted());
   expect(settings).toMatchObject(start.state.settings);
 });

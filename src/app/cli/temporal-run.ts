@@ -1,6 +1,5 @@
 // These are `run` and `resume` on Temporal.
 
-import { UsageError } from "../../core/errors.ts";
 import { runBranch } from "../../core/run-branch.ts";
 import type { Settings } from "../../core/settings.ts";
 import { isOpen, taskLabel } from "../../core/tasks.ts";
@@ -9,7 +8,7 @@ import { type Request, type Setup, setUp } from "../../engine/session/setup.ts";
 import { OPTIONS } from "../../engine/settings/options.ts";
 import type { Choices } from "../../engine/settings/schema.ts";
 import { keepSecrets } from "../../services/notify/secrets.ts";
-import { describeTracker, TRACKERS } from "../../services/trackers.ts";
+import { describeTracker } from "../../services/trackers.ts";
 import { loadRunSummary, type StoredRun, tryLoadRun } from "../../store/runs.ts";
 import { Git } from "../../system/git/git.ts";
 import { listRuns, newRunId, projectFolder, ralphHome, runFolder } from "../../system/home.ts";
@@ -27,21 +26,13 @@ import { warn, withClient } from "./temporal-sync.ts";
 
 type Flags = Invocation["flags"];
 
-/** `chosen` has the settings file's choices too. It changes nothing, and calls no server. */
+/** Sets a run up without changing anything, or calling Temporal. `chosen` has the settings file's choices too. */
 export async function setUpForWorkers(request: Request, chosen: Choices, flags: Flags): Promise<Setup> {
   const { env } = process;
-  if (TRACKERS.has(chosen.tasks ?? "")) {
-    throw new UsageError(
-      `--tasks ${chosen.tasks} cannot go with --temporal: what is owed to a tracker is kept on one machine.`,
-      "Put the tasks in a file of the repository.",
-    );
-  }
   const git = new Git(request.root, env);
   const remote = await sharedRemote(git);
-  const own = { ...request.flags, worktree: true, push: false, pr: false };
-  const setup = await setUp({ ...request, flags: own, isForWorkers: true }, env);
-  const asked = { ...setup.settings, push: chosen.push === true, pullRequest: chosen.pr === true };
-  refuseOnTemporal(asked, { isDetached: flags.detach === true });
+  const setup = await setUp({ ...request, flags: { ...request.flags, worktree: true }, isForWorkers: true }, env);
+  refuseOnTemporal(setup.settings, { isDetached: flags.detach === true });
   const temporal = {
     ...chooseAddress(chosen, env),
     remote,
@@ -49,7 +40,9 @@ export async function setUpForWorkers(request: Request, chosen: Choices, flags: 
     localLogs: !chosen["no-local-logs"] && (chosen["local-logs"] ?? true),
   };
   const agent = { ...setup.agent, info: workersAgent(setup.settings) };
-  return { ...setup, agent, input: { ...(await committedInput(git, setup.input)), temporal } };
+  // With `--worktree`, `--push` means the run's own branch, where the workers push in any case.
+  const destination = chosen.worktree && !setup.settings.pullRequest ? null : setup.destination;
+  return { ...setup, agent, destination, input: { ...(await committedInput(git, setup.input)), temporal } };
 }
 
 export async function runOnTemporal(setup: Setup, overview: Overview, flags: Flags): Promise<number> {

@@ -3,7 +3,8 @@ import type { Ending, Fact, JournalEvent } from "../../core/events.ts";
 import type { State } from "../../core/state.ts";
 import type { WorkStep } from "../../core/step.ts";
 
-export const WORKFLOW = "ralphRun";
+/** The name changes when workers can no longer replay the open workflows, so that those wait instead of being misread. */
+export const WORKFLOW = "ralphRunV2";
 
 export const workflowId = (runId: string): string => `ralph-${runId}`;
 

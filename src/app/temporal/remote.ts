@@ -36,11 +36,19 @@ export class Remote {
   fetchRun(runId: string, { logs, project = false }: { logs: boolean; project?: boolean }): Promise<void> {
     const all = `${refs.all(runId)}*`;
     const own = [`+${all}:${all}`, ...(logs ? [] : [`^${refs.logs(runId, "*")}`])];
-    if (!project) return this.fetch(own);
-    return this.fetch([...own, `+refs/heads/*:refs/remotes/${this.#name}/*`, "+refs/tags/*:refs/tags/*"], ["--prune"]);
+    if (!project) return this.#fetch(own);
+    return this.#fetch([...own, `+refs/heads/*:refs/remotes/${this.#name}/*`, "+refs/tags/*:refs/tags/*"], ["--prune"]);
   }
 
-  fetch(refspecs: string[], options: string[] = []): Promise<void> {
+  /** Resolves to the commit that a branch is at, or to null if the remote has no such branch. */
+  async fetchBranch(branch: string): Promise<string | null> {
+    const tracking = `refs/remotes/${this.#name}/${branch}`;
+    // Unlike a plain name, a pattern is no error if it matches nothing.
+    await this.#fetch([`+refs/heads/${branch}*:${tracking}*`], ["--prune"]);
+    return this.#git.resolve(tracking);
+  }
+
+  #fetch(refspecs: string[], options: string[] = []): Promise<void> {
     const quietly = ["--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--refmap="];
     return this.#run("fetch", [...quietly, ...options], refspecs);
   }

@@ -42,7 +42,6 @@ export interface Host {
 export interface Session extends Run {
   /** Git has no name for the user, so commits are made in Ralph's. */
   anonymous: boolean;
-  sync: Sync;
   lanes: Lanes;
   notifier: Notifier;
   /** Ends what may still run after a stop. */

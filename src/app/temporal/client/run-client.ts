@@ -15,7 +15,8 @@ import { Mirror, type RunLocation } from "./mirror.ts";
 /** This is longer than the server takes to give up on one worker and ask the others. */
 const UNANSWERED_MS = 6000;
 /** These events name nothing new on the remote, so they need no fetch. */
-const WITHOUT_FILES = /^(?:run-started|lane-|iteration-started|agent-usage|opinion-usage|merge-started|wait-|person-)/;
+const WITHOUT_FILES =
+  /^(?:run-started|lane-|iteration-started|agent-usage|opinion-usage|merge-started|wait-|person-|sync-)/;
 
 export class RunNotFound extends UsageError {}
 

@@ -4,10 +4,12 @@ import { WorkflowExecutionAlreadyStartedError } from "@temporalio/client";
 import { MachineError, UsageError } from "../../../core/errors.ts";
 import { type Fact, JOURNAL_FORMAT } from "../../../core/events.ts";
 import { reopensBlocked } from "../../../core/hand-over.ts";
+import { runBranch } from "../../../core/run-branch.ts";
 import type { Settings } from "../../../core/settings.ts";
 import { required } from "../../../core/state.ts";
 import { some } from "../../../core/text.ts";
 import type { Setup } from "../../../engine/session/setup.ts";
+import { type Destination, newPublication } from "../../../services/publish/destination.ts";
 import { foldQuickly } from "../../../store/checkpoint.ts";
 import { unreadMail } from "../../../store/mailbox.ts";
 import type { Git } from "../../../system/git/git.ts";
@@ -35,7 +37,7 @@ export interface StartOptions {
 export async function startRun(
   client: RunClient,
   git: Git,
-  { input, settings }: Setup,
+  { input, settings, destination }: Setup,
   options: StartOptions,
 ): Promise<void> {
   const { runId, folder } = client.location;
@@ -55,6 +57,7 @@ export async function startRun(
     const text = `The run starts from your last commit, and does not see your uncommitted work in ${some(left)}.`;
     const opening: Fact[] = [
       { type: "run-started", format: JOURNAL_FORMAT, runId, input: movedTo(NOWHERE, input), settings, agent },
+      ...(destination ? publicationFacts(runId, destination) : []),
       ...(left.length > 0 ? [{ type: "notice", text } as const] : []),
     ];
     const start = { state: null, from: 0, previous: null, opening, hasPerson, pauseAsked: false, reopens: false };
@@ -63,6 +66,13 @@ export async function startRun(
     rmSync(folder, { recursive: true, force: true });
     throw error;
   }
+}
+
+/** Only the user's clone can tell where `--push` and `--pr` should go, so the workers take that from the journal. */
+function publicationFacts(runId: string, destination: Destination): Fact[] {
+  const branch = destination.pullRequest ? runBranch(runId) : destination.branch;
+  const { publication, notice } = newPublication({ ...destination, branch });
+  return [{ type: "sync-saved", records: { publication } }, notice];
 }
 
 /** Starts a new execution of a run that has ended. The mirror must be up to date. */

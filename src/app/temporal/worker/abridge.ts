@@ -1,4 +1,4 @@
-// A history is for facts. A command's reply is all that it printed, so only its ends go there, and the log has the rest.
+// The reply of an `--agent-cmd` is all that it printed. Only its start and end go into the history, and the log has the rest.
 import type { Fact, Reply } from "../../../core/events.ts";
 import { type PromiseRule, readSignals } from "../../../core/signals.ts";
 import { clip } from "../../../core/text.ts";
@@ -10,7 +10,7 @@ export function abridged(fact: Fact, rule: PromiseRule): Fact {
   return "reply" in fact ? { ...fact, reply: abridgedReply(fact.reply, rule) } : fact;
 }
 
-/** Signals are read first: a cut could drop one, or the fence that makes one a mere mention. */
+/** Signals are read first, because a cut could drop one, or drop the code fence that makes it only a quotation. */
 function abridgedReply(reply: Reply, rule: PromiseRule): Reply {
   const { message } = reply;
   if (message.length <= KEPT.start + CUT.length + KEPT.end) return reply;

@@ -7,93 +7,93 @@ import { STEPS } from "../../../engine/steps/steps.ts";
 import { History } from "../history.ts";
 import { type LeaseRequest, type Outcome, type StepRequest, workflowId } from "../protocol.ts";
 import { isNotFound } from "../server.ts";
-import { Replica } from "./replica.ts";
 import { WorkerSession, type WorkerSessionOptions } from "./session.ts";
+import { StateReader } from "./state-reader.ts";
 
 const LONGEST_BEAT_MS = 2000;
 const BEATS_PER_TIMEOUT = 5;
 
-interface House extends Omit<WorkerSessionOptions, "replica" | "slot"> {
+interface ActivityOptions extends Omit<WorkerSessionOptions, "reader" | "slot"> {
   folder: string;
   /** The worker's own task queue. */
   queue: string;
-  /** The worker is about to exit. */
+  /** This signal aborts when the worker is about to exit. */
   closing: AbortSignal;
 }
 
-/** The visits that a worker is hosting, and the activities that reach them. */
+/** The leases that a worker holds, and the activities that reach them. */
 export class Activities {
-  readonly #house: House;
-  readonly #guests = new Map<string, { guest: WorkerSession; ended: AbortController }>();
-  readonly #replicas = new Map<string, Replica>();
+  readonly #worker: ActivityOptions;
+  readonly #sessions = new Map<string, { session: WorkerSession; ended: AbortController }>();
+  readonly #readers = new Map<string, StateReader>();
   readonly #slots = new Set<string>();
   isDraining = false;
 
-  constructor(house: House) {
-    this.#house = house;
+  constructor(worker: ActivityOptions) {
+    this.#worker = worker;
   }
 
-  get visits(): number {
-    return this.#guests.size;
+  get leases(): number {
+    return this.#sessions.size;
   }
 
-  /** For the queues that all workers share. */
+  /** The activity of the queues that all workers share. */
   get shared(): object {
-    return { visit: (invitation: LeaseRequest) => this.#host(invitation) };
+    return { visit: (invitation: LeaseRequest) => this.#serveLease(invitation) };
   }
 
-  /** For the worker's own. */
+  /** The activities of the worker's own queue. */
   get own(): object {
     return {
-      ...Object.fromEntries(Object.keys(STEPS).map((kind) => [kind, (order: StepRequest) => this.#obey(order)])),
-      interrupt: async ({ visit }: LeaseRequest) => this.#guests.get(visit)?.guest.interrupt(),
-      leave: async ({ visit }: LeaseRequest) => this.#guests.get(visit)?.ended.abort("dismissed"),
+      ...Object.fromEntries(Object.keys(STEPS).map((kind) => [kind, (request: StepRequest) => this.#perform(request)])),
+      interrupt: async ({ visit }: LeaseRequest) => this.#sessions.get(visit)?.session.interrupt(),
+      leave: async ({ visit }: LeaseRequest) => this.#sessions.get(visit)?.ended.abort("dismissed"),
     };
   }
 
   /** Ends every agent and check now. The runs go on elsewhere. */
   async evictAll(): Promise<void> {
-    const evict = async ({ guest, ended }: { guest: WorkerSession; ended: AbortController }): Promise<void> => {
-      await guest.evict();
-      // The outcome must reach the run before the end of the visit does, or it would not count.
+    const evict = async ({ session, ended }: { session: WorkerSession; ended: AbortController }): Promise<void> => {
+      await session.evict();
+      // The outcome must reach the run before the end of the lease does, or it would not count.
       await sleep(LONGEST_BEAT_MS, null, { signal: ended.signal }).catch(() => {});
       ended.abort("evicted");
     };
-    await Promise.all([...this.#guests.values()].map(evict));
+    await Promise.all([...this.#sessions.values()].map(evict));
   }
 
-  async #host(invitation: LeaseRequest): Promise<void> {
+  async #serveLease(invitation: LeaseRequest): Promise<void> {
     const slot = this.#takeSlot(invitation.isTrunk);
-    const guest = new WorkerSession(invitation, { ...this.#house, replica: this.#replica(), slot });
+    const session = new WorkerSession(invitation, { ...this.#worker, reader: this.#readerOfExecution(), slot });
     const ended = new AbortController();
-    this.#guests.set(invitation.visit, { guest, ended });
+    this.#sessions.set(invitation.visit, { session, ended });
     try {
-      await this.#stayInTouch(invitation, ended.signal);
+      await this.#heartbeat(invitation, ended.signal);
     } finally {
-      await guest.close({ isDismissed: ended.signal.reason === "dismissed" });
-      this.#guests.delete(invitation.visit);
+      await session.close({ isDismissed: ended.signal.reason === "dismissed" });
+      this.#sessions.delete(invitation.visit);
       this.#slots.delete(slot.folder);
     }
   }
 
   /**
-   * Heartbeats until the visit ends. It does so through the client, which unlike the worker says whether a beat has
-   * arrived: one that is cut off must end its agent by the time that the run gives the task to another.
+   * Sends heartbeats until the lease ends. They go through the client, which unlike the SDK's worker says whether one
+   * has arrived. A worker that is cut off must end its agent by the time that the run gives the task to another.
    */
-  async #stayInTouch({ visit, runId, heartbeatMs }: LeaseRequest, ended: AbortSignal): Promise<void> {
-    const { server, name, queue, say } = this.#house;
+  async #heartbeat({ visit, runId, heartbeatMs }: LeaseRequest, ended: AbortSignal): Promise<void> {
+    const { server, name, queue, say } = this.#worker;
     const { taskToken } = activityInfo();
-    const beatMs = beatOf(heartbeatMs);
-    const told = { arrived: false, draining: false };
-    const tell = async (news: keyof typeof told): Promise<void> => {
-      if (!told[news]) await server.signal(workflowId(runId), news, { visit, worker: name, queue });
-      told[news] = true;
+    const beatMs = beatInterval(heartbeatMs);
+    const sent = { arrived: false, draining: false };
+    const sendOnce = async (signal: keyof typeof sent): Promise<void> => {
+      if (!sent[signal]) await server.signal(workflowId(runId), signal, { visit, worker: name, queue });
+      sent[signal] = true;
     };
     for (let heardAt = Date.now(); !ended.aborted; ) {
       try {
         const at = Date.now();
-        await tell("arrived");
-        if (this.isDraining) await tell("draining");
+        await sendOnce("arrived");
+        if (this.isDraining) await sendOnce("draining");
         await server.ask(({ activity }) => activity.heartbeat(taskToken), 2 * beatMs);
         heardAt = at;
       } catch (error) {
@@ -105,32 +105,32 @@ export class Activities {
     }
   }
 
-  async #obey(order: StepRequest): Promise<Outcome> {
-    const { guest } = this.#guests.get(order.visit) ?? {};
-    if (!guest) throw ApplicationFailure.nonRetryable("it was out of touch for too long");
-    const beating = setInterval(heartbeat, beatOf(guest.invitation.heartbeatMs));
-    return guest.obey(order).finally(() => clearInterval(beating));
+  async #perform(request: StepRequest): Promise<Outcome> {
+    const { session } = this.#sessions.get(request.visit) ?? {};
+    if (!session) throw ApplicationFailure.nonRetryable("it was out of touch for too long");
+    const beating = setInterval(heartbeat, beatInterval(session.invitation.heartbeatMs));
+    return session.perform(request).finally(() => clearInterval(beating));
   }
 
-  /** The lowest, so that clones are used again. */
+  /** Takes the lowest free slot, so that clones are reused. */
   #takeSlot(isTrunk: boolean): WorkerSessionOptions["slot"] {
     for (let number = 1; ; number++) {
-      const folder = join(this.#house.folder, `${isTrunk ? "trunk" : "lane"}-${number}`);
+      const folder = join(this.#worker.folder, `${isTrunk ? "trunk" : "lane"}-${number}`);
       if (this.#slots.has(folder)) continue;
       this.#slots.add(folder);
       return { number, folder };
     }
   }
 
-  #replica(): Replica {
+  #readerOfExecution(): StateReader {
     const { workflowId, runId: execution } = required(activityInfo().workflowExecution, "workflow");
-    const known = this.#replicas.get(execution);
+    const known = this.#readers.get(execution);
     if (known) return known;
-    const replica = new Replica(new History(this.#house.server, workflowId, execution));
-    this.#replicas.set(execution, replica);
-    void replica.follow(this.#house.closing).finally(() => this.#replicas.delete(execution));
-    return replica;
+    const reader = new StateReader(new History(this.#worker.server, workflowId, execution));
+    this.#readers.set(execution, reader);
+    void reader.follow(this.#worker.closing).finally(() => this.#readers.delete(execution));
+    return reader;
   }
 }
 
-const beatOf = (heartbeatMs: number): number => Math.min(LONGEST_BEAT_MS, heartbeatMs / BEATS_PER_TIMEOUT);
+const beatInterval = (heartbeatMs: number): number => Math.min(LONGEST_BEAT_MS, heartbeatMs / BEATS_PER_TIMEOUT);

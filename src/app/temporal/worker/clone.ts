@@ -7,10 +7,10 @@ import { Git } from "../../../system/git/git.ts";
 import { readRecord } from "../../../system/git/record.ts";
 import { replaceFile } from "../../../system/git/replace-file.ts";
 
-/** One slot's own clone of a project. It serves visit after visit, so that little is fetched or installed twice. */
+/** One slot's clone of a project. Leases reuse it, so that little is fetched or installed twice. */
 export class Clone {
   readonly git: Git;
-  /** For the records of the work tree. */
+  /** The folder for the records of the work tree. */
   readonly own: string;
   readonly #url: string;
   readonly #base: string;
@@ -24,17 +24,20 @@ export class Clone {
     this.own = join(this.#base, "records");
   }
 
-  /** Takes a run's logs. They outlast the clone. */
+  /** Returns the folder for a run's logs, which outlast the clone. */
   folderOf(runId: string): string {
     return join(this.#base, "runs", runId);
   }
 
-  /** Resolves to whether it is as `print` says already. One that was left in the middle of anything is made anew. */
-  async enter(print: string | null): Promise<boolean> {
+  /**
+   * Resolves to true if the clone was left with this fingerprint. Otherwise it is cleaned, or created again if its last
+   * lease ended in the middle of a step.
+   */
+  async open(fingerprint: string | null): Promise<boolean> {
     const left = readRecord<{ print: string | null }>(this.#leftFile);
     rmSync(this.#leftFile, { force: true });
     const isWhole = left !== null && existsSync(join(this.git.root, ".git"));
-    if (isWhole && print !== null && left.print === print) return true;
+    if (isWhole && fingerprint !== null && left.print === fingerprint) return true;
 
     // A clone that a crash has broken may not even list its files.
     await keepWorktreeFiles({ git: this.git, own: this.own }, this.#base, null).catch(() => {});
@@ -50,14 +53,14 @@ export class Clone {
     return false;
   }
 
-  /** Moves the clone to where no later visit will clear it. Returns that place. */
+  /** Moves the clone to where no later lease will clear it. Returns that place. */
   setAside(runId: string, iteration: number): string {
     const aside = mkdtempSync(join(this.folderOf(runId), `unpushed-${iteration}-`));
     renameSync(this.git.root, aside);
     return aside;
   }
 
-  leave(print: string | null): void {
-    replaceFile(this.#leftFile, JSON.stringify({ print }));
+  markReusable(fingerprint: string | null): void {
+    replaceFile(this.#leftFile, JSON.stringify({ print: fingerprint }));
   }
 }

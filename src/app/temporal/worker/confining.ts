@@ -3,11 +3,11 @@ import { allAgents } from "../../../core/roster.ts";
 import type { Recorder } from "../../../core/state.ts";
 import { tryConfinement } from "../../../engine/session/confining.ts";
 
-/** What this worker has found, for each run and its choice of agents. */
+/** The result of the trial, for each run and its choice of agents. */
 const obstacles = new Map<string, string | null>();
 
-/** Resolves to why this worker cannot confine the run's agents, or to null. The run hears of an obstacle once. */
-export async function tryOnWorker(
+/** Resolves to why this worker cannot confine the run's agents, or to null. An obstacle is recorded once. */
+export async function whyUnconfined(
   recorder: Recorder,
   env: NodeJS.ProcessEnv,
   stop: AbortSignal,

@@ -14,100 +14,105 @@ import { createLocalStore, localStore } from "../local-store.ts";
 import { type NewLogs, packLogs } from "../logs.ts";
 import { ForbiddenPush, Remote } from "../remote.ts";
 
-const PATIENCE = { firstMs: 2000, laterMs: 10 * 60_000, longestPauseMs: 15_000 };
+const RETRY = { firstMs: 2000, laterMs: 10 * 60_000, longestPauseMs: 15_000 };
 
 /** The remotes that this process has pushed to. With any other, a failure is more likely a mistake than an outage. */
-const proven = new Set<string>();
+const verifiedRemotes = new Set<string>();
 
-interface Trip {
+interface TransferOptions {
   state: State;
   visit: string;
-  /** The run's folder, and one for scratch files. */
+  /** The run's folder. */
   folder: string;
+  /** A folder for scratch files. */
   own: string;
-  gone: AbortSignal;
+  /** This signal aborts when the lease has ended. */
+  released: AbortSignal;
   /** Tells the run of a failure, while it is being waited out. */
   warn(text: string): void;
 }
 
 /**
- * Carries one visit's objects, refs and logs to where other visits find them, and fetches theirs. By default the
+ * Pushes one lease's objects, refs and logs to where other workers find them, and fetches theirs. By default the
  * project's remote gets only accepted work, and this machine's local store gets everything.
  */
 export class GitTransfer {
   readonly remote: Remote;
   readonly #store: { path: string; remote: Remote } | null;
   readonly #git: Git;
-  readonly #trip: Trip;
+  readonly #options: TransferOptions;
   readonly #runId: string;
   /** The run's refs that have been delivered, each with its commit. */
-  #shared = new Set<string>();
-  /** For each of this visit's refs, the objects that it holds. */
+  #delivered = new Set<string>();
+  /** For each of this lease's refs, the objects that it holds. */
   readonly #packed = new Map<string, Set<string>>();
   readonly #chains = new Map<string, string>();
 
-  constructor(git: Git, trip: Trip) {
+  constructor(git: Git, options: TransferOptions) {
     this.#git = git;
-    this.#trip = trip;
-    this.#runId = trip.state.runId;
-    const remoteAt = (name: string): Remote => new Remote(git, name, { folder: trip.own, stop: trip.gone });
+    this.#options = options;
+    this.#runId = options.state.runId;
+    const remoteAt = (name: string): Remote => new Remote(git, name, { folder: options.own, stop: options.released });
     const path = localStore(this.#url, git.env);
     this.remote = remoteAt("origin");
-    this.#store = keepsWorkLocal(trip.state) ? { path, remote: remoteAt(path) } : null;
+    this.#store = keepsWorkLocal(options.state) ? { path, remote: remoteAt(path) } : null;
   }
 
   async fetch({ logs = false, project = false } = {}): Promise<void> {
-    if (this.#trip.state.input.parallel) await refuseOldGit(this.#git, "--parallel");
-    await this.persist(() => this.remote.fetchRun(this.#runId, { logs, project }));
+    if (this.#options.state.input.parallel) await refuseOldGit(this.#git, "--parallel");
+    await this.retry(() => this.remote.fetchRun(this.#runId, { logs, project }));
     if (this.#store) await createLocalStore(this.#git, this.#store.path);
     await this.#store?.remote.fetchRun(this.#runId, { logs });
-    this.#shared = new Set(await this.#namedRefs());
+    this.#delivered = new Set(await this.#namedRefs());
   }
 
-  /** Shows that this worker may push, before it spends anything. It pushes the commit that the run started from. */
-  async prove(): Promise<void> {
-    if (proven.has(this.#url)) return;
-    const [start, ref] = [refs.objects(this.#runId, "start"), refs.objects(this.#runId, `proof-${this.#trip.visit}`)];
-    await this.persist(() => this.remote.push([`${start}:${ref}`]));
-    proven.add(this.#url);
+  /** Checks that this worker may push before it spends anything, by pushing the commit that the run started from. */
+  async verifyPushAccess(): Promise<void> {
+    if (verifiedRemotes.has(this.#url)) return;
+    const [start, ref] = [
+      refs.objects(this.#runId, "start"),
+      refs.objects(this.#runId, `proof-${this.#options.visit}`),
+    ];
+    await this.retry(() => this.remote.push([`${start}:${ref}`]));
+    verifiedRemotes.add(this.#url);
   }
 
   /** Pushes all that these facts name, the refs that were made with them, and the new logs. `state` has the facts in it. */
   async deliver(facts: Fact[], state: State, logs: NewLogs): Promise<void> {
     const [objects, logged, named] = await Promise.all([
-      this.#packObjects(snapshotsIn(facts), this.#trip.visit),
+      this.#packObjects(snapshotsIn(facts), this.#options.visit),
       this.#packLogs(logs),
       this.#namedRefs(),
     ]);
-    const fresh = named.filter((refspec) => !this.#shared.has(refspec));
+    const fresh = named.filter((refspec) => !this.#delivered.has(refspec));
     const everything = forced([objects, logged, ...fresh]);
     if (everything.length > 0) await this.#store?.remote.push(everything);
     const tip = fresh.filter((refspec) => refspec.endsWith(`:${refs.tip(this.#runId)}`));
     const refspecs = this.#store ? forced([await this.#packAccepted(facts, state), ...tip]) : everything;
-    if (refspecs.length > 0) await this.persist(() => this.remote.push(refspecs), { isOnlyCopy: true });
+    if (refspecs.length > 0) await this.retry(() => this.remote.push(refspecs), { isOnlyCopy: true });
     if (this.#store) await this.#removeRefused(facts);
-    this.#shared = new Set(named);
+    this.#delivered = new Set(named);
   }
 
   /** Waits out an outage. For work that would otherwise be lost, it also gives a person time to lift a refusal. */
-  async persist<T>(attempt: () => Promise<T>, { isOnlyCopy = false } = {}): Promise<T> {
-    const { gone, warn } = this.#trip;
-    const isProven = proven.has(this.#url);
-    const giveUpAt = Date.now() + (isProven ? PATIENCE.laterMs : PATIENCE.firstMs);
+  async retry<T>(attempt: () => Promise<T>, { isOnlyCopy = false } = {}): Promise<T> {
+    const { released, warn } = this.#options;
+    const isVerified = verifiedRemotes.has(this.#url);
+    const giveUpAt = Date.now() + (isVerified ? RETRY.laterMs : RETRY.firstMs);
     for (let failures = 1; ; failures++) {
       try {
         return await attempt();
       } catch (error) {
-        if (!(error instanceof MachineError) || gone.aborted || Date.now() > giveUpAt) throw error;
+        if (!(error instanceof MachineError) || released.aborted || Date.now() > giveUpAt) throw error;
         if (error instanceof ForbiddenPush && !isOnlyCopy) throw error;
-        if (isProven && failures === 2) warn(`${error.message} It is tried again for ${duration(PATIENCE.laterMs)}.`);
-        await sleep(Math.min(250 * 2 ** failures, PATIENCE.longestPauseMs), null, { signal: gone });
+        if (isVerified && failures === 2) warn(`${error.message} It is tried again for ${duration(RETRY.laterMs)}.`);
+        await sleep(Math.min(250 * 2 ** failures, RETRY.longestPauseMs), null, { signal: released });
       }
     }
   }
 
   get #url(): string {
-    return required(this.#trip.state.input.temporal, "cluster").remote.url;
+    return required(this.#options.state.input.temporal, "cluster").remote.url;
   }
 
   async #namedRefs(): Promise<string[]> {
@@ -123,7 +128,7 @@ export class GitTransfer {
     const snapshots = snapshotsIn(facts).filter((snapshot) => accepted.has(idsOf(snapshot)));
     const [queued] = facts.flatMap((fact) => (fact.type === "iteration-landed" && fact.lane ? fact.iteration : []));
     const iteration = queued ?? state.held?.iteration;
-    return this.#packObjects(snapshots, `${iteration ? checkedWork(iteration) : "accepted"}/${this.#trip.visit}`);
+    return this.#packObjects(snapshots, `${iteration ? checkedWork(iteration) : "accepted"}/${this.#options.visit}`);
   }
 
   /** Takes off the remote what a merge or a person has refused. A remote that forbids that must not end the run. */
@@ -135,12 +140,12 @@ export class GitTransfer {
         .push([`${refs.objects(this.#runId, "none/*")}:${pattern}`], ["--prune"])
         .catch((error: unknown) => {
           if (!(error instanceof MachineError)) throw error;
-          this.#trip.warn(`The refused work of iteration ${iteration} is still on the remote. ${error.message}`);
+          this.#options.warn(`The refused work of iteration ${iteration} is still on the remote. ${error.message}`);
         });
     }
   }
 
-  /** One commit that holds the snapshots: their trees as its folders, and their commits as its parents. */
+  /** Makes one commit that holds the snapshots, with their trees as its folders and their commits as its parents. */
   async #packObjects(snapshots: Snapshot[], name: string): Promise<string | null> {
     const ref = refs.objects(this.#runId, name);
     const packed = this.#packed.get(ref) ?? new Set();
@@ -155,7 +160,7 @@ export class GitTransfer {
   }
 
   async #packLogs(which: NewLogs): Promise<string | null> {
-    const { folder, own, visit } = this.#trip;
+    const { folder, own, visit } = this.#options;
     const logs = await packLogs(this.#git, folder, which);
     if (logs.length === 0) return null;
     const [ref, index] = [refs.logs(this.#runId, visit), join(own, "logs-index")];
@@ -164,7 +169,7 @@ export class GitTransfer {
     return this.#extend(ref, await this.#git.run(["write-tree"], { index }), []);
   }
 
-  /** Resolves to the refspec that pushes it. */
+  /** Adds a commit to one of this lease's refs, and resolves to the refspec that pushes it. */
   async #extend(ref: string, tree: string, commits: string[]): Promise<string> {
     const parents = new Set([this.#chains.get(ref) ?? [], commits].flat());
     const args = ["commit-tree", "--no-gpg-sign", ...[...parents].flatMap((id) => ["-p", id]), tree];
@@ -174,7 +179,7 @@ export class GitTransfer {
   }
 }
 
-/** Where an order in this lane may write logs. */
+/** Returns the folders in which a step in this lane may have written logs. */
 export function logFolders(lane: number, states: State[], facts: Fact[]): string[] {
   const steps = states.flatMap(({ current, merge }) => [current, lane === INTEGRATION ? merge : null]);
   const named = [...steps, ...facts].flatMap((each) => (each && "folder" in each ? each.folder : []));
@@ -198,7 +203,7 @@ function checkedWork(iteration: number): string {
   return `iteration-${iteration}`;
 }
 
-/** The iterations whose checked work this fact refuses. */
+/** Returns the iterations whose checked work this fact refuses. */
 function refusedBy(fact: Fact): number[] {
   if (fact.type === "rejection-undone") return [fact.iteration];
   return fact.type === "merge-ended" && fact.result === "returned" ? fact.iterations : [];

@@ -1,27 +1,31 @@
-// Landing. The history has accepted the tip by now, so a worker that was taken for dead can push nothing else.
+// Only commits that the history has already accepted are pushed to a branch, so even a worker whose lease has ended
+// can push nothing else.
 import { MachineError, UsageError } from "../../../core/errors.ts";
 import { runBranch } from "../../../core/run-branch.ts";
 import { hasPendingWork, required } from "../../../core/state.ts";
 import { some } from "../../../core/text.ts";
 import type { Run } from "../../../engine/context.ts";
 import { advanceTo, joinCommits, tipOf } from "../../../engine/work/persons-commits.ts";
+import type { Push } from "../../../services/publish/push.ts";
 import { refuseOldGit } from "../../../system/git/git-version.ts";
 import { isAncestor } from "../../../system/git/history.ts";
 import { refs } from "../../../system/git/refs.ts";
 import type { GitTransfer } from "./git-transfer.ts";
 import { listIn } from "./task-list.ts";
 
-/** Moves the remote's branch to the tip. If a person has pushed to it, their commits are taken in, and checked, first. */
-export async function publish(run: Run, courier: GitTransfer, isStopping: boolean): Promise<void> {
+/** Moves the run's branch on the remote to the tip. If a person has pushed to it, their commits are taken in instead. */
+export async function publishBranch(
+  run: Run,
+  transfer: GitTransfer,
+  { isStopping }: { isStopping: boolean },
+): Promise<void> {
   const { git } = run.snapshots;
   const branch = runBranch(run.state.runId);
-  const [tip, tracking] = [tipOf(run), `refs/remotes/origin/${branch}`];
-  const theirs = await courier.persist(async () => {
-    // As a pattern, it may match nothing.
-    await courier.remote.fetch([`+refs/heads/${branch}*:${tracking}*`], ["--prune"]);
-    const there = await git.resolve(tracking);
+  const tip = tipOf(run);
+  const theirs = await transfer.retry(async () => {
+    const there = await transfer.remote.fetchBranch(branch);
     if (there !== null && !(await isAncestor(git, there, tip))) return there;
-    if (there !== tip) await courier.remote.moveBranch(branch, there, tip);
+    if (there !== tip) await transfer.remote.moveBranch(branch, there, tip);
     return null;
   });
   if (theirs === null || (isStopping && (await isAncestor(git, tip, theirs)))) return;
@@ -31,6 +35,23 @@ export async function publish(run: Run, courier: GitTransfer, isStopping: boolea
   if (!isStopping) return takeIn(run, theirs, `The commits that were pushed to ${branch}`);
   const text = `${branch} has commits that the run has not taken in. Its own work is on ${kept}.`;
   run.record({ type: "notice", text, lasting: true });
+}
+
+/** Returns the way in which a worker pushes for `--push` and `--pr`. */
+export function pushFromWorker({ remote }: GitTransfer): Push {
+  return async ({ state, snapshots: { git } }, { branch }, commit) => {
+    try {
+      const there = await remote.fetchBranch(branch);
+      if (there === null || !(await isAncestor(git, commit, there)))
+        await remote.push([`${commit}:refs/heads/${branch}`]);
+      return null;
+    } catch (error) {
+      if (!(error instanceof MachineError)) throw error;
+      const own = runBranch(state.runId);
+      const byHand = branch === own ? "" : `, or merge ${own} into ${branch} yourself`;
+      return { cause: error.message.replace(/\.$/, ""), next: `mend that${byHand}; then ralph resume` };
+    }
+  };
 }
 
 async function takeIn(run: Run, theirs: string, subject: string): Promise<void> {

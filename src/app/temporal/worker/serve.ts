@@ -25,34 +25,34 @@ import { workflowBundle } from "./bundle.ts";
 const CREDENTIALS = /^TEMPORAL_(?:API_KEY|TLS_CLIENT_|GRPC_META_|CODEC_AUTH)/;
 /** How long a run waits for the worker that has its workflow in memory, before another takes that over. */
 const STICKY_MS = 2000;
-/** A trunk that merges is idle for most of the time, and lasts as long as its run. */
-const TRUNKS_PER_LANE = 4;
+/** The integration lane of a parallel run is idle for most of the time, and its lease lasts as long as the run. */
+const INTEGRATIONS_PER_LANE = 4;
 
-export interface Service {
+export interface ServeOptions {
   address: Address;
   lanes: number;
   env: NodeJS.ProcessEnv;
   /** The command that starts Ralph itself. */
   ralph: string[];
-  /** Take no more work, and exit once what is in hand is done. */
+  /** On this signal, the worker takes no more work, and exits once its current iterations are done. */
   drain: AbortSignal;
-  /** The same, but end the agents and the checks now. */
+  /** On this signal, it also ends its agents and checks at once. */
   stop: AbortSignal;
   say(text: string): void;
 }
 
 /** Serves runs until it has drained. A watchdog ends its agents if it dies. */
-export async function serve(service: Service): Promise<void> {
-  requireGit(service.env);
-  await refuseOldGit(new Git(process.cwd(), service.env), "Temporal");
-  const server = new Server(service.address, service.env);
+export async function serve(options: ServeOptions): Promise<void> {
+  requireGit(options.env);
+  await refuseOldGit(new Git(process.cwd(), options.env), "Temporal");
+  const server = new Server(options.address, options.env);
   await server.refuseIfAbsent().catch((error) => server.close().then(() => Promise.reject(error)));
   const mark = newOwnerMark();
-  const { folder, lock } = takeFolder(service.env, mark);
-  const dismissWatchdog = startWatchdog(service.ralph, mark, folder);
+  const { folder, lock } = takeFolder(options.env, mark);
+  const dismissWatchdog = startWatchdog(options.ralph, mark, folder);
   try {
     if (lock.dead) await new ProcessTree(lock.dead.mark).end();
-    await work(service, { server, mark, folder });
+    await work(options, { server, mark, folder });
   } finally {
     await new ProcessTree(mark).end();
     clearScratch(mark);
@@ -62,7 +62,7 @@ export async function serve(service: Service): Promise<void> {
   }
 }
 
-/** Workers on one machine each have a folder, and a new one takes over that of one that has gone. */
+/** Workers on one machine each have a folder, and a new worker takes over the folder of one that has exited. */
 function takeFolder(env: NodeJS.ProcessEnv, mark: string): { folder: string; lock: Lock } {
   for (let number = 1; ; number++) {
     const folder = join(ralphHome(env), "workers", String(number));
@@ -75,54 +75,56 @@ function takeFolder(env: NodeJS.ProcessEnv, mark: string): { folder: string; loc
   }
 }
 
-async function work(service: Service, own: { server: Server; mark: string; folder: string }): Promise<void> {
-  const { address, lanes, drain, stop, say } = service;
+async function work(options: ServeOptions, own: { server: Server; mark: string; folder: string }): Promise<void> {
+  const { address, lanes, drain, stop, say } = options;
   const { namespace, taskQueue } = address;
   const logger = new DefaultLogger("ERROR", ({ message }) => say(`Temporal: ${oneLine(message, 300)}`));
   const quiet = { logging: { filter: { core: "ERROR", other: "ERROR" } as const, forward: {} } };
   Runtime.install({ logger, shutdownSignals: [], telemetryOptions: quiet });
-  const connection = await NativeConnection.connect(connectionOptions(address, service.env));
+  const connection = await NativeConnection.connect(connectionOptions(address, options.env));
 
   const name = `${process.pid}@${hostname()}`;
   const queue = `${taskQueue}-worker-${randomUUID()}`;
-  const env = Object.fromEntries(Object.entries(service.env).filter(([variable]) => !CREDENTIALS.test(variable)));
+  const env = Object.fromEntries(Object.entries(options.env).filter(([variable]) => !CREDENTIALS.test(variable)));
   const closing = new AbortController();
   const activities = new Activities({ ...own, name, queue, env, say, closing: closing.signal });
-  const create = (options: WorkerOptions): Promise<Worker> =>
-    Worker.create({ connection, namespace, dataConverter, maxHeartbeatThrottleInterval: 1000, ...options });
-  const host = (shared: string, slots: number): Promise<Worker> =>
+  const create = (more: WorkerOptions): Promise<Worker> =>
+    Worker.create({ connection, namespace, dataConverter, maxHeartbeatThrottleInterval: 1000, ...more });
+  const leaseWorker = (shared: string, slots: number): Promise<Worker> =>
     create({ taskQueue: shared, activities: activities.shared, maxConcurrentActivityTaskExecutions: slots });
 
-  const hosts = [
-    await host(queuesOf(taskQueue).lanes, lanes),
-    await host(queuesOf(taskQueue).merges, lanes * TRUNKS_PER_LANE),
+  const leaseWorkers = [
+    await leaseWorker(queuesOf(taskQueue).lanes, lanes),
+    await leaseWorker(queuesOf(taskQueue).merges, lanes * INTEGRATIONS_PER_LANE),
   ];
-  const helpers = [
+  const stepWorkers = [
     await create({ taskQueue: queue, activities: activities.own, maxConcurrentActivityTaskExecutions: 1000 }),
     await create({
       taskQueue,
-      workflowBundle: await workflowBundle(join(ralphHome(service.env), "workers")),
+      workflowBundle: await workflowBundle(join(ralphHome(options.env), "workers")),
       stickyQueueScheduleToStartTimeout: STICKY_MS,
     }),
   ];
-  const [hosting, helping] = [hosts, helpers].map((workers) => Promise.all(workers.map((worker) => worker.run())));
+  const [leasing, stepping] = [leaseWorkers, stepWorkers].map((workers) =>
+    Promise.all(workers.map((worker) => worker.run())),
+  );
   say(
     `The worker ${name} serves ${count(lanes, "lane")} of the queue ${taskQueue} at ${address.address}, in ${own.folder}`,
   );
-  await Promise.race([aborted(drain), hosting, helping]);
+  await Promise.race([aborted(drain), leasing, stepping]);
 
-  // Its visits still need their errands done, and perhaps their workflows run.
+  // The open leases still need their steps performed, and perhaps their workflows run.
   say(
-    activities.visits > 0
+    activities.leases > 0
       ? "Draining: it takes no new work, and exits once it has handed in what it has."
       : "Stopping.",
   );
   activities.isDraining = true;
   void aborted(stop).then(() => activities.evictAll());
-  for (const worker of hosts) worker.shutdown();
-  await hosting;
-  for (const worker of helpers) worker.shutdown();
-  await helping;
+  for (const worker of leaseWorkers) worker.shutdown();
+  await leasing;
+  for (const worker of stepWorkers) worker.shutdown();
+  await stepping;
   closing.abort();
   await connection.close();
 }

@@ -9,7 +9,8 @@ import { performStep, type StepContext } from "../../../engine/steps/steps.ts";
 import { unpackLogs, writeWhole } from "../logs.ts";
 import type { WorkerStep } from "../protocol.ts";
 import type { GitTransfer } from "./git-transfer.ts";
-import { recallAddedTasks, recallList } from "./task-list.ts";
+import { restoreIssues } from "./sync.ts";
+import { restoreAddedTasks, restoreList } from "./task-list.ts";
 import { uncommitRejected, uncommitUnaccepted } from "./unaccepted.ts";
 
 /** Performs the same step as a local run does, after fetching what the step needs from other machines. */
@@ -25,10 +26,11 @@ export async function runWorkerStep(
       break;
     case "prepare-lane":
       await transfer.fetch();
-      await recallList(run, required(run.state.lanes[context.lane], "such lane").base.tree);
+      await restoreList(run, required(run.state.lanes[context.lane], "such lane").base.tree);
+      await restoreIssues(run, transfer);
       break;
     case "iterate":
-      await recallFailures(run, transfer);
+      await restoreFailureLogs(run, transfer);
       break;
     case "land":
     case "abandon":
@@ -41,13 +43,13 @@ export async function runWorkerStep(
       break;
     case "merge":
       await transfer.fetch();
-      await recallAddedTasks(run, step.iterations);
+      await restoreAddedTasks(run, step.iterations);
   }
   return performStep(run, step, context);
 }
 
 /** A prompt points to the output of failed checks, which another worker may have run. */
-async function recallFailures({ state, folder, snapshots }: Run, transfer: GitTransfer): Promise<void> {
+async function restoreFailureLogs({ state, folder, snapshots }: Run, transfer: GitTransfer): Promise<void> {
   const evidence = state.recent.flatMap(({ assessment }) => assessment?.evidence ?? []);
   const results = [
     ...evidence.flatMap(({ checks, hook }) => [...checks, ...(hook ? [hook] : [])]),

@@ -1,4 +1,4 @@
-// A worker has no earlier copies of the task list. It takes them from the snapshots.
+// A worker has no earlier copies of the task list, so it takes them from the snapshots.
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { entryOf } from "../../../core/merge-queue.ts";
@@ -12,13 +12,13 @@ export async function listIn({ snapshots: { git, special } }: Run, tree: string)
 }
 
 /** Makes the list in this tree the one that the run last left. */
-export async function recallList(run: Run, tree: string): Promise<void> {
+export async function restoreList(run: Run, tree: string): Promise<void> {
   const backup = await listIn(run, tree);
   if (backup !== null) run.taskList.keep({ backup });
 }
 
-/** For a merge, which needs the text of the tasks that these iterations added. */
-export async function recallAddedTasks(run: Run, iterations: number[]): Promise<void> {
+/** Restores the text of the tasks that these iterations added, which their merge needs. */
+export async function restoreAddedTasks(run: Run, iterations: number[]): Promise<void> {
   for (const number of iterations) {
     const { added, iteration } = entryOf(run.state, number);
     const list = added.length > 0 && iteration.landing && (await listIn(run, iteration.landing.files.tree));

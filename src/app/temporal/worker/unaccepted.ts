@@ -1,9 +1,25 @@
-// Unaccepted work, in a run that keeps it off the remote.
+// Unaccepted work must outlast its worker where it can, and by default must stay off the project's remote.
 import { keepsWorkLocal } from "../../../core/local-work.ts";
 import { isAccepted, required, type State } from "../../../core/state.ts";
 import type { Run } from "../../../engine/context.ts";
+import { screenTurn } from "../../../engine/work/secrets.ts";
 import type { Git } from "../../../system/git/git.ts";
 import { refs } from "../../../system/git/refs.ts";
+
+/** Stores unaccepted work on the ref where the workflow, or the next worker, will look if this worker is lost. */
+export async function keepAttempt(run: Run): Promise<void> {
+  const { state, snapshots } = run;
+  const { runId, current, files, lane, lanes } = state;
+  const base = lane === null ? null : lanes[lane]?.base;
+  if (current?.reply) {
+    if (!current.assessment) await screenTurn(run);
+    const { tree, head } = await snapshots.take();
+    const message = `Iteration ${current.number}, before it landed`;
+    await snapshots.keep(refs.attempt(runId, current.number), { tree, head: base?.head ?? head }, message);
+  } else if (base && files && files.checkPrint !== base.checkPrint) {
+    await snapshots.keep(refs.attempt(runId, files.tree), { ...files, head: base.head }, "Unfinished work of a lane");
+  }
+}
 
 /** Whether the run's unaccepted work was done on another machine, and so is not in this clone after a fetch. */
 export async function lacksUnacceptedWork(git: Git, state: State): Promise<boolean> {
@@ -15,7 +31,7 @@ export async function lacksUnacceptedWork(git: Git, state: State): Promise<boole
 }
 
 /**
- * Call it before an iteration lands or is abandoned. Commits and staged files that are not accepted would reach the
+ * Call this before an iteration lands or is abandoned. Commits and staged files that are not accepted would reach the
  * remote as the history of a later commit, so they are undone. Their changes stay in the files.
  */
 export async function uncommitUnaccepted({ state, snapshots: { git } }: Run): Promise<void> {
@@ -27,7 +43,7 @@ export async function uncommitUnaccepted({ state, snapshots: { git } }: Run): Pr
   await resetTo(git, head);
 }
 
-/** The same for held work that a person has rejected. */
+/** Undoes the commits of held work that a person has rejected, for the same reason. */
 export async function uncommitRejected({ state, snapshots: { git } }: Run): Promise<void> {
   if (keepsWorkLocal(state)) await resetTo(git, required(state.held, "held work").before.files.head);
 }

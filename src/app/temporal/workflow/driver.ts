@@ -81,7 +81,10 @@ export class WorkflowDriver implements Driver {
     for (const lane of Object.keys(this.state.lanes).map(Number))
       if (!workers.assigned.has(lane) && !busy.has(lane)) this.release(lane);
     this.#isOrphaned = this.state.current !== null && (this.#isOrphaned || !workers.assigned.has(INTEGRATION));
-    if (!workers.assigned.has(INTEGRATION)) this.#closeLostJudgeCall();
+    if (workers.assigned.has(INTEGRATION)) return;
+    this.#closeLostJudgeCall();
+    // The next worker reads the issues afresh, and must drop any that were withdrawn before it begins an iteration.
+    this.running.needsSync ||= this.state.input.tracker !== null;
   }
 
   /** The loop has nothing to start, so the workers that have no lane are freed for other runs. */

@@ -15,8 +15,12 @@ import { WorkflowDriver } from "./driver.ts";
 
 /** How long the workers get, after a stop, to push what they have. */
 const CLOSING_MS = 20_000;
+const NOT_SYNCED = {
+  reason: "No worker was able to send the last commits, pull request or updates of issues.",
+  next: "ralph resume",
+};
 
-export function ralphRun(start: Start): Promise<Ending> {
+export function ralphRunV2(start: Start): Promise<Ending> {
   const root = CancellationScope.current();
   // A cancellation is one more request to stop, after which the open work must still be saved.
   return CancellationScope.nonCancellable(async () => {
@@ -28,7 +32,7 @@ export function ralphRun(start: Start): Promise<Ending> {
     const ending = requests.stopping ?? reached;
     if (ending) return finish(driver, ending);
     journal.flush();
-    return continueAsNew<typeof ralphRun>({
+    return continueAsNew<typeof ralphRunV2>({
       state: journal.state,
       from: journal.length,
       previous: workflowInfo().runId,
@@ -43,7 +47,8 @@ export function ralphRun(start: Start): Promise<Ending> {
 async function finish(driver: WorkflowDriver, reached: Ending): Promise<Ending> {
   const { journal, workers } = driver;
   const closed = await closeOpenWork(driver, reached);
-  const ending = withBranch(journal.state, withLocalWork(journal.state, closed), isUnsynced(driver));
+  const explained = withBranch(journal.state, withLocalWork(journal.state, closed), isUnsynced(driver));
+  const ending = closed.next === reached.next ? explained : { ...explained, next: closed.next };
   journal.record({
     type: "run-ended",
     ...ending,
@@ -67,16 +72,21 @@ async function finish(driver: WorkflowDriver, reached: Ending): Promise<Ending> 
  * Resolves to the ending, with anything that the last sync has added to it.
  */
 async function closeOpenWork(driver: WorkflowDriver, reached: Ending): Promise<Ending> {
-  const { workers, running } = driver;
+  const { workers, running, requests } = driver;
   const { busy } = running;
-  let ending = reached;
+  const { input, settings } = driver.state;
+  const usesServices = input.tracker !== null || settings.push || settings.pullRequest;
+  let synced: Ending | null = null;
+  let hasFailed = false;
+  let isOutOfTime = false;
   for (const lane of busy) workers.assigned.get(lane)?.interrupt();
   const perform = async (lane: number, step: WorkStep): Promise<void> => {
     const lease = workers.assigned.get(lane);
     if (!lease?.isActive) return;
     running.start({ lane, step }, async () => {
       const outcome = await lease.perform(lane, step);
-      ending = outcome?.result ?? ending;
+      synced ??= outcome?.result ?? null;
+      hasFailed ||= lane === INTEGRATION && Boolean(outcome?.ending);
       return !outcome?.ending && lease.isActive;
     });
     await condition(() => !busy.has(lane));
@@ -87,18 +97,28 @@ async function closeOpenWork(driver: WorkflowDriver, reached: Ending): Promise<E
     if (current) await perform(lane, { kind: current.assessment ? "land" : "abandon" });
     if (lane !== INTEGRATION) return;
     if (driver.state.merge) await perform(lane, { kind: "end-merge" });
-    if (isUnsynced(driver)) await perform(lane, { kind: "final-sync", ending });
+    if (usesServices || isUnsynced(driver)) await perform(lane, { kind: "final-sync", ending: reached });
+    if (!usesServices || synced || hasFailed || isOutOfTime) return;
+    // The worker is lost, and only a worker can open the pull request or update the tracker.
+    while (!isOutOfTime) {
+      workers.forgetLost(busy);
+      if (workers.assign(lane)) return closeLane(lane);
+      await Promise.race([driver.nextChange(), condition(() => isOutOfTime)]);
+    }
   };
   let isClosed = false;
-  const closing = Promise.all([...new Set([...workers.assigned.keys(), ...busy])].map(closeLane)).then(() => {
-    isClosed = true;
-  });
-  if (!(await condition(() => isClosed, CLOSING_MS)))
-    for (const lane of busy) workers.assigned.get(lane)?.drop("it was too slow to stop");
+  const closing = Promise.all([...new Set([INTEGRATION, ...workers.assigned.keys(), ...busy])].map(closeLane)).then(
+    () => {
+      isClosed = true;
+    },
+  );
+  if (usesServices) await condition(() => isClosed || requests.stopping !== null);
+  isOutOfTime = !(await condition(() => isClosed, CLOSING_MS));
+  if (isOutOfTime) for (const lane of busy) workers.assigned.get(lane)?.drop("it was too slow to stop");
   await closing;
   workers.forgetLost(busy);
   for (const lane of Object.keys(driver.state.lanes)) driver.release(Number(lane));
-  return ending;
+  return synced ?? withUndelivered(reached, usesServices ? [NOT_SYNCED] : []);
 }
 
 function isUnsynced({ running, state }: WorkflowDriver): boolean {
@@ -112,7 +132,7 @@ function withLocalWork(state: State, ending: Ending): Ending {
   return { ...ending, reason: `${ending.reason}\nWork that was not accepted stays on the machine of its worker.` };
 }
 
-function withBranch({ runId, input, accepted, origin }: State, ending: Ending, isBehind: boolean): Ending {
+function withBranch({ runId, input, settings, accepted, origin }: State, ending: Ending, isBehind: boolean): Ending {
   if (accepted?.files.head === origin?.head) return ending;
   const { name } = required(input.temporal, "cluster").remote;
   const rest = isBehind ? ", but for any that `ralph resume` has yet to add" : "";
@@ -122,5 +142,5 @@ function withBranch({ runId, input, accepted, origin }: State, ending: Ending, i
       { reason: `Not yet pushed to ${runBranch(runId)} on ${name}.`, next: "ralph resume" },
     ]);
   const take = `git pull --no-rebase ${shellQuote(name)} ${runBranch(runId)}`;
-  return { ...ending, reason, next: ending.outcome === "complete" ? take : ending.next };
+  return { ...ending, reason, next: ending.outcome === "complete" && !settings.pullRequest ? take : ending.next };
 }

@@ -5,7 +5,7 @@ import { costLimit, type Usage } from "../../../core/spend.ts";
 import { type Recorder, type State, spentSoFar } from "../../../core/state.ts";
 import { abridged } from "./abridge.ts";
 
-/** They name no git object, so the run may hear of them before anything is pushed. */
+/** These facts name no git object, so they may be sent before anything is pushed. */
 const EARLY: Fact["type"][] = [
   "agent-usage",
   "opinion-asked",
@@ -17,45 +17,47 @@ const EARLY: Fact["type"][] = [
 /** Each report of usage lengthens the history, so one is made only this often, or for this share of a limit. */
 const USAGE = { everyMs: 30_000, share: 0.01 };
 
-interface Line {
-  /** The run's state now, for what the other lanes have spent. */
+interface Workflow {
+  /** Returns the run's latest state, which has what the other lanes have spent. */
   latest(): State;
   send(from: number, facts: Fact[]): Promise<void>;
 }
 
-/** The facts of one order, and the state that they lead to. Most reach the journal only together, with its outcome. */
-export class Draft implements Recorder {
-  /** The same, for facts and state of the whole run. */
+/** Collects the facts of one step, and folds them. Most facts reach the journal only with the step's outcome. */
+export class StepRecorder implements Recorder {
+  /** The recorder for the whole run, where this one shows only its lane. */
   readonly whole: Recorder;
   readonly facts: Fact[] = [];
-  /** How many of them the workflow has. */
+  /** How many of the facts the workflow has. */
   sent = 0;
+  /** How many of the facts may be sent before the step ends. */
+  #early = 0;
   readonly #lane: number;
-  readonly #line: Line;
+  readonly #workflow: Workflow;
   #whole: State;
-  #seen: State;
+  #laneView: State;
   #sending = Promise.resolve();
   #reported: { at: number; usage: Usage } | null = null;
 
-  constructor(state: State, lane: number, line: Line) {
-    this.#whole = this.#seen = state;
+  constructor(state: State, lane: number, workflow: Workflow) {
+    this.#whole = this.#laneView = state;
     this.#lane = lane;
-    this.#line = line;
-    const draft = this;
+    this.#workflow = workflow;
+    const recorder = this;
     this.whole = {
       get state() {
-        return draft.#whole;
+        return recorder.#whole;
       },
       record: (fact) => this.#add(fact),
     };
   }
 
-  /** A lane is gone from the state as soon as its work is queued. */
+  /** A lane is gone from the state as soon as its work is queued, so its last view is kept. */
   get state(): State {
     if (this.#lane === INTEGRATION) return this.#whole;
     const whole = this.#whole;
-    this.#seen = whole.lanes[this.#lane] ? inLane(whole, this.#lane) : { ...this.#seen, current: null };
-    return this.#seen;
+    this.#laneView = whole.lanes[this.#lane] ? inLane(whole, this.#lane) : { ...this.#laneView, current: null };
+    return this.#laneView;
   }
 
   record(given: Fact): void {
@@ -63,38 +65,43 @@ export class Draft implements Recorder {
     this.#add(this.#lane === INTEGRATION ? fact : { ...fact, lane: this.#lane });
   }
 
-  /** Says something now, whatever is being held back. It is only for when nothing more will be recorded. */
-  announce(text: string): void {
-    this.facts.splice(this.#earlyCount(), 0, { type: "notice", text });
+  /** Sends a fact ahead of those that wait, which it must not depend on. Resolves to whether the server has it. */
+  async recordNow(fact: Fact): Promise<boolean> {
+    const index = this.#early++;
+    this.#whole = apply(this.#whole, { ...fact, at: Date.now() });
+    this.facts.splice(index, 0, fact);
     this.#sendEarly();
+    await this.#sending;
+    return this.sent > index;
   }
 
   /** Takes back the facts whose objects could not be pushed. What a call cost still counts. */
   withdraw(): void {
-    const withdrawn = this.facts.splice(this.#earlyCount());
-    for (const fact of withdrawn) {
+    for (const fact of this.facts.splice(this.#early)) {
       const type = fact.type === "agent-finished" ? "agent-usage" : "opinion-usage";
       if (fact.type === "agent-finished" || fact.type === "opinion-given")
         this.facts.push({ type, lane: fact.lane, iteration: fact.iteration, usage: fact.usage });
     }
   }
 
+  /** Resolves once no fact is being sent. */
   settled(): Promise<void> {
     return this.#sending;
   }
 
   #add(fact: Fact): void {
     const isUsage = fact.type === "agent-usage" || fact.type === "opinion-usage";
-    if (isUsage && this.#lane !== INTEGRATION) this.#seeOthersSpend();
+    if (isUsage && this.#lane !== INTEGRATION) this.#refreshSpend();
     this.#whole = apply(this.#whole, { ...fact, at: Date.now() });
-    // The workflow has recorded that one itself.
+    // The workflow records the start of an iteration itself.
     if (fact.type === "iteration-started" || (isUsage && !this.#isWorthReporting(fact.usage))) return;
+    if (this.#early === this.facts.length && EARLY.includes(fact.type)) this.#early++;
     this.facts.push(fact);
     this.#sendEarly();
   }
 
-  #seeOthersSpend(): void {
-    const { spend, lanes } = this.#line.latest();
+  #refreshSpend(): void {
+    const { spend, lanes } = this.#workflow.latest();
     const own = this.#whole.lanes[this.#lane];
     if (own) this.#whole = { ...this.#whole, spend, lanes: { ...lanes, [this.#lane]: own } };
   }
@@ -113,16 +120,11 @@ export class Draft implements Recorder {
     return isDue;
   }
 
-  #earlyCount(): number {
-    const late = this.facts.findIndex(({ type }) => !EARLY.includes(type));
-    return late < 0 ? this.facts.length : late;
-  }
-
-  /** What cannot be sent goes with the next, or with the outcome. */
+  /** A fact that cannot be sent now goes with the next one, or with the step's outcome. */
   #sendEarly(): void {
     const send = async (): Promise<void> => {
-      const upTo = this.#earlyCount();
-      if (upTo > this.sent) await this.#line.send(this.sent, this.facts.slice(this.sent, upTo));
+      const upTo = this.#early;
+      if (upTo > this.sent) await this.#workflow.send(this.sent, this.facts.slice(this.sent, upTo));
       this.sent = upTo;
     };
     this.#sending = this.#sending.then(send).catch(() => {});

@@ -8,22 +8,22 @@ import { isNotFound } from "../server.ts";
 
 const RETRY_MS = 500;
 
-/** A run's state, folded from its history as that grows. An order therefore names a state, and need not carry one. */
-export class Replica {
+/** Folds a run's state from its history as that grows, so that a step's request need not carry the state. */
+export class StateReader {
   readonly #history: History;
-  readonly #news = new EventEmitter().setMaxListeners(0);
+  readonly #reads = new EventEmitter().setMaxListeners(0);
   #folded: { length: number; state: State } | null = null;
 
   constructor(history: History) {
     this.#history = history;
   }
 
-  /** Resolves once the execution has closed. */
+  /** Reads the history, and resolves once the execution has closed. */
   async follow(stop: AbortSignal): Promise<void> {
     while (this.#history.next === null && !stop.aborted) {
       try {
         await this.#history.readMore(stop);
-        this.#news.emit("read");
+        this.#reads.emit("read");
       } catch (error) {
         if (isNotFound(error)) return;
         await sleep(RETRY_MS);
@@ -31,9 +31,9 @@ export class Replica {
     }
   }
 
-  /** The state after the journal's first `length` events. */
+  /** Resolves to the state after the journal's first `length` events. */
   async at(length: number, signal: AbortSignal): Promise<State> {
-    while (this.#history.length < length) await once(this.#news, "read", { signal });
+    while (this.#history.length < length) await once(this.#reads, "read", { signal });
     const { start, events } = this.#history;
     const first = { length: start.from, state: start.state && upgradeState(start.state) };
     const from = this.#folded && this.#folded.length <= length ? this.#folded : first;
@@ -42,7 +42,7 @@ export class Replica {
     return state;
   }
 
-  /** For an order that has begun. */
+  /** The state after all the events read so far. `at` must have been called first. */
   get latest(): State {
     const { length, state } = required(this.#folded, "state");
     const { start, events } = this.#history;

@@ -1,0 +1,102 @@
+// A worker uses the same `Sync` as a local run. The integration lane may move to another worker at any time, so the
+// outbox and the record of pushes are copied to the journal, and the copy of the issues is built again.
+import { MachineError, UsageError } from "../../../core/errors.ts";
+import type { Fact } from "../../../core/events.ts";
+import { canSync } from "../../../core/schedule.ts";
+import type { Recorder } from "../../../core/state.ts";
+import { isOpen, isUnfinished, type Task } from "../../../core/tasks.ts";
+import { Cancelled, type Run } from "../../../engine/context.ts";
+import type { Runtime } from "../../../engine/session/runtime.ts";
+import { Sync } from "../../../engine/sync/sync.ts";
+import type { Publication } from "../../../services/publish/destination.ts";
+import { Outage } from "../../../system/http/http.ts";
+import type { MirroredIssue } from "../../../tasks/trackers/mirror.ts";
+import type { Outbox } from "../../../tasks/trackers/outbox.ts";
+import { reconcile } from "../../../tasks/trackers/reconcile.ts";
+import type { Issue } from "../../../tasks/trackers/tracker.ts";
+import type { GitTransfer } from "./git-transfer.ts";
+import { publishBranch, pushFromWorker } from "./publish.ts";
+
+/** An issue can be withdrawn after its task was assigned. The next sync drops the task, and until then it has this text. */
+const WITHDRAWN = "This issue has just been closed, or is no longer for Ralph. Change nothing.";
+
+interface SyncRecords {
+  outbox?: Outbox["contents"] | undefined;
+  publication?: Publication | undefined;
+}
+
+export interface WorkerRecorder extends Recorder {
+  /** Sends a fact ahead of the step's others. Resolves to whether the server has it. */
+  recordNow(fact: Fact): Promise<boolean>;
+}
+
+export function openSync(recorder: WorkerRecorder, { users, stop, folder }: Runtime, transfer: GitTransfer): Sync {
+  const sync: Sync = new Sync(Object.assign(recorder, { folder }), {
+    users,
+    stop,
+    outboxFolder: folder,
+    push: pushFromWorker(transfer),
+    branch: {
+      exchange: (run) => publishBranch(run, transfer, { isStopping: false }),
+      deliver: async (run) => (canSync(run.state) ? publishBranch(run, transfer, { isStopping: true }) : undefined),
+    },
+    async backUpOutbox() {
+      const fact = unsavedRecords({ sync, state: recorder.state });
+      if (fact && !(await recorder.recordNow(fact))) throw new Outage("The Temporal server does not answer.");
+    },
+  });
+  const { outbox, publication }: SyncRecords = recorder.state.syncRecords ?? {};
+  if (outbox) sync.tracker?.outbox.save(outbox);
+  if (publication) sync.publisher.save(publication);
+  return sync;
+}
+
+/** Returns a fact with the records that differ from the journal's, if any do. An issue's body stays out of the history. */
+export function unsavedRecords({ sync, state }: Pick<Run, "sync" | "state">): Fact | null {
+  const all: SyncRecords = {
+    outbox: sync.tracker?.outbox.contents,
+    publication: sync.publisher.publication ?? undefined,
+  };
+  const records = JSON.parse(JSON.stringify(all, (key, value) => (key === "body" ? "" : value)));
+  const changed = Object.entries(records).filter(
+    ([name, record]) => JSON.stringify(record) !== JSON.stringify(state.syncRecords?.[name]),
+  );
+  return changed.length > 0 ? { type: "sync-saved", records: Object.fromEntries(changed) } : null;
+}
+
+/** Builds this worker's copy of the issues. The journal gives the tasks and their status, and the tracker their text. */
+export async function restoreIssues(run: Run, transfer: GitTransfer): Promise<void> {
+  const { state, sync, snapshots, taskList } = run;
+  if (!sync.tracker) return;
+  const { mirror, outbox } = sync.tracker;
+  const tracker = await sync.tracker.connect(run);
+  const read = <T>(call: () => Promise<T[]>, isOptional = false): Promise<T[]> =>
+    transfer.retry(() =>
+      call().catch((error: unknown) => {
+        if (run.cancel.aborted) throw new Cancelled();
+        if (isOptional && error instanceof UsageError) return [];
+        throw error instanceof Outage ? new MachineError(error.message) : error;
+      }),
+    );
+  if (!state.origin) {
+    const nothingKnown = { git: snapshots.git, outbox, before: [], givenUp: [] };
+    mirror.issues = await read(async () => (await reconcile(tracker, nothingKnown)).issues);
+    return;
+  }
+
+  const cached = mirror.issues.filter(({ body }) => body !== WITHDRAWN);
+  const needed = state.lane === null ? state.tasks.filter(isOpen).map(({ id }) => id) : [state.lanes[state.lane]?.task];
+  const isCached = needed.every((id) => cached.some((issue) => issue.id === id));
+  const listed = await read(async () => (await tracker.list()).issues, isCached);
+  // An issue that Ralph has just closed is no longer listed, but the outbox still has its key.
+  const marked = outbox.contents.shown.map((issue) => ({ ...issue, body: WITHDRAWN }));
+  const known = new Map([...marked, ...cached, ...listed].map((issue) => [issue.id, issue]));
+  mirror.issues = state.tasks.flatMap((task) => issueFor(task, known.get(task.id)));
+  taskList.keep(await taskList.read());
+}
+
+function issueFor(task: Task, known: Issue | undefined): MirroredIssue[] {
+  const { id, title, status, dependsOn: blockers } = task;
+  if (status === "dropped" || (!known && !isUnfinished(task))) return [];
+  return [{ key: "", url: "", stage: "open", body: WITHDRAWN, ...known, id, title, status, blockers }];
+}

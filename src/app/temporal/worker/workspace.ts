@@ -1,0 +1,107 @@
+import { refuseUnfitAgents } from "../../../agents/agents.ts";
+import type { Snapshot } from "../../../core/events.ts";
+import { INTEGRATION } from "../../../core/lanes.ts";
+import { runBranch } from "../../../core/run-branch.ts";
+import { required, type State } from "../../../core/state.ts";
+import type { Run } from "../../../engine/context.ts";
+import { install } from "../../../engine/session/install.ts";
+import { checkSandbox } from "../../../engine/session/preconditions.ts";
+import { refuseMissingLogin } from "../../../engine/session/resuming.ts";
+import { openRuntime } from "../../../engine/session/runtime.ts";
+import { openWorkspace } from "../../../engine/session/workspace.ts";
+import { baseKey } from "../../../services/publish/destination.ts";
+import type { Git } from "../../../system/git/git.ts";
+import { Keeper, ROUTINE } from "../../../system/git/keeper.ts";
+import { refs } from "../../../system/git/refs.ts";
+import { makePrivateFolder } from "../../../system/home.ts";
+import type { StopSignals } from "../../../system/process/program.ts";
+import { unpackLogs } from "../logs.ts";
+import type { Clone } from "./clone.ts";
+import { whyUnconfined } from "./confining.ts";
+import type { GitTransfer } from "./git-transfer.ts";
+import { openSync, restoreIssues, type WorkerRecorder } from "./sync.ts";
+import { restoreList } from "./task-list.ts";
+import { lacksUnacceptedWork } from "./unaccepted.ts";
+
+interface WorkspaceOptions {
+  clone: Clone;
+  transfer: GitTransfer;
+  recorder: WorkerRecorder;
+  /** The clone's number on this worker, which is a lane's `RALPH_LANE`. */
+  slot: number;
+  isIntegration: boolean;
+  env: NodeJS.ProcessEnv;
+  mark: string;
+  stop: StopSignals;
+}
+
+/**
+ * Two states have the same fingerprint if a clone that was left in one can serve the other as it is. A lane's clone
+ * always can, because each task resets it. Null matches nothing.
+ */
+export function fingerprintOf({ runId, files, current, merge, stale }: State, isIntegration: boolean): string | null {
+  if (!isIntegration) return runId;
+  return current || merge || stale ? null : `${runId} ${files?.tree} ${files?.head}`;
+}
+
+/** Makes a clone ready for a run's steps, and refuses a run that this machine cannot serve. */
+export async function openWorkerWorkspace(options: WorkspaceOptions): Promise<Run> {
+  const { clone, transfer, recorder, slot, isIntegration, env, mark, stop } = options;
+  const { git, own } = clone;
+  const { runId, input, settings } = recorder.state;
+  const isReused = await clone.open(fingerprintOf(recorder.state, isIntegration));
+  // Checks and builds ask git for tags, and for branches to compare with.
+  await transfer.fetch({ logs: isIntegration, project: !isReused });
+  await transfer.verifyPushAccess();
+  if (isIntegration && (await lacksUnacceptedWork(git, recorder.state))) recorder.record({ type: "work-dropped" });
+  const { files } = recorder.state;
+  const head = files?.head ?? (await git.run(["rev-parse", refs.objects(runId, "start")]));
+  if (!isReused) await checkOut(git, isIntegration ? ["-B", runBranch(runId), head] : ["--detach", head]);
+  if (!isReused && isIntegration) await restoreIntegration(clone, recorder.state);
+  refuseUnfitAgents(settings, input.cwd, env);
+  await refuseMissingLogin(input, { ...settings, pullRequest: isIntegration && settings.pullRequest }, env);
+  await checkSandbox({ input, settings, flags: {} }, env);
+
+  const unconfinedBecause = await whyUnconfined(recorder, env, stop.cancel);
+  const request = { input, env, mark, settings: () => ({ ...recorder.state.settings, unconfinedBecause }) };
+  const folder = clone.folderOf(runId);
+  makePrivateFolder(folder);
+  const runtime = await openRuntime(request, { folder, stop });
+  const sync = openSync(recorder, runtime, transfer);
+  const lane = isIntegration ? (input.parallel ? INTEGRATION : null) : slot;
+  const run = await openWorkspace(
+    { ...runtime, sync },
+    Object.assign(recorder, { root: git.root, own, lane, issues: sync.tracker?.mirror ?? null, tell() {} }),
+  );
+  await run.snapshots.open(null);
+  if (!isIntegration) return run;
+  await restoreIssues(run, transfer);
+  if (!files) return run;
+  // New logs are numbered on from those that the last worker wrote.
+  await unpackLogs(git, runId, folder);
+  if (isReused) return run;
+  await restoreList(run, files.tree);
+  await run.snapshots.take();
+  if (!recorder.state.current) await install(run);
+  return run;
+}
+
+async function checkOut(git: Git, target: string[]): Promise<void> {
+  await git.run(["checkout", "--quiet", "--force", ...target]);
+}
+
+/** Gives the clone the files that the run last left or, in the middle of an iteration, those that its agent left. */
+async function restoreIntegration(clone: Clone, { runId, input, files, current }: State): Promise<void> {
+  const { git } = clone;
+  // If `resume` adds `--pr`, the pull request takes its base from this.
+  if (input.branch) await git.run(["config", baseKey(runBranch(runId)), input.branch]);
+  if (!files) return;
+  const attempt = current?.reply && (await git.resolve(refs.attempt(runId, current.number)));
+  const { tree, head }: Pick<Snapshot, "tree" | "head"> = attempt
+    ? { tree: attempt, head: await git.resolve(`${attempt}^`) }
+    : files;
+  if (attempt) await checkOut(git, ["-B", runBranch(runId), required(head, "commit")]);
+  const uncommitted = (await git.diff(head, tree)).map(({ path }) => path);
+  await new Keeper(git, clone.folderOf(runId)).checkOut(tree, uncommitted, { label: ROUTINE, heldBy: head });
+  await git.run(["reset", "--quiet"]);
+}
