@@ -8,7 +8,7 @@ export const WORKFLOW = "ralphRunV2";
 
 export const workflowId = (runId: string): string => `ralph-${runId}`;
 
-/** The workflow runs on the task queue itself. These two are where it asks for a worker. */
+/** The workflow runs on the task queue itself. It asks for workers on these two queues. */
 export const queuesOf = (taskQueue: string): { lanes: string; merges: string } => ({
   lanes: `${taskQueue}-lanes`,
   merges: `${taskQueue}-merges`,
@@ -16,12 +16,12 @@ export const queuesOf = (taskQueue: string): { lanes: string; merges: string } =
 
 /** The input of one execution. A run has a new one each time that it is resumed, or continued as new. */
 export interface Start {
-  /** The state after the journal's first `from` events. Null for a new run. */
+  /** The state after the journal's first `from` events. It is null for a new run. */
   state: State | null;
   from: number;
   /** The execution whose history has the events before those. */
   previous: string | null;
-  /** What to record first. */
+  /** The facts that the execution records first. */
   opening: Fact[];
   /** Somebody follows the run at a terminal, and can be asked. */
   hasPerson: boolean;
@@ -30,7 +30,7 @@ export interface Start {
   reopens: boolean;
 }
 
-/** A stretch of the journal. The workflow writes each to its history as an update of this memo. */
+/** Some consecutive events. The workflow writes each page to its history, as an update of `JOURNAL_MEMO`. */
 export interface Page {
   from: number;
   events: JournalEvent[];
@@ -38,11 +38,11 @@ export interface Page {
 
 export const JOURNAL_MEMO = "journal";
 
-/** The activity `visit` lends a run one of a worker's folders, for as long as it heartbeats. */
+/** The input of the activity `lease`, which lends a run one of a worker's clones for as long as it heartbeats. */
 export interface LeaseRequest {
-  visit: string;
+  leaseId: string;
   runId: string;
-  isTrunk: boolean;
+  isIntegration: boolean;
   heartbeatMs: number;
 }
 
@@ -50,37 +50,37 @@ export interface LeaseRequest {
 export type WorkerStep = WorkStep & { reopens?: boolean };
 
 export interface StepRequest {
-  visit: string;
-  /** Counts the visit's orders. One that comes twice is carried out once. */
-  ticket: number;
+  leaseId: string;
+  /** This counts the lease's requests, so that a request that arrives twice is performed once. */
+  sequence: number;
   lane: number;
-  /** It starts from the state after this many events. */
+  /** The step starts from the state after this many events. */
   at: number;
-  errand: WorkerStep;
+  step: WorkerStep;
 }
 
-/** Some of an order's facts, from the one numbered `from`. They may be sent twice. */
+/** Some of a step's facts, starting with the one numbered `from`. A fact may be sent twice. */
 export interface FactBatch {
-  visit: string;
-  ticket: number;
+  leaseId: string;
+  sequence: number;
   from: number;
   facts: Fact[];
 }
 
-export interface Outcome extends FactBatch {
-  /** The run cannot go on. */
+export interface StepResponse extends FactBatch {
+  /** This is set if the step failed, and so the run cannot go on. */
   ending: Ending | null;
   /** What the step's function resolved to. */
   result: Ending | null;
-  /** The worker can do no more in this visit. */
+  /** The worker can perform no more steps under this lease. */
   isLast: boolean;
 }
 
 export interface Signals {
-  /** From a worker. `queue` is its own. */
-  arrived: { visit: string; worker: string; queue: string };
-  draining: { visit: string };
+  /** A worker has taken the lease. `queue` is that worker's own task queue. */
+  accepted: { leaseId: string; worker: string; queue: string };
+  draining: { leaseId: string };
   facts: FactBatch;
-  /** From a person. With `later`, the one at the terminal leaves a question open. */
+  /** A person's command. `later` means that the person at the terminal has left a question unanswered. */
   command: { kind: "pause" | "later" } | { kind: "cancel"; ending: Ending } | { kind: "record"; fact: Fact };
 }

@@ -5,7 +5,7 @@ import { ActivityCancelledError } from "@temporalio/client";
 import { required } from "../../../core/state.ts";
 import { STEPS } from "../../../engine/steps/steps.ts";
 import { History } from "../history.ts";
-import { type LeaseRequest, type Outcome, type StepRequest, workflowId } from "../protocol.ts";
+import { type LeaseRequest, type StepRequest, type StepResponse, workflowId } from "../protocol.ts";
 import { isNotFound } from "../server.ts";
 import { WorkerSession, type WorkerSessionOptions } from "./session.ts";
 import { StateReader } from "./state-reader.ts";
@@ -39,15 +39,15 @@ export class Activities {
 
   /** The activity of the queues that all workers share. */
   get shared(): object {
-    return { visit: (invitation: LeaseRequest) => this.#serveLease(invitation) };
+    return { lease: (lease: LeaseRequest) => this.#serveLease(lease) };
   }
 
   /** The activities of the worker's own queue. */
   get own(): object {
     return {
       ...Object.fromEntries(Object.keys(STEPS).map((kind) => [kind, (request: StepRequest) => this.#perform(request)])),
-      interrupt: async ({ visit }: LeaseRequest) => this.#sessions.get(visit)?.session.interrupt(),
-      leave: async ({ visit }: LeaseRequest) => this.#sessions.get(visit)?.ended.abort("dismissed"),
+      interrupt: async ({ leaseId }: LeaseRequest) => this.#sessions.get(leaseId)?.session.interrupt(),
+      dismiss: async ({ leaseId }: LeaseRequest) => this.#sessions.get(leaseId)?.ended.abort("dismissed"),
     };
   }
 
@@ -62,16 +62,16 @@ export class Activities {
     await Promise.all([...this.#sessions.values()].map(evict));
   }
 
-  async #serveLease(invitation: LeaseRequest): Promise<void> {
-    const slot = this.#takeSlot(invitation.isTrunk);
-    const session = new WorkerSession(invitation, { ...this.#worker, reader: this.#readerOfExecution(), slot });
+  async #serveLease(lease: LeaseRequest): Promise<void> {
+    const slot = this.#takeSlot(lease.isIntegration);
+    const session = new WorkerSession(lease, { ...this.#worker, reader: this.#readerOfExecution(), slot });
     const ended = new AbortController();
-    this.#sessions.set(invitation.visit, { session, ended });
+    this.#sessions.set(lease.leaseId, { session, ended });
     try {
-      await this.#heartbeat(invitation, ended.signal);
+      await this.#heartbeat(lease, ended.signal);
     } finally {
       await session.close({ isDismissed: ended.signal.reason === "dismissed" });
-      this.#sessions.delete(invitation.visit);
+      this.#sessions.delete(lease.leaseId);
       this.#slots.delete(slot.folder);
     }
   }
@@ -80,19 +80,19 @@ export class Activities {
    * Sends heartbeats until the lease ends. They go through the client, which unlike the SDK's worker says whether one
    * has arrived. A worker that is cut off must end its agent by the time that the run gives the task to another.
    */
-  async #heartbeat({ visit, runId, heartbeatMs }: LeaseRequest, ended: AbortSignal): Promise<void> {
+  async #heartbeat({ leaseId, runId, heartbeatMs }: LeaseRequest, ended: AbortSignal): Promise<void> {
     const { server, name, queue, say } = this.#worker;
     const { taskToken } = activityInfo();
     const beatMs = beatInterval(heartbeatMs);
-    const sent = { arrived: false, draining: false };
+    const sent = { accepted: false, draining: false };
     const sendOnce = async (signal: keyof typeof sent): Promise<void> => {
-      if (!sent[signal]) await server.signal(workflowId(runId), signal, { visit, worker: name, queue });
+      if (!sent[signal]) await server.signal(workflowId(runId), signal, { leaseId, worker: name, queue });
       sent[signal] = true;
     };
     for (let heardAt = Date.now(); !ended.aborted; ) {
       try {
         const at = Date.now();
-        await sendOnce("arrived");
+        await sendOnce("accepted");
         if (this.isDraining) await sendOnce("draining");
         await server.ask(({ activity }) => activity.heartbeat(taskToken), 2 * beatMs);
         heardAt = at;
@@ -105,17 +105,18 @@ export class Activities {
     }
   }
 
-  async #perform(request: StepRequest): Promise<Outcome> {
-    const { session } = this.#sessions.get(request.visit) ?? {};
+  async #perform(request: StepRequest): Promise<StepResponse> {
+    const { session } = this.#sessions.get(request.leaseId) ?? {};
     if (!session) throw ApplicationFailure.nonRetryable("it was out of touch for too long");
-    const beating = setInterval(heartbeat, beatInterval(session.invitation.heartbeatMs));
+    const beating = setInterval(heartbeat, beatInterval(session.lease.heartbeatMs));
     return session.perform(request).finally(() => clearInterval(beating));
   }
 
   /** Takes the lowest free slot, so that clones are reused. */
-  #takeSlot(isTrunk: boolean): WorkerSessionOptions["slot"] {
+  #takeSlot(isIntegration: boolean): WorkerSessionOptions["slot"] {
     for (let number = 1; ; number++) {
-      const folder = join(this.#worker.folder, `${isTrunk ? "trunk" : "lane"}-${number}`);
+      // Existing workers have clones under these names, which may hold unaccepted work.
+      const folder = join(this.#worker.folder, `${isIntegration ? "trunk" : "lane"}-${number}`);
       if (this.#slots.has(folder)) continue;
       this.#slots.add(folder);
       return { number, folder };

@@ -21,7 +21,7 @@ const verifiedRemotes = new Set<string>();
 
 interface TransferOptions {
   state: State;
-  visit: string;
+  leaseId: string;
   /** The run's folder. */
   folder: string;
   /** A folder for scratch files. */
@@ -71,7 +71,7 @@ export class GitTransfer {
     if (verifiedRemotes.has(this.#url)) return;
     const [start, ref] = [
       refs.objects(this.#runId, "start"),
-      refs.objects(this.#runId, `proof-${this.#options.visit}`),
+      refs.objects(this.#runId, `proof-${this.#options.leaseId}`),
     ];
     await this.retry(() => this.remote.push([`${start}:${ref}`]));
     verifiedRemotes.add(this.#url);
@@ -80,7 +80,7 @@ export class GitTransfer {
   /** Pushes all that these facts name, the refs that were made with them, and the new logs. `state` has the facts in it. */
   async deliver(facts: Fact[], state: State, logs: NewLogs): Promise<void> {
     const [objects, logged, named] = await Promise.all([
-      this.#packObjects(snapshotsIn(facts), this.#options.visit),
+      this.#packObjects(snapshotsIn(facts), this.#options.leaseId),
       this.#packLogs(logs),
       this.#namedRefs(),
     ]);
@@ -128,7 +128,7 @@ export class GitTransfer {
     const snapshots = snapshotsIn(facts).filter((snapshot) => accepted.has(idsOf(snapshot)));
     const [queued] = facts.flatMap((fact) => (fact.type === "iteration-landed" && fact.lane ? fact.iteration : []));
     const iteration = queued ?? state.held?.iteration;
-    return this.#packObjects(snapshots, `${iteration ? checkedWork(iteration) : "accepted"}/${this.#options.visit}`);
+    return this.#packObjects(snapshots, `${iteration ? checkedWork(iteration) : "accepted"}/${this.#options.leaseId}`);
   }
 
   /** Takes off the remote what a merge or a person has refused. A remote that forbids that must not end the run. */
@@ -160,10 +160,10 @@ export class GitTransfer {
   }
 
   async #packLogs(which: NewLogs): Promise<string | null> {
-    const { folder, own, visit } = this.#options;
+    const { folder, own, leaseId } = this.#options;
     const logs = await packLogs(this.#git, folder, which);
     if (logs.length === 0) return null;
-    const [ref, index] = [refs.logs(this.#runId, visit), join(own, "logs-index")];
+    const [ref, index] = [refs.logs(this.#runId, leaseId), join(own, "logs-index")];
     if (!this.#chains.has(ref)) await this.#git.run(["read-tree", "--empty"], { index });
     await this.#git.setEntries(logs, index);
     return this.#extend(ref, await this.#git.run(["write-tree"], { index }), []);

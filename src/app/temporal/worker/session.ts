@@ -6,7 +6,7 @@ import { Cancelled, endingFor, type Run } from "../../../engine/context.ts";
 import { markEnvironment } from "../../../system/process/marks.ts";
 import { ShutdownGrace } from "../../../system/process/shutdown-grace.ts";
 import { movedTo } from "../paths.ts";
-import { type LeaseRequest, type Outcome, type StepRequest, workflowId } from "../protocol.ts";
+import { type LeaseRequest, type StepRequest, type StepResponse, workflowId } from "../protocol.ts";
 import type { Server } from "../server.ts";
 import { Clone } from "./clone.ts";
 import { GitTransfer, logFolders } from "./git-transfer.ts";
@@ -33,14 +33,14 @@ export interface WorkerSessionOptions {
 
 /** The worker's side of a lease: one clone, in which it performs a run's steps one at a time. */
 export class WorkerSession {
-  readonly invitation: LeaseRequest;
+  readonly lease: LeaseRequest;
   readonly #worker: WorkerSessionOptions;
   /** This signal ends the agent or the checks. What they leave is still pushed and reported. */
   readonly #stop = new AbortController();
   /** This signal aborts when the lease has ended. Nothing more is done for the run after that. */
   readonly #released = new AbortController();
   readonly #grace = new ShutdownGrace({ cancel: this.#stop.signal, hurry: this.#released.signal });
-  #current: { ticket: number; outcome: Promise<Outcome> } | null = null;
+  #current: { sequence: number; outcome: Promise<StepResponse> } | null = null;
   #recorder: StepRecorder | null = null;
   #workspace: { clone: Clone; transfer: GitTransfer; run: Run | null } | null = null;
   /** The lease is to end after the current step. */
@@ -48,8 +48,8 @@ export class WorkerSession {
   /** The last step ran to its end, so the clone matches the run's state. */
   #isClean = true;
 
-  constructor(invitation: LeaseRequest, worker: WorkerSessionOptions) {
-    this.invitation = invitation;
+  constructor(lease: LeaseRequest, worker: WorkerSessionOptions) {
+    this.lease = lease;
     this.#worker = worker;
   }
 
@@ -58,9 +58,9 @@ export class WorkerSession {
   }
 
   /** A request that comes twice is performed once, and gets the same outcome. */
-  perform(request: StepRequest): Promise<Outcome> {
-    if (this.#current?.ticket !== request.ticket)
-      this.#current = { ticket: request.ticket, outcome: this.#performOnce(request) };
+  perform(request: StepRequest): Promise<StepResponse> {
+    if (this.#current?.sequence !== request.sequence)
+      this.#current = { sequence: request.sequence, outcome: this.#performOnce(request) };
     return this.#current.outcome;
   }
 
@@ -82,11 +82,11 @@ export class WorkerSession {
     this.#released.abort();
     await this.#current?.outcome;
     if (isAtRest && this.#recorder)
-      this.#workspace?.clone.markReusable(fingerprintOf(this.#recorder.state, this.invitation.isTrunk));
+      this.#workspace?.clone.markReusable(fingerprintOf(this.#recorder.state, this.lease.isIntegration));
   }
 
-  async #performOnce(request: StepRequest): Promise<Outcome> {
-    const { visit, ticket } = request;
+  async #performOnce(request: StepRequest): Promise<StepResponse> {
+    const { leaseId, sequence } = request;
     let recorder: StepRecorder | undefined;
     let ending: Ending | null = null;
     let result: Ending | null = null;
@@ -102,22 +102,22 @@ export class WorkerSession {
     await recorder?.settled();
     const from = recorder?.sent ?? 0;
     const isLast = this.#isEvicted || this.released.aborted || !this.#workspace?.run;
-    return { visit, ticket, from, facts: recorder?.facts.slice(from) ?? [], ending, result, isLast };
+    return { leaseId, sequence, from, facts: recorder?.facts.slice(from) ?? [], ending, result, isLast };
   }
 
-  #begin({ visit, ticket, lane }: StepRequest, state: State): StepRecorder {
+  #begin({ leaseId, sequence, lane }: StepRequest, state: State): StepRecorder {
     const { server, reader, slot, env, mark } = this.#worker;
     const { url } = required(state.input.temporal, "cluster").remote;
     const clone = this.#workspace?.clone ?? new Clone(slot.folder, url, markEnvironment(env, mark));
     const send = (from: number, facts: Fact[]): Promise<void> =>
-      server.signal(workflowId(state.runId), "facts", { visit, ticket, from, facts });
+      server.signal(workflowId(state.runId), "facts", { leaseId, sequence, from, facts });
     const local = { ...state, input: movedTo(clone.git.root, state.input) };
     this.#recorder = new StepRecorder(local, lane, { latest: () => reader.latest, send });
     const warn = (text: string): void =>
       void this.#recorder?.recordNow({ type: "notice", text: this.#withWorkerName(text) });
     const options = {
       state,
-      visit,
+      leaseId,
       folder: clone.folderOf(state.runId),
       own: clone.own,
       released: this.released,
@@ -129,20 +129,15 @@ export class WorkerSession {
 
   /** A step that fails has still done what its facts say, so those are delivered too. */
   async #runAndDeliver(
-    { lane, errand }: StepRequest,
+    { lane, step }: StepRequest,
     recorder: StepRecorder,
-  ): Promise<Pick<Outcome, "ending" | "result">> {
+  ): Promise<Pick<StepResponse, "ending" | "result">> {
     const workspace = required(this.#workspace, "clone");
     const [before, since] = [recorder.state, Date.now() - CLOCK_SLACK_MS];
-    if (errand.kind === "iterate") this.#worker.say(`Run ${before.runId}: iteration ${errand.iteration}`);
+    if (step.kind === "iterate") this.#worker.say(`Run ${before.runId}: iteration ${step.iteration}`);
     workspace.run ??= await this.#open();
     const { run, transfer } = workspace;
-    const outcome = await runWorkerStep(
-      run,
-      errand,
-      { lane, whole: recorder.whole, grace: this.#grace },
-      transfer,
-    ).then(
+    const outcome = await runWorkerStep(run, step, { lane, whole: recorder.whole, grace: this.#grace }, transfer).then(
       (result) => ({ ending: null, result }),
       (error) => ({ ending: this.#endingFor(error), result: null }),
     );
@@ -150,14 +145,14 @@ export class WorkerSession {
     workspace.run = null;
     this.released.throwIfAborted();
     await keepAttempt(run);
-    const records = this.invitation.isTrunk && unsavedRecords(run);
+    const records = this.lease.isIntegration && unsavedRecords(run);
     if (records) recorder.record(records);
     const subfolders = logFolders(lane, [before, recorder.state], recorder.facts);
-    const logs = { subfolders, since, areHidden: errand.kind === "gate" && errand.gate.secret === true };
+    const logs = { subfolders, since, areHidden: step.kind === "gate" && step.gate.secret === true };
     await transfer.deliver(recorder.facts, recorder.whole.state, logs).catch((error: unknown) => {
-      if (errand.kind !== "iterate") throw error;
-      const aside = workspace.clone.setAside(before.runId, errand.iteration);
-      const kept = `Iteration ${errand.iteration} was not pushed. Its files are kept in ${aside}`;
+      if (step.kind !== "iterate") throw error;
+      const aside = workspace.clone.setAside(before.runId, step.iteration);
+      const kept = `Iteration ${step.iteration} was not pushed. Its files are kept in ${aside}`;
       if (this.released.aborted) this.#worker.say(`Run ${before.runId}: ${kept}`);
       throw error instanceof MachineError ? new MachineError(`${error.message} ${kept}`) : error;
     });
@@ -176,7 +171,7 @@ export class WorkerSession {
       recordNow: (fact: Fact) => current().recordNow(fact),
     };
     const stop = { cancel: this.#stop.signal, hurry: this.released };
-    const isIntegration = this.invitation.isTrunk;
+    const isIntegration = this.lease.isIntegration;
     return openWorkerWorkspace({
       ...required(this.#workspace, "clone"),
       recorder,
@@ -196,7 +191,7 @@ export class WorkerSession {
     } catch {
       ending = endings.machineError(`This is a bug in Ralph. Please report it.\n${(error as Error).stack}`);
     }
-    this.#worker.say(`Run ${this.invitation.runId}: ${ending.reason}`);
+    this.#worker.say(`Run ${this.lease.runId}: ${ending.reason}`);
     return { ...ending, reason: this.#withWorkerName(ending.reason) };
   }
 

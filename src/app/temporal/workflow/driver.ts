@@ -152,7 +152,7 @@ export class WorkflowDriver implements Driver {
       this.record({
         ...iterationStarted(inLane(this.state, lane), step),
         ...laneField(lane),
-        worker: lease.host?.worker,
+        worker: lease.holder?.worker,
       });
     const reopens = lane === INTEGRATION && step.kind === "baseline" && this.reopens;
     const { ending } = (await lease.perform(lane, reopens ? { ...step, reopens } : step, at)) ?? {};

@@ -4,7 +4,7 @@ import { apply } from "../../../core/fold.ts";
 import { required, type State } from "../../../core/state.ts";
 import { JOURNAL_MEMO, type Page, type Start } from "../protocol.ts";
 
-/** The journal, in the workflow's history. Readers take it from there, so they need no worker. */
+/** Keeps the journal in the workflow's history. Readers take it from there, so they need no worker. */
 export class WorkflowJournal {
   /** The number of events so far, over all of the run's executions. */
   length: number;

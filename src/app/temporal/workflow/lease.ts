@@ -5,69 +5,70 @@ import {
   rootCause,
   scheduleActivity,
 } from "@temporalio/workflow";
-import type { FactBatch, LeaseRequest, Outcome, Signals, StepRequest, WorkerStep } from "../protocol.ts";
+import type { FactBatch, LeaseRequest, Signals, StepRequest, StepResponse, WorkerStep } from "../protocol.ts";
 import type { WorkflowJournal } from "./journal.ts";
 
-/** Temporal wants a limit. The real ones are the heartbeat and Ralph's own timeouts. */
+/** Temporal requires a timeout. The real limits are the heartbeat and Ralph's own timeouts. */
 const FOREVER = "3650 days";
 
 /**
- * One worker's time with a lane, or with the trunk. The stages of an iteration need the same files, so they all go to
- * that worker's own queue, while a long activity takes up one of its slots and shows that it lives.
+ * A run's hold on one worker's clone. The steps of an iteration need the same files, so they all go to that worker's own
+ * queue. Meanwhile a long activity takes up one of the worker's slots, and its heartbeat shows that the worker is alive.
  */
 export class Lease {
-  host: Signals["arrived"] | null = null;
-  /** Its worker is shutting down, so it gets no new work. */
+  /** The worker that has taken the lease, or null until one has. */
+  holder: Signals["accepted"] | null = null;
+  /** The worker is shutting down, so it gets no new work. */
   isDraining = false;
-  /** Why it ended, once it has. Nothing that its worker says counts after that. */
+  /** Why the lease ended, or null while it lasts. Nothing that the worker sends counts after the end. */
   end: string | null = null;
-  readonly invitation: LeaseRequest;
+  readonly request: LeaseRequest;
   readonly #journal: WorkflowJournal;
   readonly #scope = new CancellationScope();
-  #order = { ticket: 0, recorded: 0 };
+  #current = { sequence: 0, recorded: 0 };
 
-  constructor(invitation: LeaseRequest, queue: string, journal: WorkflowJournal) {
-    this.invitation = invitation;
+  constructor(request: LeaseRequest, queue: string, journal: WorkflowJournal) {
+    this.request = request;
     this.#journal = journal;
-    this.#call("visit", invitation, { taskQueue: queue, retry: { maximumAttempts: 1 } }).then(
+    this.#call("lease", request, { taskQueue: queue, retry: { maximumAttempts: 1 } }).then(
       () => this.drop("it shut down"),
       (error) => this.drop(rootCause(error) ?? "it failed"),
     );
   }
 
   get isActive(): boolean {
-    return this.host !== null && this.end === null;
+    return this.holder !== null && this.end === null;
   }
 
-  /** Has the errand done, and records its facts. Resolves to an ending if it cannot be. */
-  async perform(lane: number, errand: WorkerStep, at = this.#journal.length): Promise<Outcome | null> {
-    this.#order = { ticket: this.#order.ticket + 1, recorded: 0 };
+  /** Has the worker perform a step, and records the step's facts. Resolves to null if the lease ends first. */
+  async perform(lane: number, step: WorkerStep, at = this.#journal.length): Promise<StepResponse | null> {
+    this.#current = { sequence: this.#current.sequence + 1, recorded: 0 };
     this.#journal.flush();
-    const order: StepRequest = { visit: this.invitation.visit, ticket: this.#order.ticket, lane, at, errand };
-    const outcome = await this.#ask<Outcome>(errand.kind, order);
-    if (!outcome || this.end !== null) return null;
-    this.take(outcome);
-    if (outcome.isLast) this.drop("it was stopped, or cannot serve this run");
-    return outcome;
+    const request: StepRequest = { leaseId: this.request.leaseId, sequence: this.#current.sequence, lane, at, step };
+    const response = await this.#callWorker<StepResponse>(step.kind, request);
+    if (!response || this.end !== null) return null;
+    this.recordFacts(response);
+    if (response.isLast) this.drop("it was stopped, or cannot serve this run");
+    return response;
   }
 
-  take({ ticket, from, facts }: FactBatch): void {
-    const order = this.#order;
-    if (this.end !== null || ticket !== order.ticket) return;
-    for (const fact of facts.slice(order.recorded - from)) {
-      order.recorded++;
+  recordFacts({ sequence, from, facts }: FactBatch): void {
+    const current = this.#current;
+    if (this.end !== null || sequence !== current.sequence) return;
+    for (const fact of facts.slice(current.recorded - from)) {
+      current.recorded++;
       this.#journal.record(fact);
     }
   }
 
-  /** Ends the agent or the check that is running. The errand then reports as usual. */
+  /** Ends the agent or the check that is running. The step then reports as usual. */
   interrupt(): void {
-    if (this.isActive) void this.#ask("interrupt", { visit: this.invitation.visit });
+    if (this.isActive) void this.#callWorker("interrupt", { leaseId: this.request.leaseId });
   }
 
   /** Frees the worker's slot at once. A cancellation would reach it only with its next heartbeat. */
   async dismiss(): Promise<void> {
-    if (this.isActive) await this.#ask("leave", { visit: this.invitation.visit });
+    if (this.isActive) await this.#callWorker("dismiss", { leaseId: this.request.leaseId });
     this.drop("it was dismissed");
   }
 
@@ -76,9 +77,9 @@ export class Lease {
     this.#scope.cancel();
   }
 
-  /** An answer that is lost on its way is asked for again, and the worker then gives the same. */
-  #ask<Result>(activity: string, input: object): Promise<Result | null> {
-    const options = { taskQueue: this.host?.queue, retry: { maximumAttempts: 5 } };
+  /** Temporal retries the activity if its result is lost on the way, and the worker then returns the same result. */
+  #callWorker<Result>(activity: string, input: object): Promise<Result | null> {
+    const options = { taskQueue: this.holder?.queue, retry: { maximumAttempts: 5 } };
     return this.#call<Result>(activity, input, options).catch((error) => {
       this.drop(rootCause(error) ?? "it failed");
       return null;
@@ -90,7 +91,7 @@ export class Lease {
       scheduleActivity<Result>(activity, [input], {
         ...options,
         startToCloseTimeout: FOREVER,
-        heartbeatTimeout: this.invitation.heartbeatMs,
+        heartbeatTimeout: this.request.heartbeatMs,
         cancellationType: ActivityCancellationType.TRY_CANCEL,
         allowEagerDispatch: false,
       }),

@@ -6,9 +6,9 @@ import type { Signals, Start } from "../protocol.ts";
 import type { WorkflowJournal } from "./journal.ts";
 import type { WorkerPool } from "./worker-pool.ts";
 
-/** What reaches a run from outside: people's commands, the workers' news, and the clock. */
+/** Handles what reaches the workflow from outside: people's commands, the workers' signals, and the time limit. */
 export class Requests {
-  /** How the run is to end, once it has been told to stop. */
+  /** The ending that the run has been told to stop with, or null. */
   stopping: Ending | null = null;
   pauseAsked: boolean;
   hasPerson: boolean;
@@ -23,15 +23,15 @@ export class Requests {
     this.pauseAsked = pauseAsked;
     this.hasPerson = hasPerson;
     this.#journal = journal;
-    on("command", (command) => this.#obey(command));
-    on("facts", (dispatch) => workers.find(dispatch.visit)?.take(dispatch));
-    on("arrived", (host) => Object.assign(workers.find(host.visit) ?? {}, { host }));
-    on("draining", ({ visit }) => Object.assign(workers.find(visit) ?? {}, { isDraining: true }));
+    on("command", (command) => this.#onCommand(command));
+    on("facts", (batch) => workers.find(batch.leaseId)?.recordFacts(batch));
+    on("accepted", (holder) => Object.assign(workers.find(holder.leaseId) ?? {}, { holder }));
+    on("draining", ({ leaseId }) => Object.assign(workers.find(leaseId) ?? {}, { isDraining: true }));
     root.cancelRequested.catch(() => this.stop(endings.cancelled("a cancellation in Temporal")));
     void CancellationScope.nonCancellable(() => this.#watchClock());
   }
 
-  /** It changes with each request that leaves no event. */
+  /** This changes with each request that leaves no event. */
   get fingerprint(): string {
     return `${+!this.stopping}${+this.pauseAsked}${+this.hasPerson}`;
   }
@@ -40,12 +40,12 @@ export class Requests {
     this.stopping ??= ending;
   }
 
-  #obey(command: Signals["command"]): void {
+  #onCommand(command: Signals["command"]): void {
     const { state } = this.#journal;
     if (command.kind === "cancel") this.stop(command.ending);
     else if (command.kind === "later") this.hasPerson = false;
     else if (command.kind !== "record") this.pauseAsked = true;
-    // What comes too late stays in the sender's mailbox, for `resume`.
+    // A message that comes after the ending stays in the sender's mailbox, for `resume`.
     else if (!state.ending && !("id" in command.fact && state.mailRead.includes(command.fact.id))) {
       if (command.fact.type === "run-resumed") this.pauseAsked = false;
       this.#journal.record(command.fact);

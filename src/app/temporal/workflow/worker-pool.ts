@@ -6,106 +6,109 @@ import { queuesOf } from "../protocol.ts";
 import type { WorkflowJournal } from "./journal.ts";
 import { Lease } from "./lease.ts";
 
-const PATIENCE_MS = 10_000;
+/** How long the workflow waits for a worker's answer before it says so, or goes on without the answer. */
+const ANSWER_MS = 10_000;
 
 /** The workers that a run has, or has asked for. Temporal chooses them. */
 export class WorkerPool {
-  /** The visits that serve a lane or the trunk. The others are idle, or have yet to arrive. */
+  /** The leases that serve a lane, by lane. Any other lease is idle, or no worker has taken it yet. */
   readonly assigned = new Map<number, Lease>();
-  readonly #visits = new Map<string, Lease>();
+  readonly #leases = new Map<string, Lease>();
   readonly #leaving = new Set<Promise<void>>();
   readonly #journal: WorkflowJournal;
-  #invited = 0;
+  #requested = 0;
 
   constructor(journal: WorkflowJournal) {
     this.#journal = journal;
   }
 
   get all(): Lease[] {
-    return [...this.#visits.values()];
+    return [...this.#leases.values()];
   }
 
-  /** It changes whenever a worker comes, goes or begins to. */
+  /** This changes whenever a worker joins the run, begins to shut down or leaves. */
   get fingerprint(): string {
-    return this.all.map(({ host, end, isDraining }) => `${+!host}${+!end}${+isDraining}`).join();
+    return this.all.map(({ holder, end, isDraining }) => `${+!holder}${+!end}${+isDraining}`).join();
   }
 
-  find(visit: string): Lease | undefined {
-    return this.#visits.get(visit);
+  find(leaseId: string): Lease | undefined {
+    return this.#leases.get(leaseId);
   }
 
-  /** Gives the lane an idle worker. With none at hand, it sees that `wanted` are asked for, and returns false. */
+  /** Gives the lane an idle worker. If there is none, it keeps `wanted` requests open, and returns false. */
   assign(lane: number, wanted = 1): boolean {
     if (this.assigned.has(lane)) return true;
-    const isTrunk = lane === INTEGRATION;
-    const spare = this.#spare().filter(({ invitation }) => invitation.isTrunk === isTrunk);
+    const isIntegration = lane === INTEGRATION;
+    const spare = this.#spare().filter(({ request }) => request.isIntegration === isIntegration);
     const idle = spare.find(({ isActive, isDraining }) => isActive && !isDraining);
     if (idle) this.assigned.set(lane, idle);
-    else for (let asked = spare.filter(({ host }) => !host).length; asked < wanted; asked++) this.#invite(isTrunk);
+    else
+      for (let asked = spare.filter(({ holder }) => !holder).length; asked < wanted; asked++)
+        this.#request(isIntegration);
     return idle !== undefined;
   }
 
-  /** Lets go of the workers that have nothing to do, for other runs to use. */
+  /** Frees the workers that have nothing to do, for other runs to use. */
   dismissIdle(): void {
-    for (const visit of this.#spare()) if (visit.host) this.dismiss(visit);
+    for (const lease of this.#spare()) if (lease.holder) this.dismiss(lease);
   }
 
-  dismiss(visit: Lease): void {
-    this.#forget(visit);
-    const leaving = visit.dismiss().finally(() => this.#leaving.delete(leaving));
+  dismiss(lease: Lease): void {
+    this.#forget(lease);
+    const leaving = lease.dismiss().finally(() => this.#leaving.delete(leaving));
     this.#leaving.add(leaving);
   }
 
   async dismissAll(): Promise<void> {
-    for (const visit of this.all) this.dismiss(visit);
-    await condition(() => this.#leaving.size === 0, PATIENCE_MS);
+    for (const lease of this.all) this.dismiss(lease);
+    await condition(() => this.#leaving.size === 0, ANSWER_MS);
   }
 
-  /** Forgets the visits that have ended or may, but for those whose errand has yet to notice. */
+  /** Forgets the leases that have ended, unless a step is still running under them, and dismisses idle draining workers. */
   forgetLost(busy: ReadonlySet<number>): void {
-    for (const visit of this.all) {
-      const lane = this.#laneOf(visit);
-      if (lane === undefined && visit.isDraining) this.dismiss(visit);
-      if (visit.end === null || (lane !== undefined && busy.has(lane))) continue;
-      this.#forget(visit);
-      if (lane === undefined || !visit.host) continue;
-      const text = `Lost the worker ${oneLine(visit.host.worker, 60)}: ${oneLine(visit.end, 200)}. Its accepted work is kept.`;
+    for (const lease of this.all) {
+      const lane = this.#laneOf(lease);
+      if (lane === undefined && lease.isDraining) this.dismiss(lease);
+      if (lease.end === null || (lane !== undefined && busy.has(lane))) continue;
+      this.#forget(lease);
+      if (lane === undefined || !lease.holder) continue;
+      const text = `Lost the worker ${oneLine(lease.holder.worker, 60)}: ${oneLine(lease.end, 200)}. Its accepted work is kept.`;
       this.#journal.record({ type: "notice", text });
     }
   }
 
   #spare(): Lease[] {
-    const seated = new Set(this.assigned.values());
-    return this.all.filter((visit) => visit.end === null && !seated.has(visit));
+    const inUse = new Set(this.assigned.values());
+    return this.all.filter((lease) => lease.end === null && !inUse.has(lease));
   }
 
-  #laneOf(visit: Lease): number | undefined {
-    return [...this.assigned].find(([, seated]) => seated === visit)?.[0];
+  #laneOf(lease: Lease): number | undefined {
+    return [...this.assigned].find(([, each]) => each === lease)?.[0];
   }
 
-  #forget(visit: Lease): void {
-    this.#visits.delete(visit.invitation.visit);
-    this.assigned.delete(this.#laneOf(visit) ?? -1);
+  #forget(lease: Lease): void {
+    this.#leases.delete(lease.request.leaseId);
+    this.assigned.delete(this.#laneOf(lease) ?? -1);
   }
 
-  #invite(isTrunk: boolean): void {
+  #request(isIntegration: boolean): void {
     const { runId, input } = this.#journal.state;
     const { heartbeatMs } = required(input.temporal, "cluster");
     const { taskQueue, runId: execution } = workflowInfo();
-    // A trunk that only merges takes up no lane, or runs could hold all of those and wait for ever.
-    const queue = queuesOf(taskQueue)[isTrunk && input.parallel ? "merges" : "lanes"];
-    const id = `${execution.slice(-8)}-${++this.#invited}`;
-    const visit = new Lease({ visit: id, runId, isTrunk, heartbeatMs }, queue, this.#journal);
-    const hasNone = !this.all.some(({ invitation }) => invitation.isTrunk === isTrunk);
-    this.#visits.set(id, visit);
-    if (hasNone) void this.#sayIfUnanswered(visit);
+    // Merging has its own queue. Otherwise, runs could fill every slot with integration lanes, and wait for ever.
+    const queue = queuesOf(taskQueue)[isIntegration && input.parallel ? "merges" : "lanes"];
+    const id = `${execution.slice(-8)}-${++this.#requested}`;
+    const lease = new Lease({ leaseId: id, runId, isIntegration, heartbeatMs }, queue, this.#journal);
+    const hasNone = !this.all.some(({ request }) => request.isIntegration === isIntegration);
+    this.#leases.set(id, lease);
+    if (hasNone) void this.#warnIfUnanswered(lease);
   }
 
-  async #sayIfUnanswered(visit: Lease): Promise<void> {
-    const { isTrunk } = visit.invitation;
+  async #warnIfUnanswered(lease: Lease): Promise<void> {
+    const { isIntegration } = lease.request;
     const isOver = (): boolean =>
-      visit.end !== null || this.all.some(({ host, invitation }) => host && invitation.isTrunk === isTrunk);
-    if (await condition(isOver, PATIENCE_MS)) return;
+      lease.end !== null || this.all.some(({ holder, request }) => holder && request.isIntegration === isIntegration);
+    if (await condition(isOver, ANSWER_MS)) return;
     const text = "No worker has a lane free. The run waits for one, or for another `ralph worker`.";
     this.#journal.record({ type: "notice", text });
   }
