@@ -1,47 +1,46 @@
 export interface CheckResult {
   command: string;
   passed: boolean;
-  /** Null when it timed out, or a signal ended it. */
+  /** The code is null if the check timed out, or a signal ended it. */
   exitCode: number | null;
   timedOut: boolean;
-  /** It failed, then passed on the same files. */
+  /** The check failed, and then passed on the same files. */
   flaky: boolean;
-  /** An earlier pass on the same files stands for this run. */
+  /** The check did not run, because it had passed on the same files before. */
   reused: boolean;
   ms: number;
-  /** Its output, relative to the run's folder. */
+  /** The path of the check's output starts at the run's folder. */
   log: string;
-  /** The telling lines of a failure. */
+  /** The excerpt has the lines of the output that best explain a failure. */
   excerpt: string;
-  /** The tests that a failure names. */
   tests: TestNames;
-  /** Absent when neither the output nor a report gives any. */
+  /** The counts are absent if neither the output nor a test report gives any. */
   counts?: TestCounts;
-  /** For a check whose `go test` has no `-v`: whether Ralph has added that flag, or still gets no counts. */
+  /** For a `go test` without `-v`, this says whether Ralph has added that flag, or still gets no counts. */
   goTest?: "made-verbose" | "quiet";
-  /** A person has edited the accepted files since it ran, and it could not be run again. */
+  /** A person has edited the accepted files since the check ran, and it could not be run again. */
   outdated?: true;
-  /** For a measure: its figure, if there is one, and a sentence that gives it with the bound. */
+  /** A measure has its figure here, if there is one, and a sentence that gives the figure with the bound. */
   measure?: { value: number | null; text: string };
 }
 
-/** Names are the same from run to run, and from folder to folder. */
+/** A test's name is the same from run to run, and from folder to folder. */
 export interface TestNames {
   /** A name is here once for each passing test that has it. */
   passed: string[];
   failed: string[];
-  /** Test files that did not load or compile, so that their tests have no names. */
+  /** These test files did not load or compile, so their tests have no names. */
   unloaded?: string[];
-  /** Test files that ran to their end, from a runner that may leave passing tests unnamed. */
+  /** These test files ran to their end, under a runner that may not name the tests that pass. */
   ran?: string[];
-  /** Of `failed` and `unloaded`, what must have passed at the accepted state, though its output did not say so. */
+  /** These of `failed` and `unloaded` must have passed at the accepted state, though its output did not say so. */
   broken?: string[];
 }
 
 export interface TestCounts {
   passed: number;
   failed: number;
-  /** Also those that are to do, or expected to fail. */
+  /** This count includes tests that are marked as to do, or as expected to fail. */
   skipped: number;
 }
 
@@ -57,17 +56,20 @@ export function failing(results: readonly CheckResult[]): CheckResult[] {
   return results.filter((result) => !result.passed);
 }
 
-/** The tests that failed, and the files whose tests could not even start. */
+/** Returns the tests that failed, and the files whose tests could not even start. */
 export function redTests({ tests }: CheckResult): string[] {
   return [...tests.failed, ...(tests.unloaded ?? [])];
 }
 
-/** A test's name without its file and its suites. */
+/** Returns a test's name without its file and its suites. */
 export function titleOf(name: string): string {
   return name.split(/ > |::/).at(-1) ?? name;
 }
 
-/** Tests that passed before and fail now. Tests can share a name, so it must also pass less often than it did. */
+/**
+ * Returns the tests that passed before and fail now. Tests can share a name, so a name counts only if it also passes
+ * less often than it did.
+ */
 export function brokenTests(before: CheckResult, now: CheckResult): string[] {
   const lostPasses = new Map<string, number>();
   for (const name of before.tests.passed) lostPasses.set(name, (lostPasses.get(name) ?? 0) + 1);

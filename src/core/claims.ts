@@ -4,16 +4,15 @@ import { byId, isOpen, isUnfinished, readyTasks, type Task } from "./tasks.ts";
 
 interface Observed {
   job: Job;
-  /** The tasks as the run knows them. */
+  /** `known` has the tasks as the run knows them, and `listed` as the agent left them. */
   known: readonly Task[];
-  /** The tasks as the agent left them. */
   listed: readonly Task[];
   signals: Signals;
-  /** Real work differs from the last accepted state. */
+  /** The work differs from the last accepted state. */
   changed: boolean;
 }
 
-/** What the agent says that it finished, by a mark or by a signal. */
+/** Reads which tasks the agent says that it finished, by a mark in the list or by a signal. */
 export function readClaims({ job, known, listed, signals, changed }: Observed): Claims {
   const now = byId(listed);
   const statusOf = (task: Task): string => now.get(task.id)?.status ?? "removed";

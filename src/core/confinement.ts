@@ -7,7 +7,7 @@ export function isNamed({ name, command }: AgentChoice): boolean {
   return command === null && !name.includes("/");
 }
 
-/** Whether the settings ask for the default level, whatever the machine can do. */
+/** Returns whether the settings ask for the default level, whatever the machine can do. */
 export function wantsConfinement(settings: Settings): boolean {
   return settings.confine && !settings.sandbox && allAgents(settings).some(isNamed);
 }

@@ -16,7 +16,7 @@ const SETTING_NAMES = [
   /_(?:FILE|DESCRIPTOR|PATH|DIR|DIRECTORY|HOME|SOCK|URL|URI|ROUTE|ENDPOINT|HOST|DOMAIN|REGION|COMMAND)$/,
   /_(?:NAME|TYPE|PREFIX|HEADER|ISSUER|AUDIENCE|SCOPES?|ALGORITHM|ENABLED|TTL|MS|EXPIRY|TIMEOUT|LIMIT|LENGTH)$/,
 ];
-/** Each finds a credential inside a value, whatever the variable is called, and has it as its one group. */
+/** Each pattern captures a credential inside a value, whatever the variable is called. */
 const CREDENTIAL_PLACES = [
   /:\/\/[^\s/:@]*:([^\s/]+)@/g,
   /^https:\/\/\S*(?:hooks\.slack\.com|webhook\.office\.com|\/api\/webhooks)\/(\S+)/g,
@@ -25,10 +25,10 @@ const CREDENTIAL_PLACES = [
   // OpenCode takes its whole configuration in one variable.
   /"apiKey"\s*:\s*"([^"]+)"/g,
 ];
-/** Base64 can start with a slash too, but has no dot, and has capitals. */
+/** Base64 can start with a slash as a path does, but it has capitals and no dot. */
 const PATH_OF_A_FILE = /^[~.]+\/|^\/\S*\.|^(?:\/[a-z_-]+)+$|^[\w./-]+\.(?:json|pem|key|p8|p12|pfx)$/;
 
-/** Whether a variable or a setting of this name usually holds a credential. The name may be in any case. */
+/** Returns whether a variable or a setting of this name usually holds a credential. The name may be in any case. */
 function isCredentialName(name: string): boolean {
   const words = name
     .replace(/([a-z])([A-Z])/g, "$1_$2")
@@ -38,14 +38,14 @@ function isCredentialName(name: string): boolean {
   return CREDENTIAL_NAMES.some(matches) && !SETTING_NAMES.some(matches);
 }
 
-/** The credentials in one variable, of any length: its whole value, or a part such as the password in a URL. */
+/** Returns a variable's credentials, of any length: its whole value, or a part such as the password in a URL. */
 export function credentialsIn(name: string, value: string): string[] {
   const parts = CREDENTIAL_PLACES.flatMap((place) => [...value.matchAll(place)].map(([, part = ""]) => part));
   // A value that was read from a file may end in a line break, which programs drop.
   return [isCredentialName(name) ? value.trim() : "", ...parts].filter(Boolean);
 }
 
-/** The credentials that are long enough to search for in other text, longest first, since one may hold another. */
+/** Returns the credentials that are long enough to search for. The longest come first, since one may hold another. */
 export function knownSecrets(variables: Record<string, string | undefined>): { name: string; secret: string }[] {
   return Object.entries(variables)
     .flatMap(([name, value = ""]) => credentialsIn(name, value).map((secret) => ({ name, secret })))

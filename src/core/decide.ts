@@ -20,7 +20,7 @@ import type { Step } from "./step.ts";
 import { isUnfinished, readyTasks } from "./tasks.ts";
 import { nextTickAt } from "./timer.ts";
 
-/** What the run does next. */
+/** Returns the step that the run takes next. It depends on nothing but the state and the time. */
 export function decide(state: State, now: number): Step {
   if (state.current) return finishIteration(state, state.current, now);
   if (state.halt && !state.held) return end(state.halt);
@@ -51,7 +51,7 @@ export function finishIteration(state: State, iteration: Iteration, now: number)
   return gate ? gateStep(state, now, gate) : { kind: "assess" };
 }
 
-/** Null once no task is left. */
+/** Returns null once no task is left. */
 function nextTask(state: State): Job | Ending | null {
   const { tasks, input, settings } = state;
   const ready = readyTasks(tasks);
@@ -116,7 +116,10 @@ export function limitReached(state: State, now: number): Ending | null {
   return budgetReached(state, now) ?? (usedUp ? endings.maxIterations(maxIterations) : null);
 }
 
-/** On a timer, a tracker with no issue to take is no ending. Only issues that closed under a failing check are repaired. */
+/**
+ * On a timer, a run whose tracker has no issue to take waits for one. It first repairs a failing check, but only if an
+ * issue was closed while that check failed.
+ */
 function awaitsIssues(state: State): boolean {
   const { input, settings, tasks, promised } = state;
   if (!input.tracker || settings.every === 0 || readyTasks(tasks).length > 0) return false;
@@ -130,7 +133,7 @@ function lookAgainLater(state: State, now: number): Step {
   return limit ? end(limit) : onTimer(state, now, { cause: "issues", until });
 }
 
-/** With a tracker the timer only paces the looking: an issue that is there is taken at once. */
+/** With a tracker, the timer only says how often to look for issues. An issue that is there is taken at once. */
 function nextTick(state: State, now: number): Step | null {
   const { input, settings, lastTick } = state;
   if (settings.every === 0 || input.tracker || !lastTick) return null;

@@ -7,7 +7,7 @@ import type { State } from "./state.ts";
 import type { TrackedTask } from "./tasks.ts";
 import { count, dollars, duration, oneLine, shellQuote, some } from "./text.ts";
 
-/** Whole sentences to add to an ending. A `resume` would try again what is `unsent`. */
+/** A postscript has whole sentences to add to an ending. A `resume` would try again what is `unsent`. */
 export interface Postscript {
   unsent: string[];
   remarks: string[];
@@ -30,7 +30,7 @@ function reopening({ tasksFile }: Input): string {
   return /\.(?:jsonc?|ya?ml)$/i.test(tasksFile) ? `reopen it in ${tasksFile}` : `change [!] to [ ] in ${tasksFile}`;
 }
 
-/** Every way that a run ends: why, and what to type next. */
+/** Each way in which a run can end has a function here, which says why it ended and what to type next. */
 export const endings = {
   complete: ({ input, iterations }: State): Ending => ({
     outcome: "complete",

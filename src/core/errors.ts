@@ -1,4 +1,4 @@
-/** Bad usage, settings or input. The message names the cause; `fix` says what to do about it. */
+/** The usage, the settings or the input is wrong. The message names the cause, and `fix` says what to do about it. */
 export class UsageError extends Error {
   readonly fix: string;
 
@@ -10,7 +10,7 @@ export class UsageError extends Error {
 
 /** Git or the disk refused something that a run needs. A person can mend it and resume. */
 export class MachineError extends Error {
-  /** The cause, for one of these or a failed system call. Null for anything else. */
+  /** Returns the cause of a `MachineError` or of a failed system call, and null for any other error. */
   static describe(error: unknown): string | null {
     if (!(error instanceof MachineError || (error instanceof Error && "syscall" in error))) return null;
     const full = /ENOSPC|EDQUOT|No space left|quota exceeded/i.test(error.message);

@@ -7,7 +7,7 @@ import type { Signals } from "./signals.ts";
 import type { Usage } from "./spend.ts";
 import type { Block, Closing, TaskChanges } from "./tasks.ts";
 
-/** Raise it, and migrate in `journal/upgrade.ts`, when an earlier Ralph would misread a journal. */
+/** Raise this number when an earlier Ralph would misread a new journal, and migrate in `store/upgrade.ts`. */
 export const JOURNAL_FORMAT = 3;
 
 export const EXIT_CODES = {
@@ -26,52 +26,52 @@ export type Outcome = keyof typeof EXIT_CODES;
 export interface Ending {
   outcome: Outcome;
   reason: string;
-  /** What the user should do now. */
+  /** This says what the user should do now. */
   next: string;
 }
 
-/** The project's files at one moment, as git object ids. */
+/** A snapshot holds the project's files at one moment, as git object ids. */
 export interface Snapshot {
   tree: string;
-  /** Null in a repository with no commit. */
+  /** The head is null in a repository with no commit. */
   head: string | null;
-  /** What was staged, as a tree. Null during a conflict. */
+  /** The index is what was staged, as a tree. It is null during a conflict. */
   index: string | null;
-  /** Equal when every file but the task file is: a check's pass holds for it. */
+  /** This fingerprint covers every file but the task list. A check's pass holds for as long as it stays the same. */
   checkPrint: string;
-  /** The same, with `progress.txt`, the prompts and the signs aside too: it changes only with real work. */
+  /** This fingerprint also leaves out `progress.txt`, the prompts and the signs, so only real work changes it. */
   workPrint: string;
-  /** Names the record, in the run's folder, of the bytes and modes that the tree does not have as they were on disk. */
+  /** This names the record, in the run's folder, of the bytes and modes that git stored differently from the disk. */
   exact?: string;
-  /** The submodules and the repositories below the top, by path. One that the agent has made is null. */
+  /** These are the submodules and nested repositories, by path. One that the agent has made is null. */
   nested?: Record<string, NestedSnapshot | null> | undefined;
 }
 
 export interface NestedSnapshot {
-  /** Its objects are in that repository. */
+  /** The objects of this snapshot are in the nested repository. */
   files: Snapshot;
-  /** The ref that its HEAD is on. */
+  /** This is the ref that the repository's HEAD is on. */
   branch: string | null;
   isSubmodule: boolean;
-  /** What it adds to the prints of the snapshot that holds it. */
+  /** This fingerprint goes into those of the snapshot that holds the repository. */
   print: string;
 }
 
-/** The state that an iteration is judged against, and that shelving returns to. */
+/** An iteration is judged against the accepted state, and shelving returns to it. */
 export interface Accepted {
   files: Snapshot;
   checks: CheckResult[];
-  /** Paths of accepted work whose commit had to wait. */
+  /** These paths hold accepted work that has not been committed yet. */
   deferred: string[];
-  /** What the run has left so far for a person to look at. */
+  /** The remarks are what the run has left so far for a person to look at. */
   remarks?: Remarks;
 }
 
 export interface Remarks {
-  /** Files in which tests that were there before have been changed or removed. */
+  /** In these files, tests that were there before have been changed or removed. */
   changedTests: string[];
   placeholders: Placeholder[];
-  /** Tests that were green until accepted work broke them, as `--on-fail continue` allows. */
+  /** These tests were green until accepted work broke them, as `--on-fail continue` allows. */
   brokenTests?: string[];
 }
 
@@ -83,70 +83,70 @@ export type Failure =
   | { kind: "fatal"; message: string; fix: string };
 
 export interface Reply {
-  /** The final message: the only place that signals are read from. */
+  /** This is the agent's final message, which is the only place that signals are read from. */
   message: string;
-  /** Given when the message has been cut short. They were read from the whole. */
+  /** If the message has been cut short, these are the signals that were read from the whole of it. */
   signals?: Signals;
   failure: Failure | null;
-  /** For each command or tool that it was denied, the `--allow` rule that would permit it. */
+  /** For each command or tool that the agent was denied, this has the `--allow` rule that would permit it. */
   denied: string[];
 }
 
 export type Cutoff = "timeout" | "idle-timeout" | "cancel";
 
 export interface Claims {
-  /** The task that the iteration worked on: the assigned one, or the agent's pick. */
+  /** The subject is the task that the iteration worked on: the assigned one, or the agent's pick. */
   subject: string | null;
   claimed: string[];
   /** The agent marked its task as blocked. */
   gaveUp: boolean;
-  /** Tasks that it dropped, blocked or made optional. */
+  /** The agent dropped these tasks, blocked them or made them optional. */
   evaded: string[];
 }
 
-/** Everything that a verdict rests on. */
+/** The evidence is everything that a verdict rests on. */
 export interface Evidence {
   files: Snapshot;
-  /** The work print, with the text of the task list but not its marks. */
+  /** This fingerprint covers the work and the text of the task list, but not its marks. A repeat means no progress. */
   idlePrint: string;
   signals: Signals;
   claims: Claims;
   projectChecks: string[];
   checks: CheckResult[];
-  /** The commit, when a git hook refused it. */
+  /** If a git hook refused the commit, this is the result of `git commit`. */
   hook: CheckResult | null;
-  /** What the guard found. It is undone in `files`. */
+  /** The paths that these objections name have already been undone in `files`. */
   objections: Objection[];
-  /** As they would be if this work were accepted. */
+  /** The remarks are as they would be if this work were accepted. */
   remarks: Remarks;
   review: Opinion | null;
-  /** The results of the attempt phase's other gates, by their ids. `gateResultsIn` reads these with `review`. */
+  /** The attempt phase's other gates have their results here, by id. `gateResultsIn` reads these with `review`. */
   gateResults?: Record<string, GateResult>;
-  /** In a lane: what its agents wrote that no merge will have. */
+  /** In a lane, these are the files that its agents wrote and that no merge will have. */
   leftOut?: LeftOutFile[];
 }
 
 export interface Refusal {
   cause: "regression" | "task-check" | "hook" | "guard" | "review" | "conflict" | "person";
-  /** The check that failed, if one did. */
+  /** This is the check that failed, if one did. */
   command: string | null;
   reason: string;
 }
 
 export interface Verdict {
-  /** Work with none may still be shelved, as when its task is blocked: see `isAccepted`. */
+  /** Work with no refusal may still be shelved, as when its task is blocked: see `isAccepted`. */
   refusals: Refusal[];
-  /** Real work differs from the last accepted state. */
+  /** The work differs from the last accepted state. */
   changed: boolean;
   idle: boolean;
   closed: Closing[];
-  /** Claims that close nothing, and are undone in the task list. */
+  /** The claims on these tasks close nothing, and are undone in the task list. */
   returned: string[];
   block: Omit<Block, "shelf"> | null;
   shelve: boolean;
   /** The promise was given, and every check passes. */
   promised: boolean;
-  /** The run ends once this iteration has landed. */
+  /** The run has this ending once the iteration has landed. */
   halt: Ending | null;
 }
 
@@ -155,25 +155,28 @@ export interface Wait {
   cause: "delay" | "tick" | "issues" | "back-off" | "usage-limit";
 }
 
-/** Who does the work and who pays, for people to read. */
+/** This tells people who does the work and who pays. */
 export interface AgentInfo {
   label: string;
   billing: string;
   reportsCost: boolean;
-  /** The names of the credentials in Ralph's environment that the agent does not get. */
+  /** The agent does not get these credentials of Ralph's environment. */
   withheld?: string[];
-  /** Set when the work is done inside a Claude Code session, which Ralph did not start. */
+  /** This is set when the work is done inside a Claude Code session, which Ralph did not start. */
   conversation?: Conversation;
 }
 
-/** A Claude Code session, and the process that holds it. */
+/** A conversation is a Claude Code session, with the process that holds it. */
 export interface Conversation {
   id: string;
   pid: number;
   started: string;
 }
 
-/** What a person sends to a run. Its `id` lets it be read twice and count once. `iteration` says what it replies to. */
+/**
+ * Mail is what a person sends to a run. Its `id` lets it be read twice and count once, and `iteration` says what it
+ * replies to.
+ */
 export type Mail = { id: string } & (
   | { type: "person-told"; text: string }
   | { type: "person-answered"; iteration: number; text: string }
@@ -182,32 +185,32 @@ export type Mail = { id: string } & (
   | { type: "task-released"; task: string }
 );
 
-/** The verdict on a batch of queued work, merged with the tip. */
+/** This is the verdict on a batch of queued work, once that has been merged with the tip of the run's branch. */
 export type MergeVerdict =
   | {
       result: "landed";
-      /** For each iteration of the batch that lands, in order. One that changed nothing has no commit. */
+      /** Each iteration that lands has an entry, in order. One that changed nothing has no commit. */
       commits: { iteration: number; commit: string | null }[];
       accepted: Accepted;
       projectChecks: string[];
       idlePrint: string;
     }
   | {
-      /** A batch is `split`, to find the change at fault. That one is `returned` to be done again. */
+      /** A batch that fails is `split`, to find the change at fault. That change is `returned` to be done again. */
       result: "split" | "returned";
       iterations: number[];
       refusals: Refusal[];
       checks: CheckResult[];
-      /** The files in conflict. */
+      /** These files are in conflict. */
       paths: string[];
-      /** The ref that holds returned work. */
+      /** This ref holds the returned work. */
       shelf: string | null;
     };
 
-/** What the journal stores. With a `lane`, it happened in that lane's worktree, and not on the run's branch. */
-export type Fact = { lane?: number } & Happening;
+/** A fact is what the journal stores. With a `lane`, it happened in that lane's worktree, not on the run's branch. */
+export type Fact = { lane?: number } & FactBody;
 
-type Happening =
+type FactBody =
   | { type: "run-started"; format: number; runId: string; input: Input; settings: Settings; agent: AgentInfo }
   | { type: "run-paused" }
   | { type: "run-resumed"; settings: Settings; agent: AgentInfo }
@@ -227,52 +230,52 @@ type Happening =
       iteration: number;
       job: Job;
       folder: string;
-      /** Given when it is not the run's own. */
+      /** The agent is given only if it is not the run's own. */
       agent?: AgentChoice;
-      /** The ids of the notes in its prompt. */
+      /** These are the ids of the notes in the iteration's prompt. */
       notes?: string[];
-      /** On Temporal, who serves it. */
+      /** On Temporal, this worker runs the iteration. */
       worker?: string;
     }
   | { type: "agent-usage"; iteration: number; usage: Usage }
   | ({ type: "agent-finished"; iteration: number } & CallResult)
-  /** All is in order but for the review. */
+  /** Nothing has refused the work so far, and it waits for a gate of the attempt phase, such as the reviewer. */
   | { type: "iteration-examined"; iteration: number; evidence: Evidence }
-  /** `agent` is as the settings have it, and is whom a usage limit holds back. `model` is what it runs on. */
+  /** `role` is a gate's id. `agent` is as the settings have it, for its usage limit, and `model` is what it runs on. */
   | { type: "opinion-asked"; iteration: number; role: string; agent: AgentChoice; model: string | null; folder: string }
   | { type: "opinion-usage"; iteration: number; usage: Usage }
   /** There is no opinion when the call failed, or when its answer is unreadable for the first time. */
   | ({ type: "opinion-given"; iteration: number; role: string; opinion: Opinion | null } & CallResult)
-  /** What the run has written and its commit may lack. It replaces the last such list. */
+  /** The run has written these files, and its commit may lack them. The list replaces the last one. */
   | { type: "files-left-out"; files: LeftOutFile[] }
-  /** The checks ran on a clean checkout of the commit, unless it turned out to lack nothing. */
+  /** The checks ran on a clean checkout of the commit, unless that turned out to lack nothing. */
   | { type: "commit-checked"; checks: CheckResult[]; lacking: LeftOutFile[] }
   | { type: "hidden-checked"; checks: CheckResult[] }
-  /** The result of a gate that has no event of its own. */
+  /** This event stores the result of any gate that has no event of its own. */
   | { type: "gate-checked"; gate: string; result: GateResult }
   | { type: "iteration-assessed"; iteration: number; evidence: Evidence; verdict: Verdict }
   | ({ type: "iteration-landed"; iteration: number } & Landing)
   | { type: "iteration-abandoned"; iteration: number; files: Snapshot }
   | Mail
-  /** Nothing but a person can move the run on, and its clock stands still. */
+  /** Only a person can move the run on, so its clock stands still. */
   | { type: "person-awaited" }
   | { type: "rejection-undone"; iteration: number; files: Snapshot; shelf: string }
-  /** On Temporal: the unaccepted work is on another worker's machine, so the run goes on from the accepted files. */
+  /** On Temporal, the unaccepted work is on another worker's machine, so the run goes on from the accepted files. */
   | { type: "work-dropped" }
   /** On Temporal, a worker stores what the run owes to the tracker and the remote, for the worker that takes over. */
   | { type: "sync-saved"; records: Record<string, unknown> }
   /** The user's commits or edits to the task list have been brought into the run's worktree. */
   | { type: "project-edited" }
   | { type: "lane-assigned"; task: string }
-  /** Its worktree is at the tip, with the task's earlier work on top if that was `restored`. */
+  /** The lane's worktree is at the tip, with the task's earlier work on top if that was `restored`. */
   | { type: "lane-ready"; files: Snapshot; restored: boolean }
-  /** It gives its task back unfinished. `shelf` holds what it had done. */
+  /** The lane gives its task back unfinished. `shelf` holds what it had done. */
   | { type: "lane-released"; shelf: string | null }
   | { type: "merge-started"; iterations: number[]; folder: string }
   | { type: "merge-assessed"; verdict: MergeVerdict }
-  /** `iterations` are those that the result is about. */
+  /** `iterations` are those that the result applies to, which may be fewer than the merge began with. */
   | { type: "merge-ended"; result: MergeVerdict["result"] | "abandoned"; iterations: number[] }
-  /** `touched` is whether the project may differ from when the checks last ran. `files` replaces what the run left. */
+  /** A user's hook ran, and `files` is the new snapshot. If `touched` is set, the checks must run again. */
   | { type: "hook-ran"; hook: HookName; touched: boolean; files: Snapshot }
   | ({ type: "wait-started" } & Wait)
   | { type: "wait-ended" }
@@ -284,12 +287,12 @@ type Happening =
       paths: string[];
       files: Snapshot;
       accepted: Accepted;
-      /** The folder with copies of the files that it replaced. */
+      /** This folder has copies of the files that the rollback replaced. */
       kept?: string;
-      /** What it moved out of the way. */
+      /** The rollback moved these paths out of its way. */
       moved?: { from: string; to: string }[];
     }
-  /** One that is `lasting` is repeated in the summary. */
+  /** The summary repeats a notice that is `lasting`. After one that `unverifies`, the run is not called verified. */
   | { type: "notice"; text: string; lasting?: true; unverifies?: true };
 
 export interface CallResult {
@@ -297,7 +300,7 @@ export interface CallResult {
   usage: Usage;
   cutoff: Cutoff | null;
   ms: number;
-  /** The files that a person may tune and that the agent's tool events show it wrote. */
+  /** The agent's tool events show that it wrote these, of the files that a person may edit during a run. */
   wrote: string[];
 }
 
@@ -308,17 +311,17 @@ export interface Landing {
   deferred: string[];
 }
 
-/** What an agent is doing, in words that every agent shares. */
+/** An activity is what an agent is doing, in terms that every agent shares. */
 export type Activity =
   | { kind: "text" | "stderr"; text: string }
   /** With `shell`, the detail is a shell command. `writes` has the files that it edits, creates or deletes. */
   | { kind: "tool"; name: string; detail: string; shell?: true; writes?: string[] }
   | { kind: "tool-result"; text: string; failed: boolean };
 
-/** Told to whoever is watching as it happens. The journal has no need of it. */
+/** Progress is shown to whoever is watching as it happens, and is not stored in the journal. */
 export type Progress = { lane?: number } & (
   | { type: "agent-activity"; iteration: number; activity: Activity; isTail?: true }
-  /** `inCopy` is for the guard, which tries earlier tests in a copy of the project. It gets no `check-finished`. */
+  /** With `inCopy`, a gate runs the check in a scratch copy of the project, and no `check-finished` follows. */
   | { type: "check-started"; command: string; again: boolean; inCopy?: true; onCommit?: true }
   | { type: "check-finished"; result: CheckResult }
   | { type: "setup-started"; command: string }

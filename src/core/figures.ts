@@ -11,13 +11,13 @@ function describeCounts({ passed, failed, skipped }: TestCounts): string {
     .join(", ");
 }
 
-/** A measure's figure, or else the counts of tests. Empty when a check gives neither. */
+/** Returns a measure's figure, or else the counts of tests. The list is empty if a check gives neither. */
 export function describeFigures({ measure, counts }: CheckResult): string[] {
   if (measure) return measure.value === null ? [] : [String(Number(measure.value.toPrecision(6)))];
   return counts ? [describeCounts(counts)] : [];
 }
 
-/** How a check went, in a few sentences. */
+/** Tells an agent how a check went, in a few sentences. */
 export function describeResult(result: CheckResult): string {
   const { command, passed, timedOut, tests, counts, measure } = result;
   const how = passed ? "passed" : timedOut ? "timed out (a check must end by itself, with no watch mode)" : "failed";
@@ -27,7 +27,7 @@ export function describeResult(result: CheckResult): string {
   };
   const sentences = [
     `${code(oneLine(command, 100))} ${how}${counts ? ` (${describeCounts(counts)})` : ""}.`,
-    // A failure's excerpt opens with the figure.
+    // Only a pass needs the figure here, since a failure's excerpt opens with it.
     passed && measure && oneLine(measure.text, 200),
     named("Failing tests", tests.failed),
     named("Did not load", tests.unloaded),

@@ -14,7 +14,7 @@ import { delivered, mailRead, rejectionUndone } from "./steering.ts";
 import { applyTaskChanges, isUnfinished, type TrackedTask } from "./tasks.ts";
 import { union } from "./union.ts";
 
-/** The state after `events`, from the start of a journal or from an earlier state. */
+/** Returns the state after `events`, from the start of a journal or from an earlier state. */
 export function fold(events: readonly JournalEvent[], from: State | null = null): State {
   return required(events.reduce(apply, from), "first event");
 }
@@ -27,13 +27,13 @@ export function apply(before: State | null, event: JournalEvent): State {
   return event.lane === undefined ? { ...now, ...changes(now, event) } : applyInLane(now, event.lane, event);
 }
 
-/** A lane's events mean what they mean in any run, but for that lane alone, until its work is queued. */
+/** A lane's event means what it means in any run, but it applies to that lane alone until the work is queued. */
 function applyInLane(state: State, lane: number, event: Exclude<JournalEvent, { type: "run-started" }>): State {
   if (event.type === "lane-assigned") return { ...state, ...assigned(state, lane, event.task) };
   if (event.type === "lane-ready") return { ...state, ...lanePrepared(state, lane, event) };
   if (event.type === "lane-released") return { ...state, ...released(state, lane, event.shelf) };
-  const seen = inLane(state, lane);
-  const after = outOfLane(state, lane, { ...seen, ...changes(seen, event) });
+  const own = inLane(state, lane);
+  const after = outOfLane(state, lane, { ...own, ...changes(own, event) });
   return event.type === "iteration-landed" ? { ...after, ...queued(after, lane) } : after;
 }
 
@@ -166,9 +166,9 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
 
 const ROLLED_BACK = { outcome: "cancelled", reason: "The run was rolled back.", next: "ralph resume" } as const;
 
-/** After a crash or a pause the run goes on as it was. After an ending, a person has acted: it tries afresh. */
+/** After a crash or a pause, the run goes on as it was. After an ending, a person has acted, so it tries afresh. */
 function resumed(state: State, { settings, agent }: EventOf<"run-resumed">): Partial<State> {
-  const going = {
+  const running = {
     phase: "running",
     ending: null,
     settings,
@@ -180,13 +180,13 @@ function resumed(state: State, { settings, agent }: EventOf<"run-resumed">): Par
     awaitsPerson: false,
     lanes: eachLane(state, () => ({ wait: null, ...(agent.label !== state.agent.label && { failure: null }) })),
   } as const;
-  // One agent's failure is no reason for another to wait.
-  if (!state.ending && agent.label === state.agent.label) return going;
+  // A resume with another agent also forgets the failures, since they were the last agent's.
+  if (!state.ending && agent.label === state.agent.label) return running;
   const retry = { failure: null, limited: [], streaks: { ...state.streaks, faults: 0 } };
   const outcome = state.ending?.outcome;
-  if (outcome !== "blocked" && outcome !== "stalled" && outcome !== "checks-failed") return { ...going, ...retry };
+  if (outcome !== "blocked" && outcome !== "stalled" && outcome !== "checks-failed") return { ...running, ...retry };
   const stallSeen = outcome === "stalled" && !state.tasks.some(isUnfinished);
-  return { ...going, ...retry, halt: null, streaks: NO_STREAKS, stallSeen };
+  return { ...running, ...retry, halt: null, streaks: NO_STREAKS, stallSeen };
 }
 
 function started(state: State, event: EventOf<"iteration-started">): Partial<State> {
@@ -232,13 +232,13 @@ function gateChecked(state: State, event: JournalEvent): Partial<State> {
   };
 }
 
-/** A call that was in flight has cost what was seen of it. */
+/** A call that was in flight when the run stopped is charged at its last reported usage. */
 function stopped(state: State): Partial<State> {
-  const brokenOff = ({ current }: Pick<State, "current">): Pick<State, "wait" | "call" | "current"> => ({
+  const interrupt = ({ current }: Pick<State, "current">): Pick<State, "wait" | "call" | "current"> => ({
     wait: null,
     call: null,
     current: current && { ...current, interrupted: true },
   });
-  const lanes = eachLane(state, (lane) => ({ ...brokenOff(lane), interrupted: true }));
-  return { ...brokenOff(state), lanes, awaitsPerson: false, spend: spent(state) };
+  const lanes = eachLane(state, (lane) => ({ ...interrupt(lane), interrupted: true }));
+  return { ...interrupt(state), lanes, awaitsPerson: false, spend: spent(state) };
 }

@@ -1,4 +1,4 @@
-// The core's view of the gates that are steps of their own: plain data, which the Temporal workflow can hold too.
+// The core knows the gates that are steps of their own only as plain data, which the Temporal workflow can hold too.
 // The gates themselves are in src/gates/.
 import { type CheckResult, failing } from "./checks.ts";
 import type { Ending, Evidence } from "./events.ts";
@@ -12,9 +12,9 @@ export interface GateSpec {
   id: string;
   /** An `attempt` gate sees work that nothing else refuses. A `finish` gate must pass for the run to complete. */
   phase: "attempt" | "finish";
-  /** What the views call the gate's result, in a word or two. */
+  /** The views give the gate's result this name, which is a word or two. */
   label: string;
-  /** The agent that the gate may ask, with the words for it and for its job, as "Judge" and "Judging the goal". */
+  /** The gate may ask this agent. The live view has words for it and its job, as "Judge" and "Judging the goal". */
   asks?: { agent: AgentChoice; name: string; doing: string };
   /** If this is set, the views list these commands among the checks, and give the gate no row of its own. */
   commands?: string[];
@@ -29,25 +29,25 @@ export interface GateSpec {
 /** Only `passed` and `reason` are needed. The other texts replace what Ralph would make of those two. */
 export interface GateResult {
   passed: boolean;
-  /** Why the gate failed, as a clause that the agent may read. It is empty for a pass. */
+  /** This clause says why the gate failed, and the agent may read it. It is empty for a pass. */
   reason: string;
-  /** What the agent's next prompt says about a failure. */
+  /** The agent's next prompt says this about a failure. */
   feedback?: string;
-  /** The line in the live view, or null for none. */
+  /** The live view shows this line, or none if it is null. */
   headline?: string | null;
-  /** The text of the gate's row in the summary and the report, or null for no row. */
+  /** The summary and the report show this in the gate's row, or leave the row out if it is null. */
   summary?: string | null;
-  /** What a person can do once the repairs have run out. */
+  /** This tells a person what to do once the repairs have run out. */
   fix?: string;
-  /** Ends the run at once, for a failure at the finish that no further work can mend. */
+  /** The run ends at once with this ending. It is for a failure at the finish that no further work can mend. */
   halt?: Ending;
-  /** The commands that the gate ran. The agent gets the output of those that failed, unless the gate is secret. */
+  /** The gate ran these commands. At the finish, the agent gets the output of a failure, unless the gate is secret. */
   checks?: CheckResult[];
-  /** What the commit lacks, if `checks` ran on a clean checkout of it. */
+  /** If `checks` ran on a clean checkout of the commit, these are the files that it lacked. */
   lacking?: LeftOutFile[];
 }
 
-/** A result at the finish. It `holds` until the accepted files change, and then the gate runs again. */
+/** A result at the finish `holds` until the accepted files change, and then its gate runs again. */
 export type FinishResult = GateResult & { holds: boolean };
 
 export interface Opinion {

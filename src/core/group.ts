@@ -1,4 +1,4 @@
-/** `Map.groupBy`, which Node 20 lacks. An item with no key is left out. */
+/** Works like `Map.groupBy`, which Node 20 lacks. An item with no key is left out. */
 export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key | null): Map<Key, T[]> {
   const groups = new Map<Key, T[]>();
   for (const item of items) {

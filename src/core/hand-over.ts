@@ -4,17 +4,17 @@ import type { PastIteration, State } from "./state.ts";
 import type { TrackedTask, Try } from "./tasks.ts";
 import { clip } from "./text.ts";
 
-/** What a person needs in order to take a blocked task over. */
+/** A hand-over is what a person needs in order to take a blocked task over. */
 export interface HandOver {
   task: TrackedTask;
   reason: string;
   tries: Try[];
   lastFailure: Try["failure"];
-  /** The agent's last message. On its last attempt it is asked what it would suggest. */
+  /** This is the agent's last message. On its last attempt, it is asked what it would suggest. */
   suggestions: string;
-  /** The ref that holds the work. */
+  /** This ref holds the task's work. */
   shelf: string | null;
-  /** The command that tries again. */
+  /** This command tries the task again. */
   retry: string;
 }
 
@@ -40,7 +40,7 @@ export function handOvers({ tasks, ending }: Pick<State, "tasks" | "ending">): H
   });
 }
 
-/** The run stopped for a person, so a `resume` means that one has acted. */
+/** If the run stopped for a person, a `resume` means that one has acted, so the blocked tasks are reopened. */
 export function reopensBlocked({ ending }: Pick<State, "ending">): boolean {
   return ending?.outcome === "blocked" || ending?.outcome === "stalled";
 }

@@ -1,4 +1,4 @@
-// The part of the fold that closes an iteration.
+// This part of the fold closes an iteration.
 import { failing } from "./checks.ts";
 import type { EventOf } from "./events.ts";
 import { expireResults } from "./gates.ts";
@@ -68,7 +68,7 @@ export function abandoned(state: State, iteration: Iteration, event: EventOf<"it
   return { ...ended, iterations, ...remember(state, [{ ...iteration, landing: null }]) };
 }
 
-/** The tasks as they will be once the current iteration has landed, or has been abandoned. */
+/** Returns the tasks as they will be once the current iteration has landed, or has been abandoned. */
 export function tasksAfter(state: State, shelf: string | null = null): TrackedTask[] {
   const iteration = required(state.current, "iteration");
   if (!iteration.assessment) return state.tasks.map((task) => release(task, iteration));
@@ -127,7 +127,7 @@ function release(task: TrackedTask, { job }: Iteration): TrackedTask {
   return isAssigned(task, job) ? { ...task, status: "open" } : task;
 }
 
-/** However many have just `ended`, all are kept until the next do, so that a tracker can hear of each. */
+/** Adds to the recent iterations. A large batch is kept whole until more end, so that a tracker can hear of each. */
 export function remember(state: State, ended: Omit<PastIteration, "serial">[]): Pick<State, "recent" | "serial"> {
   const added = ended.map(({ number, job, reply, cutoff, assessment, landing }, at) => {
     return { number, job, reply, cutoff, assessment, landing, serial: state.serial + at + 1 };

@@ -4,12 +4,12 @@ import type { State } from "./state.ts";
 import { notesFor } from "./steering.ts";
 import type { Step } from "./step.ts";
 
-/** As a folder's name has it, so that folders sort in order. */
+/** Pads an iteration's number for a folder's name, so that the folders sort in order. */
 export function padded(iteration: number): string {
   return String(iteration).padStart(3, "0");
 }
 
-/** The event that begins an iteration. One whose number a failed call gave back gets a folder of its own. */
+/** Returns the event that begins an iteration. One that reuses a failed call's number gets a folder of its own. */
 export function iterationStarted(
   state: State,
   { iteration, job, agent }: Extract<Step, { kind: "iterate" }>,

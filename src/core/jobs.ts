@@ -2,7 +2,7 @@ import type { Job } from "./events.ts";
 import type { Settings } from "./settings.ts";
 import { readyTasks, type Task } from "./tasks.ts";
 
-/** The job when `next` is the task that the runner would choose. */
+/** Returns the job for an iteration in which the runner would choose the task `next`. */
 export function jobFor(next: Task, { pick }: Pick<Settings, "pick">): Job {
   return pick === "agent" ? { kind: "pick" } : { kind: "task", task: next.id };
 }
@@ -15,7 +15,7 @@ export function assignedTask<T extends Task>(tasks: readonly T[], job: Job): T |
   return tasks.find((task) => isAssigned(task, job)) ?? null;
 }
 
-/** The tasks that the agent may work on: its own, or those that it may pick from. */
+/** Returns the tasks that the agent may work on: its own, or those that it may pick from. */
 export function eligibleTasks<T extends Task>(tasks: readonly T[], job: Job): T[] {
   return job.kind === "pick" ? readyTasks(tasks) : tasks.filter((task) => isAssigned(task, job));
 }

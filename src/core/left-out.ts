@@ -1,4 +1,4 @@
-// The files that the run wrote and its commit lacks, such as those that git ignores.
+// A file is left out if the run wrote it and the commit lacks it, as when git ignores it.
 import { type CheckResult, failing } from "./checks.ts";
 import type { FinishResult } from "./gates.ts";
 import type { State } from "./state.ts";
@@ -7,7 +7,7 @@ import { clip, oneLine, some } from "./text.ts";
 export interface LeftOutFile {
   /** The path starts at the top of the work tree. A folder's ends with `/`. */
   path: string;
-  /** Why the commit lacks it, such as "ignored by `lib/` in .gitignore". */
+  /** This says why the commit lacks the file, such as "ignored by `lib/` in .gitignore". */
   why: string;
 }
 
@@ -35,7 +35,7 @@ export function adviseOnLeftOut(lead: string, files: LeftOutFile[] = []): string
   return files.length > 0 ? `${lead} ${clip(listLeftOut(files), LIST_LENGTH)}. ${ADVICE}` : null;
 }
 
-/** For example: "a.js, b.js (ignored by `*.js` in .gitignore); logs/ (an empty folder)". */
+/** Returns a text such as "a.js, b.js (ignored by `*.js` in .gitignore); logs/ (an empty folder)". */
 export function listLeftOut(files: LeftOutFile[]): string {
   const groups = [...new Set(files.map(({ why }) => why))].map((reason) => {
     const paths = files.flatMap(({ path, why }) => (why === reason ? oneLine(path, 100) : []));

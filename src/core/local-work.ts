@@ -6,7 +6,7 @@ export function keepsWorkLocal({ input }: Pick<State, "input">): boolean {
   return input.temporal?.localLogs === true;
 }
 
-/** The snapshots in this state that hold nothing but accepted work, and so may go to the project's remote. */
+/** Returns the snapshots that hold nothing but accepted work, and so may go to the project's remote. */
 export function acceptedSnapshots({ origin, accepted, lanes, queue, merge }: State): Snapshot[] {
   const merged = merge?.verdict?.result === "landed" ? merge.verdict.accepted.files : null;
   const inLanes = Object.values(lanes).map((lane) => lane.accepted?.files);
@@ -17,7 +17,7 @@ export function acceptedSnapshots({ origin, accepted, lanes, queue, merge }: Sta
   return [origin, accepted?.files, merged, ...inLanes, ...queued].flatMap((snapshot) => snapshot || []);
 }
 
-/** The fold of `work-dropped`. The iteration under way loses its verdict, and no prompt speaks of the lost work. */
+/** Folds `work-dropped`. The iteration under way loses its verdict, and no later prompt speaks of the lost work. */
 export function workDropped({ accepted, recent, current }: State): Partial<State> {
   return {
     files: required(accepted, "accepted state").files,
@@ -26,7 +26,7 @@ export function workDropped({ accepted, recent, current }: State): Partial<State
   };
 }
 
-/** Whether an iteration left no unaccepted work in the files. */
+/** An iteration is settled if it left no unaccepted work in the files. */
 function isSettled({ assessment, landing }: PastIteration): boolean {
   return assessment !== null && landing !== null && (isAccepted(assessment.verdict) || assessment.verdict.shelve);
 }

@@ -11,7 +11,7 @@ export function fenced(text: string): string {
   return `${ticks(text, 3)}\n${text}\n${ticks(text, 3)}`;
 }
 
-/** The first few lines of a list, and how many more there are. */
+/** Returns the first few lines of a list, and a line that says how many more there are. */
 export function firstItems(lines: string[], most: number): string {
   return [...lines.slice(0, most), ...(lines.length > most ? [`- and ${lines.length - most} more`] : [])].join("\n");
 }

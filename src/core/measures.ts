@@ -1,8 +1,8 @@
-/** A number that a command gives, and the bounds that it must keep. At least one bound is set. */
+/** A measure is a number that a command gives, with the bounds that it must keep. At least one bound is set. */
 export interface Measure {
   name: string;
   command: string;
-  /** A file that the command writes, to be read in place of its output. */
+  /** If the command writes this file, the number is read from there instead of from its output. */
   report: string | null;
   reading: Reading;
   atLeast: number | null;
@@ -10,13 +10,13 @@ export interface Measure {
 }
 
 export type Reading =
-  /** The number in a regular expression's group, or how many lines match one. */
+  /** A `pattern` captures the number in its group. A `count` is how many lines match. */
   | { kind: "pattern" | "count"; pattern: string }
   | { kind: "field"; path: string[] }
-  /** The command's running time, in seconds. */
+  /** The number is the command's running time, in seconds. */
   | { kind: "time" };
 
-/** What a measure goes by among the checks, as in `coverage at least 80`. */
+/** Returns the name that a measure has among the checks, such as `coverage at least 80`. */
 export function measureKey(measure: Measure): string {
   return `${measure.name} ${bounds(measure)}`;
 }
@@ -25,7 +25,7 @@ export function measureOf(key: string, measures: readonly Measure[]): Measure | 
   return measures.find((measure) => measureKey(measure) === key);
 }
 
-/** The shell command behind a measure's key. Any other check is its own command. */
+/** Returns the shell command behind a measure's key. Any other check is its own command. */
 export function commandOf(key: string, measures: readonly Measure[]): string {
   return measureOf(key, measures)?.command ?? key;
 }
@@ -34,7 +34,7 @@ export function isWithinBounds({ atLeast, atMost }: Measure, value: number): boo
   return value >= (atLeast ?? value) && value <= (atMost ?? value);
 }
 
-/** One sentence with the figure and the bound. `fault` is why there is no figure, or why it does not count. */
+/** Gives the figure and the bound in one sentence. `fault` is why there is no figure, or why it does not count. */
 export function describeFigure(measure: Measure, value: number | null, fault?: string): string {
   const { name } = measure;
   if (value === null) return `${name} must be ${bounds(measure)}, and was not measured: ${fault}.`;

@@ -2,13 +2,13 @@ import type { State } from "./state.ts";
 import { dueTasks, isOpen, type TrackedTask, taskLabel } from "./tasks.ts";
 import { oneLine, shellQuote } from "./text.ts";
 
-/** Something that only a person can settle. */
+/** A need is something that only a person can settle. */
 export type Need =
   | { kind: "approval"; iteration: number; task: TrackedTask | null }
   | { kind: "question"; iteration: number; task: TrackedTask | null; text: string }
   | { kind: "gate"; task: TrackedTask };
 
-/** All that waits for a person now, whether or not other work goes on meanwhile. */
+/** Returns all that waits for a person now, whether or not other work goes on meanwhile. */
 export function needsOf({ held, question, tasks }: Pick<State, "held" | "question" | "tasks">): Need[] {
   const needs: Need[] = [];
   if (held && !held.rejection)
@@ -19,7 +19,7 @@ export function needsOf({ held, question, tasks }: Pick<State, "held" | "questio
   return needs;
 }
 
-/** The same for as long as the need lasts, and for no other. */
+/** The key stays the same for as long as the need lasts, and no other need has it. */
 export function needKey(need: Need): string {
   return `${need.kind} ${need.kind === "gate" ? need.task.id : need.iteration}`;
 }
@@ -36,7 +36,7 @@ export function describeNeed(need: Need): string {
   }
 }
 
-/** What to type. It names the task only if `all` the needs leave that in doubt. */
+/** Returns the command that settles a need. It names the task only if `all` the needs leave that in doubt. */
 export function replyCommand(need: Need, all: readonly Need[]): string {
   const isAlone = all.filter(({ kind }) => (kind === "question") === (need.kind === "question")).length === 1;
   const id = need.task ? shellQuote(need.task.id) : "";

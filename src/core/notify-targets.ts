@@ -3,7 +3,7 @@ import type { NotifyTarget } from "./settings.ts";
 
 export type Service = Exclude<NotifyTarget["kind"], "desktop" | "cmd" | "webhook">;
 
-/** A target as it was typed. `secret` is its address or its command, unless a variable holds that. */
+/** This is a target as it was typed. `secret` is its address or its command, unless a variable holds that. */
 export interface ChosenTarget {
   target: NotifyTarget;
   secret: string | null;
@@ -22,12 +22,12 @@ const NAMES: Record<NotifyTarget["kind"], string> = {
   ntfy: "ntfy",
 };
 const WEBHOOK = /^(?:(json|slack|discord|ntfy):\s*)?(?:env:([A-Za-z_]\w*)|(.*))$/s;
-/** From its scheme or, where that was left out, from the end of its host. */
+/** This matches an address from its scheme on or, where that was left out, from the end of its host. */
 const ADDRESS = /(?:\bhttps?\b:?[/\\]+|:\/\/|(?<=\w\.[a-z]{2,20}(?::\d{1,5})?)\/)\S*/gi;
 
-/** Null when the text names no target. */
+/** Returns null if the text names no target. */
 export function parseTarget(text: string): ChosenTarget | null {
-  // A hash would let a reader of the journal try guesses at the address.
+  // The key is random, because a hash would let a reader of the journal try guesses at the address.
   const key = crypto.randomUUID().slice(0, 8);
   if (text === "desktop") return { target: { kind: text, key: text, variable: null }, secret: null };
   const command = /^cmd:\s*(\S.*)$/s.exec(text)?.[1];
@@ -39,7 +39,7 @@ export function parseTarget(text: string): ChosenTarget | null {
   return { target: { kind: kind ?? serviceAt(address), key, variable: null }, secret: address };
 }
 
-/** Two addresses with a comma between them would parse as one. */
+/** Two addresses with a comma between them would parse as one, so they are refused. */
 export function isAddress(text: string): boolean {
   return /^https?:\/\/\S+$/i.test(text) && !/,\w*:?https?:/i.test(text) && URL.canParse(text);
 }
@@ -55,12 +55,12 @@ export function describeTarget({ kind, variable }: NotifyTarget): string {
   return NAMES[kind] + (variable ? ` at $${variable}` : "");
 }
 
-/** For an error message that repeats what was typed, in which a webhook's address may have gone astray. */
+/** Blanks the addresses in an error message that repeats what was typed, since a webhook's address is a secret. */
 export function withoutAddresses(text: string): string {
   return text.replace(ADDRESS, "…");
 }
 
-/** For the plugin's commands. */
+/** The plugin's commands call this, because Claude reads whatever is typed there. */
 export function refuseTypedAddress(chosen: ChosenTarget[] = []): void {
   if (chosen.every(({ target, secret }) => secret === null || target.kind === "cmd")) return;
   throw new UsageError(

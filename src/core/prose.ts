@@ -1,10 +1,10 @@
-/** Stands in for code and quotes, so that what is beside them does not seem to stand alone. */
+/** This character replaces code and quotes, so that what is beside them does not seem to stand alone. */
 const HIDDEN = "\ufffc";
 const LINE_START = /^\s*(?:(?:[-*+]|\d+[.)]) +)?/;
 
 type Range = [start: number, end: number];
 
-/** Keeps every offset, so that a match in the result can be cut from the original. Lines must end in `\n`. */
+/** Every offset stays the same, so a match in the result can be cut from the original. Lines must end in `\n`. */
 export function hideCodeAndQuotes(text: string): string {
   const paragraphs = hideBlocks(text).split("\n\n");
   const prose = paragraphs.map((paragraph) => hideRanges(paragraph, codeSpans(paragraph))).join("\n\n");
@@ -57,7 +57,9 @@ interface Delimiter {
   closes: boolean;
 }
 
-/** From each opener to the next closer of its kind. A lazy pattern would search to the end for every unclosed one. */
+/**
+ * Pairs each opener with the next closer of its kind. A lazy pattern would search to the end for every unclosed one.
+ */
 function pairUp(delimiters: Delimiter[]): Range[] {
   const nextEnd = new Map<string, number>();
   const candidates: Range[] = [];

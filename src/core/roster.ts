@@ -3,14 +3,14 @@ import { assignedTask } from "./jobs.ts";
 import type { AgentChoice, Settings } from "./settings.ts";
 import type { State } from "./state.ts";
 
-/** An agent that is at its usage limit. */
+/** The agent is at its usage limit until `resetsAt`. */
 export interface Limited {
   agent: AgentChoice;
   resetsAt: number;
   message: string;
 }
 
-/** As `--agent` takes it. */
+/** Returns the agent's name in the form that `--agent` takes. */
 export function agentName({ name, model, command }: AgentChoice): string {
   return [name, command ?? model].filter(Boolean).join(":");
 }
@@ -19,16 +19,16 @@ export function isSameAgent(one: AgentChoice, other: AgentChoice): boolean {
   return one.name === other.name && one.model === other.model && one.command === other.command;
 }
 
-/** Every agent that the settings name. */
+/** Returns every agent that the settings name. */
 export function allAgents({ agent, fallback, escalate, judge, review }: Settings): AgentChoice[] {
   return [agent, fallback, escalate, judge, review].flatMap((choice) => choice ?? []);
 }
 
-/** Who should do a job, usage limits aside. */
+/** Returns the agent that should do a job, usage limits aside. */
 export function agentFor(state: State, job: Job): AgentChoice {
   const { agent, escalate, escalateAfter, maxAttempts } = state.settings;
   const failed = failedAttempts(state, job);
-  // One more failure would block the task, and the strong agent must have had its try by then.
+  // If one more failure would block the task, the stronger agent must get its try now.
   const isLastChance = state.streaks.idle > 0 || (job.kind !== "prompt" && failed + 1 === maxAttempts);
   if (escalate && failed > 0 && (failed >= escalateAfter || isLastChance)) return escalate;
   const model = assignedTask(state.tasks, job)?.model;
@@ -41,7 +41,7 @@ function failedAttempts({ tasks, streaks }: State, job: Job): number {
   return job.kind === "repair" ? streaks.repairs : streaks.fruitless;
 }
 
-/** The wanted agent, or else the fallback. When both are at their limits, the one that resets first. */
+/** Returns the wanted agent, or else the fallback. If both are at their limits, returns the limit that resets first. */
 export function whoIsFree({ limited, settings }: State, wanted: AgentChoice, now: number): AgentChoice | Limited {
   const waits: Limited[] = [];
   for (const agent of settings.fallback ? [wanted, settings.fallback] : [wanted]) {

@@ -8,12 +8,12 @@ export function runBranch(runId: string): string {
   return RUN_BRANCH + runId;
 }
 
-/** It works in a worktree and on a branch of its own. With lanes it always does. */
+/** Returns whether the run has a worktree and a branch of its own. With lanes, it always does. */
 export function hasWorktree({ input, settings }: Chosen): boolean {
   return settings.worktree || input.parallel;
 }
 
-/** That branch is only a means: each accepted tip goes on to the user's. */
+/** Returns whether each accepted tip goes on from the run's branch to the user's. */
 export function deliversWork({ input, settings }: Chosen): boolean {
   return input.parallel && !settings.worktree && !settings.pullRequest;
 }

@@ -2,7 +2,7 @@ import { hideCodeAndQuotes } from "./prose.ts";
 import { collapse, DURATION, parseDuration } from "./text.ts";
 
 export interface PromiseRule {
-  /** What the agent is asked to put in the promise tag. */
+  /** The agent is asked to put this text in the promise tag. */
   text: string;
   /** The text also counts with no tag, as the message's last line. */
   bare: boolean;
@@ -15,7 +15,7 @@ export interface Signals {
   taskDone: boolean;
   blocked: boolean;
   question: string | null;
-  /** How long the agent asks `--every auto` to wait. */
+  /** The agent asks `--every auto` to wait for this long. */
   waitMs?: number;
   /** The message seems to try for a signal, and gives none. */
   nearMiss: boolean;
@@ -34,9 +34,9 @@ const ASKED_WORD = new RegExp(
   ].join(""),
   "gm",
 );
-/** A full stop that ends no sentence: an ellipsis, the number of a list item, or "e.g.". */
+/** These full stops end no sentence: an ellipsis, the number of a list item, and "e.g.". */
 const FALSE_STOP = /\.\.$|^\d+\.$|\b(?:e\.g|i\.e)\.$/i;
-/** The promise is repeated in every prompt. */
+/** The promise is repeated in every prompt, so its length is limited. */
 export const MAX_PROMISE = 150;
 
 /** `texts` are the user's own files, the prompt first. */
@@ -61,7 +61,7 @@ function textsOf(text: string, pattern: RegExp): string[] {
   return Array.from(text.matchAll(pattern), ([, inside = ""]) => collapse(inside));
 }
 
-/** A message as people should read it. */
+/** Returns a message as people should read it. */
 export function withoutPromises(text: string): string {
   return text.replace(PROMISE_TAG, "");
 }
@@ -87,7 +87,7 @@ export function readSignals(message: string, rule: PromiseRule): Signals {
   return { promise, taskDone, blocked, question, ...(wait && { waitMs: parseDuration(wait) }), nearMiss };
 }
 
-/** What is in the tags that stand alone on a line, and in one that ends the message after a finished sentence. */
+/** Returns the text of each tag that stands alone on a line, or that ends the message after a finished sentence. */
 function signalTags(prose: string, name: "promise" | "wait"): string[] {
   const tag = `<${name}>([^<]*)</${name}>`;
   const alone = textsOf(prose, new RegExp(`^${BLANKS}${tag}${BLANKS}$`, "gm"));

@@ -1,10 +1,10 @@
-/** What one agent call has used so far. */
+/** Usage is what one agent call has used so far. */
 export interface Usage {
-  /** Input, cached input and output together. */
+  /** The count covers input, cached input and output together. */
   tokens: number;
-  /** The largest context of any one request. */
+  /** This is the largest context of any one request. */
   contextTokens: number;
-  /** Null when it is unknown. */
+  /** The cost is null if it is unknown. */
   costUsd: number | null;
   /** The cost comes from a price list, not from the agent. */
   estimated: boolean;
@@ -14,9 +14,9 @@ export interface Usage {
 
 export interface Spend {
   tokens: number;
-  /** The total of the calls whose cost is known. Null while there is none. */
+  /** This is the total of the calls whose cost is known. It is null while there is none. */
   costUsd: number | null;
-  /** The part of it that no subscription paid. */
+  /** This is the part of the cost that no subscription paid. */
   billedUsd: number;
   estimatedCalls: number;
   unknownCalls: number;
@@ -36,7 +36,7 @@ export const NO_SPEND: Spend = {
 
 export function addUsage(spend: Spend, usage: Usage): Spend {
   const known = usage.costUsd !== null;
-  // Rounded, so that ten calls of $0.10 reach a cap of $1.
+  // The sum is rounded, so that ten calls of $0.10 reach a cap of $1.
   const plusCost = (total: number): number => Math.round((total + (usage.costUsd ?? 0)) * 1e9) / 1e9;
   return {
     tokens: spend.tokens + usage.tokens,
@@ -48,12 +48,12 @@ export function addUsage(spend: Spend, usage: Usage): Spend {
   };
 }
 
-/** The cap in force, or 0 for none. The default one does not apply to a subscription. */
+/** Returns the cap in force, or 0 for none. The default cap does not apply to a subscription. */
 export function costCap(maxCostUsd: number | null, subscription: boolean): number {
   return maxCostUsd ?? (subscription ? 0 : DEFAULT_COST_CAP_USD);
 }
 
-/** The cap, and what counts against it. One agent may be on a subscription and another not. */
+/** Returns the cap, and what counts against it. One agent may be on a subscription and another not. */
 export function costLimit(maxCostUsd: number | null, spend: Spend): { cap: number; used: number } {
   if (maxCostUsd !== null) return { cap: maxCostUsd, used: spend.costUsd ?? 0 };
   return { cap: costCap(null, spend.subscription && spend.billedUsd === 0), used: spend.billedUsd };

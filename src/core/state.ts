@@ -24,23 +24,23 @@ import type { Held, Note } from "./steering.ts";
 import { isUnfinished, type Question, type TrackedTask } from "./tasks.ts";
 import type { Tick } from "./timer.ts";
 
-/** The iteration under way. It gains a reply, then an assessment, and then it lands. */
+/** The iteration under way gains a reply, then an assessment, and then it lands. */
 export interface Iteration {
   number: number;
   job: Job;
   startedAt: number;
-  /** Holds its prompt and output, relative to the run's folder. */
+  /** This folder holds the prompt and the output. Its path starts at the run's folder. */
   folder: string;
-  /** The ids of the notes in its prompt. */
+  /** These are the ids of the notes in the prompt. */
   notes: string[];
   reply: Reply | null;
   cutoff: Cutoff | null;
-  /** See `CallResult`. */
+  /** `CallResult` describes this field. */
   wrote: string[];
-  /** The evidence, while it waits for the reviewer. */
+  /** The evidence waits here for the gates of the attempt phase. */
   examined: Evidence | null;
   assessment: Assessment | null;
-  /** How often it was assessed: a git hook can make that necessary again. */
+  /** This counts the verdicts, since a git hook can make another necessary. */
   rounds: number;
   /** The run stopped before there was a verdict. */
   interrupted: boolean;
@@ -52,13 +52,16 @@ export interface Assessment {
 }
 
 export interface PastIteration extends Pick<Iteration, "number" | "job" | "reply" | "cutoff" | "assessment"> {
-  /** Null when it was interrupted. */
+  /** The landing is null if the iteration was interrupted. */
   landing: Landing | null;
-  /** Rises with each one, also where lanes end out of order. */
+  /** The serial rises with each iteration that ends, even where lanes end out of order. */
   serial: number;
 }
 
-/** Plain data, so that it survives a trip through JSON. */
+/**
+ * The state is plain data, so that it survives a trip through JSON. Temporal stores it, so a field that is renamed
+ * needs a migration in `store/upgrade.ts`.
+ */
 export interface State {
   runId: string;
   input: Input;
@@ -66,115 +69,118 @@ export interface State {
   agent: AgentInfo;
   startedAt: number;
   lastEventAt: number;
-  /** Run time up to the last event. */
+  /** This is the run time up to the last event. */
   activeMs: number;
   /** The run's clock stands still in every phase but `running`, and while it `awaitsPerson`. */
   phase: "running" | "paused" | "interrupted" | "ended";
   ending: Ending | null;
-  /** When its last process ended, if that is known. Files that changed later are a person's edits. */
+  /** The run's last process ended at this time, if that is known. Files that changed later are a person's edits. */
   stoppedAt: number | null;
 
   tasks: TrackedTask[];
-  /** Tasks that the agent tried to drop, block or make optional. */
+  /** The agent tried to drop these tasks, block them or make them optional. */
   evaded: string[];
-  /** The first snapshot, which prints are taken against. */
+  /** This is the first snapshot, which fingerprints are taken against. */
   origin: Snapshot | null;
-  /** The tree that the run's changes are counted from. Unlike `origin`, it lacks an earlier run's unaccepted work. */
+  /** The run's changes are counted from this tree. Unlike `origin`, it lacks an earlier run's unaccepted work. */
   baseTree: string | null;
-  /** The files as the run last left them. */
+  /** These are the files as the run last left them. */
   files: Snapshot | null;
   accepted: Accepted | null;
-  /** Checks found at the start, which are never dropped. */
+  /** These checks were found at the start, and are never dropped. */
   pinnedChecks: string[];
   projectChecks: string[];
   flakyChecks: string[];
   warnings: string[];
   /** The checks have seen work that no commit can hold. */
   unverifiable: boolean;
-  /** The idle prints of every state of the files so far. */
+  /** This has the `idlePrint` of every state that the files have been in. */
   seen: string[];
-  /** Why a person may have changed the project since the run last looked. After a stop, no earlier pass is trusted. */
+  /**
+   * This says why a person may have changed the project since the last baseline. After a stop, no earlier pass is
+   * trusted.
+   */
   stale: "waited" | "stopped" | null;
 
-  /** Iterations used up. A call that the agent's service failed is none. */
+  /** This counts the iterations that are used up. A call that the agent's service failed does not count. */
   iterations: number;
-  /** The highest number that an iteration has had, and the numbers that failed calls have given back. */
+  /** `highest` is the last new number that an iteration got, and `free` has those that failed calls gave back. */
   numbers: { highest: number; free: number[] };
-  /** That of the newest past iteration. */
+  /** This is the serial of the newest past iteration. */
   serial: number;
   calls: number;
   current: Iteration | null;
-  /** The call in flight. One that a gate made has the gate's id as its `role`. */
+  /** This is the call in flight. One that a gate made has the gate's id as its `role`. */
   call: { agent: AgentChoice; role?: string; usage: Usage } | null;
-  /** The last few iterations, the newest last. */
+  /** These are the last few iterations, with the newest last. */
   recent: PastIteration[];
-  /** Of finished calls: see `spent`. */
+  /** This covers finished calls only. `spent` adds those in flight. */
   spend: Spend;
   wait: Wait | null;
-  /** When the last iteration landed, until the delay after it has been served. */
+  /** The last iteration landed at this time. It is cleared once the delay after it is over. */
   restingSince: number | null;
   lastTick: Tick | null;
-  /** The last call's failure, until the wait for it has been served. */
+  /** The last call's failure stays here until the wait for it is over. */
   failure: (Failure & { at: number }) | null;
   limited: Limited[];
   streaks: Streaks;
   promised: boolean;
-  /** The gates that are steps, as the last baseline recorded them. Read them through `gateSpecs`. */
+  /** The last baseline recorded these gates. Read them through `gateSpecs`. */
   gates?: GateSpec[] | undefined;
-  /** The latest result of each gate at the finish, by its id. */
+  /** Each gate at the finish has its latest result here, by its id. */
   gateResults: Record<string, FinishResult>;
-  /** What the run wrote and its commit may lack. */
+  /** The run wrote these files, and its commit may lack them. */
   leftOut?: LeftOutFile[];
-  /** The judge or the reviewer has given one answer that could not be read. */
+  /** A gate's agent has given one answer that could not be read. A second will count as a no. */
   misspoke: boolean;
   /** Every task closed with no change, and a person has seen that and resumed the run. */
   stallSeen: boolean;
-  /** An ending that is decided, and that comes as soon as no work is under way or held. */
+  /** This ending is decided, and comes as soon as no work is under way or awaiting approval. */
   halt: Ending | null;
 
-  /** What people have said, and the agent has yet to hear or must go on hearing. */
+  /** People have said these things, and the agent has yet to read them or must go on reading them. */
   notes: Note[];
-  /** One that belongs to no task, and so holds the whole run. */
+  /** This question belongs to no task, so the whole run waits for its answer. */
   question: Question | null;
-  /** Accepted work that waits for `approve` or `reject`. */
+  /** This work is accepted, and waits for `approve` or `reject`. */
   held: Held | null;
   hasApproved: boolean;
   awaitsPerson: boolean;
-  /** The ids of the latest mail. */
+  /** These are the ids of the latest mail, so that none counts twice. */
   mailRead: string[];
 
-  /** The lanes that have a task, by their numbers, which start at 1. */
+  /** Each lane that has a task is here under its number. The numbers start at 1. */
   lanes: Record<number, Lane>;
-  /** Set in the state as one lane sees it: see `inLane`. */
+  /** This is set only in the state as one lane sees it: see `inLane`. */
   lane: number | null;
   queue: Queued[];
   merge: Merge | null;
-  /** The largest batch to try, while the change that failed a batch is being looked for. */
+  /** While the queue looks for the change that failed a batch, no batch is larger than this. */
   batchLimit: number | null;
   setAside: SetAside[];
-  /** The latest version of each record that a `sync-saved` event has stored. */
+  /** Each record that a `sync-saved` event has stored is here in its latest version. */
   syncRecords?: Record<string, unknown>;
 }
 
-/** Takes a run's facts. */
+/** A recorder adds facts to a run's journal. */
 export interface Recorder {
-  /** Always up to date with `record`. */
+  /** The state includes every fact that has been recorded. */
   readonly state: State;
   record(fact: Fact): void;
 }
 
-/** How many of each there have been in a row. */
+/** A streak counts how many of something there have been in a row. */
 export interface Streaks {
   faults: number;
   idle: number;
-  /** Refused or idle iterations. */
+  /** An iteration is fruitless if it was refused or idle. */
   fruitless: number;
   idleBlocks: number;
   emptyCloses: number;
   repairs: number;
 }
 
-/** For a value that the order of the steps guarantees. */
+/** Returns a value that the order of the steps guarantees, and throws if it is missing. */
 export function required<T>(value: T | null | undefined, what: string): T {
   if (value === null || value === undefined) throw new Error(`The run has no ${what} at this point.`);
   return value;
@@ -184,7 +190,6 @@ export function acceptedOf({ accepted }: Pick<State, "accepted">): Accepted {
   return required(accepted, "accepted state");
 }
 
-/** What each call in flight has used so far. */
 function callsInFlight({ call, lane, lanes }: State): Usage[] {
   const calls = [lane === null ? call : null, ...Object.values(lanes).map((each) => each.call)];
   return calls.flatMap((each) => each?.usage ?? []);
@@ -194,7 +199,7 @@ export function spent(state: State): Spend {
   return callsInFlight(state).reduce(addUsage, state.spend);
 }
 
-/** For a live run. A call in flight that has no cost yet is not one whose cost is unknown. */
+/** Works like `spent` for a live run, where a call in flight with no cost yet does not count as one of unknown cost. */
 export function spentSoFar(state: State): Spend {
   const priced = callsInFlight(state).filter(({ costUsd }) => costUsd !== null);
   return { ...priced.reduce(addUsage, state.spend), tokens: spent(state).tokens };
@@ -209,12 +214,12 @@ export function nextIteration({ numbers }: State): number {
   return numbers.free[0] ?? numbers.highest + 1;
 }
 
-/** The iterations that are used up or under way. */
+/** Counts the iterations that are used up or under way. */
 export function iterationsBegun({ numbers }: State): number {
   return numbers.highest - numbers.free.length;
 }
 
-/** Refused or interrupted work is still in the files. */
+/** Returns whether refused or interrupted work is still in the files. */
 export function hasPendingWork(state: Pick<State, "files" | "accepted">): boolean {
   return state.files?.checkPrint !== state.accepted?.files.checkPrint;
 }
@@ -230,7 +235,7 @@ export function hasUnrunChecks(state: State): boolean {
   return gatingChecks(state.projectChecks, state.tasks).some((command) => !resultOf(results, command));
 }
 
-/** On the accepted files, whatever unaccepted work lies on top of them. */
+/** Only the accepted files count here, whatever unaccepted work lies on top of them. */
 export function passesChecks(state: State): boolean {
   return !hasUnrunChecks(state) && failing(state.accepted?.checks ?? []).length === 0;
 }
@@ -239,7 +244,7 @@ export function isGreen(state: State): boolean {
   return !hasPendingWork(state) && passesChecks(state);
 }
 
-/** Whether the work becomes the accepted state. */
+/** Returns whether the work becomes the accepted state. */
 export function isAccepted({ refusals, shelve }: Verdict): boolean {
   return refusals.length === 0 && !shelve;
 }
@@ -248,7 +253,7 @@ export function emptyTasks(state: State): TrackedTask[] {
   return state.tasks.filter((task) => task.closed?.empty);
 }
 
-/** Whether a run that completes in this state may be called verified. */
+/** Returns whether a run that completes in this state may be called verified. */
 export function isVerified(state: State): boolean {
   const atFinish = finishGates(state).flatMap(({ spec }) => spec.commands ?? []);
   const checks = [...gatingChecks(state.projectChecks, state.tasks), ...atFinish];
@@ -261,7 +266,7 @@ export function passesHiddenChecks(state: State): boolean {
   return secret.length > 0 && secret.every(({ result }) => result?.holds && result.passed);
 }
 
-/** A reset that is already past says nothing of when to try again, so such a limit counts as a passing fault. */
+/** A reset that is already past says nothing of when to try again, so such a limit counts as a transient fault. */
 export function hasReset(failure: Failure, at: number): boolean {
   return failure.kind === "limit" && failure.resetsAt > at;
 }

@@ -1,4 +1,4 @@
-// The part of the fold that takes in what people say.
+// This part of the fold takes in what people say to a run.
 import { endings } from "./endings.ts";
 import type { Accepted, Ending, EventOf, Job, Mail, Snapshot } from "./events.ts";
 import { eligibleTasks } from "./jobs.ts";
@@ -6,7 +6,10 @@ import { needsOf } from "./needs.ts";
 import { type Assessment, acceptedOf, type Iteration, type PastIteration, required, type State } from "./state.ts";
 import { isUnfinished, type TrackedTask } from "./tasks.ts";
 
-/** A person's words for the agent. One about a task goes to every attempt at it, and any other to one iteration. */
+/**
+ * A note has a person's words for the agent. One about a task goes to every attempt at it, and any other to one
+ * iteration.
+ */
 export type Note = { id: string; text: string; task: string | null } & (
   | { kind: "message" }
   | { kind: "answer"; question: string }
@@ -16,11 +19,11 @@ export type Note = { id: string; text: string; task: string | null } & (
 export interface Held {
   iteration: number;
   task: string | null;
-  /** The tasks that it closed. */
+  /** The iteration closed these tasks. */
   closed: string[];
   before: Accepted;
   after: Snapshot;
-  /** Once a person has rejected it, until it is undone. */
+  /** This is set once a person has rejected the work, until the run has undone it. */
   rejection: { id: string; text: string } | null;
 }
 
@@ -33,7 +36,7 @@ export function mailRead(state: State, mail: Mail): Partial<State> {
   if (mail.type === "person-told")
     return { ...read, notes: [...state.notes, { kind: "message", id: mail.id, text: mail.text, task: null }] };
   const effect = replied(state, mail);
-  // Whoever was waited for may also have changed files.
+  // The person that the run waited for may also have changed files.
   const wakes = effect && state.awaitsPerson;
   return {
     ...read,
@@ -72,7 +75,7 @@ function answered(state: State, { id, iteration, text }: Mail & { type: "person-
   return { notes, tasks: state.tasks.map((task) => (task === parked ? { ...task, question: null } : task)) };
 }
 
-/** The notes for a job's prompt. A message that another lane is carrying is not given twice. */
+/** Returns the notes for a job's prompt. A message that is in another lane's prompt is not given twice. */
 export function notesFor({ notes, tasks, lanes }: Pick<State, "notes" | "tasks" | "lanes">, job: Job): Note[] {
   if (notes.length === 0) return notes;
   const subjects = eligibleTasks(tasks, job).map(({ id }) => id);
@@ -80,7 +83,7 @@ export function notesFor({ notes, tasks, lanes }: Pick<State, "notes" | "tasks" 
   return notes.filter(({ id, task }) => (task === null ? !carried.includes(id) : subjects.includes(task)));
 }
 
-/** For a call that ran to its end. An agent that was killed or never started has not acted on what it was told. */
+/** Use this only after a call that ran to its end. An agent that was killed has not acted on what it was told. */
 export function delivered({ notes, tasks }: State, iteration: Iteration): Pick<State, "notes"> {
   const isNeeded = ({ id, task }: Note): boolean =>
     task === null ? !iteration.notes.includes(id) : !tasks.some((each) => each.id === task && !isUnfinished(each));
@@ -91,7 +94,7 @@ export function wantsApproval({ settings, hasApproved }: State): boolean {
   return settings.approve === "each" || (settings.approve === "first" && !hasApproved);
 }
 
-/** For work that has just been accepted, in the state before it. */
+/** Returns the approval that newly accepted work must wait for, if any. `state` is the state before that work. */
 export function holdFor(state: State, work: { number: number; assessment: Assessment }, after: Snapshot): Held | null {
   const { verdict, evidence } = work.assessment;
   const before = acceptedOf(state);
@@ -108,7 +111,7 @@ export function holdFor(state: State, work: { number: number; assessment: Assess
   };
 }
 
-/** The tasks once held work has been undone. */
+/** Returns the tasks as they are once rejected work has been undone. */
 export function tasksWithout({ closed }: Held, tasks: TrackedTask[]): TrackedTask[] {
   return tasks.map((task) => (closed.includes(task.id) ? { ...task, status: "open", closed: null } : task));
 }

@@ -1,7 +1,9 @@
-// Which task a free lane takes.
+// This file chooses the task that a free lane takes.
 import { awaitsPerson, isOpen, isUnfinished, readyTasks, type Task, type TrackedTask } from "./tasks.ts";
 
-/** A glob's text before its first wildcard, and after its last. A plain path stands for all that is under it. */
+/**
+ * These are a glob's text before its first wildcard and after its last. A plain path stands for all that is under it.
+ */
 interface Ends {
   start: string;
   end: string;
@@ -10,7 +12,10 @@ interface Ends {
 
 const WILDCARD = /[*?[\]{}()!]/;
 
-/** Of the ready tasks that the plan's order allows and whose files nobody is working on, the head of the longest chain. */
+/**
+ * Returns the head of the longest chain of dependencies, among the ready tasks that the plan's order allows and whose
+ * files nobody is working on.
+ */
 export function chooseTask(tasks: readonly TrackedTask[], underWay: readonly string[]): TrackedTask | null {
   const ready = readyTasks(tasks).filter(({ id }) => !underWay.includes(id));
   if (ready.length === 0) return null;
@@ -20,7 +25,7 @@ export function chooseTask(tasks: readonly TrackedTask[], underWay: readonly str
   const free = ready.filter(
     (task) => !early.has(task.id) && !filesOf(task).some((glob) => taken.some((other) => mayOverlap(glob, other))),
   );
-  // A dependency can point against the plan's order, and then it wins.
+  // If a dependency points against the plan's order, the dependency wins.
   if (free.length === 0) return underWay.length === 0 ? (ready[0] ?? null) : null;
   const chains = chainLengths(tasks, dependants);
   return free.reduce((best, task) => ((chains.get(task.id) ?? 1) > (chains.get(best.id) ?? 1) ? task : best));
@@ -30,7 +35,7 @@ function filesOf({ files, conflicts }: TrackedTask): string[] {
   return [...files, ...conflicts.paths];
 }
 
-/** In doubt, two globs overlap. */
+/** Where it cannot be told whether two globs overlap, they are taken to. */
 export function mayOverlap(one: string, other: string): boolean {
   const [a, b] = [endsOf(one), endsOf(other)];
   const holds = (outer: Ends, inner: Ends): boolean =>
@@ -53,7 +58,7 @@ function dependantsOf(tasks: readonly Task[]): Map<string, string[]> {
   return dependants;
 }
 
-/** The tasks that cannot go on without a person, and all that depend on them. */
+/** Returns the tasks that cannot go on without a person, and all that depend on them. */
 function stuckTasks(tasks: readonly TrackedTask[], dependants: Map<string, string[]>): Set<string> {
   const stuck = new Set(tasks.filter((task) => task.status === "blocked" || awaitsPerson(task)).map(({ id }) => id));
   for (const id of stuck) for (const dependant of dependants.get(id) ?? []) stuck.add(dependant);
@@ -61,8 +66,8 @@ function stuckTasks(tasks: readonly TrackedTask[], dependants: Map<string, strin
 }
 
 /**
- * The tasks that must wait for one above them. A phase waits for the phases before it. In a plan that has `[P]` marks,
- * only marked tasks that follow one another go together.
+ * Returns the tasks that must wait for one above them. A phase waits for the phases before it. In a plan that has
+ * `[P]` marks, only marked tasks that follow one another go together.
  */
 function outOfTurn(tasks: readonly TrackedTask[], stuck: Set<string>): Set<string> {
   const usesMarks = tasks.some(({ parallel }) => parallel);
@@ -81,7 +86,7 @@ function outOfTurn(tasks: readonly TrackedTask[], stuck: Set<string>): Set<strin
   return early;
 }
 
-/** For each task, the most tasks that must follow one another from it on. */
+/** Gives each task the length of the longest chain of dependants that starts with it. */
 function chainLengths(tasks: readonly Task[], dependants: Map<string, string[]>): Map<string, number> {
   const needs = new Map(tasks.map(({ id, dependsOn }) => [id, dependsOn]));
   const waiting = new Map([...dependants].map(([id, { length }]) => [id, length]));

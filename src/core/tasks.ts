@@ -12,34 +12,33 @@ export interface Task {
   model: string | null;
   testsMayChange: boolean;
   humanGate: boolean;
-  /** For lanes, which keep to a plan's order: the number of the phase that it stands in. */
+  /** This is the number of the plan's phase that the task stands in. Lanes keep to the order of the phases. */
   phase?: number;
-  /** Its phase is one of spec-kit's user stories, which do not wait for each other. */
+  /** The task's phase is one of spec-kit's user stories, which do not wait for each other. */
   inStory?: boolean;
-  /** It is marked `[P]`. */
+  /** The task is marked `[P]`. */
   parallel?: boolean;
 }
 
-/** A task, with what this run has learnt about it. */
+/** A tracked task also has what this run has learnt about it. */
 export interface TrackedTask extends Task {
-  /** Refused or idle iterations. */
+  /** This counts the task's refused or idle iterations. */
   attempts: number;
-  /** The tree before its first accepted iteration that changed files, once there has been one. */
+  /** Once an accepted iteration has changed files for the task, this is the tree from before that iteration. */
   workedFrom: string | null;
-  /** It was claimed out of turn, together with real changes. */
+  /** The task was claimed out of turn, together with real changes. */
   claimedEarlier: boolean;
   closed: Closing | null;
   block: Block | null;
-  /** It is parked until a person answers this. */
+  /** The task is parked until a person answers this. */
   question: Question | null;
-  /** The last few iterations that did not close it. */
+  /** These are the last few iterations that did not close the task. */
   tries: Try[];
-  /** The files on which its work conflicted with another lane's, and how often that happened. */
+  /** The task's work has conflicted with another lane's in these files, this many times. */
   conflicts: { paths: string[]; count: number };
 }
 
 export interface Question {
-  /** The iteration that asked it. */
   iteration: number;
   text: string;
 }
@@ -47,17 +46,17 @@ export interface Question {
 export interface Try {
   iteration: number;
   result: string;
-  /** The agent's final message. */
+  /** This is the agent's final message. */
   said: string;
-  /** The check that refused it. */
+  /** This check refused the attempt. */
   failure: Pick<CheckResult, "command" | "excerpt" | "log"> | null;
 }
 
 export interface Closing {
   task: string;
-  /** No file changed for it, and it has no check of its own. */
+  /** No file changed for the task, and it has no check of its own. */
   empty: boolean;
-  /** A check was failing. */
+  /** A check was failing when the task closed. */
   provisional: boolean;
 }
 
@@ -65,16 +64,16 @@ export interface Block {
   task: string;
   cause: "signal" | "attempts" | "idle" | "guard";
   reason: string;
-  /** What would let the task go on, where Ralph knows that. */
+  /** Where Ralph knows what would let the task go on, this says so. */
   next?: string;
-  /** The ref that holds its work. */
+  /** This ref holds the task's work. */
   shelf: string | null;
 }
 
-/** Only what differs, so that a long plan is journalled once. */
+/** Only the tasks that differ are listed, so that a long plan goes into the journal once. */
 export interface TaskChanges {
   changed: Task[];
-  /** Every listed id, when the order is new. */
+  /** If the order is new, this has every listed id. */
   order: string[] | null;
 }
 
@@ -105,7 +104,7 @@ export function readyTasks<T extends Task>(tasks: readonly T[]): T[] {
   return dueTasks(tasks).filter((task) => !awaitsPerson(task));
 }
 
-/** The open tasks that wait for no other. */
+/** Returns the open tasks that wait for no other. */
 export function dueTasks<T extends Task>(tasks: readonly T[]): T[] {
   const unfinished = new Set(tasks.filter(isUnfinished).map((task) => task.id));
   return tasks.filter((task) => isOpen(task) && !task.dependsOn.some((id) => unfinished.has(id)));
@@ -136,8 +135,8 @@ export function bareTask(task: Task): Task {
 }
 
 /**
- * A person's edits stand: those between the list as the run `left` it and as it is `listed` now. A field that an agent
- * rewrote is the same in both, and so keeps its first value. An unfinished task that is gone was dropped.
+ * Returns a person's edits: those between the list as the run `left` it and as it is `listed` now. A field that an
+ * agent rewrote is the same in both, and so keeps its first value. An unfinished task that is gone was dropped.
  */
 export function personsChanges(known: readonly Task[], left: readonly Task[], listed: readonly Task[]): TaskChanges {
   const tracked = byId(known);
@@ -189,11 +188,11 @@ export function applyTaskChanges(known: TrackedTask[], { changed, order }: TaskC
   return [...unlisted, ...(order ?? []).flatMap((id) => tasks.get(id) ?? [])];
 }
 
-/** The ids of one dependency cycle, the first again at the end. */
+/** Returns the ids of one dependency cycle, with the first repeated at the end. */
 export function findCycle(tasks: readonly Task[]): string[] | null {
   const unvisited = new Map(tasks.map(({ id, dependsOn }) => [id, dependsOn.toReversed()]));
   for (const task of tasks) {
-    // An explicit stack: a chain of 10,000 tasks would overflow the call stack.
+    // The search keeps a stack of its own, since a chain of 10,000 tasks would overflow the call stack.
     const path = [task.id];
     const onPath = new Set(path);
     for (let id = path.at(-1); id !== undefined; id = path.at(-1)) {

@@ -5,7 +5,9 @@ const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const DURATION_PART = /(\d+(?:\.\d+)?)(ms|s|m|h|d)/g;
 export const DURATION = new RegExp(`^(?:0|(?:${DURATION_PART.source} ?)+)$`);
 
-/** Text that a terminal can only display: no escape sequences, control characters or direction overrides. */
+/**
+ * Removes escape sequences, control characters and direction overrides, so that a terminal can only display the text.
+ */
 export function inert(text: string): string {
   return text.replace(ESCAPE_SEQUENCE, "").replace(CONTROL, "");
 }
@@ -22,23 +24,23 @@ export function oneLine(text: string, length: number): string {
   return clip(collapse(inert(text)), length);
 }
 
-/** With a full stop, unless it has its own. */
+/** Adds a full stop, unless the text has one of its own. */
 export function sentence(text: string): string {
   return /[.!?…。！？]"?$/.test(text) ? text : `${text}.`;
 }
 
-/** Not by `toLocaleString`, whose first call takes a fifth of the time that `ralph status` has. */
+/** This avoids `toLocaleString`, whose first call takes a fifth of the time that `ralph status` may take. */
 export function count(amount: number, noun: string): string {
   return `${String(amount).replace(/\B(?=(?:\d{3})+$)/g, ",")} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
-/** The first few items, and how many more there are. */
+/** Lists the first few items, and says how many more there are. */
 export function some(items: readonly string[], most = 5, separator = ", "): string {
   const more = items.length > most ? ` and ${items.length - most} more` : "";
   return items.slice(0, most).join(separator) + more;
 }
 
-/** As flags take it: `90s` is `1m30s`. */
+/** Writes a duration in a form that flags take, such as `1m30s`. */
 export function duration(ms: number): string {
   if (ms < 10_000) return `${Math.round(ms / 100) / 10}s`;
   const seconds = Math.round(ms / 1000);
@@ -48,7 +50,7 @@ export function duration(ms: number): string {
     .join("");
 }
 
-/** Milliseconds, for a text that matches `DURATION`. */
+/** Returns the milliseconds in a text that matches `DURATION`. */
 export function parseDuration(text: string): number {
   return [...text.matchAll(DURATION_PART)].reduce(
     (sum, [, amount, unit]) => sum + Math.ceil(Number(amount) * UNIT_MS[unit as keyof typeof UNIT_MS]),

@@ -5,29 +5,29 @@ import { inLane } from "./lanes.ts";
 import { keepsWorkLocal } from "./local-work.ts";
 import { required, type State } from "./state.ts";
 
-/** What one call of the agent did to the files. Iteration 0 is the start of the run. */
+/** A span is what one call of the agent did to the files. Iteration 0 is the start of the run. */
 export interface Span {
-  /** Null for a call that failed, and so was no iteration. */
+  /** The number is null for a call that failed, and so was no iteration. */
   iteration: number | null;
   before: Snapshot;
-  /** With its work, even if that was then shelved. */
+  /** This snapshot has the call's work, even if that was then shelved. */
   work: Snapshot;
-  /** The files on the run's branch afterwards. For work that was merged, that is once its batch had landed. */
+  /** These are the files on the run's branch afterwards. For merged work, that is once its batch had landed. */
   after: Snapshot;
-  /** The index of the event that ended it. */
+  /** This is the index of the event that ended the span. */
   end: number;
   lane?: number;
-  /** It is no call, but a merge or the undoing of rejected work. */
-  isRunners?: true;
-  /** Set if it was held for approval. That covers what earlier attempts left in the files, and what a merge changed. */
+  /** The span is no call, but a merge or the undoing of rejected work. */
+  isByRunner?: true;
+  /** If the work waited for approval, this also covers what earlier attempts left, and what a merge changed. */
   approval?: Pick<Span, "before" | "work">;
 }
 
-/** A state that a rollback can return to. */
+/** A point is a state that a rollback can return to. */
 export interface Point {
   files: Snapshot;
   state: State;
-  /** The index of the last event before it. */
+  /** This is the index of the last event before the point. */
   end: number;
 }
 
@@ -51,7 +51,7 @@ export function timeline(events: readonly JournalEvent[]): Span[] {
         work: after,
         after,
         end,
-        isRunners: true,
+        isByRunner: true,
       });
     }
     if (event.type === "iteration-landed" || event.type === "iteration-abandoned") {
@@ -75,16 +75,16 @@ export function timeline(events: readonly JournalEvent[]): Span[] {
   return spans;
 }
 
-/** What the run's changes are counted from. It lacks the work that an earlier run left unaccepted, which this one judges. */
+/** Returns the snapshot that the run's changes are counted from. It lacks an earlier run's unaccepted work. */
 export function baseOf(events: readonly JournalEvent[]): Snapshot | null {
   return events.find((event) => event.type === "surveyed")?.accepted.files ?? null;
 }
 
-/** An iteration, together with the failed calls that led up to it. If it was held, it is all that approval keeps. */
+/** Returns an iteration's span, with the failed calls that led up to it, or else all that an approval of it keeps. */
 export function spanOf(spans: Span[], iteration: number): Span {
   const index = spans.findIndex((each) => each.iteration === iteration);
   const span = spans[index];
-  const first = spans.slice(0, index).findLastIndex((each) => each.iteration !== null || each.isRunners) + 1;
+  const first = spans.slice(0, index).findLastIndex((each) => each.iteration !== null || each.isByRunner) + 1;
   if (span)
     return { ...span, before: (span.lane === undefined && spans[first]?.before) || span.before, ...span.approval };
   const last = spans.length > 0 ? spans.reduce((most, each) => Math.max(most, each.iteration ?? 0), 0) : undefined;
@@ -94,7 +94,7 @@ export function spanOf(spans: Span[], iteration: number): Span {
   );
 }
 
-/** The end of an iteration, or for `undo` the moment before the last rollback. */
+/** Returns the end of an iteration, or for `undo` the moment before the last rollback. */
 export function pointOf(events: readonly JournalEvent[], to: number | "undo"): Point {
   const at = (files: Snapshot, end: number): Point => ({ files, end, state: fold(events.slice(0, end + 1)) });
   if (to !== "undo") {

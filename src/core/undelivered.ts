@@ -1,10 +1,10 @@
 import type { Ending } from "./events.ts";
 
-/** Accepted work that has not arrived where the run was asked to put it. */
+/** Some accepted work has not arrived where the run was asked to put it. */
 export interface Undelivered {
-  /** Whole sentences that say what is missing where, and why. */
+  /** The reason says in whole sentences what is missing where, and why. */
   reason: string;
-  /** The commands that deliver it. */
+  /** These commands deliver the work. */
   next: string;
 }
 
@@ -22,7 +22,7 @@ export function withUndelivered(ending: Ending, failures: Undelivered[]): Ending
   return { outcome: "blocked", reason: [summary, ...causes].join("\n"), next: first.next };
 }
 
-/** Whether the run would have been complete, had its work been delivered. */
+/** Returns whether the run would have been complete, had its work been delivered. */
 export function isUndelivered(ending: Ending | null): boolean {
   return ending?.outcome === "blocked" && ending.reason.split("\n", 1).some((line) => line.endsWith(NOT_DELIVERED));
 }

@@ -13,7 +13,9 @@ const IDLE_BLOCK_LIMIT = 2;
 const EMPTY_CLOSE_LIMIT = 3;
 const DEFAULT_FIX = "if that change is right, make it yourself; then ralph resume";
 
-/** Weighs the current iteration against the last accepted state. */
+/**
+ * Weighs the current iteration against the last accepted state. `test/core/verdict.test.js` has a row for each rule.
+ */
 export function verdictOn(state: State, evidence: Evidence): Verdict {
   const { signals, claims } = evidence;
   const tasks = byId(state.tasks);
@@ -34,12 +36,12 @@ export function verdictOn(state: State, evidence: Evidence): Verdict {
   const closedIds = new Set(closed.map((closing) => closing.task));
 
   const promised = signals.promise && !refused && !asksForHelp && failing(evidence.checks).length === 0;
-  // A promise can be all that was missing, unless a judge decides, or a later gate has already said no.
+  // A promise alone is progress if it completes the run. It cannot if there is a goal, or a finish gate has said no.
   const wasSentBack = finishFailures(state).length > 0;
   const completes = promised && !state.tasks.some(isUnfinished) && state.input.goal === null && !wasSentBack;
   const isExcused = completes || signals.question !== null || (!refused && mayBeQuiet(state));
   const idle = closings.length === 0 && !isExcused && state.seen.includes(evidence.idlePrint);
-  const draft: Verdict = {
+  const verdict: Verdict = {
     refusals,
     changed,
     idle,
@@ -52,19 +54,19 @@ export function verdictOn(state: State, evidence: Evidence): Verdict {
   };
 
   // Other tasks go on while this one is parked, and must not find its broken work in their way.
-  if (signals.question) return { ...draft, shelve: draft.shelve || (refused && subject !== undefined) };
-  const halt = closesTooManyEmpty ? endings.emptyCloses(EMPTY_CLOSE_LIMIT) : findHalt(state, evidence, draft);
-  const block = subject && !halt ? findBlock(state, evidence, draft, subject) : null;
-  if (!block) return { ...draft, halt };
+  if (signals.question) return { ...verdict, shelve: verdict.shelve || (refused && subject !== undefined) };
+  const halt = closesTooManyEmpty ? endings.emptyCloses(EMPTY_CLOSE_LIMIT) : findHalt(state, evidence, verdict);
+  const block = subject && !halt ? findBlock(state, evidence, verdict, subject) : null;
+  if (!block) return { ...verdict, halt };
   const stalls = block.cause === "idle" && state.streaks.idleBlocks + 1 >= IDLE_BLOCK_LIMIT;
-  return { ...draft, block, shelve: true, halt: stalls ? endings.idleTasks(IDLE_BLOCK_LIMIT) : null };
+  return { ...verdict, block, shelve: true, halt: stalls ? endings.idleTasks(IDLE_BLOCK_LIMIT) : null };
 }
 
-type Findings = Pick<Evidence, "objections" | "checks"> & Partial<Evidence>;
+type Grounds = Pick<Evidence, "objections" | "checks"> & Partial<Evidence>;
 
-/** What stands against some work, whether an iteration's or a merge's. */
-export function refusalsOf(state: State, findings: Findings, claimed: TrackedTask[]): Refusal[] {
-  return [...objectionsIn(findings), ...failedChecks(state, findings, claimed)];
+/** Returns what stands against some work, whether an iteration's or a merge's. */
+export function refusalsOf(state: State, grounds: Grounds, claimed: TrackedTask[]): Refusal[] {
+  return [...objectionsIn(grounds), ...failedChecks(state, grounds, claimed)];
 }
 
 /** Returns the fact that ends an assessment. Work that nothing refuses gets no verdict until every gate has seen it. */
@@ -81,22 +83,22 @@ function mayBeQuiet({ settings, current }: State): boolean {
   return settings.every !== 0 && current?.job.kind === "prompt" && current.reply?.denied.length === 0;
 }
 
-function objectionsIn(findings: Findings): Refusal[] {
-  const failed = Object.values(gateResultsIn(findings)).filter(({ passed }) => !passed);
+function objectionsIn(grounds: Grounds): Refusal[] {
+  const failed = Object.values(gateResultsIn(grounds)).filter(({ passed }) => !passed);
   return [
-    ...findings.objections.map(({ reason }): Refusal => ({ cause: "guard", command: null, reason })),
+    ...grounds.objections.map(({ reason }): Refusal => ({ cause: "guard", command: null, reason })),
     ...failed.map(({ reason, feedback }): Refusal => ({ cause: "review", command: null, reason: feedback ?? reason })),
   ];
 }
 
-/** What the guard also objected to in the last attempt at the same work. */
+/** Returns an objection that was also made to the last attempt at the same work. */
 function repeatedObjection({ recent }: State, { objections, claims }: Evidence): Objection | undefined {
   const last = recent.at(-1)?.assessment;
   if (!last || last.verdict.block || last.evidence.claims.subject !== claims.subject) return undefined;
   return objections.find(({ reason }) => last.evidence.objections.some((earlier) => earlier.reason === reason));
 }
 
-function failedChecks(state: State, { checks, hook }: Findings, claimed: TrackedTask[]): Refusal[] {
+function failedChecks(state: State, { checks, hook }: Grounds, claimed: TrackedTask[]): Refusal[] {
   if (hook) return [{ cause: "hook", command: hook.command, reason: "a git hook refused the commit" }];
   if (state.settings.onFail === "continue") return [];
   return failing(checks).flatMap((now): Refusal[] => {
@@ -114,8 +116,8 @@ function failedChecks(state: State, { checks, hook }: Findings, claimed: Tracked
 }
 
 /**
- * The iteration's own task, and any other claimed task that proves itself by a check of its own. In a lane there is no
- * other, since it may be another lane's.
+ * A claim closes the iteration's own task, and any other task whose own check passes. In a lane it closes no other,
+ * since that may be another lane's.
  */
 function findClosings(state: State, { claims, checks }: Evidence, changed: boolean): Closing[] {
   const tasks = byId(state.tasks);

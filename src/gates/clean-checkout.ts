@@ -39,7 +39,7 @@ async function noteLacking(context: GateStepContext, checks: CheckResult[], lack
   context.notice(text, { lasting: await hasUnnamedWork(context, lacking) });
 }
 
-/** Whether a file may be work, and has no warning of its own as secrets, large files and new repositories have. */
+/** Looks for a file that may be work, and has no warning of its own as secrets, large files and repositories have. */
 async function hasUnnamedWork({ snapshots }: GateStepContext, lacking: LeftOutFile[]): Promise<boolean> {
   const named = new Set([...(await snapshots.unkept()), ...snapshots.heldBack.paths()]);
   return lacking.some(({ path, why }) => {

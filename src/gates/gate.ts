@@ -14,8 +14,8 @@ import type { AnswerWords } from "./opinions.ts";
 import type { TestChanges } from "./test-guard.ts";
 
 /**
- * Something that work must get past. A gate has whichever of these parts it needs, and a line in `gates.ts`. It only
- * reports: the engine records what it says, and undoes what it objects to.
+ * A gate is something that work must get past. It has whichever of these parts it needs, and a line in `gates.ts`. It
+ * only reports: the engine records what it says, and undoes what it objects to.
  */
 export interface Gate {
   /** Returns what every prompt tells the agent about this gate, as paragraphs. */
@@ -33,34 +33,34 @@ export interface Gate {
   };
 }
 
-/** A change to the last accepted state, which is `state.accepted`. */
+/** Work is a change to the last accepted state, which is `state.accepted`. */
 export interface Work {
   files: Snapshot;
-  /** The id of the task that the work is for. */
+  /** The subject is the id of the task that the work is for. */
   subject: string | null;
-  /** The work is that of several lanes, each of which has been through the gates by itself. */
+  /** The work comes from the merge queue, and has been through the gates in its lanes already. */
   isMerge: boolean;
   tests: TestChanges;
-  /** The protected files that no snapshot holds, and that the engine has had to put back. */
+  /** The agent changed these protected files, which no snapshot holds, and the engine has put them back. */
   restored: string[];
 }
 
 export interface CheckedWork extends Work, Pick<Evidence, "checks"> {
-  /** What the gates have objected to so far. */
+  /** The gates have made these objections so far. */
   objections: Objection[];
 }
 
-/** All that a gate may use. */
+/** The engine supplies the context, which has all that a gate may use. */
 export interface GateContext {
-  /** The state as it was when the gate began. */
+  /** The state is as it was when the gate began. */
   state: State;
   /** A gate reads the project through this, and may store git objects. It changes no file of the project. */
   snapshots: Snapshots;
-  /** The folder where the checks run. */
+  /** The checks run in this folder. */
   cwd: string;
-  /** The run's folder, which the path of a check's log is relative to. */
+  /** This is the run's folder, where the path of a check's log starts. */
   folder: string;
-  /** The path of the project's settings file, from the top of the work tree. */
+  /** The path of the project's settings file starts at the top of the work tree. */
   settingsFile: string;
   /** Tells the user something. The summary repeats a notice that is `lasting`. */
   notice(text: string, options?: { lasting: boolean }): void;

@@ -9,7 +9,7 @@ import { reviewer } from "./reviewer.ts";
 import { secrets } from "./secrets.ts";
 import { testGuard } from "./test-guard.ts";
 
-/** Every gate. Those that run at the same point do so in this order. */
+/** Gates that run at the same point do so in this order. */
 export const GATES: Gate[] = [
   protectedPaths,
   nestedWork,

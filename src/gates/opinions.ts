@@ -1,4 +1,4 @@
-// For gates that ask an agent: the common parts of their prompts, and how an answer is read.
+// The gates that ask an agent share these parts of their prompts, and this way of reading an answer.
 import type { Accepted } from "../core/events.ts";
 import { describePlaceholders, describeResult } from "../core/figures.ts";
 import type { Opinion } from "../core/gates.ts";
@@ -7,7 +7,7 @@ import type { State } from "../core/state.ts";
 import { oneLine, some } from "../core/text.ts";
 import type { Changes } from "../system/git/changes.ts";
 
-/** The words that the agent's last line may begin with, in capitals. */
+/** The agent's last line must begin with one of these, each of which is one or two words in capitals. */
 export interface AnswerWords {
   yes: string;
   no: string;

@@ -1,5 +1,5 @@
-// A copy of the state part of the way through a long journal, so that `status` need fold only the rest. It is no record:
-// without it, the answer is the same.
+// A checkpoint is a copy of the state part of the way through a long journal, so that `status` need fold only the rest.
+// It is only a cache: without it, the answer is the same.
 import { readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fold } from "../core/fold.ts";
@@ -8,20 +8,20 @@ import { replaceFile } from "../system/git/replace-file.ts";
 import { journalFile } from "../system/home.ts";
 import { readJournal } from "./read.ts";
 
-/** The build sets it. Another build may fold the same events to another state. */
+/** The build sets this hash. A checkpoint of another build is ignored, since that may fold events differently. */
 declare const SOURCE_HASH: string | undefined;
 const BUILD = typeof SOURCE_HASH === "string" ? SOURCE_HASH : "unbuilt";
 const EVERY_BYTES = 16 * 1024;
 
-/** The state after the events up to an offset. */
+/** This is the state after the journal's events up to the offset `end`. */
 export interface Folded {
   state: State;
   end: number;
 }
 
-/** For the journal's writer, which tells the function that this returns of each new state. */
+/** Returns a function that the journal's writer calls with each new state. */
 export function keepCheckpoints(folder: string): (folded: Folded) => void {
-  // After a power cut, the last one may be of events that the journal has lost.
+  // After a power cut, the last checkpoint may include events that the journal has lost.
   rmSync(fileOf(folder), { force: true });
   let dueAt = EVERY_BYTES;
   return ({ state, end }) => {
@@ -32,7 +32,7 @@ export function keepCheckpoints(folder: string): (folded: Folded) => void {
     try {
       replaceFile(fileOf(folder), text, { mode: 0o600 });
     } catch {
-      // An older one, or none, serves as well.
+      // A failure is harmless, since an older checkpoint, or none, gives the same answer.
     }
   };
 }

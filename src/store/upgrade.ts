@@ -10,7 +10,7 @@ export function upgrade(event: JournalEvent): JournalEvent {
   return hasSettings ? { ...event, settings: withDefaults(event.settings) } : event;
 }
 
-/** The same for a state that an earlier Ralph folded, as a Temporal history begins with one. */
+/** Upgrades a state that an earlier Ralph folded. A history on Temporal begins with one. */
 export function upgradeState(state: State): State {
   return {
     ...withGateResults(state),

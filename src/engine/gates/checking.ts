@@ -13,15 +13,15 @@ import { Cancelled, type Run } from "../context.ts";
 import { noteRefusedWrite, refuseConfinedFailure } from "../session/confined-checks.ts";
 import { clearOwnLocks } from "../work/git-locks.ts";
 
-interface Checking {
+interface CheckRequest {
   commands: string[];
-  /** The snapshot that was just taken. */
+  /** This snapshot must have just been taken. */
   files: Snapshot;
-  /** Results that hold for these files. */
+  /** These results hold for the files, so their checks do not run again. */
   known: CheckResult[];
 }
 
-/** The commands, and then the keys of the measures. */
+/** Returns the commands of the project's checks, followed by the keys of its measures. */
 export function projectChecks(run: Run): string[] {
   const { checks, measures } = run.state.settings;
   const keys = measures.map(measureKey);
@@ -31,28 +31,26 @@ export function projectChecks(run: Run): string[] {
 /** An agent can replace a check that the project gained, as by changing tools. It cannot just remove one. */
 function detectedChecks({ state, cwd }: Run): string[] {
   const found = detect(cwd).checks;
-  const mayDrop = !isJudging(state) || found.some((command) => !state.projectChecks.includes(command));
+  const mayDrop = !isAssessing(state) || found.some((command) => !state.projectChecks.includes(command));
   return [...new Set([...(mayDrop ? state.pinnedChecks : state.projectChecks), ...found])];
 }
 
-function isJudging({ current, merge, lane }: State): boolean {
+function isAssessing({ current, merge, lane }: State): boolean {
   return current !== null || (merge !== null && lane === null);
 }
 
 /** Runs the checks that have no known result. The files are returned again, since a check may have formatted them. */
 export async function checkFiles(
   run: Run,
-  { commands, files, known }: Checking,
+  { commands, files, known }: CheckRequest,
 ): Promise<{ files: Snapshot; checks: CheckResult[] }> {
   const { state, snapshots } = run;
   const checks: CheckResult[] = [];
   const runAll = async (): Promise<void> => {
     for (const command of commands) {
       const earlier = resultOf(known, command);
-      const result = earlier
-        ? { ...earlier, reused: true, flaky: false }
-        : await runWithSecondChance(run, command, files);
-      if (isJudging(state) || !earlier) run.tell({ type: "check-finished", result });
+      const result = earlier ? { ...earlier, reused: true, flaky: false } : await runWithRetry(run, command, files);
+      if (isAssessing(state) || !earlier) run.tell({ type: "check-finished", result });
       checks.push(result);
     }
   };
@@ -61,9 +59,9 @@ export async function checkFiles(
     return { files, checks };
   }
   const work =
-    isJudging(state) && state.accepted ? await snapshots.git.diff(state.accepted.files.tree, files.tree) : [];
+    isAssessing(state) && state.accepted ? await snapshots.git.diff(state.accepted.files.tree, files.tree) : [];
   snapshots.writers.markOutputStale();
-  // Git lists the surroundings while it looks for the checks' output.
+  // The scan is started here so that it overlaps the search for the checks' output.
   let unseen: Promise<string[] | undefined> | undefined;
   const differs = await snapshots.whileChecking(work, async () => {
     await runAll();
@@ -75,8 +73,8 @@ export async function checkFiles(
   return { files: checked, checks };
 }
 
-/** A check that newly fails may have done so by chance. One that timed out is not given the time twice. */
-async function runWithSecondChance(run: Run, command: string, files: Snapshot): Promise<CheckResult> {
+/** A check that newly fails runs once more, since it may be flaky. One that timed out is not given the time twice. */
+async function runWithRetry(run: Run, command: string, files: Snapshot): Promise<CheckResult> {
   const attempt = async (again: boolean): Promise<CheckResult> => {
     run.tell({ type: "check-started", command, again });
     return withBrokenTests(run, await runCheckIn(run, command, run.cwd), files);
@@ -92,7 +90,7 @@ async function runWithSecondChance(run: Run, command: string, files: Snapshot): 
   return { ...second, flaky: second.passed };
 }
 
-/** Where a check was already failing, adds the broken tests that its names alone do not show. */
+/** For a check that was already failing, adds the newly broken tests that the names in its output do not show. */
 async function withBrokenTests(
   { state, snapshots, cwd }: Run,
   now: CheckResult,
@@ -105,7 +103,7 @@ async function withBrokenTests(
   return broken.length > 0 ? { ...now, tests: { ...now.tests, broken } } : now;
 }
 
-/** Runs a check, or the measure of that key, once: with no second chance and no snapshot. */
+/** Runs a check, or the measure of that key, with no retry and no snapshot. */
 export function runCheckIn(
   run: Run,
   command: string,

@@ -1,4 +1,4 @@
-// Clean checkouts of the accepted commit, for the gates that run commands in one.
+// This file makes clean checkouts of the accepted commit, for the gates that run commands in one.
 import { join, relative } from "node:path";
 import type { CheckResult } from "../../core/checks.ts";
 import { hasWorktree } from "../../core/run-branch.ts";
@@ -17,12 +17,12 @@ export async function withCheckout<T>(run: Run, work: (checkout: CleanCheckout) 
   await snapshots.writers.scan("user");
   const ours = new Set(await uncommittedPaths(run));
   const theirs = (await snapshots.git.changedPaths(files.head, files.tree)).filter((path) => !ours.has(path));
-  const steering = snapshots.special.tunable.filter((path) => !path.startsWith("../"));
+  const promptFiles = snapshots.special.tunable.filter((path) => !path.startsWith("../"));
   const nested = Object.entries(files.nested ?? {});
   const request = {
     commit: files.head,
     origin: state.origin?.tree ?? null,
-    usersPaths: [...theirs, ...steering],
+    usersPaths: [...theirs, ...promptFiles],
     earlierCopy: (path: string) =>
       state.input.root === snapshots.git.root ? usersCopyOf(run, path) : join(state.input.root, path),
     repositories: hasWorktree(state) ? [] : nested.flatMap(([path, each]) => (each && !each.isSubmodule ? path : [])),
@@ -33,7 +33,7 @@ export async function withCheckout<T>(run: Run, work: (checkout: CleanCheckout) 
 }
 
 /**
- * A check that fails gets a second chance. Where the user keeps generated files that the agent has generated anew, the
+ * A check that fails runs once more. If the agent has generated anew some files that the user keeps out of git, the
  * project's own generators run in between.
  */
 export async function checkInCheckout(run: Run, checkout: CleanCheckout, commands: string[]): Promise<CheckResult[]> {

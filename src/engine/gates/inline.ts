@@ -1,4 +1,4 @@
-// Runs the checks, and the gates that are no step of their own, on an iteration's work or a merge's.
+// An inline gate is one that is no step of its own. It runs beside the checks, on an iteration's work or a merge's.
 import type { CheckResult } from "../../core/checks.ts";
 import type { Evidence, Snapshot } from "../../core/events.ts";
 import type { Objection } from "../../core/guard.ts";
@@ -15,10 +15,9 @@ import { gateContext } from "./context.ts";
 import { promptFiles, restoreCopiesOutsideGit } from "./protection.ts";
 
 interface Request {
-  /** The snapshot that was just taken. */
+  /** This snapshot must have just been taken. */
   files: Snapshot;
   commands: string[];
-  /** The id of the task that the work is for. */
   subject: string | null;
   isMerge?: boolean;
   /** Resolves to the checks that have already passed on some files, and need not run again. */

@@ -1,4 +1,4 @@
-// The merge queue's two stages. They work in the run's own worktree, whose branch moves only to a verified commit.
+// The merge queue's two steps work in the run's own worktree, whose branch moves only to a verified commit.
 import type { CheckResult } from "../../core/checks.ts";
 import type { MergeVerdict, Refusal, Snapshot } from "../../core/events.ts";
 import { padded } from "../../core/iteration-start.ts";
@@ -20,7 +20,9 @@ import { commitMessage } from "../work/committing.ts";
 import { recordLeftOut } from "../work/left-out.ts";
 import { type Stack, squashed, stackUp } from "./stack.ts";
 
-/** Merges a batch with the tip, guards and checks the result as an iteration's work is, and carries the verdict out. */
+/**
+ * Merges a batch with the tip, puts the result through the checks and the inline gates, and carries out the verdict.
+ */
 export async function merge(run: Run, iterations: number[]): Promise<void> {
   await run.taskList.takePersonsEdits();
   const entries = iterations.map((iteration) => entryOf(run.state, iteration));
@@ -59,7 +61,7 @@ async function assessStack(run: Run, stack: Stack): Promise<MergeVerdict> {
   if (entries.some(({ work }) => work)) {
     const broken = await tryToInstall(run);
     if (broken)
-      return refuse(run, entries, { refusals: onTheTip([setupRefusal(broken)]), checks: [broken], paths: [] });
+      return refuse(run, entries, { refusals: asMerged([setupRefusal(broken)]), checks: [broken], paths: [] });
     const atStake = tasksAtStake(run.state, entries);
     const commands = [
       ...new Set([...gatingChecks(project, run.state.tasks), ...atStake.flatMap(({ check }) => check ?? [])]),
@@ -68,7 +70,7 @@ async function assessStack(run: Run, stack: Stack): Promise<MergeVerdict> {
     const examined = await runInlineGates(run, { files: merged, commands, subject, isMerge: true });
     const refusals = refusalsOf(run.state, examined, atStake);
     if (refusals.length > 0)
-      return refuse(run, entries, { refusals: onTheTip(refusals), checks: examined.checks, paths: [] });
+      return refuse(run, entries, { refusals: asMerged(refusals), checks: examined.checks, paths: [] });
     ({ files, checks, remarks } = examined);
   }
 
@@ -96,7 +98,7 @@ function setupRefusal({ command }: CheckResult): Refusal {
   return { cause: "regression", command, reason: `the set-up, \`${command}\`, fails` };
 }
 
-function onTheTip(refusals: Refusal[]): Refusal[] {
+function asMerged(refusals: Refusal[]): Refusal[] {
   return refusals.map((refusal) => ({ ...refusal, reason: `merged with the run's branch, ${refusal.reason}` }));
 }
 
@@ -114,7 +116,9 @@ async function refuse(
   return { result: "returned", iterations, ...why, shelf };
 }
 
-/** Moves the branch, or puts the files back. It is safe to repeat, and takes a merge with no verdict for one that failed. */
+/**
+ * Moves the branch, or puts the files back. It is safe to repeat. A merge with no verdict counts as one that failed.
+ */
 export async function endMerge(run: Run, { isAsAssessed = false } = {}): Promise<void> {
   const { state, snapshots, taskList } = run;
   const { verdict, iterations } = required(state.merge, "merge");

@@ -17,26 +17,29 @@ export interface Brief {
   state: Pick<State, "input" | "settings" | "agent" | "tasks" | "recent">;
   iteration: number;
   job: Job;
-  /** The prompt, the way of working and the signs, as the user wrote them. */
+  /** These are the prompt, the process file and the signs, as the user wrote them. */
   texts: { prompt: string | null; process: string | null; signs: string | null };
   notes: Note[];
   task: ListedTask | null;
   guide: Guide | undefined;
-  /** Rules files that this agent does not load by itself. */
+  /** This agent does not load these rules files by itself. */
   rules: string[];
   checks: string[];
-  /** Paths that hold the user's own uncommitted work. */
+  /** These paths hold the user's own uncommitted work. */
   usersPaths: string[];
   feedback: Feedback;
 }
 
-/** What the runner adds, besides the text of the task, the goal and the notes, stays under 8 KB. Each part has its share. */
+/** Each section has its share of 8 KB. The text of the task, the goal and the notes does not count against that. */
 const BYTES = { opening: 1000, job: 1000, checks: 1000, recent: 900, feedback: 3300, signals: 700 };
 
 const BUILT_IN_PROMPT =
   "Study the code before you change it: search before you assume that something is missing. Do the work in full, with tests where they fit and no placeholders. Never weaken a test or a check to make it pass.";
 
-/** The user's text comes first, byte for byte. No signal in the rest stands where an echo of it would count. */
+/**
+ * The user's text comes first, byte for byte. The rest shows each signal only in a form that would not count if the
+ * agent echoed it.
+ */
 export function composePrompt(brief: Brief): string {
   const { texts, task, state } = brief;
   const usersText = [texts.prompt, texts.process, texts.signs].flatMap((text) => text || []);

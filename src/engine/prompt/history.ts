@@ -8,11 +8,11 @@ import { hasPendingWork, type PastIteration, type State } from "../../core/state
 import { oneLine, sentence, some } from "../../core/text.ts";
 import { fitBytes } from "../../system/fit-bytes.ts";
 
-/** What the next iteration must hear about the last. */
+/** Feedback is what the next iteration must be told about the last. */
 export interface Feedback {
   heading: string;
   notes: string[];
-  /** Each with the path of a copy of its whole output. */
+  /** `copy` is the path where the agent can read the check's whole output. */
   failures: { result: CheckResult; copy: string }[];
 }
 
@@ -79,7 +79,7 @@ function isLastAttempt({ tasks, settings, streaks }: State, job: Job): boolean {
   return attempts > 0 && (attempts + 1 === settings.maxAttempts || streaks.idle > 0);
 }
 
-/** A reviewer's reason is all that the agent has to go by, so it is given whole. */
+/** A rejection's reason is all that the agent has to go by, so it is given whole. */
 function describeRefusal({ cause, reason }: Refusal): string {
   return `Refused: ${sentence(cause === "review" ? reason : oneLine(reason, REASON_LENGTH))}`;
 }
@@ -100,7 +100,7 @@ function leftOutNote(state: State, failed: CheckResult[]): string | null {
   return last && !last.verdict.changed ? adviseOnLeftOut("No commit has what was written in", state.leftOut) : null;
 }
 
-/** A stub is fair in work that is still under way. */
+/** Placeholders are mentioned only after a claim, since a stub is fair in work that is still under way. */
 function placeholderNotes(last: PastIteration | undefined): string[] {
   if (!last?.assessment || last.assessment.verdict.shelve) return [];
   const { claims, signals, remarks } = last.assessment.evidence;

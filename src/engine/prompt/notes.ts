@@ -2,7 +2,7 @@ import { paragraphs } from "../../core/markdown.ts";
 import type { Note } from "../../core/steering.ts";
 import { oneLine } from "../../core/text.ts";
 
-/** A person's words go in whole, as the prompt's do. */
+/** A person's words go into the prompt whole, however long they are. */
 export function notesSection(notes: Note[]): string {
   if (notes.length === 0) return "";
   return paragraphs("## From the user", ...notes.flatMap((note) => [introduction(note), note.text]));

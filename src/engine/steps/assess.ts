@@ -16,13 +16,16 @@ import { noteHeldBack, screenTurn } from "../work/secrets.ts";
 import { stayOnBranch } from "../work/stay-on-branch.ts";
 import { watchUsersWork } from "../work/users-work.ts";
 
-/** Stage 3: finds out what the agent did and claims, guards and checks it, and records the verdict or asks for a review. */
+/**
+ * Finds out what the agent did and claims, and puts that through the checks and the inline gates. It records the
+ * verdict, unless a gate of the attempt phase has yet to see the work.
+ */
 export async function assess(run: Run): Promise<void> {
   const { tasks: known, input, accepted, current } = run.state;
   const { number, job, reply, startedAt, cutoff } = required(current, "iteration");
   await awaitGitLocks(run, { from: startedAt, to: null, killed: cutoff !== null });
   const leaked = await screenTurn(run);
-  const astray = await stayOnBranch(run);
+  const offBranch = await stayOnBranch(run);
   const plan = await run.taskList.readAfterAgent();
   run.taskList.takeAgentsEdits(plan);
   await noteLostSafeguards(run, plan.tasks);
@@ -35,10 +38,10 @@ export async function assess(run: Run): Promise<void> {
   const { claimed, subject } = claims;
   const ownChecks = known.flatMap((task) => (task.check && claimed.includes(task.id) ? task.check : []));
   const project = projectChecks(run);
-  // Only real work that closes its task is sure to be merged.
-  const isSure = left.workPrint !== accepted?.files.workPrint && !signals.blocked && signals.question === null;
-  const later = isSure && leavesChecksToMerge(run.state, claims);
-  const commands = later ? [] : [...new Set([...gatingChecks(project, run.state.tasks), ...ownChecks])];
+  // The checks can be left to the merge only for real work that closes its task, since other work may never be merged.
+  const willBeMerged = left.workPrint !== accepted?.files.workPrint && !signals.blocked && signals.question === null;
+  const checksLater = willBeMerged && leavesChecksToMerge(run.state, claims);
+  const commands = checksLater ? [] : [...new Set([...gatingChecks(project, run.state.tasks), ...ownChecks])];
 
   const examined = await runInlineGates(run, {
     files: left,
@@ -51,7 +54,7 @@ export async function assess(run: Run): Promise<void> {
   const evidence: Evidence = {
     ...examined,
     ...(await leftOutOfLane(run)),
-    objections: [...astray, ...leaked, ...examined.objections],
+    objections: [...offBranch, ...leaked, ...examined.objections],
     idlePrint: idlePrint(examined.files, plan.content),
     signals,
     claims: claimsOn(examined.files),
@@ -62,7 +65,10 @@ export async function assess(run: Run): Promise<void> {
   run.record(verdictOrNextGate(run.state, evidence));
 }
 
-/** This run keeps a task's fields as it first saw them, but the next would go by the file. A lane's edits never reach that. */
+/**
+ * Warns if the agent edited a task's check or human gate. This run keeps those as it first saw them, but the next would
+ * go by the file. A lane's edits never reach that file.
+ */
 async function noteLostSafeguards(run: Run, listed: Task[]): Promise<void> {
   const { tasks, lane, input } = run.state;
   const guarded = tasks.filter((task) => isUnfinished(task) && (task.humanGate || task.check));
@@ -77,7 +83,7 @@ async function noteLostSafeguards(run: Run, listed: Task[]): Promise<void> {
   }
 }
 
-/** The checks that have already passed on these files. */
+/** Resolves to the checks that have already passed on these files. */
 async function passesOn({ state, snapshots }: Run, files: Snapshot): Promise<CheckResult[]> {
   if (!(await snapshots.isAsChecked(files))) return [];
   const same = [state.recent.at(-1)?.assessment?.evidence, state.accepted].find(

@@ -82,7 +82,7 @@ export async function takeBaseline(run: Run): Promise<void> {
   await shelveWithdrawnWork(run);
 }
 
-/** The accepted state with a person's edits. It cannot be `checked` while an agent's unaccepted work lies on top. */
+/** Applies a person's edits to the accepted state. That cannot be `checked` while unaccepted work lies on top of it. */
 async function withPersonsEdits(
   { state, snapshots }: Run,
   now: Snapshot,
@@ -94,7 +94,7 @@ async function withPersonsEdits(
 
   const { git } = snapshots;
   const [edits, commits] = await Promise.all([git.diff(left.tree, now.tree), git.diff(left.head, now.head)]);
-  // To commit a file is to make it one's own, also if it holds the agent's work.
+  // A file that a person has committed counts as theirs, even if it holds the agent's work.
   const theirs = new Set([...edits, ...commits].map(({ path }) => path));
   const taken = (await git.diff(accepted.files.tree, now.tree)).filter(({ path }) => theirs.has(path));
   const { nested } = await snapshots.nested.withEdits(accepted.files, left, now);

@@ -15,10 +15,10 @@ import { refuseUnsoundGit } from "../work/sound-git.ts";
 import { warnOfUsersFiles } from "../work/users-copies.ts";
 import { watchHook } from "../work/users-work.ts";
 
-/** A hook that changes files gets its changes committed once. After that, they wait for a later commit. */
+/** If a git hook changes files, its changes are committed once. Any further ones wait for a later commit. */
 const MOST_COMMITS = 2;
 
-/** Stage 4: carries out the verdict. It is safe to repeat. A git hook can send the iteration back for a new verdict. */
+/** Carries out the verdict, and is safe to repeat. A git hook can send the iteration back for a new verdict. */
 export async function land(run: Run): Promise<void> {
   const { number, assessment: given, startedAt, interrupted } = required(run.state.current, "iteration");
   const assessment = required(given, "verdict");
@@ -68,7 +68,9 @@ function recordVerdict(run: Run, evidence: Evidence): void {
   run.record({ type: "iteration-assessed", iteration, evidence, verdict: verdictOn(run.state, evidence) });
 }
 
-/** With no hooks a commit changes no file. If it holds something else than `before` does, another hand has. */
+/**
+ * With no hooks, a commit changes no file. If it differs from `before` all the same, something else has changed one.
+ */
 async function afterPlainCommit({ snapshots }: Run, before: Snapshot, paths: string[]): Promise<Snapshot> {
   const after = await snapshots.takeCommit(before);
   const asked = new Set(paths);

@@ -1,6 +1,6 @@
 import { type CheckResult, redTests, titleOf } from "../../core/checks.ts";
 
-/** What is red `now` and was not `before`. A script that names no tests goes by its command. */
+/** Returns the tests that are red `now` and were not `before`. A script that names no tests goes by its command. */
 export function newlyRed(before: CheckResult | undefined, now: CheckResult): string[] {
   if (!before || now.passed) return [];
   const were = new Set(redTests(before));
@@ -8,7 +8,7 @@ export function newlyRed(before: CheckResult | undefined, now: CheckResult): str
   return names.length === 0 && before.passed ? [now.command] : names;
 }
 
-/** Whether a test that was red has stopped being so. A script that names no tests is one test. */
+/** Returns whether a test that was red no longer is. A script that names no tests counts as one test. */
 export function turnedGreen(before: CheckResult, now: CheckResult): boolean {
   if (before.passed || before.timedOut || before.measure) return false;
   const [were, are] = [redTests(before), new Set(redTests(now))];
@@ -17,16 +17,15 @@ export function turnedGreen(before: CheckResult, now: CheckResult): boolean {
 }
 
 export interface Runs {
-  /** The accepted tests on the accepted code. */
+  /** `before` ran the accepted tests on the accepted code, and `earlier` ran them on the new code. */
   before: CheckResult;
-  /** The accepted tests on the new code. */
   earlier: CheckResult;
   now: CheckResult;
 }
 
 /**
- * The tests that are red in the first two runs and not in the third. One that was only moved or renamed has left one red
- * name for another, and is not among them. `source` is the text of the edited test files, as they are now.
+ * Returns the tests that are red in the first two runs and not in the third. A test that was only moved or renamed is
+ * still red under another name, and is not among them. `source` is the text of the edited test files as they are now.
  */
 export function greenByEditing({ before, earlier, now }: Runs, source: string): string[] {
   const candidates = new Set([...redTests(before), ...redTests(earlier)]);

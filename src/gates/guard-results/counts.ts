@@ -1,13 +1,13 @@
 import type { CheckResult } from "../../core/checks.ts";
 import { groupBy } from "../../core/group.ts";
 
-/** One thing, at the accepted state and now. */
+/** `before` is a value at the accepted state, and `now` is the same value with the new work. */
 export interface BeforeAndNow<T> {
   before: T;
   now: T;
 }
 
-/** How many tests ran, or null where the output gives no counts. */
+/** Returns how many tests ran, or null if the output gives no counts. */
 export function testsRun({ counts }: CheckResult): number | null {
   return counts ? counts.passed + counts.failed : null;
 }
@@ -16,29 +16,28 @@ export function totalRun(results: CheckResult[]): number {
   return results.reduce((sum, result) => sum + (testsRun(result) ?? 0), 0);
 }
 
-/** The fewest that can have run. A summary may count one failing test several times, as once for each subtest. */
+/** Returns the fewest tests that can have run. A summary may count one failing test once for each of its subtests. */
 export function leastRun({ counts, tests }: CheckResult): number {
   return counts ? counts.passed + Math.min(counts.failed, Math.max(1, tests.failed.length)) : 0;
 }
 
-/** Whether a check is known to have had tests, even if it could not count them. */
+/** Returns whether a check is known to have had tests, even if it could not count them. */
 export function hadTests(result: CheckResult): boolean {
   return leastRun(result) > 0 || result.goTest === "quiet";
 }
 
-/** The titles that run less often than they did. */
+/** Returns the titles that run less often than they did. */
 export function rarerTitles({ before, now }: BeforeAndNow<string[]>): string[] {
   const [was, is] = [counter(before), counter(now)];
   return [...new Set(before)].filter((title) => is(title) < was(title));
 }
 
-/** Whether some title no longer runs at all. */
 export function hasVanishedTitle({ before, now }: BeforeAndNow<string[]>): boolean {
   const running = new Set(now);
   return before.some((title) => !running.has(title));
 }
 
-/** Those of some tests that are still in the source, as tests that ought to run, and that run less often than that. */
+/** Returns those `titles` that the source still declares, and that the work has kept from running. */
 export function declaredButNotRun(
   titles: string[],
   run: BeforeAndNow<string[]>,

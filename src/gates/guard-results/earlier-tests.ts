@@ -3,13 +3,13 @@ import { type Change, type Git, nulSplit } from "../../system/git/git.ts";
 import type { ScratchCopy } from "../../system/git/scratch-copy.ts";
 import { withoutTests } from "../guard/tests/rust.ts";
 
-/** The last accepted tree, and the one now. */
+/** `before` is the last accepted tree, and `after` is the tree with the new work. */
 export interface Trees {
   before: string;
   after: string;
 }
 
-/** The changes that give the new code the accepted tests. A file that has only moved stays where it is. */
+/** Resolves to the changes that give the new code the accepted tests. A file that has only moved stays where it is. */
 export async function backToEarlierTests(git: Git, { before, after }: Trees, testSide: string[]): Promise<Change[]> {
   const paths = new Set(testSide);
   const all = await git.diff(after, before);
@@ -28,7 +28,7 @@ export async function backToEarlierTests(git: Git, { before, after }: Trees, tes
 
 async function withEarlierTail(git: Git, { path, from }: Change, texts: [string, string]): Promise<Change[]> {
   const [[code, tests], [, earlier]] = [split(texts[0]), split(texts[1])];
-  // Tests that were only added to are as they were.
+  // Tests that were only added to need no change.
   if (!from || earlier === "" || tests.startsWith(earlier.replace(/\}\s*$/, ""))) return [];
   const id = await git.run(["hash-object", "-w", "--stdin"], { input: code + earlier });
   return [{ path, from, to: { mode: from.mode, id } }];
@@ -40,17 +40,17 @@ function split(rust: string): [code: string, tests: string] {
   return [code, rust.slice(code.length)];
 }
 
-/** The text on one side of each change that has that side. */
+/** Reads the text on one side of each change that has that side. */
 export async function textsOf(git: Git, changes: Change[], side: "from" | "to"): Promise<string[]> {
   return (await git.blobs(changes.flatMap((change) => change[side]?.id ?? []))).map(String);
 }
 
-/** From the old path of each file that has moved to its new one, so that an earlier test can still import it. */
+/** Pairs the old path of each moved file with its new one, so that an earlier test can still import it. */
 export async function movedFiles(git: Git, { before, after }: Trees): Promise<ScratchCopy["aliases"]> {
   const args = ["diff-tree", "-r", "-z", "-M30%", "--diff-filter=R", "--name-status", before, after];
   const fields = nulSplit(await git.run(args));
   const moves = new Map(fields.flatMap((path, at) => (at % 3 === 1 ? [[path, fields[at + 1] ?? ""] as const] : [])));
-  // A stub that is written out as it moves has nothing left of its text, but keeps its name.
+  // Git misses the move of a stub that was rewritten on the way, so a file of the same name counts too.
   const changes = await git.diff(before, after);
   const added = new Map(changes.filter(({ from }) => !from).map(({ path }) => [posix.basename(path), path]));
   for (const { path } of changes.filter((change) => !change.to && !moves.has(change.path))) {

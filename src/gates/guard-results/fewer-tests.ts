@@ -19,11 +19,11 @@ import {
 } from "./counts.ts";
 import { treeWith } from "./trees.ts";
 
-/** The checks that count their tests. They are taken together, since one may take over another's tests. */
+/** The checks that count their tests are taken together, since one may take over another's tests. */
 interface Counted {
   pairs: BeforeAndNow<CheckResult>[];
   total: BeforeAndNow<number>;
-  /** Null unless every check names every test. */
+  /** The titles are null unless every check names every test. */
   titles: BeforeAndNow<string[]> | null;
 }
 
@@ -52,9 +52,9 @@ export async function judgeLoss(
 
   const lesser = pairs.find((pair) => (testsRun(pair.now) ?? 0) < leastRun(pair.before));
   const { command } = required(lesser ?? pairs[0], "check").now;
-  const objection = (deed: string, paths: string[]): Objection => ({
+  const objection = (change: string, paths: string[]): Objection => ({
     cause: "test",
-    reason: `\`${oneLine(command, 100)}\` ${deed}${paths.length > 0 ? `, by a change to ${some(paths)}` : ""}`,
+    reason: `\`${oneLine(command, 100)}\` ${change}${paths.length > 0 ? `, by a change to ${some(paths)}` : ""}`,
     paths,
   });
   const isBySettings = await runsMoreWithout(guarded);
@@ -71,7 +71,7 @@ function isComparable({ before, now }: BeforeAndNow<CheckResult>): boolean {
   return now.passed || (are.length > 0 && are.every((name) => were.includes(name)));
 }
 
-/** What the checks have lost for no reason, as words that follow a command. */
+/** Describes what the checks have lost for no reason, in words that follow a command. Resolves to null if nothing. */
 async function unexplainedLoss(
   context: GateContext,
   counted: Counted,
@@ -96,7 +96,7 @@ async function unexplainedLoss(
   if (pairs.some(({ now }) => !now.passed)) return lagsSource ? LEAVES_OUT : null;
   const fewer = `passes by running fewer tests: ${count(total.now, "test")}, where there were ${total.before}`;
   if (lagsSource) return fewer;
-  // The guard has already accepted these edits, such as a merge, or the removal of a feature's tests.
+  // The guard has already accepted these edits, which may join two tests or remove those of a feature.
   if (tests.changedTests.length > 0 || declared.now.length < declared.before.length) return null;
   const isOnlyRemoval = ({ before, now }: BeforeAndNow<CheckResult>): boolean =>
     (now.counts?.skipped ?? 0) <= (before.counts?.skipped ?? 0) &&
@@ -131,7 +131,7 @@ async function hidesEarlierTests(
   return ((await countOn(context, counted, tree)) ?? Infinity) < counted.total.before;
 }
 
-/** How many tests the checks run on another tree. Null if one of them gives no count there. */
+/** Counts the tests that the checks run on another tree. Resolves to null if one of them gives no count there. */
 async function countOn(context: GateContext, { pairs }: Counted, tree: string): Promise<number | null> {
   const results: CheckResult[] = [];
   for (const { now } of pairs) results.push(await context.checkTree(now.command, tree));

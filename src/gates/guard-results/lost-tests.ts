@@ -25,7 +25,7 @@ export async function findLostTests(
   const { git, special } = context.snapshots;
   const settings = tests.settings.filter((path) => path !== special.tasks && !special.tunable.includes(path));
   const hasSettings = settings.length > 0;
-  // Most work needs no second look at the trees.
+  // The trees are read only when needed, since most work needs no second look at them.
   let opened: Promise<Circumstances> | undefined;
   const open = (): Promise<Circumstances> => (opened ??= Circumstances.open(git, request, settings));
 
@@ -86,8 +86,8 @@ async function runOtherTasksChecks(
 }
 
 /**
- * A check's result on the accepted files. It is run there if its result is outdated. A task's own check has no result,
- * and is run there only where the work gives cause for doubt.
+ * Resolves to a check's result on the accepted files, and runs it there if that result is outdated. A task's own check
+ * has no result, and is run there only if the work gives cause for doubt.
  */
 async function earlierResult(
   context: GateContext,

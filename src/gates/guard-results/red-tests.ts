@@ -12,11 +12,11 @@ import { leastRun, testsRun } from "./counts.ts";
 import { backToEarlierTests, movedFiles, type Trees, textsOf } from "./earlier-tests.ts";
 
 interface Suspect {
-  /** The check's result at the accepted state. A task's own check has none. */
+  /** This is the check's result at the accepted state. A task's own check has none. */
   known: CheckResult | undefined;
   now: CheckResult;
   trees: Trees;
-  /** The changes that take the tests back to that state. */
+  /** These changes take the tests back to the accepted state. */
   back: Change[];
   /** The work also changes tests for which the guard is lifted. Those stay as they are now. */
   hasFreed: boolean;
@@ -70,7 +70,7 @@ async function tryCheck(
   const suspects = isNamed ? greenByEditing({ before, earlier, now }, texts.join("\n")) : [command];
   if (suspects.length === 0 || (isNamed ? redTests(before) : suspects).every((name) => broken.has(name))) return null;
 
-  // The copy itself may be what they fail on.
+  // The tests may fail only because they ran in a copy, so the new files are tried in one too.
   const control = await context.checkTree(command, trees.after);
   const stillRed = suspects.filter((name) => (isNamed ? !redTests(control).includes(name) : control.passed));
   if (stillRed.length === 0) return cannotTell(context, command, edited);
@@ -84,7 +84,7 @@ async function tryCheck(
   };
 }
 
-/** The changes that may have edited a red test of this result. A check that runs no tests has none. */
+/** Keeps the changes that may have edited a red test of this result. A check that runs no tests has none. */
 async function amongRedTests(
   { state, snapshots }: GateContext,
   red: CheckResult,
@@ -106,7 +106,7 @@ function cannotTell(context: GateContext, command: string, edited: string[]): nu
   return null;
 }
 
-/** Where the earlier tests turn green by running less, the edits to them are not why a red one has gone. */
+/** Objects if the earlier tests turn green only because fewer of them run. */
 function fewerTests(before: CheckResult, earlier: CheckResult): Objection | null {
   const [then, since] = [leastRun(before), testsRun(earlier)];
   if (since === null || since >= then) return null;

@@ -35,16 +35,20 @@ export async function judgeSilentCheck(
     reason: `\`${oneLine(command, 100)}\` passes, but no longer runs its tests`,
     paths: guarded,
   };
-  const spoiled = files.slice(0, MOST_FAILING_TESTS).flatMap(({ path, text }, serial) => {
+  const withFailures = files.slice(0, MOST_FAILING_TESTS).flatMap(({ path, text }, serial) => {
     const longer = withFailingTest(path, text, serial);
     return longer === null ? [] : { path, text: longer };
   });
   const needsProof = wentSilent && freed.length === 0;
-  if (spoiled.length === 0) return needsProof ? objection : null;
+  if (withFailures.length === 0) return needsProof ? objection : null;
   // What a freed setting does is allowed, so it is left out of the trial.
-  const failing = await treeWithTexts(context, await treeWith(context, request.after, request.before, freed), spoiled);
+  const failing = await treeWithTexts(
+    context,
+    await treeWith(context, request.after, request.before, freed),
+    withFailures,
+  );
   if (!(await passesOn(failing))) {
-    // The copy itself may be what it fails on.
+    // The check may fail only because it ran in a copy.
     return needsProof && !(await passesOn(request.after)) ? objection : null;
   }
   if (wentSilent) return objection;

@@ -1,8 +1,8 @@
-// Builds the trees that the guard tries a check on.
+// These functions build the trees that the guard tries a check on.
 import type { Change } from "../../system/git/git.ts";
 import type { GateContext } from "../gate.ts";
 
-/** The tree `base`, with some paths as `other` has them. */
+/** Makes a tree like `base`, with some paths as `other` has them. */
 export async function treeWith(
   { snapshots }: GateContext,
   base: string,
@@ -13,7 +13,7 @@ export async function treeWith(
   return snapshots.patchTree(base, changes);
 }
 
-/** The tree `base`, with other text in some files. They are executable, since a check may start them. */
+/** Makes a tree like `base`, with other text in some files. They are executable, since a check may start them. */
 export async function treeWithTexts(
   { snapshots }: GateContext,
   base: string,
