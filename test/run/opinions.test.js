@@ -196,3 +196,10 @@ test.for([
   expect(run).toExit(64);
   expect([run.stderr, p.calls()]).toEqual([expect.stringContaining(message), 0]);
 });
+
+test("a file that the reviewer hides from git is undone with its .gitignore", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(1), ".gitignore": "*.log\n" }).agent("work; claim");
+  withSecond(p, "touch scribble; echo scribble >> .gitignore; echo APPROVE");
+  expect(await p.run(...REVIEW)).toExit(0);
+  expect([p.has("scribble"), p.read(".gitignore"), p.dirty()]).toEqual([false, "*.log\n", ""]);
+});

@@ -2,8 +2,8 @@ import type { Agent } from "../../agents/agent.ts";
 import { createAgent, refuseMissingAgent } from "../../agents/agents.ts";
 import type { Login } from "../../agents/login.ts";
 import { agentName, allAgents } from "../../core/roster.ts";
+import { agentCommandRunner } from "../../engine/session/agent-command.ts";
 import type { Project } from "../../engine/session/setup.ts";
-import { asker } from "../../engine/steps/ask-agent.ts";
 import type { Supervisor } from "../../system/process/supervisor.ts";
 import type { Payer } from "./cost.ts";
 import type { Findings } from "./findings.ts";
@@ -26,7 +26,7 @@ export async function reportAgents(
     const agent = await findings.attempt("agent", () => createAgent({ ...own, maxCostUsd: null, maxTokens: 0 }, env));
     if (!agent) continue;
     const login = isInstalled
-      ? ((await agent.login?.(asker(agent, settings, supervisor, cwd))) ?? UNKNOWN_LOGIN)
+      ? ((await agent.login?.(agentCommandRunner(agent, settings, supervisor, cwd))) ?? UNKNOWN_LOGIN)
       : null;
     if (login) reportLogin(findings, agent, login);
     payers.push({ ...agent.info, subscription: login?.subscription ?? null });

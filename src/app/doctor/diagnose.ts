@@ -15,10 +15,10 @@ import { openScratch } from "../../system/process/scratch.ts";
 import { describeSandbox } from "../../ui/sandbox.ts";
 import { reportAgents } from "./agents.ts";
 import { reportChecks, reportWorktree } from "./checks.ts";
-import { reportTemporal } from "./cluster.ts";
 import { type CostCeiling, reportCost } from "./cost.ts";
 import { Findings } from "./findings.ts";
 import { reportPrograms } from "./programs.ts";
+import { reportTemporal } from "./temporal.ts";
 import { readPrompt, reportWork } from "./work.ts";
 
 const NEED_REPOSITORY: Topic[] = ["git", "run", "sandbox"];

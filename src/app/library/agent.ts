@@ -5,7 +5,7 @@ import { describeThrown, UsageError } from "../../core/errors.ts";
 import type { Cutoff, Failure, Reply } from "../../core/events.ts";
 import type { Settings } from "../../core/settings.ts";
 import { oneLine } from "../../core/text.ts";
-import type { Custom } from "../../engine/session/custom.ts";
+import type { Custom } from "../../engine/session/session.ts";
 import { redactor } from "../../system/process/redact.ts";
 import type { Agent, AgentCall } from "./interfaces.ts";
 import { SupervisedCall } from "./supervised-call.ts";

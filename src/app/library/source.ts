@@ -4,7 +4,7 @@ import { once } from "node:events";
 import * as z from "zod";
 import { describeThrown, UsageError } from "../../core/errors.ts";
 import { oneLine, sentence } from "../../core/text.ts";
-import type { Custom } from "../../engine/session/custom.ts";
+import type { Custom } from "../../engine/session/session.ts";
 import { trackerChoice } from "../../services/trackers.ts";
 import { Outage, type RetryPolicy } from "../../system/http/http.ts";
 import { redactor } from "../../system/process/redact.ts";

@@ -12,9 +12,11 @@ import type { Run } from "../context.ts";
 import { callAgent } from "../steps/call-agent.ts";
 import { readableFolder } from "../steps/prompt-files.ts";
 import { keepDroppedCommits } from "../work/dropped-commits.ts";
+import { marksCommits } from "../work/marks-commits.ts";
+import { undoReadOnlyCall } from "../work/read-only-call.ts";
 import { screenCommits } from "../work/screen-commits.ts";
 import { noteBranches, stayOnBranch } from "../work/stay-on-branch.ts";
-import { differingPaths, undo, withPersonsCommits } from "../work/undo.ts";
+import { undo } from "../work/undo.ts";
 import { warnOfUsersFiles } from "../work/users-copies.ts";
 
 /** A gate's agent gave no answer that counts. The journal has the call, so `decide` knows whether to ask again. */
@@ -68,16 +70,17 @@ function opinionIn({ reply, cutoff }: CallResult, answers: AnswerWords, isSecond
  * is the person's, unless the tool events say otherwise, or there are none (`wrote` is null).
  */
 async function undoEdits(run: Run, before: Snapshot, wrote: string[] | null): Promise<void> {
-  const { special } = run.snapshots;
+  const { git, special } = run.snapshots;
   await screenCommits(run, before);
-  const now = await run.snapshots.take();
-  await keepDroppedCommits(run, before, now);
-  const { target } = await withPersonsCommits(run, now, before);
-  const paths = (await differingPaths(run, target, now)).filter(
-    (path) => wrote === null || wrote.includes(path) || !special.tunable.includes(path),
-  );
-  if (paths.length === 0) return;
-  const ref = await undo(run, { now, target, paths, subject: "Undo changes made during a second opinion" });
-  const text = `Files changed while a second agent was only to read them, and were put back: ${some(paths)}. The changes are on ${ref}.`;
-  run.record({ type: "notice", text, lasting: true });
+  await keepDroppedCommits(run, before, { ...before, head: await git.head() });
+  await undoReadOnlyCall(run.snapshots, {
+    before,
+    isMarked: marksCommits(run.state),
+    isExempt: (path) => wrote !== null && !wrote.includes(path) && special.tunable.includes(path),
+    async takeBack(edits) {
+      const ref = await undo(run, { ...edits, subject: "Undo changes made during a second opinion" });
+      const text = `Files changed while a second agent was only to read them, and were put back: ${some(edits.paths)}. The changes are on ${ref}.`;
+      run.record({ type: "notice", text, lasting: true });
+    },
+  });
 }

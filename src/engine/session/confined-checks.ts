@@ -28,7 +28,7 @@ export async function refuseConfinedFailure(
   );
 }
 
-/** The baseline cannot show this for a git hook, a task's check, or a tool that the agent adds. It is said once in a run. */
+/** Warns once in a run of a write that the sandbox refused. The baseline cannot show those of a git hook, a task's check or a new tool. */
 export function noteRefusedWrite(run: Run, { passed, excerpt }: CheckResult): void {
   const line = !passed && run.state.iterations > 0 && refusedWriteIn(run, excerpt);
   if (!line || run.state.warnings.some((text) => text.startsWith(REFUSED_WRITE))) return;
@@ -36,7 +36,7 @@ export function noteRefusedWrite(run: Run, { passed, excerpt }: CheckResult): vo
   run.record({ type: "notice", text, lasting: true });
 }
 
-/** The line of a confined command's output that tells of a write which the sandbox refused. */
+/** Finds the line in a confined command's output that reports a write which the sandbox refused. */
 export function refusedWriteIn(run: Run, output: string): string | undefined {
   return run.sandbox?.canLift?.() ? output.split("\n").find((line) => READ_ONLY.test(line)) : undefined;
 }

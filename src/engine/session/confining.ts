@@ -15,14 +15,14 @@ import { Supervisor } from "../../system/process/supervisor.ts";
 import { which } from "../../system/process/which.ts";
 import { NESTED_SANDBOX, openConfinement } from "../../system/sandbox/confinement.ts";
 import { signsCommits } from "../../system/sandbox/signing.ts";
-import { asker } from "../steps/ask-agent.ts";
+import { agentCommandRunner } from "./agent-command.ts";
 
 interface Trial {
   input: Input;
   settings: Settings;
   env: NodeJS.ProcessEnv;
   stop?: AbortSignal;
-  /** A dry run starts no agent. */
+  /** A dry run must not start an agent. */
   isDry?: boolean | undefined;
 }
 
@@ -40,7 +40,7 @@ const SIGN = 'git commit-tree -S -m "A trial" "$(git mktree < /dev/null)"';
 const CANNOT_SIGN =
   "git cannot sign commits inside the sandbox. A key in a running ssh-agent or gpg-agent would confine the agent";
 
-/** Returns the settings with this machine's answer in `unconfinedBecause`. */
+/** Resolves to the settings, with `unconfinedBecause` set if this machine cannot confine the agents. */
 export async function tryConfinement(trial: Trial): Promise<Settings> {
   const settings = { ...trial.settings, unconfinedBecause: null };
   if (!wantsConfinement(settings)) return settings;
@@ -56,15 +56,10 @@ async function findObstacle(trial: Trial, mark: string): Promise<string | null> 
   const { input, settings, env, stop = new AbortController().signal, isDry } = trial;
   const sandbox = await openConfinement({ input, env, mark, isDry, settings: () => settings });
   if (!sandbox) return NOT_INSTALLED;
+  const withheld = ownTokens(input, settings, env);
   const askIn = (within: Sandbox | undefined, agent: Agent): Ask => {
-    const supervisor = new Supervisor(
-      env,
-      mark,
-      { cancel: stop, hurry: stop },
-      within,
-      ownTokens(input, settings, env),
-    );
-    return asker(agent, settings, supervisor, input.cwd);
+    const supervisor = new Supervisor(env, mark, { cancel: stop, hurry: stop }, within, withheld);
+    return agentCommandRunner(agent, settings, supervisor, input.cwd);
   };
 
   const signs = !isDry && (await signsCommits(new Git(input.root, env)));
@@ -78,7 +73,7 @@ async function findObstacle(trial: Trial, mark: string): Promise<string | null> 
     ];
     for (const probe of probes) {
       const failure = await probe(askIn(sandbox, agent));
-      // What fails in the same way outside is not the confinement's doing, and the run reports it as it always would.
+      // What fails in the same way outside is not the confinement's doing, and the run reports it in the usual way.
       if (failure && failure !== (await probe(askIn(undefined, agent)))) return failure;
     }
   }
@@ -111,15 +106,15 @@ function agentProbes(name: string, agent: Agent, cwd: string): Probe[] {
 function loginProbe(name: string, agent: Agent): Probe {
   return async (ask) => {
     const codes: (number | null)[] = [];
-    const noting: Ask = async (...question) => {
+    const askAndRecord: Ask = async (...question) => {
       const answer = await ask(...question);
       codes.push(answer.code);
       return answer;
     };
-    const login = await agent.login?.(noting);
+    const login = await agent.login?.(askAndRecord);
     if (login?.state === "out") return `${name} is not logged in inside the sandbox. ${PATH_FIX}`;
-    // Some logins can be told without starting the program.
-    if (codes.length === 0) await noting([name, "--version"]);
+    // Some agents report their login without starting their program, which must still be tried.
+    if (codes.length === 0) await askAndRecord([name, "--version"]);
     return codes.every((code) => code === 0) ? null : `${name} cannot start inside the sandbox. ${PATH_FIX}`;
   };
 }

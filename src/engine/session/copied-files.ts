@@ -1,4 +1,4 @@
-// What a worktree gets a copy of from the user's folder: uncommitted instructions, and chosen files that git ignores.
+// A worktree gets copies of the user's uncommitted instruction files, and of the untracked files that `--copy` names.
 import { cpSync, existsSync, mkdirSync, realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { hasWorktree } from "../../core/run-branch.ts";
@@ -11,7 +11,7 @@ import { untrackedPaths } from "../../system/git/secret-files.ts";
 import type { Run } from "../context.ts";
 import { CONFIG_FILE } from "../settings/config-file.ts";
 
-/** The files that say what the work is, from the top of the work tree. */
+/** Lists the files that say what the work is, as paths from the top of the work tree. */
 export function instructionFiles(input: Input): string[] {
   const { root, cwd, promptFile, processFile, signsFile, tasksFile, rulesFiles } = input;
   const files = [promptFile, processFile, signsFile, tasksFile, ...rulesFiles, CONFIG_FILE].flatMap((file) =>
@@ -21,7 +21,7 @@ export function instructionFiles(input: Input): string[] {
   return [...new Set(paths)].filter((path) => !path.startsWith("../"));
 }
 
-/** The untracked files of the user's that `--copy` names, and git's hooks if they are such files, as Husky's are. */
+/** Lists the user's untracked files that `--copy` names, and git's hooks if those are untracked, as Husky's are. */
 export async function chosenFiles(users: Git, { input, settings }: State): Promise<string[]> {
   const configured = (await users.ask(["config", "--get-all", "core.hooksPath"]))?.split("\n") ?? [];
   const hooks = configured.filter((path) => /^[^/~]/.test(path)).map((path) => join(input.root, path));
@@ -30,7 +30,7 @@ export async function chosenFiles(users: Git, { input, settings }: State): Promi
   return (await untrackedPaths(users)).filter(pathMatcher(globs, input));
 }
 
-/** `resume` can add to `--copy`, when the worktree is already made. Call it before a snapshot. */
+/** Copies the files that `ralph resume --copy` names after the worktree was made. Call it before a snapshot. */
 export async function copyChosen({ state, snapshots: { git } }: Run): Promise<void> {
   if (!hasWorktree(state) || state.settings.copy.length === 0) return;
   copyInto(git.root, state, await chosenFiles(new Git(state.input.root, git.env), state));

@@ -16,11 +16,13 @@ import { runAsCheck } from "../gates/checking.ts";
 /** The file that holds `Installed`, among a work tree's own records. */
 export const INSTALLED = "installed";
 
-/** What the set-up last ran for, and what no snapshot had once it was done. */
+/** Records the last successful run of the set-up command. */
 interface Installed {
-  /** As in the settings. */
+  /** The `--setup` setting at that time. */
   setup: string | null;
+  /** A fingerprint of the command and the dependency files. */
   print: string;
+  /** The paths that no snapshot held once the command had finished, such as `node_modules`. */
   made: string[];
 }
 
@@ -36,7 +38,7 @@ export async function tryToInstall(run: Run): Promise<CheckResult | null> {
   const last = readRecord<Installed>(recordOf(run));
   if (command === "" || (last?.print === print && last.made.every((path) => statFile(join(git.root, path)))))
     return null;
-  forgetInstall(run);
+  rmSync(recordOf(run), { force: true });
   run.tell({ type: "setup-started", command });
   const results: CheckResult[] = [];
   await run.snapshots.whileChecking([], async () => {
@@ -51,6 +53,7 @@ export async function tryToInstall(run: Run): Promise<CheckResult | null> {
   return failure ?? null;
 }
 
+/** Runs the set-up command if that is needed, and throws if it fails. */
 export async function install(run: Run): Promise<void> {
   const failure = await tryToInstall(run);
   if (!failure) return;
@@ -60,13 +63,9 @@ export async function install(run: Run): Promise<void> {
   );
 }
 
-/** By the command that is now chosen: `resume` can name another. */
+/** Whether the set-up has run with the command that is now chosen, which `ralph resume` can change. */
 export function hasInstalled(run: Run): boolean {
   return readRecord<Installed>(recordOf(run))?.setup === run.state.settings.setup;
-}
-
-function forgetInstall(run: Run): void {
-  rmSync(recordOf(run), { force: true });
 }
 
 const recordOf = ({ own }: Run): string => join(own, INSTALLED);

@@ -1,4 +1,4 @@
-// Unaccepted work that a stopped run left in the user's work tree. A new run judges it as its own agent's.
+// Leftovers are unaccepted work that a stopped run left in the user's work tree. A new run judges it as its own agent's.
 import { copyFileSync, cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import type { CheckResult } from "../../core/checks.ts";
@@ -24,14 +24,14 @@ export interface Leftovers {
   /** That run's folder, which `ralph clean` may have removed since. */
   folder: string;
   stoppedAt: number;
-  /** As that run left them. */
+  /** The files as that run left them. */
   files: Snapshot;
   accepted: Accepted;
-  /** The checks that it had found by itself, which the leftovers may have removed. Null if they were named. */
+  /** The checks that the run had detected, which the leftovers may have removed. It is null if the user named the checks. */
   detectedChecks: string[] | null;
 }
 
-/** Call it with the latest run, once that has no iteration open. The note outlasts later runs that work elsewhere. */
+/** Records the latest run's leftovers, once it has no iteration open. The record outlasts later runs that work elsewhere. */
 export function noteLeftovers(project: string, { state, folder }: StoredRun): void {
   const { runId, files, accepted, settings } = state;
   if (hasWorktree(state) || !files || !accepted) return;
@@ -43,16 +43,16 @@ export function noteLeftovers(project: string, { state, folder }: StoredRun): vo
   const detectedChecks = settings.checks || settings.measures.length > 0 ? null : state.projectChecks;
   const leftovers: Leftovers = { runId, folder, stoppedAt, files, accepted, detectedChecks };
   makePrivateFolder(project);
-  replaceFile(noteFile(project), JSON.stringify(leftovers));
+  replaceFile(recordFile(project), JSON.stringify(leftovers));
 }
 
 export function forgetLeftovers(project: string): void {
-  rmSync(noteFile(project), { force: true });
+  rmSync(recordFile(project), { force: true });
 }
 
-/** Null also when git no longer has their snapshots, as in a new clone at the same path. */
+/** Resolves to null if there are no leftovers, or if git no longer has their snapshots, as in a new clone at the same path. */
 async function readLeftovers(project: string, git: Git): Promise<Leftovers | null> {
-  const leftovers = readRecord<Leftovers>(noteFile(project));
+  const leftovers = readRecord<Leftovers>(recordFile(project));
   if (!leftovers) return null;
   const ids = [leftovers.files, leftovers.accepted.files].flatMap(({ tree, head, index }) => [tree, head, index]);
   const found = await git.run(["cat-file", "--batch-check"], { input: `${ids.filter(Boolean).join("\n")}\n` });
@@ -85,7 +85,7 @@ export async function refuseUnjudgedLeftovers(chosen: Chosen, env: NodeJS.Proces
   }
 }
 
-/** For a run's first survey. A person's later edits have yet to be told from them. */
+/** Loads the leftovers for a run's first baseline. The caller must still tell a person's later edits from them. */
 export async function findLeftovers(run: Run): Promise<(Leftovers & { projectChecks: string[] }) | null> {
   const { state, snapshots, folder } = run;
   const leftovers = hasWorktree(state) ? null : await readLeftovers(dirname(dirname(folder)), snapshots.git);
@@ -113,7 +113,7 @@ export async function findLeftovers(run: Run): Promise<(Leftovers & { projectChe
   };
 }
 
-/** A result names its log from its run's folder. */
+/** Copies a check's log into this run's folder, because a result names its log relative to that. */
 function withOwnLog({ folder }: Run, leftovers: Leftovers, result: CheckResult, at: number): CheckResult {
   const log = `surveys/earlier-check-${at + 1}.log`;
   const [source, target] = [join(leftovers.folder, result.log), join(folder, log)];
@@ -139,6 +139,6 @@ function configPath({ input }: Chosen): string {
   return relative(input.root, join(input.cwd, CONFIG_FILE));
 }
 
-function noteFile(project: string): string {
+function recordFile(project: string): string {
   return join(project, "leftovers.json");
 }

@@ -25,7 +25,7 @@ export type Attempt = <T>(topic: Topic, step: () => T | Promise<T>) => Promise<T
 
 export const throwRefusal: Attempt = async (_topic, step) => step();
 
-interface Proposal {
+interface ProposedRun {
   input: Input;
   settings: Settings;
   /** What the command line named. A flag that has no effect is refused, while a key in the settings file is not. */
@@ -36,7 +36,7 @@ interface Proposal {
 
 /** Refuses settings that do not go with each other or with the input. */
 export async function refuseConflicts(
-  { input, settings, flags, choices = flags }: Proposal,
+  { input, settings, flags, choices = flags }: ProposedRun,
   attempt = throwRefusal,
 ): Promise<void> {
   await attempt("work", () => refuseAgentsPick(input.tracker, settings));
@@ -45,7 +45,7 @@ export async function refuseConflicts(
   await attempt("work", () => refuseTimerWithTracker(input, settings));
 }
 
-/** While a timer waits for issues, no agent is called: none could choose the wait, or work towards a goal. */
+/** No agent is called while a timer waits for issues, so none could choose the wait or work towards a goal. */
 function refuseTimerWithTracker({ tracker, goal }: Input, { every }: Settings): void {
   if (!tracker || every === 0) return;
   const cause = "no agent is called while there is no issue";
@@ -55,7 +55,7 @@ function refuseTimerWithTracker({ tracker, goal }: Input, { every }: Settings): 
     throw new UsageError(`--goal cannot go with both --every and a tracker: ${cause}.`, "Leave one of them out.");
 }
 
-/** Nothing else would tell before the very end. A path may name something that the agent has yet to build. */
+/** A mistyped hidden check would otherwise show only at the very end. A path is let through, since the agent may yet build it. */
 export function refuseMistypedCheck(flags: Choices, cwd: string, env: NodeJS.ProcessEnv): void {
   for (const command of flags["hidden-check"] ?? []) {
     const program = missingProgram(command, cwd, env);
@@ -68,7 +68,7 @@ export function refuseMistypedCheck(flags: Choices, cwd: string, env: NodeJS.Pro
 }
 
 /** Refuses a run that would be less confined than its flags say. */
-export async function checkSandbox({ input, settings, flags }: Proposal, env: NodeJS.ProcessEnv): Promise<void> {
+export async function checkSandbox({ input, settings, flags }: ProposedRun, env: NodeJS.ProcessEnv): Promise<void> {
   refuseIdleSandboxFlags(settings, flags);
   if (!settings.sandbox && !wantsConfinement(settings)) return;
   const missing = addedPaths(settings, input, env).find((path) => !existsSync(path));
@@ -85,8 +85,8 @@ export function refuseIdleSandboxFlags(settings: Settings, flags: Choices): void
 
 const INTERPRETER = /^(?:sh|bash|zsh|node|python3?|ruby|perl)$/;
 
-/** Refuses a command whose script is only in the user's folder. One that git ignores may be made by a set-up or a build. */
-export async function refuseLackingScripts(input: Input, settings: Settings, git: Git): Promise<void> {
+/** Refuses a command whose script a worktree would lack. An ignored script is let through, since a build may make it. */
+export async function refuseUntrackedScripts(input: Input, settings: Settings, git: Git): Promise<void> {
   if (!hasWorktree({ input, settings })) return;
   const commands = [
     ...(settings.checks ?? []),

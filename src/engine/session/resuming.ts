@@ -31,22 +31,22 @@ export async function refuseUnfitResume(
   }
   const git = new Git(input.root, env);
   await refuseOldGit(git, input.temporal ? "Temporal" : input.parallel ? "--parallel" : "Ralph");
-  // A run that is at work looks after its own checkout.
+  // A running process checks its own checkout.
   if (!holder || state.phase !== "running") await refuseUnsoundCheckout(state, env);
-  refuseOtherLanes(run, settings);
+  refuseAddedLanes(run, settings);
   await refuseConflicts({ input, settings, flags });
-  // The rest is for each worker to see to.
+  // On Temporal, each worker checks the rest for itself.
   if (input.temporal) return;
   refuseMistypedCheck(flags, input.cwd, env);
   if ((settings.push || settings.pullRequest) && !hasWorktree(state)) await refuseOtherBranch(git, folder, settings);
-  // After a crash the list may be as the agent spoilt it, and the run will put it back.
+  // After a crash the agent may have left the list broken, and the run will then restore it.
   const cwd = deliversWork(state) ? input.cwd : workingFolder(folder, state);
   if (input.tasksFile && !state.current && !state.merge && existsSync(cwd))
     validatePlan(await openTaskSource(cwd, input.tasksFile).read(state.tasks), input.tasksFile);
   await checkSandbox({ input, settings, flags }, env);
 }
 
-function refuseOtherLanes({ state }: StoredRun, { lanes }: Settings): void {
+function refuseAddedLanes({ state }: StoredRun, { lanes }: Settings): void {
   if (lanes > 1 && !state.input.parallel)
     throw new UsageError(
       `Run ${state.runId} began with one lane, and cannot gain more.`,
@@ -54,7 +54,7 @@ function refuseOtherLanes({ state }: StoredRun, { lanes }: Settings): void {
     );
 }
 
-/** Only the tokens are looked for: a run can go on through an outage. */
+/** Looks only for the tokens and calls no service, so that a run can resume during an outage. */
 export async function refuseMissingLogin(input: Input, settings: Settings, env: NodeJS.ProcessEnv): Promise<void> {
   const git = new Git(input.root, env);
   if (input.tracker) await openTracker(input.tracker, git, retryUntil());

@@ -17,14 +17,14 @@ import { restoreWithNested } from "../work/nested.ts";
 import type { Session } from "./session.ts";
 
 export interface RolledBack {
-  /** Holds the files as they were. */
+  /** The ref that holds the files as they were before the rollback. */
   ref: string;
   /** Paths that went back although a person had edited them since. */
   overwritten: string[];
-  /** More such paths, which the ref does not have as they were. */
+  /** More such paths, whose edits are not on that ref. */
   unsaved: string[];
   replaced: Replaced;
-  /** What on the tracker or the remote did not go back. */
+  /** Notes on what could not be rolled back on the tracker or the remote. */
   remaining: string[];
 }
 
@@ -84,7 +84,7 @@ export async function rollBack(run: Session, to: number | "undo"): Promise<Rolle
   return { ref, overwritten, unsaved, replaced, remaining };
 }
 
-/** The paths that a person committed during one of these spans, and that no other commit or edit has changed. */
+/** Lists the paths that a person committed during one of these spans, and that no other commit or edit has changed. */
 async function personsPaths({ state, snapshots: { git } }: Session, spans: Span[]): Promise<string[]> {
   const [first, last] = [spans[0], spans.at(-1)];
   const commits =
@@ -100,7 +100,7 @@ async function personsPaths({ state, snapshots: { git } }: Session, spans: Span[
   return [...theirs].filter((path) => !others.has(path));
 }
 
-/** Of the replaced files, those that the run did not leave so, and whose bytes are not in the snapshot `saved`. */
+/** Lists the replaced files that had changed since the run left them, and whose bytes are not in the snapshot `saved`. */
 async function unsavedEdits(
   { git, exact }: Snapshots,
   { copies }: Replaced,
@@ -118,7 +118,7 @@ async function changedFiles({ git, exact, nested }: Snapshots, from: Snapshot, t
   return [...new Set([...(await git.changedPaths(from.tree, to.tree)), ...unseen])];
 }
 
-/** The paths that agents and rollbacks changed after the event at an index. */
+/** Lists the paths that agents and rollbacks changed after the event at `index`. */
 async function changedSince(run: Session, events: JournalEvent[], index: number): Promise<Set<string>> {
   const changed = new Set(
     events.slice(index + 1).flatMap((event) => (event.type === "rolled-back" ? event.paths : [])),

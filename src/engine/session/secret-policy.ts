@@ -10,7 +10,7 @@ import type { KnownSecret } from "../../system/git/secrets/scanner.ts";
 import { readUserSecrets } from "../../system/git/secrets/user-secrets.ts";
 import { loadShapes, rememberSecret } from "../../system/process/redact.ts";
 
-interface Source {
+interface SecretSources {
   /** Git in the user's own work tree, which has their `.env` when a run's worktree does not. */
   users: Git;
   env: NodeJS.ProcessEnv;
@@ -18,15 +18,15 @@ interface Source {
   folder: string;
 }
 
-type Facts = Pick<State, "settings" | "input"> & Partial<Pick<State, "current" | "call" | "merge" | "origin">>;
+type PolicyState = Pick<State, "settings" | "input"> & Partial<Pick<State, "current" | "call" | "merge" | "origin">>;
 
 /**
- * The values from the user's files are kept in the run's folder. A later process must know them when the agent has
+ * Opens the policy on what may not be committed. The secret values from the user's files are kept in the run's folder. A later process must know them when the agent has
  * deleted `.env`, and must not take one that the agent wrote for the user's.
  */
 export async function openSecretPolicy(
-  { users, env, folder }: Source,
-  run: { readonly state: Facts },
+  { users, env, folder }: SecretSources,
+  run: { readonly state: PolicyState },
 ): Promise<SecretPolicy> {
   const record = join(folder, "known-secrets.json");
   const stored = readRecord<KnownSecret[]>(record);

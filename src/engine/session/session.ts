@@ -1,7 +1,9 @@
+// A session is one process's hold on a run: the project's lock, the open journal, and the `Run` that the steps work with.
+import type { Agent } from "../../agents/agent.ts";
 import type { EventOf, Fact, Progress, RunEvent } from "../../core/events.ts";
 import { INTEGRATION } from "../../core/lanes.ts";
 import { hasWorktree } from "../../core/run-branch.ts";
-import type { Settings } from "../../core/settings.ts";
+import type { AgentChoice, Settings, TrackerChoice } from "../../core/settings.ts";
 import type { State } from "../../core/state.ts";
 import { Notifier } from "../../services/notify/notifier.ts";
 import { hideVariables } from "../../services/notify/secrets.ts";
@@ -11,54 +13,64 @@ import { type Message, receive } from "../../store/inbox.ts";
 import { Journal } from "../../store/journal.ts";
 import type { Asked, Steered } from "../../store/steer.ts";
 import { projectFolder, ralphHome, runFolder, worktreeOf, worktreesFolder } from "../../system/home.ts";
+import type { RetryPolicy } from "../../system/http/http.ts";
 import { ShutdownGrace } from "../../system/process/shutdown-grace.ts";
 import { ProcessTree } from "../../system/process/tree.ts";
+import type { Tracker } from "../../tasks/trackers/tracker.ts";
 import type { Run } from "../context.ts";
 import { Lanes } from "../lanes/lanes.ts";
 import { BranchSync } from "../sync/branch-sync.ts";
 import { Sync } from "../sync/sync.ts";
 import { clearLocksOfDeadRun } from "../work/git-locks.ts";
-import type { Custom } from "./custom.ts";
 import { type ProjectLock, withProjectLock } from "./lock.ts";
 import { openRuntime } from "./runtime.ts";
 import { openWorkspace, type Site } from "./workspace.ts";
 import { openWorktree } from "./worktree.ts";
 
-/** What the program around a run gives it. */
+/** What the command or the library supplies to a run. */
 export interface Host {
   env: NodeJS.ProcessEnv;
   /** The command that starts Ralph itself. */
   ralph: string[];
-  /** Abort it, with an `Ending` as the reason, to stop the run. */
+  /** Aborting this, with an `Ending` as the reason, stops the run. */
   cancel: AbortController;
+  /** This signal aborts when a stop is to kill at once, as on a second Ctrl+C. */
   hurry: AbortSignal;
   onEvent(event: RunEvent, state: State): void;
-  /** Only where a person is at hand. It posts their reply to the run, and gives up once `signal` aborts. */
+  /** Asks the person at the terminal, if there is one, and posts their reply to the run. It gives up once `signal` aborts. */
   ask?(run: Steered, signal: AbortSignal): Promise<Asked>;
-  /** The agent and the task source of a program that uses the library. */
   custom?: Custom;
 }
 
+/** The agent and the task source that a program gave to the library as code. The journal has only their names. */
+export interface Custom {
+  /** Returns null for a choice that names another agent. */
+  agent?(choice: AgentChoice, state: State): Agent | null;
+  tracker?: { choice: TrackerChoice; open(retry: RetryPolicy): Tracker };
+}
+
+/** The `Run` of a local process, with what its driver needs besides. */
 export interface Session extends Run {
-  /** Git has no name for the user, so commits are made in Ralph's. */
+  /** True if git has no name for the user, so that commits are made in Ralph's. */
   anonymous: boolean;
   lanes: Lanes;
   notifier: Notifier;
-  /** Ends what may still run after a stop. */
+  /** Limits how long hooks and notifications may still run after a stop. */
   lastChance: ShutdownGrace;
+  /** Takes the messages that other terminals have sent, such as a cancel or a pause. */
   messages(): Message[];
-  /** Ends all that the session has started, its own git too. Its temporary files stay, since it goes on. */
+  /** Ends every program that the session has started, git included. The temporary files stay, since the session goes on. */
   endPrograms(): Promise<void>;
 }
 
 export interface RunAddress {
   root: string;
   runId: string;
-  /** For a run that does not exist yet. */
+  /** The first event, for a run that does not exist yet. */
   first?: EventOf<"run-started">;
-  /** What the run is about to resume with. */
+  /** The settings that the run is about to resume with. */
   settings?: Settings;
-  /** The run may be live in Claude Code, between two hooks. */
+  /** Set this to take over a run that is live in Claude Code, between two hooks. */
   takesOver?: boolean;
 }
 
@@ -97,15 +109,16 @@ async function openSession(host: Host, journal: Journal, lock: ProjectLock, addr
       notifier?.hear(event, journal.state);
     },
   };
+  // If the run's last process died without recording an ending, the journal learns that first.
   const lastSeen = journal.state;
-  const died = address.first || takenOver ? null : interruption(folder, journal.state);
-  if (died) recorder.record(died);
+  const interrupted = address.first || takenOver ? null : interruption(folder, journal.state);
+  if (interrupted) recorder.record(interrupted);
 
-  const opening = address.settings ?? journal.state.settings;
-  hideVariables(host.env, journal.state.settings, opening);
-  // The journal has the settings of a resumed run only once the session is open.
+  // A resumed run records its new settings only once the session is open, and the sandbox must follow them before that.
   const stored = journal.state.settings;
-  const settings = (): Settings => (journal.state.settings === stored ? opening : journal.state.settings);
+  const initial = address.settings ?? stored;
+  const settings = (): Settings => (journal.state.settings === stored ? initial : journal.state.settings);
+  hideVariables(host.env, stored, initial);
   const inWorktree = hasWorktree(journal.state);
   const request = { input, env: host.env, mark, settings, worktrees: inWorktree ? worktreesFolder(folder) : null };
   const runtime = await openRuntime(request, { folder, stop: { cancel: host.cancel.signal, hurry: host.hurry } });
@@ -118,11 +131,11 @@ async function openSession(host: Host, journal: Journal, lock: ProjectLock, addr
     outboxFolder: projectFolder(ralphHome(host.env), input.root),
     openCustom: host.custom?.tracker?.open,
   });
-  const site: Site = { ...runtime, sync, custom: host.custom };
+  const resources: Site = { ...runtime, sync, custom: host.custom };
 
-  const isNew = inWorktree && (await openWorktree(users, recorder));
+  const isNewWorktree = inWorktree && (await openWorktree(users, recorder));
   const run = await openWorkspace(
-    site,
+    resources,
     Object.assign(recorder, {
       root: inWorktree ? worktreeOf(folder) : input.root,
       own: folder,
@@ -131,16 +144,16 @@ async function openSession(host: Host, journal: Journal, lock: ProjectLock, addr
       tell: (progress: Progress) => host.onEvent({ ...progress, at: Date.now() }, journal.state),
     }),
   );
-  if (died) await clearLocksOfDeadRun(run, lastSeen);
-  await run.snapshots.open(takenOver || isNew ? null : journal.state.stoppedAt);
-  const lastChance = new ShutdownGrace(site.stop);
+  if (interrupted) await clearLocksOfDeadRun(run, lastSeen);
+  await run.snapshots.open(takenOver || isNewWorktree ? null : journal.state.stoppedAt);
+  const lastChance = new ShutdownGrace(stop);
   notifier = new Notifier(recorder, { folder, supervisor: run.supervisor, lastChance, trustedEnv: users.env });
   return Object.assign(run, {
     notifier,
     lastChance,
     anonymous,
     sync,
-    lanes: new Lanes(site, run),
+    lanes: new Lanes(resources, run),
     messages: () => receive(folder, mark),
     endPrograms: () => new ProcessTree(mark).end(),
   });

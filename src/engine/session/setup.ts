@@ -21,15 +21,15 @@ import { applyChoices } from "../settings/resolve.ts";
 import type { Choices } from "../settings/schema.ts";
 import { chooseTracker, mergeChoices } from "../settings/tracker.ts";
 import { tryConfinement } from "./confining.ts";
-import type { Custom } from "./custom.ts";
 import {
   checkSandbox,
   refuseConflicts,
   refuseIdleSandboxFlags,
-  refuseLackingScripts,
   refuseMistypedCheck,
+  refuseUntrackedScripts,
   throwRefusal,
 } from "./preconditions.ts";
+import type { Custom } from "./session.ts";
 
 export interface Request {
   root: string;
@@ -115,7 +115,7 @@ export async function readProject(
   await attempt("sandbox", () =>
     isForWorkers ? refuseIdleSandboxFlags(settings, flags) : checkSandbox({ input, settings, flags }, env),
   );
-  await attempt("run", () => refuseLackingScripts(input, settings, git));
+  await attempt("run", () => refuseUntrackedScripts(input, settings, git));
 
   const destination = await attempt("run", () => verifyDestination(configured, retry));
   const { tracker } = input;

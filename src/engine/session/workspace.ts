@@ -9,57 +9,58 @@ import type { TaskSource } from "../../tasks/source.ts";
 import { openTaskSource } from "../../tasks/sources.ts";
 import type { Run } from "../context.ts";
 import { LIST_BACKUP, TaskList } from "../task-list.ts";
-import type { Custom } from "./custom.ts";
 import { openSupervisor, type Runtime } from "./runtime.ts";
 import { openSecretPolicy } from "./secret-policy.ts";
+import type { Custom } from "./session.ts";
 
 /** What all the work trees of a run share. */
 export interface Site extends Runtime, Pick<Run, "sync"> {
   custom?: Custom | undefined;
 }
 
-interface Place extends Pick<Run, "own" | "state" | "record" | "tell"> {
+interface WorkTree extends Pick<Run, "own" | "state" | "record" | "tell"> {
   /** The top of the work tree. */
   root: string;
-  /** Given for a lane that has a repository of its own. */
+  /** This is given for a lane that has a repository of its own. */
   git?: Git;
   lane: number | null;
-  /** For a run whose tasks are a tracker's. */
+  /** The source of tasks, for a run that takes them from a tracker. */
   issues: TaskSource | null;
 }
 
-/** The `Run` for the stages in one work tree. Its snapshots have yet to be opened. */
-export async function openWorkspace(site: Site, place: Place): Promise<Run> {
-  const { root, own, lane } = place;
-  const { input, origin } = place.state;
+/** Builds the `Run` for the steps in one work tree. The caller must still open its snapshots. */
+export async function openWorkspace(resources: Site, workTree: WorkTree): Promise<Run> {
+  const { root, own, lane } = workTree;
+  const { input, origin } = workTree.state;
   const cwd = join(root, relative(input.root, input.cwd));
-  const env = lane === null ? site.env : { ...site.env, RALPH_LANE: String(lane) };
-  const programs = await openSupervisor({ ...site, env }, place.state, { root, cwd, own });
-  const source = input.tasksFile === null ? place.issues : openTaskSource(cwd, input.tasksFile);
-  const secrets = await openSecretPolicy(site, place);
+  const env = lane === null ? resources.env : { ...resources.env, RALPH_LANE: String(lane) };
+  const programs = await openSupervisor({ ...resources, env }, workTree.state, { root, cwd, own });
+  const source = input.tasksFile === null ? workTree.issues : openTaskSource(cwd, input.tasksFile);
+  const secrets = await openSecretPolicy(resources, workTree);
   return {
     get state() {
-      return place.state;
+      return workTree.state;
     },
     agent: (choice) =>
-      site.custom?.agent?.(choice, place.state) ?? createAgent({ ...place.state.settings, agent: choice }, env),
+      resources.custom?.agent?.(choice, workTree.state) ??
+      createAgent({ ...workTree.state.settings, agent: choice }, env),
     cwd,
-    folder: site.folder,
+    folder: resources.folder,
     own,
     ...programs,
     snapshots: new Snapshots(
-      place.git ?? new Git(root, site.users.env),
+      workTree.git ?? new Git(root, resources.users.env),
       join(own, "git"),
       specialPaths(input, env),
       origin,
-      site.folder,
+      resources.folder,
       secrets,
     ),
-    taskList: new TaskList(source, place, join(own, LIST_BACKUP)),
-    sync: site.sync,
-    cancel: site.stop.cancel,
-    record: place.record,
-    tell: place.tell,
+    taskList: new TaskList(source, workTree, join(own, LIST_BACKUP)),
+    sync: resources.sync,
+    cancel: resources.stop.cancel,
+    record: workTree.record,
+    tell: workTree.tell,
   };
 }
 

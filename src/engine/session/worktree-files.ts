@@ -1,4 +1,4 @@
-// What would be lost with one of the run's worktrees, though git calls it clean.
+// Finds and keeps the files that would be lost with one of the run's worktrees, though git calls it clean.
 import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { haveSameContent } from "../../system/git/copies.ts";
@@ -11,11 +11,11 @@ import { Writers } from "../../system/git/writers.ts";
 
 interface Worktree {
   git: Git;
-  /** The folder of its records. */
+  /** The folder of the worktree's records. */
   own: string;
 }
 
-/** Its untracked and ignored files, but for what can be made again and for copies of files that the user still has. */
+/** Lists a worktree's untracked and ignored files, except what can be made again and copies of files that the user still has. */
 export async function onlyCopiesIn(
   { git, own }: Worktree,
   usersRoot: string | null,
@@ -36,7 +36,7 @@ export async function onlyCopiesIn(
   return { all, agents: all.filter((path) => writerOf(path) === "agent") };
 }
 
-/** Call it before the worktree is removed. `records` is the run's folder. */
+/** Keeps those files, before the worktree is removed. `records` is the run's folder. */
 export async function keepWorktreeFiles(worktree: Worktree, records: string, usersRoot: string | null): Promise<void> {
   const keeper = new Keeper(worktree.git, records);
   if (hasLostGit(worktree)) return renameSync(worktree.git.root, keeper.nextFolder("worktree"));
@@ -44,7 +44,7 @@ export async function keepWorktreeFiles(worktree: Worktree, records: string, use
   keeper.keep(agents.length > 0 ? "worktree" : ROUTINE, all);
 }
 
-/** Whether it has been in use, and its `.git` is gone. Git can then not tell which of its files are saved. */
+/** Whether a worktree has been in use and its `.git` is gone, so that git cannot tell which of its files are saved. */
 export function hasLostGit({ git: { root }, own }: Worktree): boolean {
   return existsSync(root) && !isWorktree(root) && existsSync(join(own, "git", "index"));
 }

@@ -17,7 +17,7 @@ import { chosenFiles, copyInto, instructionFiles } from "./copied-files.ts";
 import { INSTALLED } from "./install.ts";
 import { keepWorktreeFiles } from "./worktree-files.ts";
 
-/** Written last, so that a worktree which a crash left half made is made again. */
+/** This file is written last, so that a worktree which a crash left half made is made again. */
 export const READY = "worktree-ready";
 
 /** Clears the records of a worktree that is about to be made anew. */
@@ -55,18 +55,18 @@ export async function openWorktree(users: Git, run: Pick<Run, "state" | "record"
       join(root, relative(input.root, resolve(input.cwd, input.tasksFile))),
       readFileSync(backup, "utf8"),
     );
-  if (!files) for (const text of await omissions(users, state, chosen)) run.record({ type: "notice", text });
+  if (!files) for (const text of await describeOmissions(users, state, chosen)) run.record({ type: "notice", text });
   writeFileSync(join(folder, READY), "");
   return true;
 }
 
-/** Where the branch was when it was last removed, or the user's last commit. A worktree needs one, so there may be a first. */
+/** Resolves to where the branch was when it was removed, or else to the user's last commit. An empty repository gets a first one. */
 async function startingPoint(users: Git, { runId, files }: State): Promise<string> {
   const known = (await users.resolve(refs.tip(runId))) ?? files?.head ?? (await users.head());
   return known ?? users.run(["commit-tree", await users.treeish(null)], { input: "Start the project" });
 }
 
-async function omissions(users: Git, { input, settings }: State, chosen: string[]): Promise<string[]> {
+async function describeOmissions(users: Git, { input, settings }: State, chosen: string[]): Promise<string[]> {
   const copied = [...instructionFiles(input), ...chosen];
   const left = (await uncommittedPaths(users)).filter((path) => !copied.includes(path));
   const notices = [
@@ -78,7 +78,7 @@ async function omissions(users: Git, { input, settings }: State, chosen: string[
   return notices.filter((notice) => notice !== false);
 }
 
-/** Removes a run's worktrees, but for those at the `kept` paths. Its branch stays. */
+/** Removes a run's worktrees, except those at the `kept` paths. Its branch stays. */
 export async function removeWorktrees(users: Git, folder: string, kept: string[] = []): Promise<void> {
   const all = worktreesFolder(folder);
   const paths = listFolder(all).map((name) => join(all, name));

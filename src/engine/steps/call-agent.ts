@@ -13,9 +13,9 @@ import { ActivityLog } from "./activity-log.ts";
 import { writtenBy } from "./tool-writes.ts";
 
 /** Another lane may have reached the cap since this call was decided on, and no CLI takes a budget of 0. */
-const LEAST_BUDGET_USD = 0.0001;
-/** Usage often comes just before a result, which is worth having. */
-const LAST_WORDS_MS = 500;
+const MIN_BUDGET_USD = 0.0001;
+/** An agent often reports its usage just before its result, so a call that is over the cap gets this long to finish. */
+const RESULT_GRACE_MS = 500;
 
 /** The part of a `Run` that a call needs. `ralph plan` supplies it without a journal. */
 export type Caller = Pick<
@@ -26,17 +26,17 @@ export type Caller = Pick<
 interface Request extends Pick<Call, "prompt" | "tools" | "checks" | "readOnly" | "readable" | "onUsage"> {
   agent: AgentChoice;
   iteration: number;
-  /** Takes the logs. It is relative to the run's folder. */
+  /** The folder for the logs, relative to the run's folder. */
   folder: string;
   env: NodeJS.ProcessEnv;
   /** Replaces the `--timeout` setting. */
   timeoutMs?: number;
 }
 
-/** Makes the call that the journal has just announced, in a new process, and logs what the agent does. */
+/** Makes the call that `state.call` announces, in a new process, with metering and a log of what the agent does. */
 export async function callAgent(
   run: Caller,
-  { agent: choice, iteration, folder, env: own, timeoutMs = run.state.settings.timeoutMs, ...call }: Request,
+  { agent: choice, iteration, folder, env: roleEnv, timeoutMs = run.state.settings.timeoutMs, ...call }: Request,
 ): Promise<CallResult> {
   const { state, cwd } = run;
   const { settings } = state;
@@ -45,7 +45,7 @@ export async function callAgent(
     RALPH_RUN_ID: state.runId,
     RALPH_ITERATION: String(iteration),
     RALPH_MODEL: choice.model ?? undefined,
-    ...own,
+    ...roleEnv,
   };
   const PATH = pathWithGitWrapper(run.temporary, run.supervisor.env);
 
@@ -54,11 +54,11 @@ export async function callAgent(
   const start = (program: Program): Running => {
     const log = join(run.folder, folder, ++programs === 1 ? "agent.log" : `agent-${programs}.log`);
     const bounds = { cwd, timeoutMs, idleTimeoutMs: settings.idleTimeoutMs, log };
-    const told = { ...program, env: { PATH, ...program.env, ...env } };
-    const child = run.supervisor.start(agentProgram(told, agent, settings, run.supervisor.env), bounds);
+    const withEnv = { ...program, env: { PATH, ...program.env, ...env } };
+    const child = run.supervisor.start(agentProgram(withEnv, agent, settings, run.supervisor.env), bounds);
     running = child;
-    // An agent takes a dismissal back when it sees more work, which must not undo the cost cap's.
-    return { ...child, dismissIn: (graceMs) => isCut || child.dismissIn(graceMs) };
+    // An agent cancels its dismissal when it sees more work, but it must not cancel one that the cost cap caused.
+    return { ...child, dismissIn: (graceMs) => isOverCap || child.dismissIn(graceMs) };
   };
 
   const activityLog = new ActivityLog(join(run.folder, folder), (shown) =>
@@ -72,13 +72,13 @@ export async function callAgent(
   };
 
   const { cap, used } = costLimit(settings.maxCostUsd, spentSoFar(state));
-  let isCut = false;
+  let isOverCap = false;
   // Each call is given all that is left under the cap, so only the runner sees when several lanes have used it up.
   const onUsage = (usage: Usage): void => {
     call.onUsage(usage);
-    if (state.lane === null || isCut || cap === 0) return;
-    isCut = costLimit(settings.maxCostUsd, spentSoFar(run.state)).used >= cap;
-    if (isCut) running?.dismissIn(LAST_WORDS_MS);
+    if (state.lane === null || isOverCap || cap === 0) return;
+    isOverCap = costLimit(settings.maxCostUsd, spentSoFar(run.state)).used >= cap;
+    if (isOverCap) running?.dismissIn(RESULT_GRACE_MS);
   };
   await ensureReflog(run.snapshots.git);
   const started = performance.now();
@@ -86,7 +86,7 @@ export async function callAgent(
     .call({
       ...call,
       cwd,
-      budgetUsd: cap > 0 ? Math.max(LEAST_BUDGET_USD, cap - used) : null,
+      budgetUsd: cap > 0 ? Math.max(MIN_BUDGET_USD, cap - used) : null,
       start,
       onActivity,
       onUsage,

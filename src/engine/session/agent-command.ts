@@ -9,12 +9,12 @@ import type { Supervisor } from "../../system/process/supervisor.ts";
 import { Cancelled } from "../context.ts";
 
 const ANSWER_TIMEOUT_MS = 60_000;
-const ANSWER_LENGTH = 16 * 1024;
+const MAX_ANSWER_LENGTH = 16 * 1024;
 
-/** Runs short commands with the environment and the sandbox that the agent would have. */
-export function asker(agent: Agent, settings: Settings, supervisor: Supervisor, cwd: string): Ask {
+/** Returns a function that runs short commands, such as a login query, with the environment and the sandbox that the agent would have. */
+export function agentCommandRunner(agent: Agent, settings: Settings, supervisor: Supervisor, cwd: string): Ask {
   return async (argv, env = {}) => {
-    const output = { stdout: new Tail(ANSWER_LENGTH), stderr: new Tail(ANSWER_LENGTH) };
+    const output = { stdout: new Tail(MAX_ANSWER_LENGTH), stderr: new Tail(MAX_ANSWER_LENGTH) };
     const program: Program = { argv, env, onLine: (line, stream) => output[stream].add(line) };
     const bounds = { cwd, timeoutMs: ANSWER_TIMEOUT_MS, log: devNull };
     const { code, stopped } = await supervisor.start(agentProgram(program, agent, settings, supervisor.env), bounds)
