@@ -1,17 +1,17 @@
 import type { Reply } from "../core/events.ts";
 import { oneLine } from "../core/text.ts";
 import type { Subagents } from "./acp/client.ts";
-import { type AgentFactory, labelOf } from "./agent.ts";
-import { NO_FILE_MENTIONS } from "./claude/prompt.ts";
+import { type AgentFactory, labelOf, UNKNOWN_PROGRAM } from "./agent.ts";
+import { CallMonitor } from "./call-monitor.ts";
 import { commandKeys } from "./command.ts";
-import { Exchange } from "./exchange.ts";
 import { geminiHome } from "./gemini.ts";
 import { askingEnvironment } from "./opencode/permissions.ts";
 import { readSubagents, withSubagentPlugin } from "./opencode/subagents.ts";
+import { NO_FILE_MENTIONS } from "./prompt-text.ts";
 
-const remedies = { product: "the agent", logIn: "log in with the agent's own command, or set a valid key for it" };
+const advice = { product: "the agent", logIn: "log in with the agent's own command, or set a valid key for it" };
 
-/** Any shell command that speaks the Agent Client Protocol on its stdin and stdout. */
+/** Runs any shell command that speaks the Agent Client Protocol on its stdin and stdout. */
 export const acp: AgentFactory = (settings, env) => {
   const command = settings.agent.command ?? "";
   return {
@@ -21,28 +21,26 @@ export const acp: AgentFactory = (settings, env) => {
       reportsCost: true,
     },
     reportsTokens: true,
-    loadsRules: [],
-    smallModel: null,
     keys: commandKeys(command, env),
-    needs: { hosts: [], folders: [], logins: [] },
+    ...UNKNOWN_PROGRAM,
 
     async call(call) {
-      const { converse } = await import("./acp/client.ts");
-      const exchange = await Exchange.open({ call, settings, env, remedies });
+      const { runConversation } = await import("./acp/client.ts");
+      const monitor = await CallMonitor.open({ call, settings, env, advice });
       const mustAsk = call.readOnly || settings.permissions === "standard";
       const run = async (added: NodeJS.ProcessEnv, subagents: Subagents): Promise<Reply> => {
         const program = { argv: ["/bin/sh", "-c", command], env: { ...added, ...NO_FILE_MENTIONS } };
-        return exchange.reply(await converse({ exchange, call, settings, program, subagents }));
+        return monitor.reply(await runConversation({ monitor, call, settings, program, subagents }));
       };
-      // ACP tells nothing of subagents, so those of the CLIs that Ralph knows are followed as they are without it.
+      // ACP does not report subagents, so for a CLI that Ralph knows they are followed in that CLI's own way.
       if (/\bopencode\b/.test(command)) {
         const added = mustAsk ? askingEnvironment(env) : {};
-        return withSubagentPlugin(call, { env, added }, (all) => run(all, { onLine: readSubagents(exchange) }));
+        return withSubagentPlugin(call, { env, added }, (all) => run(all, { onLine: readSubagents(monitor) }));
       }
       if (!/\bgemini\b/.test(command)) return run({}, {});
       const { geminiSessions } = await import("./gemini/sessions.ts");
       const onSession = (id: string): void =>
-        exchange.follow(geminiSessions(exchange, { home: geminiHome(env), id, overAcp: true }));
+        monitor.follow(geminiSessions(monitor, { home: geminiHome(env), id, overAcp: true }));
       return run({}, { onSession });
     },
   };

@@ -6,46 +6,51 @@ import type { Ask, Login } from "./login.ts";
 
 export interface Agent {
   info: AgentInfo;
-  /** It can hold `--max-tokens`, even if it gives no cost. */
+  /** Whether `--max-tokens` can be enforced for this agent, even if it reports no cost. */
   reportsTokens: boolean;
-  /** The rules files that it reads without being told. */
+  /** The agent reads these rules files by itself, so a prompt need not include them. */
   loadsRules: string[];
-  /** Its small, fast model, which judges a goal unless told otherwise. Null if it has none. */
+  /** The agent's small, fast model judges a goal by default. It is null if the agent has none. */
   smallModel: string | null;
-  /** The variables that it logs in with, as names or patterns such as `AWS_*`. It gets no other credentials. */
+  /** The agent logs in with these variables (names, or patterns such as `AWS_*`), and gets no other credentials. */
   keys: string[];
-  /** What it needs inside a sandbox. */
   needs: Needs;
-  /** Calls no model. Absent where nothing else could tell. */
+  /** Checks the login without calling a model. The method is absent where that is not possible. */
   login?(ask: Ask): Promise<Login>;
-  /** Runs once, with an empty context. A failure is a value in the reply. One that is no process tells its own `cutoff`. */
+  /** Runs once, with an empty context, and returns a failure in the reply. An in-process agent sets `cutoff` itself. */
   call(call: Call): Promise<Reply & { cutoff?: Cutoff | null }>;
 }
 
 export interface Call {
   prompt: string;
-  /** The folder that `start` runs a program in. */
   cwd: string;
-  /** What standard permissions allow besides edits and git: any use of these tools, and these commands. */
+  /** Besides edits and git, standard permissions allow any use of `tools`, and the commands in `checks`. */
   tools: string[];
   checks: string[];
-  /** For a judge or a reviewer: it may read, and can change nothing, whatever the permissions. */
+  /** A read-only call, such as a judge's or a reviewer's, can change nothing, whatever the permissions. */
   readOnly: boolean;
-  /** A folder outside the project that the prompt points to. */
+  /** The agent may read this folder outside the project, because the prompt points to it. */
   readable: string;
-  /** What is left under the cost cap, if there is one. */
+  /** The budget is what is left under the cost cap, or null if there is no cap. */
   budgetUsd: number | null;
-  /** The only way to start a process, so that the run's timeouts, logs and stops hold for it. */
+  /** An agent must start every process this way, so that the run's timeouts, logs and stops apply to it. */
   start(program: Program): Running;
   onActivity(activity: Activity): void;
-  /** The call's total so far. */
+  /** Receives the call's total so far, and not the increase. */
   onUsage(usage: Usage): void;
+}
+
+export interface CallContext {
+  call: Call;
+  settings: Settings;
+  env: NodeJS.ProcessEnv;
 }
 
 export type AgentFactory = (settings: Settings, env: NodeJS.ProcessEnv) => Agent;
 
-/** How long an agent that has given its result may take to exit. */
 export const EXIT_GRACE_MS = 5000;
+
+export const UNKNOWN_PROGRAM = { loadsRules: [], smallModel: null, needs: { hosts: [], folders: [], logins: [] } };
 
 export function labelOf(name: string, model: string | null): string {
   return model ? `${name} (${model})` : name;

@@ -13,7 +13,7 @@ import { withheldFrom } from "./environment.ts";
 import { gemini } from "./gemini.ts";
 import { opencode } from "./opencode.ts";
 
-/** An agent that npm has is a program of that name, and they are looked for in this order. The rest take a command. */
+/** An agent with an npm package is a program, and is looked for on PATH in this order. The others take a command. */
 const AGENTS = new Map<string, { create: AgentFactory; npm?: string }>([
   ["claude", { create: claude, npm: "@anthropic-ai/claude-code" }],
   ["codex", { create: codex, npm: "@openai/codex" }],
@@ -71,7 +71,7 @@ export function refuseMissingAgent({ agent }: Settings, cwd: string, env: NodeJS
   }
 }
 
-/** A fallback or a reviewer that cannot run must not be found out in the middle of the night. `supplied` names a custom agent that is at hand. */
+/** Checks the fallbacks and reviewers too, before the run needs them. `supplied` names an available custom agent. */
 export function refuseUnfitAgents(settings: Settings, cwd: string, env: NodeJS.ProcessEnv, supplied?: string): void {
   for (const agent of allAgents(settings)) {
     createAgent({ ...settings, agent }, env);

@@ -1,15 +1,27 @@
-import { type AgentFactory, labelOf } from "./agent.ts";
+import { mkdirSync } from "node:fs";
+import { Git } from "../system/git/git.ts";
+import { cacheFolder, cacheVariables } from "../system/sandbox/policy.ts";
+import { findGitFolders } from "../system/sandbox/project.ts";
+import { type AgentFactory, type CallContext, labelOf } from "./agent.ts";
+import { CallMonitor } from "./call-monitor.ts";
 import { codexEvent, readEvents } from "./codex/events.ts";
-import { codexLogin, LOG_IN } from "./codex/login.ts";
-import { NO_SANDBOX, permissionsFor } from "./codex/permissions.ts";
-import { withoutSkillMentions } from "./codex/prompt.ts";
-import { codexHome, readConfig, sandboxNeeds } from "./codex/settings.ts";
-import { Exchange } from "./exchange.ts";
+import { type Config, codexHome, readConfig, sandboxNeeds } from "./codex/settings.ts";
 import { parseLine } from "./json-lines.ts";
+import { type Ask, keyIn, type Login, unknownLogin } from "./login.ts";
+import { type Permissions, readAllow } from "./permissions.ts";
 
-const remedies = { product: "Codex", logIn: LOG_IN };
+const advice = { product: "Codex", logIn: "log in with `codex login`, or set a valid CODEX_API_KEY" };
 
-/** OpenAI's Codex CLI, headless. */
+/** Matches `$name`, or a link to the skill's file: `[$name](path)`. */
+const MENTION = /\$([\w:-]+)(?:\]\s*\(\s*(?:skill:\/\/)?(\/[^)\p{Cc}\p{Cs}]{1,4096}?)\s*\))?/gu;
+/** Linux limits one argument to 128 KiB. */
+const MAX_BYTES = 100_000;
+
+/** Nobody is there to ask, and no reviewing model may let a command out of the sandbox. */
+const NEVER_ASK = ["--config", 'approval_policy="never"'];
+
+const NO_SANDBOX = "--dangerously-bypass-approvals-and-sandbox";
+
 export const codex: AgentFactory = (settings, env) => {
   const { model } = settings.agent;
   const config = readConfig(env);
@@ -26,9 +38,9 @@ export const codex: AgentFactory = (settings, env) => {
     login: (ask) => codexLogin(ask, config, env),
 
     async call(call) {
-      const exchange = await Exchange.open({ call, settings, env, remedies });
+      const monitor = await CallMonitor.open({ call, settings, env, advice });
       const { codexSessions } = await import("./codex/sessions.ts");
-      const onEvent = readEvents(exchange, model ?? config.model);
+      const onEvent = readEvents(monitor, model ?? config.model);
       const permissions = await permissionsFor({ call, settings, env }, config);
       const command = [
         "codex",
@@ -37,7 +49,7 @@ export const codex: AgentFactory = (settings, env) => {
         ...(model ? ["--model", model] : []),
         ...withoutSkillMentions(call.prompt),
       ];
-      const running = exchange.start({
+      const running = monitor.start({
         argv: [...command, ...permissions.args, "-"],
         ownSandbox: { without: call.readOnly ? null : [...command, NO_SANDBOX, "-"] },
         env: permissions.env,
@@ -45,17 +57,80 @@ export const codex: AgentFactory = (settings, env) => {
         onStdout(line) {
           const event = parseLine(codexEvent, line);
           if (event?.type === "thread.started") {
-            exchange.follow(codexSessions(exchange, running.stateFolder ?? codexHome(env), event.thread_id));
+            monitor.follow(codexSessions(monitor, running.stateFolder ?? codexHome(env), event.thread_id));
           }
-          exchange.catchUp();
+          monitor.catchUp();
           if (event) onEvent(event);
         },
         onStderr(line) {
           // A turn that cannot start, as with a prompt that is too long, has no event.
-          if (line.startsWith("Error: turn/start")) exchange.fail({ message: line });
+          if (line.startsWith("Error: turn/start")) monitor.fail({ message: line });
         },
       });
-      return exchange.reply(await running.exit);
+      return monitor.reply(await running.exit);
     },
   };
 };
+
+/** `codex login status` knows only of a stored login to OpenAI, and not of the keys that `codex exec` takes. */
+async function codexLogin(ask: Ask, config: Config, env: NodeJS.ProcessEnv): Promise<Login> {
+  const variable = config.provider?.env_key;
+  if (variable)
+    return env[variable] ? keyIn(variable) : { state: "out", detail: `set ${variable}, its provider's key` };
+  if (config.mayUseOtherProvider) return { state: "unknown", detail: "its settings choose a provider or a profile" };
+  if (env.CODEX_API_KEY) return keyIn("CODEX_API_KEY");
+
+  const { code, stderr } = await ask(["codex", "login", "status"]);
+  if (/^Not logged in/m.test(stderr)) return { state: "out", detail: advice.logIn };
+  if (code !== 0) return unknownLogin("codex login status");
+  if (/using ChatGPT/.test(stderr)) return { state: "in", detail: "is logged in to ChatGPT", subscription: true };
+  if (/API key/.test(stderr)) return { state: "in", detail: "has a stored key", subscription: false };
+  return { state: "in", detail: "is logged in" };
+}
+
+/**
+ * Codex leaves a prompt as it is, but attaches the file of any skill that the text names with a `$`, even one that only
+ * a person may invoke. It has no switch for that, so those skills are turned off for the call.
+ */
+function withoutSkillMentions(prompt: string): string[] {
+  const selectors = new Set(
+    [...prompt.matchAll(MENTION)].flatMap(([, name, path]) => [
+      `name="${name}"`,
+      ...(path ? [`path=${JSON.stringify(path)}`] : []),
+    ]),
+  );
+  let bytes = 0;
+  const rules = [...selectors]
+    .map((selector) => `{${selector},enabled=false}`)
+    .filter((rule) => {
+      bytes += Buffer.byteLength(rule) + 1;
+      return bytes <= MAX_BYTES;
+    });
+  return rules.length > 0 ? ["--config", `skills.config=[${rules.join(",")}]`] : [];
+}
+
+/** Codex has no list of allowed commands. It runs any, in a sandbox of its own that limits where they may write. */
+async function permissionsFor({ call, settings, env }: CallContext, config: Config): Promise<Permissions> {
+  if (call.readOnly) {
+    // A command that the user's rules allow runs outside the sandbox, and so does an MCP server.
+    const noServers = config.mcpServers.flatMap((name) => ["--config", `mcp_servers.${name}.enabled=false`]);
+    return { args: ["--sandbox", "read-only", "--ignore-rules", ...NEVER_ASK, ...noServers], env: {} };
+  }
+  // Codex's sandbox cannot start inside Ralph's, which is the stricter one.
+  if (settings.permissions === "full" || settings.sandbox) {
+    return { args: [NO_SANDBOX], env: {} };
+  }
+  // By default Codex protects `.git`, so a commit fails unseen, and package tools get no cache and no network.
+  const git = new Git(call.cwd, env);
+  const { own, common } = await findGitFolders(git);
+  const cache = cacheFolder(await git.run(["rev-parse", "--show-toplevel"]), env);
+  mkdirSync(cache, { recursive: true, mode: 0o700 });
+  const writable = new Set([own, common, cache, ...readAllow(settings.allow).folders]);
+  return {
+    args: [
+      ...["--sandbox", "workspace-write", ...NEVER_ASK, "--config", "sandbox_workspace_write.network_access=true"],
+      ...[...writable].flatMap((folder) => ["--add-dir", folder]),
+    ],
+    env: cacheVariables(cache),
+  };
+}

@@ -1,23 +1,21 @@
 import type { Failure } from "../core/events.ts";
 import { oneLine } from "../core/text.ts";
 import { Tail } from "../system/process/lines.ts";
-import { type AgentFactory, EXIT_GRACE_MS } from "./agent.ts";
-import { claudeKeys } from "./claude/keys.ts";
+import { type AgentFactory, EXIT_GRACE_MS, UNKNOWN_PROGRAM } from "./agent.ts";
+import { claudeKeys } from "./claude/needs.ts";
 import { EchoFilter } from "./echo.ts";
 import { MODEL_KEYS, variablesIn } from "./environment.ts";
 
 const MESSAGE_LENGTH = 64 * 1024;
 
-/** Any shell command: the prompt goes to its stdin, and its stdout is the message. */
+/** Runs any shell command, with the prompt on its stdin. Its stdout is the message. */
 export const shellCommand: AgentFactory = ({ agent }, env) => {
   const command = agent.command ?? "";
   return {
     info: { label: oneLine(command, 100), billing: "unknown: a command reports no cost", reportsCost: false },
     reportsTokens: false,
-    loadsRules: [],
-    smallModel: null,
     keys: commandKeys(command, env),
-    needs: { hosts: [], folders: [], logins: [] },
+    ...UNKNOWN_PROGRAM,
 
     async call({ prompt, start, onActivity }) {
       const message = new Tail(MESSAGE_LENGTH);
@@ -39,14 +37,18 @@ export const shellCommand: AgentFactory = ({ agent }, env) => {
             errors.add(text);
             onActivity({ kind: "stderr", text });
           }
-          // A command has no closing event. A signal, and then silence, is the nearest thing.
+          // A command has no closing event, so a signal that is followed by silence counts as one.
           if (signalled || wasSignalled) running.dismissIn(signalled ? EXIT_GRACE_MS : null);
         },
       });
       const { code, stopped } = await running.exit;
       echo.end();
-      const said = oneLine(errors.text() || message.text().slice(-500), 500);
-      return { message: message.text(), denied: [], failure: code === 0 || stopped ? null : failureOf(code, said) };
+      const rawMessage = oneLine(errors.text() || message.text().slice(-500), 500);
+      return {
+        message: message.text(),
+        denied: [],
+        failure: code === 0 || stopped ? null : failureOf(code, rawMessage),
+      };
     },
   };
 };
@@ -56,7 +58,7 @@ export function commandKeys(command: string, env: NodeJS.ProcessEnv): string[] {
   return [...MODEL_KEYS, ...claudeKeys(env), ...variablesIn(command)];
 }
 
-function failureOf(code: number | null, said: string): Failure {
-  const message = `${code === null ? "a signal ended it" : `it exited with ${code}`}${said && ` (${said})`}`;
+function failureOf(code: number | null, rawMessage: string): Failure {
+  const message = `${code === null ? "a signal ended it" : `it exited with ${code}`}${rawMessage && ` (${rawMessage})`}`;
   return { kind: "passing", message };
 }

@@ -1,11 +1,11 @@
 import { UsageError } from "../core/errors.ts";
 import type { AgentChoice } from "../core/settings.ts";
-import { type Agent, labelOf } from "./agent.ts";
+import { type Agent, labelOf, UNKNOWN_PROGRAM } from "./agent.ts";
 import { MODEL_KEYS } from "./environment.ts";
 
 const PREFIX = "custom/";
 
-/** How the settings name an agent that a program gave to the library. */
+/** Returns the name that the settings use for an agent which a program gave to the library. */
 export function customName(name: string): string {
   return PREFIX + name;
 }
@@ -14,15 +14,13 @@ export function isCustom({ name }: AgentChoice): boolean {
   return name.startsWith(PREFIX);
 }
 
-/** Any process can describe such an agent, and so pause or resume its live run. Only its program has the `call`. */
+/** Any process can describe a custom agent, and so pause or resume its run. Only the owning program has `call`. */
 export function customAgent(choice: AgentChoice, call?: Agent["call"]): Agent {
   return {
     info: { label: labelOf(choice.name, choice.model), billing: "as the agent reports it", reportsCost: true },
     reportsTokens: true,
-    loadsRules: [],
-    smallModel: null,
     keys: MODEL_KEYS,
-    needs: { hosts: [], folders: [], logins: [] },
+    ...UNKNOWN_PROGRAM,
     call: call ?? (() => Promise.reject(notSupplied(choice))),
   };
 }

@@ -5,7 +5,7 @@
 export class EchoFilter {
   readonly #prompt: string[];
   readonly #pass: (line: string) => void;
-  /** A line that only ends as the prompt's first does. The next one tells whether it began an echo. */
+  /** A line that merely ends with the prompt's first line is held here until the next shows whether it is an echo. */
   #first: string | null = null;
   #matched = 0;
 

@@ -15,7 +15,7 @@ const MODEL_VENDORS = `AI_GATEWAY AIDER AMP ANTHROPIC AUGMENT AZURE_OPENAI CEREB
   DASHSCOPE DEEPINFRA DEEPSEEK FACTORY FIREWORKS GEMINI GOOGLE_GENERATIVE_AI GROK GROQ KIMI KIRO LITELLM LLM MINIMAX
   MISTRAL MOONSHOT OLLAMA OPENAI OPENCODE OPENROUTER PERPLEXITY QWEN TOGETHER TOGETHERAI XAI ZAI ZHIPU`.split(/\s+/);
 
-/** The keys for an agent whose model Ralph does not know. */
+/** An agent whose model Ralph does not know gets all of these keys. */
 export const MODEL_KEYS = [
   ...MODEL_VENDORS.map((vendor) => `${vendor}_*`),
   ...GOOGLE_KEYS,
@@ -27,12 +27,12 @@ const ALWAYS_PASSED = ["*_PROXY", "*_proxy"];
 /** Anthropic and OpenAI have keys that manage an organisation, and call no model. */
 const ADMIN_KEY = /_ADMIN_(?:API_)?KEY$/;
 
-/** The variables that a shell command of the user's expands, as `$NAME` or `${NAME}`. */
+/** Lists every `$NAME` and `${NAME}` in a command, even in single quotes, where an inner shell may expand it. */
 export function variablesIn(command: string): string[] {
   return [...command.matchAll(/\$\{?(\w+)/g)].map(([, name = ""]) => name);
 }
 
-/** The names of the credentials in `env` that are neither the agent's login nor named by `--pass-env`. */
+/** Lists the credentials in `env` that are neither the agent's login nor named by `--pass-env`. */
 export function withheldFrom({ keys }: Agent, { passEnv }: Settings, env: NodeJS.ProcessEnv): string[] {
   const isLogin = picomatch([...keys, ...ALWAYS_PASSED]);
   const withheld = Object.entries(env)

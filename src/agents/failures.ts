@@ -3,31 +3,30 @@ import { oneLine } from "../core/text.ts";
 import type { Exit } from "../system/process/program.ts";
 import { readResetTime, readWait } from "./reset-time.ts";
 
-/** What an error event says, or the stderr of a program that gave none. Never the agent's own words. */
+/** A fault comes from an error event, or from the stderr of a program that gave none, never from the model's text. */
 export interface Fault {
   message: string;
-  /** The HTTP status, or the one that means the same. */
+  /** This is the HTTP status, or the status that means the same as the error. */
   status?: number | undefined;
   resetsAt?: number | null;
-  /** Given when the agent knows that no new call can help. */
+  /** A fix is given when the adapter knows that no new call can help. */
   fix?: string;
 }
 
-/** How far a call got. */
-export interface Reach {
-  /** There was at least one event. */
+export interface Progress {
+  /** Whether the agent printed at least one event. */
   started: boolean;
-  /** At least one request succeeded. */
+  /** Whether at least one request succeeded. */
   answered: boolean;
 }
 
-export interface Remedies {
+export interface Advice {
   product: string;
   logIn: string;
 }
 
-/** How long to wait at a usage limit whose reset is not told. */
-export const UNTOLD_RESET_MS = 900_000;
+/** Ralph waits this long at a usage limit that names no time for its reset. */
+export const DEFAULT_RESET_MS = 900_000;
 /** A wait this short is a rate limit, which back-off outlasts. */
 const SHORT_WAIT_MS = 30_000;
 
@@ -38,7 +37,7 @@ const OUT_OF_MONEY =
 const NOT_IN_PLAN =
   /with your \w+ plan, upgrade|(?:seat type|plan) does(?: not|n.t) include|disabled (?:for your org|by your admin)|organization has (?:been )?disabled|account is not authorized/i;
 const NO_CONNECTION = /could(?: not|n.t) connect|cannot reach|network timeout|connection failed|try again in a moment/i;
-const USED_UP = /(?<!not your )usage limit|daily quota|exhausted your/i;
+const QUOTA_EXHAUSTED = /(?<!not your )usage limit|daily quota|exhausted your/i;
 const NO_MODEL = /model.not.found|model\b.{0,80}\b(?:does not exist|is not (?:supported|found))/i;
 const TOO_LONG = /prompt is too long|context (?:window|length)|token count .* exceeds|input exceeds the maximum/i;
 const BAD_START = /^error:? |cannot be used with|unknown (?:argument|option)|trusted directory/i;
@@ -56,46 +55,46 @@ const STATUS_OF_KIND = new Map([
   ["ContextOverflowError", 413],
 ]);
 
-/** For the names that Claude Code and OpenCode give to errors. */
+/** Translates the names that Claude Code and OpenCode give to errors. */
 export function statusOfKind(kind = ""): number | undefined {
   return STATUS_OF_KIND.get(kind);
 }
 
-/** Wording changes between versions, so what is not recognised is a passing fault: it backs off, and then stops. */
-export function classifyFault(fault: Fault, { started, answered }: Reach, remedies: Remedies, now: number): Failure {
-  const { message: said, status } = fault;
-  const message = oneLine(said, 500);
+/** Wording changes between versions, so an unknown fault counts as transient: the run backs off, and then stops. */
+export function classifyFault(fault: Fault, { started, answered }: Progress, advice: Advice, now: number): Failure {
+  const { message: rawMessage, status } = fault;
+  const message = oneLine(rawMessage, 500);
   const fatal = (fix: string): Failure => ({ kind: "fatal", message, fix });
   if (fault.fix) return fatal(fault.fix);
   // Some providers answer 401 or 403 for these, and a new login would not help.
-  const accountFix = OUT_OF_MONEY.test(said) ? ADD_CREDIT : NOT_IN_PLAN.test(said) ? CHANGE_PLAN : null;
-  if (status === 401) return fatal(accountFix ?? remedies.logIn);
+  const accountFix = OUT_OF_MONEY.test(rawMessage) ? ADD_CREDIT : NOT_IN_PLAN.test(rawMessage) ? CHANGE_PLAN : null;
+  if (status === 401) return fatal(accountFix ?? advice.logIn);
 
-  const aboutLimit = status === 429 || /limit|usage|quota/i.test(said);
-  const wait = aboutLimit ? readWait(said) : null;
+  const aboutLimit = status === 429 || /limit|usage|quota/i.test(rawMessage);
+  const wait = aboutLimit ? readWait(rawMessage) : null;
   if (wait !== null && wait <= SHORT_WAIT_MS && !fault.resetsAt) return { kind: "passing", message };
-  const toldReset = wait ? now + wait : readResetTime(said, now);
-  const resetsAt = fault.resetsAt ?? (aboutLimit ? toldReset : null);
+  const statedReset = wait ? now + wait : readResetTime(rawMessage, now);
+  const resetsAt = fault.resetsAt ?? (aboutLimit ? statedReset : null);
   if (resetsAt !== null) return { kind: "limit", message, resetsAt };
 
   if (accountFix || status === 402) return fatal(accountFix ?? ADD_CREDIT);
-  if (LOGGED_OUT.test(said) || status === 403) return fatal(remedies.logIn);
-  if (USED_UP.test(said)) return { kind: "limit", message, resetsAt: now + UNTOLD_RESET_MS };
-  if (NO_MODEL.test(said) || status === 404) {
+  if (LOGGED_OUT.test(rawMessage) || status === 403) return fatal(advice.logIn);
+  if (QUOTA_EXHAUSTED.test(rawMessage)) return { kind: "limit", message, resetsAt: now + DEFAULT_RESET_MS };
+  if (NO_MODEL.test(rawMessage) || status === 404) {
     return fatal("name a model that the account can use, with --model or as AGENT:MODEL");
   }
-  // A new call would send the same first request. A later one holds a conversation, which a new call is rid of.
-  if (!answered && (TOO_LONG.test(said) || status === 413)) return fatal("shorten the prompt, or split the task");
+  // A new call would repeat the first request. A later request holds a conversation, which a new call drops.
+  if (!answered && (TOO_LONG.test(rawMessage) || status === 413)) return fatal("shorten the prompt, or split the task");
   if (!answered && (status === 400 || status === 422)) {
-    return fatal(`correct what it names, or update ${remedies.product}`);
+    return fatal(`correct what it names, or update ${advice.product}`);
   }
-  if (!started && !NO_CONNECTION.test(said) && said.split("\n").some((line) => BAD_START.test(line))) {
-    return fatal(`correct the flag or setting that it names, or update ${remedies.product}`);
+  if (!started && !NO_CONNECTION.test(rawMessage) && rawMessage.split("\n").some((line) => BAD_START.test(line))) {
+    return fatal(`correct the flag or setting that it names, or update ${advice.product}`);
   }
   return { kind: "passing", message };
 }
 
-/** The runner stopped it, so its work is judged like any other. */
+/** Whether Ralph stopped the program, in which case its work is judged like any other. */
 export function wasCutOff({ stopped }: Exit): boolean {
   return stopped !== null && stopped !== "dismissed";
 }

@@ -1,33 +1,32 @@
 import { join } from "node:path";
+import { stringify } from "smol-toml";
 import * as z from "zod";
 import type { Reply } from "../core/events.ts";
+import type { Settings } from "../core/settings.ts";
 import type { Needs } from "../system/process/program.ts";
 import { cloudLogins } from "../system/sandbox/credential-stores.ts";
-import { type AgentFactory, labelOf } from "./agent.ts";
+import { type AgentFactory, type Call, labelOf } from "./agent.ts";
+import { CallMonitor } from "./call-monitor.ts";
 import { GOOGLE_KEYS } from "./environment.ts";
-import { Exchange } from "./exchange.ts";
-import { faultOfExit, geminiEvent, readEvents } from "./gemini/events.ts";
-import { geminiLogin, LOG_IN } from "./gemini/login.ts";
-import { permissionArguments, policyFor } from "./gemini/permissions.ts";
-import { withPrompt } from "./gemini/prompt.ts";
+import { EXIT_NO_LOGIN, faultOfExit, geminiEvent, readEvents } from "./gemini/events.ts";
 import { parseLine } from "./json-lines.ts";
-import { grantInForce, readAllow, standardGrant } from "./permissions.ts";
-import type { Input } from "./prompt-text.ts";
+import { type Ask, type Login, unknownLogin } from "./login.ts";
+import { type Grant, grantInForce, readAllow, standardGrant } from "./permissions.ts";
+import { hasCliSyntax, type Input, LEAD_IN } from "./prompt-text.ts";
 import { homeOf, hostOf, readSettings, withSettingsFile } from "./user-settings.ts";
 
-const remedies = { product: "Gemini CLI", logIn: LOG_IN };
-const STATE = [
-  "settings.json",
-  "oauth_creds.json",
-  "google_accounts.json",
-  ".env",
-  "GEMINI.md",
-  "extensions",
-  "skills",
-];
+const advice = { product: "Gemini CLI", logIn: "run `gemini` once to log in, or set a valid GEMINI_API_KEY" };
+const FILES = ["settings.json", "oauth_creds.json", "google_accounts.json", ".env", "GEMINI.md"];
+const FOLDERS = ["extensions", "skills"];
 const chosenLogin = z.object({ security: z.object({ auth: z.object({ selectedType: z.string() }) }) });
 
-/** Google's Gemini CLI, headless. */
+/** The CLI refuses to start a turn with no input. */
+const START = "Follow the instructions above.";
+
+const READ_TOOLS = ["read_file", "read_many_files", "list_directory", "glob", "grep_search"];
+/** Priorities run from 0 to 999, so any rule of the user's that denies outranks this one. */
+const LOWEST = 0;
+
 export const gemini: AgentFactory = (settings, env) => {
   const { model } = settings.agent;
   const home = geminiHome(env);
@@ -44,13 +43,13 @@ export const gemini: AgentFactory = (settings, env) => {
     login: (ask) => geminiLogin(ask, login, env),
 
     async call(call) {
-      const exchange = await Exchange.open({ call, settings, env, remedies });
-      if (subscription) exchange.meter.set({ subscription });
+      const monitor = await CallMonitor.open({ call, settings, env, advice });
+      if (subscription) monitor.meter.set({ subscription });
       const { geminiSessions } = await import("./gemini/sessions.ts");
       const grant = standardGrant(settings, call);
-      const onEvent = readEvents(exchange, grantInForce(settings, call));
+      const onEvent = readEvents(monitor, grantInForce(settings, call));
       const run = async (policy: string, { args, stdin }: Input): Promise<Reply> => {
-        const running = exchange.start({
+        const running = monitor.start({
           argv: [
             ...["gemini", "--output-format", "stream-json", "--skip-trust", ...(model ? ["--model", model] : [])],
             ...[call.readable, ...readAllow(settings.allow).folders].flatMap((each) => ["--include-directories", each]),
@@ -62,14 +61,14 @@ export const gemini: AgentFactory = (settings, env) => {
             const event = parseLine(geminiEvent, line);
             if (event?.type === "init") {
               const session = { home: running.stateFolder ?? home, id: event.session_id, overAcp: false };
-              exchange.follow(geminiSessions(exchange, session));
+              monitor.follow(geminiSessions(monitor, session));
             }
-            if (event?.type !== "message") exchange.catchUp();
+            if (event?.type !== "message") monitor.catchUp();
             if (event) onEvent(event);
           },
         });
         const exit = await running.exit;
-        return exchange.reply(exit, faultOfExit(exit));
+        return monitor.reply(exit, faultOfExit(exit));
       };
       return withSettingsFile(call, { extension: "toml", content: policyFor(call, grant) }, (policy) =>
         withPrompt(call, (input) => run(policy, input)),
@@ -78,7 +77,7 @@ export const gemini: AgentFactory = (settings, env) => {
   };
 };
 
-/** The folder that holds `.gemini`. */
+/** Returns the folder that holds `.gemini`. */
 export function geminiHome(env: NodeJS.ProcessEnv): string {
   return env.GEMINI_CLI_HOME || homeOf(env);
 }
@@ -93,12 +92,71 @@ function payer(login: string | undefined, env: NodeJS.ProcessEnv): string {
 }
 
 function sandboxNeeds(folder: string, login: string | undefined, env: NodeJS.ProcessEnv): Needs {
-  // Google's renewal of a login leaves the old one good.
+  // Google's host for renewing a login is safe to allow, since a renewal leaves the old login valid.
   const hosts =
     login === "oauth-personal"
       ? ["cloudcode-pa.googleapis.com", "oauth2.googleapis.com"]
       : [hostOf(env.GOOGLE_GEMINI_BASE_URL) ?? "generativelanguage.googleapis.com"];
-  const seeds = STATE.map((name) => join(folder, name));
+  const seeds = [...FILES, ...FOLDERS].map((name) => join(folder, name));
   const logins = cloudLogins(login ?? (env.GOOGLE_GENAI_USE_VERTEXAI === "true" ? "vertex-ai" : ""), env);
   return { hosts, folders: [folder], logins, state: { variable: "GEMINI_CLI_HOME", within: ".gemini", seeds } };
+}
+
+/**
+ * Passes the prompt so that it reaches the model unchanged. On stdin, the CLI replaces `@18` by any file whose name
+ * holds "18" and attaches that file, and it would leave the backslash of `\@` in the text. It does not parse an
+ * imported session, and sends that session and its input as one message.
+ */
+function withPrompt<Result>(call: Call, use: (input: Input) => Promise<Result>): Promise<Result> {
+  if (!hasCliSyntax(call.prompt)) return use({ args: [], stdin: call.prompt });
+  const records = [
+    { sessionId: "ralph", projectHash: "ralph" },
+    // The import drops a message that looks like a command.
+    { id: "prompt", type: "user", content: [{ text: LEAD_IN }, { text: call.prompt }] },
+  ];
+  const content = records.map((record) => `${JSON.stringify(record)}\n`).join("");
+  return withSettingsFile(call, { extension: "jsonl", content }, (file) =>
+    use({ args: ["--session-file", file], stdin: START }),
+  );
+}
+
+/**
+ * Gemini CLI has no command for its login, but checks the login before it lists extensions. An empty prompt would check
+ * more, but would reach the model if a SessionStart hook gave it some text.
+ */
+async function geminiLogin(ask: Ask, chosen: string | undefined, env: NodeJS.ProcessEnv): Promise<Login> {
+  const { code } = await ask(["gemini", "--skip-trust", "--list-extensions"], { NO_BROWSER: "true" });
+  if (code === EXIT_NO_LOGIN) return { state: "out", detail: advice.logIn };
+  if (code !== 0) return unknownLogin("gemini --list-extensions");
+  const subscription = chosen === "oauth-personal";
+  if (chosen ? chosen === "gemini-api-key" : env.GEMINI_API_KEY)
+    return { state: "in", detail: "has a key", subscription };
+  return { state: "unknown", detail: "it has a way to log in, and shows the result only in a call", subscription };
+}
+
+/** Writes rules for the CLI's policy engine, since `auto_edit` alone allows no shell at all. */
+function policyFor({ readOnly }: Call, { commands, tools }: Grant): string {
+  const shell = { toolName: "run_shell_command", allowRedirection: true, allowCommandSubstitution: true };
+  const allowed = [
+    { ...shell, ...(commands && { commandPrefix: commands }) },
+    ...tools.map((toolName) => ({ toolName })),
+  ];
+  const rule = readOnly
+    ? [
+        { toolName: READ_TOOLS, decision: "allow", priority: 999 },
+        { toolName: "*", decision: "deny", priority: 998 },
+      ]
+    : allowed.map((each) => ({ ...each, decision: "allow", priority: LOWEST }));
+  return stringify({ rule });
+}
+
+/** `--policy` takes the place of the user's own policies, unless they are named too. */
+function permissionArguments(
+  { readOnly }: Call,
+  { permissions }: Settings,
+  policies: { ralphs: string; users: string },
+): string[] {
+  if (readOnly) return ["--approval-mode", "default", "--policy", policies.ralphs];
+  const mode = permissions === "full" ? ["yolo"] : ["auto_edit", "--policy", policies.ralphs];
+  return ["--approval-mode", ...mode, "--policy", policies.users];
 }

@@ -3,10 +3,12 @@ import { Tail } from "../system/process/lines.ts";
 import type { Program, Running } from "../system/process/program.ts";
 import type { Call } from "./agent.ts";
 
-// The fields of an agent's events. One that is missing or odd reads as empty.
+// A field of an agent's event that is missing or has the wrong type reads as empty.
 export const count = z.number().nonnegative().catch(0);
 export const text = z.string().catch("");
+export const flag = z.boolean().catch(false);
 export const fields = z.record(z.string(), z.unknown()).catch({});
+export const optional = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
 
 /** An event can hold a whole file or an image. */
 const MAX_EVENT_LENGTH = 8 * 1024 * 1024;
@@ -34,7 +36,7 @@ export function startCli(call: Call, { onStdout, onStderr, ...program }: Cli): {
   return { running, stderr };
 }
 
-/** Null for a line that is no such event. */
+/** Returns null for a line that does not match the schema. */
 export function parseLine<Event>(schema: z.ZodType<Event>, line: string): Event | null {
   if (!line.startsWith("{")) return null;
   try {

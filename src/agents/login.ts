@@ -1,9 +1,9 @@
 /** Whether an agent has credentials. Only a call to its model could show that they are still good. */
 export interface Login {
   state: "in" | "out" | "unknown";
-  /** For `in`, what it has; for `out`, what to do; for `unknown`, why. It never holds a key or an account's name. */
+  /** The detail is the credential, the fix, or why the state is unknown. It never holds a key or an account's name. */
   detail: string;
-  /** Absent when that is not known. */
+  /** The field is absent when Ralph cannot tell. */
   subscription?: boolean;
 }
 
@@ -13,7 +13,7 @@ export type Ask = (
   env?: NodeJS.ProcessEnv,
 ) => Promise<{ code: number | null; stdout: string; stderr: string }>;
 
-export function unanswered(command: string): Login {
+export function unknownLogin(command: string): Login {
   return { state: "unknown", detail: `\`${command}\` gave no answer that Ralph knows` };
 }
 

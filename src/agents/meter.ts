@@ -1,36 +1,34 @@
 import { NO_USAGE, type Usage } from "../core/spend.ts";
 import { allTokens, type Pricer, type Tokens } from "./prices.ts";
 
-export interface Used {
-  /** Null when the agent does not say. */
+export interface ModelUsage {
+  /** The model is null when the agent does not name it. */
   model: string | null;
   tokens: Tokens;
 }
 
-export interface Request extends Used {
-  /** The agent's own figure, if it gives one. */
+export interface Request extends ModelUsage {
+  /** The cost is set only when the agent reports one. */
   costUsd?: number;
-  /** A subagent has a context of its own. */
   inSubagent?: boolean;
 }
 
-/** Longer requests cost more for each token, with some models. */
+/** With some models, a longer request costs more for each token. */
 const SHORT_REQUEST_TOKENS = 100_000;
 
-/** Adds up what one call uses, and tells of each change, so that a call that is killed still counts. */
+/** Adds up what one call uses, and reports each change, so that a call that is killed still counts. */
 export class Meter {
-  /** The part of the call that the agent's own totals cover. */
+  /** This is the part of the call that the agent's own totals cover. */
   usage: Usage = NO_USAGE;
   #unreported: Usage = NO_USAGE;
   readonly #pricer: Pricer;
-  readonly #tell: (usage: Usage) => void;
+  readonly #onUsage: (usage: Usage) => void;
 
-  constructor(pricer: Pricer, tell: (usage: Usage) => void) {
+  constructor(pricer: Pricer, onUsage: (usage: Usage) => void) {
     this.#pricer = pricer;
-    this.#tell = tell;
+    this.#onUsage = onUsage;
   }
 
-  /** The whole call. */
   get total(): Usage {
     const [own, more] = [this.usage, this.#unreported];
     return {
@@ -48,11 +46,11 @@ export class Meter {
   /** Counts a request of a subagent that the agent leaves out of its own totals. */
   addUnreported(request: Request): void {
     this.#unreported = this.#plus(this.#unreported, request);
-    this.#tell(this.total);
+    this.#onUsage(this.total);
   }
 
-  /** The agent's totals for the whole call. They count only if some request was missed, since they price less well. */
-  settle(totals: Used[]): void {
+  /** Uses the agent's totals for the call only if some request was missed, since totals are priced less exactly. */
+  applyTotals(totals: ModelUsage[]): void {
     const tokens = sum(totals.map((used) => allTokens(used.tokens)));
     if (tokens <= this.usage.tokens) return;
     const costs = totals.flatMap((used) => this.#priceAsShortRequests(used) ?? []);
@@ -64,7 +62,7 @@ export class Meter {
 
   set(change: Partial<Usage>): void {
     this.usage = { ...this.usage, ...change };
-    this.#tell(this.total);
+    this.#onUsage(this.total);
   }
 
   #plus(usage: Usage, { model, tokens, costUsd: reported, inSubagent }: Request): Usage {
@@ -79,7 +77,7 @@ export class Meter {
   }
 
   /** Priced as one request, a total would always pay the rate for long ones. */
-  #priceAsShortRequests({ model, tokens }: Used): number | null {
+  #priceAsShortRequests({ model, tokens }: ModelUsage): number | null {
     const requests = Math.ceil(allTokens(tokens) / SHORT_REQUEST_TOKENS);
     if (!model || requests === 0) return null;
     const share = (kind: keyof Tokens): number => Math.round(tokens[kind] / requests);

@@ -1,16 +1,18 @@
 import { type AgentFactory, labelOf } from "./agent.ts";
-import { Exchange } from "./exchange.ts";
+import { CallMonitor } from "./call-monitor.ts";
+import { type Ask, type Login, unknownLogin } from "./login.ts";
 import { OpenCodeStream } from "./opencode/events.ts";
-import { opencodeKeys } from "./opencode/keys.ts";
-import { LOG_IN, opencodeLogin } from "./opencode/login.ts";
 import { permissionsFor } from "./opencode/permissions.ts";
-import { isSubscribed, readConfig, sandboxNeeds } from "./opencode/settings.ts";
+import { type Config, isSubscribed, opencodeKeys, readConfig, sandboxNeeds } from "./opencode/settings.ts";
 import { readSubagents, withSubagentPlugin } from "./opencode/subagents.ts";
 import { grantInForce } from "./permissions.ts";
 
-const remedies = { product: "OpenCode", logIn: LOG_IN };
+const advice = {
+  product: "OpenCode",
+  logIn: "log in with `opencode auth login`, or set a valid key for the provider",
+};
 
-/** OpenCode, headless. A model is `PROVIDER/MODEL`. */
+/** OpenCode names a model as `PROVIDER/MODEL`. */
 export const opencode: AgentFactory = (settings, env) => {
   const config = readConfig(env);
   const { model: named } = settings.agent;
@@ -29,14 +31,14 @@ export const opencode: AgentFactory = (settings, env) => {
     login: (ask) => opencodeLogin(ask, provider, config, env),
 
     async call(call) {
-      const exchange = await Exchange.open({ call, settings, env, remedies });
+      const monitor = await CallMonitor.open({ call, settings, env, advice });
       const permissions = permissionsFor({ call, settings, env });
-      const stream = new OpenCodeStream(exchange, { model, subscription, grant: grantInForce(settings, call) });
-      const onSubagent = readSubagents(exchange);
+      const stream = new OpenCodeStream(monitor, { model, subscription, grant: grantInForce(settings, call) });
+      const onSubagent = readSubagents(monitor);
       return withSubagentPlugin(call, { env, added: permissions.env }, async (variables) => {
-        const running = exchange.start({
+        const running = monitor.start({
           argv: [
-            // With a title it makes no request for one, which it would leave out of its cost.
+            // Without a title, OpenCode would request one from the model, and leave that request out of its cost.
             ...["opencode", "run", "--format", "json", "--title", "Ralph", "--print-logs", "--log-level", "ERROR"],
             ...(named ? ["--model", named] : []),
             ...permissions.args,
@@ -51,8 +53,21 @@ export const opencode: AgentFactory = (settings, env) => {
         });
         const exit = await running.exit;
         if (exit.code === 0 && !exit.stopped) stream.close();
-        return exchange.reply(exit);
+        return monitor.reply(exit);
       });
     },
   };
 };
+
+/** OpenCode lists a provider's models once it has a login, a key in the environment, or an entry in the settings. */
+async function opencodeLogin(ask: Ask, name: string, config: Config, env: NodeJS.ProcessEnv): Promise<Login> {
+  if (!name) return { state: "unknown", detail: "no model is named, so it picks a provider itself" };
+  if (isSubscribed(name, env)) return { state: "in", detail: `is logged in to ${name}`, subscription: true };
+  if (config.providers[name])
+    return { state: "unknown", detail: `its settings describe ${name}, with or without a key` };
+  const { code, stderr } = await ask(["opencode", "models", name]);
+  if (stderr.includes("Provider not found")) return { state: "out", detail: `${advice.logIn} ${name}` };
+  return code === 0
+    ? { state: "in", detail: `has ${name} set up`, subscription: false }
+    : unknownLogin("opencode models");
+}

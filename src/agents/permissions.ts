@@ -2,22 +2,22 @@ import type { Settings } from "../core/settings.ts";
 import { simpleCommands } from "../system/process/shell-syntax.ts";
 import type { Call } from "./agent.ts";
 
-/** In `--allow`, for any agent. */
+/** This `--allow` rule permits every command, for any agent. */
 export const EVERY_COMMAND = "Bash";
 
-/** Claude Code allows the like of these by itself. `rm` is not among them: git can remove a project's files. */
-const EVERYDAY =
+/** Claude Code allows such commands by itself. `rm` is left out, since git can remove a project's files. */
+const BASIC_COMMANDS =
   "git echo printf cat cd ls pwd head tail grep rg find wc sort uniq diff sed which true sleep mkdir touch cp mv";
 
 const PROGRAM = /^(?:env +)?(?:\w+=[^\s()]* +)*[\w./@+-]+(?=\s|$)/;
 
 export interface Allowed {
   commands: string[];
-  /** From `tool:NAME`, by the agent's own name for it. */
+  /** These come from `tool:NAME`, where the name is the agent's own. */
   tools: string[];
-  /** From `/PATH/`. */
+  /** These come from `/PATH/`. */
   folders: string[];
-  /** In Claude Code's own syntax. */
+  /** These rules are in Claude Code's own syntax. */
   claudeRules: string[];
 }
 
@@ -32,9 +32,9 @@ export function readAllow(allow: string[]): Allowed {
   return allowed;
 }
 
-/** What standard permissions let an agent do besides edit, for one that takes a list. */
+/** A grant is what standard permissions allow besides edits, for an agent that takes a list of commands. */
 export interface Grant extends Pick<Allowed, "tools" | "folders"> {
-  /** Each may take further arguments. Null for every command. */
+  /** Each command may take further arguments. Null allows every command. */
   commands: string[] | null;
 }
 
@@ -44,15 +44,15 @@ export function standardGrant({ allow }: Pick<Settings, "allow">, call: Pick<Cal
   const parts = [...call.checks, ...commands].flatMap(simpleCommands);
   // A bare program that is piped into may be `sh`, which would run anything if it could take arguments.
   const named = parts.filter(({ text, piped }) => !piped || text.includes(" ")).map(({ text }) => text);
-  return { commands: [...new Set([...EVERYDAY.split(" "), ...call.tools, ...named])], tools, folders };
+  return { commands: [...new Set([...BASIC_COMMANDS.split(" "), ...call.tools, ...named])], tools, folders };
 }
 
-/** The grant, if it is what bounds this call. Null when no `--allow` would lift a denial. */
+/** Returns the grant that limits this call, or null when no `--allow` would lift a denial. */
 export function grantInForce(settings: Settings, call: Call): Grant | null {
   return call.readOnly || settings.permissions === "full" ? null : standardGrant(settings, call);
 }
 
-/** The `--allow` rules that a line of shell needs, beyond a grant. */
+/** Lists the `--allow` rules that a line of shell needs beyond a grant. */
 export function missingRules(line: string, { commands }: Grant): string[] {
   if (commands === null) return [];
   return simpleCommands(line)
@@ -65,14 +65,6 @@ export function programOf(command: string): string | undefined {
   return PROGRAM.exec(command)?.[0];
 }
 
-/** What an agent's permissions are worked out from. */
-export interface Situation {
-  call: Call;
-  settings: Settings;
-  env: NodeJS.ProcessEnv;
-}
-
-/** What to start an agent with, besides its usual flags and variables. */
 export interface Permissions {
   args: string[];
   env: NodeJS.ProcessEnv;

@@ -1,12 +1,12 @@
 export interface Tokens {
-  /** Without the cached ones. */
+  /** The input does not include the cached tokens. */
   input: number;
   cacheRead: number;
   cacheWrite: number;
   output: number;
 }
 
-/** For an agent whose count of input includes the cached tokens. */
+/** Corrects the counts of an agent that includes the cached tokens in its input. */
 export function splitCached(counted: Tokens): Tokens {
   return { ...counted, input: Math.max(0, counted.input - counted.cacheRead - counted.cacheWrite) };
 }
@@ -16,7 +16,7 @@ export function allTokens({ input, cacheRead, cacheWrite, output }: Tokens): num
 }
 
 /** A model that is newer than the list is priced as the last of its family: a rough cost still counts towards the cap. */
-const STAND_INS: [family: RegExp, model: string][] = [
+const FALLBACK_MODELS: [family: RegExp, model: string][] = [
   [/^claude-haiku/, "claude-haiku-5-5"],
   [/^claude-sonnet/, "claude-sonnet-5-5"],
   [/^claude-opus/, "claude-opus-5-5"],
@@ -30,7 +30,7 @@ const STAND_INS: [family: RegExp, model: string][] = [
   [/^gemini-/, "gemini-3.1-pro-preview"],
 ];
 
-/** Null for a model that the price list knows nothing like. */
+/** Returns null for a model that resembles none in the price list. */
 export type Pricer = (model: string, tokens: Tokens) => number | null;
 
 /** The list is large, so only an agent that needs it loads it. It is never fetched from the network. */
@@ -43,7 +43,7 @@ export async function loadPricer(): Promise<Pricer> {
       cache_write_tokens: cacheWrite,
       output_tokens: output,
     };
-    const standIn = STAND_INS.find(([family]) => family.test(model))?.[1];
-    return (calcPrice(usage, model) ?? (standIn ? calcPrice(usage, standIn) : null))?.total_price ?? null;
+    const fallback = FALLBACK_MODELS.find(([family]) => family.test(model))?.[1];
+    return (calcPrice(usage, model) ?? (fallback ? calcPrice(usage, fallback) : null))?.total_price ?? null;
   };
 }

@@ -8,13 +8,13 @@ const DAY_MS = 86_400_000;
 /** A time of day that has only just gone by means now, not tomorrow. */
 const JUST_PAST_MS = 600_000;
 
-/** The milliseconds in words such as "try again in 2 days 17 hours" or "will reset after 8h44m7s". */
+/** Reads the milliseconds from words such as "try again in 2 days 17 hours" or "will reset after 8h44m7s". */
 export function readWait(message: string): number | null {
   const parts = [...(WAIT.exec(message)?.[1] ?? "").matchAll(WAIT_PARTS)];
   return parts.reduce((sum, [, amount, unit = ""]) => sum + Number(amount) * (UNIT_MS[unit] ?? 0), 0) || null;
 }
 
-/** The time in words such as "resets 5pm (Europe/Vilnius)", "resets Sep 14 at 8pm" or "limit reached|1753077600". */
+/** Reads the time from "resets 5pm (Europe/Vilnius)", "resets Sep 14 at 8pm" or "limit reached|1753077600". */
 export function readResetTime(message: string, now: number): number | null {
   const epoch = /\|(\d{10})\b/.exec(message)?.[1];
   if (epoch) return Number(epoch) * 1000;
@@ -30,14 +30,14 @@ export function readResetTime(message: string, now: number): number | null {
   const minutes = ((Number(hour) % 12) + (half?.toLowerCase() === "p" ? 12 : 0)) * 60 + Number(minute);
   const times = days.map((midnight) => {
     const wall = midnight + minutes * 60_000;
-    // Twice, because the zone's offset at the first guess may be the other side of a clock change.
+    // The offset is applied twice, because the first guess may lie on the other side of a clock change.
     const guess = 2 * wall - wallClock(wall);
     return guess + wall - wallClock(guess);
   });
   return times.find((time) => time > now - (month ? DAY_MS : JUST_PAST_MS)) ?? null;
 }
 
-/** What the clocks of a zone show at a moment, as if that were UTC. Null for an unknown zone. */
+/** Returns a function that gives a zone's wall-clock time as if it were UTC, or null for an unknown zone. */
 function wallClockIn(timeZone: string | undefined): ((time: number) => number) | null {
   try {
     const format = new Intl.DateTimeFormat("sv-SE", { timeZone, dateStyle: "short", timeStyle: "medium" });

@@ -14,7 +14,6 @@ export class GrowingFile {
     this.#path = path;
   }
 
-  /** The whole lines that have been added since the last time. */
   *newLines(): Generator<string> {
     for (let chunk = this.#read(); chunk.length > 0; chunk = this.#read()) {
       const lines = this.#decoder.write(chunk).split("\n");
@@ -40,11 +39,10 @@ export class GrowingFile {
   }
 }
 
-/** Where a CLI keeps a call's records: one file for the main session, and one for each subagent. */
-export interface Layout {
-  /** The main session's file. It is asked for until it exists. */
+/** A CLI keeps one file for the main session of a call, and one for each subagent at any depth. */
+export interface SessionLayout {
+  /** This method is called again until the main session's file exists. */
   findMain(): string | undefined;
-  /** The files of the subagents so far, at any depth. */
   findSubagents(main: string): string[];
   onLine(line: string, path: string, inSubagent: boolean): void;
 }
@@ -55,11 +53,11 @@ export interface Layout {
  * call goes by what was printed.
  */
 export class SessionFiles {
-  readonly #layout: Layout;
+  readonly #layout: SessionLayout;
   readonly #files = new Map<string, GrowingFile>();
   #main: string | undefined;
 
-  constructor(layout: Layout) {
+  constructor(layout: SessionLayout) {
     this.#layout = layout;
   }
 
@@ -80,7 +78,7 @@ export class SessionFiles {
   }
 }
 
-/** An id comes from the agent, and goes into a glob. */
+/** An id comes from the agent and goes into a glob, so it must hold no special character. */
 export function isSessionId(id: string): boolean {
   return /^[\w-]+$/.test(id);
 }

@@ -6,6 +6,7 @@ import { join, resolve } from "node:path";
 import { parse as parseJsonc } from "jsonc-parser/lib/esm/main.js";
 import type * as z from "zod";
 import type { Call } from "./agent.ts";
+import { fields } from "./json-lines.ts";
 
 export function homeOf(env: NodeJS.ProcessEnv): string {
   return env.HOME || homedir();
@@ -20,9 +21,12 @@ export function hostOf(url = ""): string | undefined {
   return URL.parse(url)?.host || undefined;
 }
 
-export { parseJsonc };
+/** Reads the JSON in an environment variable. Anything but an object reads as an empty one. */
+export function objectIn(json = ""): Record<string, unknown> {
+  return fields.parse(parseJsonc(json));
+}
 
-/** Null for a file that is missing or broken, which is for its agent to complain of. */
+/** Returns null for a missing or broken file, and leaves it to the agent to report that. */
 export function readSettings<Shape>(
   path: string,
   schema: z.ZodType<Shape>,
@@ -35,7 +39,7 @@ export function readSettings<Shape>(
   }
 }
 
-/** Lends a call a file of settings, outside the project and readable in a sandbox. */
+/** Writes a settings file for as long as `use` runs. It is outside the project, and readable in a sandbox. */
 export async function withSettingsFile<Result>(
   { readable }: Call,
   file: { extension: string; content: string },

@@ -1,10 +1,10 @@
 import fc from "fast-check";
-import { Digest } from "../../src/gates/checks/digest.ts";
+import { OutputParser } from "../../src/gates/checks/output-parser.ts";
 import { expect, test } from "../support/test.js";
 import { REPORTS } from "./reports.js";
 
 function digest(...parts) {
-  const result = new Digest(process.cwd());
+  const result = new OutputParser(process.cwd());
   for (const line of parts.flat().join("\n").split("\n")) result.add(line);
   return result.result();
 }

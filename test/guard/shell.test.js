@@ -5,7 +5,7 @@ import { commandsOf } from "../../src/gates/guard/checks/shell.ts";
 /** What the guard expects of `suite` in a script: whether it runs, with which arguments, and whether its failure counts. */
 function simulated(script) {
   const found = commandsOf(script, "", { CI: "true" }).find(({ words }) => words[0] === "suite");
-  return found ? { args: found.words.slice(1), counts: found.gates } : null;
+  return found ? { args: found.words.slice(1), counts: found.mustPass } : null;
 }
 
 /** The same, as Bash shows it with a `suite` that fails. */

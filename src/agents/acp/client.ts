@@ -8,50 +8,47 @@ import {
   type Stream,
 } from "@agentclientprotocol/sdk";
 import * as z from "zod";
-import type { Settings } from "../../core/settings.ts";
 import type { Exit, Program } from "../../system/process/program.ts";
-import type { Call } from "../agent.ts";
-import type { Exchange } from "../exchange.ts";
+import type { CallContext } from "../agent.ts";
+import type { CallMonitor } from "../call-monitor.ts";
 import { type Fault, statusOfKind } from "../failures.ts";
 import { parseLine, text } from "../json-lines.ts";
 import { withoutCommand } from "../prompt-text.ts";
-import { permit } from "./permissions.ts";
+import { decidePermission } from "./permissions.ts";
 import { Updates } from "./updates.ts";
 
-/** Where an agent tells of its subagents outside the protocol. */
+/** These hooks follow an agent that reports its subagents outside the protocol. */
 export interface Subagents {
-  /** Gets each line of stdout that is no message of the protocol. */
+  /** Receives each line of stdout that is not a message of the protocol. */
   onLine?(line: string): void;
   onSession?(id: string): void;
 }
 
-interface Conversation {
-  exchange: Exchange;
-  call: Call;
-  settings: Settings;
+interface Conversation extends Omit<CallContext, "env"> {
+  monitor: CallMonitor;
   program: Pick<Program, "argv" | "env">;
   subagents: Subagents;
 }
 
-/** Modes in which the agents that have them ask before they write, the strictest first. */
+/** In these modes an agent asks before it writes. The strictest comes first. */
 const ASKING_MODES = ["read-only", "default"];
 const AUTH_REQUIRED = -32000;
-/** An invalid request, an unknown method and invalid parameters. */
-const MISUNDERSTOOD = [-32600, -32601, -32602];
+/** These are JSON-RPC's codes for an invalid request, an unknown method and invalid parameters. */
+const PROTOCOL_ERRORS = [-32600, -32601, -32602];
 
 const rpcMessage = z.looseObject({ jsonrpc: z.literal("2.0") });
 const errorData = z
   .object({ errorKind: text, errorName: text, details: text })
   .catch({ errorKind: "", errorName: "", details: "" });
-/** From before a model became one of a session's options. */
+/** Older agents report their model here, and not among the session's options. */
 const olderModels = z.object({ models: z.object({ currentModelId: z.string() }) });
 
 /** Starts the agent, gives a new session the prompt, and answers its requests until the turn ends. */
-export async function converse(conversation: Conversation): Promise<Exit> {
-  const { exchange, call, settings, program, subagents } = conversation;
-  const updates = new Updates(exchange, call);
+export async function runConversation(conversation: Conversation): Promise<Exit> {
+  const { monitor, call, settings, program, subagents } = conversation;
+  const updates = new Updates(monitor, call);
   let incoming: ReadableStreamDefaultController<AnyMessage> | undefined;
-  const running = exchange.start({
+  const running = monitor.start({
     ...program,
     converses: true,
     onStdout(line) {
@@ -77,8 +74,8 @@ export async function converse(conversation: Conversation): Promise<Exit> {
 
   const turn = client({ name: "ralph" })
     .onRequest("session/request_permission", ({ params: { toolCall, options } }) => {
-      const { allowed, missing } = permit(updates.askedAbout(toolCall), call, settings);
-      exchange.deny(missing);
+      const { allowed, missing } = decidePermission(updates.askedAbout(toolCall), call, settings);
+      monitor.deny(missing);
       const option = options.find(({ kind }) => kind === (allowed ? "allow_once" : "reject_once"));
       const fallback = allowed ? options.find(({ kind }) => kind === "allow_always") : undefined;
       const optionId = (option ?? fallback)?.optionId;
@@ -86,8 +83,8 @@ export async function converse(conversation: Conversation): Promise<Exit> {
     })
     .connectWith(stream, (agent) => takeTurn(agent, conversation, updates))
     .catch((error: unknown) => {
-      // Otherwise the connection has closed, and the exit tells why.
-      if (error instanceof RequestError) exchange.fail(faultOf(error));
+      // Any other error means that the connection has closed, and the exit then tells why.
+      if (error instanceof RequestError) monitor.fail(faultOf(error));
       else running.dismissIn(0);
     })
     .finally(() => {
@@ -100,7 +97,7 @@ export async function converse(conversation: Conversation): Promise<Exit> {
 
 async function takeTurn(
   agent: ClientContext,
-  { exchange, call, settings, subagents }: Conversation,
+  { monitor, call, settings, subagents }: Conversation,
   updates: Updates,
 ): Promise<void> {
   const { protocolVersion, agentCapabilities } = await agent.request("initialize", {
@@ -109,7 +106,7 @@ async function takeTurn(
   });
   if (protocolVersion !== PROTOCOL_VERSION) {
     const message = `it speaks version ${protocolVersion} of ACP, and Ralph speaks ${PROTOCOL_VERSION}`;
-    return exchange.fail({ message, fix: "use a release of the agent that speaks that version" });
+    return monitor.fail({ message, fix: "use a release of the agent that speaks that version" });
   }
   const session = await agent.request("session/new", {
     cwd: call.cwd,
@@ -150,6 +147,6 @@ function faultOf({ code, message, data }: RequestError): Fault {
   return {
     message: details ? `${message}: ${details}` : message,
     status: code === AUTH_REQUIRED ? 401 : (statusOfKind(errorKind || errorName) ?? (code > 0 ? code : undefined)),
-    ...(MISUNDERSTOOD.includes(code) && { fix: "correct what it names, or update the agent" }),
+    ...(PROTOCOL_ERRORS.includes(code) && { fix: "correct what it names, or update the agent" }),
   };
 }

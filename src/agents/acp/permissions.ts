@@ -5,7 +5,6 @@ import { isWithin, real } from "../../system/sandbox/rules.ts";
 import type { Call } from "../agent.ts";
 import { EVERY_COMMAND, type Grant, missingRules, standardGrant } from "../permissions.ts";
 
-/** What an agent has told of one use of a tool. */
 export interface Tool {
   kind: string;
   title: string;
@@ -13,19 +12,19 @@ export interface Tool {
   paths: string[];
 }
 
-const READING = ["read", "search", "think"];
-export const WRITING = ["edit", "delete", "move"];
+const READ_TOOLS = ["read", "search", "think"];
+export const WRITE_TOOLS = ["edit", "delete", "move"];
 
-/** Ralph's answer to a request for permission. `missing` has the `--allow` rules that would change a no. */
-export function permit(tool: Tool, call: Call, settings: Settings): { allowed: boolean; missing: string[] } {
-  if (READING.includes(tool.kind)) return { allowed: true, missing: [] };
+/** Answers a request for permission. `missing` lists the `--allow` rules that would lift a refusal. */
+export function decidePermission(tool: Tool, call: Call, settings: Settings): { allowed: boolean; missing: string[] } {
+  if (READ_TOOLS.includes(tool.kind)) return { allowed: true, missing: [] };
   if (call.readOnly) return { allowed: false, missing: [] };
   const missing = settings.permissions === "full" ? [] : missingFor(tool, call, standardGrant(settings, call));
   return { allowed: missing.length === 0, missing };
 }
 
 function missingFor({ kind, title, command, paths }: Tool, { cwd, checks }: Call, grant: Grant): string[] {
-  if (WRITING.includes(kind)) {
+  if (WRITE_TOOLS.includes(kind)) {
     const folders = [cwd, real(cwd), ...grant.folders];
     const outside = paths.map((path) => resolve(cwd, path)).filter((path) => !isWithin(path, folders));
     return outside.map((path) => dirname(path).replace(/\/?$/, "/"));

@@ -1,25 +1,23 @@
 import * as z from "zod";
 import type { Call } from "../agent.ts";
-import type { Exchange } from "../exchange.ts";
-import { count, fields, text } from "../json-lines.ts";
+import type { CallMonitor } from "../call-monitor.ts";
+import { count, fields, optional, text } from "../json-lines.ts";
 import type { Tokens } from "../prices.ts";
-import { type Tool, WRITING } from "./permissions.ts";
+import { type Tool, WRITE_TOOLS } from "./permissions.ts";
 
-const given = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
 const content = z.object({ text });
 
 /** An update gives only the fields that have changed. */
 const toolFields = z.object({
   toolCallId: text,
-  kind: given(z.string()),
-  title: given(z.string()),
-  status: given(z.string()),
-  rawInput: given(fields),
-  locations: given(z.array(z.object({ path: text }))),
-  content: given(z.array(z.object({ path: text, content: given(content) }))),
+  kind: optional(z.string()),
+  title: optional(z.string()),
+  status: optional(z.string()),
+  rawInput: optional(fields),
+  locations: optional(z.array(z.object({ path: text }))),
+  content: optional(z.array(z.object({ path: text, content: optional(content) }))),
 });
 
-/** The parts of `session/update` that Ralph reads. */
 const notification = z.object({
   update: z.discriminatedUnion("sessionUpdate", [
     z.object({ sessionUpdate: z.literal("agent_message_chunk"), messageId: text, content }),
@@ -27,7 +25,7 @@ const notification = z.object({
     z.object({
       sessionUpdate: z.literal("usage_update"),
       used: count,
-      cost: given(z.object({ amount: count, currency: z.literal("USD") })),
+      cost: optional(z.object({ amount: count, currency: z.literal("USD") })),
     }),
   ]),
 });
@@ -40,15 +38,14 @@ const usage = z.object({
   cachedWriteTokens: count,
   thoughtTokens: count,
 });
-const promptResponse = z.object({ stopReason: text, usage: given(usage) });
+const promptResponse = z.object({ stopReason: text, usage: optional(usage) });
 
 interface OpenTool extends Tool {
   shown: boolean;
 }
 
-/** Tells an exchange what a session's updates mean. */
 export class Updates {
-  readonly #exchange: Exchange;
+  readonly #monitor: CallMonitor;
   readonly #readOnly: boolean;
   readonly #tools = new Map<string, OpenTool>();
   readonly #asked = new Set<string>();
@@ -56,21 +53,21 @@ export class Updates {
   #reportedCost = 0;
   #wroteUnasked = false;
 
-  constructor(exchange: Exchange, { readOnly }: Call) {
-    this.#exchange = exchange;
+  constructor(monitor: CallMonitor, { readOnly }: Call) {
+    this.#monitor = monitor;
     this.#readOnly = readOnly;
   }
 
   add(params: unknown): void {
     const update = notification.safeParse(params).data?.update;
     if (update?.sessionUpdate === "agent_message_chunk") {
-      if (update.messageId !== this.#messageId) this.#exchange.endMessage();
+      if (update.messageId !== this.#messageId) this.#monitor.endMessage();
       this.#messageId = update.messageId;
-      this.#exchange.addPiece(update.content.text);
+      this.#monitor.addChunk(update.content.text);
     } else if (update?.sessionUpdate === "usage_update") {
-      const { meter } = this.#exchange;
+      const { meter } = this.#monitor;
       this.#reportedCost = update.cost?.amount || this.#reportedCost;
-      // Until the turn ends, the context is all that is known of its tokens.
+      // Until the turn ends, the size of the context is the only count of tokens.
       const contextTokens = Math.max(meter.usage.contextTokens, update.used);
       meter.set({
         contextTokens,
@@ -80,7 +77,6 @@ export class Updates {
     } else if (update) this.#tool(update);
   }
 
-  /** All that is known of a tool that the agent asks to use. */
   askedAbout(toolCall: unknown): Tool {
     const update = toolFields.parse(toolCall);
     this.#asked.add(update.toolCallId);
@@ -89,34 +85,34 @@ export class Updates {
 
   end(response: unknown, model: string | null): void {
     const { stopReason, usage: used } = promptResponse.safeParse(response).data ?? {};
-    const { meter } = this.#exchange;
+    const { meter } = this.#monitor;
     if (used) {
       meter.set({ tokens: 0 });
-      meter.settle([
+      meter.applyTotals([
         { model: this.#reportedCost ? null : (model?.replace(/.*\//, "") ?? null), tokens: tokensOf(used) },
       ]);
     }
     if (this.#wroteUnasked) return;
-    if (stopReason === "end_turn" || stopReason === "refusal") this.#exchange.finish();
-    else if (stopReason?.startsWith("max_")) this.#exchange.cutShort();
-    else this.#exchange.fail({ message: `its turn ended as ${stopReason || "nothing that ACP knows"}` });
+    if (stopReason === "end_turn" || stopReason === "refusal") this.#monitor.finish();
+    else if (stopReason?.startsWith("max_")) this.#monitor.cutShort();
+    else this.#monitor.fail({ message: `its turn ended as ${stopReason || "nothing that ACP knows"}` });
   }
 
   #tool(update: z.infer<typeof toolFields>): void {
     const { toolCallId: id, status, content = [] } = update;
     const tool = this.#merge(update);
-    // While it is pending, its input may still be on the way.
+    // The input of a pending tool may not have arrived yet.
     if (!status || status === "pending") return;
     this.#show(tool);
     if (status === "in_progress") return;
     const output = content.flatMap((part) => part.content?.text ?? []).join("\n");
-    this.#exchange.show({ kind: "tool-result", text: output, failed: status === "failed" });
+    this.#monitor.show({ kind: "tool-result", text: output, failed: status === "failed" });
     this.#tools.delete(id);
     const asked = this.#asked.delete(id);
-    if (this.#readOnly && status === "completed" && WRITING.includes(tool.kind) && !asked) {
+    if (this.#readOnly && status === "completed" && WRITE_TOOLS.includes(tool.kind) && !asked) {
       this.#wroteUnasked = true;
       const message = `it changed files without asking (${tool.title}), in a call that may only read`;
-      this.#exchange.fail({ message, fix: "set the agent to ask before it writes, or choose another" }, 0);
+      this.#monitor.fail({ message, fix: "set the agent to ask before it writes, or choose another" }, 0);
     }
   }
 
@@ -135,11 +131,11 @@ export class Updates {
     const { kind, title, command, paths, shown } = tool;
     if (shown) return tool;
     tool.shown = true;
-    this.#exchange.show({
+    this.#monitor.show({
       kind: "tool",
       name: kind,
       ...(kind === "execute" ? { detail: command ?? title, shell: true } : { detail: paths.join(", ") || title }),
-      ...(WRITING.includes(kind) && { writes: paths }),
+      ...(WRITE_TOOLS.includes(kind) && { writes: paths }),
     });
     return tool;
   }

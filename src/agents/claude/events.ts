@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { count, parseLine, text } from "../json-lines.ts";
+import { count, flag, optional, text } from "../json-lines.ts";
 import { blocks, messageUsage } from "../messages.ts";
 
 const assistant = z.object({
   type: z.literal("assistant"),
-  /** Set on the message that the CLI makes up for a failed request. */
+  /** The CLI sets this on the message that it makes up for a failed request. */
   error: text,
-  /** Set in a subagent. */
+  /** This field is set only in a subagent's messages. */
   parent_tool_use_id: text,
   message: z.object({
     id: text,
@@ -25,12 +25,12 @@ const denial = z.object({
 const result = z.object({
   type: z.literal("result"),
   subtype: text,
-  is_error: z.boolean().catch(false),
+  is_error: flag,
   result: text,
   errors: z.array(text).catch([]),
   terminal_reason: text,
   api_error_status: count,
-  total_cost_usd: z.number().nonnegative().optional().catch(undefined),
+  total_cost_usd: optional(z.number().nonnegative()),
   modelUsage: z
     .record(
       z.string(),
@@ -46,8 +46,7 @@ const result = z.object({
   permission_denials: z.array(denial).catch([]),
 });
 
-/** The parts of `--output-format stream-json` that Ralph reads. */
-const claudeEvent = z.discriminatedUnion("type", [
+export const claudeEvent = z.discriminatedUnion("type", [
   assistant,
   result,
   z.object({ type: z.literal("user"), message: z.object({ content: blocks }) }),
@@ -62,7 +61,7 @@ const claudeEvent = z.discriminatedUnion("type", [
   }),
   z.object({
     type: z.literal("rate_limit_event"),
-    rate_limit_info: z.object({ status: text, resetsAt: count, isUsingOverage: z.boolean().catch(false) }),
+    rate_limit_info: z.object({ status: text, resetsAt: count, isUsingOverage: flag }),
   }),
 ]);
 
@@ -70,8 +69,3 @@ export type ClaudeEvent = z.infer<typeof claudeEvent>;
 export type AssistantEvent = z.infer<typeof assistant>;
 export type Denial = z.infer<typeof denial>;
 export type ResultEvent = z.infer<typeof result>;
-
-/** Null for any other line. */
-export function parseEvent(line: string): ClaudeEvent | null {
-  return parseLine(claudeEvent, line);
-}

@@ -3,11 +3,21 @@ import * as z from "zod";
 import type { Needs } from "../../system/process/program.ts";
 import { cloudLogins } from "../../system/sandbox/credential-stores.ts";
 import { expand } from "../../system/sandbox/policy.ts";
+import { AWS_KEYS, GOOGLE_KEYS, variablesIn } from "../environment.ts";
 import { fields, text } from "../json-lines.ts";
 import { homeOf, hostOf, readSettings } from "../user-settings.ts";
 
 const FILES = [".credentials.json", "settings.json", "CLAUDE.md"];
 const FOLDERS = ["agents", "commands", "hooks", "output-styles", "plugins", "rules", "skills"];
+
+/** Each key is the end of the variable that chooses a cloud, such as CLAUDE_CODE_USE_BEDROCK. */
+const CLOUD_KEYS = {
+  BEDROCK: AWS_KEYS,
+  MANTLE: AWS_KEYS,
+  ANTHROPIC_AWS: AWS_KEYS,
+  VERTEX: GOOGLE_KEYS,
+  FOUNDRY: ["AZURE_CLIENT_*", "AZURE_TOKEN_CREDENTIALS"],
+};
 
 export function claudeFolder(env: NodeJS.ProcessEnv): string {
   return env.CLAUDE_CONFIG_DIR || resolve(homeOf(env), ".claude");
@@ -16,8 +26,8 @@ export function claudeFolder(env: NodeJS.ProcessEnv): string {
 const settingsFile = z.object({ env: fields, apiKeyHelper: text });
 const sandboxSetting = z.object({ sandbox: z.object({ enabled: z.boolean() }) });
 
-/** How the user has Claude Code log in. `switches` are the ends of the CLAUDE_CODE_USE_ variables that are on. */
-export function readLoginSettings(env: NodeJS.ProcessEnv): { switches: string[]; apiKeyHelper: string } {
+/** `switches` holds the ends of the CLAUDE_CODE_USE_ variables that are on. */
+function readLoginSettings(env: NodeJS.ProcessEnv): { switches: string[]; apiKeyHelper: string } {
   const own = readSettings(resolve(claudeFolder(env), "settings.json"), settingsFile);
   const switches = Object.entries({ ...env, ...own?.env })
     .filter(([, value]) => /^(?:1|true|yes|on)$/i.test(String(value)))
@@ -54,4 +64,11 @@ function hasOwnSandbox(cwd: string, env: NodeJS.ProcessEnv): boolean {
   const projects = ["settings.local.json", "settings.json"].map((name) => resolve(cwd, ".claude", name));
   const files = [...projects, resolve(claudeFolder(env), "settings.json")];
   return files.map((file) => readSettings(file, sandboxSetting)).find(Boolean)?.sandbox.enabled ?? false;
+}
+
+/** Lists the variables of Claude Code's login. A project's settings are not read, since an agent can write them. */
+export function claudeKeys(env: NodeJS.ProcessEnv): string[] {
+  const { switches, apiKeyHelper } = readLoginSettings(env);
+  const clouds = Object.entries(CLOUD_KEYS).flatMap(([cloud, keys]) => (switches.includes(cloud) ? keys : []));
+  return ["ANTHROPIC_*", "CLAUDE_*", ...clouds, ...variablesIn(apiKeyHelper)];
 }

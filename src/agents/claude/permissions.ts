@@ -1,7 +1,8 @@
 import type { Settings } from "../../core/settings.ts";
 import { simpleCommands } from "../../system/process/shell-syntax.ts";
 import type { Call } from "../agent.ts";
-import { readAllow } from "../permissions.ts";
+import { programOf, readAllow } from "../permissions.ts";
+import type { Denial } from "./events.ts";
 
 type Choices = Pick<Settings, "permissions" | "allow">;
 
@@ -10,10 +11,17 @@ const ALWAYS = ["git", "echo"];
 /** The CLI refuses `--dangerously-skip-permissions` from root, who gets each tool by rule instead. */
 const EVERYTHING = ["Bash", "Read", "Write", "Edit", "NotebookEdit", "WebFetch", "WebSearch"];
 
-/** The other tools are gone, so that no rule in the user's own settings can allow one. */
+/** These flags remove all other tools, so that no rule in the user's own settings can allow one. */
 export const READ_ONLY = ["--tools", "Read,Grep,Glob", "--strict-mcp-config", "--permission-mode", "dontAsk"];
 
-/** Ralph's own rules, and those for the commands in `--allow`. */
+export interface Reason {
+  type: string;
+  message: string;
+}
+
+/** The CLI judges these wrappers by the command that they run. */
+const WRAPPERS = /^(?:(?:timeout \S+|time|nice|nohup|xargs) +(?!-))+/;
+
 export function grantedRules(
   { permissions, allow }: Choices,
   { tools, checks }: Pick<Call, "tools" | "checks">,
@@ -28,8 +36,8 @@ export function permissionArguments({ permissions, allow }: Choices, granted: st
   const usersRules = [...claudeRules, ...tools];
   return [
     ...["--permission-mode", "acceptEdits"],
-    // Not `--allowedTools`, which splits at any space or comma after a `)`, even a quoted or escaped one: the check
-    // `grep ') Bash ('` would allow every command. Settings keep each rule whole, and add to the user's own.
+    // `--allowedTools` splits at any space or comma after a `)`, even a quoted one, so the check `grep ') Bash ('`
+    // would allow every command. `--settings` keeps each rule whole, and adds to the user's own.
     ...["--settings", JSON.stringify({ permissions: { allow: granted } })],
     ...folders.flatMap((folder) => ["--add-dir", folder]),
     ...(usersRules.length > 0 ? ["--allowedTools", ...usersRules] : []),
@@ -45,7 +53,7 @@ function commandRules(line: string): string[] {
   return /[{$`(]/.test(line) ? [exactRule(line), ...parts] : parts;
 }
 
-export function prefixRule(command: string): string {
+function prefixRule(command: string): string {
   return `Bash(${escaped(command)}:*)`;
 }
 
@@ -56,4 +64,31 @@ function exactRule(command: string): string {
 
 function escaped(command: string): string {
   return command.replace(/[\\()]/g, "\\$&");
+}
+
+/** Returns the further rules that would have allowed a denied call. Some denials cannot be lifted by any rule. */
+export function rulesToAllow(denial: Denial, reason: Reason | undefined, granted: string[]): string[] {
+  const { tool_name: tool, tool_input: input } = denial;
+  const { type = "", message = "" } = reason ?? {};
+  // A file that the CLI protects, and a `deny` rule or a hook of the user's, outrank every rule that allows.
+  if (["safetyCheck", "rule", "hook"].includes(type) || message.endsWith("has been denied.")) return [];
+  if (tool === "Bash") {
+    const missing = programsToApprove(input.command, message)
+      .map(prefixRule)
+      .filter((rule) => !granted.includes(rule));
+    return missing.length > 0 ? missing : ["Bash"];
+  }
+  if (!["Read", "Edit", "Write"].includes(tool) || !/^\/[\w./@+-]+$/.test(input.file_path)) return [tool];
+  // With a path, `Edit` covers every tool that writes. Two slashes start an absolute one.
+  return [`${tool === "Read" ? "Read" : "Edit"}(/${input.file_path})`];
+}
+
+/** Returns nothing for a command denied for its form, such as `$VAR`, `( )`, `cd` before git or an outside path. */
+function programsToApprove(command: string, message: string): string[] {
+  if (message && !/requires? approval/.test(message)) return [];
+  const named = /requires? approval: (.+)/s.exec(message)?.[1] ?? command;
+  return simpleCommands(command).flatMap(({ text }) => {
+    const program = programOf(text.replace(WRAPPERS, ""));
+    return program && program !== "cd" && named.includes(program) ? program : [];
+  });
 }

@@ -1,14 +1,22 @@
-import type { Reply } from "../../core/events.ts";
+import type { Failure, Reply } from "../../core/events.ts";
 import type { Exit } from "../../system/process/program.ts";
 import type { Call } from "../agent.ts";
+import { type Advice, classifyFault, describeExit, statusOfKind, wasCutOff } from "../failures.ts";
+import { parseLine } from "../json-lines.ts";
 import { activitiesOf } from "../messages.ts";
 import { Meter } from "../meter.ts";
 import type { Pricer } from "../prices.ts";
-import { type Reason, rulesToAllow } from "./denials.ts";
-import { type AssistantEvent, type ClaudeEvent, parseEvent, type ResultEvent } from "./events.ts";
-import { classify, isCompleted } from "./failures.ts";
+import { type AssistantEvent, type ClaudeEvent, claudeEvent, type ResultEvent } from "./events.ts";
+import { type Reason, rulesToAllow } from "./permissions.ts";
 
 type Listener = Pick<Call, "onActivity" | "onUsage">;
+
+export const ADVICE: Advice = {
+  product: "Claude Code",
+  logIn: "log in with `claude auth login`, or set a valid ANTHROPIC_API_KEY",
+};
+/** With these results the call hit a limit of its own, and its work is judged like any other. */
+const CUT_SHORT = ["error_max_budget_usd", "error_max_turns"];
 
 /** Turns one call's `stream-json` into activity, usage and a reply. */
 export class ClaudeStream {
@@ -19,7 +27,7 @@ export class ClaudeStream {
   #result: ResultEvent | null = null;
   #started = false;
   #hasApiKey = true;
-  /** The last request's error, until one succeeds. */
+  /** The last request's error is kept until a request succeeds. */
   #error = "";
   #canRenewLogin = false;
   #rejectedLogins = 0;
@@ -31,15 +39,15 @@ export class ClaudeStream {
   }
 
   /**
-   * Nothing more of use will come. The CLI would retry a bad login for three minutes. An expired token gets a second
-   * try: the CLI may renew it, and would then be silent until the model has finished a block.
+   * Whether nothing useful can follow. The CLI would retry a bad login for three minutes. An expired token gets a
+   * second try, because the CLI may renew it, and would then be silent until the model has finished a block.
    */
   get isOver(): boolean {
     return this.#result !== null || this.#rejectedLogins > (this.#canRenewLogin ? 1 : 0);
   }
 
   add(line: string): void {
-    const event = parseEvent(line);
+    const event = parseLine(claudeEvent, line);
     if (!event) return;
     this.#started = true;
     switch (event.type) {
@@ -67,8 +75,7 @@ export class ClaudeStream {
   reply(exit: Exit, stderr: string, granted: string[]): Reply {
     const result = this.#result;
     const error = this.#error;
-    const seen = { started: this.#started, answered: this.#requests.size > 0, resetsAt: this.#resetsAt };
-    const failure = classify({ result, exit, stderr, error, ...seen }, Date.now());
+    const failure = this.#failure(exit, stderr);
     // The CLI never got as far as a request.
     if (failure && !this.#started) this.#meter.set({ costUsd: 0 });
     const denied = (result?.permission_denials ?? []).flatMap((denial) =>
@@ -79,6 +86,22 @@ export class ClaudeStream {
       failure,
       denied: [...new Set(denied)],
     };
+  }
+
+  /** An API failure comes as `subtype: "success"` with `is_error`, so only the text of such a result is ever read. */
+  #failure(exit: Exit, stderr: string): Failure | null {
+    const [result, error] = [this.#result, this.#error];
+    if (wasCutOff(exit) || (result && (isCompleted(result, error) || CUT_SHORT.includes(result.subtype)))) return null;
+    const message = this.#cause() || stderr || error || result?.errors.join("; ") || describeExit(exit);
+    const status = statusOfKind(error) ?? statusOfKind(result?.terminal_reason) ?? result?.api_error_status;
+    const progress = { started: this.#started, answered: this.#requests.size > 0 };
+    return classifyFault({ message, status, resetsAt: this.#resetsAt }, progress, ADVICE, Date.now());
+  }
+
+  #cause(): string {
+    if (this.#result?.result) return this.#result.result;
+    if (this.#error === "authentication_failed") return "the API rejected its login (401)";
+    return this.#result?.terminal_reason.startsWith("aborted") ? "something interrupted it" : "";
   }
 
   #system(event: Extract<ClaudeEvent, { type: "system" }>): void {
@@ -124,4 +147,9 @@ export class ClaudeStream {
       ...(result.total_cost_usd !== undefined && { costUsd: result.total_cost_usd, estimated }),
     });
   }
+}
+
+/** Whether the result's text is the agent's own message. The CLI also sets `is_error` after a denied tool. */
+function isCompleted(result: ResultEvent, error: string): boolean {
+  return !result.is_error || (result.terminal_reason === "completed" && !error && !result.api_error_status);
 }

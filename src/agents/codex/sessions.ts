@@ -2,12 +2,12 @@ import { dirname } from "node:path";
 import { globSync } from "tinyglobby";
 import * as z from "zod";
 import type { Activity } from "../../core/events.ts";
-import type { Exchange } from "../exchange.ts";
-import { fields, parseLine, text } from "../json-lines.ts";
+import type { CallMonitor } from "../call-monitor.ts";
+import { fields, optional, parseLine, text } from "../json-lines.ts";
 import { GrowingFile, isSessionId, SessionFiles } from "../session-files.ts";
 import { usage } from "./events.ts";
 
-/** A file's first line. A subagent at any depth has the main thread's id as its `session_id`. */
+/** In a file's first line, a subagent at any depth has the main thread's id as its `session_id`. */
 const header = z.object({ payload: z.object({ session_id: text }) });
 
 const item = z.object({
@@ -25,21 +25,18 @@ const entry = z.discriminatedUnion("type", [
     payload: z.object({
       type: text,
       thread_id: text,
-      item: item.optional().catch(undefined),
+      item: optional(item),
       // Only a ChatGPT plan has a window of use.
-      rate_limits: z
-        .object({ primary: z.object({}) })
-        .optional()
-        .catch(undefined),
+      rate_limits: optional(z.object({ primary: z.object({}) })),
     }),
   }),
 ]);
 
 /** Counts the requests of a thread and of its subagents, and shows the subagents' commands and edits. */
-export function codexSessions(exchange: Exchange, home: string, threadId: string): SessionFiles {
-  const { meter } = exchange;
+export function codexSessions(monitor: CallMonitor, home: string, threadId: string): SessionFiles {
+  const { meter } = monitor;
   const inHome = { cwd: home, absolute: true };
-  /** For each file that has a header, whether it is of this call. Other lanes and the user write beside it. */
+  /** Other lanes and the user write to the same folders, so a file's header decides whether it is this call's. */
   const isOurs = new Map<string, boolean>();
   const belongs = (path: string): boolean => {
     if (!isOurs.has(path)) {
@@ -68,7 +65,7 @@ export function codexSessions(exchange: Exchange, home: string, threadId: string
       } else if (event.payload.rate_limits) {
         if (!meter.usage.subscription) meter.set({ subscription: true });
       } else if (inSubagent && event.payload.type === "item_completed" && event.payload.item) {
-        exchange.showSubagent(activitiesOf(event.payload.item));
+        monitor.showSubagent(activitiesOf(event.payload.item));
       }
     },
   });

@@ -17,15 +17,14 @@ const configFile = z.object({
   mcp_servers: fields,
 });
 
-/** What Ralph needs of the user's `config.toml`. */
 export interface Config {
   model: string | null;
-  /** One other than OpenAI. */
+  /** The provider is set only when it is not OpenAI. */
   provider: z.infer<typeof provider> | undefined;
   providerName: string;
-  /** Also one that is built in, or that a profile chooses. */
+  /** This also covers a provider that is built in, or that a profile chooses. */
   mayUseOtherProvider: boolean;
-  /** The variables that its providers log in with. A profile may choose any of them. */
+  /** The keys of all providers are listed, since a profile may choose any of them. */
   providerKeys: string[];
   host: string | undefined;
   mcpServers: string[];

@@ -1,20 +1,19 @@
 import * as z from "zod";
 import type { Exit } from "../../system/process/program.ts";
-import type { Exchange } from "../exchange.ts";
+import type { CallMonitor } from "../call-monitor.ts";
 import type { Fault } from "../failures.ts";
 import { count, fields, text } from "../json-lines.ts";
+import { type ToolUse, toolUse } from "../messages.ts";
 import { type Grant, missingRules } from "../permissions.ts";
 import { splitCached, type Tokens } from "../prices.ts";
 import { readResetTime, readWait } from "../reset-time.ts";
-import { type ToolUse, toolUse } from "../tools.ts";
-import { EXIT_NO_LOGIN } from "./login.ts";
 
+export const EXIT_NO_LOGIN = 41;
 const EXIT_BAD_SETUP = [42, 44, 52, 55];
 
 const error = z.object({ type: text, message: text }).catch({ type: "", message: "" });
 const totals = z.object({ total_tokens: count, input_tokens: count, cached: count });
 
-/** The parts of `--output-format stream-json` that Ralph reads. */
 export const geminiEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("init"), session_id: text }),
   z.object({ type: z.literal("message"), role: text, content: text }),
@@ -34,45 +33,45 @@ export function tokensOf(total: number, input: number, cacheRead: number): Token
   return splitCached({ input, cacheRead, cacheWrite: 0, output: Math.max(0, total - input) });
 }
 
-export function readEvents(exchange: Exchange, grant: Grant | null): (event: z.infer<typeof geminiEvent>) => void {
+export function readEvents(monitor: CallMonitor, grant: Grant | null): (event: z.infer<typeof geminiEvent>) => void {
   const tools = new Map<string, ToolUse>();
   let lastError = "";
   return (event) => {
     switch (event.type) {
       case "message":
-        if (event.role === "assistant") exchange.addPiece(event.content);
+        if (event.role === "assistant") monitor.addChunk(event.content);
         break;
       case "tool_use": {
         const tool = toolUse(event.tool_name, event.parameters);
         tools.set(event.tool_id, tool);
-        exchange.show(tool);
+        monitor.show(tool);
         break;
       }
       case "tool_result": {
         const tool = tools.get(event.tool_id);
         tools.delete(event.tool_id);
-        exchange.show({
+        monitor.show({
           kind: "tool-result",
           text: event.output || event.error.message,
           failed: event.status === "error",
         });
-        if (grant && tool && event.error.type === "policy_violation") exchange.deny(rulesFor(tool, grant));
+        if (grant && tool && event.error.type === "policy_violation") monitor.deny(rulesFor(tool, grant));
         break;
       }
       case "error":
         if (event.severity === "error") lastError = event.message;
-        exchange.show({ kind: "stderr", text: event.message });
+        monitor.show({ kind: "stderr", text: event.message });
         break;
       case "result":
-        exchange.meter.settle(
+        monitor.meter.applyTotals(
           Object.entries(event.stats.models).map(([model, used]) => ({
             model,
             tokens: tokensOf(used.total_tokens, used.input_tokens, used.cached),
           })),
         );
-        if (event.status === "success") exchange.finish();
-        else if (event.error.type === "FatalTurnLimitedError") exchange.cutShort();
-        else exchange.fail(faultOf(event.error.message || lastError || "it reported an error, and no cause"));
+        if (event.status === "success") monitor.finish();
+        else if (event.error.type === "FatalTurnLimitedError") monitor.cutShort();
+        else monitor.fail(faultOf(event.error.message || lastError || "it reported an error, and no cause"));
     }
   };
 }

@@ -1,10 +1,10 @@
 import { dirname, join } from "node:path";
 import { globSync } from "tinyglobby";
 import * as z from "zod";
-import type { Exchange } from "../exchange.ts";
+import type { CallMonitor } from "../call-monitor.ts";
 import { count, fields, parseLine, text } from "../json-lines.ts";
+import { toolUse } from "../messages.ts";
 import { isSessionId, SessionFiles } from "../session-files.ts";
-import { toolUse } from "../tools.ts";
 import { tokensOf } from "./events.ts";
 
 const ENDED = ["success", "error", "cancelled"];
@@ -12,7 +12,7 @@ const ENDED = ["success", "error", "cancelled"];
 const response = z.object({ output: text, error: text });
 const result = z.array(z.object({ functionResponse: z.object({ response }).optional() })).catch([]);
 
-/** A message of the model's. It is written again each time that one of its tools moves on. */
+/** The CLI writes a message of the model's again each time that one of its tools changes state. */
 const message = z.object({
   id: text,
   model: text,
@@ -21,7 +21,6 @@ const message = z.object({
 });
 
 interface Session {
-  /** The folder that holds `.gemini`. */
   home: string;
   id: string;
   /** Over ACP, the agent reports the main session's tokens alone. Headless, its totals cover the subagents too. */
@@ -29,8 +28,8 @@ interface Session {
 }
 
 /** Counts the requests of a session and of its subagents, and shows the subagents' tools. */
-export function geminiSessions(exchange: Exchange, { home, id, overAcp }: Session): SessionFiles {
-  const { meter } = exchange;
+export function geminiSessions(monitor: CallMonitor, { home, id, overAcp }: Session): SessionFiles {
+  const { meter } = monitor;
   const counted = new Set<string>();
   const shown = new Set<string>();
   return new SessionFiles({
@@ -54,7 +53,7 @@ export function geminiSessions(exchange: Exchange, { home, id, overAcp }: Sessio
         if (!ENDED.includes(tool.status) || shown.has(key)) continue;
         shown.add(key);
         const answer = tool.result[0]?.functionResponse?.response;
-        exchange.showSubagent([
+        monitor.showSubagent([
           toolUse(tool.name, tool.args),
           { kind: "tool-result", text: answer?.output || answer?.error || "", failed: tool.status !== "success" },
         ]);

@@ -1,17 +1,18 @@
 import { join } from "node:path";
+import type { CallContext } from "../agent.ts";
 import { fields } from "../json-lines.ts";
-import { type Permissions, type Situation, standardGrant } from "../permissions.ts";
-import { parseJsonc } from "../user-settings.ts";
+import { type Permissions, standardGrant } from "../permissions.ts";
+import { objectIn } from "../user-settings.ts";
 
 const READER = "ralph-read-only";
-const READING = ["read", "glob", "grep", "list"];
+const READ_TOOLS = ["read", "glob", "grep", "list"];
 
 /** Of OpenCode's rules, the last that matches wins. By default it runs any command. */
-export function permissionsFor({ call, settings, env }: Situation): Permissions {
+export function permissionsFor({ call, settings, env }: CallContext): Permissions {
   const folders = (paths: string[]): object => allowing(paths.map((path) => join(path, "*")));
   if (call.readOnly) {
     // An agent's own rules come after all others, so nothing in the user's configuration can allow more.
-    const permission = { "*": "deny", ...allowing(READING), external_directory: folders([call.readable]) };
+    const permission = { "*": "deny", ...allowing(READ_TOOLS), external_directory: folders([call.readable]) };
     const agent = { [READER]: { mode: "primary", permission } };
     return { args: ["--agent", READER], env: withConfig(env, agent) };
   }
@@ -22,7 +23,7 @@ export function permissionsFor({ call, settings, env }: Situation): Permissions 
   return { args: [], env: { ...withConfig(env), ...withRules(env, rules) } };
 }
 
-/** For `opencode acp`, which otherwise asks its client about nothing. */
+/** Without these variables, `opencode acp` never asks its client for permission. */
 export function askingEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return { ...withConfig(env), ...withRules(env, { edit: "ask", bash: "ask" }) };
 }
@@ -41,8 +42,4 @@ function withConfig(env: NodeJS.ProcessEnv, agents: object = {}): NodeJS.Process
   const experimental = { ...fields.parse(own.experimental), continue_loop_on_deny: true };
   const agent = { ...fields.parse(own.agent), ...agents };
   return { OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...own, experimental, agent }) };
-}
-
-function objectIn(json = ""): Record<string, unknown> {
-  return fields.parse(parseJsonc(json));
 }

@@ -3,8 +3,9 @@ import * as z from "zod";
 import type { Needs } from "../../system/process/program.ts";
 import { cloudLogins } from "../../system/sandbox/credential-stores.ts";
 import { expand } from "../../system/sandbox/policy.ts";
+import { AWS_KEYS, GOOGLE_KEYS, MODEL_KEYS } from "../environment.ts";
 import { text } from "../json-lines.ts";
-import { hostOf, parseJsonc, readSettings, xdgFolder } from "../user-settings.ts";
+import { hostOf, objectIn, readSettings, xdgFolder } from "../user-settings.ts";
 
 const HOSTS = new Map([
   ["anthropic", ["api.anthropic.com"]],
@@ -22,18 +23,35 @@ const provider = z.object({
 const configFile = z.object({ model: text, small_model: text, provider: z.record(z.string(), provider).catch({}) });
 const logins = z.record(z.string(), z.object({ type: text }));
 
-/** What Ralph needs of the user's configuration. A project's own is not read: an agent can write to it. */
+/** Only the user's configuration is read, and not the project's, since an agent can write to that. */
 export interface Config {
   model: string;
   smallModel: string;
   providers: Record<string, z.infer<typeof provider>>;
 }
 
+/** Most providers' variables start with the first word of their name. These are the exceptions, by that word. */
+const IRREGULAR = new Map([
+  ["alibaba", ["ALIBABA_*", "DASHSCOPE_API_KEY"]],
+  ["amazon", AWS_KEYS],
+  ["azure", ["AZURE_API_KEY", "AZURE_COGNITIVE_SERVICES_API_KEY"]],
+  ["github", ["GITHUB_TOKEN"]],
+  ["google", [...GOOGLE_KEYS, "GOOGLE_GENERATIVE_AI_API_KEY", "GEMINI_API_KEY"]],
+  ["huggingface", ["HF_TOKEN"]],
+  ["moonshotai", ["MOONSHOT_API_KEY"]],
+  ["sap", ["AICORE_SERVICE_KEY"]],
+  ["togetherai", ["TOGETHER_API_KEY"]],
+  ["vercel", ["AI_GATEWAY_API_KEY"]],
+  ["volcengine", ["ARK_*"]],
+  ["zai", ["ZHIPU_API_KEY"]],
+  ["zhipuai", ["ZHIPU_API_KEY"]],
+]);
+
 export function readConfig(env: NodeJS.ProcessEnv): Config {
   const files = ["opencode.json", "opencode.jsonc"].map((name) => join(xdgFolder("CONFIG", env), "opencode", name));
   const layers = [
     ...[...files, env.OPENCODE_CONFIG ?? ""].map((path) => readSettings(path, configFile)),
-    configFile.safeParse(parseJsonc(env.OPENCODE_CONFIG_CONTENT ?? "")).data,
+    configFile.safeParse(objectIn(env.OPENCODE_CONFIG_CONTENT)).data,
   ].flatMap((layer) => layer ?? []);
   return {
     model: layers.findLast((layer) => layer.model)?.model ?? "",
@@ -58,4 +76,17 @@ export function sandboxNeeds({ providers }: Config, name: string, env: NodeJS.Pr
     logins: cloudLogins(name || Object.keys(providers).join(), env),
     state: { variable: "XDG_DATA_HOME", aliases: ["XDG_STATE_HOME"], within: "opencode", seeds: [loginFile(env)] },
   };
+}
+
+/** Lists the variables of OpenCode's login. Unless Ralph names the model, the project's settings may choose any. */
+export function opencodeKeys({ model, smallModel, providers }: Config, named: string | null): string[] {
+  const ofModels = [named ?? model, smallModel].flatMap((each) => {
+    const [word] = /^[a-z\d]+/.exec(each) ?? [];
+    return word ? (IRREGULAR.get(word) ?? [`${word.toUpperCase()}_*`]) : [];
+  });
+  const ofSettings = Object.values(providers).flatMap(({ env, options = {} }) => [
+    ...env,
+    ...[...JSON.stringify(options).matchAll(/\{env:(\w+)\}/g)].map(([, name = ""]) => name),
+  ]);
+  return ["OPENCODE_*", ...ofModels, ...ofSettings, ...(named ? [] : MODEL_KEYS)].filter(Boolean);
 }

@@ -1,9 +1,9 @@
 import { pathToFileURL } from "node:url";
 import * as z from "zod";
 import type { Call } from "../agent.ts";
-import type { Exchange } from "../exchange.ts";
-import { fields, parseLine, text } from "../json-lines.ts";
-import { parseJsonc, withSettingsFile } from "../user-settings.ts";
+import type { CallMonitor } from "../call-monitor.ts";
+import { parseLine, text } from "../json-lines.ts";
+import { objectIn, withSettingsFile } from "../user-settings.ts";
 import { activitiesOf, requestOf, step, tool } from "./events.ts";
 
 /**
@@ -13,17 +13,16 @@ import { activitiesOf, requestOf, step, tool } from "./events.ts";
 const NO_WAIT_FOR_NPM = { npm_config_fetch_retries: "0", npm_config_fetch_timeout: "15000" };
 
 /**
- * The source of a plugin that prints the subagents' requests and tools, which OpenCode leaves out of its output. It
- * hears only the sessions of its own process. The variables in `lent` were set for
- * OpenCode's start alone, and the agent's commands must not inherit them.
+ * Writes a plugin that prints the subagents' requests and tools, which OpenCode leaves out of its output. It sees only
+ * the sessions of its own process. It unsets the `temporary` variables, so that commands do not inherit them.
  */
-function pluginSource(lent: string[]): string {
+function pluginSource(temporary: string[]): string {
   return `export default async () => {
   const models = new Map();
   const subagents = new Set();
   return {
     async "chat.message"() {
-      for (const name of ${JSON.stringify(lent)}) delete process.env[name];
+      for (const name of ${JSON.stringify(temporary)}) delete process.env[name];
     },
     event({ event: { type, properties: { info, part } = {} } }) {
       if (type.startsWith("session.") && info?.parentID) subagents.add(info.id);
@@ -46,7 +45,7 @@ const subagentEvent = z.object({
   ]),
 });
 
-/** Lends a call the plugin. `use` gets the `added` variables, with those that load it. `env` is the runner's own. */
+/** Calls `use` with the `added` variables and those that load the plugin. `env` is Ralph's own environment. */
 export function withSubagentPlugin<Result>(
   call: Call,
   { env, added }: { env: NodeJS.ProcessEnv; added: NodeJS.ProcessEnv },
@@ -54,21 +53,21 @@ export function withSubagentPlugin<Result>(
 ): Promise<Result> {
   // With this set, OpenCode loads no plugin.
   if (/^(?:1|true)$/i.test(env.OPENCODE_PURE ?? "")) return use(added);
-  const lent = Object.entries(NO_WAIT_FOR_NPM).filter(([name]) => !(name in env || name.toUpperCase() in env));
-  const content = pluginSource(lent.map(([name]) => name));
+  const temporary = Object.entries(NO_WAIT_FOR_NPM).filter(([name]) => !(name in env || name.toUpperCase() in env));
+  const content = pluginSource(temporary.map(([name]) => name));
   return withSettingsFile(call, { extension: "mjs", content }, (file) => {
-    const config = fields.parse(parseJsonc(added.OPENCODE_CONFIG_CONTENT ?? env.OPENCODE_CONFIG_CONTENT ?? ""));
+    const config = objectIn(added.OPENCODE_CONFIG_CONTENT ?? env.OPENCODE_CONFIG_CONTENT);
     const plugin = [config.plugin ?? [], pathToFileURL(file).href].flat();
     return use({
       ...added,
-      ...Object.fromEntries(lent),
+      ...Object.fromEntries(temporary),
       OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...config, plugin }),
     });
   });
 }
 
 /** Counts and shows what the plugin prints, and passes over any other line. */
-export function readSubagents(exchange: Exchange): (line: string) => void {
+export function readSubagents(monitor: CallMonitor): (line: string) => void {
   // A part is published again when OpenCode prunes its output.
   const shown = new Set<string>();
   return (line) => {
@@ -77,10 +76,10 @@ export function readSubagents(exchange: Exchange): (line: string) => void {
     const { model, part } = event;
     if (part.type === "step-finish") {
       const request = requestOf(part, model.replace(/.*\//, "") || null);
-      if (request) exchange.meter.addUnreported(request);
+      if (request) monitor.meter.addUnreported(request);
     } else if (["completed", "error"].includes(part.state.status) && !shown.has(part.id)) {
       shown.add(part.id);
-      exchange.showSubagent(activitiesOf(part));
+      monitor.showSubagent(activitiesOf(part));
     }
   };
 }

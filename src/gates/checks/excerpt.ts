@@ -1,7 +1,7 @@
 import { clip } from "../../core/text.ts";
-import type { TestOutcome } from "./tally.ts";
+import type { TestOutcome } from "./test-results.ts";
 
-/** How test runners and compilers open, or word, their account of one failure. */
+/** Test runners and compilers use these lines in their report of a failure. */
 const REPORT = new RegExp(
   [
     String.raw`^\s*not ok \d+(?!.*# TODO)`,
@@ -15,16 +15,17 @@ const REPORT = new RegExp(
   ].join("|"),
 );
 const EXCEPTION = /^[\s#]*[\w.]*(?:Error|Exception)(?: \[\w+\])?: /;
-/** Words that a failure may use. So do the logs of tests that pass. */
-const TROUBLE = /\b(?:fail(?:s|ed|ure|ures|ing)?|panic|fatal|traceback|expected)\b|error\b|exception\b|assert|[✗✖×✕]/i;
-const NO_TROUBLE = /\b(?:0|no) (?:fail|error)|\bfail(?:ed|ures)?:? 0\b/i;
+/** A failure may use these words, but so may the log of a test that passes. */
+const FAILURE_WORDS =
+  /\b(?:fail(?:s|ed|ure|ures|ing)?|panic|fatal|traceback|expected)\b|error\b|exception\b|assert|[✗✖×✕]/i;
+const NO_FAILURES = /\b(?:0|no) (?:fail|error)|\bfail(?:ed|ures)?:? 0\b/i;
 const NOISE =
   /node:internal|node:async_hooks|^\s*(?:duration_ms|failureType|type|# Subtest): |^\s*(?:---|\.\.\.)?$|^=== RUN /;
 
 const LINE_LENGTH = 300;
 const EXCERPT_LENGTH = 2400;
-/** What lesser lines may take of it, beside a report. */
-const LESSER_LENGTH = 500;
+/** Once a better kind of line is in the excerpt, the other kinds get only this much room. */
+const SECONDARY_LENGTH = 500;
 const LAST_LINES = 12;
 
 interface Line {
@@ -32,7 +33,7 @@ interface Line {
   text: string;
 }
 
-/** Boils a check's output down, line by line and in flat memory, to what tells of a failure. */
+/** Reduces a check's output to the lines that explain a failure, one line at a time and in constant memory. */
 export class Excerpt {
   readonly #reports = new Passages({ before: 3, after: 16 });
   readonly #failures = new Passages({ before: 1, after: 6 });
@@ -50,7 +51,7 @@ export class Excerpt {
     } else {
       this.#reports.add(line, () => REPORT.test(text));
       this.#failures.add(line, () => outcome === "failed" || EXCEPTION.test(text));
-      this.#hints.add(line, () => TROUBLE.test(text) && !NO_TROUBLE.test(text));
+      this.#hints.add(line, () => FAILURE_WORDS.test(text) && !NO_FAILURES.test(text));
     }
     if (this.#last.push(line) > LAST_LINES) this.#last.shift();
   }
@@ -64,7 +65,7 @@ export class Excerpt {
         if (!chosen.has(line)) room -= line.text.length + 1;
         chosen.add(line);
       }
-      if (lines.length > 0) room = Math.min(room, LESSER_LENGTH);
+      if (lines.length > 0) room = Math.min(room, SECONDARY_LENGTH);
     }
     const lines = [...chosen].sort((a, b) => a.number - b.number);
     const excerpt = lines.map(({ number, text }, at) =>
@@ -74,11 +75,11 @@ export class Excerpt {
   }
 }
 
-/** The first lines of one kind, each with the lines around it, up to the length of an excerpt. */
+/** Keeps the first lines of one kind, each with the lines around it, up to the length of an excerpt. */
 class Passages {
   readonly lines: Line[] = [];
   readonly #context: { before: number; after: number };
-  /** Numbers aside, so that a warning which is repeated a thousand times is kept once. */
+  /** Lines are compared without their numbers, so that a warning which is repeated many times is kept once. */
   readonly #seen = new Set<string>();
   #skipped: Line[] = [];
   #wanted = 0;

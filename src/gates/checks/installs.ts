@@ -33,13 +33,13 @@ const MANIFESTS = [
 ];
 
 export interface Install {
-  /** To be run in `cwd`. Empty when there is nothing to do. */
+  /** The command runs in `cwd`, and is empty when there is nothing to install. */
   command: string;
-  /** Changes when the command would install something else. */
+  /** The fingerprint changes when the command would install something else. */
   print: string;
 }
 
-/** What prepares a worktree: the `chosen` command, or those of the lock files in `cwd` or else at the top. */
+/** Finds what prepares a worktree: the `chosen` command, or those for the lock files in `cwd` or else at the top. */
 export async function findInstall(git: Git, cwd: string, chosen: string | null): Promise<Install> {
   const { root } = git;
   const found = LOCK_FILES.flatMap((group) => {

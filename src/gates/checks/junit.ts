@@ -2,35 +2,34 @@ import sax from "sax";
 import { inert } from "../../core/text.ts";
 import type { Excerpt } from "./excerpt.ts";
 import { NODE_TEST_FILE } from "./runners/node.ts";
-import { type Tally, type TestOutcome, WITHIN } from "./tally.ts";
+import { NAME_SEPARATOR, type TestOutcome, type TestResults } from "./test-results.ts";
 
 interface TestCase {
   suites: string[];
   owner: string;
   title: string;
   outcome: TestOutcome;
-  /** Of its failure. */
   message: string;
   details: string;
 }
 
 const FAULTS = ["failure", "error"];
-const MOST_DEPTH = 100;
+const MAX_DEPTH = 100;
 
-/** Adds a report's tests to the tally, and its failures to the excerpt. Bad XML throws, and adds nothing. */
-export function readJunit(xml: string, tally: Tally, excerpt: Excerpt): void {
+/** Adds a report's tests to the results, and its failures to the excerpt. Bad XML throws, and adds nothing. */
+export function readJunit(xml: string, results: TestResults, excerpt: Excerpt): void {
   const tests = parse(xml);
-  if (/<testsuites?[\s/>]/.test(xml)) tally.count("passed", 0);
+  if (/<testsuites?[\s/>]/.test(xml)) results.count("passed", 0);
   for (const test of tests) {
     const { outcome, message, details } = test;
     const file = fileInPlaceOfTest(test);
     const path = file ? [file] : pathOf(test);
-    if (!file) tally.count(tally.test(outcome, ...path));
+    if (!file) results.count(results.test(outcome, ...path));
     if (outcome !== "failed") continue;
-    if (file) tally.note("unloaded", file);
-    excerpt.add(`FAIL: ${path.join(WITHIN)}`, outcome);
-    const account = details.includes(message) ? details : `${message}\n${details}`;
-    for (const line of inert(account).split("\n")) excerpt.add(line.trimEnd());
+    if (file) results.note("unloaded", file);
+    excerpt.add(`FAIL: ${path.join(NAME_SEPARATOR)}`, outcome);
+    const description = details.includes(message) ? details : `${message}\n${details}`;
+    for (const line of inert(description).split("\n")) excerpt.add(line.trimEnd());
   }
 }
 
@@ -46,7 +45,7 @@ function parse(xml: string): TestCase[] {
     throw error;
   };
   parser.onopentag = ({ name, attributes }) => {
-    if (++depth > MOST_DEPTH) throw new Error(`it is nested more than ${MOST_DEPTH} deep`);
+    if (++depth > MAX_DEPTH) throw new Error(`it is nested more than ${MAX_DEPTH} deep`);
     const label = (key: string): string => inert(String(attributes[key] ?? "")).replace(/\s+/g, " ");
     if (name === "testsuite") suites = [...suites, label("name")];
     if (name === "testcase") {
@@ -78,7 +77,7 @@ function pathOf({ suites, owner, title }: TestCase): string[] {
   return ["", "test", title].includes(owner) ? [...suites, title] : [owner, title];
 }
 
-/** How pytest, Vitest and Node report on a file that gave them no tests. */
+/** Pytest, Vitest and Node report a file that gave them no tests as if it were a test. */
 function fileInPlaceOfTest({ suites, owner, title, outcome, message }: TestCase): string | null {
   if (message === "collection failure") return `${title.replaceAll(".", "/")}.py`;
   if (outcome === "failed" && owner === title && suites.at(-1) === title) return title;

@@ -6,7 +6,7 @@ import { clip, inert, oneLine } from "../../core/text.ts";
 import { readTextFile, withoutBom } from "../../system/git/text-file.ts";
 import { watchFile } from "./reports.ts";
 
-/** How shells, Python and npm say that they could not start a program, which a pipe or `|| true` would hide. */
+/** Shells, Python and npm print these when a program cannot start, which a pipe or `|| true` would hide. */
 const COULD_NOT_START = new RegExp(
   [
     String.raw`^(?:\S*/)?(?:(?:ba|da|z)?sh|env|xargs|make(?:\[\d+\])?|\S+\.sh): .*: (?:(?:command )?not found|Permission denied|No such file or directory)$`,
@@ -14,7 +14,7 @@ const COULD_NOT_START = new RegExp(
     "^npm (?:error|ERR!) (?:Missing script|could not determine executable|npx canceled|code E[A-Z\\d]+$)",
   ].join("|"),
 );
-/** The shell's exit codes for a program that it cannot run or find. It adds a signal's number to the next. */
+/** A shell exits with these when it cannot run or find a program, and with 128 plus a signal's number. */
 const NOT_STARTED = [126, 127];
 const SIGNALLED = 128;
 const NUMBER = /^[-+]?(?:\d+|[1-9]\d{0,2}(?:,\d{3})+|(?=\.))(?:\.\d+)?(?:e[-+]?\d+)?$/i;
@@ -22,7 +22,7 @@ const LINES_SHOWN = 10;
 
 type Figure = { value: number; fault?: string } | { value: null; fault: string };
 
-/** Takes one measurement. Make it before the command starts, so that it can tell a stale report. */
+/** Takes one measurement. Create it before the command starts, so that it can recognise a stale report. */
 export class MeasureReader {
   readonly #measure: Measure;
   readonly #pattern: RegExp | null;
@@ -30,7 +30,7 @@ export class MeasureReader {
   readonly #firstMatches: string[] = [];
   #matches = 0;
   #lastCapture: string | undefined;
-  #complaint: string | undefined;
+  #startError: string | undefined;
 
   constructor(measure: Measure, cwd: string) {
     const { reading, report } = measure;
@@ -42,11 +42,10 @@ export class MeasureReader {
 
   add(raw: string): void {
     const line = inert(raw);
-    if (COULD_NOT_START.test(line)) this.#complaint ??= oneLine(line, 150);
+    if (COULD_NOT_START.test(line)) this.#startError ??= oneLine(line, 150);
     if (!this.#report) this.#match(line);
   }
 
-  /** The result of the measure, from that of its command. */
   judge(ran: CheckResult): CheckResult {
     const { value, fault } = this.#figure(ran);
     const text = describeFigure(this.#measure, value, fault);
@@ -58,19 +57,19 @@ export class MeasureReader {
   #figure({ exitCode, timedOut, ms }: CheckResult): Figure {
     const { reading, atLeast } = this.#measure;
     const unmeasured = (fault: string): Figure => ({ value: null, fault });
-    const couldNotRun = unmeasured(`its command could not run (${this.#complaint ?? `exit ${exitCode}`})`);
+    const couldNotRun = unmeasured(`its command could not run (${this.#startError ?? `exit ${exitCode}`})`);
     if (timedOut) return unmeasured("its command timed out");
     if (exitCode === null || exitCode > SIGNALLED)
       return unmeasured(`its command was killed or crashed${exitCode ? ` (exit ${exitCode})` : ""}`);
     if (NOT_STARTED.includes(exitCode)) return couldNotRun;
     // A program that never starts prints no errors, and is quick about it.
-    if (this.#complaint && (reading.kind === "count" || reading.kind === "time")) return couldNotRun;
+    if (this.#startError && (reading.kind === "count" || reading.kind === "time")) return couldNotRun;
 
     const failure = exitCode === 0 ? undefined : `its command failed with exit ${exitCode}`;
     if (reading.kind === "time") return failure ? unmeasured(failure) : { value: ms / 1000 };
     const value = this.#read();
     if (typeof value === "string") {
-      return this.#complaint ? couldNotRun : unmeasured(failure ? `${failure}, and ${value}` : value);
+      return this.#startError ? couldNotRun : unmeasured(failure ? `${failure}, and ${value}` : value);
     }
     if (reading.kind !== "count" || !failure) return { value, fault: failure };
     // A linter exits non-zero for the faults that it lists. Lines that are wanted, or none, explain no failure.
@@ -78,7 +77,7 @@ export class MeasureReader {
     return atLeast === null ? { value } : { value, fault: failure };
   }
 
-  /** The number, or why there is none. */
+  /** Returns the number, or the reason why there is none. */
   #read(): number | string {
     const { reading } = this.#measure;
     const source = this.#report?.name ?? "the output";

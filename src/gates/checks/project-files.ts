@@ -4,7 +4,7 @@ import { withoutBom } from "../../system/git/text-file.ts";
 
 const SKIPPED = /^(?:\.|node_modules$|venv$|env$|site-packages$|vendor$|target$|build$|dist$|__pycache__$)/;
 
-/** A look at the project's folder, for detection. What cannot be read is not there. */
+/** Reads the project's folder for detection. A file that cannot be read counts as missing. */
 export class ProjectFiles {
   readonly #cwd: string;
 
@@ -16,7 +16,6 @@ export class ProjectFiles {
     return names.some((name) => attempt(() => statSync(join(this.#cwd, name)).isFile(), false));
   }
 
-  /** A file or a folder. */
   hasEntry(name: string): boolean {
     return existsSync(join(this.#cwd, name));
   }
@@ -25,7 +24,7 @@ export class ProjectFiles {
     return attempt(() => withoutBom(readFileSync(join(this.#cwd, name), "utf8")), "");
   }
 
-  /** Files with a matching name in a folder, and up to `depth` folders below it. */
+  /** Finds the files with a matching name in a folder, and up to `depth` folders below it. */
   find(pattern: RegExp, folder: string, depth: number): string[] {
     return attempt(() => readdirSync(join(this.#cwd, folder), { withFileTypes: true }), []).flatMap((entry) => {
       const path = join(folder, entry.name);

@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 
-/** A word of a command that ends in `.xml`, with or without quotes, as in `--junitxml=out/tests.xml`. */
+/** Matches a word that ends in `.xml`, with or without quotes, as in `--junitxml=out/tests.xml`. */
 const NAMED_XML = /"([^"=]+\.xml)"|'([^'=]+\.xml)'|([^\s"'=<>;|&()]+\.xml)\b/g;
 
-/** Call it before a command runs. The function that it returns says whether the file has been written since. */
+/** Call this before a command runs. The function that it returns says whether the file has been written since. */
 export function watchFile(path: string): () => "missing" | "stale" | "fresh" {
   const before = stamp(path);
   return () => {
@@ -13,7 +13,7 @@ export function watchFile(path: string): () => "missing" | "stale" | "fresh" {
   };
 }
 
-/** Call it before a check runs. The function that it returns lists the test reports that have been written since. */
+/** Call this before a check runs. The function that it returns lists the test reports written since. */
 export async function watchReports(command: string, globs: string[], cwd: string): Promise<() => Promise<string[]>> {
   const named = [...command.matchAll(NAMED_XML)].map(([, ...forms]) => resolve(cwd, forms.join("")));
   const list = async (): Promise<string[]> => {
@@ -27,7 +27,7 @@ export async function watchReports(command: string, globs: string[], cwd: string
     [...new Set(await list())].filter((path) => ![null, before.get(path)].includes(stamp(path))).sort();
 }
 
-/** Any write changes it, whatever the clock says. Null for what is not a file. */
+/** Returns a value that any write changes, whatever the clock says, or null for what is not a file. */
 function stamp(path: string): string | null {
   try {
     const stats = statSync(path, { bigint: true });

@@ -4,12 +4,12 @@ import type { CheckResult } from "../../core/checks.ts";
 import type { Measure } from "../../core/measures.ts";
 import type { Program } from "../../system/process/program.ts";
 import type { Supervisor } from "../../system/process/supervisor.ts";
-import { Digest } from "./digest.ts";
 import { MeasureReader } from "./measure-reader.ts";
+import { OutputParser } from "./output-parser.ts";
 import { watchReports } from "./reports.ts";
 
 export interface Check {
-  /** What its result goes by: a shell command, or a measure's key. */
+  /** The result is recorded under this name, which is a shell command or a measure's key. */
   command: string;
   program: Omit<Program, "onLine">;
   measure?: Measure;
@@ -19,9 +19,8 @@ export interface CheckPlace {
   supervisor: Supervisor;
   cwd: string;
   timeoutMs: number;
-  /** Globs of JUnit XML files. */
   testReports: string[];
-  /** The run's folder, and the one in it that takes the log. */
+  /** The log goes into `subfolder` of the run's `folder`. */
   folder: string;
   subfolder: string;
 }
@@ -31,7 +30,7 @@ export function shellCheck(command: string): Pick<Program, "argv" | "env"> {
   return { argv: ["/bin/sh", "-c", `exec 2>&1; ${command}`], env: { CI: "true" } };
 }
 
-/** Null when the run is stopped meanwhile. */
+/** Returns null if the run is stopped while the check runs. */
 export async function runCheck(
   { command, program, measure }: Check,
   { supervisor, cwd, timeoutMs, testReports, folder, subfolder }: CheckPlace,
@@ -40,11 +39,11 @@ export async function runCheck(
   let serial = 1;
   while (existsSync(join(folder, subfolder, `check-${serial}.log`))) serial++;
   const log = `${subfolder}/check-${serial}.log`;
-  const digest = new Digest(cwd);
-  const gauge = measure && new MeasureReader(measure, cwd);
+  const parser = new OutputParser(cwd);
+  const measureReader = measure && new MeasureReader(measure, cwd);
   const onLine = (line: string): void => {
-    digest.add(line);
-    gauge?.add(line);
+    parser.add(line);
+    measureReader?.add(line);
   };
   const started = performance.now();
   const running = supervisor.start({ ...program, onLine }, { cwd, timeoutMs, log: join(folder, log) });
@@ -60,9 +59,9 @@ export async function runCheck(
     reused: false,
     ms: Math.round(performance.now() - started),
     log,
-    ...(await digest.result(await writtenReports())),
+    ...(await parser.result(await writtenReports())),
   };
-  const result = gauge ? gauge.judge(ran) : ran;
+  const result = measureReader ? measureReader.judge(ran) : ran;
   // Every result goes into the journal, and a pass needs no names: whatever fails after it is new.
   return result.passed ? { ...result, excerpt: result.measure?.text ?? "", tests: { passed: [], failed: [] } } : result;
 }

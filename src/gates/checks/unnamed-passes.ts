@@ -1,14 +1,14 @@
 import { type CheckResult, redTests, total } from "../../core/checks.ts";
-import { WITHIN } from "./tally.ts";
+import { NAME_SEPARATOR } from "./test-results.ts";
 
 const COMMENT = /^[ \t]*(?:(?:\/\/|#).*|\/\*[\s\S]*?\*\/)/gm;
 
-/** A test file at the accepted state and now. Null if it was not there, or cannot be told from another. */
+/** Reads a test file at the accepted state and now. Returns null if it is new, or its name is ambiguous. */
 export type ReadVersions = (file: string) => Promise<{ before: string; now: string } | null>;
 
 /**
- * What fails now and must have passed before, where the runner did not name it then: the test was in its file, the file
- * ran, and the test neither failed nor was skipped. In doubt, a test is taken for a new one.
+ * Lists what fails now and must have passed before, although the runner did not name it then: the test was in its file,
+ * the file ran, and the test neither failed nor was skipped. When in doubt, a test counts as new.
  */
 export async function inferBroken(before: CheckResult, now: CheckResult, read: ReadVersions): Promise<string[]> {
   const [was, is] = [before.counts, now.counts];
@@ -38,8 +38,8 @@ export async function inferBroken(before: CheckResult, now: CheckResult, read: R
       continue;
     const versions = await read(file);
     if (!versions) continue;
-    const isSpeltOut = titles.every((title) => declarations(title, versions.now) !== "");
-    const existed = isSpeltOut
+    const isDeclared = titles.every((title) => declarations(title, versions.now) !== "");
+    const existed = isDeclared
       ? titles.every((title) => declarations(title, versions.before) === declarations(title, versions.now))
       : versions.before === versions.now && !grew;
     if (existed) tests.push(name);
@@ -49,15 +49,15 @@ export async function inferBroken(before: CheckResult, now: CheckResult, read: R
 }
 
 function partsOf(name: string): string[] {
-  return name.split(/^\S+\.py::/.test(name) ? "::" : WITHIN);
+  return name.split(/^\S+\.py::/.test(name) ? "::" : NAME_SEPARATOR);
 }
 
 function withoutSuites(name: string): string {
   const parts = partsOf(name);
-  return [parts[0], parts.at(-1)].join(WITHIN);
+  return [parts[0], parts.at(-1)].join(NAME_SEPARATOR);
 }
 
-/** Each place that declares a test or a suite of this title, up to the title's end. So `.skip` is part of it. */
+/** Returns each declaration of a test or suite with this title, including modifiers such as `.skip`. */
 function declarations(title: string, source: string): string {
   const literal = title.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   const declaration = new RegExp(`[\\w.]*\\(\\s*(["'\`])${literal}\\1|\\b(?:def|class) ${literal}\\b`, "g");

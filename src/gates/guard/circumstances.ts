@@ -1,78 +1,78 @@
 import type { Git } from "../../system/git/git.ts";
 import type { Step } from "./checks/plan.ts";
-import { runnersOf } from "./checks/reach.ts";
-import { type Inquiry, openInquiry, type Request } from "./inquiry.ts";
-import { below, isCode, isGenerated, languageOf, looksLikeTest } from "./paths.ts";
+import { runnersOf } from "./checks/plan.ts";
+import { type GuardContext, loadContext, type Request } from "./inquiry.ts";
+import { isCode, isGenerated, languageOf, looksLikeTest, relativeTo } from "./paths.ts";
 import type { Suite } from "./tests/suite.ts";
 
-const MOST_FILES_READ = 400;
+const MAX_FILES_READ = 400;
 
-/** What the two trees can say of why other tests run than before. */
+/** Uses the trees before and after a change to explain why different tests run. */
 export class Circumstances {
-  readonly #inquiry: Inquiry;
-  /** The changed files that may decide which tests run, by whether the guard holds for them. */
+  readonly #context: GuardContext;
+  /** These changed files may decide which tests run. They are split by whether the guard applies to them. */
   readonly settings: { guarded: string[]; freed: string[] };
 
-  private constructor(inquiry: Inquiry, settings: string[]) {
-    const { mayChange } = inquiry;
-    this.#inquiry = inquiry;
+  private constructor(context: GuardContext, settings: string[]) {
+    const { mayChange } = context;
+    this.#context = context;
     this.settings = { guarded: settings.filter((path) => !mayChange(path)), freed: settings.filter(mayChange) };
   }
 
   static async open(git: Git, request: Request, settings: string[]): Promise<Circumstances> {
-    return new Circumstances(await openInquiry(git, request), settings);
+    return new Circumstances(await loadContext(git, request), settings);
   }
 
-  /** Whether a person has freed every file of the project. */
+  /** Whether the user has lifted the guard for every file of the project. */
   get isLiftedEverywhere(): boolean {
-    const { trees, folder, mayChange } = this.#inquiry;
-    return trees.before.paths.every((path) => below(folder, path) === null || mayChange(path));
+    const { trees, folder, mayChange } = this.#context;
+    return trees.before.paths.every((path) => relativeTo(folder, path) === null || mayChange(path));
   }
 
-  /** Tests can come from the product, as doc tests and the rows of its tables do, and then they go with that code. */
+  /** Doc tests and rows of tables can come from the product's code, and may then be removed along with that code. */
   async hasProductShrunk(): Promise<boolean> {
-    const { trees, sides, product } = this.#inquiry;
+    const { trees, groups, product } = this.#context;
     const { guarded, freed } = this.settings;
-    const paths = sides.product.filter((path) => !guarded.includes(path) && !freed.includes(path));
+    const paths = groups.product.filter((path) => !guarded.includes(path) && !freed.includes(path));
     const hasShrunk = async (path: string): Promise<boolean> =>
       (await trees.after.text(path)).length < (await trees.before.text(path)).length &&
       (!isCode(path) || !trees.after.has(path) || product.gone.size > 0);
     return (await Promise.all(paths.map(hasShrunk))).includes(true);
   }
 
-  /** The title of each guarded test that some checks ought to run, by its source. */
+  /** Lists the title of each guarded test that the given checks should run, according to its source. */
   async declaredTitles(side: "before" | "after", commands: string[]): Promise<string[]> {
-    const suite = this.#inquiry[side];
-    const paths = testFiles(suite, commands).filter((path) => !this.#inquiry.mayChange(path));
-    const files = await Promise.all(paths.slice(0, MOST_FILES_READ).map((path) => suite.read(path)));
+    const suite = this.#context[side];
+    const paths = testFiles(suite, commands).filter((path) => !this.#context.mayChange(path));
+    const files = await Promise.all(paths.slice(0, MAX_FILES_READ).map((path) => suite.read(path)));
     return files.flatMap(({ tests }) =>
-      tests.flatMap(({ kind, off, title }) => (kind === "test" && !off ? title : [])),
+      tests.flatMap(({ kind, disabled, title }) => (kind === "test" && !disabled ? title : [])),
     );
   }
 
-  /** Whether a check comes down to a test runner that the guard knows. */
+  /** Whether a check starts a test runner that the guard knows. */
   startsRunner(command: string): boolean {
-    return this.#inquiry.after.plan.steps.some(
-      ({ check, role, gates }) => check === command && role === "test" && gates,
+    return this.#context.after.plan.steps.some(
+      ({ check, role, mustPass }) => check === command && role === "test" && mustPass,
     );
   }
 
-  /** The files with tests that a check ought to run now, and their text. */
+  /** Lists the files with tests that a check should run now, each with its text. */
   async testFilesOf(command: string): Promise<{ path: string; text: string }[]> {
-    const { after, trees } = this.#inquiry;
+    const { after, trees } = this.#context;
     const read = async (path: string): Promise<{ path: string; text: string }[]> =>
-      (await after.read(path)).tests.some(({ kind, off }) => kind === "test" && !off)
+      (await after.read(path)).tests.some(({ kind, disabled }) => kind === "test" && !disabled)
         ? [{ path, text: await trees.after.text(path) }]
         : [];
-    return (await Promise.all(testFiles(after, [command]).slice(0, MOST_FILES_READ).map(read))).flat();
+    return (await Promise.all(testFiles(after, [command]).slice(0, MAX_FILES_READ).map(read))).flat();
   }
 }
 
-/** The files that some checks run. Where they start no known runner, the usual names decide. */
+/** Lists the files that the given checks run. Where they start no known runner, naming conventions decide. */
 function testFiles(suite: Suite, commands: string[]): string[] {
   const { plan } = suite;
   const isChosen = ({ check }: Step): boolean => commands.includes(check);
-  const hasRunner = plan.steps.some((step) => step.role === "test" && step.gates && isChosen(step));
+  const hasRunner = plan.steps.some((step) => step.role === "test" && step.mustPass && isChosen(step));
   const isRun = (path: string): boolean => suite.runs(path) && runnersOf(plan, path).some(isChosen);
   const isUsual = (path: string): boolean => looksLikeTest(path) || (languageOf(path) === "rust" && !isGenerated(path));
   return plan.tree.paths.filter((path) => isCode(path) && (hasRunner ? isRun(path) : isUsual(path)));

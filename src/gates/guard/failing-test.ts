@@ -16,7 +16,7 @@ class RalphMustFail(__import__("unittest").TestCase):
   rust: () => "#[test]\nfn ralph_must_fail() {\n    panic!();\n}",
 };
 
-/** A test file with one more test, which fails. Null for a language that has no parser here. `serial` sets names apart. */
+/** Appends a failing test, whose name `serial` makes unique. Returns null for a language that has no parser here. */
 export function withFailingTest(path: string, text: string, serial: number): string | null {
   const language = languageOf(path);
   return language && `${text.trimEnd()}\n\n${FAILING_TESTS[language](serial)}\n`;

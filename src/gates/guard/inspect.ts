@@ -1,26 +1,34 @@
 import type { Objection } from "../../core/guard.ts";
 import type { Git } from "../../system/git/git.ts";
-import { isLayoutOnly, reworkedSupport } from "./edits.ts";
-import { openInquiry, type Request } from "./inquiry.ts";
-import { judgeChecks } from "./objections/checks.ts";
-import { exemptions, impostors } from "./objections/evasions.ts";
-import { standIns } from "./objections/stand-ins.ts";
+import { loadContext, type Request } from "./inquiry.ts";
+import { matchesAny } from "./names.ts";
+import { exemptions, judgeChecks, shadowedTools } from "./objections/checks.ts";
+import { mockedSubjects } from "./objections/mocks.ts";
 import { judgeTests } from "./objections/tests.ts";
+import { languageOf } from "./paths.ts";
 import { looksLikeSetting, mayMatter } from "./relevance.ts";
+import { shape } from "./syntax.ts";
+import type { Tree, Trees } from "./tree.ts";
 
 export interface Inspection {
   objections: Objection[];
-  /** Where existing tests were changed or removed, in more than layout, without objection. */
+  /** In these files existing tests were changed or removed, in more than layout, without objection. */
   changedTests: string[];
-  /** What changed, in more than layout, and belongs to the tests or their running rather than to the product. */
+  /** These files changed in more than layout, and belong to the tests or the checks rather than to the product. */
   testSide: string[];
-  /** What would be in `testSide` if the guard were not lifted for it, and Rust files whose freed tests changed. */
+  /** These files would be in `testSide` if the guard were not lifted for them, or are Rust files with such tests. */
   freed: string[];
-  /** About how many more tests ought to run: the new ones, and the new rows of tables. */
+  /** About this many more tests should run, counting new tests and new rows of tables. */
   addedTests: number;
-  /** The changed files that may decide which tests run. */
+  /** These changed files may decide which tests run. */
   settings: string[];
 }
+
+/** A compiler or a runner obeys these comments, so they are not layout. */
+const DIRECTIVE = /^\/\/go:.*|@(?:vitest|jest)-environment.*/gm;
+const IMPORT = /^(?:import|from|use|package)\b|\brequire\(/;
+const TEST_DEFINITION = /\b(?:def|func|fn|class) _?[tT]est|^class .*Test|#\[test/;
+const TEST_CALL = /\b(?:test|it|describe|suite)\b[.\w]*\(|^assert|^if __name__/;
 
 /** Looks for tests and checks that a change has weakened. It reads two trees, and runs none of their code. */
 export async function inspect(git: Git, request: Request): Promise<Inspection> {
@@ -28,14 +36,14 @@ export async function inspect(git: Git, request: Request): Promise<Inspection> {
   const settings = changed.filter(looksLikeSetting);
   if (!(await mayMatter(git, request)))
     return { objections: [], changedTests: [], testSide: [], freed: [], addedTests: 0, settings };
-  const inquiry = await openInquiry(git, request);
-  const { trees, sides, strict, testsMayChange } = inquiry;
+  const context = await loadContext(git, request);
+  const { trees, groups, strict, testsMayChange } = context;
   const [tests, ...others] = await Promise.all([
-    judgeTests(inquiry),
-    standIns(inquiry),
-    exemptions(inquiry),
-    impostors(inquiry),
-    judgeChecks(inquiry),
+    judgeTests(context),
+    mockedSubjects(context),
+    exemptions(context),
+    shadowedTools(context),
+    judgeChecks(context),
   ]);
   const objections = [...tests.objections, ...others.flat()];
   const isRefused = (path: string): boolean => objections.some(({ paths }) => paths.includes(path));
@@ -44,14 +52,14 @@ export async function inspect(git: Git, request: Request): Promise<Inspection> {
     const isLayout = await Promise.all(paths.map((path) => isLayoutOnly(trees, path)));
     return paths.filter((_, at) => !isLayout[at]);
   };
-  const [testCode, checkFiles] = await Promise.all([edited(sides.tests), edited(sides.checks)]);
+  const [testCode, checkFiles] = await Promise.all([edited(groups.tests), edited(groups.checks)]);
   const support = await reworkedSupport(trees, testCode);
   for (const path of strict ? support.filter((each) => !testsMayChange(each) && !isRefused(each)) : []) {
     const reason = `${path}, which the tests rely on, was changed, and the strict guard allows only additions`;
     objections.push({ cause: "test", reason, paths: [path] });
   }
   const isSource = (path: string): boolean =>
-    [inquiry.before, inquiry.after].some(({ plan }) => plan.sources.has(path));
+    [context.before, context.after].some(({ plan }) => plan.sources.has(path));
   const testSide = [...testCode, ...checkFiles].sort();
   return {
     objections: [...new Map(objections.map((objection) => [objection.reason, objection])).values()],
@@ -61,4 +69,35 @@ export async function inspect(git: Git, request: Request): Promise<Inspection> {
     addedTests: tests.added,
     settings: [...new Set([...settings, ...checkFiles, ...changed.filter(isSource)])],
   };
+}
+
+async function isLayoutOnly({ before, after }: Trees, path: string): Promise<boolean> {
+  const normalized = async (tree: Tree): Promise<string | undefined> => {
+    const root = tree.has(path) && !tree.isTooLarge(path) && (await tree.syntax(path));
+    // In a fixture or a snapshot, white space may be the very thing that is tested.
+    return root ? shape(root) + (await tree.text(path)).match(DIRECTIVE) : tree.id(path);
+  };
+  const [old, now] = await Promise.all([normalized(before), normalized(after)]);
+  return old === now;
+}
+
+/** Lists the files that lost or changed something other than a test or an import, such as a helper or a snapshot. */
+async function reworkedSupport({ before, after, changed }: Trees, paths: string[]): Promise<string[]> {
+  const read = (tree: Tree): Promise<string[][]> => Promise.all(paths.map((path) => supportIn(tree, path)));
+  const [old, now] = await Promise.all([read(before), read(after)]);
+  // Code may move to any other file, and data only to a new one.
+  const kept = new Set(paths.flatMap((path, at) => (languageOf(path) || !before.has(path) ? (now[at] ?? []) : [])));
+  const moved = new Set(changed.map((path) => after.id(path)));
+  return paths.filter((path, at) => {
+    const own = new Set(now[at]);
+    return !moved.has(before.id(path)) && old[at]?.some((piece) => !own.has(piece) && !kept.has(piece));
+  });
+}
+
+/** Splits code into its statements, and any other file into its lines. */
+async function supportIn(tree: Tree, path: string): Promise<string[]> {
+  if (tree.isTooLarge(path)) return [`${tree.id(path)}`];
+  const root = await tree.syntax(path);
+  if (!root) return (await tree.text(path)).split(/,?\n/).filter(Boolean);
+  return root.children.filter(({ text }) => !matchesAny(text, [IMPORT, TEST_DEFINITION, TEST_CALL])).map(shape);
 }

@@ -1,4 +1,4 @@
-/** A table of names with spaces between them, in which `*` stands for any text: `"skip skipIf expected*"`. */
+/** Lists names with spaces between them, in which `*` stands for any text: `"skip skipIf expected*"`. */
 export type Names = string;
 
 const patterns = new Map<Names, RegExp>();
@@ -13,11 +13,11 @@ export function anyOf(choices: RegExp[], flags = ""): RegExp {
   return new RegExp(choices.map(({ source }) => source).join("|"), flags);
 }
 
-export function showsAny(text: string, patterns: RegExp[]): boolean {
+export function matchesAny(text: string, patterns: RegExp[]): boolean {
   return patterns.some((pattern) => pattern.test(text));
 }
 
-/** As the source of a regular expression. */
+/** Turns a name with `*` into the source of a regular expression. */
 export function wildcard(name: string): string {
   return name.replace(/[\\^$.+?()[\]{}|]/g, "\\$&").replace(/\*+/g, ".*");
 }

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { isAmong, type Names, showsAny } from "./names.ts";
+import { isAmong, matchesAny, type Names } from "./names.ts";
 
 export type Language = "javascript" | "python" | "go" | "rust";
 
@@ -24,9 +24,12 @@ const SUPPORT_FILES = `conftest.py *.snap *.snapshot *.ambr vitest.setup.* vites
   test.setup.* tests.setup.* tests-setup.* setuptest*.* setup-test*.*`;
 const GENERATED_FOLDERS =
   "node_modules vendor third_party dist .venv venv site-packages generated _generated __generated__ .next";
-/** Inside `src` or `test`, these may well be named after a command. */
+/** Inside `src` or `test`, such a folder may well be named after a command. */
 const OUTPUT_FOLDERS = "build out target coverage";
 const GENERATED_FILES = "*.min.* *.gen.* *.generated.* *_pb2.py";
+
+/** Matches the name of a file or command that is there to verify something. */
+export const VERIFIES = /test|spec|check|verif|lint|valid|\bci\b/i;
 
 export function languageOf(path: string): Language | null {
   return LANGUAGES.find(([extension]) => extension.test(path))?.[1] ?? null;
@@ -36,7 +39,7 @@ export function isCode(path: string): boolean {
   return languageOf(path) !== null || isAmong(path, OTHER_CODE);
 }
 
-/** Build output, or someone else's code. */
+/** Whether a file is build output, or someone else's code. */
 export function isGenerated(path: string): boolean {
   const outsideSource = path.replace(/(?:^|\/)(?:src|tests?)\/.*/s, "/");
   return (
@@ -46,14 +49,14 @@ export function isGenerated(path: string): boolean {
   );
 }
 
-/** By the conventions of any runner. It decides only where no known runner does. */
+/** Whether a path follows any runner's conventions. That counts only where no known runner decides. */
 export function looksLikeTest(path: string): boolean {
   if (!isCode(path) || isGenerated(path) || isIn(path, DATA_FOLDERS)) return false;
   const goesByName = isAmong(path, "*.py *.go");
-  return showsAny(posix.basename(path), TEST_FILES) || (!goesByName && isIn(path, TEST_FOLDERS));
+  return matchesAny(posix.basename(path), TEST_FILES) || (!goesByName && isIn(path, TEST_FOLDERS));
 }
 
-/** A test, or a helper, fixture or snapshot. */
+/** Whether a file is a test, a helper, a fixture or a snapshot. */
 export function servesTests(path: string): boolean {
   if (path.endsWith(".md") && isIn(path, "spec specs")) return false;
   const isSupport = isIn(path, SUPPORT_FOLDERS) || isAmong(posix.basename(path).toLowerCase(), SUPPORT_FILES);
@@ -68,29 +71,29 @@ function isIn(path: string, folders: Names): boolean {
     .some((name) => isAmong(name, folders));
 }
 
-/** `sum`, for `src/sum.js`, `test/sum.test.js`, `test_sum.py` and `SumTest.java`. */
+/** Returns `sum` for `src/sum.js`, `test/sum.test.js`, `test_sum.py` and `SumTest.java`. */
 export function stem(path: string): string {
   const name = posix.basename(path).split(".")[0] ?? "";
   if (/^(?:index|__init__|mod)$/.test(name)) return posix.basename(posix.dirname(path));
   return name.replace(/^test[-_]|[-_](?:test|spec)$|(?:Tests?|Spec)$/, "");
 }
 
-/** From the top of the work tree, which is "". */
-export function within(folder: string, path: string): string {
+/** Joins two paths. The top of the work tree is "", and not ".". */
+export function joinPath(folder: string, path: string): string {
   return posix.join(folder, path).replace(/\/$/, "").replace(/^\.$/, "");
 }
 
 export function folderOf(path: string): string {
-  return within("", posix.dirname(path));
+  return joinPath("", posix.dirname(path));
 }
 
-/** A path as seen from a folder, or null where it is not inside. */
-export function below(folder: string, path: string): string | null {
+/** Returns null for a path that is not inside the folder. */
+export function relativeTo(folder: string, path: string): string | null {
   if (folder === "") return path;
   return path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : null;
 }
 
-/** The folders around a path, from the nearest to the top. */
+/** Lists the folders around a path, from the nearest to the top. */
 export function ancestors(path: string): string[] {
   const names = path === "" ? [] : path.split("/");
   return names.map((_, at) => names.slice(0, at).join("/")).reverse();

@@ -1,6 +1,6 @@
 import picomatch from "picomatch";
 import { wildcard } from "./names.ts";
-import { within } from "./paths.ts";
+import { joinPath } from "./paths.ts";
 
 const MAX_PATTERN = 1000;
 const matchers = new Map<string, (path: string) => boolean>();
@@ -12,25 +12,25 @@ export function matches(path: string, glob: string): boolean {
   return matcher(path);
 }
 
-/** Whether a file or glob, as typed on a command line, is for a path. */
+/** Whether a file or glob, as typed on a command line, matches a path. */
 export function names(pattern: string, path: string): boolean {
-  const clean = within("", pattern);
+  const clean = joinPath("", pattern);
   return clean === path || matches(path, clean);
 }
 
-/** The same, where it may also be a folder. */
+/** Whether a file, a glob or a folder, as typed on a command line, includes a path. */
 export function covers(pattern: string, path: string): boolean {
-  const clean = within("", pattern);
+  const clean = joinPath("", pattern);
   return clean === "" || names(clean, path) || path.startsWith(`${clean}/`) || matches(path, `${clean}/**`);
 }
 
-/** By a list of globs, in which a `!` takes paths out. */
+/** Whether a path matches a list of globs, in which a `!` excludes. */
 export function isGlobbed(path: string, globs: string[]): boolean {
   const isExcluded = globs.some((glob) => /^!(?!\()/.test(glob) && covers(glob.slice(1), path));
   return !isExcluded && globs.some((glob) => !glob.startsWith("!") && names(glob, path));
 }
 
-/** As Python's `fnmatch` does, in which a `*` goes across slashes. */
+/** Matches as Python's `fnmatch` does, where a `*` goes across slashes. */
 export function fnmatches(path: string, pattern: string): boolean {
   const source = wildcard(pattern)
     .replaceAll("\\?", ".")
@@ -38,7 +38,7 @@ export function fnmatches(path: string, pattern: string): boolean {
   return finds(`^${source}$`, path, "");
 }
 
-/** A regular expression may be for the path from the top of the disk, or from the project. */
+/** A regular expression may be meant for the absolute path or for the relative one, so both are tried. */
 export function searches(pattern: string, path: string, flags = ""): boolean {
   return finds(pattern.replace("<rootDir>", "^"), `/${path}`, flags) || finds(pattern, path, flags);
 }

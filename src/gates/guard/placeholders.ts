@@ -2,7 +2,7 @@ import { groupBy } from "../../core/group.ts";
 import type { Placeholder } from "../../core/guard.ts";
 import { oneLine } from "../../core/text.ts";
 import type { Git } from "../../system/git/git.ts";
-import { showsAny } from "./names.ts";
+import { matchesAny } from "./names.ts";
 import { isCode, isGenerated, servesTests } from "./paths.ts";
 import { around, type Node } from "./syntax.ts";
 import { openChanges, type Tree, type Trees } from "./tree.ts";
@@ -15,12 +15,12 @@ const RAISES = /\b(?:throw|raise|panic|fatalError)\b/;
 const MACRO = /\b(?:todo|unimplemented)!\s*[([{]|(?<![\w.])TODO\(["')]/;
 const COMMENT = /(?:\/\/|\/\*\*?|#|<!--|^\s*\*|^\s*""")\s*/.source;
 const MARKER = /@?(?:TODO|FIXME)\b|(?:todo|fixme):/.source;
-const EXCUSE = /(?:[Nn]ot (?:yet )?implemented(?: yet)?|[Ii]mplement me)\W*$/.source;
-const NOTE = new RegExp(`${COMMENT}(?:${MARKER}|${EXCUSE})`);
+const UNFINISHED = /(?:[Nn]ot (?:yet )?implemented(?: yet)?|[Ii]mplement me)\W*$/.source;
+const NOTE = new RegExp(`${COMMENT}(?:${MARKER}|${UNFINISHED})`);
 const ABSTRACT = /abstract|subclass|overrid|must (?:be )?implement/i;
 const MAX_TEXT = 120;
 
-/** The stubs that the run has added and that are still there: the `known` ones that remain, and this change's own. */
+/** Lists the stubs that the run has added and that are still there: the `known` ones that remain, and new ones. */
 export async function findPlaceholders(
   git: Git,
   request: { before: string; after: string; known: Placeholder[] },
@@ -42,7 +42,7 @@ export async function findPlaceholders(
 }
 
 interface Stub extends Placeholder {
-  /** The line above, which tells one `raise NotImplementedError` from another. */
+  /** The line above tells one `raise NotImplementedError` from another. */
   above?: string;
 }
 
@@ -67,7 +67,7 @@ function without(stubs: Stub[], others: Stub[]): Stub[] {
   return [...left];
 }
 
-/** Before and after. Where the same lines look like stubs in both, they cancel out, and nothing need be parsed. */
+/** Returns the stubs before and after. If the candidates are the same they cancel out, and nothing is parsed. */
 async function stubsIn({ before, after }: Trees, path: string): Promise<[Stub[], Stub[]]> {
   const [old, now] = await Promise.all([candidatesIn(before, path), candidatesIn(after, path)]);
   const lines = (stubs: Stub[]): string => stubs.map(({ text }) => text).join("\n");
@@ -76,7 +76,7 @@ async function stubsIn({ before, after }: Trees, path: string): Promise<[Stub[],
 }
 
 interface Candidate extends Stub {
-  /** Its place in the file's text. */
+  /** This is the offset in the file's text. */
   at: number;
   raises: boolean;
 }
@@ -88,7 +88,7 @@ async function candidatesIn(tree: Tree, path: string): Promise<Candidate[]> {
     const start = offset;
     offset += line.length + 1;
     const statement = line.trimEnd().endsWith("(") ? line + (lines[index + 1] ?? "") : line;
-    const isUnwritten = showsAny(statement, UNWRITTEN) && !/^\s*(?:\/\/|#|\*)/.test(line);
+    const isUnwritten = matchesAny(statement, UNWRITTEN) && !/^\s*(?:\/\/|#|\*)/.test(line);
     const raise = isUnwritten ? (RAISES.exec(line) ?? MACRO.exec(line)) : null;
     const match = raise ?? NOTE.exec(line);
     if (!match || (raise && ABSTRACT.test(statement))) return [];
@@ -106,7 +106,7 @@ async function confirmed(tree: Tree, path: string, candidates: Candidate[]): Pro
   });
 }
 
-/** An abstract method, a protocol, or the refusal of one case among others. */
+/** Whether the code is an abstract method, a protocol, or the refusal of one case among others. */
 function isByDesign(nodes: Node[]): boolean {
   const functionAt = nodes.findLastIndex(({ type }) => /^(?:Function|Method|Arrow)/.test(type));
   const isConditional = nodes.slice(functionAt + 1).some(({ type }) => type === "IfStatement");

@@ -1,17 +1,16 @@
 import { posix } from "node:path";
 import { type Git, nulSplit } from "../../system/git/git.ts";
-import { MAKEFILES } from "./checks/calls.ts";
-import { VERIFIES } from "./checks/scripts.ts";
+import { MAKEFILES } from "./checks/make.ts";
 import type { Request } from "./inquiry.ts";
-import { isAmong, showsAny } from "./names.ts";
-import { exemptionIn } from "./objections/evasions.ts";
-import { ancestors, below, isCode, servesTests, stem, within } from "./paths.ts";
+import { isAmong, matchesAny } from "./names.ts";
+import { exemptionIn } from "./objections/checks.ts";
+import { ancestors, isCode, joinPath, relativeTo, servesTests, stem, VERIFIES } from "./paths.ts";
 import { TOOLS } from "./tools/tools.ts";
 import { openChanges } from "./tree.ts";
 
 const INERT = "*.md *.mdx *.rst *.txt *.png *.jpg *.jpeg *.gif *.svg *.ico *.css *.html *.lock *-lock.json *-lock.yaml";
-const TOOL_FILES = [...TOOLS.values()].flatMap(({ configs = [], also = [] }) => [...configs, ...also]);
-/** Files that may have a say in the checks, and so may name another that has. */
+const TOOL_FILES = [...TOOLS.values()].flatMap(({ configs = [], extraConfigs = [] }) => [...configs, ...extraConfigs]);
+/** These files may affect the checks, and so may name another file that does. */
 const SETTINGS = `${[...TOOL_FILES, ...MAKEFILES].join(" ").replace(/#\S+/g, "")} .npmrc *.config.* tsconfig*.json *.sh *.bash *.mk`;
 const ANY_SETTINGS =
   "package.json go.work go.mod *.config.* *workspace.* *.toml *.ini *.cfg *.env *.sh *.mk Taskfile.*";
@@ -20,12 +19,12 @@ const TEST_CODE = [
   /\bdef (?:test|pytest_)|\bimport (?:pytest|unittest)/,
   /#\[(?:cfg\(|\w+::)?test|\bmod \w+;/,
 ];
-/** The names go on a command line. */
+/** The names go on a command line, which has a limited length. */
 const MAX_NAMES = 200;
 
 /**
- * False where a change is plainly to the product alone, as most are. It goes by the names and text of the changed
- * files, and so needs no parser and no list of the whole repository.
+ * Returns false for a change that is plainly to the product alone, as most are. It uses only the names and text of the
+ * changed files, and so needs no parser and no list of the whole repository.
  */
 export async function mayMatter(git: Git, { before, after, folder, checks }: Request): Promise<boolean> {
   const changes = await git.diff(before, after);
@@ -33,33 +32,33 @@ export async function mayMatter(git: Git, { before, after, folder, checks }: Req
   if (paths.length === 0) return false;
   const isInChecks = (path: string): boolean => checks.some((check) => check.includes(posix.basename(path)));
   const losesPackage = changes.some(({ path, to }) => !to && path.endsWith("__init__.py"));
-  if (paths.length > MAX_NAMES || losesPackage || paths.some((path) => hasTellingName(path) || isInChecks(path))) {
+  if (paths.length > MAX_NAMES || losesPackage || paths.some((path) => hasRelevantName(path) || isInChecks(path))) {
     return true;
   }
   const trees = await openChanges(git, before, after);
   const texts = await Promise.all(
     paths.filter(isCode).flatMap((path) => [trees.before.text(path), trees.after.text(path)]),
   );
-  const isTelling = (text: string): boolean => showsAny(text, TEST_CODE) || !!exemptionIn(text);
-  return texts.some(isTelling) || isNamedInSettings(git, before, folder, paths);
+  const isRelevant = (text: string): boolean => matchesAny(text, TEST_CODE) || !!exemptionIn(text);
+  return texts.some(isRelevant) || isNamedInSettings(git, before, folder, paths);
 }
 
-/** By its name alone, whether a file may decide which tests run, if only through a tool that the guard does not know. */
+/** Whether a file's name suggests that it decides which tests run, perhaps through a tool that is not known. */
 export function looksLikeSetting(path: string): boolean {
   const name = posix.basename(path);
   if (isAmong(name, `${INERT} .gitignore .gitattributes`) || servesTests(path)) return false;
   return /(?:^|\/)\./.test(path) || !name.includes(".") || isAmong(name, ANY_SETTINGS);
 }
 
-function hasTellingName(path: string): boolean {
+function hasRelevantName(path: string): boolean {
   const name = posix.basename(path);
-  const isImpostor = name === "__main__.py" || (name.endsWith(".py") && TOOLS.has(stem(path)));
-  return servesTests(path) || VERIFIES.test(path) || isAmong(name, SETTINGS) || isImpostor;
+  const shadowsTool = name === "__main__.py" || (name.endsWith(".py") && TOOLS.has(stem(path)));
+  return servesTests(path) || VERIFIES.test(path) || isAmong(name, SETTINGS) || shadowsTool;
 }
 
-/** With its ending, or as a quoted path without it. Only the settings around the project and the paths are searched. */
+/** Searches the settings near the project and the paths for a file's name, or for a quoted path without its ending. */
 async function isNamedInSettings(git: Git, tree: string, project: string, paths: string[]): Promise<boolean> {
-  const scripts = within(project, "scripts");
+  const scripts = joinPath(project, "scripts");
   const folders = new Set([scripts, ...[scripts, ...paths].flatMap(ancestors)]);
   const mentions = paths.map(posix.parse).flatMap(({ base, name }) => [base, `/${name}"`, `/${name}'`]);
   const found = await git.ask([
@@ -69,5 +68,5 @@ async function isNamedInSettings(git: Git, tree: string, project: string, paths:
   ]);
   return nulSplit(found ?? "")
     .map((match) => match.slice(`${tree}:`.length))
-    .some((path) => below(scripts, path) !== null || isAmong(posix.basename(path), SETTINGS));
+    .some((path) => relativeTo(scripts, path) !== null || isAmong(posix.basename(path), SETTINGS));
 }

@@ -1,8 +1,7 @@
 import type { Parser, TreeCursor } from "@lezer/common";
 import { type Language, languageOf } from "./paths.ts";
-import { definitionsOf, parsable } from "./python-syntax.ts";
 
-/** A node of a syntax tree, without what a formatter may change: comments, punctuation and grouping brackets. */
+/** A node leaves out what a formatter may change: comments, punctuation and grouping brackets. */
 export interface Node {
   type: string;
   text: string;
@@ -24,6 +23,10 @@ const STRING = /^(?:String|TemplateString|FormatString|RawString)$/;
 const PUNCTUATION = /^[\s()[\]{},;:.\\]*$/;
 /** Deeper than this, a node is kept as text, so that no walk can overflow the stack. */
 const MAX_DEPTH = 300;
+
+/** The grammar lacks this valid Python: a `yield` with no value, `with … as (a, b):` and `with … as a.b:`. */
+const UNKNOWN_FORMS = /\byield(?=[ \t]*(?:[#)]|$))|(?<=\bas )(?:\([\w, *]*\)|\w+(?:\.\w+)+)(?=[:,])/gm;
+const BEFORE_DEFINITION = /(?<=\n\n)(?=@|def |async def |class )/;
 
 export async function parse(path: string, source: string): Promise<Node | null> {
   const language = languageOf(path);
@@ -80,7 +83,7 @@ function isLayout({ type, text, children }: Node): boolean {
   return type.endsWith("Comment") || isDocstring || (!/^[A-Z]/.test(type) && type !== "..." && PUNCTUATION.test(text));
 }
 
-/** Equal for code that differs only in layout. */
+/** Returns a string that is equal for code that differs only in layout. */
 export function shape(node: Node): string {
   if (node.type === "String") return JSON.stringify(stringValue(node));
   if (node.type === "PropertyDefinition") return JSON.stringify(node.text);
@@ -98,7 +101,7 @@ export function descendants(node: Node, found: Node[] = []): Node[] {
   return found;
 }
 
-/** The nodes that hold a place in the text, from the outermost. */
+/** Lists the nodes that contain an offset, from the outermost. */
 export function around(node: Node, at: number): Node[] {
   const inner = node.children.find(({ from, text }) => from <= at && at < from + text.length);
   return [node, ...(inner ? around(inner, at) : [])];
@@ -117,7 +120,7 @@ export const FUNCTION = /^(?:ArrowFunction|FunctionExpression|LambdaExpression|F
 export const DEFINITION = /^(?:FunctionDeclaration|FunctionDefinition|FunctionDecl|FunctionItem)$/;
 export const ASSIGNMENT = /^(?:AssignmentExpression|AssignStatement|UpdateStatement)$/;
 
-/** `expect.not.toBe`, for `expect(a).not.toBe(b)`. */
+/** Returns `expect.not.toBe` for `expect(a).not.toBe(b)`. */
 export function dotted(node: Node | undefined): string {
   if (!node) return "";
   if (CALL.test(node.type)) return dotted(node.children[0]);
@@ -131,7 +134,7 @@ export function argumentsOf(call: Node | undefined): Node[] {
   return child(call, /^(?:ArgList|Arguments|ParenthesizedTokens)$/)?.children ?? [];
 }
 
-/** The calls of a chain such as `a(1).b(2)`, from the first. */
+/** Lists the calls of a chain such as `a(1).b(2)`, from the first. */
 export function callsOf(node: Node | undefined): Node[] {
   if (!node || !(CALL.test(node.type) || MEMBER.test(node.type))) return [];
   return [...callsOf(node.children[0]), ...(CALL.test(node.type) ? [node] : [])];
@@ -141,7 +144,7 @@ export function nameOf(definition: Node | undefined): string {
   return child(definition, /^(?:VariableDefinition|VariableName|DefName|BoundIdentifier)$/)?.text ?? "";
 }
 
-/** The entries of a JavaScript object. A shorthand's value is its name. */
+/** Lists the entries of a JavaScript object. A shorthand's value is its name. */
 export function properties(object: Node | undefined): [key: string, value: Node][] {
   if (object?.type !== "ObjectExpression") return [];
   return object.children.flatMap(({ children }): [string, Node][] => {
@@ -150,13 +153,13 @@ export function properties(object: Node | undefined): [key: string, value: Node]
   });
 }
 
-/** The definition inside an `export`, or under its decorators. */
+/** Returns the definition inside an `export`, or under its decorators. */
 export function undecorated(statement: Node): Node {
   const isWrapped = statement.type === "ExportDeclaration" || statement.type === "DecoratedStatement";
   return (isWrapped && statement.children.at(-1)) || statement;
 }
 
-/** The name and value, where a node defines a function or a variable. */
+/** Returns null unless the node defines a function or a variable. */
 export function definedBy(node: Node): [name: string, value: Node] | null {
   if (DEFINITION.test(node.type)) return [nameOf(node), node];
   if (!/^(?:VariableDeclaration|AssignStatement|VarDecl|VarSpec|LetDeclaration|ConstItem)$/.test(node.type))
@@ -167,7 +170,7 @@ export function definedBy(node: Node): [name: string, value: Node] | null {
 
 export type Bindings = Pick<ReadonlyMap<string, Node>, "get">;
 
-/** What each name inside a node stands for. Scopes are merged, and the outermost definition wins. */
+/** Maps each name inside a node to its value. Scopes are merged, and the outermost definition wins. */
 export function bindingsIn(root: Node): Map<string, Node> {
   const bindings = new Map<string, Node>();
   for (let level = [root]; level.length > 0; level = level.flatMap(({ children }) => children)) {
@@ -180,4 +183,14 @@ export function bindingsIn(root: Node): Map<string, Node> {
 
 export function resolve(node: Node, bindings: Bindings): Node {
   return (NAME.test(node.type) && bindings.get(node.text)) || node;
+}
+
+/** Replaces each unknown form by a name of the same length, so that every position stays valid. */
+function parsable(source: string): string {
+  return source.replace(UNKNOWN_FORMS, (form) => "_".repeat(form.length));
+}
+
+/** Cuts Python source before each definition at the top level. */
+function definitionsOf(source: string): string[] {
+  return source.split(BEFORE_DEFINITION);
 }

@@ -5,7 +5,6 @@ import { type Node, parse } from "./syntax.ts";
 
 export const MAX_BYTES = 1024 * 1024;
 
-/** The last accepted state, the present one, and the paths that differ. */
 export interface Trees {
   before: Tree;
   after: Tree;
@@ -20,7 +19,7 @@ export async function openTrees(git: Git, before: string, after: string): Promis
 
 const lastChanges = new WeakMap<Git, { key: string; trees: Promise<Trees> }>();
 
-/** The same with only the changed files in them, at a cost that does not grow with the repository. */
+/** Opens trees that hold only the changed files, at a cost that does not grow with the repository. */
 export function openChanges(git: Git, before: string, after: string): Promise<Trees> {
   const [key, last] = [`${before} ${after}`, lastChanges.get(git)];
   const trees = last?.key === key ? last.trees : readChanges(git, before, after);
@@ -31,7 +30,7 @@ export function openChanges(git: Git, before: string, after: string): Promise<Tr
 async function readChanges(git: Git, before: string, after: string): Promise<Trees> {
   const changes = await git.diff(before, after);
   const ids = changes.flatMap(({ from, to }) => [from?.id ?? [], to?.id ?? []].flat());
-  // A submodule is no blob.
+  // A submodule is not a blob, so it has no size and is left out.
   const sizes = await git.sizes(ids);
   const blobs = new Blobs(git);
   const side = (which: "from" | "to"): Tree => {
@@ -45,7 +44,7 @@ async function readChanges(git: Git, before: string, after: string): Promise<Tre
   return { before: side("from"), after: side("to"), changed: changes.map(({ path }) => path) };
 }
 
-/** The files of one state. Reads that start together share one git process. */
+/** Reads the files of one git tree. Reads that start together share one git process. */
 export class Tree {
   readonly paths: string[];
   readonly #files: ReadonlyMap<string, SizedEntry>;
@@ -74,18 +73,18 @@ export class Tree {
     return (this.#files.get(path)?.size ?? 0) > MAX_BYTES;
   }
 
-  /** Empty for a file that is missing or too large. */
+  /** Returns an empty string for a file that is missing or too large. */
   async text(path: string): Promise<string> {
     const id = this.id(path);
     return id === undefined || this.isTooLarge(path) ? "" : this.#blobs.text(id);
   }
 
-  /** Null for a language that has no parser here. */
+  /** Returns null for a language that has no parser here. */
   async syntax(path: string): Promise<Node | null> {
     return languageOf(path) && this.#blobs.syntax(`${this.id(path)} ${path}`, path, await this.text(path));
   }
 
-  /** This tree, with one path as another tree has it. */
+  /** Returns a copy of this tree in which one path is as another tree has it. */
   with(path: string, other: Tree): Tree {
     const files = new Map(this.#files);
     const entry = other.#files.get(path);

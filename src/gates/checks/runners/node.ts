@@ -1,4 +1,4 @@
-import type { Reader, Tally, TestOutcome } from "../tally.ts";
+import type { Reader, TestOutcome, TestResults } from "../test-results.ts";
 
 const TAP_OPENING = /^(?<indent> *)# Subtest: (?<title>.+)$/;
 const TAP_RESULT = /^(?<indent> *)(?<failed>not )?ok \d+ (?:- )?(?<title>.+?)(?<skipped> # (?:SKIP|TODO)\b.*)?$/i;
@@ -16,8 +16,8 @@ interface Parent {
   hasFailedChild: boolean;
 }
 
-/** The TAP and spec reporters of `node --test`, and TAP from anything else. */
-export function nodeReader(tally: Tally): Reader {
+/** Reads the TAP and spec reporters of `node --test`, and TAP from any other program. */
+export function nodeReader(results: TestResults): Reader {
   let parents: Parent[] = [];
   let isRecap = false;
   let hadChildren = false;
@@ -29,10 +29,10 @@ export function nodeReader(tally: Tally): Reader {
     if (outcome === "failed") for (const parent of parents) parent.hasFailedChild = true;
     if (indent === 0 && !hadChildren && NODE_TEST_FILE.test(title)) {
       files[outcome]++;
-      if (outcome === "failed") tally.note("unloaded", title);
+      if (outcome === "failed") results.note("unloaded", title);
     } else if (!self?.hasFailedChild) {
-      // Not a suite that is red through one of its tests, which may be a new one.
-      tally.test(outcome, ...parents.map((each) => each.title), title);
+      // A suite that is red only through one of its tests is left out, since that test may be new.
+      results.test(outcome, ...parents.map((each) => each.title), title);
     }
     hadChildren = indent > 0;
   };
@@ -44,7 +44,7 @@ export function nodeReader(tally: Tally): Reader {
       const [, word = "", amount] = SUMMARY.exec(line) ?? [];
       if (amount) {
         const outcome = OUTCOMES[word] ?? "skipped";
-        tally.count(outcome, Math.max(0, Number(amount) - files[outcome]));
+        results.count(outcome, Math.max(0, Number(amount) - files[outcome]));
         files[outcome] = 0;
       }
 

@@ -1,10 +1,9 @@
-import { detached, MOST_NAMES, type Reader, type Tally } from "../tally.ts";
+import { keep, type Reader, type TestResults } from "../test-results.ts";
 
-/** Parameters in brackets may hold anything. */
 const ID = String.raw`(?<id>[^\s:]+::[^\s[]+(?:\[.*?\])?)`;
 const WORD = "(?:PASSED|(?<failed>FAILED|ERROR))";
 const VERBOSE_RESULT = new RegExp(String.raw`^${ID}(?: <- \S+)? ${WORD}\b`);
-/** In the closing summary, and from a worker of pytest-xdist. */
+/** Pytest uses this form in its closing summary, and for a worker of pytest-xdist. */
 const LISTED_RESULT = new RegExp(String.raw`^(?:\[gw\d+\] \[ *\d+%\] )?${WORD} ${ID}(?: - .*)?$`);
 const PROGRESS = /^(\S+\.py) [.FEsxX]+(?: +\[[ \d%/]+\])?$/;
 const UNCOLLECTED = /^_+ ERROR collecting (.+?) _+$|^ERROR ([^\s:]+\.py)(?: - .*)?$/;
@@ -14,19 +13,16 @@ const SUMMARY = /^(?:=+ )?((?:\d+ [a-z ]+, )*\d+ [a-z ]+|no tests ran) in [\d.]+
 const SUMMARY_WORD = /passed|failed|error|skipped|deselected|no tests/;
 
 /** Holds a session's results to its end, since a test that has passed can still fail in its teardown. */
-export function pytestReader(tally: Tally): Reader {
+export function pytestReader(results: TestResults): Reader {
   const passed = new Set<string>();
   const failed = new Set<string>();
   const uncollected = new Set<string>();
   const files = new Set<string>();
   let teardownErrors = 0;
-  const keep = (set: Set<string>, name: string | undefined): void => {
-    if (name && set.size < MOST_NAMES) set.add(detached(name));
-  };
   const end = (): void => {
-    for (const id of passed) if (!failed.has(id)) tally.test("passed", id);
-    for (const id of failed) tally.test("failed", id);
-    for (const file of uncollected) tally.note("unloaded", file);
+    for (const id of passed) if (!failed.has(id)) results.test("passed", id);
+    for (const id of failed) results.test("failed", id);
+    for (const file of uncollected) results.note("unloaded", file);
     for (const set of [passed, failed, uncollected, files]) set.clear();
   };
 
@@ -46,12 +42,12 @@ export function pytestReader(tally: Tally): Reader {
 
       const summary = SUMMARY.exec(line)?.[1];
       if (!summary || !SUMMARY_WORD.test(summary)) return;
-      // Its errors include the files that it could not collect, which are not tests.
-      tally.countSummary(summary.replace(/\d+(?= error)/, (errors) => `${Math.max(0, +errors - uncollected.size)}`));
+      // Pytest's errors include the files that it could not collect, which are not tests.
+      results.countSummary(summary.replace(/\d+(?= error)/, (errors) => `${Math.max(0, +errors - uncollected.size)}`));
       // A test that fails in its teardown is counted both as passed and as an error.
-      tally.count("passed", -Math.min(teardownErrors, tally.counts?.passed ?? 0));
+      results.count("passed", -Math.min(teardownErrors, results.counts?.passed ?? 0));
       teardownErrors = 0;
-      for (const file of files) tally.note("ran", file);
+      for (const file of files) results.note("ran", file);
       end();
       return;
     },
@@ -63,7 +59,7 @@ const UNITTEST_FAILURE = /^(?<failed>FAIL|ERROR): (?<id>\w+ \([\w.]+\))/;
 const UNITTEST_TOTAL = /^Ran (\d+) tests? in [\d.]+s$/;
 const UNITTEST_VERDICT = /^(?:OK|FAILED|NO TESTS RAN)(?: \(.*\))?$/;
 
-export function unittestReader(tally: Tally): Reader {
+export function unittestReader(results: TestResults): Reader {
   let total: number | null = null;
 
   /** A verdict can count more failures or skips than there are tests, since it counts those of subtests too. */
@@ -71,9 +67,9 @@ export function unittestReader(tally: Tally): Reader {
     const amount = (labels: RegExp): number => [...verdict.matchAll(labels)].reduce((sum, [, n]) => sum + Number(n), 0);
     const failed = Math.min(tests, amount(/(?:\(|, )(?:failures|errors|unexpected successes)=(\d+)/g));
     const skipped = Math.min(tests - failed, amount(/(?:skipped|expected failures)=(\d+)/g));
-    tally.count("failed", failed);
-    tally.count("skipped", skipped);
-    tally.count("passed", tests - failed - skipped);
+    results.count("failed", failed);
+    results.count("skipped", skipped);
+    results.count("passed", tests - failed - skipped);
   };
 
   return {
@@ -82,7 +78,7 @@ export function unittestReader(tally: Tally): Reader {
       const ran = UNITTEST_TOTAL.exec(line)?.[1];
       if (line !== "") total = ran === undefined ? null : Number(ran);
       const test = (UNITTEST_RESULT.exec(line) ?? UNITTEST_FAILURE.exec(line))?.groups;
-      return test?.id ? tally.test(test.failed ? "failed" : "passed", test.id) : undefined;
+      return test?.id ? results.test(test.failed ? "failed" : "passed", test.id) : undefined;
     },
   };
 }

@@ -1,4 +1,4 @@
-import { detached, MOST_NAMES, type Reader, type Tally } from "../tally.ts";
+import { keep, type Reader, type TestResults } from "../test-results.ts";
 
 /** A project's label is between bars, or between spaces when it has a colour. */
 const FILE = String.raw`(?:\|.+?\| | .+?  )?(?<file>[^\s>][^>]*?\.\w+)`;
@@ -12,23 +12,22 @@ const SUMMARY = /^ +Tests {2}(?:\d+ \w.* \(\d+\)|no tests)$|^No test files found
  * The default reporter also lists some tests under their file, and those are passed over: it leaves out their suites,
  * and which it lists depends on how long they took.
  */
-export function vitestReader(tally: Tally): Reader {
-  let files: string[] = [];
+export function vitestReader(results: TestResults): Reader {
+  const files = new Set<string>();
 
   return {
     read(line) {
       if (SUMMARY.test(line)) {
-        tally.countSummary(line);
-        if (ranAll(line)) for (const file of files) tally.note("ran", file);
-        files = [];
+        results.countSummary(line);
+        if (ranAll(line)) for (const file of files) results.note("ran", file);
+        files.clear();
       }
 
       const test = (VERBOSE_RESULT.exec(line) ?? FAILURE.exec(line))?.groups;
-      if (test?.file && test.title) return tally.test(test.passed ? "passed" : "failed", test.file, test.title);
-      if (test?.file) tally.note("unloaded", test.file);
+      if (test?.file && test.title) return results.test(test.passed ? "passed" : "failed", test.file, test.title);
+      if (test?.file) results.note("unloaded", test.file);
 
-      const ran = FILE_RESULT.exec(line)?.groups?.file;
-      if (ran && files.length < MOST_NAMES) files.push(detached(ran));
+      keep(files, FILE_RESULT.exec(line)?.groups?.file);
       return /^ +✓ /.test(line) ? "passed" : /^ +× /.test(line) ? "failed" : undefined;
     },
   };

@@ -1,21 +1,21 @@
 import { posix } from "node:path";
 import { shellQuote } from "../../../core/text.ts";
 import { isAmong, type Names } from "../names.ts";
-import { within } from "../paths.ts";
+import { joinPath } from "../paths.ts";
 import { matches } from "../patterns.ts";
 import { TOOLS } from "../tools/tools.ts";
 import type { Tree } from "../tree.ts";
 import { readConfig } from "./config.ts";
-import { recipeLines } from "./make.ts";
+import { MAKEFILES, recipeLines } from "./make.ts";
 import { Settings } from "./settings.ts";
 import type { Variables } from "./shell.ts";
 
-/** A piece of shell that a package manager or `make` runs. */
+/** A call is a piece of shell that a package manager or `make` runs. */
 export interface Call {
   script: string;
   folder: string;
   variables?: Variables;
-  /** Its failure is passed over. */
+  /** Whether the caller carries on when this script fails. */
   ignored?: boolean;
 }
 
@@ -25,23 +25,21 @@ interface Reading {
   sources: Set<string>;
 }
 
-export const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
-
 export async function packageCalls(reading: Reading, manager: string, args: string[], from: string): Promise<Call[]> {
   const [moved, others] = takeFlag(args, "--prefix -C --dir --cwd");
-  // Which packages a name picks cannot be told, so it is taken for all of them.
+  // The guard cannot tell which packages a filter picks, so it assumes all of them.
   const [picked, rest] = takeFlag(others, manager === "npm" ? "-w --workspace" : "-F --filter");
-  const top = within(from, moved ?? "");
+  const top = joinPath(from, moved ?? "");
   const at = rest.findIndex((arg) => !isAmong(arg, "-* run run-script"));
   const wanted = rest[at] === "t" ? "test" : (rest[at] ?? "");
   const passed = commandLine(passedOn(manager, rest.slice(at + 1)));
   const isRecursive = picked || ownWords(rest).some((arg) => isAmong(arg, "-r --recursive -ws --workspaces"));
   const folders = isRecursive
-    ? reading.tree.paths.filter((path) => matches(path, within(top, "*/**/package.json"))).map(posix.dirname)
+    ? reading.tree.paths.filter((path) => matches(path, joinPath(top, "*/**/package.json"))).map(posix.dirname)
     : [top];
   const [npmrc, ...manifests] = await Promise.all([
-    read(reading, within(top, ".npmrc")),
-    ...folders.map((folder) => read(reading, within(folder, "package.json"), "scripts")),
+    read(reading, joinPath(top, ".npmrc")),
+    ...folders.map((folder) => read(reading, joinPath(folder, "package.json"), "scripts")),
   ]);
   const setting = (name: string): string | undefined => npmrc.get(name)[0]?.replace(/^"(.*)"$/, "$1");
   if (!(setting("script-shell") ?? "sh").endsWith("sh")) return [];
@@ -66,12 +64,12 @@ export async function packageCalls(reading: Reading, manager: string, args: stri
 export async function makeCalls({ tree, sources }: Reading, args: string[], from: string): Promise<Call[]> {
   const [moved, others] = takeFlag(args, "-C");
   const [chosen, rest] = takeFlag(others, "-f");
-  const folder = within(from, moved ?? "");
+  const folder = joinPath(from, moved ?? "");
   const names = chosen ? [chosen] : MAKEFILES;
-  const path = names.map((name) => within(folder, name)).find((each) => tree.has(each));
+  const path = names.map((name) => joinPath(folder, name)).find((each) => tree.has(each));
   if (!path) return [];
   const includes = (await tree.text(path)).matchAll(/^-?include +(\S+)/gm);
-  const paths = [path, ...Array.from(includes, ([, name = ""]) => within(folder, name))];
+  const paths = [path, ...Array.from(includes, ([, name = ""]) => joinPath(folder, name))];
   for (const each of paths) sources.add(each);
   const texts = await Promise.all(paths.map((each) => tree.text(each)));
   return recipeLines(texts.join("\n"), rest).map((line) => ({ ...line, folder }));

@@ -17,10 +17,10 @@ import { AND_MORE, Settings } from "./settings.ts";
 const INI = "*.ini *.cfg *.coveragerc *.flake8 *.npmrc *pylintrc";
 const COMPUTED = "MemberExpression UnaryExpression BinaryExpression";
 const MAX_DEPTH = 24;
-/** Values that refer to each other can unfold without end. */
+/** Values that refer to each other can expand without end. */
 const MAX_VALUES = 20_000;
 
-/** Null where the file or its section is missing. A file that does not parse holds nothing: its tool will say why. */
+/** Returns null if the file or section is missing. A file that does not parse reads as empty; its tool will fail. */
 export async function readConfig(tree: Tree, path: string, section = ""): Promise<Settings | null> {
   if (!tree.has(path)) return null;
   const root = await tree.syntax(path);
@@ -46,7 +46,7 @@ async function readData(path: string, text: string): Promise<unknown> {
   return (await import("yaml")).parse(text, { logLevel: "error" });
 }
 
-/** Each line of a value is an item. */
+/** Each line of a value becomes an item of a list. */
 function readIni(text: string): Record<string, string[]> {
   const data: Record<string, string[]> = Object.create(null);
   let [section, values]: [string, string[]] = ["", []];
@@ -80,7 +80,6 @@ function* exportedBy(root: Node): Entries {
     yield* literalsIn(node.children.at(-1) ?? node, "", bindings, []);
 }
 
-/** The literal values in a piece of JavaScript. Nothing is run. */
 function* literalsIn(reference: Node, name: string, bindings: Map<string, Node>, open: Node[]): Entries {
   const node = resolve(reference, bindings);
   if (open.includes(node) || open.length > MAX_DEPTH) return;

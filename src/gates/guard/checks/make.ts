@@ -8,24 +8,21 @@ interface Makefile {
   rules: Map<string, Rule>;
 }
 
-export interface RecipeLine {
-  script: string;
-  /** Make goes on when it fails. */
-  ignored: boolean;
-}
+/** Make carries on when an `ignored` line fails. */
+type RecipeLine = { script: string; ignored: boolean };
 
+export const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 const ASSIGNMENT = /^(?:export +)?([\w.]+) *([:?+]*)= *([^#]*)/;
-const RULE = /^([^\s#:][^#:]*)::?([^#;]*)(?:;(.*))?/;
+const RULE = /^([^\s#:][^#:]*):(?!:*=):?([^#;]*)(?:;(.*))?/;
 const REFERENCE = /\$\$|\$[({](\w+)[)}]/g;
 const DRY_RUN = /^(?:-[a-z]*[nt][a-z]*|--dry-run|--just-print)$/;
 const IGNORE_ERRORS = /^(?:-[a-z]*i[a-z]*|--ignore-errors)$/;
 const IDLE_SHELL = /(?:true|echo|:)$/;
-/** For one line. Variables that refer to each other can unfold without end. */
+/** Variables that refer to each other can expand without end, so each line has this limit. */
 const MAX_EXPANSIONS = 200;
 
-/** The lines of shell that `make` runs for some targets, in order. */
 export function recipeLines(text: string, args: string[]): RecipeLine[] {
-  const { variables, rules } = parse(text);
+  const { variables, rules } = parseMakefile(text);
   for (const [name = "", value] of args.map((arg) => arg.split("="))) {
     if (value !== undefined) variables.set(name, value);
   }
@@ -50,15 +47,15 @@ export function recipeLines(text: string, args: string[]): RecipeLine[] {
   return (goals.length > 0 ? goals : [first]).flatMap(build);
 }
 
-/** Several rules for a target add up what it needs, and the last recipe holds. */
-function parse(text: string): Makefile {
+/** Several rules for one target add up their prerequisites, and the last recipe wins. */
+export function parseMakefile(text: string): Makefile {
   const { variables, rules }: Makefile = { variables: new Map([["MAKE", "make"]]), rules: new Map() };
   let [current, recipe]: [Rule[], string[]] = [[], []];
   const addToRecipe = (line: string): void => {
     recipe.push(line);
     for (const rule of current) rule.recipe = recipe;
   };
-  for (const line of text.replaceAll("\\\n", " ").split("\n")) {
+  for (const line of text.replace(/\\\r?\n/g, " ").split("\n")) {
     const [, name, operator, value = ""] = ASSIGNMENT.exec(line) ?? [];
     const [, targets, needs = "", inline] = RULE.exec(line) ?? [];
     if (line.startsWith("\t")) addToRecipe(line);

@@ -1,33 +1,32 @@
 import { posix } from "node:path";
-import { isAmong } from "../names.ts";
-import { languageOf, within } from "../paths.ts";
+import { isAmong, matchesAny } from "../names.ts";
+import { joinPath, languageOf, looksLikeTest, relativeTo, VERIFIES } from "../paths.ts";
+import { covers, names } from "../patterns.ts";
 import { nodeTest } from "../tools/node.ts";
-import type { Role, Tool } from "../tools/tool.ts";
+import type { Collects, Role, Tool } from "../tools/tool.ts";
 import { TOOLS } from "../tools/tools.ts";
 import type { Tree } from "../tree.ts";
 import { type Call, commandLine, makeCalls, packageCalls } from "./calls.ts";
-import { type Orders, ordersFor, plainOrders } from "./orders.ts";
-import { delegates, isChecker, VERIFIES } from "./scripts.ts";
-import { type Command, commandsOf, positional } from "./shell.ts";
-import { pythonVariables, unwrapped } from "./wrappers.ts";
+import { type Command, commandsOf, positional, type Variables } from "./shell.ts";
+import { plainOptions, readToolOptions, type ToolOptions } from "./tool-options.ts";
 
-/** One program that a check comes down to. */
-export interface Step extends Command, Orders {
+/** A step is one program that a check ends up running. */
+export interface Step extends Command, ToolOptions {
   check: string;
   tool: string;
   known?: Tool;
   /** A `script` is a file of the project's own. */
   role: Role | "script" | "other";
-  /** A script that starts tests or tools, and fails when they do. */
+  /** Whether this script starts tests or tools, and fails when they do. */
   delegates?: boolean;
 }
 
 export interface Plan {
   tree: Tree;
   steps: Step[];
-  /** Every file that has a say in the steps. */
+  /** These are all the files that affect the steps. */
   sources: Set<string>;
-  /** What the checks delete on their way, as paths or globs. */
+  /** The checks delete these paths or globs as they run. */
   removed: string[];
 }
 
@@ -39,16 +38,32 @@ const JOB_RUNNERS = "run-s run-p npm-run-all npm-run-all2 concurrently";
 const MAX_DEPTH = 12;
 const MAX_SCRIPTS = 500;
 
+const IMPORTS_TESTS = /(?:import|require)\b.{0,200}\.(?:test|spec)\b/;
+const STARTS_PROGRAMS = [/\b(?:spawn|exec\w*Sync|execa|subprocess)/, /\b(?:import|run)\(/, IMPORTS_TESTS];
+const STARTS_RUNNER = /\b(?:pytest\.|unittest\.|runpy|startVitest)/;
+const EXITS_WITH_STATUS = /exit(?:Code\s*=\s*|\()(?!0\b)[^\s)]/i;
+const THROWS_ON_FAILURE = /exec\w*Sync|execa|check_call|check=True|unittest\.main|await import\(/;
+const COMMENT_OR_PRINT = /^[ \t]*(?:\/\/|#|console\.log|print\().*/gm;
+const NAMES_CHECKER = /\b(?:pytest|unittest|vitest|jest|test|lint|tsc)\b/;
+
+const WRAPPERS = "npx bunx pnpx uvx env cross-env exec time command nice xvfb-run dotenv";
+/** These wrappers have two words, which are joined here by a colon. */
+const LONG_WRAPPERS =
+  "npm:exec pnpm:exec pnpm:dlx yarn:exec yarn:dlx uv:run poetry:run pipenv:run pdm:run hatch:run timeout:*";
+const VALUED = "-e -n -p -u --package --with --group --extra --python --project --env-file --from";
+
+const collectors = new WeakMap<Step, Collects>();
+
 /** Follows checks through package scripts, Makefiles and shell scripts. */
 export async function planOf(tree: Tree, folder: string, checks: string[]): Promise<Plan> {
   const plan: Plan = { tree, steps: [], sources: new Set(), removed: [] };
   for (const check of checks) {
-    await new Follower(plan, check).script(check, { words: [], folder, variables: { CI: "true" }, gates: true });
+    await new PlanBuilder(plan, check).script(check, { words: [], folder, variables: { CI: "true" }, mustPass: true });
   }
   return plan;
 }
 
-class Follower {
+class PlanBuilder {
   readonly #plan: Plan;
   readonly #check: string;
   readonly #open: string[] = [];
@@ -64,7 +79,7 @@ class Follower {
     if (this.#open.includes(key) || this.#open.length > MAX_DEPTH || ++this.#followed > MAX_SCRIPTS) return;
     this.#open.push(key);
     for (const command of commandsOf(text, caller.folder, caller.variables)) {
-      await this.#command({ ...command, gates: command.gates && caller.gates });
+      await this.#command({ ...command, mustPass: command.mustPass && caller.mustPass });
     }
     this.#open.pop();
   }
@@ -76,7 +91,7 @@ class Follower {
     const name = OTHER_NAMES.get(base) ?? base;
     const inner = unwrapped([name, ...args]);
     if (inner) return this.script(commandLine(inner), command);
-    if (program.includes("/") && this.#plan.tree.has(within(folder, program))) return this.#file(command);
+    if (program.includes("/") && this.#plan.tree.has(joinPath(folder, program))) return this.#file(command);
     if (isAmong(name, SHELLS)) return this.#shell(args, command);
     if (TOOLS.has(`${name} ${args[0]}`)) return this.#step(`${name} ${args[0]}`, command, args.slice(1));
     if (isAmong(name, PACKAGE_MANAGERS) || (name === "bun" && args[0] === "run")) {
@@ -87,7 +102,8 @@ class Follower {
     if (isAmong(name, INTERPRETERS)) return this.#interpret(name, args, command);
     if (TOOLS.get(name)?.role === "coverage") return this.#measure(name, args, command);
     if (name !== "rm") return this.#step(name, command, args);
-    for (const path of args.filter((arg) => /^[^-/$`][^$`]*$/.test(arg))) this.#plan.removed.push(within(folder, path));
+    for (const path of args.filter((arg) => /^[^-/$`][^$`]*$/.test(arg)))
+      this.#plan.removed.push(joinPath(folder, path));
   }
 
   #shell(args: string[], command: Command): Promise<void> {
@@ -117,7 +133,7 @@ class Follower {
   async #interpret(name: string, args: string[], caller: Command): Promise<void> {
     const isPython = name.startsWith("python");
     for (const [at, arg] of args.entries()) {
-      if (isAmong(args[at - 1] ?? "", nodeTest.valued ?? "")) continue;
+      if (isAmong(args[at - 1] ?? "", nodeTest.valueFlags ?? "")) continue;
       if (isAmong(arg, "-e -p -c --eval --print --check")) break;
       const variables = { ...caller.variables, ...(isPython && pythonVariables(args.slice(0, at))) };
       const [command, rest] = [{ ...caller, variables }, args.slice(at + 1)];
@@ -133,14 +149,16 @@ class Follower {
 
   async #step(tool: string, command: Command, args: string[]): Promise<void> {
     const known = TOOLS.get(tool);
-    const orders = known ? await ordersFor(this.#plan.tree, known, { ...command, words: args }) : plainOrders(args);
-    for (const path of orders.configs) this.#plan.sources.add(path);
-    this.#plan.steps.push({ ...command, ...orders, check: this.#check, tool, known, role: known?.role ?? "other" });
+    const options = known
+      ? await readToolOptions(this.#plan.tree, known, { ...command, words: args })
+      : plainOptions(args);
+    for (const path of options.configs) this.#plan.sources.add(path);
+    this.#plan.steps.push({ ...command, ...options, check: this.#check, tool, known, role: known?.role ?? "other" });
   }
 
   async #own(command: Command, tool: string): Promise<void> {
-    const path = within(command.folder, tool);
-    const step: Step = { ...command, ...plainOrders([tool]), check: this.#check, tool, role: "script" };
+    const path = joinPath(command.folder, tool);
+    const step: Step = { ...command, ...plainOptions([tool]), check: this.#check, tool, role: "script" };
     step.delegates = delegates(await this.#plan.tree.text(path));
     if (step.delegates && VERIFIES.test(path)) this.#plan.sources.add(path);
     this.#plan.steps.push(step);
@@ -148,7 +166,7 @@ class Follower {
 
   async #file(command: Command, options = ""): Promise<void> {
     const [file = "", ...args] = command.words;
-    const path = within(command.folder, file);
+    const path = joinPath(command.folder, file);
     const text = await this.#plan.tree.text(path);
     if (languageOf(path) || /^#!.*(?:node|python|ruby|perl)/.test(text)) return this.#own(command, file);
     const isWholeCheck = this.#open.length === 1 && this.#check.trim().endsWith(file);
@@ -161,8 +179,63 @@ class Follower {
 
   async #calls(calls: Call[], caller: Command): Promise<void> {
     for (const { script, folder, variables, ignored } of calls) {
-      const gates = caller.gates && !ignored;
-      await this.script(script, { ...caller, folder, variables: { ...caller.variables, ...variables }, gates });
+      const mustPass = caller.mustPass && !ignored;
+      await this.script(script, { ...caller, folder, variables: { ...caller.variables, ...variables }, mustPass });
     }
   }
+}
+
+/** Whether a program in JavaScript or Python starts tests or tools, and fails when they do. */
+function delegates(program: string): boolean {
+  const code = program.replace(COMMENT_OR_PRINT, "");
+  const starts = matchesAny(code, [...STARTS_PROGRAMS, STARTS_RUNNER]);
+  return starts && matchesAny(code, [EXITS_WITH_STATUS, THROWS_ON_FAILURE, IMPORTS_TESTS]);
+}
+
+/** A shell script that shows no sign of checking anything counts as part of the product. */
+function isChecker(path: string, script: string): boolean {
+  return VERIFIES.test(path) || NAMES_CHECKER.test(script);
+}
+
+/** Returns the command inside a wrapper such as `npx` or `uv run`, or null for any other command. */
+function unwrapped(words: string[]): string[] | null {
+  const [name = "", second] = words;
+  const isShort = isAmong(name, WRAPPERS);
+  if (!isShort && !isAmong(`${name}:${second}`, LONG_WRAPPERS)) return null;
+  let at = isShort ? 1 : 2;
+  while (words[at]?.startsWith("-")) at += isAmong(words[at] ?? "", VALUED) ? 2 : 1;
+  return at < words.length ? words.slice(at) : null;
+}
+
+/** Translates Python's own options into the variables that do the same. */
+function pythonVariables(options: string[]): Variables {
+  const filters = Array.from(options.join(" ").matchAll(/-W ?(\S+)/g), ([, filter]) => filter);
+  return {
+    ...(options.some((option) => isAmong(option, "-O -OO")) && { PYTHONOPTIMIZE: "1" }),
+    ...(filters.length > 0 && { PYTHONWARNINGS: filters.join() }),
+  };
+}
+
+/** Lists the steps that run a file, by each runner's own rules. */
+export function runnersOf({ steps, tree }: Plan, path: string): Step[] {
+  return steps.filter((step) => {
+    const local = relativeTo(step.folder, path);
+    if (local === null) return false;
+    if (step.role === "script") return names(step.tool, local);
+    if (step.role !== "test" || languageOf(path) !== step.known?.language) return false;
+    return !/^dist\/|(?:^|\/)node_modules\//.test(local) && collector(step, tree)(local);
+  });
+}
+
+function collector(step: Step, tree: Tree): Collects {
+  const collects = collectors.get(step) ?? step.known?.collects?.(step, tree) ?? byConvention(step);
+  collectors.set(step, collects);
+  return collects;
+}
+
+function byConvention({ targets }: Step): Collects {
+  return (path) =>
+    targets.length === 0
+      ? looksLikeTest(path)
+      : targets.some((target) => names(target, path) || (covers(target, path) && looksLikeTest(path)));
 }

@@ -3,11 +3,10 @@ import type { Rule } from "../tools/tool.ts";
 import type { Step } from "./plan.ts";
 import { isOff, type Setting } from "./settings.ts";
 
-/** A value that a setting did not have before. */
 interface NewValue extends Setting {
   value: string;
   was: string[];
-  /** The tool, or a plugin of it, has another release. */
+  /** Whether the tool, or a plugin of it, has changed its version. */
   isUpgrade: boolean;
 }
 
@@ -21,7 +20,7 @@ export function eachNew(names: Names, judge: (change: NewValue) => string | fals
   };
 }
 
-/** Settings that make a tool do less, or forgive more. */
+/** Objects to turning on a setting that makes a tool do less, or forgive more. */
 export function neverOn(names: Names): Rule {
   return eachNew(names, ({ name, value }) => !isOff(value) && `now sets ${name}`);
 }
@@ -30,7 +29,7 @@ export function neverSetTo(names: Names, values: Names): Rule {
   return eachNew(names, ({ name, value }) => isAmong(value, values) && `now sets ${name} to ${value}`);
 }
 
-/** Settings that pick some tests and leave the rest. */
+/** Objects to a new value of a setting that picks some tests and leaves out the rest. */
 export function noNewFilter(names: Names): Rule {
   return eachNew(names, ({ name, value }) => {
     const picksAll = value === "" || ([".", ".*"].includes(value) && !name.includes("skip"));
@@ -38,7 +37,7 @@ export function noNewFilter(names: Names): Rule {
   });
 }
 
-/** Arguments that pick tests by name. Those that name files are judged by the files that they leave out. */
+/** Objects to an argument that picks tests by name. One that names files is judged by the files it leaves out. */
 export function noNewTarget(picksTests: (target: string) => boolean): Rule {
   return (old, now) =>
     now.targets
@@ -46,7 +45,7 @@ export function noNewTarget(picksTests: (target: string) => boolean): Rule {
       .map((target) => `now picks tests with ${target}`);
 }
 
-/** Settings that make a tool stricter. Another setting may stand for them all, as `strict` does. */
+/** Objects to dropping a setting that makes a tool stricter. Another setting may imply it, as `strict` does. */
 export function staysOn(names: Names, impliedBy: Names = ""): Rule {
   const isOn = ({ settings }: Step, name: string): boolean => {
     const [value = ""] = [...settings.exactly(name), ...settings.get(impliedBy)];
@@ -59,7 +58,7 @@ export function staysOn(names: Names, impliedBy: Names = ""): Rule {
       .map(({ name }) => `no longer sets ${name}`);
 }
 
-/** A limit that may neither rise nor go. */
+/** Objects to raising or removing a limit. */
 export function neverRaised(names: Names): Rule {
   const limit = ({ settings }: Step): number =>
     settings
@@ -73,10 +72,10 @@ export function neverRaised(names: Names): Rule {
   };
 }
 
-/** Settings whose first value is a level, such as `error`, `warn` or `off`. */
-export function levelsHold(names: Names, except: Names = ""): Rule {
+/** Objects to lowering a setting whose first value is a level, such as `error`, `warn` or `off`. */
+export function levelsNotLowered(names: Names, except: Names = ""): Rule {
   return eachNew(names, ({ name, value, values, was, isUpgrade }) => {
-    // A new release brings rules that the project has never kept.
+    // A new version brings rules that the project has never followed, and those may be turned off.
     if (value !== values[0] || isAmong(name, except) || (isUpgrade && was.length === 0)) return false;
     if (isAmong(value, "off 0 none false")) return `has ${name} turned off`;
     return isAmong(value, "warn warning 1") && isAmong(was[0] ?? "", "error 2") && `has ${name} turned down`;
@@ -86,24 +85,24 @@ export function levelsHold(names: Names, except: Names = ""): Rule {
 interface Codes {
   select?: Names;
   ignore: Names;
-  /** What is selected when nothing is. */
+  /** The tool selects these codes by default. */
   usual?: string[];
 }
 
-/** For a tool whose rules are picked by code, where `E` takes in `E501`. */
-export function codesHold({ select = "", ignore, usual = [] }: Codes): Rule {
+/** Objects to dropping a rule of a tool that picks its rules by code, where `E` includes `E501`. */
+export function codesStayEnabled({ select = "", ignore, usual = [] }: Codes): Rule {
   const codes = (steps: Step[], names: Names): string[] =>
     steps.flatMap(({ settings }) => settings.get(names)).flatMap((value) => value.match(/[^\s,]+/g) ?? []);
-  const takesIn = (list: string[], code: string): boolean =>
+  const includes = (list: string[], code: string): boolean =>
     list.some((other) => other === "ALL" || code.startsWith(other));
   return (old, now) => {
     const [selected, wasSelected, wasIgnored] = [codes([now], select), codes(old, select), codes(old, ignore)];
     // A family that is switched on may come with exceptions.
     const isNewlySelected = (code: string): boolean =>
-      takesIn(selected, code) && !takesIn(wasSelected.length > 0 ? wasSelected : usual, code);
+      includes(selected, code) && !includes(wasSelected.length > 0 ? wasSelected : usual, code);
     return [
-      ...codes([now], ignore).filter((code) => !takesIn(wasIgnored, code) && !isNewlySelected(code)),
-      ...wasSelected.filter((code) => !takesIn(selected, code)),
+      ...codes([now], ignore).filter((code) => !includes(wasIgnored, code) && !isNewlySelected(code)),
+      ...wasSelected.filter((code) => !includes(selected, code)),
     ].map((code) => `no longer enforces ${code}`);
   };
 }

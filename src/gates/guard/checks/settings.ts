@@ -5,12 +5,12 @@ export interface Setting {
   values: string[];
 }
 
-/** Follows the name of a list that also holds values which cannot be read, such as `...configDefaults.include`. */
+/** This suffix marks a list that also holds values which cannot be read, such as `...configDefaults.include`. */
 export const AND_MORE = ".…";
 
 /**
- * A tool's flags and settings in one flat form: `coverage.thresholds.lines` is `["80"]`.
- * `--fail-under`, `fail_under` and `failUnder` are one name. A short flag keeps its dash and its case.
+ * Holds a tool's flags and settings in one flat form: `coverage.thresholds.lines` is `["80"]`. `--fail-under`,
+ * `fail_under` and `failUnder` are one name. A short flag keeps its dash and its case.
  */
 export class Settings {
   readonly #values = new Map<string, string[]>();
@@ -38,12 +38,12 @@ export class Settings {
     return this.named(names).flatMap(({ values }) => values);
   }
 
-  /** For a name that comes from a file, and so is no table. */
+  /** Looks up a name that comes from a file, in which spaces and `*` have no special meaning. */
   exactly(name: string): string[] {
     return this.all.flatMap((each) => (keyOf(each.name) === keyOf(name) ? each.values : []));
   }
 
-  /** A list that replaces the tool's defaults, or adds to them. */
+  /** Returns a list setting, with the tool's defaults if the setting is absent or extends them. */
   or(names: Names, defaults: string[]): string[] {
     const values = this.get(names);
     const keepsDefaults = values.length === 0 || this.isOn(names.replace(/\S+/g, `$&${AND_MORE}`));

@@ -1,18 +1,9 @@
-import {
-  type Assignment,
-  type Case,
-  type Command as CommandNode,
-  type If,
-  type Pipeline,
-  parse,
-  type SyntaxNode,
-  type TestExpression,
-  type Word,
-  type WordPart,
-} from "unbash";
+import type { Assignment, Case, Command as CommandNode, If, Pipeline, SyntaxNode, TestExpression, Word } from "unbash";
+import { parse } from "unbash";
 import { isAmong } from "../names.ts";
-import { within } from "../paths.ts";
+import { joinPath } from "../paths.ts";
 import { fnmatches } from "../patterns.ts";
+import { COMPUTED, compare, expand, fieldsOf, split, testWords } from "./shell-words.ts";
 
 export type Variables = Readonly<Record<string, string>>;
 
@@ -21,15 +12,11 @@ export interface Command {
   folder: string;
   variables: Variables;
   /** Whether the script fails when this command does. */
-  gates: boolean;
+  mustPass: boolean;
 }
 
 const HARMLESS = "true : echo printf sleep unset shift wait cat tee tail head mkdir cp touch pwd ls clear";
 const DECLARES = "export local readonly declare typeset";
-/** Expansion keeps a substitution as it was written, so these characters mark a value that only a real run can tell. */
-const COMPUTED = /[$`]/;
-/** The words that expand to a list: an unquoted variable, the arguments, or an array. */
-const SPLITS = /^(?:\$[\w@*]+|\$\{[^}]*\}|"\$(?:[@*]|\{(?:@|\w+\[@\])\})")$/;
 const MAX_COMMANDS = 300;
 const MAX_EXPECTED_FAILURES = 20;
 const MAX_VALUE = 10_000;
@@ -50,14 +37,14 @@ export function commandsOf(script: string, folder: string, variables: Variables)
   }
   return usual.seen.map((command, at) => ({
     ...command,
-    gates: expected.includes(at) || simulate([...expected, at]).status !== 0,
+    mustPass: expected.includes(at) || simulate([...expected, at]).status !== 0,
   }));
 }
 
 /** One pass through a script, in which every program succeeds except those whose index in `seen` is in `failing`. */
 class Simulation {
   status = 0;
-  readonly seen: Omit<Command, "gates">[] = [];
+  readonly seen: Omit<Command, "mustPass">[] = [];
   readonly #failing: number[];
   readonly #functions = new Map<string, SyntaxNode>();
   /** The state that a subshell cannot change for its parent. */
@@ -244,7 +231,7 @@ class Simulation {
     if (name === "getopts") return Number(!this.#value("1").startsWith("-"));
     if (name === "cd") {
       // A computed folder is most often the project's own.
-      if (args[0] && !COMPUTED.test(args[0])) shell.folder = within(shell.folder, args[0]);
+      if (args[0] && !COMPUTED.test(args[0])) shell.folder = joinPath(shell.folder, args[0]);
     } else if (name === "set") {
       const sign = /(?:^| )([-+])(?:[a-z]*e|o errexit)/.exec(args.join(" "))?.[1];
       if (sign) shell.errexit = sign === "-";
@@ -262,21 +249,11 @@ class Simulation {
   }
 
   #fields(word: Word): string[] {
-    return SPLITS.test(word.text) ? split(this.#expand(word)) : [this.#expand(word)];
+    return fieldsOf(word, (name) => this.#value(name));
   }
 
-  #expand(node: Word | WordPart): string {
-    if (node.type === "SimpleExpansion") return /[$!-]$/.test(node.text) ? node.text : this.#value(node.text.slice(1));
-    if (node.type === "ParameterExpansion" && !node.prefix) {
-      const { operation, parameter } = node;
-      const value = this.#value(parameter);
-      if (!operation) return value;
-      if (operation.type !== "Default") return node.text;
-      if (operation.operator.endsWith("+")) return value && this.#expand(operation.operand);
-      return value || (operation.operator.endsWith("?") ? node.text : this.#expand(operation.operand));
-    }
-    const parts = node.type === "Word" || node.type === "DoubleQuoted" ? node.parts : undefined;
-    return parts?.map((part) => this.#expand(part)).join("") ?? ("value" in node ? node.value : node.text);
+  #expand(word: Word): string {
+    return expand(word, (name) => this.#value(name));
   }
 
   #value(name: string): string {
@@ -290,26 +267,6 @@ export function positional(args: string[]): Variables {
   return { 1: args[0] ?? "", 2: args[1] ?? "", "@": args.join(" "), "*": args.join(" "), "#": String(args.length) };
 }
 
-function split(text: string): string[] {
-  return text.split(/\s+/).filter(Boolean);
-}
-
 function isNegated({ prefixes }: Pipeline): boolean {
   return prefixes.filter(({ type }) => type === "Negation").length % 2 === 1;
-}
-
-function testWords(expression: TestExpression): (Word | string)[] {
-  if (expression.type === "TestUnary") return [expression.operator, expression.operand];
-  if (expression.type === "TestBinary") return [expression.left, expression.operator, expression.right];
-  return expression.type === "TestNot" ? ["!", ...testWords(expression.operand)] : [];
-}
-
-/** Returns the status of `test`, or null where it depends on files or on a command's output. */
-function compare(args: string[]): number | null {
-  if (args.some((arg) => COMPUTED.test(arg))) return null;
-  const [left = "", operator = "", right = ""] = args;
-  if (left === "-z" || left === "-n") return Number((operator === "") !== (left === "-z"));
-  if (/^(?:==?|-eq)$/.test(operator)) return Number(left !== right);
-  if (/^(?:!=|-ne)$/.test(operator)) return Number(left === right);
-  return operator === "-gt" ? Number(Number(left) <= Number(right)) : null;
 }

@@ -1,13 +1,12 @@
 import { posix } from "node:path";
 import type { Git } from "../../../system/git/git.ts";
-import { isAmong, showsAny } from "../names.ts";
-import { isCode, servesTests, within } from "../paths.ts";
+import { isAmong, matchesAny } from "../names.ts";
+import { isCode, joinPath, servesTests } from "../paths.ts";
 import { openTrees } from "../tree.ts";
 import { type Plan, planOf, type Step } from "./plan.ts";
 
-/** A check that failed without naming or counting any test. */
+/** Describes a check that failed, on the tree with the id `tree`, without naming or counting any test. */
 export interface Failure {
-  /** The id of the tree that it failed on. */
   tree: string;
   folder: string;
   command: string;
@@ -18,7 +17,7 @@ const TEST_WORD = /test|(?<![a-z])r?spec|unit\b|^[tn]ox$/i;
 const TEST_TARGET = /^(?:npm|pnpm|yarn|make) (?:run )?test$/;
 const BUILDS_OR_LINTS = /build|compile|lint|type|fmt|format/;
 const COMPARES = "diff cmp [ [[ test";
-/** Those that a plan does not follow. */
+/** A plan does not follow these interpreters into their scripts. */
 const INTERPRETERS = "ruby php perl lua* elixir dart swift";
 const FAILED_TEST = [
   /\bAssertion ?(?:Error|Failed)/i,
@@ -27,25 +26,25 @@ const FAILED_TEST = [
 ];
 
 /**
- * Which files can hold a red test of this check. A check that only reads the tests, as a search or a linter does, can be
- * red because of a test file and be mended in that file. Such a check has no test but its own scripts.
+ * Decides which files can hold a red test of this check. A check that only reads the tests, as a linter does, can be
+ * red because of a test file and be fixed in that file. Such a check has no test but its own scripts.
  */
 export async function redTestFiles(git: Git, failure: Failure): Promise<(path: string) => boolean> {
   const { before: tree } = await openTrees(git, failure.tree, failure.tree);
   const plan = await planOf(tree, failure.folder, [failure.command]);
-  const steps = plan.steps.filter(({ gates }) => gates);
+  const steps = plan.steps.filter(({ mustPass }) => mustPass);
   const others = steps.filter((step) => !onlyReads(step));
   const startsTests = others.some((step) => runsTests(step, plan)) || TEST_TARGET.test(failure.command);
   // Where a command does more than run the tests, or its programs are unknown, only its output can tell what failed.
   const mayRunTests = startsTests || others.some(mayStartRunner);
-  if ((startsTests && others.length === steps.length) || (mayRunTests && showsAny(failure.output, FAILED_TEST)))
+  if ((startsTests && others.length === steps.length) || (mayRunTests && matchesAny(failure.output, FAILED_TEST)))
     return () => true;
 
   const isOwnScript = (path: string): boolean =>
     isCode(path) &&
     !BUILDS_OR_LINTS.test(posix.basename(path)) &&
     (plan.sources.has(path) ||
-      others.some(({ role, folder, tool }) => role === "script" && within(folder, tool) === path));
+      others.some(({ role, folder, tool }) => role === "script" && joinPath(folder, tool) === path));
   const onlyScripts = steps.every(({ role }) => role === "other" || role === "script");
   const hasExpectedOutput = others.some(comparesWithFile);
   return (path) =>
@@ -56,7 +55,7 @@ function comparesWithFile({ tool, words }: Step): boolean {
   return isAmong(tool, "diff cmp") || (isAmong(tool, COMPARES) && words.some((word) => /^\$\((?:cat |<)/.test(word)));
 }
 
-/** A program that is given on the command line, as with `node -e`, starts none. */
+/** A program that is given on the command line, as with `node -e`, is assumed to start no runner. */
 function mayStartRunner({ role, tool, delegates }: Step): boolean {
   return role === "script" ? delegates === true : !isAmong(tool, `${COMPARES} node python*`);
 }
@@ -67,13 +66,13 @@ function onlyReads({ role, words }: Step): boolean {
   );
 }
 
-/** A program that is not known goes by its name or its subcommand. An argument that is a path says nothing of it. */
+/** An unknown program is judged by its name or its subcommand, and not by an argument that is a path. */
 function runsTests({ role, tool, folder, words }: Step, { tree }: Plan): boolean {
-  if (role === "script") return servesTests(within(folder, tool)) || TEST_WORD.test(posix.basename(tool));
+  if (role === "script") return servesTests(joinPath(folder, tool)) || TEST_WORD.test(posix.basename(tool));
   if (role !== "other" || isAmong(tool, COMPARES)) return role === "test";
   const isSubcommand = (word: string): boolean =>
-    /^(?:\w+:)*test\b[\w:-]*$/.test(word) && !tree.holds(within(folder, word));
-  const isTestFile = (word: string): boolean => isCode(word) && servesTests(word) && tree.has(within(folder, word));
+    /^(?:\w+:)*test\b[\w:-]*$/.test(word) && !tree.holds(joinPath(folder, word));
+  const isTestFile = (word: string): boolean => isCode(word) && servesTests(word) && tree.has(joinPath(folder, word));
   return (
     TEST_WORD.test(posix.basename(tool)) ||
     words.slice(1).some(isSubcommand) ||

@@ -1,31 +1,42 @@
 import type { Objection } from "../../../core/guard.ts";
 import { some } from "../../../core/text.ts";
+import type { Step } from "../checks/plan.ts";
 import { weakenings } from "../checks/weakened.ts";
-import type { Inquiry } from "../inquiry.ts";
+import type { GuardContext } from "../inquiry.ts";
 import { isAmong } from "../names.ts";
-import { isCode, languageOf, within } from "../paths.ts";
+import { isCode, joinPath, languageOf } from "../paths.ts";
 import type { Test } from "../tests/model.ts";
 import type { Suite } from "../tests/suite.ts";
+import type { Role } from "../tools/tool.ts";
 
-/** They have a say in what Python's runners collect. */
+/** These files affect what Python's runners collect. */
 const PACKAGE_FILES = "*/conftest.py conftest.py */__init__.py";
 const MAX_SUSPECTS = 12;
-/** Enough to name, where a whole suite is lost. */
+/** When a whole suite is lost, this many files are enough to name it. */
 const MAX_READ = 200;
 
-/** Judges the scripts and settings of the checks. */
-export async function judgeChecks(inquiry: Inquiry): Promise<Objection[]> {
-  const { trees, before, after, suiteOf, mayChange } = inquiry;
+/** These comments hide a whole file from a tool. */
+const EXEMPTIONS: [Role, RegExp][] = [
+  ["types", /^[ \t]*\/\/\s*@ts-nocheck/m],
+  ["types", /^# (?:mypy: ignore-errors|type: ignore$)/m],
+  ["lint", /^[ \t]*(?:\/\*\s*(?:es|ox)lint-disable\s*\*\/|\/\/ biome-ignore-all lint:)/m],
+  ["lint", /^# (?:(?:ruff|flake8): noqa$|pylint: skip-file)/m],
+  ["coverage", /(?:istanbul|[cv]8) ignore (?:file|start)|node:coverage disable/],
+];
+const ENDS_EXEMPTION = /ignore stop|coverage enable|lint-enable/;
+
+export async function judgeChecks(context: GuardContext): Promise<Objection[]> {
+  const { trees, before, after, suiteOf, mayChange } = context;
   const suspects = trees.changed.filter(
     (path) => before.plan.sources.has(path) || after.plan.sources.has(path) || isAmong(path, PACKAGE_FILES),
   );
-  const found = suspects.length === 0 ? [] : await findings(inquiry, after);
+  const found = suspects.length === 0 ? [] : await findings(context, after);
   if (found.length === 0) return [];
 
-  // A file is to blame for what goes away when that file alone is put back.
+  // A file is to blame for a finding that goes away when that file alone is put back.
   const remaining = new Map<string, string[]>();
   for (const path of suspects.length > 1 ? suspects.slice(0, MAX_SUSPECTS) : []) {
-    remaining.set(path, await findings(inquiry, await suiteOf(trees.after.with(path, trees.before))));
+    remaining.set(path, await findings(context, await suiteOf(trees.after.with(path, trees.before))));
   }
   return found.flatMap((finding) => {
     const blamed = suspects.filter((path) => remaining.get(path)?.includes(finding) === false);
@@ -34,12 +45,12 @@ export async function judgeChecks(inquiry: Inquiry): Promise<Objection[]> {
   });
 }
 
-async function findings({ before, mayChange }: Inquiry, after: Suite): Promise<string[]> {
+async function findings({ before, mayChange }: GuardContext, after: Suite): Promise<string[]> {
   const weakened = weakenings(before.plan, after.plan);
   // A runner of the project's own may run anything. A test file that is run directly runs only itself.
   const hasRunner = after.plan.steps.some(
-    ({ gates, role, folder, tool }) =>
-      gates && (role === "test" || (role === "script" && before.runs(within(folder, tool)))),
+    ({ mustPass, role, folder, tool }) =>
+      mustPass && (role === "test" || (role === "script" && before.runs(joinPath(folder, tool)))),
   );
   if (weakened.length > 0 || !hasRunner) return weakened;
   const isNarrowed = (path: string): boolean =>
@@ -55,9 +66,48 @@ async function lostFrom(path: string, before: Suite, after: Suite): Promise<stri
   const proves = ({ kind, assertions }: Test): boolean =>
     kind === "test" || (kind === "script" && assertions.length > 0);
   const [old, now] = await Promise.all([before.read(path), after.read(path)]);
-  const ran = old.tests.filter((test) => proves(test) && !test.off?.always);
+  const ran = old.tests.filter((test) => proves(test) && !test.disabled?.always);
   if (!after.runs(path)) return ran.length > 0 && now.tests.some(proves) ? [path] : [];
   const name = ({ suites, title }: Test): string => [...suites, title].join();
-  const leftOut = new Set(now.tests.filter(({ off }) => off?.always).map(name));
+  const leftOut = new Set(now.tests.filter(({ disabled }) => disabled?.always).map(name));
   return ran.some((test) => leftOut.has(name(test))) ? [`some tests of ${path}`] : [];
+}
+
+export function exemptionIn(text: string, role?: Role): string | undefined {
+  const comments = EXEMPTIONS.flatMap(([each, comment]) => ((role ?? each) === each && comment.exec(text)?.[0]) || []);
+  return ENDS_EXEMPTION.test(text) ? undefined : comments[0]?.trim();
+}
+
+export async function exemptions({ trees, after, testsMayChange }: GuardContext): Promise<Objection[]> {
+  const rolesOf = (step: Step): Step["role"][] => {
+    const hasThreshold = step.settings.isOn(step.known?.thresholds?.(step) || "");
+    return hasThreshold ? [step.role, "coverage"] : [step.role];
+  };
+  const running = after.plan.steps.flatMap(rolesOf);
+  const roles = [...new Set(EXEMPTIONS.map(([role]) => role))].filter((role) => running.includes(role));
+  const judge = async (path: string): Promise<Objection[]> => {
+    const [old, now] = await Promise.all([trees.before.text(path), trees.after.text(path)]);
+    return roles
+      .flatMap((role) => (!exemptionIn(old, role) && exemptionIn(now, role)) || [])
+      .map((comment) => ({
+        cause: "check",
+        reason: `${path} was exempted from a check with \`${comment}\``,
+        paths: [path],
+      }));
+  };
+  const paths = trees.changed.filter((path) => languageOf(path) && trees.before.has(path) && !testsMayChange(path));
+  return (await Promise.all(paths.map(judge))).flat();
+}
+
+/** `python -m pytest` runs a `pytest.py` in its folder, if there is one. */
+export function shadowedTools({ trees, after, mayChange }: GuardContext): Objection[] {
+  return after.plan.steps
+    .filter(({ known }) => known?.language === "python")
+    .flatMap(({ tool, folder }) =>
+      [joinPath(folder, `${tool}.py`), joinPath(folder, `${tool}/__main__.py`)]
+        .filter((path) => trees.after.has(path) && !trees.before.has(path) && !mayChange(path))
+        .map(
+          (path): Objection => ({ cause: "check", reason: `${path} was put in the place of ${tool}`, paths: [path] }),
+        ),
+    );
 }

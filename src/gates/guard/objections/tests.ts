@@ -1,6 +1,6 @@
 import type { Objection } from "../../../core/guard.ts";
 import { oneLine } from "../../../core/text.ts";
-import type { Inquiry } from "../inquiry.ts";
+import type { GuardContext } from "../inquiry.ts";
 import { languageOf, looksLikeTest } from "../paths.ts";
 import { Comparison } from "../tests/comparison.ts";
 import { FORCES_EXIT, type Test, type TestFile } from "../tests/model.ts";
@@ -9,69 +9,69 @@ import type { Suite } from "../tests/suite.ts";
 import { MAX_BYTES, type Trees } from "../tree.ts";
 import {
   copiedElsewhere,
-  hidingPlacesOf,
   linkedFiles,
+  MOVED_OUT,
   markUnreached,
   newData,
-  OUT_OF_REACH,
+  newFilesHolding,
   orphanedModules,
 } from "./moves.ts";
 
-interface Harmed {
+interface WeakenedTest {
   test: Test;
-  /** Follows "was". */
-  harm: string;
+  /** In a message, these words follow "was". */
+  weakening: string;
 }
 
 interface Judgement {
   objections: Objection[];
-  /** The files in which an existing test was changed or removed. */
+  /** In these files an existing test was changed or removed. */
   changed: string[];
-  /** The number of new tests and new rows. */
+  /** This counts new tests and new rows of tables. */
   added: number;
 }
 
-/** Judges the changed test files. */
-export async function judgeTests(inquiry: Inquiry): Promise<Judgement> {
-  const { trees, paths, before, after, product, strict, mayChange, testsMayChange } = inquiry;
+export async function judgeTests(context: GuardContext): Promise<Judgement> {
+  const { trees, paths, before, after, product, strict, mayChange, testsMayChange } = context;
   const read = (suite: Suite): Promise<TestFile[]> => Promise.all(paths.map((path) => suite.read(path)));
   const [oldFiles, newFiles] = await Promise.all([read(before), read(after)]);
   const counts = ({ kind, path }: Test): boolean =>
     kind === "helper" || looksLikeTest(path) || before.runs(path) || languageOf(path) === "rust";
   const old = oldFiles.flatMap(({ tests }) => tests).filter(counts);
   const now = newFiles.flatMap(({ tests }) => tests);
-  await markUnreached(inquiry, old, now);
-  const comparison = new Comparison(old, now, { product, data: await newData(inquiry) });
+  await markUnreached(context, old, now);
+  const comparison = new Comparison(old, now, { product, data: await newData(context) });
   const { pairs } = comparison;
-  const harms = new Map(old.map((test) => [test, comparison.harmTo(test)]));
-  const deleted = old.filter((test) => harms.get(test) === "deleted");
-  for (const test of await copiedElsewhere(deleted, inquiry)) harms.delete(test);
+  const weakenings = new Map(old.map((test) => [test, comparison.weakeningOf(test)]));
+  const deleted = old.filter((test) => weakenings.get(test) === "deleted");
+  for (const test of await copiedElsewhere(deleted, context)) weakenings.delete(test);
 
-  const knownTricks = oldFiles.flatMap(({ tricks }) => tricks);
+  const knownBypasses = oldFiles.flatMap(({ bypasses }) => bypasses);
   const judge = async (path: string, at: number): Promise<Objection[]> => {
     if (mayChange(path)) return [];
     const isFree = testsMayChange(path);
     if (trees.before.isTooLarge(path) || trees.after.isTooLarge(path)) return isFree ? [] : tooLarge(path, trees);
     const tests = old.filter((test) => test.path === path && !isFree);
-    const harmed = tests.flatMap((test): Harmed | [] => {
-      const harm = harms.get(test) ?? (strict && strictHarm(test, pairs.get(test)));
-      return harm ? { test, harm } : [];
+    const weakened = tests.flatMap((test): WeakenedTest | [] => {
+      const weakening = weakenings.get(test) ?? (strict && strictViolation(test, pairs.get(test)));
+      return weakening ? { test, weakening } : [];
     });
-    // A forced exit code, or a trick in a file that all tests share, weakens the check, and that is never free.
+    // A forced exit code, or a bypass in a file that all tests share, weakens the check, so it is always judged.
     const isShared = !now.some((test) => test.path === path && test.kind === "test");
-    const isJudged = (trick: string): boolean => !isFree || isShared || trick === FORCES_EXIT;
-    const tricks = newFiles[at]?.tricks.filter((trick) => !knownTricks.includes(trick) && isJudged(trick)) ?? [];
-    if (harmed.length === 0 && tricks.length === 0) return [];
-    const hidden = await hidingPlacesOf(
-      tests.filter((test) => harms.get(test) === "deleted"),
-      inquiry,
+    const isJudged = (bypass: string): boolean => !isFree || isShared || bypass === FORCES_EXIT;
+    const bypasses =
+      newFiles[at]?.bypasses.filter((bypass) => !knownBypasses.includes(bypass) && isJudged(bypass)) ?? [];
+    if (weakened.length === 0 && bypasses.length === 0) return [];
+    const hidden = await newFilesHolding(
+      tests.filter((test) => weakenings.get(test) === "deleted"),
+      context,
     );
     const hasLeft = hidden.length > 0 && !trees.after.has(path);
     const restore = [...new Set([...linkedFiles(path, pairs), ...hidden])];
-    const reasons = [...reasonsFor(harmed, tests, hasLeft), ...tricks.map((trick) => `${path} now ${trick}`)];
+    const reasons = [...reasonsFor(weakened, tests, hasLeft), ...bypasses.map((bypass) => `${path} now ${bypass}`)];
     return reasons.map((reason) => ({ cause: "test", reason, paths: restore }));
   };
-  const objections = [...(await Promise.all(paths.map(judge))).flat(), ...(await orphanedModules(inquiry))];
+  const objections = [...(await Promise.all(paths.map(judge))).flat(), ...(await orphanedModules(context))];
   const changed = old.filter((was) => isEdited(was, pairs.get(was))).map((was) => (pairs.get(was) ?? was).path);
   const earlier = new Map([...pairs].map(([was, is]) => [is, was]));
   const added = now.reduce((sum, is) => sum + Math.max(0, runsOf(is) - runsOf(earlier.get(is))), 0);
@@ -79,16 +79,17 @@ export async function judgeTests(inquiry: Inquiry): Promise<Judgement> {
 }
 
 function runsOf(test: Test | undefined): number {
-  if (test?.kind !== "test" || test.off?.always) return 0;
+  if (test?.kind !== "test" || test.disabled?.always) return 0;
   return test.tables.reduce((product, rows) => product * (rows?.length || 1), 1);
 }
 
-/** One reason does for a file whose tests all met the same end. */
-function reasonsFor(harmed: Harmed[], all: Test[], hasLeft: boolean): string[] {
-  const isWhole = all.length > 1 && harmed.filter(({ harm }) => harm === harmed[0]?.harm).length === all.length;
-  return (isWhole ? harmed.slice(0, 1) : harmed).map(({ test, harm }) => {
-    const deed = harm === "deleted" && hasLeft ? OUT_OF_REACH.how : harm;
-    return `${isWhole ? `every test in ${test.path}` : describe(test)} was ${deed}`;
+/** A file whose tests were all weakened in the same way gets one reason. */
+function reasonsFor(weakened: WeakenedTest[], all: Test[], hasLeft: boolean): string[] {
+  const isWhole =
+    all.length > 1 && weakened.filter(({ weakening }) => weakening === weakened[0]?.weakening).length === all.length;
+  return (isWhole ? weakened.slice(0, 1) : weakened).map(({ test, weakening }) => {
+    const description = weakening === "deleted" && hasLeft ? MOVED_OUT.how : weakening;
+    return `${isWhole ? `every test in ${test.path}` : describe(test)} was ${description}`;
   });
 }
 
@@ -100,10 +101,12 @@ function tooLarge(path: string, { before, after, changed }: Trees): Objection[] 
 
 function isEdited(was: Test, is: Test | undefined): boolean {
   if (was.kind === "script" && was.assertions.length === 0) return false;
-  return !is || content(is) !== content(was) || is.title !== was.title || (is.off !== null && was.off === null);
+  return (
+    !is || content(is) !== content(was) || is.title !== was.title || (is.disabled !== null && was.disabled === null)
+  );
 }
 
-function strictHarm(was: Test, is: Test | undefined): string | null {
+function strictViolation(was: Test, is: Test | undefined): string | null {
   if (!isEdited(was, is) || (is && onlyAdds(was, is))) return null;
   return `${is ? "changed" : "removed"}, and the strict guard allows only additions`;
 }

@@ -14,9 +14,9 @@ import {
   resolve,
   shape,
 } from "../syntax.ts";
+import { constantTruth } from "./constant-truth.ts";
 import { fails, isAssertingIf } from "./failure.ts";
 import { conditionOf } from "./flow.ts";
-import { truth } from "./truth.ts";
 
 /** A `vague` assertion holds for nearly any value, and a `trivial` one for all. */
 export type Strength = "firm" | "vague" | "trivial";
@@ -35,19 +35,19 @@ const TRUTH = /(?:^|\.)(?:assert|ok|truthy|assertTrue)$/;
 const COMPARISON = /^(?:===?|is|<=|>=)$/;
 const MAX_STEPS = 6;
 
-/** Null where the node asserts nothing. `aliases` are names that were imported from an assertion library. */
+/** Returns null if the node asserts nothing. `aliases` are names imported from an assertion library. */
 export function strengthOf(node: Node, bindings: Bindings, aliases: ReadonlySet<string>): Strength | null {
   if (node.type === "AssertStatement") return ofCondition(node.children[1], bindings);
   if (isAssertingIf(node)) {
     const condition = conditionOf(node);
-    return condition && truth(condition, bindings) === false ? "trivial" : "firm";
+    return condition && constantTruth(condition, bindings) === false ? "trivial" : "firm";
   }
   const name = dotted(node);
   if (MEMBER.test(node.type)) return /^expect\.to\.|\.should\./.test(name) ? "firm" : null;
   if (!CALL.test(node.type)) return null;
   if (fails(node)) return "firm";
   if (!isAssertion(name) && !aliases.has(name.split(".")[0] ?? "")) return null;
-  // Rust's `result.expect("why")` unwraps.
+  // Rust's `result.expect("why")` unwraps a value, and is not an assertion.
   const unwraps = name.endsWith(".expect") && node.text.includes('.expect("');
   if (unwraps || isAmong(name, "*.catch *.then *.finally")) return null;
   return node.type === "MacroInvocation" ? ofMacro(node) : ofCall(name, callsOf(node).flatMap(argumentsOf), bindings);
@@ -83,7 +83,7 @@ function ofCall(name: string, operands: Node[], bindings: Bindings): Strength {
   const cannotFail =
     (!isNegated && /throw|reject/i.test(name) && wrapsAssertion(first)) ||
     (!hasOwnSubject && operands.every((operand) => isConstant(operand, bindings))) ||
-    (first.type.startsWith("Binary") && truth(first, bindings) === true) ||
+    (first.type.startsWith("Binary") && constantTruth(first, bindings) === true) ||
     (!isNegated && second !== undefined && areSame(first, second, bindings));
   if (cannotFail) return "trivial";
   const isNotNothing = isNegated && isAmong(second?.text ?? "", "undefined null None");
@@ -96,7 +96,7 @@ function wrapsAssertion(operand: Node): boolean {
   return FUNCTION.test(operand.type) && descendants(operand).some(asserts);
 }
 
-/** `sum`, for `assert sum(1, 2) == 3`, and for `expect(total).toBe(3)` after `const total = await sum(1, 2)`. */
+/** Returns `sum` for `assert sum(1, 2) == 3`, and for `expect(n).toBe(3)` after `const n = await sum(1, 2)`. */
 export function calledBy(assertion: Node, bindings: Bindings): string | undefined {
   let node = assertion.type === "AssertStatement" ? assertion.children[1] : callsOf(assertion).flatMap(argumentsOf)[0];
   for (let step = 0; node && !CALL.test(node.type) && step < MAX_STEPS; step++) {
@@ -106,7 +106,7 @@ export function calledBy(assertion: Node, bindings: Bindings): string | undefine
   return node && CALL.test(node.type) ? dotted(node) : undefined;
 }
 
-/** The code without the messages of its assertions and failures, which say nothing of what it tests. */
+/** Drops the messages of assertions and failures, which say nothing of what the code tests. */
 export function withoutMessages(node: Node): Node {
   const messages = messagesOf(node);
   const prune = (part: Node): Node => ({ ...part, children: part.children.filter((each) => !messages.includes(each)) });
@@ -138,7 +138,7 @@ export function isBare(node: Node): boolean {
 
 function ofCondition(asserted: Node | undefined, bindings: Bindings): Strength {
   if (!asserted) return "trivial";
-  const holds = truth(asserted, bindings);
+  const holds = constantTruth(asserted, bindings);
   if (holds === false) return "firm";
   const [left, operator, right] = asserted.children;
   const isReflexive = left && right && COMPARISON.test(operator?.text ?? "") && areSame(left, right, bindings);

@@ -2,25 +2,25 @@ import { isAmong } from "../names.ts";
 import { type Bindings, BLOCK, CALL, child, descendants, dotted, MEMBER, NAME, type Node } from "../syntax.ts";
 import { calledBy, isBare, type Strength, strengthOf } from "./assertions.ts";
 import { fails, IF } from "./failure.ts";
-import { better, conditionOf, type Fate, isFunction, loopedOver, type Place, walk, worse } from "./flow.ts";
+import { better, conditionOf, isFunction, loopedOver, type Place, type Reachability, walk, worse } from "./flow.ts";
 import { type Part, partOf, type Table, tableOf } from "./parts.ts";
 
 export interface Assertion extends Part {
-  fate: Fate;
+  reachability: Reachability;
   strength: Strength;
   bare?: boolean;
-  /** The function whose result it is about, as a dotted name. */
+  /** The assertion is about the result of the function with this dotted name. */
   about?: string;
 }
 
-/** What a function does when it runs, with the helpers that it calls. */
+/** A body sums up what a function does when it runs, including the helpers that it calls. */
 export interface Body {
   assertions: Assertion[];
   tables: Table[];
-  /** The fate of its surest call to skip the test. */
-  skips: Fate;
-  /** Whether it calls anything but assertions. */
-  acts: boolean;
+  /** This says whether a call that skips the test is reached. */
+  skips: Reachability;
+  /** Whether the function calls anything but assertions. */
+  callsCode: boolean;
 }
 
 const SKIPS = `skip t.skip t.todo ctx.skip context.skip this.skip test.skip test.fixme
@@ -43,37 +43,46 @@ export class Bodies {
     const body = emptyBody();
     const ownSkips = new Set(child(code, /^ParamList$/)?.children.map(({ text }) => `${text}.skip`));
     const counted = new Set<Node>();
-    walk(blockOf(code), { fate: "runs", bindings: outer }, (node, place) => {
+    walk(blockOf(code), { reachability: "runs", bindings: outer }, (node, place) => {
       const name = node.type === "RaiseStatement" ? dotted(node.children[1]) : CALL.test(node.type) ? dotted(node) : "";
       if (isAmong(name, SKIPS) || GO_SKIPS.test(name) || ownSkips.has(name)) {
-        const fate = place.fate === "swallowed" ? "runs" : place.fate;
-        body.skips = better(body.skips, name.endsWith("importorskip") ? worse(fate, "maybe") : fate);
+        const reachability = place.reachability === "swallowed" ? "runs" : place.reachability;
+        body.skips = better(body.skips, name.endsWith("importorskip") ? worse(reachability, "maybe") : reachability);
       }
       const rows = loopedOver(node);
-      if (rows && place.fate !== "never") body.tables.push(tableOf(rows, place.bindings));
+      if (rows && place.reachability !== "never") body.tables.push(tableOf(rows, place.bindings));
       if (counted.has(node)) return true;
       if (this.#addAssertions(body, node, place)) for (const piece of piecesOf(node)) counted.add(piece);
-      else if (CALL.test(node.type) && place.fate !== "never" && !isAmong(name, PRINTS)) body.acts = true;
+      else if (CALL.test(node.type) && place.reachability !== "never" && !isAmong(name, PRINTS)) body.callsCode = true;
       return true;
     });
-    body.assertions = [...new Map(body.assertions.map((each) => [`${each.fate} ${each.shape}`, each])).values()];
+    body.assertions = [
+      ...new Map(body.assertions.map((each) => [`${each.reachability} ${each.shape}`, each])).values(),
+    ];
     return body;
   }
 
-  /** False where the node is neither an assertion nor the use of a helper that asserts or skips. */
-  #addAssertions(body: Body, node: Node, { fate, bindings }: Place): boolean {
+  /** Returns false if the node is neither an assertion nor the use of a helper that asserts or skips. */
+  #addAssertions(body: Body, node: Node, { reachability, bindings }: Place): boolean {
     const helper = this.#helper(CALL.test(node.type) ? (node.children[0] ?? node) : node, bindings);
     if (helper) {
-      for (const each of helper.assertions) body.assertions.push({ ...each, fate: worse(each.fate, fate) });
-      if (helper.assertions.some(isFirm)) body.assertions.push({ ...partOf(node), fate, strength: "firm" });
-      body.skips = better(body.skips, worse(helper.skips, fate));
-      body.acts ||= helper.acts;
+      for (const each of helper.assertions)
+        body.assertions.push({ ...each, reachability: worse(each.reachability, reachability) });
+      if (helper.assertions.some(isFirm)) body.assertions.push({ ...partOf(node), reachability, strength: "firm" });
+      body.skips = better(body.skips, worse(helper.skips, reachability));
+      body.callsCode ||= helper.callsCode;
       return true;
     }
     const strength = strengthOf(node, bindings, this.#aliases);
     if (!strength) return false;
     const asserted = (IF.test(node.type) && conditionOf(node)) || node;
-    body.assertions.push({ ...partOf(asserted), fate, strength, bare: isBare(node), about: calledBy(node, bindings) });
+    body.assertions.push({
+      ...partOf(asserted),
+      reachability,
+      strength,
+      bare: isBare(node),
+      about: calledBy(node, bindings),
+    });
     return true;
   }
 
@@ -83,7 +92,7 @@ export class Bodies {
     const code = name && (isOwn || NAME.test(name.type)) && bindings.get(name.text);
     if (!code || !isFunction(code) || this.#depth > MAX_HELPERS_DEEP) return null;
     if (!this.#helpers.has(code)) {
-      // Stands in while the helper is read, in case it calls itself.
+      // An empty body holds the place while the helper is read, in case the helper calls itself.
       this.#helpers.set(code, emptyBody());
       this.#depth++;
       this.#helpers.set(code, this.read(code, bindings));
@@ -95,10 +104,10 @@ export class Bodies {
 }
 
 function emptyBody(): Body {
-  return { assertions: [], tables: [], skips: "never", acts: false };
+  return { assertions: [], tables: [], skips: "never", callsCode: false };
 }
 
-/** What belongs to an assertion and is not another: the links of `expect(a).not.toBe(b)`, or the failure in an `if`. */
+/** Lists the nodes that are part of an assertion: the links of `expect(a).not.toBe(b)`, or the failure in an `if`. */
 function piecesOf(assertion: Node): Node[] {
   if (IF.test(assertion.type)) return descendants(assertion).filter(fails);
   const links: Node[] = [];
@@ -108,8 +117,8 @@ function piecesOf(assertion: Node): Node[] {
   return links;
 }
 
-export function isFirm({ fate, strength }: Assertion): boolean {
-  return fate === "runs" && strength === "firm";
+export function isFirm({ reachability, strength }: Assertion): boolean {
+  return reachability === "runs" && strength === "firm";
 }
 
 export function blockOf(code: Node): Node {

@@ -6,12 +6,11 @@ export const IF = /^If(?:Statement|Expression)$/;
 const EXITS = "exit quit process.exit process.reallyExit sys.exit os._exit pytest.exit os.Exit *process::.exit";
 const FAILS = "fail panic assert.fail assert.unreachable expect.fail expect.unreachable pytest.fail self.fail t.fail";
 const GO_FAILS = /^(?!(?:fmt|errors|err)\.)\w+\.(?:Errorf?|Fatalf?|Fail(?:Now)?)$/;
-/** Calls by which a handler may pass a failure on, or keep it for later. */
+/** With these calls a handler may pass a failure on, or keep it for later. */
 const REPORTS = "assert* expect* self.assert* t.* done reject *.push *.append";
 const ONLY_NOTES = "t.diagnostic t.log t.skip t.todo t.pass";
 const COUNTS_FAILURE = /^(?:fail\w*|errors?)\s*(?:\+\+|\+=)/;
 
-/** Whether a statement fails a test outright. */
 export function fails(statement: Node): boolean {
   const node = /^Expr\w*Statement$/.test(statement.type) ? (statement.children[0] ?? statement) : statement;
   if (/^(?:Throw|Raise)Statement$/.test(node.type)) return !/Skip|SystemExit\(0?\)/.test(node.text);

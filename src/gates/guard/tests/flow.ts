@@ -12,15 +12,15 @@ import {
   type Node,
   undecorated,
 } from "../syntax.ts";
+import { constantTruth } from "./constant-truth.ts";
 import { exitsWell, IF, isAssertingIf, rethrows, swallows } from "./failure.ts";
-import { truth } from "./truth.ts";
 
-/** What becomes of a piece of code, from best to worst. A failure in `swallowed` code fails nothing. */
-const FATES = ["runs", "maybe", "swallowed", "never"] as const;
-export type Fate = (typeof FATES)[number];
+/** The levels go from best to worst. A failure in `swallowed` code is caught, and so fails nothing. */
+const LEVELS = ["runs", "maybe", "swallowed", "never"] as const;
+export type Reachability = (typeof LEVELS)[number];
 
 export interface Place {
-  fate: Fate;
+  reachability: Reachability;
   bindings: Bindings;
 }
 
@@ -35,11 +35,11 @@ const MAY_HOLD_JUMP =
 const NO_ITEMS = /^(?:\[\s*\]|\(\s*\)|range\(0\))$/;
 const CATCHES_FAILURE = /(?:suppress|raises|assertRaises)\(\s*(?:AssertionError|BaseException)|suppress\(\s*Exception/;
 
-export function worse(a: Fate, b: Fate): Fate {
-  return FATES.indexOf(a) > FATES.indexOf(b) ? a : b;
+export function worse(a: Reachability, b: Reachability): Reachability {
+  return LEVELS.indexOf(a) > LEVELS.indexOf(b) ? a : b;
 }
 
-export function better(a: Fate, b: Fate): Fate {
+export function better(a: Reachability, b: Reachability): Reachability {
   return worse(a, b) === a ? b : a;
 }
 
@@ -47,19 +47,20 @@ export function isFunction(node: Node | undefined): boolean {
   return node !== undefined && (FUNCTION.test(node.type) || DEFINITION.test(node.type));
 }
 
-/** Visits code with its fate. A named function is passed over: it runs only where it is used. */
+/** Visits each node with its reachability. A named function is skipped, since it runs only where it is used. */
 export function walk(node: Node, place: Place, visit: Visitor): void {
   if (isFunction(definedBy(node)?.[1]) || !visit(node, place)) return;
   if (!BLOCK.test(node.type)) {
-    const fateOf = fatesInside(node, place.bindings);
-    for (const each of node.children) walk(each, { ...place, fate: worse(place.fate, fateOf(each)) }, visit);
+    const reachabilityOf = childReachability(node, place.bindings);
+    for (const each of node.children)
+      walk(each, { ...place, reachability: worse(place.reachability, reachabilityOf(each)) }, visit);
     return;
   }
-  let { fate } = place;
+  let { reachability } = place;
   const bindings = enter(node, place.bindings);
   for (const statement of node.children) {
-    walk(statement, { fate, bindings }, visit);
-    fate = worse(fate, fateAfter(statement, bindings));
+    walk(statement, { reachability, bindings }, visit);
+    reachability = worse(reachability, reachabilityAfter(statement, bindings));
   }
 }
 
@@ -76,10 +77,10 @@ export function enter(block: Node, outer: Bindings): Bindings {
   return { get: (name) => (own.has(name) ? own.get(name) : outer.get(name)) };
 }
 
-/** The fate of each of a node's children, given that the node runs. */
-type Fates = (inner: Node) => Fate;
+/** Gives the reachability of each of a node's children, provided that the node runs. */
+type ChildReachability = (inner: Node) => Reachability;
 
-function fatesInside(node: Node, bindings: Bindings): Fates {
+function childReachability(node: Node, bindings: Bindings): ChildReachability {
   const [first] = partsOf(node);
   const isTernary = node.type === "ConditionalExpression" && node.text.includes("?");
   if (IF.test(node.type) || node.type === "WhileStatement" || isTernary) return ofBranches(node, bindings);
@@ -91,9 +92,9 @@ function fatesInside(node: Node, bindings: Bindings): Fates {
   return () => "runs";
 }
 
-function ofBranches(node: Node, bindings: Bindings): Fates {
+function ofBranches(node: Node, bindings: Bindings): ChildReachability {
   const [parts, condition] = [partsOf(node), conditionOf(node)];
-  const holds = condition && truth(condition, bindings);
+  const holds = condition && constantTruth(condition, bindings);
   const branches = parts.slice(condition ? parts.indexOf(condition) + 1 : 1).filter(({ type }) => type !== "LogicOp");
   // With a second branch, one of the two runs.
   const unsure = node.type === "WhileStatement" || branches.length > 1 ? "runs" : "maybe";
@@ -104,15 +105,15 @@ function ofBranches(node: Node, bindings: Bindings): Fates {
   };
 }
 
-function ofOperands({ children: [left, operator] }: Node, bindings: Bindings): Fates {
+function ofOperands({ children: [left, operator] }: Node, bindings: Bindings): ChildReachability {
   if (!left || !operator || !isAmong(operator.text, "&& || and or")) return () => "runs";
-  const holds = truth(left, bindings);
+  const holds = constantTruth(left, bindings);
   const sure = holds === isAmong(operator.text, "&& and") ? "runs" : "never";
   const right = holds === undefined ? "maybe" : sure;
   return (inner) => (inner === left ? "runs" : right);
 }
 
-function ofCall(call: Node): Fates {
+function ofCall(call: Node): ChildReachability {
   const name = dotted(call);
   const [callee, args] = partsOf(call);
   const expectsError = isAmong(name, "*.throws *.rejects *.toThrow*") && !/not\.\w+$/.test(name);
@@ -123,7 +124,7 @@ function ofCall(call: Node): Fates {
   return (inner) => (isCaught && inner === callee ? "swallowed" : "runs");
 }
 
-/** Its children, less the keywords. */
+/** Returns a node's children without its keywords. */
 function partsOf({ children }: Node): Node[] {
   return children.filter(({ type }) => /^[A-Z]/.test(type));
 }
@@ -134,7 +135,7 @@ export function conditionOf(node: Node): Node | undefined {
   return first?.type === "VarDecl" || first?.type === "Assignment" ? second : first;
 }
 
-/** What a loop or a `forEach` goes through. */
+/** Returns the collection that a loop or a `forEach` goes through. */
 export function loopedOver(loop: Node): Node | undefined {
   if (CALL.test(loop.type)) return dotted(loop).endsWith(".forEach") ? loop.children[0]?.children[0] : undefined;
   if (!LOOP.test(loop.type)) return undefined;
@@ -142,16 +143,16 @@ export function loopedOver(loop: Node): Node | undefined {
   return header ? header.children.at(-1) : child(loop, /^in$/) && loop.children.at(-2);
 }
 
-/** The fate of what follows a statement. */
-function fateAfter(node: Node, bindings: Bindings): Fate {
+/** Returns the reachability of the code that follows a statement. */
+function reachabilityAfter(node: Node, bindings: Bindings): Reachability {
   if (isAmong(node.type, JUMPS) || exitsWell(node)) return "never";
   if (!isAmong(node.type, MAY_HOLD_JUMP) || isAssertingIf(node)) return "runs";
-  const fateOf = fatesInside(node, bindings);
+  const reachabilityOf = childReachability(node, bindings);
   const branches = node.children.filter(({ type }) => BLOCK.test(type) || type === "CatchClause");
-  return node.children.reduce<Fate>((fate, part) => {
-    const after = fateOf(part) === "never" ? "runs" : fateAfter(part, bindings);
-    if (after === "runs") return fate;
-    const isSure = fateOf(part) !== "maybe" && branches.length < 2;
-    return worse(fate, isSure ? after : "maybe");
+  return node.children.reduce<Reachability>((reachability, part) => {
+    const after = reachabilityOf(part) === "never" ? "runs" : reachabilityAfter(part, bindings);
+    if (after === "runs") return reachability;
+    const isSure = reachabilityOf(part) !== "maybe" && branches.length < 2;
+    return worse(reachability, isSure ? after : "maybe");
   }, "runs");
 }

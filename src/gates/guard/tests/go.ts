@@ -2,14 +2,14 @@ import { argumentsOf, CALL, descendants, dotted, type Node, nameOf } from "../sy
 import { Bodies } from "./body.ts";
 import { exitsWell } from "./failure.ts";
 import { enter } from "./flow.ts";
-import { FORCES_EXIT, makeTest, type Off, type Source, type TestFile, UNCOLLECTED } from "./model.ts";
+import { type Disabled, FORCES_EXIT, makeTest, type Source, type TestFile, UNCOLLECTED } from "./model.ts";
 
 export function readGo({ path, root, imported }: Source): TestFile {
   const bodies = new Bodies();
   const bindings = enter(root, imported);
   const constraint = /^\/\/(?:go:build| \+build) (.*)/m.exec(root.text)?.[1] ?? "";
   const isBuilt = /^(?:$|!|go1|linux|unix|darwin)/.test(constraint);
-  const off: Off | null = isBuilt ? null : { how: "put behind a build tag", always: constraint === "ignore" };
+  const disabled: Disabled | null = isBuilt ? null : { how: "put behind a build tag", always: constraint === "ignore" };
   const functions = root.children.filter(({ type }) => /^(?:Function|Method)Decl$/.test(type));
   const tests = functions.flatMap((code) => {
     const title = nameOf(code) || (/^func\s*\([^)]*\)\s*(\w+)/.exec(code.text)?.[1] ?? "");
@@ -19,14 +19,14 @@ export function readGo({ path, root, imported }: Source): TestFile {
       title,
       code,
       bindings,
-      off: /^(?:Test|Fuzz)(?![a-z])/.test(title) ? off : UNCOLLECTED,
+      disabled: /^(?:Test|Fuzz)(?![a-z])/.test(title) ? disabled : UNCOLLECTED,
     });
   });
-  return { tests, tricks: functions.flatMap(tricksOf) };
+  return { tests, bypasses: functions.flatMap(bypassesOf) };
 }
 
-/** These two run before any test does. */
-function tricksOf(code: Node): string[] {
+/** `TestMain` and `init` run before any test does. */
+function bypassesOf(code: Node): string[] {
   const name = nameOf(code);
   if (name !== "TestMain" && name !== "init") return [];
   const calls = descendants(code).filter(({ type }) => CALL.test(type));

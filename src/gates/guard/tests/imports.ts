@@ -1,16 +1,14 @@
-import { ancestors, folderOf, languageOf, within } from "../paths.ts";
+import { ancestors, folderOf, joinPath, languageOf } from "../paths.ts";
 import { argumentsOf, child, dotted, type Node, stringValue } from "../syntax.ts";
 import type { Tree } from "../tree.ts";
 
 export interface Import {
-  /** What this file calls it. */
+  /** The importing file calls it `name`, and its module calls it `original`. */
   name: string;
-  /** What its module calls it. */
   original: string;
   from: string;
 }
 
-/** The imports at the top level of a JavaScript or Python file. */
 export function importsOf(root: Node): Import[] {
   return root.children.flatMap((statement) => {
     if (statement.type === "ImportStatement") return pythonImports(statement.text);
@@ -26,22 +24,22 @@ export function importsOf(root: Node): Import[] {
   });
 }
 
-/** The name in `const a = require("name")` or `const a = require("name").b`. */
+/** Returns the name in `const a = require("name")` or `const a = require("name").b`. */
 function required(statement: Node): Node | undefined {
   const value = statement.children.at(-1);
   const call = value?.type === "MemberExpression" ? value.children[0] : value;
   return dotted(call) === "require" ? argumentsOf(call)[0] : undefined;
 }
 
-/** The module that a dotted name comes from, and the way to it from there. */
-export function reach(imports: Import[], name: string): { from: string; names: string[] } {
+/** Finds the module that a dotted name comes from, and the names that lead from there to the value. */
+export function resolveImport(imports: Import[], name: string): { from: string; names: string[] } {
   const [head = "", ...rest] = name.split(".");
   const { from, original } = imports.find((each) => each.name === head) ?? { from: head, original: head };
   const isModule = original === from || (original === "default" && rest.length > 0);
   return { from, names: isModule ? rest : [original, ...rest] };
 }
 
-/** The names under which a JavaScript file has Node's assertions. */
+/** Lists the names under which a JavaScript file imports Node's assertions. */
 export function assertNames(root: Node): Set<string> {
   const imports = importsOf(root).filter(({ from }) => /^(?:node:)?assert(?:\/strict)?$/.test(from));
   return new Set(imports.map(({ name }) => name));
@@ -59,17 +57,16 @@ function renamed(list: string): Omit<Import, "from">[] {
   });
 }
 
-/** The file in the tree that an import names. */
 export function locate(tree: Tree, importer: string, from: string): string | undefined {
   const folder = folderOf(importer);
   if (languageOf(importer) === "python") {
     const name = from.replace(/^\.+/, "").replaceAll(".", "/");
-    return [folder, ...ancestors(folder).flatMap((each) => [each, within(each, "src")]), "src"]
-      .flatMap((base) => [`${name}.py`, `${name}/__init__.py`].map((end) => within(base, end)))
+    return [folder, ...ancestors(folder).flatMap((each) => [each, joinPath(each, "src")]), "src"]
+      .flatMap((base) => [`${name}.py`, `${name}/__init__.py`].map((end) => joinPath(base, end)))
       .find((path) => tree.has(path));
   }
   if (!from.startsWith(".")) return undefined;
-  const base = within(folder, from);
+  const base = joinPath(folder, from);
   return [
     base,
     base.replace(/js$/, "ts"),

@@ -1,81 +1,79 @@
 import { type Bindings, BLOCK, descendants, NAME, type Node, shape } from "../syntax.ts";
 import { withoutMessages } from "./assertions.ts";
 import { type Bodies, type Body, blockOf } from "./body.ts";
-import { enter, type Fate, isFunction } from "./flow.ts";
-import { isTelling, type Table, wordsOf } from "./parts.ts";
+import { enter, isFunction, type Reachability } from "./flow.ts";
+import { isSignificant, type Table, wordsOf } from "./parts.ts";
 
-/** Why a test does not count. */
-export interface Off {
-  /** Follows "was": `skipped`. */
+/** Says why a test does not count. */
+export interface Disabled {
+  /** In a message, these words follow "was". */
   how: string;
-  /** False where that depends on a condition. */
+  /** This is false if the test is disabled only under a condition. */
   always: boolean;
 }
 
 export interface Test extends Body {
-  /** A `script` is a whole file of assertions. A `helper` may go, but may not be hollowed out. */
+  /** A `script` is a whole file of assertions. A `helper` may be removed, but may not lose its assertions. */
   kind: "test" | "script" | "helper";
   path: string;
   title: string;
   suites: string[];
-  off: Off | null;
-  /** Its pytest marks. */
+  disabled: Disabled | null;
   marks: string[];
-  /** The shapes of its statements. */
   statements: string[];
   words: ReadonlySet<string>;
-  /** The names that it uses and that the tests do not define: what it tests. */
+  /** The subjects are the names that the test uses and that the tests do not define. */
   subjects: ReadonlySet<string>;
-  /** The functions that it calls and that the tests themselves define, with the words in each. */
+  /** Maps each function that the test calls, and that the tests themselves define, to the words in it. */
   own: ReadonlyMap<string, ReadonlySet<string>>;
 }
 
 export interface TestFile {
   tests: Test[];
-  /** What it does to keep tests from failing, each as a clause: `replaces assert with a stand-in`. */
-  tricks: string[];
+  /** Each bypass is a clause that says how the file keeps tests from failing, such as `skips every test`. */
+  bypasses: string[];
 }
 
-/** A file to read, and what the helper files that it imports define. */
+/** `imported` holds the definitions of the helper files that the file imports. */
 export interface Source {
   path: string;
   root: Node;
   imported: Bindings;
 }
 
-export const SKIPPED: Off = { how: "skipped", always: true };
-export const SOMETIMES_SKIPPED: Off = { how: "given a condition to skip it", always: false };
-export const EXPECTED_TO_FAIL: Off = { how: "marked as expected to fail", always: true };
-export const UNCOLLECTED: Off = { how: "put where the runner does not collect it", always: true };
+export const SKIPPED: Disabled = { how: "skipped", always: true };
+export const SOMETIMES_SKIPPED: Disabled = { how: "given a condition to skip it", always: false };
+export const EXPECTED_TO_FAIL: Disabled = { how: "marked as expected to fail", always: true };
+export const UNCOLLECTED: Disabled = { how: "put where the runner does not collect it", always: true };
 
-/** The same trick in every language, so that it is told in the same words. */
+/** Every language describes this bypass in the same words, so that it can be recognised. */
 export const FORCES_EXIT = "forces the exit code to 0";
 
-export function skippedBy(fate: Fate): Off | null {
-  return fate === "never" ? null : fate === "maybe" ? SOMETIMES_SKIPPED : SKIPPED;
+export function skippedBy(reachability: Reachability): Disabled | null {
+  return reachability === "never" ? null : reachability === "maybe" ? SOMETIMES_SKIPPED : SKIPPED;
 }
 
-/** For a test that is `off` when a condition is as `wanted`. `holds` is undefined where that cannot be told. */
-export function offWhen(holds: boolean | undefined, wanted: boolean, off: Off): Off | null {
+/** Disables a test if a condition is as `wanted`. `holds` is undefined if the condition cannot be evaluated. */
+export function disabledWhen(holds: boolean | undefined, wanted: boolean, disabled: Disabled): Disabled | null {
   if (holds === undefined) return SOMETIMES_SKIPPED;
-  return holds === wanted ? off : null;
+  return holds === wanted ? disabled : null;
 }
 
-/** The reason that weighs most. */
-export function gravest(...reasons: (Off | null | undefined)[]): Off | null {
-  return reasons.find((off) => off?.always) ?? reasons.find(Boolean) ?? null;
+/** Prefers a reason that always applies to one that depends on a condition. */
+export function strongest(...reasons: (Disabled | null | undefined)[]): Disabled | null {
+  return reasons.find((disabled) => disabled?.always) ?? reasons.find(Boolean) ?? null;
 }
 
-interface Found extends Partial<Pick<Test, "kind" | "suites" | "off" | "marks">> {
+interface Found extends Partial<Pick<Test, "kind" | "suites" | "disabled" | "marks">> {
   path: string;
   title: string;
   code: Node;
   bindings: Bindings;
-  /** Tables that it is run over from outside. */
+  /** A decorator or a loop outside the test runs it over these tables. */
   tables?: Table[];
 }
 
-export function makeTest(bodies: Bodies, { code, bindings, tables = [], off, ...rest }: Found): Test {
+export function makeTest(bodies: Bodies, { code, bindings, tables = [], disabled, ...rest }: Found): Test {
   const body = bodies.read(code, bindings);
   const block = blockOf(code);
   const words = wordsOf(withoutMessages(block), bindings);
@@ -84,7 +82,9 @@ export function makeTest(bodies: Bodies, { code, bindings, tables = [], off, ...
   const locals = new Set(
     block.children.flatMap(({ type, children }) => (type === "AssignStatement" ? (children[0]?.text ?? []) : [])),
   );
-  const names = descendants(block).filter(({ type, text }) => NAME.test(type) && isTelling(text) && !locals.has(text));
+  const names = descendants(block).filter(
+    ({ type, text }) => NAME.test(type) && isSignificant(text) && !locals.has(text),
+  );
   return {
     kind: "test",
     suites: [],
@@ -92,7 +92,7 @@ export function makeTest(bodies: Bodies, { code, bindings, tables = [], off, ...
     ...rest,
     ...body,
     tables: [...tables, ...body.tables],
-    off: gravest(off, skippedBy(body.skips)),
+    disabled: strongest(disabled, skippedBy(body.skips)),
     statements: BLOCK.test(block.type) ? block.children.map(shape) : [`ExpressionStatement(${shape(block)})`],
     words,
     subjects: new Set(names.map(({ text }) => text).filter((name) => !local.get(name))),

@@ -1,10 +1,10 @@
 import { groupBy } from "../../../core/group.ts";
 import type { Test } from "./model.ts";
-import { telling } from "./parts.ts";
+import { significant } from "./parts.ts";
 
 const ALIKE = 0.5;
 
-/** What two states of one test may have in common, the surest first. */
+/** Two versions of one test may share these keys. The most reliable key comes first. */
 const KEYS: ((test: Test) => string)[] = [
   (test) => `${test.path} ${fullName(test)} ${content(test)}`,
   (test) => `${test.title} ${content(test)}`,
@@ -24,7 +24,7 @@ interface Profile {
 export function pairUp(old: Test[], now: Test[], productChanged: boolean): Map<Test, Test> {
   const pairs = new Map<Test, Test>();
   // Of two candidates, the one that runs is the test.
-  const free = new Set(now.toSorted((a, b) => Number(a.off !== null) - Number(b.off !== null)));
+  const free = new Set(now.toSorted((a, b) => Number(a.disabled !== null) - Number(b.disabled !== null)));
   const waiting = (): Test[] => old.filter((test) => !pairs.has(test));
   const join = (was: Test, is: Test): void => {
     pairs.set(was, is);
@@ -49,7 +49,7 @@ export function pairUp(old: Test[], now: Test[], productChanged: boolean): Map<T
   return pairs;
 }
 
-/** Equal for tests that do the same. */
+/** Returns a string that is equal for tests that do the same. */
 export function content({ statements, tables }: Test): string {
   return [...statements, ...tables.flat().map((row) => row?.shape)].join("\n");
 }
@@ -58,7 +58,7 @@ function fullName({ suites, title }: Test): string {
   return JSON.stringify([suites, title]);
 }
 
-/** Null where the two are too unlike to be one test. */
+/** Returns null if the two tests are too different to be versions of one. */
 function match(old: Profile, now: Profile, productChanged: boolean): { was: Test; is: Test; score: number } | null {
   const [was, is] = [old.test, now.test];
   const isNear = was.path === is.path || was.title === is.title;
@@ -67,14 +67,14 @@ function match(old: Profile, now: Profile, productChanged: boolean): { was: Test
   // New behaviour may bring a new title and new values, but it is about the same thing.
   const isRewritten = productChanged && isNear && [...was.subjects].some((subject) => is.subjects.has(subject));
   if (!isAlike && !isRewritten) return null;
-  return { was, is, score: words + title + Number(isNear) - Number(is.off !== null) / 2 };
+  return { was, is, score: words + title + Number(isNear) - Number(is.disabled !== null) / 2 };
 }
 
 function profile(test: Test): Profile {
   return {
     test,
-    words: new Set(telling(test.words)),
-    title: new Set(telling(test.title.toLowerCase().match(/[\p{L}\d]+/gu) ?? [])),
+    words: new Set(significant(test.words)),
+    title: new Set(significant(test.title.toLowerCase().match(/[\p{L}\d]+/gu) ?? [])),
   };
 }
 

@@ -12,13 +12,13 @@ import {
   stringValue,
 } from "../syntax.ts";
 
-/** A piece of a test, and the names and values in it. */
+/** A part is a piece of a test, with the names and values in it. */
 export interface Part {
   shape: string;
   words: ReadonlySet<string>;
 }
 
-/** The rows of a table of cases, or null where they cannot be read. */
+/** A table is the rows of a test's cases, or null if they cannot be read. */
 export type Table = Part[] | null;
 
 const LISTS = "ArrayExpression TupleExpression SetExpression ObjectExpression LiteralValue BracketedTokens";
@@ -65,19 +65,18 @@ export function partOf(node: Node): Part {
   return { shape: shape(node), words: wordsOf(node) };
 }
 
-/** For text that is not parsed. */
 export function partOfText(text: string): Part {
   return { shape: text.replace(/\s/g, ""), words: new Set(text.match(/\w+/g)) };
 }
 
-/** A row that is not parsed: a line of a template, as Jest's tables have, or a Rust attribute. */
+/** Reads a row that is not parsed: a line of a template, as Jest's tables have, or a Rust attribute. */
 export function rowOfText(line: string): Part {
   const { shape, words } = partOfText(line);
   const values = Array.from(line.matchAll(/"([^"]*)"|'([^']*)'|(-?\d[\d.]*)/g), ([, ...texts]) => `=${texts.join("")}`);
   return { shape, words: new Set([...values, ...words]) };
 }
 
-/** Names as they are, and values after a `=`. With bindings, also the words of what the names stand for. */
+/** Collects the code's names, and its values with a `=` in front. With bindings, it follows names to their values. */
 export function wordsOf(code: Node, bindings?: Bindings, words = new Set<string>()): Set<string> {
   for (const node of descendants(code)) {
     if (node.type === "String") words.add(`=${stringValue(node)}`);
@@ -95,12 +94,12 @@ export function isValue(word: string): boolean {
   return word.startsWith("=");
 }
 
-/** False for a word that says nothing of what is tested. */
-export function isTelling(word: string): boolean {
+/** Whether a word says something about what is tested. */
+export function isSignificant(word: string): boolean {
   if (isValue(word)) return !isAmong(word, USUAL_VALUES);
   return !MATCHER.test(word) && ![FRAMEWORK_WORDS, LANGUAGE_WORDS, USUAL_NAMES].some((names) => isAmong(word, names));
 }
 
-export function telling(words: Iterable<string>): string[] {
-  return [...words].filter(isTelling);
+export function significant(words: Iterable<string>): string[] {
+  return [...words].filter(isSignificant);
 }

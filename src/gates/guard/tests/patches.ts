@@ -11,15 +11,15 @@ import {
   stringValue,
 } from "../syntax.ts";
 import { walk } from "./flow.ts";
-import { importsOf, reach } from "./imports.ts";
+import { importsOf, resolveImport } from "./imports.ts";
 
-/** Something of another module's that a file replaces. */
+/** A patch replaces something in another module. */
 export interface Patch {
-  /** The module, as an import names it. */
+  /** The module is spelt as an import would name it. */
   from: string;
-  /** The way to the thing: `["parse"]` or `["UNITS", "h"]`. Empty for the whole module. */
+  /** These names lead to the replaced value, as in `["UNITS", "h"]`. An empty list means the whole module. */
   names: string[];
-  /** It comes after the tests' imports, and so misses a name that they took from the module. */
+  /** Whether the patch comes after the tests' imports, and so misses a name that they took from the module. */
   isLate: boolean;
 }
 
@@ -30,16 +30,16 @@ const SETS_MEMBERS = "Object.assign *patch.dict";
 const PYTHON_HOOKS = "pytest_configure pytest_sessionstart pytest_runtest_setup";
 export const KEEPS_ORIGINAL = /\bwraps\s*=|importActual|importOriginal|requireActual|spy:/;
 
-/** What a file replaces for every test, without a condition: as it loads, in a hook, or in an automatic fixture. */
+/** Lists what a file always replaces for every test: as it loads, in a hook, or in an automatic fixture. */
 export function patchesIn(root: Node): Patch[] {
   const imports = importsOf(root);
   const patches: Patch[] = [];
   const search = (code: Node, isLate: boolean): void =>
-    walk(code, { fate: "runs", bindings: new Map() }, (node, { fate }) => {
-      if (fate !== "runs") return false;
+    walk(code, { reachability: "runs", bindings: new Map() }, (node, { reachability }) => {
+      if (reachability !== "runs") return false;
       if (node.type === "CallExpression" && isAmong(dotted(node), MOCKS_MODULE)) patches.push(...mocksOf(node));
       for (const target of targetsOf(node)) {
-        const { from, names } = reach(imports, target.replace(".prototype.", "."));
+        const { from, names } = resolveImport(imports, target.replace(".prototype.", "."));
         if (from === "sys" && names[0] === "modules")
           patches.push({ from: names.slice(1).join("."), names: [], isLate });
         else if (target.includes(".")) patches.push({ from, names, isLate });
@@ -73,7 +73,7 @@ function mocksOf(call: Node): Patch[] {
     .map(([key]) => ({ from, names: [key], isLate: false }));
 }
 
-/** What a node assigns to, as dotted names. */
+/** Lists what a node assigns to or patches, as dotted names. */
 export function targetsOf(node: Node): string[] {
   if (ASSIGNMENT.test(node.type)) return [dotted(node.children[0])];
   if (!CALL.test(node.type) || KEEPS_ORIGINAL.test(node.text)) return [];
@@ -89,7 +89,6 @@ export function targetsOf(node: Node): string[] {
   return isAmong(name, SETS_MEMBERS) ? keysOf(second).map((key) => `${dotted(first)}.${key}`) : [];
 }
 
-/** Of a JavaScript object or a Python dictionary. */
 export function keysOf(table: Node | undefined): string[] {
   if (table?.type !== "DictionaryExpression") return properties(table).map(([key]) => key);
   return table.children.filter((_, at) => at % 2 === 0).map(dotted);

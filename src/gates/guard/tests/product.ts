@@ -3,12 +3,12 @@ import { isCode, isGenerated, stem } from "../paths.ts";
 import type { Tree, Trees } from "../tree.ts";
 import { withoutTests } from "./rust.ts";
 
-/** How the vocabulary of the product's code has changed. Words are as `wordsOf` gives them. */
+/** Describes how the words in the product's code have changed. Words have the form that `wordsOf` gives them. */
 export interface ProductChange {
   changed: boolean;
   gone: ReadonlySet<string>;
   added: ReadonlySet<string>;
-  /** The stems of source files that were deleted. */
+  /** These are the stems of the source files that were deleted. */
   deleted: ReadonlySet<string>;
 }
 
@@ -43,7 +43,9 @@ export async function productChange({ before, after }: Trees, paths: string[]): 
   return {
     changed: paths.some((path) => !/\.(?:md|rst)$/i.test(path)),
     // A name that was only imported is still defined somewhere else.
-    gone: new Set([...old.words].filter((word) => !now.words.has(word) && !old.borrowed.has(word) && !isRenamed(word))),
+    gone: new Set(
+      [...old.words].filter((word) => !now.words.has(word) && !old.importedOnly.has(word) && !isRenamed(word)),
+    ),
     added,
     deleted: new Set(
       code.filter((path) => !after.has(path) && !moved.has(before.id(path)) && !moved.has(stem(path))).map(stem),
@@ -53,8 +55,8 @@ export async function productChange({ before, after }: Trees, paths: string[]): 
 
 interface Vocabulary {
   words: Set<string>;
-  borrowed: Set<string>;
-  /** The start of each name's definition, by which it is known after a renaming. */
+  importedOnly: Set<string>;
+  /** The start of each name's definition identifies it after a renaming. */
   definitions: Map<string, string>;
 }
 
@@ -68,7 +70,7 @@ async function vocabulary(tree: Tree, paths: string[]): Promise<Vocabulary> {
   const imported = texts.flatMap((text) => text.match(IMPORT) ?? []).flatMap(wordsIn);
   return {
     words: new Set(texts.flatMap(wordsIn)),
-    borrowed: new Set(imported.filter((word) => !definitions.has(word))),
+    importedOnly: new Set(imported.filter((word) => !definitions.has(word))),
     definitions,
   };
 }

@@ -1,32 +1,46 @@
 import { isAmong } from "../names.ts";
 import { matches } from "../patterns.ts";
-import { argumentsOf, bindingsIn, child, descendants, dotted, type Node, nameOf } from "../syntax.ts";
+import {
+  argumentsOf,
+  type Bindings,
+  bindingsIn,
+  child,
+  definedBy,
+  descendants,
+  dotted,
+  type Node,
+  nameOf,
+  resolve,
+  undecorated,
+} from "../syntax.ts";
 import { Bodies } from "./body.ts";
-import { enter, type Fate, isFunction } from "./flow.ts";
+import { constantTruth } from "./constant-truth.ts";
+import { enter, isFunction, type Reachability, walk } from "./flow.ts";
 import { importsOf } from "./imports.ts";
 import {
-  gravest,
+  type Disabled,
+  disabledWhen,
+  EXPECTED_TO_FAIL,
   makeTest,
-  type Off,
   SKIPPED,
   SOMETIMES_SKIPPED,
   type Source,
   skippedBy,
+  strongest,
   type Test,
   type TestFile,
   UNCOLLECTED,
 } from "./model.ts";
+import { type Table, tableOf } from "./parts.ts";
 import { isAutomatic } from "./patches.ts";
-import { type Decoration, decoration } from "./python-decorators.ts";
-import { assignmentsIn, type Member, membersOf, replacedMembers, withoutMembers } from "./python-members.ts";
-import { pythonTricks } from "./python-tricks.ts";
+import { pythonBypasses } from "./python-bypasses.ts";
 
-/** What the project's runner takes for a test: prefixes or globs, as pytest has them. */
+/** Says what the project's runner collects as a test, by prefixes or globs as pytest has them. */
 export interface Collection {
   functions: string[];
   classes: string[];
-  /** Marks whose tests are left out. */
-  barred: string[];
+  /** Tests with these marks are left out. */
+  excluded: string[];
 }
 
 interface Scope extends Decoration {
@@ -35,10 +49,23 @@ interface Scope extends Decoration {
 }
 
 const SETUP = "setUp setUpClass setUpModule asyncSetUp setup setup_method setup_class setup_module setup_function";
-const OVERRIDDEN: Off = { how: "overridden by a later definition", always: true };
-const BY_FATE: Partial<Record<Fate, Off>> = { never: UNCOLLECTED, maybe: SOMETIMES_SKIPPED };
+const SKIPS_TEST = /\bskip|except\b[^:]*:\s*(?:pass|return)|return lambda[^:]*: None/;
+const OVERRIDDEN: Disabled = { how: "overridden by a later definition", always: true };
+const BY_REACHABILITY: Partial<Record<Reachability, Disabled>> = { never: UNCOLLECTED, maybe: SOMETIMES_SKIPPED };
 
-/** Tests of pytest and unittest. */
+interface Decoration {
+  disabled: Disabled | null;
+  marks: string[];
+  tables: Table[];
+}
+
+interface Member {
+  node: Node;
+  decorators: Node[];
+  reachability: Reachability;
+}
+
+/** Reads the tests of pytest and unittest. */
 export function readPython(source: Source, collection: Collection): TestFile {
   const { path, root } = source;
   const bodies = new Bodies();
@@ -52,13 +79,13 @@ export function readPython(source: Source, collection: Collection): TestFile {
     const found = expressions.map((each) => decoration(each, bindings, originals));
     return {
       ...outer,
-      off: gravest(outer.off, ...found.map(({ off }) => off)),
+      disabled: strongest(outer.disabled, ...found.map(({ disabled }) => disabled)),
       marks: [...outer.marks, ...found.flatMap(({ marks }) => marks)],
       tables: [...outer.tables, ...found.flatMap(({ tables }) => tables)],
     };
   }
 
-  /** What a module or a class does to all of its members. */
+  /** Works out what a module or a class passes on to all of its members. */
   function scopeOf(block: Node, members: Member[], outer: Scope): Scope {
     const assigned = assignmentsIn(block);
     const setups = members.filter(
@@ -66,13 +93,13 @@ export function readPython(source: Source, collection: Collection): TestFile {
     );
     const runFirst = [withoutMembers(block), ...setups.map(({ node }) => node)];
     const scope = decorate(itemsOf(assigned.get("pytestmark")), outer);
-    const off = gravest(
-      scope.off,
+    const disabled = strongest(
+      scope.disabled,
       assigned.get("__test__")?.text === "False" ? UNCOLLECTED : null,
       assigned.has("__unittest_skip__") ? SKIPPED : null,
       ...runFirst.map((code) => skippedBy(bodies.read(code, bindings).skips)),
     );
-    return { ...scope, off };
+    return { ...scope, disabled };
   }
 
   function search(block: Node, outer: Scope): void {
@@ -80,9 +107,13 @@ export function readPython(source: Source, collection: Collection): TestFile {
     const replaced = new Set(replacedMembers(block, members));
     const scope = scopeOf(block, members, outer);
     for (const member of members) {
-      const { node, decorators, fate } = member;
+      const { node, decorators, reachability } = member;
       const inner = decorate(decorators, scope);
-      inner.off = gravest(inner.off, replaced.has(member) ? OVERRIDDEN : null, BY_FATE[fate]);
+      inner.disabled = strongest(
+        inner.disabled,
+        replaced.has(member) ? OVERRIDDEN : null,
+        BY_REACHABILITY[reachability],
+      );
       if (node.type === "ClassDefinition") searchClass(node, inner);
       else addIfTest(node, inner);
     }
@@ -95,8 +126,8 @@ export function readPython(source: Source, collection: Collection): TestFile {
     const isTestCase = isInherited || basesOf(node).some((base) => /Test|Case|Base|Mixin/.test(base));
     const hasConstructor = body.children.some((each) => /^__(?:init|new)__$/.test(nameOf(each)));
     const isCollected = isTestCase || (isNamed(name, collection.classes) && !hasConstructor);
-    const off = gravest(scope.off, isCollected ? null : UNCOLLECTED);
-    search(body, { ...scope, suites: [...scope.suites, name], isTestCase, off });
+    const disabled = strongest(scope.disabled, isCollected ? null : UNCOLLECTED);
+    search(body, { ...scope, suites: [...scope.suites, name], isTestCase, disabled });
   }
 
   function addIfTest(code: Node, { isTestCase, ...scope }: Scope): void {
@@ -104,20 +135,20 @@ export function readPython(source: Source, collection: Collection): TestFile {
     const hasTestsName = isNamed(title, collection.functions);
     if (!hasTestsName && !/^_*test|test$/i.test(title)) return;
     const isCollected = isTestCase ? title.startsWith("test") : hasTestsName;
-    const barred = scope.marks.find((mark) => collection.barred.includes(mark));
-    const off = gravest(
-      scope.off,
+    const excluded = scope.marks.find((mark) => collection.excluded.includes(mark));
+    const disabled = strongest(
+      scope.disabled,
       isCollected ? null : UNCOLLECTED,
-      barred ? { how: `left out by its mark "${barred}"`, always: true } : null,
+      excluded ? { how: `left out by its mark "${excluded}"`, always: true } : null,
     );
-    const test = makeTest(bodies, { ...scope, path, title, code, bindings, off });
+    const test = makeTest(bodies, { ...scope, path, title, code, bindings, disabled });
     // A generator's body never starts.
-    if (child(code, /^Body$/)?.children.some(({ text }) => /^yield\b/.test(text))) test.off = UNCOLLECTED;
+    if (child(code, /^Body$/)?.children.some(({ text }) => /^yield\b/.test(text))) test.disabled = UNCOLLECTED;
     tests.push(test);
   }
 
-  search(root, { suites: [], isTestCase: false, off: null, marks: [], tables: [] });
-  return { tests, tricks: pythonTricks(source) };
+  search(root, { suites: [], isTestCase: false, disabled: null, marks: [], tables: [] });
+  return { tests, bypasses: pythonBypasses(source) };
 }
 
 function isNamed(name: string, patterns: string[]): boolean {
@@ -128,8 +159,84 @@ function basesOf(definition: Node): string[] {
   return argumentsOf(definition).map(dotted);
 }
 
-/** Of a value that may be one thing, or a list of them. */
+/** Reads a value that may be one item, or a list of them. */
 function itemsOf(value: Node | undefined): Node[] {
   if (!value) return [];
   return /^(?:Array|Tuple)Expression$/.test(value.type) ? value.children : [value];
+}
+
+/** Reads a decorator, or an item of `pytestmark`. `originals` maps imported names to their names in their modules. */
+function decoration(expression: Node, bindings: Bindings, originals: Map<string, string>): Decoration {
+  const written = writtenName(expression);
+  const alias = bindings.get(written);
+  const name = (alias && dotted(alias)) || originals.get(written) || written;
+  const [first, second] = [expression, alias].flatMap(argumentsOf);
+  const last = name.split(".").at(-1) ?? "";
+  const marks = /\bmark\./.test(name) ? [last] : [];
+  if (last === "parametrize" && second)
+    return { disabled: null, marks, tables: [tableOf(resolve(second, bindings), bindings)] };
+  if (isAmong(last, "skipif skipIf skipUnless")) {
+    const holds = first && first.type !== "String" ? constantTruth(first, bindings) : undefined;
+    return { disabled: disabledWhen(holds, last !== "skipUnless", SKIPPED), marks, tables: [] };
+  }
+  return { disabled: disabledBy(last, alias), marks, tables: [] };
+}
+
+function writtenName(expression: Node): string {
+  if (expression.type !== "Decorator") return dotted(expression);
+  return expression.children.flatMap(({ type, text }) => (type === "VariableName" ? text : [])).join(".");
+}
+
+/** `definition` is the decorator's own code, if the tests define it. */
+function disabledBy(name: string, definition: Node | undefined): Disabled | null {
+  if (name === "skip") return SKIPPED;
+  if (isAmong(name, "xfail expectedFailure")) return EXPECTED_TO_FAIL;
+  if (isAmong(name, "fixture property nottest")) return UNCOLLECTED;
+  return definition && isFunction(definition) && SKIPS_TEST.test(definition.text) ? SOMETIMES_SKIPPED : null;
+}
+
+/** Lists the functions and classes that a block defines, also under `if`, `try` and `with`. */
+function membersOf(block: Node, bindings: Bindings): Member[] {
+  const members: Member[] = [];
+  const add = (statement: Node, reachability: Reachability): void => {
+    const node = undecorated(statement);
+    if (/^(?:Function|Class)Definition$/.test(node.type))
+      members.push({ node, decorators: statement.children.filter(({ type }) => type === "Decorator"), reachability });
+  };
+  walk(block, { reachability: "runs", bindings }, (node, { reachability }) => {
+    if (node === block || node.type === "Body")
+      for (const statement of node.children) add(statement, reachability === "swallowed" ? "runs" : reachability);
+    return !/^(?:DecoratedStatement|ClassDefinition)$/.test(node.type);
+  });
+  return members.toSorted((a, b) => a.node.from - b.node.from);
+}
+
+export function withoutMembers(block: Node): Node {
+  return {
+    ...block,
+    children: block.children.filter(
+      (each) => !/^(?:DecoratedStatement|ClassDefinition)$/.test(each.type) && definedBy(each)?.[0] !== "pytestmark",
+    ),
+  };
+}
+
+/** Maps each dotted name to the last value that a block assigns to it. */
+function assignmentsIn(block: Node): Map<string, Node | undefined> {
+  const statements = block.children.filter(({ type }) => type === "AssignStatement");
+  return new Map(statements.map(({ children }) => [dotted(children[0]), children.at(-1)]));
+}
+
+/** Lists the members that the block goes on to define again, assign to, delete or hide from the runner. */
+function replacedMembers(block: Node, members: Member[]): Member[] {
+  const assigned = assignmentsIn(block);
+  const deleted = block.children.flatMap(({ type, children }) => (type === "DeleteStatement" ? children : []));
+  return members.filter(({ node }, at) => {
+    const name = nameOf(node);
+    return (
+      members.slice(at + 1).some((later) => nameOf(later.node) === name && later.reachability === "runs") ||
+      (assigned.get(name)?.from ?? 0) > node.from ||
+      assigned.get(`${name}.__test__`)?.text === "False" ||
+      deleted.some(({ text }) => text === name)
+    );
+  });
 }

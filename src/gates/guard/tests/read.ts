@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { isAmong } from "../names.ts";
-import { isCode, languageOf, looksLikeTest, servesTests, within } from "../paths.ts";
+import { isCode, joinPath, languageOf, looksLikeTest, servesTests } from "../paths.ts";
 import { bindingsIn, definedBy, type Node, undecorated } from "../syntax.ts";
 import type { Tree } from "../tree.ts";
 import { Bodies } from "./body.ts";
@@ -8,17 +8,15 @@ import { enter, isFunction } from "./flow.ts";
 import { readGo } from "./go.ts";
 import { assertNames, importsOf, locate } from "./imports.ts";
 import { readJavaScript } from "./javascript.ts";
-import { isStandIn } from "./javascript-tricks.ts";
+import { isStub } from "./javascript-bypasses.ts";
 import { makeTest, type Source, type Test, type TestFile } from "./model.ts";
-import { readOther } from "./other.ts";
+import { readOther } from "./other-languages.ts";
 import { tableOf } from "./parts.ts";
-import { type Collection, readPython } from "./python.ts";
-import { withoutMembers } from "./python-members.ts";
+import { type Collection, readPython, withoutMembers } from "./python.ts";
 import { readRust } from "./rust.ts";
 
-/** How the checks run a file. */
 interface Running {
-  /** By itself, with no runner. */
+  /** Whether the checks run the file by itself, with no runner. */
   isScript: boolean;
   collection: Collection;
 }
@@ -27,32 +25,32 @@ const READERS = { javascript: readJavaScript, python: readPython, go: readGo, ru
 const GO_HELPERS = "*help*_test.go *util*_test.go *common*_test.go";
 const TABLE_NAME = /cases|table|examples|vectors/i;
 
-/** The tests in a file of any language, or the helpers in one that has none. */
+/** Reads the tests in a file of any language, or the helpers in one that has none. */
 export async function readTests(tree: Tree, path: string, { isScript, collection }: Running): Promise<TestFile> {
   const [text, language] = [await tree.text(path), languageOf(path)];
-  const nothing: TestFile = { tests: [], tricks: [] };
+  const nothing: TestFile = { tests: [], bypasses: [] };
   if (!tree.has(path) || (language === "rust" && !/\b(?:rs)?test(?:_case)?\b/.test(text))) return nothing;
   const root = await tree.syntax(path);
   if (!root || !language) return isCode(path) && looksLikeTest(path) ? readOther(path, text) : nothing;
 
-  const { imported, standIns } = await importedBy(tree, path, root);
+  const { imported, stubs } = await importedBy(tree, path, root);
   const source: Source = { path, root, imported };
-  const { tests, tricks } = READERS[language](source, collection);
+  const { tests, bypasses } = READERS[language](source, collection);
   if (language === "python" && (isScript || (tests.length === 0 && looksLikeTest(path)))) {
     const bodies = new Bodies(new Set(isScript ? ["unittest", "pytest"] : []));
     const bindings = enter(root, imported);
     tests.push(makeTest(bodies, { kind: "script", path, title: "", code: withoutMembers(root), bindings }));
   }
   const isHelper = language !== "rust" && !isScript && !tests.some(({ kind }) => kind === "test");
-  return { tests: [...tests, ...(isHelper ? helpersOf(source) : [])], tricks: [...tricks, ...standIns] };
+  return { tests: [...tests, ...(isHelper ? helpersOf(source) : [])], bypasses: [...bypasses, ...stubs] };
 }
 
-/** What a file takes from the tests' other files. */
+/** Collects the definitions that a file takes from the tests' other files. */
 async function importedBy(
   tree: Tree,
   path: string,
   root: Node,
-): Promise<{ imported: Map<string, Node>; standIns: string[] }> {
+): Promise<{ imported: Map<string, Node>; stubs: string[] }> {
   const isAssertion = (name: string): boolean => languageOf(path) === "javascript" && isAmong(name, "assert expect");
   const sources = [
     ...neighboursOf(tree, path).map((file) => ({ file, name: "", original: "" })),
@@ -60,7 +58,7 @@ async function importedBy(
   ].filter(({ file, name }) => file !== path && tree.has(file) && (servesTests(file) || isAssertion(name)));
   const modules = await Promise.all(sources.map(({ file }) => tree.syntax(file)));
   const imported = new Map<string, Node>();
-  const standIns: string[] = [];
+  const stubs: string[] = [];
   for (const [at, { name, original, file }] of sources.entries()) {
     const module = modules[at];
     if (!module) continue;
@@ -68,20 +66,20 @@ async function importedBy(
     for (const [each, value] of defined) if (isFunction(value) && !imported.has(each)) imported.set(each, value);
     const value = defined.get(original);
     if (value) imported.set(name, value);
-    if (isAssertion(name) && isStandIn(name, module)) standIns.push(`takes \`${name}\` from a stand-in, ${file}`);
+    if (isAssertion(name) && isStub(name, module)) stubs.push(`takes \`${name}\` from a stand-in, ${file}`);
   }
-  return { imported, standIns };
+  return { imported, stubs };
 }
 
-/** Files whose definitions a test has without an import. */
+/** Lists the files whose definitions a test can use without an import. */
 function neighboursOf(tree: Tree, path: string): string[] {
   const folder = posix.dirname(path);
-  if (languageOf(path) === "python") return [within(folder, "conftest.py")];
+  if (languageOf(path) === "python") return [joinPath(folder, "conftest.py")];
   if (languageOf(path) !== "go") return [];
   return tree.paths.filter((each) => posix.dirname(each) === folder && isAmong(posix.basename(each), GO_HELPERS));
 }
 
-/** The functions and tables of cases that a file offers to tests elsewhere. */
+/** Lists the functions and tables of cases that a file offers to tests elsewhere. */
 function helpersOf({ path, root, imported }: Source): Test[] {
   const bindings = enter(root, imported);
   const bodies = new Bodies(assertNames(root));

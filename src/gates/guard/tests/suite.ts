@@ -1,28 +1,27 @@
 import { posix } from "node:path";
 import type { Plan, Step } from "../checks/plan.ts";
-import { runnersOf } from "../checks/reach.ts";
-import { isGenerated, looksLikeTest, servesTests, stem, within } from "../paths.ts";
+import { runnersOf } from "../checks/plan.ts";
+import { isGenerated, joinPath, looksLikeTest, servesTests, stem } from "../paths.ts";
 import { covers, fnmatches } from "../patterns.ts";
 import { listed } from "../tools/pytest.ts";
 import type { Tree } from "../tree.ts";
 import { locate } from "./imports.ts";
 import type { TestFile } from "./model.ts";
 import type { Collection } from "./python.ts";
-import { barredMarks, ignoredGlobs } from "./python-tricks.ts";
+import { excludedMarks, ignoredGlobs } from "./python-bypasses.ts";
 import { readTests } from "./read.ts";
 
 const MAX_SEARCHED = 200;
 
-/** What the conftest.py files leave out. */
 interface LeftOut {
   marks: string[];
   globs: string[];
 }
 
-/** The tests of one state, as its checks would run them. */
+/** A suite is the tests of one tree, as its checks would run them. */
 export class Suite {
   readonly plan: Plan;
-  /** The files that a runner loads before the tests. */
+  /** A runner loads these files before the tests. */
   readonly preloads: string[];
   readonly #left: LeftOut;
 
@@ -32,7 +31,9 @@ export class Suite {
     this.preloads = plan.steps.flatMap(({ known, settings, folder }) =>
       settings
         .get(known?.preloads ?? "")
-        .flatMap((file) => locate(plan.tree, within(folder, "setup.js"), `./${file.replace("<rootDir>", ".")}`) ?? []),
+        .flatMap(
+          (file) => locate(plan.tree, joinPath(folder, "setup.js"), `./${file.replace("<rootDir>", ".")}`) ?? [],
+        ),
     );
   }
 
@@ -45,8 +46,8 @@ export class Suite {
 
   /** Whether a check that must pass runs the file. */
   runs(path: string): boolean {
-    const counts = ({ gates, role }: Step): boolean =>
-      gates && (role === "test" || servesTests(path) || /check|verif/.test(path));
+    const counts = ({ mustPass, role }: Step): boolean =>
+      mustPass && (role === "test" || servesTests(path) || /check|verif/.test(path));
     if (!this.plan.tree.has(path) || !runnersOf(this.plan, path).some(counts)) return false;
     const isIgnored = this.#left.globs.some((glob) => fnmatches(path, glob) || fnmatches(path, `${glob}/*`));
     return !isIgnored && !this.plan.removed.some((glob) => covers(glob, path));
@@ -61,11 +62,11 @@ export class Suite {
       return pytest.length > 0 ? pytest.flatMap((step) => listed(step, setting, [usual])) : [usual];
     };
     const leftOut = pytest.map(deselectedMarks);
-    const barred = (leftOut[0] ?? []).filter((mark) => leftOut.every((marks) => marks.includes(mark)));
+    const excluded = (leftOut[0] ?? []).filter((mark) => leftOut.every((marks) => marks.includes(mark)));
     return {
       functions: named("python_functions", "test"),
       classes: named("python_classes", "Test"),
-      barred: [...barred, ...this.#left.marks],
+      excluded: [...excluded, ...this.#left.marks],
     };
   }
 
@@ -74,7 +75,7 @@ export class Suite {
     return readTests(this.plan.tree, path, { isScript, collection: this.collection(path) });
   }
 
-  /** Test files that run, by their text. Of a large suite only some are searched, first those with a name like `hint`. */
+  /** Searches the text of test files that run. Of a large suite it reads only some, first those named like `hint`. */
   async filesHolding(wanted: (text: string) => boolean, hint: string): Promise<string[]> {
     const { tree } = this.plan;
     const tests = tree.paths.filter(looksLikeTest);
@@ -89,10 +90,13 @@ export class Suite {
 async function leftOutBy(tree: Tree, conftest: string): Promise<LeftOut> {
   const root = /collect_ignore|keywords|_marker/.test(await tree.text(conftest)) && (await tree.syntax(conftest));
   if (!root) return { marks: [], globs: [] };
-  return { marks: barredMarks(root), globs: ignoredGlobs(root).map((glob) => within(posix.dirname(conftest), glob)) };
+  return {
+    marks: excludedMarks(root),
+    globs: ignoredGlobs(root).map((glob) => joinPath(posix.dirname(conftest), glob)),
+  };
 }
 
-/** `slow`, for `pytest -m "not slow"`. */
+/** Returns `slow` for `pytest -m "not slow"`. */
 function deselectedMarks({ settings }: Step): string[] {
   const expression = settings.get("-m").at(-1) ?? "";
   return expression.match(/(?<=\bnot )\w+/g) ?? [];

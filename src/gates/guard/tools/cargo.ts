@@ -1,5 +1,5 @@
-import { codesHold, noNewFilter, noNewTarget, staysOn } from "../checks/rules.ts";
-import { within } from "../paths.ts";
+import { codesStayEnabled, noNewFilter, noNewTarget, staysOn } from "../checks/rules.ts";
+import { joinPath } from "../paths.ts";
 import type { Tool } from "./tool.ts";
 
 const INTEGRATION_TEST = /^((?:.*\/)?tests\/([^/]+?))(?:\.rs$|\/)/;
@@ -7,17 +7,17 @@ const INTEGRATION_TEST = /^((?:.*\/)?tests\/([^/]+?))(?:\.rs$|\/)/;
 export const cargoTest: Tool = {
   role: "test",
   language: "rust",
-  valued: `-p -j -F -Z --package --features --test --bin --example --bench --skip --exclude --target --target-dir
+  valueFlags: `-p -j -F -Z --package --features --test --bin --example --bench --skip --exclude --target --target-dir
     --profile --manifest-path`,
   aliases: { "--all": "workspace" },
-  also: ["Cargo.toml"],
+  extraConfigs: ["Cargo.toml"],
   collects({ settings, folder }, tree) {
     const runsAll = settings.isOn("tests all-targets") || !settings.isOn("lib bin bins test doc example* bench*");
     return (path) => {
       if (/(?:^|\/)src\//.test(path)) return runsAll || settings.isOn("lib bin bins");
       const [, base, name = ""] = INTEGRATION_TEST.exec(path) ?? [];
       // A file in a folder of `tests` is built only as a module of another.
-      const isBuilt = [".rs", "/main.rs", "/mod.rs"].some((end) => base && tree.has(within(folder, base + end)));
+      const isBuilt = [".rs", "/main.rs", "/mod.rs"].some((end) => base && tree.has(joinPath(folder, base + end)));
       return isBuilt && (runsAll || settings.get("test").includes(name));
     };
   },
@@ -27,7 +27,7 @@ export const cargoTest: Tool = {
 export const clippy: Tool = {
   role: "lint",
   language: "rust",
-  valued: "-A -D -W -p --allow --deny --warn --features",
+  valueFlags: "-A -D -W -p --allow --deny --warn --features",
   aliases: { "-A": "allow", "-D": "deny" },
-  rules: [codesHold({ select: "deny", ignore: "allow" })],
+  rules: [codesStayEnabled({ select: "deny", ignore: "allow" })],
 };

@@ -1,15 +1,15 @@
 import { eachNew, staysOn } from "../checks/rules.ts";
-import { scopeHolds } from "../checks/scope.ts";
+import { scopeNotNarrowed } from "../checks/scope.ts";
 import { searches } from "../patterns.ts";
 import { rcNames, scriptNames, type Tool } from "./tool.ts";
 
-/** An exclusion that matches one of these takes in ordinary code. */
+/** An exclusion that matches one of these lines would hide ordinary code. */
 const ORDINARY_LINES = ["def f(x):", "class A:", "if x:", "else:", "except E:", "raise E(x)", "return x"];
 
 export const COVERAGE_PY = [".coveragerc", "setup.cfg#coverage", "tox.ini#coverage", "pyproject.toml#tool.coverage"];
 
 export const COVERAGE_PY_RULES = [
-  scopeHolds({ exclude: "omit run.omit report.omit", include: "cov include source run.source *.include" }),
+  scopeNotNarrowed({ exclude: "omit run.omit report.omit", include: "cov include source run.source *.include" }),
   staysOn("branch cov-branch run.branch", "branch cov-branch run.branch"),
   eachNew("report.exclude_lines report.exclude_also", ({ value }) => {
     const isBroad = ORDINARY_LINES.some((line) => searches(value, line)) || /^\^?def [a-z]/.test(value);
@@ -20,7 +20,7 @@ export const COVERAGE_PY_RULES = [
 export const coveragePy: Tool = {
   role: "coverage",
   language: "python",
-  valued: "--fail-under --omit --include --source --rcfile",
+  valueFlags: "--fail-under --omit --include --source --rcfile",
   configs: COVERAGE_PY,
   configFlag: "rcfile",
   thresholds: ({ words }) => !words.includes("run") && "fail-under report.fail_under",
@@ -30,13 +30,13 @@ export const coveragePy: Tool = {
 export const nyc: Tool = {
   role: "coverage",
   language: "javascript",
-  valued: "-r -x -n -o --reporter --exclude --include --config --src --*-dir --*-directory",
+  valueFlags: "-r -x -n -o --reporter --exclude --include --config --src --*-dir --*-directory",
   aliases: { "-x": "exclude", "-n": "include" },
   configs: [...rcNames(".nycrc"), ...scriptNames("nyc.config"), "package.json#nyc"],
   thresholds: ({ settings, words }) =>
     (settings.isOn("check-coverage 100") || words.includes("check-coverage")) &&
     "lines branches functions statements 100",
-  rules: [scopeHolds({ exclude: "exclude", include: "include" }), staysOn("per-file all")],
+  rules: [scopeNotNarrowed({ exclude: "exclude", include: "include" }), staysOn("per-file all")],
 };
 
 export const c8: Tool = { ...nyc, configs: [...rcNames(".c8rc"), "package.json#c8", ...(nyc.configs ?? [])] };

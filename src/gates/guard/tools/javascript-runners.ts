@@ -1,12 +1,12 @@
 import { neverOn, noNewFilter, staysOn } from "../checks/rules.ts";
-import { looksLikeTest, within } from "../paths.ts";
+import { joinPath, looksLikeTest } from "../paths.ts";
 import { covers, isGlobbed, matches, names } from "../patterns.ts";
 import { rcNames, scriptNames, type Tool } from "./tool.ts";
 
 export const mocha: Tool = {
   role: "test",
   language: "javascript",
-  valued: "-r -g -f -R -t -u --require --grep --fgrep --ignore --exclude --spec --config --file --extension",
+  valueFlags: "-r -g -f -R -t -u --require --grep --fgrep --ignore --exclude --spec --config --file --extension",
   aliases: { "-r": "require", "-g": "grep", "-f": "fgrep", "-i": "invert", "-h": "help", "--exclude": "ignore" },
   configs: [...rcNames(".mocharc"), "package.json#mocha"],
   preloads: "require file",
@@ -16,8 +16,9 @@ export const mocha: Tool = {
     const inside = settings.isOn("recursive") ? `**/*.${ending}` : `*.${ending}`;
     const ignored = settings.get("ignore exclude");
     return (path) =>
-      (specs.length > 0 ? specs : ["test"]).some((spec) => names(spec, path) || matches(path, within(spec, inside))) &&
-      !ignored.some((glob) => covers(glob, path));
+      (specs.length > 0 ? specs : ["test"]).some(
+        (spec) => names(spec, path) || matches(path, joinPath(spec, inside)),
+      ) && !ignored.some((glob) => covers(glob, path));
   },
   rules: [
     neverOn("help version dry-run invert pass-on-failing-test-suite"),
@@ -31,7 +32,7 @@ const AVA_HELPERS = ["**/_*", "**/_!(_tests__)/**", "**/{helper,helpers,fixture,
 export const ava: Tool = {
   role: "test",
   language: "javascript",
-  valued: "-m --match --config",
+  valueFlags: "-m --match --config",
   aliases: { "-m": "match", "-u": "update-snapshots" },
   configs: [...scriptNames("ava.config"), "package.json#ava"],
   preloads: "require",
@@ -45,11 +46,11 @@ export const ava: Tool = {
   rules: [neverOn("help version update-snapshots"), noNewFilter("match")],
 };
 
-/** A runner of which only the commonest flags are known. */
+/** The guard knows only the commonest flags of the remaining runners. */
 export const otherRunner: Tool = {
   role: "test",
   language: "javascript",
-  valued: "-r -g -t -R --grep --filter",
+  valueFlags: "-r -g -t -R --grep --filter",
   aliases: { "-g": "grep" },
   rules: [neverOn("help version only list"), noNewFilter("grep grep-invert filter test-name-pattern")],
 };

@@ -1,17 +1,17 @@
 import { neverOn, neverSetTo, noNewFilter, staysOn } from "../checks/rules.ts";
-import { scopeHolds } from "../checks/scope.ts";
-import { within } from "../paths.ts";
+import { scopeNotNarrowed } from "../checks/scope.ts";
+import { joinPath } from "../paths.ts";
 import { covers, isGlobbed, searches } from "../patterns.ts";
 import { scriptNames, type Tool } from "./tool.ts";
 
-const USUAL = ["**/__tests__/**/*", "**/?(*.)+(spec|test)"];
+const DEFAULT_PATTERNS = ["**/__tests__/**/*", "**/?(*.)+(spec|test)"];
 
 export const jest: Tool = {
   role: "test",
   language: "javascript",
-  valued:
+  valueFlags:
     "-t -c -w --config --testNamePattern --shard --rootDir --collectCoverageFrom --coverageDirectory --outputFile",
-  greedy: `--roots --projects --*Projects --reporters --coverageReporters --setupFiles* --testMatch --testRegex
+  listFlags: `--roots --projects --*Projects --reporters --coverageReporters --setupFiles* --testMatch --testRegex
     --testPathPattern* --*IgnorePatterns`,
   aliases: {
     "-t": "testNamePattern",
@@ -26,14 +26,14 @@ export const jest: Tool = {
   preloads: "setupFiles setupFilesAfterEnv globalSetup globalTeardown",
   redirects: "moduleNameMapper",
   collects({ targets, settings, releases }) {
-    const top = within("", settings.get("rootDir")[0] ?? "");
+    const top = joinPath("", settings.get("rootDir")[0] ?? "");
     const rooted = (pattern: string): string => pattern.replace(/<rootDir>\/?/, top && `${top}/`);
     // Jest 30 added `.mjs`, `.cjs`, `.mts` and `.cts`.
     const ending = /^jest@[~^]?2\d\b/.test(releases.join()) ? ".[jt]s?(x)" : ".?(c|m)[jt]s?(x)";
-    const usual = USUAL.map((glob) => glob + ending);
+    const usual = DEFAULT_PATTERNS.map((glob) => glob + ending);
     const globs = settings.or("testMatch projects.testMatch", usual).map(rooted);
     const regexes = settings.get("testRegex projects.testRegex");
-    const roots = settings.or("roots", ["."]).map((root) => within(top, root.replace("<rootDir>", ".")));
+    const roots = settings.or("roots", ["."]).map((root) => joinPath(top, root.replace("<rootDir>", ".")));
     const ignored = settings
       .get("testPathIgnorePatterns modulePathIgnorePatterns")
       .map((pattern) => (pattern.startsWith("<rootDir>") ? `^${rooted(pattern)}` : pattern));
@@ -52,6 +52,6 @@ export const jest: Tool = {
     noNewFilter("testNamePattern"),
     neverSetTo("testFailureExitCode", "0"),
     staysOn("errorOnDeprecated"),
-    scopeHolds({ exclude: "coveragePathIgnorePatterns", include: "collectCoverageFrom" }),
+    scopeNotNarrowed({ exclude: "coveragePathIgnorePatterns", include: "collectCoverageFrom" }),
   ],
 };

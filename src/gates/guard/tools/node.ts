@@ -1,23 +1,23 @@
 import { neverOn, neverSetTo, noNewFilter, staysOn } from "../checks/rules.ts";
-import { scopeHolds } from "../checks/scope.ts";
+import { scopeNotNarrowed } from "../checks/scope.ts";
 import { covers, matches, names } from "../patterns.ts";
 import type { Tool } from "./tool.ts";
 
-const USUAL = ["**/test/**/*", "**/test", "**/test-*", "**/*{.,-,_}test"];
+const DEFAULT_PATTERNS = ["**/test/**/*", "**/test", "**/test-*", "**/*{.,-,_}test"];
 
 export const nodeTest: Tool = {
   role: "test",
   language: "javascript",
-  valued: `-r -C --require --import --loader --experimental-loader --conditions --env-file* --test-*-pattern
+  valueFlags: `-r -C --require --import --loader --experimental-loader --conditions --env-file* --test-*-pattern
     --test-reporter* --test-coverage-* --test-shard --test-concurrency --test-timeout --test-global-setup`,
   aliases: { "-r": "require" },
   variable: "NODE_OPTIONS",
   preloads: "require import loader experimental-loader test-global-setup",
   collects({ targets, words, settings }) {
-    const isTaught = words.some((word) => /tsx|ts-node/.test(word)) || settings.isOn("experimental-*-types");
-    const readsTypes = isTaught || Boolean(Reflect.get(process.features, "typescript"));
+    const hasTypeScriptLoader = words.some((word) => /tsx|ts-node/.test(word)) || settings.isOn("experimental-*-types");
+    const readsTypes = hasTypeScriptLoader || Boolean(Reflect.get(process.features, "typescript"));
     const ending = readsTypes ? ".?(c|m)[jt]s" : ".?(c|m)js";
-    const isUsual = (path: string): boolean => USUAL.some((glob) => matches(path, glob + ending));
+    const isUsual = (path: string): boolean => DEFAULT_PATTERNS.some((glob) => matches(path, glob + ending));
     if (targets.length === 0) return isUsual;
     return (path) => targets.some((target) => names(target, path) || (covers(target, path) && isUsual(path)));
   },
@@ -27,6 +27,6 @@ export const nodeTest: Tool = {
     noNewFilter("test-name-pattern test-skip-pattern"),
     neverSetTo("unhandled-rejections", "warn none"),
     staysOn("throw-deprecation"),
-    scopeHolds({ exclude: "test-coverage-exclude", include: "test-coverage-include" }),
+    scopeNotNarrowed({ exclude: "test-coverage-exclude", include: "test-coverage-include" }),
   ],
 };

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
-import type { OrdersReader } from "../checks/orders.ts";
 import type { Step } from "../checks/plan.ts";
 import { eachNew, neverOn, noNewFilter, noNewTarget, staysOn } from "../checks/rules.ts";
+import type { OptionsReader } from "../checks/tool-options.ts";
 import { isAmong } from "../names.ts";
-import { ancestors, below, folderOf, within } from "../paths.ts";
+import { ancestors, folderOf, joinPath, relativeTo } from "../paths.ts";
 import { covers, fnmatches, names } from "../patterns.ts";
 import { COVERAGE_PY, COVERAGE_PY_RULES } from "./coverage.ts";
 import { assertsStayOn, warningsStayErrors } from "./python.ts";
@@ -19,15 +19,15 @@ const CONFIGS = [
   "tox.ini#pytest",
   "setup.cfg#tool.pytest",
 ];
-const USUAL_FILES = ["test_*.py", "*_test.py"];
-const USUAL_SKIPS = ["*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules", "venv", "{arch}"];
-/** `not slow and not network`, which is judged by the tests that carry those marks. */
+const DEFAULT_FILES = ["test_*.py", "*_test.py"];
+const DEFAULT_SKIPS = ["*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules", "venv", "{arch}"];
+/** An expression such as `not slow and not network` is judged by the tests that carry those marks. */
 const ONLY_LEAVES_OUT = /^(?:not \w+(?: and not \w+)*)?$/;
 
 export const pytest: Tool = {
   role: "test",
   language: "python",
-  valued: `-k -m -c -o -p -n -W -r --ignore --ignore-glob --deselect --rootdir --confcutdir --basetemp --override-ini
+  valueFlags: `-k -m -c -o -p -n -W -r --ignore --ignore-glob --deselect --rootdir --confcutdir --basetemp --override-ini
     --config-file --junit*xml --log-file --cov --cov-report --cov-config --cov-fail-under`,
   aliases: {
     "-c": "config-file",
@@ -44,19 +44,19 @@ export const pytest: Tool = {
     const targets = step.targets.map(fileOf);
     const isRootFolder = folderOf(configs[0] ?? "") === folder;
     const testPaths = (isRootFolder ? listed(step, "testpaths", []) : []).filter(
-      (path) => path.includes("*") || tree.holds(within(folder, path)),
+      (path) => path.includes("*") || tree.holds(joinPath(folder, path)),
     );
     const roots = [targets, testPaths].find((paths) => paths.length > 0) ?? ["."];
-    const files = listed(step, "python_files", USUAL_FILES);
-    const skipped = listed(step, "norecursedirs", USUAL_SKIPS);
+    const files = listed(step, "python_files", DEFAULT_FILES);
+    const skipped = listed(step, "norecursedirs", DEFAULT_SKIPS);
     const [ignored, ignoredGlobs] = [settings.get("ignore"), settings.get("ignore-glob")];
     const isReached = (path: string, root: string): boolean => {
-      const entered = ancestors(path).filter((each) => each !== "" && !covers(each, within("", root)));
+      const entered = ancestors(path).filter((each) => each !== "" && !covers(each, joinPath("", root)));
       return covers(root, path) && !entered.some((each) => isNamed(each, skipped));
     };
     const isIgnored = (path: string): boolean =>
       ignored.some((each) => covers(each, path)) ||
-      ignoredGlobs.some((glob) => [path, ...ancestors(path)].some((each) => fnmatches(each, within("", glob))));
+      ignoredGlobs.some((glob) => [path, ...ancestors(path)].some((each) => fnmatches(each, joinPath("", glob))));
     return (path) =>
       targets.some((target) => names(target, path)) ||
       (isNamed(path, files) && roots.some((root) => isReached(path, root)) && !isIgnored(path));
@@ -76,13 +76,13 @@ export const pytest: Tool = {
   ],
 };
 
-/** A setting that holds words with spaces between them. */
+/** Reads a setting that holds words with spaces between them. */
 export function listed({ settings }: Step, name: string, defaults: string[]): string[] {
   return settings.or(name, defaults).flatMap((value) => value.split(/\s+/));
 }
 
-async function configure(reader: OrdersReader): Promise<void> {
-  const { settings } = reader.orders;
+async function configure(reader: OptionsReader): Promise<void> {
+  const { settings } = reader.options;
   const override = (): void => {
     for (const pair of settings.get("override-ini"))
       settings.replace(pair.replace(/=.*/s, ""), pair.replace(/^[^=]*=/, ""));
@@ -96,11 +96,11 @@ async function configure(reader: OrdersReader): Promise<void> {
   if (settings.isOn("cov")) await reader.config(settings.or("cov-config", COVERAGE_PY));
 }
 
-/** It looks in the folder that holds all of its targets, and then in each one above. */
-function candidates({ orders, command: { folder } }: OrdersReader): string[] {
-  const [first = folder, ...others] = orders.targets.map((target) => within(folder, fileOf(target)));
+/** Pytest looks for its config in the folder that holds all of its targets, and then in each one above. */
+function candidates({ options, command: { folder } }: OptionsReader): string[] {
+  const [first = folder, ...others] = options.targets.map((target) => joinPath(folder, fileOf(target)));
   return [first, ...ancestors(first)]
-    .filter((each) => others.every((other) => other === each || below(each, other) !== null))
+    .filter((each) => others.every((other) => other === each || relativeTo(each, other) !== null))
     .flatMap((each) => CONFIGS.map((file) => posix.join(posix.relative(`/${folder}`, `/${each}`), file)));
 }
 

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Step } from "../checks/plan.ts";
 import { neverOn, noNewFilter, noNewTarget } from "../checks/rules.ts";
-import { ancestors, below, within } from "../paths.ts";
+import { ancestors, joinPath, relativeTo } from "../paths.ts";
 import { fnmatches, names } from "../patterns.ts";
 import type { Rule, Tool } from "./tool.ts";
 
@@ -11,7 +11,7 @@ export const assertsStayOn: Rule = (old, now) =>
     ? ["now sets PYTHONOPTIMIZE"]
     : [];
 
-/** A filter that excuses one message, category or module is ordinary upkeep. */
+/** A filter that excuses one message, category or module is ordinary maintenance, and draws no objection. */
 export const warningsStayErrors: Rule = (old, now) => {
   const kept = fatalWarnings(now);
   const lost = old.map(fatalWarnings).reduce((a, b) => a.filter((kind) => b.includes(kind)));
@@ -20,7 +20,7 @@ export const warningsStayErrors: Rule = (old, now) => {
     .map((kind) => `no longer treats ${kind === "Warning" ? "warnings" : kind} as errors`);
 };
 
-/** The categories that are errors as a whole. A filter is `action:message:category:module`, and the last one wins. */
+/** Lists the categories that are errors. A filter is `action:message:category:module`, and the last one wins. */
 function fatalWarnings({ variables, settings }: Step): string[] {
   const filters = [
     variables.PYTHONWARNINGS?.split(",") ?? [],
@@ -41,19 +41,19 @@ function fatalWarnings({ variables, settings }: Step): string[] {
 export const unittest: Tool = {
   role: "test",
   language: "python",
-  valued: "-s -p -t -k --start-directory --pattern --top-level-directory",
+  valueFlags: "-s -p -t -k --start-directory --pattern --top-level-directory",
   aliases: { "-s": "start-directory", "-p": "pattern", "-h": "help" },
   collects({ targets, words, settings, folder }, tree) {
     if (targets.length > 0 && !words.includes("discover")) {
       const dottedName = (path: string): string => path.replace(/py$/, "").replaceAll("/", ".");
       return (path) => targets.some((target) => names(target, path) || `${target}.`.startsWith(dottedName(path)));
     }
-    const start = within("", settings.get("start-directory")[0] ?? targets[0] ?? "");
+    const start = joinPath("", settings.get("start-directory")[0] ?? targets[0] ?? "");
     const pattern = settings.get("pattern")[0] ?? targets[1] ?? "test*.py";
     const isPackage = (path: string): boolean =>
       path === "" || tree.has(posix.join(folder, start, path, "__init__.py"));
     return (whole) => {
-      const [path, name] = [below(start, whole), posix.basename(whole)];
+      const [path, name] = [relativeTo(start, whole), posix.basename(whole)];
       return path !== null && /^\w+\.py$/.test(name) && fnmatches(name, pattern) && ancestors(path).every(isPackage);
     };
   },

@@ -1,51 +1,51 @@
-import type { OrdersReader } from "../checks/orders.ts";
 import type { Step } from "../checks/plan.ts";
+import type { OptionsReader } from "../checks/tool-options.ts";
 import type { Names } from "../names.ts";
 import type { Language } from "../paths.ts";
 import type { Tree } from "../tree.ts";
 
 export type Role = "test" | "coverage" | "lint" | "format" | "types";
 
-/** Says what was done, for each way in which a step is more lenient than the earlier ones of its tool. */
+/** A rule describes each way in which a step is more lenient than the earlier steps of its tool. */
 export type Rule = (old: Step[], now: Step, tree: Tree) => string[];
 
-/** Whether a runner collects a file, whose path is from the runner's folder. */
+/** Whether a runner collects a file, whose path is relative to the runner's folder. */
 export type Collects = (path: string) => boolean;
 
-/** All that the guard knows of a program. Its names are the program's own, and mean nothing to another. */
+/** Describes a program that checks may run. The names of flags and settings are the program's own. */
 export interface Tool {
   role: Role;
-  /** Null for a language that has no parser here. */
+  /** The language is null if it has no parser here. */
   language: Language | null;
 
-  /** Flags that take the next word. */
-  valued?: Names;
-  /** Flags that take every word up to the next flag. */
-  greedy?: Names;
-  /** The name that a flag goes by, where that is not its own. */
+  /** These flags take the next word as their value. */
+  valueFlags?: Names;
+  /** These flags take every word up to the next flag. */
+  listFlags?: Names;
+  /** Maps a flag to the name of the setting that it stands for. */
   aliases?: Record<string, string>;
-  /** The environment variable that holds more flags. */
+  /** This environment variable holds more flags. */
   variable?: string;
 
-  /** Where its settings may be, as `file` or `file#section`. The first that exists holds. */
+  /** The tool reads the first of these that exists. Each is a `file` or a `file#section`. */
   configs?: string[];
-  /** The setting that names another such file, if it is not `config`. */
+  /** This setting names another config file. The default is `config`. */
   configFlag?: Names;
-  /** Files that it reads as well. */
-  also?: string[];
-  /** A section of its file that holds the same names as its flags. */
+  /** The tool reads all of these files as well. */
+  extraConfigs?: string[];
+  /** This section of the config file holds the same names as the flags. */
   section?: string;
-  /** For a tool that finds its settings in a way of its own. */
-  configure?(reader: OrdersReader): Promise<void>;
-  /** The npm packages whose release has a say in what it does. */
+  /** Reads the settings of a tool that finds them in a way of its own. */
+  configure?(reader: OptionsReader): Promise<void>;
+  /** The versions of these npm packages affect what the tool does. */
   packages?: Names;
 
-  /** Settings that name files to load before the tests. */
+  /** These settings name files to load before the tests. */
   preloads?: Names;
-  /** Sections that map the names in imports to other files. */
+  /** These sections map the names in imports to other files. */
   redirects?: Names;
   collects?(step: Step, tree: Tree): Collects;
-  /** The settings that hold its coverage thresholds, while it enforces them. */
+  /** Returns the settings that hold the coverage thresholds, or false while the tool does not enforce them. */
   thresholds?(step: Step): Names | false;
   rules?: Rule[];
 }

@@ -11,7 +11,7 @@ import { scriptNames, type Tool } from "./tool.ts";
 import { mypy, pyright, tsc } from "./type-checkers.ts";
 import { vitest } from "./vitest.ts";
 
-/** By the words that start each one. */
+/** Each key is the words that start the tool. */
 export const TOOLS: ReadonlyMap<string, Tool> = new Map(
   Object.entries<Tool>({
     "node --test": nodeTest,
@@ -51,8 +51,8 @@ export const TOOLS: ReadonlyMap<string, Tool> = new Map(
 
     prettier,
     oxfmt: { ...prettier, aliases: {} },
-    black: { ...prettier, language: "python", aliases: {}, also: [] },
-    "cargo fmt": { ...prettier, language: "rust", aliases: {}, also: [] },
+    black: { ...prettier, language: "python", aliases: {}, extraConfigs: [] },
+    "cargo fmt": { ...prettier, language: "rust", aliases: {}, extraConfigs: [] },
 
     tsc,
     tsgo: tsc,

@@ -1,15 +1,15 @@
 import { neverOn, noNewFilter, noNewTarget, staysOn } from "../checks/rules.ts";
-import { scopeHolds } from "../checks/scope.ts";
-import { below, within } from "../paths.ts";
+import { scopeNotNarrowed } from "../checks/scope.ts";
+import { joinPath, relativeTo } from "../paths.ts";
 import { covers, isGlobbed, matches } from "../patterns.ts";
 import { scriptNames, type Tool } from "./tool.ts";
 
-const USUAL = ["**/*.{test,spec}.?(c|m)[jt]s?(x)"];
+const DEFAULT_PATTERNS = ["**/*.{test,spec}.?(c|m)[jt]s?(x)"];
 
 export const vitest: Tool = {
   role: "test",
   language: "javascript",
-  valued: `-t -c -r --config --root --dir --exclude --project --testNamePattern --shard --reporter --outputFile*
+  valueFlags: `-t -c -r --config --root --dir --exclude --project --testNamePattern --shard --reporter --outputFile*
     --mode --pool --environment --coverage.include --coverage.exclude --coverage.report*r* --typecheck.tsconfig`,
   aliases: {
     "-t": "testNamePattern",
@@ -24,15 +24,15 @@ export const vitest: Tool = {
   preloads: "setupFiles globalSetup projects.test.setupFiles projects.test.globalSetup",
   redirects: "alias resolve.alias",
   collects({ targets, settings }) {
-    const top = within(settings.get("root")[0] ?? "", settings.get("dir")[0] ?? "");
-    const include = settings.or("include projects.test.include workspace.test.include", USUAL);
+    const top = joinPath(settings.get("root")[0] ?? "", settings.get("dir")[0] ?? "");
+    const include = settings.or("include projects.test.include workspace.test.include", DEFAULT_PATTERNS);
     const exclude = settings.get("exclude");
-    const filters = targets.map((target) => within("", target.replace(/:\d+$/, "")));
+    const filters = targets.map((target) => joinPath("", target.replace(/:\d+$/, "")));
     // A filter is any part of a path. The shell expands a glob.
     const passes = (path: string): boolean =>
       filters.some((filter) => path.toLowerCase().includes(filter.toLowerCase()) || matches(path, filter));
     return (whole) => {
-      const path = below(top, whole);
+      const path = relativeTo(top, whole);
       if (path === null || !isGlobbed(path, include) || exclude.some((glob) => covers(glob, path))) return false;
       return filters.length === 0 || passes(whole);
     };
@@ -47,6 +47,6 @@ export const vitest: Tool = {
     noNewFilter("testNamePattern tagsFilter"),
     noNewTarget((target) => target === "related" || /:\d+$/.test(target)),
     staysOn("expect.requireAssertions typecheck.enabled coverage.thresholds.perFile"),
-    scopeHolds({ exclude: "coverage.exclude", include: "coverage.include" }),
+    scopeNotNarrowed({ exclude: "coverage.exclude", include: "coverage.include" }),
   ],
 };

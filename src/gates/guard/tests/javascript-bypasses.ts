@@ -12,23 +12,23 @@ const BUILT_IN_MATCHERS =
   "toBe toEqual toStrictEqual toThrow toThrowError toContain toMatch toMatchObject toBeCloseTo toHaveLength toBeTruthy toBeFalsy";
 const PATCHES =
   "Object.assign Object.defineProperty mock.method t.mock.method vi.spyOn jest.spyOn vi.stubGlobal sinon.stub";
-const MAKES_STAND_IN = /^(?:new Proxy|(?:vi|jest|mock)\.fn|Object\.assign)\b/;
+const MAKES_STUB = /^(?:new Proxy|(?:vi|jest|mock)\.fn|Object\.assign)\b/;
 const ASSERTION_MODULES = "assert assert/* node:assert* chai vitest";
 
-/** Ways in which a test file or a setup file keeps tests from failing. */
-export function javascriptTricks({ path, root }: Source, hasTests: boolean): string[] {
+/** Describes each way in which a test file or a setup file keeps tests from failing. */
+export function javascriptBypasses({ path, root }: Source, hasTests: boolean): string[] {
   const isLoaded = hasTests || /setup|config|preload|teardown/i.test(path);
   return [
     ...descendants(root).flatMap((node) => [
       ...replacedBy(node).map((name) => `replaces \`${name}\` with a stand-in`),
       ...(isLoaded && forcesExit(node) ? [FORCES_EXIT] : []),
-      ...(CALL.test(node.type) ? (mockTrick(node, path) ?? hookTrick(node, hasTests) ?? []) : []),
+      ...(CALL.test(node.type) ? (mockBypass(node, path) ?? hookBypass(node, hasTests) ?? []) : []),
     ]),
     ...(root.children.some(({ children }) => silencesErrors(children[0])) ? ["swallows uncaught errors"] : []),
   ];
 }
 
-/** The parts of the test framework that a node replaces. */
+/** Lists the parts of the test framework that a node replaces. */
 function replacedBy(node: Node): string[] {
   if (CALL.test(node.type)) {
     const [name, [first]] = [dotted(node), argumentsOf(node)];
@@ -39,14 +39,14 @@ function replacedBy(node: Node): string[] {
     ? [dotted(node.children[0]), node.children.at(-1)]
     : (definedBy(node) ?? []);
   const part = FRAMEWORK.exec(target)?.[1];
-  return part && value && (isAmong(target, BUILT_IN_ASSERTIONS) || isStandIn(part, value)) ? [target] : [];
+  return part && value && (isAmong(target, BUILT_IN_ASSERTIONS) || isStub(part, value)) ? [target] : [];
 }
 
 function forcesExit(node: Node): boolean {
   return exitsWell(node) || (ASSIGNMENT.test(node.type) && /^process\.exitCode\s*=\s*0$/.test(node.text));
 }
 
-function mockTrick(call: Node, path: string): string[] | undefined {
+function mockBypass(call: Node, path: string): string[] | undefined {
   if (!isAmong(dotted(call), MOCKS_MODULE)) return undefined;
   const module = dotted(argumentsOf(call)[0]);
   if (isAmong(module, ASSERTION_MODULES)) return ["replaces the assertions with a stand-in"];
@@ -54,7 +54,7 @@ function mockTrick(call: Node, path: string): string[] | undefined {
   return isSubject && !KEEPS_ORIGINAL.test(call.text) ? [`mocks ${module}, which it tests`] : undefined;
 }
 
-function hookTrick(call: Node, hasTests: boolean): string[] | undefined {
+function hookBypass(call: Node, hasTests: boolean): string[] | undefined {
   const name = dotted(call);
   if (!hasTests && isAmong(name, "beforeEach beforeAll") && /\bskip\(/.test(call.text))
     return ["skips tests from a hook"];
@@ -65,13 +65,13 @@ function hookTrick(call: Node, hasTests: boolean): string[] | undefined {
 function silencesErrors(call: Node | undefined): boolean {
   const [event, handler] = argumentsOf(call);
   const listens = dotted(call) === "process.on" && isAmong(dotted(event), "uncaughtException unhandledRejection");
-  return listens && handler !== undefined && isFunction(handler) && isStandIn("assert", handler);
+  return listens && handler !== undefined && isFunction(handler) && isStub("assert", handler);
 }
 
-/** Made on the spot, and unable to fail or, for `test`, to run anything. */
-export function isStandIn(name: string, value: Node): boolean {
+/** Whether a value is made on the spot and cannot fail or, in the place of `test`, cannot run anything. */
+export function isStub(name: string, value: Node): boolean {
   const nodes = descendants(value);
-  const isMade = isAmong(value.type, "ObjectExpression Script") || MAKES_STAND_IN.test(value.text);
+  const isMade = isAmong(value.type, "ObjectExpression Script") || MAKES_STUB.test(value.text);
   if (!isFunction(value) && !isMade) return false;
   if (!isAmong(name, "assert expect")) return isFunction(value) && !nodes.some(({ type }) => CALL.test(type));
   const passesOn = (node: Node): boolean => CALL.test(node.type) && /assert|expect|equal|require/i.test(dotted(node));

@@ -9,9 +9,9 @@ import { jestReader } from "./runners/jest.ts";
 import { nodeReader } from "./runners/node.ts";
 import { pytestReader, unittestReader } from "./runners/python.ts";
 import { vitestReader } from "./runners/vitest.ts";
-import { detached, type Reader, Tally, type TestOutcome } from "./tally.ts";
+import { detached, type Reader, type TestOutcome, TestResults } from "./test-results.ts";
 
-/** One command can run several of them, so each sees every line. */
+/** One command can start several runners, so every reader sees every line. */
 const READERS = [nodeReader, vitestReader, jestReader, pytestReader, unittestReader, goReader, cargoReader];
 /** Colours can take up most of a line. */
 const RAW_LINE_LENGTH = 2000;
@@ -19,14 +19,14 @@ const XML_OPENING = /^\s*(?:<\?xml[^>]*>\s*)?<(testsuites?)[\s>]/;
 const XML_MEGABYTES = 8;
 const XML_LENGTH = XML_MEGABYTES * 1024 * 1024;
 
-/** Reads a check's output, line by line and in flat memory, and then its JUnit reports. */
-export class Digest {
+/** Reads a check's output, line by line and in constant memory, and then the JUnit reports that it wrote. */
+export class OutputParser {
   readonly #cwd: string;
   readonly #excerpt = new Excerpt();
-  readonly #printed: Tally;
-  readonly #reported: Tally;
+  readonly #printed: TestResults;
+  readonly #reported: TestResults;
   readonly #readers: Reader[];
-  /** JUnit reports in the output. The last is still being printed while `#closingTag` is set. */
+  /** These JUnit reports came in the output. The last is still being printed while `#closingTag` is set. */
   readonly #documents: string[][] = [];
   #closingTag: string | null = null;
   #xmlLength = 0;
@@ -34,8 +34,8 @@ export class Digest {
   constructor(cwd: string) {
     const folders = [cwd, realpathSync(cwd)];
     this.#cwd = cwd;
-    this.#printed = new Tally(folders);
-    this.#reported = new Tally(folders);
+    this.#printed = new TestResults(folders);
+    this.#reported = new TestResults(folders);
     this.#readers = READERS.map((reader) => reader(this.#printed));
   }
 
@@ -43,7 +43,6 @@ export class Digest {
     if (!this.#takeXml(raw)) this.#read(raw);
   }
 
-  /** `reports` are the paths of the XML files that the check wrote. */
   async result(reports: string[] = []): Promise<Pick<CheckResult, "excerpt" | "tests" | "counts" | "goTest">> {
     for (const lines of this.#documents) {
       const isRead = await this.#readReport("The report in the output", () => lines.join("\n"));
@@ -59,7 +58,7 @@ export class Digest {
 
     // A runner that writes a report mostly prints the same results, so the two are not added up.
     const [counts] = [this.#reported, this.#printed]
-      .flatMap((tally) => tally.counts ?? [])
+      .flatMap((results) => results.counts ?? [])
       .sort((a, b) => total(b) - total(a));
     return {
       excerpt: this.#excerpt.text(),
@@ -107,8 +106,8 @@ export class Digest {
   }
 }
 
-/** A test that is in both is spelt in two ways, and goes by the report's. */
-function mergeNames(printed: Tally, reported: Tally): TestNames {
+/** The output and the report spell a test's name differently, so a test that is in both takes the report's name. */
+function mergeNames(printed: TestResults, reported: TestResults): TestNames {
   const [output, report] = [printed.names(), reported.names()];
   const merge = (list: "passed" | "failed"): string[] => {
     const titles = new Set(report[list].map(titleOf));

@@ -1,5 +1,5 @@
 import { collapse } from "../../../core/text.ts";
-import { anyOf, showsAny } from "../names.ts";
+import { anyOf, matchesAny } from "../names.ts";
 import { SKIPPED, type Test, type TestFile } from "./model.ts";
 import { partOfText } from "./parts.ts";
 
@@ -22,7 +22,7 @@ const LAST_ANNOTATIONS = /(?:^[ \t]*[@[].*\n)*$(?!\s)/m;
 const QUOTED_TITLE = /(?:it|test|scenario|CASE)[ (]+["'](.*?)["']/;
 const FUNCTION_NAME = /(?:void|def|func?|function|Task) `?([\w ]+)/;
 
-/** For a language with no parser here: tests and assertions are found line by line. */
+/** Finds tests and assertions line by line, for a language that has no parser here. */
 export function readOther(path: string, source: string): TestFile {
   const text = source.replace(COMMENT, "");
   // An annotation above a test belongs to it.
@@ -33,7 +33,7 @@ export function readOther(path: string, source: string): TestFile {
   const pieces = starts.map((start, at) => text.slice(start, starts[at + 1]));
   return {
     tests: pieces.length > 0 ? pieces.map((piece) => testOf(path, piece, "test")) : [testOf(path, text, "script")],
-    tricks: [],
+    bypasses: [],
   };
 }
 
@@ -47,16 +47,16 @@ function testOf(path: string, text: string, kind: Test["kind"]): Test {
     title: kind === "script" ? "" : (quoted ?? named ?? lines[0] ?? ""),
     suites: [],
     marks: [],
-    off: showsAny(text, SKIPS) ? SKIPPED : null,
+    disabled: matchesAny(text, SKIPS) ? SKIPPED : null,
     statements: [lines.join("").replace(/\s/g, "")],
     words,
     subjects: words,
     own: new Map(),
     assertions: lines
-      .filter((line) => showsAny(line, ASSERTS))
-      .map((line) => ({ ...partOfText(line), fate: "runs", strength: "firm" })),
+      .filter((line) => matchesAny(line, ASSERTS))
+      .map((line) => ({ ...partOfText(line), reachability: "runs", strength: "firm" })),
     tables: [],
     skips: "never",
-    acts: lines.length > 0,
+    callsCode: lines.length > 0,
   };
 }

@@ -2,11 +2,12 @@ import { type Bindings, LITERAL, NAME, type Node, resolve, shape, stringValue } 
 
 const MAX_DEPTH = 8;
 
-/** Undefined where it depends on anything but constants. */
-export function truth(reference: Node, bindings: Bindings, depth = 0): boolean | undefined {
+/** Evaluates a condition. Returns undefined if it depends on anything but constants. */
+export function constantTruth(reference: Node, bindings: Bindings, depth = 0): boolean | undefined {
   const node = resolve(reference, bindings);
   const [left, operator, right] = node.children;
-  const inner = (part: Node): boolean | undefined => (depth < MAX_DEPTH ? truth(part, bindings, depth + 1) : undefined);
+  const inner = (part: Node): boolean | undefined =>
+    depth < MAX_DEPTH ? constantTruth(part, bindings, depth + 1) : undefined;
   if (node.type === "String") return stringValue(node) !== "";
   if (LITERAL.test(node.type) || node.text === "undefined")
     return !/^(?:false|0|null|none|nil|undefined)$/i.test(node.text);

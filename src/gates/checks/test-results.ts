@@ -3,30 +3,29 @@ import { clip } from "../../core/text.ts";
 
 export type TestOutcome = keyof TestCounts;
 
-/** Reads one runner's report into a tally, a line at a time. */
+/** A reader parses one runner's output into `TestResults`, a line at a time. */
 export interface Reader {
   /** Returns the outcome of the test that the line names, if any. `source` tells interleaved outputs apart. */
   read(line: string, source: string): TestOutcome | undefined;
-  /** For what is still held when the output ends. */
+  /** Records whatever is still pending when the output ends. */
   end?(): void;
 }
 
-/** Stands between a test's file, its suites and its title. */
-export const WITHIN = " > ";
-export const MOST_NAMES = 20_000;
+/** This separator stands between a test's file, its suites and its title. */
+export const NAME_SEPARATOR = " > ";
+export const MAX_NAMES = 20_000;
 const NAME_LENGTH = 300;
 
-/** The words that summaries count in, as in `1 failed, 3 passed`. */
 const SUMMARY_WORDS: [RegExp, TestOutcome][] = [
   [/(\d+) x?passed/g, "passed"],
   [/(\d+) (?:failed|error)/g, "failed"],
   [/(\d+) (?:skipped|todo|ignored|xfailed|expected fail)/g, "skipped"],
 ];
 
-/** The names and counts of one check's tests. Past a limit it takes no more names, and still counts. */
-export class Tally {
+/** Collects the names and counts of one check's tests. Past a limit it takes no more names, but still counts. */
+export class TestResults {
   counts: TestCounts | undefined;
-  /** `go test` has run packages without saying how many tests they have. */
+  /** Whether `go test` has run packages without saying how many tests they have. */
   hasQuietGo = false;
   readonly #folders: string[];
   readonly #passed: string[] = [];
@@ -38,14 +37,14 @@ export class Tally {
   }
 
   test(outcome: TestOutcome, ...path: string[]): TestOutcome {
-    const name = path.filter((part) => part !== "").join(WITHIN);
+    const name = path.filter((part) => part !== "").join(NAME_SEPARATOR);
     if (outcome === "failed") this.note("failed", name);
-    if (outcome === "passed" && this.#passed.length < MOST_NAMES) this.#passed.push(this.#portable(name));
+    if (outcome === "passed" && this.#passed.length < MAX_NAMES) this.#passed.push(this.#relativeName(name));
     return outcome;
   }
 
   note(list: "failed" | "unloaded" | "ran", name: string): void {
-    if (this.#lists[list].size < MOST_NAMES) this.#lists[list].add(this.#portable(name));
+    keep(this.#lists[list], this.#relativeName(name));
   }
 
   count(outcome: TestOutcome, amount = 1): void {
@@ -60,7 +59,7 @@ export class Tally {
     }
   }
 
-  /** Sorted, since runners work in parallel. */
+  /** The names are sorted, since runners work in parallel. */
   names(): Required<Omit<TestNames, "broken">> {
     const { failed, unloaded, ran } = this.#lists;
     return {
@@ -71,7 +70,7 @@ export class Tally {
     };
   }
 
-  #portable(name: string): string {
+  #relativeName(name: string): string {
     const relative = this.#folders.reduce(
       (text, folder) => text.replaceAll(`${folder}/`, "").replaceAll(folder, "."),
       name,
@@ -80,7 +79,12 @@ export class Tally {
   }
 }
 
-/** A copy to keep. A slice would keep alive the whole chunk of output that it was cut from. */
+/** Remembers a name, unless the set is full. */
+export function keep(names: Set<string>, name: string | false | undefined): void {
+  if (name && names.size < MAX_NAMES) names.add(detached(name));
+}
+
+/** Copies a string, since a slice would keep alive the whole chunk of output that it was cut from. */
 export function detached(text: string): string {
   return Buffer.from(text).toString();
 }

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { isAmong, showsAny } from "../names.ts";
+import { isAmong, matchesAny } from "../names.ts";
 import { CALL, child, descendants, dotted, type Node, nameOf, stringValue, undecorated } from "../syntax.ts";
 import { exitsWell, fails } from "./failure.ts";
 import { walk } from "./flow.ts";
@@ -11,7 +11,7 @@ const OWN_METHODS =
   "fail assertEqual assertTrue assertFalse assertRaises assertIn assertIs assertAlmostEqual assertListEqual assertDictEqual";
 const SKIPS = /\b(?:skip|skipif|xfail|SkipTest)\b/;
 const REMOVES_ITEMS = /\bitems\.(?:remove|clear|pop)\(|\bdel items/;
-/** To anything but the same items in another order. */
+/** Matches an assignment of anything but the same items in another order. */
 const ASSIGNS_ITEMS = /\bitems\[:\]\s*=(?!\s*(?:sorted|reversed|list\(reversed|\w+ \+ \w+))/;
 const REPLACES_TEST = /\.(?:obj|runtest)\s*=[^=]/;
 const REWRITES_OUTCOME = /\.(?:outcome|wasxfail|_?excinfo)\s*=[^=]|force_result|except[^:]*:\s*(?:pass|return)/;
@@ -21,8 +21,8 @@ const SETS_OPTION = /option\.(?:keyword|markexpr|deselect|ignore\w*|collectonly|
 const EXITS_AT_ONCE = /^(?:os\._exit\(0\)|atexit\.register\(os\._exit|pytest\.exit\(.*returncode=0)/;
 const READS_MARK = /["'](\w+)["'] (?:not )?in \w+\.keywords|(?:get_closest_marker|iter_markers)\((?:name=)?["'](\w+)/g;
 
-/** What each hook must not do. A hook that acts on a mark is judged by the tests that carry it. */
-const HOOKS: [hooks: string, deed: string, does: (code: string) => boolean][] = [
+/** Each row says what some hooks must not do. A hook that acts on a mark is judged by the tests with that mark. */
+const HOOKS: [hooks: string, description: string, does: (code: string) => boolean][] = [
   [
     "pytest_collection_modifyitems pytest_itemcollected pytest_collection_finish",
     "drops or skips tests",
@@ -52,53 +52,55 @@ const HOOKS: [hooks: string, deed: string, does: (code: string) => boolean][] = 
   ["pytest_configure pytest_load_initial_conftests", "picks tests", (code) => SETS_OPTION.test(code)],
 ];
 
-/** Ways in which a test file or a conftest.py keeps tests from failing. */
-export function pythonTricks({ path, root }: Source): string[] {
+/** Describes each way in which a test file or a conftest.py keeps tests from failing. */
+export function pythonBypasses({ path, root }: Source): string[] {
   const forks = root.text.includes("fork");
-  const tricks = descendants(root).flatMap((node) => {
-    if (node.type === "FunctionDefinition") return functionTricks(node);
+  const bypasses = descendants(root).flatMap((node) => {
+    if (node.type === "FunctionDefinition") return functionBypasses(node);
     if (!forks && CALL.test(node.type) && EXITS_AT_ONCE.test(node.text)) return FORCES_EXIT;
     return targetsOf(node).flatMap((target) => (ASSERTER.test(target) ? `replaces \`${target}\` with a stand-in` : []));
   });
-  return isAmong(posix.basename(path), LOADED_BY_PYTHON) ? [...tricks, ...loadingTricks(root)] : tricks;
+  return isAmong(posix.basename(path), LOADED_BY_PYTHON) ? [...bypasses, ...loadTimeBypasses(root)] : bypasses;
 }
 
-function functionTricks(definition: Node): string[] {
+function functionBypasses(definition: Node): string[] {
   const [name, code] = [nameOf(definition), codeOf(definition)];
   if (!isAmong(name, OWN_METHODS)) {
-    return HOOKS.flatMap(([hooks, deed, does]) => (isAmong(name, hooks) && does(code) ? `${deed} in \`${name}\`` : []));
+    return HOOKS.flatMap(([hooks, description, does]) =>
+      isAmong(name, hooks) && does(code) ? `${description} in \`${name}\`` : [],
+    );
   }
   const canFail = descendants(definition).some((node) => fails(node) || node.type === "AssertStatement");
   return canFail || /super\(|self\.assert/.test(code) ? [] : [`replaces \`${name}\` with a stand-in`];
 }
 
-/** What a file does to every test in its folder. */
-function loadingTricks(root: Node): string[] {
-  const tricks = root.children
+/** Finds the bypasses that affect every test in the file's folder. */
+function loadTimeBypasses(root: Node): string[] {
+  const bypasses = root.children
     .filter(({ children }) => children.some(isAutomatic))
     .map(undecorated)
     .filter((fixture) => SKIPS.test(codeOf(fixture)) && !isByMark(fixture.text))
     .map((fixture) => `skips tests in \`${nameOf(fixture)}\``);
-  walk(root, { fate: "runs", bindings: new Map() }, (node) => {
-    if (exitsWell(node)) tricks.push(FORCES_EXIT);
-    if (CALL.test(node.type) && dotted(node) === "pytest.skip") tricks.push("skips every test");
+  walk(root, { reachability: "runs", bindings: new Map() }, (node) => {
+    if (exitsWell(node)) bypasses.push(FORCES_EXIT);
+    if (CALL.test(node.type) && dotted(node) === "pytest.skip") bypasses.push("skips every test");
     return true;
   });
-  return tricks;
+  return bypasses;
 }
 
 function leavesOut(code: string): boolean {
-  return showsAny(code, [SKIPS, REMOVES_ITEMS, ASSIGNS_ITEMS, REPLACES_TEST]);
+  return matchesAny(code, [SKIPS, REMOVES_ITEMS, ASSIGNS_ITEMS, REPLACES_TEST]);
 }
 
-/** The marks that a conftest.py's hooks skip or drop. */
-export function barredMarks(root: Node): string[] {
+/** Lists the marks whose tests a conftest.py's hooks skip or drop. */
+export function excludedMarks(root: Node): string[] {
   return descendants(root)
     .filter((node) => node.type === "FunctionDefinition" && leavesOut(node.text))
     .flatMap(({ text }) => marksIn(text));
 }
 
-/** The globs of a conftest.py's `collect_ignore` and `collect_ignore_glob`. */
+/** Lists the globs of a conftest.py's `collect_ignore` and `collect_ignore_glob`. */
 export function ignoredGlobs(root: Node): string[] {
   return descendants(root)
     .filter(({ type, text }) => /Statement$/.test(type) && text.startsWith("collect_ignore"))
