@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { Git } from "../system/git/git.ts";
+import { gitFolders } from "../system/git/repository.ts";
 import { cacheFolder, cacheVariables } from "../system/sandbox/policy.ts";
-import { findGitFolders } from "../system/sandbox/project.ts";
 import { type AgentFactory, type CallContext, labelOf } from "./agent.ts";
 import { CallMonitor } from "./call-monitor.ts";
 import { codexEvent, readEvents } from "./codex/events.ts";
@@ -122,7 +122,7 @@ async function permissionsFor({ call, settings, env }: CallContext, config: Conf
   }
   // By default Codex protects `.git`, so a commit fails unseen, and package tools get no cache and no network.
   const git = new Git(call.cwd, env);
-  const { own, common } = await findGitFolders(git);
+  const { own, common } = await gitFolders(git);
   const cache = cacheFolder(await git.run(["rev-parse", "--show-toplevel"]), env);
   mkdirSync(cache, { recursive: true, mode: 0o700 });
   const writable = new Set([own, common, cache, ...readAllow(settings.allow).folders]);

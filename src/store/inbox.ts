@@ -3,7 +3,8 @@ import { join } from "node:path";
 import type { Settings } from "../core/settings.ts";
 import { replaceFile } from "../system/git/replace-file.ts";
 import { listFolder } from "../system/home.ts";
-import type { Runner } from "./runner.ts";
+import { ignoringMissing } from "../system/ignore-errors.ts";
+import type { Runner } from "./lock.ts";
 
 /** What another terminal can ask of a live run. A `resume` carries the settings to go on with. */
 export type Message = { kind: "pause" } | { kind: "cancel" } | { kind: "resume"; settings: Settings };
@@ -17,19 +18,15 @@ export function send(folder: string, to: Runner, message: Message): void {
 /** Takes the waiting messages, the oldest first. */
 export function receive(folder: string, mark: string): Message[] {
   const inbox = inboxOf(folder, mark);
+  const take = (file: string): Message => {
+    const message = JSON.parse(readFileSync(file, "utf8"));
+    unlinkSync(file);
+    return message;
+  };
+  // Several commands may follow a run on Temporal, so another may have taken a message first.
   return listFolder(inbox)
     .filter((name) => name.endsWith(".json"))
-    .flatMap((name) => {
-      try {
-        const message = JSON.parse(readFileSync(join(inbox, name), "utf8"));
-        unlinkSync(join(inbox, name));
-        return message;
-      } catch (error) {
-        // Several commands may be following a run on Temporal, and another has taken it.
-        if ((error as NodeJS.ErrnoException).code === "ENOENT") return [];
-        throw error;
-      }
-    });
+    .flatMap((name) => ignoringMissing(() => take(join(inbox, name))) ?? []);
 }
 
 /** One for each holder of the lock, so that a message to a dead runner never reaches the next. */

@@ -1,9 +1,12 @@
 // The lock is the highest-numbered link in a folder, and the link's target names its holder. To take it is to create
 // the next number, which only one process can do. A dead holder is known by its pid and start time, so nobody waits.
+
 import { readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { MachineError, UsageError } from "../core/errors.ts";
+import type { State } from "../core/state.ts";
 import { listFolder, makePrivateFolder } from "../system/home.ts";
+import { ignoringMissing } from "../system/ignore-errors.ts";
 import { findProcess } from "../system/process/table.ts";
 
 export interface Holder {
@@ -98,29 +101,48 @@ function advance(project: string, number: number, holder: Holder | null): boolea
     if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
     throw error;
   }
-  const all = numbers(project);
-  const highest = Math.max(...all);
-  for (const old of all) if (old < highest) rmSync(join(lockFolder(project), String(old)), { force: true });
-  // A slow process can create a number that has come and gone.
-  return highest === number;
+  return removeOldEntries(lockFolder(project)) === number;
 }
 
 function readLock(project: string): { number: number; holder: Holder | null } {
   for (;;) {
-    const number = Math.max(0, ...numbers(project));
+    const number = highestEntry(lockFolder(project));
     if (number === 0) return { number, holder: null };
-    try {
-      return { number, holder: JSON.parse(readlinkSync(join(lockFolder(project), String(number)))) };
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
-    }
+    const target = ignoringMissing(() => readlinkSync(join(lockFolder(project), String(number))));
+    if (target !== undefined) return { number, holder: JSON.parse(target) };
   }
 }
 
-function numbers(project: string): number[] {
-  return listFolder(lockFolder(project)).map(Number).filter(Number.isInteger);
+export function highestEntry(folder: string): number {
+  return Math.max(0, ...numbers(folder));
+}
+
+/**
+ * Removes all numbered entries but the highest, and returns its number. A process has won only if that is the number
+ * that it created, because a slow one can create a number that has come and gone.
+ */
+export function removeOldEntries(folder: string): number {
+  const all = numbers(folder);
+  const highest = Math.max(...all);
+  for (const old of all) if (old < highest) rmSync(join(folder, String(old)), { recursive: true, force: true });
+  return highest;
+}
+
+function numbers(folder: string): number[] {
+  return listFolder(folder).map(Number).filter(Number.isInteger);
 }
 
 function lockFolder(project: string): string {
   return join(project, "lock");
+}
+
+/** Stands in for the lock's holder. Its inbox is read by whichever command on this machine follows the run. */
+export const ON_TEMPORAL = { mark: "temporal", pid: undefined, parked: undefined } as const;
+
+export type Runner = Holder | typeof ON_TEMPORAL;
+
+/** Who is running this run, if it is live. `live` is the project's lock, if that has been read already. */
+export function runnerOf(project: string, state: State, live = liveHolder(project)): Runner | null {
+  if (state.input.temporal) return state.ending ? null : ON_TEMPORAL;
+  return live?.runId === state.runId ? live : null;
 }

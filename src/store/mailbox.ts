@@ -1,37 +1,31 @@
 // What people say to a run waits here until its journal has it, so it needs no live runner and survives a crash.
+
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Mail } from "../core/events.ts";
 import { replaceFile } from "../system/git/replace-file.ts";
 import { listFolder } from "../system/home.ts";
+import { ignoringMissing } from "../system/ignore-errors.ts";
 
 /** Mail before it has an id. */
 export type MailFile<Each = Mail> = Each extends Mail ? Omit<Each, "id"> : never;
 
 let lastPostedAt = 0;
 
-export function post(folder: string, letter: MailFile): void {
+export function post(folder: string, mail: MailFile): void {
   // Ids sort in the order of posting.
   lastPostedAt = Math.max(Date.now(), lastPostedAt + 1);
   const id = `${lastPostedAt}-${randomUUID().slice(0, 8)}`;
   mkdirSync(mailbox(folder), { recursive: true });
-  replaceFile(fileOf(folder, id), JSON.stringify({ ...letter, id }), { flush: true });
+  replaceFile(fileOf(folder, id), JSON.stringify({ ...mail, id }), { flush: true });
 }
 
 /** The oldest first. */
 export function unreadMail(folder: string): Mail[] {
   return listFolder(mailbox(folder))
     .filter((name) => name.endsWith(".json"))
-    .flatMap((name) => {
-      try {
-        return JSON.parse(readFileSync(join(mailbox(folder), name), "utf8"));
-      } catch (error) {
-        // The runner has just taken it.
-        if ((error as NodeJS.ErrnoException).code === "ENOENT") return [];
-        throw error;
-      }
-    });
+    .flatMap((name) => ignoringMissing(() => JSON.parse(readFileSync(join(mailbox(folder), name), "utf8"))) ?? []);
 }
 
 export function discardMail(folder: string, { id }: Mail): void {

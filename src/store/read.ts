@@ -2,6 +2,7 @@ import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { UsageError } from "../core/errors.ts";
 import { JOURNAL_FORMAT, type JournalEvent } from "../core/events.ts";
 import { journalFile } from "../system/home.ts";
+import { ignoringErrors } from "../system/ignore-errors.ts";
 import { upgrade } from "./upgrade.ts";
 
 export interface Page {
@@ -47,12 +48,8 @@ export function readWholeLines(path: string, offset: number): { lines: string[];
 }
 
 function parseEvent(line: string): JournalEvent | null {
-  try {
-    const event = JSON.parse(line);
-    return typeof event?.type === "string" && typeof event.at === "number" ? event : null;
-  } catch {
-    return null;
-  }
+  const event = ignoringErrors(() => JSON.parse(line));
+  return typeof event?.type === "string" && typeof event.at === "number" ? event : null;
 }
 
 function damaged(path: string, line: number): UsageError {

@@ -1,14 +1,16 @@
+import { join } from "node:path";
 import { UsageError } from "../core/errors.ts";
 import type { JournalEvent } from "../core/events.ts";
 import { fold } from "../core/fold.ts";
+import type { Cluster } from "../core/settings.ts";
 import type { State } from "../core/state.ts";
+import { readRecord } from "../system/git/record.ts";
 import { listRuns, runFolder } from "../system/home.ts";
 import { type Folded, foldQuickly } from "./checkpoint.ts";
 import { interruption } from "./death.ts";
-import { liveHolder, liveRunId } from "./lock.ts";
+import { liveHolder, liveRunId, type Runner, runnerOf } from "./lock.ts";
 import { unreadMail } from "./mailbox.ts";
 import { readJournal } from "./read.ts";
-import { type Runner, runnerOf } from "./runner.ts";
 
 /** A run as its journal has it, for a process that does not hold the lock. */
 export interface StoredRun {
@@ -83,4 +85,12 @@ export function tryLoadRun(project: string, runId: string): StoredRun | null {
     if (error instanceof UsageError) return null;
     throw error;
   }
+}
+
+/** Where `ralph attach` keeps the address that it was given. */
+export const addressFile = (folder: string): string => join(folder, "server.json");
+
+/** The journal names the server's address at the run's start, and it may have moved since. */
+export function currentCluster(folder: string, atStart: Cluster): Cluster {
+  return { ...atStart, ...readRecord<Partial<Cluster>>(addressFile(folder)) };
 }

@@ -1,14 +1,16 @@
 // A project's lock is among Ralph's records, so it cannot stop a run that keeps its records somewhere else. The git
 // folder therefore names the RALPH_HOME that last worked in the work tree, and the lock there decides who may start.
 // As with that lock, the highest-numbered entry counts, and only one process can create the next number.
+
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { UsageError } from "../core/errors.ts";
 import { shellQuote } from "../core/text.ts";
 import type { Git } from "../system/git/git.ts";
 import { gitFolders } from "../system/git/repository.ts";
-import { listFolder, projectFolder, ralphHome } from "../system/home.ts";
-import { acquireLock, type Lock, liveHolder, liveRun, refuseLiveRun } from "./lock.ts";
+import { projectFolder, ralphHome } from "../system/home.ts";
+import { ignoringMissing } from "../system/ignore-errors.ts";
+import { acquireLock, highestEntry, type Lock, liveHolder, liveRun, refuseLiveRun, removeOldEntries } from "./lock.ts";
 
 /** Refuses to go on while a run or a planning is live in the work tree, wherever it keeps its records. */
 export async function refuseBusyWorkTree(git: Git): Promise<void> {
@@ -50,13 +52,8 @@ async function entriesFolder(git: Git): Promise<string> {
 }
 
 function readLatest(folder: string): { number: number; home: string | null } {
-  const number = Math.max(0, ...numbers(folder));
-  try {
-    return { number, home: readFileSync(join(folder, String(number), "home"), "utf8") };
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
-    return { number, home: null };
-  }
+  const number = highestEntry(folder);
+  return { number, home: ignoringMissing(() => readFileSync(join(folder, String(number), "home"), "utf8")) ?? null };
 }
 
 /** An entry is a folder, because renaming one fails if the name is taken, also where there are no links. */
@@ -68,15 +65,8 @@ function addEntry(folder: string, number: number, home: string): boolean {
     renameSync(draft, entry);
   } catch (error) {
     rmSync(draft, { recursive: true });
-    if (existsSync(entry) || numbers(folder).some((other) => other > number)) return false;
+    if (existsSync(entry) || highestEntry(folder) > number) return false;
     throw error;
   }
-  const all = numbers(folder);
-  for (const old of all) if (old < number) rmSync(join(folder, String(old)), { recursive: true, force: true });
-  // A slow process can create a number that has come and gone.
-  return Math.max(...all) === number;
-}
-
-function numbers(folder: string): number[] {
-  return listFolder(folder).map(Number).filter(Number.isInteger);
+  return removeOldEntries(folder) === number;
 }

@@ -1,10 +1,10 @@
-import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { UsageError } from "../core/errors.ts";
 import { hasWorktree } from "../core/run-branch.ts";
 import type { State } from "../core/state.ts";
+import { digest } from "./digest.ts";
 
 export function ralphHome(env: NodeJS.ProcessEnv): string {
   return resolve(env.RALPH_HOME || join(env.XDG_STATE_HOME || join(env.HOME || homedir(), ".local", "state"), "ralph"));
@@ -13,7 +13,7 @@ export function ralphHome(env: NodeJS.ProcessEnv): string {
 /** Holds the runs and the lock of one git work tree. */
 export function projectFolder(home: string, root: string): string {
   const name = basename(root).replace(/[^\w.-]+/g, "_");
-  return join(home, "projects", `${name.slice(0, 60)}-${createHash("sha256").update(root).digest("hex").slice(0, 12)}`);
+  return join(home, "projects", `${name.slice(0, 60)}-${digest(root, 12)}`);
 }
 
 export function listProjects(home: string): string[] {

@@ -4,7 +4,7 @@ import { type Need, needsOf } from "../core/needs.ts";
 import { isVerified, runTime, spentSoFar } from "../core/state.ts";
 import { countTasks } from "../core/tasks.ts";
 import type { RunSummary } from "../store/runs.ts";
-import { currentCluster } from "../store/server-address.ts";
+import { currentCluster } from "../store/runs.ts";
 import { aimedAt, isLatestRun } from "./commands.ts";
 import { describeJob } from "./story.ts";
 import { progress, summary } from "./summary.ts";

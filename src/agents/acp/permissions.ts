@@ -1,7 +1,7 @@
 import { dirname, resolve } from "node:path";
 import type { Settings } from "../../core/settings.ts";
+import { isWithin, real } from "../../system/files/paths.ts";
 import { hidesCommands } from "../../system/process/shell-syntax.ts";
-import { isWithin, real } from "../../system/sandbox/rules.ts";
 import type { Call } from "../agent.ts";
 import { EVERY_COMMAND, type Grant, missingRules, standardGrant } from "../permissions.ts";
 

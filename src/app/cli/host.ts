@@ -4,7 +4,7 @@ import { endings } from "../../core/endings.ts";
 import { type Ending, EXIT_CODES } from "../../core/events.ts";
 import type { Host } from "../../engine/session/session.ts";
 import { ralphHome } from "../../system/home.ts";
-import { isInForeground } from "../../system/process/foreground.ts";
+import { isInForeground } from "../../system/process/table.ts";
 import { jsonView, plainRunView, type View } from "../../ui/live.ts";
 import { neverWaitForTerminal } from "../../ui/slow-terminal.ts";
 import { print } from "../../ui/terminal.ts";

@@ -1,7 +1,7 @@
 import { eventually } from "../../store/await-event.ts";
 import { send } from "../../store/inbox.ts";
+import type { Runner } from "../../store/lock.ts";
 import { type Holder, isAlive, liveHolder } from "../../store/lock.ts";
-import type { Runner } from "../../store/runner.ts";
 import type { StoredRun } from "../../store/runs.ts";
 import { signal } from "../../system/process/tree.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";

@@ -11,7 +11,7 @@ import type { Project } from "../../engine/session/setup.ts";
 import { runCheck, shellCheck } from "../../gates/checks/run-check.ts";
 import type { Git } from "../../system/git/git.ts";
 import { pathMatcher } from "../../system/git/globs.ts";
-import { secretsAmong, untrackedPaths } from "../../system/git/secret-files.ts";
+import { secretsAmong, untrackedPaths } from "../../system/git/never-kept.ts";
 import type { Supervisor } from "../../system/process/supervisor.ts";
 import { missingProgram } from "../../system/process/which.ts";
 import type { Findings } from "./findings.ts";

@@ -1,8 +1,8 @@
 import { copyFileSync, existsSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import type { Runtime } from "../../engine/session/runtime.ts";
+import { statFile } from "../../system/files/inspect.ts";
 import type { Git } from "../../system/git/git.ts";
-import { statFile } from "../../system/git/left-out.ts";
 import { readRecord } from "../../system/git/record.ts";
 import { refs } from "../../system/git/refs.ts";
 import { replaceFile } from "../../system/git/replace-file.ts";

@@ -6,7 +6,7 @@ import { acquireLock, type Lock, liveHolder, PLANNING } from "../../store/lock.t
 import { Git } from "../../system/git/git.ts";
 import { listFolder, projectFolder, ralphHome } from "../../system/home.ts";
 import { markEnvironment, newOwnerMark } from "../../system/process/marks.ts";
-import { endProcesses } from "../../system/process/owner.ts";
+import { endProcesses } from "../../system/process/tree.ts";
 import { Checkpoint, forgetUnfinished, readUnfinished } from "./checkpoint.ts";
 
 const POLL_MS = 50;

@@ -5,7 +5,7 @@ import { UsageError } from "../../core/errors.ts";
 import type { Ending } from "../../core/events.ts";
 import { required } from "../../core/state.ts";
 import { count, oneLine } from "../../core/text.ts";
-import { stampOf } from "../../system/git/left-out.ts";
+import { statSignature } from "../../system/files/inspect.ts";
 import type { Plan } from "../../tasks/source.ts";
 import { PLAN_AGAIN, type Planner } from "./planner.ts";
 import { planPrompt } from "./prompt.ts";
@@ -39,7 +39,7 @@ async function draftUntilAccepted(planner: Planner, person: Person | null): Prom
   const { earlier, tasksFile } = setup;
   const { agent, escalate, escalateAfter } = setup.settings;
   const { list } = planner.checkpoint.record;
-  const firstStamp = stampOf(list);
+  const firstStamp = statSignature(list);
   const copy = earlier && join(planner.readable, basename(list));
   if (copy) writeFileSync(copy, earlier.backup);
 
@@ -64,7 +64,7 @@ async function draftUntilAccepted(planner: Planner, person: Person | null): Prom
     }
 
     try {
-      const isUnwritten = stampOf(list) === firstStamp && !(noChange && earlier?.tasks.length);
+      const isUnwritten = statSignature(list) === firstStamp && !(noChange && earlier?.tasks.length);
       if (isUnwritten) throw new UsageError(`${tasksFile} was not written.`, "Write the tasks in that file.");
       const { plan, warnings } = await acceptDraft(setup);
       if (answer.cutShort) warnings.push("The planner reached a limit, so the plan may be unfinished.");

@@ -4,9 +4,8 @@ import { undoReadOnlyCall } from "../../engine/work/read-only-call.ts";
 import type { Git } from "../../system/git/git.ts";
 import { describeMoves } from "../../system/git/obstacles.ts";
 import { refs } from "../../system/git/refs.ts";
-import { restore } from "../../system/git/restore.ts";
+import { restore, sparePersonsCommits } from "../../system/git/restore.ts";
 import type { Snapshots } from "../../system/git/snapshots.ts";
-import { sparePersonsCommits } from "../../system/git/spare-commits.ts";
 
 export interface ProjectState {
   files: Snapshot;

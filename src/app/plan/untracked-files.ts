@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { some } from "../../core/text.ts";
-import { Copies, copy, MOST_COPIED_BYTES, modeOf } from "../../system/git/copies.ts";
-import { irreplaceableFiles, isBusy, isReadable, smallOnes } from "../../system/git/irreplaceable.ts";
+import { canAccess, modeOf, statFile } from "../../system/files/inspect.ts";
+import { Copies, copy, MOST_COPIED_BYTES } from "../../system/git/copies.ts";
+import { irreplaceableFiles, isBusy, smallOnes } from "../../system/git/irreplaceable.ts";
 import { recoverCommand } from "../../system/git/keeper.ts";
-import { statFile } from "../../system/git/left-out.ts";
+import { secretsAmong, untrackedPaths } from "../../system/git/never-kept.ts";
 import { readRecord } from "../../system/git/record.ts";
 import { replaceFile } from "../../system/git/replace-file.ts";
-import { secretsAmong, untrackedPaths } from "../../system/git/secret-files.ts";
 import type { Snapshots } from "../../system/git/snapshots.ts";
 
 /**
@@ -78,7 +78,7 @@ export class UntrackedFiles {
     const { git, index } = this.#snapshots;
     const paths = (await untrackedPaths(git, index)).filter((path) => !this.#isRalphs(path));
     return {
-      secrets: secretsAmong(paths, git.root).filter((path) => isReadable(join(git.root, path))),
+      secrets: secretsAmong(paths, git.root).filter((path) => canAccess(join(git.root, path))),
       repositories: paths.filter((path) => path.endsWith("/")),
     };
   }

@@ -11,13 +11,13 @@ import { type AnswerWords, readOpinion } from "../../gates/opinions.ts";
 import type { Run } from "../context.ts";
 import { callAgent } from "../steps/call-agent.ts";
 import { readableFolder } from "../steps/prompt-files.ts";
-import { keepDroppedCommits } from "../work/dropped-commits.ts";
-import { marksCommits } from "../work/marks-commits.ts";
+import { marksCommits, noteBranches } from "../work/before-call.ts";
 import { undoReadOnlyCall } from "../work/read-only-call.ts";
 import { screenCommits } from "../work/screen-commits.ts";
-import { noteBranches, stayOnBranch } from "../work/stay-on-branch.ts";
+import { stayOnBranch } from "../work/stay-on-branch.ts";
 import { undo } from "../work/undo.ts";
 import { warnOfUsersFiles } from "../work/users-copies.ts";
+import { keepDroppedCommits } from "../work/users-work.ts";
 
 /** A gate's agent gave no answer that counts. The journal has the call, so `decide` knows whether to ask again. */
 export class NoAnswer extends Error {}

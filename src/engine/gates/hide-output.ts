@@ -2,7 +2,7 @@ import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type CheckResult, failing } from "../../core/checks.ts";
 import { some } from "../../core/text.ts";
-import { statFile } from "../../system/git/left-out.ts";
+import { statFile } from "../../system/files/inspect.ts";
 import type { Run } from "../context.ts";
 
 const DEPENDENCIES = ["node_modules", ".venv", "venv", "vendor", "target"];

@@ -8,8 +8,8 @@ import { acceptedOf, gatingChecks, required } from "../../core/state.ts";
 import { taskLabel } from "../../core/tasks.ts";
 import { oneLine } from "../../core/text.ts";
 import { refusalsOf } from "../../core/verdict.ts";
+import { commitTree } from "../../system/git/commit.ts";
 import { ROUTINE } from "../../system/git/keeper.ts";
-import { committer } from "../../system/git/merge.ts";
 import { refs } from "../../system/git/refs.ts";
 import { idlePrint } from "../../system/git/snapshots.ts";
 import type { Run } from "../context.ts";
@@ -91,7 +91,7 @@ async function withChecksEdits(run: Run, head: string, merged: Snapshot, checked
   const edits = await git.diff(merged.tree, checked.tree);
   if (edits.length === 0) return head;
   const message = await commitMessage(run, "Take in the checks' edits to the merged files");
-  return (await committer(git))(await run.snapshots.patchTree(head, edits), [head], message);
+  return commitTree(git, await run.snapshots.patchTree(head, edits), { parents: [head], message });
 }
 
 function setupRefusal({ command }: CheckResult): Refusal {

@@ -8,8 +8,9 @@ import { tasksWith } from "../../core/merge-queue.ts";
 import { required } from "../../core/state.ts";
 import { byId, isOpen } from "../../core/tasks.ts";
 import { some } from "../../core/text.ts";
+import { commitTree } from "../../system/git/commit.ts";
 import { type Change, type Git, nulSplit, reversed } from "../../system/git/git.ts";
-import { committer, type Merged, mergeCommits } from "../../system/git/merge.ts";
+import { type Merged, mergeCommits } from "../../system/git/merge.ts";
 import type { Run } from "../context.ts";
 import { messageFor } from "../work/committing.ts";
 import { tipOf } from "../work/persons-commits.ts";
@@ -24,7 +25,6 @@ export interface Stack {
 
 export async function stackUp(run: Run, entries: Queued[]): Promise<Stack> {
   const { git, special } = run.snapshots;
-  const commit = await committer(git);
   const stack: Stack = { steps: [], head: tipOf(run), obstacle: null };
   const stopAt = (cause: Refusal["cause"], reason: string, paths: string[] = []): Stack =>
     stack.steps.length > 0 ? stack : { ...stack, obstacle: { refusal: { cause, command: null, reason }, paths } };
@@ -47,7 +47,7 @@ export async function stackUp(run: Run, entries: Queued[]): Promise<Stack> {
       ? await run.snapshots.withFile(merged, required(special.tasks, "list"))
       : merged;
     const isEmpty = !entry.work && (await git.diff(stack.head, tree)).length === 0;
-    const made = isEmpty ? null : await commit(tree, [stack.head], message);
+    const made = isEmpty ? null : await commitTree(git, tree, { parents: [stack.head], message });
     stack.steps.push({ entry, commit: made });
     stack.head = made ?? stack.head;
   }

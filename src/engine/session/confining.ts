@@ -7,14 +7,14 @@ import { allAgents } from "../../core/roster.ts";
 import type { Input, Settings } from "../../core/settings.ts";
 import { oneLine } from "../../core/text.ts";
 import { ownTokens } from "../../services/tokens.ts";
+import { signsCommits } from "../../system/git/commit.ts";
 import { Git } from "../../system/git/git.ts";
 import { newOwnerMark } from "../../system/process/marks.ts";
-import { endProcesses } from "../../system/process/owner.ts";
 import type { Sandbox } from "../../system/process/program.ts";
 import { Supervisor } from "../../system/process/supervisor.ts";
+import { endProcesses } from "../../system/process/tree.ts";
 import { which } from "../../system/process/which.ts";
 import { NESTED_SANDBOX, openConfinement } from "../../system/sandbox/confinement.ts";
-import { signsCommits } from "../../system/sandbox/signing.ts";
 import { agentCommandRunner } from "./agent-command.ts";
 
 interface Trial {

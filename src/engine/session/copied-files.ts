@@ -4,10 +4,10 @@ import { join, relative, resolve } from "node:path";
 import { hasWorktree } from "../../core/run-branch.ts";
 import type { Input } from "../../core/settings.ts";
 import type { State } from "../../core/state.ts";
+import { statFile } from "../../system/files/inspect.ts";
 import { Git } from "../../system/git/git.ts";
 import { pathMatcher } from "../../system/git/globs.ts";
-import { statFile } from "../../system/git/left-out.ts";
-import { untrackedPaths } from "../../system/git/secret-files.ts";
+import { untrackedPaths } from "../../system/git/never-kept.ts";
 import type { Run } from "../context.ts";
 import { CONFIG_FILE } from "../settings/config-file.ts";
 

@@ -7,7 +7,7 @@ import { MachineError } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
 import { findInstall, type Install } from "../../gates/checks/installs.ts";
 import { shellCheck } from "../../gates/checks/run-check.ts";
-import { statFile } from "../../system/git/left-out.ts";
+import { statFile } from "../../system/files/inspect.ts";
 import { readRecord } from "../../system/git/record.ts";
 import { replaceFile } from "../../system/git/replace-file.ts";
 import type { Run } from "../context.ts";

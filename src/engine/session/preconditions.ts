@@ -8,7 +8,7 @@ import { hasWorktree } from "../../core/run-branch.ts";
 import type { Input, Settings } from "../../core/settings.ts";
 import type { Git } from "../../system/git/git.ts";
 import { pathMatcher } from "../../system/git/globs.ts";
-import { untrackedPaths } from "../../system/git/secret-files.ts";
+import { untrackedPaths } from "../../system/git/never-kept.ts";
 import { leadingWords } from "../../system/process/shell-syntax.ts";
 import { missingProgram } from "../../system/process/which.ts";
 import { addedPaths } from "../../system/sandbox/policy.ts";

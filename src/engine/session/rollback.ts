@@ -8,12 +8,12 @@ import type { Replaced } from "../../system/git/keeper.ts";
 import { moveBack } from "../../system/git/obstacles.ts";
 import { refs } from "../../system/git/refs.ts";
 import type { Snapshots } from "../../system/git/snapshots.ts";
-import { dropUntrackedSecrets } from "../../system/git/untracked-secrets.ts";
 import { closeOpenWork } from "../steps/close.ts";
+import { marksCommits } from "../work/before-call.ts";
 import { commitMessage } from "../work/committing.ts";
 import { awaitGitLocks } from "../work/git-locks.ts";
-import { marksCommits } from "../work/marks-commits.ts";
 import { restoreWithNested } from "../work/nested.ts";
+import { dropUntrackedSecrets } from "../work/secrets.ts";
 import type { Session } from "./session.ts";
 
 export interface RolledBack {

@@ -1,9 +1,10 @@
 // Finds and keeps the files that would be lost with one of the run's worktrees, though git calls it clean.
 import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
+import { canAccess } from "../../system/files/inspect.ts";
 import { haveSameContent } from "../../system/git/copies.ts";
 import type { Git } from "../../system/git/git.ts";
-import { irreplaceableFiles, isBusy, isReadable } from "../../system/git/irreplaceable.ts";
+import { irreplaceableFiles, isBusy } from "../../system/git/irreplaceable.ts";
 import { Keeper, ROUTINE } from "../../system/git/keeper.ts";
 import { toRaw } from "../../system/git/raw-paths.ts";
 import { isWorktree } from "../../system/git/worktrees.ts";
@@ -23,14 +24,14 @@ export async function onlyCopiesIn(
   const { root } = git;
   const folder = join(own, "git");
   const index = join(folder, "index");
-  if (!isWorktree(root) || !isReadable(index)) return { all: [], agents: [] };
+  if (!isWorktree(root) || !canAccess(index)) return { all: [], agents: [] };
   const { files } = new Writers(git, { index, folder, home: null });
   const writerOf = (path: string): string | undefined => files.get(toRaw(path))?.by;
   const all = (await irreplaceableFiles(git, index)).filter(
     (path) =>
       writerOf(path) !== "checks" &&
       !isBusy(path) &&
-      isReadable(join(root, path)) &&
+      canAccess(join(root, path)) &&
       !(usersRoot !== null && haveSameContent(join(root, path), join(usersRoot, path))),
   );
   return { all, agents: all.filter((path) => writerOf(path) === "agent") };

@@ -12,7 +12,7 @@ import type { Run } from "../context.ts";
 import { copyProtected } from "../gates/protection.ts";
 import { composePrompt } from "../prompt/compose.ts";
 import { feedbackFor } from "../prompt/history.ts";
-import { noteBranches } from "../work/stay-on-branch.ts";
+import { noteBranches } from "../work/before-call.ts";
 import { usersWork } from "../work/users-work.ts";
 import { readableFolder, usersTexts } from "./prompt-files.ts";
 

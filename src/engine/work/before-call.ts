@@ -1,20 +1,39 @@
 // The note of where the branches were before an agent's call.
 
 import { join } from "node:path";
+import { isCustom } from "../../agents/custom.ts";
+import type { State } from "../../core/state.ts";
 import type { Branches } from "../../system/git/branches.ts";
 import { readBranches } from "../../system/git/branches.ts";
 import { readRecord } from "../../system/git/record.ts";
+import { replaceFile } from "../../system/git/replace-file.ts";
 import type { Run } from "../context.ts";
 
-export function noteFile({ own }: Run): string {
-  return join(own, "before-call.json");
+const FILE = "before-call.json";
+
+/** Call it before an agent starts. The note outlasts a crash. */
+export async function noteBranches(run: Run): Promise<void> {
+  replaceFile(join(run.own, FILE), JSON.stringify(await readBranches(run.snapshots.git)));
+}
+
+export function branchesBeforeCall({ own }: Run): Branches | null {
+  return readRecord(join(own, FILE));
 }
 
 /** The branch that the call began on, and the branches and tags that have moved since, but for the one checked out. */
 export async function movedBranches(run: Run): Promise<{ branch: string | null; moved: Map<string, string> }> {
   const { tips, branch: current } = await readBranches(run.snapshots.git);
-  const before = readRecord<Branches>(noteFile(run)) ?? { branch: current, tips };
+  const before = branchesBeforeCall(run) ?? { branch: current, tips };
   const isOther = (ref: string): boolean => ref !== `refs/heads/${current}` && !ref.startsWith("refs/remotes/");
   const moved = Object.entries(tips).filter(([ref, id]) => isOther(ref) && before.tips[ref] !== id);
   return { branch: before.branch, moved: new Map(moved) };
+}
+
+/**
+ * Whether the agent's commits can be told from a person's. That needs an agent which Ralph starts itself: not the
+ * Claude Code session of the plugin, nor a function that a program gave to the library. With lanes and on
+ * Temporal no person commits where the agent works, and the reflog does not travel with the commits.
+ */
+export function marksCommits({ agent, settings, input }: State): boolean {
+  return !agent.conversation && !isCustom(settings.agent) && !input.parallel && !input.temporal;
 }

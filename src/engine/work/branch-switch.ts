@@ -1,11 +1,12 @@
 // Work that an agent did after it left the run's branch.
+
 import { hasWorktree } from "../../core/run-branch.ts";
 import { lastKnownCommit, moveHead, type Position, type Tips } from "../../system/git/branches.ts";
-import { AGENT_REFLOG_ACTION, commitsBetween } from "../../system/git/commit-makers.ts";
+import { commitsBetween, readReflog } from "../../system/git/commit-makers.ts";
 import type { Git } from "../../system/git/git.ts";
 import { refs } from "../../system/git/refs.ts";
 import type { Run } from "../context.ts";
-import { marksCommits } from "./marks-commits.ts";
+import { marksCommits } from "./before-call.ts";
 import { undo } from "./undo.ts";
 
 export interface Switch {
@@ -98,15 +99,14 @@ export async function putBranchesBack(run: Run, moved: Tips, earlier: Tips): Pro
 
 /** Whether only the agent has moved a branch since it was at `was`, to commits that no remote has. */
 async function isAgentsMove(git: Git, ref: string, was: string): Promise<boolean> {
-  const [reflog, unpushed, worktree] = await Promise.all([
-    git.ask(["log", "--no-show-signature", "--walk-reflogs", "--format=%H %gs", ref, "--"]),
+  const [entries, unpushed, worktree] = await Promise.all([
+    readReflog(git, ref),
     git.ask(["rev-list", "-1", ref, "--not", was, "--remotes", "--"]),
     git.ask(["for-each-ref", "--format=%(worktreepath)", ref]),
   ]);
-  const entries = reflog?.split("\n").map((line) => line.split(" ")) ?? [];
-  const end = entries.findIndex(([id]) => id === was);
+  const end = entries.findIndex(({ id }) => id === was);
   const since = end < 0 ? entries : entries.slice(0, end);
-  const isAgents = since.length > 0 && since.every(([, action]) => action?.startsWith(AGENT_REFLOG_ACTION));
+  const isAgents = since.length > 0 && since.every((entry) => entry.isAgents);
   // The files of a work tree that has the branch checked out would no longer match it.
   return isAgents && Boolean(unpushed) && !worktree;
 }

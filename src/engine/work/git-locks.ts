@@ -5,8 +5,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { UsageError } from "../../core/errors.ts";
 import { runBranch } from "../../core/run-branch.ts";
 import type { State } from "../../core/state.ts";
+import { statFile } from "../../system/files/inspect.ts";
 import type { Git } from "../../system/git/git.ts";
-import { statFile } from "../../system/git/left-out.ts";
 import { allLocks, blockingLocks, mayBeInUse } from "../../system/git/lock-files.ts";
 import { Cancelled, type Run } from "../context.ts";
 

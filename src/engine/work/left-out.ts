@@ -1,18 +1,20 @@
 // Keeps the state up to date with what the run has written and its commit lacks.
+
 import { constants } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import type { Landing, Snapshot } from "../../core/events.ts";
 import { fold } from "../../core/fold.ts";
 import { failedOnCommit, type LeftOutFile } from "../../core/left-out.ts";
 import { hasWorktree } from "../../core/run-branch.ts";
-import { required, type State } from "../../core/state.ts";
+import { required } from "../../core/state.ts";
 import { readJournal } from "../../store/read.ts";
+import { statFile } from "../../system/files/inspect.ts";
 import { explainLeftOut } from "../../system/git/explain-left-out.ts";
-import { statFile } from "../../system/git/left-out.ts";
+import { secretsAmong } from "../../system/git/never-kept.ts";
 import { fromRaw, isUtf8Path, toRaw } from "../../system/git/raw-paths.ts";
-import { secretsAmong } from "../../system/git/secret-files.ts";
 import { isLastingOutput, looksLikeOutput } from "../../system/git/tool-folders.ts";
 import { listRuns, runFolder } from "../../system/home.ts";
+import { ignoringErrors } from "../../system/ignore-errors.ts";
 import type { Run } from "../context.ts";
 import { withRepositories } from "./nested.ts";
 
@@ -31,22 +33,13 @@ export async function noteUsersFiles({ state, snapshots, folder }: Run): Promise
 /** The folder of the last other run that worked in the user's own work tree, unless that run is complete. */
 function unfinishedRunBefore(folder: string): string | null {
   const project = dirname(dirname(folder));
-  for (const other of listRuns(project)
-    .map((id) => runFolder(project, id))
-    .toReversed()) {
-    const state = other === folder ? null : stateOf(other);
+  for (const id of listRuns(project).toReversed()) {
+    const other = runFolder(project, id);
+    // A run whose journal cannot be read is no obstacle to a new one.
+    const state = other === folder ? null : ignoringErrors(() => fold(readJournal(other).events));
     if (state?.origin && !hasWorktree(state)) return state.ending?.outcome === "complete" ? null : other;
   }
   return null;
-}
-
-/** A run whose journal cannot be read is no obstacle to a new one. */
-function stateOf(folder: string): State | null {
-  try {
-    return fold(readJournal(folder).events);
-  } catch {
-    return null;
-  }
 }
 
 /** The snapshot after an agent's turn. It also notes what the agent wrote outside it, so call it before any check. */
@@ -56,10 +49,8 @@ export async function takeAgentsFiles(run: Run): Promise<Snapshot> {
   await snapshots.writers.scan("agent", snapshots.heldSince);
   const admitted = await letIntoGit(run, files);
   if (admitted.length === 0) return withRepositories(run, files);
-  await snapshots.heldBack.takeIn(
-    admitted.map((path) => ({ path, isNew: true })),
-    snapshots.index,
-  );
+  const added = admitted.map((path) => ({ path, isNew: true }));
+  await snapshots.heldBack.takeIn(added, snapshots.index);
   await snapshots.writers.scan("agent", snapshots.heldSince);
   return snapshots.take();
 }
@@ -128,14 +119,10 @@ export async function leftOutPaths(run: Run): Promise<string[]> {
 /** A folder counts only while it is empty. */
 function agentsPaths(files: Run["snapshots"]["writers"]["files"]): string[] {
   const filled = new Set([...files.keys()].map((path) => posix.dirname(path)));
-  return [...files].flatMap(([path, { kind, by }]) =>
-    by !== "agent" ||
-    kind === "dependency" ||
-    kind === "bulk" ||
-    (kind === "folder" && (filled.has(path) || AGENTS_FOLDER.test(path)))
-      ? []
-      : path,
-  );
+  return [...files].flatMap(([path, { kind, by }]) => {
+    if (by !== "agent" || kind === "dependency" || kind === "bulk") return [];
+    return kind === "folder" && (filled.has(path) || AGENTS_FOLDER.test(path)) ? [] : path;
+  });
 }
 
 /** A build leaves `build/old.js` behind when the run removes `src/old.ts`, and a test may go on using it. */

@@ -1,22 +1,23 @@
 // Submodules and nested repositories: undoing work in them, and saying where work in them cannot count.
+
 import { join, relative } from "node:path";
 import type { NestedSnapshot, Snapshot } from "../../core/events.ts";
 import { hasWorktree } from "../../core/run-branch.ts";
 import { shellQuote, some } from "../../core/text.ts";
+import { statFile } from "../../system/files/inspect.ts";
+import { isWithin } from "../../system/files/paths.ts";
 import { pinsOf } from "../../system/git/clone.ts";
 import { Git } from "../../system/git/git.ts";
 import type { Replaced } from "../../system/git/keeper.ts";
-import { statFile } from "../../system/git/left-out.ts";
+import { untrackedPaths } from "../../system/git/never-kept.ts";
 import { describeMoves } from "../../system/git/obstacles.ts";
 import { fromRaw, toRaw } from "../../system/git/raw-paths.ts";
 import { refs } from "../../system/git/refs.ts";
-import { type RestoreRequest, restore } from "../../system/git/restore.ts";
-import { untrackedPaths } from "../../system/git/secret-files.ts";
+import { type RestoreRequest, restore, sparePersonsCommits } from "../../system/git/restore.ts";
 import type { Snapshots } from "../../system/git/snapshots.ts";
-import { sparePersonsCommits } from "../../system/git/spare-commits.ts";
 import { looksLikeOutput } from "../../system/git/tool-folders.ts";
 import type { Run } from "../context.ts";
-import { marksCommits } from "./marks-commits.ts";
+import { marksCommits } from "./before-call.ts";
 
 /** The last snapshot, with the repositories that a scan has found since. */
 export async function withRepositories({ snapshots }: Run, last: Snapshot): Promise<Snapshot> {
@@ -30,7 +31,7 @@ export async function restoreWithNested(run: Run, request: RestoreRequest): Prom
   const { nested, writers } = run.snapshots;
   const changed = (await nested.changedPaths(now, target)).filter(chosen);
   const paths = Object.keys({ ...now.nested, ...target.nested }).filter((path) =>
-    changed.some((each) => each === path || each.startsWith(`${path}/`)),
+    changed.some((each) => isWithin(each, [path])),
   );
   for (const path of paths.sort()) {
     const wanted = target.nested?.[path] === undefined ? await asPinned(run, target, path) : target.nested[path];
@@ -79,7 +80,7 @@ async function restoreRepository(
   const before = await snapshots.take();
   const kept = await snapshots.store(before, "The files before Ralph undid changes to them");
   const ref = refs.undone(run.state.runId, kept);
-  await snapshots.git.run(["update-ref", ref, kept]);
+  await snapshots.git.setRef(ref, kept);
   const sparing = { now: before, target: wanted.files, isMarked: marksCommits(run.state) };
   const { target: spared, commits } = await sparePersonsCommits(snapshots, sparing);
   if (request.chosen(path) && commits.length === 0) await putHeadBack(snapshots, wanted);

@@ -1,8 +1,10 @@
 // Bringing commits that a person made elsewhere into the run's own branch. The task list is the caller's to bring.
+
 import { required } from "../../core/state.ts";
+import { commitTree } from "../../system/git/commit.ts";
 import { isAncestor } from "../../system/git/history.ts";
 import { ROUTINE } from "../../system/git/keeper.ts";
-import { committer, mergeCommits } from "../../system/git/merge.ts";
+import { mergeCommits } from "../../system/git/merge.ts";
 import type { Run } from "../context.ts";
 import { commitMessage } from "./committing.ts";
 
@@ -15,8 +17,8 @@ export async function joinCommits(run: Run, theirs: string): Promise<{ target: s
   const { tree, conflicts } = await mergeCommits(git, [theirs, tip], { list: special.tasks, scratch: own });
   if (conflicts.length > 0) return { target: tip, conflicts };
   const listed = special.tasks && (await snapshots.holdsList()) ? await snapshots.withFile(tree, special.tasks) : tree;
-  const commit = await committer(git);
-  return { target: await commit(listed, [theirs, tip], await commitMessage(run, "Merge the run's work")), conflicts };
+  const message = await commitMessage(run, "Merge the run's work");
+  return { target: await commitTree(git, listed, { parents: [theirs, tip], message }), conflicts };
 }
 
 /** Moves the branch on from the tip, and with it the files that differ. */

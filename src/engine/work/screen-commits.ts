@@ -9,8 +9,7 @@ import { agentsCommits } from "../../system/git/secrets/agents-commits.ts";
 import { describeViolation, type Violation } from "../../system/git/secrets/commit-rules.ts";
 import { type Commit, listCommits, ownChanges, rewriteCommits } from "../../system/git/secrets/commits.ts";
 import type { Run } from "../context.ts";
-import { movedBranches } from "./before-call.ts";
-import { marksCommits } from "./marks-commits.ts";
+import { marksCommits, movedBranches } from "./before-call.ts";
 
 type Check = (changes: readonly Change[]) => Promise<Violation[]>;
 
@@ -18,7 +17,7 @@ type Check = (changes: readonly Change[]) => Promise<Violation[]>;
  * Call it after an agent's turn, before the next snapshot. `before` is the snapshot from before that turn. Resolves to
  * what was taken out of HEAD. It is safe to repeat.
  */
-export async function screenCommits(run: Run, before: Snapshot = lastSnapshot(run)): Promise<Violation[]> {
+export async function screenCommits(run: Run, before = required(run.state.files, "snapshot")): Promise<Violation[]> {
   const { git, rules } = run.snapshots;
   const [base, isMarked] = [before.head, marksCommits(run.state)];
   const [head, { branch, moved }] = await Promise.all([git.head(), movedBranches(run)]);
@@ -120,10 +119,8 @@ async function unstage(run: Run, before: Snapshot, removed: Violation[]): Promis
   const uncommitted = new Set(staged.length > 0 && index ? await git.changedPaths(head, index) : []);
   const suspects = staged.filter(({ path }) => index === null || uncommitted.has(path));
   const paths = new Set(removed.map(({ path }) => path));
-  const others = await rules.checkChanges(
-    suspects.filter(({ path }) => !paths.has(path)),
-    head,
-  );
+  const unjudged = suspects.filter(({ path }) => !paths.has(path));
+  const others = await rules.checkChanges(unjudged, head);
   for (const { path } of others) paths.add(path);
   if (others.length > 0) run.record({ type: "notice", text: `Ralph unstaged ${some(others.map(describeViolation))}.` });
   if (paths.size === 0) return;
@@ -138,8 +135,4 @@ async function usersUntracked({ state, snapshots }: Run): Promise<Map<string, st
   const ours = new Set([...deferred, ...snapshots.special.tunable]);
   const changes = state.lane === null ? await snapshots.git.diff(files.index ?? files.head, files.tree) : [];
   return new Map(changes.flatMap(({ path, from, to }) => (!from && to && !ours.has(path) ? [[path, to.id]] : [])));
-}
-
-function lastSnapshot({ state }: Run): Snapshot {
-  return required(state.files, "snapshot");
 }

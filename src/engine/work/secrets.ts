@@ -1,15 +1,17 @@
 // What an iteration does about secrets and large files. The snapshots hold them back, and this says so.
+
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Objection } from "../../core/guard.ts";
 import { required } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
 import { describeViolations, secretObjection, violationsIn } from "../../gates/secrets.ts";
-import { statFile } from "../../system/git/left-out.ts";
+import { changedAt, readIfAble } from "../../system/files/inspect.ts";
+import { excludedAmong } from "../../system/git/never-kept.ts";
 import { toRaw } from "../../system/git/raw-paths.ts";
 import { describeViolation } from "../../system/git/secrets/commit-rules.ts";
-import { readIfAble } from "../../system/git/secrets/ignored-files.ts";
 import { blanked } from "../../system/git/secrets/scanner.ts";
+import type { Snapshots } from "../../system/git/snapshots.ts";
 import type { Run } from "../context.ts";
 import { screenCommits } from "./screen-commits.ts";
 
@@ -25,6 +27,18 @@ export async function noteUsersSecrets({ state, snapshots }: Run): Promise<void>
     rules.policy.readFiles((path) => isInUsersFolder && isAgents(path)),
     heldBack.noteIgnoredFiles(isAgents),
   ]);
+}
+
+/**
+ * Drops from the snapshots the secret or ignored files that git no longer tracks and that a person has edited since,
+ * such as a real `.env` in place of a sample. Call it before a snapshot of a person's edits.
+ */
+export async function dropUntrackedSecrets({ git, index }: Snapshots, scratch: string): Promise<void> {
+  const candidates = await excludedAmong(git, await git.lsFiles(["--modified"], index), scratch);
+  if (candidates.length === 0) return;
+  const tracked = new Set(await git.lsFiles([]));
+  const untracked = candidates.filter((path) => !tracked.has(path));
+  await git.remove(untracked, index);
 }
 
 /** Call it first after an agent's turn. Resolves to the objection to a commit of the user's secret or ignored files. */
@@ -46,7 +60,7 @@ export async function screenTurn(run: Run): Promise<Objection[]> {
 export function noteHeldBack(run: Run): void {
   const { git, heldBack } = run.snapshots;
   const { startedAt } = required(run.state.current, "iteration");
-  const isNew = (path: string): boolean => (statFile(join(git.root, path))?.ctimeMs ?? 0) >= startedAt;
+  const isNew = (path: string): boolean => changedAt(join(git.root, path)) >= startedAt;
   const large = heldBack.paths("large").filter(isNew);
   const moved = heldBack.takeNewlyMoved();
   const texts = [
@@ -73,7 +87,7 @@ async function blankInstructions(run: Run): Promise<void> {
   const { folder, startedAt } = required(state.current, "iteration");
   for (const path of special.tunable.filter((each) => !each.startsWith("../") && !snapshots.isHeld(each))) {
     const file = join(git.root, path);
-    if ((statFile(file)?.ctimeMs ?? 0) < startedAt || rules.policy.allows(path)) continue;
+    if (changedAt(file) < startedAt || rules.policy.allows(path)) continue;
     const bytes = readIfAble(file);
     const listed = path === special.tasks ? (taskList.backup() ?? "") : null;
     const found = (await rules.scanner.find(bytes, path)).filter(({ value }) => !listed?.includes(value));

@@ -49,28 +49,13 @@ export async function shelveWork(run: Run, work: Snapshot, iteration: number): P
 }
 
 function describeShelving(changes: Change[], copies: string | undefined): string | null {
-  const list = (verb: string, chosen: Change[]): string[] =>
-    chosen.length > 0
-      ? [
-          `${verb} ${some(
-            chosen.map(({ path }) => path),
-            MOST_NAMED,
-          )}`,
-        ]
-      : [];
-  const parts = [
-    ...list(
-      "removed",
-      changes.filter(({ to }) => !to),
-    ),
-    ...list(
-      "put back",
-      changes.filter(({ to }) => to),
-    ),
-  ];
-  return parts.length === 0
-    ? null
-    : `Shelving ${parts.join(", and ")}.${copies ? ` What was there is in ${copies}` : ""}`;
+  const removed = changes.flatMap(({ path, to }) => (to ? [] : path));
+  const restored = changes.flatMap(({ path, to }) => (to ? path : []));
+  const list = (verb: string, paths: string[]): string[] =>
+    paths.length > 0 ? [`${verb} ${some(paths, MOST_NAMED)}`] : [];
+  const parts = [...list("removed", removed), ...list("put back", restored)];
+  if (parts.length === 0) return null;
+  return `Shelving ${parts.join(", and ")}.${copies ? ` What was there is in ${copies}` : ""}`;
 }
 
 /**

@@ -6,14 +6,11 @@ import { hasWorktree, runBranch } from "../../core/run-branch.ts";
 import { required } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
 import { type Branches, moveHead, readBranches } from "../../system/git/branches.ts";
-import { nulJoin } from "../../system/git/git.ts";
 import { isAncestor } from "../../system/git/history.ts";
-import { readRecord } from "../../system/git/record.ts";
-import { replaceFile } from "../../system/git/replace-file.ts";
 import { findUnfinishedQuickly, quitOperations, type Unfinished } from "../../system/git/unfinished.ts";
 import type { Run } from "../context.ts";
 import { keepStashes } from "../lanes/stashes.ts";
-import { noteFile } from "./before-call.ts";
+import { branchesBeforeCall } from "./before-call.ts";
 import { carryWork, isPersonsSwitch, putBranchesBack, type Switch, startOfWork } from "./branch-switch.ts";
 import { refuseUnsoundGit } from "./sound-git.ts";
 import { differingPaths, undo, withPersonsCommits } from "./undo.ts";
@@ -23,11 +20,6 @@ const REWOUND =
 const STRAYED =
   "it was done on another branch, and does not apply to the run's, so all of it was undone. Do not switch branch";
 
-/** Call it before an agent starts. The note outlasts a crash. */
-export async function noteBranches(run: Run): Promise<void> {
-  replaceFile(noteFile(run), JSON.stringify(await readBranches(run.snapshots.git)));
-}
-
 /** Resolves to objections to the work that could not be kept on the run's branch. That work goes back to `target`. */
 export async function stayOnBranch(
   run: Run,
@@ -36,7 +28,7 @@ export async function stayOnBranch(
   const { git } = run.snapshots;
   const [unfinished, now] = await Promise.all([findUnfinishedQuickly(git), readBranches(git)]);
   await keepStashes(run);
-  const before = readRecord<Branches>(noteFile(run)) ?? withoutNote(run, now.branch);
+  const before = branchesBeforeCall(run) ?? withoutNote(run, now.branch);
   const objections = await returnToBranch(run, { before, now, unfinished, target });
 
   // A lane's branches are its own copies.
@@ -127,8 +119,7 @@ async function takeBack(run: Run, { target: earlier, unfinished, touched, isWhol
   const { snapshots, taskList } = run;
   const { git, special } = snapshots;
   const unmerged = unfinished?.unmerged ?? [];
-  if (unmerged.length > 0)
-    await git.run(["update-index", "--force-remove", "-z", "--stdin"], { input: nulJoin(unmerged) });
+  await git.remove(unmerged);
   const now = await snapshots.take();
   const { target } = await withPersonsCommits(run, now, earlier);
   const [staged, uncommitted, usersWork] = await Promise.all([

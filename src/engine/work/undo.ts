@@ -2,10 +2,10 @@ import type { Snapshot } from "../../core/events.ts";
 import type { Replaced } from "../../system/git/keeper.ts";
 import { describeMoves } from "../../system/git/obstacles.ts";
 import { refs } from "../../system/git/refs.ts";
-import { type Sparing, sparePersonsCommits } from "../../system/git/spare-commits.ts";
+import { type Sparing, sparePersonsCommits } from "../../system/git/restore.ts";
 import type { Run } from "../context.ts";
+import { marksCommits } from "./before-call.ts";
 import { commitMessage } from "./committing.ts";
-import { marksCommits } from "./marks-commits.ts";
 import { restoreWithNested } from "./nested.ts";
 
 interface Undoing {

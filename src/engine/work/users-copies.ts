@@ -1,13 +1,13 @@
 // The user's untracked and ignored files are copied before an agent can reach them, and named when it has changed one.
+
 import { fstatSync } from "node:fs";
 import { join } from "node:path";
 import { hasWorktree } from "../../core/run-branch.ts";
 import { some } from "../../core/text.ts";
-import { Copies } from "../../system/git/copies.ts";
-import { irreplaceableFiles, isBusy, largeOnes, smallOnes } from "../../system/git/irreplaceable.ts";
+import { changedAt, firstFree, statFile } from "../../system/files/inspect.ts";
+import { Copies, MOST_COPIED_BYTES } from "../../system/git/copies.ts";
+import { irreplaceableFiles, isBusy, smallOnes } from "../../system/git/irreplaceable.ts";
 import { recoverCommand } from "../../system/git/keeper.ts";
-import { stampOf, statFile } from "../../system/git/left-out.ts";
-import { firstFree } from "../../system/git/obstacles.ts";
 import { fromRaw } from "../../system/git/raw-paths.ts";
 import { readRecord } from "../../system/git/record.ts";
 import { replaceFile } from "../../system/git/replace-file.ts";
@@ -39,7 +39,6 @@ export async function copyUsersFiles(run: Run): Promise<void> {
   const { git, special } = snapshots;
   // A new worktree holds nothing but copies.
   const watch = readWatch(run) ?? { lookedAt: hasWorktree(state) ? Infinity : 0, files: new Map(), large: [] };
-  const changedAt = (path: string): number => statFile(join(git.root, path))?.ctimeMs ?? 0;
   const isOurs = (path: string): boolean =>
     special.tunable.includes(path) || /(?:^|\/)progress\.txt$/.test(path) || path.startsWith(`${special.home}/`);
 
@@ -49,8 +48,9 @@ export async function copyUsersFiles(run: Run): Promise<void> {
   );
   const present = new Set(untracked);
   for (const [path, copied] of watch.files) if (!present.has(path)) copied.warnOf = "nothing";
-  const fresh = untracked.filter((path) => changedAt(path) >= watch.lookedAt);
-  watch.large = [...new Set([...watch.large.filter((path) => present.has(path)), ...largeOnes(git.root, fresh)])];
+  const fresh = untracked.filter((path) => changedAt(join(git.root, path)) >= watch.lookedAt);
+  const large = fresh.filter((path) => (statFile(join(git.root, path))?.size ?? 0) > MOST_COPIED_BYTES);
+  watch.large = [...new Set([...watch.large.filter((path) => present.has(path)), ...large])];
   const paths = smallOnes(git.root, fresh);
   if (paths.length > 0) {
     const store = firstFree((number) => join(folder, "users-files", String(number)));
@@ -75,7 +75,7 @@ export function excuseChecksWrites(run: Run, leftovers: string[]): void {
   takeMissingLarge(run, watch);
   for (const [copies, paths] of changedFiles(watch))
     for (const path of paths) {
-      const warnOf = stampOf(join(copies.root, path)) === null ? "nothing" : "removal";
+      const warnOf = statFile(join(copies.root, path)) ? "removal" : "nothing";
       watch.files.set(path, { folder: copies.folder, warnOf });
     }
   saveWatch(run, watch);

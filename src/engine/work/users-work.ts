@@ -1,11 +1,12 @@
 import type { Snapshot } from "../../core/events.ts";
+import { hasWorktree } from "../../core/run-branch.ts";
 import { required } from "../../core/state.ts";
-import { shellQuote, some } from "../../core/text.ts";
-import type { Change } from "../../system/git/git.ts";
-import { overwrites } from "../../system/git/overwritten.ts";
+import { oneLine, shellQuote, some } from "../../core/text.ts";
+import { commitsLeftByAgent } from "../../system/git/commit-makers.ts";
+import { MOST_COPIED_BYTES } from "../../system/git/copies.ts";
+import type { Change, Git } from "../../system/git/git.ts";
 import { refs } from "../../system/git/refs.ts";
 import type { Run } from "../context.ts";
-import { keepDroppedCommits } from "./dropped-commits.ts";
 import { usersCopyOf } from "./users-copies.ts";
 
 /** What the user has not committed: the part of the accepted state that no iteration made. */
@@ -41,12 +42,8 @@ export async function watchUsersWork(run: Run, now: Snapshot, iteration: number)
   if (state.lane !== null) return;
   const committed = await snapshots.git.diff(before.head, now.head);
   const swept = committed.filter((change) => isTheirs(change) && !snapshots.special.tunable.includes(change.path));
-  if (swept.length > 0)
-    run.record({
-      type: "notice",
-      text: `The agent's own commit took in your uncommitted work in ${pathsOf(swept)}.`,
-      lasting: true,
-    });
+  const text = `The agent's own commit took in your uncommitted work in ${pathsOf(swept)}.`;
+  if (swept.length > 0) run.record({ type: "notice", text, lasting: true });
 }
 
 /** An untracked file that has a copy gets its warning from `warnOfUsersFiles` when it is overwritten. */
@@ -70,14 +67,14 @@ export async function watchHook(run: Run, before: Snapshot, after: Snapshot, ask
 /** The checks ran with these files there, and a fresh clone will not have them. */
 export async function noteUncommitted(run: Run): Promise<void> {
   if (run.state.input.parallel) return;
-  const { special } = run.snapshots;
+  const { git, index, special } = run.snapshots;
   const theirs = (await usersWork(run)).filter(({ path }) => !special.tunable.includes(path));
-  const [leftOut, unkept] = await Promise.all([run.snapshots.leftOut(), run.snapshots.unkept()]);
-  if (theirs.length > 0)
-    run.record({
-      type: "notice",
-      text: `Not committed, because this run did not make these changes: ${pathsOf(theirs)}`,
-    });
+  const [leftOut, unkept] = await Promise.all([
+    git.lsFiles(["--others", "--modified", "--exclude-standard", "--directory", "--no-empty-directory"], index),
+    run.snapshots.unkept(),
+  ]);
+  const note = (text: string): void => run.record({ type: "notice", text });
+  if (theirs.length > 0) note(`Not committed, because this run did not make these changes: ${pathsOf(theirs)}`);
   // Dependencies and output can be made again. The rest still matters in the morning.
   if (unkept.length > 0) run.record({ type: "notice", text: describeLeftOut(unkept), lasting: true });
   const heldBack = new Set(run.snapshots.heldBack.paths());
@@ -85,11 +82,7 @@ export async function noteUncommitted(run: Run): Promise<void> {
     (path) =>
       !heldBack.has(path) && !unkept.some((each) => each === path || (path.endsWith("/") && each.startsWith(path))),
   );
-  if (others.length > 0)
-    run.record({
-      type: "notice",
-      text: `Left out of git, as dependencies or output of the checks: ${some(others, 8)}`,
-    });
+  if (others.length > 0) note(`Left out of git, as dependencies or output of the checks: ${some(others, 8)}`);
 }
 
 export function describeLeftOut(paths: string[]): string {
@@ -99,4 +92,49 @@ export function describeLeftOut(paths: string[]): string {
 
 function pathsOf(changes: Change[]): string {
   return some(changes.map(({ path }) => path));
+}
+
+/**
+ * Whether a file's later version has none of the lines that an uncommitted `edit` had added to it. To build on the
+ * edit, or to mend a part of it, leaves some. A file that is too large to compare counts as overwritten.
+ */
+async function overwrites(git: Git, edit: Change, later: Change["to"]): Promise<boolean> {
+  if (!later || !edit.to) return true;
+  if (later.id === edit.to.id) return false;
+  const ids = [edit.to, later, ...(edit.from ? [edit.from] : [])].map(({ id }) => id);
+  const sizes = await git.sizes(ids);
+  // A submodule has no blob.
+  if (ids.some((id) => !sizes.has(id))) return false;
+  if ([...sizes.values()].some((size) => size > MOST_COPIED_BYTES)) return true;
+  const [edited = [], now = [], committed = []] = (await git.blobs(ids)).map(linesOf);
+  const [before, after] = [new Set(committed), new Set(now)];
+  const added = edited.filter((line) => !before.has(line));
+  return added.length > 0 && !added.some((line) => after.has(line));
+}
+
+/** Lines such as `}` are in any version of a file, so only those with a word count. */
+function linesOf(bytes: Buffer): string[] {
+  const lines = bytes.toString("latin1").split("\n");
+  return lines.map((line) => line.trim()).filter((line) => /[\w\x80-\xff]/.test(line));
+}
+
+/** On the user's branch, history is not Ralph's to put back. It keeps what an agent took off, and says so. */
+export async function keepDroppedCommits(run: Run, { head: before }: Snapshot, { head: now }: Snapshot): Promise<void> {
+  const { state, snapshots } = run;
+  if (hasWorktree(state)) return;
+  if (before !== null && before !== now) await keepIfDropped(run, before, [now]);
+  const during = state.current ? await commitsLeftByAgent(snapshots.git, state.current.startedAt) : [];
+  for (const commit of during) if (commit !== before) await keepIfDropped(run, commit, [now, before]);
+}
+
+async function keepIfDropped(run: Run, tip: string, kept: (string | null)[]): Promise<void> {
+  const { git } = run.snapshots;
+  const range = [tip, "--not", ...kept.filter((commit) => commit !== null)];
+  const dropped = await git.run(["log", "--no-show-signature", "--format=%h %s", ...range, "--"]);
+  if (dropped === "") return;
+  const ref = refs.dropped(run.state.runId, tip);
+  await git.setRef(ref, tip);
+  const named = some(dropped.split("\n").map((commit) => oneLine(commit, 60)));
+  const text = `Commits have left the branch, as by an agent's reset, amend or switch: ${named}. To get them back: git merge ${ref}`;
+  run.record({ type: "notice", text, lasting: true });
 }

@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { shellQuote } from "../../core/text.ts";
+import { statFile } from "../../system/files/inspect.ts";
 import type { Git } from "../../system/git/git.ts";
-import { statFile } from "../../system/git/left-out.ts";
 
 /** Of each group, the first file that exists says what installs the locked versions. Cargo and Go fetch as they build. */
 const LOCK_FILES: Record<string, string>[] = [

@@ -1,10 +1,12 @@
 // The user's own work tree, while a run works in another.
-import { readdirSync, rmSync } from "node:fs";
+import type { Dirent } from "node:fs";
+import { rmSync } from "node:fs";
 import { join, posix } from "node:path";
+import { filesBelow, pathOf, statFile } from "../files/inspect.ts";
+import { foldersAbove } from "../files/paths.ts";
 import type { Copies } from "./copies.ts";
-import { type Change, foldersAbove, type Git, nulSplit, reversed } from "./git.ts";
+import { type Change, type Git, reversed } from "./git.ts";
 import type { Keeper } from "./keeper.ts";
-import { statFile } from "./left-out.ts";
 
 export interface Checkout {
   head: string | null;
@@ -15,8 +17,7 @@ export interface Checkout {
 }
 
 export async function readCheckout(git: Git): Promise<Checkout> {
-  const options = ["--porcelain=v2", "--branch", "-z", "-uno", "--no-renames", "--no-ahead-behind"];
-  const lines = nulSplit(await git.run(["--no-optional-locks", "status", ...options]));
+  const lines = await git.status("--porcelain=v2", "--branch", "-uno", "--no-ahead-behind");
   const header = (name: string, none: string): string | null => {
     const value = lines.find((line) => line.startsWith(`# branch.${name} `))?.split(" ")[2];
     return value === undefined || value === none ? null : value;
@@ -52,7 +53,10 @@ export async function fastForward(
   const isFile = (path: string): boolean =>
     statFile(join(git.root, path))?.isDirectory() === false &&
     !foldersAbove(path).some((folder) => removed.has(folder));
-  const unwatched = await unwatchedPaths(git);
+  // `git status` does not see edits to the files that are marked skip-worktree or assume-unchanged.
+  const unwatched = new Set(
+    (await git.lsFiles(["-v"])).flatMap((line) => (/^[a-zS] /.test(line) ? line.slice(2) : [])),
+  );
   const hidden = changes.filter(({ path, from }) => from && unwatched.has(path) && isFile(path));
   const edited = await unlike(git, hidden.map(reversed), null, scratch);
   const touched = changes.filter(
@@ -69,19 +73,10 @@ export async function fastForward(
   return [];
 }
 
-/** Those marked skip-worktree or assume-unchanged, whose edits `git status` does not see. */
-async function unwatchedPaths(git: Git): Promise<Set<string>> {
-  const listed = nulSplit(await git.run(["ls-files", "-z", "-v"]));
-  return new Set(listed.flatMap((line) => (/^[a-zS] /.test(line) ? line.slice(2) : [])));
-}
-
 /** A file where a new path needs a folder, or a folder of other files in its place. Git would delete either. */
 function obstaclesTo(root: string, path: string, removed: Set<string>): string[] {
-  const kept = (folder: string): boolean =>
-    readdirSync(join(root, folder), { recursive: true, withFileTypes: true }).some(
-      (entry) => !entry.isDirectory() && !removed.has(posix.relative(root, join(entry.parentPath, entry.name))),
-    );
-  if (statFile(join(root, path))?.isDirectory() && kept(path)) return [path];
+  const isKept = (entry: Dirent): boolean => !removed.has(posix.relative(root, pathOf(entry)));
+  if (statFile(join(root, path))?.isDirectory() && filesBelow(join(root, path)).some(isKept)) return [path];
   return foldersAbove(path).filter(
     (folder) => !removed.has(folder) && statFile(join(root, folder))?.isDirectory() === false,
   );
@@ -92,11 +87,8 @@ async function unlike(git: Git, changes: Change[], checkout: Checkout | null, sc
   if (changes.length === 0) return [];
   const index = join(scratch, "checkout-index");
   for (const file of [index, `${index}.lock`]) rmSync(file, { force: true });
-  const files = changes.filter(({ path }) => !statFile(join(git.root, path))?.isDirectory());
-  await git.add(
-    files.map(({ path }) => path),
-    index,
-  );
+  const files = changes.map(({ path }) => path).filter((path) => !statFile(join(git.root, path))?.isDirectory());
+  await git.add(files, index);
   const onDisk = await git.files(await git.run(["write-tree"], { index }));
   const staged = new Map((checkout ? await git.staged(checkout.head) : []).map(({ path, to }) => [path, to?.id]));
   const differs = ({ path, to }: Change): boolean =>

@@ -1,10 +1,11 @@
-import { existsSync, mkdirSync, mkdtempSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { mkdir, rm, symlink } from "node:fs/promises";
 import { basename, join, relative } from "node:path";
-import { discard } from "../process/scratch.ts";
+import { statFile } from "../files/inspect.ts";
+import { isWithin } from "../files/paths.ts";
+import { inTemporaryFolder } from "../process/scratch.ts";
 import { canBeFetched, cloneAt, pinsOf } from "./clone.ts";
-import { foldersAbove, Git } from "./git.ts";
-import { statFile } from "./left-out.ts";
+import { Git } from "./git.ts";
 import { fromRaw, onDisk, toRaw } from "./raw-paths.ts";
 import { Relocation } from "./relocate.ts";
 import type { Snapshots } from "./snapshots.ts";
@@ -34,16 +35,14 @@ export interface CleanCheckout {
 }
 
 /** Checks a commit out for the time of `work`, with the dependency folders and the user's own files beside it. */
-export async function inCleanCheckout<T>(
+export function inCleanCheckout<T>(
   snapshots: Snapshots,
   request: CheckoutRequest,
   work: (checkout: CleanCheckout) => Promise<T>,
 ): Promise<T> {
   const { git } = snapshots;
-  mkdirSync(request.temporary, { recursive: true });
-  const folder = realpathSync(mkdtempSync(join(request.temporary, "checkout-")));
-  const relocation = new Relocation(git.root, join(folder, "in", basename(git.root) || "project"));
-  try {
+  return inTemporaryFolder(join(request.temporary, "checkout-"), async (folder) => {
+    const relocation = new Relocation(git.root, join(folder, "in", basename(git.root) || "project"));
     const { commit, origin } = request;
     const unfetchable = await cloneWithSubmodules(snapshots, { git, commit, origin }, relocation.to);
     for (const path of request.repositories.toSorted()) {
@@ -56,14 +55,9 @@ export async function inCleanCheckout<T>(
     await addUnseenFiles(snapshots, request, relocation, unfetchable.map(toRaw));
     await addUsersPaths(request.usersPaths.map(toRaw), relocation);
     await relocation.siblings();
-    return await work({
-      relocation,
-      env: await relocation.environment(request.env, join(folder, "python")),
-      unfetchable,
-    });
-  } finally {
-    discard(folder);
-  }
+    const env = await relocation.environment(request.env, join(folder, "python"));
+    return work({ relocation, env, unfetchable });
+  });
 }
 
 /** Clones the project, or a repository in it, into the checkout at `top`. Resolves to the submodules that stay empty. */
@@ -124,8 +118,4 @@ async function addUsersPaths(paths: string[], relocation: Relocation): Promise<v
   for (const path of paths.filter(isGone))
     if (await relocation.makeRoom(path)) await rm(onDisk(relocation.to, path), { recursive: true, force: true });
   for (const path of paths) if (!statFile(onDisk(relocation.from, path))?.isDirectory()) await relocation.file(path);
-}
-
-function isWithin(path: string, folders: string[]): boolean {
-  return [...foldersAbove(path), path].some((folder) => folders.includes(folder));
 }

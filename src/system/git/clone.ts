@@ -1,6 +1,6 @@
 // A checkout of one commit, in a repository of its own that borrows the objects of the real one.
 import { cpSync, existsSync, mkdirSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { Git, nulSplit } from "./git.ts";
 
 /** A submodule, and the commit that a tree pins it to. */
@@ -15,7 +15,7 @@ export interface Pin {
  */
 export async function cloneAt(git: Git, commit: string | null, root: string): Promise<void> {
   const folder = join(root, ".git");
-  const common = resolve(git.root, await git.run(["rev-parse", "--git-common-dir"]));
+  const common = await git.locate("--git-common-dir");
   mkdirSync(root, { recursive: true });
   await git.run(["-c", "protocol.file.allow=always", "clone", "--quiet", "--mirror", "--shared", git.root, folder]);
   const configure = (...args: string[]): Promise<string | null> =>

@@ -1,8 +1,8 @@
 // Tells the commits that an agent made from those that a person made meanwhile, by the reflog of HEAD.
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { statFile } from "../files/inspect.ts";
 import { type Git, nulSplit } from "./git.ts";
-import { statFile } from "./left-out.ts";
 
 /** An agent runs with this as `GIT_REFLOG_ACTION`, which git puts at the start of each reflog entry that it writes. */
 export const AGENT_REFLOG_ACTION = "ralph-agent";
@@ -15,6 +15,23 @@ export interface MadeCommit {
   parent: string | null;
   subject: string;
   maker: "agent" | "ralph" | "person";
+}
+
+interface ReflogEntry {
+  id: string;
+  /** The time of the commit, which is not that of the entry. */
+  seconds: number;
+  message: string;
+  isAgents: boolean;
+}
+
+/** Reads the reflog of a ref, newest entry first. A ref that has no reflog gives no entries. */
+export async function readReflog(git: Git, ref: string, ...options: string[]): Promise<ReflogEntry[]> {
+  const args = ["log", "-z", "--no-show-signature", "--walk-reflogs", "--format=%H%n%ct%n%gs", ...options, ref, "--"];
+  return nulSplit((await git.ask(args)) ?? "").map((entry) => {
+    const [id = "", seconds, message = ""] = entry.split("\n");
+    return { id, seconds: Number(seconds), message, isAgents: message.startsWith(AGENT_REFLOG_ACTION) };
+  });
 }
 
 /** Git appends to a reflog that exists, even where `core.logAllRefUpdates` is off. Call this before an agent starts. */
@@ -37,11 +54,11 @@ export async function commitsBetween(
   isMarked = true,
 ): Promise<MadeCommit[]> {
   if (tip === null || tip === base) return [];
-  const log = ["log", "-z", "--no-show-signature"];
   const format = "--format=%H%n%P%n%s%n%(trailers:key=Ralph-Run)";
+  const range = base === null ? tip : `${base}..${tip}`;
   const [listed, reflog] = await Promise.all([
-    git.run([...log, "--first-parent", "--reverse", format, base === null ? tip : `${base}..${tip}`, "--"]),
-    git.ask([...log, "--walk-reflogs", "--format=%H %gs", "HEAD", "--"]),
+    git.run(["log", "-z", "--no-show-signature", "--first-parent", "--reverse", format, range, "--"]),
+    readReflog(git, "HEAD"),
   ]);
   const commits = nulSplit(listed).map((record): MadeCommit => {
     const [id = "", parents = "", subject = "", trailer] = record.split("\n");
@@ -50,11 +67,10 @@ export async function commitsBetween(
 
   const positions = new Map(commits.map(({ id }, at) => [id, at]));
   let reached = 0;
-  for (const entry of nulSplit(reflog ?? "").reverse()) {
-    const [id = "", action = ""] = entry.split(" ");
+  for (const { id, message, isAgents } of reflog.reverse()) {
     const end = (positions.get(id) ?? -1) + 1;
     // Only `git update-ref` writes an entry with no message, and people do not commit with that.
-    if (action === "" || action.startsWith(AGENT_REFLOG_ACTION)) commits.slice(reached, end).forEach(giveToAgent);
+    if (message === "" || isAgents) commits.slice(reached, end).forEach(giveToAgent);
     reached = Math.max(reached, end);
   }
   if (!isMarked) commits.forEach(giveToAgent);
@@ -63,14 +79,11 @@ export async function commitsBetween(
 
 /** The commits that a person made after a moment, and that the agent's next git command moved HEAD from. */
 export async function commitsLeftByAgent(git: Git, since: number): Promise<string[]> {
-  const changedAt = statFile((await reflogFile(git)) ?? "")?.mtimeMs ?? 0;
-  if (changedAt < since) return [];
-  const format = ["--format=%H %ct %gs", `--max-count=${MOST_RECENT_ENTRIES}`];
-  const reflog = await git.ask(["log", "-z", "--no-show-signature", "--walk-reflogs", ...format, "HEAD", "--"]);
-  const entries = nulSplit(reflog ?? "").map((entry) => entry.split(" "));
-  return entries.flatMap(([id = "", seconds, action = ""], at) => {
-    const isPersons = action.startsWith("commit") && Number(seconds) >= Math.floor(since / 1000);
-    return isPersons && entries[at - 1]?.[2]?.startsWith(AGENT_REFLOG_ACTION) ? id : [];
+  if ((statFile((await reflogFile(git)) ?? "")?.mtimeMs ?? 0) < since) return [];
+  const entries = await readReflog(git, "HEAD", `--max-count=${MOST_RECENT_ENTRIES}`);
+  return entries.flatMap(({ id, seconds, message }, at) => {
+    const isPersons = message.startsWith("commit") && seconds >= Math.floor(since / 1000);
+    return isPersons && entries[at - 1]?.isAgents ? id : [];
   });
 }
 

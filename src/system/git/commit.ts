@@ -15,6 +15,13 @@ export interface CommitRequest {
   run(program: Pick<Program, "argv" | "stdin">): Promise<CheckResult>;
 }
 
+export interface NewCommit {
+  parents: string[];
+  message: string;
+  /** The variables that name the author and the committer, if they are not the user. */
+  identity?: NodeJS.ProcessEnv;
+}
+
 /** Git exits 1 when a hook refuses, and 128 when it fails itself. */
 const GIT_FATAL = 128;
 
@@ -59,4 +66,14 @@ export async function commitPaths(
 export async function resetIndex(git: Git, tree: string | null, chosen: (path: string) => boolean): Promise<void> {
   const changes = await git.staged(tree);
   await git.setEntries(changes.filter(({ path }) => chosen(path)).map(reversed));
+}
+
+export async function signsCommits(git: Git): Promise<boolean> {
+  return (await git.constant(["config", "--bool", "commit.gpgSign"])) === "true";
+}
+
+/** Makes a commit as `git commit` would, signed if the user's are, but runs no hook and moves no branch. */
+export async function commitTree(git: Git, tree: string, { parents, message, identity }: NewCommit): Promise<string> {
+  const options = [...((await signsCommits(git)) ? ["-S"] : []), ...parents.flatMap((id) => ["-p", id])];
+  return git.run(["commit-tree", ...options, tree], { input: message, env: identity });
 }

@@ -8,17 +8,15 @@ import {
   readlinkSync,
   realpathSync,
   rmSync,
-  type Stats,
   symlinkSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { stampOf, statFile } from "./left-out.ts";
+import { isFileOrLink, modeOf, statFile, statSignature } from "../files/inspect.ts";
 import { readRecord } from "./record.ts";
 import { replaceFile } from "./replace-file.ts";
 
 /** The limit for a copy that is made in case an agent changes the file. */
 export const MOST_COPIED_BYTES = 16 * 1024 * 1024;
-const PERMISSIONS = 0o7777;
 const OWNER_ONLY = 0o600;
 
 interface Original {
@@ -63,7 +61,7 @@ export class Copies {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     const files = [...new Set(paths)].map((path): [string, Original] => {
       const file = join(root, path);
-      const [stamp, stats] = [stampOf(file), statFile(file)];
+      const [stamp, stats] = [statSignature(file), statFile(file)];
       const isCopied = isFileOrLink(stats) && stats.size <= mostBytes;
       if (isCopied) copy(file, join(folder, path), OWNER_ONLY);
       return [path, { stamp, mode: isCopied ? modeOf(stats) : null, folder: realFolder(file) }];
@@ -103,7 +101,7 @@ export class Copies {
   differs(path: string): boolean {
     const original = this.#originals.get(path);
     const file = join(this.root, path);
-    if (stampOf(file) === (original?.stamp ?? null)) return false;
+    if (statSignature(file) === (original?.stamp ?? null)) return false;
     const stats = statFile(file);
     return !stats || modeOf(stats) !== original?.mode || !haveSameContent(file, join(this.folder, path));
   }
@@ -132,14 +130,6 @@ export class Copies {
     if ((original?.stamp && original.mode === null) || statFile(file)?.isDirectory()) return false;
     return !original?.folder || !folder || folder === original.folder;
   }
-}
-
-export function isFileOrLink(stats: Stats | undefined): stats is Stats {
-  return stats !== undefined && (stats.isFile() || stats.isSymbolicLink());
-}
-
-export function modeOf(stats: Stats): number {
-  return stats.mode & PERMISSIONS;
 }
 
 /** Whether two files have the same bytes, or two links the same target. */

@@ -1,13 +1,15 @@
 // A git tree holds a file after its clean filter and line-ending conversion, and of its mode only the executable bit.
 // This module records the rest for each snapshot, so that a restore can give back the file as it was on the disk.
-import { createHash } from "node:crypto";
+
 import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, type Stats, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Snapshot } from "../../core/events.ts";
-import { copy, modeOf } from "./copies.ts";
-import { type Git, nulSplit } from "./git.ts";
+import { digest } from "../digest.ts";
+import { modeOf, statFile } from "../files/inspect.ts";
+import { copy } from "./copies.ts";
+import type { Git } from "./git.ts";
 import { isBlob, MOST_HASHED_BYTES } from "./keeper.ts";
-import { type LeftOut, statFile } from "./left-out.ts";
+import type { LeftOut } from "./left-out.ts";
 import { readRecord } from "./record.ts";
 import { replaceFile } from "./replace-file.ts";
 
@@ -125,14 +127,14 @@ export class ExactFiles {
    * size of its blob is read only if it has a filter or an encoding, or if git has been told not to look at it.
    */
   async #start(tree: string, index: string): Promise<void> {
-    const list = async (...args: string[]): Promise<string[]> =>
-      nulSplit(await this.#git.run(["ls-files", "-z", ...args], { index }));
     const [entries, unconverted] = await Promise.all([
       this.#git.files(tree),
-      list("-v", "--", ":(attr:!filter !working-tree-encoding)"),
+      this.#git.lsFiles(["-v", "--", ":(attr:!filter !working-tree-encoding)"], index),
     ]);
     const plain = new Set(unconverted.flatMap((line) => (line.startsWith("H ") ? line.slice(2) : [])));
-    const inLfs = new Set(plain.size < entries.size ? await list("--", ":(attr:filter=lfs)") : []);
+    const inLfs = new Set(
+      plain.size < entries.size ? await this.#git.lsFiles(["--", ":(attr:filter=lfs)"], index) : [],
+    );
     for (const [path, entry] of entries) {
       if (!isRegular(entry)) continue;
       const file = trackedFile(entry);
@@ -163,7 +165,7 @@ export class ExactFiles {
   #bytesOf(file: string, id: string, stats: Stats): string | undefined {
     try {
       if (isBlob(file, id)) return undefined;
-      const name = digest(stats.size > MOST_HASHED_BYTES ? `${file} ${stampFrom(stats)}` : readFileSync(file));
+      const name = digest(stats.size > MOST_HASHED_BYTES ? `${file} ${stampFrom(stats)}` : readFileSync(file), 32);
       const kept = join(this.#store, name);
       if (existsSync(kept)) return name;
       copy(file, `${kept}.new`, 0o600);
@@ -178,7 +180,7 @@ export class ExactFiles {
 
   #save({ umask, deviations }: Manifest): string {
     const text = JSON.stringify({ umask, deviations: [...deviations].sort(([a], [b]) => (a < b ? -1 : 1)) });
-    const name = digest(text);
+    const name = digest(text, 32);
     const file = join(this.#store, `${name}.json`);
     mkdirSync(this.#store, { recursive: true, mode: 0o700 });
     if (!existsSync(file)) replaceFile(file, text);
@@ -207,8 +209,4 @@ function usualMode({ isExecutable }: TrackedFile, { umask }: Manifest): number {
 
 function stampFrom({ ctimeMs, size, mode }: Stats): string {
   return `${ctimeMs} ${size} ${mode}`;
-}
-
-function digest(content: string | Buffer): string {
-  return createHash("sha256").update(content).digest("hex").slice(0, 32);
 }

@@ -1,6 +1,5 @@
 // Says why a commit lacks a file that the run wrote.
 import type { LeftOutFile } from "../../core/left-out.ts";
-import { nulJoin, nulSplit } from "./git.ts";
 import { fromRaw, isUtf8Path } from "./raw-paths.ts";
 import type { Snapshots } from "./snapshots.ts";
 import type { Writers } from "./writers.ts";
@@ -8,20 +7,15 @@ import type { Writers } from "./writers.ts";
 /** `paths` are raw. */
 export async function explainLeftOut({ git, writers }: Snapshots, paths: string[]): Promise<LeftOutFile[]> {
   const known = paths.map((path) => ({ path, why: knownReason(writers, path) }));
-  const asked = known.flatMap(({ path, why }) => (why === null ? `./${fromRaw(path)}` : []));
-  const answer = asked.length > 0 && (await git.ask(["check-ignore", "-vz", "--stdin"], { input: nulJoin(asked) }));
-  const fields = nulSplit(answer || "");
-  const rules = new Map<string | undefined, string>();
-  for (let at = 0; at < fields.length; at += 4) {
-    const [source, , pattern, path] = fields.slice(at, at + 4);
-    if (!pattern?.startsWith("!")) rules.set(path, `ignored by \`${pattern}\` in ${source}`);
-  }
+  const rules = await git.ignoreRules(known.flatMap(({ path, why }) => (why === null ? fromRaw(path) : [])));
   return known.map(({ path, why }) => {
     const { kind, madeBy } = writers.files.get(path) ?? {};
     const otherwise = kind
       ? "kept out of git as a secret, as too large, or because git ignored it at the start"
       : "not committed as it is, as after `git rm --cached`, a refusing hook, assume-unchanged, skip-worktree or core.fileMode=false";
-    const reason = why ?? rules.get(`./${fromRaw(path)}`) ?? otherwise;
+    const rule = rules.get(fromRaw(path));
+    const isIgnored = rule && !rule.pattern.startsWith("!");
+    const reason = why ?? (isIgnored ? `ignored by \`${rule.pattern}\` in ${rule.source}` : otherwise);
     return {
       path: fromRaw(path) + (kind === "folder" || kind === "repository" ? "/" : ""),
       why: why === null && madeBy === "user" ? `a change to the user's own file, ${reason}` : reason,

@@ -2,11 +2,11 @@ import type { Stats } from "node:fs";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MachineError } from "../../core/errors.ts";
+import { statFile } from "../files/inspect.ts";
+import { foldersAbove } from "../files/paths.ts";
 import { runInShell } from "../process/shells.ts";
-import { indexStamp, workTreeStamp } from "./git-stamps.ts";
-import { statFile } from "./left-out.ts";
-import { Objects } from "./objects.ts";
-import { Recent } from "./recent.ts";
+import { indexSignature, LruCache, workTreeIdentity } from "./cache.ts";
+import { ObjectReader } from "./objects.ts";
 
 export interface GitOptions {
   input?: string;
@@ -20,6 +20,11 @@ export interface GitOptions {
 interface Entry {
   mode: string;
   id: string;
+}
+
+interface IgnoreRule {
+  source: string;
+  pattern: string;
 }
 
 export interface SizedEntry extends Entry {
@@ -42,20 +47,15 @@ const LOCK_RETRIES = 10;
 const LOCK_RETRY_MS = 200;
 
 /** Git's plumbing, in one work tree. Paths are relative to its top. */
-export class Git {
-  readonly root: string;
-  readonly env: NodeJS.ProcessEnv;
-  readonly #objects: Objects;
-  readonly #diffs = new Recent<readonly Change[]>(8);
-  readonly #listings = new Recent<ReadonlyMap<string, SizedEntry>>(2);
-  #indexTree: { stamp: string; tree: string } | undefined;
+export class Git extends ObjectReader {
+  readonly #diffs = new LruCache<readonly Change[]>(8);
+  readonly #listings = new LruCache<ReadonlyMap<string, SizedEntry>>(2);
+  #indexTree: { signature: string; tree: string } | undefined;
   readonly #constants = new Map<string, Promise<string | null>>();
   #emptyTree: Promise<string> | undefined;
 
   constructor(root: string, env: NodeJS.ProcessEnv) {
-    this.root = root;
-    this.env = env;
-    this.#objects = new Objects(["git", ...SETTINGS], root, env);
+    super(["git", ...SETTINGS], root, env);
   }
 
   /** The output, less its last newline. */
@@ -63,9 +63,15 @@ export class Git {
     return chomp(await this.bytes(args, options));
   }
 
-  /** The paths that a command with `-z` lists, each with its own bytes. */
-  async rawPaths(args: string[], options: GitOptions): Promise<Buffer[]> {
-    return nulSplit((await this.bytes(args, options)).toString("latin1")).map((path) => Buffer.from(path, "latin1"));
+  /** Runs `git ls-files`, on another index than the user's if one is given. */
+  async lsFiles(args: string[], index?: string): Promise<string[]> {
+    return nulSplit(await this.run(["ls-files", "-z", ...args], { index }));
+  }
+
+  /** Returns the lines of `git status --porcelain`. It takes no lock, since the user may be running git too. */
+  async status(...options: string[]): Promise<string[]> {
+    const args = ["--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "-unormal", ...options];
+    return nulSplit(await this.run(args));
   }
 
   async bytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
@@ -88,22 +94,29 @@ export class Git {
 
   /** As `ask`, for an answer that holds for as long as the work tree does. */
   constant(args: string[]): Promise<string | null> {
-    const key = [workTreeStamp(this.root), ...args].join("\0");
+    const key = [workTreeIdentity(this.root), ...args].join("\0");
     const answer = this.#constants.get(key) ?? this.ask(args);
     this.#constants.set(key, answer);
     return answer;
   }
 
-  /** Those of the paths that are untracked and that git ignores. */
-  async ignored(paths: string[]): Promise<string[]> {
-    if (paths.length === 0) return [];
-    const input = nulJoin(paths.map((path) => `./${path}`));
-    const listed = await this.ask(["check-ignore", "-z", "--stdin"], { input });
-    return nulSplit(listed ?? "").map((path) => path.slice("./".length));
+  /** Returns those of the paths that git ignores. They are untracked, unless the `options` have `--no-index`. */
+  async ignored(paths: string[], options: string[] = [], settings: string[] = []): Promise<string[]> {
+    const rules = await this.ignoreRules(paths, options, settings);
+    return [...rules].flatMap(([path, { pattern }]) => (pattern.startsWith("!") ? [] : path));
   }
 
-  head(): Promise<string | null> {
-    return this.#objects.head();
+  /** Finds the ignore rule that decides each path, if it has one. A rule that starts with `!` lets its path in. */
+  async ignoreRules(
+    paths: string[],
+    options: string[] = [],
+    settings: string[] = [],
+  ): Promise<Map<string, IgnoreRule>> {
+    if (paths.length === 0) return new Map();
+    const input = nulJoin(paths.map((path) => `./${path}`));
+    const listed = await this.ask([...settings, "check-ignore", ...options, "-vz", "--stdin"], { input });
+    const records = listed?.matchAll(/([^\0]*)\0\d+\0([^\0]*)\0\.\/([^\0]*)\0/g) ?? [];
+    return new Map(Array.from(records, ([, source = "", pattern = "", path = ""]) => [path, { source, pattern }]));
   }
 
   /** What a ref points to. Null when there is no such ref. */
@@ -127,7 +140,7 @@ export class Git {
     if (from === to) return [];
     const [before, after] = [await this.treeOf(from), await this.treeOf(to)];
     if (before === after) return [];
-    return this.#diffs.get(`${before} ${after}`, async () => parseChanges(await this.#objects.diff(before, after)));
+    return this.#diffs.get(`${before} ${after}`, async () => parseChanges(await this.rawDiff(before, after)));
   }
 
   /** The paths of a `diff`. */
@@ -136,8 +149,8 @@ export class Git {
   }
 
   /** A commit's tree, or the tree itself. */
-  async treeOf(id: string | null): Promise<string> {
-    return id === null ? this.treeish(null) : this.#objects.treeOf(id);
+  override async treeOf(id: string | null): Promise<string> {
+    return id === null ? this.treeish(null) : super.treeOf(id);
   }
 
   /** Every file of a tree, by path. Takes an object id, as `diff` does. */
@@ -145,28 +158,18 @@ export class Git {
     return this.#listings.get(tree, async () => parseListing(await this.run(["ls-tree", "-rlz", "--full-tree", tree])));
   }
 
-  /** The contents of blobs, in the order of their ids. */
-  blobs(ids: string[]): Promise<Buffer[]> {
-    return this.#objects.blobs(ids);
-  }
-
-  /** The sizes of those objects that are blobs, by id. */
-  sizes(ids: string[]): Promise<Map<string, number>> {
-    return this.#objects.sizes(ids);
-  }
-
-  /** The path of the user's index. */
-  async indexFile(): Promise<string> {
-    const args = ["rev-parse", "--git-path", "index"];
+  /** Asks `git rev-parse` for a path, such as that of a git folder, and makes it absolute. */
+  async locate(...options: string[]): Promise<string> {
+    const args = ["rev-parse", ...options];
     return resolve(this.root, (await this.constant(args)) ?? (await this.run(args)));
   }
 
   /** The user's index as a tree. Null while it has conflicts, or is locked. */
   async indexTree(): Promise<string | null> {
-    const stamp = indexStamp(await this.indexFile());
-    if (stamp === this.#indexTree?.stamp) return this.#indexTree.tree;
+    const signature = indexSignature(await this.locate("--git-path", "index"));
+    if (signature === this.#indexTree?.signature) return this.#indexTree.tree;
     const tree = await this.ask(["write-tree"]);
-    if (stamp && tree) this.#indexTree = { stamp, tree };
+    if (signature && tree) this.#indexTree = { signature, tree };
     return tree;
   }
 
@@ -185,16 +188,18 @@ export class Git {
     await this.run(["update-index", "-z", "--index-info"], { input: nulJoin(records), index });
   }
 
-  /** Gives each path of an index what the work tree has there, or nothing. */
+  /** Gives each path of an index what the work tree has there, or removes it if the work tree has nothing. */
   async add(paths: string[], index?: string): Promise<void> {
-    const update = (options: string[], list: string[]): Promise<string> =>
-      this.run(["update-index", ...options, "-z", "--stdin"], { input: nulJoin(list), index });
     const displaced = new Set(paths.filter((path) => this.#isDisplaced(path)));
-    if (displaced.size > 0) await update(["--force-remove"], [...displaced]);
-    await update(
-      ["--add", "--remove", "--replace"],
-      paths.filter((path) => !displaced.has(path)),
-    );
+    await this.remove([...displaced], index);
+    const input = nulJoin(paths.filter((path) => !displaced.has(path)));
+    await this.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input, index });
+  }
+
+  /** Removes paths from an index, and leaves their files alone. */
+  async remove(paths: string[], index?: string): Promise<void> {
+    if (paths.length > 0)
+      await this.run(["update-index", "--force-remove", "-z", "--stdin"], { input: nulJoin(paths), index });
   }
 
   /** A plain folder has taken the file's place, or a link that of its folder. Git would call either an error. */
@@ -212,10 +217,6 @@ export class Git {
     });
     return { ok: code === 0 || code === options.alsoOk, stdout, stderr };
   }
-}
-
-export function foldersAbove(path: string): string[] {
-  return Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index));
 }
 
 export function reversed({ path, from, to }: Change): Change {

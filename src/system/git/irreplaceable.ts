@@ -1,12 +1,13 @@
 // Which untracked files cannot be made again.
-import { accessSync, constants } from "node:fs";
+
 import { join } from "node:path";
-import { isFileOrLink, MOST_COPIED_BYTES } from "./copies.ts";
-import { foldersAbove, type Git } from "./git.ts";
-import { buildFolder, statFile } from "./left-out.ts";
+import { canAccess, isFileOrLink, statFile } from "../files/inspect.ts";
+import { foldersAbove } from "../files/paths.ts";
+import { MOST_COPIED_BYTES } from "./copies.ts";
+import type { Git } from "./git.ts";
+import { secretsAmong, untrackedPaths } from "./never-kept.ts";
 import { toRaw } from "./raw-paths.ts";
-import { secretsAmong, untrackedPaths } from "./secret-files.ts";
-import { toolKindOf } from "./tool-folders.ts";
+import { mixedFolder, outputFolder, toolKindOf } from "./tool-folders.ts";
 
 const MOST_FILES = 5000;
 const MOST_BYTES_IN_ALL = 256 * 1024 * 1024;
@@ -24,7 +25,7 @@ export async function irreplaceableFiles(git: Git, index?: string): Promise<stri
     (path) =>
       !TRANSIENT.test(path) &&
       !foldersAbove(path).some((folder) => dependencies.has(folder)) &&
-      buildFolder(git.root, path) === null &&
+      (outputFolder(git.root, path) ?? mixedFolder(git.root, path)) === null &&
       isFileOrLink(statFile(join(git.root, path))),
   );
 }
@@ -43,24 +44,9 @@ export function smallOnes(root: string, paths: string[]): string[] {
     if (chosen.length === MOST_FILES) break;
     const file = join(root, path);
     const stats = statFile(file);
-    if (!stats || stats.size > Math.min(room, MOST_COPIED_BYTES) || (stats.isFile() && !isReadable(file))) continue;
+    if (!stats || stats.size > Math.min(room, MOST_COPIED_BYTES) || (stats.isFile() && !canAccess(file))) continue;
     room -= stats.size;
     chosen.push(path);
   }
   return chosen;
-}
-
-/** The files that are too large to copy. */
-export function largeOnes(root: string, paths: string[]): string[] {
-  return paths.filter((path) => (statFile(join(root, path))?.size ?? 0) > MOST_COPIED_BYTES);
-}
-
-/** A container may have left a file that is root's alone. */
-export function isReadable(file: string): boolean {
-  try {
-    accessSync(file, constants.R_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }

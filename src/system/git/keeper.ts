@@ -1,12 +1,14 @@
 // Ralph overwrites and deletes a project's files only through this module, which first keeps what would be lost.
+
 import { createHash } from "node:crypto";
-import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, mkdirSync, readFileSync, readlinkSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { shellQuote } from "../../core/text.ts";
-import { Copies, isFileOrLink, modeOf } from "./copies.ts";
-import { foldersAbove, type Git, PATHSPECS_ON_STDIN, pathspecs } from "./git.ts";
-import { statFile } from "./left-out.ts";
-import { clearTheWay, firstFree, isReachableFile, type Move, obstacleTo } from "./obstacles.ts";
+import { entriesOf, firstFree, isFileOrLink, modeOf, pathOf, statFile } from "../files/inspect.ts";
+import { foldersAbove } from "../files/paths.ts";
+import { Copies } from "./copies.ts";
+import { type Git, PATHSPECS_ON_STDIN, pathspecs } from "./git.ts";
+import { clearTheWay, isReachableFile, type Move, obstacleTo } from "./obstacles.ts";
 
 /** The folder, in that of a run or a planning, whose subfolders each hold what one step replaced. */
 const KEPT = "kept";
@@ -141,13 +143,11 @@ export class Keeper {
 
 /** The folders of copies, in that of a run or a planning, that may hold the only copy of somebody's files. */
 export function keptFolders(records: string): string[] {
-  const store = join(records, KEPT);
-  const entries = existsSync(store) ? readdirSync(store, { withFileTypes: true }) : [];
-  const folders = entries.flatMap((entry) =>
-    entry.isDirectory() && !entry.name.startsWith(ROUTINE) ? entry.name : [],
+  const folders = entriesOf(join(records, KEPT)).filter(
+    (entry) => entry.isDirectory() && !entry.name.startsWith(ROUTINE),
   );
   const stored = STORED_ELSEWHERE.map((name) => join(records, name)).filter((folder) => existsSync(folder));
-  return [...folders.map((name) => join(store, name)), ...stored];
+  return [...folders.map(pathOf), ...stored];
 }
 
 export function recoverCommand(folder: string): string {

@@ -1,6 +1,7 @@
 // A lane's own repository. Linked worktrees would share the stash, the branches, the tags and the configuration. This one
 // borrows the project's objects, includes its configuration, and has a copy of its refs. Its files are those that
 // gitrepository-layout(5) describes, and they are written directly, since a lane is reset for every task.
+
 import {
   constants,
   copyFileSync,
@@ -11,10 +12,12 @@ import {
   rmSync,
   writeFileSync,
 } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { shellQuote } from "../../core/text.ts";
+import { entriesOf, filesBelow, pathOf } from "../files/inspect.ts";
+import { ignoringMissing } from "../ignore-errors.ts";
 import { Git } from "./git.ts";
-import { allLocks, entriesOf } from "./lock-files.ts";
+import { allLocks } from "./lock-files.ts";
 import { refs } from "./refs.ts";
 import { gitFolders } from "./repository.ts";
 
@@ -91,20 +94,16 @@ export class LaneGit extends Git {
   /** The commits of the lane's stash. */
   stashes(): string[] {
     const log = join(this.#folder, "logs", "refs", "stash");
-    const entries = existsSync(log) ? readFileSync(log, "utf8").matchAll(/^\w+ (\w+) /gm) : [];
+    const entries = ignoringMissing(() => readFileSync(log, "utf8"))?.matchAll(/^\w+ (\w+) /gm) ?? [];
     return Array.from(entries, ([, id = ""]) => id);
   }
 
   /** Gives the project's repository the objects that were made here. Call it before anything outside the lane names one. */
   shareObjects(): void {
-    const files = (folder: string): string[] =>
-      entriesOf(join(this.#folder, folder)).flatMap((entry) =>
-        entry.isDirectory() ? files(`${folder}/${entry.name}`) : entry.isFile() ? `${folder}/${entry.name}` : [],
-      );
+    const entries = ["objects", "lfs/objects"].flatMap((folder) => filesBelow(join(this.#folder, folder)));
+    const files = entries.filter((entry) => entry.isFile()).map((entry) => relative(this.#folder, pathOf(entry)));
     // Git takes a pack for complete once it has an index, so those go last.
-    const all = [...files("objects"), ...files("lfs/objects")].toSorted(
-      (a, b) => Number(a.endsWith(".idx")) - Number(b.endsWith(".idx")),
-    );
+    const all = files.toSorted((a, b) => Number(a.endsWith(".idx")) - Number(b.endsWith(".idx")));
     for (const path of all.filter((each) => [LOOSE_OBJECT, PACK_FILE, LFS_OBJECT].some((kind) => kind.test(each)))) {
       const [source, target] = [join(this.#folder, path), join(this.#common, path)];
       if (!existsSync(target)) {
@@ -124,23 +123,18 @@ export class LaneGit extends Git {
       this.#project.run(["for-each-ref", "--format=%(objectname) %(refname) %(symref)"]),
     ]);
     const runs = refs.all(basename(dirname(this.root)));
-    const wanted = Array.from(listing.matchAll(/^(\w+) ([^ ]+) (.*)$/gm), ([, id, ref = "", to]) => ({
-      id,
-      ref,
-      to,
-    })).filter(({ ref }) => !PRIVATE_REF.test(ref) && (!ref.startsWith("refs/ralph/") || ref.startsWith(runs)));
+    const all = Array.from(listing.matchAll(/^(\w+) ([^ ]+) (.*)$/gm), ([, id, ref = "", to]) => ({ id, ref, to }));
+    const wanted = all.filter(
+      ({ ref }) => !PRIVATE_REF.test(ref) && (!ref.startsWith("refs/ralph/") || ref.startsWith(runs)),
+    );
     for (const name of ["refs", "logs/refs"]) rmSync(join(this.#folder, name), { recursive: true, force: true });
     mkdirSync(join(this.#folder, "refs"));
     this.#write("packed-refs", wanted.map(({ id, ref, to }) => (to ? "" : `${id} ${ref}\n`)).join(""));
     for (const { ref, to } of wanted) if (to) this.#write(ref, `ref: ${to}\n`);
 
-    for (const [name, from] of Object.entries({
-      shallow: this.#common,
-      "info/exclude": this.#common,
-      "info/attributes": this.#common,
-      "info/sparse-checkout": own,
-    })) {
-      if (existsSync(join(from, name))) this.#write(name, readFileSync(join(from, name)));
+    for (const name of ["shallow", "info/exclude", "info/attributes", "info/sparse-checkout"]) {
+      const file = join(name === "info/sparse-checkout" ? own : this.#common, name);
+      if (existsSync(file)) this.#write(name, readFileSync(file));
     }
     // A hook may find its other parts by its own path, so it runs from where it is.
     for (const { name } of entriesOf(join(this.#common, "hooks"))) {

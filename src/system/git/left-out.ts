@@ -1,15 +1,12 @@
-import { existsSync, lstatSync, rmSync, type Stats, writeFileSync } from "node:fs";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
+import { statSignature } from "../files/inspect.ts";
+import { foldersAbove } from "../files/paths.ts";
 import { readRecord } from "./record.ts";
 import { replaceFile } from "./replace-file.ts";
 
 /** An untracked file like this shows that its folder holds dependencies or a cache, whatever the folder is called. */
 const FOLDER_SIGN = /\/(?:pyvenv\.cfg|CACHEDIR\.TAG)$|(?:^|\/)vendor\/(?:autoload\.php|modules\.txt)$/;
-/** Beside a manifest, these hold nothing but output. */
-const OUTPUT_ONLY = /^(.*?\/)??(?:dist|coverage|htmlcov|test-results|\.cache|\.next|\.nuxt|\.turbo)\//;
-/** These may hold scripts and source too. */
-const OUTPUT_MIXED = /^(.*?\/)??(?:build|out|target)\//;
-const MANIFESTS = ["package.json", "pyproject.toml", "Cargo.toml", "Makefile", "pom.xml", "build.gradle"];
 
 /** A path where the work tree differs from the last snapshot. */
 export interface Difference {
@@ -65,22 +62,12 @@ export class LeftOut {
     return this.#written.get(path)?.created ?? false;
   }
 
-  /** The folder above `path` that can only be a build's, such as `dist/`. */
-  outputFolder(path: string): string | null {
-    return topFolder(this.#root, OUTPUT_ONLY, path);
-  }
-
-  /** The folder above `path` that may be a build's, such as `build/`. */
-  mixedFolder(path: string): string | null {
-    return topFolder(this.#root, OUTPUT_MIXED, path);
-  }
-
   holdsCreated(folder: string): boolean {
     return [...this.#written].some(([path, { created }]) => created && path.startsWith(folder));
   }
 
   stamp(path: string): string {
-    return stampOf(join(this.#root, path)) ?? "gone";
+    return statSignature(join(this.#root, path)) ?? "gone";
   }
 
   save(checksRunning: boolean): void {
@@ -98,33 +85,6 @@ export class LeftOut {
   }
 
   #isClosed(path: string): boolean {
-    const folders = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
-    return [...folders, path].some((place) => this.#closed.has(place));
-  }
-}
-
-/** The folder above `path` that is, or may be, a build's. */
-export function buildFolder(root: string, path: string): string | null {
-  return topFolder(root, OUTPUT_ONLY, path) ?? topFolder(root, OUTPUT_MIXED, path);
-}
-
-/** Deeper in a project, as in `src/coverage/`, such a name is just a name. */
-function topFolder(root: string, pattern: RegExp, path: string): string | null {
-  const [folder = null, above] = pattern.exec(path) ?? [];
-  return !above || MANIFESTS.some((name) => existsSync(join(root, above, name))) ? folder : null;
-}
-
-/** Changes whenever the file is written, even with the same bytes. Null when there is none. */
-export function stampOf(file: string): string | null {
-  const stats = statFile(file);
-  return stats ? `${stats.ctimeMs} ${stats.size}` : null;
-}
-
-/** Undefined when there is no such file, also because a folder above it has become a file. */
-export function statFile(path: string | Buffer): Stats | undefined {
-  try {
-    return lstatSync(path);
-  } catch {
-    return undefined;
+    return this.#closed.has(path) || foldersAbove(path).some((folder) => this.#closed.has(`${folder}/`));
   }
 }

@@ -1,9 +1,11 @@
 // Git's lock files. They do not name their owner, so that must be told from their age and from the living processes.
-import { type Dirent, readdirSync } from "node:fs";
+
 import { basename, join } from "node:path";
+import { entriesOf, filesBelow, pathOf, statFile } from "../files/inspect.ts";
+import { isWithin } from "../files/paths.ts";
+import type { ProcessFiles } from "../process/file-users.ts";
 import { listProcessFiles } from "../process/file-users.ts";
 import type { Git } from "./git.ts";
-import { statFile } from "./left-out.ts";
 import { gitFolders } from "./repository.ts";
 
 /** Git commands that live long and take no lock, such as an editor's readers and a log that waits in a pager. */
@@ -23,28 +25,10 @@ export async function blockingLocks(git: Git, branches: string[]): Promise<strin
 /** Every lock file that a git command in this work tree can have left. */
 export async function allLocks(git: Git): Promise<string[]> {
   const { own, common } = await gitFolders(git);
-  const inFolder = (folder: string, recursive: boolean): string[] =>
-    entriesOf(folder).flatMap((entry) => {
-      const path = join(folder, entry.name);
-      return entry.isDirectory() && recursive ? inFolder(path, true) : entry.name.endsWith(".lock") ? path : [];
-    });
+  const entries = [...entriesOf(own), ...filesBelow(join(common, "refs")), ...filesBelow(join(own, "reftable"))];
   const shared = ["packed-refs", "config", "shallow"].map((name) => join(common, `${name}.lock`));
-  const found = [
-    ...inFolder(own, false),
-    ...[join(common, "refs"), join(own, "reftable")].flatMap((folder) => inFolder(folder, true)),
-    ...shared.filter((file) => statFile(file)),
-  ];
-  return [...new Set(found)];
-}
-
-/** Another git may remove a folder of refs at any moment. */
-export function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ENOENT") return [];
-    throw error;
-  }
+  const found = entries.filter(({ name }) => name.endsWith(".lock")).map(pathOf);
+  return [...new Set([...found, ...shared.filter((file) => statFile(file))])];
 }
 
 /**
@@ -52,12 +36,9 @@ export function entriesOf(folder: string): Dirent[] {
  * in the work tree counts, unless it only reads.
  */
 export function mayBeInUse(lock: string, root: string): boolean {
-  const processes = listProcessFiles();
-  return (
-    processes?.some(
-      ({ argv, cwd, open }) => open.includes(lock) || (`${cwd}/`.startsWith(`${root}/`) && isWritingGit(argv)),
-    ) ?? true
-  );
+  const isUsing = ({ argv, cwd = "", open }: ProcessFiles): boolean =>
+    open.includes(lock) || (isWithin(cwd, [root]) && isWritingGit(argv));
+  return listProcessFiles()?.some(isUsing) ?? true;
 }
 
 function isWritingGit([program = "", ...args]: string[]): boolean {

@@ -25,14 +25,3 @@ export async function mergeCommits(
   const [tree = "", ...paths] = nulSplit(await git.run(args, { alsoOk: HAS_CONFLICTS }));
   return { tree, conflicts: [...new Set(paths)].filter((path) => path !== list) };
 }
-
-/** Makes commits as `git commit` would, signed if the user's are, but runs no hook and moves no branch. */
-export async function committer(
-  git: Git,
-): Promise<(tree: string, parents: string[], message: string) => Promise<string>> {
-  const signs = (await git.constant(["config", "--bool", "commit.gpgSign"])) === "true";
-  return (tree, parents, message) =>
-    git.run(["commit-tree", ...(signs ? ["-S"] : []), ...parents.flatMap((id) => ["-p", id]), tree], {
-      input: message,
-    });
-}

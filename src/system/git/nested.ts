@@ -1,9 +1,10 @@
-import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { NestedSnapshot, Snapshot } from "../../core/events.ts";
-import { foldersAbove, Git, nulSplit } from "./git.ts";
-import { statFile } from "./left-out.ts";
+import { digest } from "../digest.ts";
+import { statFile } from "../files/inspect.ts";
+import { foldersAbove } from "../files/paths.ts";
+import { Git, nulSplit } from "./git.ts";
 import { fromRaw, isUtf8Path, toRaw } from "./raw-paths.ts";
 import { readRecord } from "./record.ts";
 import { replaceFile } from "./replace-file.ts";
@@ -31,7 +32,7 @@ export class NestedRepositories {
   readonly #gits = new Map<string, Git>();
   readonly #opened = new Map<string, Promise<Snapshots>>();
   /** Those that the last snapshot had. */
-  #taken: Snapshots[] = [];
+  taken: Snapshots[] = [];
 
   constructor(parent: Snapshots, folder: string, make: (git: Git, folder: string) => Snapshots) {
     this.#parent = parent;
@@ -57,7 +58,7 @@ export class NestedRepositories {
       nested[path] = await withPrint(snapshots, { files: await snapshots.take(), branch, isSubmodule });
       taken.push(snapshots);
     }
-    this.#taken = taken;
+    this.taken = taken;
     return Object.keys(nested).length > 0 ? { nested } : {};
   }
 
@@ -76,14 +77,18 @@ export class NestedRepositories {
     const git = this.#gitIn(path);
     const [gitFolder, common] =
       (await git.constant(["rev-parse", "--absolute-git-dir", "--git-common-dir"]))?.split("\n") ?? [];
-    const parent = this.#parent.git;
-    const ours = resolve(parent.root, (await parent.constant(["rev-parse", "--git-common-dir"])) ?? "");
+    const ours = await this.#parent.git.locate("--git-common-dir");
     if (!gitFolder || !common || resolve(git.root, common) === ours) return null;
     const programs = await programsOf(git);
     const first = this.#firstSeen(path) ?? (await this.#noteFirstSeen(path, gitFolder, programs));
     if (first.gitFolder !== gitFolder || programs.some((setting) => !first.programs.includes(setting))) return null;
 
-    const opened = this.#opened.get(path) ?? this.#open(git, this.#folderOf(path));
+    const create = async (): Promise<Snapshots> => {
+      const snapshots = this.#make(git, this.#folderOf(path));
+      await snapshots.open(this.#parent.heldSince);
+      return snapshots;
+    };
+    const opened = this.#opened.get(path) ?? create();
     this.#opened.set(path, opened);
     return opened;
   }
@@ -137,27 +142,13 @@ export class NestedRepositories {
 
   /** Keeps what the checks write in these repositories out of their snapshots. */
   async whileChecking(runChecks: () => Promise<void>): Promise<void> {
-    const watched = this.#taken.reduce(
+    const watched = this.taken.reduce(
       (inner, snapshots) => async () => {
         await snapshots.whileChecking([], inner);
       },
       runChecks,
     );
     await watched();
-  }
-
-  async hold(since: number): Promise<void> {
-    for (const snapshots of this.#taken) await snapshots.hold(since);
-  }
-
-  admitHeld(): void {
-    for (const snapshots of this.#taken) snapshots.admitHeld();
-  }
-
-  async #open(git: Git, folder: string): Promise<Snapshots> {
-    const snapshots = this.#make(git, folder);
-    await snapshots.open(this.#parent.heldSince);
-    return snapshots;
   }
 
   /** The variables keep git from taking a broken `.git` for the project's own, and from following `core.worktree`. */
@@ -207,9 +198,7 @@ async function withPrint({ git }: Snapshots, taken: Omit<NestedSnapshot, "print"
 
 /** Each is a digest, since a setting may hold a token. */
 async function programsOf(git: Git): Promise<string[]> {
-  return nulSplit((await git.ask(["config", "-z", "--get-regexp", PROGRAM_SETTINGS])) ?? "").map(digest);
-}
-
-function digest(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 20);
+  return nulSplit((await git.ask(["config", "-z", "--get-regexp", PROGRAM_SETTINGS])) ?? "").map((setting) =>
+    digest(setting),
+  );
 }

@@ -1,70 +1,54 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { type Git, nulJoin, nulSplit } from "./git.ts";
+// The rules by which Ralph keeps untracked files out of git, even where the project has no `.gitignore`.
+
+import { join, posix } from "node:path";
+import { readIfAble } from "../files/inspect.ts";
+import type { Git } from "./git.ts";
 import { pathMatcher } from "./globs.ts";
+import { replaceFile } from "./replace-file.ts";
 
-/** Dependencies and caches, as the lines of a `.gitignore`. */
-export const BY_PRODUCTS = `
-node_modules
-bower_components/
-.pnpm-store/
-.yarn/cache/
-.venv/
-.tox/
-.gradle/
-**/vendor/bundle/
-*.egg-info/
+/** These globs match dependencies and caches. */
+export const BY_PRODUCTS = [
+  ...["node_modules", "bower_components/", ".pnpm-store/", ".yarn/cache/", ".venv/", ".tox/", ".gradle/"],
+  ...["**/vendor/bundle/", "*.egg-info/"],
+  ...["__pycache__/", "*.pyc", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".coverage", ".nyc_output/"],
+  ...[".eslintcache", "*.tsbuildinfo", ".DS_Store"],
+];
 
-__pycache__/
-*.pyc
-.pytest_cache/
-.mypy_cache/
-.ruff_cache/
-.coverage
-.nyc_output/
-.eslintcache
-*.tsbuildinfo
-.DS_Store
-`
-  .split("\n")
-  .filter(Boolean);
+/** These globs match the files that are secrets by their names. */
+const SECRET_NAMES = [
+  ...[".env", ".env.*", "*.env"],
+  ...["!.env*.example", "!.env*.sample", "!.env*.template", "!.env.dist", "!example.env", "!sample.env"],
+  ...[".envrc", ".netrc", ".pypirc", "credentials.json", "**/.claude/settings.local.json"],
+  ...["*.pem", "*.key", "*.p12", "*.pfx", "id_rsa", "id_ecdsa", "id_ed25519"],
+];
 
-/** Untracked files that are never snapshotted or committed, as a `.gitignore`. The project's own rules outrank it. */
-export const NEVER_KEPT = `${BY_PRODUCTS.join("\n")}
-.env
-.env.*
-*.env
-!.env*.example
-!.env*.sample
-!.env*.template
-!.env.dist
-!example.env
-!sample.env
-.envrc
-.netrc
-.pypirc
-*.pem
-*.key
-*.p12
-*.pfx
-id_rsa
-id_ecdsa
-id_ed25519
-credentials.json
-**/.claude/settings.local.json
-`;
+/** Writes both lists as a `.gitignore` in `folder`, and returns its path. The project's own rules outrank it. */
+export function defaultExcludesFile(folder: string): string {
+  const file = join(folder, "exclude");
+  const rules = `${[...BY_PRODUCTS, ...SECRET_NAMES].join("\n")}\n`;
+  if (readIfAble(file).toString() !== rules) replaceFile(file, rules);
+  return file;
+}
+
+/** Returns those of the paths that the project's rules or the default ones exclude, whether or not git tracks them. */
+export async function excludedAmong(git: Git, paths: string[], scratch: string): Promise<string[]> {
+  if (paths.length === 0) return [];
+  return git.ignored(paths, ["--no-index"], ["-c", `core.excludesFile=${defaultExcludesFile(scratch)}`]);
+}
 
 export function byProductsAmong(paths: string[], root: string): string[] {
   return paths.filter(pathMatcher(BY_PRODUCTS, { root, cwd: root }));
 }
 
-/** Those of the paths that are secrets, dependencies or ignored, whether or not git tracks them. */
-export async function neverKept(git: Git, paths: string[], scratch: string): Promise<string[]> {
-  if (paths.length === 0) return [];
-  const rules = join(scratch, "never-pushed");
-  writeFileSync(rules, NEVER_KEPT);
-  const matches = await git.ask(["-c", `core.excludesFile=${rules}`, "check-ignore", "--no-index", "-z", "--stdin"], {
-    input: nulJoin([...new Set(paths)].map((path) => `./${path}`)),
-  });
-  return nulSplit(matches ?? "").map((path) => path.slice("./".length));
+/** Returns those of the paths that are secrets by their names, such as `.env`. */
+export function secretsAmong(paths: string[], root: string): string[] {
+  const isSecret = pathMatcher(SECRET_NAMES, { root, cwd: root });
+  // A virtual environment may be a folder named `.env`, so a folder counts only where a rule names it.
+  const nameOf = (path: string): string => /(?:^|\/)(\.claude\/[^/]+)$/.exec(path)?.[1] ?? posix.basename(path);
+  return paths.filter((path) => !path.endsWith("/") && isSecret(nameOf(path)));
+}
+
+/** Lists untracked files, ignored or not, without dependencies and caches. A nested repository ends with `/`. */
+export function untrackedPaths(git: Git, index?: string, except: string[] = []): Promise<string[]> {
+  return git.lsFiles(["--others", ...[...BY_PRODUCTS, ...except].map((glob) => `--exclude=${glob}`)], index);
 }

@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { MachineError } from "../../core/errors.ts";
 import { LongLivedProcess } from "../process/long-lived.ts";
-import { workTreeStamp } from "./git-stamps.ts";
-import { Recent } from "./recent.ts";
+import { LruCache, workTreeIdentity } from "./cache.ts";
 
 /** Each answers a line at a time. To a line that names no object, it answers with that line and `echo`. */
 const READERS = {
@@ -15,17 +14,19 @@ type Reader = keyof typeof READERS;
 const OBJECT_ID = /^[\da-f]{40,}$/;
 
 /** Reads a repository through git processes that stay, since starting one costs far more than an answer. */
-export class Objects {
+export class ObjectReader {
+  readonly root: string;
+  readonly env: NodeJS.ProcessEnv;
   readonly #git: string[];
-  readonly #place: { cwd: string; env: NodeJS.ProcessEnv };
-  readonly #readers = new Map<Reader, { resident: LongLivedProcess; stamp: string }>();
-  readonly #trees = new Recent<string>(32);
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #readers = new Map<Reader, { child: LongLivedProcess; identity: string }>();
+  readonly #trees = new LruCache<string>(32);
+  #queue: Promise<unknown> = Promise.resolve();
 
   /** `git` is the command, with its settings. */
   constructor(git: string[], root: string, env: NodeJS.ProcessEnv) {
     this.#git = git;
-    this.#place = { cwd: root, env };
+    this.root = root;
+    this.env = env;
   }
 
   /** Git reads a ref anew each time. Null when there is no commit, or no repository. */
@@ -44,18 +45,20 @@ export class Objects {
   }
 
   /** The raw diff of two trees. */
-  async diff(from: string, to: string): Promise<string> {
+  protected async rawDiff(from: string, to: string): Promise<string> {
     const pair = `${from} ${to}`;
     const output = String(await this.#ask("diffs", [pair]));
     if (!output.startsWith(pair)) throw missing(`${from} or ${to}`);
     return output.slice(pair.length);
   }
 
+  /** Returns the sizes of those objects that are blobs, by id. */
   async sizes(ids: string[]): Promise<Map<string, number>> {
     const rows = String(await this.#ask("names", ids)).matchAll(/^(\w+) blob (\d+)$/gm);
     return new Map(Array.from(rows, ([, id = "", size]) => [id, Number(size)]));
   }
 
+  /** Returns the contents of blobs, in the order of their ids. */
   async blobs(ids: string[]): Promise<Buffer[]> {
     const output = await this.#ask("contents", ids);
     let at = 0;
@@ -72,23 +75,23 @@ export class Objects {
     if (lines.length === 0) return Buffer.alloc(0);
     const { args, echo } = READERS[reader];
     const end = `end-${randomUUID()}`;
-    const send = () => this.#resident(reader).ask(`${lines.join("\n")}\n${end}\n`, end + echo);
+    const send = () => this.#processFor(reader).ask(`${lines.join("\n")}\n${end}\n`, end + echo);
     // A reader may have been ended while it waited, so a new one gets a second try.
-    const answer = this.#turn.then(send).then((first) => (first.stdout ? first : send()));
-    this.#turn = answer.catch(() => {});
+    const answer = this.#queue.then(send).then((first) => (first.stdout ? first : send()));
+    this.#queue = answer.catch(() => {});
     const { stdout, stderr } = await answer;
     if (!stdout) throw new MachineError(`git ${args[0]} failed: ${stderr.trim() || "it was ended"}`);
     return stdout;
   }
 
-  #resident(reader: Reader): LongLivedProcess {
-    const stamp = workTreeStamp(this.#place.cwd);
+  #processFor(reader: Reader): LongLivedProcess {
+    const identity = workTreeIdentity(this.root);
     const last = this.#readers.get(reader);
-    if (last?.stamp === stamp && !last.resident.isGone) return last.resident;
-    last?.resident.retire();
-    const resident = new LongLivedProcess([...this.#git, ...READERS[reader].args], this.#place);
-    this.#readers.set(reader, { resident, stamp });
-    return resident;
+    if (last?.identity === identity && !last.child.isGone) return last.child;
+    last?.child.retire();
+    const child = new LongLivedProcess([...this.#git, ...READERS[reader].args], { cwd: this.root, env: this.env });
+    this.#readers.set(reader, { child, identity });
+    return child;
   }
 }
 

@@ -1,9 +1,9 @@
 // Files that git does not hold, and that stand where a restored file has to go. Git would delete them without a word.
+
 import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { isFileOrLink } from "./copies.ts";
-import { foldersAbove } from "./git.ts";
-import { statFile } from "./left-out.ts";
+import { filesBelow, firstFree, isFileOrLink, statFile } from "../files/inspect.ts";
+import { foldersAbove } from "../files/paths.ts";
 
 /** Both paths are from the top of the work tree. */
 export interface Move {
@@ -29,7 +29,7 @@ export function clearTheWay(root: string, path: string, doomed: Set<string>): Mo
   const place = join(root, from);
   if (from === path) {
     for (const each of doomed) if (each.startsWith(`${path}/`) && isReachableFile(root, each)) rmSync(join(root, each));
-    if (holdsNoFile(place)) {
+    if (filesBelow(place).length === 0) {
       rmSync(place, { recursive: true });
       return [];
     }
@@ -52,22 +52,10 @@ export function moveBack(root: string, { from, to }: Move): void {
   const moved = join(root, to);
   if (!statFile(moved) || !statFile(dirname(join(root, from)))?.isDirectory()) return;
   merge(moved, join(root, from));
-  if (statFile(moved)?.isDirectory() && holdsNoFile(moved)) rmSync(moved, { recursive: true });
+  if (statFile(moved)?.isDirectory() && filesBelow(moved).length === 0) rmSync(moved, { recursive: true });
   if (readdirSync(dirname(moved)).join() === ".gitignore") rmSync(dirname(moved), { recursive: true });
 }
 
 export function describeMoves(moves: Move[]): string[] {
   return moves.map(({ from, to }) => `${from} was in the way and holds what git does not, so it is now ${to}`);
-}
-
-export function firstFree(pathFor: (number: number) => string): string {
-  let number = 1;
-  while (statFile(pathFor(number))) number++;
-  return pathFor(number);
-}
-
-function holdsNoFile(folder: string): boolean {
-  return readdirSync(folder, { withFileTypes: true }).every(
-    (entry) => entry.isDirectory() && holdsNoFile(join(folder, entry.name)),
-  );
 }

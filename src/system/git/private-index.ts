@@ -1,9 +1,10 @@
-import { cpSync, existsSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { statFile } from "../files/inspect.ts";
 import { programsStarted } from "../process/supervisor.ts";
-import { type Change, type Git, nulSplit, reversed } from "./git.ts";
-import { type Difference, type LeftOut, statFile } from "./left-out.ts";
-import { NEVER_KEPT } from "./never-kept.ts";
+import { type Change, type Git, reversed } from "./git.ts";
+import type { Difference, LeftOut } from "./left-out.ts";
+import { defaultExcludesFile } from "./never-kept.ts";
 import type { HeldBack } from "./secrets/held-back.ts";
 
 /** An edit in so short a time after a look at the files is taken for one that came just after the next snapshot. */
@@ -13,8 +14,7 @@ const FRESH_MS = 500;
 export class PrivateIndex {
   readonly git: Git;
   readonly file: string;
-  readonly #excludeFile: string;
-  readonly #leftOut: LeftOut;
+  readonly leftOut: LeftOut;
   readonly #heldBack: HeldBack;
   /** A person's edits to a stopped run, which wait for the survey. */
   readonly held = new Set<string>();
@@ -24,14 +24,12 @@ export class PrivateIndex {
   constructor(git: Git, folder: string, leftOut: LeftOut, heldBack: HeldBack) {
     this.git = git;
     this.file = join(folder, "index");
-    this.#excludeFile = join(folder, "exclude");
-    this.#leftOut = leftOut;
+    this.leftOut = leftOut;
     this.#heldBack = heldBack;
   }
 
   /** `home` is the folder of Ralph's own records, if it is in the project. */
   async open(home: string | null): Promise<void> {
-    writeFileSync(this.#excludeFile, NEVER_KEPT);
     rmSync(`${this.file}.lock`, { force: true });
     if (!existsSync(this.file)) await this.#seed(home);
   }
@@ -40,11 +38,6 @@ export class PrivateIndex {
     const later = (await this.differences()).filter(({ path }) => this.#changedAt(path) > since);
     this.held.clear();
     for (const { path } of later) this.held.add(path);
-  }
-
-  /** Runs `git ls-files`. */
-  async list(...args: string[]): Promise<string[]> {
-    return nulSplit(await this.git.run(["ls-files", "-z", ...args], { index: this.file }));
   }
 
   /** Where somebody's work makes the work tree differ. */
@@ -59,7 +52,7 @@ export class PrivateIndex {
   async differencesSinceLook(path: string | null): Promise<Difference[] | null> {
     const look = this.#look;
     if (look?.programs !== programsStarted() || performance.now() - look.at > FRESH_MS) return null;
-    if (this.#leftOut.filter(look.found).some((each) => each.path !== path)) return null;
+    if (this.leftOut.filter(look.found).some((each) => each.path !== path)) return null;
     return path === null || path.startsWith("../") ? [] : this.#differencesIn([`:(literal)${path}`]);
   }
 
@@ -70,20 +63,20 @@ export class PrivateIndex {
     return this.git.run(["write-tree"], { index: this.file });
   }
 
-  takeOut(changes: readonly Change[]): Promise<void> {
+  /** Reverts these changes in the index, and keeps their files out of later snapshots as output of the checks. */
+  async excludeAsOutput(changes: readonly Change[]): Promise<void> {
     if (changes.length > 0) this.#look = undefined;
-    return this.git.setEntries(changes.map(reversed), this.file);
-  }
-
-  #differing(): string[] {
-    return ["--others", "--modified", `--exclude-from=${this.#excludeFile}`, "--exclude-standard"];
+    await this.git.setEntries(changes.map(reversed), this.file);
+    for (const { path, from } of changes) this.leftOut.addOutput({ path, isNew: from === null });
+    this.leftOut.save(false);
   }
 
   async #differencesIn(pathspecs: string[]): Promise<Difference[]> {
-    const listed = await this.list("-t", ...this.#differing(), "--", ...pathspecs);
+    const excludes = [`--exclude-from=${defaultExcludesFile(dirname(this.file))}`, "--exclude-standard"];
+    const listed = await this.git.lsFiles(["-t", "--others", "--modified", ...excludes, "--", ...pathspecs], this.file);
     const all = listed.map((line) => ({ path: line.slice(2), isNew: line.startsWith("?") }));
     const changed = all.filter(({ path }) => !this.#heldBack.isUnchanged(path));
-    const files = this.#leftOut.filter(changed).filter(({ path }) => !this.held.has(path) && !path.endsWith("/"));
+    const files = this.leftOut.filter(changed).filter(({ path }) => !this.held.has(path) && !path.endsWith("/"));
     // Removals come first, so that a file can give way to a folder of the same name.
     return files.toSorted((a, b) => Number(a.isNew) - Number(b.isNew));
   }
@@ -91,23 +84,13 @@ export class PrivateIndex {
   /** Starts from the user's index, for its tracked files and its cache of file times. */
   async #seed(home: string | null): Promise<void> {
     // If the agent rewrites .gitignore, the files that it hid must not become work to commit, or to shelve.
-    const status = [
-      "--no-optional-locks",
-      "status",
-      "--porcelain",
-      "-z",
-      "--no-renames",
-      "-unormal",
-      "--ignored=matching",
-      "--ignore-submodules=all",
-    ];
-    for (const line of nulSplit(await this.git.run(status)))
-      if (line.startsWith("!! ")) this.#leftOut.close(line.slice(3));
-    if (home) this.#leftOut.close(`${home}/`);
-    this.#leftOut.save(false);
+    for (const line of await this.git.status("--ignored=matching", "--ignore-submodules=all"))
+      if (line.startsWith("!! ")) this.leftOut.close(line.slice(3));
+    if (home) this.leftOut.close(`${home}/`);
+    this.leftOut.save(false);
     await this.#heldBack.noteIgnoredFiles();
 
-    const theirs = await this.git.indexFile();
+    const theirs = await this.git.locate("--git-path", "index");
     // Git trusts an entry only if it is older than the index file, so the copy must not look newer.
     if (existsSync(theirs)) cpSync(theirs, this.file, { preserveTimestamps: true });
   }

@@ -1,18 +1,19 @@
 // Copies files from the project into a checkout of it, so that nothing in them leads back to the project.
+
 import { constants, realpathSync } from "node:fs";
 import { copyFile, link, mkdir, readFile, readlink, rm, symlink, utimes, writeFile } from "node:fs/promises";
 import { delimiter, dirname, join, posix } from "node:path";
-import { foldersAbove } from "./git.ts";
-import { statFile } from "./left-out.ts";
+import { rawNamesIn, statFile } from "../files/inspect.ts";
+import { foldersAbove, isWithin } from "../files/paths.ts";
+import { ignoringErrors } from "../ignore-errors.ts";
+import { MOST_COPIED_BYTES } from "./copies.ts";
 import { onDisk, toRaw } from "./raw-paths.ts";
-import { namesIn } from "./writers.ts";
 
 /** The files in which installers write the project's own path: scripts, and Python's records of editable installs. */
 const HOLDS_PATHS = /\/\.?bin\/[^/]+$|\.(?:pth|egg-link)$|\/(?:__editable__[^/]*\.py|direct_url\.json|pyvenv\.cfg)$/;
 /** Tools write these in place, so a hard link would carry a write back to the project. */
 const DEPENDENCY_CACHE = /\/(?:__pycache__|node_modules\/\.(?:vite|vitest|tmp))$/;
 const LARGEST_SCRIPT = 256 * 1024;
-const LARGEST_COPY = 16 * 1024 * 1024;
 
 /** Python runs this as it starts. An environment outside the project may have the project installed as editable. */
 const SITE_CUSTOMIZE = `import os, sys
@@ -76,7 +77,7 @@ export class Relocation {
     if (!stats || taken?.isDirectory() || !(await this.makeRoom(path))) return;
     if (taken) await rm(target);
     if (stats.isSymbolicLink()) await this.#link(path, source);
-    else if (stats.size > LARGEST_COPY) await symlink(source, target);
+    else if (stats.size > MOST_COPIED_BYTES) await symlink(source, target);
     else await copy(source, target);
   }
 
@@ -95,7 +96,7 @@ export class Relocation {
     if (!stats || (taken && !(taken.isDirectory() && stats.isDirectory())) || DEPENDENCY_CACHE.test(path)) return;
     if (stats.isDirectory()) {
       await mkdir(target, { recursive: true });
-      await Promise.all(namesIn(source).map((name) => this.dependency(`${path}/${name}`)));
+      await Promise.all(rawNamesIn(source).map((name) => this.dependency(`${path}/${name}`)));
     } else if (stats.isSymbolicLink()) {
       await this.#link(path, source);
     } else if (stats.isFile()) {
@@ -110,7 +111,7 @@ export class Relocation {
   /** Links what lies beside the project, which a manifest may name as `../shared`. */
   async siblings(): Promise<void> {
     const [from, to] = [dirname(this.from), dirname(this.to)];
-    for (const name of namesIn(from))
+    for (const name of rawNamesIn(from))
       if (name !== ".git" && !statFile(onDisk(to, name))) await symlink(onDisk(from, name), onDisk(to, name));
   }
 
@@ -119,8 +120,10 @@ export class Relocation {
     const [from, to] = [toRaw(this.from), toRaw(this.to)];
     const written = await readlink(source, "latin1");
     const named = posix.resolve(from, posix.dirname(path), written);
-    const place = named.startsWith(`${from}/`) ? named : throughLinks(named);
-    const isInside = `${place}/`.startsWith(`${from}/`);
+    // A path outside the project may lead back into it through another link, as after `npm link`.
+    const resolveLinks = (): string => realpathSync.native(Buffer.from(named, "latin1"), "latin1");
+    const place = named.startsWith(`${from}/`) ? named : (ignoringErrors(resolveLinks) ?? named);
+    const isInside = isWithin(place, [from]);
     const leadsTo = isInside ? posix.relative(posix.dirname(`${to}/${path}`), to + place.slice(from.length)) : named;
     await symlink(Buffer.from(leadsTo || ".", "latin1"), onDisk(this.to, path));
   }
@@ -131,15 +134,6 @@ async function copy(source: Buffer | string, target: Buffer): Promise<void> {
   await copyFile(source, target, constants.COPYFILE_FICLONE).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== "EACCES") throw error;
   });
-}
-
-/** Where a raw path really is, as when `npm link` leads back into the project. A broken link leads nowhere else. */
-function throughLinks(path: string): string {
-  try {
-    return realpathSync.native(Buffer.from(path, "latin1"), "latin1");
-  } catch {
-    return path;
-  }
 }
 
 function replaceRoot(text: string, from: string, to: string): string {

@@ -1,6 +1,6 @@
-import { existsSync, readdirSync } from "node:fs";
-import { resolve } from "node:path";
+import { join } from "node:path";
 import { MachineError, UsageError } from "../../core/errors.ts";
+import { entriesOf } from "../files/inspect.ts";
 import { which } from "../process/which.ts";
 import { Git } from "./git.ts";
 
@@ -28,11 +28,14 @@ export async function findRoot(cwd: string, env: NodeJS.ProcessEnv): Promise<str
   }
 }
 
-/** The work tree's own git folder, and the one that it shares with others. They differ only in a linked worktree. */
-export async function gitFolders(git: Git): Promise<{ own: string; common: string }> {
-  const find = async (option: string): Promise<string> =>
-    resolve(git.root, (await git.constant(["rev-parse", option])) ?? (await git.run(["rev-parse", option])));
-  const [own, common] = await Promise.all([find("--absolute-git-dir"), find("--git-common-dir")]);
+/** A work tree's own git folder, and the one that it shares with others. They differ only in a linked worktree. */
+export interface GitFolders {
+  own: string;
+  common: string;
+}
+
+export async function gitFolders(git: Git): Promise<GitFolders> {
+  const [own, common] = await Promise.all([git.locate("--absolute-git-dir"), git.locate("--git-common-dir")]);
   return { own, common };
 }
 
@@ -40,12 +43,11 @@ export async function gitFolders(git: Git): Promise<{ own: string; common: strin
 export async function hasHooks(git: Git): Promise<boolean> {
   const [configured, common] = await Promise.all([
     git.ask(["config", "--name-only", "--get-regexp", String.raw`^(core\.hookspath$|hook\.)`]),
-    git.constant(["rev-parse", "--git-common-dir"]),
+    git.locate("--git-common-dir"),
   ]);
   // One of those settings is Ralph's own, which keeps hooks out of its plumbing.
   if ((configured ?? "").split("\n").length > 1) return true;
-  const folder = resolve(git.root, common ?? ".git", "hooks");
-  return existsSync(folder) && readdirSync(folder).some((name) => !name.endsWith(".sample"));
+  return entriesOf(join(common, "hooks")).some(({ name }) => !name.endsWith(".sample"));
 }
 
 export async function hasIdentity(git: Git): Promise<boolean> {

@@ -1,7 +1,8 @@
-import { constants, cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { constants, cpSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { discard } from "../process/scratch.ts";
-import { statFile } from "./left-out.ts";
+import { statFile } from "../files/inspect.ts";
+import { inTemporaryFolder } from "../process/scratch.ts";
+import { obstacleTo } from "./obstacles.ts";
 import type { Snapshots } from "./snapshots.ts";
 
 /** What a test run makes again, and may hold the project's own paths. */
@@ -18,16 +19,14 @@ export interface ScratchCopy {
 }
 
 /** Lays a tree out in a temporary folder, beside the ignored files that the project has, for the time of `work`. */
-export async function inScratchCopy<T>(
+export function inScratchCopy<T>(
   snapshots: Snapshots,
   { tree, aliases, temporary }: ScratchCopy,
   work: (root: string) => Promise<T>,
 ): Promise<T> {
   const { git } = snapshots;
-  mkdirSync(temporary, { recursive: true });
-  const folder = realpathSync(mkdtempSync(join(temporary, "copy-")));
-  const root = join(folder, basename(git.root) || "project");
-  try {
+  return inTemporaryFolder(join(temporary, "copy-"), async (folder) => {
+    const root = join(folder, basename(git.root) || "project");
     const index = join(folder, ".index");
     mkdirSync(root);
     await git.run(["read-tree", tree], { index });
@@ -44,19 +43,14 @@ export async function inScratchCopy<T>(
       const to = vacancy(root, path);
       if (to) symlinkSync(join(root, target), to);
     }
-    return await work(root);
-  } finally {
-    discard(folder);
-  }
+    return work(root);
+  });
 }
 
 /** Where a path would go, with its folders made. Null if it is taken, or lies beyond a file or a link. */
 function vacancy(root: string, path: string): string | null {
   const place = join(root, path);
-  let above = dirname(place);
-  while (!statFile(above)) above = dirname(above);
-  if (statFile(place) || !existsSync(above) || realpathSync(above) !== above || !statFile(above)?.isDirectory())
-    return null;
+  if (statFile(place) || obstacleTo(root, path) !== null) return null;
   mkdirSync(dirname(place), { recursive: true });
   return place;
 }

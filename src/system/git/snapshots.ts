@@ -1,8 +1,12 @@
-import { createHash, randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join, posix } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { Snapshot } from "../../core/events.ts";
-import { CheckOutput } from "./check-output.ts";
+import { digest } from "../digest.ts";
+import { statFile } from "../files/inspect.ts";
+import { ignoringErrors } from "../ignore-errors.ts";
+import { excludeOutput, watchChecks } from "./check-output.ts";
 import { ExactFiles } from "./exact-files.ts";
 import type { Change, Git } from "./git.ts";
 import { Keeper } from "./keeper.ts";
@@ -13,7 +17,6 @@ import { PrivateIndex } from "./private-index.ts";
 import { RALPH_IDENTITY } from "./repository.ts";
 import { ALLOW_ALL, CommitRules } from "./secrets/commit-rules.ts";
 import { HeldBack } from "./secrets/held-back.ts";
-import { Surroundings } from "./surroundings.ts";
 import { Writers } from "./writers.ts";
 
 /** Paths, from the top of the work tree, that get special care. */
@@ -43,11 +46,11 @@ export class Snapshots {
   readonly #folder: string;
   readonly #leftOut: LeftOut;
   readonly #private: PrivateIndex;
-  readonly #output: CheckOutput;
   #lastTree: string | undefined;
   /** The tree that prints are taken against. The first snapshot of a run sets it. */
   #origin: string | null;
-  #checked: { checkPrint: string; surroundings: Surroundings } | undefined;
+  /** What the checks last ran on, with the files outside the snapshot, on which they may also depend. */
+  #checked: { checkPrint: string; unseen: string[]; at: number } | undefined;
 
   /** `folder` is for this work tree alone. */
   constructor(
@@ -69,7 +72,6 @@ export class Snapshots {
     this.heldBack = new HeldBack(git, folder, this.rules, special.tunable);
     this.#private = new PrivateIndex(git, folder, this.#leftOut, this.heldBack);
     this.exact = new ExactFiles(git, records, this.#leftOut);
-    this.#output = new CheckOutput(this.#private, this.#leftOut, special.tunable);
     this.index = this.#private.file;
     this.writers = new Writers(git, { index: this.index, folder, home: special.home });
     const plain = { tasks: null, tunable: [], home: null };
@@ -85,14 +87,16 @@ export class Snapshots {
   async open(stoppedAt: number | null): Promise<void> {
     await this.#private.open(this.special.home);
     if (stoppedAt !== null) await this.hold(stoppedAt);
-    await this.#output.recover();
+    // After a crash in the middle of the checks, whatever has changed since the last snapshot is their output.
+    if (this.#leftOut.checksRunning)
+      await excludeOutput(this.#private, { work: [], tunable: this.special.tunable }, []);
   }
 
   /** Keeps what has changed since a moment out of the snapshots, as a person's edits. */
   async hold(since: number): Promise<void> {
     await this.#private.hold(since);
     this.heldSince = since;
-    await this.nested.hold(since);
+    for (const inner of this.nested.taken) await inner.hold(since);
   }
 
   isHeld(path: string): boolean {
@@ -103,7 +107,7 @@ export class Snapshots {
   admitHeld(): void {
     this.#private.held.clear();
     this.heldSince = null;
-    this.nested.admitHeld();
+    for (const inner of this.nested.taken) inner.admitHeld();
   }
 
   take(): Promise<Snapshot> {
@@ -131,43 +135,44 @@ export class Snapshots {
     return { tree, head, index, exact, ...nested, ...(await this.#prints(tree, nested)) };
   }
 
-  /** What git would take in and the last snapshot did not: secrets, dependencies and the checks' output. */
-  leftOut(): Promise<string[]> {
-    return this.#private.list("--others", "--modified", "--exclude-standard", "--directory", "--no-empty-directory");
-  }
-
-  /** Of those, the new files that somebody made and that nothing makes again. */
+  /** Lists the new files that git would add and the last snapshot left out, except those that tools make again. */
   async unkept(): Promise<string[]> {
     const excluded = BY_PRODUCTS.map((glob) => `--exclude=${glob}`);
-    const listed = await this.#private.list("--others", "--exclude-standard", ...excluded);
+    const listed = await this.git.lsFiles(["--others", "--exclude-standard", ...excluded], this.index);
     return this.#leftOut.filter(listed.map((path) => ({ path, isNew: true }))).map(({ path }) => path);
   }
 
   /** Call it when the checks have just run on these files. */
   async noteChecked({ checkPrint }: Snapshot, unseen?: string[]): Promise<void> {
-    this.#checked = {
-      checkPrint,
-      surroundings: new Surroundings(this.git.root, unseen ?? (await this.writers.scan("checks"))),
-    };
+    this.#checked = { checkPrint, unseen: unseen ?? (await this.writers.scan("checks")), at: Date.now() + 1 };
   }
 
   /** Whether the checks last ran on these files, with all that lies around them as it is now. */
   async isAsChecked({ checkPrint }: Snapshot): Promise<boolean> {
     // A submodule's files are in no listing.
     if (this.#checked?.checkPrint !== checkPrint || existsSync(join(this.git.root, ".gitmodules"))) return false;
-    return this.#checked.surroundings.areUntouched(await this.unseen(), this.special.tasks);
+    const { unseen, at } = this.#checked;
+    const isTouched = (path: string): boolean => {
+      if (path === this.special.tasks) return false;
+      const file = join(this.git.root, path);
+      const stats = statFile(file);
+      if (!stats || stats.ctimeMs > at) return true;
+      return stats.isDirectory() && readdirSync(file).some((name) => isTouched(join(path, name)));
+    };
+    // A folder that cannot be read may hold anything, so it counts as touched.
+    return isDeepStrictEqual(await this.unseen(), unseen) && ignoringErrors(() => unseen.some(isTouched)) === false;
   }
 
   /** What no snapshot has. A folder that holds nothing else is one path. */
   unseen(): Promise<string[]> {
-    return this.#private.list("--others", "--directory");
+    return this.git.lsFiles(["--others", "--directory"], this.index);
   }
 
   /** The same file by file, without Ralph's own records or what the `excluded` globs match. */
   unseenFiles(excluded: string[]): Promise<string[]> {
     const { home } = this.special;
     const globs = home ? [...excluded, `/${home}/`] : excluded;
-    return this.#private.list("--others", ...globs.map((glob) => `--exclude=${glob}`));
+    return this.git.lsFiles(["--others", ...globs.map((glob) => `--exclude=${glob}`)], this.index);
   }
 
   /** `base`, with some paths changed to what the last snapshot has, and with the bytes and modes of `more` from there. */
@@ -218,12 +223,13 @@ export class Snapshots {
 
   /** See `CheckOutput.watch`. */
   whileChecking(work: readonly Change[], runChecks: () => Promise<void>): Promise<boolean> {
-    return this.#output.watch(work, () => this.nested.whileChecking(runChecks));
+    const run = { work, tunable: this.special.tunable };
+    return watchChecks(this.#private, run, () => this.nested.whileChecking(runChecks));
   }
 
   /** See `CheckOutput.leaveOut`. */
   leaveOut(created: readonly Change[]): Promise<void> {
-    return this.#output.leaveOut(created);
+    return this.#private.excludeAsOutput(created);
   }
 
   async #prints(tree: string, nested: Pick<Snapshot, "nested">): Promise<Pick<Snapshot, "checkPrint" | "workPrint">> {
@@ -233,17 +239,13 @@ export class Snapshots {
     );
     const more = nestedPrints(nested);
     return {
-      checkPrint: fingerprint(JSON.stringify([...checked, ...more.checked])),
-      workPrint: fingerprint(JSON.stringify([...work, ...more.work])),
+      checkPrint: digest(JSON.stringify([...checked, ...more.checked])),
+      workPrint: digest(JSON.stringify([...work, ...more.work])),
     };
   }
 }
 
-function fingerprint(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 20);
-}
-
 /** Equal for two states when an iteration from one to the other would have brought nothing new. */
 export function idlePrint(files: Snapshot, planContent: string): string {
-  return fingerprint(files.workPrint + planContent);
+  return digest(files.workPrint + planContent);
 }

@@ -1,6 +1,7 @@
 // Tells what tools install, cache and build from what somebody wrote. Paths are raw, and have no `/` at the end.
-import { posix } from "node:path";
-import { statFile } from "./left-out.ts";
+import { existsSync } from "node:fs";
+import { join, posix } from "node:path";
+import { statFile } from "../files/inspect.ts";
 import { onDisk } from "./raw-paths.ts";
 
 const DEPENDENCY =
@@ -12,6 +13,13 @@ const CACHE =
 /** Tools keep what is here from one build or test run to the next, or never read it again. */
 const LASTING_OUTPUT =
   /(?:^|\/)(?:build|_build|out|obj|target|coverage|htmlcov|test-results|reports?|logs?|te?mp|\.?cache|\.next|\.nuxt|\.svelte-kit)\/|\.(?:log|o|a|d|class|lock)$|-lock\.\w+$/;
+/** Beside a manifest, these hold nothing but output. */
+const OUTPUT_ONLY = /^(.*?\/)??(?:dist|coverage|htmlcov|test-results|\.cache|\.next|\.nuxt|\.turbo)\//;
+/** These may hold scripts and source too. */
+const OUTPUT_MIXED = /^(.*?\/)??(?:build|out|target)\//;
+const MANIFESTS = ["package.json", "pyproject.toml", "Cargo.toml", "Makefile", "pom.xml", "build.gradle"];
+/** These hold a build's output, which is not the user's own and may be very many files. */
+export const OUTPUT_FOLDERS = ["dist/", "target/", "coverage/", ".next/", ".nuxt/", ".turbo/", ".cache/"];
 
 /** A checkout needs a dependency beside it, and makes a cache again. */
 export function toolKindOf(root: string, path: string, isFolder: boolean): "dependency" | "cache" | null {
@@ -29,4 +37,20 @@ export function looksLikeOutput(path: string): boolean {
 /** Whether it is usual for the checks to write such a file once, and then leave it. */
 export function isLastingOutput(path: string): boolean {
   return LASTING_OUTPUT.test(path);
+}
+
+/** Finds the folder above `path` that can only be a build's, such as `dist/`. The result ends with `/`. */
+export function outputFolder(root: string, path: string): string | null {
+  return topFolder(root, OUTPUT_ONLY, path);
+}
+
+/** Finds the folder above `path` that may be a build's, such as `build/`. The result ends with `/`. */
+export function mixedFolder(root: string, path: string): string | null {
+  return topFolder(root, OUTPUT_MIXED, path);
+}
+
+/** Deeper in a project, as in `src/coverage/`, such a name is just a name. */
+function topFolder(root: string, pattern: RegExp, path: string): string | null {
+  const [folder = null, above] = pattern.exec(path) ?? [];
+  return !above || MANIFESTS.some((name) => existsSync(join(root, above, name))) ? folder : null;
 }

@@ -1,13 +1,13 @@
 // Git operations that have begun and not ended. A commit would conclude one, or land in the middle of it.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { UsageError } from "../../core/errors.ts";
 import { some } from "../../core/text.ts";
+import { changedAt, readIfAble } from "../files/inspect.ts";
 import { MOST_COPIED_BYTES } from "./copies.ts";
-import { type Git, nulSplit } from "./git.ts";
-import { statFile } from "./left-out.ts";
+import type { Git } from "./git.ts";
 import { gitFolders } from "./repository.ts";
-import { readIfAble } from "./secrets/ignored-files.ts";
 
 /** Each operation, by the file in the git folder that shows it. The first that matches names the state. */
 const OPERATIONS = {
@@ -41,7 +41,7 @@ async function unfinishedOperations(git: Git): Promise<string[]> {
 
 /** Null when no operation is under way and no path is unmerged. */
 async function findUnfinished(git: Git): Promise<Unfinished | null> {
-  const [operation, entries] = await Promise.all([unfinishedOperation(git), git.run(["ls-files", "-z", "--unmerged"])]);
+  const [operation, entries] = await Promise.all([unfinishedOperation(git), git.lsFiles(["--unmerged"])]);
   const unmerged = pathsOf(entries);
   return operation || unmerged.length > 0 ? { operation, unmerged } : null;
 }
@@ -53,17 +53,14 @@ export async function findUnfinishedQuickly(git: Git): Promise<Unfinished | null
 
 /** Those of the paths that git left in conflict, and that were added with its markers still in them. */
 export async function addedWithMarkers(git: Git, paths: string[]): Promise<string[]> {
-  const marked = paths.filter((path) => {
-    const file = join(git.root, path);
-    const stats = statFile(file);
-    return stats?.isFile() && stats.size <= MOST_COPIED_BYTES && CONFLICT_MARKERS.test(readIfAble(file).toString());
-  });
+  const textOf = (path: string): string => readIfAble(join(git.root, path), MOST_COPIED_BYTES).toString();
+  const marked = paths.filter((path) => CONFLICT_MARKERS.test(textOf(path)));
   if (marked.length === 0) return [];
-  return pathsOf(await git.run(["ls-files", "-z", "--resolve-undo"])).filter((path) => marked.includes(path));
+  return pathsOf(await git.lsFiles(["--resolve-undo"])).filter((path) => marked.includes(path));
 }
 
-function pathsOf(entries: string): string[] {
-  return [...new Set(nulSplit(entries).map((entry) => entry.slice(entry.indexOf("\t") + 1)))];
+function pathsOf(entries: string[]): string[] {
+  return [...new Set(entries.map((entry) => entry.slice(entry.indexOf("\t") + 1)))];
 }
 
 export function unfinishedError({ operation, unmerged }: Unfinished): UsageError {
@@ -101,5 +98,5 @@ export async function isUntouchedSince(git: Git, stoppedAt: number | null): Prom
     ...["HEAD", "logs/HEAD", "reftable", ...Object.keys(OPERATIONS)].map((name) => join(own, name)),
     ...(unfinished?.unmerged ?? []).map((path) => join(git.root, path)),
   ];
-  return files.every((file) => (statFile(file)?.ctimeMs ?? 0) <= stoppedAt);
+  return files.every((file) => changedAt(file) <= stoppedAt);
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { type Git, nulSplit } from "./git.ts";
+import type { Git } from "./git.ts";
 import { laneGitFolder } from "./lane-repository.ts";
 
 /** Git reads every worktree's records as it adds or removes one, and fails on any that are half written. */
@@ -31,8 +31,7 @@ export async function removeWorktree(repository: Git, path: string): Promise<voi
   await inTurn(() => repository.ask(["worktree", "remove", "--force", "--force", path]));
 }
 
-/** What is edited, staged or untracked. A folder that is all untracked is one path. */
+/** Lists what is edited, staged or untracked. A folder that is all untracked is one path. */
 export async function uncommittedPaths(git: Git): Promise<string[]> {
-  const status = await git.run(["--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "-unormal"]);
-  return nulSplit(status).map((line) => line.slice("XY ".length));
+  return (await git.status()).map((line) => line.slice("XY ".length));
 }

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { foldersAbove, type Git } from "./git.ts";
-import { statFile } from "./left-out.ts";
+import { changedAt, isFileOrLink, rawNamesIn, statFile } from "../files/inspect.ts";
+import { foldersAbove } from "../files/paths.ts";
+import { type Git, nulSplit } from "./git.ts";
 import { fromRaw, onDisk, toRaw } from "./raw-paths.ts";
 import { readRecord } from "./record.ts";
 import { replaceFile } from "./replace-file.ts";
@@ -41,15 +42,19 @@ const GONE: Found = { kind: "gone", stamp: "" };
  * nested repositories, names that are not UTF-8, and files that git is told not to look at. Its paths are raw.
  */
 export class Writers {
+  files: Map<string, UnseenFile>;
+  /** The paths, not raw, where a snapshot has the run's work and the commit does not. */
+  uncommitted: string[];
+  /** When the record began, which may be in an earlier run. No agent wrote a file that is older. */
+  since: number;
   readonly #git: Git;
   readonly #index: string;
   readonly #record: string;
   readonly #home: string | null;
-  #files: Map<string, UnseenFile> | null;
-  #uncommitted: string[];
+  /** Until the first scan, every file is the user's. */
+  #hasScanned: boolean;
   #repositories: string[] | undefined;
   #saved: string | undefined;
-  #since: number;
   #submodules: string[];
   #unwatched: string[] | undefined;
 
@@ -60,28 +65,15 @@ export class Writers {
     this.#record = join(folder, RECORD);
     this.#home = home && toRaw(home);
     const stored = readRecord<Stored>(this.#record);
-    this.#files = stored && new Map(stored.files);
-    this.#uncommitted = stored?.uncommitted ?? [];
+    this.#hasScanned = stored !== null;
+    this.files = new Map(stored?.files);
+    this.uncommitted = stored?.uncommitted ?? [];
     this.#submodules = stored?.submodules ?? [];
-    this.#since = stored?.since ?? Date.now();
-  }
-
-  /** When the record began, which may be in an earlier run. No agent wrote a file that is older. */
-  get since(): number {
-    return this.#since;
-  }
-
-  get files(): ReadonlyMap<string, UnseenFile> {
-    return this.#files ?? new Map();
-  }
-
-  /** The paths, not raw, where a snapshot has the run's work and the commit does not. */
-  get uncommitted(): readonly string[] {
-    return this.#uncommitted;
+    this.since = stored?.since ?? Date.now();
   }
 
   noteUncommitted(paths: string[]): void {
-    this.#uncommitted = paths;
+    this.uncommitted = paths;
     this.#save();
   }
 
@@ -92,15 +84,16 @@ export class Writers {
 
   /** Goes on from the record in an earlier run's `folder`, so that what its agent left is not taken for the user's. */
   inherit(folder: string): void {
-    const stored = this.#files ? null : readRecord<Stored>(join(folder, RECORD));
+    const stored = this.#hasScanned ? null : readRecord<Stored>(join(folder, RECORD));
     if (!stored) return;
     // That run's snapshots had its uncommitted work, and this run's may not.
     const found = new Map<string, Found>();
     for (const path of stored.uncommitted) this.#walk(toRaw(path), found);
-    this.#files = new Map(stored.files);
-    for (const [path, file] of found) this.#files.set(path, { ...file, madeBy: "agent", by: "agent" });
-    this.#uncommitted = stored.uncommitted;
-    this.#since = stored.since;
+    this.#hasScanned = true;
+    this.files = new Map(stored.files);
+    for (const [path, file] of found) this.files.set(path, { ...file, madeBy: "agent", by: "agent" });
+    this.uncommitted = stored.uncommitted;
+    this.since = stored.since;
   }
 
   /** The submodules that are checked out, and the other repositories. Those in dependency folders are not among them. */
@@ -139,22 +132,22 @@ export class Writers {
     const deleted = listed.filter((line) => !line.startsWith("?")).map((line) => line.slice("C ".length));
     for (const path of deleted) if (!statFile(onDisk(root, path))) found.set(path, GONE);
 
-    const before = this.#files;
     const writerOf = (path: string): Writer =>
-      !before || (usersSince !== null && (statFile(onDisk(root, path))?.ctimeMs ?? 0) > usersSince) ? "user" : writer;
-    for (const [path, { kind, madeBy, by }] of before ?? []) {
+      !this.#hasScanned || (usersSince !== null && changedAt(onDisk(root, path)) > usersSince) ? "user" : writer;
+    for (const [path, { kind, madeBy, by }] of this.files) {
       const isAgentsRemoval = kind === "gone" ? by === "agent" : kind === "file" && writer === "agent";
       if (isAgentsRemoval && madeBy === "user" && !found.has(path) && !statFile(onDisk(root, path)))
         found.set(path, GONE);
     }
-    this.#files = new Map([...found].map(([path, now]) => [path, this.#updated(path, now, writerOf)]));
+    this.files = new Map([...found].map(([path, now]) => [path, this.#updated(path, now, writerOf)]));
+    this.#hasScanned = true;
     this.#repositories = undefined;
     this.#save();
     return listed.flatMap((line) => (line.startsWith("?") ? fromRaw(line.slice("? ".length)) : []));
   }
 
   #updated(path: string, now: Found, writerOf: (path: string) => Writer): UnseenFile {
-    const last = this.#files?.get(path);
+    const last = this.files.get(path);
     if (last?.kind === now.kind && last.stamp === now.stamp) return last;
     const by = writerOf(path);
     if (!last || now.kind === "repository") return { ...now, madeBy: by, by };
@@ -163,7 +156,7 @@ export class Writers {
     // The checks may have added to a file of the user's, such as a database.
     if (known.by === "user") return looksLikeOutput(path) ? { ...known, by } : known;
     // The agent may have run the build that the checks run too. Elsewhere, a check has only formatted the agent's file.
-    const isInOutput = [path, ...foldersAbove(path)].some((each) => this.#files?.get(each)?.madeBy === "checks");
+    const isInOutput = [path, ...foldersAbove(path)].some((each) => this.files.get(each)?.madeBy === "checks");
     return isInOutput || looksLikeOutput(path) ? { ...known, by } : known;
   }
 
@@ -175,7 +168,7 @@ export class Writers {
     if (!stats || tool === "cache") return 0;
     if (tool) found.set(path, { kind: tool, stamp: "" });
     else if (stats.isDirectory()) return this.#walkFolder(path, found, isInRepository);
-    else if (stats.isFile() || stats.isSymbolicLink())
+    else if (isFileOrLink(stats))
       found.set(path, { kind: "file", stamp: `${stats.mtimeMs} ${stats.size} ${stats.mode} ${stats.ino}` });
     return 1;
   }
@@ -186,8 +179,8 @@ export class Writers {
       found.set(path, { kind: "bulk", stamp: "" });
       return 1;
     };
-    if (this.#files?.get(path)?.kind === "bulk") return bulk();
-    const names = namesIn(onDisk(this.#git.root, path));
+    if (this.files.get(path)?.kind === "bulk") return bulk();
+    const names = rawNamesIn(onDisk(this.#git.root, path));
     const isRepository = names.includes(".git");
     const isCounted = !isRepository && !isInRepository;
     found.set(path, { kind: isRepository ? "repository" : "folder", stamp: "" });
@@ -210,28 +203,18 @@ export class Writers {
   }
 
   async #list(...args: string[]): Promise<string[]> {
-    const paths = await this.#git.rawPaths(["ls-files", "-z", ...args], { index: this.#index });
-    return paths.map((path) => path.toString("latin1"));
+    return nulSplit((await this.#git.bytes(["ls-files", "-z", ...args], { index: this.#index })).toString("latin1"));
   }
 
   #save(): void {
-    const stored: Stored = {
-      files: [...this.files],
-      uncommitted: this.#uncommitted,
+    const { files, uncommitted, since } = this;
+    const text = JSON.stringify({
+      files: [...files],
+      uncommitted,
       submodules: this.#submodules,
-      since: this.#since,
-    };
-    const text = JSON.stringify(stored);
+      since,
+    } satisfies Stored);
     if (text !== this.#saved) replaceFile(this.#record, text);
     this.#saved = text;
-  }
-}
-
-/** A folder that cannot be read, such as a database's volume, counts as empty. */
-export function namesIn(folder: Buffer | string): string[] {
-  try {
-    return readdirSync(folder, { encoding: "latin1" });
-  } catch {
-    return [];
   }
 }

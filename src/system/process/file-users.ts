@@ -1,6 +1,8 @@
 // Which living processes may be using a file.
+
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { ignoringErrors } from "../ignore-errors.ts";
 
 export interface ProcessFiles {
   pid: number;
@@ -14,23 +16,15 @@ export interface ProcessFiles {
 export function listProcessFiles(): ProcessFiles[] | null {
   if (process.platform !== "linux") return listWithLsof();
   const pids = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
+  // A read fails for a process that has just exited, or that is another user's.
   return pids.map((pid) => ({
     pid: Number(pid),
-    argv: unlessGone(() => readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0")) ?? [],
-    cwd: unlessGone(() => readlinkSync(`/proc/${pid}/cwd`)),
-    open: (unlessGone(() => readdirSync(`/proc/${pid}/fd`)) ?? []).flatMap(
-      (fd) => unlessGone(() => readlinkSync(`/proc/${pid}/fd/${fd}`)) ?? [],
+    argv: ignoringErrors(() => readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0")) ?? [],
+    cwd: ignoringErrors(() => readlinkSync(`/proc/${pid}/cwd`)),
+    open: (ignoringErrors(() => readdirSync(`/proc/${pid}/fd`)) ?? []).flatMap(
+      (fd) => ignoringErrors(() => readlinkSync(`/proc/${pid}/fd/${fd}`)) ?? [],
     ),
   }));
-}
-
-/** Undefined when the process has just gone, or is another user's. */
-function unlessGone<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }
 
 /** For systems with no /proc. */

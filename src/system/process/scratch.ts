@@ -1,5 +1,7 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { readIfAble } from "../files/inspect.ts";
+import { ignoringErrors } from "../ignore-errors.ts";
 
 const PREFIX = "ralph-sandbox-";
 /** Git takes its config and hooks from the folder that a `commondir` file names. This one names its own. */
@@ -37,6 +39,7 @@ export function clearScratch(mark: string): void {
   const folder = scratchFolder(mark);
   opened.delete(folder);
   if (!existsSync(folder)) return;
+  const read = (path: string): string => readIfAble(path).toString();
   const file = read(join(folder, "occupies"));
   rmSync(join(folder, "occupies"), { force: true });
   const others = readdirSync("/tmp").filter((name) => name.startsWith(PREFIX));
@@ -45,19 +48,14 @@ export function clearScratch(mark: string): void {
   discard(folder);
 }
 
+/** Removes a folder if it can. A command may leave a read-only folder, as Go does, and that must not fail a run. */
 export function discard(folder: string): void {
-  try {
-    rmSync(folder, { recursive: true, force: true });
-  } catch {
-    // A command left a read-only folder, as Go does. That is no reason to fail a run.
-  }
+  ignoringErrors(() => rmSync(folder, { recursive: true, force: true }));
 }
 
-/** Null for a file that has gone, or is another user's. */
-function read(file: string): string | null {
-  try {
-    return readFileSync(file, "utf8");
-  } catch {
-    return null;
-  }
+/** Calls `work` with the real path of a new folder whose path starts with `prefix`, and then removes that folder. */
+export async function inTemporaryFolder<T>(prefix: string, work: (folder: string) => Promise<T>): Promise<T> {
+  mkdirSync(dirname(prefix), { recursive: true });
+  const folder = realpathSync(mkdtempSync(prefix));
+  return work(folder).finally(() => discard(folder));
 }

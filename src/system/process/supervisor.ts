@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { setImmediate as nextPoll } from "node:timers/promises";
+import { setImmediate as nextPoll, setTimeout as sleep } from "node:timers/promises";
 import { Alarms } from "./alarms.ts";
 import { readLines } from "./lines.ts";
 import { CappedLog } from "./log.ts";
@@ -87,11 +87,11 @@ export class Supervisor {
         if (stopped && program.interruptible && child.pid) {
           tree.members();
           signal(confined?.commandOf?.(child.pid) ?? child.pid, "SIGINT");
-          await within(INTERRUPT_GRACE_MS, Promise.race([exited, aborted(hurry)]));
+          await Promise.race([exited, aborted(hurry), sleep(INTERRUPT_GRACE_MS, null, { ref: false })]);
         }
         await tree.end(hurry);
         confined?.after?.();
-        await within(DRAIN_MS, closed);
+        await Promise.race([closed, sleep(DRAIN_MS, null, { ref: false })]);
         // After a stall, the timer fires before what is already in the pipes has been read.
         await nextPoll();
         for (const flush of flushes) flush();
@@ -116,12 +116,4 @@ export class Supervisor {
 
 function aborted(abort: AbortSignal): Promise<unknown> {
   return abort.aborted ? Promise.resolve() : once(abort, "abort");
-}
-
-async function within(ms: number, work: Promise<unknown>): Promise<void> {
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise((resolve) => {
-    timer = setTimeout(resolve, ms);
-  });
-  await Promise.race([work, late]).finally(() => clearTimeout(timer));
 }

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
+import { ignoringErrors } from "../ignore-errors.ts";
 import { MARKS_VARIABLE } from "./marks.ts";
 
 export interface LiveProcess {
@@ -61,11 +62,7 @@ function fromProc(pid: number): LiveProcess | undefined {
 
 /** Empty when the process has just gone, or is another user's. */
 function readProc(pid: number, file: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/${file}`, "latin1");
-  } catch {
-    return "";
-  }
+  return ignoringErrors(() => readFileSync(`/proc/${pid}/${file}`, "latin1")) ?? "";
 }
 
 /** For systems with no /proc. Linux's `ps` spells the environment option differently. */
@@ -88,4 +85,22 @@ export function listWithPs(): LiveProcess[] {
 
 function marksIn(environment: string): string[] {
   return [...environment.matchAll(MARKS_IN_ENVIRONMENT)].flatMap(([, marks = ""]) => marks.split(","));
+}
+
+/**
+ * Says whether this process may use the terminal. After `&`, or under `timeout`, the system stops it as soon as it reads
+ * the terminal or changes its mode.
+ */
+export function isInForeground(): boolean {
+  const [ownGroup, terminalsGroup] = processGroups();
+  return ownGroup === terminalsGroup || Number(terminalsGroup) <= 0;
+}
+
+function processGroups(): (string | undefined)[] {
+  if (process.platform !== "linux") {
+    const columns = ["-o", "pgid=", "-o", "tpgid=", "-p", String(process.pid)];
+    return execFileSync("/bin/ps", columns, { encoding: "latin1" }).trim().split(/\s+/);
+  }
+  const fields = statFields(process.pid);
+  return [fields[2], fields[5]];
 }

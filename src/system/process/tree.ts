@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { clearScratch } from "./scratch.ts";
 import { listProcesses, startOf } from "./table.ts";
 
 const POLL_MS = 20;
@@ -64,4 +65,10 @@ export function signal(pid: number, name: NodeJS.Signals): void {
     const { code } = error as NodeJS.ErrnoException;
     if (code !== "ESRCH" && code !== "EPERM") throw error;
   }
+}
+
+/** Ends all that bears an owner's mark, and removes its temporary files. */
+export async function endProcesses(mark: string, hurry?: AbortSignal): Promise<void> {
+  await new ProcessTree(mark).end(hurry);
+  clearScratch(mark);
 }

@@ -1,6 +1,8 @@
 import { spawnSync } from "node:child_process";
-import { accessSync, constants, statSync } from "node:fs";
+import { constants, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
+import { canAccess } from "../files/inspect.ts";
+import { ignoringErrors } from "../ignore-errors.ts";
 
 /** The program that PATH gives for a name. */
 export function which(name: string, env: NodeJS.ProcessEnv): string | null {
@@ -9,12 +11,7 @@ export function which(name: string, env: NodeJS.ProcessEnv): string | null {
 }
 
 export function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
+  return canAccess(path, constants.X_OK) && ignoringErrors(() => statSync(path).isFile()) === true;
 }
 
 /** A shell command's program, if there is no such thing. Only a plain first word can be looked up without running it. */

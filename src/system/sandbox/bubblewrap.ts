@@ -1,5 +1,5 @@
-import { statSync } from "node:fs";
 import { dirname } from "node:path";
+import { statFile } from "../files/inspect.ts";
 import { type Rule, resolveRules, ruleAbove, rulesFor } from "./rules.ts";
 
 /** With every capability, root could undo the mounts. It keeps these, to use its files and to nest an agent's sandbox. */
@@ -7,15 +7,10 @@ const ROOT_CAPABILITIES = ["CAP_DAC_OVERRIDE", "CAP_SETFCAP"];
 
 /** The options of `bwrap` for resolved rules. In a namespace of its own, a command cannot see Ralph's process. */
 export function bubblewrapOptions(given: Rule[]): string[] {
-  const rules = resolveRules([
-    ...given,
-    ...rulesFor(
-      "write",
-      given.flatMap((rule) => movableAbove(rule, given)),
-    ),
-  ]);
+  const movable = given.flatMap((rule) => movableAbove(rule, given));
+  const rules = resolveRules([...given, ...rulesFor("write", movable)]);
   const capabilities = process.getuid?.() === 0 ? ROOT_CAPABILITIES : [];
-  const hiddenFolders = rules.filter(({ path, access }) => access === "hide" && isFolder(path));
+  const hiddenFolders = rules.filter(({ path, access }) => access === "hide" && statFile(path)?.isDirectory());
   const mount = (rule: Rule): string[] => {
     const { path, access } = rule;
     if (access !== "hide") return [access === "write" ? "--bind-try" : "--ro-bind-try", path, path];
@@ -39,8 +34,4 @@ function movableAbove({ path, access }: Rule, rules: Rule[]): string[] {
   const folders: string[] = [];
   for (let folder = dirname(path); folder !== above.path; folder = dirname(folder)) folders.push(folder);
   return folders;
-}
-
-function isFolder(path: string): boolean {
-  return statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
 }

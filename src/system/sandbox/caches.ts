@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { delimiter } from "node:path";
+import { ignoringErrors } from "../ignore-errors.ts";
 import { which } from "../process/which.ts";
 import { expand } from "./policy.ts";
 
@@ -37,10 +38,8 @@ const OTHER_CACHES = [
 
 /** A command cannot make a folder in the read-only home folder, so the installed programs' caches are made for it. */
 export function cachesToMake(env: NodeJS.ProcessEnv): string[] {
-  return expandCaches(
-    Object.entries(CACHES).flatMap(([program, folders]) => (which(program, env) ? folders : [])),
-    env,
-  );
+  const installed = Object.entries(CACHES).flatMap(([program, folders]) => (which(program, env) ? folders : []));
+  return expandCaches(installed, env);
 }
 
 export function usualCaches(env: NodeJS.ProcessEnv): string[] {
@@ -53,11 +52,6 @@ function expandCaches(paths: string[], env: NodeJS.ProcessEnv): string[] {
 }
 
 export function makeFolders(folders: string[]): void {
-  for (const folder of folders) {
-    try {
-      mkdirSync(folder, { recursive: true, mode: 0o700 });
-    } catch {
-      // The program could not make it without the sandbox either, and says so itself if it needs it.
-    }
-  }
+  // If this fails, the program could not make the folder without the sandbox either, and it will say so itself.
+  for (const folder of folders) ignoringErrors(() => mkdirSync(folder, { recursive: true, mode: 0o700 }));
 }

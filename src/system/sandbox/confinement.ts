@@ -2,18 +2,18 @@
 import { spawnSync } from "node:child_process";
 import { dirname, join } from "node:path";
 import { confinesAgents, confinesChecks } from "../../core/confinement.ts";
+import { isWithin } from "../files/paths.ts";
 import { Git } from "../git/git.ts";
+import { gitFolders } from "../git/repository.ts";
 import type { Confined, Needs, Program, Sandbox } from "../process/program.ts";
 import { listProcesses } from "../process/table.ts";
 import { which } from "../process/which.ts";
 import { bubblewrapOptions } from "./bubblewrap.ts";
 import { cachesToMake, makeFolders, usualCaches } from "./caches.ts";
-import { credentialRules, ownPaths } from "./credential-stores.ts";
+import { credentialRules, ownPaths, signingRules } from "./credential-stores.ts";
 import { addedPaths, expand, recordRules, type SandboxRequest, trustedPath } from "./policy.ts";
-import { findGitFolders } from "./project.ts";
-import { isWithin, type Rule, resolveRules, rulesFor } from "./rules.ts";
+import { type Rule, resolveRules, rulesFor } from "./rules.ts";
 import { SANDBOX_EXEC, seatbeltProfile } from "./seatbelt.ts";
-import { signingRules } from "./signing.ts";
 
 const IS_MACOS = process.platform === "darwin";
 const NAMESPACES = ["--unshare-user", "--unshare-pid", "--ro-bind", "/", "/"];
@@ -34,7 +34,7 @@ export async function openConfinement(request: SandboxRequest): Promise<Sandbox 
   if (!confiner) return undefined;
   const root = place?.root ?? input.root;
   const git = new Git(root, env);
-  const [{ own, common }, signing] = await Promise.all([findGitFolders(git), signingRules(git)]);
+  const [{ own, common }, signing] = await Promise.all([gitFolders(git), signingRules(git)]);
 
   const rulesOf = (needs: Needs | undefined): Rule[] => {
     if (!request.isDry)

@@ -1,8 +1,12 @@
-import { readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { entriesOf, pathOf, statFile } from "../files/inspect.ts";
+import { isWithin, real } from "../files/paths.ts";
+import { signsCommits } from "../git/commit.ts";
+import type { Git } from "../git/git.ts";
+import { ignoringErrors } from "../ignore-errors.ts";
 import type { Needs } from "../process/program.ts";
 import { expand } from "./policy.ts";
-import { isWithin, type Rule, real, rulesFor } from "./rules.ts";
+import { type Rule, rulesFor } from "./rules.ts";
 
 const AWS = "~/.aws";
 const GCLOUD = ["$CLOUDSDK_CONFIG", "~/.config/gcloud"];
@@ -22,6 +26,8 @@ const STORES = [
   ...["~/.mozilla", "~/.config/google-chrome", "~/.config/chromium", "~/Library/Cookies"],
   ...["~/Library/Application Support/Google/Chrome", "~/Library/Application Support/Firefox"],
 ];
+
+const GNUPG_SECRETS = ["private-keys-v1.d", "secring.gpg", "openpgp-revocs.d"];
 
 const AGENT_LOGINS = [
   ...["~/.claude/.credentials.json", "$CLAUDE_CONFIG_DIR/.credentials.json", "~/.claude.json"],
@@ -51,19 +57,10 @@ export function ownPaths(needs: Needs | undefined): string[] {
   return needs ? [...needs.folders, ...needs.logins] : [];
 }
 
-/** A manager of dotfiles may keep the real files elsewhere. */
+/** Lists the links to files in a store, because a manager of dotfiles may keep the real files elsewhere. */
 function linksIn(store: string): string[] {
-  try {
-    const links = readdirSync(store, { withFileTypes: true }).filter((entry) => entry.isSymbolicLink());
-    return links.map(({ name }) => join(store, name)).filter(isFile);
-  } catch {
-    // The store is a file, or is not there.
-    return [];
-  }
-}
-
-function isFile(path: string): boolean {
-  return statSync(path, { throwIfNoEntry: false })?.isFile() === true;
+  const links = ignoringErrors(() => entriesOf(store))?.filter((entry) => entry.isSymbolicLink()) ?? [];
+  return links.map(pathOf).filter((link) => statFile(real(link))?.isFile());
 }
 
 /** The stores of the cloud that serves an agent's model, going by the name of its provider. */
@@ -74,4 +71,14 @@ export function cloudLogins(provider: string, env: NodeJS.ProcessEnv): string[] 
     ...(/azure|foundry/i.test(provider) ? AZURE : []),
   ];
   return expand(stores, env);
+}
+
+/** Shows the public keys that git needs to sign through `ssh-agent` or `gpg-agent`, which run outside. */
+export async function signingRules(git: Git): Promise<Rule[]> {
+  if (!(await signsCommits(git))) return [];
+  const key = await git.ask(["config", "--type=path", "user.signingKey"]);
+  if (key?.endsWith(".pub")) return rulesFor("read", [key]);
+  const homes = expand(["~/.gnupg", "$GNUPGHOME"], git.env);
+  const secrets = homes.flatMap((home) => GNUPG_SECRETS.map((name) => join(home, name)));
+  return [...rulesFor("read", homes), ...rulesFor("hide", secrets)];
 }

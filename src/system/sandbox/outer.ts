@@ -5,8 +5,9 @@ import { existsSync } from "node:fs";
 import type { Writable } from "node:stream";
 import { fileURLToPath } from "node:url";
 import { shellQuote } from "../../core/text.ts";
+import { isWithin } from "../files/paths.ts";
 import { CANNOT_RUN, exitCodeOf, INTERRUPT_FD, type Job, receiveJob } from "./job.ts";
-import { isWithin, pathsWith, type Rule, ruleAbove } from "./rules.ts";
+import { pathsWith, type Rule, ruleAbove } from "./rules.ts";
 
 async function wrap({ hosts, rules, folder, temporary }: Job): Promise<string> {
   // The library puts placeholders for dotfiles in the working folder, if that is writable. Git would trip over them.
@@ -22,9 +23,9 @@ async function wrap({ hosts, rules, folder, temporary }: Job): Promise<string> {
   // The library would mount such a folder read-only over the writable one in it.
   const holdsWritable = ({ path, access }: Rule): boolean =>
     access === "read" && writable.some((each) => isWithin(each, [path]));
+  const mountable = rules.filter((rule) => !holdsWritable(rule));
   const unasked = getDefaultWritePaths().filter(
-    (path) =>
-      !path.startsWith("/dev/") && existsSync(path) && !writable.some((own) => `${own}/`.startsWith(`${path}/`)),
+    (path) => !path.startsWith("/dev/") && existsSync(path) && !writable.some((own) => isWithin(own, [path])),
   );
   await SandboxManager.initialize({
     network: { allowedDomains: hosts, deniedDomains: [], allowLocalBinding: true },
@@ -32,10 +33,7 @@ async function wrap({ hosts, rules, folder, temporary }: Job): Promise<string> {
       allowWrite: writable,
       denyWrite: [...exceptionsTo("write", rules), ...unasked],
       denyRead: pathsWith("hide", rules),
-      allowRead: exceptionsTo(
-        "hide",
-        rules.filter((rule) => !holdsWritable(rule)),
-      ),
+      allowRead: exceptionsTo("hide", mountable),
     },
     mandatoryDenySearchDepth: 1,
   });

@@ -1,8 +1,9 @@
 import { homedir } from "node:os";
 import { basename, delimiter, isAbsolute, join, resolve } from "node:path";
 import type { Input, Settings } from "../../core/settings.ts";
+import { isWithin, real } from "../files/paths.ts";
 import { projectFolder, ralphHome } from "../home.ts";
-import { isWithin, type Rule, real, rulesFor } from "./rules.ts";
+import { type Rule, rulesFor } from "./rules.ts";
 
 export interface SandboxRequest {
   input: Input;
@@ -92,12 +93,8 @@ export function addedPaths(
   { root, cwd }: Input,
   env: NodeJS.ProcessEnv,
 ): string[] {
-  const paths = allowWrite.map((path) =>
-    resolve(
-      cwd,
-      path.replace(/^~(?=\/|$)/, () => env.HOME || homedir()),
-    ),
-  );
+  const withHome = (path: string): string => path.replace(/^~(?=\/|$)/, () => env.HOME || homedir());
+  const paths = allowWrite.map((path) => resolve(cwd, withHome(path)));
   // One in the project is writable already, and a command could turn it into a link to anywhere.
   return paths.filter((path) => !isWithin(path, [root])).map(real);
 }

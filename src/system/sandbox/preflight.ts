@@ -5,14 +5,16 @@ import manifest from "../../../package.json" with { type: "json" };
 import { UsageError } from "../../core/errors.ts";
 import type { Input, Settings } from "../../core/settings.ts";
 import { oneLine } from "../../core/text.ts";
+import { isWithin, real } from "../files/paths.ts";
 import { Git } from "../git/git.ts";
+import { gitFolders } from "../git/repository.ts";
 import { ralphHome } from "../home.ts";
 import { markEnvironment, newOwnerMark } from "../process/marks.ts";
-import { endProcesses } from "../process/owner.ts";
 import { openScratch } from "../process/scratch.ts";
+import { endProcesses } from "../process/tree.ts";
 import { addedPaths, cacheFolder } from "./policy.ts";
-import { controlPaths, findGitFolders, findLinks, refuseLinks } from "./project.ts";
-import { isWithin, real, rulesFor } from "./rules.ts";
+import { controlPaths, findLinks, refuseLinks } from "./project.ts";
+import { rulesFor } from "./rules.ts";
 import { launch, OUTER } from "./strict.ts";
 
 const LIBRARY = "@anthropic-ai/sandbox-runtime";
@@ -23,7 +25,7 @@ const TRIAL_TIMEOUT_MS = 60_000;
 export async function refuseBrokenSandbox(input: Input, settings: Settings, env: NodeJS.ProcessEnv): Promise<void> {
   const added = addedPaths(settings, input, env);
   const git = new Git(input.root, env);
-  const folders = await findGitFolders(git);
+  const folders = await gitFolders(git);
   refuseLinks(findLinks(input, folders, await controlPaths(git, folders, input)));
 
   const writable = [input.root, folders.common, cacheFolder(input.root, env), ...added];

@@ -2,23 +2,12 @@ import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { UsageError } from "../../core/errors.ts";
 import type { Input } from "../../core/settings.ts";
+import { filesBelow, pathOf, statFile } from "../files/inspect.ts";
 import { type Git, nulSplit } from "../git/git.ts";
-import { statFile } from "../git/left-out.ts";
-import { entriesOf } from "../git/lock-files.ts";
+import type { GitFolders } from "../git/repository.ts";
 
 /** Settings that make another program run commands as soon as it opens the project, or that set up the next run. */
 const SETTINGS = [".claude", ".mcp.json", ".vscode", ".idea", "ralph.config.toml"];
-
-/** The project's git folders. They are the same, except in a linked worktree. */
-export interface GitFolders {
-  own: string;
-  common: string;
-}
-
-export async function findGitFolders(git: Git): Promise<GitFolders> {
-  const find = async (option: string): Promise<string> => resolve(git.root, await git.run(["rev-parse", option]));
-  return { own: await find("--absolute-git-dir"), common: await find("--git-common-dir") };
-}
 
 /** The paths that say what git, and other programs outside the sandbox, will run. Not all of them exist. */
 export async function controlPaths(git: Git, { own, common }: GitFolders, { root, cwd }: Input): Promise<string[]> {
@@ -51,15 +40,9 @@ async function configFiles(git: Git): Promise<string[]> {
 export function findLinks({ root, cwd, tasksFile }: Input, { common }: GitFolders, readOnly: string[]): string[] {
   const onTheWay = (path: string): string[] => (path.startsWith(`${root}/`) ? [...onTheWay(dirname(path)), path] : []);
   const named = [join(root, ".git"), ...onTheWay(resolve(cwd, tasksFile ?? "."))];
-  const inFolder = (folder: string): string[] =>
-    entriesOf(folder).flatMap((entry) => {
-      if (entry.isFile()) return [];
-      const path = join(folder, entry.name);
-      if (entry.isSymbolicLink()) return path;
-      return entry.isDirectory() && !readOnly.includes(path) ? inFolder(path) : [];
-    });
+  const inGitFolder = filesBelow(common, readOnly).filter((entry) => entry.isSymbolicLink());
   // What lies beyond the first link is not the project's.
-  return [named.find((path) => statFile(path)?.isSymbolicLink()) ?? [], inFolder(common)].flat();
+  return [named.find((path) => statFile(path)?.isSymbolicLink()) ?? [], inGitFolder.map(pathOf)].flat();
 }
 
 export function refuseLinks([link]: string[]): void {

@@ -1,6 +1,7 @@
 // The policy of paths that both levels use. It becomes mounts for bubblewrap on Linux, and a Seatbelt profile on macOS.
-import { existsSync, realpathSync } from "node:fs";
-import { join } from "node:path";
+
+import { existsSync } from "node:fs";
+import { isWithin, real } from "../files/paths.ts";
 
 export type Access = "write" | "read" | "hide";
 
@@ -27,12 +28,4 @@ export function pathsWith(access: Access, rules: Rule[]): string[] {
 /** The nearest of the resolved rules that lies above a path. */
 export function ruleAbove(path: string, rules: Rule[]): Rule | undefined {
   return rules.findLast((rule) => rule.path !== path && isWithin(path, [rule.path]));
-}
-
-export function isWithin(path: string, folders: string[]): boolean {
-  return folders.some((folder) => join(path, "/").startsWith(join(folder, "/")));
-}
-
-export function real(path: string): string {
-  return existsSync(path) ? realpathSync(path) : path;
 }

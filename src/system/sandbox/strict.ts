@@ -3,7 +3,9 @@ import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, statSync, sym
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { MachineError } from "../../core/errors.ts";
+import { real } from "../files/paths.ts";
 import { Git } from "../git/git.ts";
+import { gitFolders } from "../git/repository.ts";
 import type { Confined, Needs, Program, Sandbox } from "../process/program.ts";
 import { discard, occupyCommondir, openScratch } from "../process/scratch.ts";
 import { credentialRules } from "./credential-stores.ts";
@@ -18,8 +20,8 @@ import {
   type SandboxRequest,
   trustedPath,
 } from "./policy.ts";
-import { controlPaths, createControlPaths, findGitFolders, findLinks, refuseLinks } from "./project.ts";
-import { pathsWith, real, resolveRules, rulesFor } from "./rules.ts";
+import { controlPaths, createControlPaths, findLinks, refuseLinks } from "./project.ts";
+import { pathsWith, resolveRules, rulesFor } from "./rules.ts";
 
 export const OUTER = fileURLToPath(new URL("sandbox-outer.js", import.meta.url));
 
@@ -29,7 +31,7 @@ export async function openStrictSandbox(request: SandboxRequest): Promise<Sandbo
   const input = { ...request.input, ...request.place };
   const added = (): string[] => addedPaths(settings(), request.input, env);
   const git = new Git(input.root, { ...env, PATH: outsidePath(request) });
-  const folders = await findGitFolders(git);
+  const folders = await gitFolders(git);
   await createControlPaths(git, folders);
   const readOnly = (await controlPaths(git, folders, input)).filter((each) => existsSync(each));
   refuseLinks(findLinks(input, folders, readOnly));

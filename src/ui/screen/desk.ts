@@ -1,7 +1,7 @@
 import { UsageError } from "../../core/errors.ts";
 import { type Need, needKey, needsOf } from "../../core/needs.ts";
 import { type Message, send } from "../../store/inbox.ts";
-import { runnerOf } from "../../store/runner.ts";
+import { runnerOf } from "../../store/lock.ts";
 import { Editor } from "./editor.ts";
 import type { Intent } from "./header.ts";
 import type { Input } from "./keyboard.ts";

@@ -3,7 +3,7 @@ import { endings } from "../../../core/endings.ts";
 import { UsageError } from "../../../core/errors.ts";
 import type { Ending } from "../../../core/events.ts";
 import { type Message, receive } from "../../../store/inbox.ts";
-import { ON_TEMPORAL } from "../../../store/runner.ts";
+import { ON_TEMPORAL } from "../../../store/lock.ts";
 import type { Signals } from "../protocol.ts";
 import { workersAgent } from "./preconditions.ts";
 import { type RunClient, RunNotFound } from "./run-client.ts";

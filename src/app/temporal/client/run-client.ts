@@ -5,7 +5,7 @@ import type { Cluster } from "../../../core/settings.ts";
 import { required, type State } from "../../../core/state.ts";
 import { foldQuickly } from "../../../store/checkpoint.ts";
 import { discardMail, unreadMail } from "../../../store/mailbox.ts";
-import { addressFile, currentCluster } from "../../../store/server-address.ts";
+import { addressFile, currentCluster } from "../../../store/runs.ts";
 import { History } from "../history.ts";
 import { writeWhole } from "../logs.ts";
 import { type Signals, type Start, workflowId } from "../protocol.ts";

@@ -1,7 +1,7 @@
 // Decides which commits Ralph may rewrite. `commitsBetween` answers only for the line of first parents, and gives the
 // agent any commit that it has brought HEAD to, as by a pull.
-import { AGENT_REFLOG_ACTION, commitsBetween } from "../commit-makers.ts";
-import { type Git, nulSplit } from "../git.ts";
+import { AGENT_REFLOG_ACTION, commitsBetween, readReflog } from "../commit-makers.ts";
+import type { Git } from "../git.ts";
 import type { Commit } from "./commits.ts";
 
 interface Turn {
@@ -16,7 +16,8 @@ interface Turn {
 
 /** The ids of those commits that the agent wrote in its turn, on any branch. */
 export async function agentsCommits(git: Git, commits: Commit[], turn: Turn): Promise<Set<string>> {
-  const entries = turn.isMarked ? await firstReflogEntries(git) : null;
+  // The newest entry comes first, so the oldest entry for each commit is the one that stays in the map.
+  const entries = turn.isMarked && new Map((await readReflog(git, "HEAD")).map(({ id, message }) => [id, message]));
   const isWritten = ({ id, message, identity }: Commit): boolean =>
     entries
       ? showsWriting(entries.get(id) ?? "", message)
@@ -29,20 +30,6 @@ export async function agentsCommits(git: Git, commits: Commit[], turn: Turn): Pr
 function showsWriting(entry: string, message: string): boolean {
   const subject = (message.split("\n")[0] ?? "").trim().replace(/\s+/g, " ");
   return entry.startsWith(AGENT_REFLOG_ACTION) && (entry.endsWith(`: ${subject}`) || entry.includes(": Merge made by"));
-}
-
-async function firstReflogEntries(git: Git): Promise<Map<string, string>> {
-  const reflog = await git.ask([
-    "log",
-    "-z",
-    "--no-show-signature",
-    "--walk-reflogs",
-    "--format=%H%n%gs",
-    "HEAD",
-    "--",
-  ]);
-  // The newest entry comes first, so the oldest is the one that stays in the map.
-  return new Map(nulSplit(reflog ?? "").map((entry) => entry.split("\n") as [string, string]));
 }
 
 /** An agent can also write commits that leave no such entry, as with `git commit-tree`. */

@@ -1,11 +1,11 @@
 // Decides what must stay out of git, for a file on the disk and for a change in a commit alike.
+
 import { join } from "node:path";
+import { readIfAble, statFile, statSignature } from "../../files/inspect.ts";
 import type { Secret } from "../../process/secret-shapes.ts";
-import { type Change, type Git, nulJoin, nulSplit } from "../git.ts";
-import { stampOf, statFile } from "../left-out.ts";
-import { byProductsAmong, neverKept } from "../never-kept.ts";
-import { secretsAmong } from "../secret-files.ts";
-import { IgnoredFiles, readIfAble } from "./ignored-files.ts";
+import { type Change, type Git, nulSplit } from "../git.ts";
+import { byProductsAmong, excludedAmong, secretsAmong } from "../never-kept.ts";
+import { IgnoredFiles } from "./ignored-files.ts";
 import { type KnownSecret, SecretScanner } from "./scanner.ts";
 
 /** GitHub warns of a larger file, and refuses one of twice the size. */
@@ -15,7 +15,7 @@ const MOST_BYTES = MOST_MEGABYTES * 1024 * 1024;
 /** What a run's settings and state say. Each answer can change while the run goes on. */
 export interface SecretPolicy {
   known(): KnownSecret[];
-  /** The values of the variables that `--allow-secret` names. */
+  /** Returns the values of the variables that `--allow-secret` names. They never count as secrets. */
   dummies(): string[];
   /** Reads the user's secret files again, for `known`. */
   readFiles(isAgents: (path: string) => boolean): Promise<void>;
@@ -88,7 +88,7 @@ export class CommitRules {
     }
     if (this.policy.allows(path)) return null;
     if (this.#isReplaced(path)) return { path, cause: "ignored", secrets: [] };
-    const stamp = stampOf(file);
+    const stamp = statSignature(file);
     const last = this.#scans.get(path);
     const secrets = last?.stamp === stamp ? last.secrets : await this.#scanFile(path);
     this.#scans.set(path, { stamp, secrets });
@@ -136,23 +136,15 @@ export class CommitRules {
 
   async #checkBlob(path: string, id: string, base: string | null): Promise<Violation | null> {
     const bytes = Buffer.concat(await this.#git.blobs([id]));
-    // The content of a pointer is pushed with it, and is only in the file.
-    if (bytes.toString("latin1", 0, 64).startsWith("version https://git-lfs.github.com/")) {
-      const secrets = await this.scanner.find(this.#readSmall(path), path);
-      return this.#violationOf(path, secrets, base);
-    }
-    return this.#violationOf(path, await this.scanner.find(bytes, path), base);
-  }
-
-  #readSmall(path: string): Buffer {
-    const file = join(this.#git.root, path);
-    const stats = statFile(file);
-    return stats?.isFile() && stats.size <= MOST_BYTES ? readIfAble(file) : Buffer.alloc(0);
+    // Git LFS pushes a pointer's content with it, and that content is only in the file on the disk.
+    const isPointer = bytes.toString("latin1", 0, 64).startsWith("version https://git-lfs.github.com/");
+    const content = isPointer ? readIfAble(join(this.#git.root, path), MOST_BYTES) : bytes;
+    return this.#violationOf(path, await this.scanner.find(content, path), base);
   }
 
   /** A clean filter may encrypt the file or strip it, and what counts is what git would store. */
   async #scanFile(path: string): Promise<Secret[]> {
-    const secrets = await this.scanner.find(this.#readSmall(path), path);
+    const secrets = await this.scanner.find(readIfAble(join(this.#git.root, path), MOST_BYTES), path);
     const filter = secrets.length > 0 ? await this.#filterOf(path) : null;
     if (filter === null || filter === "lfs") return secrets;
     const id = await this.#git.run(["hash-object", "-w", "--", path]);
@@ -171,10 +163,10 @@ export class CommitRules {
     const added = paths.filter((path) => !this.policy.allows(path));
     const named = new Set(secretsAmong(added, root));
     // A line of the project's `.gitignore` can let these in.
-    const unkept = await neverKept(this.#git, [...named, ...byProductsAmong(added, root)], this.#folder);
+    const excluded = await excludedAmong(this.#git, [...named, ...byProductsAmong(added, root)], this.#folder);
     const causes = new Map<string, Violation["cause"]>();
     for (const path of added) if (this.ignored.has(path)) causes.set(path, "ignored");
-    for (const path of unkept) causes.set(path, named.has(path) ? "name" : "by-product");
+    for (const path of excluded) causes.set(path, named.has(path) ? "name" : "by-product");
     return causes;
   }
 
@@ -182,8 +174,7 @@ export class CommitRules {
   async #isLetIn(path: string): Promise<boolean> {
     const git = this.#git;
     if (secretsAmong([path], git.root).length === 0) return false;
-    const args = ["check-ignore", "--no-index", "--verbose", "-z", "--stdin"];
-    const [source = "", , rule = ""] = nulSplit((await git.ask(args, { input: nulJoin([`./${path}`]) })) ?? "");
+    const { source, pattern: rule = "" } = (await git.ignoreRules([path], ["--no-index"])).get(path) ?? {};
     if (!rule.startsWith("!")) return false;
     const origin = this.policy.origin();
     const lines = origin && (await git.ask(["cat-file", "blob", `${origin}:${source}`]))?.split("\n");

@@ -1,14 +1,13 @@
 // Finds what must stay out of git in commits that exist already, and makes copies of them without it.
+
+import type { NewCommit } from "../commit.ts";
+import { commitTree } from "../commit.ts";
 import { type Change, type Git, nulSplit, reversed } from "../git.ts";
 import type { Snapshots } from "../snapshots.ts";
 import type { Violation } from "./commit-rules.ts";
 
-export interface Commit {
+export interface Commit extends Required<NewCommit> {
   id: string;
-  parents: string[];
-  message: string;
-  /** The author and the committer, as the variables that give them to a copy. */
-  identity: NodeJS.ProcessEnv;
 }
 
 export interface Rewriting {
@@ -73,15 +72,9 @@ export async function rewriteCommits(snapshots: Snapshots, { commits, base, chec
       ? await git.treeOf(parent)
       : await snapshots.patchTree(commit.id, changes.filter(({ path }) => paths.has(path)).map(reversed));
     const isEmpty = parents.length < 2 && tree === (await git.treeOf(parent));
-    result.copies.set(commit.id, isEmpty ? parent : await copy(git, { ...commit, parents, message }, tree));
+    result.copies.set(commit.id, isEmpty ? parent : await commitTree(git, tree, { ...commit, parents, message }));
     result.removed.set(commit.id, violations);
     result.hasBlankedMessage ||= message !== commit.message;
   }
   return result;
-}
-
-async function copy(git: Git, { parents, message, identity }: Commit, tree: string): Promise<string> {
-  const signs = (await git.constant(["config", "--bool", "commit.gpgSign"])) === "true";
-  const args = ["commit-tree", ...(signs ? ["-S"] : []), ...parents.flatMap((id) => ["-p", id]), tree];
-  return git.run(args, { input: message, env: identity });
 }

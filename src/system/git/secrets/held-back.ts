@@ -1,14 +1,15 @@
 // Keeps secrets and large files out of the snapshots, so that no ref, diff, report or push of Ralph's has them.
+
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Change, type Git, nulSplit } from "../git.ts";
-import { type Difference, stampOf, statFile } from "../left-out.ts";
-import { NEVER_KEPT } from "../never-kept.ts";
+import { readIfAble, statFile, statSignature } from "../../files/inspect.ts";
+import type { Change, Git } from "../git.ts";
+import type { Difference } from "../left-out.ts";
+import { defaultExcludesFile, untrackedPaths } from "../never-kept.ts";
 import { readRecord } from "../record.ts";
 import { replaceFile } from "../replace-file.ts";
-import { untrackedPaths } from "../secret-files.ts";
+import { OUTPUT_FOLDERS } from "../tool-folders.ts";
 import type { CommitRules, Violation } from "./commit-rules.ts";
-import { OUTPUT_FOLDERS, readIfAble } from "./ignored-files.ts";
 import { blanked } from "./scanner.ts";
 
 const RECORD = "held-back.json";
@@ -37,31 +38,32 @@ export class HeldBack {
     this.#folder = folder;
     this.#rules = rules;
     this.#tunable = tunable;
-    this.#held = new Map(readRecord<[string, Held][]>(this.#file));
+    this.#held = new Map(readRecord<[string, Held][]>(join(this.#folder, RECORD)));
   }
 
   /** Call it before a run's first snapshot, and whenever a person may have added such files. */
   async noteIgnoredFiles(isAgents: (path: string) => boolean = () => false): Promise<void> {
     const git = this.#git;
-    const rules = join(this.#folder, "never-kept");
-    writeFileSync(rules, NEVER_KEPT);
     const [untracked, listed] = await Promise.all([
       untrackedPaths(git, undefined, OUTPUT_FOLDERS),
-      git.run(["ls-files", "-z", "--cached", "--others", `--exclude-from=${rules}`, "--exclude-standard"]),
+      git.lsFiles([
+        "--cached",
+        "--others",
+        `--exclude-from=${defaultExcludesFile(this.#folder)}`,
+        "--exclude-standard",
+      ]),
     ]);
-    const visible = new Set(nulSplit(listed));
+    const visible = new Set(listed);
     const ignored = untracked.filter((path) => !visible.has(path));
     this.#rules.ignored.forget(ignored.filter(isAgents));
-    this.#rules.ignored.add(
-      ignored.filter((path) => !isAgents(path)),
-      [...visible],
-    );
+    const usersFiles = ignored.filter((path) => !isAgents(path));
+    this.#rules.ignored.add(usersFiles, [...visible]);
   }
 
   /** Goes on from the record in an earlier run's `folder`, so that the secrets which its agent left are not the user's. */
   inherit(folder: string): void {
     for (const [path, { how, stamp }] of readRecord<[string, Held][]>(join(folder, RECORD)) ?? [])
-      if (how === "blanked" && stamp === stampOf(join(this.#git.root, path)))
+      if (how === "blanked" && stamp === statSignature(join(this.#git.root, path)))
         this.#held.set(path, { how, stamp: null });
   }
 
@@ -88,7 +90,7 @@ export class HeldBack {
     const { policy } = this.#rules;
     // A file that the user has allowed since must come in as the agent's work, or it would never be committed.
     if (!held || (held.how === "blanked" && policy.allows(path) && policy.inIteration())) return false;
-    return held.stamp === stampOf(join(this.#git.root, path));
+    return held.stamp === statSignature(join(this.#git.root, path));
   }
 
   /** Puts the differences into an index, but for what must stay out of git. */
@@ -98,7 +100,7 @@ export class HeldBack {
     const copies: Change[] = [];
     for (const difference of differences) {
       const { path } = difference;
-      const stamp = stampOf(join(this.#git.root, path));
+      const stamp = statSignature(join(this.#git.root, path));
       const isMoved = difference.isNew && this.#rules.isUsersIgnored(path) && !(await this.#isCommitted(path));
       const violation = isMoved || this.#tunable.includes(path) ? null : await this.#rules.checkFile(path);
       const how = isMoved ? "moved" : violation && this.#howToHold(difference, violation);
@@ -112,7 +114,7 @@ export class HeldBack {
     await this.#git.setEntries(copies, index);
     if (plain.length > 0) await this.#git.add(plain, index);
     const after = JSON.stringify([...this.#held]);
-    if (after !== before) replaceFile(this.#file, after);
+    if (after !== before) replaceFile(join(this.#folder, RECORD), after);
   }
 
   /** Puts one file into an index whatever it holds, with any secret blanked. */
@@ -144,9 +146,5 @@ export class HeldBack {
     rmSync(copy);
     const isExecutable = ((statFile(file)?.mode ?? 0) & 0o100) !== 0;
     return { path, from: null, to: { mode: isExecutable ? "100755" : "100644", id } };
-  }
-
-  get #file(): string {
-    return join(this.#folder, RECORD);
   }
 }

@@ -1,12 +1,9 @@
-import { createHash } from "node:crypto";
-import { readFileSync, type Stats } from "node:fs";
+import type { Stats } from "node:fs";
 import { join, posix } from "node:path";
-import { statFile } from "../left-out.ts";
+import { digest } from "../../digest.ts";
+import { readIfAble, statFile } from "../../files/inspect.ts";
 import { readRecord } from "../record.ts";
 import { replaceFile } from "../replace-file.ts";
-
-/** These hold a build's output, which is not the user's own and may be very many files. */
-export const OUTPUT_FOLDERS = ["dist/", "target/", "coverage/", ".next/", ".nuxt/", ".turbo/", ".cache/"];
 
 /** Only so much is read at the start of a run. Beyond it, a file is still known when it is moved, but not when copied. */
 const MOST_READ = { files: 2000, bytesEach: 256 * 1024 };
@@ -32,14 +29,8 @@ export class IgnoredFiles {
       if (!stats || stats.isDirectory()) continue;
       const isKnown = this.#keys.has(inodeKey(stats));
       this.#keys.add(`path ${path}`).add(inodeKey(stats));
-      if (
-        isKnown ||
-        !stats.isFile() ||
-        usual.has(posix.basename(path)) ||
-        stats.size === 0 ||
-        stats.size > MOST_READ.bytesEach
-      )
-        continue;
+      const isSmall = stats.isFile() && stats.size > 0 && stats.size <= MOST_READ.bytesEach;
+      if (isKnown || !isSmall || usual.has(posix.basename(path))) continue;
       if (read++ < MOST_READ.files) this.#keys.add(sizeKey(path, stats)).add(this.#contentKey(path, stats));
     }
     replaceFile(this.#file, JSON.stringify([...this.#keys]));
@@ -69,8 +60,7 @@ export class IgnoredFiles {
   }
 
   #contentKey(path: string, stats: Stats): string {
-    const hash = createHash("sha256").update(readIfAble(join(this.#root, path)));
-    return `${sizeKey(path, stats)} ${hash.digest("hex")}`;
+    return `${sizeKey(path, stats)} ${digest(readIfAble(join(this.#root, path)), 64)}`;
   }
 }
 
@@ -81,13 +71,4 @@ function inodeKey({ ino, birthtimeMs, mtimeMs }: Stats): string {
 
 function sizeKey(path: string, { size }: Stats): string {
   return `size ${size} ${posix.basename(path)}`;
-}
-
-/** A file that cannot be read, or has just gone, cannot be committed either. */
-export function readIfAble(file: string): Buffer {
-  try {
-    return readFileSync(file);
-  } catch {
-    return Buffer.alloc(0);
-  }
 }

@@ -1,17 +1,14 @@
 import { loadShapes, rememberSecret } from "../../process/redact.ts";
 import type { Secret } from "../../process/secret-shapes.ts";
 import type { Git } from "../git.ts";
+import type { SecretPolicy } from "./commit-rules.ts";
 
 export interface KnownSecret {
   name: string;
   secret: string;
 }
 
-interface Values {
-  known(): KnownSecret[];
-  /** These are no secrets, even if they are known or have a secret's shape. */
-  dummies(): string[];
-}
+type Values = Pick<SecretPolicy, "known" | "dummies">;
 
 /** Finds secrets in any bytes: the values that Ralph knows, and well-known shapes. */
 export class SecretScanner {

@@ -1,10 +1,9 @@
-// Reads the credentials that the user keeps in files such as `.env`.
-import { statSync } from "node:fs";
 import { join, posix } from "node:path";
 import { knownSecrets } from "../../../core/credentials.ts";
-import { type Git, nulSplit } from "../git.ts";
-import { secretsAmong, untrackedPaths } from "../secret-files.ts";
-import { OUTPUT_FOLDERS, readIfAble } from "./ignored-files.ts";
+import { readIfAble } from "../../files/inspect.ts";
+import type { Git } from "../git.ts";
+import { secretsAmong, untrackedPaths } from "../never-kept.ts";
+import { OUTPUT_FOLDERS } from "../tool-folders.ts";
 import type { KnownSecret } from "./scanner.ts";
 
 const MOST_BYTES = 256 * 1024;
@@ -21,10 +20,10 @@ export async function readUserSecrets(git: Git, isAgents: (path: string) => bool
   // A tracked file counts too, since the user may have typed a real value over the one in HEAD.
   const [untracked, tracked] = await Promise.all([
     untrackedPaths(git, undefined, OUTPUT_FOLDERS),
-    git.run(["ls-files", "-z", "--", "*.env*"]),
+    git.lsFiles(["--", "*.env*"]),
   ]);
   const files = [
-    ...secretsAmong([...untracked, ...nulSplit(tracked)], git.root),
+    ...secretsAmong([...untracked, ...tracked], git.root),
     ...untracked.filter((path) => OTHER_NAMES.test(posix.basename(path))),
   ];
   return [...new Set(files)]
@@ -48,10 +47,5 @@ function secretsIn(path: string, text: string): KnownSecret[] {
 
 /** Without its NULs, a file that PowerShell saved as UTF-16 reads like any other. The file may be a link. */
 function readText(file: string): string {
-  try {
-    const stats = statSync(file);
-    return stats.isFile() && stats.size <= MOST_BYTES ? readIfAble(file).toString().replaceAll("\0", "") : "";
-  } catch {
-    return "";
-  }
+  return readIfAble(file, MOST_BYTES).toString().replaceAll("\0", "");
 }

@@ -1,0 +1,83 @@
+// Reads files and folders that other processes may change or remove at any moment.
+
+import {
+  accessSync,
+  constants,
+  type Dirent,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  type Stats,
+  statSync,
+} from "node:fs";
+import { join } from "node:path";
+import { ignoringErrors, ignoringMissing } from "../ignore-errors.ts";
+
+/** Does not follow a link. Returns undefined if there is no such file, as when a folder above it has become a file. */
+export function statFile(path: string | Buffer): Stats | undefined {
+  return ignoringErrors(() => lstatSync(path, { throwIfNoEntry: false }));
+}
+
+/** Returns a text that changes whenever the file is written, even with the same bytes, or null for a missing file. */
+export function statSignature(file: string): string | null {
+  const stats = statFile(file);
+  return stats ? `${stats.ctimeMs} ${stats.size}` : null;
+}
+
+/** Returns the time of the last change to a file's content or metadata, or 0 for a missing file. */
+export function changedAt(file: string | Buffer): number {
+  return statFile(file)?.ctimeMs ?? 0;
+}
+
+export function isFileOrLink(stats: Stats | undefined): stats is Stats {
+  return stats !== undefined && (stats.isFile() || stats.isSymbolicLink());
+}
+
+export function modeOf(stats: Stats): number {
+  return stats.mode & 0o7777;
+}
+
+/** Says whether this user may read a file, or use it in another `mode`. A container may leave files to root alone. */
+export function canAccess(file: string, mode = constants.R_OK): boolean {
+  try {
+    accessSync(file, mode);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Follows a link. Returns no bytes for anything but a readable regular file of at most `mostBytes`. */
+export function readIfAble(file: string, mostBytes = Infinity): Buffer {
+  const stats = ignoringErrors(() => statSync(file));
+  return (stats?.isFile() && stats.size <= mostBytes && ignoringErrors(() => readFileSync(file))) || Buffer.alloc(0);
+}
+
+/** Lists a folder's entries. A missing folder counts as empty. */
+export function entriesOf(folder: string): Dirent[] {
+  return ignoringMissing(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+}
+
+/** Lists everything below a folder except folders. It follows no link, and enters none of the `skipped` folders. */
+export function filesBelow(folder: string, skipped: string[] = []): Dirent[] {
+  return entriesOf(folder).flatMap((entry) => {
+    if (!entry.isDirectory()) return entry;
+    return skipped.includes(pathOf(entry)) ? [] : filesBelow(pathOf(entry), skipped);
+  });
+}
+
+export function pathOf({ parentPath, name }: Dirent): string {
+  return join(parentPath, name);
+}
+
+/** Lists a folder's names as raw paths. A folder that cannot be read, such as a database's volume, counts as empty. */
+export function rawNamesIn(folder: Buffer | string): string[] {
+  return ignoringErrors(() => readdirSync(folder, { encoding: "latin1" })) ?? [];
+}
+
+/** Returns the first of the numbered paths, from 1 up, that does not exist. */
+export function firstFree(pathFor: (number: number) => string): string {
+  let number = 1;
+  while (statFile(pathFor(number))) number++;
+  return pathFor(number);
+}

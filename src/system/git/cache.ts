@@ -1,0 +1,54 @@
+// Helps `Git` to reuse answers, and to see when one is out of date.
+
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { join } from "node:path";
+import { statFile } from "../files/inspect.ts";
+
+const CHECKSUM_BYTES = 20;
+
+/** Returns a text that changes when a work tree is removed and made again at the same path. */
+export function workTreeIdentity(root: string): string {
+  const link = statFile(join(root, ".git"));
+  return `${statFile(root)?.ino} ${link?.isFile() ? link.ctimeMs : link?.ino}`;
+}
+
+/** Keeps the answers that were last used, for questions whose answer never changes. */
+export class LruCache<Answer> {
+  readonly #capacity: number;
+  readonly #answers = new Map<string, Promise<Answer>>();
+
+  constructor(capacity: number) {
+    this.#capacity = capacity;
+  }
+
+  /** A failure is not kept. */
+  get(key: string, find: () => Promise<Answer>): Promise<Answer> {
+    const known = this.#answers.get(key);
+    const answer = known ?? find();
+    if (!known) answer.catch(() => this.#answers.delete(key));
+    this.#answers.delete(key);
+    this.#answers.set(key, answer);
+    const [oldest = key] = this.#answers.keys();
+    if (this.#answers.size > this.#capacity) this.#answers.delete(oldest);
+    return answer;
+  }
+}
+
+/**
+ * Changes whenever git writes an index. Either half would mostly do, but some file systems keep coarse times, and
+ * `index.skipHash` blanks the checksum at the file's end. Null when the index cannot be read.
+ */
+export function indexSignature(path: string): string | null {
+  let file: number | undefined;
+  try {
+    file = openSync(path, "r");
+    const { ino, size, ctimeMs } = fstatSync(file);
+    const checksum = Buffer.alloc(CHECKSUM_BYTES);
+    readSync(file, checksum, { position: Math.max(0, size - CHECKSUM_BYTES) });
+    return `${ino} ${size} ${ctimeMs} ${checksum.toString("hex")}`;
+  } catch {
+    return null;
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
+}
