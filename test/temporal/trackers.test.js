@@ -49,22 +49,28 @@ test.for([
   expect(payloadsOf(t)).not.toMatch(/With the grain|Two coats/);
 });
 
-test("lanes on two workers get the text of their Linear issues, and one pull request closes both", async ({ team }) => {
+test("lanes on two workers get their Linear issues' text, and a third worker finishes the one pull request", async ({
+  team,
+}) => {
   const t = team({}, `meet both 2; ${AGENT}`);
   const linear = await trackerFor(t, LinearServer);
   const github = await trackerFor(t, GitHubServer);
   Object.assign(t.env, linear.env);
-  await Promise.all([t.worker(), t.worker()]);
-  const flags = [...linear.source, ...CHECK, "--parallel", "2", "--pr", "--repo", "acme/shed"];
-  github.intercept = ({ line }) =>
-    line === "POST /repos/acme/shed/pulls" && { status: 422, body: { message: "Not now" } };
-  expect(await t.runThere(...flags)).toMatchObject({ code: 5, stdout: expect.stringContaining("not yet opened") });
+  const workers = await Promise.all([t.worker(), t.worker()]);
+  github.intercept = ({ line }, carryOut) => {
+    if (line !== "POST /repos/acme/shed/pulls") return;
+    carryOut();
+    for (const { child } of workers) child.kill("SIGKILL");
+    return "drop";
+  };
+  const run = t.startThere(...linear.source, ...CHECK, ...HEARTBEAT, "--parallel", "2", "--pr", "--repo", "acme/shed");
+  await until(() => github.pulls.length > 0, "the pull request");
+  await t.worker();
+
+  expect(await run.done).toMatchObject({ code: 0, stdout: expect.stringContaining("Pull request: ") });
   expect([t.noted("prompt-ENG-1-1"), t.noted("prompt-ENG-2-1")]).toEqual(
     ISSUES.map(({ body }) => expect.stringContaining(body)),
   );
-
-  github.intercept = () => {};
-  expect(await t.ralph("resume")).toExit(0);
   expect(github.pulls).toMatchObject([{ head: `acme:${t.branch()}`, base: { ref: "main" }, draft: false }]);
   expect(github.pulls[0].body).toMatch(/Closes ENG-1\nCloses ENG-2/);
   expect([linear.stages(), linear.issues.map(({ comments }) => comments.length), t.calls()]).toEqual([

@@ -4,7 +4,7 @@ import { UsageError } from "../../core/errors.ts";
 import { allAgents, isSameAgent } from "../../core/roster.ts";
 import { tryConfinement } from "../../engine/session/confining.ts";
 import { clearTheWay, resumeRun } from "../../engine/session/launch.ts";
-import { refuseMissingLogin, refuseUnfitResume } from "../../engine/session/resuming.ts";
+import { refuseMissingLogin, refuseUnfitResume, refuseWhileLive } from "../../engine/session/resuming.ts";
 import { applyChoices } from "../../engine/settings/resolve.ts";
 import { parseChoices } from "../../engine/settings/schema.ts";
 import { findSecrets, keepSecrets } from "../../services/notify/secrets.ts";
@@ -44,16 +44,7 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
   if (!isLive || !wantsConfinement(state.settings)) settings = await tryConfinement({ input, settings, env });
 
   if (isLive) {
-    if (flags.retry)
-      throw new UsageError(
-        `Run ${runId} is live.`,
-        "Blocked tasks can be tried again once it has ended, or been cancelled.",
-      );
-    if (settings.sandbox && !state.settings.sandbox)
-      throw new UsageError(
-        `Run ${runId} is live outside a sandbox.`,
-        "Stop it with `ralph cancel`, and then resume it.",
-      );
+    refuseWhileLive(state, settings, { retry: flags.retry === true });
     if (allAgents(settings).some((choice) => !allAgents(state.settings).some((old) => isSameAgent(old, choice))))
       refuseUnfitAgents(settings, input.cwd, env);
     send(run.folder, holder, { kind: "resume", settings });

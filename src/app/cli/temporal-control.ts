@@ -2,6 +2,7 @@
 import { endings } from "../../core/endings.ts";
 import { UsageError } from "../../core/errors.ts";
 import type { Settings } from "../../core/settings.ts";
+import { refuseWhileLive } from "../../engine/session/resuming.ts";
 import { awaitEvent } from "../../store/await-event.ts";
 import { foldQuickly } from "../../store/checkpoint.ts";
 import type { StoredRun } from "../../store/runs.ts";
@@ -31,13 +32,7 @@ export function cancel(run: StoredRun): Promise<void> {
 export async function resumeLive(client: RunClient, settings: Settings, flags: Invocation["flags"]): Promise<number> {
   const { runId, folder, address } = client.location;
   const { state, end } = foldQuickly(folder);
-  if (flags.retry)
-    throw new UsageError(
-      `Run ${runId} is live.`,
-      "Blocked tasks can be tried again once it has ended, or been cancelled.",
-    );
-  if (settings.sandbox && !state.settings.sandbox)
-    throw new UsageError(`Run ${runId} is live outside a sandbox.`, "Stop it with `ralph cancel`, and then resume it.");
+  refuseWhileLive(state, settings, { retry: flags.retry === true });
   await client.command(commandFor({ kind: "resume", settings }));
   followHistory(client, () => {}).catch(() => {});
   if (!(await awaitEvent({ folder, end }, "run-resumed"))) {

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { UsageError } from "../../core/errors.ts";
 import { deliversWork, hasWorktree } from "../../core/run-branch.ts";
 import type { Input, Settings } from "../../core/settings.ts";
+import type { State } from "../../core/state.ts";
 import { findLogin } from "../../services/github/login.ts";
 import { refuseOtherBranch } from "../../services/publish/destination.ts";
 import { openTracker } from "../../services/trackers.ts";
@@ -44,6 +45,21 @@ export async function refuseUnfitResume(
   if (input.tasksFile && !state.current && !state.merge && existsSync(cwd))
     validatePlan(await openTaskSource(cwd, input.tasksFile).read(state.tasks), input.tasksFile);
   await checkSandbox({ input, settings, flags }, env);
+}
+
+/** Refuses the changes that `resume` cannot make to a live run. */
+export function refuseWhileLive(
+  { runId, settings: now }: State,
+  wanted: Settings,
+  { retry }: { retry: boolean },
+): void {
+  if (retry)
+    throw new UsageError(
+      `Run ${runId} is live.`,
+      "Blocked tasks can be tried again once it has ended, or been cancelled.",
+    );
+  if (wanted.sandbox && !now.sandbox)
+    throw new UsageError(`Run ${runId} is live outside a sandbox.`, "Stop it with `ralph cancel`, and then resume it.");
 }
 
 function refuseAddedLanes({ state }: StoredRun, { lanes }: Settings): void {

@@ -128,7 +128,7 @@ export class RunClient {
     const task = raw.pendingWorkflowTask;
     if (!task) return null;
     if ((task.attempt ?? 0) > 2)
-      return `The workers cannot run the workflow ${id}. Do they all have the version of Ralph that began it?`;
+      return `The workers cannot run the workflow ${id}. Do they all have the version of Ralph that began it? After an upgrade, type \`ralph cancel\` and then \`ralph resume\`.`;
     const isUnanswered = !task.startedTime && Date.now() - millisecondsOf(task.scheduledTime) > UNANSWERED_MS;
     return isUnanswered ? `${noWorker(this.location.address).message} The run waits for one.` : null;
   }

@@ -9,7 +9,6 @@ import { checkSandbox } from "../../../engine/session/preconditions.ts";
 import { refuseMissingLogin } from "../../../engine/session/resuming.ts";
 import { openRuntime } from "../../../engine/session/runtime.ts";
 import { openWorkspace } from "../../../engine/session/workspace.ts";
-import { baseKey } from "../../../services/publish/destination.ts";
 import type { Git } from "../../../system/git/git.ts";
 import { Keeper, ROUTINE } from "../../../system/git/keeper.ts";
 import { refs } from "../../../system/git/refs.ts";
@@ -91,10 +90,8 @@ async function checkOut(git: Git, target: string[]): Promise<void> {
 }
 
 /** Gives the clone the files that the run last left or, in the middle of an iteration, those that its agent left. */
-async function restoreIntegration(clone: Clone, { runId, input, files, current }: State): Promise<void> {
+async function restoreIntegration(clone: Clone, { runId, files, current }: State): Promise<void> {
   const { git } = clone;
-  // If `resume` adds `--pr`, the pull request takes its base from this.
-  if (input.branch) await git.run(["config", baseKey(runBranch(runId)), input.branch]);
   if (!files) return;
   const attempt = current?.reply && (await git.resolve(refs.attempt(runId, current.number)));
   const { tree, head }: Pick<Snapshot, "tree" | "head"> = attempt
