@@ -1,3 +1,4 @@
+import { UsageError } from "../core/errors.ts";
 import type { Task } from "../core/tasks.ts";
 
 export interface ListedTask extends Task {
@@ -41,4 +42,17 @@ export interface TaskSource {
   write(wanted: readonly Task[], backup: string | null): Promise<void>;
   /** Replaces a list that can no longer be read. */
   recover(backup: string): Promise<void>;
+}
+
+/** A file format for task lists. Both functions may throw `BadLine` or `OverLimit`. */
+export interface TaskFormat {
+  read(text: string, known: readonly Task[]): Omit<Plan, "backup"> & Pick<Guide, "begin" | "tick">;
+  /** Returns `text` with each task in its wanted status, and restores unfinished tasks that only `backup` has. */
+  edit(text: string, wanted: readonly Task[], backup: string | null): string;
+}
+
+export class BadLine extends UsageError {
+  constructor(line: number, cause: string, fix: string) {
+    super(`line ${line}: ${cause}`, fix);
+  }
 }

@@ -1,11 +1,45 @@
-import { extname, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, extname, join, resolve } from "node:path";
 import { UsageError } from "../core/errors.ts";
 import { findCycle } from "../core/tasks.ts";
-import { fileSource, type TaskFormat } from "./file.ts";
-import type { Plan, TaskSource } from "./source.ts";
+import { overwriteTextFile, readTextFile } from "../system/git/text-file.ts";
+import { OverLimit } from "./common/limits.ts";
+import { BadLine, type Plan, type TaskFormat, type TaskSource } from "./source.ts";
 
-export function openTaskSource(cwd: string, file: string): TaskSource {
-  return fileSource(resolve(cwd, file), file, () => loadFormat(extname(file).toLowerCase()));
+const PROGRESS_FILE = "progress.txt";
+
+/** Opens a task file, which messages call `name`. The format is loaded on first use. */
+export function openTaskSource(cwd: string, name: string): TaskSource {
+  const path = resolve(cwd, name);
+  let loaded: Promise<TaskFormat> | undefined;
+  const withFormat = async <T>(work: (format: TaskFormat) => T): Promise<T> => {
+    loaded ??= loadFormat(extname(name).toLowerCase());
+    try {
+      return work(await loaded);
+    } catch (error) {
+      if (error instanceof OverLimit) throw new UsageError(`${name} ${error.message}.`, "Shorten it, or split it.");
+      throw error instanceof BadLine ? new UsageError(`${name}, ${error.message}.`, error.fix) : error;
+    }
+  };
+  return {
+    read: (known, backup) =>
+      withFormat((format) => {
+        const text = backup ?? readTextFile(path, name);
+        const { tasks, notices, content, begin, tick } = format.read(text, known);
+        const progressFile = existsSync(join(dirname(path), PROGRESS_FILE)) ? join(dirname(name), PROGRESS_FILE) : null;
+        const guide = { begin, tick, progressFile };
+        return { tasks, notices: notices.map((notice) => `${name}, ${notice}.`), content, backup: text, guide };
+      }),
+    write: (wanted, backup) =>
+      withFormat((format) => {
+        const text = readTextFile(path, name);
+        const edited = format.edit(text, wanted, backup);
+        if (edited !== text) overwriteTextFile(path, edited);
+      }),
+    async recover(backup) {
+      overwriteTextFile(path, backup);
+    },
+  };
 }
 
 /** Each format brings a parser, so only the one in use is loaded. */

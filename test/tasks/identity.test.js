@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { editMarkdown } from "../../src/tasks/markdown/edit.ts";
+import { editMarkdown } from "../../src/tasks/markdown/format.ts";
 import { ids, read, settle } from "./support.js";
 
 const list = (...lines) => lines.map((line) => (line.startsWith("#") ? `${line}\n` : `- ${line}\n`)).join("");

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { editMarkdown } from "../../src/tasks/markdown/edit.ts";
+import { editMarkdown } from "../../src/tasks/markdown/format.ts";
 import { read, settle } from "./support.js";
 
 const holds = (...property) => fc.assert(fc.property(...property), { seed: 37, numRuns: 300 });

@@ -1,4 +1,4 @@
-import { editMarkdown } from "../../src/tasks/markdown/edit.ts";
+import { editMarkdown } from "../../src/tasks/markdown/format.ts";
 import { parseMarkdown } from "../../src/tasks/markdown/parse.ts";
 
 export const read = (text, known) => parseMarkdown(text, known).tasks;

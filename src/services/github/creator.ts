@@ -3,10 +3,10 @@ import { required } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
 import type { Git } from "../../system/git/git.ts";
 import type { RetryPolicy } from "../../system/http/http.ts";
-import type { IssueCreator, IssueRef } from "../../tasks/trackers/tracker.ts";
+import type { IssueCreator } from "../../tasks/trackers/tracker.ts";
 import { GitHub } from "./api.ts";
 import { MOST_NAMED } from "./blockers.ts";
-import { GitHubIssue, labelsOf } from "./issue.ts";
+import { GitHubIssue, labelsOf, toIssueRef } from "./issue.ts";
 import type { GitHubFilters } from "./options.ts";
 import { findAssignee, findMilestone, requireIssues } from "./tracker.ts";
 
@@ -79,8 +79,4 @@ function refuseDropped(issue: GitHubIssue, { labels, milestone, assignee }: GitH
     `GitHub filed #${issue.number}, and dropped ${some(dropped)}, as it does without push access.`,
     `Set that at ${issue.html_url}, and use a token with push access.`,
   );
-}
-
-function toIssueRef({ number, html_url: url }: GitHubIssue): IssueRef {
-  return { id: `#${number}`, key: `${number}`, url };
 }

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Stage } from "../../tasks/trackers/tracker.ts";
+import type { IssueRef, Stage } from "../../tasks/trackers/tracker.ts";
 
 /** Ralph shows the stage of an issue with these labels. */
 export const STAGE_LABELS = { started: "ralph:in-progress", review: "ralph:in-review" };
@@ -51,4 +51,8 @@ export function priorityOf(issue: Pick<GitHubIssue, "labels">): number {
     return rank < 0 ? NO_PRIORITY : rank;
   });
   return Math.min(NO_PRIORITY, ...ranks);
+}
+
+export function toIssueRef({ number, html_url: url }: GitHubIssue): IssueRef {
+  return { id: `#${number}`, key: `${number}`, url };
 }

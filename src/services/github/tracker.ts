@@ -7,13 +7,13 @@ import type { RetryPolicy } from "../../system/http/http.ts";
 import { type Issue, MOST_ISSUES, named, type Tracker, tooManyIssues } from "../../tasks/trackers/tracker.ts";
 import { GitHub, unlessMissing } from "./api.ts";
 import { blockerFinder } from "./blockers.ts";
-import { GitHubIssue, labelsOf, priorityOf, STAGE_LABELS, stageOf } from "./issue.ts";
+import { GitHubIssue, labelsOf, priorityOf, STAGE_LABELS, stageOf, toIssueRef } from "./issue.ts";
 import type { GitHubFilters } from "./options.ts";
-import { Trust } from "./trust.ts";
+import { trustedBodyFinder } from "./trust.ts";
 
 export async function githubTracker(filters: GitHubFilters, git: Git, retry: RetryPolicy): Promise<Tracker> {
   const github = await GitHub.connect(git, required(filters.repo, "repository"), retry);
-  const trust = new Trust(github, filters.labels);
+  const trustedBodyOf = trustedBodyFinder(github, filters.labels);
   let query: string | undefined;
 
   return {
@@ -30,20 +30,10 @@ export async function githubTracker(filters: GitHubFilters, git: Git, retry: Ret
       const issues: Issue[] = [];
       const untrusted: string[] = [];
       for (const each of listed) {
-        const { number, title, html_url: url } = each;
-        const id = `#${number}`;
-        const body = filters.fromAnyone ? (each.body ?? "") : await trust.bodyOf(each);
-        if (body === null) untrusted.push(id);
-        else
-          issues.push({
-            id,
-            key: `${number}`,
-            title,
-            body,
-            url,
-            stage: stageOf(each),
-            blockers: await blockersOf(each),
-          });
+        const ref = toIssueRef(each);
+        const body = filters.fromAnyone ? (each.body ?? "") : await trustedBodyOf(each);
+        if (body === null) untrusted.push(ref.id);
+        else issues.push({ ...ref, title: each.title, body, stage: stageOf(each), blockers: await blockersOf(each) });
       }
       const notice = `Passed over ${count(untrusted.length, "issue")} that nobody with write access wrote, or labelled after the last edit: ${some(untrusted)}.`;
       return { issues, notices: untrusted.length > 0 ? [notice] : [] };

@@ -17,77 +17,68 @@ const LAST_EDIT = "query($id: ID!) { node(id: $id) { ... on Issue { lastEditedAt
 const LastEdit = z.object({ node: z.object({ lastEditedAt: z.nullable(z.string()), editor: Account }) });
 
 /**
- * Decides whether someone with write access vouches for an issue's text. `author_association` cannot tell, since a
- * member or a collaborator may have only read access.
+ * Returns a function that finds the text of an issue that someone with write access wrote or approved, or null if there
+ * is none. `author_association` cannot tell, since a member or a collaborator may have only read access.
  */
-export class Trust {
-  readonly #github: GitHub;
-  readonly #filterLabels: string[];
-  readonly #writers = new Map<string, boolean>();
-  /**
-   * The decisions, by an issue's text and labels. A refusal is the issue's `updated_at`, and holds until that changes.
-   */
-  readonly #approvals = new Map<string, true | string>();
-
-  constructor(github: GitHub, filterLabels: string[]) {
-    this.#github = github;
-    this.#filterLabels = labelsOf({ labels: filterLabels });
-  }
-
-  /** Resolves to the text that someone with write access wrote or approved, or to null if there is none. */
-  async bodyOf(issue: GitHubIssue): Promise<string | null> {
-    const body = issue.body ?? "";
-    if (await this.#mayWrite(issue.user?.login)) return body;
-    const labels = labelsOf(issue).filter((label) =>
-      this.#filterLabels.length > 0 ? this.#filterLabels.includes(label) : !NO_APPROVAL.includes(label),
-    );
-    const key = JSON.stringify([issue.number, issue.title, body, labels]);
-    const known = this.#approvals.get(key);
-    if (known !== true && known !== issue.updated_at)
-      this.#approvals.set(key, (labels.length > 0 && (await this.#isApproved(issue, labels))) || issue.updated_at);
-    // Whoever approved the issue saw its web page, which hides HTML comments.
-    return this.#approvals.get(key) === true ? body.replace(/<!--[\s\S]*?(?:-->|$)/g, "") : null;
-  }
+export function trustedBodyFinder(github: GitHub, filter: string[]): (issue: GitHubIssue) => Promise<string | null> {
+  const filterLabels = labelsOf({ labels: filter });
+  const writers = new Map<string, boolean>();
+  // Decisions are kept by an issue's text and labels. A refusal is the issue's `updated_at`, and holds until that changes.
+  const approvals = new Map<string, true | string>();
 
   /** An issue is approved if a writer put one of the labels on it, and only writers have changed its text since. */
-  async #isApproved(issue: GitHubIssue, labels: string[]): Promise<boolean> {
-    const events = await this.#github.all(`issues/${issue.number}/events`, Event);
+  async function isApproved(issue: GitHubIssue, labels: string[]): Promise<boolean> {
+    const events = await github.all(`issues/${issue.number}/events`, Event);
     let approvedAt = 0;
     for (const label of labels) {
       const last = events.findLast((each) => each.event === "labeled" && each.label?.name.toLowerCase() === label);
       // A bot labels whatever matches its rules.
-      if (last && !last.actor?.login.endsWith("[bot]") && (await this.#mayWrite(last.actor?.login)))
+      if (last && !last.actor?.login.endsWith("[bot]") && (await mayWrite(last.actor?.login)))
         approvedAt = Math.max(approvedAt, Date.parse(last.created_at));
     }
     if (approvedAt === 0) return false;
 
     const keepsApproval = async (at: string | null | undefined, by: string | undefined): Promise<boolean> =>
-      !at || Date.parse(at) < approvedAt || this.#mayWrite(by);
+      !at || Date.parse(at) < approvedAt || mayWrite(by);
     const renaming = events.findLast(({ event }) => event === "renamed");
     if (!(await keepsApproval(renaming?.created_at, renaming?.actor?.login))) return false;
     if (Date.parse(issue.updated_at) <= approvedAt) return true;
     // Only GraphQL tells an edit of the body from any other update.
-    const edit = await this.#github.graphql(LAST_EDIT, { id: issue.node_id }, LastEdit).catch(unlessMissing);
+    const edit = await github.graphql(LAST_EDIT, { id: issue.node_id }, LastEdit).catch(unlessMissing);
     return edit !== null && keepsApproval(edit.node.lastEditedAt, edit.node.editor?.login);
   }
 
-  async #mayWrite(login: string | undefined): Promise<boolean> {
+  async function mayWrite(login: string | undefined): Promise<boolean> {
     if (!login) return false;
-    const may = this.#writers.get(login) ?? MAY_WRITE.includes(await this.#permission(login));
-    this.#writers.set(login, may);
+    const may = writers.get(login) ?? MAY_WRITE.includes(await permissionOf(login));
+    writers.set(login, may);
     return may;
   }
 
-  async #permission(login: string): Promise<string> {
+  async function permissionOf(login: string): Promise<string> {
     const path = `collaborators/${encodeURIComponent(login)}/permission`;
     try {
-      return (await this.#github.get(path, z.object({ permission: z.string() }))).permission;
+      return (await github.get(path, z.object({ permission: z.string() }))).permission;
     } catch (error) {
       if (!(error instanceof GitHubError) || error.status !== 403) return unlessMissing(error) ?? "none";
       throw new UsageError(
-        `Ralph cannot tell who may write to ${this.#github.repo}. ${error.message}`,
+        `Ralph cannot tell who may write to ${github.repo}. ${error.message}`,
         "Use the token of someone with write access, or take every issue with --from-anyone.",
       );
     }
   }
+
+  return async (issue) => {
+    const body = issue.body ?? "";
+    if (await mayWrite(issue.user?.login)) return body;
+    const labels = labelsOf(issue).filter((label) =>
+      filterLabels.length > 0 ? filterLabels.includes(label) : !NO_APPROVAL.includes(label),
+    );
+    const key = JSON.stringify([issue.number, issue.title, body, labels]);
+    const known = approvals.get(key);
+    if (known !== true && known !== issue.updated_at)
+      approvals.set(key, (labels.length > 0 && (await isApproved(issue, labels))) || issue.updated_at);
+    // Whoever approved the issue saw its web page, which hides HTML comments.
+    return approvals.get(key) === true ? body.replace(/<!--[\s\S]*?(?:-->|$)/g, "") : null;
+  };
 }

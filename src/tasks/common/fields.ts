@@ -28,12 +28,6 @@ export function readField(line: string): Field | null {
   return { name: name.toLowerCase(), value: line.slice(label.length).trim() };
 }
 
-/** `items` are the lines of the plain items directly under the task. */
-export function readFields(title: string, items: string[]): Fields {
-  const fields = items.flatMap((item) => readField(item) ?? []);
-  return gatherFields(title, fields);
-}
-
 export function gatherFields(title: string, fields: Field[]): Fields {
   for (const { name, value } of fields) checkLength(name, value);
   const values = (wanted: string): string[] =>

@@ -52,16 +52,70 @@ const OPTIONAL_HEADING =
   /^[^\p{L}]*(?:optional|future|future enhancements|nice[ -]to[ -]haves?)(?: ?\([^()]*\))?[^\p{L}]*$/iu;
 
 export function outline(lines: string[], tokens: Token[]): Outline {
-  const reader = new OutlineReader(lines);
+  const blocks: Block[] = [];
+  const headings: Heading[] = [];
+  let section: Heading | null = null;
+  let latest: OpenTask | null = null;
+  let isRalphex = false;
+
+  const taskAt = (line: number): OpenTask | null => (latest && line < latest.block.end ? latest : null);
+
+  function open({ start, end }: Span, text: string, box: Box | null): Block {
+    const block = { start, end, text, box, steps: [], items: [], section };
+    blocks.push(block);
+    return block;
+  }
+
+  function readHeading(span: Span, level: number, content: string): void {
+    const box = findBox(lines[span.start] ?? "", span.start);
+    const text = clip(collapse(box ? textAfter(box, lines) : content), MAX_HEADING);
+    isRalphex ||= text === RALPHEX_HEADING;
+    const isTask = TASK_HEADING.test(text) || (isRalphex && ITERATION_HEADING.test(text));
+    const isOptional = OPTIONAL_HEADING.test(text);
+    const task = taskAt(span.start);
+    if (task && level > task.headingLevel && !isTask && !isOptional) return;
+    if (task) task.block.end = span.start;
+    // `Task 1` with nothing but `Task 1.1` and `Task 1.2` under it only groups them.
+    if (task && isTask && level > task.headingLevel && !hasBoxes(task.block)) blocks.pop();
+
+    while (section && section.level >= level) section = section.parent;
+    if (isTask) {
+      latest = { block: open({ start: span.start, end: lines.length }, text, box), itemDepth: 1, headingLevel: level };
+    } else {
+      section = { level, text, optional: isOptional || section?.optional === true, parent: section, ...span };
+      headings.push(section);
+    }
+  }
+
+  function readItem(span: Span, depth: number): void {
+    const box = findBox(lines[span.start] ?? "", span.start);
+    const task = taskAt(span.start);
+    if (task && box) {
+      if (box.optional && box.status === "open") return;
+      // `- - [ ] a` opens two items on one line.
+      if ((task.block.steps.at(-1) ?? task.block.box)?.line !== box.line) task.block.steps.push(box);
+    } else if (task) {
+      if (depth === task.itemDepth) task.block.items.push(span.start);
+    } else if (box) {
+      const below = lines.slice(span.start + 1, span.end);
+      const text = textAfter(box, lines) || below.find((line) => line.trim())?.trim();
+      if (text) latest = { block: open(span, text, box), itemDepth: depth + 2, headingLevel: 0 };
+    }
+  }
+
   for (const [index, { type, map, level, tag }] of tokens.entries()) {
     if (!map) continue;
     const span = { start: map[0], end: map[1] };
-    if (type === "list_item_open") reader.item(span, level);
-    if (type === "heading_open" && level === 0) reader.heading(span, Number(tag[1]), tokens[index + 1]?.content ?? "");
+    if (type === "list_item_open") readItem(span, level);
+    if (type === "heading_open" && level === 0) readHeading(span, Number(tag[1]), tokens[index + 1]?.content ?? "");
   }
-  const { blocks, headings } = reader;
   for (const block of blocks) block.end = trimmedEnd(lines, block.start, block.end);
   return { blocks: blocks.some(hasBoxes) ? blocks : [], headings };
+}
+
+function textAfter(box: Box, lines: string[]): string {
+  const text = lines[box.line]?.slice(box.end + 1) ?? "";
+  return (box.optional ? text.slice(text.indexOf("*") + 1) : text).trim();
 }
 
 export function hasBoxes({ box, steps }: Block): boolean {
@@ -77,71 +131,4 @@ export function headingsOver(block: Block | undefined): Heading[] {
   const headings: Heading[] = [];
   for (let heading = block?.section; heading; heading = heading.parent) headings.push(heading);
   return headings;
-}
-
-class OutlineReader {
-  readonly blocks: Block[] = [];
-  readonly headings: Heading[] = [];
-  readonly #lines: string[];
-  #section: Heading | null = null;
-  #task: OpenTask | null = null;
-  #isRalphex = false;
-
-  constructor(lines: string[]) {
-    this.#lines = lines;
-  }
-
-  heading(span: Span, level: number, content: string): void {
-    const box = findBox(this.#lines[span.start] ?? "", span.start);
-    const text = clip(collapse(box ? this.#textAfter(box) : content), MAX_HEADING);
-    this.#isRalphex ||= text === RALPHEX_HEADING;
-    const isTask = TASK_HEADING.test(text) || (this.#isRalphex && ITERATION_HEADING.test(text));
-    const isOptional = OPTIONAL_HEADING.test(text);
-    const task = this.#taskAt(span.start);
-    if (task && level > task.headingLevel && !isTask && !isOptional) return;
-    if (task) task.block.end = span.start;
-    // `Task 1` with nothing but `Task 1.1` and `Task 1.2` under it only groups them.
-    if (task && isTask && level > task.headingLevel && !hasBoxes(task.block)) this.blocks.pop();
-
-    while (this.#section && this.#section.level >= level) this.#section = this.#section.parent;
-    if (isTask) {
-      const block = this.#open({ start: span.start, end: this.#lines.length }, text, box);
-      this.#task = { block, itemDepth: 1, headingLevel: level };
-    } else {
-      const parent = this.#section;
-      this.#section = { level, text, optional: isOptional || parent?.optional === true, parent, ...span };
-      this.headings.push(this.#section);
-    }
-  }
-
-  item(span: Span, depth: number): void {
-    const box = findBox(this.#lines[span.start] ?? "", span.start);
-    const task = this.#taskAt(span.start);
-    if (task && box) {
-      if (box.optional && box.status === "open") return;
-      // `- - [ ] a` opens two items on one line.
-      if ((task.block.steps.at(-1) ?? task.block.box)?.line !== box.line) task.block.steps.push(box);
-    } else if (task) {
-      if (depth === task.itemDepth) task.block.items.push(span.start);
-    } else if (box) {
-      const below = this.#lines.slice(span.start + 1, span.end);
-      const text = this.#textAfter(box) || below.find((line) => line.trim())?.trim();
-      if (text) this.#task = { block: this.#open(span, text, box), itemDepth: depth + 2, headingLevel: 0 };
-    }
-  }
-
-  #taskAt(line: number): OpenTask | null {
-    return this.#task && line < this.#task.block.end ? this.#task : null;
-  }
-
-  #textAfter(box: Box): string {
-    const text = this.#lines[box.line]?.slice(box.end + 1) ?? "";
-    return (box.optional ? text.slice(text.indexOf("*") + 1) : text).trim();
-  }
-
-  #open({ start, end }: Span, text: string, box: Box | null): Block {
-    const block = { start, end, text, box, steps: [], items: [], section: this.#section };
-    this.blocks.push(block);
-    return block;
-  }
 }

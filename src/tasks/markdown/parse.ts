@@ -2,7 +2,7 @@ import { byId, isOpen, type Task, type TaskStatus } from "../../core/tasks.ts";
 import { withoutBom } from "../../system/git/text-file.ts";
 import { isSettled, statusOfBoxes } from "../common/boxes.ts";
 import { resolveDependencies, withStages } from "../common/dependencies.ts";
-import { readFields } from "../common/fields.ts";
+import { gatherFields, readField } from "../common/fields.ts";
 import { gateNotices } from "../common/human-gates.ts";
 import { identify } from "../common/identity.ts";
 import { splitLines } from "../common/lines.ts";
@@ -32,7 +32,7 @@ export function parseMarkdown(text: string, known: readonly Task[] = []): Parsed
   const tokens = blockTokens(lines);
   const { blocks, headings } = outline(lines, tokens);
   const drafts = blocks.map((block) => {
-    const items = block.items.map((line) => lines[line] ?? "");
+    const fields = block.items.flatMap((line) => readField(lines[line] ?? "") ?? []);
     return {
       status: statusOf(block),
       text: lines.slice(block.start, block.end).join("").trimEnd(),
@@ -40,7 +40,7 @@ export function parseMarkdown(text: string, known: readonly Task[] = []): Parsed
       line: block.start + 1,
       block,
       ...splitId(block.box ? block.text : block.text.replace(/^[^\p{L}*_]+/u, "")),
-      ...readFields(block.text, items),
+      ...gatherFields(block.text, fields),
       ...placeOf(block),
     };
   });

@@ -1,11 +1,16 @@
+import { byId, isUnfinished, type Task } from "../../core/tasks.ts";
 import { withoutBom } from "../../system/git/text-file.ts";
-import { BadLine, type TaskFormat } from "../file.ts";
-import { editEntries } from "./edit.ts";
-import { findConventions } from "./marks.ts";
+import { stillCurrent } from "../common/identity.ts";
+import { BadLine, type TaskFormat } from "../source.ts";
+import { findConventions, markEntry } from "./marks.ts";
 import { applyEdits, lineFinder } from "./offsets.ts";
-import { type Parsed, parseEntries } from "./parse.ts";
+import { type EntryTask, type Parsed, parseEntries } from "./parse.ts";
+import { restoreTasks } from "./restore.ts";
 import { OWN_KEY } from "./status.ts";
-import { ParseError, type Parser, type Value } from "./tree.ts";
+import { ParseError, type Parser, tryParse, type Value } from "./tree.ts";
+
+/** Parses an edited text. It returns null if there is no text, or if the edit has broken it. */
+type Reread = (text: string | null) => Parsed | null;
 
 /** The cache holds the file as it is, as the run left it, and as it is about to be. */
 const CACHE_SIZE = 3;
@@ -62,4 +67,53 @@ function withLineNumbers<T>(text: string, work: () => T): T {
   } catch (error) {
     throw error instanceof ParseError ? new BadLine(lineFinder(text)(error.offset), error.message, error.fix) : error;
   }
+}
+
+/** Returns `text` with each task in its wanted status, and restores removed unfinished tasks from `backup`. */
+function editEntries(text: string, parser: Parser, wanted: readonly Task[], backup: string | null): string {
+  const before = parseEntries(backup ?? text, parser, wanted);
+  const earlier = byId(before.tasks);
+  const current = stillCurrent(wanted, earlier);
+  const goals = byId(current);
+  const reread: Reread = (source) => {
+    const parsed = source === null ? null : tryParse(() => parseEntries(source, parser, current));
+    return parsed instanceof ParseError ? null : parsed;
+  };
+  const found = before.text === text ? before : parseEntries(text, parser, current);
+  const now = withLostTasks(found, before, current, reread);
+
+  const conventions = findConventions([...before.tasks, ...now.tasks].map(({ entry }) => entry));
+  const edits = now.tasks.flatMap(({ id, entry, status: listed }) => {
+    const status = goals.get(id)?.status ?? listed;
+    // An agent that sets a flag leaves Ralph's own key behind.
+    const isStale = entry.kind === "keyed" && entry.note !== undefined;
+    if (status === listed && !isStale) return [];
+    return markEntry({ text: now.text, entry, earlier: earlier.get(id)?.entry, status, conventions });
+  });
+  const edited = applyEdits(now.text, edits);
+  if (edited !== now.text) verifyStatuses(now, goals, reread(edited)?.tasks ?? []);
+  return edited;
+}
+
+function withLostTasks(edited: Parsed, before: Parsed, wanted: Task[], reread: Reread): Parsed {
+  const unfinished = byId(wanted.filter(isUnfinished));
+  const lostIn = ({ tasks }: Parsed): Set<EntryTask> => {
+    const present = byId(tasks);
+    return new Set(before.tasks.filter(({ id }) => unfinished.has(id) && !present.has(id)));
+  };
+  if (lostIn(edited).size === 0) return edited;
+  const restored = reread(restoreTasks(edited, before, lostIn(edited)));
+  if (restored && lostIn(restored).size === 0) return restored;
+
+  // As a last resort, take the earlier file with the tasks that were added since.
+  const earlier = byId(before.tasks);
+  return reread(restoreTasks(before, edited, new Set(edited.tasks.filter(({ id }) => !earlier.has(id))))) ?? before;
+}
+
+/** An alias can tie two tasks to one value, and then no edit marks one of them alone. */
+function verifyStatuses(now: Parsed, goals: Map<string, Task>, after: Task[]): void {
+  const wrong = now.tasks.find(({ id, status }, at) => after[at]?.status !== (goals.get(id)?.status ?? status));
+  if (!wrong) return;
+  const cause = "Ralph cannot write the statuses without spoiling this task's";
+  throw new ParseError(wrong.entry.from, cause, "Give each task a plain flag of its own, with no anchor or alias.");
 }

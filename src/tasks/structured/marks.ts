@@ -2,7 +2,7 @@ import type { TaskStatus } from "../../core/tasks.ts";
 import { findBox, MARK_OF } from "../common/boxes.ts";
 import type { Entry, KeyedEntry, LineEntry } from "./entries.ts";
 import { type Edit, insertion } from "./offsets.ts";
-import { PairEditor } from "./pairs.ts";
+import { addPair, removePair, setPair } from "./pairs.ts";
 import { isFlag, isYes, OWN_KEY, REMARK, SPELLINGS, statusOfSwitch, statusOfWord } from "./status.ts";
 import { type Pair, textOf } from "./tree.ts";
 
@@ -43,11 +43,12 @@ export function markEntry({ text, entry, earlier, status, conventions }: Marking
   const written = mapping.pairs.filter((pair) => pair !== note);
   const anchor = [flag, word, entry.title].find((pair) => written.some((each) => each === pair)) ?? written[0];
   if (typeof anchor !== "object") return [];
-  const editor = new PairEditor(text, mapping, anchor);
+  const target = { text, mapping, anchor };
+  const edits: Edit[] = [];
 
   const isDone = status === "done";
-  if (flag && (isYes(textOf(flag)) ?? false) !== isDone) editor.set(flag, flagLike(flag, isDone));
-  if (!flag && !word && isDone) editor.addPair(conventions.tick.key, conventions.tick.value);
+  if (flag && (isYes(textOf(flag)) ?? false) !== isDone) edits.push(setPair(target, flag, flagLike(flag, isDone)));
+  if (!flag && !word && isDone) edits.push(addPair(target, conventions.tick.key, conventions.tick.value));
 
   const current = textOf(word);
   const candidates = isDone
@@ -59,25 +60,23 @@ export function markEntry({ text, entry, earlier, status, conventions }: Marking
     isForeign || (current === "" && !isDone)
       ? current
       : (candidates.find((each) => allowsStatus(each, status)) ?? current);
-  if (word && chosen !== current) editor.set(word, chosen);
+  if (word && chosen !== current) edits.push(setPair(target, word, chosen));
 
   for (const pair of entry.pairs)
-    if ((statusOfSwitch(pair) ?? status) !== status) editor.set(pair, flagLike(pair, false));
+    if ((statusOfSwitch(pair) ?? status) !== status) edits.push(setPair(target, pair, flagLike(pair, false)));
 
   const isSwitched = entry.pairs.some((pair) => statusOfSwitch(pair) === status);
   const needsNote = !isDone && !isSwitched && status !== (statusOfWord(chosen) ?? "open");
-  if (needsNote && !note) editor.addPair(OWN_KEY, status);
-  else if (needsNote && note && textOf(note) !== status) editor.set(note, status);
-  else if (!needsNote && note) editor.removePair(note);
-  return [...editor.edits, ...(isDone ? tickSteps(text, entry, conventions) : [])];
+  if (needsNote && !note) edits.push(addPair(target, OWN_KEY, status));
+  else if (needsNote && note && textOf(note) !== status) edits.push(setPair(target, note, status));
+  else if (!needsNote && note) edits.push(removePair(target, note));
+  return [...edits, ...(isDone ? tickSteps(text, entry, conventions) : [])];
 }
 
 function tickSteps(text: string, { openSteps }: KeyedEntry, conventions: Conventions): Edit[] {
-  return openSteps.flatMap(({ mapping, mark }) => {
-    const editor = new PairEditor(text, mapping, mark);
-    editor.set(mark, isFlag(mark) ? flagLike(mark, true) : conventions.words.done);
-    return editor.edits;
-  });
+  return openSteps.map(({ mapping, mark }) =>
+    setPair({ text, mapping, anchor: mark }, mark, isFlag(mark) ? flagLike(mark, true) : conventions.words.done),
+  );
 }
 
 /** Whether a task can have this status while its own key says `word`. */

@@ -1,13 +1,16 @@
 import { countBelow } from "./offsets.ts";
 import { asJson } from "./render.ts";
-import { ParseError, type Parser, type Range, tryParse, type Value } from "./tree.ts";
+import { ParseError, tryParse, type Value } from "./tree.ts";
 
 const WIDTHS = [2, 4, 8];
 const INDENT = /^[ \t]+/gm;
 
+/** A parser that passes each offset in its value or its error through `original`, which gives the offset in the file. */
+type StrictParser = (text: string, original: (offset: number) => number) => Value | null;
+
 /** YAML forbids tabs as indentation. Ralph accepts them if every usual width that parses gives the same value. */
-export function readWithTabs(text: string, read: Parser): Value | null {
-  const strict = tryParse(() => read(text));
+export function readWithTabs(text: string, read: StrictParser): Value | null {
+  const strict = tryParse(() => read(text, (offset) => offset));
   if (!(strict instanceof ParseError)) return strict;
   const firstTab = text.search(/^ *\t[ \t]*\S/m);
   if (firstTab < 0) throw strict;
@@ -30,7 +33,7 @@ export function readWithTabs(text: string, read: Parser): Value | null {
   );
 }
 
-function readAtWidth(text: string, width: number, read: Parser): Value | null {
+function readAtWidth(text: string, width: number, read: StrictParser): Value | null {
   const added: number[] = [];
   const spaced = text.replace(INDENT, (indent, offset: number) => {
     const columns = [...indent].reduce((column, blank) => column + (blank === "\t" ? width - (column % width) : 1), 0);
@@ -38,24 +41,5 @@ function readAtWidth(text: string, width: number, read: Parser): Value | null {
     for (let extra = 0; extra < columns - indent.length; extra++) added.push(start + extra);
     return " ".repeat(columns);
   });
-  const back = (offset: number): number => offset - countBelow(added, offset);
-  const value = tryParse(() => read(spaced));
-  if (value instanceof ParseError) throw new ParseError(back(value.offset), value.message, value.fix);
-  return value && moved(value, back);
-}
-
-function moved<T extends Value>(value: T, back: (offset: number) => number): T {
-  const range: Range = { start: back(value.start), end: back(value.end) };
-  if (value.kind === "scalar") return { ...value, ...range };
-  if (value.kind === "sequence") {
-    return {
-      ...value,
-      ...range,
-      items: value.items.map((item) => ({ from: back(item.from), value: moved(item.value, back) })),
-    };
-  }
-  const [pairs, inherited] = [value.pairs, value.inherited].map((each) =>
-    each.map((pair) => ({ key: moved(pair.key, back), value: moved(pair.value, back) })),
-  );
-  return { ...value, ...range, pairs, inherited };
+  return read(spaced, (offset) => offset - countBelow(added, offset));
 }

@@ -61,64 +61,49 @@ function checkSize(text: string): void {
   }
 }
 
-function readStrictly(text: string): Value | null {
+function readStrictly(text: string, original: (offset: number) => number): Value | null {
   // The library's own search for repeated keys takes quadratic time.
   const options = { schema: "failsafe", uniqueKeys: false, prettyErrors: false, keepSourceTokens: true } as const;
   const { errors, contents } = parseDocument(text, options);
-  if (errors[0]) throw toParseError(errors[0]);
-  return contents && new Converter(text).convert(contents, 0);
-}
+  if (errors[0]) throw toParseError(errors[0], original(errors[0].pos[0]));
+  const anchors = new Map<string, { value: Value; size: number }>();
+  // This counts the characters that aliases have expanded to so far.
+  let repeated = 0;
 
-function toParseError({ code, message, pos: [offset] }: YAMLError): ParseError {
-  if (code === "RESOURCE_EXHAUSTION") return tooDeep(offset);
-  if (code === "MULTIPLE_DOCS") return new ParseError(offset, "a second document begins here", 'Remove this "---".');
-  const cause = `this is not YAML: ${message.replace(/^./, (first) => first.toLowerCase())}`;
-  return new ParseError(offset, cause, `Line up the keys of each task. ${QUOTE_IT}`);
-}
-
-class Converter {
-  readonly #text: string;
-  readonly #anchors = new Map<string, { value: Value; size: number }>();
-  /** The number of characters that aliases have expanded to so far. */
-  #repeated = 0;
-
-  constructor(text: string) {
-    this.#text = text;
-  }
-
-  convert(node: ParsedNode, depth: number): Value {
+  function convert(node: ParsedNode, depth: number): Value {
     const [start, end] = node.range;
-    if (depth > LIMITS.listDepth) throw tooDeep(start);
-    const range = { start, end: end > start ? Math.max(start, skipBack(this.#text, end, /\s/)) : start };
-    if (isAlias(node)) return { ...this.#resolve(node.source, start), ...range };
+    const trimmed = end > start ? Math.max(start, skipBack(text, end, /\s/)) : start;
+    const range = { start: original(start), end: original(trimmed) };
+    if (depth > LIMITS.listDepth) throw tooDeep(range.start);
+    if (isAlias(node)) return { ...resolve(node.source, range.start), ...range };
 
-    const repeatedBefore = this.#repeated;
+    const repeatedBefore = repeated;
     const value: Value = isMap(node)
-      ? this.#mapping(node, range, depth)
+      ? toMapping(node, range, depth)
       : isSeq(node)
-        ? this.#sequence(node, range, depth)
+        ? toSequence(node, range, depth)
         : { kind: "scalar", text: node.type === "PLAIN" && NULL.test(node.source) ? "" : node.source, ...range };
-    if (node.anchor) this.#anchors.set(node.anchor, { value, size: end - start + this.#repeated - repeatedBefore });
+    if (node.anchor) anchors.set(node.anchor, { value, size: end - start + repeated - repeatedBefore });
     return value;
   }
 
-  #resolve(name: string, offset: number): Value {
-    const anchor = this.#anchors.get(name);
+  function resolve(name: string, offset: number): Value {
+    const anchor = anchors.get(name);
     if (!anchor) throw new ParseError(offset, `the alias ${quoted(`*${name}`)} has no anchor above it`, QUOTE_IT);
-    this.#repeated += anchor.size;
-    if (this.#repeated > LIMITS.yamlMegabytes * MEGABYTE) {
+    repeated += anchor.size;
+    if (repeated > LIMITS.yamlMegabytes * MEGABYTE) {
       throw new OverLimit(`has aliases that stand for more than ${LIMITS.yamlMegabytes} MB`);
     }
     return anchor.value;
   }
 
-  #mapping(node: YAMLMap.Parsed, range: Range, depth: number): Mapping {
+  function toMapping(node: YAMLMap.Parsed, range: Range, depth: number): Mapping {
     const pairs = node.items.map((item): Pair => {
-      const key = this.convert(item.key, depth + 1);
+      const key = convert(item.key, depth + 1);
       if (key.kind !== "scalar") throw new ParseError(key.start, "this key is not text", QUOTE_IT);
       if (!item.value)
         throw new ParseError(key.start, `${quoted(key.text)} has no value`, "Quote text that holds a comma.");
-      return { key, value: this.convert(item.value, depth + 1) };
+      return { key, value: convert(item.value, depth + 1) };
     });
     refuseRepeatedKeys(pairs);
     const merged = pairs.find(({ key }) => key.text === "<<")?.value;
@@ -129,20 +114,24 @@ class Converter {
     return { kind: "mapping", flow, pairs, inherited, start: range.start, end };
   }
 
-  #sequence(node: YAMLSeq.Parsed, range: Range, depth: number): Sequence {
+  function toSequence(node: YAMLSeq.Parsed, range: Range, depth: number): Sequence {
     const tokens = node.srcToken?.type === "block-seq" ? node.srcToken.items : [];
     const dashes = tokens.flatMap(({ start }) => start.filter(({ type }) => type === "seq-item-ind"));
     const items = node.items.map((item, at) => {
-      const value = this.convert(item, depth + 1);
-      return { from: dashes[at]?.offset ?? value.start, value };
+      const value = convert(item, depth + 1);
+      return { from: dashes[at] ? original(dashes[at].offset) : value.start, value };
     });
     const flow = node.flow === true;
-    return {
-      kind: "sequence",
-      flow,
-      items,
-      start: range.start,
-      end: flow ? range.end : (items.at(-1)?.value.end ?? range.end),
-    };
+    const end = flow ? range.end : (items.at(-1)?.value.end ?? range.end);
+    return { kind: "sequence", flow, items, start: range.start, end };
   }
+
+  return contents && convert(contents, 0);
+}
+
+function toParseError({ code, message }: YAMLError, offset: number): ParseError {
+  if (code === "RESOURCE_EXHAUSTION") return tooDeep(offset);
+  if (code === "MULTIPLE_DOCS") return new ParseError(offset, "a second document begins here", 'Remove this "---".');
+  const cause = `this is not YAML: ${message.replace(/^./, (first) => first.toLowerCase())}`;
+  return new ParseError(offset, cause, `Line up the keys of each task. ${QUOTE_IT}`);
 }
