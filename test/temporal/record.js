@@ -1,4 +1,5 @@
 // Stores the histories of some runs, for replay.test.js. Run with `node test/temporal/record.js NAME`, at each release.
+// No release depends on the folder `unreleased`. If the order of the steps changes, delete it and record it again.
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { gzipSync } from "node:zlib";

@@ -10,6 +10,8 @@ import { defaultSettings } from "../../src/core/default-settings.ts";
 
 const FOLDER = new URL("../fixtures/histories/", import.meta.url);
 const FILES = readdirSync(FOLDER, { recursive: true }).filter((path) => path.endsWith(".json.gz"));
+// Release 0.1.0 had another workflow, which today's workers do not replay. They only read its journal.
+const REPLAYABLE = FILES.filter((path) => !path.startsWith("0.1.0/"));
 const historiesIn = (file) => JSON.parse(gunzipSync(readFileSync(new URL(file, FOLDER))));
 
 beforeAll(() => {
@@ -24,7 +26,7 @@ function replay(history) {
   return Worker.runReplayHistory({ workflowBundle: { codePath: join(bundles, bundle) }, dataConverter }, history);
 }
 
-test.for(FILES)("%s replays", async (file) => {
+test.for(REPLAYABLE)("%s replays", async (file) => {
   const histories = historiesIn(file);
   expect(histories.length).toBeGreaterThan(1);
   for (const history of histories) await replay(history);
@@ -41,7 +43,7 @@ test.for(FILES)("a worker fills in the settings that a renewed history of %s lac
 });
 
 test("a history with another step in it does not", async () => {
-  const [history] = historiesIn(FILES[0]);
+  const [history] = historiesIn(REPLAYABLE[0]);
   const steps = history.events.flatMap((event) => event.activityTaskScheduledEventAttributes?.activityType ?? []);
   steps.findLast(({ name }) => name === "assess").name = "land";
   await expect(replay(history)).rejects.toThrow(/nondeterminism/i);
