@@ -1,10 +1,9 @@
 import * as z from "zod";
-import { type AgentFactory, EXIT_GRACE_MS, labelOf } from "./agent.ts";
+import { type AgentFactory, type Ask, EXIT_GRACE_MS, type Login, labelOf, unknownLogin } from "./agent.ts";
 import { claudeKeys, sandboxNeeds } from "./claude/needs.ts";
 import { grantedRules, permissionArguments, READ_ONLY } from "./claude/permissions.ts";
 import { ADVICE, ClaudeStream } from "./claude/stream.ts";
 import { parseLine, startCli, text } from "./json-lines.ts";
-import { type Ask, type Login, unknownLogin } from "./login.ts";
 import { loadPricer } from "./prices.ts";
 import { hasCliSyntax, type Input, NO_FILE_MENTIONS } from "./prompt-text.ts";
 

@@ -2,12 +2,11 @@ import { mkdirSync } from "node:fs";
 import { Git } from "../system/git/git.ts";
 import { gitFolders } from "../system/git/repository.ts";
 import { cacheFolder, cacheVariables } from "../system/sandbox/policy.ts";
-import { type AgentFactory, type CallContext, labelOf } from "./agent.ts";
+import { type AgentFactory, type Ask, type CallContext, keyIn, type Login, labelOf, unknownLogin } from "./agent.ts";
 import { CallMonitor } from "./call-monitor.ts";
 import { codexEvent, readEvents } from "./codex/events.ts";
 import { type Config, codexHome, readConfig, sandboxNeeds } from "./codex/settings.ts";
 import { parseLine } from "./json-lines.ts";
-import { type Ask, keyIn, type Login, unknownLogin } from "./login.ts";
 import { type Permissions, readAllow } from "./permissions.ts";
 
 const advice = { product: "Codex", logIn: "log in with `codex login`, or set a valid CODEX_API_KEY" };

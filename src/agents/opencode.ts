@@ -1,6 +1,5 @@
-import { type AgentFactory, labelOf } from "./agent.ts";
+import { type AgentFactory, type Ask, type Login, labelOf, unknownLogin } from "./agent.ts";
 import { CallMonitor } from "./call-monitor.ts";
-import { type Ask, type Login, unknownLogin } from "./login.ts";
 import { OpenCodeStream } from "./opencode/events.ts";
 import { permissionsFor } from "./opencode/permissions.ts";
 import { type Config, isSubscribed, opencodeKeys, readConfig, sandboxNeeds } from "./opencode/settings.ts";

@@ -124,6 +124,12 @@ describe("Codex", () => {
     expect(await p.status()).toMatchObject({ outcome: "budget", costUsd: expect.closeTo(1, 1) });
   });
 
+  test("a command is shown without its shell and that shell's quoting", async ({ project }) => {
+    const steps = [codex.run(`git commit -m '"'"'Fix'"'"'`), codex.end("Done.")];
+    const { activities } = await play(project(), "codex", steps);
+    expect(activities).toContainEqual(expect.objectContaining({ shell: true, detail: "git commit -m 'Fix'" }));
+  });
+
   test("a total is not priced as one long request", async ({ project }) => {
     const end = { out: { type: "turn.completed", usage: { input_tokens: 600_000 } } };
     expect((await play(project(), "codex:gpt-5.5", [end])).usage.costUsd).toBe(3);
@@ -233,6 +239,13 @@ describe("Amp", () => {
     [{ err: "Error: Cannot reach Amp servers. Are you offline?" }, { kind: "passing" }],
   ])("a start that fails with %o is classified", async ([step, failure], { project }) => {
     expect((await play(project(), "amp", [step, { exit: 1 }])).failure).toMatchObject(failure);
+  });
+
+  test("a check may be run as written, though it starts with a keyword", async ({ project }) => {
+    const check = "for f in *.js; do node $f; done";
+    const [, { matches }] = (await settingsFor(project(), { checks: [check] }))["amp.permissions"];
+    const rejected = new RegExp(matches.cmd.slice(1, -1), "m");
+    expect([check, "for f in *; do rm $f; done"].map((line) => rejected.test(line))).toEqual([false, true]);
   });
 
   test("a read-only call has only the tools that read", async ({ project }) => {

@@ -1,6 +1,5 @@
-import type { Agent } from "../../agents/agent.ts";
+import type { Agent, Login } from "../../agents/agent.ts";
 import { createAgent, refuseMissingAgent } from "../../agents/agents.ts";
-import type { Login } from "../../agents/login.ts";
 import { agentName, allAgents } from "../../core/roster.ts";
 import { agentCommandRunner } from "../../engine/session/agent-command.ts";
 import type { Project } from "../../engine/session/setup.ts";

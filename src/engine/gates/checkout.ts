@@ -3,7 +3,7 @@ import { join, relative } from "node:path";
 import type { CheckResult } from "../../core/checks.ts";
 import { hasWorktree } from "../../core/run-branch.ts";
 import { acceptedOf } from "../../core/state.ts";
-import { findGenerators } from "../../gates/checks/generators.ts";
+import { findGenerators } from "../../gates/checks/detect.ts";
 import { foldersAbove } from "../../system/files/paths.ts";
 import { type CleanCheckout, inCleanCheckout } from "../../system/git/clean-checkout.ts";
 import type { Run } from "../context.ts";

@@ -1,7 +1,6 @@
 import { devNull } from "node:os";
-import type { Agent } from "../../agents/agent.ts";
+import type { Agent, Ask } from "../../agents/agent.ts";
 import { agentProgram } from "../../agents/environment.ts";
-import type { Ask } from "../../agents/login.ts";
 import type { Settings } from "../../core/settings.ts";
 import { Tail } from "../../system/process/lines.ts";
 import type { Program } from "../../system/process/program.ts";

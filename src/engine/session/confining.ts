@@ -1,7 +1,6 @@
 // Tries the default confinement before a run spends anything. It calls no model.
-import type { Agent } from "../../agents/agent.ts";
+import type { Agent, Ask } from "../../agents/agent.ts";
 import { createAgent } from "../../agents/agents.ts";
-import type { Ask } from "../../agents/login.ts";
 import { isNamed, wantsConfinement } from "../../core/confinement.ts";
 import { allAgents } from "../../core/roster.ts";
 import type { Input, Settings } from "../../core/settings.ts";

@@ -43,6 +43,9 @@ const STACKS: Stack[] = [
   { name: "make", tools: ["make"], guessed: false, detect: make },
 ];
 
+/** These names are in the order in which a project runs them. */
+const GENERATORS = ["generate", "codegen", "gen", "build"];
+
 export function detect(cwd: string): Detected {
   const files = new ProjectFiles(cwd);
   const found = STACKS.flatMap((stack) => {
@@ -149,4 +152,15 @@ function make(files: ProjectFiles): Commands | null {
     lint: target("lint"),
     test: target("test", "tests", "check"),
   };
+}
+
+/** Finds the scripts of `package.json` and the targets of the Makefile that write generated files. */
+export function findGenerators(cwd: string): string[] {
+  const files = new ProjectFiles(cwd);
+  const [, scripts = ""] = files.read("package.json").split(/"scripts"\s*:/);
+  const { rules } = parseMakefile(files.read("Makefile"));
+  return GENERATORS.flatMap((name) => [
+    ...(new RegExp(String.raw`"${name}"\s*:\s*"`).test(scripts) ? [`npm run --if-present ${name}`] : []),
+    ...(rules.has(name) ? [`make ${name}`] : []),
+  ]);
 }

@@ -25,6 +25,9 @@ export interface CheckPlace {
   subfolder: string;
 }
 
+/** Only `go test` knows this flag, so other go commands ignore it. `go env` gives the flags that the user has set. */
+const VERBOSE_GO = 'export GOFLAGS="$(go env GOFLAGS 2>/dev/null) -test.v"; ';
+
 /** With `CI` set and nothing on stdin, test runners neither watch nor ask. */
 export function shellCheck(command: string): Pick<Program, "argv" | "env"> {
   return { argv: ["/bin/sh", "-c", `exec 2>&1; ${command}`], env: { CI: "true" } };
@@ -64,4 +67,20 @@ export async function runCheck(
   const result = measureReader ? measureReader.judge(ran) : ran;
   // Every result goes into the journal, and a pass needs no names: whatever fails after it is new.
   return result.passed ? { ...result, excerpt: result.measure?.text ?? "", tests: { passed: [], failed: [] } } : result;
+}
+
+/**
+ * Without `-v`, `go test` says "ok" however few tests ran. A check that prints so is run again with that flag, and keeps
+ * it from then on, unless the flag gives no counts or changes the outcome. `run` puts its argument before the command.
+ */
+export async function countingGoTests(
+  earlier: CheckResult | undefined,
+  run: (prefix: string) => Promise<CheckResult>,
+): Promise<CheckResult> {
+  const runVerbose = async (): Promise<CheckResult> => ({ goTest: "made-verbose", ...(await run(VERBOSE_GO)) });
+  if (earlier?.goTest === "made-verbose") return runVerbose();
+  const plain = await run("");
+  if (plain.goTest !== "quiet" || plain.timedOut || plain.measure || earlier?.goTest === "quiet") return plain;
+  const verbose = await runVerbose();
+  return verbose.goTest === "made-verbose" && verbose.passed === plain.passed ? verbose : plain;
 }

@@ -1,10 +1,12 @@
+import { join, relative } from "node:path";
 import { type CheckResult, redTests, total } from "../../core/checks.ts";
+import { type Git, nulSplit } from "../../system/git/git.ts";
 import { NAME_SEPARATOR } from "./test-results.ts";
 
 const COMMENT = /^[ \t]*(?:(?:\/\/|#).*|\/\*[\s\S]*?\*\/)/gm;
 
 /** Reads a test file at the accepted state and now. Returns null if it is new, or its name is ambiguous. */
-export type ReadVersions = (file: string) => Promise<{ before: string; now: string } | null>;
+type ReadVersions = (file: string) => Promise<{ before: string; now: string } | null>;
 
 /**
  * Lists what fails now and must have passed before, although the runner did not name it then: the test was in its file,
@@ -64,4 +66,27 @@ function declarations(title: string, source: string): string {
   return [...source.replace(COMMENT, "").matchAll(declaration)]
     .map(([text]) => text.replace(/["'`\s]/g, ""))
     .join("\n");
+}
+
+/** Reads test files from two trees. A runner names a file from its own package, which may be a folder below `cwd`. */
+export function testVersions(git: Git, cwd: string, trees: { before: string; now: string }): ReadVersions {
+  const folder = join("/", relative(git.root, cwd), "/");
+  let paths: string[] | undefined;
+
+  const read: ReadVersions = async (file) => {
+    paths ??= nulSplit(await git.run(["ls-tree", "-r", "-z", "--name-only", trees.now])).map((path) => `/${path}`);
+    const matches = paths.filter((path) => path.startsWith(folder) && path.endsWith(`/${file}`));
+    const path = matches.length === 1 ? matches[0] : matches.find((each) => each === folder + file);
+    if (!path) return null;
+    const show = (tree: string): Promise<string | null> => git.ask(["cat-file", "blob", `${tree}:${path.slice(1)}`]);
+    const [before, now] = await Promise.all([show(trees.before), show(trees.now)]);
+    return before === null || now === null ? null : { before, now };
+  };
+
+  // Names come sorted, so a file's tests are asked about together.
+  let last: { file: string; versions: ReturnType<ReadVersions> } | undefined;
+  return (file) => {
+    if (last?.file !== file) last = { file, versions: read(file) };
+    return last.versions;
+  };
 }

@@ -2,7 +2,7 @@ import { type CheckResult, resultOf } from "../../core/checks.ts";
 import type { Objection } from "../../core/guard.ts";
 import { commandOf } from "../../core/measures.ts";
 import { required } from "../../core/state.ts";
-import { titlesRun } from "../checks/logged-tests.ts";
+import { titlesRun } from "../checks/output-parser.ts";
 import type { GateContext } from "../gate.ts";
 import { Circumstances } from "../guard/circumstances.ts";
 import type { TestChanges } from "../test-guard.ts";

@@ -6,7 +6,7 @@ import { count, oneLine, some } from "../../core/text.ts";
 import type { Change } from "../../system/git/git.ts";
 import type { CheckedWork, GateContext } from "../gate.ts";
 import { redTestFiles } from "../guard/checks/test-runs.ts";
-import { isRunnerConfig } from "../guard/sides.ts";
+import { isRunnerConfig } from "../guard/inquiry.ts";
 import { greenByEditing, turnedGreen } from "./compare-runs.ts";
 import { leastRun, testsRun } from "./counts.ts";
 import { backToEarlierTests, movedFiles, type Trees, textsOf } from "./earlier-tests.ts";

@@ -2,7 +2,7 @@ import { type CheckResult, titleOf } from "../../core/checks.ts";
 import type { Objection } from "../../core/guard.ts";
 import { commandOf } from "../../core/measures.ts";
 import { oneLine, some } from "../../core/text.ts";
-import { titlesRun } from "../checks/logged-tests.ts";
+import { titlesRun } from "../checks/output-parser.ts";
 import type { GateContext } from "../gate.ts";
 import type { Circumstances } from "../guard/circumstances.ts";
 import type { Request } from "../guard/inquiry.ts";
