@@ -6,7 +6,7 @@ import type { StoredRun } from "./runs.ts";
 const POLL_MS = 50;
 const PATIENCE_MS = 10_000;
 
-/** Whether the live run records an event of this type soon. */
+/** Waits for the live run to record an event of this type. Resolves to false if that takes too long. */
 export function awaitEvent(
   { folder, end }: Pick<StoredRun, "folder" | "end">,
   type: JournalEvent["type"],

@@ -4,7 +4,7 @@ import type { State } from "../core/state.ts";
 import { readRecord } from "../system/git/record.ts";
 import { replaceFile } from "../system/git/replace-file.ts";
 
-/** What the watchdog notes once it has ended a dead runner's processes. Whatever changes later is a person's edit. */
+/** The watchdog writes this once it has ended a dead runner's processes. Whatever changes later is a person's edit. */
 export interface Death {
   at: number;
   /** The backup of the task list as the agent left it, if it could be read. */
@@ -19,7 +19,7 @@ export function readDeath(folder: string): Death | null {
   return readRecord(deathFile(folder));
 }
 
-/** The event that a run with no runner still lacks, if it neither ended nor is known to have died. */
+/** Returns the event that the journal of a run with no runner lacks, or null if the run's end is already recorded. */
 export function interruption(folder: string, { phase, lastEventAt, input }: State): Fact | null {
   if (input.temporal) return null;
   if (phase !== "running" && phase !== "paused") return null;

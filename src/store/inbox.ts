@@ -6,7 +6,7 @@ import { listFolder } from "../system/home.ts";
 import { ignoringMissing } from "../system/ignore-errors.ts";
 import type { Runner } from "./lock.ts";
 
-/** What another terminal can ask of a live run. A `resume` carries the settings to go on with. */
+/** A request from another terminal to a live run. A `resume` carries the settings to go on with. */
 export type Message = { kind: "pause" } | { kind: "cancel" } | { kind: "resume"; settings: Settings };
 
 export function send(folder: string, to: Runner, message: Message): void {
@@ -29,7 +29,7 @@ export function receive(folder: string, mark: string): Message[] {
     .flatMap((name) => ignoringMissing(() => take(join(inbox, name))) ?? []);
 }
 
-/** One for each holder of the lock, so that a message to a dead runner never reaches the next. */
+/** Each holder of the lock has its own inbox, so that a message to a dead runner never reaches the next one. */
 function inboxOf(folder: string, mark: string): string {
   return join(folder, "inbox", mark);
 }

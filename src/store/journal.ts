@@ -7,7 +7,7 @@ import { journalFile, makePrivateFolder } from "../system/home.ts";
 import { keepCheckpoints } from "./checkpoint.ts";
 import { readJournal } from "./read.ts";
 
-/** Money was spent, a person spoke, or the run stopped: these must survive a power cut. */
+/** These events must survive a power cut, because they record spent money, a person's input, or the run's end. */
 const DURABLE = /^(?:agent-finished|run-ended|task-released|person-.*)$/;
 
 /** A journal open for appending, with its state. Only the holder of the project's lock has one. */

@@ -1,5 +1,5 @@
-// The lock is the highest-numbered link in a folder, and the link's target names its holder. To take it is to create
-// the next number, which only one process can do. A dead holder is known by its pid and start time, so nobody waits.
+// The lock is the highest-numbered link in a folder, and the link's target names its holder. A process takes the lock
+// by creating the next number, which only one can do. A pid and a start time show a dead holder, so nobody waits.
 
 import { readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
@@ -13,19 +13,19 @@ export interface Holder {
   pid: number;
   started: string;
   runId: string;
-  /** The owner's mark of every process that the holder starts. */
+  /** The mark that every process started by the holder carries. */
   mark: string;
-  /** No Ralph process is alive. The lock waits for the next hook with Claude Code, whose process this is: never signal it. */
+  /** Between two hooks the lock is parked with Claude Code. The pid is then Claude Code's, so never signal it. */
   parked?: true;
 }
 
-/** Stands for a run's id while `ralph plan` holds the lock. */
+/** This takes the place of a run's id while `ralph plan` holds the lock. */
 export const PLANNING = "planning";
 
 export interface Lock {
-  /** The last holder, if it died without letting go. */
+  /** The last holder, if it died without releasing the lock. */
   dead: Holder | null;
-  /** It was parked, so the run has not been interrupted. */
+  /** This is set if the lock was parked, in which case the run has not been interrupted. */
   takenOver: boolean;
   release(parkWith?: Pick<Holder, "pid" | "started">): void;
 }
@@ -35,7 +35,7 @@ export function liveHolder(project: string): Holder | null {
   return holder && isAlive(holder) ? holder : null;
 }
 
-/** The id of the run that is live. Planning is no run. */
+/** Returns the id of the live run. Planning does not count as a run. */
 export function liveRunId(project: string): string | undefined {
   const runId = liveHolder(project)?.runId;
   return runId === PLANNING ? undefined : runId;
@@ -62,7 +62,7 @@ export function liveRun({ runId, pid, parked }: Holder): UsageError {
   );
 }
 
-/** The mark under which a run's lock is parked, if it is. To acquire the lock with that mark takes it over. */
+/** Returns the mark under which a run's lock is parked, if it is. Acquiring the lock with that mark takes it over. */
 export function parkedMark(project: string, runId: string): string | null {
   const holder = liveHolder(project);
   return holder?.parked && holder.runId === runId ? holder.mark : null;
@@ -136,12 +136,12 @@ function lockFolder(project: string): string {
   return join(project, "lock");
 }
 
-/** Stands in for the lock's holder. Its inbox is read by whichever command on this machine follows the run. */
+/** A run on Temporal has this in place of a lock holder. Any local command that follows the run reads its inbox. */
 export const ON_TEMPORAL = { mark: "temporal", pid: undefined, parked: undefined } as const;
 
 export type Runner = Holder | typeof ON_TEMPORAL;
 
-/** Who is running this run, if it is live. `live` is the project's lock, if that has been read already. */
+/** Returns the runner of a live run, or null. Pass the lock's holder as `live` if it has been read already. */
 export function runnerOf(project: string, state: State, live = liveHolder(project)): Runner | null {
   if (state.input.temporal) return state.ending ? null : ON_TEMPORAL;
   return live?.runId === state.runId ? live : null;

@@ -1,4 +1,4 @@
-// What people say to a run waits here until its journal has it, so it needs no live runner and survives a crash.
+// A person's input waits here until the run's journal has it, so it needs no live runner and survives a crash.
 
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
@@ -21,7 +21,7 @@ export function post(folder: string, mail: MailFile): void {
   replaceFile(fileOf(folder, id), JSON.stringify({ ...mail, id }), { flush: true });
 }
 
-/** The oldest first. */
+/** Returns the waiting mail, oldest first. It skips any that the runner takes in the meantime. */
 export function unreadMail(folder: string): Mail[] {
   return listFolder(mailbox(folder))
     .filter((name) => name.endsWith(".json"))

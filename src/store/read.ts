@@ -11,7 +11,7 @@ export interface Page {
   end: number;
 }
 
-/** The events from an offset on. A last line that a crash tore is left out. */
+/** Reads the events from an offset on. A last line that a crash cut short is left out. */
 export function readJournal(folder: string, offset = 0): Page {
   const path = journalFile(folder);
   const { lines } = readWholeLines(path, offset);
@@ -35,7 +35,7 @@ export function readJournal(folder: string, offset = 0): Page {
   return page;
 }
 
-/** The lines of a growing file from an offset on, without one that is still being written. */
+/** Reads the lines of a growing file from an offset on, without one that is still being written. */
 export function readWholeLines(path: string, offset: number): { lines: string[]; end: number } {
   const file = openSync(path, "r");
   try {

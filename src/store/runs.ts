@@ -19,7 +19,7 @@ export interface StoredRun {
   events: JournalEvent[];
   /** The offset after the last event. */
   end: number;
-  /** It has the runner's death and any unread mail, though `events` may not. */
+  /** The state includes the runner's crash and any unread mail, though `events` may not. */
   state: State;
   holder: Runner | null;
 }
@@ -30,7 +30,7 @@ export function findRun(project: string, runId?: string): StoredRun {
   return loadRun(project, chooseRun(project, runId));
 }
 
-/** The id of the project's latest run, or of the one named. */
+/** Returns the id of the project's latest run, or of the one named. */
 export function chooseRun(project: string, runId?: string): string {
   const ids = listRuns(project);
   const id = runId ?? liveRunId(project) ?? ids.at(-1);
@@ -48,7 +48,7 @@ export function loadRun(project: string, runId: string): StoredRun {
   });
 }
 
-/** Without its events, and so about as quick for a long run as for a short one. */
+/** Loads a run without its events, which is about as quick for a long run as for a short one. */
 export function loadRunSummary(project: string, runId: string): RunSummary {
   return readRun(project, runId, foldQuickly);
 }
@@ -61,7 +61,7 @@ function readRun<Read extends Folded>(
   // The lock is read first: a run that ends in between then shows as ended, not as interrupted.
   const live = liveHolder(project);
   const folder = runFolder(project, runId);
-  // And the mail before the journal, which it may be on its way to.
+  // The mail is read before the journal, because the runner may be moving it there.
   const mail = unreadMail(folder);
   const journal = read(folder);
   const stored = journal.state;
@@ -72,12 +72,12 @@ function readRun<Read extends Folded>(
   return { ...journal, project, folder, state, holder };
 }
 
-/** Whether a run that was read earlier is live now. */
+/** Says whether a run that was read earlier is live now. */
 export function isLive({ project, folder, state }: RunSummary): boolean {
   return runnerOf(project, state.input.temporal ? foldQuickly(folder).state : state) !== null;
 }
 
-/** Null when its journal is damaged, or from a later Ralph. */
+/** Returns null if the run's journal is damaged, or was written by a later Ralph. */
 export function tryLoadRun(project: string, runId: string): StoredRun | null {
   try {
     return loadRun(project, runId);
@@ -87,7 +87,7 @@ export function tryLoadRun(project: string, runId: string): StoredRun | null {
   }
 }
 
-/** Where `ralph attach` keeps the address that it was given. */
+/** `ralph attach` keeps the server address that it was given in this file. */
 export const addressFile = (folder: string): string => join(folder, "server.json");
 
 /** The journal names the server's address at the run's start, and it may have moved since. */

@@ -1,4 +1,4 @@
-// The ways to steer a run, from any process. Each posts to its mailbox, or refuses with the reason.
+// Steers a run from any process. Each function posts to the run's mailbox, or throws an error with the reason.
 import { UsageError } from "../core/errors.ts";
 import { type Need, needsOf } from "../core/needs.ts";
 import type { State } from "../core/state.ts";
@@ -11,10 +11,10 @@ export interface Steered {
   state: State;
 }
 
-/** What came of asking a person who is at hand. */
+/** The result of asking a person at the terminal. */
 export type Asked = "replied" | "later";
 
-/** Which need is meant, where there are several. A page gives the iteration, since what it shows may be out of date. */
+/** Selects one need among several. A web page gives the iteration, since what it shows may be out of date. */
 export interface About {
   task?: string;
   iteration?: number;
@@ -39,7 +39,7 @@ export function answer({ folder, state }: Steered, text: string, about: About = 
   return need;
 }
 
-/** Held work comes first. A task that is named may be released before its turn has come. */
+/** Approves waiting work, or else releases a gated task. A task that is named may be released before its turn. */
 export function approve({ folder, state }: Steered, about: About = {}): Need {
   const needs = needsOf(state);
   const held = needs.find((need) => need.kind === "approval" && isAbout(need, about));
@@ -68,7 +68,7 @@ export function reject({ folder, state }: Steered, reason: string, about: About 
   return need;
 }
 
-/** Whether a process with this environment was started by one of the run's own agents. */
+/** Says whether a process with this environment was started by one of the run's own agents. */
 export function isOwnAgent({ RALPH_ROLE, RALPH_RUN_ID }: NodeJS.ProcessEnv, { runId }: State): boolean {
   return Boolean(RALPH_ROLE) && RALPH_RUN_ID === runId;
 }

@@ -12,13 +12,13 @@ import { projectFolder, ralphHome } from "../system/home.ts";
 import { ignoringMissing } from "../system/ignore-errors.ts";
 import { acquireLock, highestEntry, type Lock, liveHolder, liveRun, refuseLiveRun, removeOldEntries } from "./lock.ts";
 
-/** Refuses to go on while a run or a planning is live in the work tree, wherever it keeps its records. */
+/** Throws while a run or `ralph plan` is live in the work tree, wherever it keeps its records. */
 export async function refuseBusyWorkTree(git: Git): Promise<void> {
   refuseLiveRun(projectFolder(ralphHome(git.env), git.root));
   refuseLiveHolder(git.root, await lastHomeOf(git));
 }
 
-/** The RALPH_HOME of the last command that took the lock. */
+/** Returns the RALPH_HOME of the last command that took the lock. */
 export async function lastHomeOf(git: Git): Promise<string | null> {
   return readLatest(await entriesFolder(git)).home;
 }
@@ -56,7 +56,7 @@ function readLatest(folder: string): { number: number; home: string | null } {
   return { number, home: ignoringMissing(() => readFileSync(join(folder, String(number), "home"), "utf8")) ?? null };
 }
 
-/** An entry is a folder, because renaming one fails if the name is taken, also where there are no links. */
+/** An entry is a folder, because renaming one fails if the name is taken, even on a file system without links. */
 function addEntry(folder: string, number: number, home: string): boolean {
   mkdirSync(folder, { recursive: true });
   const [draft, entry] = [mkdtempSync(join(folder, "new-")), join(folder, String(number))];

@@ -10,7 +10,7 @@ export function ralphHome(env: NodeJS.ProcessEnv): string {
   return resolve(env.RALPH_HOME || join(env.XDG_STATE_HOME || join(env.HOME || homedir(), ".local", "state"), "ralph"));
 }
 
-/** Holds the runs and the lock of one git work tree. */
+/** This folder holds the runs and the lock of one git work tree. */
 export function projectFolder(home: string, root: string): string {
   const name = basename(root).replace(/[^\w.-]+/g, "_");
   return join(home, "projects", `${name.slice(0, 60)}-${digest(root, 12)}`);
@@ -20,7 +20,7 @@ export function listProjects(home: string): string[] {
   return listFolder(join(home, "projects")).map((name) => join(home, "projects", name));
 }
 
-/** Sorts by time: `20261225-231502-048` is a date, a time in UTC and milliseconds. */
+/** Ids sort by time: `20261225-231502-048` is a date, a time in UTC and milliseconds. */
 export function newRunId(now: Date): string {
   return now.toISOString().replace(/[-:Z]/g, "").replace(/[T.]/g, "-");
 }
@@ -33,24 +33,24 @@ export function laneFolder(runFolder: string, lane: number): string {
   return join(runFolder, "lanes", String(lane));
 }
 
-/** Holds a run's worktrees, away from its journal. Git and the agents know them by their real paths. */
+/** This folder holds a run's worktrees, away from its journal. Git and the agents know them by their real paths. */
 export function worktreesFolder(runFolder: string): string {
   const project = dirname(dirname(runFolder));
   return join(realpathSync(dirname(dirname(project))), "worktrees", basename(project), basename(runFolder));
 }
 
-/** That of a lane, or the run's own. */
+/** Returns the worktree of a lane, or the run's own. */
 export function worktreeOf(runFolder: string, lane?: number): string {
   return join(worktreesFolder(runFolder), lane === undefined ? "run" : `lane-${lane}`);
 }
 
-/** The folder of the project that a work tree belongs to: its own, unless it is one of a run's. */
+/** Returns the project folder for a work tree. A run's worktree belongs to the project that it was made from. */
 export function projectOf(home: string, root: string): string {
   const isRuns = existsSync(home) && dirname(dirname(dirname(root))) === join(realpathSync(home), "worktrees");
   return isRuns ? join(home, "projects", basename(dirname(dirname(root)))) : projectFolder(home, root);
 }
 
-/** Where a run's agent, checks and task list are: the folder that it was started in, or its twin in the worktree. */
+/** Returns where a run's agent and checks work: the folder that it was started in, or the same one in its worktree. */
 export function workingFolder(runFolder: string, state: Pick<State, "input" | "settings">): string {
   const { root, cwd } = state.input;
   return hasWorktree(state) ? join(worktreeOf(runFolder), relative(root, cwd)) : cwd;
@@ -60,7 +60,7 @@ export function journalFile(folder: string): string {
   return join(folder, "journal.jsonl");
 }
 
-/** The ids of a project's runs, by when each was last written to. A run that is resumed becomes the latest. */
+/** Lists the ids of a project's runs, by when each was last written to. A run that is resumed becomes the latest. */
 export function listRuns(project: string): string[] {
   const runs = listFolder(join(project, "runs")).flatMap((id) => {
     const journal = statSync(journalFile(runFolder(project, id)), { throwIfNoEntry: false });

@@ -1,4 +1,4 @@
-// The note of where the branches were before an agent's call.
+// Records where the branches were before an agent's call, so that Ralph can tell what the agent did to them.
 
 import { join } from "node:path";
 import { isCustom } from "../../agents/custom.ts";
@@ -11,7 +11,7 @@ import type { Run } from "../context.ts";
 
 const FILE = "before-call.json";
 
-/** Call it before an agent starts. The note outlasts a crash. */
+/** Saves the positions of the branches. Call it before an agent starts. The record survives a crash. */
 export async function noteBranches(run: Run): Promise<void> {
   replaceFile(join(run.own, FILE), JSON.stringify(await readBranches(run.snapshots.git)));
 }
@@ -20,7 +20,7 @@ export function branchesBeforeCall({ own }: Run): Branches | null {
   return readRecord(join(own, FILE));
 }
 
-/** The branch that the call began on, and the branches and tags that have moved since, but for the one checked out. */
+/** Returns the branch that the call began on, and the other branches and tags that have moved since. */
 export async function movedBranches(run: Run): Promise<{ branch: string | null; moved: Map<string, string> }> {
   const { tips, branch: current } = await readBranches(run.snapshots.git);
   const before = branchesBeforeCall(run) ?? { branch: current, tips };
@@ -30,9 +30,9 @@ export async function movedBranches(run: Run): Promise<{ branch: string | null; 
 }
 
 /**
- * Whether the agent's commits can be told from a person's. That needs an agent which Ralph starts itself: not the
- * Claude Code session of the plugin, nor a function that a program gave to the library. With lanes and on
- * Temporal no person commits where the agent works, and the reflog does not travel with the commits.
+ * Says whether the agent's commits can be told from a person's. That needs an agent that Ralph starts itself, which
+ * rules out the plugin's Claude Code session and a function given to the library. With lanes and on Temporal, no person
+ * commits where the agent works, and the reflog does not travel with the commits.
  */
 export function marksCommits({ agent, settings, input }: State): boolean {
   return !agent.conversation && !isCustom(settings.agent) && !input.parallel && !input.temporal;

@@ -1,4 +1,4 @@
-// Work that an agent did after it left the run's branch.
+// Handles the work that an agent did after it left the run's branch.
 
 import { hasWorktree } from "../../core/run-branch.ts";
 import { lastKnownCommit, moveHead, type Position, type Tips } from "../../system/git/branches.ts";
@@ -18,14 +18,14 @@ export interface Switch {
   tips: Tips;
 }
 
-/** Whether a person made the switch, as a commit of theirs on the other branch shows. */
+/** Says whether a person made the switch, as a commit of theirs on the other branch shows. */
 export async function isPersonsSwitch({ state, snapshots: { git } }: Run, change: Switch): Promise<boolean> {
   if (hasWorktree(state)) return false;
   const commits = await commitsBetween(git, await startOfWork(git, change), change.to.head, marksCommits(state));
   return commits.some(({ maker }) => maker === "person");
 }
 
-/** The commit on which the work away from the run's branch began. */
+/** Finds the commit on which the work away from the run's branch began. */
 export function startOfWork(git: Git, { from, to, tips }: Switch): Promise<string | null> {
   return lastKnownCommit(git, to.head, [...Object.values(tips), ...(from.head ? [from.head] : [])]);
 }
@@ -38,7 +38,7 @@ export async function carryWork(run: Run, { from, to, tips }: Switch): Promise<b
   const { git } = run.snapshots;
   const start = await startOfWork(git, { from, to, tips });
   if (start === from.head) {
-    // Renaming it back also restores its upstream and its reflog.
+    // Renaming the branch back also restores its upstream and its reflog.
     const isRenamed = to.branch !== null && !(`refs/heads/${to.branch}` in tips);
     if (isRenamed && from.branch !== null && (await git.resolve(`refs/heads/${from.branch}`)) === null)
       await git.ask(["branch", "--move", "--", from.branch]);
@@ -52,7 +52,7 @@ export async function carryWork(run: Run, { from, to, tips }: Switch): Promise<b
   return true;
 }
 
-/** What the agent changed since the commit `start` becomes uncommitted work on the run's branch. */
+/** Turns what the agent changed since the commit `start` into uncommitted work on the run's branch. */
 async function carryChanges(run: Run, start: string, { from, to }: Switch): Promise<boolean> {
   const { snapshots } = run;
   const { git, special } = snapshots;
@@ -77,8 +77,8 @@ async function carryChanges(run: Run, start: string, { from, to }: Switch): Prom
 }
 
 /**
- * A branch of the user's must not keep commits that no check has seen. `moved` has the tips of the branches that differ
- * from the `earlier` ones. Resolves to the names of those that the agent moved, which are back where they were.
+ * Resets the user's branches that the agent moved, because they must not keep commits that no check has seen. `moved`
+ * has the tips that differ from the `earlier` ones. Resolves to the names of the branches that were reset.
  */
 export async function putBranchesBack(run: Run, moved: Tips, earlier: Tips): Promise<string[]> {
   const { state, snapshots } = run;
@@ -97,7 +97,7 @@ export async function putBranchesBack(run: Run, moved: Tips, earlier: Tips): Pro
   return names;
 }
 
-/** Whether only the agent has moved a branch since it was at `was`, to commits that no remote has. */
+/** Says whether only the agent has moved a branch since it was at `was`, to commits that no remote has. */
 async function isAgentsMove(git: Git, ref: string, was: string): Promise<boolean> {
   const [entries, unpushed, worktree] = await Promise.all([
     readReflog(git, ref),
@@ -107,7 +107,7 @@ async function isAgentsMove(git: Git, ref: string, was: string): Promise<boolean
   const end = entries.findIndex(({ id }) => id === was);
   const since = end < 0 ? entries : entries.slice(0, end);
   const isAgents = since.length > 0 && since.every((entry) => entry.isAgents);
-  // The files of a work tree that has the branch checked out would no longer match it.
+  // A branch that another work tree has checked out must stay, or that work tree's files would no longer match it.
   return isAgents && Boolean(unpushed) && !worktree;
 }
 

@@ -17,7 +17,7 @@ type Judged = Pick<Iteration, "number" | "job" | "assessment">;
 const SUBJECT_LENGTH = 72;
 const CONVENTIONAL = /^(?:feat|fix|chore|docs|test|refactor|build|ci|perf|style)(?:\(.*\))?!?: /;
 
-/** The paths that the run changed and that HEAD does not have as they are now. */
+/** Lists the paths that the run changed and that HEAD does not have as they are now. */
 export async function uncommittedWork({ state, snapshots }: Run, now: Snapshot): Promise<string[]> {
   const { git } = snapshots;
   const { files, deferred } = required(state.accepted, "accepted state");
@@ -33,14 +33,14 @@ export async function uncommittedWork({ state, snapshots }: Run, now: Snapshot):
   return uncommitted.filter(({ path, to }) => ours.has(path) && (to || !isLeftOut(path))).map(({ path }) => path);
 }
 
-/** Paths that the agent took out of the index, as with `git rm --cached`. No snapshot shows that. */
+/** Lists the paths that the agent took out of the index, as with `git rm --cached`, which no snapshot's tree shows. */
 export async function untrackedByAgent({ state, snapshots }: Run, now: Snapshot): Promise<string[]> {
   const before = state.accepted?.files.index;
   const staged = before && now.index ? await snapshots.git.diff(before, now.index) : [];
   return staged.filter(({ to }) => !to).map(({ path }) => path);
 }
 
-/** Null when there was nothing to commit. */
+/** Commits the paths for the current iteration. Resolves to null if there was nothing to commit. */
 export async function commitWork(
   run: Run,
   paths: string[],
@@ -60,7 +60,7 @@ export async function commitWork(
   }).finally(() => screenOwnCommit(run, now));
 }
 
-/** Follows Conventional Commits where the project does, since a hook there may insist. */
+/** Writes a message with Ralph's trailers. It follows Conventional Commits if the project does, as hooks may insist. */
 export async function commitMessage(
   { state, snapshots }: Run,
   subject: string,

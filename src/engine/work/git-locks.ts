@@ -1,4 +1,4 @@
-// A git lock file that one of the run's own dead processes left is removed. Anyone else's is waited for.
+// Removes the git lock files that the run's own dead processes left, and waits for those of anyone else.
 
 import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -13,17 +13,17 @@ import { Cancelled, type Run } from "../context.ts";
 const POLL_MS = 250;
 /** File times lag the clock by a tick. */
 const CLOCK_SLACK_MS = 10;
-/** How long a lock must stand with no sign of an owner: after the run killed a process, and after its programs exited. */
+/** A lock is stale after this long with no sign of an owner. The time depends on how the run's programs ended. */
 const STALE_AFTER_MS = { killed: 1000, exited: 20_000 };
-/** How long the run waits for a lock that is not its own, while no process can be seen to use it. */
+/** The run waits this long for a lock that is not its own, while no process can be seen to use it. */
 const PATIENCE_MS = 30_000;
 
-/** A time in which the run's programs worked in the work tree. They have all ended by now. */
+/** A period in which the run's programs worked in the work tree. They have all ended by now. */
 export interface Period {
   from: number;
-  /** Null when it is not known, and for a period that lasts until now. */
+  /** The end is null when it is not known, and when the period lasts until now. */
   to: number | null;
-  /** A process was ended by force, and so may have had no time to clear up. */
+  /** This is set if a process was ended by force, and so may have had no time to clean up. */
   killed: boolean;
 }
 
@@ -48,14 +48,14 @@ export async function clearOwnLocks(run: Run, { from, to, killed }: Period): Pro
   await Promise.all(locks.map(clear));
 }
 
-/** `lastSeen` is the state before its death was recorded. A run that died while it waited had no program running. */
+/** Clears locks after a crash. `lastSeen` is the state before it. A run that was waiting had no program running. */
 export async function clearLocksOfDeadRun(run: Run, lastSeen: State): Promise<void> {
   const { phase, wait, awaitsPerson, current, lastEventAt } = lastSeen;
   if (phase !== "running" || wait || awaitsPerson) return;
   await clearOwnLocks(run, { from: current?.startedAt ?? lastEventAt, to: run.state.stoppedAt, killed: true });
 }
 
-/** Returns once git can commit in the run's work tree. `period` is for a caller that has had programs running. */
+/** Resolves once git can commit in the run's work tree. Pass `period` if the caller has had programs running. */
 export async function awaitGitLocks(run: Run, period?: Period): Promise<void> {
   if (period) await clearOwnLocks(run, period);
   await awaitRelease(run, run.snapshots.git);
@@ -68,7 +68,7 @@ export async function awaitRelease(run: Run, git: Git): Promise<void> {
     const [lock] = await locksInTheWay(run, git);
     if (!lock) return;
     if (run.cancel.aborted) throw new Cancelled();
-    // An editor's `git status` holds the index for a moment, which is not worth a word.
+    // An editor's `git status` holds the index for a moment, which is not worth a notice.
     if (polls === 4) run.record({ type: "notice", text: `Waiting for another program to release ${lock}.` });
     if (polls % 8 === 7 && mayBeInUse(lock, git.root)) lastUsedAt = performance.now();
     if (performance.now() - lastUsedAt > PATIENCE_MS)

@@ -1,4 +1,4 @@
-// Keeps the state up to date with what the run has written and its commit lacks.
+// Tracks the files that the run has written and that its commit lacks.
 
 import { constants } from "node:fs";
 import { dirname, join, posix } from "node:path";
@@ -18,19 +18,19 @@ import { ignoringErrors } from "../../system/ignore-errors.ts";
 import type { Run } from "../context.ts";
 import { withRepositories } from "./nested.ts";
 
-/** The journal names no more than these. */
+/** The journal names at most this many files. */
 const MOST_FILES = 20;
-/** An agent CLI may make one of these in a project, and leave it empty. */
+/** An agent CLI may make one of these folders in a project, and leave it empty. */
 const AGENTS_FOLDER = /(?:^|\/)\.(?:claude|codex|gemini|opencode|agents|amp)(?:\/|$)/;
 
-/** Call it before a survey's snapshot. What an unfinished run's agent left outside git is still an agent's work. */
+/** Records who owns the files outside git, before the baseline. An unfinished run's leftovers stay the agent's. */
 export async function noteUsersFiles({ state, snapshots, folder }: Run): Promise<void> {
   const earlier = state.origin || hasWorktree(state) ? null : unfinishedRunBefore(folder);
   if (earlier) for (const each of [snapshots.writers, snapshots.heldBack]) each.inherit(join(earlier, "git"));
   await snapshots.writers.scan("user");
 }
 
-/** The folder of the last other run that worked in the user's own work tree, unless that run is complete. */
+/** Finds the folder of the last other run that worked in the user's own work tree, unless that run is complete. */
 function unfinishedRunBefore(folder: string): string | null {
   const project = dirname(dirname(folder));
   for (const id of listRuns(project).toReversed()) {
@@ -42,7 +42,7 @@ function unfinishedRunBefore(folder: string): string | null {
   return null;
 }
 
-/** The snapshot after an agent's turn. It also notes what the agent wrote outside it, so call it before any check. */
+/** Takes the snapshot after an agent's turn, and notes what the agent wrote outside it. Call it before any check. */
 export async function takeAgentsFiles(run: Run): Promise<Snapshot> {
   const { snapshots } = run;
   const files = await snapshots.take();
@@ -56,8 +56,8 @@ export async function takeAgentsFiles(run: Run): Promise<Snapshot> {
 }
 
 /**
- * The agent's own new files that no snapshot would take in, and that it has let into git: by `git add -f`, by
- * `git submodule add` or, once it has been told that the commit lacks them, by mending `.gitignore`.
+ * Lists the agent's own new files that a snapshot would skip, but that the agent has let into git. It can do so with
+ * `git add -f` or `git submodule add` or, once it has been told that the commit lacks them, by editing `.gitignore`.
  */
 async function letIntoGit({ state, snapshots: { git, writers } }: Run, now: Snapshot): Promise<string[]> {
   const isOwn = (path: string): boolean => {
@@ -65,7 +65,7 @@ async function letIntoGit({ state, snapshots: { git, writers } }: Run, now: Snap
     const stats = statFile(join(git.root, path));
     if (madeBy !== "agent" || !stats) return false;
     if (kind === "repository") return statFile(join(git.root, path, ".git"))?.isFile() ?? false;
-    // A file of the user's that the agent has moved keeps its time.
+    // A file of the user's that the agent has moved keeps its modification time.
     return kind === "file" && stats.mtimeMs >= writers.since;
   };
   const before = required(state.accepted, "accepted state").files.index;
@@ -79,7 +79,7 @@ async function letIntoGit({ state, snapshots: { git, writers } }: Run, now: Snap
   return paths.filter((path) => !secrets.has(path));
 }
 
-/** Call it before accepted work is recorded as landed. Git may have left some of that work out of the commit. */
+/** Notes the accepted work that git left out of the commit. Call it before that work is recorded as landed. */
 export async function noteUncommittedWork({ state, snapshots }: Run, { files }: Landing): Promise<void> {
   const { git, writers } = snapshots;
   const uncommitted = await git.changedPaths(files.head, files.tree);
@@ -93,7 +93,7 @@ export async function noteUncommittedWork({ state, snapshots }: Run, { files }: 
   writers.noteUncommitted(uncommitted.filter((path) => ours.has(path)));
 }
 
-/** The accepted work that is in the snapshot and not in the commit. */
+/** Lists the accepted work that is in the snapshot and not in the commit. */
 export async function uncommittedPaths({ state, snapshots }: Run): Promise<string[]> {
   const { files, deferred } = required(state.accepted, "accepted state");
   const ours = new Set([...snapshots.writers.uncommitted, ...deferred]);
@@ -101,7 +101,7 @@ export async function uncommittedPaths({ state, snapshots }: Run): Promise<strin
   return (await snapshots.git.changedPaths(files.head, files.tree)).filter((path) => ours.has(path));
 }
 
-/** The raw paths that the run wrote and that the commit may lack, with likely build output last. */
+/** Lists the raw paths that the run wrote and that the commit may lack, with likely build output last. */
 export async function leftOutPaths(run: Run): Promise<string[]> {
   const { writers, special } = run.snapshots;
   const uncommitted = [...(await uncommittedPaths(run)), ...(await lostModes(run))].map(toRaw);
@@ -116,7 +116,7 @@ export async function leftOutPaths(run: Run): Promise<string[]> {
     .toSorted((a, b) => Number(looksLikeOutput(a)) - Number(looksLikeOutput(b)));
 }
 
-/** A folder counts only while it is empty. */
+/** Lists the paths outside the snapshots that the agent last wrote. A folder counts only while it is empty. */
 function agentsPaths(files: Run["snapshots"]["writers"]["files"]): string[] {
   const filled = new Set([...files.keys()].map((path) => posix.dirname(path)));
   return [...files].flatMap(([path, { kind, by }]) => {
@@ -125,7 +125,7 @@ function agentsPaths(files: Run["snapshots"]["writers"]["files"]): string[] {
   });
 }
 
-/** A build leaves `build/old.js` behind when the run removes `src/old.ts`, and a test may go on using it. */
+/** Lists stale output. A build leaves `build/old.js` behind when `src/old.ts` is removed, and a test may use it. */
 async function staleOutput({ state, snapshots: { git, writers } }: Run): Promise<string[]> {
   const stale = [...writers.files].flatMap(([path, { isStale }]) => (isStale ? path : []));
   if (stale.length === 0 || !state.origin || !state.accepted) return [];
@@ -135,7 +135,7 @@ async function staleOutput({ state, snapshots: { git, writers } }: Run): Promise
   return changes.length === 0 ? [] : stale.filter((path) => !isLastingOutput(path) || removed.has(stemOf(path)));
 }
 
-/** The files that the run made executable, where `core.fileMode` keeps git from noticing. */
+/** Lists the files that the run made executable, where `core.fileMode` keeps git from noticing. */
 async function lostModes({ state: { origin, accepted, lane }, snapshots: { git, exact } }: Run): Promise<string[]> {
   const paths = origin && accepted && lane === null ? exact.differing(origin, accepted.files) : [];
   const executable = paths.filter((path) => (statFile(join(git.root, path))?.mode ?? 0) & constants.S_IXUSR);
@@ -159,7 +159,7 @@ export async function recordLeftOut(run: Run): Promise<void> {
   run.record({ type: "files-left-out", files: await describePaths(run, paths) });
 }
 
-/** The merge checks a lane's work without these files, so the agent must hear of them if that fails. */
+/** Lists a lane's uncommitted files. The merge checks its work without them, so a failure must name them. */
 export async function leftOutOfLane(run: Run): Promise<{ leftOut?: LeftOutFile[] }> {
   const paths = run.state.lane === null ? [] : await leftOutPaths(run);
   return paths.length > 0 ? { leftOut: await describePaths(run, paths) } : {};

@@ -1,4 +1,4 @@
-// Submodules and nested repositories: undoing work in them, and saying where work in them cannot count.
+// Undoes work in submodules and nested repositories, and tells the user where work in them cannot count.
 
 import { join, relative } from "node:path";
 import type { NestedSnapshot, Snapshot } from "../../core/events.ts";
@@ -19,13 +19,13 @@ import { looksLikeOutput } from "../../system/git/tool-folders.ts";
 import type { Run } from "../context.ts";
 import { marksCommits } from "./before-call.ts";
 
-/** The last snapshot, with the repositories that a scan has found since. */
+/** Returns the last snapshot, with the repositories that a scan has found since. */
 export async function withRepositories({ snapshots }: Run, last: Snapshot): Promise<Snapshot> {
   const isNew = (path: string): boolean => last.nested?.[fromRaw(path)] === undefined;
   return snapshots.writers.repositories.some(isNew) ? snapshots.takeCommit(last) : last;
 }
 
-/** As `restore`, in the submodules and nested repositories too. Each keeps what it had on a ref of its own. */
+/** Works like `restore`, and also restores nested repositories. Each of them keeps what it had on a ref of its own. */
 export async function restoreWithNested(run: Run, request: RestoreRequest): Promise<Replaced> {
   const { now, target, chosen } = request;
   const { nested, writers } = run.snapshots;
@@ -43,7 +43,7 @@ export async function restoreWithNested(run: Run, request: RestoreRequest): Prom
   return replaced;
 }
 
-/** A submodule that the agent has checked out goes back to its pinned commit. */
+/** Returns the state to restore for a submodule that the agent has checked out, which is its pinned commit. */
 async function asPinned({ snapshots }: Run, target: Snapshot, path: string): Promise<NestedSnapshot | undefined> {
   if (snapshots.writers.files.get(toRaw(path))?.madeBy !== "agent") return undefined;
   const head = (await pinsOf(snapshots.git, target.tree)).find((pin) => pin.path === path)?.commit;
@@ -53,7 +53,7 @@ async function asPinned({ snapshots }: Run, target: Snapshot, path: string): Pro
   return { files, branch: null, isSubmodule: true, print: "" };
 }
 
-/** Only one that the agent made. If it holds files of the user's, only its `.git` goes. */
+/** Moves away a repository that the agent made. If it holds files of the user's, only its `.git` is moved. */
 function removeRepository({ snapshots: { git, writers, keeper }, record }: Run, path: string): void {
   const raw = toRaw(path);
   if (writers.files.get(raw)?.madeBy !== "agent" || !statFile(join(git.root, path, ".git"))) return;
@@ -86,17 +86,17 @@ async function restoreRepository(
   if (request.chosen(path) && commits.length === 0) await putHeadBack(snapshots, wanted);
   const chosen = (each: string): boolean => (isGone || request.chosen(`${path}/${each}`)) && !snapshots.isHeld(each);
   const now = await snapshots.takeCommit(before);
-  // A submodule's history is its remote's, so it gets no commit that undoes another.
+  // A submodule's history belongs to its remote, so Ralph adds no commit there to undo another.
   const target = wanted.isSubmodule ? { ...spared, head: now.head } : spared;
   const replaced = await restore(snapshots, { now, target, chosen, spared: [], message: request.message });
   for (const text of describeMoves(replaced.moved)) say(`In ${path}: ${text}`);
-  // A lane's submodule goes with the lane, so only the copies of its files last.
+  // A lane's submodule is removed with the lane, so only the copies of its files remain.
   const place = shellQuote(relative(run.state.input.cwd, snapshots.git.root) || ".");
   const where = run.state.input.parallel ? replaced.copies?.folder : `its git: git -C ${place} show ${ref}`;
   say(`The changes in ${path} are undone too.${where ? ` They are kept in ${where}` : ""}`);
 }
 
-/** No branch moves. A submodule whose branch has moved on is detached at its commit, as `git submodule update` does. */
+/** Restores HEAD, and moves no branch. A submodule whose branch has moved on is detached at its commit. */
 async function putHeadBack({ git }: Snapshots, { files, branch, isSubmodule }: NestedSnapshot): Promise<void> {
   const tip = branch === null ? null : await git.resolve(branch);
   if (branch !== null && tip !== null && (tip === files.head || !isSubmodule))
@@ -104,7 +104,7 @@ async function putHeadBack({ git }: Snapshots, { files, branch, isSubmodule }: N
   else if (files.head !== null) await git.run(["update-ref", "--no-deref", "HEAD", files.head]);
 }
 
-/** At the start of a run that has a worktree. */
+/** At the start of a run that has a worktree, names the user's nested repositories, which the worktree lacks. */
 export async function noteAbsentRepositories({ state, snapshots, record }: Run): Promise<void> {
   if (state.origin || !hasWorktree(state) || state.input.temporal) return;
   const listed = await untrackedPaths(new Git(state.input.root, snapshots.git.env));

@@ -1,4 +1,4 @@
-// Bringing commits that a person made elsewhere into the run's own branch. The task list is the caller's to bring.
+// Brings commits that a person made elsewhere into the run's own branch. The caller updates the task list.
 
 import { required } from "../../core/state.ts";
 import { commitTree } from "../../system/git/commit.ts";
@@ -8,7 +8,7 @@ import { mergeCommits } from "../../system/git/merge.ts";
 import type { Run } from "../context.ts";
 import { commitMessage } from "./committing.ts";
 
-/** A commit that has both `theirs` and the run's tip. It is of no use where there are `conflicts`. */
+/** Finds or makes a commit that has both `theirs` and the run's tip. Do not use it if there are `conflicts`. */
 export async function joinCommits(run: Run, theirs: string): Promise<{ target: string; conflicts: string[] }> {
   const { snapshots, own } = run;
   const { git, special } = snapshots;
@@ -21,7 +21,7 @@ export async function joinCommits(run: Run, theirs: string): Promise<{ target: s
   return { target: await commitTree(git, listed, { parents: [theirs, tip], message }), conflicts };
 }
 
-/** Moves the branch on from the tip, and with it the files that differ. */
+/** Advances the run's branch to `target`, and updates the files that differ. */
 export async function advanceTo(run: Run, target: string): Promise<void> {
   const { git, index, special, keeper } = run.snapshots;
   const changes = await git.diff(tipOf(run), target);

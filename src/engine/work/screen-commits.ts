@@ -14,14 +14,14 @@ import { marksCommits, movedBranches } from "./before-call.ts";
 type Check = (changes: readonly Change[]) => Promise<Violation[]>;
 
 /**
- * Call it after an agent's turn, before the next snapshot. `before` is the snapshot from before that turn. Resolves to
- * what was taken out of HEAD. It is safe to repeat.
+ * Rewrites the agent's commits, and resolves to what was taken out of HEAD. Call it after an agent's turn and before
+ * the next snapshot. `before` is the snapshot from before that turn. It is safe to repeat.
  */
 export async function screenCommits(run: Run, before = required(run.state.files, "snapshot")): Promise<Violation[]> {
   const { git, rules } = run.snapshots;
   const [base, isMarked] = [before.head, marksCommits(run.state)];
   const [head, { branch, moved }] = await Promise.all([git.head(), movedBranches(run)]);
-  // Without marks, nothing shows that a commit on another branch is the agent's.
+  // Without the agent's reflog entries, nothing shows that a commit on another branch is the agent's.
   const tips = new Map([...moved].filter(([ref]) => isMarked || ref === `refs/heads/${branch}`));
   if (head !== null && head !== base) tips.set("HEAD", head);
   let removed: Violation[] = [];
@@ -44,7 +44,7 @@ export async function screenCommits(run: Run, before = required(run.state.files,
   return removed;
 }
 
-/** The same for the commit that Ralph has just made on top of `before`, to which a git hook may have added anything. */
+/** Rewrites the commit that Ralph has just made on top of `before`, since a git hook may have added anything to it. */
 export async function screenOwnCommit(run: Run, before: Snapshot): Promise<void> {
   const { git, rules } = run.snapshots;
   const head = await git.head();
@@ -63,7 +63,7 @@ export async function screenOwnCommit(run: Run, before: Snapshot): Promise<void>
 }
 
 interface Screening {
-  /** The refs that follow the rewriting, each with its commit. */
+  /** The refs to move to the rewritten commits, each with its present commit. */
   tips: Map<string, string>;
   base: string | null;
   commits: Commit[];
@@ -110,7 +110,7 @@ async function rewrite(run: Run, { tips, base, commits, isAgents, check, who }: 
   return removed.get(tips.get("HEAD") ?? "") ?? [];
 }
 
-/** A later commit, or a snapshot of the index, would take in what is staged. */
+/** Unstages what must stay out of git, because a later commit or a snapshot of the index would include it. */
 async function unstage(run: Run, before: Snapshot, removed: Violation[]): Promise<void> {
   const { git, rules } = run.snapshots;
   const earlier = before.index ?? before.head;
@@ -129,7 +129,7 @@ async function unstage(run: Run, before: Snapshot, removed: Violation[]): Promis
   await resetIndex(git, head, (path) => paths.has(path) && committed.has(path));
 }
 
-/** The blobs of the user's untracked files, by path. What a lane's commits sweep in does not land anyway. */
+/** Returns the blobs of the user's untracked files, by path. A lane needs none, since its own commits never land. */
 async function usersUntracked({ state, snapshots }: Run): Promise<Map<string, string>> {
   const { files, deferred } = required(state.accepted, "accepted state");
   const ours = new Set([...deferred, ...snapshots.special.tunable]);

@@ -1,4 +1,4 @@
-// What an iteration does about secrets and large files. The snapshots hold them back, and this says so.
+// Deals with the secrets and large files that the snapshots hold back, and tells the user about them.
 
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -15,7 +15,7 @@ import type { Snapshots } from "../../system/git/snapshots.ts";
 import type { Run } from "../context.ts";
 import { screenCommits } from "./screen-commits.ts";
 
-/** Call it in a survey, before the snapshot: a person may have added secret files, or committed what was held back. */
+/** Rereads the user's secret and ignored files before the baseline, since a person may have added or committed some. */
 export async function noteUsersSecrets({ state, snapshots }: Run): Promise<void> {
   const { git, heldBack, rules, writers } = snapshots;
   const isAgents = (path: string): boolean => (writers.files.get(toRaw(path))?.madeBy ?? "user") !== "user";
@@ -41,7 +41,10 @@ export async function dropUntrackedSecrets({ git, index }: Snapshots, scratch: s
   await git.remove(untracked, index);
 }
 
-/** Call it first after an agent's turn. Resolves to the objection to a commit of the user's secret or ignored files. */
+/**
+ * Removes secrets from the agent's commits and from the instruction files. Call it first after an agent's turn.
+ * Resolves to an objection if the agent committed the user's secret or ignored files.
+ */
 export async function screenTurn(run: Run): Promise<Objection[]> {
   const { heldBack, rules } = run.snapshots;
   const usersSecrets = heldBack.paths("users-secret");
@@ -72,7 +75,7 @@ export function noteHeldBack(run: Run): void {
   for (const text of texts) if (text) run.record({ type: "notice", text, lasting: true });
 }
 
-/** Those of the paths that may go into a commit of Ralph's. The others are named. */
+/** Returns those of the paths that Ralph may commit, and names the others in a notice. */
 export async function committable(run: Run, paths: string[]): Promise<string[]> {
   const violations = await violationsIn(run.snapshots, paths);
   if (violations.length === 0) return paths;
@@ -80,7 +83,7 @@ export async function committable(run: Run, paths: string[]): Promise<string[]> 
   return paths.filter((path) => !violations.some((each) => each.path === path));
 }
 
-/** The task list, the prompts and the signs go into the journal and later prompts, and no shelving takes them back. */
+/** Blanks secrets in the task list, prompts and signs, which reach the journal and are never shelved. */
 async function blankInstructions(run: Run): Promise<void> {
   const { state, snapshots, taskList } = run;
   const { git, rules, special } = snapshots;

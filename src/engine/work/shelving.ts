@@ -12,20 +12,20 @@ import { noteMoves, withPersonsCommits } from "./undo.ts";
 
 const MOST_NAMED = 20;
 
-/** Whether the files or the branch differ from the accepted ones, if only in a mode or in what a filter hides. */
+/** Says whether the files or the branch differ from the accepted ones, if only in a mode or in what a filter hides. */
 export function hasWorkToShelve({ state, snapshots }: Run, work: Snapshot): boolean {
   const { files } = required(state.accepted, "accepted state");
   const hidden = snapshots.exact.differing(files, work).filter((path) => !snapshots.special.tunable.includes(path));
   return work.checkPrint !== files.checkPrint || work.head !== files.head || hidden.length > 0;
 }
 
-/** Keeps an iteration's `work` on a ref, which it resolves to, and goes back to the accepted files. */
+/** Saves an iteration's `work` on a ref, and goes back to the accepted files. Resolves to the ref. */
 export async function shelveWork(run: Run, work: Snapshot, iteration: number): Promise<string> {
   const { state, snapshots } = run;
   const now = await snapshots.take();
   const { target, commits } = await withPersonsCommits(run, now, required(state.accepted, "accepted state").files);
   const shelf = refs.shelf(state.runId, iteration);
-  // On top of the accepted files, so that `git show` has all of the work, whether or not the agent committed it.
+  // The shelf is a commit on top of the accepted files, so that `git show` has all of the work, committed or not.
   const base = await snapshots.store({ ...target, head: work.head }, "The last accepted files");
   await snapshots.keep(shelf, { ...work, head: base }, `Shelved in iteration ${iteration}`);
   const replaced = await restoreWithNested(run, {
@@ -59,15 +59,15 @@ function describeShelving(changes: Change[], copies: string | undefined): string
 }
 
 /**
- * Unaccepted work on a task that a person has withdrawn must not pass for the next task's. Their own edits have to be
- * in the accepted state by now.
+ * Shelves the unaccepted work on a task that a person has withdrawn, so that it cannot pass for the next task's. The
+ * person's own edits must be in the accepted state by now.
  */
 export async function shelveWithdrawnWork(run: Run): Promise<void> {
   const { state, snapshots } = run;
   const withdrawn = findWithdrawn(state);
   if (!withdrawn) return;
   const { task, iteration } = withdrawn;
-  // Once it is shelved, any work in the files is that of a later call, which failed.
+  // Once the work is shelved, any changes in the files come from a later call, which failed.
   if (await snapshots.git.resolve(refs.shelf(state.runId, iteration))) return;
 
   const shelf = await shelveWork(run, await snapshots.take(), iteration);

@@ -1,5 +1,5 @@
-// Ralph commits only on the run's branch, with no operation unfinished and no path unmerged. What an agent does to that
-// state is put right in `stay-on-branch.ts`. What anyone else does to it is refused here.
+// Ralph commits only on the run's branch, with no operation unfinished and no path unmerged. `stay-on-branch.ts`
+// repairs what an agent does to that state. This file refuses to go on when anyone else has changed it.
 import { UsageError } from "../../core/errors.ts";
 import { hasWorktree, RUN_BRANCH, runBranch } from "../../core/run-branch.ts";
 import type { State } from "../../core/state.ts";
@@ -8,7 +8,7 @@ import { Git } from "../../system/git/git.ts";
 import { currentBranch } from "../../system/git/remotes.ts";
 import { findUnfinishedQuickly, isUntouchedSince, unfinishedError } from "../../system/git/unfinished.ts";
 
-/** For a command that takes up a stopped run. What the agent of its last iteration left is for the run to put right. */
+/** Checks the git state before a stopped run goes on. It accepts what the last agent left, which the run repairs. */
 export async function refuseUnsoundCheckout(state: State, env: NodeJS.ProcessEnv): Promise<void> {
   if (hasWorktree(state)) return;
   const git = new Git(state.input.root, env);
@@ -16,7 +16,7 @@ export async function refuseUnsoundCheckout(state: State, env: NodeJS.ProcessEnv
   if (!isAgents) await refuseUnsoundGit(git, state);
 }
 
-/** `git` is that of the work tree in which the run commits. */
+/** Throws unless the run can commit now. `git` is that of the work tree in which the run commits. */
 export async function refuseUnsoundGit(git: Git, state: State): Promise<void> {
   const [unfinished, current] = await Promise.all([findUnfinishedQuickly(git), currentBranch(git)]);
   const place = hasWorktree(state) ? ` That is in ${git.root}.` : "";
@@ -32,7 +32,7 @@ export async function refuseUnsoundGit(git: Git, state: State): Promise<void> {
   );
 }
 
-/** Null when the run may go on where it is. It may if it began on no branch, or if a person has renamed or deleted that. */
+/** Returns null if the run may go on where it is, as when it began on no branch, or that branch no longer exists. */
 async function branchToReturnTo(git: Git, state: State, current: string | null): Promise<string | null> {
   const { input, settings, runId, lane } = state;
   const own = runBranch(runId);

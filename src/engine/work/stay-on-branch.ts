@@ -20,7 +20,7 @@ const REWOUND =
 const STRAYED =
   "it was done on another branch, and does not apply to the run's, so all of it was undone. Do not switch branch";
 
-/** Resolves to objections to the work that could not be kept on the run's branch. That work goes back to `target`. */
+/** Resolves to objections to the work that could not be kept on the run's branch. That work is reverted to `target`. */
 export async function stayOnBranch(
   run: Run,
   target = required(run.state.accepted, "accepted state").files,
@@ -76,7 +76,7 @@ async function returnToBranch(run: Run, { before, now, unfinished, target }: Cal
   return [{ cause: "protected", reason: unfinished ? reasonFor(unfinished) : rewound ? REWOUND : STRAYED, paths }];
 }
 
-/** Where HEAD was detached already, its name does not show that it has gone somewhere else. */
+/** Says whether a HEAD that was detached already has gone somewhere else, which its name cannot show. */
 async function hasLeftDetached(
   run: Run,
   from: Branches,
@@ -89,7 +89,7 @@ async function hasLeftDetached(
   return (await startOfWork(run.snapshots.git, { from, to, tips: from.tips })) !== from.head;
 }
 
-/** The call was made elsewhere, as by another Temporal worker. */
+/** Infers the earlier position when the call was made elsewhere, as by another Temporal worker. */
 function withoutNote({ state }: Run, current: string | null): Branches {
   const own = state.lane === null ? runBranch(state.runId) : null;
   return { branch: hasWorktree(state) ? own : current, head: state.files?.head ?? null, tips: {} };
@@ -110,11 +110,11 @@ interface TakingBack {
   unfinished: Unfinished | null;
   /** The paths that git wrote as HEAD moved. */
   touched: string[];
-  /** All of the unaccepted work goes back. Otherwise only what the operation touched does. */
+  /** If this is set, all of the unaccepted work is reverted. Otherwise only what the operation touched is. */
   isWhole: boolean;
 }
 
-/** Not by `git merge --abort` and its like, which can fail, and can discard a person's uncommitted work. */
+/** Reverts the work without `git merge --abort` and its like, which can fail, or discard a person's edits. */
 async function takeBack(run: Run, { target: earlier, unfinished, touched, isWhole }: TakingBack): Promise<string[]> {
   const { snapshots, taskList } = run;
   const { git, special } = snapshots;

@@ -13,13 +13,13 @@ interface Undoing {
   now: Snapshot;
   target: Snapshot;
   paths: string[];
-  /** Those of the paths that go back in git only. */
+  /** Those of the paths that are reverted in git only, and keep their files. */
   spared?: string[];
-  /** For the commit that undoes others, if one is needed. */
+  /** The subject of the commit that reverts others, if one is needed. */
   subject: string;
 }
 
-/** Takes some paths back, and returns the ref that keeps the files as they were. */
+/** Reverts some paths, and resolves to the ref that keeps the files as they were. */
 export async function undo(run: Run, { now, target, paths, spared = [], subject }: Undoing): Promise<string> {
   const ref = refs.undone(run.state.runId, now.tree);
   await run.snapshots.keep(ref, now, "The files before some changes were undone");
@@ -33,12 +33,12 @@ export function noteMoves(run: Run, { moved }: Replaced): void {
   for (const text of describeMoves(moved)) run.record({ type: "notice", text, lasting: true });
 }
 
-/** See `sparePersonsCommits`. */
+/** Adds to `target` the commits that a person has made since, so that restoring it leaves them in force. */
 export function withPersonsCommits({ state, snapshots }: Run, now: Snapshot, target: Snapshot): Promise<Sparing> {
   return sparePersonsCommits(snapshots, { now, target, isMarked: marksCommits(state) });
 }
 
-/** The paths that differ in the files, in HEAD or in the index. */
+/** Lists the paths that differ in the files, in HEAD or in the index. */
 export async function differingPaths(
   { snapshots: { git, exact, nested } }: Pick<Run, "snapshots">,
   from: Snapshot,

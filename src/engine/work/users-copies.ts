@@ -1,4 +1,4 @@
-// The user's untracked and ignored files are copied before an agent can reach them, and named when it has changed one.
+// Copies the user's untracked and ignored files before an agent can reach them, and warns when it has changed one.
 
 import { fstatSync } from "node:fs";
 import { join } from "node:path";
@@ -14,25 +14,25 @@ import { replaceFile } from "../../system/git/replace-file.ts";
 import type { Snapshots } from "../../system/git/snapshots.ts";
 import type { Run } from "../context.ts";
 
-/** The kernel stamps files by a clock that lags by up to one tick. */
+/** The kernel takes file times from a clock that lags by up to one tick. */
 const CLOCK_SLACK_MS = 10;
 
 interface Copied {
-  /** The folder of its latest copy. */
+  /** The folder that holds the file's latest copy. */
   folder: string;
-  /** What is worth a warning. A file that the checks write to changes all the time. */
+  /** The event that is worth a warning. A file that the checks write to changes all the time. */
   warnOf: "change" | "removal" | "nothing";
 }
 
 interface Watch {
-  /** What was written after this moment is a person's. */
+  /** A file that was written after this moment was written by a person. */
   lookedAt: number;
   files: Map<string, Copied>;
-  /** The files that are too large to copy. Their loss can only be told. */
+  /** The files that are too large to copy. Ralph can only report their loss. */
   large: string[];
 }
 
-/** Call it whenever a person may have had the files. It copies those that are new or changed since the agent's last turn. */
+/** Copies the files that are new or changed since the agent's last turn. Call it whenever a person may have edited. */
 export async function copyUsersFiles(run: Run): Promise<void> {
   const { state, snapshots, folder } = run;
   if (state.input.parallel || state.input.temporal) return;
@@ -65,8 +65,8 @@ export async function copyUsersFiles(run: Run): Promise<void> {
 }
 
 /**
- * Call it after the checks have run on a person's files. What they wrote to, they will write to again. The `leftovers`
- * of an earlier run's agent are not the user's at all.
+ * Stops warning of changes to the files that the checks write to. Call it after the checks have run on a person's
+ * files. The `leftovers` of an earlier run's agent are not the user's at all.
  */
 export function excuseChecksWrites(run: Run, leftovers: string[]): void {
   const watch = readWatch(run);
@@ -81,7 +81,7 @@ export function excuseChecksWrites(run: Run, leftovers: string[]): void {
   saveWatch(run, watch);
 }
 
-/** Call it after an agent's turn, once anything that Ralph undoes is undone. */
+/** Warns of the user's files that have changed. Call it after an agent's turn, once Ralph has done any reverting. */
 export function warnOfUsersFiles(run: Run): void {
   const watch = readWatch(run);
   if (!watch) return;
@@ -104,13 +104,13 @@ function takeMissingLarge({ snapshots: { git } }: Run, watch: Watch): string[] {
   return missing;
 }
 
-/** The file that holds one of the user's untracked files as they last left it. Null when none was made. */
+/** Returns the path of the copy of one of the user's untracked files, or null if none was made. */
 export function usersCopyOf(run: Run, path: string): string | null {
   const copied = readWatch(run)?.files.get(path);
   return copied ? join(copied.folder, path) : null;
 }
 
-/** Those of the project, and of its submodules and nested repositories. */
+/** Lists the user's untracked files in the project, and in its submodules and nested repositories. */
 async function untrackedFiles({ git, writers, nested }: Snapshots): Promise<string[]> {
   const lists = [await irreplaceableFiles(git)];
   for (const repository of writers.repositories.map(fromRaw)) {
@@ -134,7 +134,7 @@ function changedFiles({ files }: Watch): [Copies, string[]][] {
   });
 }
 
-/** As after `ralph run > out.txt`. */
+/** Says whether Ralph's own output goes to the file, as after `ralph run > out.txt`. */
 function takesOurOutput(file: string): boolean {
   const stats = statFile(file);
   return [1, 2]

@@ -9,14 +9,14 @@ import { refs } from "../../system/git/refs.ts";
 import type { Run } from "../context.ts";
 import { usersCopyOf } from "./users-copies.ts";
 
-/** What the user has not committed: the part of the accepted state that no iteration made. */
+/** Lists what the user has not committed, which is the part of the accepted state that no iteration made. */
 export async function usersWork({ state, snapshots }: Run): Promise<Change[]> {
   const { files, deferred } = required(state.accepted, "accepted state");
   const ours = new Set([...deferred, snapshots.special.tasks]);
   return (await snapshots.git.diff(files.head, files.tree)).filter(({ path, to }) => to && !ours.has(path));
 }
 
-/** Ralph leaves the user's work alone, but an agent with a shell may not. Says so when it has not. */
+/** Warns if the agent has discarded or committed the user's uncommitted work, and keeps what it discarded on a ref. */
 export async function watchUsersWork(run: Run, now: Snapshot, iteration: number): Promise<void> {
   const { state, snapshots } = run;
   const before = required(state.files, "snapshot");
@@ -38,7 +38,7 @@ export async function watchUsersWork(run: Run, now: Snapshot, iteration: number)
     run.record({ type: "notice", text, lasting: true });
   }
 
-  // What a lane's commits sweep in does not land.
+  // A lane's own commits never land, so it does not matter what they include.
   if (state.lane !== null) return;
   const committed = await snapshots.git.diff(before.head, now.head);
   const swept = committed.filter((change) => isTheirs(change) && !snapshots.special.tunable.includes(change.path));
@@ -46,7 +46,7 @@ export async function watchUsersWork(run: Run, now: Snapshot, iteration: number)
   if (swept.length > 0) run.record({ type: "notice", text, lasting: true });
 }
 
-/** An untracked file that has a copy gets its warning from `warnOfUsersFiles` when it is overwritten. */
+/** Says whether a change discards the user's `edit`. `warnOfUsersFiles` reports an overwritten file that has a copy. */
 async function discards(run: Run, edit: Change, { path, to }: Change): Promise<boolean> {
   if (to?.id === edit.from?.id) return true;
   const isWatched = !edit.from && usersCopyOf(run, path) !== null;
@@ -54,7 +54,7 @@ async function discards(run: Run, edit: Change, { path, to }: Change): Promise<b
   return overwrites(run.snapshots.git, edit, to);
 }
 
-/** A hook that runs `git add` can put more in Ralph's commit than Ralph `asked` for. */
+/** Warns if a hook that runs `git add` has put more of the user's work in the commit than Ralph `asked` for. */
 export async function watchHook(run: Run, before: Snapshot, after: Snapshot, asked: string[]): Promise<void> {
   const ours = new Set(asked);
   const extra = (await run.snapshots.git.diff(before.head, after.head)).filter(({ path }) => !ours.has(path));
@@ -64,7 +64,7 @@ export async function watchHook(run: Run, before: Snapshot, after: Snapshot, ask
   if (swept.length > 0) run.record({ type: "notice", text, lasting: true });
 }
 
-/** The checks ran with these files there, and a fresh clone will not have them. */
+/** Names the uncommitted files that were there when the checks ran, because a fresh clone will not have them. */
 export async function noteUncommitted(run: Run): Promise<void> {
   if (run.state.input.parallel) return;
   const { git, index, special } = run.snapshots;
@@ -75,7 +75,7 @@ export async function noteUncommitted(run: Run): Promise<void> {
   ]);
   const note = (text: string): void => run.record({ type: "notice", text });
   if (theirs.length > 0) note(`Not committed, because this run did not make these changes: ${pathsOf(theirs)}`);
-  // Dependencies and output can be made again. The rest still matters in the morning.
+  // Dependencies and output can be made again. The other files belong in the summary.
   if (unkept.length > 0) run.record({ type: "notice", text: describeLeftOut(unkept), lasting: true });
   const heldBack = new Set(run.snapshots.heldBack.paths());
   const others = leftOut.filter(
@@ -95,7 +95,7 @@ function pathsOf(changes: Change[]): string {
 }
 
 /**
- * Whether a file's later version has none of the lines that an uncommitted `edit` had added to it. To build on the
+ * Says whether a file's later version has none of the lines that an uncommitted `edit` had added to it. To build on the
  * edit, or to mend a part of it, leaves some. A file that is too large to compare counts as overwritten.
  */
 async function overwrites(git: Git, edit: Change, later: Change["to"]): Promise<boolean> {
@@ -118,7 +118,7 @@ function linesOf(bytes: Buffer): string[] {
   return lines.map((line) => line.trim()).filter((line) => /[\w\x80-\xff]/.test(line));
 }
 
-/** On the user's branch, history is not Ralph's to put back. It keeps what an agent took off, and says so. */
+/** Keeps on a ref the commits that an agent took off the user's branch, and says so. Ralph does not put them back. */
 export async function keepDroppedCommits(run: Run, { head: before }: Snapshot, { head: now }: Snapshot): Promise<void> {
   const { state, snapshots } = run;
   if (hasWorktree(state)) return;

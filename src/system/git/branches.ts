@@ -1,17 +1,17 @@
 import type { Git } from "./git.ts";
 
-/** Where HEAD is. */
+/** The position of HEAD. */
 export interface Position {
-  /** Null when HEAD is detached. */
+  /** The branch is null when HEAD is detached. */
   branch: string | null;
-  /** Null on a branch that has no commit yet. */
+  /** The commit is null on a branch that has none yet. */
   head: string | null;
 }
 
-/** What refs point to, by their full names. */
+/** Maps the full names of refs to the ids that they point to. */
 export type Tips = Record<string, string>;
 
-/** Where HEAD is, with the tips of the branches, remote branches and tags. */
+/** The position of HEAD, with the tips of the branches, remote branches and tags. */
 export interface Branches extends Position {
   tips: Tips;
 }
@@ -35,7 +35,7 @@ export async function moveHead(git: Git, { branch, head }: Position): Promise<vo
   if (branch !== null) await git.run(["symbolic-ref", ...reason, "HEAD", ref]);
 }
 
-/** The newest of the commit's first parents that one of the `known` commits has. Null if it shares none with them. */
+/** Finds the newest of the commit's first parents that a `known` commit has. Resolves to null if they share none. */
 export async function lastKnownCommit(git: Git, commit: string | null, known: string[]): Promise<string | null> {
   if (commit === null) return null;
   const input = [commit, ...known.map((id) => `^${id}`), ""].join("\n");

@@ -12,7 +12,7 @@ export function workTreeIdentity(root: string): string {
   return `${statFile(root)?.ino} ${link?.isFile() ? link.ctimeMs : link?.ino}`;
 }
 
-/** Keeps the answers that were last used, for questions whose answer never changes. */
+/** Keeps the most recently used answers, for questions whose answer never changes. */
 export class LruCache<Answer> {
   readonly #capacity: number;
   readonly #answers = new Map<string, Promise<Answer>>();
@@ -21,7 +21,7 @@ export class LruCache<Answer> {
     this.#capacity = capacity;
   }
 
-  /** A failure is not kept. */
+  /** Returns the cached answer, or else calls `find`. A failure is not cached. */
   get(key: string, find: () => Promise<Answer>): Promise<Answer> {
     const known = this.#answers.get(key);
     const answer = known ?? find();
@@ -35,8 +35,8 @@ export class LruCache<Answer> {
 }
 
 /**
- * Changes whenever git writes an index. Either half would mostly do, but some file systems keep coarse times, and
- * `index.skipHash` blanks the checksum at the file's end. Null when the index cannot be read.
+ * Returns a text that changes whenever git writes an index, or null if the index cannot be read. It has both the time
+ * and the checksum, because some file systems keep coarse times, and `index.skipHash` blanks the checksum.
  */
 export function indexSignature(path: string): string | null {
   let file: number | undefined;

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import type { Snapshots } from "./snapshots.ts";
 
-/** A change, as a second agent is shown it. */
+/** A change in the form that a reviewer or a judge is shown. */
 export interface Changes {
-  /** A line for each file. */
+  /** The summary has a line for each file. */
   stat: string;
   patch: string;
   /** The file that holds the whole patch, when `patch` is only its start. */
@@ -15,10 +15,10 @@ export interface Changes {
 
 const MOST_PATCH_BYTES = 120_000;
 const MOST_FILES = 200;
-/** Long, and written by tools. They are listed, and not shown. */
+/** Lock files are long and written by tools, so they are listed but their changes are not shown. */
 const LOCK_FILES = ["*.lock", "package-lock.json", "pnpm-lock.yaml", "go.sum"];
 
-/** `folder` takes the patch. The task list is left out: its marks are claims, not work. */
+/** Writes the patch to `folder`, and describes it. The task list is left out, since its ticks are only claims. */
 export async function describeChanges(
   { git, special }: Snapshots,
   from: string,

@@ -1,4 +1,4 @@
-// The user's own work tree, while a run works in another.
+// Reads and fast-forwards the user's own work tree, while a run works in another.
 import type { Dirent } from "node:fs";
 import { rmSync } from "node:fs";
 import { join, posix } from "node:path";
@@ -10,7 +10,7 @@ import type { Keeper } from "./keeper.ts";
 
 export interface Checkout {
   head: string | null;
-  /** Null when HEAD is detached. */
+  /** The branch is null when HEAD is detached. */
   branch: string | null;
   /** The tracked paths that are edited or staged. */
   dirty: Set<string>;
@@ -29,7 +29,7 @@ export async function readCheckout(git: Git): Promise<Checkout> {
 interface Forwarding {
   from: Checkout;
   to: string;
-  /** A path whose file is the caller's to write. */
+  /** A path whose file the caller writes. */
   spared: string | null;
   /** A folder for a scratch index. */
   scratch: string;
@@ -39,8 +39,8 @@ interface Forwarding {
 }
 
 /**
- * Moves the branch and its files on to a later commit, unless uncommitted work is in the way: then it changes nothing,
- * and resolves to those paths. A file that already is as the commit has it is in nobody's way, so this is safe to repeat.
+ * Moves the branch and its files on to a later commit. If uncommitted work is in the way, it changes nothing and
+ * resolves to those paths. A file that already matches the commit is not in the way, so this is safe to repeat.
  */
 export async function fastForward(
   git: Git,
@@ -73,7 +73,7 @@ export async function fastForward(
   return [];
 }
 
-/** A file where a new path needs a folder, or a folder of other files in its place. Git would delete either. */
+/** Finds a file where a new path needs a folder, or a folder of other files in its place. Git would delete either. */
 function obstaclesTo(root: string, path: string, removed: Set<string>): string[] {
   const isKept = (entry: Dirent): boolean => !removed.has(posix.relative(root, pathOf(entry)));
   if (statFile(join(root, path))?.isDirectory() && filesBelow(join(root, path)).some(isKept)) return [path];
@@ -82,7 +82,7 @@ function obstaclesTo(root: string, path: string, removed: Set<string>): string[]
   );
 }
 
-/** Those of the changes whose file is not as they would make it, or that have something else staged. */
+/** Lists the changed paths whose file differs from the change's result, or that have something else staged. */
 async function unlike(git: Git, changes: Change[], checkout: Checkout | null, scratch: string): Promise<string[]> {
   if (changes.length === 0) return [];
   const index = join(scratch, "checkout-index");

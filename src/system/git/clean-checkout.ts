@@ -12,15 +12,15 @@ import type { Snapshots } from "./snapshots.ts";
 
 export interface CheckoutRequest {
   commit: string | null;
-  /** The files at the start of the run. The commits that it pins its submodules to are the user's choice. */
+  /** The tree at the start of the run. The submodule commits that it pins are the user's choice. */
   origin: string | null;
   /** Paths that go in as the project has them now: the user's uncommitted work, and the files that steer the run. */
   usersPaths: string[];
-  /** Where one of the user's files is kept as it was before the agent changed it. */
+  /** Finds the copy of one of the user's files from before the agent changed it. */
   earlierCopy(path: string): string | null;
-  /** The user's nested repositories whose commits last. Those in a worktree's copy of one do not. */
+  /** The user's nested repositories whose commits outlast the run, which those in a worktree's copy do not. */
   repositories: string[];
-  /** What the checks' environment is otherwise. */
+  /** The usual environment of the checks. */
   env: NodeJS.ProcessEnv;
   /** The folder to make the checkout in. */
   temporary: string;
@@ -28,13 +28,13 @@ export interface CheckoutRequest {
 
 export interface CleanCheckout {
   relocation: Relocation;
-  /** What to add to the environment of a command that runs there. */
+  /** The variables to add for a command that runs in the checkout. */
   env: NodeJS.ProcessEnv;
   /** The submodules that are empty, because a fresh clone could not fetch their commits. */
   unfetchable: string[];
 }
 
-/** Checks a commit out for the time of `work`, with the dependency folders and the user's own files beside it. */
+/** Runs `work` in a temporary checkout of a commit, which also has the dependency folders and the user's own files. */
 export function inCleanCheckout<T>(
   snapshots: Snapshots,
   request: CheckoutRequest,
@@ -85,7 +85,7 @@ async function cloneWithSubmodules(
   return unfetchable;
 }
 
-/** What the agent and the checks wrote stays out. Nothing goes into a submodule that is `empty`. */
+/** Adds dependencies and the user's files, but not what the run wrote. The `empty` submodules get nothing. */
 async function addUnseenFiles(
   { writers }: Snapshots,
   { earlierCopy }: CheckoutRequest,

@@ -1,4 +1,4 @@
-// A checkout of one commit, in a repository of its own that borrows the objects of the real one.
+// Checks out one commit in a repository of its own, which borrows the objects of the real one.
 import { cpSync, existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { Git, nulSplit } from "./git.ts";
@@ -39,7 +39,7 @@ export async function pinsOf(git: Git, tree: string | null): Promise<Pin[]> {
   return Array.from(records, ([, commit = "", path = ""]) => ({ path, commit }));
 }
 
-/** Whether a fresh clone of `tree` could fetch a submodule: `.gitmodules` names it, and its remote has the commit. */
+/** Says whether a fresh clone could fetch a submodule: `.gitmodules` names it, and its remote has the commit. */
 export async function canBeFetched(git: Git, tree: string, { path, commit }: Pin): Promise<boolean> {
   const named = await git.ask(["config", "-z", "--blob", `${tree}:.gitmodules`, "--get-regexp", String.raw`\.path$`]);
   if (!nulSplit(named ?? "").some((entry) => entry.endsWith(`\n${path}`))) return false;

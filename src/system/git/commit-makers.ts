@@ -43,9 +43,9 @@ export async function ensureReflog(git: Git): Promise<void> {
 }
 
 /**
- * The commits on the first-parent line from `base` to `tip`, oldest first. A commit belongs to whoever first made HEAD
- * reach it, and to a person if the reflog does not say. `isMarked` is false for an agent that Ralph did not start, and
- * so could not give `AGENT_REFLOG_ACTION`: every commit but Ralph's own then counts as that agent's.
+ * Lists the commits on the first-parent line from `base` to `tip`, oldest first. A commit belongs to whoever first made
+ * HEAD reach it, or to a person if the reflog does not say. `isMarked` is false for an agent that Ralph did not start,
+ * and so could not give `AGENT_REFLOG_ACTION`. Every commit but Ralph's own then counts as that agent's.
  */
 export async function commitsBetween(
   git: Git,
@@ -77,7 +77,7 @@ export async function commitsBetween(
   return commits;
 }
 
-/** The commits that a person made after a moment, and that the agent's next git command moved HEAD from. */
+/** Lists the commits that a person made after a moment, and that the agent's next git command moved HEAD from. */
 export async function commitsLeftByAgent(git: Git, since: number): Promise<string[]> {
   if ((statFile((await reflogFile(git)) ?? "")?.mtimeMs ?? 0) < since) return [];
   const entries = await readReflog(git, "HEAD", `--max-count=${MOST_RECENT_ENTRIES}`);

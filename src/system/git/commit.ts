@@ -46,7 +46,7 @@ export async function commitPaths(
   if ((partial ? ours : staged).length === 0) return null;
 
   const only = partial ? ["--only", ...PATHSPECS_ON_STDIN] : [];
-  // Housekeeping would go on in the background, and be ended half-way with the rest of the command's processes.
+  // Git's housekeeping would go on in the background, and be ended half-way with the command's other processes.
   const argv = ["git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "commit", "--quiet", "-m", message, ...only];
   try {
     const result = await run({ argv, stdin: partial ? pathspecs(ours) : "" });

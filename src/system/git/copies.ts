@@ -15,16 +15,16 @@ import { isFileOrLink, modeOf, statFile, statSignature } from "../files/inspect.
 import { readRecord } from "./record.ts";
 import { replaceFile } from "./replace-file.ts";
 
-/** The limit for a copy that is made in case an agent changes the file. */
+/** Ralph makes a precautionary copy of a file only up to this size. */
 export const MOST_COPIED_BYTES = 16 * 1024 * 1024;
 const OWNER_ONLY = 0o600;
 
 interface Original {
-  /** Null when there was no such file. */
+  /** The `statSignature` of the file, or null if there was no such file. */
   stamp: string | null;
-  /** Null when no copy was made. */
+  /** The mode is null if no copy was made. */
   mode: number | null;
-  /** Where its folder really was, so that a link made since cannot lead a write elsewhere. */
+  /** The real path of the file's folder, so that a link made since cannot lead a write elsewhere. */
   folder: string | null;
 }
 
@@ -39,7 +39,7 @@ interface Listing {
  */
 export class Copies {
   readonly folder: string;
-  /** The work tree that they came from. */
+  /** The work tree that the files came from. */
   readonly root: string;
   readonly #originals: Map<string, Original>;
 
@@ -49,13 +49,13 @@ export class Copies {
     this.#originals = new Map(files);
   }
 
-  /** Null when there are none, or a crash left them half made. */
+  /** Returns null if there are no copies, or a crash left them half made. */
   static open(folder: string): Copies | null {
     const listing = readRecord<Listing>(listingOf(folder));
     return listing && new Copies(folder, listing);
   }
 
-  /** Replaces what `folder` holds. A path that is no file or link, or is over `mostBytes`, is only watched. */
+  /** Copies files, in place of what `folder` holds. For a folder or a file over `mostBytes`, it only sees changes. */
   static make(root: string, folder: string, paths: string[], mostBytes = Infinity): Copies {
     Copies.discard(folder);
     mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -79,7 +79,7 @@ export class Copies {
     rmSync(folder, { recursive: true, force: true });
   }
 
-  /** Those that have a copy. */
+  /** Lists the paths that have a copy. */
   get paths(): string[] {
     return [...this.#originals].flatMap(([path, { mode }]) => (mode === null ? [] : path));
   }
@@ -92,12 +92,12 @@ export class Copies {
     return Copies.#save(folder, listing);
   }
 
-  /** Those that differ now, among the listed paths and `more`, which did not exist unless they are listed. */
+  /** Lists the paths that have changed since. Paths in `more` count as new files, unless they were copied. */
   changed(more: string[] = []): string[] {
     return [...new Set([...this.#originals.keys(), ...more])].filter((path) => this.differs(path));
   }
 
-  /** Whether a file has other bytes or another mode than it had. */
+  /** Says whether a file has other bytes or another mode than it had. */
   differs(path: string): boolean {
     const original = this.#originals.get(path);
     const file = join(this.root, path);
@@ -106,12 +106,12 @@ export class Copies {
     return !stats || modeOf(stats) !== original?.mode || !haveSameContent(file, join(this.folder, path));
   }
 
-  /** Gives a file its bytes and its mode back. The caller has kept what is there, and cleared the way. */
+  /** Restores a file's bytes and mode. The caller must have saved what is there, and moved any obstacle aside. */
   write(path: string, root = this.root): void {
     copy(join(this.folder, path), join(root, path), this.#originals.get(path)?.mode ?? OWNER_ONLY);
   }
 
-  /** Brings files back, or removes those that did not exist, and keeps what that replaces in `aside`. Returns those done. */
+  /** Restores files, or removes those that did not exist, after copying them to `aside`. Returns the paths restored. */
   bringBack(paths: string[], aside: string): string[] {
     const possible = paths.filter((path) => this.#canBringBack(path));
     const present = possible.filter((path) => statFile(join(this.root, path)));
@@ -132,7 +132,7 @@ export class Copies {
   }
 }
 
-/** Whether two files have the same bytes, or two links the same target. */
+/** Says whether two files have the same bytes, or two links the same target. */
 export function haveSameContent(one: string, other: string): boolean {
   const [first, second] = [statFile(one), statFile(other)];
   if (!first || first.size !== second?.size) return false;
@@ -140,7 +140,7 @@ export function haveSameContent(one: string, other: string): boolean {
   return first.isFile() && second.isFile() && readFileSync(one).equals(readFileSync(other));
 }
 
-/** A link is copied as a link, and one at `to` is replaced, not followed. */
+/** Copies a file or a link. A link at `to` is replaced, not followed. */
 export function copy(from: string, to: string, mode: number): void {
   mkdirSync(dirname(to), { recursive: true });
   rmSync(to, { force: true });

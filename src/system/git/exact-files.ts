@@ -13,10 +13,10 @@ import type { LeftOut } from "./left-out.ts";
 import { readRecord } from "./record.ts";
 import { replaceFile } from "./replace-file.ts";
 
-/** Stands for whatever git checks out. Git LFS has its own store, so its files are not copied. */
+/** This value stands for whatever git checks out. Git LFS has its own store, so its files are not copied. */
 const FROM_GIT = "git";
 
-/** How a file differs from its entry in the tree. */
+/** Describes how a file differs from its entry in the tree. */
 interface Deviation {
   mode?: number;
   /** The name of a copy, or `FROM_GIT`. Without it, the file has the bytes of its blob. */
@@ -26,7 +26,7 @@ interface Deviation {
 }
 
 interface Manifest {
-  /** It gives the mode of a file that has none of its own. */
+  /** The umask gives the mode of a file that has no deviation. */
   umask: number;
   deviations: Map<string, Deviation>;
 }
@@ -34,13 +34,13 @@ interface Manifest {
 interface TrackedFile {
   id: string;
   isExecutable: boolean;
-  /** The stamp that the file had when it was last compared with its blob. */
+  /** The signature that the file had when it was last compared with its blob. */
   stamp?: string;
 }
 
 type Exact = Pick<Snapshot, "exact">;
 
-/** The exact bytes and modes of the files of one work tree's snapshots. Copies are plain files, since some are secrets. */
+/** Records the exact bytes and modes for one work tree's snapshots. Copies are plain files, since some are secrets. */
 export class ExactFiles {
   readonly #git: Git;
   readonly #store: string;
@@ -73,7 +73,7 @@ export class ExactFiles {
     return this.#save(this.#now);
   }
 
-  /** The paths whose bytes or mode differ in a way that the trees may not show. What the checks wrote is not among them. */
+  /** Lists the paths whose bytes or mode differ in a way that the trees may not show, except for the checks' output. */
   differing(from: Exact, to: Exact): string[] {
     const [before, after] = from.exact === to.exact ? [] : [this.#read(from), this.#read(to)];
     if (!before || !after) return [];
@@ -83,12 +83,12 @@ export class ExactFiles {
     });
   }
 
-  /** The files that were written while the checks ran. The checks may have done that, or a person. */
+  /** Lists the files that were written while the checks ran, whether by the checks or by a person. */
   outputs(snapshot: Exact): string[] {
     return [...(this.#read(snapshot)?.deviations ?? [])].flatMap(([path, { isOutput }]) => (isOutput ? path : []));
   }
 
-  /** The record of `base`, with some paths as they are now, and the `unknown` ones as git would check them out. */
+  /** Saves the record of `base` with `paths` as they are now, and `unknown` paths as git would check them out. */
   patch(base: Exact, paths: string[], unknown: string[] = []): string | undefined {
     const manifest = this.#read(base);
     if (!manifest) return undefined;
@@ -97,7 +97,7 @@ export class ExactFiles {
     return this.#save(manifest);
   }
 
-  /** Gives files the bytes and modes that they had in a snapshot. The caller has kept them, and checked them out. */
+  /** Gives files their bytes and modes from a snapshot. The caller must have saved them and checked them out. */
   async apply(target: Snapshot, paths: string[]): Promise<void> {
     const manifest = paths.length > 0 ? this.#read(target) : null;
     if (!manifest) return;
@@ -123,8 +123,8 @@ export class ExactFiles {
   }
 
   /**
-   * To read every file of a large project would take long. Line endings and `ident` change a file's size, so one of the
-   * size of its blob is read only if it has a filter or an encoding, or if git has been told not to look at it.
+   * Lists the tracked files, and avoids reading them all. Line endings and `ident` change a file's size, so a file with
+   * the size of its blob is read only if it has a filter or an encoding, or if git has been told to skip it.
    */
   async #start(tree: string, index: string): Promise<void> {
     const [entries, unconverted] = await Promise.all([
@@ -187,7 +187,7 @@ export class ExactFiles {
     return name;
   }
 
-  /** Null for a snapshot that was made on another machine, or not from files. */
+  /** Returns null for a snapshot that was made on another machine, or not from files. */
   #read({ exact }: Exact): Manifest | null {
     type Stored = { umask: number; deviations: [string, Deviation][] };
     const stored = exact === undefined ? null : readRecord<Stored>(join(this.#store, `${exact}.json`));

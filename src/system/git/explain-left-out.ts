@@ -4,7 +4,7 @@ import { fromRaw, isUtf8Path } from "./raw-paths.ts";
 import type { Snapshots } from "./snapshots.ts";
 import type { Writers } from "./writers.ts";
 
-/** `paths` are raw. */
+/** The `paths` are raw. */
 export async function explainLeftOut({ git, writers }: Snapshots, paths: string[]): Promise<LeftOutFile[]> {
   const known = paths.map((path) => ({ path, why: knownReason(writers, path) }));
   const rules = await git.ignoreRules(known.flatMap(({ path, why }) => (why === null ? fromRaw(path) : [])));
@@ -23,7 +23,7 @@ export async function explainLeftOut({ git, writers }: Snapshots, paths: string[
   });
 }
 
-/** Null where the reason is for git's ignore rules to give. */
+/** Returns null where git's ignore rules may have the reason. */
 function knownReason(writers: Writers, path: string): string | null {
   const { kind, by } = writers.files.get(path) ?? {};
   const above = writers.repositoryAbove(path);

@@ -3,9 +3,9 @@ import type { Git } from "./git.ts";
 
 /** The oldest minor version of git 2 for each use. The README states these too. */
 const OLDEST = {
-  /** `git init --initial-branch` */
+  /** Ralph needs `git init --initial-branch`. */
   Ralph: 28,
-  /** `git fetch --no-write-fetch-head`, and negative refspecs */
+  /** Workers need `git fetch --no-write-fetch-head` and negative refspecs. */
   Temporal: 29,
   /** Both of these use `git merge-tree --write-tree`. */
   "--parallel": 38,

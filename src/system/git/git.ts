@@ -10,10 +10,10 @@ import { ObjectReader } from "./objects.ts";
 
 export interface GitOptions {
   input?: string;
-  /** Another index than the user's. */
+  /** The index to use in place of the user's. */
   index?: string;
   env?: NodeJS.ProcessEnv;
-  /** An exit code that is an answer, and no failure. */
+  /** An exit code that is an answer, and not a failure. */
   alsoOk?: number;
 }
 
@@ -38,15 +38,15 @@ export interface Change {
   to: Entry | null;
 }
 
-/** No hooks and no background daemons: only the commit of accepted work runs hooks. */
+/** These settings turn off hooks and background daemons. Only the commit of accepted work runs hooks. */
 const QUIET = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "core.safecrlf=false", "core.splitIndex=false"];
-/** Nor may git take its settings from a repository that an agent has made in the work tree. */
+/** Git must not take its settings from a repository that an agent has made in the work tree. */
 const WARY = ["safe.bareRepository=explicit", "submodule.recurse=false"];
 const SETTINGS = [...QUIET, ...WARY].flatMap((setting) => ["-c", setting]);
 const LOCK_RETRIES = 10;
 const LOCK_RETRY_MS = 200;
 
-/** Git's plumbing, in one work tree. Paths are relative to its top. */
+/** Runs git's plumbing commands in one work tree. Paths are relative to its top. */
 export class Git extends ObjectReader {
   readonly #diffs = new LruCache<readonly Change[]>(8);
   readonly #listings = new LruCache<ReadonlyMap<string, SizedEntry>>(2);
@@ -58,7 +58,7 @@ export class Git extends ObjectReader {
     super(["git", ...SETTINGS], root, env);
   }
 
-  /** The output, less its last newline. */
+  /** Resolves to the output without its last newline, and throws if git fails. */
   async run(args: string[], options: GitOptions = {}): Promise<string> {
     return chomp(await this.bytes(args, options));
   }
@@ -86,13 +86,13 @@ export class Git extends ObjectReader {
     }
   }
 
-  /** For a question that git answers with "no" by failing. */
+  /** Works like `run`, but resolves to null if git fails. Use it for a question to which failure means "no". */
   async ask(args: string[], options: GitOptions = {}): Promise<string | null> {
     const { ok, stdout } = await this.#spawn(args, options);
     return ok ? chomp(stdout) : null;
   }
 
-  /** As `ask`, for an answer that holds for as long as the work tree does. */
+  /** Works like `ask`, and caches the answer for as long as the work tree exists. */
   constant(args: string[]): Promise<string | null> {
     const key = [workTreeIdentity(this.root), ...args].join("\0");
     const answer = this.#constants.get(key) ?? this.ask(args);
@@ -119,7 +119,7 @@ export class Git extends ObjectReader {
     return new Map(Array.from(records, ([, source = "", pattern = "", path = ""]) => [path, { source, pattern }]));
   }
 
-  /** What a ref points to. Null when there is no such ref. */
+  /** Resolves to the id that a ref points to, or to null if there is no such ref. */
   resolve(ref: string): Promise<string | null> {
     return this.ask(["rev-parse", "--quiet", "--verify", ref]);
   }
@@ -135,7 +135,7 @@ export class Git extends ObjectReader {
     return this.#emptyTree;
   }
 
-  /** Takes object ids, not names. The answer therefore never changes, and the stages of an iteration share it. */
+  /** Compares two trees or commits. It takes object ids and not names, so the answer can be cached. */
   async diff(from: string | null, to: string | null): Promise<readonly Change[]> {
     if (from === to) return [];
     const [before, after] = [await this.treeOf(from), await this.treeOf(to)];
@@ -143,17 +143,16 @@ export class Git extends ObjectReader {
     return this.#diffs.get(`${before} ${after}`, async () => parseChanges(await this.rawDiff(before, after)));
   }
 
-  /** The paths of a `diff`. */
   async changedPaths(from: string | null, to: string | null): Promise<string[]> {
     return (await this.diff(from, to)).map(({ path }) => path);
   }
 
-  /** A commit's tree, or the tree itself. */
+  /** Resolves to a commit's tree, or to the tree itself. */
   override async treeOf(id: string | null): Promise<string> {
     return id === null ? this.treeish(null) : super.treeOf(id);
   }
 
-  /** Every file of a tree, by path. Takes an object id, as `diff` does. */
+  /** Lists every file of a tree, by path. It takes an object id, as `diff` does. */
   files(tree: string): Promise<ReadonlyMap<string, SizedEntry>> {
     return this.#listings.get(tree, async () => parseListing(await this.run(["ls-tree", "-rlz", "--full-tree", tree])));
   }
@@ -164,7 +163,7 @@ export class Git extends ObjectReader {
     return resolve(this.root, (await this.constant(args)) ?? (await this.run(args)));
   }
 
-  /** The user's index as a tree. Null while it has conflicts, or is locked. */
+  /** Writes the user's index as a tree. Resolves to null while the index has conflicts, or is locked. */
   async indexTree(): Promise<string | null> {
     const signature = indexSignature(await this.locate("--git-path", "index"));
     if (signature === this.#indexTree?.signature) return this.#indexTree.tree;
@@ -173,7 +172,7 @@ export class Git extends ObjectReader {
     return tree;
   }
 
-  /** How the user's index differs from a tree. */
+  /** Lists how the user's index differs from a tree. */
   async staged(base: string | null): Promise<Change[]> {
     const args = ["diff-index", "--cached", "--ita-invisible-in-index", "-z", await this.treeish(base)];
     return parseChanges(await this.run(args));
@@ -202,7 +201,7 @@ export class Git extends ObjectReader {
       await this.run(["update-index", "--force-remove", "-z", "--stdin"], { input: nulJoin(paths), index });
   }
 
-  /** A plain folder has taken the file's place, or a link that of its folder. Git would call either an error. */
+  /** Says whether a plain folder has replaced the file, or a link has replaced its folder. Git would fail on either. */
   #isDisplaced(path: string): boolean {
     const stat = (name: string): Stats | undefined => statFile(join(this.root, name));
     if (foldersAbove(path).some((folder) => stat(folder)?.isSymbolicLink())) return true;
@@ -231,10 +230,10 @@ export function nulSplit(list: string): string[] {
   return list.split("\0").slice(0, -1);
 }
 
-/** The options that make git read `pathspecs` from its input. */
+/** These options make git read `pathspecs` from its input. */
 export const PATHSPECS_ON_STDIN = ["--pathspec-from-file=-", "--pathspec-file-nul"];
 
-/** For `PATHSPECS_ON_STDIN`: a file named `*` or `:(top)` must mean only itself. */
+/** Quotes paths for `PATHSPECS_ON_STDIN`, because a file named `*` or `:(top)` must mean only itself. */
 export function pathspecs(paths: string[]): string {
   return nulJoin(paths.map((path) => `:(top,literal)${path}`));
 }

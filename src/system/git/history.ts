@@ -4,7 +4,7 @@ export async function isAncestor(git: Git, commit: string, tip: string): Promise
   return (await git.ask(["merge-base", "--is-ancestor", commit, tip])) !== null;
 }
 
-/** A commit in the history of `tip`, or its copy there. A rebase keeps a commit's date and subject. */
+/** Finds a commit in the history of `tip`, or its copy there. A rebase keeps a commit's date and subject. */
 export async function findInHistory(git: Git, commit: string, tip: string): Promise<string | null> {
   if (await isAncestor(git, commit, tip)) return commit;
   const log = (format: string, ...range: string[]): Promise<string | null> =>

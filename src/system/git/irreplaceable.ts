@@ -1,4 +1,4 @@
-// Which untracked files cannot be made again.
+// Finds the user's untracked files that no tool can make again, and so are worth a copy.
 
 import { join } from "node:path";
 import { canAccess, isFileOrLink, statFile } from "../files/inspect.ts";
@@ -11,12 +11,12 @@ import { mixedFolder, outputFolder, toolKindOf } from "./tool-folders.ts";
 
 const MOST_FILES = 5000;
 const MOST_BYTES_IN_ALL = 256 * 1024 * 1024;
-/** Compilers, editors and servers make these again, and remove some of them as they exit. */
+/** Compilers, editors and servers make these files again, and remove some of them as they exit. */
 const TRANSIENT = /(?:\.(?:o|obj|class|sw[op]|pid|sock)|-(?:wal|shm|journal)|~)$|(?:^|\/)\.#/;
-/** Programs other than the agent write to these all the time. */
+/** Programs other than the agent write to these files all the time. */
 const BUSY = /\.log$|(?:^|\/)(?:nohup\.out$|\.idea\/|\.vs\/|\.aider|\.claude\/settings\.local\.json$)/;
 
-/** The files and links that an index does not have, ignored or not, but for dependencies, caches and build folders. */
+/** Lists the files and links that an index lacks, ignored or not, except dependencies, caches and build folders. */
 export async function irreplaceableFiles(git: Git, index?: string): Promise<string[]> {
   const paths = await untrackedPaths(git, index);
   const folders = [...new Set(paths.flatMap(foldersAbove))];
@@ -30,12 +30,12 @@ export async function irreplaceableFiles(git: Git, index?: string): Promise<stri
   );
 }
 
-/** Whether a change to a file, as to a log, says nothing about the agent. */
+/** Says whether other programs write to a file, such as a log, so that a change to it says nothing about the agent. */
 export function isBusy(path: string): boolean {
   return BUSY.test(path);
 }
 
-/** As many as the limits allow of those that can be read: secrets first, and then those nearest to the top. */
+/** Chooses as many readable files as the limits allow: secrets first, and then those nearest to the top. */
 export function smallOnes(root: string, paths: string[]): string[] {
   const byDepth = paths.toSorted((a, b) => a.split("/").length - b.split("/").length);
   const chosen: string[] = [];

@@ -1,4 +1,4 @@
-// Ralph overwrites and deletes a project's files only through this module, which first keeps what would be lost.
+// Ralph overwrites and deletes a project's files only through this module, which first copies what would be lost.
 
 import { createHash } from "node:crypto";
 import { chmodSync, cpSync, existsSync, mkdirSync, readFileSync, readlinkSync, rmSync } from "node:fs";
@@ -10,45 +10,45 @@ import { Copies } from "./copies.ts";
 import { type Git, PATHSPECS_ON_STDIN, pathspecs } from "./git.ts";
 import { clearTheWay, isReachableFile, type Move, obstacleTo } from "./obstacles.ts";
 
-/** The folder, in that of a run or a planning, whose subfolders each hold what one step replaced. */
+/** This folder is among the records of a run or a plan. Each of its subfolders holds what one step replaced. */
 const KEPT = "kept";
-/** Where the records of version 0.1.0 have such files: of a lane, and of a planning. */
+/** Version 0.1.0 kept such copies in these folders, for a lane and for a plan. */
 const STORED_ELSEWHERE = ["left-out", "undone"];
 /** The label for copies from a work tree that only Ralph and the checks have written to. `clean` does not wait for those. */
 export const ROUTINE = "routine";
-/** A larger file is copied without a look at whether git has it. */
+/** A file over this size is copied without checking whether git has it. */
 export const MOST_HASHED_BYTES = 64 * 1024 * 1024;
 const OWNER_EXECUTES = 0o100;
 
 export interface Replaced {
-  /** Null when nothing had to be kept. */
+  /** This is null if nothing had to be copied. */
   copies: Copies | null;
   moved: Move[];
 }
 
 export interface Replacing {
-  /** Becomes part of the name of the folder with the copies. */
+  /** The label becomes part of the name of the folder with the copies. */
   label: string;
-  /** An index other than the user's, to follow the files. */
+  /** The index to update with the files, in place of the user's. */
   index?: string;
   /** A tree that stays in git. A file that git could write again from it, byte for byte, needs no copy. */
   heldBy?: string | null;
-  /** More paths to keep, which the caller is about to write. */
+  /** More paths to copy, which the caller is about to write. */
   more?: string[];
 }
 
-/** Keeps and replaces the files of one work tree. */
+/** Replaces files in one work tree, after it has copied them. */
 export class Keeper {
   readonly #git: Git;
   readonly #store: string;
 
-  /** `records` is the folder of the run or the planning. */
+  /** `records` is the folder of the run or the plan. */
   constructor(git: Git, records: string) {
     this.#git = git;
     this.#store = join(records, KEPT);
   }
 
-  /** A place for copies that is not taken yet. */
+  /** Returns an unused path for a folder of copies. */
   nextFolder(label: string): string {
     mkdirSync(this.#store, { recursive: true, mode: 0o700 });
     return firstFree((number) => join(this.#store, `${label}-${number}`));
@@ -69,7 +69,7 @@ export class Keeper {
     return to;
   }
 
-  /** Keeps what a checkout of these paths from `tree` would replace, and moves aside what would be in its way. */
+  /** Copies what a checkout of these paths from `tree` would replace, and moves aside what would be in its way. */
   async makeRoom(tree: string, paths: string[], { label, heldBy, more = [] }: Replacing): Promise<Replaced> {
     const { root } = this.#git;
     const blocked = paths.filter((path) => obstacleTo(root, path) !== null);
@@ -81,7 +81,7 @@ export class Keeper {
     return { copies, moved };
   }
 
-  /** Gives some paths of the files, and of an index, what a tree has for them. Each must be in the one or the other. */
+  /** Checks paths out from a tree, into the work tree and an index. Each path must be in the tree or in the index. */
   async checkOut(tree: string, paths: string[], replacing: Replacing): Promise<Replaced> {
     const { root } = this.#git;
     const replaced = await this.makeRoom(tree, paths, replacing);
@@ -94,7 +94,7 @@ export class Keeper {
     const args = ["restore", `--source=${tree}`, "--staged", "--worktree", ...PATHSPECS_ON_STDIN];
     await this.#git.run(args, { input: pathspecs(outermost), index: replacing.index });
 
-    // Git makes each file anew, which would open one of mode 0600 to everybody.
+    // Git makes each file anew, which would let everybody read a file that had the mode 0600.
     for (const [at, path] of paths.entries()) {
       const [was = null, is] = [before[at], this.#modeOf(path)];
       if (was !== null && is !== null && was !== is && (was & OWNER_EXECUTES) === (is & OWNER_EXECUTES))
@@ -103,7 +103,7 @@ export class Keeper {
     return replaced;
   }
 
-  /** Writes copies back to their paths. With no `label`, the caller has kept what is there. */
+  /** Writes copies back to their paths. Without a `label`, the caller must have saved what is there. */
   putBack(source: Copies, paths: string[], label?: string): Replaced {
     const { root } = this.#git;
     const copies = label === undefined ? null : this.keep(label, paths);
@@ -117,7 +117,7 @@ export class Keeper {
     return stats?.isFile() && isReachableFile(this.#git.root, path) ? modeOf(stats) : null;
   }
 
-  /** Those of the paths whose file is what git has, or would check out, in either tree. */
+  /** Lists the paths whose file matches what git has, or would check out, in either tree. */
   async #held(from: string, to: string, paths: string[]): Promise<string[]> {
     const wanted = new Set(paths);
     const held: string[] = [];
@@ -141,7 +141,7 @@ export class Keeper {
   }
 }
 
-/** The folders of copies, in that of a run or a planning, that may hold the only copy of somebody's files. */
+/** Lists the folders of copies among the records of a run or a plan that may hold the only copy of somebody's files. */
 export function keptFolders(records: string): string[] {
   const folders = entriesOf(join(records, KEPT)).filter(
     (entry) => entry.isDirectory() && !entry.name.startsWith(ROUTINE),
@@ -154,7 +154,7 @@ export function recoverCommand(folder: string): string {
   return `ralph recover ${shellQuote(folder)}`;
 }
 
-/** Whether a file, with no filter, has the bytes of a git object. The length of an id shows its hash function. */
+/** Says whether a file, with no filter, has the bytes of a git object. The length of an id shows its hash function. */
 export function isBlob(file: string, id: string): boolean {
   const stats = statFile(file);
   if (!isFileOrLink(stats) || stats.size > MOST_HASHED_BYTES) return false;

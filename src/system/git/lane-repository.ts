@@ -1,6 +1,6 @@
-// A lane's own repository. Linked worktrees would share the stash, the branches, the tags and the configuration. This one
-// borrows the project's objects, includes its configuration, and has a copy of its refs. Its files are those that
-// gitrepository-layout(5) describes, and they are written directly, since a lane is reset for every task.
+// Gives a lane its own repository, because linked worktrees would share the stash, branches, tags and configuration. It
+// borrows the project's objects, includes its configuration, and has a copy of its refs. Its files follow
+// gitrepository-layout(5), and are written directly, since a lane is reset for every task.
 
 import {
   constants,
@@ -21,18 +21,18 @@ import { allLocks } from "./lock-files.ts";
 import { refs } from "./refs.ts";
 import { gitFolders } from "./repository.ts";
 
-/** The user's stash, and the refs that belong to one work tree. */
+/** A lane gets no copy of the user's stash, or of the refs that belong to one work tree. */
 const PRIVATE_REF = /^refs\/(?:stash$|bisect\/|worktree\/|rewritten\/)/;
 const LOOSE_OBJECT = /^objects\/[\da-f]{2}\/[\da-f]{38,}$/;
 const PACK_FILE = /^objects\/pack\/pack-[\da-f]+\.(?:pack|promisor|idx)$/;
 const LFS_OBJECT = /^lfs\/objects\/[\da-f]{2}\/[\da-f]{2}\/[\da-f]{64}$/;
 
-/** It lies inside the project's git folder, so that an `includeIf "gitdir:…"` for the project also holds in a lane. */
+/** A lane's git folder is inside the project's, so that an `includeIf "gitdir:…"` for the project holds there too. */
 export async function laneGitFolder(project: Git, root: string): Promise<string> {
   return join((await gitFolders(project)).common, "ralph", "lanes", `${basename(dirname(root))}-${basename(root)}`);
 }
 
-/** Git in a lane. Objects and refs that Ralph keeps there also go to the project's repository. */
+/** Runs git in a lane. The objects and refs that Ralph keeps there also go to the project's repository. */
 export class LaneGit extends Git {
   readonly #project: Git;
   readonly #folder: string;
@@ -76,7 +76,7 @@ export class LaneGit extends Git {
     if (existsSync(this.#folder)) await this.#copyProject();
   }
 
-  /** For a lane that a killed run has left. Only that run's processes ever worked in it. */
+  /** Removes the lock files from a lane that a killed run has left. Only that run's processes ever worked in it. */
   async clearLocks(): Promise<void> {
     for (const lock of existsSync(this.#folder) ? await allLocks(this) : []) rmSync(lock, { force: true });
   }
@@ -91,7 +91,7 @@ export class LaneGit extends Git {
     await Promise.all([super.setRef(ref, id), this.#project.setRef(ref, id)]);
   }
 
-  /** The commits of the lane's stash. */
+  /** Lists the commits of the lane's stash. */
   stashes(): string[] {
     const log = join(this.#folder, "logs", "refs", "stash");
     const entries = ignoringMissing(() => readFileSync(log, "utf8"))?.matchAll(/^\w+ (\w+) /gm) ?? [];
@@ -102,7 +102,7 @@ export class LaneGit extends Git {
   shareObjects(): void {
     const entries = ["objects", "lfs/objects"].flatMap((folder) => filesBelow(join(this.#folder, folder)));
     const files = entries.filter((entry) => entry.isFile()).map((entry) => relative(this.#folder, pathOf(entry)));
-    // Git takes a pack for complete once it has an index, so those go last.
+    // Git treats a pack as complete once it has an index, so the indexes are copied last.
     const all = files.toSorted((a, b) => Number(a.endsWith(".idx")) - Number(b.endsWith(".idx")));
     for (const path of all.filter((each) => [LOOSE_OBJECT, PACK_FILE, LFS_OBJECT].some((kind) => kind.test(each)))) {
       const [source, target] = [join(this.#folder, path), join(this.#common, path)];
@@ -144,7 +144,7 @@ export class LaneGit extends Git {
     }
   }
 
-  /** The lane's git may read the file at any moment. */
+  /** Replaces a file atomically, because the lane's git may read it at any moment. */
   #write(name: string, content: string | Buffer, mode?: number): void {
     const [draft, file] = [join(this.#folder, "ralph-draft"), join(this.#folder, name)];
     mkdirSync(dirname(file), { recursive: true });

@@ -11,18 +11,18 @@ const FOLDER_SIGN = /\/(?:pyvenv\.cfg|CACHEDIR\.TAG)$|(?:^|\/)vendor\/(?:autoloa
 /** A path where the work tree differs from the last snapshot. */
 export interface Difference {
   path: string;
-  /** No snapshot has it. */
+  /** This is set if no snapshot has the path. */
   isNew: boolean;
 }
 
 interface Stored {
-  /** Files, and folders with a `/` at the end, where nothing new is taken in. */
+  /** The excluded paths, where no new file is added to a snapshot. A folder ends with `/`. */
   closed: string[];
-  /** What the checks wrote: its stamp, and whether they created the file. */
+  /** The files that the checks wrote, each with its `statSignature` and whether they created it. */
   written: [path: string, output: { stamp: string; created: boolean }][];
 }
 
-/** What one run keeps out of its snapshots: the output of its checks, and what git ignored when it began. */
+/** Remembers what one run keeps out of its snapshots: the output of its checks, and what git ignored when it began. */
 export class LeftOut {
   readonly #root: string;
   readonly #file: string;
@@ -38,12 +38,12 @@ export class LeftOut {
     this.#written = new Map(stored.written);
   }
 
-  /** Still true after a crash in the middle of the checks. */
+  /** This is still true after a crash in the middle of the checks. */
   get checksRunning(): boolean {
     return existsSync(`${this.#file}.checking`);
   }
 
-  /** The differences that are somebody's work. Output that anyone has touched since is among them. */
+  /** Returns the differences that are somebody's work, which includes output that anyone has touched since. */
   filter(differences: Difference[]): Difference[] {
     for (const { path, isNew } of differences)
       if (isNew && FOLDER_SIGN.test(path)) this.close(`${posix.dirname(path)}/`);
@@ -72,7 +72,7 @@ export class LeftOut {
 
   save(checksRunning: boolean): void {
     const text = JSON.stringify({ closed: [...this.#closed], written: [...this.#written] } satisfies Stored);
-    // To replace a file makes the file system flush it, and most checks leave nothing new to note.
+    // Replacing a file makes the file system flush it, and most checks leave nothing new to save.
     if (text !== this.#saved) replaceFile(this.#file, text);
     this.#saved = text;
     if (checksRunning) writeFileSync(`${this.#file}.checking`, "");

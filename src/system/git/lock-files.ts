@@ -1,4 +1,4 @@
-// Git's lock files. They do not name their owner, so that must be told from their age and from the living processes.
+// Finds git's lock files. They do not name their owner, so only their age and the living processes can tell.
 
 import { basename, join } from "node:path";
 import { entriesOf, filesBelow, pathOf, statFile } from "../files/inspect.ts";
@@ -8,11 +8,11 @@ import { listProcessFiles } from "../process/file-users.ts";
 import type { Git } from "./git.ts";
 import { gitFolders } from "./repository.ts";
 
-/** Git commands that live long and take no lock, such as an editor's readers and a log that waits in a pager. */
+/** These git commands live long and take no lock. They include an editor's readers, and a log that waits in a pager. */
 const READERS = /^(?:cat-file|diff|diff-tree|log|show|blame|check-ignore|check-attr|[\w-]+--daemon)$/;
 const OPTIONS_WITH_VALUE = ["-c", "-C", "--git-dir", "--work-tree"];
 
-/** The lock files that are in the way of a commit on one of these branches. */
+/** Lists the lock files that are in the way of a commit on one of these branches. */
 export async function blockingLocks(git: Git, branches: string[]): Promise<string[]> {
   const { own, common } = await gitFolders(git);
   const locked = [
@@ -22,7 +22,7 @@ export async function blockingLocks(git: Git, branches: string[]): Promise<strin
   return locked.map((file) => `${file}.lock`).filter((file) => statFile(file));
 }
 
-/** Every lock file that a git command in this work tree can have left. */
+/** Lists every lock file that a git command in this work tree can have left. */
 export async function allLocks(git: Git): Promise<string[]> {
   const { own, common } = await gitFolders(git);
   const entries = [...entriesOf(own), ...filesBelow(join(common, "refs")), ...filesBelow(join(own, "reftable"))];
@@ -32,8 +32,8 @@ export async function allLocks(git: Git): Promise<string[]> {
 }
 
 /**
- * Whether a living process may own a lock file. Git closes the file while it waits for an editor or a hook, so any git
- * in the work tree counts, unless it only reads.
+ * Says whether a living process may own a lock file. Git closes the file while it waits for an editor or a hook, so any
+ * git in the work tree counts, unless it only reads.
  */
 export function mayBeInUse(lock: string, root: string): boolean {
   const isUsing = ({ argv, cwd = "", open }: ProcessFiles): boolean =>

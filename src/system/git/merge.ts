@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type Git, nulSplit } from "./git.ts";
 
 export interface Merged {
-  /** It has conflict markers where there are `conflicts`, and perhaps in the task list. */
+  /** The tree has conflict markers where there are `conflicts`, and perhaps in the task list. */
   tree: string;
   conflicts: string[];
 }

@@ -21,17 +21,17 @@ interface FirstSeen {
   programs: string[];
 }
 
-/** The settings that make git start a program while it reads or writes files. */
+/** These settings make git start a program while it reads or writes files. */
 const PROGRAM_SETTINGS = String.raw`^(filter\.|lfs\.(extension|customtransfer)|extensions\.partialclone|remote\..*\.promisor)`;
 
-/** Takes the snapshots of the submodules and the repositories below a work tree. Its `writers` know where they are. */
+/** Takes the snapshots of the submodules and other repositories below a work tree. */
 export class NestedRepositories {
   readonly #parent: Snapshots;
   readonly #folder: string;
   readonly #make: (git: Git, folder: string) => Snapshots;
   readonly #gits = new Map<string, Git>();
   readonly #opened = new Map<string, Promise<Snapshots>>();
-  /** Those that the last snapshot had. */
+  /** The repositories that the last snapshot had. */
   taken: Snapshots[] = [];
 
   constructor(parent: Snapshots, folder: string, make: (git: Git, folder: string) => Snapshots) {
@@ -40,7 +40,7 @@ export class NestedRepositories {
     this.#make = make;
   }
 
-  /** Nothing for a project that has none. A repository that the agent has made is only named. */
+  /** Takes a snapshot of each repository. One that the agent has made is only named. */
   async take(): Promise<Nested> {
     const nested: Record<string, NestedSnapshot | null> = {};
     const taken: Snapshots[] = [];
@@ -62,7 +62,7 @@ export class NestedRepositories {
     return Object.keys(nested).length > 0 ? { nested } : {};
   }
 
-  /** Also one that is a submodule's submodule. */
+  /** Says whether a path is a submodule, at any depth. */
   isSubmodule(path: string): boolean {
     const { git, writers } = this.#parent;
     const isInOne = foldersAbove(toRaw(path)).some((folder) => writers.isSubmodule(folder));
@@ -70,8 +70,8 @@ export class NestedRepositories {
   }
 
   /**
-   * Null if the path holds no repository, or another worktree of the project. Ralph's git is not confined, so it also
-   * stays out of a repository whose git folder or filters have changed during the run.
+   * Resolves to null if the path holds no repository, or another worktree of the project. Ralph's git is not confined,
+   * so it also stays out of a repository whose git folder or filters have changed during the run.
    */
   async open(path: string): Promise<Snapshots | null> {
     const git = this.#gitIn(path);
@@ -105,7 +105,7 @@ export class NestedRepositories {
     writeFileSync(join(place, ".git"), gitFile);
   }
 
-  /** The files that differ, from the top of the work tree, and the repositories whose commit or existence does. */
+  /** Lists the files that differ, from the top of the work tree, and the repositories whose commit does. */
   async changedPaths({ nested: from = {} }: Nested, { nested: to = {} }: Nested): Promise<string[]> {
     const paths: string[] = [];
     for (const path of new Set([...Object.keys(from), ...Object.keys(to)])) {
@@ -123,7 +123,7 @@ export class NestedRepositories {
     return [...new Set(paths)];
   }
 
-  /** `base`, with what a person has changed between the snapshots `left` and `now`. */
+  /** Returns `base`, with what a person has changed between the snapshots `left` and `now`. */
   async withEdits(base: Nested, left: Nested, now: Nested): Promise<Nested> {
     const nested = { ...base.nested };
     for (const path of Object.keys(left.nested ?? {})) if (now.nested?.[path] === undefined) delete nested[path];
@@ -168,7 +168,7 @@ export class NestedRepositories {
     return readRecord<FirstSeen>(join(this.#folderOf(path), "first-seen.json"));
   }
 
-  /** A submodule that the agent adds may have the project's filters, and none of its own. */
+  /** Records a repository. A submodule that the agent adds may have the project's filters, and none of its own. */
   async #noteFirstSeen(path: string, gitFolder: string, own: string[]): Promise<FirstSeen> {
     const { git, writers } = this.#parent;
     const link = join(git.root, path, ".git");
@@ -181,8 +181,8 @@ export class NestedRepositories {
 }
 
 /**
- * What a snapshot's prints take from its nested repositories. An edit in a submodule is no work by itself, since no
- * commit of the project can hold it.
+ * Returns what nested repositories add to a snapshot's fingerprints. An edit in a submodule is no work by itself, since
+ * no commit of the project can hold it.
  */
 export function nestedPrints({ nested = {} }: Nested): { checked: string[]; work: string[] } {
   const entries = Object.entries(nested).filter(([, each]) => each?.print !== "");
@@ -196,7 +196,7 @@ async function withPrint({ git }: Snapshots, taken: Omit<NestedSnapshot, "print"
   return { ...taken, print: taken.isSubmodule && (await git.treeOf(head)) === tree ? "" : tree };
 }
 
-/** Each is a digest, since a setting may hold a token. */
+/** Lists the settings that start programs. Each is hashed, since a setting may hold a token. */
 async function programsOf(git: Git): Promise<string[]> {
   return nulSplit((await git.ask(["config", "-z", "--get-regexp", PROGRAM_SETTINGS])) ?? "").map((setting) =>
     digest(setting),

@@ -3,7 +3,7 @@ import { MachineError } from "../../core/errors.ts";
 import { LongLivedProcess } from "../process/long-lived.ts";
 import { LruCache, workTreeIdentity } from "./cache.ts";
 
-/** Each answers a line at a time. To a line that names no object, it answers with that line and `echo`. */
+/** Each reader answers a line at a time. If a line names no object, it answers with that line and `echo`. */
 const READERS = {
   names: { args: ["cat-file", "--batch-check"], echo: " missing\n" },
   contents: { args: ["cat-file", "--batch=%(objectsize)"], echo: " missing\n" },
@@ -13,7 +13,7 @@ type Reader = keyof typeof READERS;
 
 const OBJECT_ID = /^[\da-f]{40,}$/;
 
-/** Reads a repository through git processes that stay, since starting one costs far more than an answer. */
+/** Reads a repository through long-lived git processes, since starting one costs far more than an answer. */
 export class ObjectReader {
   readonly root: string;
   readonly env: NodeJS.ProcessEnv;
@@ -29,7 +29,7 @@ export class ObjectReader {
     this.env = env;
   }
 
-  /** Git reads a ref anew each time. Null when there is no commit, or no repository. */
+  /** Resolves to null if there is no commit, or no repository. Git reads the ref anew each time. */
   async head(): Promise<string | null> {
     const answer = await this.#ask("names", ["HEAD"]).catch(() => "");
     return /^(\w+) commit /.exec(answer.toString())?.[1] ?? null;
@@ -44,7 +44,6 @@ export class ObjectReader {
     return OBJECT_ID.test(name) ? this.#trees.get(name, find) : find();
   }
 
-  /** The raw diff of two trees. */
   protected async rawDiff(from: string, to: string): Promise<string> {
     const pair = `${from} ${to}`;
     const output = String(await this.#ask("diffs", [pair]));

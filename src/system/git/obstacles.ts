@@ -1,4 +1,4 @@
-// Files that git does not hold, and that stand where a restored file has to go. Git would delete them without a word.
+// Moves aside the untracked files that stand where a restored file has to go. Git would delete them silently.
 
 import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
@@ -11,18 +11,18 @@ export interface Move {
   to: string;
 }
 
-/** A file or a link where `path` needs a folder, or a folder in its place. */
+/** Finds a file or a link where `path` needs a folder, or a folder in its place. */
 export function obstacleTo(root: string, path: string): string | null {
   const isFolder = (place: string): boolean | undefined => statFile(join(root, place))?.isDirectory();
   return foldersAbove(path).find((folder) => isFolder(folder) === false) ?? (isFolder(path) ? path : null);
 }
 
-/** Behind a link to a folder, a path names a file of some other place. */
+/** Says whether a path is a file or link of this work tree. Behind a link to a folder, it names a file elsewhere. */
 export function isReachableFile(root: string, path: string): boolean {
   return isFileOrLink(statFile(join(root, path))) && obstacleTo(root, path) === null;
 }
 
-/** Moves any obstacle to `path` into a folder beside it, which git ignores. The `doomed` paths are kept already. */
+/** Moves any obstacle to `path` into a folder beside it, which git ignores. The `saved` paths have copies already. */
 export function clearTheWay(root: string, path: string, doomed: Set<string>): Move[] {
   const from = obstacleTo(root, path);
   if (from === null || (from !== path && doomed.has(from))) return [];

@@ -7,18 +7,18 @@ import type { Difference, LeftOut } from "./left-out.ts";
 import { defaultExcludesFile } from "./never-kept.ts";
 import type { HeldBack } from "./secrets/held-back.ts";
 
-/** An edit in so short a time after a look at the files is taken for one that came just after the next snapshot. */
+/** A scan is reused for this long. An edit in that time counts as one that came just after the next snapshot. */
 const FRESH_MS = 500;
 
-/** The index that snapshots are made through, so that the user's own is never touched. It holds the last snapshot. */
+/** Snapshots are made through this index, so that the user's own is never touched. It holds the last snapshot. */
 export class PrivateIndex {
   readonly git: Git;
   readonly file: string;
   readonly leftOut: LeftOut;
   readonly #heldBack: HeldBack;
-  /** A person's edits to a stopped run, which wait for the survey. */
+  /** The paths that a person edited while the run was stopped. Snapshots leave them out until the next baseline. */
   readonly held = new Set<string>();
-  /** The last look at the whole work tree, with the differences that it found and that are not taken in. */
+  /** The last scan of the whole work tree, with the differences that it found and that are not in the index yet. */
   #look: { at: number; programs: number; found: Difference[] } | undefined;
 
   constructor(git: Git, folder: string, leftOut: LeftOut, heldBack: HeldBack) {
@@ -40,7 +40,7 @@ export class PrivateIndex {
     for (const { path } of later) this.held.add(path);
   }
 
-  /** Where somebody's work makes the work tree differ. */
+  /** Scans the work tree for somebody's work that the index lacks. */
   async differences(): Promise<Difference[]> {
     const programs = programsStarted();
     const found = await this.#differencesIn([]);
@@ -48,7 +48,7 @@ export class PrivateIndex {
     return found;
   }
 
-  /** The same, where only `path` can have changed since the last look. Null if there was time or cause for more. */
+  /** Scans only `path`, if nothing else can have changed since the last scan. Otherwise it resolves to null. */
   async differencesSinceLook(path: string | null): Promise<Difference[] | null> {
     const look = this.#look;
     if (look?.programs !== programsStarted() || performance.now() - look.at > FRESH_MS) return null;
@@ -56,7 +56,7 @@ export class PrivateIndex {
     return path === null || path.startsWith("../") ? [] : this.#differencesIn([`:(literal)${path}`]);
   }
 
-  /** Resolves to the tree that the index then holds. */
+  /** Adds the differences, and resolves to the tree that the index then holds. */
   async takeIn(differences: Difference[]): Promise<string> {
     await this.#heldBack.takeIn(differences, this.file);
     if (this.#look) this.#look.found = [];
@@ -95,7 +95,7 @@ export class PrivateIndex {
     if (existsSync(theirs)) cpSync(theirs, this.file, { preserveTimestamps: true });
   }
 
-  /** A deleted file leaves its time on the nearest folder. */
+  /** A deleted file has the time of its nearest folder. */
   #changedAt(path: string): number {
     return statFile(join(this.git.root, path))?.ctimeMs ?? this.#changedAt(dirname(path));
   }

@@ -14,7 +14,7 @@ export function isUtf8Path(raw: string): boolean {
   return isUtf8(Buffer.from(raw, "latin1"));
 }
 
-/** What the file system takes for a raw path below `root`. */
+/** Returns the bytes that the file system needs for a raw path below `root`. */
 export function onDisk(root: string, raw: string): Buffer {
   return Buffer.from(`${toRaw(root)}/${raw}`, "latin1");
 }

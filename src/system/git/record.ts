@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { UsageError } from "../../core/errors.ts";
 
-/** One of Ralph's own JSON files, as `replaceFile` left it. Null when there is none. */
+/** Reads one of Ralph's own JSON files, as `replaceFile` left it. Returns null if there is none. */
 export function readRecord<T>(path: string): T | null {
   if (!existsSync(path)) return null;
   const text = readFileSync(path, "utf8");

@@ -18,15 +18,15 @@ export const refs = {
   undone: (runId: string, tree: string): string => `${refs.all(runId)}undone/${tree.slice(0, 12)}`,
   /** Any other tree that the journal names: what the user had staged or edited, or what a failed call left. */
   tree: (runId: string, tree: string): string => `${refs.all(runId)}trees/${tree}`,
-  /** On Temporal: work that has no verdict yet, by its iteration, or that is not queued yet, by its tree. */
+  /** On Temporal, this holds work that has no verdict yet, by its iteration, or that is not queued yet, by its tree. */
   attempt: (runId: string, key: number | string): string => `${refs.all(runId)}attempts/${String(key).slice(0, 12)}`,
-  /** On Temporal: holds every object that one visit of a worker has named in the journal. */
+  /** On Temporal, this holds every object that a worker has named in the journal during one lease. */
   objects: (runId: string, visit: string): string => `${refs.all(runId)}objects/${visit}`,
   logs: (runId: string, visit: string): string => `${refs.all(runId)}logs/${visit}`,
   beforeRollback: (runId: string, tree: string): string => `${refs.all(runId)}before-rollback/${tree.slice(0, 12)}`,
 };
 
-/** Whether a ref may be the only copy of some work. */
+/** Says whether a ref may be the only copy of some work. */
 export function holdsOnlyCopy(ref: string): boolean {
   return /\/(?:shelved|rescued|undone|before-rollback)\/[^/]+$/.test(ref);
 }

@@ -9,7 +9,7 @@ import { ignoringErrors } from "../ignore-errors.ts";
 import { MOST_COPIED_BYTES } from "./copies.ts";
 import { onDisk, toRaw } from "./raw-paths.ts";
 
-/** The files in which installers write the project's own path: scripts, and Python's records of editable installs. */
+/** Installers write the project's own path in these files: scripts, and Python's records of editable installs. */
 const HOLDS_PATHS = /\/\.?bin\/[^/]+$|\.(?:pth|egg-link)$|\/(?:__editable__[^/]*\.py|direct_url\.json|pyvenv\.cfg)$/;
 /** Tools write these in place, so a hard link would carry a write back to the project. */
 const DEPENDENCY_CACHE = /\/(?:__pycache__|node_modules\/\.(?:vite|vitest|tmp))$/;
@@ -36,7 +36,7 @@ except ImportError:
     sys.modules[__name__] = _this
 `;
 
-/** From the project at `from` to the checkout at `to`. Paths below them are raw. */
+/** Carries files and paths from the project at `from` to the checkout at `to`. Paths below them are raw. */
 export class Relocation {
   readonly from: string;
   readonly to: string;
@@ -46,12 +46,12 @@ export class Relocation {
     this.to = to;
   }
 
-  /** A command or a variable, with the checkout's path in place of the project's. */
+  /** Replaces the project's path with the checkout's, in a command or a variable. */
   text(text: string): string {
     return replaceRoot(text, this.from, this.to);
   }
 
-  /** The variables that a command needs changed in order to run on the checkout. `scratch` takes a file for Python. */
+  /** Returns the variables to change for a command in the checkout. It writes a file for Python to `scratch`. */
   async environment(env: NodeJS.ProcessEnv, scratch: string): Promise<NodeJS.ProcessEnv> {
     const moved: NodeJS.ProcessEnv = {};
     for (const [name, value = ""] of Object.entries(env))
@@ -62,7 +62,7 @@ export class Relocation {
     return { ...moved, PYTHONPATH, RALPH_PROJECT_ROOT: this.from, RALPH_CHECKOUT_ROOT: this.to };
   }
 
-  /** Makes the folders above a path. False if a file or a link of the commit is in their way. */
+  /** Makes the folders above a path. Resolves to false if a file or a link of the commit is in their way. */
   async makeRoom(path: string): Promise<boolean> {
     const above = foldersAbove(path).map((folder) => statFile(onDisk(this.to, folder)));
     if (above.some((stats) => stats?.isDirectory() === false)) return false;
@@ -81,7 +81,7 @@ export class Relocation {
     else await copy(source, target);
   }
 
-  /** As `file`, for content that is older than the commit. `make` must see that, in case it is generated. */
+  /** Works like `file`, and keeps the times of `source`, so that `make` rebuilds the file if it is generated. */
   async earlierFile(path: string, source: string): Promise<void> {
     const stats = statFile(source);
     await this.file(path, source);
@@ -115,7 +115,7 @@ export class Relocation {
       if (name !== ".git" && !statFile(onDisk(to, name))) await symlink(onDisk(from, name), onDisk(to, name));
   }
 
-  /** A link into the project leads into the checkout, and one that leaves the project leads where it did. */
+  /** Copies a link. One into the project then leads into the checkout, and any other leads where it did. */
   async #link(path: string, source: Buffer | string): Promise<void> {
     const [from, to] = [toRaw(this.from), toRaw(this.to)];
     const written = await readlink(source, "latin1");
@@ -129,7 +129,7 @@ export class Relocation {
   }
 }
 
-/** A file that the user cannot read is of no use to a check either. */
+/** Skips a file that the user cannot read, since a check could not read it either. */
 async function copy(source: Buffer | string, target: Buffer): Promise<void> {
   await copyFile(source, target, constants.COPYFILE_FICLONE).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== "EACCES") throw error;

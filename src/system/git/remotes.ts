@@ -2,18 +2,18 @@ import type { Git } from "./git.ts";
 
 export interface Remote {
   name: string;
-  /** Null for a folder on this machine. */
+  /** The host is null for a folder on this machine. */
   host: string | null;
   /** `OWNER/NAME`, if its address has that form. */
   repo: string | null;
 }
 
-/** Null when HEAD is detached. */
+/** Resolves to null when HEAD is detached. */
 export async function currentBranch(git: Git): Promise<string | null> {
   return (await git.ask(["symbolic-ref", "--quiet", "HEAD"]))?.replace(/^refs\/heads\//, "") ?? null;
 }
 
-/** The remote that `git push` would use, or else the only one. */
+/** Finds the remote that `git push` would use, or else the only one. */
 export async function findRemote(git: Git): Promise<Remote | null> {
   const names = (await git.run(["remote"])).split("\n").filter(Boolean);
   const branch = await currentBranch(git);

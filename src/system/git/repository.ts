@@ -15,7 +15,7 @@ export function requireGit(env: NodeJS.ProcessEnv): void {
   if (!which("git", env)) throw new UsageError("git is not on PATH.", "Install git: Ralph keeps its work there.");
 }
 
-/** The top of the work tree that holds `cwd`. */
+/** Finds the top of the work tree that holds `cwd`. */
 export async function findRoot(cwd: string, env: NodeJS.ProcessEnv): Promise<string> {
   requireGit(env);
   try {
@@ -39,7 +39,7 @@ export async function gitFolders(git: Git): Promise<GitFolders> {
   return { own, common };
 }
 
-/** Asked anew each time, since installing a project's dependencies may install its hooks. */
+/** The answer is not cached, since installing a project's dependencies may install its hooks. */
 export async function hasHooks(git: Git): Promise<boolean> {
   const [configured, common] = await Promise.all([
     git.ask(["config", "--name-only", "--get-regexp", String.raw`^(core\.hookspath$|hook\.)`]),

@@ -14,19 +14,19 @@ export interface RestoreRequest {
   /** The snapshot that was just taken. */
   now: Snapshot;
   target: Snapshot;
-  /** Which paths go back. */
+  /** Selects the paths to restore. */
   chosen(path: string): boolean;
-  /** Chosen paths that go back in git only: their files stay as they are. */
+  /** Chosen paths that are restored in git only. Their files stay as they are. */
   spared: string[];
-  /** For the commit that undoes others, if one is needed. */
+  /** The message of the commit that reverts others, if one is needed. */
   message: string;
-  /** What an earlier restore replaced. It is written last, since no snapshot may have it. */
+  /** The files that an earlier restore replaced. They are written last, since no snapshot may have them. */
   overlay?: Copies | null;
 }
 
 /**
- * Takes the files, the branch and the index back to a snapshot, after keeping a copy of each file that it replaces.
- * History only grows. Safe to repeat.
+ * Takes the files, the branch and the index back to a snapshot, after copying each file that it replaces. It only adds
+ * to the history, and is safe to repeat.
  */
 export async function restore(snapshots: Snapshots, request: RestoreRequest): Promise<Replaced> {
   const { git } = snapshots;
@@ -35,7 +35,7 @@ export async function restore(snapshots: Snapshots, request: RestoreRequest): Pr
 
   const committed = (await git.diff(now.head, target.head)).filter(({ path }) => chosen(path));
   if (committed.length > 0) {
-    // Plumbing, because the files may hold the user's uncommitted edits, and because no hook may veto an undo.
+    // This uses plumbing, because the files may hold the user's uncommitted edits, and no hook may veto an undo.
     const tree = await snapshots.patchTree(now.head, committed);
     const commit = await git.run(["commit-tree", ...(now.head ? ["-p", now.head] : []), tree], { input: message });
     await git.run(["update-ref", "-m", message.split("\n")[0] ?? "", "HEAD", commit, now.head ?? ""]);
@@ -66,7 +66,7 @@ async function restoreFiles(
 }
 
 export interface Sparing {
-  /** What to restore. Its `head` may be a tree and no commit. */
+  /** The snapshot to restore. Its `head` may be a tree and not a commit. */
   target: Snapshot;
   /** The commits that a person made since the snapshot. */
   commits: MadeCommit[];
@@ -76,7 +76,7 @@ export interface Sparing {
 
 /**
  * Adds to an earlier snapshot the commits that a person has made since, so that going back to it leaves them in force.
- * To commit a file is to make it one's own, also if it holds some of the agent's work. See `commitsBetween` for `isMarked`.
+ * A file that a person commits becomes theirs, even if it has the agent's work. See `commitsBetween` for `isMarked`.
  */
 export async function sparePersonsCommits(
   snapshots: Snapshots,

@@ -5,9 +5,9 @@ import { inTemporaryFolder } from "../process/scratch.ts";
 import { obstacleTo } from "./obstacles.ts";
 import type { Snapshots } from "./snapshots.ts";
 
-/** What a test run makes again, and may hold the project's own paths. */
+/** A test run makes these again, and they may hold the project's own paths. */
 const MADE_AGAIN = /^(?:__pycache__|\.\w+_cache|\.nyc_output|\.coverage|coverage|htmlcov|test-results|target)$/;
-/** What a test run may need, and may also write to. */
+/** A test run may need these folders, and may also write to them. */
 const BUILT = /^(?:dist|build|out|lib)$/;
 
 export interface ScratchCopy {
@@ -18,7 +18,7 @@ export interface ScratchCopy {
   temporary: string;
 }
 
-/** Lays a tree out in a temporary folder, beside the ignored files that the project has, for the time of `work`. */
+/** Runs `work` in a temporary copy of a tree, which also has the project's ignored files. */
 export function inScratchCopy<T>(
   snapshots: Snapshots,
   { tree, aliases, temporary }: ScratchCopy,
@@ -47,7 +47,7 @@ export function inScratchCopy<T>(
   });
 }
 
-/** Where a path would go, with its folders made. Null if it is taken, or lies beyond a file or a link. */
+/** Makes the folders above a path, and returns it in full. Returns null if it is taken, or beyond a file or a link. */
 function vacancy(root: string, path: string): string | null {
   const place = join(root, path);
   if (statFile(place) || obstacleTo(root, path) !== null) return null;

@@ -19,16 +19,16 @@ import { ALLOW_ALL, CommitRules } from "./secrets/commit-rules.ts";
 import { HeldBack } from "./secrets/held-back.ts";
 import { Writers } from "./writers.ts";
 
-/** Paths, from the top of the work tree, that get special care. */
+/** The paths that get special treatment, from the top of the work tree. */
 export interface SpecialPaths {
   tasks: string | null;
-  /** The files that a person may tune while the loop runs: prompts, signs and tasks. */
+  /** The files that a person may edit while the loop runs: prompts, signs and tasks. */
   tunable: string[];
   /** Ralph's own records, if they are in the project. */
   home: string | null;
 }
 
-/** The work tree as git trees. */
+/** Records the state of a work tree as git trees. */
 export class Snapshots {
   readonly git: Git;
   readonly index: string;
@@ -41,15 +41,15 @@ export class Snapshots {
   readonly rules: CommitRules;
   readonly heldBack: HeldBack;
   readonly exact: ExactFiles;
-  /** From when, until the next survey, changes are a person's. */
+  /** Changes made after this moment are a person's. The next baseline resets it. */
   heldSince: number | null = null;
   readonly #folder: string;
   readonly #leftOut: LeftOut;
   readonly #private: PrivateIndex;
   #lastTree: string | undefined;
-  /** The tree that prints are taken against. The first snapshot of a run sets it. */
+  /** The tree that fingerprints are taken against. The first snapshot of a run sets it. */
   #origin: string | null;
-  /** What the checks last ran on, with the files outside the snapshot, on which they may also depend. */
+  /** The state that the checks last ran on, with the files outside the snapshot, on which they may also depend. */
   #checked: { checkPrint: string; unseen: string[]; at: number } | undefined;
 
   /** `folder` is for this work tree alone. */
@@ -83,7 +83,7 @@ export class Snapshots {
     this.#origin = origin?.tree ?? null;
   }
 
-  /** Call it first. `stoppedAt` is when a stopped run's last process ended: what changed later is a person's. */
+  /** Call this first. `stoppedAt` is when a stopped run's last process ended, so later changes are a person's. */
   async open(stoppedAt: number | null): Promise<void> {
     await this.#private.open(this.special.home);
     if (stoppedAt !== null) await this.hold(stoppedAt);
@@ -103,7 +103,7 @@ export class Snapshots {
     return this.#private.held.has(path);
   }
 
-  /** From now on, snapshots show what a person did while the run was stopped. */
+  /** Lets the snapshots show what a person did while the run was stopped. */
   admitHeld(): void {
     this.#private.held.clear();
     this.heldSince = null;
@@ -114,14 +114,14 @@ export class Snapshots {
     return this.#snapshotOf(this.#private.differences().then((found) => this.#private.takeIn(found)));
   }
 
-  /** As `take`, when Ralph has written nothing but marks since the snapshot `last`. It mostly reads only the task list. */
+  /** Works like `take`, when Ralph has edited only the task list since `last`. It usually reads only that file. */
   async takeMarks(last: Snapshot): Promise<Snapshot> {
     const found = last.tree === this.#lastTree ? await this.#private.differencesSinceLook(this.special.tasks) : null;
     if (!found) return this.take();
     return this.#snapshotOf(found.length > 0 ? this.#private.takeIn(found) : last.tree, true);
   }
 
-  /** As `take`, when no file has changed since the snapshot `last`, though HEAD and the user's index may have. */
+  /** Works like `take`, when no file has changed since `last`, though HEAD and the user's index may have. */
   takeCommit(last: Snapshot): Promise<Snapshot> {
     return this.#snapshotOf(last.tree, true);
   }
@@ -142,12 +142,12 @@ export class Snapshots {
     return this.#leftOut.filter(listed.map((path) => ({ path, isNew: true }))).map(({ path }) => path);
   }
 
-  /** Call it when the checks have just run on these files. */
+  /** Remembers the files that the checks have just run on, for `isAsChecked`. */
   async noteChecked({ checkPrint }: Snapshot, unseen?: string[]): Promise<void> {
     this.#checked = { checkPrint, unseen: unseen ?? (await this.writers.scan("checks")), at: Date.now() + 1 };
   }
 
-  /** Whether the checks last ran on these files, with all that lies around them as it is now. */
+  /** Says whether the checks last ran on these files, and the ignored files and dependencies are still the same. */
   async isAsChecked({ checkPrint }: Snapshot): Promise<boolean> {
     // A submodule's files are in no listing.
     if (this.#checked?.checkPrint !== checkPrint || existsSync(join(this.git.root, ".gitmodules"))) return false;
@@ -163,19 +163,19 @@ export class Snapshots {
     return isDeepStrictEqual(await this.unseen(), unseen) && ignoringErrors(() => unseen.some(isTouched)) === false;
   }
 
-  /** What no snapshot has. A folder that holds nothing else is one path. */
+  /** Lists the paths that no snapshot has. A folder that holds nothing else is one path. */
   unseen(): Promise<string[]> {
     return this.git.lsFiles(["--others", "--directory"], this.index);
   }
 
-  /** The same file by file, without Ralph's own records or what the `excluded` globs match. */
+  /** Lists each file that no snapshot has, except Ralph's own records and what the `excluded` globs match. */
   unseenFiles(excluded: string[]): Promise<string[]> {
     const { home } = this.special;
     const globs = home ? [...excluded, `/${home}/`] : excluded;
     return this.git.lsFiles(["--others", ...globs.map((glob) => `--exclude=${glob}`)], this.index);
   }
 
-  /** `base`, with some paths changed to what the last snapshot has, and with the bytes and modes of `more` from there. */
+  /** Applies changes to `base`. Those paths, and the paths in `more`, get the bytes and modes of the last snapshot. */
   async patch(base: Snapshot, changes: readonly Change[], more: string[] = []): Promise<Snapshot> {
     const tree = await this.patchTree(base.tree, changes);
     const exact = this.exact.patch(base, [...changes.map(({ path }) => path), ...more]);
@@ -186,12 +186,12 @@ export class Snapshots {
     return this.#editTree(base, (index) => this.git.setEntries(changes, index));
   }
 
-  /** `base`, with one path as the work tree has it, but for any secret. */
+  /** Returns the tree `base` with one path as the work tree has it, and any secret in that file blanked. */
   withFile(base: string, path: string): Promise<string> {
     return this.#editTree(base, (index) => this.heldBack.addBlanked(path, index));
   }
 
-  /** Whether the task list is in the snapshots. One that git ignores is not. */
+  /** Says whether the task list is in the snapshots. One that git ignores is not. */
   async holdsList(): Promise<boolean> {
     const list = this.special.tasks;
     return list !== null && (await this.git.constant(["check-ignore", "--quiet", "--", `./${list}`])) === null;
@@ -221,13 +221,13 @@ export class Snapshots {
     return commit;
   }
 
-  /** See `CheckOutput.watch`. */
+  /** Runs the checks as `watchChecks` does, and watches the nested repositories too. */
   whileChecking(work: readonly Change[], runChecks: () => Promise<void>): Promise<boolean> {
     const run = { work, tunable: this.special.tunable };
     return watchChecks(this.#private, run, () => this.nested.whileChecking(runChecks));
   }
 
-  /** See `CheckOutput.leaveOut`. */
+  /** Takes new files out of the last snapshot, and keeps them out of later ones as it does the checks' output. */
   leaveOut(created: readonly Change[]): Promise<void> {
     return this.#private.excludeAsOutput(created);
   }
@@ -245,7 +245,7 @@ export class Snapshots {
   }
 }
 
-/** Equal for two states when an iteration from one to the other would have brought nothing new. */
+/** Two states have the same fingerprint if an iteration from one to the other would have brought nothing new. */
 export function idlePrint(files: Snapshot, planContent: string): string {
   return digest(files.workPrint + planContent);
 }

@@ -6,7 +6,7 @@ import { UsageError } from "../../core/errors.ts";
 const MAX_MEGABYTES = 16;
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
-/** A user's file, which encodes back to the same bytes. `name` is how messages call it. */
+/** Reads a user's file as text that encodes back to the same bytes. Messages call the file `name`. */
 export function readTextFile(path: string, name: string): string {
   const notUtf8 = new UsageError(`${name} is not UTF-8 text.`, "Save it as UTF-8.");
   try {

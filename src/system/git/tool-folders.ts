@@ -1,4 +1,4 @@
-// Tells what tools install, cache and build from what somebody wrote. Paths are raw, and have no `/` at the end.
+// Recognizes what tools install, cache and build. Paths are raw, and have no `/` at the end.
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { statFile } from "../files/inspect.ts";
@@ -13,15 +13,15 @@ const CACHE =
 /** Tools keep what is here from one build or test run to the next, or never read it again. */
 const LASTING_OUTPUT =
   /(?:^|\/)(?:build|_build|out|obj|target|coverage|htmlcov|test-results|reports?|logs?|te?mp|\.?cache|\.next|\.nuxt|\.svelte-kit)\/|\.(?:log|o|a|d|class|lock)$|-lock\.\w+$/;
-/** Beside a manifest, these hold nothing but output. */
+/** Beside a manifest, these folders hold nothing but output. */
 const OUTPUT_ONLY = /^(.*?\/)??(?:dist|coverage|htmlcov|test-results|\.cache|\.next|\.nuxt|\.turbo)\//;
-/** These may hold scripts and source too. */
+/** These folders may hold scripts and source too. */
 const OUTPUT_MIXED = /^(.*?\/)??(?:build|out|target)\//;
 const MANIFESTS = ["package.json", "pyproject.toml", "Cargo.toml", "Makefile", "pom.xml", "build.gradle"];
-/** These hold a build's output, which is not the user's own and may be very many files. */
+/** These folders hold a build's output, which is not the user's own and may be very many files. */
 export const OUTPUT_FOLDERS = ["dist/", "target/", "coverage/", ".next/", ".nuxt/", ".turbo/", ".cache/"];
 
-/** A checkout needs a dependency beside it, and makes a cache again. */
+/** Tells a dependency, which a checkout needs beside it, from a cache, which a checkout makes again. */
 export function toolKindOf(root: string, path: string, isFolder: boolean): "dependency" | "cache" | null {
   const has = (name: string): boolean => isFolder && statFile(onDisk(root, posix.join(path, name))) !== undefined;
   const isMixDependencies = posix.basename(path) === "deps" && has("../mix.exs");
@@ -29,12 +29,12 @@ export function toolKindOf(root: string, path: string, isFolder: boolean): "depe
   return CACHE.test(path) || has("CACHEDIR.TAG") ? "cache" : null;
 }
 
-/** Whether a file is where builds and test runs usually write. */
+/** Says whether a file is where builds and test runs usually write. */
 export function looksLikeOutput(path: string): boolean {
   return /(?:^|\/)dist\//.test(path) || isLastingOutput(path);
 }
 
-/** Whether it is usual for the checks to write such a file once, and then leave it. */
+/** Says whether it is usual for the checks to write such a file once, and then leave it. */
 export function isLastingOutput(path: string): boolean {
   return LASTING_OUTPUT.test(path);
 }
@@ -49,7 +49,7 @@ export function mixedFolder(root: string, path: string): string | null {
   return topFolder(root, OUTPUT_MIXED, path);
 }
 
-/** Deeper in a project, as in `src/coverage/`, such a name is just a name. */
+/** A folder counts only at the top or beside a manifest, so `src/coverage/` is an ordinary folder. */
 function topFolder(root: string, pattern: RegExp, path: string): string | null {
   const [folder = null, above] = pattern.exec(path) ?? [];
   return !above || MANIFESTS.some((name) => existsSync(join(root, above, name))) ? folder : null;

@@ -1,4 +1,4 @@
-// Git operations that have begun and not ended. A commit would conclude one, or land in the middle of it.
+// Finds git operations that have begun and not ended. A commit would conclude one, or land in the middle of it.
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -9,7 +9,7 @@ import { MOST_COPIED_BYTES } from "./copies.ts";
 import type { Git } from "./git.ts";
 import { gitFolders } from "./repository.ts";
 
-/** Each operation, by the file in the git folder that shows it. The first that matches names the state. */
+/** Maps the files in the git folder to the operations that they show. The first that exists names the state. */
 const OPERATIONS = {
   "rebase-apply/applying": "am",
   "rebase-apply": "rebase",
@@ -17,7 +17,7 @@ const OPERATIONS = {
   MERGE_HEAD: "merge",
   REVERT_HEAD: "revert",
   CHERRY_PICK_HEAD: "cherry-pick",
-  // A series of picks or reverts that has stopped between two commits. Either command ends it.
+  // This shows a series of picks or reverts that has stopped between two commits. Either command ends it.
   sequencer: "cherry-pick",
   BISECT_START: "bisect",
 };
@@ -39,19 +39,19 @@ async function unfinishedOperations(git: Git): Promise<string[]> {
   return Object.entries(OPERATIONS).flatMap(([file, operation]) => (existsSync(join(own, file)) ? operation : []));
 }
 
-/** Null when no operation is under way and no path is unmerged. */
+/** Resolves to null when no operation is under way and no path is unmerged. */
 async function findUnfinished(git: Git): Promise<Unfinished | null> {
   const [operation, entries] = await Promise.all([unfinishedOperation(git), git.lsFiles(["--unmerged"])]);
   const unmerged = pathsOf(entries);
   return operation || unmerged.length > 0 ? { operation, unmerged } : null;
 }
 
-/** As `findUnfinished`, just before a snapshot. The index's tree, which that needs anyway, rules out unmerged paths. */
+/** Use this just before a snapshot. The index's tree, which the snapshot needs anyway, rules out unmerged paths. */
 export async function findUnfinishedQuickly(git: Git): Promise<Unfinished | null> {
   return (await unfinishedOperation(git)) || (await git.indexTree()) === null ? findUnfinished(git) : null;
 }
 
-/** Those of the paths that git left in conflict, and that were added with its markers still in them. */
+/** Returns those of the paths that git left in conflict, and that were added with the markers still in them. */
 export async function addedWithMarkers(git: Git, paths: string[]): Promise<string[]> {
   const textOf = (path: string): string => readIfAble(join(git.root, path), MOST_COPIED_BYTES).toString();
   const marked = paths.filter((path) => CONFLICT_MARKERS.test(textOf(path)));
@@ -81,14 +81,14 @@ export async function refuseUnfinishedOperation(git: Git): Promise<void> {
 /** Makes git forget every operation that is under way. No file, index entry or branch changes. */
 export async function quitOperations(git: Git): Promise<void> {
   for (const operation of await unfinishedOperations(git)) {
-    // To quit one can end another that it began.
+    // Quitting one operation can end another that it began.
     if (!(await unfinishedOperations(git)).includes(operation)) continue;
     await git.run(operation === "bisect" ? ["bisect", "reset", "HEAD"] : [operation, "--quit"]);
   }
 }
 
 /**
- * Whether HEAD and any unfinished operation are as a stopped run's agent left them. With no record of when the run
+ * Says whether HEAD and any unfinished operation are as a stopped run's agent left them. With no record of when the run
  * stopped, an operation may be a person's.
  */
 export async function isUntouchedSince(git: Git, stoppedAt: number | null): Promise<boolean> {

@@ -20,11 +20,11 @@ export function isWorktree(path: string): boolean {
 /** Makes a worktree with no files in it yet, in place of whatever a crash left there. `at` is a branch or a commit. */
 export async function addWorktree(repository: Git, path: string, at: string): Promise<void> {
   if (existsSync(path)) await removeWorktree(repository, path);
-  // Forced, since git may remember one at this path that somebody has deleted.
+  // This is forced, since git may remember a worktree at this path that somebody has deleted.
   await inTurn(() => repository.run(["worktree", "add", "--quiet", "--force", "--force", "--no-checkout", path, at]));
 }
 
-/** Not by `git worktree prune`, which would also forget the user's own worktrees on a disk that is not mounted. */
+/** This avoids `git worktree prune`, which would also forget the user's worktrees on a disk that is not mounted. */
 export async function removeWorktree(repository: Git, path: string): Promise<void> {
   await rm(path, { recursive: true, force: true });
   await rm(await laneGitFolder(repository, path), { recursive: true, force: true });

@@ -14,15 +14,15 @@ type Writer = "user" | "agent" | "checks";
 interface Found {
   /** A file that the agent has removed is `gone`. A `bulk` folder has too many files to look at each. */
   kind: "file" | "folder" | "repository" | "dependency" | "bulk" | "gone";
-  /** Changes when a file is written, and not when it is linked or backed up. */
+  /** This changes when a file is written, and not when it is linked or backed up. */
   stamp: string;
 }
 
 interface UnseenFile extends Found {
   madeBy: Writer;
-  /** Whose content it has now. */
+  /** The author of the file's present content. */
   by: Writer;
-  /** The checks wrote it, and did not write it again when they last ran. */
+  /** The checks wrote the file, and did not write it again when they last ran. */
   isStale?: true;
 }
 
@@ -45,7 +45,7 @@ export class Writers {
   files: Map<string, UnseenFile>;
   /** The paths, not raw, where a snapshot has the run's work and the commit does not. */
   uncommitted: string[];
-  /** When the record began, which may be in an earlier run. No agent wrote a file that is older. */
+  /** The time when the record began, which may be in an earlier run. No agent wrote a file that is older. */
   since: number;
   readonly #git: Git;
   readonly #index: string;
@@ -77,7 +77,7 @@ export class Writers {
     this.#save();
   }
 
-  /** Call it before the checks run. The next scan shows what they have written again. */
+  /** Call this before the checks run. The next scan shows what they have written again. */
   markOutputStale(): void {
     for (const file of this.files.values()) if (file.kind === "file" && file.by === "checks") file.isStale = true;
   }
@@ -96,13 +96,13 @@ export class Writers {
     this.since = stored.since;
   }
 
-  /** The submodules that are checked out, and the other repositories. Those in dependency folders are not among them. */
+  /** Lists the submodules that are checked out and the other repositories, except those in dependency folders. */
   get repositories(): readonly string[] {
     this.#repositories ??= [...this.files].flatMap(([path, { kind }]) => (kind === "repository" ? path : []));
     return this.#repositories;
   }
 
-  /** The nearest submodule or nested repository that holds a path. */
+  /** Finds the nearest submodule or nested repository that holds a path. */
   repositoryAbove(path: string): string | undefined {
     return foldersAbove(path).findLast((folder) => this.files.get(folder)?.kind === "repository");
   }
@@ -111,14 +111,14 @@ export class Writers {
     return this.#submodules.includes(path);
   }
 
-  /** Whether git is told to skip this tracked file, by assume-unchanged or skip-worktree. */
+  /** Says whether git is told to skip this tracked file, by assume-unchanged or skip-worktree. */
   isUnwatched(path: string): boolean {
     return this.#unwatched?.includes(path) ?? false;
   }
 
   /**
-   * Takes all that has changed since the last scan for the `writer`'s, and what changed after `usersSince` for the
-   * user's. Resolves to the untracked paths, not raw, with a folder that holds nothing else as one path.
+   * Attributes every change since the last scan to `writer`, but those after `usersSince` to the user. Resolves to the
+   * untracked paths, not raw, with a folder that holds nothing else as one path.
    */
   async scan(writer: Writer, usersSince: number | null = null): Promise<string[]> {
     const { root } = this.#git;
@@ -192,7 +192,7 @@ export class Writers {
     return isCounted ? entries : 1;
   }
 
-  /** Only a project with submodules gains or loses such entries during a run. */
+  /** Lists the submodules and the skipped files. Only a project with submodules gains or loses them during a run. */
   async #listTracked(): Promise<void> {
     if (this.#unwatched && this.#submodules.length === 0 && !existsSync(join(this.#git.root, ".gitmodules"))) return;
     const lines = await this.#list("-v", "--stage");

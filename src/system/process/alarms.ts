@@ -3,7 +3,7 @@ import type { Bounds, Exit, Program } from "./program.ts";
 
 const BRIEF_MS = 700;
 
-/** The reasons to stop one program. The first to come aborts `signal`, with an `Exit["stopped"]`. */
+/** Watches for the reasons to stop one program. The first to come aborts `signal`, with an `Exit["stopped"]`. */
 export class Alarms {
   readonly #stopping = new AbortController();
   readonly signal = this.#stopping.signal;

@@ -1,4 +1,4 @@
-// Which living processes may be using a file.
+// Finds the living processes that may be using a file.
 
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
@@ -6,13 +6,12 @@ import { ignoringErrors } from "../ignore-errors.ts";
 
 export interface ProcessFiles {
   pid: number;
-  /** The command line. */
   argv: string[];
   cwd: string | undefined;
   open: string[];
 }
 
-/** The processes that this user may look into. Null where the system cannot tell. */
+/** Lists the processes that this user may inspect. Returns null where the system cannot tell. */
 export function listProcessFiles(): ProcessFiles[] | null {
   if (process.platform !== "linux") return listWithLsof();
   const pids = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
@@ -27,7 +26,7 @@ export function listProcessFiles(): ProcessFiles[] | null {
   }));
 }
 
-/** For systems with no /proc. */
+/** This serves systems that have no /proc. */
 export function listWithLsof(): ProcessFiles[] | null {
   const output = (program: string, ...args: string[]): string =>
     spawnSync(program, args, {

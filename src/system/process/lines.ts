@@ -34,7 +34,7 @@ export function readLines(stream: Readable, maxLength: number, deliver: (lines: 
   };
 }
 
-/** The last lines of a text, up to a total length. The very last is kept whatever its length. */
+/** Keeps the last lines of a text, up to a total length. The very last line is kept whatever its length. */
 export class Tail {
   readonly #capacity: number;
   #parts: string[] = [];

@@ -4,11 +4,11 @@ import { dirname } from "node:path";
 const HEAD_BYTES = 8 * 1024 * 1024;
 const TAIL_BYTES = 512 * 1024;
 
-/** A file of lines that keeps the start and the end of a flood, with a note of the cut between them. */
+/** Writes lines to a file. Of a very long log it keeps the start and the end, with a note of the cut between them. */
 export class CappedLog {
   readonly #file: number;
   #headBytes = 0;
-  /** A ring of bytes. Strings kept this long would age into V8's old heap, which is seldom collected. */
+  /** The tail is a ring of bytes. Strings kept this long would age into V8's old heap, which is seldom collected. */
   #tail: Buffer | undefined;
   #tailBytes = 0;
 

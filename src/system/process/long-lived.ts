@@ -6,7 +6,7 @@ const IDLE_MS = 5000;
 
 /**
  * A program that waits on its input between requests, and exits when that ends. It has a session of its own, so that
- * Ctrl+C cannot break a request off. An idle one keeps no process alive, and soon retires.
+ * Ctrl+C cannot break a request off. While idle it does not keep Node alive, and it is soon closed.
  */
 export class LongLivedProcess {
   readonly #child: ChildProcessWithoutNullStreams;
@@ -15,7 +15,7 @@ export class LongLivedProcess {
 
   constructor([program = "", ...args]: string[], place: { cwd: string; env: NodeJS.ProcessEnv }) {
     this.#child = spawn(program, args, { ...place, detached: true });
-    // Either way its output ends, which is how a request hears of it.
+    // After either error the program's output ends, which is how a request learns of it.
     this.#child.on("error", () => {}).stdin.on("error", () => {});
     this.#child.on("exit", () => this.retire());
   }
@@ -25,8 +25,8 @@ export class LongLivedProcess {
   }
 
   /**
-   * One request at a time. Resolves to what the program prints before `end`, or to null if it exits first.
-   * `endsBoth` is for a request that prints `end` on stderr too.
+   * Send only one request at a time. Resolves to what the program prints before `end`, or to null if it exits first.
+   * Set `endsBoth` for a request that prints `end` on stderr too.
    */
   async ask(request: string, end: string, endsBoth = false): Promise<{ stdout: Buffer | null; stderr: string }> {
     const { stdin, stdout, stderr } = this.#child;

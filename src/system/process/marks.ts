@@ -7,7 +7,7 @@ import { randomInt } from "node:crypto";
  */
 export const MARKS_VARIABLE = "RALPH_PROCESS_MARKS";
 
-/** The start of every mark that one runner gives out. */
+/** Returns the prefix for every mark that one runner gives out. */
 export function newOwnerMark(): string {
   return String(randomInt(1e11, 1e12));
 }
@@ -22,7 +22,7 @@ export function markEnvironment(env: NodeJS.ProcessEnv, mark: string): NodeJS.Pr
   return { ...env, [MARKS_VARIABLE]: inherited ? `${inherited},${mark}` : mark };
 }
 
-/** Arguments for `/bin/sh`, which must lead a new process group. */
+/** Returns the arguments for `/bin/sh`, which must lead a new process group. */
 export function markCommand(argv: string[], mark: string, platform = process.platform): string[] {
   return ["-c", `${platform === "linux" ? markByLimit(mark) : markBySentinel(mark)}; exec "$@"`, "sh", ...argv];
 }

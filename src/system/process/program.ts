@@ -1,18 +1,18 @@
-// What a supervisor is asked to run, and what it gives back.
+// Declares what a supervisor is asked to run, and what it gives back.
 import type { Writable } from "node:stream";
 
 export interface Program {
   argv: string[];
-  /** Added to the runner's own environment. */
+  /** These variables are added to the runner's own environment. */
   env?: NodeJS.ProcessEnv;
-  /** Written to stdin, which is then closed. */
+  /** This text is written to stdin, which is then closed. */
   stdin?: string;
-  /** Its stdin stays open instead, as `Running.stdin`. */
+  /** If this is set, stdin stays open instead, and the caller writes to it. */
   converses?: boolean;
   maxLineLength?: number;
-  /** It winds down and reports when it alone gets SIGINT, so that is tried first. */
+  /** The program winds down and reports when it alone gets SIGINT, so that is tried first. */
   interruptible?: boolean;
-  /** It is normally over at once, and better finished than broken off, so a stop gives it a moment. */
+  /** The program normally ends at once, and should not be broken off, so a stop gives it a moment. */
   brief?: boolean;
   needs?: Needs;
   /**
@@ -20,29 +20,29 @@ export interface Program {
    * do without, and sandboxes cannot nest here, its own takes the place of Ralph's.
    */
   ownSandbox?: { without: string[] | null };
-  /** It runs outside the default confinement. `--sandbox` makes no such exception. */
+  /** The program runs outside the default confinement. `--sandbox` makes no such exception. */
   unconfined?: boolean;
   onLine(line: string, stream: "stdout" | "stderr"): void;
 }
 
-/** What a program needs inside a sandbox, beyond what every command gets. */
+/** Lists what a program needs inside a sandbox, beyond what every command gets. */
 export interface Needs {
-  /** One on loopback needs its port. */
+  /** A host on loopback must have its port. */
   hosts: string[];
-  /** The folders of an agent's own state, which the default confinement makes if need be. None for an unknown agent. */
+  /** The folders of an agent's own state, which the default confinement makes if need be. An unknown agent has none. */
   folders: string[];
-  /** The other files and folders that it logs in with, such as those of its cloud. */
+  /** The other files and folders that the agent logs in with, such as those of its cloud. */
   logins: string[];
-  /** The user's shell command that it gets its key from. */
+  /** The user's shell command that the agent gets its key from. */
   keyCommand?: string;
-  /** Whether the user has turned on a sandbox of its own, which would have to start inside Ralph's. */
+  /** Says whether the user has turned on the agent's own sandbox, which would have to start inside Ralph's. */
   hasOwnSandbox?(cwd: string): boolean;
-  /** The folders that `--allow` lets it work in, which the default confinement does not take away. */
+  /** The folders that `--allow` lets the agent work in, which the default confinement does not take away. */
   allowed?: string[];
   /**
-   * For `--sandbox`, as state holds hooks or settings, which would run later outside. The program gets a throwaway folder,
-   * named by this variable and its aliases, that starts with these files and folders of the user's in its subfolder
-   * `within`. It also gets `env`.
+   * An agent's state holds hooks and settings that would later run outside, so `--sandbox` gives it a throwaway folder.
+   * `variable` and its `aliases` name that folder, whose subfolder `within` starts with the user's `seeds`. The program
+   * also gets `env`.
    */
   state?: { variable: string; aliases?: string[]; within?: string; seeds: string[]; env?: Record<string, string> };
 }
@@ -52,17 +52,17 @@ export interface Sandbox {
   temporary?: string;
   /** Returns nothing for a program that runs as it is. */
   confine(program: Program, cwd: string): Confined | undefined;
-  /** Whether checks are confined now, and `Program.unconfined` would lift that. */
+  /** Says whether checks are confined now, and `Program.unconfined` would lift that. */
   canLift?(): boolean;
 }
 
-/** What to start in a program's place. */
+/** The command to start in a program's place. */
 export interface Confined {
   argv: string[];
   env: NodeJS.ProcessEnv;
-  /** The throwaway folder for `Needs.state`. */
+  /** The throwaway folder for the agent's state. */
   stateFolder?: string | undefined;
-  /** Call it once all of the program's processes have ended. */
+  /** Call this once all of the program's processes have ended. */
   after?(): void;
   /** Finds the program's own process, where the one that was started would not pass a signal on. */
   commandOf?(pid: number): number;
@@ -71,34 +71,34 @@ export interface Confined {
 export interface Bounds {
   cwd: string;
   log: string;
-  /** 0 means none, here and in `idleTimeoutMs`. */
+  /** Zero means no limit, here and in `idleTimeoutMs`. */
   timeoutMs: number;
   idleTimeoutMs?: number;
-  /** In place of the run's own, for a program that must run even after a stop. */
+  /** These signals replace the run's own, for a program that must run even after a stop. */
   stop?: StopSignals;
 }
 
 export interface Exit {
-  /** Null when a signal ended it. */
+  /** The code is null when a signal ended the program. */
   code: number | null;
-  /** Why it was stopped, if it was. `dismissed` is by `Running.dismissIn`. */
+  /** The reason why Ralph stopped the program, if it did. `dismissed` comes from `dismissIn`. */
   stopped: "timeout" | "idle-timeout" | "cancel" | "dismissed" | null;
 }
 
 export interface Running {
-  /** Settles once the program and everything that it started have ended. */
+  /** This settles once the program and everything that it started have ended. */
   exit: Promise<Exit>;
   /** A write after the program has gone is dropped. */
   stdin: Writable;
-  /** In a sandbox, the throwaway folder for `Needs.state`. It is gone once the program is. */
+  /** In a sandbox, this is the throwaway folder for the agent's state. It is removed when the program ends. */
   stateFolder: string | undefined;
-  /** The program is at work though it prints nothing, so the idle timeout starts again. */
+  /** Restarts the idle timeout, for a program that is at work though it prints nothing. */
   noteActivity(): void;
-  /** Stops the program after a grace, unless it exits first. Null takes that back. */
+  /** Stops the program after a grace period, unless it exits first. Null cancels that. */
   dismissIn(graceMs: number | null): void;
 }
 
-/** `cancel` asks for a stop, and `hurry` cuts every grace short. */
+/** `cancel` asks for a stop, and `hurry` cuts every grace period short. */
 export interface StopSignals {
   cancel: AbortSignal;
   hurry: AbortSignal;

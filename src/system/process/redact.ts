@@ -1,12 +1,12 @@
 import { knownSecrets } from "../../core/credentials.ts";
 import type { findShapes } from "./secret-shapes.ts";
 
-/** Secrets that are in no variable, with their names. They are blanked for every run of this process. */
+/** Maps the secrets that are in no variable to their names. They are blanked for every run of this process. */
 const remembered = new Map<string, string>();
 
 let shapesIn: typeof findShapes | undefined;
 
-/** From then on, every redactor blanks well-known shapes too. */
+/** Loads the scanner's rules. From then on, every redactor blanks well-known shapes too. */
 export async function loadShapes(): Promise<typeof findShapes> {
   shapesIn ??= (await import("./secret-shapes.ts")).findShapes;
   return shapesIn;
@@ -26,12 +26,12 @@ export function redactor(env: NodeJS.ProcessEnv): (text: string) => string {
   };
 }
 
-/** A word of a command line, unless it is a variable or the next flag. */
+/** This matches a word of a command line, unless it is a variable or the next flag. */
 const VALUE = String.raw`"(?!\$)[^"\n]+"|'[^'\n]+'|(?![$-])[^\s'"\x60&;]+`;
-/** As in the title "Add a --token flag". */
+/** These words follow a flag in prose, as in the title "Add a --token flag". */
 const PROSE = String.raw`(?:flag|option|argument|support|and|or|is|to|in|for|from|with|when)s?(?![^\s.,])`;
 const SECRET_FLAG = String.raw`(?<![\w-])--[\w-]*(?:token|password|passwd|secret|(?:api|access|secret)-?key)`;
-/** Each has what leads up to the secret as its one group. */
+/** Each pattern has one group, which holds the text that leads up to the secret. */
 const SECRET_PLACES = [
   /(:\/\/[^\s/:@]*:)[^\s/]+(?=@)/g,
   /(Authorization: *(?:Bearer|Basic|token) +)(?!\$)[^\s'"`]+/gi,

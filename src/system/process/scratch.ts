@@ -7,10 +7,10 @@ const PREFIX = "ralph-sandbox-";
 /** Git takes its config and hooks from the folder that a `commondir` file names. This one names its own. */
 const HARMLESS_COMMONDIR = "./.\n";
 
-/** A run's lanes share one. */
+/** A run's lanes share one folder, so it is made only once. */
 const opened = new Set<string>();
 
-/** Not in TMPDIR: the path of the proxy's socket must be short, and the library puts it in a shell script unquoted. */
+/** The folder is not in TMPDIR, because the proxy's socket needs a short path, which the library does not quote. */
 function scratchFolder(mark: string): string {
   return join(realpathSync("/tmp"), PREFIX + mark);
 }
@@ -19,7 +19,7 @@ function scratchFolder(mark: string): string {
 export function openScratch(mark: string): string {
   const folder = scratchFolder(mark);
   if (opened.has(folder)) return folder;
-  // It must be new: anyone can make a folder there.
+  // The folder must be new, because anyone can make a folder in /tmp.
   mkdirSync(folder, { mode: 0o700 });
   mkdirSync(join(folder, "tmp"));
   opened.add(folder);

@@ -3,16 +3,16 @@ import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 import type { SecretLintRuleContext, SecretLintSourceCode } from "@secretlint/types";
 
 export interface Secret {
-  /** What a person or an agent is told, such as "a private key". */
+  /** The words that a person or an agent is told, such as "a private key". */
   kind: string;
-  /** What stands in its place, between square brackets. */
+  /** The text that replaces the secret, between square brackets. */
   name: string;
   value: string;
 }
 
 interface Shape {
   kind: string;
-  /** For a rule that also matches examples and local defaults: the secret in its match, or false. */
+  /** Returns the secret in a match, or false, for a rule that also matches examples and local defaults. */
   secretIn?(match: string): string | false;
 }
 

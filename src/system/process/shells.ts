@@ -1,17 +1,17 @@
-// Short commands, started by shells that wait for them. To start one itself, Node forks its whole heap and stands still
-// until the child is under way: several times what a git command takes, and every lane waits for it.
+// Runs short commands through shells that stay open. To start one itself, Node forks its whole heap and blocks until
+// the child is under way. That takes several times as long as a git command, and every lane would wait for it.
 import { randomUUID } from "node:crypto";
 import { LongLivedProcess } from "./long-lived.ts";
 
 export interface Command {
   argv: string[];
-  /** Added to the shell's environment. */
+  /** These variables are added to the shell's environment. */
   env: NodeJS.ProcessEnv;
   input?: string | undefined;
 }
 
 export interface Output {
-  /** Null when the shell was ended. */
+  /** The code is null when the shell was ended. */
   code: number | null;
   stdout: Buffer;
   stderr: string;
@@ -19,7 +19,7 @@ export interface Output {
 
 const idleShells = new WeakMap<NodeJS.ProcessEnv, LongLivedProcess[]>();
 
-/** Runs in a session of its own, so that Ctrl+C cannot break it off. It must leave nothing that writes to its output. */
+/** The command has its own session, so Ctrl+C cannot break it off. It must leave nothing that writes to its output. */
 export async function runInShell(env: NodeJS.ProcessEnv, command: Command): Promise<Output> {
   const idle = idleShells.get(env)?.filter(({ isGone }) => !isGone) ?? [];
   idleShells.set(env, idle);
@@ -40,12 +40,12 @@ function commandLine({ argv, env, input = "" }: Command): string {
   return input === "" ? `${program} < /dev/null` : `${printer(input)} | ${program}`;
 }
 
-/** Always in quotes, so that no word is an assignment or a keyword. */
+/** Every word is quoted, so that none is taken for an assignment or a keyword. */
 function quote(word: string): string {
   return `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
-/** No word of a shell can hold a NUL. */
+/** Returns a command that prints the text. No shell word can hold a NUL, so `printf` adds those. */
 function printer(text: string): string {
   const parts = text.split("\0").map(quote);
   const last = `printf %s ${parts.pop()}`;

@@ -1,11 +1,11 @@
 import { setMaxListeners } from "node:events";
 import type { StopSignals } from "./program.ts";
 
-/** Of the 5 s that a stop may take. */
+/** The grace period ends this long after a stop, which may take 5 s in all. */
 const AFTER_STOP_MS = 3500;
 const AT_LEAST_MS = 700;
 
-/** The time for what must run even after a stop: the last notification, and the last hook. */
+/** Limits the time for what must run even after a stop: the last notification, and the last hook. */
 export class ShutdownGrace {
   readonly #stop: StopSignals;
   readonly #over = new AbortController();
@@ -23,12 +23,12 @@ export class ShutdownGrace {
     stop.hurry.addEventListener("abort", () => this.#over.abort(), { once: true });
   }
 
-  /** For a program, which is killed at once when the time is up. */
+  /** A program that gets these signals is killed at once when the time is up. */
   get signals(): StopSignals {
     return { cancel: this.#over.signal, hurry: this.#over.signal };
   }
 
-  /** Call it when the run has done all else. With no stop, the time never runs out. */
+  /** Starts the grace period, once the run has done all else. Without a stop, the time never runs out. */
   begin(): void {
     this.#hasBegun = true;
     if (this.#stop.cancel.aborted)

@@ -13,7 +13,7 @@ const DEFAULT_MAX_LINE = 64 * 1024;
 const INTERRUPT_GRACE_MS = 2000;
 const DRAIN_MS = 1000;
 
-/** Shared, because the supervisors of several lanes have one owner, and no two commands may have one mark. */
+/** The counter is shared, because the supervisors of several lanes have one owner, and each mark must be unique. */
 let serial = 0;
 
 /** While this number stays the same, no supervisor has started anything. */
@@ -52,7 +52,7 @@ export class Supervisor {
     const child = spawn("/bin/sh", markCommand((confined ?? program).argv, mark), {
       cwd: bounds.cwd,
       env: markEnvironment({ ...this.env, ...this.#withheld, PWD: bounds.cwd, ...program.env, ...confined?.env }, mark),
-      // Its own session: Ctrl+C reaches the runner alone, which then stops things in order.
+      // The program gets its own session, so Ctrl+C reaches only the runner, which then stops things in order.
       detached: true,
     });
     // A program may exit without reading its input.

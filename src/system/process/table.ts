@@ -7,7 +7,7 @@ export interface LiveProcess {
   pid: number;
   parent: number;
   group: number;
-  /** With the pid, this names one process for good: a reused pid has another start. */
+  /** Together with the pid, this identifies one process, because a reused pid has another start time. */
   started: string;
   marks(): string[];
 }
@@ -19,15 +19,15 @@ export function findProcess(pid: number): LiveProcess | undefined {
 }
 
 const starts = { byPid: new Map<string, number>(), listedAt: Number.NEGATIVE_INFINITY };
-/** Too short for a process to die and the pids to come round to its number. */
+/** Start times are cached for this long, which is too short for a dead process's pid to be used again. */
 const STARTS_HOLD_MS = 1000;
 
-/** When a process began, even one that is a zombie by now, in clock ticks since boot. 0 where that is not known. */
+/** Returns when a process began, even a zombie, in clock ticks since boot. Returns 0 where that is not known. */
 export function startOf(pid: number): number {
   return Number(statFields(pid)[19] ?? 0);
 }
 
-/** Every process but the zombies, which are dead already. It may leave out those from before a `startOf`. */
+/** Lists every process but the zombies. It may leave out those that began before `start`, a result of `startOf`. */
 export function listProcesses(start = 0): LiveProcess[] {
   if (process.platform !== "linux") return listWithPs();
   const known = performance.now() - starts.listedAt < STARTS_HOLD_MS ? starts.byPid : undefined;
@@ -60,12 +60,12 @@ function fromProc(pid: number): LiveProcess | undefined {
   return { pid, parent: Number(fields[1]), group: Number(fields[2]), started, marks };
 }
 
-/** Empty when the process has just gone, or is another user's. */
+/** Returns an empty text if the process has just exited, or is another user's. */
 function readProc(pid: number, file: string): string {
   return ignoringErrors(() => readFileSync(`/proc/${pid}/${file}`, "latin1")) ?? "";
 }
 
-/** For systems with no /proc. Linux's `ps` spells the environment option differently. */
+/** This serves systems that have no /proc. Linux's `ps` spells the environment option differently. */
 export function listWithPs(): LiveProcess[] {
   const options = process.platform === "linux" ? "axeww" : "-axEww";
   const columns = ["pid", "ppid", "pgid", "state", "lstart", "command"].flatMap((name) => ["-o", `${name}=`]);

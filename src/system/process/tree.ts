@@ -6,7 +6,7 @@ const POLL_MS = 20;
 export const TERM_GRACE_MS = 1000;
 const KILL_PATIENCE_MS = 2000;
 
-/** The processes that carry a mark, those in the group of one of them or of the leader, and all their descendants. */
+/** Tracks the processes that carry a mark, those in their groups or the leader's, and all of their descendants. */
 export class ProcessTree {
   readonly #mark: string;
   readonly #leader: number | undefined;
@@ -23,14 +23,14 @@ export class ProcessTree {
     this.#start = leader === undefined ? 0 : startOf(leader);
   }
 
-  /** The pids of the living members. One that was seen once stays a member after its parent is gone. */
+  /** Lists the pids of the living members. A process that was seen once stays a member after its parent is gone. */
   members(): number[] {
     const table = this.#list(this.#start).filter(({ pid }) => pid !== process.pid);
-    // A command starts in a session of its own, which no other process can join, so its groups hold no stranger.
+    // A command starts in its own session, which no other process can join, so its groups hold no unrelated process.
     const marked = table.filter((entry) => entry.marks().some((mark) => mark.startsWith(this.#mark)));
     const groups = new Set([this.#leader, ...marked.map(({ group }) => group)]);
     const found = table.filter(({ pid, group, started }) => groups.has(group) || this.#known.has(`${pid} ${started}`));
-    // Parents come first, so that each hears of the stop before it sees a child die.
+    // Parents come first, so that each gets the signal before it sees a child die.
     const members = new Set(found.filter(({ parent }) => !found.some(({ pid }) => pid === parent)));
     for (const member of members) {
       this.#known.add(`${member.pid} ${member.started}`);
@@ -39,7 +39,7 @@ export class ProcessTree {
     return [...members].map(({ pid }) => pid);
   }
 
-  /** SIGTERM, then SIGKILL for what is left after a grace, or as soon as `hurry` fires. */
+  /** Sends SIGTERM, and then SIGKILL to what is left after a grace period, or as soon as `hurry` fires. */
   async end(hurry?: AbortSignal): Promise<void> {
     let killAt: number | undefined;
     const asked = new Set<number>();
@@ -67,7 +67,7 @@ export function signal(pid: number, name: NodeJS.Signals): void {
   }
 }
 
-/** Ends all that bears an owner's mark, and removes its temporary files. */
+/** Ends every process that carries an owner's mark, and removes the owner's temporary files. */
 export async function endProcesses(mark: string, hurry?: AbortSignal): Promise<void> {
   await new ProcessTree(mark).end(hurry);
   clearScratch(mark);

@@ -4,7 +4,7 @@ import { delimiter, resolve } from "node:path";
 import { canAccess } from "../files/inspect.ts";
 import { ignoringErrors } from "../ignore-errors.ts";
 
-/** The program that PATH gives for a name. */
+/** Finds the program that PATH gives for a name. */
 export function which(name: string, env: NodeJS.ProcessEnv): string | null {
   const candidates = (env.PATH ?? "").split(delimiter).flatMap((folder) => (folder ? resolve(folder, name) : []));
   return candidates.find(isProgram) ?? null;
@@ -14,7 +14,7 @@ export function isProgram(path: string): boolean {
   return canAccess(path, constants.X_OK) && ignoringErrors(() => statSync(path).isFile()) === true;
 }
 
-/** A shell command's program, if there is no such thing. Only a plain first word can be looked up without running it. */
+/** Returns a shell command's program if it does not exist. Only a plain first word can be looked up without running. */
 export function missingProgram(command: string, cwd: string, env: NodeJS.ProcessEnv): string | null {
   const program = /^\s*([\w./-]+)(?:\s|$)/.exec(command)?.[1];
   if (!program) return null;

@@ -5,7 +5,7 @@ import { type Rule, resolveRules, ruleAbove, rulesFor } from "./rules.ts";
 /** With every capability, root could undo the mounts. It keeps these, to use its files and to nest an agent's sandbox. */
 const ROOT_CAPABILITIES = ["CAP_DAC_OVERRIDE", "CAP_SETFCAP"];
 
-/** The options of `bwrap` for resolved rules. In a namespace of its own, a command cannot see Ralph's process. */
+/** Returns the options of `bwrap` for resolved rules. In its own namespace, a command cannot see Ralph's process. */
 export function bubblewrapOptions(given: Rule[]): string[] {
   const movable = given.flatMap((rule) => movableAbove(rule, given));
   const rules = resolveRules([...given, ...rulesFor("write", movable)]);
@@ -27,7 +27,7 @@ export function bubblewrapOptions(given: Rule[]): string[] {
   ];
 }
 
-/** A command could rename these folders, and so move a protected path away from its rule. A mount point cannot be renamed. */
+/** Lists the folders that a command could rename to move a protected path. A mount point cannot be renamed. */
 function movableAbove({ path, access }: Rule, rules: Rule[]): string[] {
   const above = ruleAbove(path, rules);
   if (access === "write" || above?.access !== "write") return [];

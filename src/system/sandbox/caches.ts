@@ -28,7 +28,7 @@ const CACHES: Record<string, string[]> = {
   ccache: ["$CCACHE_DIR"],
 };
 
-/** These serve if they exist. Cargo's files are its locks, beside the folder `bin`, which stays read-only. */
+/** These caches are writable if they exist. Cargo's are its lock files, beside a `bin` folder that stays read-only. */
 const OTHER_CACHES = [
   ...["~/.cargo", "$CARGO_HOME"].flatMap((home) =>
     [".package-cache", ".package-cache-mutate", ".global-cache"].map((name) => `${home}/${name}`),

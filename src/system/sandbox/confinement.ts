@@ -1,4 +1,4 @@
-// The default level: it limits files alone, and leaves the network, sockets and the agent's real state as they are.
+// The default level of sandbox limits only files. The network, sockets and the agent's real state stay as they are.
 import { spawnSync } from "node:child_process";
 import { dirname, join } from "node:path";
 import { confinesAgents, confinesChecks } from "../../core/confinement.ts";
@@ -18,12 +18,12 @@ import { SANDBOX_EXEC, seatbeltProfile } from "./seatbelt.ts";
 const IS_MACOS = process.platform === "darwin";
 const NAMESPACES = ["--unshare-user", "--unshare-pid", "--ro-bind", "/", "/"];
 
-/** A command that succeeds only where an agent could start a full sandbox of its own. */
+/** This command succeeds only where an agent could start a full sandbox of its own. */
 export const NESTED_SANDBOX = IS_MACOS
   ? [SANDBOX_EXEC, "-p", "(version 1)(allow default)", "/usr/bin/true"]
   : ["bwrap", ...NAMESPACES, "--proc", "/proc", "/bin/sh", "-c", ":"];
 
-/** The program that confines on this system, if it is installed. One that lies in the project is not trusted. */
+/** Finds the program that confines on this system, if it is installed. One that lies in the project is not trusted. */
 function findConfiner({ input, env }: SandboxRequest): string | null {
   return IS_MACOS ? SANDBOX_EXEC : which("bwrap", { PATH: trustedPath(env, [input.root]) });
 }

@@ -36,14 +36,14 @@ const AGENT_LOGINS = [
 ];
 
 /**
- * Hides the stores, but for an agent's own. `added` is what `--allow-write` names, and opens a store by its own path or
- * by that of its tool's folder.
+ * Hides the credential stores, except an agent's own. `added` has the paths of `--allow-write`, each of which opens a
+ * store if it names the store or its tool's folder.
  */
 export function credentialRules(needs: Needs | undefined, added: string[], env: NodeJS.ProcessEnv): Rule[] {
   const shared = expand(["~", "~/.config", "~/.local/share"], env).map(real);
   const isOpened = (store: string): boolean =>
     added.includes(real(store)) || added.some((path) => path === real(dirname(store)) && !shared.includes(path));
-  // An agent that is a command may be any of the named ones.
+  // An agent that is given as a command may be any of the named agents, so it may read their logins.
   const listed = needs?.folders.length === 0 ? STORES : [...STORES, ...AGENT_LOGINS];
   const stores = expand(listed, env).filter((store) => !isWithin(store, ownPaths(needs)) && !isOpened(store));
   return [
@@ -63,7 +63,7 @@ function linksIn(store: string): string[] {
   return links.map(pathOf).filter((link) => statFile(real(link))?.isFile());
 }
 
-/** The stores of the cloud that serves an agent's model, going by the name of its provider. */
+/** Lists the stores of the cloud that serves an agent's model, going by the name of its provider. */
 export function cloudLogins(provider: string, env: NodeJS.ProcessEnv): string[] {
   const stores = [
     ...(/bedrock|aws|mantle/i.test(provider) ? [AWS] : []),

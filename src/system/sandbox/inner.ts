@@ -1,4 +1,4 @@
-// The first program inside the sandbox. It makes loopback behave as the command expects, and then starts it.
+// This is the first program inside the sandbox. It makes loopback behave as the command expects, and then starts it.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { request } from "node:http";
@@ -46,7 +46,7 @@ async function forward(proxy: URL, target: string, port: number): Promise<void> 
   await once(server.listen(port, target.startsWith("[") ? "::1" : "127.0.0.1"), "listening");
 }
 
-// Agents stop their servers with `pkill node`.
+// The new title protects this process from agents that stop their servers with `pkill node`.
 process.title = "ralph-sandbox";
 
 try {
@@ -61,7 +61,7 @@ try {
     env: { ...process.env, NO_PROXY, no_proxy: NO_PROXY, ...env, [JOB_VARIABLE]: undefined },
     stdio: "inherit",
   });
-  // All inside dies when this process exits, so it waits out the grace of the others that the runner has signalled.
+  // Everything inside dies when this process exits, so after SIGTERM it waits out the others' grace period.
   let grace: Promise<void> | undefined;
   process.on("SIGTERM", () => {
     grace ??= sleep(TERM_GRACE_MS);

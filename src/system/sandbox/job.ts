@@ -10,10 +10,10 @@ import type { Rule } from "./rules.ts";
 export interface Job {
   argv: string[];
   cwd: string;
-  /** Set for the command alone, over what the library sets. */
+  /** These variables are set for the command alone, over those that the library sets. */
   env: Record<string, string>;
   hosts: string[];
-  /** They are resolved already. */
+  /** The rules are resolved already. */
   rules: Rule[];
   /** A folder that the command cannot write to, for the library's own files. */
   folder: string;
@@ -24,14 +24,14 @@ export interface Job {
 export const JOB_VARIABLE = "RALPH_SANDBOX_JOB";
 /** A byte on this descriptor asks `inner` to interrupt the command, whose pid is unknown outside. */
 export const INTERRUPT_FD = 3;
-/** What a shell exits with for a program that it cannot run. */
+/** A shell exits with this code for a program that it cannot run. */
 export const CANNOT_RUN = 126;
 
 export function receiveJob(): Job {
   return JSON.parse(process.env[JOB_VARIABLE] ?? "");
 }
 
-/** As a shell would give it. */
+/** Waits for a child, and returns its exit code as a shell would give it. */
 export async function exitCodeOf(child: ChildProcess): Promise<number> {
   const [code, signal] = await once(child, "exit");
   return code ?? 128 + constants.signals[signal as NodeJS.Signals];

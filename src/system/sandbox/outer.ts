@@ -50,7 +50,7 @@ function exceptionsTo(access: Rule["access"], rules: Rule[]): string[] {
 try {
   const job = receiveJob();
   const wrapped = await wrap(job);
-  // Bubblewrap's death is SIGKILL for all inside it. It ignores SIGTERM, so that the command gets its time to stop.
+  // If bubblewrap dies, all inside it is killed. So it ignores SIGTERM, which gives the command its time to stop.
   const child = spawn("/bin/sh", ["-c", `trap '' TERM; exec ${wrapped}`], {
     cwd: job.cwd,
     stdio: ["inherit", "inherit", "inherit", "pipe"],

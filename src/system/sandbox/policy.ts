@@ -10,7 +10,7 @@ export interface SandboxRequest {
   env: NodeJS.ProcessEnv;
   /** The runner's mark. Give it to `endProcesses` at the end. */
   mark: string;
-  /** Asked for each command, since `resume` can change a live run's. */
+  /** This is called for each command, since `resume` can change a live run's settings. */
   settings(): Settings;
   /** The folder of the run's worktrees, if it has any. */
   worktrees?: string | null;
@@ -21,13 +21,13 @@ export interface SandboxRequest {
 
 /** The work tree that commands are confined to, and the folders among Ralph's records that they may use. */
 export interface Place extends Pick<Input, "root" | "cwd"> {
-  /** Holds the files that the prompt points to. */
+  /** The folder with the files that the prompt points to. */
   readable: string;
-  /** Takes scratch copies of the project. */
+  /** The folder for scratch copies of the project. */
   temporary?: string;
 }
 
-/** Those of npm, Yarn, PyPI, crates.io and Go. */
+/** These are the registries of npm, Yarn, PyPI, crates.io and Go. */
 export const REGISTRIES = [
   "registry.npmjs.org",
   "registry.yarnpkg.com",
@@ -87,7 +87,7 @@ export function recordRules({ input, env, place }: SandboxRequest): Rule[] {
   return [...rulesFor("hide", hidden), ...rulesFor("read", [worktrees, place?.readable])];
 }
 
-/** What `--allow-write` names. */
+/** Resolves the paths that `--allow-write` names. */
 export function addedPaths(
   { allowWrite }: Pick<Settings, "allowWrite">,
   { root, cwd }: Input,
@@ -95,18 +95,18 @@ export function addedPaths(
 ): string[] {
   const withHome = (path: string): string => path.replace(/^~(?=\/|$)/, () => env.HOME || homedir());
   const paths = allowWrite.map((path) => resolve(cwd, withHome(path)));
-  // One in the project is writable already, and a command could turn it into a link to anywhere.
+  // A path in the project is writable already, and a command could turn it into a link to anywhere.
   return paths.filter((path) => !isWithin(path, [root])).map(real);
 }
 
-/** PATH for what runs outside the sandbox, without the folders that a command inside could put a `git` in. */
+/** Returns PATH without the folders that a command inside the sandbox could put a `git` in. */
 export function trustedPath(env: NodeJS.ProcessEnv, writable: string[]): string {
   const isTrusted = (folder: string): boolean =>
     isAbsolute(folder) && !isWithin(folder, writable) && !isWithin(real(folder), writable);
   return (env.PATH ?? "").split(delimiter).filter(isTrusted).join(delimiter);
 }
 
-/** PATH for what the runner starts outside the sandbox. */
+/** Returns the PATH for the programs that the runner starts outside the sandbox. */
 export function outsidePath({ input, env, settings, worktrees }: SandboxRequest): string | undefined {
   if (!settings().sandbox) return env.PATH;
   const writable = [input.root, cacheFolder(input.root, env), ...addedPaths(settings(), input, env)];

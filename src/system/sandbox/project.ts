@@ -6,10 +6,10 @@ import { filesBelow, pathOf, statFile } from "../files/inspect.ts";
 import { type Git, nulSplit } from "../git/git.ts";
 import type { GitFolders } from "../git/repository.ts";
 
-/** Settings that make another program run commands as soon as it opens the project, or that set up the next run. */
+/** These settings make another program run commands as soon as it opens the project, or they set up the next run. */
 const SETTINGS = [".claude", ".mcp.json", ".vscode", ".idea", "ralph.config.toml"];
 
-/** The paths that say what git, and other programs outside the sandbox, will run. Not all of them exist. */
+/** Lists the paths that say what git, and other programs outside the sandbox, will run. Not all of them exist. */
 export async function controlPaths(git: Git, { own, common }: GitFolders, { root, cwd }: Input): Promise<string[]> {
   const worktrees = join(common, "worktrees");
   return [
@@ -22,7 +22,7 @@ export async function controlPaths(git: Git, { own, common }: GitFolders, { root
   ].filter((path) => path !== own);
 }
 
-/** Git would obey these if a command created them, and only what exists can be made read-only. Empty, they do nothing. */
+/** Creates empty hooks and configuration, since git would obey new ones, and only what exists can be read-only. */
 export async function createControlPaths(git: Git, { own, common }: GitFolders): Promise<void> {
   if (!statFile(join(common, "hooks"))) mkdirSync(join(common, "hooks"));
   if ((await git.ask(["config", "--bool", "extensions.worktreeConfig"])) === "true") {
@@ -30,13 +30,13 @@ export async function createControlPaths(git: Git, { own, common }: GitFolders):
   }
 }
 
-/** An `include` can bring in a file of the work tree. */
+/** Lists git's configuration files, since an `include` can bring in a file of the work tree. */
 async function configFiles(git: Git): Promise<string[]> {
   const fields = nulSplit(await git.run(["config", "--list", "--show-origin", "--name-only", "-z"]));
   return fields.flatMap((field) => (field.startsWith("file:") ? resolve(git.root, field.slice("file:".length)) : []));
 }
 
-/** Ralph writes to the git folder and the task file from outside the sandbox, and would follow a link there. */
+/** Finds links in the git folder and on the way to the task file, where Ralph writes from outside the sandbox. */
 export function findLinks({ root, cwd, tasksFile }: Input, { common }: GitFolders, readOnly: string[]): string[] {
   const onTheWay = (path: string): string[] => (path.startsWith(`${root}/`) ? [...onTheWay(dirname(path)), path] : []);
   const named = [join(root, ".git"), ...onTheWay(resolve(cwd, tasksFile ?? "."))];

@@ -1,11 +1,11 @@
-// The policy of paths that both levels use. It becomes mounts for bubblewrap on Linux, and a Seatbelt profile on macOS.
+// Both levels of sandbox use these rules. They become mounts for bubblewrap on Linux, and a Seatbelt profile on macOS.
 
 import { existsSync } from "node:fs";
 import { isWithin, real } from "../files/paths.ts";
 
 export type Access = "write" | "read" | "hide";
 
-/** It covers all that is below its path, but for what a deeper rule covers. What no rule covers is read-only. */
+/** A rule covers all below its path, except what a deeper rule covers. What no rule covers is read-only. */
 export interface Rule {
   path: string;
   access: Access;
@@ -25,7 +25,7 @@ export function pathsWith(access: Access, rules: Rule[]): string[] {
   return rules.filter((rule) => rule.access === access).map(({ path }) => path);
 }
 
-/** The nearest of the resolved rules that lies above a path. */
+/** Finds the nearest of the resolved rules that lies above a path. */
 export function ruleAbove(path: string, rules: Rule[]): Rule | undefined {
   return rules.findLast((rule) => rule.path !== path && isWithin(path, [rule.path]));
 }

@@ -3,9 +3,9 @@ import type { Rule } from "./rules.ts";
 export const SANDBOX_EXEC = "/usr/bin/sandbox-exec";
 
 /**
- * The profile of `sandbox-exec` for resolved rules, in which the last line that matches wins. A hidden path keeps its
- * metadata, since programs look at each folder on the way to a worktree. Beside each of `replaced`, a command may make
- * files whose names add a suffix, as a program does to lock a file or to replace it.
+ * Returns the profile of `sandbox-exec` for resolved rules, in which the last line that matches wins. A hidden path
+ * keeps its metadata, since programs look at each folder on the way to a worktree. Beside each of `replaced`, a command
+ * may make files whose names add a suffix, as a program does to lock a file or to replace it.
  */
 export function seatbeltProfile(rules: Rule[], replaced: string[]): string {
   const linesFor = ({ path, access }: Rule): string[] => [

@@ -1,4 +1,4 @@
-// The level of `--sandbox`: it adds a list of hosts, and keeps a command from all that would later run outside.
+// The level of `--sandbox` adds a list of hosts, and keeps a command from writing anything that later runs outside.
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -83,7 +83,7 @@ export function launch(job: Job, env: NodeJS.ProcessEnv): Pick<Confined, "argv" 
   };
 }
 
-/** A new state folder, with copies of the user's files and links to their folders. Returns the variables that name it. */
+/** Makes a state folder, with copies of the user's files and links to their folders. Returns the variables for it. */
 function seedState(scratch: string, state: NonNullable<Needs["state"]>): Record<string, string> {
   const { variable, aliases = [], within = "", seeds } = state;
   const folder = mkdtempSync(join(scratch, "state-"));
@@ -95,7 +95,7 @@ function seedState(scratch: string, state: NonNullable<Needs["state"]>): Record<
   return Object.fromEntries([variable, ...aliases].map((name) => [name, folder]));
 }
 
-/** There were none when the sandbox opened, so these are a command's. */
+/** There were no links when the sandbox opened, so a command has made these. */
 function removeLinks(links: string[]): void {
   if (links.length === 0) return;
   for (const link of links) rmSync(link);

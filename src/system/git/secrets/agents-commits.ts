@@ -10,11 +10,11 @@ interface Turn {
   /** The branch that the turn began on. */
   branch: string | null;
   startedAt: number;
-  /** As for `commitsBetween`. */
+  /** See `commitsBetween`. */
   isMarked: boolean;
 }
 
-/** The ids of those commits that the agent wrote in its turn, on any branch. */
+/** Returns the ids of those commits that the agent wrote in its turn, on any branch. */
 export async function agentsCommits(git: Git, commits: Commit[], turn: Turn): Promise<Set<string>> {
   // The newest entry comes first, so the oldest entry for each commit is the one that stays in the map.
   const entries = turn.isMarked && new Map((await readReflog(git, "HEAD")).map(({ id, message }) => [id, message]));
@@ -32,7 +32,7 @@ function showsWriting(entry: string, message: string): boolean {
   return entry.startsWith(AGENT_REFLOG_ACTION) && (entry.endsWith(`: ${subject}`) || entry.includes(": Merge made by"));
 }
 
-/** An agent can also write commits that leave no such entry, as with `git commit-tree`. */
+/** Finds the agent's commits that left no such reflog entry, as `git commit-tree` does. */
 async function onNoOtherBranch(git: Git, { base, head, branch, isMarked }: Turn): Promise<string[]> {
   if (head === null) return [];
   const others = [...(branch ? [`--exclude=${branch}`] : []), "--branches", "--remotes", "--tags"];

@@ -12,22 +12,22 @@ import { type KnownSecret, SecretScanner } from "./scanner.ts";
 const MOST_MEGABYTES = 50;
 const MOST_BYTES = MOST_MEGABYTES * 1024 * 1024;
 
-/** What a run's settings and state say. Each answer can change while the run goes on. */
+/** The answers come from a run's settings and state, so each can change while the run goes on. */
 export interface SecretPolicy {
   known(): KnownSecret[];
   /** Returns the values of the variables that `--allow-secret` names. They never count as secrets. */
   dummies(): string[];
   /** Reads the user's secret files again, for `known`. */
   readFiles(isAgents: (path: string) => boolean): Promise<void>;
-  /** Whether `--allow-secret` names the path. */
+  /** Says whether `--allow-secret` names the path. */
   allows(path: string): boolean;
-  /** Whether changes to the files are an agent's. */
+  /** Says whether changes to the files are an agent's. */
   inIteration(): boolean;
-  /** The tree of the files at the start. Null until there is one. */
+  /** Returns the tree of the files at the start, or null until there is one. */
   origin(): string | null;
 }
 
-/** For snapshots that are only compared, and never committed or pushed. They still leave large files out. */
+/** This policy is for snapshots that are never committed or pushed. They still leave large files out. */
 export const ALLOW_ALL: SecretPolicy = {
   known: () => [],
   dummies: () => [],
@@ -37,7 +37,7 @@ export const ALLOW_ALL: SecretPolicy = {
   origin: () => null,
 };
 
-/** Why a file must stay out of git. */
+/** Says why a file must stay out of git. */
 export interface Violation {
   path: string;
   cause: "content" | "name" | "ignored" | "untracked" | "size" | "by-product";
@@ -52,7 +52,7 @@ const CAUSES: Record<Exclude<Violation["cause"], "content">, string> = {
   "by-product": "a dependency or a cache",
 };
 
-/** The file and the kind of secret, and never the value. */
+/** Names the file and the kind of secret, and never the value. */
 export function describeViolation({ path, cause, secrets }: Violation): string {
   const kinds = [...new Set(secrets.map(({ kind }) => kind))];
   return `${path} (${cause === "content" ? kinds.slice(0, 3).join(", ") : CAUSES[cause]})`;
@@ -64,10 +64,10 @@ export class CommitRules {
   readonly ignored: IgnoredFiles;
   readonly #git: Git;
   readonly #folder: string;
-  /** What the scanner found in each file when it last read it. */
+  /** The secrets that the scanner found in each file when it last read it. */
   readonly #scans = new Map<string, { stamp: string | null; secrets: Secret[] }>();
 
-  /** `folder` takes its records. */
+  /** The records go in `folder`. */
   constructor(git: Git, folder: string, policy: SecretPolicy) {
     this.#git = git;
     this.#folder = folder;
@@ -124,12 +124,12 @@ export class CommitRules {
     return violations;
   }
 
-  /** Whether a path is one of the user's ignored files, wherever it is now, and is not allowed in. */
+  /** Says whether a path is one of the user's ignored files, wherever it is now, and is not allowed in. */
   isUsersIgnored(path: string): boolean {
     return this.ignored.has(path) && !this.policy.allows(path);
   }
 
-  /** Whether an agent has moved one of the user's ignored files onto the path, which may be that of a tracked file. */
+  /** Says whether an agent has moved one of the user's ignored files onto the path, even that of a tracked file. */
   #isReplaced(path: string): boolean {
     return this.policy.inIteration() && this.ignored.wasMovedTo(path) && !this.policy.allows(path);
   }
@@ -142,7 +142,7 @@ export class CommitRules {
     return this.#violationOf(path, await this.scanner.find(content, path), base);
   }
 
-  /** A clean filter may encrypt the file or strip it, and what counts is what git would store. */
+  /** Scans what git would store, since a clean filter may encrypt the file or strip it. */
   async #scanFile(path: string): Promise<Secret[]> {
     const secrets = await this.scanner.find(readIfAble(join(this.#git.root, path), MOST_BYTES), path);
     const filter = secrets.length > 0 ? await this.#filterOf(path) : null;
@@ -157,7 +157,7 @@ export class CommitRules {
     return secrets.length > 0 ? { path, cause: "content", secrets } : null;
   }
 
-  /** The rules that go by the path of a file that is new to git. */
+  /** Applies the rules that go by the path of a file that is new to git. */
   async #causesByPath(paths: string[]): Promise<Map<string, Violation["cause"]>> {
     const { root } = this.#git;
     const added = paths.filter((path) => !this.policy.allows(path));
@@ -170,7 +170,7 @@ export class CommitRules {
     return causes;
   }
 
-  /** Whether the user, before the run, let a file with a secret's name in by a line such as `!test/fixture.pem`. */
+  /** Says whether the user let a secret's name in before the run, by a line such as `!test/fixture.pem`. */
   async #isLetIn(path: string): Promise<boolean> {
     const git = this.#git;
     if (secretsAmong([path], git.root).length === 0) return false;
@@ -181,12 +181,12 @@ export class CommitRules {
     return origin === null || (lines || []).some((line) => line.trim() === rule);
   }
 
-  /** The user has chosen to keep such a file in git. */
+  /** Says whether the file is over the limit in a commit, which shows that the user has chosen to keep it in git. */
   async #isLargeIn(commit: string | null, path: string): Promise<boolean> {
     return commit !== null && ((await this.#git.files(commit)).get(path)?.size ?? 0) > MOST_BYTES;
   }
 
-  /** The path's clean filter. One that is named and not installed does nothing. */
+  /** Finds the path's clean filter. A filter that is named but not installed does nothing, and so does not count. */
   async #filterOf(path: string): Promise<string | null> {
     const [, , name = ""] = nulSplit(await this.#git.run(["check-attr", "-z", "filter", "--", path]));
     const installed = await this.#git.ask(["config", "--name-only", "--get-regexp", "^filter\\..*\\.(clean|process)$"]);

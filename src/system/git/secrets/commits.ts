@@ -13,15 +13,15 @@ export interface Commit extends Required<NewCommit> {
 export interface Rewriting {
   /** Parents come before their children. */
   commits: Commit[];
-  /** What this commit has already is no secret. */
+  /** A value that this commit has already does not count as a secret. */
   base: string | null;
   check(changes: readonly Change[]): Promise<Violation[]>;
 }
 
 export interface Rewritten {
-  /** Each commit's copy, or its parent's if nothing is left of it. Null when there is no parent either. */
+  /** Maps each commit to its copy. If nothing is left of it, that is its parent's copy, or null if it has no parent. */
   copies: Map<string, string | null>;
-  /** What was taken out of each commit. */
+  /** The violations that were taken out of each commit. */
   removed: Map<string, Violation[]>;
   hasBlankedMessage: boolean;
 }
@@ -29,7 +29,7 @@ export interface Rewritten {
 const IDENTITY = ["AUTHOR", "COMMITTER"].flatMap((role) => ["NAME", "EMAIL", "DATE"].map((it) => `GIT_${role}_${it}`));
 const FORMAT = ["%H", "%P", "%an", "%ae", "%ad", "%cn", "%ce", "%cd", "%B"].join("%n");
 
-/** The commits that `git log` finds for these revisions, oldest first. */
+/** Lists the commits that `git log` finds for these revisions, oldest first. */
 export async function listCommits(git: Git, revisions: string[]): Promise<Commit[]> {
   const options = ["-z", "--reverse", "--topo-order", "--no-show-signature", "--date=raw", "--encoding=UTF-8"];
   const log = await git.run(["log", ...options, `--format=${FORMAT}`, ...revisions, "--"]);
@@ -45,7 +45,7 @@ export async function listCommits(git: Git, revisions: string[]): Promise<Commit
   });
 }
 
-/** What a commit has that none of its parents has, as a change to the first. */
+/** Lists what a commit has that none of its parents has, as changes to the first parent. */
 export async function ownChanges(git: Git, commit: string, parents: string[]): Promise<Change[]> {
   const [first = null, ...others] = parents;
   const toOthers = await Promise.all(others.map(async (parent) => new Set(await git.changedPaths(parent, commit))));

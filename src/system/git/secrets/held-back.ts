@@ -15,7 +15,7 @@ import { blanked } from "./scanner.ts";
 const RECORD = "held-back.json";
 
 interface Held {
-  /** The file is not read again while its stamp is this. */
+  /** The file is not read again while it has this `statSignature`. */
   stamp: string | null;
   /**
    * With `blanked` and `users-edit`, the snapshots have the file without its secrets, so that it is judged and shelved
@@ -28,7 +28,7 @@ export class HeldBack {
   readonly #git: Git;
   readonly #folder: string;
   readonly #rules: CommitRules;
-  /** A person's instructions, which Ralph itself reads and writes. They are snapshotted as they are. */
+  /** The prompts, signs and task list, which Ralph itself reads and writes. They are snapshotted as they are. */
   readonly #tunable: string[];
   readonly #held: Map<string, Held>;
   readonly #newlyMoved: string[] = [];
@@ -41,7 +41,7 @@ export class HeldBack {
     this.#held = new Map(readRecord<[string, Held][]>(join(this.#folder, RECORD)));
   }
 
-  /** Call it before a run's first snapshot, and whenever a person may have added such files. */
+  /** Records the user's ignored files. Call it before the first snapshot, and whenever a person may have added some. */
   async noteIgnoredFiles(isAgents: (path: string) => boolean = () => false): Promise<void> {
     const git = this.#git;
     const [untracked, listed] = await Promise.all([
@@ -67,24 +67,24 @@ export class HeldBack {
         this.#held.set(path, { how, stamp: null });
   }
 
-  /** The files on the disk whose bytes the last snapshot lacks, for one of these reasons or for any. */
+  /** Lists the files whose bytes the last snapshot lacks, for one of these reasons, or for any if none is given. */
   paths(...reasons: Held["how"][]): string[] {
     const chosen = [...this.#held].filter(([, { how }]) => reasons.length === 0 || reasons.includes(how));
     return chosen.map(([path]) => path).filter((path) => this.isUnchanged(path));
   }
 
-  /** The user's ignored files that have turned up at other paths since the last call. */
+  /** Returns the user's ignored files that have turned up at other paths since the last call. */
   takeNewlyMoved(): string[] {
     return this.#newlyMoved.splice(0);
   }
 
-  /** For files that a person has committed: the next snapshot judges them again. */
+  /** Makes the next snapshot judge these files again, once a person has committed them. */
   reconsider(paths: string[]): void {
     for (const path of paths) this.#held.delete(path);
     this.#rules.ignored.forget(paths);
   }
 
-  /** Whether the file is as it was when it was held back. Git would list it as changed for ever. */
+  /** Says whether the file is as it was when it was held back. Git would list it as changed for ever. */
   isUnchanged(path: string): boolean {
     const held = this.#held.get(path);
     const { policy } = this.#rules;
@@ -93,7 +93,7 @@ export class HeldBack {
     return held.stamp === statSignature(join(this.#git.root, path));
   }
 
-  /** Puts the differences into an index, but for what must stay out of git. */
+  /** Puts the differences into an index, except for what must stay out of git. */
   async takeIn(differences: Difference[], index: string): Promise<void> {
     const before = JSON.stringify([...this.#held]);
     const plain: string[] = [];

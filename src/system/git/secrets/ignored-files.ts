@@ -5,10 +5,10 @@ import { readIfAble, statFile } from "../../files/inspect.ts";
 import { readRecord } from "../record.ts";
 import { replaceFile } from "../replace-file.ts";
 
-/** Only so much is read at the start of a run. Beyond it, a file is still known when it is moved, but not when copied. */
+/** Only this much is read at the start. Beyond it, a file is still recognized when it is moved, but not when copied. */
 const MOST_READ = { files: 2000, bytesEach: 256 * 1024 };
 
-/** The user's files that are kept out of git. It knows them again after a move or a copy. */
+/** Remembers the files that the user keeps out of git, and recognizes them after a move or a copy. */
 export class IgnoredFiles {
   readonly #root: string;
   readonly #file: string;
@@ -20,7 +20,7 @@ export class IgnoredFiles {
     this.#keys = new Set(readRecord<string[]>(file));
   }
 
-  /** A build copies `tracked` files into ignored folders, so a file with the name of one is not known by its content. */
+  /** A build copies `tracked` files into ignored folders, so a file with the name of one is not matched by content. */
   add(paths: string[], tracked: string[]): void {
     const usual = new Set(tracked.map((path) => posix.basename(path)));
     let read = 0;
@@ -36,7 +36,7 @@ export class IgnoredFiles {
     replaceFile(this.#file, JSON.stringify([...this.#keys]));
   }
 
-  /** For files that turn out to be an agent's, or that the user has committed. Call `add` afterwards, which saves the record. */
+  /** Forgets files that are an agent's, or that the user has committed. Call `add` afterwards to save the record. */
   forget(paths: string[]): void {
     for (const path of paths) {
       const stats = statFile(join(this.#root, path));
@@ -45,7 +45,7 @@ export class IgnoredFiles {
     }
   }
 
-  /** Whether one of the files has been moved to this path. */
+  /** Says whether one of the files has been moved to this path. */
   wasMovedTo(path: string): boolean {
     const stats = statFile(join(this.#root, path));
     return stats !== undefined && this.#keys.has(inodeKey(stats)) && !this.#keys.has(`path ${path}`);

@@ -21,7 +21,7 @@ export class SecretScanner {
     this.#values = values;
   }
 
-  /** Some shapes depend on the file's `path`. The values are in the form of `searchable`. */
+  /** Some shapes depend on the file's `path`. The values are returned in the form that `searchable` gives. */
   async find(bytes: Buffer, path: string): Promise<Secret[]> {
     const findShapes = await loadShapes();
     const text = searchable(bytes);
@@ -38,7 +38,7 @@ export class SecretScanner {
     return all.filter(({ value }, at) => all.findIndex((other) => other.value === value) === at);
   }
 
-  /** Those of the secrets that no file of `base`, a commit or a tree, has already. */
+  /** Returns those of the secrets that no file of `base`, a commit or a tree, has already. */
   async newSince(base: string | null, secrets: Secret[], path: string): Promise<Secret[]> {
     if (secrets.length === 0) return [];
     const before = base && (await this.#git.files(base)).get(path);
@@ -53,7 +53,7 @@ export class SecretScanner {
     return fresh;
   }
 
-  /** For a commit message. What the files of `base` have already is no secret. */
+  /** Blanks the secrets in a commit message, except for those that the files of `base` have already. */
   async redact(text: string, base: string | null): Promise<string> {
     const bytes = Buffer.from(text);
     const secrets = await this.newSince(base, await this.find(bytes, ""), "");
@@ -70,7 +70,7 @@ export class SecretScanner {
   }
 }
 
-/** The bytes with each secret's name in its place. A file that has NULs loses them. */
+/** Replaces each secret with its name. A file that has NULs loses them. */
 export function blanked(bytes: Buffer, secrets: Secret[]): Buffer {
   const text = secrets
     .toSorted((one, other) => other.value.length - one.value.length)
@@ -78,12 +78,12 @@ export function blanked(bytes: Buffer, secrets: Secret[]): Buffer {
   return Buffer.from(text, "latin1");
 }
 
-/** One character for each byte. Without its NULs, UTF-16 or UTF-32 text reads like ASCII. */
+/** Decodes each byte as one character. Without its NULs, UTF-16 or UTF-32 text reads like ASCII. */
 function searchable(bytes: Buffer): string {
   return bytes.toString("latin1").replaceAll("\0", "");
 }
 
-/** The forms in which a program or a manifest usually holds a value. */
+/** Lists the forms in which a program or a manifest usually holds a value. */
 function encodings(secret: string): string[] {
   const bytes = Buffer.from(secret);
   // The last characters of Base64 depend on what follows the value, such as a line break.
@@ -92,7 +92,7 @@ function encodings(secret: string): string[] {
   return [...new Set([...texts.map((text) => Buffer.from(text)), Buffer.from(secret, "utf16le")].map(searchable))];
 }
 
-/** The lines that tell a value from any other, whatever the line ends and the indentation of its file are. */
+/** Lists the lines that tell a value from any other, whatever the line ends and the indentation of its file are. */
 function linesOf(value: string): string[] {
   const lines = value.split(/[\r\n]+|\\n/).map((line) => line.trim());
   return lines.filter((line) => line.length >= 12 && !line.startsWith("-----"));

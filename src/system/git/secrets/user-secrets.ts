@@ -7,11 +7,11 @@ import { OUTPUT_FOLDERS } from "../tool-folders.ts";
 import type { KnownSecret } from "./scanner.ts";
 
 const MOST_BYTES = 256 * 1024;
-/** Files that hold credentials and are often committed without any, so their names alone do not keep them out of git. */
+/** These files hold credentials but are often committed without any, so their names do not keep them out of git. */
 const OTHER_NAMES =
   /^(?:\.npmrc|\.dev\.vars|\.flaskenv|\.?env[-_]\w+|\.?(?:secrets|credentials)|.*\.tfvars)$|(?:secrets?|credentials?|\blocal)\b.*\.(?:ya?ml|json|toml|ini|properties|conf|cfg)$/i;
 const EXAMPLE = /\b(?:example|sample|template|dist|schema)\b/i;
-/** A name and its value, as dotenv, a shell, INI, TOML and YAML write them. */
+/** This matches a name and its value, as dotenv, a shell, INI, TOML and YAML write them. */
 const ASSIGNMENT = /([\w.-]{1,200})["']?[ \t]*[=:][ \t]*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|`([^`]*)`|([^\s{[].*))/g;
 const JSON_FIELD = /"([^"\\]+)"\s*:\s*"((?:[^"\\]|\\.)*)"/g;
 const NETRC_PASSWORD = /\b(password)\s+(\S+)/g;
