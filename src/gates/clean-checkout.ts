@@ -41,7 +41,7 @@ async function noteLacking(context: GateStepContext, checks: CheckResult[], lack
 
 /** Looks for a file that may be work, and has no warning of its own as secrets, large files and repositories have. */
 async function hasUnnamedWork({ snapshots }: GateStepContext, lacking: LeftOutFile[]): Promise<boolean> {
-  const named = new Set([...(await snapshots.unkept()), ...snapshots.heldBack.paths()]);
+  const named = new Set([...(await snapshots.excludedNewFiles()), ...snapshots.heldBack.paths()]);
   return lacking.some(({ path, why }) => {
     const { kind, madeBy, by } = snapshots.writers.files.get(toRaw(path)) ?? {};
     if (path.endsWith("/")) return why === UNFETCHABLE;

@@ -4,7 +4,7 @@ import { readJournal } from "./read.ts";
 import type { StoredRun } from "./runs.ts";
 
 const POLL_MS = 50;
-const PATIENCE_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 
 /** Waits for the live run to record an event of this type. Resolves to false if that takes too long. */
 export function awaitEvent(
@@ -15,7 +15,7 @@ export function awaitEvent(
 }
 
 export async function eventually(holds: () => boolean): Promise<boolean> {
-  const giveUpAt = performance.now() + PATIENCE_MS;
+  const giveUpAt = performance.now() + TIMEOUT_MS;
   while (!holds()) {
     if (performance.now() > giveUpAt) return false;
     await sleep(POLL_MS);

@@ -5,28 +5,28 @@ import { readRecord } from "../system/git/record.ts";
 import { replaceFile } from "../system/git/replace-file.ts";
 
 /** The watchdog writes this once it has ended a dead runner's processes. Whatever changes later is a person's edit. */
-export interface Death {
+export interface CrashRecord {
   at: number;
   /** The backup of the task list as the agent left it, if it could be read. */
   tasks: string | null;
 }
 
-export function writeDeath(folder: string, death: Death): void {
-  replaceFile(deathFile(folder), JSON.stringify(death));
+export function writeCrashRecord(folder: string, crash: CrashRecord): void {
+  replaceFile(crashFile(folder), JSON.stringify(crash));
 }
 
-export function readDeath(folder: string): Death | null {
-  return readRecord(deathFile(folder));
+export function readCrashRecord(folder: string): CrashRecord | null {
+  return readRecord(crashFile(folder));
 }
 
 /** Returns the event that the journal of a run with no runner lacks, or null if the run's end is already recorded. */
-export function interruption(folder: string, { phase, lastEventAt, input }: State): Fact | null {
+export function interruptionEvent(folder: string, { phase, lastEventAt, input }: State): Fact | null {
   if (input.temporal) return null;
   if (phase !== "running" && phase !== "paused") return null;
-  const at = readDeath(folder)?.at ?? 0;
+  const at = readCrashRecord(folder)?.at ?? 0;
   return { type: "run-interrupted", diedAt: at >= lastEventAt ? at : null };
 }
 
-function deathFile(folder: string): string {
+function crashFile(folder: string): string {
   return join(folder, "death.json");
 }

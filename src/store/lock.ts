@@ -9,7 +9,7 @@ import { listFolder, makePrivateFolder } from "../system/home.ts";
 import { ignoringMissing } from "../system/ignore-errors.ts";
 import { findProcess } from "../system/process/table.ts";
 
-export interface Holder {
+export interface LockHolder {
   pid: number;
   started: string;
   runId: string;
@@ -24,13 +24,13 @@ export const PLANNING = "planning";
 
 export interface Lock {
   /** The last holder, if it died without releasing the lock. */
-  dead: Holder | null;
+  dead: LockHolder | null;
   /** This is set if the lock was parked, in which case the run has not been interrupted. */
   takenOver: boolean;
-  release(parkWith?: Pick<Holder, "pid" | "started">): void;
+  release(parkWith?: Pick<LockHolder, "pid" | "started">): void;
 }
 
-export function liveHolder(project: string): Holder | null {
+export function liveHolder(project: string): LockHolder | null {
   const { holder } = readLock(project);
   return holder && isAlive(holder) ? holder : null;
 }
@@ -41,7 +41,7 @@ export function liveRunId(project: string): string | undefined {
   return runId === PLANNING ? undefined : runId;
 }
 
-export function isAlive({ pid, started }: Pick<Holder, "pid" | "started">): boolean {
+export function isAlive({ pid, started }: Pick<LockHolder, "pid" | "started">): boolean {
   return findProcess(pid)?.started === started;
 }
 
@@ -50,7 +50,7 @@ export function refuseLiveRun(project: string): void {
   if (holder) throw liveRun(holder);
 }
 
-export function liveRun({ runId, pid, parked }: Holder): UsageError {
+export function liveRun({ runId, pid, parked }: LockHolder): UsageError {
   if (runId === PLANNING)
     return new UsageError(
       `\`ralph plan\` is live in this folder (process ${pid}).`,
@@ -70,7 +70,7 @@ export function parkedMark(project: string, runId: string): string | null {
 
 export function acquireLock(project: string, runId: string, mark: string): Lock {
   makePrivateFolder(lockFolder(project));
-  const self: Holder = { pid: process.pid, started: findProcess(process.pid)?.started ?? "", runId, mark };
+  const self: LockHolder = { pid: process.pid, started: findProcess(process.pid)?.started ?? "", runId, mark };
   for (;;) {
     const { number, holder } = readLock(project);
     const takenOver = holder?.parked === true && holder.mark === mark;
@@ -85,7 +85,7 @@ export function acquireLock(project: string, runId: string, mark: string): Lock 
   }
 }
 
-function release(project: string, number: number, next: Holder | null): void {
+function release(project: string, number: number, next: LockHolder | null): void {
   try {
     advance(project, number, next);
   } catch (error) {
@@ -94,7 +94,7 @@ function release(project: string, number: number, next: Holder | null): void {
   }
 }
 
-function advance(project: string, number: number, holder: Holder | null): boolean {
+function advance(project: string, number: number, holder: LockHolder | null): boolean {
   try {
     symlinkSync(JSON.stringify(holder), join(lockFolder(project), String(number)));
   } catch (error) {
@@ -104,7 +104,7 @@ function advance(project: string, number: number, holder: Holder | null): boolea
   return removeOldEntries(lockFolder(project)) === number;
 }
 
-function readLock(project: string): { number: number; holder: Holder | null } {
+function readLock(project: string): { number: number; holder: LockHolder | null } {
   for (;;) {
     const number = highestEntry(lockFolder(project));
     if (number === 0) return { number, holder: null };
@@ -139,7 +139,7 @@ function lockFolder(project: string): string {
 /** A run on Temporal has this in place of a lock holder. Any local command that follows the run reads its inbox. */
 export const ON_TEMPORAL = { mark: "temporal", pid: undefined, parked: undefined } as const;
 
-export type Runner = Holder | typeof ON_TEMPORAL;
+export type Runner = LockHolder | typeof ON_TEMPORAL;
 
 /** Returns the runner of a live run, or null. Pass the lock's holder as `live` if it has been read already. */
 export function runnerOf(project: string, state: State, live = liveHolder(project)): Runner | null {

@@ -5,17 +5,17 @@ import { journalFile } from "../system/home.ts";
 import { ignoringErrors } from "../system/ignore-errors.ts";
 import { upgrade } from "./upgrade.ts";
 
-export interface Page {
+export interface JournalPage {
   events: JournalEvent[];
   /** The offset after the last whole event. */
   end: number;
 }
 
 /** Reads the events from an offset on. A last line that a crash cut short is left out. */
-export function readJournal(folder: string, offset = 0): Page {
+export function readJournal(folder: string, offset = 0): JournalPage {
   const path = journalFile(folder);
   const { lines } = readWholeLines(path, offset);
-  const page: Page = { events: [], end: offset };
+  const page: JournalPage = { events: [], end: offset };
   for (const [index, line] of lines.entries()) {
     const event = parseEvent(line);
     const isFirst = page.end === 0;

@@ -7,7 +7,7 @@ import type { State } from "../core/state.ts";
 import { readRecord } from "../system/git/record.ts";
 import { listRuns, runFolder } from "../system/home.ts";
 import { type Folded, foldQuickly } from "./checkpoint.ts";
-import { interruption } from "./death.ts";
+import { interruptionEvent } from "./death.ts";
 import { liveHolder, liveRunId, type Runner, runnerOf } from "./lock.ts";
 import { unreadMail } from "./mailbox.ts";
 import { readJournal } from "./read.ts";
@@ -66,7 +66,7 @@ function readRun<Read extends Folded>(
   const journal = read(folder);
   const stored = journal.state;
   const holder = runnerOf(project, stored, live);
-  const died = holder ? null : interruption(folder, stored);
+  const died = holder ? null : interruptionEvent(folder, stored);
   const unrecorded = [...(died ? [died] : []), ...mail].map((fact) => ({ ...fact, at: stored.lastEventAt }));
   const state = fold(unrecorded, stored);
   return { ...journal, project, folder, state, holder };

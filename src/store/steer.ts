@@ -6,7 +6,7 @@ import { isOpen } from "../core/tasks.ts";
 import { count, shellQuote, some } from "../core/text.ts";
 import { post } from "./mailbox.ts";
 
-export interface Steered {
+export interface SteeredRun {
   folder: string;
   state: State;
 }
@@ -15,14 +15,14 @@ export interface Steered {
 export type Asked = "replied" | "later";
 
 /** Selects one need among several. A web page gives the iteration, since what it shows may be out of date. */
-export interface About {
+export interface NeedSelector {
   task?: string;
   iteration?: number;
 }
 
 const LONGEST_TEXT = 10_000;
 
-export function tell({ folder, state }: Steered, text: string): void {
+export function tell({ folder, state }: SteeredRun, text: string): void {
   if (state.ending?.outcome === "complete") {
     throw new UsageError(
       `Run ${state.runId} is complete, so no iteration would hear that.`,
@@ -32,28 +32,28 @@ export function tell({ folder, state }: Steered, text: string): void {
   post(folder, { type: "person-told", text: checkedText(text) });
 }
 
-export function answer({ folder, state }: Steered, text: string, about: About = {}): Need {
+export function answer({ folder, state }: SteeredRun, text: string, about: NeedSelector = {}): Need {
   const questions = needsOf(state).filter((need) => need.kind === "question");
-  const need = theOne(questions, about, "No question waits for an answer", "ralph answer --task");
+  const need = onlyMatch(questions, about, "No question waits for an answer", "ralph answer --task");
   post(folder, { type: "person-answered", iteration: need.iteration, text: checkedText(text) });
   return need;
 }
 
 /** Approves waiting work, or else releases a gated task. A task that is named may be released before its turn. */
-export function approve({ folder, state }: Steered, about: About = {}): Need {
+export function approve({ folder, state }: SteeredRun, about: NeedSelector = {}): Need {
   const needs = needsOf(state);
   const held = needs.find((need) => need.kind === "approval" && isAbout(need, about));
   const named = state.tasks
     .filter((task) => isOpen(task) && task.humanGate)
     .map((task): Need => ({ kind: "gate", task }));
   const gates = about.task === undefined ? needs.filter(({ kind }) => kind === "gate") : named;
-  const need = held ?? theOne(gates, about, "Nothing waits for approval", "ralph approve");
+  const need = held ?? onlyMatch(gates, about, "Nothing waits for approval", "ralph approve");
   if (need.kind === "gate") post(folder, { type: "task-released", task: need.task.id });
   else post(folder, { type: "person-approved", iteration: need.iteration });
   return need;
 }
 
-export function reject({ folder, state }: Steered, reason: string, about: About = {}): Need {
+export function reject({ folder, state }: SteeredRun, reason: string, about: NeedSelector = {}): Need {
   const needs = needsOf(state);
   const need = needs.find((each) => each.kind === "approval" && isAbout(each, about));
   if (need?.kind !== "approval") {
@@ -82,12 +82,12 @@ export function checkedText(text: string): string {
   );
 }
 
-function isAbout(need: Need, { task, iteration }: About): boolean {
+function isAbout(need: Need, { task, iteration }: NeedSelector): boolean {
   const isTask = task === undefined || need.task?.id.toLowerCase() === task.toLowerCase();
   return isTask && (iteration === undefined || (need.kind !== "gate" && need.iteration === iteration));
 }
 
-function theOne<T extends Need>(needs: T[], about: About, none: string, command: string): T {
+function onlyMatch<T extends Need>(needs: T[], about: NeedSelector, none: string, command: string): T {
   const [need, ...others] = needs.filter((each) => isAbout(each, about));
   if (need && others.length === 0) return need;
   const ids = needs.flatMap(({ task }) => task?.id ?? []);

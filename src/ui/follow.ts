@@ -4,7 +4,7 @@ import { apply, fold } from "../core/fold.ts";
 import { hasGateResults } from "../core/gates.ts";
 import { resultInEvent } from "../core/standard-gates.ts";
 import { required, type State } from "../core/state.ts";
-import { interruption } from "../store/death.ts";
+import { interruptionEvent } from "../store/death.ts";
 import { unreadMail } from "../store/mailbox.ts";
 import { readJournal } from "../store/read.ts";
 import { ActivityReader } from "./activity-reader.ts";
@@ -47,7 +47,7 @@ export class Follower {
     }
     for (const lane of this.#calls.keys()) this.#hear(lane);
     const state = required(this.#state, "first event");
-    const died = isLive ? null : interruption(this.#folder, state);
+    const died = isLive ? null : interruptionEvent(this.#folder, state);
     const unrecorded = [...(died ? [died] : []), ...mail].map((fact) => ({ ...fact, at: state.lastEventAt }));
     return fold(unrecorded, state);
   }

@@ -12,7 +12,7 @@ async function opened(project) {
   await snapshots.open(null);
   const first = await snapshots.take();
   const changed = async () => {
-    const { tree } = await snapshots.takeMarks(first);
+    const { tree } = await snapshots.takeAfterTaskEdits(first);
     return (await snapshots.git.diff(first.tree, tree)).map(({ path }) => path);
   };
   return { p, snapshots, changed };

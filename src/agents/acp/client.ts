@@ -50,7 +50,7 @@ export async function runConversation(conversation: Conversation): Promise<Exit>
   let incoming: ReadableStreamDefaultController<AnyMessage> | undefined;
   const running = monitor.start({
     ...program,
-    converses: true,
+    keepsStdinOpen: true,
     onStdout(line) {
       const message = parseLine(rpcMessage, line);
       // The library would print to the terminal about an update that it does not know, so it gets no notifications.

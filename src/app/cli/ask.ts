@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { log, select, settings, text } from "@clack/prompts";
 import { describeNeed, type Need, needKey, needsOf, replyCommand } from "../../core/needs.ts";
 import { inert } from "../../core/text.ts";
-import { type Asked, answer, approve, checkedText, reject, type Steered } from "../../store/steer.ts";
+import { type Asked, answer, approve, checkedText, reject, type SteeredRun } from "../../store/steer.ts";
 import { Git } from "../../system/git/git.ts";
 import { isEdit } from "../../ui/screen/editor.ts";
 import { type Input, readKeys } from "../../ui/screen/keyboard.ts";
@@ -24,7 +24,7 @@ class Withdrawn extends Error {}
  * Asks the person at the terminal about the run's needs, until one is settled. `signal` withdraws the question.
  * Ctrl+C is SIGINT here too, so the run stops and withdraws it.
  */
-export async function ask(run: Steered, signal: AbortSignal): Promise<Asked> {
+export async function ask(run: SteeredRun, signal: AbortSignal): Promise<Asked> {
   // Only `signal` may close a prompt, and clack would close one for the typed word "escape" as well as for the key.
   settings.aliases.delete("escape");
   let input: PassThrough | undefined;
@@ -60,7 +60,7 @@ function forwardKey(typed: Input, prompt: PassThrough): void {
   else if (isEdit(typed) || /^(?:up|down|return)$/.test(typed.key.name ?? "")) prompt.write(typed.key.sequence);
 }
 
-async function askInTurn(run: Steered, show: ShowPrompt): Promise<Asked> {
+async function askInTurn(run: SteeredRun, show: ShowPrompt): Promise<Asked> {
   const needs = needsOf(run.state);
   for (const [at, need] of needs.entries()) {
     log.warn(inert(describeNeed(need)));
@@ -76,14 +76,14 @@ async function askInTurn(run: Steered, show: ShowPrompt): Promise<Asked> {
   return needs.length > 0 ? "later" : "replied";
 }
 
-async function askQuestion(run: Steered, need: Need, show: ShowPrompt, later: string): Promise<Reply> {
+async function askQuestion(run: SteeredRun, need: Need, show: ShowPrompt, later: string): Promise<Reply> {
   const placeholder = `Enter alone leaves it for later, and ${later}`;
   const validate = (typed = ""): Error | undefined => (typed.trim() ? textError(typed) : undefined);
   const reply = await show((io) => text({ message: "Your answer", placeholder, validate, ...io }));
   return reply.trim() ? () => answer(run, reply, targetOf(need)) : "later";
 }
 
-async function askApproval(run: Steered, need: Need, show: ShowPrompt, later: string): Promise<Reply> {
+async function askApproval(run: SteeredRun, need: Need, show: ShowPrompt, later: string): Promise<Reply> {
   const isWork = need.kind === "approval";
   const options = [
     { value: "approve", label: "Approve" },
@@ -99,7 +99,7 @@ async function askApproval(run: Steered, need: Need, show: ShowPrompt, later: st
   return () => reject(run, reason, targetOf(need));
 }
 
-async function describeHeldWork({ state: { held, input } }: Steered): Promise<string> {
+async function describeHeldWork({ state: { held, input } }: SteeredRun): Promise<string> {
   const stat = ["-c", "core.quotePath=false", "diff-tree", "-r", "--stat=72,50,15"];
   const changes =
     held && (await new Git(input.root, process.env).ask([...stat, held.before.files.tree, held.after.tree]));

@@ -1,7 +1,7 @@
 import { eventually } from "../../store/await-event.ts";
 import { send } from "../../store/inbox.ts";
 import type { Runner } from "../../store/lock.ts";
-import { type Holder, isAlive, liveHolder } from "../../store/lock.ts";
+import { isAlive, type LockHolder, liveHolder } from "../../store/lock.ts";
 import type { StoredRun } from "../../store/runs.ts";
 import { signal } from "../../system/process/tree.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";
@@ -30,7 +30,7 @@ export async function stopLiveRun(run: StoredRun, holder: Runner): Promise<void>
 }
 
 /** `ralph plan` has no inbox. On a signal it restores the project and releases the lock. */
-export async function stopPlanning(project: string, { pid, mark }: Holder): Promise<boolean> {
+export async function stopPlanning(project: string, { pid, mark }: LockHolder): Promise<boolean> {
   signal(pid, "SIGTERM");
   return eventually(() => liveHolder(project)?.mark !== mark);
 }

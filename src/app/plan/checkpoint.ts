@@ -92,7 +92,7 @@ export class Checkpoint {
     const { before, isMarked = false } = this.record;
     if (!before) return [];
     await this.snapshots.open(null);
-    const warnings = await undoEdits(this.snapshots, before, { name: refsName(this.folder), isMarked });
+    const warnings = await undoEdits(this.snapshots, before, { name: refsName(this.folder), isAttributable: isMarked });
     warnings.push(...(await this.#untracked.undoEdits(before.repositories)));
     this.#saveBefore(null);
     return warnings;

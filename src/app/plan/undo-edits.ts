@@ -21,7 +21,7 @@ export async function readProjectState(snapshots: Snapshots): Promise<ProjectSta
 export async function undoEdits(
   snapshots: Snapshots,
   before: ProjectState,
-  { name, isMarked }: { name: string; isMarked: boolean },
+  { name, isAttributable }: { name: string; isAttributable: boolean },
 ): Promise<string[]> {
   const { git, special } = snapshots;
   const warnings: string[] = [];
@@ -35,7 +35,7 @@ export async function undoEdits(
   // A run never moves a branch back. The planner's commits are no work, though, and may hold the user's unfinished edits.
   const { files, branch } = await readProjectState(snapshots);
   const isSameBranch = branch === before.branch;
-  const onBranch = { now: isSameBranch ? files : before.files, target: before.files, isMarked };
+  const onBranch = { now: isSameBranch ? files : before.files, target: before.files, isAttributable };
   const head = (await sparePersonsCommits(snapshots, onBranch)).commits.at(-1)?.id ?? before.files.head;
   if (!isSameBranch || files.head !== head) {
     await keep(files, isSameBranch ? "committed or reset" : "switched branch");
@@ -46,7 +46,7 @@ export async function undoEdits(
   const listChanges = (await git.diff(before.files.tree, files.tree)).filter(({ path }) => spared.includes(path));
   await undoReadOnlyCall(snapshots, {
     before: await snapshots.patch(before.files, listChanges, spared),
-    isMarked,
+    isAttributable,
     async takeBack({ now, target, paths }) {
       const edited = paths.filter((path) => !spared.includes(path));
       await keep(now, edited.length > 0 ? `changed ${some(edited)}` : "changed what is staged");

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { some } from "../../core/text.ts";
 import { canAccess, modeOf, statFile } from "../../system/files/inspect.ts";
 import { Copies, copy, MOST_COPIED_BYTES } from "../../system/git/copies.ts";
-import { irreplaceableFiles, isBusy, smallOnes } from "../../system/git/irreplaceable.ts";
+import { chooseFilesToCopy, isWrittenInBackground, listUserFiles } from "../../system/git/irreplaceable.ts";
 import { recoverCommand } from "../../system/git/keeper.ts";
 import { secretsAmong, untrackedPaths } from "../../system/git/never-kept.ts";
 import { readRecord } from "../../system/git/record.ts";
@@ -29,8 +29,8 @@ export class UntrackedFiles {
     const { git, index } = this.#snapshots;
     const { secrets, repositories } = await this.#list();
     Copies.make(git.root, this.#secrets, secrets, MOST_COPIED_BYTES);
-    const others = (await irreplaceableFiles(git, index)).filter((path) => !this.#isRalphs(path));
-    Copies.make(git.root, this.#ignored, smallOnes(git.root, without(others, secrets)));
+    const others = (await listUserFiles(git, index)).filter((path) => !this.#isRalphs(path));
+    Copies.make(git.root, this.#ignored, chooseFilesToCopy(git.root, without(others, secrets)));
     return repositories;
   }
 
@@ -45,7 +45,8 @@ export class UntrackedFiles {
     const warn = (paths: string[], deed: (names: string) => string): string[] =>
       paths.length > 0 ? [`The planner ${deed(some(paths))}.`] : [];
     const ignored = Copies.open(this.#ignored);
-    const isLoss = (path: string): boolean => !isBusy(path) || !statFile(join(this.#snapshots.git.root, path));
+    const isLoss = (path: string): boolean =>
+      !isWrittenInBackground(path) || !statFile(join(this.#snapshots.git.root, path));
     return [
       ...warn(
         undone,

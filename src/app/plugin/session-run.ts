@@ -42,7 +42,7 @@ export async function interruptRun(hook: Hook, loop: LoopRecord, ending: Ending,
     // After Esc a session may lie idle for a night, which must not count as run time.
     const idleMs = Date.now() - Math.max(part.lastAt ?? 0, run.state.lastEventAt);
     if (ending.outcome === "cancelled" && idleMs > 0) run.record({ type: "machine-slept", ms: idleMs });
-    if (hasStopped && part.lastAt) await run.snapshots.hold(part.lastAt + 1);
+    if (hasStopped && part.lastAt) await run.snapshots.excludeUserEdits(part.lastAt + 1);
     recordTurn(run, part, null);
     hook.host.cancel.abort(ending);
     return driveToPrompt(hook, run, loop);

@@ -11,9 +11,9 @@ import { type AnswerWords, readOpinion } from "../../gates/opinions.ts";
 import type { Run } from "../context.ts";
 import { callAgent } from "../steps/call-agent.ts";
 import { readableFolder } from "../steps/prompt-files.ts";
-import { marksCommits, noteBranches } from "../work/before-call.ts";
+import { canAttributeCommits, noteBranches } from "../work/before-call.ts";
 import { undoReadOnlyCall } from "../work/read-only-call.ts";
-import { screenCommits } from "../work/screen-commits.ts";
+import { sanitizeCommits } from "../work/screen-commits.ts";
 import { stayOnBranch } from "../work/stay-on-branch.ts";
 import { undo } from "../work/undo.ts";
 import { warnOfUsersFiles } from "../work/users-copies.ts";
@@ -71,11 +71,11 @@ function opinionIn({ reply, cutoff }: CallResult, answers: AnswerWords, isSecond
  */
 async function undoEdits(run: Run, before: Snapshot, wrote: string[] | null): Promise<void> {
   const { git, special } = run.snapshots;
-  await screenCommits(run, before);
+  await sanitizeCommits(run, before);
   await keepDroppedCommits(run, before, { ...before, head: await git.head() });
   await undoReadOnlyCall(run.snapshots, {
     before,
-    isMarked: marksCommits(run.state),
+    isAttributable: canAttributeCommits(run.state),
     isExempt: (path) => wrote !== null && !wrote.includes(path) && special.tunable.includes(path),
     async takeBack(edits) {
       const ref = await undo(run, { ...edits, subject: "Undo changes made during a second opinion" });

@@ -20,7 +20,7 @@ export async function hidingOutput(run: Run, check: () => Promise<CheckResult[]>
 }
 
 async function filesOutsideSnapshots({ snapshots }: Run): Promise<string[]> {
-  return (await snapshots.unseenFiles(DEPENDENCIES)).filter((path) => !snapshots.special.tunable.includes(path));
+  return (await snapshots.filesOutside(DEPENDENCIES)).filter((path) => !snapshots.special.tunable.includes(path));
 }
 
 function moveAside(run: Run, paths: string[]): void {

@@ -8,7 +8,7 @@ import { statFile } from "../../system/files/inspect.ts";
 import { Copies, MOST_COPIED_BYTES } from "../../system/git/copies.ts";
 import { nulSplit } from "../../system/git/git.ts";
 import { pathMatcher } from "../../system/git/globs.ts";
-import { BY_PRODUCTS } from "../../system/git/never-kept.ts";
+import { GENERATED_GLOBS } from "../../system/git/never-kept.ts";
 import type { Run } from "../context.ts";
 import { gateContext } from "./context.ts";
 
@@ -49,7 +49,7 @@ async function restoreCopies(run: Run, choose: (changed: string[]) => Promise<st
 export async function restoreCopiesOnAbandon(run: Run): Promise<void> {
   const { current } = run.state;
   const { root } = run.snapshots.git;
-  const since = run.snapshots.heldSince;
+  const since = run.snapshots.userEditsSince;
   const isLater = (path: string): boolean =>
     since === null ? current?.interrupted === true : (statFile(join(root, path))?.ctimeMs ?? 0) > since;
   const { settingsFile } = gateContext(run);
@@ -64,7 +64,7 @@ export function promptFiles({ snapshots: { special } }: Run): string[] {
 
 async function ignoredProtected(run: Run): Promise<string[]> {
   if (run.state.settings.protect.length === 0) return [];
-  const paths = await run.snapshots.unseenFiles(BY_PRODUCTS);
+  const paths = await run.snapshots.filesOutside(GENERATED_GLOBS);
   return paths.filter((path) => !path.endsWith("/")).filter(protectedMatcher(gateContext(run)));
 }
 

@@ -133,7 +133,7 @@ export class Lanes {
     const copied = (await this.#filesToCopy)?.flat() ?? [];
     const keep = async ([lane, opened]: [number, Promise<Run>]): Promise<void> => {
       const { snapshots, own } = await opened;
-      const unkept = (await snapshots.unkept()).filter((path) => !copied.includes(path));
+      const unkept = (await snapshots.excludedNewFiles()).filter((path) => !copied.includes(path));
       const { agents } = await onlyCopiesIn({ git: snapshots.git, own }, users.root);
       const ignored = agents.filter((path) => !unkept.includes(path));
       if (unkept.length + ignored.length === 0) return;

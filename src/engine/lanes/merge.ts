@@ -11,7 +11,7 @@ import { refusalsOf } from "../../core/verdict.ts";
 import { commitTree } from "../../system/git/commit.ts";
 import { ROUTINE } from "../../system/git/keeper.ts";
 import { refs } from "../../system/git/refs.ts";
-import { idlePrint } from "../../system/git/snapshots.ts";
+import { idleFingerprint } from "../../system/git/snapshots.ts";
 import type { Run } from "../context.ts";
 import { projectChecks } from "../gates/checking.ts";
 import { runInlineGates } from "../gates/inline.ts";
@@ -81,7 +81,7 @@ async function assessStack(run: Run, stack: Stack): Promise<MergeVerdict> {
     commits: stack.steps.map(({ entry, commit }) => ({ iteration: entry.iteration.number, commit })),
     accepted: { files: { ...files, head, index }, checks, remarks, deferred: [] },
     projectChecks: project,
-    idlePrint: idlePrint(files, plan.content),
+    idlePrint: idleFingerprint(files, plan.content),
   };
 }
 
@@ -153,6 +153,6 @@ export async function endMerge(run: Run, { isAsAssessed = false } = {}): Promise
 
 async function goTo({ snapshots }: Run, { tree }: Snapshot): Promise<void> {
   const changes = await snapshots.git.diff((await snapshots.take()).tree, tree);
-  const paths = changes.map(({ path }) => path).filter((path) => !snapshots.isHeld(path));
+  const paths = changes.map(({ path }) => path).filter((path) => !snapshots.isUserEdit(path));
   await snapshots.keeper.checkOut(tree, paths, { label: ROUTINE, index: snapshots.index });
 }

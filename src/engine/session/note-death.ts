@@ -1,12 +1,12 @@
 import { fold } from "../../core/fold.ts";
-import { writeDeath } from "../../store/death.ts";
+import { writeCrashRecord } from "../../store/death.ts";
 import { readJournal } from "../../store/read.ts";
 import { workingFolder } from "../../system/home.ts";
 
 /** Records the moment at which a run's process was found dead, and its task list, so that later edits count as a person's. */
 export async function noteDeathNow(folder: string): Promise<void> {
   // File times are finer than this clock, so it is rounded up.
-  writeDeath(folder, { at: Date.now() + 1, tasks: await backUpTasks(folder).catch(() => null) });
+  writeCrashRecord(folder, { at: Date.now() + 1, tasks: await backUpTasks(folder).catch(() => null) });
 }
 
 async function backUpTasks(folder: string): Promise<string | null> {

@@ -9,7 +9,7 @@ import { moveBack } from "../../system/git/obstacles.ts";
 import { refs } from "../../system/git/refs.ts";
 import type { Snapshots } from "../../system/git/snapshots.ts";
 import { closeOpenWork } from "../steps/close.ts";
-import { marksCommits } from "../work/before-call.ts";
+import { canAttributeCommits } from "../work/before-call.ts";
 import { commitMessage } from "../work/committing.ts";
 import { awaitGitLocks } from "../work/git-locks.ts";
 import { restoreWithNested } from "../work/nested.ts";
@@ -38,7 +38,7 @@ export async function rollBack(run: Session, to: number | "undo"): Promise<Rolle
   const { files: target, state: then, end } = pointOf(events, to);
   const changed = await changedSince(run, events, end);
 
-  snapshots.admitHeld();
+  snapshots.includeUserEdits();
   await taskList.takePersonsEdits();
   const { runId, files: left } = run.state;
   await dropUntrackedSecrets(snapshots, run.own);
@@ -88,7 +88,7 @@ export async function rollBack(run: Session, to: number | "undo"): Promise<Rolle
 async function personsPaths({ state, snapshots: { git } }: Session, spans: Span[]): Promise<string[]> {
   const [first, last] = [spans[0], spans.at(-1)];
   const commits =
-    first && last ? await commitsBetween(git, first.before.head, last.after.head, marksCommits(state)) : [];
+    first && last ? await commitsBetween(git, first.before.head, last.after.head, canAttributeCommits(state)) : [];
   if (!last || !commits.some(({ maker }) => maker === "person")) return [];
   const positionOf = ({ head }: Snapshot): number => commits.findIndex(({ id }) => id === head);
   const ranges = spans.map(({ before, after }) => [positionOf(before), positionOf(after)] as const);

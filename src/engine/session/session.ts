@@ -8,10 +8,10 @@ import type { State } from "../../core/state.ts";
 import { Notifier } from "../../services/notify/notifier.ts";
 import { hideVariables } from "../../services/notify/secrets.ts";
 import { push } from "../../services/publish/push.ts";
-import { interruption } from "../../store/death.ts";
+import { interruptionEvent } from "../../store/death.ts";
 import { type Message, receive } from "../../store/inbox.ts";
 import { Journal } from "../../store/journal.ts";
-import type { Asked, Steered } from "../../store/steer.ts";
+import type { Asked, SteeredRun } from "../../store/steer.ts";
 import { projectFolder, ralphHome, runFolder, worktreeOf, worktreesFolder } from "../../system/home.ts";
 import type { RetryPolicy } from "../../system/http/http.ts";
 import { ShutdownGrace } from "../../system/process/shutdown-grace.ts";
@@ -38,7 +38,7 @@ export interface Host {
   hurry: AbortSignal;
   onEvent(event: RunEvent, state: State): void;
   /** Asks the person at the terminal, if there is one, and posts their reply to the run. It gives up once `signal` aborts. */
-  ask?(run: Steered, signal: AbortSignal): Promise<Asked>;
+  ask?(run: SteeredRun, signal: AbortSignal): Promise<Asked>;
   custom?: Custom;
 }
 
@@ -111,7 +111,7 @@ async function openSession(host: Host, journal: Journal, lock: ProjectLock, addr
   };
   // If the run's last process died without recording an ending, the journal learns that first.
   const lastSeen = journal.state;
-  const interrupted = address.first || takenOver ? null : interruption(folder, journal.state);
+  const interrupted = address.first || takenOver ? null : interruptionEvent(folder, journal.state);
   if (interrupted) recorder.record(interrupted);
 
   // A resumed run records its new settings only once the session is open, and the sandbox must follow them before that.

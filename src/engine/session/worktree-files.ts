@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { canAccess } from "../../system/files/inspect.ts";
 import { haveSameContent } from "../../system/git/copies.ts";
 import type { Git } from "../../system/git/git.ts";
-import { irreplaceableFiles, isBusy } from "../../system/git/irreplaceable.ts";
+import { isWrittenInBackground, listUserFiles } from "../../system/git/irreplaceable.ts";
 import { Keeper, ROUTINE } from "../../system/git/keeper.ts";
 import { toRaw } from "../../system/git/raw-paths.ts";
 import { isWorktree } from "../../system/git/worktrees.ts";
@@ -27,10 +27,10 @@ export async function onlyCopiesIn(
   if (!isWorktree(root) || !canAccess(index)) return { all: [], agents: [] };
   const { files } = new Writers(git, { index, folder, home: null });
   const writerOf = (path: string): string | undefined => files.get(toRaw(path))?.by;
-  const all = (await irreplaceableFiles(git, index)).filter(
+  const all = (await listUserFiles(git, index)).filter(
     (path) =>
       writerOf(path) !== "checks" &&
-      !isBusy(path) &&
+      !isWrittenInBackground(path) &&
       canAccess(join(root, path)) &&
       !(usersRoot !== null && haveSameContent(join(root, path), join(usersRoot, path))),
   );

@@ -3,7 +3,7 @@ import { isAssigned } from "../../core/jobs.ts";
 import { required } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
 import { changedProtected } from "../../gates/protected-paths.ts";
-import { readDeath } from "../../store/death.ts";
+import { readCrashRecord } from "../../store/death.ts";
 import { refs } from "../../system/git/refs.ts";
 import { isUntouchedSince } from "../../system/git/unfinished.ts";
 import type { Run } from "../context.ts";
@@ -11,7 +11,7 @@ import { gateContext } from "../gates/context.ts";
 import { restoreCopiesOnAbandon } from "../gates/protection.ts";
 import { clearOwnLocks } from "../work/git-locks.ts";
 import { takeAgentsFiles } from "../work/left-out.ts";
-import { noteHeldBack, screenTurn } from "../work/secrets.ts";
+import { noteHeldBack, sanitizeTurn } from "../work/secrets.ts";
 import { stayOnBranch } from "../work/stay-on-branch.ts";
 import { warnOfUsersFiles } from "../work/users-copies.ts";
 import { watchUsersWork } from "../work/users-work.ts";
@@ -20,12 +20,12 @@ import { watchUsersWork } from "../work/users-work.ts";
 export async function abandon(run: Run): Promise<void> {
   const { state, snapshots } = run;
   const { number, reply, startedAt, interrupted } = required(state.current, "iteration");
-  const { git, heldSince } = snapshots;
-  await clearOwnLocks(run, { from: startedAt, to: interrupted ? state.stoppedAt : heldSince, killed: true });
-  await screenTurn(run);
+  const { git, userEditsSince } = snapshots;
+  await clearOwnLocks(run, { from: startedAt, to: interrupted ? state.stoppedAt : userEditsSince, killed: true });
+  await sanitizeTurn(run);
   // Once a run has stopped, a person may have worked with git in its work tree, though not in a lane's.
-  const hasStopped = !state.input.parallel && (interrupted || heldSince !== null);
-  if (!hasStopped || (await isUntouchedSince(git, heldSince ?? state.stoppedAt))) await stayOnBranch(run);
+  const hasStopped = !state.input.parallel && (interrupted || userEditsSince !== null);
+  if (!hasStopped || (await isUntouchedSince(git, userEditsSince ?? state.stoppedAt))) await stayOnBranch(run);
   await undoClaims(run);
 
   // Until a snapshot has them, new files look like ignored ones.
@@ -49,9 +49,9 @@ export async function abandon(run: Run): Promise<void> {
 async function undoClaims({ state, snapshots, taskList, folder }: Run): Promise<void> {
   const { job, interrupted } = required(state.current, "iteration");
   const list = snapshots.special.tasks;
-  if (interrupted || list === null || !snapshots.isHeld(list)) {
+  if (interrupted || list === null || !snapshots.isUserEdit(list)) {
     // With no record of the list at the runner's death, every edit to it must be taken for the agent's.
-    const death = interrupted && state.lane === null ? readDeath(folder) : null;
+    const death = interrupted && state.lane === null ? readCrashRecord(folder) : null;
     return taskList.settle(tasksAfter(state), death?.at === state.stoppedAt ? death.tasks : null);
   }
   // A person has edited the list since the agent stopped. If they checked it out or committed it, all of it is theirs.

@@ -6,13 +6,13 @@ import { readSignals } from "../../core/signals.ts";
 import { gatingChecks, required } from "../../core/state.ts";
 import { byId, isUnfinished, type Task } from "../../core/tasks.ts";
 import { verdictOrNextGate } from "../../core/verdict.ts";
-import { idlePrint } from "../../system/git/snapshots.ts";
+import { idleFingerprint } from "../../system/git/snapshots.ts";
 import type { Run } from "../context.ts";
 import { projectChecks } from "../gates/checking.ts";
 import { runInlineGates } from "../gates/inline.ts";
 import { awaitGitLocks } from "../work/git-locks.ts";
 import { leftOutOfLane, takeAgentsFiles } from "../work/left-out.ts";
-import { noteHeldBack, screenTurn } from "../work/secrets.ts";
+import { noteHeldBack, sanitizeTurn } from "../work/secrets.ts";
 import { stayOnBranch } from "../work/stay-on-branch.ts";
 import { watchUsersWork } from "../work/users-work.ts";
 
@@ -24,7 +24,7 @@ export async function assess(run: Run): Promise<void> {
   const { tasks: known, input, accepted, current } = run.state;
   const { number, job, reply, startedAt, cutoff } = required(current, "iteration");
   await awaitGitLocks(run, { from: startedAt, to: null, killed: cutoff !== null });
-  const leaked = await screenTurn(run);
+  const leaked = await sanitizeTurn(run);
   const offBranch = await stayOnBranch(run);
   const plan = await run.taskList.readAfterAgent();
   run.taskList.takeAgentsEdits(plan);
@@ -55,7 +55,7 @@ export async function assess(run: Run): Promise<void> {
     ...examined,
     ...(await leftOutOfLane(run)),
     objections: [...offBranch, ...leaked, ...examined.objections],
-    idlePrint: idlePrint(examined.files, plan.content),
+    idlePrint: idleFingerprint(examined.files, plan.content),
     signals,
     claims: claimsOn(examined.files),
     projectChecks: project,

@@ -3,7 +3,7 @@ import { gatingChecks, hasPendingWork, type State } from "../../core/state.ts";
 import { GATES } from "../../gates/gates.ts";
 import { isAncestor } from "../../system/git/history.ts";
 import { refs } from "../../system/git/refs.ts";
-import { idlePrint } from "../../system/git/snapshots.ts";
+import { idleFingerprint } from "../../system/git/snapshots.ts";
 import type { Run } from "../context.ts";
 import { checkFiles, projectChecks } from "../gates/checking.ts";
 import { copyChosen } from "../session/copied-files.ts";
@@ -15,14 +15,14 @@ import { noteAbsentRepositories, withRepositories } from "../work/nested.ts";
 import { dropUntrackedSecrets, noteUsersSecrets } from "../work/secrets.ts";
 import { shelveWithdrawnWork } from "../work/shelving.ts";
 import { refuseUnsoundGit } from "../work/sound-git.ts";
-import { copyUsersFiles, excuseChecksWrites } from "../work/users-copies.ts";
+import { copyUsersFiles, ignoreChecksWrites } from "../work/users-copies.ts";
 
 /** Takes in the project as a person left it: at the start, and after any time in which no agent ran. */
 export async function takeBaseline(run: Run): Promise<void> {
   const { snapshots } = run;
   await awaitGitLocks(run);
   await refuseUnsoundGit(snapshots.git, run.state);
-  snapshots.admitHeld();
+  snapshots.includeUserEdits();
   const plan = await run.taskList.takePersonsEdits();
   if (run.state.stale === "stopped") await copyChosen(run);
   await noteUsersFiles(run);
@@ -69,11 +69,11 @@ export async function takeBaseline(run: Run): Promise<void> {
         known: holds ? accepted.checks : [],
       })
     : accepted;
-  excuseChecksWrites(run, leftovers ? await snapshots.git.changedPaths(accepted.files.tree, files.tree) : []);
+  ignoreChecksWrites(run, leftovers ? await snapshots.git.changedPaths(accepted.files.tree, files.tree) : []);
   run.record({
     type: "surveyed",
     files,
-    idlePrint: idlePrint(files, plan.content),
+    idlePrint: idleFingerprint(files, plan.content),
     accepted: { ...accepted, checks },
     projectChecks: commands,
     gates: GATES.flatMap(({ step }) => step?.spec(state) ?? []),

@@ -40,7 +40,7 @@ async function accept(run: Run, { evidence }: Assessment): Promise<Landing | nul
   const { state, snapshots } = run;
   const queued = state.lane === null ? null : await leaveToTheMerge(run, evidence.files);
   if (queued) return queued;
-  const [now, hooked] = await Promise.all([snapshots.takeMarks(evidence.files), hasHooks(snapshots.git)]);
+  const [now, hooked] = await Promise.all([snapshots.takeAfterTaskEdits(evidence.files), hasHooks(snapshots.git)]);
   const paths = await uncommittedWork(run, now);
   const mayCommit = required(state.current, "iteration").rounds <= MOST_COMMITS;
   const result = mayCommit ? await commitWork(run, paths, now, await untrackedByAgent(run, now)) : null;
@@ -72,7 +72,7 @@ function recordVerdict(run: Run, evidence: Evidence): void {
  * With no hooks, a commit changes no file. If it differs from `before` all the same, something else has changed one.
  */
 async function afterPlainCommit({ snapshots }: Run, before: Snapshot, paths: string[]): Promise<Snapshot> {
-  const after = await snapshots.takeCommit(before);
+  const after = await snapshots.takeAfterCommit(before);
   const asked = new Set(paths);
   const differs = (await snapshots.git.diff(after.head, after.tree)).some(({ path }) => asked.has(path));
   return differs ? snapshots.take() : after;
@@ -92,7 +92,7 @@ async function leaveToTheMerge(run: Run, files: Snapshot): Promise<Landing | nul
 }
 
 async function leave({ state, snapshots }: Run, { evidence }: Assessment): Promise<Landing> {
-  const files = await snapshots.takeMarks(evidence.files);
+  const files = await snapshots.takeAfterTaskEdits(evidence.files);
   return { files, commit: null, shelf: null, deferred: state.accepted?.deferred ?? [] };
 }
 

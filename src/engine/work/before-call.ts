@@ -34,6 +34,6 @@ export async function movedBranches(run: Run): Promise<{ branch: string | null; 
  * rules out the plugin's Claude Code session and a function given to the library. With lanes and on Temporal, no person
  * commits where the agent works, and the reflog does not travel with the commits.
  */
-export function marksCommits({ agent, settings, input }: State): boolean {
+export function canAttributeCommits({ agent, settings, input }: State): boolean {
   return !agent.conversation && !isCustom(settings.agent) && !input.parallel && !input.temporal;
 }

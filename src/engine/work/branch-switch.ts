@@ -6,7 +6,7 @@ import { commitsBetween, readReflog } from "../../system/git/commit-makers.ts";
 import type { Git } from "../../system/git/git.ts";
 import { refs } from "../../system/git/refs.ts";
 import type { Run } from "../context.ts";
-import { marksCommits } from "./before-call.ts";
+import { canAttributeCommits } from "./before-call.ts";
 import { undo } from "./undo.ts";
 
 export interface Switch {
@@ -21,7 +21,7 @@ export interface Switch {
 /** Says whether a person made the switch, as a commit of theirs on the other branch shows. */
 export async function isPersonsSwitch({ state, snapshots: { git } }: Run, change: Switch): Promise<boolean> {
   if (hasWorktree(state)) return false;
-  const commits = await commitsBetween(git, await startOfWork(git, change), change.to.head, marksCommits(state));
+  const commits = await commitsBetween(git, await startOfWork(git, change), change.to.head, canAttributeCommits(state));
   return commits.some(({ maker }) => maker === "person");
 }
 
@@ -69,7 +69,7 @@ async function carryChanges(run: Run, start: string, { from, to }: Switch): Prom
   await undo(run, {
     now,
     target,
-    paths: paths.filter((path) => !snapshots.isHeld(path)),
+    paths: paths.filter((path) => !snapshots.isUserEdit(path)),
     subject: "Return to the branch",
   });
   if (between.some(({ path }) => path === special.tasks)) await run.taskList.putBack();

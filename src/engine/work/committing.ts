@@ -9,7 +9,7 @@ import { statFile } from "../../system/files/inspect.ts";
 import { commitPaths } from "../../system/git/commit.ts";
 import type { Run } from "../context.ts";
 import { runAsCheck } from "../gates/checking.ts";
-import { screenOwnCommit } from "./screen-commits.ts";
+import { sanitizeOwnCommit } from "./screen-commits.ts";
 import { committable } from "./secrets.ts";
 
 type Judged = Pick<Iteration, "number" | "job" | "assessment">;
@@ -57,7 +57,7 @@ export async function commitWork(
   return commitPaths(run.snapshots.git, {
     ...request,
     run: (program) => runAsCheck(run, "git commit", { ...program, brief: true }),
-  }).finally(() => screenOwnCommit(run, now));
+  }).finally(() => sanitizeOwnCommit(run, now));
 }
 
 /** Writes a message with Ralph's trailers. It follows Conventional Commits if the project does, as hooks may insist. */

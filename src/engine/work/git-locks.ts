@@ -16,7 +16,7 @@ const CLOCK_SLACK_MS = 10;
 /** A lock is stale after this long with no sign of an owner. The time depends on how the run's programs ended. */
 const STALE_AFTER_MS = { killed: 1000, exited: 20_000 };
 /** The run waits this long for a lock that is not its own, while no process can be seen to use it. */
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
 /** A period in which the run's programs worked in the work tree. They have all ended by now. */
 export interface Period {
@@ -71,7 +71,7 @@ export async function awaitRelease(run: Run, git: Git): Promise<void> {
     // An editor's `git status` holds the index for a moment, which is not worth a notice.
     if (polls === 4) run.record({ type: "notice", text: `Waiting for another program to release ${lock}.` });
     if (polls % 8 === 7 && mayBeInUse(lock, git.root)) lastUsedAt = performance.now();
-    if (performance.now() - lastUsedAt > PATIENCE_MS)
+    if (performance.now() - lastUsedAt > TIMEOUT_MS)
       throw new UsageError(
         `Git is locked by ${lock}, which this run did not make.`,
         "If no git is running, remove it.",

@@ -46,12 +46,12 @@ function unfinishedRunBefore(folder: string): string | null {
 export async function takeAgentsFiles(run: Run): Promise<Snapshot> {
   const { snapshots } = run;
   const files = await snapshots.take();
-  await snapshots.writers.scan("agent", snapshots.heldSince);
-  const admitted = await letIntoGit(run, files);
+  await snapshots.writers.scan("agent", snapshots.userEditsSince);
+  const admitted = await addedToGitByAgent(run, files);
   if (admitted.length === 0) return withRepositories(run, files);
   const added = admitted.map((path) => ({ path, isNew: true }));
-  await snapshots.heldBack.takeIn(added, snapshots.index);
-  await snapshots.writers.scan("agent", snapshots.heldSince);
+  await snapshots.heldBack.addToIndex(added, snapshots.index);
+  await snapshots.writers.scan("agent", snapshots.userEditsSince);
   return snapshots.take();
 }
 
@@ -59,7 +59,7 @@ export async function takeAgentsFiles(run: Run): Promise<Snapshot> {
  * Lists the agent's own new files that a snapshot would skip, but that the agent has let into git. It can do so with
  * `git add -f` or `git submodule add` or, once it has been told that the commit lacks them, by editing `.gitignore`.
  */
-async function letIntoGit({ state, snapshots: { git, writers } }: Run, now: Snapshot): Promise<string[]> {
+async function addedToGitByAgent({ state, snapshots: { git, writers } }: Run, now: Snapshot): Promise<string[]> {
   const isOwn = (path: string): boolean => {
     const { kind, madeBy } = writers.files.get(toRaw(path)) ?? {};
     const stats = statFile(join(git.root, path));

@@ -17,12 +17,12 @@ import { type RestoreRequest, restore, sparePersonsCommits } from "../../system/
 import type { Snapshots } from "../../system/git/snapshots.ts";
 import { looksLikeOutput } from "../../system/git/tool-folders.ts";
 import type { Run } from "../context.ts";
-import { marksCommits } from "./before-call.ts";
+import { canAttributeCommits } from "./before-call.ts";
 
 /** Returns the last snapshot, with the repositories that a scan has found since. */
 export async function withRepositories({ snapshots }: Run, last: Snapshot): Promise<Snapshot> {
   const isNew = (path: string): boolean => last.nested?.[fromRaw(path)] === undefined;
-  return snapshots.writers.repositories.some(isNew) ? snapshots.takeCommit(last) : last;
+  return snapshots.writers.repositories.some(isNew) ? snapshots.takeAfterCommit(last) : last;
 }
 
 /** Works like `restore`, and also restores nested repositories. Each of them keeps what it had on a ref of its own. */
@@ -81,11 +81,12 @@ async function restoreRepository(
   const kept = await snapshots.store(before, "The files before Ralph undid changes to them");
   const ref = refs.undone(run.state.runId, kept);
   await snapshots.git.setRef(ref, kept);
-  const sparing = { now: before, target: wanted.files, isMarked: marksCommits(run.state) };
-  const { target: spared, commits } = await sparePersonsCommits(snapshots, sparing);
+  const comparison = { now: before, target: wanted.files, isAttributable: canAttributeCommits(run.state) };
+  const { target: spared, commits } = await sparePersonsCommits(snapshots, comparison);
   if (request.chosen(path) && commits.length === 0) await putHeadBack(snapshots, wanted);
-  const chosen = (each: string): boolean => (isGone || request.chosen(`${path}/${each}`)) && !snapshots.isHeld(each);
-  const now = await snapshots.takeCommit(before);
+  const chosen = (each: string): boolean =>
+    (isGone || request.chosen(`${path}/${each}`)) && !snapshots.isUserEdit(each);
+  const now = await snapshots.takeAfterCommit(before);
   // A submodule's history belongs to its remote, so Ralph adds no commit there to undo another.
   const target = wanted.isSubmodule ? { ...spared, head: now.head } : spared;
   const replaced = await restore(snapshots, { now, target, chosen, spared: [], message: request.message });

@@ -10,7 +10,7 @@ interface ReadOnlyCall {
   /** The snapshot from before the call. */
   before: Snapshot;
   /** Whether the agent's commits can be told from a person's, which are left in force. */
-  isMarked: boolean;
+  isAttributable: boolean;
   /** Picks out the changed paths that are not to be undone. */
   isExempt?(path: string): boolean;
   /** Must keep `now` on a ref, restore the paths to `target`, and tell the user. */
@@ -22,7 +22,11 @@ export async function undoReadOnlyCall(snapshots: Snapshots, call: ReadOnlyCall)
   const undone = new Set<string>();
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     const now = await snapshots.take();
-    const { target } = await sparePersonsCommits(snapshots, { now, target: call.before, isMarked: call.isMarked });
+    const { target } = await sparePersonsCommits(snapshots, {
+      now,
+      target: call.before,
+      isAttributable: call.isAttributable,
+    });
     const changed = await differingPaths({ snapshots }, target, now);
     const paths = changed.filter((path) => !undone.has(path) && !call.isExempt?.(path));
     if (paths.length === 0) return;

@@ -9,7 +9,7 @@ import { agentsCommits } from "../../system/git/secrets/agents-commits.ts";
 import { describeViolation, type Violation } from "../../system/git/secrets/commit-rules.ts";
 import { type Commit, listCommits, ownChanges, rewriteCommits } from "../../system/git/secrets/commits.ts";
 import type { Run } from "../context.ts";
-import { marksCommits, movedBranches } from "./before-call.ts";
+import { canAttributeCommits, movedBranches } from "./before-call.ts";
 
 type Check = (changes: readonly Change[]) => Promise<Violation[]>;
 
@@ -17,18 +17,18 @@ type Check = (changes: readonly Change[]) => Promise<Violation[]>;
  * Rewrites the agent's commits, and resolves to what was taken out of HEAD. Call it after an agent's turn and before
  * the next snapshot. `before` is the snapshot from before that turn. It is safe to repeat.
  */
-export async function screenCommits(run: Run, before = required(run.state.files, "snapshot")): Promise<Violation[]> {
+export async function sanitizeCommits(run: Run, before = required(run.state.files, "snapshot")): Promise<Violation[]> {
   const { git, rules } = run.snapshots;
-  const [base, isMarked] = [before.head, marksCommits(run.state)];
+  const [base, isAttributable] = [before.head, canAttributeCommits(run.state)];
   const [head, { branch, moved }] = await Promise.all([git.head(), movedBranches(run)]);
   // Without the agent's reflog entries, nothing shows that a commit on another branch is the agent's.
-  const tips = new Map([...moved].filter(([ref]) => isMarked || ref === `refs/heads/${branch}`));
+  const tips = new Map([...moved].filter(([ref]) => isAttributable || ref === `refs/heads/${branch}`));
   if (head !== null && head !== base) tips.set("HEAD", head);
   let removed: Violation[] = [];
   if (tips.size > 0) {
     const commits = await listCommits(git, [...tips.values(), "--not", ...(base ? [base] : [])]);
     const startedAt = run.state.current?.startedAt ?? 0;
-    const agents = await agentsCommits(git, commits, { base, head, branch, startedAt, isMarked });
+    const agents = await agentsCommits(git, commits, { base, head, branch, startedAt, isAttributable });
     const untracked = await usersUntracked(run);
     const check: Check = async (changes) => {
       const violations = await rules.checkChanges(changes, base);
@@ -45,12 +45,12 @@ export async function screenCommits(run: Run, before = required(run.state.files,
 }
 
 /** Rewrites the commit that Ralph has just made on top of `before`, since a git hook may have added anything to it. */
-export async function screenOwnCommit(run: Run, before: Snapshot): Promise<void> {
+export async function sanitizeOwnCommit(run: Run, before: Snapshot): Promise<void> {
   const { git, rules } = run.snapshots;
   const head = await git.head();
   if (head === null || head === before.head) return;
-  const unlike = new Set(await git.changedPaths(before.tree, head));
-  if (!(await git.changedPaths(before.head, head)).some((path) => unlike.has(path))) return;
+  const differing = new Set(await git.changedPaths(before.tree, head));
+  if (!(await git.changedPaths(before.head, head)).some((path) => differing.has(path))) return;
   const removed = await rewrite(run, {
     tips: new Map([["HEAD", head]]),
     base: before.head,
@@ -62,7 +62,7 @@ export async function screenOwnCommit(run: Run, before: Snapshot): Promise<void>
   await unstage(run, before, removed);
 }
 
-interface Screening {
+interface SanitizeRequest {
   /** The refs to move to the rewritten commits, each with its present commit. */
   tips: Map<string, string>;
   base: string | null;
@@ -73,7 +73,7 @@ interface Screening {
   who: string;
 }
 
-async function rewrite(run: Run, { tips, base, commits, isAgents, check, who }: Screening): Promise<Violation[]> {
+async function rewrite(run: Run, { tips, base, commits, isAgents, check, who }: SanitizeRequest): Promise<Violation[]> {
   const { git, rules } = run.snapshots;
   const warn = (text: string): void => run.record({ type: "notice", text, lasting: true });
   const flawed: { commit: Commit; found: string[] }[] = [];

@@ -13,7 +13,7 @@ import { describeViolation } from "../../system/git/secrets/commit-rules.ts";
 import { blanked } from "../../system/git/secrets/scanner.ts";
 import type { Snapshots } from "../../system/git/snapshots.ts";
 import type { Run } from "../context.ts";
-import { screenCommits } from "./screen-commits.ts";
+import { sanitizeCommits } from "./screen-commits.ts";
 
 /** Rereads the user's secret and ignored files before the baseline, since a person may have added or committed some. */
 export async function noteUsersSecrets({ state, snapshots }: Run): Promise<void> {
@@ -45,10 +45,10 @@ export async function dropUntrackedSecrets({ git, index }: Snapshots, scratch: s
  * Removes secrets from the agent's commits and from the instruction files. Call it first after an agent's turn.
  * Resolves to an objection if the agent committed the user's secret or ignored files.
  */
-export async function screenTurn(run: Run): Promise<Objection[]> {
+export async function sanitizeTurn(run: Run): Promise<Objection[]> {
   const { heldBack, rules } = run.snapshots;
   const usersSecrets = heldBack.paths("users-secret");
-  const removed = await screenCommits(run);
+  const removed = await sanitizeCommits(run);
   await blankInstructions(run);
   const usersFiles = removed.filter(
     ({ path, cause }) => cause === "ignored" || rules.isUsersIgnored(path) || usersSecrets.includes(path),
@@ -88,7 +88,7 @@ async function blankInstructions(run: Run): Promise<void> {
   const { state, snapshots, taskList } = run;
   const { git, rules, special } = snapshots;
   const { folder, startedAt } = required(state.current, "iteration");
-  for (const path of special.tunable.filter((each) => !each.startsWith("../") && !snapshots.isHeld(each))) {
+  for (const path of special.tunable.filter((each) => !each.startsWith("../") && !snapshots.isUserEdit(each))) {
     const file = join(git.root, path);
     if (changedAt(file) < startedAt || rules.policy.allows(path)) continue;
     const bytes = readIfAble(file);

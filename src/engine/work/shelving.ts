@@ -4,7 +4,7 @@ import { isOpen, type Task, taskLabel } from "../../core/tasks.ts";
 import { oneLine, some } from "../../core/text.ts";
 import type { Change } from "../../system/git/git.ts";
 import { refs } from "../../system/git/refs.ts";
-import { idlePrint } from "../../system/git/snapshots.ts";
+import { idleFingerprint } from "../../system/git/snapshots.ts";
 import type { Run } from "../context.ts";
 import { commitMessage } from "./committing.ts";
 import { restoreWithNested } from "./nested.ts";
@@ -31,14 +31,14 @@ export async function shelveWork(run: Run, work: Snapshot, iteration: number): P
   const replaced = await restoreWithNested(run, {
     now,
     target,
-    chosen: (path) => !snapshots.isHeld(path),
+    chosen: (path) => !snapshots.isUserEdit(path),
     spared: snapshots.special.tunable,
     message: await commitMessage(run, `Undo the refused work of iteration ${iteration}`, `It is kept on ${shelf}.`),
   });
 
   noteMoves(run, replaced);
   const changes = (await snapshots.git.diff(now.tree, target.tree)).filter(
-    ({ path }) => !snapshots.isHeld(path) && !snapshots.special.tunable.includes(path),
+    ({ path }) => !snapshots.isUserEdit(path) && !snapshots.special.tunable.includes(path),
   );
   const text = describeShelving(changes, replaced.copies?.folder);
   if (text) run.record({ type: "notice", text });
@@ -76,7 +76,7 @@ export async function shelveWithdrawnWork(run: Run): Promise<void> {
   run.record({
     type: "surveyed",
     files,
-    idlePrint: idlePrint(files, (await run.taskList.read()).content),
+    idlePrint: idleFingerprint(files, (await run.taskList.read()).content),
     // No check has run on a person's edits while the work lay on top of them.
     accepted: { ...required(state.accepted, "accepted state"), files, checks: [] },
     projectChecks: state.projectChecks,

@@ -105,7 +105,7 @@ function reasonFor({ operation }: Unfinished): string {
   return `it left ${what}, so that was undone. Finish or abort what you begin in git`;
 }
 
-interface TakingBack {
+interface RevertRequest {
   target: Snapshot;
   unfinished: Unfinished | null;
   /** The paths that git wrote as HEAD moved. */
@@ -115,7 +115,7 @@ interface TakingBack {
 }
 
 /** Reverts the work without `git merge --abort` and its like, which can fail, or discard a person's edits. */
-async function takeBack(run: Run, { target: earlier, unfinished, touched, isWhole }: TakingBack): Promise<string[]> {
+async function takeBack(run: Run, { target: earlier, unfinished, touched, isWhole }: RevertRequest): Promise<string[]> {
   const { snapshots, taskList } = run;
   const { git, special } = snapshots;
   const unmerged = unfinished?.unmerged ?? [];
@@ -131,7 +131,7 @@ async function takeBack(run: Run, { target: earlier, unfinished, touched, isWhol
   const stashed = usersWork.filter((path) => !uncommitted.includes(path));
   const byGit = new Set([...touched, ...unmerged, ...staged, ...stashed]);
   const differing = new Set([...(await differingPaths(run, target, now)), ...touched, ...unmerged]);
-  const paths = [...differing].filter((path) => (isWhole || byGit.has(path)) && !snapshots.isHeld(path));
+  const paths = [...differing].filter((path) => (isWhole || byGit.has(path)) && !snapshots.isUserEdit(path));
   const spared = special.tunable.filter((path) => !byGit.has(path));
 
   const operation = unfinished && `an unfinished git ${unfinished.operation ?? "merge"}`;

@@ -2,13 +2,13 @@ import type { Snapshot } from "../../core/events.ts";
 import type { Replaced } from "../../system/git/keeper.ts";
 import { describeMoves } from "../../system/git/obstacles.ts";
 import { refs } from "../../system/git/refs.ts";
-import { type Sparing, sparePersonsCommits } from "../../system/git/restore.ts";
+import { type SparedTarget, sparePersonsCommits } from "../../system/git/restore.ts";
 import type { Run } from "../context.ts";
-import { marksCommits } from "./before-call.ts";
+import { canAttributeCommits } from "./before-call.ts";
 import { commitMessage } from "./committing.ts";
 import { restoreWithNested } from "./nested.ts";
 
-interface Undoing {
+interface UndoRequest {
   /** The snapshot that was just taken. */
   now: Snapshot;
   target: Snapshot;
@@ -20,7 +20,7 @@ interface Undoing {
 }
 
 /** Reverts some paths, and resolves to the ref that keeps the files as they were. */
-export async function undo(run: Run, { now, target, paths, spared = [], subject }: Undoing): Promise<string> {
+export async function undo(run: Run, { now, target, paths, spared = [], subject }: UndoRequest): Promise<string> {
   const ref = refs.undone(run.state.runId, now.tree);
   await run.snapshots.keep(ref, now, "The files before some changes were undone");
   const chosen = new Set(paths);
@@ -34,8 +34,8 @@ export function noteMoves(run: Run, { moved }: Replaced): void {
 }
 
 /** Adds to `target` the commits that a person has made since, so that restoring it leaves them in force. */
-export function withPersonsCommits({ state, snapshots }: Run, now: Snapshot, target: Snapshot): Promise<Sparing> {
-  return sparePersonsCommits(snapshots, { now, target, isMarked: marksCommits(state) });
+export function withPersonsCommits({ state, snapshots }: Run, now: Snapshot, target: Snapshot): Promise<SparedTarget> {
+  return sparePersonsCommits(snapshots, { now, target, isAttributable: canAttributeCommits(state) });
 }
 
 /** Lists the paths that differ in the files, in HEAD or in the index. */

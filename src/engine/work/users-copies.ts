@@ -6,7 +6,7 @@ import { hasWorktree } from "../../core/run-branch.ts";
 import { some } from "../../core/text.ts";
 import { changedAt, firstFree, statFile } from "../../system/files/inspect.ts";
 import { Copies, MOST_COPIED_BYTES } from "../../system/git/copies.ts";
-import { irreplaceableFiles, isBusy, smallOnes } from "../../system/git/irreplaceable.ts";
+import { chooseFilesToCopy, isWrittenInBackground, listUserFiles } from "../../system/git/irreplaceable.ts";
 import { recoverCommand } from "../../system/git/keeper.ts";
 import { fromRaw } from "../../system/git/raw-paths.ts";
 import { readRecord } from "../../system/git/record.ts";
@@ -51,13 +51,15 @@ export async function copyUsersFiles(run: Run): Promise<void> {
   const fresh = untracked.filter((path) => changedAt(join(git.root, path)) >= watch.lookedAt);
   const large = fresh.filter((path) => (statFile(join(git.root, path))?.size ?? 0) > MOST_COPIED_BYTES);
   watch.large = [...new Set([...watch.large.filter((path) => present.has(path)), ...large])];
-  const paths = smallOnes(git.root, fresh);
+  const paths = chooseFilesToCopy(git.root, fresh);
   if (paths.length > 0) {
     const store = firstFree((number) => join(folder, "users-files", String(number)));
     Copies.make(git.root, store, paths);
     for (const path of paths) {
       const isNoisy =
-        isBusy(path) || takesOurOutput(join(git.root, path)) || watch.files.get(path)?.warnOf === "removal";
+        isWrittenInBackground(path) ||
+        takesOurOutput(join(git.root, path)) ||
+        watch.files.get(path)?.warnOf === "removal";
       watch.files.set(path, { folder: store, warnOf: isNoisy ? "removal" : "change" });
     }
   }
@@ -68,7 +70,7 @@ export async function copyUsersFiles(run: Run): Promise<void> {
  * Stops warning of changes to the files that the checks write to. Call it after the checks have run on a person's
  * files. The `leftovers` of an earlier run's agent are not the user's at all.
  */
-export function excuseChecksWrites(run: Run, leftovers: string[]): void {
+export function ignoreChecksWrites(run: Run, leftovers: string[]): void {
   const watch = readWatch(run);
   if (!watch) return;
   for (const path of leftovers) watch.files.delete(path);
@@ -112,10 +114,10 @@ export function usersCopyOf(run: Run, path: string): string | null {
 
 /** Lists the user's untracked files in the project, and in its submodules and nested repositories. */
 async function untrackedFiles({ git, writers, nested }: Snapshots): Promise<string[]> {
-  const lists = [await irreplaceableFiles(git)];
+  const lists = [await listUserFiles(git)];
   for (const repository of writers.repositories.map(fromRaw)) {
     const inner = await nested.open(repository);
-    if (inner) lists.push((await irreplaceableFiles(inner.git)).map((path) => `${repository}/${path}`));
+    if (inner) lists.push((await listUserFiles(inner.git)).map((path) => `${repository}/${path}`));
   }
   return lists.flat();
 }

@@ -69,18 +69,18 @@ export async function noteUncommitted(run: Run): Promise<void> {
   if (run.state.input.parallel) return;
   const { git, index, special } = run.snapshots;
   const theirs = (await usersWork(run)).filter(({ path }) => !special.tunable.includes(path));
-  const [leftOut, unkept] = await Promise.all([
+  const [leftOut, excluded] = await Promise.all([
     git.lsFiles(["--others", "--modified", "--exclude-standard", "--directory", "--no-empty-directory"], index),
-    run.snapshots.unkept(),
+    run.snapshots.excludedNewFiles(),
   ]);
   const note = (text: string): void => run.record({ type: "notice", text });
   if (theirs.length > 0) note(`Not committed, because this run did not make these changes: ${pathsOf(theirs)}`);
   // Dependencies and output can be made again. The other files belong in the summary.
-  if (unkept.length > 0) run.record({ type: "notice", text: describeLeftOut(unkept), lasting: true });
+  if (excluded.length > 0) run.record({ type: "notice", text: describeLeftOut(excluded), lasting: true });
   const heldBack = new Set(run.snapshots.heldBack.paths());
   const others = leftOut.filter(
     (path) =>
-      !heldBack.has(path) && !unkept.some((each) => each === path || (path.endsWith("/") && each.startsWith(path))),
+      !heldBack.has(path) && !excluded.some((each) => each === path || (path.endsWith("/") && each.startsWith(path))),
   );
   if (others.length > 0) note(`Left out of git, as dependencies or output of the checks: ${some(others, 8)}`);
 }

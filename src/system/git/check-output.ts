@@ -20,14 +20,16 @@ export async function watchChecks(
   run: CheckRun,
   runChecks: () => Promise<void>,
 ): Promise<boolean> {
-  const { leftOut, git } = index;
+  const { exclusions, git } = index;
   const mayBeOutput = ({ path, to }: Change): boolean =>
     to !== null &&
-    Boolean(leftOut.createdByChecks(path) || outputFolder(git.root, path) || mixedFolder(git.root, path));
-  const suspects = run.work.filter(mayBeOutput).map((change) => ({ change, before: leftOut.stamp(change.path) }));
+    Boolean(exclusions.createdByChecks(path) || outputFolder(git.root, path) || mixedFolder(git.root, path));
+  const suspects = run.work
+    .filter(mayBeOutput)
+    .map((change) => ({ change, before: exclusions.signatureOf(change.path) }));
   const rewritten = (): Change[] =>
-    suspects.flatMap(({ change, before }) => (leftOut.stamp(change.path) === before ? [] : change));
-  leftOut.save(true);
+    suspects.flatMap(({ change, before }) => (exclusions.signatureOf(change.path) === before ? [] : change));
+  exclusions.save(true);
   await runChecks().catch(async (error: unknown) => {
     await excludeOutput(index, run, rewritten());
     throw error;
@@ -40,7 +42,7 @@ export async function watchChecks(
  * in doubt counts as work, because output in a commit does less harm than source that is missing from it.
  */
 export async function excludeOutput(index: PrivateIndex, run: CheckRun, rewritten: Change[]): Promise<boolean> {
-  const { leftOut, git } = index;
+  const { exclusions, git } = index;
   const isTracked = async (folder: string): Promise<boolean> =>
     Boolean(await git.ask(["ls-tree", "HEAD", "--", `:(literal)${folder}`]));
   const worked = new Set(run.work.map(({ path }) => path));
@@ -49,20 +51,21 @@ export async function excludeOutput(index: PrivateIndex, run: CheckRun, rewritte
   for (const folder of new Set([...written, ...rewritten].flatMap(({ path }) => outputFolder(git.root, path) ?? []))) {
     if (await isTracked(folder)) continue;
     outputFolders.add(folder);
-    leftOut.close(folder);
+    exclusions.exclude(folder);
   }
   for (const difference of written) {
     const inExcludedFolder = difference.isNew && outputFolders.has(outputFolder(git.root, difference.path));
-    if (!worked.has(difference.path) && !inExcludedFolder) leftOut.addOutput(difference);
+    if (!worked.has(difference.path) && !inExcludedFolder) exclusions.addOutput(difference);
   }
   for (const folder of new Set(rewritten.flatMap(({ path }) => mixedFolder(git.root, path) ?? []))) {
-    if (leftOut.holdsCreated(folder) && !(await isTracked(folder))) outputFolders.add(folder);
+    if (exclusions.holdsCreated(folder) && !(await isTracked(folder))) outputFolders.add(folder);
   }
 
   // The agent ran the build itself, so its snapshot has files that the checks have now shown to be their output.
   const output = rewritten.filter(
     ({ path }) =>
-      leftOut.createdByChecks(path) || outputFolders.has(outputFolder(git.root, path) ?? mixedFolder(git.root, path)),
+      exclusions.createdByChecks(path) ||
+      outputFolders.has(outputFolder(git.root, path) ?? mixedFolder(git.root, path)),
   );
   await index.excludeAsOutput(output);
   return output.length > 0 || written.some(({ path }) => worked.has(path));

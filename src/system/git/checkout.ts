@@ -26,7 +26,7 @@ export async function readCheckout(git: Git): Promise<Checkout> {
   return { head: header("oid", "(initial)"), branch: header("head", "(detached)"), dirty: new Set(paths) };
 }
 
-interface Forwarding {
+interface FastForwardRequest {
   from: Checkout;
   to: string;
   /** A path whose file the caller writes. */
@@ -44,7 +44,7 @@ interface Forwarding {
  */
 export async function fastForward(
   git: Git,
-  { from, to, spared, scratch, keeper, onKept }: Forwarding,
+  { from, to, spared, scratch, keeper, onKept }: FastForwardRequest,
 ): Promise<string[]> {
   const all = await git.diff(from.head, to);
   const changes = all.filter(({ path }) => path !== spared);
@@ -58,11 +58,11 @@ export async function fastForward(
     (await git.lsFiles(["-v"])).flatMap((line) => (/^[a-zS] /.test(line) ? line.slice(2) : [])),
   );
   const hidden = changes.filter(({ path, from }) => from && unwatched.has(path) && isFile(path));
-  const edited = await unlike(git, hidden.map(reversed), null, scratch);
+  const edited = await differingFiles(git, hidden.map(reversed), null, scratch);
   const touched = changes.filter(
     ({ path, from: before }) => from.dirty.has(path) || edited.includes(path) || (!before && isFile(path)),
   );
-  const inTheWay = [...new Set([...obstacles, ...(await unlike(git, touched, from, scratch))])];
+  const inTheWay = [...new Set([...obstacles, ...(await differingFiles(git, touched, from, scratch))])];
   if (inTheWay.length > 0) return inTheWay;
 
   const untouched = changes.filter((change) => !touched.includes(change)).map(({ path }) => path);
@@ -83,7 +83,12 @@ function obstaclesTo(root: string, path: string, removed: Set<string>): string[]
 }
 
 /** Lists the changed paths whose file differs from the change's result, or that have something else staged. */
-async function unlike(git: Git, changes: Change[], checkout: Checkout | null, scratch: string): Promise<string[]> {
+async function differingFiles(
+  git: Git,
+  changes: Change[],
+  checkout: Checkout | null,
+  scratch: string,
+): Promise<string[]> {
   if (changes.length === 0) return [];
   const index = join(scratch, "checkout-index");
   for (const file of [index, `${index}.lock`]) rmSync(file, { force: true });

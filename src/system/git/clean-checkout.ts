@@ -52,7 +52,7 @@ export function inCleanCheckout<T>(
       const source = { git: new Git(nested.git.root, git.env), commit: head, origin: head };
       unfetchable.push(...(await cloneWithSubmodules(snapshots, source, relocation.to)));
     }
-    await addUnseenFiles(snapshots, request, relocation, unfetchable.map(toRaw));
+    await addOutsideFiles(snapshots, request, relocation, unfetchable.map(toRaw));
     await addUsersPaths(request.usersPaths.map(toRaw), relocation);
     await relocation.siblings();
     const env = await relocation.environment(request.env, join(folder, "python"));
@@ -86,7 +86,7 @@ async function cloneWithSubmodules(
 }
 
 /** Adds dependencies and the user's files, but not what the run wrote. The `empty` submodules get nothing. */
-async function addUnseenFiles(
+async function addOutsideFiles(
   { writers }: Snapshots,
   { earlierCopy }: CheckoutRequest,
   relocation: Relocation,

@@ -9,7 +9,7 @@ export const AGENT_REFLOG_ACTION = "ralph-agent";
 
 const MOST_RECENT_ENTRIES = 1000;
 
-export interface MadeCommit {
+export interface AttributedCommit {
   id: string;
   /** The first parent, or null for a root. */
   parent: string | null;
@@ -44,15 +44,15 @@ export async function ensureReflog(git: Git): Promise<void> {
 
 /**
  * Lists the commits on the first-parent line from `base` to `tip`, oldest first. A commit belongs to whoever first made
- * HEAD reach it, or to a person if the reflog does not say. `isMarked` is false for an agent that Ralph did not start,
- * and so could not give `AGENT_REFLOG_ACTION`. Every commit but Ralph's own then counts as that agent's.
+ * HEAD reach it, or to a person if the reflog does not say. `isAttributable` is false for an agent that Ralph did not
+ * start, and so could not give `AGENT_REFLOG_ACTION`. Every commit but Ralph's own then counts as that agent's.
  */
 export async function commitsBetween(
   git: Git,
   base: string | null,
   tip: string | null,
-  isMarked = true,
-): Promise<MadeCommit[]> {
+  isAttributable = true,
+): Promise<AttributedCommit[]> {
   if (tip === null || tip === base) return [];
   const format = "--format=%H%n%P%n%s%n%(trailers:key=Ralph-Run)";
   const range = base === null ? tip : `${base}..${tip}`;
@@ -60,7 +60,7 @@ export async function commitsBetween(
     git.run(["log", "-z", "--no-show-signature", "--first-parent", "--reverse", format, range, "--"]),
     readReflog(git, "HEAD"),
   ]);
-  const commits = nulSplit(listed).map((record): MadeCommit => {
+  const commits = nulSplit(listed).map((record): AttributedCommit => {
     const [id = "", parents = "", subject = "", trailer] = record.split("\n");
     return { id, parent: parents.split(" ")[0] || null, subject, maker: trailer ? "ralph" : "person" };
   });
@@ -73,7 +73,7 @@ export async function commitsBetween(
     if (message === "" || isAgents) commits.slice(reached, end).forEach(giveToAgent);
     reached = Math.max(reached, end);
   }
-  if (!isMarked) commits.forEach(giveToAgent);
+  if (!isAttributable) commits.forEach(giveToAgent);
   return commits;
 }
 
@@ -92,6 +92,6 @@ async function reflogFile(git: Git): Promise<string | null> {
   return path === null ? null : resolve(git.root, path);
 }
 
-function giveToAgent(commit: MadeCommit): void {
+function giveToAgent(commit: AttributedCommit): void {
   if (commit.maker === "person") commit.maker = "agent";
 }

@@ -9,7 +9,7 @@ import { modeOf, statFile } from "../files/inspect.ts";
 import { copy } from "./copies.ts";
 import type { Git } from "./git.ts";
 import { isBlob, MOST_HASHED_BYTES } from "./keeper.ts";
-import type { LeftOut } from "./left-out.ts";
+import type { Exclusions } from "./left-out.ts";
 import { readRecord } from "./record.ts";
 import { replaceFile } from "./replace-file.ts";
 
@@ -35,7 +35,7 @@ interface TrackedFile {
   id: string;
   isExecutable: boolean;
   /** The signature that the file had when it was last compared with its blob. */
-  stamp?: string;
+  signature?: string;
 }
 
 type Exact = Pick<Snapshot, "exact">;
@@ -44,15 +44,15 @@ type Exact = Pick<Snapshot, "exact">;
 export class ExactFiles {
   readonly #git: Git;
   readonly #store: string;
-  readonly #leftOut: LeftOut;
+  readonly #exclusions: Exclusions;
   readonly #files = new Map<string, TrackedFile>();
   readonly #now: Manifest = { umask: process.umask(), deviations: new Map() };
   #tree: string | undefined;
 
-  constructor(git: Git, records: string, leftOut: LeftOut) {
+  constructor(git: Git, records: string, exclusions: Exclusions) {
     this.#git = git;
     this.#store = join(records, "exact");
-    this.#leftOut = leftOut;
+    this.#exclusions = exclusions;
   }
 
   /**
@@ -69,7 +69,7 @@ export class ExactFiles {
       else this.#files.delete(path);
     }
     this.#tree = tree;
-    for (const path of changesOnly && last ? changes.map(({ path }) => path) : this.#files.keys()) this.#look(path);
+    for (const path of changesOnly && last ? changes.map(({ path }) => path) : this.#files.keys()) this.#inspect(path);
     return this.#save(this.#now);
   }
 
@@ -110,9 +110,9 @@ export class ExactFiles {
       if (bytes === undefined && !isBlob(file, entry.id)) await this.#writeBlob(entry.id, file);
       else if (bytes !== undefined && bytes !== FROM_GIT) copy(join(this.#store, bytes), file, mode);
       if (statFile(file)?.isFile()) chmodSync(file, mode);
-      if (isOutput) this.#leftOut.addOutput({ path, isNew: false });
+      if (isOutput) this.#exclusions.addOutput({ path, isNew: false });
     }
-    this.#leftOut.save(false);
+    this.#exclusions.save(false);
   }
 
   async #writeBlob(id: string, file: string): Promise<void> {
@@ -140,32 +140,33 @@ export class ExactFiles {
       const file = trackedFile(entry);
       this.#files.set(path, file);
       const stats = statFile(join(this.#git.root, path));
-      if (!stats || this.#leftOut.isUntouchedOutput(path)) continue;
+      if (!stats || this.#exclusions.isUntouchedOutput(path)) continue;
       const hasBlobsSize = stats.size === entry.size;
       if (hasBlobsSize ? plain.has(path) : inLfs.has(path))
         this.#note(path, file, stats, hasBlobsSize ? undefined : FROM_GIT);
     }
   }
 
-  #look(path: string): void {
+  #inspect(path: string): void {
     const tracked = this.#files.get(path);
     const file = `${this.#git.root}/${path}`;
     const stats = statFile(file);
-    if (!tracked || !stats?.isFile() || tracked.stamp === stampFrom(stats)) return;
+    if (!tracked || !stats?.isFile() || tracked.signature === signatureOf(stats)) return;
     this.#note(path, tracked, stats, this.#bytesOf(file, tracked.id, stats));
   }
 
   #note(path: string, tracked: TrackedFile, stats: Stats, bytes: string | undefined): void {
-    tracked.stamp = stampFrom(stats);
+    tracked.signature = signatureOf(stats);
     const mode = modeOf(stats) === usualMode(tracked, this.#now) ? undefined : modeOf(stats);
     if (mode === undefined && bytes === undefined) this.#now.deviations.delete(path);
-    else this.#now.deviations.set(path, { mode, bytes, isOutput: this.#leftOut.isUntouchedOutput(path) || undefined });
+    else
+      this.#now.deviations.set(path, { mode, bytes, isOutput: this.#exclusions.isUntouchedOutput(path) || undefined });
   }
 
   #bytesOf(file: string, id: string, stats: Stats): string | undefined {
     try {
       if (isBlob(file, id)) return undefined;
-      const name = digest(stats.size > MOST_HASHED_BYTES ? `${file} ${stampFrom(stats)}` : readFileSync(file), 32);
+      const name = digest(stats.size > MOST_HASHED_BYTES ? `${file} ${signatureOf(stats)}` : readFileSync(file), 32);
       const kept = join(this.#store, name);
       if (existsSync(kept)) return name;
       copy(file, `${kept}.new`, 0o600);
@@ -207,6 +208,6 @@ function usualMode({ isExecutable }: TrackedFile, { umask }: Manifest): number {
   return (isExecutable ? 0o777 : 0o666) & ~umask;
 }
 
-function stampFrom({ ctimeMs, size, mode }: Stats): string {
+function signatureOf({ ctimeMs, size, mode }: Stats): string {
   return `${ctimeMs} ${size} ${mode}`;
 }

@@ -41,8 +41,8 @@ export interface Change {
 /** These settings turn off hooks and background daemons. Only the commit of accepted work runs hooks. */
 const QUIET = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "core.safecrlf=false", "core.splitIndex=false"];
 /** Git must not take its settings from a repository that an agent has made in the work tree. */
-const WARY = ["safe.bareRepository=explicit", "submodule.recurse=false"];
-const SETTINGS = [...QUIET, ...WARY].flatMap((setting) => ["-c", setting]);
+const IGNORE_NESTED = ["safe.bareRepository=explicit", "submodule.recurse=false"];
+const SETTINGS = [...QUIET, ...IGNORE_NESTED].flatMap((setting) => ["-c", setting]);
 const LOCK_RETRIES = 10;
 const LOCK_RETRY_MS = 200;
 

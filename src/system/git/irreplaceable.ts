@@ -14,10 +14,10 @@ const MOST_BYTES_IN_ALL = 256 * 1024 * 1024;
 /** Compilers, editors and servers make these files again, and remove some of them as they exit. */
 const TRANSIENT = /(?:\.(?:o|obj|class|sw[op]|pid|sock)|-(?:wal|shm|journal)|~)$|(?:^|\/)\.#/;
 /** Programs other than the agent write to these files all the time. */
-const BUSY = /\.log$|(?:^|\/)(?:nohup\.out$|\.idea\/|\.vs\/|\.aider|\.claude\/settings\.local\.json$)/;
+const WRITTEN_IN_BACKGROUND = /\.log$|(?:^|\/)(?:nohup\.out$|\.idea\/|\.vs\/|\.aider|\.claude\/settings\.local\.json$)/;
 
 /** Lists the files and links that an index lacks, ignored or not, except dependencies, caches and build folders. */
-export async function irreplaceableFiles(git: Git, index?: string): Promise<string[]> {
+export async function listUserFiles(git: Git, index?: string): Promise<string[]> {
   const paths = await untrackedPaths(git, index);
   const folders = [...new Set(paths.flatMap(foldersAbove))];
   const dependencies = new Set(folders.filter((folder) => toolKindOf(git.root, toRaw(folder), true) !== null));
@@ -31,12 +31,12 @@ export async function irreplaceableFiles(git: Git, index?: string): Promise<stri
 }
 
 /** Says whether other programs write to a file, such as a log, so that a change to it says nothing about the agent. */
-export function isBusy(path: string): boolean {
-  return BUSY.test(path);
+export function isWrittenInBackground(path: string): boolean {
+  return WRITTEN_IN_BACKGROUND.test(path);
 }
 
 /** Chooses as many readable files as the limits allow: secrets first, and then those nearest to the top. */
-export function smallOnes(root: string, paths: string[]): string[] {
+export function chooseFilesToCopy(root: string, paths: string[]): string[] {
   const byDepth = paths.toSorted((a, b) => a.split("/").length - b.split("/").length);
   const chosen: string[] = [];
   let room = MOST_BYTES_IN_ALL;

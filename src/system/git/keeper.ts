@@ -8,7 +8,7 @@ import { entriesOf, firstFree, isFileOrLink, modeOf, pathOf, statFile } from "..
 import { foldersAbove } from "../files/paths.ts";
 import { Copies } from "./copies.ts";
 import { type Git, PATHSPECS_ON_STDIN, pathspecs } from "./git.ts";
-import { clearTheWay, isReachableFile, type Move, obstacleTo } from "./obstacles.ts";
+import { isReachableFile, type Move, moveObstacleAside, obstacleTo } from "./obstacles.ts";
 
 /** This folder is among the records of a run or a plan. Each of its subfolders holds what one step replaced. */
 const KEPT = "kept";
@@ -26,7 +26,7 @@ export interface Replaced {
   moved: Move[];
 }
 
-export interface Replacing {
+export interface ReplaceOptions {
   /** The label becomes part of the name of the folder with the copies. */
   label: string;
   /** The index to update with the files, in place of the user's. */
@@ -70,21 +70,21 @@ export class Keeper {
   }
 
   /** Copies what a checkout of these paths from `tree` would replace, and moves aside what would be in its way. */
-  async makeRoom(tree: string, paths: string[], { label, heldBy, more = [] }: Replacing): Promise<Replaced> {
+  async makeRoom(tree: string, paths: string[], { label, heldBy, more = [] }: ReplaceOptions): Promise<Replaced> {
     const { root } = this.#git;
     const blocked = paths.filter((path) => obstacleTo(root, path) !== null);
     const wanted = blocked.length > 0 ? await this.#git.files(tree) : new Map();
-    const held = new Set(heldBy ? await this.#held(heldBy, tree, paths) : []);
-    const copies = this.keep(label, [...paths.filter((path) => !held.has(path)), ...more]);
-    const doomed = new Set(paths);
-    const moved = blocked.filter((path) => wanted.has(path)).flatMap((path) => clearTheWay(root, path, doomed));
+    const recoverable = new Set(heldBy ? await this.#recoverableFromGit(heldBy, tree, paths) : []);
+    const copies = this.keep(label, [...paths.filter((path) => !recoverable.has(path)), ...more]);
+    const saved = new Set(paths);
+    const moved = blocked.filter((path) => wanted.has(path)).flatMap((path) => moveObstacleAside(root, path, saved));
     return { copies, moved };
   }
 
   /** Checks paths out from a tree, into the work tree and an index. Each path must be in the tree or in the index. */
-  async checkOut(tree: string, paths: string[], replacing: Replacing): Promise<Replaced> {
+  async checkOut(tree: string, paths: string[], options: ReplaceOptions): Promise<Replaced> {
     const { root } = this.#git;
-    const replaced = await this.makeRoom(tree, paths, replacing);
+    const replaced = await this.makeRoom(tree, paths, options);
     if (paths.length === 0) return replaced;
     const before = paths.map((path) => this.#modeOf(path));
 
@@ -92,7 +92,7 @@ export class Keeper {
     const all = new Set(paths);
     const outermost = paths.filter((path) => !foldersAbove(path).some((folder) => all.has(folder)));
     const args = ["restore", `--source=${tree}`, "--staged", "--worktree", ...PATHSPECS_ON_STDIN];
-    await this.#git.run(args, { input: pathspecs(outermost), index: replacing.index });
+    await this.#git.run(args, { input: pathspecs(outermost), index: options.index });
 
     // Git makes each file anew, which would let everybody read a file that had the mode 0600.
     for (const [at, path] of paths.entries()) {
@@ -107,7 +107,7 @@ export class Keeper {
   putBack(source: Copies, paths: string[], label?: string): Replaced {
     const { root } = this.#git;
     const copies = label === undefined ? null : this.keep(label, paths);
-    const moved = paths.flatMap((path) => clearTheWay(root, path, new Set()));
+    const moved = paths.flatMap((path) => moveObstacleAside(root, path, new Set()));
     for (const path of paths) source.write(path, root);
     return { copies, moved };
   }
@@ -118,18 +118,18 @@ export class Keeper {
   }
 
   /** Lists the paths whose file matches what git has, or would check out, in either tree. */
-  async #held(from: string, to: string, paths: string[]): Promise<string[]> {
+  async #recoverableFromGit(from: string, to: string, paths: string[]): Promise<string[]> {
     const wanted = new Set(paths);
-    const held: string[] = [];
+    const recoverable: string[] = [];
     for (const change of await this.#git.diff(from, to)) {
       const { path } = change;
       if (!wanted.has(path)) continue;
       const file = join(this.#git.root, path);
       const ids = [change.from, change.to].flatMap((entry) => entry?.id ?? []);
       if (ids.some((id) => isBlob(file, id)) || (change.from && (await this.#isCheckoutOf(change.from.id, path))))
-        held.push(path);
+        recoverable.push(path);
     }
-    return held;
+    return recoverable;
   }
 
   async #isCheckoutOf(id: string, path: string): Promise<boolean> {

@@ -23,10 +23,10 @@ interface Stored {
 }
 
 /** Remembers what one run keeps out of its snapshots: the output of its checks, and what git ignored when it began. */
-export class LeftOut {
+export class Exclusions {
   readonly #root: string;
   readonly #file: string;
-  readonly #closed: Set<string>;
+  readonly #excluded: Set<string>;
   readonly #written: Map<string, Stored["written"][number][1]>;
   #saved: string | undefined;
 
@@ -34,7 +34,7 @@ export class LeftOut {
     const stored = readRecord<Partial<Stored>>(file) ?? {};
     this.#root = root;
     this.#file = file;
-    this.#closed = new Set(stored.closed);
+    this.#excluded = new Set(stored.closed);
     this.#written = new Map(stored.written);
   }
 
@@ -46,16 +46,16 @@ export class LeftOut {
   /** Returns the differences that are somebody's work, which includes output that anyone has touched since. */
   filter(differences: Difference[]): Difference[] {
     for (const { path, isNew } of differences)
-      if (isNew && FOLDER_SIGN.test(path)) this.close(`${posix.dirname(path)}/`);
-    return differences.filter(({ path, isNew }) => !(isNew && this.#isClosed(path)) && !this.isUntouchedOutput(path));
+      if (isNew && FOLDER_SIGN.test(path)) this.exclude(`${posix.dirname(path)}/`);
+    return differences.filter(({ path, isNew }) => !(isNew && this.#isExcluded(path)) && !this.isUntouchedOutput(path));
   }
 
-  close(path: string): void {
-    this.#closed.add(path);
+  exclude(path: string): void {
+    this.#excluded.add(path);
   }
 
   addOutput({ path, isNew }: Difference): void {
-    this.#written.set(path, { stamp: this.stamp(path), created: isNew || this.createdByChecks(path) });
+    this.#written.set(path, { stamp: this.signatureOf(path), created: isNew || this.createdByChecks(path) });
   }
 
   createdByChecks(path: string): boolean {
@@ -66,12 +66,12 @@ export class LeftOut {
     return [...this.#written].some(([path, { created }]) => created && path.startsWith(folder));
   }
 
-  stamp(path: string): string {
+  signatureOf(path: string): string {
     return statSignature(join(this.#root, path)) ?? "gone";
   }
 
   save(checksRunning: boolean): void {
-    const text = JSON.stringify({ closed: [...this.#closed], written: [...this.#written] } satisfies Stored);
+    const text = JSON.stringify({ closed: [...this.#excluded], written: [...this.#written] } satisfies Stored);
     // Replacing a file makes the file system flush it, and most checks leave nothing new to save.
     if (text !== this.#saved) replaceFile(this.#file, text);
     this.#saved = text;
@@ -81,10 +81,10 @@ export class LeftOut {
 
   isUntouchedOutput(path: string): boolean {
     const output = this.#written.get(path);
-    return output !== undefined && output.stamp === this.stamp(path);
+    return output !== undefined && output.stamp === this.signatureOf(path);
   }
 
-  #isClosed(path: string): boolean {
-    return this.#closed.has(path) || foldersAbove(path).some((folder) => this.#closed.has(`${folder}/`));
+  #isExcluded(path: string): boolean {
+    return this.#excluded.has(path) || foldersAbove(path).some((folder) => this.#excluded.has(`${folder}/`));
   }
 }

@@ -55,7 +55,7 @@ export class NestedRepositories {
       const snapshots = path in nested ? null : await this.open(path);
       if (!snapshots) continue;
       const branch = await snapshots.git.ask(["symbolic-ref", "--quiet", "HEAD"]);
-      nested[path] = await withPrint(snapshots, { files: await snapshots.take(), branch, isSubmodule });
+      nested[path] = await withFingerprint(snapshots, { files: await snapshots.take(), branch, isSubmodule });
       taken.push(snapshots);
     }
     this.taken = taken;
@@ -85,7 +85,7 @@ export class NestedRepositories {
 
     const create = async (): Promise<Snapshots> => {
       const snapshots = this.#make(git, this.#folderOf(path));
-      await snapshots.open(this.#parent.heldSince);
+      await snapshots.open(this.#parent.userEditsSince);
       return snapshots;
     };
     const opened = this.#opened.get(path) ?? create();
@@ -135,7 +135,7 @@ export class NestedRepositories {
       const files = await snapshots.patch(accepted.files, await snapshots.git.diff(was.files.tree, is.files.tree));
       const hasMoved = was.files.head !== is.files.head;
       const moved = hasMoved && { ...is, files: { ...files, head: is.files.head, index: is.files.index } };
-      nested[path] = await withPrint(snapshots, moved || { ...accepted, files });
+      nested[path] = await withFingerprint(snapshots, moved || { ...accepted, files });
     }
     return Object.keys(nested).length > 0 ? { nested } : {};
   }
@@ -184,14 +184,18 @@ export class NestedRepositories {
  * Returns what nested repositories add to a snapshot's fingerprints. An edit in a submodule is no work by itself, since
  * no commit of the project can hold it.
  */
-export function nestedPrints({ nested = {} }: Nested): { checked: string[]; work: string[] } {
+export function nestedFingerprints({ nested = {} }: Nested): { checked: string[]; work: string[] } {
   const entries = Object.entries(nested).filter(([, each]) => each?.print !== "");
-  const printsOf = (list: typeof entries): string[] => list.map(([path, each]) => `${path} ${each?.print}`).sort();
-  return { checked: printsOf(entries), work: printsOf(entries.filter(([, each]) => each && !each.isSubmodule)) };
+  const fingerprintsOf = (list: typeof entries): string[] =>
+    list.map(([path, each]) => `${path} ${each?.print}`).sort();
+  return {
+    checked: fingerprintsOf(entries),
+    work: fingerprintsOf(entries.filter(([, each]) => each && !each.isSubmodule)),
+  };
 }
 
 /** A submodule's commit is in its parent's tree, so a clean one adds nothing, whether or not it is checked out. */
-async function withPrint({ git }: Snapshots, taken: Omit<NestedSnapshot, "print">): Promise<NestedSnapshot> {
+async function withFingerprint({ git }: Snapshots, taken: Omit<NestedSnapshot, "print">): Promise<NestedSnapshot> {
   const { tree, head } = taken.files;
   return { ...taken, print: taken.isSubmodule && (await git.treeOf(head)) === tree ? "" : tree };
 }

@@ -7,7 +7,7 @@ import { pathMatcher } from "./globs.ts";
 import { replaceFile } from "./replace-file.ts";
 
 /** These globs match dependencies and caches. */
-export const BY_PRODUCTS = [
+export const GENERATED_GLOBS = [
   ...["node_modules", "bower_components/", ".pnpm-store/", ".yarn/cache/", ".venv/", ".tox/", ".gradle/"],
   ...["**/vendor/bundle/", "*.egg-info/"],
   ...["__pycache__/", "*.pyc", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".coverage", ".nyc_output/"],
@@ -25,7 +25,7 @@ const SECRET_NAMES = [
 /** Writes both lists as a `.gitignore` in `folder`, and returns its path. The project's own rules outrank it. */
 export function defaultExcludesFile(folder: string): string {
   const file = join(folder, "exclude");
-  const rules = `${[...BY_PRODUCTS, ...SECRET_NAMES].join("\n")}\n`;
+  const rules = `${[...GENERATED_GLOBS, ...SECRET_NAMES].join("\n")}\n`;
   if (readIfAble(file).toString() !== rules) replaceFile(file, rules);
   return file;
 }
@@ -36,8 +36,8 @@ export async function excludedAmong(git: Git, paths: string[], scratch: string):
   return git.ignored(paths, ["--no-index"], ["-c", `core.excludesFile=${defaultExcludesFile(scratch)}`]);
 }
 
-export function byProductsAmong(paths: string[], root: string): string[] {
-  return paths.filter(pathMatcher(BY_PRODUCTS, { root, cwd: root }));
+export function generatedAmong(paths: string[], root: string): string[] {
+  return paths.filter(pathMatcher(GENERATED_GLOBS, { root, cwd: root }));
 }
 
 /** Returns those of the paths that are secrets by their names, such as `.env`. */
@@ -50,5 +50,5 @@ export function secretsAmong(paths: string[], root: string): string[] {
 
 /** Lists untracked files, ignored or not, without dependencies and caches. A nested repository ends with `/`. */
 export function untrackedPaths(git: Git, index?: string, except: string[] = []): Promise<string[]> {
-  return git.lsFiles(["--others", ...[...BY_PRODUCTS, ...except].map((glob) => `--exclude=${glob}`)], index);
+  return git.lsFiles(["--others", ...[...GENERATED_GLOBS, ...except].map((glob) => `--exclude=${glob}`)], index);
 }

@@ -86,8 +86,8 @@ export class ObjectReader {
   #processFor(reader: Reader): LongLivedProcess {
     const identity = workTreeIdentity(this.root);
     const last = this.#readers.get(reader);
-    if (last?.identity === identity && !last.child.isGone) return last.child;
-    last?.child.retire();
+    if (last?.identity === identity && !last.child.isClosed) return last.child;
+    last?.child.close();
     const child = new LongLivedProcess([...this.#git, ...READERS[reader].args], { cwd: this.root, env: this.env });
     this.#readers.set(reader, { child, identity });
     return child;

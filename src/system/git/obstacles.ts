@@ -23,12 +23,12 @@ export function isReachableFile(root: string, path: string): boolean {
 }
 
 /** Moves any obstacle to `path` into a folder beside it, which git ignores. The `saved` paths have copies already. */
-export function clearTheWay(root: string, path: string, doomed: Set<string>): Move[] {
+export function moveObstacleAside(root: string, path: string, saved: Set<string>): Move[] {
   const from = obstacleTo(root, path);
-  if (from === null || (from !== path && doomed.has(from))) return [];
+  if (from === null || (from !== path && saved.has(from))) return [];
   const place = join(root, from);
   if (from === path) {
-    for (const each of doomed) if (each.startsWith(`${path}/`) && isReachableFile(root, each)) rmSync(join(root, each));
+    for (const each of saved) if (each.startsWith(`${path}/`) && isReachableFile(root, each)) rmSync(join(root, each));
     if (filesBelow(place).length === 0) {
       rmSync(place, { recursive: true });
       return [];

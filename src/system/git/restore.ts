@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Snapshot } from "../../core/events.ts";
 import { changedAt } from "../files/inspect.ts";
 import { resetIndex } from "./commit.ts";
-import type { MadeCommit } from "./commit-makers.ts";
+import type { AttributedCommit } from "./commit-makers.ts";
 import { commitsBetween } from "./commit-makers.ts";
 import type { Copies } from "./copies.ts";
 import type { Change } from "./git.ts";
@@ -45,11 +45,12 @@ export async function restore(snapshots: Snapshots, request: RestoreRequest): Pr
 }
 
 async function restoreFiles(
-  { git, keeper, exact, index, heldSince }: Snapshots,
+  { git, keeper, exact, index, userEditsSince }: Snapshots,
   { now, target, chosen, spared, overlay }: RestoreRequest,
 ): Promise<Replaced> {
   const goesBack = (path: string): boolean => chosen(path) && !spared.includes(path);
-  const isPersons = (path: string): boolean => heldSince !== null && changedAt(join(git.root, path)) > heldSince;
+  const isPersons = (path: string): boolean =>
+    userEditsSince !== null && changedAt(join(git.root, path)) > userEditsSince;
   const paths = (await git.changedPaths(now.tree, target.tree)).filter(goesBack);
   // Git sees no change to a mode such as 0600, nor to what a clean filter takes out.
   const unseen = exact
@@ -65,25 +66,25 @@ async function restoreFiles(
   return { copies, moved };
 }
 
-export interface Sparing {
+export interface SparedTarget {
   /** The snapshot to restore. Its `head` may be a tree and not a commit. */
   target: Snapshot;
   /** The commits that a person made since the snapshot. */
-  commits: MadeCommit[];
+  commits: AttributedCommit[];
   /** The paths that they changed. */
   paths: string[];
 }
 
 /**
  * Adds to an earlier snapshot the commits that a person has made since, so that going back to it leaves them in force.
- * A file that a person commits becomes theirs, even if it has the agent's work. See `commitsBetween` for `isMarked`.
+ * A file that a person commits becomes theirs, even if it has some of the agent's work.
  */
 export async function sparePersonsCommits(
   snapshots: Snapshots,
-  { now, target, isMarked }: { now: Snapshot; target: Snapshot; isMarked: boolean },
-): Promise<Sparing> {
+  { now, target, isAttributable }: { now: Snapshot; target: Snapshot; isAttributable: boolean },
+): Promise<SparedTarget> {
   const { git } = snapshots;
-  const all = await commitsBetween(git, target.head, now.head, isMarked);
+  const all = await commitsBetween(git, target.head, now.head, isAttributable);
   const commits = all.filter(({ maker }) => maker === "person");
   if (commits.length === 0) return { target, commits, paths: [] };
 

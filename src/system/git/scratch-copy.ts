@@ -33,14 +33,14 @@ export function inScratchCopy<T>(
     await git.run(["checkout-index", "--all", `--prefix=${root}/`], { index });
     rmSync(index, { force: true });
 
-    for (const path of (await snapshots.unseen()).map((entry) => entry.replace(/\/$/, ""))) {
-      const [from, to] = [join(git.root, path), vacancy(root, path)];
+    for (const path of (await snapshots.pathsOutside()).map((entry) => entry.replace(/\/$/, ""))) {
+      const [from, to] = [join(git.root, path), freePlace(root, path)];
       if (!to || MADE_AGAIN.test(basename(path)) || folder.startsWith(`${from}/`)) continue;
       if (BUILT.test(basename(path))) cpSync(from, to, { recursive: true, mode: constants.COPYFILE_FICLONE });
       else symlinkSync(from, to);
     }
     for (const [path, target] of aliases) {
-      const to = vacancy(root, path);
+      const to = freePlace(root, path);
       if (to) symlinkSync(join(root, target), to);
     }
     return work(root);
@@ -48,7 +48,7 @@ export function inScratchCopy<T>(
 }
 
 /** Makes the folders above a path, and returns it in full. Returns null if it is taken, or beyond a file or a link. */
-function vacancy(root: string, path: string): string | null {
+function freePlace(root: string, path: string): string | null {
   const place = join(root, path);
   if (statFile(place) || obstacleTo(root, path) !== null) return null;
   mkdirSync(dirname(place), { recursive: true });

@@ -10,9 +10,9 @@ import { excludeOutput, watchChecks } from "./check-output.ts";
 import { ExactFiles } from "./exact-files.ts";
 import type { Change, Git } from "./git.ts";
 import { Keeper } from "./keeper.ts";
-import { LeftOut } from "./left-out.ts";
-import { NestedRepositories, nestedPrints } from "./nested.ts";
-import { BY_PRODUCTS } from "./never-kept.ts";
+import { Exclusions } from "./left-out.ts";
+import { NestedRepositories, nestedFingerprints } from "./nested.ts";
+import { GENERATED_GLOBS } from "./never-kept.ts";
 import { PrivateIndex } from "./private-index.ts";
 import { RALPH_IDENTITY } from "./repository.ts";
 import { ALLOW_ALL, CommitRules } from "./secrets/commit-rules.ts";
@@ -42,15 +42,15 @@ export class Snapshots {
   readonly heldBack: HeldBack;
   readonly exact: ExactFiles;
   /** Changes made after this moment are a person's. The next baseline resets it. */
-  heldSince: number | null = null;
+  userEditsSince: number | null = null;
   readonly #folder: string;
-  readonly #leftOut: LeftOut;
+  readonly #exclusions: Exclusions;
   readonly #private: PrivateIndex;
   #lastTree: string | undefined;
   /** The tree that fingerprints are taken against. The first snapshot of a run sets it. */
   #origin: string | null;
   /** The state that the checks last ran on, with the files outside the snapshot, on which they may also depend. */
-  #checked: { checkPrint: string; unseen: string[]; at: number } | undefined;
+  #checked: { checkPrint: string; outside: string[]; at: number } | undefined;
 
   /** `folder` is for this work tree alone. */
   constructor(
@@ -67,11 +67,11 @@ export class Snapshots {
     this.records = records;
     this.keeper = new Keeper(git, records);
     this.#folder = folder;
-    this.#leftOut = new LeftOut(git.root, join(folder, "left-out.json"));
+    this.#exclusions = new Exclusions(git.root, join(folder, "left-out.json"));
     this.rules = new CommitRules(git, folder, policy);
     this.heldBack = new HeldBack(git, folder, this.rules, special.tunable);
-    this.#private = new PrivateIndex(git, folder, this.#leftOut, this.heldBack);
-    this.exact = new ExactFiles(git, records, this.#leftOut);
+    this.#private = new PrivateIndex(git, folder, this.#exclusions, this.heldBack);
+    this.exact = new ExactFiles(git, records, this.#exclusions);
     this.index = this.#private.file;
     this.writers = new Writers(git, { index: this.index, folder, home: special.home });
     const plain = { tasks: null, tunable: [], home: null };
@@ -86,43 +86,43 @@ export class Snapshots {
   /** Call this first. `stoppedAt` is when a stopped run's last process ended, so later changes are a person's. */
   async open(stoppedAt: number | null): Promise<void> {
     await this.#private.open(this.special.home);
-    if (stoppedAt !== null) await this.hold(stoppedAt);
+    if (stoppedAt !== null) await this.excludeUserEdits(stoppedAt);
     // After a crash in the middle of the checks, whatever has changed since the last snapshot is their output.
-    if (this.#leftOut.checksRunning)
+    if (this.#exclusions.checksRunning)
       await excludeOutput(this.#private, { work: [], tunable: this.special.tunable }, []);
   }
 
   /** Keeps what has changed since a moment out of the snapshots, as a person's edits. */
-  async hold(since: number): Promise<void> {
-    await this.#private.hold(since);
-    this.heldSince = since;
-    for (const inner of this.nested.taken) await inner.hold(since);
+  async excludeUserEdits(since: number): Promise<void> {
+    await this.#private.excludeUserEdits(since);
+    this.userEditsSince = since;
+    for (const inner of this.nested.taken) await inner.excludeUserEdits(since);
   }
 
-  isHeld(path: string): boolean {
-    return this.#private.held.has(path);
+  isUserEdit(path: string): boolean {
+    return this.#private.userEdits.has(path);
   }
 
   /** Lets the snapshots show what a person did while the run was stopped. */
-  admitHeld(): void {
-    this.#private.held.clear();
-    this.heldSince = null;
-    for (const inner of this.nested.taken) inner.admitHeld();
+  includeUserEdits(): void {
+    this.#private.userEdits.clear();
+    this.userEditsSince = null;
+    for (const inner of this.nested.taken) inner.includeUserEdits();
   }
 
   take(): Promise<Snapshot> {
-    return this.#snapshotOf(this.#private.differences().then((found) => this.#private.takeIn(found)));
+    return this.#snapshotOf(this.#private.differences().then((found) => this.#private.addToIndex(found)));
   }
 
   /** Works like `take`, when Ralph has edited only the task list since `last`. It usually reads only that file. */
-  async takeMarks(last: Snapshot): Promise<Snapshot> {
-    const found = last.tree === this.#lastTree ? await this.#private.differencesSinceLook(this.special.tasks) : null;
+  async takeAfterTaskEdits(last: Snapshot): Promise<Snapshot> {
+    const found = last.tree === this.#lastTree ? await this.#private.differencesSinceScan(this.special.tasks) : null;
     if (!found) return this.take();
-    return this.#snapshotOf(found.length > 0 ? this.#private.takeIn(found) : last.tree, true);
+    return this.#snapshotOf(found.length > 0 ? this.#private.addToIndex(found) : last.tree, true);
   }
 
   /** Works like `take`, when no file has changed since `last`, though HEAD and the user's index may have. */
-  takeCommit(last: Snapshot): Promise<Snapshot> {
+  takeAfterCommit(last: Snapshot): Promise<Snapshot> {
     return this.#snapshotOf(last.tree, true);
   }
 
@@ -132,26 +132,26 @@ export class Snapshots {
     this.#lastTree = tree;
     const exact = await this.exact.record(tree, this.index, changesOnly);
     const nested = await this.nested.take();
-    return { tree, head, index, exact, ...nested, ...(await this.#prints(tree, nested)) };
+    return { tree, head, index, exact, ...nested, ...(await this.#fingerprints(tree, nested)) };
   }
 
   /** Lists the new files that git would add and the last snapshot left out, except those that tools make again. */
-  async unkept(): Promise<string[]> {
-    const excluded = BY_PRODUCTS.map((glob) => `--exclude=${glob}`);
+  async excludedNewFiles(): Promise<string[]> {
+    const excluded = GENERATED_GLOBS.map((glob) => `--exclude=${glob}`);
     const listed = await this.git.lsFiles(["--others", "--exclude-standard", ...excluded], this.index);
-    return this.#leftOut.filter(listed.map((path) => ({ path, isNew: true }))).map(({ path }) => path);
+    return this.#exclusions.filter(listed.map((path) => ({ path, isNew: true }))).map(({ path }) => path);
   }
 
   /** Remembers the files that the checks have just run on, for `isAsChecked`. */
-  async noteChecked({ checkPrint }: Snapshot, unseen?: string[]): Promise<void> {
-    this.#checked = { checkPrint, unseen: unseen ?? (await this.writers.scan("checks")), at: Date.now() + 1 };
+  async noteChecked({ checkPrint }: Snapshot, outside?: string[]): Promise<void> {
+    this.#checked = { checkPrint, outside: outside ?? (await this.writers.scan("checks")), at: Date.now() + 1 };
   }
 
   /** Says whether the checks last ran on these files, and the ignored files and dependencies are still the same. */
   async isAsChecked({ checkPrint }: Snapshot): Promise<boolean> {
     // A submodule's files are in no listing.
     if (this.#checked?.checkPrint !== checkPrint || existsSync(join(this.git.root, ".gitmodules"))) return false;
-    const { unseen, at } = this.#checked;
+    const { outside, at } = this.#checked;
     const isTouched = (path: string): boolean => {
       if (path === this.special.tasks) return false;
       const file = join(this.git.root, path);
@@ -160,16 +160,18 @@ export class Snapshots {
       return stats.isDirectory() && readdirSync(file).some((name) => isTouched(join(path, name)));
     };
     // A folder that cannot be read may hold anything, so it counts as touched.
-    return isDeepStrictEqual(await this.unseen(), unseen) && ignoringErrors(() => unseen.some(isTouched)) === false;
+    return (
+      isDeepStrictEqual(await this.pathsOutside(), outside) && ignoringErrors(() => outside.some(isTouched)) === false
+    );
   }
 
   /** Lists the paths that no snapshot has. A folder that holds nothing else is one path. */
-  unseen(): Promise<string[]> {
+  pathsOutside(): Promise<string[]> {
     return this.git.lsFiles(["--others", "--directory"], this.index);
   }
 
   /** Lists each file that no snapshot has, except Ralph's own records and what the `excluded` globs match. */
-  unseenFiles(excluded: string[]): Promise<string[]> {
+  filesOutside(excluded: string[]): Promise<string[]> {
     const { home } = this.special;
     const globs = home ? [...excluded, `/${home}/`] : excluded;
     return this.git.lsFiles(["--others", ...globs.map((glob) => `--exclude=${glob}`)], this.index);
@@ -179,7 +181,7 @@ export class Snapshots {
   async patch(base: Snapshot, changes: readonly Change[], more: string[] = []): Promise<Snapshot> {
     const tree = await this.patchTree(base.tree, changes);
     const exact = this.exact.patch(base, [...changes.map(({ path }) => path), ...more]);
-    return { ...base, tree, exact, ...(await this.#prints(tree, base)) };
+    return { ...base, tree, exact, ...(await this.#fingerprints(tree, base)) };
   }
 
   patchTree(base: string | null, changes: readonly Change[]): Promise<string> {
@@ -232,12 +234,15 @@ export class Snapshots {
     return this.#private.excludeAsOutput(created);
   }
 
-  async #prints(tree: string, nested: Pick<Snapshot, "nested">): Promise<Pick<Snapshot, "checkPrint" | "workPrint">> {
+  async #fingerprints(
+    tree: string,
+    nested: Pick<Snapshot, "nested">,
+  ): Promise<Pick<Snapshot, "checkPrint" | "workPrint">> {
     const checked = (await this.git.diff(this.#origin, tree)).filter(({ path }) => path !== this.special.tasks);
     const work = checked.filter(
       ({ path }) => posix.basename(path) !== "progress.txt" && !this.special.tunable.includes(path),
     );
-    const more = nestedPrints(nested);
+    const more = nestedFingerprints(nested);
     return {
       checkPrint: digest(JSON.stringify([...checked, ...more.checked])),
       workPrint: digest(JSON.stringify([...work, ...more.work])),
@@ -246,6 +251,6 @@ export class Snapshots {
 }
 
 /** Two states have the same fingerprint if an iteration from one to the other would have brought nothing new. */
-export function idlePrint(files: Snapshot, planContent: string): string {
+export function idleFingerprint(files: Snapshot, planContent: string): string {
   return digest(files.workPrint + planContent);
 }

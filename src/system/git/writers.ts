@@ -18,7 +18,7 @@ interface Found {
   stamp: string;
 }
 
-interface UnseenFile extends Found {
+interface OutsideFile extends Found {
   madeBy: Writer;
   /** The author of the file's present content. */
   by: Writer;
@@ -27,7 +27,7 @@ interface UnseenFile extends Found {
 }
 
 interface Stored {
-  files: [path: string, file: UnseenFile][];
+  files: [path: string, file: OutsideFile][];
   uncommitted: string[];
   submodules: string[];
   since: number;
@@ -42,7 +42,7 @@ const GONE: Found = { kind: "gone", stamp: "" };
  * nested repositories, names that are not UTF-8, and files that git is told not to look at. Its paths are raw.
  */
 export class Writers {
-  files: Map<string, UnseenFile>;
+  files: Map<string, OutsideFile>;
   /** The paths, not raw, where a snapshot has the run's work and the commit does not. */
   uncommitted: string[];
   /** The time when the record began, which may be in an earlier run. No agent wrote a file that is older. */
@@ -146,7 +146,7 @@ export class Writers {
     return listed.flatMap((line) => (line.startsWith("?") ? fromRaw(line.slice("? ".length)) : []));
   }
 
-  #updated(path: string, now: Found, writerOf: (path: string) => Writer): UnseenFile {
+  #updated(path: string, now: Found, writerOf: (path: string) => Writer): OutsideFile {
     const last = this.files.get(path);
     if (last?.kind === now.kind && last.stamp === now.stamp) return last;
     const by = writerOf(path);

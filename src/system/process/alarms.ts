@@ -4,7 +4,7 @@ import type { Bounds, Exit, Program } from "./program.ts";
 const BRIEF_MS = 700;
 
 /** Watches for the reasons to stop one program. The first to come aborts `signal`, with an `Exit["stopped"]`. */
-export class Alarms {
+export class StopTriggers {
   readonly #stopping = new AbortController();
   readonly signal = this.#stopping.signal;
   readonly #timers = new Map<Exit["stopped"], AwakeTimer>();
@@ -42,7 +42,7 @@ export class Alarms {
   }
 
   #set(why: Exit["stopped"], ms: number): void {
-    const ring = (): void => this.#stopping.abort(why);
-    this.#timers.set(why, new AwakeTimer(ms, ring));
+    const onExpiry = (): void => this.#stopping.abort(why);
+    this.#timers.set(why, new AwakeTimer(ms, onExpiry));
   }
 }

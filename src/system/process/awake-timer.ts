@@ -8,12 +8,12 @@ const SLEEP_MS = 1000;
  */
 export class AwakeTimer {
   readonly #ms: number;
-  readonly #ring: () => void;
+  readonly #onExpiry: () => void;
   #timeout: NodeJS.Timeout | undefined;
 
-  constructor(ms: number, ring: () => void) {
+  constructor(ms: number, onExpiry: () => void) {
     this.#ms = ms;
-    this.#ring = ring;
+    this.#onExpiry = onExpiry;
     this.restart();
   }
 
@@ -32,7 +32,7 @@ export class AwakeTimer {
     this.#timeout = setTimeout(() => {
       const tookMs = performance.now() - began;
       if (tookMs > stepMs + SLEEP_MS) this.#count(leftMs);
-      else if (stepMs === leftMs || tookMs >= leftMs) this.#ring();
+      else if (stepMs === leftMs || tookMs >= leftMs) this.#onExpiry();
       else this.#count(leftMs - tookMs);
     }, stepMs);
   }

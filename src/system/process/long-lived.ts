@@ -10,18 +10,18 @@ const IDLE_MS = 5000;
  */
 export class LongLivedProcess {
   readonly #child: ChildProcessWithoutNullStreams;
-  #retirement: NodeJS.Timeout | undefined;
-  #isGone = false;
+  #idleTimer: NodeJS.Timeout | undefined;
+  #isClosed = false;
 
   constructor([program = "", ...args]: string[], place: { cwd: string; env: NodeJS.ProcessEnv }) {
     this.#child = spawn(program, args, { ...place, detached: true });
     // After either error the program's output ends, which is how a request learns of it.
     this.#child.on("error", () => {}).stdin.on("error", () => {});
-    this.#child.on("exit", () => this.retire());
+    this.#child.on("exit", () => this.close());
   }
 
-  get isGone(): boolean {
-    return this.#isGone;
+  get isClosed(): boolean {
+    return this.#isClosed;
   }
 
   /**
@@ -35,22 +35,22 @@ export class LongLivedProcess {
     const [out, error] = [collect(stdout, end), collect(stderr, end)];
     const isAnswered = await out.ended;
     if (endsBoth || !isAnswered) await error.ended;
-    if (!isAnswered) this.retire();
+    if (!isAnswered) this.close();
     this.#setBusy(false);
     return { stdout: isAnswered ? out.take() : null, stderr: error.take().toString() };
   }
 
-  retire(): void {
-    this.#isGone = true;
-    clearTimeout(this.#retirement);
+  close(): void {
+    this.#isClosed = true;
+    clearTimeout(this.#idleTimer);
     this.#child.stdin.end();
   }
 
   #setBusy(isBusy: boolean): void {
     const { stdin, stdout, stderr } = this.#child;
     for (const handle of [this.#child, ...([stdin, stdout, stderr] as Socket[])]) handle[isBusy ? "ref" : "unref"]();
-    clearTimeout(this.#retirement);
-    if (!isBusy && !this.#isGone) this.#retirement = setTimeout(() => this.retire(), IDLE_MS).unref();
+    clearTimeout(this.#idleTimer);
+    if (!isBusy && !this.#isClosed) this.#idleTimer = setTimeout(() => this.close(), IDLE_MS).unref();
   }
 }
 

@@ -8,7 +8,7 @@ export interface Program {
   /** This text is written to stdin, which is then closed. */
   stdin?: string;
   /** If this is set, stdin stays open instead, and the caller writes to it. */
-  converses?: boolean;
+  keepsStdinOpen?: boolean;
   maxLineLength?: number;
   /** The program winds down and reports when it alone gets SIGINT, so that is tried first. */
   interruptible?: boolean;

@@ -27,7 +27,7 @@ export function openScratch(mark: string): string {
 }
 
 /** Only a file that exists can be made read-only, so one stands in until the last run that needs it has ended. */
-export function occupyCommondir(scratch: string, gitFolder: string): string {
+export function createCommondirPlaceholder(scratch: string, gitFolder: string): string {
   const file = join(gitFolder, "commondir");
   writeFileSync(join(scratch, "occupies"), file);
   if (!existsSync(file)) writeFileSync(file, HARMLESS_COMMONDIR, { flag: "wx" });

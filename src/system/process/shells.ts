@@ -21,7 +21,7 @@ const idleShells = new WeakMap<NodeJS.ProcessEnv, LongLivedProcess[]>();
 
 /** The command has its own session, so Ctrl+C cannot break it off. It must leave nothing that writes to its output. */
 export async function runInShell(env: NodeJS.ProcessEnv, command: Command): Promise<Output> {
-  const idle = idleShells.get(env)?.filter(({ isGone }) => !isGone) ?? [];
+  const idle = idleShells.get(env)?.filter(({ isClosed }) => !isClosed) ?? [];
   idleShells.set(env, idle);
   const shell = idle.pop() ?? new LongLivedProcess(["/bin/sh", "-s"], { cwd: "/", env });
   const end = randomUUID();
@@ -37,7 +37,7 @@ function commandLine({ argv, env, input = "" }: Command): string {
     value === undefined ? [] : `${name}=${quote(value)}`,
   );
   const program = [...variables, ...argv.map(quote)].join(" ");
-  return input === "" ? `${program} < /dev/null` : `${printer(input)} | ${program}`;
+  return input === "" ? `${program} < /dev/null` : `${printCommand(input)} | ${program}`;
 }
 
 /** Every word is quoted, so that none is taken for an assignment or a keyword. */
@@ -46,7 +46,7 @@ function quote(word: string): string {
 }
 
 /** Returns a command that prints the text. No shell word can hold a NUL, so `printf` adds those. */
-function printer(text: string): string {
+function printCommand(text: string): string {
   const parts = text.split("\0").map(quote);
   const last = `printf %s ${parts.pop()}`;
   return parts.length === 0 ? last : `{ printf '%s\\000' ${parts.join(" ")}; ${last}; }`;

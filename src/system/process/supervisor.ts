@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setImmediate as nextPoll, setTimeout as sleep } from "node:timers/promises";
-import { Alarms } from "./alarms.ts";
+import { StopTriggers } from "./alarms.ts";
 import { readLines } from "./lines.ts";
 import { CappedLog } from "./log.ts";
 import { commandMark, markCommand, markEnvironment } from "./marks.ts";
@@ -57,13 +57,13 @@ export class Supervisor {
     });
     // A program may exit without reading its input.
     child.stdin.on("error", () => {});
-    if (!program.converses) child.stdin.end(program.stdin);
+    if (!program.keepsStdinOpen) child.stdin.end(program.stdin);
 
-    const alarms = new Alarms(program, bounds, cancel);
+    const triggers = new StopTriggers(program, bounds, cancel);
     let fault: unknown;
     const redact = redactor(this.env);
     const flushes = (["stdout", "stderr"] as const).map((stream) => {
-      child[stream].on("data", () => alarms.noteOutput());
+      child[stream].on("data", () => triggers.noteOutput());
       return readLines(child[stream], program.maxLineLength ?? DEFAULT_MAX_LINE, (lines) => {
         try {
           const raw = lines.join("\n");
@@ -72,7 +72,7 @@ export class Supervisor {
           for (const line of text === raw ? lines : text.split("\n")) program.onLine(line, stream);
         } catch (error) {
           fault ??= error;
-          alarms.dismiss();
+          triggers.dismiss();
         }
       });
     });
@@ -82,8 +82,8 @@ export class Supervisor {
       const exited = once(child, "exit");
       const closed = new Promise((resolve) => child.once("close", resolve));
       try {
-        await Promise.race([exited, aborted(alarms.signal)]);
-        const stopped: Exit["stopped"] = alarms.signal.reason ?? null;
+        await Promise.race([exited, aborted(triggers.signal)]);
+        const stopped: Exit["stopped"] = triggers.signal.reason ?? null;
         if (stopped && program.interruptible && child.pid) {
           tree.members();
           signal(confined?.commandOf?.(child.pid) ?? child.pid, "SIGINT");
@@ -98,7 +98,7 @@ export class Supervisor {
         if (fault) throw fault;
         return { code: child.exitCode, stopped };
       } finally {
-        alarms.turnOff();
+        triggers.turnOff();
         for (const stream of child.stdio) stream?.destroy();
         log.close();
       }
@@ -108,8 +108,8 @@ export class Supervisor {
       exit: watch(),
       stdin: child.stdin,
       stateFolder: confined?.stateFolder,
-      noteActivity: () => alarms.noteOutput(),
-      dismissIn: (graceMs) => alarms.dismissIn(graceMs),
+      noteActivity: () => triggers.noteOutput(),
+      dismissIn: (graceMs) => triggers.dismissIn(graceMs),
     };
   }
 }

@@ -4,7 +4,7 @@ import { listProcesses, startOf } from "./table.ts";
 
 const POLL_MS = 20;
 export const TERM_GRACE_MS = 1000;
-const KILL_PATIENCE_MS = 2000;
+const KILL_TIMEOUT_MS = 2000;
 
 /** Tracks the processes that carry a mark, those in their groups or the leader's, and all of their descendants. */
 export class ProcessTree {
@@ -52,7 +52,7 @@ export class ProcessTree {
         asked.add(pid);
       }
       // What outlasts SIGKILL is stuck in the kernel or is another user's: waiting will not help.
-      if (late > KILL_PATIENCE_MS) return;
+      if (late > KILL_TIMEOUT_MS) return;
       await sleep(POLL_MS);
     }
   }

@@ -24,14 +24,14 @@ async function wrap({ hosts, rules, folder, temporary }: Job): Promise<string> {
   const holdsWritable = ({ path, access }: Rule): boolean =>
     access === "read" && writable.some((each) => isWithin(each, [path]));
   const mountable = rules.filter((rule) => !holdsWritable(rule));
-  const unasked = getDefaultWritePaths().filter(
+  const otherWritable = getDefaultWritePaths().filter(
     (path) => !path.startsWith("/dev/") && existsSync(path) && !writable.some((own) => isWithin(own, [path])),
   );
   await SandboxManager.initialize({
     network: { allowedDomains: hosts, deniedDomains: [], allowLocalBinding: true },
     filesystem: {
       allowWrite: writable,
-      denyWrite: [...exceptionsTo("write", rules), ...unasked],
+      denyWrite: [...exceptionsTo("write", rules), ...otherWritable],
       denyRead: pathsWith("hide", rules),
       allowRead: exceptionsTo("hide", mountable),
     },

@@ -7,7 +7,7 @@ import { real } from "../files/paths.ts";
 import { Git } from "../git/git.ts";
 import { gitFolders } from "../git/repository.ts";
 import type { Confined, Needs, Program, Sandbox } from "../process/program.ts";
-import { discard, occupyCommondir, openScratch } from "../process/scratch.ts";
+import { createCommondirPlaceholder, discard, openScratch } from "../process/scratch.ts";
 import { credentialRules } from "./credential-stores.ts";
 import { JOB_VARIABLE, type Job } from "./job.ts";
 import {
@@ -54,7 +54,7 @@ export async function openStrictSandbox(request: SandboxRequest): Promise<Sandbo
         ...credentialRules(needs, added(), env),
         ...recordRules(request),
         ...rulesFor("write", [input.root, folders.common, cache, temporary, ...Object.values(state), ...added()]),
-        ...rulesFor("read", [occupyCommondir(scratch, folders.common), ...readOnly]),
+        ...rulesFor("read", [createCommondirPlaceholder(scratch, folders.common), ...readOnly]),
       ]),
       folder: scratch,
       temporary,

@@ -1,13 +1,13 @@
 // What the screen asks at its foot. Whatever cannot be taken back needs a word and Enter, so no stray key does it.
 import { UsageError } from "../../core/errors.ts";
 import type { Need } from "../../core/needs.ts";
-import { answer, approve, reject, type Steered, tell } from "../../store/steer.ts";
+import { answer, approve, reject, type SteeredRun, tell } from "../../store/steer.ts";
 
 export interface Prompt {
   label: string;
   need?: Need;
   /** Returns the next prompt, or what to say now that it is done. */
-  submit(text: string, run: Steered): Prompt | string;
+  submit(text: string, run: SteeredRun): Prompt | string;
 }
 
 export const tellPrompt: Prompt = {

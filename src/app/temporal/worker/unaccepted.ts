@@ -2,7 +2,7 @@
 import { keepsWorkLocal } from "../../../core/local-work.ts";
 import { isAccepted, required, type State } from "../../../core/state.ts";
 import type { Run } from "../../../engine/context.ts";
-import { screenTurn } from "../../../engine/work/secrets.ts";
+import { sanitizeTurn } from "../../../engine/work/secrets.ts";
 import type { Git } from "../../../system/git/git.ts";
 import { refs } from "../../../system/git/refs.ts";
 
@@ -12,7 +12,7 @@ export async function keepAttempt(run: Run): Promise<void> {
   const { runId, current, files, lane, lanes } = state;
   const base = lane === null ? null : lanes[lane]?.base;
   if (current?.reply) {
-    if (!current.assessment) await screenTurn(run);
+    if (!current.assessment) await sanitizeTurn(run);
     const { tree, head } = await snapshots.take();
     const message = `Iteration ${current.number}, before it landed`;
     await snapshots.keep(refs.attempt(runId, current.number), { tree, head: base?.head ?? head }, message);

@@ -11,13 +11,14 @@ interface Turn {
   branch: string | null;
   startedAt: number;
   /** See `commitsBetween`. */
-  isMarked: boolean;
+  isAttributable: boolean;
 }
 
 /** Returns the ids of those commits that the agent wrote in its turn, on any branch. */
 export async function agentsCommits(git: Git, commits: Commit[], turn: Turn): Promise<Set<string>> {
   // The newest entry comes first, so the oldest entry for each commit is the one that stays in the map.
-  const entries = turn.isMarked && new Map((await readReflog(git, "HEAD")).map(({ id, message }) => [id, message]));
+  const entries =
+    turn.isAttributable && new Map((await readReflog(git, "HEAD")).map(({ id, message }) => [id, message]));
   const isWritten = ({ id, message, identity }: Commit): boolean =>
     entries
       ? showsWriting(entries.get(id) ?? "", message)
@@ -33,10 +34,10 @@ function showsWriting(entry: string, message: string): boolean {
 }
 
 /** Finds the agent's commits that left no such reflog entry, as `git commit-tree` does. */
-async function onNoOtherBranch(git: Git, { base, head, branch, isMarked }: Turn): Promise<string[]> {
+async function onNoOtherBranch(git: Git, { base, head, branch, isAttributable }: Turn): Promise<string[]> {
   if (head === null) return [];
   const others = [...(branch ? [`--exclude=${branch}`] : []), "--branches", "--remotes", "--tags"];
   const onlyHere = new Set((await git.run(["rev-list", head, "--not", ...others, "--"])).split("\n"));
-  const made = await commitsBetween(git, base, head, isMarked);
+  const made = await commitsBetween(git, base, head, isAttributable);
   return made.flatMap(({ id, maker }) => (maker === "agent" && onlyHere.has(id) ? id : []));
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { readIfAble, statFile, statSignature } from "../../files/inspect.ts";
 import type { Secret } from "../../process/secret-shapes.ts";
 import { type Change, type Git, nulSplit } from "../git.ts";
-import { byProductsAmong, excludedAmong, secretsAmong } from "../never-kept.ts";
+import { excludedAmong, generatedAmong, secretsAmong } from "../never-kept.ts";
 import { IgnoredFiles } from "./ignored-files.ts";
 import { type KnownSecret, SecretScanner } from "./scanner.ts";
 
@@ -40,7 +40,7 @@ export const ALLOW_ALL: SecretPolicy = {
 /** Says why a file must stay out of git. */
 export interface Violation {
   path: string;
-  cause: "content" | "name" | "ignored" | "untracked" | "size" | "by-product";
+  cause: "content" | "name" | "ignored" | "untracked" | "size" | "generated";
   secrets: Secret[];
 }
 
@@ -49,7 +49,7 @@ const CAUSES: Record<Exclude<Violation["cause"], "content">, string> = {
   ignored: "a file that the user keeps out of git",
   untracked: "the user's untracked file",
   size: `over ${MOST_MEGABYTES} MB, and not in Git LFS`,
-  "by-product": "a dependency or a cache",
+  generated: "a dependency or a cache",
 };
 
 /** Names the file and the kind of secret, and never the value. */
@@ -163,10 +163,10 @@ export class CommitRules {
     const added = paths.filter((path) => !this.policy.allows(path));
     const named = new Set(secretsAmong(added, root));
     // A line of the project's `.gitignore` can let these in.
-    const excluded = await excludedAmong(this.#git, [...named, ...byProductsAmong(added, root)], this.#folder);
+    const excluded = await excludedAmong(this.#git, [...named, ...generatedAmong(added, root)], this.#folder);
     const causes = new Map<string, Violation["cause"]>();
     for (const path of added) if (this.ignored.has(path)) causes.set(path, "ignored");
-    for (const path of excluded) causes.set(path, named.has(path) ? "name" : "by-product");
+    for (const path of excluded) causes.set(path, named.has(path) ? "name" : "generated");
     return causes;
   }
 

@@ -10,7 +10,7 @@ export interface Commit extends Required<NewCommit> {
   id: string;
 }
 
-export interface Rewriting {
+export interface RewriteRequest {
   /** Parents come before their children. */
   commits: Commit[];
   /** A value that this commit has already does not count as a secret. */
@@ -53,7 +53,10 @@ export async function ownChanges(git: Git, commit: string, parents: string[]): P
 }
 
 /** Copies the commits that need it, and those after them. It moves no ref. */
-export async function rewriteCommits(snapshots: Snapshots, { commits, base, check }: Rewriting): Promise<Rewritten> {
+export async function rewriteCommits(
+  snapshots: Snapshots,
+  { commits, base, check }: RewriteRequest,
+): Promise<Rewritten> {
   const { git, rules } = snapshots;
   const result: Rewritten = { copies: new Map(), removed: new Map(), hasBlankedMessage: false };
   const copyOf = (id: string): string[] => [result.copies.has(id) ? (result.copies.get(id) ?? []) : id].flat();

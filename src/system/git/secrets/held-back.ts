@@ -94,7 +94,7 @@ export class HeldBack {
   }
 
   /** Puts the differences into an index, except for what must stay out of git. */
-  async takeIn(differences: Difference[], index: string): Promise<void> {
+  async addToIndex(differences: Difference[], index: string): Promise<void> {
     const before = JSON.stringify([...this.#held]);
     const plain: string[] = [];
     const copies: Change[] = [];
