@@ -87,6 +87,12 @@ export function tryLoadRun(project: string, runId: string): StoredRun | null {
   }
 }
 
+/** Returns null if the project has had no run, or if the latest one cannot be read. */
+export function tryLoadLatestRun(project: string): StoredRun | null {
+  const runId = listRuns(project).at(-1);
+  return runId === undefined ? null : tryLoadRun(project, runId);
+}
+
 /** `ralph attach` keeps the server address that it was given in this file. */
 export const addressFile = (folder: string): string => join(folder, "server.json");
 

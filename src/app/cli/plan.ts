@@ -45,7 +45,7 @@ export default async function plan(invocation: Invocation): Promise<number> {
   return last ? host.exitCode(last) : 0;
 }
 
-/** Plans if there is anything to plan, and files the tasks if `--to` says so. Resolves to an ending only when the planner gave no plan. */
+/** Plans, and files the tasks if `--to` says so. Resolves to an ending only when the planner gave no plan. */
 async function planAndFile(
   host: TerminalHost,
   root: string,
@@ -53,7 +53,7 @@ async function planAndFile(
   { args: [argument], flags: given }: Invocation,
 ): Promise<Ending | null> {
   const cwd = process.cwd();
-  const choices = { config: readConfigFile(cwd), flags: parseChoices(given, (key) => `--${key}`) };
+  const choices = { config: readConfigFile(cwd), flags: parseChoices(given) };
   const replan = given.replan === true;
   const tasksFile = chooseTasksFile(cwd, choices.config, choices.flags);
   let list = existsSync(resolve(cwd, tasksFile)) ? await openTaskSource(cwd, tasksFile).read([]) : null;

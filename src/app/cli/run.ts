@@ -9,9 +9,9 @@ import { type Choices, parseChoices } from "../../engine/settings/schema.ts";
 import { mergeChoices } from "../../engine/settings/tracker.ts";
 import { previewPrompt } from "../../engine/steps/preview.ts";
 import { describeTracker } from "../../services/trackers.ts";
-import { isLive, tryLoadRun } from "../../store/runs.ts";
+import { isLive, tryLoadLatestRun } from "../../store/runs.ts";
 import { findRoot } from "../../system/git/repository.ts";
-import { listRuns, projectFolder, ralphHome } from "../../system/home.ts";
+import { projectFolder, ralphHome } from "../../system/home.ts";
 import { retryUntil } from "../../system/http/http.ts";
 import { banner, type Overview, warnings } from "../../ui/banner.ts";
 import { taskTable } from "../../ui/task-table.ts";
@@ -45,12 +45,10 @@ export default async function run({ args, flags }: Invocation): Promise<number> 
 
 /** A run on Temporal holds no lock on this machine, but a second run would repeat its tasks. */
 async function refuseRunOnTemporal(root: string): Promise<void> {
-  const project = projectFolder(ralphHome(process.env), root);
-  const runId = listRuns(project).at(-1);
-  const last = runId === undefined ? null : tryLoadRun(project, runId);
+  const last = tryLoadLatestRun(projectFolder(ralphHome(process.env), root));
   if (last?.holder && (await refresh(last)) && isLive(last)) {
     throw new UsageError(
-      `Run ${runId} is live on Temporal.`,
+      `Run ${last.state.runId} is live on Temporal.`,
       "Watch it with `ralph status --watch`, or stop it with `ralph cancel`.",
     );
   }

@@ -9,9 +9,9 @@ import { OPTIONS } from "../../engine/settings/options.ts";
 import type { Choices } from "../../engine/settings/schema.ts";
 import { keepSecrets } from "../../services/notify/secrets.ts";
 import { describeTracker } from "../../services/trackers.ts";
-import { loadRunSummary, type StoredRun, tryLoadRun } from "../../store/runs.ts";
+import { loadRunSummary, type StoredRun, tryLoadLatestRun } from "../../store/runs.ts";
 import { Git } from "../../system/git/git.ts";
-import { listRuns, newRunId, projectFolder, ralphHome, runFolder } from "../../system/home.ts";
+import { newRunId, projectFolder, ralphHome, runFolder } from "../../system/home.ts";
 import { banner, type Overview, warnings } from "../../ui/banner.ts";
 import { field, print, printJson } from "../../ui/terminal.ts";
 import { committedInput, sharedRemote, workersAgent } from "../temporal/client/preconditions.ts";
@@ -64,8 +64,7 @@ export async function runOnTemporal(setup: Setup, overview: Overview, flags: Fla
 
 /** A run ticks its tasks on its own branch, so the list here has them open until that is pulled. */
 function repeatedWork(project: string, { plan }: Setup): string | null {
-  const runId = listRuns(project).at(-1);
-  const last = runId === undefined ? undefined : tryLoadRun(project, runId)?.state;
+  const last = tryLoadLatestRun(project)?.state;
   if (!last?.input.temporal) return null;
   const open = new Set(plan?.tasks.filter(isOpen).map(taskLabel));
   const again = last.tasks.filter((task) => task.status === "done" && open.has(taskLabel(task))).map(({ id }) => id);

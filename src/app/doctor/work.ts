@@ -21,7 +21,7 @@ const MEASURABLE = [
   /(?:測試|测试)[^。\n]{0,20}(?:通過|通过)|(?:完成|驗收|验收)(?:標準|标准|條件|条件)/,
 ];
 
-/** Resolves to the prompt, which is empty if there is none, and reports any blanks of a template that are left in it. */
+/** Resolves to the prompt, which is empty if there is none, and reports any template blanks that are left in it. */
 export async function readPrompt(findings: Findings, { cwd, promptText, choices }: Configured): Promise<string> {
   const file = promptText === null ? findPromptFile(cwd, choices) : null;
   const prompt =

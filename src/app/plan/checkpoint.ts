@@ -13,7 +13,7 @@ import type { PlanSetup } from "./setup.ts";
 import { type ProjectState, readProjectState, undoEdits } from "./undo-edits.ts";
 import { UntrackedFiles } from "./untracked-files.ts";
 
-/** This record stays on disk until the planning is over, so that another process, perhaps a later version, can clean up after a crash. */
+/** This record stays on disk until the planning is over, so that the watchdog can clean up after a crash. */
 export interface UnfinishedPlanning {
   root: string;
   /** The mark that the planner's processes carry. */

@@ -16,7 +16,7 @@ export function plansFolder(project: string): string {
   return join(project, "plans");
 }
 
-/** The watchdog calls this to restore the project to what it was before the planning. It does nothing for a run's folder. */
+/** The watchdog calls this to restore the project as it was before the planning. It does nothing for a run's folder. */
 export async function sweepPlanning(folder: string, env: NodeJS.ProcessEnv): Promise<void> {
   const record = readUnfinished(folder);
   const lock = record && lockIfFree(projectFolder(ralphHome(env), record.root));

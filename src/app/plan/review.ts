@@ -13,8 +13,8 @@ const CRITERIA = /\n.*(?:accept|criteri|done when|definition of done|[驗验]收
 const MAX_NOTICES = 10;
 
 /**
- * Validates and repairs what the planner wrote. It puts back earlier tasks that must stay, and reopens any that the planner
- * ticked. An unusable draft throws a `UsageError`, whose fix is addressed to the planner.
+ * Validates and repairs what the planner wrote. It puts back earlier tasks that must stay, and reopens any that
+ * the planner ticked. An unusable draft throws a `UsageError`, whose fix is addressed to the planner.
  */
 export async function acceptDraft(setup: PlanSetup): Promise<{ plan: Plan; warnings: string[] }> {
   const { input, tasksFile, earlier, replan } = setup;
@@ -88,7 +88,7 @@ function warnOfLostText(earlier: Plan, now: Plan): string[] {
   return [`The planner removed or reworded text, starting with "${oneLine(lost, 80)}". The earlier copy has it.`];
 }
 
-/** Finds the first line of `before` whose words are no longer in `after`. Marks, punctuation and wrapping may change. */
+/** Finds the first line of `before` whose words are not in `after`. Marks, punctuation and wrapping may change. */
 function firstLostLine(before: string, after: string): string | undefined {
   const words = (line: string): string => withoutMark(line).replace(/[^\p{L}\p{N}]+/gu, "");
   const lines = after.split("\n").map(words);

@@ -13,10 +13,10 @@ import { findTasksFile } from "../../engine/settings/input.ts";
 import type { Choices } from "../../engine/settings/schema.ts";
 import { detect } from "../../gates/checks/detect.ts";
 import { TRACKER_NAMES } from "../../services/trackers.ts";
-import { tryLoadRun } from "../../store/runs.ts";
+import { tryLoadLatestRun } from "../../store/runs.ts";
 import { fitBytes } from "../../system/fit-bytes.ts";
 import { readTextFile } from "../../system/git/text-file.ts";
-import { listRuns, projectFolder, ralphHome } from "../../system/home.ts";
+import { projectFolder, ralphHome } from "../../system/home.ts";
 import type { Plan } from "../../tasks/source.ts";
 import { progress } from "../../ui/summary.ts";
 import { textOf } from "../../ui/terminal.ts";
@@ -90,8 +90,7 @@ export async function setUpPlanning(request: PlanRequest, env: NodeJS.ProcessEnv
 
 /** Tells what the project's latest run did, with its blocked tasks and why, in the words of that run's summary. */
 function describeLastRun(project: string): string | null {
-  const runId = listRuns(project).at(-1);
-  const state = runId === undefined ? undefined : tryLoadRun(project, runId)?.state;
+  const state = tryLoadLatestRun(project)?.state;
   if (!state) return null;
   // The plan reaches the working agent, which must not learn the hidden checks.
   const shown = { ...state, gates: gateSpecs(state).filter(({ secret }) => !secret) };

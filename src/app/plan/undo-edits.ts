@@ -17,7 +17,7 @@ export async function readProjectState(snapshots: Snapshots): Promise<ProjectSta
   return { files: await snapshots.take(), branch: await snapshots.git.ask(["symbolic-ref", "--quiet", "HEAD"]) };
 }
 
-/** Undoes all that the planner did but the text of the task file, and keeps it under `refs/ralph/NAME/`. Resolves to warnings. */
+/** Undoes all that the planner did, except to the text of the task file, and keeps it on refs. Resolves to warnings. */
 export async function undoEdits(
   snapshots: Snapshots,
   before: ProjectState,
@@ -32,7 +32,7 @@ export async function undoEdits(
     warnings.push(`The planner ${deed}. That is undone, and kept on ${ref}.`);
   };
 
-  // A run never moves a branch back. The planner's commits are no work, though, and may hold the user's unfinished edits.
+  // The planner's commits leave the branch, because they are no work and may hold the user's unfinished edits.
   const { files, branch } = await readProjectState(snapshots);
   const isSameBranch = branch === before.branch;
   const onBranch = { now: isSameBranch ? files : before.files, target: before.files, isAttributable };

@@ -10,8 +10,8 @@ import { replaceFile } from "../../system/git/replace-file.ts";
 import type { Snapshots } from "../../system/git/snapshots.ts";
 
 /**
- * Protects from the planner what no snapshot holds. Files such as `.env` are put back. Other ignored files are only copied
- * and reported, since a server of the user's may be writing to them. Nested repositories are only reported.
+ * Protects from the planner what no snapshot holds. Files such as `.env` are put back. Other ignored files are only
+ * copied and reported, since a server of the user's may be writing to them. Nested repositories are only reported.
  */
 export class UntrackedFiles {
   readonly #snapshots: Snapshots;

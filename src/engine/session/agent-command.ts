@@ -10,7 +10,7 @@ import { Cancelled } from "../context.ts";
 const ANSWER_TIMEOUT_MS = 60_000;
 const MAX_ANSWER_LENGTH = 16 * 1024;
 
-/** Returns a function that runs short commands, such as a login query, with the environment and the sandbox that the agent would have. */
+/** Returns a function that runs short commands, such as a login query, in the agent's environment and sandbox. */
 export function agentCommandRunner(agent: Agent, settings: Settings, supervisor: Supervisor, cwd: string): Ask {
   return async (argv, env = {}) => {
     const output = { stdout: new Tail(MAX_ANSWER_LENGTH), stderr: new Tail(MAX_ANSWER_LENGTH) };

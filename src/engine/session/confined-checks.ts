@@ -10,8 +10,8 @@ export const ALLOW_WRITE = "If it needs that path, add --allow-write PATH.";
 const DENIED = /read-only file system|EROFS|permission denied|EACCES|operation not permitted|EPERM/i;
 
 /**
- * Refuses a check that could never pass because it is confined. `again` runs it once more. Call this only before an agent
- * has worked, since the check would then run that agent's code outside.
+ * Refuses a check that could never pass because it is confined. `again` runs it once more. Call this only before
+ * an agent has worked, since the check would then run that agent's code outside.
  */
 export async function refuseConfinedFailure(
   first: CheckResult,
@@ -28,7 +28,7 @@ export async function refuseConfinedFailure(
   );
 }
 
-/** Warns once in a run of a write that the sandbox refused. The baseline cannot show those of a git hook, a task's check or a new tool. */
+/** Warns once in a run of a write that the sandbox refused. A hook or a new tool may cause one after the baseline. */
 export function noteRefusedWrite(run: Run, { passed, excerpt }: CheckResult): void {
   const line = !passed && run.state.iterations > 0 && refusedWriteIn(run, excerpt);
   if (!line || run.state.warnings.some((text) => text.startsWith(REFUSED_WRITE))) return;

@@ -10,10 +10,10 @@ import type { Settings } from "../../core/settings.ts";
 import { isVerified, required, type State } from "../../core/state.ts";
 import { keepSecrets } from "../../services/notify/secrets.ts";
 import { ownTokens } from "../../services/tokens.ts";
-import { type StoredRun, tryLoadRun } from "../../store/runs.ts";
+import { type StoredRun, tryLoadLatestRun } from "../../store/runs.ts";
 import { lastHomeOf, refuseBusyWorkTree } from "../../store/work-tree-lock.ts";
 import { Git } from "../../system/git/git.ts";
-import { listRuns, newRunId, projectFolder, ralphHome } from "../../system/home.ts";
+import { newRunId, projectFolder, ralphHome } from "../../system/home.ts";
 import { endingFor } from "../context.ts";
 import { LocalDriver } from "../local-driver.ts";
 import { closeOpenWork } from "../steps/close.ts";
@@ -76,9 +76,7 @@ function unreportedWarnings(host: Host, root: string): string[] {
 }
 
 function lastRun(host: Host, root: string): StoredRun | null {
-  const project = projectFolder(ralphHome(host.env), root);
-  const runId = listRuns(project).at(-1);
-  return runId === undefined ? null : tryLoadRun(project, runId);
+  return tryLoadLatestRun(projectFolder(ralphHome(host.env), root));
 }
 
 export function withResumedRun<T>(

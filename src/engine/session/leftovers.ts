@@ -1,4 +1,4 @@
-// Leftovers are unaccepted work that a stopped run left in the user's work tree. A new run judges it as its own agent's.
+// Leftovers are unaccepted work that a stopped run left in the user's work tree. The next run judges them.
 import { copyFileSync, cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import type { CheckResult } from "../../core/checks.ts";
@@ -27,11 +27,11 @@ export interface Leftovers {
   /** The files as that run left them. */
   files: Snapshot;
   accepted: Accepted;
-  /** The checks that the run had detected, which the leftovers may have removed. It is null if the user named the checks. */
+  /** The checks that the run had detected and the leftovers may have removed, or null if the user named them. */
   detectedChecks: string[] | null;
 }
 
-/** Records the latest run's leftovers, once it has no iteration open. The record outlasts later runs that work elsewhere. */
+/** Records the latest run's leftovers, once it has no iteration open. The record outlasts runs in worktrees. */
 export function noteLeftovers(project: string, { state, folder }: StoredRun): void {
   const { runId, files, accepted, settings } = state;
   if (hasWorktree(state) || !files || !accepted) return;
@@ -50,7 +50,7 @@ export function forgetLeftovers(project: string): void {
   rmSync(recordFile(project), { force: true });
 }
 
-/** Resolves to null if there are no leftovers, or if git no longer has their snapshots, as in a new clone at the same path. */
+/** Resolves to null if there are no leftovers, or if git no longer has their snapshots, as in a new clone. */
 async function readLeftovers(project: string, git: Git): Promise<Leftovers | null> {
   const leftovers = readRecord<Leftovers>(recordFile(project));
   if (!leftovers) return null;

@@ -3,7 +3,7 @@ import { writeCrashRecord } from "../../store/death.ts";
 import { readJournal } from "../../store/read.ts";
 import { workingFolder } from "../../system/home.ts";
 
-/** Records the moment at which a run's process was found dead, and its task list, so that later edits count as a person's. */
+/** Records when a run's process was found dead, and its task list, so that later edits count as a person's. */
 export async function noteDeathNow(folder: string): Promise<void> {
   // File times are finer than this clock, so it is rounded up.
   writeCrashRecord(folder, { at: Date.now() + 1, tasks: await backUpTasks(folder).catch(() => null) });

@@ -20,7 +20,7 @@ import { refuseAgentsPick } from "../settings/tracker.ts";
 /** What a precondition is about. Those of `git`, `run` and `sandbox` need a repository. */
 export type Topic = "settings" | "git" | "work" | "agent" | "sandbox" | "run" | "checks";
 
-/** Takes one step of the set-up. `ralph doctor` passes one that lists a refusal and resolves to null, so the set-up goes on. */
+/** Takes one step of the set-up. The one that `ralph doctor` passes lists a refusal and resolves to null. */
 export type Attempt = <T>(topic: Topic, step: () => T | Promise<T>) => Promise<T | null>;
 
 export const throwRefusal: Attempt = async (_topic, step) => step();
@@ -55,7 +55,7 @@ function refuseTimerWithTracker({ tracker, goal }: Input, { every }: Settings): 
     throw new UsageError(`--goal cannot go with both --every and a tracker: ${cause}.`, "Leave one of them out.");
 }
 
-/** A mistyped hidden check would otherwise show only at the very end. A path is let through, since the agent may yet build it. */
+/** A mistyped hidden check would show only at the very end. A path is allowed, since the agent may yet build it. */
 export function refuseMistypedCheck(flags: Choices, cwd: string, env: NodeJS.ProcessEnv): void {
   for (const command of flags["hidden-check"] ?? []) {
     const program = missingProgram(command, cwd, env);
@@ -85,7 +85,7 @@ export function refuseIdleSandboxFlags(settings: Settings, flags: Choices): void
 
 const INTERPRETER = /^(?:sh|bash|zsh|node|python3?|ruby|perl)$/;
 
-/** Refuses a command whose script a worktree would lack. An ignored script is let through, since a build may make it. */
+/** Refuses a command whose script a worktree would lack. An ignored script is allowed, since a build may make it. */
 export async function refuseUntrackedScripts(input: Input, settings: Settings, git: Git): Promise<void> {
   if (!hasWorktree({ input, settings })) return;
   const commands = [

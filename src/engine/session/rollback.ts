@@ -100,7 +100,7 @@ async function personsPaths({ state, snapshots: { git } }: Session, spans: Span[
   return [...theirs].filter((path) => !others.has(path));
 }
 
-/** Lists the replaced files that had changed since the run left them, and whose bytes are not in the snapshot `saved`. */
+/** Lists the replaced files that had changed since the run left them, and whose bytes are not in `saved`. */
 async function unsavedEdits(
   { git, exact }: Snapshots,
   { copies }: Replaced,

@@ -16,7 +16,7 @@ import { FOR_AGENT } from "../steps/prompt-files.ts";
 export interface Runtime {
   /** The environment of the agent and the checks. */
   env: NodeJS.ProcessEnv;
-  /** Git in the user's own work tree. It runs outside the sandbox, so it is found on a PATH that no agent can write to. */
+  /** Git in the user's own work tree. It runs outside the sandbox, so under `--sandbox` its PATH is narrowed. */
   users: Git;
   mark: string;
   stop: StopSignals;

@@ -21,8 +21,8 @@ interface SecretSources {
 type PolicyState = Pick<State, "settings" | "input"> & Partial<Pick<State, "current" | "call" | "merge" | "origin">>;
 
 /**
- * Opens the policy on what may not be committed. The secret values from the user's files are kept in the run's folder. A later process must know them when the agent has
- * deleted `.env`, and must not take one that the agent wrote for the user's.
+ * The secret values from the user's files are kept in the run's folder. A later process must know them when the agent
+ * has deleted `.env`, and must not take one that the agent wrote for the user's.
  */
 export async function openSecretPolicy(
   { users, env, folder }: SecretSources,

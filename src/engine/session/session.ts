@@ -1,4 +1,4 @@
-// A session is one process's hold on a run: the project's lock, the open journal, and the `Run` that the steps work with.
+// A session is one process's hold on a run: the project's lock, the open journal, and the `Run` for the steps.
 import type { Agent } from "../../agents/agent.ts";
 import type { EventOf, Fact, Progress, RunEvent } from "../../core/events.ts";
 import { INTEGRATION } from "../../core/lanes.ts";
@@ -37,7 +37,7 @@ export interface Host {
   /** This signal aborts when a stop is to kill at once, as on a second Ctrl+C. */
   hurry: AbortSignal;
   onEvent(event: RunEvent, state: State): void;
-  /** Asks the person at the terminal, if there is one, and posts their reply to the run. It gives up once `signal` aborts. */
+  /** Asks the person at the terminal, if there is one, and posts their reply to the run, unless `signal` aborts. */
   ask?(run: SteeredRun, signal: AbortSignal): Promise<Asked>;
   custom?: Custom;
 }
@@ -59,7 +59,7 @@ export interface Session extends Run {
   lastChance: ShutdownGrace;
   /** Takes the messages that other terminals have sent, such as a cancel or a pause. */
   messages(): Message[];
-  /** Ends every program that the session has started, git included. The temporary files stay, since the session goes on. */
+  /** Ends every program that the session has started, git included. The session itself goes on. */
   endPrograms(): Promise<void>;
 }
 

@@ -16,7 +16,7 @@ interface Worktree {
   own: string;
 }
 
-/** Lists a worktree's untracked and ignored files, except what can be made again and copies of files that the user still has. */
+/** Lists a worktree's untracked and ignored files, except what can be made again or the user still has. */
 export async function onlyCopiesIn(
   { git, own }: Worktree,
   usersRoot: string | null,
