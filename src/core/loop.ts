@@ -1,4 +1,5 @@
 // The loop of every run. It does no I/O and reads no clock, so Temporal's workflow can run it too.
+// `schedule` names the steps, which are listed in step.ts. An ordinary iteration is `iterate`, `assess` and `land`.
 import { limitReached } from "./decide.ts";
 import type { Ending, Wait } from "./events.ts";
 import { INTEGRATION, inLane, laneField } from "./lanes.ts";
@@ -17,8 +18,9 @@ export interface Driver extends Recorder {
   refresh(): void;
   /** Resolves when something outside the loop may have changed. */
   nextChange(): Promise<void>;
+  /** Returns false while the step must wait, as for a worker. */
   canStart(next: ScheduledStep): boolean;
-  /** Resolves to false if the step was cut short, as by the loss of its worker. */
+  /** A work step goes to its function in `engine/steps/steps.ts`. Resolves to false if the step was cut short. */
   perform(lane: number, step: WorkStep | LaneStep): Promise<boolean>;
   /** Resolves to true at the time `until`, or once `isOver` holds. Resolves to false if the driver cuts it short. */
   sleep(lane: number, until: number, isOver: () => boolean): Promise<boolean>;
@@ -59,11 +61,9 @@ export async function loop(driver: Driver, running: RunningSteps): Promise<Endin
 }
 
 /** A lane whose step the driver cannot start yet counts as busy, so that it holds up no other lane. */
-function nextStep(
-  driver: Driver,
-  { busy: running, needsSync, hookedJobs, dueHooks }: RunningSteps,
-): ScheduledStep | null {
-  const busy = new Set(running);
+function nextStep(driver: Driver, running: RunningSteps): ScheduledStep | null {
+  const { needsSync, hookedJobs, dueHooks } = running;
+  const busy = new Set(running.busy);
   const situation = { now: driver.now(), isPausing: driver.isPausing, busy, needsSync, hookedJobs, dueHooks };
   for (;;) {
     const next = schedule(driver.state, situation);

@@ -86,7 +86,9 @@ function parallelStep(state: State, { now, busy, isPausing }: Situation): Schedu
   const isSettled = !state.stale && !state.held && !state.question && !state.current && !hasPendingWork(state);
   const free = freeLane(state, busy);
   const hasRoom = Math.max(free, lanes.length + 1) <= state.settings.lanes;
-  const task = isSettled && !isWindingDown && hasRoom && nextTask(state, now);
+  // While the integration lane waits for a timer, it could not merge a task's work.
+  const isWaiting = state.wait !== null && busy.has(INTEGRATION);
+  const task = isSettled && !isWindingDown && !isWaiting && hasRoom && nextTask(state, now);
   if (task) return { lane: free, step: { kind: "assign", task } };
 
   if (busy.size > 0) return null;

@@ -35,7 +35,7 @@ export interface Run extends Recorder {
 /** A step was interrupted because the run is stopping. */
 export class Cancelled extends Error {}
 
-/** The ending of a run in which a step has thrown. An error that is not the machine's or the input's is a bug, and is rethrown. */
+/** Returns the ending for a step's error. An error that is not the machine's or the input's is a bug, and is rethrown. */
 export function endingFor(error: unknown): Ending {
   if (error instanceof UsageError) return endings.machineError(`${error.message} ${error.fix}`);
   const cause = MachineError.describe(error);

@@ -105,6 +105,19 @@ test("set-up and hooks run on the worker", async ({ team }) => {
   expect(t.noted("hooks").split("\n")).toEqual(hooks.map((hook) => `${hook} w1`));
 });
 
+test("the after-iteration hook runs in a lane whose work is already queued", async ({ team }) => {
+  const t = team({ "TASKS.md": taskList(2) }, "work; claim");
+  await t.worker({ lanes: 2 });
+  const hook = `ls T*.txt > /dev/null && cat >> "$OUT/hooks"`;
+  expect(await t.runThere("--parallel", "2", "--after-iteration", hook)).toExit(0);
+
+  const events = t
+    .noted("hooks")
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  expect(events.map(({ result, closed }) => `${result} ${closed}`).sort()).toEqual(["accepted T1", "accepted T2"]);
+});
+
 test("rollback is refused, and says what to do", async ({ team }) => {
   const t = team({ "TASKS.md": taskList(1) }, "work; claim");
   await t.worker();

@@ -5,6 +5,7 @@ import { UsageError } from "../../core/errors.ts";
 import { type AgentInfo, type Ending, JOURNAL_FORMAT } from "../../core/events.ts";
 import { apply } from "../../core/fold.ts";
 import { reopensBlocked } from "../../core/hand-over.ts";
+import { INTEGRATION } from "../../core/lanes.ts";
 import { hasWorktree } from "../../core/run-branch.ts";
 import type { Settings } from "../../core/settings.ts";
 import { isVerified, required, type State } from "../../core/state.ts";
@@ -17,7 +18,7 @@ import { newRunId, projectFolder, ralphHome } from "../../system/home.ts";
 import { endingFor } from "../context.ts";
 import { LocalDriver } from "../local-driver.ts";
 import { closeOpenWork } from "../steps/close.ts";
-import { afterRun } from "../steps/hooks.ts";
+import { performStep } from "../steps/steps.ts";
 import { warnOfUsersFiles } from "../work/users-copies.ts";
 import { noteLeftovers, refuseUnjudgedLeftovers } from "./leftovers.ts";
 import { type Host, type RunAddress, type Session, withSession } from "./session.ts";
@@ -98,7 +99,7 @@ export async function endDeadRun(host: Host, address: RunAddress): Promise<void>
   await withSession(host, { ...address, takesOver: true }, async (session) => {
     await closeOpenWork(session);
     if (session.state.phase !== "ended")
-      await finish(host, session, await session.sync.close(session, endings.cancelled("ralph cancel")));
+      await finish(host, session, await closingStep(session, "final-sync", endings.cancelled("ralph cancel")));
   });
 }
 
@@ -154,10 +155,15 @@ export async function drive(driver: LocalDriver): Promise<Ending | null> {
   const { host, session, controls } = driver;
   try {
     const reached = await driver.run();
-    return reached && (await finish(host, session, await session.sync.close(session, reached).catch(endingFor)));
+    return reached && (await finish(host, session, await closingStep(session, "final-sync", reached).catch(endingFor)));
   } finally {
     controls.close();
   }
+}
+
+async function closingStep(session: Session, kind: "final-sync" | "after-run", ending: Ending): Promise<Ending> {
+  const context = { lane: INTEGRATION, whole: session, grace: session.lastChance };
+  return (await performStep(session, { kind, ending }, context)) ?? ending;
 }
 
 async function finish(host: Host, session: Session, ending: Ending): Promise<Ending> {
@@ -166,7 +172,7 @@ async function finish(host: Host, session: Session, ending: Ending): Promise<End
     // An iteration is still open only if git has failed, as when the agent has destroyed the repository.
     if (session.state.current) warnOfUsersFiles(session);
     session.record({ type: "run-ended", ...ending, verified });
-    await afterRun(session, ending, session.lastChance);
+    await closingStep(session, "after-run", ending);
     return ending;
   } catch (error) {
     // The journal cannot take its last event, as on a full disk. The user must still be told why the run ended.

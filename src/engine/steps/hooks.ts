@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { MachineError } from "../../core/errors.ts";
 import type { Ending, Job, Snapshot } from "../../core/events.ts";
 import { assignedTask } from "../../core/jobs.ts";
-import { laneState } from "../../core/lanes.ts";
+import { INTEGRATION, laneState } from "../../core/lanes.ts";
 import type { HookName } from "../../core/settings.ts";
 import { isVerified, type Recorder, required, type State, spent } from "../../core/state.ts";
 import type { StepOf } from "../../core/step.ts";
@@ -31,13 +31,14 @@ export async function afterIteration(
   { iteration, job, verdict }: StepOf<"after-iteration">,
   { lane, whole }: { lane: number; whole: Recorder },
 ): Promise<void> {
-  const failure = await runHook(run, "after-iteration", {
+  const details = {
     iteration,
     task: taskOf(run.state, job),
     result: !verdict ? "unfinished" : verdict.block ? "blocked" : verdict.refusals.length > 0 ? "refused" : "accepted",
     closed: verdict?.closed.map(({ task }) => task) ?? [],
     refusals: verdict?.refusals.map(({ reason }) => reason) ?? [],
-  });
+  };
+  const failure = await runHook(run, "after-iteration", details, { lane });
   // A lane leaves the state once its work is queued. What the hook then writes in its worktree is no part of that work.
   if (laneState(whole.state, lane)) await recordHookRan(run, "after-iteration");
   if (failure && !failure.isCancelled) whole.record({ type: "notice", text: failure.text, lasting: true });
@@ -50,7 +51,7 @@ export async function afterRun(run: Run, { outcome, reason, next }: Ending, grac
   const warn = (text: string): void => run.record({ type: "notice", text, lasting: true });
   grace.begin();
   try {
-    const failure = await runHook(run, "after-run", { outcome, verified, reason, next }, grace.signals);
+    const failure = await runHook(run, "after-run", { outcome, verified, reason, next }, { stop: grace.signals });
     if (failure) warn(failure.text);
     if (verified && (await run.snapshots.take()).checkPrint !== run.state.files?.checkPrint)
       warn("The after-run hook changed files. Only the files from before it were verified.");
@@ -65,14 +66,14 @@ async function runHook(
   run: Run,
   hook: HookName,
   details: object,
-  stop?: StopSignals,
+  { stop, lane = run.state.lane ?? INTEGRATION }: { stop?: StopSignals; lane?: number } = {},
 ): Promise<{ text: string; isCancelled: boolean } | null> {
   const { state, supervisor, cwd, folder } = run;
-  const { runId, settings, iterations, lane } = state;
+  const { runId, settings, iterations } = state;
   const at = Date.now();
   const progress = { iterations, costUsd: spent(state).costUsd, tasks: countTasks(state.tasks) };
   const event = { type: hook, runId, at, ...details, ...progress };
-  const log = join(folder, "hooks", `${at}-${hook}${lane === null ? "" : `-lane-${lane}`}.log`);
+  const log = join(folder, "hooks", `${at}-${hook}${lane === INTEGRATION ? "" : `-lane-${lane}`}.log`);
   const command = required(settings.hooks[hook], "such hook");
   const failure = await runWithEvent(
     supervisor,
