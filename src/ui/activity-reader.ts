@@ -12,7 +12,7 @@ export class ActivityReader {
     this.#file = join(runFolder, callFolder, "activity.jsonl");
   }
 
-  /** What was added since this was last called. */
+  /** Returns the activities that were logged since the previous call. */
   readNew(): Activity[] {
     if (!existsSync(this.#file)) return [];
     const { lines, end } = readWholeLines(this.#file, this.#offset);

@@ -10,21 +10,21 @@ import type { Task } from "../core/tasks.ts";
 import { count, dollars, duration, oneLine } from "../core/text.ts";
 import { AUTO_WAIT_MS } from "../core/timer.ts";
 import { describeSandbox } from "./sandbox.ts";
-import { field, type Line, styled } from "./terminal.ts";
+import { fields, type Line, styled } from "./terminal.ts";
 
 export interface Overview {
   input: Input;
   settings: Settings;
   agent: AgentInfo;
   tasks: readonly Task[];
-  /** The tracker and its filters in words, or null if the tasks do not come from a tracker. */
+  /** Describes the tracker and its filters. It is null if the tasks do not come from a tracker. */
   issues: string | null;
   checks: string[];
-  /** Known only once the agent has run. */
+  /** Is true if a subscription pays for the agent. Ralph learns this only once the agent has run. */
   subscription: boolean;
 }
 
-/** What was found, and the limits in force. */
+/** Returns the lines that open a run: what Ralph found, and the limits in force. */
 export function banner(
   title: string,
   { input, settings, agent, tasks, issues, checks, subscription }: Overview,
@@ -34,67 +34,54 @@ export function banner(
     ? "none, so the work will be unverified"
     : "none found yet; Ralph looks again after each iteration";
   const allChecks = [...checks, ...settings.hiddenChecks.map((check) => `${check} (hidden)`)];
-  const named = (choice: AgentChoice | null): string | null => choice && oneLine(agentName(choice), 100);
+  const nameOf = (choice: AgentChoice | null): string | null => choice && oneLine(agentName(choice), 100);
   const permissions =
     settings.agent.name === "cmd" || agent.conversation ? "" : `, with ${settings.permissions} permissions`;
   return [
     styled("bold", title),
-    ...field("Prompt", promptText === null ? (promptFile ?? "built in") : `"${oneLine(promptText, 70)}"`),
-    ...field("Goal", input.goal && `"${oneLine(input.goal, 200)}"`),
-    ...field(
-      "Tasks",
-      tasksFile &&
+    ...fields({
+      Prompt: promptText === null ? (promptFile ?? "built in") : `"${oneLine(promptText, 70)}"`,
+      Goal: input.goal && `"${oneLine(input.goal, 200)}"`,
+      Tasks:
+        tasksFile &&
         `${tasksFile}: ${tasks.length > 0 ? describeTasks(tasks) : "free-form, so the agent chooses from it"}`,
-    ),
-    ...field("Issues", issues && `${issues}: ${describeTasks(tasks)}`),
-    ...field("Process", input.processFile),
-    ...field("Rules", input.rulesFiles.join(", ")),
-    ...field("Signs", input.signsFile),
-    ...field("Checks", ...(allChecks.length > 0 ? allChecks.map((check) => oneLine(check, 200)) : [noChecks])),
-    ...field("Guard", ...describeGuard(settings)),
-    ...field(
-      "Promise",
-      input.goal === null &&
+      Issues: issues && `${issues}: ${describeTasks(tasks)}`,
+      Process: input.processFile,
+      Rules: input.rulesFiles.join(", "),
+      Signs: input.signsFile,
+      Checks: allChecks.length > 0 ? allChecks.map((check) => oneLine(check, 200)) : noChecks,
+      Guard: describeGuard(settings),
+      Promise:
+        input.goal === null &&
         `<promise>${promise.text}</promise>${promise.bare ? `, or ${promise.text} alone as the last line` : ""}`,
-    ),
-    ...field("Agent", agent.label + permissions),
-    // On Temporal the agent has a worker's environment, which is not known here.
-    ...field("Withheld", !input.temporal && describeWithheld(agent)),
-    ...field("Fallback", named(settings.fallback)),
-    ...field(
-      "Escalate",
-      settings.escalate && `${named(settings.escalate)}, after ${count(settings.escalateAfter, "failed attempt")}`,
-    ),
-    ...field("Reviewer", named(settings.review)),
-    ...field("Judge", input.goal && (named(settings.judge) ?? "the agent, on its small model if it has one")),
-    ...field("Sandbox", ...describeSandbox(settings, input)),
-    ...field(
-      "Git",
-      settings.pullRequest
+      Agent: agent.label + permissions,
+      // On Temporal the agent has a worker's environment, which is not known here.
+      Withheld: !input.temporal && describeWithheld(agent),
+      Fallback: nameOf(settings.fallback),
+      Escalate:
+        settings.escalate && `${nameOf(settings.escalate)}, after ${count(settings.escalateAfter, "failed attempt")}`,
+      Reviewer: nameOf(settings.review),
+      Judge: input.goal && (nameOf(settings.judge) ?? "the agent, on its small model if it has one"),
+      Sandbox: describeSandbox(settings, input),
+      Git: settings.pullRequest
         ? "works on a branch, pushes it, and opens a pull request"
         : settings.push && "pushes each accepted commit",
-    ),
-    ...field("Branch", input.detached && "none: the run starts from a detached HEAD"),
-    ...field("Lanes", input.parallel && `${settings.lanes}, each in a worktree; work lands through a merge queue`),
-    ...field(
-      "Approval",
-      settings.approve && `${settings.approve === "each" ? "all" : "the first"} accepted work waits for you`,
-    ),
-    ...field("Notifies", settings.notify.map(describeTarget).join(", ")),
-    ...field(
-      "Hooks",
-      ...Object.entries(settings.hooks).map(([name, hook]) => hook && oneLine(`${name}: ${hook}`, 200)),
-    ),
-    ...field("Billing", agent.billing),
-    ...field("Limits", describeLimits(settings, agent, subscription), describeTimeouts(settings, agent)),
-    ...field("Timer", ...describeTimer(settings, input)),
-    ...field("Context", agent.conversation && "grows with each iteration; /ralph-loop --fresh starts each one empty"),
+      Branch: input.detached && "none: the run starts from a detached HEAD",
+      Lanes: input.parallel && `${settings.lanes}, each in a worktree; work lands through a merge queue`,
+      Approval: settings.approve && `${settings.approve === "each" ? "all" : "the first"} accepted work waits for you`,
+      Notifies: settings.notify.map(describeTarget).join(", "),
+      Hooks: Object.entries(settings.hooks).map(([name, hook]) => hook && oneLine(`${name}: ${hook}`, 200)),
+      Billing: agent.billing,
+      Limits: [describeLimits(settings, agent, subscription), describeTimeouts(settings, agent)],
+      Timer: describeTimer(settings, input),
+      Context: agent.conversation && "grows with each iteration; /ralph-loop --fresh starts each one empty",
+    }),
     ...(agent.conversation ? [] : warnings(settings)),
-    styled("dim", whereItWorks({ input, settings })),
+    styled("dim", describeWorkplace({ input, settings })),
   ];
 }
 
-function whereItWorks(chosen: Pick<Overview, "input" | "settings">): string {
+function describeWorkplace(chosen: Pick<Overview, "input" | "settings">): string {
   const { temporal } = chosen.input;
   if (temporal)
     return `The workers of the queue ${temporal.taskQueue} at ${temporal.address} do the work, and push it to a branch of ${temporal.remote.name}.`;
@@ -142,18 +129,22 @@ export function describeCostCap({ maxCostUsd }: Settings, agent: AgentInfo, subs
   return cap ? dollars(cap) + (maxCostUsd === null ? " (unless on a subscription)" : "") : "no cost cap";
 }
 
-/** The limits were not chosen with a timer in mind, so it says when the first of them will end the run. */
+/** The default limits do not allow for a timer, so this also says when the first of them will end the run. */
 function describeTimer({ every, delayMs, maxIterations, maxTimeMs }: Settings, { tracker }: Input): string[] {
   if (every === 0) return [];
   const { least, most } = AUTO_WAIT_MS;
-  const pace =
+  const interval =
     every === "auto"
       ? `the agent chooses each wait, from ${duration(least)} to ${duration(most)}`
       : `${tracker ? "looks for new issues " : ""}every ${duration(every)}${tracker ? "" : ", start to start"}`;
-  const byTicks = every !== "auto" && !tracker && maxIterations > 0 && (maxIterations - 1) * Math.max(every, delayMs);
-  if (byTicks !== false && (maxTimeMs === 0 || byTicks < maxTimeMs))
-    return [pace, `--max-iterations ends it after ${count(maxIterations, "tick")}, in about ${duration(byTicks)}`];
-  return maxTimeMs > 0 ? [pace, `--max-time ends it within ${duration(maxTimeMs)}`] : [pace];
+  const lastTickMs =
+    every !== "auto" && !tracker && maxIterations > 0 && (maxIterations - 1) * Math.max(every, delayMs);
+  if (lastTickMs !== false && (maxTimeMs === 0 || lastTickMs < maxTimeMs))
+    return [
+      interval,
+      `--max-iterations ends it after ${count(maxIterations, "tick")}, in about ${duration(lastTickMs)}`,
+    ];
+  return maxTimeMs > 0 ? [interval, `--max-time ends it within ${duration(maxTimeMs)}`] : [interval];
 }
 
 function describeTimeouts({ timeoutMs, idleTimeoutMs, checkTimeoutMs }: Settings, { conversation }: AgentInfo): string {

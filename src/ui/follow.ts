@@ -10,7 +10,7 @@ import { readJournal } from "../store/read.ts";
 import { ActivityReader } from "./activity-reader.ts";
 import type { View } from "./live.ts";
 
-/** From the past, only so many events are shown. A view has no room for more. */
+/** A view has no room for a whole journal, so it is shown only this many past events. */
 const MOST_REPLAYED = 300;
 
 interface Call {
@@ -18,7 +18,7 @@ interface Call {
   iteration: number;
 }
 
-/** Gives a view the events of a run in another process, as nearly as the run's folder tells them. */
+/** Gives a view the events of a run in another process, reconstructed from the run's journal and logs. */
 export class Follower {
   readonly #folder: string;
   readonly #view: View;
@@ -33,8 +33,8 @@ export class Follower {
   }
 
   /**
-   * Shows what is new. Returns the state, with unread mail and, for a run that had no runner before this was called,
-   * its death.
+   * Shows the new events and returns the state. The state includes unread mail and, unless `isLive`, the runner's
+   * death. Find out `isLive` before the call.
    */
   catchUp(isLive: boolean): State {
     const mail = unreadMail(this.#folder);
@@ -42,17 +42,17 @@ export class Follower {
     const { events, end } = readJournal(this.#folder, this.#offset);
     this.#offset = end;
     for (const [at, event] of events.entries()) {
-      if (!isPast) this.#hear(event.lane);
-      this.#take(event, !isPast || events.length - at <= MOST_REPLAYED);
+      if (!isPast) this.#showActivity(event.lane);
+      this.#apply(event, !isPast || events.length - at <= MOST_REPLAYED);
     }
-    for (const lane of this.#calls.keys()) this.#hear(lane);
+    for (const lane of this.#calls.keys()) this.#showActivity(lane);
     const state = required(this.#state, "first event");
     const died = isLive ? null : interruptionEvent(this.#folder, state);
     const unrecorded = [...(died ? [died] : []), ...mail].map((fact) => ({ ...fact, at: state.lastEventAt }));
     return fold(unrecorded, state);
   }
 
-  #take(event: JournalEvent, isShown: boolean): void {
+  #apply(event: JournalEvent, isShown: boolean): void {
     const { lane, at } = event;
     const before = this.#state;
     this.#state = apply(before, event);
@@ -66,15 +66,15 @@ export class Follower {
     this.#view(event, this.#state);
   }
 
-  #hear(lane: number | undefined): void {
+  #showActivity(lane: number | undefined): void {
     const call = this.#calls.get(lane);
     if (!call || !this.#state) return;
-    const heard = { type: "agent-activity", iteration: call.iteration, lane, at: Date.now() } as const;
-    for (const activity of call.log.readNew()) this.#view({ ...heard, activity }, this.#state);
+    const progress = { type: "agent-activity", iteration: call.iteration, lane, at: Date.now() } as const;
+    for (const activity of call.log.readNew()) this.#view({ ...progress, activity }, this.#state);
   }
 }
 
-/** The checks that ran to make this event. */
+/** The journal has no `check-finished` events, so this returns the checks that ran to produce an event. */
 function checksOf(event: JournalEvent): CheckResult[] {
   switch (event.type) {
     case "surveyed":

@@ -3,7 +3,7 @@ import { gateSpecs } from "../core/gates.ts";
 import type { State } from "../core/state.ts";
 import { count } from "../core/text.ts";
 import type { Asked } from "../store/steer.ts";
-import { narrate } from "./story.ts";
+import { describeEvent } from "./story.ts";
 import { type Line, print, printJson, styled } from "./terminal.ts";
 
 export type View = (event: RunEvent, state: State) => void;
@@ -11,30 +11,30 @@ export type View = (event: RunEvent, state: State) => void;
 /** A view that shares its terminal with the process that runs the loop. */
 export interface RunView {
   show: View;
-  /** Answers a signal, unless that would run through a prompt. */
+  /** Shows a message, such as the reply to a signal, unless that would garble a prompt. */
   say(text: string): void;
   stopping?(): void;
-  /** Leaves the terminal to `ask`. */
+  /** Hands the terminal over to `ask` until that has finished. */
   aside(ask: () => Promise<Asked>, signal: AbortSignal): Promise<Asked>;
   close?(): void;
 }
 
 export const MOST_LINES_OF_AGENT = 500;
-const MOST_BYTES_OWED = 256 * 1024;
+const MOST_BYTES_QUEUED = 256 * 1024;
 
-/** The tail of a flood has no end, so it is only for a screen. */
+/** Output past an agent's limit is unbounded, so only the live screen shows it. */
 const isTail = (event: RunEvent): boolean => "isTail" in event;
 
 export const jsonView: View = (event) => (isTail(event) ? undefined : printJson(event));
 
-/** Plain lines, as things happen. */
+/** Returns a view that prints each event as plain lines. */
 export function plainView(write: (lines: Line[]) => void = print): View {
   const agentLines = new Map<number | undefined, number>();
   let checking = false;
   let missed = 0;
   return (event, state) => {
     if (isTail(event)) return;
-    const lines = narrate(event, state);
+    const lines = describeEvent(event, state);
     if (event.type === "iteration-started") agentLines.delete(event.lane);
     if (event.type === "agent-activity") {
       const before = agentLines.get(event.lane) ?? 0;
@@ -52,7 +52,7 @@ export function plainView(write: (lines: Line[]) => void = print): View {
     if (event.lane === undefined) checking = event.type === "check-started" || event.type === "check-finished";
 
     const { isTTY, writableLength } = process.stdout;
-    if (isTTY && writableLength > MOST_BYTES_OWED && event.type !== "run-ended") {
+    if (isTTY && writableLength > MOST_BYTES_QUEUED && event.type !== "run-ended") {
       missed += lines.length;
       return;
     }
@@ -62,21 +62,21 @@ export function plainView(write: (lines: Line[]) => void = print): View {
   };
 }
 
-/** Plain lines that wait while a person is being asked, so that they do not run through the prompt. */
+/** Returns a plain view that buffers its lines while the user is being asked, so that they do not garble the prompt. */
 export function plainRunView(asks: boolean): RunView {
-  let held: Line[] | null = null;
-  const view = plainView((lines) => (held ? held.push(...lines) : print(lines)));
+  let buffered: Line[] | null = null;
+  const view = plainView((lines) => (buffered ? buffered.push(...lines) : print(lines)));
   return {
-    // The prompt says what is needed.
+    // The prompt itself says what the run needs.
     show: (event, state) => (asks && event.type === "person-awaited" ? undefined : view(event, state)),
-    say: (text) => print(held ? [] : ["", text], process.stderr),
+    say: (text) => print(buffered ? [] : ["", text], process.stderr),
     async aside(ask) {
-      held = [];
+      buffered = [];
       try {
         return await ask();
       } finally {
-        print(held);
-        held = null;
+        print(buffered);
+        buffered = null;
       }
     },
   };

@@ -1,4 +1,4 @@
-// What a run on Temporal keeps on its workers, and how to read it there.
+// Tells the user which of a run's files stay on its Temporal workers, and how to read them there.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { fold } from "../core/fold.ts";

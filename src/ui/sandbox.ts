@@ -3,7 +3,7 @@ import { agentName, allAgents } from "../core/roster.ts";
 import type { Input, Settings } from "../core/settings.ts";
 import { oneLine } from "../core/text.ts";
 
-/** What is confined, or why nothing is and what would change that. */
+/** Describes what is confined, or why nothing is and what would change that. */
 export function describeSandbox(settings: Settings, { temporal }: Pick<Input, "temporal">): string[] {
   const { sandbox, confine, unconfinedBecause, agent, allowHosts, allowWrite } = settings;
   const writes = (own: string): string => `writes only to ${["the project", own, ...allowWrite].join(", ")}`;
@@ -22,10 +22,10 @@ export function describeSandbox(settings: Settings, { temporal }: Pick<Input, "t
       : ["not confined: Ralph cannot know where a command keeps its state. --sandbox would confine it"];
   }
   const others = allAgents(settings).flatMap((each) => (isNamed(each) ? [] : oneLine(agentName(each), 60)));
-  const free = [...new Set(others), ...(confinesChecks(settings) ? [] : ["the checks"])];
+  const unconfined = [...new Set(others), ...(confinesChecks(settings) ? [] : ["the checks"])];
   return [
     `confined${temporal ? ", on each worker that can do it" : ""}: ${writes("temporary folders, caches, the agent's own state")}`,
     "cannot read credential stores such as ~/.ssh, or Ralph's records",
-    ...(free.length > 0 ? [`not confined: ${free.join(", ")}`] : []),
+    ...(unconfined.length > 0 ? [`not confined: ${unconfined.join(", ")}`] : []),
   ];
 }

@@ -5,11 +5,12 @@ import { isVerified, runTime, spentSoFar } from "../core/state.ts";
 import { countTasks } from "../core/tasks.ts";
 import type { RunSummary } from "../store/runs.ts";
 import { currentCluster } from "../store/runs.ts";
-import { aimedAt, isLatestRun } from "./commands.ts";
+import { adviceFormatFor } from "./advice.ts";
 import { describeJob } from "./story.ts";
 import { progress, summary } from "./summary.ts";
 import { clockTime, field, type Line, styled } from "./terminal.ts";
 
+/** The output of `ralph status --json`. Scripts rely on these fields. */
 export interface Status {
   runId: string;
   project: string;
@@ -70,9 +71,8 @@ export function describeStatus(run: RunSummary, now: number): Line[] {
   const status = statusOf(run, now);
   const wait = waitOf(state);
   const title = styled("bold", `Run ${state.runId}: ${status.state}`);
-  const isLatest = holder !== null || isLatestRun(run.project, state.runId);
-  const aim = (advice: string): string => (isLatest ? advice : aimedAt(state.runId, advice));
-  if (state.ending) return [title, ...summary(state, state.ending, aim)];
+  const formatAdvice = holder ? (advice: string): string => advice : adviceFormatFor(run.project, state.runId);
+  if (state.ending) return [title, ...summary(state, state.ending, formatAdvice)];
   const cluster = state.input.temporal && currentCluster(run.folder, state.input.temporal);
   const next =
     holder && status.state !== "paused" ? "ralph status --watch, ralph pause or ralph cancel" : "ralph resume";
@@ -81,15 +81,15 @@ export function describeStatus(run: RunSummary, now: number): Line[] {
     ...field("Where", holder && state.agent.conversation && `in Claude Code, process ${state.agent.conversation.pid}`),
     ...field("Where", cluster && `on Temporal, at ${cluster.address}`),
     ...field("Iteration", state.current && `${state.current.number}${describeJob(state.current.job, state)}`),
-    ...Object.entries(state.lanes).flatMap(([lane, { task, current }]) =>
+    ...status.lanes.flatMap(({ lane, task, iteration }) =>
       field(
         `Lane ${lane}`,
-        `${current ? `iteration ${current.number}` : "next"}${describeJob({ kind: "task", task }, state)}`,
+        (iteration ? `iteration ${iteration}` : "next") + describeJob({ kind: "task", task }, state),
       ),
     ),
     ...(wait ? describeWait(wait, now) : []),
-    ...progress(state, now, aim),
-    ...field("Next", aim(next)),
+    ...progress(state, now, formatAdvice),
+    ...field("Next", formatAdvice(next)),
   ];
 }
 

@@ -1,6 +1,6 @@
 import type { CheckResult } from "../core/checks.ts";
 import { describeSpend } from "../core/describe.ts";
-import type { Activity, CallResult, Job, RunEvent, Wait } from "../core/events.ts";
+import type { Activity, CallResult, EventOf, Job, RunEvent, Wait } from "../core/events.ts";
 import { describeFigures } from "../core/figures.ts";
 import { specOf } from "../core/gates.ts";
 import { inLane } from "../core/lanes.ts";
@@ -10,13 +10,13 @@ import { resultInEvent } from "../core/standard-gates.ts";
 import type { State } from "../core/state.ts";
 import { taskLabel } from "../core/tasks.ts";
 import { clip, count, duration, oneLine, shellQuote } from "../core/text.ts";
-import { describeIteration, describeMerge, mergedTasks, named } from "./landings.ts";
+import { describeIteration, describeMerge, mergedTasks, taskNames } from "./landings.ts";
 import { describeNeeds, summary } from "./summary.ts";
-import { clockTime, indent, type Line, prefixed, styled, warning } from "./terminal.ts";
+import { clockTime, indent, type Line, styled, textOf, warning, warningLines, withText } from "./terminal.ts";
 
-/** Past this, a model's work is known to get worse. */
+/** A model's work is known to get worse once its context is larger than this. */
 export const LARGE_CONTEXT_TOKENS = 150_000;
-/** A conversation only grows, so its warning comes early. */
+/** The context of a Claude Code conversation only grows, so its warning comes earlier. */
 const GROWING_CONTEXT_TOKENS = 140_000;
 export const WAITS: Record<Wait["cause"], string> = {
   delay: "Resting",
@@ -26,32 +26,28 @@ export const WAITS: Record<Wait["cause"], string> = {
   "usage-limit": "Waiting for the usage limit to reset",
 };
 
-/** What an event means to a person. `state` is the state after it. */
-export function narrate(event: RunEvent, state: State): Line[] {
+/** Returns the lines that describe an event to the user. `state` is the state after the event. */
+export function describeEvent(event: RunEvent, state: State): Line[] {
   const { lane } = event;
-  return ofLane(lane, describe(event, seenFrom(lane, state)));
+  return withLaneNumber(lane, describe(event, laneState(lane, state)));
 }
 
-/** The lane's own state, for as long as it has one. */
-export function seenFrom(lane: number | undefined, state: State): State {
+/** Returns the state as a lane sees it, or the run's state once the lane has ended. */
+export function laneState(lane: number | undefined, state: State): State {
   return lane !== undefined && state.lanes[lane] ? inLane(state, lane) : state;
 }
 
-/** Each line of a lane's begins with its number. */
-export function ofLane(lane: number | undefined, lines: Line[]): Line[] {
-  return lane === undefined ? lines : lines.flatMap((line) => (line === "" ? [] : prefixed(`[${lane}] `, line)));
+export function withLaneNumber(lane: number | undefined, lines: Line[]): Line[] {
+  if (lane === undefined) return lines;
+  return lines.flatMap((line) => (line === "" ? [] : withText(line, `[${lane}] ${textOf(line)}`)));
 }
 
 function describe(event: RunEvent, state: State): Line[] {
   switch (event.type) {
-    case "run-paused":
-      return [
-        "",
-        styled(
-          "yellow",
-          `Paused. Go on with ${state.agent.conversation ? "/ralph-resume" : "`ralph resume`, from another terminal"}.`,
-        ),
-      ];
+    case "run-paused": {
+      const resume = state.agent.conversation ? "/ralph-resume" : "`ralph resume`, from another terminal";
+      return ["", styled("yellow", `Paused. Go on with ${resume}.`)];
+    }
     case "run-resumed":
       return ["", "Resumed."];
     case "run-interrupted":
@@ -82,20 +78,12 @@ function describe(event: RunEvent, state: State): Line[] {
     }
     case "gate-checked":
       return describeGateResult(event, state);
-    case "check-started": {
-      const doing = event.inCopy
-        ? "The guard is checking a copy"
-        : event.again
-          ? "It failed; once more"
-          : event.onCommit
-            ? "Checking a clean checkout of the commit"
-            : "Checking";
-      return [styled("dim", `  ${doing}: ${oneLine(event.command, 100)}`)];
-    }
+    case "check-started":
+      return [styled("dim", `  ${describeCheckStart(event)}: ${oneLine(event.command, 100)}`)];
     case "check-finished":
-      return [describeCheck(event.result), ...excerpt(event.result)];
+      return [describeCheck(event.result), ...describeExcerpt(event.result)];
     case "iteration-assessed":
-      return event.evidence.hook ? [describeCheck(event.evidence.hook), ...excerpt(event.evidence.hook)] : [];
+      return event.evidence.hook ? [describeCheck(event.evidence.hook), ...describeExcerpt(event.evidence.hook)] : [];
     case "iteration-landed":
       return describeIteration(event, state);
     case "person-told":
@@ -121,7 +109,7 @@ function describe(event: RunEvent, state: State): Line[] {
     case "lane-released":
       return event.shelf ? [warning(`Its unfinished work is kept on ${event.shelf}, for the next attempt.`)] : [];
     case "merge-started":
-      return [styled("bold", `${clockTime(event.at, event.at)}  Merging ${named(mergedTasks(state), state)}`)];
+      return [styled("bold", `${clockTime(event.at, event.at)}  Merging ${taskNames(mergedTasks(state), state)}`)];
     case "merge-ended":
       return describeMerge(event, state);
     case "wait-started": {
@@ -132,23 +120,7 @@ function describe(event: RunEvent, state: State): Line[] {
       return ["", event.to === "undo" ? "The last rollback was undone." : `Rolled back to iteration ${event.to}.`];
     case "notice":
       return [warning(event.text)];
-    case "run-started":
-    case "surveyed":
-    case "lane-assigned":
-    case "lane-ready":
-    case "merge-assessed":
-    case "tasks-changed":
-    case "agent-usage":
-    case "opinion-usage":
-    case "iteration-examined":
-    case "files-left-out":
-    case "commit-checked":
-    case "hidden-checked":
-    case "hook-ran":
-    case "iteration-abandoned":
-    case "wait-ended":
-    case "machine-slept":
-    case "sync-saved":
+    default:
       return [];
   }
 }
@@ -160,11 +132,20 @@ export function describeJob(job: Job, { tasks }: State): string {
   return task ? `: ${oneLine(taskLabel(task), 100)}${task.attempts > 0 ? ` (attempt ${task.attempts + 1})` : ""}` : "";
 }
 
+/** Shortens an activity for a view that prints it as it happens. */
 export function describeActivity(activity: Activity): Line[] {
   if (activity.kind === "tool") return [styled("cyan", `  → ${oneLine(`${activity.name} ${activity.detail}`, 150)}`)];
   if (activity.kind === "tool-result")
     return activity.failed ? [styled("dim", `    failed: ${oneLine(activity.text, 150)}`)] : [];
-  const lines = indent(activity.text, "  │ ").map((line) => clip(line, 300));
+  return activityInFull(activity).map((line) => withText(line, clip(textOf(line), 300)));
+}
+
+export function activityInFull(activity: Activity): Line[] {
+  if (activity.kind === "tool") {
+    const [first, ...rest] = indent(`${activity.name} ${activity.detail}`, "");
+    return [styled("cyan", `  → ${first}`), ...rest.map((line) => `    ${line}`)];
+  }
+  const lines = indent(activity.text, activity.kind === "tool-result" ? "    " : "  │ ");
   return activity.kind === "text" ? lines : lines.map((line) => styled("dim", line));
 }
 
@@ -175,7 +156,7 @@ function describeCall(who: string, { reply, usage, cutoff, ms }: CallResult, { a
   const remedy = agent.conversation
     ? "`/ralph-loop --fresh` gives each iteration an empty one; so does this run after `ralph cancel` and `ralph resume` in a terminal."
     : "Split the task into smaller ones.";
-  const warnings = [
+  const warnings = warningLines(
     reply.failure && `The ${who.toLowerCase()} failed: ${reply.failure.message}`,
     cutoff === "timeout" && `The ${who.toLowerCase()} timed out after ${duration(settings.timeoutMs)}.`,
     cutoff === "idle-timeout" &&
@@ -183,8 +164,8 @@ function describeCall(who: string, { reply, usage, cutoff, ms }: CallResult, { a
     rules && who === "Agent" && `The agent was denied something. To permit it: ${rules}`,
     usage.contextTokens > (agent.conversation ? GROWING_CONTEXT_TOKENS : LARGE_CONTEXT_TOKENS) &&
       `The context reached ${count(usage.contextTokens, "token")}, and quality falls past 150,000. ${remedy}`,
-  ];
-  return [styled("dim", `  ${who}: ${took}`), ...warnings.flatMap((text) => (text ? warning(text) : []))];
+  );
+  return [styled("dim", `  ${who}: ${took}`), ...warnings];
 }
 
 function describeGateResult(event: RunEvent, state: State): Line[] {
@@ -195,21 +176,27 @@ function describeGateResult(event: RunEvent, state: State): Line[] {
   return [result.passed ? styled("green", `  ✓ ${text}`) : styled("red", `  ✗ ${text}`)];
 }
 
+function describeCheckStart({ inCopy, again, onCommit }: EventOf<"check-started">): string {
+  if (inCopy) return "The guard is checking a copy";
+  if (again) return "It failed; once more";
+  return onCommit ? "Checking a clean checkout of the commit" : "Checking";
+}
+
 export function describeCheck(result: CheckResult): Line {
   const { command, passed, reused, ms } = result;
   const figures = [...describeFigures(result), reused ? "on the same files" : duration(ms)].join("; ");
-  const text = `${oneLine(command, 100)} ${howItWent(result)} (${figures})`;
+  const text = `${oneLine(command, 100)} ${describeOutcome(result)} (${figures})`;
   return passed ? styled("green", `  ✓ ${text}`) : styled("red", `  ✗ ${text}`);
 }
 
-function howItWent({ passed, flaky, timedOut, measure, exitCode }: CheckResult): string {
+function describeOutcome({ passed, flaky, timedOut, measure, exitCode }: CheckResult): string {
   if (passed) return flaky ? "passed the second time, so it is flaky" : "passed";
   if (timedOut) return "timed out";
   if (measure) return "failed";
   return exitCode === null ? "was killed" : `failed with exit ${exitCode}`;
 }
 
-function excerpt(result: CheckResult): Line[] {
-  const lines = result.excerpt ? indent(result.excerpt, "    ").filter((line) => line.trim() !== "…") : [];
+function describeExcerpt({ excerpt }: CheckResult): Line[] {
+  const lines = excerpt ? indent(excerpt, "    ").filter((line) => line.trim() !== "…") : [];
   return lines.slice(0, 8).map((line) => styled("dim", clip(line, 160)));
 }

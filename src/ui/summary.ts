@@ -15,34 +15,40 @@ import {
   type State,
   spentSoFar,
 } from "../core/state.ts";
-import { type Task, taskLabel } from "../core/tasks.ts";
+import { taskLabel } from "../core/tasks.ts";
 import { clip, count, duration, oneLine, sentence, some } from "../core/text.ts";
-import { field, type Line, styled } from "./terminal.ts";
+import type { FormatAdvice } from "./advice.ts";
+import type { CheckRow } from "./report/model.ts";
+import { field, fields, type Line, styled } from "./terminal.ts";
 
 const MOST_LISTED = 10;
+const COLOURS = { good: "green", warn: "yellow", bad: "red" } as const;
 /** A warning that says how to get lost work back is never cut from the list. */
 const GETS_WORK_BACK = /To get (?:them|a file) back: /;
 
-/** Rewrites the commands in Ralph's own advice. It is never given an agent's or a person's words. */
-type Aim = (advice: string) => string;
-const asItIs: Aim = (advice) => advice;
+type Doubts = Record<"empty" | "provisional" | "evaded" | "changedTests" | "placeholders" | "uncommitted", string[]>;
 
-/** Why a run ended, what it did and spent, and what to type next. */
-export function summary(state: State, { outcome, reason, next }: Ending, aim = asItIs): Line[] {
-  const verified = outcome === "complete" && isVerified(state);
+const unchanged: FormatAdvice = (advice) => advice;
+
+/** Says why a run ended, what it did and spent, and what to type next. */
+export function summary(state: State, { outcome, reason, next }: Ending, formatAdvice = unchanged): Line[] {
+  const { headline, tone } = describeOutcome(state, outcome);
   const message = explanation(state, outcome);
   return [
-    styled(
-      verified ? "green" : outcome === "complete" || outcome === "cancelled" ? "yellow" : "red",
-      `${headline(outcome, verified)}. ${reason}`,
-    ),
-    ...progress(state, state.lastEventAt, aim),
+    styled(COLOURS[tone], `${headline}. ${reason}`),
+    ...progress(state, state.lastEventAt, formatAdvice),
     ...field("Agent said", message && lastPart(message)),
-    ...field("Next", aim(next)),
+    ...field("Next", formatAdvice(next)),
   ];
 }
 
-/** The agent's last message, where nothing else says why the run could not go on. */
+export function describeOutcome(state: State, outcome: Outcome): { headline: string; tone: keyof typeof COLOURS } {
+  const verified = outcome === "complete" && isVerified(state);
+  const isMild = outcome === "complete" || outcome === "cancelled";
+  return { headline: headline(outcome, verified), tone: verified ? "good" : isMild ? "warn" : "bad" };
+}
+
+/** Returns the agent's last message if nothing else says why the run could not go on. */
 export function explanation(state: State, outcome: Outcome): string | null {
   const message = state.recent.at(-1)?.reply?.message.trim();
   const verdict = state.recent.at(-1)?.assessment?.verdict;
@@ -54,99 +60,99 @@ export function explanation(state: State, outcome: Outcome): string | null {
   return explains && message && !message.includes("<question>") ? message : null;
 }
 
-export function progress(state: State, now: number, aim = asItIs): Line[] {
-  const { tasks } = state;
-  const named = (list: Task[]): string => some(list.map((task) => oneLine(taskLabel(task), 60)));
-  const empty = emptyTasks(state);
-  const provisional = tasks.filter((task) => task.closed?.provisional);
-  const uncommitted = state.accepted?.deferred ?? [];
+/** Returns what makes the accepted work less trustworthy than it looks. The summary and the report both list it. */
+export function doubtsOf(state: State): Doubts {
   const { changedTests = [], placeholders = [] } = state.accepted?.remarks ?? {};
-  const stillFailing = failing(state.accepted?.checks ?? []).length > 0;
+  const isFailing = failing(state.accepted?.checks ?? []).length > 0;
+  return {
+    empty: emptyTasks(state).map(taskLabel),
+    provisional: state.tasks.filter(({ closed }) => isFailing && closed?.provisional).map(taskLabel),
+    evaded: state.tasks.filter(({ id }) => state.evaded.includes(id)).map(taskLabel),
+    changedTests,
+    placeholders: placeholders.map(({ path, line, text }) => `${path}:${line}: ${text}`),
+    uncommitted: state.accepted?.deferred ?? [],
+  };
+}
+
+export function progress(state: State, now: number, formatAdvice = unchanged): Line[] {
+  const { tasks, held, current } = state;
+  const { empty, provisional, evaded, changedTests, placeholders, uncommitted } = doubtsOf(state);
+  const list = (labels: string[]): string => some(labels.map((label) => oneLine(label, 60)));
   return [
-    ...field("Tasks", tasks.length > 0 && describeTasks(tasks)),
-    ...field("Done", named(tasks.filter((task) => task.closed))),
-    ...field("No change", empty.length > 0 && `closed on the agent's word alone: ${named(empty)}`),
-    ...field(
-      "Provisional",
-      stillFailing && provisional.length > 0 && `closed while a check failed: ${named(provisional)}`,
-    ),
-    ...field(
-      "Put back",
-      state.evaded.length > 0 &&
-        `the agent tried to drop ${named(tasks.filter(({ id }) => state.evaded.includes(id)))}`,
-    ),
-    ...field("Blocked", named(tasks.filter(({ status, block }) => status === "blocked" && !block))),
+    ...fields({
+      Tasks: tasks.length > 0 && describeTasks(tasks),
+      Done: list(tasks.filter(({ closed }) => closed).map(taskLabel)),
+      "No change": empty.length > 0 && `closed on the agent's word alone: ${list(empty)}`,
+      Provisional: provisional.length > 0 && `closed while a check failed: ${list(provisional)}`,
+      "Put back": evaded.length > 0 && `the agent tried to drop ${list(evaded)}`,
+      Blocked: list(tasks.filter(({ status, block }) => status === "blocked" && !block).map(taskLabel)),
+    }),
     ...handOvers(state)
       .slice(0, MOST_LISTED)
-      .flatMap((handOver) => describeHandOver(handOver, aim)),
-    ...(isReason(state) ? [] : describeNeeds(state, aim)),
-    ...field("Rejected", state.held?.rejection && `iteration ${state.held.iteration}, which the run has yet to undo`),
-    ...field("To merge", named(state.queue.map(({ task }) => task))),
-    ...field("Not heard", ...state.notes.flatMap(({ kind, text }) => (kind === "message" ? oneLine(text, 200) : []))),
-    ...field(
-      "Set aside",
-      ...state.setAside.slice(0, MOST_LISTED).map(({ task, shelf }) => `${task}: git show ${shelf}`),
-    ),
-    ...field("Checks", ...describeChecks(state), ...finishChecks(state).map(describeFinishCheck)),
+      .flatMap((handOver) => describeHandOver(handOver, formatAdvice)),
+    ...(endingNamesNeeds(state) ? [] : describeNeeds(state, formatAdvice)),
+    ...fields({
+      Rejected: held?.rejection && `iteration ${held.iteration}, which the run has yet to undo`,
+      "To merge": list(state.queue.map(({ task }) => taskLabel(task))),
+      "Not heard": state.notes.map(({ kind, text }) => kind === "message" && oneLine(text, 200)),
+      "Set aside": state.setAside.slice(0, MOST_LISTED).map(({ task, shelf }) => `${task}: git show ${shelf}`),
+      Checks: describeChecks(state),
+    }),
     ...gateRows(state).flatMap(({ label, text }) => field(label, text)),
-    ...field("Tests", changedTests.length > 0 && `changed or removed in ${some(changedTests, MOST_LISTED)}`),
-    ...field(
-      "Placeholder",
-      ...placeholders.slice(0, MOST_LISTED).map(({ path, line, text }) => oneLine(`${path}:${line}: ${text}`, 160)),
-      placeholders.length > MOST_LISTED && `and ${placeholders.length - MOST_LISTED} more`,
-    ),
-    ...field("Warning", ...state.warnings.filter((text, at) => at < MOST_LISTED || GETS_WORK_BACK.test(text))),
-    ...field("Flaky", some(state.flakyChecks)),
-    ...field(
-      "Files",
-      state.current?.interrupted
-        ? "may hold work that has not been checked"
-        : !state.current && hasPendingWork(state) && "hold work that has not been accepted",
-      uncommitted.length > 0 && `a git hook kept these from being committed: ${some(uncommitted)}`,
-    ),
-    ...field(
-      "Spent",
-      `${count(state.iterations, "iteration")}, ${duration(runTime(state, now))}, ${describeSpend(spentSoFar(state))}`,
-    ),
+    ...fields({
+      Tests: changedTests.length > 0 && `changed or removed in ${some(changedTests, MOST_LISTED)}`,
+      Placeholder: firstFew(placeholders.map((text) => oneLine(text, 160))),
+      Warning: state.warnings.filter((text, at) => at < MOST_LISTED || GETS_WORK_BACK.test(text)),
+      Flaky: some(state.flakyChecks),
+      Files: [
+        current?.interrupted && "may hold work that has not been checked",
+        !current && hasPendingWork(state) && "hold work that has not been accepted",
+        uncommitted.length > 0 && `a git hook kept these from being committed: ${some(uncommitted)}`,
+      ],
+      Spent: `${count(state.iterations, "iteration")}, ${duration(runTime(state, now))}, ${describeSpend(spentSoFar(state))}`,
+    }),
   ];
 }
 
-export function describeNeeds(state: State, aim = asItIs): Line[] {
+function firstFew(lines: string[]): string[] {
+  return lines.length > MOST_LISTED
+    ? [...lines.slice(0, MOST_LISTED), `and ${lines.length - MOST_LISTED} more`]
+    : lines;
+}
+
+export function describeNeeds(state: State, formatAdvice = unchanged): Line[] {
   const needs = needsOf(state);
   return needs
     .slice(0, MOST_LISTED)
-    .flatMap((need) => field("Needs you", describeNeed(need), aim(replyCommand(need, needs))));
+    .flatMap((need) => field("Needs you", describeNeed(need), formatAdvice(replyCommand(need, needs))));
 }
 
-/** The ending has said what a person is needed for. */
-function isReason(state: State): boolean {
+function endingNamesNeeds(state: State): boolean {
   return needsOf(state).every((need) => state.ending?.reason.includes(describeNeed(need)));
 }
 
-function describeHandOver({ task, reason, tries, lastFailure, suggestions, shelf, retry }: HandOver, aim: Aim): Line[] {
+function describeHandOver(
+  { task, reason, tries, lastFailure, suggestions, shelf, retry }: HandOver,
+  formatAdvice: FormatAdvice,
+): Line[] {
   const excerpt = (lastFailure?.excerpt ?? "").split("\n").filter((line) => !/^[\s…]*$/.test(line));
-  const isSaid = reason.includes(suggestions);
-  return [
-    ...field("Blocked", oneLine(taskLabel(task), 100), lastPart(reason)),
-    ...field(
-      "  Tried",
-      ...tries.map(({ iteration, result, said }, at) => {
-        const account = said && at < tries.length - 1 ? ` It said: ${oneLine(said, 100)}` : "";
-        return `iteration ${iteration}, ${sentence(oneLine(result, 160))}${account}`;
-      }),
-    ),
-    ...field(
-      "  Failure",
-      lastFailure && oneLine(lastFailure.command, 100),
+  return fields({
+    Blocked: [oneLine(taskLabel(task), 100), lastPart(reason)],
+    "  Tried": tries.map(({ iteration, result, said }, at) => {
+      const account = said && at < tries.length - 1 ? ` It said: ${oneLine(said, 100)}` : "";
+      return `iteration ${iteration}, ${sentence(oneLine(result, 160))}${account}`;
+    }),
+    "  Failure": lastFailure && [
+      oneLine(lastFailure.command, 100),
       ...excerpt.slice(0, 8).map((line) => `  ${clip(line, 160)}`),
-    ),
-    ...field("  It says", !isSaid && lastPart(suggestions)),
-    ...field("  Its work", shelf && `git show ${shelf}`),
-    ...field("  Try again", aim(retry)),
-  ];
+    ],
+    "  It says": !reason.includes(suggestions) && lastPart(suggestions),
+    "  Its work": shelf && `git show ${shelf}`,
+    "  Try again": formatAdvice(retry),
+  });
 }
 
-/** The results on the files as they are, or why there are none. */
+/** Returns the results of the checks on the current files, or a phrase that says why there are none. */
 export function latestChecks(state: State): CheckResult[] | string {
   const commands = gatingChecks(state.projectChecks, state.tasks);
   if (!state.accepted) return "not run yet";
@@ -160,37 +166,25 @@ export function latestChecks(state: State): CheckResult[] | string {
 
 function describeChecks(state: State): string[] {
   const results = latestChecks(state);
-  if (typeof results === "string") return [results];
-  const listed = results.toSorted((a, b) => Number(a.passed) - Number(b.passed)).slice(0, MOST_LISTED);
-  return [
-    ...listed.map(
-      (result) =>
-        `${result.passed ? "✓ passed" : "✗ failed"}  ${[oneLine(result.command, 100), ...describeFigures(result)].join(": ")}`,
-    ),
-    ...(results.length > listed.length ? [`and ${results.length - listed.length} more`] : []),
-  ];
-}
-
-interface FinishCheck {
-  command: string;
-  result: "passed" | "failed" | "not run";
-  hidden: boolean;
+  const atFinish = finishChecks(state).map(({ command, result, hidden }) => {
+    const mark = { passed: "✓", failed: "✗", "not run": "-" }[result];
+    return `${mark} ${result}  ${oneLine(command, 100)}${hidden ? " (hidden)" : ""}`;
+  });
+  if (typeof results === "string") return [results, ...atFinish];
+  const describe = (result: CheckResult): string =>
+    `${result.passed ? "✓ passed" : "✗ failed"}  ${[oneLine(result.command, 100), ...describeFigures(result)].join(": ")}`;
+  return [...firstFew(results.toSorted((a, b) => Number(a.passed) - Number(b.passed)).map(describe)), ...atFinish];
 }
 
 /** Returns the commands of the gates at the finish. A pass counts only while the files are those that it was run on. */
-export function finishChecks(state: State): FinishCheck[] {
+export function finishChecks(state: State): CheckRow[] {
   return finishGates(state).flatMap(({ spec: { commands = [], secret }, result: latest }) =>
-    commands.map((command): FinishCheck => {
+    commands.map((command): CheckRow => {
       const check = resultOf(latest?.checks ?? [], command);
       const result = check && !check.passed ? "failed" : check && latest?.holds ? "passed" : "not run";
-      return { command, result, hidden: secret === true };
+      return { command, result, figures: "", hidden: secret === true };
     }),
   );
-}
-
-function describeFinishCheck({ command, result, hidden }: FinishCheck): string {
-  const mark = { passed: "✓", failed: "✗", "not run": "-" }[result];
-  return `${mark} ${result}  ${oneLine(command, 100)}${hidden ? " (hidden)" : ""}`;
 }
 
 /** Returns a row for each gate at the finish that is not listed among the checks. */
@@ -204,7 +198,7 @@ export function gateRows(state: State): { label: string; text: string; passed: b
   });
 }
 
-/** A long message makes its point at the end. */
+/** Shortens a long message to its first and last lines, because it makes its point at the end. */
 function lastPart(text: string): string {
   const lines = text
     .trim()

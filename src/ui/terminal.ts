@@ -3,9 +3,12 @@ import { inert } from "../core/text.ts";
 
 type Style = "bold" | "dim" | "green" | "red" | "yellow" | "cyan";
 
+/** A text that is left out when it is empty, so that callers can write `condition && text`. */
+type Optional = string | false | null | undefined;
+
 const NARROWEST = 30;
 
-/** One line for people. Its text may come from anywhere: only `format` makes it fit for a terminal. */
+/** One line of output. Its text may come from anywhere, so `print` strips escape sequences from it. */
 export type Line = string | { text: string; style: Style };
 
 export function styled(style: Style, text: string): Line {
@@ -16,30 +19,27 @@ export function warning(text: string): Line {
   return styled("yellow", `  ! ${text}`);
 }
 
+export function warningLines(...texts: Optional[]): Line[] {
+  return texts.flatMap((text) => (text ? warning(text) : []));
+}
+
 export function textOf(line: Line): string {
   return typeof line === "string" ? line : line.text;
 }
 
-/** Other text, in the same style. */
+/** Returns a line that has other text in the same style. */
 export function withText(line: Line, text: string): Line {
   return typeof line === "string" ? text : { ...line, text };
 }
 
-export function prefixed(prefix: string, line: Line): Line {
-  return withText(line, prefix + textOf(line));
-}
-
-function format(lines: Line[], stream: NodeJS.WriteStream): string {
+export function print(lines: Line[], stream: NodeJS.WriteStream = process.stdout): void {
+  if (lines.length === 0) return;
   const colour = stream.isTTY && stream.hasColors();
   const paint = (line: Line): string => {
     const text = inert(textOf(line));
     return colour && typeof line !== "string" ? styleText(line.style, text) : text;
   };
-  return lines.map((line) => `${paint(line)}\n`).join("");
-}
-
-export function print(lines: Line[], stream: NodeJS.WriteStream = process.stdout): void {
-  if (lines.length > 0) stream.write(format(lines, stream));
+  stream.write(lines.map((line) => `${paint(line)}\n`).join(""));
 }
 
 /** `JSON.stringify` leaves the 8-bit control characters, which some terminals obey. */
@@ -48,10 +48,14 @@ export function printJson(value: unknown): void {
   process.stdout.write(`${json}\n`);
 }
 
-/** A label, and its values aligned beside it. */
-export function field(label: string, ...values: (string | false | null | undefined)[]): Line[] {
+/** Returns a label with its values aligned beside it, or no lines if it has no values. */
+export function field(label: string, ...values: Optional[]): Line[] {
   const lines = values.flatMap((value) => (value ? value.split("\n") : []));
   return lines.map((value, at) => `  ${(at === 0 ? label : "").padEnd(11)} ${value}`.trimEnd());
+}
+
+export function fields(byLabel: Record<string, Optional | Optional[]>): Line[] {
+  return Object.entries(byLabel).flatMap(([label, values]) => field(label, ...[values].flat()));
 }
 
 export function indent(text: string, prefix: string): string[] {
@@ -78,7 +82,7 @@ export function fitted(text: string, margin: number, stream: NodeJS.WriteStream 
   return text.split("\n").flatMap(fit).join("\n");
 }
 
-/** A time of day, with the date when it is not that of `now`. */
+/** Returns a time of day, with the date if that differs from the date of `now`. */
 export function clockTime(time: number, now: number): string {
   const [date, clock] = new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().split(/[T.]/);
   return new Date(time).toDateString() === new Date(now).toDateString() ? `${clock}` : `${date} ${clock}`;

@@ -7,15 +7,15 @@ import { hasGateResults } from "../core/gates.ts";
 import { resultInEvent } from "../core/standard-gates.ts";
 import type { State } from "../core/state.ts";
 import { ActivityReader } from "./activity-reader.ts";
-import { describeCheck, narrate, ofLane, seenFrom } from "./story.ts";
+import { activityInFull, describeCheck, describeEvent, laneState, withLaneNumber } from "./story.ts";
 import { indent, type Line, styled } from "./terminal.ts";
 
 const MOST_LINES = { file: 120, toolResult: 12 };
 
-/** Retells a run from its folder, with each prompt, what the agent did and what the checks printed. */
+/** Describes a run from its folder for `ralph logs`, with each prompt, the agent's activity and the checks' output. */
 export class Transcript {
   readonly #folder: string;
-  /** One iteration, in full. Null for all of them, with long output shortened. */
+  /** The one iteration to show in full. If it is null, all are shown, and long output is shortened. */
   readonly #only: number | null;
   #state: State | null = null;
   /** The log of each lane's latest call. */
@@ -39,11 +39,11 @@ export class Transcript {
     if (this.#only !== null && !iterationsOf(event, before, state).includes(this.#only)) return pending;
     if (event.type === "iteration-started" || event.type === "opinion-asked")
       this.#activities.set(lane, new ActivityReader(this.#folder, event.folder));
-    const details = this.#details(event, seenFrom(lane, state));
-    return [...pending, ...narrate(event, state), ...ofLane(lane, details)];
+    const details = this.#details(event, laneState(lane, state));
+    return [...pending, ...describeEvent(event, state), ...withLaneNumber(lane, details)];
   }
 
-  /** What the agents have done since this was last asked. */
+  /** Returns what the agents have done since the previous call. */
   newActivity(): Line[] {
     return [...this.#activities.keys()].flatMap((lane) => this.#newActivityOf(lane));
   }
@@ -77,15 +77,9 @@ export class Transcript {
 
   #newActivityOf(lane: number | undefined): Line[] {
     const activities = this.#activities.get(lane)?.readNew() ?? [];
-    const lines = activities.flatMap((activity) => this.#describe(activity));
-    return ofLane(lane, lines);
-  }
-
-  #describe(activity: Activity): Line[] {
-    if (activity.kind === "tool")
-      return [styled("cyan", `  → ${activity.name} ${activity.detail.replaceAll("\n", "\n    ")}`)];
-    if (activity.kind !== "tool-result") return indent(activity.text, "  │ ");
-    return this.#shorten(indent(activity.text, "    "), MOST_LINES.toolResult).map((line) => styled("dim", line));
+    const describe = (activity: Activity): Line[] =>
+      this.#shorten(activityInFull(activity), activity.kind === "tool-result" ? MOST_LINES.toolResult : Infinity);
+    return withLaneNumber(lane, activities.flatMap(describe));
   }
 
   #check(result: CheckResult): Line[] {
@@ -96,20 +90,21 @@ export class Transcript {
     const path = join(this.#folder, file);
     const absence = this.#state?.input.temporal ? "(this file is on a worker)" : "(this file has been removed)";
     const text = existsSync(path) ? readFileSync(path, "utf8") : absence;
-    return text === "" ? [] : this.#shorten(indent(text, "    "), MOST_LINES.file).map((line) => styled("dim", line));
+    const lines = text === "" ? [] : indent(text, "    ").map((line) => styled("dim", line));
+    return this.#shorten(lines, MOST_LINES.file);
   }
 
-  #shorten(lines: string[], most: number): string[] {
+  #shorten(lines: Line[], most: number): Line[] {
     if (this.#only !== null || lines.length <= most) return lines;
     const iteration = this.#state?.input.parallel
       ? "ITERATION"
       : (this.#state?.current?.number ?? this.#state?.iterations);
-    const note = `    … ${lines.length - most} more lines: ralph logs ${iteration}`;
+    const note = styled("dim", `    … ${lines.length - most} more lines: ralph logs ${iteration}`);
     return [...lines.slice(0, most / 2), note, ...lines.slice(-most / 2)];
   }
 }
 
-/** The iterations that an event belongs to. What comes before the first belongs to 0. */
+/** Returns the iterations that an event belongs to. Events before the first iteration belong to 0. */
 function iterationsOf(event: JournalEvent, before: State | null, after: State): number[] {
   if ("iteration" in event) return [event.iteration];
   if (event.type.startsWith("merge-")) return (after.merge ?? before?.merge)?.iterations ?? [];

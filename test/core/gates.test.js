@@ -8,8 +8,8 @@ import { factOfResult, withGateResult } from "../../src/core/standard-gates.ts";
 import { verdictOrNextGate } from "../../src/core/verdict.ts";
 import { feedbackFor } from "../../src/engine/prompt/history.ts";
 import { upgradeState } from "../../src/store/upgrade.ts";
-import { basisOf } from "../../src/ui/report/standing.ts";
-import { narrate } from "../../src/ui/story.ts";
+import { verificationOf } from "../../src/ui/report/run-status.ts";
+import { describeEvent } from "../../src/ui/story.ts";
 import { progress } from "../../src/ui/summary.ts";
 import { textOf } from "../../src/ui/terminal.ts";
 
@@ -47,9 +47,9 @@ test("a finish gate's failure reaches the prompt, the views and the ending", () 
   const state = after(runWith([LICENCE], { maxAttempts: 1 }), fact);
   expect(decide(state, 0).job).toEqual({ kind: "repair" });
   expect(feedback(state).notes).toEqual(["The run cannot complete: the licence is missing."]);
-  expect(text(narrate(fact, state))).toBe("  ✗ Licence: the licence is missing");
+  expect(text(describeEvent(fact, state))).toBe("  ✗ Licence: the licence is missing");
   expect(text(progress(state, 0))).toMatch(/Licence +failed: the licence is missing/);
-  expect(basisOf(state).gates).toEqual([{ text: "Licence: failed: the licence is missing.", passed: false }]);
+  expect(verificationOf(state).gates).toEqual([{ text: "Licence: failed: the licence is missing.", passed: false }]);
   expect(decide({ ...state, streaks: { ...state.streaks, repairs: 1 } }, 0).ending).toMatchObject({
     outcome: "checks-failed",
     reason: "No task is open, but after 1 repair iteration the licence is missing.",

@@ -100,9 +100,12 @@ test("damaged journals, and a project that is gone, take nothing else down", asy
   renameSync(p.dir, `${p.dir}-moved`);
 
   const { runs: listed } = await ui.read("/api/runs", "runs");
-  expect(listed.map(({ standing }) => standing.headline)).toEqual(["Unreadable", "Unreadable", "Out of iterations"]);
+  expect(listed.map(({ status }) => status.headline)).toEqual(["Unreadable", "Unreadable", "Out of iterations"]);
   expect((await ui.read(`${dirname(route)}/2-garbled`, "problem")).problem).toContain("damaged at line 2");
-  expect(await ui.read(route, "report")).toMatchObject({ changes: "lost", report: { basis: { tasks: { done: 1 } } } });
+  expect(await ui.read(route, "report")).toMatchObject({
+    changes: "lost",
+    report: { verification: { tasks: { done: 1 } } },
+  });
 });
 
 test("it approves, rejects, releases, pauses, resumes and cancels, and Ctrl+C then ends it", async ({ project }) => {

@@ -137,8 +137,8 @@ test("whatever the text and the size, the frame fills the terminal exactly, and 
     if (!lanes) run.begin("T2");
     run.does({ kind: "text", text: words }, lanes || undefined);
     run.record({ type: "notice", text: words });
-    run.desk.take({ key: { name } });
-    run.desk.take({ pasted: parts.filter((part) => /^\P{Cc}*$/u.test(part)).join("") });
+    run.controller.take({ key: { name } });
+    run.controller.take({ pasted: parts.filter((part) => /^\P{Cc}*$/u.test(part)).join("") });
     const rows = run.rows(columns, height);
     expect(rows).toHaveLength(height);
     for (const row of rows) {
@@ -156,7 +156,7 @@ test("the output keeps its latest lines, and holds still while it is scrolled", 
     for (let line = from; line <= to; line++) run.does({ kind: "tool-result", text: `line ${line}.`, failed: false });
   };
   const press = (name) => {
-    run.desk.take({ key: { name } });
+    run.controller.take({ key: { name } });
     return run.screen();
   };
   print(1, 5000);

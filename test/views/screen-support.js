@@ -2,10 +2,10 @@ import { defaultSettings } from "../../src/core/default-settings.ts";
 import { JOURNAL_FORMAT } from "../../src/core/events.ts";
 import { apply } from "../../src/core/fold.ts";
 import { NO_USAGE } from "../../src/core/spend.ts";
-import { Desk } from "../../src/ui/screen/desk.ts";
+import { Controller } from "../../src/ui/screen/controller.ts";
 import { frame } from "../../src/ui/screen/frame.ts";
+import { ScreenModel } from "../../src/ui/screen/model.ts";
 import { paint } from "../../src/ui/screen/rows.ts";
-import { Scene } from "../../src/ui/screen/scene.ts";
 
 const START = Date.UTC(2027, 0, 5, 12);
 const REMARKS = { changedTests: [], placeholders: [] };
@@ -43,12 +43,12 @@ export class Play {
   record(fact) {
     this.events.push({ ...fact, at: this.now });
     this.state = apply(this.state, this.events.at(-1));
-    this.scene ??= new Scene(this.state);
-    this.desk ??= new Desk(this.scene, {});
+    this.model ??= new ScreenModel(this.state);
+    this.controller ??= new Controller(this.model, {});
     this.tell(fact);
   }
 
-  tell = (progress) => this.scene.add({ ...progress, at: this.now }, this.state);
+  tell = (progress) => this.model.add({ ...progress, at: this.now }, this.state);
   does = (activity, lane) => this.tell({ type: "agent-activity", iteration: this.#iterations, activity, lane });
 
   pass(seconds) {
@@ -91,7 +91,7 @@ export class Play {
   }
 
   rows(columns = 80, rows = 24) {
-    return frame(this.scene, this.desk, { columns, rows }, this.now).rows.map((row) => paint(row, false));
+    return frame(this.model, this.controller, { columns, rows }, this.now).rows.map((row) => paint(row, false));
   }
 
   screen = (...size) => this.rows(...size).join("\n");

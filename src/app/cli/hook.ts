@@ -2,7 +2,7 @@ import { json } from "node:stream/consumers";
 import { endings } from "../../core/endings.ts";
 import { UsageError } from "../../core/errors.ts";
 import { findProcess } from "../../system/process/table.ts";
-import { narrate } from "../../ui/story.ts";
+import { describeEvent } from "../../ui/story.ts";
 import { type Line, printJson } from "../../ui/terminal.ts";
 import { onInterrupt, onPrompt, onSessionEnd, onStop, onStopFailure, onToolUse } from "../plugin/handlers.ts";
 import { describeFault, type Hook, withoutSession } from "../plugin/hook.ts";
@@ -65,7 +65,7 @@ function openHook(event: HookEvent, pid: number): Hook {
   const output: Line[] = [];
   const host = terminalHost((runEvent, state) => {
     if (runEvent.type !== "check-started" && runEvent.type !== "agent-activity")
-      output.push(...narrate(runEvent, state));
+      output.push(...describeEvent(runEvent, state));
   }, withoutSession(process.env));
   const call = {
     event,

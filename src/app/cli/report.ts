@@ -9,7 +9,6 @@ import { changesOf } from "../../ui/report/details.ts";
 import { htmlOf } from "../../ui/report/html.tsx";
 import { markdownOf } from "../../ui/report/markdown.ts";
 import { reportOf } from "../../ui/report/report.ts";
-import { subjectOf } from "../../ui/report/subject.ts";
 import { print } from "../../ui/terminal.ts";
 import type { Invocation } from "./program.ts";
 import { currentRun } from "./project.ts";
@@ -53,7 +52,7 @@ function identityOf(path: string): string {
 }
 
 async function markdown(run: StoredRun): Promise<string> {
-  const model = reportOf(subjectOf(run, Date.now()));
+  const model = reportOf(run, Date.now());
   return markdownOf(model, await changesOf(run), (text) => forOthers(text, run.state, process.env));
 }
 

@@ -1,12 +1,12 @@
-// Four of the morning's five questions. The fifth is in `what-now.tsx`.
+// Draws the four cards at the top of the page. Each answers one question about the run.
 
 import type { ComponentChildren, VNode } from "preact";
 import { count } from "../../core/text.ts";
 import type { Cost, Diff, Patch, Report } from "../report/model.ts";
-import { Bar, Mark, More } from "./bits.tsx";
+import { CHECKS } from "../report/words.ts";
 import { Counts, FileList } from "./changes.tsx";
+import { Bar, Mark, More } from "./common.tsx";
 import { grouped } from "./format.ts";
-import { CHECKS } from "./words.ts";
 
 const MOST_FILES = 5;
 const MOST_FINDINGS = 3;
@@ -28,7 +28,7 @@ function Answer(props: { question: string; figure: string; unit?: ComponentChild
   return (
     <section class="card" aria-label={props.question}>
       <h2>{props.question}</h2>
-      <p class="figure">
+      <p class="figure soft">
         <b>{props.figure}</b> <span>{props.unit}</span>
       </p>
       {props.children}
@@ -36,10 +36,10 @@ function Answer(props: { question: string; figure: string; unit?: ComponentChild
   );
 }
 
-function Done({ report: { basis, standing } }: { report: Report }): VNode {
-  const { done, open, blocked } = basis.tasks;
+function Done({ report: { verification, status } }: { report: Report }): VNode {
+  const { done, open, blocked } = verification.tasks;
   const total = done + open + blocked;
-  const word = standing.isComplete ? (standing.tone === "good" ? "Yes" : "Unverified") : "Not yet";
+  const word = verification.isComplete ? (status.tone === "good" ? "Yes" : "Unverified") : "Not yet";
   const unit = `${total === 1 ? "task" : "tasks"}${blocked > 0 ? `, ${blocked} blocked` : ""}`;
   return (
     <Answer
@@ -47,16 +47,9 @@ function Done({ report: { basis, standing } }: { report: Report }): VNode {
       figure={total > 0 ? `${grouped(done)} of ${grouped(total)}` : word}
       unit={total > 0 && unit}
     >
-      {total > 0 && (
-        <Bar
-          parts={[
-            { share: done / total, tone: "good" },
-            { share: blocked / total, tone: "bad" },
-          ]}
-        />
-      )}
+      {total > 0 && <Bar parts={{ good: done / total, bad: blocked / total }} />}
       <ul class="rows">
-        {basis.checks.slice(0, MOST_CHECKS).map(({ command, result, figures, hidden }) => (
+        {verification.checks.slice(0, MOST_CHECKS).map(({ command, result, figures, hidden }) => (
           <li key={`${hidden} ${command}`}>
             <Mark {...CHECKS[result]} />
             <span>
@@ -69,14 +62,14 @@ function Done({ report: { basis, standing } }: { report: Report }): VNode {
             </span>
           </li>
         ))}
-        <More shown={MOST_CHECKS} of={basis.checks.length} />
-        {basis.gates.map(({ text, passed }) => (
+        <More shown={MOST_CHECKS} of={verification.checks.length} />
+        {verification.gates.map(({ text, passed }) => (
           <li key={text}>
             <Mark {...CHECKS[passed ? "passed" : "not run"]} />
             {text}
           </li>
         ))}
-        {basis.caveats.map((caveat) => (
+        {verification.caveats.map((caveat) => (
           <li key={caveat}>
             <Mark glyph="!" tone="warn" />
             {caveat}
@@ -109,11 +102,11 @@ function Changed({ changes }: { changes: Diff | null }): VNode {
 function Spent({ cost }: { cost: Cost }): VNode {
   return (
     <Answer question="What did it cost?" figure={cost.total} unit={cost.kind}>
-      <p class="soft">{cost.basis}</p>
+      <p class="soft">{cost.details}</p>
       {cost.meters.map(({ label, text, share }) => (
-        <div class="meter" key={label}>
-          <span>{label}</span> <span>{text}</span>
-          {share !== null && <Bar parts={[{ share, tone: share >= NEAR_LIMIT ? "warn" : "busy" }]} />}
+        <div class="meter wrap" key={label}>
+          <span class="soft">{label}</span> <span>{text}</span>
+          {share !== null && <Bar parts={share >= NEAR_LIMIT ? { warn: share } : { busy: share }} />}
         </div>
       ))}
     </Answer>
@@ -122,8 +115,8 @@ function Spent({ cost }: { cost: Cost }): VNode {
 
 function Struggled({ report: { findings, attempts } }: { report: Report }): VNode {
   const question = "Where did it struggle?";
-  const troubles = findings.filter(({ isTrouble }) => isTrouble);
-  if (troubles.length === 0) {
+  const problems = findings.filter(({ isProblem }) => isProblem);
+  if (problems.length === 0) {
     return (
       <Answer question={question} figure="No findings">
         <p class="soft">{attempts.length > 0 ? "No attempt was refused or idle." : "There has been no iteration."}</p>
@@ -131,9 +124,9 @@ function Struggled({ report: { findings, attempts } }: { report: Report }): VNod
     );
   }
   return (
-    <Answer question={question} figure={count(troubles.length, "finding")}>
+    <Answer question={question} figure={count(problems.length, "finding")}>
       <ul class="rows">
-        {troubles.slice(0, MOST_FINDINGS).map(({ title, items }) => (
+        {problems.slice(0, MOST_FINDINGS).map(({ title, items }) => (
           <li key={title}>
             <Mark glyph="!" tone="warn" />
             <span>

@@ -1,11 +1,11 @@
 import type { VNode } from "preact";
 import type { Patch } from "../report/model.ts";
-import { Command, More } from "./bits.tsx";
+import { Command, More } from "./common.tsx";
 import { grouped } from "./format.ts";
 
 interface Props {
   patch: Patch;
-  /** It shows what is cut. */
+  /** The command that shows the whole diff. */
   command: string;
 }
 

@@ -18,7 +18,7 @@ export function Plots({ plots }: { plots: Plot[] }): VNode {
   );
 }
 
-/** Lengths along the x axis are shares, so that it stretches to any width and its text does not. */
+/** Lengths along the x axis are percentages, so that the chart stretches to any width and its text does not. */
 function Chart({ title, unit, note, points }: Plot): VNode {
   const show = (value: number): string => (unit === "dollars" ? dollars(value) : COMPACT.format(value));
   const [first, last] = [points[0]?.[0] ?? 0, points.at(-1)?.[0] ?? 0];

@@ -1,56 +1,60 @@
 import type { ComponentChildren, VNode } from "preact";
 import { count } from "../../core/text.ts";
-import type { Diff, Report } from "../report/model.ts";
+import type { Diff, Finding, PendingNeed, Report } from "../report/model.ts";
+import { GLYPHS } from "../report/words.ts";
 import { Answers } from "./answers.tsx";
-import { Mark, Prose, Section } from "./bits.tsx";
 import { Changes } from "./changes.tsx";
-import { Findings } from "./findings.tsx";
-import { period, projectName } from "./format.ts";
+import { Mark, More, Prose, Section } from "./common.tsx";
+import { dateRange, projectName } from "./format.ts";
 import { Plots } from "./plots.tsx";
-import { Tasks } from "./tasks.tsx";
+import { type DetailComponent, Tasks } from "./tasks.tsx";
 import { Timeline } from "./timeline.tsx";
 import { WhatNow } from "./what-now.tsx";
-import { GLYPHS } from "./words.ts";
+
+const MOST_ITEMS = 8;
 
 interface Props {
   report: Report;
   changes: Diff | null;
-  /** The dashboard's own: the way back to its list, its buttons, and what it shows of a live run. */
+  DetailView: DetailComponent;
+  /** Only the dashboard gives the rest: a link to its list, its buttons, the agent's live output, and its forms. */
   home?: ComponentChildren;
   controls?: ComponentChildren;
   live?: ComponentChildren;
+  replyForm?(need: PendingNeed): VNode;
 }
 
-export function RunPage({ report, changes, home, controls, live }: Props): VNode {
-  const { standing, todo, attempts, findings, groups } = report;
+export function RunPage({ report, changes, DetailView, home, controls, live, replyForm }: Props): VNode {
+  const { status, todo, attempts, findings, groups } = report;
   const waiting = todo.needs.length + todo.blocked.length;
   return (
     <>
-      <header class="top">
+      <header class="top wrap">
         <p class="crumbs">
           {home ?? <span class="brand">Ralph</span>}
           <b title={report.root}>{projectName(report.root)}</b>
         </p>
-        <p class="about">
+        <p class="about wrap soft">
           <span>Run {report.runId}</span>
-          <span>{period(report.startedAt, report.until)}</span>
+          <span>{dateRange(report.startedAt, report.until)}</span>
           <span>{report.agent}</span>
         </p>
       </header>
       <main>
-        <div class={`verdict ${standing.tone}`}>
-          <Mark glyph={GLYPHS[standing.tone]} tone={standing.tone} />
+        <div class={`verdict wrap ${status.tone}`}>
+          <Mark glyph={GLYPHS[status.tone]} tone={status.tone} />
           <div aria-live="polite">
-            <h1>{standing.headline}</h1>
-            <p>
-              <Prose text={standing.reason} />{" "}
-              {waiting > 0 && <a href="#now">{count(waiting, "thing")} for you to do</a>}
+            <h1>{status.headline}</h1>
+            <p class="soft">
+              <Prose text={status.reason} /> {waiting > 0 && <a href="#now">{count(waiting, "thing")} for you to do</a>}
             </p>
           </div>
           {controls}
         </div>
         <Answers report={report} changes={changes} />
-        <WhatNow todo={todo}>{live}</WhatNow>
+        <WhatNow todo={todo} replyForm={replyForm}>
+          {live}
+        </WhatNow>
         {attempts.length > 0 && (
           <Section id="timeline" title="Timeline">
             <Timeline report={report} />
@@ -64,7 +68,7 @@ export function RunPage({ report, changes, home, controls, live }: Props): VNode
         )}
         {groups.length > 0 && (
           <Section id="tasks" title={groups.some(({ status }) => status) ? "Tasks" : "Iterations"}>
-            <Tasks groups={groups} attempts={attempts} />
+            <Tasks report={report} DetailView={DetailView} />
           </Section>
         )}
         {changes && changes !== "lost" && changes.files > 0 && (
@@ -74,5 +78,33 @@ export function RunPage({ report, changes, home, controls, live }: Props): VNode
         )}
       </main>
     </>
+  );
+}
+
+function Findings({ findings }: { findings: Finding[] }): VNode {
+  return (
+    <div class="card list">
+      {findings.map(({ title, items, advice }) => (
+        <div class="finding" key={title}>
+          <div>
+            <h3>{title}</h3>
+            <p class="soft">
+              <Prose text={advice} />
+            </p>
+          </div>
+          <ul>
+            {items.slice(0, MOST_ITEMS).map(({ text, note }) => (
+              <li key={text} class="wrap">
+                <span>
+                  <Prose text={text} />
+                </span>{" "}
+                <span class="soft">{note}</span>
+              </li>
+            ))}
+            <More shown={MOST_ITEMS} of={items.length} />
+          </ul>
+        </div>
+      ))}
+    </div>
   );
 }

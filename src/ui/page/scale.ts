@@ -1,27 +1,27 @@
-export interface Stretch {
+export interface TimeRange {
   from: number;
   to: number;
 }
 
-/** Time along an axis from 0 to 1. */
+/** Maps times to positions on an axis from 0 to 1, and back. */
 export interface TimeScale {
   place(at: number): number;
   timeAt(place: number): number;
-  /** Some gap is drawn shorter than it was. */
+  /** Is true if some gap is drawn shorter than it was. */
   isShortened: boolean;
 }
 
 const FEWEST_SHARES = 8;
 
-/** A night's wait must not squeeze an hour's work out of sight, so a long gap between `busy` stretches is shortened. */
-export function timeScale(whole: Stretch, busy: Stretch[]): TimeScale {
-  const gaps: Stretch[] = [];
+/** Shortens long gaps between `busy` ranges, so that a night's wait does not squeeze an hour's work out of sight. */
+export function timeScale(whole: TimeRange, busy: TimeRange[]): TimeScale {
+  const gaps: TimeRange[] = [];
   let reached = whole.from;
   for (const { from, to } of [...busy.toSorted((a, b) => a.from - b.from), { from: whole.to, to: whole.to }]) {
     if (from > reached) gaps.push({ from: reached, to: from });
     reached = Math.max(reached, to);
   }
-  const length = ({ from, to }: Stretch): number => to - from;
+  const length = ({ from, to }: TimeRange): number => to - from;
   const worked = reached - whole.from - gaps.reduce((sum, gap) => sum + length(gap), 0);
   const longGaps = gaps.filter((gap) => length(gap) > worked / busy.length);
   const longest = Math.max(1, worked / Math.max(FEWEST_SHARES, longGaps.length));
@@ -50,7 +50,7 @@ function interpolate(xs: number[], ys: number[], x: number): number {
   return y0 + ((x - x0) / (x1 - x0)) * (y1 - y0);
 }
 
-/** A round step that goes into `range` at most `most` times. */
+/** Returns a round step that goes into `range` at most `most` times. */
 export function roundStep(range: number, most: number): number {
   const power = 10 ** Math.floor(Math.log10(range / most));
   return power * ([1, 2, 5].find((factor) => factor * power * most >= range) ?? 10);

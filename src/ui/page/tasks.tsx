@@ -1,17 +1,19 @@
-import type { VNode } from "preact";
-import { useContext, useState } from "preact/hooks";
+import type { FunctionComponent, VNode } from "preact";
+import { useState } from "preact/hooks";
 import { count, duration } from "../../core/text.ts";
-import type { Attempt, Group } from "../report/model.ts";
-import { Badge, Mark, Prose } from "./bits.tsx";
-import { shortCost } from "./format.ts";
-import { PartsContext } from "./slots.ts";
-import { lookOf, STATUSES } from "./words.ts";
+import type { Attempt, Detail, Diff, Report } from "../report/model.ts";
+import { appearanceOf, CHECKS, STATUSES } from "../report/words.ts";
+import { Counts, PatchView } from "./changes.tsx";
+import { Badge, Command, Facts, Mark, Prose } from "./common.tsx";
 
-export function Tasks({ groups, attempts }: { groups: Group[]; attempts: Attempt[] }): VNode {
+/** The report holds every attempt's details, and the dashboard fetches them when a row is opened. */
+export type DetailComponent = FunctionComponent<{ attempt: Attempt; isOpen: boolean }>;
+
+export function Tasks({ report, DetailView }: { report: Report; DetailView: DetailComponent }): VNode {
   return (
     <div class="card list">
-      {groups.map(({ key, label, status, note, cost, attempts: keys }) => {
-        const own = keys.flatMap((each) => attempts[each] ?? []);
+      {report.groups.map(({ key, label, status, note, cost, attempts: keys }) => {
+        const own = keys.flatMap((each) => report.attempts[each] ?? []);
         const tries = own.filter(({ result }) => result !== "failed").length;
         const facts = [
           status && STATUSES[status].word,
@@ -21,13 +23,13 @@ export function Tasks({ groups, attempts }: { groups: Group[]; attempts: Attempt
         ];
         return (
           <article class="task" key={key}>
-            <header>
+            <header class="wrap">
               {status && <Mark {...STATUSES[status]} />}
               <h3>{label}</h3>
               <span class="soft">{facts.filter(Boolean).join(" · ")}</span>
             </header>
             {own.map((attempt) => (
-              <AttemptRow key={attempt.key} attempt={attempt} />
+              <AttemptRow key={attempt.key} attempt={attempt} DetailView={DetailView} />
             ))}
           </article>
         );
@@ -36,25 +38,78 @@ export function Tasks({ groups, attempts }: { groups: Group[]; attempts: Attempt
   );
 }
 
-/** The id is on what it hides, since a browser opens that to follow a link. */
-function AttemptRow({ attempt }: { attempt: Attempt }): VNode {
-  const { Detail } = useContext(PartsContext);
+/** The id is on the hidden content, because a browser opens a `details` element to follow a link into it. */
+function AttemptRow({ attempt, DetailView }: { attempt: Attempt; DetailView: DetailComponent }): VNode {
   const [isOpen, setOpen] = useState(false);
-  const { key, iteration, lane, startedAt, endedAt, note, spend } = attempt;
-  const facts = [lane !== null && `lane ${lane}`, endedAt !== null && duration(endedAt - startedAt), shortCost(spend)];
+  const { key, iteration, lane, startedAt, endedAt, note, cost } = attempt;
+  const facts = [lane !== null && `lane ${lane}`, endedAt !== null && duration(endedAt - startedAt), cost];
   return (
     <details class="attempt" onToggle={(event) => setOpen(event.newState === "open")}>
       <summary>
-        <span class="number">Iteration {iteration}</span>
-        <Badge {...lookOf(attempt)} />
+        <span class="number soft">Iteration {iteration}</span>
+        <Badge {...appearanceOf(attempt)} />
         <span class="line">
           <Prose text={note} />
         </span>
         <span class="soft">{facts.filter(Boolean).join(" · ")}</span>
       </summary>
       <div id={`attempt-${key}`} class="evidence">
-        <Detail attempt={attempt} isOpen={isOpen} />
+        <DetailView attempt={attempt} isOpen={isOpen} />
       </div>
     </details>
+  );
+}
+
+/** Shows what the agent said in one attempt, what the checks said, and what changed. */
+export function Evidence({ detail }: { detail: Detail | undefined }): VNode | null {
+  if (!detail) return null;
+  const { said, reasons, facts, checks, diff, isCut, commands } = detail;
+  return (
+    <>
+      {reasons.length > 0 && <h4>Why it was refused</h4>}
+      {reasons.map((reason) => (
+        <p key={reason}>
+          <Prose text={reason} />
+        </p>
+      ))}
+      {said && <h4>The agent's account</h4>}
+      {said && <blockquote>{said}</blockquote>}
+      {checks.length > 0 && <h4>Checks</h4>}
+      {checks.map(({ command, passed, figures, output }) => {
+        const appearance = CHECKS[passed ? "passed" : "failed"];
+        const line = (
+          <>
+            <Mark {...appearance} /> <code>{command}</code> {appearance.word} <span class="soft">({figures})</span>
+          </>
+        );
+        if (!output) return <p key={command}>{line}</p>;
+        return (
+          <details key={command} open={!passed}>
+            <summary>{line}</summary>
+            <pre>{output}</pre>
+          </details>
+        );
+      })}
+      {isCut && (
+        <p class="soft">
+          Cut short. All of it: <Command text={commands.logs} />
+        </p>
+      )}
+      {diff && <Work diff={diff} command={commands.diff} />}
+      <Facts facts={facts} />
+    </>
+  );
+}
+
+function Work({ diff, command }: { diff: Diff; command: string }): VNode {
+  if (diff === "lost") return <p class="soft">Git no longer has this iteration's snapshots.</p>;
+  if (diff.files === 0) return <p class="soft">No file changed.</p>;
+  return (
+    <>
+      <h4>
+        Changes <Counts {...diff} />
+      </h4>
+      <PatchView patch={diff} command={command} />
+    </>
   );
 }

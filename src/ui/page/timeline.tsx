@@ -1,17 +1,17 @@
 import type { VNode } from "preact";
 import { duration } from "../../core/text.ts";
-import type { Band, Report, Tone } from "../report/model.ts";
+import type { Interval, Report, Tone } from "../report/model.ts";
+import { type Appearance, appearanceOf } from "../report/words.ts";
 import { grouped, percent, timeWithin } from "./format.ts";
-import { type Stretch, timeScale } from "./scale.ts";
-import { type Look, lookOf } from "./words.ts";
+import { type TimeRange, timeScale } from "./scale.ts";
 
 const ROW = 40;
 const AXIS = 22;
-/** The share of the axis that a bar needs for its glyph, and on a phone. */
-const ROOM = { wide: 0.035, narrow: 0.11 };
+/** The fraction of the axis that a bar needs to show its label, on a wide screen and on a phone. */
+const LABEL_SHARE = { wide: 0.035, narrow: 0.11 };
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
 /** Height tells the results apart where a bar is too thin for its glyph. */
-const HEIGHTS: Record<Tone | Band["kind"], number> = {
+const HEIGHTS: Record<Tone | Interval["kind"], number> = {
   good: 32,
   busy: 32,
   bad: 22,
@@ -22,20 +22,20 @@ const HEIGHTS: Record<Tone | Band["kind"], number> = {
   stopped: 6,
 };
 
-export function Timeline({ report: { attempts, bands, startedAt, until } }: { report: Report }): VNode {
+export function Timeline({ report: { attempts, intervals, startedAt, until } }: { report: Report }): VNode {
   const spans = attempts.map((attempt) => ({ ...attempt, from: attempt.startedAt, to: attempt.endedAt ?? until }));
   const scale = timeScale({ from: startedAt, to: until }, [
     ...spans,
-    ...bands.filter(({ kind }) => kind === "merging"),
+    ...intervals.filter(({ kind }) => kind === "merging"),
   ]);
-  const lanes = [...new Set([...spans, ...bands].map(({ lane }) => lane))].sort((a, b) => (a ?? 1e9) - (b ?? 1e9));
+  const lanes = [...new Set([...spans, ...intervals].map(({ lane }) => lane))].sort((a, b) => (a ?? 1e9) - (b ?? 1e9));
   const hasLanes = lanes.some((lane) => lane !== null);
   const floorOf = (lane: number | null): number => (lanes.indexOf(lane) + 1) * ROW;
-  const shareOf = ({ from, to }: Stretch): number => scale.place(to) - scale.place(from);
-  const box = (stretch: Stretch & { lane: number | null }, height: number) => ({
-    x: percent(scale.place(stretch.from)),
-    y: floorOf(stretch.lane) - height - 1,
-    width: percent(Math.max(shareOf(stretch), 0.001)),
+  const shareOf = ({ from, to }: TimeRange): number => scale.place(to) - scale.place(from);
+  const box = (range: TimeRange & { lane: number | null }, height: number) => ({
+    x: percent(scale.place(range.from)),
+    y: floorOf(range.lane) - height - 1,
+    width: percent(Math.max(shareOf(range), 0.001)),
     height,
   });
   const foot = lanes.length * ROW;
@@ -54,23 +54,27 @@ export function Timeline({ report: { attempts, bands, startedAt, until } }: { re
               )}
             </g>
           ))}
-          {bands.map((band) => (
-            <rect key={`${band.lane} ${band.from}`} class={band.kind} {...box(band, HEIGHTS[band.kind])}>
-              <title>{`${band.label}, ${duration(band.to - band.from)}`}</title>
+          {intervals.map((interval) => (
+            <rect
+              key={`${interval.lane} ${interval.from}`}
+              class={interval.kind}
+              {...box(interval, HEIGHTS[interval.kind])}
+            >
+              <title>{`${interval.label}, ${duration(interval.to - interval.from)}`}</title>
             </rect>
           ))}
           {spans.map((span) => {
-            const { word, glyph, tone } = lookOf(span);
+            const { word, glyph, tone } = appearanceOf(span);
             const share = shareOf(span);
             return (
               <a key={span.key} href={`#attempt-${span.key}`} class={tone} tabindex={-1}>
                 <title>{`Iteration ${span.iteration}: ${word}, ${duration(span.to - span.from)}`}</title>
-                <rect {...box(span, HEIGHTS[tone])} class={share > ROOM.wide / 4 ? "roomy" : undefined} />
-                {share > ROOM.wide && (
+                <rect {...box(span, HEIGHTS[tone])} class={share > LABEL_SHARE.wide / 4 ? "roomy" : undefined} />
+                {share > LABEL_SHARE.wide && (
                   <text
                     x={percent(scale.place(span.from) + share / 2)}
                     y={floorOf(span.lane) - HEIGHTS[tone] / 2 + 3}
-                    class={share > ROOM.narrow ? undefined : "if-wide"}
+                    class={share > LABEL_SHARE.narrow ? undefined : "if-wide"}
                   >{`${span.iteration} ${glyph}`}</text>
                 )}
               </a>
@@ -89,24 +93,34 @@ export function Timeline({ report: { attempts, bands, startedAt, until } }: { re
           ))}
         </svg>
       </div>
-      <Legend looks={attempts.map(lookOf)} bands={bands} isShortened={scale.isShortened} />
+      <Legend appearances={attempts.map(appearanceOf)} intervals={intervals} isShortened={scale.isShortened} />
     </figure>
   );
 }
 
-function Legend({ looks, bands, isShortened }: { looks: Look[]; bands: Band[]; isShortened: boolean }): VNode {
-  const results = [...new Set(looks)].map((look) => ({
-    shape: look.tone,
-    text: `${look.glyph} ${look.word}`,
-    figure: grouped(looks.filter((each) => each === look).length),
+function Legend({
+  appearances,
+  intervals,
+  isShortened,
+}: {
+  appearances: Appearance[];
+  intervals: Interval[];
+  isShortened: boolean;
+}): VNode {
+  const results = [...new Set(appearances)].map((appearance) => ({
+    shape: appearance.tone,
+    text: `${appearance.glyph} ${appearance.word}`,
+    figure: grouped(appearances.filter((each) => each === appearance).length),
   }));
-  const others = Array.from(new Map(bands.map(({ label, kind }) => [label, kind])), ([label, kind]) => ({
+  const others = Array.from(new Map(intervals.map(({ label, kind }) => [label, kind])), ([label, kind]) => ({
     shape: kind,
     text: label,
-    figure: duration(bands.reduce((sum, band) => sum + (band.label === label ? band.to - band.from : 0), 0)),
+    figure: duration(
+      intervals.reduce((sum, interval) => sum + (interval.label === label ? interval.to - interval.from : 0), 0),
+    ),
   }));
   return (
-    <figcaption class="legend">
+    <figcaption class="legend wrap soft">
       {[...results, ...others].map(({ shape, text, figure }) => (
         <span key={text}>
           <svg width="12" height="16" aria-hidden="true">

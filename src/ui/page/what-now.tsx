@@ -1,14 +1,18 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useContext } from "preact/hooks";
-import type { Blocked, Request, Todo } from "../report/model.ts";
-import { Command, Mark, More, Prose } from "./bits.tsx";
+import type { Blocked, PendingNeed, Todo } from "../report/model.ts";
+import { NEEDS } from "../report/words.ts";
+import { Command, Facts, Mark, More, Prose } from "./common.tsx";
 import { splitAdvice } from "./format.ts";
-import { PartsContext } from "./slots.ts";
-import { NEEDS } from "./words.ts";
 
 const MOST_SHOWN = 20;
 
-export function WhatNow({ todo, children }: { todo: Todo; children: ComponentChildren }): VNode {
+interface Props {
+  todo: Todo;
+  replyForm: ((need: PendingNeed) => VNode) | undefined;
+  children: ComponentChildren;
+}
+
+export function WhatNow({ todo, replyForm, children }: Props): VNode {
   const { needs, blocked, said, unheard, steps } = todo;
   const hasItems = needs.length + blocked.length > 0 || said !== null;
   return (
@@ -17,7 +21,7 @@ export function WhatNow({ todo, children }: { todo: Todo; children: ComponentChi
       {hasItems && (
         <ul class="needs">
           {needs.slice(0, MOST_SHOWN).map((need) => (
-            <Need key={need.key} need={need} />
+            <Need key={need.key} need={need} reply={replyForm?.(need) ?? <Step text={need.command} />} />
           ))}
           <More shown={MOST_SHOWN} of={needs.length} />
           {blocked.slice(0, MOST_SHOWN).map((task) => (
@@ -57,8 +61,7 @@ function Step({ text }: { text: string }): VNode {
   return <span>{parts}</span>;
 }
 
-function Need({ need }: { need: Request }): VNode {
-  const { Reply } = useContext(PartsContext);
+function Need({ need, reply }: { need: PendingNeed; reply: VNode }): VNode {
   const about = [need.task?.label, need.iteration !== null && `iteration ${need.iteration}`].filter(Boolean);
   return (
     <li class="need warn">
@@ -67,12 +70,13 @@ function Need({ need }: { need: Request }): VNode {
         {NEEDS[need.kind]} <span class="soft">{about.join(", ")}</span>
       </h3>
       {need.question && <blockquote>{need.question}</blockquote>}
-      {Reply ? <Reply need={need} /> : <Step text={need.command} />}
+      {reply}
     </li>
   );
 }
 
-function HandOver({ label, reason, failure, suggestions, shelf, retry }: Blocked): VNode {
+function HandOver({ label, reason, lastFailure: failure, suggestions, shelf, retry }: Blocked): VNode {
+  const work = shelf && <Command text={`git show ${shelf}`} />;
   return (
     <li class="need bad">
       <Mark glyph="!" tone="bad" />
@@ -91,22 +95,7 @@ function HandOver({ label, reason, failure, suggestions, shelf, retry }: Blocked
           <pre>{failure.excerpt}</pre>
         </details>
       )}
-      <dl class="facts">
-        {shelf && (
-          <div>
-            <dt>Its work</dt>
-            <dd>
-              <Command text={`git show ${shelf}`} />
-            </dd>
-          </div>
-        )}
-        <div>
-          <dt>Try again</dt>
-          <dd>
-            <Step text={retry} />
-          </dd>
-        </div>
-      </dl>
+      <Facts facts={Object.entries({ "Its work": work, "Try again": <Step text={retry} /> })} />
     </li>
   );
 }

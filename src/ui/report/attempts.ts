@@ -2,12 +2,13 @@ import { groupBy } from "../../core/group.ts";
 import { tasksUnderWay } from "../../core/lanes.ts";
 import { needsOf } from "../../core/needs.ts";
 import { withoutPromises } from "../../core/signals.ts";
-import { NO_SPEND, type Spend } from "../../core/spend.ts";
+import { addUsage, NO_SPEND, type Spend } from "../../core/spend.ts";
 import type { State } from "../../core/state.ts";
 import { isOpen, type TrackedTask, taskLabel } from "../../core/tasks.ts";
-import { shortCost } from "../page/format.ts";
-import type { Entry } from "./history.ts";
-import type { Attempt, Group, Result } from "./model.ts";
+import { dollars } from "../../core/text.ts";
+import type { AttemptRecord } from "./history.ts";
+import type { Attempt, Group } from "./model.ts";
+import type { Result } from "./words.ts";
 
 const JOBS = {
   prompt: "The prompt",
@@ -16,40 +17,43 @@ const JOBS = {
   task: "A task since removed",
 };
 
-export function attemptOf(entry: Entry, state: State): Attempt {
-  const { key, iteration, lane, job, task, startedAt, endedAt, rolledBack, spend } = entry;
-  const [result, note] = resultOf(entry, state);
-  return { key, iteration, lane, job, task, startedAt, endedAt, rolledBack, spend, result, note };
+export function attemptOf(record: AttemptRecord, state: State): Attempt {
+  const { key, iteration, lane, startedAt, endedAt, rolledBack } = record;
+  const [result, note] = resultOf(record, state);
+  return { key, iteration, lane, startedAt, endedAt, rolledBack, result, note, cost: shortCost(spendOf([record])) };
 }
 
-function resultOf(entry: Entry, { held }: State): [Result, string] {
-  const { reply, assessment, landing, rejection } = entry;
+function resultOf(record: AttemptRecord, { held }: State): [Result, string] {
+  const { reply, assessment, landing, rejection } = record;
   if (reply?.failure) return ["failed", reply.failure.message];
   if (!assessment || !landing)
-    return entry.endedAt === null ? ["running", ""] : ["interrupted", "It stopped before its work had landed."];
+    return record.endedAt === null ? ["running", ""] : ["interrupted", "It stopped before its work had landed."];
   const { verdict, evidence } = assessment;
-  const hold = held?.iteration === entry.iteration ? held : null;
+  const hold = held?.iteration === record.iteration ? held : null;
   if (rejection !== null || hold?.rejection) return ["rejected", rejection ?? hold?.rejection?.text ?? ""];
   if (verdict.refusals[0]) return ["refused", verdict.refusals[0].reason];
   if (evidence.signals.question) return ["asked", evidence.signals.question];
-  if (verdict.block?.cause === "signal") return ["gave-up", accountOf(entry)];
+  if (verdict.block?.cause === "signal") return ["gave-up", finalMessageOf(record)];
   if (verdict.idle) return ["idle", "Nothing new in the files."];
-  return [entry.isQueued ? "queued" : hold ? "held" : "accepted", accountOf(entry)];
+  return [record.isQueued ? "queued" : hold ? "held" : "accepted", finalMessageOf(record)];
 }
 
-/** The agent's final message, less its signals. */
-export function accountOf({ reply }: Entry): string {
+/** Returns the agent's final message without its promises. */
+export function finalMessageOf({ reply }: AttemptRecord): string {
   return withoutPromises(reply?.message ?? "").trim();
 }
 
-/** Every task in the list's order, and then the jobs that had none. */
-export function groupsOf(state: State, attempts: Attempt[]): Group[] {
+/** Returns a group for every task, in the list's order, and then one for each kind of job that had no task. */
+export function groupsOf(state: State, records: AttemptRecord[]): Group[] {
   const { tasks } = state;
   const known = new Set(tasks.map(({ id }) => id));
-  const byKey = groupBy(attempts, ({ task, job }): string => (task !== null && known.has(task) ? `task ${task}` : job));
+  const byKey = groupBy<AttemptRecord, string>(records, ({ task, job }) =>
+    task !== null && known.has(task) ? `task ${task}` : job.kind,
+  );
   const group = (key: string, label: string, status: Group["status"], note: string): Group => {
     const own = byKey.get(key) ?? [];
-    return { key, label, status, note, cost: shortCost(totalSpend(own)), attempts: own.map((each) => each.key) };
+    const [spend, attempts] = [spendOf(own), own.map((each) => each.key)];
+    return { key, label, status, note, cost: shortCost(spend), costUsd: spend.costUsd ?? 0, attempts };
   };
   const underWay = new Set(tasksUnderWay(state));
   const awaited = new Set(needsOf(state).map(({ task }) => task?.id));
@@ -69,16 +73,12 @@ function noteOn({ status, closed }: TrackedTask): string {
   return status === "done" && !closed ? "not by this run" : "";
 }
 
-export function totalSpend(attempts: Pick<Attempt, "spend">[]): Spend {
-  return attempts.reduce(
-    (sum, { spend }) => ({
-      tokens: sum.tokens + spend.tokens,
-      costUsd: spend.costUsd === null ? sum.costUsd : (sum.costUsd ?? 0) + spend.costUsd,
-      billedUsd: sum.billedUsd + spend.billedUsd,
-      estimatedCalls: sum.estimatedCalls + spend.estimatedCalls,
-      unknownCalls: sum.unknownCalls + spend.unknownCalls,
-      subscription: sum.subscription || spend.subscription,
-    }),
-    NO_SPEND,
-  );
+export function spendOf(records: AttemptRecord[]): Spend {
+  return records.flatMap(({ usages }) => usages).reduce(addUsage, NO_SPEND);
+}
+
+/** Returns an empty text if no cost is known. It marks an estimate or a partial total as such. */
+function shortCost({ costUsd, estimatedCalls, unknownCalls }: Spend): string {
+  if (costUsd === null) return "";
+  return `${estimatedCalls > 0 ? "about " : ""}${dollars(costUsd)}${unknownCalls > 0 ? " + unknown" : ""}`;
 }

@@ -1,51 +1,51 @@
+import { closeSync, fstatSync, openSync, readSync, realpathSync, statSync } from "node:fs";
+import { join, sep } from "node:path";
 import type { CheckResult } from "../../core/checks.ts";
 import { describeSpend } from "../../core/describe.ts";
+import { MachineError } from "../../core/errors.ts";
 import { describeFigures } from "../../core/figures.ts";
 import { specOf } from "../../core/gates.ts";
 import { gateResultsIn } from "../../core/standard-gates.ts";
 import { clip, count, duration } from "../../core/text.ts";
 import { baseOf, type Span, spanOf, timeline } from "../../core/timeline.ts";
 import type { StoredRun } from "../../store/runs.ts";
-import { accountOf } from "./attempts.ts";
-import { type Pair, readDiffs } from "./diffs.ts";
-import type { Entry } from "./history.ts";
+import { finalMessageOf, spendOf } from "./attempts.ts";
+import { readDiffs, type TreePair } from "./diffs.ts";
+import type { AttemptRecord } from "./history.ts";
 import type { Detail, Diff } from "./model.ts";
-import { tailOf } from "./own-file.ts";
 
-type Source = Pick<StoredRun, "folder" | "events" | "state">;
-
-/** The characters that one attempt may take, unless there are many. */
-export const FULL_ROOM = 60_000;
-const RUN_ROOM = 150_000;
+/** The number of characters that one attempt's details may take, unless the run has many attempts. */
+export const ATTEMPT_BUDGET = 60_000;
+const RUN_BUDGET = 150_000;
 const MOST_CHECKS = 10;
 const LONGEST_OUTPUT = 4000;
 
-/** For each entry, in order, and each within about `room` characters. */
-export async function detailsOf(run: Source, entries: Entry[], room: number): Promise<Detail[]> {
+/** Returns the details of each attempt, in order, and each within about `budget` characters. */
+export async function detailsOf(run: StoredRun, records: AttemptRecord[], budget: number): Promise<Detail[]> {
   const spans = timeline(run.events);
-  const pairs = entries.map((entry) => treesOf(entry, spans));
-  const diffs = await readDiffs(run.state.input.root, pairs, room / 2);
-  return entries.map((entry, at) => detailOf(run, entry, diffs[at] ?? null, Math.floor(room / 6)));
+  const pairs = records.map((record) => treesOf(record, spans));
+  const diffs = await readDiffs(run.state.input.root, pairs, budget / 2);
+  return records.map((record, at) => detailOf(run, record, diffs[at] ?? null, Math.floor(budget / 6)));
 }
 
-/** What `ralph diff ITERATION` compares. Null for a call that failed, or an iteration that is not over. */
-function treesOf({ iteration, reply }: Entry, spans: Span[]): Pair | null {
+/** Returns the trees that `ralph diff ITERATION` compares, or null for a failed call or an unfinished iteration. */
+function treesOf({ iteration, reply }: AttemptRecord, spans: Span[]): TreePair | null {
   if (reply?.failure || !spans.some((span) => span.iteration === iteration)) return null;
   const { before, work } = spanOf(spans, iteration);
   return { from: before.tree, to: work.tree };
 }
 
-/** What `ralph diff` shows. Null before the first snapshot. */
-export async function changesOf({ events, state: { input, files } }: Source): Promise<Diff | null> {
+/** Returns what `ralph diff` shows, or null before the first snapshot. */
+export async function changesOf({ events, state: { input, files } }: StoredRun): Promise<Diff | null> {
   const base = baseOf(events);
   const trees = base && files && { from: base.tree, to: files.tree };
-  const [diff = null] = await readDiffs(input.root, [trees], RUN_ROOM);
+  const [diff = null] = await readDiffs(input.root, [trees], RUN_BUDGET);
   return diff;
 }
 
-/** The account, the reasons and the checks' output each get a `share`. */
-function detailOf({ folder, state }: Source, entry: Entry, diff: Diff | null, share: number): Detail {
-  const { evidence, verdict } = entry.assessment ?? {};
+/** The final message, the refusals and the checks' output each get `share` characters. */
+function detailOf({ folder, state }: StoredRun, record: AttemptRecord, diff: Diff | null, share: number): Detail {
+  const { evidence, verdict } = record.assessment ?? {};
   const results = [...(evidence?.hook ? [evidence.hook] : []), ...(evidence?.checks ?? [])];
   const shown = results.toSorted((a, b) => Number(a.passed) - Number(b.passed)).slice(0, MOST_CHECKS);
   let isCut = shown.length < results.length;
@@ -61,7 +61,7 @@ function detailOf({ folder, state }: Source, entry: Entry, diff: Diff | null, sh
     return check.excerpt && (!log || log.isCut) ? fit(check.excerpt, most) : (log?.text.trimEnd() ?? "");
   };
 
-  const said = fit(accountOf(entry), share);
+  const said = fit(finalMessageOf(record), share);
   const reasons = fit(verdict?.refusals.map(({ reason }) => reason).join("\n") ?? "", share);
   const checks = shown.map((check) => ({
     command: clip(check.command, 200),
@@ -69,17 +69,10 @@ function detailOf({ folder, state }: Source, entry: Entry, diff: Diff | null, sh
     figures: [...describeFigures(check), howItRan(check)].join("; "),
     output: outputOf(check),
   }));
-  const which = `${state.runId} ${entry.iteration}`;
+  const which = `${state.runId} ${record.iteration}`;
   const commands = { logs: `ralph logs ${which}`, diff: `ralph diff ${which}` };
-  return {
-    said,
-    reasons: reasons ? reasons.split("\n") : [],
-    facts: factsOf(entry, state),
-    checks,
-    diff,
-    isCut,
-    commands,
-  };
+  const facts = factsOf(record, state);
+  return { said, reasons: reasons ? reasons.split("\n") : [], facts, checks, diff, isCut, commands };
 }
 
 function howItRan({ reused, timedOut, flaky, ms }: CheckResult): string {
@@ -88,8 +81,9 @@ function howItRan({ reused, timedOut, flaky, ms }: CheckResult): string {
   return flaky ? "flaky" : duration(ms);
 }
 
-function factsOf(entry: Entry, state: Source["state"]): Detail["facts"] {
-  const { agent, spend, contextTokens, cutoff, assessment, landing, isQueued } = entry;
+function factsOf(record: AttemptRecord, state: StoredRun["state"]): Detail["facts"] {
+  const { agent, contextTokens, cutoff, assessment, landing, isQueued } = record;
+  const spend = spendOf([record]);
   const gates = Object.entries(gateResultsIn(assessment?.evidence ?? {})).map(([id, { passed, summary }]) => {
     return [specOf(state, id)?.label ?? id, passed && (summary ?? "passed")] as const;
   });
@@ -103,4 +97,23 @@ function factsOf(entry: Entry, state: Source["state"]): Detail["facts"] {
     "Shelved on": landing?.shelf,
   };
   return Object.entries(facts).flatMap(([label, text]) => (text ? [[label, text]] : []));
+}
+
+/** Reads the end of a file in a run's folder. Returns null if it is gone, or if its path or a link leads elsewhere. */
+export function tailOf(folder: string, name: string, bytes: number): { text: string; isCut: boolean } | null {
+  let file: number | undefined;
+  try {
+    const path = realpathSync(join(folder, name));
+    if (!path.startsWith(realpathSync(folder) + sep) || !statSync(path).isFile()) return null;
+    file = openSync(path, "r");
+    const start = Math.max(0, fstatSync(file).size - bytes);
+    const buffer = Buffer.alloc(bytes);
+    const text = buffer.toString("utf8", 0, readSync(file, buffer, 0, bytes, start));
+    return start === 0 ? { text, isCut: false } : { text: text.replace(/^.*\n(?=.)/, ""), isCut: true };
+  } catch (error) {
+    if (MachineError.describe(error) === null) throw error;
+    return null;
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
 }

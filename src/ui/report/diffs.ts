@@ -3,12 +3,12 @@ import { clip } from "../../core/text.ts";
 import { readLines } from "../../system/process/lines.ts";
 import type { Diff, Patch } from "./model.ts";
 
-export interface Pair {
+export interface TreePair {
   from: string;
   to: string;
 }
 
-/** Git takes a file past the threshold for a binary one, and spends no time on its lines. */
+/** Git treats a file above `bigFileThreshold` as binary, and so spends no time on its lines. */
 const SETTINGS = ["core.quotePath=false", "core.bigFileThreshold=2m", "core.fsmonitor=false"];
 const COMMAND =
   "diff-tree --stdin -r --numstat --patch --no-prefix --no-renames --no-color --no-ext-diff --no-textconv --ignore-submodules=none";
@@ -16,28 +16,28 @@ const HEADING = /^[\da-f]{40,64} [\da-f]{40,64}$/;
 const LONGEST_READ = 20_000;
 const LONGEST_LINE = 500;
 const MOST_LISTED = 200;
-/** What the markup around a block counts for. */
+/** The markup around a block counts as this many characters. */
 const BLOCK_COST = 20;
-/** A file that others follow gets at least one such share of the room left, so a lock file cannot crowd them out. */
+/** A file may use only its share of the remaining budget, so that a lock file cannot crowd out the files after it. */
 const MOST_SHARES = 3;
 const KINDS = { "+": "added", "-": "removed", "@": "hunk" } as const;
 
-/** The diffs between trees, each cut to about `room` characters, from one git process. */
-export async function readDiffs(root: string, pairs: (Pair | null)[], room: number): Promise<(Diff | null)[]> {
-  const heading = ({ from, to }: Pair): string => `${from} ${to}`;
+/** Reads the diffs between pairs of trees from one git process, and cuts each to about `budget` characters. */
+export async function readDiffs(root: string, pairs: (TreePair | null)[], budget: number): Promise<(Diff | null)[]> {
+  const heading = ({ from, to }: TreePair): string => `${from} ${to}`;
   const changed = pairs.flatMap((pair) => (pair && pair.from !== pair.to ? heading(pair) : []));
   const patches = new Map<string, Patch>();
   let wanted = [...new Set(changed)].filter((each) => HEADING.test(each));
   while (wanted.length > 0) {
-    // Git passes over a tree that it lacks, but dies of a file that it lacks.
-    const diedAt = await readInto(patches, root, wanted, room);
+    // Git skips a missing tree but exits on a missing blob, so the remaining pairs need a new process.
+    const diedAt = await readInto(patches, root, wanted, budget);
     wanted = diedAt === null ? [] : wanted.slice(wanted.indexOf(diedAt) + 1);
   }
   return pairs.map((pair) => pair && (pair.from === pair.to ? emptyPatch() : (patches.get(heading(pair)) ?? "lost")));
 }
 
 /** Resolves to the heading at which git died, if it did. */
-async function readInto(patches: Map<string, Patch>, root: string, headings: string[], room: number) {
+async function readInto(patches: Map<string, Patch>, root: string, headings: string[], budget: number) {
   const args = [...SETTINGS.flatMap((setting) => ["-c", setting]), ...COMMAND.split(" ")];
   const git = spawn("git", args, { cwd: root, stdio: ["pipe", "pipe", "ignore"] });
   // The project's folder may be gone.
@@ -50,7 +50,7 @@ async function readInto(patches: Map<string, Patch>, root: string, headings: str
       if (HEADING.test(line)) {
         const patch = emptyPatch();
         patches.set(line, patch);
-        current = { heading: line, add: reader(patch, room) };
+        current = { heading: line, add: patchParser(patch, budget) };
       } else current?.add(line);
     }
   });
@@ -63,12 +63,12 @@ function emptyPatch(): Patch {
   return { files: 0, added: 0, removed: 0, listed: [], blocks: [], isCut: false };
 }
 
-/** Takes the lines of one diff: the counts for each file, and then the patch. */
-function reader(patch: Patch, room: number): (line: string) => void {
+/** Returns a function that parses one diff line by line. The counts for each file come before the patch. */
+function patchParser(patch: Patch, budget: number): (line: string) => void {
   let part: "counts" | "header" | "hunks" = "counts";
-  let left = room;
+  let left = budget;
   let filesSeen = 0;
-  /** What the present file must leave for the rest. */
+  /** The part of the budget that the current file must leave for the others. */
   let reserved = 0;
   let isFileCut = false;
   const keep = (kind: Patch["blocks"][number]["kind"], line: string): void => {
@@ -89,7 +89,7 @@ function reader(patch: Patch, room: number): (line: string) => void {
       isFileCut = left <= 0;
       patch.isCut ||= isFileCut;
       reserved = left * (1 - 1 / Math.max(1, Math.min(patch.files - filesSeen++, MOST_SHARES)));
-      // The same name twice, with a space between.
+      // Without renames, the header has the same name twice with a space between.
       const names = line.slice("diff --git ".length);
       keep("file", names.slice(0, (names.length - 1) / 2));
     } else if (part === "counts") {

@@ -3,27 +3,30 @@ import { readFileSync } from "node:fs";
 import { render } from "preact-render-to-string";
 import { clip, inert } from "../../core/text.ts";
 
-/** The fields of the model that a page shows in a line or two, and the most characters that it needs of each. */
+interface Content {
+  title: string;
+  body: string;
+  script?: string;
+}
+
+/** The longest text that a page needs for each of these fields of the model. */
 const LONGEST: Record<string, number> = { note: 200, label: 300, command: 1000, reason: 2000, question: 4000 };
 const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16" fill="none" stroke="#3b6fe0" stroke-width="2"><path d="M13.5 8A5.5 5.5 0 1 1 11.5 3.8M12 0v4.5H7.5"/></svg>`;
 
-/** The same data, with no escape sequence or direction override in any text. Preact escapes the rest. */
+/** Returns a copy of the data with no escape sequence or direction override in any text. Preact escapes the rest. */
 export function fitForPage<T>(data: T): T {
   const fit = (key: string, value: unknown): unknown =>
     typeof value === "string" ? clip(inert(value), LONGEST[key] ?? Number.POSITIVE_INFINITY) : value;
   return JSON.parse(JSON.stringify(data, fit));
 }
 
-/** A file that the build has put beside the bundle's chunks. */
+/** Reads a file that the build has put beside the bundle's chunks. */
 export function asset(name: "page.css" | "dashboard.js"): string {
   return readFileSync(new URL(name, import.meta.url), "utf8");
 }
 
-/** `body` is markup. The policy lets the page's own style and script run, and nothing else. */
-export function documentOf({ title, body, script }: { title: string; body: string; script?: string }): {
-  html: string;
-  policy: string;
-} {
+/** `body` is trusted markup. The content security policy allows only the page's own style and script. */
+export function documentOf({ title, body, script }: Content): { html: string; policy: string } {
   const style = asset("page.css");
   const hash = (text: string): string => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
   const policy = [

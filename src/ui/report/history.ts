@@ -1,49 +1,53 @@
-// The state forgets all but the last few iterations. This walk through the journal keeps every one.
+// The state keeps only the last few iterations, so the report replays the journal to recover all of them.
 import type { EventOf, JournalEvent, Landing, Reply } from "../../core/events.ts";
 import { apply } from "../../core/fold.ts";
 import { agentName } from "../../core/roster.ts";
-import { addUsage, NO_SPEND, NO_USAGE, type Usage } from "../../core/spend.ts";
+import { NO_USAGE, type Usage } from "../../core/spend.ts";
 import type { Assessment, Iteration, State } from "../../core/state.ts";
-import { Bands } from "./bands.ts";
-import type { Attempt, Band } from "./model.ts";
+import { WAITS } from "../story.ts";
+import type { Attempt, Interval } from "./model.ts";
 
-export interface Entry extends Omit<Attempt, "result" | "note">, Pick<Iteration, "folder" | "cutoff"> {
-  /** Given when it is not the run's own. */
+export interface AttemptRecord extends Omit<Attempt, "result" | "note" | "cost">, Pick<Iteration, "job" | "cutoff"> {
+  task: string | null;
+  /** Names the agent if it is not the run's own. */
   agent: string | null;
+  /** Has an item for the agent's call, and for each call that a gate made. */
+  usages: Usage[];
   reply: Reply | null;
   contextTokens: number;
   assessment: Assessment | null;
   landing: Landing | null;
-  /** What a person said in rejecting it. */
+  /** The reason that a person gave for rejecting the work. */
   rejection: string | null;
-  /** Its lane has let go of it, and no merge has landed or returned it. */
+  /** Is true while the work waits in the merge queue. */
   isQueued: boolean;
 }
 
 export interface History {
-  entries: Entry[];
-  bands: Band[];
-  /** When the run last stopped, or now. */
+  records: AttemptRecord[];
+  intervals: Interval[];
+  /** The time when the run last stopped, or the present time if it is live. */
   until: number;
 }
 
-/** `state` may know of a death that `events` lack. */
+/** `state` may know that the runner died before `events` record it. */
 export function historyOf({ events, state }: { events: readonly JournalEvent[]; state: State }, now: number): History {
-  const walk = new Walk();
-  for (const event of events) walk.add(event);
-  if (state.phase === "interrupted") walk.add({ type: "run-interrupted", diedAt: state.stoppedAt, at: now });
-  return walk.end(now);
+  const builder = new HistoryBuilder();
+  for (const event of events) builder.add(event);
+  if (state.phase === "interrupted") builder.add({ type: "run-interrupted", diedAt: state.stoppedAt, at: now });
+  return builder.end(now);
 }
 
-class Walk {
-  readonly #entries: Entry[] = [];
-  readonly #byNumber = new Map<number, Entry>();
-  readonly #inFlight = new Map<Entry, Usage>();
-  readonly #bands = new Bands();
-  /** Each entry that has ended leads back to the one whose files it built on, so a rollback only moves the tip. */
-  readonly #builtOn = new Map<Entry, Entry | undefined>();
-  #tip: Entry | undefined;
-  #tipBeforeRollback: Entry | undefined;
+class HistoryBuilder {
+  readonly #records: AttemptRecord[] = [];
+  readonly #byNumber = new Map<number, AttemptRecord>();
+  readonly #inFlight = new Map<AttemptRecord, Usage>();
+  readonly #intervals: Interval[] = [];
+  readonly #openIntervals = new Map<number | null, Interval>();
+  /** Maps each ended attempt to the one whose files it built on, so that a rollback only has to move the tip. */
+  readonly #builtOn = new Map<AttemptRecord, AttemptRecord | undefined>();
+  #tip: AttemptRecord | undefined;
+  #tipBeforeRollback: AttemptRecord | undefined;
   #state: State | null = null;
 
   add(event: JournalEvent): void {
@@ -52,108 +56,139 @@ class Walk {
     this.#state = after;
     if (!before) return;
     const at = event.type === "run-interrupted" ? (event.diedAt ?? before.lastEventAt) : event.at;
-    this.#bands.follow(after, at);
+    this.#trackIntervals(after, at);
     if (event.type === "iteration-started") this.#start(event);
-    else if (event.type === "run-interrupted" || event.type === "run-ended") this.#breakOff(at);
+    else if (event.type === "run-interrupted" || event.type === "run-ended") this.#endAll(at);
     else if (event.type === "merge-ended") this.#merged(event.iterations, after);
     else if (event.type === "rolled-back") this.#rollBack(event.to);
-    const entry = "iteration" in event && this.#byNumber.get(event.iteration);
-    if (entry) this.#update(entry, event, before, after);
+    const record = "iteration" in event && this.#byNumber.get(event.iteration);
+    if (record) this.#update(record, event, before, after);
   }
 
   end(now: number): History {
-    // As in `spentSoFar`: a live call that has no cost yet is not one whose cost is unknown.
-    for (const [entry, usage] of this.#inFlight) if (usage.costUsd !== null) this.#charge(entry, usage);
-    const standing = new Set<Entry>();
-    for (let entry = this.#tip; entry; entry = this.#builtOn.get(entry)) standing.add(entry);
-    for (const entry of this.#builtOn.keys()) entry.rolledBack = !standing.has(entry);
-    return { entries: this.#entries, ...this.#bands.end(now) };
+    // As in `spentSoFar`, a live call that has no cost yet does not count as one of unknown cost.
+    for (const [record, usage] of this.#inFlight) if (usage.costUsd !== null) this.#charge(record, usage);
+    const kept = new Set<AttemptRecord>();
+    for (let record = this.#tip; record; record = this.#builtOn.get(record)) kept.add(record);
+    for (const record of this.#builtOn.keys()) record.rolledBack = !kept.has(record);
+    // A stop that nothing follows is the end of the run, and not an interval in it.
+    const last = this.#openIntervals.get(null);
+    if (last?.label === STOPPED.label) return { records: this.#records, intervals: this.#intervals, until: last.from };
+    const open = Array.from(this.#openIntervals.values(), (interval) => ({ ...interval, to: now }));
+    return { records: this.#records, intervals: [...this.#intervals, ...open], until: now };
+  }
+
+  #trackIntervals(state: State, at: number): void {
+    for (const lane of new Set([null, ...this.#openIntervals.keys(), ...Object.keys(state.lanes).map(Number)])) {
+      const next = lane === null ? intervalOf(state) : waitIn(state.lanes[lane]);
+      const open = this.#openIntervals.get(lane);
+      if (open?.label === next?.label) continue;
+      if (open) this.#intervals.push({ ...open, to: at });
+      if (next) this.#openIntervals.set(lane, { ...next, lane, from: at, to: at });
+      else this.#openIntervals.delete(lane);
+    }
   }
 
   #start(event: EventOf<"iteration-started">): void {
-    const { iteration, job, folder, agent, lane = null, at } = event;
+    const { iteration, job, agent, lane = null, at } = event;
     const task = job.kind === "task" ? job.task : null;
-    const entry: Entry = {
-      ...{ key: this.#entries.length, iteration, lane, job: job.kind, task, folder, startedAt: at, endedAt: null },
+    const record: AttemptRecord = {
+      ...{ key: this.#records.length, iteration, lane, job, task, startedAt: at, endedAt: null },
       ...{ reply: null, cutoff: null, assessment: null, landing: null, rejection: null },
-      ...{ spend: NO_SPEND, contextTokens: 0, isQueued: false, rolledBack: false },
+      ...{ usages: [], contextTokens: 0, isQueued: false, rolledBack: false },
       agent: agent ? agentName(agent) : null,
     };
-    this.#entries.push(entry);
-    this.#byNumber.set(iteration, entry);
-    this.#inFlight.set(entry, NO_USAGE);
+    this.#records.push(record);
+    this.#byNumber.set(iteration, record);
+    this.#inFlight.set(record, NO_USAGE);
   }
 
-  #update(entry: Entry, event: JournalEvent, before: State, after: State): void {
+  #update(record: AttemptRecord, event: JournalEvent, before: State, after: State): void {
     switch (event.type) {
       case "opinion-asked":
-        this.#inFlight.set(entry, NO_USAGE);
+        this.#inFlight.set(record, NO_USAGE);
         break;
       case "agent-usage":
       case "opinion-usage":
-        this.#inFlight.set(entry, event.usage);
-        if (event.type === "agent-usage") entry.contextTokens = event.usage.contextTokens;
+        this.#inFlight.set(record, event.usage);
+        if (event.type === "agent-usage") record.contextTokens = event.usage.contextTokens;
         break;
       case "agent-finished":
-        Object.assign(entry, { reply: event.reply, cutoff: event.cutoff, contextTokens: event.usage.contextTokens });
-        this.#charge(entry, event.usage);
+        Object.assign(record, { reply: event.reply, cutoff: event.cutoff, contextTokens: event.usage.contextTokens });
+        this.#charge(record, event.usage);
         break;
       case "opinion-given":
-        this.#charge(entry, event.usage);
+        this.#charge(record, event.usage);
         break;
       case "iteration-assessed":
-        entry.assessment = { evidence: event.evidence, verdict: event.verdict };
-        entry.task ??= event.evidence.claims.subject;
+        record.assessment = { evidence: event.evidence, verdict: event.verdict };
+        record.task ??= event.evidence.claims.subject;
         break;
       case "iteration-landed":
-        entry.endedAt ??= event.at;
-        entry.landing = event;
-        entry.isQueued = after.queue.some(({ iteration }) => iteration.number === entry.iteration);
-        if (!entry.isQueued) this.#advance(entry);
+        record.endedAt ??= event.at;
+        record.landing = event;
+        record.isQueued = after.queue.some(({ iteration }) => iteration.number === record.iteration);
+        if (!record.isQueued) this.#advance(record);
         break;
       case "iteration-abandoned":
-        this.#charge(entry, this.#inFlight.get(entry));
-        entry.endedAt ??= event.at;
-        if (!entry.reply?.failure) this.#advance(entry);
+        this.#charge(record, this.#inFlight.get(record));
+        record.endedAt ??= event.at;
+        if (!record.reply?.failure) this.#advance(record);
         break;
       case "rejection-undone":
-        entry.rejection = before.held?.rejection?.text ?? "";
-        entry.landing = { files: event.files, shelf: event.shelf, commit: null, deferred: [] };
+        record.rejection = before.held?.rejection?.text ?? "";
+        record.landing = { files: event.files, shelf: event.shelf, commit: null, deferred: [] };
     }
   }
 
   #merged(iterations: number[], { recent, queue }: State): void {
-    for (const entry of iterations.flatMap((number) => this.#byNumber.get(number) ?? [])) {
-      // Work that is returned for the last time is queued again, for its task's mark.
-      const queued = queue.find(({ iteration }) => iteration.number === entry.iteration)?.iteration;
-      const past = queued ?? recent.findLast(({ number }) => number === entry.iteration);
-      if (!past?.assessment || !entry.assessment) continue;
+    for (const record of iterations.flatMap((number) => this.#byNumber.get(number) ?? [])) {
+      // Work that is returned for the last time is queued again, so that its task can be marked as blocked.
+      const queued = queue.find(({ iteration }) => iteration.number === record.iteration)?.iteration;
+      const past = queued ?? recent.findLast(({ number }) => number === record.iteration);
+      if (!past?.assessment || !record.assessment) continue;
       // After a conflict no check has run on the tip, so the lane's own results stand.
-      const { evidence } = past.assessment.evidence.checks.length > 0 ? past.assessment : entry.assessment;
-      Object.assign(entry, { assessment: { ...past.assessment, evidence }, landing: past.landing, isQueued: !!queued });
-      if (!queued) this.#advance(entry);
+      const { evidence } = past.assessment.evidence.checks.length > 0 ? past.assessment : record.assessment;
+      const assessment = { ...past.assessment, evidence };
+      Object.assign(record, { assessment, landing: past.landing, isQueued: !!queued });
+      if (!queued) this.#advance(record);
     }
   }
 
-  #breakOff(at: number): void {
-    for (const [entry, usage] of this.#inFlight) this.#charge(entry, usage);
-    for (const entry of this.#entries) entry.endedAt ??= at;
+  #endAll(at: number): void {
+    for (const [record, usage] of this.#inFlight) this.#charge(record, usage);
+    for (const record of this.#records) record.endedAt ??= at;
   }
 
   #rollBack(to: number | "undo"): void {
-    for (const entry of this.#entries) if (entry.isQueued) this.#builtOn.set(entry, undefined);
+    for (const record of this.#records) if (record.isQueued) this.#builtOn.set(record, undefined);
     const tip = to === "undo" ? this.#tipBeforeRollback : this.#byNumber.get(to);
     [this.#tipBeforeRollback, this.#tip] = [this.#tip, tip];
   }
 
-  #advance(entry: Entry): void {
-    if (this.#builtOn.has(entry)) return;
-    this.#builtOn.set(entry, this.#tip);
-    this.#tip = entry;
+  #advance(record: AttemptRecord): void {
+    if (this.#builtOn.has(record)) return;
+    this.#builtOn.set(record, this.#tip);
+    this.#tip = record;
   }
 
-  #charge(entry: Entry, usage: Usage | undefined): void {
-    if (usage) entry.spend = addUsage(entry.spend, usage);
-    this.#inFlight.delete(entry);
+  #charge(record: AttemptRecord, usage: Usage | undefined): void {
+    if (usage) record.usages.push(usage);
+    this.#inFlight.delete(record);
   }
+}
+
+type IntervalKind = Pick<Interval, "kind" | "label">;
+
+const STOPPED: IntervalKind = { kind: "stopped", label: "Stopped" };
+
+function intervalOf(state: State): IntervalKind | null {
+  if (state.phase === "paused") return { kind: "stopped", label: "Paused" };
+  if (state.phase !== "running") return STOPPED;
+  if (state.merge) return { kind: "merging", label: "Merging" };
+  return state.awaitsPerson ? { kind: "waiting", label: "Waiting for a person" } : waitIn(state);
+}
+
+function waitIn(owner: Pick<State, "wait"> | undefined): IntervalKind | null {
+  return owner?.wait ? { kind: "waiting", label: WAITS[owner.wait.cause] } : null;
 }

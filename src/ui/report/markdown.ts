@@ -1,10 +1,10 @@
-// For a pull request or a CI summary. Whatever is not Ralph's own wording is code, and so only text.
+// Renders the report for a pull request or a CI summary. Any text that is not Ralph's own goes in a code span.
 
 import { code, paragraphs } from "../../core/markdown.ts";
 import { count, oneLine } from "../../core/text.ts";
 import { splitAdvice } from "../page/format.ts";
-import { NEEDS, RESULTS, STATUSES } from "../page/words.ts";
 import type { Diff, Finding, Group, Report } from "./model.ts";
+import { NEEDS, RESULTS, STATUSES } from "./words.ts";
 
 type Quote = (text: string) => string;
 
@@ -15,20 +15,20 @@ const MOST_FILES = 30;
 const LONGEST_ADVICE = 1000;
 const PLAIN_WORDS = /^[a-z ,;']*$/i;
 
-/** `forOthers` takes out of a text what must not be published. */
+/** `forOthers` removes whatever must not be published from a text. */
 export function markdownOf(report: Report, changes: Diff | null, forOthers: (text: string) => string): string {
-  const { runId, standing, basis, cost, findings, groups } = report;
+  const { runId, status, verification, cost, findings, groups } = report;
   const quote: Quote = (text) => code(oneLine(forOthers(text), 240) || "…");
   const advise: Quote = (text) => describeAdvice(oneLine(forOthers(text), LONGEST_ADVICE));
-  const { done, open, blocked } = basis.tasks;
-  const checks = basis.checks.map(({ command, result, figures, hidden }) => {
+  const { done, open, blocked } = verification.tasks;
+  const checks = verification.checks.map(({ command, result, figures, hidden }) => {
     return `- ${hidden ? "A hidden check" : quote(command)}: ${result}${figures && `; ${figures}`}`;
   });
-  const gates = basis.gates.map(({ text }) => `- ${quote(text)}`);
+  const gates = verification.gates.map(({ text }) => `- ${quote(text)}`);
   const summary = [
     groups.some(({ status }) => status) && `- **Tasks:** ${done} done, ${open} open, ${blocked} blocked`,
     changes && `- **Changed:** ${describeChanges(changes)}`,
-    `- **Cost:** ${cost.basis}`,
+    `- **Cost:** ${cost.details}`,
     ...cost.meters.map(({ label, text }) => `- **${label}:** ${text}`),
   ];
   const patch = changes === "lost" ? null : changes;
@@ -39,10 +39,10 @@ export function markdownOf(report: Report, changes: Diff | null, forOthers: (tex
   const tuning = findings.map((finding) => describeFinding(finding, quote));
   const tasks = groups.map((group) => describeGroup(group, report, quote));
   const text = paragraphs(
-    `## Ralph's run ${runId}: ${standing.headline}`,
-    quote(standing.reason),
+    `## Ralph's run ${runId}: ${status.headline}`,
+    quote(status.reason),
     summary.filter(Boolean).join("\n"),
-    list("What it rests on", [...basis.caveats.map((caveat) => `- ${caveat}`), ...gates, ...checks]),
+    list("What it rests on", [...verification.caveats.map((caveat) => `- ${caveat}`), ...gates, ...checks]),
     list("Needs a person", needs(report, quote, advise)),
     list("Next", steps),
     list("Where tuning would pay", tuning),
@@ -57,7 +57,7 @@ function describeChanges(changes: Diff): string {
   return `${count(changes.files, "file")}, +${changes.added} −${changes.removed}`;
 }
 
-/** Each command is a span of its own. So are the words between, if they hold more than words, such as a file's name. */
+/** Puts each command in a code span, and also the text between commands unless it is only plain words. */
 function describeAdvice(advice: string): string {
   return splitAdvice(advice)
     .map((part, at) => {

@@ -1,8 +1,8 @@
-// A run as the report, its Markdown and the dashboard show it. It is plain data, and reaches the browser as JSON.
-import type { Job } from "../../core/events.ts";
+// The HTML report, the Markdown report and the dashboard all show this plain data. It reaches the browser as JSON.
+import type { HandOver } from "../../core/hand-over.ts";
 import type { Need } from "../../core/needs.ts";
-import type { Spend } from "../../core/spend.ts";
 import type { TaskStatus } from "../../core/tasks.ts";
+import type { Result } from "./words.ts";
 
 export type Tone = "good" | "bad" | "warn" | "busy" | "plain";
 
@@ -11,48 +11,50 @@ export interface Report {
   root: string;
   agent: string;
   startedAt: number;
-  /** When it stopped, or now if it is live. */
+  /** The time when the run stopped, or the present time if it is live. */
   until: number;
-  standing: Standing;
-  basis: Basis;
+  status: RunStatus;
+  verification: Verification;
   todo: Todo;
   cost: Cost;
   findings: Finding[];
   groups: Group[];
   attempts: Attempt[];
-  bands: Band[];
+  intervals: Interval[];
   plots: Plot[];
 }
 
-export interface Standing {
+export interface RunStatus {
   headline: string;
   tone: Tone;
   reason: string;
-  isComplete: boolean;
 }
 
-/** What the standing rests on. */
-export interface Basis {
+/** The evidence for the run's status. */
+export interface Verification {
+  isComplete: boolean;
   tasks: { done: number; open: number; blocked: number };
-  checks: { command: string; result: "passed" | "failed" | "not run"; figures: string; hidden: boolean }[];
+  checks: CheckRow[];
   /** The gates at the finish that are not among `checks`. */
   gates: { text: string; passed: boolean }[];
-  /** Whatever else must be said, in Ralph's own words, such as that there are no checks. */
+  /** Other things that the reader must know, such as that there are no checks. They hold only Ralph's own words. */
   caveats: string[];
 }
 
+export type CheckRow = { command: string; result: "passed" | "failed" | "not run"; figures: string; hidden: boolean };
+
 export interface Todo {
-  needs: Request[];
+  needs: PendingNeed[];
   blocked: Blocked[];
-  /** The agent's last message, where only that says what is wrong. */
+  /** The agent's last message, if nothing else says what is wrong. */
   said: string | null;
   /** Messages that no iteration has been given yet. */
   unheard: string[];
-  /** Each is a sentence, with commands in it. */
+  /** The next steps. Each is a sentence with commands in it. */
   steps: string[];
 }
 
-export interface Request {
+export interface PendingNeed {
   kind: Need["kind"];
   key: string;
   iteration: number | null;
@@ -63,30 +65,25 @@ export interface Request {
   command: string;
 }
 
-export interface Blocked {
+export interface Blocked extends Omit<HandOver, "task" | "tries"> {
   label: string;
-  reason: string;
-  failure: { command: string; excerpt: string } | null;
-  suggestions: string;
-  shelf: string | null;
-  retry: string;
 }
 
 export interface Cost {
   total: string;
-  /** What must be said beside the total, such as that it is an estimate. */
+  /** Qualifies the total, for example as an estimate. */
   kind: string;
-  /** As `ralph status` has it. */
-  basis: string;
-  /** `share` is of the limit, if there is one. */
+  /** The spend in the words of `ralph status`. */
+  details: string;
+  /** `share` is the used fraction of the limit, or null if there is no limit. */
   meters: { label: string; text: string; share: number | null }[];
 }
 
-/** Where tuning would pay. Only `items` hold words that are not Ralph's own. */
+/** Something that the user could tune. Only `items` hold words that are not Ralph's own. */
 export interface Finding {
   title: string;
-  /** It went wrong, and is not merely worth knowing. */
-  isTrouble: boolean;
+  /** Is true if something went wrong, and false if the finding is only worth knowing. */
+  isProblem: boolean;
   items: { text: string; note: string }[];
   advice: string;
 }
@@ -98,42 +95,28 @@ export interface Group {
   status: TaskStatus | "waiting" | null;
   note: string;
   cost: string;
+  costUsd: number;
   attempts: number[];
 }
 
-export type Result =
-  | "running"
-  | "accepted"
-  | "queued"
-  | "held"
-  | "asked"
-  | "idle"
-  | "refused"
-  | "rejected"
-  | "gave-up"
-  | "interrupted"
-  | "failed";
-
 /** An iteration, or a call that failed and gave its number back. */
 export interface Attempt {
-  /** Its place among all of the run's. */
+  /** The attempt's index in `Report.attempts`. */
   key: number;
   iteration: number;
   lane: number | null;
-  job: Job["kind"];
-  task: string | null;
   startedAt: number;
   endedAt: number | null;
   result: Result;
-  /** One sentence on why, or on what came of it. */
+  /** Explains the result in one sentence. */
   note: string;
   rolledBack: boolean;
-  /** With the calls of its reviewer and its judge. */
-  spend: Spend;
+  /** Includes the calls that its gates made. It is empty if no cost is known. */
+  cost: string;
 }
 
-/** Time that went on something other than an iteration. With no lane, it is the whole run's. */
-export interface Band {
+/** Time that was spent on something other than an iteration. If `lane` is null, it applies to the whole run. */
+export interface Interval {
   kind: "waiting" | "stopped" | "merging";
   label: string;
   lane: number | null;
@@ -149,15 +132,15 @@ export interface Plot {
   points: [iteration: number, value: number][];
 }
 
-/** What is read from git and the logs, and so is no part of the `Report`. */
+/** The details of an attempt. They are slow to read from git and the logs, so they are not part of the `Report`. */
 export interface Detail {
   said: string;
   reasons: string[];
   facts: [label: string, text: string][];
   checks: { command: string; passed: boolean; figures: string; output: string }[];
-  /** Null when there is no snapshot of its work. */
+  /** This is null if there is no snapshot of the attempt's work. */
   diff: Diff | null;
-  /** Whether any of the text above the diff is cut. */
+  /** Is true if any of the text above the diff is cut. */
   isCut: boolean;
   commands: { logs: string; diff: string };
 }
@@ -168,7 +151,7 @@ export interface Patch {
   files: number;
   added: number;
   removed: number;
-  /** The first files. A binary one has no counts. */
+  /** Lists the first files. A binary file has no counts. */
   listed: { path: string; added: number | null; removed: number | null }[];
   blocks: { kind: "file" | "hunk" | "added" | "removed" | "context"; text: string }[];
   isCut: boolean;

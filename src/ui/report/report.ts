@@ -1,29 +1,74 @@
+import { endings } from "../../core/endings.ts";
+import { handOvers } from "../../core/hand-over.ts";
+import { needKey, needsOf, replyCommand } from "../../core/needs.ts";
+import type { State } from "../../core/state.ts";
+import { taskLabel } from "../../core/tasks.ts";
+import type { StoredRun } from "../../store/runs.ts";
+import { adviceFormatFor, type FormatAdvice } from "../advice.ts";
+import { explanation } from "../summary.ts";
 import { attemptOf, groupsOf } from "./attempts.ts";
 import { findingsOf } from "./findings.ts";
-import type { Report } from "./model.ts";
+import { historyOf } from "./history.ts";
+import type { Attempt, Report, Todo } from "./model.ts";
 import { plotsOf } from "./plots.ts";
-import { basisOf, costOf, standingOf } from "./standing.ts";
-import type { Subject } from "./subject.ts";
-import { todoOf } from "./todo.ts";
+import { costOf, runStatusOf, verificationOf } from "./run-status.ts";
 
-/** Its text is whole and raw: what is cut short can no longer be told for a secret. Each view makes it fit. */
-export function reportOf({ events, state, history, isLatest, now }: Subject): Report {
-  const attempts = history.entries.map((entry) => attemptOf(entry, state));
-  const groups = groupsOf(state, attempts);
+/**
+ * The report's texts are whole and raw, because a secret that is cut short can no longer be recognised and removed.
+ * Each view shortens and escapes them.
+ */
+export function reportOf(run: StoredRun, now: number, history = historyOf(run, now)): Report {
+  const { events, state } = run;
+  const attempts = history.records.map((record) => attemptOf(record, state));
+  const groups = groupsOf(state, history.records);
   return {
     runId: state.runId,
     root: state.input.cwd,
     agent: state.agent.label,
     startedAt: state.startedAt,
     until: history.until,
-    standing: standingOf(state, now),
-    basis: basisOf(state),
-    todo: todoOf(state, attempts, isLatest),
+    status: runStatusOf(state, now),
+    verification: verificationOf(state),
+    todo: todoOf(state, attempts, adviceFormatFor(run.project, state.runId)),
     cost: costOf(state, now),
     findings: findingsOf(state, history, groups, attempts),
     groups,
     attempts,
-    bands: history.bands,
-    plots: plotsOf(events, state, history.entries),
+    intervals: history.intervals,
+    plots: plotsOf(events, state, history.records),
   };
+}
+
+function todoOf(state: State, attempts: Attempt[], formatAdvice: FormatAdvice): Todo {
+  const needs = needsOf(state);
+  return {
+    needs: needs.map((need) => ({
+      kind: need.kind,
+      key: needKey(need),
+      iteration: need.kind === "gate" ? null : need.iteration,
+      attempt: attempts.findLast(({ iteration }) => "iteration" in need && iteration === need.iteration)?.key ?? null,
+      task: need.task && { id: need.task.id, label: taskLabel(need.task) },
+      question: need.kind === "question" ? need.text : null,
+      command: formatAdvice(replyCommand(need, needs)),
+    })),
+    blocked: handOvers(state).map(({ task, tries, suggestions, retry, ...rest }) => ({
+      ...rest,
+      label: taskLabel(task),
+      suggestions: rest.reason.includes(suggestions) ? "" : suggestions,
+      retry: formatAdvice(retry),
+    })),
+    said: state.ending && explanation(state, state.ending.outcome),
+    unheard: state.notes.flatMap(({ kind, text }) => (kind === "message" ? text : [])),
+    steps: formatAdvice(nextOf(state)).split("; then ").filter(Boolean),
+  };
+}
+
+function nextOf(state: State): string {
+  const needs = needsOf(state);
+  // Such an ending only repeats the commands of the needs, which the report shows one by one.
+  if (needs.length > 0 && state.ending?.next === endings.needsPerson(needs).next)
+    return "ralph resume, after you have replied";
+  if (state.ending) return state.ending.next;
+  if (state.phase !== "running") return "ralph resume, to go on";
+  return needs.length > 0 ? "" : "Nothing waits for you. Type ralph logs --follow, to watch it work";
 }

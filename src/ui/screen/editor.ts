@@ -7,7 +7,7 @@ import { type Row, widthOf } from "./rows.ts";
 const EDITING_KEYS = /^(?:backspace|delete|left|right|home|end)$/;
 const EDITING_CONTROLS = /^[abefkuw]$/;
 
-/** Whether a line that is being typed has a use for it. */
+/** Returns whether the input changes the text or moves the cursor. */
 export function isEdit(input: Input): boolean {
   if ("pasted" in input) return true;
   const { name = "", ctrl } = input.key;
@@ -28,7 +28,7 @@ export class Editor {
     else this.#reader.write(input.key.sequence ?? "", input.key);
   }
 
-  /** The part around the cursor. */
+  /** Returns the part of the line that is around the cursor. */
   view(width: number): { row: Row; cursor: number } {
     const { line, cursor } = this.#reader;
     const before = [...line.slice(Math.max(0, cursor - 2 * width), cursor)].slice(-width);

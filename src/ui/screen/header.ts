@@ -1,4 +1,4 @@
-// The top of the screen: how the run stands, how far it has come, and what it has used of its limits.
+// Draws the top of the screen: the run's status, its progress, and how much of each limit it has used.
 import { basename } from "node:path";
 import { waitOf } from "../../core/lanes.ts";
 import { costLimit } from "../../core/spend.ts";
@@ -6,24 +6,23 @@ import { runTime, type State, spentSoFar } from "../../core/state.ts";
 import { countTasks } from "../../core/tasks.ts";
 import { count, dollars, duration } from "../../core/text.ts";
 import { type Line, styled } from "../terminal.ts";
-import type { Estimate } from "./pace.ts";
+import type { Estimate, ScreenModel } from "./model.ts";
 import { flow, type Row, spread, widthOf } from "./rows.ts";
-import type { Scene } from "./scene.ts";
 
-/** What a run has been asked to do, and has yet to. */
+/** What the user has asked the run to do, until the run does it. */
 export type Intent = "pausing" | "stopping" | null;
 
 const NEAR_A_LIMIT = 0.8;
 const BAR_CELLS = { least: 10, most: 60 };
 const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumFractionDigits: 1 }).format;
 
-/** In whole seconds, so that a clock changes once a second. */
+/** Formats a duration in whole seconds, so that a clock changes once a second. */
 export function clock(ms: number): string {
   return duration(Math.max(0, Math.floor(ms / 1000)) * 1000);
 }
 
 export function title(state: State, intent: Intent, width: number): Row {
-  const [mark, words] = standing(state, intent);
+  const [mark, words] = describePhase(state, intent);
   const left = [mark, styled("bold", ` ${words}`), `  ${basename(state.input.cwd)}`];
   const right = [styled("dim", `Ralph, run ${state.runId}`)];
   const full = [...left, styled("dim", `  ${state.agent.label}`)];
@@ -31,7 +30,7 @@ export function title(state: State, intent: Intent, width: number): Row {
   return fitting ? spread(fitting, right, width) : left;
 }
 
-function standing(state: State, intent: Intent): [Line, string] {
+function describePhase(state: State, intent: Intent): [Line, string] {
   if (state.phase === "ended") return ["■", "Ended"];
   if (state.phase === "interrupted") return [styled("red", "✗"), "Interrupted"];
   if (intent === "stopping") return [styled("red", "■"), "Stopping"];
@@ -41,7 +40,7 @@ function standing(state: State, intent: Intent): [Line, string] {
   return waitOf(state) ? [styled("yellow", "○"), "Waiting"] : [styled("green", "●"), "Running"];
 }
 
-export function meters({ state, pace }: Scene, now: number, width: number): Row[] {
+export function meters({ state, estimator }: ScreenModel, now: number, width: number): Row[] {
   const { maxIterations, maxTimeMs, maxTokens } = state.settings;
   const { tokens } = spentSoFar(state);
   const limits = [
@@ -50,7 +49,7 @@ export function meters({ state, pace }: Scene, now: number, width: number): Row[
     cost(state),
     ...(tokens > 0 || maxTokens > 0 ? [meter("Tokens", tokens, maxTokens, compact)] : []),
   ];
-  return [...progress(state, pace.left(state, now), width), ...flow(limits, width)];
+  return [...progress(state, estimator.remaining(state, now), width), ...flow(limits, width)];
 }
 
 function progress({ tasks }: State, left: Estimate | null, width: number): Row[] {

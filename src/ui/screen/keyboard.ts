@@ -21,7 +21,7 @@ export function readKeys(onInput: (input: Input) => void): () => void {
   const deliver = (): void => {
     const keys = burst;
     burst = [];
-    // Not every terminal marks a paste, but no hand presses two keys in one instant.
+    // Not every terminal marks a paste, but nobody presses two keys in the same instant.
     const isBurst = keys.filter(isText).length > 1;
     let pasted = "";
     const endText = (): void => {
@@ -45,7 +45,7 @@ export function readKeys(onInput: (input: Input) => void): () => void {
     else if (burst.push(key) === 1) queueMicrotask(deliver);
   };
 
-  // A terminal that closes fails the next read, and sends SIGHUP, which says it better.
+  // A terminal that closes fails the next read. Ralph ignores that error and handles the SIGHUP instead.
   if (stdin.listenerCount("error") === 0) stdin.on("error", () => {});
   emitKeypressEvents(stdin, DECODING);
   stdin.setRawMode(true).on("keypress", onKeypress).resume();

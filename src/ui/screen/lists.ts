@@ -1,36 +1,36 @@
-// The panels that list things: what needs a person, the tasks, the checks, and the story so far.
+// Draws the panels that list things: what needs a person, the tasks, the checks and the past events.
 import { type CheckResult, resultOf } from "../../core/checks.ts";
 import { describeFigures } from "../../core/figures.ts";
 import { describeNeed, type Need } from "../../core/needs.ts";
 import type { State } from "../../core/state.ts";
 import { isOpen, isUnfinished, type TrackedTask, taskLabel } from "../../core/tasks.ts";
 import { clip, duration, oneLine, some } from "../../core/text.ts";
-import { indent, type Line, styled } from "../terminal.ts";
-import { isBlank, tail } from "./feed.ts";
+import { indent, type Line, styled, textOf } from "../terminal.ts";
+import { tail } from "./line-buffer.ts";
+import type { ScreenModel } from "./model.ts";
 import { atMost, type Panel } from "./panel.ts";
 import { type Row, spread, wrap } from "./rows.ts";
-import type { Scene } from "./scene.ts";
 
 const LONGEST_QUESTION = 4000;
 const EXCERPT_ROWS = 12;
 
-/** The first need is in full, as far as there is room. While a person `replies` to it, it takes what room it needs. */
-export function needsPanel([first, ...others]: Need[], width: number, replies: boolean): Panel {
+/** Shows as much of the first need as fits. While the user is replying to it, it gets all the rows that it needs. */
+export function needsPanel([first, ...others]: Need[], width: number, isReplying: boolean): Panel {
   const paragraphs = first ? clip(describeNeed(first), LONGEST_QUESTION).split(/\n+/) : [];
   const mark = (at: number): Line => styled("yellow", at === 0 ? "? " : "  ");
   const text = paragraphs.flatMap((each) => wrap(each, width - 2)).map((row, at) => [mark(at), ...row]);
   const rest = others.map((need) => [mark(0), oneLine(describeNeed(need), 300)]);
   const rows = (height: number): Row[] => {
     const own = Math.min(text.length, Math.max(1, height - Math.min(rest.length, 1)));
-    const more = (): string => (replies ? "… `ralph status` has the rest" : "… press a for the rest");
+    const more = (): string => (isReplying ? "… `ralph status` has the rest" : "… press a for the rest");
     return [...atMost(own, text, more), ...atMost(Math.max(1, height - own), rest)];
   };
-  const least = (replies ? text.length : Math.min(text.length, 3)) + Math.min(rest.length, 1);
+  const least = (isReplying ? text.length : Math.min(text.length, 3)) + Math.min(rest.length, 1);
   const title = others.length > 0 ? `Needs you (${others.length + 1})` : "Needs you";
   return { title, least, most: text.length + rest.length, rows };
 }
 
-/** A long list shows the part where the work is. */
+/** If the list does not fit, the panel shows the part around the current task. */
 export function tasksPanel(state: State, width: number): Panel {
   const { tasks } = state;
   const rows = (height: number): Row[] => {
@@ -47,12 +47,12 @@ export function tasksPanel(state: State, width: number): Panel {
 }
 
 function taskRow(task: TrackedTask, state: State, width: number): Row {
-  const [mark, note] = standingOf(task, state);
+  const [mark, note] = markAndNote(task, state);
   const label = oneLine(taskLabel(task), 300);
   return spread([mark, " ", isUnfinished(task) ? label : styled("dim", label)], [styled("dim", note)], width);
 }
 
-function standingOf(task: TrackedTask, { tasks, lanes, queue, held }: State): [Line, string] {
+function markAndNote(task: TrackedTask, { tasks, lanes, queue, held }: State): [Line, string] {
   const { id, status, closed, attempts } = task;
   if (held?.task === id && !held.rejection) return [styled("yellow", "?"), "approval"];
   if (status === "done") return [styled("green", "✓"), closed?.provisional ? "provisional" : ""];
@@ -67,18 +67,18 @@ function standingOf(task: TrackedTask, { tasks, lanes, queue, held }: State): [L
   return [styled("dim", "○"), awaited.length > 0 ? `after ${some(awaited, 2)}` : ""];
 }
 
-/** Each check's latest result on the run's own branch and, if it `explains`, the telling lines of the first failure. */
-export function checksPanel(scene: Scene, width: number, explains: boolean): Panel {
-  const { accepted, projectChecks, phase } = scene.state;
-  const running = phase === "running" ? scene.doing().command : null;
-  const commands = new Set([...projectChecks, ...scene.checks.keys(), ...(running ? [running] : [])]);
+/** Shows each check's latest result on the run's own branch and, with `showsExcerpt`, why the first failure failed. */
+export function checksPanel(model: ScreenModel, width: number, showsExcerpt: boolean): Panel {
+  const { accepted, projectChecks, phase } = model.state;
+  const running = phase === "running" ? model.work().command : null;
+  const commands = new Set([...projectChecks, ...model.checks.keys(), ...(running ? [running] : [])]);
   const checks = [...commands].map((command) => {
-    const result = scene.checks.get(command) ?? resultOf(accepted?.checks ?? [], command);
+    const result = model.checks.get(command) ?? resultOf(accepted?.checks ?? [], command);
     const [mark, note] = command === running ? [styled("cyan", "▸"), "running"] : outcomeOf(result);
     const row = spread([mark, ` ${command}`], [styled("dim", note)], width);
     return { row, result, matters: command === running || result?.passed === false };
   });
-  const excerpt = (explains && checks.find(({ result }) => result?.passed === false)?.result?.excerpt) || "";
+  const excerpt = (showsExcerpt && checks.find(({ result }) => result?.passed === false)?.result?.excerpt) || "";
   const why = indent(excerpt, "  ").flatMap((line) => (/^[\s…]*$/.test(line) ? [] : [[styled("dim", line)]]));
   const rows = (height: number): Row[] => {
     if (checks.length === 0) return [[styled("dim", accepted ? "None, so nothing is verified." : "Not run yet.")]];
@@ -98,7 +98,7 @@ function outcomeOf(result: CheckResult | undefined): [Line, string] {
   return [passed ? styled("green", "✓") : styled("red", "✗"), note];
 }
 
-export function storyPanel({ story }: Scene, width: number): Panel {
-  const lines = story.lines.filter((line) => !isBlank(line));
+export function eventsPanel({ events }: ScreenModel, width: number): Panel {
+  const lines = events.lines.filter((line) => textOf(line) !== "");
   return { title: "So far", least: 3, most: Infinity, rows: (height) => tail(lines, width, height).rows };
 }

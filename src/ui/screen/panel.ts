@@ -4,17 +4,17 @@ import { fit, type Row, widthOf } from "./rows.ts";
 /** A titled part of the screen. Its heights leave the title out. */
 export interface Panel {
   title: string;
-  /** With fewer rows than this it says too little, so it gets them before any panel gets more. */
+  /** Every panel gets this many rows before any panel gets more. */
   least: number;
   most: number;
   rows(height: number): Row[];
 }
 
 /**
- * Panels one under another, on exactly `height` rows. They are served in the order of `byNeed`, and one that cannot
- * have a row is left out. Rows that are over become gaps.
+ * Stacks panels on exactly `height` rows. Rows are given out in the order of `byPriority`, and a panel that gets none
+ * is left out. Spare rows become gaps.
  */
-export function stack(panels: Panel[], byNeed: Panel[], width: number, height: number): Row[] {
+export function stack(panels: Panel[], byPriority: Panel[], width: number, height: number): Row[] {
   const heights = new Map<Panel, number>();
   let left = height;
   const grow = (panel: Panel, to: number): void => {
@@ -24,11 +24,11 @@ export function stack(panels: Panel[], byNeed: Panel[], width: number, height: n
     heights.set(panel, (had ?? 0) + more);
     left -= more + Number(had === undefined);
   };
-  for (const panel of byNeed) grow(panel, panel.least);
+  for (const panel of byPriority) grow(panel, panel.least);
   const hasGaps = left >= 2 * heights.size;
   if (hasGaps) left -= heights.size - 1;
-  // A row each in turn, so that a long list does not starve the others.
-  const shown = byNeed.filter((panel) => heights.has(panel));
+  // The panels take one row each in turn, so that a long list does not starve the others.
+  const shown = byPriority.filter((panel) => heights.has(panel));
   for (let round = left; round > 0; round--) for (const panel of shown) grow(panel, (heights.get(panel) ?? 0) + 1);
 
   const rows = panels
@@ -49,7 +49,7 @@ function exactly(height: number, rows: Row[]): Row[] {
   return Array.from({ length: Math.max(0, height) }, (_, at) => rows[at] ?? []);
 }
 
-/** With the last row given over to a count of the others, if they do not all fit. */
+/** Returns at most `height` rows. If some do not fit, the last row says how many. */
 export function atMost(height: number, rows: Row[], describe = (hidden: number) => `and ${hidden} more`): Row[] {
   if (rows.length <= height || height === 1) return rows.slice(0, height);
   return [...rows.slice(0, height - 1), [styled("dim", `  ${describe(rows.length - height + 1)}`)]];

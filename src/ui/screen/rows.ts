@@ -1,4 +1,4 @@
-// Text laid out in cells. Whatever reaches the screen has passed through `fit`, which makes it inert.
+// Lays out text in terminal cells. All text on the screen passes through `fit`, which strips escape sequences.
 
 import { styleText } from "node:util";
 import stringWidth from "string-width";
@@ -9,8 +9,8 @@ import { type Line, styled, textOf, withText } from "../terminal.ts";
 /** The pieces of one row of the screen, from left to right. */
 export type Row = Line[];
 
-const MOST_REMEMBERED = 1000;
-/** No honest text needs more code units than this for a cell. */
+const MOST_MEMOIZED = 1000;
+/** Ordinary text never needs more UTF-16 code units than this for one cell. */
 const UNITS_PER_CELL = 8;
 const LEADING_MARK = /^(\s*(?:\[\d+\]\s+)?[!→✓✗│]?)(.*)$/s;
 const graphemes = new Intl.Segmenter();
@@ -18,18 +18,18 @@ const graphemes = new Intl.Segmenter();
 const printable = (text: string): string => inert(text).replaceAll("\t", "  ").replaceAll("\n", " ");
 
 /** Measuring text is most of the cost of a frame, and one frame is much like the last. */
-function remembered<T>(compute: (text: string, width: number) => T): (text: string, width?: number) => T {
+function memoized<T>(compute: (text: string, width: number) => T): (text: string, width?: number) => T {
   const results = new Map<string, T>();
   return (text, width = 0) => {
     const key = `${width} ${text}`;
-    if (results.size > MOST_REMEMBERED) results.clear();
+    if (results.size > MOST_MEMOIZED) results.clear();
     if (!results.has(key)) results.set(key, compute(text, width));
     return results.get(key) as T;
   };
 }
 
-const cells = remembered((text) => stringWidth(text));
-const cut = remembered((text, width) => {
+const cells = memoized((text) => stringWidth(text));
+const cut = memoized((text, width) => {
   let [kept, used] = ["", 0];
   for (const { segment } of graphemes.segment(text)) {
     used += cells(segment);
@@ -38,13 +38,13 @@ const cut = remembered((text, width) => {
   }
   return `${kept}…`;
 });
-const broken = remembered((text, width) => wrapAnsi(text, width, { hard: true, trim: false }).split("\n"));
+const wrapText = memoized((text, width) => wrapAnsi(text, width, { hard: true, trim: false }).split("\n"));
 
 export function widthOf(row: Row): number {
   return row.reduce((sum, piece) => sum + cells(printable(textOf(piece))), 0);
 }
 
-/** Exactly `width` cells: cut with an ellipsis, or padded. */
+/** Makes a row exactly `width` cells wide, by cutting it with an ellipsis or padding it. */
 export function fit(row: Row, width: number): Row {
   const fitted: Row = [];
   let left = Math.max(0, width);
@@ -59,7 +59,7 @@ export function fit(row: Row, width: number): Row {
   return left > 0 ? [...fitted, " ".repeat(left)] : fitted;
 }
 
-/** `right` keeps to the right edge. It has half the row at most, unless `left` leaves it more. */
+/** Aligns `right` with the right edge. It gets at most half of the row, unless `left` leaves more. */
 export function spread(left: Row, right: Row, width: number): Row {
   const room = Math.min(widthOf(right), Math.max(Math.floor(width / 2), width - widthOf(left) - 2));
   return room === 0 ? fit(left, width) : [...fit(left, width - room - 2), "  ", ...fit(right, room)];
@@ -76,17 +76,17 @@ export function flow(items: Row[], width: number, gap = "   "): Row[] {
   return rows;
 }
 
-/** A line on as many rows as it needs, each indented as far as the first. */
+/** Wraps a line onto as many rows as it needs, each indented as far as the first. */
 export function wrap(line: Line, width: number): Row[] {
   const [, lead = "", rest = ""] = LEADING_MARK.exec(printable(textOf(line))) ?? [];
   if (cells(lead + rest) <= width) return [legible(line)];
   const hang = Math.min(lead.length + Number(rest.startsWith(" ")), Math.floor(width / 2));
-  return broken(rest.trimStart(), Math.max(2, width - hang)).map((text, at) =>
+  return wrapText(rest.trimStart(), Math.max(2, width - hang)).map((text, at) =>
     legible(withText(line, (at === 0 ? lead.padEnd(hang) : " ".repeat(hang)) + text.trimStart())),
   );
 }
 
-/** Yellow and cyan words are hard to read on a light theme, so only a line's leading mark takes those. */
+/** Yellow and cyan text is hard to read on a light theme, so only a line's leading mark keeps those colours. */
 export function legible(line: Line): Row {
   if (typeof line !== "string" && line.style !== "yellow" && line.style !== "cyan") return [line];
   const [, lead = "", rest = ""] = LEADING_MARK.exec(textOf(line)) ?? [];

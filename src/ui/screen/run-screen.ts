@@ -1,17 +1,17 @@
 import { projectFolder, runFolder } from "../../system/home.ts";
 import type { RunView } from "../live.ts";
-import { narrate } from "../story.ts";
+import { describeEvent } from "../story.ts";
 import { print } from "../terminal.ts";
 import { Screen } from "./screen.ts";
 
-/** The live view of the run in this process. It opens below the banner, and leaves the story and the summary there. */
+/** Returns the live screen for a run in this process. When it closes, it prints the past events and the summary. */
 export function runScreen(home: string): RunView {
   let screen: Screen | undefined;
   let isAsking = false;
   let isStopping = false;
   const close = (): void => {
     screen?.close();
-    print(screen?.retell() ?? []);
+    print(screen?.takeNewEvents() ?? []);
   };
   return {
     show(event, state) {
@@ -21,7 +21,7 @@ export function runScreen(home: string): RunView {
       if ((event.type === "run-started" || event.type === "run-resumed") && !isAsking) screen.open();
       if (event.type !== "run-ended") return;
       close();
-      print(narrate(event, state));
+      print(describeEvent(event, state));
     },
     say: (text) => (screen?.isOpen ? screen.say(text) : print(isAsking ? [] : ["", text], process.stderr)),
     stopping() {
@@ -29,7 +29,7 @@ export function runScreen(home: string): RunView {
       screen?.stopping();
     },
     async aside(ask, signal) {
-      await screen?.untilFree(signal);
+      await screen?.untilPromptCloses(signal);
       if (signal.aborted) return "replied";
       close();
       isAsking = true;

@@ -1,16 +1,15 @@
-// The panel of what is being done now: one iteration, or a row or two for each lane.
+// Draws the panel of current work: one iteration, or a row or two for each lane.
 
 import type { Wait } from "../../core/events.ts";
-import { inLane } from "../../core/lanes.ts";
 import type { State } from "../../core/state.ts";
 import { count } from "../../core/text.ts";
-import { mergedTasks, named } from "../landings.ts";
-import { describeJob } from "../story.ts";
+import { mergedTasks, taskNames } from "../landings.ts";
+import { describeJob, laneState } from "../story.ts";
 import { clockTime, type Line, styled, textOf, withText } from "../terminal.ts";
 import { clock } from "./header.ts";
+import type { ScreenModel, Work } from "./model.ts";
 import { atMost, type Panel } from "./panel.ts";
 import { fit, legible, type Row, spread } from "./rows.ts";
-import type { Doing, Scene } from "./scene.ts";
 
 const WAITS: Record<Wait["cause"], string> = {
   delay: "Next iteration in",
@@ -21,23 +20,23 @@ const WAITS: Record<Wait["cause"], string> = {
 };
 const ACTIVE = styled("cyan", "▸ ");
 
-export function workPanel(scene: Scene, now: number, width: number, agentRows: number): Panel {
-  const { state } = scene;
+export function workPanel(model: ScreenModel, now: number, width: number, agentRows: number): Panel {
+  const { state } = model;
   const isParallel = state.phase === "running" && (Object.keys(state.lanes).length > 0 || state.queue.length > 0);
-  if (isParallel) return lanesPanel(scene, now, width);
+  if (isParallel) return lanesPanel(model, now, width);
   const rows = (height: number): Row[] => {
     const { current, phase, wait } = state;
-    const doing = scene.doing();
-    if (!current || phase !== "running") return [standstill(state, doing, now)];
+    const work = model.work();
+    if (!current || phase !== "running") return [betweenIterations(state, work, now)];
     const job = [ACTIVE, styled("bold", `Iteration ${current.number}`), describeJob(current.job, state)];
-    const stage = [stageOf(state, doing), styled("dim", ` ${clock(now - current.startedAt)}`)];
-    const below = wait ? [countdown(wait, now)] : doing.agent.lines.map(legible);
+    const stage = [stageOf(state, work), styled("dim", ` ${clock(now - current.startedAt)}`)];
+    const below = wait ? [countdown(wait, now)] : work.agent.lines.map(legible);
     return [spread(job, stage, width), ...below.slice(Math.max(0, below.length - height + 1))];
   };
   return { title: "Now", least: 3, most: 1 + agentRows, rows };
 }
 
-function standstill(state: State, { command }: Doing, now: number): Row {
+function betweenIterations(state: State, { command }: Work, now: number): Row {
   if (state.phase === "interrupted") return ["The runner died. `ralph resume` goes on, and this view with it."];
   const edits = state.input.temporal ? "To edit, push to the run's branch." : "Edits that you make now stand.";
   if (state.phase === "paused") return [`Nothing runs, and the clock stands still. ${edits}`];
@@ -59,24 +58,24 @@ function timeLeft(until: number, now: number): number {
   return until - now + 999;
 }
 
-function stageOf({ current, call, wait }: State, { command }: Doing): string {
+function stageOf({ current, call, wait }: State, { command }: Work): string {
   if (wait) return "waiting";
   if (!current) return command ? "setting up" : "starting";
   if (!current.reply) return "working";
   return current.assessment ? "landing" : call ? "in review" : "checking";
 }
 
-function lanesPanel(scene: Scene, now: number, width: number): Panel {
-  const { state } = scene;
+function lanesPanel(model: ScreenModel, now: number, width: number): Panel {
+  const { state } = model;
   const lanes = Object.entries(state.lanes).map(([key, { task }]) => {
     const number = Number(key);
-    const [seen, doing] = [inLane(state, number), scene.doing(number)];
-    const stage = stageOf(seen, doing);
+    const [seen, work] = [laneState(number, state), model.work(number)];
+    const stage = stageOf(seen, work);
     const job = describeJob({ kind: "task", task }, seen).slice(": ".length);
     const name = [styled("bold", `${key.padStart(2)} `), job];
     const time = seen.wait ? timeLeft(seen.wait.until, now) : seen.current && now - seen.current.startedAt;
     const timed = [stage.padStart(10), styled("dim", (time === null ? "" : clock(time)).padStart(7))];
-    return { stage, name, timed, latest: seen.wait ? countdown(seen.wait, now) : latest(doing) };
+    return { stage, name, timed, latest: seen.wait ? countdown(seen.wait, now) : latest(work) };
   });
   const queue = queueRows(state, width);
   const rows = (height: number): Row[] => {
@@ -86,19 +85,19 @@ function lanesPanel(scene: Scene, now: number, width: number): Panel {
     const short = lanes.map(({ name, latest, timed }) =>
       spread([...fit(name, Math.floor(width * 0.4)), "  ", ...latest], timed, width),
     );
-    const others = (hidden: number): string => tally(lanes.slice(-hidden).map(({ stage }) => stage));
+    const others = (hidden: number): string => countByStage(lanes.slice(-hidden).map(({ stage }) => stage));
     return [...atMost(room, short, others), ...queue];
   };
   const title = `Now, in ${count(lanes.length, "lane")}`;
   return { title, least: lanes.length + queue.length, most: 2 * lanes.length + queue.length, rows };
 }
 
-function latest({ command, agent }: Doing): Row {
+function latest({ command, agent }: Work): Row {
   const line: Line = command ? styled("dim", `$ ${command}`) : (agent.lines.at(-1) ?? "");
   return legible(withText(line, textOf(line).trimStart()));
 }
 
-function tally(stages: string[]): string {
+function countByStage(stages: string[]): string {
   const each = [...new Set(stages)].map((stage) => `${stages.filter((other) => other === stage).length} ${stage}`);
   return ` and ${stages.length} more: ${each.join(", ")}`;
 }
@@ -107,6 +106,6 @@ function queueRows(state: State, width: number): Row[] {
   if (state.queue.length === 0) return [];
   const merging = mergedTasks(state);
   const waiting = state.queue.length - merging.length;
-  const left = merging.length > 0 ? [styled("bold", "Merging "), named(merging, state)] : ["Between merges"];
+  const left = merging.length > 0 ? [styled("bold", "Merging "), taskNames(merging, state)] : ["Between merges"];
   return [spread([styled("cyan", " » "), ...left], waiting > 0 ? [`${waiting} queued to merge`] : [], width)];
 }

@@ -2,9 +2,11 @@ import * as z from "zod";
 import { UsageError } from "../../core/errors.ts";
 import { send } from "../../store/inbox.ts";
 import type { StoredRun } from "../../store/runs.ts";
-import * as steer from "../../store/steer.ts";
+import { isOwnAgent } from "../../store/steer.ts";
+import { postReply } from "../replies.ts";
 import type { Action, RunFeed } from "./protocol.ts";
 
+/** The dashboard may not import the engine, so the command that starts it supplies these. */
 export interface RunControls {
   env: NodeJS.ProcessEnv;
   /** Resolves once the run has ended. */
@@ -32,50 +34,29 @@ export function offeredFor({ holder, state: { phase, ending } }: StoredRun): Run
   return (["pause", "resume", "cancel", "tell"] as const).filter((kind) => offered[kind]);
 }
 
-/** Resolves to what to tell the person. */
-export async function act(run: StoredRun, action: Action, helm: RunControls): Promise<string> {
-  if (steer.isOwnAgent(helm.env, run.state))
+/** Resolves to the confirmation to show. */
+export async function act(run: StoredRun, action: Action, controls: RunControls): Promise<string> {
+  if (isOwnAgent(controls.env, run.state))
     throw new UsageError("An agent cannot steer its own run.", "That is for a person to do.");
-  const said = (text: string): string => (run.holder ? text : `${text} The run is not going: resume it in a terminal.`);
-  switch (action.kind) {
-    case "tell":
-      steer.tell(run, action.text);
-      return said("The next iteration will hear that.");
-    case "answer":
-      steer.answer(run, action.text, { iteration: action.iteration });
-      return said("Answered.");
-    case "approve":
-      steer.approve(run, { iteration: action.iteration });
-      return said("Approved.");
-    case "release":
-      return said(release(run, action.task));
-    case "reject":
-      steer.reject(run, action.text, { iteration: action.iteration });
-      return said("Rejected. The run undoes the work, and tells the agent why.");
-    default:
-      return control(run, action.kind, helm);
-  }
+  if (action.kind === "pause" || action.kind === "resume" || action.kind === "cancel")
+    return control(run, action.kind, controls);
+  const confirmation = postReply(run, action);
+  return run.holder ? confirmation : `${confirmation} The run is not going: resume it in a terminal.`;
 }
 
-/** By its task alone, `approve` would also take work on that task that has been held since the page was drawn. */
-function release(run: StoredRun, task: string): string {
-  steer.approve({ ...run, state: { ...run.state, held: null } }, { task });
-  return "Released.";
-}
-
-async function control(run: StoredRun, kind: "pause" | "resume" | "cancel", helm: RunControls): Promise<string> {
+async function control(run: StoredRun, kind: "pause" | "resume" | "cancel", controls: RunControls): Promise<string> {
   const { folder, holder, state } = run;
   if (!holder || !offeredFor(run).includes(kind))
     throw new UsageError(`There is nothing to ${kind}.`, `The run is ${state.phase}.`);
   if (kind === "cancel") {
-    await helm.cancel(run);
+    await controls.cancel(run);
     return "Cancelled.";
   }
   if (kind === "pause") {
     send(folder, holder, { kind });
     return "It pauses once the work in hand is done.";
   }
-  await helm.refuseUnfitResume(run);
+  await controls.refuseUnfitResume(run);
   send(folder, holder, { kind, settings: state.settings });
   return "It goes on.";
 }

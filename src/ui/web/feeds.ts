@@ -1,4 +1,4 @@
-// What the page is sent. It is state and not news, so a connection that was dropped can neither miss nor repeat any.
+// A feed sends current state instead of changes, so a page that reconnects can neither miss nor repeat anything.
 
 import { describeSpend } from "../../core/describe.ts";
 import type { Activity } from "../../core/events.ts";
@@ -8,46 +8,39 @@ import { spentSoFar } from "../../core/state.ts";
 import { countTasks } from "../../core/tasks.ts";
 import { clip, count } from "../../core/text.ts";
 import type { StoredRun } from "../../store/runs.ts";
-import { changesOf } from "../report/details.ts";
-import { tailOf } from "../report/own-file.ts";
+import { changesOf, tailOf } from "../report/details.ts";
 import { reportOf } from "../report/report.ts";
-import { standingOf } from "../report/standing.ts";
-import { subjectOf } from "../report/subject.ts";
+import { runStatusOf } from "../report/run-status.ts";
 import { offeredFor } from "./actions.ts";
-import type { Listed, ListFeed, RunFeed } from "./protocol.ts";
+import type { ListedRun, ListFeed, RunFeed } from "./protocol.ts";
 import { describeProblem, listRecords, type RunRecord } from "./records.ts";
 
-/** Asked again and again. It may leave out the fields that it knows to be as they were. */
+/** The server polls a feed. The feed may leave out the fields that have not changed. */
 export type Feed<Fields> = () => Promise<Partial<Fields>>;
 
 const ACTIVITY_BYTES = 32_000;
 const ACTIVITY_LINES = 5;
 
 export function listFeed(home: string): Feed<ListFeed> {
-  const known = new Map<string, { stamp: string; row: Listed }>();
-  const rowOf = (record: RunRecord): Listed => {
+  const known = new Map<string, { version: string; row: ListedRun }>();
+  const rowOf = (record: RunRecord): ListedRun => {
     const { project, run } = record;
     const key = `${project}/${run}`;
     try {
-      const stamp = record.stamp();
+      const version = record.version();
       const old = known.get(key);
-      const row = old?.stamp === stamp ? old.row : { project, run, ...summaryOf(record.load()) };
-      known.set(key, { stamp, row });
+      const row = old?.version === version ? old.row : { project, run, ...summaryOf(record.load()) };
+      known.set(key, { version, row });
       return row;
     } catch (error) {
-      const standing = {
-        headline: "Unreadable",
-        tone: "plain",
-        reason: describeProblem(error),
-        isComplete: false,
-      } as const;
-      return { project, run, root: "", startedAt: null, standing, facts: "", needs: 0 };
+      const status = { headline: "Unreadable", tone: "plain", reason: describeProblem(error) } as const;
+      return { project, run, root: "", startedAt: null, status, facts: "", needs: 0 };
     }
   };
   return async () => ({ runs: listRecords(home).map(rowOf) });
 }
 
-function summaryOf({ state }: StoredRun): Omit<Listed, "project" | "run"> {
+function summaryOf({ state }: StoredRun): Omit<ListedRun, "project" | "run"> {
   const { done, open, blocked } = countTasks(state.tasks);
   const total = done + open + blocked;
   const facts = [
@@ -58,24 +51,24 @@ function summaryOf({ state }: StoredRun): Omit<Listed, "project" | "run"> {
   return {
     root: state.input.root,
     startedAt: state.startedAt,
-    standing: standingOf(state, Date.now()),
+    status: runStatusOf(state, Date.now()),
     facts: facts.filter(Boolean).join(" · "),
     needs: needsOf(state).length + handOvers(state).length,
   };
 }
 
 export function runFeed(record: RunRecord): Feed<RunFeed> {
-  let last: { stamp: string; run: StoredRun } | undefined;
+  let last: { version: string; run: StoredRun } | undefined;
   return async () => {
     try {
-      const stamp = record.stamp();
-      if (last?.stamp === stamp) return { doing: doingIn(last.run) };
+      const version = record.version();
+      if (last?.version === version) return { activity: latestActivity(last.run) };
       const run = record.load();
-      const report = reportOf(subjectOf(run, Date.now()));
+      const report = reportOf(run, Date.now());
       const hasChanged = !last || last.run.state.files?.tree !== run.state.files?.tree;
       const changes = hasChanged && { changes: await changesOf(run) };
-      last = { stamp, run };
-      return { problem: null, ...changes, offered: offeredFor(run), doing: doingIn(run), report };
+      last = { version, run };
+      return { problem: null, ...changes, offered: offeredFor(run), activity: latestActivity(run), report };
     } catch (error) {
       last = undefined;
       return { problem: describeProblem(error) };
@@ -83,7 +76,7 @@ export function runFeed(record: RunRecord): Feed<RunFeed> {
   };
 }
 
-function doingIn({ folder, state }: StoredRun): RunFeed["doing"] {
+function latestActivity({ folder, state }: StoredRun): RunFeed["activity"] {
   return [state, ...Object.values(state.lanes)].flatMap(({ current }) => {
     if (!current || current.reply || current.interrupted) return [];
     const { text = "" } = tailOf(folder, `${current.folder}/activity.jsonl`, ACTIVITY_BYTES) ?? {};

@@ -1,43 +1,44 @@
-// What passes between the dashboard's server and its page.
-import type { Diff, Report, Standing } from "../report/model.ts";
+// Declares what passes between the dashboard's server and its page.
+import type { Diff, Report, RunStatus } from "../report/model.ts";
 
-/** A run, by the names of its project's folder and its own. */
-export interface Address {
+/** Identifies a run by the names of its project's folder and its own folder. */
+export interface RunAddress {
   project: string;
   run: string;
 }
 
-export interface Listed extends Address {
+export interface ListedRun extends RunAddress {
   root: string;
-  /** Null when its journal cannot be read. */
+  /** This is null if the run's journal cannot be read. */
   startedAt: number | null;
-  standing: Standing;
+  status: RunStatus;
   facts: string;
   needs: number;
 }
 
 /** Each field of a feed is sent whole, as an event of its name: at once, and then whenever it changes. */
 export interface ListFeed {
-  runs: Listed[];
+  runs: ListedRun[];
 }
 
 export interface RunFeed {
-  /** Why the run cannot be read, if it cannot. */
+  /** Says why the run cannot be read, or is null if it can. */
   problem: string | null;
   report: Report;
   changes: Diff | null;
   offered: ("pause" | "resume" | "cancel" | "tell")[];
   /** The last lines of each agent at work. */
-  doing: { iteration: number; lines: string[] }[];
+  activity: { iteration: number; lines: string[] }[];
 }
 
-/** A reply names what the page showed, so that it cannot land on something newer. */
-export type Action =
-  | { kind: "pause" | "resume" | "cancel" }
+export type Action = { kind: "pause" } | { kind: "resume" } | { kind: "cancel" } | UserReply;
+
+/** A reply names the iteration or the task that the user saw, so that it cannot apply to something newer. */
+export type UserReply =
   | { kind: "tell"; text: string }
   | { kind: "answer" | "reject"; iteration: number; text: string }
   | { kind: "approve"; iteration: number }
   | { kind: "release"; task: string };
 
-/** Where the page keeps the token. Unlike a cookie, this storage is not shared with other ports. */
+/** The page keeps the token in local storage under this key. Unlike a cookie, that is not shared with other ports. */
 export const TOKEN_KEY = "ralph-token";

@@ -1,15 +1,15 @@
-// The dashboard's only way to the disk. A name from a request is looked up in a listing, and never trusted as a path.
+// The dashboard finds runs only through this file. A name from a request is looked up, and never used as a path.
 import { lstatSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { UsageError } from "../../core/errors.ts";
 import { liveHolder } from "../../store/lock.ts";
 import { loadRun, type StoredRun } from "../../store/runs.ts";
 import { journalFile, listFolder, listProjects, runFolder } from "../../system/home.ts";
-import type { Address } from "./protocol.ts";
+import type { RunAddress } from "./protocol.ts";
 
-export interface RunRecord extends Address {
-  /** It changes whenever `load` would give something new, and every few seconds while the run's clock goes. */
-  stamp(): string;
+export interface RunRecord extends RunAddress {
+  /** Returns a text that changes whenever `load` would return something new, and every few seconds in a live run. */
+  version(): string;
   load(): StoredRun;
 }
 
@@ -19,11 +19,11 @@ export function listRecords(home: string): RunRecord[] {
   return listProjects(home)
     .filter((project) => isFolder(project) && isFolder(join(project, "runs")))
     .flatMap((project) => listFolder(join(project, "runs")).map((run) => ({ project, run })))
-    .filter(({ project, run }) => isFolder(runFolder(project, run)) && look(journalFile(runFolder(project, run))))
+    .filter(({ project, run }) => isFolder(runFolder(project, run)) && lstat(journalFile(runFolder(project, run))))
     .map(({ project, run }) => recordOf(project, run));
 }
 
-export function findRecord(home: string, { project, run }: Address): RunRecord | undefined {
+export function findRecord(home: string, { project, run }: RunAddress): RunRecord | undefined {
   return listRecords(home).find((each) => each.project === project && each.run === run);
 }
 
@@ -31,14 +31,14 @@ function recordOf(project: string, run: string): RunRecord {
   const folder = runFolder(project, run);
   const inside = (name: string): string[] => listFolder(join(folder, name)).map((each) => join(name, each));
   const refuseLinks = (names: string[]): void => {
-    const link = names.find((name) => look(join(folder, name))?.isSymbolicLink());
+    const link = names.find((name) => lstat(join(folder, name))?.isSymbolicLink());
     if (link !== undefined)
       throw new UsageError(`The record of run ${run} has a link for ${link}.`, "Links are not followed.");
   };
   return {
     project: basename(project),
     run,
-    stamp() {
+    version() {
       const { size, mtimeMs } = statSync(journalFile(folder));
       const holder = liveHolder(project);
       const clock = holder?.runId === run && Math.floor(Date.now() / CLOCK_MS);
@@ -52,10 +52,10 @@ function recordOf(project: string, run: string): RunRecord {
   };
 }
 
-const look = (path: string) => lstatSync(path, { throwIfNoEntry: false });
-const isFolder = (path: string): boolean => look(path)?.isDirectory() === true;
+const lstat = (path: string) => lstatSync(path, { throwIfNoEntry: false });
+const isFolder = (path: string): boolean => lstat(path)?.isDirectory() === true;
 
-/** For a person. A journal whose lines are JSON, but are not what Ralph wrote, can fail in any way. */
+/** Describes any error, because a journal that holds valid JSON which Ralph did not write can fail in any way. */
 export function describeProblem(error: unknown): string {
   if (error instanceof UsageError) return `${error.message}\n${error.fix}`;
   return error instanceof SyntaxError ? "A file of the run's record is damaged." : String((error as Error).message);

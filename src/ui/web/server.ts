@@ -10,10 +10,10 @@ import { streamSSE } from "hono/streaming";
 import { UsageError } from "../../core/errors.ts";
 import { inert } from "../../core/text.ts";
 import { ralphHome } from "../../system/home.ts";
-import { detailsOf, FULL_ROOM } from "../report/details.ts";
+import { ATTEMPT_BUDGET, detailsOf } from "../report/details.ts";
 import { asset, fitForPage } from "../report/document.tsx";
 import { historyOf } from "../report/history.ts";
-import { access, page, type Served } from "./access.ts";
+import { access, page, type ServerEnv } from "./access.ts";
 import { ACTION, act, type RunControls } from "./actions.ts";
 import { type Feed, listFeed, runFeed } from "./feeds.ts";
 import { describeProblem, findRecord, type RunRecord } from "./records.ts";
@@ -26,17 +26,17 @@ const BUSY_SHARE = 0.2;
 const LARGEST_BODY = 100_000;
 
 /** Resolves to the address to open, which has the token. */
-export async function serveDashboard({ port, ...helm }: RunControls & { port: number }): Promise<string> {
+export async function serveDashboard({ port, ...controls }: RunControls & { port: number }): Promise<string> {
   const token = randomBytes(24).toString("base64url");
-  const server = serve({ fetch: routes(token, helm).fetch, hostname: LOOPBACK, port });
+  const server = serve({ fetch: routes(token, controls).fetch, hostname: LOOPBACK, port });
   await once(server, "listening").catch((error: Error) => {
     throw new UsageError(`The dashboard cannot listen: ${error.message}`, "Give another --port, or leave it out.");
   });
   return `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/?token=${token}`;
 }
 
-function routes(token: string, helm: RunControls): Hono<Served> {
-  const home = ralphHome(helm.env);
+function routes(token: string, controls: RunControls): Hono<ServerEnv> {
+  const home = ralphHome(controls.env);
   const list = listFeed(home);
   const recordOf = ({ req }: Context): RunRecord => {
     const record = findRecord(home, { project: req.param("project") ?? "", run: req.param("run") ?? "" });
@@ -44,7 +44,7 @@ function routes(token: string, helm: RunControls): Hono<Served> {
     return record;
   };
 
-  return new Hono<Served>()
+  return new Hono<ServerEnv>()
     .use(secureHeaders({ strictTransportSecurity: false, xFrameOptions: "DENY" }), async (c, next) => {
       c.header("Cache-Control", "no-store");
       await next();
@@ -55,13 +55,13 @@ function routes(token: string, helm: RunControls): Hono<Served> {
     .get("/api/runs/:project/:run", (c) => stream(c, runFeed(recordOf(c))))
     .get("/api/runs/:project/:run/:attempt{\\d+}", async (c) => {
       const run = recordOf(c).load();
-      const entry = historyOf(run, Date.now()).entries[Number(c.req.param("attempt"))];
-      return entry ? c.json(fitForPage((await detailsOf(run, [entry], FULL_ROOM))[0])) : c.notFound();
+      const attempt = historyOf(run, Date.now()).records[Number(c.req.param("attempt"))];
+      return attempt ? c.json(fitForPage((await detailsOf(run, [attempt], ATTEMPT_BUDGET))[0])) : c.notFound();
     })
     .post("/api/runs/:project/:run", bodyLimit({ maxSize: LARGEST_BODY }), async (c) => {
       const action = ACTION.safeParse(await c.req.json().catch(() => null));
       if (!action.success) return c.text("That is no action.", 400);
-      return c.text(await act(recordOf(c).load(), action.data, helm));
+      return c.text(await act(recordOf(c).load(), action.data, controls));
     })
     .onError((error, c) => {
       if (error instanceof HTTPException) return error.getResponse();

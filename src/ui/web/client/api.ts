@@ -1,13 +1,13 @@
 import { useEffect, useState } from "preact/hooks";
-import { type Address, TOKEN_KEY } from "../protocol.ts";
+import { type RunAddress, TOKEN_KEY } from "../protocol.ts";
 
-export type Link = "open" | "retrying" | "refused";
-
-const PATIENCE_MS = 15_000;
+const TIMEOUT_MS = 15_000;
+const RETRYING = "The connection is lost, so this may be out of date. Trying again…";
+const REFUSED = "This run is gone, or `ralph ui` was started again. Open the address that it printed.";
 
 const token = takeToken();
 
-/** Out of the address bar, where it would be seen, copied and bookmarked. */
+/** Takes the token out of the address bar, where it would be seen, copied and bookmarked. */
 function takeToken(): string {
   const url = new URL(location.href);
   const given = url.searchParams.get("token") ?? "";
@@ -17,17 +17,17 @@ function takeToken(): string {
   return given;
 }
 
-export function pathOf({ project, run }: Address): string {
+export function pathOf({ project, run }: RunAddress): string {
   return `/api/runs/${encodeURIComponent(project)}/${encodeURIComponent(run)}`;
 }
 
-/** It rejects with the server's own words, or with an error that `isTimeout`. */
+/** Rejects with the server's own message, or with an error for which `isTimeout` is true. */
 export async function request(path: string, body?: object): Promise<Response> {
   // Under the page's own policy, `no-referrer`, a browser may send a POST's Origin as null.
   const post: RequestInit = { method: "POST", body: JSON.stringify(body), referrerPolicy: "strict-origin" };
   const response = await fetch(`${path}?token=${token}`, {
     ...(body && post),
-    signal: AbortSignal.timeout(PATIENCE_MS),
+    signal: AbortSignal.timeout(TIMEOUT_MS),
   });
   if (!response.ok) throw new Error(await response.text());
   return response;
@@ -38,32 +38,29 @@ export function isTimeout(error: Error): boolean {
 }
 
 /**
- * The latest of each field. The browser connects again by itself, and is then sent them all. A hidden tab lets go of
- * its connection, since a browser has only six for all of a server's tabs.
+ * Returns the latest value of each field, and a warning while the connection is down. The browser reconnects by itself,
+ * and is then sent every field. A hidden tab disconnects, because a browser has only six connections to one server.
  */
-export function useFeed<Fields>(path: string, names: (keyof Fields & string)[]): [Partial<Fields>, Link] {
+export function useFeed<Fields>(path: string, names: (keyof Fields & string)[]): [Partial<Fields>, string] {
   const [fields, setFields] = useState<Partial<Fields>>({});
-  const [link, setLink] = useState<Link>("open");
-  const isVisible = useVisible();
+  const [warning, setWarning] = useState("");
   useEffect(() => {
-    if (!isVisible) return;
-    const source = new EventSource(`${path}?token=${token}`);
-    source.onopen = () => setLink("open");
-    source.onerror = () => setLink(source.readyState === EventSource.CLOSED ? "refused" : "retrying");
-    for (const name of names)
-      source.addEventListener(name, ({ data }) => setFields((old) => ({ ...old, [name]: JSON.parse(data) })));
-    return () => source.close();
-  }, [path, isVisible]);
-  return [fields, link];
-}
-
-function useVisible(): boolean {
-  const [isVisible, setVisible] = useState(!document.hidden);
-  useEffect(() => {
-    const note = (): void => setVisible(!document.hidden);
-    note();
-    document.addEventListener("visibilitychange", note);
-    return () => document.removeEventListener("visibilitychange", note);
-  }, []);
-  return isVisible;
+    let source: EventSource | undefined;
+    const connect = (): void => {
+      source?.close();
+      if (document.hidden) return;
+      source = new EventSource(`${path}?token=${token}`);
+      source.onopen = () => setWarning("");
+      source.onerror = () => setWarning(source?.readyState === EventSource.CLOSED ? REFUSED : RETRYING);
+      for (const name of names)
+        source.addEventListener(name, ({ data }) => setFields((old) => ({ ...old, [name]: JSON.parse(data) })));
+    };
+    connect();
+    document.addEventListener("visibilitychange", connect);
+    return () => {
+      document.removeEventListener("visibilitychange", connect);
+      source?.close();
+    };
+  }, [path]);
+  return [fields, warning];
 }

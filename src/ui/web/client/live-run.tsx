@@ -1,47 +1,44 @@
 import type { VNode } from "preact";
-import { useCallback, useEffect, useMemo, useState } from "preact/hooks";
-import { Prose } from "../../page/bits.tsx";
-import { Evidence } from "../../page/evidence.tsx";
+import { useCallback, useEffect, useState } from "preact/hooks";
+import { Prose } from "../../page/common.tsx";
 import { pageTitle } from "../../page/format.ts";
 import { RunPage } from "../../page/run-page.tsx";
-import { type Parts, PartsContext } from "../../page/slots.ts";
-import type { Attempt, Detail } from "../../report/model.ts";
+import { type DetailComponent, Evidence } from "../../page/tasks.tsx";
+import type { Attempt, Detail, PendingNeed } from "../../report/model.ts";
 import type { RunFeed } from "../protocol.ts";
 import { isTimeout, request, useFeed } from "./api.ts";
-import { type Act, Controls, Reply, TextForm } from "./controls.tsx";
-import { Go } from "./navigation.tsx";
-import { Notices } from "./notices.tsx";
+import { Link, Notices } from "./common.tsx";
+import { type Act, ActionForm, Controls, Reply } from "./controls.tsx";
 
 const NOTICE_MS = 8000;
 const NO_ANSWER = "No answer came from `ralph ui`. If six of its windows are open, close one.";
 
 export function LiveRun({ path }: { path: string }): VNode {
-  const [feed, link] = useFeed<RunFeed>(path, ["problem", "report", "changes", "offered", "doing"]);
-  const { problem, report, changes = null, offered = [], doing = [] } = feed;
+  const [feed, warning] = useFeed<RunFeed>(path, ["problem", "report", "changes", "offered", "activity"]);
+  const { problem, report, changes = null, offered = [], activity = [] } = feed;
   const [act, notice] = useActions(path);
-  const parts = useMemo(
-    (): Parts => ({
-      Detail: ({ attempt, isOpen }) => (isOpen ? <FetchedDetail path={path} attempt={attempt} /> : null),
-      Reply: ({ need }) => <Reply need={need} act={act} />,
-    }),
-    [path, act],
+  // A new component on each render would lose the details that it has fetched.
+  const DetailView = useCallback<DetailComponent>(
+    ({ attempt, isOpen }) => (isOpen ? <FetchedDetail path={path} attempt={attempt} /> : null),
+    [path],
   );
   useEffect(() => {
     if (report) document.title = pageTitle(report);
   }, [report]);
 
+  const tell = (text: string): Promise<boolean> => act({ kind: "tell", text });
+  const controls = <Controls offered={offered} act={act} />;
+  const replyForm = (need: PendingNeed): VNode => <Reply need={need} act={act} />;
   const home = (
-    <Go to={null} class="brand">
+    <Link to={null} class="brand">
       All runs
-    </Go>
+    </Link>
   );
   const live = (
     <>
-      {offered.includes("tell") && (
-        <TextForm label="A message for the next iteration" button="Tell" send={(text) => act({ kind: "tell", text })} />
-      )}
-      {doing.map(({ iteration, lines }) => (
-        <div class="doing" key={iteration}>
+      {offered.includes("tell") && <ActionForm label="A message for the next iteration" button="Tell" send={tell} />}
+      {activity.map(({ iteration, lines }) => (
+        <div class="activity" key={iteration}>
           <h4>The agent, in iteration {iteration}</h4>
           <pre>{lines.join("\n")}</pre>
         </div>
@@ -49,36 +46,33 @@ export function LiveRun({ path }: { path: string }): VNode {
     </>
   );
   return (
-    <PartsContext.Provider value={parts}>
+    <>
       {report && !problem ? (
-        <RunPage {...{ report, changes, home, live }} controls={<Controls offered={offered} act={act} />} />
+        <RunPage {...{ report, changes, DetailView, home, controls, live, replyForm }} />
       ) : (
-        <Unread home={home} problem={problem} />
+        <Placeholder home={home} problem={problem} />
       )}
-      <Notices link={link} text={notice} />
-    </PartsContext.Provider>
+      <Notices texts={[warning, notice]} />
+    </>
   );
 }
 
-/** And the server's word on the last action, for a while. */
+/** Returns a function that sends an action, and the server's latest response for a few seconds. */
 function useActions(path: string): [Act, string] {
   const [notice, setNotice] = useState({ text: "" });
   useEffect(() => {
     const timer = notice.text ? setTimeout(() => setNotice({ text: "" }), NOTICE_MS) : undefined;
     return () => clearTimeout(timer);
   }, [notice]);
-  const act = useCallback<Act>(
-    async (action) => {
-      try {
-        setNotice({ text: await (await request(path, action)).text() });
-        return true;
-      } catch (error) {
-        setNotice({ text: describeFailure(error as Error) });
-        return false;
-      }
-    },
-    [path],
-  );
+  const act: Act = async (action) => {
+    try {
+      setNotice({ text: await (await request(path, action)).text() });
+      return true;
+    } catch (error) {
+      setNotice({ text: describeFailure(error as Error) });
+      return false;
+    }
+  };
   return [act, notice.text];
 }
 
@@ -86,10 +80,10 @@ function describeFailure(error: Error): string {
   return isTimeout(error) ? `That may not have been done. ${NO_ANSWER}` : `That was not done. ${error.message}`;
 }
 
-function Unread({ home, problem }: { home: VNode; problem: string | null | undefined }): VNode {
+function Placeholder({ home, problem }: { home: VNode; problem: string | null | undefined }): VNode {
   return (
     <>
-      <header class="top">
+      <header class="top wrap">
         <p class="crumbs">{home}</p>
       </header>
       {problem && (

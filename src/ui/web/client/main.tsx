@@ -1,7 +1,7 @@
 import { render, type VNode } from "preact";
 import { pathOf } from "./api.ts";
+import { useAddress } from "./common.tsx";
 import { LiveRun } from "./live-run.tsx";
-import { useAddress } from "./navigation.tsx";
 import { RunList } from "./run-list.tsx";
 
 function Dashboard(): VNode {

@@ -1,16 +1,15 @@
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import { count } from "../../../core/text.ts";
-import { Badge } from "../../page/bits.tsx";
-import { moment, projectName } from "../../page/format.ts";
-import { GLYPHS } from "../../page/words.ts";
-import type { Listed, ListFeed } from "../protocol.ts";
+import { Badge } from "../../page/common.tsx";
+import { dateTime, projectName } from "../../page/format.ts";
+import { GLYPHS } from "../../report/words.ts";
+import type { ListedRun, ListFeed } from "../protocol.ts";
 import { useFeed } from "./api.ts";
-import { Go } from "./navigation.tsx";
-import { Notices } from "./notices.tsx";
+import { Link, Notices } from "./common.tsx";
 
 export function RunList(): VNode {
-  const [{ runs }, link] = useFeed<ListFeed>("/api/runs", ["runs"]);
+  const [{ runs }, warning] = useFeed<ListFeed>("/api/runs", ["runs"]);
   useEffect(() => {
     document.title = "Runs · Ralph";
   }, []);
@@ -19,7 +18,7 @@ export function RunList(): VNode {
   const projects = [...new Set(newest.map(({ project }) => project))];
   return (
     <>
-      <header class="top">
+      <header class="top wrap">
         <p class="crumbs brand">Ralph</p>
       </header>
       <main class="runs">
@@ -33,12 +32,12 @@ export function RunList(): VNode {
           <Project key={name} name={name} runs={newest.filter(({ project }) => project === name)} />
         ))}
       </main>
-      <Notices link={link} />
+      <Notices texts={[warning]} />
     </>
   );
 }
 
-function Project({ name, runs }: { name: string; runs: Listed[] }): VNode {
+function Project({ name, runs }: { name: string; runs: ListedRun[] }): VNode {
   const root = runs.find((run) => run.root)?.root;
   return (
     <section>
@@ -46,15 +45,15 @@ function Project({ name, runs }: { name: string; runs: Listed[] }): VNode {
         {root ? projectName(root) : name} <span class="soft">{root}</span>
       </h2>
       <div class="card list">
-        {runs.map(({ project, run, startedAt, standing: { headline, tone, reason }, facts, needs }) => (
-          <Go key={run} to={{ project, run }} class="run">
+        {runs.map(({ project, run, startedAt, status: { headline, tone, reason }, facts, needs }) => (
+          <Link key={run} to={{ project, run }} class="run">
             <Badge word={headline} glyph={GLYPHS[tone]} tone={tone} />
-            <span>{startedAt === null ? run : moment(startedAt)}</span>
+            <span>{startedAt === null ? run : dateTime(startedAt)}</span>
             <span class="line">
               {needs > 0 && <b>{count(needs, "thing")} for you to do.</b>} {reason}
             </span>
             <span class="soft">{facts}</span>
-          </Go>
+          </Link>
         ))}
       </div>
     </section>

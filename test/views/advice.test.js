@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { aimedAt } from "../../src/ui/commands.ts";
+import { withRunId } from "../../src/ui/advice.ts";
 import { splitAdvice } from "../../src/ui/page/format.ts";
 
-test("what a command has in quotes is neither aimed nor split", () => {
+test("what a command has in quotes gets no run id and is not split", () => {
   const command = "ralph resume --allow 'Bash(ralph diff; ls)'";
-  expect(aimedAt("ID", command)).toBe("ralph resume ID --allow 'Bash(ralph diff; ls)'");
+  expect(withRunId("ID", command)).toBe("ralph resume ID --allow 'Bash(ralph diff; ls)'");
   expect(splitAdvice(command)).toEqual(["", command, ""]);
 });
 

@@ -1,35 +1,27 @@
-// Is it done, and what did it cost? Both are answered as `ralph status` answers them.
+// Describes a run's status, its evidence and its cost, from the same facts as `ralph status`.
 
-import { describeSpend, headline } from "../../core/describe.ts";
+import { describeSpend } from "../../core/describe.ts";
 import { endings } from "../../core/endings.ts";
 import { describeFigures } from "../../core/figures.ts";
 import { waitOf } from "../../core/lanes.ts";
 import { needsOf } from "../../core/needs.ts";
 import { costLimit } from "../../core/spend.ts";
-import { emptyTasks, hasPendingWork, isVerified, runTime, type State, spentSoFar } from "../../core/state.ts";
+import { emptyTasks, hasPendingWork, runTime, type State, spentSoFar } from "../../core/state.ts";
 import { countTasks, taskLabel } from "../../core/tasks.ts";
 import { count, dollars, duration, sentence } from "../../core/text.ts";
 import { grouped } from "../page/format.ts";
 import { WAITS } from "../story.ts";
-import { finishChecks, gateRows, latestChecks } from "../summary.ts";
+import { describeOutcome, finishChecks, gateRows, latestChecks } from "../summary.ts";
 import { clockTime } from "../terminal.ts";
-import type { Basis, Cost, Standing } from "./model.ts";
+import type { CheckRow, Cost, RunStatus, Verification } from "./model.ts";
 
-export function standingOf(state: State, now: number): Standing {
-  return { ...describeStanding(state, now), isComplete: state.ending?.outcome === "complete" };
-}
-
-function describeStanding(state: State, now: number): Omit<Standing, "isComplete"> {
+export function runStatusOf(state: State, now: number): RunStatus {
   const { ending, phase } = state;
   if (ending) {
-    const { outcome } = ending;
-    const isMild = outcome === "complete" || outcome === "cancelled";
-    const verified = outcome === "complete" && isVerified(state);
-    const tone = verified ? "good" : isMild ? "warn" : "bad";
-    // The needs are shown one by one.
+    // The report shows the needs one by one, so the reason need not repeat them.
     const asked = endings.needsPerson(needsOf(state)).reason;
     const reason = asked ? ending.reason.replace(asked, "It cannot go on without you.") : ending.reason;
-    return { headline: headline(outcome, verified), tone, reason };
+    return { ...describeOutcome(state, ending.outcome), reason };
   }
   if (phase === "interrupted")
     return { headline: "Interrupted", tone: "warn", reason: "The runner died. Its work, counts and spend are kept." };
@@ -51,17 +43,19 @@ function describeWork({ current, lanes, queue, tasks, calls }: State): string {
   return sentence(`Iteration ${current.number} ${stage}${task ? `: ${taskLabel(task)}` : ""}`);
 }
 
-export function basisOf(state: State): Basis {
+export function verificationOf(state: State): Verification {
   const results = latestChecks(state);
-  const open = (typeof results === "string" ? [] : results).map((check): Basis["checks"][number] => ({
-    command: check.command,
-    result: check.passed ? "passed" : "failed",
-    figures: describeFigures(check)
-      .map((figure) => `${check.measure ? "measured" : "tests"}: ${figure}`)
-      .join(),
-    hidden: false,
-  }));
-  const atFinish = finishChecks(state).map((check) => ({ ...check, figures: "" }));
+  const open = (typeof results === "string" ? [] : results).map(
+    (check): CheckRow => ({
+      command: check.command,
+      result: check.passed ? "passed" : "failed",
+      figures: describeFigures(check)
+        .map((figure) => `${check.measure ? "measured" : "tests"}: ${figure}`)
+        .join(),
+      hidden: false,
+    }),
+  );
+  const rows = [...open, ...finishChecks(state)];
   const empty = emptyTasks(state).length;
   const caveats = [
     typeof results === "string" && `Checks: ${results}.`,
@@ -70,8 +64,9 @@ export function basisOf(state: State): Basis {
     !state.current && hasPendingWork(state) && "The files hold work that has not been accepted.",
   ];
   return {
+    isComplete: state.ending?.outcome === "complete",
     tasks: countTasks(state.tasks),
-    checks: [...open, ...atFinish].toSorted((a, b) => Number(a.result === "passed") - Number(b.result === "passed")),
+    checks: rows.toSorted((a, b) => Number(a.result === "passed") - Number(b.result === "passed")),
     gates: gateRows(state).map(({ label, text, passed }) => ({ text: sentence(`${label}: ${text}`), passed })),
     caveats: caveats.flatMap((text) => text || []),
   };
@@ -94,7 +89,7 @@ export function costOf(state: State, now: number): Cost {
   return {
     total: spend.costUsd !== null ? dollars(spend.costUsd) : state.calls === 0 ? "Nothing" : "Unknown",
     kind: spend.costUsd === null ? "" : kinds.filter(Boolean).join(", "),
-    basis:
+    details:
       state.calls > 0 && spend.costUsd === null && spend.unknownCalls === 0
         ? "The first call has yet to end."
         : describeSpend(spend),

@@ -1,13 +1,13 @@
-// Every state has a word and a glyph besides its colour.
-import type { Group, Request, Result, Tone } from "../report/model.ts";
+// Every state has a word and a glyph, so that no meaning depends on colour alone.
+import type { CheckRow, Group, PendingNeed, Tone } from "./model.ts";
 
-export interface Look {
+export interface Appearance {
   word: string;
   glyph: string;
   tone: Tone;
 }
 
-export const RESULTS: Record<Result, Look> = {
+export const RESULTS = {
   accepted: { word: "Accepted", glyph: "✓", tone: "good" },
   refused: { word: "Refused", glyph: "✕", tone: "bad" },
   rejected: { word: "Rejected", glyph: "✕", tone: "bad" },
@@ -19,11 +19,13 @@ export const RESULTS: Record<Result, Look> = {
   queued: { word: "Queued", glyph: "»", tone: "busy" },
   interrupted: { word: "Interrupted", glyph: "/", tone: "plain" },
   failed: { word: "Call failed", glyph: "!", tone: "plain" },
-};
+} satisfies Record<string, Appearance>;
 
-const ROLLED_BACK: Look = { word: "Rolled back", glyph: "↺", tone: "plain" };
+export type Result = keyof typeof RESULTS;
 
-export const STATUSES: Record<NonNullable<Group["status"]>, Look> = {
+const ROLLED_BACK: Appearance = { word: "Rolled back", glyph: "↺", tone: "plain" };
+
+export const STATUSES: Record<NonNullable<Group["status"]>, Appearance> = {
   done: { word: "Done", glyph: "✓", tone: "good" },
   blocked: { word: "Blocked", glyph: "!", tone: "bad" },
   waiting: { word: "Needs you", glyph: "?", tone: "warn" },
@@ -33,7 +35,7 @@ export const STATUSES: Record<NonNullable<Group["status"]>, Look> = {
   dropped: { word: "Dropped", glyph: "–", tone: "plain" },
 };
 
-export const CHECKS: Record<"passed" | "failed" | "not run", Look> = {
+export const CHECKS: Record<CheckRow["result"], Appearance> = {
   passed: { word: "passed", glyph: "✓", tone: "good" },
   failed: { word: "failed", glyph: "✕", tone: "bad" },
   "not run": { word: "not run", glyph: "–", tone: "plain" },
@@ -41,12 +43,12 @@ export const CHECKS: Record<"passed" | "failed" | "not run", Look> = {
 
 export const GLYPHS: Record<Tone, string> = { good: "✓", bad: "✕", warn: "!", busy: "●", plain: "–" };
 
-export const NEEDS: Record<Request["kind"], string> = {
+export const NEEDS: Record<PendingNeed["kind"], string> = {
   question: "The agent asks",
   approval: "Work waits for your approval",
   gate: "A task waits for you to release it",
 };
 
-export function lookOf({ result, rolledBack }: { result: Result; rolledBack: boolean }): Look {
+export function appearanceOf({ result, rolledBack }: { result: Result; rolledBack: boolean }): Appearance {
   return rolledBack ? ROLLED_BACK : RESULTS[result];
 }

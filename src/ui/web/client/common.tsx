@@ -1,16 +1,17 @@
 import type { ComponentChildren, TargetedMouseEvent, VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { Address } from "../protocol.ts";
+import { Prose } from "../../page/common.tsx";
+import type { RunAddress } from "../protocol.ts";
 
-/** The run that the address bar names, or null for the list. */
-export function useAddress(): Address | null {
+/** Returns the run that the address bar names, or null for the list of runs. */
+export function useAddress(): RunAddress | null {
   const [search, setSearch] = useState(location.search);
   useEffect(() => addEventListener("popstate", () => setSearch(location.search)), []);
   const { project, run } = Object.fromEntries(new URLSearchParams(search));
   return project && run ? { project, run } : null;
 }
 
-export function Go(props: { to: Address | null; class: string; children: ComponentChildren }): VNode {
+export function Link(props: { to: RunAddress | null; class: string; children: ComponentChildren }): VNode {
   const { to, ...rest } = props;
   const href = to ? `/?${new URLSearchParams({ project: to.project, run: to.run })}` : "/";
   const follow = (event: TargetedMouseEvent<HTMLAnchorElement>): void => {
@@ -21,4 +22,16 @@ export function Go(props: { to: Address | null; class: string; children: Compone
     scrollTo(0, 0);
   };
   return <a href={href} onClick={follow} {...rest} />;
+}
+
+export function Notices({ texts }: { texts: string[] }): VNode {
+  return (
+    <div class="notices" role="status">
+      {texts.filter(Boolean).map((text) => (
+        <p key={text}>
+          <Prose text={text} />
+        </p>
+      ))}
+    </div>
+  );
 }

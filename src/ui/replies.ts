@@ -1,0 +1,24 @@
+import { answer, approve, reject, type SteeredRun, tell } from "../store/steer.ts";
+import type { UserReply } from "./web/protocol.ts";
+
+/** Posts what a user entered on the live screen or in the dashboard, and returns the confirmation to show. */
+export function postReply(run: SteeredRun, reply: UserReply): string {
+  switch (reply.kind) {
+    case "tell":
+      tell(run, reply.text);
+      return "The next iteration will hear that.";
+    case "answer":
+      answer(run, reply.text, { iteration: reply.iteration });
+      return "Answered.";
+    case "approve":
+      approve(run, { iteration: reply.iteration });
+      return "Approved.";
+    case "reject":
+      reject(run, reply.text, { iteration: reply.iteration });
+      return "Rejected. The run undoes the work, and tells the agent why.";
+    case "release":
+      // Given only a task, `approve` would also take work on it that has been held since the user looked.
+      approve({ ...run, state: { ...run.state, held: null } }, { task: reply.task });
+      return "Released.";
+  }
+}
