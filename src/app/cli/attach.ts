@@ -19,7 +19,7 @@ export default async function attach({ args: [given = ""], flags }: Invocation):
       `"${given}" is not the id of a run.`,
       `It follows ${RUN_BRANCH} in the name of the run's branch.`,
     );
-  const choices = { ...readConfigFile(process.cwd()), ...parseChoices(flags, (key) => `--${key}`) };
+  const choices = { ...readConfigFile(process.cwd()), ...parseChoices(flags) };
   const { root, project } = await currentProject();
   refuseMissingSdk("client");
   const [{ RunClient }, { chooseAddress }] = await Promise.all([

@@ -1,18 +1,23 @@
 import { endDeadRun } from "../../engine/session/launch.ts";
-import { liveHolder, PLANNING } from "../../store/lock.ts";
+import { eventually } from "../../store/await-event.ts";
+import { send } from "../../store/inbox.ts";
+import { isAlive, liveHolder, PLANNING, type Runner } from "../../store/lock.ts";
 import { loadRun, type StoredRun } from "../../store/runs.ts";
+import { signal } from "../../system/process/tree.ts";
 import { describeStatus } from "../../ui/status.ts";
 import { type Line, print } from "../../ui/terminal.ts";
+import { refuseMissingSdk } from "../temporal/sdk.ts";
 import { terminalHost } from "./host.ts";
-import { stopLiveRun, stopPlanning } from "./live-run.ts";
 import { currentProject, currentRun } from "./project.ts";
 
 export default async function cancel(): Promise<void> {
   const { project } = await currentProject();
   const holder = liveHolder(project);
-  if (holder?.runId === PLANNING)
-    return print([`\`ralph plan\` ${(await stopPlanning(project, holder)) ? "has stopped" : "is still stopping"}.`]);
-  print(await cancelRun(await currentRun()));
+  if (holder?.runId !== PLANNING) return print(await cancelRun(await currentRun()));
+  // `ralph plan` has no inbox. On a signal it restores the project and releases the lock.
+  signal(holder.pid, "SIGTERM");
+  const hasStopped = await eventually(() => liveHolder(project)?.mark !== holder.mark);
+  print([`\`ralph plan\` ${hasStopped ? "has stopped" : "is still stopping"}.`]);
 }
 
 export async function cancelRun(run: StoredRun): Promise<Line[]> {
@@ -27,4 +32,25 @@ export async function cancelRun(run: StoredRun): Promise<Line[]> {
       ? ["Claude stops at its next tool call. A command of its own may still be running: Esc ends that."]
       : []),
   ];
+}
+
+/** Asks a live run to stop, and returns once it has released the lock. A runner that does not answer is killed. */
+export async function stopLiveRun(run: StoredRun, holder: Runner): Promise<void> {
+  if (holder.pid === undefined) {
+    refuseMissingSdk("client");
+    return (await import("./temporal-run.ts")).cancelOnTemporal(run);
+  }
+  const { project, folder } = run;
+  const isGone = (): boolean => {
+    const now = liveHolder(project);
+    return now?.mark !== holder.mark || now.parked === true;
+  };
+  // A parked lock belongs to Claude Code, and has no runner to stop.
+  if (holder.parked) return;
+  send(folder, holder, { kind: "cancel" });
+  // Someone may have suspended the runner.
+  signal(holder.pid, "SIGCONT");
+  if (await eventually(isGone)) return;
+  if (isAlive(holder)) signal(holder.pid, "SIGKILL");
+  await eventually(isGone);
 }

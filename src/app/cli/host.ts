@@ -5,6 +5,7 @@ import { type Ending, EXIT_CODES } from "../../core/events.ts";
 import type { Host } from "../../engine/session/session.ts";
 import { ralphHome } from "../../system/home.ts";
 import { isInForeground } from "../../system/process/table.ts";
+import { banner, type Overview, warnings } from "../../ui/banner.ts";
 import { jsonView, plainRunView, type View } from "../../ui/live.ts";
 import { neverWaitForTerminal } from "../../ui/slow-terminal.ts";
 import { print } from "../../ui/terminal.ts";
@@ -46,6 +47,12 @@ export async function runHost({ json, plain }: Invocation["flags"], env = proces
       return caughtUp();
     },
   };
+}
+
+/** Prints a run's banner. With `--json`, only its warnings are printed, on stderr. */
+export function announce(runId: string, overview: Overview, { json }: Invocation["flags"]): void {
+  if (json) print(warnings(overview.settings), process.stderr);
+  else print(banner(`Ralph, run ${runId}`, overview));
 }
 
 /** A CI job may have a terminal with nobody at it. */

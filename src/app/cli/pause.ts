@@ -1,8 +1,8 @@
 import { UsageError } from "../../core/errors.ts";
 import { send } from "../../store/inbox.ts";
 import { print } from "../../ui/terminal.ts";
-import { loadTemporalControl } from "./live-run.ts";
 import { currentRun } from "./project.ts";
+import { withClient } from "./temporal-sync.ts";
 
 export default async function pause(): Promise<void> {
   const run = await currentRun();
@@ -10,7 +10,7 @@ export default async function pause(): Promise<void> {
   if (!holder)
     throw new UsageError(`Run ${state.runId} is not live.`, "There is nothing to pause. See `ralph status`.");
   if (state.phase !== "paused") {
-    if (state.input.temporal) await (await loadTemporalControl()).pause(run);
+    if (state.input.temporal) await withClient(run, (client) => client.command({ kind: "pause" }));
     else send(folder, holder, { kind: "pause" });
   }
   const when =

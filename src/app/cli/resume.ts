@@ -8,13 +8,12 @@ import { refuseMissingLogin, refuseUnfitResume, refuseWhileLive } from "../../en
 import { applyChoices } from "../../engine/settings/resolve.ts";
 import { parseChoices } from "../../engine/settings/schema.ts";
 import { findSecrets, keepSecrets } from "../../services/notify/secrets.ts";
-import { describeTracker } from "../../services/trackers.ts";
 import { awaitEvent } from "../../store/await-event.ts";
 import { send } from "../../store/inbox.ts";
-import { banner, warnings } from "../../ui/banner.ts";
 import { print } from "../../ui/terminal.ts";
+import { overviewAtResume } from "../overview.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";
-import { runHost } from "./host.ts";
+import { announce, runHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
 import { currentRun } from "./project.ts";
 
@@ -61,16 +60,7 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
   const host = await runHost(flags);
   if (!holder?.parked) await clearTheWay(host, input.root, runId);
   refuseUnfitAgents(settings, input.cwd, env);
-  const overview = {
-    ...state,
-    settings,
-    agent: agent.info,
-    issues: describeTracker(input.tracker),
-    checks: state.projectChecks,
-    subscription: state.spend.subscription,
-  };
-  if (flags.json) print(warnings(settings), process.stderr);
-  else print(banner(`Ralph, run ${runId}`, overview));
+  announce(runId, overviewAtResume(state, settings, agent.info), flags);
   return host.exitCode(
     await resumeRun(host, { root: input.root, runId, retry: flags.retry === true }, settings).finally(host.close),
   );

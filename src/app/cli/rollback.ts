@@ -8,8 +8,8 @@ import { refuseUnsoundCheckout } from "../../engine/work/sound-git.ts";
 import { describeMoves } from "../../system/git/obstacles.ts";
 import { field, print } from "../../ui/terminal.ts";
 import { UNSUPPORTED } from "../unsupported.ts";
+import { stopLiveRun } from "./cancel.ts";
 import { terminalHost } from "./host.ts";
-import { stopLiveRun } from "./live-run.ts";
 import type { Invocation } from "./program.ts";
 import { runAndIteration } from "./project.ts";
 

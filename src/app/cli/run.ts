@@ -8,14 +8,14 @@ import { readConfigFile } from "../../engine/settings/config-file.ts";
 import { type Choices, parseChoices } from "../../engine/settings/schema.ts";
 import { mergeChoices } from "../../engine/settings/tracker.ts";
 import { previewPrompt } from "../../engine/steps/preview.ts";
-import { describeTracker } from "../../services/trackers.ts";
 import { isLive, tryLoadLatestRun } from "../../store/runs.ts";
 import { findRoot } from "../../system/git/repository.ts";
 import { projectFolder, ralphHome } from "../../system/home.ts";
 import { retryUntil } from "../../system/http/http.ts";
-import { banner, type Overview, warnings } from "../../ui/banner.ts";
+import { banner, warnings } from "../../ui/banner.ts";
 import { taskTable } from "../../ui/task-table.ts";
 import { print, printJson, styled } from "../../ui/terminal.ts";
+import { overviewOf } from "../overview.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";
 import { runHost, silentHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
@@ -35,7 +35,7 @@ export default async function run({ args, flags }: Invocation): Promise<number> 
     if (flags["dry-run"]) return dryRun(setup, flags.json === true);
     await clearTheWay(silentHost(), request.root);
     await refuseUnjudgedLeftovers(setup, process.env);
-    return runOnTemporal(setup, overview(setup), flags);
+    return runOnTemporal(setup, flags);
   }
   if (flags.detach)
     throw new UsageError("--detach does nothing without --temporal.", "Add --temporal ADDRESS, or leave it out.");
@@ -83,7 +83,7 @@ export async function runInTerminal(
   if (json) print(warnings(setup.settings), process.stderr);
   const onEvent: typeof host.onEvent = (event, state) => {
     if (event.type === "run-started" && !json) {
-      print(banner(`Ralph, run ${event.runId}`, overview(setup)));
+      print(banner(`Ralph, run ${event.runId}`, overviewOf(setup)));
       if (last && last.ending?.outcome !== "complete") {
         print([styled("yellow", `This is a new run. \`ralph resume ${last.runId}\` would go on with the last one.`)]);
       }
@@ -99,7 +99,7 @@ function dryRun(setup: Setup, json: boolean): number {
   if (json) printJson({ type: "dry-run", input, settings, checks, tasks: plan?.tasks.map(bareTask) ?? [], prompt });
   else {
     print([
-      ...banner("Dry run: nothing is started", overview(setup)),
+      ...banner("Dry run: nothing is started", overviewOf(setup)),
       ...(plan ? ["", ...taskTable(input.tasksFile ?? input.tracker?.name ?? "", plan), ...plan.notices] : []),
       "",
       ...(prompt === null
@@ -108,9 +108,4 @@ function dryRun(setup: Setup, json: boolean): number {
     ]);
   }
   return 0;
-}
-
-function overview({ input, settings, agent, plan, checks }: Setup): Overview {
-  const issues = describeTracker(input.tracker);
-  return { input, settings, agent: agent.info, tasks: plan?.tasks ?? [], issues, checks, subscription: false };
 }

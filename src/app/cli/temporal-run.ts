@@ -1,25 +1,30 @@
-// These are `run` and `resume` on Temporal.
+// These are `run`, `resume` and `cancel` on Temporal.
 
+import { endings } from "../../core/endings.ts";
+import { UsageError } from "../../core/errors.ts";
 import { runBranch } from "../../core/run-branch.ts";
 import type { Settings } from "../../core/settings.ts";
 import { isOpen, taskLabel } from "../../core/tasks.ts";
 import { some } from "../../core/text.ts";
+import { refuseWhileLive } from "../../engine/session/resuming.ts";
 import { type Request, type Setup, setUp } from "../../engine/session/setup.ts";
 import { OPTIONS } from "../../engine/settings/options.ts";
 import type { Choices } from "../../engine/settings/schema.ts";
 import { keepSecrets } from "../../services/notify/secrets.ts";
-import { describeTracker } from "../../services/trackers.ts";
+import { awaitEvent } from "../../store/await-event.ts";
+import { foldQuickly } from "../../store/checkpoint.ts";
 import { loadRunSummary, type StoredRun, tryLoadLatestRun } from "../../store/runs.ts";
 import { Git } from "../../system/git/git.ts";
 import { newRunId, projectFolder, ralphHome, runFolder } from "../../system/home.ts";
-import { banner, type Overview, warnings } from "../../ui/banner.ts";
 import { field, print, printJson } from "../../ui/terminal.ts";
+import { overviewAtResume, overviewOf } from "../overview.ts";
+import { commandFor, followHistory, stop } from "../temporal/client/follow.ts";
 import { committedInput, sharedRemote, workersAgent } from "../temporal/client/preconditions.ts";
-import { RunClient, RunNotFound } from "../temporal/client/run-client.ts";
+import { noWorker, RunClient, RunNotFound } from "../temporal/client/run-client.ts";
 import { resumeRun, startRun } from "../temporal/client/start.ts";
 import { chooseAddress } from "../temporal/server.ts";
 import { refuseOnTemporal } from "../unsupported.ts";
-import { hasPerson, terminalHost } from "./host.ts";
+import { announce, hasPerson, terminalHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
 import { type Begin, follow, hasBegun } from "./temporal-follow.ts";
 import { warn, withClient } from "./temporal-sync.ts";
@@ -45,7 +50,7 @@ export async function setUpForWorkers(request: Request, chosen: Choices, flags: 
   return { ...setup, agent, destination, input: { ...(await committedInput(git, setup.input)), temporal } };
 }
 
-export async function runOnTemporal(setup: Setup, overview: Overview, flags: Flags): Promise<number> {
+export async function runOnTemporal(setup: Setup, flags: Flags): Promise<number> {
   const { env } = process;
   const { root, temporal } = setup.input;
   const runId = newRunId(new Date());
@@ -56,7 +61,7 @@ export async function runOnTemporal(setup: Setup, overview: Overview, flags: Fla
     const repeats = repeatedWork(project, setup);
     await startRun(client, new Git(root, env), setup, { hasPerson: isAttended(flags), cancel });
     keepSecrets(folder, setup.secrets);
-    announce(runId, overview, flags);
+    announce(runId, overviewOf(setup), flags);
     if (repeats) warn(repeats);
   };
   return followOrDetach(client, flags, start).finally(() => client.close());
@@ -72,11 +77,6 @@ function repeatedWork(project: string, { plan }: Setup): string | null {
   return `This run does ${some(again)} again. The last one's work is on the remote's branch ${runBranch(last.runId)}: to build on it, cancel this run and pull that.`;
 }
 
-function announce(runId: string, overview: Overview, { json }: Flags): void {
-  if (json) print(warnings(overview.settings), process.stderr);
-  else print(banner(`Ralph, run ${runId}`, overview));
-}
-
 export function resumeOnTemporal(stale: StoredRun, settings: Settings, flags: Flags): Promise<number> {
   return withClient(stale, async (client) => {
     await client.server.refuseIfAbsent();
@@ -86,21 +86,26 @@ export function resumeOnTemporal(stale: StoredRun, settings: Settings, flags: Fl
     });
     const { state, holder } = loadRunSummary(stale.project, stale.state.runId);
     refuseOnTemporal(settings, { isDetached: flags.detach === true && !holder });
-    if (holder) return (await import("./temporal-control.ts")).resumeLive(client, settings, flags);
+    if (holder) return resumeLive(client, settings, flags);
     return followOrDetach(client, flags, async (cancel) => {
       await resumeRun(client, { settings, retry: flags.retry === true, hasPerson: isAttended(flags), cancel });
-      const { projectChecks: checks, spend } = state;
-      const overview = {
-        ...state,
-        settings,
-        agent: workersAgent(settings),
-        issues: describeTracker(state.input.tracker),
-        checks,
-        subscription: spend.subscription,
-      };
-      announce(state.runId, overview, flags);
+      announce(state.runId, overviewAtResume(state, settings, workersAgent(settings)), flags);
     });
   });
+}
+
+async function resumeLive(client: RunClient, settings: Settings, flags: Flags): Promise<number> {
+  const { runId, folder, address } = client.location;
+  const { state, end } = foldQuickly(folder);
+  refuseWhileLive(state, settings, { retry: flags.retry === true });
+  await client.command(commandFor({ kind: "resume", settings }));
+  followHistory(client, () => {}).catch(() => {});
+  if (!(await awaitEvent({ folder, end }, "run-resumed"))) {
+    const { message, fix } = noWorker(address);
+    throw new UsageError(`${message} The run will go on once one does.`, fix);
+  }
+  print([`Run ${runId} goes on. To watch it: ralph status --watch`], flags.json ? process.stderr : process.stdout);
+  return 0;
 }
 
 async function followOrDetach(client: RunClient, flags: Flags, start: Begin): Promise<number> {
@@ -123,4 +128,17 @@ async function followOrDetach(client: RunClient, flags: Flags, start: Begin): Pr
 
 function isAttended({ json, detach }: Flags): boolean {
   return !json && !detach && hasPerson(process.env);
+}
+
+export function cancelOnTemporal(run: StoredRun): Promise<void> {
+  return withClient(run, async (client) => {
+    try {
+      await Promise.all([followHistory(client, warn), stop(client, endings.cancelled("ralph cancel"))]);
+    } catch (error) {
+      if (!(error instanceof RunNotFound)) throw error;
+      // With an ending, the run can be resumed from where this machine last saw it.
+      const ending = endings.cancelled("ralph cancel, as the server no longer had it");
+      client.mirror.append([{ type: "run-ended", ...ending, verified: false, at: run.state.lastEventAt }]);
+    }
+  });
 }

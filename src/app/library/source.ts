@@ -28,89 +28,19 @@ const TASKS = z.array(
 export function adaptSource(source: TaskSource, env: NodeJS.ProcessEnv): NonNullable<Custom["tracker"]> {
   return {
     choice: trackerChoice("custom", { project: source.name }),
-    open: (retry) => new SourceTracker(source, retry, redactor(env)),
+    open: (retry) => sourceTracker(source, retry, redactor(env)),
   };
 }
 
-class SourceTracker implements Tracker {
-  readonly #source: TaskSource;
-  readonly #retry: RetryPolicy;
-  readonly #redact: (text: string) => string;
-  readonly #notes = new Map<string, string>();
-
-  constructor(source: TaskSource, retry: RetryPolicy, redact: (text: string) => string) {
-    this.#source = source;
-    this.#retry = retry;
-    this.#redact = redact;
-  }
-
-  /** A source has no token or filter to verify, and `list` reports any other fault. */
-  async verify(): Promise<void> {}
-
-  async list(): ReturnType<Tracker["list"]> {
-    const tasks = await this.#tasks();
-    const done = new Set(tasks.filter(({ status }) => status === "done").map(({ id }) => id));
-    const issues = tasks.flatMap(({ id, title, body = "", status, dependsOn = [] }): Issue[] => {
-      const blockers = dependsOn.filter((other) => !done.has(other));
-      return done.has(id) ? [] : [{ id, key: id, title, body, url: "", stage: STAGES[status], blockers }];
-    });
-    if (issues.length > MOST_ISSUES) throw this.#error(`lists more than ${MOST_ISSUES} tasks to do`, "List fewer.");
-    return { issues, notices: [] };
-  }
-
-  async stageOf({ id }: Issue): Promise<Stage | null> {
-    const task = (await this.#tasks()).find((each) => each.id === id);
-    return task ? STAGES[task.status] : null;
-  }
-
-  async move(issue: Issue, to: Stage): Promise<void> {
-    const note = this.#notes.get(issue.id);
-    this.#notes.delete(issue.id);
-    await this.#store(issue, to);
-    if (note) await this.#call("comment", (signal) => this.#source.comment?.(issue.id, note, signal));
-  }
-
-  async #store(issue: Issue, to: Stage): Promise<void> {
-    const before = await this.stageOf(issue);
-    if (before === null || before === "closed" || before === to) return;
-    await this.#update(issue, to);
-    if (to === "open" || to === "started") return;
-    // A source that forgets would have the same task done again and again.
-    const after = await this.stageOf(issue);
-    if (after === "open" || after === "started")
-      throw this.#error(`does not list ${issue.id} as ${STATUSES[to]} after its update`, "Make `update` store it.");
-  }
-
-  async reopen(issue: Issue): Promise<boolean> {
-    await this.#update(issue, "open");
-    return true;
-  }
-
-  /** A source cannot say which comments it has, so a comment is sent only after the next move has succeeded. */
-  async comment({ id }: Issue, text: string): Promise<void> {
-    this.#notes.set(id, text);
-  }
-
-  #update({ id }: Issue, to: Stage): Promise<void> {
-    return this.#call("update", (signal) => this.#source.update(id, STATUSES[to], signal));
-  }
-
-  async #tasks(): Promise<Task[]> {
-    const { data, error } = TASKS.safeParse(await this.#call("list", (signal) => this.#source.list(signal)));
-    const fix = "Have `list` give an array of { id, title, status }, each with an id of its own.";
-    if (!data) {
-      const { path = [], message } = error.issues[0] ?? {};
-      throw this.#error(`gave a list that is not valid, at ${z.core.toDotPath(["tasks", ...path])}: ${message}`, fix);
-    }
-    const ids = new Set<string>();
-    const duplicate = data.find(({ id }) => ids.size === ids.add(id).size);
-    if (duplicate) throw this.#error(`lists ${duplicate.id} twice`, fix);
-    return data;
-  }
+function sourceTracker(source: TaskSource, retry: RetryPolicy, redact: (text: string) => string): Tracker {
+  const notes = new Map<string, string>();
+  const describe = (what: string): string => sentence(`The task source "${source.name}" ${what}`);
+  const refusal = (what: string, fix: string): UsageError => new UsageError(describe(what), fix);
 
   /** A call that does not return in time is abandoned, so that it can hold up neither the run nor a stop. */
-  async #call<T>(method: string, call: (signal: AbortSignal) => T | Promise<T>): Promise<T> {
-    const { cutoff } = this.#retry;
+  async function call<T>(method: string, work: (signal: AbortSignal) => T | Promise<T>): Promise<T> {
+    // The run replaces this signal when it ends, so that its last updates are still sent.
+    const { cutoff } = retry;
     const late = new AbortController();
     const giveUp = (): void => late.abort();
     const timer = setTimeout(giveUp, TIMEOUT_MS);
@@ -118,23 +48,77 @@ class SourceTracker implements Tracker {
     try {
       cutoff.throwIfAborted();
       const givenUp = once(late.signal, "abort").then(() => Promise.reject(late.signal.reason));
-      return await Promise.race([givenUp, (async () => call(late.signal))()]);
+      return await Promise.race([givenUp, (async () => work(late.signal))()]);
     } catch (error) {
-      if (late.signal.aborted || cutoff.aborted)
-        throw new Outage(this.#describe(`did not answer \`${method}\` in time`));
-      const cause = oneLine(this.#redact(describeThrown(error)), 300);
-      throw this.#error(`failed in \`${method}\`: ${cause}`, "Mend that, and try again.");
+      if (late.signal.aborted || cutoff.aborted) throw new Outage(describe(`did not answer \`${method}\` in time`));
+      const cause = oneLine(redact(describeThrown(error)), 300);
+      throw refusal(`failed in \`${method}\`: ${cause}`, "Mend that, and try again.");
     } finally {
       clearTimeout(timer);
       cutoff.removeEventListener("abort", giveUp);
     }
   }
 
-  #error(what: string, fix: string): UsageError {
-    return new UsageError(this.#describe(what), fix);
+  async function listTasks(): Promise<Task[]> {
+    const { data, error } = TASKS.safeParse(await call("list", (signal) => source.list(signal)));
+    const fix = "Have `list` give an array of { id, title, status }, each with an id of its own.";
+    if (!data) {
+      const { path = [], message } = error.issues[0] ?? {};
+      throw refusal(`gave a list that is not valid, at ${z.core.toDotPath(["tasks", ...path])}: ${message}`, fix);
+    }
+    const ids = new Set<string>();
+    const duplicate = data.find(({ id }) => ids.size === ids.add(id).size);
+    if (duplicate) throw refusal(`lists ${duplicate.id} twice`, fix);
+    return data;
   }
 
-  #describe(what: string): string {
-    return sentence(`The task source "${this.#source.name}" ${what}`);
+  async function stageOf({ id }: Issue): Promise<Stage | null> {
+    const task = (await listTasks()).find((each) => each.id === id);
+    return task ? STAGES[task.status] : null;
   }
+
+  async function store(issue: Issue, to: Stage): Promise<void> {
+    const before = await stageOf(issue);
+    if (before === null || before === "closed" || before === to) return;
+    await call("update", (signal) => source.update(issue.id, STATUSES[to], signal));
+    if (to === "open" || to === "started") return;
+    // A source that forgets would have the same task done again and again.
+    const after = await stageOf(issue);
+    if (after === "open" || after === "started")
+      throw refusal(`does not list ${issue.id} as ${STATUSES[to]} after its update`, "Make `update` store it.");
+  }
+
+  return {
+    // A source has no token or filter to verify, and `list` reports any other fault.
+    async verify() {},
+    stageOf,
+
+    async list() {
+      const tasks = await listTasks();
+      const done = new Set(tasks.filter(({ status }) => status === "done").map(({ id }) => id));
+      const issues = tasks.flatMap(({ id, title, body = "", status, dependsOn = [] }): Issue[] => {
+        const blockers = dependsOn.filter((other) => !done.has(other));
+        return done.has(id) ? [] : [{ id, key: id, title, body, url: "", stage: STAGES[status], blockers }];
+      });
+      if (issues.length > MOST_ISSUES) throw refusal(`lists more than ${MOST_ISSUES} tasks to do`, "List fewer.");
+      return { issues, notices: [] };
+    },
+
+    async move(issue, to) {
+      const note = notes.get(issue.id);
+      notes.delete(issue.id);
+      await store(issue, to);
+      if (note) await call("comment", (signal) => source.comment?.(issue.id, note, signal));
+    },
+
+    async reopen({ id }) {
+      await call("update", (signal) => source.update(id, "open", signal));
+      return true;
+    },
+
+    // A source cannot say which comments it has, so a comment is sent only after the next move has succeeded.
+    async comment({ id }, text) {
+      notes.set(id, text);
+    },
+  };
 }

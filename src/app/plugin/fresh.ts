@@ -4,10 +4,10 @@ import { refuseUnfitAgents } from "../../agents/agents.ts";
 import { MachineError } from "../../core/errors.ts";
 import { clearTheWay, refuseHeldWork, runToEnd, withNewRun } from "../../engine/session/launch.ts";
 import { type Request, setUp } from "../../engine/session/setup.ts";
-import { describeTracker } from "../../services/trackers.ts";
 import { retryUntil } from "../../system/http/http.ts";
 import { banner } from "../../ui/banner.ts";
 import { summary } from "../../ui/summary.ts";
+import { overviewOf } from "../overview.ts";
 import { type Hook, stopWithSession } from "./hook.ts";
 import { officialPluginWarnings } from "./official.ts";
 import { type Answer, answers } from "./protocol.ts";
@@ -43,13 +43,7 @@ export async function runFresh(hook: Hook, request: Request, answerEarly: (answe
   const setup = await setUp(request, env, retryUntil(cancel.signal));
   refuseUnfitAgents(setup.settings, request.cwd, env);
   return withNewRun(host, setup, async (run) => {
-    const overview = {
-      ...run.state,
-      tasks: setup.plan?.tasks ?? [],
-      issues: describeTracker(setup.input.tracker),
-      checks: setup.checks,
-      subscription: false,
-    };
+    const overview = overviewOf(setup);
     const opening = [...banner(`Ralph, run ${run.state.runId}`, overview), ...officialPluginWarnings(request.cwd, env)];
     if (!hook.headless) answerEarly(answers.reply([...opening, IN_THE_BACKGROUND]));
     const ending = await runToEnd(host, run);

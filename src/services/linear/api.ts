@@ -16,6 +16,8 @@ const PUBLIC_API = "https://api.linear.app/graphql";
 const UNSTATED_LIMIT_MS = 60_000;
 const MOST_PAGES = 100;
 
+export const Id = z.object({ id: z.string() });
+export const Name = z.object({ name: z.string() });
 const Text = z.nullish(z.string());
 const Extensions = z.object({ code: Text, type: Text, userPresentableMessage: Text });
 const ErrorBody = z.object({ errors: z.array(z.object({ message: Text, extensions: z.nullish(Extensions) })) });

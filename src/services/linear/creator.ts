@@ -4,7 +4,7 @@ import { required } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
 import type { RetryPolicy } from "../../system/http/http.ts";
 import { type IssueCreator, type IssueRef, named, STAMP_PREFIX } from "../../tasks/trackers/tracker.ts";
-import { collect, Linear, PAGE_INFO, pageOf } from "./api.ts";
+import { collect, Id, Linear, PAGE_INFO, pageOf } from "./api.ts";
 import { findLabels } from "./labels.ts";
 import type { LinearFilters } from "./options.ts";
 import { findTeams, STATES, States, stateFor, type Team } from "./teams.ts";
@@ -25,7 +25,6 @@ const BLOCKERS = `query Links($id: String!, $after: String) {
     page: inverseRelations(includeArchived: true, first: 100, after: $after) { nodes { type issue { id } } ${PAGE_INFO} }
   }
 }`;
-const Id = z.object({ id: z.string() });
 const Blockers = z.object({ page: pageOf(z.object({ type: z.string(), issue: Id })) });
 const BLOCK = `mutation Block($blocker: String!, $id: String!) {
   it: issueRelationCreate(input: { type: blocks, issueId: $blocker, relatedIssueId: $id }) { success }

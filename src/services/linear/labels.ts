@@ -2,10 +2,9 @@ import * as z from "zod";
 import { UsageError } from "../../core/errors.ts";
 import { some } from "../../core/text.ts";
 import { named } from "../../tasks/trackers/tracker.ts";
-import type { Linear } from "./api.ts";
+import { Id, type Linear } from "./api.ts";
 
 const FIELDS = "id name team { id }";
-const Id = z.object({ id: z.string() });
 const Label = z.object({
   id: z.string(),
   name: z.string(),

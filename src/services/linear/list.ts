@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { type Issue, type Listing, MOST_ISSUES, type Stage, tooManyIssues } from "../../tasks/trackers/tracker.ts";
-import { collect, type Linear, PAGE_INFO, type Page, pageOf } from "./api.ts";
+import { collect, type Linear, Name, PAGE_INFO, type Page, pageOf } from "./api.ts";
 import type { LinearFilters } from "./options.ts";
 
 /** `triage` is left out, because nobody has accepted those issues yet. */
@@ -45,7 +45,6 @@ const PLAIN_ISSUES = `query PlainIssues($after: String) {
     ${PAGE_INFO}
   }
 }`;
-const Name = z.object({ name: z.string() });
 const Plain = z.object({
   ...Fields.shape,
   team: z.object({ id: z.string() }),

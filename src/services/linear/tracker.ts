@@ -3,7 +3,7 @@ import { UsageError } from "../../core/errors.ts";
 import { some } from "../../core/text.ts";
 import type { RetryPolicy } from "../../system/http/http.ts";
 import { type Issue, named, type Stage, type Tracker } from "../../tasks/trackers/tracker.ts";
-import { collect, Linear, PAGE_INFO, pageOf } from "./api.ts";
+import { collect, Linear, Name, PAGE_INFO, pageOf } from "./api.ts";
 import { findLabels } from "./labels.ts";
 import { listIssues, stageOfType } from "./list.ts";
 import type { LinearFilters } from "./options.ts";
@@ -21,7 +21,6 @@ const MOVE = `mutation Move($id: String!, $stateId: String!) {
 const COMMENT = `mutation Comment($id: String!, $body: String!) {
   it: commentCreate(input: { issueId: $id, body: $body }) { success }
 }`;
-const Name = z.object({ name: z.string() });
 
 export function linearTracker(filters: LinearFilters, env: NodeJS.ProcessEnv, retry: RetryPolicy): Tracker {
   const linear = new Linear(env, retry);

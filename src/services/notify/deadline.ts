@@ -1,6 +1,7 @@
 /** Limits how long one notification may take. Time that the server asks Ralph to wait does not count. */
 export class Deadline {
   readonly #over = new AbortController();
+  readonly signal = this.#over.signal;
   #allowedMs: number;
   #from = Date.now();
   #timer: NodeJS.Timeout | undefined;
@@ -8,10 +9,6 @@ export class Deadline {
   constructor(allowedMs: number) {
     this.#allowedMs = allowedMs;
     this.restartIn(0);
-  }
-
-  get signal(): AbortSignal {
-    return this.#over.signal;
   }
 
   /** The allowed time begins again after this wait. */

@@ -41,7 +41,9 @@ export class Notifier {
     this.#run = run;
     this.#context = context;
     this.#before = run.state;
-    context.lastChance.signals.cancel.addEventListener("abort", () => this.#abortAll());
+    context.lastChance.signals.cancel.addEventListener("abort", () => {
+      for (const deadline of this.#sending.values()) deadline.end();
+    });
   }
 
   /** The driver calls this for every event of the journal, with the state of the whole run after it. */
@@ -105,10 +107,6 @@ export class Notifier {
     if (failure === null || this.#failed.has(target.key)) return;
     this.#failed.add(target.key);
     this.#run.record({ type: "notice", text: `Could not notify ${describeTarget(target)}: ${failure}.` });
-  }
-
-  #abortAll(): void {
-    for (const deadline of this.#sending.values()) deadline.end();
   }
 }
 

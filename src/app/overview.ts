@@ -1,0 +1,18 @@
+// These gather what the banner shows, for the commands and the plugin.
+import type { AgentInfo } from "../core/events.ts";
+import type { Settings } from "../core/settings.ts";
+import type { State } from "../core/state.ts";
+import type { Setup } from "../engine/session/setup.ts";
+import { describeTracker } from "../services/trackers.ts";
+import type { Overview } from "../ui/banner.ts";
+
+export function overviewOf({ input, settings, agent, plan, checks }: Setup): Overview {
+  const issues = describeTracker(input.tracker);
+  return { input, settings, agent: agent.info, tasks: plan?.tasks ?? [], issues, checks, subscription: false };
+}
+
+export function overviewAtResume(state: State, settings: Settings, agent: AgentInfo): Overview {
+  const { input, tasks, projectChecks: checks, spend } = state;
+  const issues = describeTracker(input.tracker);
+  return { input, settings, agent, tasks, issues, checks, subscription: spend.subscription };
+}
