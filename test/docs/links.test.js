@@ -29,3 +29,9 @@ test("the manual links only to files that the package ships", () => {
 test("the README lists every page of the manual", () => {
   expect(linksIn("README.md")).toEqual(expect.arrayContaining(MANUAL));
 });
+
+test("each path that CONTRIBUTING.md names exists", () => {
+  const paths = read("CONTRIBUTING.md").match(/(?<=`)(?:src|test|scripts)\/[\w./-]*(?=`)/g);
+  expect(paths.length).toBeGreaterThan(30);
+  expect(paths.filter((path) => !existsSync(new URL(path, ROOT)))).toEqual([]);
+});

@@ -39,12 +39,10 @@ describe.for(["GitHub", "Linear"])("%s", (name) => {
     expect([sandpit.calls(), sandpit.dirty()]).toEqual([0, ""]);
   });
 
-  test("a refusal at any write, or a lost answer to it, files nothing twice", async ({ tracked }) => {
-    const writes = name === "Linear" ? [1, 2, 3] : [1, 2];
-    for (const [nth, isLost] of writes.flatMap((nth) => [
-      [nth, false],
-      [nth, true],
-    ])) {
+  const writes = name === "Linear" ? [1, 2, 3] : [1, 2];
+  test.for(writes.flatMap((nth) => [false, true].map((isLost) => ({ nth, isLost }))))(
+    "a refusal at write $nth, or a lost answer to it ($isLost), files nothing twice",
+    async ({ nth, isLost }, { tracked }) => {
       const project = await tracked(name, [], { [LIST]: PLAN });
       const { server, sandpit } = project;
       let seen = 0;
@@ -60,8 +58,8 @@ describe.for(["GitHub", "Linear"])("%s", (name) => {
         [[], [server.id(1)]],
       ]);
       expect(server.issues[1].after).toEqual(name === "Linear" ? [1] : []);
-    }
-  });
+    },
+  );
 
   test("the issues get the filters, so that a run with the same ones takes them", async ({ tracked }) => {
     const seed = { title: "Old", labels: ["shed"], project: "Garden", state: "closed" };
