@@ -1,24 +1,37 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { createAgent } from "../agents/agents.ts";
 import { endings } from "../core/endings.ts";
+import { MachineError } from "../core/errors.ts";
 import type { Ending, Fact } from "../core/events.ts";
 import { INTEGRATION } from "../core/lanes.ts";
 import { type Driver, loop } from "../core/loop.ts";
 import { RunningSteps } from "../core/running-steps.ts";
 import type { ScheduledStep } from "../core/schedule.ts";
-import type { State } from "../core/state.ts";
+import { runTime, type State } from "../core/state.ts";
 import type { LaneStep, WorkStep } from "../core/step.ts";
+import type { Message } from "../store/inbox.ts";
+import { discardMail, unreadMail } from "../store/mailbox.ts";
 import { Cancelled, endingFor } from "./context.ts";
-import { Controls, TICK_MS } from "./controls.ts";
 import { release } from "./lanes/prepare-lane.ts";
 import type { Host, Session } from "./session/session.ts";
-import { closeOpenWork, warnOfUncommittedWork } from "./steps/close.ts";
+import { closeOpenWork } from "./steps/close.ts";
 import { performStep } from "./steps/steps.ts";
+
+/** How often a local run looks for messages. */
+const TICK_MS = 100;
+/** Ticks this far apart mean that the machine slept, or the runner was suspended. */
+const SLEEP_GAP_MS = 60_000;
+const LONGEST_STOP_MS = 6000;
+const HURRIED_STOP_MS = 3000;
 
 /** Runs the loop in this process. */
 export class LocalDriver implements Driver {
   readonly host: Host;
   readonly session: Session;
-  readonly controls: Controls;
+  isPausing = false;
+  readonly #ticker = setInterval(() => this.#tick(), TICK_MS);
+  #lastTick = Date.now();
+  #stoppingMs = 0;
   readonly #errors: unknown[] = [];
   /** A lane is writing its prompt. Its iteration is not recorded yet, so another would take the same number. */
   #isPreparing = false;
@@ -27,7 +40,8 @@ export class LocalDriver implements Driver {
   constructor(host: Host, session: Session) {
     this.host = host;
     this.session = session;
-    this.controls = new Controls(session, host);
+    // A message may have come while the run was between two hooks of Claude Code.
+    this.#tick();
   }
 
   /** Runs the loop, and then closes the work that is still open. Resolves to null if a subclass has left the loop. */
@@ -37,10 +51,10 @@ export class LocalDriver implements Driver {
     await running.allEnded();
     // If a step of a serial run has failed, closing its iteration would only meet the same fault.
     const canClose = this.state.input.parallel || this.#errors.length === 0;
-    if (canClose && (reached || this.controls.stopping)) await this.#close(reached).catch(this.#fail);
+    if (canClose && (reached || this.#stopping)) await closeOpenWork(this.session, reached).catch(this.#fail);
     // This throws if one of the errors is a bug. A stop that takes too long kills git, and that error is not reported.
     const [failure] = this.#errors.map(endingFor);
-    return this.controls.stopping ?? failure ?? reached;
+    return this.#stopping ?? failure ?? reached;
   }
 
   get state(): State {
@@ -48,11 +62,7 @@ export class LocalDriver implements Driver {
   }
 
   get isLeaving(): boolean {
-    return this.controls.stopping !== null || this.#errors.length > 0;
-  }
-
-  get isPausing(): boolean {
-    return this.controls.pauseAsked;
+    return this.#stopping !== null || this.#errors.length > 0;
   }
 
   now(): number {
@@ -63,15 +73,17 @@ export class LocalDriver implements Driver {
     this.session.record(fact);
   }
 
+  /** Moves mail into the journal. A crash may leave mail that is already recorded, so ids are checked. */
   refresh(): void {
-    this.controls.readMail();
+    for (const mail of unreadMail(this.session.folder)) {
+      if (!this.state.mailRead.includes(mail.id)) this.record(mail);
+      discardMail(this.session.folder, mail);
+    }
   }
 
-  /** A parallel run can act on a message while steps are running. A serial run only waits for its one step. */
   nextChange(): Promise<void> {
     return new Promise((resolve) => {
       this.#wake = resolve;
-      if (this.state.input.parallel) setTimeout(resolve, TICK_MS).unref();
     });
   }
 
@@ -123,9 +135,54 @@ export class LocalDriver implements Driver {
     return !isAwaited();
   }
 
-  async #close(reached: Ending | null): Promise<void> {
-    await closeOpenWork(this.session);
-    if (reached) await warnOfUncommittedWork(this.session, reached);
+  close(): void {
+    clearInterval(this.#ticker);
+  }
+
+  /** The ending that the run has been told to stop with, or null. */
+  get #stopping(): Ending | null {
+    return this.host.cancel.signal.reason ?? null;
+  }
+
+  /** Watches for what interrupts a run: the clock, and messages from other terminals. */
+  #tick(): void {
+    try {
+      this.#watchClock();
+      if (this.#stopping) this.#killIfSlow();
+      this.refresh();
+      for (const message of this.session.messages()) this.#onMessage(message);
+      // A parallel run can act on a message while steps are running. A serial run only waits for its one step.
+      if (this.state.input.parallel) this.#wake();
+    } catch (error) {
+      this.host.cancel.abort(endings.machineError(MachineError.describe(error) ?? String(error)));
+    }
+  }
+
+  #watchClock(): void {
+    const now = Date.now();
+    const gap = now - this.#lastTick;
+    this.#lastTick = now;
+    if (this.state.phase !== "running") return;
+    if (gap > SLEEP_GAP_MS) this.record({ type: "machine-slept", ms: gap });
+    const { maxTimeMs } = this.state.settings;
+    const used = runTime(this.state, now);
+    if (maxTimeMs > 0 && used >= maxTimeMs) this.host.cancel.abort(endings.maxTime(maxTimeMs, used));
+  }
+
+  /** A stop lets git finish its snapshot, but a huge file or a stuck filter must not hold it up for long. */
+  #killIfSlow(): void {
+    this.#stoppingMs += TICK_MS;
+    if (this.#stoppingMs < (this.host.hurry.aborted ? HURRIED_STOP_MS : LONGEST_STOP_MS)) return;
+    this.#stoppingMs = 0;
+    void this.session.endPrograms();
+  }
+
+  #onMessage(message: Message): void {
+    if (message.kind === "cancel") this.host.cancel.abort(endings.cancelled("ralph cancel"));
+    else this.isPausing = message.kind === "pause";
+    if (message.kind !== "resume") return;
+    const { settings } = message;
+    this.record({ type: "run-resumed", settings, agent: createAgent(settings, this.session.supervisor.env).info });
   }
 
   /** In a parallel run, one lane's failure stops the steps in the other lanes. */

@@ -6,7 +6,7 @@ import type { LaneStep, WorkStep } from "../../core/step.ts";
 import { LocalDriver } from "../../engine/local-driver.ts";
 import { drive } from "../../engine/session/launch.ts";
 import type { Session } from "../../engine/session/session.ts";
-import { type Prepared, prepare } from "../../engine/steps/prepare.ts";
+import { type Prepared, prepare } from "../../engine/steps/iterate.ts";
 import { send } from "../../store/inbox.ts";
 import { liveHolder } from "../../store/lock.ts";
 import { projectFolder, ralphHome } from "../../system/home.ts";

@@ -152,12 +152,12 @@ export async function runToEnd(host: Host, session: Session): Promise<Ending> {
 
 /** Runs the loop and records the ending. Resolves to null if the driver leaves before the run has ended. */
 export async function drive(driver: LocalDriver): Promise<Ending | null> {
-  const { host, session, controls } = driver;
+  const { host, session } = driver;
   try {
     const reached = await driver.run();
     return reached && (await finish(host, session, await closingStep(session, "final-sync", reached).catch(endingFor)));
   } finally {
-    controls.close();
+    driver.close();
   }
 }
 

@@ -10,8 +10,8 @@ import { noteUncommitted } from "../work/users-work.ts";
 import { abandon } from "./abandon.ts";
 import { land } from "./land.ts";
 
-/** Closes every open iteration, lane and merge. Work that is queued for a merge stays queued. */
-export async function closeOpenWork(session: Session): Promise<void> {
+/** Closes every open iteration, lane and merge. Queued work stays queued. `reached` is null after a stop. */
+export async function closeOpenWork(session: Session, reached: Ending | null = null): Promise<void> {
   const { lanes, merge } = session.state;
   const closeLane = async (lane: number): Promise<void> => {
     if (lanes[lane]?.current) {
@@ -25,6 +25,7 @@ export async function closeOpenWork(session: Session): Promise<void> {
   await session.lanes.keepLeftOut();
   await closeIteration(session);
   session.sync.note(session);
+  if (reached) await warnOfUncommittedWork(session, reached);
 }
 
 /** An iteration with no verdict is abandoned, so that no unverified tick stays in the task list. */
@@ -32,7 +33,7 @@ async function closeIteration(run: Run): Promise<void> {
   while (run.state.current) await (run.state.current.assessment ? land(run) : abandon(run));
 }
 
-export async function warnOfUncommittedWork(run: Run, { outcome }: Ending): Promise<void> {
+async function warnOfUncommittedWork(run: Run, { outcome }: Ending): Promise<void> {
   await noteUncommitted(run);
   const { leftOut = [] } = run.state;
   if (outcome !== "stalled" || leftOut.length === 0 || resultOnCommit(run.state)?.holds) return;

@@ -5,7 +5,7 @@ import { applyTaskChanges, readyTasks } from "../../core/tasks.ts";
 import { readTextFile } from "../../system/git/text-file.ts";
 import { composePrompt } from "../prompt/compose.ts";
 import type { Setup } from "../session/setup.ts";
-import { checksFor } from "./prepare.ts";
+import { checksFor } from "./iterate.ts";
 
 /** Returns the first prompt, without the parts that need a baseline. Returns null if no task is ready. */
 export function previewPrompt({ input, settings, agent, plan, checks }: Setup): string | null {

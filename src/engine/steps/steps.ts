@@ -13,10 +13,9 @@ import { abandon } from "./abandon.ts";
 import { assess } from "./assess.ts";
 import { takeBaseline } from "./baseline.ts";
 import { afterIteration, afterRun, beforeIteration } from "./hooks.ts";
+import { prepare, runAgent } from "./iterate.ts";
 import { land } from "./land.ts";
-import { prepare } from "./prepare.ts";
 import { undoRejected } from "./rejection.ts";
-import { runAgent } from "./run-agent.ts";
 
 /** What a step may need besides the `Run` of its lane. */
 export interface StepContext {

@@ -4,9 +4,10 @@ import type { Job } from "../../core/events.ts";
 import { iterationStarted } from "../../core/iteration-start.ts";
 import { assignedTask, eligibleTasks } from "../../core/jobs.ts";
 import { commandOf } from "../../core/measures.ts";
-import { gatingChecks, type State } from "../../core/state.ts";
+import { gatingChecks, required, type State } from "../../core/state.ts";
 import { notesFor } from "../../core/steering.ts";
 import type { StepOf } from "../../core/step.ts";
+import { detect, stackTools } from "../../gates/checks/detect.ts";
 import { type Changes, describeChanges } from "../../system/git/changes.ts";
 import type { Run } from "../context.ts";
 import { copyProtected } from "../gates/protection.ts";
@@ -14,6 +15,7 @@ import { composePrompt } from "../prompt/compose.ts";
 import { feedbackFor } from "../prompt/history.ts";
 import { noteBranches } from "../work/before-call.ts";
 import { usersWork } from "../work/users-work.ts";
+import { callAgent } from "./call-agent.ts";
 import { readableFolder, usersTexts } from "./prompt-files.ts";
 
 export interface Prepared {
@@ -67,6 +69,24 @@ export async function prepare(run: Run, step: StepOf<"iterate">): Promise<Prepar
   // The tasks in the lanes of a parallel run are shown by the `sync` step.
   if (state.lane === null) await run.sync.show(run);
   return { prompt, checks, readable };
+}
+
+/** The second half of an `iterate` step: calls the agent in a new process, and records its reply. */
+export async function runAgent(run: Run, prepared: Prepared): Promise<void> {
+  const { state, cwd } = run;
+  const { number: iteration, job, folder } = required(state.current, "iteration");
+  const task = assignedTask(state.tasks, job);
+  const result = await callAgent(run, {
+    ...prepared,
+    agent: required(state.call, "call").agent,
+    iteration,
+    folder,
+    env: { RALPH_ROLE: "work", RALPH_TASK_ID: task?.id, RALPH_TASK_TITLE: task?.title },
+    tools: stackTools(state.input.stacks, detect(cwd).stacks),
+    readOnly: false,
+    onUsage: (usage) => run.record({ type: "agent-usage", iteration, usage }),
+  });
+  run.record({ type: "agent-finished", iteration, ...result });
 }
 
 /** Describes an earlier attempt at a lane's task, if its work could not be restored to the files. */
