@@ -185,11 +185,11 @@ function describeCheckStart({ inCopy, again, onCommit }: EventOf<"check-started"
 export function describeCheck(result: CheckResult): Line {
   const { command, passed, reused, ms } = result;
   const figures = [...describeFigures(result), reused ? "on the same files" : duration(ms)].join("; ");
-  const text = `${oneLine(command, 100)} ${describeOutcome(result)} (${figures})`;
+  const text = `${oneLine(command, 100)} ${describeCheckOutcome(result)} (${figures})`;
   return passed ? styled("green", `  ✓ ${text}`) : styled("red", `  ✗ ${text}`);
 }
 
-function describeOutcome({ passed, flaky, timedOut, measure, exitCode }: CheckResult): string {
+function describeCheckOutcome({ passed, flaky, timedOut, measure, exitCode }: CheckResult): string {
   if (passed) return flaky ? "passed the second time, so it is flaky" : "passed";
   if (timedOut) return "timed out";
   if (measure) return "failed";

@@ -33,7 +33,7 @@ const unchanged: FormatAdvice = (advice) => advice;
 /** Says why a run ended, what it did and spent, and what to type next. */
 export function summary(state: State, { outcome, reason, next }: Ending, formatAdvice = unchanged): Line[] {
   const { headline, tone } = describeOutcome(state, outcome);
-  const message = explanation(state, outcome);
+  const message = explainingMessage(state, outcome);
   return [
     styled(COLOURS[tone], `${headline}. ${reason}`),
     ...progress(state, state.lastEventAt, formatAdvice),
@@ -49,7 +49,7 @@ export function describeOutcome(state: State, outcome: Outcome): { headline: str
 }
 
 /** Returns the agent's last message if nothing else says why the run could not go on. */
-export function explanation(state: State, outcome: Outcome): string | null {
+export function explainingMessage(state: State, outcome: Outcome): string | null {
   const message = state.recent.at(-1)?.reply?.message.trim();
   const verdict = state.recent.at(-1)?.assessment?.verdict;
   const explains =

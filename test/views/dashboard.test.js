@@ -42,7 +42,7 @@ test("a request with no token, or from elsewhere, gets nothing and changes nothi
   expect(headers["set-cookie"]).toBeUndefined();
   expect((await ui.ask(route, { body: TELL })).status).toBe(200);
   expect((await p.ralph("status")).stdout).toContain("Use tabs.");
-  expect((await ui.read(route, "report")).report.todo.unheard).toEqual(["Use tabs."]);
+  expect((await ui.read(route, "report")).report.todo.unreadMessages).toEqual(["Use tabs."]);
   expect(await p.ralph("ui", "--port", port)).toExit(64);
 });
 

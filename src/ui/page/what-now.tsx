@@ -13,7 +13,7 @@ interface Props {
 }
 
 export function WhatNow({ todo, replyForm, children }: Props): VNode {
-  const { needs, blocked, said, unheard, steps } = todo;
+  const { needs, blocked, said, unreadMessages, steps } = todo;
   const hasItems = needs.length + blocked.length > 0 || said !== null;
   return (
     <section id="now" class="card now" aria-labelledby="now-title">
@@ -44,7 +44,7 @@ export function WhatNow({ todo, replyForm, children }: Props): VNode {
           ))}
         </p>
       )}
-      {unheard.slice(-MOST_SHOWN).map((text, at) => (
+      {unreadMessages.slice(-MOST_SHOWN).map((text, at) => (
         <p key={at} class="line">
           <span class="soft">Not heard yet:</span> {text}
         </p>

@@ -49,7 +49,7 @@ export interface Todo {
   /** The agent's last message, if nothing else says what is wrong. */
   said: string | null;
   /** Messages that no iteration has been given yet. */
-  unheard: string[];
+  unreadMessages: string[];
   /** The next steps. Each is a sentence with commands in it. */
   steps: string[];
 }

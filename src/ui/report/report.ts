@@ -5,7 +5,7 @@ import type { State } from "../../core/state.ts";
 import { taskLabel } from "../../core/tasks.ts";
 import type { StoredRun } from "../../store/runs.ts";
 import { adviceFormatFor, type FormatAdvice } from "../advice.ts";
-import { explanation } from "../summary.ts";
+import { explainingMessage } from "../summary.ts";
 import { attemptOf, groupsOf } from "./attempts.ts";
 import { findingsOf } from "./findings.ts";
 import { historyOf } from "./history.ts";
@@ -57,8 +57,8 @@ function todoOf(state: State, attempts: Attempt[], formatAdvice: FormatAdvice): 
       suggestions: rest.reason.includes(suggestions) ? "" : suggestions,
       retry: formatAdvice(retry),
     })),
-    said: state.ending && explanation(state, state.ending.outcome),
-    unheard: state.notes.flatMap(({ kind, text }) => (kind === "message" ? text : [])),
+    said: state.ending && explainingMessage(state, state.ending.outcome),
+    unreadMessages: state.notes.flatMap(({ kind, text }) => (kind === "message" ? text : [])),
     steps: formatAdvice(nextOf(state)).split("; then ").filter(Boolean),
   };
 }

@@ -79,15 +79,15 @@ export function flow(items: Row[], width: number, gap = "   "): Row[] {
 /** Wraps a line onto as many rows as it needs, each indented as far as the first. */
 export function wrap(line: Line, width: number): Row[] {
   const [, lead = "", rest = ""] = LEADING_MARK.exec(printable(textOf(line))) ?? [];
-  if (cells(lead + rest) <= width) return [legible(line)];
+  if (cells(lead + rest) <= width) return [colourMarkOnly(line)];
   const hang = Math.min(lead.length + Number(rest.startsWith(" ")), Math.floor(width / 2));
   return wrapText(rest.trimStart(), Math.max(2, width - hang)).map((text, at) =>
-    legible(withText(line, (at === 0 ? lead.padEnd(hang) : " ".repeat(hang)) + text.trimStart())),
+    colourMarkOnly(withText(line, (at === 0 ? lead.padEnd(hang) : " ".repeat(hang)) + text.trimStart())),
   );
 }
 
 /** Yellow and cyan text is hard to read on a light theme, so only a line's leading mark keeps those colours. */
-export function legible(line: Line): Row {
+export function colourMarkOnly(line: Line): Row {
   if (typeof line !== "string" && line.style !== "yellow" && line.style !== "cyan") return [line];
   const [, lead = "", rest = ""] = LEADING_MARK.exec(textOf(line)) ?? [];
   return [styled(typeof line === "string" ? "dim" : line.style, lead), rest];

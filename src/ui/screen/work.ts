@@ -9,7 +9,7 @@ import { clockTime, type Line, styled, textOf, withText } from "../terminal.ts";
 import { clock } from "./header.ts";
 import type { ScreenModel, Work } from "./model.ts";
 import { atMost, type Panel } from "./panel.ts";
-import { fit, legible, type Row, spread } from "./rows.ts";
+import { colourMarkOnly, fit, type Row, spread } from "./rows.ts";
 
 const WAITS: Record<Wait["cause"], string> = {
   delay: "Next iteration in",
@@ -30,7 +30,7 @@ export function workPanel(model: ScreenModel, now: number, width: number, agentR
     if (!current || phase !== "running") return [betweenIterations(state, work, now)];
     const job = [ACTIVE, styled("bold", `Iteration ${current.number}`), describeJob(current.job, state)];
     const stage = [stageOf(state, work), styled("dim", ` ${clock(now - current.startedAt)}`)];
-    const below = wait ? [countdown(wait, now)] : work.agent.lines.map(legible);
+    const below = wait ? [countdown(wait, now)] : work.agent.lines.map(colourMarkOnly);
     return [spread(job, stage, width), ...below.slice(Math.max(0, below.length - height + 1))];
   };
   return { title: "Now", least: 3, most: 1 + agentRows, rows };
@@ -69,13 +69,13 @@ function lanesPanel(model: ScreenModel, now: number, width: number): Panel {
   const { state } = model;
   const lanes = Object.entries(state.lanes).map(([key, { task }]) => {
     const number = Number(key);
-    const [seen, work] = [laneState(number, state), model.work(number)];
-    const stage = stageOf(seen, work);
-    const job = describeJob({ kind: "task", task }, seen).slice(": ".length);
+    const [own, work] = [laneState(number, state), model.work(number)];
+    const stage = stageOf(own, work);
+    const job = describeJob({ kind: "task", task }, own).slice(": ".length);
     const name = [styled("bold", `${key.padStart(2)} `), job];
-    const time = seen.wait ? timeLeft(seen.wait.until, now) : seen.current && now - seen.current.startedAt;
+    const time = own.wait ? timeLeft(own.wait.until, now) : own.current && now - own.current.startedAt;
     const timed = [stage.padStart(10), styled("dim", (time === null ? "" : clock(time)).padStart(7))];
-    return { stage, name, timed, latest: seen.wait ? countdown(seen.wait, now) : latest(work) };
+    return { stage, name, timed, latest: own.wait ? countdown(own.wait, now) : latest(work) };
   });
   const queue = queueRows(state, width);
   const rows = (height: number): Row[] => {
@@ -94,7 +94,7 @@ function lanesPanel(model: ScreenModel, now: number, width: number): Panel {
 
 function latest({ command, agent }: Work): Row {
   const line: Line = command ? styled("dim", `$ ${command}`) : (agent.lines.at(-1) ?? "");
-  return legible(withText(line, textOf(line).trimStart()));
+  return colourMarkOnly(withText(line, textOf(line).trimStart()));
 }
 
 function countByStage(stages: string[]): string {
