@@ -7,12 +7,6 @@ import type { State } from "./state.ts";
 import type { TrackedTask } from "./tasks.ts";
 import { count, dollars, duration, oneLine, shellQuote, some } from "./text.ts";
 
-/** A postscript has whole sentences to add to an ending. A `resume` would try again what is `unsent`. */
-export interface Postscript {
-  unsent: string[];
-  remarks: string[];
-}
-
 const RESUME = "ralph resume";
 const MOST_NEEDS = 5;
 const LOOK_THEN_RESUME = `ralph logs, to see what happened; then ${RESUME}`;

@@ -2,7 +2,7 @@ import type { Fact } from "./events.ts";
 import { isSameAgent } from "./roster.ts";
 import type { State } from "./state.ts";
 import { notesFor } from "./steering.ts";
-import type { Step } from "./step.ts";
+import type { StepOf } from "./step.ts";
 
 /** Pads an iteration's number for a folder's name, so that the folders sort in order. */
 export function padded(iteration: number): string {
@@ -12,7 +12,7 @@ export function padded(iteration: number): string {
 /** Returns the event that begins an iteration. One that reuses a failed call's number gets a folder of its own. */
 export function iterationStarted(
   state: State,
-  { iteration, job, agent }: Extract<Step, { kind: "iterate" }>,
+  { iteration, job, agent }: StepOf<"iterate">,
 ): Extract<Fact, { type: "iteration-started" }> {
   const name = `iterations/${padded(iteration)}`;
   const notes = notesFor(state, job).map(({ id }) => id);

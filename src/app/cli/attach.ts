@@ -2,10 +2,11 @@ import { UsageError } from "../../core/errors.ts";
 import { RUN_BRANCH } from "../../core/run-branch.ts";
 import { readConfigFile } from "../../engine/settings/config-file.ts";
 import { parseChoices } from "../../engine/settings/schema.ts";
-import { loadRun } from "../../store/runs.ts";
+import { addressFile, loadRun } from "../../store/runs.ts";
 import { runFolder } from "../../system/home.ts";
 import { describeStatus } from "../../ui/status.ts";
 import { print } from "../../ui/terminal.ts";
+import { writeWhole } from "../temporal/logs.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";
 import type { Invocation } from "./program.ts";
 import { currentProject } from "./project.ts";
@@ -27,8 +28,10 @@ export default async function attach({ args: [given = ""], flags }: Invocation):
     import("../temporal/server.ts"),
   ]);
   const address = chooseAddress(choices, process.env);
-  const client = new RunClient({ runId, root, folder: runFolder(project, runId), address }, process.env, warn);
+  const folder = runFolder(project, runId);
+  const client = new RunClient({ runId, root, folder, address }, process.env, warn);
   await client.catchUp({ files: true }).finally(() => client.close());
-  client.saveAddress();
+  // Later commands call this address, even if the journal names an earlier one.
+  writeWhole(addressFile(folder), JSON.stringify({ address: address.address, namespace: address.namespace }));
   print(describeStatus(loadRun(project, runId), Date.now()));
 }

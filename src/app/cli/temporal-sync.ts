@@ -1,6 +1,7 @@
 // The commands that show a run on Temporal use these. Without a server, they show what this machine last knew.
 import { UsageError } from "../../core/errors.ts";
-import type { RunSummary } from "../../store/runs.ts";
+import { required } from "../../core/state.ts";
+import { currentCluster, type RunSummary } from "../../store/runs.ts";
 import { print, warning } from "../../ui/terminal.ts";
 import type { RunClient } from "../temporal/client/run-client.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";
@@ -12,7 +13,9 @@ export const warn: Say = (text) => print([warning(text)], process.stderr);
 export async function withClient<T>(run: RunSummary, work: (client: RunClient) => Promise<T>, say = warn): Promise<T> {
   refuseMissingSdk("client");
   const { RunClient } = await import("../temporal/client/run-client.ts");
-  const client = new RunClient(RunClient.locationOf(run), process.env, say);
+  const { runId, input } = run.state;
+  const address = currentCluster(run.folder, required(input.temporal, "cluster"));
+  const client = new RunClient({ runId, folder: run.folder, root: input.root, address }, process.env, say);
   return work(client).finally(() => client.close());
 }
 

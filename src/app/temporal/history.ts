@@ -1,5 +1,7 @@
+import { join, relative } from "node:path";
 import { endings } from "../../core/endings.ts";
 import type { JournalEvent } from "../../core/events.ts";
+import type { Input } from "../../core/settings.ts";
 import { required } from "../../core/state.ts";
 import { oneLine } from "../../core/text.ts";
 import { valueIn } from "./codec.ts";
@@ -9,6 +11,8 @@ import { millisecondsOf, type Server } from "./server.ts";
 /** The server answers a long poll within a minute, even with nothing. */
 const LONG_POLL_MS = 70_000;
 const PAGE_MS = 20_000;
+/** The history gives this as the project's path, so that it reveals no machine's real path. */
+export const NOWHERE = "/";
 
 type Response = Awaited<ReturnType<Server["client"]["workflowService"]["getWorkflowExecutionHistory"]>>;
 type HistoryEvent = NonNullable<NonNullable<Response["history"]>["events"]>[number];
@@ -111,4 +115,9 @@ function causeOfAbort(event: HistoryEvent): string | null {
     event.workflowExecutionTimedOutEventAttributes ??
     event.workflowExecutionCanceledEventAttributes;
   return isBroken ? "a failure of its workflow" : null;
+}
+
+/** Returns the input for a copy of the project at `root`. */
+export function movedTo(root: string, input: Input): Input {
+  return { ...input, root, cwd: join(root, relative(input.root, input.cwd)) };
 }

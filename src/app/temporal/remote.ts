@@ -1,13 +1,13 @@
-import { join } from "node:path";
+import { createHash } from "node:crypto";
+import { existsSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { MachineError } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
-import { ERROR_LINE, NO_PROMPTS } from "../../services/publish/push.ts";
+import { callRemote, ERROR_LINE } from "../../services/publish/push.ts";
 import type { Git } from "../../system/git/git.ts";
 import { refs } from "../../system/git/refs.ts";
-import { newOwnerMark } from "../../system/process/marks.ts";
-import { Supervisor } from "../../system/process/supervisor.ts";
+import { makePrivateFolder, ralphHome } from "../../system/home.ts";
 
-const TIMEOUT_MS = 10 * 60_000;
 /** Git runs outside any sandbox here, and sends snapshots that a pre-push hook was not written for. */
 const NO_HOOKS = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "maintenance.auto=false", "gc.auto=0"];
 /** The errors of ssh have none of git's prefixes. */
@@ -22,14 +22,12 @@ export class ForbiddenPush extends MachineError {}
 export class Remote {
   readonly #git: Git;
   readonly #name: string;
-  readonly #supervisor: Supervisor;
-  readonly #log: string;
+  readonly #call: { log: string; stop: AbortSignal };
 
   constructor(git: Git, name: string, { folder, stop }: { folder: string; stop: AbortSignal }) {
     this.#git = git;
     this.#name = name;
-    this.#supervisor = new Supervisor(git.env, newOwnerMark(), { cancel: stop, hurry: stop });
-    this.#log = join(folder, "remote.log");
+    this.#call = { log: join(folder, "remote.log"), stop };
   }
 
   /** Brings in a run's refs: all of them, or all but its logs. With `project`, also what any clone has. */
@@ -65,24 +63,40 @@ export class Remote {
 
   async #run(command: string, options: string[], refspecs: string[]): Promise<void> {
     const settings = NO_HOOKS.flatMap((setting) => ["-c", setting]);
+    const args = [...settings, command, "--quiet", ...options, "--", this.#name, ...refspecs];
     const lines: string[] = [];
     let rule: string | undefined;
-    const { code, stopped } = await this.#supervisor.start(
-      {
-        argv: ["git", ...settings, command, "--quiet", ...options, "--", this.#name, ...refspecs],
-        env: NO_PROMPTS,
-        onLine(line) {
-          const broken = BY_RULE.exec(line)?.[1];
-          rule ??= broken;
-          const isError = (ERROR_LINE.test(line) || FROM_SSH.test(line)) && !UNINFORMATIVE.test(line) && !broken;
-          if (lines.length < 4 && isError) lines.push(line.replace(/\/\/[^\s/]*@/g, "//").replace(/^remote: /, ""));
-        },
-      },
-      { cwd: this.#git.root, log: this.#log, timeoutMs: TIMEOUT_MS },
-    ).exit;
+    const { code, stopped } = await callRemote(this.#git, args, this.#call, (line) => {
+      const broken = BY_RULE.exec(line)?.[1];
+      rule ??= broken;
+      const isError = (ERROR_LINE.test(line) || FROM_SSH.test(line)) && !UNINFORMATIVE.test(line) && !broken;
+      if (lines.length < 4 && isError) lines.push(line.replace(/^remote: /, ""));
+    });
     if (code === 0) return;
     const cause = stopped ? "it took too long" : oneLine(lines.join(" "), 400).replace(/\.$/, "");
     if (rule) throw new ForbiddenPush(`The remote refuses the push (${oneLine(rule, 100)})${cause && `: ${cause}`}.`);
     throw new MachineError(`git ${command} failed with the remote: ${cause || `it exited with ${code}`}.`);
+  }
+}
+
+/**
+ * Returns the bare repository that takes the logs and the unaccepted work of a project's runs, in place of the remote at `url`.
+ * All workers and commands of one machine share it.
+ */
+export function localStore(url: string, env: NodeJS.ProcessEnv): string {
+  return join(ralphHome(env), "workers", "local", `${createHash("sha256").update(url).digest("hex").slice(0, 12)}.git`);
+}
+
+/** Several workers may call this at once, so the repository appears whole or not at all. */
+export async function createLocalStore(git: Git, path: string): Promise<void> {
+  if (existsSync(path)) return;
+  makePrivateFolder(dirname(path));
+  const temporary = mkdtempSync(`${path}-`);
+  await git.run(["init", "--quiet", "--bare", "--template=", temporary]);
+  try {
+    renameSync(temporary, path);
+  } catch (error) {
+    rmSync(temporary, { recursive: true, force: true });
+    if (!existsSync(path)) throw error;
   }
 }

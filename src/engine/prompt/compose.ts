@@ -1,6 +1,6 @@
 import type { Job } from "../../core/events.ts";
 import { code, firstItems, paragraphs } from "../../core/markdown.ts";
-import type { State } from "../../core/state.ts";
+import type { PastIteration, State } from "../../core/state.ts";
 import type { Note } from "../../core/steering.ts";
 import { readyTasks } from "../../core/tasks.ts";
 import { clip, duration, oneLine, some } from "../../core/text.ts";
@@ -10,8 +10,6 @@ import { definitionOf } from "../../services/trackers.ts";
 import { fitBytes } from "../../system/fit-bytes.ts";
 import type { Guide, ListedTask } from "../../tasks/source.ts";
 import { type Feedback, feedbackSection } from "./history.ts";
-import { notesSection } from "./notes.ts";
-import { recentSection } from "./recent.ts";
 
 export interface Brief {
   state: Pick<State, "input" | "settings" | "agent" | "tasks" | "recent">;
@@ -32,6 +30,8 @@ export interface Brief {
 
 /** Each section has its share of 8 KB. The text of the task, the goal and the notes does not count against that. */
 const BYTES = { opening: 1000, job: 1000, checks: 1000, recent: 900, feedback: 3300, signals: 700 };
+const MOST_RECENT = 4;
+const SIGNAL = /<promise>[^<]*<\/promise>|<\/?(?:promise|question)>/g;
 
 const BUILT_IN_PROMPT =
   "Study the code before you change it: search before you assume that something is missing. Do the work in full, with tests where they fit and no placeholders. Never weaken a test or a check to make it pass.";
@@ -149,4 +149,43 @@ function signalsSection({ job, state }: Brief): string {
     `${judged ? "You may end" : "End"} your final message with one of these, alone on its line and with no backticks:`,
     lines.filter(Boolean).join("\n"),
   );
+}
+
+/** A person's words go into the prompt whole, however long they are. */
+function notesSection(notes: Note[]): string {
+  if (notes.length === 0) return "";
+  return paragraphs("## From the user", ...notes.flatMap((note) => [introduction(note), note.text]));
+}
+
+function introduction(note: Note): string {
+  const about = note.task === null ? "" : ` about ${oneLine(note.task, 60)}`;
+  const once = note.task === null ? " No later iteration is told this, so write down what must last." : "";
+  switch (note.kind) {
+    case "message":
+      return `The user sent this while the loop ran.${once}`;
+    case "answer":
+      return `An earlier iteration asked${about}: "${oneLine(note.question, 500)}"${once} The user answers:`;
+    case "rejection":
+      return `The user rejected earlier work${about}. It was undone, and \`git show ${note.shelf}\` has it.${once} The reason:`;
+  }
+}
+
+function recentSection({ recent }: Pick<State, "recent">): string {
+  const lines = recent.slice(-MOST_RECENT).map(({ number, assessment, reply }) => {
+    const subject = assessment?.evidence.claims.subject;
+    const said = oneLine((reply?.message ?? "").slice(-2000).replace(SIGNAL, ""), 130);
+    return `- ${number}${subject ? ` (${subject})` : ""}: ${resultOf(assessment)}.${said && ` It said: "${said}"`}`;
+  });
+  return lines.length > 0 ? paragraphs("## Recent iterations", lines.join("\n")) : "";
+}
+
+function resultOf(assessment: PastIteration["assessment"]): string {
+  if (!assessment) return "interrupted";
+  const { block, refusals, closed, idle } = assessment.verdict;
+  if (assessment.evidence.signals.question) return "asked the user a question";
+  if (refusals.some(({ cause }) => cause === "person")) return "rejected by the user, and undone";
+  if (block) return "blocked, and its work was set aside";
+  if (refusals.length > 0) return "refused";
+  if (closed.length > 0) return "done";
+  return idle ? "nothing new" : "accepted";
 }

@@ -16,34 +16,27 @@ import { Delivery } from "./delivery.ts";
 
 /** Looks after the branch and the worktrees of a local run that has its own. */
 export class BranchSync {
+  /** This is null if the work is meant to stay on the run's branch. */
+  readonly delivery: Delivery | null;
   readonly #users: Git;
-  readonly #delivery: Delivery | null;
 
   constructor(users: Git, { state, folder }: Pick<Run, "state" | "folder">) {
     this.#users = users;
-    this.#delivery = deliversWork(state) ? new Delivery(users, folder) : null;
-  }
-
-  async exchange(run: Run): Promise<void> {
-    await this.#delivery?.exchange(run);
-  }
-
-  async deliver(run: Run): Promise<void> {
-    await this.#delivery?.close(run);
+    this.delivery = deliversWork(state) ? new Delivery(users, folder) : null;
   }
 
   /** Follows a rollback, and resolves to sentences that say where it has not taken effect. */
   async rollBack(run: Run): Promise<string[]> {
-    await this.#delivery?.follow(run);
+    await this.delivery?.follow(run);
     const branch = runBranch(run.state.runId);
-    if (!this.#delivery) return [`This is on the branch ${branch}. Your own files are untouched.`];
-    return this.#delivery.obstacle ? [`This is only on the branch ${branch}, because ${this.#delivery.obstacle}.`] : [];
+    if (!this.delivery) return [`This is on the branch ${branch}. Your own files are untouched.`];
+    return this.delivery.obstacle ? [`This is only on the branch ${branch}, because ${this.delivery.obstacle}.`] : [];
   }
 
   /** Says why the user's branch lacks work that it should have, if it does. */
   async undelivered({ state }: Run): Promise<Undelivered[]> {
     const { runId, accepted, origin, input } = state;
-    const [obstacle, tip] = [this.#delivery?.obstacle, accepted?.files.head];
+    const [obstacle, tip] = [this.delivery?.obstacle, accepted?.files.head];
     if (!obstacle || !tip || tip === origin?.head) return [];
     // The obstacle may have come after the last delivery.
     if (await isAncestor(this.#users, tip, input.branch ? `refs/heads/${input.branch}` : "HEAD")) return [];
@@ -60,7 +53,7 @@ export class BranchSync {
   /** If the run is meant to leave its work on its own branch, adds to the ending where that is and how to merge it. */
   async explain(run: Run, ending: Ending): Promise<Ending> {
     const { runId, accepted, origin, settings } = run.state;
-    if (this.#delivery || accepted?.files.head === origin?.head) return ending;
+    if (this.delivery || accepted?.files.head === origin?.head) return ending;
     const branch = runBranch(runId);
     const where = settings.worktree ? `, in the worktree ${worktreeOf(run.folder)}` : "";
     const reason = `${ending.reason}\nThe work is on the branch ${branch}${where}.`;
@@ -99,7 +92,7 @@ export class BranchSync {
     ];
     await removeWorktrees(this.#users, folder, kept);
     const branch = `refs/heads/${runBranch(runId)}`;
-    if (!this.#delivery || keepsIntegration || !(await isAncestor(this.#users, branch, "HEAD"))) return;
+    if (!this.delivery || keepsIntegration || !(await isAncestor(this.#users, branch, "HEAD"))) return;
     // The user may yet rewrite their branch, and `diff` and `rollback` need these commits.
     await this.#users.run(["update-ref", refs.tip(runId), branch]);
     await this.#users.run(["update-ref", "-d", branch]);

@@ -44,14 +44,15 @@ export class Delivery {
   async exchange(run: Run): Promise<void> {
     await this.#attempt(run, async (checkout) => {
       if (!(await this.#hasDelivered(checkout.head))) throw new Obstacle("your branch has been rewritten");
-      if (hasPendingWork(run.state)) return this.#deliver(run, checkout);
+      if (hasPendingWork(run.state)) return this.#advance(run, checkout);
       if (await this.#takeList(run)) run.record({ type: "project-edited" });
       if (await this.#takeCommits(run, checkout)) run.record({ type: "project-edited" });
-      if (!run.state.stale) await this.#deliver(run, checkout);
+      if (!run.state.stale) await this.#advance(run, checkout);
     });
   }
 
-  async close(run: Run): Promise<void> {
+  /** Delivers what is left, once the run has ended or paused. */
+  async deliver(run: Run): Promise<void> {
     // The reason why the user's changes could not be taken in is more useful than the obstacle that follows from it.
     const known = this.obstacle;
     // If the wait ends without success, the attempt fails and says why.
@@ -59,7 +60,7 @@ export class Delivery {
       if (!(error instanceof UsageError || error instanceof Cancelled)) throw error;
     });
     await this.#attempt(run, (checkout) =>
-      this.#deliver(run, checkout).catch((error: unknown) => {
+      this.#advance(run, checkout).catch((error: unknown) => {
         throw known && error instanceof Obstacle ? new Obstacle(known) : error;
       }),
     );
@@ -69,7 +70,7 @@ export class Delivery {
   async follow(run: Run): Promise<void> {
     const tip = required(await run.snapshots.git.head(), "commit");
     const { backup } = await run.taskList.read();
-    await this.#attempt(run, (checkout) => this.#deliver(run, checkout, { tip, backup }));
+    await this.#attempt(run, (checkout) => this.#advance(run, checkout, { tip, backup }));
   }
 
   async #attempt(run: Run, work: (checkout: Checkout) => Promise<void>): Promise<void> {
@@ -119,7 +120,7 @@ export class Delivery {
     return true;
   }
 
-  async #deliver(run: Run, checkout: Checkout, given?: { tip: string; backup: string }): Promise<void> {
+  async #advance(run: Run, checkout: Checkout, given?: { tip: string; backup: string }): Promise<void> {
     const { state, snapshots, taskList } = run;
     const seen = required(this.#seen, "delivery");
     const tip = given?.tip ?? tipOf(run);

@@ -11,6 +11,7 @@ import type { StopSignals } from "../../system/process/program.ts";
 import type { Plan } from "../../tasks/source.ts";
 import type { Run } from "../context.ts";
 import type { BranchSync } from "./branch-sync.ts";
+import type { Delivery } from "./delivery.ts";
 import { type TrackerOptions, TrackerSync } from "./tracker-sync.ts";
 
 /** How long the last updates may take after a stop. A time limit is less urgent than a person who has cancelled. */
@@ -21,8 +22,10 @@ export interface SyncOptions extends TrackerOptions {
   /** Git in the work tree that the run started from. */
   users: Git;
   stop: StopSignals;
-  /** Null if the run commits directly on the user's branch. */
-  branch: (Pick<BranchSync, "exchange" | "deliver"> & Partial<BranchSync>) | null;
+  /** A local run has this unless it commits directly on the user's branch. */
+  branch?: BranchSync | null;
+  /** A worker delivers to the run's branch on the remote, where a local run delivers to the user's branch. */
+  delivery?: Pick<Delivery, "exchange" | "deliver"> | null;
   push: Push;
 }
 
@@ -34,16 +37,19 @@ export class Sync {
   readonly tracker: TrackerSync | null;
   readonly publisher: Publisher;
   readonly #branch: SyncOptions["branch"];
+  readonly #delivery: SyncOptions["delivery"];
   readonly #retry: RetryPolicy;
   readonly #hurry: AbortSignal;
 
-  constructor(run: Pick<Run, "state" | "record" | "folder">, { users, stop, branch, push, ...options }: SyncOptions) {
+  constructor(run: Pick<Run, "state" | "record" | "folder">, options: SyncOptions) {
+    const { users, stop, branch, delivery = branch?.delivery, push } = options;
     const { folder } = run;
     const { tracker: choice } = run.state.input;
     const retry = retryUntil(stop.cancel, (text) => run.record({ type: "notice", text }));
     this.publisher = new Publisher(folder, { users, retry, push });
     this.tracker = choice && new TrackerSync(choice, { ...options, folder, retry, isPushed: this.publisher.isPushed });
     this.#branch = branch;
+    this.#delivery = delivery;
     this.#retry = retry;
     this.#hurry = stop.hurry;
   }
@@ -65,7 +71,7 @@ export class Sync {
   async exchange(run: Run): Promise<void> {
     if (run.state.held) return;
     this.note(run);
-    await this.#branch?.exchange(run);
+    await this.#delivery?.exchange(run);
     await this.publisher.exchange(run);
     await this.tracker?.exchange(run);
   }
@@ -86,8 +92,8 @@ export class Sync {
     if (!stop.aborted) await Promise.race([published, once(stop, "abort")]);
     const [{ undelivered, remarks }, tracker] = await Promise.all([published, this.tracker?.close(run)]);
     const { unsent = [], remarks: onIssues = [] } = tracker ?? {};
-    const notMerged = (await this.#branch?.undelivered?.(run)) ?? [];
-    const explained = (await this.#branch?.explain?.(run, ending)) ?? ending;
+    const notMerged = (await this.#branch?.undelivered(run)) ?? [];
+    const explained = (await this.#branch?.explain(run, ending)) ?? ending;
     const { outcome, reason, next } = withUndelivered(explained, [...notMerged, ...undelivered]);
     return {
       outcome,
@@ -98,17 +104,17 @@ export class Sync {
 
   /** Delivers the rest of the run's branch. Work that awaits approval stays where it is. */
   async deliver(run: Run): Promise<void> {
-    if (!run.state.held) await this.#branch?.deliver(run);
+    if (!run.state.held) await this.#delivery?.deliver(run);
   }
 
   async tidy(run: Run): Promise<void> {
-    await this.#branch?.tidy?.(run);
+    await this.#branch?.tidy(run);
   }
 
   /** Follows a rollback of the files to the state `then`. Resolves to sentences that say what could not follow. */
   async rollBack(run: Run, then: State): Promise<string[]> {
     this.tracker?.rollBack(run, then);
-    const undelivered = (await this.#branch?.rollBack?.(run)) ?? [];
+    const undelivered = (await this.#branch?.rollBack(run)) ?? [];
     const { unsent = [], remarks = [] } = (await this.tracker?.close(run)) ?? {};
     return [...undelivered, ...this.publisher.rollBack(), ...unsent, ...remarks];
   }

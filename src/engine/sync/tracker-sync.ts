@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import type { Postscript } from "../../core/endings.ts";
 import { UsageError } from "../../core/errors.ts";
 import { tasksUnderWay } from "../../core/lanes.ts";
 import type { TrackerChoice } from "../../core/settings.ts";
@@ -68,8 +67,7 @@ export class TrackerSync {
   /** Sends what is due, and takes in what people have done on the tracker. */
   async exchange(run: Run): Promise<void> {
     await releaseHeld(run, this.outbox, this.#uses.isPushed);
-    this.#lastReadFailed = !(await this.#attempt(run, async (tracker) => {
-      await this.outbox.send(tracker, (text) => this.#notice(run, text));
+    this.#lastReadFailed = !(await this.#sendUpdates(run, async (tracker) => {
       const { tasks } = run.state;
       const givenUp = tasks.filter(({ block }) => block).map(({ id }) => id);
       const { issues, notices } = await reconcile(tracker, {
@@ -100,18 +98,16 @@ export class TrackerSync {
       ids.includes(id) && (job !== undefined || !shown.some((issue) => issue.id === id));
     const issues = this.mirror.issues.filter(({ id }) => needsMark(id));
     this.outbox.takeBack([...held.map((work) => work.issue.id), ...ids]);
-    await this.#attempt(run, async (tracker) => {
-      await this.outbox.send(tracker, (text) => this.#notice(run, text));
+    await this.#sendUpdates(run, async (tracker) => {
       for (const issue of issues) await this.outbox.show(tracker, issue, this.#uses.backUpOutbox);
     });
   }
 
-  /** Removes the "in progress" marks, and sends what is left. */
-  async close(run: Run): Promise<Postscript> {
+  /** Removes the "in progress" marks, and sends what is left. Resolves to sentences to add to the ending. */
+  async close(run: Run): Promise<{ unsent: string[]; remarks: string[] }> {
     await releaseHeld(run, this.outbox, this.#uses.isPushed);
     this.outbox.takeBack();
-    if (this.outbox.contents.updates.length > 0)
-      await this.#attempt(run, (tracker) => this.outbox.send(tracker, (text) => this.#notice(run, text)));
+    if (this.outbox.contents.updates.length > 0) await this.#sendUpdates(run);
     const { updates, held } = this.outbox.contents;
     const ids = (list: { issue: { id: string } }[]): string => some([...new Set(list.map(({ issue }) => issue.id))]);
     const done = this.awaitsPush ? "pushed" : "committed";
@@ -138,9 +134,12 @@ export class TrackerSync {
     return definitionOf(this.#choice).title;
   }
 
-  async #attempt(run: Run, work: (tracker: Tracker) => Promise<void>): Promise<boolean> {
+  /** Sends the outbox's updates, and then does the `work`. Resolves to false if the tracker failed. */
+  async #sendUpdates(run: Run, work?: (tracker: Tracker) => Promise<void>): Promise<boolean> {
     try {
-      await work(await this.connect(run));
+      const tracker = await this.connect(run);
+      await this.outbox.send(tracker, (text) => this.#notice(run, text));
+      await work?.(tracker);
       return true;
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;

@@ -1,4 +1,6 @@
 import { describeSpend } from "../../core/describe.ts";
+import { endings } from "../../core/endings.ts";
+import { UsageError } from "../../core/errors.ts";
 import type { Ending } from "../../core/events.ts";
 import { secretChecks } from "../../core/gates.ts";
 import { failedOnCommit } from "../../core/left-out.ts";
@@ -6,6 +8,8 @@ import { code, fenced, firstItems, paragraphs } from "../../core/markdown.ts";
 import { isVerified, passesChecks, passesHiddenChecks, runTime, type State, spent } from "../../core/state.ts";
 import type { TrackedTask } from "../../core/tasks.ts";
 import { clip, count, duration, oneLine } from "../../core/text.ts";
+import { isUndelivered } from "../../core/undelivered.ts";
+import { LONGEST } from "../github/api.ts";
 import { forOthers } from "../public-text.ts";
 import { definitionOf } from "../trackers.ts";
 
@@ -15,6 +19,9 @@ const MOST_CHECKS = 20;
 const LONGEST_REASON = 4000;
 /** On Temporal, a failure names its worker by process id and host, which a pull request must not publish. */
 const WORKER_NAME = /the worker \d+@\S+:/g;
+const PART = /<!-- ralph (\S+) -->.*?<!-- end of ralph \1 -->/gs;
+/** GitHub's editor saves a description with CRLF. */
+const LISTS = /^### .*\r?\n\r?\n(?:- .*\r?\n)+\r?\n/gm;
 
 /** While a description has this line, its pull request stays a draft. */
 export const AWAITS_HIDDEN = "The hidden checks have yet to pass on this work.";
@@ -86,4 +93,60 @@ export function descriptionOf({ state, env, ending, isPushed, later, inherited }
 
 function section(heading: string, lines: string[], most: number): string | false {
   return lines.length > 0 && `### ${heading}\n\n${firstItems(lines, most)}`;
+}
+
+/**
+ * Returns a pull request's description, with a part for each run on its branch. A rollback, or the latest run's checks,
+ * can change what an earlier part should say and close, so every part is written again.
+ */
+export function withParts(body: string, earlier: State[], latest: Omit<Subject, "later" | "inherited">): string {
+  const runs = [...earlier, latest.state];
+  const subjects = runs.map(
+    (state, at): Subject => ({
+      ...latest,
+      ...(state !== latest.state && { state, ending: shortEnding(state), isPushed: true }),
+      later: runs.slice(at + 1),
+      inherited: new Set(runs.slice(0, at).flatMap(({ tasks }) => tasks.flatMap((task) => task.closed?.task ?? []))),
+    }),
+  );
+  return shortened(subjects.reduce(withPart, body));
+}
+
+/** Leaves the lists out of one part after another, the oldest first, until GitHub takes the text. `Closes` lines stay. */
+function shortened(body: string): string {
+  let excess = body.length - LONGEST.body;
+  const fitted = body.replace(PART, (part) => {
+    const short = excess > 0 ? part.replace(LISTS, "") : part;
+    excess -= part.length - short.length;
+    return short;
+  });
+  if (excess <= 0) return fitted;
+  throw new UsageError(
+    `Its description would have more than the ${count(LONGEST.body, "character")} that GitHub takes.`,
+    "Shorten the description on GitHub.",
+  );
+}
+
+/** Returns an earlier run's ending without what it said of pushes and trackers, which is out of date. */
+function shortEnding(state: State): Ending {
+  if (isUndelivered(state.ending)) return endings.complete(state);
+  const { outcome, reason } = state.ending ?? { outcome: "cancelled", reason: "The run was interrupted." };
+  return { outcome, reason: reason.replace(/\n.*/s, ""), next: "" };
+}
+
+function marksOf({ runId }: State): [string, string] {
+  return [`<!-- ralph ${runId} -->`, `<!-- end of ralph ${runId} -->`];
+}
+
+export function hasPart({ body }: { body?: string | null | undefined }, state: State): boolean {
+  return body?.includes(marksOf(state)[0]) ?? false;
+}
+
+/** Adds or replaces one run's part, and keeps what people wrote around it. */
+function withPart(body: string, subject: Subject): string {
+  const [opening, closing] = marksOf(subject.state);
+  const part = [opening, descriptionOf(subject), closing].join("\n\n");
+  const [start, end] = [body.indexOf(opening), body.lastIndexOf(closing)];
+  if (start < 0 || end < start) return `${body}\n\n${part}`.trim();
+  return body.slice(0, start) + part + body.slice(end + closing.length);
 }

@@ -3,10 +3,16 @@ import { UsageError } from "../../core/errors.ts";
 import type { Fact } from "../../core/events.ts";
 import { RUN_BRANCH } from "../../core/run-branch.ts";
 import type { Settings } from "../../core/settings.ts";
+import type { Recorder, State } from "../../core/state.ts";
 import { shellQuote } from "../../core/text.ts";
+import { tryLoadRun } from "../../store/runs.ts";
 import type { Git } from "../../system/git/git.ts";
+import { findInHistory } from "../../system/git/history.ts";
 import { readRecord } from "../../system/git/record.ts";
 import { currentBranch, findRemote } from "../../system/git/remotes.ts";
+import type { Snapshots } from "../../system/git/snapshots.ts";
+import { listRuns, projectFolder, ralphHome, runFolder } from "../../system/home.ts";
+import type { Sandbox } from "../../system/process/program.ts";
 import { findRepo } from "../github/login.ts";
 
 /** Where a run's commits go. It is fixed at the start, so that an agent's change of branch cannot redirect them. */
@@ -103,4 +109,42 @@ export async function refuseOtherBranch(git: Git, runFolder: string, settings: S
     `This run pushes the branch ${branch}, and HEAD is not on it.`,
     `Go there with \`git switch ${exists ? "" : "-c "}${branch}\`.`,
   );
+}
+
+/** The parts of a run that publishing uses. */
+export interface PublishedRun extends Recorder {
+  /** The folder for the run's logs. */
+  folder: string;
+  snapshots: Pick<Snapshots, "git" | "rules">;
+  sandbox?: Sandbox | undefined;
+}
+
+/** Resolves to the states of the other runs whose work is on a branch up to the commit `pushed`, oldest first. */
+export async function earlierRuns(run: PublishedRun, branch: string, pushed: string): Promise<State[]> {
+  const found: State[] = [];
+  for (const { project, runId } of otherPublications(run, branch)) {
+    const other = tryLoadRun(project, runId)?.state;
+    const head = other?.accepted?.files.head;
+    if (other && head && (await findInHistory(run.snapshots.git, head, pushed))) found.push(other);
+  }
+  return found;
+}
+
+/** Whether the last run that had work for this branch failed to push it, and `head` still has that work. */
+export async function leftUnpushed(run: PublishedRun, branch: string, head: string): Promise<boolean> {
+  const { tip, pushed } = otherPublications(run, branch).at(-1) ?? {};
+  return Boolean(tip && tip !== pushed && (await findInHistory(run.snapshots.git, tip, head)));
+}
+
+/** Returns the records of the project's other runs that had a commit to push to this branch, oldest first. */
+function otherPublications(
+  { state, snapshots }: PublishedRun,
+  branch: string,
+): (Publication & { project: string; runId: string })[] {
+  const project = projectFolder(ralphHome(snapshots.git.env), state.input.root);
+  const others = listRuns(project).filter((runId) => runId !== state.runId);
+  return others.sort().flatMap((runId) => {
+    const publication = readRecord<Publication>(publicationFile(runFolder(project, runId)));
+    return publication?.branch === branch && publication.tip ? { ...publication, project, runId } : [];
+  });
 }

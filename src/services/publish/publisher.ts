@@ -14,12 +14,12 @@ import {
   baseKey,
   type Destination,
   findDestination,
+  leftUnpushed,
   newPublication,
   type Publication,
+  type PublishedRun,
   publicationFile,
 } from "./destination.ts";
-import { leftUnpushed } from "./earlier-runs.ts";
-import type { PublishedRun } from "./published-run.ts";
 import type { Push, PushFailure } from "./push.ts";
 
 const CHECK_FAILS: PushFailure = { cause: "a check fails", next: "ralph resume" };
@@ -39,19 +39,16 @@ interface Dependencies {
 
 /** Carries out `--push` and `--pr`. With neither flag, it does nothing. */
 export class Publisher {
+  /** This is null until the destination is fixed. Only `save` may change it. */
+  publication: Publication | null;
   readonly #file: string;
   readonly #uses: Dependencies;
-  #publication: Publication | null;
   #lastFailure: PushFailure | null = null;
 
   constructor(runFolder: string, uses: Dependencies) {
     this.#uses = uses;
     this.#file = publicationFile(runFolder);
-    this.#publication = readRecord(this.#file);
-  }
-
-  get publication(): Publication | null {
-    return this.#publication;
+    this.publication = readRecord(this.#file);
   }
 
   /** Fixes the destination. A pull request gets a branch of its own, unless an earlier run's is checked out. */
@@ -78,9 +75,9 @@ export class Publisher {
 
   /** Resolves to whether a remote has a commit, by this run's push or by anyone's. */
   readonly isPushed = async ({ state, snapshots: { git } }: PublishedRun, commit: string): Promise<boolean> => {
-    const pushed = this.#publication?.pushed;
+    const pushed = this.publication?.pushed;
     // On Temporal, the run's branch on the remote has every commit before the destination does.
-    const others = state.input.temporal && this.#publication ? [] : ["--remotes"];
+    const others = state.input.temporal && this.publication ? [] : ["--remotes"];
     return (await git.ask(["rev-list", "-1", commit, "--not", ...others, ...(pushed ? [pushed] : []), "--"])) === "";
   };
 
@@ -91,11 +88,11 @@ export class Publisher {
   async exchange(run: PublishedRun, asDraft = false): Promise<void> {
     const { settings } = run.state;
     if (!settings.push && !settings.pullRequest) return;
-    if (!this.#publication) {
+    if (!this.publication) {
       await this.open(run, await findDestination(this.#uses.users, settings, run.state.input.tracker?.repo));
       this.note(run);
     }
-    const publication = required(this.#publication, "destination");
+    const publication = required(this.publication, "destination");
     const { tip, pushed, isRed } = publication;
     if (tip === null || tip === pushed) return;
     // The end of the run may have pushed a person's commits on top of it.
@@ -110,9 +107,9 @@ export class Publisher {
 
   /** Pushes what is left, and opens or updates the pull request. With `awaiting`, an issue waits for a push. */
   async close(run: PublishedRun, ending: Ending, awaiting: boolean): Promise<Published> {
-    if (!this.#publication) return { undelivered: [], remarks: [] };
+    if (!this.publication) return { undelivered: [], remarks: [] };
     const { accepted, origin } = run.state;
-    const { remote, branch, pullRequest } = this.#publication;
+    const { remote, branch, pullRequest } = this.publication;
     const { head } = accepted?.files ?? {};
     const uncommitted = ending.outcome === "complete" ? (accepted?.deferred ?? []) : [];
     // A person's commits, made while the run was stopped, may be what completed it.
@@ -121,9 +118,9 @@ export class Publisher {
     }
     await this.exchange(run, pullRequest !== null);
 
-    const { tip, pushed } = this.#publication;
+    const { tip, pushed } = this.publication;
     const failure = uncommitted.length > 0 ? notCommitted(uncommitted) : tip === pushed ? null : this.#lastFailure;
-    const undelivered = failure ? [{ reason: notPushed(this.#publication, failure), next: failure.next }] : [];
+    const undelivered = failure ? [{ reason: notPushed(this.publication, failure), next: failure.next }] : [];
     if (!pullRequest) return { undelivered, remarks: [] };
     try {
       const { sendPullRequest } = await import("./pull-request.ts");
@@ -138,21 +135,21 @@ export class Publisher {
 
   /** Forgets the work that was rolled back before it was pushed. Returns a sentence if the remote already has some. */
   rollBack(): string[] {
-    if (!this.#publication) return [];
-    const { pushed, remote, branch, pullRequest } = this.#publication;
-    this.save({ ...this.#publication, tip: pushed });
+    if (!this.publication) return [];
+    const { pushed, remote, branch, pullRequest } = this.publication;
+    this.save({ ...this.publication, tip: pushed });
     const what = `${branch} on ${remote}${pullRequest ? ", or its pull request" : ""}`;
     return pushed ? [`The rollback has not changed ${what}. It goes there with the next accepted commit.`] : [];
   }
 
   #setTip(tip: string | null, isRed: boolean): void {
-    const before = this.#publication;
+    const before = this.publication;
     if (before && (tip !== before.tip || isRed !== before.isRed)) this.save({ ...before, tip, isRed });
   }
 
   save(publication: Publication): void {
     replaceFile(this.#file, JSON.stringify(publication));
-    this.#publication = publication;
+    this.publication = publication;
   }
 }
 

@@ -7,11 +7,8 @@ import { clip } from "../../core/text.ts";
 import { isAncestor } from "../../system/git/history.ts";
 import type { RetryPolicy } from "../../system/http/http.ts";
 import { GitHub, GitHubError, LONGEST } from "../github/api.ts";
-import { AWAITS_HIDDEN, titleOf } from "./description.ts";
-import type { Destination } from "./destination.ts";
-import { earlierRuns } from "./earlier-runs.ts";
-import { hasPart, withParts } from "./parts.ts";
-import type { PublishedRun } from "./published-run.ts";
+import { AWAITS_HIDDEN, hasPart, titleOf, withParts } from "./description.ts";
+import { type Destination, earlierRuns, type PublishedRun } from "./destination.ts";
 
 const Pull = z.object({
   number: z.number(),

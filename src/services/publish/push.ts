@@ -1,16 +1,20 @@
-import { join } from "node:path";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { oneLine, shellQuote, some } from "../../core/text.ts";
+import type { Git } from "../../system/git/git.ts";
 import { isAncestor } from "../../system/git/history.ts";
 import { currentBranch } from "../../system/git/remotes.ts";
+import { describeViolation } from "../../system/git/secrets/commit-rules.ts";
+import { listCommits, ownChanges } from "../../system/git/secrets/commits.ts";
 import { newOwnerMark } from "../../system/process/marks.ts";
+import type { Exit } from "../../system/process/program.ts";
 import { Supervisor } from "../../system/process/supervisor.ts";
-import { findStrayWork, mergeCommand, type Publication } from "./destination.ts";
-import { hookOptions } from "./pre-push.ts";
-import type { PublishedRun } from "./published-run.ts";
-import { findUnpublishable } from "./unpublishable.ts";
+import { isProgram } from "../../system/process/which.ts";
+import { ownTokens } from "../tokens.ts";
+import { findStrayWork, mergeCommand, type Publication, type PublishedRun } from "./destination.ts";
 
 const TIMEOUT_MS = 10 * 60_000;
-export const NO_PROMPTS = {
+const NO_PROMPTS = {
   GIT_TERMINAL_PROMPT: "0",
   GIT_ASKPASS: "",
   SSH_ASKPASS_REQUIRE: "never",
@@ -54,20 +58,12 @@ export const push: Push = async (run, to, commit, stop) => {
     };
   }
 
-  const supervisor = new Supervisor(git.env, newOwnerMark(), { cancel: stop, hurry: stop });
-  const hooks = await hookOptions(run);
   const options = ["--quiet", "--no-follow-tags", "--recurse-submodules=no"];
+  const args = [...(await hookOptions(run)), "push", ...options, "--", to.remote, `${commit}:refs/heads/${to.branch}`];
   const lines: string[] = [];
-  const { code, stopped } = await supervisor.start(
-    {
-      argv: ["git", ...hooks, "push", ...options, "--", to.remote, `${commit}:refs/heads/${to.branch}`],
-      env: NO_PROMPTS,
-      onLine(line) {
-        if (lines.length < 3 && ERROR_LINE.test(line)) lines.push(line.replace(/\/\/[^\s/]*@/g, "//"));
-      },
-    },
-    { cwd: git.root, log: join(run.folder, "push.log"), timeoutMs: TIMEOUT_MS },
-  ).exit;
+  const { code, stopped } = await callRemote(git, args, { log: join(run.folder, "push.log"), stop }, (line) => {
+    if (lines.length < 3 && ERROR_LINE.test(line)) lines.push(line);
+  });
   // A person may have pushed the commit meanwhile, with others on top of it.
   if (code === 0 || (await isAncestor(git, commit, `refs/remotes/${to.remote}/${to.branch}`))) return null;
   const said = oneLine(lines.join(" "), 400).replace(/\.$/, "") || `git exited with ${code}`;
@@ -81,3 +77,74 @@ export const push: Push = async (run, to, commit, stop) => {
   }
   return { cause, next: `mend that, then ralph resume${to.pullRequest ? "" : `; or git push ${target}`}` };
 };
+
+/** Runs a git command that calls a remote, with a time limit and no prompts. `onLine` sees no address's credentials. */
+export function callRemote(
+  git: Git,
+  args: string[],
+  { log, stop }: { log: string; stop: AbortSignal },
+  onLine: (line: string) => void,
+): Promise<Exit> {
+  const supervisor = new Supervisor(git.env, newOwnerMark(), { cancel: stop, hurry: stop });
+  return supervisor.start(
+    { argv: ["git", ...args], env: NO_PROMPTS, onLine: (line) => onLine(line.replace(/\/\/[^\s/]*@/g, "//")) },
+    { cwd: git.root, log, timeoutMs: TIMEOUT_MS },
+  ).exit;
+}
+
+/**
+ * Resolves to git options with which the `pre-push` hook runs confined or, under `--sandbox`, not at all. A push needs
+ * the user's keys and runs outside any sandbox, but a hook that the agent could edit must not.
+ */
+async function hookOptions({ state, sandbox, folder, snapshots: { git } }: PublishedRun): Promise<string[]> {
+  const from = (hooks: string): string[] => ["-c", `core.hooksPath=${hooks}`, "-c", "core.fsmonitor=false"];
+  if (state.settings.sandbox) return from("/dev/null");
+  if (!sandbox?.canLift?.()) return [];
+
+  const hook = join(await hooksFolder(git), "pre-push");
+  const confined = isProgram(hook) && sandbox.confine({ argv: [hook], onLine() {} }, git.root);
+  if (!confined) return from("/dev/null");
+  // The hook often runs the tests, so it does without the tokens that the push has for a credential helper.
+  const unset = ownTokens(state.input, state.settings, git.env).flatMap((name) => ["-u", name]);
+  const inside = `${["/usr/bin/env", ...unset, ...confined.argv].map(shellQuote).join(" ")} "$@"`;
+  // Git LFS uploads from this hook, and needs the keys for that. So its step is skipped inside, and taken outside.
+  const lines = /\bgit[ -]lfs\b/.test(readFileSync(hook, "latin1"))
+    ? [
+        "refs=$(cat)",
+        `printf '%s\\n' "$refs" | GIT_LFS_SKIP_PUSH=1 ${inside} || exit`,
+        `printf '%s\\n' "$refs" | git lfs pre-push "$@"`,
+      ]
+    : [`exec ${inside}`];
+  const own = join(folder, "push-hooks");
+  mkdirSync(own, { recursive: true });
+  writeFileSync(join(own, "pre-push"), ["#!/bin/sh", ...lines, ""].join("\n"), { mode: 0o700 });
+  return from(own);
+}
+
+async function hooksFolder(git: Git): Promise<string> {
+  // The last value is the one with which Ralph's own git turns hooks off.
+  const chosen = (await git.run(["config", "--type=path", "--get-all", "core.hooksPath"])).split("\n").at(-2);
+  return resolve(git.root, chosen ?? join(await git.run(["rev-parse", "--git-common-dir"]), "hooks"));
+}
+
+/**
+ * Describes the secrets and dependencies in the commits that a remote lacks, even if a later commit removed
+ * them. Ralph has cleaned the agent's own, so these are in commits that it may not rewrite.
+ */
+export async function findUnpublishable(
+  { git, rules }: PublishedRun["snapshots"],
+  commit: string,
+  known: string[],
+): Promise<string[]> {
+  const found = new Set<string>();
+  for (const { id, parents, message } of await listCommits(git, [commit, "--not", ...known])) {
+    const [base = null] = parents;
+    for (const violation of await rules.checkChanges(await ownChanges(git, id, parents), base)) {
+      // To commit an ignored or a large file is a person's own choice, and the remote says if it is too large.
+      if (violation.cause !== "ignored" && violation.cause !== "size") found.add(describeViolation(violation));
+    }
+    if ((await rules.scanner.redact(message, base)) !== message)
+      found.add(`a secret in the message of ${id.slice(0, 7)}`);
+  }
+  return [...found];
+}

@@ -8,10 +8,9 @@ import { Git } from "../../../system/git/git.ts";
 import { refuseOldGit } from "../../../system/git/git-version.ts";
 import { readRecord } from "../../../system/git/record.ts";
 import { journalFile, makePrivateFolder } from "../../../system/home.ts";
-import { localStore } from "../local-store.ts";
+import { movedTo } from "../history.ts";
 import { unpackLogs, writeWhole } from "../logs.ts";
-import { movedTo } from "../paths.ts";
-import { Remote } from "../remote.ts";
+import { localStore, Remote } from "../remote.ts";
 import type { Address } from "../server.ts";
 import { localRemoteName } from "./preconditions.ts";
 

@@ -8,7 +8,7 @@ import type { Cluster, Input, Settings } from "../../../core/settings.ts";
 import { required } from "../../../core/state.ts";
 import { some } from "../../../core/text.ts";
 import { openSecretPolicy } from "../../../engine/session/secret-policy.ts";
-import { findUnpublishable } from "../../../services/publish/unpublishable.ts";
+import { findUnpublishable } from "../../../services/publish/push.ts";
 import type { Git } from "../../../system/git/git.ts";
 import { findRemote, parseRemote } from "../../../system/git/remotes.ts";
 import { CommitRules } from "../../../system/git/secrets/commit-rules.ts";

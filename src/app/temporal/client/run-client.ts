@@ -2,12 +2,10 @@ import { MachineError, UsageError } from "../../../core/errors.ts";
 import type { JournalEvent } from "../../../core/events.ts";
 import { runBranch } from "../../../core/run-branch.ts";
 import type { Cluster } from "../../../core/settings.ts";
-import { required, type State } from "../../../core/state.ts";
+import { required } from "../../../core/state.ts";
 import { foldQuickly } from "../../../store/checkpoint.ts";
 import { discardMail, unreadMail } from "../../../store/mailbox.ts";
-import { addressFile, currentCluster } from "../../../store/runs.ts";
 import { History } from "../history.ts";
-import { writeWhole } from "../logs.ts";
 import { type Signals, type Start, workflowId } from "../protocol.ts";
 import { isNotFound, millisecondsOf, Server } from "../server.ts";
 import { Mirror, type RunLocation } from "./mirror.ts";
@@ -27,6 +25,7 @@ export class RunClient {
   readonly location: RunLocation;
   /** The history of the latest execution, once it has been read. */
   history: History | null = null;
+  readonly #workflowId: string;
   readonly #say: (text: string) => void;
   readonly #posted = new Set<string>();
   readonly #closed = new AbortController();
@@ -37,18 +36,8 @@ export class RunClient {
     this.server = new Server(location.address, env);
     this.mirror = new Mirror(location, env);
     this.location = location;
+    this.#workflowId = workflowId(location.runId);
     this.#say = say;
-  }
-
-  static locationOf({ folder, state: { runId, input } }: { folder: string; state: State }): RunLocation {
-    const address = currentCluster(folder, required(input.temporal, "cluster"));
-    return { runId, folder, root: input.root, address };
-  }
-
-  /** Makes later commands call this address, even if the journal names an earlier one. */
-  saveAddress(): void {
-    const { address, namespace } = this.location.address;
-    writeWhole(addressFile(this.location.folder), JSON.stringify({ address, namespace }));
   }
 
   get closed(): AbortSignal {
@@ -63,7 +52,7 @@ export class RunClient {
   /** Reads what the mirror lacks, through as many earlier executions as that takes. */
   async catchUp({ files }: { files: boolean }): Promise<void> {
     const read = (execution: string | null): Promise<History> =>
-      this.#explained(new History(this.server, workflowId(this.location.runId), execution).readAll());
+      this.#explained(new History(this.server, this.#workflowId, execution).readAll());
     const latest = await read(null);
     const chain = [latest];
     for (let first = latest; first.start.from > this.mirror.length; chain.unshift(first))
@@ -82,7 +71,7 @@ export class RunClient {
     if (events.some(({ type }) => !WITHOUT_FILES.test(type))) await this.fetchFiles(history.length);
     this.mirror.append(events);
     if (history.next !== null && history.next !== "none")
-      this.history = new History(this.server, workflowId(this.location.runId), history.next);
+      this.history = new History(this.server, this.#workflowId, history.next);
   }
 
   /** Fetches snapshots and logs. A failure is only a warning, because the events can be shown without them. */
@@ -99,7 +88,7 @@ export class RunClient {
   }
 
   command(command: Signals["command"]): Promise<void> {
-    return this.#explained(this.server.signal(workflowId(this.location.runId), "command", command));
+    return this.#explained(this.server.signal(this.#workflowId, "command", command));
   }
 
   /** Sends the mailbox's messages. Each stays there until the journal has it, in case the run is just ending. */
@@ -116,14 +105,12 @@ export class RunClient {
   }
 
   async terminate(by: string): Promise<void> {
-    await this.#explained(
-      this.server.ask(({ workflow }) => workflow.getHandle(workflowId(this.location.runId)).terminate(by)),
-    );
+    await this.#explained(this.server.ask(({ workflow }) => workflow.getHandle(this.#workflowId).terminate(by)));
   }
 
   /** Resolves to a message if no worker is running the workflow, and otherwise to null. */
   async whyStalled(): Promise<string | null> {
-    const id = workflowId(this.location.runId);
+    const id = this.#workflowId;
     const { raw } = await this.#explained(this.server.ask(({ workflow }) => workflow.getHandle(id).describe()));
     const task = raw.pendingWorkflowTask;
     if (!task) return null;

@@ -12,12 +12,12 @@ export class Clone {
   readonly git: Git;
   /** The folder for the records of the work tree. */
   readonly own: string;
-  readonly #url: string;
+  readonly url: string;
   readonly #base: string;
   readonly #leftFile: string;
 
   constructor(slot: string, url: string, env: NodeJS.ProcessEnv) {
-    this.#url = url;
+    this.url = url;
     this.#base = join(slot, createHash("sha256").update(url).digest("hex").slice(0, 12));
     this.#leftFile = join(this.#base, "left.json");
     this.git = new Git(join(this.#base, "project"), env);
@@ -48,7 +48,7 @@ export class Clone {
       await rm(this.git.root, { recursive: true, force: true });
       mkdirSync(this.git.root);
       await this.git.run(["init", "--quiet"]);
-      await this.git.run(["remote", "add", "--", "origin", this.#url]);
+      await this.git.run(["remote", "add", "--", "origin", this.url]);
     }
     return false;
   }

@@ -4,15 +4,14 @@ import { MachineError } from "../../../core/errors.ts";
 import type { Fact, Snapshot } from "../../../core/events.ts";
 import { INTEGRATION } from "../../../core/lanes.ts";
 import { acceptedSnapshots, keepsWorkLocal } from "../../../core/local-work.ts";
-import { required, type State } from "../../../core/state.ts";
+import type { State } from "../../../core/state.ts";
 import { duration } from "../../../core/text.ts";
-import type { Git } from "../../../system/git/git.ts";
 import { refuseOldGit } from "../../../system/git/git-version.ts";
 import { refs } from "../../../system/git/refs.ts";
 import { RALPH_IDENTITY } from "../../../system/git/repository.ts";
-import { createLocalStore, localStore } from "../local-store.ts";
 import { type NewLogs, packLogs } from "../logs.ts";
-import { ForbiddenPush, Remote } from "../remote.ts";
+import { createLocalStore, ForbiddenPush, localStore, Remote } from "../remote.ts";
+import type { Clone } from "./clone.ts";
 
 const RETRY = { firstMs: 2000, laterMs: 10 * 60_000, longestPauseMs: 15_000 };
 
@@ -22,10 +21,6 @@ const verifiedRemotes = new Set<string>();
 interface TransferOptions {
   state: State;
   leaseId: string;
-  /** The run's folder. */
-  folder: string;
-  /** A folder for scratch files. */
-  own: string;
   /** This signal aborts when the lease has ended. */
   released: AbortSignal;
   /** Tells the run of a failure, while it is being waited out. */
@@ -39,7 +34,7 @@ interface TransferOptions {
 export class GitTransfer {
   readonly remote: Remote;
   readonly #store: { path: string; remote: Remote } | null;
-  readonly #git: Git;
+  readonly #clone: Clone;
   readonly #options: TransferOptions;
   readonly #runId: string;
   /** The run's refs that have been delivered, each with its commit. */
@@ -48,33 +43,32 @@ export class GitTransfer {
   readonly #packed = new Map<string, Set<string>>();
   readonly #chains = new Map<string, string>();
 
-  constructor(git: Git, options: TransferOptions) {
-    this.#git = git;
+  constructor(clone: Clone, options: TransferOptions) {
+    const { git, own, url } = clone;
+    this.#clone = clone;
     this.#options = options;
     this.#runId = options.state.runId;
-    const remoteAt = (name: string): Remote => new Remote(git, name, { folder: options.own, stop: options.released });
-    const path = localStore(this.#url, git.env);
+    const remoteAt = (name: string): Remote => new Remote(git, name, { folder: own, stop: options.released });
+    const path = localStore(url, git.env);
     this.remote = remoteAt("origin");
     this.#store = keepsWorkLocal(options.state) ? { path, remote: remoteAt(path) } : null;
   }
 
   async fetch({ logs = false, project = false } = {}): Promise<void> {
-    if (this.#options.state.input.parallel) await refuseOldGit(this.#git, "--parallel");
+    if (this.#options.state.input.parallel) await refuseOldGit(this.#clone.git, "--parallel");
     await this.retry(() => this.remote.fetchRun(this.#runId, { logs, project }));
-    if (this.#store) await createLocalStore(this.#git, this.#store.path);
+    if (this.#store) await createLocalStore(this.#clone.git, this.#store.path);
     await this.#store?.remote.fetchRun(this.#runId, { logs });
     this.#delivered = new Set(await this.#namedRefs());
   }
 
   /** Checks that this worker may push before it spends anything, by pushing the commit that the run started from. */
   async verifyPushAccess(): Promise<void> {
-    if (verifiedRemotes.has(this.#url)) return;
-    const [start, ref] = [
-      refs.objects(this.#runId, "start"),
-      refs.objects(this.#runId, `proof-${this.#options.leaseId}`),
-    ];
+    if (verifiedRemotes.has(this.#clone.url)) return;
+    const start = refs.objects(this.#runId, "start");
+    const ref = refs.objects(this.#runId, `proof-${this.#options.leaseId}`);
     await this.retry(() => this.remote.push([`${start}:${ref}`]));
-    verifiedRemotes.add(this.#url);
+    verifiedRemotes.add(this.#clone.url);
   }
 
   /** Pushes all that these facts name, the refs that were made with them, and the new logs. `state` has the facts in it. */
@@ -97,7 +91,7 @@ export class GitTransfer {
   /** Waits out an outage. For work that would otherwise be lost, it also gives a person time to lift a refusal. */
   async retry<T>(attempt: () => Promise<T>, { isOnlyCopy = false } = {}): Promise<T> {
     const { released, warn } = this.#options;
-    const isVerified = verifiedRemotes.has(this.#url);
+    const isVerified = verifiedRemotes.has(this.#clone.url);
     const giveUpAt = Date.now() + (isVerified ? RETRY.laterMs : RETRY.firstMs);
     for (let failures = 1; ; failures++) {
       try {
@@ -111,12 +105,12 @@ export class GitTransfer {
     }
   }
 
-  get #url(): string {
-    return required(this.#options.state.input.temporal, "cluster").remote.url;
-  }
-
   async #namedRefs(): Promise<string[]> {
-    const listed = await this.#git.run(["for-each-ref", "--format=%(objectname):%(refname)", refs.all(this.#runId)]);
+    const listed = await this.#clone.git.run([
+      "for-each-ref",
+      "--format=%(objectname):%(refname)",
+      refs.all(this.#runId),
+    ]);
     const isChain = (line: string): boolean =>
       [refs.objects, refs.logs].some((ref) => line.includes(ref(this.#runId, "")));
     return listed.split("\n").filter((line) => line && !isChain(line));
@@ -155,25 +149,27 @@ export class GitTransfer {
     const trees = unsent(snapshots.flatMap(({ tree, index }) => [tree, index]));
     const commits = unsent(snapshots.map(({ head }) => head));
     if (trees.length + commits.length === 0) return null;
-    const tree = await this.#git.run(["mktree"], { input: trees.map((id) => `040000 tree ${id}\t${id}\n`).join("") });
+    const tree = await this.#clone.git.run(["mktree"], {
+      input: trees.map((id) => `040000 tree ${id}\t${id}\n`).join(""),
+    });
     return this.#extend(ref, tree, commits);
   }
 
   async #packLogs(which: NewLogs): Promise<string | null> {
-    const { folder, own, leaseId } = this.#options;
-    const logs = await packLogs(this.#git, folder, which);
+    const { git, own } = this.#clone;
+    const logs = await packLogs(git, this.#clone.folderOf(this.#runId), which);
     if (logs.length === 0) return null;
-    const [ref, index] = [refs.logs(this.#runId, leaseId), join(own, "logs-index")];
-    if (!this.#chains.has(ref)) await this.#git.run(["read-tree", "--empty"], { index });
-    await this.#git.setEntries(logs, index);
-    return this.#extend(ref, await this.#git.run(["write-tree"], { index }), []);
+    const [ref, index] = [refs.logs(this.#runId, this.#options.leaseId), join(own, "logs-index")];
+    if (!this.#chains.has(ref)) await git.run(["read-tree", "--empty"], { index });
+    await git.setEntries(logs, index);
+    return this.#extend(ref, await git.run(["write-tree"], { index }), []);
   }
 
   /** Adds a commit to one of this lease's refs, and resolves to the refspec that pushes it. */
   async #extend(ref: string, tree: string, commits: string[]): Promise<string> {
     const parents = new Set([this.#chains.get(ref) ?? [], commits].flat());
     const args = ["commit-tree", "--no-gpg-sign", ...[...parents].flatMap((id) => ["-p", id]), tree];
-    const commit = await this.#git.run(args, { input: "Ralph's records", env: RALPH_IDENTITY });
+    const commit = await this.#clone.git.run(args, { input: "Ralph's records", env: RALPH_IDENTITY });
     this.#chains.set(ref, commit);
     return `${commit}:${ref}`;
   }

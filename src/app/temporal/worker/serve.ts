@@ -1,9 +1,18 @@
-import { randomUUID } from "node:crypto";
-import { once } from "node:events";
-import { realpathSync } from "node:fs";
+import { createHash, randomUUID } from "node:crypto";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { createRequire } from "node:module";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { DefaultLogger, NativeConnection, Runtime, Worker, type WorkerOptions } from "@temporalio/worker";
+import { fileURLToPath } from "node:url";
+import { aborted } from "node:util";
+import {
+  bundleWorkflowCode,
+  DefaultLogger,
+  NativeConnection,
+  Runtime,
+  Worker,
+  type WorkerOptions,
+} from "@temporalio/worker";
 import { UsageError } from "../../../core/errors.ts";
 import { count, oneLine } from "../../../core/text.ts";
 import { acquireLock, type Lock } from "../../../store/lock.ts";
@@ -12,14 +21,13 @@ import { refuseOldGit } from "../../../system/git/git-version.ts";
 import { requireGit } from "../../../system/git/repository.ts";
 import { makePrivateFolder, ralphHome } from "../../../system/home.ts";
 import { newOwnerMark } from "../../../system/process/marks.ts";
-import { clearScratch } from "../../../system/process/scratch.ts";
-import { ProcessTree } from "../../../system/process/tree.ts";
+import { endProcesses } from "../../../system/process/tree.ts";
 import { startWatchdog } from "../../../system/process/watchdog.ts";
 import { dataConverter } from "../codec.ts";
+import { writeWhole } from "../logs.ts";
 import { queuesOf } from "../protocol.ts";
 import { type Address, connectionOptions, Server } from "../server.ts";
 import { Activities } from "./activities.ts";
-import { workflowBundle } from "./bundle.ts";
 
 /** An agent that had these could start workflows, and so run commands on every worker. */
 const CREDENTIALS = /^TEMPORAL_(?:API_KEY|TLS_CLIENT_|GRPC_META_|CODEC_AUTH)/;
@@ -51,11 +59,10 @@ export async function serve(options: ServeOptions): Promise<void> {
   const { folder, lock } = takeFolder(options.env, mark);
   const dismissWatchdog = startWatchdog(options.ralph, mark, folder);
   try {
-    if (lock.dead) await new ProcessTree(lock.dead.mark).end();
+    if (lock.dead) await endProcesses(lock.dead.mark);
     await work(options, { server, mark, folder });
   } finally {
-    await new ProcessTree(mark).end();
-    clearScratch(mark);
+    await endProcesses(mark);
     dismissWatchdog();
     lock.release();
     await server.close();
@@ -111,7 +118,7 @@ async function work(options: ServeOptions, own: { server: Server; mark: string; 
   say(
     `The worker ${name} serves ${count(lanes, "lane")} of the queue ${taskQueue} at ${address.address}, in ${own.folder}`,
   );
-  await Promise.race([aborted(drain), leasing, stepping]);
+  await Promise.race([aborted(drain, activities), leasing, stepping]);
 
   // The open leases still need their steps performed, and perhaps their workflows run.
   say(
@@ -120,7 +127,7 @@ async function work(options: ServeOptions, own: { server: Server; mark: string; 
       : "Stopping.",
   );
   activities.isDraining = true;
-  void aborted(stop).then(() => activities.evictAll());
+  void aborted(stop, activities).then(() => activities.evictAll());
   for (const worker of leaseWorkers) worker.shutdown();
   await leasing;
   for (const worker of stepWorkers) worker.shutdown();
@@ -129,6 +136,13 @@ async function work(options: ServeOptions, own: { server: Server; mark: string; 
   await connection.close();
 }
 
-function aborted(signal: AbortSignal): Promise<unknown> {
-  return signal.aborted ? Promise.resolve() : once(signal, "abort");
+/** Bundles the workflow with the installed SDK's runtime. That takes seconds, so the bundle is cached in `folder`. */
+async function workflowBundle(folder: string): Promise<{ codePath: string }> {
+  const workflowsPath = fileURLToPath(new URL("temporal-workflow.js", import.meta.url));
+  const { version } = createRequire(import.meta.url)("@temporalio/worker/package.json");
+  const hash = createHash("sha256").update(readFileSync(workflowsPath)).digest("hex").slice(0, 12);
+  const codePath = join(folder, `workflow-${version}-${hash}.js`);
+  if (!existsSync(codePath))
+    writeWhole(codePath, (await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger("ERROR") })).code);
+  return { codePath };
 }

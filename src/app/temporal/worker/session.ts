@@ -5,7 +5,7 @@ import { required, type State } from "../../../core/state.ts";
 import { Cancelled, endingFor, type Run } from "../../../engine/context.ts";
 import { markEnvironment } from "../../../system/process/marks.ts";
 import { ShutdownGrace } from "../../../system/process/shutdown-grace.ts";
-import { movedTo } from "../paths.ts";
+import { movedTo } from "../history.ts";
 import { type LeaseRequest, type StepRequest, type StepResponse, workflowId } from "../protocol.ts";
 import type { Server } from "../server.ts";
 import { Clone } from "./clone.ts";
@@ -25,6 +25,7 @@ export interface WorkerSessionOptions {
   name: string;
   server: Server;
   reader: StateReader;
+  /** The slot's number is a lane's `RALPH_LANE`, and its folder holds the clone. */
   slot: { number: number; folder: string };
   env: NodeJS.ProcessEnv;
   mark: string;
@@ -53,10 +54,6 @@ export class WorkerSession {
     this.#worker = worker;
   }
 
-  get released(): AbortSignal {
-    return this.#released.signal;
-  }
-
   /** A request that comes twice is performed once, and gets the same outcome. */
   perform(request: StepRequest): Promise<StepResponse> {
     if (this.#current?.sequence !== request.sequence)
@@ -76,7 +73,7 @@ export class WorkerSession {
   }
 
   /** Resolves once nothing runs for this lease. */
-  async close({ isDismissed = false } = {}): Promise<void> {
+  async close({ isDismissed }: { isDismissed: boolean }): Promise<void> {
     const isAtRest = isDismissed && this.#isClean && !this.#stop.signal.aborted;
     this.interrupt();
     this.#released.abort();
@@ -92,7 +89,7 @@ export class WorkerSession {
     let result: Ending | null = null;
     this.#isClean = false;
     try {
-      recorder = this.#begin(request, await this.#worker.reader.at(request.at, this.released));
+      recorder = this.#begin(request, await this.#worker.reader.at(request.at, this.#released.signal));
       ({ ending, result } = await this.#runAndDeliver(request, recorder));
       this.#isClean = ending === null;
     } catch (error) {
@@ -101,7 +98,7 @@ export class WorkerSession {
     }
     await recorder?.settled();
     const from = recorder?.sent ?? 0;
-    const isLast = this.#isEvicted || this.released.aborted || !this.#workspace?.run;
+    const isLast = this.#isEvicted || this.#released.signal.aborted || !this.#workspace?.run;
     return { leaseId, sequence, from, facts: recorder?.facts.slice(from) ?? [], ending, result, isLast };
   }
 
@@ -115,15 +112,8 @@ export class WorkerSession {
     this.#recorder = new StepRecorder(local, lane, { latest: () => reader.latest, send });
     const warn = (text: string): void =>
       void this.#recorder?.recordNow({ type: "notice", text: this.#withWorkerName(text) });
-    const options = {
-      state,
-      leaseId,
-      folder: clone.folderOf(state.runId),
-      own: clone.own,
-      released: this.released,
-      warn,
-    };
-    this.#workspace ??= { clone, transfer: new GitTransfer(clone.git, options), run: null };
+    const options = { state, leaseId, released: this.#released.signal, warn };
+    this.#workspace ??= { clone, transfer: new GitTransfer(clone, options), run: null };
     return this.#recorder;
   }
 
@@ -143,7 +133,7 @@ export class WorkerSession {
     );
     // From here on, a failure leaves the clone ahead of the run.
     workspace.run = null;
-    this.released.throwIfAborted();
+    this.#released.signal.throwIfAborted();
     await keepAttempt(run);
     const records = this.lease.isIntegration && unsavedRecords(run);
     if (records) recorder.record(records);
@@ -153,7 +143,7 @@ export class WorkerSession {
       if (step.kind !== "iterate") throw error;
       const aside = workspace.clone.setAside(before.runId, step.iteration);
       const kept = `Iteration ${step.iteration} was not pushed. Its files are kept in ${aside}`;
-      if (this.released.aborted) this.#worker.say(`Run ${before.runId}: ${kept}`);
+      if (this.#released.signal.aborted) this.#worker.say(`Run ${before.runId}: ${kept}`);
       throw error instanceof MachineError ? new MachineError(`${error.message} ${kept}`) : error;
     });
     workspace.run = run;
@@ -161,7 +151,6 @@ export class WorkerSession {
   }
 
   #open(): Promise<Run> {
-    const { slot, env, mark } = this.#worker;
     const current = (): StepRecorder => required(this.#recorder, "step");
     const recorder = {
       get state(): State {
@@ -170,21 +159,13 @@ export class WorkerSession {
       record: (fact: Fact) => current().record(fact),
       recordNow: (fact: Fact) => current().recordNow(fact),
     };
-    const stop = { cancel: this.#stop.signal, hurry: this.released };
-    const isIntegration = this.lease.isIntegration;
-    return openWorkerWorkspace({
-      ...required(this.#workspace, "clone"),
-      recorder,
-      slot: slot.number,
-      isIntegration,
-      env,
-      mark,
-      stop,
-    });
+    const stop = { cancel: this.#stop.signal, hurry: this.#released.signal };
+    const { isIntegration } = this.lease;
+    return openWorkerWorkspace(this.#worker, { ...required(this.#workspace, "clone"), recorder, isIntegration, stop });
   }
 
   #endingFor(error: unknown): Ending | null {
-    if (error instanceof Cancelled || this.released.aborted) return null;
+    if (error instanceof Cancelled || this.#released.signal.aborted) return null;
     let ending: Ending;
     try {
       ending = endingFor(error);

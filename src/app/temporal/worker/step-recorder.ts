@@ -1,9 +1,10 @@
-import type { Fact } from "../../../core/events.ts";
+import type { Fact, Reply } from "../../../core/events.ts";
 import { apply } from "../../../core/fold.ts";
 import { INTEGRATION, inLane } from "../../../core/lanes.ts";
+import { type PromiseRule, readSignals } from "../../../core/signals.ts";
 import { costLimit, type Usage } from "../../../core/spend.ts";
 import { type Recorder, type State, spentSoFar } from "../../../core/state.ts";
-import { abridged } from "./abridge.ts";
+import { clip } from "../../../core/text.ts";
 
 /** These facts name no git object, so they may be sent before anything is pushed. */
 const EARLY: Fact["type"][] = [
@@ -16,6 +17,9 @@ const EARLY: Fact["type"][] = [
 ];
 /** Each report of usage lengthens the history, so one is made only this often, or for this share of a limit. */
 const USAGE = { everyMs: 30_000, share: 0.01 };
+/** This many characters of a long reply are kept. */
+const KEPT = { start: 1000, end: 3000 };
+const CUT = "\n[ralph: reply cut here; `ralph logs` shows more]\n";
 
 interface Workflow {
   /** Returns the run's latest state, which has what the other lanes have spent. */
@@ -61,7 +65,7 @@ export class StepRecorder implements Recorder {
   }
 
   record(given: Fact): void {
-    const fact = abridged(given, this.#whole.input.promise);
+    const fact = "reply" in given ? { ...given, reply: abridged(given.reply, this.#whole.input.promise) } : given;
     this.#add(this.#lane === INTEGRATION ? fact : { ...fact, lane: this.#lane });
   }
 
@@ -129,4 +133,15 @@ export class StepRecorder implements Recorder {
     };
     this.#sending = this.#sending.then(send).catch(() => {});
   }
+}
+
+/**
+ * The reply of an `--agent-cmd` is all that it printed, so only its start and end go into the history. Signals are read
+ * first, because a cut could drop one, or drop the code fence that makes it only a quotation.
+ */
+function abridged(reply: Reply, rule: PromiseRule): Reply {
+  const { message } = reply;
+  if (message.length <= KEPT.start + CUT.length + KEPT.end) return reply;
+  const end = message.slice(-KEPT.end).replace(/^[\udc00-\udfff]/, "");
+  return { ...reply, message: clip(message, KEPT.start) + CUT + end, signals: readSignals(message, rule) };
 }

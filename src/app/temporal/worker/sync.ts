@@ -2,20 +2,27 @@
 // outbox and the record of pushes are copied to the journal, and the copy of the issues is built again.
 import { MachineError, UsageError } from "../../../core/errors.ts";
 import type { Fact } from "../../../core/events.ts";
+import { runBranch } from "../../../core/run-branch.ts";
 import { canSync } from "../../../core/schedule.ts";
-import type { Recorder } from "../../../core/state.ts";
+import { hasPendingWork, type Recorder, required } from "../../../core/state.ts";
 import { isOpen, isUnfinished, type Task } from "../../../core/tasks.ts";
+import { some } from "../../../core/text.ts";
 import { Cancelled, type Run } from "../../../engine/context.ts";
 import type { Runtime } from "../../../engine/session/runtime.ts";
 import { Sync } from "../../../engine/sync/sync.ts";
+import { advanceTo, joinCommits, tipOf } from "../../../engine/work/persons-commits.ts";
 import type { Publication } from "../../../services/publish/destination.ts";
+import type { Push } from "../../../services/publish/push.ts";
+import { refuseOldGit } from "../../../system/git/git-version.ts";
+import { isAncestor } from "../../../system/git/history.ts";
+import { refs } from "../../../system/git/refs.ts";
 import { Outage } from "../../../system/http/http.ts";
 import type { MirroredIssue } from "../../../tasks/trackers/mirror.ts";
 import type { Outbox } from "../../../tasks/trackers/outbox.ts";
 import { reconcile } from "../../../tasks/trackers/reconcile.ts";
 import type { Issue } from "../../../tasks/trackers/tracker.ts";
 import type { GitTransfer } from "./git-transfer.ts";
-import { publishBranch, pushFromWorker } from "./publish.ts";
+import { listIn } from "./task-list.ts";
 
 /** An issue can be withdrawn after its task was assigned. The next sync drops the task, and until then it has this text. */
 const WITHDRAWN = "This issue has just been closed, or is no longer for Ralph. Change nothing.";
@@ -36,7 +43,7 @@ export function openSync(recorder: WorkerRecorder, { users, stop, folder }: Runt
     stop,
     outboxFolder: folder,
     push: pushFromWorker(transfer),
-    branch: {
+    delivery: {
       exchange: (run) => publishBranch(run, transfer, { isStopping: false }),
       deliver: async (run) => (canSync(run.state) ? publishBranch(run, transfer, { isStopping: true }) : undefined),
     },
@@ -99,4 +106,73 @@ function issueFor(task: Task, known: Issue | undefined): MirroredIssue[] {
   const { id, title, status, dependsOn: blockers } = task;
   if (status === "dropped" || (!known && !isUnfinished(task))) return [];
   return [{ key: "", url: "", stage: "open", body: WITHDRAWN, ...known, id, title, status, blockers }];
+}
+
+/**
+ * Moves the run's branch on the remote to the tip. If a person has pushed to it, their commits are taken in instead. The
+ * history has already accepted the tip, so even a worker whose lease has ended can push nothing else.
+ */
+async function publishBranch(run: Run, transfer: GitTransfer, { isStopping }: { isStopping: boolean }): Promise<void> {
+  const { git } = run.snapshots;
+  const branch = runBranch(run.state.runId);
+  const tip = tipOf(run);
+  const theirs = await transfer.retry(async () => {
+    const there = await transfer.remote.fetchBranch(branch);
+    if (there !== null && !(await isAncestor(git, there, tip))) return there;
+    if (there !== tip) await transfer.remote.moveBranch(branch, there, tip);
+    return null;
+  });
+  if (theirs === null || (isStopping && (await isAncestor(git, tip, theirs)))) return;
+
+  const kept = refs.tip(run.state.runId);
+  await git.run(["update-ref", kept, tip]);
+  if (!isStopping) return takeIn(run, theirs, `The commits that were pushed to ${branch}`);
+  const text = `${branch} has commits that the run has not taken in. Its own work is on ${kept}.`;
+  run.record({ type: "notice", text, lasting: true });
+}
+
+/** Returns the way in which a worker pushes for `--push` and `--pr`. */
+function pushFromWorker({ remote }: GitTransfer): Push {
+  return async ({ state, snapshots: { git } }, { branch }, commit) => {
+    try {
+      const there = await remote.fetchBranch(branch);
+      if (there === null || !(await isAncestor(git, commit, there)))
+        await remote.push([`${commit}:refs/heads/${branch}`]);
+      return null;
+    } catch (error) {
+      if (!(error instanceof MachineError)) throw error;
+      const own = runBranch(state.runId);
+      const byHand = branch === own ? "" : `, or merge ${own} into ${branch} yourself`;
+      return { cause: error.message.replace(/\.$/, ""), next: `mend that${byHand}; then ralph resume` };
+    }
+  };
+}
+
+async function takeIn(run: Run, theirs: string, subject: string): Promise<void> {
+  const { state, snapshots, taskList } = run;
+  const { git, special } = snapshots;
+  const tip = tipOf(run);
+  if (!(await isAncestor(git, tip, theirs))) await refuseOldGit(git, "Merging a person's commits");
+  const { target, conflicts } = await joinCommits(run, theirs);
+  const fix = `Merge the remote's ${refs.tip(state.runId)} into that branch, or revert them.`;
+  if (conflicts.length > 0) throw new MachineError(`${subject} conflict with the run's, in ${some(conflicts)}. ${fix}`);
+  const { head, tree } = required(state.files, "snapshot");
+  const unfinished = new Set((await git.diff(tip, tree)).map(({ path }) => path));
+  const changes = await git.diff(tip, target);
+  const inTheWay = changes.map(({ path }) => path).filter((path) => path !== special.tasks && unfinished.has(path));
+  // No later iteration settles accepted files, so waiting would end the run with its work unpushed.
+  if (inTheWay.length > 0 && !hasPendingWork(state))
+    throw new MachineError(`${subject} change ${some(inTheWay)}, which the run has changed and not committed. ${fix}`);
+  if (head !== tip || inTheWay.length > 0)
+    return run.record({ type: "notice", text: `${subject} wait until the unfinished work here is settled.` });
+
+  const base = await git.ask(["merge-base", tip, theirs]);
+  const [before, now] = await Promise.all([listIn(run, base ?? tip), listIn(run, theirs)]);
+  if (now !== before) {
+    const name = `${state.input.tasksFile} on ${runBranch(state.runId)}`;
+    if (now === null) throw new UsageError(`${name} has gone.`, "Push it again.");
+    await taskList.takeCopy({ before: before ?? "", now, name });
+  }
+  await advanceTo(run, target);
+  run.record({ type: "project-edited" });
 }

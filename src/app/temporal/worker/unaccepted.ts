@@ -1,6 +1,6 @@
 // Unaccepted work must outlast its worker where it can, and by default must stay off the project's remote.
 import { keepsWorkLocal } from "../../../core/local-work.ts";
-import { isAccepted, required, type State } from "../../../core/state.ts";
+import { acceptedOf, isAccepted, required, type State } from "../../../core/state.ts";
 import type { Run } from "../../../engine/context.ts";
 import { sanitizeTurn } from "../../../engine/work/secrets.ts";
 import type { Git } from "../../../system/git/git.ts";
@@ -36,7 +36,7 @@ export async function lacksUnacceptedWork(git: Git, state: State): Promise<boole
  */
 export async function uncommitUnaccepted({ state, snapshots: { git } }: Run): Promise<void> {
   if (!keepsWorkLocal(state)) return;
-  const { head, index } = required(state.accepted, "accepted state").files;
+  const { head, index } = acceptedOf(state).files;
   const { verdict } = required(state.current, "iteration").assessment ?? {};
   const accepts = verdict !== undefined && isAccepted(verdict);
   if (accepts && state.files?.head === head && state.files.index === index) return;

@@ -1,9 +1,12 @@
+import { hostname } from "node:os";
 import { refuseUnfitAgents } from "../../../agents/agents.ts";
 import type { Snapshot } from "../../../core/events.ts";
 import { INTEGRATION } from "../../../core/lanes.ts";
+import { allAgents } from "../../../core/roster.ts";
 import { runBranch } from "../../../core/run-branch.ts";
-import { required, type State } from "../../../core/state.ts";
+import { type Recorder, required, type State } from "../../../core/state.ts";
 import type { Run } from "../../../engine/context.ts";
+import { tryConfinement } from "../../../engine/session/confining.ts";
 import { install } from "../../../engine/session/install.ts";
 import { checkSandbox } from "../../../engine/session/preconditions.ts";
 import { refuseMissingLogin } from "../../../engine/session/resuming.ts";
@@ -16,8 +19,8 @@ import { makePrivateFolder } from "../../../system/home.ts";
 import type { StopSignals } from "../../../system/process/program.ts";
 import { unpackLogs } from "../logs.ts";
 import type { Clone } from "./clone.ts";
-import { whyUnconfined } from "./confining.ts";
 import type { GitTransfer } from "./git-transfer.ts";
+import type { WorkerSessionOptions } from "./session.ts";
 import { openSync, restoreIssues, type WorkerRecorder } from "./sync.ts";
 import { restoreList } from "./task-list.ts";
 import { lacksUnacceptedWork } from "./unaccepted.ts";
@@ -26,11 +29,7 @@ interface WorkspaceOptions {
   clone: Clone;
   transfer: GitTransfer;
   recorder: WorkerRecorder;
-  /** The clone's number on this worker, which is a lane's `RALPH_LANE`. */
-  slot: number;
   isIntegration: boolean;
-  env: NodeJS.ProcessEnv;
-  mark: string;
   stop: StopSignals;
 }
 
@@ -44,8 +43,9 @@ export function fingerprintOf({ runId, files, current, merge, stale }: State, is
 }
 
 /** Makes a clone ready for a run's steps, and refuses a run that this machine cannot serve. */
-export async function openWorkerWorkspace(options: WorkspaceOptions): Promise<Run> {
-  const { clone, transfer, recorder, slot, isIntegration, env, mark, stop } = options;
+export async function openWorkerWorkspace(worker: WorkerSessionOptions, options: WorkspaceOptions): Promise<Run> {
+  const { slot, env, mark } = worker;
+  const { clone, transfer, recorder, isIntegration, stop } = options;
   const { git, own } = clone;
   const { runId, input, settings } = recorder.state;
   const isReused = await clone.open(fingerprintOf(recorder.state, isIntegration));
@@ -67,7 +67,7 @@ export async function openWorkerWorkspace(options: WorkspaceOptions): Promise<Ru
   makePrivateFolder(folder);
   const runtime = await openRuntime(request, { folder, stop });
   const sync = openSync(recorder, runtime, transfer);
-  const lane = isIntegration ? (input.parallel ? INTEGRATION : null) : slot;
+  const lane = isIntegration ? (input.parallel ? INTEGRATION : null) : slot.number;
   const run = await openWorkspace(
     { ...runtime, sync },
     Object.assign(recorder, { root: git.root, own, lane, issues: sync.tracker?.mirror ?? null, tell() {} }),
@@ -101,4 +101,20 @@ async function restoreIntegration(clone: Clone, { runId, files, current }: State
   const uncommitted = (await git.diff(head, tree)).map(({ path }) => path);
   await new Keeper(git, clone.folderOf(runId)).checkOut(tree, uncommitted, { label: ROUTINE, heldBy: head });
   await git.run(["reset", "--quiet"]);
+}
+
+/** The result of the trial, for each run and its choice of agents. */
+const obstacles = new Map<string, string | null>();
+
+/** Resolves to why this worker cannot confine the run's agents, or to null. An obstacle is recorded once. */
+async function whyUnconfined(recorder: Recorder, env: NodeJS.ProcessEnv, stop: AbortSignal): Promise<string | null> {
+  const { runId, input, settings } = recorder.state;
+  const key = JSON.stringify([runId, settings.confine, settings.sandbox, settings.allowWrite, allAgents(settings)]);
+  if (!obstacles.has(key)) {
+    const { unconfinedBecause } = await tryConfinement({ input, settings, env, stop });
+    obstacles.set(key, unconfinedBecause);
+    if (unconfinedBecause)
+      recorder.record({ type: "notice", text: `On ${hostname()}, the agent is not confined: ${unconfinedBecause}.` });
+  }
+  return obstacles.get(key) ?? null;
 }
