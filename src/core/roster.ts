@@ -29,8 +29,8 @@ export function agentFor(state: State, job: Job): AgentChoice {
   const { agent, escalate, escalateAfter, maxAttempts } = state.settings;
   const failed = failedAttempts(state, job);
   // If one more failure would block the task, the stronger agent must get its try now.
-  const isLastChance = state.streaks.idle > 0 || (job.kind !== "prompt" && failed + 1 === maxAttempts);
-  if (escalate && failed > 0 && (failed >= escalateAfter || isLastChance)) return escalate;
+  const isFinalAttempt = state.streaks.idle > 0 || (job.kind !== "prompt" && failed + 1 === maxAttempts);
+  if (escalate && failed > 0 && (failed >= escalateAfter || isFinalAttempt)) return escalate;
   const model = assignedTask(state.tasks, job)?.model;
   // An agent can write a task, and a name that began with a dash could pass for a flag.
   return model && !model.startsWith("-") ? { ...agent, model } : agent;

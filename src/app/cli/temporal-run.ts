@@ -4,6 +4,7 @@ import { endings } from "../../core/endings.ts";
 import { UsageError } from "../../core/errors.ts";
 import { runBranch } from "../../core/run-branch.ts";
 import type { Settings } from "../../core/settings.ts";
+import { required } from "../../core/state.ts";
 import { isOpen, taskLabel } from "../../core/tasks.ts";
 import { some } from "../../core/text.ts";
 import { refuseWhileLive } from "../../engine/session/resuming.ts";
@@ -56,7 +57,7 @@ export async function runOnTemporal(setup: Setup, flags: Flags): Promise<number>
   const runId = newRunId(new Date());
   const project = projectFolder(ralphHome(env), root);
   const folder = runFolder(project, runId);
-  const client = new RunClient({ runId, folder, root, address: temporal ?? chooseAddress({}, env) }, env, warn);
+  const client = new RunClient({ runId, folder, root, address: required(temporal, "cluster") }, env, warn);
   const start: Begin = async (cancel) => {
     const repeats = repeatedWork(project, setup);
     await startRun(client, new Git(root, env), setup, { hasPerson: isAttended(flags), cancel });

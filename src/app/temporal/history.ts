@@ -17,7 +17,7 @@ export const NOWHERE = "/";
 type Response = Awaited<ReturnType<Server["client"]["workflowService"]["getWorkflowExecutionHistory"]>>;
 type HistoryEvent = NonNullable<NonNullable<Response["history"]>["events"]>[number];
 
-/** The part of a run's journal that one execution of its workflow has in its history. */
+/** Reads the part of a run's journal that one execution of its workflow has in its history. */
 export class History {
   /** The execution's id. It is null until the first read has found the latest one. */
   execution: string | null;

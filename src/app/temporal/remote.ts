@@ -18,7 +18,7 @@ const BY_RULE = /^\s*! \[remote rejected\].*\((.*(?:declined|deny|denied|protect
 /** The remote is up, and a rule of its own forbids the push. */
 export class ForbiddenPush extends MachineError {}
 
-/** The git remote that a run's code travels through. A failure is a `MachineError`. */
+/** A run's code travels through this git remote. A failure is a `MachineError`. */
 export class Remote {
   readonly #git: Git;
   readonly #name: string;

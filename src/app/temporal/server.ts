@@ -49,7 +49,7 @@ function readingSettings<T>(read: () => T): T {
   }
 }
 
-/** A client of a Temporal server that gives every call a deadline. */
+/** This client of a Temporal server gives every call a deadline. */
 export class Server {
   readonly client: Client;
   readonly address: Address;

@@ -67,11 +67,11 @@ async function assessStack(run: Run, stack: Stack): Promise<MergeVerdict> {
       ...new Set([...gatingChecks(project, run.state.tasks), ...atStake.flatMap(({ check }) => check ?? [])]),
     ];
     const subject = entries[0]?.task.id ?? null;
-    const examined = await runInlineGates(run, { files: merged, commands, subject, isMerge: true });
-    const refusals = refusalsOf(run.state, examined, atStake);
+    const checked = await runInlineGates(run, { files: merged, commands, subject, isMerge: true });
+    const refusals = refusalsOf(run.state, checked, atStake);
     if (refusals.length > 0)
-      return refuse(run, entries, { refusals: asMerged(refusals), checks: examined.checks, paths: [] });
-    ({ files, checks, remarks } = examined);
+      return refuse(run, entries, { refusals: asMerged(refusals), checks: checked.checks, paths: [] });
+    ({ files, checks, remarks } = checked);
   }
 
   const head = await withChecksEdits(run, stack.head, merged, files);

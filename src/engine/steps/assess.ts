@@ -43,21 +43,21 @@ export async function assess(run: Run): Promise<void> {
   const checksLater = willBeMerged && leavesChecksToMerge(run.state, claims);
   const commands = checksLater ? [] : [...new Set([...gatingChecks(project, run.state.tasks), ...ownChecks])];
 
-  const examined = await runInlineGates(run, {
+  const checked = await runInlineGates(run, {
     files: left,
     commands,
     subject,
     knownPasses: (files) => passesOn(run, files),
   });
   noteHeldBack(run);
-  await watchUsersWork(run, examined.files, number);
+  await watchUsersWork(run, checked.files, number);
   const evidence: Evidence = {
-    ...examined,
+    ...checked,
     ...(await leftOutOfLane(run)),
-    objections: [...offBranch, ...leaked, ...examined.objections],
-    idlePrint: idleFingerprint(examined.files, plan.content),
+    objections: [...offBranch, ...leaked, ...checked.objections],
+    idlePrint: idleFingerprint(checked.files, plan.content),
     signals,
-    claims: claimsOn(examined.files),
+    claims: claimsOn(checked.files),
     projectChecks: project,
     hook: null,
     review: null,

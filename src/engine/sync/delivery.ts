@@ -15,7 +15,7 @@ import { Cancelled, type Run } from "../context.ts";
 import { awaitRelease } from "../work/git-locks.ts";
 import { advanceTo, joinCommits, tipOf } from "../work/persons-commits.ts";
 
-/** The user's branch and task list, as the run last saw or left them. */
+/** This records the user's branch and task list, as the run last saw or left them. */
 interface Seen {
   head: string | null;
   list: string | null;
@@ -31,7 +31,7 @@ export class Delivery {
   readonly #users: Git;
   readonly #file: string;
   #seen: Seen | null;
-  /** Why the user's branch is behind, if it is. */
+  /** This says why the user's branch is behind, if it is. */
   obstacle: string | null = null;
 
   constructor(users: Git, folder: string) {

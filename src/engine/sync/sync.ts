@@ -14,10 +14,10 @@ import type { BranchSync } from "./branch-sync.ts";
 import type { Delivery } from "./delivery.ts";
 import { type TrackerOptions, TrackerSync } from "./tracker-sync.ts";
 
-/** How long the last updates may take after a stop. A time limit is less urgent than a person who has cancelled. */
+/** The last updates may take this long after a stop. A time limit is less urgent than a person who has cancelled. */
 const GRACE_MS = { cancelled: 3000, other: 20_000 };
 
-/** The parts of syncing that differ between a local run and a worker on Temporal. */
+/** These parts of syncing differ between a local run and a worker on Temporal. */
 export interface SyncOptions extends TrackerOptions {
   /** Git in the work tree that the run started from. */
   users: Git;

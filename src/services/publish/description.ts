@@ -26,7 +26,7 @@ const LISTS = /^### .*\r?\n\r?\n(?:- .*\r?\n)+\r?\n/gm;
 /** While a description has this line, its pull request stays a draft. */
 export const AWAITS_HIDDEN = "The hidden checks have yet to pass on this work.";
 
-export interface Subject {
+interface Subject {
   state: State;
   env: NodeJS.ProcessEnv;
   ending: Ending;
@@ -49,7 +49,7 @@ export function titleOf(state: State, env: NodeJS.ProcessEnv): string {
 }
 
 /** Returns the run's summary in Markdown. Text that Ralph did not write is set as code, so that it has no effect. */
-export function descriptionOf({ state, env, ending, isPushed, later, inherited }: Subject): string {
+function descriptionOf({ state, env, ending, isPushed, later, inherited }: Subject): string {
   const quote = (text: string): string => code(oneLine(forOthers(text, state, env), 120));
   const { checks = [], deferred = [] } = state.accepted ?? {};
   const { changedTests = [], placeholders = [] } = state.accepted?.remarks ?? {};

@@ -15,7 +15,7 @@ import { listRuns, projectFolder, ralphHome, runFolder } from "../../system/home
 import type { Sandbox } from "../../system/process/program.ts";
 import { findRepo } from "../github/login.ts";
 
-/** Where a run's commits go. It is fixed at the start, so that an agent's change of branch cannot redirect them. */
+/** A run's commits go to its destination. That is fixed at the start, so an agent's change of branch cannot alter it. */
 export interface Destination {
   remote: string;
   branch: string;
@@ -111,7 +111,7 @@ export async function refuseOtherBranch(git: Git, runFolder: string, settings: S
   );
 }
 
-/** The parts of a run that publishing uses. */
+/** Publishing uses these parts of a run. */
 export interface PublishedRun extends Recorder {
   /** The folder for the run's logs. */
   folder: string;

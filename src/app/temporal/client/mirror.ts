@@ -23,7 +23,7 @@ export interface RunLocation {
   address: Address;
 }
 
-/** This machine's copy of a run, laid out as a local run's folder is. Every command that looks at a run reads that. */
+/** A mirror is this machine's copy of a run. It is laid out as a local run's folder, so every command can read it. */
 export class Mirror {
   /** The number of events in the mirror. */
   length = 0;
@@ -31,11 +31,13 @@ export class Mirror {
   #remoteName: string | undefined;
   readonly #location: RunLocation;
   readonly #git: Git;
+  readonly #fetchedFile: string;
   readonly #unpacked = new Set<string>();
 
   constructor(location: RunLocation, env: NodeJS.ProcessEnv) {
     this.#location = location;
     this.#git = new Git(location.root, env);
+    this.#fetchedFile = join(location.folder, "fetched.json");
     if (!existsSync(journalFile(location.folder))) return;
     const { lines, end } = readWholeLines(journalFile(location.folder), 0);
     [this.length, this.#end] = [lines.length, end];
@@ -74,10 +76,6 @@ export class Mirror {
       await new Remote(this.#git, source, { folder, stop }).fetchRun(runId, { logs: true });
     await unpackLogs(this.#git, runId, folder, this.#unpacked);
     writeWhole(this.#fetchedFile, String(length));
-  }
-
-  get #fetchedFile(): string {
-    return join(this.#location.folder, "fetched.json");
   }
 
   #localise(event: JournalEvent): JournalEvent {

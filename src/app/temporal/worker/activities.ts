@@ -21,7 +21,7 @@ interface ActivityOptions extends Omit<WorkerSessionOptions, "reader" | "slot"> 
   closing: AbortSignal;
 }
 
-/** The leases that a worker holds, and the activities that reach them. */
+/** Holds a worker's leases, and provides the activities that reach them. */
 export class Activities {
   readonly #worker: ActivityOptions;
   readonly #sessions = new Map<string, { session: WorkerSession; ended: AbortController }>();

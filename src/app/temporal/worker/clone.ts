@@ -7,7 +7,7 @@ import { Git } from "../../../system/git/git.ts";
 import { readRecord } from "../../../system/git/record.ts";
 import { replaceFile } from "../../../system/git/replace-file.ts";
 
-/** One slot's clone of a project. Leases reuse it, so that little is fetched or installed twice. */
+/** Each slot has one clone of a project. Leases reuse it, so that little is fetched or installed twice. */
 export class Clone {
   readonly git: Git;
   /** The folder for the records of the work tree. */

@@ -15,7 +15,7 @@ import type { Clone } from "./clone.ts";
 
 const RETRY = { firstMs: 2000, laterMs: 10 * 60_000, longestPauseMs: 15_000 };
 
-/** The remotes that this process has pushed to. With any other, a failure is more likely a mistake than an outage. */
+/** This process has pushed to these remotes. With any other, a failure is more likely a mistake than an outage. */
 const verifiedRemotes = new Set<string>();
 
 interface TransferOptions {

@@ -31,7 +31,7 @@ import { Activities } from "./activities.ts";
 
 /** An agent that had these could start workflows, and so run commands on every worker. */
 const CREDENTIALS = /^TEMPORAL_(?:API_KEY|TLS_CLIENT_|GRPC_META_|CODEC_AUTH)/;
-/** How long a run waits for the worker that has its workflow in memory, before another takes that over. */
+/** A run waits this long for the worker that has its workflow in memory, before another takes that over. */
 const STICKY_MS = 2000;
 /** The integration lane of a parallel run is idle for most of the time, and its lease lasts as long as the run. */
 const INTEGRATIONS_PER_LANE = 4;

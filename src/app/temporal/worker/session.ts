@@ -20,7 +20,7 @@ import { fingerprintOf, openWorkerWorkspace } from "./workspace.ts";
 /** File times lag the clock by a tick. */
 const CLOCK_SLACK_MS = 20;
 
-/** What the worker provides for one lease. */
+/** The worker provides these for one lease. */
 export interface WorkerSessionOptions {
   name: string;
   server: Server;
@@ -32,7 +32,7 @@ export interface WorkerSessionOptions {
   say(text: string): void;
 }
 
-/** The worker's side of a lease: one clone, in which it performs a run's steps one at a time. */
+/** A session is the worker's side of a lease: one clone, in which it performs a run's steps one at a time. */
 export class WorkerSession {
   readonly lease: LeaseRequest;
   readonly #worker: WorkerSessionOptions;

@@ -103,7 +103,7 @@ async function restoreIntegration(clone: Clone, { runId, files, current }: State
   await git.run(["reset", "--quiet"]);
 }
 
-/** The result of the trial, for each run and its choice of agents. */
+/** Confinement is tried once for each run and its choice of agents, and the result is kept here. */
 const obstacles = new Map<string, string | null>();
 
 /** Resolves to why this worker cannot confine the run's agents, or to null. An obstacle is recorded once. */
