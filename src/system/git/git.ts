@@ -222,7 +222,7 @@ export function reversed({ path, from, to }: Change): Change {
   return { path, from: to, to: from };
 }
 
-export function nulJoin(items: string[]): string {
+function nulJoin(items: string[]): string {
   return items.map((item) => `${item}\0`).join("");
 }
 
