@@ -1,10 +1,10 @@
 // When an agent may be called: the budget, retries and usage limits. Runs and `ralph plan` both follow these rules.
 import { endings } from "./endings.ts";
-import type { CallResult, Ending, Wait } from "./events.ts";
+import type { CallResult, Ending, Failure, Wait } from "./events.ts";
 import { isSameAgent, type Limited, whoIsFree } from "./roster.ts";
 import type { AgentChoice } from "./settings.ts";
 import { addUsage, costLimit } from "./spend.ts";
-import { hasReset, required, runTime, type State, spentSoFar } from "./state.ts";
+import { required, runTime, type State, spentSoFar } from "./state.ts";
 
 const MAX_RETRIES = 5;
 const FIRST_BACK_OFF_MS = 1000;
@@ -66,4 +66,9 @@ export function callFinished(
     limited: waits ? [...others, { agent, resetsAt: failure.resetsAt, message: failure.message }] : others,
     streaks: { ...state.streaks, faults: failure && !waits ? state.streaks.faults + 1 : 0 },
   };
+}
+
+/** A reset that is already past says nothing of when to try again, so such a limit counts as a transient fault. */
+function hasReset(failure: Failure, at: number): boolean {
+  return failure.kind === "limit" && failure.resetsAt > at;
 }

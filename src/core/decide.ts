@@ -3,7 +3,6 @@ import { failing } from "./checks.ts";
 import { endings } from "./endings.ts";
 import type { Ending, Job, Wait } from "./events.ts";
 import { finishFailures, finishGates, type GateSpec, nextAttemptGate } from "./gates.ts";
-import { jobFor } from "./jobs.ts";
 import { needsOf } from "./needs.ts";
 import { agentFor } from "./roster.ts";
 import {
@@ -17,7 +16,7 @@ import {
   type State,
 } from "./state.ts";
 import type { Step } from "./step.ts";
-import { isUnfinished, readyTasks } from "./tasks.ts";
+import { isUnfinished, jobFor, readyTasks } from "./tasks.ts";
 import { nextTickAt } from "./timer.ts";
 
 /** Returns the step that the run takes next. It depends on nothing but the state and the time. */

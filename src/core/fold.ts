@@ -3,7 +3,6 @@ import type { EventOf, JournalEvent } from "./events.ts";
 import { firstState, NO_STREAKS } from "./first-state.ts";
 import { expireResults } from "./gates.ts";
 import { abandoned, landed } from "./iteration-end.ts";
-import { isAssigned } from "./jobs.ts";
 import { assigned, eachLane, inLane, lanePrepared, outOfLane, released } from "./lanes.ts";
 import { workDropped } from "./local-work.ts";
 import { mergeEnded, queued } from "./merge-queue.ts";
@@ -11,7 +10,7 @@ import { NO_USAGE } from "./spend.ts";
 import { resultInEvent } from "./standard-gates.ts";
 import { type Iteration, required, runTime, type State, spent } from "./state.ts";
 import { delivered, mailRead, rejectionUndone } from "./steering.ts";
-import { applyTaskChanges, isUnfinished, type TrackedTask } from "./tasks.ts";
+import { applyTaskChanges, isAssigned, isUnfinished, type TrackedTask } from "./tasks.ts";
 import { union } from "./union.ts";
 
 /** Returns the state after `events`, from the start of a journal or from an earlier state. */

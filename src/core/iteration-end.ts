@@ -3,7 +3,6 @@ import { failing } from "./checks.ts";
 import type { EventOf } from "./events.ts";
 import { expireResults } from "./gates.ts";
 import { withTry } from "./hand-over.ts";
-import { isAssigned } from "./jobs.ts";
 import { addUsage } from "./spend.ts";
 import {
   type Assessment,
@@ -16,7 +15,7 @@ import {
   type Streaks,
 } from "./state.ts";
 import { holdFor } from "./steering.ts";
-import type { Question, TrackedTask } from "./tasks.ts";
+import { isAssigned, type Question, type TrackedTask } from "./tasks.ts";
 import { union } from "./union.ts";
 
 const RECENT_ITERATIONS = 5;

@@ -1,7 +1,7 @@
 import type { Job } from "./events.ts";
-import { assignedTask } from "./jobs.ts";
 import type { AgentChoice, Settings } from "./settings.ts";
 import type { State } from "./state.ts";
+import { assignedTask } from "./tasks.ts";
 
 /** The agent is at its usage limit until `resetsAt`. */
 export interface Limited {

@@ -265,8 +265,3 @@ export function passesHiddenChecks(state: State): boolean {
   const secret = finishGates(state).filter(({ spec }) => spec.secret);
   return secret.length > 0 && secret.every(({ result }) => result?.holds && result.passed);
 }
-
-/** A reset that is already past says nothing of when to try again, so such a limit counts as a transient fault. */
-export function hasReset(failure: Failure, at: number): boolean {
-  return failure.kind === "limit" && failure.resetsAt > at;
-}

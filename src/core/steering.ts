@@ -1,10 +1,9 @@
 // This part of the fold takes in what people say to a run.
 import { endings } from "./endings.ts";
 import type { Accepted, Ending, EventOf, Job, Mail, Snapshot } from "./events.ts";
-import { eligibleTasks } from "./jobs.ts";
 import { needsOf } from "./needs.ts";
 import { type Assessment, acceptedOf, type Iteration, type PastIteration, required, type State } from "./state.ts";
-import { isUnfinished, type TrackedTask } from "./tasks.ts";
+import { eligibleTasks, isUnfinished, type TrackedTask } from "./tasks.ts";
 
 /**
  * A note has a person's words for the agent. One about a task goes to every attempt at it, and any other to one

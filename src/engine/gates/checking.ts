@@ -6,7 +6,6 @@ import { detect } from "../../gates/checks/detect.ts";
 import { type Check, countingGoTests, runCheck, shellCheck } from "../../gates/checks/run-check.ts";
 import { inferBroken, testVersions } from "../../gates/checks/unnamed-passes.ts";
 import type { CleanCheckout } from "../../system/git/clean-checkout.ts";
-import type { Program } from "../../system/process/program.ts";
 import { Cancelled, type Run } from "../context.ts";
 import { noteRefusedWrite, refuseConfinedFailure } from "../session/confined-checks.ts";
 import { clearOwnLocks } from "../work/git-locks.ts";
@@ -114,15 +113,12 @@ export function runCheckIn(
   return countingGoTests(resultOf(run.state.accepted?.checks ?? [], command), (prefix) => {
     const shell = shellCheck(prefix + (checkout?.relocation.text(text) ?? text));
     const program = { ...shell, unconfined, env: { ...checkout?.env, ...shell.env } };
-    return runOnce(run, { command, program, measure: measureOf(command, measures) }, cwd);
+    return runAsCheck(run, { command, program, measure: measureOf(command, measures) }, cwd);
   });
 }
 
-export function runAsCheck(run: Run, name: string, program: Omit<Program, "onLine">): Promise<CheckResult> {
-  return runOnce(run, { command: name, program }, run.cwd);
-}
-
-async function runOnce(run: Run, check: Check, cwd: string): Promise<CheckResult> {
+/** Runs any program with a check's log and time limit. */
+export async function runAsCheck(run: Run, check: Check, cwd = run.cwd): Promise<CheckResult> {
   const { state, supervisor, folder } = run;
   const subfolder =
     state.current?.folder ?? (state.lane === null ? (state.merge?.folder ?? "surveys") : `lanes/${state.lane}`);

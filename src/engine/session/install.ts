@@ -42,7 +42,7 @@ export async function tryToInstall(run: Run): Promise<CheckResult | null> {
   run.tell({ type: "setup-started", command });
   const results: CheckResult[] = [];
   await run.snapshots.whileChecking([], async () => {
-    results.push(await runAsCheck(run, command, shellCheck(command)));
+    results.push(await runAsCheck(run, { command, program: shellCheck(command) }));
   });
   const failure = results.find(({ passed }) => !passed);
   if (!failure)

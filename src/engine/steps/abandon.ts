@@ -1,6 +1,6 @@
 import { tasksAfter } from "../../core/iteration-end.ts";
-import { isAssigned } from "../../core/jobs.ts";
 import { required } from "../../core/state.ts";
+import { isAssigned } from "../../core/tasks.ts";
 import { some } from "../../core/text.ts";
 import { changedProtected } from "../../gates/protected-paths.ts";
 import { readCrashRecord } from "../../store/death.ts";

@@ -3,12 +3,11 @@
 import { join } from "node:path";
 import { MachineError } from "../../core/errors.ts";
 import type { Ending, Job, Snapshot } from "../../core/events.ts";
-import { assignedTask } from "../../core/jobs.ts";
 import { INTEGRATION, laneState } from "../../core/lanes.ts";
 import type { HookName } from "../../core/settings.ts";
 import { isVerified, type Recorder, required, type State, spent } from "../../core/state.ts";
 import type { StepOf } from "../../core/step.ts";
-import { countTasks, type Task } from "../../core/tasks.ts";
+import { assignedTask, countTasks, type Task } from "../../core/tasks.ts";
 import { sentence } from "../../core/text.ts";
 import { runWithEvent } from "../../services/notify/command.ts";
 import type { Change } from "../../system/git/git.ts";

@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import type { Job } from "../../core/events.ts";
-import { assignedTask, jobFor } from "../../core/jobs.ts";
-import { applyTaskChanges, readyTasks } from "../../core/tasks.ts";
+import { applyTaskChanges, assignedTask, jobFor, readyTasks } from "../../core/tasks.ts";
 import { readTextFile } from "../../system/git/text-file.ts";
 import { composePrompt } from "../prompt/compose.ts";
 import type { Setup } from "../session/setup.ts";

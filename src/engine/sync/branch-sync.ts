@@ -1,8 +1,8 @@
 import { join } from "node:path";
+import type { Undelivered } from "../../core/endings.ts";
 import type { Ending } from "../../core/events.ts";
 import { deliversWork, runBranch } from "../../core/run-branch.ts";
 import { shellQuote } from "../../core/text.ts";
-import type { Undelivered } from "../../core/undelivered.ts";
 import { readCheckout } from "../../system/git/checkout.ts";
 import type { Git } from "../../system/git/git.ts";
 import { isAncestor } from "../../system/git/history.ts";

@@ -1,7 +1,7 @@
 import { once } from "node:events";
+import { withUndelivered } from "../../core/endings.ts";
 import type { Ending } from "../../core/events.ts";
 import type { State } from "../../core/state.ts";
-import { withUndelivered } from "../../core/undelivered.ts";
 import type { Destination } from "../../services/publish/destination.ts";
 import { Publisher } from "../../services/publish/publisher.ts";
 import type { Push } from "../../services/publish/push.ts";

@@ -56,7 +56,7 @@ export async function commitWork(
   };
   return commitPaths(run.snapshots.git, {
     ...request,
-    run: (program) => runAsCheck(run, "git commit", { ...program, brief: true }),
+    run: (program) => runAsCheck(run, { command: "git commit", program: { ...program, brief: true } }),
   }).finally(() => sanitizeOwnCommit(run, now));
 }
 

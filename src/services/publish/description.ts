@@ -1,5 +1,5 @@
 import { describeSpend } from "../../core/describe.ts";
-import { endings } from "../../core/endings.ts";
+import { endings, isUndelivered } from "../../core/endings.ts";
 import { UsageError } from "../../core/errors.ts";
 import type { Ending } from "../../core/events.ts";
 import { secretChecks } from "../../core/gates.ts";
@@ -8,7 +8,6 @@ import { code, fenced, firstItems, paragraphs } from "../../core/markdown.ts";
 import { isVerified, passesChecks, passesHiddenChecks, runTime, type State, spent } from "../../core/state.ts";
 import type { TrackedTask } from "../../core/tasks.ts";
 import { clip, count, duration, oneLine } from "../../core/text.ts";
-import { isUndelivered } from "../../core/undelivered.ts";
 import { LONGEST } from "../github/api.ts";
 import { forOthers } from "../public-text.ts";
 import { definitionOf } from "../trackers.ts";

@@ -1,10 +1,10 @@
 import { failing } from "../../core/checks.ts";
+import type { Undelivered } from "../../core/endings.ts";
 import { UsageError } from "../../core/errors.ts";
 import type { Ending } from "../../core/events.ts";
 import { deliversWork, hasWorktree, RUN_BRANCH, runBranch } from "../../core/run-branch.ts";
 import { isAccepted, required } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
-import type { Undelivered } from "../../core/undelivered.ts";
 import type { Git } from "../../system/git/git.ts";
 import { isAncestor } from "../../system/git/history.ts";
 import { readRecord } from "../../system/git/record.ts";

@@ -1,5 +1,6 @@
 // What the workflow does after its loop, once the run's ending is known.
 import { condition } from "@temporalio/workflow";
+import { withUndelivered } from "../../../core/endings.ts";
 import type { Ending } from "../../../core/events.ts";
 import { INTEGRATION, laneState } from "../../../core/lanes.ts";
 import { keepsWorkLocal } from "../../../core/local-work.ts";
@@ -8,7 +9,6 @@ import { canSync } from "../../../core/schedule.ts";
 import { hasPendingWork, isVerified, required, type State } from "../../../core/state.ts";
 import type { WorkStep } from "../../../core/step.ts";
 import { shellQuote } from "../../../core/text.ts";
-import { withUndelivered } from "../../../core/undelivered.ts";
 import type { WorkflowDriver } from "./driver.ts";
 
 /** How long the workers get, after a stop, to push what they have. */
