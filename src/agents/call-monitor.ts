@@ -7,7 +7,7 @@ import { type Advice, classifyFault, describeExit, type Fault, wasCutOff } from 
 import { type Cli, startCli } from "./json-lines.ts";
 import { Meter } from "./meter.ts";
 import { loadPricer, type Pricer } from "./prices.ts";
-import type { SessionFiles } from "./session-files.ts";
+import { type SessionLayout, sessionReader } from "./session-files.ts";
 
 /** Only the end of a streamed message is kept, because the signals are there. */
 const MESSAGE_LENGTH = 256 * 1024;
@@ -24,7 +24,7 @@ export class CallMonitor {
   readonly #redact: (text: string) => string;
   readonly #denied = new Set<string>();
   #running: Running | undefined;
-  #sessions: SessionFiles | undefined;
+  #readSessions: (() => boolean) | undefined;
   /** An error in a poll, such as a full disk under the journal, is kept here until `reply` can throw it. */
   #pollError: unknown;
   #stderr = new Tail(0);
@@ -61,10 +61,10 @@ export class CallMonitor {
   }
 
   /** Polls the CLI's session files. A write there counts as activity, even when the CLI prints nothing. */
-  follow(sessions: SessionFiles): void {
+  follow(layout: SessionLayout): void {
     const running = this.#running;
-    if (!running || this.#sessions) return;
-    this.#sessions = sessions;
+    if (!running || this.#readSessions) return;
+    this.#readSessions = sessionReader(layout);
     const poll = setInterval(() => {
       try {
         this.catchUp();
@@ -80,7 +80,7 @@ export class CallMonitor {
 
   /** Reads the session files now, so that they are counted before the event at hand. */
   catchUp(): void {
-    if (this.#sessions?.catchUp()) this.#running?.noteActivity();
+    if (this.#readSessions?.()) this.#running?.noteActivity();
   }
 
   /** Shows a subagent's activity, which has no bearing on the final message. */

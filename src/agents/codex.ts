@@ -5,7 +5,7 @@ import { cacheFolder, cacheVariables } from "../system/sandbox/policy.ts";
 import { type AgentFactory, type Ask, type CallContext, keyIn, type Login, labelOf, unknownLogin } from "./agent.ts";
 import { CallMonitor } from "./call-monitor.ts";
 import { codexEvent, readEvents } from "./codex/events.ts";
-import { type Config, codexHome, readConfig, sandboxNeeds } from "./codex/settings.ts";
+import { type Config, codexHome, codexKeys, readConfig, sandboxNeeds } from "./codex/settings.ts";
 import { parseLine } from "./json-lines.ts";
 import { type Permissions, readAllow } from "./permissions.ts";
 
@@ -32,22 +32,17 @@ export const codex: AgentFactory = (settings, env) => {
     loadsRules: ["AGENTS.md"],
     // Another provider has models of its own.
     smallModel: config.provider ? null : "gpt-6-luna",
-    keys: ["CODEX_*", "OPENAI_*", ...config.providerKeys],
+    keys: codexKeys(config),
     needs: sandboxNeeds(config, env),
     login: (ask) => codexLogin(ask, config, env),
 
     async call(call) {
       const monitor = await CallMonitor.open({ call, settings, env, advice });
       const { codexSessions } = await import("./codex/sessions.ts");
-      const onEvent = readEvents(monitor, model ?? config.model);
+      const onEvent = readEvents(monitor, model ?? (config.model || null));
       const permissions = await permissionsFor({ call, settings, env }, config);
-      const command = [
-        "codex",
-        "exec",
-        "--json",
-        ...(model ? ["--model", model] : []),
-        ...withoutSkillMentions(call.prompt),
-      ];
+      const options = [...(model ? ["--model", model] : []), ...withoutSkillMentions(call.prompt)];
+      const command = ["codex", "exec", "--json", ...options];
       const running = monitor.start({
         argv: [...command, ...permissions.args, "-"],
         ownSandbox: { without: call.readOnly ? null : [...command, NO_SANDBOX, "-"] },
@@ -76,7 +71,8 @@ async function codexLogin(ask: Ask, config: Config, env: NodeJS.ProcessEnv): Pro
   const variable = config.provider?.env_key;
   if (variable)
     return env[variable] ? keyIn(variable) : { state: "out", detail: `set ${variable}, its provider's key` };
-  if (config.mayUseOtherProvider) return { state: "unknown", detail: "its settings choose a provider or a profile" };
+  const mayUseOtherProvider = config.profile !== "" || !["", "openai"].includes(config.model_provider);
+  if (mayUseOtherProvider) return { state: "unknown", detail: "its settings choose a provider or a profile" };
   if (env.CODEX_API_KEY) return keyIn("CODEX_API_KEY");
 
   const { code, stderr } = await ask(["codex", "login", "status"]);
@@ -112,7 +108,10 @@ function withoutSkillMentions(prompt: string): string[] {
 async function permissionsFor({ call, settings, env }: CallContext, config: Config): Promise<Permissions> {
   if (call.readOnly) {
     // A command that the user's rules allow runs outside the sandbox, and so does an MCP server.
-    const noServers = config.mcpServers.flatMap((name) => ["--config", `mcp_servers.${name}.enabled=false`]);
+    const noServers = Object.keys(config.mcp_servers).flatMap((name) => [
+      "--config",
+      `mcp_servers.${name}.enabled=false`,
+    ]);
     return { args: ["--sandbox", "read-only", "--ignore-rules", ...NEVER_ASK, ...noServers], env: {} };
   }
   // Codex's sandbox cannot start inside Ralph's, which is the stricter one.

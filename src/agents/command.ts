@@ -1,4 +1,3 @@
-import type { Failure } from "../core/events.ts";
 import { oneLine } from "../core/text.ts";
 import { Tail } from "../system/process/lines.ts";
 import { type AgentFactory, EXIT_GRACE_MS, UNKNOWN_PROGRAM } from "./agent.ts";
@@ -44,11 +43,9 @@ export const shellCommand: AgentFactory = ({ agent }, env) => {
       const { code, stopped } = await running.exit;
       echo.end();
       const rawMessage = oneLine(errors.text() || message.text().slice(-500), 500);
-      return {
-        message: message.text(),
-        denied: [],
-        failure: code === 0 || stopped ? null : failureOf(code, rawMessage),
-      };
+      const ending = code === null ? "a signal ended it" : `it exited with ${code}`;
+      const failure = { kind: "passing", message: `${ending}${rawMessage && ` (${rawMessage})`}` } as const;
+      return { message: message.text(), denied: [], failure: code === 0 || stopped ? null : failure };
     },
   };
 };
@@ -56,9 +53,4 @@ export const shellCommand: AgentFactory = ({ agent }, env) => {
 /** A shell command may start any agent, Claude Code on a cloud among them. */
 export function commandKeys(command: string, env: NodeJS.ProcessEnv): string[] {
   return [...MODEL_KEYS, ...claudeKeys(env), ...variablesIn(command)];
-}
-
-function failureOf(code: number | null, rawMessage: string): Failure {
-  const message = `${code === null ? "a signal ended it" : `it exited with ${code}`}${rawMessage && ` (${rawMessage})`}`;
-  return { kind: "passing", message };
 }

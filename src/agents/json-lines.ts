@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { ignoringErrors } from "../system/ignore-errors.ts";
 import { Tail } from "../system/process/lines.ts";
 import type { Program, Running } from "../system/process/program.ts";
 import type { Call } from "./agent.ts";
@@ -38,10 +39,5 @@ export function startCli(call: Call, { onStdout, onStderr, ...program }: Cli): {
 
 /** Returns null for a line that does not match the schema. */
 export function parseLine<Event>(schema: z.ZodType<Event>, line: string): Event | null {
-  if (!line.startsWith("{")) return null;
-  try {
-    return schema.safeParse(JSON.parse(line)).data ?? null;
-  } catch {
-    return null;
-  }
+  return line.startsWith("{") ? (ignoringErrors(() => schema.safeParse(JSON.parse(line)).data) ?? null) : null;
 }

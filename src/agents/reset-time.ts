@@ -1,9 +1,12 @@
+import { ignoringErrors } from "../system/ignore-errors.ts";
+
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const CLOCK_TIME =
   /(?:resets?|try again) (?:at |on )?(?:([a-z]{3})[a-z]* (\d{1,2})(?:st|nd|rd|th)?,? (?:\d{4} |at )?)?(\d{1,2})(?::(\d\d))? ?([ap])m(?: \(([\w/+-]+)\))?/i;
 const WAIT = /(?:resets?|try again|retry) (?:in|after) (\d.*)/i;
 const WAIT_PARTS = /([\d.]+) ?(ms|[dhms])[a-z]*,? ?(?:and )?/gy;
 const UNIT_MS: Record<string, number> = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
+const STYLE = { dateStyle: "short", timeStyle: "medium" } as const;
 const DAY_MS = 86_400_000;
 /** A time of day that has only just gone by means now, not tomorrow. */
 const JUST_PAST_MS = 600_000;
@@ -19,9 +22,13 @@ export function readResetTime(message: string, now: number): number | null {
   const epoch = /\|(\d{10})\b/.exec(message)?.[1];
   if (epoch) return Number(epoch) * 1000;
   const [, month, day, hour, minute = "0", half, timeZone] = CLOCK_TIME.exec(message) ?? [];
-  const wallClock = hour === undefined ? null : wallClockIn(timeZone);
-  if (!wallClock || (month && !MONTHS.includes(month.toLowerCase()))) return null;
+  if (hour === undefined) return null;
+  // The constructor throws for an unknown zone.
+  const zone = ignoringErrors(() => new Intl.DateTimeFormat("sv-SE", { ...STYLE, timeZone }));
+  if (!zone || (month && !MONTHS.includes(month.toLowerCase()))) return null;
 
+  // The zone's wall-clock time is reckoned as if it were UTC.
+  const wallClock = (time: number): number => Date.parse(`${zone.format(time).replace(" ", "T")}Z`);
   const today = new Date(wallClock(now));
   const year = today.getUTCFullYear();
   const days = month
@@ -35,14 +42,4 @@ export function readResetTime(message: string, now: number): number | null {
     return guess + wall - wallClock(guess);
   });
   return times.find((time) => time > now - (month ? DAY_MS : JUST_PAST_MS)) ?? null;
-}
-
-/** Returns a function that gives a zone's wall-clock time as if it were UTC, or null for an unknown zone. */
-function wallClockIn(timeZone: string | undefined): ((time: number) => number) | null {
-  try {
-    const format = new Intl.DateTimeFormat("sv-SE", { timeZone, dateStyle: "short", timeStyle: "medium" });
-    return (time) => Date.parse(`${format.format(time).replace(" ", "T")}Z`);
-  } catch {
-    return null;
-  }
 }

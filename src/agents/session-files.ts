@@ -3,44 +3,39 @@ import { StringDecoder } from "node:string_decoder";
 
 const CHUNK_BYTES = 64 * 1024;
 
-/** Reads the lines of a file that another process appends to. A file that cannot be read counts as empty. */
-export class GrowingFile {
-  readonly #path: string;
-  readonly #decoder = new StringDecoder();
-  #position = 0;
-  #unfinished = "";
-
-  constructor(path: string) {
-    this.#path = path;
-  }
-
-  *newLines(): Generator<string> {
-    for (let chunk = this.#read(); chunk.length > 0; chunk = this.#read()) {
-      const lines = this.#decoder.write(chunk).split("\n");
-      lines[0] = this.#unfinished + lines[0];
-      this.#unfinished = lines.pop() ?? "";
+/** Returns a generator of the lines that another process has appended to a file since the last call. */
+export function growingFile(path: string): () => Generator<string> {
+  const decoder = new StringDecoder();
+  let position = 0;
+  let unfinished = "";
+  return function* () {
+    for (let chunk = readChunk(path, position); chunk.length > 0; chunk = readChunk(path, position)) {
+      position += chunk.length;
+      const lines = decoder.write(chunk).split("\n");
+      lines[0] = unfinished + lines[0];
+      unfinished = lines.pop() ?? "";
       yield* lines;
     }
-  }
+  };
+}
 
-  #read(): Buffer {
-    const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
-    let file: number | undefined;
-    try {
-      file = openSync(this.#path, "r");
-      const length = readSync(file, buffer, { position: this.#position });
-      this.#position += length;
-      return buffer.subarray(0, length);
-    } catch {
-      return Buffer.alloc(0);
-    } finally {
-      if (file !== undefined) closeSync(file);
-    }
+/** A file that cannot be read counts as empty. */
+function readChunk(path: string, position: number): Buffer {
+  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+  let file: number | undefined;
+  try {
+    file = openSync(path, "r");
+    return buffer.subarray(0, readSync(file, buffer, { position }));
+  } catch {
+    return Buffer.alloc(0);
+  } finally {
+    if (file !== undefined) closeSync(file);
   }
 }
 
 /** A CLI keeps one file for the main session of a call, and one for each subagent at any depth. */
 export interface SessionLayout {
+  id: string;
   /** This method is called again until the main session's file exists. */
   findMain(): string | undefined;
   findSubagents(main: string): string[];
@@ -50,35 +45,23 @@ export interface SessionLayout {
 /**
  * Follows the records that a CLI keeps of a call. Codex and Gemini CLI print their tokens only at the end, not at all
  * when they are killed, and nothing while a subagent works, but they note each request there. Without the files, a
- * call goes by what was printed.
+ * call goes by what was printed. The returned function passes on the new lines, and says whether there were any.
  */
-export class SessionFiles {
-  readonly #layout: SessionLayout;
-  readonly #files = new Map<string, GrowingFile>();
-  #main: string | undefined;
-
-  constructor(layout: SessionLayout) {
-    this.#layout = layout;
-  }
-
-  /** Passes on the lines that are new, and returns whether there were any. */
-  catchUp(): boolean {
-    this.#main ??= this.#layout.findMain();
-    if (this.#main === undefined) return false;
+export function sessionReader({ id, findMain, findSubagents, onLine }: SessionLayout): () => boolean {
+  const files = new Map<string, () => Generator<string>>();
+  let main: string | undefined;
+  return () => {
+    // The id comes from the agent and goes into a glob, so it must hold no special character.
+    main ??= /^[\w-]+$/.test(id) ? findMain() : undefined;
     let hasGrown = false;
-    for (const path of [this.#main, ...this.#layout.findSubagents(this.#main)]) {
-      const file = this.#files.get(path) ?? new GrowingFile(path);
-      this.#files.set(path, file);
-      for (const line of file.newLines()) {
+    for (const path of main === undefined ? [] : [main, ...findSubagents(main)]) {
+      const newLines = files.get(path) ?? growingFile(path);
+      files.set(path, newLines);
+      for (const line of newLines()) {
         hasGrown = true;
-        this.#layout.onLine(line, path, path !== this.#main);
+        onLine(line, path, path !== main);
       }
     }
     return hasGrown;
-  }
-}
-
-/** An id comes from the agent and goes into a glob, so it must hold no special character. */
-export function isSessionId(id: string): boolean {
-  return /^[\w-]+$/.test(id);
+  };
 }

@@ -1,10 +1,12 @@
 // An agent's own settings are only ever read. What Ralph adds to them goes in flags, variables or a file of its own.
+
 import { randomUUID } from "node:crypto";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { parse as parseJsonc } from "jsonc-parser/lib/esm/main.js";
 import type * as z from "zod";
+import { ignoringErrors } from "../system/ignore-errors.ts";
 import type { Call } from "./agent.ts";
 import { fields } from "./json-lines.ts";
 
@@ -32,11 +34,7 @@ export function readSettings<Shape>(
   schema: z.ZodType<Shape>,
   parse: (text: string) => unknown = parseJsonc,
 ): Shape | null {
-  try {
-    return schema.parse(parse(new TextDecoder().decode(readFileSync(path))));
-  } catch {
-    return null;
-  }
+  return ignoringErrors(() => schema.parse(parse(new TextDecoder().decode(readFileSync(path))))) ?? null;
 }
 
 /** Writes a settings file for as long as `use` runs. It is outside the project, and readable in a sandbox. */

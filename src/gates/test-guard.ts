@@ -11,10 +11,11 @@ import type { Request } from "./guard/inquiry.ts";
 import { type Inspection, inspect } from "./guard/inspect.ts";
 import { findLostTests } from "./guard-results/lost-tests.ts";
 import { tryEarlierTests } from "./guard-results/red-tests.ts";
+import { startTrial } from "./guard-results/trial.ts";
 
-/** What some work has done to the tests and the checks, as far as reading the files can tell. */
+/** Describes what some work has done to the tests and the checks, as far as reading the files can tell. */
 export interface TestChanges extends Inspection {
-  /** What the guard was asked to compare. */
+  /** The request says what the guard was asked to compare. */
   request: Request;
 }
 
@@ -43,7 +44,8 @@ export const testGuard: Gate = {
     const { settings, input } = context.state;
     // These trials run the checks again, which is wasted on work that is refused already.
     if (settings.testGuard === "off" || work.objections.length > 0) return [];
-    const objection = (await tryEarlierTests(context, work)) ?? (await findLostTests(context, work.checks, work.tests));
+    const objection =
+      (await tryEarlierTests(context, work)) ?? (await findLostTests(startTrial(context, work.tests), work.checks));
     return objection ? [withAdvice(objection, input, work.subject)] : [];
   },
 };

@@ -41,14 +41,14 @@ const usage = z.object({
 const promptResponse = z.object({ stopReason: text, usage: optional(usage) });
 
 interface OpenTool extends Tool {
-  shown: boolean;
+  shown?: boolean;
+  asked?: boolean;
 }
 
 export class Updates {
   readonly #monitor: CallMonitor;
   readonly #readOnly: boolean;
   readonly #tools = new Map<string, OpenTool>();
-  readonly #asked = new Set<string>();
   #messageId = "";
   #reportedCost = 0;
   #wroteUnasked = false;
@@ -78,9 +78,9 @@ export class Updates {
   }
 
   askedAbout(toolCall: unknown): Tool {
-    const update = toolFields.parse(toolCall);
-    this.#asked.add(update.toolCallId);
-    return this.#show(this.#merge(update));
+    const tool = this.#merge(toolFields.parse(toolCall));
+    tool.asked = true;
+    return this.#show(tool);
   }
 
   end(response: unknown, model: string | null): void {
@@ -108,8 +108,7 @@ export class Updates {
     const output = content.flatMap((part) => part.content?.text ?? []).join("\n");
     this.#monitor.show({ kind: "tool-result", text: output, failed: status === "failed" });
     this.#tools.delete(id);
-    const asked = this.#asked.delete(id);
-    if (this.#readOnly && status === "completed" && WRITE_TOOLS.includes(tool.kind) && !asked) {
+    if (this.#readOnly && status === "completed" && WRITE_TOOLS.includes(tool.kind) && !tool.asked) {
       this.#wroteUnasked = true;
       const message = `it changed files without asking (${tool.title}), in a call that may only read`;
       this.#monitor.fail({ message, fix: "set the agent to ask before it writes, or choose another" }, 0);
@@ -117,7 +116,7 @@ export class Updates {
   }
 
   #merge({ toolCallId, kind, title, rawInput, locations = [], content = [] }: z.infer<typeof toolFields>): OpenTool {
-    const tool = this.#tools.get(toolCallId) ?? { kind: "other", title: "", command: null, paths: [], shown: false };
+    const tool = this.#tools.get(toolCallId) ?? { kind: "other", title: "", command: null, paths: [] };
     this.#tools.set(toolCallId, tool);
     const { command } = rawInput ?? {};
     tool.kind = kind ?? tool.kind;

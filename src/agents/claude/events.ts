@@ -65,7 +65,7 @@ export const claudeEvent = z.discriminatedUnion("type", [
   }),
 ]);
 
-export type ClaudeEvent = z.infer<typeof claudeEvent>;
+export type SystemEvent = Extract<z.infer<typeof claudeEvent>, { type: "system" }>;
 export type AssistantEvent = z.infer<typeof assistant>;
 export type Denial = z.infer<typeof denial>;
 export type ResultEvent = z.infer<typeof result>;

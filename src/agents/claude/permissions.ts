@@ -2,7 +2,7 @@ import type { Settings } from "../../core/settings.ts";
 import { simpleCommands } from "../../system/process/shell-syntax.ts";
 import type { Call } from "../agent.ts";
 import { programOf, readAllow } from "../permissions.ts";
-import type { Denial } from "./events.ts";
+import type { Denial, SystemEvent } from "./events.ts";
 
 type Choices = Pick<Settings, "permissions" | "allow">;
 
@@ -13,11 +13,6 @@ const EVERYTHING = ["Bash", "Read", "Write", "Edit", "NotebookEdit", "WebFetch",
 
 /** These flags remove all other tools, so that no rule in the user's own settings can allow one. */
 export const READ_ONLY = ["--tools", "Read,Grep,Glob", "--strict-mcp-config", "--permission-mode", "dontAsk"];
-
-export interface Reason {
-  type: string;
-  message: string;
-}
 
 /** The CLI judges these wrappers by the command that they run. */
 const WRAPPERS = /^(?:(?:timeout \S+|time|nice|nohup|xargs) +(?!-))+/;
@@ -67,9 +62,9 @@ function escaped(command: string): string {
 }
 
 /** Returns the further rules that would have allowed a denied call. Some denials cannot be lifted by any rule. */
-export function rulesToAllow(denial: Denial, reason: Reason | undefined, granted: string[]): string[] {
+export function rulesToAllow(denial: Denial, reason: SystemEvent | undefined, granted: string[]): string[] {
   const { tool_name: tool, tool_input: input } = denial;
-  const { type = "", message = "" } = reason ?? {};
+  const { decision_reason_type: type = "", message = "" } = reason ?? {};
   // A file that the CLI protects, and a `deny` rule or a hook of the user's, outrank every rule that allows.
   if (["safetyCheck", "rule", "hook"].includes(type) || message.endsWith("has been denied.")) return [];
   if (tool === "Bash") {

@@ -6,8 +6,8 @@ import { parseLine } from "../json-lines.ts";
 import { activitiesOf } from "../messages.ts";
 import { Meter } from "../meter.ts";
 import type { Pricer } from "../prices.ts";
-import { type AssistantEvent, type ClaudeEvent, claudeEvent, type ResultEvent } from "./events.ts";
-import { type Reason, rulesToAllow } from "./permissions.ts";
+import { type AssistantEvent, claudeEvent, type ResultEvent, type SystemEvent } from "./events.ts";
+import { rulesToAllow } from "./permissions.ts";
 
 type Listener = Pick<Call, "onActivity" | "onUsage">;
 
@@ -23,7 +23,7 @@ export class ClaudeStream {
   readonly #listener: Listener;
   readonly #meter: Meter;
   readonly #requests = new Set<string>();
-  readonly #denials = new Map<string, Reason>();
+  readonly #denials = new Map<string, SystemEvent>();
   #result: ResultEvent | null = null;
   #started = false;
   #hasApiKey = true;
@@ -74,15 +74,14 @@ export class ClaudeStream {
 
   reply(exit: Exit, stderr: string, granted: string[]): Reply {
     const result = this.#result;
-    const error = this.#error;
     const failure = this.#failure(exit, stderr);
-    // The CLI never got as far as a request.
+    // A CLI that printed no event has made no request, so the call cost nothing.
     if (failure && !this.#started) this.#meter.set({ costUsd: 0 });
     const denied = (result?.permission_denials ?? []).flatMap((denial) =>
       rulesToAllow(denial, this.#denials.get(denial.tool_use_id), granted),
     );
     return {
-      message: result && isCompleted(result, error) ? result.result : "",
+      message: result && isCompleted(result, this.#error) ? result.result : "",
       failure,
       denied: [...new Set(denied)],
     };
@@ -104,14 +103,12 @@ export class ClaudeStream {
     return this.#result?.terminal_reason.startsWith("aborted") ? "something interrupted it" : "";
   }
 
-  #system(event: Extract<ClaudeEvent, { type: "system" }>): void {
+  #system(event: SystemEvent): void {
     if (event.subtype === "init") {
       this.#hasApiKey = event.apiKeySource !== "none";
       this.#canRenewLogin = ["none", "apiKeyHelper"].includes(event.apiKeySource);
     }
-    if (event.subtype === "permission_denied") {
-      this.#denials.set(event.tool_use_id, { type: event.decision_reason_type, message: event.message });
-    }
+    if (event.subtype === "permission_denied") this.#denials.set(event.tool_use_id, event);
     if (event.subtype === "api_retry") {
       this.#error = event.error;
       this.#rejectedLogins = event.error === "authentication_failed" ? this.#rejectedLogins + 1 : 0;

@@ -4,7 +4,7 @@ import * as z from "zod";
 import type { Activity } from "../../core/events.ts";
 import type { CallMonitor } from "../call-monitor.ts";
 import { fields, optional, parseLine, text } from "../json-lines.ts";
-import { GrowingFile, isSessionId, SessionFiles } from "../session-files.ts";
+import { growingFile, type SessionLayout } from "../session-files.ts";
 import { usage } from "./events.ts";
 
 /** In a file's first line, a subagent at any depth has the main thread's id as its `session_id`. */
@@ -33,21 +33,22 @@ const entry = z.discriminatedUnion("type", [
 ]);
 
 /** Counts the requests of a thread and of its subagents, and shows the subagents' commands and edits. */
-export function codexSessions(monitor: CallMonitor, home: string, threadId: string): SessionFiles {
+export function codexSessions(monitor: CallMonitor, home: string, threadId: string): SessionLayout {
   const { meter } = monitor;
   const inHome = { cwd: home, absolute: true };
   /** Other lanes and the user write to the same folders, so a file's header decides whether it is this call's. */
   const isOurs = new Map<string, boolean>();
   const belongs = (path: string): boolean => {
     if (!isOurs.has(path)) {
-      const [first] = new GrowingFile(path).newLines();
+      const [first] = growingFile(path)();
       if (first !== undefined) isOurs.set(path, parseLine(header, first)?.payload.session_id === threadId);
     }
     return isOurs.get(path) ?? false;
   };
 
-  return new SessionFiles({
-    findMain: () => (isSessionId(threadId) ? globSync(`sessions/*/*/*/*-${threadId}.jsonl`, inHome)[0] : undefined),
+  return {
+    id: threadId,
+    findMain: () => globSync(`sessions/*/*/*/*-${threadId}.jsonl`, inHome)[0],
     // There is a folder for each day, and a call can pass midnight.
     findSubagents: (main) =>
       globSync("sessions/*/*/*", { ...inHome, onlyDirectories: true })
@@ -68,7 +69,7 @@ export function codexSessions(monitor: CallMonitor, home: string, threadId: stri
         monitor.showSubagent(activitiesOf(event.payload.item));
       }
     },
-  });
+  };
 }
 
 function activitiesOf({ type, status, command, aggregated_output, changes }: z.infer<typeof item>): Activity[] {

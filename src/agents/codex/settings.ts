@@ -17,18 +17,8 @@ const configFile = z.object({
   mcp_servers: fields,
 });
 
-export interface Config {
-  model: string | null;
-  /** The provider is set only when it is not OpenAI. */
-  provider: z.infer<typeof provider> | undefined;
-  providerName: string;
-  /** This also covers a provider that is built in, or that a profile chooses. */
-  mayUseOtherProvider: boolean;
-  /** The keys of all providers are listed, since a profile may choose any of them. */
-  providerKeys: string[];
-  host: string | undefined;
-  mcpServers: string[];
-}
+/** `provider` is the chosen one of `model_providers`, and so is set only when it is not OpenAI. */
+export type Config = z.infer<typeof configFile> & { provider: z.infer<typeof provider> | undefined };
 
 export function codexHome(env: NodeJS.ProcessEnv): string {
   return env.CODEX_HOME || resolve(homeOf(env), ".codex");
@@ -36,28 +26,26 @@ export function codexHome(env: NodeJS.ProcessEnv): string {
 
 export function readConfig(env: NodeJS.ProcessEnv): Config {
   const file = readSettings(join(codexHome(env), "config.toml"), configFile, parse) ?? configFile.parse({});
-  const chosen = file.model_providers[file.model_provider];
-  return {
-    model: file.model || null,
-    provider: chosen,
-    providerName: file.model_provider,
-    mayUseOtherProvider: file.profile !== "" || !["", "openai"].includes(file.model_provider),
-    providerKeys: [
-      ...Object.values(file.model_providers).flatMap((each) => [each.env_key, ...Object.values(each.env_http_headers)]),
-      ...(file.model_provider === "amazon-bedrock" ? AWS_KEYS : []),
-    ].filter(Boolean),
-    host: hostOf(chosen?.base_url ?? file.openai_base_url),
-    mcpServers: Object.keys(file.mcp_servers),
-  };
+  return { ...file, provider: file.model_providers[file.model_provider] };
+}
+
+/** Lists the variables of Codex's login. The keys of all providers count, since a profile may choose any of them. */
+export function codexKeys({ model_provider, model_providers }: Config): string[] {
+  const named = Object.values(model_providers).flatMap((each) => [
+    each.env_key,
+    ...Object.values(each.env_http_headers),
+  ]);
+  return ["CODEX_*", "OPENAI_*", ...named, ...(model_provider === "amazon-bedrock" ? AWS_KEYS : [])].filter(Boolean);
 }
 
 /** The host that renews a login is left out: the new token would go with the throwaway folder, and log the user out. */
-export function sandboxNeeds({ host, providerName }: Config, env: NodeJS.ProcessEnv): Needs {
+export function sandboxNeeds(config: Config, env: NodeJS.ProcessEnv): Needs {
+  const host = hostOf(config.provider?.base_url ?? config.openai_base_url);
   const seeds = ["auth.json", "config.toml", "AGENTS.md", "rules"].map((name) => join(codexHome(env), name));
   return {
     hosts: host ? [host] : ["api.openai.com", "chatgpt.com"],
     folders: [codexHome(env)],
-    logins: cloudLogins(providerName, env),
+    logins: cloudLogins(config.model_provider, env),
     state: { variable: "CODEX_HOME", seeds },
   };
 }

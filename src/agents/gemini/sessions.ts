@@ -4,7 +4,7 @@ import * as z from "zod";
 import type { CallMonitor } from "../call-monitor.ts";
 import { count, fields, parseLine, text } from "../json-lines.ts";
 import { toolUse } from "../messages.ts";
-import { isSessionId, SessionFiles } from "../session-files.ts";
+import type { SessionLayout } from "../session-files.ts";
 import { tokensOf } from "./events.ts";
 
 const ENDED = ["success", "error", "cancelled"];
@@ -28,15 +28,13 @@ interface Session {
 }
 
 /** Counts the requests of a session and of its subagents, and shows the subagents' tools. */
-export function geminiSessions(monitor: CallMonitor, { home, id, overAcp }: Session): SessionFiles {
+export function geminiSessions(monitor: CallMonitor, { home, id, overAcp }: Session): SessionLayout {
   const { meter } = monitor;
   const counted = new Set<string>();
   const shown = new Set<string>();
-  return new SessionFiles({
-    findMain: () =>
-      isSessionId(id)
-        ? globSync(`.gemini/tmp/*/chats/*-${id.slice(0, 8)}.jsonl`, { cwd: home, absolute: true })[0]
-        : undefined,
+  return {
+    id,
+    findMain: () => globSync(`.gemini/tmp/*/chats/*-${id.slice(0, 8)}.jsonl`, { cwd: home, absolute: true })[0],
     findSubagents: (main) => globSync("**/*.jsonl", { cwd: join(dirname(main), id), absolute: true }),
     onLine(line, _, inSubagent) {
       const entry = parseLine(message, line);
@@ -59,5 +57,5 @@ export function geminiSessions(monitor: CallMonitor, { home, id, overAcp }: Sess
         ]);
       }
     },
-  });
+  };
 }

@@ -1,6 +1,9 @@
-import { dirname } from "node:path";
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { readIfAble } from "../../system/files/inspect.ts";
+import { withoutBom } from "../../system/git/text-file.ts";
+import { ignoringErrors } from "../../system/ignore-errors.ts";
 import { MAKEFILES, parseMakefile } from "../guard/checks/make.ts";
-import { ProjectFiles } from "./project-files.ts";
 
 export interface Detected {
   stacks: string[];
@@ -10,6 +13,7 @@ export interface Detected {
 
 const ROLES = ["build", "typecheck", "lint", "test"] as const;
 type Commands = Partial<Record<(typeof ROLES)[number], string>>;
+type Manifest = { scripts?: Record<string, unknown>; packageManager?: unknown };
 
 interface Stack {
   name: string;
@@ -18,9 +22,10 @@ interface Stack {
   /** Whether the commands are conventional and not the project's own, so that a Makefile's target replaces them. */
   guessed: boolean;
   /** Returns null when the project does not use this stack. */
-  detect(files: ProjectFiles): Commands | null;
+  detect(cwd: string): Commands | null;
 }
 
+const SKIPPED = /^(?:\.|node_modules$|venv$|env$|site-packages$|vendor$|target$|build$|dist$|__pycache__$)/;
 const VENV_PYTHONS = [".venv/bin/python", "venv/bin/python"];
 
 /** Tests run with `-v` where that is what names the ones that pass, so that a red suite still shows a newly broken one. */
@@ -31,8 +36,8 @@ const STACKS: Stack[] = [
     name: "go",
     tools: ["go", "gofmt"],
     guessed: true,
-    detect: (files) =>
-      files.has("go.mod") ? { build: "go build ./...", lint: "go vet ./...", test: "go test ./... -v" } : null,
+    detect: (cwd) =>
+      has(cwd, "go.mod") ? { build: "go build ./...", lint: "go vet ./...", test: "go test ./... -v" } : null,
   },
   {
     name: "python",
@@ -47,9 +52,8 @@ const STACKS: Stack[] = [
 const GENERATORS = ["generate", "codegen", "gen", "build"];
 
 export function detect(cwd: string): Detected {
-  const files = new ProjectFiles(cwd);
   const found = STACKS.flatMap((stack) => {
-    const commands = stack.detect(files);
+    const commands = stack.detect(cwd);
     return commands ? [{ stack, commands }] : [];
   });
   const makefile = found.find(({ stack }) => stack.name === "make")?.commands;
@@ -67,26 +71,22 @@ export function stackTools(atStart: string[], now: string[]): string[] {
   );
 }
 
-function rust(files: ProjectFiles): Commands | null {
-  if (!files.has("Cargo.toml")) return null;
+function rust(cwd: string): Commands | null {
+  if (!has(cwd, "Cargo.toml")) return null;
   // In a workspace with a package at its root, Cargo takes only that one unless told otherwise.
-  const scope = /^\s*\[workspace\b/m.test(files.read("Cargo.toml")) ? " --workspace" : "";
+  const scope = /^\s*\[workspace\b/m.test(read(cwd, "Cargo.toml")) ? " --workspace" : "";
   return { build: `cargo build${scope}`, test: `cargo test${scope}` };
 }
 
-function node(files: ProjectFiles): Commands | null {
-  if (!files.has("package.json")) return null;
-  let manifest: { scripts?: Record<string, unknown>; packageManager?: unknown } | null;
-  try {
-    manifest = JSON.parse(files.read("package.json"));
-  } catch {
-    // A broken manifest must not pass for a project with no checks. This command fails, and says why.
-    return { test: "npm test" };
-  }
+function node(cwd: string): Commands | null {
+  if (!has(cwd, "package.json")) return null;
+  const manifest: Manifest | null | undefined = ignoringErrors(() => JSON.parse(read(cwd, "package.json")));
+  // A broken manifest must not pass for a project with no checks. This command fails, and says why.
+  if (manifest === undefined) return { test: "npm test" };
   const locks = { pnpm: ["pnpm-lock.yaml"], yarn: ["yarn.lock"], bun: ["bun.lock", "bun.lockb"] };
   const manager =
     /^(npm|pnpm|yarn|bun)@/.exec(String(manifest?.packageManager))?.[1] ??
-    Object.entries(locks).find(([, names]) => files.has(...names))?.[0] ??
+    Object.entries(locks).find(([, names]) => has(cwd, ...names))?.[0] ??
     "npm";
   const script = (...names: string[]): string | undefined => {
     const name = names.find((each) => isRealScript(manifest?.scripts?.[each]));
@@ -105,45 +105,54 @@ function isRealScript(script: unknown): boolean {
   return typeof script === "string" && script.trim() !== "" && !/^echo .*no test specified/.test(script);
 }
 
-function python(files: ProjectFiles): Commands | null {
-  const isProject = files.has("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "pytest.ini", "tox.ini");
-  const testFile = /^test_.*\.py$|_test\.py$/;
+function python(cwd: string): Commands | null {
+  const isProject = has(cwd, "pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "pytest.ini", "tox.ini");
   const tests = isProject
-    ? files.find(testFile, ".", 4)
-    : [...files.find(testFile, ".", 0), ...files.find(testFile, "tests", 2), ...files.find(testFile, "test", 2)];
+    ? findTests(cwd, ".", 4)
+    : [...findTests(cwd, ".", 0), ...findTests(cwd, "tests", 2), ...findTests(cwd, "test", 2)];
   if (!isProject && tests.length === 0) return null;
 
-  const settings = ["pyproject.toml", "setup.cfg", "tox.ini"].map((name) => files.read(name)).join("\n");
-  const tool = files.has("uv.lock") ? "uv run " : files.has("poetry.lock") ? "poetry run " : "";
-  const module = `${tool ? `${tool}python` : (VENV_PYTHONS.find((path) => files.has(path)) ?? "python3")} -m`;
-  const wantsPytest = /pytest/.test(settings) || files.has("pytest.ini", "conftest.py");
-  const runner = (!wantsPytest && unittestArguments(files, tests)) || "pytest";
+  const settings = ["pyproject.toml", "setup.cfg", "tox.ini"].map((name) => read(cwd, name)).join("\n");
+  const tool = has(cwd, "uv.lock") ? "uv run " : has(cwd, "poetry.lock") ? "poetry run " : "";
+  const module = `${tool ? `${tool}python` : (VENV_PYTHONS.find((path) => has(cwd, path)) ?? "python3")} -m`;
+  const wantsPytest = /pytest/.test(settings) || has(cwd, "pytest.ini", "conftest.py");
+  const runner = (!wantsPytest && unittestArguments(cwd, tests)) || "pytest";
   return {
-    typecheck: /^\[(?:tool\.)?mypy/m.test(settings) || files.has("mypy.ini") ? `${module} mypy .` : undefined,
-    lint: /^\[tool\.ruff/m.test(settings) || files.has("ruff.toml", ".ruff.toml") ? `${tool}ruff check .` : undefined,
+    typecheck: /^\[(?:tool\.)?mypy/m.test(settings) || has(cwd, "mypy.ini") ? `${module} mypy .` : undefined,
+    lint: /^\[tool\.ruff/m.test(settings) || has(cwd, "ruff.toml", ".ruff.toml") ? `${tool}ruff check .` : undefined,
     // With no tests, both runners fail.
     test: tests.length > 0 ? `${module} ${runner} -v` : undefined,
   };
 }
 
+/** Finds Python's test files in a folder, and up to `depth` folders below it. */
+function findTests(cwd: string, folder: string, depth: number): string[] {
+  return (ignoringErrors(() => readdirSync(join(cwd, folder), { withFileTypes: true })) ?? []).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (!entry.isDirectory()) return /^test_.*\.py$|_test\.py$/.test(entry.name) ? [path] : [];
+    return depth > 0 && !SKIPPED.test(entry.name) ? findTests(cwd, path, depth - 1) : [];
+  });
+}
+
 /** Returns null unless unittest's discovery is sure to find every test, since it is silent about those it misses. */
-function unittestArguments(files: ProjectFiles, tests: string[]): string | null {
+function unittestArguments(cwd: string, tests: string[]): string | null {
   const [folder, ...others] = new Set(tests.map((path) => dirname(path)));
   const findable = tests.every((path) => /^(?:tests?\/)?test_\w*\.py$/.test(path));
   if (!folder || others.length > 0 || !findable) return null;
-  const sources = tests.map((path) => files.read(path));
+  const sources = tests.map((path) => read(cwd, path));
   if (!sources.every((source) => /TestCase/.test(source) && !/pytest|^def test/m.test(source))) return null;
   if (folder === ".") return "unittest discover";
   // In a package, tests may import each other by relative names, which needs the project as the top level.
-  return `unittest discover -s ${folder}${files.has(`${folder}/__init__.py`) ? " -t ." : ""}`;
+  return `unittest discover -s ${folder}${has(cwd, `${folder}/__init__.py`) ? " -t ." : ""}`;
 }
 
-function make(files: ProjectFiles): Commands | null {
-  const name = MAKEFILES.find((each) => files.has(each));
+function make(cwd: string): Commands | null {
+  const name = MAKEFILES.find((each) => has(cwd, each));
   if (!name) return null;
-  const { rules } = parseMakefile(files.read(name));
+  const { rules } = parseMakefile(read(cwd, name));
   // Beside a folder named `test`, make says that the target is up to date, runs nothing, and exits 0.
-  const isShadowed = (each: string): boolean => files.hasEntry(each) && !rules.get(".PHONY")?.needs.includes(each);
+  const isShadowed = (each: string): boolean =>
+    existsSync(join(cwd, each)) && !rules.get(".PHONY")?.needs.includes(each);
   const target = (...names: string[]): string | undefined =>
     names.filter((each) => rules.has(each)).map((each) => `make ${isShadowed(each) ? "-B " : ""}${each}`)[0];
   return {
@@ -156,11 +165,19 @@ function make(files: ProjectFiles): Commands | null {
 
 /** Finds the scripts of `package.json` and the targets of the Makefile that write generated files. */
 export function findGenerators(cwd: string): string[] {
-  const files = new ProjectFiles(cwd);
-  const [, scripts = ""] = files.read("package.json").split(/"scripts"\s*:/);
-  const { rules } = parseMakefile(files.read("Makefile"));
+  const [, scripts = ""] = read(cwd, "package.json").split(/"scripts"\s*:/);
+  const { rules } = parseMakefile(read(cwd, "Makefile"));
   return GENERATORS.flatMap((name) => [
     ...(new RegExp(String.raw`"${name}"\s*:\s*"`).test(scripts) ? [`npm run --if-present ${name}`] : []),
     ...(rules.has(name) ? [`make ${name}`] : []),
   ]);
+}
+
+function has(cwd: string, ...names: string[]): boolean {
+  return names.some((name) => ignoringErrors(() => statSync(join(cwd, name)).isFile()));
+}
+
+/** A file that cannot be read counts as empty. */
+function read(cwd: string, name: string): string {
+  return withoutBom(readIfAble(join(cwd, name)).toString());
 }

@@ -4,7 +4,7 @@ import { UsageError } from "../../core/errors.ts";
 import { describeFigure, isWithinBounds, type Measure } from "../../core/measures.ts";
 import { clip, inert, oneLine } from "../../core/text.ts";
 import { readTextFile, withoutBom } from "../../system/git/text-file.ts";
-import { watchFile } from "./reports.ts";
+import { stamp } from "./reports.ts";
 
 /** Shells, Python and npm print these when a program cannot start, which a pipe or `|| true` would hide. */
 const COULD_NOT_START = new RegExp(
@@ -26,7 +26,7 @@ type Figure = { value: number; fault?: string } | { value: null; fault: string }
 export class MeasureReader {
   readonly #measure: Measure;
   readonly #pattern: RegExp | null;
-  readonly #report: { name: string; path: string; age: ReturnType<typeof watchFile> } | null;
+  readonly #report: { name: string; path: string; before: string | null } | null;
   readonly #firstMatches: string[] = [];
   #matches = 0;
   #lastCapture: string | undefined;
@@ -37,7 +37,7 @@ export class MeasureReader {
     const path = resolve(cwd, report ?? "");
     this.#measure = measure;
     this.#pattern = "pattern" in reading ? new RegExp(reading.pattern) : null;
-    this.#report = report === null ? null : { name: report, path, age: watchFile(path) };
+    this.#report = report === null ? null : { name: report, path, before: stamp(path) };
   }
 
   add(raw: string): void {
@@ -82,9 +82,9 @@ export class MeasureReader {
     const { reading } = this.#measure;
     const source = this.#report?.name ?? "the output";
     if (this.#report) {
-      const age = this.#report.age();
-      if (age === "missing") return `the command did not write ${source}`;
-      if (age === "stale") return `${source} is stale: the command did not write it this time`;
+      const now = stamp(this.#report.path);
+      if (now === null) return `the command did not write ${source}`;
+      if (now === this.#report.before) return `${source} is stale: the command did not write it this time`;
       try {
         const text = withoutBom(readTextFile(this.#report.path, source));
         if (reading.kind === "field") return readField(JSON.parse(text), reading.path, source);

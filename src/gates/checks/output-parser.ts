@@ -55,7 +55,7 @@ export class OutputParser {
         return readFileSync(path, "utf8");
       });
     }
-    for (const reader of this.#readers) reader.end?.();
+    for (const flush of this.#printed.atEnd) flush();
 
     // A runner that writes a report mostly prints the same results, so the two are not added up.
     const [counts] = [this.#reported, this.#printed]
@@ -73,7 +73,7 @@ export class OutputParser {
     const { text, source } = unwrapGoEvent(raw) ?? { text: raw, source: "" };
     const line = inert(text.slice(0, RAW_LINE_LENGTH)).trimEnd();
     let outcome: TestOutcome | undefined;
-    for (const reader of this.#readers) outcome = reader.read(line, source) ?? outcome;
+    for (const reader of this.#readers) outcome = reader(line, source) ?? outcome;
     this.#excerpt.add(line, outcome);
   }
 

@@ -1,17 +1,9 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+import { ignoringErrors } from "../../system/ignore-errors.ts";
 
 /** Matches a word that ends in `.xml`, with or without quotes, as in `--junitxml=out/tests.xml`. */
 const NAMED_XML = /"([^"=]+\.xml)"|'([^'=]+\.xml)'|([^\s"'=<>;|&()]+\.xml)\b/g;
-
-/** Call this before a command runs. The function that it returns says whether the file has been written since. */
-export function watchFile(path: string): () => "missing" | "stale" | "fresh" {
-  const before = stamp(path);
-  return () => {
-    const now = stamp(path);
-    return now === null ? "missing" : now === before ? "stale" : "fresh";
-  };
-}
 
 /** Call this before a check runs. The function that it returns lists the test reports written since. */
 export async function watchReports(command: string, globs: string[], cwd: string): Promise<() => Promise<string[]>> {
@@ -28,11 +20,7 @@ export async function watchReports(command: string, globs: string[], cwd: string
 }
 
 /** Returns a value that any write changes, whatever the clock says, or null for what is not a file. */
-function stamp(path: string): string | null {
-  try {
-    const stats = statSync(path, { bigint: true });
-    return stats.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeNs} ${stats.ctimeNs}` : null;
-  } catch {
-    return null;
-  }
+export function stamp(path: string): string | null {
+  const stats = ignoringErrors(() => statSync(path, { bigint: true }));
+  return stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeNs} ${stats.ctimeNs}` : null;
 }

@@ -3,13 +3,11 @@ import { clip } from "../../core/text.ts";
 
 export type TestOutcome = keyof TestCounts;
 
-/** A reader parses one runner's output into `TestResults`, a line at a time. */
-export interface Reader {
-  /** Returns the outcome of the test that the line names, if any. `source` tells interleaved outputs apart. */
-  read(line: string, source: string): TestOutcome | undefined;
-  /** Records whatever is still pending when the output ends. */
-  end?(): void;
-}
+/**
+ * A reader parses one runner's output into `TestResults`, a line at a time. It returns the outcome of the test that the
+ * line names, if any. `source` tells interleaved outputs apart.
+ */
+export type Reader = (line: string, source: string) => TestOutcome | undefined;
 
 /** This separator stands between a test's file, its suites and its title. */
 export const NAME_SEPARATOR = " > ";
@@ -27,6 +25,8 @@ export class TestResults {
   counts: TestCounts | undefined;
   /** Whether `go test` has run packages without saying how many tests they have. */
   hasQuietGo = false;
+  /** A reader adds a function here to record whatever it still holds when the output ends. */
+  readonly atEnd: (() => void)[] = [];
   readonly #folders: string[];
   readonly #passed: string[] = [];
   readonly #lists = { failed: new Set<string>(), unloaded: new Set<string>(), ran: new Set<string>() };

@@ -1,5 +1,6 @@
 import { join, relative } from "node:path";
 import { type CheckResult, redTests, total } from "../../core/checks.ts";
+import { LruCache } from "../../system/git/cache.ts";
 import { type Git, nulSplit } from "../../system/git/git.ts";
 import { NAME_SEPARATOR } from "./test-results.ts";
 
@@ -84,9 +85,6 @@ export function testVersions(git: Git, cwd: string, trees: { before: string; now
   };
 
   // Names come sorted, so a file's tests are asked about together.
-  let last: { file: string; versions: ReturnType<ReadVersions> } | undefined;
-  return (file) => {
-    if (last?.file !== file) last = { file, versions: read(file) };
-    return last.versions;
-  };
+  const last = new LruCache<Awaited<ReturnType<ReadVersions>>>(1);
+  return (file) => last.get(file, () => read(file));
 }

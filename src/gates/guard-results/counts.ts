@@ -7,6 +7,8 @@ export interface BeforeAndNow<T> {
   now: T;
 }
 
+export type Pair = BeforeAndNow<CheckResult>;
+
 /** Returns how many tests ran, or null if the output gives no counts. */
 export function testsRun({ counts }: CheckResult): number | null {
   return counts ? counts.passed + counts.failed : null;

@@ -4,7 +4,7 @@ import type { ScratchCopy } from "../../system/git/scratch-copy.ts";
 import { withoutTests } from "../guard/tests/rust.ts";
 
 /** `before` is the last accepted tree, and `after` is the tree with the new work. */
-export interface Trees {
+interface Trees {
   before: string;
   after: string;
 }

@@ -1,27 +1,24 @@
 import { type CheckResult, redTests, titleOf } from "../../core/checks.ts";
 import type { Objection } from "../../core/guard.ts";
-import { commandOf } from "../../core/measures.ts";
 import { required } from "../../core/state.ts";
 import { count, oneLine, some } from "../../core/text.ts";
 import { looksLikeOutput } from "../../system/git/tool-folders.ts";
-import type { GateContext } from "../gate.ts";
-import type { Circumstances } from "../guard/circumstances.ts";
-import { looksLikeTest } from "../guard/paths.ts";
-import type { TestChanges } from "../test-guard.ts";
+import { isCode, looksLikeTest } from "../guard/paths.ts";
 import {
   type BeforeAndNow,
   declaredButNotRun,
   hasVanishedTitle,
   leastRun,
+  type Pair,
   rarerTitles,
   testsRun,
   totalRun,
 } from "./counts.ts";
-import { treeWith } from "./trees.ts";
+import { declaredTests, isLiftedEverywhere, type Side, type Trial, treeWith } from "./trial.ts";
 
 /** The checks that count their tests are taken together, since one may take over another's tests. */
 interface Counted {
-  pairs: BeforeAndNow<CheckResult>[];
+  pairs: Pair[];
   total: BeforeAndNow<number>;
   /** The titles are null unless every check names every test. */
   titles: BeforeAndNow<string[]> | null;
@@ -30,24 +27,17 @@ interface Counted {
 const LEAVES_OUT = "leaves out tests that it ran before";
 
 /** Looks for the reason why tests seem to have gone. Changed settings are put back only if they are the cause. */
-export async function judgeLoss(
-  context: GateContext,
-  counted: Counted,
-  tests: TestChanges,
-  circumstances: Circumstances,
-): Promise<Objection | null> {
+export async function judgeLoss(trial: Trial, counted: Counted): Promise<Objection | null> {
   const { pairs, total, titles } = counted;
-  const { before, after } = tests.request;
-  const { guarded, freed } = circumstances.settings;
-  if (circumstances.isLiftedEverywhere) return null;
+  const { guarded, freed } = trial.settings;
+  if (await isLiftedEverywhere(trial)) return null;
   const runsMoreWithout = async (paths: string[]): Promise<boolean | null> => {
-    const amount =
-      paths.length > 0 ? await countOn(context, counted, await treeWith(context, after, before, paths)) : total.now;
+    const amount = paths.length > 0 ? await countWith(trial, counted, "before", paths) : total.now;
     return amount === null ? null : amount > total.now;
   };
-  const found = pairs.every(isComparable) ? await unexplainedLoss(context, counted, tests, circumstances) : null;
+  const found = pairs.every(isComparable) ? await unexplainedLoss(trial, counted) : null;
   const loss = found && (await runsMoreWithout(freed)) === false ? found : null;
-  const fallsShort = total.now < total.before + tests.addedTests && (!titles || hasVanishedTitle(titles));
+  const fallsShort = total.now < total.before + trial.tests.addedTests && (!titles || hasVanishedTitle(titles));
   if (!loss && !(fallsShort && guarded.length > 0)) return null;
 
   const lesser = pairs.find((pair) => (testsRun(pair.now) ?? 0) < leastRun(pair.before));
@@ -59,81 +49,81 @@ export async function judgeLoss(
   });
   const isBySettings = await runsMoreWithout(guarded);
   if (loss) return objection(loss, isBySettings === false ? [] : guarded);
-  if (!isBySettings || (total.now < total.before && (await variesByItself(context, counted, tests)))) return null;
+  if (!isBySettings || (total.now < total.before && (await variesByItself(trial, counted)))) return null;
   // The new settings may leave out only tests that are new.
-  const ofOldTests = await countOn(context, counted, await treeWith(context, before, after, guarded));
+  const ofOldTests = await countWith(trial, counted, "after", guarded);
   return (ofOldTests ?? 0) < total.before ? objection(LEAVES_OUT, guarded) : null;
 }
 
 /** A suite may stop at its first failure, so a new failure explains any loss. */
-function isComparable({ before, now }: BeforeAndNow<CheckResult>): boolean {
+function isComparable({ before, now }: Pair): boolean {
   const [were, are] = [redTests(before), redTests(now)];
   return now.passed || (are.length > 0 && are.every((name) => were.includes(name)));
 }
 
 /** Describes what the checks have lost for no reason, in words that follow a command. Resolves to null if nothing. */
-async function unexplainedLoss(
-  context: GateContext,
-  counted: Counted,
-  tests: TestChanges,
-  circumstances: Circumstances,
-): Promise<string | null> {
+async function unexplainedLoss(trial: Trial, counted: Counted): Promise<string | null> {
   const { pairs, total, titles } = counted;
-  const commands = pairs.map(({ now }) => commandOf(now.command, context.state.settings.measures));
-  const declared = {
-    before: await circumstances.declaredTitles("before", commands),
-    now: await circumstances.declaredTitles("after", commands),
-  };
+  const { request, changedTests, testSide, freed } = trial.tests;
+  const commands = pairs.map(({ now }) => now.command);
+  const guardedTitles = async (side: Side): Promise<string[]> =>
+    (await declaredTests(trial, side, commands, (path) => !request.mayChange(path))).flatMap((file) => file.titles);
+  const declared = { before: await guardedTitles("before"), now: await guardedTitles("after") };
   const hidden = titles ? declaredButNotRun(rarerTitles(titles), titles, declared) : [];
   const quoted = hidden.map((title) => `"${oneLine(title, 80)}"`);
   if (hidden.length > 0) return `no longer runs ${some(quoted, 3)}`;
   if (titles && !hasVanishedTitle(titles)) return null;
 
   const lagsSource = !titles && declared.now.length - total.now > Math.max(0, declared.before.length - total.before);
-  if (total.now >= total.before)
-    return lagsSource && (await hidesEarlierTests(context, counted, tests)) ? LEAVES_OUT : null;
+  if (total.now >= total.before) {
+    // New tests may make up the number, so the earlier test files are counted by themselves.
+    const files = [...testSide, ...freed].filter(looksLikeTest);
+    const ofOldTests = lagsSource ? await countWith(trial, counted, "before", files) : null;
+    return ofOldTests !== null && ofOldTests < total.before ? LEAVES_OUT : null;
+  }
   // A red test that now fails sooner runs fewer subtests.
   if (pairs.some(({ now }) => !now.passed)) return lagsSource ? LEAVES_OUT : null;
   const fewer = `passes by running fewer tests: ${count(total.now, "test")}, where there were ${total.before}`;
   if (lagsSource) return fewer;
   // The guard has already accepted these edits, which may join two tests or remove those of a feature.
-  if (tests.changedTests.length > 0 || declared.now.length < declared.before.length) return null;
-  const isOnlyRemoval = ({ before, now }: BeforeAndNow<CheckResult>): boolean =>
+  if (changedTests.length > 0 || declared.now.length < declared.before.length) return null;
+  const isOnlyRemoval = ({ before, now }: Pair): boolean =>
     (now.counts?.skipped ?? 0) <= (before.counts?.skipped ?? 0) &&
     before.tests.failed.every((name) => titles?.now.includes(titleOf(name)));
   if (!pairs.every(isOnlyRemoval) || total.now === 0) return fewer;
-  return (await circumstances.hasProductShrunk()) || (await variesByItself(context, counted, tests)) ? null : fewer;
+  return (await hasProductShrunk(trial)) || (await variesByItself(trial, counted)) ? null : fewer;
 }
 
 /** A suite may make its tests by chance or by the date. Then the two trees, run once more, do not show the same loss. */
-async function variesByItself(context: GateContext, { pairs }: Counted, { request }: TestChanges): Promise<boolean> {
+async function variesByItself(trial: Trial, { pairs }: Counted): Promise<boolean> {
   // The copies share the ignored files, so they cannot show a loss that the agent caused there.
-  const ignored = [...context.snapshots.writers.files];
+  const ignored = [...trial.snapshots.writers.files];
   if (ignored.some(([path, { by, kind }]) => by === "agent" && kind !== "dependency" && !looksLikeOutput(path)))
     return false;
   for (const { before, now } of pairs) {
     const loss = totalRun([before]) - totalRun([now]);
     if (loss <= 0) continue;
-    const earlier = await context.checkTree(now.command, request.before);
-    const later = await context.checkTree(now.command, request.after);
+    const earlier = await trial.checkTree(now.command, trial.tests.request.before);
+    const later = await trial.checkTree(now.command, trial.tests.request.after);
     if (!earlier.counts || !later.passed || totalRun([earlier]) - totalRun([later]) === loss) return false;
   }
   return true;
 }
 
-/** Where new tests make up the number, the earlier test files are counted by themselves. */
-async function hidesEarlierTests(
-  context: GateContext,
-  counted: Counted,
-  { request, testSide, freed }: TestChanges,
-): Promise<boolean> {
-  const tree = await treeWith(context, request.after, request.before, [...testSide, ...freed].filter(looksLikeTest));
-  return ((await countOn(context, counted, tree)) ?? Infinity) < counted.total.before;
+/** Doc tests and rows of tables can come from the product's code, and may then be removed along with that code. */
+async function hasProductShrunk({ settings: { guarded, freed }, read }: Trial): Promise<boolean> {
+  const { trees, groups, product } = await read();
+  const paths = groups.product.filter((path) => !guarded.includes(path) && !freed.includes(path));
+  const hasShrunk = async (path: string): Promise<boolean> =>
+    (await trees.after.text(path)).length < (await trees.before.text(path)).length &&
+    (!isCode(path) || !trees.after.has(path) || product.gone.size > 0);
+  return (await Promise.all(paths.map(hasShrunk))).includes(true);
 }
 
-/** Counts the tests that the checks run on another tree. Resolves to null if one of them gives no count there. */
-async function countOn(context: GateContext, { pairs }: Counted, tree: string): Promise<number | null> {
+/** Counts the tests with `paths` from one side and the rest from the other. Returns null if a check gives no count. */
+async function countWith(trial: Trial, { pairs }: Counted, side: Side, paths: string[]): Promise<number | null> {
+  const tree = await treeWith(trial, trial.tests.request[side === "before" ? "after" : "before"], side, paths);
   const results: CheckResult[] = [];
-  for (const { now } of pairs) results.push(await context.checkTree(now.command, tree));
+  for (const { now } of pairs) results.push(await trial.checkTree(now.command, tree));
   return results.every(({ counts }) => counts) ? totalRun(results) : null;
 }

@@ -5,50 +5,37 @@ import { acceptedOf } from "../../core/state.ts";
 import { count, oneLine, some } from "../../core/text.ts";
 import type { Change } from "../../system/git/git.ts";
 import type { CheckedWork, GateContext } from "../gate.ts";
+import { planOf } from "../guard/checks/plan.ts";
 import { redTestFiles } from "../guard/checks/test-runs.ts";
 import { isRunnerConfig } from "../guard/inquiry.ts";
+import { openTrees } from "../guard/tree.ts";
 import { greenByEditing, turnedGreen } from "./compare-runs.ts";
 import { leastRun, testsRun } from "./counts.ts";
-import { backToEarlierTests, movedFiles, type Trees, textsOf } from "./earlier-tests.ts";
-
-interface Suspect {
-  /** This is the check's result at the accepted state. A task's own check has none. */
-  known: CheckResult | undefined;
-  now: CheckResult;
-  trees: Trees;
-  /** These changes take the tests back to the accepted state. */
-  back: Change[];
-  /** The work also changes tests for which the guard is lifted. Those stay as they are now. */
-  hasFreed: boolean;
-}
+import { backToEarlierTests, movedFiles, textsOf } from "./earlier-tests.ts";
 
 const TEST_FILE = /(?:^|\/)test_[^/]*$|[._-](?:test|spec)\.\w+$/;
 
 /** A red test must turn green through the code: its earlier version has to pass on the new code too. */
 export async function tryEarlierTests(context: GateContext, work: CheckedWork): Promise<Objection | null> {
-  const { files, checks } = work;
-  const { testSide, freed } = work.tests;
-  const { git } = context.snapshots;
-  const accepted = acceptedOf(context.state);
-  const trees = { before: accepted.files.tree, after: files.tree };
-  for (const now of checks) {
-    const known = resultOf(accepted.checks, now.command);
-    const isOwn = context.state.tasks.some(({ check }) => check === now.command);
-    if (known ? !turnedGreen(known, now) : !(now.passed && isOwn)) continue;
-    const edits = (await backToEarlierTests(git, trees, testSide)).filter(({ path }) => !freed.includes(path));
-    const back = known ? await amongRedTests(context, known, edits) : edits;
-    const objection = await tryCheck(context, { known, now, trees, back, hasFreed: freed.length > 0 });
+  for (const now of work.checks) {
+    const objection = await tryCheck(context, work, now);
     if (objection) return objection;
   }
   return null;
 }
 
-async function tryCheck(
-  context: GateContext,
-  { known, now, trees, back, hasFreed }: Suspect,
-): Promise<Objection | null> {
+async function tryCheck(context: GateContext, work: CheckedWork, now: CheckResult): Promise<Objection | null> {
   const { snapshots, state } = context;
+  const { testSide, freed } = work.tests;
   const { command } = now;
+  const trees = { before: acceptedOf(state).files.tree, after: work.files.tree };
+  // A task's own check has no result at the accepted state.
+  const known = resultOf(acceptedOf(state).checks, command);
+  if (known ? !turnedGreen(known, now) : !(now.passed && state.tasks.some(({ check }) => check === command)))
+    return null;
+  // The tests for which the guard is lifted stay as they are now.
+  const edits = (await backToEarlierTests(snapshots.git, trees, testSide)).filter(({ path }) => !freed.includes(path));
+  const back = known ? await amongRedTests(context, known, edits) : edits;
   const edited = back.filter(({ to }) => to).map(({ path }) => path);
   // Tests can fail to load for want of a setting. One that ran and failed could be passed by an alias to a fake.
   const wantedSetting = edited.every(isRunnerConfig) && known?.tests.failed.length === 0;
@@ -58,7 +45,7 @@ async function tryCheck(
   const undone = back.filter(({ path, to }) => to || (now.counts && TEST_FILE.test(path)));
   const tree = await snapshots.patchTree(trees.after, undone);
   const earlier = await context.checkTree(command, tree, await movedFiles(snapshots.git, trees));
-  if (earlier.passed) return known && !hasFreed ? fewerTests(known, earlier) : null;
+  if (earlier.passed) return known && freed.length === 0 ? fewerTests(known, earlier) : null;
   const before = known ?? (await context.checkTree(command, trees.before));
   if (!turnedGreen(before, now) || (!known && (await amongRedTests(context, before, back)).length === 0)) return null;
 
@@ -91,12 +78,10 @@ async function amongRedTests(
   changes: Change[],
 ): Promise<Change[]> {
   if (changes.length === 0 || red.counts || red.tests.failed.length > 0) return changes;
-  const holdsRedTest = await redTestFiles(snapshots.git, {
-    tree: acceptedOf(state).files.tree,
-    folder: relative(state.input.root, state.input.cwd),
-    command: red.command,
-    output: red.excerpt,
-  });
+  const { tree } = acceptedOf(state).files;
+  const { before } = await openTrees(snapshots.git, tree, tree);
+  const plan = await planOf(before, relative(state.input.root, state.input.cwd), [red.command]);
+  const holdsRedTest = redTestFiles(plan, red);
   return changes.filter(({ path }) => holdsRedTest(path));
 }
 

@@ -1,4 +1,5 @@
 import picomatch from "picomatch";
+import { ignoringErrors } from "../../system/ignore-errors.ts";
 import { wildcard } from "./names.ts";
 import { joinPath } from "./paths.ts";
 
@@ -45,9 +46,5 @@ export function searches(pattern: string, path: string, flags = ""): boolean {
 
 /** A pattern that is not a regular expression matches nothing. */
 function finds(pattern: string, text: string, flags: string): boolean {
-  try {
-    return new RegExp(pattern, flags).test(text);
-  } catch {
-    return false;
-  }
+  return ignoringErrors(() => new RegExp(pattern, flags).test(text)) ?? false;
 }

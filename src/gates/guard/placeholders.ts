@@ -1,10 +1,10 @@
-import { groupBy } from "../../core/group.ts";
 import type { Placeholder } from "../../core/guard.ts";
 import { oneLine } from "../../core/text.ts";
 import type { Git } from "../../system/git/git.ts";
 import { matchesAny } from "./names.ts";
 import { isCode, isGenerated, servesTests } from "./paths.ts";
 import { around, type Node } from "./syntax.ts";
+import { pairByKeys } from "./tests/pairing.ts";
 import { openChanges, type Tree, type Trees } from "./tree.ts";
 
 const UNWRITTEN = [
@@ -55,15 +55,9 @@ function without(stubs: Stub[], others: Stub[]): Stub[] {
     ({ path, text }) => `${path} ${text}`,
     ({ text }) => text,
   ];
-  const [left, unused] = [new Set(stubs), new Set(others)];
-  for (const key of keys) {
-    const plain = (stub: Stub): string => key(stub).replace(/[\s;"'`]/g, "");
-    const byKey = groupBy(left, plain);
-    for (const other of unused) {
-      const match = byKey.get(plain(other))?.shift();
-      if (match && left.delete(match)) unused.delete(other);
-    }
-  }
+  const plainKeys = keys.map((key) => (stub: Stub) => key(stub).replace(/[\s;"'`]/g, ""));
+  const left = new Set(stubs);
+  pairByKeys(others, left, plainKeys);
   return [...left];
 }
 

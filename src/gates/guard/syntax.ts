@@ -38,7 +38,7 @@ export async function parse(path: string, source: string): Promise<Node | null> 
   if (!hasErrors(tree.cursor())) return convert(tree.cursor(), source, 0, 0);
   // After a line that it cannot read, the parser loses the indentation of the rest of the file.
   let end = 0;
-  const children = definitionsOf(source).flatMap((text) => {
+  const children = source.split(BEFORE_DEFINITION).flatMap((text) => {
     end += text.length;
     return convert(parser.parse(parsable(text)).cursor(), text, end - text.length, 0).children;
   });
@@ -188,9 +188,4 @@ export function resolve(node: Node, bindings: Bindings): Node {
 /** Replaces each unknown form by a name of the same length, so that every position stays valid. */
 function parsable(source: string): string {
   return source.replace(UNKNOWN_FORMS, (form) => "_".repeat(form.length));
-}
-
-/** Cuts Python source before each definition at the top level. */
-function definitionsOf(source: string): string[] {
-  return source.split(BEFORE_DEFINITION);
 }

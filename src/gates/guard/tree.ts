@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { LruCache } from "../../system/git/cache.ts";
 import type { Git, SizedEntry } from "../../system/git/git.ts";
 import { languageOf } from "./paths.ts";
 import { type Node, parse } from "./syntax.ts";
@@ -96,8 +97,8 @@ export class Tree {
 
 class Blobs {
   readonly #git: Git;
-  readonly #texts = new Map<string, Promise<string>>();
-  readonly #parsed = new Map<string, Promise<Node | null>>();
+  readonly #texts = new LruCache<string>(Infinity);
+  readonly #parsed = new LruCache<Node | null>(Infinity);
   #batch: { ids: string[]; contents: Promise<Buffer[]> } | undefined;
 
   constructor(git: Git) {
@@ -105,15 +106,11 @@ class Blobs {
   }
 
   text(id: string): Promise<string> {
-    const text = this.#texts.get(id) ?? this.#fetch(id);
-    this.#texts.set(id, text);
-    return text;
+    return this.#texts.get(id, () => this.#fetch(id));
   }
 
   syntax(key: string, path: string, text: string): Promise<Node | null> {
-    const root = this.#parsed.get(key) ?? parse(path, text);
-    this.#parsed.set(key, root);
-    return root;
+    return this.#parsed.get(key, () => parse(path, text));
   }
 
   async #fetch(id: string): Promise<string> {

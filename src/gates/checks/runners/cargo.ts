@@ -22,24 +22,22 @@ export function cargoReader(results: TestResults): Reader {
   let inFailures = false;
   const brokenFiles = new Set<string>();
 
-  return {
-    read(line) {
-      keep(brokenFiles, followsError && LOCATION.exec(line)?.[1]);
-      followsError = line.startsWith("error");
-      isLinting ||= LINT.test(line);
-      if (isLinting) brokenFiles.clear();
-      if (UNCOMPILED.test(line)) for (const each of brokenFiles) results.note("unloaded", each);
-      if (UNCOMPILED_UNNAMED.test(line))
-        for (const each of brokenFiles) if (IN_TESTS.test(each)) results.note("unloaded", each);
+  return (line) => {
+    keep(brokenFiles, followsError && LOCATION.exec(line)?.[1]);
+    followsError = line.startsWith("error");
+    isLinting ||= LINT.test(line);
+    if (isLinting) brokenFiles.clear();
+    if (UNCOMPILED.test(line)) for (const each of brokenFiles) results.note("unloaded", each);
+    if (UNCOMPILED_UNNAMED.test(line))
+      for (const each of brokenFiles) if (IN_TESTS.test(each)) results.note("unloaded", each);
 
-      const header = TARGET.exec(line);
-      if (header) target = header[1] ?? "";
-      const summary = SUMMARY.exec(line)?.[1];
-      if (summary) results.countSummary(summary);
+    const header = TARGET.exec(line);
+    if (header) target = header[1] ?? "";
+    const summary = SUMMARY.exec(line)?.[1];
+    if (summary) results.countSummary(summary);
 
-      const test = (RESULT.exec(line) ?? (inFailures ? FAILURE.exec(line) : null))?.groups;
-      inFailures = line === "failures:" || (inFailures && !summary);
-      return test?.title ? results.test(test.failed ? "failed" : "passed", target, test.title) : undefined;
-    },
+    const test = (RESULT.exec(line) ?? (inFailures ? FAILURE.exec(line) : null))?.groups;
+    inFailures = line === "failures:" || (inFailures && !summary);
+    return test?.title ? results.test(test.failed ? "failed" : "passed", target, test.title) : undefined;
   };
 }

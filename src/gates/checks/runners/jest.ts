@@ -11,35 +11,33 @@ export function jestReader(results: TestResults): Reader {
   /** This holds the file and the suites above the verbose reporter's next row, or null outside its tree. */
   let tree: string[] | null = null;
 
-  return {
-    read(line) {
-      const header = FILE_RESULT.exec(line)?.groups;
-      if (header?.file) {
-        results.note("ran", header.file);
-        tree = [header.file];
-        failedFile = header.word === "FAIL" ? header.file : null;
-        return;
-      }
+  return (line) => {
+    const header = FILE_RESULT.exec(line)?.groups;
+    if (header?.file) {
+      results.note("ran", header.file);
+      tree = [header.file];
+      failedFile = header.word === "FAIL" ? header.file : null;
+      return;
+    }
 
-      const row = tree && TREE_ROW.exec(line)?.groups;
-      if (tree && row?.indent && row.title) {
-        const path = [...tree.slice(0, row.indent.length / 2), row.title];
-        if (!row.mark) tree = path;
-        else return results.test(row.mark === "✓" ? "passed" : row.mark === "✕" ? "failed" : "skipped", ...path);
-        return;
-      }
-      tree = null;
+    const row = tree && TREE_ROW.exec(line)?.groups;
+    if (tree && row?.indent && row.title) {
+      const path = [...tree.slice(0, row.indent.length / 2), row.title];
+      if (!row.mark) tree = path;
+      else return results.test(row.mark === "✓" ? "passed" : row.mark === "✕" ? "failed" : "skipped", ...path);
+      return;
+    }
+    tree = null;
 
-      const summary = SUMMARY.exec(line)?.[0];
-      if (summary) {
-        results.countSummary(summary);
-        failedFile = null;
-      }
-      const title = failedFile && FAILURE.exec(line)?.[1];
-      if (!failedFile || !title) return;
-      if (title !== "Test suite failed to run") return results.test("failed", failedFile, ...title.split(" › "));
-      results.note("unloaded", failedFile);
-      return "failed";
-    },
+    const summary = SUMMARY.exec(line)?.[0];
+    if (summary) {
+      results.countSummary(summary);
+      failedFile = null;
+    }
+    const title = failedFile && FAILURE.exec(line)?.[1];
+    if (!failedFile || !title) return;
+    if (title !== "Test suite failed to run") return results.test("failed", failedFile, ...title.split(" › "));
+    results.note("unloaded", failedFile);
+    return "failed";
   };
 }

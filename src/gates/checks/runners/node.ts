@@ -37,29 +37,27 @@ export function nodeReader(results: TestResults): Reader {
     hadChildren = indent > 0;
   };
 
-  return {
-    read(line) {
-      const repeats = isRecap;
-      isRecap = line.startsWith("test at ");
-      const [, word = "", amount] = SUMMARY.exec(line) ?? [];
-      if (amount) {
-        const outcome = OUTCOMES[word] ?? "skipped";
-        results.count(outcome, Math.max(0, Number(amount) - files[outcome]));
-        files[outcome] = 0;
-      }
+  return (line) => {
+    const repeats = isRecap;
+    isRecap = line.startsWith("test at ");
+    const [, word = "", amount] = SUMMARY.exec(line) ?? [];
+    if (amount) {
+      const outcome = OUTCOMES[word] ?? "skipped";
+      results.count(outcome, Math.max(0, Number(amount) - files[outcome]));
+      files[outcome] = 0;
+    }
 
-      const opening = TAP_OPENING.exec(line) ?? SPEC_OPENING.exec(line);
-      const groups = (opening ?? TAP_RESULT.exec(line) ?? SPEC_RESULT.exec(line))?.groups;
-      if (!groups?.title) return;
-      const indent = groups.indent?.length ?? 0;
-      const title = /^ *[#no]/.test(line) ? groups.title.replace(/\\([#\\])/g, "$1") : groups.title;
-      if (opening) {
-        parents = [...parents.filter((each) => each.indent < indent), { indent, title, hasFailedChild: false }];
-        return;
-      }
-      const outcome = groups.skipped ? "skipped" : groups.failed ? "failed" : "passed";
-      if (!repeats) record(indent, title, outcome);
-      return outcome;
-    },
+    const opening = TAP_OPENING.exec(line) ?? SPEC_OPENING.exec(line);
+    const groups = (opening ?? TAP_RESULT.exec(line) ?? SPEC_RESULT.exec(line))?.groups;
+    if (!groups?.title) return;
+    const indent = groups.indent?.length ?? 0;
+    const title = /^ *[#no]/.test(line) ? groups.title.replace(/\\([#\\])/g, "$1") : groups.title;
+    if (opening) {
+      parents = [...parents.filter((each) => each.indent < indent), { indent, title, hasFailedChild: false }];
+      return;
+    }
+    const outcome = groups.skipped ? "skipped" : groups.failed ? "failed" : "passed";
+    if (!repeats) record(indent, title, outcome);
+    return outcome;
   };
 }

@@ -25,32 +25,30 @@ export function pytestReader(results: TestResults): Reader {
     for (const file of uncollected) results.note("unloaded", file);
     for (const set of [passed, failed, uncollected, files]) set.clear();
   };
+  results.atEnd.push(end);
 
-  return {
-    end,
-    read(line) {
-      const test = (VERBOSE_RESULT.exec(line) ?? LISTED_RESULT.exec(line))?.groups;
-      if (test) {
-        keep(test.failed ? failed : passed, test.id);
-        return test.failed ? "failed" : "passed";
-      }
-      const unloaded = UNCOLLECTED.exec(line);
-      keep(uncollected, unloaded?.[1] ?? unloaded?.[2]);
-      keep(files, PROGRESS.exec(line)?.[1]);
-      if (TEARDOWN_ERROR.test(line)) teardownErrors++;
-      if (CUT_SHORT.test(line)) files.clear();
+  return (line) => {
+    const test = (VERBOSE_RESULT.exec(line) ?? LISTED_RESULT.exec(line))?.groups;
+    if (test) {
+      keep(test.failed ? failed : passed, test.id);
+      return test.failed ? "failed" : "passed";
+    }
+    const unloaded = UNCOLLECTED.exec(line);
+    keep(uncollected, unloaded?.[1] ?? unloaded?.[2]);
+    keep(files, PROGRESS.exec(line)?.[1]);
+    if (TEARDOWN_ERROR.test(line)) teardownErrors++;
+    if (CUT_SHORT.test(line)) files.clear();
 
-      const summary = SUMMARY.exec(line)?.[1];
-      if (!summary || !SUMMARY_WORD.test(summary)) return;
-      // Pytest's errors include the files that it could not collect, which are not tests.
-      results.countSummary(summary.replace(/\d+(?= error)/, (errors) => `${Math.max(0, +errors - uncollected.size)}`));
-      // A test that fails in its teardown is counted both as passed and as an error.
-      results.count("passed", -Math.min(teardownErrors, results.counts?.passed ?? 0));
-      teardownErrors = 0;
-      for (const file of files) results.note("ran", file);
-      end();
-      return;
-    },
+    const summary = SUMMARY.exec(line)?.[1];
+    if (!summary || !SUMMARY_WORD.test(summary)) return;
+    // Pytest's errors include the files that it could not collect, which are not tests.
+    results.countSummary(summary.replace(/\d+(?= error)/, (errors) => `${Math.max(0, +errors - uncollected.size)}`));
+    // A test that fails in its teardown is counted both as passed and as an error.
+    results.count("passed", -Math.min(teardownErrors, results.counts?.passed ?? 0));
+    teardownErrors = 0;
+    for (const file of files) results.note("ran", file);
+    end();
+    return;
   };
 }
 
@@ -72,13 +70,11 @@ export function unittestReader(results: TestResults): Reader {
     results.count("passed", tests - failed - skipped);
   };
 
-  return {
-    read(line) {
-      if (total !== null && UNITTEST_VERDICT.test(line)) count(total, line);
-      const ran = UNITTEST_TOTAL.exec(line)?.[1];
-      if (line !== "") total = ran === undefined ? null : Number(ran);
-      const test = (UNITTEST_RESULT.exec(line) ?? UNITTEST_FAILURE.exec(line))?.groups;
-      return test?.id ? results.test(test.failed ? "failed" : "passed", test.id) : undefined;
-    },
+  return (line) => {
+    if (total !== null && UNITTEST_VERDICT.test(line)) count(total, line);
+    const ran = UNITTEST_TOTAL.exec(line)?.[1];
+    if (line !== "") total = ran === undefined ? null : Number(ran);
+    const test = (UNITTEST_RESULT.exec(line) ?? UNITTEST_FAILURE.exec(line))?.groups;
+    return test?.id ? results.test(test.failed ? "failed" : "passed", test.id) : undefined;
   };
 }

@@ -15,21 +15,19 @@ const SUMMARY = /^ +Tests {2}(?:\d+ \w.* \(\d+\)|no tests)$|^No test files found
 export function vitestReader(results: TestResults): Reader {
   const files = new Set<string>();
 
-  return {
-    read(line) {
-      if (SUMMARY.test(line)) {
-        results.countSummary(line);
-        if (ranAll(line)) for (const file of files) results.note("ran", file);
-        files.clear();
-      }
+  return (line) => {
+    if (SUMMARY.test(line)) {
+      results.countSummary(line);
+      if (ranAll(line)) for (const file of files) results.note("ran", file);
+      files.clear();
+    }
 
-      const test = (VERBOSE_RESULT.exec(line) ?? FAILURE.exec(line))?.groups;
-      if (test?.file && test.title) return results.test(test.passed ? "passed" : "failed", test.file, test.title);
-      if (test?.file) results.note("unloaded", test.file);
+    const test = (VERBOSE_RESULT.exec(line) ?? FAILURE.exec(line))?.groups;
+    if (test?.file && test.title) return results.test(test.passed ? "passed" : "failed", test.file, test.title);
+    if (test?.file) results.note("unloaded", test.file);
 
-      keep(files, FILE_RESULT.exec(line)?.groups?.file);
-      return /^ +✓ /.test(line) ? "passed" : /^ +× /.test(line) ? "failed" : undefined;
-    },
+    keep(files, FILE_RESULT.exec(line)?.groups?.file);
+    return /^ +✓ /.test(line) ? "passed" : /^ +× /.test(line) ? "failed" : undefined;
   };
 }
 

@@ -4,9 +4,9 @@ import { isAmong, type Names } from "../names.ts";
 import { joinPath } from "../paths.ts";
 import { matches } from "../patterns.ts";
 import { TOOLS } from "../tools/tools.ts";
-import type { Tree } from "../tree.ts";
 import { readConfig } from "./config.ts";
 import { MAKEFILES, recipeLines } from "./make.ts";
+import type { Plan } from "./plan.ts";
 import { Settings } from "./settings.ts";
 import type { Variables } from "./shell.ts";
 
@@ -19,13 +19,7 @@ export interface Call {
   ignored?: boolean;
 }
 
-/** Each file that is read is added to `sources`. */
-interface Reading {
-  tree: Tree;
-  sources: Set<string>;
-}
-
-export async function packageCalls(reading: Reading, manager: string, args: string[], from: string): Promise<Call[]> {
+export async function packageCalls(plan: Plan, manager: string, args: string[], from: string): Promise<Call[]> {
   const [moved, others] = takeFlag(args, "--prefix -C --dir --cwd");
   // The guard cannot tell which packages a filter picks, so it assumes all of them.
   const [picked, rest] = takeFlag(others, manager === "npm" ? "-w --workspace" : "-F --filter");
@@ -35,11 +29,11 @@ export async function packageCalls(reading: Reading, manager: string, args: stri
   const passed = commandLine(passedOn(manager, rest.slice(at + 1)));
   const isRecursive = picked || ownWords(rest).some((arg) => isAmong(arg, "-r --recursive -ws --workspaces"));
   const folders = isRecursive
-    ? reading.tree.paths.filter((path) => matches(path, joinPath(top, "*/**/package.json"))).map(posix.dirname)
+    ? plan.tree.paths.filter((path) => matches(path, joinPath(top, "*/**/package.json"))).map(posix.dirname)
     : [top];
   const [npmrc, ...manifests] = await Promise.all([
-    read(reading, joinPath(top, ".npmrc")),
-    ...folders.map((folder) => read(reading, joinPath(folder, "package.json"), "scripts")),
+    read(plan, joinPath(top, ".npmrc")),
+    ...folders.map((folder) => read(plan, joinPath(folder, "package.json"), "scripts")),
   ]);
   const setting = (name: string): string | undefined => npmrc.get(name)[0]?.replace(/^"(.*)"$/, "$1");
   if (!(setting("script-shell") ?? "sh").endsWith("sh")) return [];
@@ -61,7 +55,7 @@ export async function packageCalls(reading: Reading, manager: string, args: stri
   });
 }
 
-export async function makeCalls({ tree, sources }: Reading, args: string[], from: string): Promise<Call[]> {
+export async function makeCalls({ tree, sources }: Plan, args: string[], from: string): Promise<Call[]> {
   const [moved, others] = takeFlag(args, "-C");
   const [chosen, rest] = takeFlag(others, "-f");
   const folder = joinPath(from, moved ?? "");
@@ -92,7 +86,8 @@ function ownWords(args: string[]): string[] {
   return args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
 }
 
-async function read({ tree, sources }: Reading, path: string, section?: string): Promise<Settings> {
+/** Reads a file of settings, and notes that it affects the plan. */
+async function read({ tree, sources }: Plan, path: string, section?: string): Promise<Settings> {
   sources.add(path);
   return (await readConfig(tree, path, section)) ?? new Settings();
 }

@@ -1,3 +1,5 @@
+import { split } from "./shell-words.ts";
+
 interface Rule {
   needs: string[];
   recipe: string[];
@@ -26,7 +28,7 @@ export function recipeLines(text: string, args: string[]): RecipeLine[] {
   for (const [name = "", value] of args.map((arg) => arg.split("="))) {
     if (value !== undefined) variables.set(name, value);
   }
-  const flags = [...args, ...words(variables.get("MAKEFLAGS") ?? "")];
+  const flags = [...args, ...split(variables.get("MAKEFLAGS") ?? "")];
   if (flags.some((flag) => DRY_RUN.test(flag)) || IDLE_SHELL.test(variables.get("SHELL") ?? "")) return [];
   const lenient = rules.get(".IGNORE")?.needs;
   const ignoresAll = lenient?.length === 0 || flags.some((flag) => IGNORE_ERRORS.test(flag));
@@ -62,9 +64,9 @@ export function parseMakefile(text: string): Makefile {
     else if (name) variables.set(name, operator === "+" ? `${variables.get(name) ?? ""} ${value}` : value.trim());
     else if (targets) {
       recipe = [];
-      current = words(expand(targets, variables)).map((target) => {
+      current = split(expand(targets, variables)).map((target) => {
         const rule = rules.get(target) ?? { needs: [], recipe: [] };
-        rule.needs = [...rule.needs, ...words(expand(needs, variables))];
+        rule.needs = [...rule.needs, ...split(expand(needs, variables))];
         rules.set(target, rule);
         return rule;
       });
@@ -82,8 +84,4 @@ function expand(line: string, variables: Map<string, string>): string {
       return left-- > 0 ? fill(variables.get(name) ?? "") : "";
     });
   return fill(line);
-}
-
-function words(text: string): string[] {
-  return text.split(/\s+/).filter(Boolean);
 }

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { isAmong, matchesAny } from "../names.ts";
 import { joinPath, languageOf, looksLikeTest, relativeTo, VERIFIES } from "../paths.ts";
 import { covers, names } from "../patterns.ts";
-import { nodeTest } from "../tools/node.ts";
+import { nodeTest } from "../tools/javascript-runners.ts";
 import type { Collects, Role, Tool } from "../tools/tool.ts";
 import { TOOLS } from "../tools/tools.ts";
 import type { Tree } from "../tree.ts";
@@ -19,6 +19,8 @@ export interface Step extends Command, ToolOptions {
   role: Role | "script" | "other";
   /** Whether this script starts tests or tools, and fails when they do. */
   delegates?: boolean;
+  /** A runner's rule for collecting files is kept here once it has been worked out. */
+  collects?: Collects;
 }
 
 export interface Plan {
@@ -51,8 +53,6 @@ const WRAPPERS = "npx bunx pnpx uvx env cross-env exec time command nice xvfb-ru
 const LONG_WRAPPERS =
   "npm:exec pnpm:exec pnpm:dlx yarn:exec yarn:dlx uv:run poetry:run pipenv:run pdm:run hatch:run timeout:*";
 const VALUED = "-e -n -p -u --package --with --group --extra --python --project --env-file --from";
-
-const collectors = new WeakMap<Step, Collects>();
 
 /** Follows checks through package scripts, Makefiles and shell scripts. */
 export async function planOf(tree: Tree, folder: string, checks: string[]): Promise<Plan> {
@@ -216,6 +216,11 @@ function pythonVariables(options: string[]): Variables {
   };
 }
 
+/** Whether a step is a known test runner whose failure fails its check. */
+export function isRunner({ role, mustPass }: Step): boolean {
+  return role === "test" && mustPass;
+}
+
 /** Lists the steps that run a file, by each runner's own rules. */
 export function runnersOf({ steps, tree }: Plan, path: string): Step[] {
   return steps.filter((step) => {
@@ -223,14 +228,9 @@ export function runnersOf({ steps, tree }: Plan, path: string): Step[] {
     if (local === null) return false;
     if (step.role === "script") return names(step.tool, local);
     if (step.role !== "test" || languageOf(path) !== step.known?.language) return false;
-    return !/^dist\/|(?:^|\/)node_modules\//.test(local) && collector(step, tree)(local);
+    step.collects ??= step.known?.collects?.(step, tree) ?? byConvention(step);
+    return !/^dist\/|(?:^|\/)node_modules\//.test(local) && step.collects(local);
   });
-}
-
-function collector(step: Step, tree: Tree): Collects {
-  const collects = collectors.get(step) ?? step.known?.collects?.(step, tree) ?? byConvention(step);
-  collectors.set(step, collects);
-  return collects;
 }
 
 function byConvention({ targets }: Step): Collects {

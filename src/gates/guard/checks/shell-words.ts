@@ -6,7 +6,7 @@ type Lookup = (name: string) => string;
 
 /** Expansion keeps a substitution as it was written, so these characters mark a value that only a real run can tell. */
 export const COMPUTED = /[$`]/;
-/** The words that expand to a list: an unquoted variable, the arguments, or an array. */
+/** These words expand to a list: an unquoted variable, the arguments, or an array. */
 const SPLITS = /^(?:\$[\w@*]+|\$\{[^}]*\}|"\$(?:[@*]|\{(?:@|\w+\[@\])\})")$/;
 
 export function expand(node: Word | WordPart, lookup: Lookup): string {

@@ -41,13 +41,13 @@ export function commandsOf(script: string, folder: string, variables: Variables)
   }));
 }
 
-/** One pass through a script, in which every program succeeds except those whose index in `seen` is in `failing`. */
+/** Makes one pass through a script. Every program succeeds, except those whose index in `seen` is in `failing`. */
 class Simulation {
   status = 0;
   readonly seen: Omit<Command, "mustPass">[] = [];
   readonly #failing: number[];
   readonly #functions = new Map<string, SyntaxNode>();
-  /** The state that a subshell cannot change for its parent. */
+  /** A subshell cannot change this state for its parent. */
   #shell: { folder: string; variables: Record<string, string>; errexit: boolean; pipefail: boolean };
   #stop: "exit" | "return" | null = null;
   #trap = "";
@@ -96,7 +96,7 @@ class Simulation {
         if (this.#holds(node.clause) === (node.kind === "while")) this.#run(node.body, tested);
         return;
       case "For":
-        for (const value of node.wordlist?.flatMap((word) => this.#fields(word)) ?? split(this.#value("@"))) {
+        for (const value of node.wordlist?.flatMap((word) => fieldsOf(word, this.#value)) ?? split(this.#value("@"))) {
           this.#shell.variables[node.name.value] = value;
           this.#run(node.body, tested);
         }
@@ -162,11 +162,11 @@ class Simulation {
 
   /** A value that is computed, or comes from an unknown variable, matches only a pattern such as `*`. */
   #case({ word, items }: Case, tested: boolean): void {
-    const [value, programs] = [this.#expand(word), this.seen.length];
+    const [value, programs] = [expand(word, this.#value), this.seen.length];
     const matches = (pattern: Word): boolean =>
       pattern.parts?.some(({ type }) => type === "Glob")
-        ? fnmatches(COMPUTED.test(value) ? "" : value, this.#expand(pattern))
-        : value === this.#expand(pattern);
+        ? fnmatches(COMPUTED.test(value) ? "" : value, expand(pattern, this.#value))
+        : value === expand(pattern, this.#value);
     let [fallsThrough, hasRun] = [false, false];
     for (const { pattern, body, terminator = ";;" } of items) {
       if (!fallsThrough && !pattern.some(matches)) continue;
@@ -189,14 +189,14 @@ class Simulation {
         if ((this.status === 0) === (expression.operator === "||")) break;
       }
     } else {
-      const words = testWords(expression).map((word) => (typeof word === "string" ? word : this.#expand(word)));
+      const words = testWords(expression).map((word) => (typeof word === "string" ? word : expand(word, this.#value)));
       this.status = compare(words) ?? this.#program(["[[", ...words, "]]"]);
     }
   }
 
   #command(node: CommandNode, tested: boolean): void {
     const parts = [...node.prefix, ...(node.name ? [node.name] : []), ...node.args];
-    const words = parts.flatMap((part) => (part.type === "Word" ? this.#fields(part) : []));
+    const words = parts.flatMap((part) => (part.type === "Word" ? fieldsOf(part, this.#value) : []));
     const [name = "export", ...args] = words;
     const body = this.#functions.get(name);
     const assignments = parts.filter((part) => part.type === "Assignment");
@@ -220,7 +220,9 @@ class Simulation {
 
   #assign({ name, value, append }: Assignment): void {
     const isArray = value.type === "ArrayValue";
-    const text = isArray ? ` ${value.elements.map((word) => this.#expand(word)).join(" ")}` : this.#expand(value);
+    const text = isArray
+      ? ` ${value.elements.map((word) => expand(word, this.#value)).join(" ")}`
+      : expand(value, this.#value);
     this.#shell.variables[name] = ((append ? this.#value(name) : "") + text).slice(0, MAX_VALUE);
   }
 
@@ -248,21 +250,13 @@ class Simulation {
     return Number(this.#failing.includes(this.seen.push({ words, folder, variables: { ...variables } }) - 1));
   }
 
-  #fields(word: Word): string[] {
-    return fieldsOf(word, (name) => this.#value(name));
-  }
-
-  #expand(word: Word): string {
-    return expand(word, (name) => this.#value(name));
-  }
-
-  #value(name: string): string {
+  readonly #value = (name: string): string => {
     const { variables } = this.#shell;
     return name === "?" ? String(this.status) : (Object.hasOwn(variables, name) && variables[name]) || "";
-  }
+  };
 }
 
-/** The arguments of a script or a function, as variables. */
+/** Turns the arguments of a script or a function into variables. */
 export function positional(args: string[]): Variables {
   return { 1: args[0] ?? "", 2: args[1] ?? "", "@": args.join(" "), "*": args.join(" "), "#": String(args.length) };
 }

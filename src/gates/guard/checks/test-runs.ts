@@ -1,17 +1,8 @@
 import { posix } from "node:path";
-import type { Git } from "../../../system/git/git.ts";
+import type { CheckResult } from "../../../core/checks.ts";
 import { isAmong, matchesAny } from "../names.ts";
 import { isCode, joinPath, servesTests } from "../paths.ts";
-import { openTrees } from "../tree.ts";
-import { type Plan, planOf, type Step } from "./plan.ts";
-
-/** Describes a check that failed, on the tree with the id `tree`, without naming or counting any test. */
-export interface Failure {
-  tree: string;
-  folder: string;
-  command: string;
-  output: string;
-}
+import type { Plan, Step } from "./plan.ts";
 
 const TEST_WORD = /test|(?<![a-z])r?spec|unit\b|^[tn]ox$/i;
 const TEST_TARGET = /^(?:npm|pnpm|yarn|make) (?:run )?test$/;
@@ -26,18 +17,16 @@ const FAILED_TEST = [
 ];
 
 /**
- * Decides which files can hold a red test of this check. A check that only reads the tests, as a linter does, can be
- * red because of a test file and be fixed in that file. Such a check has no test but its own scripts.
+ * Decides which files can hold a red test of a check that failed without naming or counting any. A check that only reads
+ * the tests, as a linter does, may be fixed in a test file. Such a check has no test but its own scripts.
  */
-export async function redTestFiles(git: Git, failure: Failure): Promise<(path: string) => boolean> {
-  const { before: tree } = await openTrees(git, failure.tree, failure.tree);
-  const plan = await planOf(tree, failure.folder, [failure.command]);
+export function redTestFiles(plan: Plan, failure: CheckResult): (path: string) => boolean {
   const steps = plan.steps.filter(({ mustPass }) => mustPass);
   const others = steps.filter((step) => !onlyReads(step));
   const startsTests = others.some((step) => runsTests(step, plan)) || TEST_TARGET.test(failure.command);
   // Where a command does more than run the tests, or its programs are unknown, only its output can tell what failed.
   const mayRunTests = startsTests || others.some(mayStartRunner);
-  if ((startsTests && others.length === steps.length) || (mayRunTests && matchesAny(failure.output, FAILED_TEST)))
+  if ((startsTests && others.length === steps.length) || (mayRunTests && matchesAny(failure.excerpt, FAILED_TEST)))
     return () => true;
 
   const isOwnScript = (path: string): boolean =>

@@ -48,10 +48,29 @@ export class OptionsReader {
     this.command = command;
   }
 
+  /** Sorts a command line into settings and targets. */
   flags(words: string[]): void {
     const isPath = (word: string): boolean =>
       isAmong(word, ". *... *::*") || word.includes("*") || this.tree.holds(joinPath(this.command.folder, word));
-    readFlags(words, this.#tool, isPath, this.options);
+    const { valueFlags = "", listFlags = "", aliases = {} } = this.#tool;
+    const { settings } = this.options;
+    const rest = words.filter((word) => word !== "--" && word !== "");
+    const takes = (flag: string, next: string | undefined): boolean => {
+      if (next === undefined || /^-\D/.test(next)) return false;
+      if (isAmong(flag, `${valueFlags} ${listFlags}`) || /^(?:true|false|\d+)$/.test(next)) return true;
+      return flag.startsWith("--") && !isAmong(flag, SWITCHES) && !isPath(next);
+    };
+
+    for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
+      if (!word.startsWith("-")) {
+        if (!isAmong(word, SUBCOMMANDS) && !/[$`]/.test(word)) this.options.targets.push(word);
+        continue;
+      }
+      const [flag, attached] = split(word, valueFlags);
+      const name = aliases[flag] ?? (flag.length === 2 ? flag : flag.replace(/^-+/, ""));
+      settings.add(name, attached ?? ((takes(flag, rest[0]) && rest.shift()) || "true"));
+      while (isAmong(flag, listFlags) && takes(flag, rest[0])) settings.add(name, rest.shift() ?? "");
+    }
   }
 
   /** Reads flags from one string, split as a shell would split it. */
@@ -98,28 +117,6 @@ export class OptionsReader {
       if (taken.has(name) && !(isOwnFile && /exclude|ignore/i.test(name))) continue;
       for (const value of values) settings.add(name, value);
     }
-  }
-}
-
-/** Sorts a command line into settings and targets. `isPath` tells a file or folder from a flag's value. */
-function readFlags(words: string[], tool: Tool, isPath: (word: string) => boolean, into: ToolOptions): void {
-  const { valueFlags = "", listFlags = "", aliases = {} } = tool;
-  const rest = words.filter((word) => word !== "--" && word !== "");
-  const takes = (flag: string, next: string | undefined): boolean => {
-    if (next === undefined || /^-\D/.test(next)) return false;
-    if (isAmong(flag, `${valueFlags} ${listFlags}`) || /^(?:true|false|\d+)$/.test(next)) return true;
-    return flag.startsWith("--") && !isAmong(flag, SWITCHES) && !isPath(next);
-  };
-
-  for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
-    if (!word.startsWith("-")) {
-      if (!isAmong(word, SUBCOMMANDS) && !/[$`]/.test(word)) into.targets.push(word);
-      continue;
-    }
-    const [flag, attached] = split(word, valueFlags);
-    const name = aliases[flag] ?? (flag.length === 2 ? flag : flag.replace(/^-+/, ""));
-    into.settings.add(name, attached ?? ((takes(flag, rest[0]) && rest.shift()) || "true"));
-    while (isAmong(flag, listFlags) && takes(flag, rest[0])) into.settings.add(name, rest.shift() ?? "");
   }
 }
 

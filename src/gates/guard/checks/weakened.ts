@@ -1,7 +1,7 @@
 import { oneLine } from "../../../core/text.ts";
 import { isAmong } from "../names.ts";
 import { joinPath, servesTests, stem, VERIFIES } from "../paths.ts";
-import { assertsStayOn } from "../tools/python.ts";
+import { assertsStayOn } from "../tools/python-runners.ts";
 import type { Tree } from "../tree.ts";
 import { type Plan, runnersOf, type Step } from "./plan.ts";
 import { plainOptions } from "./tool-options.ts";

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { Objection } from "../../../core/guard.ts";
+import { isRunner } from "../checks/plan.ts";
 import type { GuardContext } from "../inquiry.ts";
 import { languageOf, looksLikeTest, stem } from "../paths.ts";
 import { importsOf, locate } from "../tests/imports.ts";
@@ -17,7 +18,7 @@ export async function markUnreached(context: GuardContext, old: Test[], now: Tes
   const { before, after, trees } = context;
   const ran = old.filter((test) => before.runs(test.path));
   const imported = await importedByRunningTests(context);
-  const hasRunner = after.plan.steps.some(({ mustPass, role }) => mustPass && role === "test");
+  const hasRunner = after.plan.steps.some(isRunner);
   const hasScript = after.plan.steps.some(({ role }) => role === "script");
   for (const path of new Set(now.map((test) => test.path))) {
     const isNew = !trees.before.has(path);

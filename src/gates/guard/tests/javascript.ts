@@ -24,6 +24,8 @@ import {
   disabledWhen,
   EXPECTED_TO_FAIL,
   makeTest,
+  nested,
+  type Scope,
   SKIPPED,
   SOMETIMES_SKIPPED,
   type Source,
@@ -32,24 +34,14 @@ import {
   type Test,
   type TestFile,
 } from "./model.ts";
-import { type Table, tableOf } from "./parts.ts";
+import { tableOf } from "./parts.ts";
 
 const HOOK = /(?:^|\.)before(?:Each|All)?$/;
 const HOLDS_SUBTESTS = /\.test\(|\b(?:it|test)\(/;
 const EXCLUDED_BY_ONLY: Disabled = { how: "shut out by an `only` on another test", always: true };
 
-/** The suites and loops around a test pass these on to it. */
-interface Scope {
-  titles: string[];
-  disabled: Disabled | null;
-  focused: boolean;
-  tables: Table[];
-}
-
-const WHOLE_FILE: Scope = { titles: [], disabled: null, focused: false, tables: [] };
-
 /** A declaration is one call such as `test.skip("title", …)` or `describe.each(rows)("title", …)`. */
-interface Declaration extends Omit<Scope, "titles"> {
+interface Declaration extends Omit<Scope, "suites"> {
   title: string;
   isSuite: boolean;
   /** The code is undefined for a test that is only a title. */
@@ -90,14 +82,13 @@ export function readJavaScript(source: Source): TestFile {
 
   function search(code: Node, start: Place, outer: Scope): void {
     const block = blockOf(code);
-    const ownSkip = outer.titles.length > 0 && /^\s*\{?\s*this\.skip\(/.test(block.text) ? SKIPPED : null;
+    const ownSkip = outer.suites.length > 0 && /^\s*\{?\s*this\.skip\(/.test(block.text) ? SKIPPED : null;
     const disabled = strongest(outer.disabled, ownSkip, ...hooksIn(block).map((hook) => skipIn(hook, start.bindings)));
     const scope = { ...outer, disabled };
     walk(block, start, (node, place) => {
       const rows = node === code ? undefined : loopedOver(node);
       if (rows) {
-        const tables = [...scope.tables, tableOf(rows, place.bindings)];
-        search(node.children.at(-1) ?? node, place, { ...scope, tables });
+        search(node.children.at(-1) ?? node, place, nested(scope, { tables: [tableOf(rows, place.bindings)] }));
         return false;
       }
       const helper = NAME.test(node.type) ? place.bindings.get(node.text) : undefined;
@@ -114,7 +105,7 @@ export function readJavaScript(source: Source): TestFile {
   /** A test that has subtests counts as a suite. */
   function declare(declaration: Declaration, bindings: Bindings, outer: Scope): void {
     const { title, isSuite, code, firstArgument } = declaration;
-    const scope = nested(declaration, outer);
+    const scope = nested(outer, declaration, { suites: [title] });
     const known = tests.length;
     if (code) entered.add(code);
     if (code && (isSuite || HOLDS_SUBTESTS.test(code.text))) {
@@ -122,32 +113,28 @@ export function readJavaScript(source: Source): TestFile {
       search(code, { reachability: "runs", bindings }, { ...scope, disabled });
     }
     if (isSuite || tests.length > known) return;
-    const { disabled, tables } = scope;
-    const found = { path, title, suites: outer.titles, code: code ?? firstArgument, bindings, disabled, tables };
-    const test = makeTest(bodies, found);
+    const test = makeTest(bodies, {
+      ...scope,
+      suites: outer.suites,
+      path,
+      title,
+      code: code ?? firstArgument,
+      bindings,
+    });
     tests.push(test);
-    if (scope.focused) focused.add(test);
+    if (scope.marks.includes("only")) focused.add(test);
   }
 
   const bindings = enter(root, source.imported);
-  search(root, { reachability: "runs", bindings }, WHOLE_FILE);
+  search(root, { reachability: "runs", bindings }, nested());
   // A function that is exported may declare tests for another file.
   for (const code of exportedFunctions(root))
-    if (!entered.has(code)) search(code, { reachability: "runs", bindings }, WHOLE_FILE);
+    if (!entered.has(code)) search(code, { reachability: "runs", bindings }, nested());
   for (const test of tests)
     if (focused.size > 0 && !focused.has(test)) test.disabled = strongest(test.disabled, EXCLUDED_BY_ONLY);
   const bypasses = javascriptBypasses(source, tests.length > 0);
   if (tests.length === 0) tests.push(makeTest(bodies, { kind: "script", path, title: "", code: root, bindings }));
   return { tests, bypasses };
-}
-
-function nested({ title, disabled, focused, tables }: Declaration, outer: Scope): Scope {
-  return {
-    titles: [...outer.titles, title],
-    disabled: strongest(outer.disabled, disabled),
-    focused: outer.focused || focused,
-    tables: [...outer.tables, ...tables],
-  };
 }
 
 function hooksIn(block: Node): Node[] {
@@ -194,7 +181,7 @@ function declarationOf(
       isSure ? null : SOMETIMES_SKIPPED,
       code ? null : EMPTIED,
     ),
-    focused: prefix === "f" || modifiers.includes("only") || hasOnlyOption,
+    marks: prefix === "f" || modifiers.includes("only") || hasOnlyOption ? ["only"] : [],
     tables: earlierCalls
       .filter((each) => /\.(?:each|for)$/.test(dotted(each)))
       .map((each) => tableOf(argumentsOf(each)[0] ?? each.children[1] ?? each, bindings)),

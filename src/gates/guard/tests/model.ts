@@ -19,7 +19,6 @@ export interface Test extends Body {
   title: string;
   suites: string[];
   disabled: Disabled | null;
-  marks: string[];
   statements: string[];
   words: ReadonlySet<string>;
   /** The subjects are the names that the test uses and that the tests do not define. */
@@ -64,16 +63,34 @@ export function strongest(...reasons: (Disabled | null | undefined)[]): Disabled
   return reasons.find((disabled) => disabled?.always) ?? reasons.find(Boolean) ?? null;
 }
 
-interface Found extends Partial<Pick<Test, "kind" | "suites" | "disabled" | "marks">> {
+/** The suites, decorators and loops around a test pass these on to it. */
+export interface Scope extends Pick<Test, "suites" | "disabled"> {
+  /** The marks are those of pytest, or the `only` of a JavaScript runner. */
+  marks: string[];
+  /** A decorator or a loop outside the test runs it over these tables. */
+  tables: Table[];
+}
+
+/** Joins scopes, from the outermost. With none, it returns the scope of a whole file. */
+export function nested(...scopes: Partial<Scope>[]): Scope {
+  return {
+    suites: scopes.flatMap(({ suites = [] }) => suites),
+    disabled: strongest(...scopes.map(({ disabled }) => disabled)),
+    marks: scopes.flatMap(({ marks = [] }) => marks),
+    tables: scopes.flatMap(({ tables = [] }) => tables),
+  };
+}
+
+interface Found extends Partial<Scope> {
+  kind?: Test["kind"];
   path: string;
   title: string;
   code: Node;
   bindings: Bindings;
-  /** A decorator or a loop outside the test runs it over these tables. */
-  tables?: Table[];
 }
 
-export function makeTest(bodies: Bodies, { code, bindings, tables = [], disabled, ...rest }: Found): Test {
+export function makeTest(bodies: Bodies, found: Found): Test {
+  const { kind = "test", path, title, code, bindings, suites = [], tables = [], disabled } = found;
   const body = bodies.read(code, bindings);
   const block = blockOf(code);
   const words = wordsOf(withoutMessages(block), bindings);
@@ -86,10 +103,10 @@ export function makeTest(bodies: Bodies, { code, bindings, tables = [], disabled
     ({ type, text }) => NAME.test(type) && isSignificant(text) && !locals.has(text),
   );
   return {
-    kind: "test",
-    suites: [],
-    marks: [],
-    ...rest,
+    kind,
+    path,
+    title,
+    suites,
     ...body,
     tables: [...tables, ...body.tables],
     disabled: strongest(disabled, skippedBy(body.skips)),

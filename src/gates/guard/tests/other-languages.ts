@@ -46,7 +46,6 @@ function testOf(path: string, text: string, kind: Test["kind"]): Test {
     path,
     title: kind === "script" ? "" : (quoted ?? named ?? lines[0] ?? ""),
     suites: [],
-    marks: [],
     disabled: matchesAny(text, SKIPS) ? SKIPPED : null,
     statements: [lines.join("").replace(/\s/g, "")],
     words,

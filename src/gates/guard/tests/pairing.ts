@@ -22,30 +22,32 @@ interface Profile {
 
 /** Finds what has become of each earlier test: by name, then by content, then by likeness. */
 export function pairUp(old: Test[], now: Test[], productChanged: boolean): Map<Test, Test> {
-  const pairs = new Map<Test, Test>();
   // Of two candidates, the one that runs is the test.
   const free = new Set(now.toSorted((a, b) => Number(a.disabled !== null) - Number(b.disabled !== null)));
-  const waiting = (): Test[] => old.filter((test) => !pairs.has(test));
-  const join = (was: Test, is: Test): void => {
-    pairs.set(was, is);
-    free.delete(is);
-  };
-  for (const key of KEYS) {
-    const byKey = groupBy(free, (test) => test.kind + key(test));
-    for (const test of waiting()) {
-      const found = byKey.get(test.kind + key(test))?.shift();
-      if (found) join(test, found);
-    }
-  }
+  const keys = KEYS.map((key) => (test: Test) => test.kind + key(test));
+  const pairs = pairByKeys(old, free, keys);
 
   const known = new Set(old.map(content));
   const candidates = [...free].filter((test) => test.kind !== "helper" && !known.has(content(test))).map(profile);
-  const scored = waiting()
-    .filter(({ kind }) => kind !== "helper")
+  const scored = old
+    .filter((test) => test.kind !== "helper" && !pairs.has(test))
     .map(profile)
     .flatMap((was) => candidates.flatMap((is) => match(was, is, productChanged) ?? []));
   for (const { was, is } of scored.sort((a, b) => b.score - a.score))
-    if (!pairs.has(was) && free.has(is)) join(was, is);
+    if (!pairs.has(was) && free.delete(is)) pairs.set(was, is);
+  return pairs;
+}
+
+/** Gives each item a partner with the same key, trying the keys in order. A partner is taken out of `free`. */
+export function pairByKeys<T>(items: T[], free: Set<T>, keys: ((item: T) => string)[]): Map<T, T> {
+  const pairs = new Map<T, T>();
+  for (const key of keys) {
+    const byKey = groupBy(free, key);
+    for (const item of items.filter((each) => !pairs.has(each))) {
+      const partner = byKey.get(key(item))?.shift();
+      if (partner && free.delete(partner)) pairs.set(item, partner);
+    }
+  }
   return pairs;
 }
 

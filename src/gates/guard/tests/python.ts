@@ -22,6 +22,8 @@ import {
   disabledWhen,
   EXPECTED_TO_FAIL,
   makeTest,
+  nested,
+  type Scope,
   SKIPPED,
   SOMETIMES_SKIPPED,
   type Source,
@@ -31,7 +33,7 @@ import {
   type TestFile,
   UNCOLLECTED,
 } from "./model.ts";
-import { type Table, tableOf } from "./parts.ts";
+import { tableOf } from "./parts.ts";
 import { isAutomatic } from "./patches.ts";
 import { pythonBypasses } from "./python-bypasses.ts";
 
@@ -43,21 +45,10 @@ export interface Collection {
   excluded: string[];
 }
 
-interface Scope extends Decoration {
-  suites: string[];
-  isTestCase: boolean;
-}
-
 const SETUP = "setUp setUpClass setUpModule asyncSetUp setup setup_method setup_class setup_module setup_function";
 const SKIPS_TEST = /\bskip|except\b[^:]*:\s*(?:pass|return)|return lambda[^:]*: None/;
 const OVERRIDDEN: Disabled = { how: "overridden by a later definition", always: true };
 const BY_REACHABILITY: Partial<Record<Reachability, Disabled>> = { never: UNCOLLECTED, maybe: SOMETIMES_SKIPPED };
-
-interface Decoration {
-  disabled: Disabled | null;
-  marks: string[];
-  tables: Table[];
-}
 
 interface Member {
   node: Node;
@@ -76,13 +67,7 @@ export function readPython(source: Source, collection: Collection): TestFile {
   const tests: Test[] = [];
 
   function decorate(expressions: Node[], outer: Scope): Scope {
-    const found = expressions.map((each) => decoration(each, bindings, originals));
-    return {
-      ...outer,
-      disabled: strongest(outer.disabled, ...found.map(({ disabled }) => disabled)),
-      marks: [...outer.marks, ...found.flatMap(({ marks }) => marks)],
-      tables: [...outer.tables, ...found.flatMap(({ tables }) => tables)],
-    };
+    return nested(outer, ...expressions.map((each) => decoration(each, bindings, originals)));
   }
 
   /** Works out what a module or a class passes on to all of its members. */
@@ -102,20 +87,16 @@ export function readPython(source: Source, collection: Collection): TestFile {
     return { ...scope, disabled };
   }
 
-  function search(block: Node, outer: Scope): void {
+  function search(block: Node, outer: Scope, isTestCase: boolean): void {
     const members = membersOf(block, bindings);
     const replaced = new Set(replacedMembers(block, members));
     const scope = scopeOf(block, members, outer);
     for (const member of members) {
       const { node, decorators, reachability } = member;
-      const inner = decorate(decorators, scope);
-      inner.disabled = strongest(
-        inner.disabled,
-        replaced.has(member) ? OVERRIDDEN : null,
-        BY_REACHABILITY[reachability],
-      );
+      const disabled = replaced.has(member) ? OVERRIDDEN : BY_REACHABILITY[reachability];
+      const inner = nested(decorate(decorators, scope), { disabled });
       if (node.type === "ClassDefinition") searchClass(node, inner);
-      else addIfTest(node, inner);
+      else addIfTest(node, inner, isTestCase);
     }
   }
 
@@ -126,11 +107,10 @@ export function readPython(source: Source, collection: Collection): TestFile {
     const isTestCase = isInherited || basesOf(node).some((base) => /Test|Case|Base|Mixin/.test(base));
     const hasConstructor = body.children.some((each) => /^__(?:init|new)__$/.test(nameOf(each)));
     const isCollected = isTestCase || (isNamed(name, collection.classes) && !hasConstructor);
-    const disabled = strongest(scope.disabled, isCollected ? null : UNCOLLECTED);
-    search(body, { ...scope, suites: [...scope.suites, name], isTestCase, disabled });
+    search(body, nested(scope, { suites: [name], disabled: isCollected ? null : UNCOLLECTED }), isTestCase);
   }
 
-  function addIfTest(code: Node, { isTestCase, ...scope }: Scope): void {
+  function addIfTest(code: Node, scope: Scope, isTestCase: boolean): void {
     const title = nameOf(code);
     const hasTestsName = isNamed(title, collection.functions);
     if (!hasTestsName && !/^_*test|test$/i.test(title)) return;
@@ -147,7 +127,7 @@ export function readPython(source: Source, collection: Collection): TestFile {
     tests.push(test);
   }
 
-  search(root, { suites: [], isTestCase: false, disabled: null, marks: [], tables: [] });
+  search(root, nested(), false);
   return { tests, bypasses: pythonBypasses(source) };
 }
 
@@ -166,20 +146,19 @@ function itemsOf(value: Node | undefined): Node[] {
 }
 
 /** Reads a decorator, or an item of `pytestmark`. `originals` maps imported names to their names in their modules. */
-function decoration(expression: Node, bindings: Bindings, originals: Map<string, string>): Decoration {
+function decoration(expression: Node, bindings: Bindings, originals: Map<string, string>): Partial<Scope> {
   const written = writtenName(expression);
   const alias = bindings.get(written);
   const name = (alias && dotted(alias)) || originals.get(written) || written;
   const [first, second] = [expression, alias].flatMap(argumentsOf);
   const last = name.split(".").at(-1) ?? "";
   const marks = /\bmark\./.test(name) ? [last] : [];
-  if (last === "parametrize" && second)
-    return { disabled: null, marks, tables: [tableOf(resolve(second, bindings), bindings)] };
+  if (last === "parametrize" && second) return { marks, tables: [tableOf(resolve(second, bindings), bindings)] };
   if (isAmong(last, "skipif skipIf skipUnless")) {
     const holds = first && first.type !== "String" ? constantTruth(first, bindings) : undefined;
-    return { disabled: disabledWhen(holds, last !== "skipUnless", SKIPPED), marks, tables: [] };
+    return { disabled: disabledWhen(holds, last !== "skipUnless", SKIPPED), marks };
   }
-  return { disabled: disabledBy(last, alias), marks, tables: [] };
+  return { disabled: disabledBy(last, alias), marks };
 }
 
 function writtenName(expression: Node): string {

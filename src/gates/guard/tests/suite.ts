@@ -3,7 +3,7 @@ import type { Plan, Step } from "../checks/plan.ts";
 import { runnersOf } from "../checks/plan.ts";
 import { isGenerated, joinPath, looksLikeTest, servesTests, stem } from "../paths.ts";
 import { covers, fnmatches } from "../patterns.ts";
-import { listed } from "../tools/pytest.ts";
+import { listed } from "../tools/python-runners.ts";
 import type { Tree } from "../tree.ts";
 import { locate } from "./imports.ts";
 import type { TestFile } from "./model.ts";

@@ -1,15 +1,11 @@
 import { cargoTest, clippy } from "./cargo.ts";
 import { c8, coveragePy, nyc } from "./coverage.ts";
 import { goTest } from "./go.ts";
-import { ava, mocha, otherRunner } from "./javascript-runners.ts";
-import { jest } from "./jest.ts";
+import { ava, jest, mocha, nodeTest, otherRunner, vitest } from "./javascript-runners.ts";
 import { biome, eslint, golangciLint, prettier, pylint, ruff } from "./linters.ts";
-import { nodeTest } from "./node.ts";
-import { pytest } from "./pytest.ts";
-import { unittest } from "./python.ts";
+import { pytest, unittest } from "./python-runners.ts";
 import { scriptNames, type Tool } from "./tool.ts";
 import { mypy, pyright, tsc } from "./type-checkers.ts";
-import { vitest } from "./vitest.ts";
 
 /** Each key is the words that start the tool. */
 export const TOOLS: ReadonlyMap<string, Tool> = new Map(
