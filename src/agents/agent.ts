@@ -1,7 +1,7 @@
 import type { Activity, AgentInfo, Cutoff, Reply } from "../core/events.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Usage } from "../core/spend.ts";
-import type { Needs, Program, Running } from "../system/process/program.ts";
+import type { Program, RunningProgram, SandboxNeeds } from "../system/process/program.ts";
 
 export interface Agent {
   info: AgentInfo;
@@ -13,9 +13,9 @@ export interface Agent {
   smallModel: string | null;
   /** The agent logs in with these variables (names, or patterns such as `AWS_*`), and gets no other credentials. */
   keys: string[];
-  needs: Needs;
+  needs: SandboxNeeds;
   /** Checks the login without calling a model. The method is absent where that is not possible. */
-  login?(ask: Ask): Promise<Login>;
+  login?(ask: RunAgentCommand): Promise<Login>;
   /** Runs once, with an empty context, and returns a failure in the reply. An in-process agent sets `cutoff` itself. */
   call(call: Call): Promise<Reply & { cutoff?: Cutoff | null }>;
 }
@@ -33,7 +33,7 @@ export interface Call {
   /** The budget is what is left under the cost cap, or null if there is no cap. */
   budgetUsd: number | null;
   /** An agent must start every process this way, so that the run's timeouts, logs and stops apply to it. */
-  start(program: Program): Running;
+  start(program: Program): RunningProgram;
   onActivity(activity: Activity): void;
   /** Receives the call's total so far, and not the increase. */
   onUsage(usage: Usage): void;
@@ -61,7 +61,7 @@ export interface Login {
 }
 
 /** Runs one of the agent's own commands, with nothing on stdin. `code` is null when it gave no answer in time. */
-export type Ask = (
+export type RunAgentCommand = (
   argv: string[],
   env?: NodeJS.ProcessEnv,
 ) => Promise<{ code: number | null; stdout: string; stderr: string }>;

@@ -1,5 +1,5 @@
+import { allAgents } from "../core/agent-choice.ts";
 import { UsageError } from "../core/errors.ts";
-import { allAgents } from "../core/roster.ts";
 import type { Settings } from "../core/settings.ts";
 import { missingProgram, which } from "../system/process/which.ts";
 import { acp } from "./acp.ts";

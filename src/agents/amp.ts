@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import * as z from "zod";
 import type { Settings } from "../core/settings.ts";
-import { expand } from "../system/sandbox/policy.ts";
+import { expandPaths } from "../system/sandbox/policy.ts";
 import { type AgentFactory, type Call, keyIn, labelOf } from "./agent.ts";
 import { CallMonitor } from "./call-monitor.ts";
 import { fields, flag, parseLine, text } from "./json-lines.ts";
@@ -43,7 +43,7 @@ export const amp: AgentFactory = (settings, env) => {
     keys: ["AMP_*"],
     needs: {
       hosts: [hostOf(env.AMP_URL) ?? "ampcode.com", "*.ampcode.com"],
-      folders: expand(["~/.local/share/amp", "~/.amp"], env),
+      folders: expandPaths(["~/.local/share/amp", "~/.amp"], env),
       logins: [],
       state: { variable: "XDG_DATA_HOME", within: "amp", seeds },
     },

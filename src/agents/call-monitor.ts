@@ -1,6 +1,6 @@
 import type { Activity, Failure, Reply } from "../core/events.ts";
 import { Tail } from "../system/process/lines.ts";
-import type { Exit, Running } from "../system/process/program.ts";
+import type { Exit, RunningProgram } from "../system/process/program.ts";
 import { redactor } from "../system/process/redact.ts";
 import { type CallContext, EXIT_GRACE_MS } from "./agent.ts";
 import { type Advice, classifyFault, describeExit, type Fault, wasCutOff } from "./failures.ts";
@@ -23,7 +23,7 @@ export class CallMonitor {
   readonly #options: MonitorOptions;
   readonly #redact: (text: string) => string;
   readonly #denied = new Set<string>();
-  #running: Running | undefined;
+  #running: RunningProgram | undefined;
   #readSessions: (() => boolean) | undefined;
   /** An error in a poll, such as a full disk under the journal, is kept here until `reply` can throw it. */
   #pollError: unknown;
@@ -46,7 +46,7 @@ export class CallMonitor {
   }
 
   /** Starts the program. These CLIs take no cost cap, so the monitor stops one that has spent its budget. */
-  start(cli: Cli): Running {
+  start(cli: Cli): RunningProgram {
     const { running, stderr } = startCli(this.#options.call, {
       ...cli,
       onStdout: (line) => {

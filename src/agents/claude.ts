@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { type AgentFactory, type Ask, EXIT_GRACE_MS, type Login, labelOf, unknownLogin } from "./agent.ts";
-import { claudeKeys, sandboxNeeds } from "./claude/needs.ts";
+import { type AgentFactory, EXIT_GRACE_MS, type Login, labelOf, type RunAgentCommand, unknownLogin } from "./agent.ts";
 import { grantedRules, permissionArguments, READ_ONLY } from "./claude/permissions.ts";
+import { claudeKeys, sandboxNeeds } from "./claude/settings.ts";
 import { ADVICE, ClaudeStream } from "./claude/stream.ts";
 import { parseLine, startCli, text } from "./json-lines.ts";
 import { loadPricer } from "./prices.ts";
@@ -78,7 +78,7 @@ function promptInput(prompt: string): Input & { env?: NodeJS.ProcessEnv } {
   return { args: ["--input-format", "stream-json"], stdin: `${JSON.stringify(event)}\n` };
 }
 
-async function claudeLogin(ask: Ask): Promise<Login> {
+async function claudeLogin(ask: RunAgentCommand): Promise<Login> {
   // A version without this command refuses --json. With no flag, it would take the words for a prompt.
   const { stdout } = await ask(["claude", "auth", "status", "--json"]);
   const answer = parseLine(status, stdout);

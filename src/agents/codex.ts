@@ -2,7 +2,15 @@ import { mkdirSync } from "node:fs";
 import { Git } from "../system/git/git.ts";
 import { gitFolders } from "../system/git/repository.ts";
 import { cacheFolder, cacheVariables } from "../system/sandbox/policy.ts";
-import { type AgentFactory, type Ask, type CallContext, keyIn, type Login, labelOf, unknownLogin } from "./agent.ts";
+import {
+  type AgentFactory,
+  type CallContext,
+  keyIn,
+  type Login,
+  labelOf,
+  type RunAgentCommand,
+  unknownLogin,
+} from "./agent.ts";
 import { CallMonitor } from "./call-monitor.ts";
 import { codexEvent, readEvents } from "./codex/events.ts";
 import { type Config, codexHome, codexKeys, readConfig, sandboxNeeds } from "./codex/settings.ts";
@@ -67,7 +75,7 @@ export const codex: AgentFactory = (settings, env) => {
 };
 
 /** `codex login status` knows only of a stored login to OpenAI, and not of the keys that `codex exec` takes. */
-async function codexLogin(ask: Ask, config: Config, env: NodeJS.ProcessEnv): Promise<Login> {
+async function codexLogin(ask: RunAgentCommand, config: Config, env: NodeJS.ProcessEnv): Promise<Login> {
   const variable = config.provider?.env_key;
   if (variable)
     return env[variable] ? keyIn(variable) : { state: "out", detail: `set ${variable}, its provider's key` };

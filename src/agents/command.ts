@@ -1,7 +1,7 @@
 import { oneLine } from "../core/text.ts";
 import { Tail } from "../system/process/lines.ts";
 import { type AgentFactory, EXIT_GRACE_MS, UNKNOWN_PROGRAM } from "./agent.ts";
-import { claudeKeys } from "./claude/needs.ts";
+import { claudeKeys } from "./claude/settings.ts";
 import { EchoFilter } from "./echo.ts";
 import { MODEL_KEYS, variablesIn } from "./environment.ts";
 

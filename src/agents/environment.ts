@@ -2,7 +2,7 @@
 import picomatch from "picomatch";
 import { credentialsIn } from "../core/credentials.ts";
 import type { Settings } from "../core/settings.ts";
-import { AGENT_REFLOG_ACTION } from "../system/git/commit-makers.ts";
+import { AGENT_REFLOG_ACTION } from "../system/git/commit-attribution.ts";
 import type { Program } from "../system/process/program.ts";
 import type { Agent } from "./agent.ts";
 import { readAllow } from "./permissions.ts";

@@ -3,9 +3,9 @@ import { stringify } from "smol-toml";
 import * as z from "zod";
 import type { Reply } from "../core/events.ts";
 import type { Settings } from "../core/settings.ts";
-import type { Needs } from "../system/process/program.ts";
+import type { SandboxNeeds } from "../system/process/program.ts";
 import { cloudLogins } from "../system/sandbox/credential-stores.ts";
-import { type AgentFactory, type Ask, type Call, type Login, labelOf, unknownLogin } from "./agent.ts";
+import { type AgentFactory, type Call, type Login, labelOf, type RunAgentCommand, unknownLogin } from "./agent.ts";
 import { CallMonitor } from "./call-monitor.ts";
 import { GOOGLE_KEYS } from "./environment.ts";
 import { EXIT_NO_LOGIN, faultOfExit, geminiEvent, readEvents } from "./gemini/events.ts";
@@ -90,7 +90,7 @@ function payer(login: string | undefined, env: NodeJS.ProcessEnv): string {
     : "the key that Gemini CLI is set up with";
 }
 
-function sandboxNeeds(folder: string, login: string | undefined, env: NodeJS.ProcessEnv): Needs {
+function sandboxNeeds(folder: string, login: string | undefined, env: NodeJS.ProcessEnv): SandboxNeeds {
   // Google's host for renewing a login is safe to allow, since a renewal leaves the old login valid.
   const hosts =
     login === "oauth-personal"
@@ -123,7 +123,7 @@ function withPrompt<Result>(call: Call, use: (input: Input) => Promise<Result>):
  * Gemini CLI has no command for its login, but checks the login before it lists extensions. An empty prompt would check
  * more, but would reach the model if a SessionStart hook gave it some text.
  */
-async function geminiLogin(ask: Ask, chosen: string | undefined, env: NodeJS.ProcessEnv): Promise<Login> {
+async function geminiLogin(ask: RunAgentCommand, chosen: string | undefined, env: NodeJS.ProcessEnv): Promise<Login> {
   const { code } = await ask(["gemini", "--skip-trust", "--list-extensions"], { NO_BROWSER: "true" });
   if (code === EXIT_NO_LOGIN) return { state: "out", detail: advice.logIn };
   if (code !== 0) return unknownLogin("gemini --list-extensions");

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { ignoringErrors } from "../system/ignore-errors.ts";
 import { Tail } from "../system/process/lines.ts";
-import type { Program, Running } from "../system/process/program.ts";
+import type { Program, RunningProgram } from "../system/process/program.ts";
 import type { Call } from "./agent.ts";
 
 // A field of an agent's event that is missing or has the wrong type reads as empty.
@@ -20,7 +20,10 @@ export interface Cli extends Omit<Program, "onLine"> {
 }
 
 /** Starts a program that prints an event on each line. Its stderr is shown, and the end of that is kept. */
-export function startCli(call: Call, { onStdout, onStderr, ...program }: Cli): { running: Running; stderr: Tail } {
+export function startCli(
+  call: Call,
+  { onStdout, onStderr, ...program }: Cli,
+): { running: RunningProgram; stderr: Tail } {
   const stderr = new Tail(1000);
   const running = call.start({
     ...program,

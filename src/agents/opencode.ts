@@ -1,4 +1,4 @@
-import { type AgentFactory, type Ask, type Login, labelOf, unknownLogin } from "./agent.ts";
+import { type AgentFactory, type Login, labelOf, type RunAgentCommand, unknownLogin } from "./agent.ts";
 import { CallMonitor } from "./call-monitor.ts";
 import { OpenCodeStream } from "./opencode/events.ts";
 import { permissionsFor } from "./opencode/permissions.ts";
@@ -59,7 +59,12 @@ export const opencode: AgentFactory = (settings, env) => {
 };
 
 /** OpenCode lists a provider's models once it has a login, a key in the environment, or an entry in the settings. */
-async function opencodeLogin(ask: Ask, name: string, config: Config, env: NodeJS.ProcessEnv): Promise<Login> {
+async function opencodeLogin(
+  ask: RunAgentCommand,
+  name: string,
+  config: Config,
+  env: NodeJS.ProcessEnv,
+): Promise<Login> {
   if (!name) return { state: "unknown", detail: "no model is named, so it picks a provider itself" };
   if (isSubscribed(name, env)) return { state: "in", detail: `is logged in to ${name}`, subscription: true };
   if (config.providers[name])

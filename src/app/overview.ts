@@ -4,7 +4,7 @@ import type { Settings } from "../core/settings.ts";
 import type { State } from "../core/state.ts";
 import type { Setup } from "../engine/session/setup.ts";
 import { describeTracker } from "../services/trackers.ts";
-import type { Overview } from "../ui/banner.ts";
+import type { Overview } from "../ui/text/banner.ts";
 
 export function overviewOf({ input, settings, agent, plan, checks }: Setup): Overview {
   const issues = describeTracker(input.tracker);

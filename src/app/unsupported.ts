@@ -1,8 +1,8 @@
 // What the drivers for Claude Code and Temporal cannot do. The local driver can do everything.
 import { UsageError } from "../core/errors.ts";
 import type { Settings } from "../core/settings.ts";
+import type { Choices } from "../engine/settings/choices.ts";
 import { CONFIG_FILE } from "../engine/settings/config-file.ts";
-import type { Choices } from "../engine/settings/schema.ts";
 
 /** What a user has asked for. `chosen` is the settings file with the flags on top. */
 type Asked = Settings & { flags: Choices; chosen: Choices };

@@ -1,7 +1,8 @@
 // When an agent may be called: the budget, retries and usage limits. Runs and `ralph plan` both follow these rules.
+
+import { availableAgent, isSameAgent, type UsageLimit } from "./agent-choice.ts";
 import { endings } from "./endings.ts";
 import type { CallResult, Ending, Failure, Wait } from "./events.ts";
-import { isSameAgent, type Limited, whoIsFree } from "./roster.ts";
 import type { AgentChoice } from "./settings.ts";
 import { addUsage, costLimit } from "./spend.ts";
 import { required, runTime, type State, spentSoFar } from "./state.ts";
@@ -28,14 +29,14 @@ export function budgetReached(state: State, now: number): Ending | null {
 export function awaitAgent(state: State, now: number, wanted: AgentChoice): AgentChoice | WaitOrEnd {
   const { failure, settings, streaks } = state;
   const end = (ending: Ending): WaitOrEnd => ({ kind: "end", ending });
-  if (failure && !hasReset(failure, failure.at)) {
+  if (failure && !hasFutureReset(failure, failure.at)) {
     const isFinal = failure.kind === "fatal" || (failure.kind === "limit" && !settings.waitForReset);
     if (isFinal || streaks.faults > MAX_RETRIES) return end(endings.agentFailed(failure, streaks.faults));
     const until = failure.at + FIRST_BACK_OFF_MS * 2 ** (streaks.faults - 1);
     return { kind: "wait", wait: { cause: "back-off", until: Math.min(until, deadline(state, now)) } };
   }
 
-  const free = whoIsFree(state, wanted, now);
+  const free = availableAgent(state, wanted, now);
   if ("name" in free) return free;
   const { resetsAt, message } = free;
   if (!settings.waitForReset) return end(endings.agentFailed({ kind: "limit", resetsAt, message }, 0));
@@ -55,9 +56,9 @@ export function callFinished(
   { reply: { failure }, usage, at }: CallResult & { at: number },
 ): Partial<State> {
   const { agent } = required(state.call, "call");
-  const waits = failure?.kind === "limit" && hasReset(failure, at);
+  const waits = failure?.kind === "limit" && hasFutureReset(failure, at);
   // Another lane's call may have begun before the limit was reached, so its success lifts nothing.
-  const stands = (limit: Limited): boolean => !waits && state.lane !== null && limit.resetsAt > at;
+  const stands = (limit: UsageLimit): boolean => !waits && state.lane !== null && limit.resetsAt > at;
   const others = state.limited.filter((each) => !isSameAgent(each.agent, agent) || stands(each));
   return {
     call: null,
@@ -69,6 +70,6 @@ export function callFinished(
 }
 
 /** A reset that is already past says nothing of when to try again, so such a limit counts as a transient fault. */
-function hasReset(failure: Failure, at: number): boolean {
+function hasFutureReset(failure: Failure, at: number): boolean {
   return failure.kind === "limit" && failure.resetsAt > at;
 }

@@ -1,5 +1,5 @@
 // Decides what a run confines. `--sandbox` is the strict level, and a named agent gets the default level without it.
-import { allAgents } from "./roster.ts";
+import { allAgents } from "./agent-choice.ts";
 import type { AgentChoice, Settings } from "./settings.ts";
 
 /** Ralph knows where a named agent keeps its state. It does not know that of a command, or of a library's own agent. */

@@ -1,10 +1,10 @@
+import { agentFor } from "./agent-choice.ts";
 import { awaitAgent, budgetReached, deadline } from "./call-policy.ts";
 import { failing } from "./checks.ts";
 import { endings } from "./endings.ts";
 import type { Ending, Job, Wait } from "./events.ts";
 import { finishFailures, finishGates, type GateSpec, nextAttemptGate } from "./gates.ts";
 import { needsOf } from "./needs.ts";
-import { agentFor } from "./roster.ts";
 import {
   acceptedOf,
   hasPendingWork,

@@ -1,7 +1,7 @@
 import type { CheckResult } from "./checks.ts";
 import type { GateResult, GateSpec, Opinion } from "./gates.ts";
-import type { Objection, Placeholder } from "./guard.ts";
 import type { LeftOutFile } from "./left-out.ts";
+import type { Objection, Placeholder } from "./objections.ts";
 import type { AgentChoice, HookName, Input, Settings } from "./settings.ts";
 import type { Signals } from "./signals.ts";
 import type { Usage } from "./spend.ts";

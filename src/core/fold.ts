@@ -9,7 +9,7 @@ import { mergeEnded, queued } from "./merge-queue.ts";
 import { NO_USAGE } from "./spend.ts";
 import { resultInEvent } from "./standard-gates.ts";
 import { type Iteration, required, runTime, type State, spent } from "./state.ts";
-import { delivered, mailRead, rejectionUndone } from "./steering.ts";
+import { mailRead, rejectionUndone, withoutDeliveredNotes } from "./steering.ts";
 import { applyTaskChanges, isAssigned, isUnfinished, type TrackedTask } from "./tasks.ts";
 import { union } from "./union.ts";
 
@@ -74,7 +74,7 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
       const { reply, cutoff, wrote } = event;
       return {
         ...callFinished(state, event),
-        ...(!reply.failure && cutoff !== "cancel" && delivered(state, current())),
+        ...(!reply.failure && cutoff !== "cancel" && withoutDeliveredNotes(state, current())),
         iterations: state.iterations + Number(!reply.failure),
         current: { ...current(), reply, cutoff, wrote },
       };

@@ -14,7 +14,7 @@ import {
   type State,
   type Streaks,
 } from "./state.ts";
-import { holdFor } from "./steering.ts";
+import { approvalFor } from "./steering.ts";
 import { isAssigned, type Question, type TrackedTask } from "./tasks.ts";
 import { union } from "./union.ts";
 
@@ -32,7 +32,7 @@ export function landed(state: State, iteration: Iteration, event: EventOf<"itera
       ...expireResults(state),
       accepted: { files, deferred, checks: evidence.checks, remarks: evidence.remarks },
       projectChecks: evidence.projectChecks,
-      ...(state.lane === null && { held: holdFor(state, { ...iteration, assessment }, files) }),
+      ...(state.lane === null && { held: approvalFor(state, { ...iteration, assessment }, files) }),
     }),
     ...(verdict.shelve && { accepted: { ...accepted, files, deferred } }),
     // Shelving leaves a person's commits in the files, and no check has run on those alone.
@@ -47,7 +47,7 @@ export function landed(state: State, iteration: Iteration, event: EventOf<"itera
     flakyChecks: union(state.flakyChecks, flaky),
     seen: union(state.seen, [evidence.idlePrint]),
     streaks: streaksAfter(state, iteration, assessment),
-    ...remember(state, [{ ...iteration, landing: { files, commit, shelf, deferred } }]),
+    ...addToRecent(state, [{ ...iteration, landing: { files, commit, shelf, deferred } }]),
     ...(evidence.claims.subject === null && { question: questionOf(iteration) }),
     current: null,
     restingSince: event.at,
@@ -64,7 +64,7 @@ export function abandoned(state: State, iteration: Iteration, event: EventOf<"it
   if (iteration.reply?.failure)
     return { ...ended, numbers: { ...state.numbers, free: [...state.numbers.free, iteration.number] } };
   const iterations = state.iterations + Number(!iteration.reply);
-  return { ...ended, iterations, ...remember(state, [{ ...iteration, landing: null }]) };
+  return { ...ended, iterations, ...addToRecent(state, [{ ...iteration, landing: null }]) };
 }
 
 /** Returns the tasks as they will be once the current iteration has landed, or has been abandoned. */
@@ -127,7 +127,7 @@ function release(task: TrackedTask, { job }: Iteration): TrackedTask {
 }
 
 /** Adds to the recent iterations. A large batch is kept whole until more end, so that a tracker can hear of each. */
-export function remember(state: State, ended: Omit<PastIteration, "serial">[]): Pick<State, "recent" | "serial"> {
+export function addToRecent(state: State, ended: Omit<PastIteration, "serial">[]): Pick<State, "recent" | "serial"> {
   const added = ended.map(({ number, job, reply, cutoff, assessment, landing }, at) => {
     return { number, job, reply, cutoff, assessment, landing, serial: state.serial + at + 1 };
   });

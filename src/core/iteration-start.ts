@@ -1,11 +1,11 @@
+import { isSameAgent } from "./agent-choice.ts";
 import type { Fact } from "./events.ts";
-import { isSameAgent } from "./roster.ts";
 import type { State } from "./state.ts";
 import { notesFor } from "./steering.ts";
 import type { StepOf } from "./step.ts";
 
 /** Pads an iteration's number for a folder's name, so that the folders sort in order. */
-export function padded(iteration: number): string {
+export function paddedNumber(iteration: number): string {
   return String(iteration).padStart(3, "0");
 }
 
@@ -14,7 +14,7 @@ export function iterationStarted(
   state: State,
   { iteration, job, agent }: StepOf<"iterate">,
 ): Extract<Fact, { type: "iteration-started" }> {
-  const name = `iterations/${padded(iteration)}`;
+  const name = `iterations/${paddedNumber(iteration)}`;
   const notes = notesFor(state, job).map(({ id }) => id);
   return {
     type: "iteration-started",

@@ -4,11 +4,11 @@ import { endings } from "./endings.ts";
 import type { Claims, MergeVerdict } from "./events.ts";
 import { expireResults, gateSpecs } from "./gates.ts";
 import { withTry } from "./hand-over.ts";
-import { remember } from "./iteration-end.ts";
+import { addToRecent } from "./iteration-end.ts";
 import { addedTasks, othersSetAside, type Queued, withoutLane } from "./lanes.ts";
 import { keepsWorkLocal } from "./local-work.ts";
 import { type Iteration, type PastIteration, required, type State } from "./state.ts";
-import { holdFor, wantsApproval } from "./steering.ts";
+import { approvalFor, wantsApproval } from "./steering.ts";
 import { byId, isOpen, isUnfinished, type TrackedTask } from "./tasks.ts";
 import { count } from "./text.ts";
 import { union } from "./union.ts";
@@ -140,7 +140,7 @@ function landed(state: State, { commits, accepted, projectChecks, idlePrint }: L
   const queue = state.queue.filter((entry) => !entries.includes(entry));
   return {
     ...expireResults(state),
-    ...remember(state, ended),
+    ...addToRecent(state, ended),
     files,
     accepted,
     projectChecks,
@@ -151,7 +151,7 @@ function landed(state: State, { commits, accepted, projectChecks, idlePrint }: L
     ),
     tasks: tasksWith(state.tasks, entries, provisional).map(confirm),
     promised: ended.at(-1)?.assessment.verdict.promised ?? false,
-    held: ended[0] ? holdFor(state, ended[0], files) : null,
+    held: ended[0] ? approvalFor(state, ended[0], files) : null,
     queue,
     batchLimit: queue.length > 0 ? state.batchLimit : null,
   };
@@ -202,5 +202,5 @@ function returned(state: State, { iterations, refusals, checks, paths, shelf }: 
     };
   }
   const kept = shelf ? [{ task: task.id, shelf, restore: !isConflict && onFail !== "reset", last }] : [];
-  return { ...common, ...remember(state, [last]), queue: others, setAside: [...state.setAside, ...kept] };
+  return { ...common, ...addToRecent(state, [last]), queue: others, setAside: [...state.setAside, ...kept] };
 }

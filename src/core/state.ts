@@ -1,3 +1,4 @@
+import type { UsageLimit } from "./agent-choice.ts";
 import { failing, resultOf } from "./checks.ts";
 import type {
   Accepted,
@@ -17,10 +18,9 @@ import type {
 import { type FinishResult, finishGates, type GateSpec } from "./gates.ts";
 import type { Lane, Merge, Queued, SetAside } from "./lanes.ts";
 import type { LeftOutFile } from "./left-out.ts";
-import type { Limited } from "./roster.ts";
 import type { AgentChoice, Input, Settings } from "./settings.ts";
 import { addUsage, type Spend, type Usage } from "./spend.ts";
-import type { Held, Note } from "./steering.ts";
+import type { Note, PendingApproval } from "./steering.ts";
 import { isUnfinished, type Question, type TrackedTask } from "./tasks.ts";
 import type { Tick } from "./timer.ts";
 
@@ -122,7 +122,7 @@ export interface State {
   lastTick: Tick | null;
   /** The last call's failure stays here until the wait for it is over. */
   failure: (Failure & { at: number }) | null;
-  limited: Limited[];
+  limited: UsageLimit[];
   streaks: Streaks;
   promised: boolean;
   /** The last baseline recorded these gates. Read them through `gateSpecs`. */
@@ -143,7 +143,7 @@ export interface State {
   /** This question belongs to no task, so the whole run waits for its answer. */
   question: Question | null;
   /** This work is accepted, and waits for `approve` or `reject`. */
-  held: Held | null;
+  held: PendingApproval | null;
   hasApproved: boolean;
   awaitsPerson: boolean;
   /** These are the ids of the latest mail, so that none counts twice. */

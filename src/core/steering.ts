@@ -15,7 +15,7 @@ export type Note = { id: string; text: string; task: string | null } & (
   | { kind: "rejection"; shelf: string }
 );
 
-export interface Held {
+export interface PendingApproval {
   iteration: number;
   task: string | null;
   /** The iteration closed these tasks. */
@@ -83,7 +83,7 @@ export function notesFor({ notes, tasks, lanes }: Pick<State, "notes" | "tasks" 
 }
 
 /** Use this only after a call that ran to its end. An agent that was killed has not acted on what it was told. */
-export function delivered({ notes, tasks }: State, iteration: Iteration): Pick<State, "notes"> {
+export function withoutDeliveredNotes({ notes, tasks }: State, iteration: Iteration): Pick<State, "notes"> {
   const isNeeded = ({ id, task }: Note): boolean =>
     task === null ? !iteration.notes.includes(id) : !tasks.some((each) => each.id === task && !isUnfinished(each));
   return { notes: notes.filter(isNeeded) };
@@ -94,7 +94,11 @@ export function wantsApproval({ settings, hasApproved }: State): boolean {
 }
 
 /** Returns the approval that newly accepted work must wait for, if any. `state` is the state before that work. */
-export function holdFor(state: State, work: { number: number; assessment: Assessment }, after: Snapshot): Held | null {
+export function approvalFor(
+  state: State,
+  work: { number: number; assessment: Assessment },
+  after: Snapshot,
+): PendingApproval | null {
   const { verdict, evidence } = work.assessment;
   const before = acceptedOf(state);
   const hasResult = !verdict.shelve && (verdict.changed || verdict.closed.length > 0);
@@ -111,7 +115,7 @@ export function holdFor(state: State, work: { number: number; assessment: Assess
 }
 
 /** Returns the tasks as they are once rejected work has been undone. */
-export function tasksWithout({ closed }: Held, tasks: TrackedTask[]): TrackedTask[] {
+export function tasksWithout({ closed }: PendingApproval, tasks: TrackedTask[]): TrackedTask[] {
   return tasks.map((task) => (closed.includes(task.id) ? { ...task, status: "open", closed: null } : task));
 }
 

@@ -2,7 +2,7 @@ import { brokenTests, failing, regressed, resultOf } from "./checks.ts";
 import { endings } from "./endings.ts";
 import type { Ending, Evidence, Fact, Refusal, Verdict } from "./events.ts";
 import { finishFailures, nextAttemptGate } from "./gates.ts";
-import type { Objection } from "./guard.ts";
+import type { Objection } from "./objections.ts";
 import { gateResultsIn } from "./standard-gates.ts";
 import { acceptedOf, isAccepted, required, type State } from "./state.ts";
 import { awaitsPerson, byId, type Closing, isOpen, isUnfinished, type TrackedTask } from "./tasks.ts";

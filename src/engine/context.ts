@@ -4,7 +4,7 @@ import { MachineError, UsageError } from "../core/errors.ts";
 import type { Ending, Progress } from "../core/events.ts";
 import type { AgentChoice } from "../core/settings.ts";
 import type { Recorder } from "../core/state.ts";
-import type { Snapshots } from "../system/git/snapshots.ts";
+import type { Snapshots } from "../system/git/snapshots/snapshots.ts";
 import type { Sandbox } from "../system/process/program.ts";
 import type { Supervisor } from "../system/process/supervisor.ts";
 import type { Sync } from "./sync/sync.ts";
@@ -29,7 +29,7 @@ export interface Run extends Recorder {
   cancel: AbortSignal;
   agent(choice: AgentChoice): Agent;
   /** Shows progress to whoever is watching. Nothing is written to the journal. */
-  tell(progress: Progress): void;
+  showProgress(progress: Progress): void;
 }
 
 /** A step was interrupted because the run is stopping. */

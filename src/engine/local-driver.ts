@@ -103,7 +103,7 @@ export class LocalDriver implements Driver {
     else if (step.kind === "release") await release(session, lane);
     else {
       const run = lane === INTEGRATION ? session : await session.lanes.open(lane);
-      await performStep(run, step, { lane, whole: session, grace: session.lastChance, lanes, onPrepared });
+      await performStep(run, step, { lane, whole: session, grace: session.shutdownGrace, lanes, onPrepared });
     }
     return true;
   }

@@ -4,10 +4,10 @@ import { type CheckResult, failing } from "../core/checks.ts";
 import { type LeftOutFile, listLeftOut } from "../core/left-out.ts";
 import { cleanCheckoutResult, cleanCheckoutSpec } from "../core/standard-gates.ts";
 import { gatingChecks } from "../core/state.ts";
+import { looksLikeOutput } from "../system/files/generated.ts";
 import { statFile } from "../system/files/inspect.ts";
-import type { CleanCheckout } from "../system/git/clean-checkout.ts";
-import { fromRaw, onDisk, toRaw } from "../system/git/raw-paths.ts";
-import { looksLikeOutput } from "../system/git/tool-folders.ts";
+import { fromRaw, onDisk, toRaw } from "../system/files/raw-paths.ts";
+import type { CleanCheckout } from "../system/git/checkouts/clean-checkout.ts";
 import type { Gate, GateStepContext } from "./gate.ts";
 
 const LARGEST_COMPARED = 16 * 1024 * 1024;
@@ -43,9 +43,9 @@ async function noteLacking(context: GateStepContext, checks: CheckResult[], lack
 async function hasUnnamedWork({ snapshots }: GateStepContext, lacking: LeftOutFile[]): Promise<boolean> {
   const named = new Set([...(await snapshots.excludedNewFiles()), ...snapshots.heldBack.paths()]);
   return lacking.some(({ path, why }) => {
-    const { kind, madeBy, by } = snapshots.writers.files.get(toRaw(path)) ?? {};
+    const { kind, madeBy, by } = snapshots.authors.files.get(toRaw(path)) ?? {};
     if (path.endsWith("/")) return why === UNFETCHABLE;
-    const isUsers = madeBy === "user" && !snapshots.writers.repositoryAbove(toRaw(path));
+    const isUsers = madeBy === "user" && !snapshots.authors.repositoryAbove(toRaw(path));
     return !named.has(path) && !looksLikeOutput(path) && by !== "checks" && kind !== "gone" && !isUsers;
   });
 }

@@ -1,15 +1,15 @@
 import type { CheckResult } from "../core/checks.ts";
 import type { Evidence, Snapshot } from "../core/events.ts";
 import type { GateResult, GateSpec, Opinion } from "../core/gates.ts";
-import type { Objection } from "../core/guard.ts";
 import type { LeftOutFile } from "../core/left-out.ts";
+import type { Objection } from "../core/objections.ts";
 import type { AgentChoice, Settings } from "../core/settings.ts";
 import type { State } from "../core/state.ts";
 import type { Task } from "../core/tasks.ts";
-import type { Changes } from "../system/git/changes.ts";
-import type { CleanCheckout } from "../system/git/clean-checkout.ts";
-import type { ScratchCopy } from "../system/git/scratch-copy.ts";
-import type { Snapshots } from "../system/git/snapshots.ts";
+import type { CleanCheckout } from "../system/git/checkouts/clean-checkout.ts";
+import type { ScratchCopy } from "../system/git/checkouts/scratch-copy.ts";
+import type { Changes } from "../system/git/snapshots/describe-changes.ts";
+import type { Snapshots } from "../system/git/snapshots/snapshots.ts";
 import type { AnswerWords } from "./opinions.ts";
 import type { TestChanges } from "./test-guard.ts";
 

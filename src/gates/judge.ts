@@ -1,5 +1,5 @@
+import { isSameAgent } from "../core/agent-choice.ts";
 import { fenced, paragraphs } from "../core/markdown.ts";
-import { isSameAgent } from "../core/roster.ts";
 import { judgeResult, judgeSpec } from "../core/standard-gates.ts";
 import { acceptedOf, required } from "../core/state.ts";
 import type { Gate, GateStepContext, Question } from "./gate.ts";

@@ -1,11 +1,12 @@
 // The gates that ask an agent share these parts of their prompts, and this way of reading an answer.
+
+import { describePlaceholders, describeResult } from "../core/describe-checks.ts";
 import type { Accepted } from "../core/events.ts";
-import { describePlaceholders, describeResult } from "../core/figures.ts";
 import type { Opinion } from "../core/gates.ts";
 import { code, fenced, paragraphs } from "../core/markdown.ts";
 import type { State } from "../core/state.ts";
 import { oneLine, some } from "../core/text.ts";
-import type { Changes } from "../system/git/changes.ts";
+import type { Changes } from "../system/git/snapshots/describe-changes.ts";
 
 /** The agent's last line must begin with one of these, each of which is one or two words in capitals. */
 export interface AnswerWords {

@@ -2,7 +2,7 @@ import type { Snapshot } from "../core/events.ts";
 import { code } from "../core/markdown.ts";
 import { acceptedOf } from "../core/state.ts";
 import { clip, some } from "../core/text.ts";
-import { pathMatcher } from "../system/git/globs.ts";
+import { pathMatcher } from "../system/files/globs.ts";
 import type { Gate, GateContext } from "./gate.ts";
 
 /** Refuses a change to the settings file, to a prompt file, or to a path that `--protect` matches. */

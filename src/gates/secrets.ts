@@ -1,11 +1,11 @@
 import { relative } from "node:path";
 import type { Snapshot } from "../core/events.ts";
-import type { Objection } from "../core/guard.ts";
+import type { Objection } from "../core/objections.ts";
 import { acceptedOf } from "../core/state.ts";
 import { shellQuote, some } from "../core/text.ts";
 import { describeViolation, type Violation } from "../system/git/secrets/commit-rules.ts";
 import { listCommits, ownChanges } from "../system/git/secrets/commits.ts";
-import type { Snapshots } from "../system/git/snapshots.ts";
+import type { Snapshots } from "../system/git/snapshots/snapshots.ts";
 import type { Gate, GateContext } from "./gate.ts";
 
 const ADVICE =

@@ -1,13 +1,13 @@
 import { relative } from "node:path";
 import type { Snapshot } from "../core/events.ts";
-import type { Objection } from "../core/guard.ts";
 import { commandOf } from "../core/measures.ts";
+import type { Objection } from "../core/objections.ts";
 import type { Input } from "../core/settings.ts";
 import { acceptedOf, type State } from "../core/state.ts";
 import { shellQuote, some } from "../core/text.ts";
-import { pathMatcher } from "../system/git/globs.ts";
+import { pathMatcher } from "../system/files/globs.ts";
 import type { Gate, GateContext } from "./gate.ts";
-import type { Request } from "./guard/inquiry.ts";
+import type { GuardRequest } from "./guard/context.ts";
 import { type Inspection, inspect } from "./guard/inspect.ts";
 import { findLostTests } from "./guard-results/lost-tests.ts";
 import { tryEarlierTests } from "./guard-results/red-tests.ts";
@@ -16,7 +16,7 @@ import { startTrial } from "./guard-results/trial.ts";
 /** Describes what some work has done to the tests and the checks, as far as reading the files can tell. */
 export interface TestChanges extends Inspection {
   /** The request says what the guard was asked to compare. */
-  request: Request;
+  request: GuardRequest;
 }
 
 const MOST_PATHS_NAMED = 3;
@@ -57,7 +57,7 @@ export async function inspectTests(
 ): Promise<TestChanges> {
   const { settings, input, tasks } = state;
   const all = new Set([...commands, ...state.projectChecks, ...tasks.flatMap(({ check }) => check ?? [])]);
-  const request: Request = {
+  const request: GuardRequest = {
     before: acceptedOf(state).files.tree,
     after: files.tree,
     folder: relative(input.root, input.cwd),
@@ -78,7 +78,7 @@ export async function inspectTests(
 function liftedFor(
   { settings, input, tasks }: State,
   subject: string | null,
-): Pick<Request, "mayChange" | "freesTests"> {
+): Pick<GuardRequest, "mayChange" | "freesTests"> {
   if (settings.testGuard === "off") return { mayChange: () => true };
   const task = tasks.find(({ id, testsMayChange }) => id === subject && testsMayChange);
   const files = task?.files.map((glob) => glob.replace(/\s+\([^()]*\)$/, "")) ?? [];

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 import type { Settings } from "../core/settings.ts";
-import { replaceFile } from "../system/git/replace-file.ts";
+import { replaceFile } from "../system/files/replace-file.ts";
 import { listFolder } from "../system/home.ts";
 import { ignoringMissing } from "../system/ignore-errors.ts";
 import type { Runner } from "./lock.ts";

@@ -12,7 +12,7 @@ export interface SteeredRun {
 }
 
 /** The result of asking a person at the terminal. */
-export type Asked = "replied" | "later";
+export type AskResult = "replied" | "later";
 
 /** Selects one need among several. A web page gives the iteration, since what it shows may be out of date. */
 export interface NeedSelector {

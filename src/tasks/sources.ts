@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, extname, join, resolve } from "node:path";
 import { UsageError } from "../core/errors.ts";
 import { findCycle } from "../core/tasks.ts";
-import { overwriteTextFile, readTextFile } from "../system/git/text-file.ts";
+import { overwriteTextFile, readTextFile } from "../system/files/text-file.ts";
 import { OverLimit } from "./common/limits.ts";
 import { BadLine, type Plan, type TaskFormat, type TaskSource } from "./source.ts";
 

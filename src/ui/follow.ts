@@ -4,11 +4,11 @@ import { apply, fold } from "../core/fold.ts";
 import { hasGateResults } from "../core/gates.ts";
 import { resultInEvent } from "../core/standard-gates.ts";
 import { required, type State } from "../core/state.ts";
-import { interruptionEvent } from "../store/death.ts";
+import { interruptionEvent } from "../store/crash-record.ts";
 import { unreadMail } from "../store/mailbox.ts";
 import { readJournal } from "../store/read.ts";
 import { ActivityReader } from "./activity-reader.ts";
-import type { View } from "./live.ts";
+import type { View } from "./text/plain-view.ts";
 
 /** A view has no room for a whole journal, so it is shown only this many past events. */
 const MOST_REPLAYED = 300;

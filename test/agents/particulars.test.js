@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { describe } from "vitest";
 import { createAgent } from "../../src/agents/agents.ts";
 import { defaultSettings } from "../../src/core/default-settings.ts";
-import { applyChoices } from "../../src/engine/settings/resolve.ts";
+import { applyChoices } from "../../src/engine/settings/apply-choices.ts";
 import { expect, taskList, test } from "../support/test.js";
 import { DIALECTS } from "./dialects.js";
 import { callAgent, standIn } from "./support.js";

@@ -6,12 +6,12 @@ import { apply, fold } from "../../src/core/fold.ts";
 import { NO_USAGE } from "../../src/core/spend.ts";
 import { factOfResult, withGateResult } from "../../src/core/standard-gates.ts";
 import { verdictOrNextGate } from "../../src/core/verdict.ts";
-import { feedbackFor } from "../../src/engine/prompt/history.ts";
+import { feedbackFor } from "../../src/engine/prompt/feedback.ts";
 import { upgradeState } from "../../src/store/upgrade.ts";
 import { verificationOf } from "../../src/ui/report/run-status.ts";
-import { describeEvent } from "../../src/ui/story.ts";
-import { progress } from "../../src/ui/summary.ts";
-import { textOf } from "../../src/ui/terminal.ts";
+import { describeEvent } from "../../src/ui/text/describe-event.ts";
+import { progress } from "../../src/ui/text/summary.ts";
+import { textOf } from "../../src/ui/text/terminal.ts";
 
 const PASS = { passed: true, reason: "" };
 const FAIL = { passed: false, reason: "the licence is missing" };

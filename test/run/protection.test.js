@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { writtenBy } from "../../src/engine/steps/tool-writes.ts";
-import { pathMatcher } from "../../src/system/git/globs.ts";
+import { pathMatcher } from "../../src/system/files/globs.ts";
 import { refusals } from "../support/suites.js";
 import { expect, taskList, test } from "../support/test.js";
 

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { invocationOf, program } from "../../src/app/cli/program.ts";
-import { parseChoices } from "../../src/engine/settings/schema.ts";
+import { parseChoices } from "../../src/engine/settings/choices.ts";
 
 /** The words of one simple command, as a shell parts them. */
 export function wordsOf(command) {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { withRunId } from "../../src/ui/advice.ts";
 import { splitAdvice } from "../../src/ui/page/format.ts";
+import { withRunId } from "../../src/ui/text/advice.ts";
 
 test("what a command has in quotes gets no run id and is not split", () => {
   const command = "ralph resume --allow 'Bash(ralph diff; ls)'";

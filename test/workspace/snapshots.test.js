@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { Git } from "../../src/system/git/git.ts";
-import { Snapshots } from "../../src/system/git/snapshots.ts";
+import { Snapshots } from "../../src/system/git/snapshots/snapshots.ts";
 import { newOwnerMark } from "../../src/system/process/marks.ts";
 import { Supervisor } from "../../src/system/process/supervisor.ts";
 import { expect, taskList, test } from "../support/test.js";

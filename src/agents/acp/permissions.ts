@@ -1,6 +1,6 @@
 import { dirname, resolve } from "node:path";
 import type { Settings } from "../../core/settings.ts";
-import { isWithin, real } from "../../system/files/paths.ts";
+import { isWithin, realPath } from "../../system/files/paths.ts";
 import { hidesCommands } from "../../system/process/shell-syntax.ts";
 import type { Call } from "../agent.ts";
 import { EVERY_COMMAND, type Grant, missingRules, standardGrant } from "../permissions.ts";
@@ -25,7 +25,7 @@ export function decidePermission(tool: Tool, call: Call, settings: Settings): { 
 
 function missingFor({ kind, title, command, paths }: Tool, { cwd, checks }: Call, grant: Grant): string[] {
   if (WRITE_TOOLS.includes(kind)) {
-    const folders = [cwd, real(cwd), ...grant.folders];
+    const folders = [cwd, realPath(cwd), ...grant.folders];
     const outside = paths.map((path) => resolve(cwd, path)).filter((path) => !isWithin(path, folders));
     return outside.map((path) => dirname(path).replace(/\/?$/, "/"));
   }

@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import { parse } from "smol-toml";
 import * as z from "zod";
-import type { Needs } from "../../system/process/program.ts";
+import type { SandboxNeeds } from "../../system/process/program.ts";
 import { cloudLogins } from "../../system/sandbox/credential-stores.ts";
 import { AWS_KEYS } from "../environment.ts";
 import { fields, text } from "../json-lines.ts";
@@ -39,7 +39,7 @@ export function codexKeys({ model_provider, model_providers }: Config): string[]
 }
 
 /** The host that renews a login is left out: the new token would go with the throwaway folder, and log the user out. */
-export function sandboxNeeds(config: Config, env: NodeJS.ProcessEnv): Needs {
+export function sandboxNeeds(config: Config, env: NodeJS.ProcessEnv): SandboxNeeds {
   const host = hostOf(config.provider?.base_url ?? config.openai_base_url);
   const seeds = ["auth.json", "config.toml", "AGENTS.md", "rules"].map((name) => join(codexHome(env), name));
   return {

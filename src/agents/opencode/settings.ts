@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import * as z from "zod";
-import type { Needs } from "../../system/process/program.ts";
+import type { SandboxNeeds } from "../../system/process/program.ts";
 import { cloudLogins } from "../../system/sandbox/credential-stores.ts";
-import { expand } from "../../system/sandbox/policy.ts";
+import { expandPaths } from "../../system/sandbox/policy.ts";
 import { AWS_KEYS, GOOGLE_KEYS, MODEL_KEYS } from "../environment.ts";
 import { text } from "../json-lines.ts";
 import { hostOf, objectIn, readSettings, xdgFolder } from "../user-settings.ts";
@@ -68,11 +68,11 @@ export function isSubscribed(name: string, env: NodeJS.ProcessEnv): boolean {
   return readSettings(loginFile(env), logins)?.[name]?.type === "oauth";
 }
 
-export function sandboxNeeds({ providers }: Config, name: string, env: NodeJS.ProcessEnv): Needs {
+export function sandboxNeeds({ providers }: Config, name: string, env: NodeJS.ProcessEnv): SandboxNeeds {
   const own = hostOf(providers[name]?.options?.baseURL);
   return {
     hosts: own ? [own] : (HOSTS.get(name) ?? [...HOSTS.values()].flat()),
-    folders: expand(["~/.config/opencode", "~/.local/share/opencode", "~/.local/state/opencode"], env),
+    folders: expandPaths(["~/.config/opencode", "~/.local/share/opencode", "~/.local/state/opencode"], env),
     logins: cloudLogins(name || Object.keys(providers).join(), env),
     state: { variable: "XDG_DATA_HOME", aliases: ["XDG_STATE_HOME"], within: "opencode", seeds: [loginFile(env)] },
   };

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { log, select, settings, text } from "@clack/prompts";
 import { describeNeed, type Need, needKey, needsOf, replyCommand } from "../../core/needs.ts";
 import { inert } from "../../core/text.ts";
-import { type Asked, answer, approve, checkedText, reject, type SteeredRun } from "../../store/steer.ts";
+import { type AskResult, answer, approve, checkedText, reject, type SteeredRun } from "../../store/steer.ts";
 import { Git } from "../../system/git/git.ts";
 import { isEdit } from "../../ui/screen/editor.ts";
 import { type Input, readKeys } from "../../ui/screen/keyboard.ts";
@@ -24,7 +24,7 @@ class Withdrawn extends Error {}
  * Asks the person at the terminal about the run's needs, until one is settled. `signal` withdraws the question.
  * Ctrl+C is SIGINT here too, so the run stops and withdraws it.
  */
-export async function ask(run: SteeredRun, signal: AbortSignal): Promise<Asked> {
+export async function ask(run: SteeredRun, signal: AbortSignal): Promise<AskResult> {
   // Only `signal` may close a prompt, and clack would close one for the typed word "escape" as well as for the key.
   settings.aliases.delete("escape");
   let input: PassThrough | undefined;
@@ -60,7 +60,7 @@ function forwardKey(typed: Input, prompt: PassThrough): void {
   else if (isEdit(typed) || /^(?:up|down|return)$/.test(typed.key.name ?? "")) prompt.write(typed.key.sequence);
 }
 
-async function askInTurn(run: SteeredRun, show: ShowPrompt): Promise<Asked> {
+async function askInTurn(run: SteeredRun, show: ShowPrompt): Promise<AskResult> {
   const needs = needsOf(run.state);
   for (const [at, need] of needs.entries()) {
     log.warn(inert(describeNeed(need)));

@@ -1,11 +1,11 @@
 import { UsageError } from "../../core/errors.ts";
 import { RUN_BRANCH } from "../../core/run-branch.ts";
+import { parseChoices } from "../../engine/settings/choices.ts";
 import { readConfigFile } from "../../engine/settings/config-file.ts";
-import { parseChoices } from "../../engine/settings/schema.ts";
 import { addressFile, loadRun } from "../../store/runs.ts";
 import { runFolder } from "../../system/home.ts";
-import { describeStatus } from "../../ui/status.ts";
-import { print } from "../../ui/terminal.ts";
+import { describeStatus } from "../../ui/text/status.ts";
+import { print } from "../../ui/text/terminal.ts";
 import { writeWhole } from "../temporal/logs.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";
 import type { Invocation } from "./program.ts";

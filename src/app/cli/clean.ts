@@ -1,18 +1,18 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { clearTheWay } from "../../engine/session/launch.ts";
+import { closePreviousRun } from "../../engine/session/launch.ts";
 import { forgetLeftovers } from "../../engine/session/leftovers.ts";
-import { removeWorktrees } from "../../engine/session/worktree.ts";
-import { hasLostGit, onlyCopiesIn } from "../../engine/session/worktree-files.ts";
+import { hasLostGit, onlyCopiesIn } from "../../engine/worktree/unsaved-files.ts";
+import { removeWorktrees } from "../../engine/worktree/worktree.ts";
 import { liveHolder } from "../../store/lock.ts";
 import { tryLoadRun } from "../../store/runs.ts";
-import { haveSameContent } from "../../system/git/copies.ts";
+import { isWorktree, uncommittedPaths } from "../../system/git/checkouts/worktrees.ts";
 import { Git } from "../../system/git/git.ts";
-import { keptFolders } from "../../system/git/keeper.ts";
 import { holdsOnlyCopy, listRefs, removeRefs } from "../../system/git/refs.ts";
-import { isWorktree, uncommittedPaths } from "../../system/git/worktrees.ts";
+import { haveSameContent } from "../../system/git/restore/copies.ts";
+import { keptFolders } from "../../system/git/restore/safe-writer.ts";
 import { journalFile, listRuns, runFolder, worktreeOf } from "../../system/home.ts";
-import { print } from "../../ui/terminal.ts";
+import { print } from "../../ui/text/terminal.ts";
 import { cleanPlannings } from "../plan/clean.ts";
 import { terminalHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
@@ -22,7 +22,7 @@ export default async function clean({ flags }: Invocation): Promise<void> {
   const { root, project } = await currentProject();
   const git = new Git(root, process.env);
   // Once a crashed run is gone, nothing could tell its unverified ticks from finished work.
-  if (flags.all && !flags["dry-run"] && !liveHolder(project)) await clearTheWay(terminalHost(), root);
+  if (flags.all && !flags["dry-run"] && !liveHolder(project)) await closePreviousRun(terminalHost(), root);
   if (flags.all && flags.force && !flags["dry-run"]) forgetLeftovers(project);
   const runs = listRuns(project);
   const old = (flags.all ? runs : runs.slice(0, -1)).filter((runId) => runId !== liveHolder(project)?.runId);

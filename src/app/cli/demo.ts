@@ -8,7 +8,7 @@ import { refuseOldGit } from "../../system/git/git-version.ts";
 import { RALPH_IDENTITY, requireGit } from "../../system/git/repository.ts";
 import { listRuns, projectFolder, ralphHome } from "../../system/home.ts";
 import { which } from "../../system/process/which.ts";
-import { print, styled } from "../../ui/terminal.ts";
+import { print, styled } from "../../ui/text/terminal.ts";
 import { SAMPLE_FILES } from "../demo/project.ts";
 import { ralphScript } from "./host.ts";
 import type { Invocation } from "./program.ts";

@@ -6,8 +6,8 @@ import { keepsWorkLocal } from "../../core/local-work.ts";
 import { baseOf, spanOf, timeline } from "../../core/timeline.ts";
 import type { StoredRun } from "../../store/runs.ts";
 import { listRuns } from "../../system/home.ts";
-import { readOnWorker } from "../../ui/on-workers.ts";
-import { type Line, print, styled } from "../../ui/terminal.ts";
+import { type Line, print, styled } from "../../ui/text/terminal.ts";
+import { readOnWorker } from "../../ui/text/worker-logs.ts";
 import type { Invocation } from "./program.ts";
 import { runAndIteration } from "./project.ts";
 

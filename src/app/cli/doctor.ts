@@ -1,5 +1,5 @@
 import { count } from "../../core/text.ts";
-import { fitted, indent, type Line, print, printJson, styled } from "../../ui/terminal.ts";
+import { indent, type Line, print, printJson, styled, wrapToTerminal } from "../../ui/text/terminal.ts";
 import { diagnose } from "../doctor/diagnose.ts";
 import { type Finding, Findings } from "../doctor/findings.ts";
 import { terminalHost } from "./host.ts";
@@ -30,7 +30,7 @@ export default async function doctor(invocation: Invocation): Promise<number> {
 
 function describe({ topic, level, text, fix }: Finding): Line[] {
   const head = `${level.padEnd(8)} ${topic.padEnd(9)}`;
-  const [first, ...rest] = fitted(
+  const [first, ...rest] = wrapToTerminal(
     fix ? `${text}\n${level === "note" ? "Optional" : "Fix"}: ${fix}` : text,
     head.length,
   ).split("\n");

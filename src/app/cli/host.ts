@@ -5,10 +5,10 @@ import { type Ending, EXIT_CODES } from "../../core/events.ts";
 import type { Host } from "../../engine/session/session.ts";
 import { ralphHome } from "../../system/home.ts";
 import { isInForeground } from "../../system/process/table.ts";
-import { banner, type Overview, warnings } from "../../ui/banner.ts";
-import { jsonView, plainRunView, type View } from "../../ui/live.ts";
-import { neverWaitForTerminal } from "../../ui/slow-terminal.ts";
-import { print } from "../../ui/terminal.ts";
+import { banner, type Overview, warnings } from "../../ui/text/banner.ts";
+import { jsonView, plainRunView, type View } from "../../ui/text/plain-view.ts";
+import { unblockTerminal } from "../../ui/text/slow-terminal.ts";
+import { print } from "../../ui/text/terminal.ts";
 import type { Invocation } from "./program.ts";
 
 const SIGNALS = { SIGINT: "Ctrl+C", SIGTERM: "SIGTERM", SIGHUP: "the terminal closing" };
@@ -37,8 +37,9 @@ export async function runHost({ json, plain }: Invocation["flags"], env = proces
       : plainRunView(asks);
   const host = terminalHost(view.show, env, view.say);
   host.cancel.signal.addEventListener("abort", () => view.stopping?.());
-  const caughtUp = neverWaitForTerminal(host.cancel.signal);
-  const ask: Host["ask"] = (run, signal) => view.aside(async () => (await import("./ask.ts")).ask(run, signal), signal);
+  const caughtUp = unblockTerminal(host.cancel.signal);
+  const ask: Host["ask"] = (run, signal) =>
+    view.whileAsking(async () => (await import("./ask.ts")).ask(run, signal), signal);
   return {
     ...host,
     ...(asks && { ask }),

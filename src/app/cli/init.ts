@@ -1,6 +1,6 @@
 import { EXIT_CODES } from "../../core/events.ts";
-import { parseChoices } from "../../engine/settings/schema.ts";
-import { field, fitted, indent, type Line, print, styled } from "../../ui/terminal.ts";
+import { parseChoices } from "../../engine/settings/choices.ts";
+import { field, indent, type Line, print, styled, wrapToTerminal } from "../../ui/text/terminal.ts";
 import { draftScaffold, isComplete, type Scaffold, writeScaffold } from "../init/scaffold.ts";
 import { findTemplate } from "../init/templates.ts";
 import { hasPerson } from "./host.ts";
@@ -32,7 +32,7 @@ function describeScaffold(scaffold: Scaffold): Line[] {
     ...field("Wrote", ...missing.map(({ name }) => name)),
     ...field("Kept", ...kept),
     ...field("Next", ...nextSteps(scaffold)),
-    ...warnings.flatMap((warning) => indent(fitted(warning, 0), "")).map((line) => styled("yellow", line)),
+    ...warnings.flatMap((warning) => indent(wrapToTerminal(warning, 0), "")).map((line) => styled("yellow", line)),
   ];
 }
 

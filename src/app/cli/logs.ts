@@ -2,9 +2,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { UsageError } from "../../core/errors.ts";
 import { readJournal } from "../../store/read.ts";
 import { isLive, type StoredRun } from "../../store/runs.ts";
-import { whereLogsAre } from "../../ui/on-workers.ts";
-import { print, styled } from "../../ui/terminal.ts";
-import { Transcript } from "../../ui/transcript.ts";
+import { print, styled } from "../../ui/text/terminal.ts";
+import { Transcript } from "../../ui/text/transcript.ts";
+import { whereLogsAre } from "../../ui/text/worker-logs.ts";
 import type { Invocation } from "./program.ts";
 import { runAndIteration, whileRefreshing } from "./project.ts";
 

@@ -1,6 +1,6 @@
 import { UsageError } from "../../core/errors.ts";
 import { send } from "../../store/inbox.ts";
-import { print } from "../../ui/terminal.ts";
+import { print } from "../../ui/text/terminal.ts";
 import { currentRun } from "./project.ts";
 import { withClient } from "./temporal-sync.ts";
 

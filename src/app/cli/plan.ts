@@ -3,10 +3,10 @@ import { join, resolve } from "node:path";
 import { UsageError } from "../../core/errors.ts";
 import type { Ending } from "../../core/events.ts";
 import { shellQuote } from "../../core/text.ts";
-import { clearTheWay } from "../../engine/session/launch.ts";
+import { closePreviousRun } from "../../engine/session/launch.ts";
 import { type Owner, withProjectLock } from "../../engine/session/lock.ts";
+import { parseChoices } from "../../engine/settings/choices.ts";
 import { readConfigFile } from "../../engine/settings/config-file.ts";
-import { parseChoices } from "../../engine/settings/schema.ts";
 import { PLANNING } from "../../store/lock.ts";
 import { Git } from "../../system/git/git.ts";
 import { findRoot } from "../../system/git/repository.ts";
@@ -14,7 +14,7 @@ import { newRunId, projectFolder, ralphHome } from "../../system/home.ts";
 import { retryUntil } from "../../system/http/http.ts";
 import { isBlankList } from "../../tasks/markdown/blank.ts";
 import { openTaskSource, validatePlan } from "../../tasks/sources.ts";
-import { field, print } from "../../ui/terminal.ts";
+import { field, print } from "../../ui/text/terminal.ts";
 import { awaitSweep, plansFolder } from "../plan/crash.ts";
 import { makePlan } from "../plan/draft.ts";
 import { type Idea, noIdea, readIdea, SPECS_FOLDER, typedIdea } from "../plan/idea.ts";
@@ -33,7 +33,7 @@ export default async function plan(invocation: Invocation): Promise<number> {
   const project = projectFolder(ralphHome(host.env), root);
   print(warningLines(await awaitSweep(project)));
   // The ticks that a crashed run left unverified must not be kept as done.
-  await clearTheWay(host, root);
+  await closePreviousRun(host, root);
   const folder = join(plansFolder(project), newRunId(new Date()));
   const ending = await withProjectLock(host, { root, runId: PLANNING, folder }, (lock) =>
     planAndFile(host, root, lock, invocation),

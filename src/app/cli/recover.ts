@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { UsageError } from "../../core/errors.ts";
 import { some } from "../../core/text.ts";
-import { Copies } from "../../system/git/copies.ts";
 import { Git } from "../../system/git/git.ts";
-import { Keeper, recoverCommand } from "../../system/git/keeper.ts";
-import { describeMoves } from "../../system/git/obstacles.ts";
-import { field, print } from "../../ui/terminal.ts";
+import { Copies } from "../../system/git/restore/copies.ts";
+import { describeMoves } from "../../system/git/restore/obstacles.ts";
+import { recoverCommand, SafeWriter } from "../../system/git/restore/safe-writer.ts";
+import { field, print } from "../../ui/text/terminal.ts";
 import type { Invocation } from "./program.ts";
 import { currentProject } from "./project.ts";
 
@@ -30,8 +30,8 @@ export default async function recover({ args: [given = "", ...names] }: Invocati
   };
   const paths = names.length > 0 ? [...new Set(names.flatMap(pathsFor))] : copies.paths;
 
-  const keeper = new Keeper(new Git(root, process.env), dirname(dirname(folder)));
-  const replaced = keeper.putBack(copies, paths, "replaced");
+  const safeWriter = new SafeWriter(new Git(root, process.env), dirname(dirname(folder)));
+  const replaced = safeWriter.putBack(copies, paths, "replaced");
   print([
     `Put back in ${root}: ${some(paths, 20)}`,
     ...field("Moved", ...describeMoves(replaced.moved)),

@@ -9,7 +9,7 @@ import { changesOf } from "../../ui/report/details.ts";
 import { htmlOf } from "../../ui/report/html.tsx";
 import { markdownOf } from "../../ui/report/markdown.ts";
 import { reportOf } from "../../ui/report/report.ts";
-import { print } from "../../ui/terminal.ts";
+import { print } from "../../ui/text/terminal.ts";
 import type { Invocation } from "./program.ts";
 import { currentRun } from "./project.ts";
 

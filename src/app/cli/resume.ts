@@ -1,16 +1,20 @@
 import { createAgent, refuseUnfitAgents } from "../../agents/agents.ts";
+import { allAgents, isSameAgent } from "../../core/agent-choice.ts";
 import { wantsConfinement } from "../../core/confinement.ts";
 import { UsageError } from "../../core/errors.ts";
-import { allAgents, isSameAgent } from "../../core/roster.ts";
-import { tryConfinement } from "../../engine/session/confining.ts";
-import { clearTheWay, resumeRun } from "../../engine/session/launch.ts";
-import { refuseMissingLogin, refuseUnfitResume, refuseWhileLive } from "../../engine/session/resuming.ts";
-import { applyChoices } from "../../engine/settings/resolve.ts";
-import { parseChoices } from "../../engine/settings/schema.ts";
+import { tryConfinement } from "../../engine/session/confinement-trial.ts";
+import { closePreviousRun, resumeRun } from "../../engine/session/launch.ts";
+import {
+  refuseImpossibleResume,
+  refuseMissingLogin,
+  refuseWhileLive,
+} from "../../engine/session/resume-preconditions.ts";
+import { applyChoices } from "../../engine/settings/apply-choices.ts";
+import { parseChoices } from "../../engine/settings/choices.ts";
 import { findSecrets, keepSecrets } from "../../services/notify/secrets.ts";
 import { awaitEvent } from "../../store/await-event.ts";
 import { send } from "../../store/inbox.ts";
-import { print } from "../../ui/terminal.ts";
+import { print } from "../../ui/text/terminal.ts";
 import { overviewAtResume } from "../overview.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";
 import { announce, runHost } from "./host.ts";
@@ -26,7 +30,7 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
   let settings = applyChoices(state.settings, choices);
   const agent = createAgent(settings, env);
 
-  await refuseUnfitResume(run, { settings, flags: choices }, env);
+  await refuseImpossibleResume(run, { settings, flags: choices }, env);
   keepSecrets(run.folder, findSecrets(settings, choices.notify, env));
   if (input.temporal) {
     refuseMissingSdk("client");
@@ -58,7 +62,7 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
 
   await refuseMissingLogin(input, settings, env);
   const host = await runHost(flags);
-  if (!holder?.parked) await clearTheWay(host, input.root, runId);
+  if (!holder?.parked) await closePreviousRun(host, input.root, runId);
   refuseUnfitAgents(settings, input.cwd, env);
   announce(runId, overviewAtResume(state, settings, agent.info), flags);
   return host.exitCode(

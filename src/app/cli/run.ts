@@ -1,20 +1,20 @@
 import { refuseUnfitAgents } from "../../agents/agents.ts";
 import { UsageError } from "../../core/errors.ts";
 import { bareTask } from "../../core/tasks.ts";
-import { clearTheWay, refuseHeldWork, startRun } from "../../engine/session/launch.ts";
+import { closePreviousRun, refuseUnapprovedWork, startRun } from "../../engine/session/launch.ts";
 import { refuseUnjudgedLeftovers } from "../../engine/session/leftovers.ts";
 import { type Request, type Setup, setUp } from "../../engine/session/setup.ts";
+import { type Choices, parseChoices } from "../../engine/settings/choices.ts";
 import { readConfigFile } from "../../engine/settings/config-file.ts";
-import { type Choices, parseChoices } from "../../engine/settings/schema.ts";
 import { mergeChoices } from "../../engine/settings/tracker.ts";
 import { previewPrompt } from "../../engine/steps/preview.ts";
 import { isLive, tryLoadLatestRun } from "../../store/runs.ts";
 import { findRoot } from "../../system/git/repository.ts";
 import { projectFolder, ralphHome } from "../../system/home.ts";
 import { retryUntil } from "../../system/http/http.ts";
-import { banner, warnings } from "../../ui/banner.ts";
-import { taskTable } from "../../ui/task-table.ts";
-import { print, printJson, styled } from "../../ui/terminal.ts";
+import { banner, warnings } from "../../ui/text/banner.ts";
+import { taskTable } from "../../ui/text/task-table.ts";
+import { print, printJson, styled } from "../../ui/text/terminal.ts";
 import { overviewOf } from "../overview.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";
 import { runHost, silentHost } from "./host.ts";
@@ -33,7 +33,7 @@ export default async function run({ args, flags }: Invocation): Promise<number> 
     const { setUpForWorkers, runOnTemporal } = await import("./temporal-run.ts");
     const setup = await setUpForWorkers(request, chosen, flags);
     if (flags["dry-run"]) return dryRun(setup, flags.json === true);
-    await clearTheWay(silentHost(), request.root);
+    await closePreviousRun(silentHost(), request.root);
     await refuseUnjudgedLeftovers(setup, process.env);
     return runOnTemporal(setup, flags);
   }
@@ -71,8 +71,8 @@ export async function runInTerminal(
 ): Promise<number> {
   const { json } = flags;
   const host = await runHost(flags, env);
-  const last = await clearTheWay(host, request.root);
-  refuseHeldWork(last);
+  const last = await closePreviousRun(host, request.root);
+  refuseUnapprovedWork(last);
   const { signal } = host.cancel;
   const retry = retryUntil(signal, (text) => print([text], process.stderr));
   const setup = await setUp(request, env, retry).catch((error: unknown) => {

@@ -5,9 +5,9 @@ import { findSignsFile } from "../../engine/settings/input.ts";
 import { liveRunId, ON_TEMPORAL } from "../../store/lock.ts";
 import { tryLoadRun } from "../../store/runs.ts";
 import { checkedText } from "../../store/steer.ts";
-import { readTextFile } from "../../system/git/text-file.ts";
+import { readTextFile } from "../../system/files/text-file.ts";
 import { listRuns } from "../../system/home.ts";
-import { print } from "../../ui/terminal.ts";
+import { print } from "../../ui/text/terminal.ts";
 import type { Invocation } from "./program.ts";
 import { currentProject } from "./project.ts";
 

@@ -1,13 +1,13 @@
 import { realpathSync } from "node:fs";
 import { UsageError } from "../../core/errors.ts";
 import { refuseTypedAddress } from "../../core/notify-targets.ts";
+import { parseChoices } from "../../engine/settings/choices.ts";
 import { ALL_OPTIONS, OPTIONS } from "../../engine/settings/options.ts";
-import { parseChoices } from "../../engine/settings/schema.ts";
 import { findRun, type StoredRun } from "../../store/runs.ts";
 import { findRoot } from "../../system/git/repository.ts";
 import { projectFolder, ralphHome } from "../../system/home.ts";
-import { describeStatus } from "../../ui/status.ts";
-import { printJson } from "../../ui/terminal.ts";
+import { describeStatus } from "../../ui/text/status.ts";
+import { printJson } from "../../ui/text/terminal.ts";
 import { parseArguments } from "../plugin/arguments.ts";
 import { runFresh, startRunner } from "../plugin/fresh.ts";
 import type { Hook } from "../plugin/hook.ts";

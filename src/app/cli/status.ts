@@ -5,8 +5,8 @@ import { count } from "../../core/text.ts";
 import { liveHolder } from "../../store/lock.ts";
 import { chooseRun, loadRunSummary, type RunSummary } from "../../store/runs.ts";
 import { listProjects, listRuns, ralphHome } from "../../system/home.ts";
-import { describeStatus, statusOf } from "../../ui/status.ts";
-import { print, printJson, styled } from "../../ui/terminal.ts";
+import { describeStatus, statusOf } from "../../ui/text/status.ts";
+import { print, printJson, styled } from "../../ui/text/terminal.ts";
 import type { Invocation } from "./program.ts";
 import { currentProject, refresh } from "./project.ts";
 

@@ -5,7 +5,7 @@ import { taskLabel } from "../../core/tasks.ts";
 import { oneLine } from "../../core/text.ts";
 import { loadRun, type StoredRun } from "../../store/runs.ts";
 import * as steer from "../../store/steer.ts";
-import { field, print } from "../../ui/terminal.ts";
+import { field, print } from "../../ui/text/terminal.ts";
 import type { Invocation } from "./program.ts";
 import { currentRun, refresh } from "./project.ts";
 

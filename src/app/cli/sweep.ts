@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { UsageError } from "../../core/errors.ts";
-import { noteDeathNow } from "../../engine/session/note-death.ts";
+import { recordDeath } from "../../engine/session/record-death.ts";
 import { isOwnerMark } from "../../system/process/marks.ts";
 import { clearScratch } from "../../system/process/scratch.ts";
 import { ProcessTree } from "../../system/process/tree.ts";
@@ -14,5 +14,5 @@ export default async function sweep({ args: [mark = "", folder = ""] }: Invocati
   await sweepPlanning(folder, process.env).finally(() => new ProcessTree(mark).end());
   clearScratch(mark);
   // A command that keeps no record, such as `ralph doctor`, names its scratch folder.
-  if (existsSync(folder)) await noteDeathNow(folder);
+  if (existsSync(folder)) await recordDeath(folder);
 }

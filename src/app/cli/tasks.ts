@@ -1,8 +1,8 @@
 import { UsageError } from "../../core/errors.ts";
 import { bareTask } from "../../core/tasks.ts";
+import { type Choices, parseChoices } from "../../engine/settings/choices.ts";
 import { readConfigFile } from "../../engine/settings/config-file.ts";
 import { findTasksFile } from "../../engine/settings/input.ts";
-import { type Choices, parseChoices } from "../../engine/settings/schema.ts";
 import { chooseTracker, mergeChoices } from "../../engine/settings/tracker.ts";
 import { previewIssues } from "../../services/preview-issues.ts";
 import { Git } from "../../system/git/git.ts";
@@ -10,8 +10,8 @@ import { findRoot } from "../../system/git/repository.ts";
 import { retryUntil } from "../../system/http/http.ts";
 import type { Plan } from "../../tasks/source.ts";
 import { openTaskSource, validatePlan } from "../../tasks/sources.ts";
-import { taskTable } from "../../ui/task-table.ts";
-import { print, printJson } from "../../ui/terminal.ts";
+import { taskTable } from "../../ui/text/task-table.ts";
+import { print, printJson } from "../../ui/text/terminal.ts";
 import type { Invocation } from "./program.ts";
 
 export default async function tasks({ args, flags }: Invocation): Promise<void> {

@@ -28,7 +28,7 @@ export async function follow(client: RunClient, flags: Invocation["flags"], star
     if (isPast) return;
     host.onEvent(event, state);
     notifier ??= notifierFor(state, folder, host);
-    if (!PROGRESS.test(event.type)) notifier.hear(event as JournalEvent, state);
+    if (!PROGRESS.test(event.type)) notifier.onEvent(event as JournalEvent, state);
   });
   try {
     if (isPast) follower.catchUp(true);
@@ -87,6 +87,6 @@ function notifierFor(state: State, folder: string, { env, cancel, hurry }: RunHo
   const supervisor = new Supervisor(env, newOwnerMark(), signals);
   return new Notifier(
     { state, record: (fact) => fact.type === "notice" && warn(fact.text) },
-    { folder, supervisor, lastChance: new ShutdownGrace(signals), trustedEnv: env },
+    { folder, supervisor, shutdownGrace: new ShutdownGrace(signals), trustedEnv: env },
   );
 }

@@ -2,7 +2,7 @@
 import { UsageError } from "../../core/errors.ts";
 import { required } from "../../core/state.ts";
 import { currentCluster, type RunSummary } from "../../store/runs.ts";
-import { print, warning } from "../../ui/terminal.ts";
+import { print, warning } from "../../ui/text/terminal.ts";
 import type { RunClient } from "../temporal/client/run-client.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";
 

@@ -4,10 +4,10 @@ import { statSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UsageError } from "../../core/errors.ts";
-import { refuseUnfitResume } from "../../engine/session/resuming.ts";
+import { refuseImpossibleResume } from "../../engine/session/resume-preconditions.ts";
 import { isLive, loadRunSummary, type StoredRun } from "../../store/runs.ts";
 import { journalFile, listProjects, listRuns, ralphHome, runFolder } from "../../system/home.ts";
-import { print, styled } from "../../ui/terminal.ts";
+import { print, styled } from "../../ui/text/terminal.ts";
 import { serveDashboard } from "../../ui/web/server.ts";
 import { ralphScript } from "./host.ts";
 import type { Invocation } from "./program.ts";
@@ -25,7 +25,7 @@ export default async function ui({ flags }: Invocation): Promise<void> {
     env: process.env,
     port: Number(port),
     cancel,
-    refuseUnfitResume: (run) => refuseUnfitResume(run, { settings: run.state.settings, flags: {} }, process.env),
+    refuseUnfitResume: (run) => refuseImpossibleResume(run, { settings: run.state.settings, flags: {} }, process.env),
   });
   refreshRunsOnTemporal(ralphHome(process.env));
   print([

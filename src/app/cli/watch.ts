@@ -3,10 +3,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isLive, loadRunSummary, type RunSummary } from "../../store/runs.ts";
 import { journalFile } from "../../system/home.ts";
 import { Follower } from "../../ui/follow.ts";
-import { plainView } from "../../ui/live.ts";
-import { neverWaitForTerminal } from "../../ui/slow-terminal.ts";
-import { describeStatus } from "../../ui/status.ts";
-import { print } from "../../ui/terminal.ts";
+import { plainView } from "../../ui/text/plain-view.ts";
+import { unblockTerminal } from "../../ui/text/slow-terminal.ts";
+import { describeStatus } from "../../ui/text/status.ts";
+import { print } from "../../ui/text/terminal.ts";
 import { hasScreen } from "./host.ts";
 import { whileRefreshing } from "./project.ts";
 
@@ -62,7 +62,7 @@ async function watchOnScreen(run: RunSummary): Promise<void> {
   process.on("SIGTSTP", () => screen.say("Press q to detach. The run goes on."));
 
   const follower = new Follower(run.folder, (event, state) => screen.show(event, state));
-  const caughtUp = neverWaitForTerminal(detached.signal);
+  const caughtUp = unblockTerminal(detached.signal);
   const show = async (): Promise<void> => {
     while (!detached.signal.aborted) {
       const live = isLive(run);

@@ -1,6 +1,6 @@
+import { parseChoices } from "../../engine/settings/choices.ts";
 import { readConfigFile } from "../../engine/settings/config-file.ts";
-import { parseChoices } from "../../engine/settings/schema.ts";
-import { clockTime, print } from "../../ui/terminal.ts";
+import { clockTime, print } from "../../ui/text/terminal.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";
 import { ralphScript } from "./host.ts";
 import type { Invocation } from "./program.ts";

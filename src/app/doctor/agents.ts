@@ -1,6 +1,6 @@
 import type { Agent, Login } from "../../agents/agent.ts";
 import { createAgent, refuseMissingAgent } from "../../agents/agents.ts";
-import { agentName, allAgents } from "../../core/roster.ts";
+import { agentName, allAgents } from "../../core/agent-choice.ts";
 import { agentCommandRunner } from "../../engine/session/agent-command.ts";
 import type { Project } from "../../engine/session/setup.ts";
 import type { Supervisor } from "../../system/process/supervisor.ts";

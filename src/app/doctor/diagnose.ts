@@ -12,7 +12,7 @@ import { findRoot, hasIdentity } from "../../system/git/repository.ts";
 import { retryUntil } from "../../system/http/http.ts";
 import { newOwnerMark } from "../../system/process/marks.ts";
 import { openScratch } from "../../system/process/scratch.ts";
-import { describeSandbox } from "../../ui/sandbox.ts";
+import { describeSandbox } from "../../ui/text/sandbox.ts";
 import { reportAgents } from "./agents.ts";
 import { reportChecks, reportWorktree } from "./checks.ts";
 import { type CostCeiling, reportCost } from "./cost.ts";

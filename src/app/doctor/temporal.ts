@@ -1,4 +1,4 @@
-import type { Choices } from "../../engine/settings/schema.ts";
+import type { Choices } from "../../engine/settings/choices.ts";
 import type { Git } from "../../system/git/git.ts";
 import { sharedRemote } from "../temporal/client/preconditions.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";

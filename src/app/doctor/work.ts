@@ -5,7 +5,7 @@ import { count, some } from "../../core/text.ts";
 import type { Configured, Project } from "../../engine/session/setup.ts";
 import { findPromptFile } from "../../engine/settings/input.ts";
 import { definitionOf } from "../../services/trackers.ts";
-import { readTextFile } from "../../system/git/text-file.ts";
+import { readTextFile } from "../../system/files/text-file.ts";
 import { linesWithBlanks } from "../init/templates.ts";
 import type { Findings } from "./findings.ts";
 

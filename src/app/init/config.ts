@@ -1,10 +1,10 @@
 import { stringify } from "smol-toml";
-import { agentName } from "../../core/roster.ts";
+import { agentName } from "../../core/agent-choice.ts";
 import type { Settings } from "../../core/settings.ts";
 import { costCap } from "../../core/spend.ts";
 import { duration } from "../../core/text.ts";
+import type { Choices } from "../../engine/settings/choices.ts";
 import { OPTIONS, type OptionName } from "../../engine/settings/options.ts";
-import type { Choices } from "../../engine/settings/schema.ts";
 
 const HEADER = `## Ralph's settings. The keys are the flags in \`ralph run --help\`, and a flag wins.
 ## To use a line, take away its first "#". The agent and the checks are detected until you set them.`;

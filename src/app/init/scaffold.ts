@@ -1,13 +1,13 @@
 import { existsSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createAgent, defaultAgent, refuseMissingAgent } from "../../agents/agents.ts";
+import { allAgents } from "../../core/agent-choice.ts";
 import { defaultSettings } from "../../core/default-settings.ts";
 import { UsageError } from "../../core/errors.ts";
-import { allAgents } from "../../core/roster.ts";
+import { applyChoices } from "../../engine/settings/apply-choices.ts";
+import type { Choices } from "../../engine/settings/choices.ts";
 import { CONFIG_FILE, readConfigFile } from "../../engine/settings/config-file.ts";
 import { findFiles, PROCESS_FILE, PROMPT_FILES, RULES_FILES, TASK_FILES } from "../../engine/settings/input.ts";
-import { applyChoices } from "../../engine/settings/resolve.ts";
-import type { Choices } from "../../engine/settings/schema.ts";
 import { type Detected, detect } from "../../gates/checks/detect.ts";
 import { Git } from "../../system/git/git.ts";
 import { findRoot } from "../../system/git/repository.ts";

@@ -4,8 +4,8 @@ import * as z from "zod";
 import { customName } from "../../agents/custom.ts";
 import { UsageError } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
+import { type Choices, parseChoices } from "../../engine/settings/choices.ts";
 import { ALL_OPTIONS } from "../../engine/settings/options.ts";
-import { type Choices, parseChoices } from "../../engine/settings/schema.ts";
 import type { Agent, TaskSource } from "./interfaces.ts";
 import type { ResumeOptions, RunOptions } from "./options.ts";
 

@@ -2,12 +2,12 @@ import { refuseUnfitAgents } from "../../agents/agents.ts";
 import { customName } from "../../agents/custom.ts";
 import { UsageError } from "../../core/errors.ts";
 import type { Input, Settings } from "../../core/settings.ts";
-import { tryConfinement } from "../../engine/session/confining.ts";
-import { clearTheWay, refuseHeldWork, resumeRun, startRun } from "../../engine/session/launch.ts";
-import { refuseMissingLogin, refuseUnfitResume } from "../../engine/session/resuming.ts";
+import { tryConfinement } from "../../engine/session/confinement-trial.ts";
+import { closePreviousRun, refuseUnapprovedWork, resumeRun, startRun } from "../../engine/session/launch.ts";
+import { refuseImpossibleResume, refuseMissingLogin } from "../../engine/session/resume-preconditions.ts";
 import { setUp } from "../../engine/session/setup.ts";
+import { applyChoices } from "../../engine/settings/apply-choices.ts";
 import { readConfigFile } from "../../engine/settings/config-file.ts";
-import { applyChoices } from "../../engine/settings/resolve.ts";
 import { findSecrets, keepSecrets } from "../../services/notify/secrets.ts";
 import { findRun } from "../../store/runs.ts";
 import { findRoot } from "../../system/git/repository.ts";
@@ -28,8 +28,8 @@ export async function run(options: RunOptions = {}): Promise<RunResult> {
   return withHost(parsed, async (host) => {
     const { env, custom, cancel } = host;
     const root = await findRoot(cwd, env);
-    const last = await clearTheWay(host, root);
-    refuseHeldWork(last);
+    const last = await closePreviousRun(host, root);
+    refuseUnapprovedWork(last);
     if (last?.input.temporal && !last.ending)
       throw onTemporalError(last.runId, "`ralph status` sees whether it has ended.");
     if (parsed.agent && !flags["no-sandbox"] && (flags.sandbox ?? readConfigFile(cwd).sandbox))
@@ -55,9 +55,9 @@ export async function resume(options: ResumeOptions = {}): Promise<RunResult> {
     if (source) refuseOtherSource(input, source.name);
     if (parsed.agent && settings.sandbox) throw cannotConfineError();
     refuseAgents(settings, input.cwd, parsed);
-    await refuseUnfitResume(stored, { settings, flags }, env);
+    await refuseImpossibleResume(stored, { settings, flags }, env);
     await refuseMissingLogin(source ? { ...input, tracker: null } : input, settings, env);
-    await clearTheWay(host, input.root, runId);
+    await closePreviousRun(host, input.root, runId);
     const tried = await tryConfinement({ input, settings, env, stop: host.cancel.signal });
     keepSecrets(stored.folder, findSecrets(settings, flags.notify, env));
     return resumeRun(host, { root: input.root, runId, retry: options.retry }, tried);

@@ -6,7 +6,7 @@ import type { Settings } from "../../core/settings.ts";
 import { NO_USAGE, type Usage } from "../../core/spend.ts";
 import { AwakeTimer } from "../../system/process/awake-timer.ts";
 import { Tail } from "../../system/process/lines.ts";
-import type { Running } from "../../system/process/program.ts";
+import type { RunningProgram } from "../../system/process/program.ts";
 import type { AgentCall } from "./interfaces.ts";
 
 const OUTPUT_LENGTH = 256 * 1024;
@@ -31,7 +31,7 @@ export class SupervisedCall {
   usage: Usage = NO_USAGE;
   readonly #call: Call;
   readonly #context: Context;
-  readonly #programs = new Set<Running>();
+  readonly #programs = new Set<RunningProgram>();
   readonly #timers: Partial<Record<"timeout" | "idle" | "budget", AwakeTimer>> = {};
   #isOver = false;
 

@@ -2,12 +2,12 @@ import { copyFileSync, existsSync, readFileSync, realpathSync, rmSync } from "no
 import { basename, dirname, join, relative, resolve } from "node:path";
 import type { Runtime } from "../../engine/session/runtime.ts";
 import { statFile } from "../../system/files/inspect.ts";
+import { readRecord } from "../../system/files/record.ts";
+import { replaceFile } from "../../system/files/replace-file.ts";
+import { overwriteTextFile } from "../../system/files/text-file.ts";
 import type { Git } from "../../system/git/git.ts";
-import { readRecord } from "../../system/git/record.ts";
 import { refs } from "../../system/git/refs.ts";
-import { replaceFile } from "../../system/git/replace-file.ts";
-import { Snapshots } from "../../system/git/snapshots.ts";
-import { overwriteTextFile } from "../../system/git/text-file.ts";
+import { Snapshots } from "../../system/git/snapshots/snapshots.ts";
 import { ralphHome } from "../../system/home.ts";
 import type { PlanSetup } from "./setup.ts";
 import { type ProjectState, readProjectState, undoEdits } from "./undo-edits.ts";
@@ -106,7 +106,7 @@ export class Checkpoint {
     if (isFile && old?.equals(readFileSync(list))) return null;
     const draft = isFile ? join(this.folder, `draft-${basename(list)}`) : null;
     if (draft) copyFileSync(list, draft);
-    if (statFile(list)?.isDirectory()) this.snapshots.keeper.moveAway("replaced", relative(this.record.root, list));
+    if (statFile(list)?.isDirectory()) this.snapshots.safeWriter.moveAway("replaced", relative(this.record.root, list));
     if (!isFile || !old) rmSync(list, { force: true });
     if (old) overwriteTextFile(list, old.toString());
     return draft;

@@ -4,7 +4,7 @@ import { fenced, paragraphs } from "../../core/markdown.ts";
 import { byId, isUnfinished } from "../../core/tasks.ts";
 import { count, inert, oneLine, some } from "../../core/text.ts";
 import { loadShapes, redactor } from "../../system/process/redact.ts";
-import { plain } from "../../tasks/common/titles.ts";
+import { normalTitle } from "../../tasks/common/titles.ts";
 import type { ListedTask } from "../../tasks/source.ts";
 import {
   type IssueCreator,
@@ -85,7 +85,7 @@ export function lostFields(tasks: ListedTask[]): string[] {
 
 /** The task's text is in a fence, where no mention, link or "blocked by" takes effect. */
 function issueFor({ id, title, text }: ListedTask, redact: (text: string) => string): NewIssue {
-  const digest = createHash("sha256").update(`${id}\n${plain(title)}`);
+  const digest = createHash("sha256").update(`${id}\n${normalTitle(title)}`);
   const stamp = STAMP_PREFIX + digest.digest("hex").slice(0, 12);
   const body = paragraphs(fenced(redact(inert(text))), `Filed by Ralph as ${stamp}`);
   if (body.length > BODY_LENGTH) throw tooLarge(`${id} has more than ${count(BODY_LENGTH, "character")}`);

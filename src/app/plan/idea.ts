@@ -4,7 +4,7 @@ import { glob } from "tinyglobby";
 import { UsageError } from "../../core/errors.ts";
 import { code, fenced, paragraphs } from "../../core/markdown.ts";
 import { count, oneLine } from "../../core/text.ts";
-import { readTextFile } from "../../system/git/text-file.ts";
+import { readTextFile } from "../../system/files/text-file.ts";
 
 export interface Idea {
   /** The short form that the banner shows. */

@@ -69,7 +69,7 @@ export class Planner {
       snapshots: this.checkpoint.snapshots,
       cancel: stop.cancel,
       agent: (choice) => createAgent({ ...settings, agent: choice }, env),
-      tell: (progress) => progress.type === "agent-activity" && view.activity(progress.activity),
+      showProgress: (progress) => progress.type === "agent-activity" && view.activity(progress.activity),
     };
   }
 

@@ -2,7 +2,7 @@ import { UsageError } from "../../core/errors.ts";
 import { byId, isUnfinished, type Task, taskLabel } from "../../core/tasks.ts";
 import { oneLine, some } from "../../core/text.ts";
 import { isSettled, withoutMark } from "../../tasks/common/boxes.ts";
-import { isOwnId, plain, readings } from "../../tasks/common/titles.ts";
+import { isOwnId, normalTitle, titleVariants } from "../../tasks/common/titles.ts";
 import { isBlankList } from "../../tasks/markdown/blank.ts";
 import type { ListedTask, Plan } from "../../tasks/source.ts";
 import { openTaskSource, validatePlan } from "../../tasks/sources.ts";
@@ -71,7 +71,7 @@ function statusWithoutClaim({ status }: Task): Task["status"] {
 function refuseRewrite(old: ListedTask, now: ListedTask | undefined): void {
   if (!now) return;
   const fix = "Leave the earlier tasks as they were, and give each new task an id that none has had.";
-  if (!readings(now.title).includes(plain(old.title)))
+  if (!titleVariants(now.title).includes(normalTitle(old.title)))
     throw new UsageError(`${old.id} was "${oneLine(old.title, 80)}", and is now "${oneLine(now.title, 80)}".`, fix);
   const fields = ({ check, testsMayChange, files, humanGate }: Task): string =>
     `${testsMayChange && files} ${humanGate} ${check}`;

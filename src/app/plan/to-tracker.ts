@@ -1,7 +1,7 @@
 import { UsageError } from "../../core/errors.ts";
 import { taskLabel } from "../../core/tasks.ts";
 import { count, oneLine, shellQuote } from "../../core/text.ts";
-import type { Choices } from "../../engine/settings/schema.ts";
+import type { Choices } from "../../engine/settings/choices.ts";
 import { chooseTracker, FILTER_NAMES, mergeChoices } from "../../engine/settings/tracker.ts";
 import { definitionOf, TRACKER_NAMES } from "../../services/trackers.ts";
 import type { Git } from "../../system/git/git.ts";
@@ -10,7 +10,7 @@ import type { RetryPolicy } from "../../system/http/http.ts";
 import { rememberSecret } from "../../system/process/redact.ts";
 import type { Plan } from "../../tasks/source.ts";
 import type { IssueCreator } from "../../tasks/trackers/tracker.ts";
-import { field, print, styled } from "../../ui/terminal.ts";
+import { field, print, styled } from "../../ui/text/terminal.ts";
 import { fileIssues, lostFields, prepareFiling } from "./filing.ts";
 import type { Person } from "./questions.ts";
 import { warningLines } from "./view.ts";

@@ -2,10 +2,10 @@ import type { Snapshot } from "../../core/events.ts";
 import { some } from "../../core/text.ts";
 import { undoReadOnlyCall } from "../../engine/work/read-only-call.ts";
 import type { Git } from "../../system/git/git.ts";
-import { describeMoves } from "../../system/git/obstacles.ts";
 import { refs } from "../../system/git/refs.ts";
-import { restore, sparePersonsCommits } from "../../system/git/restore.ts";
-import type { Snapshots } from "../../system/git/snapshots.ts";
+import { describeMoves } from "../../system/git/restore/obstacles.ts";
+import { restore, sparePersonsCommits } from "../../system/git/restore/restore.ts";
+import type { Snapshots } from "../../system/git/snapshots/snapshots.ts";
 
 export interface ProjectState {
   files: Snapshot;

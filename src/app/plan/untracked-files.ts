@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { some } from "../../core/text.ts";
 import { canAccess, modeOf, statFile } from "../../system/files/inspect.ts";
-import { Copies, copy, MOST_COPIED_BYTES } from "../../system/git/copies.ts";
-import { chooseFilesToCopy, isWrittenInBackground, listUserFiles } from "../../system/git/irreplaceable.ts";
-import { recoverCommand } from "../../system/git/keeper.ts";
-import { secretsAmong, untrackedPaths } from "../../system/git/never-kept.ts";
-import { readRecord } from "../../system/git/record.ts";
-import { replaceFile } from "../../system/git/replace-file.ts";
-import type { Snapshots } from "../../system/git/snapshots.ts";
+import { readRecord } from "../../system/files/record.ts";
+import { replaceFile } from "../../system/files/replace-file.ts";
+import { secretsAmong, untrackedPaths } from "../../system/git/default-excludes.ts";
+import { Copies, copy, MOST_COPIED_BYTES } from "../../system/git/restore/copies.ts";
+import { recoverCommand } from "../../system/git/restore/safe-writer.ts";
+import { chooseFilesToCopy, isWrittenInBackground, listUserFiles } from "../../system/git/restore/user-files.ts";
+import type { Snapshots } from "../../system/git/snapshots/snapshots.ts";
 
 /**
  * Protects from the planner what no snapshot holds. Files such as `.env` are put back. Other ignored files are only
@@ -38,7 +38,7 @@ export class UntrackedFiles {
   async undoEdits(before: string[]): Promise<string[]> {
     const { secrets, repositories } = await this.#list();
     const copies = Copies.open(this.#secrets) ?? upgradeCopies(this.#snapshots.git.root, this.#secrets);
-    const aside = this.#snapshots.keeper.nextFolder("replaced");
+    const aside = this.#snapshots.safeWriter.nextFolder("replaced");
     const changed = copies?.changed(secrets) ?? [];
     const undone = copies?.bringBack(changed, aside) ?? [];
     const lost = without(changed, [...undone, ...(copies?.paths ?? [])]);
@@ -69,7 +69,7 @@ export class UntrackedFiles {
 
   #offerRecovery(copies: Copies | null, paths: string[]): string[] {
     if (!copies || paths.length === 0) return [];
-    const { folder } = copies.subset(paths, this.#snapshots.keeper.nextFolder("yours"));
+    const { folder } = copies.subset(paths, this.#snapshots.safeWriter.nextFolder("yours"));
     return [
       `Your files that git does not track changed during the planning: ${some(paths)}. To get them back: ${recoverCommand(folder)}`,
     ];

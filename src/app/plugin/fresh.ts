@@ -2,11 +2,11 @@ import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { refuseUnfitAgents } from "../../agents/agents.ts";
 import { MachineError } from "../../core/errors.ts";
-import { clearTheWay, refuseHeldWork, runToEnd, withNewRun } from "../../engine/session/launch.ts";
+import { closePreviousRun, refuseUnapprovedWork, runToEnd, withNewRun } from "../../engine/session/launch.ts";
 import { type Request, setUp } from "../../engine/session/setup.ts";
 import { retryUntil } from "../../system/http/http.ts";
-import { banner } from "../../ui/banner.ts";
-import { summary } from "../../ui/summary.ts";
+import { banner } from "../../ui/text/banner.ts";
+import { summary } from "../../ui/text/summary.ts";
 import { overviewOf } from "../overview.ts";
 import { type Hook, stopWithSession } from "./hook.ts";
 import { officialPluginWarnings } from "./official.ts";
@@ -39,7 +39,7 @@ export async function runFresh(hook: Hook, request: Request, answerEarly: (answe
   const { env, cancel } = hook.host;
   const host = { ...hook.host, onEvent() {} };
   stopWithSession(hook, hook.loopStore.watchSession());
-  refuseHeldWork(await clearTheWay(host, request.root));
+  refuseUnapprovedWork(await closePreviousRun(host, request.root));
   const setup = await setUp(request, env, retryUntil(cancel.signal));
   refuseUnfitAgents(setup.settings, request.cwd, env);
   return withNewRun(host, setup, async (run) => {

@@ -4,7 +4,7 @@ import { budgetReached } from "../../core/call-policy.ts";
 import { endings } from "../../core/endings.ts";
 import type { Ending, Failure } from "../../core/events.ts";
 import { addUsage } from "../../core/spend.ts";
-import { describeStatus } from "../../ui/status.ts";
+import { describeStatus } from "../../ui/text/status.ts";
 import { driveToPrompt } from "./driver.ts";
 import type { Hook } from "./hook.ts";
 import type { LoopRecord } from "./loop-store.ts";

@@ -3,7 +3,7 @@ import { MachineError, UsageError } from "../../core/errors.ts";
 import type { Conversation } from "../../core/events.ts";
 import type { Host } from "../../engine/session/session.ts";
 import { isAlive } from "../../store/lock.ts";
-import type { Line } from "../../ui/terminal.ts";
+import type { Line } from "../../ui/text/terminal.ts";
 import type { LoopStore } from "./loop-store.ts";
 import type { HookEvent } from "./protocol.ts";
 

@@ -1,7 +1,7 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { readRecord } from "../../system/git/record.ts";
-import { replaceFile } from "../../system/git/replace-file.ts";
+import { readRecord } from "../../system/files/record.ts";
+import { replaceFile } from "../../system/files/replace-file.ts";
 import { makePrivateFolder } from "../../system/home.ts";
 import type { Offsets } from "./transcript.ts";
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { claudeFolder } from "../../agents/claude/needs.ts";
+import { claudeFolder } from "../../agents/claude/settings.ts";
 import { fields } from "../../agents/json-lines.ts";
 import { readSettings } from "../../agents/user-settings.ts";
 

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { text } from "../../agents/json-lines.ts";
 import { UsageError } from "../../core/errors.ts";
 import { inert } from "../../core/text.ts";
-import { type Line, textOf } from "../../ui/terminal.ts";
+import { type Line, textOf } from "../../ui/text/terminal.ts";
 
 /** Claude Code puts a longer text in a file, and passes on only its start. */
 export const MOST_CHARACTERS = 10_000;

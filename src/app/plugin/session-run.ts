@@ -1,12 +1,12 @@
 // Finding, opening and ending the run that a Claude Code session's loop belongs to.
 import type { Ending } from "../../core/events.ts";
-import { noteDeathNow } from "../../engine/session/note-death.ts";
+import { recordDeath } from "../../engine/session/record-death.ts";
 import { type Session, withSession } from "../../engine/session/session.ts";
 import { acquireLock, liveHolder } from "../../store/lock.ts";
 import { loadRun, type StoredRun } from "../../store/runs.ts";
 import { projectFolder, ralphHome, runFolder } from "../../system/home.ts";
-import { describeStatus } from "../../ui/status.ts";
-import type { Line } from "../../ui/terminal.ts";
+import { describeStatus } from "../../ui/text/status.ts";
+import type { Line } from "../../ui/text/terminal.ts";
 import { driveToPrompt } from "./driver.ts";
 import type { Hook } from "./hook.ts";
 import type { LoopRecord } from "./loop-store.ts";
@@ -65,5 +65,5 @@ export async function leaveInterrupted(
   const holder = liveHolder(project);
   if (holder?.pid !== conversation.pid || holder.runId !== runId) return;
   acquireLock(project, runId, holder.mark).release();
-  await noteDeathNow(runFolder(project, runId));
+  await recordDeath(runFolder(project, runId));
 }

@@ -3,18 +3,18 @@ import { defaultSettings } from "../../core/default-settings.ts";
 import type { AgentInfo } from "../../core/events.ts";
 import { refuseTypedAddress } from "../../core/notify-targets.ts";
 import type { Input, Settings } from "../../core/settings.ts";
-import { clearTheWay, refuseHeldWork, withNewRun, withResumedRun } from "../../engine/session/launch.ts";
-import { refuseMissingLogin, refuseUnfitResume } from "../../engine/session/resuming.ts";
+import { closePreviousRun, refuseUnapprovedWork, withNewRun, withResumedRun } from "../../engine/session/launch.ts";
+import { refuseImpossibleResume, refuseMissingLogin } from "../../engine/session/resume-preconditions.ts";
 import type { Session } from "../../engine/session/session.ts";
 import { type Request, setUp } from "../../engine/session/setup.ts";
+import { applyChoices } from "../../engine/settings/apply-choices.ts";
+import type { Choices } from "../../engine/settings/choices.ts";
 import { readConfigFile } from "../../engine/settings/config-file.ts";
-import { applyChoices } from "../../engine/settings/resolve.ts";
-import type { Choices } from "../../engine/settings/schema.ts";
 import { findSecrets, keepSecrets } from "../../services/notify/secrets.ts";
 import { describeTracker } from "../../services/trackers.ts";
 import type { StoredRun } from "../../store/runs.ts";
 import { retryUntil } from "../../system/http/http.ts";
-import { banner, type Overview } from "../../ui/banner.ts";
+import { banner, type Overview } from "../../ui/text/banner.ts";
 import { refuseInClaudeCode } from "../unsupported.ts";
 import { driveToPrompt } from "./driver.ts";
 import type { Hook } from "./hook.ts";
@@ -31,7 +31,7 @@ export async function startLoop(hook: Hook, request: Request): Promise<Answer> {
   const settings = [file, request.flags].reduce(applyChoices, defaultSettings("claude"));
   refuseInClaudeCode(settings, request.flags, file);
   const notice = ignoredSettings(settings, file);
-  refuseHeldWork(await clearTheWay(host, request.root));
+  refuseUnapprovedWork(await closePreviousRun(host, request.root));
   const flags = { ...request.flags, agent: "claude" };
   const setup = await setUp({ ...request, flags, unconfinedBecause }, host.env, retryUntil(host.cancel.signal));
   const agent = { ...setup.agent, info: thisSession(hook, setup) };
@@ -47,10 +47,10 @@ export async function resumeLoop(hook: Hook, stored: StoredRun, flags: Choices):
   const settings = { ...applyChoices(stored.state.settings, flags), unconfinedBecause };
   refuseTypedAddress(flags.notify);
   refuseInClaudeCode(settings, flags, null);
-  await refuseUnfitResume(stored, { settings, flags }, host.env);
+  await refuseImpossibleResume(stored, { settings, flags }, host.env);
   keepSecrets(stored.folder, findSecrets(settings, flags.notify, host.env));
   await refuseMissingLogin(input, settings, host.env);
-  if (!stored.holder?.parked) await clearTheWay(host, input.root, runId);
+  if (!stored.holder?.parked) await closePreviousRun(host, input.root, runId);
   const agent = thisSession(hook, { input, settings });
   return withResumedRun(host, { root: input.root, runId, settings, agent }, (run) =>
     firstPrompt(hook, run, { tasks, checks: projectChecks, notice: ignoredSettings(settings, {}) }),

@@ -3,7 +3,7 @@ import { type ClientConnectConfig, loadClientConfigProfile, toClientOptions } fr
 import { UsageError } from "../../core/errors.ts";
 import type { Cluster } from "../../core/settings.ts";
 import { oneLine } from "../../core/text.ts";
-import type { Choices } from "../../engine/settings/schema.ts";
+import type { Choices } from "../../engine/settings/choices.ts";
 import { dataConverter } from "./codec.ts";
 import type { Signals } from "./protocol.ts";
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { isCustom } from "../../agents/custom.ts";
 import type { CallResult, Snapshot } from "../../core/events.ts";
 import type { Opinion } from "../../core/gates.ts";
-import { padded } from "../../core/iteration-start.ts";
+import { paddedNumber } from "../../core/iteration-start.ts";
 import type { AgentChoice } from "../../core/settings.ts";
 import { oneLine, some } from "../../core/text.ts";
 import type { Question } from "../../gates/gate.ts";
@@ -13,7 +13,7 @@ import { callAgent } from "../steps/call-agent.ts";
 import { readableFolder } from "../steps/prompt-files.ts";
 import { canAttributeCommits, noteBranches } from "../work/before-call.ts";
 import { undoReadOnlyCall } from "../work/read-only-call.ts";
-import { sanitizeCommits } from "../work/screen-commits.ts";
+import { sanitizeCommits } from "../work/sanitize-commits.ts";
 import { stayOnBranch } from "../work/stay-on-branch.ts";
 import { undo } from "../work/undo.ts";
 import { warnOfUsersFiles } from "../work/users-copies.ts";
@@ -28,7 +28,7 @@ export async function ask(run: Run, request: Question & { role: string; agent: A
   const { state } = run;
   const iteration = state.current?.number ?? state.iterations;
   const model = pickModel ? pickModel(agent, run.agent(agent).smallModel ?? null) : agent.model;
-  const folder = `opinions/${padded(iteration)}-${role}-call-${state.calls + 1}`;
+  const folder = `opinions/${paddedNumber(iteration)}-${role}-call-${state.calls + 1}`;
   mkdirSync(join(run.folder, folder), { recursive: true });
   writeFileSync(join(run.folder, folder, "prompt.md"), prompt);
 

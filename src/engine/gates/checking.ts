@@ -3,9 +3,9 @@ import type { Snapshot } from "../../core/events.ts";
 import { commandOf, measureKey, measureOf } from "../../core/measures.ts";
 import type { State } from "../../core/state.ts";
 import { detect } from "../../gates/checks/detect.ts";
-import { type Check, countingGoTests, runCheck, shellCheck } from "../../gates/checks/run-check.ts";
+import { type Check, runCheck, runWithGoCounts, shellCheck } from "../../gates/checks/run-check.ts";
 import { inferBroken, testVersions } from "../../gates/checks/unnamed-passes.ts";
-import type { CleanCheckout } from "../../system/git/clean-checkout.ts";
+import type { CleanCheckout } from "../../system/git/checkouts/clean-checkout.ts";
 import { Cancelled, type Run } from "../context.ts";
 import { noteRefusedWrite, refuseConfinedFailure } from "../session/confined-checks.ts";
 import { clearOwnLocks } from "../work/git-locks.ts";
@@ -47,7 +47,7 @@ export async function checkFiles(
     for (const command of commands) {
       const earlier = resultOf(known, command);
       const result = earlier ? { ...earlier, reused: true, flaky: false } : await runWithRetry(run, command, files);
-      if (isAssessing(state) || !earlier) run.tell({ type: "check-finished", result });
+      if (isAssessing(state) || !earlier) run.showProgress({ type: "check-finished", result });
       checks.push(result);
     }
   };
@@ -57,12 +57,12 @@ export async function checkFiles(
   }
   const work =
     isAssessing(state) && state.accepted ? await snapshots.git.diff(state.accepted.files.tree, files.tree) : [];
-  snapshots.writers.markOutputStale();
+  snapshots.authors.markOutputStale();
   // The scan is started here so that it overlaps the search for the checks' output.
   let unseen: Promise<string[] | undefined> | undefined;
   const differs = await snapshots.whileChecking(work, async () => {
     await runAll();
-    unseen = snapshots.writers.scan("checks").catch(() => undefined);
+    unseen = snapshots.authors.scan("checks").catch(() => undefined);
   });
   const listed = await unseen;
   const checked = differs ? await snapshots.take() : files;
@@ -73,7 +73,7 @@ export async function checkFiles(
 /** A check that newly fails runs once more, since it may be flaky. One that timed out is not given the time twice. */
 async function runWithRetry(run: Run, command: string, files: Snapshot): Promise<CheckResult> {
   const attempt = async (again: boolean): Promise<CheckResult> => {
-    run.tell({ type: "check-started", command, again });
+    run.showProgress({ type: "check-started", command, again });
     return withBrokenTests(run, await runCheckIn(run, command, run.cwd), files);
   };
   const first = await attempt(false);
@@ -110,7 +110,7 @@ export function runCheckIn(
 ): Promise<CheckResult> {
   const { measures } = run.state.settings;
   const text = commandOf(command, measures);
-  return countingGoTests(resultOf(run.state.accepted?.checks ?? [], command), (prefix) => {
+  return runWithGoCounts(resultOf(run.state.accepted?.checks ?? [], command), (prefix) => {
     const shell = shellCheck(prefix + (checkout?.relocation.text(text) ?? text));
     const program = { ...shell, unconfined, env: { ...checkout?.env, ...shell.env } };
     return runAsCheck(run, { command, program, measure: measureOf(command, measures) }, cwd);

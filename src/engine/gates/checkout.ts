@@ -5,7 +5,7 @@ import { hasWorktree } from "../../core/run-branch.ts";
 import { acceptedOf } from "../../core/state.ts";
 import { findGenerators } from "../../gates/checks/detect.ts";
 import { foldersAbove } from "../../system/files/paths.ts";
-import { type CleanCheckout, inCleanCheckout } from "../../system/git/clean-checkout.ts";
+import { type CleanCheckout, inCleanCheckout } from "../../system/git/checkouts/clean-checkout.ts";
 import type { Run } from "../context.ts";
 import { leftOutPaths, uncommittedPaths } from "../work/left-out.ts";
 import { usersCopyOf } from "../work/users-copies.ts";
@@ -14,7 +14,7 @@ import { runCheckIn } from "./checking.ts";
 export async function withCheckout<T>(run: Run, work: (checkout: CleanCheckout) => Promise<T>): Promise<T> {
   const { state, snapshots } = run;
   const { files } = acceptedOf(state);
-  await snapshots.writers.scan("user");
+  await snapshots.authors.scan("user");
   const ours = new Set(await uncommittedPaths(run));
   const theirs = (await snapshots.git.changedPaths(files.head, files.tree)).filter((path) => !ours.has(path));
   const promptFiles = snapshots.special.tunable.filter((path) => !path.startsWith("../"));
@@ -40,7 +40,7 @@ export async function checkInCheckout(run: Run, checkout: CleanCheckout, command
   const { input } = run.state;
   const cwd = join(checkout.relocation.to, relative(input.root, input.cwd));
   const attempt = (command: string, again: boolean): Promise<CheckResult> => {
-    run.tell({ type: "check-started", command, again, onCommit: true });
+    run.showProgress({ type: "check-started", command, again, onCommit: true });
     return runCheckIn(run, command, cwd, checkout);
   };
   const generators = (await changedUsersOutput(run)) ? findGenerators(cwd) : [];
@@ -53,14 +53,14 @@ export async function checkInCheckout(run: Run, checkout: CleanCheckout, command
       const second = await attempt(command, true);
       result = { ...second, flaky: second.passed && pending.length === 0 };
     }
-    run.tell({ type: "check-finished", result });
+    run.showProgress({ type: "check-finished", result });
     results.push(result);
   }
   return results;
 }
 
 async function changedUsersOutput(run: Run): Promise<boolean> {
-  const { files } = run.snapshots.writers;
+  const { files } = run.snapshots.authors;
   const isUsers = (path: string): boolean => files.get(path)?.madeBy === "user";
   return (await leftOutPaths(run)).some((path) => [path, ...foldersAbove(path)].some(isUsers));
 }

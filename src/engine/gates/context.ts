@@ -1,6 +1,6 @@
 import { join, relative } from "node:path";
 import type { GateContext } from "../../gates/gate.ts";
-import { inScratchCopy } from "../../system/git/scratch-copy.ts";
+import { inScratchCopy } from "../../system/git/checkouts/scratch-copy.ts";
 import type { Run } from "../context.ts";
 import { CONFIG_FILE } from "../settings/config-file.ts";
 import { runCheckIn } from "./checking.ts";
@@ -17,7 +17,7 @@ export function gateContext(run: Run): GateContext {
     settingsFile: join(subfolder, CONFIG_FILE),
     notice: (text, options) => run.record({ type: "notice", text, ...(options?.lasting && { lasting: true }) }),
     checkTree(command, tree, aliases = []) {
-      run.tell({ type: "check-started", command, again: false, inCopy: true });
+      run.showProgress({ type: "check-started", command, again: false, inCopy: true });
       return inScratchCopy(snapshots, { tree, aliases, temporary }, (root) =>
         runCheckIn(run, command, join(root, subfolder)),
       );

@@ -1,7 +1,7 @@
 // An inline gate is one that is no step of its own. It runs beside the checks, on an iteration's work or a merge's.
 import type { CheckResult } from "../../core/checks.ts";
 import type { Evidence, Snapshot } from "../../core/events.ts";
-import type { Objection } from "../../core/guard.ts";
+import type { Objection } from "../../core/objections.ts";
 import { acceptedOf } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
 import type { CheckedWork, Work } from "../../gates/gate.ts";
@@ -12,7 +12,7 @@ import type { Run } from "../context.ts";
 import { differingPaths, undo } from "../work/undo.ts";
 import { checkFiles } from "./checking.ts";
 import { gateContext } from "./context.ts";
-import { promptFiles, restoreCopiesOutsideGit } from "./protection.ts";
+import { promptFiles, restoreCopiesOutsideGit } from "./protected-copies.ts";
 
 interface Request {
   /** This snapshot must have just been taken. */

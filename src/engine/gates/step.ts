@@ -9,7 +9,7 @@ import { verdictOrNextGate } from "../../core/verdict.ts";
 import type { GateStepContext } from "../../gates/gate.ts";
 import { GATES } from "../../gates/gates.ts";
 import { statFile } from "../../system/files/inspect.ts";
-import { describeChanges } from "../../system/git/changes.ts";
+import { describeChanges } from "../../system/git/snapshots/describe-changes.ts";
 import type { Run } from "../context.ts";
 import { readableFolder, usersTexts } from "../steps/prompt-files.ts";
 import { describePaths, leftOutPaths } from "../work/left-out.ts";

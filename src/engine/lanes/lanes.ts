@@ -6,25 +6,25 @@ import { runBranch } from "../../core/run-branch.ts";
 import { required } from "../../core/state.ts";
 import { readyTasks } from "../../core/tasks.ts";
 import { some } from "../../core/text.ts";
-import { ROUTINE } from "../../system/git/keeper.ts";
-import { LaneGit } from "../../system/git/lane-repository.ts";
-import { replaceFile } from "../../system/git/replace-file.ts";
-import { isWorktree, removeWorktree } from "../../system/git/worktrees.ts";
+import { replaceFile } from "../../system/files/replace-file.ts";
+import { LaneGit } from "../../system/git/checkouts/lane-repository.ts";
+import { isWorktree, removeWorktree } from "../../system/git/checkouts/worktrees.ts";
+import { ROUTINE } from "../../system/git/restore/safe-writer.ts";
 import { laneFolder, worktreeOf } from "../../system/home.ts";
 import { Mirror } from "../../tasks/trackers/mirror.ts";
 import type { Run } from "../context.ts";
-import { chosenFiles, copyInto, instructionFiles } from "../session/copied-files.ts";
-import { openWorkspace, type Site } from "../session/workspace.ts";
-import { forgetWorktree, READY } from "../session/worktree.ts";
-import { keepWorktreeFiles, onlyCopiesIn } from "../session/worktree-files.ts";
+import { openWorkspace, type RunResources } from "../session/workspace.ts";
 import { ISSUES_MIRROR, LIST_BACKUP } from "../task-list.ts";
 import { describeLeftOut } from "../work/users-work.ts";
+import { chosenFiles, copyInto, instructionFiles } from "../worktree/copied-files.ts";
+import { keepWorktreeFiles, onlyCopiesIn } from "../worktree/unsaved-files.ts";
+import { forgetWorktree, READY } from "../worktree/worktree.ts";
 import { allOf } from "./all-of.ts";
 import { listFile } from "./stack.ts";
 
 /** The lanes' worktrees. Each is made when it is first needed, and then serves task after task. */
 export class Lanes {
-  readonly #site: Site;
+  readonly #site: RunResources;
   readonly #integration: Run;
   readonly #opened = new Map<number, Promise<Run>>();
   readonly #made = new Map<number, Promise<boolean>>();
@@ -33,7 +33,7 @@ export class Lanes {
   /** The `--copy` patterns that `#filesToCopy` was found for. `resume` can add to them. */
   #globs: string[] | undefined;
 
-  constructor(site: Site, integration: Run) {
+  constructor(site: RunResources, integration: Run) {
     this.#site = site;
     this.#integration = integration;
   }
@@ -86,7 +86,7 @@ export class Lanes {
         if (fact.type !== "agent-usage" && fact.type !== "opinion-usage") git.shareObjects();
         integration.record({ ...fact, lane });
       },
-      tell: (progress) => integration.tell({ ...progress, lane }),
+      showProgress: (progress) => integration.showProgress({ ...progress, lane }),
     });
     await run.snapshots.open(null);
     if (isNew && view.current) await checkOut(run, files);
@@ -137,7 +137,7 @@ export class Lanes {
       const { agents } = await onlyCopiesIn({ git: snapshots.git, own }, users.root);
       const ignored = agents.filter((path) => !unkept.includes(path));
       if (unkept.length + ignored.length === 0) return;
-      const place = snapshots.keeper.nextFolder(`lane-${lane}`);
+      const place = snapshots.safeWriter.nextFolder(`lane-${lane}`);
       renameSync(snapshots.git.root, place);
       rmSync(join(place, ".git"));
       await removeWorktree(users, snapshots.git.root);
@@ -187,11 +187,11 @@ export class Lanes {
 
 /** Gives a lane the files and the commit of a snapshot, and its task list. Ignored files stay, for speed. */
 export async function checkOut(
-  { snapshots: { git, index, keeper }, taskList }: Run,
+  { snapshots: { git, index, safeWriter }, taskList }: Run,
   { head, tree }: Snapshot,
 ): Promise<void> {
   const heldBy = await git.run(["write-tree"], { index });
-  await keeper.makeRoom(tree, await git.changedPaths(heldBy, tree), { label: ROUTINE, heldBy });
+  await safeWriter.makeRoom(tree, await git.changedPaths(heldBy, tree), { label: ROUTINE, heldBy });
   // This avoids `git checkout`, which would delete a secret that the last agent had committed.
   const moveHead = async (): Promise<void> => {
     await git.run(["update-ref", "--no-deref", "HEAD", required(head, "commit")]);

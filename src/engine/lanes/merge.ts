@@ -1,7 +1,7 @@
 // The merge queue's two steps work in the run's own worktree, whose branch moves only to a verified commit.
 import type { CheckResult } from "../../core/checks.ts";
 import type { MergeVerdict, Refusal, Snapshot } from "../../core/events.ts";
-import { padded } from "../../core/iteration-start.ts";
+import { paddedNumber } from "../../core/iteration-start.ts";
 import type { Queued } from "../../core/lanes.ts";
 import { clashingTasks, entryOf, tasksAtStake } from "../../core/merge-queue.ts";
 import { acceptedOf, gatingChecks, required } from "../../core/state.ts";
@@ -9,16 +9,16 @@ import { taskLabel } from "../../core/tasks.ts";
 import { oneLine } from "../../core/text.ts";
 import { refusalsOf } from "../../core/verdict.ts";
 import { commitTree } from "../../system/git/commit.ts";
-import { ROUTINE } from "../../system/git/keeper.ts";
 import { refs } from "../../system/git/refs.ts";
-import { idleFingerprint } from "../../system/git/snapshots.ts";
+import { ROUTINE } from "../../system/git/restore/safe-writer.ts";
+import { idleFingerprint } from "../../system/git/snapshots/snapshots.ts";
 import type { Run } from "../context.ts";
 import { projectChecks } from "../gates/checking.ts";
 import { runInlineGates } from "../gates/inline.ts";
-import { install, tryToInstall } from "../session/install.ts";
 import { commitMessage } from "../work/committing.ts";
 import { recordLeftOut } from "../work/left-out.ts";
-import { type Stack, squashed, stackUp } from "./stack.ts";
+import { install, tryToInstall } from "../worktree/install.ts";
+import { type Stack, squashed, stackCommits } from "./stack.ts";
 
 /**
  * Merges a batch with the tip, puts the result through the checks and the inline gates, and carries out the verdict.
@@ -26,8 +26,8 @@ import { type Stack, squashed, stackUp } from "./stack.ts";
 export async function merge(run: Run, iterations: number[]): Promise<void> {
   await run.taskList.takePersonsEdits();
   const entries = iterations.map((iteration) => entryOf(run.state, iteration));
-  run.record({ type: "merge-started", iterations, folder: `merges/${padded(required(iterations[0], "batch"))}` });
-  const stack = await stackUp(run, entries);
+  run.record({ type: "merge-started", iterations, folder: `merges/${paddedNumber(required(iterations[0], "batch"))}` });
+  const stack = await stackCommits(run, entries);
   const verdict = stack.obstacle
     ? await refuse(run, entries.slice(0, 1), {
         refusals: [stack.obstacle.refusal],
@@ -47,7 +47,7 @@ async function assessStack(run: Run, stack: Stack): Promise<MergeVerdict> {
   const before = acceptedOf(run.state);
   const entries = stack.steps.map(({ entry }) => entry);
   const paths = (await git.changedPaths(before.files.head, stack.head)).filter((path) => path !== special.tasks);
-  await snapshots.keeper.checkOut(stack.head, paths, {
+  await snapshots.safeWriter.checkOut(stack.head, paths, {
     label: ROUTINE,
     index: snapshots.index,
     heldBy: before.files.head,
@@ -154,5 +154,5 @@ export async function endMerge(run: Run, { isAsAssessed = false } = {}): Promise
 async function goTo({ snapshots }: Run, { tree }: Snapshot): Promise<void> {
   const changes = await snapshots.git.diff((await snapshots.take()).tree, tree);
   const paths = changes.map(({ path }) => path).filter((path) => !snapshots.isUserEdit(path));
-  await snapshots.keeper.checkOut(tree, paths, { label: ROUTINE, index: snapshots.index });
+  await snapshots.safeWriter.checkOut(tree, paths, { label: ROUTINE, index: snapshots.index });
 }

@@ -22,7 +22,7 @@ export async function placeInput(input: Input, settings: Settings, git: Git): Pr
   return { ...input, ...start, parallel, tasksFile: list && relative(input.cwd, list) };
 }
 
-export function refuseUnfitLanes(input: Input, settings: Settings): void {
+export function refuseInvalidLaneSettings(input: Input, settings: Settings): void {
   if (!input.parallel) return;
   if (input.endsOnPromise) {
     throw new UsageError(

@@ -1,10 +1,10 @@
 // What happens when a lane takes a task, and when it gives one back unfinished.
 import { required } from "../../core/state.ts";
-import { ROUTINE } from "../../system/git/keeper.ts";
 import { mergeCommits } from "../../system/git/merge.ts";
 import { refs } from "../../system/git/refs.ts";
+import { ROUTINE } from "../../system/git/restore/safe-writer.ts";
 import type { Run } from "../context.ts";
-import { install } from "../session/install.ts";
+import { install } from "../worktree/install.ts";
 import { checkOut, type Lanes } from "./lanes.ts";
 
 /** Checks out the integration branch in the lane's worktree, and restores earlier attempts' work on top of it. */
@@ -22,7 +22,7 @@ export async function prepareLane(run: Run, lane: number, lanes?: Lanes): Promis
 
 /** Work that conflicts with the tip is not restored, because writing it again costs less than a bad merge. */
 async function restoreWork(
-  { snapshots: { git, index, special, keeper }, own }: Run,
+  { snapshots: { git, index, special, safeWriter }, own }: Run,
   tip: string,
   shelf: string,
 ): Promise<boolean> {
@@ -30,7 +30,7 @@ async function restoreWork(
   const { tree, conflicts } = await mergeCommits(git, [tip, shelf], { list: special.tasks, scratch: own });
   if (conflicts.length > 0) return false;
   const paths = (await git.changedPaths(tip, tree)).filter((path) => !special.tunable.includes(path));
-  await keeper.checkOut(tree, paths, { label: ROUTINE, index, heldBy: tip });
+  await safeWriter.checkOut(tree, paths, { label: ROUTINE, index, heldBy: tip });
   return true;
 }
 

@@ -23,7 +23,7 @@ export interface Stack {
   obstacle: { refusal: Refusal; paths: string[] } | null;
 }
 
-export async function stackUp(run: Run, entries: Queued[]): Promise<Stack> {
+export async function stackCommits(run: Run, entries: Queued[]): Promise<Stack> {
   const { git, special } = run.snapshots;
   const stack: Stack = { steps: [], head: tipOf(run), obstacle: null };
   const stopAt = (cause: Refusal["cause"], reason: string, paths: string[] = []): Stack =>

@@ -1,4 +1,4 @@
-import { LaneGit } from "../../system/git/lane-repository.ts";
+import { LaneGit } from "../../system/git/checkouts/lane-repository.ts";
 import { refs } from "../../system/git/refs.ts";
 import type { Run } from "../context.ts";
 

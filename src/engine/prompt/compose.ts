@@ -9,9 +9,9 @@ import { GATES } from "../../gates/gates.ts";
 import { definitionOf } from "../../services/trackers.ts";
 import { fitBytes } from "../../system/fit-bytes.ts";
 import type { Guide, ListedTask } from "../../tasks/source.ts";
-import { type Feedback, feedbackSection } from "./history.ts";
+import { type Feedback, feedbackSection } from "./feedback.ts";
 
-export interface Brief {
+export interface PromptInput {
   state: Pick<State, "input" | "settings" | "agent" | "tasks" | "recent">;
   iteration: number;
   job: Job;
@@ -40,7 +40,7 @@ const BUILT_IN_PROMPT =
  * The user's text comes first, byte for byte. The rest shows each signal only in a form that would not count if the
  * agent echoed it.
  */
-export function composePrompt(brief: Brief): string {
+export function composePrompt(brief: PromptInput): string {
   const { texts, task, state } = brief;
   const usersText = [texts.prompt, texts.process, texts.signs].flatMap((text) => text || []);
   const rest = paragraphs(
@@ -58,7 +58,7 @@ export function composePrompt(brief: Brief): string {
   return [...usersText, `${rest}\n`].join("\n\n");
 }
 
-function opening({ iteration, rules, usersPaths, texts, guide, state }: Brief): string {
+function opening({ iteration, rules, usersPaths, texts, guide, state }: PromptInput): string {
   const setting = state.agent.conversation
     ? "It ends when you end your turn, so leave no work running in the background."
     : "You start with an empty context: the files and git are your only memory.";
@@ -73,7 +73,7 @@ function opening({ iteration, rules, usersPaths, texts, guide, state }: Brief): 
   );
 }
 
-function jobSection({ job, task, guide, state }: Brief): string {
+function jobSection({ job, task, guide, state }: PromptInput): string {
   const { tasksFile: list, tracker } = state.input;
   switch (job.kind) {
     case "task": {
@@ -109,7 +109,7 @@ function jobSection({ job, task, guide, state }: Brief): string {
   }
 }
 
-function timerSection({ job, state: { settings } }: Brief): string {
+function timerSection({ job, state: { settings } }: PromptInput): string {
   const { every } = settings;
   const { least, usual, most } = AUTO_WAIT_MS;
   const lines = paragraphs(
@@ -122,7 +122,7 @@ function timerSection({ job, state: { settings } }: Brief): string {
   return lines && paragraphs("## The timer", lines);
 }
 
-function checksSection({ checks, state: { settings }, task }: Brief): string {
+function checksSection({ checks, state: { settings }, task }: PromptInput): string {
   const commands = checks.slice(0, 8).map((command) => code(oneLine(command, 100)));
   const checked = checks.length > 0 ? `runs ${commands.join(", ")}` : "runs any checks that the project has gained";
   return paragraphs(
@@ -132,7 +132,7 @@ function checksSection({ checks, state: { settings }, task }: Brief): string {
   );
 }
 
-function signalsSection({ job, state }: Brief): string {
+function signalsSection({ job, state }: PromptInput): string {
   const tag = (text: string): string => code(`<promise>${text}</promise>`);
   const judged = job.kind === "prompt" && state.input.goal !== null;
   const lines = [

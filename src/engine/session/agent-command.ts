@@ -1,5 +1,5 @@
 import { devNull } from "node:os";
-import type { Agent, Ask } from "../../agents/agent.ts";
+import type { Agent, RunAgentCommand } from "../../agents/agent.ts";
 import { agentProgram } from "../../agents/environment.ts";
 import type { Settings } from "../../core/settings.ts";
 import { Tail } from "../../system/process/lines.ts";
@@ -11,7 +11,12 @@ const ANSWER_TIMEOUT_MS = 60_000;
 const MAX_ANSWER_LENGTH = 16 * 1024;
 
 /** Returns a function that runs short commands, such as a login query, in the agent's environment and sandbox. */
-export function agentCommandRunner(agent: Agent, settings: Settings, supervisor: Supervisor, cwd: string): Ask {
+export function agentCommandRunner(
+  agent: Agent,
+  settings: Settings,
+  supervisor: Supervisor,
+  cwd: string,
+): RunAgentCommand {
   return async (argv, env = {}) => {
     const output = { stdout: new Tail(MAX_ANSWER_LENGTH), stderr: new Tail(MAX_ANSWER_LENGTH) };
     const program: Program = { argv, env, onLine: (line, stream) => output[stream].add(line) };

@@ -107,7 +107,7 @@ export async function endDeadRun(host: Host, address: RunAddress): Promise<void>
  * Refuses to start beside a live run. If the last one died, closes it: another run must not take its unverified ticks
  * for finished work, nor its leftovers for the user's. Resolves to the last run's state.
  */
-export async function clearTheWay(host: Host, root: string, resuming?: string): Promise<State | null> {
+export async function closePreviousRun(host: Host, root: string, resuming?: string): Promise<State | null> {
   const git = new Git(root, host.env);
   await refuseBusyWorkTree(git);
   const [home, lastHome] = [ralphHome(host.env), await lastHomeOf(git)];
@@ -135,7 +135,7 @@ async function closeLastRun(host: Host, root: string, resuming?: string): Promis
 }
 
 /** A new run would mistake work that awaits approval in the user's folder for the user's own. */
-export function refuseHeldWork(last: State | null): void {
+export function refuseUnapprovedWork(last: State | null): void {
   if (!last?.held || hasWorktree(last)) return;
   const { iteration, rejection } = last.held;
   throw new UsageError(
@@ -162,7 +162,7 @@ export async function drive(driver: LocalDriver): Promise<Ending | null> {
 }
 
 async function closingStep(session: Session, kind: "final-sync" | "after-run", ending: Ending): Promise<Ending> {
-  const context = { lane: INTEGRATION, whole: session, grace: session.lastChance };
+  const context = { lane: INTEGRATION, whole: session, grace: session.shutdownGrace };
   return (await performStep(session, { kind, ending }, context)) ?? ending;
 }
 
@@ -179,7 +179,7 @@ async function finish(host: Host, session: Session, ending: Ending): Promise<End
     const event = { type: "run-ended", ...endingFor(error), verified: false, at: Date.now() } as const;
     const ended = apply(session.state, event);
     host.onEvent(event, ended);
-    session.notifier.hear(event, ended);
+    session.notifier.onEvent(event, ended);
     return event;
   }
 }

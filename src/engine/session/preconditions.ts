@@ -1,20 +1,20 @@
 // What must hold before a run starts or resumes. Each `refuse…` function throws a `UsageError` that names the fix.
 import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
+import { allAgents } from "../../core/agent-choice.ts";
 import { wantsConfinement } from "../../core/confinement.ts";
 import { UsageError } from "../../core/errors.ts";
-import { allAgents } from "../../core/roster.ts";
 import { hasWorktree } from "../../core/run-branch.ts";
 import type { Input, Settings } from "../../core/settings.ts";
+import { pathMatcher } from "../../system/files/globs.ts";
+import { untrackedPaths } from "../../system/git/default-excludes.ts";
 import type { Git } from "../../system/git/git.ts";
-import { pathMatcher } from "../../system/git/globs.ts";
-import { untrackedPaths } from "../../system/git/never-kept.ts";
 import { leadingWords } from "../../system/process/shell-syntax.ts";
 import { missingProgram } from "../../system/process/which.ts";
 import { addedPaths } from "../../system/sandbox/policy.ts";
-import { refuseUnfitLanes } from "../lanes/preconditions.ts";
-import { refuseIdleFlags } from "../settings/idle-flags.ts";
-import type { Choices } from "../settings/schema.ts";
+import { refuseInvalidLaneSettings } from "../lanes/preconditions.ts";
+import type { Choices } from "../settings/choices.ts";
+import { refuseIneffectiveFlags } from "../settings/ineffective-flags.ts";
 import { refuseAgentsPick } from "../settings/tracker.ts";
 
 /** What a precondition is about. Those of `git`, `run` and `sandbox` need a repository. */
@@ -40,8 +40,8 @@ export async function refuseConflicts(
   attempt = throwRefusal,
 ): Promise<void> {
   await attempt("work", () => refuseAgentsPick(input.tracker, settings));
-  await attempt("run", () => refuseUnfitLanes(input, settings));
-  await attempt("run", () => refuseIdleFlags(input, settings, flags, choices));
+  await attempt("run", () => refuseInvalidLaneSettings(input, settings));
+  await attempt("run", () => refuseIneffectiveFlags(input, settings, flags, choices));
   await attempt("work", () => refuseTimerWithTracker(input, settings));
 }
 

@@ -8,7 +8,7 @@ import { markEnvironment } from "../../system/process/marks.ts";
 import type { Sandbox, StopSignals } from "../../system/process/program.ts";
 import { Supervisor } from "../../system/process/supervisor.ts";
 import { openSandbox } from "../../system/sandbox/open.ts";
-import { outsidePath, type Place, type SandboxRequest } from "../../system/sandbox/policy.ts";
+import { outsidePath, type SandboxPlace, type SandboxRequest } from "../../system/sandbox/policy.ts";
 import type { Run } from "../context.ts";
 import { FOR_AGENT } from "../steps/prompt-files.ts";
 
@@ -22,7 +22,7 @@ export interface Runtime {
   stop: StopSignals;
   /** The command's records, such as a run's folder. */
   folder: string;
-  sandboxFor(place: Place): Promise<Sandbox | undefined>;
+  sandboxFor(place: SandboxPlace): Promise<Sandbox | undefined>;
 }
 
 /** In the result, `anonymous` is true if git has no name for the user, so that commits are made in Ralph's. */

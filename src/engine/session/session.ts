@@ -8,10 +8,10 @@ import type { State } from "../../core/state.ts";
 import { Notifier } from "../../services/notify/notifier.ts";
 import { hideVariables } from "../../services/notify/secrets.ts";
 import { push } from "../../services/publish/push.ts";
-import { interruptionEvent } from "../../store/death.ts";
+import { interruptionEvent } from "../../store/crash-record.ts";
 import { type Message, receive } from "../../store/inbox.ts";
 import { Journal } from "../../store/journal.ts";
-import type { Asked, SteeredRun } from "../../store/steer.ts";
+import type { AskResult, SteeredRun } from "../../store/steer.ts";
 import { projectFolder, ralphHome, runFolder, worktreeOf, worktreesFolder } from "../../system/home.ts";
 import type { RetryPolicy } from "../../system/http/http.ts";
 import { ShutdownGrace } from "../../system/process/shutdown-grace.ts";
@@ -22,10 +22,10 @@ import { Lanes } from "../lanes/lanes.ts";
 import { BranchSync } from "../sync/branch-sync.ts";
 import { Sync } from "../sync/sync.ts";
 import { clearLocksOfDeadRun } from "../work/git-locks.ts";
+import { openWorktree } from "../worktree/worktree.ts";
 import { type ProjectLock, withProjectLock } from "./lock.ts";
 import { openRuntime } from "./runtime.ts";
-import { openWorkspace, type Site } from "./workspace.ts";
-import { openWorktree } from "./worktree.ts";
+import { openWorkspace, type RunResources } from "./workspace.ts";
 
 /** What the command or the library supplies to a run. */
 export interface Host {
@@ -38,7 +38,7 @@ export interface Host {
   hurry: AbortSignal;
   onEvent(event: RunEvent, state: State): void;
   /** Asks the person at the terminal, if there is one, and posts their reply to the run, unless `signal` aborts. */
-  ask?(run: SteeredRun, signal: AbortSignal): Promise<Asked>;
+  ask?(run: SteeredRun, signal: AbortSignal): Promise<AskResult>;
   custom?: Custom;
 }
 
@@ -56,7 +56,7 @@ export interface Session extends Run {
   lanes: Lanes;
   notifier: Notifier;
   /** Limits how long hooks and notifications may still run after a stop. */
-  lastChance: ShutdownGrace;
+  shutdownGrace: ShutdownGrace;
   /** Takes the messages that other terminals have sent, such as a cancel or a pause. */
   messages(): Message[];
   /** Ends every program that the session has started, git included. The session itself goes on. */
@@ -106,7 +106,7 @@ async function openSession(host: Host, journal: Journal, lock: ProjectLock, addr
       const event = { ...fact, at: Date.now() };
       journal.append(event);
       host.onEvent(event, journal.state);
-      notifier?.hear(event, journal.state);
+      notifier?.onEvent(event, journal.state);
     },
   };
   // If the run's last process died without recording an ending, the journal learns that first.
@@ -131,7 +131,7 @@ async function openSession(host: Host, journal: Journal, lock: ProjectLock, addr
     outboxFolder: projectFolder(ralphHome(host.env), input.root),
     openCustom: host.custom?.tracker?.open,
   });
-  const resources: Site = { ...runtime, sync, custom: host.custom };
+  const resources: RunResources = { ...runtime, sync, custom: host.custom };
 
   const isNewWorktree = inWorktree && (await openWorktree(users, recorder));
   const run = await openWorkspace(
@@ -141,16 +141,21 @@ async function openSession(host: Host, journal: Journal, lock: ProjectLock, addr
       own: folder,
       lane: input.parallel ? INTEGRATION : null,
       issues: sync.tracker?.mirror ?? null,
-      tell: (progress: Progress) => host.onEvent({ ...progress, at: Date.now() }, journal.state),
+      showProgress: (progress: Progress) => host.onEvent({ ...progress, at: Date.now() }, journal.state),
     }),
   );
   if (interrupted) await clearLocksOfDeadRun(run, lastSeen);
   await run.snapshots.open(takenOver || isNewWorktree ? null : journal.state.stoppedAt);
-  const lastChance = new ShutdownGrace(stop);
-  notifier = new Notifier(recorder, { folder, supervisor: run.supervisor, lastChance, trustedEnv: users.env });
+  const shutdownGrace = new ShutdownGrace(stop);
+  notifier = new Notifier(recorder, {
+    folder,
+    supervisor: run.supervisor,
+    shutdownGrace,
+    trustedEnv: users.env,
+  });
   return Object.assign(run, {
     notifier,
-    lastChance,
+    shutdownGrace,
     anonymous,
     sync,
     lanes: new Lanes(resources, run),

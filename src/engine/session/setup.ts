@@ -1,9 +1,9 @@
 // The set-up reads the settings and the project, and refuses what cannot work. It changes nothing.
 import type { Agent } from "../../agents/agent.ts";
 import { createAgent, defaultAgent } from "../../agents/agents.ts";
+import { allAgents } from "../../core/agent-choice.ts";
 import { defaultSettings } from "../../core/default-settings.ts";
 import { measureKey } from "../../core/measures.ts";
-import { allAgents } from "../../core/roster.ts";
 import type { Input, Settings } from "../../core/settings.ts";
 import { detect } from "../../gates/checks/detect.ts";
 import { findSecrets, type Secrets } from "../../services/notify/secrets.ts";
@@ -15,12 +15,12 @@ import { refuseUnfinishedOperation } from "../../system/git/unfinished.ts";
 import { type RetryPolicy, retryUntil } from "../../system/http/http.ts";
 import type { Plan } from "../../tasks/source.ts";
 import { placeInput } from "../lanes/preconditions.ts";
+import { applyChoices } from "../settings/apply-choices.ts";
+import type { Choices } from "../settings/choices.ts";
 import { readConfigFile } from "../settings/config-file.ts";
 import { findInput } from "../settings/input.ts";
-import { applyChoices } from "../settings/resolve.ts";
-import type { Choices } from "../settings/schema.ts";
 import { chooseTracker, mergeChoices } from "../settings/tracker.ts";
-import { tryConfinement } from "./confining.ts";
+import { tryConfinement } from "./confinement-trial.ts";
 import {
   checkSandbox,
   refuseConflicts,

@@ -3,22 +3,22 @@ import { join, relative, resolve } from "node:path";
 import { createAgent } from "../../agents/agents.ts";
 import type { Input } from "../../core/settings.ts";
 import { Git } from "../../system/git/git.ts";
-import { Snapshots, type SpecialPaths } from "../../system/git/snapshots.ts";
+import { Snapshots, type SpecialPaths } from "../../system/git/snapshots/snapshots.ts";
 import { ralphHome } from "../../system/home.ts";
 import type { TaskSource } from "../../tasks/source.ts";
 import { openTaskSource } from "../../tasks/sources.ts";
 import type { Run } from "../context.ts";
 import { LIST_BACKUP, TaskList } from "../task-list.ts";
+import { openSecretPolicy } from "../work/secret-policy.ts";
 import { openSupervisor, type Runtime } from "./runtime.ts";
-import { openSecretPolicy } from "./secret-policy.ts";
 import type { Custom } from "./session.ts";
 
 /** What all the work trees of a run share. */
-export interface Site extends Runtime, Pick<Run, "sync"> {
+export interface RunResources extends Runtime, Pick<Run, "sync"> {
   custom?: Custom | undefined;
 }
 
-interface WorkTree extends Pick<Run, "own" | "state" | "record" | "tell"> {
+interface WorkTree extends Pick<Run, "own" | "state" | "record" | "showProgress"> {
   /** The top of the work tree. */
   root: string;
   /** This is given for a lane that has a repository of its own. */
@@ -29,7 +29,7 @@ interface WorkTree extends Pick<Run, "own" | "state" | "record" | "tell"> {
 }
 
 /** Builds the `Run` for the steps in one work tree. The caller must still open its snapshots. */
-export async function openWorkspace(resources: Site, workTree: WorkTree): Promise<Run> {
+export async function openWorkspace(resources: RunResources, workTree: WorkTree): Promise<Run> {
   const { root, own, lane } = workTree;
   const { input, origin } = workTree.state;
   const cwd = join(root, relative(input.root, input.cwd));
@@ -60,7 +60,7 @@ export async function openWorkspace(resources: Site, workTree: WorkTree): Promis
     sync: resources.sync,
     cancel: resources.stop.cancel,
     record: workTree.record,
-    tell: workTree.tell,
+    showProgress: workTree.showProgress,
   };
 }
 

@@ -5,10 +5,10 @@ import { parse, TomlError } from "smol-toml";
 import { UsageError } from "../../core/errors.ts";
 import { withoutAddresses } from "../../core/notify-targets.ts";
 import { oneLine } from "../../core/text.ts";
-import { readTextFile, withoutBom } from "../../system/git/text-file.ts";
+import { readTextFile, withoutBom } from "../../system/files/text-file.ts";
+import { type Choices, parseChoices } from "./choices.ts";
 import { parseMeasures } from "./measures.ts";
 import { ALL_OPTIONS, OPTIONS } from "./options.ts";
-import { type Choices, parseChoices } from "./schema.ts";
 
 export const CONFIG_FILE = "ralph.config.toml";
 

@@ -5,11 +5,11 @@ import type { Input, TrackerChoice } from "../../core/settings.ts";
 import { choosePromise } from "../../core/signals.ts";
 import { isOpen } from "../../core/tasks.ts";
 import { detect } from "../../gates/checks/detect.ts";
-import { readTextFile } from "../../system/git/text-file.ts";
+import { readTextFile } from "../../system/files/text-file.ts";
 import { isBlankList } from "../../tasks/markdown/blank.ts";
 import type { Plan } from "../../tasks/source.ts";
 import { openTaskSource, validatePlan } from "../../tasks/sources.ts";
-import type { Choices } from "./schema.ts";
+import type { Choices } from "./choices.ts";
 
 export const PROCESS_FILE = "way-of-working.md";
 export const RULES_FILES = ["CLAUDE.md", "AGENTS.md"];

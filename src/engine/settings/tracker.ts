@@ -2,7 +2,7 @@ import { UsageError } from "../../core/errors.ts";
 import type { Settings, TrackerChoice } from "../../core/settings.ts";
 import { TRACKER_NAMES, TRACKER_OPTIONS, TRACKERS, trackerChoice } from "../../services/trackers.ts";
 import type { Git } from "../../system/git/git.ts";
-import type { Choices } from "./schema.ts";
+import type { Choices } from "./choices.ts";
 
 export const FILTER_NAMES = Object.keys(TRACKER_OPTIONS) as (keyof typeof TRACKER_OPTIONS)[];
 

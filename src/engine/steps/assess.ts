@@ -6,7 +6,7 @@ import { readSignals } from "../../core/signals.ts";
 import { gatingChecks, required } from "../../core/state.ts";
 import { byId, isUnfinished, type Task } from "../../core/tasks.ts";
 import { verdictOrNextGate } from "../../core/verdict.ts";
-import { idleFingerprint } from "../../system/git/snapshots.ts";
+import { idleFingerprint } from "../../system/git/snapshots/snapshots.ts";
 import type { Run } from "../context.ts";
 import { projectChecks } from "../gates/checking.ts";
 import { runInlineGates } from "../gates/inline.ts";

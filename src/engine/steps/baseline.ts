@@ -3,11 +3,9 @@ import { gatingChecks, hasPendingWork, type State } from "../../core/state.ts";
 import { GATES } from "../../gates/gates.ts";
 import { isAncestor } from "../../system/git/history.ts";
 import { refs } from "../../system/git/refs.ts";
-import { idleFingerprint } from "../../system/git/snapshots.ts";
+import { idleFingerprint } from "../../system/git/snapshots/snapshots.ts";
 import type { Run } from "../context.ts";
 import { checkFiles, projectChecks } from "../gates/checking.ts";
-import { copyChosen } from "../session/copied-files.ts";
-import { hasInstalled, install } from "../session/install.ts";
 import { announceLeftovers, findLeftovers } from "../session/leftovers.ts";
 import { awaitGitLocks } from "../work/git-locks.ts";
 import { noteUsersFiles } from "../work/left-out.ts";
@@ -16,6 +14,8 @@ import { dropUntrackedSecrets, noteUsersSecrets } from "../work/secrets.ts";
 import { shelveWithdrawnWork } from "../work/shelving.ts";
 import { refuseUnsoundGit } from "../work/sound-git.ts";
 import { copyUsersFiles, ignoreChecksWrites } from "../work/users-copies.ts";
+import { copyChosen } from "../worktree/copied-files.ts";
+import { hasInstalled, install } from "../worktree/install.ts";
 
 /** Takes in the project as a person left it: at the start, and after any time in which no agent ran. */
 export async function takeBaseline(run: Run): Promise<void> {

@@ -5,9 +5,9 @@ import type { Activity, CallResult } from "../../core/events.ts";
 import type { AgentChoice } from "../../core/settings.ts";
 import { costLimit, NO_USAGE, type Usage } from "../../core/spend.ts";
 import { spentSoFar } from "../../core/state.ts";
-import { ensureReflog } from "../../system/git/commit-makers.ts";
+import { ensureReflog } from "../../system/git/commit-attribution.ts";
 import { pathWithGitWrapper } from "../../system/git/git-wrapper.ts";
-import type { Program, Running } from "../../system/process/program.ts";
+import type { Program, RunningProgram } from "../../system/process/program.ts";
 import type { Run } from "../context.ts";
 import { ActivityLog } from "./activity-log.ts";
 import { writtenBy } from "./tool-writes.ts";
@@ -20,7 +20,7 @@ const RESULT_GRACE_MS = 500;
 /** The part of a `Run` that a call needs. `ralph plan` supplies it without a journal. */
 export type Caller = Pick<
   Run,
-  "state" | "cwd" | "folder" | "temporary" | "snapshots" | "supervisor" | "agent" | "tell"
+  "state" | "cwd" | "folder" | "temporary" | "snapshots" | "supervisor" | "agent" | "showProgress"
 >;
 
 interface Request extends Pick<Call, "prompt" | "tools" | "checks" | "readOnly" | "readable" | "onUsage"> {
@@ -49,9 +49,9 @@ export async function callAgent(
   };
   const PATH = pathWithGitWrapper(run.temporary, run.supervisor.env);
 
-  let running: Running | undefined;
+  let running: RunningProgram | undefined;
   let programs = 0;
-  const start = (program: Program): Running => {
+  const start = (program: Program): RunningProgram => {
     const log = join(run.folder, folder, ++programs === 1 ? "agent.log" : `agent-${programs}.log`);
     const bounds = { cwd, timeoutMs, idleTimeoutMs: settings.idleTimeoutMs, log };
     const withEnv = { ...program, env: { PATH, ...program.env, ...env } };
@@ -62,7 +62,7 @@ export async function callAgent(
   };
 
   const activityLog = new ActivityLog(join(run.folder, folder), (shown) =>
-    run.tell({ type: "agent-activity", iteration, ...shown }),
+    run.showProgress({ type: "agent-activity", iteration, ...shown }),
   );
   const wrote = new Set<string>();
   const onActivity = (activity: Activity): void => {

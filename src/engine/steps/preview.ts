@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Job } from "../../core/events.ts";
 import { applyTaskChanges, assignedTask, jobFor, readyTasks } from "../../core/tasks.ts";
-import { readTextFile } from "../../system/git/text-file.ts";
+import { readTextFile } from "../../system/files/text-file.ts";
 import { composePrompt } from "../prompt/compose.ts";
 import type { Setup } from "../session/setup.ts";
 import { checksFor } from "./iterate.ts";

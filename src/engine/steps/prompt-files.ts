@@ -2,9 +2,9 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { UsageError } from "../../core/errors.ts";
-import { readTextFile } from "../../system/git/text-file.ts";
+import { readTextFile } from "../../system/files/text-file.ts";
 import type { Run } from "../context.ts";
-import type { Brief } from "../prompt/compose.ts";
+import type { PromptInput } from "../prompt/compose.ts";
 import { findSignsFile } from "../settings/input.ts";
 
 export const FOR_AGENT = "for-agent";
@@ -16,7 +16,7 @@ export function readableFolder(run: Run): string {
   return folder;
 }
 
-export function usersTexts(run: Run): Brief["texts"] {
+export function usersTexts(run: Run): PromptInput["texts"] {
   const { cwd, promptText, promptFile, processFile } = run.state.input;
   return {
     prompt: promptText ?? reread(run, promptFile, "prompt"),

@@ -3,7 +3,7 @@ import { tasksWithout } from "../../core/steering.ts";
 import { some } from "../../core/text.ts";
 import { refs } from "../../system/git/refs.ts";
 import type { Run } from "../context.ts";
-import { promptFiles } from "../gates/protection.ts";
+import { promptFiles } from "../gates/protected-copies.ts";
 import { differingPaths, undo, withPersonsCommits } from "../work/undo.ts";
 
 /** Undoes the work that a person has rejected, and reopens its tasks. It is safe to repeat. */

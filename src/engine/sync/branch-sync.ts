@@ -3,15 +3,15 @@ import type { Undelivered } from "../../core/endings.ts";
 import type { Ending } from "../../core/events.ts";
 import { deliversWork, runBranch } from "../../core/run-branch.ts";
 import { shellQuote } from "../../core/text.ts";
-import { readCheckout } from "../../system/git/checkout.ts";
+import { readCheckout } from "../../system/git/fast-forward.ts";
 import type { Git } from "../../system/git/git.ts";
 import { isAncestor } from "../../system/git/history.ts";
 import { refs } from "../../system/git/refs.ts";
 import { currentBranch } from "../../system/git/remotes.ts";
 import { worktreeOf } from "../../system/home.ts";
 import type { Run } from "../context.ts";
-import { instructionFiles } from "../session/copied-files.ts";
-import { removeWorktrees } from "../session/worktree.ts";
+import { instructionFiles } from "../worktree/copied-files.ts";
+import { removeWorktrees } from "../worktree/worktree.ts";
 import { Delivery } from "./delivery.ts";
 
 /** Looks after the branch and the worktrees of a local run that has its own. */

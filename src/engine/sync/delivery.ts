@@ -2,14 +2,14 @@ import { join, resolve } from "node:path";
 import { MachineError, UsageError } from "../../core/errors.ts";
 import { hasPendingWork, passesChecks, required } from "../../core/state.ts";
 import { oneLine, some } from "../../core/text.ts";
-import { type Checkout, fastForward, readCheckout } from "../../system/git/checkout.ts";
+import { readRecord } from "../../system/files/record.ts";
+import { replaceFile } from "../../system/files/replace-file.ts";
+import { overwriteTextFile, readTextFile } from "../../system/files/text-file.ts";
+import { type Checkout, fastForward, readCheckout } from "../../system/git/fast-forward.ts";
 import type { Git } from "../../system/git/git.ts";
 import { isAncestor } from "../../system/git/history.ts";
-import { Keeper } from "../../system/git/keeper.ts";
-import { readRecord } from "../../system/git/record.ts";
 import { refs } from "../../system/git/refs.ts";
-import { replaceFile } from "../../system/git/replace-file.ts";
-import { overwriteTextFile, readTextFile } from "../../system/git/text-file.ts";
+import { SafeWriter } from "../../system/git/restore/safe-writer.ts";
 import { unfinishedOperation } from "../../system/git/unfinished.ts";
 import { Cancelled, type Run } from "../context.ts";
 import { awaitRelease } from "../work/git-locks.ts";
@@ -141,7 +141,7 @@ export class Delivery {
         to: tip,
         spared: snapshots.special.tasks,
         scratch: run.own,
-        keeper: new Keeper(this.#users, run.folder),
+        safeWriter: new SafeWriter(this.#users, run.folder),
         onKept: ({ paths, folder }) => {
           const text = `The work replaced ${some(paths)}, of which git did not have every byte. Your copies are in ${folder}`;
           run.record({ type: "notice", text, lasting: true });

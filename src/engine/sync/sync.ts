@@ -130,6 +130,6 @@ export class Sync {
     if (stop.aborted) startTimer();
     else stop.addEventListener("abort", startTimer, { once: true });
     this.#retry.cutoff = AbortSignal.any([expired.signal, this.#hurry]);
-    this.#retry.lastChance = true;
+    this.#retry.isFinalAttempt = true;
   }
 }

@@ -5,7 +5,7 @@ import { forOthers } from "../../services/public-text.ts";
 import { findInHistory } from "../../system/git/history.ts";
 import { comments } from "../../tasks/trackers/comments.ts";
 import type { MirroredIssue } from "../../tasks/trackers/mirror.ts";
-import type { Held, Outbox, Update } from "../../tasks/trackers/outbox.ts";
+import type { HeldWork, Outbox, Update } from "../../tasks/trackers/outbox.ts";
 import type { Run } from "../context.ts";
 
 /** Resolves to whether the remote has a commit. */
@@ -83,7 +83,7 @@ export function noteRollback({ state }: Run, outbox: Outbox, issues: MirroredIss
     // An issue that was done when the run first saw it is an earlier run's work.
     if (isDone === (earlier?.status === "done") || (!earlier && !now.get(issue.id)?.closed)) return issue;
 
-    const others = <T extends Held | Update>(list: T[]): T[] => list.filter((each) => each.issue.id !== issue.id);
+    const others = <T extends HeldWork | Update>(list: T[]): T[] => list.filter((each) => each.issue.id !== issue.id);
     const [held, updates] = [others(outbox.contents.held), others(outbox.contents.updates)];
     if (isDone) {
       const wasTold = held.length + updates.length === outbox.contents.held.length + outbox.contents.updates.length;
@@ -102,7 +102,7 @@ export function noteRollback({ state }: Run, outbox: Outbox, issues: MirroredIss
 function outcome(
   { runId, lastEventAt: at, settings, input }: State,
   closing?: Closing | null,
-): Omit<Held, "issue" | "message" | "head" | "uncommitted"> {
+): Omit<HeldWork, "issue" | "message" | "head" | "uncommitted"> {
   const { empty = false, provisional = false } = closing ?? {};
   const to = empty || settings.pullRequest ? "review" : "closed";
   const hidden = !empty && settings.hiddenChecks.length > 0;

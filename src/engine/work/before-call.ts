@@ -3,10 +3,10 @@
 import { join } from "node:path";
 import { isCustom } from "../../agents/custom.ts";
 import type { State } from "../../core/state.ts";
+import { readRecord } from "../../system/files/record.ts";
+import { replaceFile } from "../../system/files/replace-file.ts";
 import type { Branches } from "../../system/git/branches.ts";
 import { readBranches } from "../../system/git/branches.ts";
-import { readRecord } from "../../system/git/record.ts";
-import { replaceFile } from "../../system/git/replace-file.ts";
 import type { Run } from "../context.ts";
 
 const FILE = "before-call.json";

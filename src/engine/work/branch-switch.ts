@@ -2,7 +2,7 @@
 
 import { hasWorktree } from "../../core/run-branch.ts";
 import { lastKnownCommit, moveHead, type Position, type Tips } from "../../system/git/branches.ts";
-import { commitsBetween, readReflog } from "../../system/git/commit-makers.ts";
+import { commitsBetween, readReflog } from "../../system/git/commit-attribution.ts";
 import type { Git } from "../../system/git/git.ts";
 import { refs } from "../../system/git/refs.ts";
 import type { Run } from "../context.ts";

@@ -9,7 +9,7 @@ import { statFile } from "../../system/files/inspect.ts";
 import { commitPaths } from "../../system/git/commit.ts";
 import type { Run } from "../context.ts";
 import { runAsCheck } from "../gates/checking.ts";
-import { sanitizeOwnCommit } from "./screen-commits.ts";
+import { sanitizeOwnCommit } from "./sanitize-commits.ts";
 import { committable } from "./secrets.ts";
 
 type Judged = Pick<Iteration, "number" | "job" | "assessment">;

@@ -8,11 +8,11 @@ import { failedOnCommit, type LeftOutFile } from "../../core/left-out.ts";
 import { hasWorktree } from "../../core/run-branch.ts";
 import { required } from "../../core/state.ts";
 import { readJournal } from "../../store/read.ts";
+import { isLastingOutput, looksLikeOutput } from "../../system/files/generated.ts";
 import { statFile } from "../../system/files/inspect.ts";
-import { explainLeftOut } from "../../system/git/explain-left-out.ts";
-import { secretsAmong } from "../../system/git/never-kept.ts";
-import { fromRaw, isUtf8Path, toRaw } from "../../system/git/raw-paths.ts";
-import { isLastingOutput, looksLikeOutput } from "../../system/git/tool-folders.ts";
+import { fromRaw, isUtf8Path, toRaw } from "../../system/files/raw-paths.ts";
+import { secretsAmong } from "../../system/git/default-excludes.ts";
+import { explainLeftOut } from "../../system/git/snapshots/explain-left-out.ts";
 import { listRuns, runFolder } from "../../system/home.ts";
 import { ignoringErrors } from "../../system/ignore-errors.ts";
 import type { Run } from "../context.ts";
@@ -26,8 +26,8 @@ const AGENTS_FOLDER = /(?:^|\/)\.(?:claude|codex|gemini|opencode|agents|amp)(?:\
 /** Records who owns the files outside git, before the baseline. An unfinished run's leftovers stay the agent's. */
 export async function noteUsersFiles({ state, snapshots, folder }: Run): Promise<void> {
   const earlier = state.origin || hasWorktree(state) ? null : unfinishedRunBefore(folder);
-  if (earlier) for (const each of [snapshots.writers, snapshots.heldBack]) each.inherit(join(earlier, "git"));
-  await snapshots.writers.scan("user");
+  if (earlier) for (const each of [snapshots.authors, snapshots.heldBack]) each.inherit(join(earlier, "git"));
+  await snapshots.authors.scan("user");
 }
 
 /** Finds the folder of the last other run that worked in the user's own work tree, unless that run is complete. */
@@ -46,12 +46,12 @@ function unfinishedRunBefore(folder: string): string | null {
 export async function takeAgentsFiles(run: Run): Promise<Snapshot> {
   const { snapshots } = run;
   const files = await snapshots.take();
-  await snapshots.writers.scan("agent", snapshots.userEditsSince);
+  await snapshots.authors.scan("agent", snapshots.userEditsSince);
   const admitted = await addedToGitByAgent(run, files);
   if (admitted.length === 0) return withRepositories(run, files);
   const added = admitted.map((path) => ({ path, isNew: true }));
   await snapshots.heldBack.addToIndex(added, snapshots.index);
-  await snapshots.writers.scan("agent", snapshots.userEditsSince);
+  await snapshots.authors.scan("agent", snapshots.userEditsSince);
   return snapshots.take();
 }
 
@@ -59,20 +59,20 @@ export async function takeAgentsFiles(run: Run): Promise<Snapshot> {
  * Lists the agent's own new files that a snapshot would skip, but that the agent has let into git. It can do so with
  * `git add -f` or `git submodule add` or, once it has been told that the commit lacks them, by editing `.gitignore`.
  */
-async function addedToGitByAgent({ state, snapshots: { git, writers } }: Run, now: Snapshot): Promise<string[]> {
+async function addedToGitByAgent({ state, snapshots: { git, authors } }: Run, now: Snapshot): Promise<string[]> {
   const isOwn = (path: string): boolean => {
-    const { kind, madeBy } = writers.files.get(toRaw(path)) ?? {};
+    const { kind, madeBy } = authors.files.get(toRaw(path)) ?? {};
     const stats = statFile(join(git.root, path));
     if (madeBy !== "agent" || !stats) return false;
     if (kind === "repository") return statFile(join(git.root, path, ".git"))?.isFile() ?? false;
     // A file of the user's that the agent has moved keeps its modification time.
-    return kind === "file" && stats.mtimeMs >= writers.since;
+    return kind === "file" && stats.mtimeMs >= authors.since;
   };
   const before = required(state.accepted, "accepted state").files.index;
   const staged = before && now.index ? await git.diff(before, now.index) : [];
   const forced = staged.flatMap(({ path, from }) => (!from && isOwn(path) ? path : []));
-  const lacking = failedOnCommit(state).length > 0 ? agentsPaths(writers.files).filter(isUtf8Path).map(fromRaw) : [];
-  const plain = lacking.filter((path) => isOwn(path) && !writers.repositoryAbove(toRaw(path)));
+  const lacking = failedOnCommit(state).length > 0 ? agentsPaths(authors.files).filter(isUtf8Path).map(fromRaw) : [];
+  const plain = lacking.filter((path) => isOwn(path) && !authors.repositoryAbove(toRaw(path)));
   const ignored = new Set(await git.ignored(plain));
   const paths = [...new Set([...forced, ...plain.filter((path) => !ignored.has(path))])];
   const secrets = new Set(secretsAmong(paths, git.root));
@@ -81,7 +81,7 @@ async function addedToGitByAgent({ state, snapshots: { git, writers } }: Run, no
 
 /** Notes the accepted work that git left out of the commit. Call it before that work is recorded as landed. */
 export async function noteUncommittedWork({ state, snapshots }: Run, { files }: Landing): Promise<void> {
-  const { git, writers } = snapshots;
+  const { git, authors } = snapshots;
   const uncommitted = await git.changedPaths(files.head, files.tree);
   const before = required(state.accepted, "accepted state").files;
   const changed = uncommitted.length > 0 ? await git.changedPaths(before.tree, files.tree) : [];
@@ -89,27 +89,27 @@ export async function noteUncommittedWork({ state, snapshots }: Run, { files }: 
   const committed = uncommitted.length > 0 ? await git.diff(before.head, files.head) : [];
   const untracked = committed.flatMap(({ path, to }) => (to ? [] : path));
   const secrets = new Set(secretsAmong(untracked, git.root));
-  const ours = new Set([...writers.uncommitted, ...changed, ...untracked.filter((path) => !secrets.has(path))]);
-  writers.noteUncommitted(uncommitted.filter((path) => ours.has(path)));
+  const ours = new Set([...authors.uncommitted, ...changed, ...untracked.filter((path) => !secrets.has(path))]);
+  authors.noteUncommitted(uncommitted.filter((path) => ours.has(path)));
 }
 
 /** Lists the accepted work that is in the snapshot and not in the commit. */
 export async function uncommittedPaths({ state, snapshots }: Run): Promise<string[]> {
   const { files, deferred } = required(state.accepted, "accepted state");
-  const ours = new Set([...snapshots.writers.uncommitted, ...deferred]);
+  const ours = new Set([...snapshots.authors.uncommitted, ...deferred]);
   if (ours.size === 0 || state.lane !== null) return [];
   return (await snapshots.git.changedPaths(files.head, files.tree)).filter((path) => ours.has(path));
 }
 
 /** Lists the raw paths that the run wrote and that the commit may lack, with likely build output last. */
 export async function leftOutPaths(run: Run): Promise<string[]> {
-  const { writers, special } = run.snapshots;
+  const { authors, special } = run.snapshots;
   const uncommitted = [...(await uncommittedPaths(run)), ...(await lostModes(run))].map(toRaw);
-  const paths = new Set([...uncommitted, ...agentsPaths(writers.files), ...(await staleOutput(run))]);
+  const paths = new Set([...uncommitted, ...agentsPaths(authors.files), ...(await staleOutput(run))]);
   const steering = new Set(special.tunable.map(toRaw));
   const isInNewRepository = (path: string): boolean => {
-    const above = writers.repositoryAbove(path);
-    return above !== undefined && paths.has(above) && !writers.isSubmodule(above);
+    const above = authors.repositoryAbove(path);
+    return above !== undefined && paths.has(above) && !authors.isSubmodule(above);
   };
   return [...paths]
     .filter((path) => !steering.has(path) && posix.basename(path) !== "progress.txt" && !isInNewRepository(path))
@@ -117,7 +117,7 @@ export async function leftOutPaths(run: Run): Promise<string[]> {
 }
 
 /** Lists the paths outside the snapshots that the agent last wrote. A folder counts only while it is empty. */
-function agentsPaths(files: Run["snapshots"]["writers"]["files"]): string[] {
+function agentsPaths(files: Run["snapshots"]["authors"]["files"]): string[] {
   const filled = new Set([...files.keys()].map((path) => posix.dirname(path)));
   return [...files].flatMap(([path, { kind, by }]) => {
     if (by !== "agent" || kind === "dependency" || kind === "bulk") return [];
@@ -126,8 +126,8 @@ function agentsPaths(files: Run["snapshots"]["writers"]["files"]): string[] {
 }
 
 /** Lists stale output. A build leaves `build/old.js` behind when `src/old.ts` is removed, and a test may use it. */
-async function staleOutput({ state, snapshots: { git, writers } }: Run): Promise<string[]> {
-  const stale = [...writers.files].flatMap(([path, { isStale }]) => (isStale ? path : []));
+async function staleOutput({ state, snapshots: { git, authors } }: Run): Promise<string[]> {
+  const stale = [...authors.files].flatMap(([path, { isStale }]) => (isStale ? path : []));
   if (stale.length === 0 || !state.origin || !state.accepted) return [];
   const stemOf = (path: string): string => posix.basename(path).split(".")[0] ?? "";
   const changes = await git.diff(state.origin.tree, state.accepted.files.tree);

@@ -4,31 +4,31 @@ import { join, relative } from "node:path";
 import type { NestedSnapshot, Snapshot } from "../../core/events.ts";
 import { hasWorktree } from "../../core/run-branch.ts";
 import { shellQuote, some } from "../../core/text.ts";
+import { looksLikeOutput } from "../../system/files/generated.ts";
 import { statFile } from "../../system/files/inspect.ts";
 import { isWithin } from "../../system/files/paths.ts";
-import { pinsOf } from "../../system/git/clone.ts";
+import { fromRaw, toRaw } from "../../system/files/raw-paths.ts";
+import { pinsOf } from "../../system/git/checkouts/clone.ts";
+import { untrackedPaths } from "../../system/git/default-excludes.ts";
 import { Git } from "../../system/git/git.ts";
-import type { Replaced } from "../../system/git/keeper.ts";
-import { untrackedPaths } from "../../system/git/never-kept.ts";
-import { describeMoves } from "../../system/git/obstacles.ts";
-import { fromRaw, toRaw } from "../../system/git/raw-paths.ts";
 import { refs } from "../../system/git/refs.ts";
-import { type RestoreRequest, restore, sparePersonsCommits } from "../../system/git/restore.ts";
-import type { Snapshots } from "../../system/git/snapshots.ts";
-import { looksLikeOutput } from "../../system/git/tool-folders.ts";
+import { describeMoves } from "../../system/git/restore/obstacles.ts";
+import { type RestoreRequest, restore, sparePersonsCommits } from "../../system/git/restore/restore.ts";
+import type { Replaced } from "../../system/git/restore/safe-writer.ts";
+import type { Snapshots } from "../../system/git/snapshots/snapshots.ts";
 import type { Run } from "../context.ts";
 import { canAttributeCommits } from "./before-call.ts";
 
 /** Returns the last snapshot, with the repositories that a scan has found since. */
 export async function withRepositories({ snapshots }: Run, last: Snapshot): Promise<Snapshot> {
   const isNew = (path: string): boolean => last.nested?.[fromRaw(path)] === undefined;
-  return snapshots.writers.repositories.some(isNew) ? snapshots.takeAfterCommit(last) : last;
+  return snapshots.authors.repositories.some(isNew) ? snapshots.takeAfterCommit(last) : last;
 }
 
 /** Works like `restore`, and also restores nested repositories. Each of them keeps what it had on a ref of its own. */
 export async function restoreWithNested(run: Run, request: RestoreRequest): Promise<Replaced> {
   const { now, target, chosen } = request;
-  const { nested, writers } = run.snapshots;
+  const { nested, authors } = run.snapshots;
   const changed = (await nested.changedPaths(now, target)).filter(chosen);
   const paths = Object.keys({ ...now.nested, ...target.nested }).filter((path) =>
     changed.some((each) => isWithin(each, [path])),
@@ -39,13 +39,13 @@ export async function restoreWithNested(run: Run, request: RestoreRequest): Prom
     else if (wanted !== null) await restoreRepository(run, { ...request, path, wanted });
   }
   const replaced = await restore(run.snapshots, request);
-  if (paths.length > 0) await writers.scan("user");
+  if (paths.length > 0) await authors.scan("user");
   return replaced;
 }
 
 /** Returns the state to restore for a submodule that the agent has checked out, which is its pinned commit. */
 async function asPinned({ snapshots }: Run, target: Snapshot, path: string): Promise<NestedSnapshot | undefined> {
-  if (snapshots.writers.files.get(toRaw(path))?.madeBy !== "agent") return undefined;
+  if (snapshots.authors.files.get(toRaw(path))?.madeBy !== "agent") return undefined;
   const head = (await pinsOf(snapshots.git, target.tree)).find((pin) => pin.path === path)?.commit;
   if (!head) return undefined;
   const tree = (await (await snapshots.nested.open(path))?.git.resolve(`${head}^{tree}`)) ?? head;
@@ -54,11 +54,11 @@ async function asPinned({ snapshots }: Run, target: Snapshot, path: string): Pro
 }
 
 /** Moves away a repository that the agent made. If it holds files of the user's, only its `.git` is moved. */
-function removeRepository({ snapshots: { git, writers, keeper }, record }: Run, path: string): void {
+function removeRepository({ snapshots: { git, authors, safeWriter }, record }: Run, path: string): void {
   const raw = toRaw(path);
-  if (writers.files.get(raw)?.madeBy !== "agent" || !statFile(join(git.root, path, ".git"))) return;
-  const hasUsers = [...writers.files].some(([each, { madeBy }]) => madeBy === "user" && each.startsWith(`${raw}/`));
-  const place = keeper.moveAway("repository", hasUsers ? `${path}/.git` : path);
+  if (authors.files.get(raw)?.madeBy !== "agent" || !statFile(join(git.root, path, ".git"))) return;
+  const hasUsers = [...authors.files].some(([each, { madeBy }]) => madeBy === "user" && each.startsWith(`${raw}/`));
+  const place = safeWriter.moveAway("repository", hasUsers ? `${path}/.git` : path);
   record({ type: "notice", text: `The repository that the agent made in ${path} is moved to ${place}`, lasting: true });
 }
 

@@ -3,8 +3,8 @@
 import { required } from "../../core/state.ts";
 import { commitTree } from "../../system/git/commit.ts";
 import { isAncestor } from "../../system/git/history.ts";
-import { ROUTINE } from "../../system/git/keeper.ts";
 import { mergeCommits } from "../../system/git/merge.ts";
+import { ROUTINE } from "../../system/git/restore/safe-writer.ts";
 import type { Run } from "../context.ts";
 import { commitMessage } from "./committing.ts";
 
@@ -23,12 +23,12 @@ export async function joinCommits(run: Run, theirs: string): Promise<{ target: s
 
 /** Advances the run's branch to `target`, and updates the files that differ. */
 export async function advanceTo(run: Run, target: string): Promise<void> {
-  const { git, index, special, keeper } = run.snapshots;
+  const { git, index, special, safeWriter } = run.snapshots;
   const changes = await git.diff(tipOf(run), target);
   const changed = new Set(changes.map(({ path }) => path).filter((path) => path !== special.tasks));
   const differences = await git.diff((await run.snapshots.take()).tree, target);
   const paths = differences.map(({ path }) => path).filter((path) => changed.has(path));
-  await keeper.checkOut(target, paths, { label: ROUTINE, index, heldBy: tipOf(run) });
+  await safeWriter.checkOut(target, paths, { label: ROUTINE, index, heldBy: tipOf(run) });
   await git.setEntries(changes);
   await git.run(["update-ref", "-m", "ralph: take in the user's commits", "HEAD", target]);
 }

@@ -1,6 +1,6 @@
 import type { Snapshot } from "../../core/events.ts";
-import { sparePersonsCommits } from "../../system/git/restore.ts";
-import type { Snapshots } from "../../system/git/snapshots.ts";
+import { sparePersonsCommits } from "../../system/git/restore/restore.ts";
+import type { Snapshots } from "../../system/git/snapshots/snapshots.ts";
 import { differingPaths } from "./undo.ts";
 
 /** Restoring a `.gitignore` can uncover more files, so one pass may not be enough. */

@@ -2,25 +2,25 @@
 
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Objection } from "../../core/guard.ts";
+import type { Objection } from "../../core/objections.ts";
 import { required } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
 import { describeViolations, secretObjection, violationsIn } from "../../gates/secrets.ts";
 import { changedAt, readIfAble } from "../../system/files/inspect.ts";
-import { excludedAmong } from "../../system/git/never-kept.ts";
-import { toRaw } from "../../system/git/raw-paths.ts";
+import { toRaw } from "../../system/files/raw-paths.ts";
+import { excludedAmong } from "../../system/git/default-excludes.ts";
 import { describeViolation } from "../../system/git/secrets/commit-rules.ts";
 import { blanked } from "../../system/git/secrets/scanner.ts";
-import type { Snapshots } from "../../system/git/snapshots.ts";
+import type { Snapshots } from "../../system/git/snapshots/snapshots.ts";
 import type { Run } from "../context.ts";
-import { sanitizeCommits } from "./screen-commits.ts";
+import { sanitizeCommits } from "./sanitize-commits.ts";
 
 /** Rereads the user's secret and ignored files before the baseline, since a person may have added or committed some. */
 export async function noteUsersSecrets({ state, snapshots }: Run): Promise<void> {
-  const { git, heldBack, rules, writers } = snapshots;
-  const isAgents = (path: string): boolean => (writers.files.get(toRaw(path))?.madeBy ?? "user") !== "user";
+  const { git, heldBack, rules, authors } = snapshots;
+  const isAgents = (path: string): boolean => (authors.files.get(toRaw(path))?.madeBy ?? "user") !== "user";
   // Opening the run has just read the same files, unless an earlier run's agent has left some.
-  if (!state.files && [...writers.files.values()].every(({ madeBy }) => madeBy === "user")) return;
+  if (!state.files && [...authors.files.values()].every(({ madeBy }) => madeBy === "user")) return;
   if (state.files) heldBack.reconsider(await git.changedPaths(state.files.head, await git.head()));
   const isInUsersFolder = git.root === state.input.root;
   await Promise.all([

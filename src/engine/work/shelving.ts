@@ -4,7 +4,7 @@ import { isOpen, type Task, taskLabel } from "../../core/tasks.ts";
 import { oneLine, some } from "../../core/text.ts";
 import type { Change } from "../../system/git/git.ts";
 import { refs } from "../../system/git/refs.ts";
-import { idleFingerprint } from "../../system/git/snapshots.ts";
+import { idleFingerprint } from "../../system/git/snapshots/snapshots.ts";
 import type { Run } from "../context.ts";
 import { commitMessage } from "./committing.ts";
 import { restoreWithNested } from "./nested.ts";

@@ -1,7 +1,7 @@
 // After an agent's call, HEAD goes back to the branch that it was on, and an unfinished git operation is undone.
 
 import type { Snapshot } from "../../core/events.ts";
-import type { Objection } from "../../core/guard.ts";
+import type { Objection } from "../../core/objections.ts";
 import { hasWorktree, runBranch } from "../../core/run-branch.ts";
 import { required } from "../../core/state.ts";
 import { some } from "../../core/text.ts";

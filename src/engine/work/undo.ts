@@ -1,8 +1,8 @@
 import type { Snapshot } from "../../core/events.ts";
-import type { Replaced } from "../../system/git/keeper.ts";
-import { describeMoves } from "../../system/git/obstacles.ts";
 import { refs } from "../../system/git/refs.ts";
-import { type SparedTarget, sparePersonsCommits } from "../../system/git/restore.ts";
+import { describeMoves } from "../../system/git/restore/obstacles.ts";
+import { type SparedTarget, sparePersonsCommits } from "../../system/git/restore/restore.ts";
+import type { Replaced } from "../../system/git/restore/safe-writer.ts";
 import type { Run } from "../context.ts";
 import { canAttributeCommits } from "./before-call.ts";
 import { commitMessage } from "./committing.ts";

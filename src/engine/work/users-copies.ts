@@ -5,13 +5,13 @@ import { join } from "node:path";
 import { hasWorktree } from "../../core/run-branch.ts";
 import { some } from "../../core/text.ts";
 import { changedAt, firstFree, statFile } from "../../system/files/inspect.ts";
-import { Copies, MOST_COPIED_BYTES } from "../../system/git/copies.ts";
-import { chooseFilesToCopy, isWrittenInBackground, listUserFiles } from "../../system/git/irreplaceable.ts";
-import { recoverCommand } from "../../system/git/keeper.ts";
-import { fromRaw } from "../../system/git/raw-paths.ts";
-import { readRecord } from "../../system/git/record.ts";
-import { replaceFile } from "../../system/git/replace-file.ts";
-import type { Snapshots } from "../../system/git/snapshots.ts";
+import { fromRaw } from "../../system/files/raw-paths.ts";
+import { readRecord } from "../../system/files/record.ts";
+import { replaceFile } from "../../system/files/replace-file.ts";
+import { Copies, MOST_COPIED_BYTES } from "../../system/git/restore/copies.ts";
+import { recoverCommand } from "../../system/git/restore/safe-writer.ts";
+import { chooseFilesToCopy, isWrittenInBackground, listUserFiles } from "../../system/git/restore/user-files.ts";
+import type { Snapshots } from "../../system/git/snapshots/snapshots.ts";
 import type { Run } from "../context.ts";
 
 /** The kernel takes file times from a clock that lags by up to one tick. */
@@ -88,7 +88,7 @@ export function warnOfUsersFiles(run: Run): void {
   const watch = readWatch(run);
   if (!watch) return;
   for (const [copies, paths] of changedFiles(watch)) {
-    const { folder } = copies.subset(paths, run.snapshots.keeper.nextFolder("yours"));
+    const { folder } = copies.subset(paths, run.snapshots.safeWriter.nextFolder("yours"));
     const text = `Your files that git does not track were changed or deleted during the run: ${some(paths, 20)}. To get them back: ${recoverCommand(folder)}`;
     run.record({ type: "notice", text, lasting: true });
     for (const path of paths) watch.files.set(path, { folder: copies.folder, warnOf: "nothing" });
@@ -113,9 +113,9 @@ export function usersCopyOf(run: Run, path: string): string | null {
 }
 
 /** Lists the user's untracked files in the project, and in its submodules and nested repositories. */
-async function untrackedFiles({ git, writers, nested }: Snapshots): Promise<string[]> {
+async function untrackedFiles({ git, authors, nested }: Snapshots): Promise<string[]> {
   const lists = [await listUserFiles(git)];
-  for (const repository of writers.repositories.map(fromRaw)) {
+  for (const repository of authors.repositories.map(fromRaw)) {
     const inner = await nested.open(repository);
     if (inner) lists.push((await listUserFiles(inner.git)).map((path) => `${repository}/${path}`));
   }

@@ -2,10 +2,10 @@ import type { Snapshot } from "../../core/events.ts";
 import { hasWorktree } from "../../core/run-branch.ts";
 import { required } from "../../core/state.ts";
 import { oneLine, shellQuote, some } from "../../core/text.ts";
-import { commitsLeftByAgent } from "../../system/git/commit-makers.ts";
-import { MOST_COPIED_BYTES } from "../../system/git/copies.ts";
+import { commitsLeftByAgent } from "../../system/git/commit-attribution.ts";
 import type { Change, Git } from "../../system/git/git.ts";
 import { refs } from "../../system/git/refs.ts";
+import { MOST_COPIED_BYTES } from "../../system/git/restore/copies.ts";
 import type { Run } from "../context.ts";
 import { usersCopyOf } from "./users-copies.ts";
 

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readIfAble } from "../../system/files/inspect.ts";
-import { withoutBom } from "../../system/git/text-file.ts";
+import { withoutBom } from "../../system/files/text-file.ts";
 import { ignoringErrors } from "../../system/ignore-errors.ts";
 import { MAKEFILES, parseMakefile } from "../guard/checks/make.ts";
 

@@ -36,7 +36,7 @@ export interface Install {
   /** The command runs in `cwd`, and is empty when there is nothing to install. */
   command: string;
   /** The fingerprint changes when the command would install something else. */
-  print: string;
+  fingerprint: string;
 }
 
 /** Finds what prepares a worktree: the `chosen` command, or those for the lock files in `cwd` or else at the top. */
@@ -61,5 +61,5 @@ export async function findInstall(git: Git, cwd: string, chosen: string | null):
   const hash = files.reduce((each, file) => each.update(readFileSync(file)), createHash("sha256").update(command));
   if (existsSync(join(root, ".gitmodules")))
     hash.update(`${(await git.run(["ls-files", "-s"])).match(/^160000 .*/gm)}`);
-  return { command, print: hash.digest("hex") };
+  return { command, fingerprint: hash.digest("hex") };
 }

@@ -3,7 +3,7 @@ import type { CheckResult } from "../../core/checks.ts";
 import { UsageError } from "../../core/errors.ts";
 import { describeFigure, isWithinBounds, type Measure } from "../../core/measures.ts";
 import { clip, inert, oneLine } from "../../core/text.ts";
-import { readTextFile, withoutBom } from "../../system/git/text-file.ts";
+import { readTextFile, withoutBom } from "../../system/files/text-file.ts";
 import { stamp } from "./reports.ts";
 
 /** Shells, Python and npm print these when a program cannot start, which a pipe or `|| true` would hide. */

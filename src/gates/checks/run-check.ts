@@ -73,7 +73,7 @@ export async function runCheck(
  * Without `-v`, `go test` says "ok" however few tests ran. A check that prints so is run again with that flag, and keeps
  * it from then on, unless the flag gives no counts or changes the outcome. `run` puts its argument before the command.
  */
-export async function countingGoTests(
+export async function runWithGoCounts(
   earlier: CheckResult | undefined,
   run: (prefix: string) => Promise<CheckResult>,
 ): Promise<CheckResult> {

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import type { ScratchCopy } from "../../system/git/checkouts/scratch-copy.ts";
 import { type Change, type Git, nulSplit } from "../../system/git/git.ts";
-import type { ScratchCopy } from "../../system/git/scratch-copy.ts";
 import { withoutTests } from "../guard/tests/rust.ts";
 
 /** `before` is the last accepted tree, and `after` is the tree with the new work. */

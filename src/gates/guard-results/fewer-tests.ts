@@ -1,8 +1,8 @@
 import { type CheckResult, redTests, titleOf } from "../../core/checks.ts";
-import type { Objection } from "../../core/guard.ts";
+import type { Objection } from "../../core/objections.ts";
 import { required } from "../../core/state.ts";
 import { count, oneLine, some } from "../../core/text.ts";
-import { looksLikeOutput } from "../../system/git/tool-folders.ts";
+import { looksLikeOutput } from "../../system/files/generated.ts";
 import { isCode, looksLikeTest } from "../guard/paths.ts";
 import {
   type BeforeAndNow,
@@ -97,7 +97,7 @@ async function unexplainedLoss(trial: Trial, counted: Counted): Promise<string |
 /** A suite may make its tests by chance or by the date. Then the two trees, run once more, do not show the same loss. */
 async function variesByItself(trial: Trial, { pairs }: Counted): Promise<boolean> {
   // The copies share the ignored files, so they cannot show a loss that the agent caused there.
-  const ignored = [...trial.snapshots.writers.files];
+  const ignored = [...trial.snapshots.authors.files];
   if (ignored.some(([path, { by, kind }]) => by === "agent" && kind !== "dependency" && !looksLikeOutput(path)))
     return false;
   for (const { before, now } of pairs) {

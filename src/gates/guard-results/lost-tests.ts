@@ -1,5 +1,5 @@
 import { type CheckResult, resultOf } from "../../core/checks.ts";
-import type { Objection } from "../../core/guard.ts";
+import type { Objection } from "../../core/objections.ts";
 import { acceptedOf } from "../../core/state.ts";
 import { titlesRun } from "../checks/output-parser.ts";
 import { hadTests, leastRun, type Pair, rarerTitles, testsRun, totalRun } from "./counts.ts";

@@ -1,6 +1,6 @@
 // A check that passes may have stopped running tests. These trials put a failure into the tests, to see if it notices.
 import { titleOf } from "../../core/checks.ts";
-import type { Objection } from "../../core/guard.ts";
+import type { Objection } from "../../core/objections.ts";
 import { oneLine, some } from "../../core/text.ts";
 import type { Change } from "../../system/git/git.ts";
 import { titlesRun } from "../checks/output-parser.ts";

@@ -1,13 +1,13 @@
 import { relative } from "node:path";
 import { type CheckResult, redTests, resultOf } from "../../core/checks.ts";
-import type { Objection } from "../../core/guard.ts";
+import type { Objection } from "../../core/objections.ts";
 import { acceptedOf } from "../../core/state.ts";
 import { count, oneLine, some } from "../../core/text.ts";
 import type { Change } from "../../system/git/git.ts";
 import type { CheckedWork, GateContext } from "../gate.ts";
 import { planOf } from "../guard/checks/plan.ts";
 import { redTestFiles } from "../guard/checks/test-runs.ts";
-import { isRunnerConfig } from "../guard/inquiry.ts";
+import { isRunnerConfig } from "../guard/context.ts";
 import { openTrees } from "../guard/tree.ts";
 import { greenByEditing, turnedGreen } from "./compare-runs.ts";
 import { leastRun, testsRun } from "./counts.ts";

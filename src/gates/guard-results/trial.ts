@@ -1,7 +1,7 @@
 import { commandOf } from "../../core/measures.ts";
 import type { GateContext } from "../gate.ts";
 import { isRunner, runnersOf, type Step } from "../guard/checks/plan.ts";
-import { type GuardContext, loadContext } from "../guard/inquiry.ts";
+import { type GuardContext, loadContext } from "../guard/context.ts";
 import { isCode, isGenerated, languageOf, looksLikeTest, relativeTo } from "../guard/paths.ts";
 import type { TestChanges } from "../test-guard.ts";
 

@@ -1,6 +1,6 @@
-import type { Objection } from "../../core/guard.ts";
+import type { Objection } from "../../core/objections.ts";
 import type { Git } from "../../system/git/git.ts";
-import { loadContext, type Request } from "./inquiry.ts";
+import { type GuardRequest, loadContext } from "./context.ts";
 import { matchesAny } from "./names.ts";
 import { exemptions, judgeChecks, shadowedTools } from "./objections/checks.ts";
 import { mockedSubjects } from "./objections/mocks.ts";
@@ -31,7 +31,7 @@ const TEST_DEFINITION = /\b(?:def|func|fn|class) _?[tT]est|^class .*Test|#\[test
 const TEST_CALL = /\b(?:test|it|describe|suite)\b[.\w]*\(|^assert|^if __name__/;
 
 /** Looks for tests and checks that a change has weakened. It reads two trees, and runs none of their code. */
-export async function inspect(git: Git, request: Request): Promise<Inspection> {
+export async function inspect(git: Git, request: GuardRequest): Promise<Inspection> {
   const changed = await git.changedPaths(request.before, request.after);
   const settings = changed.filter(looksLikeSetting);
   if (!(await mayMatter(git, request)))

@@ -1,4 +1,4 @@
-import type { Placeholder } from "../../core/guard.ts";
+import type { Placeholder } from "../../core/objections.ts";
 import { oneLine } from "../../core/text.ts";
 import type { Git } from "../../system/git/git.ts";
 import { matchesAny } from "./names.ts";

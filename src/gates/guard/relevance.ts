@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { type Git, nulSplit } from "../../system/git/git.ts";
 import { MAKEFILES } from "./checks/make.ts";
-import type { Request } from "./inquiry.ts";
+import type { GuardRequest } from "./context.ts";
 import { isAmong, matchesAny } from "./names.ts";
 import { exemptionIn } from "./objections/checks.ts";
 import { ancestors, isCode, joinPath, relativeTo, servesTests, stem, VERIFIES } from "./paths.ts";
@@ -26,7 +26,7 @@ const MAX_NAMES = 200;
  * Returns false for a change that is plainly to the product alone, as most are. It uses only the names and text of the
  * changed files, and so needs no parser and no list of the whole repository.
  */
-export async function mayMatter(git: Git, { before, after, folder, checks }: Request): Promise<boolean> {
+export async function mayMatter(git: Git, { before, after, folder, checks }: GuardRequest): Promise<boolean> {
   const changes = await git.diff(before, after);
   const paths = changes.map(({ path }) => path).filter((path) => servesTests(path) || !isAmong(path, INERT));
   if (paths.length === 0) return false;

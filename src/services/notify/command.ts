@@ -1,5 +1,5 @@
 import { duration, oneLine } from "../../core/text.ts";
-import type { Bounds } from "../../system/process/program.ts";
+import type { ProgramOptions } from "../../system/process/program.ts";
 import type { Supervisor } from "../../system/process/supervisor.ts";
 
 export interface EventCommand {
@@ -19,7 +19,7 @@ export interface CommandFailure {
 export async function runWithEvent(
   supervisor: Supervisor,
   { command, event }: EventCommand,
-  bounds: Bounds,
+  bounds: ProgramOptions,
 ): Promise<CommandFailure | null> {
   let lastLine = "";
   const onLine = (line: string): void => {

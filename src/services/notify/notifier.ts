@@ -23,7 +23,7 @@ interface NotifierContext {
   /** The run's folder. */
   folder: string;
   supervisor: Supervisor;
-  lastChance: ShutdownGrace;
+  shutdownGrace: ShutdownGrace;
   /** The environment for the desktop's program, which must run outside a sandbox, and for a webhook's proxy. */
   trustedEnv: NodeJS.ProcessEnv;
 }
@@ -41,13 +41,13 @@ export class Notifier {
     this.#run = run;
     this.#context = context;
     this.#before = run.state;
-    context.lastChance.signals.cancel.addEventListener("abort", () => {
+    context.shutdownGrace.signals.cancel.addEventListener("abort", () => {
       for (const deadline of this.#sending.values()) deadline.end();
     });
   }
 
   /** The driver calls this for every event of the journal, with the state of the whole run after it. */
-  hear(event: JournalEvent, state: State): void {
+  onEvent(event: JournalEvent, state: State): void {
     const { env } = this.#context.supervisor;
     const before = this.#before;
     this.#before = state;
@@ -63,7 +63,7 @@ export class Notifier {
 
   /** Gives the deliveries that are under way a moment to finish. Once it resolves, none is left. */
   async close(): Promise<void> {
-    this.#context.lastChance.begin();
+    this.#context.shutdownGrace.begin();
     for (const deadline of this.#sending.values()) deadline.shortenTo(CLOSING_MS);
     await Promise.all(this.#sending.keys());
   }
@@ -84,7 +84,7 @@ export class Notifier {
 
   /** Resolves to the cause of a failure, or to null on success. */
   async #deliver({ kind, key }: NotifyTarget, notification: Notification, deadline: Deadline): Promise<string | null> {
-    const { folder, supervisor, lastChance, trustedEnv: env } = this.#context;
+    const { folder, supervisor, shutdownGrace, trustedEnv: env } = this.#context;
     if (kind === "desktop") {
       const [program = "", ...args] = desktopCommand(notification, process.platform);
       await promisify(execFile)(program, args, { cwd: "/", env, signal: deadline.signal, killSignal: "SIGKILL" });
@@ -98,7 +98,7 @@ export class Notifier {
     }
 
     const log = join(folder, "notify", `${notification.at}-${notification.type}-${key}.log`);
-    const bounds = { cwd: this.#run.state.input.cwd, log, timeoutMs: TIMEOUT_MS, stop: lastChance.signals };
+    const bounds = { cwd: this.#run.state.input.cwd, log, timeoutMs: TIMEOUT_MS, stop: shutdownGrace.signals };
     const failure = await runWithEvent(supervisor, { command: secret, event: notification }, bounds);
     return failure && `it ${failure.how}; its output is in ${log}`;
   }

@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { UsageError } from "../../core/errors.ts";
 import { type ChosenTarget, isAddress } from "../../core/notify-targets.ts";
 import type { Settings } from "../../core/settings.ts";
-import { readRecord } from "../../system/git/record.ts";
-import { replaceFile } from "../../system/git/replace-file.ts";
+import { readRecord } from "../../system/files/record.ts";
+import { replaceFile } from "../../system/files/replace-file.ts";
 
 /** The addresses and commands of notification targets, by the targets' keys. */
 export type Secrets = Record<string, string>;

@@ -5,10 +5,10 @@ import type { Ending } from "../../core/events.ts";
 import { deliversWork, hasWorktree, RUN_BRANCH, runBranch } from "../../core/run-branch.ts";
 import { isAccepted, required } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
+import { readRecord } from "../../system/files/record.ts";
+import { replaceFile } from "../../system/files/replace-file.ts";
 import type { Git } from "../../system/git/git.ts";
 import { isAncestor } from "../../system/git/history.ts";
-import { readRecord } from "../../system/git/record.ts";
-import { replaceFile } from "../../system/git/replace-file.ts";
 import type { RetryPolicy } from "../../system/http/http.ts";
 import {
   baseKey,

@@ -12,6 +12,6 @@ export function isWithin(path: string, folders: string[]): boolean {
 }
 
 /** Resolves the links in a path. A path that does not exist is returned as it is. */
-export function real(path: string): string {
+export function realPath(path: string): string {
   return existsSync(path) ? realpathSync(path) : path;
 }

@@ -1,8 +1,8 @@
 import { mkdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { shellQuote } from "../../core/text.ts";
+import { replaceFile } from "../files/replace-file.ts";
 import { which } from "../process/which.ts";
-import { replaceFile } from "./replace-file.ts";
 
 /**
  * Returns an agent's PATH, with a `git` in front that drops `GIT_REFLOG_ACTION` when it changes branch. That variable

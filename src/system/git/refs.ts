@@ -21,8 +21,8 @@ export const refs = {
   /** On Temporal, this holds work that has no verdict yet, by its iteration, or that is not queued yet, by its tree. */
   attempt: (runId: string, key: number | string): string => `${refs.all(runId)}attempts/${String(key).slice(0, 12)}`,
   /** On Temporal, this holds every object that a worker has named in the journal during one lease. */
-  objects: (runId: string, visit: string): string => `${refs.all(runId)}objects/${visit}`,
-  logs: (runId: string, visit: string): string => `${refs.all(runId)}logs/${visit}`,
+  objects: (runId: string, lease: string): string => `${refs.all(runId)}objects/${lease}`,
+  logs: (runId: string, lease: string): string => `${refs.all(runId)}logs/${lease}`,
   beforeRollback: (runId: string, tree: string): string => `${refs.all(runId)}before-rollback/${tree.slice(0, 12)}`,
 };
 

@@ -5,9 +5,9 @@ import { join } from "node:path";
 import { UsageError } from "../../core/errors.ts";
 import { some } from "../../core/text.ts";
 import { changedAt, readIfAble } from "../files/inspect.ts";
-import { MOST_COPIED_BYTES } from "./copies.ts";
 import type { Git } from "./git.ts";
 import { gitFolders } from "./repository.ts";
+import { MOST_COPIED_BYTES } from "./restore/copies.ts";
 
 /** Maps the files in the git folder to the operations that they show. The first that exists names the state. */
 const OPERATIONS = {

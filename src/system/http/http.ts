@@ -11,7 +11,7 @@ export interface RetryPolicy {
   /** This signal ends the request in flight. */
   cutoff: AbortSignal;
   /** The run is ending and cannot try later, so even a service that is known to be down gets every retry. */
-  lastChance: boolean;
+  isFinalAttempt: boolean;
   say(text: string): void;
 }
 
@@ -64,7 +64,7 @@ const TIMEOUT_MS = 20_000;
 const MOST_REDIRECTS = 3;
 
 export function retryUntil(stop = new AbortController().signal, say: RetryPolicy["say"] = () => {}): RetryPolicy {
-  return { stop, cutoff: stop, lastChance: false, say };
+  return { stop, cutoff: stop, isFinalAttempt: false, say };
 }
 
 /** Returns the milliseconds that a `Retry-After` header asks for, which holds either seconds or a date. */
@@ -95,7 +95,7 @@ export class Http {
 
   async request(url: string, call: Call = {}): Promise<Answer> {
     const { name } = this.#service;
-    const retries = this.#down && !this.#retry.lastChance ? 0 : RETRIES;
+    const retries = this.#down && !this.#retry.isFinalAttempt ? 0 : RETRIES;
     for (let tries = 0; ; tries++) {
       await this.#awaitLimit(Math.max(this.#limitEndsAt, call.wasApplied ? this.#nextCreationAt() : 0));
       if (tries > 0 && (await call.wasApplied?.())) return { status: ALREADY_DONE, headers: new Headers(), body: null };

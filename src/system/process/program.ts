@@ -14,7 +14,7 @@ export interface Program {
   interruptible?: boolean;
   /** The program normally ends at once, and should not be broken off, so a stop gives it a moment. */
   brief?: boolean;
-  needs?: Needs;
+  needs?: SandboxNeeds;
   /**
    * The program starts a sandbox of its own. Under the default confinement it is started as `without` says. If it cannot
    * do without, and sandboxes cannot nest here, its own takes the place of Ralph's.
@@ -26,7 +26,7 @@ export interface Program {
 }
 
 /** Lists what a program needs inside a sandbox, beyond what every command gets. */
-export interface Needs {
+export interface SandboxNeeds {
   /** A host on loopback must have its port. */
   hosts: string[];
   /** The folders of an agent's own state, which the default confinement makes if need be. An unknown agent has none. */
@@ -68,7 +68,7 @@ export interface Confined {
   commandOf?(pid: number): number;
 }
 
-export interface Bounds {
+export interface ProgramOptions {
   cwd: string;
   log: string;
   /** Zero means no limit, here and in `idleTimeoutMs`. */
@@ -85,7 +85,7 @@ export interface Exit {
   stopped: "timeout" | "idle-timeout" | "cancel" | "dismissed" | null;
 }
 
-export interface Running {
+export interface RunningProgram {
   /** This settles once the program and everything that it started have ended. */
   exit: Promise<Exit>;
   /** A write after the program has gone is dropped. */

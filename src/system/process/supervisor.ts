@@ -1,12 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setImmediate as nextPoll, setTimeout as sleep } from "node:timers/promises";
-import { StopTriggers } from "./alarms.ts";
 import { readLines } from "./lines.ts";
 import { CappedLog } from "./log.ts";
 import { commandMark, markCommand, markEnvironment } from "./marks.ts";
-import type { Bounds, Exit, Program, Running, Sandbox, StopSignals } from "./program.ts";
+import type { Exit, Program, ProgramOptions, RunningProgram, Sandbox, StopSignals } from "./program.ts";
 import { redactor } from "./redact.ts";
+import { StopTriggers } from "./stop-triggers.ts";
 import { ProcessTree, signal } from "./tree.ts";
 
 const DEFAULT_MAX_LINE = 64 * 1024;
@@ -44,7 +44,7 @@ export class Supervisor {
     this.#withheld = Object.fromEntries(withheld.map((name) => [name, undefined]));
   }
 
-  start(program: Program, bounds: Bounds): Running {
+  start(program: Program, bounds: ProgramOptions): RunningProgram {
     const { cancel, hurry } = bounds.stop ?? this.#stop;
     const confined = this.#sandbox?.confine(program, bounds.cwd);
     const log = new CappedLog(bounds.log);

@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { delimiter } from "node:path";
 import { ignoringErrors } from "../ignore-errors.ts";
 import { which } from "../process/which.ts";
-import { expand } from "./policy.ts";
+import { expandPaths } from "./policy.ts";
 
 /** The folders that each program writes to in an ordinary build. None of them is on PATH. */
 const CACHES: Record<string, string[]> = {
@@ -48,7 +48,7 @@ export function usualCaches(env: NodeJS.ProcessEnv): string[] {
 
 /** GOPATH is a list, and Go keeps its modules in the first folder. */
 function expandCaches(paths: string[], env: NodeJS.ProcessEnv): string[] {
-  return expand(paths, { ...env, GOPATH: env.GOPATH?.split(delimiter)[0] });
+  return expandPaths(paths, { ...env, GOPATH: env.GOPATH?.split(delimiter)[0] });
 }
 
 export function makeFolders(folders: string[]): void {

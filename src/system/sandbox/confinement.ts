@@ -5,13 +5,13 @@ import { confinesAgents, confinesChecks } from "../../core/confinement.ts";
 import { isWithin } from "../files/paths.ts";
 import { Git } from "../git/git.ts";
 import { gitFolders } from "../git/repository.ts";
-import type { Confined, Needs, Program, Sandbox } from "../process/program.ts";
+import type { Confined, Program, Sandbox, SandboxNeeds } from "../process/program.ts";
 import { listProcesses } from "../process/table.ts";
 import { which } from "../process/which.ts";
 import { bubblewrapOptions } from "./bubblewrap.ts";
 import { cachesToMake, makeFolders, usualCaches } from "./caches.ts";
 import { credentialRules, ownPaths, signingRules } from "./credential-stores.ts";
-import { addedPaths, expand, recordRules, type SandboxRequest, trustedPath } from "./policy.ts";
+import { addedPaths, expandPaths, recordRules, type SandboxRequest, trustedPath } from "./policy.ts";
 import { type Rule, resolveRules, rulesFor } from "./rules.ts";
 import { SANDBOX_EXEC, seatbeltProfile } from "./seatbelt.ts";
 
@@ -36,7 +36,7 @@ export async function openConfinement(request: SandboxRequest): Promise<Sandbox 
   const git = new Git(root, env);
   const [{ own, common }, signing] = await Promise.all([gitFolders(git), signingRules(git)]);
 
-  const rulesOf = (needs: Needs | undefined): Rule[] => {
+  const rulesOf = (needs: SandboxNeeds | undefined): Rule[] => {
     if (!request.isDry)
       makeFolders([...cachesToMake(env), ...(needs?.folders ?? []), ...(place?.temporary ? [place.temporary] : [])]);
     const added = addedPaths({ allowWrite: [...settings().allowWrite, ...(needs?.allowed ?? [])] }, input, env);
@@ -44,7 +44,7 @@ export async function openConfinement(request: SandboxRequest): Promise<Sandbox 
     const list = addedPaths({ allowWrite: input.tasksFile ? [input.tasksFile] : [] }, input, env);
     return resolveRules([
       ...rulesFor("write", temporaryFolders(env)),
-      ...rulesFor("read", [...expand(["~"], env), input.root]),
+      ...rulesFor("read", [...expandPaths(["~"], env), input.root]),
       ...rulesFor("write", [...usualCaches(env), ...ownPaths(needs)]),
       ...credentialRules(needs, added, env),
       ...signing.filter(({ path }) => !isWithin(path, added)),
@@ -53,7 +53,7 @@ export async function openConfinement(request: SandboxRequest): Promise<Sandbox 
       ...rulesFor("write", [root, own, common, place?.temporary, ...added, ...list]),
     ]);
   };
-  const wrap = (argv: string[], needs?: Needs): string[] =>
+  const wrap = (argv: string[], needs?: SandboxNeeds): string[] =>
     IS_MACOS
       ? [confiner, "-p", seatbeltProfile(rulesOf(needs), ownPaths(needs)), ...argv]
       : [confiner, ...bubblewrapOptions(rulesOf(needs)), "--", ...argv];
@@ -76,7 +76,7 @@ export async function openConfinement(request: SandboxRequest): Promise<Sandbox 
 }
 
 function temporaryFolders(env: NodeJS.ProcessEnv): string[] {
-  const folders = ["/tmp", "/var/tmp", ...expand(["$TMPDIR", "$TMP", "$TEMP", "$XDG_RUNTIME_DIR"], env)];
+  const folders = ["/tmp", "/var/tmp", ...expandPaths(["$TMPDIR", "$TMP", "$TEMP", "$XDG_RUNTIME_DIR"], env)];
   // On macOS, compilers keep their caches beside the user's temporary folder.
   return folders.map((folder) => (/^(?:\/private)?\/var\/folders\/.*\/T$/.test(folder) ? dirname(folder) : folder));
 }

@@ -1,11 +1,11 @@
 import { dirname, join } from "node:path";
 import { entriesOf, pathOf, statFile } from "../files/inspect.ts";
-import { isWithin, real } from "../files/paths.ts";
+import { isWithin, realPath } from "../files/paths.ts";
 import { signsCommits } from "../git/commit.ts";
 import type { Git } from "../git/git.ts";
 import { ignoringErrors } from "../ignore-errors.ts";
-import type { Needs } from "../process/program.ts";
-import { expand } from "./policy.ts";
+import type { SandboxNeeds } from "../process/program.ts";
+import { expandPaths } from "./policy.ts";
 import { type Rule, rulesFor } from "./rules.ts";
 
 const AWS = "~/.aws";
@@ -39,28 +39,29 @@ const AGENT_LOGINS = [
  * Hides the credential stores, except an agent's own. `added` has the paths of `--allow-write`, each of which opens a
  * store if it names the store or its tool's folder.
  */
-export function credentialRules(needs: Needs | undefined, added: string[], env: NodeJS.ProcessEnv): Rule[] {
-  const shared = expand(["~", "~/.config", "~/.local/share"], env).map(real);
+export function credentialRules(needs: SandboxNeeds | undefined, added: string[], env: NodeJS.ProcessEnv): Rule[] {
+  const shared = expandPaths(["~", "~/.config", "~/.local/share"], env).map(realPath);
   const isOpened = (store: string): boolean =>
-    added.includes(real(store)) || added.some((path) => path === real(dirname(store)) && !shared.includes(path));
+    added.includes(realPath(store)) ||
+    added.some((path) => path === realPath(dirname(store)) && !shared.includes(path));
   // An agent that is given as a command may be any of the named agents, so it may read their logins.
   const listed = needs?.folders.length === 0 ? STORES : [...STORES, ...AGENT_LOGINS];
-  const stores = expand(listed, env).filter((store) => !isWithin(store, ownPaths(needs)) && !isOpened(store));
+  const stores = expandPaths(listed, env).filter((store) => !isWithin(store, ownPaths(needs)) && !isOpened(store));
   return [
     ...rulesFor("hide", [...stores, ...stores.flatMap(linksIn)]),
     // These hold no key, and `ssh` needs them to log in through its agent.
-    ...rulesFor("read", expand(["~/.ssh/known_hosts", "$SSH_AUTH_SOCK"], env)),
+    ...rulesFor("read", expandPaths(["~/.ssh/known_hosts", "$SSH_AUTH_SOCK"], env)),
   ];
 }
 
-export function ownPaths(needs: Needs | undefined): string[] {
+export function ownPaths(needs: SandboxNeeds | undefined): string[] {
   return needs ? [...needs.folders, ...needs.logins] : [];
 }
 
 /** Lists the links to files in a store, because a manager of dotfiles may keep the real files elsewhere. */
 function linksIn(store: string): string[] {
   const links = ignoringErrors(() => entriesOf(store))?.filter((entry) => entry.isSymbolicLink()) ?? [];
-  return links.map(pathOf).filter((link) => statFile(real(link))?.isFile());
+  return links.map(pathOf).filter((link) => statFile(realPath(link))?.isFile());
 }
 
 /** Lists the stores of the cloud that serves an agent's model, going by the name of its provider. */
@@ -70,7 +71,7 @@ export function cloudLogins(provider: string, env: NodeJS.ProcessEnv): string[] 
     ...(/vertex/i.test(provider) ? GCLOUD : []),
     ...(/azure|foundry/i.test(provider) ? AZURE : []),
   ];
-  return expand(stores, env);
+  return expandPaths(stores, env);
 }
 
 /** Shows the public keys that git needs to sign through `ssh-agent` or `gpg-agent`, which run outside. */
@@ -78,7 +79,7 @@ export async function signingRules(git: Git): Promise<Rule[]> {
   if (!(await signsCommits(git))) return [];
   const key = await git.ask(["config", "--type=path", "user.signingKey"]);
   if (key?.endsWith(".pub")) return rulesFor("read", [key]);
-  const homes = expand(["~/.gnupg", "$GNUPGHOME"], git.env);
+  const homes = expandPaths(["~/.gnupg", "$GNUPGHOME"], git.env);
   const secrets = homes.flatMap((home) => GNUPG_SECRETS.map((name) => join(home, name)));
   return [...rulesFor("read", homes), ...rulesFor("hide", secrets)];
 }

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { basename, delimiter, isAbsolute, join, resolve } from "node:path";
 import type { Input, Settings } from "../../core/settings.ts";
-import { isWithin, real } from "../files/paths.ts";
+import { isWithin, realPath } from "../files/paths.ts";
 import { projectFolder, ralphHome } from "../home.ts";
 import { type Rule, rulesFor } from "./rules.ts";
 
@@ -14,13 +14,13 @@ export interface SandboxRequest {
   settings(): Settings;
   /** The folder of the run's worktrees, if it has any. */
   worktrees?: string | null;
-  place?: Place;
+  place?: SandboxPlace;
   /** A dry run makes no caches and no folders for the agent. */
   isDry?: boolean | undefined;
 }
 
 /** The work tree that commands are confined to, and the folders among Ralph's records that they may use. */
-export interface Place extends Pick<Input, "root" | "cwd"> {
+export interface SandboxPlace extends Pick<Input, "root" | "cwd"> {
   /** The folder with the files that the prompt points to. */
   readable: string;
   /** The folder for scratch copies of the project. */
@@ -64,7 +64,7 @@ const XDG_FOLDERS = {
 };
 
 /** Expands the `~` or `$NAME` that a path starts with. A path in an XDG folder gives both the usual and the chosen place. */
-export function expand(paths: string[], env: NodeJS.ProcessEnv): string[] {
+export function expandPaths(paths: string[], env: NodeJS.ProcessEnv): string[] {
   const moved = Object.entries(XDG_FOLDERS).flatMap(([usual, variable]) =>
     paths.filter((path) => isWithin(path, [usual])).map((path) => variable + path.slice(usual.length)),
   );
@@ -77,10 +77,10 @@ export function expand(paths: string[], env: NodeJS.ProcessEnv): string[] {
 
 /** Hides the records of every run, which hold the hidden checks and copies of the user's secret files. */
 export function recordRules({ input, env, place }: SandboxRequest): Rule[] {
-  const homes = [ralphHome(env), ...expand(["~/.local/state/ralph"], env)];
-  const needed = ["/tmp", ...expand(["~", "$TMPDIR"], env)].map(real);
+  const homes = [ralphHome(env), ...expandPaths(["~/.local/state/ralph"], env)];
+  const needed = ["/tmp", ...expandPaths(["~", "$TMPDIR"], env)].map(realPath);
   const hidden = homes.map((home) =>
-    needed.some((path) => isWithin(path, [real(home)])) ? join(home, "projects") : home,
+    needed.some((path) => isWithin(path, [realPath(home)])) ? join(home, "projects") : home,
   );
   // `git worktree prune` would forget the project's other worktrees if it could not see them.
   const worktrees = join(ralphHome(env), "worktrees", basename(projectFolder(ralphHome(env), input.root)));
@@ -96,13 +96,13 @@ export function addedPaths(
   const withHome = (path: string): string => path.replace(/^~(?=\/|$)/, () => env.HOME || homedir());
   const paths = allowWrite.map((path) => resolve(cwd, withHome(path)));
   // A path in the project is writable already, and a command could turn it into a link to anywhere.
-  return paths.filter((path) => !isWithin(path, [root])).map(real);
+  return paths.filter((path) => !isWithin(path, [root])).map(realPath);
 }
 
 /** Returns PATH without the folders that a command inside the sandbox could put a `git` in. */
 export function trustedPath(env: NodeJS.ProcessEnv, writable: string[]): string {
   const isTrusted = (folder: string): boolean =>
-    isAbsolute(folder) && !isWithin(folder, writable) && !isWithin(real(folder), writable);
+    isAbsolute(folder) && !isWithin(folder, writable) && !isWithin(realPath(folder), writable);
   return (env.PATH ?? "").split(delimiter).filter(isTrusted).join(delimiter);
 }
 

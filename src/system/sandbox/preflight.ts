@@ -5,7 +5,7 @@ import manifest from "../../../package.json" with { type: "json" };
 import { UsageError } from "../../core/errors.ts";
 import type { Input, Settings } from "../../core/settings.ts";
 import { oneLine } from "../../core/text.ts";
-import { isWithin, real } from "../files/paths.ts";
+import { isWithin, realPath } from "../files/paths.ts";
 import { Git } from "../git/git.ts";
 import { gitFolders } from "../git/repository.ts";
 import { ralphHome } from "../home.ts";
@@ -29,7 +29,7 @@ export async function refuseBrokenSandbox(input: Input, settings: Settings, env:
   refuseLinks(findLinks(input, folders, await controlPaths(git, folders, input)));
 
   const writable = [input.root, folders.common, cacheFolder(input.root, env), ...added];
-  const pattern = [...writable, input.cwd, real(ralphHome(env))].find((path) => /[*?[\]]/.test(path));
+  const pattern = [...writable, input.cwd, realPath(ralphHome(env))].find((path) => /[*?[\]]/.test(path));
   if (pattern)
     throw new UsageError(`The sandbox would take ${pattern} for a pattern.`, "Use a path without * ? [ or ].");
 

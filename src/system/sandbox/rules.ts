@@ -1,7 +1,7 @@
 // Both levels of sandbox use these rules. They become mounts for bubblewrap on Linux, and a Seatbelt profile on macOS.
 
 import { existsSync } from "node:fs";
-import { isWithin, real } from "../files/paths.ts";
+import { isWithin, realPath } from "../files/paths.ts";
 
 export type Access = "write" | "read" | "hide";
 
@@ -17,7 +17,9 @@ export function rulesFor(access: Access, paths: (string | null | undefined)[]): 
 
 /** Returns the rules for the paths that exist, with links resolved and parents first. Of two for one path, the later wins. */
 export function resolveRules(rules: Rule[]): Rule[] {
-  const byPath = new Map(rules.filter(({ path }) => existsSync(path)).map(({ path, access }) => [real(path), access]));
+  const byPath = new Map(
+    rules.filter(({ path }) => existsSync(path)).map(({ path, access }) => [realPath(path), access]),
+  );
   return [...byPath].map(([path, access]) => ({ path, access })).sort((a, b) => a.path.length - b.path.length);
 }
 

@@ -3,10 +3,10 @@ import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, statSync, sym
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { MachineError } from "../../core/errors.ts";
-import { real } from "../files/paths.ts";
+import { realPath } from "../files/paths.ts";
 import { Git } from "../git/git.ts";
 import { gitFolders } from "../git/repository.ts";
-import type { Confined, Needs, Program, Sandbox } from "../process/program.ts";
+import type { Confined, Program, Sandbox, SandboxNeeds } from "../process/program.ts";
 import { createCommondirPlaceholder, discard, openScratch } from "../process/scratch.ts";
 import { credentialRules } from "./credential-stores.ts";
 import { JOB_VARIABLE, type Job } from "./job.ts";
@@ -37,7 +37,7 @@ export async function openStrictSandbox(request: SandboxRequest): Promise<Sandbo
   refuseLinks(findLinks(input, folders, readOnly));
 
   mkdirSync(cacheFolder(project, env), { recursive: true, mode: 0o700 });
-  const cache = real(cacheFolder(project, env));
+  const cache = realPath(cacheFolder(project, env));
   const scratch = openScratch(mark);
   const temporary = join(scratch, "tmp");
 
@@ -84,7 +84,7 @@ export function launch(job: Job, env: NodeJS.ProcessEnv): Pick<Confined, "argv" 
 }
 
 /** Makes a state folder, with copies of the user's files and links to their folders. Returns the variables for it. */
-function seedState(scratch: string, state: NonNullable<Needs["state"]>): Record<string, string> {
+function seedState(scratch: string, state: NonNullable<SandboxNeeds["state"]>): Record<string, string> {
   const { variable, aliases = [], within = "", seeds } = state;
   const folder = mkdtempSync(join(scratch, "state-"));
   mkdirSync(join(folder, within), { recursive: true });

@@ -2,7 +2,7 @@ import { isUnfinished, type Task } from "../../core/tasks.ts";
 import { clip, count } from "../../core/text.ts";
 import { type Fields, unquote } from "./fields.ts";
 import { LIMITS, OverLimit } from "./limits.ts";
-import { isOwnId, plain } from "./titles.ts";
+import { isOwnId, normalTitle } from "./titles.ts";
 
 interface Target extends Pick<Task, "id" | "title"> {
   ownId?: string | null;
@@ -76,7 +76,7 @@ class TaskIndex {
 
   /** Makes this task the one that its names refer to. A shared name means the nearest task above, or else the first. */
   prefer({ id, ownId, title }: Target): void {
-    this.#byTitle.set(plain(title), id);
+    this.#byTitle.set(normalTitle(title), id);
     if (ownId) this.#byId.set(idKey(ownId), id);
   }
 
@@ -97,7 +97,7 @@ class TaskIndex {
   }
 
   #find(name: string): string | undefined {
-    const key = plain(name);
+    const key = normalTitle(name);
     const bare = key.replace(/^["'“‘[]|["'”’\].]$/g, "");
     const byId = this.#byId.get(idKey(bare));
     const byTitle = this.#byTitle.get(key) ?? this.#byTitle.get(bare);

@@ -1,6 +1,6 @@
 import { groupBy } from "../../core/group.ts";
 import type { Task } from "../../core/tasks.ts";
-import { plain, readings } from "./titles.ts";
+import { normalTitle, titleVariants } from "./titles.ts";
 
 /** The fields by which a task in the file is compared with a task that the run knows. */
 export interface Comparable extends Pick<Task, "title" | "status" | "check"> {
@@ -68,11 +68,11 @@ function keyOfAll(...parts: KeyOf[]): KeyOf {
  * Maps each task to the title to compare. A listed task gets the longest known title that it equals or adds a note to.
  */
 function titlesBeforeNotes(listed: Comparable[], known: Comparable[]): Map<Comparable, string> {
-  const titles = new Map(known.map((task) => [task, plain(task.title)]));
+  const titles = new Map(known.map((task) => [task, normalTitle(task.title)]));
   const knownTitles = new Set(titles.values());
   for (const task of listed) {
-    const whole = plain(task.title);
-    const shorter = knownTitles.has(whole) ? whole : readings(task.title).find((title) => knownTitles.has(title));
+    const whole = normalTitle(task.title);
+    const shorter = knownTitles.has(whole) ? whole : titleVariants(task.title).find((title) => knownTitles.has(title));
     titles.set(task, shorter ?? whole);
   }
   return titles;

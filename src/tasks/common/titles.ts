@@ -44,18 +44,18 @@ export function isOwnId(id: string): boolean {
 }
 
 /** Normalises a title for comparison, by dropping letter case, decoration and a full stop. */
-export function plain(title: string): string {
+export function normalTitle(title: string): string {
   return undecorated(title)
     .toLowerCase()
     .replace(/[.。]$/, "");
 }
 
 /** Returns the normalised titles that this one may have had before notes were added to it, the longest first. */
-export function readings(title: string): string[] {
+export function titleVariants(title: string): string[] {
   const whole = undecorated(title);
   return [...new Set([whole, whole.replace(NOTE_BEFORE, "")])].flatMap((text) => {
     const cuts = Array.from(text.matchAll(NOTE), ({ index }) => index).slice(0, MOST_NOTES);
-    return [text.length, ...cuts.reverse()].map((end) => plain(text.slice(0, end)));
+    return [text.length, ...cuts.reverse()].map((end) => normalTitle(text.slice(0, end)));
   });
 }
 

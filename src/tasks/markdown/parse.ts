@@ -1,5 +1,5 @@
 import { byId, isOpen, type Task, type TaskStatus } from "../../core/tasks.ts";
-import { withoutBom } from "../../system/git/text-file.ts";
+import { withoutBom } from "../../system/files/text-file.ts";
 import { isSettled, statusOfBoxes } from "../common/boxes.ts";
 import { resolveDependencies, withStages } from "../common/dependencies.ts";
 import { gateNotices, gatherFields, readField } from "../common/fields.ts";

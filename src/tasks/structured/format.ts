@@ -1,5 +1,5 @@
 import { byId, isUnfinished, type Task } from "../../core/tasks.ts";
-import { withoutBom } from "../../system/git/text-file.ts";
+import { withoutBom } from "../../system/files/text-file.ts";
 import { stillCurrent } from "../common/identity.ts";
 import { BadLine, type TaskFormat } from "../source.ts";
 import { findConventions, markEntry } from "./marks.ts";

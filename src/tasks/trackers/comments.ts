@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { fenced, paragraphs } from "../../core/markdown.ts";
 import { clip } from "../../core/text.ts";
-import type { Held, Update } from "./outbox.ts";
+import type { HeldWork, Update } from "./outbox.ts";
 
 type Comment = NonNullable<Update["comment"]>;
 
@@ -10,7 +10,7 @@ const LONGEST_QUOTE = 20_000;
 
 /** The comments that Ralph posts. The agent's words are in a fence, where no mention, link or HTML takes effect. */
 export const comments = {
-  done({ to, runId, at, message, empty }: Held, commit: string | null): Comment {
+  done({ to, runId, at, message, empty }: HeldWork, commit: string | null): Comment {
     const opening = empty
       ? "The agent says that this is done, and changed no file. Close it if you agree."
       : `Done in commit ${commit}.${to === "review" ? " This issue closes when the pull request is merged." : ""}`;

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { UsageError } from "../../core/errors.ts";
 import type { TrackerChoice } from "../../core/settings.ts";
-import { readRecord } from "../../system/git/record.ts";
-import { replaceFile } from "../../system/git/replace-file.ts";
+import { readRecord } from "../../system/files/record.ts";
+import { replaceFile } from "../../system/files/replace-file.ts";
 import { Outage } from "../../system/http/http.ts";
 import type { Issue, Stage, Tracker } from "./tracker.ts";
 
@@ -16,7 +16,7 @@ export interface Update {
 }
 
 /** Finished work that is not reported to the tracker until it is committed, checked and, if the run pushes, pushed. */
-export interface Held {
+export interface HeldWork {
   issue: Issue;
   to: Stage;
   runId: string;
@@ -34,7 +34,7 @@ export interface Held {
 }
 
 interface Contents {
-  held: Held[];
+  held: HeldWork[];
   /** The updates are in the order in which they are to be sent. */
   updates: Update[];
   /** The issues that Ralph may have marked as in progress, as they were before that. */

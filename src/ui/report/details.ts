@@ -2,8 +2,8 @@ import { closeSync, fstatSync, openSync, readSync, realpathSync, statSync } from
 import { join, sep } from "node:path";
 import type { CheckResult } from "../../core/checks.ts";
 import { describeSpend } from "../../core/describe.ts";
+import { describeFigures } from "../../core/describe-checks.ts";
 import { MachineError } from "../../core/errors.ts";
-import { describeFigures } from "../../core/figures.ts";
 import { specOf } from "../../core/gates.ts";
 import { gateResultsIn } from "../../core/standard-gates.ts";
 import { clip, count, duration } from "../../core/text.ts";

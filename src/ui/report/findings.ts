@@ -2,8 +2,8 @@
 import { failing } from "../../core/checks.ts";
 import type { State } from "../../core/state.ts";
 import { count, duration, shellQuote, some } from "../../core/text.ts";
-import { LARGE_CONTEXT_TOKENS, WAITS } from "../story.ts";
-import { doubtsOf } from "../summary.ts";
+import { LARGE_CONTEXT_TOKENS, WAITS } from "../text/describe-event.ts";
+import { doubtsOf } from "../text/summary.ts";
 import type { AttemptRecord, History } from "./history.ts";
 import type { Attempt, Finding, Group } from "./model.ts";
 

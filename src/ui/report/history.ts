@@ -1,10 +1,11 @@
 // The state keeps only the last few iterations, so the report replays the journal to recover all of them.
+
+import { agentName } from "../../core/agent-choice.ts";
 import type { EventOf, JournalEvent, Landing, Reply } from "../../core/events.ts";
 import { apply } from "../../core/fold.ts";
-import { agentName } from "../../core/roster.ts";
 import { NO_USAGE, type Usage } from "../../core/spend.ts";
 import type { Assessment, Iteration, State } from "../../core/state.ts";
-import { WAITS } from "../story.ts";
+import { WAITS } from "../text/describe-event.ts";
 import type { Attempt, Interval } from "./model.ts";
 
 export interface AttemptRecord extends Omit<Attempt, "result" | "note" | "cost">, Pick<Iteration, "job" | "cutoff"> {

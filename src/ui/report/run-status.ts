@@ -1,8 +1,8 @@
 // Describes a run's status, its evidence and its cost, from the same facts as `ralph status`.
 
 import { describeSpend } from "../../core/describe.ts";
+import { describeFigures } from "../../core/describe-checks.ts";
 import { endings } from "../../core/endings.ts";
-import { describeFigures } from "../../core/figures.ts";
 import { waitOf } from "../../core/lanes.ts";
 import { needsOf } from "../../core/needs.ts";
 import { costLimit } from "../../core/spend.ts";
@@ -10,9 +10,9 @@ import { emptyTasks, hasPendingWork, runTime, type State, spentSoFar } from "../
 import { countTasks, taskLabel } from "../../core/tasks.ts";
 import { count, dollars, duration, sentence } from "../../core/text.ts";
 import { grouped } from "../page/format.ts";
-import { WAITS } from "../story.ts";
-import { describeOutcome, finishChecks, gateRows, latestChecks } from "../summary.ts";
-import { clockTime } from "../terminal.ts";
+import { WAITS } from "../text/describe-event.ts";
+import { describeOutcome, finishChecks, gateRows, latestChecks } from "../text/summary.ts";
+import { clockTime } from "../text/terminal.ts";
 import type { CheckRow, Cost, RunStatus, Verification } from "./model.ts";
 
 export function runStatusOf(state: State, now: number): RunStatus {

@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import { PassThrough } from "node:stream";
-import { styled } from "../terminal.ts";
+import { styled } from "../text/terminal.ts";
 import { type Input, isPrintable } from "./keyboard.ts";
 import { type Row, widthOf } from "./rows.ts";
 

@@ -1,4 +1,4 @@
-import { styled } from "../terminal.ts";
+import { styled } from "../text/terminal.ts";
 import type { Controller } from "./controller.ts";
 import { meters, title } from "./header.ts";
 import { checksPanel, eventsPanel, needsPanel, tasksPanel } from "./lists.ts";

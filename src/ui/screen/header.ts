@@ -5,7 +5,7 @@ import { costLimit } from "../../core/spend.ts";
 import { runTime, type State, spentSoFar } from "../../core/state.ts";
 import { countTasks } from "../../core/tasks.ts";
 import { count, dollars, duration } from "../../core/text.ts";
-import { type Line, styled } from "../terminal.ts";
+import { type Line, styled } from "../text/terminal.ts";
 import type { Estimate, ScreenModel } from "./model.ts";
 import { flow, type Row, spread, widthOf } from "./rows.ts";
 

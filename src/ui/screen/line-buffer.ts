@@ -1,5 +1,5 @@
 import { clip } from "../../core/text.ts";
-import { type Line, textOf, withText } from "../terminal.ts";
+import { type Line, textOf, withText } from "../text/terminal.ts";
 import { type Row, wrap } from "./rows.ts";
 
 const LONGEST_LINE = 1000;

@@ -1,11 +1,11 @@
 // Draws the panels that list things: what needs a person, the tasks, the checks and the past events.
 import { type CheckResult, resultOf } from "../../core/checks.ts";
-import { describeFigures } from "../../core/figures.ts";
+import { describeFigures } from "../../core/describe-checks.ts";
 import { describeNeed, type Need } from "../../core/needs.ts";
 import type { State } from "../../core/state.ts";
 import { isOpen, isUnfinished, type TrackedTask, taskLabel } from "../../core/tasks.ts";
 import { clip, duration, oneLine, some } from "../../core/text.ts";
-import { indent, type Line, styled, textOf } from "../terminal.ts";
+import { indent, type Line, styled, textOf } from "../text/terminal.ts";
 import { tail } from "./line-buffer.ts";
 import type { ScreenModel } from "./model.ts";
 import { atMost, type Panel } from "./panel.ts";

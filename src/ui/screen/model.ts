@@ -4,8 +4,8 @@ import { waitOf } from "../../core/lanes.ts";
 import { runTime, type State } from "../../core/state.ts";
 import { countTasks } from "../../core/tasks.ts";
 import { clip } from "../../core/text.ts";
-import { activityInFull, describeEvent, withLaneNumber } from "../story.ts";
-import { indent, type Line, textOf } from "../terminal.ts";
+import { activityInFull, describeEvent, withLaneNumber } from "../text/describe-event.ts";
+import { indent, type Line, textOf } from "../text/terminal.ts";
 import { LineBuffer } from "./line-buffer.ts";
 
 const MOST_LINES = { events: 200, output: 2000, agent: 30 };

@@ -1,4 +1,4 @@
-import { styled } from "../terminal.ts";
+import { styled } from "../text/terminal.ts";
 import { fit, type Row, widthOf } from "./rows.ts";
 
 /** A titled part of the screen. Its heights leave the title out. */

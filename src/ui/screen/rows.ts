@@ -4,7 +4,7 @@ import { styleText } from "node:util";
 import stringWidth from "string-width";
 import wrapAnsi from "wrap-ansi";
 import { clip, inert } from "../../core/text.ts";
-import { type Line, styled, textOf, withText } from "../terminal.ts";
+import { type Line, styled, textOf, withText } from "../text/terminal.ts";
 
 /** The pieces of one row of the screen, from left to right. */
 export type Row = Line[];

@@ -1,7 +1,7 @@
 import { projectFolder, runFolder } from "../../system/home.ts";
-import type { RunView } from "../live.ts";
-import { describeEvent } from "../story.ts";
-import { print } from "../terminal.ts";
+import { describeEvent } from "../text/describe-event.ts";
+import type { RunView } from "../text/plain-view.ts";
+import { print } from "../text/terminal.ts";
 import { Screen } from "./screen.ts";
 
 /** Returns the live screen for a run in this process. When it closes, it prints the past events and the summary. */
@@ -28,7 +28,7 @@ export function runScreen(home: string): RunView {
       isStopping = true;
       screen?.stopping();
     },
-    async aside(ask, signal) {
+    async whileAsking(ask, signal) {
       await screen?.untilPromptCloses(signal);
       if (signal.aborted) return "replied";
       close();

@@ -2,7 +2,7 @@ import { writeSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { RunEvent } from "../../core/events.ts";
 import type { State } from "../../core/state.ts";
-import { type Line, styled } from "../terminal.ts";
+import { type Line, styled } from "../text/terminal.ts";
 import { Controller, type RunLocation } from "./controller.ts";
 import { type Frame, frame } from "./frame.ts";
 import { readKeys } from "./keyboard.ts";

@@ -3,9 +3,9 @@
 import type { Wait } from "../../core/events.ts";
 import type { State } from "../../core/state.ts";
 import { count } from "../../core/text.ts";
-import { mergedTasks, taskNames } from "../landings.ts";
-import { describeJob, laneState } from "../story.ts";
-import { clockTime, type Line, styled, textOf, withText } from "../terminal.ts";
+import { describeJob, laneState } from "../text/describe-event.ts";
+import { mergedTasks, taskNames } from "../text/describe-verdict.ts";
+import { clockTime, type Line, styled, textOf, withText } from "../text/terminal.ts";
 import { clock } from "./header.ts";
 import type { ScreenModel, Work } from "./model.ts";
 import { atMost, type Panel } from "./panel.ts";

@@ -7,7 +7,7 @@ import type { AgentInfo } from "../../../core/events.ts";
 import type { Cluster, Input, Settings } from "../../../core/settings.ts";
 import { required } from "../../../core/state.ts";
 import { some } from "../../../core/text.ts";
-import { openSecretPolicy } from "../../../engine/session/secret-policy.ts";
+import { openSecretPolicy } from "../../../engine/work/secret-policy.ts";
 import { findUnpublishable } from "../../../services/publish/push.ts";
 import type { Git } from "../../../system/git/git.ts";
 import { findRemote, parseRemote } from "../../../system/git/remotes.ts";

@@ -2,10 +2,10 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { keepWorktreeFiles } from "../../../engine/session/worktree-files.ts";
+import { keepWorktreeFiles } from "../../../engine/worktree/unsaved-files.ts";
+import { readRecord } from "../../../system/files/record.ts";
+import { replaceFile } from "../../../system/files/replace-file.ts";
 import { Git } from "../../../system/git/git.ts";
-import { readRecord } from "../../../system/git/record.ts";
-import { replaceFile } from "../../../system/git/replace-file.ts";
 
 /** Each slot has one clone of a project. Leases reuse it, so that little is fetched or installed twice. */
 export class Clone {

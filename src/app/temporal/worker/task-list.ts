@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import { entryOf } from "../../../core/merge-queue.ts";
 import type { Run } from "../../../engine/context.ts";
 import { listFile } from "../../../engine/lanes/stack.ts";
-import { replaceFile } from "../../../system/git/replace-file.ts";
+import { replaceFile } from "../../../system/files/replace-file.ts";
 
 export async function listIn({ snapshots: { git, special } }: Run, tree: string): Promise<string | null> {
   const id = special.tasks && (await git.resolve(`${tree}:${special.tasks}`));

@@ -1,20 +1,20 @@
 import { hostname } from "node:os";
 import { refuseUnfitAgents } from "../../../agents/agents.ts";
+import { allAgents } from "../../../core/agent-choice.ts";
 import type { Snapshot } from "../../../core/events.ts";
 import { INTEGRATION } from "../../../core/lanes.ts";
-import { allAgents } from "../../../core/roster.ts";
 import { runBranch } from "../../../core/run-branch.ts";
 import { type Recorder, required, type State } from "../../../core/state.ts";
 import type { Run } from "../../../engine/context.ts";
-import { tryConfinement } from "../../../engine/session/confining.ts";
-import { install } from "../../../engine/session/install.ts";
+import { tryConfinement } from "../../../engine/session/confinement-trial.ts";
 import { checkSandbox } from "../../../engine/session/preconditions.ts";
-import { refuseMissingLogin } from "../../../engine/session/resuming.ts";
+import { refuseMissingLogin } from "../../../engine/session/resume-preconditions.ts";
 import { openRuntime } from "../../../engine/session/runtime.ts";
 import { openWorkspace } from "../../../engine/session/workspace.ts";
+import { install } from "../../../engine/worktree/install.ts";
 import type { Git } from "../../../system/git/git.ts";
-import { Keeper, ROUTINE } from "../../../system/git/keeper.ts";
 import { refs } from "../../../system/git/refs.ts";
+import { ROUTINE, SafeWriter } from "../../../system/git/restore/safe-writer.ts";
 import { makePrivateFolder } from "../../../system/home.ts";
 import type { StopSignals } from "../../../system/process/program.ts";
 import { unpackLogs } from "../logs.ts";
@@ -70,7 +70,7 @@ export async function openWorkerWorkspace(worker: WorkerSessionOptions, options:
   const lane = isIntegration ? (input.parallel ? INTEGRATION : null) : slot.number;
   const run = await openWorkspace(
     { ...runtime, sync },
-    Object.assign(recorder, { root: git.root, own, lane, issues: sync.tracker?.mirror ?? null, tell() {} }),
+    Object.assign(recorder, { root: git.root, own, lane, issues: sync.tracker?.mirror ?? null, showProgress() {} }),
   );
   await run.snapshots.open(null);
   if (!isIntegration) return run;
@@ -99,7 +99,7 @@ async function restoreIntegration(clone: Clone, { runId, files, current }: State
     : files;
   if (attempt) await checkOut(git, ["-B", runBranch(runId), required(head, "commit")]);
   const uncommitted = (await git.diff(head, tree)).map(({ path }) => path);
-  await new Keeper(git, clone.folderOf(runId)).checkOut(tree, uncommitted, { label: ROUTINE, heldBy: head });
+  await new SafeWriter(git, clone.folderOf(runId)).checkOut(tree, uncommitted, { label: ROUTINE, heldBy: head });
   await git.run(["reset", "--quiet"]);
 }
 

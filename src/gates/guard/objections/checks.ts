@@ -1,8 +1,8 @@
-import type { Objection } from "../../../core/guard.ts";
+import type { Objection } from "../../../core/objections.ts";
 import { some } from "../../../core/text.ts";
 import type { Step } from "../checks/plan.ts";
 import { weakenings } from "../checks/weakened.ts";
-import type { GuardContext } from "../inquiry.ts";
+import type { GuardContext } from "../context.ts";
 import { isAmong } from "../names.ts";
 import { isCode, joinPath, languageOf } from "../paths.ts";
 import type { Test } from "../tests/model.ts";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import type { Objection } from "../../../core/guard.ts";
-import type { GuardContext } from "../inquiry.ts";
+import type { Objection } from "../../../core/objections.ts";
+import type { GuardContext } from "../context.ts";
 import { isAmong } from "../names.ts";
 import { folderOf, joinPath, languageOf, relativeTo, servesTests, stem } from "../paths.ts";
 import { searches } from "../patterns.ts";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import type { Objection } from "../../../core/guard.ts";
+import type { Objection } from "../../../core/objections.ts";
 import { isRunner } from "../checks/plan.ts";
-import type { GuardContext } from "../inquiry.ts";
+import type { GuardContext } from "../context.ts";
 import { languageOf, looksLikeTest, stem } from "../paths.ts";
 import { importsOf, locate } from "../tests/imports.ts";
 import { type Disabled, strongest, type Test } from "../tests/model.ts";

@@ -1,6 +1,6 @@
-import type { Objection } from "../../../core/guard.ts";
+import type { Objection } from "../../../core/objections.ts";
 import { oneLine } from "../../../core/text.ts";
-import type { GuardContext } from "../inquiry.ts";
+import type { GuardContext } from "../context.ts";
 import { languageOf, looksLikeTest } from "../paths.ts";
 import { Comparison } from "../tests/comparison.ts";
 import { FORCES_EXIT, type Test, type TestFile } from "../tests/model.ts";

@@ -1,6 +1,6 @@
 // Decides which commits Ralph may rewrite. `commitsBetween` answers only for the line of first parents, and gives the
 // agent any commit that it has brought HEAD to, as by a pull.
-import { AGENT_REFLOG_ACTION, commitsBetween, readReflog } from "../commit-makers.ts";
+import { AGENT_REFLOG_ACTION, commitsBetween, readReflog } from "../commit-attribution.ts";
 import type { Git } from "../git.ts";
 import type { Commit } from "./commits.ts";
 

@@ -3,8 +3,8 @@
 import { join } from "node:path";
 import { readIfAble, statFile, statSignature } from "../../files/inspect.ts";
 import type { Secret } from "../../process/secret-shapes.ts";
+import { excludedAmong, generatedAmong, secretsAmong } from "../default-excludes.ts";
 import { type Change, type Git, nulSplit } from "../git.ts";
-import { excludedAmong, generatedAmong, secretsAmong } from "../never-kept.ts";
 import { IgnoredFiles } from "./ignored-files.ts";
 import { type KnownSecret, SecretScanner } from "./scanner.ts";
 

@@ -3,7 +3,7 @@
 import type { NewCommit } from "../commit.ts";
 import { commitTree } from "../commit.ts";
 import { type Change, type Git, nulSplit, reversed } from "../git.ts";
-import type { Snapshots } from "../snapshots.ts";
+import type { Snapshots } from "../snapshots/snapshots.ts";
 import type { Violation } from "./commit-rules.ts";
 
 export interface Commit extends Required<NewCommit> {

@@ -2,13 +2,13 @@
 
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { OUTPUT_FOLDERS } from "../../files/generated.ts";
 import { readIfAble, statFile, statSignature } from "../../files/inspect.ts";
+import { readRecord } from "../../files/record.ts";
+import { replaceFile } from "../../files/replace-file.ts";
+import { defaultExcludesFile, untrackedPaths } from "../default-excludes.ts";
 import type { Change, Git } from "../git.ts";
-import type { Difference } from "../left-out.ts";
-import { defaultExcludesFile, untrackedPaths } from "../never-kept.ts";
-import { readRecord } from "../record.ts";
-import { replaceFile } from "../replace-file.ts";
-import { OUTPUT_FOLDERS } from "../tool-folders.ts";
+import type { Difference } from "../snapshots/exclusions.ts";
 import type { CommitRules, Violation } from "./commit-rules.ts";
 import { blanked } from "./scanner.ts";
 

@@ -1,9 +1,9 @@
 import { join, posix } from "node:path";
 import { knownSecrets } from "../../../core/credentials.ts";
+import { OUTPUT_FOLDERS } from "../../files/generated.ts";
 import { readIfAble } from "../../files/inspect.ts";
+import { secretsAmong, untrackedPaths } from "../default-excludes.ts";
 import type { Git } from "../git.ts";
-import { secretsAmong, untrackedPaths } from "../never-kept.ts";
-import { OUTPUT_FOLDERS } from "../tool-folders.ts";
 import type { KnownSecret } from "./scanner.ts";
 
 const MOST_BYTES = 256 * 1024;

@@ -1,0 +1,78 @@
+import { existsSync } from "node:fs";
+import { UsageError } from "../../core/errors.ts";
+import { deliversWork, hasWorktree } from "../../core/run-branch.ts";
+import type { Input, Settings } from "../../core/settings.ts";
+import type { State } from "../../core/state.ts";
+import { findLogin } from "../../services/github/login.ts";
+import { refuseOtherBranch } from "../../services/publish/destination.ts";
+import { openTracker } from "../../services/trackers.ts";
+import type { StoredRun } from "../../store/runs.ts";
+import { Git } from "../../system/git/git.ts";
+import { refuseOldGit } from "../../system/git/git-version.ts";
+import { workingFolder } from "../../system/home.ts";
+import { retryUntil } from "../../system/http/http.ts";
+import { openTaskSource, validatePlan } from "../../tasks/sources.ts";
+import type { Choices } from "../settings/choices.ts";
+import { refuseUnsoundCheckout } from "../work/sound-git.ts";
+import { checkSandbox, refuseConflicts, refuseMistypedCheck } from "./preconditions.ts";
+
+/** Refuses to go on with a run that could not work with these settings. It changes nothing. */
+export async function refuseImpossibleResume(
+  run: StoredRun,
+  { settings, flags }: { settings: Settings; flags: Choices },
+  env: NodeJS.ProcessEnv,
+): Promise<void> {
+  const { state, folder, holder } = run;
+  const { input } = state;
+  if (holder && state.agent.conversation && state.phase === "running") {
+    throw new UsageError(
+      `Run ${state.runId} is going on inside Claude Code.`,
+      "Stop it first, with `ralph cancel`, or with `ralph pause` once its iteration is over.",
+    );
+  }
+  const git = new Git(input.root, env);
+  await refuseOldGit(git, input.temporal ? "Temporal" : input.parallel ? "--parallel" : "Ralph");
+  // A running process checks its own checkout.
+  if (!holder || state.phase !== "running") await refuseUnsoundCheckout(state, env);
+  refuseAddedLanes(run, settings);
+  await refuseConflicts({ input, settings, flags });
+  // On Temporal, each worker checks the rest for itself.
+  if (input.temporal) return;
+  refuseMistypedCheck(flags, input.cwd, env);
+  if ((settings.push || settings.pullRequest) && !hasWorktree(state)) await refuseOtherBranch(git, folder, settings);
+  // After a crash the agent may have left the list broken, and the run will then restore it.
+  const cwd = deliversWork(state) ? input.cwd : workingFolder(folder, state);
+  if (input.tasksFile && !state.current && !state.merge && existsSync(cwd))
+    validatePlan(await openTaskSource(cwd, input.tasksFile).read(state.tasks), input.tasksFile);
+  await checkSandbox({ input, settings, flags }, env);
+}
+
+/** Refuses the changes that `resume` cannot make to a live run. */
+export function refuseWhileLive(
+  { runId, settings: now }: State,
+  wanted: Settings,
+  { retry }: { retry: boolean },
+): void {
+  if (retry)
+    throw new UsageError(
+      `Run ${runId} is live.`,
+      "Blocked tasks can be tried again once it has ended, or been cancelled.",
+    );
+  if (wanted.sandbox && !now.sandbox)
+    throw new UsageError(`Run ${runId} is live outside a sandbox.`, "Stop it with `ralph cancel`, and then resume it.");
+}
+
+function refuseAddedLanes({ state }: StoredRun, { lanes }: Settings): void {
+  if (lanes > 1 && !state.input.parallel)
+    throw new UsageError(
+      `Run ${state.runId} began with one lane, and cannot gain more.`,
+      `Start a new run: ralph run --parallel ${lanes}`,
+    );
+}
+
+/** Looks only for the tokens and calls no service, so that a run can resume during an outage. */
+export async function refuseMissingLogin(input: Input, settings: Settings, env: NodeJS.ProcessEnv): Promise<void> {
+  const git = new Git(input.root, env);
+  if (input.tracker) await openTracker(input.tracker, git, retryUntil());
+  if (settings.pullRequest) await findLogin(git);
+}

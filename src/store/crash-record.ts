@@ -1,0 +1,32 @@
+import { join } from "node:path";
+import type { Fact } from "../core/events.ts";
+import type { State } from "../core/state.ts";
+import { readRecord } from "../system/files/record.ts";
+import { replaceFile } from "../system/files/replace-file.ts";
+
+/** The watchdog writes this once it has ended a dead runner's processes. Whatever changes later is a person's edit. */
+export interface CrashRecord {
+  at: number;
+  /** The backup of the task list as the agent left it, if it could be read. */
+  tasks: string | null;
+}
+
+export function writeCrashRecord(folder: string, crash: CrashRecord): void {
+  replaceFile(crashFile(folder), JSON.stringify(crash));
+}
+
+export function readCrashRecord(folder: string): CrashRecord | null {
+  return readRecord(crashFile(folder));
+}
+
+/** Returns the event that the journal of a run with no runner lacks, or null if the run's end is already recorded. */
+export function interruptionEvent(folder: string, { phase, lastEventAt, input }: State): Fact | null {
+  if (input.temporal) return null;
+  if (phase !== "running" && phase !== "paused") return null;
+  const at = readCrashRecord(folder)?.at ?? 0;
+  return { type: "run-interrupted", diedAt: at >= lastEventAt ? at : null };
+}
+
+function crashFile(folder: string): string {
+  return join(folder, "death.json");
+}

@@ -1,0 +1,54 @@
+// The rules by which Ralph keeps untracked files out of git, even where the project has no `.gitignore`.
+
+import { join, posix } from "node:path";
+import { pathMatcher } from "../files/globs.ts";
+import { readIfAble } from "../files/inspect.ts";
+import { replaceFile } from "../files/replace-file.ts";
+import type { Git } from "./git.ts";
+
+/** These globs match dependencies and caches. */
+export const GENERATED_GLOBS = [
+  ...["node_modules", "bower_components/", ".pnpm-store/", ".yarn/cache/", ".venv/", ".tox/", ".gradle/"],
+  ...["**/vendor/bundle/", "*.egg-info/"],
+  ...["__pycache__/", "*.pyc", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".coverage", ".nyc_output/"],
+  ...[".eslintcache", "*.tsbuildinfo", ".DS_Store"],
+];
+
+/** These globs match the files that are secrets by their names. */
+const SECRET_NAMES = [
+  ...[".env", ".env.*", "*.env"],
+  ...["!.env*.example", "!.env*.sample", "!.env*.template", "!.env.dist", "!example.env", "!sample.env"],
+  ...[".envrc", ".netrc", ".pypirc", "credentials.json", "**/.claude/settings.local.json"],
+  ...["*.pem", "*.key", "*.p12", "*.pfx", "id_rsa", "id_ecdsa", "id_ed25519"],
+];
+
+/** Writes both lists as a `.gitignore` in `folder`, and returns its path. The project's own rules outrank it. */
+export function defaultExcludesFile(folder: string): string {
+  const file = join(folder, "exclude");
+  const rules = `${[...GENERATED_GLOBS, ...SECRET_NAMES].join("\n")}\n`;
+  if (readIfAble(file).toString() !== rules) replaceFile(file, rules);
+  return file;
+}
+
+/** Returns those of the paths that the project's rules or the default ones exclude, whether or not git tracks them. */
+export async function excludedAmong(git: Git, paths: string[], scratch: string): Promise<string[]> {
+  if (paths.length === 0) return [];
+  return git.ignored(paths, ["--no-index"], ["-c", `core.excludesFile=${defaultExcludesFile(scratch)}`]);
+}
+
+export function generatedAmong(paths: string[], root: string): string[] {
+  return paths.filter(pathMatcher(GENERATED_GLOBS, { root, cwd: root }));
+}
+
+/** Returns those of the paths that are secrets by their names, such as `.env`. */
+export function secretsAmong(paths: string[], root: string): string[] {
+  const isSecret = pathMatcher(SECRET_NAMES, { root, cwd: root });
+  // A virtual environment may be a folder named `.env`, so a folder counts only where a rule names it.
+  const nameOf = (path: string): string => /(?:^|\/)(\.claude\/[^/]+)$/.exec(path)?.[1] ?? posix.basename(path);
+  return paths.filter((path) => !path.endsWith("/") && isSecret(nameOf(path)));
+}
+
+/** Lists untracked files, ignored or not, without dependencies and caches. A nested repository ends with `/`. */
+export function untrackedPaths(git: Git, index?: string, except: string[] = []): Promise<string[]> {
+  return git.lsFiles(["--others", ...[...GENERATED_GLOBS, ...except].map((glob) => `--exclude=${glob}`)], index);
+}

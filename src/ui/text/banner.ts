@@ -1,0 +1,158 @@
+import { agentName } from "../../core/agent-choice.ts";
+import { confinesAgents, isNamed } from "../../core/confinement.ts";
+import { describeTasks } from "../../core/describe.ts";
+import type { AgentInfo } from "../../core/events.ts";
+import { describeTarget } from "../../core/notify-targets.ts";
+import { deliversWork, hasWorktree } from "../../core/run-branch.ts";
+import type { AgentChoice, Input, Settings } from "../../core/settings.ts";
+import { costCap } from "../../core/spend.ts";
+import type { Task } from "../../core/tasks.ts";
+import { count, dollars, duration, oneLine } from "../../core/text.ts";
+import { AUTO_WAIT_MS } from "../../core/timer.ts";
+import { describeSandbox } from "./sandbox.ts";
+import { fields, type Line, styled } from "./terminal.ts";
+
+export interface Overview {
+  input: Input;
+  settings: Settings;
+  agent: AgentInfo;
+  tasks: readonly Task[];
+  /** Describes the tracker and its filters. It is null if the tasks do not come from a tracker. */
+  issues: string | null;
+  checks: string[];
+  /** Is true if a subscription pays for the agent. Ralph learns this only once the agent has run. */
+  subscription: boolean;
+}
+
+/** Returns the lines that open a run: what Ralph found, and the limits in force. */
+export function banner(
+  title: string,
+  { input, settings, agent, tasks, issues, checks, subscription }: Overview,
+): Line[] {
+  const { promise, promptText, promptFile, tasksFile } = input;
+  const noChecks = settings.checks
+    ? "none, so the work will be unverified"
+    : "none found yet; Ralph looks again after each iteration";
+  const allChecks = [...checks, ...settings.hiddenChecks.map((check) => `${check} (hidden)`)];
+  const nameOf = (choice: AgentChoice | null): string | null => choice && oneLine(agentName(choice), 100);
+  const permissions =
+    settings.agent.name === "cmd" || agent.conversation ? "" : `, with ${settings.permissions} permissions`;
+  return [
+    styled("bold", title),
+    ...fields({
+      Prompt: promptText === null ? (promptFile ?? "built in") : `"${oneLine(promptText, 70)}"`,
+      Goal: input.goal && `"${oneLine(input.goal, 200)}"`,
+      Tasks:
+        tasksFile &&
+        `${tasksFile}: ${tasks.length > 0 ? describeTasks(tasks) : "free-form, so the agent chooses from it"}`,
+      Issues: issues && `${issues}: ${describeTasks(tasks)}`,
+      Process: input.processFile,
+      Rules: input.rulesFiles.join(", "),
+      Signs: input.signsFile,
+      Checks: allChecks.length > 0 ? allChecks.map((check) => oneLine(check, 200)) : noChecks,
+      Guard: describeGuard(settings),
+      Promise:
+        input.goal === null &&
+        `<promise>${promise.text}</promise>${promise.bare ? `, or ${promise.text} alone as the last line` : ""}`,
+      Agent: agent.label + permissions,
+      // On Temporal the agent has a worker's environment, which is not known here.
+      Withheld: !input.temporal && describeWithheld(agent),
+      Fallback: nameOf(settings.fallback),
+      Escalate:
+        settings.escalate && `${nameOf(settings.escalate)}, after ${count(settings.escalateAfter, "failed attempt")}`,
+      Reviewer: nameOf(settings.review),
+      Judge: input.goal && (nameOf(settings.judge) ?? "the agent, on its small model if it has one"),
+      Sandbox: describeSandbox(settings, input),
+      Git: settings.pullRequest
+        ? "works on a branch, pushes it, and opens a pull request"
+        : settings.push && "pushes each accepted commit",
+      Branch: input.detached && "none: the run starts from a detached HEAD",
+      Lanes: input.parallel && `${settings.lanes}, each in a worktree; work lands through a merge queue`,
+      Approval: settings.approve && `${settings.approve === "each" ? "all" : "the first"} accepted work waits for you`,
+      Notifies: settings.notify.map(describeTarget).join(", "),
+      Hooks: Object.entries(settings.hooks).map(([name, hook]) => hook && oneLine(`${name}: ${hook}`, 200)),
+      Billing: agent.billing,
+      Limits: [describeLimits(settings, agent, subscription), describeTimeouts(settings, agent)],
+      Timer: describeTimer(settings, input),
+      Context: agent.conversation && "grows with each iteration; /ralph-loop --fresh starts each one empty",
+    }),
+    ...(agent.conversation ? [] : warnings(settings)),
+    styled("dim", describeWorkplace({ input, settings })),
+  ];
+}
+
+function describeWorkplace(chosen: Pick<Overview, "input" | "settings">): string {
+  const { temporal } = chosen.input;
+  if (temporal)
+    return `The workers of the queue ${temporal.taskQueue} at ${temporal.address} do the work, and push it to a branch of ${temporal.remote.name}.`;
+  if (deliversWork(chosen))
+    return "The agents work in worktrees, and what lands is added to your branch. You can keep working.";
+  return hasWorktree(chosen)
+    ? "The run has a worktree and a branch of its own. You can keep working."
+    : "Edits that you make during an iteration count as the agent's. To keep working, use --worktree.";
+}
+
+export function warnings(settings: Settings): Line[] {
+  if (settings.permissions !== "full" || settings.sandbox || (confinesAgents(settings) && isNamed(settings.agent)))
+    return [];
+  return [
+    styled("yellow", "Warning: with full permissions and no --sandbox, the agent can run anything that you can."),
+  ];
+}
+
+export function describeWithheld({ withheld = [] }: AgentInfo): string | null {
+  return withheld.length > 0 ? `${withheld.join(", ")} (--pass-env NAME gives one to the agent)` : null;
+}
+
+function describeGuard({ testGuard, testsMayChange, protect }: Settings): string[] {
+  const rule = {
+    on: "tests and checks may not be weakened",
+    strict: "tests may only be added",
+    off: "off for tests and checks",
+  };
+  const except = testGuard !== "off" && testsMayChange.length > 0 ? `, but for ${testsMayChange.join(", ")}` : "";
+  return [rule[testGuard] + except, ...(protect.length > 0 ? [`protects ${protect.join(", ")}`] : [])];
+}
+
+function describeLimits(settings: Settings, agent: AgentInfo, subscription: boolean): string {
+  const { maxIterations, maxTimeMs, maxTokens } = settings;
+  return [
+    maxIterations ? count(maxIterations, "iteration") : "no limit on iterations",
+    maxTimeMs ? duration(maxTimeMs) : "no time limit",
+    ...(maxTokens ? [count(maxTokens, "token")] : []),
+    describeCostCap(settings, agent, subscription),
+  ].join(", ");
+}
+
+export function describeCostCap({ maxCostUsd }: Settings, agent: AgentInfo, subscription: boolean): string {
+  const cap = agent.reportsCost ? costCap(maxCostUsd, subscription) : 0;
+  return cap ? dollars(cap) + (maxCostUsd === null ? " (unless on a subscription)" : "") : "no cost cap";
+}
+
+/** The default limits do not allow for a timer, so this also says when the first of them will end the run. */
+function describeTimer({ every, delayMs, maxIterations, maxTimeMs }: Settings, { tracker }: Input): string[] {
+  if (every === 0) return [];
+  const { least, most } = AUTO_WAIT_MS;
+  const interval =
+    every === "auto"
+      ? `the agent chooses each wait, from ${duration(least)} to ${duration(most)}`
+      : `${tracker ? "looks for new issues " : ""}every ${duration(every)}${tracker ? "" : ", start to start"}`;
+  const lastTickMs =
+    every !== "auto" && !tracker && maxIterations > 0 && (maxIterations - 1) * Math.max(every, delayMs);
+  if (lastTickMs !== false && (maxTimeMs === 0 || lastTickMs < maxTimeMs))
+    return [
+      interval,
+      `--max-iterations ends it after ${count(maxIterations, "tick")}, in about ${duration(lastTickMs)}`,
+    ];
+  return maxTimeMs > 0 ? [interval, `--max-time ends it within ${duration(maxTimeMs)}`] : [interval];
+}
+
+function describeTimeouts({ timeoutMs, idleTimeoutMs, checkTimeoutMs }: Settings, { conversation }: AgentInfo): string {
+  const each = (ms: number, what: string): string => (ms ? `${duration(ms)} ${what}` : `no limit ${what}`);
+  if (conversation) return `${each(checkTimeoutMs, "for a check")}; time and cost are looked at before each tool call`;
+  return [
+    each(timeoutMs, "for an iteration"),
+    each(idleTimeoutMs, "for silence"),
+    each(checkTimeoutMs, "for a check"),
+  ].join(", ");
+}

@@ -1,0 +1,102 @@
+import type { Outcome, Wait } from "../../core/events.ts";
+import { waitOf } from "../../core/lanes.ts";
+import { type Need, needsOf } from "../../core/needs.ts";
+import { isVerified, runTime, spentSoFar } from "../../core/state.ts";
+import { countTasks } from "../../core/tasks.ts";
+import type { RunSummary } from "../../store/runs.ts";
+import { currentCluster } from "../../store/runs.ts";
+import { adviceFormatFor } from "./advice.ts";
+import { describeJob } from "./describe-event.ts";
+import { progress, summary } from "./summary.ts";
+import { clockTime, field, type Line, styled } from "./terminal.ts";
+
+/** The output of `ralph status --json`. Scripts rely on these fields. */
+export interface Status {
+  runId: string;
+  project: string;
+  state: "running" | "waiting" | "paused" | "interrupted" | "ended";
+  outcome: Outcome | null;
+  reason: string | null;
+  iterations: number;
+  costUsd: number | null;
+  estimatedCostCalls: number;
+  unknownCostCalls: number;
+  tokens: number;
+  runTimeMs: number;
+  waitingUntil: number | null;
+  verified: boolean;
+  tasks: { done: number; open: number; blocked: number };
+  needs: { kind: Need["kind"]; task: string | null; iteration: number | null; question: string | null }[];
+  lanes: { lane: number; task: string; iteration: number | null }[];
+  /** The tasks whose work waits to be merged. */
+  queued: string[];
+}
+
+export function statusOf({ state }: Pick<RunSummary, "state">, now: number): Status {
+  const { phase, ending } = state;
+  const spend = spentSoFar(state);
+  const wait = waitOf(state);
+  return {
+    runId: state.runId,
+    project: state.input.cwd,
+    state: phase === "running" && (wait || state.awaitsPerson) ? "waiting" : phase,
+    outcome: ending?.outcome ?? null,
+    reason: ending?.reason ?? null,
+    iterations: state.iterations,
+    costUsd: spend.costUsd,
+    estimatedCostCalls: spend.estimatedCalls,
+    unknownCostCalls: spend.unknownCalls,
+    tokens: spend.tokens,
+    runTimeMs: runTime(state, now),
+    waitingUntil: wait?.until ?? null,
+    verified: ending?.outcome === "complete" && isVerified(state),
+    tasks: countTasks(state.tasks),
+    needs: needsOf(state).map((need) => ({
+      kind: need.kind,
+      task: need.task?.id ?? null,
+      iteration: need.kind === "gate" ? null : need.iteration,
+      question: need.kind === "question" ? need.text : null,
+    })),
+    lanes: Object.entries(state.lanes).map(([lane, { task, current }]) => ({
+      lane: Number(lane),
+      task,
+      iteration: current?.number ?? null,
+    })),
+    queued: state.queue.map(({ task }) => task.id),
+  };
+}
+
+export function describeStatus(run: RunSummary, now: number): Line[] {
+  const { state, holder } = run;
+  const status = statusOf(run, now);
+  const wait = waitOf(state);
+  const title = styled("bold", `Run ${state.runId}: ${status.state}`);
+  const formatAdvice = holder ? (advice: string): string => advice : adviceFormatFor(run.project, state.runId);
+  if (state.ending) return [title, ...summary(state, state.ending, formatAdvice)];
+  const cluster = state.input.temporal && currentCluster(run.folder, state.input.temporal);
+  const next =
+    holder && status.state !== "paused" ? "ralph status --watch, ralph pause or ralph cancel" : "ralph resume";
+  return [
+    title,
+    ...field("Where", holder && state.agent.conversation && `in Claude Code, process ${state.agent.conversation.pid}`),
+    ...field("Where", cluster && `on Temporal, at ${cluster.address}`),
+    ...field("Iteration", state.current && `${state.current.number}${describeJob(state.current.job, state)}`),
+    ...status.lanes.flatMap(({ lane, task, iteration }) =>
+      field(
+        `Lane ${lane}`,
+        (iteration ? `iteration ${iteration}` : "next") + describeJob({ kind: "task", task }, state),
+      ),
+    ),
+    ...(wait ? describeWait(wait, now) : []),
+    ...progress(state, now, formatAdvice),
+    ...field("Next", formatAdvice(next)),
+  ];
+}
+
+function describeWait({ until, cause }: Wait, now: number): Line[] {
+  const time = clockTime(until, now);
+  if (cause === "tick") return field("Next tick", time);
+  return cause === "issues"
+    ? field("Next tick", `${time}, to look for new issues`)
+    : field("Until", `${time} (${cause})`);
+}
