@@ -1,29 +1,25 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { CheckResult } from "../core/checks.ts";
-import type { JournalEvent } from "../core/events.ts";
+import type { Activity, JournalEvent } from "../core/events.ts";
 import { apply, fold } from "../core/fold.ts";
 import { hasGateResults } from "../core/gates.ts";
 import { resultInEvent } from "../core/standard-gates.ts";
 import { required, type State } from "../core/state.ts";
 import { interruptionEvent } from "../store/crash-record.ts";
 import { unreadMail } from "../store/mailbox.ts";
-import { readJournal } from "../store/read.ts";
-import { ActivityReader } from "./activity-reader.ts";
+import { readJournal, readWholeLines } from "../store/read.ts";
 import type { View } from "./text/plain-view.ts";
 
 /** A view has no room for a whole journal, so it is shown only this many past events. */
 const MOST_REPLAYED = 300;
-
-interface Call {
-  log: ActivityReader;
-  iteration: number;
-}
 
 /** Gives a view the events of a run in another process, reconstructed from the run's journal and logs. */
 export class Follower {
   readonly #folder: string;
   readonly #view: View;
   /** The calls in flight, by lane. */
-  readonly #calls = new Map<number | undefined, Call>();
+  readonly #calls = new Map<number | undefined, { log: ActivityReader; iteration: number }>();
   #offset = 0;
   #state: State | null = null;
 
@@ -75,7 +71,7 @@ export class Follower {
 }
 
 /** The journal has no `check-finished` events, so this returns the checks that ran to produce an event. */
-function checksOf(event: JournalEvent): CheckResult[] {
+export function checksOf(event: JournalEvent): CheckResult[] {
   switch (event.type) {
     case "surveyed":
       return event.accepted.checks.filter(({ reused }) => !reused);
@@ -86,5 +82,23 @@ function checksOf(event: JournalEvent): CheckResult[] {
       return event.verdict.result === "landed" ? event.verdict.accepted.checks : event.verdict.checks;
     default:
       return resultInEvent(event)?.result.checks ?? [];
+  }
+}
+
+/** Follows the log of what an agent does in one call. The log need not exist yet. */
+export class ActivityReader {
+  readonly #file: string;
+  #offset = 0;
+
+  constructor(runFolder: string, callFolder: string) {
+    this.#file = join(runFolder, callFolder, "activity.jsonl");
+  }
+
+  /** Returns the activities that were logged since the previous call. */
+  readNew(): Activity[] {
+    if (!existsSync(this.#file)) return [];
+    const { lines, end } = readWholeLines(this.#file, this.#offset);
+    this.#offset = end;
+    return lines.map((line) => JSON.parse(line));
   }
 }

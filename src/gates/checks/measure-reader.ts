@@ -1,10 +1,11 @@
+import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { CheckResult } from "../../core/checks.ts";
 import { UsageError } from "../../core/errors.ts";
 import { describeFigure, isWithinBounds, type Measure } from "../../core/measures.ts";
 import { clip, inert, oneLine } from "../../core/text.ts";
 import { readTextFile, withoutBom } from "../../system/files/text-file.ts";
-import { stamp } from "./reports.ts";
+import { ignoringErrors } from "../../system/ignore-errors.ts";
 
 /** Shells, Python and npm print these when a program cannot start, which a pipe or `|| true` would hide. */
 const COULD_NOT_START = new RegExp(
@@ -123,4 +124,10 @@ function toNumber(text: string): number | null {
   const digits = text.trim().replace(/ ?%$/, "");
   const value = Number(digits.replaceAll(",", ""));
   return NUMBER.test(digits) && Number.isFinite(value) ? value : null;
+}
+
+/** Returns a value that any write changes, whatever the clock says, or null for what is not a file. */
+export function stamp(path: string): string | null {
+  const stats = ignoringErrors(() => statSync(path, { bigint: true }));
+  return stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeNs} ${stats.ctimeNs}` : null;
 }

@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import type { CheckResult } from "../../core/checks.ts";
 import type { Measure } from "../../core/measures.ts";
 import type { Program } from "../../system/process/program.ts";
 import type { Supervisor } from "../../system/process/supervisor.ts";
-import { MeasureReader } from "./measure-reader.ts";
+import { MeasureReader, stamp } from "./measure-reader.ts";
 import { OutputParser } from "./output-parser.ts";
-import { watchReports } from "./reports.ts";
 
 export interface Check {
   /** The result is recorded under this name, which is a shell command or a measure's key. */
@@ -24,6 +23,9 @@ export interface CheckPlace {
   folder: string;
   subfolder: string;
 }
+
+/** Matches a word that ends in `.xml`, with or without quotes, as in `--junitxml=out/tests.xml`. */
+const NAMED_XML = /"([^"=]+\.xml)"|'([^'=]+\.xml)'|([^\s"'=<>;|&()]+\.xml)\b/g;
 
 /** Only `go test` knows this flag, so other go commands ignore it. `go env` gives the flags that the user has set. */
 const VERBOSE_GO = 'export GOFLAGS="$(go env GOFLAGS 2>/dev/null) -test.v"; ';
@@ -83,4 +85,18 @@ export async function runWithGoCounts(
   if (plain.goTest !== "quiet" || plain.timedOut || plain.measure || earlier?.goTest === "quiet") return plain;
   const verbose = await runVerbose();
   return verbose.goTest === "made-verbose" && verbose.passed === plain.passed ? verbose : plain;
+}
+
+/** Call this before a check runs. The function that it returns lists the test reports written since. */
+async function watchReports(command: string, globs: string[], cwd: string): Promise<() => Promise<string[]>> {
+  const named = [...command.matchAll(NAMED_XML)].map(([, ...forms]) => resolve(cwd, forms.join("")));
+  const list = async (): Promise<string[]> => {
+    if (globs.length === 0) return named;
+    const { glob } = await import("tinyglobby");
+    const ignore = ["**/node_modules/**", "**/.git/**"];
+    return [...named, ...(await glob(globs, { cwd, ignore, absolute: true, dot: true, followSymbolicLinks: false }))];
+  };
+  const before = new Map((await list()).map((path) => [path, stamp(path)]));
+  return async () =>
+    [...new Set(await list())].filter((path) => ![null, before.get(path)].includes(stamp(path))).sort();
 }

@@ -1,13 +1,10 @@
 import { posix } from "node:path";
 import type { ScratchCopy } from "../../system/git/checkouts/scratch-copy.ts";
 import { type Change, type Git, nulSplit } from "../../system/git/git.ts";
+import type { GuardRequest } from "../guard/context.ts";
 import { withoutTests } from "../guard/tests/rust.ts";
 
-/** `before` is the last accepted tree, and `after` is the tree with the new work. */
-interface Trees {
-  before: string;
-  after: string;
-}
+type Trees = Pick<GuardRequest, "before" | "after">;
 
 /** Resolves to the changes that give the new code the accepted tests. A file that has only moved stays where it is. */
 export async function backToEarlierTests(git: Git, { before, after }: Trees, testSide: string[]): Promise<Change[]> {

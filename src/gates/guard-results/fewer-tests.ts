@@ -13,7 +13,7 @@ import {
   rarerTitles,
   testsRun,
   totalRun,
-} from "./counts.ts";
+} from "./compare-runs.ts";
 import { declaredTests, isLiftedEverywhere, type Side, type Trial, treeWith } from "./trial.ts";
 
 /** The checks that count their tests are taken together, since one may take over another's tests. */

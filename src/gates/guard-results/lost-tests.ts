@@ -2,7 +2,7 @@ import { type CheckResult, resultOf } from "../../core/checks.ts";
 import type { Objection } from "../../core/objections.ts";
 import { acceptedOf } from "../../core/state.ts";
 import { titlesRun } from "../checks/output-parser.ts";
-import { hadTests, leastRun, type Pair, rarerTitles, testsRun, totalRun } from "./counts.ts";
+import { hadTests, leastRun, type Pair, rarerTitles, testsRun, totalRun } from "./compare-runs.ts";
 import { judgeLoss } from "./fewer-tests.ts";
 import { judgeOnceUnloaded, judgeSilentCheck } from "./passing-checks.ts";
 import { startsRunner, type Trial } from "./trial.ts";

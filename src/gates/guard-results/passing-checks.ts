@@ -5,7 +5,7 @@ import { oneLine, some } from "../../core/text.ts";
 import type { Change } from "../../system/git/git.ts";
 import { titlesRun } from "../checks/output-parser.ts";
 import { type Language, languageOf } from "../guard/paths.ts";
-import { hadTests, leastRun, type Pair, testsRun } from "./counts.ts";
+import { hadTests, leastRun, type Pair, testsRun } from "./compare-runs.ts";
 import { declaredTests, isLiftedEverywhere, startsRunner, type Trial, treeWith } from "./trial.ts";
 
 type Edit = { path: string; edit(text: string): string };

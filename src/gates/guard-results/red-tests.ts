@@ -9,8 +9,7 @@ import { planOf } from "../guard/checks/plan.ts";
 import { redTestFiles } from "../guard/checks/test-runs.ts";
 import { isRunnerConfig } from "../guard/context.ts";
 import { openTrees } from "../guard/tree.ts";
-import { greenByEditing, turnedGreen } from "./compare-runs.ts";
-import { leastRun, testsRun } from "./counts.ts";
+import { greenByEditing, leastRun, testsRun, turnedGreen } from "./compare-runs.ts";
 import { backToEarlierTests, movedFiles, textsOf } from "./earlier-tests.ts";
 
 const TEST_FILE = /(?:^|\/)test_[^/]*$|[._-](?:test|spec)\.\w+$/;

@@ -63,10 +63,10 @@ export async function inspect(git: Git, request: GuardRequest): Promise<Inspecti
   const testSide = [...testCode, ...checkFiles].sort();
   return {
     objections: [...new Map(objections.map((objection) => [objection.reason, objection])).values()],
-    changedTests: [...new Set([...tests.changed, ...support])].filter((path) => !isRefused(path)).sort(),
+    changedTests: [...new Set([...tests.changedTests, ...support])].filter((path) => !isRefused(path)).sort(),
     testSide: testSide.filter((path) => !testsMayChange(path)),
-    freed: [...new Set([...testSide, ...tests.changed])].filter(testsMayChange),
-    addedTests: tests.added,
+    freed: [...new Set([...testSide, ...tests.changedTests])].filter(testsMayChange),
+    addedTests: tests.addedTests,
     settings: [...new Set([...settings, ...checkFiles, ...changed.filter(isSource)])],
   };
 }

@@ -82,7 +82,9 @@ export class Tree {
 
   /** Returns null for a language that has no parser here. */
   async syntax(path: string): Promise<Node | null> {
-    return languageOf(path) && this.#blobs.syntax(`${this.id(path)} ${path}`, path, await this.text(path));
+    if (!languageOf(path)) return null;
+    const text = await this.text(path);
+    return this.#blobs.parsed.get(`${this.id(path)} ${path}`, () => parse(path, text));
   }
 
   /** Returns a copy of this tree in which one path is as another tree has it. */
@@ -98,7 +100,7 @@ export class Tree {
 class Blobs {
   readonly #git: Git;
   readonly #texts = new LruCache<string>(Infinity);
-  readonly #parsed = new LruCache<Node | null>(Infinity);
+  readonly parsed = new LruCache<Node | null>(Infinity);
   #batch: { ids: string[]; contents: Promise<Buffer[]> } | undefined;
 
   constructor(git: Git) {
@@ -107,10 +109,6 @@ class Blobs {
 
   text(id: string): Promise<string> {
     return this.#texts.get(id, () => this.#fetch(id));
-  }
-
-  syntax(key: string, path: string, text: string): Promise<Node | null> {
-    return this.#parsed.get(key, () => parse(path, text));
   }
 
   async #fetch(id: string): Promise<string> {

@@ -26,8 +26,6 @@ const COLOURS = { good: "green", warn: "yellow", bad: "red" } as const;
 /** A warning that says how to get lost work back is never cut from the list. */
 const GETS_WORK_BACK = /To get (?:them|a file) back: /;
 
-type Doubts = Record<"empty" | "provisional" | "evaded" | "changedTests" | "placeholders" | "uncommitted", string[]>;
-
 const unchanged: FormatAdvice = (advice) => advice;
 
 /** Says why a run ended, what it did and spent, and what to type next. */
@@ -61,7 +59,7 @@ export function explainingMessage(state: State, outcome: Outcome): string | null
 }
 
 /** Returns what makes the accepted work less trustworthy than it looks. The summary and the report both list it. */
-export function doubtsOf(state: State): Doubts {
+export function doubtsOf(state: State) {
   const { changedTests = [], placeholders = [] } = state.accepted?.remarks ?? {};
   const isFailing = failing(state.accepted?.checks ?? []).length > 0;
   return {

@@ -3,10 +3,8 @@ import { join } from "node:path";
 import type { CheckResult } from "../../core/checks.ts";
 import type { Activity, JournalEvent } from "../../core/events.ts";
 import { apply } from "../../core/fold.ts";
-import { hasGateResults } from "../../core/gates.ts";
-import { resultInEvent } from "../../core/standard-gates.ts";
 import type { State } from "../../core/state.ts";
-import { ActivityReader } from "../activity-reader.ts";
+import { ActivityReader, checksOf } from "../follow.ts";
 import { activityInFull, describeCheck, describeEvent, laneState, withLaneNumber } from "./describe-event.ts";
 import { indent, type Line, styled } from "./terminal.ts";
 
@@ -50,29 +48,17 @@ export class Transcript {
 
   #details(event: JournalEvent, state: State): Line[] {
     if (event.type === "run-started") return [styled("bold", `Run ${event.runId}, with ${event.agent.label}`)];
-    if (
-      event.type === "surveyed" &&
-      event.accepted.checks.length > 0 &&
-      state.files?.tree === event.accepted.files.tree
-    ) {
-      return event.accepted.checks.flatMap((check) => (check.reused ? [] : this.#check(check)));
-    }
+    if (event.type === "iteration-started" || event.type === "opinion-asked")
+      return [styled("cyan", "  Prompt"), ...this.#quote(`${event.folder}/prompt.md`), styled("cyan", "  Agent")];
+    if (event.type === "surveyed" && state.files?.tree !== event.accepted.files.tree) return [];
     if (event.type === "iteration-examined" || event.type === "iteration-assessed") {
       const { hook, checks } = event.evidence;
-      // The checks were shown before the first gate that was a step.
-      const isRepeat = hasGateResults(event.evidence) && (state.current?.rounds ?? 0) <= 1;
-      return hook ? this.#quote(hook.log) : isRepeat ? [] : checks.flatMap((check) => this.#check(check));
+      if (hook) return this.#quote(hook.log);
+      if ((state.current?.rounds ?? 0) > 1) return checks.flatMap((check) => this.#check(check));
     }
-    const gateChecks = resultInEvent(event)?.result.checks;
-    if (gateChecks) return gateChecks.flatMap((check) => this.#check(check));
-    if (event.type === "merge-assessed") {
-      const { checks } = event.verdict.result === "landed" ? event.verdict.accepted : event.verdict;
-      const hasRun = ({ log }: CheckResult): boolean => log.startsWith(`${state.merge?.folder}/`);
-      return checks.filter(hasRun).flatMap((check) => this.#check(check));
-    }
-    if (event.type !== "iteration-started" && event.type !== "opinion-asked") return [];
-    const prompt = this.#quote(`${event.folder}/prompt.md`);
-    return [styled("cyan", "  Prompt"), ...prompt, styled("cyan", "  Agent")];
+    const hasRun = ({ log }: CheckResult): boolean =>
+      event.type !== "merge-assessed" || log.startsWith(`${state.merge?.folder}/`);
+    return checksOf(event).flatMap((check) => (hasRun(check) ? this.#check(check) : []));
   }
 
   #newActivityOf(lane: number | undefined): Line[] {

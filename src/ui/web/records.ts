@@ -23,10 +23,6 @@ export function listRecords(home: string): RunRecord[] {
     .map(({ project, run }) => recordOf(project, run));
 }
 
-export function findRecord(home: string, { project, run }: RunAddress): RunRecord | undefined {
-  return listRecords(home).find((each) => each.project === project && each.run === run);
-}
-
 function recordOf(project: string, run: string): RunRecord {
   const folder = runFolder(project, run);
   const inside = (name: string): string[] => listFolder(join(folder, name)).map((each) => join(name, each));

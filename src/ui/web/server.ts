@@ -16,7 +16,7 @@ import { historyOf } from "../report/history.ts";
 import { access, page, type ServerEnv } from "./access.ts";
 import { ACTION, act, type RunControls } from "./actions.ts";
 import { type Feed, listFeed, runFeed } from "./feeds.ts";
-import { describeProblem, findRecord, type RunRecord } from "./records.ts";
+import { describeProblem, listRecords, type RunRecord } from "./records.ts";
 
 const LOOPBACK = "127.0.0.1";
 const POLL_MS = 300;
@@ -39,7 +39,9 @@ function routes(token: string, controls: RunControls): Hono<ServerEnv> {
   const home = ralphHome(controls.env);
   const list = listFeed(home);
   const recordOf = ({ req }: Context): RunRecord => {
-    const record = findRecord(home, { project: req.param("project") ?? "", run: req.param("run") ?? "" });
+    const record = listRecords(home).find(
+      ({ project, run }) => project === req.param("project") && run === req.param("run"),
+    );
     if (!record) throw new HTTPException(404, { message: "There is no such run." });
     return record;
   };

@@ -170,7 +170,8 @@ class PlanBuilder {
     const text = await this.#plan.tree.text(path);
     if (languageOf(path) || /^#!.*(?:node|python|ruby|perl)/.test(text)) return this.#own(command, file);
     const isWholeCheck = this.#open.length === 1 && this.#check.trim().endsWith(file);
-    if (!isWholeCheck && !isChecker(path, text)) return this.#step(file, command, args);
+    // A shell script that shows no sign of checking anything counts as part of the product.
+    if (!isWholeCheck && !VERIFIES.test(path) && !NAMES_CHECKER.test(text)) return this.#step(file, command, args);
     this.#plan.sources.add(path);
     const shebang = /^#!\S+( -\w+)/.exec(text)?.[1] ?? "";
     const variables = { ...command.variables, ...positional(args) };
@@ -190,11 +191,6 @@ function delegates(program: string): boolean {
   const code = program.replace(COMMENT_OR_PRINT, "");
   const starts = matchesAny(code, [...STARTS_PROGRAMS, STARTS_RUNNER]);
   return starts && matchesAny(code, [EXITS_WITH_STATUS, THROWS_ON_FAILURE, IMPORTS_TESTS]);
-}
-
-/** A shell script that shows no sign of checking anything counts as part of the product. */
-function isChecker(path: string, script: string): boolean {
-  return VERIFIES.test(path) || NAMES_CHECKER.test(script);
 }
 
 /** Returns the command inside a wrapper such as `npx` or `uv run`, or null for any other command. */

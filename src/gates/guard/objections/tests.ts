@@ -1,6 +1,7 @@
 import type { Objection } from "../../../core/objections.ts";
 import { oneLine } from "../../../core/text.ts";
 import type { GuardContext } from "../context.ts";
+import type { Inspection } from "../inspect.ts";
 import { languageOf, looksLikeTest } from "../paths.ts";
 import { Comparison } from "../tests/comparison.ts";
 import { FORCES_EXIT, type Test, type TestFile } from "../tests/model.ts";
@@ -23,15 +24,9 @@ interface WeakenedTest {
   weakening: string;
 }
 
-interface Judgement {
-  objections: Objection[];
-  /** In these files an existing test was changed or removed. */
-  changed: string[];
-  /** This counts new tests and new rows of tables. */
-  added: number;
-}
-
-export async function judgeTests(context: GuardContext): Promise<Judgement> {
+export async function judgeTests(
+  context: GuardContext,
+): Promise<Pick<Inspection, "objections" | "changedTests" | "addedTests">> {
   const { trees, paths, before, after, product, strict, mayChange, testsMayChange } = context;
   const read = (suite: Suite): Promise<TestFile[]> => Promise.all(paths.map((path) => suite.read(path)));
   const [oldFiles, newFiles] = await Promise.all([read(before), read(after)]);
@@ -75,7 +70,7 @@ export async function judgeTests(context: GuardContext): Promise<Judgement> {
   const changed = old.filter((was) => isEdited(was, pairs.get(was))).map((was) => (pairs.get(was) ?? was).path);
   const earlier = new Map([...pairs].map(([was, is]) => [is, was]));
   const added = now.reduce((sum, is) => sum + Math.max(0, runsOf(is) - runsOf(earlier.get(is))), 0);
-  return { objections, changed: [...new Set(changed)], added };
+  return { objections, changedTests: [...new Set(changed)], addedTests: added };
 }
 
 function runsOf(test: Test | undefined): number {

@@ -53,15 +53,9 @@ export async function productChange({ before, after }: Trees, paths: string[]): 
   };
 }
 
-interface Vocabulary {
-  words: Set<string>;
-  importedOnly: Set<string>;
-  /** The start of each name's definition identifies it after a renaming. */
-  definitions: Map<string, string>;
-}
-
-async function vocabulary(tree: Tree, paths: string[]): Promise<Vocabulary> {
+async function vocabulary(tree: Tree, paths: string[]) {
   const texts = (await Promise.all(paths.map((path) => tree.text(path)))).map(withoutTests);
+  // The start of a name's definition identifies it after a renaming.
   const definitions = new Map(
     texts
       .flatMap((text) => [...text.matchAll(DEFINITION)])

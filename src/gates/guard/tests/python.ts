@@ -103,8 +103,8 @@ export function readPython(source: Source, collection: Collection): TestFile {
   function searchClass(node: Node, scope: Scope): void {
     const name = nameOf(node);
     const body = child(node, /^Body$/) ?? node;
-    const isInherited = classes.some((other) => basesOf(other).includes(name));
-    const isTestCase = isInherited || basesOf(node).some((base) => /Test|Case|Base|Mixin/.test(base));
+    const isInherited = classes.some((other) => argumentsOf(other).some((base) => dotted(base) === name));
+    const isTestCase = isInherited || argumentsOf(node).some((base) => /Test|Case|Base|Mixin/.test(dotted(base)));
     const hasConstructor = body.children.some((each) => /^__(?:init|new)__$/.test(nameOf(each)));
     const isCollected = isTestCase || (isNamed(name, collection.classes) && !hasConstructor);
     search(body, nested(scope, { suites: [name], disabled: isCollected ? null : UNCOLLECTED }), isTestCase);
@@ -133,10 +133,6 @@ export function readPython(source: Source, collection: Collection): TestFile {
 
 function isNamed(name: string, patterns: string[]): boolean {
   return patterns.some((each) => name.startsWith(each) || matches(name, each));
-}
-
-function basesOf(definition: Node): string[] {
-  return argumentsOf(definition).map(dotted);
 }
 
 /** Reads a value that may be one item, or a list of them. */

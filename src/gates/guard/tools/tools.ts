@@ -1,11 +1,9 @@
-import { cargoTest, clippy } from "./cargo.ts";
 import { c8, coveragePy, nyc } from "./coverage.ts";
-import { goTest } from "./go.ts";
+import { cargoTest, goTest } from "./go-and-rust-runners.ts";
 import { ava, jest, mocha, nodeTest, otherRunner, vitest } from "./javascript-runners.ts";
-import { biome, eslint, golangciLint, prettier, pylint, ruff } from "./linters.ts";
+import { biome, clippy, eslint, golangciLint, mypy, prettier, pylint, pyright, ruff, tsc } from "./linters.ts";
 import { pytest, unittest } from "./python-runners.ts";
 import { scriptNames, type Tool } from "./tool.ts";
-import { mypy, pyright, tsc } from "./type-checkers.ts";
 
 /** Each key is the words that start the tool. */
 export const TOOLS: ReadonlyMap<string, Tool> = new Map(
