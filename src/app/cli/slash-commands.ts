@@ -9,10 +9,9 @@ import { projectFolder, ralphHome } from "../../system/home.ts";
 import { describeStatus } from "../../ui/text/status.ts";
 import { printJson } from "../../ui/text/terminal.ts";
 import { parseArguments } from "../plugin/arguments.ts";
-import { runFresh, startRunner } from "../plugin/fresh.ts";
 import type { Hook } from "../plugin/hook.ts";
 import { type Answer, answers } from "../plugin/protocol.ts";
-import { resumeLoop, startLoop } from "../plugin/start.ts";
+import { resumeLoop, runFresh, startLoop, startRunner } from "../plugin/start.ts";
 import { cancelRun } from "./cancel.ts";
 
 const HELP = `Ralph repeats a prompt until Claude gives the completion promise and your checks pass.

@@ -5,6 +5,8 @@ import { type Attempt, checkSandbox, type Topic } from "../../engine/session/pre
 import { openRuntime, openSupervisor } from "../../engine/session/runtime.ts";
 import type { Host } from "../../engine/session/session.ts";
 import { type Configured, type Project, type Request, readProject, readSettings } from "../../engine/session/setup.ts";
+import type { Choices } from "../../engine/settings/choices.ts";
+import { desktopProgram } from "../../services/notify/payloads.ts";
 import { hideVariables } from "../../services/notify/secrets.ts";
 import { refuseBusyWorkTree } from "../../store/work-tree-lock.ts";
 import type { Git } from "../../system/git/git.ts";
@@ -12,13 +14,14 @@ import { findRoot, hasIdentity } from "../../system/git/repository.ts";
 import { retryUntil } from "../../system/http/http.ts";
 import { newOwnerMark } from "../../system/process/marks.ts";
 import { openScratch } from "../../system/process/scratch.ts";
+import { missingProgram, which } from "../../system/process/which.ts";
 import { describeSandbox } from "../../ui/text/sandbox.ts";
+import { sharedRemote } from "../temporal/client/preconditions.ts";
+import { refuseMissingSdk } from "../temporal/sdk.ts";
 import { reportAgents } from "./agents.ts";
 import { reportChecks, reportWorktree } from "./checks.ts";
 import { type CostCeiling, reportCost } from "./cost.ts";
 import { Findings } from "./findings.ts";
-import { reportPrograms } from "./programs.ts";
-import { reportTemporal } from "./temporal.ts";
 import { readPrompt, reportWork } from "./work.ts";
 
 const NEED_REPOSITORY: Topic[] = ["git", "run", "sandbox"];
@@ -29,6 +32,8 @@ interface Doctor {
   /** Tells the user what is being waited for. */
   say(text: string): void;
 }
+
+const INSTALL_IT = "Install it, or correct the command.";
 
 /** Resolves to the cost ceiling, which is null when the settings or the agents cannot be read. */
 export async function diagnose(
@@ -113,4 +118,45 @@ async function reportSandbox(
   if (isConfined || settings.permissions !== "full") return;
   const text = "With full permissions and no sandbox, the agent can run anything that you can.";
   findings.add("sandbox", "advice", text, "Add --sandbox, or use standard permissions with --allow.");
+}
+
+/** Looks up the programs of the hooks and the notifications. It runs none of them, since they may do anything. */
+function reportPrograms(findings: Findings, { cwd, choices, settings, git: { env } }: Configured): void {
+  for (const [name, command] of Object.entries(settings.hooks)) {
+    const missing = command && missingProgram(command, cwd, env);
+    if (!missing) continue;
+    const cause = `The ${name} hook's program ${missing} was not found`;
+    if (name === "before-iteration")
+      findings.add("run", "problem", `${cause}, so a run would end at once.`, INSTALL_IT);
+    else findings.add("run", "advice", `${cause}.`, INSTALL_IT);
+  }
+
+  const desktop = desktopProgram(process.platform);
+  for (const { target, secret } of choices.notify ?? []) {
+    if (target.kind === "desktop" && !which(desktop, env)) {
+      const text = `${desktop} was not found, so the desktop would show no notification.`;
+      findings.add("run", "advice", text, "Install it, or name another target with --notify.");
+    }
+    const missing = target.kind === "cmd" && secret && missingProgram(secret, cwd, env);
+    if (missing) findings.add("run", "advice", `The notification's program ${missing} was not found.`, INSTALL_IT);
+  }
+}
+
+/** Reports whether a run on Temporal would find a remote, a server and a worker. */
+async function reportTemporal(findings: Findings, git: Git, choices: Choices): Promise<void> {
+  if (choices.temporal === undefined || choices.temporal === "none") return;
+  await findings.attempt("git", () => sharedRemote(git));
+  if (await findings.passes("run", () => findWorker(choices, git.env)))
+    findings.add("run", "ok", `The Temporal server at ${choices.temporal} answers, and has a worker.`);
+  findings.add("run", "note", "The agent and the checks are examined on this machine, and not on the workers.");
+}
+
+async function findWorker(choices: Choices, env: NodeJS.ProcessEnv): Promise<void> {
+  refuseMissingSdk("client");
+  const [{ chooseAddress, Server }, { refuseIfUnserved }] = await Promise.all([
+    import("../temporal/server.ts"),
+    import("../temporal/client/start.ts"),
+  ]);
+  const server = new Server(chooseAddress(choices, env), env);
+  await refuseIfUnserved({ server }).finally(() => server.close());
 }

@@ -11,8 +11,7 @@ import { findFiles, PROCESS_FILE, PROMPT_FILES, RULES_FILES, TASK_FILES } from "
 import { type Detected, detect } from "../../gates/checks/detect.ts";
 import { Git } from "../../system/git/git.ts";
 import { findRoot } from "../../system/git/repository.ts";
-import { configText } from "./config.ts";
-import { rulesText, TASK_LIST, WAY_OF_WORKING } from "./starters.ts";
+import { configText, rulesText, TASK_LIST, WAY_OF_WORKING } from "./starters.ts";
 import type { Template } from "./templates.ts";
 
 interface InitOptions {

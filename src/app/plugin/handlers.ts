@@ -9,8 +9,15 @@ import { driveToPrompt } from "./driver.ts";
 import type { Hook } from "./hook.ts";
 import type { LoopRecord } from "./loop-store.ts";
 import { type Answer, answers } from "./protocol.ts";
-import { recordTurn } from "./record-turn.ts";
-import { finalStatus, interruptRun, isWaiting, leaveInterrupted, runOf, withWaitingRun } from "./session-run.ts";
+import {
+  finalStatus,
+  interruptRun,
+  isWaiting,
+  leaveInterrupted,
+  recordTurn,
+  runOf,
+  withWaitingRun,
+} from "./session-run.ts";
 import { readFinishedTurn, readTranscript, type TranscriptPart } from "./transcript.ts";
 
 const UNMETERED = "Claude Code's transcript shows no usage, so --max-cost and --max-tokens cannot be held.";

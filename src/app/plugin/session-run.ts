@@ -1,17 +1,27 @@
 // Finding, opening and ending the run that a Claude Code session's loop belongs to.
-import type { Ending } from "../../core/events.ts";
+
+import { join } from "node:path";
+import type { Activity, Ending, Reply } from "../../core/events.ts";
+import { required } from "../../core/state.ts";
+import type { Run } from "../../engine/context.ts";
 import { recordDeath } from "../../engine/session/record-death.ts";
 import { type Session, withSession } from "../../engine/session/session.ts";
+import { shorten } from "../../engine/steps/activity-log.ts";
+import { writtenBy } from "../../engine/steps/tool-writes.ts";
 import { acquireLock, liveHolder } from "../../store/lock.ts";
 import { loadRun, type StoredRun } from "../../store/runs.ts";
 import { projectFolder, ralphHome, runFolder } from "../../system/home.ts";
+import { CappedLog } from "../../system/process/log.ts";
+import { redactor } from "../../system/process/redact.ts";
 import { describeStatus } from "../../ui/text/status.ts";
 import type { Line } from "../../ui/text/terminal.ts";
 import { driveToPrompt } from "./driver.ts";
 import type { Hook } from "./hook.ts";
 import type { LoopRecord } from "./loop-store.ts";
-import { recordTurn } from "./record-turn.ts";
-import { readTranscript } from "./transcript.ts";
+import { readTranscript, type TranscriptPart } from "./transcript.ts";
+
+/** This many activities keep the log well within its size limit. */
+const MOST_ACTIVITIES = 500;
 
 export function runOf({ host }: Hook, { root, runId }: LoopRecord): StoredRun {
   return loadRun(projectFolder(ralphHome(host.env), root), runId);
@@ -66,4 +76,30 @@ export async function leaveInterrupted(
   if (holder?.pid !== conversation.pid || holder.runId !== runId) return;
   acquireLock(project, runId, holder.mark).release();
   await recordDeath(runFolder(project, runId));
+}
+
+/** Records what Claude did in the iteration, as `runAgent` would. `reply` is null if the turn was interrupted. */
+export function recordTurn(run: Run, { activities, usage }: TranscriptPart, reply: Reply | null): void {
+  const { input, current } = run.state;
+  const { number: iteration, folder, startedAt } = required(current, "iteration");
+  const redact = redactor(run.supervisor.env);
+  const log = new CappedLog(join(run.folder, folder, "activity.jsonl"));
+  const cut: Activity[] =
+    activities.length > MOST_ACTIVITIES
+      ? [{ kind: "stderr", text: "[ralph: the rest is in Claude Code's transcript]" }]
+      : [];
+  for (const activity of [...activities.slice(0, MOST_ACTIVITIES), ...cut])
+    log.write(JSON.stringify(shorten(activity, redact)));
+  log.close();
+
+  const wrote = new Set(activities.flatMap((activity) => writtenBy(activity, run.snapshots.special.tunable, input)));
+  run.record({
+    type: "agent-finished",
+    iteration,
+    reply: reply ? { ...reply, message: redact(reply.message) } : { message: "", failure: null, denied: [] },
+    usage,
+    cutoff: reply ? null : "cancel",
+    ms: Date.now() - startedAt,
+    wrote: [...wrote],
+  });
 }

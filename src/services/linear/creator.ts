@@ -5,9 +5,8 @@ import { some } from "../../core/text.ts";
 import type { RetryPolicy } from "../../system/http/http.ts";
 import { type IssueCreator, type IssueRef, named, STAMP_PREFIX } from "../../tasks/trackers/tracker.ts";
 import { collect, Id, Linear, PAGE_INFO, pageOf } from "./api.ts";
-import { findLabels } from "./labels.ts";
 import type { LinearFilters } from "./options.ts";
-import { findTeams, STATES, States, stateFor, type Team } from "./teams.ts";
+import { findLabels, findTeams, STATES, States, stateFor, type Team } from "./workspace.ts";
 
 const TEAM_STATES = `query States($id: String!) { it: team(id: $id) { ${STATES} } }`;
 const STAMPED = `query Stamped($filter: IssueFilter, $after: String) {

@@ -4,10 +4,9 @@ import { some } from "../../core/text.ts";
 import type { RetryPolicy } from "../../system/http/http.ts";
 import { type Issue, named, type Stage, type Tracker } from "../../tasks/trackers/tracker.ts";
 import { collect, Linear, Name, PAGE_INFO, pageOf } from "./api.ts";
-import { findLabels } from "./labels.ts";
 import { listIssues, stageOfType } from "./list.ts";
 import type { LinearFilters } from "./options.ts";
-import { findTeams, STATES, States, stateFor } from "./teams.ts";
+import { findLabels, findTeams, STATES, States, stateFor } from "./workspace.ts";
 
 const ISSUE_STATE = `query Standing($id: String!) { it: issue(id: $id) { state { id type } team { ${STATES} } } }`;
 const IssueState = z.object({ state: z.object({ id: z.string(), type: z.string() }), team: States });

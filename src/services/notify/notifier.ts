@@ -10,7 +10,6 @@ import type { ShutdownGrace } from "../../system/process/shutdown-grace.ts";
 import type { Supervisor } from "../../system/process/supervisor.ts";
 import { withoutPrivateText } from "../public-text.ts";
 import { runWithEvent } from "./command.ts";
-import { Deadline } from "./deadline.ts";
 import { type Notification, notificationsOf } from "./notifications.ts";
 import { desktopCommand, PAYLOADS } from "./payloads.ts";
 import { hideVariables, readSecrets } from "./secrets.ts";
@@ -116,4 +115,35 @@ function describeError(error: Error & { code?: unknown }, { kind }: NotifyTarget
   const { code } = error;
   if (kind === "desktop" && code === "ENOENT") return "notify-send is not installed";
   return typeof code === "number" ? `its program failed with exit ${code}` : `it failed with ${code ?? "an error"}`;
+}
+
+/** Limits how long one notification may take. Time that the server asks Ralph to wait does not count. */
+export class Deadline {
+  readonly #over = new AbortController();
+  readonly signal = this.#over.signal;
+  #allowedMs: number;
+  #from = Date.now();
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(allowedMs: number) {
+    this.#allowedMs = allowedMs;
+    this.restartIn(0);
+  }
+
+  /** The allowed time begins again after this wait. */
+  restartIn(waitMs: number): void {
+    clearTimeout(this.#timer);
+    this.#from = Date.now() + waitMs;
+    if (!this.signal.aborted) this.#timer = setTimeout(() => this.end(), waitMs + this.#allowedMs);
+  }
+
+  shortenTo(allowedMs: number): void {
+    this.#allowedMs = allowedMs;
+    this.restartIn(Math.max(0, this.#from - Date.now()));
+  }
+
+  end(): void {
+    clearTimeout(this.#timer);
+    this.#over.abort();
+  }
 }

@@ -2,7 +2,7 @@ import { unescape as decode } from "node:querystring";
 import { setTimeout as sleep } from "node:timers/promises";
 import { HttpClient } from "../../system/http/client.ts";
 import { retryAfter } from "../../system/http/http.ts";
-import type { Deadline } from "./deadline.ts";
+import type { Deadline } from "./notifier.ts";
 import type { Payload } from "./payloads.ts";
 
 const TOO_MANY_REQUESTS = 429;

@@ -1,6 +1,16 @@
 import { count } from "../../core/text.ts";
+import { isSettled } from "../common/boxes.ts";
 import { LIMITS, OverLimit } from "../common/limits.ts";
-import { FLAG_KEYS, isUnfinishedMark, kindOfMark, markOf, OWN_KEY, STATUS_KEYS } from "./status.ts";
+import {
+  FLAG_KEYS,
+  isUnfinishedMark,
+  kindOfMark,
+  markOf,
+  OWN_KEY,
+  readLine,
+  STATUS_KEYS,
+  statusOfWord,
+} from "./status.ts";
 import {
   findPair,
   type Mapping,
@@ -63,6 +73,11 @@ const STEP_KEYS = ["subtasks", "steps", "tasks", "children"];
 const TITLE_KEYS = ["title", "name", "task", "summary", "story", "description", "id"];
 /** A pair with one of these names is never a task's text. */
 const FIELD_KEYS = [...FLAG_KEYS, ...STATUS_KEYS, "priority", "depends", "dependson", "check", "notes"];
+
+/** Everything listed under such a key is work, whether or not it has a mark. */
+const WORK = /^(?:todos?|backlog|pending|inprogress|doing|wip|blocked|bugs|defects|chores)$/;
+/** Entries under such a key may have a status, but are not work, or not yet. */
+const NOT_WORK = /risk|question|assumption|decision|dependenc|phase|epic|milestone|sprint|future|outofscope/;
 
 export function findEntries(root: Value | null): Entry[] {
   const items = findLists(root).flatMap((list) => list.sequence.items.map((item) => ({ list, ...item })));
@@ -147,4 +162,46 @@ function readEntry(base: BaseEntry): Entry {
   const kind = kindOfMark(textOf(only));
   if (kind) return { ...keyed, title: only.key.text, flag: undefined, word: undefined, [kind]: only };
   return { ...base, kind: "line", text: `${only.key.text}: ${textOf(only)}`, tail: only.value };
+}
+
+/** Open work in a list that is not read would let a run complete without it. */
+export function refuseOtherLists(root: Value | null, entries: Entry[]): void {
+  const tasks = new Set<Value>(entries.map(({ value }) => value));
+  const holdsTasks = (value: Value): boolean => tasks.has(value) || childrenOf(value).some(holdsTasks);
+
+  const visit = (value: Value): void => {
+    if (tasks.has(value)) return;
+    if (value.kind === "sequence") for (const item of value.items) visit(item.value);
+    for (const pair of value.kind === "mapping" ? value.pairs : []) {
+      if (!holdsTasks(pair.value)) {
+        if (isNoWork(nameOf(pair.key.text))) continue;
+        if (hasOpenWork(pair)) throw otherListError(pair);
+      }
+      visit(pair.value);
+    }
+  };
+  if (root) visit(root);
+}
+
+function isNoWork(name: string): boolean {
+  return NOT_WORK.test(name) || ["done", "dropped", "optional"].includes(statusOfWord(name) ?? "");
+}
+
+function hasOpenWork({ key, value }: Pair): boolean {
+  const isOpen = ({ value: item }: { value: Value }): boolean => {
+    const mark = markOf(item);
+    if (mark) return isUnfinishedMark(mark);
+    return WORK.test(nameOf(key.text)) && (item.kind !== "scalar" || !isSettled(readLine(item.text).status));
+  };
+  return value.kind === "sequence" && value.items.some(isOpen);
+}
+
+function otherListError({ key }: Pair): ParseError {
+  const cause = `${quoted(key.text)} has open work, and is not the list of tasks`;
+  return new ParseError(key.start, cause, 'Move its entries to that list, or name it "future" to leave them out.');
+}
+
+function childrenOf(value: Value): Value[] {
+  if (value.kind === "scalar") return [];
+  return (value.kind === "mapping" ? value.pairs : value.items).map((child) => child.value);
 }

@@ -1,16 +1,26 @@
 import type { TaskStatus } from "../../core/tasks.ts";
 import { findBox, MARK_OF } from "../common/boxes.ts";
+import { lineEnding } from "../common/lines.ts";
 import type { Entry, KeyedEntry, LineEntry } from "./entries.ts";
-import { type Edit, insertion } from "./offsets.ts";
-import { addPair, removePair, setPair } from "./pairs.ts";
+import { type Edit, gapBefore, insertion, lineEnd, lineStart, skipBack } from "./offsets.ts";
 import { isFlag, isYes, OWN_KEY, REMARK, SPELLINGS, statusOfSwitch, statusOfWord } from "./status.ts";
-import { type Pair, textOf } from "./tree.ts";
+import { type Mapping, type Pair, textOf } from "./tree.ts";
 
 /** How the tasks of one file say that they are open or done. */
 export interface Conventions {
   /** The pair to add to a finished task that has no key for its status yet. */
   tick: { key: string; value: string };
   words: Record<"open" | "done", string>;
+}
+
+const LITERAL = /^(?:true|false|0|1)$/;
+
+/** A mapping to edit, in the style of the text around it. */
+interface Target {
+  text: string;
+  mapping: Mapping;
+  /** New pairs go after this one. */
+  anchor: Pair;
 }
 
 export function findConventions(entries: readonly Entry[]): Conventions {
@@ -108,4 +118,49 @@ function markLine(text: string, { value, tail, text: line }: LineEntry, status: 
   const old = REMARK.exec(raw);
   if (old) return [{ start: tail.start + old.index, end: tail.start + old.index + old[0].length, text: remark }];
   return [insertion(/^["']/.test(raw) ? tail.end - 1 : tail.end, remark)];
+}
+
+/** `value` is one word. A pair that is only inherited is overridden. */
+function setPair(target: Target, pair: Pair, value: string): Edit {
+  const { text, mapping } = target;
+  if (!mapping.pairs.includes(pair)) return addPair(target, pair.key.text, value);
+  const { start, end } = pair.value;
+  const old = text.slice(start, end);
+  const quote = /^["']/.exec(old)?.[0];
+  const word = quote ? quote + value + quote : spell(target, value);
+  const before = old === "" && text[start - 1] === ":" ? " " : "";
+  const after = old === "" && text[start] === "#" ? " " : "";
+  return { start, end, text: before + word + after };
+}
+
+function addPair(target: Target, name: string, value: string): Edit {
+  const { text, mapping, anchor } = target;
+  const { key, value: last } = anchor;
+  if (mapping.flow) {
+    const colon = /^\s*:[ \t]?/.exec(text.slice(key.end, last.start))?.[0].replace(/^\s+/, "");
+    const gap = gapBefore(text, key.start) || (colon === ":" ? "" : " ");
+    return insertion(last.end, `,${gap}${spell(target, name)}${colon ?? ": "}${spell(target, value)}`);
+  }
+  const indent = text.slice(lineStart(text, key.start), key.start).replace(/\S/g, " ");
+  return insertion(lineEnd(text, last.end), `${lineEnding(text)}${indent}${name}: ${value}`);
+}
+
+/** Removing a pair that `addPair` wrote gives back the same bytes. */
+function removePair(target: Target, pair: Pair): Edit {
+  const { text } = target;
+  const { pairs, flow } = target.mapping;
+  const { key, value } = pair;
+  const at = pairs.indexOf(pair);
+  const before = skipBack(text, key.start, /\s/);
+  const removal = (start: number, end: number): Edit => ({ start, end, text: "" });
+  if (at < 0) return setPair(target, pair, "open");
+  if (at === 0) return removal(key.start, pairs[1]?.key.start ?? value.end);
+  if (!flow) return removal(key.start - gapBefore(text, key.start).length, lineEnd(text, value.end));
+  if (text.slice(pairs[at - 1]?.value.end, before).trim() === ",") return removal(before - 1, value.end);
+  return removal(key.start, pairs[at + 1]?.key.start ?? value.end);
+}
+
+/** Quotes a word if the keys are quoted, as in JSON. */
+function spell({ text, anchor }: Target, word: string): string {
+  return text[anchor.key.start] === '"' && !LITERAL.test(word) ? `"${word}"` : word;
 }

@@ -6,9 +6,8 @@ import { type Field, type Fields, gateNotices, gatherFields } from "../common/fi
 import { identify } from "../common/identity.ts";
 import { MAX_TITLE, splitId } from "../common/titles.ts";
 import type { ListedTask } from "../source.ts";
-import { type Entry, findEntries, type KeyedEntry } from "./entries.ts";
+import { type Entry, findEntries, type KeyedEntry, refuseOtherLists } from "./entries.ts";
 import { lineFinder } from "./offsets.ts";
-import { refuseOtherLists } from "./other-lists.ts";
 import { asProse } from "./render.ts";
 import { readLine, statusOfEntry } from "./status.ts";
 import { findPair, nameOf, type Pair, ParseError, type Parser, quoted, textOf } from "./tree.ts";

@@ -11,8 +11,8 @@ import {
   type YAMLSeq,
 } from "yaml";
 import { LIMITS, OverLimit } from "../common/limits.ts";
-import { skipBack, withoutTitle } from "./offsets.ts";
-import { readWithTabs } from "./tabs.ts";
+import { countBelow, skipBack, withoutTitle } from "./offsets.ts";
+import { asJson } from "./render.ts";
 import {
   type Mapping,
   type Pair,
@@ -23,6 +23,7 @@ import {
   type Sequence,
   tooDeep,
   tooManyValues,
+  tryParse,
   type Value,
 } from "./tree.ts";
 
@@ -33,6 +34,12 @@ const LAYOUT = /^[-\t \u00a0]*(?:\w+:\u00a0)?/gm;
 /** The lexer emits these markers, which are not in the text. */
 const CONTROLS: string[] = [CST.DOCUMENT, CST.FLOW_END, CST.SCALAR];
 const QUOTE_IT = 'Put text in quotes if it holds ": " or opens with a sign such as [, ` or *.';
+
+const TAB_WIDTHS = [2, 4, 8];
+const INDENT = /^[ \t]+/gm;
+
+/** A parser that passes each offset in its value or its error through `original`, which gives the offset in the file. */
+type StrictParser = (text: string, original: (offset: number) => number) => Value | null;
 
 /** Parses YAML that may be indented with tabs, and may have a title above it. */
 export function readYaml(text: string): Value | null {
@@ -134,4 +141,40 @@ function toParseError({ code, message }: YAMLError, offset: number): ParseError 
   if (code === "MULTIPLE_DOCS") return new ParseError(offset, "a second document begins here", 'Remove this "---".');
   const cause = `this is not YAML: ${message.replace(/^./, (first) => first.toLowerCase())}`;
   return new ParseError(offset, cause, `Line up the keys of each task. ${QUOTE_IT}`);
+}
+
+/** YAML forbids tabs as indentation. Ralph accepts them if every usual width that parses gives the same value. */
+function readWithTabs(text: string, read: StrictParser): Value | null {
+  const strict = tryParse(() => read(text, (offset) => offset));
+  if (!(strict instanceof ParseError)) return strict;
+  const firstTab = text.search(/^ *\t[ \t]*\S/m);
+  if (firstTab < 0) throw strict;
+
+  const results = TAB_WIDTHS.map((width) => tryParse(() => readAtWidth(text, width, read)));
+  const valid = results.filter((result): result is Value => result !== null && !(result instanceof ParseError));
+  if (new Set(valid.map((value) => asJson(value))).size === 1) return valid[0] ?? null;
+  // An error that is the same at every width is not caused by the tabs.
+  const [error] = results;
+  if (
+    error instanceof ParseError &&
+    results.every((each) => each instanceof ParseError && each.offset === error.offset)
+  ) {
+    throw new ParseError(error.offset, error.message, `${error.fix} Indent with spaces: YAML forbids tabs.`);
+  }
+  throw new ParseError(
+    firstTab,
+    "YAML forbids tabs as indentation, and how wide these are is unclear",
+    "Indent with spaces.",
+  );
+}
+
+function readAtWidth(text: string, width: number, read: StrictParser): Value | null {
+  const added: number[] = [];
+  const spaced = text.replace(INDENT, (indent, offset: number) => {
+    const columns = [...indent].reduce((column, blank) => column + (blank === "\t" ? width - (column % width) : 1), 0);
+    const start = offset + added.length;
+    for (let extra = 0; extra < columns - indent.length; extra++) added.push(start + extra);
+    return " ".repeat(columns);
+  });
+  return read(spaced, (offset) => offset - countBelow(added, offset));
 }

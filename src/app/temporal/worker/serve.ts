@@ -1,10 +1,10 @@
 import { createHash, randomUUID } from "node:crypto";
+import { once } from "node:events";
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { aborted } from "node:util";
 import {
   bundleWorkflowCode,
   DefaultLogger,
@@ -118,7 +118,7 @@ async function work(options: ServeOptions, own: { server: Server; mark: string; 
   say(
     `The worker ${name} serves ${count(lanes, "lane")} of the queue ${taskQueue} at ${address.address}, in ${own.folder}`,
   );
-  await Promise.race([aborted(drain, activities), leasing, stepping]);
+  await Promise.race([aborted(drain), leasing, stepping]);
 
   // The open leases still need their steps performed, and perhaps their workflows run.
   say(
@@ -127,13 +127,17 @@ async function work(options: ServeOptions, own: { server: Server; mark: string; 
       : "Stopping.",
   );
   activities.isDraining = true;
-  void aborted(stop, activities).then(() => activities.evictAll());
+  void aborted(stop).then(() => activities.evictAll());
   for (const worker of leaseWorkers) worker.shutdown();
   await leasing;
   for (const worker of stepWorkers) worker.shutdown();
   await stepping;
   closing.abort();
   await connection.close();
+}
+
+async function aborted(signal: AbortSignal): Promise<void> {
+  if (!signal.aborted) await once(signal, "abort");
 }
 
 /** Bundles the workflow with the installed SDK's runtime. That takes seconds, so the bundle is cached in `folder`. */
