@@ -1,4 +1,5 @@
-import type { Claims, Job } from "./events.ts";
+import type { Job } from "./events.ts";
+import type { Claims } from "./evidence.ts";
 import type { Signals } from "./signals.ts";
 import { byId, isOpen, isUnfinished, readyTasks, type Task } from "./tasks.ts";
 

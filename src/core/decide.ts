@@ -1,5 +1,5 @@
 import { agentFor } from "./agent-choice.ts";
-import { awaitAgent, budgetReached, deadline } from "./call-policy.ts";
+import { awaitAgent, budgetReached, deadline, nextTickAt } from "./call-policy.ts";
 import { failing } from "./checks.ts";
 import { endings } from "./endings.ts";
 import type { Ending, Job, Wait } from "./events.ts";
@@ -17,7 +17,6 @@ import {
 } from "./state.ts";
 import type { Step } from "./step.ts";
 import { isUnfinished, jobFor, readyTasks } from "./tasks.ts";
-import { nextTickAt } from "./timer.ts";
 
 /** Returns the step that the run takes next. It depends on nothing but the state and the time. */
 export function decide(state: State, now: number): Step {
@@ -43,10 +42,10 @@ function awaitPerson(state: State): Step {
 }
 
 export function finishIteration(state: State, iteration: Iteration, now: number): Step {
-  const { reply, examined, assessment, interrupted } = iteration;
+  const { reply, examined: evidence, assessment, interrupted } = iteration;
   if (assessment) return { kind: "land" };
   if (!reply || reply.failure || interrupted) return { kind: "abandon" };
-  const gate = examined && nextAttemptGate(state, examined);
+  const gate = evidence && nextAttemptGate(state, evidence);
   return gate ? gateStep(state, now, gate) : { kind: "assess" };
 }
 

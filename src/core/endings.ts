@@ -1,5 +1,6 @@
 import type { CheckResult } from "./checks.ts";
-import type { Ending, Failure, Refusal } from "./events.ts";
+import type { Ending, Failure } from "./events.ts";
+import type { Refusal } from "./evidence.ts";
 import type { GateResult } from "./gates.ts";
 import { describeNeed, type Need, replyCommand } from "./needs.ts";
 import type { Input } from "./settings.ts";

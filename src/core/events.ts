@@ -1,11 +1,11 @@
 import type { CheckResult } from "./checks.ts";
+import type { Accepted, Evidence, Landing, MergeVerdict, Verdict } from "./evidence.ts";
 import type { GateResult, GateSpec, Opinion } from "./gates.ts";
 import type { LeftOutFile } from "./left-out.ts";
-import type { Objection, Placeholder } from "./objections.ts";
 import type { AgentChoice, HookName, Input, Settings } from "./settings.ts";
 import type { Signals } from "./signals.ts";
 import type { Usage } from "./spend.ts";
-import type { Block, Closing, TaskChanges } from "./tasks.ts";
+import type { TaskChanges } from "./tasks.ts";
 
 /** Raise this number when an earlier Ralph would misread a new journal, and migrate in `store/upgrade.ts`. */
 export const JOURNAL_FORMAT = 3;
@@ -57,24 +57,6 @@ export interface NestedSnapshot {
   print: string;
 }
 
-/** An iteration is judged against the accepted state, and shelving returns to it. */
-export interface Accepted {
-  files: Snapshot;
-  checks: CheckResult[];
-  /** These paths hold accepted work that has not been committed yet. */
-  deferred: string[];
-  /** The remarks are what the run has left so far for a person to look at. */
-  remarks?: Remarks;
-}
-
-export interface Remarks {
-  /** In these files, tests that were there before have been changed or removed. */
-  changedTests: string[];
-  placeholders: Placeholder[];
-  /** These tests were green until accepted work broke them, as `--on-fail continue` allows. */
-  brokenTests?: string[];
-}
-
 export type Job = { kind: "task"; task: string } | { kind: "pick" | "prompt" | "repair" };
 
 export type Failure =
@@ -93,62 +75,6 @@ export interface Reply {
 }
 
 export type Cutoff = "timeout" | "idle-timeout" | "cancel";
-
-export interface Claims {
-  /** The subject is the task that the iteration worked on: the assigned one, or the agent's pick. */
-  subject: string | null;
-  claimed: string[];
-  /** The agent marked its task as blocked. */
-  gaveUp: boolean;
-  /** The agent dropped these tasks, blocked them or made them optional. */
-  evaded: string[];
-}
-
-/** The evidence is everything that a verdict rests on. */
-export interface Evidence {
-  files: Snapshot;
-  /** This fingerprint covers the work and the text of the task list, but not its marks. A repeat means no progress. */
-  idlePrint: string;
-  signals: Signals;
-  claims: Claims;
-  projectChecks: string[];
-  checks: CheckResult[];
-  /** If a git hook refused the commit, this is the result of `git commit`. */
-  hook: CheckResult | null;
-  /** The paths that these objections name have already been undone in `files`. */
-  objections: Objection[];
-  /** The remarks are as they would be if this work were accepted. */
-  remarks: Remarks;
-  review: Opinion | null;
-  /** The attempt phase's other gates have their results here, by id. `gateResultsIn` reads these with `review`. */
-  gateResults?: Record<string, GateResult>;
-  /** In a lane, these are the files that its agents wrote and that no merge will have. */
-  leftOut?: LeftOutFile[];
-}
-
-export interface Refusal {
-  cause: "regression" | "task-check" | "hook" | "guard" | "review" | "conflict" | "person";
-  /** This is the check that failed, if one did. */
-  command: string | null;
-  reason: string;
-}
-
-export interface Verdict {
-  /** Work with no refusal may still be shelved, as when its task is blocked: see `isAccepted`. */
-  refusals: Refusal[];
-  /** The work differs from the last accepted state. */
-  changed: boolean;
-  idle: boolean;
-  closed: Closing[];
-  /** The claims on these tasks close nothing, and are undone in the task list. */
-  returned: string[];
-  block: Omit<Block, "shelf"> | null;
-  shelve: boolean;
-  /** The promise was given, and every check passes. */
-  promised: boolean;
-  /** The run has this ending once the iteration has landed. */
-  halt: Ending | null;
-}
 
 export interface Wait {
   until: number;
@@ -184,28 +110,6 @@ export type Mail = { id: string } & (
   | { type: "person-rejected"; iteration: number; text: string }
   | { type: "task-released"; task: string }
 );
-
-/** This is the verdict on a batch of queued work, once that has been merged with the tip of the run's branch. */
-export type MergeVerdict =
-  | {
-      result: "landed";
-      /** Each iteration that lands has an entry, in order. One that changed nothing has no commit. */
-      commits: { iteration: number; commit: string | null }[];
-      accepted: Accepted;
-      projectChecks: string[];
-      idlePrint: string;
-    }
-  | {
-      /** A batch that fails is `split`, to find the change at fault. That change is `returned` to be done again. */
-      result: "split" | "returned";
-      iterations: number[];
-      refusals: Refusal[];
-      checks: CheckResult[];
-      /** These files are in conflict. */
-      paths: string[];
-      /** This ref holds the returned work. */
-      shelf: string | null;
-    };
 
 /** A fact is what the journal stores. With a `lane`, it happened in that lane's worktree, not on the run's branch. */
 export type Fact = { lane?: number } & FactBody;
@@ -302,13 +206,6 @@ export interface CallResult {
   ms: number;
   /** The agent's tool events show that it wrote these, of the files that a person may edit during a run. */
   wrote: string[];
-}
-
-export interface Landing {
-  files: Snapshot;
-  commit: string | null;
-  shelf: string | null;
-  deferred: string[];
 }
 
 /** An activity is what an agent is doing, in terms that every agent shares. */

@@ -2,6 +2,7 @@ import { callFinished } from "./call-policy.ts";
 import type { EventOf, JournalEvent } from "./events.ts";
 import { firstState, NO_STREAKS } from "./first-state.ts";
 import { expireResults } from "./gates.ts";
+import { union } from "./group.ts";
 import { abandoned, landed } from "./iteration-end.ts";
 import { assigned, eachLane, inLane, lanePrepared, outOfLane, released } from "./lanes.ts";
 import { workDropped } from "./local-work.ts";
@@ -11,7 +12,6 @@ import { resultInEvent } from "./standard-gates.ts";
 import { type Iteration, required, runTime, type State, spent } from "./state.ts";
 import { mailRead, rejectionUndone, withoutDeliveredNotes } from "./steering.ts";
 import { applyTaskChanges, isAssigned, isUnfinished, type TrackedTask } from "./tasks.ts";
-import { union } from "./union.ts";
 
 /** Returns the state after `events`, from the start of a journal or from an earlier state. */
 export function fold(events: readonly JournalEvent[], from: State | null = null): State {
@@ -85,8 +85,8 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
       return { calls: state.calls + 1, call: { agent: event.agent, role: event.role, usage: NO_USAGE } };
     case "opinion-given": {
       const isUnreadable = !event.reply.failure && event.cutoff !== "cancel";
-      const misspoke = !event.opinion && (state.misspoke || isUnreadable);
-      return { ...callFinished(state, event), ...gateChecked(state, event), misspoke };
+      const wasUnreadable = !event.opinion && (state.misspoke || isUnreadable);
+      return { ...callFinished(state, event), ...gateChecked(state, event), misspoke: wasUnreadable };
     }
     case "files-left-out":
       return { ...expireResults(state, { sameFiles: true }), leftOut: event.files };

@@ -1,7 +1,8 @@
 // The core knows the gates that are steps of their own only as plain data, which the Temporal workflow can hold too.
 // The gates themselves are in src/gates/.
 import { type CheckResult, failing } from "./checks.ts";
-import type { Ending, Evidence } from "./events.ts";
+import type { Ending } from "./events.ts";
+import type { Evidence } from "./evidence.ts";
 import { hasLeftOut, type LeftOutFile } from "./left-out.ts";
 import type { AgentChoice } from "./settings.ts";
 import { gateResultsIn, standardSpecs } from "./standard-gates.ts";

@@ -2,6 +2,7 @@
 import { failing } from "./checks.ts";
 import type { EventOf } from "./events.ts";
 import { expireResults } from "./gates.ts";
+import { union } from "./group.ts";
 import { withTry } from "./hand-over.ts";
 import { addUsage } from "./spend.ts";
 import {
@@ -16,7 +17,6 @@ import {
 } from "./state.ts";
 import { approvalFor } from "./steering.ts";
 import { isAssigned, type Question, type TrackedTask } from "./tasks.ts";
-import { union } from "./union.ts";
 
 const RECENT_ITERATIONS = 5;
 

@@ -1,5 +1,6 @@
 // With `--parallel`, each task runs in a lane: a small run of its own, which starts from the integration branch's tip.
-import type { EventOf, MergeVerdict, Snapshot, Wait } from "./events.ts";
+import type { EventOf, Snapshot, Wait } from "./events.ts";
+import type { MergeVerdict } from "./evidence.ts";
 import { acceptedOf, type PastIteration, required, type State } from "./state.ts";
 import { byId, type TrackedTask } from "./tasks.ts";
 

@@ -1,17 +1,17 @@
 // The part of the fold that carries a lane's work to the run's branch.
 import { failing } from "./checks.ts";
 import { endings } from "./endings.ts";
-import type { Claims, MergeVerdict } from "./events.ts";
+import type { Claims, MergeVerdict } from "./evidence.ts";
 import { expireResults, gateSpecs } from "./gates.ts";
+import { union } from "./group.ts";
 import { withTry } from "./hand-over.ts";
 import { addToRecent } from "./iteration-end.ts";
 import { addedTasks, othersSetAside, type Queued, withoutLane } from "./lanes.ts";
 import { keepsWorkLocal } from "./local-work.ts";
-import { type Iteration, type PastIteration, required, type State } from "./state.ts";
+import { acceptedOf, type Iteration, type PastIteration, required, type State } from "./state.ts";
 import { approvalFor, wantsApproval } from "./steering.ts";
 import { byId, isOpen, isUnfinished, type TrackedTask } from "./tasks.ts";
 import { count } from "./text.ts";
-import { union } from "./union.ts";
 
 type Landed = Extract<MergeVerdict, { result: "landed" }>;
 type Refused = Exclude<MergeVerdict, Landed>;
@@ -30,7 +30,7 @@ export function queued(state: State, number: number): Partial<State> {
   };
   if ((verdict.refusals.length > 0 || verdict.idle) && !verdict.block && !task.question) return shared;
 
-  const { files, deferred } = required(lane.accepted, "accepted state");
+  const { files, deferred } = acceptedOf(lane);
   const entry: Queued = {
     iteration,
     task,
@@ -62,7 +62,8 @@ export function leavesChecksToMerge(state: State, { subject, claimed }: Claims):
 }
 
 function beingChecked({ lanes }: State): number[] {
-  const isChecked = ({ reply, examined }: Iteration): boolean => reply !== null && !reply.failure && !examined;
+  const isChecked = ({ reply, examined: evidence }: Iteration): boolean =>
+    reply !== null && !reply.failure && !evidence;
   return Object.values(lanes).flatMap(({ current }) => (current && isChecked(current) ? current.number : []));
 }
 

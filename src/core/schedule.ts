@@ -43,8 +43,8 @@ export function schedule(state: State, situation: Situation): ScheduledStep | nu
 }
 
 /** Only settled work is synced. Nobody outside the run hears of work that is waiting for approval. */
-export function canSync({ stale, current, merge, held }: State): boolean {
-  return !stale && !current && !merge && !held;
+export function canSync({ stale, current, merge, held: pendingApproval }: State): boolean {
+  return !stale && !current && !merge && !pendingApproval;
 }
 
 /**

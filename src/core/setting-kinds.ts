@@ -1,7 +1,8 @@
 // The row that declares a setting, and the kinds of value that a row can take.
 // `ralph --help` and `ralph status` load every row, so the values are checked by plain functions and no library.
+
+import { union } from "./group.ts";
 import { DURATION, parseDuration } from "./text.ts";
-import { union } from "./union.ts";
 
 /** A kind of value. A row starts by spreading one, and may override any part of it. */
 export interface Kind<Given, Chosen = Given, Stored = Chosen, Unset = null> {

@@ -2,7 +2,8 @@
 // is the one place that turns those into specs and results, and back. Any other gate's result is stored as it is.
 import { type CheckResult, failing } from "./checks.ts";
 import { endings } from "./endings.ts";
-import type { Evidence, Fact, RunEvent } from "./events.ts";
+import type { Fact, RunEvent } from "./events.ts";
+import type { Evidence } from "./evidence.ts";
 import type { FinishResult, GateResult, GateSpec, Opinion } from "./gates.ts";
 import { adviseOnLeftOut, type LeftOutFile, listLeftOut } from "./left-out.ts";
 import type { State } from "./state.ts";

@@ -1,20 +1,8 @@
 import type { UsageLimit } from "./agent-choice.ts";
+import type { Tick } from "./call-policy.ts";
 import { failing, resultOf } from "./checks.ts";
-import type {
-  Accepted,
-  AgentInfo,
-  Cutoff,
-  Ending,
-  Evidence,
-  Fact,
-  Failure,
-  Job,
-  Landing,
-  Reply,
-  Snapshot,
-  Verdict,
-  Wait,
-} from "./events.ts";
+import type { AgentInfo, Cutoff, Ending, Fact, Failure, Job, Reply, Snapshot, Wait } from "./events.ts";
+import type { Accepted, Evidence, Landing, Verdict } from "./evidence.ts";
 import { type FinishResult, finishGates, type GateSpec } from "./gates.ts";
 import type { Lane, Merge, Queued, SetAside } from "./lanes.ts";
 import type { LeftOutFile } from "./left-out.ts";
@@ -22,7 +10,6 @@ import type { AgentChoice, Input, Settings } from "./settings.ts";
 import { addUsage, type Spend, type Usage } from "./spend.ts";
 import type { Note, PendingApproval } from "./steering.ts";
 import { isUnfinished, type Question, type TrackedTask } from "./tasks.ts";
-import type { Tick } from "./timer.ts";
 
 /** The iteration under way gains a reply, then an assessment, and then it lands. */
 export interface Iteration {

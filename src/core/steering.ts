@@ -1,6 +1,7 @@
 // This part of the fold takes in what people say to a run.
 import { endings } from "./endings.ts";
-import type { Accepted, Ending, EventOf, Job, Mail, Snapshot } from "./events.ts";
+import type { Ending, EventOf, Job, Mail, Snapshot } from "./events.ts";
+import type { Accepted } from "./evidence.ts";
 import { needsOf } from "./needs.ts";
 import { type Assessment, acceptedOf, type Iteration, type PastIteration, required, type State } from "./state.ts";
 import { eligibleTasks, isUnfinished, type TrackedTask } from "./tasks.ts";
@@ -53,13 +54,13 @@ function nextAfter(state: State, { next }: Ending, effect: Partial<State>): stri
 }
 
 function replied(state: State, mail: Exclude<Mail, { type: "person-told" }>): Partial<State> | null {
-  const { tasks, held } = state;
+  const { tasks, held: approval } = state;
   if (mail.type === "task-released")
     return { tasks: tasks.map((task) => (task.id === mail.task ? { ...task, humanGate: false } : task)) };
   if (mail.type === "person-answered") return answered(state, mail);
-  if (held?.iteration !== mail.iteration || held.rejection) return null;
+  if (approval?.iteration !== mail.iteration || approval.rejection) return null;
   if (mail.type === "person-approved") return { held: null, hasApproved: true };
-  return { held: { ...held, rejection: { id: mail.id, text: mail.text } } };
+  return { held: { ...approval, rejection: { id: mail.id, text: mail.text } } };
 }
 
 function answered(state: State, { id, iteration, text }: Mail & { type: "person-answered" }): Partial<State> | null {
@@ -121,9 +122,9 @@ export function tasksWithout({ closed }: PendingApproval, tasks: TrackedTask[]):
 
 /** From here on the iteration counts as refused, so that nothing pushes it or closes its issue. */
 export function rejectionUndone(state: State, { files, shelf }: EventOf<"rejection-undone">): Partial<State> {
-  const held = required(state.held, "held work");
+  const approval = required(state.held, "held work");
   const refuse = (past: PastIteration): PastIteration => {
-    if (past.number !== held.iteration || !past.assessment) return past;
+    if (past.number !== approval.iteration || !past.assessment) return past;
     const refusals = [{ cause: "person" as const, command: null, reason: "a person rejected it" }];
     const verdict = { ...past.assessment.verdict, refusals, closed: [], shelve: true, promised: false };
     return {
@@ -132,13 +133,16 @@ export function rejectionUndone(state: State, { files, shelf }: EventOf<"rejecti
       landing: { files, shelf, commit: null, deferred: [] },
     };
   };
-  const isAsBefore = files.checkPrint === held.before.files.checkPrint;
+  const isAsBefore = files.checkPrint === approval.before.files.checkPrint;
   return {
     held: null,
     files,
-    accepted: { ...held.before, files, checks: isAsBefore ? held.before.checks : [] },
-    tasks: tasksWithout(held, state.tasks),
-    notes: [...state.notes, { kind: "rejection", ...required(held.rejection, "rejection"), task: held.task, shelf }],
+    accepted: { ...approval.before, files, checks: isAsBefore ? approval.before.checks : [] },
+    tasks: tasksWithout(approval, state.tasks),
+    notes: [
+      ...state.notes,
+      { kind: "rejection", ...required(approval.rejection, "rejection"), task: approval.task, shelf },
+    ],
     recent: state.recent.map(refuse),
     promised: false,
     halt: null,

@@ -1,4 +1,5 @@
-import type { Ending, Job, Verdict, Wait } from "./events.ts";
+import type { Ending, Job, Wait } from "./events.ts";
+import type { Verdict } from "./evidence.ts";
 import type { GateSpec } from "./gates.ts";
 import type { AgentChoice } from "./settings.ts";
 

@@ -68,16 +68,12 @@ export function timeline(events: readonly JournalEvent[]): Span[] {
         ...(lane !== undefined && { lane }),
       });
     }
-    const { held } = state;
-    const span = held && held !== previous?.held && spans.findLast(({ iteration }) => iteration === held.iteration);
-    if (held && span) span.approval = { before: held.before.files, work: held.after };
+    const approval = state.held;
+    const span =
+      approval && approval !== previous?.held && spans.findLast(({ iteration }) => iteration === approval.iteration);
+    if (approval && span) span.approval = { before: approval.before.files, work: approval.after };
   }
   return spans;
-}
-
-/** Returns the snapshot that the run's changes are counted from. It lacks an earlier run's unaccepted work. */
-export function baseOf(events: readonly JournalEvent[]): Snapshot | null {
-  return events.find((event) => event.type === "surveyed")?.accepted.files ?? null;
 }
 
 /** Returns an iteration's span, with the failed calls that led up to it, or else all that an approval of it keeps. */

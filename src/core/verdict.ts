@@ -1,6 +1,7 @@
 import { brokenTests, failing, regressed, resultOf } from "./checks.ts";
 import { endings } from "./endings.ts";
-import type { Ending, Evidence, Fact, Refusal, Verdict } from "./events.ts";
+import type { Ending, Fact } from "./events.ts";
+import type { Evidence, Refusal, Verdict } from "./evidence.ts";
 import { finishFailures, nextAttemptGate } from "./gates.ts";
 import type { Objection } from "./objections.ts";
 import { gateResultsIn } from "./standard-gates.ts";

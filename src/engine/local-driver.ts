@@ -12,7 +12,7 @@ import type { LaneStep, WorkStep } from "../core/step.ts";
 import type { Message } from "../store/inbox.ts";
 import { discardMail, unreadMail } from "../store/mailbox.ts";
 import { Cancelled, endingFor } from "./context.ts";
-import { release } from "./lanes/prepare-lane.ts";
+import { release } from "./lanes/lanes.ts";
 import type { Host, Session } from "./session/session.ts";
 import { closeOpenWork } from "./steps/close.ts";
 import { performStep } from "./steps/steps.ts";

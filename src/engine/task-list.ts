@@ -24,13 +24,13 @@ export class TaskList {
     this.#backupFile = backupFile;
   }
 
-  async read(): Promise<Plan> {
-    return (await this.#source?.read(this.#run.state.tasks)) ?? NO_PLAN;
+  async read(text?: string): Promise<Plan> {
+    return (await this.#source?.read(this.#run.state.tasks, text)) ?? NO_PLAN;
   }
 
   /** The list as it was before the iteration under way. */
-  async readAsLeft(): Promise<Plan> {
-    return (await this.#source?.read(this.#run.state.tasks, this.backup() ?? undefined)) ?? NO_PLAN;
+  readAsLeft(): Promise<Plan> {
+    return this.read(this.backup() ?? undefined);
   }
 
   /** The list after an agent's turn. If the agent deleted or broke it, it is restored, with no claims. */
@@ -77,8 +77,7 @@ export class TaskList {
   /** Adopts a person's copy of the list. A task keeps the run's mark unless the person has changed it since `before`. */
   async takeCopy({ before, now, name }: { before: string; now: string; name: string }): Promise<void> {
     const known = this.#run.state.tasks;
-    const read = async (text: string): Promise<Plan> => (await this.#source?.read(known, text)) ?? NO_PLAN;
-    const [earlier, plan] = [await read(before), await read(now)];
+    const [earlier, plan] = [await this.read(before), await this.read(now)];
     // Half-way through a save or a checkout a file can be empty, which must not drop every task.
     if (plan.tasks.length === 0) throw new UsageError(`${name} has no tasks.`, "");
     validatePlan(plan, name);

@@ -1,5 +1,6 @@
 import type { CheckResult } from "../core/checks.ts";
-import type { Evidence, Snapshot } from "../core/events.ts";
+import type { Snapshot } from "../core/events.ts";
+import type { Evidence } from "../core/evidence.ts";
 import type { GateResult, GateSpec, Opinion } from "../core/gates.ts";
 import type { LeftOutFile } from "../core/left-out.ts";
 import type { Objection } from "../core/objections.ts";

@@ -1,7 +1,7 @@
 // The gates that ask an agent share these parts of their prompts, and this way of reading an answer.
 
 import { describePlaceholders, describeResult } from "../core/describe-checks.ts";
-import type { Accepted } from "../core/events.ts";
+import type { Accepted } from "../core/evidence.ts";
 import type { Opinion } from "../core/gates.ts";
 import { code, fenced, paragraphs } from "../core/markdown.ts";
 import type { State } from "../core/state.ts";

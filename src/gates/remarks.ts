@@ -1,5 +1,5 @@
 import { type CheckResult, failing, redTests, resultOf } from "../core/checks.ts";
-import type { Remarks } from "../core/events.ts";
+import type { Remarks } from "../core/evidence.ts";
 import { acceptedOf } from "../core/state.ts";
 import type { CheckedWork, GateContext } from "./gate.ts";
 import { findPlaceholders } from "./guard/placeholders.ts";

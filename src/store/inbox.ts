@@ -1,10 +1,14 @@
 import { mkdirSync, readFileSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { JournalEvent } from "../core/events.ts";
 import type { Settings } from "../core/settings.ts";
 import { replaceFile } from "../system/files/replace-file.ts";
 import { listFolder } from "../system/home.ts";
 import { ignoringMissing } from "../system/ignore-errors.ts";
 import type { Runner } from "./lock.ts";
+import { readJournal } from "./read.ts";
+import type { StoredRun } from "./runs.ts";
 
 /** A request from another terminal to a live run. A `resume` carries the settings to go on with. */
 export type Message = { kind: "pause" } | { kind: "cancel" } | { kind: "resume"; settings: Settings };
@@ -32,4 +36,24 @@ export function receive(folder: string, mark: string): Message[] {
 /** Each holder of the lock has its own inbox, so that a message to a dead runner never reaches the next one. */
 function inboxOf(folder: string, mark: string): string {
   return join(folder, "inbox", mark);
+}
+
+const POLL_MS = 50;
+const TIMEOUT_MS = 10_000;
+
+/** Waits for the live run to record an event of this type. Resolves to false if that takes too long. */
+export function awaitEvent(
+  { folder, end }: Pick<StoredRun, "folder" | "end">,
+  type: JournalEvent["type"],
+): Promise<boolean> {
+  return eventually(() => readJournal(folder, end).events.some((event) => event.type === type));
+}
+
+export async function eventually(holds: () => boolean): Promise<boolean> {
+  const giveUpAt = performance.now() + TIMEOUT_MS;
+  while (!holds()) {
+    if (performance.now() > giveUpAt) return false;
+    await sleep(POLL_MS);
+  }
+  return true;
 }

@@ -9,11 +9,11 @@ import { listFolder } from "../system/home.ts";
 import { ignoringMissing } from "../system/ignore-errors.ts";
 
 /** Mail before it has an id. */
-export type MailFile<Each = Mail> = Each extends Mail ? Omit<Each, "id"> : never;
+export type UnsentMail<Each = Mail> = Each extends Mail ? Omit<Each, "id"> : never;
 
 let lastPostedAt = 0;
 
-export function post(folder: string, mail: MailFile): void {
+export function post(folder: string, mail: UnsentMail): void {
   // Ids sort in the order of posting.
   lastPostedAt = Math.max(Date.now(), lastPostedAt + 1);
   const id = `${lastPostedAt}-${randomUUID().slice(0, 8)}`;

@@ -42,12 +42,12 @@ export function answer({ folder, state }: SteeredRun, text: string, about: NeedS
 /** Approves waiting work, or else releases a gated task. A task that is named may be released before its turn. */
 export function approve({ folder, state }: SteeredRun, about: NeedSelector = {}): Need {
   const needs = needsOf(state);
-  const held = needs.find((need) => need.kind === "approval" && isAbout(need, about));
+  const approval = needs.find((need) => need.kind === "approval" && isAbout(need, about));
   const named = state.tasks
     .filter((task) => isOpen(task) && task.humanGate)
     .map((task): Need => ({ kind: "gate", task }));
   const gates = about.task === undefined ? needs.filter(({ kind }) => kind === "gate") : named;
-  const need = held ?? onlyMatch(gates, about, "Nothing waits for approval", "ralph approve");
+  const need = approval ?? onlyMatch(gates, about, "Nothing waits for approval", "ralph approve");
   if (need.kind === "gate") post(folder, { type: "task-released", task: need.task.id });
   else post(folder, { type: "person-approved", iteration: need.iteration });
   return need;

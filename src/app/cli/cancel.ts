@@ -1,6 +1,5 @@
 import { endDeadRun } from "../../engine/session/launch.ts";
-import { eventually } from "../../store/await-event.ts";
-import { send } from "../../store/inbox.ts";
+import { eventually, send } from "../../store/inbox.ts";
 import { isAlive, liveHolder, PLANNING, type Runner } from "../../store/lock.ts";
 import { loadRun, type StoredRun } from "../../store/runs.ts";
 import { signal } from "../../system/process/tree.ts";

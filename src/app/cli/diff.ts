@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { UsageError } from "../../core/errors.ts";
 import { keepsWorkLocal } from "../../core/local-work.ts";
-import { baseOf, spanOf, timeline } from "../../core/timeline.ts";
+import { spanOf, timeline } from "../../core/timeline.ts";
 import type { StoredRun } from "../../store/runs.ts";
 import { listRuns } from "../../system/home.ts";
 import { type Line, print, styled } from "../../ui/text/terminal.ts";
@@ -17,9 +17,9 @@ export default async function diff({ args, flags }: Invocation): Promise<void> {
   const span = spanOf(spans, iteration ?? 0);
   const isOnWorkers = keepsWorkLocal(run.state);
   const latest = isOnWorkers ? run.state.accepted?.files : run.state.files;
-  const from = (iteration === null && baseOf(run.events)) || span.before;
+  const from = (iteration === null && run.state.baseTree) || span.before.tree;
   const to = iteration === null ? (latest ?? span.after) : span.work;
-  if (from.tree === to.tree)
+  if (from === to.tree)
     return print(["No file changed.", ...(args.length === 0 ? earlierRun(run) : [])], process.stderr);
 
   const options = [
@@ -32,7 +32,7 @@ export default async function diff({ args, flags }: Invocation): Promise<void> {
     "--dst-prefix=b/",
     ...(flags.stat ? ["--stat"] : process.stdout.isTTY ? [] : ["--binary"]),
   ];
-  const git = spawn("git", ["-c", "core.quotePath=false", "diff", ...options, from.tree, to.tree], {
+  const git = spawn("git", ["-c", "core.quotePath=false", "diff", ...options, from, to.tree], {
     cwd: run.state.input.root,
     // A pipe gets the exact patch, which `git apply` takes. A terminal gets it without escape sequences.
     stdio: ["ignore", process.stdout.isTTY ? "pipe" : "inherit", "ignore"],

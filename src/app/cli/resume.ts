@@ -12,8 +12,7 @@ import {
 import { applyChoices } from "../../engine/settings/apply-choices.ts";
 import { parseChoices } from "../../engine/settings/choices.ts";
 import { findSecrets, keepSecrets } from "../../services/notify/secrets.ts";
-import { awaitEvent } from "../../store/await-event.ts";
-import { send } from "../../store/inbox.ts";
+import { awaitEvent, send } from "../../store/inbox.ts";
 import { print } from "../../ui/text/terminal.ts";
 import { overviewAtResume } from "../overview.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";

@@ -1,7 +1,7 @@
 import type { Agent, Login } from "../../agents/agent.ts";
 import { createAgent, refuseMissingAgent } from "../../agents/agents.ts";
 import { agentName, allAgents } from "../../core/agent-choice.ts";
-import { agentCommandRunner } from "../../engine/session/agent-command.ts";
+import { agentCommandRunner } from "../../engine/session/confinement-trial.ts";
 import type { Project } from "../../engine/session/setup.ts";
 import type { Supervisor } from "../../system/process/supervisor.ts";
 import type { Payer } from "./cost.ts";

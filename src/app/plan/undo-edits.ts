@@ -1,6 +1,6 @@
 import type { Snapshot } from "../../core/events.ts";
 import { some } from "../../core/text.ts";
-import { undoReadOnlyCall } from "../../engine/work/read-only-call.ts";
+import { undoReadOnlyCall } from "../../engine/work/undo.ts";
 import type { Git } from "../../system/git/git.ts";
 import { refs } from "../../system/git/refs.ts";
 import { describeMoves } from "../../system/git/restore/obstacles.ts";

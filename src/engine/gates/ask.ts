@@ -12,10 +12,9 @@ import type { Run } from "../context.ts";
 import { callAgent } from "../steps/call-agent.ts";
 import { readableFolder } from "../steps/prompt-files.ts";
 import { canAttributeCommits, noteBranches } from "../work/before-call.ts";
-import { undoReadOnlyCall } from "../work/read-only-call.ts";
 import { sanitizeCommits } from "../work/sanitize-commits.ts";
 import { stayOnBranch } from "../work/stay-on-branch.ts";
-import { undo } from "../work/undo.ts";
+import { undo, undoReadOnlyCall } from "../work/undo.ts";
 import { warnOfUsersFiles } from "../work/users-copies.ts";
 import { keepDroppedCommits } from "../work/users-work.ts";
 

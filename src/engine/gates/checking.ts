@@ -1,3 +1,4 @@
+import { join, relative } from "node:path";
 import { type CheckResult, regressed, resultOf } from "../../core/checks.ts";
 import type { Snapshot } from "../../core/events.ts";
 import { commandOf, measureKey, measureOf } from "../../core/measures.ts";
@@ -5,9 +6,12 @@ import type { State } from "../../core/state.ts";
 import { detect } from "../../gates/checks/detect.ts";
 import { type Check, runCheck, runWithGoCounts, shellCheck } from "../../gates/checks/run-check.ts";
 import { inferBroken, testVersions } from "../../gates/checks/unnamed-passes.ts";
+import type { GateContext } from "../../gates/gate.ts";
 import type { CleanCheckout } from "../../system/git/checkouts/clean-checkout.ts";
+import { inScratchCopy } from "../../system/git/checkouts/scratch-copy.ts";
 import { Cancelled, type Run } from "../context.ts";
 import { noteRefusedWrite, refuseConfinedFailure } from "../session/confined-checks.ts";
+import { CONFIG_FILE } from "../settings/config-file.ts";
 import { clearOwnLocks } from "../work/git-locks.ts";
 
 interface CheckRequest {
@@ -129,4 +133,24 @@ export async function runAsCheck(run: Run, check: Check, cwd = run.cwd): Promise
   if (!result) throw new Cancelled();
   noteRefusedWrite(run, result);
   return result;
+}
+
+export function gateContext(run: Run): GateContext {
+  const { snapshots, cwd, folder, temporary } = run;
+  const { input } = run.state;
+  const subfolder = relative(input.root, input.cwd);
+  return {
+    state: run.state,
+    snapshots,
+    cwd,
+    folder,
+    settingsFile: join(subfolder, CONFIG_FILE),
+    notice: (text, options) => run.record({ type: "notice", text, ...(options?.lasting && { lasting: true }) }),
+    checkTree(command, tree, aliases = []) {
+      run.showProgress({ type: "check-started", command, again: false, inCopy: true });
+      return inScratchCopy(snapshots, { tree, aliases, temporary }, (root) =>
+        runCheckIn(run, command, join(root, subfolder)),
+      );
+    },
+  };
 }

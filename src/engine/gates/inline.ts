@@ -1,6 +1,7 @@
 // An inline gate is one that is no step of its own. It runs beside the checks, on an iteration's work or a merge's.
 import type { CheckResult } from "../../core/checks.ts";
-import type { Evidence, Snapshot } from "../../core/events.ts";
+import type { Snapshot } from "../../core/events.ts";
+import type { Evidence } from "../../core/evidence.ts";
 import type { Objection } from "../../core/objections.ts";
 import { acceptedOf } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
@@ -10,8 +11,7 @@ import { remarksOn } from "../../gates/remarks.ts";
 import { inspectTests } from "../../gates/test-guard.ts";
 import type { Run } from "../context.ts";
 import { differingPaths, undo } from "../work/undo.ts";
-import { checkFiles } from "./checking.ts";
-import { gateContext } from "./context.ts";
+import { checkFiles, gateContext } from "./checking.ts";
 import { promptFiles, restoreCopiesOutsideGit } from "./protected-copies.ts";
 
 interface Request {

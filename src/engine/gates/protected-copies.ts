@@ -10,7 +10,7 @@ import { GENERATED_GLOBS } from "../../system/git/default-excludes.ts";
 import { nulSplit } from "../../system/git/git.ts";
 import { Copies, MOST_COPIED_BYTES } from "../../system/git/restore/copies.ts";
 import type { Run } from "../context.ts";
-import { gateContext } from "./context.ts";
+import { gateContext } from "./checking.ts";
 
 /** Makes the copies. Call it before each iteration. */
 export async function copyProtected(run: Run): Promise<void> {

@@ -1,22 +1,25 @@
 import { cpSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { type CheckResult, failing } from "../../core/checks.ts";
+import { hasWorktree } from "../../core/run-branch.ts";
 import { factOfResult, withGateResult } from "../../core/standard-gates.ts";
-import { required } from "../../core/state.ts";
+import { acceptedOf, required } from "../../core/state.ts";
 import type { StepOf } from "../../core/step.ts";
 import { some } from "../../core/text.ts";
 import { verdictOrNextGate } from "../../core/verdict.ts";
+import { findGenerators } from "../../gates/checks/detect.ts";
 import type { GateStepContext } from "../../gates/gate.ts";
 import { GATES } from "../../gates/gates.ts";
 import { statFile } from "../../system/files/inspect.ts";
+import { foldersAbove } from "../../system/files/paths.ts";
+import { type CleanCheckout, inCleanCheckout } from "../../system/git/checkouts/clean-checkout.ts";
 import { describeChanges } from "../../system/git/snapshots/describe-changes.ts";
 import type { Run } from "../context.ts";
 import { readableFolder, usersTexts } from "../steps/prompt-files.ts";
-import { describePaths, leftOutPaths } from "../work/left-out.ts";
+import { describePaths, leftOutPaths, uncommittedPaths } from "../work/left-out.ts";
+import { usersCopyOf } from "../work/users-copies.ts";
 import { ask, NoAnswer } from "./ask.ts";
-import { checkFiles } from "./checking.ts";
-import { checkInCheckout, withCheckout } from "./checkout.ts";
-import { gateContext } from "./context.ts";
+import { checkFiles, gateContext, runCheckIn } from "./checking.ts";
 
 const DEPENDENCIES = ["node_modules", ".venv", "venv", "vendor", "target"];
 /** This cache names the tests that ran, and those that failed. */
@@ -83,4 +86,58 @@ function moveAside(run: Run, paths: string[]): void {
   }
   if (files.length > 0)
     run.record({ type: "notice", text: `Moved out of the agent's sight, to ${aside}: ${some(files, 3)}` });
+}
+
+async function withCheckout<T>(run: Run, work: (checkout: CleanCheckout) => Promise<T>): Promise<T> {
+  const { state, snapshots } = run;
+  const { files } = acceptedOf(state);
+  await snapshots.authors.scan("user");
+  const ours = new Set(await uncommittedPaths(run));
+  const theirs = (await snapshots.git.changedPaths(files.head, files.tree)).filter((path) => !ours.has(path));
+  const promptFiles = snapshots.special.tunable.filter((path) => !path.startsWith("../"));
+  const nested = Object.entries(files.nested ?? {});
+  const request = {
+    commit: files.head,
+    origin: state.origin?.tree ?? null,
+    usersPaths: [...theirs, ...promptFiles],
+    earlierCopy: (path: string) =>
+      state.input.root === snapshots.git.root ? usersCopyOf(run, path) : join(state.input.root, path),
+    repositories: hasWorktree(state) ? [] : nested.flatMap(([path, each]) => (each && !each.isSubmodule ? path : [])),
+    env: run.supervisor.env,
+    temporary: run.temporary,
+  };
+  return inCleanCheckout(snapshots, request, work);
+}
+
+/**
+ * A check that fails runs once more. If the agent has generated anew some files that the user keeps out of git, the
+ * project's own generators run in between.
+ */
+async function checkInCheckout(run: Run, checkout: CleanCheckout, commands: string[]): Promise<CheckResult[]> {
+  const { input } = run.state;
+  const cwd = join(checkout.relocation.to, relative(input.root, input.cwd));
+  const attempt = (command: string, again: boolean): Promise<CheckResult> => {
+    run.showProgress({ type: "check-started", command, again, onCommit: true });
+    return runCheckIn(run, command, cwd, checkout);
+  };
+  const generators = (await changedUsersOutput(run)) ? findGenerators(cwd) : [];
+  const results: CheckResult[] = [];
+  for (const command of commands) {
+    let result = await attempt(command, false);
+    if (!result.passed && !result.timedOut) {
+      const pending = generators.splice(0);
+      for (const generator of pending) await attempt(generator, false);
+      const second = await attempt(command, true);
+      result = { ...second, flaky: second.passed && pending.length === 0 };
+    }
+    run.showProgress({ type: "check-finished", result });
+    results.push(result);
+  }
+  return results;
+}
+
+async function changedUsersOutput(run: Run): Promise<boolean> {
+  const { files } = run.snapshots.authors;
+  const isUsers = (path: string): boolean => files.get(path)?.madeBy === "user";
+  return (await leftOutPaths(run)).some((path) => [path, ...foldersAbove(path)].some(isUsers));
 }

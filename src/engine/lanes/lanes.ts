@@ -9,6 +9,8 @@ import { some } from "../../core/text.ts";
 import { replaceFile } from "../../system/files/replace-file.ts";
 import { LaneGit } from "../../system/git/checkouts/lane-repository.ts";
 import { isWorktree, removeWorktree } from "../../system/git/checkouts/worktrees.ts";
+import { mergeCommits } from "../../system/git/merge.ts";
+import { refs } from "../../system/git/refs.ts";
 import { ROUTINE } from "../../system/git/restore/safe-writer.ts";
 import { laneFolder, worktreeOf } from "../../system/home.ts";
 import { Mirror } from "../../tasks/trackers/mirror.ts";
@@ -17,14 +19,14 @@ import { openWorkspace, type RunResources } from "../session/workspace.ts";
 import { ISSUES_MIRROR, LIST_BACKUP } from "../task-list.ts";
 import { describeLeftOut } from "../work/users-work.ts";
 import { chosenFiles, copyInto, instructionFiles } from "../worktree/copied-files.ts";
+import { install } from "../worktree/install.ts";
 import { keepWorktreeFiles, onlyCopiesIn } from "../worktree/unsaved-files.ts";
 import { forgetWorktree, READY } from "../worktree/worktree.ts";
-import { allOf } from "./all-of.ts";
 import { listFile } from "./stack.ts";
 
 /** The lanes' worktrees. Each is made when it is first needed, and then serves task after task. */
 export class Lanes {
-  readonly #site: RunResources;
+  readonly #resources: RunResources;
   readonly #integration: Run;
   readonly #opened = new Map<number, Promise<Run>>();
   readonly #made = new Map<number, Promise<boolean>>();
@@ -33,14 +35,14 @@ export class Lanes {
   /** The `--copy` patterns that `#filesToCopy` was found for. `resume` can add to them. */
   #globs: string[] | undefined;
 
-  constructor(site: RunResources, integration: Run) {
-    this.#site = site;
+  constructor(resources: RunResources, integration: Run) {
+    this.#resources = resources;
     this.#integration = integration;
   }
 
   /** Gives a lane a task. The lane gets a copy of the task list as it is now, which matches the lane's state. */
   assign(lane: number, task: string): void {
-    const own = laneFolder(this.#site.folder, lane);
+    const own = laneFolder(this.#resources.folder, lane);
     mkdirSync(own, { recursive: true });
     this.#integration.taskList.copyBackupTo(join(own, LIST_BACKUP));
     this.#integration.record({ type: "lane-assigned", lane, task });
@@ -62,15 +64,15 @@ export class Lanes {
   }
 
   async #open(lane: number): Promise<Run> {
-    const [site, integration] = [this.#site, this.#integration];
-    const root = worktreeOf(site.folder, lane);
-    const own = laneFolder(site.folder, lane);
+    const [resources, integration] = [this.#resources, this.#integration];
+    const root = worktreeOf(resources.folder, lane);
+    const own = laneFolder(resources.folder, lane);
     let view = inLane(integration.state, lane);
     const files = required(view.files, "snapshot");
     const isNew = await this.#make(lane, files.head);
     const git = required(this.#repositories.get(lane), "such lane");
 
-    const run = await openWorkspace(site, {
+    const run = await openWorkspace(resources, {
       root,
       git,
       own,
@@ -118,7 +120,7 @@ export class Lanes {
 
   /** Copies in the user's files that no snapshot has, where they are missing: an agent may have cleaned them away. */
   async copyUsersFiles(root: string): Promise<void> {
-    const { users } = this.#site;
+    const { users } = this.#resources;
     const { state } = this.#integration;
     if (this.#globs !== state.settings.copy) this.#filesToCopy = undefined;
     this.#globs = state.settings.copy;
@@ -129,7 +131,7 @@ export class Lanes {
 
   /** Call this before the worktrees are removed. It moves aside any worktree that holds the only copy of a file. */
   async keepLeftOut(): Promise<void> {
-    const { users } = this.#site;
+    const { users } = this.#resources;
     const copied = (await this.#filesToCopy)?.flat() ?? [];
     const keep = async ([lane, opened]: [number, Promise<Run>]): Promise<void> => {
       const { snapshots, own } = await opened;
@@ -163,7 +165,7 @@ export class Lanes {
   }
 
   async #makeOnce(lane: number, head: string | null): Promise<boolean> {
-    const { users, folder } = this.#site;
+    const { users, folder } = this.#resources;
     const [root, own] = [worktreeOf(folder, lane), laneFolder(folder, lane)];
     const git = await LaneGit.at(users, root);
     if (isWorktree(root) && existsSync(join(own, READY))) {
@@ -186,7 +188,7 @@ export class Lanes {
 }
 
 /** Gives a lane the files and the commit of a snapshot, and its task list. Ignored files stay, for speed. */
-export async function checkOut(
+async function checkOut(
   { snapshots: { git, index, safeWriter }, taskList }: Run,
   { head, tree }: Snapshot,
 ): Promise<void> {
@@ -199,4 +201,45 @@ export async function checkOut(
   };
   await allOf([git.run(["read-tree", "--reset", "-u", tree], { index }), moveHead()]);
   await taskList.putBack();
+}
+
+/** Checks out the integration branch in the lane's worktree, and restores earlier attempts' work on top of it. */
+export async function prepareLane(run: Run, lane: number, lanes?: Lanes): Promise<void> {
+  const { base, task } = required(run.state.lanes[lane], "such lane");
+  // On Temporal a lane is a clone, which keeps its stash from task to task and from run to run.
+  await (lanes ? lanes.reset(lane) : run.snapshots.git.run(["stash", "clear"]));
+  await checkOut(run, base);
+  await lanes?.copyUsersFiles(run.snapshots.git.root);
+  await install(run);
+  const earlier = run.state.setAside.find((each) => each.task === task);
+  const restored = earlier?.restore ? await restoreWork(run, required(base.head, "commit"), earlier.shelf) : false;
+  run.record({ type: "lane-ready", files: restored ? await run.snapshots.take() : base, restored });
+}
+
+/** Work that conflicts with the tip is not restored, because writing it again costs less than a bad merge. */
+async function restoreWork(
+  { snapshots: { git, index, special, safeWriter }, own }: Run,
+  tip: string,
+  shelf: string,
+): Promise<boolean> {
+  if ((await git.resolve(shelf)) === null) return false;
+  const { tree, conflicts } = await mergeCommits(git, [tip, shelf], { list: special.tasks, scratch: own });
+  if (conflicts.length > 0) return false;
+  const paths = (await git.changedPaths(tip, tree)).filter((path) => !special.tunable.includes(path));
+  await safeWriter.checkOut(tree, paths, { label: ROUTINE, index, heldBy: tip });
+  return true;
+}
+
+/** Takes a lane's task back. This needs no worktree, because the lane's files are in a snapshot. */
+export async function release(integration: Run, lane: number): Promise<void> {
+  const { base, files } = required(integration.state.lanes[lane], "such lane");
+  const work = files && files.checkPrint !== base.checkPrint ? { tree: files.tree, head: base.head } : null;
+  const shelf = work && refs.setAside(integration.state.runId, work.tree);
+  if (work && shelf) await integration.snapshots.keep(shelf, work, "Unfinished work of a lane");
+  integration.record({ type: "lane-released", lane, shelf });
+}
+
+/** Unlike `Promise.all`, this rejects only once every promise has settled, so that no work outlives the call. */
+export async function allOf(work: unknown[]): Promise<void> {
+  for (const result of await Promise.allSettled(work)) if (result.status === "rejected") throw result.reason;
 }

@@ -1,6 +1,7 @@
 // The merge queue's two steps work in the run's own worktree, whose branch moves only to a verified commit.
 import type { CheckResult } from "../../core/checks.ts";
-import type { MergeVerdict, Refusal, Snapshot } from "../../core/events.ts";
+import type { Snapshot } from "../../core/events.ts";
+import type { MergeVerdict, Refusal } from "../../core/evidence.ts";
 import { paddedNumber } from "../../core/iteration-start.ts";
 import type { Queued } from "../../core/lanes.ts";
 import { clashingTasks, entryOf, tasksAtStake } from "../../core/merge-queue.ts";
@@ -60,8 +61,11 @@ async function assessStack(run: Run, stack: Stack): Promise<MergeVerdict> {
   // Work may change nothing on the tip, as when another task has done the same, and yet have a check of its own to pass.
   if (entries.some(({ work }) => work)) {
     const broken = await tryToInstall(run);
-    if (broken)
-      return refuse(run, entries, { refusals: asMerged([setupRefusal(broken)]), checks: [broken], paths: [] });
+    if (broken) {
+      const { command } = broken;
+      const refusals = asMerged([{ cause: "regression", command, reason: `the set-up, \`${command}\`, fails` }]);
+      return refuse(run, entries, { refusals, checks: [broken], paths: [] });
+    }
     const atStake = tasksAtStake(run.state, entries);
     const commands = [
       ...new Set([...gatingChecks(project, run.state.tasks), ...atStake.flatMap(({ check }) => check ?? [])]),
@@ -92,10 +96,6 @@ async function withChecksEdits(run: Run, head: string, merged: Snapshot, checked
   if (edits.length === 0) return head;
   const message = await commitMessage(run, "Take in the checks' edits to the merged files");
   return commitTree(git, await run.snapshots.patchTree(head, edits), { parents: [head], message });
-}
-
-function setupRefusal({ command }: CheckResult): Refusal {
-  return { cause: "regression", command, reason: `the set-up, \`${command}\`, fails` };
 }
 
 function asMerged(refusals: Refusal[]): Refusal[] {

@@ -2,7 +2,8 @@
 // the only file that is written is the task list.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Refusal, Snapshot } from "../../core/events.ts";
+import type { Snapshot } from "../../core/events.ts";
+import type { Refusal } from "../../core/evidence.ts";
 import type { Queued } from "../../core/lanes.ts";
 import { tasksWith } from "../../core/merge-queue.ts";
 import { required } from "../../core/state.ts";
@@ -10,7 +11,7 @@ import { byId, isOpen } from "../../core/tasks.ts";
 import { some } from "../../core/text.ts";
 import { commitTree } from "../../system/git/commit.ts";
 import { type Change, type Git, nulSplit, reversed } from "../../system/git/git.ts";
-import { type Merged, mergeCommits } from "../../system/git/merge.ts";
+import { mergeCommits } from "../../system/git/merge.ts";
 import type { Run } from "../context.ts";
 import { messageFor } from "../work/committing.ts";
 import { tipOf } from "../work/persons-commits.ts";
@@ -37,7 +38,10 @@ export async function stackCommits(run: Run, entries: Queued[]): Promise<Stack> 
   for (const [entry, change, message] of await Promise.all(entries.map(prepare))) {
     const task = required(byId(run.state.tasks).get(entry.task.id), "task");
     if (entry.work && !isOpen(task)) return stopAt("person", `${task.id} is now ${task.status}`);
-    const { tree: merged, conflicts } = await mergeOnto(run, stack.head, entry, change);
+    const { tree: merged, conflicts } =
+      change === null || entry.work?.base.head === stack.head
+        ? { tree: `${change ?? stack.head}^{tree}`, conflicts: [] }
+        : await mergeCommits(git, [stack.head, change], { list: special.tasks, scratch: run.own });
     if (conflicts.length > 0)
       return stopAt("conflict", `it conflicts with work that landed meanwhile, in ${some(conflicts)}`, conflicts);
 
@@ -54,32 +58,20 @@ export async function stackCommits(run: Run, entries: Queued[]): Promise<Stack> 
   return stack;
 }
 
-async function mergeOnto(
-  { snapshots, own }: Run,
-  tip: string,
-  { work }: Queued,
-  change: string | null,
-): Promise<Merged> {
-  if (change === null || work?.base.head === tip) return { tree: `${change ?? tip}^{tree}`, conflicts: [] };
-  return mergeCommits(snapshots.git, [tip, change], { list: snapshots.special.tasks, scratch: own });
-}
-
-/** The lane's work as one change to the tip that it started from, whatever the agent did to the history there. */
+/**
+ * Returns a lane's work as one change to the tip that it started from, whatever the agent did to the history there.
+ * The tree has what the lane committed, and what it left for the merge to commit.
+ */
 export async function squashed(
-  run: Run,
-  work: NonNullable<Queued["work"]>,
-): Promise<{ tree: string; head: string | null }> {
-  return { tree: await treeOf(run, work), head: work.base.head };
-}
-
-/** Resolves to a tree with what the lane committed, and what it left for the merge to commit. */
-async function treeOf({ snapshots }: Run, { base, files, deferred }: NonNullable<Queued["work"]>): Promise<string> {
+  { snapshots }: Run,
+  { base, files, deferred }: NonNullable<Queued["work"]>,
+): Promise<Pick<Snapshot, "tree" | "head">> {
   const ours = new Set([...deferred, snapshots.special.tasks]);
   const uncommitted = await snapshots.git.diff(files.head, files.tree);
   const work = uncommitted.filter(({ path }) => ours.has(path));
   const accidental = files.head === base.head ? [] : await committedByAccident(snapshots.git, base, files);
-  if (work.length === uncommitted.length && accidental.length === 0) return files.tree;
-  return snapshots.patchTree(files.head, [...work, ...accidental.map(reversed)]);
+  if (work.length === uncommitted.length && accidental.length === 0) return { tree: files.tree, head: base.head };
+  return { tree: await snapshots.patchTree(files.head, [...work, ...accidental.map(reversed)]), head: base.head };
 }
 
 /** Finds what an agent's `git add -A` committed that is not its work: copies of the user's uncommitted files, and secrets. */

@@ -1,10 +1,10 @@
+import { AUTO_WAIT_MS } from "../../core/call-policy.ts";
 import type { Job } from "../../core/events.ts";
 import { code, firstItems, paragraphs } from "../../core/markdown.ts";
 import type { PastIteration, State } from "../../core/state.ts";
 import type { Note } from "../../core/steering.ts";
 import { readyTasks } from "../../core/tasks.ts";
 import { clip, duration, oneLine, some } from "../../core/text.ts";
-import { AUTO_WAIT_MS } from "../../core/timer.ts";
 import { GATES } from "../../gates/gates.ts";
 import { definitionOf } from "../../services/trackers.ts";
 import { fitBytes } from "../../system/fit-bytes.ts";
@@ -40,20 +40,20 @@ const BUILT_IN_PROMPT =
  * The user's text comes first, byte for byte. The rest shows each signal only in a form that would not count if the
  * agent echoed it.
  */
-export function composePrompt(brief: PromptInput): string {
-  const { texts, task, state } = brief;
+export function composePrompt(request: PromptInput): string {
+  const { texts, task, state } = request;
   const usersText = [texts.prompt, texts.process, texts.signs].flatMap((text) => text || []);
   const rest = paragraphs(
-    fitBytes(opening(brief), BYTES.opening),
+    fitBytes(opening(request), BYTES.opening),
     state.input.goal && paragraphs("## The goal", state.input.goal),
-    fitBytes(jobSection(brief), BYTES.job),
+    fitBytes(jobSection(request), BYTES.job),
     task?.text,
-    notesSection(brief.notes),
-    timerSection(brief),
-    fitBytes(checksSection(brief), BYTES.checks),
+    notesSection(request.notes),
+    timerSection(request),
+    fitBytes(checksSection(request), BYTES.checks),
     fitBytes(recentSection(state), BYTES.recent),
-    feedbackSection(brief.feedback, BYTES.feedback),
-    fitBytes(signalsSection(brief), BYTES.signals),
+    feedbackSection(request.feedback, BYTES.feedback),
+    fitBytes(signalsSection(request), BYTES.signals),
   );
   return [...usersText, `${rest}\n`].join("\n\n");
 }

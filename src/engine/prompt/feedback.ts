@@ -1,10 +1,12 @@
 import { type CheckResult, failing } from "../../core/checks.ts";
 import { describePlaceholders, describeResult } from "../../core/describe-checks.ts";
-import type { Job, Refusal } from "../../core/events.ts";
+import type { Job } from "../../core/events.ts";
+import type { Refusal } from "../../core/evidence.ts";
 import { finishFailures, visibleFailedChecks } from "../../core/gates.ts";
 import { adviseOnLeftOut, failedOnCommit } from "../../core/left-out.ts";
 import { fenced, paragraphs } from "../../core/markdown.ts";
 import { hasPendingWork, type PastIteration, type State } from "../../core/state.ts";
+import { assignedTask } from "../../core/tasks.ts";
 import { oneLine, sentence, some } from "../../core/text.ts";
 import { fitBytes } from "../../system/fit-bytes.ts";
 
@@ -75,7 +77,7 @@ function describeEarlierWork({ patch, file }: EarlierWork): string {
 }
 
 function isLastAttempt({ tasks, settings, streaks }: State, job: Job): boolean {
-  const attempts = tasks.find(({ id }) => job.kind === "task" && id === job.task)?.attempts ?? 0;
+  const attempts = assignedTask(tasks, job)?.attempts ?? 0;
   return attempts > 0 && (attempts + 1 === settings.maxAttempts || streaks.idle > 0);
 }
 

@@ -1,6 +1,9 @@
 // Tries the default confinement before a run spends anything. It calls no model.
+
+import { devNull } from "node:os";
 import type { Agent, RunAgentCommand } from "../../agents/agent.ts";
 import { createAgent } from "../../agents/agents.ts";
+import { agentProgram } from "../../agents/environment.ts";
 import { allAgents } from "../../core/agent-choice.ts";
 import { isNamed, wantsConfinement } from "../../core/confinement.ts";
 import type { Input, Settings } from "../../core/settings.ts";
@@ -8,13 +11,14 @@ import { oneLine } from "../../core/text.ts";
 import { ownTokens } from "../../services/tokens.ts";
 import { signsCommits } from "../../system/git/commit.ts";
 import { Git } from "../../system/git/git.ts";
+import { Tail } from "../../system/process/lines.ts";
 import { newOwnerMark } from "../../system/process/marks.ts";
-import type { Sandbox } from "../../system/process/program.ts";
+import type { Program, Sandbox } from "../../system/process/program.ts";
 import { Supervisor } from "../../system/process/supervisor.ts";
 import { endProcesses } from "../../system/process/tree.ts";
 import { which } from "../../system/process/which.ts";
 import { NESTED_SANDBOX, openConfinement } from "../../system/sandbox/confinement.ts";
-import { agentCommandRunner } from "./agent-command.ts";
+import { Cancelled } from "../context.ts";
 
 interface Trial {
   input: Input;
@@ -115,5 +119,26 @@ function loginProbe(name: string, agent: Agent): Probe {
     // Some agents report their login without starting their program, which must still be tried.
     if (codes.length === 0) await askAndRecord([name, "--version"]);
     return codes.every((code) => code === 0) ? null : `${name} cannot start inside the sandbox. ${PATH_FIX}`;
+  };
+}
+
+const ANSWER_TIMEOUT_MS = 60_000;
+const MAX_ANSWER_LENGTH = 16 * 1024;
+
+/** Returns a function that runs short commands, such as a login query, in the agent's environment and sandbox. */
+export function agentCommandRunner(
+  agent: Agent,
+  settings: Settings,
+  supervisor: Supervisor,
+  cwd: string,
+): RunAgentCommand {
+  return async (argv, env = {}) => {
+    const output = { stdout: new Tail(MAX_ANSWER_LENGTH), stderr: new Tail(MAX_ANSWER_LENGTH) };
+    const program: Program = { argv, env, onLine: (line, stream) => output[stream].add(line) };
+    const bounds = { cwd, timeoutMs: ANSWER_TIMEOUT_MS, log: devNull };
+    const { code, stopped } = await supervisor.start(agentProgram(program, agent, settings, supervisor.env), bounds)
+      .exit;
+    if (stopped === "cancel") throw new Cancelled();
+    return { code: stopped ? null : code, stdout: output.stdout.text(), stderr: output.stderr.text() };
   };
 }

@@ -3,7 +3,8 @@ import { copyFileSync, cpSync, existsSync, mkdirSync, rmSync, writeFileSync } fr
 import { dirname, join, relative } from "node:path";
 import type { CheckResult } from "../../core/checks.ts";
 import { UsageError } from "../../core/errors.ts";
-import type { Accepted, Snapshot } from "../../core/events.ts";
+import type { Snapshot } from "../../core/events.ts";
+import type { Accepted } from "../../core/evidence.ts";
 import { hasWorktree } from "../../core/run-branch.ts";
 import { hasPendingWork, type State } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
@@ -121,18 +122,6 @@ function withOwnLog({ folder }: Run, leftovers: Leftovers, result: CheckResult, 
   if (existsSync(source)) copyFileSync(source, target);
   else writeFileSync(target, result.excerpt);
   return { ...result, log };
-}
-
-export async function announceLeftovers(
-  run: Run,
-  { runId }: Leftovers,
-  accepted: Snapshot,
-  now: Snapshot,
-): Promise<void> {
-  const { git, special } = run.snapshots;
-  const paths = (await git.changedPaths(accepted.tree, now.tree)).filter((path) => path !== special.tasks);
-  const text = `Run ${runId} left unaccepted work in ${some(paths)}. It is judged with this run's first iteration.`;
-  run.record({ type: "notice", text });
 }
 
 function configPath({ input }: Chosen): string {

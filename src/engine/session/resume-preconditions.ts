@@ -18,11 +18,10 @@ import { checkSandbox, refuseConflicts, refuseMistypedCheck } from "./preconditi
 
 /** Refuses to go on with a run that could not work with these settings. It changes nothing. */
 export async function refuseImpossibleResume(
-  run: StoredRun,
+  { state, folder, holder }: StoredRun,
   { settings, flags }: { settings: Settings; flags: Choices },
   env: NodeJS.ProcessEnv,
 ): Promise<void> {
-  const { state, folder, holder } = run;
   const { input } = state;
   if (holder && state.agent.conversation && state.phase === "running") {
     throw new UsageError(
@@ -34,7 +33,11 @@ export async function refuseImpossibleResume(
   await refuseOldGit(git, input.temporal ? "Temporal" : input.parallel ? "--parallel" : "Ralph");
   // A running process checks its own checkout.
   if (!holder || state.phase !== "running") await refuseUnsoundCheckout(state, env);
-  refuseAddedLanes(run, settings);
+  if (settings.lanes > 1 && !input.parallel)
+    throw new UsageError(
+      `Run ${state.runId} began with one lane, and cannot gain more.`,
+      `Start a new run: ralph run --parallel ${settings.lanes}`,
+    );
   await refuseConflicts({ input, settings, flags });
   // On Temporal, each worker checks the rest for itself.
   if (input.temporal) return;
@@ -60,14 +63,6 @@ export function refuseWhileLive(
     );
   if (wanted.sandbox && !now.sandbox)
     throw new UsageError(`Run ${runId} is live outside a sandbox.`, "Stop it with `ralph cancel`, and then resume it.");
-}
-
-function refuseAddedLanes({ state }: StoredRun, { lanes }: Settings): void {
-  if (lanes > 1 && !state.input.parallel)
-    throw new UsageError(
-      `Run ${state.runId} began with one lane, and cannot gain more.`,
-      `Start a new run: ralph run --parallel ${lanes}`,
-    );
 }
 
 /** Looks only for the tokens and calls no service, so that a run can resume during an outage. */

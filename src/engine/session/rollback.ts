@@ -1,5 +1,5 @@
 import type { JournalEvent, Snapshot } from "../../core/events.ts";
-import { required } from "../../core/state.ts";
+import { acceptedOf, required } from "../../core/state.ts";
 import { pointOf, type Span, timeline } from "../../core/timeline.ts";
 import { readJournal } from "../../store/read.ts";
 import { commitsBetween } from "../../system/git/commit-attribution.ts";
@@ -65,7 +65,7 @@ export async function rollBack(run: Session, to: number | "undo"): Promise<Rolle
   }
 
   const paths = (await changedFiles(snapshots, target, saved)).filter(chosen);
-  const [files, accepted] = [required(then.files, "snapshot"), required(then.accepted, "accepted state")];
+  const [files, accepted] = [required(then.files, "snapshot"), acceptedOf(then)];
   run.record({
     type: "rolled-back",
     to,

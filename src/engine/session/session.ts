@@ -157,7 +157,6 @@ async function openSession(host: Host, journal: Journal, lock: ProjectLock, addr
     notifier,
     shutdownGrace,
     anonymous,
-    sync,
     lanes: new Lanes(resources, run),
     messages: () => receive(folder, mark),
     endPrograms: () => new ProcessTree(mark).end(),

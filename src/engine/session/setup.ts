@@ -14,7 +14,6 @@ import { refuseOldGit } from "../../system/git/git-version.ts";
 import { refuseUnfinishedOperation } from "../../system/git/unfinished.ts";
 import { type RetryPolicy, retryUntil } from "../../system/http/http.ts";
 import type { Plan } from "../../tasks/source.ts";
-import { placeInput } from "../lanes/preconditions.ts";
 import { applyChoices } from "../settings/apply-choices.ts";
 import type { Choices } from "../settings/choices.ts";
 import { readConfigFile } from "../settings/config-file.ts";
@@ -23,6 +22,7 @@ import { chooseTracker, mergeChoices } from "../settings/tracker.ts";
 import { tryConfinement } from "./confinement-trial.ts";
 import {
   checkSandbox,
+  placeInput,
   refuseConflicts,
   refuseIdleSandboxFlags,
   refuseMistypedCheck,

@@ -36,13 +36,8 @@ export interface Request {
 }
 
 /** Works out what the run is about from what was asked and what the project has. It changes nothing. */
-export async function findInput({
-  root,
-  cwd,
-  promptText,
-  choices,
-  tracker,
-}: Request): Promise<{ input: Input; plan: Plan | null }> {
+export async function findInput(request: Request): Promise<{ input: Input; plan: Plan | null }> {
+  const { root, cwd, promptText, choices, tracker } = request;
   const promptIsGiven = promptText !== null || choices["prompt-file"] !== undefined;
   const promptFile = promptText === null ? findPromptFile(cwd, choices) : null;
   const tasksFile = choices.tasks ?? (promptIsGiven ? "none" : (findTasksFile(cwd) ?? "none"));

@@ -7,7 +7,7 @@ import { readCrashRecord } from "../../store/crash-record.ts";
 import { refs } from "../../system/git/refs.ts";
 import { isUntouchedSince } from "../../system/git/unfinished.ts";
 import type { Run } from "../context.ts";
-import { gateContext } from "../gates/context.ts";
+import { gateContext } from "../gates/checking.ts";
 import { restoreCopiesOnAbandon } from "../gates/protected-copies.ts";
 import { clearOwnLocks } from "../work/git-locks.ts";
 import { takeAgentsFiles } from "../work/left-out.ts";

@@ -12,7 +12,7 @@ type Show = (shown: { activity: Activity; isTail?: true }) => void;
 
 /** Logs and shows what an agent does, up to a size limit. After that, it only shows the latest activity at intervals. */
 export class ActivityLog {
-  readonly #folder: string;
+  readonly #cutNotice: Activity;
   readonly #log: CappedLog;
   readonly #show: Show;
   readonly #tail: Activity[] = [];
@@ -20,7 +20,7 @@ export class ActivityLog {
   #timer: NodeJS.Timeout | undefined;
 
   constructor(folder: string, show: Show) {
-    this.#folder = folder;
+    this.#cutNotice = { kind: "stderr", text: `[ralph: output cut here; see ${join(folder, "agent.log")}]` };
     this.#log = new CappedLog(join(folder, "activity.jsonl"));
     this.#show = show;
   }
@@ -40,13 +40,9 @@ export class ActivityLog {
   #keep(activity: Activity): void {
     const line = JSON.stringify(activity);
     this.#budget -= line.length;
-    const kept = this.#budget > 0 ? activity : this.#cutNotice();
+    const kept = this.#budget > 0 ? activity : this.#cutNotice;
     this.#log.write(kept === activity ? line : JSON.stringify(kept));
     this.#show({ activity: kept });
-  }
-
-  #cutNotice(): Activity {
-    return { kind: "stderr", text: `[ralph: output cut here; see ${join(this.#folder, "agent.log")}]` };
   }
 
   #showTail(): void {

@@ -1,6 +1,7 @@
 import type { CheckResult } from "../../core/checks.ts";
 import { readClaims } from "../../core/claims.ts";
-import type { Claims, Evidence, Snapshot } from "../../core/events.ts";
+import type { Snapshot } from "../../core/events.ts";
+import type { Claims, Evidence } from "../../core/evidence.ts";
 import { leavesChecksToMerge } from "../../core/merge-queue.ts";
 import { readSignals } from "../../core/signals.ts";
 import { gatingChecks, required } from "../../core/state.ts";
@@ -32,8 +33,8 @@ export async function assess(run: Run): Promise<void> {
   const left = await takeAgentsFiles(run);
 
   const signals = reply?.signals ?? readSignals(required(reply, "reply").message, input.promise);
-  const claimsOn = ({ workPrint }: Snapshot): Claims =>
-    readClaims({ job, known, listed: plan.tasks, signals, changed: workPrint !== accepted?.files.workPrint });
+  const claimsOn = (files: Snapshot): Claims =>
+    readClaims({ job, known, listed: plan.tasks, signals, changed: files.workPrint !== accepted?.files.workPrint });
   const claims = claimsOn(left);
   const { claimed, subject } = claims;
   const ownChecks = known.flatMap((task) => (task.check && claimed.includes(task.id) ? task.check : []));

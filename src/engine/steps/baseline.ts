@@ -1,12 +1,14 @@
-import type { Accepted, Snapshot } from "../../core/events.ts";
+import type { Snapshot } from "../../core/events.ts";
+import type { Accepted } from "../../core/evidence.ts";
 import { gatingChecks, hasPendingWork, type State } from "../../core/state.ts";
+import { some } from "../../core/text.ts";
 import { GATES } from "../../gates/gates.ts";
 import { isAncestor } from "../../system/git/history.ts";
 import { refs } from "../../system/git/refs.ts";
 import { idleFingerprint } from "../../system/git/snapshots/snapshots.ts";
 import type { Run } from "../context.ts";
 import { checkFiles, projectChecks } from "../gates/checking.ts";
-import { announceLeftovers, findLeftovers } from "../session/leftovers.ts";
+import { findLeftovers } from "../session/leftovers.ts";
 import { awaitGitLocks } from "../work/git-locks.ts";
 import { noteUsersFiles } from "../work/left-out.ts";
 import { noteAbsentRepositories, withRepositories } from "../work/nested.ts";
@@ -48,7 +50,12 @@ export async function takeBaseline(run: Run): Promise<void> {
   const leftovers = state.origin ? null : await findLeftovers(run);
   const last = leftovers ?? state;
   const { accepted, checked } = await withPersonsEdits(run, files, last);
-  if (leftovers && !checked) await announceLeftovers(run, leftovers, accepted.files, files);
+  const leftPaths = leftovers ? await snapshots.git.changedPaths(accepted.files.tree, files.tree) : [];
+  if (leftovers && !checked) {
+    const paths = some(leftPaths.filter((path) => path !== snapshots.special.tasks));
+    const text = `Run ${leftovers.runId} left unaccepted work in ${paths}. It is judged with this run's first iteration.`;
+    run.record({ type: "notice", text });
+  }
   const kept = new Set([
     state.files?.tree,
     state.files?.index,
@@ -69,7 +76,7 @@ export async function takeBaseline(run: Run): Promise<void> {
         known: holds ? accepted.checks : [],
       })
     : accepted;
-  ignoreChecksWrites(run, leftovers ? await snapshots.git.changedPaths(accepted.files.tree, files.tree) : []);
+  ignoreChecksWrites(run, leftPaths);
   run.record({
     type: "surveyed",
     files,

@@ -2,9 +2,8 @@
 import type { Ending } from "../../core/events.ts";
 import { listLeftOut, resultOnCommit } from "../../core/left-out.ts";
 import type { Run } from "../context.ts";
-import { allOf } from "../lanes/all-of.ts";
+import { allOf, release } from "../lanes/lanes.ts";
 import { endMerge } from "../lanes/merge.ts";
-import { release } from "../lanes/prepare-lane.ts";
 import type { Session } from "../session/session.ts";
 import { noteUncommitted } from "../work/users-work.ts";
 import { abandon } from "./abandon.ts";
@@ -25,17 +24,15 @@ export async function closeOpenWork(session: Session, reached: Ending | null = n
   await session.lanes.keepLeftOut();
   await closeIteration(session);
   session.sync.note(session);
-  if (reached) await warnOfUncommittedWork(session, reached);
+  if (!reached) return;
+  await noteUncommitted(session);
+  const { leftOut = [] } = session.state;
+  if (reached.outcome !== "stalled" || leftOut.length === 0 || resultOnCommit(session.state)?.holds) return;
+  const text = `No commit has what the agent wrote in ${listLeftOut(leftOut)}.`;
+  session.record({ type: "notice", text, lasting: true });
 }
 
 /** An iteration with no verdict is abandoned, so that no unverified tick stays in the task list. */
 async function closeIteration(run: Run): Promise<void> {
   while (run.state.current) await (run.state.current.assessment ? land(run) : abandon(run));
-}
-
-async function warnOfUncommittedWork(run: Run, { outcome }: Ending): Promise<void> {
-  await noteUncommitted(run);
-  const { leftOut = [] } = run.state;
-  if (outcome !== "stalled" || leftOut.length === 0 || resultOnCommit(run.state)?.holds) return;
-  run.record({ type: "notice", text: `No commit has what the agent wrote in ${listLeftOut(leftOut)}.`, lasting: true });
 }

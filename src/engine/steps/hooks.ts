@@ -5,7 +5,7 @@ import { MachineError } from "../../core/errors.ts";
 import type { Ending, Job, Snapshot } from "../../core/events.ts";
 import { INTEGRATION, laneState } from "../../core/lanes.ts";
 import type { HookName } from "../../core/settings.ts";
-import { isVerified, type Recorder, required, type State, spent } from "../../core/state.ts";
+import { acceptedOf, isVerified, type Recorder, required, type State, spent } from "../../core/state.ts";
 import type { StepOf } from "../../core/step.ts";
 import { assignedTask, countTasks, type Task } from "../../core/tasks.ts";
 import { sentence } from "../../core/text.ts";
@@ -110,7 +110,7 @@ async function snapshotWithoutOutput({ state, snapshots }: Run): Promise<Snapsho
 /** A file that holds refused work is still the agent's when a hook has formatted it, or that work would go unjudged. */
 async function withEditsToPendingWork({ state, snapshots }: Run, now: Snapshot): Promise<Snapshot> {
   const left = required(state.files, "snapshot");
-  const pending = await snapshots.git.diff(required(state.accepted, "accepted state").files.tree, left.tree);
+  const pending = await snapshots.git.diff(acceptedOf(state).files.tree, left.tree);
   const paths = new Set(pending.map(({ path }) => path).filter((path) => path !== snapshots.special.tasks));
   const edits = (await snapshots.git.diff(left.tree, now.tree)).filter(({ path }) => paths.has(path));
   return edits.length > 0 ? snapshots.patch(left, edits) : left;

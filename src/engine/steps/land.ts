@@ -1,5 +1,6 @@
 import { failing } from "../../core/checks.ts";
-import type { Evidence, Landing, Snapshot } from "../../core/events.ts";
+import type { Snapshot } from "../../core/events.ts";
+import type { Evidence, Landing } from "../../core/evidence.ts";
 import { tasksAfter } from "../../core/iteration-end.ts";
 import { type Assessment, acceptedOf, required } from "../../core/state.ts";
 import { verdictOn } from "../../core/verdict.ts";
@@ -40,7 +41,7 @@ async function accept(run: Run, { evidence }: Assessment): Promise<Landing | nul
   const { state, snapshots } = run;
   const queued = state.lane === null ? null : await leaveToTheMerge(run, evidence.files);
   if (queued) return queued;
-  const [now, hooked] = await Promise.all([snapshots.takeAfterTaskEdits(evidence.files), hasHooks(snapshots.git)]);
+  const [now, hasGitHooks] = await Promise.all([snapshots.takeAfterTaskEdits(evidence.files), hasHooks(snapshots.git)]);
   const paths = await uncommittedWork(run, now);
   const mayCommit = required(state.current, "iteration").rounds <= MOST_COMMITS;
   const result = mayCommit ? await commitWork(run, paths, now, await untrackedByAgent(run, now)) : null;
@@ -50,7 +51,7 @@ async function accept(run: Run, { evidence }: Assessment): Promise<Landing | nul
     return null;
   }
 
-  const files = result ? await (hooked ? snapshots.take() : afterPlainCommit(run, now, paths)) : now;
+  const files = result ? await (hasGitHooks ? snapshots.take() : afterPlainCommit(run, now, paths)) : now;
   await watchHook(run, now, files, paths);
   if (files.checkPrint !== evidence.files.checkPrint) {
     run.record({ type: "notice", text: "Files changed during the commit, as by a git hook, so the checks run again." });
@@ -81,12 +82,12 @@ async function afterPlainCommit({ snapshots }: Run, before: Snapshot, paths: str
 /** The merge makes the commit that lands, so a lane needs one of its own only for git's hooks to run on. */
 async function leaveToTheMerge(run: Run, files: Snapshot): Promise<Landing | null> {
   const { git } = run.snapshots;
-  const [hooked, untracked, paths] = await Promise.all([
+  const [hasGitHooks, untracked, paths] = await Promise.all([
     hasHooks(git),
     untrackedByAgent(run, files),
     uncommittedWork(run, files),
   ]);
-  if (hooked || untracked.length > 0) return null;
+  if (hasGitHooks || untracked.length > 0) return null;
   const ignored = new Set(await git.ignored(paths));
   return { files, commit: null, shelf: null, deferred: paths.filter((path) => !ignored.has(path)) };
 }

@@ -4,18 +4,16 @@ import type { StepOf, WorkStep } from "../../core/step.ts";
 import type { ShutdownGrace } from "../../system/process/shutdown-grace.ts";
 import type { Run } from "../context.ts";
 import { runGate } from "../gates/step.ts";
-import { allOf } from "../lanes/all-of.ts";
-import type { Lanes } from "../lanes/lanes.ts";
+import { allOf, type Lanes, prepareLane } from "../lanes/lanes.ts";
 import { endMerge, merge } from "../lanes/merge.ts";
-import { prepareLane } from "../lanes/prepare-lane.ts";
 import { recordLeftOut } from "../work/left-out.ts";
+import { undoRejected } from "../work/shelving.ts";
 import { abandon } from "./abandon.ts";
 import { assess } from "./assess.ts";
 import { takeBaseline } from "./baseline.ts";
 import { afterIteration, afterRun, beforeIteration } from "./hooks.ts";
 import { prepare, runAgent } from "./iterate.ts";
 import { land } from "./land.ts";
-import { undoRejected } from "./rejection.ts";
 
 /** What a step may need besides the `Run` of its lane. */
 export interface StepContext {

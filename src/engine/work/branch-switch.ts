@@ -34,16 +34,17 @@ export function startOfWork(git: Git, { from, to, tips }: Switch): Promise<strin
  * Returns to the run's branch with what the agent changed, and without the commits that the other branch had already.
  * Resolves to false, with nothing changed, if the work touches a file in which the two branches differ.
  */
-export async function carryWork(run: Run, { from, to, tips }: Switch): Promise<boolean> {
+export async function carryWork(run: Run, change: Switch): Promise<boolean> {
+  const { from, to, tips } = change;
   const { git } = run.snapshots;
-  const start = await startOfWork(git, { from, to, tips });
+  const start = await startOfWork(git, change);
   if (start === from.head) {
     // Renaming the branch back also restores its upstream and its reflog.
     const isRenamed = to.branch !== null && !(`refs/heads/${to.branch}` in tips);
     if (isRenamed && from.branch !== null && (await git.resolve(`refs/heads/${from.branch}`)) === null)
       await git.ask(["branch", "--move", "--", from.branch]);
     await moveHead(git, { branch: from.branch, head: to.head });
-  } else if (start === null || !(await carryChanges(run, start, { from, to, tips }))) return false;
+  } else if (start === null || !(await carryChanges(run, start, change))) return false;
 
   if (run.state.lane === null) {
     const text = `The agent switched to ${nameOf(to)}. Ralph went back to ${nameOf(from)}, with the agent's work.`;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { CheckResult } from "../../core/checks.ts";
 import type { Snapshot } from "../../core/events.ts";
-import { type Iteration, required, type State } from "../../core/state.ts";
+import { acceptedOf, type Iteration, required, type State } from "../../core/state.ts";
 import { taskLabel } from "../../core/tasks.ts";
 import { oneLine } from "../../core/text.ts";
 import { closingNothing } from "../../services/public-text.ts";
@@ -20,7 +20,7 @@ const CONVENTIONAL = /^(?:feat|fix|chore|docs|test|refactor|build|ci|perf|style)
 /** Lists the paths that the run changed and that HEAD does not have as they are now. */
 export async function uncommittedWork({ state, snapshots }: Run, now: Snapshot): Promise<string[]> {
   const { git } = snapshots;
-  const { files, deferred } = required(state.accepted, "accepted state");
+  const { files, deferred } = acceptedOf(state);
   const [uncommitted, changed, committed] = await Promise.all([
     git.diff(now.head, now.tree),
     git.diff(files.tree, now.tree),
@@ -48,14 +48,11 @@ export async function commitWork(
   untracked: string[] = [],
 ): Promise<CheckResult | null> {
   if (paths.length + untracked.length === 0) return null;
-  const request = {
+  return commitPaths(run.snapshots.git, {
     paths: await committable(run, paths),
     untracked,
     now,
     message: await messageFor(run, required(run.state.current, "iteration")),
-  };
-  return commitPaths(run.snapshots.git, {
-    ...request,
     run: (program) => runAsCheck(run, { command: "git commit", program: { ...program, brief: true } }),
   }).finally(() => sanitizeOwnCommit(run, now));
 }

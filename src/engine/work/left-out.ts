@@ -2,11 +2,12 @@
 
 import { constants } from "node:fs";
 import { dirname, join, posix } from "node:path";
-import type { Landing, Snapshot } from "../../core/events.ts";
+import type { Snapshot } from "../../core/events.ts";
+import type { Landing } from "../../core/evidence.ts";
 import { fold } from "../../core/fold.ts";
 import { failedOnCommit, type LeftOutFile } from "../../core/left-out.ts";
 import { hasWorktree } from "../../core/run-branch.ts";
-import { required } from "../../core/state.ts";
+import { acceptedOf } from "../../core/state.ts";
 import { readJournal } from "../../store/read.ts";
 import { isLastingOutput, looksLikeOutput } from "../../system/files/generated.ts";
 import { statFile } from "../../system/files/inspect.ts";
@@ -68,7 +69,7 @@ async function addedToGitByAgent({ state, snapshots: { git, authors } }: Run, no
     // A file of the user's that the agent has moved keeps its modification time.
     return kind === "file" && stats.mtimeMs >= authors.since;
   };
-  const before = required(state.accepted, "accepted state").files.index;
+  const before = acceptedOf(state).files.index;
   const staged = before && now.index ? await git.diff(before, now.index) : [];
   const forced = staged.flatMap(({ path, from }) => (!from && isOwn(path) ? path : []));
   const lacking = failedOnCommit(state).length > 0 ? agentsPaths(authors.files).filter(isUtf8Path).map(fromRaw) : [];
@@ -83,7 +84,7 @@ async function addedToGitByAgent({ state, snapshots: { git, authors } }: Run, no
 export async function noteUncommittedWork({ state, snapshots }: Run, { files }: Landing): Promise<void> {
   const { git, authors } = snapshots;
   const uncommitted = await git.changedPaths(files.head, files.tree);
-  const before = required(state.accepted, "accepted state").files;
+  const before = acceptedOf(state).files;
   const changed = uncommitted.length > 0 ? await git.changedPaths(before.tree, files.tree) : [];
   // The agent may have taken a file out of git, and left it on the disk. A secret is then the user's own.
   const committed = uncommitted.length > 0 ? await git.diff(before.head, files.head) : [];
@@ -95,7 +96,7 @@ export async function noteUncommittedWork({ state, snapshots }: Run, { files }: 
 
 /** Lists the accepted work that is in the snapshot and not in the commit. */
 export async function uncommittedPaths({ state, snapshots }: Run): Promise<string[]> {
-  const { files, deferred } = required(state.accepted, "accepted state");
+  const { files, deferred } = acceptedOf(state);
   const ours = new Set([...snapshots.authors.uncommitted, ...deferred]);
   if (ours.size === 0 || state.lane !== null) return [];
   return (await snapshots.git.changedPaths(files.head, files.tree)).filter((path) => ours.has(path));

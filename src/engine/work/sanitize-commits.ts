@@ -1,6 +1,6 @@
 // Takes secrets, large files and the user's own files out of the commits that an agent has made, and out of the index.
 import type { Snapshot } from "../../core/events.ts";
-import { required } from "../../core/state.ts";
+import { acceptedOf, required } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
 import { resetIndex } from "../../system/git/commit.ts";
 import { AGENT_REFLOG_ACTION } from "../../system/git/commit-attribution.ts";
@@ -131,7 +131,7 @@ async function unstage(run: Run, before: Snapshot, removed: Violation[]): Promis
 
 /** Returns the blobs of the user's untracked files, by path. A lane needs none, since its own commits never land. */
 async function usersUntracked({ state, snapshots }: Run): Promise<Map<string, string>> {
-  const { files, deferred } = required(state.accepted, "accepted state");
+  const { files, deferred } = acceptedOf(state);
   const ours = new Set([...deferred, ...snapshots.special.tunable]);
   const changes = state.lane === null ? await snapshots.git.diff(files.index ?? files.head, files.tree) : [];
   return new Map(changes.flatMap(({ path, from, to }) => (!from && to && !ours.has(path) ? [[path, to.id]] : [])));

@@ -1,20 +1,22 @@
 import type { Snapshot } from "../../core/events.ts";
-import { hasPendingWork, required, type State } from "../../core/state.ts";
+import { acceptedOf, hasPendingWork, required, type State } from "../../core/state.ts";
+import { tasksWithout } from "../../core/steering.ts";
 import { isOpen, type Task, taskLabel } from "../../core/tasks.ts";
 import { oneLine, some } from "../../core/text.ts";
 import type { Change } from "../../system/git/git.ts";
 import { refs } from "../../system/git/refs.ts";
 import { idleFingerprint } from "../../system/git/snapshots/snapshots.ts";
 import type { Run } from "../context.ts";
+import { promptFiles } from "../gates/protected-copies.ts";
 import { commitMessage } from "./committing.ts";
 import { restoreWithNested } from "./nested.ts";
-import { noteMoves, withPersonsCommits } from "./undo.ts";
+import { differingPaths, noteMoves, undo, withPersonsCommits } from "./undo.ts";
 
 const MOST_NAMED = 20;
 
 /** Says whether the files or the branch differ from the accepted ones, if only in a mode or in what a filter hides. */
 export function hasWorkToShelve({ state, snapshots }: Run, work: Snapshot): boolean {
-  const { files } = required(state.accepted, "accepted state");
+  const { files } = acceptedOf(state);
   const hidden = snapshots.exact.differing(files, work).filter((path) => !snapshots.special.tunable.includes(path));
   return work.checkPrint !== files.checkPrint || work.head !== files.head || hidden.length > 0;
 }
@@ -23,7 +25,7 @@ export function hasWorkToShelve({ state, snapshots }: Run, work: Snapshot): bool
 export async function shelveWork(run: Run, work: Snapshot, iteration: number): Promise<string> {
   const { state, snapshots } = run;
   const now = await snapshots.take();
-  const { target, commits } = await withPersonsCommits(run, now, required(state.accepted, "accepted state").files);
+  const { target, commits } = await withPersonsCommits(run, now, acceptedOf(state).files);
   const shelf = refs.shelf(state.runId, iteration);
   // The shelf is a commit on top of the accepted files, so that `git show` has all of the work, committed or not.
   const base = await snapshots.store({ ...target, head: work.head }, "The last accepted files");
@@ -78,7 +80,7 @@ export async function shelveWithdrawnWork(run: Run): Promise<void> {
     files,
     idlePrint: idleFingerprint(files, (await run.taskList.read()).content),
     // No check has run on a person's edits while the work lay on top of them.
-    accepted: { ...required(state.accepted, "accepted state"), files, checks: [] },
+    accepted: { ...acceptedOf(state), files, checks: [] },
     projectChecks: state.projectChecks,
   });
   const text = `${taskLabel(task)} is now ${task.status}, so the unaccepted work on it is set aside: git show ${shelf}`;
@@ -92,4 +94,29 @@ function findWithdrawn(state: State): { task: Task; iteration: number } | null {
   const task = state.tasks.find((each) => each.id === id);
   const wasAccepted = last.landing && last.assessment?.verdict.refusals.length === 0;
   return task && !wasAccepted && !isOpen(task) && task.status !== "done" ? { task, iteration: last.number } : null;
+}
+
+/** Undoes the work that a person has rejected, and reopens its tasks. It is safe to repeat. */
+export async function undoRejected(run: Run): Promise<void> {
+  const { state, snapshots } = run;
+  const approval = required(state.held, "held work");
+  const { iteration, after } = approval;
+  const target = approval.before.files;
+  const shelf = refs.shelf(state.runId, iteration);
+  const base = await snapshots.store(target, "The last accepted files");
+  await snapshots.keep(shelf, { tree: after.tree, head: base }, `Rejected after iteration ${iteration}`);
+
+  const now = await snapshots.take();
+  const wanted = (await withPersonsCommits(run, after, target)).target;
+  const paths = (await differingPaths(run, wanted, after)).filter((path) => !promptFiles(run).includes(path));
+  const subject = `Undo the rejected work of iteration ${iteration}`;
+  const ref = await undo(run, { now, target: wanted, paths, spared: snapshots.special.tunable, subject });
+  const edited = await snapshots.git.changedPaths(after.tree, now.tree);
+  const lost = edited.filter((path) => paths.includes(path) && path !== snapshots.special.tasks);
+  const text = `Your later edits to ${some(lost)} went back with the rejected work. They are kept on ${ref}.`;
+  if (lost.length > 0) run.record({ type: "notice", text, lasting: true });
+  await run.taskList.settle(tasksWithout(approval, state.tasks));
+  const files = await snapshots.take();
+  await snapshots.keep(refs.tree(state.runId, files.tree), files, "The files after a rejection");
+  run.record({ type: "rejection-undone", iteration, files, shelf });
 }

@@ -3,13 +3,14 @@
 import type { Snapshot } from "../../core/events.ts";
 import type { Objection } from "../../core/objections.ts";
 import { hasWorktree, runBranch } from "../../core/run-branch.ts";
-import { required } from "../../core/state.ts";
+import { acceptedOf } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
 import { type Branches, moveHead, readBranches } from "../../system/git/branches.ts";
+import { LaneGit } from "../../system/git/checkouts/lane-repository.ts";
 import { isAncestor } from "../../system/git/history.ts";
+import { refs } from "../../system/git/refs.ts";
 import { findUnfinishedQuickly, quitOperations, type Unfinished } from "../../system/git/unfinished.ts";
 import type { Run } from "../context.ts";
-import { keepStashes } from "../lanes/stashes.ts";
 import { branchesBeforeCall } from "./before-call.ts";
 import { carryWork, isPersonsSwitch, putBranchesBack, type Switch, startOfWork } from "./branch-switch.ts";
 import { refuseUnsoundGit } from "./sound-git.ts";
@@ -21,14 +22,11 @@ const STRAYED =
   "it was done on another branch, and does not apply to the run's, so all of it was undone. Do not switch branch";
 
 /** Resolves to objections to the work that could not be kept on the run's branch. That work is reverted to `target`. */
-export async function stayOnBranch(
-  run: Run,
-  target = required(run.state.accepted, "accepted state").files,
-): Promise<Objection[]> {
+export async function stayOnBranch(run: Run, target = acceptedOf(run.state).files): Promise<Objection[]> {
   const { git } = run.snapshots;
   const [unfinished, now] = await Promise.all([findUnfinishedQuickly(git), readBranches(git)]);
   await keepStashes(run);
-  const before = branchesBeforeCall(run) ?? withoutNote(run, now.branch);
+  const before = branchesBeforeCall(run) ?? inferBranches(run, now.branch);
   const objections = await returnToBranch(run, { before, now, unfinished, target });
 
   // A lane's branches are its own copies.
@@ -61,7 +59,11 @@ async function returnToBranch(run: Run, { before, now, unfinished, target }: Cal
   const hasLeft =
     branch !== before.branch || (branch === null && (await hasLeftDetached(run, before, now, unfinished)));
   const rewound = await isRewound(head);
-  if (!hasLeft && !rewound) return unfinished ? [await undoOperation(run, unfinished, target)] : [];
+  if (!hasLeft && !rewound) {
+    if (!unfinished) return [];
+    const paths = await takeBack(run, { target, unfinished, touched: [], isWhole: false });
+    return [{ cause: "protected", reason: reasonFor(unfinished), paths }];
+  }
 
   const ownTip = (before.branch && (await git.resolve(`refs/heads/${before.branch}`))) ?? before.head;
   const tip = (await isRewound(ownTip)) ? base : ownTip;
@@ -90,14 +92,9 @@ async function hasLeftDetached(
 }
 
 /** Infers the earlier position when the call was made elsewhere, as by another Temporal worker. */
-function withoutNote({ state }: Run, current: string | null): Branches {
+function inferBranches({ state }: Run, current: string | null): Branches {
   const own = state.lane === null ? runBranch(state.runId) : null;
   return { branch: hasWorktree(state) ? own : current, head: state.files?.head ?? null, tips: {} };
-}
-
-async function undoOperation(run: Run, unfinished: Unfinished, target: Snapshot): Promise<Objection> {
-  const paths = await takeBack(run, { target, unfinished, touched: [], isWhole: false });
-  return { cause: "protected", reason: reasonFor(unfinished), paths };
 }
 
 function reasonFor({ operation }: Unfinished): string {
@@ -142,4 +139,18 @@ async function takeBack(run: Run, { target: earlier, unfinished, touched, isWhol
   const deed = operation ? `left ${operation}` : "left the run's commits behind";
   run.record({ type: "notice", text: `The agent ${deed}, which is undone. Its files are kept on ${ref}.` });
   return paths;
+}
+
+/** A lane's stash is cleared after each task, so what an agent left there is kept on a ref of the project's. */
+async function keepStashes(run: Run): Promise<void> {
+  const { git } = run.snapshots;
+  for (const stash of git instanceof LaneGit ? git.stashes() : []) {
+    const ref = refs.setAside(run.state.runId, stash);
+    if ((await git.resolve(ref)) !== null) continue;
+    await git.setRef(ref, stash);
+    run.record({
+      type: "notice",
+      text: `The agent left work in its lane's stash. To see it: git stash show -p -u ${ref}`,
+    });
+  }
 }

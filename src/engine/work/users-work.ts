@@ -1,6 +1,6 @@
 import type { Snapshot } from "../../core/events.ts";
 import { hasWorktree } from "../../core/run-branch.ts";
-import { required } from "../../core/state.ts";
+import { acceptedOf, required } from "../../core/state.ts";
 import { oneLine, shellQuote, some } from "../../core/text.ts";
 import { commitsLeftByAgent } from "../../system/git/commit-attribution.ts";
 import type { Change, Git } from "../../system/git/git.ts";
@@ -11,7 +11,7 @@ import { usersCopyOf } from "./users-copies.ts";
 
 /** Lists what the user has not committed, which is the part of the accepted state that no iteration made. */
 export async function usersWork({ state, snapshots }: Run): Promise<Change[]> {
-  const { files, deferred } = required(state.accepted, "accepted state");
+  const { files, deferred } = acceptedOf(state);
   const ours = new Set([...deferred, snapshots.special.tasks]);
   return (await snapshots.git.diff(files.head, files.tree)).filter(({ path, to }) => to && !ours.has(path));
 }
@@ -32,7 +32,7 @@ export async function watchUsersWork(run: Run, now: Snapshot, iteration: number)
   }
   if (lost[0]) {
     const ref = refs.rescued(state.runId, iteration);
-    await snapshots.keep(ref, required(state.accepted, "accepted state").files, `Before iteration ${iteration}`);
+    await snapshots.keep(ref, acceptedOf(state).files, `Before iteration ${iteration}`);
     const command = `git restore --source=${ref} -- ${shellQuote(lost[0].path)}`;
     const text = `The agent discarded your uncommitted work in ${pathsOf(lost)}. To get a file back: ${command}`;
     run.record({ type: "notice", text, lasting: true });

@@ -45,12 +45,10 @@ export async function tryToInstall(run: Run): Promise<CheckResult | null> {
     results.push(await runAsCheck(run, { command, program: shellCheck(command) }));
   });
   const failure = results.find(({ passed }) => !passed);
-  if (!failure)
-    replaceFile(
-      recordOf(run),
-      JSON.stringify({ setup, print: (await find()).fingerprint, made: await run.snapshots.authors.scan("user") }),
-    );
-  return failure ?? null;
+  if (failure) return failure;
+  const installed = { setup, print: (await find()).fingerprint, made: await run.snapshots.authors.scan("user") };
+  replaceFile(recordOf(run), JSON.stringify(installed));
+  return null;
 }
 
 /** Runs the set-up command if that is needed, and throws if it fails. */

@@ -7,7 +7,7 @@ import { MachineError } from "../../core/errors.ts";
 import { specOf } from "../../core/gates.ts";
 import { gateResultsIn } from "../../core/standard-gates.ts";
 import { clip, count, duration } from "../../core/text.ts";
-import { baseOf, type Span, spanOf, timeline } from "../../core/timeline.ts";
+import { type Span, spanOf, timeline } from "../../core/timeline.ts";
 import type { StoredRun } from "../../store/runs.ts";
 import { finalMessageOf, spendOf } from "./attempts.ts";
 import { readDiffs, type TreePair } from "./diffs.ts";
@@ -36,9 +36,8 @@ function treesOf({ iteration, reply }: AttemptRecord, spans: Span[]): TreePair |
 }
 
 /** Returns what `ralph diff` shows, or null before the first snapshot. */
-export async function changesOf({ events, state: { input, files } }: StoredRun): Promise<Diff | null> {
-  const base = baseOf(events);
-  const trees = base && files && { from: base.tree, to: files.tree };
+export async function changesOf({ state: { input, baseTree, files } }: StoredRun): Promise<Diff | null> {
+  const trees = baseTree && files ? { from: baseTree, to: files.tree } : null;
   const [diff = null] = await readDiffs(input.root, [trees], RUN_BUDGET);
   return diff;
 }

@@ -1,7 +1,8 @@
 // The state keeps only the last few iterations, so the report replays the journal to recover all of them.
 
 import { agentName } from "../../core/agent-choice.ts";
-import type { EventOf, JournalEvent, Landing, Reply } from "../../core/events.ts";
+import type { EventOf, JournalEvent, Reply } from "../../core/events.ts";
+import type { Landing } from "../../core/evidence.ts";
 import { apply } from "../../core/fold.ts";
 import { NO_USAGE, type Usage } from "../../core/spend.ts";
 import type { Assessment, Iteration, State } from "../../core/state.ts";

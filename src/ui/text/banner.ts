@@ -1,4 +1,5 @@
 import { agentName } from "../../core/agent-choice.ts";
+import { AUTO_WAIT_MS } from "../../core/call-policy.ts";
 import { confinesAgents, isNamed } from "../../core/confinement.ts";
 import { describeTasks } from "../../core/describe.ts";
 import type { AgentInfo } from "../../core/events.ts";
@@ -8,7 +9,6 @@ import type { AgentChoice, Input, Settings } from "../../core/settings.ts";
 import { costCap } from "../../core/spend.ts";
 import type { Task } from "../../core/tasks.ts";
 import { count, dollars, duration, oneLine } from "../../core/text.ts";
-import { AUTO_WAIT_MS } from "../../core/timer.ts";
 import { describeSandbox } from "./sandbox.ts";
 import { fields, type Line, styled } from "./terminal.ts";
 
