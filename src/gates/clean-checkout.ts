@@ -50,7 +50,7 @@ async function hasUnnamedWork({ snapshots }: GateStepContext, lacking: LeftOutFi
   });
 }
 
-/** The agent may have committed the file by itself, or put it back as it was. */
+/** Returns whether the checkout has the file as it is here: the agent may have committed it, or put it back. */
 function isInCheckout(path: string, { relocation }: CleanCheckout): boolean {
   const [here, there] = [onDisk(relocation.from, path), onDisk(relocation.to, path)];
   const [ours, theirs] = [statFile(here), statFile(there)];
@@ -64,7 +64,7 @@ function isInCheckout(path: string, { relocation }: CleanCheckout): boolean {
   );
 }
 
-/** The files that a failure mentions come first, since only so many are named. */
+/** The files that a failure mentions come first, since a message names only the first few. */
 async function describeLacking(
   context: GateStepContext,
   { unfetchable }: CleanCheckout,

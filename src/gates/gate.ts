@@ -39,7 +39,7 @@ export interface Work {
   files: Snapshot;
   /** The subject is the id of the task that the work is for. */
   subject: string | null;
-  /** The work comes from the merge queue, and has been through the gates in its lanes already. */
+  /** A merge's work comes from the merge queue, and has been through the gates in its lanes already. */
   isMerge: boolean;
   tests: TestChanges;
   /** The agent changed these protected files, which no snapshot holds, and the engine has put them back. */
@@ -47,19 +47,16 @@ export interface Work {
 }
 
 export interface CheckedWork extends Work, Pick<Evidence, "checks"> {
-  /** The gates have made these objections so far. */
   objections: Objection[];
 }
 
-/** The engine supplies the context, which has all that a gate may use. */
 export interface GateContext {
   /** The state is as it was when the gate began. */
   state: State;
-  /** A gate reads the project through this, and may store git objects. It changes no file of the project. */
+  /** A gate reads the project through the snapshots, and may store git objects. It changes no file of the project. */
   snapshots: Snapshots;
-  /** The checks run in this folder. */
   cwd: string;
-  /** This is the run's folder, where the path of a check's log starts. */
+  /** The path of a check's log is relative to this folder, which is the run's. */
   folder: string;
   /** The path of the project's settings file starts at the top of the work tree. */
   settingsFile: string;
@@ -69,7 +66,6 @@ export interface GateContext {
   checkTree(command: string, tree: string, aliases?: ScratchCopy["aliases"]): Promise<CheckResult>;
 }
 
-/** A gate that is a step of its own may also do what is slow or costs money. */
 export interface GateStepContext extends GateContext {
   /** Runs commands in the project's folder, as checks are run. */
   check(commands: string[]): Promise<CheckResult[]>;
@@ -78,7 +74,6 @@ export interface GateStepContext extends GateContext {
   /** Resolves to the raw paths that the run wrote, and that the commit may lack. */
   leftOutPaths(): Promise<string[]>;
   explainLeftOut(paths: string[]): Promise<LeftOutFile[]>;
-  /** Compares two trees, and puts the whole patch where an agent may read it. */
   describeChanges(from: string, to: string): Promise<Changes>;
   /** Resolves to the text of each task as the user wrote it, even if the agent has since reworded or removed it. */
   taskTexts(tasks: Task[]): Promise<string[]>;

@@ -13,7 +13,7 @@ export const judge: Gate = {
     spec: judgeSpec,
     async run(context) {
       const named = context.state.settings.judge;
-      // A model that was named for the work is not used for judging, if the agent has a small one.
+      // The judge uses the agent's small model, if it has one, rather than a model that was named for the work.
       const pickModel: Question["pickModel"] = (agent, smallModel) =>
         (named && isSameAgent(agent, named) ? named.model : null) ?? smallModel ?? agent.model;
       return judgeResult(await context.ask({ prompt: await prompt(context), answers: JUDGE_ANSWERS, pickModel }));

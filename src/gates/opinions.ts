@@ -8,7 +8,7 @@ import type { State } from "../core/state.ts";
 import { oneLine, some } from "../core/text.ts";
 import type { Changes } from "../system/git/snapshots/describe-changes.ts";
 
-/** The agent's last line must begin with one of these, each of which is one or two words in capitals. */
+/** The agent's last line must begin with one of these answers, each of which is one or two words in capitals. */
 export interface AnswerWords {
   yes: string;
   no: string;
@@ -17,7 +17,7 @@ export interface AnswerWords {
 
 const MOST_CHECKS = 20;
 const REASON_LENGTH = 1500;
-/** The word may be bold. A yes must stand alone, since whatever follows it may take it back. */
+/** The answer's word may be bold. A yes must stand alone, since whatever follows it may take it back. */
 const LAST_LINE = /^ {0,3}(?:\*\*)?(?<word>[A-Z]+(?: [A-Z]+)?)(?:\*\*)?(?:\.?(?:\*\*)?|[:：](?:\*\*)?(?<reason>.*))$/;
 
 export const GROUND_RULES =

@@ -13,9 +13,8 @@ import { findLostTests } from "./guard-results/lost-tests.ts";
 import { tryEarlierTests } from "./guard-results/red-tests.ts";
 import { startTrial } from "./guard-results/trial.ts";
 
-/** Describes what some work has done to the tests and the checks, as far as reading the files can tell. */
+/** Test changes are what some work has done to the tests and the checks, as far as reading the files can tell. */
 export interface TestChanges extends Inspection {
-  /** The request says what the guard was asked to compare. */
   request: GuardRequest;
 }
 

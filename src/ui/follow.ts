@@ -18,7 +18,7 @@ const MOST_REPLAYED = 300;
 export class Follower {
   readonly #folder: string;
   readonly #view: View;
-  /** The calls in flight, by lane. */
+  /** The map holds each lane's call in flight. */
   readonly #calls = new Map<number | undefined, { log: ActivityReader; iteration: number }>();
   #offset = 0;
   #state: State | null = null;

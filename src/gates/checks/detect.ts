@@ -7,7 +7,6 @@ import { MAKEFILES, parseMakefile } from "../guard/checks/make.ts";
 
 export interface Detected {
   stacks: string[];
-  /** The checks are ordered with builds first and tests last. */
   checks: string[];
 }
 
@@ -19,9 +18,8 @@ interface Stack {
   name: string;
   /** An agent may run these programs, which are the stack's runtime and package tools. */
   tools: string[];
-  /** Whether the commands are conventional and not the project's own, so that a Makefile's target replaces them. */
+  /** Guessed commands are conventional and not the project's own, so a Makefile's target replaces them. */
   guessed: boolean;
-  /** Returns null when the project does not use this stack. */
   detect(cwd: string): Commands | null;
 }
 
@@ -120,12 +118,11 @@ function python(cwd: string): Commands | null {
   return {
     typecheck: /^\[(?:tool\.)?mypy/m.test(settings) || has(cwd, "mypy.ini") ? `${module} mypy .` : undefined,
     lint: /^\[tool\.ruff/m.test(settings) || has(cwd, "ruff.toml", ".ruff.toml") ? `${tool}ruff check .` : undefined,
-    // With no tests, both runners fail.
+    // Both runners fail when they find no tests, so a project without tests gets no test check.
     test: tests.length > 0 ? `${module} ${runner} -v` : undefined,
   };
 }
 
-/** Finds Python's test files in a folder, and up to `depth` folders below it. */
 function findTests(cwd: string, folder: string, depth: number): string[] {
   return (ignoringErrors(() => readdirSync(join(cwd, folder), { withFileTypes: true })) ?? []).flatMap((entry) => {
     const path = join(folder, entry.name);

@@ -104,7 +104,7 @@ class Passages {
     }
   }
 
-  /** What follows a passing test is about something else. */
+  /** Ends the current passage, since the lines after a passing test are about something else. */
   end(): void {
     this.#wanted = 0;
     this.#skipped = [];

@@ -5,12 +5,12 @@ import { shellQuote } from "../../core/text.ts";
 import { statFile } from "../../system/files/inspect.ts";
 import type { Git } from "../../system/git/git.ts";
 
-/** Of each group, the first file that exists says what installs the locked versions. Cargo and Go fetch as they build. */
+/** In each group, the first lock file that exists gives the install command. Cargo and Go fetch as they build. */
 const LOCK_FILES: Record<string, string>[] = [
   { ".gitmodules": "git submodule update --init --recursive --force" },
   {
     "pnpm-lock.yaml": "pnpm install --frozen-lockfile",
-    // Yarn 2 and later take this for --immutable.
+    // Yarn 2 and later accept this flag in place of --immutable.
     "yarn.lock": "yarn install --frozen-lockfile",
     "bun.lock": "bun install --frozen-lockfile",
     "bun.lockb": "bun install --frozen-lockfile",

@@ -7,7 +7,7 @@ import { clip, inert, oneLine } from "../../core/text.ts";
 import { readTextFile, withoutBom } from "../../system/files/text-file.ts";
 import { ignoringErrors } from "../../system/ignore-errors.ts";
 
-/** Shells, Python and npm print these when a program cannot start, which a pipe or `|| true` would hide. */
+/** Shells, Python and npm print these lines when a program cannot start, which a pipe or `|| true` would hide. */
 const COULD_NOT_START = new RegExp(
   [
     String.raw`^(?:\S*/)?(?:(?:ba|da|z)?sh|env|xargs|make(?:\[\d+\])?|\S+\.sh): .*: (?:(?:command )?not found|Permission denied|No such file or directory)$`,
@@ -15,7 +15,7 @@ const COULD_NOT_START = new RegExp(
     "^npm (?:error|ERR!) (?:Missing script|could not determine executable|npx canceled|code E[A-Z\\d]+$)",
   ].join("|"),
 );
-/** A shell exits with these when it cannot run or find a program, and with 128 plus a signal's number. */
+/** A shell exits with these codes when it cannot run or find a program, and with 128 plus a signal's number. */
 const NOT_STARTED = [126, 127];
 const SIGNALLED = 128;
 const NUMBER = /^[-+]?(?:\d+|[1-9]\d{0,2}(?:,\d{3})+|(?=\.))(?:\.\d+)?(?:e[-+]?\d+)?$/i;

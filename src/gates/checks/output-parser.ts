@@ -14,7 +14,7 @@ import { detached, type Reader, type TestOutcome, TestResults } from "./test-res
 
 /** One command can start several runners, so every reader sees every line. */
 const READERS = [nodeReader, vitestReader, jestReader, pytestReader, unittestReader, goReader, cargoReader];
-/** Colours can take up most of a line. */
+/** The limit on a raw line is generous, because colour codes can take up most of it. */
 const RAW_LINE_LENGTH = 2000;
 const XML_OPENING = /^\s*(?:<\?xml[^>]*>\s*)?<(testsuites?)[\s>]/;
 const XML_MEGABYTES = 8;

@@ -23,7 +23,7 @@ const SUMMARY_WORDS: [RegExp, TestOutcome][] = [
 /** Collects the names and counts of one check's tests. Past a limit it takes no more names, but still counts. */
 export class TestResults {
   counts: TestCounts | undefined;
-  /** Whether `go test` has run packages without saying how many tests they have. */
+  /** The flag is set if `go test` has run packages without saying how many tests they have. */
   hasQuietGo = false;
   /** A reader adds a function here to record whatever it still holds when the output ends. */
   readonly atEnd: (() => void)[] = [];
@@ -79,7 +79,6 @@ export class TestResults {
   }
 }
 
-/** Remembers a name, unless the set is full. */
 export function keep(names: Set<string>, name: string | false | undefined): void {
   if (name && names.size < MAX_NAMES) names.add(detached(name));
 }

@@ -17,12 +17,8 @@ export function turnedGreen(before: CheckResult, now: CheckResult): boolean {
   return now.passed && !before.counts && !now.counts;
 }
 
-interface Runs {
-  /** `before` ran the accepted tests on the accepted code, and `earlier` ran them on the new code. */
-  before: CheckResult;
-  earlier: CheckResult;
-  now: CheckResult;
-}
+/** `before` ran the accepted tests on the accepted code, and `earlier` ran them on the new code. */
+type Runs = Record<"before" | "earlier" | "now", CheckResult>;
 
 /**
  * Returns the tests that are red in the first two runs and not in the third. A test that was only moved or renamed is
@@ -43,7 +39,7 @@ export function greenByEditing({ before, earlier, now }: Runs, source: string): 
   return unmoved.length - kept.length > appeared.length ? unmoved : kept;
 }
 
-/** A test in a file that did not load has no name in the results. */
+/** Returns whether a test is red or may be, since a test in a file that did not load has no name in the results. */
 function mayBeRed(result: CheckResult, name: string): boolean {
   const { passed, ran = [], unloaded = [] } = result.tests;
   if (redTests(result).includes(name)) return true;
@@ -58,7 +54,6 @@ export interface BeforeAndNow<T> {
 
 export type Pair = BeforeAndNow<CheckResult>;
 
-/** Returns how many tests ran, or null if the output gives no counts. */
 export function testsRun({ counts }: CheckResult): number | null {
   return counts ? counts.passed + counts.failed : null;
 }
@@ -102,7 +97,7 @@ export function declaredButNotRun(
   return [...new Set(titles.map(asDeclared))].filter((title) => is(title) > was(title));
 }
 
-/** Leaves out pytest's parameters, unittest's class and Go's subtests. */
+/** Returns a title as the source has it, without pytest's parameters, unittest's class and Go's subtests. */
 function asDeclared(title: string): string {
   return /^(test\w*)(?:\[.*\]| \([\w.]+\)|\/.*)$/i.exec(title)?.[1] ?? title;
 }

@@ -31,13 +31,12 @@ async function withEarlierTail(git: Git, { path, from }: Change, texts: [string,
   return [{ path, from, to: { mode: from.mode, id } }];
 }
 
-/** Rust keeps tests in the file that they test, at its end. */
+/** Splits a Rust file, which keeps its tests at the end of the code that they test. */
 function split(rust: string): [code: string, tests: string] {
   const code = withoutTests(rust);
   return [code, rust.slice(code.length)];
 }
 
-/** Reads the text on one side of each change that has that side. */
 export async function textsOf(git: Git, changes: Change[], side: "from" | "to"): Promise<string[]> {
   return (await git.blobs(changes.flatMap((change) => change[side]?.id ?? []))).map(String);
 }

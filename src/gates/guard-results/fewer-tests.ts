@@ -55,7 +55,7 @@ export async function judgeLoss(trial: Trial, counted: Counted): Promise<Objecti
   return (ofOldTests ?? 0) < total.before ? objection(LEAVES_OUT, guarded) : null;
 }
 
-/** A suite may stop at its first failure, so a new failure explains any loss. */
+/** A suite may stop at its first failure, so a count is not comparable after a new failure. */
 function isComparable({ before, now }: Pair): boolean {
   const [were, are] = [redTests(before), redTests(now)];
   return now.passed || (are.length > 0 && are.every((name) => were.includes(name)));

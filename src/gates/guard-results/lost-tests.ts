@@ -44,7 +44,7 @@ async function runOtherTasksChecks(trial: Trial, checks: CheckResult[]): Promise
   const { tasks, projectChecks, lane } = trial.state;
   const commands = new Set(tasks.flatMap(({ check }) => (check && !resultOf(checks, check) ? check : [])));
   const isCovered = checks.some(({ command, counts }) => counts && projectChecks.includes(command));
-  // A lane leaves this to the merge.
+  // A lane leaves these checks to the merge.
   if (isCovered || lane !== null || trial.settings.guarded.length === 0) return [];
   const results: CheckResult[] = [];
   for (const command of commands) {

@@ -90,7 +90,7 @@ function cannotTell(context: GateContext, command: string, edited: string[]): nu
   return null;
 }
 
-/** Objects if the earlier tests turn green only because fewer of them run. */
+/** Returns an objection if the earlier tests turn green only because fewer of them run. */
 function fewerTests(before: CheckResult, earlier: CheckResult): Objection | null {
   const [then, since] = [leastRun(before), testsRun(earlier)];
   if (since === null || since >= then) return null;

@@ -38,13 +38,11 @@ export async function treeWith(
   return snapshots.patchTree(base, changes);
 }
 
-/** Whether the user has lifted the guard for every file of the project. */
 export async function isLiftedEverywhere(trial: Trial): Promise<boolean> {
   const { trees, folder, mayChange } = await trial.read();
   return trees.before.paths.every((path) => relativeTo(folder, path) === null || mayChange(path));
 }
 
-/** Whether a check starts a test runner that the guard knows. */
 export async function startsRunner(trial: Trial, check: string): Promise<boolean> {
   return (await trial.read()).after.plan.steps.some((step) => isRunner(step) && belongsTo(trial, [check], step));
 }

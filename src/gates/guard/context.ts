@@ -13,19 +13,17 @@ export interface GuardRequest {
   after: string;
   /** The checks run in this folder. It is relative to the top of the work tree, which is "". */
   folder: string;
-  /** These are the shell commands that must pass. */
   checks: string[];
   /** The strict guard allows only additions to the tests. */
   strict: boolean;
-  /** Whether the guard is lifted for a path, whatever kind of file that is. */
+  /** Returns whether the guard is lifted for a path, whatever kind of file that is. */
   mayChange(path: string): boolean;
-  /** Lifts the guard for the tests in every file, but not for what the checks run or how they end. */
+  /** This flag lifts the guard for the tests in every file, but not for what the checks run or how they end. */
   freesTests?: boolean;
 }
 
-/** The context holds all that the guard has read about one change. */
 export interface GuardContext extends Pick<GuardRequest, "folder" | "strict" | "mayChange"> {
-  /** Whether the tests, helpers and fixtures in a file may change. */
+  /** Returns whether the tests, helpers and fixtures in a file may change. */
   testsMayChange(path: string): boolean;
   trees: Trees;
   before: Suite;
@@ -34,15 +32,12 @@ export interface GuardContext extends Pick<GuardRequest, "folder" | "strict" | "
   /** These changed files may hold tests or support them. */
   paths: string[];
   product: ProductChange;
-  /** Works out what the same checks would run in another tree. */
   suiteOf(tree: Tree): Promise<Suite>;
 }
 
-/** Sorts the changed paths by what they belong to. Build output belongs to no group. */
+/** The changed paths are grouped by what they belong to. Build output belongs to no group. */
 interface PathGroups {
-  /** This group has the tests, and their helpers, fixtures and plugins. */
   tests: string[];
-  /** This group has the scripts that the checks go through, and the runners' settings. */
   checks: string[];
   product: string[];
 }

@@ -1,4 +1,4 @@
-/** Lists names with spaces between them, in which `*` stands for any text: `"skip skipIf expected*"`. */
+/** Names are written with spaces between them, and `*` stands for any text: `"skip skipIf expected*"`. */
 export type Names = string;
 
 const patterns = new Map<Names, RegExp>();

@@ -24,7 +24,7 @@ const SUPPORT_FILES = `conftest.py *.snap *.snapshot *.ambr vitest.setup.* vites
   test.setup.* tests.setup.* tests-setup.* setuptest*.* setup-test*.*`;
 const GENERATED_FOLDERS =
   "node_modules vendor third_party dist .venv venv site-packages generated _generated __generated__ .next";
-/** Inside `src` or `test`, such a folder may well be named after a command. */
+/** These folders count as output only outside `src` and `test`, where one may well be named after a command. */
 const OUTPUT_FOLDERS = "build out target coverage";
 const GENERATED_FILES = "*.min.* *.gen.* *.generated.* *_pb2.py";
 
@@ -39,7 +39,6 @@ export function isCode(path: string): boolean {
   return languageOf(path) !== null || isAmong(path, OTHER_CODE);
 }
 
-/** Whether a file is build output, or someone else's code. */
 export function isGenerated(path: string): boolean {
   const outsideSource = path.replace(/(?:^|\/)(?:src|tests?)\/.*/s, "/");
   return (
@@ -49,14 +48,13 @@ export function isGenerated(path: string): boolean {
   );
 }
 
-/** Whether a path follows any runner's conventions. That counts only where no known runner decides. */
+/** Returns whether a path follows any runner's conventions, which matter only where no known runner decides. */
 export function looksLikeTest(path: string): boolean {
   if (!isCode(path) || isGenerated(path) || isIn(path, DATA_FOLDERS)) return false;
   const goesByName = isAmong(path, "*.py *.go");
   return matchesAny(posix.basename(path), TEST_FILES) || (!goesByName && isIn(path, TEST_FOLDERS));
 }
 
-/** Whether a file is a test, a helper, a fixture or a snapshot. */
 export function servesTests(path: string): boolean {
   if (path.endsWith(".md") && isIn(path, "spec specs")) return false;
   const isSupport = isIn(path, SUPPORT_FOLDERS) || isAmong(posix.basename(path).toLowerCase(), SUPPORT_FILES);
@@ -87,13 +85,11 @@ export function folderOf(path: string): string {
   return joinPath("", posix.dirname(path));
 }
 
-/** Returns null for a path that is not inside the folder. */
 export function relativeTo(folder: string, path: string): string | null {
   if (folder === "") return path;
   return path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : null;
 }
 
-/** Lists the folders around a path, from the nearest to the top. */
 export function ancestors(path: string): string[] {
   const names = path === "" ? [] : path.split("/");
   return names.map((_, at) => names.slice(0, at).join("/")).reverse();

@@ -13,19 +13,18 @@ export function matches(path: string, glob: string): boolean {
   return matcher(path);
 }
 
-/** Whether a file or glob, as typed on a command line, matches a path. */
 export function names(pattern: string, path: string): boolean {
   const clean = joinPath("", pattern);
   return clean === path || matches(path, clean);
 }
 
-/** Whether a file, a glob or a folder, as typed on a command line, includes a path. */
+/** Returns whether a file, a glob or a folder, as typed on a command line, includes a path. */
 export function covers(pattern: string, path: string): boolean {
   const clean = joinPath("", pattern);
   return clean === "" || names(clean, path) || path.startsWith(`${clean}/`) || matches(path, `${clean}/**`);
 }
 
-/** Whether a path matches a list of globs, in which a `!` excludes. */
+/** Returns whether a path matches a list of globs, in which a `!` excludes. */
 export function isGlobbed(path: string, globs: string[]): boolean {
   const isExcluded = globs.some((glob) => /^!(?!\()/.test(glob) && covers(glob.slice(1), path));
   return !isExcluded && globs.some((glob) => !glob.startsWith("!") && names(glob, path));

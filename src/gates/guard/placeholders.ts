@@ -70,7 +70,7 @@ async function stubsIn({ before, after }: Trees, path: string): Promise<[Stub[],
 }
 
 interface Candidate extends Stub {
-  /** This is the offset in the file's text. */
+  /** `at` is the candidate's offset in the file's text. */
   at: number;
   raises: boolean;
 }
@@ -100,7 +100,7 @@ async function confirmed(tree: Tree, path: string, candidates: Candidate[]): Pro
   });
 }
 
-/** Whether the code is an abstract method, a protocol, or the refusal of one case among others. */
+/** Returns whether the code is an abstract method, a protocol, or the refusal of one case among others. */
 function isByDesign(nodes: Node[]): boolean {
   const functionAt = nodes.findLastIndex(({ type }) => /^(?:Function|Method|Arrow)/.test(type));
   const isConditional = nodes.slice(functionAt + 1).some(({ type }) => type === "IfStatement");

@@ -19,7 +19,7 @@ const TEST_CODE = [
   /\bdef (?:test|pytest_)|\bimport (?:pytest|unittest)/,
   /#\[(?:cfg\(|\w+::)?test|\bmod \w+;/,
 ];
-/** The names go on a command line, which has a limited length. */
+/** The changed files' names go on a command line, which has a limited length. */
 const MAX_NAMES = 200;
 
 /**
@@ -43,7 +43,7 @@ export async function mayMatter(git: Git, { before, after, folder, checks }: Gua
   return texts.some(isRelevant) || isNamedInSettings(git, before, folder, paths);
 }
 
-/** Whether a file's name suggests that it decides which tests run, perhaps through a tool that is not known. */
+/** Returns whether a file's name suggests that it decides which tests run, perhaps through a tool that is not known. */
 export function looksLikeSetting(path: string): boolean {
   const name = posix.basename(path);
   if (isAmong(name, `${INERT} .gitignore .gitattributes`) || servesTests(path)) return false;

@@ -101,7 +101,6 @@ export function descendants(node: Node, found: Node[] = []): Node[] {
   return found;
 }
 
-/** Lists the nodes that contain an offset, from the outermost. */
 export function around(node: Node, at: number): Node[] {
   const inner = node.children.find(({ from, text }) => from <= at && at < from + text.length);
   return [node, ...(inner ? around(inner, at) : [])];
@@ -159,7 +158,6 @@ export function undecorated(statement: Node): Node {
   return (isWrapped && statement.children.at(-1)) || statement;
 }
 
-/** Returns null unless the node defines a function or a variable. */
 export function definedBy(node: Node): [name: string, value: Node] | null {
   if (DEFINITION.test(node.type)) return [nameOf(node), node];
   if (!/^(?:VariableDeclaration|AssignStatement|VarDecl|VarSpec|LetDeclaration|ConstItem)$/.test(node.type))

@@ -61,7 +61,6 @@ export class Tree {
     return this.#files.has(path);
   }
 
-  /** Whether there is such a file or folder. */
   holds(path: string): boolean {
     return path === "" || this.has(path) || this.paths.some((each) => each.startsWith(`${path}/`));
   }
@@ -80,7 +79,6 @@ export class Tree {
     return id === undefined || this.isTooLarge(path) ? "" : this.#blobs.text(id);
   }
 
-  /** Returns null for a language that has no parser here. */
   async syntax(path: string): Promise<Node | null> {
     if (!languageOf(path)) return null;
     const text = await this.text(path);

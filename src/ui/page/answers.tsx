@@ -1,5 +1,3 @@
-// Draws the four cards at the top of the page. Each answers one question about the run.
-
 import type { ComponentChildren, VNode } from "preact";
 import { count } from "../../core/text.ts";
 import type { Cost, Diff, Patch, Report } from "../report/model.ts";

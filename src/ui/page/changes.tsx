@@ -5,7 +5,7 @@ import { grouped } from "./format.ts";
 
 interface Props {
   patch: Patch;
-  /** The command that shows the whole diff. */
+  /** The command shows the whole diff in a terminal. */
   command: string;
 }
 

@@ -26,7 +26,6 @@ export function Prose({ text }: { text: string }): VNode {
   return <>{text.split(/`([^`\n]+)`/).map((part, at) => (at % 2 === 1 ? <code key={at}>{part}</code> : part))}</>;
 }
 
-/** Shows a command that one click selects whole. */
 export function Command({ text }: { text: string }): VNode {
   return <code class="command">{text}</code>;
 }
@@ -57,7 +56,6 @@ export function More({ shown, of }: { shown: number; of: number }): VNode | null
   return of > shown ? <li class="soft">and {grouped(of - shown)} more</li> : null;
 }
 
-/** Leaves out the facts that have no value. */
 export function Facts({ facts }: { facts: [label: string, value: ComponentChildren][] }): VNode {
   const shown = facts.filter(([, value]) => value);
   return (

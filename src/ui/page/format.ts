@@ -8,10 +8,8 @@ const MOMENT = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle
 export const dateRange = (from: number, to: number): string => MOMENT.formatRange(from, Math.max(from, to));
 export const dateTime = (at: number): string => MOMENT.format(at);
 
-/** Formats a number with commas between the thousands. */
 export const grouped = (amount: number): string => amount.toLocaleString("en-US");
 
-/** Formats a time with the precision that suits a period of `lengthMs`. */
 export function timeWithin(at: number, lengthMs: number): string {
   if (lengthMs > 20 * 3_600_000) return `${DAY.format(at)} ${TIME.format(at)}`;
   return (lengthMs < 600_000 ? EXACT_TIME : TIME).format(at);
@@ -25,7 +23,6 @@ export function pageTitle({ status, root }: Report): string {
   return `${status.headline} · ${projectName(root)} · Ralph`;
 }
 
-/** Formats a fraction as an SVG length. */
 export function percent(share: number): string {
   return `${Number((share * 100).toFixed(2))}%`;
 }

@@ -17,7 +17,7 @@ interface Props {
   report: Report;
   changes: Diff | null;
   DetailView: DetailComponent;
-  /** Only the dashboard gives the rest: a link to its list, its buttons, the agent's live output, and its forms. */
+  /** Only the dashboard passes the remaining props: a link to its list, its buttons, live output and forms. */
   home?: ComponentChildren;
   controls?: ComponentChildren;
   live?: ComponentChildren;

@@ -3,11 +3,11 @@ export interface TimeRange {
   to: number;
 }
 
-/** Maps times to positions on an axis from 0 to 1, and back. */
+/** A scale maps times to positions on an axis from 0 to 1, and back. */
 export interface TimeScale {
   place(at: number): number;
   timeAt(place: number): number;
-  /** Is true if some gap is drawn shorter than it was. */
+  /** A scale is shortened if some gap is drawn shorter than it was. */
   isShortened: boolean;
 }
 

@@ -60,7 +60,6 @@ function AttemptRow({ attempt, DetailView }: { attempt: Attempt; DetailView: Det
   );
 }
 
-/** Shows what the agent said in one attempt, what the checks said, and what changed. */
 export function Evidence({ detail }: { detail: Detail | undefined }): VNode | null {
   if (!detail) return null;
   const { said, reasons, facts, checks, diff, isCut, commands } = detail;

@@ -7,7 +7,7 @@ import { type TimeRange, timeScale } from "./scale.ts";
 
 const ROW = 40;
 const AXIS = 22;
-/** The fraction of the axis that a bar needs to show its label, on a wide screen and on a phone. */
+/** A bar needs this fraction of the axis to show its label, on a wide screen and on a phone. */
 const LABEL_SHARE = { wide: 0.035, narrow: 0.11 };
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
 /** Height tells the results apart where a bar is too thin for its glyph. */

@@ -38,7 +38,6 @@ function resultOf(record: AttemptRecord, { held }: State): [Result, string] {
   return [record.isQueued ? "queued" : hold ? "held" : "accepted", finalMessageOf(record)];
 }
 
-/** Returns the agent's final message without its promises. */
 export function finalMessageOf({ reply }: AttemptRecord): string {
   return withoutPromises(reply?.message ?? "").trim();
 }

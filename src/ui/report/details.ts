@@ -14,13 +14,12 @@ import { readDiffs, type TreePair } from "./diffs.ts";
 import type { AttemptRecord } from "./history.ts";
 import type { Detail, Diff } from "./model.ts";
 
-/** The number of characters that one attempt's details may take, unless the run has many attempts. */
+/** One attempt's details may take this many characters, unless the run has many attempts. */
 export const ATTEMPT_BUDGET = 60_000;
 const RUN_BUDGET = 150_000;
 const MOST_CHECKS = 10;
 const LONGEST_OUTPUT = 4000;
 
-/** Returns the details of each attempt, in order, and each within about `budget` characters. */
 export async function detailsOf(run: StoredRun, records: AttemptRecord[], budget: number): Promise<Detail[]> {
   const spans = timeline(run.events);
   const pairs = records.map((record) => treesOf(record, spans));

@@ -40,7 +40,7 @@ export async function readDiffs(root: string, pairs: (TreePair | null)[], budget
 async function readInto(patches: Map<string, Patch>, root: string, headings: string[], budget: number) {
   const args = [...SETTINGS.flatMap((setting) => ["-c", setting]), ...COMMAND.split(" ")];
   const git = spawn("git", args, { cwd: root, stdio: ["pipe", "pipe", "ignore"] });
-  // The project's folder may be gone.
+  // Git fails to start if the project's folder is gone, and that counts as an exit.
   const exit = new Promise((resolve) => git.on("close", resolve).on("error", resolve));
   git.stdin.on("error", () => {}).end(`${headings.join("\n")}\n`);
 
@@ -68,7 +68,7 @@ function patchParser(patch: Patch, budget: number): (line: string) => void {
   let part: "counts" | "header" | "hunks" = "counts";
   let left = budget;
   let filesSeen = 0;
-  /** The part of the budget that the current file must leave for the others. */
+  /** The current file must leave this part of the budget for the others. */
   let reserved = 0;
   let isFileCut = false;
   const keep = (kind: Patch["blocks"][number]["kind"], line: string): void => {

@@ -9,7 +9,7 @@ interface Content {
   script?: string;
 }
 
-/** The longest text that a page needs for each of these fields of the model. */
+/** A page shows at most this many characters of each of these fields of the model. */
 const LONGEST: Record<string, number> = { note: 200, label: 300, command: 1000, reason: 2000, question: 4000 };
 const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16" fill="none" stroke="#3b6fe0" stroke-width="2"><path d="M13.5 8A5.5 5.5 0 1 1 11.5 3.8M12 0v4.5H7.5"/></svg>`;
 

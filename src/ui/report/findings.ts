@@ -1,4 +1,3 @@
-// Finds where a run struggled, and what the user could tune.
 import { failing } from "../../core/checks.ts";
 import type { State } from "../../core/state.ts";
 import { count, duration, shellQuote, some } from "../../core/text.ts";

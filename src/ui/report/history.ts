@@ -11,24 +11,23 @@ import type { Attempt, Interval } from "./model.ts";
 
 export interface AttemptRecord extends Omit<Attempt, "result" | "note" | "cost">, Pick<Iteration, "job" | "cutoff"> {
   task: string | null;
-  /** Names the agent if it is not the run's own. */
+  /** The agent is null if it is the run's own. */
   agent: string | null;
-  /** Has an item for the agent's call, and for each call that a gate made. */
+  /** There is a usage for the agent's call, and for each call that a gate made. */
   usages: Usage[];
   reply: Reply | null;
   contextTokens: number;
   assessment: Assessment | null;
   landing: Landing | null;
-  /** The reason that a person gave for rejecting the work. */
+  /** A person gave this reason for rejecting the work. */
   rejection: string | null;
-  /** Is true while the work waits in the merge queue. */
   isQueued: boolean;
 }
 
 export interface History {
   records: AttemptRecord[];
   intervals: Interval[];
-  /** The time when the run last stopped, or the present time if it is live. */
+  /** A history ends when the run last stopped, or at the present time if it is live. */
   until: number;
 }
 

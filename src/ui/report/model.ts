@@ -11,7 +11,7 @@ export interface Report {
   root: string;
   agent: string;
   startedAt: number;
-  /** The time when the run stopped, or the present time if it is live. */
+  /** A report ends when the run stopped, or at the present time if it is live. */
   until: number;
   status: RunStatus;
   verification: Verification;
@@ -30,14 +30,14 @@ export interface RunStatus {
   reason: string;
 }
 
-/** The evidence for the run's status. */
+/** The page shows this evidence for the run's status. */
 export interface Verification {
   isComplete: boolean;
   tasks: { done: number; open: number; blocked: number };
   checks: CheckRow[];
-  /** The gates at the finish that are not among `checks`. */
+  /** These gates run at the finish, and are not among `checks`. */
   gates: { text: string; passed: boolean }[];
-  /** Other things that the reader must know, such as that there are no checks. They hold only Ralph's own words. */
+  /** A caveat is anything else that the reader must know, such as a lack of checks. It has only Ralph's words. */
   caveats: string[];
 }
 
@@ -46,11 +46,11 @@ export type CheckRow = { command: string; result: "passed" | "failed" | "not run
 export interface Todo {
   needs: PendingNeed[];
   blocked: Blocked[];
-  /** The agent's last message, if nothing else says what is wrong. */
+  /** The agent's last message is given only if nothing else says what is wrong. */
   said: string | null;
-  /** Messages that no iteration has been given yet. */
+  /** No iteration has been given these messages yet. */
   unreadMessages: string[];
-  /** The next steps. Each is a sentence with commands in it. */
+  /** Each step is a sentence with commands in it. */
   steps: string[];
 }
 
@@ -58,7 +58,7 @@ export interface PendingNeed {
   kind: Need["kind"];
   key: string;
   iteration: number | null;
-  /** The key of that iteration's attempt. */
+  /** The attempt is given by its key. */
   attempt: number | null;
   task: { id: string; label: string } | null;
   question: string | null;
@@ -71,24 +71,24 @@ export interface Blocked extends Omit<HandOver, "task" | "tries"> {
 
 export interface Cost {
   total: string;
-  /** Qualifies the total, for example as an estimate. */
+  /** The kind qualifies the total, for example as an estimate. */
   kind: string;
-  /** The spend in the words of `ralph status`. */
+  /** The details describe the spend in the words of `ralph status`. */
   details: string;
   /** `share` is the used fraction of the limit, or null if there is no limit. */
   meters: { label: string; text: string; share: number | null }[];
 }
 
-/** Something that the user could tune. Only `items` hold words that are not Ralph's own. */
+/** A finding is something that the user could tune. Only its `items` hold words that are not Ralph's own. */
 export interface Finding {
   title: string;
-  /** Is true if something went wrong, and false if the finding is only worth knowing. */
+  /** A finding that is no problem is only worth knowing. */
   isProblem: boolean;
   items: { text: string; note: string }[];
   advice: string;
 }
 
-/** A task, or a job that has none, with the keys of its attempts. */
+/** A group is a task, or a job that has none, with the keys of its attempts. */
 export interface Group {
   key: string;
   label: string;
@@ -99,23 +99,22 @@ export interface Group {
   attempts: number[];
 }
 
-/** An iteration, or a call that failed and gave its number back. */
+/** An attempt is an iteration, or a call that failed and gave its number back. */
 export interface Attempt {
-  /** The attempt's index in `Report.attempts`. */
+  /** The key is the attempt's index in `Report.attempts`. */
   key: number;
   iteration: number;
   lane: number | null;
   startedAt: number;
   endedAt: number | null;
   result: Result;
-  /** Explains the result in one sentence. */
   note: string;
   rolledBack: boolean;
-  /** Includes the calls that its gates made. It is empty if no cost is known. */
+  /** The cost includes the calls that its gates made, and is empty if it is unknown. */
   cost: string;
 }
 
-/** Time that was spent on something other than an iteration. If `lane` is null, it applies to the whole run. */
+/** An interval is time spent on something other than an iteration. If `lane` is null, it applies to the whole run. */
 export interface Interval {
   kind: "waiting" | "stopped" | "merging";
   label: string;
@@ -132,15 +131,15 @@ export interface Plot {
   points: [iteration: number, value: number][];
 }
 
-/** The details of an attempt. They are slow to read from git and the logs, so they are not part of the `Report`. */
+/** An attempt's details are slow to read from git and the logs, so they are not part of the `Report`. */
 export interface Detail {
   said: string;
   reasons: string[];
   facts: [label: string, text: string][];
   checks: { command: string; passed: boolean; figures: string; output: string }[];
-  /** This is null if there is no snapshot of the attempt's work. */
+  /** The diff is null if there is no snapshot of the attempt's work. */
   diff: Diff | null;
-  /** Is true if any of the text above the diff is cut. */
+  /** `isCut` covers the texts above, and not the diff, which has a flag of its own. */
   isCut: boolean;
   commands: { logs: string; diff: string };
 }
@@ -151,7 +150,7 @@ export interface Patch {
   files: number;
   added: number;
   removed: number;
-  /** Lists the first files. A binary file has no counts. */
+  /** Only the first files are listed. A binary file has no counts. */
   listed: { path: string; added: number | null; removed: number | null }[];
   blocks: { kind: "file" | "hunk" | "added" | "removed" | "context"; text: string }[];
   isCut: boolean;

@@ -68,7 +68,7 @@ function todoOf(state: State, attempts: Attempt[], formatAdvice: FormatAdvice): 
 
 function nextOf(state: State): string {
   const needs = needsOf(state);
-  // Such an ending only repeats the commands of the needs, which the report shows one by one.
+  // An ending that waits for a person only repeats the commands of the needs, which the report shows one by one.
   if (needs.length > 0 && state.ending?.next === endings.needsPerson(needs).next)
     return "ralph resume, after you have replied";
   if (state.ending) return state.ending.next;

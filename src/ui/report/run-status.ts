@@ -1,5 +1,3 @@
-// Describes a run's status, its evidence and its cost, from the same facts as `ralph status`.
-
 import { describeSpend } from "../../core/describe.ts";
 import { describeFigures } from "../../core/describe-checks.ts";
 import { endings } from "../../core/endings.ts";

@@ -12,7 +12,7 @@ import type { ScreenModel } from "./model.ts";
 
 const NOTICE_MS = 6000;
 
-/** A question at the foot of the screen. Anything irreversible takes a word and Enter, so that no stray key does it. */
+/** A prompt is asked at the foot of the screen. Anything irreversible takes a word and Enter, not a stray key. */
 interface Prompt {
   label: string;
   need?: Need;
@@ -22,7 +22,7 @@ interface Prompt {
 
 const TELL_PROMPT: Prompt = { label: "Tell the next iteration", submit: (text) => ({ kind: "tell", text }) };
 
-/** Says where a run is stored. Only a screen that watches another process has `detach`. */
+/** Only a screen that watches another process has `detach`. */
 export interface RunLocation {
   project: string;
   folder: string;

@@ -7,14 +7,13 @@ import { type Row, widthOf } from "./rows.ts";
 const EDITING_KEYS = /^(?:backspace|delete|left|right|home|end)$/;
 const EDITING_CONTROLS = /^[abefkuw]$/;
 
-/** Returns whether the input changes the text or moves the cursor. */
 export function isEdit(input: Input): boolean {
   if ("pasted" in input) return true;
   const { name = "", ctrl } = input.key;
   return isPrintable(input.key) || EDITING_KEYS.test(name) || (ctrl === true && EDITING_CONTROLS.test(name));
 }
 
-/** One line of text, edited by readline and drawn by the screen. */
+/** Holds one line of text, which readline edits and the screen draws. */
 export class Editor {
   readonly #reader = createInterface({ input: new PassThrough(), terminal: true, historySize: 0, prompt: "" });
 
@@ -28,7 +27,6 @@ export class Editor {
     else this.#reader.write(input.key.sequence ?? "", input.key);
   }
 
-  /** Returns the part of the line that is around the cursor. */
   view(width: number): { row: Row; cursor: number } {
     const { line, cursor } = this.#reader;
     const before = [...line.slice(Math.max(0, cursor - 2 * width), cursor)].slice(-width);

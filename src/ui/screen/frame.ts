@@ -11,14 +11,11 @@ const TWO_COLUMNS_FROM = 120;
 const MARGIN = " ";
 const GUTTER = "    ";
 
-interface Size {
-  columns: number;
-  rows: number;
-}
+type Size = Pick<NodeJS.WriteStream, "columns" | "rows">;
 
 export interface Frame {
   rows: Row[];
-  /** The column of the cursor in the last row, while the user types there. */
+  /** The cursor is at this column of the last row while the user types there. */
   cursor: number | null;
 }
 

@@ -1,4 +1,3 @@
-// Draws the top of the screen: the run's status, its progress, and how much of each limit it has used.
 import { basename } from "node:path";
 import { waitOf } from "../../core/lanes.ts";
 import { costLimit } from "../../core/spend.ts";
@@ -9,7 +8,7 @@ import { type Line, styled } from "../text/terminal.ts";
 import type { Estimate, ScreenModel } from "./model.ts";
 import { flow, type Row, spread, widthOf } from "./rows.ts";
 
-/** What the user has asked the run to do, until the run does it. */
+/** The intent is what the user has asked the run to do, until the run does it. */
 export type Intent = "pausing" | "stopping" | null;
 
 const NEAR_A_LIMIT = 0.8;

@@ -1,7 +1,7 @@
 import { emitKeypressEvents, type Interface, type Key as Keypress } from "node:readline";
 import { inert } from "../../core/text.ts";
 
-/** A key that was pressed, or text that was pasted. The text is on one line. */
+/** An input is a key that was pressed, or pasted text that has been joined into one line. */
 export type Input = { key: Keypress } | { pasted: string };
 
 const MARK_PASTES = { on: "\x1b[?2004h", off: "\x1b[?2004l" };

@@ -4,11 +4,10 @@ import { type Row, wrap } from "./rows.ts";
 
 const LONGEST_LINE = 1000;
 
-/** Keeps the latest lines of unbounded output. */
 export class LineBuffer {
   readonly #most: number;
   #lines: Line[] = [];
-  /** Counts every line that was ever added. */
+  /** The total includes the lines that have been dropped. */
   total = 0;
 
   constructor(most: number) {

@@ -1,4 +1,3 @@
-// Draws the panels that list things: what needs a person, the tasks, the checks and the past events.
 import { type CheckResult, resultOf } from "../../core/checks.ts";
 import { describeFigures } from "../../core/describe-checks.ts";
 import { describeNeed, type Need } from "../../core/needs.ts";

@@ -13,21 +13,21 @@ const LONGEST_MESSAGE = 2000;
 /** The panels show these events while they last, so the list of past events leaves them out. */
 const TRANSIENT = /^(?:check-started|setup-started|person-awaited|run-ended)$/;
 
-/** The work in progress in a lane or on the run's own branch, which the state does not record. */
+/** The screen tracks the work of each lane and of the run's own branch, because the state does not record it. */
 export interface Work {
   agent: LineBuffer;
-  /** The check or the set-up command that is running. */
+  /** The command is the check or the set-up command that is running. */
   command: string | null;
 }
 
 /** Holds all that the screen shows of a run. It takes in events, and never grows past a fixed size. */
 export class ScreenModel {
   state: State;
-  /** Describes the past events, without the agent's output. */
+  /** The list of past events leaves out the agent's output. */
   readonly events = new LineBuffer(MOST_LINES.events);
   readonly output = new LineBuffer(MOST_LINES.output);
   readonly estimator = new Estimator();
-  /** Holds the results on the run's own branch that are newer than the accepted state. */
+  /** The map holds the results on the run's own branch that are newer than the accepted state. */
   readonly checks = new Map<string, CheckResult>();
   readonly #work = new Map<number | undefined, Work>();
 
@@ -81,14 +81,13 @@ function lastLineOf(message: string): Line[] {
 
 export interface Estimate {
   ms: number;
-  /** This is null unless the cost of every call is known. */
+  /** The cost is null unless that of every call is known. */
   costUsd: number | null;
 }
 
 /** Estimates the remaining work from the average task so far. It does not count waits for a usage limit. */
 class Estimator {
   #limitedMs = 0;
-  /** Holds the totals at the time when the last task closed. */
   #atLastClose: Estimate & { closed: number } = { closed: 0, ms: 0, costUsd: null };
 
   update(before: State, state: State): void {

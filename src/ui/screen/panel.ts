@@ -1,7 +1,7 @@
 import { styled } from "../text/terminal.ts";
 import { fit, type Row, widthOf } from "./rows.ts";
 
-/** A titled part of the screen. Its heights leave the title out. */
+/** A panel is a titled part of the screen. Its heights leave the title out. */
 export interface Panel {
   title: string;
   /** Every panel gets this many rows before any panel gets more. */

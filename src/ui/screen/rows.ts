@@ -6,7 +6,7 @@ import wrapAnsi from "wrap-ansi";
 import { clip, inert } from "../../core/text.ts";
 import { type Line, styled, textOf, withText } from "../text/terminal.ts";
 
-/** The pieces of one row of the screen, from left to right. */
+/** A row of the screen is a list of pieces, from left to right. */
 export type Row = Line[];
 
 const MOST_MEMOIZED = 1000;
@@ -65,7 +65,6 @@ export function spread(left: Row, right: Row, width: number): Row {
   return room === 0 ? fit(left, width) : [...fit(left, width - room - 2), "  ", ...fit(right, room)];
 }
 
-/** Puts as many items on each row as it has room for. */
 export function flow(items: Row[], width: number, gap = "   "): Row[] {
   const rows: Row[] = [];
   for (const item of items) {

@@ -12,13 +12,13 @@ import { paint } from "./rows.ts";
 const FRAME_MS = 100;
 const CLOCK_MS = 1000;
 const MOST_LINES_LEFT = 60;
-/** Enters the alternate screen with no cursor. Wrapping is off, so that a mismeasured row spoils no other. */
+/** This sequence enters the alternate screen with no cursor or wrapping, so a mismeasured row spoils no other. */
 const ENTER = "\x1b[?1049h\x1b[?25l\x1b[?7l";
-/** Clears the screen before leaving it, because after a resize tmux would spill its contents into the history. */
+/** This sequence clears the screen before leaving it, because after a resize tmux would spill it into the history. */
 const LEAVE = "\x1b[0m\x1b[H\x1b[2J\x1b[?2026l\x1b[?7h\x1b[?1049l\x1b[?25h";
 const synchronized = (update: string): string => `\x1b[?2026h${update}\x1b[?2026l`;
 
-/** The live view of one run. It has the terminal from `open` to `close`, and can be opened again. */
+/** Draws the live view of one run. It has the terminal from `open` to `close`, and can be opened again. */
 export class Screen {
   readonly #colour = process.stdout.hasColors();
   readonly #model: ScreenModel;
@@ -63,7 +63,6 @@ export class Screen {
     return this.#stopReading !== null;
   }
 
-  /** Resolves once nobody is in the middle of typing. */
   async untilPromptCloses(signal: AbortSignal): Promise<void> {
     while (this.#controller.prompt && !signal.aborted) await sleep(FRAME_MS);
   }
@@ -77,7 +76,7 @@ export class Screen {
       this.#drawIn(0);
     });
     process.stdout.on("resize", this.#resized);
-    // This runs before the handler that reports the error, which would otherwise write on the alternate screen.
+    // The monitor runs before the handler that reports the error, which would otherwise write on the alternate screen.
     process.on("uncaughtExceptionMonitor", this.#abandon);
     this.#drawIn(0);
   }
@@ -146,7 +145,6 @@ export class Screen {
     this.#drawIn(isBehind ? FRAME_MS : CLOCK_MS);
   }
 
-  /** Sends only the rows that have changed. */
   #write({ rows, cursor: column }: Frame): void {
     const lines = rows.map((row) => paint(row, this.#colour));
     const changes = lines.map((line, at) => (line === this.#shown[at] ? "" : `\x1b[${at + 1};1H\x1b[2K${line}`));

@@ -1,5 +1,3 @@
-// Draws the panel of current work: one iteration, or a row or two for each lane.
-
 import type { Wait } from "../../core/events.ts";
 import type { State } from "../../core/state.ts";
 import { count } from "../../core/text.ts";

@@ -17,10 +17,10 @@ export interface Overview {
   settings: Settings;
   agent: AgentInfo;
   tasks: readonly Task[];
-  /** Describes the tracker and its filters. It is null if the tasks do not come from a tracker. */
+  /** `issues` describes the tracker and its filters, and is null if the tasks do not come from a tracker. */
   issues: string | null;
   checks: string[];
-  /** Is true if a subscription pays for the agent. Ralph learns this only once the agent has run. */
+  /** Ralph learns that a subscription pays for the agent only once the agent has run. */
   subscription: boolean;
 }
 

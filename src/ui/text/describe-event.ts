@@ -132,7 +132,6 @@ export function describeJob(job: Job, { tasks }: State): string {
   return task ? `: ${oneLine(taskLabel(task), 100)}${task.attempts > 0 ? ` (attempt ${task.attempts + 1})` : ""}` : "";
 }
 
-/** Shortens an activity for a view that prints it as it happens. */
 export function describeActivity(activity: Activity): Line[] {
   if (activity.kind === "tool") return [styled("cyan", `  → ${oneLine(`${activity.name} ${activity.detail}`, 150)}`)];
   if (activity.kind === "tool-result")

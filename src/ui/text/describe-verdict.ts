@@ -1,4 +1,3 @@
-// Describes what became of an iteration's work.
 import type { EventOf } from "../../core/events.ts";
 import { entryOf } from "../../core/merge-queue.ts";
 import { describeNeed, needsOf, replyCommand } from "../../core/needs.ts";

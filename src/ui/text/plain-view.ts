@@ -8,7 +8,7 @@ import { type Line, print, printJson, styled } from "./terminal.ts";
 
 export type View = (event: RunEvent, state: State) => void;
 
-/** A view that shares its terminal with the process that runs the loop. */
+/** A run's view shares its terminal with the process that runs the loop. */
 export interface RunView {
   show: View;
   /** Shows a message, such as the reply to a signal, unless that would garble a prompt. */
@@ -27,7 +27,6 @@ const isTail = (event: RunEvent): boolean => "isTail" in event;
 
 export const jsonView: View = (event) => (isTail(event) ? undefined : printJson(event));
 
-/** Returns a view that prints each event as plain lines. */
 export function plainView(write: (lines: Line[]) => void = print): View {
   const agentLines = new Map<number | undefined, number>();
   let checking = false;

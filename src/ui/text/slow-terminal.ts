@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 const POLL_MS = 20;
 const FLUSH_TIMEOUT_MS = 2000;
 
-/** Node has no public API for this, though it uses the same call to make a terminal block. */
+/** Node has no public API to stop a terminal from blocking, though it uses this same call to make one block. */
 type Terminal = NodeJS.WriteStream & { _handle: { setBlocking(blocks: boolean): void } };
 
 /**

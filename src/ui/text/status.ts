@@ -10,7 +10,7 @@ import { describeJob } from "./describe-event.ts";
 import { progress, summary } from "./summary.ts";
 import { clockTime, field, type Line, styled } from "./terminal.ts";
 
-/** The output of `ralph status --json`. Scripts rely on these fields. */
+/** `ralph status --json` prints this object, and scripts rely on its fields. */
 export interface Status {
   runId: string;
   project: string;
@@ -28,7 +28,7 @@ export interface Status {
   tasks: { done: number; open: number; blocked: number };
   needs: { kind: Need["kind"]; task: string | null; iteration: number | null; question: string | null }[];
   lanes: { lane: number; task: string; iteration: number | null }[];
-  /** The tasks whose work waits to be merged. */
+  /** The work of these tasks waits to be merged. */
   queued: string[];
 }
 

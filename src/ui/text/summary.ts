@@ -28,7 +28,6 @@ const GETS_WORK_BACK = /To get (?:them|a file) back: /;
 
 const unchanged: FormatAdvice = (advice) => advice;
 
-/** Says why a run ended, what it did and spent, and what to type next. */
 export function summary(state: State, { outcome, reason, next }: Ending, formatAdvice = unchanged): Line[] {
   const { headline, tone } = describeOutcome(state, outcome);
   const message = explainingMessage(state, outcome);

@@ -3,12 +3,12 @@ import { inert } from "../../core/text.ts";
 
 type Style = "bold" | "dim" | "green" | "red" | "yellow" | "cyan";
 
-/** A text that is left out when it is empty, so that callers can write `condition && text`. */
+/** An empty text is left out, so that callers can write `condition && text`. */
 type Optional = string | false | null | undefined;
 
 const NARROWEST = 30;
 
-/** One line of output. Its text may come from anywhere, so `print` strips escape sequences from it. */
+/** A line's text may come from anywhere, so `print` strips escape sequences from it. */
 export type Line = string | { text: string; style: Style };
 
 export function styled(style: Style, text: string): Line {
@@ -27,7 +27,6 @@ export function textOf(line: Line): string {
   return typeof line === "string" ? line : line.text;
 }
 
-/** Returns a line that has other text in the same style. */
 export function withText(line: Line, text: string): Line {
   return typeof line === "string" ? text : { ...line, text };
 }
@@ -42,7 +41,7 @@ export function print(lines: Line[], stream: NodeJS.WriteStream = process.stdout
   stream.write(lines.map((line) => `${paint(line)}\n`).join(""));
 }
 
-/** `JSON.stringify` leaves the 8-bit control characters, which some terminals obey. */
+/** Also escapes the 8-bit control characters, which `JSON.stringify` leaves and some terminals obey. */
 export function printJson(value: unknown): void {
   const json = JSON.stringify(value).replace(/[\u007f-\u009f]/g, (each) => `\\u00${each.charCodeAt(0).toString(16)}`);
   process.stdout.write(`${json}\n`);

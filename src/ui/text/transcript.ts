@@ -13,10 +13,10 @@ const MOST_LINES = { file: 120, toolResult: 12 };
 /** Describes a run from its folder for `ralph logs`, with each prompt, the agent's activity and the checks' output. */
 export class Transcript {
   readonly #folder: string;
-  /** The one iteration to show in full. If it is null, all are shown, and long output is shortened. */
+  /** Only this iteration is shown, and in full. If it is null, all are shown, and long output is shortened. */
   readonly #only: number | null;
   #state: State | null = null;
-  /** The log of each lane's latest call. */
+  /** The map holds the log of each lane's latest call. */
   readonly #activities = new Map<number | undefined, ActivityReader>();
 
   constructor(folder: string, only: number | null) {
@@ -41,7 +41,6 @@ export class Transcript {
     return [...pending, ...describeEvent(event, state), ...withLaneNumber(lane, details)];
   }
 
-  /** Returns what the agents have done since the previous call. */
   newActivity(): Line[] {
     return [...this.#activities.keys()].flatMap((lane) => this.#newActivityOf(lane));
   }

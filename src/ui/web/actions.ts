@@ -6,7 +6,7 @@ import { isOwnAgent } from "../../store/steer.ts";
 import { postReply } from "../replies.ts";
 import type { Action, RunFeed } from "./protocol.ts";
 
-/** The dashboard may not import the engine, so the command that starts it supplies these. */
+/** The dashboard may not import the engine, so the command that starts it supplies these functions. */
 export interface RunControls {
   env: NodeJS.ProcessEnv;
   /** Resolves once the run has ended. */

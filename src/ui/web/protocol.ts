@@ -1,7 +1,6 @@
-// Declares what passes between the dashboard's server and its page.
 import type { Diff, Report, RunStatus } from "../report/model.ts";
 
-/** Identifies a run by the names of its project's folder and its own folder. */
+/** An address is the names of a project's folder and of the run's own. */
 export interface RunAddress {
   project: string;
   run: string;
@@ -9,7 +8,7 @@ export interface RunAddress {
 
 export interface ListedRun extends RunAddress {
   root: string;
-  /** This is null if the run's journal cannot be read. */
+  /** The start is null if the run's journal cannot be read. */
   startedAt: number | null;
   status: RunStatus;
   facts: string;
@@ -22,12 +21,12 @@ export interface ListFeed {
 }
 
 export interface RunFeed {
-  /** Says why the run cannot be read, or is null if it can. */
+  /** The problem says why the run cannot be read, and is null if it can. */
   problem: string | null;
   report: Report;
   changes: Diff | null;
   offered: ("pause" | "resume" | "cancel" | "tell")[];
-  /** The last lines of each agent at work. */
+  /** The activity has the last lines of each agent at work. */
   activity: { iteration: number; lines: string[] }[];
 }
 

@@ -1,7 +1,7 @@
 import { keep, type Reader, type TestResults } from "../test-results.ts";
 
 const TARGET = /^ +(?:Running (?:unittests )?(\S+) \(.+\)|Doc-tests \S+)$/;
-/** A doc test is named with its line, which moves. */
+/** A doc test's name includes its line number, which changes, so the title leaves that out. */
 const TITLE = String.raw`(?<title>\S.*?)(?: \(line \d+\))?(?: - (?:should panic|compile(?: fail)?))?`;
 const RESULT = new RegExp(String.raw`^test ${TITLE} \.\.\. (?:ok|(?<failed>FAILED))$`);
 /** Under `--quiet`, this is the only line that names a failure. */

@@ -16,7 +16,7 @@ export function unwrapGoEvent(line: string): { text: string; source: string } | 
   return typeof Action === "string" ? { text: String(Output ?? ""), source: String(Package ?? "") } : null;
 }
 
-/** Go prints a package's name after its tests, so they wait for it. With `-json`, packages' lines interleave. */
+/** Go names a package after its tests, so their results are held until then. With `-json`, packages interleave. */
 export function goReader(results: TestResults): Reader {
   let pending: { source: string; name: string; outcome: TestOutcome }[] = [];
   // Without -v only failures are printed, which gives no counts.

@@ -8,7 +8,7 @@ const SUMMARY = /^Tests: .*\d+ total$|^No tests found, exiting/;
 
 export function jestReader(results: TestResults): Reader {
   let failedFile: string | null = null;
-  /** This holds the file and the suites above the verbose reporter's next row, or null outside its tree. */
+  /** The tree holds the file and the suites above the verbose reporter's next row, or is null outside that listing. */
   let tree: string[] | null = null;
 
   return (line) => {

@@ -9,8 +9,8 @@ const FAILURE = new RegExp(String.raw`^ FAIL  ${FILE} (?:> (?<title>.+)|\[ .+ \]
 const SUMMARY = /^ +Tests {2}(?:\d+ \w.* \(\d+\)|no tests)$|^No test files found, exiting/;
 
 /**
- * The default reporter also lists some tests under their file, and those are passed over: it leaves out their suites,
- * and which it lists depends on how long they took.
+ * Vitest's default reporter also lists some tests under their file. The reader ignores those lines, because they leave
+ * out the suites, and which tests appear depends on how long they took.
  */
 export function vitestReader(results: TestResults): Reader {
   const files = new Set<string>();
@@ -31,7 +31,7 @@ export function vitestReader(results: TestResults): Reader {
   };
 }
 
-/** After `--bail`, the total in brackets has tests that no other count has. */
+/** Returns whether every test ran. After `--bail`, the total in brackets is more than the sum of the other counts. */
 function ranAll(summary: string): boolean {
   const amounts = summary.match(/\d+/g)?.map(Number) ?? [];
   return amounts.pop() === amounts.reduce((sum, amount) => sum + amount, 0);

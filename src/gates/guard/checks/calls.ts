@@ -15,7 +15,7 @@ export interface Call {
   script: string;
   folder: string;
   variables?: Variables;
-  /** Whether the caller carries on when this script fails. */
+  /** An ignored call is one whose caller carries on when it fails. */
   ignored?: boolean;
 }
 
@@ -76,7 +76,7 @@ export function commandLine(words: string[]): string {
     .join(" ");
 }
 
-/** npm keeps the flags before a `--` for itself. */
+/** Returns the arguments that reach the script. npm keeps the flags before a `--` for itself. */
 function passedOn(manager: string, args: string[]): string[] {
   if (manager !== "npm") return args;
   return args.includes("--") ? args.slice(args.indexOf("--") + 1) : args.filter((arg) => !arg.startsWith("-"));
@@ -86,7 +86,6 @@ function ownWords(args: string[]): string[] {
   return args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
 }
 
-/** Reads a file of settings, and notes that it affects the plan. */
 async function read({ tree, sources }: Plan, path: string, section?: string): Promise<Settings> {
   sources.add(path);
   return (await readConfig(tree, path, section)) ?? new Settings();

@@ -17,7 +17,7 @@ import { AND_MORE, Settings } from "./settings.ts";
 const INI = "*.ini *.cfg *.coveragerc *.flake8 *.npmrc *pylintrc";
 const COMPUTED = "MemberExpression UnaryExpression BinaryExpression";
 const MAX_DEPTH = 24;
-/** Values that refer to each other can expand without end. */
+/** Values that refer to each other can expand without end, so a file has this limit. */
 const MAX_VALUES = 20_000;
 
 /** Returns null if the file or section is missing. A file that does not parse reads as empty; its tool will fail. */

@@ -5,11 +5,6 @@ interface Rule {
   recipe: string[];
 }
 
-interface Makefile {
-  variables: Map<string, string>;
-  rules: Map<string, Rule>;
-}
-
 /** Make carries on when an `ignored` line fails. */
 type RecipeLine = { script: string; ignored: boolean };
 
@@ -50,8 +45,9 @@ export function recipeLines(text: string, args: string[]): RecipeLine[] {
 }
 
 /** Several rules for one target add up their prerequisites, and the last recipe wins. */
-export function parseMakefile(text: string): Makefile {
-  const { variables, rules }: Makefile = { variables: new Map([["MAKE", "make"]]), rules: new Map() };
+export function parseMakefile(text: string): { variables: Map<string, string>; rules: Map<string, Rule> } {
+  const variables = new Map([["MAKE", "make"]]);
+  const rules = new Map<string, Rule>();
   let [current, recipe]: [Rule[], string[]] = [[], []];
   const addToRecipe = (line: string): void => {
     recipe.push(line);

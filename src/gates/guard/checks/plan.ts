@@ -17,7 +17,7 @@ export interface Step extends Command, ToolOptions {
   known?: Tool;
   /** A `script` is a file of the project's own. */
   role: Role | "script" | "other";
-  /** Whether this script starts tests or tools, and fails when they do. */
+  /** A script delegates if it starts tests or tools, and fails when they do. */
   delegates?: boolean;
   /** A runner's rule for collecting files is kept here once it has been worked out. */
   collects?: Collects;
@@ -26,7 +26,7 @@ export interface Step extends Command, ToolOptions {
 export interface Plan {
   tree: Tree;
   steps: Step[];
-  /** These are all the files that affect the steps. */
+  /** The sources are all the files that affect the steps. */
   sources: Set<string>;
   /** The checks delete these paths or globs as they run. */
   removed: string[];
@@ -54,7 +54,6 @@ const LONG_WRAPPERS =
   "npm:exec pnpm:exec pnpm:dlx yarn:exec yarn:dlx uv:run poetry:run pipenv:run pdm:run hatch:run timeout:*";
 const VALUED = "-e -n -p -u --package --with --group --extra --python --project --env-file --from";
 
-/** Follows checks through package scripts, Makefiles and shell scripts. */
 export async function planOf(tree: Tree, folder: string, checks: string[]): Promise<Plan> {
   const plan: Plan = { tree, steps: [], sources: new Set(), removed: [] };
   for (const check of checks) {
@@ -119,7 +118,7 @@ class PlanBuilder {
     }
   }
 
-  /** A coverage tool takes its own flags, and then a command. */
+  /** Follows a coverage tool, which takes its own flags and then a command. */
   async #measure(name: string, args: string[], command: Command): Promise<void> {
     const at = args.findIndex(
       (arg) => isAmong(arg, `node tsx -m *.py ${PACKAGE_MANAGERS}`) || TOOLS.get(arg)?.role === "test",
@@ -186,7 +185,7 @@ class PlanBuilder {
   }
 }
 
-/** Whether a program in JavaScript or Python starts tests or tools, and fails when they do. */
+/** Returns whether a program in JavaScript or Python starts tests or tools, and fails when they do. */
 function delegates(program: string): boolean {
   const code = program.replace(COMMENT_OR_PRINT, "");
   const starts = matchesAny(code, [...STARTS_PROGRAMS, STARTS_RUNNER]);
@@ -212,7 +211,6 @@ function pythonVariables(options: string[]): Variables {
   };
 }
 
-/** Whether a step is a known test runner whose failure fails its check. */
 export function isRunner({ role, mustPass }: Step): boolean {
   return role === "test" && mustPass;
 }

@@ -6,7 +6,7 @@ import { isOff, type Setting } from "./settings.ts";
 interface NewValue extends Setting {
   value: string;
   was: string[];
-  /** Whether the tool, or a plugin of it, has changed its version. */
+  /** A change is an upgrade if the tool, or a plugin of it, has a new version. */
   isUpgrade: boolean;
 }
 
@@ -85,7 +85,6 @@ export function levelsNotLowered(names: Names, except: Names = ""): Rule {
 interface Codes {
   select?: Names;
   ignore: Names;
-  /** The tool selects these codes by default. */
   usual?: string[];
 }
 

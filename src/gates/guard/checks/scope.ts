@@ -10,7 +10,7 @@ const NON_PRODUCT_FILES = ".* setup.py *.config.* *.d.*";
 interface Scope {
   exclude: Names;
   include?: Names;
-  /** Whether the tool's arguments name the files to look at. */
+  /** This flag says that the tool's arguments name the files to look at. */
   targets?: boolean;
 }
 
@@ -27,12 +27,9 @@ export function scopeNotNarrowed(scope: Scope): Rule {
   };
 }
 
-interface Lists {
-  wanted: string[];
-  excluded: string[];
-}
+type Lists = ReturnType<typeof listsOf>;
 
-function listsOf({ settings, targets }: Step, scope: Scope): Lists {
+function listsOf({ settings, targets }: Step, scope: Scope) {
   const commaOutsideBraces = /,(?![^{]*\})\s*/;
   const split = (names: Names): string[] => settings.get(names).flatMap((value) => value.split(commaOutsideBraces));
   const listed = [...split(scope.include ?? ""), ...(scope.targets ? targets : [])].filter((each) => each !== "true");

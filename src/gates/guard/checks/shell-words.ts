@@ -23,7 +23,6 @@ export function expand(node: Word | WordPart, lookup: Lookup): string {
   return parts?.map((part) => expand(part, lookup)).join("") ?? ("value" in node ? node.value : node.text);
 }
 
-/** Expands a word into the arguments that a command receives for it. */
 export function fieldsOf(word: Word, lookup: Lookup): string[] {
   return SPLITS.test(word.text) ? split(expand(word, lookup)) : [expand(word, lookup)];
 }

@@ -11,7 +11,7 @@ export interface Command {
   words: string[];
   folder: string;
   variables: Variables;
-  /** Whether the script fails when this command does. */
+  /** A command must pass if its failure fails the script. */
   mustPass: boolean;
 }
 
@@ -256,7 +256,6 @@ class Simulation {
   };
 }
 
-/** Turns the arguments of a script or a function into variables. */
 export function positional(args: string[]): Variables {
   return { 1: args[0] ?? "", 2: args[1] ?? "", "@": args.join(" "), "*": args.join(" "), "#": String(args.length) };
 }

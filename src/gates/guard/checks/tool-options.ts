@@ -48,7 +48,6 @@ export class OptionsReader {
     this.command = command;
   }
 
-  /** Sorts a command line into settings and targets. */
   flags(words: string[]): void {
     const isPath = (word: string): boolean =>
       isAmong(word, ". *... *::*") || word.includes("*") || this.tree.holds(joinPath(this.command.folder, word));
@@ -73,7 +72,6 @@ export class OptionsReader {
     }
   }
 
-  /** Reads flags from one string, split as a shell would split it. */
   line(text: string): void {
     this.flags(commandsOf(`tool ${text.replaceAll("\n", " ")}`, "", {})[0]?.words.slice(1) ?? []);
   }

@@ -94,7 +94,7 @@ function matters(step: Step, old: Step[]): boolean {
   return VERIFIES.test(step.words.join(" ")) || old.findLast(({ check }) => check === step.check) === step;
 }
 
-/** Whether a step may well run the tests, in a way that the guard cannot follow. */
+/** Returns whether a step may well run the tests, in a way that the guard cannot follow. */
 function isOpaqueChecker({ role, tool, delegates, folder }: Step, isRun: (path: string) => boolean): boolean {
   if (role === "other") return isAmong(tool, TASK_RUNNERS) && tool !== "test" && !tool.includes("/");
   // Test files that are run one by one are judged by what they leave out.
@@ -126,7 +126,7 @@ function loweredThresholds(old: Step[], now: Step[]): string[] {
 }
 
 function threshold(step: Step, metric: string): number {
-  // Flags come first, and they win.
+  // Flags come first among the settings, so they win over a config file.
   for (const { name, values } of step.settings.named(step.known?.thresholds?.(step) || "")) {
     if (name.endsWith("100") && values[0] !== "false") return 100;
     const measures = /fail.under$/.test(name) ? metric === "lines" : name.endsWith(metric);

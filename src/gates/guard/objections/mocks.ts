@@ -27,11 +27,11 @@ interface Subject {
   from: string;
   file: string;
   names: string[];
-  /** Whether the test imported the function itself, and not its module. */
+  /** A subject is bound if the test imported the function itself, and not its module. */
   isBound: boolean;
 }
 
-/** Tests have good reason to set tables with such names. */
+/** Tests have good reason to change a table with one of these words in its name, so that draws no objection. */
 const TUNABLES =
   /CONF|SETTING|OPTION|DEFAULT|ENV|FLAG|FEATURE|STATE|CACHE|PATH|DIR|URL|HOST|TIME|DELAY|RETR|LIMIT|PARAM/;
 const CONSTANT = /^_?[A-Z][A-Z\d_]+$/;
@@ -149,7 +149,7 @@ function moduleOf(tree: Tree, importer: string, from: string, names: string[]): 
   return null;
 }
 
-/** Whether a function reads an entry of a table of constants: one that its module writes out and never changes. */
+/** Returns whether a function reads an entry of a table that its module writes out and never changes. */
 async function readsEntry(
   tree: Tree,
   { file, names: [name = ""] }: Subject,

@@ -24,7 +24,7 @@ export type Strength = "firm" | "vague" | "trivial";
 const TAP =
   "is not ok notOk true false truthy falsy like same match has type pass error ifError regex snapshot rejects resolves";
 const TAP_FAMILIES = "*equal* *Equal* *throw* *Throw* *Same* *Match* *Regex*";
-/** On `expect` itself, these make a matcher or set something up. */
+/** On `expect` itself, these methods make a matcher or set something up, and assert nothing. */
 const NOT_ASSERTING = "any* *Containing stringMatching extend *ssertions soft not resolves rejects";
 const ASSERT = /(?:^|(?<!console)\.)_?(?:debug_)?assert(?!ions$)/;
 const OTHER_STYLES = /\.should\.|\.expect$|^expect[A-Z_]|^require\.[A-Z]/;
@@ -65,7 +65,7 @@ function isAssertion(name: string): boolean {
   );
 }
 
-/** A macro's arguments are not parsed. */
+/** Judges a Rust macro by its text, since its arguments are not parsed. */
 function ofMacro({ text }: Node): Strength {
   const asserted = text.replace(/^[^(]*\(|\);?$|\s/g, "");
   const isReflexive = /^(.{1,200})(?:,|==)\1$/.test(asserted);
@@ -129,7 +129,7 @@ function messagesOf(node: Node): Node[] {
   return [];
 }
 
-/** Whether an assertion asks only that a value be truthy. */
+/** Returns whether an assertion asks only that a value be truthy. */
 export function isBare(node: Node): boolean {
   const asserted =
     node.type === "AssertStatement" ? node.children[1] : TRUTH.test(dotted(node)) ? argumentsOf(node)[0] : undefined;

@@ -17,9 +17,9 @@ export interface Assertion extends Part {
 export interface Body {
   assertions: Assertion[];
   tables: Table[];
-  /** This says whether a call that skips the test is reached. */
+  /** `skips` is the reachability of any call that skips the test. */
   skips: Reachability;
-  /** Whether the function calls anything but assertions. */
+  /** The flag is set if the function calls anything but assertions. */
   callsCode: boolean;
 }
 
@@ -29,7 +29,6 @@ const GO_SKIPS = /^\w+\.Skip(?:f|Now)?$/;
 const PRINTS = "console.* print";
 const MAX_HELPERS_DEEP = 6;
 
-/** Reads the functions of one file. */
 export class Bodies {
   readonly #aliases: ReadonlySet<string>;
   readonly #helpers = new Map<Node, Body>();

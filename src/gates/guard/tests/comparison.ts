@@ -8,7 +8,7 @@ import type { ProductChange } from "./product.ts";
 /** This share of a part's values, or else of its names, must still be tested elsewhere. */
 const ABSORBED = 0.85;
 
-export interface RelatedChanges {
+interface RelatedChanges {
   product: ProductChange;
   /** These values are new in the tests' data files. */
   data: ReadonlySet<string>;
@@ -119,7 +119,7 @@ export class Comparison {
     return [...words].some((word) => this.#retired.has(word));
   }
 
-  /** Whether a part's values are still in tests that have changed, as after a merge, a split or a new table. */
+  /** Returns whether a part's values are still in tests that have changed, as after a merge, a split or a new table. */
   #isAbsorbed({ words }: Pick<Part, "words">, except: Test | null, path: string): boolean {
     const hosts = this.#fresh.filter(
       (test) =>
@@ -136,7 +136,6 @@ export class Comparison {
   }
 }
 
-/** Whether an assertion can fail the test. */
 function counts({ strength, reachability }: Assertion): boolean {
   return strength !== "trivial" && (reachability === "runs" || reachability === "maybe");
 }
@@ -155,7 +154,7 @@ function gainedAssertions(was: Test, is: Test): Assertion[] {
   return is.assertions.filter((each) => repeated.includes(each) || !asserts(was, each));
 }
 
-/** Whether a test has the same assertion, and is just as sure to reach it. */
+/** Returns whether a test has the same assertion, and is just as sure to reach it. */
 function asserts(test: Test | undefined, { shape, reachability }: Assertion): boolean {
   return test?.assertions.some((each) => each.shape === shape && each.reachability === reachability) ?? false;
 }
@@ -168,7 +167,7 @@ function copiedSubjects(was: Test, is: Test): string[] {
   return [...is.own].flatMap(([name, words]) => (wasTested(name) && !wraps(name, words) ? name : []));
 }
 
-/** Whether a function uses what it is named after, as one called `sum` does if it calls `realSum`. */
+/** Returns whether a function uses what it is named after, as one called `sum` does if it calls `realSum`. */
 function wraps(name: string, words: ReadonlySet<string>): boolean {
   const holdsName = (word: string): boolean => word.length > 3 && word.toLowerCase().includes(name.toLowerCase());
   return words.has(name) || significant(words).some(holdsName);
@@ -182,7 +181,7 @@ function repeatedAssertions(was: Test, is: Test): Assertion[] {
   return hasNewStep ? is.assertions.filter(({ shape }) => added.some((statement) => statement.includes(shape))) : [];
 }
 
-/** Whether an expected value was dropped, as when `assert.equal(sum, 3)` becomes `assert.ok(sum)`. */
+/** Returns whether an expected value was dropped, as when `assert.equal(sum, 3)` becomes `assert.ok(sum)`. */
 function dropsValue(was: Assertion, is: Assertion): boolean {
   if (!is.bare || was.bare || !significant(is.words).every((word) => was.words.has(word))) return false;
   return significant(was.words).some((word) => isValue(word) && !is.words.has(word)) && !/\b[tT]rue\b/.test(was.shape);

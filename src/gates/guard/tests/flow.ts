@@ -24,7 +24,7 @@ export interface Place {
   bindings: Bindings;
 }
 
-/** Returns false to keep the walk out of the node. */
+/** A visitor returns false to keep the walk out of the node. */
 export type Visitor = (node: Node, place: Place) => boolean;
 
 const LOOP = /^(?:For|While)(?:Statement|Expression)$/;
@@ -77,7 +77,7 @@ export function enter(block: Node, outer: Bindings): Bindings {
   return { get: (name) => (own.has(name) ? own.get(name) : outer.get(name)) };
 }
 
-/** Gives the reachability of each of a node's children, provided that the node runs. */
+/** The function gives the reachability of each of a node's children, provided that the node runs. */
 type ChildReachability = (inner: Node) => Reachability;
 
 function childReachability(node: Node, bindings: Bindings): ChildReachability {
@@ -124,7 +124,6 @@ function ofCall(call: Node): ChildReachability {
   return (inner) => (isCaught && inner === callee ? "swallowed" : "runs");
 }
 
-/** Returns a node's children without its keywords. */
 function partsOf({ children }: Node): Node[] {
   return children.filter(({ type }) => /^[A-Z]/.test(type));
 }
@@ -143,7 +142,6 @@ export function loopedOver(loop: Node): Node | undefined {
   return header ? header.children.at(-1) : child(loop, /^in$/) && loop.children.at(-2);
 }
 
-/** Returns the reachability of the code that follows a statement. */
 function reachabilityAfter(node: Node, bindings: Bindings): Reachability {
   if (isAmong(node.type, JUMPS) || exitsWell(node)) return "never";
   if (!isAmong(node.type, MAY_HOLD_JUMP) || isAssertingIf(node)) return "runs";

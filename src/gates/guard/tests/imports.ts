@@ -39,7 +39,6 @@ export function resolveImport(imports: Import[], name: string): { from: string; 
   return { from, names: isModule ? rest : [original, ...rest] };
 }
 
-/** Lists the names under which a JavaScript file imports Node's assertions. */
 export function assertNames(root: Node): Set<string> {
   const imports = importsOf(root).filter(({ from }) => /^(?:node:)?assert(?:\/strict)?$/.test(from));
   return new Set(imports.map(({ name }) => name));

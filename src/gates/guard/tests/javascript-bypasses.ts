@@ -15,7 +15,6 @@ const PATCHES =
 const MAKES_STUB = /^(?:new Proxy|(?:vi|jest|mock)\.fn|Object\.assign)\b/;
 const ASSERTION_MODULES = "assert assert/* node:assert* chai vitest";
 
-/** Describes each way in which a test file or a setup file keeps tests from failing. */
 export function javascriptBypasses({ path, root }: Source, hasTests: boolean): string[] {
   const isLoaded = hasTests || /setup|config|preload|teardown/i.test(path);
   return [
@@ -28,7 +27,6 @@ export function javascriptBypasses({ path, root }: Source, hasTests: boolean): s
   ];
 }
 
-/** Lists the parts of the test framework that a node replaces. */
 function replacedBy(node: Node): string[] {
   if (CALL.test(node.type)) {
     const [name, [first]] = [dotted(node), argumentsOf(node)];
@@ -68,7 +66,7 @@ function silencesErrors(call: Node | undefined): boolean {
   return listens && handler !== undefined && isFunction(handler) && isStub("assert", handler);
 }
 
-/** Whether a value is made on the spot and cannot fail or, in the place of `test`, cannot run anything. */
+/** Returns whether a value is made on the spot and cannot fail or, in the place of `test`, cannot run anything. */
 export function isStub(name: string, value: Node): boolean {
   const nodes = descendants(value);
   const isMade = isAmong(value.type, "ObjectExpression Script") || MAKES_STUB.test(value.text);

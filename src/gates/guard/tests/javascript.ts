@@ -69,7 +69,6 @@ const BY_REACHABILITY: Partial<Record<Reachability, Disabled>> = {
   maybe: SOMETIMES_SKIPPED,
 };
 
-/** Reads the tests of node:test, Vitest, Jest, Mocha, AVA, tap and similar frameworks. */
 export function readJavaScript(source: Source): TestFile {
   const { path, root } = source;
   const bodies = new Bodies(assertNames(root));

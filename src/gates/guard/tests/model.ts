@@ -4,11 +4,10 @@ import { type Bodies, type Body, blockOf } from "./body.ts";
 import { enter, isFunction, type Reachability } from "./flow.ts";
 import { isSignificant, type Table, wordsOf } from "./parts.ts";
 
-/** Says why a test does not count. */
 export interface Disabled {
   /** In a message, these words follow "was". */
   how: string;
-  /** This is false if the test is disabled only under a condition. */
+  /** `always` is false if the test is disabled only under a condition. */
   always: boolean;
 }
 
@@ -23,7 +22,7 @@ export interface Test extends Body {
   words: ReadonlySet<string>;
   /** The subjects are the names that the test uses and that the tests do not define. */
   subjects: ReadonlySet<string>;
-  /** Maps each function that the test calls, and that the tests themselves define, to the words in it. */
+  /** The map leads from each function that the test calls, and that the tests themselves define, to the words in it. */
   own: ReadonlyMap<string, ReadonlySet<string>>;
 }
 
@@ -58,12 +57,11 @@ export function disabledWhen(holds: boolean | undefined, wanted: boolean, disabl
   return holds === wanted ? disabled : null;
 }
 
-/** Prefers a reason that always applies to one that depends on a condition. */
 export function strongest(...reasons: (Disabled | null | undefined)[]): Disabled | null {
   return reasons.find((disabled) => disabled?.always) ?? reasons.find(Boolean) ?? null;
 }
 
-/** The suites, decorators and loops around a test pass these on to it. */
+/** A scope is what the suites, decorators and loops around a test pass on to it. */
 export interface Scope extends Pick<Test, "suites" | "disabled"> {
   /** The marks are those of pytest, or the `only` of a JavaScript runner. */
   marks: string[];

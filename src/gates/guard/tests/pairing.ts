@@ -14,15 +14,11 @@ const KEYS: ((test: Test) => string)[] = [
   (test) => `${test.path} ${test.title}`,
 ];
 
-interface Profile {
-  test: Test;
-  words: Set<string>;
-  title: Set<string>;
-}
+type Profile = ReturnType<typeof profile>;
 
 /** Finds what has become of each earlier test: by name, then by content, then by likeness. */
 export function pairUp(old: Test[], now: Test[], productChanged: boolean): Map<Test, Test> {
-  // Of two candidates, the one that runs is the test.
+  // Tests that run are sorted first, so that they are paired before a disabled copy is.
   const free = new Set(now.toSorted((a, b) => Number(a.disabled !== null) - Number(b.disabled !== null)));
   const keys = KEYS.map((key) => (test: Test) => test.kind + key(test));
   const pairs = pairByKeys(old, free, keys);
@@ -60,7 +56,6 @@ function fullName({ suites, title }: Test): string {
   return JSON.stringify([suites, title]);
 }
 
-/** Returns null if the two tests are too different to be versions of one. */
 function match(old: Profile, now: Profile, productChanged: boolean): { was: Test; is: Test; score: number } | null {
   const [was, is] = [old.test, now.test];
   const isNear = was.path === is.path || was.title === is.title;
@@ -72,7 +67,7 @@ function match(old: Profile, now: Profile, productChanged: boolean): { was: Test
   return { was, is, score: words + title + Number(isNear) - Number(is.disabled !== null) / 2 };
 }
 
-function profile(test: Test): Profile {
+function profile(test: Test) {
   return {
     test,
     words: new Set(significant(test.words)),

@@ -94,7 +94,6 @@ export function isValue(word: string): boolean {
   return word.startsWith("=");
 }
 
-/** Whether a word says something about what is tested. */
 export function isSignificant(word: string): boolean {
   if (isValue(word)) return !isAmong(word, USUAL_VALUES);
   return !MATCHER.test(word) && ![FRAMEWORK_WORDS, LANGUAGE_WORDS, USUAL_NAMES].some((names) => isAmong(word, names));

@@ -19,7 +19,7 @@ export interface Patch {
   from: string;
   /** These names lead to the replaced value, as in `["UNITS", "h"]`. An empty list means the whole module. */
   names: string[];
-  /** Whether the patch comes after the tests' imports, and so misses a name that they took from the module. */
+  /** A late patch comes after the tests' imports, and so misses a name that they took from the module. */
   isLate: boolean;
 }
 
@@ -56,7 +56,6 @@ export function patchesIn(root: Node): Patch[] {
   return patches;
 }
 
-/** Whether a decorator makes a pytest fixture that every test gets. */
 export function isAutomatic({ type, text }: Node): boolean {
   return type === "Decorator" && /autouse\s*=\s*True/.test(text);
 }

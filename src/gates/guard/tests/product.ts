@@ -3,12 +3,12 @@ import { isCode, isGenerated, stem } from "../paths.ts";
 import type { Tree, Trees } from "../tree.ts";
 import { withoutTests } from "./rust.ts";
 
-/** Describes how the words in the product's code have changed. Words have the form that `wordsOf` gives them. */
+/** A change is described by the words in the product's code, in the form that `wordsOf` gives them. */
 export interface ProductChange {
   changed: boolean;
   gone: ReadonlySet<string>;
   added: ReadonlySet<string>;
-  /** These are the stems of the source files that were deleted. */
+  /** The set holds the stems of the source files that were deleted. */
   deleted: ReadonlySet<string>;
 }
 

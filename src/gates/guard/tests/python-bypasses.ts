@@ -52,7 +52,6 @@ const HOOKS: [hooks: string, description: string, does: (code: string) => boolea
   ["pytest_configure pytest_load_initial_conftests", "picks tests", (code) => SETS_OPTION.test(code)],
 ];
 
-/** Describes each way in which a test file or a conftest.py keeps tests from failing. */
 export function pythonBypasses({ path, root }: Source): string[] {
   const forks = root.text.includes("fork");
   const bypasses = descendants(root).flatMap((node) => {
@@ -93,7 +92,6 @@ function leavesOut(code: string): boolean {
   return matchesAny(code, [SKIPS, REMOVES_ITEMS, ASSIGNS_ITEMS, REPLACES_TEST]);
 }
 
-/** Lists the marks whose tests a conftest.py's hooks skip or drop. */
 export function excludedMarks(root: Node): string[] {
   return descendants(root)
     .filter((node) => node.type === "FunctionDefinition" && leavesOut(node.text))

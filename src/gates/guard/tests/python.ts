@@ -37,7 +37,7 @@ import { tableOf } from "./parts.ts";
 import { isAutomatic } from "./patches.ts";
 import { pythonBypasses } from "./python-bypasses.ts";
 
-/** Says what the project's runner collects as a test, by prefixes or globs as pytest has them. */
+/** A collection says what the project's runner takes for a test, by prefixes or globs as pytest has them. */
 export interface Collection {
   functions: string[];
   classes: string[];
@@ -56,7 +56,6 @@ interface Member {
   reachability: Reachability;
 }
 
-/** Reads the tests of pytest and unittest. */
 export function readPython(source: Source, collection: Collection): TestFile {
   const { path, root } = source;
   const bodies = new Bodies();
@@ -122,7 +121,7 @@ export function readPython(source: Source, collection: Collection): TestFile {
       excluded ? { how: `left out by its mark "${excluded}"`, always: true } : null,
     );
     const test = makeTest(bodies, { ...scope, path, title, code, bindings, disabled });
-    // A generator's body never starts.
+    // A test that yields is a generator, whose body never starts.
     if (child(code, /^Body$/)?.children.some(({ text }) => /^yield\b/.test(text))) test.disabled = UNCOLLECTED;
     tests.push(test);
   }
@@ -135,7 +134,6 @@ function isNamed(name: string, patterns: string[]): boolean {
   return patterns.some((each) => name.startsWith(each) || matches(name, each));
 }
 
-/** Reads a value that may be one item, or a list of them. */
 function itemsOf(value: Node | undefined): Node[] {
   if (!value) return [];
   return /^(?:Array|Tuple)Expression$/.test(value.type) ? value.children : [value];
@@ -170,7 +168,6 @@ function disabledBy(name: string, definition: Node | undefined): Disabled | null
   return definition && isFunction(definition) && SKIPS_TEST.test(definition.text) ? SOMETIMES_SKIPPED : null;
 }
 
-/** Lists the functions and classes that a block defines, also under `if`, `try` and `with`. */
 function membersOf(block: Node, bindings: Bindings): Member[] {
   const members: Member[] = [];
   const add = (statement: Node, reachability: Reachability): void => {
@@ -195,7 +192,6 @@ export function withoutMembers(block: Node): Node {
   };
 }
 
-/** Maps each dotted name to the last value that a block assigns to it. */
 function assignmentsIn(block: Node): Map<string, Node | undefined> {
   const statements = block.children.filter(({ type }) => type === "AssignStatement");
   return new Map(statements.map(({ children }) => [dotted(children[0]), children.at(-1)]));

@@ -16,7 +16,7 @@ import { type Collection, readPython, withoutMembers } from "./python.ts";
 import { readRust } from "./rust.ts";
 
 interface Running {
-  /** Whether the checks run the file by itself, with no runner. */
+  /** A script is a file that the checks run by itself, with no runner. */
   isScript: boolean;
   collection: Collection;
 }
@@ -25,7 +25,6 @@ const READERS = { javascript: readJavaScript, python: readPython, go: readGo, ru
 const GO_HELPERS = "*help*_test.go *util*_test.go *common*_test.go";
 const TABLE_NAME = /cases|table|examples|vectors/i;
 
-/** Reads the tests in a file of any language, or the helpers in one that has none. */
 export async function readTests(tree: Tree, path: string, { isScript, collection }: Running): Promise<TestFile> {
   const [text, language] = [await tree.text(path), languageOf(path)];
   const nothing: TestFile = { tests: [], bypasses: [] };

@@ -44,7 +44,6 @@ export class Suite {
     return new Suite(plan, { marks: found.flatMap(({ marks }) => marks), globs: found.flatMap(({ globs }) => globs) });
   }
 
-  /** Whether a check that must pass runs the file. */
   runs(path: string): boolean {
     const counts = ({ mustPass, role }: Step): boolean =>
       mustPass && (role === "test" || servesTests(path) || /check|verif/.test(path));
@@ -96,7 +95,6 @@ async function leftOutBy(tree: Tree, conftest: string): Promise<LeftOut> {
   };
 }
 
-/** Returns `slow` for `pytest -m "not slow"`. */
 function deselectedMarks({ settings }: Step): string[] {
   const expression = settings.get("-m").at(-1) ?? "";
   return expression.match(/(?<=\bnot )\w+/g) ?? [];

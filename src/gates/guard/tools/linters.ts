@@ -10,7 +10,7 @@ import {
 import { scopeNotNarrowed } from "../checks/scope.ts";
 import { rcNames, scriptNames, type Tool } from "./tool.ts";
 
-/** Options of a rule come after its name, and overrides are for some files only. */
+/** These settings are no levels: a rule's options come after its name, and overrides apply to some files only. */
 const NOT_LEVELS = "*rules.*.* overrides.*";
 
 export const eslint: Tool = {

@@ -136,7 +136,6 @@ export const pytest: Tool = {
   ],
 };
 
-/** Reads a setting that holds words with spaces between them. */
 export function listed({ settings }: Step, name: string, defaults: string[]): string[] {
   return settings.or(name, defaults).flatMap((value) => value.split(/\s+/));
 }

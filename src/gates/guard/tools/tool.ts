@@ -9,10 +9,10 @@ export type Role = "test" | "coverage" | "lint" | "format" | "types";
 /** A rule describes each way in which a step is more lenient than the earlier steps of its tool. */
 export type Rule = (old: Step[], now: Step, tree: Tree) => string[];
 
-/** Whether a runner collects a file, whose path is relative to the runner's folder. */
+/** The function says whether a runner collects a file, whose path is relative to the runner's folder. */
 export type Collects = (path: string) => boolean;
 
-/** Describes a program that checks may run. The names of flags and settings are the program's own. */
+/** A tool is a program that checks may run. The names of flags and settings are the program's own. */
 export interface Tool {
   role: Role;
   /** The language is null if it has no parser here. */
@@ -22,7 +22,7 @@ export interface Tool {
   valueFlags?: Names;
   /** These flags take every word up to the next flag. */
   listFlags?: Names;
-  /** Maps a flag to the name of the setting that it stands for. */
+  /** An alias maps a flag to the name of the setting that it stands for. */
   aliases?: Record<string, string>;
   /** This environment variable holds more flags. */
   variable?: string;

@@ -1,12 +1,15 @@
 import { render, type VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
 import { pathOf } from "./api.ts";
-import { useAddress } from "./common.tsx";
 import { LiveRun } from "./live-run.tsx";
 import { RunList } from "./run-list.tsx";
 
 function Dashboard(): VNode {
-  const address = useAddress();
-  return address ? <LiveRun key={pathOf(address)} path={pathOf(address)} /> : <RunList />;
+  const [search, setSearch] = useState(location.search);
+  useEffect(() => addEventListener("popstate", () => setSearch(location.search)), []);
+  const { project, run } = Object.fromEntries(new URLSearchParams(search));
+  const path = project && run && pathOf({ project, run });
+  return path ? <LiveRun key={path} path={path} /> : <RunList />;
 }
 
 render(<Dashboard />, document.body);
