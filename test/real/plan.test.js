@@ -28,7 +28,8 @@ test("the real CLI plans with standard permissions, is sent back, and its other 
   expect(api.requests.flatMap(({ results }) => results).filter(({ failed }) => failed)).toEqual([]);
   expect(api.requests.at(-1).texts.join()).toMatch(/A red shed.*dependency cycle/s);
   expect([p.read(LIST), p.dirty(), p.subjects()]).toEqual([PLAN, `?? ${LIST}`, ["start"]]);
-  expect(planned.stdout).toContain("The planner changed shed.js, and committed");
+  expect(planned.stdout).toContain("The planner changed shed.js. That is undone");
+  expect(planned.stdout).toContain("The planner committed or reset. That is undone");
   expect(shown(planned, "Spent")).toMatch(/^2 calls, .*8,960 tokens, \$[\d.]+ \(reported\)/);
 });
 
