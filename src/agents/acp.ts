@@ -5,7 +5,7 @@ import { type AgentFactory, labelOf, UNKNOWN_PROGRAM } from "./agent.ts";
 import { CallMonitor } from "./call-monitor.ts";
 import { commandKeys } from "./command.ts";
 import { geminiHome } from "./gemini.ts";
-import { askingEnvironment } from "./opencode/permissions.ts";
+import { askingEnvironment } from "./opencode/settings.ts";
 import { readSubagents, withSubagentPlugin } from "./opencode/subagents.ts";
 import { NO_FILE_MENTIONS } from "./prompt-text.ts";
 

@@ -13,9 +13,7 @@ import { type SessionLayout, sessionReader } from "./session-files.ts";
 const MESSAGE_LENGTH = 256 * 1024;
 const POLL_MS = 250;
 
-interface MonitorOptions extends CallContext {
-  advice: Advice;
-}
+type MonitorOptions = CallContext & { advice: Advice };
 
 /** Builds the reply to one call. The agent's adapter translates each event of its CLI into a method call here. */
 export class CallMonitor {

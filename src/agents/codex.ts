@@ -1,6 +1,11 @@
 import { mkdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { parse } from "smol-toml";
+import * as z from "zod";
 import { Git } from "../system/git/git.ts";
 import { gitFolders } from "../system/git/repository.ts";
+import type { SandboxNeeds } from "../system/process/program.ts";
+import { cloudLogins } from "../system/sandbox/credential-stores.ts";
 import { cacheFolder, cacheVariables } from "../system/sandbox/policy.ts";
 import {
   type AgentFactory,
@@ -13,9 +18,10 @@ import {
 } from "./agent.ts";
 import { CallMonitor } from "./call-monitor.ts";
 import { codexEvent, readEvents } from "./codex/events.ts";
-import { type Config, codexHome, codexKeys, readConfig, sandboxNeeds } from "./codex/settings.ts";
-import { parseLine } from "./json-lines.ts";
+import { AWS_KEYS } from "./environment.ts";
+import { fields, parseLine, text } from "./json-lines.ts";
 import { type Permissions, readAllow } from "./permissions.ts";
+import { homeOf, hostOf, readSettings } from "./user-settings.ts";
 
 const advice = { product: "Codex", logIn: "log in with `codex login`, or set a valid CODEX_API_KEY" };
 
@@ -28,6 +34,49 @@ const MAX_BYTES = 100_000;
 const NEVER_ASK = ["--config", 'approval_policy="never"'];
 
 const NO_SANDBOX = "--dangerously-bypass-approvals-and-sandbox";
+
+const provider = z.object({ base_url: text, env_key: text, env_http_headers: z.record(z.string(), text).catch({}) });
+const configFile = z.object({
+  model: text,
+  profile: text,
+  model_provider: text,
+  model_providers: z.record(z.string(), provider).catch({}),
+  openai_base_url: text,
+  mcp_servers: fields,
+});
+
+/** `provider` is the chosen one of `model_providers`, and so is set only when it is not OpenAI. */
+type Config = z.infer<typeof configFile> & { provider: z.infer<typeof provider> | undefined };
+
+function codexHome(env: NodeJS.ProcessEnv): string {
+  return env.CODEX_HOME || resolve(homeOf(env), ".codex");
+}
+
+function readConfig(env: NodeJS.ProcessEnv): Config {
+  const file = readSettings(join(codexHome(env), "config.toml"), configFile, parse) ?? configFile.parse({});
+  return { ...file, provider: file.model_providers[file.model_provider] };
+}
+
+/** Lists the variables of Codex's login. The keys of all providers count, since a profile may choose any of them. */
+function codexKeys({ model_provider, model_providers }: Config): string[] {
+  const named = Object.values(model_providers).flatMap((each) => [
+    each.env_key,
+    ...Object.values(each.env_http_headers),
+  ]);
+  return ["CODEX_*", "OPENAI_*", ...named, ...(model_provider === "amazon-bedrock" ? AWS_KEYS : [])].filter(Boolean);
+}
+
+/** The host that renews a login is left out: the new token would go with the throwaway folder, and log the user out. */
+function sandboxNeeds(config: Config, env: NodeJS.ProcessEnv): SandboxNeeds {
+  const host = hostOf(config.provider?.base_url ?? config.openai_base_url);
+  const seeds = ["auth.json", "config.toml", "AGENTS.md", "rules"].map((name) => join(codexHome(env), name));
+  return {
+    hosts: host ? [host] : ["api.openai.com", "chatgpt.com"],
+    folders: [codexHome(env)],
+    logins: cloudLogins(config.model_provider, env),
+    state: { variable: "CODEX_HOME", seeds },
+  };
+}
 
 export const codex: AgentFactory = (settings, env) => {
   const { model } = settings.agent;

@@ -23,8 +23,6 @@ const chosenLogin = z.object({ security: z.object({ auth: z.object({ selectedTyp
 const START = "Follow the instructions above.";
 
 const READ_TOOLS = ["read_file", "read_many_files", "list_directory", "glob", "grep_search"];
-/** Priorities run from 0 to 999, so any rule of the user's that denies outranks this one. */
-const LOWEST = 0;
 
 export const gemini: AgentFactory = (settings, env) => {
   const { model } = settings.agent;
@@ -140,12 +138,13 @@ function policyFor({ readOnly }: Call, { commands, tools }: Grant): string {
     { ...shell, ...(commands && { commandPrefix: commands }) },
     ...tools.map((toolName) => ({ toolName })),
   ];
+  // Priorities run from 0 to 999, so any rule of the user's that denies outranks those at 0.
   const rule = readOnly
     ? [
         { toolName: READ_TOOLS, decision: "allow", priority: 999 },
         { toolName: "*", decision: "deny", priority: 998 },
       ]
-    : allowed.map((each) => ({ ...each, decision: "allow", priority: LOWEST }));
+    : allowed.map((each) => ({ ...each, decision: "allow", priority: 0 }));
   return stringify({ rule });
 }
 

@@ -1,8 +1,14 @@
 import { type AgentFactory, type Login, labelOf, type RunAgentCommand, unknownLogin } from "./agent.ts";
 import { CallMonitor } from "./call-monitor.ts";
 import { OpenCodeStream } from "./opencode/events.ts";
-import { permissionsFor } from "./opencode/permissions.ts";
-import { type Config, isSubscribed, opencodeKeys, readConfig, sandboxNeeds } from "./opencode/settings.ts";
+import {
+  type Config,
+  isSubscribed,
+  opencodeKeys,
+  permissionsFor,
+  readConfig,
+  sandboxNeeds,
+} from "./opencode/settings.ts";
 import { readSubagents, withSubagentPlugin } from "./opencode/subagents.ts";
 import { grantInForce } from "./permissions.ts";
 

@@ -11,16 +11,9 @@ const BASIC_COMMANDS =
 
 const PROGRAM = /^(?:env +)?(?:\w+=[^\s()]* +)*[\w./@+-]+(?=\s|$)/;
 
-export interface Allowed {
-  commands: string[];
-  /** These come from `tool:NAME`, where the name is the agent's own. */
-  tools: string[];
-  /** These come from `/PATH/`. */
-  folders: string[];
-  /** These rules are in Claude Code's own syntax. */
-  claudeRules: string[];
-}
+type Allowed = Record<"commands" | "tools" | "folders" | "claudeRules", string[]>;
 
+/** Sorts `--allow` rules into commands, `tool:NAME` (the agent's own name), `/PATH/`, and Claude Code's own syntax. */
 export function readAllow(allow: string[]): Allowed {
   const allowed: Allowed = { commands: [], tools: [], folders: [], claudeRules: [] };
   for (const rule of allow) {

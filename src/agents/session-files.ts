@@ -1,7 +1,5 @@
-import { closeSync, openSync, readSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
-
-const CHUNK_BYTES = 64 * 1024;
+import { readPart } from "../system/files/inspect.ts";
 
 /** Returns a generator of the lines that another process has appended to a file since the last call. */
 export function growingFile(path: string): () => Generator<string> {
@@ -9,7 +7,7 @@ export function growingFile(path: string): () => Generator<string> {
   let position = 0;
   let unfinished = "";
   return function* () {
-    for (let chunk = readChunk(path, position); chunk.length > 0; chunk = readChunk(path, position)) {
+    for (let chunk = readPart(path, position); chunk.length > 0; chunk = readPart(path, position)) {
       position += chunk.length;
       const lines = decoder.write(chunk).split("\n");
       lines[0] = unfinished + lines[0];
@@ -17,20 +15,6 @@ export function growingFile(path: string): () => Generator<string> {
       yield* lines;
     }
   };
-}
-
-/** A file that cannot be read counts as empty. */
-function readChunk(path: string, position: number): Buffer {
-  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
-  let file: number | undefined;
-  try {
-    file = openSync(path, "r");
-    return buffer.subarray(0, readSync(file, buffer, { position }));
-  } catch {
-    return Buffer.alloc(0);
-  } finally {
-    if (file !== undefined) closeSync(file);
-  }
 }
 
 /** A CLI keeps one file for the main session of a call, and one for each subagent at any depth. */

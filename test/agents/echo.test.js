@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { EchoFilter } from "../../src/agents/echo.ts";
+import { EchoFilter } from "../../src/agents/command.ts";
 
 const SIGNAL = "<promise>COMPLETE</promise>";
 const PROMPT = `Build it.\n\n${SIGNAL}\nThat is all.\n`;

@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, openSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { listWithLsof } from "../../src/system/process/file-users.ts";
+import { listWithLsof } from "../../src/system/git/lock-files.ts";
 import { expect, taskList, test } from "../support/test.js";
 
 const leave = (lock) => `touch "$(git rev-parse --git-path ${lock})"`;

@@ -9,8 +9,6 @@ import type { Pricer } from "../prices.ts";
 import { type AssistantEvent, claudeEvent, type ResultEvent, type SystemEvent } from "./events.ts";
 import { rulesToAllow } from "./permissions.ts";
 
-type Listener = Pick<Call, "onActivity" | "onUsage">;
-
 export const ADVICE: Advice = {
   product: "Claude Code",
   logIn: "log in with `claude auth login`, or set a valid ANTHROPIC_API_KEY",
@@ -20,7 +18,7 @@ const CUT_SHORT = ["error_max_budget_usd", "error_max_turns"];
 
 /** Turns one call's `stream-json` into activity, usage and a reply. */
 export class ClaudeStream {
-  readonly #listener: Listener;
+  readonly #onActivity: Call["onActivity"];
   readonly #meter: Meter;
   readonly #requests = new Set<string>();
   readonly #denials = new Map<string, SystemEvent>();
@@ -33,9 +31,9 @@ export class ClaudeStream {
   #rejectedLogins = 0;
   #resetsAt: number | null = null;
 
-  constructor(listener: Listener, price: Pricer) {
-    this.#listener = listener;
-    this.#meter = new Meter(price, listener.onUsage);
+  constructor({ onActivity, onUsage }: Pick<Call, "onActivity" | "onUsage">, price: Pricer) {
+    this.#onActivity = onActivity;
+    this.#meter = new Meter(price, onUsage);
   }
 
   /**
@@ -58,7 +56,7 @@ export class ClaudeStream {
         this.#assistant(event);
         break;
       case "user":
-        activitiesOf("user", event.message.content).forEach(this.#listener.onActivity);
+        activitiesOf("user", event.message.content).forEach(this.#onActivity);
         break;
       case "rate_limit_event": {
         const { status, resetsAt, isUsingOverage } = event.rate_limit_info;
@@ -112,7 +110,7 @@ export class ClaudeStream {
     if (event.subtype === "api_retry") {
       this.#error = event.error;
       this.#rejectedLogins = event.error === "authentication_failed" ? this.#rejectedLogins + 1 : 0;
-      this.#listener.onActivity({
+      this.#onActivity({
         kind: "stderr",
         text: `A request failed (${event.error}), and Claude Code retries.`,
       });
@@ -122,7 +120,7 @@ export class ClaudeStream {
   #assistant({ message, error, parent_tool_use_id }: AssistantEvent): void {
     this.#error = error;
     if (!error) this.#rejectedLogins = 0;
-    activitiesOf("assistant", message.content).forEach(this.#listener.onActivity);
+    activitiesOf("assistant", message.content).forEach(this.#onActivity);
     // Each block of a message repeats its usage, with a placeholder for the output: the estimate is a low one.
     if (error || !message.usage || this.#requests.has(message.id)) return;
     this.#requests.add(message.id);

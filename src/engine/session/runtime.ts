@@ -7,7 +7,7 @@ import { hasIdentity, RALPH_IDENTITY } from "../../system/git/repository.ts";
 import { markEnvironment } from "../../system/process/marks.ts";
 import type { Sandbox, StopSignals } from "../../system/process/program.ts";
 import { Supervisor } from "../../system/process/supervisor.ts";
-import { openSandbox } from "../../system/sandbox/open.ts";
+import { openSandbox } from "../../system/sandbox/confinement.ts";
 import { outsidePath, type SandboxPlace, type SandboxRequest } from "../../system/sandbox/policy.ts";
 import type { Run } from "../context.ts";
 import { FOR_AGENT } from "../steps/prompt-files.ts";

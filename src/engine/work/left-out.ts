@@ -13,7 +13,7 @@ import { isLastingOutput, looksLikeOutput } from "../../system/files/generated.t
 import { statFile } from "../../system/files/inspect.ts";
 import { fromRaw, isUtf8Path, toRaw } from "../../system/files/raw-paths.ts";
 import { secretsAmong } from "../../system/git/default-excludes.ts";
-import { explainLeftOut } from "../../system/git/snapshots/explain-left-out.ts";
+import { explainLeftOut } from "../../system/git/snapshots/file-authors.ts";
 import { listRuns, runFolder } from "../../system/home.ts";
 import { ignoringErrors } from "../../system/ignore-errors.ts";
 import type { Run } from "../context.ts";

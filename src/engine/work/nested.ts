@@ -8,7 +8,7 @@ import { looksLikeOutput } from "../../system/files/generated.ts";
 import { statFile } from "../../system/files/inspect.ts";
 import { isWithin } from "../../system/files/paths.ts";
 import { fromRaw, toRaw } from "../../system/files/raw-paths.ts";
-import { pinsOf } from "../../system/git/checkouts/clone.ts";
+import { pinsOf } from "../../system/git/checkouts/clean-checkout.ts";
 import { untrackedPaths } from "../../system/git/default-excludes.ts";
 import { Git } from "../../system/git/git.ts";
 import { refs } from "../../system/git/refs.ts";

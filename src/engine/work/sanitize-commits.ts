@@ -5,9 +5,14 @@ import { some } from "../../core/text.ts";
 import { resetIndex } from "../../system/git/commit.ts";
 import { AGENT_REFLOG_ACTION } from "../../system/git/commit-attribution.ts";
 import type { Change } from "../../system/git/git.ts";
-import { agentsCommits } from "../../system/git/secrets/agents-commits.ts";
 import { describeViolation, type Violation } from "../../system/git/secrets/commit-rules.ts";
-import { type Commit, listCommits, ownChanges, rewriteCommits } from "../../system/git/secrets/commits.ts";
+import {
+  agentsCommits,
+  type Commit,
+  listCommits,
+  ownChanges,
+  rewriteCommits,
+} from "../../system/git/secrets/commits.ts";
 import type { Run } from "../context.ts";
 import { canAttributeCommits, movedBranches } from "./before-call.ts";
 

@@ -2,11 +2,14 @@
 
 import {
   accessSync,
+  closeSync,
   constants,
   type Dirent,
   lstatSync,
+  openSync,
   readdirSync,
   readFileSync,
+  readSync,
   type Stats,
   statSync,
 } from "node:fs";
@@ -51,6 +54,20 @@ export function canAccess(file: string, mode = constants.R_OK): boolean {
 export function readIfAble(file: string, mostBytes = Infinity): Buffer {
   const stats = ignoringErrors(() => statSync(file));
   return (stats?.isFile() && stats.size <= mostBytes && ignoringErrors(() => readFileSync(file))) || Buffer.alloc(0);
+}
+
+/** Reads up to `length` bytes of a file, from a position. A file that cannot be read counts as empty. */
+export function readPart(path: string, position: number, length = 64 * 1024): Buffer {
+  const buffer = Buffer.allocUnsafe(length);
+  let file: number | undefined;
+  try {
+    file = openSync(path, "r");
+    return buffer.subarray(0, readSync(file, buffer, { position }));
+  } catch {
+    return Buffer.alloc(0);
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
 }
 
 /** Lists a folder's entries. A missing folder counts as empty. */

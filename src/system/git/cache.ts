@@ -1,8 +1,9 @@
 // Helps `Git` to reuse answers, and to see when one is out of date.
 
-import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { statSync } from "node:fs";
 import { join } from "node:path";
-import { statFile } from "../files/inspect.ts";
+import { readPart, statFile } from "../files/inspect.ts";
+import { ignoringErrors } from "../ignore-errors.ts";
 
 const CHECKSUM_BYTES = 20;
 
@@ -39,16 +40,7 @@ export class LruCache<Answer> {
  * and the checksum, because some file systems keep coarse times, and `index.skipHash` blanks the checksum.
  */
 export function indexSignature(path: string): string | null {
-  let file: number | undefined;
-  try {
-    file = openSync(path, "r");
-    const { ino, size, ctimeMs } = fstatSync(file);
-    const checksum = Buffer.alloc(CHECKSUM_BYTES);
-    readSync(file, checksum, { position: Math.max(0, size - CHECKSUM_BYTES) });
-    return `${ino} ${size} ${ctimeMs} ${checksum.toString("hex")}`;
-  } catch {
-    return null;
-  } finally {
-    if (file !== undefined) closeSync(file);
-  }
+  const stats = ignoringErrors(() => statSync(path));
+  const checksum = stats && readPart(path, Math.max(0, stats.size - CHECKSUM_BYTES), CHECKSUM_BYTES).toString("hex");
+  return checksum ? `${stats.ino} ${stats.size} ${stats.ctimeMs} ${checksum}` : null;
 }

@@ -1,7 +1,10 @@
 // Tells the commits that an agent made from those that a person made meanwhile, by the reflog of HEAD.
 import { appendFileSync, mkdirSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { delimiter, dirname, join, resolve } from "node:path";
+import { shellQuote } from "../../core/text.ts";
 import { statFile } from "../files/inspect.ts";
+import { replaceFile } from "../files/replace-file.ts";
+import { which } from "../process/which.ts";
 import { type Git, nulSplit } from "./git.ts";
 
 /** An agent runs with this as `GIT_REFLOG_ACTION`, which git puts at the start of each reflog entry that it writes. */
@@ -94,4 +97,30 @@ async function reflogFile(git: Git): Promise<string | null> {
 
 function giveToAgent(commit: AttributedCommit): void {
   if (commit.maker === "person") commit.maker = "agent";
+}
+
+/**
+ * Returns an agent's PATH, with a `git` in front that drops `GIT_REFLOG_ACTION` when it changes branch. That variable
+ * would replace the reflog entry from which `git checkout -` and `@{-1}` learn the previous branch.
+ */
+export function pathWithGitWrapper(temporary: string, env: NodeJS.ProcessEnv): string | undefined {
+  const git = which("git", env);
+  if (!git) return env.PATH;
+  const folder = join(temporary, "git-wrapper");
+  const script = `#!/bin/sh
+skip=
+for word do
+  if [ -n "$skip" ]; then skip=; continue; fi
+  case $word in
+    -C | -c | --git-dir | --work-tree) skip=1 ;;
+    -*) ;;
+    checkout | switch) unset GIT_REFLOG_ACTION; break ;;
+    *) break ;;
+  esac
+done
+exec ${shellQuote(git)} "$@"
+`;
+  mkdirSync(folder, { recursive: true });
+  replaceFile(join(folder, "git"), script, { mode: 0o700 });
+  return [folder, env.PATH].join(delimiter);
 }

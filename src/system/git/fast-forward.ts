@@ -1,17 +1,15 @@
 // Reads and fast-forwards the user's own work tree, while a run works in another.
-import type { Dirent } from "node:fs";
-import { rmSync } from "node:fs";
+
+import { type Dirent, rmSync } from "node:fs";
 import { join, posix } from "node:path";
 import { filesBelow, pathOf, statFile } from "../files/inspect.ts";
 import { foldersAbove } from "../files/paths.ts";
+import type { Position } from "./branches.ts";
 import { type Change, type Git, reversed } from "./git.ts";
 import type { Copies } from "./restore/copies.ts";
 import type { SafeWriter } from "./restore/safe-writer.ts";
 
-export interface Checkout {
-  head: string | null;
-  /** The branch is null when HEAD is detached. */
-  branch: string | null;
+export interface Checkout extends Position {
   /** The tracked paths that are edited or staged. */
   dirty: Set<string>;
 }

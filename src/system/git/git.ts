@@ -17,7 +17,7 @@ export interface GitOptions {
   alsoOk?: number;
 }
 
-interface Entry {
+export interface Entry {
   mode: string;
   id: string;
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type * as z from "zod";
 import { UsageError } from "../../core/errors.ts";
 import { duration, oneLine } from "../../core/text.ts";
+import { ignoringErrors } from "../ignore-errors.ts";
 import type { HttpClient } from "./client.ts";
 
 /** How long the caller will wait for a service. */
@@ -186,17 +187,13 @@ export class Http {
         signal: AbortSignal.any([this.#retry.cutoff, timeout.signal]),
       });
       if (typeof answer === "string") return answer;
-      return { status: answer.status, headers: answer.headers, body: parseJson(answer.text) };
+      return {
+        status: answer.status,
+        headers: answer.headers,
+        body: ignoringErrors(() => JSON.parse(answer.text)) ?? null,
+      };
     } finally {
       clearTimeout(timer);
     }
-  }
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null;
   }
 }

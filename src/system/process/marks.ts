@@ -24,12 +24,9 @@ export function markEnvironment(env: NodeJS.ProcessEnv, mark: string): NodeJS.Pr
 
 /** Returns the arguments for `/bin/sh`, which must lead a new process group. */
 export function markCommand(argv: string[], mark: string, platform = process.platform): string[] {
-  return ["-c", `${platform === "linux" ? markByLimit(mark) : markBySentinel(mark)}; exec "$@"`, "sh", ...argv];
-}
-
-/** The limit is `-w` in dash and `-x` in bash. */
-function markByLimit(mark: string): string {
-  return `{ ulimit -S -w ${mark} || ulimit -S -x ${mark}; } 2>/dev/null`;
+  // The limit is `-w` in dash and `-x` in bash.
+  const byLimit = `{ ulimit -S -w ${mark} || ulimit -S -x ${mark}; } 2>/dev/null`;
+  return ["-c", `${platform === "linux" ? byLimit : markBySentinel(mark)}; exec "$@"`, "sh", ...argv];
 }
 
 /**

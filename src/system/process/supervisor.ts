@@ -1,17 +1,18 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setImmediate as nextPoll, setTimeout as sleep } from "node:timers/promises";
+import { AwakeTimer } from "./awake-timer.ts";
 import { readLines } from "./lines.ts";
 import { CappedLog } from "./log.ts";
 import { commandMark, markCommand, markEnvironment } from "./marks.ts";
 import type { Exit, Program, ProgramOptions, RunningProgram, Sandbox, StopSignals } from "./program.ts";
 import { redactor } from "./redact.ts";
-import { StopTriggers } from "./stop-triggers.ts";
 import { ProcessTree, signal } from "./tree.ts";
 
 const DEFAULT_MAX_LINE = 64 * 1024;
 const INTERRUPT_GRACE_MS = 2000;
 const DRAIN_MS = 1000;
+const BRIEF_MS = 700;
 
 /** The counter is shared, because the supervisors of several lanes have one owner, and each mark must be unique. */
 let serial = 0;
@@ -116,4 +117,48 @@ export class Supervisor {
 
 function aborted(abort: AbortSignal): Promise<unknown> {
   return abort.aborted ? Promise.resolve() : once(abort, "abort");
+}
+
+/** Watches for the reasons to stop one program. The first to come aborts `signal`, with an `Exit["stopped"]`. */
+class StopTriggers {
+  readonly #stopping = new AbortController();
+  readonly signal = this.#stopping.signal;
+  readonly #timers = new Map<Exit["stopped"], AwakeTimer>();
+  readonly #cancel: AbortSignal;
+  readonly #onCancel: () => void;
+  #isOff = false;
+
+  constructor({ brief }: Program, { timeoutMs, idleTimeoutMs }: ProgramOptions, cancel: AbortSignal) {
+    if (timeoutMs) this.#set("timeout", timeoutMs);
+    if (idleTimeoutMs) this.#set("idle-timeout", idleTimeoutMs);
+    this.#cancel = cancel;
+    this.#onCancel = () => this.#set("cancel", brief ? BRIEF_MS : 0);
+    if (cancel.aborted) this.#onCancel();
+    cancel.addEventListener("abort", this.#onCancel);
+  }
+
+  noteOutput(): void {
+    this.#timers.get("idle-timeout")?.restart();
+  }
+
+  dismiss(): void {
+    this.#stopping.abort("dismissed");
+  }
+
+  dismissIn(graceMs: number | null): void {
+    this.#timers.get("dismissed")?.clear();
+    if (graceMs !== null && !this.#isOff) this.#set("dismissed", graceMs);
+  }
+
+  turnOff(): void {
+    this.#isOff = true;
+    for (const timer of this.#timers.values()) timer.clear();
+    this.#timers.clear();
+    this.#cancel.removeEventListener("abort", this.#onCancel);
+  }
+
+  #set(why: Exit["stopped"], ms: number): void {
+    const onExpiry = (): void => this.#stopping.abort(why);
+    this.#timers.set(why, new AwakeTimer(ms, onExpiry));
+  }
 }

@@ -1,18 +1,19 @@
 // The default level of sandbox limits only files. The network, sockets and the agent's real state stay as they are.
+
 import { spawnSync } from "node:child_process";
 import { dirname, join } from "node:path";
 import { confinesAgents, confinesChecks } from "../../core/confinement.ts";
+import { statFile } from "../files/inspect.ts";
 import { isWithin } from "../files/paths.ts";
 import { Git } from "../git/git.ts";
 import { gitFolders } from "../git/repository.ts";
 import type { Confined, Program, Sandbox, SandboxNeeds } from "../process/program.ts";
 import { listProcesses } from "../process/table.ts";
 import { which } from "../process/which.ts";
-import { bubblewrapOptions } from "./bubblewrap.ts";
 import { cachesToMake, makeFolders, usualCaches } from "./caches.ts";
 import { credentialRules, ownPaths, signingRules } from "./credential-stores.ts";
 import { addedPaths, expandPaths, recordRules, type SandboxRequest, trustedPath } from "./policy.ts";
-import { type Rule, resolveRules, rulesFor } from "./rules.ts";
+import { type Rule, resolveRules, ruleAbove, rulesFor } from "./rules.ts";
 import { SANDBOX_EXEC, seatbeltProfile } from "./seatbelt.ts";
 
 const IS_MACOS = process.platform === "darwin";
@@ -23,14 +24,17 @@ export const NESTED_SANDBOX = IS_MACOS
   ? [SANDBOX_EXEC, "-p", "(version 1)(allow default)", "/usr/bin/true"]
   : ["bwrap", ...NAMESPACES, "--proc", "/proc", "/bin/sh", "-c", ":"];
 
-/** Finds the program that confines on this system, if it is installed. One that lies in the project is not trusted. */
-function findConfiner({ input, env }: SandboxRequest): string | null {
-  return IS_MACOS ? SANDBOX_EXEC : which("bwrap", { PATH: trustedPath(env, [input.root]) });
+/** Opens the sandbox of the level that the settings choose. There is none where nothing could be confined. */
+export async function openSandbox(request: SandboxRequest): Promise<Sandbox | undefined> {
+  const { sandbox, confine } = request.settings();
+  if (sandbox) return (await import("./strict.ts")).openStrictSandbox(request);
+  return confine ? openConfinement(request) : undefined;
 }
 
 export async function openConfinement(request: SandboxRequest): Promise<Sandbox | undefined> {
   const { env, settings, input, place } = request;
-  const confiner = findConfiner(request);
+  // A `bwrap` that lies in the project is not trusted.
+  const confiner = IS_MACOS ? SANDBOX_EXEC : which("bwrap", { PATH: trustedPath(env, [input.root]) });
   if (!confiner) return undefined;
   const root = place?.root ?? input.root;
   const git = new Git(root, env);
@@ -86,4 +90,38 @@ function commandOf(bubblewrap: number): number {
   const table = listProcesses().sort((a, b) => Number(a.started) - Number(b.started) || a.pid - b.pid);
   const childOf = (pid: number): number => table.find(({ parent }) => parent === pid)?.pid ?? pid;
   return childOf(childOf(bubblewrap));
+}
+
+/** With every capability, root could undo the mounts. It keeps these, to use its files and to nest an agent's sandbox. */
+const ROOT_CAPABILITIES = ["CAP_DAC_OVERRIDE", "CAP_SETFCAP"];
+
+/** Returns the options of `bwrap` for resolved rules. In its own namespace, a command cannot see Ralph's process. */
+function bubblewrapOptions(given: Rule[]): string[] {
+  const movable = given.flatMap((rule) => movableAbove(rule, given));
+  const rules = resolveRules([...given, ...rulesFor("write", movable)]);
+  const capabilities = process.getuid?.() === 0 ? ROOT_CAPABILITIES : [];
+  const hiddenFolders = rules.filter(({ path, access }) => access === "hide" && statFile(path)?.isDirectory());
+  const mount = (rule: Rule): string[] => {
+    const { path, access } = rule;
+    if (access !== "hide") return [access === "write" ? "--bind-try" : "--ro-bind-try", path, path];
+    // The mount allows no devices, so the file cannot be opened at all.
+    return hiddenFolders.includes(rule) ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path];
+  };
+  return [
+    ...["--unshare-user", "--unshare-pid", "--cap-drop", "ALL", ...capabilities.flatMap((name) => ["--cap-add", name])],
+    ...["--ro-bind", "/", "/", ...rules.filter(({ path }) => path === "/").flatMap(mount)],
+    ...["--dev-bind", "/dev", "/dev", "--proc", "/proc"],
+    ...rules.filter(({ path }) => path !== "/").flatMap(mount),
+    // This comes last, because deeper rules have to make their mount points in these folders.
+    ...hiddenFolders.flatMap(({ path }) => ["--remount-ro", path]),
+  ];
+}
+
+/** Lists the folders that a command could rename to move a protected path. A mount point cannot be renamed. */
+function movableAbove({ path, access }: Rule, rules: Rule[]): string[] {
+  const above = ruleAbove(path, rules);
+  if (access === "write" || above?.access !== "write") return [];
+  const folders: string[] = [];
+  for (let folder = dirname(path); folder !== above.path; folder = dirname(folder)) folders.push(folder);
+  return folders;
 }

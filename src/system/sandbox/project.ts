@@ -12,8 +12,10 @@ const SETTINGS = [".claude", ".mcp.json", ".vscode", ".idea", "ralph.config.toml
 /** Lists the paths that say what git, and other programs outside the sandbox, will run. Not all of them exist. */
 export async function controlPaths(git: Git, { own, common }: GitFolders, { root, cwd }: Input): Promise<string[]> {
   const worktrees = join(common, "worktrees");
+  // An `include` can bring in a configuration file from the work tree.
+  const origins = nulSplit(await git.run(["config", "--list", "--show-origin", "--name-only", "-z"]));
   return [
-    ...(await configFiles(git)),
+    ...origins.flatMap((field) => (field.startsWith("file:") ? resolve(git.root, field.slice("file:".length)) : [])),
     ...["config", "config.worktree", "hooks", "modules", "ralph"].map((name) => join(common, name)),
     ...["config.worktree", "commondir", "gitdir", "modules", "ralph"].map((name) => join(own, name)),
     ...(dirname(own) === worktrees ? readdirSync(worktrees).map((name) => join(worktrees, name)) : [worktrees]),
@@ -28,12 +30,6 @@ export async function createControlPaths(git: Git, { own, common }: GitFolders):
   if ((await git.ask(["config", "--bool", "extensions.worktreeConfig"])) === "true") {
     for (const folder of [own, common]) writeFileSync(join(folder, "config.worktree"), "", { flag: "a" });
   }
-}
-
-/** Lists git's configuration files, since an `include` can bring in a file of the work tree. */
-async function configFiles(git: Git): Promise<string[]> {
-  const fields = nulSplit(await git.run(["config", "--list", "--show-origin", "--name-only", "-z"]));
-  return fields.flatMap((field) => (field.startsWith("file:") ? resolve(git.root, field.slice("file:".length)) : []));
 }
 
 /** Finds links in the git folder and on the way to the task file, where Ralph writes from outside the sandbox. */

@@ -1,7 +1,7 @@
 // Finds what must stay out of git in commits that exist already, and makes copies of them without it.
 
-import type { NewCommit } from "../commit.ts";
-import { commitTree } from "../commit.ts";
+import { commitTree, type NewCommit } from "../commit.ts";
+import { AGENT_REFLOG_ACTION, commitsBetween, readReflog } from "../commit-attribution.ts";
 import { type Change, type Git, nulSplit, reversed } from "../git.ts";
 import type { Snapshots } from "../snapshots/snapshots.ts";
 import type { Violation } from "./commit-rules.ts";
@@ -80,4 +80,45 @@ export async function rewriteCommits(
     result.hasBlankedMessage ||= message !== commit.message;
   }
   return result;
+}
+
+interface Turn {
+  base: string | null;
+  head: string | null;
+  /** The turn began on this branch. */
+  branch: string | null;
+  startedAt: number;
+  /** This has the same meaning as in `commitsBetween`. */
+  isAttributable: boolean;
+}
+
+/**
+ * Returns the ids of the commits that the agent wrote in its turn, on any branch. Ralph may rewrite only those.
+ * `commitsBetween` would not do: it follows only first parents, and gives the agent the commits that it pulled.
+ */
+export async function agentsCommits(git: Git, commits: Commit[], turn: Turn): Promise<Set<string>> {
+  // The newest entry comes first, so the oldest entry for each commit is the one that stays in the map.
+  const entries =
+    turn.isAttributable && new Map((await readReflog(git, "HEAD")).map(({ id, message }) => [id, message]));
+  const isWritten = ({ id, message, identity }: Commit): boolean =>
+    entries
+      ? showsWriting(entries.get(id) ?? "", message)
+      : Number.parseInt(identity.GIT_COMMITTER_DATE ?? "", 10) >= Math.floor(turn.startedAt / 1000);
+  const written = commits.filter(isWritten).map(({ id }) => id);
+  return new Set(written.length === commits.length ? written : [...written, ...(await onNoOtherBranch(git, turn))]);
+}
+
+/** Git's reflog has the subject of a commit that it has just made, and other words when it only moves HEAD. */
+function showsWriting(entry: string, message: string): boolean {
+  const subject = (message.split("\n")[0] ?? "").trim().replace(/\s+/g, " ");
+  return entry.startsWith(AGENT_REFLOG_ACTION) && (entry.endsWith(`: ${subject}`) || entry.includes(": Merge made by"));
+}
+
+/** Finds the agent's commits that left no such reflog entry, as `git commit-tree` does. */
+async function onNoOtherBranch(git: Git, { base, head, branch, isAttributable }: Turn): Promise<string[]> {
+  if (head === null) return [];
+  const others = [...(branch ? [`--exclude=${branch}`] : []), "--branches", "--remotes", "--tags"];
+  const onlyHere = new Set((await git.run(["rev-list", head, "--not", ...others, "--"])).split("\n"));
+  const made = await commitsBetween(git, base, head, isAttributable);
+  return made.flatMap(({ id, maker }) => (maker === "agent" && onlyHere.has(id) ? id : []));
 }

@@ -28,10 +28,12 @@ export async function readUserSecrets(git: Git, isAgents: (path: string) => bool
   ];
   return [...new Set(files)]
     .filter((path) => !isAgents(path) && !EXAMPLE.test(posix.basename(path)))
-    .flatMap((path) => secretsIn(path, readText(join(git.root, path))));
+    .flatMap((path) => secretsIn(path, readIfAble(join(git.root, path), MOST_BYTES)));
 }
 
-function secretsIn(path: string, text: string): KnownSecret[] {
+function secretsIn(path: string, bytes: Buffer): KnownSecret[] {
+  // Without its NULs, a file that PowerShell saved as UTF-16 reads like any other.
+  const text = bytes.toString().replaceAll("\0", "");
   const name = posix.basename(path);
   if (name.endsWith(".key") && /^\S+$/.test(text.trim())) return knownSecrets({ [name]: text });
   const pattern = name === ".netrc" ? NETRC_PASSWORD : name.endsWith(".json") ? JSON_FIELD : ASSIGNMENT;
@@ -43,9 +45,4 @@ function secretsIn(path: string, text: string): KnownSecret[] {
     if (/^\$(?:[{(]|\w+$)/.test(value)) return [];
     return [...new Set([value, unescaped])].flatMap((each) => knownSecrets({ [key]: each }));
   });
-}
-
-/** Without its NULs, a file that PowerShell saved as UTF-16 reads like any other. The file may be a link. */
-function readText(file: string): string {
-  return readIfAble(file, MOST_BYTES).toString().replaceAll("\0", "");
 }

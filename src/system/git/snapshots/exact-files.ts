@@ -8,7 +8,7 @@ import { digest } from "../../digest.ts";
 import { modeOf, statFile } from "../../files/inspect.ts";
 import { readRecord } from "../../files/record.ts";
 import { replaceFile } from "../../files/replace-file.ts";
-import type { Git } from "../git.ts";
+import type { Entry, Git } from "../git.ts";
 import { copy } from "../restore/copies.ts";
 import { isBlob, MOST_HASHED_BYTES } from "../restore/safe-writer.ts";
 import type { Exclusions } from "./exclusions.ts";
@@ -31,9 +31,7 @@ interface Manifest {
   deviations: Map<string, Deviation>;
 }
 
-interface TrackedFile {
-  id: string;
-  isExecutable: boolean;
+interface TrackedFile extends Entry {
   /** The signature that the file had when it was last compared with its blob. */
   signature?: string;
 }
@@ -65,7 +63,7 @@ export class ExactFiles {
     const changes = await this.#git.diff(last ?? tree, tree);
     for (const { path, to } of changes) {
       this.#now.deviations.delete(path);
-      if (to && isRegular(to)) this.#files.set(path, trackedFile(to));
+      if (to && isRegular(to)) this.#files.set(path, { ...to });
       else this.#files.delete(path);
     }
     this.#tree = tree;
@@ -106,7 +104,7 @@ export class ExactFiles {
       const entry = entries.get(path);
       if (!entry || !isRegular(entry)) continue;
       const file = join(this.#git.root, path);
-      const { bytes, isOutput, mode = usualMode(trackedFile(entry), manifest) } = manifest.deviations.get(path) ?? {};
+      const { bytes, isOutput, mode = usualMode(entry, manifest) } = manifest.deviations.get(path) ?? {};
       if (bytes === undefined && !isBlob(file, entry.id)) await this.#writeBlob(entry.id, file);
       else if (bytes !== undefined && bytes !== FROM_GIT) copy(join(this.#store, bytes), file, mode);
       if (statFile(file)?.isFile()) chmodSync(file, mode);
@@ -137,7 +135,7 @@ export class ExactFiles {
     );
     for (const [path, entry] of entries) {
       if (!isRegular(entry)) continue;
-      const file = trackedFile(entry);
+      const file = { ...entry };
       this.#files.set(path, file);
       const stats = statFile(join(this.#git.root, path));
       if (!stats || this.#exclusions.isUntouchedOutput(path)) continue;
@@ -196,16 +194,12 @@ export class ExactFiles {
   }
 }
 
-function isRegular({ mode }: { mode: string }): boolean {
+function isRegular({ mode }: Entry): boolean {
   return mode.startsWith("100");
 }
 
-function trackedFile({ id, mode }: { id: string; mode: string }): TrackedFile {
-  return { id, isExecutable: mode === "100755" };
-}
-
-function usualMode({ isExecutable }: TrackedFile, { umask }: Manifest): number {
-  return (isExecutable ? 0o777 : 0o666) & ~umask;
+function usualMode({ mode }: Entry, { umask }: Manifest): number {
+  return (mode === "100755" ? 0o777 : 0o666) & ~umask;
 }
 
 function signatureOf({ ctimeMs, size, mode }: Stats): string {

@@ -141,14 +141,9 @@ export class NestedRepositories {
   }
 
   /** Keeps what the checks write in these repositories out of their snapshots. */
-  async whileChecking(runChecks: () => Promise<void>): Promise<void> {
-    const watched = this.taken.reduce(
-      (inner, snapshots) => async () => {
-        await snapshots.whileChecking([], inner);
-      },
-      runChecks,
-    );
-    await watched();
+  whileChecking(runChecks: () => Promise<unknown>): Promise<unknown> {
+    const watched = this.taken.reduce((inner, snapshots) => () => snapshots.whileChecking([], inner), runChecks);
+    return watched();
   }
 
   /** The variables keep git from taking a broken `.git` for the project's own, and from following `core.worktree`. */

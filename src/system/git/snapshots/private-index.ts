@@ -1,5 +1,6 @@
 import { cpSync, existsSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { mixedFolder, outputFolder } from "../../files/generated.ts";
 import { statFile } from "../../files/inspect.ts";
 import { programsStarted } from "../../process/supervisor.ts";
 import { defaultExcludesFile } from "../default-excludes.ts";
@@ -28,10 +29,23 @@ export class PrivateIndex {
     this.#heldBack = heldBack;
   }
 
-  /** `home` is the folder of Ralph's own records, if it is in the project. */
+  /**
+   * Starts a new index from the user's, for its tracked files and its cache of file times. `home` is the folder of
+   * Ralph's own records, if it is in the project.
+   */
   async open(home: string | null): Promise<void> {
     rmSync(`${this.file}.lock`, { force: true });
-    if (!existsSync(this.file)) await this.#seed(home);
+    if (existsSync(this.file)) return;
+    // If the agent rewrites .gitignore, the files that it hid must not become work to commit, or to shelve.
+    for (const line of await this.git.status("--ignored=matching", "--ignore-submodules=all"))
+      if (line.startsWith("!! ")) this.exclusions.exclude(line.slice(3));
+    if (home) this.exclusions.exclude(`${home}/`);
+    this.exclusions.save(false);
+    await this.#heldBack.noteIgnoredFiles();
+
+    const theirs = await this.git.locate("--git-path", "index");
+    // Git trusts an entry only if it is older than the index file, so the copy must not look newer.
+    if (existsSync(theirs)) cpSync(theirs, this.file, { preserveTimestamps: true });
   }
 
   async excludeUserEdits(since: number): Promise<void> {
@@ -83,22 +97,75 @@ export class PrivateIndex {
     return files.toSorted((a, b) => Number(a.isNew) - Number(b.isNew));
   }
 
-  /** Starts from the user's index, for its tracked files and its cache of file times. */
-  async #seed(home: string | null): Promise<void> {
-    // If the agent rewrites .gitignore, the files that it hid must not become work to commit, or to shelve.
-    for (const line of await this.git.status("--ignored=matching", "--ignore-submodules=all"))
-      if (line.startsWith("!! ")) this.exclusions.exclude(line.slice(3));
-    if (home) this.exclusions.exclude(`${home}/`);
-    this.exclusions.save(false);
-    await this.#heldBack.noteIgnoredFiles();
-
-    const theirs = await this.git.locate("--git-path", "index");
-    // Git trusts an entry only if it is older than the index file, so the copy must not look newer.
-    if (existsSync(theirs)) cpSync(theirs, this.file, { preserveTimestamps: true });
-  }
-
   /** A deleted file has the time of its nearest folder. */
   #changedAt(path: string): number {
     return statFile(join(this.git.root, path))?.ctimeMs ?? this.#changedAt(dirname(path));
   }
+}
+
+interface CheckRun {
+  /** The changes that the agent made before the checks ran. */
+  work: readonly Change[];
+  /** The files that a person may edit while the checks run. They never count as output. */
+  tunable: string[];
+}
+
+/**
+ * Runs the checks, right after a snapshot, and keeps what they write out of later snapshots. Resolves to whether the
+ * next snapshot will differ, because a check may reformat the agent's work, or show it to be output.
+ */
+export async function watchChecks(
+  index: PrivateIndex,
+  run: CheckRun,
+  runChecks: () => Promise<unknown>,
+): Promise<boolean> {
+  const { exclusions, git } = index;
+  const mayBeOutput = ({ path, to }: Change): boolean =>
+    to !== null &&
+    Boolean(exclusions.createdByChecks(path) || outputFolder(git.root, path) || mixedFolder(git.root, path));
+  const suspects = run.work
+    .filter(mayBeOutput)
+    .map((change) => ({ change, before: exclusions.signatureOf(change.path) }));
+  const rewritten = (): Change[] =>
+    suspects.flatMap(({ change, before }) => (exclusions.signatureOf(change.path) === before ? [] : change));
+  exclusions.save(true);
+  await runChecks().catch(async (error: unknown) => {
+    await excludeOutput(index, run, rewritten());
+    throw error;
+  });
+  return excludeOutput(index, run, rewritten());
+}
+
+/**
+ * Excludes what has changed since the last snapshot. `rewritten` is the agent's work that the checks wrote again. A file
+ * in doubt counts as work, because output in a commit does less harm than source that is missing from it.
+ */
+export async function excludeOutput(index: PrivateIndex, run: CheckRun, rewritten: Change[]): Promise<boolean> {
+  const { exclusions, git } = index;
+  const isTracked = async (folder: string): Promise<boolean> =>
+    Boolean(await git.ask(["ls-tree", "HEAD", "--", `:(literal)${folder}`]));
+  const worked = new Set(run.work.map(({ path }) => path));
+  const written = (await index.differences()).filter(({ path }) => !run.tunable.includes(path));
+  const outputFolders = new Set<string | null>();
+  for (const folder of new Set([...written, ...rewritten].flatMap(({ path }) => outputFolder(git.root, path) ?? []))) {
+    if (await isTracked(folder)) continue;
+    outputFolders.add(folder);
+    exclusions.exclude(folder);
+  }
+  for (const difference of written) {
+    const inExcludedFolder = difference.isNew && outputFolders.has(outputFolder(git.root, difference.path));
+    if (!worked.has(difference.path) && !inExcludedFolder) exclusions.addOutput(difference);
+  }
+  for (const folder of new Set(rewritten.flatMap(({ path }) => mixedFolder(git.root, path) ?? []))) {
+    if (exclusions.holdsCreated(folder) && !(await isTracked(folder))) outputFolders.add(folder);
+  }
+
+  // The agent ran the build itself, so its snapshot has files that the checks have now shown to be their output.
+  const output = rewritten.filter(
+    ({ path }) =>
+      exclusions.createdByChecks(path) ||
+      outputFolders.has(outputFolder(git.root, path) ?? mixedFolder(git.root, path)),
+  );
+  await index.excludeAsOutput(output);
+  return output.length > 0 || written.some(({ path }) => worked.has(path));
 }

@@ -12,12 +12,11 @@ import { RALPH_IDENTITY } from "../repository.ts";
 import { SafeWriter } from "../restore/safe-writer.ts";
 import { ALLOW_ALL, CommitRules } from "../secrets/commit-rules.ts";
 import { HeldBack } from "../secrets/held-back.ts";
-import { excludeOutput, watchChecks } from "./check-output.ts";
 import { ExactFiles } from "./exact-files.ts";
 import { Exclusions } from "./exclusions.ts";
 import { FileAuthors } from "./file-authors.ts";
 import { NestedRepositories, nestedFingerprints } from "./nested.ts";
-import { PrivateIndex } from "./private-index.ts";
+import { excludeOutput, PrivateIndex, watchChecks } from "./private-index.ts";
 
 /** The paths that get special treatment, from the top of the work tree. */
 export interface SpecialPaths {
@@ -224,7 +223,7 @@ export class Snapshots {
   }
 
   /** Runs the checks as `watchChecks` does, and watches the nested repositories too. */
-  whileChecking(work: readonly Change[], runChecks: () => Promise<void>): Promise<boolean> {
+  whileChecking(work: readonly Change[], runChecks: () => Promise<unknown>): Promise<boolean> {
     const run = { work, tunable: this.special.tunable };
     return watchChecks(this.#private, run, () => this.nested.whileChecking(runChecks));
   }
