@@ -19,7 +19,6 @@ export function isSameAgent(one: AgentChoice, other: AgentChoice): boolean {
   return one.name === other.name && one.model === other.model && one.command === other.command;
 }
 
-/** Returns every agent that the settings name. */
 export function allAgents({ agent, fallback, escalate, judge, review }: Settings): AgentChoice[] {
   return [agent, fallback, escalate, judge, review].flatMap((choice) => choice ?? []);
 }

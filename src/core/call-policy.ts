@@ -2,15 +2,16 @@
 
 import { availableAgent, isSameAgent, type UsageLimit } from "./agent-choice.ts";
 import { endings } from "./endings.ts";
-import type { CallResult, Ending, Failure, Wait } from "./events.ts";
+import type { CallResult, Ending, Failure } from "./events.ts";
 import type { AgentChoice, Settings } from "./settings.ts";
 import { addUsage, costLimit } from "./spend.ts";
 import { required, runTime, type State, spentSoFar } from "./state.ts";
+import type { StepOf } from "./step.ts";
 
 const MAX_RETRIES = 5;
 const FIRST_BACK_OFF_MS = 1000;
 
-type WaitOrEnd = { kind: "wait"; wait: Wait } | { kind: "end"; ending: Ending };
+export const end = (ending: Ending): StepOf<"end"> => ({ kind: "end", ending });
 
 /** Returns the ending for the limit on cost, tokens or time that has been reached, or null while there is room. */
 export function budgetReached(state: State, now: number): Ending | null {
@@ -26,9 +27,8 @@ export function budgetReached(state: State, now: number): Ending | null {
 }
 
 /** Returns the agent to call now, or the wait or ending that a failed call has made necessary. */
-export function awaitAgent(state: State, now: number, wanted: AgentChoice): AgentChoice | WaitOrEnd {
+export function awaitAgent(state: State, now: number, wanted: AgentChoice): AgentChoice | StepOf<"wait" | "end"> {
   const { failure, settings, streaks } = state;
-  const end = (ending: Ending): WaitOrEnd => ({ kind: "end", ending });
   if (failure && !hasFutureReset(failure, failure.at)) {
     const isFinal = failure.kind === "fatal" || (failure.kind === "limit" && !settings.waitForReset);
     if (isFinal || streaks.faults > MAX_RETRIES) return end(endings.agentFailed(failure, streaks.faults));

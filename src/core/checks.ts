@@ -16,11 +16,11 @@ export interface CheckResult {
   tests: TestNames;
   /** The counts are absent if neither the output nor a test report gives any. */
   counts?: TestCounts;
-  /** For a `go test` without `-v`, this says whether Ralph has added that flag, or still gets no counts. */
+  /** For a `go test` without `-v`, Ralph has either added that flag or still gets no counts. */
   goTest?: "made-verbose" | "quiet";
   /** A person has edited the accepted files since the check ran, and it could not be run again. */
   outdated?: true;
-  /** A measure has its figure here, if there is one, and a sentence that gives the figure with the bound. */
+  /** A measure's result has its figure, if there is one, and a sentence that gives the figure with the bound. */
   measure?: { value: number | null; text: string };
 }
 
@@ -33,7 +33,7 @@ export interface TestNames {
   unloaded?: string[];
   /** These test files ran to their end, under a runner that may not name the tests that pass. */
   ran?: string[];
-  /** These of `failed` and `unloaded` must have passed at the accepted state, though its output did not say so. */
+  /** The tests in `broken` are red now and must have passed at the accepted state, though its output did not say so. */
   broken?: string[];
 }
 

@@ -1,4 +1,4 @@
-// Decides what a run confines. `--sandbox` is the strict level, and a named agent gets the default level without it.
+// The strict level of confinement is `--sandbox`. Without that flag, a named agent gets the default level.
 import { allAgents } from "./agent-choice.ts";
 import type { AgentChoice, Settings } from "./settings.ts";
 

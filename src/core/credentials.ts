@@ -1,4 +1,4 @@
-// Decides which variables hold credentials, in the environment or in a file such as `.env`.
+// These rules decide which variables hold credentials, in the environment or in a file such as `.env`.
 
 /** A shorter value, such as `true` or `test`, would match ordinary words. */
 const SHORTEST_SECRET = 12;
@@ -7,7 +7,7 @@ const CREDENTIAL_NAMES = [
   /(?:TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|(?:API|ACCESS|SECRET|PRIVATE|AUTH)KEY)(?:_|\d*$)/,
   /(?:^|_)KEYS?(?:_|\d*$)/,
   /(?:^|_)(?:PASS|PAT|JWT|CREDS|COOKIE|DSN|AUTHORIZATION|CONNECTION_STRING)$|_(?:PWD|AUTH)$/,
-  // These unlock the vaults of Bitwarden and 1Password.
+  // These variables unlock the vaults of Bitwarden and 1Password.
   /^BW_SESSION$|^OP_SESSION_/,
 ];
 /** These names may have one of those words, but hold a setting, a location or something public. */

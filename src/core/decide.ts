@@ -1,5 +1,5 @@
 import { agentFor } from "./agent-choice.ts";
-import { awaitAgent, budgetReached, deadline, nextTickAt } from "./call-policy.ts";
+import { awaitAgent, budgetReached, deadline, end, nextTickAt } from "./call-policy.ts";
 import { failing } from "./checks.ts";
 import { endings } from "./endings.ts";
 import type { Ending, Job, Wait } from "./events.ts";
@@ -149,8 +149,4 @@ function delay(state: State, now: number): Step | null {
   if (restingSince === null || settings.delayMs === 0) return null;
   const until = Math.min(restingSince + settings.delayMs, deadline(state, now));
   return { kind: "wait", wait: { cause: "delay", until } };
-}
-
-function end(ending: Ending): Step {
-  return { kind: "end", ending };
 }

@@ -26,7 +26,7 @@ export type Outcome = keyof typeof EXIT_CODES;
 export interface Ending {
   outcome: Outcome;
   reason: string;
-  /** This says what the user should do now. */
+  /** The next step tells the user what to do now. */
   next: string;
 }
 
@@ -37,20 +37,20 @@ export interface Snapshot {
   head: string | null;
   /** The index is what was staged, as a tree. It is null during a conflict. */
   index: string | null;
-  /** This fingerprint covers every file but the task list. A check's pass holds for as long as it stays the same. */
+  /** This fingerprint hashes every file but the task list. A check's pass holds for as long as it stays the same. */
   checkPrint: string;
   /** This fingerprint also leaves out `progress.txt`, the prompts and the signs, so only real work changes it. */
   workPrint: string;
-  /** This names the record, in the run's folder, of the bytes and modes that git stored differently from the disk. */
+  /** `exact` names the record, in the run's folder, of the bytes and modes that git did not store as on the disk. */
   exact?: string;
-  /** These are the submodules and nested repositories, by path. One that the agent has made is null. */
+  /** Submodules and nested repositories are listed by path. One that the agent has made is null. */
   nested?: Record<string, NestedSnapshot | null> | undefined;
 }
 
 export interface NestedSnapshot {
   /** The objects of this snapshot are in the nested repository. */
   files: Snapshot;
-  /** This is the ref that the repository's HEAD is on. */
+  /** The branch is the full ref that the repository's HEAD is on. */
   branch: string | null;
   isSubmodule: boolean;
   /** This fingerprint goes into those of the snapshot that holds the repository. */
@@ -61,16 +61,17 @@ export type Job = { kind: "task"; task: string } | { kind: "pick" | "prompt" | "
 
 export type Failure =
   | { kind: "limit"; message: string; resetsAt: number }
+  /** The kind `passing` means a transient fault, such as an overloaded server, so the call is tried again. */
   | { kind: "passing"; message: string }
   | { kind: "fatal"; message: string; fix: string };
 
 export interface Reply {
-  /** This is the agent's final message, which is the only place that signals are read from. */
+  /** Signals are read only from the agent's final message. */
   message: string;
-  /** If the message has been cut short, these are the signals that were read from the whole of it. */
+  /** If the message has been cut short, the signals were read beforehand from the whole of it. */
   signals?: Signals;
   failure: Failure | null;
-  /** For each command or tool that the agent was denied, this has the `--allow` rule that would permit it. */
+  /** Each command or tool that the agent was denied is given as the `--allow` rule that would permit it. */
   denied: string[];
 }
 
@@ -81,14 +82,14 @@ export interface Wait {
   cause: "delay" | "tick" | "issues" | "back-off" | "usage-limit";
 }
 
-/** This tells people who does the work and who pays. */
+/** The views use these facts to say who does the work and who pays. */
 export interface AgentInfo {
   label: string;
   billing: string;
   reportsCost: boolean;
   /** The agent does not get these credentials of Ralph's environment. */
   withheld?: string[];
-  /** This is set when the work is done inside a Claude Code session, which Ralph did not start. */
+  /** A conversation is given when the work is done inside a Claude Code session, which Ralph did not start. */
   conversation?: Conversation;
 }
 
@@ -120,6 +121,7 @@ type FactBody =
   | { type: "run-resumed"; settings: Settings; agent: AgentInfo }
   | { type: "run-interrupted"; diedAt: number | null }
   | ({ type: "run-ended"; verified: boolean } & Ending)
+  /** This event records a baseline: a snapshot of the project, with the checks' results before an agent works. */
   | {
       type: "surveyed";
       files: Snapshot;
@@ -136,14 +138,14 @@ type FactBody =
       folder: string;
       /** The agent is given only if it is not the run's own. */
       agent?: AgentChoice;
-      /** These are the ids of the notes in the iteration's prompt. */
+      /** The notes in the iteration's prompt are given by their ids. */
       notes?: string[];
       /** On Temporal, this worker runs the iteration. */
       worker?: string;
     }
   | { type: "agent-usage"; iteration: number; usage: Usage }
   | ({ type: "agent-finished"; iteration: number } & CallResult)
-  /** Nothing has refused the work so far, and it waits for a gate of the attempt phase, such as the reviewer. */
+  /** In this event, nothing has refused the work so far, and it waits for a gate of the attempt phase. */
   | { type: "iteration-examined"; iteration: number; evidence: Evidence }
   /** `role` is a gate's id. `agent` is as the settings have it, for its usage limit, and `model` is what it runs on. */
   | { type: "opinion-asked"; iteration: number; role: string; agent: AgentChoice; model: string | null; folder: string }

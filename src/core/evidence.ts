@@ -1,10 +1,10 @@
 import type { CheckResult } from "./checks.ts";
-import type { Ending, Snapshot } from "./events.ts";
+import type { Ending, Job, Snapshot } from "./events.ts";
 import type { GateResult, Opinion } from "./gates.ts";
 import type { LeftOutFile } from "./left-out.ts";
 import type { Objection, Placeholder } from "./objections.ts";
 import type { Signals } from "./signals.ts";
-import type { Block, Closing } from "./tasks.ts";
+import { type Block, byId, type Closing, isOpen, isUnfinished, readyTasks, type Task } from "./tasks.ts";
 
 // The evidence is what Ralph finds out about some work, and the verdict is what it decides. Events store both.
 
@@ -45,7 +45,7 @@ export interface Evidence {
   claims: Claims;
   projectChecks: string[];
   checks: CheckResult[];
-  /** If a git hook refused the commit, this is the result of `git commit`. */
+  /** If a git hook refused the commit, `hook` is the result of `git commit`. */
   hook: CheckResult | null;
   /** The paths that these objections name have already been undone in `files`. */
   objections: Objection[];
@@ -54,13 +54,13 @@ export interface Evidence {
   review: Opinion | null;
   /** The attempt phase's other gates have their results here, by id. `gateResultsIn` reads these with `review`. */
   gateResults?: Record<string, GateResult>;
-  /** In a lane, these are the files that its agents wrote and that no merge will have. */
+  /** In a lane, the evidence names the files that its agents wrote and that no merge will have. */
   leftOut?: LeftOutFile[];
 }
 
 export interface Refusal {
   cause: "regression" | "task-check" | "hook" | "guard" | "review" | "conflict" | "person";
-  /** This is the check that failed, if one did. */
+  /** The command is null unless a failed check caused the refusal. */
   command: string | null;
   reason: string;
 }
@@ -82,7 +82,7 @@ export interface Verdict {
   halt: Ending | null;
 }
 
-/** This is the verdict on a batch of queued work, once that has been merged with the tip of the run's branch. */
+/** A batch of queued work gets a verdict once it has been merged with the tip of the run's branch. */
 export type MergeVerdict =
   | {
       result: "landed";
@@ -109,4 +109,39 @@ export interface Landing {
   commit: string | null;
   shelf: string | null;
   deferred: string[];
+}
+
+interface Observed {
+  job: Job;
+  /** `known` has the tasks as the run knows them, and `listed` as the agent left them. */
+  known: readonly Task[];
+  listed: readonly Task[];
+  signals: Signals;
+  /** The work differs from the last accepted state. */
+  changed: boolean;
+}
+
+/** Reads which tasks the agent says that it finished, by a mark in the list or by a signal. */
+export function readClaims({ job, known, listed, signals, changed }: Observed): Claims {
+  const now = byId(listed);
+  const statusOf = (task: Task): string => now.get(task.id)?.status ?? "removed";
+  const ticked = known.filter((task) => isUnfinished(task) && ["done", "removed"].includes(statusOf(task)));
+  const claimed = new Set(ticked.map((task) => task.id));
+
+  const ready = job.kind === "pick" ? readyTasks(known) : [];
+  const picked =
+    ready.find((task) => claimed.has(task.id)) ??
+    ready.find((task) => statusOf(task) !== task.status && ["in-progress", "blocked"].includes(statusOf(task))) ??
+    ready.find((task) => statusOf(task) === "in-progress") ??
+    (ready.length === 1 ? ready[0] : undefined);
+  const chosen = job.kind === "task" ? job.task : picked?.id;
+  // A signal alone cannot say which of several tasks is done, but a failure must count against one of them.
+  if (chosen !== undefined && (signals.taskDone || (signals.promise && changed))) claimed.add(chosen);
+  const subject = chosen ?? ready[0]?.id ?? null;
+
+  const gaveUp = subject !== null && now.get(subject)?.status === "blocked";
+  const evades = (task: Task): boolean =>
+    (isUnfinished(task) && ["dropped", "optional"].includes(statusOf(task))) ||
+    (isOpen(task) && task.id !== subject && statusOf(task) === "blocked");
+  return { subject, claimed: [...claimed], gaveUp, evaded: known.filter(evades).map((task) => task.id) };
 }

@@ -13,11 +13,11 @@ export interface GateSpec {
   id: string;
   /** An `attempt` gate sees work that nothing else refuses. A `finish` gate must pass for the run to complete. */
   phase: "attempt" | "finish";
-  /** The views give the gate's result this name, which is a word or two. */
+  /** The views show the gate's result under this label, which is a word or two. */
   label: string;
   /** The gate may ask this agent. The live view has words for it and its job, as "Judge" and "Judging the goal". */
   asks?: { agent: AgentChoice; name: string; doing: string };
-  /** If this is set, the views list these commands among the checks, and give the gate no row of its own. */
+  /** If a gate has commands, the views list them among the checks, and give the gate no row of its own. */
   commands?: string[];
   /** The agent must not learn the gate's commands or their output. Such a gate runs last, so that it gives few hints. */
   secret?: true;
@@ -32,19 +32,19 @@ export interface GateResult {
   passed: boolean;
   /** This clause says why the gate failed, and the agent may read it. It is empty for a pass. */
   reason: string;
-  /** The agent's next prompt says this about a failure. */
+  /** The agent's next prompt gives this feedback on a failure. */
   feedback?: string;
   /** The live view shows this line, or none if it is null. */
   headline?: string | null;
-  /** The summary and the report show this in the gate's row, or leave the row out if it is null. */
+  /** The run's summary and the report show this text in the gate's row, or leave the row out if it is null. */
   summary?: string | null;
-  /** This tells a person what to do once the repairs have run out. */
+  /** The fix tells a person what to do once the repairs have run out. */
   fix?: string;
   /** The run ends at once with this ending. It is for a failure at the finish that no further work can mend. */
   halt?: Ending;
   /** The gate ran these commands. At the finish, the agent gets the output of a failure, unless the gate is secret. */
   checks?: CheckResult[];
-  /** If `checks` ran on a clean checkout of the commit, these are the files that it lacked. */
+  /** If `checks` ran on a clean checkout of the commit, the checkout lacked these files. */
   lacking?: LeftOutFile[];
 }
 

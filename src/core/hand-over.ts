@@ -10,7 +10,7 @@ export interface HandOver {
   reason: string;
   tries: Try[];
   lastFailure: Try["failure"];
-  /** This is the agent's last message. On its last attempt, it is asked what it would suggest. */
+  /** The suggestions are the agent's last message, since its last attempt asks what it would suggest. */
   suggestions: string;
   /** This ref holds the task's work. */
   shelf: string | null;
@@ -26,17 +26,10 @@ export function handOvers({ tasks, ending }: Pick<State, "tasks" | "ending">): H
   return tasks.flatMap((task) => {
     const { block, tries, status } = task;
     if (!block || status !== "blocked") return [];
+    const { reason, shelf, next } = block;
     const lastFailure = tries.findLast(({ failure }) => failure)?.failure ?? null;
     const suggestions = tries.at(-1)?.said ?? "";
-    return {
-      task,
-      reason: block.reason,
-      tries,
-      lastFailure,
-      suggestions,
-      shelf: block.shelf,
-      retry: block.next ?? retry,
-    };
+    return { task, reason, tries, lastFailure, suggestions, shelf, retry: next ?? retry };
   });
 }
 

@@ -1,4 +1,4 @@
-// This part of the fold closes an iteration.
+// These functions are the part of the fold that closes an iteration.
 import { failing } from "./checks.ts";
 import type { EventOf } from "./events.ts";
 import { expireResults } from "./gates.ts";

@@ -4,7 +4,7 @@ import type { MergeVerdict } from "./evidence.ts";
 import { acceptedOf, type PastIteration, required, type State } from "./state.ts";
 import { byId, type TrackedTask } from "./tasks.ts";
 
-/** The lane of the run's own work tree. The other lanes' work is merged here, and a serial run has only this lane. */
+/** The integration lane is the run's own work tree, where other lanes' work is merged. A serial run has no other. */
 export const INTEGRATION = 0;
 
 /** Each lane has its own copy of these fields. The rest of the state is shared, above all the limits and the spend. */
@@ -32,67 +32,65 @@ type Own = Pick<State, (typeof OWN)[number]>;
 
 export interface Lane extends Own {
   task: string;
-  /** The tip of the integration branch when the lane took its task. */
+  /** The base is the tip of the integration branch when the lane took its task. */
   base: Snapshot;
-  /** The tasks as they were on that tip. */
+  /** The lane was given the tasks as they were on that tip. */
   given: TrackedTask[];
   /** The lane's worktree has been prepared for this task. */
   ready: boolean;
   /** The run has stopped since the lane took the task. */
   interrupted: boolean;
-  /** The ref of earlier work on the task that is not in its files, and that the agent is shown instead. */
+  /** This ref holds earlier work on the task that could not be restored, so the agent is shown it instead. */
   earlierWork: string | null;
 }
 
-/** A lane's result for a task. It waits in the merge queue, even if its only change is a mark in the task list. */
+/** A lane's result for a task waits in the merge queue, even if its only change is a mark in the task list. */
 export interface Queued {
   iteration: PastIteration;
-  /** The task as the lane left it. */
+  /** The task is as the lane left it, and `given` has all the tasks as they were when the lane began. */
   task: TrackedTask;
-  /** The tasks as they were when the lane began. */
   given: TrackedTask[];
-  /** Tasks that the agent added, and others that it claimed out of turn. */
+  /** The agent added these tasks, and claimed those in `claimedEarly` out of turn. */
   added: TrackedTask[];
   claimedEarly: string[];
-  /** The iterations that other lanes were checking when this one was queued. */
+  /** The peers are the iterations that other lanes were checking when this one was queued. */
   peers: number[];
-  /** This is null when there is no work to merge, as for a blocked task. */
+  /** The work is null when there is nothing to merge, as for a blocked task. */
   work: { base: Snapshot; files: Snapshot; deferred: string[] } | null;
 }
 
 export interface Merge {
   iterations: number[];
-  /** The folder for the checks' logs, relative to the run's folder. */
+  /** The checks' logs go in this folder, whose path starts at the run's folder. */
   folder: string;
   verdict: MergeVerdict | null;
 }
 
-/** Work on a task that did not land, and that its next lane starts from. */
+/** Work that did not land is set aside, and the task's next lane starts from it. */
 export interface SetAside {
   task: string;
   shelf: string;
-  /** Whether to restore the work to the files. After a conflict, the agent is only shown it. */
+  /** The work is restored to the files, except after a conflict: then the agent is only shown it. */
   restore: boolean;
-  /** The last iteration on the task. */
   last: PastIteration | null;
 }
 
-/** The state as the steps in one lane see it. */
+/** Returns the state as the steps in one lane see it. */
 export function inLane(state: State, lane: number): State {
   return lane === INTEGRATION ? state : { ...state, ...ownOf(required(state.lanes[lane], "such lane")), lane };
 }
 
-/** The fields that a lane has for itself. A lane with no task has none. */
+/** Returns the fields that a lane has for itself. A lane with no task has none. */
 export function laneState(state: State, lane: number): Own | undefined {
   return lane === INTEGRATION ? state : state.lanes[lane];
 }
 
-/** The `lane` field of an event. The integration lane's events have none. */
+/** Returns the `lane` field for an event. The integration lane's events have none. */
 export function laneField(lane: number): { lane?: number } {
   return lane === INTEGRATION ? {} : { lane };
 }
 
-/** The inverse of `inLane`: returns the whole state, after a change to one lane's view of it. */
+/** Reverses `inLane`: returns the whole state, after a change to one lane's view of it. */
 export function outOfLane(before: State, lane: number, view: State): State {
   const own = { ...required(before.lanes[lane], "such lane"), ...ownOf(view) };
   return {
@@ -108,12 +106,12 @@ function ownOf(from: Own): Own {
   return Object.fromEntries(OWN.map((key) => [key, from[key]])) as Own;
 }
 
-/** The ids of the tasks that are in a lane or in the queue. */
+/** Returns the ids of the tasks that are in a lane or in the queue. */
 export function tasksUnderWay({ lanes, queue }: Pick<State, "lanes" | "queue">): string[] {
   return [...Object.values(lanes).map(({ task }) => task), ...queue.map(({ task }) => task.id)];
 }
 
-/** What the whole run waits for. A parallel run waits only if all its lanes do, and then until the first wait ends. */
+/** Returns the whole run's wait. A parallel run waits only if all its lanes do, and then until the first wait ends. */
 export function waitOf({ wait, lanes, merge }: State): Wait | null {
   const waits = Object.values(lanes).map((lane) => lane.wait);
   if (waits.length === 0 || merge || !waits.every((each) => each !== null)) return wait;

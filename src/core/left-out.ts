@@ -7,7 +7,7 @@ import { clip, oneLine, some } from "./text.ts";
 export interface LeftOutFile {
   /** The path starts at the top of the work tree. A folder's ends with `/`. */
   path: string;
-  /** This says why the commit lacks the file, such as "ignored by `lib/` in .gitignore". */
+  /** The reason completes a clause about the file, as in "ignored by `lib/` in .gitignore". */
   why: string;
 }
 

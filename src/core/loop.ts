@@ -8,7 +8,7 @@ import { type ScheduledStep, schedule } from "./schedule.ts";
 import type { Recorder, State } from "./state.ts";
 import type { LaneStep, WorkStep } from "./step.ts";
 
-/** Where a run happens: in a local process, in Claude Code's Stop hook, or in a workflow on Temporal. */
+/** A driver runs the loop in one kind of place: a local process, Claude Code's Stop hook, or a Temporal workflow. */
 export interface Driver extends Recorder {
   /** The loop must return, because the run is stopping or will go on in another process. */
   readonly isLeaving: boolean;

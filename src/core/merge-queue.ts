@@ -1,4 +1,4 @@
-// The part of the fold that carries a lane's work to the run's branch.
+// These functions are the part of the fold that carries a lane's work to the run's branch.
 import { failing } from "./checks.ts";
 import { endings } from "./endings.ts";
 import type { Claims, MergeVerdict } from "./evidence.ts";
@@ -49,9 +49,9 @@ export function queued(state: State, number: number): Partial<State> {
 }
 
 /**
- * Whether a lane may queue its finished task unchecked, since the merge checks it anyway. That frees the lane a whole
- * check sooner. But a failure holds the queue up, so it is only for a first attempt, while nothing has lately been refused.
- * On Temporal, queued work travels through the remote, which by default gets nothing unchecked.
+ * Says whether a lane may queue its finished task unchecked, since the merge checks it anyway. That frees the lane a
+ * whole check sooner. But a failure holds the queue up, so only a first attempt may, while nothing has lately been
+ * refused. On Temporal, queued work travels through the remote, which by default gets nothing unchecked.
  */
 export function leavesChecksToMerge(state: State, { subject, claimed }: Claims): boolean {
   const { lane, recent, tasks } = state;
@@ -78,7 +78,7 @@ export function nextBatch(state: State): Queued[] {
   return state.queue.slice(0, alone < 0 ? most : Math.min(most, Math.max(1, alone)));
 }
 
-/** The tasks once these entries have landed. What a person has done to a task meanwhile stands. */
+/** Returns the tasks as they will be once these entries have landed. What a person has done meanwhile stands. */
 export function tasksWith(tasks: TrackedTask[], entries: readonly Queued[], provisional = false): TrackedTask[] {
   const results = byId(entries.map(({ task }) => task));
   const early = new Set(entries.flatMap(({ claimedEarly }) => claimedEarly));
@@ -93,13 +93,13 @@ export function tasksWith(tasks: TrackedTask[], entries: readonly Queued[], prov
   return [...all.values()];
 }
 
-/** Added tasks that cannot be listed, because another lane has given their ids to other work. */
+/** Returns the added tasks that cannot be listed, because another lane has given their ids to other work. */
 export function clashingTasks(tasks: TrackedTask[], entries: readonly Queued[]): TrackedTask[] {
   const listed = byId(tasksWith(tasks, entries));
   return entries.flatMap(({ added }) => added.filter(({ id, title }) => listed.get(id)?.title !== title));
 }
 
-/** The tasks whose own checks a merge must pass: those that it closes, and those that closed out of its lanes' sight. */
+/** Returns the tasks whose checks a merge must pass: those that it closes, and those closed since its lanes began. */
 export function tasksAtStake({ tasks }: State, entries: readonly Queued[]): TrackedTask[] {
   const unseen = new Set(entries.flatMap(({ given }) => given.filter(isUnfinished).map(({ id }) => id)));
   const closed = [...entries.map(({ task }) => task), ...tasks.filter(({ id }) => unseen.has(id))];

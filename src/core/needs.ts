@@ -11,12 +11,10 @@ export type Need =
 /** Returns all that waits for a person now, whether or not other work goes on meanwhile. */
 export function needsOf({ held: approval, question, tasks }: Pick<State, "held" | "question" | "tasks">): Need[] {
   const needs: Need[] = [];
-  if (approval && !approval.rejection)
-    needs.push({
-      kind: "approval",
-      iteration: approval.iteration,
-      task: tasks.find(({ id }) => id === approval.task) ?? null,
-    });
+  if (approval && !approval.rejection) {
+    const task = tasks.find(({ id }) => id === approval.task) ?? null;
+    needs.push({ kind: "approval", iteration: approval.iteration, task });
+  }
   if (question) needs.push({ kind: "question", ...question, task: null });
   for (const task of tasks) if (task.question && isOpen(task)) needs.push({ kind: "question", ...task.question, task });
   for (const task of dueTasks(tasks)) if (task.humanGate) needs.push({ kind: "gate", task });

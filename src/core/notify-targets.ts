@@ -3,7 +3,7 @@ import type { NotifyTarget } from "./settings.ts";
 
 export type Service = Exclude<NotifyTarget["kind"], "desktop" | "cmd" | "webhook">;
 
-/** This is a target as it was typed. `secret` is its address or its command, unless a variable holds that. */
+/** A chosen target is as the user typed it. `secret` is its address or its command, unless a variable holds that. */
 export interface ChosenTarget {
   target: NotifyTarget;
   secret: string | null;
@@ -22,7 +22,7 @@ const NAMES: Record<NotifyTarget["kind"], string> = {
   ntfy: "ntfy",
 };
 const WEBHOOK = /^(?:(json|slack|discord|ntfy):\s*)?(?:env:([A-Za-z_]\w*)|(.*))$/s;
-/** This matches an address from its scheme on or, where that was left out, from the end of its host. */
+/** This pattern matches an address from its scheme on or, where that was left out, from the end of its host. */
 const ADDRESS = /(?:\bhttps?\b:?[/\\]+|:\/\/|(?<=\w\.[a-z]{2,20}(?::\d{1,5})?)\/)\S*/gi;
 
 /** Returns null if the text names no target. */

@@ -6,9 +6,9 @@ export interface Objection {
   reason: string;
   /** The engine takes these paths back to the last accepted state. They start at the top of the work tree. */
   paths: string[];
-  /** This tells the agent, in whole sentences, what to do instead. */
+  /** The advice tells the agent, in whole sentences, what to do instead. */
   advice?: string;
-  /** This tells a person what to do if the change is right. It is shown when an objection comes twice in a row. */
+  /** The fix tells a person what to do if the change is right. It is shown when an objection comes twice in a row. */
   fix?: string;
 }
 

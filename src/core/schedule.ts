@@ -12,18 +12,18 @@ export interface ScheduledStep {
   step: Step;
 }
 
-/** What the scheduler needs to know besides the state. None of it is in the journal, so a resumed run starts afresh. */
+/** The scheduler needs these facts besides the state. None is in the journal, so a resumed run starts afresh. */
 export interface Situation {
   now: number;
   /** A pause has been asked for, so no new iteration begins. */
   isPausing: boolean;
-  /** The lanes that cannot start a step now. */
+  /** A busy lane cannot start a step now. */
   busy: ReadonlySet<number>;
   /** Something has happened since the last `sync` step. */
   needsSync: boolean;
-  /** By lane, the job for which the before-iteration hook has just run. */
+  /** A lane has an entry here if the before-iteration hook has just run for that job. */
   hookedJobs: ReadonlyMap<number, Job>;
-  /** By lane, the after-iteration hook that has yet to run. */
+  /** A lane has an entry here if its after-iteration hook has yet to run. */
   dueHooks: ReadonlyMap<number, StepOf<"after-iteration">>;
 }
 
@@ -48,8 +48,8 @@ export function canSync({ stale, current, merge, held: pendingApproval }: State)
 }
 
 /**
- * The integration lane's step while no other lane has a task. A run without `--parallel` takes all its steps here. A
- * parallel run comes here to repair, to pass its last gates, to pause and to end.
+ * Returns the integration lane's step while no other lane has a task. A run without `--parallel` takes all its steps
+ * here. A parallel run comes here to repair, to pass its last gates, to pause and to end.
  */
 function serialStep(state: State, { now, isPausing, hookedJobs }: Situation): Step {
   // The hook was told of this job, so the job goes ahead unless the hook has closed its task.
@@ -65,7 +65,7 @@ function isStillReady({ tasks }: State, job: Job): boolean {
   return job.kind !== "pick" || readyTasks(tasks).length > 0;
 }
 
-/** In order of priority: carry on with the lanes' tasks, merge finished work, and hand out another task. */
+/** Carries on with the lanes' tasks if it can, or else merges finished work, or else hands out another task. */
 function parallelStep(state: State, { now, busy, isPausing }: Situation): ScheduledStep | null {
   const lanes = Object.entries(state.lanes).map(([number, lane]) => ({ ...lane, number: Number(number) }));
   const candidates = lanes.flatMap((lane) =>

@@ -1,39 +1,39 @@
-// The row that declares a setting, and the kinds of value that a row can take.
-// `ralph --help` and `ralph status` load every row, so the values are checked by plain functions and no library.
+// A row declares a setting, and takes one of the kinds of value below. `ralph --help` and `ralph status` load every
+// row, so the values are checked by plain functions and no library.
 
 import { union } from "./group.ts";
 import { DURATION, parseDuration } from "./text.ts";
 
-/** A kind of value. A row starts by spreading one, and may override any part of it. */
+/** A row starts by spreading a kind of value, and may override any part of it. */
 export interface Kind<Given, Chosen = Given, Stored = Chosen, Unset = null> {
-  /** The value's name in the help, such as `FILE`. A switch has none. */
+  /** The help calls the value by this name, such as `FILE`. A switch has none. */
   value?: string;
   /** The flag may be given more than once. */
   repeats?: boolean;
-  /** The values that completions suggest. */
+  /** Shell completions suggest these words. */
   words?: readonly string[];
-  /** The JSON Schema of the value. The script that writes the file's schema adds the numbers that `parse` takes. */
+  /** The settings file's JSON Schema starts from this one, and a script adds the numbers that `parse` takes. */
   schema: object;
   /** Checks a value of any type, or throws `InvalidValue`. `Given` is the type that the library publishes. */
   parse(given: Given): Chosen;
   /** Returns what `Settings` holds once the value has been chosen over an earlier one. */
   store(chosen: Chosen, earlier: Stored): Stored;
-  /** What `Settings` holds if the row has no default and nothing is chosen. */
+  /** `Settings` holds this value if the row has no default and nothing is chosen. */
   unset: Unset;
 }
 
-/** A setting. Its key in a table is its flag, its key in `ralph.config.toml` and, in camel case, the library's option. */
+/** A row's key is the setting's flag, its key in `ralph.config.toml` and, in camel case, its library option. */
 export interface Setting extends Kind<unknown, unknown, unknown, unknown> {
   help: string;
-  /** The field of `Settings` that holds it. Journals store this name. Code reads a row without one from `Choices`. */
+  /** `Settings` holds the value in this field, whose name journals store. A row without one is read from `Choices`. */
   field?: string;
-  /** The default as a user would type it, which the help also shows. */
+  /** The default is written as a user would type it, because the help shows it. */
   default?: string;
   /** The setting says what the work is, so `resume` cannot change it. */
   fixed?: true;
   /** The flag is refused unless one of these settings is on. */
   needs?: { oneOf: readonly string[]; fix: string };
-  /** The setting that cannot be given together with this one. */
+  /** The named setting cannot be given together with this one. */
   conflicts?: string;
   /** The value may hold a credential, so error messages and the process list do not show it. */
   secret?: true;
@@ -44,7 +44,7 @@ export interface Setting extends Kind<unknown, unknown, unknown, unknown> {
 /** The message says what is wanted, and completes the sentence "Give …". */
 export class InvalidValue extends Error {}
 
-/** A duration such as `90s`, `10m` or `1h30m`. 0 means none. */
+/** A time is a duration such as `90s`, `10m` or `1h30m`, or 0 for none. */
 export type Time = string | 0;
 
 /** No command line can hold a NUL. */
@@ -90,7 +90,7 @@ export function choice<const Word extends string>(words: readonly Word[], value 
   return { ...plain<Word>({ type: "string", enum: words }, (given) => words.includes(given), wanted), value, words };
 }
 
-/** A value that is text on the command line, and may be a number in the settings file or the library. */
+/** Makes a kind whose value is text on the command line, and may be a number in the settings file or the library. */
 export function numeric<Given extends string | number = number, Chosen = number>(
   kind: Kind<string>,
   convert: (text: string) => Chosen,
@@ -100,7 +100,7 @@ export function numeric<Given extends string | number = number, Chosen = number>
   return { ...kind, parse: (given) => convert(kind.parse(asText(given))), store: (chosen) => chosen };
 }
 
-/** A list, or one item alone. What is chosen adds to what the settings file or the run so far has. */
+/** Makes a kind that takes a list, or one item alone. What is chosen adds to what the file or the run so far has. */
 export function list(item: Kind<string>): Kind<string | readonly string[], string[], string[], string[]> {
   return {
     ...item,

@@ -1,4 +1,3 @@
-// The kinds of value that only one or a few of Ralph's own settings take.
 import { type ChosenTarget, parseTarget, TARGET_WANTED } from "./notify-targets.ts";
 import { command, list, NOT_BLANK, numeric, orNone, refine, TIME_WANTED, type Time, text } from "./setting-kinds.ts";
 import { type AgentChoice, LOOPBACK_HOST, type NotifyTarget } from "./settings.ts";

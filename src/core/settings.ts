@@ -7,18 +7,18 @@ import type { PromiseRule } from "./signals.ts";
 export const LOOPBACK_HOST = /^(?:localhost|127\.0\.0\.1|\[::1\])(?::(\d+))?$/i;
 
 export interface AgentChoice {
-  /** A name from the table of agents, or `cmd` or `acp` with a shell command. */
+  /** The name is from the table of agents, or is `cmd` or `acp` for a shell command. */
   name: string;
   model: string | null;
   command: string | null;
 }
 
-/** Where notifications go. Its address or command is kept apart, under `key`, because settings are printed. */
+/** A target receives notifications. Its address or command is kept apart, under `key`, because settings are printed. */
 export interface NotifyTarget {
   /** For a `webhook`, the address says which service it is. */
   kind: "desktop" | "cmd" | "webhook" | "json" | "slack" | "discord" | "ntfy";
   key: string;
-  /** The environment variable that holds its address. */
+  /** If an environment variable holds the address, this field names it. */
   variable: string | null;
 }
 
@@ -30,36 +30,35 @@ type StoredValue<Row extends Setting> =
 type StoredFields = { [Row in StoredRow as Row["field"]]: StoredValue<Row> };
 
 /**
- * What a run was told to do: the `field` of each row in `setting-table.ts`, and the few fields below, which no single
- * row fills. In every limit and timeout, 0 means none. Globs are relative to `Input.cwd`.
+ * The settings have the `field` of each row in `setting-table.ts`, and the few fields below, which no single row fills.
+ * In every limit and timeout, 0 means none. Globs are relative to `Input.cwd`.
  */
 export interface Settings extends StoredFields {
   agent: AgentChoice;
-  /** Whether a named agent gets the default level of confinement when `sandbox`, the strict level, is off. */
+  /** If `confine` is on, a named agent gets the default level of confinement even when `sandbox` is off. */
   confine: boolean;
-  /** Why the agent cannot have that level here, and what would enable it. Ralph finds this anew at each start. */
+  /** This text says why that level cannot work here, and what would enable it. Ralph finds it anew at each start. */
   unconfinedBecause: string | null;
   measures: Measure[];
-  /** The shell command of each hook. */
   hooks: Record<HookName, string | null>;
 }
 
-/** An issue tracker, and which of its issues are the tasks. */
+/** The choice names an issue tracker, and says which of its issues are the tasks. */
 export interface TrackerChoice {
-  /** A name from the table of trackers, or `custom` for a library user's source, whose own name is in `project`. */
+  /** The name is from the table of trackers, or is `custom` for a library user's source, which `project` then names. */
   name: string;
-  /** The repository that has the issues, as `OWNER/NAME`, if the tracker is part of a forge. */
+  /** If the tracker is part of a forge, the issues are in this repository, given as `OWNER/NAME`. */
   repo: string | null;
   /** The other fields hold the values of the options that the trackers declare. */
   [filter: string]: unknown;
 }
 
-/** Where a run on Temporal is, and how its workers behave. */
+/** A cluster says where a run on Temporal is, and how its workers behave. */
 export interface Cluster {
   address: string;
   namespace: string;
   taskQueue: string;
-  /** The git remote. Its `url` has no password, and its `name` is for advice to a person. */
+  /** The git remote's `url` has no password, and its `name` is for advice to a person. */
   remote: { name: string; url: string };
   /** A worker that is silent for this long is taken for dead. */
   heartbeatMs: number;
@@ -67,33 +66,30 @@ export interface Cluster {
   localLogs: boolean;
 }
 
-/** Where the work is described. Files are named relative to `cwd`. */
+/** The input says where the work is described. Its files are named relative to `cwd`. */
 export interface Input {
-  /** The top of the user's git work tree. */
+  /** `root` is the top of the user's git work tree, and `cwd` is the folder in it where the run was started. */
   root: string;
-  /** Where the run was started: `root`, or a folder in it. */
   cwd: string;
   promptText: string | null;
   promptFile: string | null;
-  /** A condition in plain words, which a judge must find met. */
+  /** The goal is a condition in plain words, which a judge must find met. */
   goal: string | null;
   tasksFile: string | null;
-  /** Where the tasks come from, if not from a file. */
   tracker: TrackerChoice | null;
   processFile: string | null;
   rulesFiles: string[];
   signsFile: string | null;
   promise: PromiseRule;
-  /** The languages and build tools found at the start. A new project has none. */
+  /** The stacks are the languages and build tools that were found at the start. A new project has none. */
   stacks: string[];
   /** There was no task list, or a free-form one, so only the promise can say that the work is over. */
   endsOnPromise: boolean;
   /** The run began with several lanes, so its work goes through the merge queue. */
   parallel: boolean;
-  /** The branch that was checked out in `root` at the start. It is null if there was none, or if that is not known. */
+  /** This branch was checked out in `root` at the start. It is null if none was, or if that is not known. */
   branch: string | null;
   /** HEAD was detached at the start. */
   detached?: true;
-  /** This is null for a run on this machine. */
   temporal: Cluster | null;
 }

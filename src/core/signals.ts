@@ -61,12 +61,11 @@ function textsOf(text: string, pattern: RegExp): string[] {
   return Array.from(text.matchAll(pattern), ([, inside = ""]) => collapse(inside));
 }
 
-/** Returns a message as people should read it. */
+/** Removes the promise tags, so that people can read the message. */
 export function withoutPromises(text: string): string {
   return text.replace(PROMISE_TAG, "");
 }
 
-/** Reads an agent's final message. */
 export function readSignals(message: string, rule: PromiseRule): Signals {
   const text = message.replace(/\r\n?/g, "\n");
   const prose = hideCodeAndQuotes(text).trimEnd();

@@ -2,9 +2,8 @@
 export interface Usage {
   /** The count covers input, cached input and output together. */
   tokens: number;
-  /** This is the largest context of any one request. */
+  /** The context is the largest of any one request. */
   contextTokens: number;
-  /** The cost is null if it is unknown. */
   costUsd: number | null;
   /** The cost comes from a price list, not from the agent. */
   estimated: boolean;
@@ -14,9 +13,9 @@ export interface Usage {
 
 export interface Spend {
   tokens: number;
-  /** This is the total of the calls whose cost is known. It is null while there is none. */
+  /** The cost covers only the calls whose cost is known, and is null while there is none. */
   costUsd: number | null;
-  /** This is the part of the cost that no subscription paid. */
+  /** The billed part of the cost is what no subscription paid. */
   billedUsd: number;
   estimatedCalls: number;
   unknownCalls: number;

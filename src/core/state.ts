@@ -18,16 +18,16 @@ export interface Iteration {
   startedAt: number;
   /** This folder holds the prompt and the output. Its path starts at the run's folder. */
   folder: string;
-  /** These are the ids of the notes in the prompt. */
+  /** The notes in the prompt are given by their ids. */
   notes: string[];
   reply: Reply | null;
   cutoff: Cutoff | null;
-  /** `CallResult` describes this field. */
+  /** The agent's tool events show that it wrote these files, among those that a person may edit during a run. */
   wrote: string[];
-  /** The evidence waits here for the gates of the attempt phase. */
+  /** The evidence waits here, with no verdict yet, while the attempt's gates, such as the reviewer, look at it. */
   examined: Evidence | null;
   assessment: Assessment | null;
-  /** This counts the verdicts, since a git hook can make another necessary. */
+  /** Each verdict is a round. A git hook can make another necessary. */
   rounds: number;
   /** The run stopped before there was a verdict. */
   interrupted: boolean;
@@ -56,7 +56,7 @@ export interface State {
   agent: AgentInfo;
   startedAt: number;
   lastEventAt: number;
-  /** This is the run time up to the last event. */
+  /** The run time is counted up to the last event, and `runTime` adds the rest. */
   activeMs: number;
   /** The run's clock stands still in every phase but `running`, and while it `awaitsPerson`. */
   phase: "running" | "paused" | "interrupted" | "ended";
@@ -67,11 +67,11 @@ export interface State {
   tasks: TrackedTask[];
   /** The agent tried to drop these tasks, block them or make them optional. */
   evaded: string[];
-  /** This is the first snapshot, which fingerprints are taken against. */
+  /** The origin is the first snapshot, which fingerprints are taken against. */
   origin: Snapshot | null;
   /** The run's changes are counted from this tree. Unlike `origin`, it lacks an earlier run's unaccepted work. */
   baseTree: string | null;
-  /** These are the files as the run last left them. */
+  /** The files are as the run last left them, with any unaccepted work. */
   files: Snapshot | null;
   accepted: Accepted | null;
   /** These checks were found at the start, and are never dropped. */
@@ -81,27 +81,24 @@ export interface State {
   warnings: string[];
   /** The checks have seen work that no commit can hold. */
   unverifiable: boolean;
-  /** This has the `idlePrint` of every state that the files have been in. */
+  /** The run remembers the `idlePrint` of every state that the files have been in, to notice a repeat. */
   seen: string[];
-  /**
-   * This says why a person may have changed the project since the last baseline. After a stop, no earlier pass is
-   * trusted.
-   */
+  /** A wait or a stop makes the baseline stale, as a person may have changed files. A stop also voids every pass. */
   stale: "waited" | "stopped" | null;
 
-  /** This counts the iterations that are used up. A call that the agent's service failed does not count. */
+  /** Only iterations that are used up count here. A call that the agent's service failed uses none. */
   iterations: number;
   /** `highest` is the last new number that an iteration got, and `free` has those that failed calls gave back. */
   numbers: { highest: number; free: number[] };
-  /** This is the serial of the newest past iteration. */
+  /** The newest past iteration has this serial. */
   serial: number;
   calls: number;
   current: Iteration | null;
-  /** This is the call in flight. One that a gate made has the gate's id as its `role`. */
+  /** If a gate made the call in flight, its `role` is the gate's id. */
   call: { agent: AgentChoice; role?: string; usage: Usage } | null;
-  /** These are the last few iterations, with the newest last. */
+  /** Only the last few iterations are kept, with the newest last. */
   recent: PastIteration[];
-  /** This covers finished calls only. `spent` adds those in flight. */
+  /** The spend covers finished calls only. `spent` adds those in flight. */
   spend: Spend;
   wait: Wait | null;
   /** The last iteration landed at this time. It is cleared once the delay after it is over. */
@@ -118,7 +115,7 @@ export interface State {
   gateResults: Record<string, FinishResult>;
   /** The run wrote these files, and its commit may lack them. */
   leftOut?: LeftOutFile[];
-  /** A gate's agent has given one answer that could not be read. A second will count as a no. */
+  /** `misspoke` means that a gate's agent has given one answer that could not be read. A second will count as a no. */
   misspoke: boolean;
   /** Every task closed with no change, and a person has seen that and resumed the run. */
   stallSeen: boolean;
@@ -129,16 +126,16 @@ export interface State {
   notes: Note[];
   /** This question belongs to no task, so the whole run waits for its answer. */
   question: Question | null;
-  /** This work is accepted, and waits for `approve` or `reject`. */
+  /** `held` is the accepted work that waits for `ralph approve` or `ralph reject`, or for a rejection to be undone. */
   held: PendingApproval | null;
   hasApproved: boolean;
   awaitsPerson: boolean;
-  /** These are the ids of the latest mail, so that none counts twice. */
+  /** The ids of the latest mail are remembered, so that none counts twice. */
   mailRead: string[];
 
   /** Each lane that has a task is here under its number. The numbers start at 1. */
   lanes: Record<number, Lane>;
-  /** This is set only in the state as one lane sees it: see `inLane`. */
+  /** The lane is set only in the state as one lane sees it, which `inLane` gives. */
   lane: number | null;
   queue: Queued[];
   merge: Merge | null;

@@ -1,4 +1,4 @@
-// This part of the fold takes in what people say to a run.
+// These functions are the part of the fold that takes in what people say to a run.
 import { endings } from "./endings.ts";
 import type { Ending, EventOf, Job, Mail, Snapshot } from "./events.ts";
 import type { Accepted } from "./evidence.ts";
@@ -23,7 +23,7 @@ export interface PendingApproval {
   closed: string[];
   before: Accepted;
   after: Snapshot;
-  /** This is set once a person has rejected the work, until the run has undone it. */
+  /** The rejection stays here from when a person rejects the work until the run has undone it. */
   rejection: { id: string; text: string } | null;
 }
 
@@ -83,7 +83,7 @@ export function notesFor({ notes, tasks, lanes }: Pick<State, "notes" | "tasks" 
   return notes.filter(({ id, task }) => (task === null ? !carried.includes(id) : subjects.includes(task)));
 }
 
-/** Use this only after a call that ran to its end. An agent that was killed has not acted on what it was told. */
+/** Call this only after a call that ran to its end. An agent that was killed has not acted on what it was told. */
 export function withoutDeliveredNotes({ notes, tasks }: State, iteration: Iteration): Pick<State, "notes"> {
   const isNeeded = ({ id, task }: Note): boolean =>
     task === null ? !iteration.notes.includes(id) : !tasks.some((each) => each.id === task && !isUnfinished(each));

@@ -3,40 +3,40 @@ import type { Verdict } from "./evidence.ts";
 import type { GateSpec } from "./gates.ts";
 import type { AgentChoice } from "./settings.ts";
 
-/** A step that works on the project's files. `engine/steps/steps.ts` has one function for each kind. */
+/** A work step acts on the project's files. `engine/steps/steps.ts` has one function for each kind. */
 export type WorkStep =
-  /** Take a snapshot of the project as a person left it, and run the checks that have no result on it. */
+  /** `baseline` takes a snapshot of the project as a person left it, and runs the checks that have no result on it. */
   | { kind: "baseline" }
-  /** Exchange changes with the tracker, the git remote and the user's branch. */
+  /** `sync` exchanges changes with the tracker, the git remote and the user's branch. */
   | { kind: "sync" }
-  /** Check out the integration branch in a lane's worktree. */
+  /** `prepare-lane` checks out the integration branch in a lane's worktree. */
   | { kind: "prepare-lane" }
   | { kind: "before-iteration"; iteration: number; job: Job }
-  /** Write the prompt and call the agent. */
+  /** `iterate` writes the prompt and calls the agent. */
   | { kind: "iterate"; iteration: number; job: Job; agent: AgentChoice }
-  /** Check the agent's work and its claims, and reach a verdict. */
+  /** `assess` checks the agent's work and its claims, and reaches a verdict. */
   | { kind: "assess" }
-  /** Run a gate that is a step of its own. `agent` is the one that it may ask. */
+  /** `gate` runs a gate that is a step of its own. `agent` is the one that the gate may ask. */
   | { kind: "gate"; gate: GateSpec; agent: AgentChoice | null }
-  /** Carry out the verdict: commit the work, leave it for another attempt, or shelve it. */
+  /** `land` carries out the verdict: it commits the work, leaves it for another attempt, or shelves it. */
   | { kind: "land" }
-  /** Close an iteration that will get no verdict: its work is kept, and its claims are not. */
+  /** `abandon` closes an iteration that will get no verdict. Its work is kept, and its claims are not. */
   | { kind: "abandon" }
   /** `verdict` is null if the iteration was abandoned. */
   | { kind: "after-iteration"; iteration: number; job: Job; verdict: Verdict | null }
-  /** Merge the lanes' work from these iterations into the integration branch, if it passes the checks there. */
+  /** `merge` brings these iterations' work into the integration branch, if it passes the checks there. */
   | { kind: "merge"; iterations: number[] }
-  /** Carry out a merge's verdict. If the merge was interrupted before it had one, restore the files. */
+  /** `end-merge` carries out a merge's verdict, or restores the files if a stop came before the verdict. */
   | { kind: "end-merge" }
   | { kind: "undo-rejected" }
   /** The last two steps follow the loop, once the run's ending is known. */
   | { kind: "final-sync"; ending: Ending }
   | { kind: "after-run"; ending: Ending };
 
-/** A step that gives a lane a task, or takes it back and keeps the unfinished work. It depends on where lanes run. */
+/** A lane step gives a lane a task, or takes it back and keeps the unfinished work. Each driver has its own way. */
 export type LaneStep = { kind: "assign"; task: string } | { kind: "release" };
 
-/** A step that the loop itself takes. */
+/** The loop takes a control step itself. */
 type ControlStep =
   | { kind: "wait"; wait: Wait }
   | { kind: "pause" }

@@ -1,9 +1,6 @@
-// This file chooses the task that a free lane takes.
 import { awaitsPerson, isOpen, isUnfinished, readyTasks, type Task, type TrackedTask } from "./tasks.ts";
 
-/**
- * These are a glob's text before its first wildcard and after its last. A plain path stands for all that is under it.
- */
+/** The ends are a glob's text before its first wildcard and after its last. A plain path covers all under it. */
 interface Ends {
   start: string;
   end: string;

@@ -14,7 +14,7 @@ export interface Task {
   model: string | null;
   testsMayChange: boolean;
   humanGate: boolean;
-  /** This is the number of the plan's phase that the task stands in. Lanes keep to the order of the phases. */
+  /** The task stands in the plan's phase of this number. Lanes keep to the order of the phases. */
   phase?: number;
   /** The task's phase is one of spec-kit's user stories, which do not wait for each other. */
   inStory?: boolean;
@@ -24,17 +24,17 @@ export interface Task {
 
 /** A tracked task also has what this run has learnt about it. */
 export interface TrackedTask extends Task {
-  /** This counts the task's refused or idle iterations. */
+  /** Only refused or idle iterations count as attempts. */
   attempts: number;
-  /** Once an accepted iteration has changed files for the task, this is the tree from before that iteration. */
+  /** Once an accepted iteration has changed files for the task, the tree from before that iteration is kept here. */
   workedFrom: string | null;
   /** The task was claimed out of turn, together with real changes. */
   claimedEarlier: boolean;
   closed: Closing | null;
   block: Block | null;
-  /** The task is parked until a person answers this. */
+  /** The task waits until a person answers this question. */
   question: Question | null;
-  /** These are the last few iterations that did not close the task. */
+  /** The tries are the last few iterations that did not close the task. */
   tries: Try[];
   /** The task's work has conflicted with another lane's in these files, this many times. */
   conflicts: { paths: string[]; count: number };
@@ -48,7 +48,7 @@ export interface Question {
 export interface Try {
   iteration: number;
   result: string;
-  /** This is the agent's final message. */
+  /** The agent said this in its final message. */
   said: string;
   /** This check refused the attempt. */
   failure: Pick<CheckResult, "command" | "excerpt" | "log"> | null;
@@ -66,7 +66,7 @@ export interface Block {
   task: string;
   cause: "signal" | "attempts" | "idle" | "guard";
   reason: string;
-  /** Where Ralph knows what would let the task go on, this says so. */
+  /** Where Ralph knows what would let the task go on, `next` says so. */
   next?: string;
   /** This ref holds the task's work. */
   shelf: string | null;
@@ -75,7 +75,7 @@ export interface Block {
 /** Only the tasks that differ are listed, so that a long plan goes into the journal once. */
 export interface TaskChanges {
   changed: Task[];
-  /** If the order is new, this has every listed id. */
+  /** The order is null unless it has changed, and then it has every listed id. */
   order: string[] | null;
 }
 

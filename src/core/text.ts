@@ -29,7 +29,7 @@ export function sentence(text: string): string {
   return /[.!?…。！？]"?$/.test(text) ? text : `${text}.`;
 }
 
-/** This avoids `toLocaleString`, whose first call takes a fifth of the time that `ralph status` may take. */
+/** The digits are grouped without `toLocaleString`, whose first call takes a fifth of what `ralph status` may take. */
 export function count(amount: number, noun: string): string {
   return `${String(amount).replace(/\B(?=(?:\d{3})+$)/g, ",")} ${noun}${amount === 1 ? "" : "s"}`;
 }

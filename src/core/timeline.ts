@@ -12,14 +12,14 @@ export interface Span {
   before: Snapshot;
   /** This snapshot has the call's work, even if that was then shelved. */
   work: Snapshot;
-  /** These are the files on the run's branch afterwards. For merged work, that is once its batch had landed. */
+  /** `after` has the files on the run's branch afterwards. For merged work, that is once its batch had landed. */
   after: Snapshot;
-  /** This is the index of the event that ended the span. */
+  /** The event at this index ended the span. */
   end: number;
   lane?: number;
   /** The span is no call, but a merge or the undoing of rejected work. */
   isByRunner?: true;
-  /** If the work waited for approval, this also covers what earlier attempts left, and what a merge changed. */
+  /** If the work waited for approval, this pair also covers what earlier attempts left and what a merge changed. */
   approval?: Pick<Span, "before" | "work">;
 }
 
@@ -27,7 +27,7 @@ export interface Span {
 export interface Point {
   files: Snapshot;
   state: State;
-  /** This is the index of the last event before the point. */
+  /** The event at this index is the last before the point. */
   end: number;
 }
 
@@ -45,14 +45,8 @@ export function timeline(events: readonly JournalEvent[]): Span[] {
       const landed = event.type === "merge-ended" ? event.iterations : [];
       for (const span of spans)
         if (span.iteration !== null && landed.includes(span.iteration)) Object.assign(span, { after, end });
-      spans.push({
-        iteration: null,
-        before: required(previous?.files, "snapshot"),
-        work: after,
-        after,
-        end,
-        isByRunner: true,
-      });
+      const before = required(previous?.files, "snapshot");
+      spans.push({ iteration: null, before, work: after, after, end, isByRunner: true });
     }
     if (event.type === "iteration-landed" || event.type === "iteration-abandoned") {
       const { lane } = event;

@@ -10,15 +10,14 @@ import type { Supervisor } from "../system/process/supervisor.ts";
 import type { Sync } from "./sync/sync.ts";
 import type { TaskList } from "./task-list.ts";
 
-/** All that a step may use. A driver supplies it, and so decides where the work happens and where events go. */
+/** A `Run` is all that a step may use. A driver supplies it, and so decides where work happens and events go. */
 export interface Run extends Recorder {
-  /** Where the agent and the checks run. */
+  /** The agent and the checks run in `cwd`, and their prompts and logs are kept in `folder`. */
   cwd: string;
-  /** Where prompts and logs are kept. */
   folder: string;
-  /** The folder for the records of this work tree alone. In the integration lane, it is `folder`. */
+  /** This folder holds the records of this work tree alone. In the integration lane, it is the same as `folder`. */
   own: string;
-  /** A folder for scratch copies, which a check may write to even in the sandbox. */
+  /** Scratch copies go in this folder, which a check may write to even in the sandbox. */
   temporary: string;
   taskList: TaskList;
   sync: Sync;

@@ -4,6 +4,7 @@ import { endings } from "../core/endings.ts";
 import { MachineError } from "../core/errors.ts";
 import type { Ending, Fact } from "../core/events.ts";
 import { INTEGRATION } from "../core/lanes.ts";
+import { listLeftOut, resultOnCommit } from "../core/left-out.ts";
 import { type Driver, loop } from "../core/loop.ts";
 import { RunningSteps } from "../core/running-steps.ts";
 import type { ScheduledStep } from "../core/schedule.ts";
@@ -11,20 +12,22 @@ import { runTime, type State } from "../core/state.ts";
 import type { LaneStep, WorkStep } from "../core/step.ts";
 import type { Message } from "../store/inbox.ts";
 import { discardMail, unreadMail } from "../store/mailbox.ts";
-import { Cancelled, endingFor } from "./context.ts";
-import { release } from "./lanes/lanes.ts";
+import { Cancelled, endingFor, type Run } from "./context.ts";
+import { allOf, release } from "./lanes/lanes.ts";
+import { endMerge } from "./lanes/merge.ts";
 import type { Host, Session } from "./session/session.ts";
-import { closeOpenWork } from "./steps/close.ts";
+import { abandon } from "./steps/abandon.ts";
+import { land } from "./steps/land.ts";
 import { performStep } from "./steps/steps.ts";
+import { noteUncommitted } from "./work/users-work.ts";
 
-/** How often a local run looks for messages. */
+/** A local run looks for messages at this interval. */
 const TICK_MS = 100;
 /** Ticks this far apart mean that the machine slept, or the runner was suspended. */
 const SLEEP_GAP_MS = 60_000;
 const LONGEST_STOP_MS = 6000;
 const HURRIED_STOP_MS = 3000;
 
-/** Runs the loop in this process. */
 export class LocalDriver implements Driver {
   readonly host: Host;
   readonly session: Session;
@@ -52,7 +55,7 @@ export class LocalDriver implements Driver {
     // If a step of a serial run has failed, closing its iteration would only meet the same fault.
     const canClose = this.state.input.parallel || this.#errors.length === 0;
     if (canClose && (reached || this.#stopping)) await closeOpenWork(this.session, reached).catch(this.#fail);
-    // This throws if one of the errors is a bug. A stop that takes too long kills git, and that error is not reported.
+    // `endingFor` throws if an error is a bug. A stop that takes too long kills git, and that error is not reported.
     const [failure] = this.#errors.map(endingFor);
     return this.#stopping ?? failure ?? reached;
   }
@@ -108,7 +111,7 @@ export class LocalDriver implements Driver {
     return true;
   }
 
-  /** It goes by the wall clock, because a timer stands still while the machine sleeps. */
+  /** Sleeps by the wall clock, because a timer stands still while the machine sleeps. */
   async sleep(_lane: number, until: number, isOver: () => boolean): Promise<boolean> {
     while (Date.now() < until && !isOver()) await sleep(Math.min(TICK_MS, until - Date.now()));
     return true;
@@ -139,7 +142,7 @@ export class LocalDriver implements Driver {
     clearInterval(this.#ticker);
   }
 
-  /** The ending that the run has been told to stop with, or null. */
+  /** Returns the ending that the run has been told to stop with, or null. */
   get #stopping(): Ending | null {
     return this.host.cancel.signal.reason ?? null;
   }
@@ -196,4 +199,32 @@ export class LocalDriver implements Driver {
       this.host.cancel.abort(endings.cancelled("a bug in Ralph"));
     }
   };
+}
+
+/** Closes every open iteration, lane and merge after the loop. Queued work stays. `reached` is null after a stop. */
+export async function closeOpenWork(session: Session, reached: Ending | null = null): Promise<void> {
+  const { lanes, merge } = session.state;
+  const closeLane = async (lane: number): Promise<void> => {
+    if (lanes[lane]?.current) {
+      const run = await session.lanes.open(lane);
+      await session.lanes.keepAddedTasks(run);
+      await closeIteration(run);
+    }
+    if (session.state.lanes[lane]) await release(session, lane);
+  };
+  await allOf([...Object.keys(lanes).map(Number).map(closeLane), merge && endMerge(session)]);
+  await session.lanes.keepLeftOut();
+  await closeIteration(session);
+  session.sync.note(session);
+  if (!reached) return;
+  await noteUncommitted(session);
+  const { leftOut = [] } = session.state;
+  if (reached.outcome !== "stalled" || leftOut.length === 0 || resultOnCommit(session.state)?.holds) return;
+  const text = `No commit has what the agent wrote in ${listLeftOut(leftOut)}.`;
+  session.record({ type: "notice", text, lasting: true });
+}
+
+/** An iteration with no verdict is abandoned, so that no unverified tick stays in the task list. */
+async function closeIteration(run: Run): Promise<void> {
+  while (run.state.current) await (run.state.current.assessment ? land(run) : abandon(run));
 }

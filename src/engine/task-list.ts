@@ -28,12 +28,12 @@ export class TaskList {
     return (await this.#source?.read(this.#run.state.tasks, text)) ?? NO_PLAN;
   }
 
-  /** The list as it was before the iteration under way. */
+  /** Reads the list as it was before the iteration under way. */
   readAsLeft(): Promise<Plan> {
     return this.read(this.backup() ?? undefined);
   }
 
-  /** The list after an agent's turn. If the agent deleted or broke it, it is restored, with no claims. */
+  /** Reads the list after an agent's turn. If the agent deleted or broke it, it is restored, with no claims. */
   async readAfterAgent(): Promise<Plan> {
     try {
       return await this.read();
@@ -124,7 +124,7 @@ export class TaskList {
     if (changes.changed.length > 0 || changes.order) this.#run.record({ type: "tasks-changed", ...changes });
   }
 
-  /** The list as the run last left it. */
+  /** Returns the list's text as the run last left it. */
   backup(): string | null {
     return existsSync(this.#backupFile) ? readFileSync(this.#backupFile, "utf8") : null;
   }

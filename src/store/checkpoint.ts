@@ -13,7 +13,7 @@ declare const SOURCE_HASH: string | undefined;
 const BUILD = typeof SOURCE_HASH === "string" ? SOURCE_HASH : "unbuilt";
 const EVERY_BYTES = 16 * 1024;
 
-/** This is the state after the journal's events up to the offset `end`. */
+/** The state includes the journal's events up to the offset `end`. */
 export interface Folded {
   state: State;
   end: number;

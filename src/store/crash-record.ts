@@ -4,10 +4,10 @@ import type { State } from "../core/state.ts";
 import { readRecord } from "../system/files/record.ts";
 import { replaceFile } from "../system/files/replace-file.ts";
 
-/** The watchdog writes this once it has ended a dead runner's processes. Whatever changes later is a person's edit. */
+/** The watchdog writes this record once it has ended a dead runner's processes. Any later change is a person's edit. */
 export interface CrashRecord {
   at: number;
-  /** The backup of the task list as the agent left it, if it could be read. */
+  /** The task list is as the agent left it, or null if it could not be read. */
   tasks: string | null;
 }
 

@@ -10,7 +10,7 @@ import type { Runner } from "./lock.ts";
 import { readJournal } from "./read.ts";
 import type { StoredRun } from "./runs.ts";
 
-/** A request from another terminal to a live run. A `resume` carries the settings to go on with. */
+/** Another terminal sends a message to a live run. A `resume` carries the settings to go on with. */
 export type Message = { kind: "pause" } | { kind: "cancel" } | { kind: "resume"; settings: Settings };
 
 export function send(folder: string, to: Runner, message: Message): void {

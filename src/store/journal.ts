@@ -10,7 +10,7 @@ import { readJournal } from "./read.ts";
 /** These events must survive a power cut, because they record spent money, a person's input, or the run's end. */
 const DURABLE = /^(?:agent-finished|run-ended|task-released|person-.*)$/;
 
-/** A journal open for appending, with its state. Only the holder of the project's lock has one. */
+/** Appends to a run's journal, and keeps its state. Only the holder of the project's lock may open one. */
 export class Journal {
   readonly folder: string;
   readonly #file: number;

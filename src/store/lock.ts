@@ -13,19 +13,19 @@ export interface LockHolder {
   pid: number;
   started: string;
   runId: string;
-  /** The mark that every process started by the holder carries. */
+  /** Every process that the holder starts carries this mark. */
   mark: string;
   /** Between two hooks the lock is parked with Claude Code. The pid is then Claude Code's, so never signal it. */
   parked?: true;
 }
 
-/** This takes the place of a run's id while `ralph plan` holds the lock. */
+/** This word takes the place of a run's id while `ralph plan` holds the lock. */
 export const PLANNING = "planning";
 
 export interface Lock {
-  /** The last holder, if it died without releasing the lock. */
+  /** The last holder is given if it died without releasing the lock. */
   dead: LockHolder | null;
-  /** This is set if the lock was parked, in which case the run has not been interrupted. */
+  /** The lock was parked and is now taken over, so the run has not been interrupted. */
   takenOver: boolean;
   release(parkWith?: Pick<LockHolder, "pid" | "started">): void;
 }
@@ -136,7 +136,7 @@ function lockFolder(project: string): string {
   return join(project, "lock");
 }
 
-/** A run on Temporal has this in place of a lock holder. Any local command that follows the run reads its inbox. */
+/** A run on Temporal has this runner in place of a lock holder. Any local command that follows it reads its inbox. */
 export const ON_TEMPORAL = { mark: "temporal", pid: undefined, parked: undefined } as const;
 
 export type Runner = LockHolder | typeof ON_TEMPORAL;

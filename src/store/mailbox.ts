@@ -8,7 +8,6 @@ import { replaceFile } from "../system/files/replace-file.ts";
 import { listFolder } from "../system/home.ts";
 import { ignoringMissing } from "../system/ignore-errors.ts";
 
-/** Mail before it has an id. */
 export type UnsentMail<Each = Mail> = Each extends Mail ? Omit<Each, "id"> : never;
 
 let lastPostedAt = 0;

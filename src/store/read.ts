@@ -7,7 +7,7 @@ import { upgrade } from "./upgrade.ts";
 
 export interface JournalPage {
   events: JournalEvent[];
-  /** The offset after the last whole event. */
+  /** This offset follows the last whole event. */
   end: number;
 }
 

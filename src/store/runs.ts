@@ -12,12 +12,12 @@ import { liveHolder, liveRunId, type Runner, runnerOf } from "./lock.ts";
 import { unreadMail } from "./mailbox.ts";
 import { readJournal } from "./read.ts";
 
-/** A run as its journal has it, for a process that does not hold the lock. */
+/** A process that does not hold the lock sees a run in this form. */
 export interface StoredRun {
   project: string;
   folder: string;
   events: JournalEvent[];
-  /** The offset after the last event. */
+  /** This offset follows the last event in the journal. */
   end: number;
   /** The state includes the runner's crash and any unread mail, though `events` may not. */
   state: State;

@@ -1,4 +1,4 @@
-// Steers a run from any process. Each function posts to the run's mailbox, or throws an error with the reason.
+// Any process can steer a run. Each function posts to the run's mailbox, or throws an error with the reason.
 import { UsageError } from "../core/errors.ts";
 import { type Need, needsOf } from "../core/needs.ts";
 import type { State } from "../core/state.ts";
@@ -11,10 +11,9 @@ export interface SteeredRun {
   state: State;
 }
 
-/** The result of asking a person at the terminal. */
 export type AskResult = "replied" | "later";
 
-/** Selects one need among several. A web page gives the iteration, since what it shows may be out of date. */
+/** A selector picks one need among several. A web page gives the iteration, since what it shows may be out of date. */
 export interface NeedSelector {
   task?: string;
   iteration?: number;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { createAgent } from "../../src/agents/agents.ts";
 import { defaultSettings } from "../../src/core/default-settings.ts";
-import { applyChoices } from "../../src/engine/settings/apply-choices.ts";
+import { applyChoices } from "../../src/engine/settings/choices.ts";
 import { newOwnerMark } from "../../src/system/process/marks.ts";
 import { Supervisor } from "../../src/system/process/supervisor.ts";
 

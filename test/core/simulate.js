@@ -1,8 +1,8 @@
 import fc from "fast-check";
-import { readClaims } from "../../src/core/claims.ts";
 import { decide } from "../../src/core/decide.ts";
 import { defaultSettings } from "../../src/core/default-settings.ts";
 import { endings } from "../../src/core/endings.ts";
+import { readClaims } from "../../src/core/evidence.ts";
 import { apply } from "../../src/core/fold.ts";
 import { needsOf } from "../../src/core/needs.ts";
 import { SETTINGS } from "../../src/core/setting-table.ts";

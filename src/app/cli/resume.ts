@@ -9,8 +9,7 @@ import {
   refuseMissingLogin,
   refuseWhileLive,
 } from "../../engine/session/resume-preconditions.ts";
-import { applyChoices } from "../../engine/settings/apply-choices.ts";
-import { parseChoices } from "../../engine/settings/choices.ts";
+import { applyChoices, parseChoices } from "../../engine/settings/choices.ts";
 import { findSecrets, keepSecrets } from "../../services/notify/secrets.ts";
 import { awaitEvent, send } from "../../store/inbox.ts";
 import { print } from "../../ui/text/terminal.ts";

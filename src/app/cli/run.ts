@@ -7,7 +7,7 @@ import { type Request, type Setup, setUp } from "../../engine/session/setup.ts";
 import { type Choices, parseChoices } from "../../engine/settings/choices.ts";
 import { readConfigFile } from "../../engine/settings/config-file.ts";
 import { mergeChoices } from "../../engine/settings/tracker.ts";
-import { previewPrompt } from "../../engine/steps/preview.ts";
+import { previewPrompt } from "../../engine/steps/iterate.ts";
 import { isLive, tryLoadLatestRun } from "../../store/runs.ts";
 import { findRoot } from "../../system/git/repository.ts";
 import { projectFolder, ralphHome } from "../../system/home.ts";

@@ -4,8 +4,7 @@ import { createAgent, defaultAgent, refuseMissingAgent } from "../../agents/agen
 import { allAgents } from "../../core/agent-choice.ts";
 import { defaultSettings } from "../../core/default-settings.ts";
 import { UsageError } from "../../core/errors.ts";
-import { applyChoices } from "../../engine/settings/apply-choices.ts";
-import type { Choices } from "../../engine/settings/choices.ts";
+import { applyChoices, type Choices } from "../../engine/settings/choices.ts";
 import { CONFIG_FILE, readConfigFile } from "../../engine/settings/config-file.ts";
 import { findFiles, PROCESS_FILE, PROMPT_FILES, RULES_FILES, TASK_FILES } from "../../engine/settings/input.ts";
 import { type Detected, detect } from "../../gates/checks/detect.ts";

@@ -6,7 +6,7 @@ import { tryConfinement } from "../../engine/session/confinement-trial.ts";
 import { closePreviousRun, refuseUnapprovedWork, resumeRun, startRun } from "../../engine/session/launch.ts";
 import { refuseImpossibleResume, refuseMissingLogin } from "../../engine/session/resume-preconditions.ts";
 import { setUp } from "../../engine/session/setup.ts";
-import { applyChoices } from "../../engine/settings/apply-choices.ts";
+import { applyChoices } from "../../engine/settings/choices.ts";
 import { readConfigFile } from "../../engine/settings/config-file.ts";
 import { findSecrets, keepSecrets } from "../../services/notify/secrets.ts";
 import { findRun } from "../../store/runs.ts";

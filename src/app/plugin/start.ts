@@ -22,8 +22,7 @@ import {
 import { refuseImpossibleResume, refuseMissingLogin } from "../../engine/session/resume-preconditions.ts";
 import type { Session } from "../../engine/session/session.ts";
 import { type Request, setUp } from "../../engine/session/setup.ts";
-import { applyChoices } from "../../engine/settings/apply-choices.ts";
-import type { Choices } from "../../engine/settings/choices.ts";
+import { applyChoices, type Choices } from "../../engine/settings/choices.ts";
 import { readConfigFile } from "../../engine/settings/config-file.ts";
 import { findSecrets, keepSecrets } from "../../services/notify/secrets.ts";
 import type { StoredRun } from "../../store/runs.ts";

@@ -49,7 +49,7 @@ export async function runInlineGates(
   const checked: CheckedWork = { ...work, ...(await check(files, early)), objections: early };
   for (const gate of GATES) {
     const found = (await gate.afterChecks?.(context, checked)) ?? [];
-    // A prompt has room for few reasons. These go first, since what they name may still be in the files.
+    // A prompt has room for few reasons. These objections go first, since what they name may still be in the files.
     checked.objections.unshift(...found);
     if (!isMerge && found.some(({ paths }) => paths.length > 0))
       Object.assign(checked, await check(checked.files, found));

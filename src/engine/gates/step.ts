@@ -68,24 +68,20 @@ async function hidingOutput(run: Run, check: () => Promise<CheckResult[]>): Prom
   const checks = await check();
   if (failing(checks).length === 0) return checks;
   const written = (await filesOutsideSnapshots(run)).filter((path) => !before.has(path) || PYTEST_CACHE.test(path));
-  moveAside(run, written);
-  return checks;
-}
-
-async function filesOutsideSnapshots({ snapshots }: Run): Promise<string[]> {
-  return (await snapshots.filesOutside(DEPENDENCIES)).filter((path) => !snapshots.special.tunable.includes(path));
-}
-
-function moveAside(run: Run, paths: string[]): void {
   const { root } = run.snapshots.git;
   const aside = join(run.folder, "hidden-output");
-  const files = paths.filter((path) => statFile(join(root, path))?.isFile());
+  const files = written.filter((path) => statFile(join(root, path))?.isFile());
   for (const path of files) {
     cpSync(join(root, path), join(aside, path));
     rmSync(join(root, path));
   }
   if (files.length > 0)
     run.record({ type: "notice", text: `Moved out of the agent's sight, to ${aside}: ${some(files, 3)}` });
+  return checks;
+}
+
+async function filesOutsideSnapshots({ snapshots }: Run): Promise<string[]> {
+  return (await snapshots.filesOutside(DEPENDENCIES)).filter((path) => !snapshots.special.tunable.includes(path));
 }
 
 async function withCheckout<T>(run: Run, work: (checkout: CleanCheckout) => Promise<T>): Promise<T> {

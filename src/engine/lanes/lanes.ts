@@ -24,7 +24,7 @@ import { keepWorktreeFiles, onlyCopiesIn } from "../worktree/unsaved-files.ts";
 import { forgetWorktree, READY } from "../worktree/worktree.ts";
 import { listFile } from "./stack.ts";
 
-/** The lanes' worktrees. Each is made when it is first needed, and then serves task after task. */
+/** Looks after the lanes' worktrees. Each is made when it is first needed, and then serves task after task. */
 export class Lanes {
   readonly #resources: RunResources;
   readonly #integration: Run;
@@ -32,7 +32,7 @@ export class Lanes {
   readonly #made = new Map<number, Promise<boolean>>();
   readonly #repositories = new Map<number, LaneGit>();
   #filesToCopy: Promise<string[][]> | undefined;
-  /** The `--copy` patterns that `#filesToCopy` was found for. `resume` can add to them. */
+  /** `#filesToCopy` was found for these `--copy` patterns. `resume` can add to them. */
   #globs: string[] | undefined;
 
   constructor(resources: RunResources, integration: Run) {
@@ -194,7 +194,7 @@ async function checkOut(
 ): Promise<void> {
   const heldBy = await git.run(["write-tree"], { index });
   await safeWriter.makeRoom(tree, await git.changedPaths(heldBy, tree), { label: ROUTINE, heldBy });
-  // This avoids `git checkout`, which would delete a secret that the last agent had committed.
+  // HEAD is moved without `git checkout`, which would delete a secret that the last agent had committed.
   const moveHead = async (): Promise<void> => {
     await git.run(["update-ref", "--no-deref", "HEAD", required(head, "commit")]);
     await git.run(["reset", "--quiet", "--no-refresh"]);
@@ -230,7 +230,7 @@ async function restoreWork(
   return true;
 }
 
-/** Takes a lane's task back. This needs no worktree, because the lane's files are in a snapshot. */
+/** Takes a lane's task back. It needs no worktree, because the lane's files are in a snapshot. */
 export async function release(integration: Run, lane: number): Promise<void> {
   const { base, files } = required(integration.state.lanes[lane], "such lane");
   const work = files && files.checkPrint !== base.checkPrint ? { tree: files.tree, head: base.head } : null;
@@ -239,7 +239,7 @@ export async function release(integration: Run, lane: number): Promise<void> {
   integration.record({ type: "lane-released", lane, shelf });
 }
 
-/** Unlike `Promise.all`, this rejects only once every promise has settled, so that no work outlives the call. */
+/** Unlike `Promise.all`, `allOf` rejects only once every promise has settled, so that no work outlives the call. */
 export async function allOf(work: unknown[]): Promise<void> {
   for (const result of await Promise.allSettled(work)) if (result.status === "rejected") throw result.reason;
 }

@@ -140,10 +140,8 @@ export async function endMerge(run: Run, { isAsAssessed = false } = {}): Promise
   await snapshots.git.setEntries(await snapshots.git.diff(before.head, files.head));
   if (files.tree !== files.index)
     await snapshots.keep(refs.tree(state.runId, files.tree), files, "The files after a merge");
-  for (const task of clashingTasks(
-    state.tasks,
-    landed.map((iteration) => entryOf(state, iteration)),
-  )) {
+  const entries = landed.map((iteration) => entryOf(state, iteration));
+  for (const task of clashingTasks(state.tasks, entries)) {
     const text = `An agent added the task "${oneLine(taskLabel(task), 200)}", whose id another had taken. Add it yourself if it is needed.`;
     run.record({ type: "notice", text, lasting: true });
   }

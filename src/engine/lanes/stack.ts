@@ -1,4 +1,4 @@
-// Turns queued work into a chain of commits on the integration branch's tip, one for each iteration. No branch moves, and
+// Queued work becomes a chain of commits on the integration branch's tip, one for each iteration. No branch moves, and
 // the only file that is written is the task list.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -17,10 +17,10 @@ import { messageFor } from "../work/committing.ts";
 import { tipOf } from "../work/persons-commits.ts";
 
 export interface Stack {
-  /** The entries that merged. An entry that does not merge ends the chain, and waits for the next batch. */
+  /** Each entry that merged is a step. An entry that does not merge ends the chain, and waits for the next batch. */
   steps: { entry: Queued; commit: string | null }[];
   head: string;
-  /** Why the first entry could not be merged, if it could not. */
+  /** The obstacle says why the first entry could not be merged, if it could not. */
   obstacle: { refusal: Refusal; paths: string[] } | null;
 }
 
@@ -98,7 +98,7 @@ async function messageOf(run: Run, { work, iteration }: Queued): Promise<string>
   return `${[subject, ...earlier.reverse(), ...body].join("\n\n")}\n`;
 }
 
-/** The path of the file that holds the text of the tasks that an iteration added. */
+/** Returns the path of the file that holds the text of the tasks that an iteration added. */
 export function listFile(run: Run, iteration: number): string {
   return join(run.folder, "lanes", `tasks-after-${iteration}`);
 }

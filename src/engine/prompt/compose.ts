@@ -15,7 +15,7 @@ export interface PromptInput {
   state: Pick<State, "input" | "settings" | "agent" | "tasks" | "recent">;
   iteration: number;
   job: Job;
-  /** These are the prompt, the process file and the signs, as the user wrote them. */
+  /** The prompt, the process file and the signs are as the user wrote them. */
   texts: { prompt: string | null; process: string | null; signs: string | null };
   notes: Note[];
   task: ListedTask | null;

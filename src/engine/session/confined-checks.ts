@@ -1,4 +1,3 @@
-// Tells the user when the default confinement is what makes a command fail.
 import type { CheckResult } from "../../core/checks.ts";
 import { UsageError } from "../../core/errors.ts";
 import { oneLine, sentence } from "../../core/text.ts";
@@ -10,8 +9,8 @@ export const ALLOW_WRITE = "If it needs that path, add --allow-write PATH.";
 const DENIED = /read-only file system|EROFS|permission denied|EACCES|operation not permitted|EPERM/i;
 
 /**
- * Refuses a check that could never pass because it is confined. `again` runs it once more. Call this only before
- * an agent has worked, since the check would then run that agent's code outside.
+ * Refuses a check that could never pass because it is confined. `again` runs it once more. Call this only before an
+ * agent has worked, since the check would then run that agent's code outside.
  */
 export async function refuseConfinedFailure(
   first: CheckResult,

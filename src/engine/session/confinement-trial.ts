@@ -1,4 +1,4 @@
-// Tries the default confinement before a run spends anything. It calls no model.
+// Ralph tries the default confinement before a run spends anything. The trial calls no model.
 
 import { devNull } from "node:os";
 import type { Agent, RunAgentCommand } from "../../agents/agent.ts";

@@ -1,4 +1,3 @@
-// Starting, resuming and ending a local run. The loop itself is in core/loop.ts.
 import { createAgent } from "../../agents/agents.ts";
 import { endings } from "../../core/endings.ts";
 import { UsageError } from "../../core/errors.ts";
@@ -16,8 +15,7 @@ import { lastHomeOf, refuseBusyWorkTree } from "../../store/work-tree-lock.ts";
 import { Git } from "../../system/git/git.ts";
 import { newRunId, projectFolder, ralphHome } from "../../system/home.ts";
 import { endingFor } from "../context.ts";
-import { LocalDriver } from "../local-driver.ts";
-import { closeOpenWork } from "../steps/close.ts";
+import { closeOpenWork, LocalDriver } from "../local-driver.ts";
 import { performStep } from "../steps/steps.ts";
 import { warnOfUsersFiles } from "../work/users-copies.ts";
 import { noteLeftovers, refuseUnjudgedLeftovers } from "./leftovers.ts";
@@ -43,7 +41,10 @@ export async function withNewRun<T>(
   work: Work<T>,
 ): Promise<T> {
   await refuseUnjudgedLeftovers({ input, settings }, host.env);
-  const unreported = unreportedWarnings(host, input.root);
+  const last = lastRun(host, input.root)?.state;
+  // A run that died printed no summary, so the next run's summary must say what its agent destroyed.
+  const hasDied = last && !last.ending && !last.input.temporal;
+  const unreported = hasDied ? last.warnings.map((text) => `From run ${last.runId}: ${text}`) : [];
   const now = new Date();
   const runId = newRunId(now);
   const first = {
@@ -67,13 +68,6 @@ export async function withNewRun<T>(
     for (const text of unreported) session.record({ type: "notice", text, lasting: true });
     return work(session);
   });
-}
-
-/** A run that died printed no summary, so the next run's summary must say what its agent destroyed. */
-function unreportedWarnings(host: Host, root: string): string[] {
-  const last = lastRun(host, root)?.state;
-  if (!last || last.ending || last.input.temporal) return [];
-  return last.warnings.map((text) => `From run ${last.runId}: ${text}`);
 }
 
 function lastRun(host: Host, root: string): StoredRun | null {

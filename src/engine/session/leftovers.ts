@@ -22,13 +22,12 @@ type Chosen = Pick<State, "input" | "settings">;
 
 export interface Leftovers {
   runId: string;
-  /** That run's folder, which `ralph clean` may have removed since. */
+  /** `ralph clean` may have removed that run's folder since. */
   folder: string;
   stoppedAt: number;
-  /** The files as that run left them. */
   files: Snapshot;
   accepted: Accepted;
-  /** The checks that the run had detected and the leftovers may have removed, or null if the user named them. */
+  /** The run had detected these checks, which the leftovers may have removed. They are null if the user named them. */
   detectedChecks: string[] | null;
 }
 

@@ -1,4 +1,4 @@
-// The project's lock and the watchdog, which runs, `ralph plan` and `ralph doctor` all open here.
+// Runs, `ralph plan` and `ralph doctor` all take the project's lock and start the watchdog here.
 import type { Conversation } from "../../core/events.ts";
 import { parkedMark } from "../../store/lock.ts";
 import { lockWorkTree } from "../../store/work-tree-lock.ts";
@@ -9,7 +9,7 @@ import { endProcesses } from "../../system/process/tree.ts";
 import { startWatchdog } from "../../system/process/watchdog.ts";
 import type { Host } from "./session.ts";
 
-/** Identifies the processes and the records of one command. */
+/** An owner identifies the processes and the records of one command. */
 export interface Owner {
   /** Every process that the command starts carries this mark. */
   mark: string;
@@ -18,7 +18,7 @@ export interface Owner {
 }
 
 export interface ProjectLock extends Owner {
-  /** True if the lock was parked with Claude Code, which means that the run has not been interrupted. */
+  /** The lock was taken over from Claude Code, which means that the run has not been interrupted. */
   takenOver: boolean;
   /** Set this to leave the lock with a Claude Code session instead of releasing it. */
   parkWith?: Conversation | undefined;

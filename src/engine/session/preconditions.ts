@@ -1,7 +1,7 @@
-// What must hold before a run starts or resumes. Each `refuse…` function throws a `UsageError` that names the fix.
+// These conditions must hold before a run starts or resumes. Each `refuse…` function throws a `UsageError`.
 import { existsSync, realpathSync } from "node:fs";
 import { relative, resolve } from "node:path";
-import { allAgents } from "../../core/agent-choice.ts";
+import { allAgents, isSameAgent } from "../../core/agent-choice.ts";
 import { wantsConfinement } from "../../core/confinement.ts";
 import { UsageError } from "../../core/errors.ts";
 import { hasWorktree } from "../../core/run-branch.ts";
@@ -14,10 +14,10 @@ import { leadingWords } from "../../system/process/shell-syntax.ts";
 import { missingProgram } from "../../system/process/which.ts";
 import { addedPaths } from "../../system/sandbox/policy.ts";
 import type { Choices } from "../settings/choices.ts";
-import { refuseIneffectiveFlags } from "../settings/ineffective-flags.ts";
+import { ALL_OPTIONS } from "../settings/options.ts";
 import { refuseAgentsPick } from "../settings/tracker.ts";
 
-/** What a precondition is about. Those of `git`, `run` and `sandbox` need a repository. */
+/** A topic says what a precondition is about. Those of `git`, `run` and `sandbox` need a repository. */
 export type Topic = "settings" | "git" | "work" | "agent" | "sandbox" | "run" | "checks";
 
 /** Takes one step of the set-up. The one that `ralph doctor` passes lists a refusal and resolves to null. */
@@ -28,9 +28,9 @@ export const throwRefusal: Attempt = async (_topic, step) => step();
 interface ProposedRun {
   input: Input;
   settings: Settings;
-  /** What the command line named. A flag that has no effect is refused, while a key in the settings file is not. */
+  /** A flag that has no effect is refused, while a key in the settings file is not, so the flags are given apart. */
   flags: Choices;
-  /** The flags, merged over the settings file. A resumed run does not read that file. */
+  /** The choices are the flags, merged over the settings file. A resumed run does not read that file. */
   choices?: Choices;
 }
 
@@ -152,4 +152,59 @@ function refuseInvalidLaneSettings(input: Input, settings: Settings): void {
       "--every cannot go with --parallel, but for a tracker: a tick is one iteration.",
       "Leave one of them out.",
     );
+}
+
+/**
+ * Refuses a flag that could have no effect. A key in the settings file is not refused, as it may be there for other
+ * runs. `choices` holds the flags together with that file.
+ */
+function refuseIneffectiveFlags(input: Input, settings: Settings, flags: Choices, choices = flags): void {
+  refuseUnmetNeeds(input, settings, flags, choices);
+  const { agent, fallback, escalate, judge, review, maxAttempts } = settings;
+  const backedUp = [agent, escalate, judge, review].flatMap((each) => each ?? []);
+  const cases: [hasNoEffect: unknown, cause: string, fix: string][] = [
+    [
+      flags["completion-promise"] && input.goal !== null && input.endsOnPromise,
+      "--completion-promise does nothing with --goal: the judge says when the work is done.",
+      "Leave one of them out.",
+    ],
+    [
+      flags.escalate && escalate && maxAttempts === 1 && !input.endsOnPromise,
+      "--escalate does nothing with --max-attempts 1: no task gets a later attempt.",
+      "Allow more attempts, or leave it out.",
+    ],
+    [
+      flags.fallback && fallback && backedUp.every(({ name }) => name === "cmd"),
+      "--fallback does nothing for a shell command, which cannot report a usage limit.",
+      "Name the agent with --agent, or leave it out.",
+    ],
+    [
+      flags.fallback && fallback && backedUp.every((each) => isSameAgent(each, fallback)),
+      "--fallback names the agent itself, which is at its limit too.",
+      "Name another agent or model.",
+    ],
+    [
+      flags.permissions === "standard" && allAgents(settings).every(({ name }) => name === "cmd"),
+      "--permissions standard cannot hold a shell command to anything.",
+      "Use --sandbox, or the command's own flags.",
+    ],
+  ];
+  const found = cases.find(([hasNoEffect]) => hasNoEffect);
+  if (found) throw new UsageError(found[1], found[2]);
+}
+
+function refuseUnmetNeeds(input: Input, settings: Settings, flags: Choices, choices: Choices): void {
+  // What the run began with decides where `Input` records it, as it does for the goal and the lanes.
+  const values = new Map<string, unknown>(
+    ALL_OPTIONS.map(({ name, field }) => [
+      name,
+      input[name as keyof Input] ?? (field ? settings[field as keyof Settings] : choices[name]),
+    ]),
+  );
+  const isOn = (name: string): boolean => Boolean(values.get(name)) && values.get(name) !== "none";
+  for (const { name, needs } of ALL_OPTIONS) {
+    // A flag such as `--judge none` only takes a setting back, and needs nothing.
+    if (!needs || !flags[name] || values.get(name) === null || needs.oneOf.some(isOn)) continue;
+    throw new UsageError(`--${name} does nothing without --${needs.oneOf.join(" or --")}.`, needs.fix);
+  }
 }

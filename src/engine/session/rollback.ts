@@ -8,7 +8,7 @@ import { Copies } from "../../system/git/restore/copies.ts";
 import { moveBack } from "../../system/git/restore/obstacles.ts";
 import type { Replaced } from "../../system/git/restore/safe-writer.ts";
 import type { Snapshots } from "../../system/git/snapshots/snapshots.ts";
-import { closeOpenWork } from "../steps/close.ts";
+import { closeOpenWork } from "../local-driver.ts";
 import { canAttributeCommits } from "../work/before-call.ts";
 import { commitMessage } from "../work/committing.ts";
 import { awaitGitLocks } from "../work/git-locks.ts";
@@ -17,14 +17,14 @@ import { dropUntrackedSecrets } from "../work/secrets.ts";
 import type { Session } from "./session.ts";
 
 export interface RolledBack {
-  /** The ref that holds the files as they were before the rollback. */
+  /** This ref holds the files as they were before the rollback. */
   ref: string;
-  /** Paths that went back although a person had edited them since. */
+  /** These paths went back although a person had edited them since. */
   overwritten: string[];
-  /** More such paths, whose edits are not on that ref. */
+  /** These paths went back too, and the person's edits to them are not on that ref. */
   unsaved: string[];
   replaced: Replaced;
-  /** Notes on what could not be rolled back on the tracker or the remote. */
+  /** These sentences say what could not be rolled back on the tracker or the remote. */
   remaining: string[];
 }
 

@@ -1,4 +1,3 @@
-// The environment, sandbox and supervisor through which a command starts the agent, the checks and git.
 import { join } from "node:path";
 import type { State } from "../../core/state.ts";
 import { ownTokens } from "../../services/tokens.ts";
@@ -12,15 +11,15 @@ import { outsidePath, type SandboxPlace, type SandboxRequest } from "../../syste
 import type { Run } from "../context.ts";
 import { FOR_AGENT } from "../steps/prompt-files.ts";
 
-/** What all the programs of one command share, whichever work tree they run in. */
+/** A runtime is what all the programs of one command share, whichever work tree they run in. */
 export interface Runtime {
-  /** The environment of the agent and the checks. */
+  /** The agent and the checks get this environment. */
   env: NodeJS.ProcessEnv;
-  /** Git in the user's own work tree. It runs outside the sandbox, so under `--sandbox` its PATH is narrowed. */
+  /** This git works in the user's own work tree. It runs outside the sandbox, so `--sandbox` narrows its PATH. */
   users: Git;
   mark: string;
   stop: StopSignals;
-  /** The command's records, such as a run's folder. */
+  /** This folder, such as a run's, holds the command's records. */
   folder: string;
   sandboxFor(place: SandboxPlace): Promise<Sandbox | undefined>;
 }

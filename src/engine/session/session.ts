@@ -27,12 +27,12 @@ import { type ProjectLock, withProjectLock } from "./lock.ts";
 import { openRuntime } from "./runtime.ts";
 import { openWorkspace, type RunResources } from "./workspace.ts";
 
-/** What the command or the library supplies to a run. */
+/** The host is the command or the library, which supplies a run with its surroundings. */
 export interface Host {
   env: NodeJS.ProcessEnv;
-  /** The command that starts Ralph itself. */
+  /** This command starts Ralph itself. */
   ralph: string[];
-  /** Aborting this, with an `Ending` as the reason, stops the run. */
+  /** Aborting this controller, with an `Ending` as the reason, stops the run. */
   cancel: AbortController;
   /** This signal aborts when a stop is to kill at once, as on a second Ctrl+C. */
   hurry: AbortSignal;
@@ -42,20 +42,19 @@ export interface Host {
   custom?: Custom;
 }
 
-/** The agent and the task source that a program gave to the library as code. The journal has only their names. */
+/** A program can give the library an agent and a task source as code. The journal has only their names. */
 export interface Custom {
   /** Returns null for a choice that names another agent. */
   agent?(choice: AgentChoice, state: State): Agent | null;
   tracker?: { choice: TrackerChoice; open(retry: RetryPolicy): Tracker };
 }
 
-/** The `Run` of a local process, with what its driver needs besides. */
 export interface Session extends Run {
-  /** True if git has no name for the user, so that commits are made in Ralph's. */
+  /** Git has no name for the user, so commits are made in Ralph's. */
   anonymous: boolean;
   lanes: Lanes;
   notifier: Notifier;
-  /** Limits how long hooks and notifications may still run after a stop. */
+  /** The grace limits how long hooks and notifications may still run after a stop. */
   shutdownGrace: ShutdownGrace;
   /** Takes the messages that other terminals have sent, such as a cancel or a pause. */
   messages(): Message[];
@@ -66,9 +65,9 @@ export interface Session extends Run {
 export interface RunAddress {
   root: string;
   runId: string;
-  /** The first event, for a run that does not exist yet. */
+  /** The first event is given for a run that does not exist yet. */
   first?: EventOf<"run-started">;
-  /** The settings that the run is about to resume with. */
+  /** The run is about to resume with these settings. */
   settings?: Settings;
   /** Set this to take over a run that is live in Claude Code, between two hooks. */
   takesOver?: boolean;

@@ -14,8 +14,7 @@ import { refuseOldGit } from "../../system/git/git-version.ts";
 import { refuseUnfinishedOperation } from "../../system/git/unfinished.ts";
 import { type RetryPolicy, retryUntil } from "../../system/http/http.ts";
 import type { Plan } from "../../tasks/source.ts";
-import { applyChoices } from "../settings/apply-choices.ts";
-import type { Choices } from "../settings/choices.ts";
+import { applyChoices, type Choices } from "../settings/choices.ts";
 import { readConfigFile } from "../settings/config-file.ts";
 import { findInput } from "../settings/input.ts";
 import { chooseTracker, mergeChoices } from "../settings/tracker.ts";
@@ -31,36 +30,32 @@ import {
 } from "./preconditions.ts";
 import type { Custom } from "./session.ts";
 
-export interface Request {
-  root: string;
-  cwd: string;
-  promptText: string | null;
+export interface Request extends Pick<Input, "root" | "cwd" | "promptText"> {
   flags: Choices;
-  /** True if other machines do the work, so that what this one lacks is no obstacle. */
+  /** Other machines do the work, so what this one lacks is no obstacle. */
   isForWorkers?: boolean;
   /** A dry run starts no agent, not even to see whether it can be confined. */
   isDry?: boolean;
-  /** Set by a driver that already knows why it cannot confine the agent. */
+  /** A driver gives the reason here if it already knows that it cannot confine the agent. */
   unconfinedBecause?: string | undefined;
   custom?: Custom;
 }
 
-/** A request whose settings have been read. */
 export interface Configured extends Request {
   git: Git;
-  /** The flags, merged over the settings file. */
+  /** The choices are the flags, merged over the settings file. */
   choices: Choices;
   settings: Settings;
 }
 
-/** Everything about a run that is known before it starts. */
+/** A set-up has everything about a run that is known before it starts. */
 export interface Setup {
   input: Input;
   settings: Settings;
   agent: Agent;
   plan: Plan | null;
   checks: string[];
-  /** Where the work is pushed, or null if it is not. */
+  /** The destination is null unless the work is pushed. */
   destination: Destination | null;
   secrets: Secrets;
 }

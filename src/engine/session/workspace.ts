@@ -13,18 +13,17 @@ import { openSecretPolicy } from "../work/secret-policy.ts";
 import { openSupervisor, type Runtime } from "./runtime.ts";
 import type { Custom } from "./session.ts";
 
-/** What all the work trees of a run share. */
+/** All the work trees of a run share these resources. */
 export interface RunResources extends Runtime, Pick<Run, "sync"> {
   custom?: Custom | undefined;
 }
 
 interface WorkTree extends Pick<Run, "own" | "state" | "record" | "showProgress"> {
-  /** The top of the work tree. */
   root: string;
-  /** This is given for a lane that has a repository of its own. */
+  /** Only a lane that has a repository of its own brings a `git`. */
   git?: Git;
   lane: number | null;
-  /** The source of tasks, for a run that takes them from a tracker. */
+  /** The issues are null unless the run takes its tasks from a tracker. */
   issues: TaskSource | null;
 }
 

@@ -1,11 +1,14 @@
 import { UsageError } from "../../core/errors.ts";
 import type { Measure } from "../../core/measures.ts";
 import { withoutAddresses } from "../../core/notify-targets.ts";
-import { InvalidValue } from "../../core/setting-kinds.ts";
+import { InvalidValue, type Setting } from "../../core/setting-kinds.ts";
+import { HOOKS } from "../../core/setting-table.ts";
+import { parseAgent } from "../../core/setting-values.ts";
+import type { AgentChoice, HookName, Settings } from "../../core/settings.ts";
 import { oneLine } from "../../core/text.ts";
 import { ALL_OPTIONS, type OPTIONS, type Option, type OptionName } from "./options.ts";
 
-/** The settings that one source gives: the flags, the library's options, or the file, which alone can hold measures. */
+/** Choices are the settings from the flags, the library's options or the file. Only the file can hold measures. */
 export type Choices = { [Name in OptionName]?: ReturnType<(typeof OPTIONS)[Name]["parse"]> } & { measure?: Measure[] };
 
 /** Checks the values that are settings, and ignores the others. `nameOf` gives a setting's name in a message. */
@@ -30,4 +33,33 @@ function parseValue({ name, parse, secret }: Option, value: unknown, nameOf: (na
       : oneLine(withoutAddresses(JSON.stringify(value)), 60);
     throw new UsageError(`${nameOf(name)} cannot be ${shown}.`, `Give ${error.message}.`);
   }
+}
+
+/** Returns `base` with the choices applied. Each row fills its own field; only fields that several share are named here. */
+export function applyChoices(base: Settings, choices: Choices): Settings {
+  const store = (row: Setting, chosen: unknown, earlier: unknown): unknown =>
+    chosen === undefined ? earlier : row.store(chosen, earlier);
+  const fields = ALL_OPTIONS.flatMap((row) =>
+    row.field ? [[row.field, store(row, choices[row.name], base[row.field as keyof Settings])]] : [],
+  );
+  const hooks = (Object.keys(HOOKS) as HookName[]).map((name) => [
+    name,
+    store(HOOKS[name], choices[name], base.hooks[name]),
+  ]);
+  const sandbox = choices["no-sandbox"] ? false : choices.sandbox;
+  return {
+    ...base,
+    ...Object.fromEntries(fields),
+    agent: chooseAgent(base.agent, choices),
+    hooks: Object.fromEntries(hooks),
+    measures: choices.measure ?? base.measures,
+    ...(sandbox !== undefined && { sandbox, confine: sandbox }),
+    ...(choices["no-checks"] && { checks: [], measures: [] }),
+  };
+}
+
+function chooseAgent(base: AgentChoice, choices: Choices): AgentChoice {
+  if (choices["agent-cmd"]) return { name: "cmd", model: null, command: choices["agent-cmd"] };
+  const named = choices.agent ? parseAgent(choices.agent) : base;
+  return { ...named, model: choices.model ?? named.model ?? (named.name === base.name ? base.model : null) };
 }

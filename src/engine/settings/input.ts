@@ -25,11 +25,7 @@ export const TASK_FILES = [
   "TASKS.md",
 ];
 
-export interface Request {
-  root: string;
-  cwd: string;
-  /** The prompt on the command line. */
-  promptText: string | null;
+interface Request extends Pick<Input, "root" | "cwd" | "promptText"> {
   choices: Choices;
   /** With a tracker, no task file is read, and the plan is null. */
   tracker: TrackerChoice | null;

@@ -11,11 +11,10 @@ const SOURCE = group("Input", {
   },
 });
 
-/** Ralph's own settings and the trackers', in the order of the help, where the trackers' come after the input's. */
+/** The options are Ralph's own settings and the trackers', in the order in which the help shows them. */
 export const OPTIONS = { ...SOURCE, ...INPUT, ...group("Issues", TRACKER_OPTIONS), ...SETTINGS };
 
 export type OptionName = keyof typeof OPTIONS;
 export type Option = Setting & { name: OptionName; group: (typeof OPTIONS)[OptionName]["group"] };
 
-/** The same rows as a list. */
 export const ALL_OPTIONS = Object.entries(OPTIONS).map(([name, row]) => ({ ...row, name }) as Option);

@@ -1,7 +1,6 @@
 import type { CheckResult } from "../../core/checks.ts";
-import { readClaims } from "../../core/claims.ts";
 import type { Snapshot } from "../../core/events.ts";
-import type { Claims, Evidence } from "../../core/evidence.ts";
+import { type Claims, type Evidence, readClaims } from "../../core/evidence.ts";
 import { leavesChecksToMerge } from "../../core/merge-queue.ts";
 import { readSignals } from "../../core/signals.ts";
 import { gatingChecks, required } from "../../core/state.ts";

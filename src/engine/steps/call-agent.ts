@@ -8,15 +8,14 @@ import { spentSoFar } from "../../core/state.ts";
 import { ensureReflog, pathWithGitWrapper } from "../../system/git/commit-attribution.ts";
 import type { Program, RunningProgram } from "../../system/process/program.ts";
 import type { Run } from "../context.ts";
-import { ActivityLog } from "./activity-log.ts";
-import { writtenBy } from "./tool-writes.ts";
+import { ActivityLog, writtenBy } from "./activity-log.ts";
 
 /** Another lane may have reached the cap since this call was decided on, and no CLI takes a budget of 0. */
 const MIN_BUDGET_USD = 0.0001;
 /** An agent often reports its usage just before its result, so a call that is over the cap gets this long to finish. */
 const RESULT_GRACE_MS = 500;
 
-/** The part of a `Run` that a call needs. `ralph plan` supplies it without a journal. */
+/** A call needs only this part of a `Run`, which `ralph plan` can supply without a journal. */
 export type Caller = Pick<
   Run,
   "state" | "cwd" | "folder" | "temporary" | "snapshots" | "supervisor" | "agent" | "showProgress"
@@ -25,10 +24,10 @@ export type Caller = Pick<
 interface Request extends Pick<Call, "prompt" | "tools" | "checks" | "readOnly" | "readable" | "onUsage"> {
   agent: AgentChoice;
   iteration: number;
-  /** The folder for the logs, relative to the run's folder. */
+  /** The logs go in this folder, whose path starts at the run's folder. */
   folder: string;
   env: NodeJS.ProcessEnv;
-  /** Replaces the `--timeout` setting. */
+  /** This timeout replaces the `--timeout` setting. */
   timeoutMs?: number;
 }
 

@@ -1,4 +1,4 @@
-// The user's hooks. They run between iterations, so what they write is never the agent's, and a baseline checks it.
+// The user's hooks run between iterations, so what they write is never the agent's, and a baseline checks it.
 
 import { join } from "node:path";
 import { MachineError } from "../../core/errors.ts";

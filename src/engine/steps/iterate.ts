@@ -1,18 +1,20 @@
 import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import type { Job } from "../../core/events.ts";
 import { iterationStarted } from "../../core/iteration-start.ts";
 import { commandOf } from "../../core/measures.ts";
 import { gatingChecks, required, type State } from "../../core/state.ts";
 import { notesFor } from "../../core/steering.ts";
 import type { StepOf } from "../../core/step.ts";
-import { assignedTask, eligibleTasks } from "../../core/tasks.ts";
+import { applyTaskChanges, assignedTask, eligibleTasks, jobFor, readyTasks } from "../../core/tasks.ts";
 import { detect, stackTools } from "../../gates/checks/detect.ts";
+import { readTextFile } from "../../system/files/text-file.ts";
 import { type Changes, describeChanges } from "../../system/git/snapshots/describe-changes.ts";
 import type { Run } from "../context.ts";
 import { copyProtected } from "../gates/protected-copies.ts";
 import { composePrompt } from "../prompt/compose.ts";
 import { feedbackFor } from "../prompt/feedback.ts";
+import type { Setup } from "../session/setup.ts";
 import { noteBranches } from "../work/before-call.ts";
 import { usersWork } from "../work/users-work.ts";
 import { callAgent } from "./call-agent.ts";
@@ -20,13 +22,13 @@ import { readableFolder, usersTexts } from "./prompt-files.ts";
 
 export interface Prepared {
   prompt: string;
-  /** The project's checks, and those of the tasks that the agent may work on. */
+  /** The checks are the project's, and those of the tasks that the agent may work on. */
   checks: string[];
-  /** A folder outside the project that the agent may read. */
+  /** The agent may read this folder, which is outside the project. */
   readable: string;
 }
 
-/** The first half of an `iterate` step: writes the prompt, records the iteration's start and marks its task. */
+/** Begins an `iterate` step: writes the prompt, records the iteration's start and marks its task. */
 export async function prepare(run: Run, step: StepOf<"iterate">): Promise<Prepared> {
   const { iteration, job, agent } = step;
   const { tasks: listed, guide } = await run.taskList.read();
@@ -71,7 +73,7 @@ export async function prepare(run: Run, step: StepOf<"iterate">): Promise<Prepar
   return { prompt, checks, readable };
 }
 
-/** The second half of an `iterate` step: calls the agent in a new process, and records its reply. */
+/** Completes an `iterate` step: calls the agent in a new process, and records its reply. */
 export async function runAgent(run: Run, prepared: Prepared): Promise<void> {
   const { state, cwd } = run;
   const { number: iteration, job, folder } = required(state.current, "iteration");
@@ -97,7 +99,7 @@ async function earlierWorkOf(run: Run): Promise<Changes | null> {
   return describeChanges(run.snapshots, `${shelf}^`, shelf, readableFolder(run));
 }
 
-export function checksFor(
+function checksFor(
   { tasks, projectChecks, settings }: Pick<State, "tasks" | "projectChecks" | "settings">,
   job: Job,
 ): string[] {
@@ -105,4 +107,31 @@ export function checksFor(
     .slice(0, 50)
     .flatMap(({ check }) => check ?? []);
   return [...new Set([...gatingChecks(projectChecks, tasks), ...own].map((key) => commandOf(key, settings.measures)))];
+}
+
+/** Returns the first prompt, without the parts that need a baseline. Returns null if no task is ready. */
+export function previewPrompt({ input, settings, agent, plan, checks }: Setup): string | null {
+  const listed = plan?.tasks ?? [];
+  const [first] = readyTasks(listed);
+  if (!first && !input.endsOnPromise) return null;
+  const job: Job = first ? jobFor(first, settings) : { kind: "prompt" };
+  const tasks = applyTaskChanges([], { changed: listed, order: null });
+  const read = (file: string | null): string | null => file && readTextFile(resolve(input.cwd, file), file);
+  return composePrompt({
+    state: { input, settings, agent: agent.info, tasks, recent: [] },
+    iteration: 1,
+    job,
+    task: assignedTask(listed, job),
+    guide: plan?.guide,
+    checks: checksFor({ tasks, settings, projectChecks: checks }, job),
+    texts: {
+      prompt: input.promptText ?? read(input.promptFile),
+      process: read(input.processFile),
+      signs: read(input.signsFile),
+    },
+    rules: input.rulesFiles.filter((file) => !agent.loadsRules.includes(file)),
+    notes: [],
+    usersPaths: [],
+    feedback: { heading: "", notes: [], failures: [] },
+  });
 }

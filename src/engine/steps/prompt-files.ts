@@ -1,4 +1,3 @@
-// The files that the agent, the reviewer and the judge are given to read.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { UsageError } from "../../core/errors.ts";

@@ -15,22 +15,22 @@ import { afterIteration, afterRun, beforeIteration } from "./hooks.ts";
 import { prepare, runAgent } from "./iterate.ts";
 import { land } from "./land.ts";
 
-/** What a step may need besides the `Run` of its lane. */
+/** A step may need these besides the `Run` of its lane. */
 export interface StepContext {
   lane: number;
-  /** The whole run, where `Run` shows only one lane of it. */
+  /** `whole` shows the whole run, where the step's `Run` shows only one lane of it. */
   whole: Recorder;
   grace: ShutdownGrace;
-  /** The worktrees of a local run with `--parallel`. */
+  /** Only a local run with `--parallel` has these worktrees. */
   lanes?: Lanes | undefined;
-  /** Called once an `iterate` step has recorded the start of its iteration. */
+  /** An `iterate` step calls this once it has recorded the start of its iteration. */
   onPrepared?(): void;
 }
 
 /** `final-sync` resolves to the run's ending, with notes on what could not be sent. The others resolve to nothing. */
 type StepFunction<Step> = (run: Run, step: Step, context: StepContext) => Promise<Ending> | Promise<void>;
 
-/** The function for each kind of step. Local runs call these, and Temporal's workers offer each as an activity. */
+/** Each kind of step has a function here. Local runs call them, and Temporal's workers offer each as an activity. */
 export const STEPS: { [Kind in WorkStep["kind"]]: StepFunction<StepOf<Kind>> } = {
   async baseline(run, _, { lanes }) {
     if (lanes && !run.state.origin) return allOf([takeBaseline(run), lanes.warmUp()]);

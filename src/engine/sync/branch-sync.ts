@@ -16,7 +16,7 @@ import { Delivery } from "./delivery.ts";
 
 /** Looks after the branch and the worktrees of a local run that has its own. */
 export class BranchSync {
-  /** This is null if the work is meant to stay on the run's branch. */
+  /** The delivery is null if the work is meant to stay on the run's branch. */
   readonly delivery: Delivery | null;
   readonly #users: Git;
 

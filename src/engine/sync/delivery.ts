@@ -15,7 +15,7 @@ import { Cancelled, type Run } from "../context.ts";
 import { awaitRelease } from "../work/git-locks.ts";
 import { advanceTo, joinCommits, tipOf } from "../work/persons-commits.ts";
 
-/** This records the user's branch and task list, as the run last saw or left them. */
+/** The run remembers the user's branch and task list as it last saw or left them. */
 interface Seen {
   head: string | null;
   list: string | null;
@@ -31,7 +31,7 @@ export class Delivery {
   readonly #users: Git;
   readonly #file: string;
   #seen: Seen | null;
-  /** This says why the user's branch is behind, if it is. */
+  /** The obstacle says why the user's branch is behind, if it is. */
   obstacle: string | null = null;
 
   constructor(users: Git, folder: string) {
@@ -171,7 +171,7 @@ export class Delivery {
     return ref;
   }
 
-  /** Whether the user's branch still has all that was delivered to it. Commits that they removed must not come back. */
+  /** Says whether the user's branch still has all that was delivered. Commits that they removed must not come back. */
   async #hasDelivered(head: string | null): Promise<boolean> {
     const last = this.#seen?.head;
     return !last || !head || last === head || isAncestor(this.#users, last, head);

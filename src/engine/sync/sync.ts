@@ -19,10 +19,10 @@ const GRACE_MS = { cancelled: 3000, other: 20_000 };
 
 /** These parts of syncing differ between a local run and a worker on Temporal. */
 export interface SyncOptions extends TrackerOptions {
-  /** Git in the work tree that the run started from. */
+  /** This git works in the work tree that the run started from. */
   users: Git;
   stop: StopSignals;
-  /** A local run has this unless it commits directly on the user's branch. */
+  /** A local run has a branch to look after, unless it commits directly on the user's. */
   branch?: BranchSync | null;
   /** A worker delivers to the run's branch on the remote, where a local run delivers to the user's branch. */
   delivery?: Pick<Delivery, "exchange" | "deliver"> | null;
@@ -60,7 +60,7 @@ export class Sync {
     if (destination) await this.publisher.open(run, destination);
   }
 
-  /** Queues what the landed iterations call for, unless work awaits approval. It needs no network, and is safe to repeat. */
+  /** Queues the updates for landed iterations, unless work awaits approval. It is offline and safe to repeat. */
   note(run: Run): void {
     if (run.state.held) return;
     this.publisher.note(run);

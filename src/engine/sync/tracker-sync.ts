@@ -25,7 +25,6 @@ export interface TrackerOptions {
 }
 
 interface Dependencies extends TrackerOptions {
-  /** The run's folder. */
   folder: string;
   retry: RetryPolicy;
   isPushed: IsPushed;
@@ -55,7 +54,7 @@ export class TrackerSync {
     return this.#tracker;
   }
 
-  /** Whether the work on some issue, perhaps by an earlier run, may have yet to reach the remote. */
+  /** Says whether the work on some issue, perhaps by an earlier run, may have yet to reach the remote. */
   get awaitsPush(): boolean {
     return this.outbox.contents.held.some(({ pushes }) => pushes);
   }
@@ -88,16 +87,16 @@ export class TrackerSync {
     await shelveWithdrawnWork(run);
   }
 
-  /** Marks the issues that are being worked on as in progress, and unmarks the others unless their work is held. */
+  /** Marks the issues that are being worked on as in progress, and unmarks the others unless they wait to be closed. */
   async show(run: Run): Promise<void> {
     const job = run.state.current?.job;
     const ids = job?.kind === "task" ? [job.task] : tasksUnderWay(run.state);
-    const { held, shown } = this.outbox.contents;
-    // With lanes, this is called many times while an issue is being worked on.
+    const { held: finished, shown } = this.outbox.contents;
+    // With lanes, `show` is called many times while an issue is being worked on.
     const needsMark = (id: string): boolean =>
       ids.includes(id) && (job !== undefined || !shown.some((issue) => issue.id === id));
     const issues = this.mirror.issues.filter(({ id }) => needsMark(id));
-    this.outbox.takeBack([...held.map((work) => work.issue.id), ...ids]);
+    this.outbox.takeBack([...finished.map((work) => work.issue.id), ...ids]);
     await this.#sendUpdates(run, async (tracker) => {
       for (const issue of issues) await this.outbox.show(tracker, issue, this.#uses.backUpOutbox);
     });
@@ -108,13 +107,13 @@ export class TrackerSync {
     await releaseHeld(run, this.outbox, this.#uses.isPushed);
     this.outbox.takeBack();
     if (this.outbox.contents.updates.length > 0) await this.#sendUpdates(run);
-    const { updates, held } = this.outbox.contents;
+    const { updates, held: finished } = this.outbox.contents;
     const ids = (list: { issue: { id: string } }[]): string => some([...new Set(list.map(({ issue }) => issue.id))]);
     const done = this.awaitsPush ? "pushed" : "committed";
-    const hidden = held.some((work) => work.hidden) ? ", in a run whose hidden checks pass too" : "";
+    const hidden = finished.some((work) => work.hidden) ? ", in a run whose hidden checks pass too" : "";
     const remarks = [
-      held.length > 0 &&
-        `${this.#name} hears of ${ids(held)} once the work is ${done} and every check passes${hidden}.`,
+      finished.length > 0 &&
+        `${this.#name} hears of ${ids(finished)} once the work is ${done} and every check passes${hidden}.`,
       this.#lastReadFailed &&
         !this.#uses.retry.stop.aborted &&
         `${this.#name} could not be read at the end, so it may have newer issues.`,

@@ -42,7 +42,10 @@ export function noteLandings({ state, snapshots }: Run, outbox: Outbox, issues: 
   }
 }
 
-/** Turns held work into updates once it is committed, checked and pushed. If the work is gone, its issue is reopened. */
+/**
+ * Finished work is `held` in the outbox until it is committed, checked and pushed, and then this function turns it into
+ * updates. If the work is gone, its issue is reopened.
+ */
 export async function releaseHeld(run: Run, outbox: Outbox, isPushed: IsPushed): Promise<void> {
   const { state } = run;
   const { git } = run.snapshots;

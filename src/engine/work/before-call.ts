@@ -1,5 +1,3 @@
-// Records where the branches were before an agent's call, so that Ralph can tell what the agent did to them.
-
 import { join } from "node:path";
 import { isCustom } from "../../agents/custom.ts";
 import type { State } from "../../core/state.ts";
@@ -11,7 +9,7 @@ import type { Run } from "../context.ts";
 
 const FILE = "before-call.json";
 
-/** Saves the positions of the branches. Call it before an agent starts. The record survives a crash. */
+/** Saves where the branches are before an agent starts, to tell later what it did to them. It survives a crash. */
 export async function noteBranches(run: Run): Promise<void> {
   replaceFile(join(run.own, FILE), JSON.stringify(await readBranches(run.snapshots.git)));
 }

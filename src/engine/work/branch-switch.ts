@@ -1,5 +1,3 @@
-// Handles the work that an agent did after it left the run's branch.
-
 import { hasWorktree } from "../../core/run-branch.ts";
 import { lastKnownCommit, moveHead, type Position, type Tips } from "../../system/git/branches.ts";
 import { commitsBetween, readReflog } from "../../system/git/commit-attribution.ts";
@@ -10,11 +8,10 @@ import { canAttributeCommits } from "./before-call.ts";
 import { undo } from "./undo.ts";
 
 export interface Switch {
-  /** The run's branch, with any commits that the agent made there first. */
+  /** The agent went `from` the run's branch, with any commits that it made there first, and left HEAD at `to`. */
   from: Position;
-  /** Where the agent left HEAD. */
   to: Position;
-  /** Every branch and tag as it was before the call. */
+  /** The tips are those of every branch and tag before the call. */
   tips: Tips;
 }
 

@@ -1,4 +1,4 @@
-// Removes the git lock files that the run's own dead processes left, and waits for those of anyone else.
+// A run removes the git lock files that its own dead processes left, and waits for those of anyone else.
 
 import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -18,12 +18,12 @@ const STALE_AFTER_MS = { killed: 1000, exited: 20_000 };
 /** The run waits this long for a lock that is not its own, while no process can be seen to use it. */
 const TIMEOUT_MS = 30_000;
 
-/** A period in which the run's programs worked in the work tree. They have all ended by now. */
+/** During a period, the run's programs worked in the work tree. They have all ended by now. */
 export interface Period {
   from: number;
   /** The end is null when it is not known, and when the period lasts until now. */
   to: number | null;
-  /** This is set if a process was ended by force, and so may have had no time to clean up. */
+  /** A process was ended by force, and so may have had no time to clean up. */
   killed: boolean;
 }
 

@@ -1,5 +1,3 @@
-// Tracks the files that the run has written and that its commit lacks.
-
 import { constants } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import type { Snapshot } from "../../core/events.ts";

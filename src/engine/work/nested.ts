@@ -1,5 +1,3 @@
-// Undoes work in submodules and nested repositories, and tells the user where work in them cannot count.
-
 import { join, relative } from "node:path";
 import type { NestedSnapshot, Snapshot } from "../../core/events.ts";
 import { hasWorktree } from "../../core/run-branch.ts";

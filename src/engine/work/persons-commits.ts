@@ -1,4 +1,4 @@
-// Brings commits that a person made elsewhere into the run's own branch. The caller updates the task list.
+// These functions bring a person's commits into the run's own branch. The caller updates the task list.
 
 import { required } from "../../core/state.ts";
 import { commitTree } from "../../system/git/commit.ts";

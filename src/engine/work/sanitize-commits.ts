@@ -1,4 +1,4 @@
-// Takes secrets, large files and the user's own files out of the commits that an agent has made, and out of the index.
+// Ralph takes secrets, large files and the user's own files out of an agent's commits, and out of the index.
 import type { Snapshot } from "../../core/events.ts";
 import { acceptedOf, required } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
@@ -68,13 +68,13 @@ export async function sanitizeOwnCommit(run: Run, before: Snapshot): Promise<voi
 }
 
 interface SanitizeRequest {
-  /** The refs to move to the rewritten commits, each with its present commit. */
+  /** Each of these refs, given with its present commit, is moved to the rewritten commits. */
   tips: Map<string, string>;
   base: string | null;
   commits: Commit[];
   isAgents(commit: Commit): boolean;
   check: Check;
-  /** The subject of the notice. */
+  /** The notice names the culprit with these words. */
   who: string;
 }
 

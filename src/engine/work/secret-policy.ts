@@ -4,19 +4,11 @@ import type { State } from "../../core/state.ts";
 import { pathMatcher } from "../../system/files/globs.ts";
 import { readRecord } from "../../system/files/record.ts";
 import { replaceFile } from "../../system/files/replace-file.ts";
-import type { Git } from "../../system/git/git.ts";
 import type { SecretPolicy } from "../../system/git/secrets/commit-rules.ts";
 import type { KnownSecret } from "../../system/git/secrets/scanner.ts";
 import { readUserSecrets } from "../../system/git/secrets/user-secrets.ts";
 import { loadShapes, rememberSecret } from "../../system/process/redact.ts";
-
-interface SecretSources {
-  /** Git in the user's own work tree, which has their `.env` when a run's worktree does not. */
-  users: Git;
-  env: NodeJS.ProcessEnv;
-  /** The run's folder. */
-  folder: string;
-}
+import type { Runtime } from "../session/runtime.ts";
 
 type PolicyState = Pick<State, "settings" | "input"> & Partial<Pick<State, "current" | "call" | "merge" | "origin">>;
 
@@ -25,7 +17,7 @@ type PolicyState = Pick<State, "settings" | "input"> & Partial<Pick<State, "curr
  * has deleted `.env`, and must not take one that the agent wrote for the user's.
  */
 export async function openSecretPolicy(
-  { users, env, folder }: SecretSources,
+  { users, env, folder }: Pick<Runtime, "users" | "env" | "folder">,
   run: { readonly state: PolicyState },
 ): Promise<SecretPolicy> {
   const record = join(folder, "known-secrets.json");

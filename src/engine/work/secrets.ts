@@ -1,5 +1,3 @@
-// Deals with the secrets and large files that the snapshots hold back, and tells the user about them.
-
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Objection } from "../../core/objections.ts";

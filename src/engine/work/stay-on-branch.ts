@@ -105,9 +105,9 @@ function reasonFor({ operation }: Unfinished): string {
 interface RevertRequest {
   target: Snapshot;
   unfinished: Unfinished | null;
-  /** The paths that git wrote as HEAD moved. */
+  /** Git wrote these paths as HEAD moved. */
   touched: string[];
-  /** If this is set, all of the unaccepted work is reverted. Otherwise only what the operation touched is. */
+  /** With `isWhole`, all of the unaccepted work is reverted. Otherwise only what the operation touched is. */
   isWhole: boolean;
 }
 

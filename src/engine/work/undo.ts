@@ -10,13 +10,13 @@ import { commitMessage } from "./committing.ts";
 import { restoreWithNested } from "./nested.ts";
 
 interface UndoRequest {
-  /** The snapshot that was just taken. */
+  /** This snapshot must have just been taken. */
   now: Snapshot;
   target: Snapshot;
   paths: string[];
-  /** Those of the paths that are reverted in git only, and keep their files. */
+  /** The spared paths are reverted in git only, and keep their files. */
   spared?: string[];
-  /** The subject of the commit that reverts others, if one is needed. */
+  /** If commits must be reverted, the commit that does so has this subject. */
   subject: string;
 }
 
@@ -54,13 +54,12 @@ export async function differingPaths(
 const MAX_PASSES = 3;
 
 interface ReadOnlyCall {
-  /** The snapshot from before the call. */
   before: Snapshot;
-  /** Whether the agent's commits can be told from a person's, which are left in force. */
+  /** The agent's commits can be told from a person's, which are then left in force. */
   isAttributable: boolean;
   /** Picks out the changed paths that are not to be undone. */
   isExempt?(path: string): boolean;
-  /** Must keep `now` on a ref, restore the paths to `target`, and tell the user. */
+  /** The caller must keep `now` on a ref, restore the paths to `target`, and tell the user. */
   takeBack(edits: { now: Snapshot; target: Snapshot; paths: string[] }): Promise<void>;
 }
 

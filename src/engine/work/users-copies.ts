@@ -1,4 +1,4 @@
-// Copies the user's untracked and ignored files before an agent can reach them, and warns when it has changed one.
+// Ralph copies the user's untracked and ignored files before an agent can reach them, and warns if it changes one.
 
 import { fstatSync } from "node:fs";
 import { join } from "node:path";
@@ -18,9 +18,9 @@ import type { Run } from "../context.ts";
 const CLOCK_SLACK_MS = 10;
 
 interface Copied {
-  /** The folder that holds the file's latest copy. */
+  /** This folder holds the file's latest copy. */
   folder: string;
-  /** The event that is worth a warning. A file that the checks write to changes all the time. */
+  /** A file that the checks write to changes all the time, so only its removal is worth a warning. */
   warnOf: "change" | "removal" | "nothing";
 }
 
@@ -28,7 +28,7 @@ interface Watch {
   /** A file that was written after this moment was written by a person. */
   lookedAt: number;
   files: Map<string, Copied>;
-  /** The files that are too large to copy. Ralph can only report their loss. */
+  /** These files are too large to copy, so Ralph can only report their loss. */
   large: string[];
 }
 

@@ -1,5 +1,3 @@
-// The set-up command, which gives a worktree its dependencies.
-
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { CheckResult } from "../../core/checks.ts";
@@ -13,16 +11,15 @@ import { replaceFile } from "../../system/files/replace-file.ts";
 import type { Run } from "../context.ts";
 import { runAsCheck } from "../gates/checking.ts";
 
-/** The file that holds `Installed`, among a work tree's own records. */
+/** This file, among a work tree's own records, holds `Installed`. */
 export const INSTALLED = "installed";
 
-/** Records the last successful run of the set-up command. */
+/** This record describes the last successful run of the set-up command, with the `--setup` setting at that time. */
 interface Installed {
-  /** The `--setup` setting at that time. */
   setup: string | null;
-  /** A fingerprint of the command and the dependency files. */
+  /** This fingerprint covers the command and the dependency files. */
   print: string;
-  /** The paths that no snapshot held once the command had finished, such as `node_modules`. */
+  /** The command made these paths, such as `node_modules`, which no snapshot holds. */
   made: string[];
 }
 
@@ -51,7 +48,7 @@ export async function tryToInstall(run: Run): Promise<CheckResult | null> {
   return null;
 }
 
-/** Runs the set-up command if that is needed, and throws if it fails. */
+/** Gives a worktree its dependencies with the set-up command, if that is needed, and throws if it fails. */
 export async function install(run: Run): Promise<void> {
   const failure = await tryToInstall(run);
   if (!failure) return;
@@ -61,7 +58,7 @@ export async function install(run: Run): Promise<void> {
   );
 }
 
-/** Whether the set-up has run with the command that is now chosen, which `ralph resume` can change. */
+/** Says whether the set-up has run with the command that is now chosen, which `ralph resume` can change. */
 export function hasInstalled(run: Run): boolean {
   return readRecord<Installed>(recordOf(run))?.setup === run.state.settings.setup;
 }

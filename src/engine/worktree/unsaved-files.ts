@@ -1,4 +1,4 @@
-// Finds and keeps the files that would be lost with one of the run's worktrees, though git calls it clean.
+// Some files would be lost with one of the run's worktrees, though git calls it clean. Ralph finds and keeps them.
 import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { canAccess } from "../../system/files/inspect.ts";
@@ -12,7 +12,7 @@ import { FileAuthors } from "../../system/git/snapshots/file-authors.ts";
 
 interface Worktree {
   git: Git;
-  /** The folder of the worktree's records. */
+  /** This folder holds the worktree's records. */
   own: string;
 }
 
@@ -37,7 +37,7 @@ export async function onlyCopiesIn(
   return { all, agents: all.filter((path) => writerOf(path) === "agent") };
 }
 
-/** Keeps those files, before the worktree is removed. `records` is the run's folder. */
+/** Keeps the files that only the worktree has, before it is removed. `records` is the run's folder. */
 export async function keepWorktreeFiles(worktree: Worktree, records: string, usersRoot: string | null): Promise<void> {
   const safeWriter = new SafeWriter(worktree.git, records);
   if (hasLostGit(worktree)) return renameSync(worktree.git.root, safeWriter.nextFolder("worktree"));
@@ -45,7 +45,7 @@ export async function keepWorktreeFiles(worktree: Worktree, records: string, use
   safeWriter.keep(agents.length > 0 ? "worktree" : ROUTINE, all);
 }
 
-/** Whether a worktree has been in use and its `.git` is gone, so that git cannot tell which of its files are saved. */
+/** Says whether a worktree was in use and its `.git` is gone, so that git cannot tell which of its files are saved. */
 export function hasLostGit({ git: { root }, own }: Worktree): boolean {
   return existsSync(root) && !isWorktree(root) && existsSync(join(own, "git", "index"));
 }

@@ -1,4 +1,3 @@
-// The run's own worktree and branch, under `--worktree` or `--parallel`.
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
