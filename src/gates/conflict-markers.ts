@@ -9,6 +9,7 @@ export const conflictMarkers: Gate = {
     if (isMerge) return [];
     const paths = await addedWithMarkers(git, await git.changedPaths(acceptedOf(state).files.tree, files.tree));
     const reason = `it left git's conflict markers in ${some(paths)}`;
+    // The objection names no paths, because the engine would undo the work in them.
     return paths.length > 0 ? [{ cause: "protected", reason, paths: [] }] : [];
   },
 };
