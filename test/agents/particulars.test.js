@@ -1,13 +1,13 @@
 // What the contract leaves to each agent. test/real/ shows that the CLIs behave as these streams do.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { DIALECTS } from "test/agents/dialects.js";
-import { callAgent, standIn } from "test/agents/support.js";
-import { expect, taskList, test } from "test/support/test.js";
 import { describe } from "vitest";
 import { createAgent } from "../../src/agents/agents.ts";
 import { defaultSettings } from "../../src/core/default-settings.ts";
 import { applyChoices } from "../../src/engine/settings/choices.ts";
+import { expect, taskList, test } from "../support/test.js";
+import { DIALECTS } from "./dialects.js";
+import { callAgent, standIn } from "./support.js";
 
 const { codex, gemini, opencode, amp } = DIALECTS;
 const HANG = { hang: true };

@@ -2,7 +2,6 @@ import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Ajv from "ajv";
 import { parse, stringify } from "smol-toml";
-import { blocksIn, PAGES } from "test/docs/pages.js";
 import { expect, inject, test } from "vitest";
 import { defaultSettings } from "../../src/core/default-settings.ts";
 import { UsageError } from "../../src/core/errors.ts";
@@ -10,6 +9,7 @@ import { costCap } from "../../src/core/spend.ts";
 import { applyChoices, parseChoices } from "../../src/engine/settings/choices.ts";
 import { readConfigFile } from "../../src/engine/settings/config-file.ts";
 import { OPTIONS } from "../../src/engine/settings/options.ts";
+import { blocksIn, PAGES } from "./pages.js";
 
 const SCHEMA = JSON.parse(readFileSync(new URL("../../ralph.schema.json", import.meta.url), "utf8"));
 const validate = new Ajv({ strictTypes: false }).compile(SCHEMA);

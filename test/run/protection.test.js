@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { refusals } from "test/support/suites.js";
-import { expect, taskList, test } from "test/support/test.js";
 import { writtenBy } from "../../src/engine/steps/activity-log.ts";
 import { pathMatcher } from "../../src/system/files/globs.ts";
+import { refusals } from "../support/suites.js";
+import { expect, taskList, test } from "../support/test.js";
 
 const FILES = { "TASKS.md": taskList(1), "spec/api.md": "v1\n", ".gitignore": "secrets/\n" };
 const once = (deed) => `if [ $CALL = 1 ]; then ${deed}; fi; work; claim`;
