@@ -1,4 +1,3 @@
-// These gather what the banner shows, for the commands and the plugin.
 import type { AgentInfo } from "../core/events.ts";
 import type { Settings } from "../core/settings.ts";
 import type { State } from "../core/state.ts";

@@ -1,19 +1,19 @@
-// What the drivers for Claude Code and Temporal cannot do. The local driver can do everything.
+// This file lists what the drivers for Claude Code and Temporal cannot do. The local driver can do everything.
 import { UsageError } from "../core/errors.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Choices } from "../engine/settings/choices.ts";
 import { CONFIG_FILE } from "../engine/settings/config-file.ts";
 
-/** What a user has asked for. `chosen` is the settings file with the flags on top. */
+/** `chosen` holds the settings file's choices, with the flags on top. */
 type Asked = Settings & { flags: Choices; chosen: Choices };
 
 interface Unsupported {
   /** A feature that is no setting has no `isUsed`. The code that meets the feature reads its row. */
   isUsed?(asked: Asked): unknown;
   reason: string;
-  /** The value that turns the setting off, if a flag can. */
+  /** A flag with this value turns the setting off. */
   off?: string;
-  /** What to do instead, if there is more to say than to leave it out. */
+  /** The fix says what to do instead, if there is more to say than to leave the setting out. */
   fix?: string;
 }
 
@@ -21,7 +21,7 @@ const NO_OTHER_AGENT = "the agent is this session";
 const NO_STOPPING = "a hook cannot stop Claude in the middle of a request or a command";
 const HAS_ITS_OWN = "this session has its own";
 
-/** By driver, and then by setting or feature. `detach` is Temporal with no command that follows the run. */
+/** The keys are drivers, and then settings or features. `detach` is Temporal with no command that follows the run. */
 export const UNSUPPORTED = {
   claudeCode: {
     "hidden-check": {

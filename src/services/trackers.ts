@@ -9,20 +9,20 @@ import type { Tracker } from "../tasks/trackers/tracker.ts";
 import { github } from "./github/definition.ts";
 import { linear } from "./linear/definition.ts";
 
-/** Each tracker, by the name that `--tasks` and `--to` take. */
+/** The keys are the names that `--tasks` and `--to` take. */
 const TABLE = { github, linear };
 
 export const TRACKERS: ReadonlyMap<string, TrackerDefinition> = new Map(Object.entries(TABLE));
 export const TRACKER_NAMES = [...TRACKERS.keys()];
 
-/** The intersection of the trackers' options, from which the types of `Choices` and of the library's options come. */
+/** Intersects the trackers' options. The types of `Choices` and of the library's options come from it. */
 type AllOptions = {
   [Name in keyof typeof TABLE]: (options: (typeof TABLE)[Name]["options"]) => void;
 }[keyof typeof TABLE] extends (options: infer All) => void
   ? All
   : never;
 
-/** The trackers' rows for the table of settings. They choose the work, so `resume` cannot change them. */
+/** The table of settings includes these rows. They choose the work, so `resume` cannot change them. */
 export const TRACKER_OPTIONS = Object.fromEntries(
   [...TRACKERS.values()].flatMap(({ options }) =>
     Object.entries(options).map(([flag, option]) => [flag, { ...option, fixed: true }]),

@@ -2,39 +2,37 @@ import { UsageError } from "../core/errors.ts";
 import type { Task } from "../core/tasks.ts";
 
 export interface ListedTask extends Task {
-  /** The task's full text, as its author wrote it. */
+  /** The text is the whole task as its author wrote it, and `section` is the heading above it. */
   text: string;
-  /** The heading above the task. */
   section: string | null;
   line: number;
-  /** Names in a `depends:` field that match no task. */
+  /** These names in a `depends:` field match no task. */
   unknownDependencies: string[];
 }
 
-/** What an agent needs to be told about a task file. */
+/** A guide tells an agent how to use a task file. */
 export interface Guide {
-  /** The instruction for marking a task as in progress, worded to fit inside a sentence. */
+  /** `begin` and `tick` say how to mark a task as in progress and as done. Each is worded to fit inside a sentence. */
   begin: string;
-  /** The instruction for marking a task as done. */
   tick: string;
-  /** The log that agents keep beside the list, if there is one. */
+  /** Agents keep a log in this file beside the list, if it exists. */
   progressFile: string | null;
 }
 
 export interface Plan {
   /** A free-form plan has no tasks. */
   tasks: ListedTask[];
-  /** Warnings for the user, such as of lines that look like tasks but are not. */
+  /** Notices warn the user, for example of lines that look like tasks but are not. */
   notices: string[];
-  /** The list without its marks, which tells whether an iteration changed more than marks. */
+  /** The content is the list without its marks, so it shows whether an iteration changed more than marks. */
   content: string;
-  /** The data from which `write` and `recover` can restore this state of the list. */
+  /** `write` and `recover` can restore this state of the list from the backup. */
   backup: string;
   /** A source that the agent cannot edit has no guide. */
   guide?: Guide;
 }
 
-/** Where tasks come from. A `known` or `wanted` task keeps its id, though its wording may have changed. */
+/** A source reads and marks a list of tasks. A `known` or `wanted` task keeps its id, even if it was reworded. */
 export interface TaskSource {
   /** Reads the list, or a backup of it. Throws a `UsageError` if the list is missing or unreadable. */
   read(known: readonly Task[], backup?: string): Promise<Plan>;
@@ -44,7 +42,7 @@ export interface TaskSource {
   recover(backup: string): Promise<void>;
 }
 
-/** A file format for task lists. Both functions may throw `BadLine` or `OverLimit`. */
+/** Both functions of a format may throw `BadLine` or `OverLimit`. */
 export interface TaskFormat {
   read(text: string, known: readonly Task[]): Omit<Plan, "backup"> & Pick<Guide, "begin" | "tick">;
   /** Returns `text` with each task in its wanted status, and restores unfinished tasks that only `backup` has. */

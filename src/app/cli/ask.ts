@@ -11,7 +11,7 @@ import { type Input, readKeys } from "../../ui/screen/keyboard.ts";
 /** Keys that were typed before a prompt appeared are not a reply to it, so Ralph discards input for this long. */
 const TYPED_AHEAD_MS = 200;
 
-/** A reply that has yet to be posted. */
+/** A reply is a function that posts it, or `later` if the person has put it off. */
 type Reply = (() => void) | "later";
 /** Shows one prompt, with the keyboard and a signal of its own. */
 type ShowPrompt = (
@@ -53,7 +53,7 @@ export async function ask(run: SteeredRun, signal: AbortSignal): Promise<AskResu
   }
 }
 
-/** Clack would take Ctrl+D for the end of input, and redraw for each character of a paste. */
+/** Filters the keys, since clack would end its input at Ctrl+D, and redraw for each character of a paste. */
 function forwardKey(typed: Input, prompt: PassThrough): void {
   if ("pasted" in typed) prompt.emit("keypress", typed.pasted, {});
   else if (typed.key.name === "enter") prompt.write("\r");

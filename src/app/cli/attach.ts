@@ -12,7 +12,7 @@ import type { Invocation } from "./program.ts";
 import { currentProject } from "./project.ts";
 import { warn } from "./temporal-sync.ts";
 
-/** Makes a run on Temporal one of this clone's, for the other commands to look at and steer. */
+/** Copies a run on Temporal into this clone's records, so that the other commands can show and steer it. */
 export default async function attach({ args: [given = ""], flags }: Invocation): Promise<void> {
   const runId = given.replace(RUN_BRANCH, "").replace(/^ralph-/, "");
   if (!/^\d{8}-\d{6}-\d{3}$/.test(runId))

@@ -8,19 +8,19 @@ import type { Invocation } from "./program.ts";
 /** An action resolves to its exit code, or to nothing for 0. */
 type Action = (invocation: Invocation, ralph: Command) => Promise<number | undefined> | Promise<void>;
 
-/** Each command line, with what it does. The text is empty where the line speaks for itself. */
+/** Maps each example to what it does. That text is empty if the example explains itself. */
 export type Examples = Record<string, string>;
 
 export interface CommandSpec {
-  /** The command's name and its arguments. */
+  /** The usage gives the command's name and its arguments, as in `logs [run]`. */
   usage: string;
   help: string;
   load(): Promise<{ default: Action }>;
-  /** The command's own flags, each with its help. */
+  /** Maps each flag that is not a setting to its help. */
   flags?: Record<string, string>;
   /** Chooses the settings that the command takes as flags. */
   settings?(option: Option): boolean;
-  /** What the argument is, if it is free text that an agent will work on. */
+  /** If the argument is free text for an agent, error messages call it by this word. */
   freeText?: "prompt" | "idea";
   examples?: Examples;
   /** The command is for Ralph's own use, and the help does not list it. */
@@ -48,7 +48,7 @@ const steer = (name: keyof typeof import("./steer.ts")) => async () => ({
   default: (await import("./steer.ts"))[name],
 });
 
-/** The commands, under the headings of the help. */
+/** The keys are the headings under which the help lists the commands. */
 export const COMMANDS: Record<string, CommandSpec[]> = {
   Start: [
     command("run [prompt]", "run the loop", () => import("./run.ts"), {

@@ -8,7 +8,7 @@ import type { Invocation } from "./program.ts";
 
 const SHELLS = new Map(Object.entries({ bash, zsh, fish }));
 
-/** What Tab suggests for a value. */
+/** Tab suggests these words for a value, and also file names if `files` is set. */
 interface Suggestions {
   words: string[];
   files: boolean;
@@ -58,7 +58,6 @@ export default async function completions({ args: [shell = ""] }: Invocation, ra
   process.stdout.write(script(grammarOf(ralph)));
 }
 
-/** Returns the commands and flags that the help shows. */
 function grammarOf(ralph: Command): Grammar {
   const shown = ralph.createHelp().visibleCommands(ralph);
   const commands = shown.map((command) => ({

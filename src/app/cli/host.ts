@@ -56,7 +56,7 @@ export function announce(runId: string, overview: Overview, { json }: Invocation
   else print(banner(`Ralph, run ${runId}`, overview));
 }
 
-/** A CI job may have a terminal with nobody at it. */
+/** Returns true if someone can be asked a question. A CI job may have a terminal with nobody at it. */
 export function hasPerson({ CI }: NodeJS.ProcessEnv): boolean {
   return process.stdin.isTTY === true && process.stdout.isTTY === true && !(CI && CI !== "false") && isInForeground();
 }
@@ -88,7 +88,7 @@ export function terminalHost(
       cancel.abort(endings.cancelled(name));
     });
   }
-  // The agent is in another session, so it would work on while the runner that holds its limits stood still.
+  // Ctrl+Z would suspend only the runner, and the agent would then work on with nothing to enforce its limits.
   process.on("SIGTSTP", () => say("A run cannot be suspended. Use Ctrl+C, or `ralph pause`."));
   return {
     env,

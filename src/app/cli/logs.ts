@@ -25,7 +25,7 @@ async function show(run: StoredRun, iteration: number | null, follows: boolean):
   const transcript = new Transcript(folder, iteration);
   let offset = 0;
   for (;;) {
-    // This is asked before the read, so that nothing is missed between the last read and the run's end.
+    // Liveness is checked before the read, so that no event is missed between the last read and the run's end.
     const live = isLive(run);
     const { events, end } = readJournal(folder, offset);
     offset = end;

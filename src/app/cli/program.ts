@@ -7,7 +7,7 @@ import { COMMANDS, type CommandSpec, type Examples } from "./commands.ts";
 import { EXIT_USAGE, exitWith } from "./exit.ts";
 import { refuseMissingCommand, refuseUnmeantText } from "./usage-mistakes.ts";
 
-/** What was typed. `flags` holds only the flags that were given, by their names without the dashes. */
+/** `flags` holds only the flags that were typed, by their names without the dashes. */
 export interface Invocation {
   args: string[];
   flags: Record<string, unknown>;
@@ -27,7 +27,6 @@ const VALUE_NOTES = {
   T: "T is a time, such as 90s, 10m or 1h30m. 0 lifts a limit.\nralph.config.toml takes the same names.",
 };
 
-/** Runs the command that this process was started with. */
 export function runCommandLine(): Promise<void> {
   return exitWith(async () => {
     let exitCode = 0;
@@ -45,7 +44,6 @@ export function runCommandLine(): Promise<void> {
   });
 }
 
-/** Builds the parser from the table of commands. */
 export function program(setExitCode: (code: number) => void): Command {
   const ralph = new Command("ralph")
     .description("Runs a coding agent in a loop until the work is done, checked and committed.")

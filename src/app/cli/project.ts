@@ -4,9 +4,8 @@ import { findRoot } from "../../system/git/repository.ts";
 import { projectOf, ralphHome } from "../../system/home.ts";
 
 export interface Project {
-  /** The top of the git work tree that the command was typed in. */
   root: string;
-  /** The folder that holds its runs. */
+  /** Ralph keeps the runs of the work tree at `root` in this folder. */
   project: string;
 }
 
@@ -15,7 +14,7 @@ export async function currentProject(): Promise<Project> {
   return { root, project: projectOf(ralphHome(process.env), root) };
 }
 
-/** With `files`, the snapshots and logs of a run on Temporal are fetched too. */
+/** Loads a run of this project. With `files`, it also fetches the snapshots and logs of a run on Temporal. */
 export async function currentRun(runId?: string, { files = false } = {}): Promise<StoredRun> {
   const run = findRun((await currentProject()).project, runId);
   return (await refresh(run, { files })) ? loadRun(run.project, run.state.runId) : run;

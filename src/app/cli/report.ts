@@ -27,7 +27,6 @@ export default async function report({ args, flags }: Invocation): Promise<void>
     print(["Open that in a browser. For a copy in this folder: ralph report --out report.html"], process.stderr);
 }
 
-/** Resolves to the path of the report. */
 export async function writeReport(run: StoredRun): Promise<string> {
   return save(defaultPath(run), await htmlOf(run, Date.now()));
 }

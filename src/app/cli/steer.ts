@@ -1,4 +1,3 @@
-// This file has the commands `tell`, `answer`, `approve` and `reject`.
 import { UsageError } from "../../core/errors.ts";
 import { describeNeed, type Need, needsOf, replyCommand } from "../../core/needs.ts";
 import { taskLabel } from "../../core/tasks.ts";

@@ -1,4 +1,4 @@
-// The commands that show a run on Temporal use these. Without a server, they show what this machine last knew.
+// These functions refresh this machine's copy of a run on Temporal. Without a server, commands show the last copy.
 import { UsageError } from "../../core/errors.ts";
 import { required } from "../../core/state.ts";
 import { currentCluster, type RunSummary } from "../../store/runs.ts";
@@ -19,7 +19,7 @@ export async function withClient<T>(run: RunSummary, work: (client: RunClient) =
   return work(client).finally(() => client.close());
 }
 
-/** Brings the mirror up to date, and passes on its mail. Resolves to whether it could. */
+/** Brings the mirror up to date, and sends its mailbox's messages. Resolves to false if the server is unreachable. */
 export function catchUp(run: RunSummary, { files }: { files: boolean }): Promise<boolean> {
   if (!run.holder && !files) return Promise.resolve(true);
   const work = async (client: RunClient): Promise<boolean> => {

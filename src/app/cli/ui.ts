@@ -60,7 +60,7 @@ function refreshRunsOnTemporal(home: string): void {
       try {
         for (const runId of listRuns(project).slice(-1)) poll(project, runId);
       } catch {
-        // The page says what is wrong with a record.
+        // The dashboard's page reports a damaged record itself.
       }
     }
   };

@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import { UsageError } from "../../core/errors.ts";
 import { TRACKERS } from "../../services/trackers.ts";
 
-/** These are other tools' names for each command. The parser suggests only by spelling, and would take `start` for `status`. */
+/** Other tools have these names for commands. The parser suggests only by spelling, and takes `start` for `status`. */
 const SYNONYMS = {
   "--version": ["version", "-v"],
   init: ["new", "setup"],

@@ -1,4 +1,4 @@
-// The scripted agent of `ralph demo`, which runs as a program of its own.
+// This program is the scripted agent of `ralph demo`.
 import { writeFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";

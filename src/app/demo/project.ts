@@ -1,4 +1,3 @@
-/** The sample project, as the demo starts with it. */
 export const SAMPLE_FILES: Record<string, string> = {
   "TASKS.md": `# A small library for titles
 
@@ -17,7 +16,7 @@ interface Turn {
   says: string;
 }
 
-/** What the scripted agent does for each task: on its first attempt, and after it has been told of a refusal. */
+/** The scripted agent plays a task's `first` turn, and its `corrected` one once the prompt reports a refusal. */
 export const SCRIPT: Record<string, { first: Turn; corrected?: Turn }> = {
   T1: {
     first: {

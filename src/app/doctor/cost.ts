@@ -5,20 +5,19 @@ import { count, dollars, duration } from "../../core/text.ts";
 import type { Findings } from "./findings.ts";
 
 export interface Payer extends AgentInfo {
-  /** Whether a subscription pays, or null if only a call could tell. */
+  /** This is null if only a call could tell whether a subscription pays. */
   subscription: boolean | null;
 }
 
 export interface CostCeiling {
-  /** The cost at which the run stops. It is null when the cap is lifted, or holds none of the agents. */
+  /** The run stops at this cost. It is null when the cap is lifted, or applies to none of the agents. */
   capUsd: number | null;
-  /** How many calls may be under way when the cap is reached, and so exceed it. */
+  /** This many calls may be under way when the cap is reached, and so exceed it. */
   callsInFlight: number;
-  /** The agents whose calls the cap does not count. */
   uncapped: string[];
 }
 
-/** Says the most that the run can cost, and where no such figure holds. */
+/** Reports the most that the run can cost, and the agents whose cost has no ceiling. */
 export function reportCost(findings: Findings, settings: Settings, payers: Payer[]): CostCeiling {
   const { maxCostUsd, lanes } = settings;
   const cap = costCap(maxCostUsd, false);

@@ -1,5 +1,10 @@
-// `ralph doctor` takes a run's own set-up, lists each refusal instead of stopping at it, and adds advice.
+// `ralph doctor` performs a run's own set-up, lists each refusal instead of stopping at it, and adds advice.
+
+import type { Agent, Login } from "../../agents/agent.ts";
+import { createAgent, refuseMissingAgent } from "../../agents/agents.ts";
+import { agentName, allAgents } from "../../core/agent-choice.ts";
 import { confinesAgents, isNamed } from "../../core/confinement.ts";
+import { agentCommandRunner } from "../../engine/session/confinement-trial.ts";
 import { withWatchdog } from "../../engine/session/lock.ts";
 import { type Attempt, checkSandbox, type Topic } from "../../engine/session/preconditions.ts";
 import { openRuntime, openSupervisor } from "../../engine/session/runtime.ts";
@@ -14,30 +19,25 @@ import { findRoot, hasIdentity } from "../../system/git/repository.ts";
 import { retryUntil } from "../../system/http/http.ts";
 import { newOwnerMark } from "../../system/process/marks.ts";
 import { openScratch } from "../../system/process/scratch.ts";
+import type { Supervisor } from "../../system/process/supervisor.ts";
 import { missingProgram, which } from "../../system/process/which.ts";
 import { describeSandbox } from "../../ui/text/sandbox.ts";
 import { sharedRemote } from "../temporal/client/preconditions.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";
-import { reportAgents } from "./agents.ts";
 import { reportChecks, reportWorktree } from "./checks.ts";
-import { type CostCeiling, reportCost } from "./cost.ts";
+import { type CostCeiling, type Payer, reportCost } from "./cost.ts";
 import { Findings } from "./findings.ts";
 import { readPrompt, reportWork } from "./work.ts";
 
 const NEED_REPOSITORY: Topic[] = ["git", "run", "sandbox"];
 
-interface Doctor {
-  host: Host;
-  findings: Findings;
-  /** Tells the user what is being waited for. */
-  say(text: string): void;
-}
-
 const INSTALL_IT = "Install it, or correct the command.";
+
+const UNKNOWN_LOGIN: Login = { state: "unknown", detail: "only a call to its model would show that" };
 
 /** Resolves to the cost ceiling, which is null when the settings or the agents cannot be read. */
 export async function diagnose(
-  { host, findings, say }: Doctor,
+  { host, findings, say }: { host: Host; findings: Findings; say(text: string): void },
   request: Omit<Request, "root">,
 ): Promise<CostCeiling | null> {
   const { env, cancel, hurry } = host;
@@ -159,4 +159,38 @@ async function findWorker(choices: Choices, env: NodeJS.ProcessEnv): Promise<voi
   ]);
   const server = new Server(chooseAddress(choices, env), env);
   await refuseIfUnserved({ server }).finally(() => server.close());
+}
+
+/** Reports on every agent that the settings name, since a logged-out fallback would otherwise fail in mid-run. */
+async function reportAgents(
+  findings: Findings,
+  { input: { cwd }, settings }: Project,
+  supervisor: Supervisor,
+): Promise<Payer[]> {
+  const { env } = supervisor;
+  const payers: Payer[] = [];
+  for (const choice of new Map(allAgents(settings).map((each) => [agentName(each), each])).values()) {
+    const own = { ...settings, agent: choice };
+    const isInstalled = await findings.passes("agent", () => refuseMissingAgent(own, cwd, env));
+    await findings.attempt("agent", () => createAgent(own, env));
+    // The login is worth reporting even for an agent that cannot hold the limits, so they are lifted here.
+    const agent = await findings.attempt("agent", () => createAgent({ ...own, maxCostUsd: null, maxTokens: 0 }, env));
+    if (!agent) continue;
+    const login = isInstalled
+      ? ((await agent.login?.(agentCommandRunner(agent, settings, supervisor, cwd))) ?? UNKNOWN_LOGIN)
+      : null;
+    if (login) reportLogin(findings, agent, login);
+    payers.push({ ...agent.info, subscription: login?.subscription ?? null });
+  }
+  return payers;
+}
+
+function reportLogin(
+  findings: Findings,
+  { info: { label, billing, reportsCost } }: Agent,
+  { state, detail }: Login,
+): void {
+  if (state === "out") findings.add("agent", "problem", `${label} is not logged in.`, `Before a run, ${detail}.`);
+  else if (state === "in") findings.add("agent", "ok", `${label} ${detail}${reportsCost ? `; ${billing}` : ""}.`);
+  else findings.add("agent", "note", `Ralph cannot tell whether ${label} is logged in: ${detail}.`);
 }

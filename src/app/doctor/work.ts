@@ -34,7 +34,6 @@ export async function readPrompt(findings: Findings, { cwd, promptText, choices 
   return prompt;
 }
 
-/** Advises on work that a run would accept. */
 export function reportWork(findings: Findings, { input, plan, settings }: Project, prompt: string): void {
   const { tracker, tasksFile, promptFile, goal, endsOnPromise } = input;
   const list = tracker ? definitionOf(tracker).title : tasksFile;
@@ -52,7 +51,7 @@ export function reportWork(findings: Findings, { input, plan, settings }: Projec
     findings.add("work", "ok", "The run ends when a judge finds the goal met.");
   } else if (endsOnPromise) {
     const name = [input.promptText === null ? promptFile : "The prompt", tasksFile].filter(Boolean).join(" with ");
-    // A prompt on a timer is meant to go on.
+    // A prompt that runs on a timer needs no measurable end.
     if (settings.every !== 0 || MEASURABLE.some((phrase) => phrase.test(`${prompt}\n${plan?.content ?? ""}`))) {
       findings.add("work", "ok", `${name} runs until the agent promises ${input.promise.text} and the checks pass.`);
     } else {

@@ -14,21 +14,20 @@ import { configText, rulesText, TASK_LIST, WAY_OF_WORKING } from "./starters.ts"
 import type { Template } from "./templates.ts";
 
 interface InitOptions {
-  /** The agent flags that were given. */
   chosen: Choices;
   template: Template | null;
 }
 
-/** What `ralph init` found, and what it would write. */
+/** A scaffold describes what `ralph init` found, and what it would write. */
 export interface Scaffold extends Detected, InitOptions {
   cwd: string;
-  /** The top of the repository, or null if one must be created. */
+  /** The root is null if a repository must be created. */
   root: string | null;
   agent: string;
   hasAgent: boolean;
   missing: { name: string; text: string }[];
   kept: string[];
-  /** Whether the project already has a prompt or a source of tasks. */
+  /** This is true if the project already has a prompt or a source of tasks. */
   hasInput: boolean;
   warnings: string[];
 }

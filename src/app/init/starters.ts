@@ -39,10 +39,10 @@ const CONFIG_HEADER = `## Ralph's settings. The keys are the flags in \`ralph ru
 ## To use a line, take away its first "#". The agent and the checks are detected until you set them.`;
 
 interface ConfigRequest {
-  /** The agent flags that were given. Only these are written uncommented. */
+  /** The agent flags that the user gave are the only settings written uncommented. */
   chosen: Choices;
   settings: Settings;
-  /** Whether every agent reports its cost. If one does not, a run would refuse `max-cost`. */
+  /** A run refuses `max-cost` unless every agent reports its cost, so it is suggested only then. */
   reportsCost: boolean;
   checks: string[];
 }

@@ -2,7 +2,6 @@ import { UsageError } from "../../core/errors.ts";
 
 export interface Template {
   hint: string;
-  /** Flags that suit a run of this template. */
   flags?: string;
   prompt: string;
 }
@@ -10,7 +9,6 @@ export interface Template {
 const BLANK_OPENING = "[FILL IN:";
 const blank = (what: string): string => `${BLANK_OPENING} ${what}]`;
 
-/** Returns the numbers, from 1, of the lines on which a template's blank is still unfilled. */
 export function linesWithBlanks(prompt: string): number[] {
   return prompt.split("\n").flatMap((line, at) => (line.includes(BLANK_OPENING) ? at + 1 : []));
 }

@@ -1,6 +1,6 @@
-/** An agent of your own. It only claims: Ralph checks, commits and decides, as for any other. */
+/** Implement this to run your own agent. It only makes claims: Ralph checks, commits and decides, as for any agent. */
 export interface Agent {
-  /** The name that people see: up to 40 letters, digits, dots, dashes and underscores. */
+  /** People see this name, which has up to 40 letters, digits, dots, dashes and underscores. */
   name: string;
   /**
    * Does one iteration's work with an empty context, and resolves to the final message, which signals are read from.
@@ -11,9 +11,9 @@ export interface Agent {
 
 export interface AgentCall {
   prompt: string;
-  /** The folder to work in. In a worktree or a lane it is not the project's own. */
+  /** The agent must work in this folder. In a worktree or a lane, it is not the project's own. */
   cwd: string;
-  /** The id of the task that was assigned, if one was. */
+  /** This is null if the call has no assigned task. */
   taskId: string | null;
   model: string | null;
   /** If true, the agent is asked to judge the goal, and any change that it makes is undone. */
@@ -25,15 +25,15 @@ export interface AgentCall {
    * Resolves to the last 256 KB of each stream. `code` is null when a signal ended it.
    */
   exec(argv: string[], options?: { stdin?: string }): Promise<{ code: number | null; stdout: string; stderr: string }>;
-  /** Shows what the agent is doing. Like a program's output, it puts off the idle timeout. */
+  /** Shows what the agent is doing. Like a program's output, it restarts the idle timeout. */
   log(text: string): void;
   /** Adds to what this call has used. A cost that is never given is unknown. */
   spend(usage: { costUsd?: number; tokens?: number }): void;
 }
 
 /**
- * Tasks that are kept outside the project's files, as a tracker's are. Ralph works on a copy, and calls the source between
- * iterations. Each call has 30 seconds, may come again after a crash, and should give up once `signal` aborts.
+ * A source keeps tasks outside the project's files, as a tracker does. Ralph works on a copy, and calls the source
+ * between iterations. Each call has 30 seconds, may come again after a crash, and should give up once `signal` aborts.
  */
 export interface TaskSource {
   /** The name follows the rules for an agent's. Unsent updates wait in the project for a source of the same name. */

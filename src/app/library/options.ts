@@ -6,7 +6,7 @@ type Optional<T> = { [Key in keyof T]?: T[Key] | undefined };
 type CamelCase<Name> = Name extends `${infer A}-${infer B}` ? `${A}${Capitalize<CamelCase<B>>}` : Name;
 type Rows = typeof OPTIONS;
 
-/** The flags of `ralph run` in camel case, without the rows that match `Excluded`. */
+/** Derives the options from the flags of `ralph run`, in camel case, without the rows that match `Excluded`. */
 type Flags<Excluded> = {
   [Name in Exclude<OptionName, "agent" | "tasks"> as Rows[Name] extends Excluded ? never : CamelCase<Name>]: Parameters<
     Rows[Name]["parse"]
@@ -14,22 +14,22 @@ type Flags<Excluded> = {
 };
 
 interface CommonOptions {
-  /** `NAME`, `NAME:MODEL`, `cmd:COMMAND`, `acp:COMMAND`, or an agent of your own. */
+  /** Give `NAME`, `NAME:MODEL`, `cmd:COMMAND`, `acp:COMMAND`, or an agent of your own. */
   agent: string | Agent;
-  /** A folder in the project. The default is this process's. */
+  /** This may be any folder in the project. The default is this process's working folder. */
   cwd: string;
-  /** The whole environment of the run and its programs. The default is `process.env`. */
+  /** The run and its programs get only this environment. The default is `process.env`. */
   env: Record<string, string | undefined>;
   /** Stops the run, which then resolves as `cancelled`. */
   signal: AbortSignal;
-  /** Gets what `--json` prints, and is not waited for. If it fails, the run stops, and rejects with that error. */
+  /** Receives what `--json` prints, and is not awaited. If it fails, the run stops and rejects with that error. */
   onEvent: (event: RunEvent) => unknown;
 }
 
 /** Each flag of `ralph run` is an option, in camel case. An option wins over the project's `ralph.config.toml`. */
 export interface RunOptions extends Optional<Flags<{ group: "Temporal" }> & CommonOptions> {
   prompt?: string | undefined;
-  /** A task file, a tracker's name, `none`, or a source of your own. */
+  /** Give a task file, a tracker's name, `none`, or a source of your own. */
   tasks?: string | TaskSource | undefined;
 }
 
@@ -39,19 +39,19 @@ export interface ResumeOptions extends Optional<Flags<{ fixed: true }> & CommonO
   runId?: string | undefined;
   /** Gives blocked tasks new attempts, however the run ended. */
   retry?: boolean | undefined;
-  /** The source that the run began with, if it was your own. */
+  /** If the run began with a source of your own, pass it again. */
   tasks?: TaskSource | undefined;
 }
 
 export interface RunResult {
   runId: string;
   outcome: Outcome;
-  /** What the command would exit with. */
+  /** `ralph run` would exit with this code. */
   exitCode: number;
-  /** The run is complete, and checks have passed on the final files. */
+  /** This is true if the run is complete, and checks have passed on the final files. */
   verified: boolean;
   reason: string;
   iterations: number;
-  /** The total of the calls whose cost is known. It is null if no cost is known. */
+  /** This adds up the calls whose cost is known. It is null if no cost is known. */
   costUsd: number | null;
 }

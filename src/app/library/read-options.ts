@@ -42,7 +42,7 @@ const ACCEPTED = {
 
 export interface ParsedOptions extends Pick<RunOptions, "signal" | "onEvent"> {
   cwd: string;
-  /** This is a copy, which the run may change. */
+  /** The environment is a copy, because the run may change it. */
   env: NodeJS.ProcessEnv;
   flags: Choices;
   agent: Agent | undefined;

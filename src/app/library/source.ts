@@ -1,4 +1,4 @@
-// A user's source is a tracker to the run, so it gets the same copy, outbox and lanes as any other.
+// The run treats a user's source as a tracker, so the source gets the same mirror, outbox and lanes.
 
 import { once } from "node:events";
 import * as z from "zod";
@@ -82,7 +82,7 @@ function sourceTracker(source: TaskSource, retry: RetryPolicy, redact: (text: st
     if (before === null || before === "closed" || before === to) return;
     await call("update", (signal) => source.update(issue.id, STATUSES[to], signal));
     if (to === "open" || to === "started") return;
-    // A source that forgets would have the same task done again and again.
+    // A source that does not store the status would have the same task done again and again.
     const after = await stageOf(issue);
     if (after === "open" || after === "started")
       throw refusal(`does not list ${issue.id} as ${STATUSES[to]} after its update`, "Make `update` store it.");

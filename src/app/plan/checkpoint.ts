@@ -1,35 +1,45 @@
 import { copyFileSync, existsSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
+import type { Snapshot } from "../../core/events.ts";
+import { some } from "../../core/text.ts";
 import type { Runtime } from "../../engine/session/runtime.ts";
+import { undoReadOnlyCall } from "../../engine/work/undo.ts";
 import { statFile } from "../../system/files/inspect.ts";
 import { readRecord } from "../../system/files/record.ts";
 import { replaceFile } from "../../system/files/replace-file.ts";
 import { overwriteTextFile } from "../../system/files/text-file.ts";
 import type { Git } from "../../system/git/git.ts";
 import { refs } from "../../system/git/refs.ts";
+import { describeMoves } from "../../system/git/restore/obstacles.ts";
+import { restore, sparePersonsCommits } from "../../system/git/restore/restore.ts";
 import { Snapshots } from "../../system/git/snapshots/snapshots.ts";
 import { ralphHome } from "../../system/home.ts";
 import type { PlanSetup } from "./setup.ts";
-import { type ProjectState, readProjectState, undoEdits } from "./undo-edits.ts";
 import { UntrackedFiles } from "./untracked-files.ts";
 
 /** This record stays on disk until the planning is over, so that the watchdog can clean up after a crash. */
 export interface UnfinishedPlanning {
   root: string;
-  /** The mark that the planner's processes carry. */
+  /** The planner's processes carry this mark. */
   mark: string;
-  /** The PATH on which git is found, which is narrower under `--sandbox`. */
+  /** The watchdog must find git on this PATH, which is narrower under `--sandbox`. */
   PATH: string | undefined;
-  /** The real path of the task file. */
+  /** `list` is the task file's path, with links resolved. */
   list: string;
-  /** A copy of the task file, if there was one at the start. Git may ignore that file, so a snapshot would not do. */
+  /** `earlier` names a copy of the task file, if it existed. Git may ignore that file, so a snapshot would not do. */
   earlier: string | null;
-  /** The ref that holds the files as they were before the planner's last call. */
+  /** This ref holds the files as they were before the planner's last call. */
   ref: string;
-  /** Whether the planner's commits can be told from a person's. The first release could not, and wrote no such field. */
+  /** This is set if the planner's commits can be told from a person's. Records of the first release lack it. */
   isMarked?: true;
-  /** The project before the call under way. It is null between calls, when edits are the user's. */
+  /** The project had this state before the current call. It is null between calls, when edits are the user's. */
   before: (ProjectState & { repositories: string[] }) | null;
+}
+
+interface ProjectState {
+  files: Snapshot;
+  /** The branch is a full ref name, or null for a detached HEAD. */
+  branch: string | null;
 }
 
 export function readUnfinished(folder: string): UnfinishedPlanning | null {
@@ -55,7 +65,7 @@ export class Checkpoint {
     const path = resolve(input.cwd, tasksFile);
     const earlier = existsSync(path) ? join(folder, `earlier-${basename(path)}`) : null;
     if (earlier) copyFileSync(path, earlier);
-    const list = realPath(path);
+    const list = resolveLinks(path);
     const ref = refs.iteration(refsName(folder), 0);
     const record: UnfinishedPlanning = {
       root: input.root,
@@ -126,12 +136,64 @@ export class Checkpoint {
   }
 }
 
-/** Resolves links, also in the path of a file that does not exist yet. */
-function realPath(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
+/** Unlike `realPath`, this also resolves the folders above a file that does not exist yet. */
+function resolveLinks(path: string): string {
+  return existsSync(path) ? realpathSync(path) : join(resolveLinks(dirname(path)), basename(path));
 }
 
-/** The name that stands in for a run's id in the refs of the planning that has this folder. */
+/** Returns the name that takes the place of a run's id in a planning's refs. */
 export function refsName(folder: string): string {
   return `plan-${basename(folder)}`;
+}
+
+async function readProjectState(snapshots: Snapshots): Promise<ProjectState> {
+  return { files: await snapshots.take(), branch: await snapshots.git.ask(["symbolic-ref", "--quiet", "HEAD"]) };
+}
+
+/** Undoes all that the planner did, except to the text of the task file, and keeps it on refs. Resolves to warnings. */
+async function undoEdits(
+  snapshots: Snapshots,
+  before: ProjectState,
+  { name, isAttributable }: { name: string; isAttributable: boolean },
+): Promise<string[]> {
+  const { git, special } = snapshots;
+  const warnings: string[] = [];
+  const keep = async (files: Snapshot, deed: string): Promise<void> => {
+    const commit = await snapshots.store(files, "The files as the planner left them");
+    const ref = refs.undone(name, commit);
+    await git.run(["update-ref", ref, commit]);
+    warnings.push(`The planner ${deed}. That is undone, and kept on ${ref}.`);
+  };
+
+  // The planner's commits are taken off the branch: they are unchecked, and may hold the user's unfinished edits.
+  const { files, branch } = await readProjectState(snapshots);
+  const isSameBranch = branch === before.branch;
+  const onBranch = { now: isSameBranch ? files : before.files, target: before.files, isAttributable };
+  const head = (await sparePersonsCommits(snapshots, onBranch)).commits.at(-1)?.id ?? before.files.head;
+  if (!isSameBranch || files.head !== head) {
+    await keep(files, isSameBranch ? "committed or reset" : "switched branch");
+    await resetHead(git, before.branch, head);
+  }
+
+  const spared = special.tasks === null ? [] : [special.tasks];
+  const listChanges = (await git.diff(before.files.tree, files.tree)).filter(({ path }) => spared.includes(path));
+  await undoReadOnlyCall(snapshots, {
+    before: await snapshots.patch(before.files, listChanges, spared),
+    isAttributable,
+    async takeBack({ now, target, paths }) {
+      const edited = paths.filter((path) => !spared.includes(path));
+      await keep(now, edited.length > 0 ? `changed ${some(edited)}` : "changed what is staged");
+      const message = "Undo the planner's commits";
+      const { moved } = await restore(snapshots, { now, target, chosen: () => true, spared, message });
+      warnings.push(...describeMoves(moved));
+    },
+  });
+  return warnings;
+}
+
+async function resetHead(git: Git, branch: string | null, head: string | null): Promise<void> {
+  const ref = branch ?? "HEAD";
+  const options = ["-m", "ralph plan: undo the planner's commits", "--no-deref"];
+  await git.run(["update-ref", ...options, ...(head ? [ref, head] : ["-d", ref])]);
+  if (branch) await git.run(["symbolic-ref", "HEAD", branch]);
 }

@@ -1,4 +1,4 @@
-// Cleaning up after a `ralph plan` that was killed.
+// These functions clean up after a `ralph plan` that was killed.
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UsageError } from "../../core/errors.ts";

@@ -1,4 +1,3 @@
-// Asks the planner for drafts of the task list, and relays its questions, until a draft can be accepted.
 import { writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { UsageError } from "../../core/errors.ts";

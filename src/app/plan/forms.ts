@@ -1,9 +1,8 @@
 import { extname } from "node:path";
 
-/** How a task is written in one format. */
 export interface Form {
   sample: string;
-  /** What the parser requires, also when the user gives a template. */
+  /** The parser requires these rules, so the prompt has them even when the user gives a template. */
   rules: string;
 }
 

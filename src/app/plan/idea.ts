@@ -7,9 +7,8 @@ import { count, oneLine } from "../../core/text.ts";
 import { readTextFile } from "../../system/files/text-file.ts";
 
 export interface Idea {
-  /** The short form that the banner shows. */
+  /** The banner shows the label, and the planner reads the text. */
   label: string;
-  /** The full text that the planner reads. */
   text: string;
 }
 

@@ -25,7 +25,7 @@ const TICK_MS = 1000;
 
 interface Answer {
   message: string;
-  /** True if a timeout or the cost cap may have ended the call before the planner had finished. */
+  /** This is true if a timeout or the cost cap may have ended the call before the planner had finished. */
   cutShort: boolean;
 }
 
@@ -77,12 +77,12 @@ export class Planner {
     return this.#run.state;
   }
 
-  /** The one folder outside the project that the planner may read. */
+  /** Returns the only folder outside the project that the planner may read. */
   get readable(): string {
     return join(this.#run.folder, FOR_AGENT);
   }
 
-  /** The ending of a planning that was told to stop, or null. */
+  /** Returns the ending if the planning was told to stop, and otherwise null. */
   get cancelled(): Ending | null {
     const { cancel } = this.#run;
     return cancel.aborted ? { ...cancel.reason, next: PLAN_AGAIN } : null;

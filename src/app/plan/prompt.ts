@@ -4,12 +4,11 @@ import { formOf } from "./forms.ts";
 import { type Answered, MAX_QUESTIONS, NO_CHANGE } from "./questions.ts";
 import type { PlanSetup } from "./setup.ts";
 
-/** What the earlier calls of this planning have led to. */
+/** The history carries the results of a planning's earlier calls into the next prompt. */
 interface History {
-  /** A copy of the task file from before the planning, for a planner that has written over it. */
+  /** This file has the task list from before the planning, in case the planner has written over it. */
   copy: string | null;
   answered: Answered[];
-  /** Why the last draft was sent back. */
   refusal: string | null;
   mayAsk: boolean;
 }

@@ -3,11 +3,11 @@ import { readSignals } from "../../core/signals.ts";
 import { clip } from "../../core/text.ts";
 
 export const MAX_QUESTIONS = 5;
-/** The promise of a planner that finds the list right as it is. */
+/** The planner gives this promise if the list needs no change. */
 export const NO_CHANGE = "NO_CHANGE";
 const MAX_QUESTION_LENGTH = 2000;
 
-/** Someone at a terminal. Each method resolves to null when they stop the command instead. */
+/** Each method asks the person at the terminal, and resolves to null if they stop the command instead. */
 export interface Person {
   answer(question: string): Promise<string | null>;
   agrees(question: string): Promise<boolean | null>;

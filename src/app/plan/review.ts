@@ -33,7 +33,7 @@ export async function acceptDraft(setup: PlanSetup): Promise<{ plan: Plan; warni
   }));
   const remarked = draft.tasks.filter(({ status }, at) => status !== wanted[at]?.status);
   if (lost.length > 0 || remarked.length > 0) {
-    // A source brings back only unfinished tasks, so the finished ones get their marks in a second step.
+    // A source restores only unfinished tasks, so the finished ones get their marks in a second step.
     const reopened = lost.map((task): Task => ({ ...task, status: "open" }));
     await source.write([...wanted, ...reopened], known.length > 0 ? (earlier?.backup ?? null) : null);
     await source.write([...wanted, ...lost], null);
@@ -67,7 +67,7 @@ function statusWithoutClaim({ status }: Task): Task["status"] {
   return status === "done" || status === "in-progress" ? "open" : status;
 }
 
-/** New work under a finished task's id would pass for done. */
+/** Refuses a draft that changes an earlier task. New work under a finished task's id would pass for done. */
 function refuseRewrite(old: ListedTask, now: ListedTask | undefined): void {
   if (!now) return;
   const fix = "Leave the earlier tasks as they were, and give each new task an id that none has had.";

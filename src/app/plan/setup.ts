@@ -33,24 +33,22 @@ interface PlanRequest {
   cwd: string;
   flags: Choices;
   tasksFile: string;
-  /** What the task file holds already, or null if there is no such file. */
+  /** The earlier plan is null if the task file does not exist yet. */
   earlier: Plan | null;
-  /** Only a revision can do without an idea. */
+  /** The idea may be null only with `replan`. */
   idea: Idea | null;
   replan: boolean;
   templateFile: string | null;
 }
 
-/** Everything about a planning that is known before it starts. */
 export interface PlanSetup extends PlanRequest {
   input: Input;
   settings: Settings;
   agent: AgentInfo;
-  /** The project's checks, which no task may break. */
   checks: string[];
-  /** The user's sample task, which replaces the built-in one. */
+  /** The user's sample task replaces the built-in one. */
   template: string | null;
-  /** For a revision, the summary of the last run. */
+  /** With `replan`, the prompt includes this summary of the last run. */
   lastRun: string | null;
 }
 
@@ -66,7 +64,7 @@ export function chooseTasksFile(cwd: string, config: Choices, flags: Choices): s
   return named && !NOT_FILES.includes(named) ? named : (findTasksFile(cwd) ?? DEFAULT_TASKS_FILE);
 }
 
-/** Takes the steps of a run's set-up that do not concern the work, and refuses what cannot work. It changes nothing. */
+/** Performs the parts of a run's set-up that need no tasks, and refuses what cannot work. It changes nothing. */
 export async function setUpPlanning(request: PlanRequest, env: NodeJS.ProcessEnv): Promise<PlanSetup> {
   const { root, cwd, flags, tasksFile, replan, templateFile } = request;
   refuseBlockedPath(cwd, tasksFile);

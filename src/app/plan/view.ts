@@ -37,7 +37,6 @@ export function banner({ idea, replan, tasksFile, earlier, agent, settings, inpu
   ];
 }
 
-/** Shows the planner's calls as they happen. */
 export class LiveView {
   #shownLines = 0;
 

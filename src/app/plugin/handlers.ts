@@ -1,4 +1,4 @@
-// The hooks that fire while a session has a loop. To Claude Code, a whole loop is one turn.
+// These handlers answer the hooks that fire while a session has a loop. To Claude Code, a whole loop is one turn.
 import { dirname, join, resolve } from "node:path";
 import { budgetReached } from "../../core/call-policy.ts";
 import { endings } from "../../core/endings.ts";
@@ -100,7 +100,7 @@ export async function onToolUse(hook: Hook, loop: LoopRecord): Promise<Answer> {
   return event.tool_name === "Read" && isForAgent ? answers.allowTool() : answers.nothing();
 }
 
-/** What is typed while Claude works joins the loop's turn, and so steers it. */
+/** Handles a prompt of the user's. One that is typed while Claude works joins the loop's turn, and so steers it. */
 export async function onPrompt(hook: Hook, loop: LoopRecord): Promise<Answer> {
   const { prompt, prompt_id } = hook.event;
   if (!isLoopsTurn(hook, loop)) return afterEscape(hook, loop);
@@ -120,13 +120,13 @@ function isLoopsTurn({ event }: Hook, { promptId }: LoopRecord): boolean {
   return promptId === null || promptId === event.prompt_id;
 }
 
-/** Another turn has begun, and the loop's had no Stop. This also ends the run if no Interrupt hook has done so. */
+/** Ends the run when a new turn begins and the loop's turn had no Stop, unless an Interrupt hook has done so. */
 async function afterEscape(hook: Hook, loop: LoopRecord): Promise<Answer> {
   await interruptRun(hook, loop, endings.cancelled(ESCAPE), true);
   return answers.say(finalStatus(hook, loop));
 }
 
-/** Claude Code keeps a command waiting until the turn is over, which would be after the loop. */
+/** Finds a `/cancel-ralph` in Claude Code's queue, where it would otherwise wait until the whole loop was over. */
 function queuedCancel({ queued }: TranscriptPart): Ending | null {
   return queued.some((text) => /^\/(?:ralph-loop:)?cancel-ralph\s*$/.test(text))
     ? endings.cancelled("/cancel-ralph")

@@ -7,17 +7,15 @@ import type { Line } from "../../ui/text/terminal.ts";
 import type { LoopStore } from "./loop-store.ts";
 import type { HookEvent } from "./protocol.ts";
 
-/** One call of a hook. */
 export interface Hook {
   event: HookEvent;
   conversation: Conversation;
   loopStore: LoopStore;
-  /** Claude Code has no terminal, and exits when its turn is over. */
+  /** A headless Claude Code has no terminal, and exits when its turn is over. */
   headless: boolean;
-  /** Claude Code has given up on this call, and will show no answer. */
+  /** This is set once Claude Code has given up on the call, and will show no answer. */
   isAnswerIgnored: boolean;
   host: Host;
-  /** The run's events so far, as lines for the user. */
   output: Line[];
 }
 

@@ -5,19 +5,19 @@ import { replaceFile } from "../../system/files/replace-file.ts";
 import { makePrivateFolder } from "../../system/home.ts";
 import type { Offsets } from "./transcript.ts";
 
-/** What one hook leaves for the next about a session's loop. The run itself is in its journal. */
+/** Each hook leaves this record of a session's loop for the next hook. The run itself is in its journal. */
 export interface LoopRecord {
   root: string;
   runId: string;
-  /** The id of the turn that the loop runs in. It is null while Claude waits for subagents, which start a new turn. */
+  /** The loop runs in the turn with this id. It is null while Claude waits for subagents, which start a new turn. */
   promptId: string | null;
-  /** Where the iteration began in the transcripts. */
+  /** The iteration began at these offsets in the transcripts. */
   offsets: Offsets;
-  /** How many stops the hook has blocked since Claude last used a tool. */
+  /** The hook has blocked this many stops since Claude last used a tool. */
   blocks: number;
 }
 
-/** A session's files in the plugin's data folder. `plugin/hooks/hook.sh` knows their names. */
+/** Keeps a session's files in the plugin's data folder. `plugin/hooks/hook.sh` depends on their names. */
 export class LoopStore {
   readonly #folder: string;
   readonly #stem: string;
@@ -42,7 +42,7 @@ export class LoopStore {
     for (const suffix of ["loop", "tool"]) rmSync(`${this.#stem}.${suffix}`, { force: true });
   }
 
-  /** This uses a file of its own, because the hooks of several tool calls run at once. */
+  /** Notes that Claude used a tool, in a file of its own, because the hooks of several tool calls run at once. */
   noteTool(): void {
     writeFileSync(`${this.#stem}.tool`, "");
   }

@@ -1,4 +1,4 @@
-// What Claude Code sends to a hook, and what a hook can answer.
+// This file defines what Claude Code sends to a hook, and what a hook can answer.
 
 import * as z from "zod";
 import { text } from "../../agents/json-lines.ts";

@@ -1,5 +1,3 @@
-// Finding, opening and ending the run that a Claude Code session's loop belongs to.
-
 import { join } from "node:path";
 import type { Activity, Ending, Reply } from "../../core/events.ts";
 import { required } from "../../core/state.ts";
@@ -26,7 +24,7 @@ export function runOf({ host }: Hook, { root, runId }: LoopRecord): StoredRun {
   return loadRun(projectFolder(ralphHome(host.env), root), runId);
 }
 
-/** Whether the run still waits for this session's turn to end. Another terminal may have ended it, or taken it over. */
+/** Returns true if the run still waits for this session's turn. Another terminal may have ended or taken it. */
 export function isWaiting({ conversation }: Hook, { holder, state }: StoredRun): boolean {
   return holder?.parked === true && state.phase === "running" && state.agent.conversation?.id === conversation.id;
 }

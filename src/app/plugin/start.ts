@@ -44,7 +44,7 @@ const IN_THE_BACKGROUND =
 const OFFICIAL_LOOP_FILE = ".claude/ralph-loop.local.md";
 const OFFICIAL_PLUGIN = /^ralph-(?:loop|wiggum)@(?!afk-ralph$)/;
 
-/** `/ralph-loop`: starts a run whose agent is this session. */
+/** Handles `/ralph-loop`, which starts a run whose agent is this session. */
 export async function startLoop(hook: Hook, request: Request): Promise<Answer> {
   const { host } = hook;
   const file = readConfigFile(request.cwd);
@@ -58,7 +58,7 @@ export async function startLoop(hook: Hook, request: Request): Promise<Answer> {
   return withNewRun(host, inSession, (run) => firstPrompt(hook, run, overviewOf(inSession), notice));
 }
 
-/** `/ralph-resume`: goes on with a run in this session, wherever it began. */
+/** Handles `/ralph-resume`, which continues a run in this session, wherever it began. */
 export async function resumeLoop(hook: Hook, stored: StoredRun, flags: Choices): Promise<Answer> {
   const { host } = hook;
   const { input, runId } = stored.state;

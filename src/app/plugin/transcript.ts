@@ -10,18 +10,18 @@ import type { Activity } from "../../core/events.ts";
 import type { Usage } from "../../core/spend.ts";
 import { readWholeLines } from "../../store/read.ts";
 
-/** For each of a session's transcripts, how many bytes are accounted for. */
+/** Maps each of a session's transcripts to the number of bytes that have been read. */
 export type Offsets = Record<string, number>;
 
-/** What Claude did and used in one part of the conversation. */
+/** A part records what Claude did and used between two offsets of the conversation. */
 export interface TranscriptPart {
   activities: Activity[];
   usage: Usage;
-  /** What was typed while Claude worked. */
+  /** The user typed these messages while Claude worked. */
   queued: string[];
-  /** When Claude last did anything, or was interrupted. */
+  /** Claude last acted, or was interrupted, at this time. */
   lastAt: number | null;
-  /** The last request ended Claude's turn. */
+  /** This is true if the last request ended Claude's turn. */
   endsTurn: boolean;
   end: Offsets;
 }

@@ -19,10 +19,10 @@ type HistoryEvent = NonNullable<NonNullable<Response["history"]>["events"]>[numb
 
 /** Reads the part of a run's journal that one execution of its workflow has in its history. */
 export class History {
-  /** The execution's id. It is null until the first read has found the latest one. */
+  /** The execution's id is null until the first read has found the latest one. */
   execution: string | null;
   readonly events: JournalEvent[] = [];
-  /** The execution that continues this one, or `none` if the run has ended. It is null while this one is open. */
+  /** This names the execution that continues this one. It is `none` after the run's end, and null until it closes. */
   next: string | "none" | null = null;
   readonly #server: Server;
   readonly #workflowId: string;
@@ -39,12 +39,11 @@ export class History {
     return required(this.#start, "start");
   }
 
-  /** The number of the journal's events up to the last one read. */
+  /** Returns the number of the journal's events up to the last one read. */
   get length(): number {
     return this.#start ? this.#start.from + this.events.length : 0;
   }
 
-  /** Reads every event that the history has now. */
   async readAll(): Promise<this> {
     do await this.#read(false);
     while (this.#token);
@@ -117,7 +116,6 @@ function causeOfAbort(event: HistoryEvent): string | null {
   return isBroken ? "a failure of its workflow" : null;
 }
 
-/** Returns the input for a copy of the project at `root`. */
 export function movedTo(root: string, input: Input): Input {
   return { ...input, root, cwd: join(root, relative(input.root, input.cwd)) };
 }

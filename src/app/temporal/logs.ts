@@ -16,7 +16,7 @@ const HIDDEN = "[ralph: the output of a hidden check stays on its worker]\n";
 export interface NewLogs {
   subfolders: string[];
   since: number;
-  /** The logs are those of hidden checks. Agents' clones fetch the refs, so only the logs' names are sent. */
+  /** This is true for the logs of hidden checks. Agents' clones fetch the refs, so only the logs' names are sent. */
   areHidden: boolean;
 }
 

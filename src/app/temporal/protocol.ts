@@ -1,4 +1,4 @@
-// What the workflow, its workers and the command say to each other. A run in flight depends on every name here.
+// This file defines the messages of the workflow, its workers and the command. Open runs depend on every name.
 import type { Ending, Fact, JournalEvent } from "../../core/events.ts";
 import type { State } from "../../core/state.ts";
 import type { WorkStep } from "../../core/step.ts";
@@ -14,23 +14,22 @@ export const queuesOf = (taskQueue: string): { lanes: string; merges: string } =
   merges: `${taskQueue}-merges`,
 });
 
-/** The input of one execution. A run has a new one each time that it is resumed, or continued as new. */
+/** Each execution starts with this input. A run has a new execution whenever it is resumed, or continued as new. */
 export interface Start {
-  /** The state after the journal's first `from` events. It is null for a new run. */
+  /** The state covers the journal's first `from` events. It is null for a new run. */
   state: State | null;
   from: number;
-  /** The execution whose history has the events before those. */
+  /** The previous execution has those events in its history. */
   previous: string | null;
-  /** The facts that the execution records first. */
   opening: Fact[];
-  /** Somebody follows the run at a terminal, and can be asked. */
+  /** This is true if somebody follows the run at a terminal, and can be asked. */
   hasPerson: boolean;
   pauseAsked: boolean;
-  /** The tasks that the run blocked get new attempts. */
+  /** If this is set, the tasks that the run blocked get new attempts. */
   reopens: boolean;
 }
 
-/** Some consecutive events. The workflow writes each page to its history, as an update of `JOURNAL_MEMO`. */
+/** A page holds consecutive events. The workflow writes each page to its history, as an update of `JOURNAL_MEMO`. */
 export interface Page {
   from: number;
   events: JournalEvent[];
@@ -38,7 +37,7 @@ export interface Page {
 
 export const JOURNAL_MEMO = "journal";
 
-/** The input of the activity `lease`, which lends a run one of a worker's clones for as long as it heartbeats. */
+/** The activity `lease` takes this input, and lends a run one of a worker's clones for as long as it heartbeats. */
 export interface LeaseRequest {
   leaseId: string;
   runId: string;
@@ -51,7 +50,7 @@ export type WorkerStep = WorkStep & { reopens?: boolean };
 
 export interface StepRequest {
   leaseId: string;
-  /** This counts the lease's requests, so that a request that arrives twice is performed once. */
+  /** The sequence counts the lease's requests, so that a request that arrives twice is performed once. */
   sequence: number;
   lane: number;
   /** The step starts from the state after this many events. */
@@ -59,7 +58,7 @@ export interface StepRequest {
   step: WorkerStep;
 }
 
-/** Some of a step's facts, starting with the one numbered `from`. A fact may be sent twice. */
+/** A batch holds a step's facts from the one numbered `from`. A fact may be sent twice. */
 export interface FactBatch {
   leaseId: string;
   sequence: number;
@@ -70,9 +69,8 @@ export interface FactBatch {
 export interface StepResponse extends FactBatch {
   /** This is set if the step failed, and so the run cannot go on. */
   ending: Ending | null;
-  /** What the step's function resolved to. */
   result: Ending | null;
-  /** The worker can perform no more steps under this lease. */
+  /** This is true if the worker can perform no more steps under this lease. */
   isLast: boolean;
 }
 
@@ -81,6 +79,6 @@ export interface Signals {
   accepted: { leaseId: string; worker: string; queue: string };
   draining: { leaseId: string };
   facts: FactBatch;
-  /** A person's command. `later` means that the person at the terminal has left a question unanswered. */
+  /** A person has given a command. `later` means that they have left a question unanswered at the terminal. */
   command: { kind: "pause" | "later" } | { kind: "cancel"; ending: Ending } | { kind: "record"; fact: Fact };
 }

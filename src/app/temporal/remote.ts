@@ -15,7 +15,7 @@ const FROM_SSH = /^ssh: |Permission denied \(|^Host key verification failed/;
 const UNINFORMATIVE = /^error: failed to push some refs|^remote:[\s\p{P}\p{S}]*$/u;
 const BY_RULE = /^\s*! \[remote rejected\].*\((.*(?:declined|deny|denied|protected|prohibited|not allowed).*)\)/i;
 
-/** The remote is up, and a rule of its own forbids the push. */
+/** This error means that the remote is up, and that a rule of its own forbids the push. */
 export class ForbiddenPush extends MachineError {}
 
 /** A run's code travels through this git remote. A failure is a `MachineError`. */
@@ -30,7 +30,7 @@ export class Remote {
     this.#call = { log: join(folder, "remote.log"), stop };
   }
 
-  /** Brings in a run's refs: all of them, or all but its logs. With `project`, also what any clone has. */
+  /** Fetches a run's refs, and its logs if `logs` is set. With `project`, it also fetches all branches and tags. */
   fetchRun(runId: string, { logs, project = false }: { logs: boolean; project?: boolean }): Promise<void> {
     const all = `${refs.all(runId)}*`;
     const own = [`+${all}:${all}`, ...(logs ? [] : [`^${refs.logs(runId, "*")}`])];

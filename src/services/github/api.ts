@@ -19,7 +19,7 @@ const CREATION_RATES = [
   { most: 80, withinMs: 60_000 },
   { most: 500, withinMs: 3_600_000 },
 ];
-/** The most characters that GitHub takes. `body` is that of an issue, a pull request or a comment. */
+/** GitHub takes at most this many characters. `body` applies to an issue, a pull request and a comment. */
 export const LONGEST = { title: 256, body: 65_536 };
 
 const Message = z.object({ message: z.optional(z.string()), type: z.optional(z.string()) });
@@ -30,7 +30,6 @@ const Repository = z.object({
   permissions: z.nullish(z.object({ pull: z.optional(z.boolean()), push: z.optional(z.boolean()) })),
 });
 
-/** GitHub refused a request. */
 export class GitHubError extends UsageError {
   readonly status: number;
 
@@ -40,13 +39,13 @@ export class GitHubError extends UsageError {
   }
 }
 
-/** A handler for `catch` that gives null if the resource does not exist or was deleted. */
+/** Use this in `catch` to get null for a resource that does not exist or was deleted. */
 export function unlessMissing(error: unknown): null {
   if (error instanceof GitHubError && (error.status === 404 || error.status === 410)) return null;
   throw error;
 }
 
-/** GitHub's API for one repository. A path that does not start with a slash is relative to that repository. */
+/** Calls GitHub's API for one repository. A path that does not start with a slash is relative to that repository. */
 export class GitHub {
   readonly repo: string;
   readonly #login: Login;

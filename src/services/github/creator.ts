@@ -67,7 +67,7 @@ async function requirePushAccess(github: GitHub, { labels, milestone, assignee }
   );
 }
 
-/** This covers a token whose permissions GitHub does not show, and a user who cannot be assigned. */
+/** Refuses an issue that lost a field, as when GitHub hides a token's permissions or a user cannot be assigned. */
 function refuseDropped(issue: GitHubIssue, { labels, milestone, assignee }: GitHubFilters): void {
   const dropped = [
     ...labels.filter((label) => !labelsOf(issue).includes(label.toLowerCase())).map((label) => `the label ${label}`),

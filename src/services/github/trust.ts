@@ -32,7 +32,7 @@ export function trustedBodyFinder(github: GitHub, filter: string[]): (issue: Git
     let approvedAt = 0;
     for (const label of labels) {
       const last = events.findLast((each) => each.event === "labeled" && each.label?.name.toLowerCase() === label);
-      // A bot labels whatever matches its rules.
+      // A bot's label approves nothing, because a bot labels whatever matches its rules.
       if (last && !last.actor?.login.endsWith("[bot]") && (await mayWrite(last.actor?.login)))
         approvedAt = Math.max(approvedAt, Date.parse(last.created_at));
     }

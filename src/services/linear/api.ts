@@ -33,9 +33,9 @@ export function pageOf<T>(node: z.ZodType<T>): z.ZodType<Page<T>> {
   return z.object({ nodes: z.array(node), pageInfo: PageInfo });
 }
 
-/** Linear's GraphQL API. Each query names its result `it`. */
+/** Calls Linear's GraphQL API. Each query names its result `it`. */
 export class Linear {
-  /** The user named the server, which may be an emulator with only a part of Linear's schema. */
+  /** A server that the user named may be an emulator with only a part of Linear's schema. */
   readonly #isCustomServer: boolean;
   readonly #url: string;
   readonly #http: Http;
@@ -55,13 +55,12 @@ export class Linear {
     return this.#read(await this.#http.request(this.#url, { method: "POST", body: { query, variables } }), shape);
   }
 
-  /** Fetches all items of one kind, such as `teams`. */
   every<T>(kind: string, fields: string, shape: z.ZodType<T>): Promise<T[]> {
     const query = `query Every($after: String) { it: ${kind}(first: 100, after: $after) { nodes { ${fields} } ${PAGE_INFO} } }`;
     return collect((after) => this.query(query, { after }, pageOf(shape)));
   }
 
-  /** Whether this error only shows that an emulator lacks a field. */
+  /** Returns true if this error only shows that an emulator lacks a field. */
   lacks(field: string, error: unknown): boolean {
     return (
       this.#isCustomServer &&

@@ -20,7 +20,6 @@ const Label = z.object({
   parent: z.nullish(Id),
 });
 
-/** Resolves to the one team with this key or name, or to all teams if none is named. */
 export async function findTeams(linear: Linear, name: string | null): Promise<Team[]> {
   const teams = await linear.every("teams", "id key name", Team);
   return name ? [named(teams, (team) => [team.key, team.name], name, "team")] : teams;

@@ -9,7 +9,7 @@ export interface EventCommand {
 }
 
 export interface CommandFailure {
-  /** How the command failed, worded to follow "it", as in "it failed with exit 1". */
+  /** This says how the command failed, in words that follow "it", as in "it failed with exit 1". */
   how: string;
   isCancelled: boolean;
   lastLine: string;

@@ -8,7 +8,7 @@ import { type State, spent } from "../../core/state.ts";
 import { type Task, taskLabel } from "../../core/tasks.ts";
 import { count, duration, oneLine } from "../../core/text.ts";
 
-/** A message for a person. A plain webhook and a command get this object as it is. */
+/** A plain webhook and a command get this object as it is, so its fields are public. */
 export interface Notification {
   type: "run-ended" | Need["kind"] | "task-blocked" | "long-wait" | "more";
   project: string;
@@ -16,7 +16,7 @@ export interface Notification {
   at: number;
   title: string;
   text: string;
-  /** What the person should type next. */
+  /** The person should type this next. */
   next: string;
   task?: Pick<Task, "id" | "title">;
   outcome?: Outcome;

@@ -15,15 +15,14 @@ import { desktopCommand, PAYLOADS } from "./payloads.ts";
 import { hideVariables, readSecrets } from "./secrets.ts";
 
 const TIMEOUT_MS = 10_000;
-/** How long the exit waits for a webhook or the desktop. */
+/** The exit waits this long for a webhook or the desktop. */
 const CLOSING_MS = 1500;
 
 interface NotifierContext {
-  /** The run's folder. */
   folder: string;
   supervisor: Supervisor;
   shutdownGrace: ShutdownGrace;
-  /** The environment for the desktop's program, which must run outside a sandbox, and for a webhook's proxy. */
+  /** The desktop's program, which must run outside a sandbox, and a webhook's proxy use this environment. */
   trustedEnv: NodeJS.ProcessEnv;
 }
 
@@ -31,7 +30,6 @@ interface NotifierContext {
 export class Notifier {
   readonly #run: Recorder;
   readonly #context: NotifierContext;
-  /** Each delivery that is under way, with the deadline that aborts it. */
   readonly #sending = new Map<Promise<void>, Deadline>();
   readonly #failed = new Set<string>();
   #before: State;

@@ -17,7 +17,7 @@ const LONGEST = { title: 120, text: 750, next: 400 };
 const ZERO_WIDTH_SPACE = "\u200b";
 /** Apps make links of addresses and bare domains by themselves, and some make mentions of `@name`. */
 const LINK_OR_MENTION = /:(?=\/\/)|@(?=\S)|(?<=\S)\.(?=\p{L}{2})/gu;
-/** A command is to be copied, so its file names stay whole. */
+/** A command is meant to be copied, so only its addresses are broken up, and its file names stay whole. */
 const LINK = /:(?=\/\/)/g;
 const DISCORD_SUPPRESS_EMBEDS = 1 << 2;
 

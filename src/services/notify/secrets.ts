@@ -5,7 +5,7 @@ import type { Settings } from "../../core/settings.ts";
 import { readRecord } from "../../system/files/record.ts";
 import { replaceFile } from "../../system/files/replace-file.ts";
 
-/** The addresses and commands of notification targets, by the targets' keys. */
+/** Maps the key of each notification target to its address or command. */
 export type Secrets = Record<string, string>;
 
 /** Returns the secrets of the targets that have just been `chosen`, and of earlier ones whose variable is set here. */

@@ -29,11 +29,11 @@ interface Subject {
   state: State;
   env: NodeJS.ProcessEnv;
   ending: Ending;
-  /** The remote has every accepted commit. */
+  /** This is true if the remote has every accepted commit. */
   isPushed: boolean;
-  /** The runs that have since built on this run's work. Their checks count for it too. */
+  /** These runs have since built on this run's work, so their checks count for it too. */
   later: State[];
-  /** The tasks that earlier runs finished, and list in their own parts. */
+  /** Earlier runs finished these tasks, and list them in their own parts. */
   inherited: Set<string>;
 }
 

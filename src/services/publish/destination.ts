@@ -21,7 +21,7 @@ export interface Destination {
   branch: string;
   pullRequest: {
     repo: string;
-    /** The owner of the repository that is pushed to, which may be a fork. */
+    /** This account owns the repository that is pushed to, which may be a fork. */
     owner: string;
     /** Null stands for the repository's default branch. */
     base: string | null;
@@ -29,10 +29,10 @@ export interface Destination {
 }
 
 export interface Publication extends Destination {
-  /** The last accepted commit, and the last that the remote took. */
+  /** `tip` is the last accepted commit, and `pushed` is the last that the remote took. */
   tip: string | null;
   pushed: string | null;
-  /** A check failed on the tip. */
+  /** This is true if a check failed on the tip. */
   isRed: boolean;
 }
 
@@ -113,7 +113,6 @@ export async function refuseOtherBranch(git: Git, runFolder: string, settings: S
 
 /** Publishing uses these parts of a run. */
 export interface PublishedRun extends Recorder {
-  /** The folder for the run's logs. */
   folder: string;
   snapshots: Pick<Snapshots, "git" | "rules">;
   sandbox?: Sandbox | undefined;
@@ -130,7 +129,7 @@ export async function earlierRuns(run: PublishedRun, branch: string, pushed: str
   return found;
 }
 
-/** Whether the last run that had work for this branch failed to push it, and `head` still has that work. */
+/** Resolves to true if the last run that had work for this branch failed to push it, and `head` still has that work. */
 export async function leftUnpushed(run: PublishedRun, branch: string, head: string): Promise<boolean> {
   const { tip, pushed } = otherPublications(run, branch).at(-1) ?? {};
   return Boolean(tip && tip !== pushed && (await findInHistory(run.snapshots.git, tip, head)));

@@ -26,12 +26,11 @@ const CHECK_FAILS: PushFailure = { cause: "a check fails", next: "ralph resume" 
 
 interface Published {
   undelivered: Undelivered[];
-  /** Whole sentences to add to the ending. */
   remarks: string[];
 }
 
 interface Dependencies {
-  /** Git in the work tree that the run started from. */
+  /** This git runs in the work tree that the run started from. */
   users: Git;
   retry: RetryPolicy;
   push: Push;

@@ -31,7 +31,7 @@ interface PullRequestTarget extends NonNullable<Destination["pullRequest"]> {
   remote: string;
   branch: string;
   ending: Ending;
-  /** The last commit that this run pushed, and whether that is all of its work. */
+  /** `pushed` is the last commit that this run pushed, and `isPushed` says whether that is all of its work. */
   pushed: string | null;
   isPushed: boolean;
 }

@@ -28,7 +28,6 @@ const REMOTE_IS_AHEAD = /\[rejected\].*\((?:fetch first|non-fast-forward)\)/;
 export interface PushFailure {
   /** The cause is worded as the end of a sentence. */
   cause: string;
-  /** The commands that get the commit pushed. */
   next: string;
 }
 

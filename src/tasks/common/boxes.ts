@@ -2,7 +2,7 @@ import type { TaskStatus } from "../../core/tasks.ts";
 
 export type BoxStatus = Exclude<TaskStatus, "optional">;
 
-/** A checkbox. `start` and `end` are the offsets in its line of the text between the brackets. */
+/** `start` and `end` are the offsets, in the checkbox's line, of the text between its brackets. */
 export interface Box {
   line: number;
   start: number;

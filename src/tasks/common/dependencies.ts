@@ -1,16 +1,12 @@
 import { isUnfinished, type Task } from "../../core/tasks.ts";
 import { clip, count } from "../../core/text.ts";
+import type { ListedTask } from "../source.ts";
 import { type Fields, unquote } from "./fields.ts";
 import { LIMITS, OverLimit } from "./limits.ts";
 import { isOwnId, normalTitle } from "./titles.ts";
 
 interface Target extends Pick<Task, "id" | "title"> {
   ownId?: string | null;
-}
-
-interface Resolved {
-  dependsOn: string[];
-  unknownDependencies: string[];
 }
 
 const REMARK = /[(（][^()（）]*[)）]/g;
@@ -22,7 +18,7 @@ const RANGE = /^(.{0,30}?\d[a-z]?)(?: ?(?:\.\.|[-–—]) ?| to | through )(.{1,
 export function resolveDependencies<T extends Target & Pick<Fields, "depends" | "mentions">>(
   tasks: T[],
   known: readonly Task[],
-): (T & Resolved)[] {
+): (T & Pick<ListedTask, "dependsOn" | "unknownDependencies">)[] {
   const isNeeded = tasks.some(({ depends, mentions }) => depends.length + mentions.length > 0);
   const index = isNeeded ? new TaskIndex(tasks, known) : null;
   return tasks.map((task) => {

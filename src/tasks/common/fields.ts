@@ -72,7 +72,6 @@ function withoutRemark(value: string): string {
   return closing ? value.slice(closing[0].length, closing.index).trim() : value;
 }
 
-/** Returns the gate values in a title such as `Deploy (gate: human)`. */
 function gatesInTitle(title: string): string[] {
   return Array.from(title.matchAll(GATE_IN_TITLE), ([, value = ""]) => value.trim());
 }

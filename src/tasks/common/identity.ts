@@ -5,7 +5,7 @@ import { matchKnownTasks } from "./match.ts";
 import { isOwnId, slug } from "./titles.ts";
 
 export interface Unidentified extends Pick<Task, "title" | "status" | "check"> {
-  /** The id that the task's author gave it. */
+  /** `ownId` is the id that the task's author gave it, if any. */
   ownId: string | null;
   section: string | null;
 }

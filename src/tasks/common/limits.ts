@@ -6,9 +6,8 @@ export const LIMITS = {
   listDepth: 30,
   fieldLength: 100_000,
   dependencies: 1_000_000,
-  /** The most tasks in a JSON or YAML file. */
+  /** `entries` and `values` limit the tasks, and the values of any kind, in a JSON or YAML file. */
   entries: 50_000,
-  /** The most values of any kind in a JSON or YAML file. */
   values: 500_000,
   yamlMegabytes: 4,
 };

@@ -2,10 +2,10 @@ import { groupBy } from "../../core/group.ts";
 import type { Task } from "../../core/tasks.ts";
 import { normalTitle, titleVariants } from "./titles.ts";
 
-/** The fields by which a task in the file is compared with a task that the run knows. */
+/** A task in the file is compared with a task that the run knows by these fields. */
 export interface Comparable extends Pick<Task, "title" | "status" | "check"> {
   ownId: string | null;
-  /** The slug of the task's heading. A known task has one only if its id contains it. */
+  /** The place is the slug of the task's heading. A known task has one only if its id contains it. */
   place: string | null;
 }
 

@@ -2,7 +2,7 @@ import { clip, collapse } from "../../core/text.ts";
 
 export const MAX_TITLE = 500;
 const MAX_SLUG = 40;
-/** The most notes in one title that are considered, whether they are new or were there from the start. */
+/** At most this many notes in one title are considered, whether they are new or were there from the start. */
 const MOST_NOTES = 20;
 
 const ID = String.raw`#\d+|\d+(?:\.\d+)+[a-z]?|[A-Z]{1,5}-?\d+(?:[.-]\d+)*[a-z]?`;

@@ -12,32 +12,31 @@ export interface Span {
 export interface Heading extends Span {
   level: number;
   text: string;
-  /** The heading is named Optional or the like, or is under one that is. */
+  /** A heading is optional if it is named Optional or the like, or is under one that is. */
   optional: boolean;
   parent: Heading | null;
 }
 
-/** The lines of the file that make up one task. */
+/** A block is the lines of the file that make up one task. */
 export interface Block extends Span {
-  /** The task's first line, without its list marker and its box. */
+  /** The text is the task's first line, without its list marker and its box. */
   text: string;
   /** A `Task N` heading needs no box. */
   box: Box | null;
   steps: Box[];
-  /** The lines of the plain items directly under the task, which may be fields. */
+  /** These lines hold the plain items directly under the task, which may be fields. */
   items: number[];
   section: Heading | null;
 }
 
 export interface Outline {
   blocks: Block[];
-  /** The headings that are not tasks. */
+  /** A heading that is a task is not among these. */
   headings: Heading[];
 }
 
 interface OpenTask {
   block: Block;
-  /** The depth at which the task's fields are nested. */
   itemDepth: number;
   /** The level is 0 for a task that is a list item. */
   headingLevel: number;
@@ -126,7 +125,6 @@ export function isOptional({ box, section }: Block): boolean {
   return box?.optional === true || section?.optional === true;
 }
 
-/** Returns the headings above a task, the nearest first. */
 export function headingsOver(block: Block | undefined): Heading[] {
   const headings: Heading[] = [];
   for (let heading = block?.section; heading; heading = heading.parent) headings.push(heading);

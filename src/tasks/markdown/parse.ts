@@ -19,12 +19,12 @@ export interface MarkdownTask extends ListedTask {
 }
 
 export interface Parsed {
-  /** The lines of the whole file, without any byte-order mark. */
+  /** The lines make up the whole file, without any byte-order mark. */
   lines: string[];
   tasks: MarkdownTask[];
   headings: Heading[];
   notices: string[];
-  /** The line of a fence or comment that is never closed, and so hides unfinished boxes. */
+  /** A fence or comment opens on this line and is never closed, so it hides unfinished boxes. */
   unclosed: number | null;
 }
 

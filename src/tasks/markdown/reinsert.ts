@@ -44,7 +44,7 @@ export function reinsert(now: Parsed, before: Parsed, returning: Map<MarkdownTas
   return inserter.lines();
 }
 
-/** The present file, and a cursor in it at which lines are inserted. */
+/** Inserts lines into the present file at a cursor. */
 class Inserter {
   readonly #now: Parsed;
   readonly #before: Parsed;
@@ -52,9 +52,8 @@ class Inserter {
   readonly #removed = new Set<number>();
   /** The headings are grouped by level and text, with the last of each group first. */
   readonly #headings: Map<string, Heading[]>;
-  /** The new tasks, by the number of their first line. */
   readonly #added: Map<number, Block>;
-  /** The wording of every line of the returning tasks except their first lines. */
+  /** This set has the wording of the returning tasks' lines, except their first lines. */
   readonly #bodies: Set<string>;
   #cursor = 0;
 
@@ -101,7 +100,7 @@ class Inserter {
     this.#inserted.set(this.#cursor, here);
   }
 
-  /** Whether a deleted blank line must be restored, because it is next to lines that are. */
+  /** Returns true if a deleted blank line must be restored, because it is next to lines that are. */
   needsGap(beforeInsertion: boolean): boolean {
     const inserted = this.#inserted.get(this.#cursor)?.at(-1);
     if (inserted !== undefined) return !isBlank(inserted);

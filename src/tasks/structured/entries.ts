@@ -26,41 +26,38 @@ import {
 
 interface List {
   sequence: Sequence;
-  /** The key that holds the list. It is empty if the list is the whole file. */
+  /** The key is empty if the list is the whole file. */
   key: string;
-  /** The title of the phase or epic that the list is in. */
+  /** The section is the title of the phase or epic that the list is in. */
   section: string | null;
 }
 
 interface BaseEntry {
   list: List;
-  /** The offset of the entry's dash, or else of its start. */
+  /** `from` is the offset of the entry's dash, or else of its start. */
   from: number;
   value: Value;
 }
 
-/** A task with keys. */
 export interface KeyedEntry extends BaseEntry {
   kind: "keyed";
   value: Mapping;
   title: Pair | string;
-  /** The entry's own pairs, followed by those that it inherits. */
+  /** The entry's own pairs come first, and then those that it inherits. */
   pairs: Pair[];
-  /** A pair such as `passes: false`. */
+  /** `flag` is a pair such as `passes: false`, and `word` is one such as `status: todo`. */
   flag: Pair | undefined;
-  /** A pair such as `status: todo`. */
   word: Pair | undefined;
-  /** Ralph's own pair, which holds a status that neither `flag` nor `word` can express. */
+  /** Ralph adds this pair for a status that neither `flag` nor `word` can express. */
   note: Pair | undefined;
-  /** The marks of the entry's unfinished subtasks, at any depth. */
   openSteps: { mapping: Mapping; mark: Pair }[];
 }
 
-/** A task that is only a line of text. */
+/** A line entry is a task with only text, and no keys. */
 export interface LineEntry extends BaseEntry {
   kind: "line";
   text: string;
-  /** The scalar that holds the text, or the last part of it. */
+  /** This scalar holds the text, or the last part of it. */
   tail: Scalar;
 }
 

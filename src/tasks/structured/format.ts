@@ -1,11 +1,22 @@
 import { byId, isUnfinished, type Task } from "../../core/tasks.ts";
 import { withoutBom } from "../../system/files/text-file.ts";
 import { stillCurrent } from "../common/identity.ts";
+import { lineEnding } from "../common/lines.ts";
 import { BadLine, type TaskFormat } from "../source.ts";
+import type { Entry } from "./entries.ts";
 import { findConventions, markEntry } from "./marks.ts";
-import { applyEdits, lineFinder } from "./offsets.ts";
+import {
+  applyEdits,
+  blanksBefore,
+  type Edit,
+  gapBefore,
+  insertion,
+  lineEnd,
+  lineFinder,
+  lineStart,
+} from "./offsets.ts";
 import { type EntryTask, type Parsed, parseEntries } from "./parse.ts";
-import { restoreTasks } from "./restore.ts";
+import { asJson } from "./render.ts";
 import { OWN_KEY } from "./status.ts";
 import { ParseError, type Parser, tryParse, type Value } from "./tree.ts";
 
@@ -116,4 +127,59 @@ function verifyStatuses(now: Parsed, goals: Map<string, Task>, after: Task[]): v
   if (!wrong) return;
   const cause = "Ralph cannot write the statuses without spoiling this task's";
   throw new ParseError(wrong.entry.from, cause, "Give each task a plain flag of its own, with no anchor or alias.");
+}
+
+/**
+ * Returns the text of `now` with the `lost` tasks of `before` beside their old neighbours, or null if `now` is empty.
+ */
+function restoreTasks(now: Parsed, before: Parsed, lost: ReadonlySet<EntryTask>): string | null {
+  const inOrder = ({ tasks }: Parsed): EntryTask[] => tasks.toSorted((a, b) => a.entry.from - b.entry.from);
+  const listed = byId(now.tasks);
+  const present = inOrder(now).map(({ entry }) => entry);
+  const [top] = present;
+  if (!top) return null;
+  const firstIn = new Map(present.toReversed().map((entry) => [entry.list.section, entry]));
+
+  const edits: Edit[] = [];
+  const earlier = inOrder(before);
+  let above: Entry | undefined;
+  for (const [at, task] of earlier.entries()) {
+    const { entry } = task;
+    above = listed.get(task.id)?.entry ?? above;
+    if (!lost.has(task)) continue;
+    const first = firstIn.get(entry.list.section);
+    const follows = above && (!first || above.list.section === entry.list.section) ? above : undefined;
+    const neighbour = follows ?? first ?? top;
+    const item = copyFor(now.text, neighbour, before.text, entry);
+    const gap = separator(now.text, neighbour, before.text, follows ? entry : (earlier[at + 1]?.entry ?? entry));
+    edits.push(follows ? insertion(endOf(now.text, follows), gap + item) : insertion(neighbour.from, item + gap));
+  }
+  return applyEdits(now.text, edits);
+}
+
+/**
+ * Copies an entry's text with its neighbour's indent. If one list is in brackets and the other is not, it writes JSON.
+ */
+function copyFor(text: string, neighbour: Entry, oldText: string, entry: Entry): string {
+  const { flow } = neighbour.list.sequence;
+  if (flow !== entry.list.sequence.flow) return (flow ? "" : "- ") + asJson(entry.value);
+  const copy = oldText.slice(entry.from, endOf(oldText, entry));
+  if (flow) return copy;
+  const [from, to] = [indentOf(oldText, entry), indentOf(text, neighbour)];
+  return copy.replace(/(?<=[\r\n])[^\r\n]+/g, (line) => (line.startsWith(from) ? to + line.slice(from.length) : line));
+}
+
+/** Returns the text between two entries, with as many blank lines as there were above `entry`. */
+function separator(text: string, neighbour: Entry, oldText: string, entry: Entry): string {
+  if (neighbour.list.sequence.flow) return `,${entry.list.sequence.flow ? blanksBefore(oldText, entry.from) : " "}`;
+  const gap = gapBefore(oldText, entry.from);
+  return (gap.slice(0, lineStart(gap, gap.length)) || lineEnding(text)) + indentOf(text, neighbour);
+}
+
+function indentOf(text: string, { from }: Entry): string {
+  return text.slice(lineStart(text, from), from);
+}
+
+function endOf(text: string, { list, value }: Entry): number {
+  return list.sequence.flow ? value.end : lineEnd(text, value.end);
 }

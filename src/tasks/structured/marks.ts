@@ -6,16 +6,16 @@ import { type Edit, gapBefore, insertion, lineEnd, lineStart, skipBack } from ".
 import { isFlag, isYes, OWN_KEY, REMARK, SPELLINGS, statusOfSwitch, statusOfWord } from "./status.ts";
 import { type Mapping, type Pair, textOf } from "./tree.ts";
 
-/** How the tasks of one file say that they are open or done. */
+/** The conventions describe how the tasks of one file say that they are open or done. */
 export interface Conventions {
-  /** The pair to add to a finished task that has no key for its status yet. */
+  /** A finished task that has no key for its status yet gets this pair. */
   tick: { key: string; value: string };
   words: Record<"open" | "done", string>;
 }
 
 const LITERAL = /^(?:true|false|0|1)$/;
 
-/** A mapping to edit, in the style of the text around it. */
+/** Edits to the target's mapping follow the style of the text around it. */
 interface Target {
   text: string;
   mapping: Mapping;
@@ -40,7 +40,7 @@ export function findConventions(entries: readonly Entry[]): Conventions {
 interface Marking {
   text: string;
   entry: Entry;
-  /** The same task before the agent's turn. Its status word is restored when a claim is undone. */
+  /** `earlier` is the same task before the agent's turn. Its status word is restored when a claim is undone. */
   earlier: Entry | undefined;
   status: TaskStatus;
   conventions: Conventions;
@@ -89,7 +89,7 @@ function tickSteps(text: string, { openSteps }: KeyedEntry, conventions: Convent
   );
 }
 
-/** Whether a task can have this status while its own key says `word`. */
+/** Returns true if a task can have this status while its own key says `word`. */
 function allowsStatus(word: string, status: TaskStatus): boolean {
   const current = statusOfWord(word);
   return (

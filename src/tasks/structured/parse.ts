@@ -26,7 +26,7 @@ export interface Parsed {
 interface Draft extends Fields, Pick<ListedTask, "title" | "status" | "text"> {
   ownId: string | null;
   priority: number;
-  /** The task's `parallel_group`, which counts only if it is above 0. */
+  /** The group is the task's `parallel_group`, and counts only if it is above 0. */
   group: number;
 }
 

@@ -2,7 +2,6 @@ import type { Pair, Value } from "./tree.ts";
 
 const LITERAL = /^(?:true|false|-?(?:0|[1-9]\d*))$/;
 
-/** Renders pairs as a Markdown list for the agent to read, and leaves out the empty ones. */
 export function asProse(pairs: readonly Pair[]): string[] {
   return pairs.flatMap(({ key, value }) => {
     const lines = linesOf(value);

@@ -1,7 +1,7 @@
 import { count, oneLine } from "../../core/text.ts";
 import { LIMITS, OverLimit } from "../common/limits.ts";
 
-/** A range of offsets in the text. `end` is the first offset after it. */
+/** `end` is the first offset after the range. */
 export interface Range {
   start: number;
   end: number;
@@ -15,7 +15,7 @@ export interface Scalar extends Range {
 
 export interface Sequence extends Range {
   kind: "sequence";
-  /** The sequence is in brackets, as it always is in JSON. */
+  /** A flow sequence is in brackets, as every sequence is in JSON. */
   flow: boolean;
   /** `from` is the offset of an item's dash, or else of its start. */
   items: { from: number; value: Value }[];
@@ -25,7 +25,7 @@ export interface Mapping extends Range {
   kind: "mapping";
   flow: boolean;
   pairs: Pair[];
-  /** The pairs that YAML's `<<` brings in. They are written elsewhere, so they can be overridden but not edited. */
+  /** YAML's `<<` brings in these pairs. They are written elsewhere, so they can be overridden but not edited. */
   inherited: Pair[];
 }
 
@@ -34,13 +34,12 @@ export interface Pair {
   value: Value;
 }
 
-/** A JSON or YAML value, with the offsets of everything in it. */
+/** A value of JSON or YAML keeps the offsets of everything in it, so that it can be edited in place. */
 export type Value = Scalar | Sequence | Mapping;
 
-/** A parser. It returns null for a text that holds no value, and throws a `ParseError` for one that is not valid. */
+/** A parser returns null for a text that holds no value, and throws a `ParseError` for one that is not valid. */
 export type Parser = (text: string) => Value | null;
 
-/** An error at one offset in a file. */
 export class ParseError extends Error {
   readonly offset: number;
   readonly fix: string;
@@ -52,7 +51,6 @@ export class ParseError extends Error {
   }
 }
 
-/** Returns a `ParseError` instead of throwing it. */
 export function tryParse<T>(read: () => T): T | ParseError {
   try {
     return read();

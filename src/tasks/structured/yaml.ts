@@ -38,7 +38,7 @@ const QUOTE_IT = 'Put text in quotes if it holds ": " or opens with a sign such 
 const TAB_WIDTHS = [2, 4, 8];
 const INDENT = /^[ \t]+/gm;
 
-/** A parser that passes each offset in its value or its error through `original`, which gives the offset in the file. */
+/** A strict parser passes each offset in its value or its error through `original`, to get the file's offset. */
 type StrictParser = (text: string, original: (offset: number) => number) => Value | null;
 
 /** Parses YAML that may be indented with tabs, and may have a title above it. */

@@ -8,7 +8,7 @@ type Comment = NonNullable<Update["comment"]>;
 /** A comment may have 65,536 characters, and each of the two fences can be as long as the quoted text. */
 const LONGEST_QUOTE = 20_000;
 
-/** The comments that Ralph posts. The agent's words are in a fence, where no mention, link or HTML takes effect. */
+/** Ralph posts these comments. The agent's words are in a fence, where no mention, link or HTML takes effect. */
 export const comments = {
   done({ to, runId, at, message, empty }: HeldWork, commit: string | null): Comment {
     const opening = empty

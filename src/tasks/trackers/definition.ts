@@ -3,19 +3,19 @@ import type { Git } from "../../system/git/git.ts";
 import type { RetryPolicy } from "../../system/http/http.ts";
 import type { IssueCreator, Tracker } from "./tracker.ts";
 
-/** A setting that chooses issues. Trackers that have the same flag share one row. */
+/** An option is a setting that chooses issues. Trackers that have the same flag share one row. */
 export interface TrackerOption extends Setting {
-  /** The option's field in `TrackerChoice`, if that is not its flag. Journals store this name. */
+  /** Journals store the option under this field of `TrackerChoice`. The default is its flag. */
   storedAs?: string;
-  /** What the banner says of a switch that is on. The default is its flag. */
+  /** The banner describes a switch that is on with these words. The default is its flag. */
   summary?: string;
-  /** The option means nothing for a new issue, so `ralph plan` does not take it. */
+  /** Set this if the option means nothing for a new issue, so that `ralph plan` does not take it. */
   notForPlan?: true;
 }
 
 export type TrackerOptions = Record<string, TrackerOption>;
 
-/** The values of a tracker's options, by the names under which they are stored. */
+/** The filters are the values of a tracker's options, by the names under which they are stored. */
 export type Filters<Options extends TrackerOptions> = {
   [Flag in keyof Options as Options[Flag] extends { storedAs: infer Field extends string } ? Field : Flag]:
     | ReturnType<Options[Flag]["store"]>
@@ -26,22 +26,22 @@ export type Filters<Options extends TrackerOptions> = {
 export type TokenVariable = `${string}_${"TOKEN" | "KEY"}`;
 
 /**
- * Everything that the rest of Ralph knows about a tracker. `ralph --help` loads every definition, so a definition
- * loads the code for its API with `import()`.
+ * A definition is all that the rest of Ralph knows about a tracker. `ralph --help` loads every definition, so a
+ * definition loads the code for its API with `import()`.
  */
 export interface TrackerDefinition<Options extends TrackerOptions = TrackerOptions> {
-  /** The tracker's name in messages and in the prompt. */
+  /** Messages and the prompt call the tracker by this name. */
   title: string;
   options: Options;
-  /** For each token, the variables in which it is looked for. One that starts with `RALPH_` is always withheld. */
+  /** Returns the variables in which to look for each token. One that starts with `RALPH_` is always withheld. */
   tokenVariables(env: NodeJS.ProcessEnv): TokenVariable[][];
   /** Matches the tracker's tokens, so that one which is in no variable stays out of published text too. */
   tokenPattern?: RegExp;
   /** Matches a reference to an issue, if a merged `Closes REFERENCE` closes that issue. */
   closingReference?: RegExp;
-  /** The tracker links a pull request to every issue whose id is in the pull request's title. */
+  /** Set this if the tracker links a pull request to every issue whose id is in the pull request's title. */
   linksIdsInTitle?: true;
-  /** The service also hosts the repository, so `--pr` needs its token, and it reads every commit message. */
+  /** Set this if the service hosts the repository. `--pr` then needs its token, and it reads every commit message. */
   isForge?: true;
   /** Fills in the filters whose defaults come from the project, before they are stored. */
   resolve?(filters: Filters<Options>, git: Git): Promise<Filters<Options>>;

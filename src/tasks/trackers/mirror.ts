@@ -11,8 +11,8 @@ export interface MirroredIssue extends Issue {
 }
 
 /**
- * A run's copy of a tracker's issues, with its own marks. An iteration reads and writes only this, so it needs no
- * network, and nothing that happens on the tracker meanwhile can pass for the agent's claim.
+ * The mirror is a run's copy of a tracker's issues, with its own marks. An iteration reads and writes only the mirror,
+ * so it needs no network, and nothing that happens on the tracker meanwhile can pass for the agent's claim.
  */
 export class Mirror implements TaskSource {
   readonly #file: string;

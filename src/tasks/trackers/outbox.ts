@@ -9,26 +9,26 @@ import type { Issue, Stage, Tracker } from "./tracker.ts";
 export interface Update {
   issue: Issue;
   to: Stage;
-  /** The update also applies to an issue that is closed as completed. */
+  /** If this is set, the update also applies to an issue that is closed as completed. */
   reopens?: true;
   /** The stamp is in the text, and in no other comment. */
   comment: { text: string; stamp: string } | null;
 }
 
-/** Finished work that is not reported to the tracker until it is committed, checked and, if the run pushes, pushed. */
+/** Finished work is held back from the tracker until it is committed, checked and, if the run pushes, pushed. */
 export interface HeldWork {
   issue: Issue;
   to: Stage;
   runId: string;
-  /** A number that tells the work's comment from any other of its run: an iteration's serial, or a time. */
+  /** This number, an iteration's serial or a time, tells the work's comment from any other of its run. */
   at: number;
   message: string;
   empty: boolean;
   provisional: boolean;
-  /** The work's run had hidden checks, so only a run whose hidden checks pass can release it. */
+  /** This is true if the work's run had hidden checks. Only a run whose hidden checks pass can then release it. */
   hidden: boolean;
   pushes: boolean;
-  /** HEAD when the work was accepted. `uncommitted` has the work's paths that were not yet in that commit. */
+  /** `head` is the commit at which the work was accepted, and `uncommitted` has the work's paths that it lacks. */
   head: string | null;
   uncommitted: string[];
 }
@@ -37,15 +37,15 @@ interface Contents {
   held: HeldWork[];
   /** The updates are in the order in which they are to be sent. */
   updates: Update[];
-  /** The issues that Ralph may have marked as in progress, as they were before that. */
+  /** Ralph may have marked these issues as in progress. Each is stored as it was before that. */
   shown: Issue[];
-  /** For each run, the last iteration whose result is queued here or already sent. */
+  /** Maps each run to the last iteration whose result is queued here or already sent. */
   noted: Record<string, number>;
-  /** For each issue that a pull request is to close, the commit that finished it. */
+  /** Maps each issue that a pull request is to close to the commit that finished it. */
   proposed: Record<string, string>;
 }
 
-/** The updates that are owed to a tracker. They are stored with the project, so that any later run can send them. */
+/** Queues the updates for a tracker. They are stored with the project, so that any later run can send them. */
 export class Outbox {
   readonly #file: string;
   contents: Readonly<Contents>;

@@ -8,9 +8,8 @@ import type { Tracker } from "./tracker.ts";
 export interface LocalState {
   git: Git;
   outbox: Outbox;
-  /** The run's copy of the issues, which is empty before a run. */
+  /** `before` is the run's copy of the issues, and is empty until a run has begun. */
   before: MirroredIssue[];
-  /** The ids of the tasks that the run has given up on. */
   givenUp: string[];
 }
 

@@ -5,27 +5,26 @@ import { some } from "../../core/text.ts";
 export type Stage = "open" | "started" | "review" | "closed";
 
 export interface Issue {
-  /** The id as people write it, such as `#7` or `ENG-7`. */
+  /** People write the `id`, such as `#7` or `ENG-7`, and the API takes the `key`. */
   id: string;
-  /** The id as the API takes it. */
   key: string;
   title: string;
   body: string;
   url: string;
   stage: Stage;
-  /** The ids of the issue's open blockers and sub-issues. */
+  /** The blockers are the ids of the open issues that block this one, and of its open sub-issues. */
   blockers: string[];
-  /** The workflow state to return the issue to, if the tracker has several for `open`. */
+  /** If the tracker has several workflow states for `open`, the issue returns to this one. */
   restingState?: string;
 }
 
 export interface Listing {
-  /** The issues that are not closed, the most urgent first and then the oldest. */
+  /** The list has no closed issues, and is sorted by urgency and then by age, the oldest first. */
   issues: Issue[];
   notices: string[];
 }
 
-/** A connection to a tracker. Every change is safe to repeat, and a call that fails throws a `UsageError`. */
+/** Every change through a tracker's connection is safe to repeat, and a call that fails throws a `UsageError`. */
 export interface Tracker {
   /** Refuses a token or a filter that cannot work. A new run and `ralph doctor` both call it. */
   verify(): Promise<void>;
@@ -73,9 +72,8 @@ export type IssueRef = Pick<Issue, "id" | "key" | "url">;
 export interface IssueCreator {
   /** Tells the user where the issues go, as in `Linear, team ENG`. */
   place: string;
-  /** The most blockers of one issue that a run reads. */
+  /** A run reads at most this many blockers of one issue. */
   mostBlockers: number;
-  /** Finds the issues that contain these stamps, closed ones too. */
   find(stamps: string[]): Promise<Map<string, IssueRef>>;
   /** Creates the issue once, even if the answer to a request is lost. */
   create(issue: NewIssue, blockers: IssueRef[]): Promise<IssueRef>;

@@ -16,16 +16,15 @@ import { localRemoteName } from "./preconditions.ts";
 
 export interface RunLocation {
   runId: string;
-  /** The run's folder on this machine. */
   folder: string;
-  /** The top of the project's work tree on this machine. */
+  /** Both `folder` and `root` are paths on this machine, which may differ from those where the run began. */
   root: string;
   address: Address;
 }
 
 /** A mirror is this machine's copy of a run. It is laid out as a local run's folder, so every command can read it. */
 export class Mirror {
-  /** The number of events in the mirror. */
+  /** The length counts events, and `#end` counts bytes. */
   length = 0;
   #end = 0;
   #remoteName: string | undefined;
@@ -43,7 +42,7 @@ export class Mirror {
     [this.length, this.#end] = [lines.length, end];
   }
 
-  /** Whether the snapshots and the logs of all the mirror's events have been fetched. */
+  /** Returns true if the snapshots and the logs of all the mirror's events have been fetched. */
   get hasFiles(): boolean {
     return (readRecord<number>(this.#fetchedFile) ?? 0) >= this.length;
   }

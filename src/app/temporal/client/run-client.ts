@@ -10,7 +10,7 @@ import { type Signals, type Start, workflowId } from "../protocol.ts";
 import { isNotFound, millisecondsOf, Server } from "../server.ts";
 import { Mirror, type RunLocation } from "./mirror.ts";
 
-/** This is longer than the server takes to give up on one worker and ask the others. */
+/** This wait is longer than the server takes to give up on one worker and ask the others. */
 const UNANSWERED_MS = 6000;
 /** These events name nothing new on the remote, so they need no fetch. */
 const WITHOUT_FILES =
@@ -23,7 +23,7 @@ export class RunClient {
   readonly server: Server;
   readonly mirror: Mirror;
   readonly location: RunLocation;
-  /** The history of the latest execution, once it has been read. */
+  /** The history is that of the latest execution, and is null until it has been read. */
   history: History | null = null;
   readonly #workflowId: string;
   readonly #say: (text: string) => void;
@@ -44,7 +44,7 @@ export class RunClient {
     return this.#closed.signal;
   }
 
-  /** Whether the run's workflow has closed, and the mirror has all of its events. */
+  /** Returns true if the run's workflow has closed, and the mirror has all of its events. */
   get isOver(): boolean {
     return this.history?.next === "none" && this.history.length <= this.mirror.length;
   }

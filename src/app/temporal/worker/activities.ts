@@ -15,7 +15,7 @@ const BEATS_PER_TIMEOUT = 5;
 
 interface ActivityOptions extends Omit<WorkerSessionOptions, "reader" | "slot"> {
   folder: string;
-  /** The worker's own task queue. */
+  /** Only this worker polls this task queue. */
   queue: string;
   /** This signal aborts when the worker is about to exit. */
   closing: AbortSignal;
@@ -37,12 +37,12 @@ export class Activities {
     return this.#sessions.size;
   }
 
-  /** The activity of the queues that all workers share. */
+  /** Returns the activity for the queues that all workers share. */
   get shared(): object {
     return { lease: (lease: LeaseRequest) => this.#serveLease(lease) };
   }
 
-  /** The activities of the worker's own queue. */
+  /** Returns the activities for the worker's own queue. */
   get own(): object {
     return {
       ...Object.fromEntries(Object.keys(STEPS).map((kind) => [kind, (request: StepRequest) => this.#perform(request)])),

@@ -10,7 +10,7 @@ import { Git } from "../../../system/git/git.ts";
 /** Each slot has one clone of a project. Leases reuse it, so that little is fetched or installed twice. */
 export class Clone {
   readonly git: Git;
-  /** The folder for the records of the work tree. */
+  /** Ralph keeps its records of the work tree in this folder. */
   readonly own: string;
   readonly url: string;
   readonly #base: string;

@@ -23,7 +23,7 @@ interface TransferOptions {
   leaseId: string;
   /** This signal aborts when the lease has ended. */
   released: AbortSignal;
-  /** Tells the run of a failure, while it is being waited out. */
+  /** Tells the run of a failure while the transfer is being retried. */
   warn(text: string): void;
 }
 
@@ -37,9 +37,9 @@ export class GitTransfer {
   readonly #clone: Clone;
   readonly #options: TransferOptions;
   readonly #runId: string;
-  /** The run's refs that have been delivered, each with its commit. */
+  /** These refspecs, each a commit and one of the run's refs, have been delivered. */
   #delivered = new Set<string>();
-  /** For each of this lease's refs, the objects that it holds. */
+  /** Maps each of this lease's refs to the objects that it holds. */
   readonly #packed = new Map<string, Set<string>>();
   readonly #chains = new Map<string, string>();
 

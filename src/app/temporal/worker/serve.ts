@@ -40,7 +40,6 @@ export interface ServeOptions {
   address: Address;
   lanes: number;
   env: NodeJS.ProcessEnv;
-  /** The command that starts Ralph itself. */
   ralph: string[];
   /** On this signal, the worker takes no more work, and exits once its current iterations are done. */
   drain: AbortSignal;

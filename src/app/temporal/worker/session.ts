@@ -20,7 +20,6 @@ import { fingerprintOf, openWorkerWorkspace } from "./workspace.ts";
 /** File times lag the clock by a tick. */
 const CLOCK_SLACK_MS = 20;
 
-/** The worker provides these for one lease. */
 export interface WorkerSessionOptions {
   name: string;
   server: Server;
@@ -44,9 +43,9 @@ export class WorkerSession {
   #current: { sequence: number; outcome: Promise<StepResponse> } | null = null;
   #recorder: StepRecorder | null = null;
   #workspace: { clone: Clone; transfer: GitTransfer; run: Run | null } | null = null;
-  /** The lease is to end after the current step. */
+  /** An evicted lease ends after the current step. */
   #isEvicted = false;
-  /** The last step ran to its end, so the clone matches the run's state. */
+  /** This is true if the last step ran to its end, so that the clone matches the run's state. */
   #isClean = true;
 
   constructor(lease: LeaseRequest, worker: WorkerSessionOptions) {
@@ -72,7 +71,6 @@ export class WorkerSession {
     await this.#current?.outcome;
   }
 
-  /** Resolves once nothing runs for this lease. */
   async close({ isDismissed }: { isDismissed: boolean }): Promise<void> {
     const isAtRest = isDismissed && this.#isClean && !this.#stop.signal.aborted;
     this.interrupt();

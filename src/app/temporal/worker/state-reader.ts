@@ -18,7 +18,6 @@ export class StateReader {
     this.#history = history;
   }
 
-  /** Reads the history, and resolves once the execution has closed. */
   async follow(stop: AbortSignal): Promise<void> {
     while (this.#history.next === null && !stop.aborted) {
       try {
@@ -42,7 +41,7 @@ export class StateReader {
     return state;
   }
 
-  /** The state after all the events read so far. `at` must have been called first. */
+  /** Returns the state after all the events read so far. `at` must have been called first. */
   get latest(): State {
     const { length, state } = required(this.#folded, "state");
     const { start, events } = this.#history;

@@ -29,12 +29,12 @@ interface Workflow {
 
 /** Collects the facts of one step, and folds them. Most facts reach the journal only with the step's outcome. */
 export class StepRecorder implements Recorder {
-  /** The recorder for the whole run, where this one shows only its lane. */
+  /** `whole` records for the whole run, whereas the step's own recorder shows only its lane. */
   readonly whole: Recorder;
   readonly facts: Fact[] = [];
-  /** How many of the facts the workflow has. */
+  /** The workflow already has this many of the facts. */
   sent = 0;
-  /** How many of the facts may be sent before the step ends. */
+  /** This many of the facts may be sent before the step ends. */
   #early = 0;
   readonly #lane: number;
   readonly #workflow: Workflow;
@@ -88,7 +88,6 @@ export class StepRecorder implements Recorder {
     }
   }
 
-  /** Resolves once no fact is being sent. */
   settled(): Promise<void> {
     return this.#sending;
   }

@@ -9,8 +9,7 @@ import { performStep, type StepContext } from "../../../engine/steps/steps.ts";
 import { unpackLogs, writeWhole } from "../logs.ts";
 import type { WorkerStep } from "../protocol.ts";
 import type { GitTransfer } from "./git-transfer.ts";
-import { restoreIssues } from "./sync.ts";
-import { restoreAddedTasks, restoreList } from "./task-list.ts";
+import { restoreAddedTasks, restoreIssues, restoreList } from "./sync.ts";
 import { uncommitRejected, uncommitUnaccepted } from "./unaccepted.ts";
 
 /** Performs the same step as a local run does, after fetching what the step needs from other machines. */

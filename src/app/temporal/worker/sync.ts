@@ -1,18 +1,23 @@
 // A worker uses the same `Sync` as a local run. The integration lane may move to another worker at any time, so the
 // outbox and the record of pushes are copied to the journal, and the copy of the issues is built again.
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
 import { MachineError, UsageError } from "../../../core/errors.ts";
 import type { Fact } from "../../../core/events.ts";
+import { entryOf } from "../../../core/merge-queue.ts";
 import { runBranch } from "../../../core/run-branch.ts";
 import { canSync } from "../../../core/schedule.ts";
 import { hasPendingWork, type Recorder, required } from "../../../core/state.ts";
 import { isOpen, isUnfinished, type Task } from "../../../core/tasks.ts";
 import { some } from "../../../core/text.ts";
 import { Cancelled, type Run } from "../../../engine/context.ts";
+import { listFile } from "../../../engine/lanes/stack.ts";
 import type { Runtime } from "../../../engine/session/runtime.ts";
 import { Sync } from "../../../engine/sync/sync.ts";
 import { advanceTo, joinCommits, tipOf } from "../../../engine/work/persons-commits.ts";
 import type { Publication } from "../../../services/publish/destination.ts";
 import type { Push } from "../../../services/publish/push.ts";
+import { replaceFile } from "../../../system/files/replace-file.ts";
 import { refuseOldGit } from "../../../system/git/git-version.ts";
 import { isAncestor } from "../../../system/git/history.ts";
 import { refs } from "../../../system/git/refs.ts";
@@ -22,7 +27,6 @@ import type { Outbox } from "../../../tasks/trackers/outbox.ts";
 import { reconcile } from "../../../tasks/trackers/reconcile.ts";
 import type { Issue } from "../../../tasks/trackers/tracker.ts";
 import type { GitTransfer } from "./git-transfer.ts";
-import { listIn } from "./task-list.ts";
 
 /** An issue can be withdrawn after its task was assigned. The next sync drops the task, and until then it has this text. */
 const WITHDRAWN = "This issue has just been closed, or is no longer for Ralph. Change nothing.";
@@ -131,7 +135,6 @@ async function publishBranch(run: Run, transfer: GitTransfer, { isStopping }: { 
   run.record({ type: "notice", text, lasting: true });
 }
 
-/** Returns the way in which a worker pushes for `--push` and `--pr`. */
 function pushFromWorker({ remote }: GitTransfer): Push {
   return async ({ state, snapshots: { git } }, { branch }, commit) => {
     try {
@@ -160,7 +163,7 @@ async function takeIn(run: Run, theirs: string, subject: string): Promise<void> 
   const unfinished = new Set((await git.diff(tip, tree)).map(({ path }) => path));
   const changes = await git.diff(tip, target);
   const inTheWay = changes.map(({ path }) => path).filter((path) => path !== special.tasks && unfinished.has(path));
-  // No later iteration settles accepted files, so waiting would end the run with its work unpushed.
+  // No later iteration commits or undoes accepted files, so waiting would end the run with its work unpushed.
   if (inTheWay.length > 0 && !hasPendingWork(state))
     throw new MachineError(`${subject} change ${some(inTheWay)}, which the run has changed and not committed. ${fix}`);
   if (head !== tip || inTheWay.length > 0)
@@ -175,4 +178,27 @@ async function takeIn(run: Run, theirs: string, subject: string): Promise<void> 
   }
   await advanceTo(run, target);
   run.record({ type: "project-edited" });
+}
+
+/** Reads the task list from a snapshot, because a worker has no earlier copies of it. */
+async function listIn({ snapshots: { git, special } }: Run, tree: string): Promise<string | null> {
+  const id = special.tasks && (await git.resolve(`${tree}:${special.tasks}`));
+  return id ? String((await git.blobs([id]))[0]) : null;
+}
+
+/** Makes the list in this tree the one that the run last left. */
+export async function restoreList(run: Run, tree: string): Promise<void> {
+  const backup = await listIn(run, tree);
+  if (backup !== null) run.taskList.keep({ backup });
+}
+
+/** Restores the text of the tasks that these iterations added, which their merge needs. */
+export async function restoreAddedTasks(run: Run, iterations: number[]): Promise<void> {
+  for (const number of iterations) {
+    const { added, iteration } = entryOf(run.state, number);
+    const list = added.length > 0 && iteration.landing && (await listIn(run, iteration.landing.files.tree));
+    if (!list) continue;
+    mkdirSync(dirname(listFile(run, number)), { recursive: true });
+    replaceFile(listFile(run, number), list);
+  }
 }

@@ -21,7 +21,7 @@ export async function keepAttempt(run: Run): Promise<void> {
   }
 }
 
-/** Whether the run's unaccepted work was done on another machine, and so is not in this clone after a fetch. */
+/** Resolves to true if the run's unaccepted work was done on another machine, so a fetch did not bring it. */
 export async function lacksUnacceptedWork(git: Git, state: State): Promise<boolean> {
   const { runId, files, current } = state;
   if (!files || !keepsWorkLocal(state)) return false;
@@ -43,7 +43,7 @@ export async function uncommitUnaccepted({ state, snapshots: { git } }: Run): Pr
   await resetTo(git, head);
 }
 
-/** Undoes the commits of held work that a person has rejected, for the same reason. */
+/** Undoes the commits of work that a person has rejected, so that they do not reach the remote either. */
 export async function uncommitRejected({ state, snapshots: { git } }: Run): Promise<void> {
   if (keepsWorkLocal(state)) await resetTo(git, required(state.held, "held work").before.files.head);
 }

@@ -21,8 +21,7 @@ import { unpackLogs } from "../logs.ts";
 import type { Clone } from "./clone.ts";
 import type { GitTransfer } from "./git-transfer.ts";
 import type { WorkerSessionOptions } from "./session.ts";
-import { openSync, restoreIssues, type WorkerRecorder } from "./sync.ts";
-import { restoreList } from "./task-list.ts";
+import { openSync, restoreIssues, restoreList, type WorkerRecorder } from "./sync.ts";
 import { lacksUnacceptedWork } from "./unaccepted.ts";
 
 interface WorkspaceOptions {

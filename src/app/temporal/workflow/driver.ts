@@ -29,9 +29,9 @@ export class WorkflowDriver implements Driver {
   readonly running = new RunningSteps(this, (bug) =>
     this.requests.stop(endings.machineError(`This is a bug in Ralph: ${(bug as Error).stack}`)),
   );
-  /** The next baseline is to reopen the tasks that the run has blocked. */
+  /** If this is set, the next baseline reopens the tasks that the run has blocked. */
   reopens: boolean;
-  /** The integration lane's iteration began on a worker that has gone, along with the files that the checks need. */
+  /** This is true if the integration lane's iteration began on a lost worker, which had the files for its checks. */
   #isOrphaned = false;
   #continuesAsNew = false;
 

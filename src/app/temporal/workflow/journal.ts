@@ -6,7 +6,7 @@ import { JOURNAL_MEMO, type Page, type Start } from "../protocol.ts";
 
 /** Keeps the journal in the workflow's history. Readers take it from there, so they need no worker. */
 export class WorkflowJournal {
-  /** The number of events so far, over all of the run's executions. */
+  /** The length counts the events of all of the run's executions. */
   length: number;
   #state: State | null;
   #unwritten: JournalEvent[] = [];

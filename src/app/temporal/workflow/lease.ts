@@ -12,15 +12,16 @@ import type { WorkflowJournal } from "./journal.ts";
 const FOREVER = "3650 days";
 
 /**
- * A run's hold on one worker's clone. The steps of an iteration need the same files, so they all go to that worker's own
- * queue. Meanwhile a long activity takes up one of the worker's slots, and its heartbeat shows that the worker is alive.
+ * A lease is a run's hold on one worker's clone. The steps of an iteration need the same files, so they all go to that
+ * worker's own queue. Meanwhile a long activity takes up one of the worker's slots, and its heartbeat shows that the
+ * worker is alive.
  */
 export class Lease {
-  /** The worker that has taken the lease, or null until one has. */
+  /** The holder is null until a worker has taken the lease. */
   holder: Signals["accepted"] | null = null;
-  /** The worker is shutting down, so it gets no new work. */
+  /** A draining worker is shutting down, so it gets no new work. */
   isDraining = false;
-  /** Why the lease ended, or null while it lasts. Nothing that the worker sends counts after the end. */
+  /** This says why the lease ended, and is null while it lasts. Nothing that the worker sends counts after the end. */
   end: string | null = null;
   readonly request: LeaseRequest;
   readonly #journal: WorkflowJournal;

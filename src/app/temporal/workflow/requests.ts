@@ -8,7 +8,7 @@ import type { WorkerPool } from "./worker-pool.ts";
 
 /** Handles what reaches the workflow from outside: people's commands, the workers' signals, and the time limit. */
 export class Requests {
-  /** The ending that the run has been told to stop with, or null. */
+  /** Once the run has been told to stop, this is the ending to stop with. */
   stopping: Ending | null = null;
   pauseAsked: boolean;
   hasPerson: boolean;
@@ -31,7 +31,7 @@ export class Requests {
     void CancellationScope.nonCancellable(() => this.#watchClock());
   }
 
-  /** This changes with each request that leaves no event. */
+  /** The fingerprint changes with each request that leaves no event. */
   get fingerprint(): string {
     return `${+!this.stopping}${+this.pauseAsked}${+this.hasPerson}`;
   }

@@ -6,12 +6,12 @@ import { queuesOf } from "../protocol.ts";
 import type { WorkflowJournal } from "./journal.ts";
 import { Lease } from "./lease.ts";
 
-/** How long the workflow waits for a worker's answer before it says so, or goes on without the answer. */
+/** The workflow waits this long for a worker's answer before it warns, or goes on without the answer. */
 const ANSWER_MS = 10_000;
 
-/** The workers that a run has, or has asked for. Temporal chooses them. */
+/** Keeps the leases that a run has, or has asked for. Temporal chooses the workers that take them. */
 export class WorkerPool {
-  /** The leases that serve a lane, by lane. Any other lease is idle, or no worker has taken it yet. */
+  /** Maps each lane to the lease that serves it. Any other lease is idle, or no worker has taken it yet. */
   readonly assigned = new Map<number, Lease>();
   readonly #leases = new Map<string, Lease>();
   readonly #leaving = new Set<Promise<void>>();
@@ -26,7 +26,7 @@ export class WorkerPool {
     return [...this.#leases.values()];
   }
 
-  /** This changes whenever a worker joins the run, begins to shut down or leaves. */
+  /** The fingerprint changes whenever a worker joins the run, begins to shut down or leaves. */
   get fingerprint(): string {
     return this.all.map(({ holder, end, isDraining }) => `${+!holder}${+!end}${+isDraining}`).join();
   }
