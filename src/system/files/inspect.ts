@@ -15,6 +15,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { ignoringErrors, ignoringMissing } from "../ignore-errors.ts";
+import { foldersAbove } from "./paths.ts";
 
 /** Does not follow a link. Returns undefined if there is no such file, as when a folder above it has become a file. */
 export function statFile(path: string | Buffer): Stats | undefined {
@@ -54,6 +55,12 @@ export function canAccess(file: string, mode = constants.R_OK): boolean {
 export function readIfAble(file: string, mostBytes = Infinity): Buffer {
   const stats = ignoringErrors(() => statSync(file));
   return (stats?.isFile() && stats.size <= mostBytes && ignoringErrors(() => readFileSync(file))) || Buffer.alloc(0);
+}
+
+/** Works like `readIfAble`, but a link, or a path through a link, gives no bytes: git stores only the link itself. */
+export function readWithoutLinks(root: string, path: string, mostBytes: number): Buffer {
+  const isLinked = [...foldersAbove(path), path].some((each) => statFile(join(root, each))?.isSymbolicLink());
+  return isLinked ? Buffer.alloc(0) : readIfAble(join(root, path), mostBytes);
 }
 
 /** Reads up to `length` bytes of a file, from a position. A file that cannot be read counts as empty. */

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { UsageError } from "../../core/errors.ts";
 import { some } from "../../core/text.ts";
-import { changedAt, readIfAble } from "../files/inspect.ts";
+import { changedAt, readWithoutLinks } from "../files/inspect.ts";
 import type { Git } from "./git.ts";
 import { gitFolders } from "./repository.ts";
 import { MOST_COPIED_BYTES } from "./restore/copies.ts";
@@ -53,7 +53,7 @@ export async function findUnfinishedQuickly(git: Git): Promise<Unfinished | null
 
 /** Returns those of the paths that git left in conflict, and that were added with the markers still in them. */
 export async function addedWithMarkers(git: Git, paths: string[]): Promise<string[]> {
-  const textOf = (path: string): string => readIfAble(join(git.root, path), MOST_COPIED_BYTES).toString();
+  const textOf = (path: string): string => readWithoutLinks(git.root, path, MOST_COPIED_BYTES).toString();
   const marked = paths.filter((path) => CONFLICT_MARKERS.test(textOf(path)));
   if (marked.length === 0) return [];
   return pathsOf(await git.lsFiles(["--resolve-undo"])).filter((path) => marked.includes(path));

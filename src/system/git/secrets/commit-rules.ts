@@ -1,7 +1,7 @@
 // Decides what must stay out of git, for a file on the disk and for a change in a commit alike.
 
 import { join } from "node:path";
-import { readIfAble, statFile, statSignature } from "../../files/inspect.ts";
+import { readWithoutLinks, statFile, statSignature } from "../../files/inspect.ts";
 import type { Secret } from "../../process/secret-shapes.ts";
 import { excludedAmong, generatedAmong, secretsAmong } from "../default-excludes.ts";
 import { type Change, type Git, nulSplit } from "../git.ts";
@@ -138,13 +138,13 @@ export class CommitRules {
     const bytes = Buffer.concat(await this.#git.blobs([id]));
     // Git LFS pushes a pointer's content with it, and that content is only in the file on the disk.
     const isPointer = bytes.toString("latin1", 0, 64).startsWith("version https://git-lfs.github.com/");
-    const content = isPointer ? readIfAble(join(this.#git.root, path), MOST_BYTES) : bytes;
+    const content = isPointer ? readWithoutLinks(this.#git.root, path, MOST_BYTES) : bytes;
     return this.#violationOf(path, await this.scanner.find(content, path), base);
   }
 
   /** Scans what git would store, since a clean filter may encrypt the file or strip it. */
   async #scanFile(path: string): Promise<Secret[]> {
-    const secrets = await this.scanner.find(readIfAble(join(this.#git.root, path), MOST_BYTES), path);
+    const secrets = await this.scanner.find(readWithoutLinks(this.#git.root, path, MOST_BYTES), path);
     const filter = secrets.length > 0 ? await this.#filterOf(path) : null;
     if (filter === null || filter === "lfs") return secrets;
     const id = await this.#git.run(["hash-object", "-w", "--", path]);
