@@ -5,7 +5,7 @@ import type { Program, RunningProgram, SandboxNeeds } from "../system/process/pr
 
 export interface Agent {
   info: AgentInfo;
-  /** Whether `--max-tokens` can be enforced for this agent, even if it reports no cost. */
+  /** `--max-tokens` can be enforced for an agent that reports tokens, even if it reports no cost. */
   reportsTokens: boolean;
   /** The agent reads these rules files by itself, so a prompt need not include them. */
   loadsRules: string[];
@@ -51,12 +51,12 @@ export const EXIT_GRACE_MS = 5000;
 
 export const UNKNOWN_PROGRAM = { loadsRules: [], smallModel: null, needs: { hosts: [], folders: [], logins: [] } };
 
-/** Whether an agent has credentials. Only a call to its model could show that they are still good. */
+/** A login shows that an agent has credentials. Only a call to its model could show that they are still good. */
 export interface Login {
   state: "in" | "out" | "unknown";
   /** The detail is the credential, the fix, or why the state is unknown. It never holds a key or an account's name. */
   detail: string;
-  /** The field is absent when Ralph cannot tell. */
+  /** Ralph leaves this out when it cannot tell how the login is paid for. */
   subscription?: boolean;
 }
 

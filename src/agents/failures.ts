@@ -6,7 +6,7 @@ import { readResetTime, readWait } from "./reset-time.ts";
 /** A fault comes from an error event, or from the stderr of a program that gave none, never from the model's text. */
 export interface Fault {
   message: string;
-  /** This is the HTTP status, or the status that means the same as the error. */
+  /** An error that did not come over HTTP gets the status that means the same. */
   status?: number | undefined;
   resetsAt?: number | null;
   /** A fix is given when the adapter knows that no new call can help. */
@@ -14,9 +14,8 @@ export interface Fault {
 }
 
 export interface Progress {
-  /** Whether the agent printed at least one event. */
+  /** An agent has started once it has printed an event, and has answered once a request has succeeded. */
   started: boolean;
-  /** Whether at least one request succeeded. */
   answered: boolean;
 }
 
@@ -94,7 +93,7 @@ export function classifyFault(fault: Fault, { started, answered }: Progress, adv
   return { kind: "passing", message };
 }
 
-/** Whether Ralph stopped the program, in which case its work is judged like any other. */
+/** Says whether Ralph stopped the program, in which case its work is judged like any other. */
 export function wasCutOff({ stopped }: Exit): boolean {
   return stopped !== null && stopped !== "dismissed";
 }

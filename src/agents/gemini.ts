@@ -74,7 +74,7 @@ export const gemini: AgentFactory = (settings, env) => {
   };
 };
 
-/** Returns the folder that holds `.gemini`. */
+/** Gemini CLI keeps its `.gemini` folder in this folder. */
 export function geminiHome(env: NodeJS.ProcessEnv): string {
   return env.GEMINI_CLI_HOME || homeOf(env);
 }

@@ -40,7 +40,6 @@ export function startCli(
   return { running, stderr };
 }
 
-/** Returns null for a line that does not match the schema. */
 export function parseLine<Event>(schema: z.ZodType<Event>, line: string): Event | null {
   return line.startsWith("{") ? (ignoringErrors(() => schema.safeParse(JSON.parse(line)).data) ?? null) : null;
 }

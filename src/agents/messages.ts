@@ -32,7 +32,7 @@ export const messageUsage = z
 
 export type ToolUse = Extract<Activity, { kind: "tool" }>;
 
-// These are the names that Claude Code, Gemini CLI, OpenCode and Amp give to their tools and to the tools' inputs.
+// Claude Code, Gemini CLI, OpenCode and Amp give these names to their tools and to the tools' inputs.
 const SHELL = /^(?:bash|(?:run_)?shell_command)$/i;
 const EDITOR =
   /^(?:write|(?:multi|notebook)?edit|replace|(?:write|create|edit|delete)_file|undo_edit|(?:apply_)?patch)$/i;

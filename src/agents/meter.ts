@@ -2,13 +2,11 @@ import { NO_USAGE, type Usage } from "../core/spend.ts";
 import { allTokens, type Pricer, type Tokens } from "./prices.ts";
 
 export interface ModelUsage {
-  /** The model is null when the agent does not name it. */
   model: string | null;
   tokens: Tokens;
 }
 
 export interface Request extends ModelUsage {
-  /** The cost is set only when the agent reports one. */
   costUsd?: number;
   inSubagent?: boolean;
 }
@@ -18,7 +16,7 @@ const SHORT_REQUEST_TOKENS = 100_000;
 
 /** Adds up what one call uses, and reports each change, so that a call that is killed still counts. */
 export class Meter {
-  /** This is the part of the call that the agent's own totals cover. */
+  /** The agent's own totals cover only this part of the call. */
   usage: Usage = NO_USAGE;
   #unreported: Usage = NO_USAGE;
   readonly #pricer: Pricer;

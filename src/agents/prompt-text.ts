@@ -13,7 +13,7 @@ export const LEAD_IN = "Your instructions follow.\n\n";
 /** This variable keeps Claude Code from attaching the files that a prompt names after an `@`. */
 export const NO_FILE_MENTIONS = { CLAUDE_CODE_DISABLE_FILE_MENTIONS: "1" };
 
-/** Whether a CLI could take some of the prompt for a command, or for the mention of a file, an agent or a resource. */
+/** Says whether a CLI could take some of the prompt for a command, or for a mention of a file, agent or resource. */
 export function hasCliSyntax(prompt: string): boolean {
   return prompt.includes("@") || OPENS_WITH_COMMAND.test(prompt);
 }

@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
 
-/** Returns the first `length` hex digits of a SHA-256 hash. */
 export function digest(content: string | Buffer, length = 20): string {
   return createHash("sha256").update(content).digest("hex").slice(0, length);
 }

@@ -1,4 +1,3 @@
-/** Runs `action`, and returns undefined if it throws. */
 export function ignoringErrors<T>(action: () => T): T | undefined {
   try {
     return action();

@@ -33,7 +33,7 @@ interface Conversation extends Omit<CallContext, "env"> {
 /** In these modes an agent asks before it writes. The strictest comes first. */
 const ASKING_MODES = ["read-only", "default"];
 const AUTH_REQUIRED = -32000;
-/** These are JSON-RPC's codes for an invalid request, an unknown method and invalid parameters. */
+/** JSON-RPC uses these codes for an invalid request, an unknown method and invalid parameters. */
 const PROTOCOL_ERRORS = [-32600, -32601, -32602];
 
 const rpcMessage = z.looseObject({ jsonrpc: z.literal("2.0") });
@@ -125,7 +125,7 @@ async function takeTurn(
   updates.end(response, model);
 }
 
-/** Returns the model in use, if the agent says. */
+/** Returns the model in use, if the agent names it. */
 async function chooseModel(
   agent: ClientContext,
   session: NewSessionResponse,

@@ -6,7 +6,7 @@ const assistant = z.object({
   type: z.literal("assistant"),
   /** The CLI sets this on the message that it makes up for a failed request. */
   error: text,
-  /** This field is set only in a subagent's messages. */
+  /** Only a subagent's messages have a parent. */
   parent_tool_use_id: text,
   message: z.object({
     id: text,

@@ -37,8 +37,8 @@ export class ClaudeStream {
   }
 
   /**
-   * Whether nothing useful can follow. The CLI would retry a bad login for three minutes. An expired token gets a
-   * second try, because the CLI may renew it, and would then be silent until the model has finished a block.
+   * The call is over when nothing useful can follow. The CLI would retry a bad login for three minutes. An expired token
+   * gets a second try, because the CLI may renew it, and would then be silent until the model has finished a block.
    */
   get isOver(): boolean {
     return this.#result !== null || this.#rejectedLogins > (this.#canRenewLogin ? 1 : 0);
@@ -144,7 +144,7 @@ export class ClaudeStream {
   }
 }
 
-/** Whether the result's text is the agent's own message. The CLI also sets `is_error` after a denied tool. */
+/** Says whether the result's text is the agent's own message. The CLI also sets `is_error` after a denied tool. */
 function isCompleted(result: ResultEvent, error: string): boolean {
   return !result.is_error || (result.terminal_reason === "completed" && !error && !result.api_error_status);
 }

@@ -9,7 +9,7 @@ import type { Request } from "../meter.ts";
 import { type Grant, missingRules } from "../permissions.ts";
 import { allTokens } from "../prices.ts";
 
-/** This is longer than OpenCode's own back-off, and than the wait at a per-minute rate limit. */
+/** The grace period outlasts OpenCode's own back-off, and the wait at a per-minute rate limit. */
 const RETRY_GRACE_MS = 70_000;
 
 export const step = z.object({
@@ -124,7 +124,6 @@ export function activitiesOf({ tool: name, state }: z.infer<typeof tool>): [use:
   return [toolUse(name, state.input), { kind: "tool-result", text: state.output || state.error, failed }];
 }
 
-/** Returns null for a step that used no tokens. */
 export function requestOf({ cost, tokens: used }: z.infer<typeof step>, model: string | null): Request | null {
   const { input, output, reasoning, cache } = used;
   const tokens = { input, cacheRead: cache.read, cacheWrite: cache.write, output: output + reasoning };

@@ -1,6 +1,5 @@
 import type { Git } from "./git.ts";
 
-/** The position of HEAD. */
 export interface Position {
   /** The branch is null when HEAD is detached. */
   branch: string | null;
@@ -11,7 +10,7 @@ export interface Position {
 /** Maps the full names of refs to the ids that they point to. */
 export type Tips = Record<string, string>;
 
-/** The position of HEAD, with the tips of the branches, remote branches and tags. */
+/** The `tips` cover the branches, the remote branches and the tags. */
 export interface Branches extends Position {
   tips: Tips;
 }

@@ -14,7 +14,7 @@ const MOST_RECENT_ENTRIES = 1000;
 
 export interface AttributedCommit {
   id: string;
-  /** The first parent, or null for a root. */
+  /** Only the first parent is given, and a root commit has none. */
   parent: string | null;
   subject: string;
   maker: "agent" | "ralph" | "person";
@@ -22,7 +22,7 @@ export interface AttributedCommit {
 
 interface ReflogEntry {
   id: string;
-  /** The time of the commit, which is not that of the entry. */
+  /** The time is that of the commit, and not that of the entry. */
   seconds: number;
   message: string;
   isAgents: boolean;

@@ -6,10 +6,9 @@ import { type Git, PATHSPECS_ON_STDIN, pathspecs, reversed } from "./git.ts";
 
 export interface CommitRequest {
   paths: string[];
-  /** Removals that are staged already. Git can commit them only while nothing of the user's is staged too. */
+  /** These removals are staged already. Git can commit them only while nothing of the user's is staged too. */
   untracked: string[];
   message: string;
-  /** The files as they are now. */
   now: Snapshot;
   /** Runs `git commit` as a check is run, since its hooks can do anything. */
   run(program: Pick<Program, "argv" | "stdin">): Promise<CheckResult>;
@@ -18,7 +17,7 @@ export interface CommitRequest {
 export interface NewCommit {
   parents: string[];
   message: string;
-  /** The variables that name the author and the committer, if they are not the user. */
+  /** These variables name the author and the committer, if they are not the user. */
   identity?: NodeJS.ProcessEnv;
 }
 

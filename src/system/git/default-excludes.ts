@@ -1,4 +1,4 @@
-// The rules by which Ralph keeps untracked files out of git, even where the project has no `.gitignore`.
+// Ralph keeps untracked files out of git by these rules, even where the project has no `.gitignore`.
 
 import { join, posix } from "node:path";
 import { pathMatcher } from "../files/globs.ts";
@@ -14,7 +14,6 @@ export const GENERATED_GLOBS = [
   ...[".eslintcache", "*.tsbuildinfo", ".DS_Store"],
 ];
 
-/** These globs match the files that are secrets by their names. */
 const SECRET_NAMES = [
   ...[".env", ".env.*", "*.env"],
   ...["!.env*.example", "!.env*.sample", "!.env*.template", "!.env.dist", "!example.env", "!sample.env"],

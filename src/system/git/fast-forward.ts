@@ -10,7 +10,7 @@ import type { Copies } from "./restore/copies.ts";
 import type { SafeWriter } from "./restore/safe-writer.ts";
 
 export interface Checkout extends Position {
-  /** The tracked paths that are edited or staged. */
+  /** A tracked path is dirty if it is edited or staged. */
   dirty: Set<string>;
 }
 
@@ -27,9 +27,8 @@ export async function readCheckout(git: Git): Promise<Checkout> {
 interface FastForwardRequest {
   from: Checkout;
   to: string;
-  /** A path whose file the caller writes. */
+  /** The caller writes this path's file itself. */
   spared: string | null;
-  /** A folder for a scratch index. */
   scratch: string;
   /** A file that git calls unchanged may hold more than git has, such as the outputs of a notebook. */
   safeWriter: SafeWriter;

@@ -1,7 +1,7 @@
 import { UsageError } from "../../core/errors.ts";
 import type { Git } from "./git.ts";
 
-/** The oldest minor version of git 2 for each use. The README states these too. */
+/** Each use needs at least this minor version of git 2. The README states the versions too. */
 const OLDEST = {
   /** Ralph needs `git init --initial-branch`. */
   Ralph: 28,

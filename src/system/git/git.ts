@@ -10,10 +10,10 @@ import { ObjectReader } from "./objects.ts";
 
 export interface GitOptions {
   input?: string;
-  /** The index to use in place of the user's. */
+  /** Git uses this index in place of the user's. */
   index?: string;
   env?: NodeJS.ProcessEnv;
-  /** An exit code that is an answer, and not a failure. */
+  /** This exit code counts as an answer, and not as a failure. */
   alsoOk?: number;
 }
 
@@ -31,7 +31,7 @@ export interface SizedEntry extends Entry {
   size: number;
 }
 
-/** One path that differs. A side where it does not exist is null. */
+/** A side of a change is null if the path does not exist there. */
 export interface Change {
   path: string;
   from: Entry | null;
@@ -119,7 +119,6 @@ export class Git extends ObjectReader {
     return new Map(Array.from(records, ([, source = "", pattern = "", path = ""]) => [path, { source, pattern }]));
   }
 
-  /** Resolves to the id that a ref points to, or to null if there is no such ref. */
   resolve(ref: string): Promise<string | null> {
     return this.ask(["rev-parse", "--quiet", "--verify", ref]);
   }

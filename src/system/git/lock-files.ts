@@ -69,7 +69,7 @@ function listProcessFiles(): ProcessFiles[] | null {
   }));
 }
 
-/** This serves systems that have no /proc. */
+/** Lists the processes' files on a system that has no /proc. */
 export function listWithLsof(): ProcessFiles[] | null {
   const output = (program: string, ...args: string[]): string =>
     spawnSync(program, args, {

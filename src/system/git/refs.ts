@@ -1,22 +1,22 @@
 import type { Git } from "./git.ts";
 
-/** Names of the refs that hold a run's snapshots. */
+/** These functions name the refs that hold a run's snapshots. */
 export const refs = {
   all: (runId: string): string => `refs/ralph/${runId}/`,
-  /** The files as an iteration left them; 0 is the start. */
+  /** This ref holds the files as an iteration left them. Iteration 0 is the start. */
   iteration: (runId: string, iteration: number): string => `${refs.all(runId)}${iteration}`,
-  /** The user's uncommitted work, as it was before an iteration discarded it. */
+  /** This ref holds the user's uncommitted work, as it was before an iteration discarded it. */
   rescued: (runId: string, iteration: number): string => `${refs.all(runId)}rescued/${iteration}`,
-  /** The tip of the user's branch, before an agent took commits off it. */
+  /** This ref holds the tip of the user's branch from before an agent took commits off it. */
   dropped: (runId: string, commit: string): string => `${refs.all(runId)}rescued/commit-${commit.slice(0, 12)}`,
   shelf: (runId: string, iteration: number): string => `${refs.all(runId)}shelved/${iteration}`,
-  /** What a lane had done when it gave its task back. */
+  /** This ref holds what a lane had done when it gave its task back. */
   setAside: (runId: string, tree: string): string => `${refs.all(runId)}shelved/lane-${tree.slice(0, 12)}`,
-  /** The run's branch, once the user's has all of it. */
+  /** This ref takes the place of the run's branch, once the user's branch has all of it. */
   tip: (runId: string): string => `${refs.all(runId)}tip`,
-  /** The files before the guard, or a second opinion, had some of them put back. */
+  /** This ref holds the files from before a gate had some of them put back. */
   undone: (runId: string, tree: string): string => `${refs.all(runId)}undone/${tree.slice(0, 12)}`,
-  /** Any other tree that the journal names: what the user had staged or edited, or what a failed call left. */
+  /** This ref holds any other tree that the journal names, such as the user's edits or what a failed call left. */
   tree: (runId: string, tree: string): string => `${refs.all(runId)}trees/${tree}`,
   /** On Temporal, this holds work that has no verdict yet, by its iteration, or that is not queued yet, by its tree. */
   attempt: (runId: string, key: number | string): string => `${refs.all(runId)}attempts/${String(key).slice(0, 12)}`,

@@ -4,7 +4,7 @@ export interface Remote {
   name: string;
   /** The host is null for a folder on this machine. */
   host: string | null;
-  /** `OWNER/NAME`, if its address has that form. */
+  /** The repository is `OWNER/NAME`, or null if the address has another form. */
   repo: string | null;
 }
 

@@ -28,7 +28,7 @@ export async function findRoot(cwd: string, env: NodeJS.ProcessEnv): Promise<str
   }
 }
 
-/** A work tree's own git folder, and the one that it shares with others. They differ only in a linked worktree. */
+/** A work tree's own git folder differs from the one that it shares with others only in a linked worktree. */
 export interface GitFolders {
   own: string;
   common: string;

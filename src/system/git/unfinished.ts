@@ -25,7 +25,7 @@ const OPERATIONS = {
 const CONFLICT_MARKERS = /^<{7} .*^>{7} /ms;
 
 export interface Unfinished {
-  /** The git command. It is undefined for conflicts that belong to no operation, as after `git stash pop`. */
+  /** The operation is a git command, or undefined for conflicts that belong to none, as after `git stash pop`. */
   operation: string | undefined;
   unmerged: string[];
 }
@@ -39,7 +39,6 @@ async function unfinishedOperations(git: Git): Promise<string[]> {
   return Object.entries(OPERATIONS).flatMap(([file, operation]) => (existsSync(join(own, file)) ? operation : []));
 }
 
-/** Resolves to null when no operation is under way and no path is unmerged. */
 async function findUnfinished(git: Git): Promise<Unfinished | null> {
   const [operation, entries] = await Promise.all([unfinishedOperation(git), git.lsFiles(["--unmerged"])]);
   const unmerged = pathsOf(entries);

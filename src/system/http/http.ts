@@ -5,7 +5,7 @@ import { duration, oneLine } from "../../core/text.ts";
 import { ignoringErrors } from "../ignore-errors.ts";
 import type { HttpClient } from "./client.ts";
 
-/** How long the caller will wait for a service. */
+/** A policy says how long the caller will wait for a service. */
 export interface RetryPolicy {
   /** This signal ends every wait between tries. */
   stop: AbortSignal;
@@ -24,7 +24,7 @@ export interface Service {
   headers: Record<string, string>;
   /** The environment names the proxy, if there is one. */
   env: NodeJS.ProcessEnv;
-  /** The service's published limits on creating content. Ralph keeps to them, so that the service need not refuse. */
+  /** The service publishes these limits on creating content. Ralph keeps to them, so that it is not refused. */
   creationRates?: { most: number; withinMs: number }[];
   /** Returns the milliseconds to wait if the answer reports a rate limit, and otherwise null. */
   limitIn(answer: Answer): number | null;

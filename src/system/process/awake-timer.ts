@@ -3,8 +3,8 @@ const STEP_MS = 250;
 const SLEEP_MS = 1000;
 
 /**
- * A timer that counts only the time in which this process is awake. On macOS, Node's own timers run on while the machine
- * sleeps, and all fire when it wakes. This one counts in short steps, and leaves out a step that a sleep has stretched.
+ * Counts only the time in which this process is awake. On macOS, Node's own timers run on while the machine
+ * sleeps, and all fire when it wakes. This timer counts in short steps, and leaves out any that a sleep has stretched.
  */
 export class AwakeTimer {
   readonly #ms: number;

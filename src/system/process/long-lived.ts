@@ -5,7 +5,7 @@ import type { Readable } from "node:stream";
 const IDLE_MS = 5000;
 
 /**
- * A program that waits on its input between requests, and exits when that ends. It has a session of its own, so that
+ * Runs a program that waits on its input between requests, and exits when that ends. It has its own session, so that
  * Ctrl+C cannot break a request off. While idle it does not keep Node alive, and it is soon closed.
  */
 export class LongLivedProcess {

@@ -29,15 +29,15 @@ export interface Program {
 export interface SandboxNeeds {
   /** A host on loopback must have its port. */
   hosts: string[];
-  /** The folders of an agent's own state, which the default confinement makes if need be. An unknown agent has none. */
+  /** An agent keeps its state in these folders, which the default confinement makes. An unknown agent has none. */
   folders: string[];
-  /** The other files and folders that the agent logs in with, such as those of its cloud. */
+  /** The agent also logs in with these files and folders, such as those of its cloud. */
   logins: string[];
-  /** The user's shell command that the agent gets its key from. */
+  /** The agent gets its key from this shell command of the user's. */
   keyCommand?: string;
   /** Says whether the user has turned on the agent's own sandbox, which would have to start inside Ralph's. */
   hasOwnSandbox?(cwd: string): boolean;
-  /** The folders that `--allow` lets the agent work in, which the default confinement does not take away. */
+  /** `--allow` lets the agent work in these folders, so the default confinement does not take them away. */
   allowed?: string[];
   /**
    * An agent's state holds hooks and settings that would later run outside, so `--sandbox` gives it a throwaway folder.
@@ -48,7 +48,7 @@ export interface SandboxNeeds {
 }
 
 export interface Sandbox {
-  /** A folder that every command may write to, if the run's own will not do. */
+  /** Every command may write to this folder. It is set if the run's own temporary folder will not do. */
   temporary?: string;
   /** Returns nothing for a program that runs as it is. */
   confine(program: Program, cwd: string): Confined | undefined;
@@ -56,11 +56,10 @@ export interface Sandbox {
   canLift?(): boolean;
 }
 
-/** The command to start in a program's place. */
+/** The supervisor starts this command in a program's place. */
 export interface Confined {
   argv: string[];
   env: NodeJS.ProcessEnv;
-  /** The throwaway folder for the agent's state. */
   stateFolder?: string | undefined;
   /** Call this once all of the program's processes have ended. */
   after?(): void;
@@ -81,7 +80,7 @@ export interface ProgramOptions {
 export interface Exit {
   /** The code is null when a signal ended the program. */
   code: number | null;
-  /** The reason why Ralph stopped the program, if it did. `dismissed` comes from `dismissIn`. */
+  /** Ralph stopped the program for this reason, if it did. `dismissed` comes from `dismissIn`. */
   stopped: "timeout" | "idle-timeout" | "cancel" | "dismissed" | null;
 }
 
@@ -90,7 +89,7 @@ export interface RunningProgram {
   exit: Promise<Exit>;
   /** A write after the program has gone is dropped. */
   stdin: Writable;
-  /** In a sandbox, this is the throwaway folder for the agent's state. It is removed when the program ends. */
+  /** In a sandbox, the agent keeps its state in this folder, which is removed when the program ends. */
   stateFolder: string | undefined;
   /** Restarts the idle timeout, for a program that is at work though it prints nothing. */
   noteActivity(): void;

@@ -3,9 +3,9 @@ import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 import type { SecretLintRuleContext, SecretLintSourceCode } from "@secretlint/types";
 
 export interface Secret {
-  /** The words that a person or an agent is told, such as "a private key". */
+  /** A person or an agent is told of the secret in these words, such as "a private key". */
   kind: string;
-  /** The text that replaces the secret, between square brackets. */
+  /** The name replaces the secret, between square brackets. */
   name: string;
   value: string;
 }
@@ -30,7 +30,7 @@ const OWN_SHAPES = {
 };
 
 /**
- * The rules that are used, by the end of their ids. Two are left out: `filter-comments` would let a comment switch the
+ * Each key is the end of a rule's id. Two rules are left out: `filter-comments` would let a comment switch the
  * scan off, and `gcp` reads files from the disk, while `privatekey` finds the same keys in JSON.
  */
 const SHAPES: Record<string, Shape> = {

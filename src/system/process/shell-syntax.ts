@@ -2,13 +2,13 @@
 import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
 
 export interface SimpleCommand {
-  /** The command as it was written, without the output redirections at its end. */
+  /** The text is as it was written, without the output redirections at its end. */
   text: string;
-  /** Whether the command reads the output of the one before it. */
+  /** A piped command reads the output of the one before it. */
   piped: boolean;
 }
 
-/** Syntax that runs code or sets variables in a way that `simpleCommands` does not show. */
+/** This syntax runs code or sets variables in a way that `simpleCommands` does not show. */
 const HIDDEN = /^(?:CommandExpansion|ProcessSubstitution|ExtendedGlob|Here|Arithmetic|For|Select|Coproc|Function)/;
 const EXPANSION = /Expansion$|Substitution$|Glob$/;
 
@@ -41,13 +41,13 @@ function endOf({ prefix, name, suffix, redirects, end }: Command, line: string):
   return Math.max(last + (/^[ \t]+#.*/.exec(line.slice(last))?.[0].length ?? 0), ...bodies);
 }
 
-/** Whether a line may do more than its `simpleCommands` show. That is assumed of a line that does not parse. */
+/** Says whether a line may do more than its `simpleCommands` show. A line that does not parse may. */
 export function hidesCommands(line: string): boolean {
   const script = parse(line);
   return script.errors !== undefined || contains(script, HIDDEN);
 }
 
-/** The unquoted words of the command that opens a line, up to the first word that the shell would expand. */
+/** Returns the unquoted words of the command that opens a line, up to the first that the shell would expand. */
 export function leadingWords(line: string): string[] {
   let first: SyntaxNode | undefined = parse(line).commands[0]?.command;
   while (first?.type === "AndOr" || first?.type === "Pipeline") first = first.commands[0];

@@ -65,7 +65,7 @@ function readProc(pid: number, file: string): string {
   return ignoringErrors(() => readFileSync(`/proc/${pid}/${file}`, "latin1")) ?? "";
 }
 
-/** This serves systems that have no /proc. Linux's `ps` spells the environment option differently. */
+/** Lists the processes on a system that has no /proc. Linux's `ps` spells the environment option differently. */
 export function listWithPs(): LiveProcess[] {
   const options = process.platform === "linux" ? "axeww" : "-axEww";
   const columns = ["pid", "ppid", "pgid", "state", "lstart", "command"].flatMap((name) => ["-o", `${name}=`]);

@@ -4,7 +4,6 @@ import { delimiter, resolve } from "node:path";
 import { canAccess } from "../files/inspect.ts";
 import { ignoringErrors } from "../ignore-errors.ts";
 
-/** Finds the program that PATH gives for a name. */
 export function which(name: string, env: NodeJS.ProcessEnv): string | null {
   const candidates = (env.PATH ?? "").split(delimiter).flatMap((folder) => (folder ? resolve(folder, name) : []));
   return candidates.find(isProgram) ?? null;

@@ -4,7 +4,7 @@ import { ignoringErrors } from "../ignore-errors.ts";
 import { which } from "../process/which.ts";
 import { expandPaths } from "./policy.ts";
 
-/** The folders that each program writes to in an ordinary build. None of them is on PATH. */
+/** Each program writes to these folders in an ordinary build. None of them is on PATH. */
 const CACHES: Record<string, string[]> = {
   sh: ["~/.cache"],
   npm: ["~/.npm", "$npm_config_cache", "$NPM_CONFIG_CACHE"],

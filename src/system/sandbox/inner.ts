@@ -1,4 +1,4 @@
-// This is the first program inside the sandbox. It makes loopback behave as the command expects, and then starts it.
+// This program runs first inside the sandbox. It makes loopback behave as the command expects, and then starts it.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { request } from "node:http";

@@ -4,7 +4,7 @@ import { constants } from "node:os";
 import type { Rule } from "./rules.ts";
 
 /**
- * One command for the sandbox. It runs under two small programs: `outer` holds the library and its proxy, and `inner`
+ * A job is one command. It runs under two small programs: `outer` holds the library and its proxy, and `inner`
  * is the first thing inside. The job reaches both in the environment, so no shell ever reads the command's text.
  */
 export interface Job {
@@ -15,9 +15,9 @@ export interface Job {
   hosts: string[];
   /** The rules are resolved already. */
   rules: Rule[];
-  /** A folder that the command cannot write to, for the library's own files. */
+  /** The library keeps its own files in this folder, which the command cannot write to. */
   folder: string;
-  /** The command's TMPDIR. */
+  /** The command gets this folder as TMPDIR. */
   temporary: string;
 }
 

@@ -8,26 +8,25 @@ import { type Rule, rulesFor } from "./rules.ts";
 export interface SandboxRequest {
   input: Input;
   env: NodeJS.ProcessEnv;
-  /** The runner's mark. Give it to `endProcesses` at the end. */
+  /** The caller must give this mark to `endProcesses` at the end. */
   mark: string;
   /** This is called for each command, since `resume` can change a live run's settings. */
   settings(): Settings;
-  /** The folder of the run's worktrees, if it has any. */
   worktrees?: string | null;
   place?: SandboxPlace;
   /** A dry run makes no caches and no folders for the agent. */
   isDry?: boolean | undefined;
 }
 
-/** The work tree that commands are confined to, and the folders among Ralph's records that they may use. */
+/** Commands are confined to this work tree, and may use two folders among Ralph's records. */
 export interface SandboxPlace extends Pick<Input, "root" | "cwd"> {
-  /** The folder with the files that the prompt points to. */
+  /** The prompt points to files in this folder. */
   readable: string;
-  /** The folder for scratch copies of the project. */
+  /** Scratch copies of the project go in this folder. */
   temporary?: string;
 }
 
-/** These are the registries of npm, Yarn, PyPI, crates.io and Go. */
+/** Every command may reach the registries of npm, Yarn, PyPI, crates.io and Go. */
 export const REGISTRIES = [
   "registry.npmjs.org",
   "registry.yarnpkg.com",
@@ -55,7 +54,7 @@ export function cacheVariables(cache: string): Record<string, string> {
   };
 }
 
-/** The folders that take the place of the usual ones when these variables are set. */
+/** Each variable, when it is set, names a folder that takes the place of the usual one. */
 const XDG_FOLDERS = {
   "~/.cache": "$XDG_CACHE_HOME",
   "~/.config": "$XDG_CONFIG_HOME",
@@ -87,7 +86,6 @@ export function recordRules({ input, env, place }: SandboxRequest): Rule[] {
   return [...rulesFor("hide", hidden), ...rulesFor("read", [worktrees, place?.readable])];
 }
 
-/** Resolves the paths that `--allow-write` names. */
 export function addedPaths(
   { allowWrite }: Pick<Settings, "allowWrite">,
   { root, cwd }: Input,

@@ -11,25 +11,23 @@ import { Relocation } from "./relocate.ts";
 
 export interface CheckoutRequest {
   commit: string | null;
-  /** The tree at the start of the run. The submodule commits that it pins are the user's choice. */
+  /** The run began with this tree, so the submodule commits that it pins are the user's choice. */
   origin: string | null;
-  /** Paths that go in as the project has them now: the user's uncommitted work, and the files that steer the run. */
+  /** These paths go in as the project has them now: the user's uncommitted work, and the files that steer the run. */
   usersPaths: string[];
   /** Finds the copy of one of the user's files from before the agent changed it. */
   earlierCopy(path: string): string | null;
-  /** The user's nested repositories whose commits outlast the run, which those in a worktree's copy do not. */
+  /** These nested repositories of the user's are cloned too. Their commits outlast the run, unlike a worktree's. */
   repositories: string[];
-  /** The usual environment of the checks. */
   env: NodeJS.ProcessEnv;
-  /** The folder to make the checkout in. */
   temporary: string;
 }
 
 export interface CleanCheckout {
   relocation: Relocation;
-  /** The variables to add for a command that runs in the checkout. */
+  /** A command that runs in the checkout needs these variables added. */
   env: NodeJS.ProcessEnv;
-  /** The submodules that are empty, because a fresh clone could not fetch their commits. */
+  /** These submodules are empty, because a fresh clone could not fetch their commits. */
   unfetchable: string[];
 }
 
@@ -119,7 +117,7 @@ async function addUsersPaths(paths: string[], relocation: Relocation): Promise<v
   for (const path of paths) if (!statFile(onDisk(relocation.from, path))?.isDirectory()) await relocation.file(path);
 }
 
-/** A submodule, and the commit that a tree pins it to. */
+/** A tree pins the submodule at `path` to `commit`. */
 interface Pin {
   path: string;
   commit: string;

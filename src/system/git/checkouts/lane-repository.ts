@@ -91,7 +91,6 @@ export class LaneGit extends Git {
     await Promise.all([super.setRef(ref, id), this.#project.setRef(ref, id)]);
   }
 
-  /** Lists the commits of the lane's stash. */
   stashes(): string[] {
     const log = join(this.#folder, "logs", "refs", "stash");
     const entries = ignoringMissing(() => readFileSync(log, "utf8"))?.matchAll(/^\w+ (\w+) /gm) ?? [];

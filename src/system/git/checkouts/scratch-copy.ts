@@ -12,9 +12,8 @@ const BUILT = /^(?:dist|build|out|lib)$/;
 
 export interface ScratchCopy {
   tree: string;
-  /** Links to add, from one path of the copy to another. */
+  /** Each alias becomes a link from one path of the copy to another. */
   aliases: [path: string, target: string][];
-  /** The folder to make the copy in. */
   temporary: string;
 }
 

@@ -20,7 +20,7 @@ export function isWorktree(path: string): boolean {
 /** Makes a worktree with no files in it yet, in place of whatever a crash left there. `at` is a branch or a commit. */
 export async function addWorktree(repository: Git, path: string, at: string): Promise<void> {
   if (existsSync(path)) await removeWorktree(repository, path);
-  // This is forced, since git may remember a worktree at this path that somebody has deleted.
+  // The command is forced, since git may remember a worktree at this path that somebody has deleted.
   await inTurn(() => repository.run(["worktree", "add", "--quiet", "--force", "--force", "--no-checkout", path, at]));
 }
 

@@ -20,11 +20,11 @@ export const MOST_COPIED_BYTES = 16 * 1024 * 1024;
 const OWNER_ONLY = 0o600;
 
 interface Original {
-  /** The `statSignature` of the file, or null if there was no such file. */
+  /** The stamp is the file's `statSignature`, or null if there was no such file. */
   stamp: string | null;
   /** The mode is null if no copy was made. */
   mode: number | null;
-  /** The real path of the file's folder, so that a link made since cannot lead a write elsewhere. */
+  /** The file's folder is kept by its real path, so that a link made since cannot lead a write elsewhere. */
   folder: string | null;
 }
 
@@ -34,12 +34,11 @@ interface Listing {
 }
 
 /**
- * Plain copies of some files of a work tree, each at its own path below one folder. Any of them may be a secret, so only
+ * Keeps plain copies of some files of a work tree, each at its own path below one folder. Any may be a secret, so only
  * the owner can read them, and the modes of the originals are in a listing beside the folder.
  */
 export class Copies {
   readonly folder: string;
-  /** The work tree that the files came from. */
   readonly root: string;
   readonly #originals: Map<string, Original>;
 
@@ -79,12 +78,10 @@ export class Copies {
     rmSync(folder, { recursive: true, force: true });
   }
 
-  /** Lists the paths that have a copy. */
   get paths(): string[] {
     return [...this.#originals].flatMap(([path, { mode }]) => (mode === null ? [] : path));
   }
 
-  /** Copies some of these copies to another folder. */
   subset(paths: string[], folder: string): Copies {
     const wanted = new Set(paths);
     const listing = { root: this.root, files: [...this.#originals].filter(([path]) => wanted.has(path)) };

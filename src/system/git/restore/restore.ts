@@ -11,16 +11,15 @@ import { isReachableFile } from "./obstacles.ts";
 import type { Replaced } from "./safe-writer.ts";
 
 export interface RestoreRequest {
-  /** The snapshot that was just taken. */
+  /** The caller must have just taken this snapshot. */
   now: Snapshot;
   target: Snapshot;
-  /** Selects the paths to restore. */
   chosen(path: string): boolean;
-  /** Chosen paths that are restored in git only. Their files stay as they are. */
+  /** These chosen paths are restored in git only. Their files stay as they are. */
   spared: string[];
-  /** The message of the commit that reverts others, if one is needed. */
+  /** A commit with this message reverts other commits, if that is needed. */
   message: string;
-  /** The files that an earlier restore replaced. They are written last, since no snapshot may have them. */
+  /** An earlier restore replaced these files. They are written last, since no snapshot may have them. */
   overlay?: Copies | null;
 }
 
@@ -67,11 +66,10 @@ async function restoreFiles(
 }
 
 export interface SparedTarget {
-  /** The snapshot to restore. Its `head` may be a tree and not a commit. */
+  /** The target's `head` may be a tree and not a commit. */
   target: Snapshot;
-  /** The commits that a person made since the snapshot. */
+  /** A person made these commits since the snapshot, and they changed the `paths`. */
   commits: AttributedCommit[];
-  /** The paths that they changed. */
   paths: string[];
 }
 

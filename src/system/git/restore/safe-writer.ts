@@ -14,14 +14,13 @@ import { isReachableFile, type Move, moveObstacleAside, obstacleTo } from "./obs
 const KEPT = "kept";
 /** Version 0.1.0 kept such copies in these folders, for a lane and for a plan. */
 const STORED_ELSEWHERE = ["left-out", "undone"];
-/** The label for copies from a work tree that only Ralph and the checks have written to. `clean` does not wait for those. */
+/** This label marks copies of files that only Ralph and the checks have written. `clean` does not wait for those. */
 export const ROUTINE = "routine";
 /** A file over this size is copied without checking whether git has it. */
 export const MOST_HASHED_BYTES = 64 * 1024 * 1024;
 const OWNER_EXECUTES = 0o100;
 
 export interface Replaced {
-  /** This is null if nothing had to be copied. */
   copies: Copies | null;
   moved: Move[];
 }
@@ -29,15 +28,14 @@ export interface Replaced {
 export interface ReplaceOptions {
   /** The label becomes part of the name of the folder with the copies. */
   label: string;
-  /** The index to update with the files, in place of the user's. */
+  /** Git updates this index with the files, in place of the user's. */
   index?: string;
-  /** A tree that stays in git. A file that git could write again from it, byte for byte, needs no copy. */
+  /** This tree stays in git, so a file that git could write again from it, byte for byte, needs no copy. */
   heldBy?: string | null;
-  /** More paths to copy, which the caller is about to write. */
+  /** These paths are copied too, because the caller is about to write them. */
   more?: string[];
 }
 
-/** Replaces files in one work tree, after it has copied them. */
 export class SafeWriter {
   readonly #git: Git;
   readonly #store: string;
@@ -48,7 +46,6 @@ export class SafeWriter {
     this.#store = join(records, KEPT);
   }
 
-  /** Returns an unused path for a folder of copies. */
   nextFolder(label: string): string {
     mkdirSync(this.#store, { recursive: true, mode: 0o700 });
     return firstFree((number) => join(this.#store, `${label}-${number}`));

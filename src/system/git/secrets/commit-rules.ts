@@ -37,7 +37,6 @@ export const ALLOW_ALL: SecretPolicy = {
   origin: () => null,
 };
 
-/** Says why a file must stay out of git. */
 export interface Violation {
   path: string;
   cause: "content" | "name" | "ignored" | "untracked" | "size" | "generated";
@@ -64,10 +63,9 @@ export class CommitRules {
   readonly ignored: IgnoredFiles;
   readonly #git: Git;
   readonly #folder: string;
-  /** The secrets that the scanner found in each file when it last read it. */
+  /** A file is scanned again only when its `statSignature` has changed. */
   readonly #scans = new Map<string, { stamp: string | null; secrets: Secret[] }>();
 
-  /** The records go in `folder`. */
   constructor(git: Git, folder: string, policy: SecretPolicy) {
     this.#git = git;
     this.#folder = folder;

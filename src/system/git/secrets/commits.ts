@@ -21,7 +21,6 @@ export interface RewriteRequest {
 export interface Rewritten {
   /** Maps each commit to its copy. If nothing is left of it, that is its parent's copy, or null if it has no parent. */
   copies: Map<string, string | null>;
-  /** The violations that were taken out of each commit. */
   removed: Map<string, Violation[]>;
   hasBlankedMessage: boolean;
 }

@@ -28,7 +28,7 @@ export class HeldBack {
   readonly #git: Git;
   readonly #folder: string;
   readonly #rules: CommitRules;
-  /** The prompts, signs and task list, which Ralph itself reads and writes. They are snapshotted as they are. */
+  /** Ralph itself reads and writes the prompts, signs and task list, so they are snapshotted as they are. */
   readonly #tunable: string[];
   readonly #held: Map<string, Held>;
   readonly #newlyMoved: string[] = [];

@@ -45,7 +45,6 @@ export class IgnoredFiles {
     }
   }
 
-  /** Says whether one of the files has been moved to this path. */
   wasMovedTo(path: string): boolean {
     const stats = statFile(join(this.#root, path));
     return stats !== undefined && this.#keys.has(inodeKey(stats)) && !this.#keys.has(`path ${path}`);

@@ -3,12 +3,11 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import type { Snapshots } from "./snapshots.ts";
 
-/** A change in the form that a reviewer or a judge is shown. */
+/** A reviewer or a judge is shown a change in this form. */
 export interface Changes {
-  /** The summary has a line for each file. */
   stat: string;
   patch: string;
-  /** The file that holds the whole patch, when `patch` is only its start. */
+  /** When `patch` is cut short, this names the file that holds all of it. */
   whole: string | null;
   file: string;
 }

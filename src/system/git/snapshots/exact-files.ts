@@ -19,7 +19,7 @@ const FROM_GIT = "git";
 /** Describes how a file differs from its entry in the tree. */
 interface Deviation {
   mode?: number;
-  /** The name of a copy, or `FROM_GIT`. Without it, the file has the bytes of its blob. */
+  /** This names a copy, or is `FROM_GIT`. Without it, the file has the bytes of its blob. */
   bytes?: string;
   /** The file was written while the checks ran, and the tree has it as it was before. */
   isOutput?: true;
@@ -32,7 +32,7 @@ interface Manifest {
 }
 
 interface TrackedFile extends Entry {
-  /** The signature that the file had when it was last compared with its blob. */
+  /** The file had this signature when it was last compared with its blob. */
   signature?: string;
 }
 

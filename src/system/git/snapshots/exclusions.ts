@@ -8,17 +8,16 @@ import { replaceFile } from "../../files/replace-file.ts";
 /** An untracked file like this shows that its folder holds dependencies or a cache, whatever the folder is called. */
 const FOLDER_SIGN = /\/(?:pyvenv\.cfg|CACHEDIR\.TAG)$|(?:^|\/)vendor\/(?:autoload\.php|modules\.txt)$/;
 
-/** A path where the work tree differs from the last snapshot. */
+/** The work tree differs from the last snapshot at this path. The path is new if no snapshot has it. */
 export interface Difference {
   path: string;
-  /** This is set if no snapshot has the path. */
   isNew: boolean;
 }
 
 interface Stored {
-  /** The excluded paths, where no new file is added to a snapshot. A folder ends with `/`. */
+  /** No new file at or below these paths is added to a snapshot. A folder ends with `/`. */
   closed: string[];
-  /** The files that the checks wrote, each with its `statSignature` and whether they created it. */
+  /** The checks wrote these files. Each stamp is a `statSignature`. */
   written: [path: string, output: { stamp: string; created: boolean }][];
 }
 
@@ -38,7 +37,7 @@ export class Exclusions {
     this.#written = new Map(stored.written);
   }
 
-  /** This is still true after a crash in the middle of the checks. */
+  /** The answer comes from a file, so it stays true after a crash in the middle of the checks. */
   get checksRunning(): boolean {
     return existsSync(`${this.#file}.checking`);
   }

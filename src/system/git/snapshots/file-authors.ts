@@ -22,7 +22,7 @@ interface Found {
 
 interface OutsideFile extends Found {
   madeBy: Writer;
-  /** The author of the file's present content. */
+  /** `madeBy` created the file, and `by` wrote its present content. */
   by: Writer;
   /** The checks wrote the file, and did not write it again when they last ran. */
   isStale?: true;
@@ -45,9 +45,9 @@ const GONE: Found = { kind: "gone", stamp: "" };
  */
 export class FileAuthors {
   files: Map<string, OutsideFile>;
-  /** The paths, not raw, where a snapshot has the run's work and the commit does not. */
+  /** At these paths, which are not raw, a snapshot has the run's work and the commit does not. */
   uncommitted: string[];
-  /** The time when the record began, which may be in an earlier run. No agent wrote a file that is older. */
+  /** The record began at this time, perhaps in an earlier run. No agent wrote a file that is older. */
   since: number;
   readonly #git: Git;
   readonly #index: string;

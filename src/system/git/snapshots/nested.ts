@@ -13,10 +13,9 @@ import type { Snapshots } from "./snapshots.ts";
 
 type Nested = Pick<Snapshot, "nested">;
 
-/** A repository as the run first saw it. */
 interface FirstSeen {
   gitFolder: string;
-  /** The content of `.git`, where that is a file. */
+  /** Where `.git` is a file, this holds its content. */
   gitFile: string | null;
   programs: string[];
 }
@@ -31,7 +30,7 @@ export class NestedRepositories {
   readonly #make: (git: Git, folder: string) => Snapshots;
   readonly #gits = new Map<string, Git>();
   readonly #opened = new Map<string, Promise<Snapshots>>();
-  /** The repositories that the last snapshot had. */
+  /** The last snapshot included these repositories. */
   taken: Snapshots[] = [];
 
   constructor(parent: Snapshots, folder: string, make: (git: Git, folder: string) => Snapshots) {

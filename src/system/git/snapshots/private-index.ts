@@ -17,9 +17,9 @@ export class PrivateIndex {
   readonly file: string;
   readonly exclusions: Exclusions;
   readonly #heldBack: HeldBack;
-  /** The paths that a person edited while the run was stopped. Snapshots leave them out until the next baseline. */
+  /** A person edited these paths while the run was stopped. Snapshots leave them out until the next baseline. */
   readonly userEdits = new Set<string>();
-  /** The last scan of the whole work tree, with the differences that it found and that are not in the index yet. */
+  /** The last scan of the whole work tree is kept, with the differences from it that are not in the index yet. */
   #lastScan: { at: number; programs: number; found: Difference[] } | undefined;
 
   constructor(git: Git, folder: string, exclusions: Exclusions, heldBack: HeldBack) {
@@ -104,9 +104,9 @@ export class PrivateIndex {
 }
 
 interface CheckRun {
-  /** The changes that the agent made before the checks ran. */
+  /** The agent made these changes before the checks ran. */
   work: readonly Change[];
-  /** The files that a person may edit while the checks run. They never count as output. */
+  /** A person may edit these files while the checks run, so they never count as output. */
   tunable: string[];
 }
 

@@ -18,12 +18,12 @@ import { FileAuthors } from "./file-authors.ts";
 import { NestedRepositories, nestedFingerprints } from "./nested.ts";
 import { excludeOutput, PrivateIndex, watchChecks } from "./private-index.ts";
 
-/** The paths that get special treatment, from the top of the work tree. */
+/** All of these paths are from the top of the work tree. */
 export interface SpecialPaths {
   tasks: string | null;
-  /** The files that a person may edit while the loop runs: prompts, signs and tasks. */
+  /** A person may edit these files while the loop runs: prompts, signs and tasks. */
   tunable: string[];
-  /** Ralph's own records, if they are in the project. */
+  /** Ralph's own records are in this folder. It is null if they are outside the project. */
   home: string | null;
 }
 
@@ -32,7 +32,7 @@ export class Snapshots {
   readonly git: Git;
   readonly index: string;
   readonly special: SpecialPaths;
-  /** The folder of the whole run. */
+  /** All of a run's work trees share this folder. */
   readonly records: string;
   readonly safeWriter: SafeWriter;
   readonly authors: FileAuthors;
@@ -46,9 +46,9 @@ export class Snapshots {
   readonly #exclusions: Exclusions;
   readonly #private: PrivateIndex;
   #lastTree: string | undefined;
-  /** The tree that fingerprints are taken against. The first snapshot of a run sets it. */
+  /** Fingerprints are taken against this tree, which the first snapshot of a run sets. */
   #origin: string | null;
-  /** The state that the checks last ran on, with the files outside the snapshot, on which they may also depend. */
+  /** The checks last ran on this state. They may also depend on the files that are `outside` the snapshot. */
   #checked: { checkPrint: string; outside: string[]; at: number } | undefined;
 
   /** `folder` is for this work tree alone. */
