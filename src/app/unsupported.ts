@@ -20,6 +20,12 @@ interface Unsupported {
 const NO_OTHER_AGENT = "the agent is this session";
 const NO_STOPPING = "a hook cannot stop Claude in the middle of a request or a command";
 const HAS_ITS_OWN = "this session has its own";
+const TEMPORAL_IN_PLUGIN: Unsupported = {
+  isUsed: ({ chosen }) => (chosen.temporal ?? "none") !== "none",
+  reason: NO_OTHER_AGENT,
+  off: "none",
+  fix: "run Ralph in a terminal",
+};
 
 /** The keys are drivers, and then settings or features. `detach` is Temporal with no command that follows the run. */
 export const UNSUPPORTED = {
@@ -35,7 +41,7 @@ export const UNSUPPORTED = {
     every: { isUsed: (asked) => asked.every, reason: "each wait would hold the session up", off: "0" },
     "wait-for-human": { isUsed: (asked) => asked.waitForHuman, reason: "the wait would hold the session up" },
     worktree: { isUsed: (asked) => asked.worktree, reason: "this session works in its own folder" },
-    temporal: { isUsed: ({ chosen }) => (chosen.temporal ?? "none") !== "none", reason: NO_OTHER_AGENT, off: "none" },
+    temporal: TEMPORAL_IN_PLUGIN,
     parallel: { isUsed: (asked) => asked.lanes > 1, reason: NO_OTHER_AGENT, off: "1" },
     fallback: { isUsed: (asked) => asked.fallback, reason: NO_OTHER_AGENT, off: "none" },
     escalate: { isUsed: (asked) => asked.escalate, reason: NO_OTHER_AGENT, off: "none" },
@@ -51,6 +57,9 @@ export const UNSUPPORTED = {
     permissions: { isUsed: ({ flags }) => flags.permissions, reason: HAS_ITS_OWN },
     allow: { isUsed: ({ flags }) => flags.allow, reason: HAS_ITS_OWN },
     "pass-env": { isUsed: ({ flags }) => flags["pass-env"], reason: HAS_ITS_OWN },
+  },
+  fresh: {
+    temporal: { ...TEMPORAL_IN_PLUGIN, reason: "a --fresh run stays on this machine, and ends with the session" },
   },
   temporal: {
     copy: {
@@ -84,8 +93,13 @@ export function refuseOnTemporal(settings: Settings, { isDetached }: { isDetache
 }
 
 /** `file` is the settings file's choices. It is null for a resumed run, which does not read that file. */
-export function refuseInClaudeCode(settings: Settings, flags: Choices, file: Choices | null): void {
-  const row = firstUsed("claudeCode", { ...settings, flags, chosen: { ...file, ...flags } });
+export function refuseInClaudeCode(
+  settings: Settings,
+  flags: Choices,
+  file: Choices | null,
+  { isFresh = false } = {},
+): void {
+  const row = firstUsed(isFresh ? "fresh" : "claudeCode", { ...settings, flags, chosen: { ...file, ...flags } });
   if (!row) return;
   const { name, reason, off } = row;
   const source =

@@ -132,6 +132,7 @@ export async function runFresh(hook: Hook, request: Request, answerEarly: (answe
   stopWithSession(hook, hook.loopStore.watchSession());
   refuseUnapprovedWork(await closePreviousRun(host, request.root));
   const setup = await setUp(request, env, retryUntil(cancel.signal));
+  refuseInClaudeCode(setup.settings, request.flags, readConfigFile(request.cwd), { isFresh: true });
   refuseUnfitAgents(setup.settings, request.cwd, env);
   return withNewRun(host, setup, async (run) => {
     const overview = overviewOf(setup);

@@ -38,6 +38,7 @@ export class Notifier {
     this.#run = run;
     this.#context = context;
     this.#before = run.state;
+    preloadWebhook(run.state);
     context.shutdownGrace.signals.cancel.addEventListener("abort", () => {
       for (const deadline of this.#sending.values()) deadline.end();
     });
@@ -49,7 +50,10 @@ export class Notifier {
     const before = this.#before;
     this.#before = state;
     if (state.settings.notify.length === 0) return;
-    if (event.type === "run-resumed") hideVariables(env, state.settings);
+    if (event.type === "run-resumed") {
+      hideVariables(env, state.settings);
+      preloadWebhook(state);
+    }
     const clean = (text: string): string => withoutPrivateText(text, state, env);
     for (const notification of notificationsOf(before, event, state)) {
       const task = notification.task && { ...notification.task, title: clean(notification.task.title) };
@@ -105,6 +109,11 @@ export class Notifier {
     this.#failed.add(target.key);
     this.#run.record({ type: "notice", text: `Could not notify ${describeTarget(target)}: ${failure}.` });
   }
+}
+
+/** Loading undici can take longer than the last notification gets. If loading fails, the delivery reports that. */
+function preloadWebhook({ settings }: State): void {
+  if (settings.notify.some(({ kind }) => kind !== "desktop" && kind !== "cmd")) import("./webhook.ts").catch(() => {});
 }
 
 /** Only Ralph's own messages are shown, since any other may hold the secret address or its host. */
