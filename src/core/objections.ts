@@ -12,6 +12,9 @@ export interface Objection {
   fix?: string;
 }
 
+export const TEST_GUARD_ADVICE =
+  "Make the code pass the tests and checks as they are. If one of them is wrong, signal that you are blocked, and say why.";
+
 /** A placeholder is a stub that the run has added, where there should be working code. */
 export interface Placeholder {
   path: string;

@@ -166,7 +166,7 @@ export const SETTINGS = {
     "local-logs": {
       ...toggle,
       ...forTemporal,
-      help: "keep prompts, logs and unaccepted work on the workers, as by default",
+      help: "keep prompts, logs and unaccepted work on the workers (default: on)",
     },
     "no-local-logs": {
       ...toggle,

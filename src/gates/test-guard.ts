@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import type { Snapshot } from "../core/events.ts";
 import { commandOf } from "../core/measures.ts";
-import type { Objection } from "../core/objections.ts";
+import { type Objection, TEST_GUARD_ADVICE } from "../core/objections.ts";
 import type { Input } from "../core/settings.ts";
 import { acceptedOf, type State } from "../core/state.ts";
 import { shellQuote, some } from "../core/text.ts";
@@ -23,8 +23,6 @@ const RULES = {
   on: "It also refuses work that deletes, skips or weakens a test or a check, or that edits a failing test to make it pass.",
   strict: "You may add tests. It refuses work that changes or removes a test, or weakens a check.",
 };
-const ADVICE =
-  "Make the code pass the tests and checks as they are. If one of them is wrong, signal that you are blocked, and say why.";
 
 /** Refuses work that weakens a test or a check. `guard/` reads the files, and `guard-results/` the checks' results. */
 export const testGuard: Gate = {
@@ -91,5 +89,5 @@ function withAdvice(objection: Objection, { root, cwd, tasksFile }: Input, task:
   const flags = globs.map((glob) => `--tests-may-change ${shellQuote(glob)}`).join(" ");
   const byField = `give the task "tests: may change", with ${some(globs)} in its "files:", and resume, or type `;
   const fix = `if that change is right, ${task !== null && tasksFile ? byField : ""}ralph resume ${flags}`;
-  return { ...objection, advice: ADVICE, fix };
+  return { ...objection, advice: TEST_GUARD_ADVICE, fix };
 }

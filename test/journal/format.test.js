@@ -1,4 +1,5 @@
-import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { storedRun } from "../support/stored-runs.js";
 import { expect, test } from "../support/test.js";
 
@@ -40,6 +41,37 @@ test("a run that 0.1.0 stored can be rolled back, and the rollback undone", asyn
   expect(["T1.txt", "T2.txt"].map(p.has)).toEqual([true, false]);
   expect(await p.ralph("rollback", "--undo")).toExit(0);
   expect(p.read("T2.txt")).toBe("T2\n3\n");
+});
+
+test("protected files that 0.1.0 copied before a crash are put back on resume", async ({ project }) => {
+  const p = stored(project);
+  const journal = readFileSync(p.journalFile(), "utf8");
+  writeFileSync(p.journalFile(), journal.replace('"protect":[]', '"protect":["*.local","0"]'));
+  const changed = ["1.local", "0"];
+  p.write({ ".git/info/exclude": "*.local\n0\n", "1.local": "spoilt", 0: "spoilt", "new.local": "new" });
+  const copies = join(p.runFolder(), "protected");
+  mkdirSync(copies, { recursive: true });
+  for (const [number, path] of changed.entries())
+    writeFileSync(join(copies, String(number)), `my ${path}`, { mode: 0o700 });
+  const list = changed.map((path) => ({ path, stamp: "1 3", folder: p.dir }));
+  writeFileSync(join(copies, "list.json"), JSON.stringify(list));
+  const death = join(p.runFolder(), "death.json");
+  writeFileSync(death, JSON.stringify({ ...JSON.parse(readFileSync(death, "utf8")), at: Date.now() + 1 }));
+
+  expect(await p.ralph("resume", "--max-time", "0")).toExit(5);
+  expect([...changed.map(p.read), p.has("new.local")]).toEqual(["my 1.local", "my 0", false]);
+  expect(statSync(join(p.dir, "0")).mode & 0o777).toBe(0o700);
+  expect(existsSync(join(copies, "list.json"))).toBe(false);
+});
+
+test("the agent gets the test guard's advice on an objection that 0.1.0 stored", async ({ project }) => {
+  const p = stored(project);
+  const events = p.events();
+  const { evidence } = events.findLast(({ type }) => type === "iteration-assessed");
+  evidence.objections.push({ cause: "test", reason: "a test was skipped", paths: ["a.test.js"] });
+  writeFileSync(p.journalFile(), events.map((event) => `${JSON.stringify(event)}\n`).join(""));
+  await p.ralph("resume");
+  expect(p.prompt(1)).toContain("Make the code pass the tests and checks as they are.");
 });
 
 test.for(['{"type":"agent-finished","repl', '{"type":"notice","text":"中\xe6', "\0\0\0\0\n"])(

@@ -1,10 +1,8 @@
 import { join } from "node:path";
 import { some } from "../../core/text.ts";
-import { canAccess, modeOf, statFile } from "../../system/files/inspect.ts";
-import { readRecord } from "../../system/files/record.ts";
-import { replaceFile } from "../../system/files/replace-file.ts";
+import { canAccess, statFile } from "../../system/files/inspect.ts";
 import { secretsAmong, untrackedPaths } from "../../system/git/default-excludes.ts";
-import { Copies, copy, MOST_COPIED_BYTES } from "../../system/git/restore/copies.ts";
+import { Copies, MOST_COPIED_BYTES } from "../../system/git/restore/copies.ts";
 import { recoverCommand } from "../../system/git/restore/safe-writer.ts";
 import { chooseFilesToCopy, isWrittenInBackground, listUserFiles } from "../../system/git/restore/user-files.ts";
 import type { Snapshots } from "../../system/git/snapshots/snapshots.ts";
@@ -37,7 +35,7 @@ export class UntrackedFiles {
   /** Restores the secret files after a call, and resolves to warnings about every change. */
   async undoEdits(before: string[]): Promise<string[]> {
     const { secrets, repositories } = await this.#list();
-    const copies = Copies.open(this.#secrets) ?? upgradeCopies(this.#snapshots.git.root, this.#secrets);
+    const copies = Copies.open(this.#secrets) ?? Copies.openNumbered(this.#snapshots.git.root, this.#secrets);
     const aside = this.#snapshots.safeWriter.nextFolder("replaced");
     const changed = copies?.changed(secrets) ?? [];
     const undone = copies?.bringBack(changed, aside) ?? [];
@@ -88,20 +86,6 @@ export class UntrackedFiles {
     const { special } = this.#snapshots;
     return path === special.tasks || path.startsWith(`${special.home}/`);
   }
-}
-
-/** The first release numbered its copies and listed them in `list.json`. This lays them out as `Copies` does. */
-function upgradeCopies(root: string, folder: string): Copies | null {
-  const listed = readRecord<{ path: string }[]>(join(folder, "list.json"));
-  if (!listed) return null;
-  const files = listed.map(({ path, ...original }, number) => {
-    const numbered = join(folder, String(number));
-    const stats = statFile(numbered);
-    if (stats) copy(numbered, join(folder, path), 0o600);
-    return [path, { ...original, mode: stats ? modeOf(stats) : null }];
-  });
-  replaceFile(`${folder}.json`, JSON.stringify({ root, files }), { mode: 0o600 });
-  return Copies.open(folder);
 }
 
 function without(all: string[], others: string[]): string[] {

@@ -30,7 +30,7 @@ export function restoreCopiesOutsideGit(run: Run, now: Snapshot): Promise<string
 /** A person may edit the prompt files during a run, so only the agent's tool events can show that it changed one. */
 async function restoreCopies(run: Run, choose: (changed: string[]) => Promise<string[]>): Promise<string[]> {
   const { wrote } = required(run.state.current, "iteration");
-  const copies = Copies.open(copiesFolder(run));
+  const copies = Copies.open(copiesFolder(run)) ?? Copies.openNumbered(run.snapshots.git.root, copiesFolder(run));
   if (!copies) return [];
   const isAgents = (path: string): boolean => !promptFiles(run).includes(path) || wrote.includes(path);
   const paths = await choose(copies.changed(await ignoredProtected(run)).filter(isAgents));

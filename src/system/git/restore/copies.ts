@@ -54,6 +54,21 @@ export class Copies {
     return listing && new Copies(folder, listing);
   }
 
+  /** Opens copies that release 0.1.0 made, which are numbered and listed in `list.json`. Returns null if there are none. */
+  static openNumbered(root: string, folder: string): Copies | null {
+    const listed = readRecord<(Omit<Original, "mode"> & { path: string })[]>(join(folder, "list.json"));
+    if (!listed) return null;
+    // The copies get a folder of their own, since a path could be one of the numbers.
+    const byPath = join(folder, "by-path");
+    const files = listed.map(({ path, ...original }, number): [string, Original] => {
+      const numbered = join(folder, String(number));
+      const stats = statFile(numbered);
+      if (stats) copy(numbered, join(byPath, path), OWNER_ONLY);
+      return [path, { ...original, mode: stats ? modeOf(stats) : null }];
+    });
+    return new Copies(byPath, { root, files });
+  }
+
   /** Copies files, in place of what `folder` holds. For a folder or a file over `mostBytes`, it only sees changes. */
   static make(root: string, folder: string, paths: string[], mostBytes = Infinity): Copies {
     Copies.discard(folder);
