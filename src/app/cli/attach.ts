@@ -3,10 +3,10 @@ import { RUN_BRANCH } from "../../core/run-branch.ts";
 import { parseChoices } from "../../engine/settings/choices.ts";
 import { readConfigFile } from "../../engine/settings/config-file.ts";
 import { addressFile, loadRun } from "../../store/runs.ts";
+import { replaceFile } from "../../system/files/replace-file.ts";
 import { runFolder } from "../../system/home.ts";
 import { describeStatus } from "../../ui/text/status.ts";
 import { print } from "../../ui/text/terminal.ts";
-import { writeWhole } from "../temporal/logs.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";
 import type { Invocation } from "./program.ts";
 import { currentProject } from "./project.ts";
@@ -32,6 +32,6 @@ export default async function attach({ args: [given = ""], flags }: Invocation):
   const client = new RunClient({ runId, root, folder, address }, process.env, warn);
   await client.catchUp({ files: true }).finally(() => client.close());
   // Later commands call this address, even if the journal names an earlier one.
-  writeWhole(addressFile(folder), JSON.stringify({ address: address.address, namespace: address.namespace }));
+  replaceFile(addressFile(folder), JSON.stringify({ address: address.address, namespace: address.namespace }));
   print(describeStatus(loadRun(project, runId), Date.now()));
 }

@@ -1,7 +1,7 @@
 // Logs travel as commits on refs of the remote, one ref for each lease. Their paths are those of a run's folder.
-import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { replaceFile } from "../../system/files/replace-file.ts";
 import type { Change, Git } from "../../system/git/git.ts";
 import { refs } from "../../system/git/refs.ts";
 import { listFolder } from "../../system/home.ts";
@@ -52,16 +52,11 @@ export async function unpackLogs(git: Git, runId: string, folder: string, done =
     while (files.length > 0) {
       const batch = files.splice(0, BLOBS_AT_ONCE);
       const blobs = await git.blobs(batch.map(([, { id }]) => id));
-      for (const [at, [path]] of batch.entries()) writeWhole(join(folder, path), blobs[at] ?? "");
+      for (const [at, [path]] of batch.entries()) {
+        mkdirSync(dirname(join(folder, path)), { recursive: true });
+        replaceFile(join(folder, path), blobs[at] ?? "");
+      }
     }
     done.add(commit);
   }
-}
-
-/** Writes a file atomically. Unlike `replaceFile`, it is safe when several processes write the same path at once. */
-export function writeWhole(path: string, content: Buffer | string): void {
-  const temporary = `${path}.${randomUUID()}`;
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(temporary, content);
-  renameSync(temporary, path);
 }

@@ -5,11 +5,12 @@ import type { Cluster } from "../../../core/settings.ts";
 import { required } from "../../../core/state.ts";
 import { readWholeLines } from "../../../store/read.ts";
 import { readRecord } from "../../../system/files/record.ts";
+import { replaceFile } from "../../../system/files/replace-file.ts";
 import { Git } from "../../../system/git/git.ts";
 import { refuseOldGit } from "../../../system/git/git-version.ts";
 import { journalFile, makePrivateFolder } from "../../../system/home.ts";
 import { movedTo } from "../history.ts";
-import { unpackLogs, writeWhole } from "../logs.ts";
+import { unpackLogs } from "../logs.ts";
 import { localStore, Remote } from "../remote.ts";
 import type { Address } from "../server.ts";
 import { localRemoteName } from "./preconditions.ts";
@@ -60,7 +61,7 @@ export class Mirror {
       } finally {
         closeSync(file);
       }
-    } else writeWhole(path, bytes);
+    } else replaceFile(path, bytes);
     this.length += events.length;
     this.#end += bytes.length;
   }
@@ -74,7 +75,7 @@ export class Mirror {
     for (const source of [this.#remoteName, ...[localStore(from.url, this.#git.env)].filter(existsSync)])
       await new Remote(this.#git, source, { folder, stop }).fetchRun(runId, { logs: true });
     await unpackLogs(this.#git, runId, folder, this.#unpacked);
-    writeWhole(this.#fetchedFile, String(length));
+    replaceFile(this.#fetchedFile, String(length));
   }
 
   #localise(event: JournalEvent): JournalEvent {

@@ -16,6 +16,7 @@ import {
 import { UsageError } from "../../../core/errors.ts";
 import { count, oneLine } from "../../../core/text.ts";
 import { acquireLock, type Lock } from "../../../store/lock.ts";
+import { replaceFile } from "../../../system/files/replace-file.ts";
 import { Git } from "../../../system/git/git.ts";
 import { refuseOldGit } from "../../../system/git/git-version.ts";
 import { requireGit } from "../../../system/git/repository.ts";
@@ -24,7 +25,6 @@ import { newOwnerMark } from "../../../system/process/marks.ts";
 import { endProcesses } from "../../../system/process/tree.ts";
 import { startWatchdog } from "../../../system/process/watchdog.ts";
 import { dataConverter } from "../codec.ts";
-import { writeWhole } from "../logs.ts";
 import { queuesOf } from "../protocol.ts";
 import { type Address, connectionOptions, Server } from "../server.ts";
 import { Activities } from "./activities.ts";
@@ -146,6 +146,6 @@ async function workflowBundle(folder: string): Promise<{ codePath: string }> {
   const hash = createHash("sha256").update(readFileSync(workflowsPath)).digest("hex").slice(0, 12);
   const codePath = join(folder, `workflow-${version}-${hash}.js`);
   if (!existsSync(codePath))
-    writeWhole(codePath, (await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger("ERROR") })).code);
+    replaceFile(codePath, (await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger("ERROR") })).code);
   return { codePath };
 }

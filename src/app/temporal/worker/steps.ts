@@ -1,12 +1,13 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { failing } from "../../../core/checks.ts";
 import type { Ending } from "../../../core/events.ts";
 import { visibleFailedChecks } from "../../../core/gates.ts";
 import { required } from "../../../core/state.ts";
 import type { Run } from "../../../engine/context.ts";
 import { performStep, type StepContext } from "../../../engine/steps/steps.ts";
-import { unpackLogs, writeWhole } from "../logs.ts";
+import { replaceFile } from "../../../system/files/replace-file.ts";
+import { unpackLogs } from "../logs.ts";
 import type { WorkerStep } from "../protocol.ts";
 import type { GitTransfer } from "./git-transfer.ts";
 import { restoreAddedTasks, restoreIssues, restoreList } from "./sync.ts";
@@ -60,6 +61,8 @@ async function restoreFailureLogs({ state, folder, snapshots }: Run, transfer: G
     await transfer.fetch({ logs: true });
     await unpackLogs(snapshots.git, state.runId, folder);
   }
-  for (const { log, excerpt } of missing())
-    writeWhole(join(folder, log), `${excerpt}\n[ralph: the whole of this log is on another worker]\n`);
+  for (const { log, excerpt } of missing()) {
+    mkdirSync(dirname(join(folder, log)), { recursive: true });
+    replaceFile(join(folder, log), `${excerpt}\n[ralph: the whole of this log is on another worker]\n`);
+  }
 }
