@@ -5,8 +5,8 @@ import { type AgentFactory, labelOf, UNKNOWN_PROGRAM } from "./agent.ts";
 import { CallMonitor } from "./call-monitor.ts";
 import { commandKeys } from "./command.ts";
 import { geminiHome } from "./gemini.ts";
+import { readSubagents, withSubagentPlugin } from "./opencode/events.ts";
 import { askingEnvironment } from "./opencode/settings.ts";
-import { readSubagents, withSubagentPlugin } from "./opencode/subagents.ts";
 import { NO_FILE_MENTIONS } from "./prompt-text.ts";
 
 const advice = { product: "the agent", logIn: "log in with the agent's own command, or set a valid key for it" };

@@ -1,6 +1,6 @@
 import { type AgentFactory, type Login, labelOf, type RunAgentCommand, unknownLogin } from "./agent.ts";
 import { CallMonitor } from "./call-monitor.ts";
-import { OpenCodeStream } from "./opencode/events.ts";
+import { OpenCodeStream, readSubagents, withSubagentPlugin } from "./opencode/events.ts";
 import {
   type Config,
   isSubscribed,
@@ -9,7 +9,6 @@ import {
   readConfig,
   sandboxNeeds,
 } from "./opencode/settings.ts";
-import { readSubagents, withSubagentPlugin } from "./opencode/subagents.ts";
 import { grantInForce } from "./permissions.ts";
 
 const advice = {

@@ -6,7 +6,6 @@ const CLOCK_TIME =
 const WAIT = /(?:resets?|try again|retry) (?:in|after) (\d.*)/i;
 const WAIT_PARTS = /([\d.]+) ?(ms|[dhms])[a-z]*,? ?(?:and )?/gy;
 const UNIT_MS: Record<string, number> = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
-const STYLE = { dateStyle: "short", timeStyle: "medium" } as const;
 const DAY_MS = 86_400_000;
 /** A time of day that has only just gone by means now, not tomorrow. */
 const JUST_PAST_MS = 600_000;
@@ -24,7 +23,9 @@ export function readResetTime(message: string, now: number): number | null {
   const [, month, day, hour, minute = "0", half, timeZone] = CLOCK_TIME.exec(message) ?? [];
   if (hour === undefined) return null;
   // The constructor throws for an unknown zone.
-  const zone = ignoringErrors(() => new Intl.DateTimeFormat("sv-SE", { ...STYLE, timeZone }));
+  const zone = ignoringErrors(
+    () => new Intl.DateTimeFormat("sv-SE", { dateStyle: "short", timeStyle: "medium", timeZone }),
+  );
   if (!zone || (month && !MONTHS.includes(month.toLowerCase()))) return null;
 
   // The zone's wall-clock time is reckoned as if it were UTC.

@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { seatbeltProfile } from "../../src/system/sandbox/confinement.ts";
 import { resolveRules, rulesFor } from "../../src/system/sandbox/rules.ts";
-import { seatbeltProfile } from "../../src/system/sandbox/seatbelt.ts";
 import { expect, test } from "../support/test.js";
 
 test("a profile names real paths, parents first, and keeps a path's text as text", ({ project }) => {

@@ -2,9 +2,7 @@ import type { Settings } from "../../core/settings.ts";
 import { simpleCommands } from "../../system/process/shell-syntax.ts";
 import type { Call } from "../agent.ts";
 import { programOf, readAllow } from "../permissions.ts";
-import type { Denial, SystemEvent } from "./events.ts";
-
-type Choices = Pick<Settings, "permissions" | "allow">;
+import type { Denial, SystemEvent } from "./stream.ts";
 
 /** `acceptEdits` alone denies `git commit`, and even `echo "exit $?"`, and still exits 0. */
 const ALWAYS = ["git", "echo"];
@@ -18,14 +16,14 @@ export const READ_ONLY = ["--tools", "Read,Grep,Glob", "--strict-mcp-config", "-
 const WRAPPERS = /^(?:(?:timeout \S+|time|nice|nohup|xargs) +(?!-))+/;
 
 export function grantedRules(
-  { permissions, allow }: Choices,
+  { permissions, allow }: Settings,
   { tools, checks }: Pick<Call, "tools" | "checks">,
 ): string[] {
   if (permissions === "full") return EVERYTHING;
   return [...new Set([...ALWAYS, ...tools, ...checks, ...readAllow(allow).commands].flatMap(commandRules))];
 }
 
-export function permissionArguments({ permissions, allow }: Choices, granted: string[]): string[] {
+export function permissionArguments({ permissions, allow }: Settings, granted: string[]): string[] {
   if (permissions === "full" && process.getuid?.() !== 0) return ["--dangerously-skip-permissions"];
   const { claudeRules, tools, folders } = readAllow(allow);
   const usersRules = [...claudeRules, ...tools];

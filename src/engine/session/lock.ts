@@ -5,8 +5,7 @@ import { lockWorkTree } from "../../store/work-tree-lock.ts";
 import { Git } from "../../system/git/git.ts";
 import { projectFolder, ralphHome } from "../../system/home.ts";
 import { newOwnerMark } from "../../system/process/marks.ts";
-import { endProcesses } from "../../system/process/tree.ts";
-import { startWatchdog } from "../../system/process/watchdog.ts";
+import { endProcesses, startWatchdog } from "../../system/process/tree.ts";
 import type { Host } from "./session.ts";
 
 /** An owner identifies the processes and the records of one command. */

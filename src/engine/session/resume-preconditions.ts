@@ -8,7 +8,7 @@ import { refuseOtherBranch } from "../../services/publish/destination.ts";
 import { openTracker } from "../../services/trackers.ts";
 import type { StoredRun } from "../../store/runs.ts";
 import { Git } from "../../system/git/git.ts";
-import { refuseOldGit } from "../../system/git/git-version.ts";
+import { refuseOldGit } from "../../system/git/repository.ts";
 import { workingFolder } from "../../system/home.ts";
 import { retryUntil } from "../../system/http/http.ts";
 import { openTaskSource, validatePlan } from "../../tasks/sources.ts";

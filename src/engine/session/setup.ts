@@ -10,7 +10,7 @@ import { findSecrets, type Secrets } from "../../services/notify/secrets.ts";
 import { previewIssues } from "../../services/preview-issues.ts";
 import { type Destination, findDestination } from "../../services/publish/destination.ts";
 import { Git } from "../../system/git/git.ts";
-import { refuseOldGit } from "../../system/git/git-version.ts";
+import { refuseOldGit } from "../../system/git/repository.ts";
 import { refuseUnfinishedOperation } from "../../system/git/unfinished.ts";
 import { type RetryPolicy, retryUntil } from "../../system/http/http.ts";
 import type { Plan } from "../../tasks/source.ts";

@@ -70,13 +70,14 @@ export async function commitsBetween(
 
   const positions = new Map(commits.map(({ id }, at) => [id, at]));
   let reached = 0;
+  const agents = new Set(isAttributable ? [] : commits);
   for (const { id, message, isAgents } of reflog.reverse()) {
     const end = (positions.get(id) ?? -1) + 1;
     // Only `git update-ref` writes an entry with no message, and people do not commit with that.
-    if (message === "" || isAgents) commits.slice(reached, end).forEach(giveToAgent);
+    if (message === "" || isAgents) for (const commit of commits.slice(reached, end)) agents.add(commit);
     reached = Math.max(reached, end);
   }
-  if (!isAttributable) commits.forEach(giveToAgent);
+  for (const commit of agents) if (commit.maker === "person") commit.maker = "agent";
   return commits;
 }
 
@@ -93,10 +94,6 @@ export async function commitsLeftByAgent(git: Git, since: number): Promise<strin
 async function reflogFile(git: Git): Promise<string | null> {
   const path = await git.constant(["rev-parse", "--git-path", "logs/HEAD"]);
   return path === null ? null : resolve(git.root, path);
-}
-
-function giveToAgent(commit: AttributedCommit): void {
-  if (commit.maker === "person") commit.maker = "agent";
 }
 
 /**

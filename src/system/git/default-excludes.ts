@@ -35,10 +35,6 @@ export async function excludedAmong(git: Git, paths: string[], scratch: string):
   return git.ignored(paths, ["--no-index"], ["-c", `core.excludesFile=${defaultExcludesFile(scratch)}`]);
 }
 
-export function generatedAmong(paths: string[], root: string): string[] {
-  return paths.filter(pathMatcher(GENERATED_GLOBS, { root, cwd: root }));
-}
-
 /** Returns those of the paths that are secrets by their names, such as `.env`. */
 export function secretsAmong(paths: string[], root: string): string[] {
   const isSecret = pathMatcher(SECRET_NAMES, { root, cwd: root });

@@ -22,11 +22,6 @@ export interface Entry {
   id: string;
 }
 
-interface IgnoreRule {
-  source: string;
-  pattern: string;
-}
-
 export interface SizedEntry extends Entry {
   size: number;
 }
@@ -111,7 +106,7 @@ export class Git extends ObjectReader {
     paths: string[],
     options: string[] = [],
     settings: string[] = [],
-  ): Promise<Map<string, IgnoreRule>> {
+  ): Promise<Map<string, { source: string; pattern: string }>> {
     if (paths.length === 0) return new Map();
     const input = nulJoin(paths.map((path) => `./${path}`));
     const listed = await this.ask([...settings, "check-ignore", ...options, "-vz", "--stdin"], { input });

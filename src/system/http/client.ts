@@ -1,9 +1,11 @@
 // All HTTP goes through this client. Load it with `import()`, since undici takes long to load.
+
 import { setMaxListeners } from "node:events";
 import { readFileSync } from "node:fs";
 import { rootCertificates } from "node:tls";
 import { EnvHttpProxyAgent } from "undici";
 import { proxiesIn } from "./environment.ts";
+import type { Answer } from "./http.ts";
 
 interface HttpRequest {
   method?: string | undefined;
@@ -14,11 +16,7 @@ interface HttpRequest {
   statusOnly?: true;
 }
 
-interface HttpResponse {
-  status: number;
-  headers: Headers;
-  text: string;
-}
+type HttpResponse = Omit<Answer, "body"> & { text: string };
 
 /** Sends one request at a time, through the proxy that the environment names for its address. It follows no redirect. */
 export class HttpClient {

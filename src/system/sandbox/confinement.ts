@@ -1,22 +1,55 @@
 // The default level of sandbox limits only files. The network, sockets and the agent's real state stay as they are.
 
 import { spawnSync } from "node:child_process";
-import { dirname, join } from "node:path";
+import { mkdirSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
 import { confinesAgents, confinesChecks } from "../../core/confinement.ts";
 import { statFile } from "../files/inspect.ts";
 import { isWithin } from "../files/paths.ts";
 import { Git } from "../git/git.ts";
 import { gitFolders } from "../git/repository.ts";
+import { ignoringErrors } from "../ignore-errors.ts";
 import type { Confined, Program, Sandbox, SandboxNeeds } from "../process/program.ts";
 import { listProcesses } from "../process/table.ts";
 import { which } from "../process/which.ts";
-import { cachesToMake, makeFolders, usualCaches } from "./caches.ts";
 import { credentialRules, ownPaths, signingRules } from "./credential-stores.ts";
 import { addedPaths, expandPaths, recordRules, type SandboxRequest, trustedPath } from "./policy.ts";
 import { type Rule, resolveRules, ruleAbove, rulesFor } from "./rules.ts";
-import { SANDBOX_EXEC, seatbeltProfile } from "./seatbelt.ts";
+
+/** Each program writes to these folders in an ordinary build. None of them is on PATH. */
+const CACHES: Record<string, string[]> = {
+  sh: ["~/.cache"],
+  npm: ["~/.npm", "$npm_config_cache", "$NPM_CONFIG_CACHE"],
+  pnpm: ["~/.local/share/pnpm/store", "~/.local/state/pnpm", "$PNPM_HOME/store"],
+  yarn: ["~/.yarn/berry", "$YARN_CACHE_FOLDER"],
+  bun: ["~/.bun/install/cache"],
+  deno: ["$DENO_DIR"],
+  python3: ["$PIP_CACHE_DIR"],
+  uv: ["~/.local/share/uv/python", "$UV_CACHE_DIR"],
+  pipenv: ["~/.local/share/virtualenvs"],
+  hatch: ["~/.local/share/hatch"],
+  go: ["~/go/pkg", "$GOPATH/pkg", "$GOMODCACHE", "$GOCACHE"],
+  cargo: ["~/.cargo/registry", "~/.cargo/git", "$CARGO_HOME/registry", "$CARGO_HOME/git", "$CARGO_TARGET_DIR"],
+  java: ["~/.m2/repository", "~/.m2/wrapper", "~/.gradle", "$GRADLE_USER_HOME"],
+  sbt: ["~/.ivy2", "~/.sbt"],
+  dotnet: ["~/.nuget/packages", "~/.local/share/NuGet", "~/.dotnet"],
+  bundle: ["~/.bundle/cache"],
+  composer: ["~/.composer/cache"],
+  mix: ["~/.hex"],
+  dart: ["~/.pub-cache"],
+  ccache: ["$CCACHE_DIR"],
+};
+
+/** These caches are writable if they exist. Cargo's are its lock files, beside a `bin` folder that stays read-only. */
+const OTHER_CACHES = [
+  ...["~/.cargo", "$CARGO_HOME"].flatMap((home) =>
+    [".package-cache", ".package-cache-mutate", ".global-cache"].map((name) => `${home}/${name}`),
+  ),
+  ...["~/.ccache", "~/.node-gyp", "~/Library/Caches", "~/Library/pnpm/store", "~/Library/Developer/Xcode/DerivedData"],
+];
 
 const IS_MACOS = process.platform === "darwin";
+const SANDBOX_EXEC = "/usr/bin/sandbox-exec";
 const NAMESPACES = ["--unshare-user", "--unshare-pid", "--ro-bind", "/", "/"];
 
 /** This command succeeds only where an agent could start a full sandbox of its own. */
@@ -40,6 +73,7 @@ export async function openConfinement(request: SandboxRequest): Promise<Sandbox 
   const git = new Git(root, env);
   const [{ own, common }, signing] = await Promise.all([gitFolders(git), signingRules(git)]);
 
+  const caches = expandCaches([...Object.values(CACHES).flat(), ...OTHER_CACHES], env);
   const rulesOf = (needs: SandboxNeeds | undefined): Rule[] => {
     if (!request.isDry)
       makeFolders([...cachesToMake(env), ...(needs?.folders ?? []), ...(place?.temporary ? [place.temporary] : [])]);
@@ -49,7 +83,7 @@ export async function openConfinement(request: SandboxRequest): Promise<Sandbox 
     return resolveRules([
       ...rulesFor("write", temporaryFolders(env)),
       ...rulesFor("read", [...expandPaths(["~"], env), input.root]),
-      ...rulesFor("write", [...usualCaches(env), ...ownPaths(needs)]),
+      ...rulesFor("write", [...caches, ...ownPaths(needs)]),
       ...credentialRules(needs, added, env),
       ...signing.filter(({ path }) => !isWithin(path, added)),
       ...recordRules(request),
@@ -124,4 +158,44 @@ function movableAbove({ path, access }: Rule, rules: Rule[]): string[] {
   const folders: string[] = [];
   for (let folder = dirname(path); folder !== above.path; folder = dirname(folder)) folders.push(folder);
   return folders;
+}
+
+/** A command cannot make a folder in the read-only home folder, so the installed programs' caches are made for it. */
+function cachesToMake(env: NodeJS.ProcessEnv): string[] {
+  const installed = Object.entries(CACHES).flatMap(([program, folders]) => (which(program, env) ? folders : []));
+  return expandCaches(installed, env);
+}
+
+/** GOPATH is a list, and Go keeps its modules in the first folder. */
+function expandCaches(paths: string[], env: NodeJS.ProcessEnv): string[] {
+  return expandPaths(paths, { ...env, GOPATH: env.GOPATH?.split(delimiter)[0] });
+}
+
+function makeFolders(folders: string[]): void {
+  // If this fails, the program could not make the folder without the sandbox either, and it will say so itself.
+  for (const folder of folders) ignoringErrors(() => mkdirSync(folder, { recursive: true, mode: 0o700 }));
+}
+
+/**
+ * Returns the profile of `sandbox-exec` for resolved rules, in which the last line that matches wins. A hidden path
+ * keeps its metadata, since programs look at each folder on the way to a worktree. Beside each of `replaced`, a command
+ * may make files whose names add a suffix, as a program does to lock a file or to replace it.
+ */
+export function seatbeltProfile(rules: Rule[], replaced: string[]): string {
+  const linesFor = ({ path, access }: Rule): string[] => [
+    `(${access === "hide" ? "deny" : "allow"} file-read-data (subpath ${quote(path)}))`,
+    `(${access === "write" ? "allow" : "deny"} file-write* (subpath ${quote(path)}))`,
+  ];
+  return [
+    "(version 1)",
+    "(allow default)",
+    "(deny file-write*)",
+    '(allow file-write* (subpath "/dev"))',
+    ...rules.flatMap(linesFor),
+    ...replaced.map((path) => `(allow file-write* (prefix ${quote(`${path}.`)}))`),
+  ].join("\n");
+}
+
+function quote(text: string): string {
+  return `"${text.replace(/["\\]/g, "\\$&")}"`;
 }

@@ -13,9 +13,8 @@ import { markEnvironment, newOwnerMark } from "../process/marks.ts";
 import { openScratch } from "../process/scratch.ts";
 import { endProcesses } from "../process/tree.ts";
 import { addedPaths, cacheFolder } from "./policy.ts";
-import { controlPaths, findLinks, refuseLinks } from "./project.ts";
 import { rulesFor } from "./rules.ts";
-import { launch, OUTER } from "./strict.ts";
+import { controlPaths, findLinks, launch, OUTER, refuseLinks } from "./strict.ts";
 
 const LIBRARY = "@anthropic-ai/sandbox-runtime";
 const INSTALL = `npm install -g ${LIBRARY}@${manifest.peerDependencies[LIBRARY]}`;

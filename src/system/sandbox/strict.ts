@@ -1,11 +1,23 @@
 // The level of `--sandbox` adds a list of hosts, and keeps a command from writing anything that later runs outside.
-import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, statSync, symlinkSync } from "node:fs";
-import { basename, join } from "node:path";
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { MachineError } from "../../core/errors.ts";
+import { MachineError, UsageError } from "../../core/errors.ts";
+import type { Input } from "../../core/settings.ts";
+import { filesBelow, pathOf, statFile } from "../files/inspect.ts";
 import { realPath } from "../files/paths.ts";
-import { Git } from "../git/git.ts";
-import { gitFolders } from "../git/repository.ts";
+import { Git, nulSplit } from "../git/git.ts";
+import { type GitFolders, gitFolders } from "../git/repository.ts";
 import type { Confined, Program, Sandbox, SandboxNeeds } from "../process/program.ts";
 import { createCommondirPlaceholder, discard, openScratch } from "../process/scratch.ts";
 import { credentialRules } from "./credential-stores.ts";
@@ -20,7 +32,6 @@ import {
   type SandboxRequest,
   trustedPath,
 } from "./policy.ts";
-import { controlPaths, createControlPaths, findLinks, refuseLinks } from "./project.ts";
 import { pathsWith, resolveRules, rulesFor } from "./rules.ts";
 
 export const OUTER = fileURLToPath(new URL("sandbox-outer.js", import.meta.url));
@@ -101,5 +112,48 @@ function removeLinks(links: string[]): void {
   for (const link of links) rmSync(link);
   throw new MachineError(
     `A command in the sandbox made ${links[0]} a symbolic link. Ralph writes there, so it removed it.`,
+  );
+}
+
+/** These settings make another program run commands as soon as it opens the project, or they set up the next run. */
+const SETTINGS = [".claude", ".mcp.json", ".vscode", ".idea", "ralph.config.toml"];
+
+/** Lists the paths that say what git, and other programs outside the sandbox, will run. Not all of them exist. */
+export async function controlPaths(git: Git, { own, common }: GitFolders, { root, cwd }: Input): Promise<string[]> {
+  const worktrees = join(common, "worktrees");
+  // An `include` can bring in a configuration file from the work tree.
+  const origins = nulSplit(await git.run(["config", "--list", "--show-origin", "--name-only", "-z"]));
+  return [
+    ...origins.flatMap((field) => (field.startsWith("file:") ? resolve(git.root, field.slice("file:".length)) : [])),
+    ...["config", "config.worktree", "hooks", "modules", "ralph"].map((name) => join(common, name)),
+    ...["config.worktree", "commondir", "gitdir", "modules", "ralph"].map((name) => join(own, name)),
+    ...(dirname(own) === worktrees ? readdirSync(worktrees).map((name) => join(worktrees, name)) : [worktrees]),
+    join(root, ".git"),
+    ...[root, cwd].flatMap((folder) => SETTINGS.map((name) => join(folder, name))),
+  ].filter((path) => path !== own);
+}
+
+/** Creates empty hooks and configuration, since git would obey new ones, and only what exists can be read-only. */
+async function createControlPaths(git: Git, { own, common }: GitFolders): Promise<void> {
+  if (!statFile(join(common, "hooks"))) mkdirSync(join(common, "hooks"));
+  if ((await git.ask(["config", "--bool", "extensions.worktreeConfig"])) === "true") {
+    for (const folder of [own, common]) writeFileSync(join(folder, "config.worktree"), "", { flag: "a" });
+  }
+}
+
+/** Finds links in the git folder and on the way to the task file, where Ralph writes from outside the sandbox. */
+export function findLinks({ root, cwd, tasksFile }: Input, { common }: GitFolders, readOnly: string[]): string[] {
+  const onTheWay = (path: string): string[] => (path.startsWith(`${root}/`) ? [...onTheWay(dirname(path)), path] : []);
+  const named = [join(root, ".git"), ...onTheWay(resolve(cwd, tasksFile ?? "."))];
+  const inGitFolder = filesBelow(common, readOnly).filter((entry) => entry.isSymbolicLink());
+  // What lies beyond the first link is not the project's.
+  return [named.find((path) => statFile(path)?.isSymbolicLink()) ?? [], inGitFolder.map(pathOf)].flat();
+}
+
+export function refuseLinks([link]: string[]): void {
+  if (!link) return;
+  throw new UsageError(
+    `${link} is a symbolic link, which could lead Ralph's own writes out of the sandbox.`,
+    "Put the real file or folder in its place.",
   );
 }

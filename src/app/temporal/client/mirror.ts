@@ -7,7 +7,7 @@ import { readWholeLines } from "../../../store/read.ts";
 import { readRecord } from "../../../system/files/record.ts";
 import { replaceFile } from "../../../system/files/replace-file.ts";
 import { Git } from "../../../system/git/git.ts";
-import { refuseOldGit } from "../../../system/git/git-version.ts";
+import { refuseOldGit } from "../../../system/git/repository.ts";
 import { journalFile, makePrivateFolder } from "../../../system/home.ts";
 import { movedTo } from "../history.ts";
 import { unpackLogs } from "../logs.ts";

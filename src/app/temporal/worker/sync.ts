@@ -18,9 +18,9 @@ import { advanceTo, joinCommits, tipOf } from "../../../engine/work/persons-comm
 import type { Publication } from "../../../services/publish/destination.ts";
 import type { Push } from "../../../services/publish/push.ts";
 import { replaceFile } from "../../../system/files/replace-file.ts";
-import { refuseOldGit } from "../../../system/git/git-version.ts";
 import { isAncestor } from "../../../system/git/history.ts";
 import { refs } from "../../../system/git/refs.ts";
+import { refuseOldGit } from "../../../system/git/repository.ts";
 import { Outage } from "../../../system/http/http.ts";
 import type { MirroredIssue } from "../../../tasks/trackers/mirror.ts";
 import type { Outbox } from "../../../tasks/trackers/outbox.ts";

@@ -154,7 +154,7 @@ export async function pinsOf(git: Git, tree: string | null): Promise<Pin[]> {
 }
 
 /** Says whether a fresh clone could fetch a submodule: `.gitmodules` names it, and its remote has the commit. */
-export async function canBeFetched(git: Git, tree: string, { path, commit }: Pin): Promise<boolean> {
+async function canBeFetched(git: Git, tree: string, { path, commit }: Pin): Promise<boolean> {
   const named = await git.ask(["config", "-z", "--blob", `${tree}:.gitmodules`, "--get-regexp", String.raw`\.path$`]);
   if (!nulSplit(named ?? "").some((entry) => entry.endsWith(`\n${path}`))) return false;
   const submodule = new Git(join(git.root, path), git.env);

@@ -13,7 +13,6 @@ const MOST_FILES = 5000;
 const MOST_BYTES_IN_ALL = 256 * 1024 * 1024;
 /** Compilers, editors and servers make these files again, and remove some of them as they exit. */
 const TRANSIENT = /(?:\.(?:o|obj|class|sw[op]|pid|sock)|-(?:wal|shm|journal)|~)$|(?:^|\/)\.#/;
-/** Programs other than the agent write to these files all the time. */
 const WRITTEN_IN_BACKGROUND = /\.log$|(?:^|\/)(?:nohup\.out$|\.idea\/|\.vs\/|\.aider|\.claude\/settings\.local\.json$)/;
 
 /** Lists the files and links that an index lacks, ignored or not, except dependencies, caches and build folders. */

@@ -1,9 +1,10 @@
 // Decides what must stay out of git, for a file on the disk and for a change in a commit alike.
 
 import { join } from "node:path";
+import { pathMatcher } from "../../files/globs.ts";
 import { readWithoutLinks, statFile, statSignature } from "../../files/inspect.ts";
 import type { Secret } from "../../process/secret-shapes.ts";
-import { excludedAmong, generatedAmong, secretsAmong } from "../default-excludes.ts";
+import { excludedAmong, GENERATED_GLOBS, secretsAmong } from "../default-excludes.ts";
 import { type Change, type Git, nulSplit } from "../git.ts";
 import { IgnoredFiles } from "./ignored-files.ts";
 import { type KnownSecret, SecretScanner } from "./scanner.ts";
@@ -160,8 +161,9 @@ export class CommitRules {
     const { root } = this.#git;
     const added = paths.filter((path) => !this.policy.allows(path));
     const named = new Set(secretsAmong(added, root));
+    const generated = added.filter(pathMatcher(GENERATED_GLOBS, { root, cwd: root }));
     // A line of the project's `.gitignore` can let these in.
-    const excluded = await excludedAmong(this.#git, [...named, ...generatedAmong(added, root)], this.#folder);
+    const excluded = await excludedAmong(this.#git, [...named, ...generated], this.#folder);
     const causes = new Map<string, Violation["cause"]>();
     for (const path of added) if (this.ignored.has(path)) causes.set(path, "ignored");
     for (const path of excluded) causes.set(path, named.has(path) ? "name" : "generated");

@@ -8,24 +8,22 @@ export interface KnownSecret {
   secret: string;
 }
 
-type Values = Pick<SecretPolicy, "known" | "dummies">;
-
 /** Finds secrets in any bytes: the values that Ralph knows, and well-known shapes. */
 export class SecretScanner {
   readonly #git: Git;
-  readonly #values: Values;
+  readonly #policy: SecretPolicy;
   readonly #inTree = new Map<string, boolean>();
 
-  constructor(git: Git, values: Values) {
+  constructor(git: Git, policy: SecretPolicy) {
     this.#git = git;
-    this.#values = values;
+    this.#policy = policy;
   }
 
   /** Some shapes depend on the file's `path`. The values are returned in the form that `searchable` gives. */
   async find(bytes: Buffer, path: string): Promise<Secret[]> {
     const findShapes = await loadShapes();
     const text = searchable(bytes);
-    const known = this.#values.known().flatMap(({ name, secret }) =>
+    const known = this.#policy.known().flatMap(({ name, secret }) =>
       encodings(secret)
         .filter((value) => text.includes(value))
         .map((value) => ({ kind: `the value of ${name}`, name, value })),
@@ -33,7 +31,7 @@ export class SecretScanner {
     // In a binary file a NUL ends a word, and the rules would take a byte above 127 for a letter.
     const views = bytes.includes(0) ? [text, bytes.toString("latin1")] : [text];
     const shapes = views.flatMap((view) => findShapes(view.replace(/[^\t-~]/g, " "), path));
-    const dummies = this.#values.dummies().flatMap(encodings);
+    const dummies = this.#policy.dummies().flatMap(encodings);
     const all = [...known, ...shapes].filter(({ value }) => !dummies.some((dummy) => dummy.includes(value)));
     return all.filter(({ value }, at) => all.findIndex((other) => other.value === value) === at);
   }

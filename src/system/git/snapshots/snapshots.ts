@@ -43,7 +43,6 @@ export class Snapshots {
   /** Changes made after this moment are a person's. The next baseline resets it. */
   userEditsSince: number | null = null;
   readonly #folder: string;
-  readonly #exclusions: Exclusions;
   readonly #private: PrivateIndex;
   #lastTree: string | undefined;
   /** Fingerprints are taken against this tree, which the first snapshot of a run sets. */
@@ -66,11 +65,11 @@ export class Snapshots {
     this.records = records;
     this.safeWriter = new SafeWriter(git, records);
     this.#folder = folder;
-    this.#exclusions = new Exclusions(git.root, join(folder, "left-out.json"));
+    const exclusions = new Exclusions(git.root, join(folder, "left-out.json"));
     this.rules = new CommitRules(git, folder, policy);
     this.heldBack = new HeldBack(git, folder, this.rules, special.tunable);
-    this.#private = new PrivateIndex(git, folder, this.#exclusions, this.heldBack);
-    this.exact = new ExactFiles(git, records, this.#exclusions);
+    this.#private = new PrivateIndex(git, folder, exclusions, this.heldBack);
+    this.exact = new ExactFiles(git, records, exclusions);
     this.index = this.#private.file;
     this.authors = new FileAuthors(git, { index: this.index, folder, home: special.home });
     const plain = { tasks: null, tunable: [], home: null };
@@ -87,7 +86,7 @@ export class Snapshots {
     await this.#private.open(this.special.home);
     if (stoppedAt !== null) await this.excludeUserEdits(stoppedAt);
     // After a crash in the middle of the checks, whatever has changed since the last snapshot is their output.
-    if (this.#exclusions.checksRunning)
+    if (this.#private.exclusions.checksRunning)
       await excludeOutput(this.#private, { work: [], tunable: this.special.tunable }, []);
   }
 
@@ -138,7 +137,7 @@ export class Snapshots {
   async excludedNewFiles(): Promise<string[]> {
     const excluded = GENERATED_GLOBS.map((glob) => `--exclude=${glob}`);
     const listed = await this.git.lsFiles(["--others", "--exclude-standard", ...excluded], this.index);
-    return this.#exclusions.filter(listed.map((path) => ({ path, isNew: true }))).map(({ path }) => path);
+    return this.#private.exclusions.filter(listed.map((path) => ({ path, isNew: true }))).map(({ path }) => path);
   }
 
   /** Remembers the files that the checks have just run on, for `isAsChecked`. */
