@@ -10,8 +10,7 @@ import { type Prepared, prepare } from "../../engine/steps/iterate.ts";
 import { send } from "../../store/inbox.ts";
 import { liveHolder } from "../../store/lock.ts";
 import { projectFolder, ralphHome } from "../../system/home.ts";
-import { type Hook, stopWithSession } from "./hook.ts";
-import type { LoopRecord } from "./loop-store.ts";
+import { type Hook, type LoopRecord, stopWithSession } from "./hook.ts";
 import { MOST_CHARACTERS } from "./protocol.ts";
 
 const DEFAULT_BLOCK_CAP = 8;

@@ -6,8 +6,7 @@ import type { Ending, Failure } from "../../core/events.ts";
 import { addUsage } from "../../core/spend.ts";
 import { describeStatus } from "../../ui/text/status.ts";
 import { driveToPrompt } from "./driver.ts";
-import type { Hook } from "./hook.ts";
-import type { LoopRecord } from "./loop-store.ts";
+import type { Hook, LoopRecord } from "./hook.ts";
 import { type Answer, answers } from "./protocol.ts";
 import {
   finalStatus,

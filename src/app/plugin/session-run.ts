@@ -13,8 +13,7 @@ import { redactor } from "../../system/process/redact.ts";
 import { describeStatus } from "../../ui/text/status.ts";
 import type { Line } from "../../ui/text/terminal.ts";
 import { driveToPrompt } from "./driver.ts";
-import type { Hook } from "./hook.ts";
-import type { LoopRecord } from "./loop-store.ts";
+import type { Hook, LoopRecord } from "./hook.ts";
 import { readTranscript, type TranscriptPart } from "./transcript.ts";
 
 /** This many activities keep the log well within its size limit. */

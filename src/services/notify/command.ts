@@ -2,12 +2,6 @@ import { duration, oneLine } from "../../core/text.ts";
 import type { ProgramOptions } from "../../system/process/program.ts";
 import type { Supervisor } from "../../system/process/supervisor.ts";
 
-export interface EventCommand {
-  command: string;
-  /** The event goes to the command's stdin, as one line of JSON. */
-  event: object;
-}
-
 export interface CommandFailure {
   /** This says how the command failed, in words that follow "it", as in "it failed with exit 1". */
   how: string;
@@ -15,10 +9,10 @@ export interface CommandFailure {
   lastLine: string;
 }
 
-/** Runs a hook or a notification's command. Resolves to null if it succeeds. */
+/** Runs a hook or a notification's command, with the event on stdin as a line of JSON. Resolves to null on success. */
 export async function runWithEvent(
   supervisor: Supervisor,
-  { command, event }: EventCommand,
+  { command, event }: { command: string; event: object },
   bounds: ProgramOptions,
 ): Promise<CommandFailure | null> {
   let lastLine = "";

@@ -16,9 +16,8 @@ import {
   lineStart,
 } from "./offsets.ts";
 import { type EntryTask, type Parsed, parseEntries } from "./parse.ts";
-import { asJson } from "./render.ts";
 import { OWN_KEY } from "./status.ts";
-import { ParseError, type Parser, tryParse, type Value } from "./tree.ts";
+import { asJson, ParseError, type Parser, tryParse, type Value } from "./tree.ts";
 
 /** Parses an edited text. It returns null if there is no text, or if the edit has broken it. */
 type Reread = (text: string | null) => Parsed | null;

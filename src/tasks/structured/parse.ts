@@ -8,9 +8,8 @@ import { MAX_TITLE, splitId } from "../common/titles.ts";
 import type { ListedTask } from "../source.ts";
 import { type Entry, findEntries, type KeyedEntry, refuseOtherLists } from "./entries.ts";
 import { lineFinder } from "./offsets.ts";
-import { asProse } from "./render.ts";
 import { readLine, statusOfEntry } from "./status.ts";
-import { findPair, nameOf, type Pair, ParseError, type Parser, quoted, textOf } from "./tree.ts";
+import { asProse, findPair, nameOf, type Pair, ParseError, type Parser, quoted, textOf } from "./tree.ts";
 
 export interface EntryTask extends ListedTask {
   entry: Entry;

@@ -12,8 +12,8 @@ import {
 } from "yaml";
 import { LIMITS, OverLimit } from "../common/limits.ts";
 import { countBelow, skipBack, withoutTitle } from "./offsets.ts";
-import { asJson } from "./render.ts";
 import {
+  asJson,
   type Mapping,
   type Pair,
   ParseError,
