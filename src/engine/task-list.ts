@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { UsageError } from "../core/errors.ts";
 import type { Recorder } from "../core/state.ts";
 import { agentsChanges, byId, personsChanges, type Task, type TaskChanges } from "../core/tasks.ts";
-import { replaceFile } from "../system/files/replace-file.ts";
+import { replaceFile } from "../system/files/record.ts";
 import type { Plan, TaskSource } from "../tasks/source.ts";
 import { validatePlan } from "../tasks/sources.ts";
 

@@ -4,7 +4,7 @@ import { readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fold } from "../core/fold.ts";
 import type { State } from "../core/state.ts";
-import { replaceFile } from "../system/files/replace-file.ts";
+import { replaceFile } from "../system/files/record.ts";
 import { journalFile } from "../system/home.ts";
 import { readJournal } from "./read.ts";
 

@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import type { Fact } from "../core/events.ts";
 import type { State } from "../core/state.ts";
-import { readRecord } from "../system/files/record.ts";
-import { replaceFile } from "../system/files/replace-file.ts";
+import { readRecord, replaceFile } from "../system/files/record.ts";
 
 /** The watchdog writes this record once it has ended a dead runner's processes. Any later change is a person's edit. */
 export interface CrashRecord {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { JournalEvent } from "../core/events.ts";
 import type { Settings } from "../core/settings.ts";
-import { replaceFile } from "../system/files/replace-file.ts";
+import { replaceFile } from "../system/files/record.ts";
 import { listFolder } from "../system/home.ts";
 import { ignoringMissing } from "../system/ignore-errors.ts";
 import type { Runner } from "./lock.ts";

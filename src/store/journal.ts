@@ -2,7 +2,7 @@ import { appendFileSync, closeSync, fdatasyncSync, ftruncateSync, openSync } fro
 import type { EventOf, JournalEvent } from "../core/events.ts";
 import { apply, fold } from "../core/fold.ts";
 import type { State } from "../core/state.ts";
-import { replaceFile } from "../system/files/replace-file.ts";
+import { replaceFile } from "../system/files/record.ts";
 import { journalFile, makePrivateFolder } from "../system/home.ts";
 import { keepCheckpoints } from "./checkpoint.ts";
 import { readJournal } from "./read.ts";

@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Mail } from "../core/events.ts";
-import { replaceFile } from "../system/files/replace-file.ts";
+import { replaceFile } from "../system/files/record.ts";
 import { listFolder } from "../system/home.ts";
 import { ignoringMissing } from "../system/ignore-errors.ts";
 

@@ -3,7 +3,7 @@ import { RUN_BRANCH } from "../../core/run-branch.ts";
 import { parseChoices } from "../../engine/settings/choices.ts";
 import { readConfigFile } from "../../engine/settings/config-file.ts";
 import { addressFile, loadRun } from "../../store/runs.ts";
-import { replaceFile } from "../../system/files/replace-file.ts";
+import { replaceFile } from "../../system/files/record.ts";
 import { runFolder } from "../../system/home.ts";
 import { describeStatus } from "../../ui/text/status.ts";
 import { print } from "../../ui/text/terminal.ts";

@@ -1,7 +1,7 @@
 // Logs travel as commits on refs of the remote, one ref for each lease. Their paths are those of a run's folder.
 import { existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { replaceFile } from "../../system/files/replace-file.ts";
+import { replaceFile } from "../../system/files/record.ts";
 import type { Change, Git } from "../../system/git/git.ts";
 import { refs } from "../../system/git/refs.ts";
 import { listFolder } from "../../system/home.ts";

@@ -6,7 +6,7 @@ import { runBranch } from "../../core/run-branch.ts";
 import { required } from "../../core/state.ts";
 import { readyTasks } from "../../core/tasks.ts";
 import { some } from "../../core/text.ts";
-import { replaceFile } from "../../system/files/replace-file.ts";
+import { replaceFile } from "../../system/files/record.ts";
 import { LaneGit } from "../../system/git/checkouts/lane-repository.ts";
 import { isWorktree, removeWorktree } from "../../system/git/checkouts/worktrees.ts";
 import { mergeCommits } from "../../system/git/merge.ts";

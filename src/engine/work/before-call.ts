@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import { isCustom } from "../../agents/custom.ts";
 import type { State } from "../../core/state.ts";
-import { readRecord } from "../../system/files/record.ts";
-import { replaceFile } from "../../system/files/replace-file.ts";
+import { readRecord, replaceFile } from "../../system/files/record.ts";
 import type { Branches } from "../../system/git/branches.ts";
 import { readBranches } from "../../system/git/branches.ts";
 import type { Run } from "../context.ts";

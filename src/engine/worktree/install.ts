@@ -6,8 +6,7 @@ import { oneLine } from "../../core/text.ts";
 import { findInstall, type Install } from "../../gates/checks/installs.ts";
 import { shellCheck } from "../../gates/checks/run-check.ts";
 import { statFile } from "../../system/files/inspect.ts";
-import { readRecord } from "../../system/files/record.ts";
-import { replaceFile } from "../../system/files/replace-file.ts";
+import { readRecord, replaceFile } from "../../system/files/record.ts";
 import type { Run } from "../context.ts";
 import { runAsCheck } from "../gates/checking.ts";
 

@@ -2,8 +2,7 @@ import { join } from "node:path";
 import { UsageError } from "../../core/errors.ts";
 import { type ChosenTarget, isAddress } from "../../core/notify-targets.ts";
 import type { Settings } from "../../core/settings.ts";
-import { readRecord } from "../../system/files/record.ts";
-import { replaceFile } from "../../system/files/replace-file.ts";
+import { readRecord, replaceFile } from "../../system/files/record.ts";
 
 /** Maps the key of each notification target to its address or command. */
 export type Secrets = Record<string, string>;

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, type WriteFileOptions, writeFileSync } from "node:fs";
 import { UsageError } from "../../core/errors.ts";
 
 /** Reads one of Ralph's own JSON files, as `replaceFile` left it. Returns null if there is none. */
@@ -10,4 +10,12 @@ export function readRecord<T>(path: string): T | null {
   } catch {
     throw new UsageError(`Ralph's record ${path} is damaged.`, "Mend it, or move it away.");
   }
+}
+
+/** Writes one of Ralph's records atomically, so that a reader or a resumed run sees the old file or the new one. */
+export function replaceFile(path: string, content: string | Buffer, options: WriteFileOptions = {}): void {
+  // Several processes may write the same path at once, so each needs a temporary file of its own.
+  const temporary = `${path}.${crypto.randomUUID()}.new`;
+  writeFileSync(temporary, content, options);
+  renameSync(temporary, path);
 }

@@ -3,7 +3,7 @@ import { appendFileSync, mkdirSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { shellQuote } from "../../core/text.ts";
 import { statFile } from "../files/inspect.ts";
-import { replaceFile } from "../files/replace-file.ts";
+import { replaceFile } from "../files/record.ts";
 import { which } from "../process/which.ts";
 import { type Git, nulSplit } from "./git.ts";
 

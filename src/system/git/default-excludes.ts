@@ -3,7 +3,7 @@
 import { join, posix } from "node:path";
 import { pathMatcher } from "../files/globs.ts";
 import { readIfAble } from "../files/inspect.ts";
-import { replaceFile } from "../files/replace-file.ts";
+import { replaceFile } from "../files/record.ts";
 import type { Git } from "./git.ts";
 
 /** These globs match dependencies and caches. */

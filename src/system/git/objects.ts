@@ -17,14 +17,13 @@ const OBJECT_ID = /^[\da-f]{40,}$/;
 export class ObjectReader {
   readonly root: string;
   readonly env: NodeJS.ProcessEnv;
-  readonly #git: string[];
+  readonly #command: string[];
   readonly #readers = new Map<Reader, { child: LongLivedProcess; identity: string }>();
   readonly #trees = new LruCache<string>(32);
   #queue: Promise<unknown> = Promise.resolve();
 
-  /** `git` is the command, with its settings. */
-  constructor(git: string[], root: string, env: NodeJS.ProcessEnv) {
-    this.#git = git;
+  constructor(command: string[], root: string, env: NodeJS.ProcessEnv) {
+    this.#command = command;
     this.root = root;
     this.env = env;
   }
@@ -88,7 +87,7 @@ export class ObjectReader {
     const last = this.#readers.get(reader);
     if (last?.identity === identity && !last.child.isClosed) return last.child;
     last?.child.close();
-    const child = new LongLivedProcess([...this.#git, ...READERS[reader].args], { cwd: this.root, env: this.env });
+    const child = new LongLivedProcess([...this.#command, ...READERS[reader].args], { cwd: this.root, env: this.env });
     this.#readers.set(reader, { child, identity });
     return child;
   }

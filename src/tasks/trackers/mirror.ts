@@ -1,8 +1,7 @@
 import { fenced } from "../../core/markdown.ts";
 import { byId, type TaskStatus } from "../../core/tasks.ts";
 import { oneLine } from "../../core/text.ts";
-import { readRecord } from "../../system/files/record.ts";
-import { replaceFile } from "../../system/files/replace-file.ts";
+import { readRecord, replaceFile } from "../../system/files/record.ts";
 import type { ListedTask, Plan, TaskSource } from "../source.ts";
 import type { Issue } from "./tracker.ts";
 

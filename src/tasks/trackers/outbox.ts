@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import { UsageError } from "../../core/errors.ts";
 import type { TrackerChoice } from "../../core/settings.ts";
-import { readRecord } from "../../system/files/record.ts";
-import { replaceFile } from "../../system/files/replace-file.ts";
+import { readRecord, replaceFile } from "../../system/files/record.ts";
 import { Outage } from "../../system/http/http.ts";
 import type { Issue, Stage, Tracker } from "./tracker.ts";
 

@@ -3,8 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs"
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { keepWorktreeFiles } from "../../../engine/worktree/unsaved-files.ts";
-import { readRecord } from "../../../system/files/record.ts";
-import { replaceFile } from "../../../system/files/replace-file.ts";
+import { readRecord, replaceFile } from "../../../system/files/record.ts";
 import { Git } from "../../../system/git/git.ts";
 
 /** Each slot has one clone of a project. Leases reuse it, so that little is fetched or installed twice. */

@@ -16,7 +16,7 @@ import {
 import { UsageError } from "../../../core/errors.ts";
 import { count, oneLine } from "../../../core/text.ts";
 import { acquireLock, type Lock } from "../../../store/lock.ts";
-import { replaceFile } from "../../../system/files/replace-file.ts";
+import { replaceFile } from "../../../system/files/record.ts";
 import { Git } from "../../../system/git/git.ts";
 import { refuseOldGit, requireGit } from "../../../system/git/repository.ts";
 import { makePrivateFolder, ralphHome } from "../../../system/home.ts";

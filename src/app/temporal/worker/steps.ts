@@ -6,7 +6,7 @@ import { visibleFailedChecks } from "../../../core/gates.ts";
 import { required } from "../../../core/state.ts";
 import type { Run } from "../../../engine/context.ts";
 import { performStep, type StepContext } from "../../../engine/steps/steps.ts";
-import { replaceFile } from "../../../system/files/replace-file.ts";
+import { replaceFile } from "../../../system/files/record.ts";
 import { unpackLogs } from "../logs.ts";
 import type { WorkerStep } from "../protocol.ts";
 import type { GitTransfer } from "./git-transfer.ts";

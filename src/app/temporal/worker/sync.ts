@@ -17,7 +17,7 @@ import { Sync } from "../../../engine/sync/sync.ts";
 import { advanceTo, joinCommits, tipOf } from "../../../engine/work/persons-commits.ts";
 import type { Publication } from "../../../services/publish/destination.ts";
 import type { Push } from "../../../services/publish/push.ts";
-import { replaceFile } from "../../../system/files/replace-file.ts";
+import { replaceFile } from "../../../system/files/record.ts";
 import { isAncestor } from "../../../system/git/history.ts";
 import { refs } from "../../../system/git/refs.ts";
 import { refuseOldGit } from "../../../system/git/repository.ts";

@@ -12,8 +12,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { isFileOrLink, modeOf, statFile, statSignature } from "../../files/inspect.ts";
-import { readRecord } from "../../files/record.ts";
-import { replaceFile } from "../../files/replace-file.ts";
+import { readRecord, replaceFile } from "../../files/record.ts";
 
 /** Ralph makes a precautionary copy of a file only up to this size. */
 export const MOST_COPIED_BYTES = 16 * 1024 * 1024;

@@ -2,8 +2,7 @@ import type { Stats } from "node:fs";
 import { join, posix } from "node:path";
 import { digest } from "../../digest.ts";
 import { readIfAble, statFile } from "../../files/inspect.ts";
-import { readRecord } from "../../files/record.ts";
-import { replaceFile } from "../../files/replace-file.ts";
+import { readRecord, replaceFile } from "../../files/record.ts";
 
 /** Only this much is read at the start. Beyond it, a file is still recognized when it is moved, but not when copied. */
 const MOST_READ = { files: 2000, bytesEach: 256 * 1024 };

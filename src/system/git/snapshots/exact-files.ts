@@ -6,8 +6,7 @@ import { dirname, join } from "node:path";
 import type { Snapshot } from "../../../core/events.ts";
 import { digest } from "../../digest.ts";
 import { modeOf, statFile } from "../../files/inspect.ts";
-import { readRecord } from "../../files/record.ts";
-import { replaceFile } from "../../files/replace-file.ts";
+import { readRecord, replaceFile } from "../../files/record.ts";
 import type { Entry, Git } from "../git.ts";
 import { copy } from "../restore/copies.ts";
 import { isBlob, MOST_HASHED_BYTES } from "../restore/safe-writer.ts";
@@ -16,7 +15,7 @@ import type { Exclusions } from "./exclusions.ts";
 /** This value stands for whatever git checks out. Git LFS has its own store, so its files are not copied. */
 const FROM_GIT = "git";
 
-/** Describes how a file differs from its entry in the tree. */
+/** A deviation says how a file differs from its entry in the tree. */
 interface Deviation {
   mode?: number;
   /** This names a copy, or is `FROM_GIT`. Without it, the file has the bytes of its blob. */

@@ -2,8 +2,7 @@ import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { statSignature } from "../../files/inspect.ts";
 import { foldersAbove } from "../../files/paths.ts";
-import { readRecord } from "../../files/record.ts";
-import { replaceFile } from "../../files/replace-file.ts";
+import { readRecord, replaceFile } from "../../files/record.ts";
 
 /** An untracked file like this shows that its folder holds dependencies or a cache, whatever the folder is called. */
 const FOLDER_SIGN = /\/(?:pyvenv\.cfg|CACHEDIR\.TAG)$|(?:^|\/)vendor\/(?:autoload\.php|modules\.txt)$/;

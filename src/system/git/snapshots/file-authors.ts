@@ -5,8 +5,7 @@ import { looksLikeOutput, toolKindOf } from "../../files/generated.ts";
 import { changedAt, isFileOrLink, rawNamesIn, statFile } from "../../files/inspect.ts";
 import { foldersAbove } from "../../files/paths.ts";
 import { fromRaw, isUtf8Path, onDisk, toRaw } from "../../files/raw-paths.ts";
-import { readRecord } from "../../files/record.ts";
-import { replaceFile } from "../../files/replace-file.ts";
+import { readRecord, replaceFile } from "../../files/record.ts";
 import { type Git, nulSplit } from "../git.ts";
 import type { Snapshots } from "./snapshots.ts";
 

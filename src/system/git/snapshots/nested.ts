@@ -6,8 +6,7 @@ import { looksLikeOutput } from "../../files/generated.ts";
 import { statFile } from "../../files/inspect.ts";
 import { foldersAbove } from "../../files/paths.ts";
 import { fromRaw, isUtf8Path, toRaw } from "../../files/raw-paths.ts";
-import { readRecord } from "../../files/record.ts";
-import { replaceFile } from "../../files/replace-file.ts";
+import { readRecord, replaceFile } from "../../files/record.ts";
 import { Git, nulSplit } from "../git.ts";
 import type { Snapshots } from "./snapshots.ts";
 

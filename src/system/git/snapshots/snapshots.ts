@@ -32,7 +32,7 @@ export class Snapshots {
   readonly git: Git;
   readonly index: string;
   readonly special: SpecialPaths;
-  /** All of a run's work trees share this folder. */
+  /** All of a run's work trees share this folder, while each has a `folder` of its own. */
   readonly records: string;
   readonly safeWriter: SafeWriter;
   readonly authors: FileAuthors;
@@ -50,7 +50,6 @@ export class Snapshots {
   /** The checks last ran on this state. They may also depend on the files that are `outside` the snapshot. */
   #checked: { checkPrint: string; outside: string[]; at: number } | undefined;
 
-  /** `folder` is for this work tree alone. */
   constructor(
     git: Git,
     folder: string,
