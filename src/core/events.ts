@@ -191,6 +191,8 @@ type FactBody =
       to: number | "undo";
       saved: Snapshot;
       paths: string[];
+      /** These paths went back in git alone, and their files were left as they were. */
+      inGitOnly?: string[];
       files: Snapshot;
       accepted: Accepted;
       /** This folder has copies of the files that the rollback replaced. */

@@ -51,6 +51,7 @@ export const testGuard: Gate = {
 export async function inspectTests(
   { state, snapshots }: GateContext,
   { files, commands, subject }: { files: Snapshot; commands: string[]; subject: string | null },
+  alsoFreed: string[] = [],
 ): Promise<TestChanges> {
   const { settings, input, tasks } = state;
   const all = new Set([...commands, ...state.projectChecks, ...tasks.flatMap(({ check }) => check ?? [])]);
@@ -60,7 +61,7 @@ export async function inspectTests(
     folder: relative(input.root, input.cwd),
     checks: [...all].map((key) => commandOf(key, settings.measures)),
     strict: settings.testGuard === "strict",
-    ...liftedFor(state, subject),
+    ...liftedFor(state, subject, alsoFreed),
   };
   const found = await inspect(snapshots.git, request);
   // One check may take over another's work, but a measure's figure must come from its own command.
@@ -75,12 +76,14 @@ export async function inspectTests(
 function liftedFor(
   { settings, input, tasks }: State,
   subject: string | null,
+  alsoFreed: string[],
 ): Pick<GuardRequest, "mayChange" | "freesTests"> {
   if (settings.testGuard === "off") return { mayChange: () => true };
   const task = tasks.find(({ id, testsMayChange }) => id === subject && testsMayChange);
   const files = task?.files.map((glob) => glob.replace(/\s+\([^()]*\)$/, "")) ?? [];
   const matchers = [settings.testsMayChange, files].map((globs) => pathMatcher(globs, input));
-  return { mayChange: (path) => matchers.some((matches) => matches(path)), freesTests: task?.files.length === 0 };
+  const mayChange = (path: string): boolean => alsoFreed.includes(path) || matchers.some((matches) => matches(path));
+  return { mayChange, freesTests: task?.files.length === 0 };
 }
 
 function withAdvice(objection: Objection, { root, cwd, tasksFile }: Input, task: string | null): Objection {

@@ -47,6 +47,21 @@ test("it has what a killed attempt left, and not what a person edited meanwhile"
   expect(await shownFor(p, "2")).toEqual(["T1.txt", "TASKS.md", "a.js"]);
 });
 
+test.for([[[]], [["--parallel", "2"]]])("it has a file that only left git: %j", async ([flags], { project }) => {
+  const p = project({ ...FILES, old: "text\n" }).agent("git rm -q --cached old; echo old > .gitignore; claim");
+  expect(await p.run(...FLAGS, ...flags)).toExit(5);
+  expect(await shownFor(p, "1")).toEqual([".gitignore", "TASKS.md", "old"]);
+  await p.ralph("report", "--out", "../out/report.html");
+  expect(p.noted("report.html")).toContain("deleted file mode");
+});
+
+test("it has an edit of the user's that the agent committed", async ({ project }) => {
+  const p = project({ ...FILES, draft: "" }).agent("work; git add -A; git commit -qm all; claim");
+  p.write({ draft: "mine\n" });
+  expect(await p.run(...FLAGS)).toExit(5);
+  expect(await shownFor(p, "1")).toEqual(["T1.txt", "TASKS.md", "draft"]);
+});
+
 test("a filter that git shows files through hides nothing", async ({ project }) => {
   const p = project({ ...FILES, "a.js": "first\n", ".gitattributes": "*.js diff=blank\n" });
   p.git("config", "diff.blank.textconv", "true");

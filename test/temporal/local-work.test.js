@@ -65,6 +65,26 @@ test.for([
   expect(allOnRemote(t)).not.toMatch(/\w+-42/);
 });
 
+test("a lane whose earlier work is on another machine says where that is", async ({ team }) => {
+  const script = "[ $N = 1 ] && { echo first-attempt > first; hang; }; work; claim";
+  const t = team({ "TASKS.md": taskList(1) }, script);
+  const first = await t.worker();
+  const run = t.startThere("--parallel", "2");
+  await t.agentReaches("hanging");
+  await t.ralph("cancel");
+  await run.done;
+  first.child.kill("SIGTERM");
+  await first.done;
+
+  await t.worker();
+  const result = await t.ralph("resume");
+  expect(result).toExit(0);
+  const [, ref] = /work on T1 is on another worker's machine.* on (refs\S+),/.exec(result.stdout);
+  expect(t.sh(`git --git-dir ${first.home}/state/workers/local/*.git show ${ref}:first`)).toBe("first-attempt");
+  expect((await t.ralph("logs")).stdout).toContain(t.eventsOf("iteration-started")[0].worker);
+  expect(allOnRemote(t)).not.toContain("first-attempt");
+});
+
 test("a task whose worker dies between the verdict and the commit is done again", async ({ team }) => {
   const hook = `#!/bin/sh\n[ -e "$OUT/hanging" ] && exit; touch "$OUT/hanging"; "$OUT/sleep" 600\n`;
   const t = team({ "TASKS.md": taskList(1), "hooks/pre-commit": hook }, "touch attempt-$N; work; claim");

@@ -62,6 +62,21 @@ test("a file that the agent stops tracking leaves the commit, and stays on disk"
   expect([p.tracked(), p.dirty(), p.has("local.yml")]).toEqual([[".gitignore", "TASKS.md"], "", true]);
 });
 
+test.for([
+  ["accepted", "claim", 0],
+  ["refused", "touch broken; claim", 2],
+])("a rollback tracks again a file that %s work stopped tracking", async ([, rest, exit], { project }) => {
+  const p = project({ "TASKS.md": taskList(1), "local.yml": "" });
+  p.agent(`git rm -q --cached local.yml; echo local.yml > .gitignore; ${rest}`);
+  expect(await p.run("--check", "test ! -e broken", "--max-iterations", "1")).toExit(exit);
+  p.write({ "local.yml": "mine\n" });
+  const before = [p.tracked(), p.dirty()];
+  expect(await p.ralph("rollback", "0")).toExit(0);
+  expect([p.tracked(), p.dirty(), p.read("local.yml")]).toEqual([["TASKS.md", "local.yml"], " M local.yml", "mine\n"]);
+  expect(await p.ralph("rollback", "--undo")).toExit(0);
+  expect([p.tracked(), p.dirty(), p.read("local.yml")]).toEqual([...before, "mine\n"]);
+});
+
 test("the checks' output is no progress", async ({ project }) => {
   const p = project({ "PROMPT.md": "Go." }).agent("echo ok");
   expect(await p.run("--check", "echo $$ > $$.log; false")).toExit(4);

@@ -1,12 +1,13 @@
+import { refusals, SUITES, suiteProject } from "../support/suites.js";
 import { expect, taskList, test } from "../support/test.js";
 
 const COMMIT = (name) => `echo ${name} > ${name}; git add ${name}; git commit -qm ${name} ${name}`;
 const WAIT = 'touch "$OUT/working"; await committed';
 
-/** The user commits the file `mine` while the agent waits. */
-async function commitDuring(p, started) {
+/** The user makes a commit, by default of the file `mine`, while the agent waits. */
+async function commitDuring(p, started, script = COMMIT("mine")) {
   await p.agentReaches("working");
-  p.sh(COMMIT("mine"));
+  p.sh(script);
   p.signalAgent("committed");
   return started.done;
 }
@@ -40,6 +41,42 @@ test("the checks run on the commit that shelving left, before the next task is j
   const p = project({ "TASKS.md": taskList(1) }).agent(`${WAIT}; echo more >> mine; echo BLOCKED: no`);
   await commitDuring(p, p.startRun("--check", 'cat mine >> "$OUT/seen" || true'));
   expect([p.read("mine"), p.noted("seen").split("\n").at(-1)]).toEqual(["mine\n", "mine"]);
+});
+
+test.for([
+  ["nothing", "", 1],
+  ["an edit", "echo more >> mine", 2],
+  ["a commit", "echo more >> mine; git commit -qm more mine", 2],
+])(
+  "the guard leaves the user's commit to a protected file, under %s of the agent's",
+  async ([, more, calls], { project }) => {
+    const p = project({ "TASKS.md": taskList(1), mine: "0\n" });
+    p.agent(`if [ $CALL = 1 ]; then ${WAIT}\n${more}\nfi; work; claim`);
+    const run = await commitDuring(p, p.startRun("--protect", "mine", "--check", "true"));
+    expect(run).toExit(0);
+    expect([p.git("show", "HEAD:mine"), p.dirty(), p.calls()]).toEqual(["mine", "", calls]);
+    expect(run.stdout).toMatch(/Complete, but unverified.*seems to be yours stays.*mine is protected/s);
+  },
+);
+
+const { node } = SUITES;
+
+test.for([
+  ["deletes a test", `git rm -q ${node.green}`, node.fix, false],
+  ["makes a red test green", `sed 's/5/-1/' ${node.red} > new; mv new ${node.red}`, "work", false],
+  ["adds a test", `${node.add}; git add test`, node.fix, true],
+])("the guard leaves the user's commit that %s", async ([, change, work, verified], { project }) => {
+  const p = suiteProject(project, node).agent(`${WAIT}; ${work}; claim`);
+  const script = `${change}; git commit -qm mine test; git tag mine`;
+  expect(await commitDuring(p, p.startRun(), script)).toExit(0);
+  expect([p.git("diff", "mine", "--", "test"), refusals(p), (await p.status()).verified]).toEqual(["", [""], verified]);
+});
+
+test("the user's commit to one test does not free the agent to skip another", async ({ project }) => {
+  const p = suiteProject(project, node).agent(`${WAIT}; ${node.skip}; claim`);
+  const script = `git rm -q ${node.green}; git commit -qm mine ${node.green}`;
+  expect(await commitDuring(p, p.startRun("--max-iterations", "1"), script)).toExit(2);
+  expect([p.has(node.green), p.read(node.red)]).toEqual([false, node.files[node.red]]);
 });
 
 test("a rollback leaves it too", async ({ project }) => {

@@ -6,6 +6,7 @@ import { keepsWorkLocal } from "../../core/local-work.ts";
 import { spanOf, timeline } from "../../core/timeline.ts";
 import type { StoredRun } from "../../store/runs.ts";
 import { listRuns } from "../../system/home.ts";
+import { treesOfSpan } from "../../ui/report/diffs.ts";
 import { type Line, print, styled } from "../../ui/text/terminal.ts";
 import { readOnWorker } from "../../ui/text/worker-logs.ts";
 import type { Invocation } from "./program.ts";
@@ -17,10 +18,9 @@ export default async function diff({ args, flags }: Invocation): Promise<void> {
   const span = spanOf(spans, iteration ?? 0);
   const isOnWorkers = keepsWorkLocal(run.state);
   const latest = isOnWorkers ? run.state.accepted?.files : run.state.files;
-  const from = (iteration === null && run.state.baseTree) || span.before.tree;
-  const to = iteration === null ? (latest ?? span.after) : span.work;
-  if (from === to.tree)
-    return print(["No file changed.", ...(args.length === 0 ? earlierRun(run) : [])], process.stderr);
+  const whole = { from: run.state.baseTree ?? span.before.tree, to: (latest ?? span.after).tree };
+  const { from, to } = iteration === null ? whole : await treesOfSpan(run.state.input.root, span);
+  if (from === to) return print(["No file changed.", ...(args.length === 0 ? earlierRun(run) : [])], process.stderr);
 
   const options = [
     "--no-color",
@@ -32,7 +32,7 @@ export default async function diff({ args, flags }: Invocation): Promise<void> {
     "--dst-prefix=b/",
     ...(flags.stat ? ["--stat"] : process.stdout.isTTY ? [] : ["--binary"]),
   ];
-  const git = spawn("git", ["-c", "core.quotePath=false", "diff", ...options, from, to.tree], {
+  const git = spawn("git", ["-c", "core.quotePath=false", "diff", ...options, from, to], {
     cwd: run.state.input.root,
     // A pipe gets the exact patch, which `git apply` takes. A terminal gets it without escape sequences.
     stdio: ["ignore", process.stdout.isTTY ? "pipe" : "inherit", "ignore"],

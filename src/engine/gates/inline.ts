@@ -10,7 +10,7 @@ import { GATES } from "../../gates/gates.ts";
 import { remarksOn } from "../../gates/remarks.ts";
 import { inspectTests } from "../../gates/test-guard.ts";
 import type { Run } from "../context.ts";
-import { differingPaths, undo } from "../work/undo.ts";
+import { differingPaths, undo, withPersonsCommits } from "../work/undo.ts";
 import { checkFiles, gateContext } from "./checking.ts";
 import { promptFiles, restoreCopiesOutsideGit } from "./protected-copies.ts";
 
@@ -43,12 +43,16 @@ export async function runInlineGates(
 
   const restored = isMerge ? [] : await restoreCopiesOutsideGit(run, files);
   const work: Work = { files, subject, isMerge, restored, tests: await inspectTests(context, request) };
-  const early: Objection[] = [];
-  for (const gate of GATES) early.push(...((await gate.beforeChecks?.(context, work)) ?? []));
+  const raised: Objection[] = [];
+  for (const gate of GATES) raised.push(...((await gate.beforeChecks?.(context, work)) ?? []));
+  const { standing: early, waived } = await waiveForPerson(run, files, raised);
+  // The tests that a person took away must not be missed when the checks' results are compared.
+  if (waived.length > 0) work.tests = await inspectTests(context, request, waived);
 
   const checked: CheckedWork = { ...work, ...(await check(files, early)), objections: early };
   for (const gate of GATES) {
-    const found = (await gate.afterChecks?.(context, checked)) ?? [];
+    const all = (await gate.afterChecks?.(context, checked)) ?? [];
+    const { standing: found } = await waiveForPerson(run, checked.files, all);
     // A prompt has room for few reasons. These objections go first, since what they name may still be in the files.
     checked.objections.unshift(...found);
     if (!isMerge && found.some(({ paths }) => paths.length > 0))
@@ -58,8 +62,33 @@ export async function runInlineGates(
   return { files: checked.files, checks, objections, remarks: await remarksOn(context, checked) };
 }
 
+/**
+ * Drops the objections to files that are as a person committed them during the iteration. An agent that loses its
+ * environment looks like a person, and a person may commit the agent's edits, so the run is then not called verified.
+ */
+async function waiveForPerson(
+  run: Run,
+  now: Snapshot,
+  objections: Objection[],
+): Promise<{ standing: Objection[]; waived: string[] }> {
+  if (objections.length === 0) return { standing: objections, waived: [] };
+  const { target, paths: committed } = await withPersonsCommits(run, now, acceptedOf(run.state).files);
+  const changedAgain = committed.length > 0 ? await differingPaths(run, target, now) : [];
+  const isPersons = (path: string): boolean => committed.includes(path) && !changedAgain.includes(path);
+  const dropped = objections.filter(({ paths }) => paths.length > 0 && paths.every(isPersons));
+  if (dropped.length > 0) {
+    const reasons = some(dropped.map(({ reason }) => reason));
+    const text = `A commit that seems to be yours stays, though the guard would refuse it from the agent: ${reasons}. Review it, since this run will not be called verified.`;
+    run.record({ type: "notice", text, lasting: true, unverifies: true });
+  }
+  return {
+    standing: objections.filter((each) => !dropped.includes(each)),
+    waived: dropped.flatMap(({ paths }) => paths),
+  };
+}
+
 async function undoRefused(run: Run, now: Snapshot, objections: Objection[]): Promise<Snapshot> {
-  const target = acceptedOf(run.state).files;
+  const { target } = await withPersonsCommits(run, now, acceptedOf(run.state).files);
   const refused = new Set(objections.flatMap((objection) => objection.paths));
   const paths = (await differingPaths(run, target, now)).filter((path) => refused.has(path));
   if (paths.length === 0) return run.snapshots.take();

@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Snapshot } from "../../core/events.ts";
-import { addedTasks, inLane } from "../../core/lanes.ts";
+import { addedTasks, inLane, type SetAside } from "../../core/lanes.ts";
+import { keepsWorkLocal } from "../../core/local-work.ts";
 import { runBranch } from "../../core/run-branch.ts";
 import { required } from "../../core/state.ts";
 import { readyTasks } from "../../core/tasks.ts";
@@ -212,8 +213,17 @@ export async function prepareLane(run: Run, lane: number, lanes?: Lanes): Promis
   await lanes?.copyUsersFiles(run.snapshots.git.root);
   await install(run);
   const earlier = run.state.setAside.find((each) => each.task === task);
+  if (earlier) await noteWorkElsewhere(run, earlier);
   const restored = earlier?.restore ? await restoreWork(run, required(base.head, "commit"), earlier.shelf) : false;
   run.record({ type: "lane-ready", files: restored ? await run.snapshots.take() : base, restored });
+}
+
+/** On Temporal, earlier work on the task may be on another worker's machine, which this one cannot read. */
+async function noteWorkElsewhere({ state, snapshots, record }: Run, { task, shelf }: SetAside): Promise<void> {
+  if (!keepsWorkLocal(state) || (await snapshots.git.resolve(shelf)) !== null) return;
+  const where = `on ${shelf}, in a repository under its $RALPH_HOME/workers/local. \`ralph logs\` names the worker`;
+  const text = `The earlier work on ${task} is on another worker's machine, so it is done again. That machine has it ${where}.`;
+  record({ type: "notice", text, lasting: true });
 }
 
 /** Work that conflicts with the tip is not restored, because writing it again costs less than a bad merge. */

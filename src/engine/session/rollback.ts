@@ -10,11 +10,17 @@ import type { Replaced } from "../../system/git/restore/safe-writer.ts";
 import type { Snapshots } from "../../system/git/snapshots/snapshots.ts";
 import { closeOpenWork } from "../local-driver.ts";
 import { canAttributeCommits } from "../work/before-call.ts";
-import { commitMessage } from "../work/committing.ts";
+import { commitMessage, untrackedByAgent } from "../work/committing.ts";
 import { awaitGitLocks } from "../work/git-locks.ts";
 import { restoreWithNested } from "../work/nested.ts";
 import { dropUntrackedSecrets } from "../work/secrets.ts";
 import type { Session } from "./session.ts";
+
+interface Changed {
+  changed: Set<string>;
+  /** The run made git track these files or stop tracking them, as with `git rm --cached`, and did not edit them. */
+  inGitOnly: string[];
+}
 
 export interface RolledBack {
   /** This ref holds the files as they were before the rollback. */
@@ -36,7 +42,7 @@ export async function rollBack(run: Session, to: number | "undo"): Promise<Rolle
   await awaitGitLocks(run);
   const { events } = readJournal(run.folder);
   const { files: target, state: then, end } = pointOf(events, to);
-  const changed = await changedSince(run, events, end);
+  const { changed, inGitOnly } = await changedSince(run, events, end);
 
   snapshots.includeUserEdits();
   await taskList.takePersonsEdits();
@@ -51,26 +57,28 @@ export async function rollBack(run: Session, to: number | "undo"): Promise<Rolle
   const edited = new Set((await git.diff(required(left, "snapshot").tree, saved.tree)).map(({ path }) => path));
   // Only the marks go back in a task list that a person has edited, or that is in no snapshot.
   const list = special.tasks;
-  const spared = list !== null && (edited.has(list) || !changed.has(list)) ? [list] : [];
+  const sparesList = list !== null && (edited.has(list) || !changed.has(list));
+  const spared = [...inGitOnly, ...(sparesList ? [list] : [])];
   const subject = to === "undo" ? "Undo the last rollback" : `Roll back to iteration ${to}`;
   const message = await commitMessage(run, subject, `The files as they were are on ${ref}.`);
   const undone = to === "undo" ? events.findLast((event) => event.type === "rolled-back") : undefined;
   const overlay = undone?.kept ? Copies.open(undone.kept) : null;
-  const chosen = (path: string): boolean => changed.has(path);
+  const chosen = (path: string): boolean => changed.has(path) || inGitOnly.includes(path);
   const replaced = await restoreWithNested(run, { now: saved, target, chosen, spared, message, overlay });
   for (const move of undone?.moved ?? []) moveBack(git.root, move);
-  if (spared.length > 0) {
+  if (sparesList) {
     const wanted = new Map(then.tasks.map(({ id, status }) => [id, status]));
     await taskList.mark(run.state.tasks.map((task) => ({ ...task, status: wanted.get(task.id) ?? task.status })));
   }
 
-  const paths = (await changedFiles(snapshots, target, saved)).filter(chosen);
+  const paths = (await changedFiles(snapshots, target, saved)).filter((path) => changed.has(path));
   const [files, accepted] = [required(then.files, "snapshot"), acceptedOf(then)];
   run.record({
     type: "rolled-back",
     to,
     saved,
     paths,
+    ...(inGitOnly.length > 0 && { inGitOnly }),
     files,
     accepted,
     kept: replaced.copies?.folder,
@@ -119,14 +127,18 @@ async function changedFiles({ git, exact, nested }: Snapshots, from: Snapshot, t
 }
 
 /** Lists the paths that agents and rollbacks changed after the event at `index`. */
-async function changedSince(run: Session, events: JournalEvent[], index: number): Promise<Set<string>> {
-  const changed = new Set(
-    events.slice(index + 1).flatMap((event) => (event.type === "rolled-back" ? event.paths : [])),
-  );
+async function changedSince(run: Session, events: JournalEvent[], index: number): Promise<Changed> {
+  const { git, special } = run.snapshots;
+  const rollbacks = events.slice(index + 1).filter((event) => event.type === "rolled-back");
+  const changed = new Set(rollbacks.flatMap(({ paths }) => paths));
   const spans = timeline(events).filter(({ end, lane }) => end > index && lane === undefined);
   const persons = new Set(await personsPaths(run, spans));
+  const unstaged = spans.length > 0 ? await untrackedByAgent(run, required(run.state.files, "snapshot")) : [];
+  const retracked = new Set([...unstaged, ...rollbacks.flatMap(({ inGitOnly = [] }) => inGitOnly)]);
   for (const { before, after } of spans) {
     for (const path of await changedFiles(run.snapshots, before, after)) if (!persons.has(path)) changed.add(path);
+    for (const { path, from, to } of await git.diff(before.head, after.head)) if (!from || !to) retracked.add(path);
   }
-  return changed;
+  const inGitOnly = [...retracked].filter((path) => !changed.has(path) && !persons.has(path) && path !== special.tasks);
+  return { changed, inGitOnly };
 }

@@ -10,7 +10,7 @@ import { clip, count, duration } from "../../core/text.ts";
 import { type Span, spanOf, timeline } from "../../core/timeline.ts";
 import type { StoredRun } from "../../store/runs.ts";
 import { finalMessageOf, spendOf } from "./attempts.ts";
-import { readDiffs, type TreePair } from "./diffs.ts";
+import { readDiffs, type TreePair, treesOfSpan } from "./diffs.ts";
 import type { AttemptRecord } from "./history.ts";
 import type { Detail, Diff } from "./model.ts";
 
@@ -22,16 +22,16 @@ const LONGEST_OUTPUT = 4000;
 
 export async function detailsOf(run: StoredRun, records: AttemptRecord[], budget: number): Promise<Detail[]> {
   const spans = timeline(run.events);
-  const pairs = records.map((record) => treesOf(record, spans));
+  const pairs: (TreePair | null)[] = [];
+  for (const record of records) pairs.push(await treesOf(run, record, spans));
   const diffs = await readDiffs(run.state.input.root, pairs, budget / 2);
   return records.map((record, at) => detailOf(run, record, diffs[at] ?? null, Math.floor(budget / 6)));
 }
 
 /** Returns the trees that `ralph diff ITERATION` compares, or null for a failed call or an unfinished iteration. */
-function treesOf({ iteration, reply }: AttemptRecord, spans: Span[]): TreePair | null {
+async function treesOf(run: StoredRun, { iteration, reply }: AttemptRecord, spans: Span[]): Promise<TreePair | null> {
   if (reply?.failure || !spans.some((span) => span.iteration === iteration)) return null;
-  const { before, work } = spanOf(spans, iteration);
-  return { from: before.tree, to: work.tree };
+  return treesOfSpan(run.state.input.root, spanOf(spans, iteration));
 }
 
 /** Returns what `ralph diff` shows, or null before the first snapshot. */

@@ -1,6 +1,12 @@
 import { spawn } from "node:child_process";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { MachineError } from "../../core/errors.ts";
 import { clip } from "../../core/text.ts";
+import type { Span } from "../../core/timeline.ts";
+import { type Change, Git } from "../../system/git/git.ts";
 import { readLines } from "../../system/process/lines.ts";
+import { inTemporaryFolder } from "../../system/process/scratch.ts";
 import type { Diff, Patch } from "./model.ts";
 
 export interface TreePair {
@@ -21,6 +27,36 @@ const BLOCK_COST = 20;
 /** A file may use only its share of the remaining budget, so that a lock file cannot crowd out the files after it. */
 const MOST_SHARES = 3;
 const KINDS = { "+": "added", "-": "removed", "@": "hunk" } as const;
+
+/**
+ * Returns the trees that show an iteration's work. An approval also keeps what was committed with no change to a file,
+ * as by `git rm --cached`, so for held work those paths are shown as the commits have them.
+ */
+export async function treesOfSpan(root: string, { before, work, approval }: Span): Promise<TreePair> {
+  const files = { from: before.tree, to: work.tree };
+  if (!approval) return files;
+  const git = new Git(root, process.env);
+  try {
+    const edited = new Set(await git.changedPaths(before.tree, work.tree));
+    const unseen = (await git.diff(before.head, work.head)).filter(({ path }) => !edited.has(path));
+    if (unseen.length === 0) return files;
+    const reversed = unseen.map(({ path, from, to }) => ({ path, from: to, to: from }));
+    return { from: await patched(git, before.tree, reversed), to: await patched(git, work.tree, unseen) };
+  } catch (error) {
+    // Git no longer has the snapshots, which the caller finds out and explains.
+    if (MachineError.describe(error) === null) throw error;
+    return files;
+  }
+}
+
+function patched(git: Git, tree: string, changes: Change[]): Promise<string> {
+  return inTemporaryFolder(join(tmpdir(), "ralph-diff-"), async (folder) => {
+    const index = join(folder, "index");
+    await git.run(["read-tree", tree], { index });
+    await git.setEntries(changes, index);
+    return git.run(["write-tree"], { index });
+  });
+}
 
 /** Reads the diffs between pairs of trees from one git process, and cuts each to about `budget` characters. */
 export async function readDiffs(root: string, pairs: (TreePair | null)[], budget: number): Promise<(Diff | null)[]> {

@@ -90,8 +90,8 @@ export async function sparePersonsCommits(
   for (const { id, parent, maker } of all.filter(({ maker }) => maker !== "agent")) {
     for (const change of await git.diff(parent, id)) {
       // What the guard has undone must not come back with the commit that it was in.
-      if (maker === "ralph") theirs.delete(change.path);
-      else theirs.set(change.path, change);
+      if (maker === "person") theirs.set(change.path, change);
+      else if (change.to?.id !== theirs.get(change.path)?.to?.id) theirs.delete(change.path);
     }
   }
   const changes = [...theirs.values()];
