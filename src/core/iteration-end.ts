@@ -2,8 +2,8 @@
 import { failing } from "./checks.ts";
 import type { EventOf } from "./events.ts";
 import { expireResults } from "./gates.ts";
-import { union } from "./group.ts";
 import { withTry } from "./hand-over.ts";
+import { union } from "./lists.ts";
 import { addUsage } from "./spend.ts";
 import {
   type Assessment,

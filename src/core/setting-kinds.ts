@@ -1,7 +1,7 @@
 // A row declares a setting, and takes one of the kinds of value below. `ralph --help` and `ralph status` load every
 // row, so the values are checked by plain functions and no library.
 
-import { union } from "./group.ts";
+import { union } from "./lists.ts";
 import { DURATION, parseDuration } from "./text.ts";
 
 /** A row starts by spreading a kind of value, and may override any part of it. */

@@ -1,5 +1,5 @@
 import { type CheckResult, redTests, titleOf } from "../../core/checks.ts";
-import { groupBy } from "../../core/group.ts";
+import { groupBy } from "../../core/lists.ts";
 
 /** Returns the tests that are red `now` and were not `before`. A script that names no tests goes by its command. */
 export function newlyRed(before: CheckResult | undefined, now: CheckResult): string[] {

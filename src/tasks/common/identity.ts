@@ -1,4 +1,4 @@
-import { groupBy } from "../../core/group.ts";
+import { groupBy } from "../../core/lists.ts";
 import type { Task } from "../../core/tasks.ts";
 import { isSettled } from "./boxes.ts";
 import { matchKnownTasks } from "./match.ts";

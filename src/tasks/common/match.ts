@@ -1,4 +1,4 @@
-import { groupBy } from "../../core/group.ts";
+import { groupBy } from "../../core/lists.ts";
 import type { Task } from "../../core/tasks.ts";
 import { normalTitle, titleVariants } from "./titles.ts";
 

@@ -1,4 +1,4 @@
-import { groupBy } from "../../core/group.ts";
+import { groupBy } from "../../core/lists.ts";
 import { byId } from "../../core/tasks.ts";
 import { wording } from "../common/boxes.ts";
 import { isBlank, trimmedEnd } from "../common/lines.ts";

@@ -1,5 +1,5 @@
-import { groupBy } from "../../core/group.ts";
 import { tasksUnderWay } from "../../core/lanes.ts";
+import { groupBy } from "../../core/lists.ts";
 import { needsOf } from "../../core/needs.ts";
 import { withoutPromises } from "../../core/signals.ts";
 import { addUsage, NO_SPEND, type Spend } from "../../core/spend.ts";

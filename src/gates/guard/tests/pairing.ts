@@ -1,4 +1,4 @@
-import { groupBy } from "../../../core/group.ts";
+import { groupBy } from "../../../core/lists.ts";
 import type { Test } from "./model.ts";
 import { significant } from "./parts.ts";
 
