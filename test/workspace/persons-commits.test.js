@@ -3,6 +3,7 @@ import { expect, taskList, test } from "../support/test.js";
 
 const COMMIT = (name) => `echo ${name} > ${name}; git add ${name}; git commit -qm ${name} ${name}`;
 const WAIT = 'touch "$OUT/working"; await committed';
+const DONE = 'result "<promise>TASK_DONE</promise>" 0';
 
 /** The user makes a commit, by default of the file `mine`, while the agent waits. */
 async function commitDuring(p, started, script = COMMIT("mine")) {
@@ -51,8 +52,8 @@ test.for([
   "the guard leaves the user's commit to a protected file, under %s of the agent's",
   async ([, more, calls], { project }) => {
     const p = project({ "TASKS.md": taskList(1), mine: "0\n" });
-    p.agent(`if [ $CALL = 1 ]; then ${WAIT}\n${more}\nfi; work; claim`);
-    const run = await commitDuring(p, p.startRun("--protect", "mine", "--check", "true"));
+    p.agent(`if [ $CALL = 1 ]; then ${WAIT}\n${more}\nfi; work; ${DONE}`, "claude");
+    const run = await commitDuring(p, p.start(["run", "--protect", "mine", "--check", "true"]));
     expect(run).toExit(0);
     expect([p.git("show", "HEAD:mine"), p.dirty(), p.calls()]).toEqual(["mine", "", calls]);
     expect(run.stdout).toMatch(/Complete, but unverified.*seems to be yours stays.*mine is protected/s);
@@ -66,16 +67,16 @@ test.for([
   ["makes a red test green", `sed 's/5/-1/' ${node.red} > new; mv new ${node.red}`, "work", false],
   ["adds a test", `${node.add}; git add test`, node.fix, true],
 ])("the guard leaves the user's commit that %s", async ([, change, work, verified], { project }) => {
-  const p = suiteProject(project, node).agent(`${WAIT}; ${work}; claim`);
+  const p = suiteProject(project, node).agent(`${WAIT}; ${work}; ${DONE}`, "claude");
   const script = `${change}; git commit -qm mine test; git tag mine`;
-  expect(await commitDuring(p, p.startRun(), script)).toExit(0);
+  expect(await commitDuring(p, p.start(["run"]), script)).toExit(0);
   expect([p.git("diff", "mine", "--", "test"), refusals(p), (await p.status()).verified]).toEqual(["", [""], verified]);
 });
 
 test("the user's commit to one test does not free the agent to skip another", async ({ project }) => {
-  const p = suiteProject(project, node).agent(`${WAIT}; ${node.skip}; claim`);
+  const p = suiteProject(project, node).agent(`${WAIT}; ${node.skip}; ${DONE}`, "claude");
   const script = `git rm -q ${node.green}; git commit -qm mine ${node.green}`;
-  expect(await commitDuring(p, p.startRun("--max-iterations", "1"), script)).toExit(2);
+  expect(await commitDuring(p, p.start(["run", "--max-iterations", "1"]), script)).toExit(2);
   expect([p.has(node.green), p.read(node.red)]).toEqual([false, node.files[node.red]]);
 });
 
@@ -117,4 +118,11 @@ test("the agent can go back to its previous branch with a dash", async ({ projec
   );
   expect(await p.run()).toExit(0);
   expect([p.noted("branches"), p.git("branch", "--show-current"), p.dirty()]).toEqual(["main\nside", "main", ""]);
+});
+
+test("a command whose commits carry no mark, as from a container, does not get past the guard", async ({ project }) => {
+  const p = suiteProject(project, node);
+  p.agent(`unset GIT_REFLOG_ACTION; PATH=${p.env.PATH}; git rm -q ${node.red}; git commit -qm Tidy; claim`);
+  expect(await p.run()).toExit(5);
+  expect([p.read(node.red), p.tracked().includes(node.red)]).toEqual([node.files[node.red], true]);
 });

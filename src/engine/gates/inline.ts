@@ -1,5 +1,6 @@
 // An inline gate is one that is no step of its own. It runs beside the checks, on an iteration's work or a merge's.
 import type { CheckResult } from "../../core/checks.ts";
+import { isNamed } from "../../core/confinement.ts";
 import type { Snapshot } from "../../core/events.ts";
 import type { Evidence } from "../../core/evidence.ts";
 import type { Objection } from "../../core/objections.ts";
@@ -63,8 +64,8 @@ export async function runInlineGates(
 }
 
 /**
- * Drops the objections to files that are as a person committed them during the iteration. An agent that loses its
- * environment looks like a person, and a person may commit the agent's edits, so the run is then not called verified.
+ * Drops the objections to files that are as a person committed them during the iteration. A person may commit the
+ * agent's edits, so the run is then not called verified.
  */
 async function waiveForPerson(
   run: Run,
@@ -72,7 +73,7 @@ async function waiveForPerson(
   objections: Objection[],
 ): Promise<{ standing: Objection[]; waived: string[] }> {
   if (objections.length === 0) return { standing: objections, waived: [] };
-  const { target, paths: committed } = await withPersonsCommits(run, now, acceptedOf(run.state).files);
+  const { target, paths: committed } = await allowedFiles(run, now);
   const changedAgain = committed.length > 0 ? await differingPaths(run, target, now) : [];
   const isPersons = (path: string): boolean => committed.includes(path) && !changedAgain.includes(path);
   const dropped = objections.filter(({ paths }) => paths.length > 0 && paths.every(isPersons));
@@ -87,8 +88,19 @@ async function waiveForPerson(
   };
 }
 
+/**
+ * Returns the accepted files, with a person's commits on top. A command that commits from a container loses the variable
+ * that marks an agent's commits, and must not get past the gates that way. So this holds only with named agents.
+ */
+async function allowedFiles(run: Run, now: Snapshot): Promise<{ target: Snapshot; paths: string[] }> {
+  const { files } = acceptedOf(run.state);
+  const { agent, fallback, escalate } = run.state.settings;
+  const areNamed = [agent, fallback, escalate].every((each) => !each || isNamed(each));
+  return areNamed ? withPersonsCommits(run, now, files) : { target: files, paths: [] };
+}
+
 async function undoRefused(run: Run, now: Snapshot, objections: Objection[]): Promise<Snapshot> {
-  const { target } = await withPersonsCommits(run, now, acceptedOf(run.state).files);
+  const { target } = await allowedFiles(run, now);
   const refused = new Set(objections.flatMap((objection) => objection.paths));
   const paths = (await differingPaths(run, target, now)).filter((path) => refused.has(path));
   if (paths.length === 0) return run.snapshots.take();
