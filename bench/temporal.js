@@ -7,7 +7,7 @@ import { DevServer, makeBundles, Team } from "../test/temporal/cluster.js";
 
 const AGENT_SECONDS = 5;
 const STOP = { goalSeconds: 10, repeats: 3 };
-const FLAGS = ["--check", "true", "--max-iterations", "0", "--no-local-logs"];
+const FLAGS = ["--check", "true", "--max-iterations", "0"];
 const round = (value, digits = 1) => +value.toFixed(digits);
 
 async function withWorkers({ tasks, script, workers, lanes = 1 }, measure) {
@@ -39,7 +39,7 @@ async function throughput() {
   ]) {
     const script = `sleep ${AGENT_SECONDS}; work; claim`;
     const took = await withWorkers({ tasks, script, workers, lanes }, (team) =>
-      seconds(() => team.runThere(...FLAGS, "--parallel", String(Math.max(2, workers * lanes)))),
+      seconds(() => team.runThere(...FLAGS, "--no-local-logs", "--parallel", String(Math.max(2, workers * lanes)))),
     );
     rows.push({ workers, lanes, tasks, seconds: round(took), "tasks a minute": round((60 * tasks) / took) });
   }
@@ -56,7 +56,7 @@ async function overhead() {
   const rows = {};
   for (const [name, flags] of Object.entries({ "without lanes": [], "with lanes": ["--parallel", "2"] })) {
     rows[name] = await withWorkers({ tasks, script: "work; claim", workers: 1 }, async (team) => {
-      await seconds(() => team.runThere(...FLAGS, ...flags));
+      await seconds(() => team.runThere(...FLAGS, "--no-local-logs", ...flags));
       const described = team.temporal("workflow", "describe", "-w", `ralph-${team.runId()}`, "-o", "json");
       const { historyLength, historySizeBytes } = JSON.parse(described).workflowExecutionInfo;
       return {
