@@ -82,9 +82,9 @@ test("the settings in the docs are taken by both", () => {
 
 test("a default that the help gives as a value is the real one", () => {
   const defaults = defaultSettings("claude");
-  const stated = Object.entries(OPTIONS).flatMap(([name, { help }]) => {
+  const stated = Object.entries(OPTIONS).flatMap(([name, { help, value: placeholder }]) => {
     const [, value] = /\(default: (?!detected|none)(\w+)\)/.exec(help) ?? [];
-    return value ? [[name, value]] : [];
+    return value ? [[name, placeholder ? value : value === "on"]] : [];
   });
   expect(stated.length).toBeGreaterThan(10);
   expect(applyChoices(defaults, parseChoices(Object.fromEntries(stated), String))).toEqual(defaults);
