@@ -1,10 +1,13 @@
 import { agentFor } from "./agent-choice.ts";
 import { awaitAgent, budgetReached, deadline, end, nextTickAt } from "./call-policy.ts";
 import { failing } from "./checks.ts";
+import { nextAttemptGate } from "./closings.ts";
+import { completion } from "./completion.ts";
 import { endings } from "./endings.ts";
 import type { Ending, Job, Wait } from "./events.ts";
-import { finishFailures, finishGates, type GateSpec, nextAttemptGate } from "./gates.ts";
+import { finishFailures, finishGates, type GateSpec } from "./gates.ts";
 import { needsOf } from "./needs.ts";
+import { needsProof } from "./proof.ts";
 import {
   acceptedOf,
   hasPendingWork,
@@ -76,9 +79,10 @@ function completionStep(state: State): Job | Ending | GateSpec {
   const visible = unmet.find(({ spec }) => !spec.secret);
   const closed = tasks.flatMap((task) => task.closed ?? []);
   const isAllEmpty = closed.length > 0 && closed.every(({ empty }) => empty) && !state.stallSeen;
-  if (!visible && isAllEmpty && input.goal === null && !input.endsOnPromise) return endings.allEmpty();
+  const restsOnClaims = !needsProof(state) && input.goal === null && !input.endsOnPromise;
+  if (!visible && isAllEmpty && restsOnClaims) return endings.allEmpty();
   const next = visible ?? unmet[0];
-  if (!next) return endings.complete(state);
+  if (!next) return completion(state);
   return next.result?.holds ? again : next.spec;
 }
 

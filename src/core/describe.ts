@@ -12,6 +12,7 @@ const HEADLINES: Record<Outcome, string> = {
   stalled: "Stalled",
   blocked: "Blocked",
   "agent-error": "Agent error",
+  unproven: "Finished, but unproven",
   cancelled: "Cancelled",
 };
 

@@ -1,10 +1,9 @@
 import type { CheckResult } from "./checks.ts";
-import type { Ending, Failure } from "./events.ts";
+import { type Ending, type Failure, isFinished } from "./events.ts";
 import type { Refusal } from "./evidence.ts";
 import type { GateResult } from "./gates.ts";
 import { describeNeed, type Need, replyCommand } from "./needs.ts";
 import type { Input } from "./settings.ts";
-import type { State } from "./state.ts";
 import type { TrackedTask } from "./tasks.ts";
 import { count, dollars, duration, oneLine, shellQuote, some } from "./text.ts";
 
@@ -25,19 +24,8 @@ function reopening({ tasksFile }: Input): string {
   return /\.(?:jsonc?|ya?ml)$/i.test(tasksFile) ? `reopen it in ${tasksFile}` : `change [!] to [ ] in ${tasksFile}`;
 }
 
-/** Each way in which a run can end has a function here, which says why it ended and what to type next. */
+/** Each way in which a run can end early has a function here, which says why it ended and what to type next. */
 export const endings = {
-  complete: ({ input, iterations }: State): Ending => ({
-    outcome: "complete",
-    reason:
-      input.goal !== null
-        ? "The judge finds the goal met."
-        : input.endsOnPromise
-          ? "The agent gave the completion promise."
-          : "No task is open.",
-    next: iterations > 0 ? "ralph diff, to review the work" : "ralph tasks, to see the list",
-  }),
-
   stoppedOnFailure: (checks: CheckResult[], refusals: Refusal[]): Ending => ({
     outcome: "checks-failed",
     reason: `--on-fail is stop, and ${whatFailed(checks, refusals)}.`,
@@ -197,18 +185,18 @@ export interface Undelivered {
 const NOT_DELIVERED = ", but the work is not delivered.";
 
 /**
- * A run is complete only once its work is delivered, so any failure turns that ending into `blocked`. Another ending
+ * A run is finished only once its work is delivered, so any failure turns that ending into `blocked`. Another ending
  * keeps its outcome and its advice, since `resume` also delivers. The failures come in the order in which to mend them.
  */
 export function withUndelivered(ending: Ending, failures: Undelivered[]): Ending {
   const [first] = failures;
   const causes = failures.map(({ reason }) => reason);
-  if (!first || ending.outcome !== "complete") return { ...ending, reason: [ending.reason, ...causes].join("\n") };
+  if (!first || !isFinished(ending.outcome)) return { ...ending, reason: [ending.reason, ...causes].join("\n") };
   const summary = ending.reason.replace(/\.$/m, NOT_DELIVERED);
   return { outcome: "blocked", reason: [summary, ...causes].join("\n"), next: first.next };
 }
 
-/** Returns whether the run would have been complete, had its work been delivered. */
+/** Returns whether the run would have been finished, had its work been delivered. */
 export function isUndelivered(ending: Ending | null): boolean {
   return ending?.outcome === "blocked" && ending.reason.split("\n", 1).some((line) => line.endsWith(NOT_DELIVERED));
 }

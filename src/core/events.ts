@@ -18,10 +18,16 @@ export const EXIT_CODES = {
   stalled: 4,
   blocked: 5,
   "agent-error": 6,
+  unproven: 7,
   cancelled: 130,
 } as const;
 
 export type Outcome = keyof typeof EXIT_CODES;
+
+/** Returns whether the run left no work to do, whether or not all of it is proven. */
+export function isFinished(outcome: Outcome | undefined): boolean {
+  return outcome === "complete" || outcome === "unproven";
+}
 
 export interface Ending {
   outcome: Outcome;

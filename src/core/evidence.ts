@@ -59,7 +59,7 @@ export interface Evidence {
 }
 
 export interface Refusal {
-  cause: "regression" | "task-check" | "hook" | "guard" | "review" | "conflict" | "person";
+  cause: "regression" | "task-check" | "hook" | "guard" | "review" | "proof" | "conflict" | "person";
   /** The command is null unless a failed check caused the refusal. */
   command: string | null;
   reason: string;

@@ -146,6 +146,7 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
         recent: [],
         streaks: NO_STREAKS,
         promised: false,
+        askedForProof: [],
         gateResults: {},
         stale: "stopped",
         halt: null,

@@ -4,6 +4,7 @@ import { type CheckResult, failing } from "./checks.ts";
 import type { Ending } from "./events.ts";
 import type { Evidence } from "./evidence.ts";
 import { hasLeftOut, type LeftOutFile } from "./left-out.ts";
+import type { Finding } from "./proof.ts";
 import type { AgentChoice } from "./settings.ts";
 import { gateResultsIn, standardSpecs } from "./standard-gates.ts";
 import type { State } from "./state.ts";
@@ -17,6 +18,8 @@ export interface GateSpec {
   label: string;
   /** The gate may ask this agent. The live view has words for it and its job, as "Judge" and "Judging the goal". */
   asks?: { agent: AgentChoice; name: string; doing: string };
+  /** An `attempt` gate sees only work that claims a task or gives the promise, and not each change. */
+  onlyClaims?: true;
   /** If a gate has commands, the views list them among the checks, and give the gate no row of its own. */
   commands?: string[];
   /** The agent must not learn the gate's commands or their output. Such a gate runs last, so that it gives few hints. */
@@ -32,6 +35,10 @@ export interface GateResult {
   passed: boolean;
   /** This clause says why the gate failed, and the agent may read it. It is empty for a pass. */
   reason: string;
+  /** The gate found these things about the claims. They are what proves a task. */
+  findings?: Finding[];
+  /** The work fails only for want of a proof. That uses up no attempt and shelves nothing. */
+  wantsProof?: true;
   /** The agent's next prompt gives this feedback on a failure. */
   feedback?: string;
   /** The live view shows this line, or none if it is null. */
@@ -86,12 +93,6 @@ export function visibleFailedChecks(state: State): CheckResult[] {
 /** Returns the secret gates' checks on the accepted files. */
 export function secretChecks(state: State): CheckResult[] {
   return finishGates(state).flatMap(({ spec, result }) => (spec.secret && result?.holds && result.checks) || []);
-}
-
-/** Returns the first gate of the attempt phase that has not yet seen this work. */
-export function nextAttemptGate(state: State, evidence: Evidence): GateSpec | undefined {
-  const results = gateResultsIn(evidence);
-  return gateSpecs(state).find(({ id, phase }) => phase === "attempt" && !results[id]);
 }
 
 export function hasGateResults(evidence: Evidence): boolean {

@@ -1,13 +1,16 @@
 // These functions are the part of the fold that closes an iteration.
 import { failing } from "./checks.ts";
+import { claimsIn, findingsOn } from "./closings.ts";
 import type { EventOf } from "./events.ts";
 import { expireResults } from "./gates.ts";
 import { withTry } from "./hand-over.ts";
 import { union } from "./lists.ts";
+import { needsProof } from "./proof.ts";
 import { addUsage } from "./spend.ts";
 import {
   type Assessment,
   acceptedOf,
+  hasFailed,
   type Iteration,
   isAccepted,
   type PastIteration,
@@ -53,6 +56,10 @@ export function landed(state: State, iteration: Iteration, event: EventOf<"itera
     restingSince: event.at,
     lastTick: { startedAt: iteration.startedAt, endedAt: event.at, waitMs: evidence.signals.waitMs ?? null },
     promised: verdict.promised,
+    ...(needsProof(state) && { promptFindings: findingsOn(evidence, null) }),
+    ...(verdict.refusals.some(({ cause }) => cause === "proof") && {
+      askedForProof: [...(state.askedForProof ?? []), ...claimsIn(state, evidence).map(({ task }) => task?.id ?? null)],
+    }),
     halt: verdict.halt,
   };
 }
@@ -72,7 +79,7 @@ export function tasksAfter(state: State, shelf: string | null = null): TrackedTa
   const iteration = required(state.current, "iteration");
   if (!iteration.assessment) return state.tasks.map((task) => release(task, iteration));
   const { evidence, verdict } = iteration.assessment;
-  const refused = verdict.refusals.length > 0;
+  const refused = hasFailed(verdict);
   const realWork = isAccepted(verdict) && verdict.changed;
   const closings = new Map(verdict.closed.map((closing) => [closing.task, closing]));
   const returned = new Set(verdict.returned);
@@ -115,7 +122,7 @@ function streaksAfter(state: State, { job }: Iteration, { verdict }: Assessment)
   return {
     faults: 0,
     idle: verdict.idle && !verdict.block ? idle + 1 : 0,
-    fruitless: (verdict.idle || verdict.refusals.length > 0) && !verdict.block ? fruitless + 1 : 0,
+    fruitless: (verdict.idle || hasFailed(verdict)) && !verdict.block ? fruitless + 1 : 0,
     idleBlocks: verdict.block?.cause === "idle" ? idleBlocks + 1 : movedOn ? 0 : idleBlocks,
     emptyCloses: closedForReal ? 0 : emptyCloses + Number(suspect),
     repairs: job.kind === "repair" ? repairs + 1 : 0,

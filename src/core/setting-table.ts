@@ -102,6 +102,22 @@ export const SETTINGS = {
     "max-attempts": { ...limit, field: "maxAttempts", default: "5", help: "failed attempts before a task is blocked" },
   }),
 
+  ...group("Proof", {
+    proof: {
+      ...choice(["on", "off"], "MODE"),
+      field: "proof",
+      default: "on",
+      help: "on, or off to exit 0 once the checks pass",
+    },
+    review: { ...values.agent, field: "review", help: "a second agent, which must approve each change" },
+    judge: {
+      ...values.agent,
+      field: "judge",
+      needs: { oneOf: ["goal"], fix: "Add --goal, or use --review to have each change read." },
+      help: "who judges --goal (default: the agent's small model)",
+    },
+  }),
+
   ...group("Guard", {
     protect: { ...globs, field: "protect", help: "paths that the agent must not change" },
     "test-guard": {
@@ -116,13 +132,6 @@ export const SETTINGS = {
       value: "GLOB|NAME",
       field: "allowSecrets",
       help: "a file or a variable whose dummy key may be committed",
-    },
-    review: { ...values.agent, field: "review", help: "a second agent, which must approve each change" },
-    judge: {
-      ...values.agent,
-      field: "judge",
-      needs: { oneOf: ["goal"], fix: "Add --goal, or use --review to have each change read." },
-      help: "who judges --goal (default: the agent's small model)",
     },
   }),
 

@@ -1,5 +1,5 @@
 import { hideCodeAndQuotes } from "./prose.ts";
-import { collapse, DURATION, parseDuration } from "./text.ts";
+import { collapse, DURATION, oneLine, parseDuration } from "./text.ts";
 
 export interface PromiseRule {
   /** The agent is asked to put this text in the promise tag. */
@@ -17,6 +17,8 @@ export interface Signals {
   question: string | null;
   /** The agent asks `--every auto` to wait for this long. */
   waitMs?: number;
+  /** The agent gives this reason why no test can show its task. */
+  noTest?: string;
   /** The message seems to try for a signal, and gives none. */
   nearMiss: boolean;
 }
@@ -38,6 +40,7 @@ const ASKED_WORD = new RegExp(
 const FALSE_STOP = /\.\.$|^\d+\.$|\b(?:e\.g|i\.e)\.$/i;
 /** The promise is repeated in every prompt, so its length is limited. */
 export const MAX_PROMISE = 150;
+const MAX_NO_TEST = 500;
 
 /** `texts` are the user's own files, the prompt first. */
 export function choosePromise(flag: string | null, texts: string[]): PromiseRule {
@@ -78,12 +81,17 @@ export function readSignals(message: string, rule: PromiseRule): Signals {
     (rule.bare && lastLine === rule.text);
   const taskDone = tags.includes("TASK_DONE");
   const blocked = tags.includes("BLOCKED") || /^ {0,3}(?:\*\*)?BLOCKED(?![\w-])/m.test(prose);
-  const question = readQuestion(text, prose);
+  const question = textInTag("question", text, prose);
+  const noTest = textInTag("no-test", text, prose);
   const wait = signalTags(prose, "wait").findLast((time) => DURATION.test(time));
   const tried =
     /<\/?promise|TASK_DONE/i.test(text) || lastLine.includes(rule.text) || (!wait && text.includes("<wait>"));
   const nearMiss = tried && !(promise || taskDone || blocked || question);
-  return { promise, taskDone, blocked, question, ...(wait && { waitMs: parseDuration(wait) }), nearMiss };
+  const optional = {
+    ...(wait && { waitMs: parseDuration(wait) }),
+    ...(noTest && { noTest: oneLine(noTest, MAX_NO_TEST) }),
+  };
+  return { promise, taskDone, blocked, question, ...optional, nearMiss };
 }
 
 /** Returns the text of each tag that stands alone on a line, or that ends the message after a finished sentence. */
@@ -97,8 +105,9 @@ function signalTags(prose: string, name: "promise" | "wait"): string[] {
   return endsSentence ? [...alone, ...textsOf(prose.slice(start), new RegExp(`^${tag}$`, "g"))] : alone;
 }
 
-function readQuestion(text: string, prose: string): string | null {
-  const end = prose.indexOf("</question>");
-  const start = end < 0 ? -1 : prose.lastIndexOf("<question>", end);
-  return start < 0 ? null : text.slice(start + "<question>".length, end).trim() || null;
+/** The tag is looked for in the prose, and its text is taken from the message, so that code in it is kept. */
+function textInTag(name: "question" | "no-test", text: string, prose: string): string | null {
+  const end = prose.indexOf(`</${name}>`);
+  const start = end < 0 ? -1 : prose.lastIndexOf(`<${name}>`, end);
+  return start < 0 ? null : text.slice(start + `<${name}>`.length, end).trim() || null;
 }

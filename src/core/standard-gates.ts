@@ -6,6 +6,7 @@ import type { Fact, RunEvent } from "./events.ts";
 import type { Evidence } from "./evidence.ts";
 import type { FinishResult, GateResult, GateSpec, Opinion } from "./gates.ts";
 import { adviseOnLeftOut, type LeftOutFile, listLeftOut } from "./left-out.ts";
+import type { Finding } from "./proof.ts";
 import type { State } from "./state.ts";
 import { oneLine, sentence, some } from "./text.ts";
 
@@ -42,8 +43,10 @@ export function reviewResult({ answer, reason }: Opinion): GateResult {
 }
 
 export function judgeResult({ answer, reason }: Opinion): GateResult {
-  if (answer === "yes")
-    return { passed: true, reason, headline: "The goal is met", summary: "met, in the judge's opinion" };
+  if (answer === "yes") {
+    const findings: Finding[] = [{ task: null, by: "review", result: "proves", text: "the judge finds the goal met" }];
+    return { passed: true, reason, headline: "The goal is met", summary: "met, in the judge's opinion", findings };
+  }
   const failure = { passed: false, reason, feedback: `The judge does not find the goal met: ${sentence(reason)}` };
   if (answer === "impossible") return { ...failure, headline: null, summary: null, halt: endings.impossible(reason) };
   const short = oneLine(reason, 300);

@@ -6,6 +6,7 @@ import type { Accepted, Evidence, Landing, Verdict } from "./evidence.ts";
 import { type FinishResult, finishGates, type GateSpec } from "./gates.ts";
 import type { Lane, Merge, Queued, SetAside } from "./lanes.ts";
 import type { LeftOutFile } from "./left-out.ts";
+import { type Finding, needsProof, proofsOf, unproven } from "./proof.ts";
 import type { AgentChoice, Input, Settings } from "./settings.ts";
 import { addUsage, type Spend, type Usage } from "./spend.ts";
 import type { Note, PendingApproval } from "./steering.ts";
@@ -109,6 +110,10 @@ export interface State {
   limited: UsageLimit[];
   streaks: Streaks;
   promised: boolean;
+  /** The gates found these things about the last promise, or a person did. */
+  promptFindings?: Finding[];
+  /** These tasks have had their one request for a proof. Null stands for the prompt. */
+  askedForProof?: (string | null)[];
   /** The last baseline recorded these gates. Read them through `gateSpecs`. */
   gates?: GateSpec[] | undefined;
   /** Each gate at the finish has its latest result here, by its id. */
@@ -233,6 +238,11 @@ export function isAccepted({ refusals, shelve }: Verdict): boolean {
   return refusals.length === 0 && !shelve;
 }
 
+/** Returns whether something is wrong with the work. A request for a proof is no such failure. */
+export function hasFailed({ refusals }: Pick<Verdict, "refusals">): boolean {
+  return refusals.some(({ cause }) => cause !== "proof");
+}
+
 export function emptyTasks(state: State): TrackedTask[] {
   return state.tasks.filter((task) => task.closed?.empty);
 }
@@ -241,7 +251,9 @@ export function emptyTasks(state: State): TrackedTask[] {
 export function isVerified(state: State): boolean {
   const atFinish = finishGates(state).flatMap(({ spec }) => spec.commands ?? []);
   const checks = [...gatingChecks(state.projectChecks, state.tasks), ...atFinish];
-  return isGreen(state) && checks.length > 0 && emptyTasks(state).length === 0 && !state.unverifiable;
+  if (!isGreen(state) || state.unverifiable) return false;
+  if (!needsProof(state)) return checks.length > 0 && emptyTasks(state).length === 0;
+  return checks.length + proofsOf(state).length > 0 && unproven(state).length === 0;
 }
 
 /** Returns false for a run that has no secret gate. */

@@ -1,5 +1,6 @@
 import type { CheckResult } from "./checks.ts";
 import type { Job } from "./events.ts";
+import type { Finding } from "./proof.ts";
 import type { Settings } from "./settings.ts";
 
 export type TaskStatus = "open" | "in-progress" | "done" | "blocked" | "dropped" | "optional";
@@ -56,10 +57,11 @@ export interface Try {
 
 export interface Closing {
   task: string;
-  /** No file changed for the task, and it has no check of its own. */
+  /** No file changed for the task, and it has no proof or, under `--proof off`, no check of its own. */
   empty: boolean;
   /** A check was failing when the task closed. */
   provisional: boolean;
+  findings?: Finding[];
 }
 
 export interface Block {

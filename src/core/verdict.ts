@@ -1,12 +1,13 @@
 import { brokenTests, failing, regressed, resultOf } from "./checks.ts";
+import { asksForHelp, findClosings, hasChanged, nextAttemptGate } from "./closings.ts";
 import { endings } from "./endings.ts";
 import type { Ending, Fact } from "./events.ts";
 import type { Evidence, Refusal, Verdict } from "./evidence.ts";
-import { finishFailures, nextAttemptGate } from "./gates.ts";
+import { finishFailures } from "./gates.ts";
 import type { Objection } from "./objections.ts";
 import { gateResultsIn } from "./standard-gates.ts";
-import { acceptedOf, isAccepted, required, type State } from "./state.ts";
-import { awaitsPerson, byId, type Closing, isOpen, isUnfinished, type TrackedTask } from "./tasks.ts";
+import { hasFailed, isAccepted, required, type State } from "./state.ts";
+import { byId, isUnfinished, type TrackedTask } from "./tasks.ts";
 import { count, some } from "./text.ts";
 
 const IDLE_LIMIT = 2;
@@ -22,12 +23,12 @@ export function verdictOn(state: State, evidence: Evidence): Verdict {
   const tasks = byId(state.tasks);
   const subject = claims.subject === null ? undefined : tasks.get(claims.subject);
   const claimed = claims.claimed.flatMap((id) => tasks.get(id) ?? []);
-  const changed = evidence.files.workPrint !== acceptedOf(state).files.workPrint;
+  const changed = hasChanged(state, evidence);
 
   const refusals = refusalsOf(state, evidence, claimed);
   const refused = refusals.length > 0;
-  const asksForHelp = signals.blocked || claims.gaveUp || signals.question !== null;
-  const closings = refused || asksForHelp ? [] : findClosings(state, evidence, changed);
+  const onlyLacksProof = refused && !hasFailed({ refusals });
+  const closings = refused ? [] : findClosings(state, evidence);
   const closesTooManyEmpty =
     state.streaks.emptyCloses + 1 >= EMPTY_CLOSE_LIMIT &&
     closings.length > 0 &&
@@ -36,11 +37,11 @@ export function verdictOn(state: State, evidence: Evidence): Verdict {
   const closed = closesTooManyEmpty ? [] : closings;
   const closedIds = new Set(closed.map((closing) => closing.task));
 
-  const promised = signals.promise && !refused && !asksForHelp && failing(evidence.checks).length === 0;
+  const promised = signals.promise && !refused && !asksForHelp(evidence) && failing(evidence.checks).length === 0;
   // A promise alone is progress if it completes the run. It cannot if there is a goal, or a finish gate has said no.
   const wasSentBack = finishFailures(state).length > 0;
   const completes = promised && !state.tasks.some(isUnfinished) && state.input.goal === null && !wasSentBack;
-  const isExcused = completes || signals.question !== null || (!refused && mayBeQuiet(state));
+  const isExcused = completes || onlyLacksProof || signals.question !== null || (!refused && mayBeQuiet(state));
   const idle = closings.length === 0 && !isExcused && state.seen.includes(evidence.idlePrint);
   const verdict: Verdict = {
     refusals,
@@ -49,11 +50,12 @@ export function verdictOn(state: State, evidence: Evidence): Verdict {
     closed,
     returned: claims.claimed.filter((id) => !closedIds.has(id)),
     block: null,
-    shelve: refused && state.settings.onFail === "reset",
+    shelve: refused && !onlyLacksProof && state.settings.onFail === "reset",
     promised,
     halt: null,
   };
 
+  if (onlyLacksProof) return verdict;
   // Other tasks go on while this one is parked, and must not find its broken work in their way.
   if (signals.question) return { ...verdict, shelve: verdict.shelve || (refused && subject !== undefined) };
   const halt = closesTooManyEmpty ? endings.emptyCloses(EMPTY_CLOSE_LIMIT) : findHalt(state, evidence, verdict);
@@ -74,8 +76,8 @@ export function refusalsOf(state: State, grounds: Grounds, claimed: TrackedTask[
 export function verdictOrNextGate(state: State, evidence: Evidence): Fact {
   const iteration = required(state.current, "iteration").number;
   const verdict = verdictOn(state, evidence);
-  const hasResult = isAccepted(verdict) && (verdict.changed || verdict.closed.length > 0);
-  if (hasResult && nextAttemptGate(state, evidence)) return { type: "iteration-examined", iteration, evidence };
+  if (isAccepted(verdict) && nextAttemptGate(state, evidence))
+    return { type: "iteration-examined", iteration, evidence };
   return { type: "iteration-assessed", iteration, evidence, verdict };
 }
 
@@ -88,7 +90,9 @@ function objectionsIn(grounds: Grounds): Refusal[] {
   const failed = Object.values(gateResultsIn(grounds)).filter(({ passed }) => !passed);
   return [
     ...grounds.objections.map(({ reason }): Refusal => ({ cause: "guard", command: null, reason })),
-    ...failed.map(({ reason, feedback }): Refusal => ({ cause: "review", command: null, reason: feedback ?? reason })),
+    ...failed.map(({ reason, feedback, wantsProof }): Refusal => {
+      return { cause: wantsProof ? "proof" : "review", command: null, reason: feedback ?? reason };
+    }),
   ];
 }
 
@@ -114,33 +118,6 @@ function failedChecks(state: State, { checks, hook }: Grounds, claimed: TrackedT
       : `tests that passed before now fail in \`${command}\`: ${some(brokenTests(before, now))}`;
     return [{ cause: "regression", command, reason }];
   });
-}
-
-/**
- * A claim closes the iteration's own task, and any other task whose own check passes. In a lane it closes no other,
- * since that may be another lane's.
- */
-function findClosings(state: State, { claims, checks }: Evidence, changed: boolean): Closing[] {
-  const tasks = byId(state.tasks);
-  const provisional = failing(checks).length > 0;
-  const closings = new Map<string, Closing>();
-  const isSettled = (id: string): boolean => {
-    const task = tasks.get(id);
-    return !task || !isUnfinished(task) || closings.has(id);
-  };
-  const subjectFirst = claims.claimed.toSorted((a, b) => Number(b === claims.subject) - Number(a === claims.subject));
-  for (const task of subjectFirst.flatMap((id) => tasks.get(id) ?? [])) {
-    const proven = task.check !== null && resultOf(checks, task.check)?.passed === true;
-    const mayClose = state.lane === null && isOpen(task) && !awaitsPerson(task) && task.dependsOn.every(isSettled);
-    if (task.id === claims.subject || (proven && mayClose)) {
-      closings.set(task.id, {
-        task: task.id,
-        empty: !changed && task.workedFrom === null && task.check === null,
-        provisional,
-      });
-    }
-  }
-  return [...closings.values()];
 }
 
 function findHalt(state: State, evidence: Evidence, verdict: Verdict): Ending | null {

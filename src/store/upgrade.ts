@@ -23,9 +23,10 @@ export function upgradeState(state: State): State {
   };
 }
 
-/** A run that was stored before agents were confined by default stays as it was. */
+/** A run that was stored before agents were confined, or tasks proven, by default stays as it was. */
 function withDefaults(settings: Settings): Settings {
-  return { ...defaultSettings(settings.agent.name), ...settings, confine: settings.confine ?? false };
+  const { confine = false, proof = "off" } = settings;
+  return { ...defaultSettings(settings.agent.name), ...settings, confine, proof };
 }
 
 /** Release 0.1.0 stored the test guard's objections without their advice. */

@@ -12,7 +12,8 @@ export const CLAIM = "<promise>TASK_DONE</promise>";
 /** The built package, by its name and through Node's own loader. */
 export const library = createRequire(import.meta.url)("afk-ralph");
 
-export const run = (p, options) => library.run({ cwd: p.dir, env: p.env, ...options });
+export const run = (p, options) =>
+  library.run({ cwd: p.dir, env: p.env, ...(!p.proof && { proof: "off" }), ...options });
 export const resume = (p, options) => library.resume({ cwd: p.dir, env: p.env, ...options });
 
 export const agentOf = (call) => ({ name: "mine", call });

@@ -30,8 +30,12 @@ result() { printf '{"type":"result","subtype":"success","is_error":false,"result
 
 /** A git repository, a home folder and a PATH of its own, in which the real `ralph` command runs. */
 export class Sandpit {
-  /** `files` are committed, unless `commit` is false. */
-  constructor(scratch, files = {}, { commit = true, git = true } = {}) {
+  /**
+   * `files` are committed, unless `commit` is false. Most scripted agents do work that no test could prove, so a run
+   * gets `--proof off` unless `proof` is set, which leaves Ralph's own default in force.
+   */
+  constructor(scratch, files = {}, { commit = true, git = true, proof = false } = {}) {
+    this.proof = proof;
     this.base = mkdtempSync(join(scratch, "case-"));
     [this.dir, this.home, this.bin, this.out] = ["project", "home", "bin", "out"].map((name) => join(this.base, name));
     for (const folder of [this.dir, this.home, this.bin, join(this.out, "calls")])
@@ -91,7 +95,7 @@ export class Sandpit {
 
   /** Starts `ralph`. `done` resolves to its exit code and output. */
   start(args, { cwd = this.dir, env = {} } = {}) {
-    const child = spawn(process.execPath, [RALPH, ...args], {
+    const child = spawn(process.execPath, [RALPH, ...this.withProofChoice(args)], {
       cwd,
       env: { ...this.env, ...env },
       stdio: ["ignore", "pipe", "pipe"],
@@ -113,6 +117,11 @@ export class Sandpit {
         () => `"${text}" in:\n${seen.stdout}${seen.stderr}`,
       );
     return { child, done, prints };
+  }
+
+  withProofChoice(args) {
+    const staysAsGiven = this.proof || args[0] !== "run" || args.includes("--proof");
+    return staysAsGiven ? args : ["run", "--proof", "off", ...args.slice(1)];
   }
 
   ralph = (...args) => this.start(args).done;

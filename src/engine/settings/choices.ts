@@ -54,7 +54,7 @@ export function applyChoices(base: Settings, choices: Choices): Settings {
     hooks: Object.fromEntries(hooks),
     measures: choices.measure ?? base.measures,
     ...(sandbox !== undefined && { sandbox, confine: sandbox }),
-    ...(choices["no-checks"] && { checks: [], measures: [] }),
+    ...(choices["no-checks"] && { checks: [], measures: [], proof: choices.proof ?? "off" }),
   };
 }
 

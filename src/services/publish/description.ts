@@ -1,5 +1,6 @@
+import { completion } from "../../core/completion.ts";
 import { describeSpend } from "../../core/describe.ts";
-import { endings, isUndelivered } from "../../core/endings.ts";
+import { isUndelivered } from "../../core/endings.ts";
 import { UsageError } from "../../core/errors.ts";
 import type { Ending } from "../../core/events.ts";
 import { secretChecks } from "../../core/gates.ts";
@@ -128,7 +129,7 @@ function shortened(body: string): string {
 
 /** Returns an earlier run's ending without what it said of pushes and trackers, which is out of date. */
 function shortEnding(state: State): Ending {
-  if (isUndelivered(state.ending)) return endings.complete(state);
+  if (isUndelivered(state.ending)) return completion(state);
   const { outcome, reason } = state.ending ?? { outcome: "cancelled", reason: "The run was interrupted." };
   return { outcome, reason: reason.replace(/\n.*/s, ""), next: "" };
 }

@@ -1,0 +1,78 @@
+// These functions say which of an iteration's claims would close something, if nothing refused the work.
+import { failing, resultOf } from "./checks.ts";
+import type { Evidence } from "./evidence.ts";
+import { type GateSpec, gateSpecs } from "./gates.ts";
+import { type Finding, isPromptTheTask, needsProof, provenBy } from "./proof.ts";
+import { gateResultsIn } from "./standard-gates.ts";
+import { acceptedOf, required, type State } from "./state.ts";
+import { awaitsPerson, byId, type Closing, isOpen, isUnfinished, type TrackedTask } from "./tasks.ts";
+
+/** A claim says that a task is done, or the prompt if the task is null. */
+export interface Claim {
+  task: TrackedTask | null;
+  /** This tree holds the files from before any work on it. */
+  from: string;
+}
+
+export function asksForHelp({ signals, claims }: Evidence): boolean {
+  return signals.blocked || claims.gaveUp || signals.question !== null;
+}
+
+export function hasChanged(state: State, { files }: Evidence): boolean {
+  return files.workPrint !== acceptedOf(state).files.workPrint;
+}
+
+/** Returns the claims that need a proof. With a goal, the judge rules on the prompt instead. */
+export function claimsIn(state: State, evidence: Evidence): Claim[] {
+  const accepted = acceptedOf(state).files.tree;
+  const tasks = closingTasks(state, evidence).map((task) => ({ task, from: task.workedFrom ?? accepted }));
+  const isPromised = evidence.signals.promise && !asksForHelp(evidence) && failing(evidence.checks).length === 0;
+  if (!isPromised || !isPromptTheTask(state) || state.input.goal !== null) return tasks;
+  return [...tasks, { task: null, from: required(state.baseTree, "baseline") }];
+}
+
+/** Returns what the attempt's gates have found so far about one claim. */
+export function findingsOn(evidence: Evidence, task: string | null): Finding[] {
+  const all = Object.values(gateResultsIn(evidence)).flatMap(({ findings = [] }) => findings);
+  return all.filter((finding) => finding.task === task);
+}
+
+export function findClosings(state: State, evidence: Evidence): Closing[] {
+  const provisional = failing(evidence.checks).length > 0;
+  return closingTasks(state, evidence).map((task) => {
+    const findings = findingsOn(evidence, task.id);
+    const isBacked = needsProof(state) ? provenBy(findings).length > 0 : task.check !== null;
+    const empty = !hasChanged(state, evidence) && task.workedFrom === null && !isBacked;
+    return { task: task.id, empty, provisional, ...(findings.length > 0 && { findings }) };
+  });
+}
+
+/** Returns the first gate of the attempt phase that applies to this work, and has not yet seen it. */
+export function nextAttemptGate(state: State, evidence: Evidence): GateSpec | undefined {
+  const results = gateResultsIn(evidence);
+  const isDue = ({ onlyClaims }: GateSpec): boolean =>
+    claimsIn(state, evidence).length > 0 || (!onlyClaims && hasChanged(state, evidence));
+  return gateSpecs(state).find((spec) => spec.phase === "attempt" && !results[spec.id] && isDue(spec));
+}
+
+/**
+ * A claim closes the iteration's own task, and any other task whose own check passes. In a lane it closes no other,
+ * since that may be another lane's.
+ */
+function closingTasks(state: State, evidence: Evidence): TrackedTask[] {
+  if (asksForHelp(evidence)) return [];
+  const { claims, checks } = evidence;
+  const tasks = byId(state.tasks);
+  const closing = new Set<TrackedTask>();
+  const isSettled = (id: string): boolean => {
+    const task = tasks.get(id);
+    return !task || !isUnfinished(task) || closing.has(task);
+  };
+  const subjectFirst = claims.claimed.toSorted((a, b) => Number(b === claims.subject) - Number(a === claims.subject));
+  for (const task of subjectFirst.flatMap((id) => tasks.get(id) ?? [])) {
+    const passes = task.check !== null && resultOf(checks, task.check)?.passed === true;
+    const mayClose = state.lane === null && isOpen(task) && !awaitsPerson(task) && task.dependsOn.every(isSettled);
+    if (task.id === claims.subject || (passes && mayClose)) closing.add(task);
+  }
+  return [...closing];
+}
