@@ -19,7 +19,7 @@ if [ "$RALPH_ITERATION" = "$LAST" ]; then echo '<promise>COMPLETE</promise>'; el
 const BASH_LOOP = `for ((i = 1; i <= LAST; i++)); do
   RALPH_ITERATION=$i agent < PROMPT.md && check && git add -A && git commit -q -m "Iteration $i" || exit
 done`;
-const RUN = [RALPH, "run", "--agent-cmd", "agent", "--check", "check", "--max-iterations", "0"];
+const RUN = [RALPH, "run", "--agent-cmd", "agent", "--check", "check", "--proof", "off", "--max-iterations", "0"];
 
 const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 const ratio = (ms, baseMs) => ({ figure: ms / baseMs, detail: `${ms.toFixed(0)} ms against ${baseMs.toFixed(0)} ms` });
@@ -102,7 +102,7 @@ export function peakMemory(p, args) {
   const [probe, peak] = ["probe.cjs", "peak"].map((file) => join(p.out, file));
   const note = `require("fs").writeFileSync(${JSON.stringify(peak)}, String(process.resourceUsage().maxRSS))`;
   writeFileSync(probe, `process.on("exit", () => ${note});`);
-  const ms = time(p, ["node", "--require", probe, RALPH, "run", ...args]);
+  const ms = time(p, ["node", "--require", probe, RALPH, "run", "--proof", "off", ...args]);
   return { figure: (Number(readFileSync(peak, "utf8")) * 1024) / 1e6, detail: `in ${(ms / 1000).toFixed(1)} s` };
 }
 

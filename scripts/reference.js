@@ -33,7 +33,7 @@ const COMMAND_PAGES = {
 };
 
 const MEANINGS = {
-  complete: "No task is open and every check passed. `verified` says whether there were checks to rest on.",
+  complete: "No task is open, every check passed, and every task has a proof. `--proof off` asks for none.",
   "checks-failed": "A check still fails",
   "max-iterations": "The limit on iterations",
   budget: "The limit on cost, time or tokens",
@@ -41,6 +41,7 @@ const MEANINGS = {
   blocked:
     "A person is needed: a blocked task, a question, an approval, a denied command, an impossible goal, work that could not be delivered, a full disk, or a git error",
   "agent-error": "The agent [failed](agents.md#when-the-agent-fails)",
+  unproven: "No task is open and every check passed, but a task has no proof",
   cancelled: "Ctrl+C or `ralph cancel`",
 };
 

@@ -16,7 +16,7 @@ const ralph = {
   version: ["node", RALPH, "--version"],
   setUp(pit, { tasks, check, limit }) {
     pit.write({ "TASKS.md": boxes(tasks) });
-    return ["node", RALPH, "run", "--check", check, "--max-iterations", `${limit}`];
+    return ["node", RALPH, "run", "--check", check, "--proof", "off", "--max-iterations", `${limit}`];
   },
   ticked: ticksIn("TASKS.md"),
   bytes: () => bytesIn(here("../.."), ["dist", "docs", "README.md", "LICENSE", "package.json"]),

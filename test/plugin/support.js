@@ -66,9 +66,10 @@ export class Session {
     this.#turn = randomUUID();
     const submitted = await this.fire("UserPromptSubmit", { prompt });
     const [, name, args] = /^\/(\S+)\s*(.*)$/s.exec(prompt) ?? [];
-    return name
-      ? this.fire("UserPromptExpansion", { command_name: `ralph-loop:${name}`, command_args: args })
-      : submitted;
+    if (!name) return submitted;
+    const isProofOff = name === "ralph-loop" && !this.sandpit.proof;
+    const command_args = isProofOff ? `--proof off ${args}` : args;
+    return this.fire("UserPromptExpansion", { command_name: `ralph-loop:${name}`, command_args });
   }
 
   /** Leaves the line of an Esc in the transcript, and fires no hook. The pauses outlast the coarse clock of file times. */

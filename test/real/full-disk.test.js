@@ -9,7 +9,7 @@ import { linkTool } from "../support/tools.js";
 const SCRIPT = `
 mount -t tmpfs -o size=2m tmpfs "$DISK"
 if [ "$HOLDS" = records ]; then export RALPH_HOME="$DISK/state"; else cp -a . "$DISK/project" && cd "$DISK/project"; fi
-node "$RALPH" run --agent-cmd agent --check "echo checked"; echo "first: $?"
+node "$RALPH" run --proof off --agent-cmd agent --check "echo checked"; echo "first: $?"
 rm "$DISK/filler"
 node "$RALPH" resume > /dev/null; echo "second: $?"
 git log --format=%s; git status --short`;

@@ -18,7 +18,7 @@ export function inTerminal(p, args, { columns = 100, rows = 40, env = {}, finish
   const exitFile = `${socket}.exit`;
   const options = { cwd: p.dir, env: { ...p.env, LANG: "C.UTF-8", SHELL: "/bin/sh", ...env }, encoding: "utf8" };
   const tmux = (...words) => execFileSync("tmux", ["-u", "-f", "/dev/null", "-S", socket, ...words], options);
-  const command = [process.execPath, RALPH, ...args].map(quote).join(" ");
+  const command = [process.execPath, RALPH, ...p.withProofChoice(args)].map(quote).join(" ");
   const script = `trap : INT; ${command}; echo $? > ${quote(exitFile)}; exec cat`;
   tmux("new-session", "-d", "-x", `${columns}`, "-y", `${rows}`, script, ";", "set", "status", "off");
   finished(() => tmux("kill-server"));

@@ -214,7 +214,7 @@ test.for([
   const p = project({ "TASKS.md": taskList(1) }).agent(PAUSING);
   const t = terminal(p, ["--version"]);
   await t.done();
-  t.tmux("respawn-pane", "-k", `${line.replace("RALPH", `node '${RALPH}' ${RUN.join(" ")}`)}; exec cat`);
+  t.tmux("respawn-pane", "-k", `${line.replace("RALPH", `node '${RALPH}' ${RUN.join(" ")} --proof off`)}; exec cat`);
   await t.shows("busy with T1");
   expect(t.isOnSecondScreen()).toBe(false);
   p.signalAgent("go-T1");

@@ -48,7 +48,7 @@ export interface RunResult {
   outcome: Outcome;
   /** `ralph run` would exit with this code. */
   exitCode: number;
-  /** This is true if the run is complete, and checks have passed on the final files. */
+  /** This is true if the run is complete, the checks pass on the final files, and each task has any proof it needs. */
   verified: boolean;
   reason: string;
   iterations: number;

@@ -1,7 +1,7 @@
 // This file is the entry of the workflow's bundle, so all that it imports must be deterministic.
 import { CancellationScope, condition, continueAsNew, workflowInfo } from "@temporalio/workflow";
 import { withUndelivered } from "../../../core/endings.ts";
-import type { Ending } from "../../../core/events.ts";
+import { type Ending, isFinished } from "../../../core/events.ts";
 import { INTEGRATION, laneState } from "../../../core/lanes.ts";
 import { keepsWorkLocal } from "../../../core/local-work.ts";
 import { loop } from "../../../core/loop.ts";
@@ -139,10 +139,11 @@ function withBranch({ runId, input, settings, accepted, origin }: State, ending:
   const { name } = required(input.temporal, "cluster").remote;
   const rest = isBehind ? ", but for any that `ralph resume` has yet to add" : "";
   const reason = `${ending.reason}\nThe work is on the branch ${runBranch(runId)} of ${name}${rest}.`;
-  if (isBehind && ending.outcome === "complete")
+  if (isBehind && isFinished(ending.outcome))
     return withUndelivered(ending, [
       { reason: `Not yet pushed to ${runBranch(runId)} on ${name}.`, next: "ralph resume" },
     ]);
   const take = `git pull --no-rebase ${shellQuote(name)} ${runBranch(runId)}`;
-  return { ...ending, reason, next: ending.outcome === "complete" && !settings.pullRequest ? take : ending.next };
+  if (!isFinished(ending.outcome) || settings.pullRequest) return { ...ending, reason };
+  return { ...ending, reason, next: ending.outcome === "complete" ? take : `${take}; then ${ending.next}` };
 }
