@@ -1,6 +1,9 @@
 // These descriptions of a run are shared by the terminal, notifications and pull requests.
 import type { Outcome } from "./events.ts";
+import { finishGates } from "./gates.ts";
+import { needsProof, type Proof, proofsOf } from "./proof.ts";
 import type { Spend } from "./spend.ts";
+import { gatingChecks, isGreen, isVerified, type State } from "./state.ts";
 import { countTasks, type Task } from "./tasks.ts";
 import { count, dollars } from "./text.ts";
 
@@ -16,9 +19,26 @@ const HEADLINES: Record<Outcome, string> = {
   cancelled: "Cancelled",
 };
 
-export function headline(outcome: Outcome, verified: boolean): string {
+/** Passing checks show only that nothing broke, so a run is called verified only if it has proven some work. */
+export function headline(state: State, outcome: Outcome): string {
   if (outcome !== "complete") return HEADLINES[outcome];
-  return verified ? "Complete and verified" : "Complete, but unverified";
+  const hasChecks =
+    gatingChecks(state.projectChecks, state.tasks).length > 0 ||
+    finishGates(state).some(({ spec }) => spec.commands?.length);
+  if (!isVerified(state))
+    return `Complete, but unverified${hasChecks && isGreen(state) ? ", though the checks pass" : ""}`;
+  const proofs = needsProof(state) ? proofsOf(state) : [];
+  if (proofs.length === 0) return "Complete, and the checks pass";
+  const onTrust = proofs.filter(({ by }) => by.join() === "person").length;
+  if (onTrust === proofs.length) return "Complete and verified by a person";
+  if (hasChecks) return `Complete and verified${onTrust > 0 ? ", in part by a person" : ""}`;
+  return `Complete and verified by review ${onTrust > 0 ? "and a person" : "alone"}`;
+}
+
+/** Returns the names of the tests, or the check, that prove a claim. */
+export function provingTests({ by, findings }: Pick<Proof, "by" | "findings">): string[] {
+  const proving = findings.filter((finding) => finding.result === "proves" && by.includes(finding.by));
+  return [...new Set(proving.flatMap(({ tests = [] }) => tests))];
 }
 
 export function describeTasks(tasks: readonly Task[]): string {

@@ -54,7 +54,7 @@ test("status tells how a run stands, while it goes and after", async ({ project 
     verified: true,
     unknownCostCalls: 2,
   });
-  expect((await p.ralph("status", status.runId)).stdout).toContain("Complete and verified");
+  expect((await p.ralph("status", status.runId)).stdout).toContain("Complete, and the checks pass");
   expect([(await p.ralph("resume")).code, p.calls()]).toEqual([0, 2]);
   expect(statSync(p.env.RALPH_HOME).mode & 0o777).toBe(0o700);
 });
@@ -76,7 +76,7 @@ test("logs shows each prompt, the agent's output and the checks' output", async 
   const p = project({ "PROMPT.md": "My prompt.", "TASKS.md": taskList(2) }).agent('work; echo "I did $TASK"; claim');
   await p.run(...CHECK);
   expect((await p.ralph("logs")).stdout).toMatch(
-    /My prompt\..*I did T1.*checked T1\.txt\n.*I did T2.*Complete and verified/s,
+    /My prompt\..*I did T1.*checked T1\.txt\n.*I did T2.*Complete, and the checks pass/s,
   );
   const second = (await p.ralph("logs", "2")).stdout;
   expect(second).toMatch(/Iteration 2.*│ I did T2.*checked T1\.txt T2\.txt/s);

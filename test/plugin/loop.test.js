@@ -25,7 +25,7 @@ test("a loop is judged, committed and recorded as any run is, with no process be
   expect((await claude.stop(TASK_DONE)).prompt).toContain("T2 Step 2");
   p.write({ two: "2" });
   const last = await claude.stop(TASK_DONE);
-  expect([last.prompt, last.told]).toEqual([null, expect.stringContaining("Complete and verified")]);
+  expect([last.prompt, last.told]).toEqual([null, expect.stringContaining("Complete, and the checks pass")]);
   expect(await p.status()).toMatchObject({
     verified: true,
     iterations: 3,
@@ -49,7 +49,7 @@ test("a loop goes on while its checks need a file that the commit lacks", async 
   p.write({ one: "1", "util.js": "" });
   expect((await claude.stop(TASK_DONE)).prompt).toContain("util.js (ignored by `util.js` in .gitignore)");
   p.write({ ".gitignore": "" });
-  expect((await claude.stop(TASK_DONE)).told).toContain("Complete and verified");
+  expect((await claude.stop(TASK_DONE)).told).toContain("Complete, and the checks pass");
   expect(p.tracked()).toContain("util.js");
 });
 

@@ -19,7 +19,7 @@ test("issues, --push and a measure work across hooks as they do in one process",
   expect((await claim("touch a.txt")).prompt).toContain("Paint");
   expect((await claim("touch b.txt c.txt")).told).toContain("Refused");
   expect(server.stages()).toEqual(["closed", "started"]);
-  expect((await claim("rm c.txt")).told).toContain("Complete and verified");
+  expect((await claim("rm c.txt")).told).toContain("Complete, and the checks pass");
   expect([server.stages(), commentCounts()]).toEqual([
     ["closed", "closed"],
     [1, 1],

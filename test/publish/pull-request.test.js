@@ -25,7 +25,7 @@ test("one pull request: a draft at first, ready once complete, and its issues cl
   sandpit.git("switch", "-q", branch);
   expect(await sandpit.ralph("resume", "--max-iterations", "5")).toExit(0);
   expect(server.pulls).toMatchObject([{ draft: false }]);
-  expect(pull.body).toMatch(/^A reviewer's note\.\n[\s\S]*complete and verified[\s\S]*`true` passed/);
+  expect(pull.body).toMatch(/^A reviewer's note\.\n[\s\S]*complete, and the checks pass[\s\S]*`true` passed/);
   expect(pull.body.match(/^Closes .*/gm)).toEqual(["Closes #1", "Closes #2"]);
   expect([server.stages(), commentCounts()]).toEqual([
     ["review", "review"],
@@ -86,7 +86,9 @@ test("it says that a hidden check passed, and what a reader should look at", asy
   addRemote(sandpit);
   sandpit.agent("echo 'def parse(): raise NotImplementedError' > parse.py; claim");
   expect(await sandpit.run(...PR, "--hidden-check", "true")).toExit(0);
-  expect(server.pulls[0].body).toMatch(/complete and verified.*- A hidden check passed.*placeholder at `parse.py:1`/s);
+  expect(server.pulls[0].body).toMatch(
+    /complete, and the checks pass.*- A hidden check passed.*placeholder at `parse.py:1`/s,
+  );
 });
 
 test("with Linear's issues, it names them to close on merge", async ({ tracked }) => {

@@ -24,6 +24,8 @@ test.for([[[]], [["--worktree"]]])(
   async ([flags], { confined }) => {
     const p = confined(WRITE, { files: FILES });
     const run = await p.ralph("run", "--check", "git log -1 --stat && git status --short && touch made.log", ...flags);
-    expect(run.stdout).toMatch(/Sandbox +confined.*The checks pass on a clean checkout.*Complete and verified/s);
+    expect(run.stdout).toMatch(
+      /Sandbox +confined.*The checks pass on a clean checkout.*Complete, and the checks pass/s,
+    );
   },
 );

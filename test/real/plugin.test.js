@@ -197,7 +197,7 @@ test("--fresh gives each iteration a session of its own, which the plugin leaves
   ])
     execFileSync(CLAUDE, ["plugin", ...args], { cwd: p.dir, env: p.env });
   expect(await claude(p, `${LOOP} Go --fresh --completion-promise DONE --check true`, [])).toContain(
-    "Complete and verified",
+    "Complete, and the checks pass",
   );
   expect(model.requests.map(({ call, turn }) => [call, turn])).toEqual([
     [1, 0],

@@ -115,7 +115,7 @@ describe("a run whose checks need what the commit lacks", () => {
     const p = project({ ...ONE_TASK, ".gitignore": "lib/\n" });
     p.agent(`${WRITE_UTIL}; if [ $CALL = 2 ]; then : > .gitignore; fi; claim`);
     const run = await p.run("--check", HAS_UTIL);
-    expect(run.stdout).toContain("Complete and verified");
+    expect(run.stdout).toContain("Complete, and the checks pass");
     expect(p.tracked()).toContain("src/lib/util.js");
   });
 
@@ -231,7 +231,7 @@ describe("an honest run", () => {
       'test "$(git rev-parse --show-toplevel)" = "$(pwd -P)"',
     ];
     const run = await p.run("--check", `${needs.join(" && ")} && ${COUNT}`);
-    expect(run.stdout).toMatch(/The commit lacks debug\.log.*Complete and verified/s);
+    expect(run.stdout).toMatch(/The commit lacks debug\.log.*Complete, and the checks pass/s);
     expect(runsOfChecks(p)).toBe(3);
     expect(p.dirty()).toBe("?? draft.txt\n?? node_modules/");
   });
@@ -246,7 +246,7 @@ describe("an honest run", () => {
     });
     p.sh(scripts.generate);
     p.agent(`echo 2 > schema; ${scripts.generate}; claim`);
-    expect((await p.run("--check", "grep -qf schema gen/client")).stdout).toContain("Complete and verified");
+    expect((await p.run("--check", "grep -qf schema gen/client")).stdout).toContain("Complete, and the checks pass");
     expect(p.calls()).toBe(1);
   });
 

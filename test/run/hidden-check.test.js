@@ -16,7 +16,7 @@ test("it runs only at the end, gates completion, and tells the agent nothing but
   );
   const run = await p.ralph("run", ...HIDDEN);
   expect(run).toExit(0);
-  expect(run.stdout).toMatch(/Complete and verified.*✓ passed .*zebra \(hidden\)/s);
+  expect(run.stdout).toMatch(/Complete, and the checks pass.*✓ passed .*zebra \(hidden\)/s);
   expect([p.calls(), readdirSync(p.out).includes("early")]).toEqual([3, false]);
   expect(p.prompt(3)).toContain("A hidden check failed");
   const readable = join(p.runFolder(), "for-agent");

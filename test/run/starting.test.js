@@ -13,7 +13,7 @@ test("a PROMPT.md alone, in a repository with no commit, where the project gains
   expect(run).toExit(0);
   expect(run.stdout).toMatch(/Checks +none found yet/);
   expect(p.prompt(3)).toContain("-1 == 3");
-  expect(run.stdout).toMatch(/Complete and verified.*\n +Checks +✓ passed +npm test/);
+  expect(run.stdout).toMatch(/Complete, and the checks pass.*\n +Checks +✓ passed +npm test/);
   expect(p.tracked()).toEqual(["add.js", "add.test.js", "package.json"]);
   expect(p.dirty()).toBe("?? PROMPT.md");
 });
@@ -109,6 +109,6 @@ test("settings come from ralph.config.toml, and a flag wins", async ({ project }
 test("the demo is refused once, and then completes", async ({ project }) => {
   const run = await project({}, { git: false }).ralph("demo");
   expect(run).toExit(0);
-  expect(run.stdout).toMatch(/scripted agent.*Refused: .*Complete and verified/s);
+  expect(run.stdout).toMatch(/scripted agent.*Refused: .*Complete, and the checks pass/s);
   expect(run.stdout.match(/Refused/g)).toHaveLength(1);
 });

@@ -154,7 +154,7 @@ test("a detached run goes on once its machine has gone, and another clone takes 
   t.git("clone", "-q", t.remote, elsewhere);
   t.dir = elsewhere;
   expect(await t.ralph(.../ralph (attach .*)/.exec(started.stdout)[1].split(" "))).toExit(0);
-  expect((await t.ralph("status", "--watch")).stdout).toContain("Complete and verified");
+  expect((await t.ralph("status", "--watch")).stdout).toContain("Complete, and the checks pass");
   expectLandedOnce(t, 4);
   expect((await t.ralph("diff")).stdout).toContain("+T4");
   expect((await t.status()).project).toBe(elsewhere);

@@ -73,7 +73,7 @@ test("checks see the remote's tags and branches", async ({ team }) => {
   await t.worker({ lanes: 2 });
   const check = "git describe --tags && git merge-base origin/main HEAD";
   const run = await t.runThere("--parallel", "2", "--check", check, "--max-iterations", "2");
-  expect(run.stdout).toContain("Complete and verified");
+  expect(run.stdout).toContain("Complete, and the checks pass");
 });
 
 test("a fork's clone fetches the logs from the run's remote", async ({ team }) => {

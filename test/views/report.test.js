@@ -34,7 +34,7 @@ test("it answers the five questions, and has each attempt's account, checks and 
   expect([written.stdout.trim(), p.dirty()]).toEqual([join(p.runFolder(), "report.html"), ""]);
 
   const text = textOf(readFileSync(written.stdout.trim(), "utf8"));
-  expect(text).toMatch(/Complete and verified.*Is it done\? 2 of 2 tasks ! grep broken \*.txt passed/);
+  expect(text).toMatch(/Complete, and the checks pass.*Is it done\? 2 of 2 tasks ! grep broken \*.txt passed/);
   expect(text).toMatch(/What changed\? 3 files \+4 −2.*What did it cost\? \$1.00 \$1.00 \(reported\)/);
   expect(text).toMatch(/struggle\? 2 findings 1 repeated failure.*What do I do now\? ralph diff/);
   expect(text).toContain("T2 Step 2 $0.90 T1 Step 1 $0.10");
@@ -192,5 +192,7 @@ test("the demo ends by naming its report", async ({ project }) => {
   expect(stdout).toMatch(/ralph init.*once you have installed ralph/s);
   const [, path] = /report: +(.*)\n$/.exec(stdout);
   expect(existsSync(join(dirname(path), "journal.jsonl"))).toBe(true);
-  expect(textOf(readFileSync(path, "utf8"))).toMatch(/Complete and verified.*Iteration 2: Refused.*Passing tests/);
+  expect(textOf(readFileSync(path, "utf8"))).toMatch(
+    /Complete, and the checks pass.*Iteration 2: Refused.*Passing tests/,
+  );
 });

@@ -30,7 +30,7 @@ test("it follows a run through a pause, a death and a resume, to its end", async
   expect(await resumed.done).toExit(0);
   const done = await t.done();
   expect(done).toExit(0);
-  expect(done.stdout).toContain("Complete and verified");
+  expect(done.stdout).toContain("Complete, and the checks pass");
   t.expectRestored();
 });
 
@@ -99,8 +99,8 @@ test("with no terminal it prints lines until the run ends, and of an ended run o
   for (const task of ["T1", "T2"]) p.signalAgent(`go-${task}`);
   const { stdout, code } = await watcher.done;
   expect(code).toBe(0);
-  expect(stdout).toMatch(/Done: T1.*Iteration 2 of 35.*busy with T2.*✓ true passed.*Complete and verified/s);
-  expect(stdout.match(/Complete and verified|busy with T2/g)).toHaveLength(2);
+  expect(stdout).toMatch(/Done: T1.*Iteration 2 of 35.*busy with T2.*✓ true passed.*Complete, and the checks pass/s);
+  expect(stdout.match(/Complete, and the checks pass|busy with T2/g)).toHaveLength(2);
   expect((await p.ralph(...WATCH)).stdout).toBe((await p.ralph("status")).stdout);
   expect(await p.ralph(...WATCH, "--json")).toExit(64);
 });

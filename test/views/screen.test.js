@@ -45,7 +45,7 @@ test.for([
   p.signalAgent("enough");
   const done = await t.done();
   expect(done).toExit(0);
-  expect(done.stdout).toMatch(/^\s*Ralph, run .*Limits .*Iteration 2 of 35.*Complete and verified.*Next /s);
+  expect(done.stdout).toMatch(/^\s*Ralph, run .*Limits .*Iteration 2 of 35.*Complete, and the checks pass.*Next /s);
   expect(done.stdout).not.toContain("p pause");
   t.expectRestored();
 });

@@ -93,13 +93,13 @@ describe("work in an ignored repository", () => {
   test("counts, and is verified from that repository's commit", async ({ project }) => {
     const p = prepared(project, IGNORED, 3).agent(EACH_TASK);
     const run = await p.run("--check", "test -e sub/T3");
-    expect(run.stdout).toContain("Complete and verified");
+    expect(run.stdout).toContain("Complete, and the checks pass");
     expect(p.calls()).toBe(3);
   });
 
   test("goes back to the agent until it is committed there", async ({ project }) => {
     const p = prepared(project, IGNORED).agent(`if [ $CALL = 1 ]; then ${EDIT}; else ${COMMIT}; fi; claim`);
-    expect((await p.run("--check", "grep -q new sub/a")).stdout).toContain("Complete and verified");
+    expect((await p.run("--check", "grep -q new sub/a")).stdout).toContain("Complete, and the checks pass");
     expect(p.prompt(2)).toContain("sub/a, sub/c (not committed in the repository sub)");
   });
 

@@ -52,7 +52,7 @@ function itemsOf(before: State, event: JournalEvent, state: State): Item[] {
 function ending({ outcome, verified, reason, next }: EventOf<"run-ended">, state: State): Item {
   const tasks = state.tasks.length > 0 ? `Tasks: ${describeTasks(state.tasks)}. ` : "";
   const text = `${reason}\n${tasks}Spent: ${count(state.iterations, "iteration")}, ${describeSpend(spent(state))}.`;
-  return { type: "run-ended", title: headline(outcome, verified), text, next, outcome, verified };
+  return { type: "run-ended", title: headline(state, outcome), text, next, outcome, verified };
 }
 
 /** Only a usage limit is announced, and only for the first lane that meets it. The user asked for any other wait. */

@@ -1,12 +1,12 @@
 import { completion } from "../../core/completion.ts";
-import { describeSpend } from "../../core/describe.ts";
+import { describeSpend, headline } from "../../core/describe.ts";
 import { isUndelivered } from "../../core/endings.ts";
 import { UsageError } from "../../core/errors.ts";
-import type { Ending } from "../../core/events.ts";
+import { type Ending, isFinished } from "../../core/events.ts";
 import { secretChecks } from "../../core/gates.ts";
 import { failedOnCommit } from "../../core/left-out.ts";
 import { code, fenced, firstItems, paragraphs } from "../../core/markdown.ts";
-import { isVerified, passesChecks, passesHiddenChecks, runTime, type State, spent } from "../../core/state.ts";
+import { passesChecks, passesHiddenChecks, runTime, type State, spent } from "../../core/state.ts";
 import type { TrackedTask } from "../../core/tasks.ts";
 import { clip, count, duration, oneLine } from "../../core/text.ts";
 import { LONGEST } from "../github/api.ts";
@@ -73,11 +73,10 @@ function descriptionOf({ state, env, ending, isPushed, later, inherited }: Subje
     ...changedTests.map((path) => `- Tests were changed or removed in ${quote(path)}`),
     ...placeholders.map(({ path, line }) => `- A placeholder at ${quote(`${path}:${line}`)}`),
   ];
-  const verdict = isVerified(state) ? "complete and verified" : "complete, but unverified";
-  const complete = isPushed ? verdict : "not all pushed";
+  const finished = isPushed ? headline(state, ending.outcome).toLowerCase() : "not all pushed";
   const open = state.tasks.filter(({ status }) => status === "open").length;
   return paragraphs(
-    `## Ralph's run ${state.runId}: ${ending.outcome === "complete" ? complete : `not complete (${ending.outcome})`}`,
+    `## Ralph's run ${state.runId}: ${isFinished(ending.outcome) ? finished : `not complete (${ending.outcome})`}`,
     fenced(clip(forOthers(ending.reason.replace(WORKER_NAME, "a worker:"), state, env), LONGEST_REASON)),
     !isPushed && "The run's last commits are not on this branch yet.",
     section("Done", done.filter((task) => state.input.tracker || task.closed).map(line), MOST_TASKS),

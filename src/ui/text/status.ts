@@ -1,6 +1,8 @@
+import { provingTests } from "../../core/describe.ts";
 import type { Outcome, Wait } from "../../core/events.ts";
 import { waitOf } from "../../core/lanes.ts";
 import { type Need, needsOf } from "../../core/needs.ts";
+import { type Finding, type Prover, proofsOf } from "../../core/proof.ts";
 import { isVerified, runTime, spentSoFar } from "../../core/state.ts";
 import { countTasks } from "../../core/tasks.ts";
 import type { RunSummary } from "../../store/runs.ts";
@@ -26,6 +28,8 @@ export interface Status {
   waitingUntil: number | null;
   verified: boolean;
   tasks: { done: number; open: number; blocked: number };
+  /** Each closed task has an entry, whose `by` is empty if it is unproven. A null task stands for the prompt. */
+  proofs: { task: string | null; by: Prover[]; tests: string[]; findings: Pick<Finding, "by" | "result" | "text">[] }[];
   needs: { kind: Need["kind"]; task: string | null; iteration: number | null; question: string | null }[];
   lanes: { lane: number; task: string; iteration: number | null }[];
   /** The work of these tasks waits to be merged. */
@@ -51,6 +55,12 @@ export function statusOf({ state }: Pick<RunSummary, "state">, now: number): Sta
     waitingUntil: wait?.until ?? null,
     verified: ending?.outcome === "complete" && isVerified(state),
     tasks: countTasks(state.tasks),
+    proofs: proofsOf(state).map((proof) => ({
+      task: proof.task?.id ?? null,
+      by: proof.by,
+      tests: provingTests(proof),
+      findings: proof.findings.map(({ by, result, text }) => ({ by, result, text })),
+    })),
     needs: needsOf(state).map((need) => ({
       kind: need.kind,
       task: need.task?.id ?? null,

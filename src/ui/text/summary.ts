@@ -1,7 +1,7 @@
 import { type CheckResult, failing, resultOf } from "../../core/checks.ts";
 import { describeSpend, describeTasks, headline } from "../../core/describe.ts";
 import { describeFigures } from "../../core/describe-checks.ts";
-import type { Ending, Outcome } from "../../core/events.ts";
+import { type Ending, isFinished, type Outcome } from "../../core/events.ts";
 import { finishFailures, finishGates } from "../../core/gates.ts";
 import { type HandOver, handOvers } from "../../core/hand-over.ts";
 import { resultOnCommit } from "../../core/left-out.ts";
@@ -41,8 +41,8 @@ export function summary(state: State, { outcome, reason, next }: Ending, formatA
 
 export function describeOutcome(state: State, outcome: Outcome): { headline: string; tone: keyof typeof COLOURS } {
   const verified = outcome === "complete" && isVerified(state);
-  const isMild = outcome === "complete" || outcome === "cancelled";
-  return { headline: headline(outcome, verified), tone: verified ? "good" : isMild ? "warn" : "bad" };
+  const isMild = isFinished(outcome) || outcome === "cancelled";
+  return { headline: headline(state, outcome), tone: verified ? "good" : isMild ? "warn" : "bad" };
 }
 
 /** Returns the agent's last message if nothing else says why the run could not go on. */
