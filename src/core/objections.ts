@@ -10,6 +10,8 @@ export interface Objection {
   advice?: string;
   /** The fix tells a person what to do if the change is right. It is shown when an objection comes twice in a row. */
   fix?: string;
+  /** The user's own task may call for this change, so a later gate or a person may clear the objection. */
+  clearable?: true;
 }
 
 export const TEST_GUARD_ADVICE =

@@ -110,6 +110,7 @@ export const SETTINGS = {
       help: "on, or off to exit 0 once the checks pass",
     },
     review: { ...values.agent, field: "review", help: "a second agent, which must approve each change" },
+    "no-review": { ...toggle, field: "noReview", help: "no reviewer (default: a named agent reviews each claim)" },
     judge: {
       ...values.agent,
       field: "judge",

@@ -1,12 +1,14 @@
 // Four gates have documented events and fields of their own, which stored journals hold without any wording. This file
 // is the one place that turns those into specs and results, and back. Any other gate's result is stored as it is.
 import { type CheckResult, failing } from "./checks.ts";
+import { isNamed } from "./confinement.ts";
 import { endings } from "./endings.ts";
 import type { Fact, RunEvent } from "./events.ts";
 import type { Evidence } from "./evidence.ts";
 import type { FinishResult, GateResult, GateSpec, Opinion } from "./gates.ts";
 import { adviseOnLeftOut, type LeftOutFile, listLeftOut } from "./left-out.ts";
 import type { Finding } from "./proof.ts";
+import type { AgentChoice, Settings } from "./settings.ts";
 import type { State } from "./state.ts";
 import { oneLine, sentence, some } from "./text.ts";
 
@@ -14,9 +16,18 @@ type Choices = Pick<State, "settings" | "input">;
 
 const [REVIEW, JUDGE, CLEAN_CHECKOUT, HIDDEN_CHECKS] = ["review", "judge", "clean-checkout", "hidden-checks"] as const;
 
-export function reviewSpec({ settings: { review } }: Choices): GateSpec | null {
-  const asks = review && { agent: review, name: "Reviewer", doing: "Reviewing the change" };
-  return asks && { id: REVIEW, phase: "attempt", label: "Reviewer", asks };
+/** A reviewer that the user has named reads every change. The default one is the run's agent, and reads only claims. */
+export function reviewerOf(settings: Settings): { agent: AgentChoice; isDefault: boolean } | null {
+  const { review, agent, noReview, proof } = settings;
+  if (review) return { agent: review, isDefault: false };
+  return proof === "on" && !noReview && isNamed(agent) ? { agent, isDefault: true } : null;
+}
+
+export function reviewSpec({ settings }: Pick<State, "settings">): GateSpec | null {
+  const reviewer = reviewerOf(settings);
+  if (!reviewer) return null;
+  const asks = { agent: reviewer.agent, name: "Reviewer", doing: "Reviewing the change" };
+  return { id: REVIEW, phase: "attempt", label: "Reviewer", asks, ...(reviewer.isDefault && { onlyClaims: true }) };
 }
 
 export function judgeSpec({ settings, input }: Choices): GateSpec | null {

@@ -6,6 +6,7 @@ import type { Input } from "../core/settings.ts";
 import { acceptedOf, type State } from "../core/state.ts";
 import { shellQuote, some } from "../core/text.ts";
 import { pathMatcher } from "../system/files/globs.ts";
+import type { Git } from "../system/git/git.ts";
 import type { Gate, GateContext } from "./gate.ts";
 import type { GuardRequest } from "./guard/context.ts";
 import { type Inspection, inspect } from "./guard/inspect.ts";
@@ -43,7 +44,9 @@ export const testGuard: Gate = {
     if (settings.testGuard === "off" || work.objections.length > 0) return [];
     const objection =
       (await tryEarlierTests(context, work)) ?? (await findLostTests(startTrial(context, work.tests), work.checks));
-    return objection ? [withAdvice(objection, input, work.subject)] : [];
+    if (!objection) return [];
+    const marked = isOfTestsAlone(objection, work.tests) ? clearable(objection) : objection;
+    return [withAdvice(marked, input, work.subject)];
   },
 };
 
@@ -69,7 +72,24 @@ export async function inspectTests(
     const { objections } = await inspect(snapshots.git, { ...request, checks: [command] });
     found.objections.push(...objections.filter(({ cause }) => cause === "check"));
   }
-  return { ...found, request };
+  return { ...found, objections: await markClearable(snapshots.git, request, found), request };
+}
+
+/** An objection may be cleared if `tests: may change` would lift it. That frees no check and no runner's setting. */
+async function markClearable(git: Git, request: GuardRequest, { objections }: Inspection): Promise<Objection[]> {
+  if (request.strict || !objections.some(({ cause }) => cause === "test")) return objections;
+  const firm = (await inspect(git, { ...request, freesTests: true })).objections.map(({ reason }) => reason);
+  return objections.map((each) => (each.cause === "test" && !firm.includes(each.reason) ? clearable(each) : each));
+}
+
+/** Returns whether an objection to the checks' results comes of a change to the tests, and of none to their settings. */
+function isOfTestsAlone({ paths }: Objection, { request, settings, testSide }: TestChanges): boolean {
+  const changed = paths.length > 0 ? paths : testSide;
+  return !request.strict && changed.length > 0 && !changed.some((path) => settings.includes(path));
+}
+
+function clearable(objection: Objection): Objection {
+  return { ...objection, clearable: true };
 }
 
 /** A task's `tests: may change` frees the files that the task names, or the tests alone if it names none. */

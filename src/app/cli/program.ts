@@ -101,7 +101,8 @@ export function invocationOf(command: Command): Invocation {
   // A flag and its negation share one value, which the last of them sets.
   const flags = given.map((option) => {
     const value = command.getOptionValue(option.attributeName());
-    return [option.name(), option.negate ? value === false : value];
+    if (option.negate) return [option.name(), value === false];
+    return [option.name(), option.required && value === false ? undefined : value];
   });
   return { args: command.args, flags: Object.fromEntries(flags) };
 }

@@ -54,6 +54,8 @@ export function applyChoices(base: Settings, choices: Choices): Settings {
     hooks: Object.fromEntries(hooks),
     measures: choices.measure ?? base.measures,
     ...(sandbox !== undefined && { sandbox, confine: sandbox }),
+    ...(choices["no-review"] && !choices.review && { review: null }),
+    ...(choices.review === "none" && { noReview: true }),
     ...(choices["no-checks"] && { checks: [], measures: [], proof: choices.proof ?? "off" }),
   };
 }
