@@ -7,8 +7,7 @@ import { detect } from "../../gates/checks/detect.ts";
 import { type Check, runCheck, runWithGoCounts, shellCheck } from "../../gates/checks/run-check.ts";
 import { inferBroken, testVersions } from "../../gates/checks/unnamed-passes.ts";
 import type { GateContext } from "../../gates/gate.ts";
-import type { CleanCheckout } from "../../system/git/checkouts/clean-checkout.ts";
-import { inScratchCopy } from "../../system/git/checkouts/scratch-copy.ts";
+import { inScratchCopy, type Relocated } from "../../system/git/checkouts/scratch-copy.ts";
 import { Cancelled, type Run } from "../context.ts";
 import { noteRefusedWrite, refuseConfinedFailure } from "../session/confined-checks.ts";
 import { CONFIG_FILE } from "../settings/config-file.ts";
@@ -109,7 +108,7 @@ export function runCheckIn(
   run: Run,
   command: string,
   cwd: string,
-  checkout?: CleanCheckout,
+  checkout?: Relocated,
   unconfined = false,
 ): Promise<CheckResult> {
   const { measures } = run.state.settings;
@@ -148,8 +147,8 @@ export function gateContext(run: Run): GateContext {
     notice: (text, options) => run.record({ type: "notice", text, ...(options?.lasting && { lasting: true }) }),
     checkTree(command, tree, aliases = []) {
       run.showProgress({ type: "check-started", command, again: false, inCopy: true });
-      return inScratchCopy(snapshots, { tree, aliases, temporary }, (root) =>
-        runCheckIn(run, command, join(root, subfolder)),
+      return inScratchCopy(snapshots, { tree, aliases, temporary, env: run.supervisor.env }, (root, copy) =>
+        runCheckIn(run, command, join(root, subfolder), copy),
       );
     },
   };
