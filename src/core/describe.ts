@@ -1,11 +1,32 @@
 // These descriptions of a run are shared by the terminal, notifications and pull requests.
 import type { Outcome } from "./events.ts";
 import { finishGates } from "./gates.ts";
-import { needsProof, type Proof, proofsOf } from "./proof.ts";
+import { groupBy } from "./lists.ts";
+import { needsProof, type Proof, proofsOf, provenBy } from "./proof.ts";
 import type { Spend } from "./spend.ts";
 import { gatingChecks, isGreen, isVerified, type State } from "./state.ts";
-import { countTasks, type Task } from "./tasks.ts";
-import { count, dollars } from "./text.ts";
+import { type Closing, countTasks, type Task, taskLabel } from "./tasks.ts";
+import { count, dollars, shellQuote, some } from "./text.ts";
+
+/** A note says how one closed claim stands. Its texts are whole and raw, so each view cleans and shortens them. */
+export interface ProofNote {
+  /** The task is null for the prompt. */
+  task: string | null;
+  label: string;
+  isProven: boolean;
+  /** This phrase, such as "proven by test", has only Ralph's words. */
+  how: string;
+  /** The first few tests that prove the claim are named here. */
+  tests: string;
+  /** The remarks say what is lacking, and what a reviewer objected to without refusing the work. */
+  remarks: string[];
+  /** This command gives the claim a person's proof. */
+  command: string;
+}
+
+const MOST_TESTS = 3;
+const MOST_REMARKS = 4;
+const PROVER_NAMES = { test: "test", review: "review", person: "a person" };
 
 const HEADLINES: Record<Outcome, string> = {
   complete: "Complete",
@@ -39,6 +60,67 @@ export function headline(state: State, outcome: Outcome): string {
 export function provingTests({ by, findings }: Pick<Proof, "by" | "findings">): string[] {
   const proving = findings.filter((finding) => finding.result === "proves" && by.includes(finding.by));
   return [...new Set(proving.flatMap(({ tests = [] }) => tests))];
+}
+
+export function proofNote({ task, by, findings }: Proof): ProofNote {
+  const isProven = by.length > 0;
+  // A veto or an objection tells the reader more than a missing test does, and a person's approval settles them all.
+  const doubts = findings
+    .filter(({ result }) => result !== "proves" && !by.includes("person"))
+    .toSorted(
+      (a, b) => Number(a.result === "lacks" && a.by === "test") - Number(b.result === "lacks" && b.by === "test"),
+    );
+  const remarks = [...new Set(doubts.map(({ text }) => text))].slice(0, MOST_REMARKS);
+  return {
+    task: task?.id ?? null,
+    label: task ? taskLabel(task) : "The prompt",
+    isProven,
+    how: isProven ? `proven by ${by.map((prover) => PROVER_NAMES[prover]).join(" and ")}` : "unproven",
+    tests: some(provingTests({ by, findings }), MOST_TESTS),
+    remarks: isProven || remarks.length > 0 ? remarks : ["no test and no review shows that it is done"],
+    command: `ralph approve${task ? ` ${shellQuote(task.id)}` : ""}`,
+  };
+}
+
+/**
+ * Returns the notes that the views show: first the unproven claims, and then those with a reviewer's objection. Under
+ * `--proof off`, a claim that has no proof lacks nothing, and so has no note.
+ */
+export function proofNotes(state: State, proofs = proofsOf(state)): ProofNote[] {
+  const rank = ({ by, findings }: Proof): number =>
+    by.length === 0 ? 0 : findings.some((each) => each.by === "review" && each.result !== "proves") ? 1 : 2;
+  const shown = proofs.filter(({ by }) => by.length > 0 || needsProof(state));
+  return shown.toSorted((a, b) => rank(a) - rank(b)).map(proofNote);
+}
+
+/** Returns the notes on the claims that an iteration closes. */
+export function closingNotes(state: State, closings: readonly Closing[]): ProofNote[] {
+  const proofs = closings.flatMap(({ task: id, findings = [] }) => {
+    const task = state.tasks.find((each) => each.id === id);
+    return task ? { task, by: provenBy(findings), findings } : [];
+  });
+  return proofNotes(state, proofs);
+}
+
+/** Puts a note on one line, without its label. `quote` makes the words of others fit for the place where they go. */
+export function describeProof({ how, tests, remarks }: ProofNote, quote: (text: string) => string): string {
+  const details = [tests, ...remarks].filter(Boolean).map(quote);
+  return details.length > 0 ? `${how}: ${details.join("; ")}` : how;
+}
+
+/** Counts the claims by how they stand, as in "1 unproven, 12 proven by test". */
+export function tallyProofs(notes: readonly ProofNote[]): string {
+  return Array.from(
+    groupBy(notes, ({ how }) => how),
+    ([how, { length }]) => `${length} ${how}`,
+  ).join(", ");
+}
+
+/** Says what it means that a run has no checks. */
+export function describeNoChecks(state: State): string {
+  return needsProof(state) && proofsOf(state).some(({ by }) => by.length > 0)
+    ? "none"
+    : "none, so nothing was verified";
 }
 
 export function describeTasks(tasks: readonly Task[]): string {

@@ -26,6 +26,11 @@ export function closingNothing(text: string, { input }: Pick<State, "input">): s
     .replace(SKIPS_CI, "($1)");
 }
 
+/** Keeps `@name` from notifying anyone, in a place that has no code spans, such as a title or a commit's message. */
+export function withoutMentions(text: string): string {
+  return text.replace(/@(?=\w)/g, "@ ");
+}
+
 /** Prepares text for publishing, by removing secrets, hidden checks, local paths and closing keywords. */
 export function forOthers(text: string, state: Pick<State, "input" | "settings">, env: NodeJS.ProcessEnv): string {
   return closingNothing(withoutPrivateText(text, state, env), state);

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Undelivered } from "../../core/endings.ts";
-import type { Ending } from "../../core/events.ts";
+import { type Ending, isFinished } from "../../core/events.ts";
 import { deliversWork, runBranch } from "../../core/run-branch.ts";
 import { shellQuote } from "../../core/text.ts";
 import { readCheckout } from "../../system/git/fast-forward.ts";
@@ -57,9 +57,10 @@ export class BranchSync {
     const branch = runBranch(runId);
     const where = settings.worktree ? `, in the worktree ${worktreeOf(run.folder)}` : "";
     const reason = `${ending.reason}\nThe work is on the branch ${branch}${where}.`;
-    if (ending.outcome !== "complete" || settings.pullRequest) return { ...ending, reason };
+    if (!isFinished(ending.outcome) || settings.pullRequest) return { ...ending, reason };
     const tidy = settings.worktree ? "; then ralph clean --all, which removes the worktree" : "";
-    return { ...ending, reason, next: `${await this.#commandsBeforeMerge(run)}git merge ${branch}${tidy}` };
+    const approve = ending.outcome === "unproven" ? `${ending.next}; then ` : "";
+    return { ...ending, reason, next: `${approve}${await this.#commandsBeforeMerge(run)}git merge ${branch}${tidy}` };
   }
 
   /**

@@ -95,11 +95,13 @@ export class Sync {
     const notMerged = (await this.#branch?.undelivered(run)) ?? [];
     const explained = (await this.#branch?.explain(run, ending)) ?? ending;
     const { outcome, reason, next } = withUndelivered(explained, [...notMerged, ...undelivered]);
-    return {
-      outcome,
-      reason: [reason, ...unsent, ...remarks, ...onIssues].join("\n"),
-      next: unsent.length > 0 && outcome === "complete" ? "ralph resume, to send the rest" : next,
-    };
+    const ended = { outcome, reason: [reason, ...unsent, ...remarks, ...onIssues].join("\n"), next };
+    if (outcome === "unproven" && (this.tracker || run.state.settings.pullRequest))
+      return {
+        ...ended,
+        next: `${next}; then ralph resume, to ${unsent.length > 0 ? "send the rest" : "pass your approval on"}`,
+      };
+    return outcome === "complete" && unsent.length > 0 ? { ...ended, next: "ralph resume, to send the rest" } : ended;
   }
 
   /** Delivers the rest of the run's branch. Work that awaits approval stays where it is. */

@@ -6,6 +6,8 @@ import type { State } from "../../core/state.ts";
 import { isUnfinished } from "../../core/tasks.ts";
 import { some } from "../../core/text.ts";
 import { definitionOf, openTracker } from "../../services/trackers.ts";
+import { tryLoadRun } from "../../store/runs.ts";
+import { listRuns } from "../../system/home.ts";
 import type { RetryPolicy } from "../../system/http/http.ts";
 import { Mirror } from "../../tasks/trackers/mirror.ts";
 import { Outbox } from "../../tasks/trackers/outbox.ts";
@@ -14,7 +16,7 @@ import type { Tracker } from "../../tasks/trackers/tracker.ts";
 import type { Run } from "../context.ts";
 import { ISSUES_MIRROR } from "../task-list.ts";
 import { shelveWithdrawnWork } from "../work/shelving.ts";
-import { type IsPushed, noteLandings, noteRollback, releaseHeld } from "./tracker-updates.ts";
+import { type IsPushed, noteLandings, noteProofs, noteRollback, releaseHeld } from "./tracker-updates.ts";
 
 export interface TrackerOptions {
   outboxFolder: string;
@@ -39,6 +41,7 @@ export class TrackerSync {
   readonly #notices = new Set<string>();
   #tracker: Tracker | undefined;
   #lastReadFailed = false;
+  #hasReadOtherRuns = false;
 
   constructor(choice: TrackerChoice, uses: Dependencies) {
     this.mirror = new Mirror(join(uses.folder, ISSUES_MIRROR));
@@ -65,6 +68,7 @@ export class TrackerSync {
 
   /** Sends what is due, and takes in what people have done on the tracker. */
   async exchange(run: Run): Promise<void> {
+    this.#noteOtherRunsProofs(run);
     await releaseHeld(run, this.outbox, this.#uses.isPushed);
     this.#lastReadFailed = !(await this.#sendUpdates(run, async (tracker) => {
       const { tasks } = run.state;
@@ -127,6 +131,22 @@ export class TrackerSync {
   /** Gives the issues the status that they had in an earlier state of the run. */
   rollBack(run: Run, then: State): void {
     this.mirror.issues = noteRollback(run, this.outbox, this.mirror.issues, then);
+  }
+
+  /** A person may have approved what an earlier run left unproven. Reading a run is slow, so a session does it once. */
+  #noteOtherRunsProofs({ state, snapshots }: Run): void {
+    if (this.#hasReadOtherRuns) return;
+    this.#hasReadOtherRuns = true;
+    const { unproven } = this.outbox.contents;
+    const others = new Set(unproven.map(({ runId }) => runId).filter((runId) => runId !== state.runId));
+    if (others.size === 0) return;
+    const project = this.#uses.outboxFolder;
+    const kept = new Set([state.runId, ...listRuns(project)]);
+    this.outbox.save({ unproven: unproven.filter(({ runId }) => kept.has(runId)) });
+    for (const runId of others) {
+      const other = kept.has(runId) && tryLoadRun(project, runId);
+      if (other) noteProofs(other.state, this.outbox, snapshots.git.env);
+    }
   }
 
   get #name(): string {

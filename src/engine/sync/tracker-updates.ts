@@ -1,3 +1,5 @@
+import { closingNotes } from "../../core/describe.ts";
+import { needsProof } from "../../core/proof.ts";
 import { withoutPromises } from "../../core/signals.ts";
 import { passesChecks, passesHiddenChecks, type State } from "../../core/state.ts";
 import { byId, type Closing } from "../../core/tasks.ts";
@@ -14,10 +16,11 @@ export type IsPushed = (run: Run, commit: string) => Promise<boolean>;
 /** Adds to the outbox the issues that iterations have closed or blocked since the last call. */
 export function noteLandings({ state, snapshots }: Run, outbox: Outbox, issues: MirroredIssue[]): void {
   const { runId } = state;
-  const shared = (text: string): string => forOthers(withoutPromises(text), state, snapshots.git.env);
+  const { env } = snapshots.git;
+  const shared = (text: string): string => forOthers(withoutPromises(text), state, env);
   const issuesOf = (id: string | undefined): MirroredIssue[] => issues.filter((issue) => issue.id === id);
   for (const { serial, landing, assessment, reply } of state.recent) {
-    const { held, updates, noted } = outbox.contents;
+    const { held, unproven, updates, noted } = outbox.contents;
     if (!landing || !assessment || serial <= (noted[runId] ?? 0)) continue;
     const { closed, block } = assessment.verdict;
     const work = { head: landing.files.head, uncommitted: landing.deferred };
@@ -25,7 +28,7 @@ export function noteLandings({ state, snapshots }: Run, outbox: Outbox, issues: 
       issuesOf(closing.task).map((issue) => ({
         issue,
         ...work,
-        ...outcome(state, closing),
+        ...outcome(state, closing, env),
         // A worker that takes over notes the landing again, and must arrive at the same comment.
         at: serial,
         message: shared(reply?.message ?? ""),
@@ -36,10 +39,36 @@ export function noteLandings({ state, snapshots }: Run, outbox: Outbox, issues: 
     );
     outbox.save({
       held: [...held, ...done],
+      unproven: unproven.filter(({ issue }) => !closed.some(({ task }) => task === issue.id)),
       updates: [...updates, ...blocked],
       noted: { ...noted, [runId]: serial },
     });
   }
+}
+
+/**
+ * Brings the outbox up to date with the proofs that a run's work has gained since it landed, as from a person or from a
+ * test that now passes. An issue that went to review as unproven then gets the update that it would have had.
+ */
+export function noteProofs(state: State, outbox: Outbox, env: NodeJS.ProcessEnv): void {
+  const { held, unproven } = outbox.contents;
+  const isInDoubt = ({ runId, lacking }: HeldWork): boolean => runId === state.runId && lacking !== undefined;
+  if (![...held, ...unproven].some(isInDoubt)) return;
+  const tasks = byId(state.tasks);
+  const renewed = (work: HeldWork): HeldWork | null => {
+    const closing = tasks.get(work.issue.id)?.closed;
+    return closing ? { ...work, ...outcome(state, closing, env), at: work.at } : null;
+  };
+  const settled = new Set(unproven.filter((work) => isInDoubt(work) && renewed(work)?.lacking === undefined));
+  // This work got past the checks when it went to review.
+  const proven = [...settled]
+    .flatMap((work) => renewed(work) ?? [])
+    .map((work) => ({ ...work, provisional: false, hidden: false }));
+  if (settled.size === 0 && !held.some(isInDoubt)) return;
+  outbox.save({
+    held: [...held.map((work) => (isInDoubt(work) && renewed(work)) || work), ...proven],
+    unproven: unproven.filter((work) => !settled.has(work)),
+  });
 }
 
 /**
@@ -49,6 +78,7 @@ export function noteLandings({ state, snapshots }: Run, outbox: Outbox, issues: 
 export async function releaseHeld(run: Run, outbox: Outbox, isPushed: IsPushed): Promise<void> {
   const { state } = run;
   const { git } = run.snapshots;
+  noteProofs(state, outbox, git.env);
   if (!state.accepted || outbox.contents.held.length === 0) return;
   const { files } = state.accepted;
   const dirty = new Set(await git.changedPaths(files.head, files.tree));
@@ -65,20 +95,26 @@ export async function releaseHeld(run: Run, outbox: Outbox, isPushed: IsPushed):
     if (!isGone && !discarded && unpushed) continue;
 
     const lost = discarded || (isGone && (provisional || hidden || unpushed || uncommitted.length > 0));
-    const { held, updates, proposed } = outbox.contents;
+    const isUnproven = work.lacking !== undefined;
+    const comment = isUnproven ? comments.unproven(work, commit) : comments.done(work, commit);
+    const mayBeBuiltOn = to === "review" && (isUnproven || !work.empty);
+    const { held, unproven, updates, proposed } = outbox.contents;
     outbox.save({
       held: held.filter((each) => each !== work),
-      updates: [
-        ...updates,
-        lost ? { issue, to: "open", comment: null } : { issue, to, comment: comments.done(work, commit) },
-      ],
-      ...(!lost && to === "review" && !work.empty && commit && { proposed: { ...proposed, [issue.id]: commit } }),
+      updates: [...updates, lost ? { issue, to: "open", comment: null } : { issue, to, comment }],
+      ...(!lost && isUnproven && { unproven: [...unproven, { ...work, head: commit, uncommitted: [], message: "" }] }),
+      ...(!lost && mayBeBuiltOn && commit && { proposed: { ...proposed, [issue.id]: commit } }),
     });
   }
 }
 
 /** Reopens the issues that were closed since an earlier state, and closes those that were done in it. */
-export function noteRollback({ state }: Run, outbox: Outbox, issues: MirroredIssue[], then: State): MirroredIssue[] {
+export function noteRollback(
+  { state, snapshots }: Run,
+  outbox: Outbox,
+  issues: MirroredIssue[],
+  then: State,
+): MirroredIssue[] {
   const [now, wanted] = [byId(state.tasks), byId(then.tasks)];
   return issues.map((issue): MirroredIssue => {
     const earlier = wanted.get(issue.id);
@@ -92,23 +128,38 @@ export function noteRollback({ state }: Run, outbox: Outbox, issues: MirroredIss
       const wasTold = held.length + updates.length === outbox.contents.held.length + outbox.contents.updates.length;
       const comment = wasTold ? comments.rolledBack(state.runId, state.lastEventAt) : null;
       const { [issue.id]: _, ...proposed } = outbox.contents.proposed;
-      outbox.save({ held, proposed, updates: [...updates, { issue, to: "open", reopens: true, comment }] });
+      outbox.save({
+        held,
+        unproven: others(outbox.contents.unproven),
+        proposed,
+        updates: [...updates, { issue, to: "open", reopens: true, comment }],
+      });
     } else {
       const work = { head: then.files?.head ?? null, uncommitted: [], message: "" };
-      outbox.save({ held: [...held, { issue, ...work, ...outcome(state, earlier?.closed) }], updates });
+      outbox.save({
+        held: [...held, { issue, ...work, ...outcome(state, earlier?.closed, snapshots.git.env) }],
+        updates,
+      });
     }
     return { ...issue, status: isDone ? "open" : "done" };
   });
 }
 
-/** An issue goes to review, and is not closed, if no file changed for it or if it awaits the merge of a pull request. */
+/**
+ * An issue goes to review, and is not closed, if it is unproven or awaits the merge of a pull request. Under
+ * `--proof off`, the same holds if no file changed for it.
+ */
 function outcome(
-  { runId, lastEventAt: at, settings, input }: State,
-  closing?: Closing | null,
+  state: State,
+  closing: Closing | null | undefined,
+  env: NodeJS.ProcessEnv,
 ): Omit<HeldWork, "issue" | "message" | "head" | "uncommitted"> {
-  const { empty = false, provisional = false } = closing ?? {};
-  const to = empty || settings.pullRequest ? "review" : "closed";
+  const { runId, lastEventAt: at, settings, input } = state;
+  const [note] = closingNotes(state, closing ? [closing] : []);
+  const lacking = note?.isProven === false ? forOthers(note.remarks.join("\n"), state, env) : undefined;
+  const empty = closing?.empty === true && !(needsProof(state) && note?.isProven);
+  const to = empty || lacking !== undefined || settings.pullRequest ? "review" : "closed";
   const hidden = !empty && settings.hiddenChecks.length > 0;
   const pushes = !empty && (settings.push || settings.pullRequest || Boolean(input.temporal));
-  return { runId, at, to, empty, provisional, hidden, pushes };
+  return { runId, at, to, empty, provisional: closing?.provisional ?? false, lacking, hidden, pushes };
 }

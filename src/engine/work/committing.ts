@@ -1,10 +1,13 @@
 import { join } from "node:path";
 import type { CheckResult } from "../../core/checks.ts";
+import { findingsOn } from "../../core/closings.ts";
+import { closingNotes, describeProof, proofNotes } from "../../core/describe.ts";
 import type { Snapshot } from "../../core/events.ts";
+import { isPromptTheTask, provenBy } from "../../core/proof.ts";
 import { acceptedOf, type Iteration, required, type State } from "../../core/state.ts";
 import { taskLabel } from "../../core/tasks.ts";
 import { oneLine } from "../../core/text.ts";
-import { closingNothing } from "../../services/public-text.ts";
+import { closingNothing, withoutMentions, withoutPrivateText } from "../../services/public-text.ts";
 import { statFile } from "../../system/files/inspect.ts";
 import { commitPaths } from "../../system/git/commit.ts";
 import type { Run } from "../context.ts";
@@ -15,6 +18,8 @@ import { committable } from "./secrets.ts";
 type Judged = Pick<Iteration, "number" | "job" | "assessment">;
 
 const SUBJECT_LENGTH = 72;
+const MOST_TASKS = 100;
+const LONGEST_TESTS = 200;
 const CONVENTIONAL = /^(?:feat|fix|chore|docs|test|refactor|build|ci|perf|style)(?:\(.*\))?!?: /;
 
 /** Lists the paths that the run changed and that HEAD does not have as they are now. */
@@ -59,11 +64,12 @@ export async function commitWork(
 
 /** Writes a message with Ralph's trailers. It follows Conventional Commits if the project does, as hooks may insist. */
 export async function commitMessage(
-  { state, snapshots }: Run,
+  run: Run,
   subject: string,
   body?: string,
-  current: Judged | null = state.current,
+  current: Judged | null = run.state.current,
 ): Promise<string> {
+  const { state, snapshots } = run;
   const head = state.origin?.head;
   const last = head && (await snapshots.git.constant(["log", "-1", "--no-show-signature", "--format=%s", head, "--"]));
   const clean = await snapshots.rules.scanner.redact(subject, head ?? null);
@@ -73,13 +79,34 @@ export async function commitMessage(
   const trailers = [
     `Ralph-Run: ${state.runId}`,
     ...(current ? [`Ralph-Iteration: ${current.number}`] : []),
-    ...(current?.assessment?.verdict.closed ?? []).slice(0, 100).map(({ task }) => `Ralph-Task: ${task}`),
+    ...(current?.assessment?.verdict.closed ?? []).slice(0, MOST_TASKS).map(({ task }) => `Ralph-Task: ${task}`),
+    ...(current ? await proofTrailers(run, current) : []),
   ];
   return [
     oneLine(closingNothing(styled, state), SUBJECT_LENGTH),
     ...(body ? [body] : []),
     `${trailers.join("\n")}\n`,
   ].join("\n\n");
+}
+
+/** Returns a trailer for each claim that an iteration closes, such as `Ralph-Proof: T1 proven by test: adds`. */
+export async function proofTrailers({ state, snapshots }: Run, { assessment }: Judged): Promise<string[]> {
+  if (!assessment) return [];
+  const { evidence, verdict } = assessment;
+  const findings = findingsOn(evidence, null);
+  const closesPrompt = verdict.promised && isPromptTheTask(state) && state.input.goal === null;
+  const notes = [
+    ...closingNotes(state, verdict.closed.slice(0, MOST_TASKS)),
+    ...(closesPrompt ? proofNotes(state, [{ task: null, by: provenBy(findings), findings }]) : []),
+  ];
+  const trailers = notes.map(async (note) => {
+    const tests = note.tests && (await snapshots.rules.scanner.redact(note.tests, state.origin?.head ?? null));
+    const proof = describeProof({ ...note, tests, remarks: [] }, (text) =>
+      oneLine(withoutMentions(withoutPrivateText(text, state, snapshots.git.env)), LONGEST_TESTS),
+    );
+    return closingNothing(`Ralph-Proof: ${note.task === null ? "" : `${note.task} `}${proof}`, state);
+  });
+  return Promise.all(trailers);
 }
 
 export function messageFor(run: Run, iteration: Judged): Promise<string> {

@@ -1,12 +1,12 @@
 import { basename } from "node:path";
-import { describeSpend, describeTasks, headline } from "../../core/describe.ts";
+import { describeProof, describeSpend, describeTasks, headline, proofNotes, tallyProofs } from "../../core/describe.ts";
 import type { EventOf, JournalEvent, Outcome, Wait } from "../../core/events.ts";
 import { handOvers } from "../../core/hand-over.ts";
 import { describeNeed, type Need, needKey, needsOf, replyCommand } from "../../core/needs.ts";
 import { withoutPromises } from "../../core/signals.ts";
 import { type State, spent } from "../../core/state.ts";
 import { type Task, taskLabel } from "../../core/tasks.ts";
-import { count, duration, oneLine } from "../../core/text.ts";
+import { collapse, count, duration, oneLine } from "../../core/text.ts";
 
 /** A plain webhook and a command get this object as it is, so its fields are public. */
 export interface Notification {
@@ -29,6 +29,7 @@ type Item = Omit<Notification, "project" | "runId" | "at">;
 const LONG_WAIT_MS = 5 * 60_000;
 /** A plan may open with dozens of gates, which would run into a service's rate limit. */
 const MOST_AT_ONCE = 5;
+const MOST_PROOFS = 3;
 const NEED_TITLES = { question: "A question", approval: "Work to approve", gate: "A task to release" };
 
 /** Returns the notifications for an event, by comparing the state before it with the state after it. */
@@ -51,7 +52,14 @@ function itemsOf(before: State, event: JournalEvent, state: State): Item[] {
 
 function ending({ outcome, verified, reason, next }: EventOf<"run-ended">, state: State): Item {
   const tasks = state.tasks.length > 0 ? `Tasks: ${describeTasks(state.tasks)}. ` : "";
-  const text = `${reason}\n${tasks}Spent: ${count(state.iterations, "iteration")}, ${describeSpend(spent(state))}.`;
+  const notes = proofNotes(state);
+  const text = [
+    reason,
+    `${tasks}Spent: ${count(state.iterations, "iteration")}, ${describeSpend(spent(state))}.`,
+    ...(notes.length > MOST_PROOFS ? [`Proof: ${tallyProofs(notes)}.`] : []),
+    // The texts stay whole, since a secret that is cut short could no longer be recognised and removed.
+    ...notes.slice(0, MOST_PROOFS).map((note) => collapse(`${note.label} is ${describeProof(note, String)}`)),
+  ].join("\n");
   return { type: "run-ended", title: headline(state, outcome), text, next, outcome, verified };
 }
 

@@ -1,21 +1,24 @@
 import { completion } from "../../core/completion.ts";
-import { describeSpend, headline } from "../../core/describe.ts";
+import { describeNoChecks, describeProof, describeSpend, headline, proofNotes } from "../../core/describe.ts";
 import { isUndelivered } from "../../core/endings.ts";
 import { UsageError } from "../../core/errors.ts";
 import { type Ending, isFinished } from "../../core/events.ts";
 import { secretChecks } from "../../core/gates.ts";
 import { failedOnCommit } from "../../core/left-out.ts";
 import { code, fenced, firstItems, paragraphs } from "../../core/markdown.ts";
+import { needsProof } from "../../core/proof.ts";
 import { passesChecks, passesHiddenChecks, runTime, type State, spent } from "../../core/state.ts";
 import type { TrackedTask } from "../../core/tasks.ts";
 import { clip, count, duration, oneLine } from "../../core/text.ts";
 import { LONGEST } from "../github/api.ts";
-import { forOthers } from "../public-text.ts";
+import { forOthers, withoutMentions } from "../public-text.ts";
 import { definitionOf } from "../trackers.ts";
 
 /** GitHub takes 65,536 characters, and several runs may share them. */
 const MOST_TASKS = 100;
+const MOST_UNPROVEN = 20;
 const MOST_CHECKS = 20;
+const LONGEST_REMARK = 240;
 const LONGEST_REASON = 4000;
 /** On Temporal, a failure names its worker by process id and host, which a pull request must not publish. */
 const WORKER_NAME = /the worker \d+@\S+:/g;
@@ -44,23 +47,37 @@ export function titleOf(state: State, env: NodeJS.ProcessEnv): string {
   const done = tasks.filter(({ closed }) => closed);
   const [first] = done;
   const name = first && (input.tracker && definitionOf(input.tracker).linksIdsInTitle ? first.id : first.title);
-  const title = oneLine(forOthers(name ?? `Work of Ralph's run ${runId}`, state, env), 100).replace(/@(?=\w)/g, "@ ");
+  const title = withoutMentions(oneLine(forOthers(name ?? `Work of Ralph's run ${runId}`, state, env), 100));
   return done.length > 1 ? `${title}, and ${count(done.length - 1, "more task")}` : title;
 }
 
 /** Returns the run's summary in Markdown. Text that Ralph did not write is set as code, so that it has no effect. */
 function descriptionOf({ state, env, ending, isPushed, later, inherited }: Subject): string {
-  const quote = (text: string): string => code(oneLine(forOthers(text, state, env), 120));
+  const quote = (text: string, length = 120): string => code(oneLine(forOthers(text, state, env), length));
   const { checks = [], deferred = [] } = state.accepted ?? {};
   const { changedTests = [], placeholders = [] } = state.accepted?.remarks ?? {};
   const runs = [state, ...later];
   const awaitsHidden = state.settings.hiddenChecks.length > 0 && !runs.some(passesHiddenChecks);
   const isReady = isPushed && deferred.length === 0 && !awaitsHidden;
-  const closes = ({ closed }: TrackedTask): boolean =>
-    isReady && !closed?.empty && (!closed?.provisional || runs.some(passesChecks));
+  const notes = new Map(proofNotes(state).map((note) => [note.task, note]));
+  const lacksProof = ({ id }: TrackedTask): boolean => notes.get(id)?.isProven === false;
+  const isBacked = (task: TrackedTask): boolean => (needsProof(state) ? !lacksProof(task) : !task.closed?.empty);
+  const closes = (task: TrackedTask): boolean =>
+    isReady && isBacked(task) && (!task.closed?.provisional || runs.some(passesChecks));
 
   const done = state.tasks.filter(({ id, status, closed }) => status === "done" && (closed || !inherited.has(id)));
-  const line = (task: TrackedTask): string => `- ${quote(task.title)}${task.closed?.empty ? " (no file changed)" : ""}`;
+  const standing = (id: string | null): string => {
+    const note = notes.get(id);
+    if (!note) return "";
+    const proof = describeProof(note, (text) => quote(text, LONGEST_REMARK));
+    return ` is ${proof}${note.isProven ? "" : `. If it is done: ${quote(`${note.command} --run ${state.runId}`)}`}`;
+  };
+  const line = (task: TrackedTask): string =>
+    `- ${quote(task.title)}${task.closed?.empty ? " (no file changed)" : ""}${standing(task.id)}`;
+  const listed = (isUnproven: boolean): string[] => [
+    ...done.filter((task) => (state.input.tracker || task.closed) && lacksProof(task) === isUnproven).map(line),
+    ...(notes.get(null)?.isProven === !isUnproven ? [`- The prompt${standing(null)}`] : []),
+  ];
   const { tracker } = state.input;
   const closing =
     tracker && definitionOf(tracker).closingReference ? done.filter(closes).map(({ id }) => `Closes ${id}`) : [];
@@ -79,10 +96,15 @@ function descriptionOf({ state, env, ending, isPushed, later, inherited }: Subje
     `## Ralph's run ${state.runId}: ${isFinished(ending.outcome) ? finished : `not complete (${ending.outcome})`}`,
     fenced(clip(forOthers(ending.reason.replace(WORKER_NAME, "a worker:"), state, env), LONGEST_REASON)),
     !isPushed && "The run's last commits are not on this branch yet.",
-    section("Done", done.filter((task) => state.input.tracker || task.closed).map(line), MOST_TASKS),
+    section("Unproven", listed(true), MOST_UNPROVEN),
+    section("Done", listed(false), MOST_TASKS),
     section("Blocked", state.tasks.filter(({ status }) => status === "blocked").map(line), MOST_TASKS),
     open > 0 && `Still open: ${count(open, "task")}.`,
-    section("Checks", results.length > 0 ? results : ["None, so nothing was verified."], MOST_CHECKS),
+    section(
+      "Checks",
+      results.length > 0 ? results : [`${describeNoChecks(state).replace("none", "None")}.`],
+      MOST_CHECKS,
+    ),
     awaitsHidden && AWAITS_HIDDEN,
     section("Worth a close look", remarks, MOST_CHECKS),
     `Spent: ${count(state.iterations, "iteration")}, ${duration(runTime(state, state.lastEventAt))}, ${describeSpend(spent(state))}.`,
@@ -128,7 +150,7 @@ function shortened(body: string): string {
 
 /** Returns an earlier run's ending without what it said of pushes and trackers, which is out of date. */
 function shortEnding(state: State): Ending {
-  if (isUndelivered(state.ending)) return completion(state);
+  if (isUndelivered(state.ending) || state.ending?.outcome === "unproven") return completion(state);
   const { outcome, reason } = state.ending ?? { outcome: "cancelled", reason: "The run was interrupted." };
   return { outcome, reason: reason.replace(/\n.*/s, ""), next: "" };
 }

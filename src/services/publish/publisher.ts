@@ -1,7 +1,7 @@
 import { failing } from "../../core/checks.ts";
 import type { Undelivered } from "../../core/endings.ts";
 import { UsageError } from "../../core/errors.ts";
-import type { Ending } from "../../core/events.ts";
+import { type Ending, isFinished } from "../../core/events.ts";
 import { deliversWork, hasWorktree, RUN_BRANCH, runBranch } from "../../core/run-branch.ts";
 import { isAccepted, required } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
@@ -109,9 +109,9 @@ export class Publisher {
     const { accepted, origin } = run.state;
     const { remote, branch, pullRequest } = this.publication;
     const { head } = accepted?.files ?? {};
-    const uncommitted = ending.outcome === "complete" ? (accepted?.deferred ?? []) : [];
+    const uncommitted = isFinished(ending.outcome) ? (accepted?.deferred ?? []) : [];
     // A person's commits, made while the run was stopped, may be what completed it.
-    if (ending.outcome === "complete" && head && uncommitted.length === 0) {
+    if (isFinished(ending.outcome) && head && uncommitted.length === 0) {
       if (awaiting || head !== origin?.head || (await leftUnpushed(run, branch, head))) this.#setTip(head, false);
     }
     await this.exchange(run, pullRequest !== null);

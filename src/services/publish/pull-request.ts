@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { UsageError } from "../../core/errors.ts";
-import type { Ending } from "../../core/events.ts";
+import { type Ending, isFinished } from "../../core/events.ts";
+import { needsProof, unproven } from "../../core/proof.ts";
 import { runBranch } from "../../core/run-branch.ts";
-import { passesHiddenChecks } from "../../core/state.ts";
+import { passesHiddenChecks, type State } from "../../core/state.ts";
 import { clip } from "../../core/text.ts";
 import { isAncestor } from "../../system/git/history.ts";
 import type { RetryPolicy } from "../../system/http/http.ts";
@@ -69,7 +70,10 @@ export async function sendPullRequest(
   const { env } = snapshots.git;
   const described = (body: string): string => withParts(body, earlier, { state, env, ending, isPushed });
   const awaitsHidden = described(pull?.body ?? "").includes(AWAITS_HIDDEN) && !passesHiddenChecks(state);
-  const draft = ending.outcome !== "complete" || !isPushed || awaitsHidden;
+  const doubted = needsProof(state)
+    ? earlier.find((other, at) => leftUnproven(other, [...earlier.slice(at + 1), state]))
+    : undefined;
+  const draft = ending.outcome !== "complete" || !isPushed || awaitsHidden || doubted !== undefined;
 
   const { default_branch: main } = await github.repository();
   if (!pull) {
@@ -92,11 +96,18 @@ export async function sendPullRequest(
   const offMain = state.input.tracker?.name === "github" && pull.base.ref !== main;
   return [
     `${draft ? "Draft pull" : "Pull"} request: ${pull.html_url}`,
-    ...(awaitsHidden && ending.outcome === "complete"
-      ? ["An earlier run's hidden checks have yet to pass on it."]
+    ...(awaitsHidden && isFinished(ending.outcome) ? ["An earlier run's hidden checks have yet to pass on it."] : []),
+    ...(doubted
+      ? [`It also holds unproven work of the run ${doubted.runId}: see \`ralph status ${doubted.runId}\`.`]
       : []),
     ...(offMain ? [`It goes into ${pull.base.ref}, and GitHub closes issues only on a merge into ${main}.`] : []),
   ];
+}
+
+/** Returns whether a run left a claim unproven that none of the `later` runs has closed again. */
+function leftUnproven(state: State, later: State[]): boolean {
+  const redone = new Set(later.flatMap(({ tasks }) => tasks.flatMap(({ closed }) => closed?.task ?? [])));
+  return unproven(state).some(({ task }) => !task || !redone.has(task.id));
 }
 
 /** A pull request that was merged or closed takes no more commits, so those that came after it need a new one. */

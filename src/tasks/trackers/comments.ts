@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { fenced, paragraphs } from "../../core/markdown.ts";
-import { clip } from "../../core/text.ts";
+import { code, fenced, paragraphs } from "../../core/markdown.ts";
+import { clip, shellQuote } from "../../core/text.ts";
 import type { HeldWork, Update } from "./outbox.ts";
 
 type Comment = NonNullable<Update["comment"]>;
@@ -14,7 +14,17 @@ export const comments = {
     const opening = empty
       ? "The agent says that this is done, and changed no file. Close it if you agree."
       : `Done in commit ${commit}.${to === "review" ? " This issue closes when the pull request is merged." : ""}`;
-    return stamped(paragraphs(opening, message && "The agent said:", message && quoted(message)), runId, [runId, at]);
+    return stamped(paragraphs(opening, said(message)), runId, [runId, at]);
+  },
+
+  unproven({ issue, runId, at, message, empty, lacking = "" }: HeldWork, commit: string | null): Comment {
+    const text = paragraphs(
+      `The agent says that this is done${empty ? ", and changed no file" : ` in commit ${commit}`}. That is unproven, so the issue stays in review:`,
+      quoted(lacking),
+      said(message),
+      `If it is done, close the issue, or type ${code(`ralph approve ${shellQuote(issue.id)} --run ${runId}`)} and then ${code(`ralph resume ${runId}`)}.`,
+    );
+    return stamped(text, runId, [runId, at, "unproven"]);
   },
 
   /** The stamp depends only on the reason, so that the same reason is posted once, however many runs meet it. */
@@ -24,6 +34,10 @@ export const comments = {
   rolledBack: (runId: string, at: number): Comment =>
     stamped("The work on this was rolled back, so it is open again.", runId, [runId, "rollback", at]),
 };
+
+function said(message: string): string {
+  return message && paragraphs("The agent said:", quoted(message));
+}
 
 function quoted(text: string): string {
   return fenced(clip(text, LONGEST_QUOTE));

@@ -24,6 +24,8 @@ export interface HeldWork {
   message: string;
   empty: boolean;
   provisional: boolean;
+  /** If the work is unproven, this text says what it lacks. */
+  lacking?: string | undefined;
   /** This is true if the work's run had hidden checks. Only a run whose hidden checks pass can then release it. */
   hidden: boolean;
   pushes: boolean;
@@ -34,6 +36,8 @@ export interface HeldWork {
 
 interface Contents {
   held: HeldWork[];
+  /** This work is in review for want of a proof, and is held again once it has one. */
+  unproven: HeldWork[];
   /** The updates are in the order in which they are to be sent. */
   updates: Update[];
   /** Ralph may have marked these issues as in progress. Each is stored as it was before that. */
@@ -44,6 +48,8 @@ interface Contents {
   proposed: Record<string, string>;
 }
 
+const EMPTY: Contents = { held: [], unproven: [], updates: [], shown: [], noted: {}, proposed: {} };
+
 /** Queues the updates for a tracker. They are stored with the project, so that any later run can send them. */
 export class Outbox {
   readonly #file: string;
@@ -53,7 +59,7 @@ export class Outbox {
     const which = name === "custom" ? String(project) : repo;
     const place = which ? `${name}-${which.toLowerCase().replace("/", "+")}` : name;
     this.#file = join(projectFolder, `outbox-${place}.json`);
-    this.contents = { held: [], updates: [], shown: [], noted: {}, proposed: {}, ...readRecord<Contents>(this.#file) };
+    this.contents = { ...EMPTY, ...readRecord<Contents>(this.#file) };
   }
 
   save(changes: Partial<Contents>): void {

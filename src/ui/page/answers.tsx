@@ -1,7 +1,8 @@
 import type { ComponentChildren, VNode } from "preact";
+import { tallyProofs } from "../../core/describe.ts";
 import { count } from "../../core/text.ts";
 import type { Cost, Diff, Patch, Report } from "../report/model.ts";
-import { CHECKS } from "../report/words.ts";
+import { CHECKS, proofMark } from "../report/words.ts";
 import { Counts, FileList } from "./changes.tsx";
 import { Bar, Mark, More } from "./common.tsx";
 import { grouped } from "./format.ts";
@@ -37,7 +38,7 @@ function Answer(props: { question: string; figure: string; unit?: ComponentChild
 function Done({ report: { verification, status } }: { report: Report }): VNode {
   const { done, open, blocked } = verification.tasks;
   const total = done + open + blocked;
-  const word = verification.isComplete ? (status.tone === "good" ? "Yes" : "Unverified") : "Not yet";
+  const word = verification.isFinished ? (status.tone === "good" ? "Yes" : "Unverified") : "Not yet";
   const unit = `${total === 1 ? "task" : "tasks"}${blocked > 0 ? `, ${blocked} blocked` : ""}`;
   return (
     <Answer
@@ -47,6 +48,12 @@ function Done({ report: { verification, status } }: { report: Report }): VNode {
     >
       {total > 0 && <Bar parts={{ good: done / total, bad: blocked / total }} />}
       <ul class="rows">
+        {verification.proofs[0] && (
+          <li>
+            <Mark {...proofMark(verification.proofs[0])} />
+            <a href="#tasks">{tallyProofs(verification.proofs)}</a>
+          </li>
+        )}
         {verification.checks.slice(0, MOST_CHECKS).map(({ command, result, figures, hidden }) => (
           <li key={`${hidden} ${command}`}>
             <Mark {...CHECKS[result]} />

@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
+import type { ProofNote } from "../../core/describe.ts";
 import { count } from "../../core/text.ts";
 import type { Diff, Finding, PendingNeed, Report } from "../report/model.ts";
 import { GLYPHS } from "../report/words.ts";
@@ -22,11 +23,12 @@ interface Props {
   controls?: ComponentChildren;
   live?: ComponentChildren;
   replyForm?(need: PendingNeed): VNode;
+  approveForm?: (note: ProofNote) => VNode;
 }
 
-export function RunPage({ report, changes, DetailView, home, controls, live, replyForm }: Props): VNode {
+export function RunPage({ report, changes, DetailView, home, controls, live, replyForm, approveForm }: Props): VNode {
   const { status, todo, attempts, findings, groups } = report;
-  const waiting = todo.needs.length + todo.blocked.length;
+  const waiting = todo.needs.length + todo.blocked.length + todo.unproven.length;
   return (
     <>
       <header class="top wrap">
@@ -52,7 +54,7 @@ export function RunPage({ report, changes, DetailView, home, controls, live, rep
           {controls}
         </div>
         <Answers report={report} changes={changes} />
-        <WhatNow todo={todo} replyForm={replyForm}>
+        <WhatNow todo={todo} replyForm={replyForm} approveForm={approveForm}>
           {live}
         </WhatNow>
         {attempts.length > 0 && (

@@ -1,8 +1,9 @@
 import type { FunctionComponent, VNode } from "preact";
 import { useState } from "preact/hooks";
-import { count, duration } from "../../core/text.ts";
+import { describeProof } from "../../core/describe.ts";
+import { count, duration, oneLine } from "../../core/text.ts";
 import type { Attempt, Detail, Diff, Report } from "../report/model.ts";
-import { appearanceOf, CHECKS, STATUSES } from "../report/words.ts";
+import { appearanceOf, CHECKS, proofMark, STATUSES } from "../report/words.ts";
 import { Counts, PatchView } from "./changes.tsx";
 import { Badge, Command, Facts, Mark, Prose } from "./common.tsx";
 
@@ -12,7 +13,7 @@ export type DetailComponent = FunctionComponent<{ attempt: Attempt; isOpen: bool
 export function Tasks({ report, DetailView }: { report: Report; DetailView: DetailComponent }): VNode {
   return (
     <div class="card list">
-      {report.groups.map(({ key, label, status, note, cost, attempts: keys }) => {
+      {report.groups.map(({ key, label, status, note, proof, cost, attempts: keys }) => {
         const own = keys.flatMap((each) => report.attempts[each] ?? []);
         const tries = own.filter(({ result }) => result !== "failed").length;
         const facts = [
@@ -24,10 +25,11 @@ export function Tasks({ report, DetailView }: { report: Report; DetailView: Deta
         return (
           <article class="task" key={key}>
             <header class="wrap">
-              {status && <Mark {...STATUSES[status]} />}
+              {proof ? <Mark {...proofMark(proof)} /> : status && <Mark {...STATUSES[status]} />}
               <h3>{label}</h3>
               <span class="soft">{facts.filter(Boolean).join(" · ")}</span>
             </header>
+            {proof && <p class="proof soft">It is {describeProof(proof, (text) => oneLine(text, 600))}</p>}
             {own.map((attempt) => (
               <AttemptRow key={attempt.key} attempt={attempt} DetailView={DetailView} />
             ))}
@@ -62,10 +64,10 @@ function AttemptRow({ attempt, DetailView }: { attempt: Attempt; DetailView: Det
 
 export function Evidence({ detail }: { detail: Detail | undefined }): VNode | null {
   if (!detail) return null;
-  const { said, reasons, facts, checks, diff, isCut, commands } = detail;
+  const { said, reasons, isRefused, facts, checks, diff, isCut, commands } = detail;
   return (
     <>
-      {reasons.length > 0 && <h4>Why it was refused</h4>}
+      {reasons.length > 0 && <h4>{isRefused ? "Why it was refused" : "What it was asked for"}</h4>}
       {reasons.map((reason) => (
         <p key={reason}>
           <Prose text={reason} />

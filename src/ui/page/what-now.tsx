@@ -1,4 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
+import type { ProofNote } from "../../core/describe.ts";
+import { oneLine } from "../../core/text.ts";
 import type { Blocked, PendingNeed, Todo } from "../report/model.ts";
 import { NEEDS } from "../report/words.ts";
 import { Command, Facts, Mark, More, Prose } from "./common.tsx";
@@ -9,12 +11,13 @@ const MOST_SHOWN = 20;
 interface Props {
   todo: Todo;
   replyForm: ((need: PendingNeed) => VNode) | undefined;
+  approveForm: ((note: ProofNote) => VNode) | undefined;
   children: ComponentChildren;
 }
 
-export function WhatNow({ todo, replyForm, children }: Props): VNode {
-  const { needs, blocked, said, unreadMessages, steps } = todo;
-  const hasItems = needs.length + blocked.length > 0 || said !== null;
+export function WhatNow({ todo, replyForm, approveForm, children }: Props): VNode {
+  const { needs, blocked, unproven, said, unreadMessages, steps } = todo;
+  const hasItems = needs.length + blocked.length + unproven.length > 0 || said !== null;
   return (
     <section id="now" class="card now" aria-labelledby="now-title">
       <h2 id="now-title">What do I do now?</h2>
@@ -28,6 +31,10 @@ export function WhatNow({ todo, replyForm, children }: Props): VNode {
             <HandOver key={task.label} {...task} />
           ))}
           <More shown={MOST_SHOWN} of={blocked.length} />
+          {unproven.slice(0, MOST_SHOWN).map((note) => (
+            <Unproven key={note.command} note={note} reply={approveForm?.(note)} />
+          ))}
+          <More shown={MOST_SHOWN} of={unproven.length} />
           {said && (
             <li class="need bad">
               <Mark glyph="!" tone="bad" />
@@ -71,6 +78,23 @@ function Need({ need, reply }: { need: PendingNeed; reply: VNode }): VNode {
       </h3>
       {need.question && <blockquote>{need.question}</blockquote>}
       {reply}
+    </li>
+  );
+}
+
+function Unproven({ note: { label, remarks, command }, reply }: { note: ProofNote; reply: VNode | undefined }): VNode {
+  return (
+    <li class="need warn">
+      <Mark glyph="!" tone="warn" />
+      <h3>
+        Unproven <span class="soft">{label}</span>
+      </h3>
+      {remarks.map((remark) => (
+        <p key={remark} class="text">
+          <Prose text={oneLine(remark, 600)} />
+        </p>
+      ))}
+      {reply ?? <Facts facts={[["If it is done", <Command key={command} text={command} />]]} />}
     </li>
   );
 }

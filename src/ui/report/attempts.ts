@@ -1,9 +1,10 @@
+import { proofNotes } from "../../core/describe.ts";
 import { tasksUnderWay } from "../../core/lanes.ts";
 import { groupBy } from "../../core/lists.ts";
 import { needsOf } from "../../core/needs.ts";
 import { withoutPromises } from "../../core/signals.ts";
 import { addUsage, NO_SPEND, type Spend } from "../../core/spend.ts";
-import type { State } from "../../core/state.ts";
+import { hasFailed, type State } from "../../core/state.ts";
 import { isOpen, type TrackedTask, taskLabel } from "../../core/tasks.ts";
 import { dollars } from "../../core/text.ts";
 import type { AttemptRecord } from "./history.ts";
@@ -31,7 +32,7 @@ function resultOf(record: AttemptRecord, { held }: State): [Result, string] {
   const { verdict, evidence } = assessment;
   const hold = held?.iteration === record.iteration ? held : null;
   if (rejection !== null || hold?.rejection) return ["rejected", rejection ?? hold?.rejection?.text ?? ""];
-  if (verdict.refusals[0]) return ["refused", verdict.refusals[0].reason];
+  if (verdict.refusals[0]) return [hasFailed(verdict) ? "refused" : "sent-back", verdict.refusals[0].reason];
   if (evidence.signals.question) return ["asked", evidence.signals.question];
   if (verdict.block?.cause === "signal") return ["gave-up", finalMessageOf(record)];
   if (verdict.idle) return ["idle", "Nothing new in the files."];
@@ -49,10 +50,12 @@ export function groupsOf(state: State, records: AttemptRecord[]): Group[] {
   const byKey = groupBy<AttemptRecord, string>(records, ({ task, job }) =>
     task !== null && known.has(task) ? `task ${task}` : job.kind,
   );
+  const proofs = new Map(proofNotes(state).map((note) => [note.task === null ? "prompt" : `task ${note.task}`, note]));
   const group = (key: string, label: string, status: Group["status"], note: string): Group => {
     const own = byKey.get(key) ?? [];
     const [spend, attempts] = [spendOf(own), own.map((each) => each.key)];
-    return { key, label, status, note, cost: shortCost(spend), costUsd: spend.costUsd ?? 0, attempts };
+    const proof = proofs.get(key) ?? null;
+    return { key, label, status, note, proof, cost: shortCost(spend), costUsd: spend.costUsd ?? 0, attempts };
   };
   const underWay = new Set(tasksUnderWay(state));
   const awaited = new Set(needsOf(state).map(({ task }) => task?.id));

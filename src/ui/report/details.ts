@@ -6,6 +6,7 @@ import { describeFigures } from "../../core/describe-checks.ts";
 import { MachineError } from "../../core/errors.ts";
 import { specOf } from "../../core/gates.ts";
 import { gateResultsIn } from "../../core/standard-gates.ts";
+import { hasFailed } from "../../core/state.ts";
 import { clip, count, duration } from "../../core/text.ts";
 import { type Span, spanOf, timeline } from "../../core/timeline.ts";
 import type { StoredRun } from "../../store/runs.ts";
@@ -61,6 +62,7 @@ function detailOf({ folder, state }: StoredRun, record: AttemptRecord, diff: Dif
 
   const said = fit(finalMessageOf(record), share);
   const reasons = fit(verdict?.refusals.map(({ reason }) => reason).join("\n") ?? "", share);
+  const isRefused = verdict !== undefined && hasFailed(verdict);
   const checks = shown.map((check) => ({
     command: clip(check.command, 200),
     passed: check.passed,
@@ -70,7 +72,7 @@ function detailOf({ folder, state }: StoredRun, record: AttemptRecord, diff: Dif
   const which = `${state.runId} ${record.iteration}`;
   const commands = { logs: `ralph logs ${which}`, diff: `ralph diff ${which}` };
   const facts = factsOf(record, state);
-  return { said, reasons: reasons ? reasons.split("\n") : [], facts, checks, diff, isCut, commands };
+  return { said, reasons: reasons ? reasons.split("\n") : [], isRefused, facts, checks, diff, isCut, commands };
 }
 
 function howItRan({ reused, timedOut, flaky, ms }: CheckResult): string {

@@ -1,5 +1,5 @@
 import { failing } from "../../core/checks.ts";
-import type { State } from "../../core/state.ts";
+import { hasFailed, type State } from "../../core/state.ts";
 import { count, duration, shellQuote, some } from "../../core/text.ts";
 import { LARGE_CONTEXT_TOKENS, WAITS } from "../text/describe-event.ts";
 import { doubtsOf } from "../text/summary.ts";
@@ -39,7 +39,7 @@ export function findingsOf(state: State, history: History, groups: Group[], atte
 function failuresIn({ assessment }: AttemptRecord): string[] {
   if (!assessment) return [];
   const { verdict, evidence } = assessment;
-  if (verdict.refusals.length > 0) return verdict.refusals.map(({ reason }) => reason);
+  if (hasFailed(verdict)) return verdict.refusals.map(({ reason }) => reason);
   return failing(evidence.checks).map(({ command }) => `\`${command}\` still fails`);
 }
 
@@ -50,7 +50,7 @@ function doubts(state: State): Finding[] {
     problem(
       `${count(empty.length, "task")} closed with no change`,
       empty,
-      "Only the agent says that the work is there. A `check:` on the task would prove it.",
+      "Only the agent says that the work is there. A `check:` on the task that fails without the work would prove it.",
     ),
     problem(
       `Tests changed in ${count(changedTests.length, "file")}`,

@@ -1,5 +1,6 @@
 // Renders the report for a pull request or a CI summary. Any text that is not Ralph's own goes in a code span.
 
+import { describeProof, tallyProofs } from "../../core/describe.ts";
 import { code, paragraphs } from "../../core/markdown.ts";
 import { count, oneLine } from "../../core/text.ts";
 import { splitAdvice } from "../page/format.ts";
@@ -8,8 +9,8 @@ import { NEEDS, RESULTS, STATUSES } from "./words.ts";
 
 type Quote = (text: string) => string;
 
-/** GitHub takes 65,536 characters in a comment, and there are six lists. */
-const LIST_BYTES = 9000;
+/** GitHub takes 65,536 characters in a comment, and there are seven lists. */
+const LIST_BYTES = 8000;
 const MOST_ITEMS = 5;
 const MOST_FILES = 30;
 const LONGEST_ADVICE = 1000;
@@ -25,8 +26,10 @@ export function markdownOf(report: Report, changes: Diff | null, forOthers: (tex
     return `- ${hidden ? "A hidden check" : quote(command)}: ${result}${figures && `; ${figures}`}`;
   });
   const gates = verification.gates.map(({ text }) => `- ${quote(text)}`);
+  const proofs = verification.proofs.map((note) => `- ${quote(note.label)} is ${describeProof(note, quote)}`);
   const summary = [
     groups.some(({ status }) => status) && `- **Tasks:** ${done} done, ${open} open, ${blocked} blocked`,
+    verification.proofs.length > 0 && `- **Proof:** ${tallyProofs(verification.proofs)}`,
     changes && `- **Changed:** ${describeChanges(changes)}`,
     `- **Cost:** ${cost.details}`,
     ...cost.meters.map(({ label, text }) => `- **${label}:** ${text}`),
@@ -42,6 +45,7 @@ export function markdownOf(report: Report, changes: Diff | null, forOthers: (tex
     `## Ralph's run ${runId}: ${status.headline}`,
     quote(status.reason),
     summary.filter(Boolean).join("\n"),
+    list("Proof", proofs),
     list("What it rests on", [...verification.caveats.map((caveat) => `- ${caveat}`), ...gates, ...checks]),
     list("Needs a person", needs(report, quote, advise)),
     list("Next", steps),
@@ -74,6 +78,7 @@ function needs({ todo }: Report, quote: Quote, advise: Quote): string[] {
       return `- ${[`${NEEDS[kind]}:`, ...about, "To reply:", advise(command)].join(" ")}`;
     }),
     ...todo.blocked.map(({ label, reason }) => `- Blocked: ${quote(label)}, with ${quote(reason)}`),
+    ...todo.unproven.map(({ label, command }) => `- Unproven: ${quote(label)}. If it is done: ${quote(command)}`),
     ...(todo.said ? [`- The agent said: ${quote(todo.said)}`] : []),
   ];
 }

@@ -1,4 +1,5 @@
 // The HTML report, the Markdown report and the dashboard all show this plain data. It reaches the browser as JSON.
+import type { ProofNote } from "../../core/describe.ts";
 import type { HandOver } from "../../core/hand-over.ts";
 import type { Need } from "../../core/needs.ts";
 import type { TaskStatus } from "../../core/tasks.ts";
@@ -32,8 +33,10 @@ export interface RunStatus {
 
 /** The page shows this evidence for the run's status. */
 export interface Verification {
-  isComplete: boolean;
+  isFinished: boolean;
   tasks: { done: number; open: number; blocked: number };
+  /** The unproven claims come first. */
+  proofs: ProofNote[];
   checks: CheckRow[];
   /** These gates run at the finish, and are not among `checks`. */
   gates: { text: string; passed: boolean }[];
@@ -46,6 +49,7 @@ export type CheckRow = { command: string; result: "passed" | "failed" | "not run
 export interface Todo {
   needs: PendingNeed[];
   blocked: Blocked[];
+  unproven: ProofNote[];
   /** The agent's last message is given only if nothing else says what is wrong. */
   said: string | null;
   /** No iteration has been given these messages yet. */
@@ -94,6 +98,7 @@ export interface Group {
   label: string;
   status: TaskStatus | "waiting" | null;
   note: string;
+  proof: ProofNote | null;
   cost: string;
   costUsd: number;
   attempts: number[];
@@ -135,6 +140,8 @@ export interface Plot {
 export interface Detail {
   said: string;
   reasons: string[];
+  /** Work that has reasons and is not refused was only sent back for a proof. */
+  isRefused: boolean;
   facts: [label: string, text: string][];
   checks: { command: string; passed: boolean; figures: string; output: string }[];
   /** The diff is null if there is no snapshot of the attempt's work. */

@@ -1,5 +1,5 @@
 import type { CheckResult } from "../../core/checks.ts";
-import { describeSpend } from "../../core/describe.ts";
+import { describeSpend, proofNotes } from "../../core/describe.ts";
 import { endings } from "../../core/endings.ts";
 import type { JournalEvent } from "../../core/events.ts";
 import { handOvers } from "../../core/hand-over.ts";
@@ -60,6 +60,9 @@ function todoOf(state: State, attempts: Attempt[], formatAdvice: FormatAdvice): 
       suggestions: rest.reason.includes(suggestions) ? "" : suggestions,
       retry: formatAdvice(retry),
     })),
+    unproven: proofNotes(state).flatMap((note) =>
+      note.isProven ? [] : { ...note, command: formatAdvice(note.command) },
+    ),
     said: state.ending && explainingMessage(state, state.ending.outcome),
     unreadMessages: state.notes.flatMap(({ kind, text }) => (kind === "message" ? text : [])),
     steps: formatAdvice(nextOf(state)).split("; then ").filter(Boolean),

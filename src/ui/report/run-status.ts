@@ -1,6 +1,7 @@
-import { describeSpend } from "../../core/describe.ts";
+import { describeSpend, proofNotes } from "../../core/describe.ts";
 import { describeFigures } from "../../core/describe-checks.ts";
 import { endings } from "../../core/endings.ts";
+import { isFinished } from "../../core/events.ts";
 import { waitOf } from "../../core/lanes.ts";
 import { needsOf } from "../../core/needs.ts";
 import { costLimit } from "../../core/spend.ts";
@@ -62,8 +63,9 @@ export function verificationOf(state: State): Verification {
     !state.current && hasPendingWork(state) && "The files hold work that has not been accepted.",
   ];
   return {
-    isComplete: state.ending?.outcome === "complete",
+    isFinished: isFinished(state.ending?.outcome),
     tasks: countTasks(state.tasks),
+    proofs: proofNotes(state),
     checks: rows.toSorted((a, b) => Number(a.result === "passed") - Number(b.result === "passed")),
     gates: gateRows(state).map(({ label, text, passed }) => ({ text: sentence(`${label}: ${text}`), passed })),
     caveats: caveats.flatMap((text) => text || []),

@@ -1,4 +1,5 @@
 // Every state has a word and a glyph, so that no meaning depends on colour alone.
+import type { ProofNote } from "../../core/describe.ts";
 import type { CheckRow, Group, PendingNeed, Tone } from "./model.ts";
 
 export interface Appearance {
@@ -11,6 +12,7 @@ export const RESULTS = {
   accepted: { word: "Accepted", glyph: "✓", tone: "good" },
   refused: { word: "Refused", glyph: "✕", tone: "bad" },
   rejected: { word: "Rejected", glyph: "✕", tone: "bad" },
+  "sent-back": { word: "Sent back", glyph: "?", tone: "warn" },
   "gave-up": { word: "Gave up", glyph: "!", tone: "bad" },
   idle: { word: "Idle", glyph: "–", tone: "warn" },
   asked: { word: "Asked", glyph: "?", tone: "warn" },
@@ -51,4 +53,8 @@ export const NEEDS: Record<PendingNeed["kind"], string> = {
 
 export function appearanceOf({ result, rolledBack }: { result: Result; rolledBack: boolean }): Appearance {
   return rolledBack ? ROLLED_BACK : RESULTS[result];
+}
+
+export function proofMark({ isProven }: ProofNote): Omit<Appearance, "word"> {
+  return isProven ? { glyph: "✓", tone: "good" } : { glyph: "!", tone: "warn" };
 }

@@ -1,6 +1,7 @@
 import { type CheckResult, resultOf } from "../../core/checks.ts";
 import { describeFigures } from "../../core/describe-checks.ts";
 import { describeNeed, type Need } from "../../core/needs.ts";
+import { needsProof, provenBy } from "../../core/proof.ts";
 import type { State } from "../../core/state.ts";
 import { isOpen, isUnfinished, type TrackedTask, taskLabel } from "../../core/tasks.ts";
 import { clip, duration, oneLine, some } from "../../core/text.ts";
@@ -51,10 +52,15 @@ function taskRow(task: TrackedTask, state: State, width: number): Row {
   return spread([mark, " ", isUnfinished(task) ? label : styled("dim", label)], [styled("dim", note)], width);
 }
 
-function markAndNote(task: TrackedTask, { tasks, lanes, queue, held }: State): [Line, string] {
+function markAndNote(task: TrackedTask, { tasks, lanes, queue, held, settings }: State): [Line, string] {
   const { id, status, closed, attempts } = task;
   if (held?.task === id && !held.rejection) return [styled("yellow", "?"), "approval"];
-  if (status === "done") return [styled("green", "✓"), closed?.provisional ? "provisional" : ""];
+  if (status === "done") {
+    const by = provenBy(closed?.findings);
+    if (closed?.provisional) return [styled("green", "✓"), "provisional"];
+    if (closed && by.length === 0 && needsProof({ settings })) return [styled("yellow", "!"), "unproven"];
+    return [styled("green", "✓"), by.length > 0 ? `by ${by.join(", ")}` : ""];
+  }
   if (status === "blocked") return [styled("red", "✗"), "blocked"];
   if (!isOpen(task)) return [styled("dim", "-"), status];
   if (queue.some((entry) => entry.task.id === id)) return [styled("cyan", "»"), "to merge"];
@@ -80,7 +86,7 @@ export function checksPanel(model: ScreenModel, width: number, showsExcerpt: boo
   const excerpt = (showsExcerpt && checks.find(({ result }) => result?.passed === false)?.result?.excerpt) || "";
   const why = indent(excerpt, "  ").flatMap((line) => (/^[\s…]*$/.test(line) ? [] : [[styled("dim", line)]]));
   const rows = (height: number): Row[] => {
-    if (checks.length === 0) return [[styled("dim", accepted ? "None, so nothing is verified." : "Not run yet.")]];
+    if (checks.length === 0) return [[styled("dim", accepted ? "None." : "Not run yet.")]];
     const order = checks.length > height ? checks.toSorted((a, b) => Number(b.matters) - Number(a.matters)) : checks;
     const list = order.map(({ row }) => row);
     return [...atMost(height, list), ...why];

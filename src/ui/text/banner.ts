@@ -4,9 +4,11 @@ import { confinesAgents, isNamed } from "../../core/confinement.ts";
 import { describeTasks } from "../../core/describe.ts";
 import type { AgentInfo } from "../../core/events.ts";
 import { describeTarget } from "../../core/notify-targets.ts";
+import { needsProof } from "../../core/proof.ts";
 import { deliversWork, hasWorktree } from "../../core/run-branch.ts";
 import type { AgentChoice, Input, Settings } from "../../core/settings.ts";
 import { costCap } from "../../core/spend.ts";
+import { reviewerOf } from "../../core/standard-gates.ts";
 import type { Task } from "../../core/tasks.ts";
 import { count, dollars, duration, oneLine } from "../../core/text.ts";
 import { describeSandbox } from "./sandbox.ts";
@@ -50,6 +52,7 @@ export function banner(
       Rules: input.rulesFiles.join(", "),
       Signs: input.signsFile,
       Checks: allChecks.length > 0 ? allChecks.map((check) => oneLine(check, 200)) : noChecks,
+      Proof: describeProving(settings, input),
       Guard: describeGuard(settings),
       Promise:
         input.goal === null &&
@@ -60,7 +63,7 @@ export function banner(
       Fallback: nameOf(settings.fallback),
       Escalate:
         settings.escalate && `${nameOf(settings.escalate)}, after ${count(settings.escalateAfter, "failed attempt")}`,
-      Reviewer: nameOf(settings.review),
+      Reviewer: describeReviewer(settings, input),
       Judge: input.goal && (nameOf(settings.judge) ?? "the agent, on its small model if it has one"),
       Sandbox: describeSandbox(settings, input),
       Git: settings.pullRequest
@@ -102,6 +105,31 @@ export function warnings(settings: Settings): Line[] {
 
 export function describeWithheld({ withheld = [] }: AgentInfo): string | null {
   return withheld.length > 0 ? `${withheld.join(", ")} (--pass-env NAME gives one to the agent)` : null;
+}
+
+/** A prompt on a timer makes no claims, so there is nothing to prove. */
+function hasClaims({ every }: Settings, { tasksFile, tracker }: Input): boolean {
+  return every === 0 || tasksFile !== null || Boolean(tracker);
+}
+
+function describeProving(settings: Settings, input: Input): string | null {
+  if (!hasClaims(settings, input)) return null;
+  if (!needsProof({ settings })) return "off, so a claim that nothing refuses is taken at its word";
+  const ways = [
+    "a test that fails without the work",
+    ...(input.goal !== null ? ["the judge"] : reviewerOf(settings) ? ["the reviewer"] : []),
+  ];
+  return `by ${ways.join(", by ")}, or by your approval`;
+}
+
+function describeReviewer(settings: Settings, input: Input): string | null {
+  const reviewer = reviewerOf(settings);
+  const name = reviewer && oneLine(agentName(reviewer.agent), 100);
+  if (reviewer && !reviewer.isDefault) return name;
+  const isJudgedInstead = input.goal !== null && input.tasksFile === null && !input.tracker;
+  if (!needsProof({ settings }) || !hasClaims(settings, input) || isJudgedInstead) return null;
+  if (name) return `${name}, which reads each claim with an empty context (--no-review turns it off)`;
+  return settings.noReview ? "none" : "none; --review AGENT names one, which can prove work that no test shows";
 }
 
 function describeGuard({ testGuard, testsMayChange, protect }: Settings): string[] {

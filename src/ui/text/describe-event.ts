@@ -170,13 +170,15 @@ function describeCall(who: string, { reply, usage, cutoff, ms }: CallResult, { a
 function describeGateResult(event: RunEvent, state: State): Line[] {
   const { gate, result } = resultInEvent(event) ?? {};
   if (!gate || !result || result.headline === null) return [];
+  // The line on the iteration's landing says what a request for a proof asks for.
+  if (result.wantsProof) return result.headline ? [warning(result.headline)] : [];
   const label = specOf(state, gate)?.label ?? gate;
   const text = result.headline ?? `${label}: ${result.passed ? "passed" : oneLine(result.reason, 300)}`;
   return [result.passed ? styled("green", `  ✓ ${text}`) : styled("red", `  ✗ ${text}`)];
 }
 
 function describeCheckStart({ inCopy, again, onCommit }: EventOf<"check-started">): string {
-  if (inCopy) return "The guard is checking a copy";
+  if (inCopy) return "Checking a scratch copy";
   if (again) return "It failed; once more";
   return onCommit ? "Checking a clean checkout of the commit" : "Checking";
 }

@@ -1,12 +1,15 @@
+import { closingNotes } from "../../core/describe.ts";
 import type { EventOf } from "../../core/events.ts";
 import { entryOf } from "../../core/merge-queue.ts";
 import { describeNeed, needsOf, replyCommand } from "../../core/needs.ts";
 import type { Assessment, PastIteration, State } from "../../core/state.ts";
 import { taskLabel } from "../../core/tasks.ts";
 import { oneLine, sentence, some } from "../../core/text.ts";
+import { describeClosing } from "./proofs.ts";
 import { type Line, styled, warning, warningLines } from "./terminal.ts";
 
 const MOST_REFUSALS = 10;
+const MOST_CLOSINGS = 3;
 
 /** `state` is the lane's own state for as long as the lane has the task. */
 export function describeIteration({ iteration, lane }: EventOf<"iteration-landed">, state: State): Line[] {
@@ -43,13 +46,19 @@ function describeLanding(past: PastIteration | undefined, state: State): Line[] 
 
   const { refusals } = verdict;
   const onlyAsks = evidence.signals.question !== null && !verdict.changed;
-  const lines = refusals
-    .slice(0, MOST_REFUSALS)
-    .map(({ reason }) => styled("red", `  Refused: ${sentence(oneLine(reason, 300))}`));
+  const lines = refusals.slice(0, MOST_REFUSALS).map(({ cause, reason }) => {
+    const text = sentence(oneLine(reason, 300));
+    return cause === "proof"
+      ? styled("yellow", `  Sent back for a proof: ${text}`)
+      : styled("red", `  Refused: ${text}`);
+  });
   if (refusals.length > MOST_REFUSALS) lines.push(styled("red", `  And ${refusals.length - MOST_REFUSALS} more.`));
   if (verdict.idle && evidence.objections.length === 0) lines.push(styled("yellow", "  Nothing new in the files."));
   else if (lines.length === 0 && !verdict.block && !onlyAsks)
     lines.push(styled("green", `  ${accepted.filter(Boolean).join(" ")}`));
+  // A lane's task is closed only at the merge, which then describes it.
+  const notes = state.lane === null ? closingNotes(state, verdict.closed) : [];
+  lines.push(...notes.slice(0, MOST_CLOSINGS).map((note) => describeClosing(note, verdict.closed.length > 1)));
 
   const needs = needsOf(state);
   const parked = needs.find((need) => need.kind === "question" && need.task && need.iteration === past.number);

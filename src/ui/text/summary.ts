@@ -1,5 +1,5 @@
 import { type CheckResult, failing, resultOf } from "../../core/checks.ts";
-import { describeSpend, describeTasks, headline } from "../../core/describe.ts";
+import { describeNoChecks, describeSpend, describeTasks, headline } from "../../core/describe.ts";
 import { describeFigures } from "../../core/describe-checks.ts";
 import { type Ending, isFinished, type Outcome } from "../../core/events.ts";
 import { finishFailures, finishGates } from "../../core/gates.ts";
@@ -19,6 +19,7 @@ import { taskLabel } from "../../core/tasks.ts";
 import { clip, count, duration, oneLine, sentence, some } from "../../core/text.ts";
 import type { CheckRow } from "../report/model.ts";
 import type { FormatAdvice } from "./advice.ts";
+import { describeProofs } from "./proofs.ts";
 import { field, fields, type Line, styled } from "./terminal.ts";
 
 const MOST_LISTED = 10;
@@ -79,6 +80,9 @@ export function progress(state: State, now: number, formatAdvice = unchanged): L
     ...fields({
       Tasks: tasks.length > 0 && describeTasks(tasks),
       Done: list(tasks.filter(({ closed }) => closed).map(taskLabel)),
+    }),
+    ...describeProofs(state, formatAdvice),
+    ...fields({
       "No change": empty.length > 0 && `closed on the agent's word alone: ${list(empty)}`,
       Provisional: provisional.length > 0 && `closed while a check failed: ${list(provisional)}`,
       "Put back": evaded.length > 0 && `the agent tried to drop ${list(evaded)}`,
@@ -153,7 +157,7 @@ function describeHandOver(
 export function latestChecks(state: State): CheckResult[] | string {
   const commands = gatingChecks(state.projectChecks, state.tasks);
   if (!state.accepted) return "not run yet";
-  if (commands.length === 0) return finishChecks(state).length > 0 ? [] : "none, so nothing was verified";
+  if (commands.length === 0) return finishChecks(state).length > 0 ? [] : describeNoChecks(state);
   const pending = hasPendingWork(state);
   const onCommit = resultOnCommit(state);
   if (!pending && onCommit?.holds && !onCommit.passed) return onCommit.checks ?? [];

@@ -7,6 +7,7 @@ type Style = "bold" | "dim" | "green" | "red" | "yellow" | "cyan";
 type Optional = string | false | null | undefined;
 
 const NARROWEST = 30;
+const LABEL_WIDTH = 11;
 
 /** A line's text may come from anywhere, so `print` strips escape sequences from it. */
 export type Line = string | { text: string; style: Style };
@@ -47,10 +48,11 @@ export function printJson(value: unknown): void {
   process.stdout.write(`${json}\n`);
 }
 
-/** Returns a label with its values aligned beside it, or no lines if it has no values. */
+/** Returns a label with its values aligned beside it, or no lines if it has none. A long label gets its own line. */
 export function field(label: string, ...values: Optional[]): Line[] {
   const lines = values.flatMap((value) => (value ? value.split("\n") : []));
-  return lines.map((value, at) => `  ${(at === 0 ? label : "").padEnd(11)} ${value}`.trimEnd());
+  if (lines.length > 0 && label.length > LABEL_WIDTH) lines.unshift("");
+  return lines.map((value, at) => `  ${(at === 0 ? label : "").padEnd(LABEL_WIDTH)} ${value}`.trimEnd());
 }
 
 export function fields(byLabel: Record<string, Optional | Optional[]>): Line[] {

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { UsageError } from "../../core/errors.ts";
+import { isFinished } from "../../core/events.ts";
 import { send } from "../../store/inbox.ts";
 import type { StoredRun } from "../../store/runs.ts";
 import { isOwnAgent } from "../../store/steer.ts";
@@ -29,7 +30,7 @@ export function offeredFor({ holder, state: { phase, ending } }: StoredRun): Run
     pause: holder && phase === "running",
     resume: holder && !holder.parked && phase === "paused",
     cancel: holder && !ending,
-    tell: ending?.outcome !== "complete",
+    tell: !isFinished(ending?.outcome),
   };
   return (["pause", "resume", "cancel", "tell"] as const).filter((kind) => offered[kind]);
 }

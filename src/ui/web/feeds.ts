@@ -4,6 +4,7 @@ import { describeSpend } from "../../core/describe.ts";
 import type { Activity } from "../../core/events.ts";
 import { handOvers } from "../../core/hand-over.ts";
 import { needsOf } from "../../core/needs.ts";
+import { unproven } from "../../core/proof.ts";
 import { spentSoFar } from "../../core/state.ts";
 import { countTasks } from "../../core/tasks.ts";
 import { clip, count } from "../../core/text.ts";
@@ -53,7 +54,7 @@ function summaryOf({ state }: StoredRun): Omit<ListedRun, "project" | "run"> {
     startedAt: state.startedAt,
     status: runStatusOf(state, Date.now()),
     facts: facts.filter(Boolean).join(" · "),
-    needs: needsOf(state).length + handOvers(state).length,
+    needs: needsOf(state).length + handOvers(state).length + unproven(state).length,
   };
 }
 
