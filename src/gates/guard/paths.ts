@@ -61,6 +61,10 @@ export function servesTests(path: string): boolean {
   return isSupport || isIn(path, TEST_FOLDERS) || looksLikeTest(path);
 }
 
+export function isProductCode(path: string): boolean {
+  return isCode(path) && !isGenerated(path) && !servesTests(path);
+}
+
 function isIn(path: string, folders: Names): boolean {
   return path
     .toLowerCase()

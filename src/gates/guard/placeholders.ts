@@ -2,9 +2,10 @@ import type { Placeholder } from "../../core/objections.ts";
 import { oneLine } from "../../core/text.ts";
 import type { Git } from "../../system/git/git.ts";
 import { matchesAny } from "./names.ts";
-import { isCode, isGenerated, servesTests } from "./paths.ts";
+import { isProductCode } from "./paths.ts";
 import { around, type Node } from "./syntax.ts";
 import { pairByKeys } from "./tests/pairing.ts";
+import { isTestItem } from "./tests/rust.ts";
 import { openChanges, type Tree, type Trees } from "./tree.ts";
 
 const UNWRITTEN = [
@@ -26,7 +27,7 @@ export async function findPlaceholders(
   request: { before: string; after: string; known: Placeholder[] },
 ): Promise<Placeholder[]> {
   const changed = (await git.diff(request.before, request.after)).map(({ path }) => path);
-  const paths = changed.filter((path) => isCode(path) && !isGenerated(path) && !servesTests(path));
+  const paths = changed.filter(isProductCode);
   if (paths.length === 0) return request.known;
   const trees = await openChanges(git, request.before, request.after);
   const stubs = await Promise.all(paths.map((path) => stubsIn(trees, path)));
@@ -41,13 +42,26 @@ export async function findPlaceholders(
     .map(({ path, line, text }) => ({ path, line, text }));
 }
 
+/** Lists the statements that a change adds to fail as "not implemented". Comments and Rust's test code do not count. */
+export async function findUnwrittenBodies(trees: Trees, paths = trees.changed): Promise<Placeholder[]> {
+  const stubs = await Promise.all(paths.filter(isProductCode).map((path) => stubsIn(trees, path)));
+  const [old, now] = [stubs.flatMap(([before]) => before), stubs.flatMap(([, after]) => after)];
+  const found: Placeholder[] = [];
+  for (const { path, line, text, at, raises } of without(now, old)) {
+    const root = raises ? await trees.after.syntax(path) : null;
+    const nodes = root ? around(root, at) : [];
+    if (raises && !nodes.some(isTestItem)) found.push({ path, line, text });
+  }
+  return found;
+}
+
 interface Stub extends Placeholder {
   /** The line above tells one `raise NotImplementedError` from another. */
   above?: string;
 }
 
 /** Takes one stub away for each of `others`, the closest match first. */
-function without(stubs: Stub[], others: Stub[]): Stub[] {
+function without<T extends Stub>(stubs: T[], others: Stub[]): T[] {
   const keys: ((stub: Stub) => string)[] = [
     ({ path, above, text }) => `${path} ${above} ${text}`,
     ({ above, text }) => `${above} ${text}`,
@@ -57,12 +71,12 @@ function without(stubs: Stub[], others: Stub[]): Stub[] {
   ];
   const plainKeys = keys.map((key) => (stub: Stub) => key(stub).replace(/[\s;"'`]/g, ""));
   const left = new Set(stubs);
-  pairByKeys(others, left, plainKeys);
+  pairByKeys<Stub>(others, left, plainKeys);
   return [...left];
 }
 
 /** Returns the stubs before and after. If the candidates are the same they cancel out, and nothing is parsed. */
-async function stubsIn({ before, after }: Trees, path: string): Promise<[Stub[], Stub[]]> {
+async function stubsIn({ before, after }: Trees, path: string): Promise<[Candidate[], Candidate[]]> {
   const [old, now] = await Promise.all([candidatesIn(before, path), candidatesIn(after, path)]);
   const lines = (stubs: Stub[]): string => stubs.map(({ text }) => text).join("\n");
   if (lines(old) === lines(now)) return [old, now];
@@ -91,7 +105,7 @@ async function candidatesIn(tree: Tree, path: string): Promise<Candidate[]> {
   });
 }
 
-async function confirmed(tree: Tree, path: string, candidates: Candidate[]): Promise<Stub[]> {
+async function confirmed(tree: Tree, path: string, candidates: Candidate[]): Promise<Candidate[]> {
   const root = candidates.length > 0 ? await tree.syntax(path) : null;
   return candidates.filter(({ at, raises }) => {
     const nodes = root ? around(root, at) : [];

@@ -7,6 +7,8 @@ export interface Node {
   text: string;
   from: number;
   children: Node[];
+  /** The flag is set if the parser could not read some part of the node, so that its bounds may be wrong. */
+  hasError?: boolean;
 }
 
 const PARSERS: Record<Language, (path: string) => Promise<Parser>> = {
@@ -70,6 +72,7 @@ function convert(cursor: TreeCursor, source: string, start: number, depth: numbe
     addGap(cursor.from);
     end = cursor.to;
     const child = convert(cursor, source, start, depth + 1);
+    if (cursor.type.isError || child.hasError) node.hasError = true;
     if (!isLayout(child)) node.children.push(child);
   } while (cursor.nextSibling());
   cursor.parent();
@@ -104,6 +107,10 @@ export function descendants(node: Node, found: Node[] = []): Node[] {
 export function around(node: Node, at: number): Node[] {
   const inner = node.children.find(({ from, text }) => from <= at && at < from + text.length);
   return [node, ...(inner ? around(inner, at) : [])];
+}
+
+export function endOf({ from, text }: Node): number {
+  return from + text.length;
 }
 
 export function child(node: Node | undefined, type: RegExp): Node | undefined {

@@ -16,6 +16,14 @@ import { rowOfText } from "./parts.ts";
 const TEST = /^#\[(?:\w+::)*(?:test|rstest|test_case|quickcheck)\b/;
 /** With rstest and test-case, such an attribute is a row of a table. */
 const ROW = /^#\[(?:\w+::)*(?:test_)?case\b/;
+const ONLY_FOR_TESTS = /^#\[cfg\((?:all\((?:[^()]*,)?)?test[,)]/;
+
+/** Returns whether a node is a Rust item that only a build of the tests has. */
+export function isTestItem({ children }: Node): boolean {
+  return children.some(
+    ({ type, text }) => type === "Attribute" && (TEST.test(text) || ONLY_FOR_TESTS.test(text.replace(/\s/g, ""))),
+  );
+}
 
 export function readRust({ path, root, imported }: Source): TestFile {
   const bodies = new Bodies();
