@@ -14,16 +14,16 @@ const TOKEN = new RegExp(
 /** Only its first folder tells a local path from a route such as `/api/users`. */
 const MACHINE_FOLDERS = "home|Users|root|tmp|var|private|mnt|opt|usr|Volumes|srv|data|work|workspaces?|etc|nix|scratch";
 
-/**
- * Separates a closing keyword from its issue, as in `Fixes (#12)`, so that a commit or a pull request closes nothing.
- * It also turns `[skip ci]` into `(skip ci)`.
- */
-export function closingNothing(text: string, { input }: Pick<State, "input">): string {
+/** Separates a closing keyword from its issue, as in `Fixes (#12)`, so that a commit or a pull request closes nothing. */
+export function withoutClosingKeywords(text: string, { input }: Pick<State, "input">): string {
   const readers = [...TRACKERS].filter(([name, { isForge }]) => isForge || name === input.tracker?.name);
   const reference = readers.flatMap(([, { closingReference }]) => closingReference?.source ?? []).join("|");
-  return inert(text)
-    .replace(new RegExp(`(${CLOSING_KEYWORD})(${reference})`, "gi"), "$1($2)")
-    .replace(SKIPS_CI, "($1)");
+  return text.replace(new RegExp(`(${CLOSING_KEYWORD})(${reference})`, "gi"), "$1($2)");
+}
+
+/** Keeps quoted text from closing an issue, and also turns `[skip ci]` into `(skip ci)`. */
+export function closingNothing(text: string, state: Pick<State, "input">): string {
+  return withoutClosingKeywords(inert(text), state).replace(SKIPS_CI, "($1)");
 }
 
 /** Keeps `@name` from notifying anyone, in a place that has no code spans, such as a title or a commit's message. */

@@ -1,7 +1,9 @@
 // Ralph takes secrets, large files and the user's own files out of an agent's commits, and out of the index.
 import type { Snapshot } from "../../core/events.ts";
+import { needsProof } from "../../core/proof.ts";
 import { acceptedOf, required } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
+import { withoutClosingKeywords } from "../../services/public-text.ts";
 import { resetIndex } from "../../system/git/commit.ts";
 import { AGENT_REFLOG_ACTION } from "../../system/git/commit-attribution.ts";
 import type { Change } from "../../system/git/git.ts";
@@ -15,6 +17,8 @@ import {
 } from "../../system/git/secrets/commits.ts";
 import type { Run } from "../context.ts";
 import { canAttributeCommits, movedBranches } from "./before-call.ts";
+
+const CLOSING_KEYWORD = "a keyword that would close an issue";
 
 type Check = (changes: readonly Change[]) => Promise<Violation[]>;
 
@@ -81,10 +85,14 @@ interface SanitizeRequest {
 async function rewrite(run: Run, { tips, base, commits, isAgents, check, who }: SanitizeRequest): Promise<Violation[]> {
   const { git, rules } = run.snapshots;
   const warn = (text: string): void => run.record({ type: "notice", text, lasting: true });
+  // An issue must stay open until its work is proven, and a pushed "Closes #1" would close it regardless.
+  const reword = (message: string): string =>
+    run.state.input.tracker && needsProof(run.state) ? withoutClosingKeywords(message, run.state) : message;
   const flawed: { commit: Commit; found: string[] }[] = [];
   for (const commit of commits.filter(isAgents)) {
     const found = (await check(await ownChanges(git, commit.id, commit.parents))).map(describeViolation);
     if ((await rules.scanner.redact(commit.message, base)) !== commit.message) found.push("a secret in its message");
+    if (reword(commit.message) !== commit.message) found.push(CLOSING_KEYWORD);
     if (found.length > 0) flawed.push({ commit, found });
   }
   if (flawed.length === 0) return [];
@@ -98,7 +106,12 @@ async function rewrite(run: Run, { tips, base, commits, isAgents, check, who }: 
     );
   }
 
-  const { copies, removed, hasBlankedMessage } = await rewriteCommits(run.snapshots, { commits: free, base, check });
+  const { copies, removed, hasBlankedMessage } = await rewriteCommits(run.snapshots, {
+    commits: free,
+    base,
+    check,
+    reword,
+  });
   if (copies.size === 0) return [];
   for (const [ref, tip] of tips) {
     const copy = copies.get(tip);
@@ -108,6 +121,7 @@ async function rewrite(run: Run, { tips, base, commits, isAgents, check, who }: 
     await git.run(["update-ref", ...reason, ...(copy === null ? ["-d", ref] : [ref, copy]), tip]);
   }
   const all = new Set([...removed.values()].flat().map(describeViolation));
+  if (free.some(({ message }) => reword(message) !== message)) all.add(CLOSING_KEYWORD);
   const what = some([...all, ...(hasBlankedMessage ? ["a secret in its message"] : [])]);
   const text = `${who} took in ${what}. Ralph has rewritten the commit without that, and left the files as they are.`;
   // A lane's commits were never on a branch, so the summary has nothing to warn of.

@@ -33,7 +33,7 @@ export function banner(
 ): Line[] {
   const { promise, promptText, promptFile, tasksFile } = input;
   const noChecks = settings.checks
-    ? "none, so the work will be unverified"
+    ? `none${needsProof({ settings }) ? "" : ", so the work will be unverified"}`
     : "none found yet; Ralph looks again after each iteration";
   const allChecks = [...checks, ...settings.hiddenChecks.map((check) => `${check} (hidden)`)];
   const nameOf = (choice: AgentChoice | null): string | null => choice && oneLine(agentName(choice), 100);

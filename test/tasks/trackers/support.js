@@ -20,17 +20,17 @@ export const DOWN = { status: 503, body: { message: "Service Unavailable" } };
 export const DILIGENT = 'echo "$TASK" >> "$OUT/tasks"; work; echo "I made $TASK.txt."; claim';
 
 /**
- * Gives a test `tracked(name, seeds, files)`: a project and a tracker with these issues. Both trackers' addresses are
+ * Gives a test `tracked(name, seeds, files, options)`: a project and a tracker with these issues. Both trackers' addresses are
  * that server's, so that nothing can fall back on the real ones.
  */
 export const test = base.extend({
   tracked: async ({ project }, use) => {
     const servers = [];
-    await use(async (name, seeds = [], files = {}) => {
+    await use(async (name, seeds = [], files = {}, options = {}) => {
       const server = await new SERVERS[name]().start();
       servers.push(server);
       for (const seed of seeds) server.add(typeof seed === "string" ? { title: seed } : seed);
-      const sandpit = project(files).agent(DILIGENT);
+      const sandpit = project(files, options).agent(DILIGENT);
       Object.assign(sandpit.env, { GITHUB_API_URL: server.url, LINEAR_API_URL: server.url }, server.env);
       return {
         server,

@@ -16,6 +16,8 @@ export interface RewriteRequest {
   /** A value that this commit has already does not count as a secret. */
   base: string | null;
   check(changes: readonly Change[]): Promise<Violation[]>;
+  /** Returns the message that a commit should have, given its own without any secrets. */
+  reword(message: string): string;
 }
 
 export interface Rewritten {
@@ -54,7 +56,7 @@ export async function ownChanges(git: Git, commit: string, parents: string[]): P
 /** Copies the commits that need it, and those after them. It moves no ref. */
 export async function rewriteCommits(
   snapshots: Snapshots,
-  { commits, base, check }: RewriteRequest,
+  { commits, base, check, reword }: RewriteRequest,
 ): Promise<Rewritten> {
   const { git, rules } = snapshots;
   const result: Rewritten = { copies: new Map(), removed: new Map(), hasBlankedMessage: false };
@@ -64,7 +66,8 @@ export async function rewriteCommits(
     // Against the parents' copies, a file that was taken out of one commit shows up again in each that follows.
     const changes = await ownChanges(git, commit.id, parents);
     const violations = await check(changes);
-    const message = await rules.scanner.redact(commit.message, base);
+    const redacted = await rules.scanner.redact(commit.message, base);
+    const message = reword(redacted);
     if (violations.length === 0 && message === commit.message && String(parents) === String(commit.parents)) continue;
 
     const paths = new Set(violations.map(({ path }) => path));
@@ -76,7 +79,7 @@ export async function rewriteCommits(
     const isEmpty = parents.length < 2 && tree === (await git.treeOf(parent));
     result.copies.set(commit.id, isEmpty ? parent : await commitTree(git, tree, { ...commit, parents, message }));
     result.removed.set(commit.id, violations);
-    result.hasBlankedMessage ||= message !== commit.message;
+    result.hasBlankedMessage ||= redacted !== commit.message;
   }
   return result;
 }
