@@ -2,16 +2,21 @@ import type { AgentInfo } from "../core/events.ts";
 import type { Settings } from "../core/settings.ts";
 import type { State } from "../core/state.ts";
 import type { Setup } from "../engine/session/setup.ts";
+import { nameBounds } from "../gates/bounds/bound-measure.ts";
+import { withBounds } from "../gates/bounds/stated-bounds.ts";
 import { describeTracker } from "../services/trackers.ts";
 import type { Overview } from "../ui/text/banner.ts";
 
 export function overviewOf({ input, settings, agent, plan, checks }: Setup): Overview {
   const issues = describeTracker(input.tracker);
-  return { input, settings, agent: agent.info, tasks: plan?.tasks ?? [], issues, checks, subscription: false };
+  const tasks = withBounds(plan?.tasks ?? []);
+  const all = [...checks, ...nameBounds({ input, settings, tasks })];
+  return { input, settings, agent: agent.info, tasks, issues, checks: all, subscription: false };
 }
 
 export function overviewAtResume(state: State, settings: Settings, agent: AgentInfo): Overview {
-  const { input, tasks, projectChecks: checks, spend } = state;
+  const { input, tasks, projectChecks, spend } = state;
+  const checks = [...projectChecks, ...nameBounds({ input, settings, tasks })];
   const issues = describeTracker(input.tracker);
   return { input, settings, agent, tasks, issues, checks, subscription: spend.subscription };
 }

@@ -7,12 +7,36 @@ export interface Measure {
   reading: Reading;
   atLeast: number | null;
   atMost: number | null;
+  /** The number must be greater than `atLeast`, and not equal to it. */
+  above?: true;
+}
+
+export type CoverageMetric = "lines" | "statements" | "branches" | "functions";
+
+/** A bound is a least test coverage that the user states in words, in the prompt, the goal or a task. */
+export interface Bound {
+  percent: number;
+  /** The coverage must be greater than the percentage, and not equal to it. */
+  above?: true;
+  /** With no metric, the runner's usual one counts. */
+  metric?: CoverageMetric;
+  /** These words may name the files that the bound is about. If none does, it is about the whole project. */
+  of?: string[];
+  /** The bound is about the files that the work changes. */
+  ofChanges?: true;
+  /** The text asks for nothing but its bounds, so reaching them is doing the task. */
+  isWholeTask?: true;
 }
 
 export type Reading =
   /** A `pattern` captures the number in its group. A `count` is how many lines match. */
   | { kind: "pattern" | "count"; pattern: string }
   | { kind: "field"; path: string[] }
+  /**
+   * The output holds coverage reports, of which only the `sources` count. Each has its number of lines, which are all
+   * missed if no report has the file, or if it is `hidden` from the reports by a comment.
+   */
+  | { kind: "coverage"; metric: CoverageMetric; sources: Record<string, number>; hidden?: string[] }
   /** The number is the command's running time, in seconds. */
   | { kind: "time" };
 
@@ -30,8 +54,8 @@ export function commandOf(key: string, measures: readonly Measure[]): string {
   return measureOf(key, measures)?.command ?? key;
 }
 
-export function isWithinBounds({ atLeast, atMost }: Measure, value: number): boolean {
-  return value >= (atLeast ?? value) && value <= (atMost ?? value);
+export function isWithinBounds({ atLeast, atMost, above }: Measure, value: number): boolean {
+  return !(above && value === atLeast) && value >= (atLeast ?? value) && value <= (atMost ?? value);
 }
 
 /** Gives the figure and the bound in one sentence. `fault` is why there is no figure, or why it does not count. */
@@ -45,12 +69,13 @@ export function describeFigure(measure: Measure, value: number | null, fault?: s
 }
 
 function bounds(measure: Measure): string {
-  const sides = { "at least": measure.atLeast, "at most": measure.atMost };
+  const sides = { [measure.above ? "above" : "at least"]: measure.atLeast, "at most": measure.atMost };
   return Object.entries(sides)
     .flatMap(([words, bound]) => (bound === null ? [] : `${words} ${amount(measure, bound)}`))
     .join(" and ");
 }
 
 function amount({ reading }: Measure, value: number): string {
+  if (reading.kind === "coverage") return `${value}%`;
   return reading.kind === "time" ? `${value} s` : String(value);
 }

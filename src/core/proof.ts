@@ -50,7 +50,9 @@ export function proofsOf(state: State): Proof[] {
   const tasks = state.tasks.flatMap((task) => (task.closed ? proof(task, task.closed.findings) : []));
   const atFinish = finishGates(state).flatMap(({ result }) => (result?.holds && result.findings) || []);
   const isDeclaredDone = state.input.goal === null ? state.promised : atFinish.length > 0;
-  if (!isPromptTheTask(state) || !isDeclaredDone) return tasks;
+  // Beside a task list, the prompt needs a proof only for a requirement of its own that cannot be shown.
+  const isVetoed = atFinish.some(({ result }) => result === "vetoes");
+  if (!isVetoed && (!isPromptTheTask(state) || !isDeclaredDone)) return tasks;
   return [...tasks, proof(null, [...(state.promptFindings ?? []), ...atFinish])];
 }
 

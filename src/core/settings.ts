@@ -1,4 +1,4 @@
-import type { Measure } from "./measures.ts";
+import type { Bound, Measure } from "./measures.ts";
 import type { Setting } from "./setting-kinds.ts";
 import type { HOOKS, SETTINGS } from "./setting-table.ts";
 import type { PromiseRule } from "./signals.ts";
@@ -81,6 +81,8 @@ export interface Input {
   rulesFiles: string[];
   signsFile: string | null;
   promise: PromiseRule;
+  /** The prompt and the goal stated these bounds when the run began. */
+  bounds?: Bound[];
   /** The stacks are the languages and build tools that were found at the start. A new project has none. */
   stacks: string[];
   /** There was no task list, or a free-form one, so only the promise can say that the work is over. */

@@ -1,5 +1,6 @@
 import type { CheckResult } from "./checks.ts";
 import type { Job } from "./events.ts";
+import type { Bound } from "./measures.ts";
 import type { Finding } from "./proof.ts";
 import type { Settings } from "./settings.ts";
 
@@ -21,6 +22,8 @@ export interface Task {
   inStory?: boolean;
   /** The task is marked `[P]`. */
   parallel?: boolean;
+  /** The task's text states these bounds. */
+  bounds?: Bound[];
 }
 
 /** A tracked task also has what this run has learnt about it. */
@@ -134,8 +137,8 @@ export function taskLabel(task: Task): string {
 /** Drops whatever else a source keeps on a task. */
 export function bareTask(task: Task): Task {
   const { id, title, status, dependsOn, check, files, model, testsMayChange, humanGate } = task;
-  const { phase, inStory, parallel } = task;
-  return { id, title, status, dependsOn, check, files, model, testsMayChange, humanGate, phase, inStory, parallel };
+  const { phase, inStory, parallel, bounds } = task;
+  return { id, title, status, dependsOn, check, files, model, testsMayChange, humanGate, phase, inStory, parallel, bounds };
 }
 
 /**

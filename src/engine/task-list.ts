@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { UsageError } from "../core/errors.ts";
 import type { Recorder } from "../core/state.ts";
 import { agentsChanges, byId, personsChanges, type Task, type TaskChanges } from "../core/tasks.ts";
+import { withBounds } from "../gates/bounds/stated-bounds.ts";
 import { replaceFile } from "../system/files/record.ts";
 import type { Plan, TaskSource } from "../tasks/source.ts";
 import { validatePlan } from "../tasks/sources.ts";
@@ -25,7 +26,9 @@ export class TaskList {
   }
 
   async read(text?: string): Promise<Plan> {
-    return (await this.#source?.read(this.#run.state.tasks, text)) ?? NO_PLAN;
+    const known = this.#run.state.tasks;
+    const plan = (await this.#source?.read(known, text)) ?? NO_PLAN;
+    return { ...plan, tasks: withBounds(plan.tasks, known) };
   }
 
   /** Reads the list as it was before the iteration under way. */
@@ -53,8 +56,8 @@ export class TaskList {
   async takePersonsEdits(): Promise<Plan> {
     const known = this.#run.state.tasks;
     const plan = await this.read();
-    const left = await this.#source?.read(known, this.backup() ?? "");
-    this.#record(personsChanges(known, left?.tasks ?? [], plan.tasks));
+    const left = await this.read(this.backup() ?? "");
+    this.#record(personsChanges(known, left.tasks, plan.tasks));
     this.keep(plan);
     return plan;
   }

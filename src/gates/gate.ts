@@ -3,6 +3,7 @@ import type { Snapshot } from "../core/events.ts";
 import type { Evidence } from "../core/evidence.ts";
 import type { GateResult, GateSpec, Opinion } from "../core/gates.ts";
 import type { LeftOutFile } from "../core/left-out.ts";
+import type { Measure } from "../core/measures.ts";
 import type { Objection } from "../core/objections.ts";
 import type { AgentChoice, Settings } from "../core/settings.ts";
 import type { State } from "../core/state.ts";
@@ -21,6 +22,8 @@ import type { TestChanges } from "./test-guard.ts";
 export interface Gate {
   /** Returns what every prompt tells the agent about this gate, as paragraphs. */
   instructions?(settings: Settings, task: Task | null): string[];
+  /** Runs once, after the run's first baseline, to tell the user early what will stand in the way. */
+  atStart?(context: GateContext): Promise<void>;
   /** Looks at an iteration's files, or a merge's, before the checks run on them. */
   beforeChecks?(context: GateContext, work: Work): Promise<Objection[]>;
   /** Looks at the same work as the checks have left it, with their results. */
@@ -64,6 +67,8 @@ export interface GateContext {
   notice(text: string, options?: { lasting: boolean }): void;
   /** Runs a check on any tree, in a scratch copy. Each alias makes a file appear under a second path too. */
   checkTree(command: string, tree: string, aliases?: ScratchCopy["aliases"]): Promise<CheckResult>;
+  /** Takes a measure that the settings need not have, in a scratch copy. */
+  measureTree(measure: Measure, tree: string): Promise<CheckResult>;
 }
 
 export interface GateStepContext extends GateContext {

@@ -1,3 +1,4 @@
+import { promptBounds, taskBounds } from "./bounds/gates.ts";
 import { cleanCheckout } from "./clean-checkout.ts";
 import { conflictMarkers } from "./conflict-markers.ts";
 import type { Gate } from "./gate.ts";
@@ -16,6 +17,8 @@ export const GATES: Gate[] = [
   testGuard,
   conflictMarkers,
   secrets,
+  taskBounds,
+  promptBounds,
   reviewer,
   judge,
   cleanCheckout,

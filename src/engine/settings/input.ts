@@ -4,6 +4,7 @@ import { UsageError } from "../../core/errors.ts";
 import type { Input, TrackerChoice } from "../../core/settings.ts";
 import { choosePromise } from "../../core/signals.ts";
 import { isOpen } from "../../core/tasks.ts";
+import { boundsIn, withBounds } from "../../gates/bounds/stated-bounds.ts";
 import { detect } from "../../gates/checks/detect.ts";
 import { readTextFile } from "../../system/files/text-file.ts";
 import { isBlankList } from "../../tasks/markdown/blank.ts";
@@ -62,6 +63,7 @@ export async function findInput(request: Request): Promise<{ input: Input; plan:
     );
   }
 
+  const bounds = boundsIn(`${prompt}\n\n${goal ?? ""}`);
   const input: Input = {
     root,
     cwd,
@@ -74,13 +76,14 @@ export async function findInput(request: Request): Promise<{ input: Input; plan:
     rulesFiles: findFiles(cwd, RULES_FILES),
     signsFile,
     promise: choosePromise(choices["completion-promise"] ?? null, [prompt, process]),
+    ...(bounds.length > 0 && { bounds }),
     stacks: detect(cwd).stacks,
     endsOnPromise: !tracker && !plan?.tasks.length,
     parallel: false,
     branch: null,
     temporal: null,
   };
-  return { input, plan };
+  return { input, plan: plan && { ...plan, tasks: withBounds(plan.tasks) } };
 }
 
 export function findPromptFile(cwd: string, choices: Choices): string | null {

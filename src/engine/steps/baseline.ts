@@ -7,7 +7,7 @@ import { isAncestor } from "../../system/git/history.ts";
 import { refs } from "../../system/git/refs.ts";
 import { idleFingerprint } from "../../system/git/snapshots/snapshots.ts";
 import type { Run } from "../context.ts";
-import { checkFiles, projectChecks } from "../gates/checking.ts";
+import { checkFiles, gateContext, projectChecks } from "../gates/checking.ts";
 import { findLeftovers } from "../session/leftovers.ts";
 import { awaitGitLocks } from "../work/git-locks.ts";
 import { noteUsersFiles } from "../work/left-out.ts";
@@ -85,6 +85,7 @@ export async function takeBaseline(run: Run): Promise<void> {
     projectChecks: commands,
     gates: GATES.flatMap(({ step }) => step?.spec(state) ?? []),
   });
+  for (const gate of state.origin ? [] : GATES) await gate.atStart?.(gateContext(run));
   await shelveWithdrawnWork(run);
 }
 

@@ -6,6 +6,7 @@ import { describeFigure, isWithinBounds, type Measure } from "../../core/measure
 import { clip, inert, oneLine } from "../../core/text.ts";
 import { readTextFile, withoutBom } from "../../system/files/text-file.ts";
 import { ignoringErrors } from "../../system/ignore-errors.ts";
+import { CoverageReader } from "../bounds/coverage-reader.ts";
 
 /** Shells, Python and npm print these lines when a program cannot start, which a pipe or `|| true` would hide. */
 const COULD_NOT_START = new RegExp(
@@ -28,6 +29,7 @@ export class MeasureReader {
   readonly #measure: Measure;
   readonly #pattern: RegExp | null;
   readonly #report: { name: string; path: string; before: string | null } | null;
+  readonly #coverage: CoverageReader | null;
   readonly #firstMatches: string[] = [];
   #matches = 0;
   #lastCapture: string | undefined;
@@ -39,12 +41,14 @@ export class MeasureReader {
     this.#measure = measure;
     this.#pattern = "pattern" in reading ? new RegExp(reading.pattern) : null;
     this.#report = report === null ? null : { name: report, path, before: stamp(path) };
+    this.#coverage = reading.kind === "coverage" ? new CoverageReader(reading, cwd) : null;
   }
 
   add(raw: string): void {
     const line = inert(raw);
     if (COULD_NOT_START.test(line)) this.#startError ??= oneLine(line, 150);
     if (!this.#report) this.#match(line);
+    this.#coverage?.add(line);
   }
 
   judge(ran: CheckResult): CheckResult {
@@ -52,7 +56,8 @@ export class MeasureReader {
     const text = describeFigure(this.#measure, value, fault);
     const passed = value !== null && !fault && isWithinBounds(this.#measure, value);
     const counted = this.#measure.reading.kind === "count" && value ? this.#firstMatches : [ran.excerpt];
-    return { ...ran, passed, measure: { value, text }, excerpt: [text, ...counted].join("\n").trim() };
+    const details = this.#coverage && value !== null ? this.#coverage.leastCovered(LINES_SHOWN) : counted;
+    return { ...ran, passed, measure: { value, text }, excerpt: [text, ...details].join("\n").trim() };
   }
 
   #figure({ exitCode, timedOut, ms }: CheckResult): Figure {
@@ -80,6 +85,7 @@ export class MeasureReader {
 
   /** Returns the number, or the reason why there is none. */
   #read(): number | string {
+    if (this.#coverage) return this.#coverage.percent();
     const { reading } = this.#measure;
     const source = this.#report?.name ?? "the output";
     if (this.#report) {

@@ -27,6 +27,12 @@ export function scopeNotNarrowed(scope: Scope): Rule {
   };
 }
 
+/** Returns whether a tool's settings let it look at a file, whose path starts at the step's folder. */
+export function isInScope(step: Step, scope: Scope): (path: string) => boolean {
+  const lists = listsOf(step, scope);
+  return (path) => sees(lists, path);
+}
+
 type Lists = ReturnType<typeof listsOf>;
 
 function listsOf({ settings, targets }: Step, scope: Scope) {
@@ -55,7 +61,7 @@ function includes(pattern: string, path: string): boolean {
   return covers(glob, path) || covers(atAnyDepth, path) || (isRegExp && searches(pattern, path));
 }
 
-function isProduct(path: string): boolean {
+export function isProduct(path: string): boolean {
   const folders = path.split("/");
   const isNonProduct =
     isAmong(folders.pop() ?? "", NON_PRODUCT_FILES) || folders.some((name) => isAmong(name, NON_PRODUCT_FOLDERS));
