@@ -138,7 +138,21 @@ export function taskLabel(task: Task): string {
 export function bareTask(task: Task): Task {
   const { id, title, status, dependsOn, check, files, model, testsMayChange, humanGate } = task;
   const { phase, inStory, parallel, bounds } = task;
-  return { id, title, status, dependsOn, check, files, model, testsMayChange, humanGate, phase, inStory, parallel, bounds };
+  return {
+    id,
+    title,
+    status,
+    dependsOn,
+    check,
+    files,
+    model,
+    testsMayChange,
+    humanGate,
+    phase,
+    inStory,
+    parallel,
+    bounds,
+  };
 }
 
 /**

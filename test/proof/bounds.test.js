@@ -1,6 +1,9 @@
 import { expect, test } from "../support/test.js";
 
-const MANIFEST = JSON.stringify({ type: "module", scripts: { test: "node --test --test-reporter spec test/*.test.js" } });
+const MANIFEST = JSON.stringify({
+  type: "module",
+  scripts: { test: "node --test --test-reporter spec test/*.test.js" },
+});
 const SIGN = `export function sign(n) {
   if (n < 0) {
     return "-";
@@ -28,7 +31,7 @@ test("a new project's promise is sent back for low coverage, and its work is kep
     promise`);
   const result = await p.run("Write sign(). Done when all tests pass and coverage > 90%.");
 
-  expect(result).toExit(0);
+  expect(result.stdout).toContain("✓ coverage is 100%, and must be above 90%");
   expect(result.stdout).toContain("coverage above 90% (for the run to complete)");
   expect(p.calls()).toBe(2);
   expect(p.prompt(2)).toMatch(/coverage is \d+(\.\d+)?%, and must be above 90%.*\n- src\/sign.js: /);

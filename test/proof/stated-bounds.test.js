@@ -39,6 +39,7 @@ test.for([
   ["90% line coverage and 80% branch coverage", "line 90%, branch 80%"],
   ["Coverage: 90% lines, 80% branches", "line 90%, branch 80%"],
   ["coverage: statements 90%, functions 100%", "statement 90%, function 100%"],
+  ["Coverage:\n- lines: 90%\n- branches: 80%", "line 90%, branch 80%"],
   ["Add a slugify function with 90% coverage", "90%"],
   ["coverage above 80% and uptime above 99%", "above 80%"],
   ["Cut memory by 20% and keep coverage over 80%", "above 80%"],

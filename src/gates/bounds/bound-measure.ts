@@ -22,7 +22,9 @@ export function blankMeasure({ metric, percent, above }: Bound): Measure {
 
 export function usersMeasureOf({ metric }: Bound, measures: Measure[]): Measure | undefined {
   const kindOf = (text = ""): string | undefined => /branch|function/i.exec(text)?.[0].toLowerCase();
-  return measures.find(({ name, atLeast }) => atLeast !== null && mentionsCoverage(name) && kindOf(name) === kindOf(metric));
+  return measures.find(
+    ({ name, atLeast }) => atLeast !== null && mentionsCoverage(name) && kindOf(name) === kindOf(metric),
+  );
 }
 
 /** Returns the bounds that Ralph has to measure, which leaves out those that a measure of the user's holds already. */

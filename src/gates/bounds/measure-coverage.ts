@@ -86,7 +86,9 @@ async function prepare(request: Request, bound: Bound): Promise<Prepared> {
     return runner ? { step, runner } : [];
   });
   const languages = runs.flatMap(({ step }) => step.known?.language ?? []);
-  const unknown = steps.find(({ known }) => runs.length === 0 || (known?.language && !languages.includes(known.language)));
+  const unknown = steps.find(
+    ({ known }) => runs.length === 0 || (known?.language && !languages.includes(known.language)),
+  );
   if (unknown) {
     const tool = unknown.tool === "cargo test" ? "install cargo-llvm-cov, and " : "";
     return { outcome: "unmeasured", text: `Ralph cannot get it from ${unknown.tool}; ${tool}${OWN_MEASURE}` };

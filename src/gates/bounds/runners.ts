@@ -56,11 +56,17 @@ const vitest: Runner = {
       '--coverage.reportsDirectory="$reports/out"',
       `--coverage.include='${SCRIPTS}' --coverage.exclude='{dist,build,out}/**' --coverage.exclude='**/node_modules/**'`,
     ];
-    const own = argumentsOf(run, "--coverage.include --coverage.exclude --coverage.reporter --coverage.reportsDirectory");
+    const own = argumentsOf(
+      run,
+      "--coverage.include --coverage.exclude --coverage.reporter --coverage.reportsDirectory",
+    );
     const words = own.filter((word) => !/^--(?:no-)?coverage(?:\.enabled|\.reportOnFailure)?(?:=|$)/.test(word));
     return { test: withPackages(run, [...words, ...flags]), print: 'cat "$reports/out/coverage-summary.json"' };
   },
-  lack: { sign: /@vitest\/coverage-|vitest: .*not found/, install: "@vitest/coverage-v8, in the version of your vitest" },
+  lack: {
+    sign: /@vitest\/coverage-|vitest: .*not found/,
+    install: "@vitest/coverage-v8, in the version of your vitest",
+  },
 };
 
 const jest: Runner = {
@@ -126,13 +132,20 @@ export const RUNNERS: ReadonlyMap<string, Runner> = new Map(
 /** Returns the step's words, quoted for a shell, without the `dropped` flags and their values. */
 function argumentsOf({ step: { words, folder, targets }, tree }: TestRun, dropped: Names): string[] {
   const isDropped = (word = ""): boolean => isAmong(word.replace(/=.*/s, ""), dropped);
-  const kept = words.filter((word, at) => !isDropped(word) && !(isDropped(words[at - 1]) && !words[at - 1]?.includes("=")));
+  const kept = words.filter(
+    (word, at) => !isDropped(word) && !(isDropped(words[at - 1]) && !words[at - 1]?.includes("=")),
+  );
   return kept.flatMap((word) => {
     if (!word.includes("*") || !targets.includes(word)) return shellQuote(word);
     // A plan does not say whether a glob was quoted. Node 20 expands none itself, and a shell does not know `**`.
     const paths = tree.paths.flatMap((path) => relativeTo(folder, path) ?? []);
     const found = paths.filter((path) => matches(path, joinPath("", word)));
-    return found.length > 0 ? found.map(shellQuote) : word.split("*").map((part) => part && shellQuote(part)).join("*");
+    return found.length > 0
+      ? found.map(shellQuote)
+      : word
+          .split("*")
+          .map((part) => part && shellQuote(part))
+          .join("*");
   });
 }
 

@@ -50,7 +50,11 @@ export async function sourcesIn(tree: Tree, folder: string, languages: Language[
 }
 
 /** Narrows the sources to those that a bound names, if it names any, and says which they are. */
-export function sourcesFor(bound: Bound, sources: Source[], changed: string[]): { sources: Source[]; of: string | null } {
+export function sourcesFor(
+  bound: Bound,
+  sources: Source[],
+  changed: string[],
+): { sources: Source[]; of: string | null } {
   const isNamed = (path: string, name: string): boolean =>
     covers(name, path) || path.endsWith(`/${name}`) || stem(path) === name || path.split("/").includes(name);
   const names = (bound.of ?? []).filter((name) => sources.some(({ path }) => isNamed(path.toLowerCase(), name)));

@@ -1,6 +1,7 @@
 // Reads the bounds on test coverage out of a user's own words.
 import type { Bound } from "../../core/measures.ts";
 import { byId, type Task } from "../../core/tasks.ts";
+import { collapse } from "../../core/text.ts";
 import { type Kind, type Token, tokensOf } from "./words.ts";
 
 const METRICS = ["branches", "functions", "statements", "lines"] as const;
@@ -12,8 +13,10 @@ const MOST_BOUNDS = 8;
 const FENCED = /^[ \t]*(?:[-*+] )?(`{3,}|~{3,})[^`\n]*$[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))/gm;
 const COMMENT = /<!--[\s\S]*?(?:-->|$)/g;
 /** A task's fields are for Ralph, and state no requirement. */
-const FIELD = /^[\s*+"-]*(?:id|check|depends\w*|files|model|tests|gate|status|passes|priority)[*"]*:.*(?<!%.*)$|^[\s*+"-]*check[*"]*:.*/gm;
-const ITEM_START = /^[ \t]*(?:(?:[-*+]|\d+[.)]|#+) +)+(?:\[.?\] +)?(?:\**[a-z]{0,3}-?\d+[.:]?\** (?! ?%|per|pro[cz]))?/gm;
+const FIELD =
+  /^[\s*+"-]*(?:id|check|depends\w*|files|model|tests|gate|status|passes|priority)[*"]*:.*(?<!%.*)$|^[\s*+"-]*check[*"]*:.*/gm;
+const ITEM_START =
+  /^[ \t]*(?:(?:[-*+]|\d+[.)]|#+) +)+(?:\[.?\] +)?(?:\**[a-z]{0,3}-?\d+[.:]?\** (?! ?%|per|pro[cz]))?/gm;
 /** Quoted words are a program's text or an example, unless they are one name or begin the sentence. */
 const QUOTED = /(?<=\p{L} )"[^"\n]* [^"\n]*"|`[^`\n]*(?:["']|--)[^`\n]*`/gu;
 
@@ -22,14 +25,17 @@ const has = (tokens: Token[], ...kinds: Kind[]): boolean => tokens.some((token) 
 
 export function boundsIn(text: string): Bound[] {
   if (!HAS_PERCENTAGE.test(text)) return [];
-  const sentences = sentencesOf(text);
-  if (!sentences.some((sentence) => tokensOf(HAS_PERCENTAGE.test(sentence) ? sentence : "").some(isCoverage))) return [];
-  const all = sentences.map(tokensOf);
+  const all: Token[][] = [];
+  for (const sentence of sentencesOf(text)) all.push(withSubject(tokensOf(sentence), all.at(-1) ?? []));
   const found = all.flatMap((tokens) => tokens.flatMap((_, at) => boundAt(tokens, at) ?? []));
   const names = found.flatMap(({ of = [] }) => of);
-  const isWhole = !all.flat().some((token) => is(token, "other", "shows", "otherKind") && !names.includes(token.text));
+  const isWhole = !all
+    .flat()
+    .some((token) => is(token, "other", "shows", "otherKind", "insurance") && !names.includes(token.text));
   const distinct = new Map(found.map((bound) => [JSON.stringify(bound), bound]));
-  return [...distinct.values()].slice(0, MOST_BOUNDS).map((bound) => (isWhole ? { ...bound, isWholeTask: true } : bound));
+  return [...distinct.values()]
+    .slice(0, MOST_BOUNDS)
+    .map((bound) => (isWhole ? { ...bound, isWholeTask: true } : bound));
 }
 
 /** A `known` task whose text has lost its bounds gets an empty list, since a journal cannot store a field's removal. */
@@ -44,6 +50,13 @@ export function withBounds<T extends Task & { text: string }>(tasks: T[], known:
 export function mentionsCoverage(text: string): boolean {
   const tokens = tokensOf(text.toLowerCase().replace(/[-_]/g, " "));
   return (has(tokens, "coverage") || tokens.some((token) => token.text === "cov")) && !has(tokens, "otherKind");
+}
+
+/** "Raise it to 80%", or an item such as "lines: 90%", takes its subject from the sentence before. */
+function withSubject(tokens: Token[], previous: Token[]): Token[] {
+  if (!has(tokens, "percent") || has(tokens, "coverage", "other")) return tokens;
+  const subject = has(previous, "percent") ? previous.filter((token) => is(token, "coverage", "otherKind")) : previous;
+  return has(subject, "coverage") ? [...subject, ...tokens] : tokens;
 }
 
 function isCoverage(token: Token): boolean {
@@ -66,7 +79,7 @@ function sentencesOf(text: string): string[] {
     .replaceAll("&gt;", ">")
     .replaceAll("’", "'")
     .split(/[.!?;](?=\s|$)|[。]|\n\s*\n/)
-    .map((sentence) => sentence.replace(/\s+/g, " "));
+    .flatMap((sentence) => collapse(sentence) || []);
 }
 
 /** Returns the bound that the token at this place states, if it is a percentage that states one. */
@@ -74,7 +87,7 @@ function boundAt(tokens: Token[], at: number): Bound | null {
   if (!is(tokens[at], "percent")) return null;
   const percent = Number(/\d+(?:[.,]\d+)?/.exec(tokens[at]?.text ?? "")?.[0].replace(",", "."));
   const word = coverageWordFor(tokens, at);
-  if (word < 0 || percent <= 0 || percent > 100) return null;
+  if (word < 0 || percent <= 0 || percent > 100 || has(tokens, "insurance")) return null;
   const [first, last] = [Math.min(word, at), Math.max(word, at)];
   const lead = lastClause(tokens.slice(0, first));
   const before = word < at ? [...lead, ...tokens.slice(word, at)] : lead;
@@ -86,7 +99,11 @@ function boundAt(tokens: Token[], at: number): Bound | null {
 
   const sign = own.findLast((token) => is(token, "above", "atLeast", "below"));
   const above = is(sign, "above") && !has(after, "orMore") && percent < 100;
-  const named = [...(word < at ? [] : tokens.slice(at + 1, word)), ...after.slice(0, 1), ...lastClause(own, 1).toReversed()];
+  const named = [
+    ...(word < at ? [] : tokens.slice(at + 1, word)),
+    ...after.slice(0, 1),
+    ...lastClause(own, 1).toReversed(),
+  ];
   const metric = [...named, ...(word > at ? [tokens[word], ...tail.slice(0, 2)] : [tokens[word], tokens[word - 1]])]
     .filter((token) => token && isBeside(tokens, token))
     .flatMap((token) => METRICS.filter((each) => is(token, each)))[0];
@@ -108,6 +125,7 @@ function coverageWordFor(tokens: Token[], at: number): number {
 
 /** Tells a requirement from a report, a refusal, an upper limit, and what a program is to do with a figure. */
 function isRequired(sentence: Token[], before: Token[], after: Token[]): boolean {
+  if (has(before, "past") || (has(after, "report") && has(after, "not"))) return false;
   const isUpper = has(before, "below") || is(after[0], "below");
   if (isUpper || has(before, "not")) return isUpper && has(before, "not");
   if (has(sentence, "done")) return !has(before, "today") && !before.at(-1)?.text.match(/^(?:from|by)$/);
@@ -123,15 +141,20 @@ function isRequired(sentence: Token[], before: Token[], after: Token[]): boolean
 function isBeside(tokens: Token[], token: Token): boolean {
   const at = tokens.indexOf(token);
   const next = tokens.slice(at + 1).find((each) => !is(each, "above", "atLeast"));
-  const isListed = is(tokens[at - 1], "and", "coverage") && is(next, "percent");
-  return isCoverage(token) || is(tokens[at + 1], "coverage") || is(tokens[at - 1], "percent") || isListed || (is(tokens[at - 1], "filler", "of") && is(tokens[at - 2], "coverage", "percent"));
+  const [second, previous] = [tokens[at - 2], tokens[at - 1]];
+  const isListed = is(previous, "and", "coverage") && is(next, "percent");
+  const follows = is(previous, "percent") || (is(previous, "of") && is(second, "coverage", "percent"));
+  return isCoverage(token) || is(tokens[at + 1], "coverage") || isListed || follows;
 }
 
 /** Finds what the coverage is of, as in "parser coverage", "coverage of src/parser.js" or "coverage for new code". */
 function scopeOf(tokens: Token[], word: number, end: number): Pick<Bound, "of" | "ofChanges"> {
   const following = tokens.slice(word + 1, end + 1);
   const start = following.findIndex((token) => is(token, "of"));
-  const named = [...tokens.slice(Math.max(0, word - 1), word), ...(start < 0 ? [] : following.slice(start + 1, start + 4))];
+  const named = [
+    ...tokens.slice(Math.max(0, word - 1), word),
+    ...(start < 0 ? [] : following.slice(start + 1, start + 4)),
+  ];
   const of = named.filter((token) => is(token, "other") && token.text.length > 1).map(({ text }) => text);
   return { ...(of.length > 0 && { of }), ...(has(named, "changes") && { ofChanges: true }) };
 }

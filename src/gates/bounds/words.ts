@@ -31,15 +31,18 @@ const WORDS = {
     es é с`,
   today: `today currently current presently yesterday already right_now 目前 現在 现在 當前 当前 現状 현재 idag i_dag nuvarande
     närvarande derzeit aktuell* momenteel actuellement actual* atualmente attualmente сейчас`,
+  past: "dropped fell rose went sank sjönk föll fiel",
   if: "if unless 如果 若 om wenn falls si если",
   done: "done complete completed finished promise 完成 klar klart fertig",
   /** These verbs tell what a program does with a figure. */
   shows: `show* display* print* render* warn* highlight* alert* flag* return* colour* color* badge* 顯示 显示 visa* zeig*`,
-  /** With these, the coverage is of something other than tests, or one that no test runner gives. */
-  otherKind: `insur* policy policies premium deductible medical dental health loan network signal cellular wifi 4g 5g radio cloud
+  /** A sentence with one of these is about insurance. */
+  insurance: "insur* deductible* patient* 保險 保险 försäkring* versicherung* verzekering*",
+  /** Beside one of these, the coverage is of something other than tests, or one that no test runner gives. */
+  otherKind: `policy policies premium medical dental health loan network signal cellular wifi 4g 5g radio cloud
     sensor area geographic market media news vaccin* browser browsers type types typing doc docs docstring* documentation
-    translation* i18n locale mutation sequencing 保險 保险 網路 网络 信號 信号 森林 市場 市场 疫苗 文件 文档 försäkring* nättäckning*
-    mobiltäckning* versicherung* netzabdeckung assurance seguro`,
+    translation* i18n locale mutation sequencing 網路 网络 信號 信号 森林 市場 市场 疫苗 文件 文档 nättäckning*
+    mobiltäckning* netzabdeckung assurance seguro`,
   changes: "new changed added modified diff patch 新 nya ny ändrad* neue* nouveau nuevo",
   of: "of for in on för av i für von pour du",
   and: ", ( ) 、 and but then 且 並 并 但 och men og und aber en et mais y pero e и",
@@ -67,10 +70,7 @@ const PERCENT = String.raw`(?:百分之)?\d+(?:[.,]\d+)?(?: ?[-–~] ?\d+)? ?(?:
 const NAME = String.raw`(?:${LETTER}|[\d_])(?:${LETTER}|[\d_'/*]|[.-](?=${LETTER}))*`;
 
 function sourceOf(word: string): string {
-  return word
-    .replace(/[+()]/g, "\\$&")
-    .replaceAll("_", " ")
-    .replaceAll("*", `${LETTER}{0,20}`);
+  return word.replace(/[+()]/g, "\\$&").replaceAll("_", " ").replaceAll("*", `${LETTER}{0,20}`);
 }
 
 function buildPatterns(): { token: RegExp; kinds: [Kind, RegExp][] } {
