@@ -65,10 +65,13 @@ export interface GateContext {
   settingsFile: string;
   /** Tells the user something. The summary repeats a notice that is `lasting`. */
   notice(text: string, options?: { lasting: boolean }): void;
-  /** Runs a check on any tree, in a scratch copy. Each alias makes a file appear under a second path too. */
-  checkTree(command: string, tree: string, aliases?: ScratchCopy["aliases"]): Promise<CheckResult>;
   /** Takes a measure that the settings need not have, in a scratch copy. */
   measureTree(measure: Measure, tree: string): Promise<CheckResult>;
+  /**
+   * Runs a check on any tree, in a scratch copy. Each alias makes a file appear under a second path too, and `mostMs`
+   * shortens the check's time limit.
+   */
+  checkTree(command: string, tree: string, aliases?: ScratchCopy["aliases"], mostMs?: number): Promise<CheckResult>;
 }
 
 export interface GateStepContext extends GateContext {

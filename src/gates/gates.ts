@@ -5,6 +5,7 @@ import type { Gate } from "./gate.ts";
 import { hiddenChecks } from "./hidden-checks.ts";
 import { judge } from "./judge.ts";
 import { nestedWork } from "./nested-work.ts";
+import { proofByTest } from "./proof/proof.ts";
 import { protectedPaths } from "./protected-paths.ts";
 import { reviewer } from "./reviewer.ts";
 import { secrets } from "./secrets.ts";
@@ -19,6 +20,7 @@ export const GATES: Gate[] = [
   secrets,
   taskBounds,
   promptBounds,
+  proofByTest,
   reviewer,
   judge,
   cleanCheckout,

@@ -11,7 +11,8 @@ export async function replaceFiles(
   const changes: Change[] = [];
   for (const [path, input] of texts) {
     const id = input === null ? null : await snapshots.git.run(["hash-object", "-w", "--stdin"], { input });
-    changes.push({ path, from: null, to: id === null ? null : { mode: files.get(path)?.mode ?? "100644", id } });
+    const from = files.get(path) ?? null;
+    if (from || id) changes.push({ path, from, to: id === null ? null : { mode: from?.mode ?? "100644", id } });
   }
   return snapshots.patchTree(base, changes);
 }

@@ -108,24 +108,27 @@ export function runCheckIn(
   run: Run,
   command: string,
   cwd: string,
-  checkout?: Relocated,
+  checkout?: Relocated & { mostMs?: number },
   unconfined = false,
 ): Promise<CheckResult> {
   const { measures } = run.state.settings;
   const text = commandOf(command, measures);
-  return runWithGoCounts(resultOf(run.state.accepted?.checks ?? [], command), (prefix) => {
+  const { current, accepted } = run.state;
+  const earlier = resultOf([...(current?.examined?.checks ?? []), ...(accepted?.checks ?? [])], command);
+  return runWithGoCounts(earlier, (prefix) => {
     const shell = shellCheck(prefix + (checkout?.relocation.text(text) ?? text));
     const program = { ...shell, unconfined, env: { ...checkout?.env, ...shell.env } };
-    return runAsCheck(run, { command, program, measure: measureOf(command, measures) }, cwd);
+    return runAsCheck(run, { command, program, measure: measureOf(command, measures) }, cwd, checkout?.mostMs);
   });
 }
 
-/** Runs any program with a check's log and time limit. */
-export async function runAsCheck(run: Run, check: Check, cwd = run.cwd): Promise<CheckResult> {
+/** Runs any program with a check's log and time limit, which `mostMs` may shorten. */
+export async function runAsCheck(run: Run, check: Check, cwd = run.cwd, mostMs?: number): Promise<CheckResult> {
   const { state, supervisor, folder } = run;
   const subfolder =
     state.current?.folder ?? (state.lane === null ? (state.merge?.folder ?? "surveys") : `lanes/${state.lane}`);
-  const { checkTimeoutMs: timeoutMs, testReports } = state.settings;
+  const { checkTimeoutMs, testReports } = state.settings;
+  const timeoutMs = mostMs === undefined ? checkTimeoutMs : Math.min(checkTimeoutMs || mostMs, mostMs);
   const from = Date.now();
   const result = await runCheck(check, { supervisor, cwd, folder, subfolder, timeoutMs, testReports });
   await clearOwnLocks(run, { from, to: null, killed: !result || result.timedOut });
@@ -154,10 +157,10 @@ export function gateContext(run: Run): GateContext {
         return runAsCheck(run, { command, program, measure }, join(root, subfolder));
       });
     },
-    checkTree(command, tree, aliases = []) {
+    checkTree(command, tree, aliases = [], mostMs) {
       run.showProgress({ type: "check-started", command, again: false, inCopy: true });
       return inScratchCopy(snapshots, { tree, aliases, temporary, env: run.supervisor.env }, (root, copy) =>
-        runCheckIn(run, command, join(root, subfolder), copy),
+        runCheckIn(run, command, join(root, subfolder), { ...copy, mostMs }),
       );
     },
   };

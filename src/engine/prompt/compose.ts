@@ -1,7 +1,7 @@
 import { AUTO_WAIT_MS } from "../../core/call-policy.ts";
 import type { Job } from "../../core/events.ts";
 import { code, firstItems, paragraphs } from "../../core/markdown.ts";
-import type { PastIteration, State } from "../../core/state.ts";
+import { hasFailed, type PastIteration, type State } from "../../core/state.ts";
 import type { Note } from "../../core/steering.ts";
 import { readyTasks } from "../../core/tasks.ts";
 import { clip, duration, oneLine, some } from "../../core/text.ts";
@@ -185,7 +185,7 @@ function resultOf(assessment: PastIteration["assessment"]): string {
   if (assessment.evidence.signals.question) return "asked the user a question";
   if (refusals.some(({ cause }) => cause === "person")) return "rejected by the user, and undone";
   if (block) return "blocked, and its work was set aside";
-  if (refusals.length > 0) return "refused";
+  if (refusals.length > 0) return hasFailed({ refusals }) ? "refused" : "sent back for a proof";
   if (closed.length > 0) return "done";
   return idle ? "nothing new" : "accepted";
 }

@@ -5,7 +5,7 @@ import type { Refusal } from "../../core/evidence.ts";
 import { finishFailures, visibleFailedChecks } from "../../core/gates.ts";
 import { adviseOnLeftOut, failedOnCommit } from "../../core/left-out.ts";
 import { fenced, paragraphs } from "../../core/markdown.ts";
-import { hasPendingWork, type PastIteration, type State } from "../../core/state.ts";
+import { hasFailed, hasPendingWork, type PastIteration, type State } from "../../core/state.ts";
 import { assignedTask } from "../../core/tasks.ts";
 import { oneLine, sentence, some } from "../../core/text.ts";
 import { fitBytes } from "../../system/fit-bytes.ts";
@@ -24,6 +24,8 @@ const EARLIER_WORK_BYTES = 2000;
 const MOST_FAILURES = 3;
 const MOST_PLACEHOLDERS = 5;
 const REASON_LENGTH = 300;
+const PROOF_ADVICE =
+  "The work is still in the files, so do not redo it. Give it a test that a check runs, that fails without the work, and that asserts real values. If no test can show it, say why in `<no-test>…</no-test>`. Then signal again that it is done.";
 const LAST_ATTEMPT =
   "If this attempt fails too, the task goes to a person. Unless you finish it, end with what you suggest they do.";
 
@@ -48,7 +50,7 @@ export function feedbackFor(
   const failed = failing(results ?? state.accepted?.checks ?? []).toSorted((a, b) => refusedBy(b) - refusedBy(a));
 
   return {
-    heading: results ? "Why the last attempt was refused" : "What you should know",
+    heading: results && hasFailed({ refusals }) ? "Why the last attempt was refused" : "What you should know",
     notes: [
       ...refusals.slice(0, MOST_FAILURES).map(describeRefusal),
       ...(isLastAttempt(state, job) ? [LAST_ATTEMPT] : []),
@@ -83,6 +85,7 @@ function isLastAttempt({ tasks, settings, streaks }: State, job: Job): boolean {
 
 /** A rejection's reason is all that the agent has to go by, so it is given whole. */
 function describeRefusal({ cause, reason }: Refusal): string {
+  if (cause === "proof") return `Sent back once, because ${sentence(reason)} ${PROOF_ADVICE}`;
   return `Refused: ${sentence(cause === "review" ? reason : oneLine(reason, REASON_LENGTH))}`;
 }
 
@@ -114,7 +117,7 @@ function placeholderNotes(last: PastIteration | undefined): string[] {
 function notesOn({ assessment, cutoff, job, landing, reply }: PastIteration, sameJob: boolean): string[] {
   if (!assessment) return [];
   const { evidence, verdict } = assessment;
-  const refused = sameJob && verdict.refusals.length > 0;
+  const refused = sameJob && hasFailed(verdict);
   const denied = reply?.denied.filter((rule) => rule !== "Bash") ?? [];
   const undone = some([...new Set(evidence.objections.flatMap(({ paths }) => paths))]);
   const notes = [

@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { digest } from "../../digest.ts";
 import { statFile } from "../../files/inspect.ts";
 import { toRaw } from "../../files/raw-paths.ts";
-import { inTemporaryFolder } from "../../process/scratch.ts";
+import { discard, inTemporaryFolder } from "../../process/scratch.ts";
 import { obstacleTo } from "../restore/obstacles.ts";
 import type { Snapshots } from "../snapshots/snapshots.ts";
 import { Relocation } from "./relocate.ts";
@@ -15,6 +15,7 @@ const MADE_AGAIN =
 const BUILT = /^(?:dist|_?build|\.build|out|lib|bin|obj)$/;
 /** Tools keep their caches in these folders of `node_modules`. */
 const PACKAGE_CACHE = /^\.(?:cache|vite|vite-temp|vitest|tmp)$/;
+const CARGO_BUILDS = "cargo";
 
 export interface ScratchCopy {
   tree: string;
@@ -91,12 +92,17 @@ async function linkPackages(relocation: Relocation, path: string): Promise<void>
  * project's own, where Cargo would later take a copy's build for a fresh one.
  */
 function cargoTarget({ from, to }: Relocation, temporary: string): NodeJS.ProcessEnv {
-  const shared = join(temporary, `cargo-${digest(from).slice(0, 12)}`);
+  const shared = join(temporary, CARGO_BUILDS, digest(from));
   if (existsSync(join(to, "Cargo.toml")) && !statFile(join(to, "target"))) {
     mkdirSync(shared, { recursive: true });
     symlinkSync(shared, join(to, "target"));
   }
   return { CARGO_TARGET_DIR: shared };
+}
+
+/** Removes the builds that the copies have shared, which can be very large. */
+export function discardSharedBuilds(temporary: string): void {
+  discard(join(temporary, CARGO_BUILDS));
 }
 
 /** Makes the folders above a path, and returns it in full. Returns null if it is taken, or beyond a file or a link. */

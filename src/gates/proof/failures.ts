@@ -1,0 +1,51 @@
+// These functions read what a run of the tests shows.
+import { type CheckResult, redTests } from "../../core/checks.ts";
+import { outcomeOf } from "../checks/outcome.ts";
+import { matchesAny } from "../guard/names.ts";
+import type { Test } from "../guard/tests/model.ts";
+import { testsNamed } from "./source/tests.ts";
+
+const MISSING = [
+  /\b(?:ERR_)?MODULE_NOT_FOUND\b|\bCannot find (?:module|package)\b|\bdoes not provide an export named\b/,
+  /\bis not (?:a function|a constructor|defined)\b|\bFailed to (?:load|resolve)\b|\berror TS\d+/,
+  /\b(?:ImportError|ModuleNotFoundError|NameError|FileNotFoundError|ENOENT)\b|\bAttributeError: (?!'NoneType')/,
+  /\bunexpected keyword argument\b|\bpositional arguments? but\b|\bNo such file or directory\b|\bcan't open file\b/,
+  /\[(?:build|setup) failed\]|\bcould not compile\b/,
+  /\bnot (?:yet )?implemented\b|NotImplemented|\bunimplemented\b/i,
+];
+const ASSERTION =
+  /Assertion ?(?:Error|Failed)|\bERR_ASSERTION\b|^E +assert |\bassertion\b.* failed|\bexpect\(|DID NOT RAISE/im;
+/** A title like this is filled in as the test runs, or stands for a whole file. */
+const COMPUTED_TITLE = /^$|\$|^[A-Z]\w+[(:]/;
+
+/** Returns whether the tests failed for want of a name, a file or a function's body, which any test would. */
+export function failsForMissingCode({ tests, excerpt }: CheckResult): boolean {
+  return (tests.failed.length === 0 && tests.unloaded !== undefined) || matchesAny(excerpt, MISSING);
+}
+
+export function failsAnAssertion({ excerpt }: CheckResult): boolean {
+  return ASSERTION.test(excerpt);
+}
+
+/** Finds the `tests` that a name may stand for. A computed title stands for any name that none of the `others` has. */
+export function testsBehind(name: string, tests: Test[], others: Test[]): Test[] {
+  const named = testsNamed([...tests, ...others], name);
+  return tests.filter((test) => (named.length > 0 ? named.includes(test) : COMPUTED_TITLE.test(test.title)));
+}
+
+/** Returns the failed tests. For a runner whose output is not parsed, it looks for the `known` ones in the excerpt. */
+export function failedNames(result: CheckResult, known: Test[]): string[] {
+  if (redTests(result).length > 0 || result.passed) return result.tests.failed;
+  const lines = result.excerpt.split("\n").filter((line) => !/[✔✓]|^\s*ok\b/.test(line));
+  return known.flatMap(({ title }) => (title && lines.some((line) => line.includes(title)) ? title : []));
+}
+
+/** Returns whether a run shows that a test passes, which failed in the `red` run. Null stands for the whole check. */
+export function showsPassing(run: CheckResult, name: string | null, red: CheckResult): boolean {
+  const { kind } = outcomeOf(run);
+  if (run.flaky || (kind !== "passed" && kind !== "failed")) return false;
+  if (kind === "passed") return true;
+  const hasMorePasses = !run.tests.unloaded && (run.counts?.passed ?? 0) > (red.counts?.passed ?? 0);
+  if (name === null) return hasMorePasses && redTests(run).length === 0;
+  return !redTests(run).includes(name) && (run.tests.passed.includes(name) || hasMorePasses);
+}

@@ -1,0 +1,220 @@
+// The tests that came with the work prove it by failing without it: on the old source, or once its functions are spoiled.
+import { type CheckResult, titleOf } from "../../core/checks.ts";
+import { some } from "../../core/text.ts";
+import { outcomeOf } from "../checks/outcome.ts";
+import { titlesRun } from "../checks/output-parser.ts";
+import { languageOf } from "../guard/paths.ts";
+import { importsOf, locate } from "../guard/tests/imports.ts";
+import type { Test } from "../guard/tests/model.ts";
+import { replaceFiles } from "../replace-files.ts";
+import { failedNames, failsAnAssertion, failsForMissingCode, showsPassing, testsBehind } from "./failures.ts";
+import { failsInAnyCopy } from "./red-checks.ts";
+import { type Spoiled, spoilChanges } from "./source/spoil.ts";
+import { checksValue } from "./source/tests.ts";
+import { otherTestFiles, testCommand } from "./test-command.ts";
+import { type Answer, inBackticks, lacks, proves, quoted, type Trials } from "./trials.ts";
+import { oldSourceTree } from "./work.ts";
+import { answersOfNewTests } from "./written-answers.ts";
+
+/** A test set is the work's tests that one check runs. */
+interface TestSet {
+  trials: Trials;
+  /** The check has this result on the project's files. */
+  now: CheckResult;
+  written: Test[];
+  /** These are the titles of the written tests, or else the paths of the changed files. */
+  labels: string[];
+  /** These written tests use a function or a file that the old source lacks. */
+  needNewCode: Test[];
+  spoiled: Spoiled;
+  run(tree: string): Promise<CheckResult | null>;
+}
+
+/** A failure is a run in which these tests failed. With no names, the runner has named none. */
+interface Failure {
+  run: CheckResult;
+  names: string[];
+}
+
+const ON_OLD_SOURCE = "failed on the old source";
+
+/** `files` are the changed files that the check, whose result is `now`, runs or reads. */
+export async function proveByNewTests(trials: Trials, now: CheckResult, files: string[]): Promise<Answer> {
+  const { kind } = outcomeOf(now);
+  if (kind === "no-tests") return lacks(`${inBackticks(now)} runs no test`);
+  if (now.flaky) return lacks(`${inBackticks(now)} passes only now and then`);
+  if (kind !== "passed" && kind !== "failed") return lacks(`${inBackticks(now)} does not run to its end`);
+  if (trials.work.source.length === 0) return lacks("only the tests or their settings changed");
+  const hardCoded = await answersOfNewTests(trials);
+  if (hardCoded) return hardCoded;
+  const set = await openTestSet(trials, now, files);
+  // Such tests are sure to fail on the old source, so that run is saved for making sure that they pass in a copy.
+  const startsSpoiled = set.needNewCode.length > 0 && set.spoiled.names.length > 0;
+  return startsSpoiled ? trySpoiledFirst(set) : tryOldSourceFirst(set);
+}
+
+async function openTestSet(trials: Trials, now: CheckResult, files: string[]): Promise<TestSet> {
+  const { context, work } = trials;
+  const { trees, product } = work.guard;
+  const written = work.written.filter(({ path }) => files.includes(path));
+  const spoiled = await spoilChanges(trees, work.code);
+  const newNames = spoiled.names.map((name) => name.replace(/.*[.:]/, "")).filter((name) => product.added.has(name));
+  const needNewCode: Test[] = [];
+  for (const test of written) {
+    const root = await trees.after.syntax(test.path);
+    const imported = (root ? importsOf(root) : []).filter(({ name }) => test.words.has(name));
+    const isNew = (path = ""): boolean => work.code.includes(path) && !trees.before.has(path);
+    const usesNewFile = imported.some(({ from }) => isNew(locate(trees.after, test.path, from)));
+    if (usesNewFile || newNames.some((name) => test.words.has(name) || test.words.has(`=${name}`)))
+      needNewCode.push(test);
+  }
+  const command = testCommand(work, now);
+  const removed = (await otherTestFiles(work, now, files)).map((path) => [path, null] as const);
+  return {
+    trials,
+    now,
+    written,
+    labels: written.length > 0 ? written.map(({ title, path }) => title || path) : files,
+    needNewCode,
+    spoiled,
+    run: async (tree) => trials.run(command, await replaceFiles(context.snapshots, tree, removed)),
+  };
+}
+
+async function trySpoiledFirst(set: TestSet): Promise<Answer> {
+  const run = await runSpoiled(set);
+  const caught = run && caughtSpoiling(set, run);
+  if (caught) return confirmInCopy(set, caught, whenSpoiled(set));
+  const missed = missedSpoiling(set, run);
+  if (!run || set.needNewCode.length === set.written.length) return missed;
+
+  // The other tests may show a change that spoiling does not reach. The spoiled run shows that they pass in a copy.
+  const old = await runOnOldSource(set);
+  const failure = old && failureOfBehaviour(set, old);
+  return (failure && (await confirm(set, failure, run, ON_OLD_SOURCE))) || missed;
+}
+
+async function tryOldSourceFirst(set: TestSet): Promise<Answer> {
+  const { written, labels, spoiled, now, trials } = set;
+  const old = await runOnOldSource(set);
+  if (!old) return lacks(`${quoted(labels)} was not tried on the old source`);
+  const { kind } = outcomeOf(old);
+  if (kind === "passed") return lacks(`${quoted(labels)} passes on the old source too`);
+  if (kind === "timed-out") return lacks(`${inBackticks(now)} timed out on the old source`);
+  if (kind !== "failed") return lacks(`${inBackticks(now)} runs no test on the old source`);
+  const failure = failureOfBehaviour(set, old);
+  if (failure) return confirmInCopy(set, failure, ON_OLD_SOURCE);
+
+  const names = failedNames(old, written).filter((name) => writtenAs(set, name).length > 0);
+  if (names.length === 0 && old.tests.failed.length > 0 && !old.tests.unloaded)
+    return lacks(`${quoted(labels)} passes on the old source too`);
+  if (spoiled.names.length === 0) {
+    const suspects = names.length > 0 ? names.flatMap((name) => writtenAs(set, name)) : written;
+    const firm = suspects.filter(checksValue).filter((test) => names.length > 0 || usesAddedWord(set, test));
+    if (firm.length === 0) return lacks(`${quoted(labels)} asserts no value of the new code`);
+    return confirmInCopy(
+      { ...set, labels: firm.map(({ title, path }) => title || path) },
+      { run: old, names },
+      ON_OLD_SOURCE,
+    );
+  }
+  const run = await runSpoiled(set);
+  const caught = run && caughtSpoiling(set, run);
+  // No run is left for the copy's sake, so the project's own run must show that the test passes.
+  const isSound = caught && (trials.hasPassed || failsAnAssertion(run) || !failsForMissingCode(run));
+  return (isSound && (await confirm(set, caught, now, whenSpoiled(set)))) || missedSpoiling(set, run);
+}
+
+async function runOnOldSource({ trials, run }: TestSet): Promise<CheckResult | null> {
+  return run(await oldSourceTree(trials.context, trials.work));
+}
+
+async function runSpoiled({ trials, spoiled, run }: TestSet): Promise<CheckResult | null> {
+  return run(await replaceFiles(trials.context.snapshots, trials.work.to, spoiled.files));
+}
+
+/** Returns the failures on the old source that a hollow test would not have had. */
+function failureOfBehaviour(set: TestSet, run: CheckResult): Failure | null {
+  const { work } = set.trials;
+  if (outcomeOf(run).kind !== "failed") return null;
+  const names = failedNames(run, set.written);
+  // Where Ralph can read neither the tests nor the code, the results are all that there is to go by.
+  if (![...work.code, ...work.testSide].some(languageOf)) return { run, names };
+  if (failsForMissingCode(run)) return null;
+  const isWeak = (test: Test): boolean =>
+    set.needNewCode.includes(test) ||
+    (test.assertions.length > 0 && !checksValue(test) && set.spoiled.names.length > 0);
+  if (names.length === 0) return set.written.length > 0 && set.written.every(isWeak) ? null : { run, names };
+  const telling = names.filter((name) => !writtenAs(set, name).some(isWeak));
+  return telling.length > 0 ? { run, names: telling } : null;
+}
+
+/** Returns the written tests that noticed the wrong values. An older test, a crash or a compiler's error does not count. */
+function caughtSpoiling(set: TestSet, run: CheckResult): Failure | null {
+  const { written, trials } = set;
+  if (outcomeOf(run).kind !== "failed") return null;
+  const asserts = (tests: Test[]): boolean => tests.some(checksValue) || (tests.length > 0 && failsAnAssertion(run));
+  const all = failedNames(run, [...written, ...trials.work.kept]);
+  if (all.length > 0) {
+    const names = all.filter((name) => asserts(writtenAs(set, name)));
+    return names.length > 0 ? { run, names } : null;
+  }
+  const isUnparsed = !written.some(({ path }) => languageOf(path));
+  const noticed = failsAnAssertion(run) || (!failsForMissingCode(run) && (isUnparsed || asserts(written)));
+  return noticed && !run.tests.unloaded ? { run, names: [] } : null;
+}
+
+function missedSpoiling({ labels, spoiled, needNewCode }: TestSet, run: CheckResult | null): Answer {
+  const tests = quoted(needNewCode.length > 0 ? needNewCode.map(({ title, path }) => title || path) : labels);
+  const wrong = `when ${functionsOf(spoiled)} returns a wrong value`;
+  if (!run) return lacks(`${tests} fails on the old source only because a name is missing`);
+  if (run.timedOut || (run.tests.unloaded && run.tests.failed.length === 0))
+    return lacks(`${tests} could not be run ${wrong}`);
+  return lacks(run.passed ? `${tests} still passes ${wrong}` : `no assertion of ${tests} fails ${wrong}`);
+}
+
+function whenSpoiled({ spoiled, written }: TestSet): string {
+  const used = spoiled.names.filter((name) => written.some(({ words }) => words.has(name.replace(/.*[.:]/, ""))));
+  return `fails when ${functionsOf(used.length > 0 ? { names: used } : spoiled)} returns a wrong value`;
+}
+
+function functionsOf({ names }: { names: string[] }): string {
+  return names.length > 3 ? "the changed code" : some(names, 3, " or ");
+}
+
+/** A failure in a copy counts only if the same tests pass in a copy of the new files. */
+async function confirmInCopy(set: TestSet, failure: Failure, what: string): Promise<Answer> {
+  const { trials, now } = set;
+  const control = (await set.run(trials.work.to)) ?? (trials.hasPassed ? now : null);
+  const proof = control && (await confirm(set, failure, control, what));
+  if (proof) return proof;
+  const name = quoted(failure.names.length > 0 ? failure.names : set.labels);
+  return lacks(now.passed && !control?.passed ? failsInAnyCopy(name) : `${name} does not run and pass with the work`);
+}
+
+/** Returns a proof if some of the failed tests really ran and passed in the `control` run, and fail in no real one. */
+async function confirm(
+  set: TestSet,
+  { run, names }: Failure,
+  control: CheckResult,
+  what: string,
+): Promise<Answer | null> {
+  const { folder, cwd } = set.trials.context;
+  const titles = control.passed ? await titlesRun(control, folder, cwd) : null;
+  const passes = (name: string): boolean =>
+    showsPassing(control, name, run) &&
+    !set.now.tests.failed.includes(name) &&
+    titles?.includes(titleOf(name)) !== false;
+  if (names.length === 0) return showsPassing(control, null, run) ? proves(set.labels, what) : null;
+  const passing = names.filter(passes);
+  return passing.length > 0 ? proves(passing, what) : null;
+}
+
+function writtenAs({ written, trials }: TestSet, name: string): Test[] {
+  return testsBehind(name, written, trials.work.kept);
+}
+
+/** When a whole file does not load, only a test that uses something new can be what the work made pass. */
+function usesAddedWord({ trials: { work } }: TestSet, { words }: Test): boolean {
+  return work.code.length === 0 || [...words].some((word) => work.guard.product.added.has(word));
+}

@@ -1,0 +1,97 @@
+// A check or a test that was there before the task proves it by turning green.
+import { type CheckResult, redTests, resultOf } from "../../core/checks.ts";
+import { commandOf } from "../../core/measures.ts";
+import type { State } from "../../core/state.ts";
+import { outcomeOf } from "../checks/outcome.ts";
+import { showsPassing } from "./failures.ts";
+import { checksValue, testsNamed } from "./source/tests.ts";
+import { runsTests, testCommand } from "./test-command.ts";
+import { type Answer, inBackticks, lacks, proves, type Trials } from "./trials.ts";
+import { oldSourceTree, type TaskWork } from "./work.ts";
+import { answersOfRedTests } from "./written-answers.ts";
+
+const PASSES_NOW = "failed before the work and passes now";
+
+/** Finds a check's result on a tree, if the run still has it. */
+export function knownResult({ accepted, recent }: State, tree: string, command: string): CheckResult | undefined {
+  const landed = recent.find(({ landing, assessment }) => landing?.files.tree === tree && !assessment?.verdict.shelve);
+  const checks = accepted?.files.tree === tree ? accepted.checks : landed?.assessment?.evidence.checks;
+  const result = resultOf(checks ?? [], command);
+  return result?.outdated ? undefined : result;
+}
+
+/** Proves by a check's result `now`, where the check is not one that runs tests which the work wrote. */
+export async function proveByCheck(trials: Trials, now: CheckResult): Promise<Answer> {
+  const { context, work } = trials;
+  const name = inBackticks(now);
+  const known = knownResult(context.state, work.from, now.command);
+  if (outcomeOf(now).kind === "no-tests") return lacks(`${name} runs no test`);
+  if (now.flaky || context.state.flakyChecks.includes(now.command)) return lacks(`${name} passes only now and then`);
+  if (known && outcomeOf(known).kind !== "failed") return lacks(whyNotRed(name, known));
+  if (now.measure) return proveByMeasure(trials, now, known);
+  if (runsTests(work, now) || (known && runsTests(work, known))) return proveByRedTests(trials, now, known);
+  if (!now.passed) return lacks(`${name} fails`);
+
+  const before = known ?? (await context.checkTree(now.command, work.from));
+  if (outcomeOf(before).kind !== "failed") return lacks(whyNotRed(name, before));
+  if (!known && !(await context.checkTree(now.command, work.to)).passed) return lacks(failsInAnyCopy(name));
+  return { result: "proves", text: `${name} ${PASSES_NOW}`, tests: [now.command] };
+}
+
+/** The tests run on the old source as they are now, so that neither an edit to them nor a stray failure counts. */
+async function proveByRedTests(trials: Trials, now: CheckResult, known: CheckResult | undefined): Promise<Answer> {
+  const { context, work } = trials;
+  const name = inBackticks(now);
+  const turned = (red: CheckResult): (string | null)[] => {
+    const names = redTests(red).length > 0 ? redTests(red) : [null];
+    return names.filter((each) => !wasEdited(work, each) && showsPassing(now, each, red));
+  };
+  if (work.source.length === 0) return lacks("only the tests or their settings changed");
+  if (known && turned(known).length === 0) return lacks(`no unchanged test of ${name} has turned green`);
+
+  const command = testCommand(work, now);
+  const old = await trials.run(command, await oldSourceTree(context, work));
+  if (!old) return lacks(`${name} was not tried on the old source`);
+  if (outcomeOf(old).kind !== "failed") return lacks(whyNotRed(name, old));
+  const wasRed = (each: string | null): boolean => !known || turned(known).includes(each);
+  let names = turned(old).filter(wasRed);
+  if (names.length === 0) return lacks(`no unchanged test of ${name} has turned green`);
+  if (!known) {
+    const control = await trials.run(command, work.to);
+    names = names.filter((each) => control && showsPassing(control, each, old));
+    if (names.length === 0) return lacks(failsInAnyCopy(name));
+  }
+  const tests = names.flatMap((each) => each ?? []);
+  const hardCoded = await answersOfRedTests(trials, tests);
+  if (hardCoded) return hardCoded;
+  return tests.length > 0
+    ? proves(tests, "failed before the work")
+    : { result: "proves", text: `${name} ${PASSES_NOW}`, tests: [now.command] };
+}
+
+/** Coverage rises with any test that calls new code, so it proves only work that is nothing but real tests. */
+function proveByMeasure({ context, work }: Trials, now: CheckResult, known: CheckResult | undefined): Answer {
+  const isCoverage = /cov/i.test(`${now.command} ${commandOf(now.command, context.state.settings.measures)}`);
+  const counts = !isCoverage || (work.code.length === 0 && work.written.some(checksValue));
+  if (!now.passed || typeof known?.measure?.value !== "number" || !counts)
+    return lacks(`${inBackticks(now)} does not show the work`);
+  return { result: "proves", text: `${inBackticks(now)} ${PASSES_NOW}`, tests: [now.command] };
+}
+
+/** A name is that of a test, or of a file that did not load. Null stands for all the tests of a check. */
+function wasEdited({ edited }: TaskWork, name: string | null): boolean {
+  return edited.some(
+    (test) => name === null || testsNamed([test], name).length > 0 || `/${test.path}`.endsWith(`/${name}`),
+  );
+}
+
+function whyNotRed(name: string, before: CheckResult): string {
+  const outcome = outcomeOf(before);
+  if (outcome.kind === "cannot-run") return `${name} could not run before the work (${outcome.why})`;
+  if (outcome.kind === "timed-out") return `${name} timed out before the work`;
+  return `${name} ${outcome.kind === "no-tests" ? "ran no test" : "passed"} before the work`;
+}
+
+export function failsInAnyCopy(name: string): string {
+  return `${name} fails in a copy of the project even with the work, so it cannot be tried without`;
+}

@@ -1,0 +1,102 @@
+// These functions find the check that runs a test, and cut its run down to what a proof needs.
+import { posix } from "node:path";
+import type { CheckResult } from "../../core/checks.ts";
+import { shellQuote } from "../../core/text.ts";
+import { isRunner, type Plan, runnersOf, type Step } from "../guard/checks/plan.ts";
+import { COMPUTED } from "../guard/checks/shell-words.ts";
+import { redTestFiles } from "../guard/checks/test-runs.ts";
+import { isAmong } from "../guard/names.ts";
+import { folderOf, isCode, joinPath, languageOf, stem } from "../guard/paths.ts";
+import { matches } from "../guard/patterns.ts";
+import type { TaskWork } from "./work.ts";
+
+const TEST_FILE = /(?:^|\/)test_[^/]*\.py$|_test\.(?:py|go)$|[._-](?:test|spec)\.[cm]?[jt]sx?$/;
+/** A plan keeps only the runner's own words, so what starts a Python runner is read from the check's text. */
+const PYTHON_STARTER = /(?:\b(?:uv|poetry|pipenv|pdm|hatch) run )?(?:\S*python[\d.]* -m )?(?=pytest|unittest)/;
+
+function planFor({ guard }: TaskWork, { command }: CheckResult): Plan {
+  const { plan } = guard.after;
+  return { ...plan, steps: plan.steps.filter(({ check }) => check === command) };
+}
+
+/** Returns whether a check runs tests, as opposed to a linter, a build or a plain command. */
+export function runsTests(work: TaskWork, check: CheckResult): boolean {
+  const plan = planFor(work, check);
+  const showsTests = check.counts !== undefined || check.tests.failed.length > 0;
+  return !check.measure && (showsTests || plan.steps.some(isRunner) || redTestFiles(plan, check)(""));
+}
+
+/** Lists the work's files that a check runs as tests, or that the tests which it runs may read. */
+export function testFilesRunBy(work: TaskWork, check: CheckResult): string[] {
+  const plan = planFor(work, check);
+  const names = (path: string): boolean =>
+    plan.steps.some(({ folder, words, role, tool }) => {
+      const started = role === "script" ? [tool] : isAmong(tool, "test [ [[ *grep ls wc") ? [] : words;
+      return role !== "lint" && role !== "format" && started.some((word) => joinPath(folder, word) === path);
+    }) ||
+    (path.endsWith(".sh") && plan.sources.has(path) && check.command.includes(posix.basename(path)));
+  const isTestRun = runsTests(work, check);
+  const isFollowed = plan.steps.some((step) => isRunner(step) && step.known?.language);
+  const isBuiltFirst = plan.steps.some(({ targets }) =>
+    targets.some((target) => /^(?:\.\/)?(?:dist|build|out|lib)\b/.test(target)),
+  );
+  const holdsTests = (path: string): boolean => [...work.written, ...work.kept].some((test) => test.path === path);
+  return work.testSide.filter((path) => {
+    if (names(path)) return true;
+    if (!isTestRun) return false;
+    if (!holdsTests(path)) return !work.guard.groups.checks.includes(path);
+    return !isFollowed || isBuiltFirst || (work.guard.after.runs(path) && runnersOf(plan, path).length > 0);
+  });
+}
+
+/** Returns the check's command without its linters and type checks. A build stays, since the tests may need it. */
+export function testCommand(work: TaskWork, check: CheckResult): string {
+  const { steps } = planFor(work, check);
+  const emits = ({ tool, settings }: Step): boolean => tool === "tsc" && !settings.isOn("noEmit");
+  const onlyReads = (step: Step): boolean => isAmong(step.role, "lint format types") && !emits(step);
+  const needed = steps.filter((step) => !onlyReads(step) && step.role !== "coverage");
+  const isPlain = needed.every(({ words }) => !words.some((word) => COMPUTED.test(word)));
+  if (!steps.some(onlyReads) || !steps.some(isRunner) || !isPlain) return check.command;
+  return needed.map((step) => commandFor(step, work.guard.folder)).join(" && ");
+}
+
+function commandFor({ words, folder, variables, tool, check, known }: Step, top: string): string {
+  const assigned = Object.entries(variables).filter(
+    ([name, value]) => /^[A-Z_]\w*$/.test(name) && !COMPUTED.test(value),
+  );
+  const starter = known?.language === "python" ? (PYTHON_STARTER.exec(check)?.[0] ?? "python3 -m ") : "";
+  // The shell expands a simple glob, and a runner expands one with `**`.
+  const quote = (word: string): string => (/^[\w./*-]+$/.test(word) && !word.includes("**") ? word : shellQuote(word));
+  return [
+    `(PATH="$PWD/node_modules/.bin:$PATH" && cd ${shellQuote(posix.relative(`/${top}`, `/${folder}`) || ".")} &&`,
+    'PATH="$PWD/node_modules/.bin:$PATH"',
+    ...assigned.map(([name, value]) => `${name}=${shellQuote(value)}`),
+    `${starter}${(starter ? [tool, ...words.slice(1)] : words).map(quote).join(" ")})`,
+  ].join(" ");
+}
+
+/**
+ * Lists the test files that a run of `wanted` can do without. A copy that lacks them runs only the wanted tests, whatever
+ * scripts lie between the check and its runner.
+ */
+export async function otherTestFiles(work: TaskWork, check: CheckResult, wanted: string[]): Promise<string[]> {
+  const plan = planFor(work, check);
+  const isTestFile = (path: string): boolean => work.written.some((test) => test.path === path);
+  // A changed fixture or helper may matter to any test.
+  if (!wanted.some(isTestFile)) return [];
+  const texts = (await Promise.all(wanted.filter(isCode).map((path) => plan.tree.text(path)))).join("\n");
+  const isNeeded = (path: string): boolean =>
+    wanted.includes(path) ||
+    // The test files of a Go package are compiled together.
+    (languageOf(path) === "go" && wanted.some((each) => folderOf(each) === folderOf(path))) ||
+    texts.includes(posix.basename(path).replace(/\.\w+$/, "")) ||
+    plan.steps.some(({ targets }) =>
+      targets.some((target) => target.includes(stem(path)) || isOnlyMatch(target, path)),
+    );
+  // A runner fails on a glob that matches nothing, so a glob that has no wanted file keeps its own.
+  const isOnlyMatch = (target: string, path: string): boolean =>
+    target.includes("*") && matches(path, `**/${target}`) && !wanted.some((each) => matches(each, `**/${target}`));
+  return plan.tree.paths.filter(
+    (path) => TEST_FILE.test(path) && runnersOf(plan, path).some(isRunner) && !isNeeded(path),
+  );
+}
