@@ -1,10 +1,12 @@
 // These functions say which of an iteration's claims would close something, if nothing refused the work.
+import { expectedFailures, findingOnAwaited } from "./awaited-tests.ts";
 import { failing, resultOf } from "./checks.ts";
+import type { Snapshot } from "./events.ts";
 import type { Evidence } from "./evidence.ts";
 import { type GateSpec, gateSpecs } from "./gates.ts";
 import { type Finding, isPromptTheTask, needsProof, provenBy } from "./proof.ts";
 import { gateResultsIn } from "./standard-gates.ts";
-import { acceptedOf, required, type State } from "./state.ts";
+import { acceptedOf, iterationsBegun, onlyLacksProof, required, type State } from "./state.ts";
 import { awaitsPerson, byId, type Closing, isOpen, isUnfinished, type TrackedTask } from "./tasks.ts";
 
 /** A claim says that a task is done, or the prompt if the task is null. */
@@ -12,6 +14,8 @@ export interface Claim {
   task: TrackedTask | null;
   /** This tree holds the files from before any work on it. */
   from: string;
+  /** The task does nothing but add these tests, which are expected to fail until a later task is done. */
+  expectedToFail?: string[];
 }
 
 export function asksForHelp({ signals, claims }: Evidence): boolean {
@@ -25,10 +29,34 @@ export function hasChanged(state: State, { files }: Evidence): boolean {
 /** Returns the claims that need a proof. With a goal, the judge rules on the prompt instead. */
 export function claimsIn(state: State, evidence: Evidence): Claim[] {
   const accepted = acceptedOf(state).files.tree;
-  const tasks = closingTasks(state, evidence).map((task) => ({ task, from: task.workedFrom ?? accepted }));
+  const expectedToFail = expectedFailures(state, evidence).flatMap(({ tests }) => tests);
+  const tasks = closingTasks(state, evidence).map((task): Claim => {
+    const isAwaiting = task.id === evidence.claims.subject && expectedToFail.length > 0;
+    return { task, from: task.workedFrom ?? accepted, ...(isAwaiting && { expectedToFail }) };
+  });
   const isPromised = evidence.signals.promise && !asksForHelp(evidence) && failing(evidence.checks).length === 0;
   if (!isPromised || !isPromptTheTask(state) || state.input.goal !== null) return tasks;
   return [...tasks, { task: null, from: required(state.baseTree, "baseline") }];
+}
+
+/** A claim is sent back for a proof only once, and only if an iteration is left in which to give one. */
+export function mayAskForProof(state: State, evidence: Evidence): boolean {
+  const { askedForProof = [], settings } = state;
+  if (settings.maxIterations > 0 && iterationsBegun(state) >= settings.maxIterations) return false;
+  const isNew = ({ task, expectedToFail }: Claim): boolean =>
+    !expectedToFail && !askedForProof.includes(task?.id ?? null);
+  return claimsIn(state, evidence).some(isNew);
+}
+
+/**
+ * Returns the evidence of the last iteration if it only lacked a proof, and its work is as it was. Its claims then
+ * stand, so that an agent that has no proof to give need not repeat them.
+ */
+export function standingClaims({ recent, current }: State, files: Snapshot): Evidence | null {
+  const last = recent.at(-1);
+  const isSameJob = JSON.stringify(last?.job) === JSON.stringify(current?.job);
+  const { evidence, verdict } = (isSameJob && last?.assessment) || {};
+  return verdict && onlyLacksProof(verdict) && evidence?.files.workPrint === files.workPrint ? evidence : null;
 }
 
 /** Returns what the attempt's gates have found so far about one claim. */
@@ -39,8 +67,17 @@ export function findingsOn(evidence: Evidence, task: string | null): Finding[] {
 
 export function findClosings(state: State, evidence: Evidence): Closing[] {
   const provisional = failing(evidence.checks).length > 0;
+  const awaits = expectedFailures(state, evidence);
   return closingTasks(state, evidence).map((task) => {
     const findings = findingsOn(evidence, task.id);
+    if (task.id === evidence.claims.subject && awaits.length > 0) {
+      const others = findings.filter(({ by, result }) => by !== "test" || result === "vetoes");
+      const own = needsProof(state) && {
+        awaits,
+        findings: [findingOnAwaited(task.id, awaits, evidence.checks), ...others],
+      };
+      return { task: task.id, empty: false, provisional, ...own };
+    }
     const isBacked = needsProof(state) ? provenBy(findings).length > 0 : task.check !== null;
     const empty = !hasChanged(state, evidence) && task.workedFrom === null && !isBacked;
     return { task: task.id, empty, provisional, ...(findings.length > 0 && { findings }) };
@@ -51,7 +88,7 @@ export function findClosings(state: State, evidence: Evidence): Closing[] {
 export function nextAttemptGate(state: State, evidence: Evidence): GateSpec | undefined {
   const results = gateResultsIn(evidence);
   const isDue = ({ onlyClaims }: GateSpec): boolean =>
-    claimsIn(state, evidence).length > 0 || (!onlyClaims && hasChanged(state, evidence));
+    (!onlyClaims && hasChanged(state, evidence)) || claimsIn(state, evidence).length > 0;
   return gateSpecs(state).find((spec) => spec.phase === "attempt" && !results[spec.id] && isDue(spec));
 }
 

@@ -4,6 +4,8 @@ import type { State } from "./state.ts";
 import { count, shellQuote, some } from "./text.ts";
 
 const REVIEW_THE_WORK = "ralph diff, to review the work";
+const APPROVE = `${REVIEW_THE_WORK}; then ralph approve`;
+const MOST_NAMED = 5;
 
 /** Returns the ending of a run that has no work left, and whose checks and gates pass. */
 export function completion(state: State): Ending {
@@ -18,11 +20,11 @@ export function completion(state: State): Ending {
 
   const lacking = unproven(state);
   const ids = lacking.flatMap(({ task }) => task?.id ?? []);
-  if (ids[0] !== undefined) {
-    const doubt = `${count(ids.length, "task")} ${ids.length === 1 ? "has" : "have"} no proof: ${some(ids)}.`;
-    return end(doubt, `${REVIEW_THE_WORK}; then ralph approve ${shellQuote(ids[0])}`);
+  if (ids.length > 0) {
+    const doubt = `${count(ids.length, "task")} ${ids.length === 1 ? "has" : "have"} no proof: ${some(ids, MOST_NAMED)}.`;
+    return end(doubt, `${APPROVE} ${ids.slice(0, MOST_NAMED).map(shellQuote).join(" ")}`);
   }
-  if (lacking.length > 0) return end("Nothing proves that the work is done.", `${REVIEW_THE_WORK}; then ralph approve`);
-  if (needsProof(state) && state.unverifiable) return end("The checks cannot vouch for all of it.", REVIEW_THE_WORK);
+  if (lacking.length > 0) return end("Nothing proves that the work is done.", APPROVE);
+  if (needsProof(state) && state.unverifiable) return end("The checks cannot vouch for all of it.", APPROVE);
   return { outcome: "complete", reason, next: iterations > 0 ? REVIEW_THE_WORK : "ralph tasks, to see the list" };
 }

@@ -5,7 +5,7 @@ import type { LeftOutFile } from "./left-out.ts";
 import type { AgentChoice, HookName, Input, Settings } from "./settings.ts";
 import type { Signals } from "./signals.ts";
 import type { Usage } from "./spend.ts";
-import type { TaskChanges } from "./tasks.ts";
+import type { Closing, TaskChanges } from "./tasks.ts";
 
 /** Raise this number when an earlier Ralph would misread a new journal, and migrate in `store/upgrade.ts`. */
 export const JOURNAL_FORMAT = 3;
@@ -116,6 +116,8 @@ export type Mail = { id: string } & (
   | { type: "person-approved"; iteration: number }
   | { type: "person-rejected"; iteration: number; text: string }
   | { type: "task-released"; task: string }
+  /** A person vouches for a task's work or, if the task is null, for the prompt and for the run as a whole. */
+  | { type: "task-approved"; task: string | null }
 );
 
 /** A fact is what the journal stores. With a `lane`, it happened in that lane's worktree, not on the run's branch. */
@@ -136,7 +138,8 @@ type FactBody =
       projectChecks: string[];
       gates?: GateSpec[];
     }
-  | ({ type: "tasks-changed" } & TaskChanges)
+  /** `closed` gives tasks the closings that they had at another point of this run, or in an earlier run. */
+  | ({ type: "tasks-changed"; closed?: Closing[] } & TaskChanges)
   | {
       type: "iteration-started";
       iteration: number;

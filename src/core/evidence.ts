@@ -51,6 +51,8 @@ export interface Evidence {
   objections: Objection[];
   /** The remarks are as they would be if this work were accepted. */
   remarks: Remarks;
+  /** The work adds tests, and changes neither the product nor a test that was there. */
+  onlyAddsTests?: true | undefined;
   review: Opinion | null;
   /** The attempt phase's other gates have their results here, by id. `gateResultsIn` reads these with `review`. */
   gateResults?: Record<string, GateResult>;

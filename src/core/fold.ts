@@ -1,3 +1,4 @@
+import { withAwaitedTests } from "./awaited-tests.ts";
 import { callFinished } from "./call-policy.ts";
 import type { EventOf, JournalEvent } from "./events.ts";
 import { firstState, NO_STREAKS } from "./first-state.ts";
@@ -11,7 +12,7 @@ import { NO_USAGE } from "./spend.ts";
 import { resultInEvent } from "./standard-gates.ts";
 import { type Iteration, required, runTime, type State, spent } from "./state.ts";
 import { mailRead, rejectionUndone, withoutDeliveredNotes } from "./steering.ts";
-import { applyTaskChanges, isAssigned, isUnfinished, type TrackedTask } from "./tasks.ts";
+import { applyTaskChanges, isAssigned, isUnfinished, type TrackedTask, withClosings } from "./tasks.ts";
 
 /** Returns the state after `events`, from the start of a journal or from an earlier state. */
 export function fold(events: readonly JournalEvent[], from: State | null = null): State {
@@ -53,6 +54,7 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
       return {
         ...(state.stale === "stopped" && expireResults(state, { sameFiles: true })),
         ...(event.accepted.files.checkPrint !== state.accepted?.files.checkPrint && expireResults(state)),
+        tasks: withAwaitedTests(state.tasks, event.accepted.checks),
         origin: state.origin ?? event.files,
         baseTree: state.baseTree ?? event.accepted.files.tree,
         gates: event.gates,
@@ -64,7 +66,7 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
         stale: null,
       };
     case "tasks-changed":
-      return { tasks: applyTaskChanges(state.tasks, event) };
+      return { tasks: withClosings(applyTaskChanges(state.tasks, event), event.closed) };
     case "iteration-started":
       return started(state, event);
     case "agent-usage":
@@ -107,6 +109,7 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
     case "person-approved":
     case "person-rejected":
     case "task-released":
+    case "task-approved":
       return mailRead(state, event);
     case "person-awaited":
       return { awaitsPerson: true };
@@ -146,6 +149,7 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
         recent: [],
         streaks: NO_STREAKS,
         promised: false,
+        promptFindings: [],
         askedForProof: [],
         gateResults: {},
         stale: "stopped",

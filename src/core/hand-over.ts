@@ -1,6 +1,6 @@
 import { resultOf } from "./checks.ts";
 import { withoutPromises } from "./signals.ts";
-import type { PastIteration, State } from "./state.ts";
+import { onlyLacksProof, type PastIteration, type State } from "./state.ts";
 import type { TrackedTask, Try } from "./tasks.ts";
 import { clip } from "./text.ts";
 
@@ -45,7 +45,7 @@ export function withTry(tries: Try[], past: Pick<PastIteration, "number" | "repl
   const command = verdict.refusals.find((each) => each.command !== null)?.command;
   const check = evidence.hook ?? (command ? resultOf(evidence.checks, command) : undefined);
   const result = refusal
-    ? `refused: ${refusal.reason}`
+    ? `${onlyLacksProof(verdict) ? "asked for a proof" : "refused"}: ${refusal.reason}`
     : evidence.signals.question
       ? "asked a question"
       : verdict.block?.cause === "signal"

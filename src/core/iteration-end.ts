@@ -1,4 +1,5 @@
 // These functions are the part of the fold that closes an iteration.
+import { withAwaitedTests } from "./awaited-tests.ts";
 import { failing } from "./checks.ts";
 import { claimsIn, findingsOn } from "./closings.ts";
 import type { EventOf } from "./events.ts";
@@ -13,6 +14,7 @@ import {
   hasFailed,
   type Iteration,
   isAccepted,
+  onlyLacksProof,
   type PastIteration,
   required,
   type State,
@@ -45,7 +47,7 @@ export function landed(state: State, iteration: Iteration, event: EventOf<"itera
         ...expireResults(state),
         accepted: { ...accepted, files, deferred, checks: [] },
       }),
-    tasks: tasksAfter(state, shelf),
+    tasks: withAwaitedTests(tasksAfter(state, shelf), isAccepted(verdict) ? evidence.checks : []),
     evaded: union(state.evaded, evidence.claims.evaded),
     flakyChecks: union(state.flakyChecks, flaky),
     seen: union(state.seen, [evidence.idlePrint]),
@@ -57,7 +59,7 @@ export function landed(state: State, iteration: Iteration, event: EventOf<"itera
     lastTick: { startedAt: iteration.startedAt, endedAt: event.at, waitMs: evidence.signals.waitMs ?? null },
     promised: verdict.promised,
     ...(needsProof(state) && { promptFindings: findingsOn(evidence, null) }),
-    ...(verdict.refusals.some(({ cause }) => cause === "proof") && {
+    ...(onlyLacksProof(verdict) && {
       askedForProof: [...(state.askedForProof ?? []), ...claimsIn(state, evidence).map(({ task }) => task?.id ?? null)],
     }),
     halt: verdict.halt,
@@ -114,6 +116,7 @@ function questionOf({ number, assessment }: Iteration): Question | null {
 
 function streaksAfter(state: State, { job }: Iteration, { verdict }: Assessment): Streaks {
   const { idle, fruitless, idleBlocks, emptyCloses, repairs } = state.streaks;
+  if (onlyLacksProof(verdict)) return { ...state.streaks, faults: 0, idle: 0 };
   const closedForReal = verdict.closed.some((closing) => !closing.empty);
   const suspect = verdict.closed.some(
     (closing) => closing.empty && !state.tasks.find((task) => task.id === closing.task)?.claimedEarlier,

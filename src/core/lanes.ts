@@ -25,6 +25,7 @@ const OWN = [
   "streaks",
   "misspoke",
   "promised",
+  "promptFindings",
   "gateResults",
 ] as const;
 

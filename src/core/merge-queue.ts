@@ -1,5 +1,7 @@
 // These functions are the part of the fold that carries a lane's work to the run's branch.
+import { turnedGreen, withAwaitedTests } from "./awaited-tests.ts";
 import { failing } from "./checks.ts";
+import { findingsOn } from "./closings.ts";
 import { endings } from "./endings.ts";
 import type { Claims, MergeVerdict } from "./evidence.ts";
 import { expireResults, gateSpecs } from "./gates.ts";
@@ -8,6 +10,7 @@ import { addToRecent } from "./iteration-end.ts";
 import { addedTasks, othersSetAside, type Queued, withoutLane } from "./lanes.ts";
 import { union } from "./lists.ts";
 import { keepsWorkLocal } from "./local-work.ts";
+import { needsProof } from "./proof.ts";
 import { acceptedOf, type Iteration, type PastIteration, required, type State } from "./state.ts";
 import { approvalFor, wantsApproval } from "./steering.ts";
 import { byId, isOpen, isUnfinished, type TrackedTask } from "./tasks.ts";
@@ -138,6 +141,18 @@ function landed(state: State, { commits, accepted, projectChecks, idlePrint }: L
   });
   const confirm = (task: TrackedTask): TrackedTask =>
     task.closed?.provisional && !provisional ? { ...task, closed: { ...task.closed, provisional } } : task;
+  // A lane has not seen the failing tests that landed after it began. In a batch, any entry may be what passes them.
+  const [only, ...others] = entries.filter(({ work }) => work);
+  const credit = (task: TrackedTask): TrackedTask => {
+    const { id, closed } = task;
+    const isUnseen = (each: TrackedTask): boolean => !only?.given.some((seen) => seen.id === each.id && seen.closed);
+    if (!closed || id !== only?.task.id || others.length > 0) return task;
+    const found = turnedGreen({ ...state, tasks: state.tasks.filter(isUnseen) }, id, checks);
+    return found.length > 0
+      ? { ...task, closed: { ...closed, findings: [...(closed.findings ?? []), ...found] } }
+      : task;
+  };
+  const last = ended.at(-1)?.assessment;
   const queue = state.queue.filter((entry) => !entries.includes(entry));
   return {
     ...expireResults(state),
@@ -150,8 +165,9 @@ function landed(state: State, { commits, accepted, projectChecks, idlePrint }: L
       state.flakyChecks,
       checks.flatMap(({ flaky, command }) => (flaky ? command : [])),
     ),
-    tasks: tasksWith(state.tasks, entries, provisional).map(confirm),
-    promised: ended.at(-1)?.assessment.verdict.promised ?? false,
+    tasks: withAwaitedTests(tasksWith(state.tasks, entries, provisional).map(confirm).map(credit), checks),
+    promised: last?.verdict.promised ?? false,
+    ...(last && needsProof(state) && { promptFindings: findingsOn(last.evidence, null) }),
     held: ended[0] ? approvalFor(state, ended[0], files) : null,
     queue,
     batchLimit: queue.length > 0 ? state.batchLimit : null,

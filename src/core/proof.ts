@@ -47,7 +47,9 @@ export function proofsOf(state: State): Proof[] {
   const proof = (task: TrackedTask | null, findings: Finding[] = []): Proof => {
     return { task, by: provenBy(findings), findings };
   };
-  const tasks = state.tasks.flatMap((task) => (task.closed ? proof(task, task.closed.findings) : []));
+  const tasks = state.tasks.flatMap((task) =>
+    task.closed && task.status === "done" ? proof(task, task.closed.findings) : [],
+  );
   const atFinish = finishGates(state).flatMap(({ result }) => (result?.holds && result.findings) || []);
   const isDeclaredDone = state.input.goal === null ? state.promised : atFinish.length > 0;
   // Beside a task list, the prompt needs a proof only for a requirement of its own that cannot be shown.

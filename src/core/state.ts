@@ -111,7 +111,7 @@ export interface State {
   streaks: Streaks;
   promised: boolean;
   /** The gates found these things about the last promise, or a person did. */
-  promptFindings?: Finding[];
+  promptFindings?: Finding[] | undefined;
   /** These tasks have had their one request for a proof. Null stands for the prompt. */
   askedForProof?: (string | null)[];
   /** The last baseline recorded these gates. Read them through `gateSpecs`. */
@@ -241,6 +241,10 @@ export function isAccepted({ refusals, shelve }: Verdict): boolean {
 /** Returns whether something is wrong with the work. A request for a proof is no such failure. */
 export function hasFailed({ refusals }: Pick<Verdict, "refusals">): boolean {
   return refusals.some(({ cause }) => cause !== "proof");
+}
+
+export function onlyLacksProof({ refusals }: Pick<Verdict, "refusals">): boolean {
+  return refusals.length > 0 && !hasFailed({ refusals });
 }
 
 export function emptyTasks(state: State): TrackedTask[] {

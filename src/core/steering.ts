@@ -1,4 +1,6 @@
 // These functions are the part of the fold that takes in what people say to a run.
+import { approved, reviseEnding } from "./approval.ts";
+import { withAwaitedTests } from "./awaited-tests.ts";
 import { endings } from "./endings.ts";
 import type { Ending, EventOf, Job, Mail, Snapshot } from "./events.ts";
 import type { Accepted } from "./evidence.ts";
@@ -37,29 +39,36 @@ export function mailRead(state: State, mail: Mail): Partial<State> {
     return { ...read, notes: [...state.notes, { kind: "message", id: mail.id, text: mail.text, task: null }] };
   const effect = replied(state, mail);
   // The person that the run waited for may also have changed files.
-  const wakes = effect && state.awaitsPerson;
+  const wakes = effect && state.awaitsPerson && mail.type !== "task-approved";
   return {
     ...read,
     ...effect,
     ...(wakes && { awaitsPerson: false, stale: state.stale ?? "waited" }),
-    ...(effect && state.ending && { ending: { ...state.ending, next: nextAfter(state, state.ending, effect) } }),
+    ...(effect && state.ending && { ending: endingAfter(state.ending, state, { ...state, ...effect }) }),
   };
 }
 
 /** A run that ended for want of a reply must not go on asking for one that it has. */
-function nextAfter(state: State, { next }: Ending, effect: Partial<State>): string {
-  return next === endings.needsPerson(needsOf(state)).next
-    ? endings.needsPerson(needsOf({ ...state, ...effect })).next
-    : next;
+function endingAfter(ending: Ending, before: State, after: State): Ending {
+  return ending.next === endings.needsPerson(needsOf(before)).next
+    ? { ...ending, next: endings.needsPerson(needsOf(after)).next }
+    : reviseEnding(ending, before, after);
 }
 
 function replied(state: State, mail: Exclude<Mail, { type: "person-told" }>): Partial<State> | null {
   const { tasks, held: approval } = state;
   if (mail.type === "task-released")
     return { tasks: tasks.map((task) => (task.id === mail.task ? { ...task, humanGate: false } : task)) };
+  if (mail.type === "task-approved")
+    return { ...approved(state, [mail.task]), ...(mail.task === null && { unverifiable: false }) };
   if (mail.type === "person-answered") return answered(state, mail);
   if (approval?.iteration !== mail.iteration || approval.rejection) return null;
-  if (mail.type === "person-approved") return { held: null, hasApproved: true };
+  if (mail.type === "person-approved")
+    return {
+      ...approved(state, [...approval.closed, ...(state.promised ? [null] : [])]),
+      held: null,
+      hasApproved: true,
+    };
   return { held: { ...approval, rejection: { id: mail.id, text: mail.text } } };
 }
 
@@ -138,7 +147,7 @@ export function rejectionUndone(state: State, { files, shelf }: EventOf<"rejecti
     held: null,
     files,
     accepted: { ...approval.before, files, checks: isAsBefore ? approval.before.checks : [] },
-    tasks: tasksWithout(approval, state.tasks),
+    tasks: withAwaitedTests(tasksWithout(approval, state.tasks), approval.before.checks, { earlier: true }),
     notes: [
       ...state.notes,
       { kind: "rejection", ...required(approval.rejection, "rejection"), task: approval.task, shelf },

@@ -65,6 +65,17 @@ export interface Closing {
   /** A check was failing when the task closed. */
   provisional: boolean;
   findings?: Finding[];
+  /** The task did nothing but add these failing tests, and is proven once they pass. */
+  awaits?: AwaitedTests[];
+  /** An earlier run closed the task, and left it unproven. */
+  runId?: string;
+}
+
+export interface AwaitedTests {
+  command: string;
+  tests: string[];
+  /** If a test did not load or compile, `tests` has the name of its file, which no passing test will have. */
+  areNamed: boolean;
 }
 
 export interface Block {
@@ -188,6 +199,11 @@ export function agentsChanges(known: readonly Task[], listed: readonly Task[]): 
     return !isUnfinished(old) && isOpen(task) ? [{ ...old, status: "open" }] : [];
   });
   return { changed: changed.map(bareTask), order: changed.length > 0 ? newOrder(known, listed) : null };
+}
+
+export function withClosings(tasks: TrackedTask[], closings: readonly Closing[] = []): TrackedTask[] {
+  const given = new Map(closings.map((closing) => [closing.task, closing]));
+  return given.size > 0 ? tasks.map((task) => ({ ...task, closed: given.get(task.id) ?? task.closed })) : tasks;
 }
 
 function newOrder(known: readonly Task[], listed: readonly Task[]): string[] | null {

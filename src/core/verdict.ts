@@ -1,12 +1,13 @@
+import { expectedFailures } from "./awaited-tests.ts";
 import { brokenTests, failing, regressed, resultOf } from "./checks.ts";
-import { asksForHelp, findClosings, hasChanged, nextAttemptGate } from "./closings.ts";
+import { asksForHelp, findClosings, hasChanged, mayAskForProof, nextAttemptGate } from "./closings.ts";
 import { endings } from "./endings.ts";
 import type { Ending, Fact } from "./events.ts";
 import type { Evidence, Refusal, Verdict } from "./evidence.ts";
 import { finishFailures } from "./gates.ts";
 import type { Objection } from "./objections.ts";
 import { gateResultsIn } from "./standard-gates.ts";
-import { hasFailed, isAccepted, required, type State } from "./state.ts";
+import { isAccepted, onlyLacksProof, required, type State } from "./state.ts";
 import { byId, isUnfinished, type TrackedTask } from "./tasks.ts";
 import { count, some } from "./text.ts";
 
@@ -25,9 +26,10 @@ export function verdictOn(state: State, evidence: Evidence): Verdict {
   const claimed = claims.claimed.flatMap((id) => tasks.get(id) ?? []);
   const changed = hasChanged(state, evidence);
 
-  const refusals = refusalsOf(state, evidence, claimed);
+  const isDue = ({ cause }: Refusal): boolean => cause !== "proof" || mayAskForProof(state, evidence);
+  const refusals = refusalsOf(state, evidence, claimed).filter(isDue);
   const refused = refusals.length > 0;
-  const onlyLacksProof = refused && !hasFailed({ refusals });
+  const asksForProof = onlyLacksProof({ refusals });
   const closings = refused ? [] : findClosings(state, evidence);
   const closesTooManyEmpty =
     state.streaks.emptyCloses + 1 >= EMPTY_CLOSE_LIMIT &&
@@ -41,7 +43,7 @@ export function verdictOn(state: State, evidence: Evidence): Verdict {
   // A promise alone is progress if it completes the run. It cannot if there is a goal, or a finish gate has said no.
   const wasSentBack = finishFailures(state).length > 0;
   const completes = promised && !state.tasks.some(isUnfinished) && state.input.goal === null && !wasSentBack;
-  const isExcused = completes || onlyLacksProof || signals.question !== null || (!refused && mayBeQuiet(state));
+  const isExcused = completes || asksForProof || signals.question !== null || (!refused && mayBeQuiet(state));
   const idle = closings.length === 0 && !isExcused && state.seen.includes(evidence.idlePrint);
   const verdict: Verdict = {
     refusals,
@@ -50,12 +52,12 @@ export function verdictOn(state: State, evidence: Evidence): Verdict {
     closed,
     returned: claims.claimed.filter((id) => !closedIds.has(id)),
     block: null,
-    shelve: refused && !onlyLacksProof && state.settings.onFail === "reset",
+    shelve: refused && !asksForProof && state.settings.onFail === "reset",
     promised,
     halt: null,
   };
 
-  if (onlyLacksProof) return verdict;
+  if (asksForProof) return verdict;
   // Other tasks go on while this one is parked, and must not find its broken work in their way.
   if (signals.question) return { ...verdict, shelve: verdict.shelve || (refused && subject !== undefined) };
   const halt = closesTooManyEmpty ? endings.emptyCloses(EMPTY_CLOSE_LIMIT) : findHalt(state, evidence, verdict);
@@ -65,7 +67,7 @@ export function verdictOn(state: State, evidence: Evidence): Verdict {
   return { ...verdict, block, shelve: true, halt: stalls ? endings.idleTasks(IDLE_BLOCK_LIMIT) : null };
 }
 
-type Grounds = Pick<Evidence, "objections" | "checks"> & Partial<Evidence>;
+type Grounds = Pick<Evidence, "objections" | "checks" | "claims"> & Partial<Evidence>;
 
 /** Returns what stands against some work, whether an iteration's or a merge's. */
 export function refusalsOf(state: State, grounds: Grounds, claimed: TrackedTask[]): Refusal[] {
@@ -103,16 +105,19 @@ function repeatedObjection({ recent }: State, { objections, claims }: Evidence):
   return objections.find(({ reason }) => last.evidence.objections.some((earlier) => earlier.reason === reason));
 }
 
-function failedChecks(state: State, { checks, hook }: Grounds, claimed: TrackedTask[]): Refusal[] {
+function failedChecks(state: State, grounds: Grounds, claimed: TrackedTask[]): Refusal[] {
+  const { checks, hook } = grounds;
   if (hook) return [{ cause: "hook", command: hook.command, reason: "a git hook refused the commit" }];
   if (state.settings.onFail === "continue") return [];
+  // A type checker fails too while the subject of a new test does not exist, so this excuses every check.
+  const isExpected = expectedFailures(state, grounds).length > 0;
   return failing(checks).flatMap((now): Refusal[] => {
     const { command } = now;
     const fails = now.timedOut ? "timed out" : "fails";
     const owner = claimed.find((task) => task.check === command);
     if (owner) return [{ cause: "task-check", command, reason: `\`${command}\`, the check of ${owner.id}, ${fails}` }];
     const before = resultOf(state.accepted?.checks ?? [], command);
-    if (!before || !regressed(before, now)) return [];
+    if (isExpected || !before || !regressed(before, now)) return [];
     const reason = before.passed
       ? `\`${command}\` passed before and now ${fails}`
       : `tests that passed before now fail in \`${command}\`: ${some(brokenTests(before, now))}`;

@@ -11,7 +11,7 @@ import type { ScheduledStep } from "../core/schedule.ts";
 import { runTime, type State } from "../core/state.ts";
 import type { LaneStep, WorkStep } from "../core/step.ts";
 import type { Message } from "../store/inbox.ts";
-import { discardMail, unreadMail } from "../store/mailbox.ts";
+import { recordMail } from "../store/mailbox.ts";
 import { Cancelled, endingFor, type Run } from "./context.ts";
 import { allOf, release } from "./lanes/lanes.ts";
 import { endMerge } from "./lanes/merge.ts";
@@ -76,12 +76,8 @@ export class LocalDriver implements Driver {
     this.session.record(fact);
   }
 
-  /** Moves mail into the journal. A crash may leave mail that is already recorded, so ids are checked. */
   refresh(): void {
-    for (const mail of unreadMail(this.session.folder)) {
-      if (!this.state.mailRead.includes(mail.id)) this.record(mail);
-      discardMail(this.session.folder, mail);
-    }
+    recordMail(this.session);
   }
 
   nextChange(): Promise<void> {

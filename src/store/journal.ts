@@ -8,7 +8,7 @@ import { keepCheckpoints } from "./checkpoint.ts";
 import { readJournal } from "./read.ts";
 
 /** These events must survive a power cut, because they record spent money, a person's input, or the run's end. */
-const DURABLE = /^(?:agent-finished|run-ended|task-released|person-.*)$/;
+const DURABLE = /^(?:agent-finished|run-ended|task-released|task-approved|person-.*)$/;
 
 /** Appends to a run's journal, and keeps its state. Only the holder of the project's lock may open one. */
 export class Journal {

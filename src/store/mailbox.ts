@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Mail } from "../core/events.ts";
+import type { Recorder } from "../core/state.ts";
 import { replaceFile } from "../system/files/record.ts";
 import { listFolder } from "../system/home.ts";
 import { ignoringMissing } from "../system/ignore-errors.ts";
@@ -25,6 +26,14 @@ export function unreadMail(folder: string): Mail[] {
   return listFolder(mailbox(folder))
     .filter((name) => name.endsWith(".json"))
     .flatMap((name) => ignoringMissing(() => JSON.parse(readFileSync(join(mailbox(folder), name), "utf8"))) ?? []);
+}
+
+/** Moves mail into the journal. A crash may leave mail that is already recorded, so ids are checked. */
+export function recordMail(run: Recorder & { folder: string }): void {
+  for (const mail of unreadMail(run.folder)) {
+    if (!run.state.mailRead.includes(mail.id)) run.record(mail);
+    discardMail(run.folder, mail);
+  }
 }
 
 export function discardMail(folder: string, { id }: Mail): void {

@@ -1,8 +1,8 @@
 // Any process can steer a run. Each function posts to the run's mailbox, or throws an error with the reason.
 import { UsageError } from "../core/errors.ts";
+import { isFinished } from "../core/events.ts";
 import { type Need, needsOf } from "../core/needs.ts";
 import type { State } from "../core/state.ts";
-import { isOpen } from "../core/tasks.ts";
 import { count, shellQuote, some } from "../core/text.ts";
 import { post } from "./mailbox.ts";
 
@@ -22,9 +22,9 @@ export interface NeedSelector {
 const LONGEST_TEXT = 10_000;
 
 export function tell({ folder, state }: SteeredRun, text: string): void {
-  if (state.ending?.outcome === "complete") {
+  if (isFinished(state.ending?.outcome)) {
     throw new UsageError(
-      `Run ${state.runId} is complete, so no iteration would hear that.`,
+      `Run ${state.runId} is ${state.ending?.outcome === "complete" ? "complete" : "finished"}, so no iteration would hear that.`,
       "Add a task and start a new run, or keep it for every later run with `ralph sign`.",
     );
   }
@@ -33,22 +33,8 @@ export function tell({ folder, state }: SteeredRun, text: string): void {
 
 export function answer({ folder, state }: SteeredRun, text: string, about: NeedSelector = {}): Need {
   const questions = needsOf(state).filter((need) => need.kind === "question");
-  const need = onlyMatch(questions, about, "No question waits for an answer", "ralph answer --task");
+  const need = onlyQuestion(questions, about);
   post(folder, { type: "person-answered", iteration: need.iteration, text: checkedText(text) });
-  return need;
-}
-
-/** Approves waiting work, or else releases a gated task. A task that is named may be released before its turn. */
-export function approve({ folder, state }: SteeredRun, about: NeedSelector = {}): Need {
-  const needs = needsOf(state);
-  const approval = needs.find((need) => need.kind === "approval" && isAbout(need, about));
-  const named = state.tasks
-    .filter((task) => isOpen(task) && task.humanGate)
-    .map((task): Need => ({ kind: "gate", task }));
-  const gates = about.task === undefined ? needs.filter(({ kind }) => kind === "gate") : named;
-  const need = approval ?? onlyMatch(gates, about, "Nothing waits for approval", "ralph approve");
-  if (need.kind === "gate") post(folder, { type: "task-released", task: need.task.id });
-  else post(folder, { type: "person-approved", iteration: need.iteration });
   return need;
 }
 
@@ -86,11 +72,16 @@ function isAbout(need: Need, { task, iteration }: NeedSelector): boolean {
   return isTask && (iteration === undefined || (need.kind !== "gate" && need.iteration === iteration));
 }
 
-function onlyMatch<T extends Need>(needs: T[], about: NeedSelector, none: string, command: string): T {
+function onlyQuestion<T extends Need>(needs: T[], about: NeedSelector): T {
   const [need, ...others] = needs.filter((each) => isAbout(each, about));
   if (need && others.length === 0) return need;
   const ids = needs.flatMap(({ task }) => task?.id ?? []);
-  const choose = ids[0] ? `Name one of ${some(ids)}, as in: ${command} ${shellQuote(ids[0])}` : "See `ralph status`.";
+  const choose = ids[0]
+    ? `Name one of ${some(ids)}, as in: ralph answer --task ${shellQuote(ids[0])}`
+    : "See `ralph status`.";
   if (need) throw new UsageError(`${count(others.length + 1, "task")} wait for you.`, choose);
-  throw new UsageError(`${none}${about.task === undefined ? "" : ` on ${about.task}`}.`, choose);
+  throw new UsageError(
+    `No question waits for an answer${about.task === undefined ? "" : ` on ${about.task}`}.`,
+    choose,
+  );
 }

@@ -1,4 +1,5 @@
-import { answer, approve, reject, type SteeredRun, tell } from "../store/steer.ts";
+import { approveNeed } from "../store/approvals.ts";
+import { answer, reject, type SteeredRun, tell } from "../store/steer.ts";
 import type { UserReply } from "./web/protocol.ts";
 
 /** Posts what a user entered on the live screen or in the dashboard, and returns the confirmation to show. */
@@ -11,14 +12,13 @@ export function postReply(run: SteeredRun, reply: UserReply): string {
       answer(run, reply.text, { iteration: reply.iteration });
       return "Answered.";
     case "approve":
-      approve(run, { iteration: reply.iteration });
+      approveNeed(run, { iteration: reply.iteration });
       return "Approved.";
     case "reject":
       reject(run, reply.text, { iteration: reply.iteration });
       return "Rejected. The run undoes the work, and tells the agent why.";
     case "release":
-      // Given only a task, `approve` would also take work on it that has been held since the user looked.
-      approve({ ...run, state: { ...run.state, held: null } }, { task: reply.task });
+      approveNeed(run, { task: reply.task });
       return "Released.";
   }
 }

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { defaultSettings } from "../../src/core/default-settings.ts";
+import { isFinished } from "../../src/core/events.ts";
 import { apply } from "../../src/core/fold.ts";
 import { INTEGRATION, inLane, tasksUnderWay } from "../../src/core/lanes.ts";
 import { entryOf } from "../../src/core/merge-queue.ts";
@@ -15,7 +16,7 @@ import { parseMarkdown } from "../../src/tasks/markdown/parse.ts";
 const AGENT = { label: "model", billing: "", reportsCost: true };
 const FIELDS = { title: "", status: "open", check: null, model: null, testsMayChange: false, humanGate: false };
 const QUIET = { busy: new Set(), isPausing: false, needsSync: false, hookedJobs: new Map(), dueHooks: new Map() };
-const DEEDS = ["done", "done", "done", "done", "part", "breaks", "idle", "blocked", "asks", "fails", "limited"];
+const DEEDS = ["done", "done", "done", "untested", "part", "breaks", "idle", "blocked", "asks", "fails", "limited"];
 
 const scenario = fc.record({
   graph: fc.array(
@@ -31,12 +32,18 @@ const scenario = fc.record({
   lanes: fc.noBias(fc.integer({ min: 1, max: 6 })),
   maxIterations: fc.constantFrom(0, 0, 0, 9),
   approve: fc.constantFrom(null, null, "first", "each"),
+  proof: fc.constantFrom("on", "off"),
   /** Every choice that is left to chance. Once they run out, all goes well. */
   dice: fc.array(fc.noBias(fc.nat(999)), { maxLength: 400, size: "max" }),
 });
 
+function proofOf(deed, task, hasTest) {
+  const findings = [{ task, by: "test", result: deed === "done" && hasTest ? "proves" : "lacks", text: "" }];
+  return deed === "untested" ? { passed: false, wantsProof: true, reason: "", findings } : { passed: true, findings };
+}
+
 /** Drives the scheduler as the driver does: steps overlap, and finish in any order. */
-function simulate({ graph, isOrdered, lanes, maxIterations, approve, dice }, onEvent) {
+function simulate({ graph, isOrdered, lanes, maxIterations, approve, proof, dice }, onEvent) {
   const rolls = [...dice];
   const roll = (sides) => (rolls.pop() ?? 0) % sides;
   const settings = {
@@ -44,6 +51,7 @@ function simulate({ graph, isOrdered, lanes, maxIterations, approve, dice }, onE
     lanes,
     maxIterations,
     approve,
+    proof,
     maxAttempts: 3,
     maxCostUsd: 0,
     maxTimeMs: 0,
@@ -111,10 +119,11 @@ function simulate({ graph, isOrdered, lanes, maxIterations, approve, dice }, onE
         files,
         idlePrint: files.tree,
         signals: { blocked: deed === "blocked", question: deed === "asks" ? "Which?" : null },
-        claims: { subject: task, claimed: ["done", "breaks"].includes(deed) ? [task] : [], evaded: [] },
+        claims: { subject: task, claimed: ["done", "untested", "breaks"].includes(deed) ? [task] : [], evaded: [] },
         projectChecks: ["test"],
         checks: checks(deed !== "breaks"),
         objections: [],
+        gateResults: proof === "on" ? { proof: proofOf(deed, task, roll(2) === 0) } : {},
       };
       record({ type: "iteration-assessed", lane, evidence, verdict: verdictOn(seen, evidence) });
     },
@@ -227,11 +236,16 @@ test("over random graphs and failures: never a task before its dependencies, nev
     const done = state.tasks.filter(({ status }) => status === "done").map(({ id }) => [id, 1]);
     expect([...landings].sort()).toEqual(done.sort());
     expect([busy.size, state.queue]).toEqual([0, []]);
-    if (ending.outcome === "complete") expect(done).toHaveLength(given.graph.length);
+    if (isFinished(ending.outcome)) {
+      expect(done).toHaveLength(given.graph.length);
+      const isProven = ({ closed }) => closed.findings?.some(({ result }) => result === "proves");
+      expect(ending.outcome === "complete").toBe(given.proof === "off" || state.tasks.every(isProven));
+    }
+    if (given.proof === "on") expect(state.tasks.filter(({ closed }) => closed && !closed.findings)).toEqual([]);
     if (given.maxIterations) expect(state.iterations).toBeLessThanOrEqual(given.maxIterations);
   });
   fc.assert(property, { seed: 1225, numRuns: 600, endOnFailure: true });
-  for (const what of ["complete", "blocked", "max-iterations", "three lanes", "split", "returned"])
+  for (const what of ["complete", "unproven", "blocked", "max-iterations", "three lanes", "split", "returned"])
     expect(seen.get(what), what).toBeGreaterThan(20);
 });
 

@@ -1,12 +1,15 @@
 import fc from "fast-check";
+import { claimsIn } from "../../src/core/closings.ts";
 import { decide } from "../../src/core/decide.ts";
 import { defaultSettings } from "../../src/core/default-settings.ts";
 import { endings } from "../../src/core/endings.ts";
+import { isFinished } from "../../src/core/events.ts";
 import { readClaims } from "../../src/core/evidence.ts";
 import { apply } from "../../src/core/fold.ts";
 import { needsOf } from "../../src/core/needs.ts";
 import { SETTINGS } from "../../src/core/setting-table.ts";
 import { NO_USAGE } from "../../src/core/spend.ts";
+import { standardSpecs, withGateResult } from "../../src/core/standard-gates.ts";
 import { gatingChecks } from "../../src/core/state.ts";
 import { agentsChanges, bareTask } from "../../src/core/tasks.ts";
 import { verdictOrNextGate } from "../../src/core/verdict.ts";
@@ -21,6 +24,9 @@ const turn = fc.record({
   marks: fc.array(fc.tuple(fc.nat(5), status), { maxLength: 3 }),
   signals: fc.record({ promise: fc.boolean(), taskDone: fc.boolean(), blocked: seldom, asks: seldom }),
   objection: fc.oneof({ arbitrary: fc.constant(null), weight: 8 }, fc.constantFrom("skipped", "deleted")),
+  /** What the gate for proofs makes of a claim. Like a faulty gate, it may ask for a proof again and again. */
+  proof: fc.constantFrom("proves", "proves", "lacks", "asks", "vetoes"),
+  unverifies: seldom,
   misspeaks: seldom,
   addsTask: seldom,
   gainsCheck: seldom,
@@ -44,16 +50,18 @@ export const scenario = fc.record({
   ),
   gates: fc.subarray(["hidden", "judge", "review", "approve"]),
   onFail: fc.constantFrom(...SETTINGS["on-fail"].words),
+  proof: fc.constantFrom("on", "off"),
   pick: fc.constantFrom("runner", "agent"),
   turns: fc.array(turn, { minLength: 1, maxLength: 20, size: "max" }),
 });
 
 const FIELDS = { files: [], model: null, testsMayChange: false, humanGate: false };
+const PROOF_GATE = { id: "proof", phase: "attempt", label: "Proof", onlyClaims: true };
 const AGENT = { label: "model", billing: "", reportsCost: true };
 
 /** Drives the core as the loop does, with a model of the files. Calls `onEnd` at every ending. */
-export function simulate({ tasks, failsOn, gates, onFail, pick, turns }, onEnd = () => {}) {
-  const settings = { ...defaultSettings("model"), onFail, pick, maxAttempts: 3, maxIterations: turns.length };
+export function simulate({ tasks, failsOn, gates, onFail, pick, proof, turns }, onEnd = () => {}) {
+  const settings = { ...defaultSettings("model"), onFail, pick, proof, maxAttempts: 3, maxIterations: turns.length };
   if (gates.includes("hidden")) settings.hiddenChecks = ["hidden"];
   if (gates.includes("review")) settings.review = settings.agent;
   if (gates.includes("approve")) settings.approve = "each";
@@ -115,6 +123,7 @@ export function simulate({ tasks, failsOn, gates, onFail, pick, turns }, onEnd =
         idlePrint: files.tree,
         accepted,
         projectChecks: state.origin ? state.projectChecks : world.checks,
+        gates: [...(proof === "on" ? [PROOF_GATE] : []), ...standardSpecs(state)],
       });
     },
     iterate({ iteration, job }) {
@@ -133,6 +142,7 @@ export function simulate({ tasks, failsOn, gates, onFail, pick, turns }, onEnd =
         .concat(turn.addsTask ? [newTask(known.length)] : [])
         .filter((task) => task.status !== "removed");
       record({ type: "tasks-changed", ...agentsChanges(known, listed) });
+      if (turn.unverifies) record({ type: "notice", text: "", unverifies: true });
       const files = snapshot();
       const signals = { ...turn.signals, question: turn.signals.asks ? "Which?" : null, nearMiss: false };
       const claims = readClaims({
@@ -159,6 +169,14 @@ export function simulate({ tasks, failsOn, gates, onFail, pick, turns }, onEnd =
       record(verdictOrNextGate(state, evidence));
     },
     gate({ gate: { id: role }, agent }) {
+      if (role === PROOF_GATE.id) {
+        const { examined } = state.current;
+        const asks = turn.proof === "asks";
+        const found = { by: "test", result: asks ? "lacks" : turn.proof, text: "" };
+        const findings = claimsIn(state, examined).map(({ task }) => ({ task: task?.id ?? null, ...found }));
+        const result = { passed: !asks, reason: "", findings, ...(asks && { wantsProof: true }) };
+        return record(verdictOrNextGate(state, withGateResult(examined, role, result)));
+      }
       if (!agent) return record({ type: "hidden-checked", checks: run(settings.hiddenChecks) });
       record({ type: "opinion-asked", role, agent });
       const isUnreadable = !state.misspoke && turn?.misspeaks;
@@ -211,7 +229,7 @@ export function simulate({ tasks, failsOn, gates, onFail, pick, turns }, onEnd =
     if (state.current) steps.abandon();
     record({ type: "run-ended", ...ending, verified: false });
     onEnd(ending, state, world);
-    if (ending.outcome === "complete" || !turn?.resumesAfterEnd) return events;
+    if (isFinished(ending.outcome) || !turn?.resumesAfterEnd) return events;
     turn = { ...turn, resumesAfterEnd: false };
     record({ type: "run-resumed", settings, agent: AGENT });
   }

@@ -17,14 +17,14 @@ const TASK = { title: "", status: "open", dependsOn: [], check: null, files: [],
 function verdictOf(example) {
   const { settings, input, streaks, T1, T2, state: more, events = [], before = [green("test")], denied = [] } = example;
   const { hasTasks = true, changed = true, claimed = hasTasks ? ["T1"] : [], signals, gaveUp = false } = example;
-  const { checks = [green("test")], hook = null, objections = [], review = null, lastObjections } = example;
+  const { checks = [green("test")], hook = null, objections = [], review = null, lastObjections, evidence } = example;
   const reply = { message: "I tried.", failure: null, denied };
   const started = fold(
     [
       {
         type: "run-started",
         settings: { ...defaultSettings("claude"), maxAttempts: 3, ...settings },
-        input: { goal: null, root: "/", cwd: "/", ...input },
+        input: { goal: null, endsOnPromise: !hasTasks, root: "/", cwd: "/", ...input },
       },
       { type: "tasks-changed", changed: hasTasks ? ["T1", "T2"].map((id) => ({ ...TASK, id })) : [], order: null },
       { type: "surveyed", files: files("old"), idlePrint: "old", accepted: { files: files("old"), checks: before } },
@@ -43,7 +43,7 @@ function verdictOf(example) {
   };
   const version = changed ? "new" : "old";
   return verdictOn(state, {
-    ...{ files: files(version), idlePrint: version, claims, checks, hook, objections, review },
+    ...{ files: files(version), idlePrint: version, claims, checks, hook, objections, review, ...evidence },
     signals: { promise: false, taskDone: false, blocked: false, question: null, ...signals },
   });
 }
@@ -69,6 +69,25 @@ const COMMIT_FAILED = {
   ],
 };
 
+const finding = (by, result, task = "T1") => ({ task, by, result, text: "" });
+const found = (...findings) => ({ evidence: { gateResults: { proof: { passed: true, findings } } } });
+const wantsProof = (task) => ({
+  proof: { passed: false, wantsProof: true, findings: [finding("test", "lacks", task)] },
+});
+const WANTS_PROOF = { evidence: { gateResults: wantsProof("T1") } };
+const SENT_BACK = { ...refused("proof"), ...GOES_ON, idle: false };
+const withCounts = (result, passed, failed) => ({ ...result, counts: { passed, failed, skipped: 0 } });
+const unloaded = (file) => ({ ...red("test"), tests: { passed: [], failed: [], unloaded: [file] } });
+const ADDS_RED = {
+  before: [green("test", ["a"])],
+  checks: [red("test", ["new"], ["a"])],
+  evidence: { onlyAddsTests: true },
+};
+const awaits = (...tests) => ({
+  refusals: [],
+  closed: [{ provisional: true, awaits: [{ tests }], findings: [{ result: "lacks" }] }],
+});
+
 // biome-ignore format: each rule reads best on one line.
 const RULES = {
   closing: [
@@ -76,7 +95,7 @@ const RULES = {
     ["work with no claim closes nothing", { claimed: [] }, { ...closes(), ...GOES_ON, idle: false }],
     ["a claim with no change closes as empty", { changed: false }, { closed: [{ empty: true }], idle: false }],
     ["a task with earlier work is not empty", { changed: false, T1: { workedFrom: "t" } }, { closed: [{ empty: false }] }],
-    ["a task with its own check is not empty", { changed: false, T1: { check: "test" } }, { closed: [{ empty: false }] }],
+    ["under --proof off, a task with its own check is not empty", { changed: false, T1: { check: "test" }, settings: { proof: "off" } }, { closed: [{ empty: false }] }],
     ["a check that was red already makes it provisional", { before: [red("test")], ...BREAKS }, { closed: [{ provisional: true }] }],
     ["another task's claim is returned", { claimed: ["T1", "T2"] }, { ...closes("T1"), returned: ["T2"] }],
     ["another task closes by its own check", CLAIMS_BOTH, closes("T1", "T2")],
@@ -95,6 +114,38 @@ const RULES = {
     ["an objection refuses the work, ahead of the checks", { ...BREAKS, objections: [SKIPPED] }, refused("guard", "regression")],
     ["a rejection refuses the work", { review: { answer: "no", reason: "half done" } }, { refusals: [{ cause: "review", reason: "the reviewer rejected it: half done" }] }],
     ["an approval does not", { review: { answer: "yes", reason: "" } }, closes("T1")],
+  ],
+  proof: [
+    ["a closed task keeps the findings about it", found(finding("test", "proves"), finding("test", "proves", "T2")), { closed: [{ findings: [finding("test", "proves")] }] }],
+    ["a request for a proof sends the work back", WANTS_PROOF, SENT_BACK],
+    ["it does not shelve under --on-fail reset", { ...WANTS_PROOF, settings: { onFail: "reset" } }, SENT_BACK],
+    ["it does not end the run under --on-fail stop", { ...WANTS_PROOF, settings: { onFail: "stop" } }, SENT_BACK],
+    ["it does not block at the last attempt", { ...WANTS_PROOF, settings: { maxAttempts: 1 } }, SENT_BACK],
+    ["it is not idle on files that were seen before", { ...WANTS_PROOF, state: { seen: ["new"] }, streaks: { idle: 1 } }, SENT_BACK],
+    ["it is made only once", { ...WANTS_PROOF, state: { askedForProof: ["T1"] } }, closes("T1")],
+    ["it is not made with no iteration left", { ...WANTS_PROOF, settings: { maxIterations: 1 } }, closes("T1")],
+    ["it holds the promise back", { ...PROMISES, evidence: { gateResults: wantsProof(null) } }, { ...SENT_BACK, promised: false }],
+    ["it holds the promise back only once", { ...PROMISES, evidence: { gateResults: wantsProof(null) }, state: { askedForProof: [null] } }, { promised: true }],
+    ["a check that was green already leaves a claim empty", { changed: false, T1: { check: "test" } }, { closed: [{ empty: true }] }],
+    ["a review shows that a task was done already", { changed: false, streaks: { emptyCloses: 2 }, ...found(finding("review", "proves")) }, { closed: [{ empty: false }], halt: null }],
+    ["a veto undoes that", { changed: false, ...found(finding("review", "proves"), finding("test", "vetoes")) }, { closed: [{ empty: true }] }],
+  ],
+  "adding a failing test": [
+    ["the task closes provisionally", ADDS_RED, awaits("new")],
+    ["the test need not load", { ...ADDS_RED, checks: [unloaded("a_test.go")] }, awaits("a_test.go")],
+    ["the type checker may fail with it", { ...ADDS_RED, before: [...ADDS_RED.before, green("tsc")], checks: [...ADDS_RED.checks, red("tsc")] }, awaits("new")],
+    ["the check may have been red already", { ...ADDS_RED, before: [red("test", ["old"])], checks: [red("test", ["old", "new"])] }, awaits("new")],
+    ["it is not sent back for a proof", { ...ADDS_RED, evidence: { onlyAddsTests: true, gateResults: wantsProof("T1") } }, awaits("new")],
+    ["it closes under --proof off too", { ...ADDS_RED, settings: { proof: "off" } }, closes("T1")],
+    ["it is refused with no other task open", { ...ADDS_RED, T2: { status: "done" } }, refused("regression")],
+    ["it is refused with no claim", { ...ADDS_RED, claimed: [] }, refused("regression")],
+    ["it is refused if more than tests changed", { ...ADDS_RED, evidence: {} }, refused("regression")],
+    ["it is refused after earlier work on the task", { ...ADDS_RED, T1: { workedFrom: "t" } }, refused("regression")],
+    ["it is refused if an old test turns red", { ...ADDS_RED, checks: [red("test", ["new", "a"])] }, refused("regression")],
+    ["it is refused if fewer unnamed tests pass", { ...ADDS_RED, before: [withCounts(green("test"), 3, 0)], checks: [withCounts(red("test", ["x", "new"]), 2, 2)] }, refused("regression")],
+    ["it is refused if no test is what fails", { ...ADDS_RED, checks: [red("test")] }, refused("regression")],
+    ["it is refused if the check times out", { ...ADDS_RED, checks: [{ ...ADDS_RED.checks[0], timedOut: true }] }, refused("regression")],
+    ["it is refused if the task's own check fails", { ...ADDS_RED, T1: { check: "test" } }, refused("task-check")],
   ],
   "--on-fail": [
     ["reset shelves refused work", { ...BREAKS, settings: { onFail: "reset" } }, { shelve: true, block: null }],

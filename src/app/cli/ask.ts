@@ -3,7 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { log, select, settings, text } from "@clack/prompts";
 import { describeNeed, type Need, needKey, needsOf, replyCommand } from "../../core/needs.ts";
 import { inert } from "../../core/text.ts";
-import { type AskResult, answer, approve, checkedText, reject, type SteeredRun } from "../../store/steer.ts";
+import { approveNeed } from "../../store/approvals.ts";
+import { type AskResult, answer, checkedText, reject, type SteeredRun } from "../../store/steer.ts";
 import { Git } from "../../system/git/git.ts";
 import { isEdit } from "../../ui/screen/editor.ts";
 import { type Input, readKeys } from "../../ui/screen/keyboard.ts";
@@ -94,7 +95,7 @@ async function askApproval(run: SteeredRun, need: Need, show: ShowPrompt, later:
     select({ message: isWork ? "Keep this work?" : "Start this task?", options, ...io }),
   );
   if (choice === "later") return "later";
-  if (choice === "approve") return () => approve(run, targetOf(need));
+  if (choice === "approve") return () => approveNeed(run, targetOf(need));
   const reason = await show((io) => text({ message: "What is wrong with it?", validate: textError, ...io }));
   return () => reject(run, reason, targetOf(need));
 }

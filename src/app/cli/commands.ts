@@ -230,7 +230,7 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
       flags: { ...RUN_ID, "--task <ID>": "whose question, if there are several" },
       examples: { 'ralph answer "Use Postgres"': "", 'ralph answer --task T4 "Keep the old route"': "" },
     }),
-    command("approve [task]", "keep the work that is held, or release a task from its gate", steer("approve"), {
+    command("approve [task...]", "accept held, unproven or refused work, or release a gated task", steer("approve"), {
       flags: RUN_ID,
       examples: { "ralph approve": "whatever waits for you", "ralph approve T4": "one of several" },
     }),

@@ -1,5 +1,6 @@
 import { refuseUnfitAgents } from "../../agents/agents.ts";
 import { UsageError } from "../../core/errors.ts";
+import { isFinished } from "../../core/events.ts";
 import { bareTask } from "../../core/tasks.ts";
 import { closePreviousRun, refuseUnapprovedWork, startRun } from "../../engine/session/launch.ts";
 import { refuseUnjudgedLeftovers } from "../../engine/session/leftovers.ts";
@@ -84,7 +85,7 @@ export async function runInTerminal(
   const onEvent: typeof host.onEvent = (event, state) => {
     if (event.type === "run-started" && !json) {
       print(banner(`Ralph, run ${event.runId}`, overviewOf(setup)));
-      if (last && last.ending?.outcome !== "complete") {
+      if (last && !isFinished(last.ending?.outcome)) {
         print([styled("yellow", `This is a new run. \`ralph resume ${last.runId}\` would go on with the last one.`)]);
       }
     }

@@ -1,7 +1,10 @@
+import { headline } from "../../core/describe.ts";
 import { UsageError } from "../../core/errors.ts";
+import { isFinished } from "../../core/events.ts";
 import { describeNeed, type Need, needsOf, replyCommand } from "../../core/needs.ts";
 import { taskLabel } from "../../core/tasks.ts";
 import { oneLine } from "../../core/text.ts";
+import { type Approval, approveTasks } from "../../store/approvals.ts";
 import { loadRun, type StoredRun } from "../../store/runs.ts";
 import * as steer from "../../store/steer.ts";
 import { field, print } from "../../ui/text/terminal.ts";
@@ -20,10 +23,11 @@ export async function answer({ args, flags }: Invocation): Promise<void> {
   await confirm(run, `Answered the question of ${subjectOf(need)}.`);
 }
 
-export async function approve({ args: [task], flags }: Invocation): Promise<void> {
+export async function approve({ args, flags }: Invocation): Promise<void> {
   const run = await steeredRun(flags);
-  const need = steer.approve(run, { task });
-  await confirm(run, `${need.kind === "gate" ? "Released" : "Approved the work of"} ${subjectOf(need)}.`);
+  const describe = (each: Approval): string =>
+    `${each.kind === "gate" ? "Released" : "Approved the work of"} ${subjectOf(each)}.`;
+  await confirm(run, ...approveTasks(run, args).map(describe));
 }
 
 export async function reject({ args, flags }: Invocation): Promise<void> {
@@ -39,21 +43,23 @@ async function steeredRun(flags: Invocation["flags"]): Promise<StoredRun> {
   return run;
 }
 
-function subjectOf(need: Need): string {
+function subjectOf(need: Need | Approval): string {
   if (need.task) return oneLine(taskLabel(need.task), 100);
-  return `iteration ${"iteration" in need ? need.iteration : ""}`;
+  return "iteration" in need ? `iteration ${need.iteration}` : "the run";
 }
 
-async function confirm(run: StoredRun, done: string): Promise<void> {
+async function confirm(run: StoredRun, ...done: string[]): Promise<void> {
   // For a run on Temporal, refreshing also sends the message.
   const isSent = (await refresh(run)) || !run.state.input.temporal;
   const { state, holder } = loadRun(run.project, run.state.runId);
   const needs = needsOf(state);
   const isGoing = holder !== null && state.phase === "running";
+  const finished = isFinished(state.ending?.outcome) ? state.ending : null;
   print([
-    done,
+    ...done,
+    ...field("Now", finished && `${headline(state, finished.outcome)}. ${finished.reason.split("\n", 1)}`),
     ...needs.flatMap((need) => field("Needs you", describeNeed(need), replyCommand(need, needs))),
     ...field("Not sent", !isSent && "it is kept here, and goes with the next `ralph status` that reaches the server"),
-    ...field("Next", !isGoing && "ralph resume, since the run is not going"),
+    ...field("Next", finished?.next ?? (!isGoing && "ralph resume, since the run is not going")),
   ]);
 }

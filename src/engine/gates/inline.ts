@@ -1,5 +1,5 @@
 // An inline gate is one that is no step of its own. It runs beside the checks, on an iteration's work or a merge's.
-import type { CheckResult } from "../../core/checks.ts";
+import { type CheckResult, failing } from "../../core/checks.ts";
 import { isNamed } from "../../core/confinement.ts";
 import type { Snapshot } from "../../core/events.ts";
 import type { Evidence } from "../../core/evidence.ts";
@@ -34,7 +34,7 @@ type Checked = Pick<Evidence, "files" | "checks">;
 export async function runInlineGates(
   run: Run,
   request: Request,
-): Promise<Checked & Pick<Evidence, "objections" | "remarks">> {
+): Promise<Checked & Pick<Evidence, "objections" | "onlyAddsTests" | "remarks">> {
   const { files, commands, subject, isMerge = false, knownPasses } = request;
   const context = gateContext(run);
   const check = async (now: Snapshot, refused: Objection[]): Promise<Checked> => {
@@ -60,7 +60,20 @@ export async function runInlineGates(
       Object.assign(checked, await check(checked.files, found));
   }
   const { checks, objections } = checked;
-  return { files: checked.files, checks, objections, remarks: await remarksOn(context, checked) };
+  return {
+    files: checked.files,
+    checks,
+    objections,
+    onlyAddsTests: await onlyAddsTests(run, checked),
+    remarks: await remarksOn(context, checked),
+  };
+}
+
+/** This matters only while a check fails, so other work is spared the comparison. */
+async function onlyAddsTests({ snapshots }: Run, { tests, checks }: CheckedWork): Promise<true | undefined> {
+  if (failing(checks).length === 0 || tests.addedTests <= 0 || tests.changedTests.length > 0) return undefined;
+  const changed = await snapshots.git.changedPaths(tests.request.before, tests.request.after);
+  return changed.every((path) => tests.testsOnly.includes(path) || !snapshots.isWork(path)) || undefined;
 }
 
 /**

@@ -72,7 +72,9 @@ async function assessStack(run: Run, stack: Stack): Promise<MergeVerdict> {
     ];
     const subject = entries[0]?.task.id ?? null;
     const checked = await runInlineGates(run, { files: merged, commands, subject, isMerge: true });
-    const refusals = refusalsOf(run.state, checked, atStake);
+    const claimed = entries.flatMap(({ task }) => task.closed?.task ?? []);
+    const claims = { subject, claimed, gaveUp: false, evaded: [] };
+    const refusals = refusalsOf(run.state, { ...checked, claims }, atStake);
     if (refusals.length > 0)
       return refuse(run, entries, { refusals: asMerged(refusals), checks: checked.checks, paths: [] });
     ({ files, checks, remarks } = checked);

@@ -18,6 +18,7 @@ import { endingFor } from "../context.ts";
 import { closeOpenWork, LocalDriver } from "../local-driver.ts";
 import { performStep } from "../steps/steps.ts";
 import { warnOfUsersFiles } from "../work/users-copies.ts";
+import { inheritUnproven } from "./earlier-claims.ts";
 import { noteLeftovers, refuseUnjudgedLeftovers } from "./leftovers.ts";
 import { type Host, type RunAddress, type Session, withSession } from "./session.ts";
 import type { Setup } from "./setup.ts";
@@ -65,6 +66,8 @@ export async function withNewRun<T>(
     for (const name of ownTokens(input, settings, host.env))
       notices.push(`${name} is for Ralph alone: the programs that it starts do not get it.`);
     for (const text of notices) session.record({ type: "notice", text });
+    const inherited = last && inheritUnproven(last, { input, settings, plan });
+    if (inherited) session.record(inherited);
     for (const text of unreported) session.record({ type: "notice", text, lasting: true });
     return work(session);
   });

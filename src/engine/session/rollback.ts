@@ -1,6 +1,7 @@
 import type { JournalEvent, Snapshot } from "../../core/events.ts";
 import { acceptedOf, required } from "../../core/state.ts";
 import { pointOf, type Span, timeline } from "../../core/timeline.ts";
+import { recordMail } from "../../store/mailbox.ts";
 import { readJournal } from "../../store/read.ts";
 import { commitsBetween } from "../../system/git/commit-attribution.ts";
 import { refs } from "../../system/git/refs.ts";
@@ -38,6 +39,8 @@ export interface RolledBack {
 export async function rollBack(run: Session, to: number | "undo"): Promise<RolledBack> {
   const { snapshots, taskList } = run;
   const { git, special } = snapshots;
+  // An approval that is still in the mailbox was given to the work as it is now.
+  recordMail(run);
   await closeOpenWork(run);
   await awaitGitLocks(run);
   const { events } = readJournal(run.folder);
@@ -84,6 +87,8 @@ export async function rollBack(run: Session, to: number | "undo"): Promise<Rolle
     kept: replaced.copies?.folder,
     moved: replaced.moved,
   });
+  const closed = then.tasks.flatMap((task) => task.closed ?? []);
+  if (closed.length > 0) run.record({ type: "tasks-changed", changed: [], order: null, closed });
   const remaining = await run.sync.rollBack(run, then);
   for (const text of remaining) run.record({ type: "notice", text });
   await taskList.takePersonsEdits();

@@ -1,4 +1,5 @@
 import type { CheckResult } from "../../core/checks.ts";
+import { standingClaims } from "../../core/closings.ts";
 import type { Snapshot } from "../../core/events.ts";
 import { type Claims, type Evidence, readClaims } from "../../core/evidence.ts";
 import { leavesChecksToMerge } from "../../core/merge-queue.ts";
@@ -31,9 +32,14 @@ export async function assess(run: Run): Promise<void> {
   await noteLostSafeguards(run, plan.tasks);
   const left = await takeAgentsFiles(run);
 
-  const signals = reply?.signals ?? readSignals(required(reply, "reply").message, input.promise);
-  const claimsOn = (files: Snapshot): Claims =>
-    readClaims({ job, known, listed: plan.tasks, signals, changed: files.workPrint !== accepted?.files.workPrint });
+  const standing = standingClaims(run.state, left);
+  const given = reply?.signals ?? readSignals(required(reply, "reply").message, input.promise);
+  const signals = standing?.signals.promise ? { ...given, promise: true } : given;
+  const claimsOn = (files: Snapshot): Claims => {
+    const changed = files.workPrint !== accepted?.files.workPrint;
+    const made = readClaims({ job, known, listed: plan.tasks, signals, changed });
+    return standing && made.claimed.length === 0 && !made.gaveUp ? { ...standing.claims, evaded: made.evaded } : made;
+  };
   const claims = claimsOn(left);
   const { claimed, subject } = claims;
   const ownChecks = known.flatMap((task) => (task.check && claimed.includes(task.id) ? task.check : []));

@@ -1,6 +1,7 @@
 import { constants } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import type { Snapshot } from "../../core/events.ts";
+import { isFinished } from "../../core/events.ts";
 import type { Landing } from "../../core/evidence.ts";
 import { fold } from "../../core/fold.ts";
 import { failedOnCommit, type LeftOutFile } from "../../core/left-out.ts";
@@ -36,7 +37,7 @@ function unfinishedRunBefore(folder: string): string | null {
     const other = runFolder(project, id);
     // A run whose journal cannot be read is no obstacle to a new one.
     const state = other === folder ? null : ignoringErrors(() => fold(readJournal(other).events));
-    if (state?.origin && !hasWorktree(state)) return state.ending?.outcome === "complete" ? null : other;
+    if (state?.origin && !hasWorktree(state)) return isFinished(state.ending?.outcome) ? null : other;
   }
   return null;
 }

@@ -8,6 +8,7 @@ import { judgeTests } from "./objections/tests.ts";
 import { languageOf } from "./paths.ts";
 import { looksLikeSetting, mayMatter } from "./relevance.ts";
 import { shape } from "./syntax.ts";
+import { withoutTests } from "./tests/rust.ts";
 import type { Tree, Trees } from "./tree.ts";
 
 export interface Inspection {
@@ -20,6 +21,8 @@ export interface Inspection {
   freed: string[];
   /** About this many more tests should run, counting new tests and new rows of tables. */
   addedTests: number;
+  /** These changed files are tests or serve them, or are Rust files whose product code is as it was. */
+  testsOnly: string[];
   /** These changed files may decide which tests run. */
   settings: string[];
 }
@@ -35,7 +38,7 @@ export async function inspect(git: Git, request: GuardRequest): Promise<Inspecti
   const changed = await git.changedPaths(request.before, request.after);
   const settings = changed.filter(looksLikeSetting);
   if (!(await mayMatter(git, request)))
-    return { objections: [], changedTests: [], testSide: [], freed: [], addedTests: 0, settings };
+    return { objections: [], changedTests: [], testSide: [], freed: [], addedTests: 0, testsOnly: [], settings };
   const context = await loadContext(git, request);
   const { trees, groups, strict, testsMayChange } = context;
   const [tests, ...others] = await Promise.all([
@@ -67,8 +70,17 @@ export async function inspect(git: Git, request: GuardRequest): Promise<Inspecti
     testSide: testSide.filter((path) => !testsMayChange(path)),
     freed: [...new Set([...testSide, ...tests.changedTests])].filter(testsMayChange),
     addedTests: tests.addedTests,
+    testsOnly: [...groups.tests, ...(await withSameRustCode(trees, groups.product))],
     settings: [...new Set([...settings, ...checkFiles, ...changed.filter(isSource)])],
   };
+}
+
+async function withSameRustCode({ before, after }: Trees, paths: string[]): Promise<string[]> {
+  const rust = paths.filter((path) => languageOf(path) === "rust" && before.has(path) && after.has(path));
+  const code = (tree: Tree): Promise<string[]> =>
+    Promise.all(rust.map(async (path) => withoutTests(await tree.text(path)).trim()));
+  const [old, now] = await Promise.all([code(before), code(after)]);
+  return rust.filter((_, at) => old[at] === now[at]);
 }
 
 async function isLayoutOnly({ before, after }: Trees, path: string): Promise<boolean> {

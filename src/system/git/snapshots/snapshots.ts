@@ -220,6 +220,12 @@ export class Snapshots {
     return commit;
   }
 
+  /** Says whether a change to this path is work, unlike one to the task list, the agent's log or a prompt. */
+  isWork(path: string): boolean {
+    const { tasks, tunable } = this.special;
+    return path !== tasks && posix.basename(path) !== "progress.txt" && !tunable.includes(path);
+  }
+
   /** Runs the checks as `watchChecks` does, and watches the nested repositories too. */
   whileChecking(work: readonly Change[], runChecks: () => Promise<unknown>): Promise<boolean> {
     const run = { work, tunable: this.special.tunable };
@@ -236,9 +242,7 @@ export class Snapshots {
     nested: Pick<Snapshot, "nested">,
   ): Promise<Pick<Snapshot, "checkPrint" | "workPrint">> {
     const checked = (await this.git.diff(this.#origin, tree)).filter(({ path }) => path !== this.special.tasks);
-    const work = checked.filter(
-      ({ path }) => posix.basename(path) !== "progress.txt" && !this.special.tunable.includes(path),
-    );
+    const work = checked.filter(({ path }) => this.isWork(path));
     const more = nestedFingerprints(nested);
     return {
       checkPrint: digest(JSON.stringify([...checked, ...more.checked])),

@@ -1,0 +1,87 @@
+// A task that only adds a failing test closes provisionally, and is proven once a later task makes that test pass.
+import { brokenTests, type CheckResult, failing, redTests, regressed, resultOf } from "./checks.ts";
+import type { Evidence } from "./evidence.ts";
+import type { Finding } from "./proof.ts";
+import type { State } from "./state.ts";
+import { type AwaitedTests, type Closing, isOpen, type TrackedTask } from "./tasks.ts";
+import { some } from "./text.ts";
+
+type Work = Pick<Evidence, "checks" | "onlyAddsTests"> & { claims: Pick<Evidence["claims"], "subject" | "claimed"> };
+
+/**
+ * Returns the new tests that are expected to fail, by check. The list is empty unless the claimed task has done nothing
+ * but add them, no other test has turned red, and another task is open.
+ */
+export function expectedFailures(state: State, { onlyAddsTests, claims, checks }: Work): AwaitedTests[] {
+  const { subject, claimed } = claims;
+  const task = onlyAddsTests && state.tasks.find(({ id }) => id === subject && claimed.includes(id));
+  if (!task || task.workedFrom !== null) return [];
+  if (!state.tasks.some((other) => isOpen(other) && !claimed.includes(other.id))) return [];
+
+  const awaited: AwaitedTests[] = [];
+  for (const now of failing(checks)) {
+    const before = resultOf(state.accepted?.checks ?? [], now.command);
+    if (!before) continue;
+    if (regressed(before, now) && (now.timedOut || now.measure || breaksOldTests(before, now))) return [];
+    const wereRed = new Set(redTests(before));
+    const tests = redTests(now).filter((name) => !wereRed.has(name));
+    if (tests.length > 0) awaited.push({ command: now.command, tests, areNamed: !now.tests.unloaded });
+  }
+  return awaited;
+}
+
+/** Where a runner does not name the tests that pass, its counts tell. They tell nothing if a file did not load. */
+function breaksOldTests(before: CheckResult, now: CheckResult): boolean {
+  if (brokenTests(before, now).length > 0) return true;
+  if (!now.counts || now.tests.unloaded) return false;
+  return now.counts.passed < (before.counts?.passed ?? 0);
+}
+
+/** A test that has gone has not passed. That can be told only where the runner names the tests that pass. */
+function passes({ command, tests, areNamed }: AwaitedTests, checks: readonly CheckResult[]): boolean {
+  const result = resultOf(checks, command);
+  if (!result) return false;
+  const { passed } = result.tests;
+  const namesPasses = areNamed && passed.length > 0 && passed.length >= (result.counts?.passed ?? 0);
+  return namesPasses ? tests.every((name) => passed.includes(name)) : result.passed;
+}
+
+/** Returns what these results say of a task that added failing tests. */
+export function findingOnAwaited(task: string, awaited: AwaitedTests[], checks: readonly CheckResult[]): Finding {
+  const tests = [...new Set(awaited.flatMap((each) => each.tests))];
+  return awaited.every((each) => passes(each, checks))
+    ? { task, by: "test", result: "proves", text: "the failing test that it added passes now", tests }
+    : { task, by: "test", result: "lacks", text: `the failing test that it added has yet to pass: ${some(tests, 3)}` };
+}
+
+/**
+ * Proves the tasks whose failing tests pass in these results. A proof outlasts its test, which later work may rename,
+ * unless the results are from `earlier` files that the run has gone back to.
+ */
+export function withAwaitedTests(
+  tasks: TrackedTask[],
+  checks: readonly CheckResult[],
+  { earlier = false } = {},
+): TrackedTask[] {
+  const update = (closed: Closing, awaited: AwaitedTests[]): Closing => {
+    const finding = findingOnAwaited(closed.task, awaited, checks);
+    if (finding.result !== "proves" && !earlier) return closed;
+    const others = closed.findings?.filter(({ by, result }) => by !== "test" || result === "vetoes") ?? [];
+    return { ...closed, findings: [finding, ...others] };
+  };
+  return tasks.map((task) =>
+    task.closed?.awaits ? { ...task, closed: update(task.closed, task.closed.awaits) } : task,
+  );
+}
+
+/** Returns the proof for work that makes the failing tests of earlier tasks pass, if it does. */
+export function turnedGreen({ tasks, accepted }: State, task: string, checks: readonly CheckResult[]): Finding[] {
+  const awaited = tasks.flatMap(({ closed }) => closed?.awaits ?? []);
+  const wasRed = ({ command, tests }: AwaitedTests): boolean => {
+    const before = resultOf(accepted?.checks ?? [], command);
+    return before !== undefined && redTests(before).some((name) => tests.includes(name));
+  };
+  const tests = awaited.flatMap((each) => (wasRed(each) && passes(each, checks) ? each.tests : []));
+  const text = "it makes the failing test of another task pass";
+  return tests.length > 0 ? [{ task, by: "test", result: "proves", text, tests }] : [];
+}
