@@ -11,6 +11,8 @@ export interface Agent {
   loadsRules: string[];
   /** The agent's small, fast model judges a goal by default. It is null if the agent has none. */
   smallModel: string | null;
+  /** A read-only call of this agent can be let run its `checks`, with no tool that edits. */
+  runsChecksWhileReading?: boolean;
   /** The agent logs in with these variables (names, or patterns such as `AWS_*`), and gets no other credentials. */
   keys: string[];
   needs: SandboxNeeds;
@@ -26,7 +28,10 @@ export interface Call {
   /** Besides edits and git, standard permissions allow any use of `tools`, and the commands in `checks`. */
   tools: string[];
   checks: string[];
-  /** A read-only call, such as a judge's or a reviewer's, can change nothing, whatever the permissions. */
+  /**
+   * A read-only call, such as a judge's or a reviewer's, can change nothing, whatever the permissions. If it has
+   * `checks`, it may run those, and `cwd` is a scratch copy of the project that is no git repository.
+   */
   readOnly: boolean;
   /** The agent may read this folder outside the project, because the prompt points to it. */
   readable: string;

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { type AgentFactory, EXIT_GRACE_MS, type Login, labelOf, type RunAgentCommand, unknownLogin } from "./agent.ts";
-import { grantedRules, permissionArguments, READ_ONLY } from "./claude/permissions.ts";
+import { grantedRules, permissionArguments, readOnlyArguments } from "./claude/permissions.ts";
 import { claudeKeys, sandboxNeeds } from "./claude/settings.ts";
 import { ADVICE, ClaudeStream } from "./claude/stream.ts";
 import { parseLine, startCli, text } from "./json-lines.ts";
@@ -21,6 +21,7 @@ export const claude: AgentFactory = (settings, env) => {
     reportsTokens: true,
     loadsRules: ["CLAUDE.md"],
     smallModel: "haiku",
+    runsChecksWhileReading: true,
     keys: claudeKeys(env),
     needs: sandboxNeeds(env),
     login: claudeLogin,
@@ -35,7 +36,7 @@ export const claude: AgentFactory = (settings, env) => {
           ...(model ? ["--model", model] : []),
           ...(call.budgetUsd === null ? [] : ["--max-budget-usd", String(Math.ceil(call.budgetUsd * 1e6) / 1e6)]),
           ...["--add-dir", call.readable],
-          ...(call.readOnly ? READ_ONLY : permissionArguments(settings, granted)),
+          ...(call.readOnly ? readOnlyArguments(call) : permissionArguments(settings, granted)),
         ],
         env: {
           // A background command would keep the CLI alive after its result, and be ended with the iteration anyway.

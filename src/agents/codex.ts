@@ -89,6 +89,8 @@ export const codex: AgentFactory = (settings, env) => {
     loadsRules: ["AGENTS.md"],
     // Another provider has models of its own.
     smallModel: config.provider ? null : "gpt-6-luna",
+    // Only Codex's own sandbox keeps its commands to the scratch copy, and that cannot start inside Ralph's strict one.
+    runsChecksWhileReading: !settings.sandbox,
     keys: codexKeys(config),
     needs: sandboxNeeds(config, env),
     login: (ask) => codexLogin(ask, config, env),
@@ -169,7 +171,22 @@ async function permissionsFor({ call, settings, env }: CallContext, config: Conf
       "--config",
       `mcp_servers.${name}.enabled=false`,
     ]);
-    return { args: ["--sandbox", "read-only", "--ignore-rules", ...NEVER_ASK, ...noServers], env: {} };
+    const inCopy = [
+      "workspace-write",
+      "--skip-git-repo-check",
+      "--config",
+      "sandbox_workspace_write.writable_roots=[]",
+    ];
+    return {
+      args: [
+        "--sandbox",
+        ...(call.checks.length > 0 ? inCopy : ["read-only"]),
+        "--ignore-rules",
+        ...NEVER_ASK,
+        ...noServers,
+      ],
+      env: {},
+    };
   }
   // Codex's sandbox cannot start inside Ralph's, which is the stricter one.
   if (settings.permissions === "full" || settings.sandbox) {

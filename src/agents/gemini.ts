@@ -10,7 +10,7 @@ import { CallMonitor } from "./call-monitor.ts";
 import { GOOGLE_KEYS } from "./environment.ts";
 import { EXIT_NO_LOGIN, faultOfExit, geminiEvent, readEvents } from "./gemini/events.ts";
 import { parseLine } from "./json-lines.ts";
-import { type Grant, grantInForce, readAllow, standardGrant } from "./permissions.ts";
+import { commandsToAllow, type Grant, grantInForce, readAllow, standardGrant } from "./permissions.ts";
 import { hasCliSyntax, type Input, LEAD_IN } from "./prompt-text.ts";
 import { homeOf, hostOf, readSettings, withSettingsFile } from "./user-settings.ts";
 
@@ -35,6 +35,7 @@ export const gemini: AgentFactory = (settings, env) => {
     reportsTokens: true,
     loadsRules: ["GEMINI.md"],
     smallModel: "flash",
+    runsChecksWhileReading: true,
     keys: ["GEMINI_*", ...GOOGLE_KEYS],
     needs: sandboxNeeds(folder, login, env),
     login: (ask) => geminiLogin(ask, login, env),
@@ -132,16 +133,18 @@ async function geminiLogin(ask: RunAgentCommand, chosen: string | undefined, env
 }
 
 /** Writes rules for the CLI's policy engine, since `auto_edit` alone allows no shell at all. */
-function policyFor({ readOnly }: Call, { commands, tools }: Grant): string {
+function policyFor({ readOnly, checks }: Call, { commands, tools }: Grant): string {
   const shell = { toolName: "run_shell_command", allowRedirection: true, allowCommandSubstitution: true };
   const allowed = [
     { ...shell, ...(commands && { commandPrefix: commands }) },
     ...tools.map((toolName) => ({ toolName })),
   ];
+  const commandPrefix = commandsToAllow(checks);
+  const checking = commandPrefix.length > 0 ? [{ toolName: shell.toolName, commandPrefix }] : [];
   // Priorities run from 0 to 999, so any rule of the user's that denies outranks those at 0.
   const rule = readOnly
     ? [
-        { toolName: READ_TOOLS, decision: "allow", priority: 999 },
+        ...[{ toolName: READ_TOOLS }, ...checking].map((each) => ({ ...each, decision: "allow", priority: 999 })),
         { toolName: "*", decision: "deny", priority: 998 },
       ]
     : allowed.map((each) => ({ ...each, decision: "allow", priority: 0 }));

@@ -30,6 +30,7 @@ export const opencode: AgentFactory = (settings, env) => {
     reportsTokens: true,
     loadsRules: ["AGENTS.md"],
     smallModel: config.smallModel || null,
+    runsChecksWhileReading: true,
     keys: opencodeKeys(config, named),
     needs: sandboxNeeds(config, provider, env),
     login: (ask) => opencodeLogin(ask, provider, config, env),

@@ -34,10 +34,14 @@ export interface Grant extends Pick<Allowed, "tools" | "folders"> {
 export function standardGrant({ allow }: Pick<Settings, "allow">, call: Pick<Call, "tools" | "checks">): Grant {
   const { commands, tools, folders, claudeRules } = readAllow(allow);
   if (claudeRules.includes(EVERY_COMMAND)) return { commands: null, tools, folders };
-  const parts = [...call.checks, ...commands].flatMap(simpleCommands);
-  // A bare program that is piped into may be `sh`, which would run anything if it could take arguments.
-  const named = parts.filter(({ text, piped }) => !piped || text.includes(" ")).map(({ text }) => text);
+  const named = commandsToAllow([...call.checks, ...commands]);
   return { commands: [...new Set([...BASIC_COMMANDS.split(" "), ...call.tools, ...named])], tools, folders };
+}
+
+/** Lists the commands that some lines of shell need, where each command may then take further arguments. */
+export function commandsToAllow(lines: string[]): string[] {
+  // A bare program that is piped into may be `sh`, which would run anything if it could take arguments.
+  return lines.flatMap(simpleCommands).flatMap(({ text, piped }) => (!piped || text.includes(" ") ? text : []));
 }
 
 /** Returns the grant that limits this call, or null when no `--allow` would lift a denial. */

@@ -87,9 +87,14 @@ export function findClosings(state: State, evidence: Evidence): Closing[] {
 /** Returns the first gate of the attempt phase that applies to this work, and has not yet seen it. */
 export function nextAttemptGate(state: State, evidence: Evidence): GateSpec | undefined {
   const results = gateResultsIn(evidence);
-  const isDue = ({ onlyClaims }: GateSpec): boolean =>
-    (!onlyClaims && hasChanged(state, evidence)) || claimsIn(state, evidence).length > 0;
-  return gateSpecs(state).find((spec) => spec.phase === "attempt" && !results[spec.id] && isDue(spec));
+  const { dispute } = evidence;
+  if (dispute?.isUpheld) return undefined;
+  const isDue = ({ onlyClaims, mayClear }: GateSpec): boolean =>
+    (!onlyClaims && hasChanged(state, evidence)) ||
+    claimsIn(state, evidence).length > 0 ||
+    Boolean(mayClear && dispute);
+  const hasSeen = ({ id }: GateSpec): boolean => id in results && !results[id]?.isPartial;
+  return gateSpecs(state).find((spec) => spec.phase === "attempt" && !hasSeen(spec) && isDue(spec));
 }
 
 /**

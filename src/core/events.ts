@@ -159,8 +159,11 @@ type FactBody =
   /** `role` is a gate's id. `agent` is as the settings have it, for its usage limit, and `model` is what it runs on. */
   | { type: "opinion-asked"; iteration: number; role: string; agent: AgentChoice; model: string | null; folder: string }
   | { type: "opinion-usage"; iteration: number; usage: Usage }
-  /** There is no opinion when the call failed, or when its answer is unreadable for the first time. */
-  | ({ type: "opinion-given"; iteration: number; role: string; opinion: Opinion | null } & CallResult)
+  /**
+   * There is no opinion when the call failed, or when its answer is unreadable for the first time. The agent is then
+   * asked again, unless the call `isFinal`.
+   */
+  | ({ type: "opinion-given"; iteration: number; role: string; opinion: Opinion | null; isFinal?: true } & CallResult)
   /** The run has written these files, and its commit may lack them. The list replaces the last one. */
   | { type: "files-left-out"; files: LeftOutFile[] }
   /** The checks ran on a clean checkout of the commit, unless that turned out to lack nothing. */

@@ -1,4 +1,5 @@
 import type { CheckResult } from "./checks.ts";
+import type { Dispute } from "./disputes.ts";
 import type { Ending, Job, Snapshot } from "./events.ts";
 import type { GateResult, Opinion } from "./gates.ts";
 import type { LeftOutFile } from "./left-out.ts";
@@ -49,12 +50,13 @@ export interface Evidence {
   hook: CheckResult | null;
   /** The paths that these objections name have already been undone in `files`. */
   objections: Objection[];
+  dispute?: Dispute;
   /** The remarks are as they would be if this work were accepted. */
   remarks: Remarks;
   /** The work adds tests, and changes neither the product nor a test that was there. */
   onlyAddsTests?: true | undefined;
   review: Opinion | null;
-  /** The attempt phase's other gates have their results here, by id. `gateResultsIn` reads these with `review`. */
+  /** The attempt phase's gates have their results here, by id. Read them through `gateResultsIn`. */
   gateResults?: Record<string, GateResult>;
   /** In a lane, the evidence names the files that its agents wrote and that no merge will have. */
   leftOut?: LeftOutFile[];

@@ -86,6 +86,7 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
     case "opinion-asked":
       return { calls: state.calls + 1, call: { agent: event.agent, role: event.role, usage: NO_USAGE } };
     case "opinion-given": {
+      if (event.isFinal) return callFinished(state, { ...event, reply: { ...event.reply, failure: null } });
       const isUnreadable = !event.reply.failure && event.cutoff !== "cancel";
       const wasUnreadable = !event.opinion && (state.misspoke || isUnreadable);
       return { ...callFinished(state, event), ...gateChecked(state, event), misspoke: wasUnreadable };

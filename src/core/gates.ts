@@ -20,6 +20,8 @@ export interface GateSpec {
   asks?: { agent: AgentChoice; name: string; doing: string };
   /** An `attempt` gate sees only work that claims a task or gives the promise, and not each change. */
   onlyClaims?: true;
+  /** An `attempt` gate rules on the objections that are `clearable`, and sees such work even if it claims nothing. */
+  mayClear?: true;
   /** If a gate has commands, the views list them among the checks, and give the gate no row of its own. */
   commands?: string[];
   /** The agent must not learn the gate's commands or their output. Such a gate runs last, so that it gives few hints. */
@@ -39,6 +41,12 @@ export interface GateResult {
   findings?: Finding[];
   /** The work fails only for want of a proof. That uses up no attempt and shelves nothing. */
   wantsProof?: true;
+  /** The gate finds that the user's task calls for what `evidence.dispute` objects to. */
+  clears?: true;
+  /** The gate lets the work pass without having reached a ruling on it. */
+  isInconclusive?: true;
+  /** The gate has more of this work to look at, so it runs again, and finds this result in the evidence. */
+  isPartial?: true;
   /** The agent's next prompt gives this feedback on a failure. */
   feedback?: string;
   /** The live view shows this line, or none if it is null. */

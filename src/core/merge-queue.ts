@@ -77,7 +77,9 @@ function beingChecked({ lanes }: State): number[] {
 export function nextBatch(state: State): Queued[] {
   if (beingChecked(state).some((iteration) => state.queue[0]?.peers.includes(iteration))) return [];
   const most = wantsApproval(state) ? 1 : (state.batchLimit ?? state.queue.length);
-  const alone = state.queue.findIndex(({ task }) => task.testsMayChange);
+  const alone = state.queue.findIndex(
+    ({ task, iteration }) => task.testsMayChange || iteration.assessment?.evidence.dispute,
+  );
   return state.queue.slice(0, alone < 0 ? most : Math.min(most, Math.max(1, alone)));
 }
 

@@ -18,6 +18,8 @@ export interface Finding {
   text: string;
   /** These tests, or this check, failed before the work and pass after it. */
   tests?: string[];
+  /** A reviewer gave this account of the requirements, in several lines. It is an agent's text, cut to a limit. */
+  account?: string;
 }
 
 /** A closed claim has the ways in which it is proven, and `by` is empty if it is unproven. */

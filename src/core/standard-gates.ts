@@ -27,7 +27,14 @@ export function reviewSpec({ settings }: Pick<State, "settings">): GateSpec | nu
   const reviewer = reviewerOf(settings);
   if (!reviewer) return null;
   const asks = { agent: reviewer.agent, name: "Reviewer", doing: "Reviewing the change" };
-  return { id: REVIEW, phase: "attempt", label: "Reviewer", asks, ...(reviewer.isDefault && { onlyClaims: true }) };
+  return {
+    id: REVIEW,
+    phase: "attempt",
+    label: "Reviewer",
+    asks,
+    mayClear: true,
+    ...(reviewer.isDefault && { onlyClaims: true }),
+  };
 }
 
 export function judgeSpec({ settings, input }: Choices): GateSpec | null {
@@ -86,7 +93,7 @@ export function hiddenChecksResult(checks: CheckResult[]): GateResult {
   return result.passed ? result : { ...result, reason: "a hidden check failed", feedback };
 }
 
-/** Returns the fact that stores a result, or null where `opinion-given` has stored it already. */
+/** Returns the fact that stores a result, or null where `opinion-given` or the evidence stores it. */
 export function factOfResult(gate: string, result: GateResult): Fact | null {
   const { checks = [], lacking = [] } = result;
   if (gate === REVIEW || gate === JUDGE) return null;
@@ -111,8 +118,12 @@ export function gateResultsIn({ review, gateResults }: Partial<Evidence>): Recor
 }
 
 export function withGateResult(evidence: Evidence, gate: string, result: GateResult): Evidence {
-  if (gate === REVIEW) return { ...evidence, review: { answer: result.passed ? "yes" : "no", reason: result.reason } };
-  return { ...evidence, gateResults: { ...evidence.gateResults, [gate]: result } };
+  const opinion: Opinion = { answer: result.passed ? "yes" : "no", reason: result.reason };
+  return {
+    ...evidence,
+    ...(gate === REVIEW && { review: result.isInconclusive ? null : opinion }),
+    gateResults: { ...evidence.gateResults, [gate]: result },
+  };
 }
 
 /** A state that release 0.1.0 folded has these fields in place of `gateResults`. */

@@ -24,6 +24,10 @@ export interface Task {
   parallel?: boolean;
   /** The task's text states these bounds. */
   bounds?: Bound[];
+  /** An agent of this run put the task in the list, so it is none of the user's. */
+  addedByAgent?: true;
+  /** The task had this text before an agent that worked on it reworded it. */
+  usersText?: string | null;
 }
 
 /** A tracked task also has what this run has learnt about it. */
@@ -148,22 +152,9 @@ export function taskLabel(task: Task): string {
 /** Drops whatever else a source keeps on a task. */
 export function bareTask(task: Task): Task {
   const { id, title, status, dependsOn, check, files, model, testsMayChange, humanGate } = task;
-  const { phase, inStory, parallel, bounds } = task;
-  return {
-    id,
-    title,
-    status,
-    dependsOn,
-    check,
-    files,
-    model,
-    testsMayChange,
-    humanGate,
-    phase,
-    inStory,
-    parallel,
-    bounds,
-  };
+  const { phase, inStory, parallel, bounds, addedByAgent, usersText } = task;
+  const optional = { phase, inStory, parallel, bounds, addedByAgent, usersText };
+  return { id, title, status, dependsOn, check, files, model, testsMayChange, humanGate, ...optional };
 }
 
 /**
@@ -195,7 +186,7 @@ export function agentsChanges(known: readonly Task[], listed: readonly Task[]): 
   const before = byId(known);
   const changed = listed.flatMap((task): Task[] => {
     const old = before.get(task.id);
-    if (!old) return [{ ...task, testsMayChange: false }];
+    if (!old) return [{ ...task, testsMayChange: false, addedByAgent: true }];
     return !isUnfinished(old) && isOpen(task) ? [{ ...old, status: "open" }] : [];
   });
   return { changed: changed.map(bareTask), order: changed.length > 0 ? newOrder(known, listed) : null };

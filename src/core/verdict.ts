@@ -1,6 +1,7 @@
 import { expectedFailures } from "./awaited-tests.ts";
 import { brokenTests, failing, regressed, resultOf } from "./checks.ts";
 import { asksForHelp, findClosings, hasChanged, mayAskForProof, nextAttemptGate } from "./closings.ts";
+import { awaitsRuling } from "./disputes.ts";
 import { endings } from "./endings.ts";
 import type { Ending, Fact } from "./events.ts";
 import type { Evidence, Refusal, Verdict } from "./evidence.ts";
@@ -80,6 +81,10 @@ export function verdictOrNextGate(state: State, evidence: Evidence): Fact {
   const verdict = verdictOn(state, evidence);
   if (isAccepted(verdict) && nextAttemptGate(state, evidence))
     return { type: "iteration-examined", iteration, evidence };
+  if (evidence.dispute && awaitsRuling(evidence)) {
+    const dispute = { ...evidence.dispute, isUpheld: true as const };
+    return { type: "iteration-examined", iteration, evidence: { ...evidence, dispute } };
+  }
   return { type: "iteration-assessed", iteration, evidence, verdict };
 }
 

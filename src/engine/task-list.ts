@@ -1,7 +1,15 @@
 import { existsSync, readFileSync } from "node:fs";
 import { UsageError } from "../core/errors.ts";
 import type { Recorder } from "../core/state.ts";
-import { agentsChanges, byId, personsChanges, type Task, type TaskChanges } from "../core/tasks.ts";
+import {
+  agentsChanges,
+  bareTask,
+  byId,
+  isUnfinished,
+  personsChanges,
+  type Task,
+  type TaskChanges,
+} from "../core/tasks.ts";
 import { withBounds } from "../gates/bounds/stated-bounds.ts";
 import { replaceFile } from "../system/files/record.ts";
 import type { Plan, TaskSource } from "../tasks/source.ts";
@@ -12,6 +20,12 @@ export const LIST_BACKUP = "last-tasks.md";
 export const ISSUES_MIRROR = "issues.json";
 
 const NO_PLAN: Plan = { tasks: [], notices: [], content: "", backup: "" };
+
+/** Returns a task's earlier text, if it has another now and the two lists differ in more than their marks. */
+function textBefore(id: string, before: Plan, now: Plan): string | undefined {
+  const [earlier, later] = [before, now].map((plan) => plan.tasks.find((task) => task.id === id)?.text);
+  return before.content !== now.content && earlier !== later ? earlier : undefined;
+}
 
 /** Keeps a run's tasks and their source in step. With no source, the list is empty. */
 export class TaskList {
@@ -58,6 +72,8 @@ export class TaskList {
     const plan = await this.read();
     const left = await this.read(this.backup() ?? "");
     this.#record(personsChanges(known, left.tasks, plan.tasks));
+    const reworded = this.#run.state.tasks.filter(({ id, usersText }) => usersText && textBefore(id, left, plan));
+    this.#record({ changed: reworded.map((task) => ({ ...bareTask(task), usersText: null })), order: null });
     this.keep(plan);
     return plan;
   }
@@ -108,8 +124,10 @@ export class TaskList {
   async settle(wanted: readonly Task[], asAgentLeft: string | null = null): Promise<void> {
     if (!this.#source) return;
     const { tasks: known } = this.#run.state;
-    const listed = (await this.readAfterAgent()).tasks;
-    const left = asAgentLeft === null ? listed : (await this.#source.read(known, asAgentLeft)).tasks;
+    const plan = await this.readAfterAgent();
+    const agentsPlan = asAgentLeft === null ? plan : await this.#source.read(known, asAgentLeft);
+    const [listed, left] = [plan.tasks, agentsPlan.tasks];
+    await this.#keepUsersText(wanted, agentsPlan);
     const [then, now, goals] = [byId(left), byId(listed), byId(wanted)];
     const { changed, order } = agentsChanges(known, left);
     const added = changed.filter(({ id }) => !goals.has(id));
@@ -121,6 +139,16 @@ export class TaskList {
     };
     await this.mark([...wanted, ...added].map(sparePersons));
     this.keep({ backup: asAgentLeft ?? (await this.read()).backup });
+  }
+
+  /** Keeps the user's words for a task that is still to be proven, if the agent that worked on it has reworded it. */
+  async #keepUsersText(wanted: readonly Task[], agentsPlan: Plan): Promise<void> {
+    const { current, tasks } = this.#run.state;
+    const subject = current?.job.kind === "task" ? current.job.task : current?.assessment?.evidence.claims.subject;
+    const task = tasks.find(({ id }) => id === subject);
+    if (!task || task.usersText || !wanted.some((each) => each.id === task.id && isUnfinished(each))) return;
+    const usersText = textBefore(task.id, await this.readAsLeft(), agentsPlan);
+    if (usersText) this.#record({ changed: [{ ...bareTask(task), usersText }], order: null });
   }
 
   #record(changes: TaskChanges): void {

@@ -88,14 +88,27 @@ export interface GateStepContext extends GateContext {
   usersPrompt(): string | null;
   /**
    * Asks the agent of the gate's spec, which can change no file. If the call fails, or its answer is unreadable for the
-   * first time, this throws, and the loop runs the gate again.
+   * first time, this throws, and the loop runs the gate again. An optional question throws only at a limit or a stop.
    */
-  ask(question: Question): Promise<Opinion>;
+  ask(question: Question): Promise<Answer>;
+}
+
+export interface Answer extends Opinion {
+  /** The agent wrote this above its last line. */
+  account: string;
+  /** An optional question got no answer, and `reason` says why. */
+  isMissing?: true;
 }
 
 export interface Question {
   prompt: string;
   answers: AnswerWords;
+  /** The question is about the task with this id, which the agent gets as `RALPH_TASK_ID`. */
+  task?: string | undefined;
+  /** The gate can do without an answer, so the agent is not asked again, and its failure does not end the run. */
+  isOptional?: boolean;
+  /** An agent that can be held to these checks works in a scratch copy of these files, and may run the checks there. */
+  mayRunChecksOn?: Pick<Evidence, "files" | "checks">;
   /** Chooses another model than the agent's own. The agent may be the fallback, and not that of the spec. */
   pickModel?(agent: AgentChoice, smallModel: string | null): string | null;
 }

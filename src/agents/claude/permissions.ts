@@ -9,11 +9,17 @@ const ALWAYS = ["git", "echo"];
 /** The CLI refuses `--dangerously-skip-permissions` from root, who gets each tool by rule instead. */
 const EVERYTHING = ["Bash", "Read", "Write", "Edit", "NotebookEdit", "WebFetch", "WebSearch"];
 
-/** These flags remove all other tools, so that no rule in the user's own settings can allow one. */
-export const READ_ONLY = ["--tools", "Read,Grep,Glob", "--strict-mcp-config", "--permission-mode", "dontAsk"];
-
 /** The CLI judges these wrappers by the command that they run. */
 const WRAPPERS = /^(?:(?:timeout \S+|time|nice|nohup|xargs) +(?!-))+/;
+
+/** These flags remove all other tools, so that no rule in the user's own settings can allow one. */
+export function readOnlyArguments({ checks }: Pick<Call, "checks">): string[] {
+  const common = ["--strict-mcp-config", "--permission-mode", "dontAsk"];
+  if (checks.length === 0) return ["--tools", "Read,Grep,Glob", ...common];
+  const rules = JSON.stringify({ permissions: { allow: checks.flatMap(commandRules) } });
+  // The CLI would keep a folder of sessions for each scratch copy.
+  return ["--tools", "Read,Grep,Glob,Bash", ...common, "--settings", rules, "--no-session-persistence"];
+}
 
 export function grantedRules(
   { permissions, allow }: Settings,

@@ -6,7 +6,7 @@ import { expandPaths } from "../../system/sandbox/policy.ts";
 import type { CallContext } from "../agent.ts";
 import { AWS_KEYS, GOOGLE_KEYS, MODEL_KEYS } from "../environment.ts";
 import { fields, text } from "../json-lines.ts";
-import { type Permissions, standardGrant } from "../permissions.ts";
+import { commandsToAllow, type Permissions, standardGrant } from "../permissions.ts";
 import { hostOf, objectIn, readSettings, xdgFolder } from "../user-settings.ts";
 
 const HOSTS = new Map([
@@ -101,13 +101,14 @@ export function permissionsFor({ call, settings, env }: CallContext): Permission
   const folders = (paths: string[]): object => allowing(paths.map((path) => join(path, "*")));
   if (call.readOnly) {
     // An agent's own rules come after all others, so nothing in the user's configuration can allow more.
-    const permission = { "*": "deny", ...allowing(READ_TOOLS), external_directory: folders([call.readable]) };
+    const shell = call.checks.length > 0 && { bash: onlyCommands(commandsToAllow(call.checks)) };
+    const permission = { "*": "deny", ...allowing(READ_TOOLS), ...shell, external_directory: folders([call.readable]) };
     const agent = { [READER]: { mode: "primary", permission } };
     return { args: ["--agent", READER], env: withConfig(env, agent) };
   }
   if (settings.permissions === "full") return { args: ["--auto"], env: {} };
   const grant = standardGrant(settings, call);
-  const bash = grant.commands ? { "*": "deny", ...allowing(grant.commands.map((command) => `${command} *`)) } : "allow";
+  const bash = grant.commands ? onlyCommands(grant.commands) : "allow";
   const rules = { ...allowing(grant.tools), bash, external_directory: folders([call.readable, ...grant.folders]) };
   return { args: [], env: { ...withConfig(env), ...withRules(env, rules) } };
 }
@@ -115,6 +116,10 @@ export function permissionsFor({ call, settings, env }: CallContext): Permission
 /** Without these variables, `opencode acp` never asks its client for permission. */
 export function askingEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return { ...withConfig(env), ...withRules(env, { edit: "ask", bash: "ask" }) };
+}
+
+function onlyCommands(commands: string[]): Record<string, string> {
+  return { "*": "deny", ...allowing(commands.map((command) => `${command} *`)) };
 }
 
 function allowing(patterns: string[]): Record<string, string> {

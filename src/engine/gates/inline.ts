@@ -1,6 +1,7 @@
 // An inline gate is one that is no step of its own. It runs beside the checks, on an iteration's work or a merge's.
 import { type CheckResult, failing } from "../../core/checks.ts";
 import { isNamed } from "../../core/confinement.ts";
+import type { Dispute } from "../../core/disputes.ts";
 import type { Snapshot } from "../../core/events.ts";
 import type { Evidence } from "../../core/evidence.ts";
 import type { Objection } from "../../core/objections.ts";
@@ -21,6 +22,10 @@ interface Request {
   commands: string[];
   subject: string | null;
   isMerge?: boolean;
+  /** The objections to changes of the tests in these paths have been cleared. */
+  freed?: string[] | undefined;
+  /** A later gate can rule on the objections that are `clearable`, so their changes stay in the files for now. */
+  mayDispute?: boolean;
   /** Resolves to the checks that have already passed on some files, and need not run again. */
   knownPasses?(files: Snapshot): Promise<CheckResult[]>;
 }
@@ -34,8 +39,8 @@ type Checked = Pick<Evidence, "files" | "checks">;
 export async function runInlineGates(
   run: Run,
   request: Request,
-): Promise<Checked & Pick<Evidence, "objections" | "onlyAddsTests" | "remarks">> {
-  const { files, commands, subject, isMerge = false, knownPasses } = request;
+): Promise<Checked & Pick<Evidence, "objections" | "dispute" | "onlyAddsTests" | "remarks">> {
+  const { files, commands, subject, isMerge = false, mayDispute = false, knownPasses } = request;
   const context = gateContext(run);
   const check = async (now: Snapshot, refused: Objection[]): Promise<Checked> => {
     const left = refused.length > 0 && !isMerge ? await undoRefused(run, now, refused) : now;
@@ -43,17 +48,35 @@ export async function runInlineGates(
   };
 
   const restored = isMerge ? [] : await restoreCopiesOutsideGit(run, files);
-  const work: Work = { files, subject, isMerge, restored, tests: await inspectTests(context, request) };
+  const freed = [...(request.freed ?? [])];
+  const work: Work = { files, subject, isMerge, restored, tests: await inspectTests(context, request, freed) };
+  const dispute: Dispute = { objections: [], paths: [] };
+  /** Sets the objections aside for a ruling, unless one of them refuses the work whatever that may be. */
+  const setAside = async (found: Objection[], within: Work): Promise<boolean> => {
+    const named = found.flatMap(({ paths }) => (paths.length > 0 ? paths : within.tests.testSide));
+    const paths = [...new Set(named)].filter((path) => !freed.includes(path));
+    if (!mayDispute || paths.length === 0 || !found.every(({ clearable }) => clearable)) return false;
+    dispute.objections.push(...found);
+    for (const list of [dispute.paths, freed]) list.push(...paths);
+    within.tests = await inspectTests(context, request, freed);
+    return true;
+  };
+
   const raised: Objection[] = [];
   for (const gate of GATES) raised.push(...((await gate.beforeChecks?.(context, work)) ?? []));
-  const { standing: early, waived } = await waiveForPerson(run, files, raised);
+  const { standing, waived } = await waiveForPerson(run, files, raised);
+  freed.push(...waived);
   // The tests that a person took away must not be missed when the checks' results are compared.
-  if (waived.length > 0) work.tests = await inspectTests(context, request, waived);
+  if (waived.length > 0) work.tests = await inspectTests(context, request, freed);
+  const early = (await setAside(standing, work)) ? [] : standing;
 
   const checked: CheckedWork = { ...work, ...(await check(files, early)), objections: early };
   for (const gate of GATES) {
-    const all = (await gate.afterChecks?.(context, checked)) ?? [];
-    const { standing: found } = await waiveForPerson(run, checked.files, all);
+    const look = async (): Promise<Objection[]> =>
+      (await waiveForPerson(run, checked.files, (await gate.afterChecks?.(context, checked)) ?? [])).standing;
+    let found = await look();
+    // A gate may stop at its first objection, so it looks again for any that lay behind that one.
+    while (checked.objections.length === 0 && (await setAside(found, checked))) found = await look();
     // A prompt has room for few reasons. These objections go first, since what they name may still be in the files.
     checked.objections.unshift(...found);
     if (!isMerge && found.some(({ paths }) => paths.length > 0))
@@ -64,6 +87,7 @@ export async function runInlineGates(
     files: checked.files,
     checks,
     objections,
+    ...(dispute.paths.length > 0 && { dispute }),
     onlyAddsTests: await onlyAddsTests(run, checked),
     remarks: await remarksOn(context, checked),
   };

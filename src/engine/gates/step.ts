@@ -55,7 +55,7 @@ function stepContext(run: Run, { gate, agent }: StepOf<"gate">): GateStepContext
     describeChanges: (from, to) => describeChanges(run.snapshots, from, to, readableFolder(run)),
     async taskTexts(tasks) {
       const listed = [...(await run.taskList.readAsLeft()).tasks, ...(await run.taskList.read()).tasks];
-      return tasks.map(({ id, title }) => listed.find((task) => task.id === id)?.text ?? title);
+      return tasks.map(({ id, title, usersText }) => usersText ?? listed.find((task) => task.id === id)?.text ?? title);
     },
     usersPrompt: () => usersTexts(run).prompt,
     ask: (question) => ask(run, { ...question, role: gate.id, agent: required(agent, `agent for ${gate.id}`) }),

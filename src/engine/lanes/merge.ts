@@ -71,7 +71,8 @@ async function assessStack(run: Run, stack: Stack): Promise<MergeVerdict> {
       ...new Set([...gatingChecks(project, run.state.tasks), ...atStake.flatMap(({ check }) => check ?? [])]),
     ];
     const subject = entries[0]?.task.id ?? null;
-    const checked = await runInlineGates(run, { files: merged, commands, subject, isMerge: true });
+    const freed = entries.flatMap(({ iteration }) => iteration.assessment?.evidence.dispute?.paths ?? []);
+    const checked = await runInlineGates(run, { files: merged, commands, subject, freed, isMerge: true });
     const claimed = entries.flatMap(({ task }) => task.closed?.task ?? []);
     const claims = { subject, claimed, gaveUp: false, evaded: [] };
     const refusals = refusalsOf(run.state, { ...checked, claims }, atStake);

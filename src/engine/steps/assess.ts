@@ -1,5 +1,6 @@
 import type { CheckResult } from "../../core/checks.ts";
 import { standingClaims } from "../../core/closings.ts";
+import { mayDispute, withFirstAssessment } from "../../core/disputes.ts";
 import type { Snapshot } from "../../core/events.ts";
 import { type Claims, type Evidence, readClaims } from "../../core/evidence.ts";
 import { leavesChecksToMerge } from "../../core/merge-queue.ts";
@@ -19,7 +20,7 @@ import { watchUsersWork } from "../work/users-work.ts";
 
 /**
  * Finds out what the agent did and claims, and puts that through the checks and the inline gates. It records the
- * verdict, unless a gate of the attempt phase has yet to see the work.
+ * verdict, unless a gate of the attempt phase has yet to see the work. Work whose dispute was upheld comes here again.
  */
 export async function assess(run: Run): Promise<void> {
   const { tasks: known, input, accepted, current } = run.state;
@@ -53,6 +54,7 @@ export async function assess(run: Run): Promise<void> {
     files: left,
     commands,
     subject,
+    mayDispute: mayDispute(run.state, { claims, signals }),
     knownPasses: (files) => passesOn(run, files),
   });
   noteHeldBack(run);
@@ -68,7 +70,7 @@ export async function assess(run: Run): Promise<void> {
     hook: null,
     review: null,
   };
-  run.record(verdictOrNextGate(run.state, evidence));
+  run.record(verdictOrNextGate(run.state, withFirstAssessment(evidence, current?.examined)));
 }
 
 /**

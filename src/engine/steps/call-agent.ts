@@ -29,6 +29,8 @@ interface Request extends Pick<Call, "prompt" | "tools" | "checks" | "readOnly" 
   env: NodeJS.ProcessEnv;
   /** This timeout replaces the `--timeout` setting. */
   timeoutMs?: number;
+  /** The agent works in this folder, and not in the project's. */
+  cwd?: string;
 }
 
 /** Makes the call that `state.call` announces, in a new process, with metering and a log of what the agent does. */
@@ -36,7 +38,8 @@ export async function callAgent(
   run: Caller,
   { agent: choice, iteration, folder, env: roleEnv, timeoutMs = run.state.settings.timeoutMs, ...call }: Request,
 ): Promise<CallResult> {
-  const { state, cwd } = run;
+  const { state } = run;
+  const { cwd = run.cwd } = call;
   const { settings } = state;
   const agent = run.agent(choice);
   const env = {

@@ -57,7 +57,10 @@ async function accept(run: Run, { evidence }: Assessment): Promise<Landing | nul
     run.record({ type: "notice", text: "Files changed during the commit, as by a git hook, so the checks run again." });
     const commands = evidence.checks.map(({ command }) => command);
     const { subject } = evidence.claims;
-    recordVerdict(run, { ...evidence, ...(await runInlineGates(run, { files, commands, subject })) });
+    recordVerdict(run, {
+      ...evidence,
+      ...(await runInlineGates(run, { files, commands, subject, freed: evidence.dispute?.paths })),
+    });
     return null;
   }
   const commit = files.head === state.accepted?.files.head ? null : files.head;

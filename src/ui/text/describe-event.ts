@@ -73,7 +73,8 @@ function describe(event: RunEvent, state: State): Line[] {
     case "opinion-given": {
       const who = specOf(state, event.role)?.asks?.name ?? event.role;
       const isUnreadable = !event.opinion && !event.reply.failure && event.cutoff !== "cancel";
-      const answer = isUnreadable ? [warning("Its last line is no answer, so it is asked again.")] : [];
+      const answer =
+        isUnreadable && !event.isFinal ? [warning("Its last line is no answer, so it is asked again.")] : [];
       return [...describeCall(who, event, state), ...answer, ...describeGateResult(event, state)];
     }
     case "gate-checked":
