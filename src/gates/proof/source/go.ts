@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { child, endOf, type Node } from "../../guard/syntax.ts";
 import type { SourceFunction } from "./functions.ts";
-import { type Edit, insert, MAX_SPOILED_CALLS, replace, type SpoiledFile, type Spoiler } from "./spoiler.ts";
+import { append, type Edit, insert, MAX_SPOILED_CALLS, replace, type SpoiledFile, type Spoiler } from "./spoiler.ts";
 
 const IMPORTS = ["reflect", "runtime", "strings", "sync/atomic", "time", "unsafe"];
 /** Other code may wait for what such a function does. */
@@ -143,7 +143,7 @@ function resultOf({ node }: SourceFunction): Node | undefined {
   return last === parameters ? undefined : last;
 }
 
-async function support(files: SpoiledFile[]): Promise<[string, Edit[]][]> {
+function support(files: SpoiledFile[]): [string, Edit[]][] {
   const ranges = new Map<string, string>();
   for (const { path, root, functions } of files) {
     const lineAt = (offset: number): number => root.text.slice(0, offset).split("\n").length;
@@ -155,7 +155,7 @@ async function support(files: SpoiledFile[]): Promise<[string, Edit[]][]> {
     const prefix = prefixOf(path);
     const imports = IMPORTS.map((name) => `; import ${prefix}${posix.basename(name)} "${name}"`).join("");
     const runtime = `${RUNTIME.replaceAll("ralph_", prefix)}\nvar ${prefix}spoiled = map[string][][2]int{${table}}\n`;
-    return [path, [insert(endOf(child(root, /^PackageClause$/) ?? root), imports), insert(endOf(root), runtime)]];
+    return [path, [insert(endOf(child(root, /^PackageClause$/) ?? root), imports), append(runtime)]];
   });
 }
 

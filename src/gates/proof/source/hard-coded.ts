@@ -100,7 +100,10 @@ function valuesOf(words: ReadonlySet<string>): Set<string> {
 function isAnswered({ test, given, expected }: Case, { inputs, outputs }: Answer, { name }: SourceFunction): boolean {
   const written = outputs.filter((value) => !IMPLIED.test(value));
   if ((inputs.length === 0 || written.length === 0) && !test.words.has(name)) return false;
-  return inputs.every((value) => given.has(value)) && written.every((value) => expected.has(value));
+  // Several arguments may be joined into one text, as in "2,3".
+  const isGiven = (value: string): boolean =>
+    given.has(value) || (value.match(/[\p{L}\d.]+/gu)?.every((part) => given.has(plainValue(part))) ?? false);
+  return inputs.every(isGiven) && written.every((value) => expected.has(value));
 }
 
 function isBoundary({ inputs }: Answer): boolean {

@@ -1,6 +1,6 @@
 import { child, endOf, type Node } from "../../guard/syntax.ts";
 import { hasResult, ownNodes, type SourceFunction } from "./functions.ts";
-import { type Edit, insert, MAX_SPOILED_CALLS, type SpoiledFile, type Spoiler } from "./spoiler.ts";
+import { append, type Edit, insert, MAX_SPOILED_CALLS, type SpoiledFile, type Spoiler } from "./spoiler.ts";
 
 const DIRECTIVES = /^\{(?:\s*(["'])use \w+\1;?)*/;
 /** A caller waits for such a function to call back or to answer, and would wait for ever if it were skipped. */
@@ -87,7 +87,7 @@ const RUNTIME = String.raw`({ Object, Array, Map, Set, Date, Math, Number, Strin
 export const javascript: Spoiler = {
   isSkipped: (target) => !hasResult(target),
   spoil,
-  support: async (files) => files.map((file) => [file.path, support(file)]),
+  support: (files) => files.map((file) => [file.path, support(file)]),
 };
 
 function spoil(target: SourceFunction): Edit[] {
@@ -134,5 +134,5 @@ function ralphSpoil${signature} {
   return globalThis.ralphSpoil$(body, how);
 }
 `;
-  return [insert(/^#!.*\n/.exec(root.text)?.[0].length ?? 0, "// @ts-nocheck\n"), insert(endOf(root), runtime)];
+  return [insert(/^#!.*\n/.exec(root.text)?.[0].length ?? 0, "// @ts-nocheck\n"), append(runtime)];
 }

@@ -1,7 +1,7 @@
 import { isAmong } from "../../guard/names.ts";
 import { endOf } from "../../guard/syntax.ts";
 import { hasResult, type SourceFunction } from "./functions.ts";
-import { type Edit, insert, MAX_SPOILED_CALLS, type SpoiledFile, type Spoiler } from "./spoiler.ts";
+import { append, type Edit, insert, MAX_SPOILED_CALLS, type SpoiledFile, type Spoiler } from "./spoiler.ts";
 
 /** The interpreter relies on the exact results and exceptions of these methods. */
 const PROTOCOLS = `__new__ __del__ __getattr*__ __setattr__ __delattr__ __get__ __set__ __set_name__ __hash__ __*next__
@@ -114,7 +114,7 @@ def spoil(how):
 export const python: Spoiler = {
   isSkipped: (target) => !hasResult(target),
   spoil,
-  support: async (files) => files.map((file) => [file.path, support(file)]),
+  support: (files) => files.map((file) => [file.path, support(file)]),
 };
 
 /** The decorator goes below all others, so that it is given the plain function. */
@@ -137,6 +137,6 @@ function support({ root }: SpoiledFile): Edit[] {
   const scope = '{"__name__": "ralph_spoil", "module": __name__, "is_loaded": False}';
   return [
     insert(first?.from ?? 0, `_ralph = ${scope}; exec(${JSON.stringify(RUNTIME)}, _ralph)\n`),
-    insert(endOf(root), '\n_ralph["is_loaded"] = True\n'),
+    append('\n_ralph["is_loaded"] = True\n'),
   ];
 }

@@ -3,7 +3,7 @@ import { ancestors, joinPath } from "../../guard/paths.ts";
 import { child, endOf, type Node } from "../../guard/syntax.ts";
 import type { Tree } from "../../guard/tree.ts";
 import type { SourceFunction } from "./functions.ts";
-import { type Edit, insert, MAX_SPOILED_CALLS, type SpoiledFile, type Spoiler } from "./spoiler.ts";
+import { append, type Edit, insert, MAX_SPOILED_CALLS, type SpoiledFile, type Spoiler } from "./spoiler.ts";
 
 const RALPH = "crate::ralph_spoil";
 /** A closure cannot be declared to return these types, or there is nothing in them to change. */
@@ -99,10 +99,9 @@ function spoilValues(places: string[]): string {
 }
 
 /** The runtime goes into the crate's root, so that all of its modules count their calls together. */
-async function support(files: SpoiledFile[], tree: Tree): Promise<[string, Edit[]][]> {
+function support(files: SpoiledFile[], tree: Tree): [string, Edit[]][] {
   const edits = files.map(({ path, root }): [string, Edit[]] => [path, root.children.flatMap(spoilType)]);
-  for (const path of new Set(files.flatMap((file) => rootsOf(file.path, tree))))
-    edits.push([path, [insert((await tree.text(path)).length, RUNTIME)]]);
+  for (const path of new Set(files.flatMap((file) => rootsOf(file.path, tree)))) edits.push([path, [append(RUNTIME)]]);
   return edits;
 }
 

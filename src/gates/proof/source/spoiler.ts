@@ -22,7 +22,7 @@ export interface Spoiler {
   /** Returns whether a function is spoiled by skipping its body, since its effect is its result. */
   isSkipped(target: SourceFunction): boolean;
   /** Adds the code that the spoiled functions call. `files` are all the spoiled files of the language. */
-  support(files: SpoiledFile[], tree: Tree): Promise<[path: string, edits: Edit[]][]>;
+  support(files: SpoiledFile[], tree: Tree): [path: string, edits: Edit[]][];
 }
 
 /** After this many spoiled calls a process gets true results, so that a loop which waits for one comes to an end. */
@@ -30,6 +30,11 @@ export const MAX_SPOILED_CALLS = 100_000;
 
 export function insert(at: number, text: string): Edit {
   return { from: at, to: at, text };
+}
+
+/** The text goes after every other edit, even one at the very end of the file. */
+export function append(text: string): Edit {
+  return insert(Infinity, text);
 }
 
 export function replace(node: Node, text: string): Edit {
