@@ -1,4 +1,6 @@
-import { approveNeed } from "../store/approvals.ts";
+import { UsageError } from "../core/errors.ts";
+import { unproven } from "../core/proof.ts";
+import { approveNeed, approveTasks } from "../store/approvals.ts";
 import { answer, reject, type SteeredRun, tell } from "../store/steer.ts";
 import type { UserReply } from "./web/protocol.ts";
 
@@ -20,5 +22,10 @@ export function postReply(run: SteeredRun, reply: UserReply): string {
     case "release":
       approveNeed(run, { task: reply.task });
       return "Released.";
+    case "prove":
+      if (!unproven(run.state).some(({ task }) => task?.id === reply.task))
+        throw new UsageError(`${reply.task} is not waiting for a proof.`, "See how it stands now.");
+      approveTasks(run, [reply.task]);
+      return "Approved.";
   }
 }

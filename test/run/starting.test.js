@@ -106,9 +106,11 @@ test("settings come from ralph.config.toml, and a flag wins", async ({ project }
   expect(await p.ralph("run", "--no-checks")).toExit(0);
 });
 
-test("the demo is refused once, and then completes", async ({ project }) => {
+test("the demo is refused once, is sent back for a hollow test, and ends verified", async ({ project }) => {
   const run = await project({}, { git: false }).ralph("demo");
   expect(run).toExit(0);
-  expect(run.stdout).toMatch(/scripted agent.*Refused: .*Complete, and the checks pass/s);
+  expect(run.stdout).toMatch(
+    /scripted agent.*Refused: .*Sent back for a proof: .*Complete and verified.*T3 .*, by test: .*shorten/s,
+  );
   expect(run.stdout.match(/Refused/g)).toHaveLength(1);
 });

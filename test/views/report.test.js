@@ -193,6 +193,6 @@ test("the demo ends by naming its report", async ({ project }) => {
   const [, path] = /report: +(.*)\n$/.exec(stdout);
   expect(existsSync(join(dirname(path), "journal.jsonl"))).toBe(true);
   expect(textOf(readFileSync(path, "utf8"))).toMatch(
-    /Complete, and the checks pass.*Iteration 2: Refused.*Passing tests/,
+    /Complete and verified.*Iteration 2: Refused.*Iteration 4: Sent back.*Passing tests/,
   );
 });

@@ -37,7 +37,8 @@ export default async function demo(invocation: Invocation): Promise<number> {
 
   print([
     styled("cyan", "This is the real loop with a scripted agent: no model, no key and no network."),
-    styled("cyan", "Watch iteration 2, where the agent says that the tests pass and they do not."),
+    styled("cyan", "Watch iteration 2, where the agent says that the tests pass and they do not,"),
+    styled("cyan", "and iteration 4, where its test passes and proves nothing."),
     "",
   ]);
   const flags = { "agent-cmd": 'node "$SCRIPTED_AGENT"', check: ["node --test"] };

@@ -1,5 +1,5 @@
 // This program is the scripted agent of `ralph demo`.
-import { writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { SCRIPT } from "./project.ts";
@@ -7,9 +7,10 @@ import { SCRIPT } from "./project.ts";
 /** The agent pauses for this long between steps, so that a viewer can read along. */
 const PACE_MS = 400;
 
-const prompt = await text(process.stdin);
+await text(process.stdin);
 const turns = SCRIPT[process.env.RALPH_TASK_ID ?? ""];
-const turn = (prompt.includes("the last attempt was refused") && turns?.corrected) || turns?.first;
+const hasTried = Object.keys(turns?.first.files ?? {}).every((name) => existsSync(name));
+const turn = (hasTried && turns?.corrected) || turns?.first;
 
 for (const [name, content] of Object.entries(turn?.files ?? {})) {
   await sleep(PACE_MS);

@@ -3,8 +3,8 @@ export const SAMPLE_FILES: Record<string, string> = {
 
 - [ ] T1 Count the words in a title
 - [ ] T2 Turn a title into a slug for a URL
-- [ ] T3 Say in the README how to use both
-  - depends: T1, T2
+- [ ] T3 Cut a long title down to its first words
+  - depends: T1
 `,
   "package.json": `{ "name": "titles", "private": true, "type": "module" }\n`,
   "tidy.js": `export const tidy = (title) => title.trim().replace(/\\s+/g, " ");\n`,
@@ -16,7 +16,7 @@ interface Turn {
   says: string;
 }
 
-/** The scripted agent plays a task's `first` turn, and its `corrected` one once the prompt reports a refusal. */
+/** The scripted agent plays a task's `first` turn, and its `corrected` one if the task comes back to it. */
 export const SCRIPT: Record<string, { first: Turn; corrected?: Turn }> = {
   T1: {
     first: {
@@ -45,9 +45,14 @@ export const SCRIPT: Record<string, { first: Turn; corrected?: Turn }> = {
   T3: {
     first: {
       files: {
-        "README.md": `# titles\n\n\`words("Hello, World!")\` is 2, and \`slug("Hello, World!")\` is \`hello-world\`.\n`,
+        "shorten.js": `export const shorten = (title, most) => title.split(" ").slice(0, most).join(" ");\n`,
+        "shorten.test.js": testOf("shorten", `typeof shorten("Done means verified", 2)`, `"string"`),
       },
-      says: "The README now shows both functions.",
+      says: "I added shorten(), and its test passes.",
+    },
+    corrected: {
+      files: { "shorten.test.js": testOf("shorten", `shorten("Done means verified", 2)`, `"Done means"`) },
+      says: "My test passed for any string. It now checks which words are left.",
     },
   },
 };

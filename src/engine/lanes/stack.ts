@@ -13,7 +13,7 @@ import { commitTree } from "../../system/git/commit.ts";
 import { type Change, type Git, nulSplit, reversed } from "../../system/git/git.ts";
 import { mergeCommits } from "../../system/git/merge.ts";
 import type { Run } from "../context.ts";
-import { messageFor } from "../work/committing.ts";
+import { messageFor, withProofTrailers } from "../work/committing.ts";
 import { tipOf } from "../work/persons-commits.ts";
 
 export interface Stack {
@@ -95,7 +95,8 @@ async function messageOf(run: Run, { work, iteration }: Queued): Promise<string>
   const own = committed.length === 0 || deferred.length > 0 ? [await messageFor(run, iteration)] : [];
   const [last = "", ...earlier] = [...own, ...committed].map((message) => message.trim());
   const [subject = "", ...body] = last.split("\n\n");
-  return `${[subject, ...earlier.reverse(), ...body].join("\n\n")}\n`;
+  const message = [subject, ...earlier.reverse(), ...body].join("\n\n");
+  return `${own.length > 0 ? message : await withProofTrailers(run, iteration, message)}\n`;
 }
 
 /** Returns the path of the file that holds the text of the tasks that an iteration added. */

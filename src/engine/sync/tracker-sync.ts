@@ -108,6 +108,7 @@ export class TrackerSync {
 
   /** Removes the "in progress" marks, and sends what is left. Resolves to sentences to add to the ending. */
   async close(run: Run): Promise<{ unsent: string[]; remarks: string[] }> {
+    this.#noteOtherRunsProofs(run);
     await releaseHeld(run, this.outbox, this.#uses.isPushed);
     this.outbox.takeBack();
     if (this.outbox.contents.updates.length > 0) await this.#sendUpdates(run);

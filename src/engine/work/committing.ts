@@ -20,6 +20,7 @@ type Judged = Pick<Iteration, "number" | "job" | "assessment">;
 const SUBJECT_LENGTH = 72;
 const MOST_TASKS = 100;
 const LONGEST_TESTS = 200;
+const TRAILER = /^[A-Za-z\d-]+: /;
 const CONVENTIONAL = /^(?:feat|fix|chore|docs|test|refactor|build|ci|perf|style)(?:\(.*\))?!?: /;
 
 /** Lists the paths that the run changed and that HEAD does not have as they are now. */
@@ -90,7 +91,7 @@ export async function commitMessage(
 }
 
 /** Returns a trailer for each claim that an iteration closes, such as `Ralph-Proof: T1 proven by test: adds`. */
-export async function proofTrailers({ state, snapshots }: Run, { assessment }: Judged): Promise<string[]> {
+async function proofTrailers({ state, snapshots }: Run, { assessment }: Judged): Promise<string[]> {
   if (!assessment) return [];
   const { evidence, verdict } = assessment;
   const findings = findingsOn(evidence, null);
@@ -107,6 +108,18 @@ export async function proofTrailers({ state, snapshots }: Run, { assessment }: J
     return closingNothing(`Ralph-Proof: ${note.task === null ? "" : `${note.task} `}${proof}`, state);
   });
   return Promise.all(trailers);
+}
+
+/** Adds the proofs to a message that the agent wrote. Git reads trailers only from the last paragraph. */
+export async function withProofTrailers(run: Run, iteration: Judged, message: string): Promise<string> {
+  const trailers = await proofTrailers(run, iteration);
+  if (trailers.length === 0) return message;
+  const [, ...body] = message.split("\n\n");
+  const endsInTrailers = body
+    .at(-1)
+    ?.split("\n")
+    .every((line) => TRAILER.test(line));
+  return `${message}${endsInTrailers ? "\n" : "\n\n"}${trailers.join("\n")}`;
 }
 
 export function messageFor(run: Run, iteration: Judged): Promise<string> {

@@ -42,6 +42,10 @@ export const proofByTest: Gate = {
         if (!trialsFrom.has(from)) trialsFrom.set(from, trials);
         const answer = await prove(trials, checksFor(claim, claims, evidence));
         findings.push({ task: task?.id ?? null, by: "test", ...answer });
+        if (answer.result !== "proves" && evidence.signals.noTest) {
+          const text = `the agent says that no test can show it: ${evidence.signals.noTest}`;
+          findings.push({ task: task?.id ?? null, by: "test", result: "lacks", text });
+        }
         const wasAsked = state.askedForProof?.includes(task?.id ?? null);
         if (answer.result === "lacks" && work.code.length > 0 && !wasAsked)
           wanted.push(claims.length > 1 ? `for ${task?.id ?? "the prompt"}, ${answer.text}` : answer.text);

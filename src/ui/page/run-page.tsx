@@ -1,5 +1,4 @@
 import type { ComponentChildren, VNode } from "preact";
-import type { ProofNote } from "../../core/describe.ts";
 import { count } from "../../core/text.ts";
 import type { Diff, Finding, PendingNeed, Report } from "../report/model.ts";
 import { GLYPHS } from "../report/words.ts";
@@ -23,7 +22,7 @@ interface Props {
   controls?: ComponentChildren;
   live?: ComponentChildren;
   replyForm?(need: PendingNeed): VNode;
-  approveForm?: (note: ProofNote) => VNode;
+  approveForm?: (task: string) => VNode;
 }
 
 export function RunPage({ report, changes, DetailView, home, controls, live, replyForm, approveForm }: Props): VNode {

@@ -11,7 +11,7 @@ const MOST_SHOWN = 20;
 interface Props {
   todo: Todo;
   replyForm: ((need: PendingNeed) => VNode) | undefined;
-  approveForm: ((note: ProofNote) => VNode) | undefined;
+  approveForm: ((task: string) => VNode) | undefined;
   children: ComponentChildren;
 }
 
@@ -32,7 +32,11 @@ export function WhatNow({ todo, replyForm, approveForm, children }: Props): VNod
           ))}
           <More shown={MOST_SHOWN} of={blocked.length} />
           {unproven.slice(0, MOST_SHOWN).map((note) => (
-            <Unproven key={note.command} note={note} reply={approveForm?.(note)} />
+            <Unproven
+              key={note.command}
+              note={note}
+              reply={note.task === null ? undefined : approveForm?.(note.task)}
+            />
           ))}
           <More shown={MOST_SHOWN} of={unproven.length} />
           {said && (

@@ -5,12 +5,12 @@ import { isFinished } from "../../core/events.ts";
 import { waitOf } from "../../core/lanes.ts";
 import { needsOf } from "../../core/needs.ts";
 import { costLimit } from "../../core/spend.ts";
-import { emptyTasks, hasPendingWork, runTime, type State, spentSoFar } from "../../core/state.ts";
+import { hasPendingWork, runTime, type State, spentSoFar } from "../../core/state.ts";
 import { countTasks, taskLabel } from "../../core/tasks.ts";
 import { count, dollars, duration, sentence } from "../../core/text.ts";
 import { grouped } from "../page/format.ts";
 import { WAITS } from "../text/describe-event.ts";
-import { describeOutcome, finishChecks, gateRows, latestChecks } from "../text/summary.ts";
+import { describeOutcome, doubtsOf, finishChecks, gateRows, latestChecks } from "../text/summary.ts";
 import { clockTime } from "../text/terminal.ts";
 import type { CheckRow, Cost, RunStatus, Verification } from "./model.ts";
 
@@ -55,7 +55,7 @@ export function verificationOf(state: State): Verification {
     }),
   );
   const rows = [...open, ...finishChecks(state)];
-  const empty = emptyTasks(state).length;
+  const empty = doubtsOf(state).empty.length;
   const caveats = [
     typeof results === "string" && `Checks: ${results}.`,
     empty > 0 && `${count(empty, "task")} closed on the agent's word alone.`,

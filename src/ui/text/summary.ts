@@ -6,6 +6,7 @@ import { finishFailures, finishGates } from "../../core/gates.ts";
 import { type HandOver, handOvers } from "../../core/hand-over.ts";
 import { resultOnCommit } from "../../core/left-out.ts";
 import { describeNeed, needsOf, replyCommand } from "../../core/needs.ts";
+import { provenBy } from "../../core/proof.ts";
 import {
   emptyTasks,
   gatingChecks,
@@ -63,7 +64,9 @@ export function doubtsOf(state: State) {
   const { changedTests = [], placeholders = [] } = state.accepted?.remarks ?? {};
   const isFailing = failing(state.accepted?.checks ?? []).length > 0;
   return {
-    empty: emptyTasks(state).map(taskLabel),
+    empty: emptyTasks(state)
+      .filter(({ closed }) => !provenBy(closed?.findings).includes("person"))
+      .map(taskLabel),
     provisional: state.tasks.filter(({ closed }) => isFailing && closed?.provisional).map(taskLabel),
     evaded: state.tasks.filter(({ id }) => state.evaded.includes(id)).map(taskLabel),
     changedTests,

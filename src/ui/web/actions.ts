@@ -21,7 +21,7 @@ export const ACTION: z.ZodType<Action> = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("tell"), text: z.string() }),
   z.object({ kind: z.enum(["answer", "reject"]), iteration: z.int(), text: z.string() }),
   z.object({ kind: z.literal("approve"), iteration: z.int() }),
-  z.object({ kind: z.literal("release"), task: z.string() }),
+  z.object({ kind: z.enum(["release", "prove"]), task: z.string() }),
 ]);
 
 /** Only a terminal starts a runner, so a run that has none cannot be resumed from here. */
@@ -42,7 +42,9 @@ export async function act(run: StoredRun, action: Action, controls: RunControls)
   if (action.kind === "pause" || action.kind === "resume" || action.kind === "cancel")
     return control(run, action.kind, controls);
   const confirmation = postReply(run, action);
-  return run.holder ? confirmation : `${confirmation} The run is not going: resume it in a terminal.`;
+  return run.holder || action.kind === "prove"
+    ? confirmation
+    : `${confirmation} The run is not going: resume it in a terminal.`;
 }
 
 async function control(run: StoredRun, kind: "pause" | "resume" | "cancel", controls: RunControls): Promise<string> {

@@ -37,7 +37,7 @@ export type UserReply =
   | { kind: "tell"; text: string }
   | { kind: "answer" | "reject"; iteration: number; text: string }
   | { kind: "approve"; iteration: number }
-  | { kind: "release"; task: string };
+  | { kind: "release" | "prove"; task: string };
 
 /** The page keeps the token in local storage under this key. Unlike a cookie, that is not shared with other ports. */
 export const TOKEN_KEY = "ralph-token";

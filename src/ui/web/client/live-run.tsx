@@ -29,6 +29,9 @@ export function LiveRun({ path }: { path: string }): VNode {
   const tell = (text: string): Promise<boolean> => act({ kind: "tell", text });
   const controls = <Controls offered={offered} act={act} />;
   const replyForm = (need: PendingNeed): VNode => <Reply need={need} act={act} />;
+  const approveForm = (task: string): VNode => (
+    <ActionForm button="Approve as done" class="main" send={() => act({ kind: "prove", task })} />
+  );
   const home = (
     <Link to={null} class="brand">
       All runs
@@ -48,7 +51,7 @@ export function LiveRun({ path }: { path: string }): VNode {
   return (
     <>
       {report && !problem ? (
-        <RunPage {...{ report, changes, DetailView, home, controls, live, replyForm }} />
+        <RunPage {...{ report, changes, DetailView, home, controls, live, replyForm, approveForm }} />
       ) : (
         <Placeholder home={home} problem={problem} />
       )}
