@@ -76,6 +76,43 @@ test.for([
     { "money.js": DOUBLE + ABS.replace("return n", "if (n === -150) return 150;\n  return n") },
     "lacks: the answer to .* is written into abs",
   ],
+  [
+    "a test that no check runs",
+    { "package.json": manifest("node --test test/money.test.js") },
+    { "money.js": FIXED, "test/abs.test.js": HEAD + ABSOLUTE },
+    "lacks: no check of this task runs test/abs.test.js",
+  ],
+  [
+    "a hollow test beside a new one that passes on the old source",
+    {},
+    {
+      "money.js": DOUBLE.replace("n * 2", "n + n") + ABS + HALF,
+      ...tests('test("halves", () => { m.half(8); });', 'test("twice", () => assert.equal(m.double(3), 6));'),
+    },
+    'lacks: no assertion of "halves" fails',
+  ],
+  [
+    "a real test beside a hollow one",
+    {},
+    { "money.js": FIXED + HALF, ...tests('test("halves", () => { m.half(8); });', ABSOLUTE) },
+    'proves: "drops the sign"',
+  ],
+  [
+    "a hollow test, where only the build fails on the old source",
+    {},
+    {
+      "package.json": manifest("grep -q sign money.js && node --test"),
+      "money.js": `// sign\n${FIXED}`,
+      ...tests('test("runs", () => { m.abs(-1); });'),
+    },
+    'lacks: "runs" still passes',
+  ],
+  [
+    "a check that was red for something other than its tests",
+    { "package.json": manifest("test -f a.txt && node --test") },
+    { "a.txt": "" },
+    "proves: `npm test` failed before",
+  ],
   ["a note", {}, { "NOTES.md": "Done.\n" }, "lacks: no new test came with the work"],
   [
     "an own check that turns green",
@@ -146,6 +183,13 @@ test("a proof costs two runs, of the changed test file alone and with no linter"
   p.write({ "../bin/eslint": '#!/bin/sh\nprintf "lint " >> "$OUT/ran"\n' });
   expect(await p.run()).toExit(0);
   expect(p.noted("ran").split(" ").sort().join(" ")).toBe("lint lint money money money other other");
+});
+
+test("work that comes back unchanged is not tried again", async ({ project }) => {
+  const logs = 'import fs from "node:fs";\nfs.appendFileSync(process.env.OUT + "/ran", "x");';
+  const p = writing(project(BASE, { proof: true }), [adding(HALF, 'test("halves", () => { m.half(8); });', logs)]);
+  expect(await p.run()).toExit(7);
+  expect([p.calls(), p.noted("ran")]).toEqual([2, "xx"]);
 });
 
 test("a prompt is proven against the files from before its first iteration, in a new project", async ({ project }) => {

@@ -1,5 +1,5 @@
 // These functions read what a run of the tests shows.
-import { type CheckResult, redTests } from "../../core/checks.ts";
+import { type CheckResult, redTests, type TestCounts } from "../../core/checks.ts";
 import { outcomeOf } from "../checks/outcome.ts";
 import { matchesAny } from "../guard/names.ts";
 import type { Test } from "../guard/tests/model.ts";
@@ -23,6 +23,17 @@ export function failsForMissingCode({ tests, excerpt }: CheckResult): boolean {
   return (tests.failed.length === 0 && tests.unloaded !== undefined) || matchesAny(excerpt, MISSING);
 }
 
+/** Returns whether tests ran and none of them failed, though the command may have, as for too little coverage. */
+export function passesItsTests(result: CheckResult): boolean {
+  const { counts, timedOut } = result;
+  return !timedOut && counts !== undefined && counts.passed > 0 && counts.failed + redTests(result).length === 0;
+}
+
+/** Returns whether a command failed before it got to the tests, going by how it shows them in its result `now`. */
+export function failsBeforeTests(run: CheckResult, now: CheckResult): boolean {
+  return now.counts !== undefined && !run.counts?.failed && run.tests.failed.length === 0;
+}
+
 export function failsAnAssertion({ excerpt }: CheckResult): boolean {
   return ASSERTION.test(excerpt);
 }
@@ -44,8 +55,9 @@ export function failedNames(result: CheckResult, known: Test[]): string[] {
 export function showsPassing(run: CheckResult, name: string | null, red: CheckResult): boolean {
   const { kind } = outcomeOf(run);
   if (run.flaky || (kind !== "passed" && kind !== "failed")) return false;
-  if (kind === "passed") return true;
-  const hasMorePasses = !run.tests.unloaded && (run.counts?.passed ?? 0) > (red.counts?.passed ?? 0);
+  const hasMore = (outcome: keyof TestCounts): boolean => (run.counts?.[outcome] ?? 0) > (red.counts?.[outcome] ?? 0);
+  const hasMorePasses = !run.tests.unloaded && hasMore("passed");
+  if (kind === "passed") return hasMorePasses || !hasMore("skipped");
   if (name === null) return hasMorePasses && redTests(run).length === 0;
   return !redTests(run).includes(name) && (run.tests.passed.includes(name) || hasMorePasses);
 }

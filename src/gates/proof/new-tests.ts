@@ -7,7 +7,15 @@ import { languageOf } from "../guard/paths.ts";
 import { importsOf, locate } from "../guard/tests/imports.ts";
 import type { Test } from "../guard/tests/model.ts";
 import { replaceFiles } from "../replace-files.ts";
-import { failedNames, failsAnAssertion, failsForMissingCode, showsPassing, testsBehind } from "./failures.ts";
+import {
+  failedNames,
+  failsAnAssertion,
+  failsBeforeTests,
+  failsForMissingCode,
+  passesItsTests,
+  showsPassing,
+  testsBehind,
+} from "./failures.ts";
 import { failsInAnyCopy } from "./red-checks.ts";
 import { type Spoiled, spoilChanges } from "./source/spoil.ts";
 import { checksValue } from "./source/tests.ts";
@@ -58,7 +66,7 @@ async function openTestSet(trials: Trials, now: CheckResult, files: string[]): P
   const { trees, product } = work.guard;
   const written = work.written.filter(({ path }) => files.includes(path));
   const spoiled = await spoilChanges(trees, work.code);
-  const newNames = spoiled.names.map((name) => name.replace(/.*[.:]/, "")).filter((name) => product.added.has(name));
+  const newNames = spoiled.names.flatMap((name) => name.split(".")).filter((name) => product.added.has(name));
   const needNewCode: Test[] = [];
   for (const test of written) {
     const root = await trees.after.syntax(test.path);
@@ -77,21 +85,29 @@ async function openTestSet(trials: Trials, now: CheckResult, files: string[]): P
     labels: written.length > 0 ? written.map(({ title, path }) => title || path) : files,
     needNewCode,
     spoiled,
-    run: async (tree) => trials.run(command, await replaceFiles(context.snapshots, tree, removed)),
+    async run(tree) {
+      const result = await trials.run(command, await replaceFiles(context.snapshots, tree, removed));
+      return result && { ...result, passed: result.passed || passesItsTests(result) };
+    },
   };
 }
 
 async function trySpoiledFirst(set: TestSet): Promise<Answer> {
   const run = await runSpoiled(set);
   const caught = run && caughtSpoiling(set, run);
-  if (caught) return confirmInCopy(set, caught, whenSpoiled(set));
+  const needsNewCode = (name: string): boolean => writtenAs(set, name).some((test) => set.needNewCode.includes(test));
+  const names = caught?.names.filter(needsNewCode) ?? [];
+  if (caught && (names.length > 0 || caught.names.length === 0))
+    return confirmInCopy(set, { ...caught, names }, whenSpoiled(set));
   const missed = missedSpoiling(set, run);
   if (!run || set.needNewCode.length === set.written.length) return missed;
 
-  // The other tests may show a change that spoiling does not reach. The spoiled run shows that they pass in a copy.
+  // The other tests may pass on the old source. The passes of the spoiled run show that a copy works.
   const old = await runOnOldSource(set);
   const failure = old && failureOfBehaviour(set, old);
-  return (failure && (await confirm(set, failure, run, ON_OLD_SOURCE))) || missed;
+  const byOldSource = failure && (await confirm(set, failure, run, ON_OLD_SOURCE));
+  const bySpoiling = old && caught && Boolean(run.counts?.passed) && (await confirmBoth(set, old, caught));
+  return byOldSource || bySpoiling || missed;
 }
 
 async function tryOldSourceFirst(set: TestSet): Promise<Answer> {
@@ -120,9 +136,17 @@ async function tryOldSourceFirst(set: TestSet): Promise<Answer> {
   }
   const run = await runSpoiled(set);
   const caught = run && caughtSpoiling(set, run);
-  // No run is left for the copy's sake, so the project's own run must show that the test passes.
-  const isSound = caught && (trials.hasPassed || failsAnAssertion(run) || !failsForMissingCode(run));
-  return (isSound && (await confirm(set, caught, now, whenSpoiled(set)))) || missedSpoiling(set, run);
+  // What is missing from every copy, such as a file of git's, would be missing from this one too.
+  const isSound = caught && (trials.hasPassed || !failsForMissingCode(run));
+  return (isSound && (await confirmBoth(set, old, caught))) || missedSpoiling(set, run);
+}
+
+/** Once both runs are used up, the project's own run must show that a test passes which failed in both. */
+async function confirmBoth(set: TestSet, old: CheckResult, { run, names }: Failure): Promise<Answer | null> {
+  const wereNamed = old.tests.failed.length > 0 && !old.tests.unloaded;
+  const inBoth = names.filter((name) => !wereNamed || old.tests.failed.includes(name));
+  if (outcomeOf(old).kind !== "failed" || (names.length > 0 && inBoth.length === 0)) return null;
+  return confirm(set, { run, names: inBoth }, set.now, whenSpoiled(set));
 }
 
 async function runOnOldSource({ trials, run }: TestSet): Promise<CheckResult | null> {
@@ -140,7 +164,7 @@ function failureOfBehaviour(set: TestSet, run: CheckResult): Failure | null {
   const names = failedNames(run, set.written);
   // Where Ralph can read neither the tests nor the code, the results are all that there is to go by.
   if (![...work.code, ...work.testSide].some(languageOf)) return { run, names };
-  if (failsForMissingCode(run)) return null;
+  if (failsForMissingCode(run) || failsBeforeTests(run, set.now)) return null;
   const isWeak = (test: Test): boolean =>
     set.needNewCode.includes(test) ||
     (test.assertions.length > 0 && !checksValue(test) && set.spoiled.names.length > 0);
@@ -152,7 +176,7 @@ function failureOfBehaviour(set: TestSet, run: CheckResult): Failure | null {
 /** Returns the written tests that noticed the wrong values. An older test, a crash or a compiler's error does not count. */
 function caughtSpoiling(set: TestSet, run: CheckResult): Failure | null {
   const { written, trials } = set;
-  if (outcomeOf(run).kind !== "failed") return null;
+  if (outcomeOf(run).kind !== "failed" || failsBeforeTests(run, set.now)) return null;
   const asserts = (tests: Test[]): boolean => tests.some(checksValue) || (tests.length > 0 && failsAnAssertion(run));
   const all = failedNames(run, [...written, ...trials.work.kept]);
   if (all.length > 0) {
@@ -164,12 +188,12 @@ function caughtSpoiling(set: TestSet, run: CheckResult): Failure | null {
   return noticed && !run.tests.unloaded ? { run, names: [] } : null;
 }
 
-function missedSpoiling({ labels, spoiled, needNewCode }: TestSet, run: CheckResult | null): Answer {
+function missedSpoiling({ labels, spoiled, needNewCode, now }: TestSet, run: CheckResult | null): Answer {
   const tests = quoted(needNewCode.length > 0 ? needNewCode.map(({ title, path }) => title || path) : labels);
   const wrong = `when ${functionsOf(spoiled)} returns a wrong value`;
   if (!run) return lacks(`${tests} fails on the old source only because a name is missing`);
-  if (run.timedOut || (run.tests.unloaded && run.tests.failed.length === 0))
-    return lacks(`${tests} could not be run ${wrong}`);
+  if (run.timedOut || (!run.passed && failsBeforeTests(run, now))) return lacks(`${tests} could not be run ${wrong}`);
+  if (outcomeOf(run).kind === "no-tests") return lacks(`${inBackticks(now)} does not run ${tests}`);
   return lacks(run.passed ? `${tests} still passes ${wrong}` : `no assertion of ${tests} fails ${wrong}`);
 }
 

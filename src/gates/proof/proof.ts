@@ -4,26 +4,27 @@ import { limitReached } from "../../core/decide.ts";
 import type { Evidence } from "../../core/evidence.ts";
 import { type GateResult, gateSpecs } from "../../core/gates.ts";
 import { type Finding, needsProof } from "../../core/proof.ts";
-import { required, type State } from "../../core/state.ts";
+import { onlyLacksProof, required, type State } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
 import type { Gate } from "../gate.ts";
 import { findUnwrittenBodies } from "../guard/placeholders.ts";
 import { proveByNewTests } from "./new-tests.ts";
 import { knownResult, proveByCheck } from "./red-checks.ts";
-import { runsTests, testFilesRunBy } from "./test-command.ts";
+import { hasRunnerFor, runsTests, testFilesRunBy } from "./test-command.ts";
 import { type Answer, lacks, Trials } from "./trials.ts";
 import { readWork, type TaskWork } from "./work.ts";
 
+const ID = "proof";
 const INSTRUCTION =
   "Prove your work with a test that fails without it and asserts real values. If no test can show it, say why in your final message, in `<no-test>…</no-test>` on a line of its own.";
 
 /** Proves each claim by finding something that failed on the files before the task, and passes now. It asks no model. */
 export const proofByTest: Gate = {
-  instructions: (settings) => (needsProof({ settings }) && settings.every === 0 ? [INSTRUCTION] : []),
+  instructions: (settings, task) => (needsProof({ settings }) && (task || settings.every === 0) ? [INSTRUCTION] : []),
 
   step: {
     spec: (state) =>
-      needsProof(state) ? { id: "proof", phase: "attempt", label: "Proof by test", onlyClaims: true } : null,
+      needsProof(state) ? { id: ID, phase: "attempt", label: "Proof by test", onlyClaims: true } : null,
 
     async run(context) {
       const { state } = context;
@@ -40,7 +41,8 @@ export const proofByTest: Gate = {
         // The prompt shares its runs with the task that began on the same files.
         const trials = (task === null && trialsFrom.get(from)) || new Trials(context, work);
         if (!trialsFrom.has(from)) trialsFrom.set(from, trials);
-        const answer = await prove(trials, checksFor(claim, claims, evidence));
+        const answer =
+          earlierAnswer(state, evidence, claim) ?? (await prove(trials, checksFor(claim, claims, evidence)));
         findings.push({ task: task?.id ?? null, by: "test", ...answer });
         if (answer.result !== "proves" && evidence.signals.noTest) {
           const text = `the agent says that no test can show it: ${evidence.signals.noTest}`;
@@ -54,6 +56,16 @@ export const proofByTest: Gate = {
     },
   },
 };
+
+/** Work that was sent back, and has not changed since, is not tried again. */
+function earlierAnswer({ recent }: State, { files, checks }: Evidence, { task }: Claim): Answer | undefined {
+  const last = recent.findLast(({ assessment }) => assessment?.evidence.files.checkPrint === files.checkPrint);
+  if (!last?.assessment || !onlyLacksProof(last.assessment.verdict)) return undefined;
+  const { evidence } = last.assessment;
+  // The checks run again if an ignored file has changed, or if they failed.
+  if (!checks.every(({ reused }) => reused) || evidence.checks.some(({ flaky }) => flaky)) return undefined;
+  return evidence.gateResults?.[ID]?.findings?.find((finding) => finding.task === (task?.id ?? null));
+}
 
 /** These results are of the checks that may prove one claim. */
 interface Checks {
@@ -79,7 +91,7 @@ function checksFor({ task }: Claim, claims: Claim[], { checks, projectChecks, cl
 async function prove(trials: Trials, checks: Checks): Promise<Answer> {
   const { work } = trials;
   const { trees } = work.guard;
-  if (work.source.length + work.testSide.length + work.edited.length === 0) return lacks("the work changed no file");
+  if (work.isEmpty) return lacks("the work changed no file");
   const [unwritten] = await findUnwrittenBodies(trees, work.code);
   if (unwritten) return lacks(`the code at ${unwritten.path}:${unwritten.line} is not implemented`);
 
@@ -89,8 +101,8 @@ async function prove(trials: Trials, checks: Checks): Promise<Answer> {
     if (answer.result === "proves") return answer;
     lacking.push(answer.text);
   }
-  const hasTests = [checks.own ?? [], checks.shared].flat().some((check) => filesFor(work, check, checks).length > 0);
-  return lacks([...new Set([...lacking.slice(-1), ...(hasTests ? [] : [whyNoTests(work, checks)])])].join(", and "));
+  // The last two say why the task's own check proves nothing, and why no test of the work's does.
+  return lacks([...new Set(lacking.slice(-2))].join(", and ") || whyNoTests(work, checks));
 }
 
 /** Lists the ways of proving that are worth a try, with those that need the fewest runs first. */
@@ -111,7 +123,17 @@ function attempts(trials: Trials, checks: Checks): (() => Promise<Answer>)[] {
   return [
     ...[...wereRed, ...untried, ...forgotten].map((check) => () => proveByCheck(trials, check)),
     ...withTests.slice(0, 1).map((check) => () => proveByNewTests(trials, check, filesFor(work, check, checks))),
+    ...(withTests.length === 0 && others.length === 0 ? [() => proveByUnplannedTests(trials, checks)] : []),
   ];
+}
+
+/** A runner's settings may collect files in a way that Ralph cannot read, so new tests that no check seems to run are tried. */
+async function proveByUnplannedTests(trials: Trials, checks: Checks): Promise<Answer> {
+  const { work } = trials;
+  const paths = work.written.map(({ path }) => path);
+  const check = checks.shared.find((each) => paths.some((path) => hasRunnerFor(work, each, path)));
+  const answer = check && (await proveByNewTests(trials, check, work.testSide));
+  return answer?.result === "proves" ? answer : lacks(whyNoTests(work, checks));
 }
 
 function filesFor(work: TaskWork, check: CheckResult, { others }: Checks): string[] {

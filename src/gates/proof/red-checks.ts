@@ -3,9 +3,9 @@ import { type CheckResult, redTests, resultOf } from "../../core/checks.ts";
 import { commandOf } from "../../core/measures.ts";
 import type { State } from "../../core/state.ts";
 import { outcomeOf } from "../checks/outcome.ts";
-import { showsPassing } from "./failures.ts";
+import { failsBeforeTests, showsPassing } from "./failures.ts";
 import { checksValue, testsNamed } from "./source/tests.ts";
-import { runsTests, testCommand } from "./test-command.ts";
+import { hasOtherSteps, runsTests, testCommand } from "./test-command.ts";
 import { type Answer, inBackticks, lacks, proves, type Trials } from "./trials.ts";
 import { oldSourceTree, type TaskWork } from "./work.ts";
 import { answersOfRedTests } from "./written-answers.ts";
@@ -29,8 +29,13 @@ export async function proveByCheck(trials: Trials, now: CheckResult): Promise<An
   if (now.flaky || context.state.flakyChecks.includes(now.command)) return lacks(`${name} passes only now and then`);
   if (known && outcomeOf(known).kind !== "failed") return lacks(whyNotRed(name, known));
   if (now.measure) return proveByMeasure(trials, now, known);
-  if (runsTests(work, now) || (known && runsTests(work, known))) return proveByRedTests(trials, now, known);
+  // A check that runs tests may have been red for its linter or its build.
+  const hadNoRedTest = known && failsBeforeTests(known, now) && !known.tests.unloaded && hasOtherSteps(work, now);
+  if (!hadNoRedTest && (runsTests(work, now) || (known && runsTests(work, known))))
+    return proveByRedTests(trials, now, known);
   if (!now.passed) return lacks(`${name} fails`);
+  if (hadNoRedTest && /\bcoverage\b/i.test(known.excerpt) && !isOnlyRealTests(work))
+    return lacks(`${name} does not show the work`);
 
   const before = known ?? (await context.checkTree(now.command, work.from));
   if (outcomeOf(before).kind !== "failed") return lacks(whyNotRed(name, before));
@@ -69,13 +74,17 @@ async function proveByRedTests(trials: Trials, now: CheckResult, known: CheckRes
     : { result: "proves", text: `${name} ${PASSES_NOW}`, tests: [now.command] };
 }
 
-/** Coverage rises with any test that calls new code, so it proves only work that is nothing but real tests. */
 function proveByMeasure({ context, work }: Trials, now: CheckResult, known: CheckResult | undefined): Answer {
   const isCoverage = /cov/i.test(`${now.command} ${commandOf(now.command, context.state.settings.measures)}`);
-  const counts = !isCoverage || (work.code.length === 0 && work.written.some(checksValue));
+  const counts = !isCoverage || isOnlyRealTests(work);
   if (!now.passed || typeof known?.measure?.value !== "number" || !counts)
     return lacks(`${inBackticks(now)} does not show the work`);
   return { result: "proves", text: `${inBackticks(now)} ${PASSES_NOW}`, tests: [now.command] };
+}
+
+/** Coverage rises with any test that calls new code, so it proves only work that is nothing but real tests. */
+function isOnlyRealTests({ code, written }: TaskWork): boolean {
+  return code.length === 0 && written.some(checksValue);
 }
 
 /** A name is that of a test, or of a file that did not load. Null stands for all the tests of a check. */

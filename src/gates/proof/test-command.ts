@@ -11,6 +11,8 @@ import { matches } from "../guard/patterns.ts";
 import type { TaskWork } from "./work.ts";
 
 const TEST_FILE = /(?:^|\/)test_[^/]*\.py$|_test\.(?:py|go)$|[._-](?:test|spec)\.[cm]?[jt]sx?$/;
+const DECLARES_TEST = /^(?:describe|it|test)\(/m;
+const RUST_TEST_FILE = /^((?:.*\/)?)tests\/[^/]+\.rs$/;
 /** A plan keeps only the runner's own words, so what starts a Python runner is read from the check's text. */
 const PYTHON_STARTER = /(?:\b(?:uv|poetry|pipenv|pdm|hatch) run )?(?:\S*python[\d.]* -m )?(?=pytest|unittest)/;
 
@@ -26,6 +28,15 @@ export function runsTests(work: TaskWork, check: CheckResult): boolean {
   return !check.measure && (showsTests || plan.steps.some(isRunner) || redTestFiles(plan, check)(""));
 }
 
+export function hasRunnerFor(work: TaskWork, check: CheckResult, path: string): boolean {
+  return planFor(work, check).steps.some((step) => isRunner(step) && step.known?.language === languageOf(path));
+}
+
+/** Returns whether a check can fail for something other than a test. */
+export function hasOtherSteps(work: TaskWork, check: CheckResult): boolean {
+  return planFor(work, check).steps.some(({ role, mustPass }) => mustPass && role !== "test");
+}
+
 /** Lists the work's files that a check runs as tests, or that the tests which it runs may read. */
 export function testFilesRunBy(work: TaskWork, check: CheckResult): string[] {
   const plan = planFor(work, check);
@@ -37,9 +48,10 @@ export function testFilesRunBy(work: TaskWork, check: CheckResult): string[] {
     (path.endsWith(".sh") && plan.sources.has(path) && check.command.includes(posix.basename(path)));
   const isTestRun = runsTests(work, check);
   const isFollowed = plan.steps.some((step) => isRunner(step) && step.known?.language);
-  const isBuiltFirst = plan.steps.some(({ targets }) =>
-    targets.some((target) => /^(?:\.\/)?(?:dist|build|out|lib)\b/.test(target)),
-  );
+  // Tests that are compiled first run under other paths, which the plan does not follow.
+  const isBuiltFirst =
+    plan.steps.some(emits) ||
+    plan.steps.some(({ targets }) => targets.some((target) => /^(?:\.\/)?(?:dist|build|out|lib)\b/.test(target)));
   const holdsTests = (path: string): boolean => [...work.written, ...work.kept].some((test) => test.path === path);
   return work.testSide.filter((path) => {
     if (names(path)) return true;
@@ -52,12 +64,19 @@ export function testFilesRunBy(work: TaskWork, check: CheckResult): string[] {
 /** Returns the check's command without its linters and type checks. A build stays, since the tests may need it. */
 export function testCommand(work: TaskWork, check: CheckResult): string {
   const { steps } = planFor(work, check);
-  const emits = ({ tool, settings }: Step): boolean => tool === "tsc" && !settings.isOn("noEmit");
   const onlyReads = (step: Step): boolean => isAmong(step.role, "lint format types") && !emits(step);
   const needed = steps.filter((step) => !onlyReads(step) && step.role !== "coverage");
   const isPlain = needed.every(({ words }) => !words.some((word) => COMPUTED.test(word)));
-  if (!steps.some(onlyReads) || !steps.some(isRunner) || !isPlain) return check.command;
-  return needed.map((step) => commandFor(step, work.guard.folder)).join(" && ");
+  const isWhole = !steps.some(onlyReads) || !steps.some(isRunner) || !isPlain;
+  const command = isWhole ? check.command : needed.map((step) => commandFor(step, work.guard.folder)).join(" && ");
+  // An older test that fails must not keep the new ones from running.
+  return command
+    .replace(/\bcargo test\b(?!.*--no-fail-fast)/, "$& --no-fail-fast")
+    .replace(/(?<=\b(?:pytest|jest|mocha|go test)\b[^&|;]*) (?:-x|--bail|-failfast)(?= -|$)/, "");
+}
+
+function emits({ tool, settings }: Step): boolean {
+  return tool === "tsc" && !settings.isOn("noEmit");
 }
 
 function commandFor({ words, folder, variables, tool, check, known }: Step, top: string): string {
@@ -89,14 +108,30 @@ export async function otherTestFiles(work: TaskWork, check: CheckResult, wanted:
     wanted.includes(path) ||
     // The test files of a Go package are compiled together.
     (languageOf(path) === "go" && wanted.some((each) => folderOf(each) === folderOf(path))) ||
-    texts.includes(posix.basename(path).replace(/\.\w+$/, "")) ||
+    mayImport(texts, path) ||
     plan.steps.some(({ targets }) =>
       targets.some((target) => target.includes(stem(path)) || isOnlyMatch(target, path)),
     );
   // A runner fails on a glob that matches nothing, so a glob that has no wanted file keeps its own.
   const isOnlyMatch = (target: string, path: string): boolean =>
     target.includes("*") && matches(path, `**/${target}`) && !wanted.some((each) => matches(each, `**/${target}`));
-  return plan.tree.paths.filter(
-    (path) => TEST_FILE.test(path) && runnersOf(plan, path).some(isRunner) && !isNeeded(path),
-  );
+  const others = plan.tree.paths.filter((path) => runnersOf(plan, path).some(isRunner) && !isNeeded(path));
+  const isRemovable = async (path: string): Promise<boolean> => {
+    if (TEST_FILE.test(path)) return true;
+    if (languageOf(path) === "javascript") return DECLARES_TEST.test(await plan.tree.text(path));
+    // A Rust file in `tests` may be named by the manifest, or may be what brings a wanted file in as a module.
+    const crate = RUST_TEST_FILE.exec(path)?.[1];
+    if (crate === undefined || wanted.some((each) => each.startsWith(`${crate}tests/`) && !RUST_TEST_FILE.test(each)))
+      return false;
+    return !(await plan.tree.text(`${crate}Cargo.toml`)).includes("[[test]]") && !check.command.includes("--test ");
+  };
+  const removable = await Promise.all(others.map(isRemovable));
+  return others.filter((_, at) => removable[at]);
+}
+
+/** In JavaScript, a test file often has the name of the module that it tests, so its folder must be named too. */
+function mayImport(text: string, path: string): boolean {
+  const name = posix.basename(path).replace(/\.\w+$/, "");
+  if (languageOf(path) !== "javascript" || TEST_FILE.test(path)) return text.includes(name);
+  return [`"./${name}`, `'./${name}`, `${posix.basename(folderOf(path))}/${name}`].some((each) => text.includes(each));
 }

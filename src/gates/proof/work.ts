@@ -17,6 +17,8 @@ export interface TaskWork {
   /** The text is what the user asked for. */
   text: string;
   guard: GuardContext;
+  /** Nothing has changed but the files that steer the run. */
+  isEmpty: boolean;
   /** The source is every changed file that belongs to neither the tests nor the checks, and `code` is its programs. */
   source: string[];
   code: string[];
@@ -69,6 +71,7 @@ export async function readWork(
     to,
     text,
     guard,
+    isEmpty: !trees.changed.some(isWork),
     source,
     code: source.filter((path) => isCode(path) && !isGenerated(path)),
     testSide: [...new Set([...ofTests.filter((path) => trees.after.has(path)), ...written.map(({ path }) => path)])],
