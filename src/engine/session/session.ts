@@ -1,4 +1,5 @@
 // A session is one process's hold on a run: the project's lock, the open journal, and the `Run` for the steps.
+import { join } from "node:path";
 import type { Agent } from "../../agents/agent.ts";
 import type { EventOf, Fact, Progress, RunEvent } from "../../core/events.ts";
 import { INTEGRATION } from "../../core/lanes.ts";
@@ -12,6 +13,7 @@ import { interruptionEvent } from "../../store/crash-record.ts";
 import { type Message, receive } from "../../store/inbox.ts";
 import { Journal } from "../../store/journal.ts";
 import type { AskResult, SteeredRun } from "../../store/steer.ts";
+import { discardSharedBuilds } from "../../system/git/checkouts/scratch-copy.ts";
 import { projectFolder, ralphHome, runFolder, worktreeOf, worktreesFolder } from "../../system/home.ts";
 import type { RetryPolicy } from "../../system/http/http.ts";
 import { ShutdownGrace } from "../../system/process/shutdown-grace.ts";
@@ -88,6 +90,7 @@ export function withSession<T>(host: Host, address: RunAddress, work: (session: 
       return result;
     } finally {
       journal.close();
+      if (journal.state.phase !== "running") discardSharedBuilds(join(folder, "tmp"));
     }
   });
 }
