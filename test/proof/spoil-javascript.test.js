@@ -5,6 +5,16 @@ import { expectedLines, runIn, spoil } from "./source-support.js";
 
 const CASES = [
   [
+    "type parameters",
+    "export const f = async <T extends Set<1> | number>(a: T): Promise<T> => a;",
+    "(await m.f(1)) > 0",
+    "(await m.f(1)) === 1",
+    "ts",
+  ],
+  ["share", "export const f = (n) => [n / 4, n * 25]", "m.f(3)[0] < 1 && m.f(4)[1] <= 100", "m.f(3)[0] === 0.75"],
+  ["hexadecimal", "export const f = () => 'ff09'", "/^[0-9a-f]{4}$/.test(m.f())", "m.f() === 'ff09'"],
+  ["JSON", "export const f = (a) => JSON.stringify({ a })", "'a' in JSON.parse(m.f(true))", "JSON.parse(m.f(true)).a"],
+  [
     "number",
     "export function f(a, b) { return a + b }",
     "Number.isInteger(m.f(1, 2)) && m.f(0, 1) > 0",

@@ -11,6 +11,12 @@ class A:
 
 const CASES = [
   [
+    "JSON",
+    "import json\ndef f(a): return json.dumps({'a': a})",
+    "'a' in m.json.loads(m.f(True))",
+    "m.json.loads(m.f(True))['a']",
+  ],
+  [
     "number",
     "def f(a, b):\n    return a + b\n",
     "type(m.f(1, 2)) is int and type(m.f(1.0, 2)) is float",

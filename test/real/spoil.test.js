@@ -2,6 +2,18 @@ import { expect, test } from "vitest";
 import { expectedLines, runIn, spoil } from "../proof/source-support.js";
 
 const GO = [
+  [
+    "switch",
+    "func Big(n int) bool {\n\tswitch {\n\tcase n < 0:\n\t\treturn false // never\n\tcase n > 9:\n\t\treturn true\n\tdefault:\n\t}\n\treturn false\n}",
+    "true",
+    "Big(10)",
+  ],
+  [
+    "unknown form",
+    "func Count(items []int) (n int) {\n\tfor range items {\n\t\tn++\n\t}\n\treturn\n}",
+    "Count([]int{1}) > 0",
+    "Count([]int{1}) == 1",
+  ],
   ["number", "func Add(a, b int) int { return a + b }", "Add(1, 2) > 0", "Add(1, 2) == 3"],
   ["string", 'func Name() (name string) {\n\tname = "é1"\n\treturn\n}', "len(Name()) == 3", 'Name() == "é1"'],
   ["predicates", "func Even(n int) bool { return !other.Odd(n) }", "true", "Even(2)"],

@@ -28,16 +28,24 @@ const MAX_DEPTH = 300;
 
 /** The grammar lacks this valid Python: a `yield` with no value, `with … as (a, b):` and `with … as a.b:`. */
 const UNKNOWN_FORMS = /\byield(?=[ \t]*(?:[#)]|$))|(?<=\bas )(?:\([\w, *]*\)|\w+(?:\.\w+)+)(?=[:,])/gm;
+/** Each function rewrites valid code that a grammar lacks. It keeps the length, so that every position stays valid. */
+const PARSABLE: Record<Language, (source: string) => string> = {
+  // The grammar lacks the type parameters of an async arrow function.
+  javascript: (source) => source.replace(/(?<=\basync ?)<[^()\n]*>(?=\()/g, (form) => " ".repeat(form.length)),
+  python: (source) => source.replace(UNKNOWN_FORMS, (form) => "_".repeat(form.length)),
+  // The grammar does not end a statement at the end of a line after `true`, `false` or `nil`.
+  go: (source) => source.replace(/(?<=\b(?:true|false|nil))(?:(\n)\s| (?= *\/\/))/g, ";$1"),
+  rust: (source) => source,
+};
 const BEFORE_DEFINITION = /(?<=\n\n)(?=@|def |async def |class )/;
 
 export async function parse(path: string, source: string): Promise<Node | null> {
   const language = languageOf(path);
   if (!language) return null;
   const parser = await PARSERS[language](path);
-  if (language !== "python") return convert(parser.parse(source).cursor(), source, 0, 0);
-
+  const parsable = PARSABLE[language];
   const tree = parser.parse(parsable(source));
-  if (!hasErrors(tree.cursor())) return convert(tree.cursor(), source, 0, 0);
+  if (language !== "python" || !hasErrors(tree.cursor())) return convert(tree.cursor(), source, 0, 0);
   // After a line that it cannot read, the parser loses the indentation of the rest of the file.
   let end = 0;
   const children = source.split(BEFORE_DEFINITION).flatMap((text) => {
@@ -188,9 +196,4 @@ export function bindingsIn(root: Node): Map<string, Node> {
 
 export function resolve(node: Node, bindings: Bindings): Node {
   return (NAME.test(node.type) && bindings.get(node.text)) || node;
-}
-
-/** Replaces each unknown form by a name of the same length, so that every position stays valid. */
-function parsable(source: string): string {
-  return source.replace(UNKNOWN_FORMS, (form) => "_".repeat(form.length));
 }

@@ -57,17 +57,18 @@ func ralph_perturb(value ralph_reflect.Value, depth int) {
 	case ralph_reflect.Bool:
 		value.SetBool(!value.Bool())
 	case ralph_reflect.Int, ralph_reflect.Int8, ralph_reflect.Int16, ralph_reflect.Int32, ralph_reflect.Int64:
-		if value.Int() < 0 { value.SetInt(value.Int() - 1) } else { value.SetInt(value.Int() + 1) }
+		if value.Int() > 1 || value.Int() == -1 { value.SetInt(value.Int() - 1) } else { value.SetInt(value.Int() + 1) }
 	case ralph_reflect.Uint, ralph_reflect.Uint8, ralph_reflect.Uint16, ralph_reflect.Uint32, ralph_reflect.Uint64:
-		value.SetUint(value.Uint() + 1)
+		if value.Uint() > 1 { value.SetUint(value.Uint() - 1) } else { value.SetUint(value.Uint() + 1) }
 	case ralph_reflect.Float32, ralph_reflect.Float64:
-		if value.Float() < 0 { value.SetFloat(value.Float()*1.125 - 1) } else { value.SetFloat(value.Float()*1.125 + 1) }
+		if half := value.Float() / 2; half < value.Float() || half > value.Float() { value.SetFloat(half) } else { value.SetFloat(1) }
 	case ralph_reflect.String:
 		other := ralph_strings.Map(func(letter rune) rune {
 			switch {
 			case letter > 127: return letter ^ 1
 			case letter >= '0' && letter <= '9': return (letter-'0')%9 + '1'
-			case letter|32 == 'z': return letter - 25
+			case letter|32 == 'f': return letter - 5
+			case letter|32 == 'z': return letter - 19
 			case letter|32 >= 'a' && letter|32 < 'z': return letter + 1
 			}
 			return letter

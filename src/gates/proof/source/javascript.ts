@@ -8,7 +8,7 @@ const ANSWERS = /^(?:cb|callback|done|next|resolve|res|response|reply)$/;
 const IS_SCRIPT = /^#!|\bprocess\.argv\b|\brequire\.main\b/;
 
 /** The function takes the global object, since the spoiled file may have its own `Map` or `Promise`. */
-const RUNTIME = String.raw`({ Object, Array, Map, Set, Date, Math, Number, String, Symbol, Function, Reflect, Proxy, ArrayBuffer, Uint8Array, process }) => {
+const RUNTIME = String.raw`({ Object, Array, Map, Set, Date, Math, Number, String, Function, Reflect, Proxy, ArrayBuffer, Uint8Array, JSON, process }) => {
   const Storage = process?.getBuiltinModule?.("node:async_hooks").AsyncLocalStorage;
   const storage = Storage && new Storage();
   let depth = 0, calls = 0;
@@ -28,7 +28,7 @@ const RUNTIME = String.raw`({ Object, Array, Map, Set, Date, Math, Number, Strin
   const nextCharacter = (character) => {
     const code = character.charCodeAt(0);
     if (code > 127) return String.fromCharCode(code ^ 1);
-    return code < 58 ? String((code - 48) % 9 + 1) : String.fromCharCode(/z/i.test(character) ? code - 25 : code + 1);
+    return code < 58 ? String((code - 48) % 9 + 1) : String.fromCharCode(code + ({ f: -5, z: -19 }[character.toLowerCase()] ?? 1));
   };
   // An object with private or native state cannot be copied, and one that emits events stands for a resource.
   const isData = (value) => {
@@ -38,12 +38,14 @@ const RUNTIME = String.raw`({ Object, Array, Map, Set, Date, Math, Number, Strin
   };
   const perturb = (value, seen = new Map()) => {
     if (typeof value === "boolean") return !value;
-    if (typeof value === "bigint") return value < 0 ? --value : ++value;
+    if (typeof value === "bigint") return value > 1 || value == -1 ? --value : ++value;
     if (typeof value === "number") {
-      if (!Number.isFinite(value)) return 1;
-      return Math.abs(value) > 2 ** 52 ? value / 2 : value + (value < 0 ? -1 : 1) * (1 + Math.floor(Math.abs(value) / 8));
+      if (!Number.isFinite(value) || value === 0) return 1;
+      if (!Number.isInteger(value)) return value / 2;
+      return Math.abs(value) === 1 ? value * 2 : value - Math.sign(value) * Math.ceil(Math.abs(value) / 8);
     }
     if (typeof value === "string") {
+      if (/^[[{].*\w/s.test(value)) try { return JSON.stringify(perturb(JSON.parse(value))); } catch {}
       const next = value.replace(/[a-zA-Z0-9\x80-\uffff]/g, nextCharacter);
       return next === value ? "x".repeat(value.length || 1) : next;
     }

@@ -9,7 +9,7 @@ const PROTOCOLS = `__new__ __del__ __getattr*__ __setattr__ __delattr__ __get__ 
 const UNSAFE_DECORATOR = /contextmanager|overload|abstract|jit\b|fixture/;
 
 const RUNTIME = String.raw`
-import collections, contextvars, copy, dataclasses, datetime, enum, functools, inspect, itertools, math, numbers, re, sys, types
+import cmath, collections, contextlib, contextvars, copy, dataclasses, datetime, enum, functools, inspect, itertools, json, numbers, re, sys, types
 
 running, calls = sys.__dict__.setdefault("_ralph_spoil", (contextvars.ContextVar("running", default=()), itertools.count()))
 
@@ -24,7 +24,7 @@ class Inside:
 def next_character(match):
     code = ord(match.group())
     if code > 127: return chr(code ^ 1)
-    return str((code - 48) % 9 + 1) if code < 58 else chr(code - 25 if chr(code) in "zZ" else code + 1)
+    return str((code - 48) % 9 + 1) if code < 58 else chr(code + {"f": -5, "z": -19}.get(chr(code).lower(), 1))
 
 def steps(generator):
     step, sent = generator.send, None
@@ -53,10 +53,11 @@ def perturb(value, seen):
     if isinstance(value, enum.Enum):
         members = list(kind)
         return members[members.index(value) - 1]
-    if isinstance(value, float) and not math.isfinite(value): return kind(1)
-    if isinstance(value, float) and abs(value) > 2 ** 52: return value / 2
-    if isinstance(value, complex): return value + 1
-    if isinstance(value, numbers.Number): return value + (-1 if value < 0 else 1) * (1 + abs(value) // 8)
+    if isinstance(value, numbers.Integral) and value:
+        return value * 2 if abs(value) == 1 else value - (1 if value > 0 else -1) * ((abs(value) + 7) // 8)
+    if isinstance(value, numbers.Number): return value / 2 if value and cmath.isfinite(value) else kind(1)
+    if kind is str and re.match(r"(?s)[\[{].*\w", value):
+        with contextlib.suppress(ValueError): return json.dumps(perturb(json.loads(value), {}))
     if isinstance(value, str):
         other = re.sub(r"[a-zA-Z0-9]|[^\x00-\x7f]", next_character, value)
         return kind(other if other != value else "x" * (len(value) or 1))

@@ -35,13 +35,14 @@ mod ralph_spoil {
     macro_rules! spoil { ($([$($generics:tt)*] $kind:ty),* => |$value:ident| $body:expr) => {
         $(impl<$($generics)*> Spoil for $kind { fn spoil(&mut self) { let $value = self; $body; } })*
     } }
-    spoil!([] u8, [] u16, [] u32, [] u64, [] u128, [] usize => |n| *n = n.checked_add(1).unwrap_or(1));
-    spoil!([] i8, [] i16, [] i32, [] i64, [] i128, [] isize => |n| *n = n.checked_add(n.signum() | 1).unwrap_or(1));
-    spoil!([] f32, [] f64 => |n| *n = if n.is_finite() { *n * 1.125 + n.signum() } else { 1.0 });
+    spoil!([] u8, [] u16, [] u32, [] u64, [] u128, [] usize => |n| *n = if *n > 1 { *n - 1 } else { *n + 1 });
+    spoil!([] i8, [] i16, [] i32, [] i64, [] i128, [] isize => |n| *n = if *n > 1 || *n == -1 { *n - 1 } else { *n + 1 });
+    spoil!([] f32, [] f64 => |n| *n = if n.is_normal() { *n / 2.0 } else { 1.0 });
     spoil!([] bool => |flag| *flag = !*flag);
     spoil!([] Ordering => |order| *order = if *order == Ordering::Less { Ordering::Greater } else { Ordering::Less });
     spoil!([] char => |letter| *letter = match *letter {
-        'z' | 'Z' => (*letter as u8 - 25) as char,
+        'f' | 'F' => (*letter as u8 - 5) as char,
+        'z' | 'Z' => (*letter as u8 - 19) as char,
         '9' => '1',
         '0'..='8' | 'a'..='y' | 'A'..='Y' => (*letter as u8 + 1) as char,
         other => self::std::char::from_u32(other as u32 ^ 1).unwrap_or('x'),

@@ -68,9 +68,20 @@ async function readChange(trees: Trees, path: string): Promise<ChangedFile[]> {
   const setUp = calledByConstructors(root);
   const functions = changedFunctions(before, root).filter(
     (each) =>
-      !each.node.hasError && spoiler.spoil(each, path).length > 0 && !(setUp.has(each.name) && spoiler.isSkipped(each)),
+      hasSureBounds(each, root) &&
+      spoiler.spoil(each, path).length > 0 &&
+      !(setUp.has(each.name) && spoiler.isSkipped(each)),
   );
   return [{ path, before, root, functions, spoiler }];
+}
+
+/** The grammars lack some rare forms. One in a body does no harm, if the body still ends where its layout says. */
+function hasSureBounds({ node, body }: SourceFunction, { text }: Node): boolean {
+  if (!node.hasError) return true;
+  if (node.children.some((part) => part !== body && part.hasError)) return false;
+  const indentation = /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", node.from) + 1, node.from))?.[0];
+  const closing = `\n${indentation}}`;
+  return body.type === "Body" || (body.text.endsWith(closing) && body.text.split(closing).length === 2);
 }
 
 /** To skip what a constructor calls would leave an object half built. */

@@ -15,7 +15,11 @@ export interface SpoiledFile {
   functions: SourceFunction[];
 }
 
-/** A spoiler knows how to spoil the functions of one language. */
+/**
+ * A spoiler knows how to spoil the functions of one language. All of them keep what a loose test may ask of a value:
+ * a number keeps its sign and moves towards zero where it can, and a text keeps its length and its punctuation, with
+ * each digit, hexadecimal letter or other letter turned into another of its kind.
+ */
 export interface Spoiler {
   /** Returns no edits for a function that cannot be spoiled safely. */
   spoil(target: SourceFunction, path: string): Edit[];
