@@ -20,6 +20,8 @@ export interface ProofNote {
   tests: string;
   /** The remarks say what is lacking, and what a reviewer objected to without refusing the work. */
   remarks: string[];
+  /** The reviewer gave this account of the requirements, in several lines. It is empty if there is none. */
+  account: string;
   /** This command gives the claim a person's proof. */
   command: string;
 }
@@ -78,6 +80,7 @@ export function proofNote({ task, by, findings }: Proof): ProofNote {
     how: isProven ? `proven by ${by.map((prover) => PROVER_NAMES[prover]).join(" and ")}` : "unproven",
     tests: some(provingTests({ by, findings }), MOST_TESTS),
     remarks: isProven || remarks.length > 0 ? remarks : ["no test and no review shows that it is done"],
+    account: findings.find(({ account }) => account)?.account ?? "",
     command: `ralph approve${task ? ` ${shellQuote(task.id)}` : ""}`,
   };
 }

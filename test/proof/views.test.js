@@ -144,3 +144,16 @@ test.for([[[]], [["--parallel", "2"]]])("a trailer names the test, as text: %j",
   expect(trailers.includes("Signed-off-by")).toBe(flags.length > 0);
   expect((await p.status()).proofs).toMatchObject([{ by: ["test"], tests: [expect.stringContaining("fixes #12")] }]);
 });
+
+test("a run with no checks says that it rests on review, and the report has the reviewer's account", async ({
+  project,
+}) => {
+  const p = project({ "TASKS.md": taskList(1) }, PROOF).agent("work; claim");
+  p.agent("echo 'The step is <b>in T1.txt'; echo APPROVE", "second");
+  const { stdout } = await p.run("--review", "cmd:second");
+  expect(stdout).toMatch(/Complete and verified by review alone.*Proven +T1 Step 1, by review.*Checks +none\n/s);
+  expect((await p.status()).proofs[0].findings).toContainEqual(
+    expect.objectContaining({ account: "The step is <b>in T1.txt" }),
+  );
+  expect((await p.ralph("report", "--out", "-")).stdout).toMatch(/What the reviewer found.*The step is &lt;b/s);
+});

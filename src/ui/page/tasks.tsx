@@ -30,6 +30,12 @@ export function Tasks({ report, DetailView }: { report: Report; DetailView: Deta
               <span class="soft">{facts.filter(Boolean).join(" · ")}</span>
             </header>
             {proof && <p class="proof soft">It is {describeProof(proof, (text) => oneLine(text, 600))}</p>}
+            {proof?.account && (
+              <details class="proof">
+                <summary class="soft">What the reviewer found</summary>
+                <blockquote>{proof.account}</blockquote>
+              </details>
+            )}
             {own.map((attempt) => (
               <AttemptRow key={attempt.key} attempt={attempt} DetailView={DetailView} />
             ))}

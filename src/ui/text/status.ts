@@ -29,7 +29,7 @@ export interface Status {
   verified: boolean;
   tasks: { done: number; open: number; blocked: number };
   /** Each closed task has an entry, whose `by` is empty if it is unproven. A null task stands for the prompt. */
-  proofs: { task: string | null; by: Prover[]; tests: string[]; findings: Pick<Finding, "by" | "result" | "text">[] }[];
+  proofs: { task: string | null; by: Prover[]; tests: string[]; findings: Omit<Finding, "task" | "tests">[] }[];
   needs: { kind: Need["kind"]; task: string | null; iteration: number | null; question: string | null }[];
   lanes: { lane: number; task: string; iteration: number | null }[];
   /** The work of these tasks waits to be merged. */
@@ -59,7 +59,12 @@ export function statusOf({ state }: Pick<RunSummary, "state">, now: number): Sta
       task: proof.task?.id ?? null,
       by: proof.by,
       tests: provingTests(proof),
-      findings: proof.findings.map(({ by, result, text }) => ({ by, result, text })),
+      findings: proof.findings.map(({ by, result, text, account }) => ({
+        by,
+        result,
+        text,
+        ...(account && { account }),
+      })),
     })),
     needs: needsOf(state).map((need) => ({
       kind: need.kind,
