@@ -3,6 +3,7 @@
 import type { Command } from "commander";
 import type { Option } from "../../engine/settings/options.ts";
 import { TRACKER_NAMES } from "../../services/trackers.ts";
+import { appliesToVerify } from "../verify/options.ts";
 import type { Invocation } from "./program.ts";
 
 /** An action resolves to its exit code, or to nothing for 0. */
@@ -113,6 +114,15 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
         "ralph tasks": "the list that a run would find",
         "ralph tasks docs/plan.md --json": "another file, for a script",
         "ralph tasks github --label ralph": "issues, in the order of a run",
+      },
+    }),
+    command("verify [base]", "check and prove this branch's commits, and change nothing", () => import("./verify.ts"), {
+      flags: { "--tasks <FILE>": "the task file whose ticks count, or none (default: detected)", ...JSON_FLAG },
+      settings: appliesToVerify,
+      examples: {
+        "ralph verify": "since the pull request's base, or the default branch",
+        "ralph verify HEAD~3 --no-review": "the last three commits, with no model",
+        "ralph verify main --agent claude": "with a review by Claude Code",
       },
     }),
   ],

@@ -17,7 +17,7 @@ export const EXIT_TERMINATED = 143;
 const SAME_KEYPRESS_MS = 50;
 
 export interface TerminalHost extends Host {
-  exitCode(ending: Ending): number;
+  exitCode(ending: Pick<Ending, "outcome">): number;
   /** Shows a message that is not an event of the run. */
   say(text: string): void;
 }
