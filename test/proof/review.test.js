@@ -1,4 +1,5 @@
 import { quotesFrom } from "../../src/gates/quotations.ts";
+import { usageLimit } from "../run/claude-events.js";
 import { refusals } from "../support/suites.js";
 import { expect, taskList, test } from "../support/test.js";
 
@@ -115,7 +116,8 @@ test("the reviewer works in a scratch copy, where it may run the checks and no m
   const ran = await run(p, "--check", "test -e TASKS.md", "--hidden-check", "test -e T1.txt", "--allow", "docker");
   expect(ran).toExit(0);
   expect([p.noted("read"), p.read("T1.txt"), p.read("a.log"), p.has("b.log")]).toEqual(["T1", "T1\n", "mine\n", false]);
-  expect(p.args(2)).toContain('{"permissions":{"allow":["Bash(test -e TASKS.md:*)"]}}');
+  const settings = p.args(2)[p.args(2).indexOf("--settings") + 1];
+  expect(JSON.parse(settings).permissions).toEqual({ allow: ["Bash(test -e TASKS.md:*)"] });
   expect(ran.stdout).not.toContain("put back");
 });
 
@@ -142,6 +144,22 @@ test.for([
   const p = withClaude(project, files, `work; ${DONE}`, "result APPROVE 1");
   await run(p, ...flags);
   expect([p.subjects().at(-1), reviews(p).length]).toEqual(["T1 Step 1", asked]);
+});
+
+test("a reviewer at its usage limit has yet to have its turn, and the fallback takes it", async ({ project }) => {
+  const review = `if grep -q sonnet "$OUT/args-$CALL"; then result APPROVE 1; else\n${usageLimit(3600)}\nexit 1; fi`;
+  const p = withClaude(project, { "TASKS.md": taskList(1) }, `work; ${DONE}`, review);
+  expect(await run(p, "--fallback", "claude:sonnet")).toExit(0);
+  expect([reviews(p).map(({ model }) => model), await provers(p)]).toEqual([[null, "sonnet"], [["review"]]]);
+});
+
+test("a person's later wording of a task replaces the one that was kept from the agent", async ({ project }) => {
+  const work = `work; [ $CALL = 1 ] && { edit s/please/anything/ TASKS.md; result Begun 1; } || ${DONE}`;
+  const p = withClaude(project, { "TASKS.md": TASK }, work, "result APPROVE 1");
+  expect(await run(p, "--max-iterations", "1")).toExit(2);
+  p.write({ "TASKS.md": TASK.replace("please", "thanks") });
+  expect(await p.ralph("resume", "--max-iterations", "2")).toExit(0);
+  expect(p.prompt(3).match(/Say \w+\./g)).toEqual(["Say thanks."]);
 });
 
 test("resume takes --no-review", async ({ project }) => {

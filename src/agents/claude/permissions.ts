@@ -1,4 +1,5 @@
 import type { Settings } from "../../core/settings.ts";
+import { shellQuote } from "../../core/text.ts";
 import { simpleCommands } from "../../system/process/shell-syntax.ts";
 import type { Call } from "../agent.ts";
 import { programOf, readAllow } from "../permissions.ts";
@@ -16,9 +17,18 @@ const WRAPPERS = /^(?:(?:timeout \S+|time|nice|nohup|xargs) +(?!-))+/;
 export function readOnlyArguments({ checks }: Pick<Call, "checks">): string[] {
   const common = ["--strict-mcp-config", "--permission-mode", "dontAsk"];
   if (checks.length === 0) return ["--tools", "Read,Grep,Glob", ...common];
-  const rules = JSON.stringify({ permissions: { allow: checks.flatMap(commandRules) } });
+  const settings = JSON.stringify({
+    permissions: { allow: checks.flatMap(commandRules) },
+    hooks: { PreToolUse: [{ matcher: "Bash", hooks: [{ type: "command", command: hookAllowingOnly(checks) }] }] },
+  });
   // The CLI would keep a folder of sessions for each scratch copy.
-  return ["--tools", "Read,Grep,Glob,Bash", ...common, "--settings", rules, "--no-session-persistence"];
+  return ["--tools", "Read,Grep,Glob,Bash", ...common, "--settings", settings, "--no-session-persistence"];
+}
+
+/** The user's own rules may allow other commands, and only a hook outranks them. It reads the tool's call as JSON. */
+function hookAllowingOnly(commands: string[]): string {
+  const patterns = commands.map((command) => `-e ${shellQuote(`"command":${JSON.stringify(command)}`)}`);
+  return `grep -qF ${patterns.join(" ")} || { echo 'Only the checks may run, exactly as they are given.' >&2; exit 2; }`;
 }
 
 export function grantedRules(
