@@ -6,6 +6,9 @@ import type { State } from "./state.ts";
 import { type AwaitedTests, type Closing, isOpen, type TrackedTask } from "./tasks.ts";
 import { some } from "./text.ts";
 
+/** No later code can make such a test load. Node also calls a missing export a syntax error, and that is none. */
+const SYNTAX_ERROR = /\b(?:Syntax|Indentation)Error\b(?!.*\bexport (?:named|'))|\.go:\d+:\d+: (?:syntax error|expected )/;
+
 type Work = Pick<Evidence, "checks" | "onlyAddsTests"> & { claims: Pick<Evidence["claims"], "subject" | "claimed"> };
 
 /**
@@ -23,6 +26,7 @@ export function expectedFailures(state: State, { onlyAddsTests, claims, checks }
     const before = resultOf(state.accepted?.checks ?? [], now.command);
     if (!before) continue;
     if (regressed(before, now) && (now.timedOut || now.measure || breaksOldTests(before, now))) return [];
+    if (regressed(before, now) && now.tests.unloaded && SYNTAX_ERROR.test(now.excerpt)) return [];
     const wereRed = new Set(redTests(before));
     const tests = redTests(now).filter((name) => !wereRed.has(name));
     if (tests.length > 0) awaited.push({ command: now.command, tests, areNamed: !now.tests.unloaded });

@@ -13,7 +13,7 @@ const FIRST_BACK_OFF_MS = 1000;
 
 export const end = (ending: Ending): StepOf<"end"> => ({ kind: "end", ending });
 
-/** Returns the ending for the limit on cost, tokens or time that has been reached, or null while there is room. */
+/** Returns the ending for the limit on cost, tokens, time or calls that has been reached, or null while there is room. */
 export function budgetReached(state: State, now: number): Ending | null {
   const { maxCostUsd, maxTokens, maxTimeMs } = state.settings;
   const spend = spentSoFar(state);
@@ -23,7 +23,8 @@ export function budgetReached(state: State, now: number): Ending | null {
   const reached = (amount: number, limit: number): boolean => limit > 0 && amount >= limit;
   if (reached(used, cap)) return endings.maxCost(cap, costUsd ?? 0);
   if (reached(tokens, maxTokens)) return endings.maxTokens(maxTokens, tokens);
-  return reached(time, maxTimeMs) ? endings.maxTime(maxTimeMs, time) : null;
+  if (reached(time, maxTimeMs)) return endings.maxTime(maxTimeMs, time);
+  return state.callsNoAgent ? endings.needsAgent() : null;
 }
 
 /** Returns the agent to call now, or the wait or ending that a failed call has made necessary. */

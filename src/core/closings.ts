@@ -88,7 +88,7 @@ export function findClosings(state: State, evidence: Evidence): Closing[] {
 export function nextAttemptGate(state: State, evidence: Evidence): GateSpec | undefined {
   const results = gateResultsIn(evidence);
   const { dispute } = evidence;
-  if (dispute?.isUpheld) return undefined;
+  if (dispute?.isUpheld || state.current?.restores) return undefined;
   const isDue = ({ onlyClaims, mayClear }: GateSpec): boolean =>
     (!onlyClaims && hasChanged(state, evidence)) ||
     claimsIn(state, evidence).length > 0 ||

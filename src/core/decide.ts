@@ -8,6 +8,7 @@ import type { Ending, Job, Wait } from "./events.ts";
 import { finishFailures, finishGates, type GateSpec } from "./gates.ts";
 import { needsOf } from "./needs.ts";
 import { needsProof } from "./proof.ts";
+import { nextToRestore } from "./refused-work.ts";
 import {
   acceptedOf,
   hasPendingWork,
@@ -28,6 +29,8 @@ export function decide(state: State, now: number): Step {
   if (needsBaseline(state)) return { kind: "baseline" };
   if (state.held?.rejection) return { kind: "undo-rejected" };
   if (state.held || state.question) return awaitPerson(state);
+  const work = nextToRestore(state);
+  if (work) return { kind: "restore", iteration: nextIteration(state), work };
   if (awaitsIssues(state)) return lookAgainLater(state, now);
   if (readyTasks(state.tasks).length === 0 && needsOf(state).length > 0) return awaitPerson(state);
 

@@ -116,6 +116,8 @@ export const endings = {
     next: [...needs.slice(0, MOST_NEEDS).map((need) => replyCommand(need, needs)), RESUME].join("; then "),
   }),
 
+  needsAgent: (): Ending => ({ outcome: "blocked", reason: "The rest of the run needs an agent.", next: RESUME }),
+
   denied: (rules: string[]): Ending => ({
     outcome: "blocked",
     reason: `The agent made no progress, and was denied ${commands(rules)}.`,

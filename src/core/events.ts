@@ -2,6 +2,7 @@ import type { CheckResult } from "./checks.ts";
 import type { Accepted, Evidence, Landing, MergeVerdict, Verdict } from "./evidence.ts";
 import type { GateResult, GateSpec, Opinion } from "./gates.ts";
 import type { LeftOutFile } from "./left-out.ts";
+import type { RefusedWork } from "./refused-work.ts";
 import type { AgentChoice, HookName, Input, Settings } from "./settings.ts";
 import type { Signals } from "./signals.ts";
 import type { Usage } from "./spend.ts";
@@ -116,8 +117,11 @@ export type Mail = { id: string } & (
   | { type: "person-approved"; iteration: number }
   | { type: "person-rejected"; iteration: number; text: string }
   | { type: "task-released"; task: string }
-  /** A person vouches for a task's work or, if the task is null, for the prompt and for the run as a whole. */
-  | { type: "task-approved"; task: string | null }
+  /**
+   * A person vouches for a task's work or, if the task is null, for the prompt and for the run as a whole. With
+   * `refusedIn`, the approval is for the work that was refused in that iteration.
+   */
+  | { type: "task-approved"; task: string | null; refusedIn?: number }
 );
 
 /** A fact is what the journal stores. With a `lane`, it happened in that lane's worktree, not on the run's branch. */
@@ -126,7 +130,8 @@ export type Fact = { lane?: number } & FactBody;
 type FactBody =
   | { type: "run-started"; format: number; runId: string; input: Input; settings: Settings; agent: AgentInfo }
   | { type: "run-paused" }
-  | { type: "run-resumed"; settings: Settings; agent: AgentInfo }
+  /** With `callsNoAgent`, the run does what it can without an agent, and then ends. */
+  | { type: "run-resumed"; settings: Settings; agent: AgentInfo; callsNoAgent?: true }
   | { type: "run-interrupted"; diedAt: number | null }
   | ({ type: "run-ended"; verified: boolean } & Ending)
   /** This event records a baseline: a snapshot of the project, with the checks' results before an agent works. */
@@ -151,6 +156,8 @@ type FactBody =
       notes?: string[];
       /** On Temporal, this worker runs the iteration. */
       worker?: string;
+      /** No agent is called, since the iteration restores this work, which a person has approved. */
+      restores?: RefusedWork;
     }
   | { type: "agent-usage"; iteration: number; usage: Usage }
   | ({ type: "agent-finished"; iteration: number } & CallResult)
@@ -178,6 +185,8 @@ type FactBody =
   /** Only a person can move the run on, so its clock stands still. */
   | { type: "person-awaited" }
   | { type: "rejection-undone"; iteration: number; files: Snapshot; shelf: string }
+  /** Approved work could not be put back in the files. The notice before this event says why. */
+  | { type: "restore-failed"; task: string | null }
   /** On Temporal, the unaccepted work is on another worker's machine, so the run goes on from the accepted files. */
   | { type: "work-dropped" }
   /** On Temporal, a worker stores what the run owes to the tracker and the remote, for the worker that takes over. */

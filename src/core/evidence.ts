@@ -51,6 +51,8 @@ export interface Evidence {
   /** The paths that these objections name have already been undone in `files`. */
   objections: Objection[];
   dispute?: Dispute;
+  /** If a person could clear every objection, this tree has the work from before any of it was undone. */
+  refusedTree?: string;
   /** The remarks are as they would be if this work were accepted. */
   remarks: Remarks;
   /** The work adds tests, and changes neither the product nor a test that was there. */

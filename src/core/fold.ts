@@ -8,6 +8,7 @@ import { assigned, eachLane, inLane, lanePrepared, outOfLane, released } from ".
 import { union } from "./lists.ts";
 import { workDropped } from "./local-work.ts";
 import { mergeEnded, queued } from "./merge-queue.ts";
+import { replyFor, setApproved } from "./refused-work.ts";
 import { NO_USAGE } from "./spend.ts";
 import { resultInEvent } from "./standard-gates.ts";
 import { type Iteration, required, runTime, type State, spent } from "./state.ts";
@@ -66,7 +67,7 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
         stale: null,
       };
     case "tasks-changed":
-      return { tasks: withClosings(applyTaskChanges(state.tasks, event), event.closed) };
+      return tasksChanged(state, event);
     case "iteration-started":
       return started(state, event);
     case "agent-usage":
@@ -116,6 +117,8 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
       return { awaitsPerson: true };
     case "rejection-undone":
       return rejectionUndone(state, event);
+    case "restore-failed":
+      return setApproved(state, event.task, false);
     case "work-dropped":
       return workDropped(state);
     case "sync-saved":
@@ -152,6 +155,7 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
         promised: false,
         promptFindings: [],
         askedForProof: [],
+        refusedWork: [],
         gateResults: {},
         stale: "stopped",
         halt: null,
@@ -172,12 +176,13 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
 const ROLLED_BACK = { outcome: "cancelled", reason: "The run was rolled back.", next: "ralph resume" } as const;
 
 /** After a crash or a pause, the run goes on as it was. After an ending, a person has acted, so it tries afresh. */
-function resumed(state: State, { settings, agent }: EventOf<"run-resumed">): Partial<State> {
+function resumed(state: State, { settings, agent, callsNoAgent }: EventOf<"run-resumed">): Partial<State> {
   const running = {
     phase: "running",
     ending: null,
     settings,
     agent,
+    callsNoAgent,
     gates: undefined,
     stale: "stopped",
     wait: null,
@@ -194,14 +199,21 @@ function resumed(state: State, { settings, agent }: EventOf<"run-resumed">): Par
   return { ...running, ...retry, halt: null, streaks: NO_STREAKS, stallSeen };
 }
 
+/** Refused work says nothing of a task that has since been edited or reopened, unless a person has approved it. */
+function tasksChanged({ tasks, refusedWork }: State, event: EventOf<"tasks-changed">): Partial<State> {
+  const kept = refusedWork?.filter(
+    ({ task, isApproved }) => isApproved || !event.changed.some(({ id }) => id === task),
+  );
+  return { tasks: withClosings(applyTaskChanges(tasks, event), event.closed), ...(kept && { refusedWork: kept }) };
+}
+
 function started(state: State, event: EventOf<"iteration-started">): Partial<State> {
-  const { iteration, job, folder, agent, notes = [], at } = event;
+  const { iteration, job, folder, agent, notes = [], restores, at } = event;
   const { highest, free } = state.numbers;
   const assign = (task: TrackedTask): TrackedTask =>
     isAssigned(task, job) ? { ...task, status: "in-progress" } : task;
   return {
-    calls: state.calls + 1,
-    call: { agent: agent ?? state.settings.agent, usage: NO_USAGE },
+    ...(!restores && { calls: state.calls + 1, call: { agent: agent ?? state.settings.agent, usage: NO_USAGE } }),
     numbers: { highest: Math.max(highest, iteration), free: free.filter((number) => number !== iteration) },
     tasks: state.tasks.map(assign),
     promised: false,
@@ -219,6 +231,7 @@ function started(state: State, event: EventOf<"iteration-started">): Partial<Sta
       assessment: null,
       rounds: 0,
       interrupted: false,
+      ...(restores && { restores, reply: replyFor(restores) }),
     },
   };
 }

@@ -7,6 +7,7 @@ import { expireResults } from "./gates.ts";
 import { withTry } from "./hand-over.ts";
 import { union } from "./lists.ts";
 import { needsProof } from "./proof.ts";
+import { refusedWorkAfter } from "./refused-work.ts";
 import { addUsage } from "./spend.ts";
 import {
   type Assessment,
@@ -37,7 +38,8 @@ export function landed(state: State, iteration: Iteration, event: EventOf<"itera
       ...expireResults(state),
       accepted: { files, deferred, checks: evidence.checks, remarks: evidence.remarks },
       projectChecks: evidence.projectChecks,
-      ...(state.lane === null && { held: approvalFor(state, { ...iteration, assessment }, files) }),
+      ...(state.lane === null &&
+        !iteration.restores && { held: approvalFor(state, { ...iteration, assessment }, files) }),
     }),
     ...(verdict.shelve && { accepted: { ...accepted, files, deferred } }),
     // Shelving leaves a person's commits in the files, and no check has run on those alone.
@@ -48,6 +50,7 @@ export function landed(state: State, iteration: Iteration, event: EventOf<"itera
         accepted: { ...accepted, files, deferred, checks: [] },
       }),
     tasks: withAwaitedTests(tasksAfter(state, shelf), isAccepted(verdict) ? evidence.checks : []),
+    ...refusedWorkAfter(state, iteration),
     evaded: union(state.evaded, evidence.claims.evaded),
     flakyChecks: union(state.flakyChecks, flaky),
     seen: union(state.seen, [evidence.idlePrint]),

@@ -2,6 +2,7 @@ import { decide, finishIteration, iterate, needsBaseline } from "./decide.ts";
 import type { Ending, Job } from "./events.ts";
 import { INTEGRATION, inLane, type Lane, tasksUnderWay } from "./lanes.ts";
 import { nextBatch } from "./merge-queue.ts";
+import { approvedWork } from "./refused-work.ts";
 import { hasPendingWork, type State } from "./state.ts";
 import type { Step, StepOf } from "./step.ts";
 import { chooseTask } from "./task-order.ts";
@@ -88,7 +89,9 @@ function parallelStep(state: State, { now, busy, isPausing }: Situation): Schedu
   const hasRoom = Math.max(free, lanes.length + 1) <= state.settings.lanes;
   // While the integration lane waits for a timer, it could not merge a task's work.
   const isWaiting = state.wait !== null && busy.has(INTEGRATION);
-  const task = isSettled && !isWindingDown && !isWaiting && hasRoom && nextTask(state, now);
+  // Approved work is restored in the integration lane, once the other lanes have finished.
+  const mayAssign = isSettled && approvedWork(state).length === 0;
+  const task = mayAssign && !isWindingDown && !isWaiting && hasRoom && nextTask(state, now);
   if (task) return { lane: free, step: { kind: "assign", task } };
 
   if (busy.size > 0) return null;

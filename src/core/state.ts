@@ -7,6 +7,7 @@ import { type FinishResult, finishGates, type GateSpec } from "./gates.ts";
 import type { Lane, Merge, Queued, SetAside } from "./lanes.ts";
 import type { LeftOutFile } from "./left-out.ts";
 import { type Finding, needsProof, proofsOf, unproven } from "./proof.ts";
+import type { RefusedWork } from "./refused-work.ts";
 import type { AgentChoice, Input, Settings } from "./settings.ts";
 import { addUsage, type Spend, type Usage } from "./spend.ts";
 import type { Note, PendingApproval } from "./steering.ts";
@@ -32,6 +33,8 @@ export interface Iteration {
   rounds: number;
   /** The run stopped before there was a verdict. */
   interrupted: boolean;
+  /** This work, which a person has approved, takes the place of an agent's turn. */
+  restores?: RefusedWork;
 }
 
 export interface Assessment {
@@ -134,6 +137,9 @@ export interface State {
   /** `held` is the accepted work that waits for `ralph approve` or `ralph reject`, or for a rejection to be undone. */
   held: PendingApproval | null;
   hasApproved: boolean;
+  refusedWork?: RefusedWork[];
+  /** The run was resumed only to restore approved work, and ends where it would next call an agent. */
+  callsNoAgent?: true | undefined;
   awaitsPerson: boolean;
   /** The ids of the latest mail are remembered, so that none counts twice. */
   mailRead: string[];

@@ -5,6 +5,7 @@ import { endings } from "./endings.ts";
 import type { Ending, EventOf, Job, Mail, Snapshot } from "./events.ts";
 import type { Accepted } from "./evidence.ts";
 import { needsOf } from "./needs.ts";
+import { setApproved } from "./refused-work.ts";
 import { type Assessment, acceptedOf, type Iteration, type PastIteration, required, type State } from "./state.ts";
 import { eligibleTasks, isUnfinished, type TrackedTask } from "./tasks.ts";
 
@@ -39,7 +40,7 @@ export function mailRead(state: State, mail: Mail): Partial<State> {
     return { ...read, notes: [...state.notes, { kind: "message", id: mail.id, text: mail.text, task: null }] };
   const effect = replied(state, mail);
   // The person that the run waited for may also have changed files.
-  const wakes = effect && state.awaitsPerson && mail.type !== "task-approved";
+  const wakes = effect && state.awaitsPerson && (mail.type !== "task-approved" || mail.refusedIn !== undefined);
   return {
     ...read,
     ...effect,
@@ -59,8 +60,7 @@ function replied(state: State, mail: Exclude<Mail, { type: "person-told" }>): Pa
   const { tasks, held: approval } = state;
   if (mail.type === "task-released")
     return { tasks: tasks.map((task) => (task.id === mail.task ? { ...task, humanGate: false } : task)) };
-  if (mail.type === "task-approved")
-    return { ...approved(state, [mail.task]), ...(mail.task === null && { unverifiable: false }) };
+  if (mail.type === "task-approved") return taskApproved(state, mail);
   if (mail.type === "person-answered") return answered(state, mail);
   if (approval?.iteration !== mail.iteration || approval.rejection) return null;
   if (mail.type === "person-approved")
@@ -70,6 +70,12 @@ function replied(state: State, mail: Exclude<Mail, { type: "person-told" }>): Pa
       hasApproved: true,
     };
   return { held: { ...approval, rejection: { id: mail.id, text: mail.text } } };
+}
+
+function taskApproved(state: State, { task, refusedIn }: Mail & { type: "task-approved" }): Partial<State> | null {
+  if (refusedIn === undefined) return { ...approved(state, [task]), ...(task === null && { unverifiable: false }) };
+  const isLatest = state.refusedWork?.some((work) => work.task === task && work.iteration === refusedIn);
+  return isLatest ? setApproved(state, task, true) : null;
 }
 
 function answered(state: State, { id, iteration, text }: Mail & { type: "person-answered" }): Partial<State> | null {

@@ -1,6 +1,7 @@
 import type { Ending, Job, Wait } from "./events.ts";
 import type { Verdict } from "./evidence.ts";
 import type { GateSpec } from "./gates.ts";
+import type { RefusedWork } from "./refused-work.ts";
 import type { AgentChoice } from "./settings.ts";
 
 /** A work step acts on the project's files. `engine/steps/steps.ts` has one function for each kind. */
@@ -14,6 +15,8 @@ export type WorkStep =
   | { kind: "before-iteration"; iteration: number; job: Job }
   /** `iterate` writes the prompt and calls the agent. */
   | { kind: "iterate"; iteration: number; job: Job; agent: AgentChoice }
+  /** `restore` begins an iteration with refused work that a person has approved, in place of an agent's turn. */
+  | { kind: "restore"; iteration: number; work: RefusedWork }
   /** `assess` checks the agent's work and its claims, and reaches a verdict. */
   | { kind: "assess" }
   /** `gate` runs a gate that is a step of its own. `agent` is the one that the gate may ask. */

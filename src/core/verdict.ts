@@ -7,10 +7,11 @@ import type { Ending, Fact } from "./events.ts";
 import type { Evidence, Refusal, Verdict } from "./evidence.ts";
 import { finishFailures } from "./gates.ts";
 import type { Objection } from "./objections.ts";
+import { offerApproval } from "./refused-work.ts";
 import { gateResultsIn } from "./standard-gates.ts";
 import { isAccepted, onlyLacksProof, required, type State } from "./state.ts";
 import { byId, isUnfinished, type TrackedTask } from "./tasks.ts";
-import { count, some } from "./text.ts";
+import { count, shellQuote, some } from "./text.ts";
 
 const IDLE_LIMIT = 2;
 const IDLE_BLOCK_LIMIT = 2;
@@ -21,6 +22,21 @@ const DEFAULT_FIX = "if that change is right, make it yourself; then ralph resum
  * Weighs the current iteration against the last accepted state. `test/core/verdict.test.js` has a row for each rule.
  */
 export function verdictOn(state: State, evidence: Evidence): Verdict {
+  const verdict = weigh(state, evidence);
+  return state.current?.restores ? onRestoredWork(evidence, verdict) : offerApproval(state, evidence, verdict);
+}
+
+/** Approved work has no agent to mend it, so it goes back where it was if anything else refuses it. */
+function onRestoredWork({ claims: { subject } }: Evidence, verdict: Verdict): Verdict {
+  const [refusal] = verdict.refusals;
+  if (!refusal) return { ...verdict, idle: false, block: null, shelve: false };
+  const reason = `The work that you approved is set aside again, since ${refusal.reason}.`;
+  const next = `mend that, then ralph approve${subject === null ? "" : ` ${shellQuote(subject)}`}; or ralph resume --retry`;
+  const block = subject === null ? null : { task: subject, cause: "guard" as const, reason, next };
+  return { ...verdict, shelve: true, block, halt: block ? null : { outcome: "blocked", reason, next } };
+}
+
+function weigh(state: State, evidence: Evidence): Verdict {
   const { signals, claims } = evidence;
   const tasks = byId(state.tasks);
   const subject = claims.subject === null ? undefined : tasks.get(claims.subject);

@@ -120,7 +120,7 @@ export class LocalDriver implements Driver {
 
   /** Asks at the terminal, or waits for a reply from another one. */
   async awaitPerson(): Promise<boolean> {
-    if (!this.host.ask && !this.state.settings.waitForHuman) return false;
+    if (this.state.callsNoAgent || (!this.host.ask && !this.state.settings.waitForHuman)) return false;
     this.record({ type: "person-awaited" });
     const over = new AbortController();
     const asking = this.host.ask?.(this.session, over.signal).then((asked) => {

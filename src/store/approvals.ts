@@ -6,22 +6,23 @@ import { UsageError } from "../core/errors.ts";
 import { isFinished } from "../core/events.ts";
 import { type Need, needsOf } from "../core/needs.ts";
 import { needsProof, proofsOf, unproven } from "../core/proof.ts";
-import type { State } from "../core/state.ts";
-import { isOpen, type TrackedTask } from "../core/tasks.ts";
+import { restorableWork } from "../core/refused-work.ts";
+import { required, type State } from "../core/state.ts";
+import { byId, isOpen, type TrackedTask } from "../core/tasks.ts";
 import { count, shellQuote, some } from "../core/text.ts";
 import { post } from "./mailbox.ts";
 import type { NeedSelector, SteeredRun } from "./steer.ts";
 
 /** A `proof` is given to finished work. With no task, it is for the prompt and for the run as a whole. */
-export type Approval = Exclude<Need, { kind: "question" }> | { kind: "proof"; task: TrackedTask | null };
+export type Approval =
+  | Exclude<Need, { kind: "question" }>
+  | { kind: "proof"; task: TrackedTask | null }
+  | { kind: "refused"; task: TrackedTask | null; iteration: number };
 
-/** Approves the named tasks, or else the one thing that waits. If a name is wrong, it approves nothing. */
-export function approveTasks(run: SteeredRun, ids: string[]): Approval[] {
-  const { state } = run;
+/** Returns what there is to approve of the named tasks, or else the one thing that waits. */
+export function findApprovals(state: State, ids: string[]): Approval[] {
   const unique = [...new Map(ids.map((id) => [id.toLowerCase(), id])).values()];
-  const approvals = unique.length > 0 ? unique.map((id) => named(state, id)) : [unnamed(state)];
-  for (const approval of approvals) send(run, approval);
-  return approvals;
+  return unique.length > 0 ? unique.map((id) => named(state, id)) : [unnamed(state)];
 }
 
 /** Approves held work, or releases a gate. It gives no other proof, since the view that asks may be out of date. */
@@ -30,12 +31,14 @@ export function approveNeed(run: SteeredRun, { task, iteration }: NeedSelector):
     each.kind === "approval" ? each.iteration === iteration : each.kind === "gate" && each.task.id === task;
   const approval = waiting(run.state, { early: true }).find(isMeant);
   if (!approval) throw nothingWaits(run.state, task);
-  send(run, approval);
+  sendApproval(run, approval);
 }
 
-function send({ folder }: SteeredRun, approval: Approval): void {
+export function sendApproval({ folder }: SteeredRun, approval: Approval): void {
   if (approval.kind === "gate") post(folder, { type: "task-released", task: approval.task.id });
   else if (approval.kind === "approval") post(folder, { type: "person-approved", iteration: approval.iteration });
+  else if (approval.kind === "refused")
+    post(folder, { type: "task-approved", task: approval.task?.id ?? null, refusedIn: approval.iteration });
   else {
     // The run that closed the task is the one that has its issue to update.
     const earlier = approval.task?.closed?.runId;
@@ -57,7 +60,7 @@ function waiting(state: State, { early = false } = {}): Approval[] {
 
 function named(state: State, id: string): Approval {
   const closed = needsProof(state) ? proofsOf(state).map(({ task }): Approval => ({ kind: "proof", task })) : [];
-  const all = [...waiting(state, { early: true }), ...closed];
+  const all = [...waiting(state, { early: true }), ...closed, ...refused(state)];
   const approval =
     all.find(({ task }) => task?.id === id) ?? all.find(({ task }) => task?.id.toLowerCase() === id.toLowerCase());
   if (!approval) throw nothingWaits(state, id);
@@ -69,13 +72,20 @@ function unnamed(state: State): Approval {
   const { ending } = state;
   const needs = waiting(state);
   const isOver = isFinished(ending?.outcome) || isUndelivered(ending);
-  const all = needs.length > 0 || !isOver ? needs : lackingProof(state);
+  const all = needs.length > 0 || !ending ? needs : isOver ? lackingProof(state) : refused(state);
   // Held work comes first, and what has no task cannot be named.
   const first = all.find(({ kind, task }) => kind === "approval" || !task);
   const [only, ...others] = all;
   if (!only) throw nothingWaits(state);
   if (first || others.length === 0) return first ?? only;
   throw new UsageError(`${count(all.length, "task")} wait for you.`, choose(all));
+}
+
+function refused(state: State): Approval[] {
+  const tasks = byId(state.tasks);
+  return restorableWork(state).map(({ task, iteration }) => {
+    return { kind: "refused", task: task === null ? null : required(tasks.get(task), "such task"), iteration };
+  });
 }
 
 function lackingProof(state: State): Approval[] {
@@ -85,7 +95,7 @@ function lackingProof(state: State): Approval[] {
 }
 
 function nothingWaits(state: State, id?: string): UsageError {
-  const all = [...waiting(state, { early: id !== undefined }), ...lackingProof(state)];
+  const all = [...waiting(state, { early: id !== undefined }), ...lackingProof(state), ...refused(state)];
   return new UsageError(`Nothing waits for approval${id === undefined ? "" : ` on ${id}`}.`, choose(all));
 }
 

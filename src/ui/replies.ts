@@ -1,6 +1,6 @@
 import { UsageError } from "../core/errors.ts";
 import { unproven } from "../core/proof.ts";
-import { approveNeed, approveTasks } from "../store/approvals.ts";
+import { approveNeed, findApprovals, sendApproval } from "../store/approvals.ts";
 import { answer, reject, type SteeredRun, tell } from "../store/steer.ts";
 import type { UserReply } from "./web/protocol.ts";
 
@@ -25,7 +25,7 @@ export function postReply(run: SteeredRun, reply: UserReply): string {
     case "prove":
       if (!unproven(run.state).some(({ task }) => task?.id === reply.task))
         throw new UsageError(`${reply.task} is not waiting for a proof.`, "See how it stands now.");
-      approveTasks(run, [reply.task]);
+      for (const approval of findApprovals(run.state, [reply.task])) sendApproval(run, approval);
       return "Approved.";
   }
 }

@@ -32,7 +32,7 @@ const scenario = fc.record({
   lanes: fc.noBias(fc.integer({ min: 1, max: 6 })),
   maxIterations: fc.constantFrom(0, 0, 0, 9),
   approve: fc.constantFrom(null, null, "first", "each"),
-  proof: fc.constantFrom("on", "off"),
+  proof: fc.constantFrom("on", "on", "off"),
   /** Every choice that is left to chance. Once they run out, all goes well. */
   dice: fc.array(fc.noBias(fc.nat(999)), { maxLength: 400, size: "max" }),
 });
@@ -244,7 +244,7 @@ test("over random graphs and failures: never a task before its dependencies, nev
     if (given.proof === "on") expect(state.tasks.filter(({ closed }) => closed && !closed.findings)).toEqual([]);
     if (given.maxIterations) expect(state.iterations).toBeLessThanOrEqual(given.maxIterations);
   });
-  fc.assert(property, { seed: 1225, numRuns: 600, endOnFailure: true });
+  fc.assert(property, { seed: 1225, numRuns: 700, endOnFailure: true });
   for (const what of ["complete", "unproven", "blocked", "max-iterations", "three lanes", "split", "returned"])
     expect(seen.get(what), what).toBeGreaterThan(20);
 });

@@ -77,7 +77,7 @@ const wantsProof = (task) => ({
 const WANTS_PROOF = { evidence: { gateResults: wantsProof("T1") } };
 const SENT_BACK = { ...refused("proof"), ...GOES_ON, idle: false };
 const withCounts = (result, passed, failed) => ({ ...result, counts: { passed, failed, skipped: 0 } });
-const unloaded = (file) => ({ ...red("test"), tests: { passed: [], failed: [], unloaded: [file] } });
+const unloaded = (file, excerpt = "") => ({ ...red("test"), excerpt, tests: { passed: [], failed: [], unloaded: [file] } });
 const ADDS_RED = {
   before: [green("test", ["a"])],
   checks: [red("test", ["new"], ["a"])],
@@ -133,6 +133,8 @@ const RULES = {
   "adding a failing test": [
     ["the task closes provisionally", ADDS_RED, awaits("new")],
     ["the test need not load", { ...ADDS_RED, checks: [unloaded("a_test.go")] }, awaits("a_test.go")],
+    ["it may lack an export", { ...ADDS_RED, checks: [unloaded("a.test.js", "SyntaxError: The requested module './a.js' does not provide an export named 'b'")] }, awaits("a.test.js")],
+    ["it is refused if it cannot be parsed", { ...ADDS_RED, checks: [unloaded("a.test.js", "SyntaxError: Unexpected end of input")] }, refused("regression")],
     ["the type checker may fail with it", { ...ADDS_RED, before: [...ADDS_RED.before, green("tsc")], checks: [...ADDS_RED.checks, red("tsc")] }, awaits("new")],
     ["the check may have been red already", { ...ADDS_RED, before: [red("test", ["old"])], checks: [red("test", ["old", "new"])] }, awaits("new")],
     ["it is not sent back for a proof", { ...ADDS_RED, evidence: { onlyAddsTests: true, gateResults: wantsProof("T1") } }, awaits("new")],

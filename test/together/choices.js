@@ -71,6 +71,14 @@ export const GROUPS = [
       flags: ["--review", "claude:reviewer"],
       shows: ({ notes }) => expect(notes("models")).toContain("reviewer"),
     },
+    proof: {
+      fixed: ["--proof", "on"],
+      shows({ has, notes }) {
+        // A timer's ticks need no proof, and a judge takes the place of the prompt's review.
+        const isSpared = has("prompt") && has("every", "goal");
+        expect(notes("roles").includes("review")).toBe(has("review") || !isSpared);
+      },
+    },
     escalate: {
       flags: ["--escalate", "claude:strong"],
       shows: ({ notes, refusals }) => expect(notes("models").includes("strong")).toBe(refusals.length > 0),

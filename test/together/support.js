@@ -120,7 +120,8 @@ async function setScene(names, tracked, spareGitHub) {
     expect(p.read("draft.txt")).toBe("Mine too.\n");
     if (hasBranch) expect(p.git("log", "--format=%s", "main")).toBe("start");
     const { verified } = events.findLast(({ type }) => type === "run-ended");
-    expect(verified).toBe(has("check", "hidden-check"));
+    const isReviewed = has("proof") && !(has("prompt") && has("every"));
+    expect(verified).toBe(has("check", "hidden-check") || isReviewed);
 
     const notes = (name) => (existsSync(join(p.out, name)) ? p.noted(name).split("\n") : []);
     const refusals = events.flatMap(({ verdict }) => verdict?.refusals ?? []);

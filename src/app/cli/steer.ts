@@ -4,7 +4,7 @@ import { isFinished } from "../../core/events.ts";
 import { describeNeed, type Need, needsOf, replyCommand } from "../../core/needs.ts";
 import { taskLabel } from "../../core/tasks.ts";
 import { oneLine } from "../../core/text.ts";
-import { type Approval, approveTasks } from "../../store/approvals.ts";
+import { type Approval, findApprovals, sendApproval } from "../../store/approvals.ts";
 import { loadRun, type StoredRun } from "../../store/runs.ts";
 import * as steer from "../../store/steer.ts";
 import { field, print } from "../../ui/text/terminal.ts";
@@ -23,11 +23,21 @@ export async function answer({ args, flags }: Invocation): Promise<void> {
   await confirm(run, `Answered the question of ${subjectOf(need)}.`);
 }
 
-export async function approve({ args, flags }: Invocation): Promise<void> {
+export async function approve({ args, flags }: Invocation): Promise<number> {
   const run = await steeredRun(flags);
   const describe = (each: Approval): string =>
     `${each.kind === "gate" ? "Released" : "Approved the work of"} ${subjectOf(each)}.`;
-  await confirm(run, ...approveTasks(run, args).map(describe));
+  const approvals = findApprovals(run.state, args);
+  const done = approvals.map(describe);
+  const restores = approvals.some(({ kind }) => kind === "refused");
+  if (restores && !run.holder) return (await import("./restore.ts")).restoreNow(run, approvals, done);
+  for (const approval of approvals) sendApproval(run, approval);
+  await confirm(
+    run,
+    ...done,
+    ...(restores ? ["The run restores that work, and checks it, once its task in hand is over."] : []),
+  );
+  return 0;
 }
 
 export async function reject({ args, flags }: Invocation): Promise<void> {

@@ -10,6 +10,7 @@ import type { Settings } from "../../core/settings.ts";
 import { isVerified, required, type State } from "../../core/state.ts";
 import { keepSecrets } from "../../services/notify/secrets.ts";
 import { ownTokens } from "../../services/tokens.ts";
+import { recordMail } from "../../store/mailbox.ts";
 import { type StoredRun, tryLoadLatestRun } from "../../store/runs.ts";
 import { lastHomeOf, refuseBusyWorkTree } from "../../store/work-tree-lock.ts";
 import { Git } from "../../system/git/git.ts";
@@ -34,6 +35,16 @@ export function startRun(host: Host, setup: Setup): Promise<Ending> {
 export function resumeRun(host: Host, address: Resumed, settings: Settings): Promise<Ending> {
   const agent = createAgent(settings, host.env).info;
   return withResumedRun(host, { ...address, settings, agent }, (session) => runToEnd(host, session));
+}
+
+/** Resumes a run only to restore the work that a person has approved. Its other blocked tasks stay as they are. */
+export function restoreInRun(host: Host, address: RunAddress): Promise<Ending> {
+  return withSession(host, address, (session) => {
+    const { conversation: _, ...agent } = session.state.agent;
+    recordMail(session);
+    session.record({ type: "run-resumed", settings: session.state.settings, agent, callsNoAgent: true });
+    return runToEnd(host, session);
+  });
 }
 
 export async function withNewRun<T>(

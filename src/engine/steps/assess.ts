@@ -4,10 +4,12 @@ import { mayDispute, withFirstAssessment } from "../../core/disputes.ts";
 import type { Snapshot } from "../../core/events.ts";
 import { type Claims, type Evidence, readClaims } from "../../core/evidence.ts";
 import { leavesChecksToMerge } from "../../core/merge-queue.ts";
+import { withApproval } from "../../core/refused-work.ts";
 import { readSignals } from "../../core/signals.ts";
 import { gatingChecks, required } from "../../core/state.ts";
 import { byId, isUnfinished, type Task } from "../../core/tasks.ts";
 import { verdictOrNextGate } from "../../core/verdict.ts";
+import { refs } from "../../system/git/refs.ts";
 import { idleFingerprint } from "../../system/git/snapshots/snapshots.ts";
 import type { Run } from "../context.ts";
 import { projectChecks } from "../gates/checking.ts";
@@ -24,7 +26,7 @@ import { watchUsersWork } from "../work/users-work.ts";
  */
 export async function assess(run: Run): Promise<void> {
   const { tasks: known, input, accepted, current } = run.state;
-  const { number, job, reply, startedAt, cutoff } = required(current, "iteration");
+  const { number, job, reply, startedAt, cutoff, restores } = required(current, "iteration");
   await awaitGitLocks(run, { from: startedAt, to: null, killed: cutoff !== null });
   const leaked = await sanitizeTurn(run);
   const offBranch = await stayOnBranch(run);
@@ -33,7 +35,7 @@ export async function assess(run: Run): Promise<void> {
   await noteLostSafeguards(run, plan.tasks);
   const left = await takeAgentsFiles(run);
 
-  const standing = standingClaims(run.state, left);
+  const standing = restores ? null : standingClaims(run.state, left);
   const given = reply?.signals ?? readSignals(required(reply, "reply").message, input.promise);
   const signals = standing?.signals.promise ? { ...given, promise: true } : given;
   const claimsOn = (files: Snapshot): Claims => {
@@ -54,7 +56,7 @@ export async function assess(run: Run): Promise<void> {
     files: left,
     commands,
     subject,
-    mayDispute: mayDispute(run.state, { claims, signals }),
+    mayDispute: restores !== undefined || mayDispute(run.state, { claims, signals }),
     knownPasses: (files) => passesOn(run, files),
   });
   noteHeldBack(run);
@@ -70,7 +72,19 @@ export async function assess(run: Run): Promise<void> {
     hook: null,
     review: null,
   };
-  run.record(verdictOrNextGate(run.state, withFirstAssessment(evidence, current?.examined)));
+  const whole = restores ? withApproval(evidence, restores) : withFirstAssessment(evidence, current?.examined);
+  run.record(verdictOrNextGate(run.state, { ...whole, ...(await keepRefusedWork(run, whole, left)) }));
+}
+
+/** Keeps the whole of some work that a person could approve. On Temporal, such work does not leave its worker. */
+async function keepRefusedWork(
+  { state, snapshots }: Run,
+  { objections }: Evidence,
+  work: Snapshot,
+): Promise<Pick<Evidence, "refusedTree">> {
+  if (state.input.temporal || objections.length === 0 || !objections.every(({ clearable }) => clearable)) return {};
+  await snapshots.keep(refs.tree(state.runId, work.tree), work, "Work with a change of tests that was refused");
+  return { refusedTree: work.tree };
 }
 
 /**

@@ -14,6 +14,7 @@ import { takeBaseline } from "./baseline.ts";
 import { afterIteration, afterRun, beforeIteration } from "./hooks.ts";
 import { prepare, runAgent } from "./iterate.ts";
 import { land } from "./land.ts";
+import { restoreApproved } from "./restore.ts";
 
 /** A step may need these besides the `Run` of its lane. */
 export interface StepContext {
@@ -48,6 +49,7 @@ export const STEPS: { [Kind in WorkStep["kind"]]: StepFunction<StepOf<Kind>> } =
     onPrepared?.();
     if (!run.cancel.aborted) await runAgent(run, prepared);
   },
+  restore: restoreApproved,
   async assess(run) {
     await assess(run);
     await recordLeftOut(run);

@@ -10,6 +10,7 @@ import type { Gate } from "../gate.ts";
 import { findUnwrittenBodies } from "../guard/placeholders.ts";
 import { proveByNewTests } from "./new-tests.ts";
 import { knownResult, proveByCheck } from "./red-checks.ts";
+import { checksValue } from "./source/tests.ts";
 import { hasRunnerFor, runsTests, testFilesRunBy } from "./test-command.ts";
 import { type Answer, lacks, Trials } from "./trials.ts";
 import { readWork, type TaskWork } from "./work.ts";
@@ -38,6 +39,13 @@ export const proofByTest: Gate = {
         const { task, from } = claim;
         const [text = ""] = task ? await context.taskTexts([task]) : [context.usersPrompt() ?? ""];
         const work = await readWork(context, { from, to: evidence.files.tree, text, commands });
+        // The core proves such a task once its tests pass, which a test with no assertion would do merely by loading.
+        if (claim.expectedToFail) {
+          const text = "the failing test that it added checks no value";
+          const isHollow = work.written.length > 0 && !work.written.some(checksValue);
+          if (isHollow) findings.push({ task: task?.id ?? null, by: "test", result: "vetoes", text });
+          continue;
+        }
         // The prompt shares its runs with the task that began on the same files.
         const trials = (task === null && trialsFrom.get(from)) || new Trials(context, work);
         if (!trialsFrom.has(from)) trialsFrom.set(from, trials);

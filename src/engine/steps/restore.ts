@@ -1,0 +1,58 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { paddedNumber } from "../../core/iteration-start.ts";
+import { jobOf, type RefusedWork } from "../../core/refused-work.ts";
+import type { StepOf } from "../../core/step.ts";
+import { some } from "../../core/text.ts";
+import { type Merged, mergeCommits } from "../../system/git/merge.ts";
+import type { Run } from "../context.ts";
+import { copyProtected } from "../gates/protected-copies.ts";
+import { noteBranches } from "../work/before-call.ts";
+import { noteMoves } from "../work/undo.ts";
+
+/**
+ * Puts refused work that a person has approved back in the files, on top of whatever has landed since. That takes the
+ * place of an agent's turn, so the work is then assessed and landed like any other.
+ */
+export async function restoreApproved(run: Run, { iteration, work }: StepOf<"restore">): Promise<void> {
+  const { snapshots, taskList } = run;
+  const { git, special } = snapshots;
+  const { task } = work;
+  const fail = (why: string): void => {
+    const text = `The approved work${task === null ? "" : ` on ${task}`} is not restored, since ${why}`;
+    run.record({ type: "notice", text, lasting: true });
+    run.record({ type: "restore-failed", task });
+  };
+  const found = await Promise.all([work.from, work.to].map((tree) => git.resolve(`${tree}^{tree}`)));
+  if (found.includes(null)) return fail("git no longer has it, as after `ralph clean`.");
+
+  await snapshots.authors.scan("user");
+  const now = await snapshots.take();
+  const { tree, conflicts } = await mergeWork(run, work, now.tree);
+  if (conflicts.length > 0)
+    return fail(`it conflicts with later changes to ${some(conflicts)}. To see it: git diff ${work.from} ${work.to}`);
+
+  await Promise.all([copyProtected(run), noteBranches(run)]);
+  const folder = `iterations/${paddedNumber(iteration)}`;
+  mkdirSync(join(run.folder, folder), { recursive: true });
+  run.record({ type: "iteration-started", iteration, job: jobOf(run.state, work), folder, restores: work });
+  run.record({ type: "notice", text: `Restoring the work of iteration ${work.iteration}, which you approved.` });
+  await taskList.markSome("in-progress", ({ id }) => id === task);
+  const isRestored = (path: string): boolean => path !== special.tasks && !special.tunable.includes(path);
+  const paths = (await git.changedPaths(now.tree, tree)).filter(isRestored);
+  noteMoves(
+    run,
+    await snapshots.safeWriter.checkOut(tree, paths, { label: "restored", index: snapshots.index, heldBy: now.tree }),
+  );
+}
+
+async function mergeWork({ snapshots, own }: Run, { from, to }: RefusedWork, now: string): Promise<Merged> {
+  const base = await snapshots.store({ tree: from, head: null }, "The files before the refused work");
+  const side = (tree: string): Promise<string> => snapshots.store({ tree, head: base }, "One side of a merge");
+  const { tasks: list, tunable } = snapshots.special;
+  const { tree, conflicts } = await mergeCommits(snapshots.git, await Promise.all([side(now), side(to)]), {
+    list,
+    scratch: own,
+  });
+  return { tree, conflicts: conflicts.filter((path) => !tunable.includes(path)) };
+}
