@@ -7,7 +7,8 @@ import { type AwaitedTests, type Closing, isOpen, type TrackedTask } from "./tas
 import { some } from "./text.ts";
 
 /** No later code can make such a test load. Node also calls a missing export a syntax error, and that is none. */
-const SYNTAX_ERROR = /\b(?:Syntax|Indentation)Error\b(?!.*\bexport (?:named|'))|\.go:\d+:\d+: (?:syntax error|expected )/;
+const SYNTAX_ERROR =
+  /\b(?:Syntax|Indentation)Error\b(?!.*\bexport (?:named|'))|\.go:\d+:\d+: (?:syntax error|expected )/;
 
 type Work = Pick<Evidence, "checks" | "onlyAddsTests"> & { claims: Pick<Evidence["claims"], "subject" | "claimed"> };
 

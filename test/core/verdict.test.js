@@ -77,7 +77,11 @@ const wantsProof = (task) => ({
 const WANTS_PROOF = { evidence: { gateResults: wantsProof("T1") } };
 const SENT_BACK = { ...refused("proof"), ...GOES_ON, idle: false };
 const withCounts = (result, passed, failed) => ({ ...result, counts: { passed, failed, skipped: 0 } });
-const unloaded = (file, excerpt = "") => ({ ...red("test"), excerpt, tests: { passed: [], failed: [], unloaded: [file] } });
+const unloaded = (file, excerpt = "") => ({
+  ...red("test"),
+  excerpt,
+  tests: { passed: [], failed: [], unloaded: [file] },
+});
 const ADDS_RED = {
   before: [green("test", ["a"])],
   checks: [red("test", ["new"], ["a"])],
