@@ -37,3 +37,20 @@ export function runIn(files, command, ...args) {
 export function expectedLines(cases, isSpoiled) {
   return cases.map(([name]) => `${name}: true ${!isSpoiled}\n`).join("");
 }
+
+/** Each of these makes a source file, and a test file whose tests are called `t0`, `t1` and so on. */
+export const js = (source, ...tests) => ({
+  "a.ts": source,
+  "a.test.ts": tests.map((body, at) => `test("t${at}", () => { ${body} });`).join("\n"),
+});
+export const py = (source, ...tests) => ({
+  "a.py": `${source}\n`,
+  "test_a.py": tests.map((body, at) => `def test_t${at}():\n    ${body}\n`).join("\n"),
+});
+export const go = (source, ...tests) => ({
+  "a.go": `package a\n${source}\n`,
+  "a_test.go": `package a\n${tests.map((body, at) => `func Test_t${at}(t *testing.T) {\n${body}\n}\n`).join("")}`,
+});
+export const rs = (source, ...tests) => ({
+  "src/lib.rs": `${source}\n#[cfg(test)]\nmod tests { ${tests.map((body, at) => `#[test] fn t${at}() { ${body} }`).join("\n")} }`,
+});

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { expectedLines, runIn, spoil } from "./source-support.js";
+import { expectedLines, runIn, spoil } from "../proof/source-support.js";
 
 const MONEY = `from dataclasses import dataclass
 @dataclass(frozen=True)
