@@ -2,7 +2,7 @@
 import { completion } from "./completion.ts";
 import { isUndelivered, withUndelivered } from "./endings.ts";
 import type { Ending } from "./events.ts";
-import { type Finding, isPromptTheTask, needsProof } from "./proof.ts";
+import { type Finding, isPromptTheTask, needsProof, proofsOf } from "./proof.ts";
 import type { State } from "./state.ts";
 import type { TrackedTask } from "./tasks.ts";
 
@@ -22,7 +22,7 @@ export function approved(state: State, ids: (string | null)[]): Partial<State> {
     if (!closed || !ids.includes(id)) return task;
     return { ...task, closed: { ...closed, findings: withProof(closed.findings, id) } };
   };
-  const coversPrompt = ids.includes(null) && isPromptTheTask(state);
+  const coversPrompt = ids.includes(null) && (isPromptTheTask(state) || proofsOf(state).some(({ task }) => !task));
   return {
     tasks: state.tasks.map(approve),
     ...(coversPrompt && { promptFindings: withProof(state.promptFindings, null) }),

@@ -24,6 +24,8 @@ export function completion(state: State): Ending {
     const doubt = `${count(ids.length, "task")} ${ids.length === 1 ? "has" : "have"} no proof: ${some(ids, MOST_NAMED)}.`;
     return end(doubt, `${APPROVE} ${ids.slice(0, MOST_NAMED).map(shellQuote).join(" ")}`);
   }
+  const veto = lacking[0]?.findings.find(({ result }) => result === "vetoes");
+  if (veto && !input.endsOnPromise) return end(`But ${veto.text}.`, APPROVE);
   if (lacking.length > 0) return end("Nothing proves that the work is done.", APPROVE);
   if (needsProof(state) && state.unverifiable) return end("The checks cannot vouch for all of it.", APPROVE);
   return { outcome: "complete", reason, next: iterations > 0 ? REVIEW_THE_WORK : "ralph tasks, to see the list" };

@@ -21,11 +21,19 @@ function whatFailed(checks: CheckResult[], refusals: Refusal[], gate?: GateResul
 
 function reopening({ tasksFile }: Input): string {
   if (tasksFile === null) return "close the issues that it waits for";
-  return /\.(?:jsonc?|ya?ml)$/i.test(tasksFile) ? `reopen it in ${tasksFile}` : `change [!] to [ ] in ${tasksFile}`;
+  return /\.(?:json[cl]?|ya?ml|plan\.md)$|backlog\/tasks\b/i.test(tasksFile)
+    ? `reopen it in ${tasksFile}`
+    : `change [!] to [ ] in ${tasksFile}`;
 }
 
 /** Each way in which a run can end early has a function here, which says why it ended and what to type next. */
 export const endings = {
+  unreadWork: (notices: string[]): Ending => ({
+    outcome: "blocked",
+    reason: ["No task is open, but the list has what looks like open work.", ...notices.slice(0, 5)].join("\n"),
+    next: `make each such line a task, tick it or remove it; then ${RESUME}`,
+  }),
+
   stoppedOnFailure: (checks: CheckResult[], refusals: Refusal[]): Ending => ({
     outcome: "checks-failed",
     reason: `--on-fail is stop, and ${whatFailed(checks, refusals)}.`,

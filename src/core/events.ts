@@ -46,7 +46,7 @@ export interface Snapshot {
   index: string | null;
   /** This fingerprint hashes every file but the task list. A check's pass holds for as long as it stays the same. */
   checkPrint: string;
-  /** This fingerprint also leaves out `progress.txt`, the prompts and the signs, so only real work changes it. */
+  /** This fingerprint also leaves out notes such as `progress.txt`, the prompts and the signs, so only real work changes it. */
   workPrint: string;
   /** `exact` names the record, in the run's folder, of the bytes and modes that git did not store as on the disk. */
   exact?: string;

@@ -66,6 +66,23 @@ export interface Cluster {
   localLogs: boolean;
 }
 
+/** Returns a plan's validation commands. They run beside any other checks, but not under `--no-checks`. */
+export function planChecks({ plan }: Input, { checks }: Pick<Settings, "checks">): string[] {
+  return checks?.length === 0 ? [] : (plan?.checks ?? []);
+}
+
+/** Ralph reads these from a plan once, at the start, so that no edit of an agent's can change them. */
+export interface PinnedPlan {
+  /** The checks are the plan's validation commands. */
+  checks?: string[];
+  /** The whole plan must meet these criteria once its tasks are done. */
+  criteria?: string[];
+  /** The file holds a list for each of Task Master's tags, and this tag is the active one. */
+  tag?: string;
+  /** The plan's last task may move it to a folder such as `completed/`, which had no file of its name. */
+  mayMove?: true;
+}
+
 /** The input says where the work is described. Its files are named relative to `cwd`. */
 export interface Input {
   /** `root` is the top of the user's git work tree, and `cwd` is the folder in it where the run was started. */
@@ -76,6 +93,7 @@ export interface Input {
   /** The goal is a condition in plain words, which a judge must find met. */
   goal: string | null;
   tasksFile: string | null;
+  plan?: PinnedPlan;
   tracker: TrackerChoice | null;
   processFile: string | null;
   rulesFiles: string[];

@@ -22,6 +22,8 @@ export interface Task {
   inStory?: boolean;
   /** The task is marked `[P]`. */
   parallel?: boolean;
+  /** The task was ticked before the run saw it, so it is done although a step is open. */
+  tickedWithOpenSteps?: boolean;
   /** The task's text states these bounds. */
   bounds?: Bound[];
   /** An agent of this run put the task in the list, so it is none of the user's. */
@@ -152,8 +154,8 @@ export function taskLabel(task: Task): string {
 /** Drops whatever else a source keeps on a task. */
 export function bareTask(task: Task): Task {
   const { id, title, status, dependsOn, check, files, model, testsMayChange, humanGate } = task;
-  const { phase, inStory, parallel, bounds, addedByAgent, usersText } = task;
-  const optional = { phase, inStory, parallel, bounds, addedByAgent, usersText };
+  const { phase, inStory, parallel, bounds, addedByAgent, usersText, tickedWithOpenSteps } = task;
+  const optional = { phase, inStory, parallel, bounds, addedByAgent, usersText, tickedWithOpenSteps };
   return { id, title, status, dependsOn, check, files, model, testsMayChange, humanGate, ...optional };
 }
 

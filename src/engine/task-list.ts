@@ -1,5 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
+import { endings } from "../core/endings.ts";
 import { UsageError } from "../core/errors.ts";
+import { type Ending, isFinished } from "../core/events.ts";
 import type { Recorder } from "../core/state.ts";
 import {
   agentsChanges,
@@ -48,6 +50,13 @@ export class TaskList {
   /** Reads the list as it was before the iteration under way. */
   readAsLeft(): Promise<Plan> {
     return this.read(this.backup() ?? undefined);
+  }
+
+  /** Returns the run's ending, unless that calls the work finished while a line of the list looks like open work. */
+  async unlessWorkIsUnread(ending: Ending): Promise<Ending> {
+    if (!isFinished(ending.outcome) || this.#run.state.input.tasksFile === null) return ending;
+    const { unread = [] } = await this.readAsLeft();
+    return unread.length > 0 ? endings.unreadWork(unread) : ending;
   }
 
   /** Reads the list after an agent's turn. If the agent deleted or broke it, it is restored, with no claims. */

@@ -5,6 +5,7 @@ import type { Gate } from "./gate.ts";
 import { hiddenChecks } from "./hidden-checks.ts";
 import { judge } from "./judge.ts";
 import { nestedWork } from "./nested-work.ts";
+import { planCriteria } from "./plan-criteria.ts";
 import { proofByTest } from "./proof/proof.ts";
 import { protectedPaths } from "./protected-paths.ts";
 import { reviewer } from "./reviewer.ts";
@@ -23,6 +24,7 @@ export const GATES: Gate[] = [
   proofByTest,
   reviewer,
   judge,
+  planCriteria,
   cleanCheckout,
   hiddenChecks,
 ];

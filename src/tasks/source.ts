@@ -1,4 +1,5 @@
 import { UsageError } from "../core/errors.ts";
+import type { PinnedPlan } from "../core/settings.ts";
 import type { Task } from "../core/tasks.ts";
 
 export interface ListedTask extends Task {
@@ -17,6 +18,8 @@ export interface Guide {
   tick: string;
   /** Agents keep a log in this file beside the list, if it exists. */
   progressFile: string | null;
+  /** Lists the files beside the list that say what a task must do. */
+  specsOf(task: string | null): string[];
 }
 
 export interface Plan {
@@ -24,6 +27,10 @@ export interface Plan {
   tasks: ListedTask[];
   /** Notices warn the user, for example of lines that look like tasks but are not. */
   notices: string[];
+  /** These notices name lines that look like open work and were not understood. No run completes while there is one. */
+  unread?: string[];
+  /** A run that starts on this plan keeps these to its end. */
+  pinned?: PinnedPlan;
   /** The content is the list without its marks, so it shows whether an iteration changed more than marks. */
   content: string;
   /** `write` and `recover` can restore this state of the list from the backup. */

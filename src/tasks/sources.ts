@@ -1,55 +1,94 @@
 import { existsSync } from "node:fs";
-import { dirname, extname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { UsageError } from "../core/errors.ts";
-import { findCycle } from "../core/tasks.ts";
-import { overwriteTextFile, readTextFile } from "../system/files/text-file.ts";
+import type { PinnedPlan } from "../core/settings.ts";
+import { findCycle, isUnfinished } from "../core/tasks.ts";
+import { findFiles } from "../system/files/paths.ts";
 import { OverLimit } from "./common/limits.ts";
+import { type FormatRow, formatOf } from "./formats.ts";
+import { ListFiles, pack, placeFinder, soleFile } from "./list-files.ts";
 import { BadLine, type Plan, type TaskFormat, type TaskSource } from "./source.ts";
 
 const PROGRESS_FILE = "progress.txt";
+/** Kiro, spec-kit and OpenSpec keep a plan's specification in files of these names. */
+const SPEC_FILES = ["requirements.md", "bugfix.md", "spec.md", "prd.md", "proposal.md", "design.md", "plan.md"];
 
-/** Opens a task file, which messages call `name`. The format is loaded on first use. */
-export function openTaskSource(cwd: string, name: string): TaskSource {
-  const path = resolve(cwd, name);
-  let loaded: Promise<TaskFormat> | undefined;
-  const withFormat = async <T>(work: (format: TaskFormat) => T): Promise<T> => {
-    loaded ??= loadFormat(extname(name).toLowerCase());
+/** Opens a task file, or a folder of them, which messages call `name`. The format is loaded on first use. */
+export function openTaskSource(cwd: string, name: string, pinned?: PinnedPlan): TaskSource {
+  const files = new ListFiles(cwd, name, pinned);
+  // The first text decides the format, so that no edit can turn the list into another kind.
+  let chosen: { row: FormatRow; format: Promise<TaskFormat> } | undefined;
+  const choose = (list: string): NonNullable<typeof chosen> => {
+    const row = chosen?.row ?? formatOf(files.path, list);
+    const found = chosen ?? { row, format: row.load(files.path, pinned) };
+    if (list !== "") chosen = found;
+    return found;
+  };
+
+  /** Gives a message that opens with a line's number the name of the file that holds that line. */
+  const locator = (list: string): ((message: string) => string) => {
+    const placeOf = placeFinder(list);
+    return (message) =>
+      `${message.replace(/^line (\d+)/, (_, number) => {
+        const { file, line } = placeOf(Number(number));
+        return `${files.nameOf(file)}, line ${line}`;
+      })}.`;
+  };
+  const explaining = <T>(list: string, work: () => T): T => {
     try {
-      return work(await loaded);
+      return work();
     } catch (error) {
       if (error instanceof OverLimit) throw new UsageError(`${name} ${error.message}.`, "Shorten it, or split it.");
-      throw error instanceof BadLine ? new UsageError(`${name}, ${error.message}.`, error.fix) : error;
+      throw error instanceof BadLine ? new UsageError(locator(list)(error.message), error.fix) : error;
     }
   };
+  const beside = (names: string[]): string[] =>
+    findFiles(
+      cwd,
+      names.map((each) => join(dirname(name), each)),
+    );
+
   return {
-    read: (known, backup) =>
-      withFormat((format) => {
-        const text = backup ?? readTextFile(path, name);
-        const { tasks, notices, content, begin, tick } = format.read(text, known);
-        const progressFile = existsSync(join(dirname(path), PROGRESS_FILE)) ? join(dirname(name), PROGRESS_FILE) : null;
-        const guide = { begin, tick, progressFile };
-        return { tasks, notices: notices.map((notice) => `${name}, ${notice}.`), content, backup: text, guide };
-      }),
-    write: (wanted, backup) =>
-      withFormat((format) => {
-        const text = readTextFile(path, name);
-        const edited = format.edit(text, wanted, backup);
-        if (edited !== text) overwriteTextFile(path, edited);
-      }),
+    async read(known, backup) {
+      const list = backup ?? files.read();
+      const { row, format } = choose(list);
+      const { read } = await format;
+      const { begin, tick, ...plan } = explaining(list, () => read(textOf(list), known));
+      const [locate, placeOf] = [locator(list), placeFinder(list)];
+      const specsOf = (id: string | null): string[] => {
+        const task = plan.tasks.find((each) => each.id === id);
+        const own = task && !soleFile(list) ? [files.nameOf(placeOf(task.line).file)] : [];
+        const shared = beside(SPEC_FILES).filter((file) => resolve(cwd, file) !== files.path);
+        return [...own, ...beside(row.specs?.(id ?? "", basename(name)) ?? []), ...shared];
+      };
+      const hasProgressFile = existsSync(join(dirname(files.path), PROGRESS_FILE));
+      return {
+        ...plan,
+        tasks: plan.tasks.map((task) => ({ ...task, line: placeOf(task.line).line })),
+        notices: plan.notices.map(locate),
+        unread: plan.unread?.map(locate) ?? [],
+        backup: list,
+        guide: { begin, tick, specsOf, progressFile: hasProgressFile ? join(dirname(name), PROGRESS_FILE) : null },
+      };
+    },
+    async write(wanted, backup) {
+      const { edit } = await choose(backup || files.read()).format;
+      const list = files.read();
+      const text = explaining(list, () => edit(textOf(list), wanted, backup && textOf(backup)));
+      // A plan stays among the finished ones only while it has no work left. In a merge, the backup is the lane's list.
+      const place = wanted.some(isUnfinished) ? "" : soleFile(list)?.name || soleFile(backup ?? "")?.name || "";
+      const edited = soleFile(list) ? pack([{ name: place, text }]) : text;
+      if (edited !== list) files.write(edited);
+    },
     async recover(backup) {
-      overwriteTextFile(path, backup);
+      files.write(backup);
     },
   };
 }
 
-/** Each format brings a parser, so only the one in use is loaded. */
-async function loadFormat(extension: string): Promise<TaskFormat> {
-  const isJson = extension === ".json" || extension === ".jsonc";
-  const isYaml = extension === ".yaml" || extension === ".yml";
-  if (!isJson && !isYaml) return (await import("./markdown/format.ts")).markdownFormat;
-  const { structuredFormat } = await import("./structured/format.ts");
-  if (isJson) return structuredFormat((await import("./structured/json.ts")).readJson);
-  return structuredFormat((await import("./structured/yaml.ts")).readYaml);
+/** A format reads the text of a list that is one file, and the packed list of a folder. */
+function textOf(list: string): string {
+  return soleFile(list)?.text ?? list;
 }
 
 /** Refuses a plan that could never be finished. */

@@ -1,5 +1,5 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { describe, expect, inject, test } from "vitest";
 import { UsageError } from "../../src/core/errors.ts";
 import { bareTask, readyTasks } from "../../src/core/tasks.ts";
@@ -13,6 +13,7 @@ import { openTaskSource } from "../../src/tasks/sources.ts";
  */
 
 const THREE = [{ title: "Sand" }, { title: "Paint", body: "Two coats of white." }, { title: "Wax" }];
+const done = (...titles) => THREE.map((seed) => ({ ...seed, done: titles.includes(seed.title) }));
 
 /** Uses a source as a run does: it remembers the tasks, and the list as it last left it. */
 class Visitor {
@@ -57,8 +58,9 @@ const ready = ({ tasks }) => readyTasks(tasks).map(({ title }) => title);
  * @param {(seeds: Seed[]) => Promise<{source: object, add: (seed: Seed) => unknown}>} make Gives a source that holds
  *   these open tasks and no others, and a way to add one as a person would. It runs inside a test, so it can clean up
  *   with `onTestFinished`.
+ * @param {boolean} [hasOnlyTitles] The format has no place for a task's description or its dependencies.
  */
-export function taskSourceContract(name, make) {
+export function taskSourceContract(name, make, hasOnlyTitles = false) {
   const start = async (seeds = THREE) => {
     const { source, add } = await make(seeds);
     return { source, add, ...(await visit(source)) };
@@ -70,7 +72,7 @@ export function taskSourceContract(name, make) {
       expect(listing(first)).toEqual(["open Sand", "open Paint", "open Wax"]);
       expect(new Set(ids(first)).size).toBe(3);
       expect(first.tasks[1].text).toContain("Paint");
-      expect(first.tasks[1].text).toContain("Two coats of white.");
+      if (!hasOnlyTitles) expect(first.tasks[1].text).toContain("Two coats of white.");
       expect(first.tasks[0]).toMatchObject({ dependsOn: [], check: null, testsMayChange: false, humanGate: false });
     });
 
@@ -100,13 +102,14 @@ export function taskSourceContract(name, make) {
       expect(listing(plan)).toEqual(["done Sand", "blocked Paint", "open Wax"]);
     });
 
-    test("holds a task back until what it depends on is done", async () => {
-      const { run, first } = await start([{ title: "Sand" }, { title: "Paint", after: [0] }, { title: "Mow" }]);
-      expect(first.tasks[1]).toMatchObject({ dependsOn: [first.tasks[0].id], unknownDependencies: [] });
-      expect(ready(first)).toEqual(["Sand", "Mow"]);
-      expect(ready(await run.mark({ Sand: "blocked" }))).toEqual(["Mow"]);
-      expect(ready(await run.mark({ Sand: "done" }))).toEqual(["Paint", "Mow"]);
-    });
+    if (!hasOnlyTitles)
+      test("holds a task back until what it depends on is done", async () => {
+        const { run, first } = await start([{ title: "Sand" }, { title: "Paint", after: [0] }, { title: "Mow" }]);
+        expect(first.tasks[1]).toMatchObject({ dependsOn: [first.tasks[0].id], unknownDependencies: [] });
+        expect(ready(first)).toEqual(["Sand", "Mow"]);
+        expect(ready(await run.mark({ Sand: "blocked" }))).toEqual(["Mow"]);
+        expect(ready(await run.mark({ Sand: "done" }))).toEqual(["Paint", "Mow"]);
+      });
 
     test("picks up a task that is added, even just before a write", async () => {
       const { run, add, first } = await start();
@@ -164,11 +167,14 @@ const SAVED = {
  * @param {object} format
  * @param {string} format.file
  * @param {(seeds: (Seed & {done?: boolean})[]) => string} format.render The file as a person would write it.
+ * @param {number} [format.chain] The longest list that is tried has this many tasks.
+ * @param {boolean} [format.hasOnlyTitles]
  */
-export function taskFileContract(name, { file, render }) {
+export function taskFileContract(name, { file, render, chain = 10_000, hasOnlyTitles = false }) {
   const create = (text) => {
     const folder = mkdtempSync(join(inject("scratch"), "list-"));
     const path = join(folder, file);
+    mkdirSync(dirname(path), { recursive: true });
     const save = (content) => writeFileSync(path, content);
     save(text);
     return { path, save, source: openTaskSource(folder, file), bytes: () => readFileSync(path, "utf8") };
@@ -177,12 +183,15 @@ export function taskFileContract(name, { file, render }) {
     const made = create(text);
     return { ...made, ...(await visit(made.source)) };
   };
-  const done = (...titles) => THREE.map((seed) => ({ ...seed, done: titles.includes(seed.title) }));
 
-  taskSourceContract(name, async (seeds) => {
-    const { source, save } = create(render(seeds));
-    return { source, add: (seed) => save(render([...seeds, seed])) };
-  });
+  taskSourceContract(
+    name,
+    async (seeds) => {
+      const { source, save } = create(render(seeds));
+      return { source, add: (seed) => save(render([...seeds, seed])) };
+    },
+    hasOnlyTitles,
+  );
 
   describe.for(Object.entries(SAVED))(`${name}, saved %s`, ([, saved]) => {
     const text = saved(render(THREE));
@@ -249,10 +258,62 @@ export function taskFileContract(name, { file, render }) {
       expect(bytes()).toBe(render(THREE));
     });
 
-    test("takes 10,000 tasks in a chain", async () => {
-      const seeds = Array.from({ length: 10_000 }, (_, at) => ({ title: `Step ${at}`, after: at ? [at - 1] : [] }));
-      const { run } = await start(render(seeds));
-      expect(ready(await run.mark({ "Step 0": "done" }))).toEqual(["Step 1"]);
-    });
+    if (!hasOnlyTitles)
+      test(`takes ${chain} tasks in a chain`, async () => {
+        const seeds = Array.from({ length: chain }, (_, at) => ({ title: `Step ${at}`, after: at ? [at - 1] : [] }));
+        const { run } = await start(render(seeds));
+        expect(ready(await run.mark({ "Step 0": "done" }))).toEqual(["Step 1"]);
+      });
+  });
+}
+
+/**
+ * The contract of every source, and what a folder with a file for each task must do besides.
+ * @param {string} name
+ * @param {(seeds: (Seed & {done?: boolean})[]) => Record<string, string>} render Each file's text, by its name.
+ */
+export function taskFolderContract(name, render) {
+  const create = (files) => {
+    const path = join(mkdtempSync(join(inject("scratch"), "list-")), "tasks");
+    const save = (now) => {
+      rmSync(path, { recursive: true, force: true });
+      mkdirSync(path);
+      for (const [file, text] of Object.entries(now)) writeFileSync(join(path, file), text);
+    };
+    save(files);
+    const bytes = () =>
+      Object.fromEntries(readdirSync(path).map((file) => [file, readFileSync(join(path, file), "utf8")]));
+    return { path, save, bytes, source: openTaskSource(dirname(path), "tasks") };
+  };
+
+  taskSourceContract(name, async (seeds) => {
+    const { source, save } = create(render(seeds));
+    return { source, add: (seed) => save(render([...seeds, seed])) };
+  });
+
+  test.for(Object.entries(SAVED))(`${name}, saved %s, changes only by its marks`, async ([, saved]) => {
+    const files = (seeds) =>
+      Object.fromEntries(Object.entries(render(seeds)).map(([file, text]) => [file, saved(text)]));
+    const { source, save, bytes } = create(files(THREE));
+    const { run } = await visit(source);
+    for (const tampered of [done("Sand", "Wax"), THREE.slice(1), []]) {
+      save(files(tampered));
+      await run.write();
+      expect(bytes()).toEqual(files(THREE));
+    }
+    for (const status of ["in-progress", "blocked", "open", "in-progress", "done"]) await run.mark({ Paint: status });
+    expect(bytes()).toEqual(files(done("Paint")));
+  });
+
+  test(`${name} is recovered after its folder was deleted, and keeps a file that is no task`, async () => {
+    const { source, path, save, bytes } = create(render(THREE));
+    const { first } = await visit(source);
+    rmSync(path, { recursive: true });
+    await expect(source.read([])).rejects.toBeInstanceOf(UsageError);
+    await source.recover(first.backup);
+    expect(bytes()).toEqual(render(THREE));
+    save({ ...render([{ title: "Mow" }]), "sketch.svg": "<svg/>" });
+    await source.recover(first.backup);
+    expect(bytes()).toEqual({ ...render(THREE), "sketch.svg": "<svg/>" });
   });
 }

@@ -63,8 +63,11 @@ test("a tick changes no other byte", () => {
 
     const at = choice % tasks.length;
     const tick = (old) => (["x", "X", "✅"].includes(old) ? old : "x");
+    // A task that was ticked before the run keeps its open steps.
     const ticked = source.pieces.map((piece) =>
-      piece === pieces[at] ? { ...piece, mark: tick(piece.mark), steps: piece.steps.map(tick) } : piece,
+      piece === pieces[at] && tick(piece.mark) !== piece.mark
+        ? { ...piece, mark: tick(piece.mark), steps: piece.steps.map(tick) }
+        : piece,
     );
     expect(settle(text, text, { [tasks[at].id]: "done" })).toBe(render({ ...source, pieces: ticked }));
   });

@@ -71,7 +71,6 @@ test.for([
   ["– [ ] Paint", "line 1: a task starts its line with"],
   ["- 【 】 粉刷", "line 1: a task starts its line with"],
   ["- \\[ \\] Paint", "line 1: a task starts its line with"],
-  ["## [ ] Paint", "line 1: a task starts its line with"],
   ["\x1b[32m- [ ] Paint\x1b[0m", "line 1: colour codes or invisible characters"],
   ["# Plan\n\ufeff- [ ] Paint", "line 2: colour codes or invisible characters"],
   ["- [ ]", "line 1: this box has no text"],
@@ -88,12 +87,20 @@ test.for([
 
 describe("steps", () => {
   test.for([
-    ["- [x] Paint\n  - [x] Walls\n  - [ ] Doors", "open"],
-    ["- [x] Paint\n  - Upstairs\n    - [ ] Doors", "open"],
-    ["- [x] Paint\n\n\t- [ ] Doors", "open"],
-    ["10. [x] Paint\n  - [ ] Doors", "open"],
-    ["- [x] Paint\n\u3000- [ ] Doors", "open"],
-    ["- [x] Paint\n\u00a0\u00a0- [ ] Doors", "open"],
+    "- [x] Paint\n  - [x] Walls\n  - [ ] Doors",
+    "- [x] Paint\n  - Upstairs\n    - [ ] Doors",
+    "- [x] Paint\n\n\t- [ ] Doors",
+    "10. [x] Paint\n  - [ ] Doors",
+    "- [x] Paint\n\u3000- [ ] Doors",
+    "- [x] Paint\n\u00a0\u00a0- [ ] Doors",
+  ])("%j is done if it was ticked before the run, and open if it was ticked since", (text) => {
+    expect(listing(text)).toEqual(["done Paint"]);
+    expect(parseMarkdown(text).notices).toEqual([expect.stringMatching(/^line 1: .* although a step is open/)]);
+    expect(read(text, read(text))).toMatchObject([{ status: "done" }]);
+    expect(read(text, read("- [ ] Paint"))).toMatchObject([{ status: "open" }]);
+  });
+
+  test.for([
     ["- [x] Paint\n  - [~] Doors", "in-progress"],
     ["- [x] Paint\n  - [!] Doors", "blocked"],
     ["- [x] Paint\n  - [x] Walls\n  - [-] Doors", "done"],

@@ -7,7 +7,7 @@ import { expect, taskList, test } from "../support/test.js";
 
 async function opened(project) {
   const p = project({ "TASKS.md": taskList(1), "PROMPT.md": "Go.", "code.js": "" });
-  const special = { tasks: "TASKS.md", tunable: ["TASKS.md", "PROMPT.md"], home: null };
+  const special = { tasks: ["TASKS.md"], tunable: ["TASKS.md", "PROMPT.md"], home: null };
   const snapshots = new Snapshots(new Git(p.dir, p.env), join(p.out, "git"), special, null);
   await snapshots.open(null);
   const first = await snapshots.take();

@@ -18,6 +18,7 @@ import { taskTable } from "../../ui/text/task-table.ts";
 import { print, printJson, styled } from "../../ui/text/terminal.ts";
 import { overviewOf } from "../overview.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";
+import { askForPlan } from "./choose-plan.ts";
 import { runHost, silentHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
 import { refresh } from "./project.ts";
@@ -28,6 +29,7 @@ export default async function run({ args, flags }: Invocation): Promise<number> 
   const cwd = process.cwd();
   const request = { root: await findRoot(cwd, process.env), cwd, promptText, flags: choices };
   const chosen = mergeChoices(readConfigFile(cwd), choices);
+  if (!flags.json) request.flags = { ...choices, ...(await askForPlan(cwd, promptText, chosen)) };
   if (!flags["dry-run"]) await refuseRunOnTemporal(request.root);
   if (chosen.temporal && chosen.temporal !== "none") {
     refuseMissingSdk("client");

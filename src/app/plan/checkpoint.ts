@@ -82,7 +82,7 @@ export class Checkpoint {
 
   constructor(folder: string, record: UnfinishedPlanning, git: Git) {
     const { root, list } = record;
-    const special = { tasks: relative(root, list), tunable: [], home: relative(root, ralphHome(git.env)) };
+    const special = { tasks: [relative(root, list)], tunable: [], home: relative(root, ralphHome(git.env)) };
     this.record = record;
     this.folder = folder;
     this.snapshots = new Snapshots(git, join(folder, "git"), special, null, folder);
@@ -174,7 +174,7 @@ async function undoEdits(
     await resetHead(git, before.branch, head);
   }
 
-  const spared = special.tasks === null ? [] : [special.tasks];
+  const spared = special.tasks;
   const listChanges = (await git.diff(before.files.tree, files.tree)).filter(({ path }) => spared.includes(path));
   await undoReadOnlyCall(snapshots, {
     before: await snapshots.patch(before.files, listChanges, spared),

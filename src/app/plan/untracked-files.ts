@@ -84,7 +84,7 @@ export class UntrackedFiles {
 
   #isRalphs(path: string): boolean {
     const { special } = this.#snapshots;
-    return path === special.tasks || path.startsWith(`${special.home}/`);
+    return special.tasks.includes(path) || path.startsWith(`${special.home}/`);
   }
 }
 

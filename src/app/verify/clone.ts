@@ -62,7 +62,7 @@ export async function inClone<T>(
 
 /** Returns snapshots that know only of dependencies and ignored files, so that the checkout gets no uncommitted work. */
 async function findIgnoredFiles(git: Git, head: string, temporary: string): Promise<Snapshots> {
-  const snapshots = new Snapshots(git, join(temporary, "project"), { tasks: null, tunable: [], home: null }, null);
+  const snapshots = new Snapshots(git, join(temporary, "project"), { tasks: [], tunable: [], home: null }, null);
   const { authors, index } = snapshots;
   await git.run(["-c", "core.sparseCheckout=false", "read-tree", head], { index });
   await authors.scan("user");

@@ -2,6 +2,7 @@ import { join, relative } from "node:path";
 import { type CheckResult, regressed, resultOf } from "../../core/checks.ts";
 import type { Snapshot } from "../../core/events.ts";
 import { commandOf, measureKey, measureOf } from "../../core/measures.ts";
+import { planChecks } from "../../core/settings.ts";
 import type { State } from "../../core/state.ts";
 import { detect } from "../../gates/checks/detect.ts";
 import { type Check, runCheck, runWithGoCounts, shellCheck } from "../../gates/checks/run-check.ts";
@@ -25,7 +26,8 @@ interface CheckRequest {
 export function projectChecks(run: Run): string[] {
   const { checks, measures } = run.state.settings;
   const keys = measures.map(measureKey);
-  return [...(checks ?? detectedChecks(run)).filter((command) => !keys.includes(command)), ...keys];
+  const commands = new Set([...(checks ?? detectedChecks(run)), ...planChecks(run.state.input, run.state.settings)]);
+  return [...[...commands].filter((command) => !keys.includes(command)), ...keys];
 }
 
 /** An agent can replace a check that the project gained, as by changing tools. It cannot just remove one. */

@@ -59,7 +59,7 @@ export async function restoreCopiesOnAbandon(run: Run): Promise<void> {
 }
 
 export function promptFiles({ snapshots: { special } }: Run): string[] {
-  return special.tunable.filter((path) => path !== special.tasks);
+  return special.tunable.filter((path) => !special.tasks.includes(path));
 }
 
 async function ignoredProtected(run: Run): Promise<string[]> {

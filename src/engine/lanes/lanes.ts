@@ -96,11 +96,11 @@ export class Lanes {
     return run;
   }
 
-  /** Saves the text of the tasks that a lane's agent added. The lane may have another task by the time they are merged. */
+  /** Saves the text of the tasks that a lane's agent added, and where it moved the list. The lane may have another task by the merge. */
   async keepAddedTasks(run: Run): Promise<void> {
     const { lane, lanes, current } = run.state;
     const own = lane === null ? null : lanes[lane];
-    if (current && own && addedTasks(own).length > 0)
+    if (current && own && (addedTasks(own).length > 0 || run.state.input.plan?.mayMove))
       replaceFile(listFile(run, current.number), (await run.taskList.read()).backup);
   }
 

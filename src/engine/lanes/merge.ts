@@ -47,7 +47,7 @@ async function assessStack(run: Run, stack: Stack): Promise<MergeVerdict> {
   const { git, special } = snapshots;
   const before = acceptedOf(run.state);
   const entries = stack.steps.map(({ entry }) => entry);
-  const paths = (await git.changedPaths(before.files.head, stack.head)).filter((path) => path !== special.tasks);
+  const paths = (await git.changedPaths(before.files.head, stack.head)).filter((path) => !special.tasks.includes(path));
   await snapshots.safeWriter.checkOut(stack.head, paths, {
     label: ROUTINE,
     index: snapshots.index,

@@ -47,9 +47,7 @@ export async function stackCommits(run: Run, entries: Queued[]): Promise<Stack> 
 
     const landing = [...stack.steps.map((step) => step.entry), entry];
     await run.taskList.mark(tasksWith(run.state.tasks, landing), listOf(run, entry));
-    const tree = (await run.snapshots.holdsList())
-      ? await run.snapshots.withFile(merged, required(special.tasks, "list"))
-      : merged;
+    const tree = (await run.snapshots.holdsList()) ? await run.snapshots.withList(merged) : merged;
     const isEmpty = !entry.work && (await git.diff(stack.head, tree)).length === 0;
     const made = isEmpty ? null : await commitTree(git, tree, { parents: [stack.head], message });
     stack.steps.push({ entry, commit: made });
@@ -66,7 +64,7 @@ export async function squashed(
   { snapshots }: Run,
   { base, files, deferred }: NonNullable<Queued["work"]>,
 ): Promise<Pick<Snapshot, "tree" | "head">> {
-  const ours = new Set([...deferred, snapshots.special.tasks]);
+  const ours = new Set([...deferred, ...snapshots.special.tasks]);
   const uncommitted = await snapshots.git.diff(files.head, files.tree);
   const work = uncommitted.filter(({ path }) => ours.has(path));
   const accidental = files.head === base.head ? [] : await committedByAccident(snapshots.git, base, files);

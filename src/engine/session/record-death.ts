@@ -11,7 +11,7 @@ export async function recordDeath(folder: string): Promise<void> {
 
 async function backUpTasks(folder: string): Promise<string | null> {
   const state = fold(readJournal(folder).events);
-  const { tasksFile } = state.input;
+  const { tasksFile, plan } = state.input;
   const { openTaskSource } = await import("../../tasks/sources.ts");
-  return tasksFile && (await openTaskSource(workingFolder(folder, state), tasksFile).read([])).backup;
+  return tasksFile && (await openTaskSource(workingFolder(folder, state), tasksFile, plan).read([])).backup;
 }

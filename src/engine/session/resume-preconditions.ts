@@ -46,7 +46,7 @@ export async function refuseImpossibleResume(
   // After a crash the agent may have left the list broken, and the run will then restore it.
   const cwd = deliversWork(state) ? input.cwd : workingFolder(folder, state);
   if (input.tasksFile && !state.current && !state.merge && existsSync(cwd))
-    validatePlan(await openTaskSource(cwd, input.tasksFile).read(state.tasks), input.tasksFile);
+    validatePlan(await openTaskSource(cwd, input.tasksFile, input.plan).read(state.tasks), input.tasksFile);
   await checkSandbox({ input, settings, flags }, env);
 }
 

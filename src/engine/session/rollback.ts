@@ -60,8 +60,9 @@ export async function rollBack(run: Session, to: number | "undo"): Promise<Rolle
   const edited = new Set((await git.diff(required(left, "snapshot").tree, saved.tree)).map(({ path }) => path));
   // Only the marks go back in a task list that a person has edited, or that is in no snapshot.
   const list = special.tasks;
-  const sparesList = list !== null && (edited.has(list) || !changed.has(list));
-  const spared = [...inGitOnly, ...(sparesList ? [list] : [])];
+  const sparesList =
+    list.length > 0 && (list.some((path) => edited.has(path)) || !list.some((path) => changed.has(path)));
+  const spared = [...inGitOnly, ...(sparesList ? list : [])];
   const subject = to === "undo" ? "Undo the last rollback" : `Roll back to iteration ${to}`;
   const message = await commitMessage(run, subject, `The files as they were are on ${ref}.`);
   const undone = to === "undo" ? events.findLast((event) => event.type === "rolled-back") : undefined;
@@ -144,6 +145,8 @@ async function changedSince(run: Session, events: JournalEvent[], index: number)
     for (const path of await changedFiles(run.snapshots, before, after)) if (!persons.has(path)) changed.add(path);
     for (const { path, from, to } of await git.diff(before.head, after.head)) if (!from || !to) retracked.add(path);
   }
-  const inGitOnly = [...retracked].filter((path) => !changed.has(path) && !persons.has(path) && path !== special.tasks);
+  const inGitOnly = [...retracked].filter(
+    (path) => !changed.has(path) && !persons.has(path) && !special.tasks.includes(path),
+  );
   return { changed, inGitOnly };
 }

@@ -4,7 +4,7 @@ import { createAgent, defaultAgent } from "../../agents/agents.ts";
 import { allAgents } from "../../core/agent-choice.ts";
 import { defaultSettings } from "../../core/default-settings.ts";
 import { measureKey } from "../../core/measures.ts";
-import type { Input, Settings } from "../../core/settings.ts";
+import { type Input, planChecks, type Settings } from "../../core/settings.ts";
 import { detect } from "../../gates/checks/detect.ts";
 import { findSecrets, type Secrets } from "../../services/notify/secrets.ts";
 import { previewIssues } from "../../services/preview-issues.ts";
@@ -117,7 +117,8 @@ export async function readProject(
   const plan = tracker
     ? await attempt("run", () => previewIssues(tracker, git, retry, custom?.tracker?.open(retry)))
     : (work?.plan ?? null);
-  const checks = [...(settings.checks ?? detect(cwd).checks), ...settings.measures.map(measureKey)];
+  const commands = new Set([...(settings.checks ?? detect(cwd).checks), ...planChecks(input, settings)]);
+  const checks = [...commands, ...settings.measures.map(measureKey)];
   const obstacle = agents ? unconfinedBecause : "the agent cannot run with these settings";
   const tried =
     isForWorkers || obstacle

@@ -5,6 +5,7 @@ import type { Input } from "../../core/settings.ts";
 import { Git } from "../../system/git/git.ts";
 import { Snapshots, type SpecialPaths } from "../../system/git/snapshots/snapshots.ts";
 import { ralphHome } from "../../system/home.ts";
+import { listFilesOf } from "../../tasks/list-files.ts";
 import type { TaskSource } from "../../tasks/source.ts";
 import { openTaskSource } from "../../tasks/sources.ts";
 import type { Run } from "../context.ts";
@@ -34,7 +35,7 @@ export async function openWorkspace(resources: RunResources, workTree: WorkTree)
   const cwd = join(root, relative(input.root, input.cwd));
   const env = lane === null ? resources.env : { ...resources.env, RALPH_LANE: String(lane) };
   const programs = await openSupervisor({ ...resources, env }, workTree.state, { root, cwd, own });
-  const source = input.tasksFile === null ? workTree.issues : openTaskSource(cwd, input.tasksFile);
+  const source = input.tasksFile === null ? workTree.issues : openTaskSource(cwd, input.tasksFile, input.plan);
   const secrets = await openSecretPolicy(resources, workTree);
   return {
     get state() {
@@ -50,7 +51,7 @@ export async function openWorkspace(resources: RunResources, workTree: WorkTree)
     snapshots: new Snapshots(
       workTree.git ?? new Git(root, resources.users.env),
       join(own, "git"),
-      specialPaths(input, env),
+      specialPaths(input, cwd, env),
       origin,
       resources.folder,
       secrets,
@@ -63,16 +64,24 @@ export async function openWorkspace(resources: RunResources, workTree: WorkTree)
   };
 }
 
-function specialPaths(input: Input, env: NodeJS.ProcessEnv): SpecialPaths {
+/** `cwd` is the working folder in the work tree, whose copy of the task list may have other files than the user's. */
+function specialPaths(input: Input, cwd: string, env: NodeJS.ProcessEnv): SpecialPaths {
   const fromRoot = (file: string | null): string | null => {
     if (file === null) return null;
     const path = resolve(input.cwd, file);
     return relative(input.root, existsSync(path) ? realpathSync(path) : path);
   };
-  const tunable = [input.promptFile, input.processFile, input.signsFile ?? "SIGNS.md", input.tasksFile];
+  const prompts = [input.promptFile, input.processFile, input.signsFile ?? "SIGNS.md"].flatMap(
+    (file) => fromRoot(file) ?? [],
+  );
+  const [list, files] = [fromRoot(input.tasksFile), listFilesOf(input, cwd)];
   return {
-    tasks: fromRoot(input.tasksFile),
-    tunable: tunable.flatMap((file) => fromRoot(file) ?? []),
+    get tasks() {
+      return list !== null && files ? files.names().map((name) => join(list, name)) : [];
+    },
+    get tunable() {
+      return [...prompts, ...this.tasks];
+    },
     home: fromRoot(ralphHome(env)),
   };
 }

@@ -1,12 +1,15 @@
-import { readdirSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import { UsageError } from "../../core/errors.ts";
-import type { Input, TrackerChoice } from "../../core/settings.ts";
+import type { Input, PinnedPlan, TrackerChoice } from "../../core/settings.ts";
 import { choosePromise } from "../../core/signals.ts";
 import { isOpen } from "../../core/tasks.ts";
 import { boundsIn, withBounds } from "../../gates/bounds/stated-bounds.ts";
 import { detect } from "../../gates/checks/detect.ts";
+import { findFiles } from "../../system/files/paths.ts";
 import { readTextFile } from "../../system/files/text-file.ts";
+import { findPlan } from "../../tasks/find-plans.ts";
+import { finishedPlaces, soleFile } from "../../tasks/list-files.ts";
 import { isBlankList } from "../../tasks/markdown/blank.ts";
 import type { Plan } from "../../tasks/source.ts";
 import { openTaskSource, validatePlan } from "../../tasks/sources.ts";
@@ -37,7 +40,7 @@ export async function findInput(request: Request): Promise<{ input: Input; plan:
   const { root, cwd, promptText, choices, tracker } = request;
   const promptIsGiven = promptText !== null || choices["prompt-file"] !== undefined;
   const promptFile = promptText === null ? findPromptFile(cwd, choices) : null;
-  const tasksFile = choices.tasks ?? (promptIsGiven ? "none" : (findTasksFile(cwd) ?? "none"));
+  const tasksFile = (await chooseTasksFile(request)) ?? "none";
   const [processFile = null] = findFiles(cwd, [PROCESS_FILE]);
   const signsFile = findSignsFile(cwd);
   const read = (file: string | null): string => (file === null ? "" : readTextFile(resolve(cwd, file), file));
@@ -47,6 +50,8 @@ export async function findInput(request: Request): Promise<{ input: Input; plan:
   const process = read(processFile);
   read(signsFile);
   const list = tasksFile === "none" || tracker ? null : await openTaskSource(cwd, tasksFile).read([]);
+  if (list?.tasks.length === 0 && !soleFile(list.backup))
+    throw new UsageError(`${tasksFile} is not a file.`, "Name a text file, or a folder with a file for each task.");
   const isBlank = list?.tasks.length === 0 && isBlankList(list.content);
   // A blank list that was named is followed, since the prompt may tell the agent to fill it.
   const plan = isBlank && !choices.tasks ? null : list;
@@ -71,6 +76,7 @@ export async function findInput(request: Request): Promise<{ input: Input; plan:
     promptFile,
     goal,
     tasksFile: plan && tasksFile,
+    ...(plan && pin(plan, cwd, tasksFile)),
     tracker,
     processFile,
     rulesFiles: findFiles(cwd, RULES_FILES),
@@ -84,6 +90,36 @@ export async function findInput(request: Request): Promise<{ input: Input; plan:
     temporal: null,
   };
   return { input, plan: plan && { ...plan, tasks: withBounds(plan.tasks) } };
+}
+
+/** Returns what the run keeps from its plan, and nothing for a plan that has none of it. */
+function pin(
+  { pinned: { checks = [], criteria = [], tag } = {}, backup }: Plan,
+  cwd: string,
+  file: string,
+): Pick<Input, "plan"> {
+  const isOftenMoved = dirname(file) !== "." || /\b(?:completed|done|archive)\//.test(backup);
+  const mayMove =
+    isOftenMoved && /\.md$/i.test(file) && !finishedPlaces(resolve(cwd, file)).some((path) => existsSync(path));
+  const plan: PinnedPlan = {
+    ...(checks.length > 0 && { checks }),
+    ...(criteria.length > 0 && { criteria }),
+    ...(tag !== undefined && { tag }),
+    ...(mayMove && { mayMove }),
+  };
+  return Object.keys(plan).length > 0 ? { plan } : {};
+}
+
+/** Resolves to the list that was named or found. Other tools' plans count only where nothing else describes the work. */
+export async function chooseTasksFile({
+  cwd,
+  promptText,
+  choices,
+  tracker,
+}: Omit<Request, "root">): Promise<string | null> {
+  if (choices.tasks !== undefined) return choices.tasks;
+  if (promptText !== null || choices["prompt-file"] !== undefined) return null;
+  return findTasksFile(cwd) ?? (tracker || choices.goal || findPromptFile(cwd, choices) ? null : findPlan(cwd));
 }
 
 export function findPromptFile(cwd: string, choices: Choices): string | null {
@@ -109,21 +145,10 @@ export function findSignsFile(cwd: string): string | null {
   return findFiles(cwd, ["SIGNS.md"])[0] ?? null;
 }
 
-/** Returns the names that exist in any letter case, as they are spelt on disk. A broken link counts. */
-export function findFiles(cwd: string, names: string[]): string[] {
-  return names.flatMap((name) => {
-    const folder = join(cwd, dirname(name));
-    const entries = statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder).sort() : [];
-    return entries
-      .filter((entry) => entry.toLowerCase() === basename(name).toLowerCase())
-      .map((entry) => join(dirname(name), entry));
-  });
-}
-
 /** `ralph run plan.md` would give the agent the file's name as its whole prompt. */
 function refuseFileName(cwd: string, prompt: string): void {
   if (
-    !/^\S{1,200}\.(?:md|txt|jsonc?|ya?ml)$/i.test(prompt) ||
+    !/^\S{1,200}\.(?:md|txt|json[cl]?|ya?ml)$/i.test(prompt) ||
     !statSync(resolve(cwd, prompt), { throwIfNoEntry: false })
   )
     return;

@@ -49,13 +49,14 @@ export async function abandon(run: Run): Promise<void> {
 async function undoClaims({ state, snapshots, taskList, folder }: Run): Promise<void> {
   const { job, interrupted } = required(state.current, "iteration");
   const list = snapshots.special.tasks;
-  if (interrupted || list === null || !snapshots.isUserEdit(list)) {
+  if (interrupted || !list.some((path) => snapshots.isUserEdit(path))) {
     // With no record of the list at the runner's death, every edit to it must be taken for the agent's.
     const death = interrupted && state.lane === null ? readCrashRecord(folder) : null;
     return taskList.settle(tasksAfter(state), death?.at === state.stoppedAt ? death.tasks : null);
   }
   // A person has edited the list since the agent stopped. If they checked it out or committed it, all of it is theirs.
   await taskList.settle(tasksAfter(state), (await taskList.readAsLeft()).backup);
-  const isCommitted = (await snapshots.git.ask(["diff", "--quiet", "HEAD", "--", `:(literal)${list}`])) !== null;
+  const isCommitted =
+    (await snapshots.git.ask(["diff", "--quiet", "HEAD", "--", ...list.map((path) => `:(literal)${path}`)])) !== null;
   if (!isCommitted) await taskList.markSome("open", (task) => isAssigned(task, job));
 }

@@ -52,7 +52,7 @@ export async function takeBaseline(run: Run): Promise<void> {
   const { accepted, checked } = await withPersonsEdits(run, files, last);
   const leftPaths = leftovers ? await snapshots.git.changedPaths(accepted.files.tree, files.tree) : [];
   if (leftovers && !checked) {
-    const paths = some(leftPaths.filter((path) => path !== snapshots.special.tasks));
+    const paths = some(leftPaths.filter((path) => !snapshots.special.tasks.includes(path)));
     const text = `Run ${leftovers.runId} left unaccepted work in ${paths}. It is judged with this run's first iteration.`;
     run.record({ type: "notice", text });
   }

@@ -111,7 +111,7 @@ async function snapshotWithoutOutput({ state, snapshots }: Run): Promise<Snapsho
 async function withEditsToPendingWork({ state, snapshots }: Run, now: Snapshot): Promise<Snapshot> {
   const left = required(state.files, "snapshot");
   const pending = await snapshots.git.diff(acceptedOf(state).files.tree, left.tree);
-  const paths = new Set(pending.map(({ path }) => path).filter((path) => path !== snapshots.special.tasks));
+  const paths = new Set(pending.map(({ path }) => path).filter((path) => !snapshots.special.tasks.includes(path)));
   const edits = (await snapshots.git.diff(left.tree, now.tree)).filter(({ path }) => paths.has(path));
   return edits.length > 0 ? snapshots.patch(left, edits) : left;
 }

@@ -108,7 +108,7 @@ async function shelve(run: Run, { evidence, verdict }: Assessment): Promise<Land
 
   const now = await snapshots.take();
   const mark = verdict.block
-    ? (await uncommittedWork(run, now)).filter((path) => path === snapshots.special.tasks)
+    ? (await uncommittedWork(run, now)).filter((path) => snapshots.special.tasks.includes(path))
     : [];
   const result = await commitWork(run, mark, now);
   const files = result ? await snapshots.take() : now;

@@ -38,7 +38,7 @@ export async function restoreApproved(run: Run, { iteration, work }: StepOf<"res
   run.record({ type: "iteration-started", iteration, job: jobOf(run.state, work), folder, restores: work });
   run.record({ type: "notice", text: `Restoring the work of iteration ${work.iteration}, which you approved.` });
   await taskList.markSome("in-progress", ({ id }) => id === task);
-  const isRestored = (path: string): boolean => path !== special.tasks && !special.tunable.includes(path);
+  const isRestored = (path: string): boolean => !special.tasks.includes(path) && !special.tunable.includes(path);
   const paths = (await git.changedPaths(now.tree, tree)).filter(isRestored);
   noteMoves(
     run,

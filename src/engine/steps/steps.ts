@@ -71,7 +71,7 @@ export const STEPS: { [Kind in WorkStep["kind"]]: StepFunction<StepOf<Kind>> } =
     lanes?.showTip();
   },
   "undo-rejected": undoRejected,
-  "final-sync": (run, { ending }) => run.sync.close(run, ending),
+  "final-sync": async (run, { ending }) => run.sync.close(run, await run.taskList.unlessWorkIsUnread(ending)),
   "after-run": (run, { ending }, { grace }) => afterRun(run, ending, grace),
 };
 

@@ -1,15 +1,15 @@
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { MachineError, UsageError } from "../../core/errors.ts";
 import { hasPendingWork, passesChecks, required } from "../../core/state.ts";
 import { oneLine, some } from "../../core/text.ts";
 import { readRecord, replaceFile } from "../../system/files/record.ts";
-import { overwriteTextFile, readTextFile } from "../../system/files/text-file.ts";
 import { type Checkout, fastForward, readCheckout } from "../../system/git/fast-forward.ts";
 import type { Git } from "../../system/git/git.ts";
 import { isAncestor } from "../../system/git/history.ts";
 import { refs } from "../../system/git/refs.ts";
 import { SafeWriter } from "../../system/git/restore/safe-writer.ts";
 import { unfinishedOperation } from "../../system/git/unfinished.ts";
+import { listFilesOf } from "../../tasks/list-files.ts";
 import { Cancelled, type Run } from "../context.ts";
 import { awaitRelease } from "../work/git-locks.ts";
 import { advanceTo, joinCommits, tipOf } from "../work/persons-commits.ts";
@@ -152,18 +152,17 @@ export class Delivery {
         run.record({ type: "notice", text, lasting: true });
       }
     }
-    if (list !== null && list !== listed) overwriteTextFile(resolve(state.input.cwd, `${state.input.tasksFile}`), list);
+    if (list !== null && list !== listed) listFilesOf(state.input)?.write(list);
     this.#save({ head: tip, list, unproven: false });
   }
 
   /** The list's entry in the user's index is about to be replaced. An edit that is only there is kept on a ref. */
   async #keepStagedList({ snapshots, state }: Run, { head, dirty }: Checkout): Promise<string | null> {
     const { tasks } = snapshots.special;
-    if (tasks === null || !dirty.has(tasks)) return null;
-    const staged = (await this.#users.staged(head)).filter(({ path }) => path === tasks);
-    if (staged.length === 0) return null;
-    const inFile = await this.#users.ask(["hash-object", "--", tasks]);
-    if (staged.every(({ to }) => !to || to.id === inFile)) return null;
+    if (!tasks.some((path) => dirty.has(path))) return null;
+    const staged = (await this.#users.staged(head)).filter(({ path }) => tasks.includes(path));
+    const inFiles = await Promise.all(staged.map(({ path }) => this.#users.ask(["hash-object", "--", path])));
+    if (staged.every(({ to }, at) => !to || to.id === inFiles[at])) return null;
     const tree = await snapshots.patchTree(head, staged);
     const ref = refs.tree(state.runId, tree);
     await snapshots.keep(ref, { tree, head }, "A person's edits");
@@ -177,7 +176,7 @@ export class Delivery {
   }
 
   #readList({ state: { input } }: Run): string | null {
-    return input.tasksFile && readTextFile(resolve(input.cwd, input.tasksFile), input.tasksFile);
+    return listFilesOf(input)?.read() ?? null;
   }
 
   #save(seen: Seen): void {

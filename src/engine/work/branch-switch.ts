@@ -57,7 +57,9 @@ async function carryChanges(run: Run, start: string, { from, to }: Switch): Prom
   const left = await snapshots.take();
   const work = new Map((await git.diff(start, left.tree)).map(({ path, to }) => [path, to?.id]));
   const between = await git.diff(start, from.head);
-  const clash = between.some(({ path, to }) => path !== special.tasks && work.has(path) && work.get(path) !== to?.id);
+  const clash = between.some(
+    ({ path, to }) => !special.tasks.includes(path) && work.has(path) && work.get(path) !== to?.id,
+  );
   if (clash) return false;
 
   await moveHead(git, from);
@@ -70,7 +72,7 @@ async function carryChanges(run: Run, start: string, { from, to }: Switch): Prom
     paths: paths.filter((path) => !snapshots.isUserEdit(path)),
     subject: "Return to the branch",
   });
-  if (between.some(({ path }) => path === special.tasks)) await run.taskList.putBack();
+  if (between.some(({ path }) => special.tasks.includes(path))) await run.taskList.putBack();
   return true;
 }
 

@@ -16,7 +16,7 @@ export async function joinCommits(run: Run, theirs: string): Promise<{ target: s
   if (await isAncestor(git, tip, theirs)) return { target: theirs, conflicts: [] };
   const { tree, conflicts } = await mergeCommits(git, [theirs, tip], { list: special.tasks, scratch: own });
   if (conflicts.length > 0) return { target: tip, conflicts };
-  const listed = special.tasks && (await snapshots.holdsList()) ? await snapshots.withFile(tree, special.tasks) : tree;
+  const listed = (await snapshots.holdsList()) ? await snapshots.withList(tree) : tree;
   const message = await commitMessage(run, "Merge the run's work");
   return { target: await commitTree(git, listed, { parents: [theirs, tip], message }), conflicts };
 }
@@ -25,7 +25,7 @@ export async function joinCommits(run: Run, theirs: string): Promise<{ target: s
 export async function advanceTo(run: Run, target: string): Promise<void> {
   const { git, index, special, safeWriter } = run.snapshots;
   const changes = await git.diff(tipOf(run), target);
-  const changed = new Set(changes.map(({ path }) => path).filter((path) => path !== special.tasks));
+  const changed = new Set(changes.map(({ path }) => path).filter((path) => !special.tasks.includes(path)));
   const differences = await git.diff((await run.snapshots.take()).tree, target);
   const paths = differences.map(({ path }) => path).filter((path) => changed.has(path));
   await safeWriter.checkOut(target, paths, { label: ROUTINE, index, heldBy: tipOf(run) });

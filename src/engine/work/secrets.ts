@@ -90,7 +90,7 @@ async function blankInstructions(run: Run): Promise<void> {
     const file = join(git.root, path);
     if (changedAt(file) < startedAt || rules.policy.allows(path)) continue;
     const bytes = readIfAble(file);
-    const listed = path === special.tasks ? (taskList.backup() ?? "") : null;
+    const listed = special.tasks.includes(path) ? (taskList.backup() ?? "") : null;
     const found = (await rules.scanner.find(bytes, path)).filter(({ value }) => !listed?.includes(value));
     // Nothing shows what an ignored prompt file held before, and it is never committed.
     if (found.length === 0 || (listed === null && (await git.ignored([path])).length > 0)) continue;

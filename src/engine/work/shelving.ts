@@ -112,7 +112,7 @@ export async function undoRejected(run: Run): Promise<void> {
   const subject = `Undo the rejected work of iteration ${iteration}`;
   const ref = await undo(run, { now, target: wanted, paths, spared: snapshots.special.tunable, subject });
   const edited = await snapshots.git.changedPaths(after.tree, now.tree);
-  const lost = edited.filter((path) => paths.includes(path) && path !== snapshots.special.tasks);
+  const lost = edited.filter((path) => paths.includes(path) && !snapshots.special.tasks.includes(path));
   const text = `Your later edits to ${some(lost)} went back with the rejected work. They are kept on ${ref}.`;
   if (lost.length > 0) run.record({ type: "notice", text, lasting: true });
   await run.taskList.settle(tasksWithout(approval, state.tasks));

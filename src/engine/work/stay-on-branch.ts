@@ -134,7 +134,7 @@ async function takeBack(run: Run, { target: earlier, unfinished, touched, isWhol
   const operation = unfinished && `an unfinished git ${unfinished.operation ?? "merge"}`;
   const subject = operation ? `Undo ${operation}` : "Undo work that left the run's branch";
   const ref = await undo(run, { now, target, paths, spared, subject });
-  if (special.tasks !== null && paths.includes(special.tasks)) await taskList.putBack();
+  if (special.tasks.some((path) => paths.includes(path))) await taskList.putBack();
   await quitOperations(git);
   const deed = operation ? `left ${operation}` : "left the run's commits behind";
   run.record({ type: "notice", text: `The agent ${deed}, which is undone. Its files are kept on ${ref}.` });

@@ -12,7 +12,7 @@ import { usersCopyOf } from "./users-copies.ts";
 /** Lists what the user has not committed, which is the part of the accepted state that no iteration made. */
 export async function usersWork({ state, snapshots }: Run): Promise<Change[]> {
   const { files, deferred } = acceptedOf(state);
-  const ours = new Set([...deferred, snapshots.special.tasks]);
+  const ours = new Set([...deferred, ...snapshots.special.tasks]);
   return (await snapshots.git.diff(files.head, files.tree)).filter(({ path, to }) => to && !ours.has(path));
 }
 

@@ -1,15 +1,16 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { join, relative, resolve } from "node:path";
+import { join, relative } from "node:path";
 import { runBranch } from "../../core/run-branch.ts";
 import type { State } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
 import { pathMatcher } from "../../system/files/globs.ts";
-import { overwriteTextFile } from "../../system/files/text-file.ts";
+import { isWithin } from "../../system/files/paths.ts";
 import { addWorktree, isWorktree, removeWorktree, uncommittedPaths } from "../../system/git/checkouts/worktrees.ts";
 import { Git, PATHSPECS_ON_STDIN, pathspecs } from "../../system/git/git.ts";
 import { refs } from "../../system/git/refs.ts";
 import { laneFolder, listFolder, makePrivateFolder, worktreeOf, worktreesFolder } from "../../system/home.ts";
+import { listFilesOf } from "../../tasks/list-files.ts";
 import type { Run } from "../context.ts";
 import { LIST_BACKUP } from "../task-list.ts";
 import { chosenFiles, copyInto, instructionFiles } from "./copied-files.ts";
@@ -49,11 +50,8 @@ export async function openWorktree(users: Git, run: Pick<Run, "state" | "record"
   const chosen = await chosenFiles(users, state);
   copyInto(root, state, [...instructionFiles(input), ...chosen], { overwrite: !files });
   const backup = join(folder, LIST_BACKUP);
-  if (input.tasksFile && files && existsSync(backup))
-    overwriteTextFile(
-      join(root, relative(input.root, resolve(input.cwd, input.tasksFile))),
-      readFileSync(backup, "utf8"),
-    );
+  if (files && existsSync(backup))
+    listFilesOf(input, join(root, relative(input.root, input.cwd)))?.write(readFileSync(backup, "utf8"));
   if (!files) for (const text of await describeOmissions(users, state, chosen)) run.record({ type: "notice", text });
   writeFileSync(join(folder, READY), "");
   return true;
@@ -67,7 +65,7 @@ async function startingPoint(users: Git, { runId, files }: State): Promise<strin
 
 async function describeOmissions(users: Git, { input, settings }: State, chosen: string[]): Promise<string[]> {
   const copied = [...instructionFiles(input), ...chosen];
-  const left = (await uncommittedPaths(users)).filter((path) => !copied.includes(path));
+  const left = (await uncommittedPaths(users)).filter((path) => !isWithin(path, copied));
   const notices = [
     left.length > 0 && `The run starts from your last commit, and does not see your uncommitted work in ${some(left)}.`,
     settings.copy.length > 0 &&

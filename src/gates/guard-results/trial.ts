@@ -21,7 +21,7 @@ const MAX_FILES_READ = 400;
 export function startTrial(context: GateContext, tests: TestChanges): Trial {
   const { git, special } = context.snapshots;
   const { mayChange } = tests.request;
-  const paths = tests.settings.filter((path) => path !== special.tasks && !special.tunable.includes(path));
+  const paths = tests.settings.filter((path) => !special.tasks.includes(path) && !special.tunable.includes(path));
   const settings = { guarded: paths.filter((path) => !mayChange(path)), freed: paths.filter(mayChange) };
   let loaded: Promise<GuardContext> | undefined;
   return { ...context, tests, settings, read: () => (loaded ??= loadContext(git, tests.request)) };

@@ -50,7 +50,7 @@ export async function readWork(
   });
   const { trees, groups } = guard;
   const { tasks, tunable } = snapshots.special;
-  const isWork = (path: string): boolean => path !== tasks && !tunable.includes(path);
+  const isWork = (path: string): boolean => !tasks.includes(path) && !tunable.includes(path);
   const ofTests = [...groups.tests, ...groups.checks].filter(isWork);
   const others = trees.changed.filter((path) => isWork(path) && !ofTests.includes(path));
 

@@ -1,5 +1,6 @@
-import { existsSync, realpathSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { ignoringErrors } from "../ignore-errors.ts";
 
 /** Lists the folders that hold a relative path, outermost first: `a/b/c` gives `a` and `a/b`. */
 export function foldersAbove(path: string): string[] {
@@ -14,4 +15,15 @@ export function isWithin(path: string, folders: string[]): boolean {
 /** Resolves the links in a path. A path that does not exist is returned as it is. */
 export function realPath(path: string): string {
   return existsSync(path) ? realpathSync(path) : path;
+}
+
+/** Returns the names that exist in any letter case, as they are spelt on disk. A broken link counts. */
+export function findFiles(cwd: string, names: string[]): string[] {
+  return names.flatMap((name) => {
+    const folder = resolve(cwd, dirname(name));
+    const entries = ignoringErrors(() => statSync(folder))?.isDirectory() ? readdirSync(folder).sort() : [];
+    return entries
+      .filter((entry) => entry.toLowerCase() === basename(name).toLowerCase())
+      .map((entry) => join(dirname(name), entry));
+  });
 }

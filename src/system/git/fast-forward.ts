@@ -27,8 +27,8 @@ export async function readCheckout(git: Git): Promise<Checkout> {
 interface FastForwardRequest {
   from: Checkout;
   to: string;
-  /** The caller writes this path's file itself. */
-  spared: string | null;
+  /** The caller writes these paths' files itself. */
+  spared: string[];
   scratch: string;
   /** A file that git calls unchanged may hold more than git has, such as the outputs of a notebook. */
   safeWriter: SafeWriter;
@@ -44,7 +44,7 @@ export async function fastForward(
   { from, to, spared, scratch, safeWriter, onKept }: FastForwardRequest,
 ): Promise<string[]> {
   const all = await git.diff(from.head, to);
-  const changes = all.filter(({ path }) => path !== spared);
+  const changes = all.filter(({ path }) => !spared.includes(path));
   const removed = new Set(changes.flatMap(({ path, to }) => (to ? [] : path)));
   const obstacles = changes.flatMap((change) => (change.from ? [] : obstaclesTo(git.root, change.path, removed)));
   const isFile = (path: string): boolean =>
@@ -65,7 +65,7 @@ export async function fastForward(
   const untouched = changes.filter((change) => !touched.includes(change)).map(({ path }) => path);
   const { copies } = await safeWriter.checkOut(to, untouched, { label: "yours", heldBy: await git.treeish(from.head) });
   if (copies) onKept(copies);
-  await git.setEntries([...touched, ...all.filter(({ path }) => path === spared)]);
+  await git.setEntries([...touched, ...all.filter(({ path }) => spared.includes(path))]);
   await git.run(["update-ref", "-m", "ralph: fast-forward", "HEAD", to, from.head ?? ""]);
   return [];
 }

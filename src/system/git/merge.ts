@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { NOTES_FILES } from "../files/notes-files.ts";
 import { type Git, nulSplit } from "./git.ts";
 
 export interface Merged {
@@ -8,20 +9,22 @@ export interface Merged {
   conflicts: string[];
 }
 
-/** Every agent appends to this log, and the order of their entries does not matter. */
-const ATTRIBUTES = "progress.txt merge=union\n";
+/** Every agent appends to its notes, and the order of their entries does not matter. A pattern takes either letter case. */
+const ATTRIBUTES = NOTES_FILES.map(
+  (name) => `${name.replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`)} merge=union\n`,
+).join("");
 const HAS_CONFLICTS = 1;
 
 /** Merges two commits without touching any files. The task `list` cannot conflict, since the caller writes it. */
 export async function mergeCommits(
   git: Git,
   [ours, theirs]: [string, string],
-  { list, scratch }: { list: string | null; scratch: string },
+  { list, scratch }: { list: string[]; scratch: string },
 ): Promise<Merged> {
   const attributes = join(scratch, "merge-attributes");
   writeFileSync(attributes, ATTRIBUTES);
   const options = ["--write-tree", "-z", "--name-only", "--no-messages", "--allow-unrelated-histories"];
   const args = ["-c", `core.attributesFile=${attributes}`, "merge-tree", ...options, ours, theirs];
   const [tree = "", ...paths] = nulSplit(await git.run(args, { alsoOk: HAS_CONFLICTS }));
-  return { tree, conflicts: [...new Set(paths)].filter((path) => path !== list) };
+  return { tree, conflicts: [...new Set(paths)].filter((path) => !list.includes(path)) };
 }

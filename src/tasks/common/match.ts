@@ -9,6 +9,8 @@ export interface Comparable extends Pick<Task, "title" | "status" | "check"> {
   place: string | null;
 }
 
+const MOST_COMPARISONS = 100_000;
+
 type KeyOf = (task: Comparable) => string | null;
 
 /**
@@ -54,7 +56,26 @@ export function matchKnownTasks<L extends Comparable, K extends Comparable>(list
     ({ ownId }) => (ownId && listedIds.get(ownId)?.length === 1 && knownIds.get(ownId)?.length === 1 ? ownId : null),
     align,
   );
+
+  // This pass handles any other note that came with a tick. The line is ticked already, so no wrong line can be.
+  const ticked = listed.filter((line) => !pairs.has(line) && line.status === "done" && !line.ownId);
+  const left = [...unpaired].filter(({ ownId }) => !ownId).sort((a, b) => b.title.length - a.title.length);
+  if (ticked.length * left.length > MOST_COMPARISONS) return pairs;
+  const words = new Map([...ticked, ...left].map((task) => [task, wordsOf(task.title)]));
+  for (const line of ticked) {
+    const at = left.findIndex((task) => isAmong(words.get(task) ?? [], words.get(line) ?? []));
+    for (const task of at < 0 ? [] : left.splice(at, 1)) pairs.set(line, task);
+  }
   return pairs;
+}
+
+function wordsOf(title: string): string[] {
+  return normalTitle(title).match(/\p{sc=Han}|(?:(?!\p{sc=Han})[\p{L}\p{N}+#])+/gu) ?? [];
+}
+
+/** Returns true if all the words occur among the others, in their order. */
+function isAmong(words: string[], others: string[]): boolean {
+  return words.length > 0 && others.reduce((found, word) => found + Number(word === words[found]), 0) === words.length;
 }
 
 function keyOfAll(...parts: KeyOf[]): KeyOf {

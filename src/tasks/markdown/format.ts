@@ -10,60 +10,113 @@ import {
   withoutMark,
   wording,
 } from "../common/boxes.ts";
+import { groupChanges } from "../common/groups.ts";
 import { stillCurrent } from "../common/identity.ts";
+import { isOwnId, normalTitle, titleVariants } from "../common/titles.ts";
 import { BadLine, type TaskFormat } from "../source.ts";
-import { type Block, isOptional } from "./outline.ts";
-import { type MarkdownTask, type Parsed, parseMarkdown } from "./parse.ts";
+import { type Block, DONE_REMARK, hasBoxes, isOptional } from "./outline.ts";
+import { isTicked, type MarkdownTask, type Parsed, parseMarkdown, type Style } from "./parse.ts";
 import { restoreTasks } from "./restore.ts";
 import { doneMark } from "./spec-kit.ts";
 
-export const markdownFormat: TaskFormat = {
-  read(text, known) {
-    const { lines, tasks, notices, unclosed } = parseMarkdown(text, known);
-    if (unclosed !== null)
-      throw new BadLine(unclosed + 1, "this code or comment is never closed, and hides open boxes", "Close it.");
-    return {
-      tasks: tasks.map(({ block: _, ...task }) => task),
-      notices,
-      content: lines.map(withoutMark).join(""),
-      begin: "mark it `[~]`",
-      tick: "tick it",
-    };
-  },
-  edit: editMarkdown,
-};
+export const markdownFormat = formatFor({});
+export const ralphexFormat = formatFor({ isOrdered: true });
+/** Kiro writes `[-]` for the task in progress, and `[~]` for one that is queued. */
+export const kiroFormat = formatFor({
+  marks: { "in-progress": "-" },
+  meanings: { "-": "in-progress", "~": "open" },
+  isOrdered: true,
+});
+
+function formatFor(style: Style): TaskFormat {
+  return {
+    read(text, known) {
+      const { lines, tasks, notices, unread, checks, criteria, unclosed } = parseMarkdown(text, known, style);
+      if (unclosed !== null)
+        throw new BadLine(unclosed + 1, "this code or comment is never closed, and hides open boxes", "Close it.");
+      const unmarked = lines.map(withoutMark);
+      for (const { block } of tasks) if (block.remark) unmarked[block.start] = withRemark(lines[block.start], "");
+      return {
+        tasks: tasks.map(({ block: _, ...task }) => task),
+        notices,
+        unread,
+        pinned: { checks, criteria: criteria.open },
+        content: unmarked.join(""),
+        begin: `mark it \`[${style.marks?.["in-progress"] ?? MARK_OF["in-progress"]}]\``,
+        tick: "tick it",
+      };
+    },
+    edit: (text, wanted, backup) => editMarkdown(text, wanted, backup, style),
+  };
+}
 
 /**
  * Returns `text` with each task in its wanted status. Only marks change, except that an unfinished task which was
  * removed or made optional is restored from `backup`.
  */
-export function editMarkdown(text: string, wanted: readonly Task[], backup: string | null): string {
-  const before = parseMarkdown(backup ?? text, wanted);
+export function editMarkdown(text: string, wanted: readonly Task[], backup: string | null, style: Style = {}): string {
+  const before = parseMarkdown(backup ?? text, wanted, style);
   const earlier = byId(before.tasks);
   const current = stillCurrent(wanted, earlier);
-  const edited = backup === null || backup === text ? before : parseMarkdown(text, current);
+  const edited = backup === null || backup === text ? before : parseMarkdown(text, current, style);
   const now = restoreTasks(edited, before, current);
 
   const goals = byId(current);
   const lines = [...now.lines];
-  const marks = { ...MARK_OF, done: doneMark(before.tasks, before.lines) };
+  const marks = { ...MARK_OF, done: doneMark(before.tasks, before.lines), ...style.marks };
+  const setMark = (box: Box, status: BoxStatus): void => {
+    if (box.status !== status) lines[box.line] = withMark(now.lines[box.line] ?? "", box, marks[status]);
+  };
+  const remark = before.tasks.find(({ block }) => block.remark)?.block.remark?.replace(/ \(\d[^()]*\)$/, "");
   for (const task of now.tasks) {
     const status = wantedMark(task, goals.get(task.id));
     if (!status) continue;
     const undoesClaim = isSettled(task.status) && !isSettled(status);
+    const old = earlier.get(task.id);
     const steps = undoesClaim
-      ? stepsBeforeClaim(task.block, now, earlier.get(task.id)?.block.steps ?? [], before)
+      ? stepsBeforeClaim(task.block, now, old?.block.steps ?? [], before)
       : task.block.steps.map((step) => step.status);
-    for (const [box, mark] of marksFor(task.block, steps, status)) {
-      if (box.status !== mark) lines[box.line] = withMark(now.lines[box.line] ?? "", box, marks[mark]);
-    }
+    for (const [box, mark] of marksFor(task.block, steps, status)) setMark(box, mark);
+
+    const { start } = task.block;
+    if (task.block.remark && status !== "done") lines[start] = withRemark(lines[start], "");
+    else if (remark && status === "done" && !hasBoxes(task.block)) lines[start] = withRemark(lines[start], remark);
+    // Only its tick tied a reworded line to its task, so the old words must come back as the tick goes.
+    if (undoesClaim && old && isReworded(task, old))
+      lines[start] = (lines[start] ?? "").replace(task.block.text, () => old.block.text);
   }
+  for (const [{ block }, status] of groupChanges(now, before, goals))
+    if (block.box && status !== "optional") setMark(block.box, status);
+  for (const box of newlyTickedCriteria(now, before)) setMark(box, "open");
   return (text.startsWith("\ufeff") ? "\ufeff" : "") + lines.join("");
+}
+
+/** Replaces a heading's remark, or adds one. */
+function withRemark(line: string | undefined, remark: string): string {
+  const bare = (line ?? "").replace(DONE_REMARK, "");
+  return bare.trimEnd() + remark + bare.slice(bare.trimEnd().length);
+}
+
+function isReworded({ id, title }: Task, old: Task): boolean {
+  return !isOwnId(id) && !titleVariants(title).includes(normalTitle(old.title));
+}
+
+/** An agent's tick on a criterion is undone, because a later run would take it for a person's and not judge it. */
+function newlyTickedCriteria(now: Parsed, before: Parsed): Box[] {
+  const settled = [...before.criteria.blocks].filter(({ box }) => box && isSettled(box.status));
+  const wasSettled = new Set(settled.map(({ text }) => normalTitle(text)));
+  const wasOpen = (block: Block): boolean =>
+    before.criteria.open.length > 0 && !wasSettled.has(normalTitle(block.text));
+  return [...now.criteria.blocks].flatMap((block) =>
+    block.box && isSettled(block.box.status) && wasOpen(block) ? block.box : [],
+  );
 }
 
 /** Returns null if the task is to stay as it is. */
 function wantedMark({ status, block }: MarkdownTask, goal: Task | undefined): BoxStatus | null {
-  if (!goal || goal.status === status) return null;
+  // A tick above open steps must go, or the next run would take it for a person's. A task with no box may lack a remark.
+  const isMarkBehind = isTicked(block) ? status === "open" : status === "done" && !hasBoxes(block);
+  if (!goal || (goal.status === status && !isMarkBehind)) return null;
   if (goal.status !== "optional") return goal.status;
   return isOptional(block) ? "open" : null;
 }

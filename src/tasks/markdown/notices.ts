@@ -2,20 +2,30 @@ import type { Token } from "markdown-it";
 import { inert } from "../../core/text.ts";
 import { findBox, findUnknownMark, isSettled } from "../common/boxes.ts";
 import { isModelName, readField } from "../common/fields.ts";
-import { type Block, hasBoxes, headingsOver } from "./outline.ts";
+import { type Block, hasBoxes, headingsOver, type Outline } from "./outline.ts";
 
 /** Matches a box after any bullet that a word processor or an input method makes, or after none. */
-const BOX_LIKE = /^\s*(?:(?:[-*+•·◦–—－]|\d+[.)、．）])\s*)?(?:\\?[[［【][ \u00a0\u3000xX]?\\?[\]］】](?![(,[])|[☐☑☒])/;
+const BOX_LIKE =
+  /^\s*(?:(?:[-*+•·◦–—－]|\d+[.)、．）])\s*)?(?:\\?[[［【][ \u00a0\u3000xX]?\\?[\]］】](?![(,[])|[☐☑☒⬜🔲])/u;
+const ANY_BOX = /([[［【][^\]］】]{0,4}[\]］】]|[☐☑☒⬜🔲])(.*)/u;
+const OPEN_CELL = /^\s*\|(?:[^|]*\|)*?\s*(?:- )?(?:\[ \]|☐)[^|]*\|/;
 const FIELD_LIKE = /^\s*(?:[-*+•–—]\s*)?(?:\*\*)?(depends|check|gate)(?:\*\*)?[:：]/i;
 const VERIFY = /^\s*[-*+]\s+\W{0,2}verify\W{0,2}[:：]/i;
 const CRITERIA = /\b(?:success|acceptance) criteria\b|\bdefinition of done\b/i;
 const MOST_NOTICES = 100;
 
 /** Reports lines that look like a task or a field but are neither, and `open` tasks that may surprise their author. */
-export function findNotices(lines: string[], tokens: Token[], blocks: Block[], open: Block[]): string[] {
+export function findNotices(
+  lines: string[],
+  tokens: Token[],
+  { blocks, headings }: Outline,
+  open: Block[],
+): { notices: string[]; unread: string[] } {
   const notices = new Map(openTaskNotices(lines, open));
-  const understood = new Set<number>();
-  const inTask = new Set<number>();
+  const understood = new Set(
+    headings.flatMap(({ start, text }) => (text && findBox(lines[start] ?? "", 0) ? start : [])),
+  );
+  const inTask = new Map<number, Block>();
   for (const block of blocks) {
     for (const line of [block.start, ...block.steps.map((step) => step.line)]) understood.add(line);
     for (const line of block.items) {
@@ -24,8 +34,9 @@ export function findNotices(lines: string[], tokens: Token[], blocks: Block[], o
       if (field?.name === "model" && field.value && !isModelName(field.value))
         notices.set(line, "a model's name is one word, so this is only a note");
     }
-    for (let line = block.start; line < block.end; line++) inTask.add(line);
-    if (!hasBoxes(block)) notices.set(block.start, "this task has no box, so the file cannot show when it is done");
+    for (let line = block.start; line < block.end; line++) inTask.set(line, block);
+    if (!hasBoxes(block) && !block.remark)
+      notices.set(block.start, "this task has no box, so the file cannot show when it is done");
   }
 
   for (const token of tokens) {
@@ -34,13 +45,31 @@ export function findNotices(lines: string[], tokens: Token[], blocks: Block[], o
     for (let line = start; line < end; line++) understood.add(line);
   }
 
+  const unread: [number, string][] = [];
+  const sections = new Map(headings.map((heading) => [heading.start, heading]));
+  let isOptional = false;
   for (const [line, text] of lines.entries()) {
-    if (notices.size >= MOST_NOTICES) break;
+    isOptional = sections.get(line)?.optional ?? inTask.get(line)?.section?.optional ?? isOptional;
     const notice = understood.has(line) ? null : (boxNotice(text) ?? (inTask.has(line) ? fieldNotice(text) : null));
-    if (notice) notices.set(line, notice);
+    if (!notice) continue;
+    notices.set(line, notice);
+    // A line that is indented under a task reaches the agent as a part of that task.
+    const isPart = inTask.get(line)?.isHeading === false && /^\s/.test(text);
+    if (!isOptional && !isPart && looksOpen(text)) unread.push([line, notice]);
   }
-  const inOrder = [...notices].sort(([a], [b]) => a - b).slice(0, MOST_NOTICES);
-  return inOrder.map(([line, notice]) => `line ${line + 1}: ${notice}`);
+  const worded = (found: [number, string][]): string[] =>
+    found
+      .sort(([a], [b]) => a - b)
+      .slice(0, MOST_NOTICES)
+      .map(([line, notice]) => `line ${line + 1}: ${notice}`);
+  return { notices: worded([...notices]), unread: worded(unread) };
+}
+
+/** Returns true for a box that is not ticked and has something to do after it. */
+function looksOpen(text: string): boolean {
+  if (OPEN_CELL.test(text)) return true;
+  const [, inside, rest = ""] = ANY_BOX.exec(inert(text.slice(0, 200))) ?? [];
+  return !/[xX✅✓✔☑☒-]/u.test(inside ?? "x") && /[\p{L}\p{N}]/u.test(rest);
 }
 
 /** Reports what Ralph will do with open tasks where their author may expect something else. */
@@ -81,7 +110,9 @@ function boxNotice(text: string): string | null {
   if (box?.optional) return null;
   if (box && text.slice(box.end + 1).trim() === "") return "this box has no text, so it is not a task";
   if (box && /^(?: {4}| *\t)/.test(text)) return "this box is indented too far to be a list item, so it is not a task";
-  return box || BOX_LIKE.test(text) ? 'a task starts its line with "- [ ]", so this is not one' : null;
+  return box || BOX_LIKE.test(text) || OPEN_CELL.test(text)
+    ? 'a task starts its line with "- [ ]", so this is not one'
+    : null;
 }
 
 function fieldNotice(text: string): string | null {

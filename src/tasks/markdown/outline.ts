@@ -2,6 +2,7 @@ import type { Token } from "markdown-it";
 import { clip, collapse } from "../../core/text.ts";
 import { type Box, findBox } from "../common/boxes.ts";
 import { trimmedEnd } from "../common/lines.ts";
+import { splitId } from "../common/titles.ts";
 
 /** Lines count from 0, and `end` is the first line after the span. */
 export interface Span {
@@ -15,6 +16,8 @@ export interface Heading extends Span {
   /** A heading is optional if it is named Optional or the like, or is under one that is. */
   optional: boolean;
   parent: Heading | null;
+  /** These list items stand directly under the heading, and have no box. */
+  items: Span[];
 }
 
 /** A block is the lines of the file that make up one task. */
@@ -23,6 +26,9 @@ export interface Block extends Span {
   text: string;
   /** A `Task N` heading needs no box. */
   box: Box | null;
+  /** A heading with no box may end in a remark such as `✅ COMPLETED`, which stands for a tick. */
+  remark: string | null;
+  isHeading: boolean;
   steps: Box[];
   /** These lines hold the plain items directly under the task, which may be fields. */
   items: number[];
@@ -47,6 +53,13 @@ const TASK_HEADING = /^[^\p{L}\p{N}]*(?:\d+[.)] )?Task \d[\w.]*\**\s*[:：]/iu;
 /** ralphex also calls a task an iteration. In any other plan, such a heading is a sprint or an entry in a log. */
 const ITERATION_HEADING = /^Iteration \d[\w.]*:/;
 const RALPHEX_HEADING = "Validation Commands";
+const DONE_WORD = "(?:done|completed?|finished)";
+/** A bare word is a remark only after a dash, since a title may well end in "complete". */
+export const DONE_REMARK = new RegExp(
+  String.raw`[ \t](?:[-–—] )?\*{0,2}(?:[✅✓✔☑]\ufe0f?(?: ?\*{0,2}\(?${DONE_WORD}\)?)?|[(\[](?:[✅✓✔☑]\ufe0f? ?)?${DONE_WORD}[)\]]|(?<=[-–—] \*{0,2})${DONE_WORD})\*{0,2}(?: ?[✅✓✔☑]\ufe0f?)?(?: \([^()]{0,60}\))?(?=\s*$)`,
+  "iu",
+);
+const GROUP_HEADING = /^[^\p{L}]*(?:phase|milestone|epic|sprint|stage)\b/iu;
 const OPTIONAL_HEADING =
   /^[^\p{L}]*(?:optional|future|future enhancements|nice[ -]to[ -]haves?)(?: ?\([^()]*\))?[^\p{L}]*$/iu;
 
@@ -59,31 +72,63 @@ export function outline(lines: string[], tokens: Token[]): Outline {
 
   const taskAt = (line: number): OpenTask | null => (latest && line < latest.block.end ? latest : null);
 
-  function open({ start, end }: Span, text: string, box: Box | null): Block {
-    const block = { start, end, text, box, steps: [], items: [], section };
+  function open({ start, end }: Span, text: string, box: Box | null, isHeading = false): Block {
+    const remark = (isHeading && !box && DONE_REMARK.exec(lines[start] ?? "")?.[0]) || null;
+    const title = remark ? text.replace(DONE_REMARK, "") : text;
+    const block = { start, end, text: title, box, remark, isHeading, steps: [], items: [], section };
     blocks.push(block);
     return block;
   }
 
-  function readHeading(span: Span, level: number, content: string): void {
+  function readHeading(span: Span, level: number, index: number): void {
+    const content = tokens[index + 1]?.content ?? "";
     const box = findBox(lines[span.start] ?? "", span.start);
     const text = clip(collapse(box ? textAfter(box, lines) : content), MAX_HEADING);
     isRalphex ||= text === RALPHEX_HEADING;
-    const isTask = TASK_HEADING.test(text) || (isRalphex && ITERATION_HEADING.test(text));
+    const isNamedTask = TASK_HEADING.test(text) || (isRalphex && ITERATION_HEADING.test(text));
     const isOptional = OPTIONAL_HEADING.test(text);
     const task = taskAt(span.start);
-    if (task && level > task.headingLevel && !isTask && !isOptional) return;
+    if (task && level > task.headingLevel && !isNamedTask && !isOptional) {
+      if (box) task.block.steps.push(box);
+      return;
+    }
+    const isTask = isNamedTask || (box !== null && text !== "" && !isOptional && !groupsTasks(text, level, index));
     if (task) task.block.end = span.start;
     // `Task 1` with nothing but `Task 1.1` and `Task 1.2` under it only groups them.
     if (task && isTask && level > task.headingLevel && !hasBoxes(task.block)) blocks.pop();
 
     while (section && section.level >= level) section = section.parent;
     if (isTask) {
-      latest = { block: open({ start: span.start, end: lines.length }, text, box), itemDepth: 1, headingLevel: level };
+      latest = {
+        block: open({ start: span.start, end: lines.length }, text, box, true),
+        itemDepth: 1,
+        headingLevel: level,
+      };
     } else {
-      section = { level, text, optional: isOptional || section?.optional === true, parent: section, ...span };
+      section = {
+        level,
+        text,
+        optional: isOptional || section?.optional === true,
+        parent: section,
+        items: [],
+        ...span,
+      };
       headings.push(section);
     }
+  }
+
+  /** A heading with a box is a task, unless what stands under it is. The boxes under one that has an id are its steps. */
+  function groupsTasks(text: string, level: number, index: number): boolean {
+    const hasSteps = splitId(text).ownId !== null && !GROUP_HEADING.test(text);
+    for (let at = index + 1; at < tokens.length; at++) {
+      const { type, tag, map } = tokens[at] as Token;
+      const isHeading = type === "heading_open";
+      if (isHeading && Number(tag[1]) <= level) break;
+      if (isHeading && TASK_HEADING.test(tokens[at + 1]?.content ?? "")) return true;
+      const mayBeTask = isHeading || (type === "list_item_open" && !hasSteps);
+      if (mayBeTask && map && findBox(lines[map[0]] ?? "", 0)) return true;
+    }
+    return false;
   }
 
   function readItem(span: Span, depth: number): void {
@@ -99,6 +144,8 @@ export function outline(lines: string[], tokens: Token[]): Outline {
       const below = lines.slice(span.start + 1, span.end);
       const text = textAfter(box, lines) || below.find((line) => line.trim())?.trim();
       if (text) latest = { block: open(span, text, box), itemDepth: depth + 2, headingLevel: 0 };
+    } else if (depth === 1) {
+      section?.items.push(span);
     }
   }
 
@@ -106,10 +153,10 @@ export function outline(lines: string[], tokens: Token[]): Outline {
     if (!map) continue;
     const span = { start: map[0], end: map[1] };
     if (type === "list_item_open") readItem(span, level);
-    if (type === "heading_open" && level === 0) readHeading(span, Number(tag[1]), tokens[index + 1]?.content ?? "");
+    if (type === "heading_open" && level === 0) readHeading(span, Number(tag[1]), index);
   }
   for (const block of blocks) block.end = trimmedEnd(lines, block.start, block.end);
-  return { blocks: blocks.some(hasBoxes) ? blocks : [], headings };
+  return { blocks: blocks.some((block) => hasBoxes(block) || block.remark) ? blocks : [], headings };
 }
 
 function textAfter(box: Box, lines: string[]): string {
@@ -125,7 +172,7 @@ export function isOptional({ box, section }: Block): boolean {
   return box?.optional === true || section?.optional === true;
 }
 
-export function headingsOver(block: Block | undefined): Heading[] {
+export function headingsOver(block: Pick<Block, "section"> | undefined): Heading[] {
   const headings: Heading[] = [];
   for (let heading = block?.section; heading; heading = heading.parent) headings.push(heading);
   return headings;

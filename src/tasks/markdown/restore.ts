@@ -13,7 +13,7 @@ export function restoreTasks(edited: Parsed, before: Parsed, wanted: readonly Ta
     const present = byId(tasks.filter((task) => !isOptional(task.block)));
     return required.filter(({ id }) => !present.has(id));
   };
-  const reread = (lines: string[]): Parsed => parseMarkdown(joinLines(lines), wanted);
+  const reread = (lines: string[]): Parsed => parseMarkdown(joinLines(lines), wanted, before.style);
 
   if (lostIn(edited).length === 0) return edited;
   const renamed = reread(restoreHeadings(edited, before, lostIn(edited)));

@@ -1,6 +1,4 @@
-import { count } from "../../core/text.ts";
 import { isSettled } from "../common/boxes.ts";
-import { LIMITS, OverLimit } from "../common/limits.ts";
 import {
   FLAG_KEYS,
   isUnfinishedMark,
@@ -51,6 +49,11 @@ export interface KeyedEntry extends BaseEntry {
   /** Ralph adds this pair for a status that neither `flag` nor `word` can express. */
   note: Pair | undefined;
   openSteps: { mapping: Mapping; mark: Pair }[];
+  /** A dialect gives these where its tool does not keep them under the usual keys. `parent` and `mentions` hold ids. */
+  ownId?: string;
+  mentions?: string[];
+  parent?: string | undefined;
+  mayBeGroup?: boolean;
 }
 
 /** A line entry is a task with only text, and no keys. */
@@ -78,7 +81,6 @@ const NOT_WORK = /risk|question|assumption|decision|dependenc|phase|epic|milesto
 
 export function findEntries(root: Value | null): Entry[] {
   const items = findLists(root).flatMap((list) => list.sequence.items.map((item) => ({ list, ...item })));
-  if (items.length > LIMITS.entries) throw new OverLimit(`has more than ${count(LIMITS.entries, "task")}`);
   return items.filter(({ value }) => value.kind !== "scalar" || value.text.trim() !== "").map(readEntry);
 }
 
@@ -137,7 +139,7 @@ function openStepsOf({ pairs }: Mapping): KeyedEntry["openSteps"] {
   });
 }
 
-function readEntry(base: BaseEntry): Entry {
+export function readEntry(base: BaseEntry): Entry {
   const { value, from } = base;
   if (value.kind === "scalar") return { ...base, kind: "line", text: value.text.trim(), tail: value };
   const untitled = (): ParseError => new ParseError(from, "this task has no title", 'Give it a "title".');

@@ -1,8 +1,11 @@
 import { byId, isUnfinished, type Task } from "../../core/tasks.ts";
 import { withoutBom } from "../../system/files/text-file.ts";
+import { groupChanges } from "../common/groups.ts";
 import { stillCurrent } from "../common/identity.ts";
 import { lineEnding } from "../common/lines.ts";
+import { pack, unpack } from "../list-files.ts";
 import { BadLine, type TaskFormat } from "../source.ts";
+import { type Dialect, generic } from "./dialects.ts";
 import type { Entry } from "./entries.ts";
 import { findConventions, markEntry } from "./marks.ts";
 import {
@@ -15,9 +18,11 @@ import {
   lineFinder,
   lineStart,
 } from "./offsets.ts";
-import { type EntryTask, type Parsed, parseEntries } from "./parse.ts";
+import { type EntryTask, isTickedEarly, type Parsed, parseEntries } from "./parse.ts";
 import { OWN_KEY } from "./status.ts";
 import { asJson, ParseError, type Parser, tryParse, type Value } from "./tree.ts";
+
+type Parse = (text: string, known: readonly Task[]) => Parsed;
 
 /** Parses an edited text. It returns null if there is no text, or if the edit has broken it. */
 type Reread = (text: string | null) => Parsed | null;
@@ -26,39 +31,50 @@ type Reread = (text: string | null) => Parsed | null;
 const CACHE_SIZE = 3;
 
 /** Makes the format for task lists in JSON or YAML, whichever `read` parses. */
-export function structuredFormat(read: Parser): TaskFormat {
+export function structuredFormat(read: Parser, dialect = generic): TaskFormat {
   const parser = cached(read);
+  const parse: Parse = (text, known) => parseEntries(text, parser, dialect, known);
   return {
     read(saved, known) {
       const text = withoutBom(saved);
-      const parsed = withLineNumbers(text, () => parseEntries(text, parser, known));
+      const parsed = withLineNumbers(text, () => parse(text, known));
       const tasks = parsed.tasks.map(({ entry: _, ...task }) => task);
-      return { tasks, notices: parsed.notices, content: contentOf(parsed), ...howToMark(parsed) };
+      return { tasks, notices: parsed.notices, content: contentOf(parsed), ...howToMark(parsed, dialect) };
     },
     edit(saved, wanted, backup) {
       const text = withoutBom(saved);
-      const edited = withLineNumbers(text, () => editEntries(text, parser, wanted, backup && withoutBom(backup)));
+      const edited = withLineNumbers(text, () =>
+        editEntries({ parse, dialect }, text, wanted, backup && withoutBom(backup)),
+      );
       return saved.slice(0, saved.length - text.length) + edited;
     },
   };
 }
 
 /** A list with no task has no content, so that it is not taken for a free-form plan. */
-function contentOf({ text, tasks }: Parsed): string {
-  const words = tasks.map(({ entry, text }) => ({ start: entry.from, end: entry.value.end, text }));
+function contentOf({ text, tasks, groups }: Parsed): string {
+  const words = [...tasks, ...groups.map(({ head }) => head)].map(({ entry, text }) => ({
+    start: entry.from,
+    end: entry.value.end,
+    text,
+  }));
   return tasks.length > 0 ? applyEdits(text, words) : "";
 }
 
-function howToMark({ tasks }: Parsed): { begin: string; tick: string } {
+function howToMark({ tasks }: Parsed, dialect: Dialect): { begin: string; tick: string } {
   const entries = tasks.map(({ entry }) => entry);
   if (entries.every(({ kind }) => kind === "line")) {
     return { begin: "end its text with ` (in-progress)`", tick: "end its text with ` (done)` instead" };
   }
-  const { key, value } = findConventions(entries).tick;
+  const { key, value } = findConventions(entries, dialect).tick;
   const steps = entries.some((entry) => entry.kind === "keyed" && entry.openSteps.length > 0)
     ? ", with its subtasks'"
     : "";
-  return { begin: `set its \`${OWN_KEY}\` to \`in-progress\``, tick: `set its \`${key}\` to \`${value}\`${steps}` };
+  const begun = dialect.words?.["in-progress"];
+  return {
+    begin: `set its \`${begun ? key : OWN_KEY}\` to \`${begun ?? "in-progress"}\``,
+    tick: `set its \`${key}\` to \`${value}\`${steps}`,
+  };
 }
 
 /** An iteration reads the same text several times, and YAML is slow to parse. */
@@ -80,44 +96,64 @@ function withLineNumbers<T>(text: string, work: () => T): T {
 }
 
 /** Returns `text` with each task in its wanted status, and restores removed unfinished tasks from `backup`. */
-function editEntries(text: string, parser: Parser, wanted: readonly Task[], backup: string | null): string {
-  const before = parseEntries(backup ?? text, parser, wanted);
+function editEntries(
+  { parse, dialect }: { parse: Parse; dialect: Dialect },
+  text: string,
+  wanted: readonly Task[],
+  backup: string | null,
+): string {
+  const before = parse(backup ?? text, wanted);
   const earlier = byId(before.tasks);
   const current = stillCurrent(wanted, earlier);
   const goals = byId(current);
   const reread: Reread = (source) => {
-    const parsed = source === null ? null : tryParse(() => parseEntries(source, parser, current));
+    const parsed = source === null ? null : tryParse(() => parse(source, current));
     return parsed instanceof ParseError ? null : parsed;
   };
-  const found = before.text === text ? before : parseEntries(text, parser, current);
-  const now = withLostTasks(found, before, current, reread);
+  const found = before.text === text ? before : parse(text, current);
+  const now = withLostTasks(found, before, current, reread, dialect.hasFileEntries ? restoreFiles : restoreTasks);
 
-  const conventions = findConventions([...before.tasks, ...now.tasks].map(({ entry }) => entry));
+  const conventions = findConventions(
+    [...before.tasks, ...now.tasks].map(({ entry }) => entry),
+    dialect,
+  );
   const edits = now.tasks.flatMap(({ id, entry, status: listed }) => {
     const status = goals.get(id)?.status ?? listed;
     // An agent that sets a flag leaves Ralph's own key behind.
     const isStale = entry.kind === "keyed" && entry.note !== undefined;
-    if (status === listed && !isStale) return [];
+    // The next run would take such a tick for a person's.
+    const isFalseTick = dialect.ignoresOpenSteps && isTickedEarly(entry) && status !== "done";
+    if (status === listed && !isStale && !isFalseTick) return [];
     return markEntry({ text: now.text, entry, earlier: earlier.get(id)?.entry, status, conventions });
   });
-  const edited = applyEdits(now.text, edits);
+  const groupEdits = groupChanges(now, before, goals).flatMap(([{ id, entry }, status]) => {
+    const old = before.groups.find(({ head }) => head.id === id)?.head.entry;
+    return markEntry({ text: now.text, entry, earlier: old, status, conventions });
+  });
+  const edited = applyEdits(now.text, [...edits, ...groupEdits]);
   if (edited !== now.text) verifyStatuses(now, goals, reread(edited)?.tasks ?? []);
   return edited;
 }
 
-function withLostTasks(edited: Parsed, before: Parsed, wanted: Task[], reread: Reread): Parsed {
+function withLostTasks(
+  edited: Parsed,
+  before: Parsed,
+  wanted: Task[],
+  reread: Reread,
+  restore: typeof restoreTasks,
+): Parsed {
   const unfinished = byId(wanted.filter(isUnfinished));
   const lostIn = ({ tasks }: Parsed): Set<EntryTask> => {
     const present = byId(tasks);
     return new Set(before.tasks.filter(({ id }) => unfinished.has(id) && !present.has(id)));
   };
   if (lostIn(edited).size === 0) return edited;
-  const restored = reread(restoreTasks(edited, before, lostIn(edited)));
+  const restored = reread(restore(edited, before, lostIn(edited)));
   if (restored && lostIn(restored).size === 0) return restored;
 
   // As a last resort, take the earlier file with the tasks that were added since.
   const earlier = byId(before.tasks);
-  return reread(restoreTasks(before, edited, new Set(edited.tasks.filter(({ id }) => !earlier.has(id))))) ?? before;
+  return reread(restore(before, edited, new Set(edited.tasks.filter(({ id }) => !earlier.has(id))))) ?? before;
 }
 
 /** An alias can tie two tasks to one value, and then no edit marks one of them alone. */
@@ -154,6 +190,13 @@ function restoreTasks(now: Parsed, before: Parsed, lost: ReadonlySet<EntryTask>)
     edits.push(follows ? insertion(endOf(now.text, follows), gap + item) : insertion(neighbour.from, item + gap));
   }
   return applyEdits(now.text, edits);
+}
+
+/** Puts lost files back into a packed list. A file that has lost its front matter is replaced. */
+function restoreFiles(now: Parsed, before: Parsed, lost: ReadonlySet<EntryTask>): string {
+  const starts = new Set([...lost].map(({ entry }) => entry.from));
+  const files = [...unpack(now.text), ...unpack(before.text).filter(({ from }) => starts.has(from))];
+  return pack([...new Map(files.map((file) => [file.name, file])).values()]);
 }
 
 /**

@@ -1,6 +1,7 @@
 import type { TaskStatus } from "../../core/tasks.ts";
 import { findBox, MARK_OF } from "../common/boxes.ts";
 import { lineEnding } from "../common/lines.ts";
+import type { Dialect } from "./dialects.ts";
 import type { Entry, KeyedEntry, LineEntry } from "./entries.ts";
 import { type Edit, gapBefore, insertion, lineEnd, lineStart, skipBack } from "./offsets.ts";
 import { isFlag, isYes, OWN_KEY, REMARK, SPELLINGS, statusOfSwitch, statusOfWord } from "./status.ts";
@@ -11,6 +12,8 @@ export interface Conventions {
   /** A finished task that has no key for its status yet gets this pair. */
   tick: { key: string; value: string };
   words: Record<"open" | "done", string>;
+  /** The file's tool has these words, which Ralph writes instead of its own key. */
+  toolWords: Dialect["words"];
 }
 
 const LITERAL = /^(?:true|false|0|1)$/;
@@ -23,18 +26,20 @@ interface Target {
   anchor: Pair;
 }
 
-export function findConventions(entries: readonly Entry[]): Conventions {
+export function findConventions(entries: readonly Entry[], { words: toolWords }: Dialect): Conventions {
   const keyed = entries.filter(
     (entry): entry is KeyedEntry => entry.kind === "keyed" && typeof entry.title !== "string",
   );
   const used = keyed.map(({ word }) => textOf(word));
-  const wordFor = (status: TaskStatus): string => used.find((word) => statusOfWord(word) === status) ?? status;
+  const wordFor = (status: TaskStatus): string =>
+    used.find((word) => statusOfWord(word) === status) ?? toolWords?.[status] ?? status;
   const words = { open: wordFor("open"), done: wordFor("done") };
+  const withTick = (key: string, value: string): Conventions => ({ words, toolWords, tick: { key, value } });
   const flag = keyed.find((entry) => entry.flag)?.flag;
   const word = keyed.find((entry) => entry.word)?.word;
-  if (flag) return { words, tick: { key: flag.key.text, value: "true" } };
-  if (word) return { words, tick: { key: word.key.text, value: words.done } };
-  return { words, tick: { key: /stories/i.test(entries[0]?.list.key ?? "") ? "passes" : "completed", value: "true" } };
+  if (flag) return withTick(flag.key.text, "true");
+  if (word || toolWords) return withTick(word?.key.text ?? "status", words.done);
+  return withTick(/stories/i.test(entries[0]?.list.key ?? "") ? "passes" : "completed", "true");
 }
 
 interface Marking {
@@ -46,7 +51,7 @@ interface Marking {
   conventions: Conventions;
 }
 
-/** A task's own keys only ever become open or done, which every tool knows. Any other status goes in `OWN_KEY`. */
+/** A task's own keys only become open or done, which every tool knows, or a word of the file's tool. Any other status goes in `OWN_KEY`. */
 export function markEntry({ text, entry, earlier, status, conventions }: Marking): Edit[] {
   if (entry.kind === "line") return markLine(text, entry, status);
   const { flag, word, note, value: mapping } = entry;
@@ -61,9 +66,12 @@ export function markEntry({ text, entry, earlier, status, conventions }: Marking
   if (!flag && !word && isDone) edits.push(addPair(target, conventions.tick.key, conventions.tick.value));
 
   const current = textOf(word);
+  const earlierWord = earlier?.kind === "keyed" ? textOf(earlier.word) : "";
+  const toolWord = conventions.toolWords?.[status];
+  const exact = toolWord ? [current, earlierWord, toolWord].filter((each) => statusOfWord(each) === status) : [];
   const candidates = isDone
     ? [current, conventions.words.done]
-    : [current, earlier?.kind === "keyed" ? textOf(earlier.word) : "", conventions.words.open];
+    : [...exact, current, earlierWord, conventions.words.open];
   // Beside a flag, a status word that Ralph does not know belongs to the user, and is left alone.
   const isForeign = current !== "" && !statusOfWord(current);
   const chosen =

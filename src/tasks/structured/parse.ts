@@ -1,24 +1,26 @@
 import { groupBy } from "../../core/lists.ts";
-import type { Task } from "../../core/tasks.ts";
-import { oneLine } from "../../core/text.ts";
+import { byId, type Task } from "../../core/tasks.ts";
+import { count, oneLine } from "../../core/text.ts";
 import { resolveDependencies, withStages } from "../common/dependencies.ts";
 import { type Field, type Fields, gateNotices, gatherFields } from "../common/fields.ts";
+import { type Grouped, inFileOrder, openStepNotices, separateGroups, withEarlierTick } from "../common/groups.ts";
 import { identify } from "../common/identity.ts";
+import { LIMITS, OverLimit } from "../common/limits.ts";
 import { MAX_TITLE, splitId } from "../common/titles.ts";
 import type { ListedTask } from "../source.ts";
-import { type Entry, findEntries, type KeyedEntry, refuseOtherLists } from "./entries.ts";
+import type { Dialect } from "./dialects.ts";
+import type { Entry, KeyedEntry } from "./entries.ts";
 import { lineFinder } from "./offsets.ts";
-import { readLine, statusOfEntry } from "./status.ts";
+import { readLine, statusOfEntry, statusOfPairs } from "./status.ts";
 import { asProse, findPair, nameOf, type Pair, ParseError, type Parser, quoted, textOf } from "./tree.ts";
 
 export interface EntryTask extends ListedTask {
   entry: Entry;
 }
 
-export interface Parsed {
+/** The tasks are sorted by priority, and then by their order in the file. */
+export interface Parsed extends Grouped<EntryTask> {
   text: string;
-  /** The tasks are sorted by priority, and then by their order in the file. */
-  tasks: EntryTask[];
   notices: string[];
 }
 
@@ -41,23 +43,37 @@ const FIELDS = new Map([
   ...["dependencies", "deps"].map((name): [string, string] => [name, "mentions"]),
 ]);
 
-export function parseEntries(text: string, parser: Parser, known: readonly Task[]): Parsed {
+export function parseEntries(text: string, parser: Parser, dialect: Dialect, known: readonly Task[]): Parsed {
   const lineOf = lineFinder(text);
-  const root = parser(text);
-  const entries = findEntries(root);
-  refuseOtherLists(root, entries);
+  const entries = dialect.entries(parser(text));
+  if (entries.length > LIMITS.entries) throw new OverLimit(`has more than ${count(LIMITS.entries, "task")}`);
   const drafts = entries
     .map((entry) => ({ entry, section: entry.list.section, line: lineOf(entry.from), ...readTask(entry) }))
     .sort((a, b) => a.priority - b.priority);
-  const tasks = resolveDependencies(identify(drafts, known), known);
+  const before = byId(known);
+  const listed = resolveDependencies(identify(drafts, known), known).map((task) =>
+    dialect.ignoresOpenSteps && isTickedEarly(task.entry) ? withEarlierTick(task, before.get(task.id)) : task,
+  );
 
-  const groups = [...groupBy(tasks, ({ group }) => (group > 0 ? group : null))].sort(([a], [b]) => a - b);
-  const stages = groups.map(([, members]) => members);
-  return {
-    text,
-    tasks: withStages(tasks, stages).map(({ ownId, depends, mentions, gateNotice, priority, group, ...task }) => task),
-    notices: gateNotices(drafts),
-  };
+  const batches = [...groupBy(listed, ({ group }) => (group > 0 ? group : null))].sort(([a], [b]) => a - b);
+  const staged = withStages(
+    listed,
+    batches.map(([, members]) => members),
+  ).map(({ ownId, depends, mentions, gateNotice, priority, group, ...task }): EntryTask => task);
+  const named = new Map(staged.map((task) => [task.id.toLowerCase(), task]));
+  const { tasks, groups } = separateGroups(staged, known, {
+    parentOf: ({ entry }) =>
+      entry.kind === "keyed" && entry.parent ? named.get(entry.parent.toLowerCase()) : undefined,
+    mayBeGroup: ({ entry, check, humanGate }) =>
+      entry.kind === "keyed" && entry.mayBeGroup === true && !check && !humanGate,
+  });
+  const notices = [...gateNotices(drafts), ...openStepNotices(tasks)];
+  return { text, tasks: dialect.isOrdered ? inFileOrder(tasks) : tasks, groups, notices };
+}
+
+/** Returns true if an entry is marked as done while one of its steps is open. */
+export function isTickedEarly(entry: Entry): boolean {
+  return entry.kind === "keyed" && entry.openSteps.length > 0 && statusOfPairs(entry) === "done";
 }
 
 function readTask(entry: Entry): Draft {
@@ -68,15 +84,16 @@ function readTask(entry: Entry): Draft {
   const { pairs, flag, word, note } = entry;
   const title = typeof entry.title === "string" ? entry.title : textOf(entry.title);
   const id = findPair(pairs, ["id"]);
-  const ownId = oneLine(textOf(id), MAX_ID);
+  const ownId = oneLine(entry.ownId ?? textOf(id), MAX_ID);
   const details = asProse(pairs.filter((pair) => ![id, entry.title, flag, word, note].includes(pair)));
+  const mentions = entry.mentions?.map((value) => ({ name: "mentions", value })) ?? [];
   return {
     status: statusOfEntry(entry),
     text: [ownId && id !== entry.title ? `${ownId}: ${title}` : title, ...details].join("\n"),
     priority: priorityOf(entry),
     group: Number(textOf(findPair(pairs, ["parallelgroup"]))),
     ...(ownId ? { ownId, title: oneLine(title, MAX_TITLE) } : splitId(title)),
-    ...gatherFields(title, pairs.flatMap(fieldsOf)),
+    ...gatherFields(title, [...pairs.flatMap(fieldsOf), ...mentions]),
   };
 }
 

@@ -19,11 +19,11 @@ export const SPELLINGS = [
 ] as const;
 
 const WORDS: Record<TaskStatus, string> = {
-  open: "open todo pending notstarted new ready backlog planned incomplete failing failed",
-  "in-progress": "inprogress doing started active wip review inreview",
+  open: "open todo pending notstarted new ready backlog planned incomplete failing failed readyfordev drafted contexted",
+  "in-progress": "inprogress doing started active wip review inreview readyforreview testing hooked",
   done: "done complete completed closed finished passed passing resolved",
   blocked: "blocked onhold waiting",
-  dropped: "dropped cancelled canceled skipped wontfix wontdo",
+  dropped: "dropped cancelled canceled skipped wontfix wontdo tombstone",
   optional: "optional deferred",
 };
 const STATUS_OF = new Map(
@@ -76,7 +76,7 @@ export function statusOfEntry(entry: KeyedEntry): TaskStatus {
 }
 
 /** Where there is a flag, it alone says whether the task is done, as it does for the tools that wrote it. */
-function statusOfPairs({ flag, word, note }: KeyedEntry): TaskStatus {
+export function statusOfPairs({ flag, word, note }: KeyedEntry): TaskStatus {
   if (flag && read(flag, isYes, false, "true or false")) return "done";
   const fromWord = flag
     ? statusOfWord(textOf(word))

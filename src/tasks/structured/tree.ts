@@ -68,7 +68,7 @@ export function quoted(text: string): string {
 
 /** Normalises a key, so that `dependsOn`, `depends_on` and `Depends on` are one name. */
 export function nameOf(text: string): string {
-  return text.toLowerCase().replace(/[\s_-]/g, "");
+  return text.toLowerCase().replace(/[\s_'’-]/g, "");
 }
 
 /** Finds a pair by the earliest of these names that any pair has. */

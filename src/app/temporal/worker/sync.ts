@@ -1,5 +1,6 @@
 // A worker uses the same `Sync` as a local run. The integration lane may move to another worker at any time, so the
 // outbox and the record of pushes are copied to the journal, and the copy of the issues is built again.
+
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { MachineError, UsageError } from "../../../core/errors.ts";
@@ -22,6 +23,7 @@ import { isAncestor } from "../../../system/git/history.ts";
 import { refs } from "../../../system/git/refs.ts";
 import { refuseOldGit } from "../../../system/git/repository.ts";
 import { Outage } from "../../../system/http/http.ts";
+import { listFilesOf } from "../../../tasks/list-files.ts";
 import type { MirroredIssue } from "../../../tasks/trackers/mirror.ts";
 import type { Outbox } from "../../../tasks/trackers/outbox.ts";
 import { reconcile } from "../../../tasks/trackers/reconcile.ts";
@@ -162,7 +164,9 @@ async function takeIn(run: Run, theirs: string, subject: string): Promise<void> 
   const { head, tree } = required(state.files, "snapshot");
   const unfinished = new Set((await git.diff(tip, tree)).map(({ path }) => path));
   const changes = await git.diff(tip, target);
-  const inTheWay = changes.map(({ path }) => path).filter((path) => path !== special.tasks && unfinished.has(path));
+  const inTheWay = changes
+    .map(({ path }) => path)
+    .filter((path) => !special.tasks.includes(path) && unfinished.has(path));
   // No later iteration commits or undoes accepted files, so waiting would end the run with its work unpushed.
   if (inTheWay.length > 0 && !hasPendingWork(state))
     throw new MachineError(`${subject} change ${some(inTheWay)}, which the run has changed and not committed. ${fix}`);
@@ -181,9 +185,8 @@ async function takeIn(run: Run, theirs: string, subject: string): Promise<void> 
 }
 
 /** Reads the task list from a snapshot, because a worker has no earlier copies of it. */
-async function listIn({ snapshots: { git, special } }: Run, tree: string): Promise<string | null> {
-  const id = special.tasks && (await git.resolve(`${tree}:${special.tasks}`));
-  return id ? String((await git.blobs([id]))[0]) : null;
+async function listIn({ state, cwd, snapshots: { git } }: Run, tree: string): Promise<string | null> {
+  return (await listFilesOf(state.input, cwd)?.readFrom(git, tree)) ?? null;
 }
 
 /** Makes the list in this tree the one that the run last left. */

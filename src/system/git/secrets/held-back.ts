@@ -116,12 +116,16 @@ export class HeldBack {
     if (after !== before) replaceFile(join(this.#folder, RECORD), after);
   }
 
-  /** Puts one file into an index whatever it holds, with any secret blanked. */
-  async addBlanked(path: string, index: string): Promise<void> {
-    const violation = await this.#rules.checkFile(path);
-    if (violation && violation.cause !== "size")
-      await this.#git.setEntries([await this.#blankedCopy(violation)], index);
-    else await this.#git.add([path], index);
+  /** Puts files into an index whatever they hold, with any secret blanked. */
+  async addBlanked(paths: string[], index: string): Promise<void> {
+    const plain: string[] = [];
+    for (const path of paths) {
+      const violation = await this.#rules.checkFile(path);
+      if (violation && violation.cause !== "size")
+        await this.#git.setEntries([await this.#blankedCopy(violation)], index);
+      else plain.push(path);
+    }
+    await this.#git.add(plain, index);
   }
 
   #howToHold({ path, isNew }: Difference, { cause }: Violation): Held["how"] {

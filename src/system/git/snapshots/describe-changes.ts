@@ -28,7 +28,7 @@ export async function describeChanges(
   folder: string,
 ): Promise<Changes> {
   const file = join(folder, "changes.patch");
-  const list = special.tasks === null || special.tasks.startsWith("../") ? [] : [`:(exclude,literal)${special.tasks}`];
+  const list = special.tasks.flatMap((path) => (path.startsWith("../") ? [] : `:(exclude,literal)${path}`));
   const diff = (options: string[], paths: string[]): Promise<string> =>
     git.run(["-c", "core.quotePath=false", "diff-tree", "-r", "-M", ...options, from, to, "--", ...list, ...paths]);
   const locks = LOCK_FILES.map((name) => `:(exclude,glob)**/${name}`);

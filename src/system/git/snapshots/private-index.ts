@@ -62,12 +62,13 @@ export class PrivateIndex {
     return found;
   }
 
-  /** Scans only `path`, if nothing else can have changed since the last scan. Otherwise it resolves to null. */
-  async differencesSinceScan(path: string | null): Promise<Difference[] | null> {
+  /** Scans only `paths`, if nothing else can have changed since the last scan. Otherwise it resolves to null. */
+  async differencesSinceScan(paths: string[]): Promise<Difference[] | null> {
     const scan = this.#lastScan;
     if (scan?.programs !== programsStarted() || performance.now() - scan.at > FRESH_MS) return null;
-    if (this.exclusions.filter(scan.found).some((each) => each.path !== path)) return null;
-    return path === null || path.startsWith("../") ? [] : this.#differencesIn([`:(literal)${path}`]);
+    if (this.exclusions.filter(scan.found).some(({ path }) => !paths.includes(path))) return null;
+    const inside = paths.filter((path) => !path.startsWith("../"));
+    return inside.length === 0 ? [] : this.#differencesIn(inside.map((path) => `:(literal)${path}`));
   }
 
   /** Adds the differences, and resolves to the tree that the index then holds. */

@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
-import { join, posix } from "node:path";
+import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Snapshot } from "../../../core/events.ts";
 import { digest } from "../../digest.ts";
 import { statFile } from "../../files/inspect.ts";
+import { isNotesFile } from "../../files/notes-files.ts";
 import { ignoringErrors } from "../../ignore-errors.ts";
 import { GENERATED_GLOBS } from "../default-excludes.ts";
 import type { Change, Git } from "../git.ts";
@@ -20,9 +21,10 @@ import { excludeOutput, PrivateIndex, watchChecks } from "./private-index.ts";
 
 /** All of these paths are from the top of the work tree. */
 export interface SpecialPaths {
-  tasks: string | null;
+  /** The task list is, has been or may come to be in these files. A list that is a folder can gain more at any time. */
+  readonly tasks: string[];
   /** A person may edit these files while the loop runs: prompts, signs and tasks. */
-  tunable: string[];
+  readonly tunable: string[];
   /** Ralph's own records are in this folder. It is null if they are outside the project. */
   home: string | null;
 }
@@ -71,7 +73,7 @@ export class Snapshots {
     this.exact = new ExactFiles(git, records, exclusions);
     this.index = this.#private.file;
     this.authors = new FileAuthors(git, { index: this.index, folder, home: special.home });
-    const plain = { tasks: null, tunable: [], home: null };
+    const plain = { tasks: [], tunable: [], home: null };
     this.nested = new NestedRepositories(
       this,
       folder,
@@ -150,7 +152,7 @@ export class Snapshots {
     if (this.#checked?.checkPrint !== checkPrint || existsSync(join(this.git.root, ".gitmodules"))) return false;
     const { outside, at } = this.#checked;
     const isTouched = (path: string): boolean => {
-      if (path === this.special.tasks) return false;
+      if (this.special.tasks.includes(path)) return false;
       const file = join(this.git.root, path);
       const stats = statFile(file);
       if (!stats || stats.ctimeMs > at) return true;
@@ -185,15 +187,15 @@ export class Snapshots {
     return this.#editTree(base, (index) => this.git.setEntries(changes, index));
   }
 
-  /** Returns the tree `base` with one path as the work tree has it, and any secret in that file blanked. */
-  withFile(base: string, path: string): Promise<string> {
-    return this.#editTree(base, (index) => this.heldBack.addBlanked(path, index));
+  /** Returns the tree `base` with the task list as the work tree has it, and any secret in the list blanked. */
+  withList(base: string): Promise<string> {
+    return this.#editTree(base, (index) => this.heldBack.addBlanked(this.special.tasks, index));
   }
 
   /** Says whether the task list is in the snapshots. One that git ignores is not. */
   async holdsList(): Promise<boolean> {
-    const list = this.special.tasks;
-    return list !== null && (await this.git.constant(["check-ignore", "--quiet", "--", `./${list}`])) === null;
+    const [list] = this.special.tasks;
+    return list !== undefined && (await this.git.constant(["check-ignore", "--quiet", "--", `./${list}`])) === null;
   }
 
   async #editTree(base: string | null, edit: (index: string) => Promise<void>): Promise<string> {
@@ -223,7 +225,7 @@ export class Snapshots {
   /** Says whether a change to this path is work, unlike one to the task list, the agent's log or a prompt. */
   isWork(path: string): boolean {
     const { tasks, tunable } = this.special;
-    return path !== tasks && posix.basename(path) !== "progress.txt" && !tunable.includes(path);
+    return !tasks.includes(path) && !isNotesFile(path) && !tunable.includes(path);
   }
 
   /** Runs the checks as `watchChecks` does, and watches the nested repositories too. */
@@ -241,7 +243,7 @@ export class Snapshots {
     tree: string,
     nested: Pick<Snapshot, "nested">,
   ): Promise<Pick<Snapshot, "checkPrint" | "workPrint">> {
-    const checked = (await this.git.diff(this.#origin, tree)).filter(({ path }) => path !== this.special.tasks);
+    const checked = (await this.git.diff(this.#origin, tree)).filter(({ path }) => !this.special.tasks.includes(path));
     const work = checked.filter(({ path }) => this.isWork(path));
     const more = nestedFingerprints(nested);
     return {

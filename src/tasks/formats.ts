@@ -1,0 +1,132 @@
+// The formats are told apart by a file's name and by what its tool always writes in it. Each brings a parser, so only the
+// one in use is loaded.
+import { join } from "node:path";
+import type { PinnedPlan } from "../core/settings.ts";
+import { readIfAble } from "../system/files/inspect.ts";
+import { withoutBom } from "../system/files/text-file.ts";
+import { findFrontMatter } from "./common/front-matter.ts";
+import { soleFile } from "./list-files.ts";
+import type { TaskFormat } from "./source.ts";
+
+interface Sample {
+  path: string;
+  text: string;
+  /** The front matter is empty if there is none. */
+  front: string;
+  isFolder: boolean;
+}
+
+export interface FormatRow {
+  matches(sample: Sample): boolean;
+  load(path: string, pinned: PinnedPlan | undefined): Promise<TaskFormat>;
+  /** An agent reads these for a task, where they exist. They are named from the plan's folder. */
+  specs?(task: string, plan: string): string[];
+}
+
+const JSON_FILE = /\.jsonc?$/i;
+const YAML_FILE = /\.ya?ml$/i;
+
+const json = async () => (await import("./structured/json.ts")).readJson;
+const yaml = async () => (await import("./structured/yaml.ts")).readYaml;
+const markdown = () => import("./markdown/format.ts");
+const structured = async () => ({
+  ...(await import("./structured/format.ts")),
+  ...(await import("./structured/dialects.ts")),
+  ...(await import("./structured/parts.ts")),
+});
+
+const MARKDOWN: FormatRow = { matches: () => true, load: async () => (await markdown()).markdownFormat };
+
+/** The first row that matches is taken. */
+const FORMATS: Record<string, FormatRow> = {
+  "Backlog.md": {
+    matches: ({ isFolder, front }) =>
+      isFolder ||
+      [/^id: *["']?[a-z]+-\d/im, /^title:/m, /^status:/m, /^(?:dependencies|created_date):/m].every((key) =>
+        key.test(front),
+      ),
+    async load() {
+      const { structuredFormat, eachFile, backlog } = await structured();
+      return (await import("./structured/prose.ts")).withStrayFiles(structuredFormat(eachFile(await yaml()), backlog));
+    },
+  },
+  beads: {
+    matches: ({ path }) => /\.jsonl$/i.test(path),
+    async load() {
+      const { structuredFormat, eachLine, beads } = await structured();
+      return structuredFormat(eachLine(await json()), beads);
+    },
+  },
+  "Task Master": {
+    matches: ({ path, text }) =>
+      JSON_FILE.test(path) && (path.includes("/.taskmaster/") || /"master"\s*:\s*\{\s*"(?:tasks|metadata)"/.test(text)),
+    async load(path, pinned) {
+      const { structuredFormat, taskMaster } = await structured();
+      const tag = pinned?.tag ?? activeTag(path);
+      const format = structuredFormat(await json(), taskMaster(tag));
+      return { ...format, read: (text, known) => ({ ...format.read(text, known), pinned: { tag } }) };
+    },
+    specs: () => ["../docs/prd.txt", "../docs/prd.md"],
+  },
+  JSON: {
+    matches: ({ path }) => JSON_FILE.test(path),
+    async load() {
+      const { structuredFormat } = await structured();
+      return structuredFormat(await json());
+    },
+  },
+  BMAD: {
+    matches: ({ path, text }) => YAML_FILE.test(path) && /^development_status\s*:/m.test(text),
+    async load() {
+      const { structuredFormat, onlyKeys, bmad } = await structured();
+      return structuredFormat(onlyKeys(await yaml(), /^development_status$/), bmad);
+    },
+    specs: (task) => [`${task}.md`, `stories/${task}.md`, "epics.md", "../epics.md", "../planning-artifacts/epics.md"],
+  },
+  YAML: {
+    matches: ({ path }) => YAML_FILE.test(path),
+    async load() {
+      const { structuredFormat } = await structured();
+      return structuredFormat(await yaml());
+    },
+  },
+  Cursor: {
+    matches: ({ front }) => /^todos:\s*(?:-|\[\s*\{)/m.test(front),
+    async load() {
+      const { structuredFormat, inFrontMatter, onlyKeys, cursor } = await structured();
+      const format = structuredFormat(inFrontMatter(onlyKeys(await yaml(), /^todos$/)), cursor);
+      return (await import("./structured/prose.ts")).withMarkdownBody(format);
+    },
+    specs: (_, plan) => [plan],
+  },
+  Kiro: {
+    matches: ({ path, text }) => path.includes("/.kiro/") || /^[ \t]+[-*] _Requirements: \d/m.test(text),
+    load: async () => (await markdown()).kiroFormat,
+  },
+  ralphex: {
+    matches: ({ path, text }) =>
+      /^### (?:Task|Iteration) \d/m.test(text) &&
+      (path.includes("/docs/plans/") || /^## Validation Commands/m.test(text)),
+    load: async () => (await markdown()).ralphexFormat,
+  },
+};
+
+export function formatOf(path: string, list: string): FormatRow {
+  const file = soleFile(list);
+  const text = withoutBom(file?.text ?? "");
+  const { start = 0, end = 0 } = findFrontMatter(text) ?? {};
+  const sample = { path, text, front: text.slice(start, end), isFolder: !file };
+  return Object.values(FORMATS).find((row) => row.matches(sample)) ?? MARKDOWN;
+}
+
+/** Task Master too falls back on `master` if its state is missing or unreadable. */
+function activeTag(path: string): string {
+  const state = withoutBom(String(readIfAble(join(path, "../../state.json"))));
+  let tag: unknown;
+  try {
+    tag = JSON.parse(state).currentTag;
+  } catch {
+    return "master";
+  }
+  return typeof tag === "string" && tag !== "" ? tag : "master";
+}
