@@ -213,6 +213,18 @@ test("of two tasks that one iteration closes, a test proves only the one whose c
   expect(findings(p).map((each) => each.split(":")[0])).toEqual(["T1 lacks", "T2 proves"]);
 });
 
+test("a test of a task that landed between two iterations of another does not prove that one", async ({ project }) => {
+  const p = project({ ...BASE, "TASKS.md": taskList(2) }, { proof: true });
+  const end =
+    "case $CALL in 1) edit 's/\\[.\\] T1/[ ] T1/' TASKS.md; edit 's/\\[ \\] T1/[~] T1/' TASKS.md;; 2) edit 's/\\[~\\] T1/[ ] T1/' TASKS.md; tick T2;; *) tick T1;; esac";
+  writing(p, [{ "a.txt": "" }, FIX, { "b.txt": "" }], end);
+  expect(await p.run("--pick", "agent", "--max-iterations", "3")).toExit(7);
+  expect(findings(p)).toEqual([
+    expect.stringMatching(/^T2 proves/),
+    expect.stringMatching(/^T1 lacks: .*another task/),
+  ]);
+});
+
 test("a workspace's link in node_modules leads to the old source", async ({ project }) => {
   const viaLink = (text) => text.replace("../money.js", "money");
   const files = {

@@ -9,10 +9,11 @@ import { some } from "../../core/text.ts";
 import type { Gate } from "../gate.ts";
 import { findUnwrittenBodies } from "../guard/placeholders.ts";
 import { proveByNewTests } from "./new-tests.ts";
+import { withoutOtherTasks } from "./other-tasks.ts";
 import { knownResult, proveByCheck } from "./red-checks.ts";
 import { checksValue } from "./source/tests.ts";
 import { hasRunnerFor, runsTests, testFilesRunBy } from "./test-command.ts";
-import { type Answer, lacks, Trials } from "./trials.ts";
+import { type Answer, lacks, quoted, Trials } from "./trials.ts";
 import { readWork, type TaskWork } from "./work.ts";
 
 const ID = "proof";
@@ -38,7 +39,8 @@ export const proofByTest: Gate = {
       for (const claim of claims) {
         const { task, from } = claim;
         const [text = ""] = task ? await context.taskTexts([task]) : [context.usersPrompt() ?? ""];
-        const work = await readWork(context, { from, to: evidence.files.tree, text, commands });
+        const changes = await readWork(context, { from, to: evidence.files.tree, text, commands });
+        const work = await withoutOtherTasks(context, claim, changes);
         // The core proves such a task once its tests pass, which a test with no assertion would do merely by loading.
         if (claim.expectedToFail) {
           const text = "the failing test that it added checks no value";
@@ -48,7 +50,7 @@ export const proofByTest: Gate = {
         }
         // The prompt shares its runs with the task that began on the same files.
         const trials = (task === null && trialsFrom.get(from)) || new Trials(context, work);
-        if (!trialsFrom.has(from)) trialsFrom.set(from, trials);
+        if (work === changes && !trialsFrom.has(from)) trialsFrom.set(from, trials);
         const answer =
           earlierAnswer(state, evidence, claim) ?? (await prove(trials, checksFor(claim, claims, evidence)));
         findings.push({ task: task?.id ?? null, by: "test", ...answer });
@@ -106,8 +108,9 @@ async function prove(trials: Trials, checks: Checks): Promise<Answer> {
   const lacking: string[] = [];
   for (const attempt of attempts(trials, checks)) {
     const answer = await attempt();
-    if (answer.result === "proves") return answer;
-    lacking.push(answer.text);
+    const { result, text, tests = [] } = answer;
+    if (result === "proves" && !tests.every((name) => work.taken.includes(name))) return answer;
+    lacking.push(result === "proves" ? `${quoted(tests)} has proven another task` : text);
   }
   // The last two say why the task's own check proves nothing, and why no test of the work's does.
   return lacks([...new Set(lacking.slice(-2))].join(", and ") || whyNoTests(work, checks));

@@ -29,6 +29,8 @@ export interface TaskWork {
   kept: Test[];
   /** These are the earlier versions of the tests that the work changed or removed. */
   edited: Test[];
+  /** These names are of tests and checks that have proven other tasks, and so cannot prove this one. */
+  taken: string[];
 }
 
 /** The tests need these files to run at all, so the old source gets them as they are now. */
@@ -78,6 +80,7 @@ export async function readWork(
     written,
     kept: after.filter((test) => were.has(contentOf(test))),
     edited: before.filter((test) => !are.has(contentOf(test))),
+    taken: [],
   };
 }
 
