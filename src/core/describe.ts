@@ -64,7 +64,7 @@ export function provingTests({ by, findings }: Pick<Proof, "by" | "findings">): 
   return [...new Set(proving.flatMap(({ tests = [] }) => tests))];
 }
 
-export function proofNote({ task, by, findings }: Proof): ProofNote {
+function proofNote({ task, by, findings }: Proof): ProofNote {
   const isProven = by.length > 0;
   // A veto or an objection tells the reader more than a missing test does, and a person's approval settles them all.
   const doubts = findings

@@ -61,7 +61,9 @@ function descriptionOf({ state, env, ending, isPushed, later, inherited }: Subje
   const isReady = isPushed && deferred.length === 0 && !awaitsHidden;
   const notes = new Map(proofNotes(state).map((note) => [note.task, note]));
   const lacksProof = ({ id }: TrackedTask): boolean => notes.get(id)?.isProven === false;
-  const isBacked = (task: TrackedTask): boolean => (needsProof(state) ? !lacksProof(task) : !task.closed?.empty);
+  // An issue that an earlier run left in review is done and has no note here, so nothing says that it is proven.
+  const isBacked = ({ id, closed }: TrackedTask): boolean =>
+    needsProof(state) ? notes.get(id)?.isProven === true : !closed?.empty;
   const closes = (task: TrackedTask): boolean =>
     isReady && isBacked(task) && (!task.closed?.provisional || runs.some(passesChecks));
 

@@ -97,6 +97,10 @@ function describe(event: RunEvent, state: State): Line[] {
       return [styled("red", `  ✗ Iteration ${event.iteration} is rejected: ${oneLine(event.text, 200)}`)];
     case "task-released":
       return [styled("cyan", `  Released${describeJob({ kind: "task", task: event.task }, state)}`)];
+    case "task-approved": {
+      const subject = event.task === null ? "" : describeJob({ kind: "task", task: event.task }, state);
+      return [styled("green", `  ✓ Approved as done${subject}`)];
+    }
     case "person-awaited":
       return ["", styled("yellow", "Waiting for a person."), ...describeNeeds(state)];
     case "rejection-undone":
