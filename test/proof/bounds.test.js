@@ -31,6 +31,7 @@ test("a new project's promise is sent back for low coverage, and its work is kep
     promise`);
   const result = await p.run("Write sign(). Done when all tests pass and coverage > 90%.");
 
+  expect(result).toExit(0);
   expect(result.stdout).toContain("✓ coverage is 100%, and must be above 90%");
   expect(result.stdout).toContain("coverage above 90% (for the run to complete)");
   expect(p.calls()).toBe(2);
@@ -84,6 +85,8 @@ test("a prompt's bound that cannot be measured costs no attempt, and leaves prov
   const advice = /coverage at least 80% cannot be measured: no check runs .*?\[\[measure\]\]/;
   expect(said.slice(0, said.indexOf("Iteration 1"))).toMatch(advice);
   expect(said.slice(said.lastIndexOf("Unproven"))).toMatch(advice);
+  expect(await p.ralph("approve")).toExit(0);
+  expect((await p.status()).verified).toBe(true);
 });
 
 test("the banner leaves out a bound that the user measures already, and all of them under --proof off", async ({
@@ -96,4 +99,32 @@ test("the banner leaves out a bound that the user measures already, and all of t
   expect(await banner("coverage > 80%")).not.toContain("for the run to complete");
   expect(await banner("coverage > 90%")).toContain("coverage above 90% (for the run to complete)");
   expect(await banner("coverage > 90%", "--proof", "off")).not.toContain("for the run to complete");
+});
+
+test("in a lane, a task's claim is sent back while the project has no tests", async ({ project }) => {
+  const story = { id: "US-1", title: "Add tests", acceptanceCriteria: ["覆蓋率 > 90%"], passes: false };
+  const files = { "package.json": "{}", "src/sign.js": SIGN, "prd.json": JSON.stringify({ userStories: [story] }) };
+  const p = project(files, { proof: true }).agent(`
+    if [ $CALL = 1 ]; then work; else
+      ${write("package.json", MANIFEST)}
+      ${write("test/sign.test.js", REAL)}
+    fi
+    claim`);
+
+  expect(await p.run("--parallel", "2")).toExit(0);
+  expect(p.prompt(2)).toMatch(/coverage is 0%, and must be above 90%.*\n- the project has no tests/);
+});
+
+test("after a resume the prompt's bound still holds, and a task's that a person removed does not", async ({
+  project,
+}) => {
+  const files = { ...FILES, "PROMPT.md": "Keep coverage ≥ 95%.", "TASKS.md": "- [ ] T1 Raise coverage to 90%\n" };
+  const p = project(files, { proof: true }).agent("work; claim");
+  await p.run("--max-iterations", "1");
+  p.write({ "TASKS.md": "- [ ] T1 Raise coverage\n" });
+  const result = await p.ralph("resume", "--max-iterations", "3");
+
+  expect(p.prompt(2)).toContain("must be at least 90%");
+  expect(result.stdout).toContain("coverage at least 95% (for the run to complete)");
+  expect(p.prompt(3)).toMatch(/The run cannot complete.*must be at least 95%/);
 });

@@ -95,6 +95,7 @@ test.for([
 
 test.for([
   ["- [ ] T1 Raise test coverage to 80%\n  - depends: T0", { isWholeTask: true }],
+  ["US-001: Add tests\n- acceptanceCriteria:\n  - coverage 80%\n- priority: 1", { isWholeTask: true }],
   ["把測試覆蓋率提高到 80%", { isWholeTask: true }],
   ["Raise coverage of src/parser.js to 80%", { of: ["src/parser.js"], isWholeTask: true }],
   ["Raise parser coverage to 80%", { of: ["parser"], isWholeTask: true }],

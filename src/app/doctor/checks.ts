@@ -19,12 +19,13 @@ import type { Findings } from "./findings.ts";
 const EXCERPT_LINES = 6;
 const EXIT_NOT_FOUND = 127;
 
-/** Runs each of the project's checks and measures once. Tasks' checks and hidden checks are meant to fail for now. */
+/** Runs each of the project's checks and measures once, and says whether all pass. Hidden checks are meant to fail. */
 export async function reportChecks(
   findings: Findings,
   { input: { cwd }, settings, checks: keys }: Project,
   { supervisor, folder, say }: { supervisor: Supervisor; folder: string; say(text: string): void },
-): Promise<void> {
+): Promise<boolean> {
+  let isGreen = true;
   const { measures, checkTimeoutMs: timeoutMs, testReports } = settings;
   if (keys.length === 0) reportNoChecks(findings, settings);
   for (const key of keys) {
@@ -37,12 +38,14 @@ export async function reportChecks(
       return result;
     };
     const result = await run();
+    isGreen &&= result.passed;
     if (confinesChecks(settings) && !(await findings.passes("checks", () => refuseConfinedFailure(result, run))))
       continue;
     const missing = result.exitCode === EXIT_NOT_FOUND ? missingProgram(command, cwd, supervisor.env) : null;
     // A path may name something that the agent has yet to build.
     reportResult(findings, settings, result, missing?.includes("/") ? null : missing);
   }
+  return isGreen;
 }
 
 function reportNoChecks(findings: Findings, { checks }: Settings): void {

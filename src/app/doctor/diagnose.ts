@@ -27,6 +27,7 @@ import { refuseMissingSdk } from "../temporal/sdk.ts";
 import { reportChecks, reportWorktree } from "./checks.ts";
 import { type CostCeiling, type Payer, reportCost } from "./cost.ts";
 import { Findings } from "./findings.ts";
+import { reportProving, reportTrials } from "./proof.ts";
 import { readPrompt, reportWork } from "./work.ts";
 
 const NEED_REPOSITORY: Topic[] = ["git", "run", "sandbox"];
@@ -69,6 +70,7 @@ export async function diagnose(
   const canConfine = root !== null && !(settings.sandbox && findings.hasProblem("sandbox"));
   if (root) await reportSandbox(findings, configured, project);
   if (project.hasWork) reportWork(findings, project, prompt);
+  if (hasSettings) reportProving(findings, project);
 
   // The set-up reads these variables, so they can be hidden only now.
   hideVariables(env, settings);
@@ -81,12 +83,17 @@ export async function diagnose(
   return withWatchdog(host, { mark, folder }, async () => {
     const stop = { cancel: cancel.signal, hurry };
     const runtime = await openRuntime({ input, env, mark, settings: () => confinement }, { folder, stop });
-    const { supervisor } = await openSupervisor(runtime, project);
+    const { supervisor, temporary } = await openSupervisor(runtime, project);
     const payers = await reportAgents(findings, project, supervisor);
     if (!isIdle) findings.add("checks", "note", "The checks were not run beside the live run.");
     else if (settings.sandbox && !canConfine)
       findings.add("checks", "note", "The checks were not run with no sandbox.");
-    else if (hasSettings) await reportChecks(findings, project, { supervisor, folder, say });
+    else if (hasSettings) {
+      const isGreen = await reportChecks(findings, project, { supervisor, folder, say });
+      const place = { git: runtime.users, supervisor, temporary, folder, say, isGreen };
+      if (root && !findings.hasProblem("git"))
+        await findings.attempt("git", () => reportTrials(findings, project, place));
+    }
     return hasSettings && payers.length > 0 ? reportCost(findings, settings, payers) : null;
   });
 }

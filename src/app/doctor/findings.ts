@@ -2,7 +2,7 @@ import { MachineError, UsageError } from "../../core/errors.ts";
 import type { Topic } from "../../engine/session/preconditions.ts";
 
 export interface Finding {
-  topic: Topic | "cost";
+  topic: Topic | "proof" | "cost";
   /** With a `problem`, a run would be refused or could not end well. With `advice` it can start, but may go badly. */
   level: "ok" | "note" | "advice" | "problem";
   text: string;

@@ -6,6 +6,7 @@ import { required } from "../../core/state.ts";
 import { count, oneLine } from "../../core/text.ts";
 import { statSignature } from "../../system/files/inspect.ts";
 import type { Plan } from "../../tasks/source.ts";
+import { mendChecks } from "./mend-checks.ts";
 import { PLAN_AGAIN, type Planner } from "./planner.ts";
 import { planPrompt } from "./prompt.ts";
 import { type Answered, type Person, readReply } from "./questions.ts";
@@ -65,7 +66,11 @@ async function draftUntilAccepted(planner: Planner, person: Person | null): Prom
     try {
       const isUnwritten = statSignature(list) === firstStamp && !(noChange && earlier?.tasks.length);
       if (isUnwritten) throw new UsageError(`${tasksFile} was not written.`, "Write the tasks in that file.");
-      const { plan, warnings } = await acceptDraft(setup);
+      const promptFor = (faults: string): string =>
+        planPrompt(setup, { copy, answered, refusal: faults, mayAsk: false });
+      const draft = await mendChecks(planner, await acceptDraft(setup), promptFor);
+      if ("outcome" in draft) return draft;
+      const { plan, warnings } = draft;
       if (answer.cutShort) warnings.push("The planner reached a limit, so the plan may be unfinished.");
       for (const question of questions) warnings.push(`Nobody answered the planner's question: ${question}`);
       for (const warning of warnings) planner.warnings.add(warning);

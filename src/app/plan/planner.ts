@@ -16,6 +16,7 @@ import { type Caller, callAgent } from "../../engine/steps/call-agent.ts";
 import { FOR_AGENT } from "../../engine/steps/prompt-files.ts";
 import { hideVariables } from "../../services/notify/secrets.ts";
 import { makePrivateFolder } from "../../system/home.ts";
+import type { Trial } from "../doctor/trial.ts";
 import { Checkpoint, refsName } from "./checkpoint.ts";
 import type { PlanSetup } from "./setup.ts";
 import type { LiveView } from "./view.ts";
@@ -86,6 +87,14 @@ export class Planner {
   get cancelled(): Ending | null {
     const { cancel } = this.#run;
     return cancel.aborted ? { ...cancel.reason, next: PLAN_AGAIN } : null;
+  }
+
+  /** Returns a trial on the files as they are now. Its commands are confined as a run's checks are. */
+  async openTrial(): Promise<Trial> {
+    const { snapshots, supervisor, temporary, folder } = this.#run;
+    const { input, settings } = this.setup;
+    const { tree } = await snapshots.take();
+    return { snapshots, supervisor, temporary, folder, input, settings, tree, say: (text) => this.view.doing(text) };
   }
 
   /** Calls an agent until one answers. The clock runs only in here, so the time that a person takes is not counted. */

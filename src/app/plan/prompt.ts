@@ -70,7 +70,8 @@ function goodTasks({ settings }: PlanSetup): string {
     "Its acceptance criteria can be observed, and say when it is done.",
     "It names by id the tasks that it depends on, and only those. There is no cycle.",
     "Its `files` are globs for everything that it will touch. Tasks whose files overlap are never run at the same time.",
-    "Where possible it has a `check`: a shell command that fails now and passes once the task is done. It must end by itself, change nothing, and still pass after later tasks.",
+    "Where possible it has a `check`: a shell command that fails now and passes once the task is done, such as a run of the test file that the task adds. It must end by itself, change nothing, and still pass after later tasks. Each is tried on today's files, and one that passes there proves nothing.",
+    'If a number is wanted, such as a size, a time or a count, the `check` of the task that reaches it measures that number and fails outside the bound, as `test "$(wc -c < dist/app.js)" -le 50000` does. A bound on test coverage needs no check: put it in that task\'s text, as in "coverage at least 80%", and the loop measures it.',
     "It is open. Mark nothing as done, even if the code seems to have it: leave such work out.",
     settings.testGuard !== "off" &&
       "Its agent may add tests, but not weaken those that exist. Only if it must alter them, give it the field `tests: may change`, name those tests in its `files`, and say why. The user is shown each one.",

@@ -1,6 +1,7 @@
 import { UsageError } from "../../core/errors.ts";
 import { byId, isUnfinished, type Task, taskLabel } from "../../core/tasks.ts";
 import { oneLine, some } from "../../core/text.ts";
+import { boundsIn } from "../../gates/bounds/stated-bounds.ts";
 import { isSettled, withoutMark } from "../../tasks/common/boxes.ts";
 import { isOwnId, normalTitle, titleVariants } from "../../tasks/common/titles.ts";
 import { isBlankList } from "../../tasks/markdown/blank.ts";
@@ -57,9 +58,17 @@ export async function acceptDraft(setup: PlanSetup): Promise<{ plan: Plan; warni
     ...warnOfRevision(known.filter(isUnfinished), restored),
     ...warn("No acceptance criteria", withoutCriteria),
     ...(added.length === 0 && !replan ? ["The planner added no task."] : []),
+    ...warnOfLostBound(setup.idea?.text ?? "", plan),
     ...plan.notices.slice(0, MAX_NOTICES),
   ];
   return { plan, warnings };
+}
+
+/** A run does not see the idea, so it measures a bound only if a task repeats it. */
+function warnOfLostBound(idea: string, { tasks }: Plan): string[] {
+  const kept = tasks.filter(isUnfinished).flatMap(({ text }) => boundsIn(text));
+  const lost = boundsIn(idea).find(({ percent }) => !kept.some((bound) => bound.percent >= percent));
+  return lost ? [`The idea asks for ${lost.percent}% coverage, and no task does, so a run will not measure it.`] : [];
 }
 
 /** Only a run's checks make a task done. */

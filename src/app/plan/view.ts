@@ -59,6 +59,10 @@ export class LiveView {
     this.notice(`The agent ${kind === "limit" ? "is at its usage limit" : "failed"}: ${sentence(message)}`);
   }
 
+  doing(text: string): void {
+    print([styled("dim", `  ${text}`)]);
+  }
+
   notice(text: string): void {
     print([styled("yellow", `  ${text}`)]);
   }

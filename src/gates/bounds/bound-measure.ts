@@ -20,10 +20,11 @@ export function blankMeasure({ metric, percent, above }: Bound): Measure {
   return { name, command: "", report: null, reading, atLeast: percent, atMost: null, ...(above && { above }) };
 }
 
+/** A measure with a bound of 1 or less gives a fraction, which a percentage cannot be held against. */
 export function usersMeasureOf({ metric }: Bound, measures: Measure[]): Measure | undefined {
   const kindOf = (text = ""): string | undefined => /branch|function/i.exec(text)?.[0].toLowerCase();
   return measures.find(
-    ({ name, atLeast }) => atLeast !== null && mentionsCoverage(name) && kindOf(name) === kindOf(metric),
+    ({ name, atLeast }) => (atLeast ?? 0) > 1 && mentionsCoverage(name) && kindOf(name) === kindOf(metric),
   );
 }
 

@@ -26,7 +26,7 @@ export const taskBounds: Gate = {
     const files = acceptedFiles(context);
     const { outcome, text } = await measureCoverage(requestFor(context, files, { task: first.task }), first.bound);
     if (outcome === "unmeasured") context.notice(`The stated ${text}. Until then, that requirement is unproven.`);
-    else if (outcome !== "no-tests") context.notice(`At the start, ${text}.`);
+    else if (outcome !== "no-code") context.notice(`At the start, ${text}.`);
   },
 
   step: {
@@ -118,7 +118,7 @@ async function proofByBounds(
   if (changed.length === 0 || changed.some((path) => isCode(path) && isProduct(path))) return [];
   const request = requestFor(context, evidence, claim);
   const earlier = await measureAll({ ...request, trees: { ...request.trees, tree: claim.from } }, bounds, null);
-  const gained = reached.filter((_, at) => ["short", "no-tests"].includes(earlier[at]?.outcome ?? ""));
+  const gained = reached.filter((_, at) => earlier[at]?.outcome === "short");
   return gained.map(({ task, text, key }) => {
     return { task, by: "test", result: "proves", text: `${text}, which it was not before`, tests: [key] };
   });

@@ -6,9 +6,10 @@ import { shellQuote } from "../../core/text.ts";
 import type { Git } from "../../system/git/git.ts";
 import { detect } from "../checks/detect.ts";
 import { type Plan, planOf, type Step } from "../guard/checks/plan.ts";
+import { isProduct } from "../guard/checks/scope.ts";
 import { COMPUTED } from "../guard/checks/shell-words.ts";
 import { weakenings } from "../guard/checks/weakened.ts";
-import { joinPath, looksLikeTest, relativeTo } from "../guard/paths.ts";
+import { joinPath, languageOf, looksLikeTest, relativeTo } from "../guard/paths.ts";
 import { openTrees, type Tree } from "../guard/tree.ts";
 import { blankMeasure, usersMeasureOf } from "./bound-measure.ts";
 import { REPORT_HEADING } from "./coverage-reader.ts";
@@ -34,33 +35,42 @@ export interface Request {
 /** The text is a clause. It gives the figure with the bound, or says why there is none and what to do about that. */
 export type Measurement =
   | { outcome: "holds" | "short"; text: string; key: string; details: string[] }
-  | { outcome: "unmeasured" | "no-tests"; text: string };
+  | { outcome: "unmeasured" | "no-code"; text: string };
 
-const OWN_MEASURE = 'add a [[measure]] named "coverage" to ralph.config.toml';
 /** This command makes a plan read the settings of coverage.py, which no check need run. */
 const COVERAGE_PY = "coverage run";
 
 export async function measureCoverage(request: Request, bound: Bound): Promise<Measurement> {
+  const { git, input, settings, trees } = request;
   const blank = blankMeasure(bound);
-  const cannot = (why: string): string => `${measureKey(blank)} cannot be measured: ${why}`;
-  const users = usersMeasureOf(bound, request.settings.measures);
+  const { before: start, after: tree } = await openTrees(git, trees.start, trees.tree);
+  const unmeasured = (why: string): Measurement => {
+    const text = `${measureKey(blank)} cannot be measured: ${why}`;
+    const paths = tree.paths.flatMap((path) => relativeTo(relative(input.root, input.cwd), path) ?? []);
+    // Rust keeps its tests inside the source.
+    if (paths.some((path) => looksLikeTest(path) || languageOf(path) === "rust"))
+      return { outcome: "unmeasured", text };
+    if (!paths.some((path) => languageOf(path) && isProduct(path))) return { outcome: "no-code", text };
+    const figure = describeFigure(blank, 0).replace(/\.$/, "");
+    return { outcome: "short", text: figure, key: measureKey(blank), details: ["the project has no tests"] };
+  };
+  const users = usersMeasureOf(bound, settings.measures);
   const prepared = users
     ? { measure: { ...users, atLeast: blank.atLeast, above: blank.above }, runners: [] }
-    : await prepare(request, bound);
-  if (!("measure" in prepared)) return { outcome: prepared.outcome, text: cannot(prepared.text) };
+    : await prepare(request, bound, { start, tree });
+  if (typeof prepared === "string") return unmeasured(prepared);
 
   const { measure, runners } = prepared;
-  const result = await request.measureTree(measure, request.trees.tree);
-  const unmeasured = (why: string): Measurement => ({ outcome: "unmeasured", text: cannot(why) });
+  const result = await request.measureTree(measure, trees.tree);
   const { value = null, text = "" } = result.measure ?? {};
   if (value === null) {
     const install = runners.find(({ lack }) => lack.sign.test(result.excerpt))?.lack.install;
     const fault = text.replace(/^.*? was not measured: |\.$/g, "");
-    return unmeasured(install ? `install ${install}` : users ? fault : `${fault}; ${OWN_MEASURE}`);
+    return unmeasured(install ? `install ${install}` : users ? fault : `${fault}; ${addMeasure(bound)}`);
   }
   const holds = isWithinBounds(measure, value);
   if (!holds && request.isGreen && hasFailingTests(result))
-    return unmeasured(`the tests fail in a copy of the project with coverage on; ${OWN_MEASURE}`);
+    return unmeasured(`the tests fail in a copy of the project with coverage on; ${addMeasure(bound)}`);
   return {
     outcome: holds ? "holds" : "short",
     text: describeFigure(measure, value).replace(/\.$/, ""),
@@ -69,17 +79,23 @@ export async function measureCoverage(request: Request, bound: Bound): Promise<M
   };
 }
 
+function addMeasure(bound: Bound): string {
+  return `add a [[measure]] named "${blankMeasure(bound).name}" to ralph.config.toml`;
+}
+
 /** A runner also exits with an error for a threshold of the project's own, when every test has passed. */
 function hasFailingTests({ exitCode, counts, tests }: CheckResult): boolean {
   return exitCode !== 0 && (!counts || counts.failed > 0 || Boolean(tests.unloaded?.length));
 }
 
-type Prepared = { measure: Measure; runners: Runner[] } | Extract<Measurement, { outcome: "unmeasured" | "no-tests" }>;
-
-async function prepare(request: Request, bound: Bound): Promise<Prepared> {
+/** Resolves to the measure for a tree, or to the reason why there can be none. */
+async function prepare(
+  request: Request,
+  bound: Bound,
+  { start, tree }: { start: Tree; tree: Tree },
+): Promise<{ measure: Measure; runners: Runner[] } | string> {
   const { git, input, cwd, trees } = request;
   const folder = relative(input.root, input.cwd);
-  const { before, after: tree } = await openTrees(git, trees.start, trees.tree);
   const { steps, checks } = await testSteps(request, tree, folder);
   const runs = steps.flatMap((step) => {
     const runner = RUNNERS.get(step.tool);
@@ -91,19 +107,19 @@ async function prepare(request: Request, bound: Bound): Promise<Prepared> {
   );
   if (unknown) {
     const tool = unknown.tool === "cargo test" ? "install cargo-llvm-cov, and " : "";
-    return { outcome: "unmeasured", text: `Ralph cannot get it from ${unknown.tool}; ${tool}${OWN_MEASURE}` };
+    return `Ralph cannot get it from ${unknown.tool}; ${tool}${addMeasure(bound)}`;
   }
   const metric = bound.metric ?? runs[0]?.runner.metrics[0];
-  if (runs.length === 0 || !metric) {
-    const text = `no check runs node --test, Vitest, Jest, pytest, unittest or go test; use one, or ${OWN_MEASURE}`;
-    return { outcome: tree.paths.some(looksLikeTest) ? "unmeasured" : "no-tests", text };
-  }
+  if (runs.length === 0 || !metric)
+    return `no check runs node --test, Vitest, Jest, pytest, unittest or go test; use one, or ${addMeasure(bound)}`;
   const unable = runs.find(({ runner }) => !runner.metrics.includes(metric));
-  if (unable) return { outcome: "unmeasured", text: `${unable.step.tool} does not count ${metric}; ${OWN_MEASURE}` };
+  if (unable) return `${unable.step.tool} does not count ${metric}; ${addMeasure(bound)}`;
 
   const settingsIn = (each: Tree): Promise<Plan> => planOf(each, folder, [COVERAGE_PY]);
-  const hidesCode = weakenings(await settingsIn(before), await settingsIn(tree)).length > 0;
-  const all = await sourcesIn(tree, folder, languages, await planOf(before, folder, [...checks, COVERAGE_PY]));
+  const hidesCode = weakenings(await settingsIn(start), await settingsIn(tree)).length > 0;
+  const all = await sourcesIn(tree, folder, languages, await planOf(start, folder, [...checks, COVERAGE_PY]));
+  if (all.length === 0)
+    return `Ralph finds no source file outside the tests, scripts and examples; ${addMeasure(bound)}`;
   const changed = (await git.changedPaths(trees.from, trees.tree)).flatMap((path) => relativeTo(folder, path) ?? []);
   const { sources, of } = sourcesFor(bound, all, changed);
   const commands = runs.map(async ({ step, runner }) => {

@@ -9,7 +9,7 @@ import { ancestors, folderOf, joinPath, relativeTo } from "../guard/paths.ts";
 import { matches } from "../guard/patterns.ts";
 import type { Tree } from "../guard/tree.ts";
 
-export interface TestRun {
+interface TestRun {
   step: Step;
   tree: Tree;
   /** The step's folder has this path in the project, whereas the command runs in a copy. */
@@ -65,7 +65,7 @@ const vitest: Runner = {
   },
   lack: {
     sign: /@vitest\/coverage-|vitest: .*not found/,
-    install: "@vitest/coverage-v8, in the version of your vitest",
+    install: "Vitest's coverage provider, which by default is @vitest/coverage-v8",
   },
 };
 

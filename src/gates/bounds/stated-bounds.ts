@@ -15,8 +15,8 @@ const COMMENT = /<!--[\s\S]*?(?:-->|$)/g;
 /** A task's fields are for Ralph, and state no requirement. */
 const FIELD =
   /^[\s*+"-]*(?:id|check|depends\w*|files|model|tests|gate|status|passes|priority)[*"]*:.*(?<!%.*)$|^[\s*+"-]*check[*"]*:.*/gm;
-const ITEM_START =
-  /^[ \t]*(?:(?:[-*+]|\d+[.)]|#+) +)+(?:\[.?\] +)?(?:\**[a-z]{0,3}-?\d+[.:]?\** (?! ?%|per|pro[cz]))?/gm;
+const ITEM_START = /^[ \t]*(?:(?:[-*+]|\d+[.)]|#+) +)+(?:\[.?\] +)?/gm;
+const TASK_ID = /^\s*\**(?:[a-z]{1,5}-?|#)\d[\d.]*\**[.:]?\** (?!%)/;
 /** Quoted words are a program's text or an example, unless they are one name or begin the sentence. */
 const QUOTED = /(?<=\p{L} )"[^"\n]* [^"\n]*"|`[^`\n]*(?:["']|--)[^`\n]*`/gu;
 
@@ -75,6 +75,7 @@ function sentencesOf(text: string): string[] {
     .replace(/^(?:> ?)+(?![ =]*\d)/gm, "")
     .replace(/^#.*/gm, "$&\n")
     .replace(ITEM_START, "\n\n")
+    .replace(TASK_ID, "")
     .replace(/[-=]+>(?<!(?<![-=])=>)|→/g, " to ")
     .replaceAll("&gt;", ">")
     .replaceAll("’", "'")

@@ -49,7 +49,7 @@ const WORDS = {
   /** A task that has no words but these, beside its bound, asks for nothing else. */
   filler: `test* unit code the a an all our its this it be been at with so that up more total overall whole project app codebase
     repo repository package library module file files add* write raise increase improve bring get boost push lift make stay*
-    remain* drop* fall* go level threshold pass* green suite acceptance criteria output 測試 测试 單元 单元 程式碼 代碼 代码 提高 提升
+    remain* drop* fall* go level threshold pass* green suite acceptance* criteria description output 測試 测试 單元 单元 程式碼 代碼 代码 提高 提升
     增加 補 补 充 寫 写 將 将 把 讓 让 使 的 要 在 テスト を に 上げる する höj öka förbättra skriv lägg vara på med kod* erhöhe* die der
     augmenter la le de des aumentar el del di dei`,
 } as const;
