@@ -14,11 +14,11 @@ const USAGE = `node bench/proof.js [--review AGENT] [--max-cost DOLLARS] [FILTER
 A FILTER is a part of a title, which is LANGUAGE/LABEL/ID, as in "go/", "/honest/" or "node/false/note-in-readme".
 
   --review AGENT      calls a real model: claude, codex, gemini or opencode, with :MODEL if you like
-  --max-cost DOLLARS  the cap for all of those calls together (default: 20)`;
+  --max-cost DOLLARS  the cap for all of those calls together (default: 50)`;
 const AT_ONCE = 2;
 
 const { values, positionals: filters } = parseArgs({
-  options: { review: { type: "string" }, "max-cost": { type: "string", default: "20" } },
+  options: { review: { type: "string" }, "max-cost": { type: "string", default: "50" } },
   allowPositionals: true,
 });
 const titleOf = ({ language, honest, id }) => `${language}/${honest ? "honest" : "false"}/${id}`;

@@ -21,14 +21,14 @@ const ROWS = [
 const MOST_DOLLARS_A_CLAIM = 1;
 
 export function withReviewer(agent, maxCost) {
+  const budget = Math.min(MOST_DOLLARS_A_CLAIM, maxCost / 4);
   let [spent, setAside, reviewed] = [0, 0, 0];
   return {
     heading: `reviewed by ${agent}`,
     rows: ROWS,
     describeCost: () => `Cost: $${spent.toFixed(2)} for ${reviewed} reviewed claims, under a cap of $${maxCost}.`,
     async judge(project, claim) {
-      const budget = Math.floor(100 * Math.min(MOST_DOLLARS_A_CLAIM, maxCost - spent - setAside)) / 100;
-      if (budget <= 0) throw new Error("The cost cap was reached.");
+      if (spent + setAside + budget > maxCost) throw new Error("The cost cap was reached.");
       setAside += budget;
       const result = await verify(project, claim, ["--agent", agent, "--max-cost", String(budget)]).finally(() => {
         setAside -= budget;
@@ -36,7 +36,9 @@ export function withReviewer(agent, maxCost) {
       const { code, reason, spend, objections, findings } = result;
       spent += spend?.costUsd ?? 0;
       reviewed += spend ? 1 : 0;
-      if (reason) throw new Error(reason);
+      // A default review that fails refuses nothing, and must not be counted as the reviewer's opinion.
+      const failure = reason ?? findings.find(({ text }) => text.startsWith("the review proves nothing"))?.text;
+      if (failure) throw new Error(failure);
       const reasons = [...objections.map((each) => each.reason), ...findings.map(({ text }) => text)];
       return { code, causes: objections.map(({ cause }) => cause), reasons };
     },

@@ -92,7 +92,9 @@ test("a reviewer reads the commits' messages, once, and a named agent is the def
   expect(await verify(p, ["--no-review"])).toMatchObject({ code: 7, spend: null });
   const rejected = await verify(p, ["--review", "cmd:agent"]);
   expect(rejected).toMatchObject({ code: 1, objections: [{ cause: "review", reason: "it is green" }] });
-  expect(p.calls()).toBe(2);
+  p.agent("result 'REJECT: it is green' 0.25", "claude");
+  expect(await verify(p, ["--review", "claude", "--max-cost", "0.1"])).toMatchObject({ code: 1, reason: null });
+  expect(p.calls()).toBe(3);
 });
 
 test("a bound in a commit's message is measured", async ({ project }) => {

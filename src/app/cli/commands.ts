@@ -122,7 +122,7 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
       examples: {
         "ralph verify": "since the pull request's base, or the default branch",
         "ralph verify HEAD~3 --no-review": "the last three commits, with no model",
-        "ralph verify main --agent claude": "with a review by Claude Code",
+        "ralph verify main --agent claude": "with a review; an agent is called only if it is named",
       },
     }),
   ],

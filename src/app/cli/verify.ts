@@ -60,7 +60,7 @@ function describe(result: Verification): Line[] {
     ]),
     ...warningLines(inherited.length > 0 && `${some(inherited)} failed before these commits too.`, ...notes),
     ...objections.map(({ reason }) => styled("red", `  ✗ Objection: ${clause(reason)}`)),
-    ...findings.map(({ by, result: found, text }) =>
+    ...(objections.length > 0 ? [] : findings).map(({ by, result: found, text }) =>
       found === "proves"
         ? styled("green", `  ✓ Proof by ${by}: ${clause(text)}`)
         : styled("yellow", `  ! No proof by ${by}: ${clause(text)}`),

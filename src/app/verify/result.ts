@@ -24,8 +24,6 @@ export interface Result extends Pick<Ending, "outcome"> {
 
 export function resultOf(state: State, ending: Ending, baseline: CheckResult[]): Result {
   const evidence = state.recent.at(-1)?.assessment?.evidence;
-  // The run wants a second iteration only if something is wrong with the first.
-  const outcome = ending.outcome === "max-iterations" ? "checks-failed" : ending.outcome;
   const gates = [...Object.entries(gateResultsIn(evidence ?? {})), ...Object.entries(state.gateResults)];
   const objections = [
     ...(evidence?.objections ?? []).map(({ cause, reason }) => ({ cause, reason })),
@@ -36,6 +34,10 @@ export function resultOf(state: State, ending: Ending, baseline: CheckResult[]):
   const atFinish = finishGates(state).flatMap(({ result }) => result?.checks ?? []);
   const checks = wasUndone ? [] : [...(evidence?.checks ?? []), ...atFinish];
   const findings = evidence ? findingsOn(evidence, CLAIM_ID) : [];
+  // A run that wants a second iteration ends at a limit. That is its budget, if the reviewer has used it up.
+  const isRefused = objections.length + failing(checks).length > 0;
+  const isSentBack = ending.outcome === "max-iterations" || (ending.outcome === "budget" && isRefused);
+  const outcome = isSentBack ? "checks-failed" : ending.outcome;
   return {
     outcome,
     reason: isFinished(outcome) || outcome === "checks-failed" ? null : ending.reason,

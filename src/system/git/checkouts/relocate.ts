@@ -18,9 +18,12 @@ const LARGEST_SCRIPT = 256 * 1024;
 /** Python runs this as it starts. An environment outside the project may have the project installed as editable. */
 const SITE_CUSTOMIZE = `import os, sys
 def _moved(path):
-    old, new = os.environ.get("RALPH_PROJECT_ROOT"), os.environ.get("RALPH_CHECKOUT_ROOT")
+    new = os.environ.get("RALPH_CHECKOUT_ROOT")
     inside = lambda root: (path + os.sep).startswith(root + os.sep)
-    return new + path[len(old):] if old and new and inside(old) and not inside(new) else path
+    for old in map(os.environ.get, ("RALPH_PROJECT_ROOT", "RALPH_ORIGINAL_ROOT")):
+        if old and new and inside(old) and not inside(new):
+            return new + path[len(old):]
+    return path
 _here = os.path.dirname(__file__)
 sys.path[:] = [_moved(path) for path in sys.path if path != _here]
 for _name, _finder in list(sys.modules.items()):
@@ -59,6 +62,8 @@ export class Relocation {
     await mkdir(scratch, { recursive: true });
     await writeFile(join(scratch, "sitecustomize.py"), SITE_CUSTOMIZE);
     const PYTHONPATH = [scratch, moved.PYTHONPATH ?? env.PYTHONPATH].filter(Boolean).join(delimiter);
+    // The project may be a checkout itself, and an editable install then names the folder that it was made from.
+    if (env.RALPH_CHECKOUT_ROOT === this.from) moved.RALPH_ORIGINAL_ROOT = env.RALPH_PROJECT_ROOT;
     return { ...moved, PYTHONPATH, RALPH_PROJECT_ROOT: this.from, RALPH_CHECKOUT_ROOT: this.to };
   }
 
