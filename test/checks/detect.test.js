@@ -1,4 +1,4 @@
-import { detect, stackTools } from "../../src/gates/checks/detect.ts";
+import { detect, stackTools } from "../../src/gates/stacks/detect.ts";
 import { expect, test } from "../support/test.js";
 
 const manifest = (scripts, more) => ({ "package.json": JSON.stringify({ scripts, ...more }) });

@@ -7,7 +7,7 @@ import { UsageError } from "../../core/errors.ts";
 import { applyChoices, type Choices } from "../../engine/settings/choices.ts";
 import { CONFIG_FILE, readConfigFile } from "../../engine/settings/config-file.ts";
 import { PROCESS_FILE, PROMPT_FILES, RULES_FILES, TASK_FILES } from "../../engine/settings/input.ts";
-import { type Detected, detect } from "../../gates/checks/detect.ts";
+import { type Detected, detect } from "../../gates/stacks/detect.ts";
 import { findFiles } from "../../system/files/paths.ts";
 import { Git } from "../../system/git/git.ts";
 import { findRoot } from "../../system/git/repository.ts";
@@ -20,7 +20,7 @@ interface InitOptions {
 }
 
 /** A scaffold describes what `ralph init` found, and what it would write. */
-export interface Scaffold extends Detected, InitOptions {
+export interface Scaffold extends Pick<Detected, "stacks" | "checks">, InitOptions {
   cwd: string;
   /** The root is null if a repository must be created. */
   root: string | null;

@@ -11,7 +11,7 @@ import { checkSandbox } from "../../engine/session/preconditions.ts";
 import { inputWithoutWork, readSettings } from "../../engine/session/setup.ts";
 import type { Choices } from "../../engine/settings/choices.ts";
 import { findTasksFile } from "../../engine/settings/input.ts";
-import { detect } from "../../gates/checks/detect.ts";
+import { detect } from "../../gates/stacks/detect.ts";
 import { TRACKER_NAMES } from "../../services/trackers.ts";
 import { tryLoadLatestRun } from "../../store/runs.ts";
 import { readTextFile } from "../../system/files/text-file.ts";

@@ -2,14 +2,15 @@ import { cpSync, rmSync } from "node:fs";
 import { join, relative } from "node:path";
 import { type CheckResult, failing } from "../../core/checks.ts";
 import { hasWorktree } from "../../core/run-branch.ts";
+import { DEPENDENCY_SIGNS, ofAllStacks } from "../../core/stacks/stacks.ts";
 import { factOfResult, withGateResult } from "../../core/standard-gates.ts";
 import { acceptedOf, required } from "../../core/state.ts";
 import type { StepOf } from "../../core/step.ts";
 import { some } from "../../core/text.ts";
 import { verdictOrNextGate } from "../../core/verdict.ts";
-import { findGenerators } from "../../gates/checks/detect.ts";
 import type { GateStepContext } from "../../gates/gate.ts";
 import { GATES } from "../../gates/gates.ts";
+import { findGenerators } from "../../gates/stacks/detect.ts";
 import { statFile } from "../../system/files/inspect.ts";
 import { foldersAbove } from "../../system/files/paths.ts";
 import { type CleanCheckout, inCleanCheckout } from "../../system/git/checkouts/clean-checkout.ts";
@@ -21,7 +22,7 @@ import { usersCopyOf } from "../work/users-copies.ts";
 import { ask, NoAnswer } from "./ask.ts";
 import { checkFiles, gateContext, runCheckIn } from "./checking.ts";
 
-const DEPENDENCIES = ["node_modules", ".venv", "venv", "vendor", "target"];
+const DEPENDENCIES = [...ofAllStacks("dependencies"), ...DEPENDENCY_SIGNS.map(([name]) => name), "target"];
 /** This cache names the tests that ran, and those that failed. */
 const PYTEST_CACHE = /(?:^|\/)\.pytest_cache\//;
 

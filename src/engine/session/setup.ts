@@ -5,7 +5,7 @@ import { allAgents } from "../../core/agent-choice.ts";
 import { defaultSettings } from "../../core/default-settings.ts";
 import { measureKey } from "../../core/measures.ts";
 import { type Input, planChecks, type Settings } from "../../core/settings.ts";
-import { detect } from "../../gates/checks/detect.ts";
+import { detect } from "../../gates/stacks/detect.ts";
 import { findSecrets, type Secrets } from "../../services/notify/secrets.ts";
 import { previewIssues } from "../../services/preview-issues.ts";
 import { type Destination, findDestination } from "../../services/publish/destination.ts";

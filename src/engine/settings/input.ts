@@ -5,7 +5,7 @@ import type { Input, PinnedPlan, TrackerChoice } from "../../core/settings.ts";
 import { choosePromise } from "../../core/signals.ts";
 import { isOpen } from "../../core/tasks.ts";
 import { boundsIn, withBounds } from "../../gates/bounds/stated-bounds.ts";
-import { detect } from "../../gates/checks/detect.ts";
+import { detect } from "../../gates/stacks/detect.ts";
 import { findFiles } from "../../system/files/paths.ts";
 import { readTextFile } from "../../system/files/text-file.ts";
 import { findPlan } from "../../tasks/find-plans.ts";

@@ -7,7 +7,7 @@ import { gatingChecks, required, type State } from "../../core/state.ts";
 import { notesFor } from "../../core/steering.ts";
 import type { StepOf } from "../../core/step.ts";
 import { applyTaskChanges, assignedTask, eligibleTasks, jobFor, readyTasks } from "../../core/tasks.ts";
-import { detect, stackTools } from "../../gates/checks/detect.ts";
+import { detect, stackTools } from "../../gates/stacks/detect.ts";
 import { readTextFile } from "../../system/files/text-file.ts";
 import { type Changes, describeChanges } from "../../system/git/snapshots/describe-changes.ts";
 import type { Run } from "../context.ts";

@@ -4,13 +4,13 @@ import { type Bound, describeFigure, isWithinBounds, type Measure, measureKey } 
 import type { Input, Settings } from "../../core/settings.ts";
 import { shellQuote } from "../../core/text.ts";
 import type { Git } from "../../system/git/git.ts";
-import { detect } from "../checks/detect.ts";
 import { type Plan, planOf, type Step } from "../guard/checks/plan.ts";
 import { isProduct } from "../guard/checks/scope.ts";
 import { COMPUTED } from "../guard/checks/shell-words.ts";
 import { weakenings } from "../guard/checks/weakened.ts";
 import { joinPath, languageOf, looksLikeTest, relativeTo } from "../guard/paths.ts";
 import { openTrees, type Tree } from "../guard/tree.ts";
+import { detect } from "../stacks/detect.ts";
 import { blankMeasure, usersMeasureOf } from "./bound-measure.ts";
 import { REPORT_HEADING } from "./coverage-reader.ts";
 import { RUNNERS, type Runner } from "./runners.ts";

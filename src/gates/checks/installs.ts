@@ -1,36 +1,19 @@
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
+import { STACKS } from "../../core/stacks/stacks.ts";
 import { shellQuote } from "../../core/text.ts";
 import { statFile } from "../../system/files/inspect.ts";
 import type { Git } from "../../system/git/git.ts";
+import { detect } from "../stacks/detect.ts";
 
 /** In each group, the first lock file that exists gives the install command. Cargo and Go fetch as they build. */
 const LOCK_FILES: Record<string, string>[] = [
   { ".gitmodules": "git submodule update --init --recursive --force" },
-  {
-    "pnpm-lock.yaml": "pnpm install --frozen-lockfile",
-    // Yarn 2 and later accept this flag in place of --immutable.
-    "yarn.lock": "yarn install --frozen-lockfile",
-    "bun.lock": "bun install --frozen-lockfile",
-    "bun.lockb": "bun install --frozen-lockfile",
-    "package-lock.json": "npm ci",
-    "npm-shrinkwrap.json": "npm ci",
-  },
-  { "uv.lock": "uv sync --frozen", "poetry.lock": "poetry install", "Pipfile.lock": "pipenv sync --dev" },
-  { "Gemfile.lock": "bundle install" },
-  { "composer.lock": "composer install" },
+  ...STACKS.map(({ lockFiles }) => lockFiles ?? {}),
 ];
 
-const MANIFESTS = [
-  "package.json",
-  "pyproject.toml",
-  "requirements.txt",
-  "requirements-dev.txt",
-  "setup.py",
-  "go.mod",
-  "Cargo.toml",
-];
+const MANIFESTS = [...STACKS.flatMap(({ language, manifests }) => (language ? manifests : [])), "requirements-dev.txt"];
 
 export interface Install {
   /** The command runs in `cwd`, and is empty when there is nothing to install. */
@@ -39,14 +22,23 @@ export interface Install {
   fingerprint: string;
 }
 
-/** Finds what prepares a worktree: the `chosen` command, or those for the lock files in `cwd` or else at the top. */
+/**
+ * Finds what prepares a worktree: the `chosen` command, or those for the lock files in `cwd` or else at the
+ * top, and in the sub-folders that have checks.
+ */
 export async function findInstall(git: Git, cwd: string, chosen: string | null): Promise<Install> {
   const { root } = git;
+  const checked = detect(cwd).found;
   const found = LOCK_FILES.flatMap((group) => {
-    const candidates = [cwd, root].flatMap((folder) =>
-      Object.entries(group).map(([name, command]) => ({ file: join(folder, name), folder, command })),
-    );
-    return candidates.find(({ file }) => existsSync(file)) ?? [];
+    const firstLockFile = (folders: string[]) =>
+      folders
+        .flatMap((folder) =>
+          Object.entries(group).map(([name, command]) => ({ file: join(folder, name), folder, command })),
+        )
+        .find(({ file }) => existsSync(file));
+    const inner = checked.flatMap(({ stack, folder }) => (stack.lockFiles === group ? join(cwd, folder.path) : []));
+    const choices = [[cwd, root], ...inner.map((folder) => [folder])].map(firstLockFile);
+    return [...new Map(choices.flatMap((each) => (each ? [[each.file, each]] : []))).values()];
   });
   const commands = found.map(({ folder, command }) =>
     folder === cwd ? command : `(cd ${shellQuote(relative(cwd, folder))} && ${command})`,

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import { MAKEFILES } from "../../core/stacks/task-runners.ts";
 import { type Git, nulSplit } from "../../system/git/git.ts";
-import { MAKEFILES } from "./checks/make.ts";
 import type { GuardRequest } from "./context.ts";
 import { isAmong, matchesAny } from "./names.ts";
 import { exemptionIn } from "./objections/checks.ts";

@@ -1,15 +1,15 @@
 // Recognizes what tools install, cache and build. Paths are raw, and have no `/` at the end.
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
+import { DEPENDENCY_SIGNS, namePattern, STACKS } from "../../core/stacks/stacks.ts";
 import { statFile } from "./inspect.ts";
 import { onDisk } from "./raw-paths.ts";
 
-const DEPENDENCY =
-  /(?:^|\/)(?:node_modules|bower_components|jspm_packages|\.pnpm-store|\.yarn|\.pnp\.[\w.]+|\.venv|\.eggs|__pypackages__|[^/]+\.egg-info|\.bundle|vendor\/bundle|Pods|\.dart_tool|\.terraform|\.pixi)$/;
-/** A folder that holds one of these is a Python environment, or Composer's or Go's `vendor`. */
-const DEPENDENCY_SIGNS = ["pyvenv.cfg", "conda-meta", "composer/installed.json", "modules.txt"];
-const CACHE =
-  /(?:^|\/)(?:__pycache__|[^/]+\.pyc|\.\w+_cache|\.hypothesis|\.tox|\.nox|\.gradle|\.coverage|\.nyc_output|\.eslintcache|[^/]+\.tsbuildinfo|\.turbo|\.parcel-cache|\.DS_Store|\.aider[^/]*|\.claude\/settings\.local\.json)$/;
+const DEPENDENCIES = [namePattern("dependencies", "vendored"), /(?:^|\/)(?:\.dart_tool|\.terraform|\.pixi)$/];
+const CACHES = [
+  namePattern("caches"),
+  /(?:^|\/)(?:\.\w+_cache|\.DS_Store|\.aider[^/]*|\.claude\/settings\.local\.json)$/,
+];
 /** Tools keep what is here from one build or test run to the next, or never read it again. */
 const LASTING_OUTPUT =
   /(?:^|\/)(?:build|_build|out|obj|target|coverage|htmlcov|test-results|reports?|logs?|te?mp|\.?cache|\.next|\.nuxt|\.svelte-kit)\/|\.(?:log|o|a|d|class|lock)$|-lock\.\w+$/;
@@ -17,16 +17,18 @@ const LASTING_OUTPUT =
 const OUTPUT_ONLY = /^(.*?\/)??(?:dist|coverage|htmlcov|test-results|\.cache|\.next|\.nuxt|\.turbo)\//;
 /** These folders may hold scripts and source too. */
 const OUTPUT_MIXED = /^(.*?\/)??(?:build|out|target)\//;
-const MANIFESTS = ["package.json", "pyproject.toml", "Cargo.toml", "Makefile", "pom.xml", "build.gradle"];
+const MANIFESTS = STACKS.flatMap(({ manifests }) => manifests);
 /** These folders hold a build's output, which is not the user's own and may be very many files. */
 export const OUTPUT_FOLDERS = ["dist/", "target/", "coverage/", ".next/", ".nuxt/", ".turbo/", ".cache/"];
 
 /** Tells a dependency, which a checkout needs beside it, from a cache, which a checkout makes again. */
 export function toolKindOf(root: string, path: string, isFolder: boolean): "dependency" | "cache" | null {
   const has = (name: string): boolean => isFolder && statFile(onDisk(root, posix.join(path, name))) !== undefined;
-  const isMixDependencies = posix.basename(path) === "deps" && has("../mix.exs");
-  if (DEPENDENCY.test(path) || DEPENDENCY_SIGNS.some(has) || isMixDependencies) return "dependency";
-  return CACHE.test(path) || has("CACHEDIR.TAG") ? "cache" : null;
+  // A sign inside a folder counts whatever the folder is named.
+  const isSigned = ([name, sign]: [string, string]): boolean =>
+    (!sign.startsWith("../") || posix.basename(path) === name) && has(sign);
+  if (DEPENDENCIES.some((each) => each.test(path)) || DEPENDENCY_SIGNS.some(isSigned)) return "dependency";
+  return CACHES.some((each) => each.test(path)) || has("CACHEDIR.TAG") ? "cache" : null;
 }
 
 /** Says whether a file is where builds and test runs usually write. */

@@ -1,18 +1,14 @@
 // Ralph keeps untracked files out of git by these rules, even where the project has no `.gitignore`.
 
 import { join, posix } from "node:path";
+import { ofAllStacks } from "../../core/stacks/stacks.ts";
 import { pathMatcher } from "../files/globs.ts";
 import { readIfAble } from "../files/inspect.ts";
 import { replaceFile } from "../files/record.ts";
 import type { Git } from "./git.ts";
 
 /** These globs match dependencies and caches. */
-export const GENERATED_GLOBS = [
-  ...["node_modules", "bower_components/", ".pnpm-store/", ".yarn/cache/", ".venv/", ".tox/", ".gradle/"],
-  ...["**/vendor/bundle/", "*.egg-info/"],
-  ...["__pycache__/", "*.pyc", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".coverage", ".nyc_output/"],
-  ...[".eslintcache", "*.tsbuildinfo", ".DS_Store"],
-];
+export const GENERATED_GLOBS = [...ofAllStacks("dependencies"), ...ofAllStacks("caches"), ".DS_Store"];
 
 const SECRET_NAMES = [
   ...[".env", ".env.*", "*.env"],

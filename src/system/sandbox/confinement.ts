@@ -4,6 +4,7 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { confinesAgents, confinesChecks } from "../../core/confinement.ts";
+import { STACKS } from "../../core/stacks/stacks.ts";
 import { statFile } from "../files/inspect.ts";
 import { isWithin } from "../files/paths.ts";
 import { Git } from "../git/git.ts";
@@ -17,28 +18,12 @@ import { addedPaths, expandPaths, recordRules, type SandboxRequest, trustedPath 
 import { type Rule, resolveRules, ruleAbove, rulesFor } from "./rules.ts";
 
 /** Each program writes to these folders in an ordinary build. None of them is on PATH. */
-const CACHES: Record<string, string[]> = {
-  sh: ["~/.cache"],
-  npm: ["~/.npm", "$npm_config_cache", "$NPM_CONFIG_CACHE"],
-  pnpm: ["~/.local/share/pnpm/store", "~/.local/state/pnpm", "$PNPM_HOME/store"],
-  yarn: ["~/.yarn/berry", "$YARN_CACHE_FOLDER"],
-  bun: ["~/.bun/install/cache"],
-  deno: ["$DENO_DIR"],
-  python3: ["$PIP_CACHE_DIR"],
-  uv: ["~/.local/share/uv/python", "$UV_CACHE_DIR"],
-  pipenv: ["~/.local/share/virtualenvs"],
-  hatch: ["~/.local/share/hatch"],
-  go: ["~/go/pkg", "$GOPATH/pkg", "$GOMODCACHE", "$GOCACHE"],
-  cargo: ["~/.cargo/registry", "~/.cargo/git", "$CARGO_HOME/registry", "$CARGO_HOME/git", "$CARGO_TARGET_DIR"],
-  java: ["~/.m2/repository", "~/.m2/wrapper", "~/.gradle", "$GRADLE_USER_HOME"],
-  sbt: ["~/.ivy2", "~/.sbt"],
-  dotnet: ["~/.nuget/packages", "~/.local/share/NuGet", "~/.dotnet"],
-  bundle: ["~/.bundle/cache"],
-  composer: ["~/.composer/cache"],
-  mix: ["~/.hex"],
-  dart: ["~/.pub-cache"],
-  ccache: ["$CCACHE_DIR"],
-};
+const CACHES: [program: string, folders: string[]][] = [
+  ...STACKS.flatMap(({ homeCaches = {} }) => Object.entries(homeCaches)),
+  ["sh", ["~/.cache"]],
+  ["sbt", ["~/.ivy2", "~/.sbt"]],
+  ["dart", ["~/.pub-cache"]],
+];
 
 /** These caches are writable if they exist. Cargo's are its lock files, beside a `bin` folder that stays read-only. */
 const OTHER_CACHES = [
@@ -73,7 +58,7 @@ export async function openConfinement(request: SandboxRequest): Promise<Sandbox 
   const git = new Git(root, env);
   const [{ own, common }, signing] = await Promise.all([gitFolders(git), signingRules(git)]);
 
-  const caches = expandCaches([...Object.values(CACHES).flat(), ...OTHER_CACHES], env);
+  const caches = expandCaches([...CACHES.flatMap(([, folders]) => folders), ...OTHER_CACHES], env);
   const rulesOf = (needs: SandboxNeeds | undefined): Rule[] => {
     if (!request.isDry)
       makeFolders([...cachesToMake(env), ...(needs?.folders ?? []), ...(place?.temporary ? [place.temporary] : [])]);
@@ -162,7 +147,7 @@ function movableAbove({ path, access }: Rule, rules: Rule[]): string[] {
 
 /** A command cannot make a folder in the read-only home folder, so the installed programs' caches are made for it. */
 function cachesToMake(env: NodeJS.ProcessEnv): string[] {
-  const installed = Object.entries(CACHES).flatMap(([program, folders]) => (which(program, env) ? folders : []));
+  const installed = CACHES.flatMap(([program, folders]) => (which(program, env) ? folders : []));
   return expandCaches(installed, env);
 }
 

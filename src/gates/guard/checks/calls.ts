@@ -1,11 +1,12 @@
 import { posix } from "node:path";
+import { MAKEFILES } from "../../../core/stacks/task-runners.ts";
 import { shellQuote } from "../../../core/text.ts";
 import { isAmong, type Names } from "../names.ts";
 import { joinPath } from "../paths.ts";
 import { matches } from "../patterns.ts";
 import { TOOLS } from "../tools/tools.ts";
 import { readConfig } from "./config.ts";
-import { MAKEFILES, recipeLines } from "./make.ts";
+import { recipeLines } from "./make.ts";
 import type { Plan } from "./plan.ts";
 import { Settings } from "./settings.ts";
 import type { Variables } from "./shell.ts";

@@ -8,7 +8,6 @@ interface Rule {
 /** Make carries on when an `ignored` line fails. */
 type RecipeLine = { script: string; ignored: boolean };
 
-export const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 const ASSIGNMENT = /^(?:export +)?([\w.]+) *([:?+]*)= *([^#]*)/;
 const RULE = /^([^\s#:][^#:]*):(?!:*=):?([^#;]*)(?:;(.*))?/;
 const REFERENCE = /\$\$|\$[({](\w+)[)}]/g;

@@ -1,5 +1,6 @@
 import { constants, cpSync, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { namePattern } from "../../../core/stacks/stacks.ts";
 import { digest } from "../../digest.ts";
 import { statFile } from "../../files/inspect.ts";
 import { toRaw } from "../../files/raw-paths.ts";
@@ -9,10 +10,9 @@ import type { Snapshots } from "../snapshots/snapshots.ts";
 import { Relocation } from "./relocate.ts";
 
 /** A test run makes these again, and they may hold the project's own paths. */
-const MADE_AGAIN =
-  /^(?:__pycache__|\.\w+_cache|\.nyc_output|\.coverage|coverage|htmlcov|test-results|target|\.tox|\.nox|\.gradle|.*\.tsbuildinfo)$/;
+const MADE_AGAIN = [namePattern("caches"), /(?:^|\/)(?:\.\w+_cache|coverage|htmlcov|test-results|target)$/];
 /** A test run may need these folders, and may also write to them. */
-const BUILT = /^(?:dist|_?build|\.build|out|lib|bin|obj)$/;
+const BUILT = namePattern("output");
 /** Tools keep their caches in these folders of `node_modules`. */
 const PACKAGE_CACHE = /^\.(?:cache|vite|vite-temp|vitest|tmp)$/;
 const CARGO_BUILDS = "cargo";
@@ -51,7 +51,7 @@ export function inScratchCopy<T>(
     rmSync(index, { force: true });
 
     for (const path of (await snapshots.pathsOutside()).map((entry) => entry.replace(/\/$/, ""))) {
-      const isWanted = !MADE_AGAIN.test(basename(path)) && !folder.startsWith(`${join(git.root, path)}/`);
+      const isWanted = !MADE_AGAIN.some((each) => each.test(path)) && !folder.startsWith(`${join(git.root, path)}/`);
       if (isWanted && freePlace(root, path)) await addIgnored(relocation, path);
     }
     for (const [path, target] of aliases) {

@@ -1,0 +1,81 @@
+// Reads the commands that a project has named, for each program that runs such commands.
+import { type Folder, field, type ScriptRunner, strings } from "../../core/stacks/stack.ts";
+import { JUSTFILES, MAKEFILES, TASKFILES } from "../../core/stacks/task-runners.ts";
+import { parseMakefile } from "../guard/checks/make.ts";
+
+/** A script's text has the names of those that it calls, each on a line of its own or after a runner. */
+type Scripts = [name: string, text: string][];
+
+const JUST_RECIPE = /^@?([\w-]+)((?: +[^:\n]*)?):(?!=)(.*)((?:\n(?:[ \t].*)?)*)/gm;
+const CALL = /(?:^|@|\b(?:run|run-[sp]|npm-run-all2?|pnpm|yarn|task|just|make|composer) |npm:)((?:[\w:.*-]+ ?)+)/gm;
+
+const READERS: Record<ScriptRunner, (folder: Folder) => Scripts> = {
+  npm(folder) {
+    const scripts = entries(field(folder.data("package.json"), "scripts")).flatMap(([name, text]): Scripts => {
+      const isReal = typeof text === "string" && text.trim() !== "" && !/^echo .*no test specified/.test(text);
+      return isReal ? [[name, text]] : [];
+    });
+    return scripts.map(([name, text]) => [name, `${text}\npre${name}\npost${name}`]);
+  },
+  composer: (folder) =>
+    entries(field(folder.data("composer.json"), "scripts")).map(([name, text]) => [name, strings(text).join("\n")]),
+  deno: (folder) =>
+    entries(field(folder.data("deno.json") ?? folder.data("deno.jsonc"), "tasks")).map(([name, task]) => [
+      name,
+      [task, field(task, "command"), field(task, "dependencies")].flatMap(strings).join("\n"),
+    ]),
+  make(folder) {
+    const { rules } = parseMakefile(folder.read(...firstOf(folder, MAKEFILES)));
+    return [...rules].map(([name, { needs, recipe }]) => [name, [...needs, ...recipe].join("\n")]);
+  },
+  just: (folder) =>
+    [...folder.read(...firstOf(folder, JUSTFILES)).matchAll(JUST_RECIPE)].flatMap(
+      ([, name = "", parameters = "", needs = "", body]): Scripts => {
+        const isRequired = /(?:^| )[+$]*\w[\w-]*(?: |$)/.test(parameters.replace(/ *= *(?:"[^"]*"|'[^']*'|\S+)/g, "="));
+        return isRequired ? [] : [[name, `${needs.replace(/[()&]/g, "").trim()}${body}`]];
+      },
+    ),
+  task: (folder) =>
+    firstOf(folder, TASKFILES)
+      .flatMap((file) => entries(field(folder.data(file), "tasks")))
+      .filter(([, task]) => !["internal", "requires", "prompt", "watch"].some((key) => field(task, key)))
+      .map(([name, task]) => {
+        const steps = [task, ...["dir", "deps", "cmd", "cmds"].map((key) => field(task, key))].flat();
+        return [
+          name,
+          steps.flatMap((step) => [step, field(step, "cmd"), field(step, "task")].flatMap(strings)).join("\n"),
+        ];
+      }),
+};
+
+/** Gives each script's text, followed by that of every script that it calls. */
+export function readScripts(folder: Folder, runner: ScriptRunner): Map<string, string> {
+  const scripts = new Map(READERS[runner](folder));
+  const called = (text: string): string[] =>
+    [...text.matchAll(CALL)]
+      .flatMap(([, names = ""]) => names.split(" "))
+      .flatMap((name) => (name.includes("*") ? [...scripts.keys()].filter(startsLike(name)) : name))
+      .filter((name) => scripts.has(name));
+  const calls = new Map([...scripts].map(([name, text]) => [name, name.startsWith(".") ? [] : called(text)]));
+  const wholeText = (name: string): string => {
+    const reached = new Set([name]);
+    for (const each of reached) for (const next of calls.get(each) ?? []) reached.add(next);
+    return [...reached].map((each) => scripts.get(each)).join("\n");
+  };
+  // A generated Makefile has thousands of rules for files, which nothing asks about.
+  const names = [...scripts.keys()].filter((name) => /^\.?[\w:-]+$/.test(name));
+  return new Map(names.map((name) => [name, wholeText(name)]));
+}
+
+function startsLike(glob: string): (name: string) => boolean {
+  const start = glob.slice(0, glob.indexOf("*"));
+  return (name) => start !== "" && name.startsWith(start);
+}
+
+function entries(value: unknown): [string, unknown][] {
+  return typeof value === "object" && value !== null ? Object.entries(value) : [];
+}
+
+function firstOf(folder: Folder, names: string[]): string[] {
+  return names.filter((name) => folder.has(name)).slice(0, 1);
+}
