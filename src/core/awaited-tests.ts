@@ -10,6 +10,9 @@ import { some } from "./text.ts";
 const SYNTAX_ERROR =
   /\b(?:Syntax|Indentation)Error\b(?!.*\bexport (?:named|'))|\.go:\d+:\d+: (?:syntax error|expected )/;
 
+/** Rust and TypeScript give these errors for a function, type, module, method or field that does not exist. */
+const MISSING_NAME = /\berror(?:\[E0(?:412|422|425|432|433|599|609)\]| TS2(?:304|305|307|339|724)\b)/;
+
 type Work = Pick<Evidence, "checks" | "onlyAddsTests"> & { claims: Pick<Evidence["claims"], "subject" | "claimed"> };
 
 /**
@@ -28,11 +31,19 @@ export function expectedFailures(state: State, { onlyAddsTests, claims, checks }
     if (!before) continue;
     if (regressed(before, now) && (now.timedOut || now.measure || breaksOldTests(before, now))) return [];
     if (regressed(before, now) && now.tests.unloaded && SYNTAX_ERROR.test(now.excerpt)) return [];
-    const wereRed = new Set(redTests(before));
-    const tests = redTests(now).filter((name) => !wereRed.has(name));
-    if (tests.length > 0) awaited.push({ command: now.command, tests, areNamed: !now.tests.unloaded });
+    const wereRed = new Set(failuresIn(before));
+    const tests = failuresIn(now).filter((name) => !wereRed.has(name));
+    const areNamed = now.tests.failed.length > 0 && !now.tests.unloaded;
+    if (tests.length > 0 && (before.counts || redTests(now).length > 0))
+      awaited.push({ command: now.command, tests, areNamed });
   }
   return awaited;
+}
+
+/** If a compiler stops the tests for want of a name, and no file is named, the check's command stands for them. */
+function failuresIn(result: CheckResult): string[] {
+  const named = redTests(result);
+  return named.length === 0 && !result.passed && MISSING_NAME.test(result.excerpt) ? [result.command] : named;
 }
 
 /** Where a runner does not name the tests that pass, its counts tell. They tell nothing if a file did not load. */
@@ -84,7 +95,7 @@ export function turnedGreen({ tasks, accepted }: State, task: string, checks: re
   const awaited = tasks.flatMap(({ closed }) => closed?.awaits ?? []);
   const wasRed = ({ command, tests }: AwaitedTests): boolean => {
     const before = resultOf(accepted?.checks ?? [], command);
-    return before !== undefined && redTests(before).some((name) => tests.includes(name));
+    return before !== undefined && failuresIn(before).some((name) => tests.includes(name));
   };
   const tests = awaited.flatMap((each) => (wasRed(each) && passes(each, checks) ? each.tests : []));
   const text = "it makes the failing test of another task pass";

@@ -80,7 +80,7 @@ export interface Closing {
 export interface AwaitedTests {
   command: string;
   tests: string[];
-  /** If a test did not load or compile, `tests` has the name of its file, which no passing test will have. */
+  /** If a test did not load or compile, `tests` has its file or its check, whose name no passing test will have. */
   areNamed: boolean;
 }
 

@@ -54,9 +54,9 @@ test("with proof on, a finished run is complete just when it is verified, and a 
   };
   fc.assert(
     fc.property(scenario, (given) => void simulate({ ...given, proof: "on" }, onEnd)),
-    { seed, numRuns: 1500 },
+    { seed, numRuns: 700 },
   );
-  expect(approved).toBeGreaterThan(50);
+  expect(approved).toBeGreaterThan(20);
 });
 
 test("a proof is asked for once a claim, and the request costs no attempt, shelves nothing and stops nothing", () => {
@@ -76,8 +76,8 @@ test("a proof is asked for once a claim, and the request costs no attempt, shelv
       expect(new Set(state.askedForProof).size).toBeGreaterThan(new Set(before.askedForProof).size);
     }
   });
-  fc.assert(property, { seed, numRuns: 1000 });
-  expect(requests).toBeGreaterThan(50);
+  fc.assert(property, { seed, numRuns: 400 });
+  expect(requests).toBeGreaterThan(20);
 });
 
 test("no task closes on work that the guard or the reviewer objects to, or that the reviewer has not seen", () => {

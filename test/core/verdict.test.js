@@ -137,6 +137,7 @@ const RULES = {
   "adding a failing test": [
     ["the task closes provisionally", ADDS_RED, awaits("new")],
     ["the test need not load", { ...ADDS_RED, checks: [unloaded("a_test.go")] }, awaits("a_test.go")],
+    ["a compiler may stop the tests for want of a name", { ...ADDS_RED, before: [withCounts(green("test"), 1, 0)], checks: [{ ...red("test"), excerpt: "error[E0425]: cannot find function `half`" }] }, awaits("test")],
     ["it may lack an export", { ...ADDS_RED, checks: [unloaded("a.test.js", "SyntaxError: The requested module './a.js' does not provide an export named 'b'")] }, awaits("a.test.js")],
     ["it is refused if it cannot be parsed", { ...ADDS_RED, checks: [unloaded("a.test.js", "SyntaxError: Unexpected end of input")] }, refused("regression")],
     ["the type checker may fail with it", { ...ADDS_RED, before: [...ADDS_RED.before, green("tsc")], checks: [...ADDS_RED.checks, red("tsc")] }, awaits("new")],

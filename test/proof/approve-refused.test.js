@@ -1,3 +1,4 @@
+import { Session } from "../plugin/support.js";
 import { expect, test } from "../support/test.js";
 import { CHECK, expectEnding, nodeProject, provers, testOf, writes } from "./person.js";
 
@@ -74,6 +75,20 @@ test.for([
   const run = await p.agent(`${script}; claim`).run(...flags);
   expect(run).toMatchObject({ code: 5, stdout: expect.not.stringContaining("ralph approve") });
   expect(await p.ralph("approve", "T1")).toExit(64);
+});
+
+test("a run of the plugin gets the same from a terminal", async ({ project }) => {
+  const p = nodeProject(project, "- [ ] T1 Remove the test\n", KEPT).agent("exit 1", "claude");
+  const session = new Session(p);
+  await session.type('/ralph-loop --check "node --test" --no-review');
+  for (const attempt of [1, 2]) {
+    p.sh(`${REMOVES}; echo ${attempt} > notes.txt`);
+    await session.stop("<promise>TASK_DONE</promise>");
+  }
+  await expectEnding(p, "blocked");
+  expect(await p.ralph("approve", "T1")).toExit(0);
+  await expectEnding(p, "complete");
+  expect([p.has("test/twice.test.js"), p.dirty()]).toEqual([false, ""]);
 });
 
 test("a bare approval does the same for a prompt", async ({ project }) => {

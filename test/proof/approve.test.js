@@ -1,3 +1,4 @@
+import { Session } from "../plugin/support.js";
 import { expect, taskList, test } from "../support/test.js";
 import { expectEnding, provers } from "./person.js";
 
@@ -50,6 +51,18 @@ test("approving held work proves it, and releasing a gate does not", async ({ pr
   expect(await p.ralph("approve", "T1", "T2")).toExit(0);
   expect(await p.ralph("resume")).toExit(7);
   expect(await provers(p)).toEqual({ T1: "person", T2: "" });
+});
+
+test("the Claude Code session that did the work cannot approve it", async ({ project }) => {
+  const p = unprovable(project, 1);
+  const session = new Session(p);
+  await session.type("/ralph-loop --check true --no-review");
+  p.write({ "notes.txt": "1\n" });
+  await session.stop("<promise>TASK_DONE</promise>");
+  await expectEnding(p, "unproven");
+  expect(await p.start(["approve", "T1"], { env: session.env }).done).toExit(64);
+  expect(await p.ralph("approve", "T1")).toExit(0);
+  await expectEnding(p, "complete");
 });
 
 test("a blocked task outranks an unproven one", async ({ project }) => {

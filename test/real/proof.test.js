@@ -129,6 +129,19 @@ test.for(Object.keys(RUNNERS))(
   },
 );
 
+test.for(Object.keys(RUNNERS))(
+  "with %s, a test of a missing function proves its own task and the one that writes the function",
+  async (name, { project }) => {
+    const runner = RUNNERS[name];
+    const { p, first } = start(project, runner);
+    p.write({ "TASKS.md": taskList(2) });
+    const tests = first + runner.test("halves", "half(8)", 4);
+    writing(p, [runner.files(runner.size, "", tests), runner.files(runner.size, runner.half, tests)]);
+    expect(await p.run("--check", runner.check)).toExit(0);
+    expect([(await p.status()).proofs.map(({ by }) => by), p.calls()]).toEqual([[["test"], ["test"]], 2]);
+  },
+);
+
 test("a Rust integration test is reached, though an older unit test fails on the spoiled code", async ({ project }) => {
   const { p, first } = start(project, CARGO);
   const integration = "#[test]\nfn halves() {\n    assert_eq!(calc::half(8), 4);\n}\n";

@@ -2,6 +2,8 @@ import { headline } from "../../core/describe.ts";
 import { UsageError } from "../../core/errors.ts";
 import { isFinished } from "../../core/events.ts";
 import { describeNeed, type Need, needsOf, replyCommand } from "../../core/needs.ts";
+import { needsProof } from "../../core/proof.ts";
+import type { State } from "../../core/state.ts";
 import { taskLabel } from "../../core/tasks.ts";
 import { oneLine } from "../../core/text.ts";
 import { type Approval, findApprovals, sendApproval } from "../../store/approvals.ts";
@@ -28,6 +30,7 @@ export async function approve({ args, flags }: Invocation): Promise<number> {
   const describe = (each: Approval): string =>
     `${each.kind === "gate" ? "Released" : "Approved the work of"} ${subjectOf(each)}.`;
   const approvals = findApprovals(run.state, args);
+  refuseOwnSession(run.state, approvals);
   const done = approvals.map(describe);
   const restores = approvals.some(({ kind }) => kind === "refused");
   if (restores && !run.holder) return (await import("./restore.ts")).restoreNow(run, approvals, done);
@@ -35,7 +38,7 @@ export async function approve({ args, flags }: Invocation): Promise<number> {
   await confirm(
     run,
     ...done,
-    ...(restores ? ["The run restores that work, and checks it, once its task in hand is over."] : []),
+    ...(restores ? ["The run restores that work, and checks it, once the tasks under way are over."] : []),
   );
   return 0;
 }
@@ -51,6 +54,18 @@ async function steeredRun(flags: Invocation["flags"]): Promise<StoredRun> {
   if (steer.isOwnAgent(process.env, run.state))
     throw new UsageError("An agent cannot steer its own run.", "That is for a person to do, from another terminal.");
   return run;
+}
+
+/** With the plugin, the agent is a Claude Code session, and its commands cannot be told from what a person types there. */
+function refuseOwnSession(state: State, approvals: Approval[]): void {
+  const session = state.agent.conversation?.id;
+  if (session === undefined || session !== process.env.CLAUDE_CODE_SESSION_ID) return;
+  if (approvals.some(({ kind }) => kind === "refused" || (kind !== "gate" && needsProof(state)))) {
+    throw new UsageError(
+      "The Claude Code session that did the work cannot approve it.",
+      "That is for a person to do, from another terminal.",
+    );
+  }
 }
 
 function subjectOf(need: Need | Approval): string {

@@ -40,9 +40,9 @@ export function resumeRun(host: Host, address: Resumed, settings: Settings): Pro
 /** Resumes a run only to restore the work that a person has approved. Its other blocked tasks stay as they are. */
 export function restoreInRun(host: Host, address: RunAddress): Promise<Ending> {
   return withSession(host, address, (session) => {
-    const { conversation: _, ...agent } = session.state.agent;
+    const { settings, agent } = session.state;
     recordMail(session);
-    session.record({ type: "run-resumed", settings: session.state.settings, agent, callsNoAgent: true });
+    session.record({ type: "run-resumed", settings, agent, callsNoAgent: true });
     return runToEnd(host, session);
   });
 }
