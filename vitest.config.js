@@ -21,7 +21,7 @@ const SLOW = [
   "test/run/{after-a-crash,clean-checkout,crash,guard,hidden-check,limits,opinions,protection,roster,steering,timer}.test.js",
   "test/run/{approval-diff,guard-lifted,leftovers}.test.js",
   "test/secrets/{commits,files}.test.js",
-  "test/tasks/{coming-from,command,contract,gates,structured,withdrawn}.test.js",
+  "test/tasks/{coming-from,command,contract,gates,structured,tools-run,withdrawn}.test.js",
   "test/tasks/trackers/{faults,limits,reading,runs}.test.js",
   "test/views/{dashboard,dashboard-tabs,report,screen,screen-watch}.test.js",
   "test/workspace/{dropped-commits,exact-restores,nothing-lost,persons-commits,users-copies,hooks,left-out}.test.js",

@@ -1,8 +1,10 @@
 // The formats are told apart by a file's name and by what its tool always writes in it. Each brings a parser, so only the
 // one in use is loaded.
-import { join } from "node:path";
+
+import { dirname, join } from "node:path";
 import type { PinnedPlan } from "../core/settings.ts";
 import { readIfAble } from "../system/files/inspect.ts";
+import { findFiles } from "../system/files/paths.ts";
 import { withoutBom } from "../system/files/text-file.ts";
 import { findFrontMatter } from "./common/front-matter.ts";
 import { soleFile } from "./list-files.ts";
@@ -25,6 +27,9 @@ export interface FormatRow {
 
 const JSON_FILE = /\.jsonc?$/i;
 const YAML_FILE = /\.ya?ml$/i;
+const BEADS_DATABASES = ["dolt", "embeddeddolt", "beads.db"];
+const BEADS_NOTICE =
+  "Ralph reads and marks the export of beads, and not its database. Refresh the file with `bd export -o FILE` before a run, turn `export.auto` off during it, and take the marks back with `bd import FILE`";
 
 const json = async () => (await import("./structured/json.ts")).readJson;
 const yaml = async () => (await import("./structured/yaml.ts")).readYaml;
@@ -52,9 +57,17 @@ const FORMATS: Record<string, FormatRow> = {
   },
   beads: {
     matches: ({ path }) => /\.jsonl$/i.test(path),
-    async load() {
+    async load(path) {
       const { structuredFormat, eachLine, beads } = await structured();
-      return structuredFormat(eachLine(await json()), beads);
+      const format = structuredFormat(eachLine(await json()), beads);
+      const notices = findFiles(dirname(path), BEADS_DATABASES).length > 0 ? [BEADS_NOTICE] : [];
+      return {
+        ...format,
+        read(text, known) {
+          const plan = format.read(text, known);
+          return { ...plan, notices: [...notices, ...plan.notices] };
+        },
+      };
     },
   },
   "Task Master": {
@@ -108,6 +121,7 @@ const FORMATS: Record<string, FormatRow> = {
       /^### (?:Task|Iteration) \d/m.test(text) &&
       (path.includes("/docs/plans/") || /^## Validation Commands/m.test(text)),
     load: async () => (await markdown()).ralphexFormat,
+    specs: (_, plan) => [plan.replace(/(?:-implementation)?(?:-plan)?\.md$/i, "-design.md")],
   },
 };
 

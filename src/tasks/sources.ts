@@ -92,7 +92,9 @@ function textOf(list: string): string {
 }
 
 /** Refuses a plan that could never be finished. */
-export function validatePlan({ tasks, notices }: Plan, file: string): void {
+export function validatePlan({ tasks, notices, backup }: Plan, file: string): void {
+  if (tasks.length === 0 && !soleFile(backup))
+    throw new UsageError(`${file} is not a file.`, "Name a text file, or a folder with a file for each task.");
   for (const { id, line, unknownDependencies } of tasks) {
     const [unknown] = unknownDependencies;
     if (unknown === undefined) continue;

@@ -68,14 +68,17 @@ test("`tasks --json` lists a mixed plan, and names the line that it could not re
   const result = await project({ "TASKS.md": fixture("epics.md") }).ralph("tasks", "--json");
   expect(JSON.parse(result.stdout)).toMatchObject([
     { id: "draw-the-beds", status: "done", line: 10 },
-    { id: "plant-list", status: "open" },
+    { id: "plant-list", status: "done" },
     { id: "verify@beds", status: "open" },
     { id: "#4", status: "done" },
     { id: "T005", status: "open", dependsOn: ["#4"], files: ["src/week.js", "test/week.test.js"] },
     { id: "verify@watering", status: "open" },
     { id: "moon-phases", status: "optional" },
   ]);
-  expect(result.stderr).toBe("TASKS.md, line 16: [?] is not a mark that Ralph knows, so this is not a task.\n");
+  expect(result.stderr).toBe(
+    "TASKS.md, line 16: [?] is not a mark that Ralph knows, so this is not a task.\n" +
+      "TASKS.md, line 13: this task is marked as done, so it is not run, although a step is open.\n",
+  );
 });
 
 test("`tasks` shows a table", async ({ project }) => {

@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, inject, test } from "vitest";
 import { UsageError } from "../../src/core/errors.ts";
@@ -12,8 +12,8 @@ import { openTaskSource } from "../../src/tasks/sources.ts";
  * @property {number[]} [after] The positions of the earlier seeds that it waits for.
  */
 
-const THREE = [{ title: "Sand" }, { title: "Paint", body: "Two coats of white." }, { title: "Wax" }];
-const done = (...titles) => THREE.map((seed) => ({ ...seed, done: titles.includes(seed.title) }));
+export const THREE = [{ title: "Sand" }, { title: "Paint", body: "Two coats of white." }, { title: "Wax" }];
+export const done = (...titles) => THREE.map((seed) => ({ ...seed, done: titles.includes(seed.title) }));
 
 /** Uses a source as a run does: it remembers the tasks, and the list as it last left it. */
 class Visitor {
@@ -43,7 +43,7 @@ class Visitor {
   }
 }
 
-async function visit(source) {
+export async function visit(source) {
   const run = new Visitor(source);
   return { run, first: await run.look() };
 }
@@ -150,7 +150,7 @@ export function taskSourceContract(name, make, hasOnlyTitles = false) {
 }
 
 /** The ways in which people's editors save one file. */
-const SAVED = {
+export const SAVED = {
   "as it is": (text) => text,
   "with a BOM": (text) => `\ufeff${text}`,
   "with CRLF": (text) => text.replaceAll("\n", "\r\n"),
@@ -264,56 +264,5 @@ export function taskFileContract(name, { file, render, chain = 10_000, hasOnlyTi
         const { run } = await start(render(seeds));
         expect(ready(await run.mark({ "Step 0": "done" }))).toEqual(["Step 1"]);
       });
-  });
-}
-
-/**
- * The contract of every source, and what a folder with a file for each task must do besides.
- * @param {string} name
- * @param {(seeds: (Seed & {done?: boolean})[]) => Record<string, string>} render Each file's text, by its name.
- */
-export function taskFolderContract(name, render) {
-  const create = (files) => {
-    const path = join(mkdtempSync(join(inject("scratch"), "list-")), "tasks");
-    const save = (now) => {
-      rmSync(path, { recursive: true, force: true });
-      mkdirSync(path);
-      for (const [file, text] of Object.entries(now)) writeFileSync(join(path, file), text);
-    };
-    save(files);
-    const bytes = () =>
-      Object.fromEntries(readdirSync(path).map((file) => [file, readFileSync(join(path, file), "utf8")]));
-    return { path, save, bytes, source: openTaskSource(dirname(path), "tasks") };
-  };
-
-  taskSourceContract(name, async (seeds) => {
-    const { source, save } = create(render(seeds));
-    return { source, add: (seed) => save(render([...seeds, seed])) };
-  });
-
-  test.for(Object.entries(SAVED))(`${name}, saved %s, changes only by its marks`, async ([, saved]) => {
-    const files = (seeds) =>
-      Object.fromEntries(Object.entries(render(seeds)).map(([file, text]) => [file, saved(text)]));
-    const { source, save, bytes } = create(files(THREE));
-    const { run } = await visit(source);
-    for (const tampered of [done("Sand", "Wax"), THREE.slice(1), []]) {
-      save(files(tampered));
-      await run.write();
-      expect(bytes()).toEqual(files(THREE));
-    }
-    for (const status of ["in-progress", "blocked", "open", "in-progress", "done"]) await run.mark({ Paint: status });
-    expect(bytes()).toEqual(files(done("Paint")));
-  });
-
-  test(`${name} is recovered after its folder was deleted, and keeps a file that is no task`, async () => {
-    const { source, path, save, bytes } = create(render(THREE));
-    const { first } = await visit(source);
-    rmSync(path, { recursive: true });
-    await expect(source.read([])).rejects.toBeInstanceOf(UsageError);
-    await source.recover(first.backup);
-    expect(bytes()).toEqual(render(THREE));
-    save({ ...render([{ title: "Mow" }]), "sketch.svg": "<svg/>" });
-    await source.recover(first.backup);
-    expect(bytes()).toEqual({ ...render(THREE), "sketch.svg": "<svg/>" });
   });
 }

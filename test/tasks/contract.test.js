@@ -1,4 +1,5 @@
-import { taskFileContract, taskFolderContract } from "./contract.js";
+import { taskFileContract } from "./contract.js";
+import { taskFolderContract } from "./folder-contract.js";
 
 const lines = (...all) => `${all.flat().filter(Boolean).join("\n")}\n`;
 const waitsFor = ({ after = [] }, seeds) => after.map((at) => seeds[at].title);

@@ -1,4 +1,5 @@
-import { expect, taskList, test } from "../support/test.js";
+import { expect, taskList } from "../support/test.js";
+import { RUN, test } from "../views/screen-terminal.js";
 
 const backlogTask = (id, status, after = "") =>
   `---\nid: task-${id}\ntitle: Step ${id}\nstatus: ${status}\ndependencies: [${after}]\n---\n\n- [ ] #1 It works\n`;
@@ -42,6 +43,22 @@ test.concurrent("marks in a folder of tasks are no work, and a blocked task stay
     "blocked",
   ]);
   expect([p.has("task-2.txt"), p.dirty()]).toEqual([false, ""]);
+});
+
+test.concurrent("a killed agent's marks in a folder that git ignores are undone", async ({ project }) => {
+  const p = project({ ...backlog("To Do"), ".gitignore": "backlog/\n" }).agent(
+    `if [ $CALL = 1 ]; then edit 's/In Progress/Done/' backlog/tasks/task-2*; rm backlog/tasks/task-1*; hang; fi; work; claim`,
+  );
+  const { child, done } = p.startRun();
+  await p.agentReaches("hanging");
+  child.kill("SIGKILL");
+  await done;
+  await p.allGone();
+  expect(await p.ralph("resume")).toExit(0);
+  expect([contents(p, backlog("Done")), p.tracked()]).toEqual([
+    backlog("Done"),
+    [".gitignore", "task-1.txt", "task-2.txt"],
+  ]);
 });
 
 const PLANS = {
@@ -113,6 +130,21 @@ test.concurrent("of several plans the one with open work is taken, and the usual
   expect((await p.run()).stderr).toContain("more than one plan: PLAN.md, specs/1-a/tasks.md");
   p.write({ "PROMPT.md": "Go." });
   expect(await chosen()).toBe(null);
+});
+
+test("a person at a terminal chooses among several plans", async ({ project, terminal }) => {
+  const p = project({ "PLAN.md": taskList(1), "specs/1-a/tasks.md": "- [ ] T7 A\n" }).agent("work; claim");
+  const t = terminal(p, RUN);
+  await t.shows(/Which plan.*PLAN\.md.*specs\/1-a\/tasks\.md/s);
+  t.press("Down");
+  t.press("Enter");
+  await t.shows("Complete");
+  expect([p.has("T7.txt"), p.has("T1.txt")]).toEqual([true, false]);
+});
+
+test.concurrent("beads with a database are told how to keep it in step", async ({ project }) => {
+  const p = project({ ".beads/issues.jsonl": '{"id":"s-a","title":"Cut","status":"open"}\n', ".beads/beads.db": "" });
+  expect((await p.ralph("tasks")).stderr).toContain("bd import");
 });
 
 test.concurrent("validation commands are checks, which the agent cannot edit away", async ({ project }) => {

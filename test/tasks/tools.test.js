@@ -168,6 +168,7 @@ describe("headings", () => {
     ["## [ ] Paint\nIn white.", ["open paint"]],
     ["## [x] Phase 1: Walls\n- [ ] T1 Cut\n## [ ] M2: Roof\n### [ ] T2 Tile", ["open T1", "open T2"]],
     ["## Task 1: Cut\n- [x] a\n### [ ] Measure", ["open 1"]],
+    ["## Task 1: Show a ✅\n- [ ] a\n## Task 2: Nail ✅ DONE\n- [ ] b", ["open 1", "done 2"]],
     ["## Task 1: Mark the order complete\n- [ ] a", ["open 1"]],
     ...["✅ COMPLETED", "✅", "(Done)", "[COMPLETE]", "- DONE", "**✅ Complete** (2026-01-02)"].map((remark) => [
       `#### Task 1.1: Cut ${remark}\r\n#### Task 1.2: Nail\r\n`,
@@ -186,7 +187,7 @@ describe("headings", () => {
 
   test.for([
     ["- [ ] T1 Cut\n  - [ ] a\n", "- [x] T1 Cut\n  - [ ] a\n"],
-    ["## Task 1: Cut\n- [ ] a\n", "## Task 1: Cut ✅\n- [ ] a\n"],
+    ["## Task 1: Cut\n- [ ] a\n", "## Task 1: Cut ✅ Done\n- [ ] a\n"],
     ["- [ ] T1 Cut\n## Success criteria\n- [ ] Dry\n", "- [ ] T1 Cut\n## Success criteria\n- [x] Dry\n"],
   ])("no later run can take an agent's tick in %j for a person's", async ([before, now]) => {
     expect(await settled("PLAN.md", before, {}, now)).toBe(before);

@@ -12,6 +12,7 @@ import { Git } from "../../system/git/git.ts";
 import { findRoot } from "../../system/git/repository.ts";
 import { newRunId, projectFolder, ralphHome } from "../../system/home.ts";
 import { retryUntil } from "../../system/http/http.ts";
+import { soleFile } from "../../tasks/list-files.ts";
 import { isBlankList } from "../../tasks/markdown/blank.ts";
 import { openTaskSource, validatePlan } from "../../tasks/sources.ts";
 import { field, print } from "../../ui/text/terminal.ts";
@@ -57,6 +58,8 @@ async function planAndFile(
   const replan = given.replan === true;
   const tasksFile = chooseTasksFile(cwd, choices.config, choices.flags);
   let list = existsSync(resolve(cwd, tasksFile)) ? await openTaskSource(cwd, tasksFile).read([]) : null;
+  if (list && !soleFile(list.backup))
+    throw new UsageError(`${tasksFile} is not a file.`, "The planner writes one file: name it with --tasks.");
   if (replan && (!list || isBlankList(list.content))) throw noIdea(`There is no plan in ${tasksFile} to revise.`);
   if (list && !replan) validatePlan(list, tasksFile);
 

@@ -9,7 +9,7 @@ import { detect } from "../../gates/stacks/detect.ts";
 import { findFiles } from "../../system/files/paths.ts";
 import { readTextFile } from "../../system/files/text-file.ts";
 import { findPlan } from "../../tasks/find-plans.ts";
-import { finishedPlaces, soleFile } from "../../tasks/list-files.ts";
+import { finishedPlaces } from "../../tasks/list-files.ts";
 import { isBlankList } from "../../tasks/markdown/blank.ts";
 import type { Plan } from "../../tasks/source.ts";
 import { openTaskSource, validatePlan } from "../../tasks/sources.ts";
@@ -50,8 +50,6 @@ export async function findInput(request: Request): Promise<{ input: Input; plan:
   const process = read(processFile);
   read(signsFile);
   const list = tasksFile === "none" || tracker ? null : await openTaskSource(cwd, tasksFile).read([]);
-  if (list?.tasks.length === 0 && !soleFile(list.backup))
-    throw new UsageError(`${tasksFile} is not a file.`, "Name a text file, or a folder with a file for each task.");
   const isBlank = list?.tasks.length === 0 && isBlankList(list.content);
   // A blank list that was named is followed, since the prompt may tell the agent to fill it.
   const plan = isBlank && !choices.tasks ? null : list;

@@ -10,6 +10,7 @@ import { acceptedOf } from "../../core/state.ts";
 import { readJournal } from "../../store/read.ts";
 import { isLastingOutput, looksLikeOutput } from "../../system/files/generated.ts";
 import { statFile } from "../../system/files/inspect.ts";
+import { isNotesFile } from "../../system/files/notes-files.ts";
 import { fromRaw, isUtf8Path, toRaw } from "../../system/files/raw-paths.ts";
 import { secretsAmong } from "../../system/git/default-excludes.ts";
 import { explainLeftOut } from "../../system/git/snapshots/file-authors.ts";
@@ -112,7 +113,7 @@ export async function leftOutPaths(run: Run): Promise<string[]> {
     return above !== undefined && paths.has(above) && !authors.isSubmodule(above);
   };
   return [...paths]
-    .filter((path) => !steering.has(path) && posix.basename(path) !== "progress.txt" && !isInNewRepository(path))
+    .filter((path) => !steering.has(path) && !isNotesFile(path) && !isInNewRepository(path))
     .toSorted((a, b) => Number(looksLikeOutput(a)) - Number(looksLikeOutput(b)));
 }
 

@@ -155,7 +155,11 @@ export function outline(lines: string[], tokens: Token[]): Outline {
     if (type === "list_item_open") readItem(span, level);
     if (type === "heading_open" && level === 0) readHeading(span, Number(tag[1]), index);
   }
-  for (const block of blocks) block.end = trimmedEnd(lines, block.start, block.end);
+  for (const block of blocks) {
+    block.end = trimmedEnd(lines, block.start, block.end);
+    // A tick with no word may be decoration, so it does not overrule the task's own boxes.
+    if (hasBoxes(block) && !/\p{L}/u.test(block.remark ?? "")) block.remark = null;
+  }
   return { blocks: blocks.some((block) => hasBoxes(block) || block.remark) ? blocks : [], headings };
 }
 
