@@ -1,5 +1,5 @@
 import type { AgentInfo } from "../core/events.ts";
-import type { Settings } from "../core/settings.ts";
+import { chooseChecks, type Settings } from "../core/settings.ts";
 import type { State } from "../core/state.ts";
 import type { Setup } from "../engine/session/setup.ts";
 import { nameBounds } from "../gates/bounds/bound-measure.ts";
@@ -16,7 +16,7 @@ export function overviewOf({ input, settings, agent, plan, checks }: Setup): Ove
 
 export function overviewAtResume(state: State, settings: Settings, agent: AgentInfo): Overview {
   const { input, tasks, projectChecks, spend } = state;
-  const checks = [...projectChecks, ...nameBounds({ input, settings, tasks })];
+  const checks = [...chooseChecks({ input, settings }, projectChecks), ...nameBounds({ input, settings, tasks })];
   const issues = describeTracker(input.tracker);
   return { input, settings, agent, tasks, issues, checks, subscription: spend.subscription };
 }

@@ -2,8 +2,9 @@ import type { CheckResult } from "./checks.ts";
 import { type Ending, type Failure, isFinished } from "./events.ts";
 import type { Refusal } from "./evidence.ts";
 import type { GateResult } from "./gates.ts";
+import { measureOf } from "./measures.ts";
 import { describeNeed, type Need, replyCommand } from "./needs.ts";
-import type { Input } from "./settings.ts";
+import type { Input, Settings } from "./settings.ts";
 import type { TrackedTask } from "./tasks.ts";
 import { count, dollars, duration, oneLine, shellQuote, some } from "./text.ts";
 
@@ -51,6 +52,16 @@ export const endings = {
     reason: `After ${count(repairs, "repair iteration")}, ${reason}.`,
     next: `${fix}; then ${RESUME}`,
   }),
+
+  checkTooSlow: (command: string, { checkTimeoutMs, measures }: Settings): Ending => {
+    const longer = `${RESUME} --check-timeout ${duration(checkTimeoutMs * 4)}`;
+    const atTheEnd = `${RESUME} --final-check ${shellQuote(command)} --check QUICK_COMMAND`;
+    return {
+      outcome: "blocked",
+      reason: `${commands([oneLine(command, 200)])} did not end within the --check-timeout of ${duration(checkTimeoutMs)}, before any work. If it watches or waits, make it run once.`,
+      next: measureOf(command, measures) ? longer : `${longer}; or, to run it only at the end, ${atTheEnd}`,
+    };
+  },
 
   maxIterations: (limit: number): Ending => ({
     outcome: "max-iterations",

@@ -98,6 +98,14 @@ export function visibleFailedChecks(state: State): CheckResult[] {
   return finishGates(state).flatMap(({ spec, result }) => (spec.secret ? [] : failing(result?.checks ?? [])));
 }
 
+/** Returns the final checks' results on the accepted files. */
+export function finalResults(state: State): CheckResult[] {
+  const results = finishGates(state).flatMap(
+    ({ spec, result }) => (!spec.secret && result?.holds && result.checks) || [],
+  );
+  return results.filter(({ command }) => state.settings.finalChecks.includes(command));
+}
+
 /** Returns the secret gates' checks on the accepted files. */
 export function secretChecks(state: State): CheckResult[] {
   return finishGates(state).flatMap(({ spec, result }) => (spec.secret && result?.holds && result.checks) || []);

@@ -81,11 +81,15 @@ export const SETTINGS = {
       ...values.commands,
       field: "checks",
       unset: null,
-      fixed,
       conflicts: "no-checks",
       help: "a command that must pass (default: detected)",
     },
     "no-checks": { ...toggle, fixed, help: "run none of the project's checks" },
+    "final-check": {
+      ...values.commands,
+      field: "finalChecks",
+      help: "a slow check, run only at the end, for up to 4 times --check-timeout",
+    },
     "hidden-check": {
       ...values.commands,
       field: "hiddenChecks",

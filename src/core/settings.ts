@@ -1,4 +1,4 @@
-import type { Bound, Measure } from "./measures.ts";
+import { type Bound, type Measure, measureKey } from "./measures.ts";
 import type { Setting } from "./setting-kinds.ts";
 import type { HOOKS, SETTINGS } from "./setting-table.ts";
 import type { PromiseRule } from "./signals.ts";
@@ -66,9 +66,22 @@ export interface Cluster {
   localLogs: boolean;
 }
 
-/** Returns a plan's validation commands. They run beside any other checks, but not under `--no-checks`. */
-export function planChecks({ plan }: Input, { checks }: Pick<Settings, "checks">): string[] {
-  return checks?.length === 0 ? [] : (plan?.checks ?? []);
+/** A final check may take this many times as long as another, since a suite is made one for being slow. */
+const FINAL_CHECK_TIMES = 4;
+
+/**
+ * Returns the commands that run after each iteration, followed by the keys of the measures. A plan's validation commands
+ * join any others, but not under `--no-checks`. A command that is a final check runs only as that.
+ */
+export function chooseChecks({ input, settings }: { input: Input; settings: Settings }, detected: string[]): string[] {
+  const { checks, finalChecks, measures } = settings;
+  const keys = measures.map(measureKey);
+  const commands = new Set(checks?.length === 0 ? [] : [...(checks ?? detected), ...(input.plan?.checks ?? [])]);
+  return [...[...commands].filter((command) => !keys.includes(command) && !finalChecks.includes(command)), ...keys];
+}
+
+export function timeLimitOf(command: string, { checkTimeoutMs, finalChecks }: Settings): number {
+  return checkTimeoutMs * (finalChecks.includes(command) ? FINAL_CHECK_TIMES : 1);
 }
 
 /** Ralph reads these from a plan once, at the start, so that no edit of an agent's can change them. */

@@ -34,8 +34,19 @@ export interface Run extends Recorder {
 /** A step was interrupted because the run is stopping. */
 export class Cancelled extends Error {}
 
+/** A step has found that the run cannot go on. */
+export class Halted extends Error {
+  readonly ending: Ending;
+
+  constructor(ending: Ending) {
+    super(ending.reason);
+    this.ending = ending;
+  }
+}
+
 /** Returns the ending for a step's error. An error that is not the machine's or the input's is a bug, and is rethrown. */
 export function endingFor(error: unknown): Ending {
+  if (error instanceof Halted) return error.ending;
   if (error instanceof UsageError) return endings.machineError(`${error.message} ${error.fix}`);
   const cause = MachineError.describe(error);
   if (cause === null) throw error;

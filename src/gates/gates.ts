@@ -1,6 +1,7 @@
 import { promptBounds, taskBounds } from "./bounds/gates.ts";
 import { cleanCheckout } from "./clean-checkout.ts";
 import { conflictMarkers } from "./conflict-markers.ts";
+import { finalChecks } from "./final-checks.ts";
 import type { Gate } from "./gate.ts";
 import { hiddenChecks } from "./hidden-checks.ts";
 import { judge } from "./judge.ts";
@@ -26,5 +27,6 @@ export const GATES: Gate[] = [
   judge,
   planCriteria,
   cleanCheckout,
+  finalChecks,
   hiddenChecks,
 ];

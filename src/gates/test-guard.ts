@@ -57,7 +57,8 @@ export async function inspectTests(
   alsoFreed: string[] = [],
 ): Promise<TestChanges> {
   const { settings, input, tasks } = state;
-  const all = new Set([...commands, ...state.projectChecks, ...tasks.flatMap(({ check }) => check ?? [])]);
+  const own = tasks.flatMap(({ check }) => check ?? []);
+  const all = new Set([...commands, ...state.projectChecks, ...settings.finalChecks, ...own]);
   const request: GuardRequest = {
     before: acceptedOf(state).files.tree,
     after: files.tree,

@@ -76,8 +76,8 @@ test.for([
 });
 
 test("resume refuses what is fixed at the start", async ({ project }) => {
-  await expect(resume(project(), { check: "true" })).rejects.toMatchObject({
-    message: "resume() has no option `check`.",
+  await expect(resume(project(), { goal: "Done" })).rejects.toMatchObject({
+    message: "resume() has no option `goal`.",
     fix: expect.stringContaining("fixed when a run starts"),
   });
 });

@@ -27,7 +27,9 @@ export async function reportChecks(
 ): Promise<boolean> {
   let isGreen = true;
   const { measures, checkTimeoutMs: timeoutMs, testReports } = settings;
-  if (keys.length === 0) reportNoChecks(findings, settings);
+  if (keys.length + settings.finalChecks.length === 0) reportNoChecks(findings, settings);
+  for (const command of settings.finalChecks)
+    findings.add("checks", "note", `${code(oneLine(command, 200))} runs only at the end, and is not tried here.`);
   for (const key of keys) {
     say(`Running ${key}`);
     const command = commandOf(key, measures);
@@ -68,7 +70,8 @@ function reportResult(
   if (result.passed) {
     findings.add("checks", "ok", `${name} passes, in ${duration(result.ms)}.`);
   } else if (result.timedOut) {
-    const fix = "If it watches or waits, make it run once. If it is only slow, raise --check-timeout.";
+    const fix =
+      "If it watches or waits, make it run once. If it is only slow, raise --check-timeout, or make it a --final-check.";
     findings.add("checks", "problem", `${name} did not end within ${duration(checkTimeoutMs)}.`, fix);
   } else if (missing) {
     const fix = "Install it, or name another check with --check CMD.";

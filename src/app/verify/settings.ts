@@ -44,10 +44,11 @@ export function chooseSettings(
 }
 
 export function withCommandsRelocated(settings: Settings, relocate: (command: string) => string): Settings {
-  const { checks, hiddenChecks, measures } = settings;
+  const { checks, finalChecks, hiddenChecks, measures } = settings;
   return {
     ...settings,
     checks: checks?.map(relocate) ?? null,
+    finalChecks: finalChecks.map(relocate),
     hiddenChecks: hiddenChecks.map(relocate),
     measures: measures.map((measure) => ({ ...measure, command: relocate(measure.command) })),
   };

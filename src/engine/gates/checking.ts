@@ -1,15 +1,16 @@
 import { join, relative } from "node:path";
 import { type CheckResult, regressed, resultOf } from "../../core/checks.ts";
+import { endings } from "../../core/endings.ts";
 import type { Snapshot } from "../../core/events.ts";
 import { commandOf, measureKey, measureOf } from "../../core/measures.ts";
-import { planChecks } from "../../core/settings.ts";
+import { chooseChecks, timeLimitOf } from "../../core/settings.ts";
 import type { State } from "../../core/state.ts";
 import { type Check, runCheck, runWithGoCounts, shellCheck } from "../../gates/checks/run-check.ts";
 import { inferBroken, testVersions } from "../../gates/checks/unnamed-passes.ts";
 import type { GateContext } from "../../gates/gate.ts";
 import { detect } from "../../gates/stacks/detect.ts";
 import { inScratchCopy, type Relocated } from "../../system/git/checkouts/scratch-copy.ts";
-import { Cancelled, type Run } from "../context.ts";
+import { Cancelled, Halted, type Run } from "../context.ts";
 import { noteRefusedWrite, refuseConfinedFailure } from "../session/confined-checks.ts";
 import { CONFIG_FILE } from "../settings/config-file.ts";
 import { clearOwnLocks } from "../work/git-locks.ts";
@@ -19,20 +20,17 @@ interface CheckRequest {
   /** This snapshot must have just been taken. */
   files: Snapshot;
   /** These results hold for the files, so their checks do not run again. */
-  known: CheckResult[];
+  known?: CheckResult[];
 }
 
 /** Returns the commands of the project's checks, followed by the keys of its measures. */
 export function projectChecks(run: Run): string[] {
-  const { checks, measures } = run.state.settings;
-  const keys = measures.map(measureKey);
-  const commands = new Set([...(checks ?? detectedChecks(run)), ...planChecks(run.state.input, run.state.settings)]);
-  return [...[...commands].filter((command) => !keys.includes(command)), ...keys];
+  return chooseChecks(run.state, run.state.settings.checks ?? detectedChecks(run));
 }
 
 /** An agent can replace a check that the project gained, as by changing tools. It cannot just remove one. */
 function detectedChecks({ state, cwd }: Run): string[] {
-  const found = detect(cwd).checks;
+  const found = detect(cwd).checks.filter((command) => !state.settings.finalChecks.includes(command));
   const mayDrop = !isAssessing(state) || found.some((command) => !state.projectChecks.includes(command));
   return [...new Set([...(mayDrop ? state.pinnedChecks : state.projectChecks), ...found])];
 }
@@ -41,17 +39,24 @@ function isAssessing({ current, merge, lane }: State): boolean {
   return current !== null || (merge !== null && lane === null);
 }
 
-/** Runs the checks that have no known result. The files are returned again, since a check may have formatted them. */
+/**
+ * Runs the checks that have no known result, and have not passed on these files. One that failed on them runs again, as
+ * the agent may have mended something outside the project. The files are returned, since a check may have formatted them.
+ */
 export async function checkFiles(
   run: Run,
-  { commands, files, known }: CheckRequest,
+  { commands, files, known: given = [] }: CheckRequest,
 ): Promise<{ files: Snapshot; checks: CheckResult[] }> {
   const { state, snapshots } = run;
+  const onSameFiles = await snapshots.resultsOn(files);
+  const known = [...given, ...onSameFiles.filter(({ passed }) => passed)];
   const checks: CheckResult[] = [];
   const runAll = async (): Promise<void> => {
     for (const command of commands) {
       const earlier = resultOf(known, command);
-      const result = earlier ? { ...earlier, reused: true, flaky: false } : await runWithRetry(run, command, files);
+      const result = earlier
+        ? { ...earlier, reused: true, flaky: false }
+        : await runWithRetry(run, command, files, resultOf(onSameFiles, command));
       if (isAssessing(state) || !earlier) run.showProgress({ type: "check-finished", result });
       checks.push(result);
     }
@@ -71,25 +76,42 @@ export async function checkFiles(
   });
   const listed = await unseen;
   const checked = differs ? await snapshots.take() : files;
-  await snapshots.noteChecked(checked, differs ? undefined : listed);
+  const isSame = checked.checkPrint === files.checkPrint;
+  const others = onSameFiles.filter(({ command }) => isSame && !commands.includes(command));
+  await snapshots.noteChecked(checked, [...checks, ...others], differs ? undefined : listed);
   return { files: checked, checks };
 }
 
-/** A check that newly fails runs once more, since it may be flaky. One that timed out is not given the time twice. */
-async function runWithRetry(run: Run, command: string, files: Snapshot): Promise<CheckResult> {
+/**
+ * A check that newly fails runs once more, since it may be flaky. One that timed out is not given the time twice, and one
+ * with an earlier `failure` on these files has had its second chance.
+ */
+async function runWithRetry(run: Run, command: string, files: Snapshot, failure?: CheckResult): Promise<CheckResult> {
   const attempt = async (again: boolean): Promise<CheckResult> => {
     run.showProgress({ type: "check-started", command, again });
     return withBrokenTests(run, await runCheckIn(run, command, run.cwd), files);
   };
   const first = await attempt(false);
+  if (first.timedOut) haltIfTooSlow(run, command);
   if (!run.state.accepted && run.state.iterations === 0 && run.sandbox?.canLift?.())
     await refuseConfinedFailure(first, ({ unconfined }) => runCheckIn(run, command, run.cwd, undefined, unconfined));
   const { accepted } = run.state;
   const before = resultOf(accepted?.checks ?? [], command);
   const newlyFails = accepted !== null && (!before || regressed(before, first));
-  if (first.passed || first.timedOut || !newlyFails) return first;
+  if (first.passed || first.timedOut || !newlyFails || failure) return first;
   const second = await attempt(true);
   return { ...second, flaky: second.passed };
+}
+
+/**
+ * Ends the run if one of the project's checks times out at the baseline after a start or a stop, since every iteration
+ * would wait as long and learn nothing. If the run's own accepted work made it time out, that is for the agent to repair.
+ */
+function haltIfTooSlow(run: Run, command: string): void {
+  const { state } = run;
+  const isBaseline = state.stale === "stopped" && state.lane === null && !isAssessing(state);
+  if (!isBaseline || resultOf(state.accepted?.checks ?? [], command)?.timedOut) return;
+  if (projectChecks(run).includes(command)) throw new Halted(endings.checkTooSlow(command, state.settings));
 }
 
 /** For a check that was already failing, adds the newly broken tests that the names in its output do not show. */
@@ -117,11 +139,13 @@ export function runCheckIn(
   const text = commandOf(command, measures);
   const { current, accepted } = run.state;
   const earlier = resultOf([...(current?.examined?.checks ?? []), ...(accepted?.checks ?? [])], command);
-  return runWithGoCounts(earlier, (prefix) => {
+  const runWith = (prefix: string): Promise<CheckResult> => {
     const shell = shellCheck(prefix + (checkout?.relocation.text(text) ?? text));
     const program = { ...shell, unconfined, env: { ...checkout?.env, ...shell.env } };
     return runAsCheck(run, { command, program, measure: measureOf(command, measures) }, cwd, checkout?.mostMs);
-  });
+  };
+  // Nothing compares a final check's counts, so they are not worth a second run.
+  return run.state.settings.finalChecks.includes(command) ? runWith("") : runWithGoCounts(earlier, runWith);
 }
 
 /** Runs any program with a check's log and time limit, which `mostMs` may shorten. */
@@ -129,7 +153,8 @@ export async function runAsCheck(run: Run, check: Check, cwd = run.cwd, mostMs?:
   const { state, supervisor, folder } = run;
   const subfolder =
     state.current?.folder ?? (state.lane === null ? (state.merge?.folder ?? "surveys") : `lanes/${state.lane}`);
-  const { checkTimeoutMs, testReports } = state.settings;
+  const { testReports } = state.settings;
+  const checkTimeoutMs = timeLimitOf(check.command, state.settings);
   const timeoutMs = mostMs === undefined ? checkTimeoutMs : Math.min(checkTimeoutMs || mostMs, mostMs);
   const from = Date.now();
   const result = await runCheck(check, { supervisor, cwd, folder, subfolder, timeoutMs, testReports });

@@ -46,7 +46,7 @@ function stepContext(run: Run, { gate, agent }: StepOf<"gate">): GateStepContext
     ...gateContext(run),
     async check(commands) {
       const files = await run.snapshots.take();
-      const check = async () => (await checkFiles(run, { commands, files, known: [] })).checks;
+      const check = async () => (await checkFiles(run, { commands, files })).checks;
       return gate.secret ? hidingOutput(run, check) : check();
     },
     inCleanCheckout: (work) =>

@@ -16,11 +16,11 @@ export async function refuseConfinedFailure(
   first: CheckResult,
   again: (how: { unconfined: boolean }) => Promise<CheckResult>,
 ): Promise<void> {
-  if (first.passed) return;
-  const second = await again({ unconfined: false });
-  if (second.passed || !(await again({ unconfined: true })).passed) return;
-  const denied = second.excerpt.split("\n").find((line) => DENIED.test(line));
-  const said = oneLine(denied ?? second.excerpt, 300);
+  if (first.passed || first.timedOut || !(await again({ unconfined: true })).passed) return;
+  const denied = first.excerpt.split("\n").find((line) => DENIED.test(line));
+  // With no sign of a refusal, the check may have failed by chance.
+  if (!denied && (await again({ unconfined: false })).passed) return;
+  const said = oneLine(denied ?? first.excerpt, 300);
   throw new UsageError(
     `\`${oneLine(first.command, 100)}\` fails inside the sandbox, and passes outside it${said ? `: ${said}` : ""}.`,
     "Add --allow-write with the path that it needs to write or read, or add --no-sandbox.",

@@ -55,13 +55,14 @@ function refuseTimerWithTracker({ tracker, goal }: Input, { every }: Settings): 
     throw new UsageError(`--goal cannot go with both --every and a tracker: ${cause}.`, "Leave one of them out.");
 }
 
-/** A mistyped hidden check would show only at the very end. A path is allowed, since the agent may yet build it. */
+/** These checks would show a typing mistake only at the very end. A path is allowed, since the agent may yet build it. */
 export function refuseMistypedCheck(flags: Choices, cwd: string, env: NodeJS.ProcessEnv): void {
-  for (const command of flags["hidden-check"] ?? []) {
-    const program = missingProgram(command, cwd, env);
-    if (program && !program.includes("/"))
+  for (const kind of ["hidden", "final"] as const) {
+    const programs = (flags[`${kind}-check`] ?? []).map((command) => missingProgram(command, cwd, env));
+    const program = programs.find((each) => each && !each.includes("/"));
+    if (program)
       throw new UsageError(
-        `The hidden check's program ${program} was not found.`,
+        `The ${kind} check's program ${program} was not found.`,
         "Install it, or correct the command.",
       );
   }
@@ -90,6 +91,7 @@ export async function refuseUntrackedScripts(input: Input, settings: Settings, g
   if (!hasWorktree({ input, settings })) return;
   const commands = [
     ...(settings.checks ?? []),
+    ...settings.finalChecks,
     ...settings.hiddenChecks,
     ...[...settings.measures, ...allAgents(settings)].map(({ command }) => command),
     ...Object.values(settings.hooks),

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import { UsageError } from "../../core/errors.ts";
 import { deliversWork, hasWorktree } from "../../core/run-branch.ts";
 import type { Input, Settings } from "../../core/settings.ts";
@@ -52,7 +53,7 @@ export async function refuseImpossibleResume(
 
 /** Refuses the changes that `resume` cannot make to a live run. */
 export function refuseWhileLive(
-  { runId, settings: now }: State,
+  { runId, phase, settings: now }: State,
   wanted: Settings,
   { retry }: { retry: boolean },
 ): void {
@@ -60,6 +61,12 @@ export function refuseWhileLive(
     throw new UsageError(
       `Run ${runId} is live.`,
       "Blocked tasks can be tried again once it has ended, or been cancelled.",
+    );
+  // Work that is under way would be judged by checks that have no result from before it.
+  if (phase !== "paused" && !isDeepStrictEqual([wanted.checks, wanted.finalChecks], [now.checks, now.finalChecks]))
+    throw new UsageError(
+      `Run ${runId} is at work, so its checks cannot change.`,
+      "Type `ralph pause`, and resume it once it has paused.",
     );
   if (wanted.sandbox && !now.sandbox)
     throw new UsageError(`Run ${runId} is live outside a sandbox.`, "Stop it with `ralph cancel`, and then resume it.");

@@ -3,8 +3,7 @@ import type { Agent } from "../../agents/agent.ts";
 import { createAgent, defaultAgent } from "../../agents/agents.ts";
 import { allAgents } from "../../core/agent-choice.ts";
 import { defaultSettings } from "../../core/default-settings.ts";
-import { measureKey } from "../../core/measures.ts";
-import { type Input, planChecks, type Settings } from "../../core/settings.ts";
+import { chooseChecks, type Input, type Settings } from "../../core/settings.ts";
 import { detect } from "../../gates/stacks/detect.ts";
 import { findSecrets, type Secrets } from "../../services/notify/secrets.ts";
 import { previewIssues } from "../../services/preview-issues.ts";
@@ -110,6 +109,8 @@ export async function readProject(
   await attempt("sandbox", () =>
     isForWorkers ? refuseIdleSandboxFlags(settings, flags) : checkSandbox({ input, settings, flags }, env),
   );
+  if (!isForWorkers)
+    await attempt("checks", () => refuseMistypedCheck({ "final-check": settings.finalChecks }, cwd, env));
   await attempt("run", () => refuseUntrackedScripts(input, settings, git));
 
   const destination = await attempt("run", () => verifyDestination(configured, retry));
@@ -117,8 +118,7 @@ export async function readProject(
   const plan = tracker
     ? await attempt("run", () => previewIssues(tracker, git, retry, custom?.tracker?.open(retry)))
     : (work?.plan ?? null);
-  const commands = new Set([...(settings.checks ?? detect(cwd).checks), ...planChecks(input, settings)]);
-  const checks = [...commands, ...settings.measures.map(measureKey)];
+  const checks = chooseChecks({ input, settings }, detect(cwd).checks);
   const obstacle = agents ? unconfinedBecause : "the agent cannot run with these settings";
   const tried =
     isForWorkers || obstacle

@@ -57,6 +57,7 @@ export function applyChoices(base: Settings, choices: Choices): Settings {
     ...(choices["no-review"] && !choices.review && { review: null }),
     ...(choices.review === "none" && { noReview: true }),
     ...(choices["no-checks"] && { checks: [], measures: [], proof: choices.proof ?? "off" }),
+    ...(choices["no-checks"] && !choices["final-check"] && { finalChecks: [] }),
   };
 }
 

@@ -1,4 +1,3 @@
-import type { CheckResult } from "../../core/checks.ts";
 import { standingClaims } from "../../core/closings.ts";
 import { mayDispute, withFirstAssessment } from "../../core/disputes.ts";
 import type { Snapshot } from "../../core/events.ts";
@@ -57,7 +56,6 @@ export async function assess(run: Run): Promise<void> {
     commands,
     subject,
     mayDispute: restores !== undefined || mayDispute(run.state, { claims, signals }),
-    knownPasses: (files) => passesOn(run, files),
   });
   noteHeldBack(run);
   await watchUsersWork(run, checked.files, number);
@@ -103,13 +101,4 @@ async function noteLostSafeguards(run: Run, listed: Task[]): Promise<void> {
     const text = `The agent changed the ${lost} of ${id} in ${input.tasksFile}. This run keeps it, and a new one would not.`;
     if (lost) run.record({ type: "notice", text, lasting: true });
   }
-}
-
-/** Resolves to the checks that have already passed on these files. */
-async function passesOn({ state, snapshots }: Run, files: Snapshot): Promise<CheckResult[]> {
-  if (!(await snapshots.isAsChecked(files))) return [];
-  const same = [state.recent.at(-1)?.assessment?.evidence, state.accepted].find(
-    (each) => each?.files.checkPrint === files.checkPrint,
-  );
-  return same?.checks.filter(({ passed }) => passed) ?? [];
 }

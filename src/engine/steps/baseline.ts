@@ -1,12 +1,16 @@
+import { resultOf } from "../../core/checks.ts";
+import { endings } from "../../core/endings.ts";
 import type { Snapshot } from "../../core/events.ts";
 import type { Accepted } from "../../core/evidence.ts";
+import { code } from "../../core/markdown.ts";
+import { chooseChecks } from "../../core/settings.ts";
 import { gatingChecks, hasPendingWork, type State } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
 import { GATES } from "../../gates/gates.ts";
 import { isAncestor } from "../../system/git/history.ts";
 import { refs } from "../../system/git/refs.ts";
 import { idleFingerprint } from "../../system/git/snapshots/snapshots.ts";
-import type { Run } from "../context.ts";
+import { Halted, type Run } from "../context.ts";
 import { checkFiles, gateContext, projectChecks } from "../gates/checking.ts";
 import { findLeftovers } from "../session/leftovers.ts";
 import { awaitGitLocks } from "../work/git-locks.ts";
@@ -26,7 +30,10 @@ export async function takeBaseline(run: Run): Promise<void> {
   await refuseUnsoundGit(snapshots.git, run.state);
   snapshots.includeUserEdits();
   const plan = await run.taskList.takePersonsEdits();
-  if (run.state.stale === "stopped") await copyChosen(run);
+  if (run.state.stale === "stopped") {
+    snapshots.forgetChecked();
+    await copyChosen(run);
+  }
   await noteUsersFiles(run);
   await noteUsersSecrets(run);
   if (run.state.origin) await dropUntrackedSecrets(snapshots, run.own);
@@ -67,7 +74,7 @@ export async function takeBaseline(run: Run): Promise<void> {
     await snapshots.keep(refs.tree(state.runId, tree), { tree, head: files.head }, "A person's edits");
   }
 
-  const commands = checked ? projectChecks(run) : last.projectChecks;
+  const commands = checked ? projectChecks(run) : chooseChecks(state, last.projectChecks);
   const holds = state.stale !== "stopped" && files.checkPrint === state.accepted?.files.checkPrint;
   const { checks } = checked
     ? await checkFiles(run, {
@@ -75,7 +82,8 @@ export async function takeBaseline(run: Run): Promise<void> {
         files,
         known: holds ? accepted.checks : [],
       })
-    : accepted;
+    : await withChangedChecks(run, accepted, { from: last.projectChecks, to: commands });
+  noteDroppedChecks(run, commands);
   ignoreChecksWrites(run, leftPaths);
   run.record({
     type: "surveyed",
@@ -87,6 +95,33 @@ export async function takeBaseline(run: Run): Promise<void> {
   });
   for (const gate of state.origin ? [] : GATES) await gate.atStart?.(gateContext(run));
   await shelveWithdrawnWork(run);
+}
+
+/**
+ * A resumed run may have other checks while unaccepted work lies in the files. A new one runs on a copy of the accepted
+ * files, as work that breaks it would otherwise pass for work that found it broken.
+ */
+async function withChangedChecks(
+  run: Run,
+  { files, checks }: Accepted,
+  { from, to }: { from: string[]; to: string[] },
+): Promise<Pick<Accepted, "checks">> {
+  const kept = checks.filter(({ command }) => to.includes(command) || !from.includes(command));
+  for (const command of to.filter((each) => !from.includes(each) && !resultOf(checks, each))) {
+    const result = await gateContext(run).checkTree(command, files.tree);
+    if (result.timedOut) throw new Halted(endings.checkTooSlow(command, run.state.settings));
+    kept.push(result);
+  }
+  return { checks: kept };
+}
+
+/** `resume --check` replaces the checks, which a person who meant to add one must learn. */
+function noteDroppedChecks(run: Run, commands: string[]): void {
+  const { projectChecks: earlier, settings } = run.state;
+  const dropped = earlier.filter((command) => !commands.includes(command) && !settings.finalChecks.includes(command));
+  if (!settings.checks || dropped.length === 0) return;
+  const text = `Since it was resumed with other checks, the run no longer checks ${some(dropped.map(code))}.`;
+  run.record({ type: "notice", text, lasting: true });
 }
 
 /** Applies a person's edits to the accepted state. That cannot be `checked` while unaccepted work lies on top of it. */

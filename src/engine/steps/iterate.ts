@@ -80,6 +80,7 @@ export async function runAgent(run: Run, prepared: Prepared): Promise<void> {
   const task = assignedTask(state.tasks, job);
   const result = await callAgent(run, {
     ...prepared,
+    checks: [...prepared.checks, ...state.settings.finalChecks],
     agent: required(state.call, "call").agent,
     iteration,
     folder,

@@ -3,7 +3,7 @@ import { describeNoChecks, describeProof, describeSpend, headline, proofNotes } 
 import { isUndelivered } from "../../core/endings.ts";
 import { UsageError } from "../../core/errors.ts";
 import { type Ending, isFinished } from "../../core/events.ts";
-import { secretChecks } from "../../core/gates.ts";
+import { finalResults, secretChecks } from "../../core/gates.ts";
 import { failedOnCommit } from "../../core/left-out.ts";
 import { code, fenced, firstItems, paragraphs } from "../../core/markdown.ts";
 import { needsProof } from "../../core/proof.ts";
@@ -85,7 +85,9 @@ function descriptionOf({ state, env, ending, isPushed, later, inherited }: Subje
     tracker && definitionOf(tracker).closingReference ? done.filter(closes).map(({ id }) => `Closes ${id}`) : [];
   const results = [
     ...failedOnCommit(state).map(({ command }) => `- ${quote(command)} failed on a clean checkout of the commit`),
-    ...checks.map(({ command, passed }) => `- ${quote(command)} ${passed ? "passed" : "failed"}`),
+    ...[...checks, ...finalResults(state)].map(
+      ({ command, passed }) => `- ${quote(command)} ${passed ? "passed" : "failed"}`,
+    ),
     ...secretChecks(state).map(({ passed }) => `- A hidden check ${passed ? "passed" : "failed"}`),
   ];
   const remarks = [

@@ -35,7 +35,11 @@ export function banner(
   const noChecks = settings.checks
     ? `none${needsProof({ settings }) ? "" : ", so the work will be unverified"}`
     : "none found yet; Ralph looks again after each iteration";
-  const allChecks = [...checks, ...settings.hiddenChecks.map((check) => `${check} (hidden)`)];
+  const allChecks = [
+    ...checks,
+    ...settings.finalChecks.map((check) => `${check} (at the end)`),
+    ...settings.hiddenChecks.map((check) => `${check} (hidden)`),
+  ];
   const nameOf = (choice: AgentChoice | null): string | null => choice && oneLine(agentName(choice), 100);
   const permissions =
     settings.agent.name === "cmd" || agent.conversation ? "" : `, with ${settings.permissions} permissions`;

@@ -30,7 +30,7 @@ await run({ maxTime: 3600 });
 // @ts-expect-error
 await run({ temporal: "localhost:7233" });
 // @ts-expect-error
-await resume({ check: "npm test" });
+await resume({ goal: "The tests pass" });
 // @ts-expect-error
 await run({ onEvent: (event) => event.type === "no-such-event" });
 // @ts-expect-error

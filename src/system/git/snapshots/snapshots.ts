@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import type { CheckResult } from "../../../core/checks.ts";
 import type { Snapshot } from "../../../core/events.ts";
 import { digest } from "../../digest.ts";
 import { statFile } from "../../files/inspect.ts";
@@ -50,7 +51,7 @@ export class Snapshots {
   /** Fingerprints are taken against this tree, which the first snapshot of a run sets. */
   #origin: string | null;
   /** The checks last ran on this state. They may also depend on the files that are `outside` the snapshot. */
-  #checked: { checkPrint: string; outside: string[]; at: number } | undefined;
+  #checked: { checkPrint: string; results: CheckResult[]; outside: string[]; at: number } | undefined;
 
   constructor(
     git: Git,
@@ -141,9 +142,23 @@ export class Snapshots {
     return this.#private.exclusions.filter(listed.map((path) => ({ path, isNew: true }))).map(({ path }) => path);
   }
 
-  /** Remembers the files that the checks have just run on, for `isAsChecked`. */
-  async noteChecked({ checkPrint }: Snapshot, outside?: string[]): Promise<void> {
-    this.#checked = { checkPrint, outside: outside ?? (await this.authors.scan("checks")), at: Date.now() + 1 };
+  /** Remembers the files that the checks have just run on, and their results there. */
+  async noteChecked({ checkPrint }: Snapshot, results: CheckResult[], outside?: string[]): Promise<void> {
+    this.#checked = {
+      checkPrint,
+      results,
+      outside: outside ?? (await this.authors.scan("checks")),
+      at: Date.now() + 1,
+    };
+  }
+
+  forgetChecked(): void {
+    this.#checked = undefined;
+  }
+
+  /** Resolves to the latest result of each check that has run on these files, with the same ignored files around them. */
+  async resultsOn(files: Snapshot): Promise<CheckResult[]> {
+    return ((await this.isAsChecked(files)) && this.#checked?.results) || [];
   }
 
   /** Says whether the checks last ran on these files, and the ignored files and dependencies are still the same. */
