@@ -85,6 +85,13 @@ const SCENARIOS = {
     exit: 0,
     lanes: true,
   },
+  "a folder of tasks, to which the agent adds one": {
+    files: { "backlog/tasks/1.md": "---\nid: T1\ntitle: Cut\nstatus: To Do\n---\n" },
+    script: `work; [ $TASK = T1 ] && printf -- '---\\nid: T2\\ntitle: Nail\\nstatus: To Do\\n---\\n' > backlog/tasks/2.md; claim`,
+    flags: UNBROKEN,
+    exit: 0,
+    lanes: true,
+  },
   "a reviewer who objects once": {
     files: { "TASKS.md": taskList(1) },
     script: "echo $N > T1.txt; claim",
