@@ -1,5 +1,5 @@
 import type { Activity, AgentInfo, Cutoff, Reply } from "../core/events.ts";
-import type { Settings } from "../core/settings.ts";
+import type { Effort, Settings } from "../core/settings.ts";
 import type { Usage } from "../core/spend.ts";
 import type { Program, RunningProgram, SandboxNeeds } from "../system/process/program.ts";
 
@@ -11,6 +11,8 @@ export interface Agent {
   loadsRules: string[];
   /** The agent's small, fast model judges a goal by default. It is null if the agent has none. */
   smallModel: string | null;
+  /** The agent takes these levels of `--effort`. The list is absent if it has no way to be given one. */
+  efforts?: readonly Effort[];
   /** A read-only call of this agent can be let run its `checks`, with no tool that edits. */
   runsChecksWhileReading?: boolean;
   /** The agent logs in with these variables (names, or patterns such as `AWS_*`), and gets no other credentials. */
@@ -73,6 +75,16 @@ export type RunAgentCommand = (
 
 export function labelOf(name: string, model: string | null): string {
   return model ? `${name} (${model})` : name;
+}
+
+/** Returns a flag with its value, or nothing if there is no value. */
+export function flagWith(flag: string, value: string | null | undefined): string[] {
+  return value ? [flag, value] : [];
+}
+
+/** A read-only call gets no `--agent-arg`, since Ralph cannot tell which arguments would let it write. */
+export function usersArguments({ readOnly }: Call, { agent }: Settings): string[] {
+  return readOnly ? [] : (agent.args ?? []);
 }
 
 export function unknownLogin(command: string): Login {

@@ -1,6 +1,7 @@
 import { allAgents } from "../core/agent-choice.ts";
+import { isNamed } from "../core/confinement.ts";
 import { UsageError } from "../core/errors.ts";
-import type { Settings } from "../core/settings.ts";
+import type { AgentChoice, Settings } from "../core/settings.ts";
 import { missingProgram, which } from "../system/process/which.ts";
 import { acp } from "./acp.ts";
 import type { Agent, AgentFactory } from "./agent.ts";
@@ -36,7 +37,7 @@ export function defaultAgent(env: NodeJS.ProcessEnv): string {
 }
 
 export function createAgent(settings: Settings, env: NodeJS.ProcessEnv): Agent {
-  const { name } = settings.agent;
+  const { name, effort } = settings.agent;
   const agent = isCustom(settings.agent) ? customAgent(settings.agent) : AGENTS.get(name)?.create(settings, env);
   if (!agent) throw new UsageError(`Ralph has no agent "${name}".`, `Use ${PROGRAMS.join(", ")}, ${OR_ANY}.`);
   const refuse = (flag: string, figure: string, others: string): UsageError =>
@@ -48,7 +49,24 @@ export function createAgent(settings: Settings, env: NodeJS.ProcessEnv): Agent {
   if (settings.maxCostUsd && !agent.info.reportsCost) {
     throw refuse("--max-cost", "cost", agent.reportsTokens ? "--max-tokens, --max-iterations" : "--max-iterations");
   }
-  return { ...agent, info: { ...agent.info, withheld: withheldFrom(agent, settings, env) } };
+  refuseUnfitChoice(settings.agent, agent);
+  const label = effort ? `${agent.info.label} at ${effort} effort` : agent.info.label;
+  return { ...agent, info: { ...agent.info, label, withheld: withheldFrom(agent, settings, env) } };
+}
+
+function refuseUnfitChoice(choice: AgentChoice, { info, efforts }: Agent): void {
+  if (choice.effort && !efforts?.includes(choice.effort)) {
+    const refusal = `The agent ${info.label} cannot take the effort ${choice.effort}`;
+    throw efforts
+      ? new UsageError(`${refusal}: it has no such level.`, `Give one of ${efforts.join(", ")}.`)
+      : new UsageError(`${refusal}: it has no flag for one.`, "Leave it out, and use the agent's own settings.");
+  }
+  if (choice.args && !isNamed(choice)) {
+    throw new UsageError(
+      `--agent-arg cannot reach the agent ${info.label}: Ralph does not write its command line.`,
+      "Leave it out, and put the argument in the agent's own command.",
+    );
+  }
 }
 
 export function refuseMissingAgent({ agent }: Settings, cwd: string, env: NodeJS.ProcessEnv): void {

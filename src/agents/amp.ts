@@ -4,7 +4,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import type { Settings } from "../core/settings.ts";
 import { expandPaths } from "../system/sandbox/policy.ts";
-import { type AgentFactory, type Call, keyIn, labelOf } from "./agent.ts";
+import { type AgentFactory, type Call, flagWith, keyIn, labelOf, usersArguments } from "./agent.ts";
 import { CallMonitor } from "./call-monitor.ts";
 import { fields, flag, parseLine, text } from "./json-lines.ts";
 import { activitiesOf, blocks, messageUsage } from "./messages.ts";
@@ -56,7 +56,15 @@ export const amp: AgentFactory = (settings, env) => {
       const content = JSON.stringify({ ...own, ...permissionSettings(call, settings, grant, own) });
       return withSettingsFile(call, { extension: "json", content }, async (file) => {
         const running = monitor.start({
-          argv: ["amp", "--execute", "--stream-json", "--settings-file", file, ...(mode ? ["--mode", mode] : [])],
+          argv: [
+            "amp",
+            "--execute",
+            "--stream-json",
+            "--settings-file",
+            file,
+            ...flagWith("--mode", mode),
+            ...usersArguments(call, settings),
+          ],
           stdin: call.prompt,
           onStdout: readEvents(monitor, grantInForce(settings, call)),
         });

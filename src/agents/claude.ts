@@ -1,5 +1,14 @@
 import * as z from "zod";
-import { type AgentFactory, EXIT_GRACE_MS, type Login, labelOf, type RunAgentCommand, unknownLogin } from "./agent.ts";
+import {
+  type AgentFactory,
+  EXIT_GRACE_MS,
+  flagWith,
+  type Login,
+  labelOf,
+  type RunAgentCommand,
+  unknownLogin,
+  usersArguments,
+} from "./agent.ts";
 import { grantedRules, permissionArguments, readOnlyArguments } from "./claude/permissions.ts";
 import { claudeKeys, sandboxNeeds } from "./claude/settings.ts";
 import { ADVICE, ClaudeStream } from "./claude/stream.ts";
@@ -15,12 +24,13 @@ const OPENS_WITH_COMMAND = /^\/[\w:-]+(?:\s|$)/;
 const status = z.object({ loggedIn: z.boolean(), apiProvider: text, apiKeySource: text, subscriptionType: text });
 
 export const claude: AgentFactory = (settings, env) => {
-  const { model } = settings.agent;
+  const { model, effort } = settings.agent;
   return {
     info: { label: labelOf("claude", model), billing: billing(env), reportsCost: true },
     reportsTokens: true,
     loadsRules: ["CLAUDE.md"],
     smallModel: "haiku",
+    efforts: ["low", "medium", "high", "xhigh", "max"],
     runsChecksWhileReading: true,
     keys: claudeKeys(env),
     needs: sandboxNeeds(env),
@@ -33,16 +43,20 @@ export const claude: AgentFactory = (settings, env) => {
       const { running, stderr } = startCli(call, {
         argv: [
           ...["claude", "-p", "--output-format", "stream-json", "--verbose", ...args],
-          ...(model ? ["--model", model] : []),
+          ...flagWith("--model", model),
+          ...flagWith("--effort", effort),
           ...(call.budgetUsd === null ? [] : ["--max-budget-usd", String(Math.ceil(call.budgetUsd * 1e6) / 1e6)]),
           ...["--add-dir", call.readable],
           ...(call.readOnly ? readOnlyArguments(call) : permissionArguments(settings, granted)),
+          ...usersArguments(call, settings),
         ],
         env: {
           // A background command would keep the CLI alive after its result, and be ended with the iteration anyway.
           CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
           // Without this, the CLI prints no request of a nested subagent, nor a subagent's last request.
           CLAUDE_CODE_FORWARD_SUBAGENT_TEXT: "1",
+          // This variable would outrank the flag.
+          ...(effort && { CLAUDE_CODE_EFFORT_LEVEL: undefined }),
           ...forPrompt,
         },
         stdin,

@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parse } from "smol-toml";
 import * as z from "zod";
+import { EFFORTS } from "../core/settings.ts";
 import { Git } from "../system/git/git.ts";
 import { gitFolders } from "../system/git/repository.ts";
 import type { SandboxNeeds } from "../system/process/program.ts";
@@ -10,11 +11,13 @@ import { cacheFolder, cacheVariables } from "../system/sandbox/policy.ts";
 import {
   type AgentFactory,
   type CallContext,
+  flagWith,
   keyIn,
   type Login,
   labelOf,
   type RunAgentCommand,
   unknownLogin,
+  usersArguments,
 } from "./agent.ts";
 import { CallMonitor } from "./call-monitor.ts";
 import { codexEvent, readEvents } from "./codex/events.ts";
@@ -79,7 +82,7 @@ function sandboxNeeds(config: Config, env: NodeJS.ProcessEnv): SandboxNeeds {
 }
 
 export const codex: AgentFactory = (settings, env) => {
-  const { model } = settings.agent;
+  const { model, effort } = settings.agent;
   const config = readConfig(env);
   const key = config.provider ? config.provider.env_key : env.CODEX_API_KEY && "CODEX_API_KEY";
   const payer = key ? `the key in ${key}, not to a subscription` : "the account or provider that Codex is set up with";
@@ -89,6 +92,7 @@ export const codex: AgentFactory = (settings, env) => {
     loadsRules: ["AGENTS.md"],
     // Another provider has models of its own.
     smallModel: config.provider ? null : "gpt-6-luna",
+    efforts: EFFORTS,
     // Only Codex's own sandbox keeps its commands to the scratch copy, and that cannot start inside Ralph's strict one.
     runsChecksWhileReading: !settings.sandbox,
     keys: codexKeys(config),
@@ -100,7 +104,12 @@ export const codex: AgentFactory = (settings, env) => {
       const { codexSessions } = await import("./codex/sessions.ts");
       const onEvent = readEvents(monitor, model ?? (config.model || null));
       const permissions = await permissionsFor({ call, settings, env }, config);
-      const options = [...(model ? ["--model", model] : []), ...withoutSkillMentions(call.prompt)];
+      const options = [
+        ...flagWith("--model", model),
+        ...flagWith("--config", effort && `model_reasoning_effort="${effort}"`),
+        ...withoutSkillMentions(call.prompt),
+        ...usersArguments(call, settings),
+      ];
       const command = ["codex", "exec", "--json", ...options];
       const running = monitor.start({
         argv: [...command, ...permissions.args, "-"],

@@ -5,7 +5,16 @@ import type { Reply } from "../core/events.ts";
 import type { Settings } from "../core/settings.ts";
 import type { SandboxNeeds } from "../system/process/program.ts";
 import { cloudLogins } from "../system/sandbox/credential-stores.ts";
-import { type AgentFactory, type Call, type Login, labelOf, type RunAgentCommand, unknownLogin } from "./agent.ts";
+import {
+  type AgentFactory,
+  type Call,
+  flagWith,
+  type Login,
+  labelOf,
+  type RunAgentCommand,
+  unknownLogin,
+  usersArguments,
+} from "./agent.ts";
 import { CallMonitor } from "./call-monitor.ts";
 import { GOOGLE_KEYS } from "./environment.ts";
 import { EXIT_NO_LOGIN, faultOfExit, geminiEvent, readEvents } from "./gemini/events.ts";
@@ -49,10 +58,11 @@ export const gemini: AgentFactory = (settings, env) => {
       const run = async (policy: string, { args, stdin }: Input): Promise<Reply> => {
         const running = monitor.start({
           argv: [
-            ...["gemini", "--output-format", "stream-json", "--skip-trust", ...(model ? ["--model", model] : [])],
+            ...["gemini", "--output-format", "stream-json", "--skip-trust", ...flagWith("--model", model)],
             ...[call.readable, ...readAllow(settings.allow).folders].flatMap((each) => ["--include-directories", each]),
             ...permissionArguments(call, settings, { ralphs: policy, users: join(folder, "policies") }),
             ...args,
+            ...usersArguments(call, settings),
           ],
           stdin,
           onStdout(line) {

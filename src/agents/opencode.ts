@@ -1,4 +1,13 @@
-import { type AgentFactory, type Login, labelOf, type RunAgentCommand, unknownLogin } from "./agent.ts";
+import { EFFORTS } from "../core/settings.ts";
+import {
+  type AgentFactory,
+  flagWith,
+  type Login,
+  labelOf,
+  type RunAgentCommand,
+  unknownLogin,
+  usersArguments,
+} from "./agent.ts";
 import { CallMonitor } from "./call-monitor.ts";
 import { OpenCodeStream, readSubagents, withSubagentPlugin } from "./opencode/events.ts";
 import {
@@ -19,7 +28,7 @@ const advice = {
 /** OpenCode names a model as `PROVIDER/MODEL`. */
 export const opencode: AgentFactory = (settings, env) => {
   const config = readConfig(env);
-  const { model: named } = settings.agent;
+  const { model: named, effort } = settings.agent;
   const [, provider = "", model = null] = /^([^/]+)\/(?:.*\/)?(.+)$/.exec(named ?? config.model) ?? [];
   const subscription = isSubscribed(provider, env);
   const payer = provider
@@ -30,6 +39,7 @@ export const opencode: AgentFactory = (settings, env) => {
     reportsTokens: true,
     loadsRules: ["AGENTS.md"],
     smallModel: config.smallModel || null,
+    efforts: EFFORTS,
     runsChecksWhileReading: true,
     keys: opencodeKeys(config, named),
     needs: sandboxNeeds(config, provider, env),
@@ -45,8 +55,10 @@ export const opencode: AgentFactory = (settings, env) => {
           argv: [
             // Without a title, OpenCode would request one from the model, and leave that request out of its cost.
             ...["opencode", "run", "--format", "json", "--title", "Ralph", "--print-logs", "--log-level", "ERROR"],
-            ...(named ? ["--model", named] : []),
+            ...flagWith("--model", named),
+            ...flagWith("--variant", effort),
             ...permissions.args,
+            ...usersArguments(call, settings),
           ],
           env: variables,
           stdin: call.prompt,

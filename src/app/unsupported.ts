@@ -54,6 +54,8 @@ export const UNSUPPORTED = {
       reason: NO_OTHER_AGENT,
     },
     model: { isUsed: ({ flags }) => flags.model, reason: HAS_ITS_OWN },
+    effort: { isUsed: ({ flags }) => flags.effort, reason: HAS_ITS_OWN },
+    "agent-arg": { isUsed: ({ flags }) => flags["agent-arg"], reason: "Ralph did not start this session" },
     permissions: { isUsed: ({ flags }) => flags.permissions, reason: HAS_ITS_OWN },
     allow: { isUsed: ({ flags }) => flags.allow, reason: HAS_ITS_OWN },
     "pass-env": { isUsed: ({ flags }) => flags["pass-env"], reason: HAS_ITS_OWN },

@@ -11,10 +11,11 @@ export interface UsageLimit {
 }
 
 /** Returns the agent's name in the form that `--agent` takes. */
-export function agentName({ name, model, command }: AgentChoice): string {
-  return [name, command ?? model].filter(Boolean).join(":");
+export function agentName({ name, model, command, effort }: AgentChoice): string {
+  return [name, command ?? model].filter(Boolean).join(":") + (effort && !command ? `@${effort}` : "");
 }
 
+/** Two choices that differ only in effort or arguments share a usage limit, and so count as the same. */
 export function isSameAgent(one: AgentChoice, other: AgentChoice): boolean {
   return one.name === other.name && one.model === other.model && one.command === other.command;
 }

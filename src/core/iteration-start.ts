@@ -21,7 +21,7 @@ export function iterationStarted(
     iteration,
     job,
     folder: state.numbers.free.includes(iteration) ? `${name}-call-${state.calls + 1}` : name,
-    ...(!isSameAgent(agent, state.settings.agent) && { agent }),
+    ...((!isSameAgent(agent, state.settings.agent) || agent.effort !== state.settings.agent.effort) && { agent }),
     ...(notes.length > 0 && { notes }),
   };
 }

@@ -31,6 +31,12 @@ export const SETTINGS = {
   ...group("Agent", {
     agent: { ...values.agent, conflicts: "agent-cmd", help: "the agent (default: the first that is installed)" },
     model: { ...text("MODEL", "the name of a model"), conflicts: "agent-cmd", help: "the agent's model" },
+    effort: { ...values.effort, conflicts: "agent-cmd", help: "how hard it thinks, such as low, medium or high" },
+    "agent-arg": {
+      ...values.agentArguments,
+      conflicts: "agent-cmd",
+      help: "one more argument for the agent's program",
+    },
     "agent-cmd": { ...command, help: "any shell command: prompt on stdin, message on stdout" },
     permissions: {
       ...choice(["standard", "full"]),

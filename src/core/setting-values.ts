@@ -1,6 +1,17 @@
 import { type ChosenTarget, parseTarget, TARGET_WANTED } from "./notify-targets.ts";
-import { command, list, NOT_BLANK, numeric, orNone, refine, TIME_WANTED, type Time, text } from "./setting-kinds.ts";
-import { type AgentChoice, LOOPBACK_HOST, type NotifyTarget } from "./settings.ts";
+import {
+  choice,
+  command,
+  list,
+  NOT_BLANK,
+  numeric,
+  orNone,
+  refine,
+  TIME_WANTED,
+  type Time,
+  text,
+} from "./setting-kinds.ts";
+import { type AgentChoice, EFFORTS, LOOPBACK_HOST, type NotifyTarget } from "./settings.ts";
 import { MAX_PROMISE, RESERVED_SIGNALS } from "./signals.ts";
 import { DURATION, parseDuration } from "./text.ts";
 
@@ -27,9 +38,12 @@ export const promise = refine(
 );
 
 export const agent = {
-  ...refine(text("AGENT", AGENT_WANTED), (name) => !/^(?::|(?:cmd|acp):?\s*$)/.test(name), AGENT_WANTED),
+  ...refine(text("AGENT", AGENT_WANTED), (name) => !/^(?:[:@]|(?:cmd|acp)(?:@|:?\s*$))/.test(name), AGENT_WANTED),
   store: (name: string): AgentChoice | null => (name === "none" ? null : parseAgent(name)),
 };
+
+export const effort = choice([...EFFORTS, "default"], "LEVEL");
+export const agentArguments = list(text("ARG", "one argument, as text", /^[^\0]*$/));
 
 /** A later list of commands replaces an earlier one. */
 export const commands = { ...list(command), store: (chosen: string[]): string[] => [...new Set(chosen)] };
@@ -72,10 +86,13 @@ export const targets = {
   unset: [] as NotifyTarget[],
 };
 
+/** Only a known level after the last `@` is an effort, since a model's name or a command may hold an `@` too. */
 export function parseAgent(text: string): AgentChoice {
-  const [, name = "", rest] = /^([^:]*)(?::(.*))?$/s.exec(text) ?? [];
+  const effort = /^(?:cmd|acp):/.test(text) ? undefined : EFFORTS.find((level) => text.endsWith(`@${level}`));
+  const plain = effort ? text.slice(0, text.lastIndexOf("@")) : text;
+  const [, name = "", rest] = /^([^:]*)(?::(.*))?$/s.exec(plain) ?? [];
   const isCommand = name === "cmd" || name === "acp";
-  return { name, model: (!isCommand && rest) || null, command: (isCommand && rest) || null };
+  return { name, model: (!isCommand && rest) || null, command: (isCommand && rest) || null, ...(effort && { effort }) };
 }
 
 function isHost(host: string): boolean {

@@ -6,11 +6,18 @@ import type { PromiseRule } from "./signals.ts";
 /** Matches a host on this machine, and captures its port if it has one. */
 export const LOOPBACK_HOST = /^(?:localhost|127\.0\.0\.1|\[::1\])(?::(\d+))?$/i;
 
+/** These are the levels of reasoning effort, from the least. An agent may take only some of them. */
+export const EFFORTS = ["minimal", "low", "medium", "high", "xhigh", "max"] as const;
+export type Effort = (typeof EFFORTS)[number];
+
 export interface AgentChoice {
   /** The name is from the table of agents, or is `cmd` or `acp` for a shell command. */
   name: string;
   model: string | null;
   command: string | null;
+  effort?: Effort;
+  /** Only the main agent has these arguments from `--agent-arg`, and only its calls for work get them. */
+  args?: string[];
 }
 
 /** A target receives notifications. Its address or command is kept apart, under `key`, because settings are printed. */

@@ -38,7 +38,9 @@ export function reviewSpec({ settings }: Pick<State, "settings">): GateSpec | nu
 }
 
 export function judgeSpec({ settings, input }: Choices): GateSpec | null {
-  const asks = { agent: settings.judge ?? settings.agent, name: "Judge", doing: "Judging the goal" };
+  // The default judge is a small model, for which the effort of the work was not meant.
+  const { name, model, command } = settings.agent;
+  const asks = { agent: settings.judge ?? { name, model, command }, name: "Judge", doing: "Judging the goal" };
   return input.goal === null ? null : { id: JUDGE, phase: "finish", label: "Goal", asks, judgesGoal: true };
 }
 

@@ -1,5 +1,5 @@
 import { createAgent, refuseUnfitAgents } from "../../agents/agents.ts";
-import { allAgents, isSameAgent } from "../../core/agent-choice.ts";
+import { agentName, allAgents } from "../../core/agent-choice.ts";
 import { wantsConfinement } from "../../core/confinement.ts";
 import { UsageError } from "../../core/errors.ts";
 import { tryConfinement } from "../../engine/session/confinement-trial.ts";
@@ -46,7 +46,8 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
 
   if (isLive) {
     refuseWhileLive(state, settings, { retry: flags.retry === true });
-    if (allAgents(settings).some((choice) => !allAgents(state.settings).some((old) => isSameAgent(old, choice))))
+    const known = allAgents(state.settings).map(agentName);
+    if (allAgents(settings).some((choice) => !known.includes(agentName(choice))))
       refuseUnfitAgents(settings, input.cwd, env);
     send(run.folder, holder, { kind: "resume", settings });
     if (!(await awaitEvent(run, "run-resumed")))

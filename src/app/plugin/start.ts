@@ -77,7 +77,7 @@ export async function resumeLoop(hook: Hook, stored: StoredRun, flags: Choices):
 
 /** Settings that only say how to start an agent get a notice, and no refusal, unless they were typed as flags. */
 function ignoredSettings({ agent }: Settings, file: Choices): string | null {
-  const others = (["permissions", "allow", "pass-env"] as const).filter((name) => file[name]);
+  const others = (["effort", "agent-arg", "permissions", "allow", "pass-env"] as const).filter((name) => file[name]);
   const names = [...(agent.model ? ["model"] : []), ...others].join(" and ");
   return names ? `This session keeps its own model and permissions, whatever is set for ${names}.` : null;
 }

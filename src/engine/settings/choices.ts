@@ -61,8 +61,18 @@ export function applyChoices(base: Settings, choices: Choices): Settings {
   };
 }
 
+/** The model, the effort and the arguments stay with an agent until another one is named. */
 function chooseAgent(base: AgentChoice, choices: Choices): AgentChoice {
   if (choices["agent-cmd"]) return { name: "cmd", model: null, command: choices["agent-cmd"] };
   const named = choices.agent ? parseAgent(choices.agent) : base;
-  return { ...named, model: choices.model ?? named.model ?? (named.name === base.name ? base.model : null) };
+  const kept = named.name === base.name ? base : named;
+  const effort = choices.effort ?? named.effort ?? kept.effort;
+  const args = choices["agent-arg"] ?? kept.args ?? [];
+  return {
+    name: named.name,
+    model: choices.model ?? named.model ?? kept.model,
+    command: named.command,
+    ...(effort && effort !== "default" && { effort }),
+    ...(args.length > 0 && args.join() !== "none" && { args }),
+  };
 }

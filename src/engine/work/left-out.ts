@@ -22,7 +22,7 @@ import { withRepositories } from "./nested.ts";
 /** The journal names at most this many files. */
 const MOST_FILES = 20;
 /** An agent CLI may make one of these folders in a project, and leave it empty. */
-const AGENTS_FOLDER = /(?:^|\/)\.(?:claude|codex|gemini|opencode|agents|amp)(?:\/|$)/;
+const AGENTS_FOLDER = /(?:^|\/)\.(?:claude|codex|gemini|opencode|agents|amp|qwen|kilo|cline|factory|pi)(?:\/|$)/;
 
 /** Records who owns the files outside git, before the baseline. An unfinished run's leftovers stay the agent's. */
 export async function noteUsersFiles({ state, snapshots, folder }: Run): Promise<void> {

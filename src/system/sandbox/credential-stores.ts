@@ -32,7 +32,13 @@ const GNUPG_SECRETS = ["private-keys-v1.d", "secring.gpg", "openpgp-revocs.d"];
 const AGENT_LOGINS = [
   ...["~/.claude/.credentials.json", "$CLAUDE_CONFIG_DIR/.credentials.json", "~/.claude.json"],
   ...["~/.codex/auth.json", "$CODEX_HOME/auth.json", "~/.gemini/oauth_creds.json", "~/.gemini/.env"],
-  ...["~/.local/share/opencode/auth.json", "~/.local/share/amp/secrets.json"],
+  ...["~/.local/share/opencode/auth.json", "~/.local/share/amp/secrets.json", "~/.local/share/kilo/auth.json"],
+  ...["~/.copilot/config.json", "$COPILOT_HOME/config.json", "~/.pi/agent/auth.json", "$PI_CODING_AGENT_DIR/auth.json"],
+  ...["~/.cline/data/settings/providers.json", "~/.cline/data/secrets.json", "~/.factory/settings.json"],
+  ...["~/.factory/auth.v2.file", "~/.factory/auth.v2.key"],
+  ...["~/.qwen", "$QWEN_HOME"].flatMap((home) =>
+    ["settings.json", "oauth_creds.json", ".env"].map((name) => `${home}/${name}`),
+  ),
 ];
 
 /**
