@@ -1,12 +1,12 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, taskList, test } from "../support/test.js";
-import { consumerFolder, library, ROOT, startFile } from "./support.js";
+import { consumerFolder, library, ROOT, run, startFile, worker } from "./support.js";
 
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
 const runExample = (p, name, ...args) => startFile(p, join(ROOT, "examples", name), ...args).done;
 const TSC = join(ROOT, "node_modules/typescript/bin/tsc");
-const CONFIG = { "ralph.config.toml": 'agent-cmd = "agent"\ncheck = "true"' };
+const CONFIG = { "ralph.config.toml": 'agent-cmd = "agent"\ncheck = "true"\nproof = "off"' };
 
 test("the exported names are these, for good", () => {
   expect(Object.keys(library).sort()).toEqual(["UsageError", "resume", "run"]);
@@ -40,6 +40,16 @@ test("the example of run()", async ({ project }) => {
   const result = await runExample(project({ ...CONFIG, "TASKS.md": taskList(2) }).agent("work; claim"), "run.js");
   expect(result).toExit(0);
   expect(result.stdout).toMatch(/Iteration 2\ntrue: ok\nNo task is open. Verified.\n$/);
+});
+
+test("by default, a run says which tasks are unproven", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(1) }, { proof: true });
+  expect(await run(p, { agent: worker, check: "true" })).toMatchObject({
+    outcome: "unproven",
+    exitCode: 7,
+    verified: false,
+    proofs: [{ task: "T1", by: [] }],
+  });
 });
 
 test("the example of an Agent", async ({ project }) => {

@@ -1,10 +1,16 @@
 // Each scenario runs on this machine and on Temporal, and the two must end alike.
+import { CHECK, testOf, writes } from "../proof/person.js";
 import { expect, taskList, test } from "./support.js";
 
 const TWO = { "TASKS.md": taskList(2) };
 const PROMPT = { "PROMPT.md": "Go on.\n" };
 const UNBROKEN = ["--check", "test ! -e broken"];
 const TEST = `import assert from "node:assert";\nimport test from "node:test";\ntest("adds", () => assert.equal(1 + 1, 2));\n`;
+
+const MODULES = { "package.json": '{ "type": "module" }\n', "a.test.mjs": TEST };
+const PROOF = [...CHECK, "--proof", "on"];
+const HALF = `mkdir -p test\n${writes("half.js", "export const half = (a) => a / 2;\n")}`;
+const HALVES = writes("test/half.test.js", testOf("halves", "half.js", "half(4)", 2));
 
 /** `exit` keeps the two from agreeing on a wrong ending. A scenario with `lanes` runs with two lanes as well. */
 const SCENARIOS = {
@@ -111,6 +117,21 @@ const SCENARIOS = {
     flags: ["--hidden-check", "false"],
     exit: 1,
   },
+  "a task that is sent back and then proven, and one that stays unproven": {
+    files: { ...TWO, ...MODULES },
+    script: `[ $TASK = T2 ] && { echo Notes > NOTES.md; claim; exit; }\n${HALF}claim; [ $N = 1 ] && exit\n${HALVES}`,
+    flags: PROOF,
+    exit: 7,
+    proofs: ["T1 test", "T2 "],
+    lanes: true,
+  },
+  "a stated bound that is reached at the second attempt": {
+    files: { "TASKS.md": "- [ ] T1 Add half(), with coverage > 90%\n", ...MODULES },
+    script: `${HALF}claim; [ $N = 1 ] && exit\n${HALVES}`,
+    flags: PROOF,
+    exit: 0,
+    proofs: ["T1 test"],
+  },
   "a call that times out": {
     files: { "TASKS.md": taskList(1) },
     script: "work; [ $N = 1 ] && hang; claim",
@@ -125,18 +146,22 @@ const CASES = Object.entries(SCENARIOS).flatMap(([name, scenario]) => [
 ]);
 
 async function endingOf(t, { code }, git) {
-  const { outcome, verified, iterations, tasks } = await t.status();
+  const { outcome, verified, iterations, tasks, proofs } = await t.status();
   const tip = git("rev-parse", "--verify", "--quiet", t.branch());
   const subjects = git("log", "--format=%s", tip).split("\n").sort();
-  return { code, outcome, verified, iterations, tasks, calls: t.calls(), subjects, files: git("ls-tree", "-r", tip) };
+  const files = git("ls-tree", "-r", tip);
+  const provers = proofs.map(({ task, by }) => `${task} ${by}`);
+  return { code, outcome, verified, iterations, tasks, provers, calls: t.calls(), subjects, files };
 }
 
-test.for(CASES)("%s", async ([, { files, script, flags, exit }], { team }) => {
+test.for(CASES)("%s", async ([, { files, script, flags, exit, proofs }], { team }) => {
   const [here, there] = [team(files, script), team(files, script)];
   const onTemporal = there.worker({ lanes: 2 }).then(() => there.runThere(...flags));
   const [local, remote] = await Promise.all([here.run(...flags, "--worktree"), onTemporal]);
 
   expect(local).toExit(exit);
   expect(remote).toExit(exit);
-  expect(await endingOf(there, remote, there.onRemote)).toEqual(await endingOf(here, local, here.git));
+  const ending = await endingOf(there, remote, there.onRemote);
+  expect(ending).toEqual(await endingOf(here, local, here.git));
+  if (proofs) expect(ending.provers).toEqual(proofs);
 });

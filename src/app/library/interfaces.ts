@@ -51,7 +51,7 @@ export interface Task {
   id: string;
   title: string;
   body?: string | undefined;
-  /** Only an `open` task is taken. `in-review` is for a claim that changed no file, or work in a pull request. */
+  /** Only an `open` task is taken. `in-review` is for a task that is unproven or changed no file, or work in a pull request. */
   status: "open" | "in-progress" | "in-review" | "done";
   dependsOn?: string[] | undefined;
 }

@@ -1,4 +1,5 @@
 import type { Outcome, RunEvent } from "../../core/events.ts";
+import type { Prover } from "../../core/proof.ts";
 import type { OPTIONS, OptionName } from "../../engine/settings/options.ts";
 import type { Agent, TaskSource } from "./interfaces.ts";
 
@@ -50,6 +51,8 @@ export interface RunResult {
   exitCode: number;
   /** This is true if the run is complete, the checks pass on the final files, and each task has any proof it needs. */
   verified: boolean;
+  /** Each closed task has an entry, whose `by` is empty if it is unproven. A null task stands for the prompt. */
+  proofs: { task: string | null; by: Prover[] }[];
   reason: string;
   iterations: number;
   /** This adds up the calls whose cost is known. It is null if no cost is known. */

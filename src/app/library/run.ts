@@ -5,6 +5,7 @@ import { customName } from "../../agents/custom.ts";
 import { endings } from "../../core/endings.ts";
 import { UsageError } from "../../core/errors.ts";
 import { type Ending, EXIT_CODES, type RunEvent } from "../../core/events.ts";
+import { proofsOf } from "../../core/proof.ts";
 import type { Input, Settings } from "../../core/settings.ts";
 import { required, type State, spentSoFar } from "../../core/state.ts";
 import { tryConfinement } from "../../engine/session/confinement-trial.ts";
@@ -148,5 +149,6 @@ async function withHost(options: ParsedOptions, work: (host: Host) => Promise<En
   const state = required(latest, "state");
   const { runId, iterations } = state;
   const { costUsd } = spentSoFar(state);
-  return { runId, outcome, exitCode: EXIT_CODES[outcome], verified, reason, iterations, costUsd };
+  const proofs = proofsOf(state).map(({ task, by }) => ({ task: task?.id ?? null, by }));
+  return { runId, outcome, exitCode: EXIT_CODES[outcome], verified, proofs, reason, iterations, costUsd };
 }
