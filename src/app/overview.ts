@@ -7,16 +7,35 @@ import { withBounds } from "../gates/bounds/stated-bounds.ts";
 import { describeTracker } from "../services/trackers.ts";
 import type { Overview } from "../ui/text/banner.ts";
 
-export function overviewOf({ input, settings, agent, plan, checks }: Setup): Overview {
+export function overviewOf({ input, settings, agent, plan, checks, detected, leftOut }: Setup): Overview {
   const issues = describeTracker(input.tracker);
   const tasks = withBounds(plan?.tasks ?? []);
   const all = [...checks, ...nameBounds({ input, settings, tasks })];
-  return { input, settings, agent: agent.info, tasks, issues, checks: all, subscription: false };
+  return {
+    input,
+    settings,
+    agent: agent.info,
+    tasks,
+    issues,
+    checks: all,
+    leftOut,
+    unchecked: detected?.unchecked,
+    subscription: false,
+  };
 }
 
 export function overviewAtResume(state: State, settings: Settings, agent: AgentInfo): Overview {
   const { input, tasks, projectChecks, spend } = state;
   const checks = [...chooseChecks({ input, settings }, projectChecks), ...nameBounds({ input, settings, tasks })];
   const issues = describeTracker(input.tracker);
-  return { input, settings, agent, tasks, issues, checks, subscription: spend.subscription };
+  return {
+    input,
+    settings,
+    agent,
+    tasks,
+    issues,
+    checks,
+    leftOut: state.leftOutChecks,
+    subscription: spend.subscription,
+  };
 }

@@ -1,3 +1,6 @@
+import { code } from "./markdown.ts";
+import { oneLine } from "./text.ts";
+
 export interface CheckResult {
   command: string;
   passed: boolean;
@@ -81,4 +84,19 @@ export function brokenTests(before: CheckResult, now: CheckResult): string[] {
 
 export function regressed(before: CheckResult | undefined, now: CheckResult): boolean {
   return !now.passed && before !== undefined && (before.passed || brokenTests(before, now).length > 0);
+}
+
+/** A run does without a detected check whose tool is missing, and is then not verified. */
+export interface LeftOutCheck {
+  command: string;
+  why: string;
+  fix: string;
+  /** Only running the check showed what it lacks, so it is not tried again before the next baseline. */
+  wasTried?: true;
+  /** A person has approved the run's work without the check. */
+  isWaived?: true;
+}
+
+export function describeLeftOut({ command, why, fix }: LeftOutCheck): string {
+  return `${code(oneLine(command, 200))} is left out, since ${why}, and the run is not verified without it. ${fix}`;
 }

@@ -1,6 +1,7 @@
 import type { Ending } from "./events.ts";
+import { code } from "./markdown.ts";
 import { needsProof, unproven } from "./proof.ts";
-import type { State } from "./state.ts";
+import { isInDoubt, type State } from "./state.ts";
 import { count, shellQuote, some } from "./text.ts";
 
 const REVIEW_THE_WORK = "ralph diff, to review the work";
@@ -9,13 +10,15 @@ const MOST_NAMED = 5;
 
 /** Returns the ending of a run that has no work left, and whose checks and gates pass. */
 export function completion(state: State): Ending {
-  const { input, iterations } = state;
-  const reason =
+  const { input, iterations, leftOutChecks = [] } = state;
+  const done =
     input.goal !== null
       ? "The judge finds the goal met."
       : input.endsOnPromise
         ? "The agent gave the completion promise."
         : "No task is open.";
+  const leftOut = leftOutChecks.map(({ command, why }) => `${code(command)} did not run, since ${why}.`);
+  const reason = [done, ...leftOut.slice(0, MOST_NAMED)].join(" ");
   const end = (doubt: string, next: string): Ending => ({ outcome: "unproven", reason: `${reason} ${doubt}`, next });
 
   const lacking = unproven(state);
@@ -27,6 +30,6 @@ export function completion(state: State): Ending {
   const veto = lacking[0]?.findings.find(({ result }) => result === "vetoes");
   if (veto && !input.endsOnPromise) return end(`But ${veto.text}.`, APPROVE);
   if (lacking.length > 0) return end("Nothing proves that the work is done.", APPROVE);
-  if (needsProof(state) && state.unverifiable) return end("The checks cannot vouch for all of it.", APPROVE);
+  if (needsProof(state) && isInDoubt(state)) return end("The checks cannot vouch for all of it.", APPROVE);
   return { outcome: "complete", reason, next: iterations > 0 ? REVIEW_THE_WORK : "ralph tasks, to see the list" };
 }

@@ -1,4 +1,4 @@
-import type { CheckResult } from "./checks.ts";
+import type { CheckResult, LeftOutCheck } from "./checks.ts";
 import type { Accepted, Evidence, Landing, MergeVerdict, Verdict } from "./evidence.ts";
 import type { GateResult, GateSpec, Opinion } from "./gates.ts";
 import type { LeftOutFile } from "./left-out.ts";
@@ -221,8 +221,11 @@ type FactBody =
       /** The rollback moved these paths out of its way. */
       moved?: { from: string; to: string }[];
     }
-  /** The summary repeats a notice that is `lasting`. After one that `unverifies`, the run is not called verified. */
-  | { type: "notice"; text: string; lasting?: true; unverifies?: true };
+  /**
+   * The summary repeats a notice that is `lasting`. After one that `unverifies`, the run is not called verified.
+   * `leftOut` replaces the list of detected checks that cannot run.
+   */
+  | { type: "notice"; text: string; lasting?: true; unverifies?: true; leftOut?: LeftOutCheck[] };
 
 export interface CallResult {
   reply: Reply;

@@ -61,7 +61,9 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
         gates: event.gates,
         files: event.files,
         accepted: event.accepted,
-        pinnedChecks: state.origin ? state.pinnedChecks : event.projectChecks,
+        pinnedChecks: state.origin
+          ? state.pinnedChecks
+          : union(event.projectChecks, state.leftOutChecks?.map(({ command }) => command) ?? []),
         projectChecks: event.projectChecks,
         seen: union(state.seen, [event.idlePrint]),
         stale: null,
@@ -169,6 +171,7 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
       return {
         ...(event.lasting && { warnings: union(state.warnings, [event.text]) }),
         ...(event.unverifies && { unverifiable: true }),
+        ...(event.leftOut && { leftOutChecks: event.leftOut }),
       };
   }
 }

@@ -1,6 +1,6 @@
 import type { UsageLimit } from "./agent-choice.ts";
 import type { Tick } from "./call-policy.ts";
-import { failing, resultOf } from "./checks.ts";
+import { failing, type LeftOutCheck, resultOf } from "./checks.ts";
 import type { AgentInfo, Cutoff, Ending, Fact, Failure, Job, Reply, Snapshot, Wait } from "./events.ts";
 import type { Accepted, Evidence, Landing, Verdict } from "./evidence.ts";
 import { type FinishResult, finishGates, type GateSpec } from "./gates.ts";
@@ -81,6 +81,7 @@ export interface State {
   /** These checks were found at the start, and are never dropped. */
   pinnedChecks: string[];
   projectChecks: string[];
+  leftOutChecks?: LeftOutCheck[];
   flakyChecks: string[];
   warnings: string[];
   /** The checks have seen work that no commit can hold. */
@@ -257,11 +258,20 @@ export function emptyTasks(state: State): TrackedTask[] {
   return state.tasks.filter((task) => task.closed?.empty);
 }
 
+/** Says whether the checks that ran cannot vouch for all the work, whatever their results. */
+export function isInDoubt({ unverifiable, leftOutChecks = [] }: State): boolean {
+  return unverifiable || leftOutChecks.some(({ isWaived }) => !isWaived);
+}
+
+export function isAssessing({ current, merge, lane }: State): boolean {
+  return current !== null || (merge !== null && lane === null);
+}
+
 /** Returns whether a run that completes in this state may be called verified. */
 export function isVerified(state: State): boolean {
   const atFinish = finishGates(state).flatMap(({ spec }) => spec.commands ?? []);
   const checks = [...gatingChecks(state.projectChecks, state.tasks), ...atFinish];
-  if (!isGreen(state) || state.unverifiable) return false;
+  if (!isGreen(state) || isInDoubt(state)) return false;
   if (!needsProof(state)) return checks.length > 0 && emptyTasks(state).length === 0;
   return checks.length + proofsOf(state).length > 0 && unproven(state).length === 0;
 }

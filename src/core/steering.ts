@@ -73,7 +73,12 @@ function replied(state: State, mail: Exclude<Mail, { type: "person-told" }>): Pa
 }
 
 function taskApproved(state: State, { task, refusedIn }: Mail & { type: "task-approved" }): Partial<State> | null {
-  if (refusedIn === undefined) return { ...approved(state, [task]), ...(task === null && { unverifiable: false }) };
+  const leftOutChecks = state.leftOutChecks?.map((check) => ({ ...check, isWaived: true as const }));
+  if (refusedIn === undefined)
+    return {
+      ...approved(state, [task]),
+      ...(task === null && { unverifiable: false, ...(leftOutChecks && { leftOutChecks }) }),
+    };
   const isLatest = state.refusedWork?.some((work) => work.task === task && work.iteration === refusedIn);
   return isLatest ? setApproved(state, task, true) : null;
 }

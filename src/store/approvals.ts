@@ -7,7 +7,7 @@ import { isFinished } from "../core/events.ts";
 import { type Need, needsOf } from "../core/needs.ts";
 import { needsProof, proofsOf, unproven } from "../core/proof.ts";
 import { restorableWork } from "../core/refused-work.ts";
-import { required, type State } from "../core/state.ts";
+import { isInDoubt, required, type State } from "../core/state.ts";
 import { byId, isOpen, type TrackedTask } from "../core/tasks.ts";
 import { count, shellQuote, some } from "../core/text.ts";
 import { post } from "./mailbox.ts";
@@ -90,8 +90,8 @@ function refused(state: State): Approval[] {
 
 function lackingProof(state: State): Approval[] {
   const tasks = unproven(state).map(({ task }) => task);
-  const isInDoubt = tasks.length === 0 && needsProof(state) && state.unverifiable;
-  return (isInDoubt ? [null] : tasks).map((task) => ({ kind: "proof", task }));
+  const isWholeRun = tasks.length === 0 && needsProof(state) && isInDoubt(state);
+  return (isWholeRun ? [null] : tasks).map((task) => ({ kind: "proof", task }));
 }
 
 function nothingWaits(state: State, id?: string): UsageError {

@@ -97,9 +97,18 @@ export async function runInTerminal(
 }
 
 function dryRun(setup: Setup, json: boolean): number {
-  const { input, settings, checks, plan } = setup;
+  const { input, settings, checks, leftOut, plan } = setup;
   const prompt = previewPrompt(setup);
-  if (json) printJson({ type: "dry-run", input, settings, checks, tasks: plan?.tasks.map(bareTask) ?? [], prompt });
+  if (json)
+    printJson({
+      type: "dry-run",
+      input,
+      settings,
+      checks,
+      ...(leftOut.length > 0 && { leftOut }),
+      tasks: plan?.tasks.map(bareTask) ?? [],
+      prompt,
+    });
   else {
     print([
       ...banner("Dry run: nothing is started", overviewOf(setup)),

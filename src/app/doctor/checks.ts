@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { CheckResult } from "../../core/checks.ts";
+import type { CheckResult, LeftOutCheck } from "../../core/checks.ts";
 import { confinesChecks } from "../../core/confinement.ts";
 import { code } from "../../core/markdown.ts";
 import { commandOf, measureOf } from "../../core/measures.ts";
@@ -9,6 +9,7 @@ import { Cancelled } from "../../engine/context.ts";
 import { refuseConfinedFailure } from "../../engine/session/confined-checks.ts";
 import type { Project } from "../../engine/session/setup.ts";
 import { runCheck, shellCheck } from "../../gates/checks/run-check.ts";
+import { lackingByResult } from "../../gates/stacks/missing-tools.ts";
 import { pathMatcher } from "../../system/files/globs.ts";
 import { secretsAmong, untrackedPaths } from "../../system/git/default-excludes.ts";
 import type { Git } from "../../system/git/git.ts";
@@ -22,7 +23,7 @@ const EXIT_NOT_FOUND = 127;
 /** Runs each of the project's checks and measures once, and says whether all pass. Hidden checks are meant to fail. */
 export async function reportChecks(
   findings: Findings,
-  { input: { cwd }, settings, checks: keys }: Project,
+  { input: { cwd }, settings, checks: keys, detected, leftOut }: Project,
   { supervisor, folder, say }: { supervisor: Supervisor; folder: string; say(text: string): void },
 ): Promise<boolean> {
   let isGreen = true;
@@ -30,7 +31,22 @@ export async function reportChecks(
   if (keys.length + settings.finalChecks.length === 0) reportNoChecks(findings, settings);
   for (const command of settings.finalChecks)
     findings.add("checks", "note", `${code(oneLine(command, 200))} runs only at the end, and is not tried here.`);
-  for (const key of keys) {
+  for (const stack of detected?.unchecked ?? [])
+    findings.add(
+      "checks",
+      "advice",
+      `No check was found for ${oneLine(stack, 200)}.`,
+      "Add tests, or name the checks with --check CMD.",
+    );
+  const reportLeftOut = ({ command, why, fix }: LeftOutCheck): void =>
+    findings.add(
+      "checks",
+      "problem",
+      `${code(oneLine(command, 200))} cannot run: ${why}. A run would leave it out, and not be verified.`,
+      fix,
+    );
+  leftOut.forEach(reportLeftOut);
+  for (const key of keys.filter((each) => !leftOut.some(({ command }) => command === each))) {
     say(`Running ${key}`);
     const command = commandOf(key, measures);
     const run = async (how = {}): Promise<CheckResult> => {
@@ -40,6 +56,12 @@ export async function reportChecks(
       return result;
     };
     const result = await run();
+    const found = detected?.found.find((check) => check.command === key);
+    const lack = found && lackingByResult(result, found);
+    if (lack) {
+      reportLeftOut(lack);
+      continue;
+    }
     isGreen &&= result.passed;
     if (confinesChecks(settings) && !(await findings.passes("checks", () => refuseConfinedFailure(result, run))))
       continue;

@@ -7,7 +7,7 @@ import { UsageError } from "../../core/errors.ts";
 import { applyChoices, type Choices } from "../../engine/settings/choices.ts";
 import { CONFIG_FILE, readConfigFile } from "../../engine/settings/config-file.ts";
 import { PROCESS_FILE, PROMPT_FILES, RULES_FILES, TASK_FILES } from "../../engine/settings/input.ts";
-import { type Detected, detect } from "../../gates/stacks/detect.ts";
+import { type Detected, detectAtStart } from "../../gates/stacks/detect.ts";
 import { findFiles } from "../../system/files/paths.ts";
 import { Git } from "../../system/git/git.ts";
 import { findRoot } from "../../system/git/repository.ts";
@@ -59,7 +59,7 @@ export async function draftScaffold(cwd: string, options: InitOptions, env: Node
     .every((agent) => agent.info.reportsCost);
   const { info, loadsRules } = createAgent(settings, env);
   const hasAgent = orWarn(() => refuseMissingAgent(settings, cwd, env)) !== null;
-  const { stacks, checks: detected } = detect(cwd);
+  const { stacks, checks: detected } = detectAtStart(cwd);
   const checks = settings.checks ?? detected;
 
   const prompts = file["prompt-file"] ? [file["prompt-file"]] : findFiles(cwd, PROMPT_FILES);

@@ -11,7 +11,7 @@ import { checkSandbox } from "../../engine/session/preconditions.ts";
 import { inputWithoutWork, readSettings } from "../../engine/session/setup.ts";
 import type { Choices } from "../../engine/settings/choices.ts";
 import { findTasksFile } from "../../engine/settings/input.ts";
-import { detect } from "../../gates/stacks/detect.ts";
+import { detectAtStart } from "../../gates/stacks/detect.ts";
 import { TRACKER_NAMES } from "../../services/trackers.ts";
 import { tryLoadLatestRun } from "../../store/runs.ts";
 import { readTextFile } from "../../system/files/text-file.ts";
@@ -80,7 +80,7 @@ export async function setUpPlanning(request: PlanRequest, env: NodeJS.ProcessEnv
     input,
     settings: await tryConfinement({ input, settings, env }),
     agent: createAgent(settings, env).info,
-    checks: settings.checks ?? detect(cwd).checks,
+    checks: settings.checks ?? detectAtStart(cwd).checks,
     template,
     lastRun: replan ? describeLastRun(projectFolder(ralphHome(env), root)) : null,
   };

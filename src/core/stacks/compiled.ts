@@ -19,6 +19,7 @@ export const rust: Stack = {
     return { build: `cargo build${scope}`, test: `cargo test${scope}` };
   },
   rank: "guess",
+  isBasic: () => true,
   tools: ["cargo", "rustc", "rustfmt"],
   homeCaches: {
     cargo: ["~/.cargo/registry", "~/.cargo/git", "$CARGO_HOME/registry", "$CARGO_HOME/git", "$CARGO_TARGET_DIR"],
@@ -32,6 +33,7 @@ export const go: Stack = {
   manifests: ["go.mod"],
   checks: () => ({ build: "go build ./...", lint: "go vet ./...", test: "go test ./... -v" }),
   rank: "guess",
+  isBasic: () => true,
   tools: ["go", "gofmt"],
   dependencySigns: { vendor: "modules.txt" },
   homeCaches: { go: ["~/go/pkg", "$GOPATH/pkg", "$GOMODCACHE", "$GOCACHE"] },
@@ -44,6 +46,7 @@ export const maven: Stack = {
   manifests: ["pom.xml"],
   checks: (folder) => ({ test: `${wrapper(folder, "mvnw") ?? "mvn"} -B test` }),
   rank: "guess",
+  runtime: "java",
   tools: ["mvn", "./mvnw", "java", "javac"],
   homeCaches: { java: ["~/.m2/repository", "~/.m2/wrapper"] },
   testFiles: JVM_TESTS,
@@ -65,6 +68,7 @@ export const gradle: Stack = {
     };
   },
   rank: "guess",
+  runtime: "java",
   tools: ["gradle", "./gradlew", "java", "javac", "kotlinc"],
   caches: [".gradle/", ".kotlin/"],
   output: ["build"],
@@ -90,16 +94,15 @@ export const cmake: Stack = {
   name: "cmake",
   language: "C and C++",
   manifests: ["CMakeLists.txt"],
-  // A file that names no project is part of another's build.
-  isPresent: (folder) => /^\s*project\s*\(/im.test(folder.read("CMakeLists.txt")),
-  checks(folder) {
-    // CTest builds nothing itself.
-    const test = `${CMAKE_BUILD} && ctest --test-dir ${CMAKE_FOLDER} --output-on-failure`;
-    const hasTests = /^\s*(?:enable_testing\s*\(|include\s*\(\s*CTest\b)/im.test(folder.read("CMakeLists.txt"));
-    // Beside these manifests, CMake builds an extension, and the other stack's tools start it.
-    if (folder.has("pyproject.toml", "setup.py", "Cargo.toml", "Package.swift") && !hasTests) return {};
-    return hasTests ? { test } : { build: CMAKE_BUILD };
-  },
+  isPresent: (folder) =>
+    // A file that names no project is part of another's build. Beside these manifests, it usually builds an extension.
+    /^\s*project\s*\(/im.test(folder.read("CMakeLists.txt")) &&
+    (usesCTest(folder) || !folder.has("pyproject.toml", "setup.py", "Cargo.toml", "Package.swift", "package.json")),
+  // CTest builds nothing itself.
+  checks: (folder) =>
+    usesCTest(folder)
+      ? { test: `${CMAKE_BUILD} && ctest --test-dir ${CMAKE_FOLDER} --output-on-failure` }
+      : { build: CMAKE_BUILD },
   rank: "guess",
   tools: ["cmake", "ctest", "make", "ninja", "cc", "c++", "gcc", "g++", "clang", "clang++"],
   caches: ["cmake-build-*/"],
@@ -124,6 +127,10 @@ export const swift: Stack = {
   homeCaches: { swift: ["~/.swiftpm/cache", "~/.swiftpm/security"] },
   testFiles: ["Tests/**/*.swift"],
 };
+
+function usesCTest(folder: Folder): boolean {
+  return /^\s*(?:enable_testing\s*\(|include\s*\(\s*CTest\b)/im.test(folder.read("CMakeLists.txt"));
+}
 
 /** A wrapper that was committed from Windows may lack the permission to run. */
 function wrapper(folder: Folder, name: string): string | undefined {

@@ -15,6 +15,8 @@ export const ruby: Stack = {
   checks: rubyChecks,
   rank: "guess",
   tools: ["ruby", "bundle", "rake", "rspec", "rubocop", "rails", "bin/rails", "bin/rake", "bin/rspec", "bin/rubocop"],
+  runtime: "ruby",
+  install: { command: () => "bundle install", sign: /Bundler::GemNotFound|`bundle install`|in locally installed gems/ },
   lockFiles: { "Gemfile.lock": "bundle install" },
   dependencies: ["**/vendor/bundle/"],
   vendored: [".bundle"],
@@ -30,6 +32,14 @@ export const php: Stack = {
   rank: "guess",
   runner: "composer",
   tools: ["php", "composer", "phpunit", ...["phpunit", "pest", "phpstan", "pint"].map((name) => `vendor/bin/${name}`)],
+  runtime: "php",
+  install: {
+    command: () => "composer install",
+    isDue: (folder, check) =>
+      check.includes(" artisan ")
+        ? /vendor\/autoload/.test(folder.read("artisan")) && !folder.has("vendor/autoload.php")
+        : check.includes("vendor/bin/") && !folder.hasFolder("vendor/bin"),
+  },
   lockFiles: { "composer.lock": "composer install" },
   dependencySigns: { vendor: "composer/installed.json" },
   caches: [".phpunit.cache/", ".phpunit.result.cache"],
@@ -45,6 +55,7 @@ export const elixir: Stack = {
   checks: () => ({ build: "mix compile", test: "mix test --trace" }),
   rank: "guess",
   tools: ["mix", "elixir"],
+  install: { command: () => "mix deps.get", sign: /run "mix deps\.get"/ },
   lockFiles: { "mix.lock": "mix deps.get" },
   dependencySigns: { deps: "../mix.exs" },
   output: ["_build"],
@@ -56,12 +67,15 @@ function rubyChecks(folder: Folder): Commands {
   const run = folder.has("Gemfile") ? "bundle exec " : "";
   const gems = folder.read("Gemfile", ...folder.files("*.gemspec"));
   const lint = folder.has(".rubocop.yml") && /rubocop/.test(gems) && `${run}rubocop`;
-  if (folder.has(".rspec") || folder.find(/_spec\.rb$/, 3, "spec").length > 0) {
-    if (!/minitest/.test(gems) || /rspec/.test(gems)) return { lint, test: `${run}rspec --format documentation` };
-  }
+  const hasSpecs = folder.has(".rspec") || folder.find(/_spec\.rb$/, 3, "spec").length > 0;
+  // Minitest has specs too.
+  if (hasSpecs && (!/minitest/.test(gems) || /rspec/.test(gems)))
+    return { lint, test: `${run}rspec --format documentation` };
   if (folder.has("bin/rails"))
     return { lint, test: `${folder.isProgram("bin/rails") ? "" : "ruby "}bin/rails test -v` };
-  if (/TestTask|task\W+test\b/.test(folder.read("Rakefile"))) return { lint, test: `${run}rake test TESTOPTS=-v` };
+  const rakefile = folder.read("Rakefile");
+  const task = /(?:\btask|TestTask\.\w+)\W+(test|spec)\b/.exec(rakefile)?.[1] ?? (/TestTask/.test(rakefile) && "test");
+  if (task) return { lint, test: `${run}rake ${task} TESTOPTS=-v` };
   const loadAll = `${run}ruby -Ilib -Itest -e 'Dir["test/**/{*_test,test_*}.rb"].each { |f| require "./#{f}" }' -- -v`;
   return { lint, test: folder.find(/_test\.rb$|^test_.*\.rb$/, 3, "test").length > 0 && loadAll };
 }

@@ -19,8 +19,13 @@ export const node: Stack = {
   manifests: ["package.json"],
   checks: nodeChecks,
   rank: "own",
+  isBasic: (check) =>
+    Object.values(USUAL_NAMES)
+      .flat()
+      .includes(check.split(" ").at(-1) ?? "") && !check.includes(" -r "),
   runner: "npm",
   tools: ["node", "npm", "npx", "pnpm", "yarn", "bun", "bunx", "tsc"],
+  install: { command: (folder) => `${packageManager(folder)} install`, isDue: lacksPackages },
   lockFiles: {
     "pnpm-lock.yaml": "pnpm install --frozen-lockfile",
     // Yarn 2 and later accept this flag in place of --immutable.
@@ -88,8 +93,15 @@ function nodeChecks(folder: Folder): Commands {
   });
 }
 
+function lacksPackages(folder: Folder): boolean {
+  const isInstalled = (each: Folder | null): boolean =>
+    each !== null && (each.hasFolder("node_modules") || each.has(".pnp.cjs") || isInstalled(each.parent));
+  const needed = ["dependencies", "devDependencies"].map((key) => field(folder.data("package.json"), key) ?? {});
+  return needed.some((each) => Object.keys(each).length > 0) && !isInstalled(folder);
+}
+
 /** A member of a workspace has no lock file, and uses the manager of the folders above it. */
-export function packageManager(folder: Folder): string {
+function packageManager(folder: Folder): string {
   return (
     /^(npm|pnpm|yarn|bun)@/.exec(String(field(folder.data("package.json"), "packageManager")))?.[1] ??
     Object.entries(LOCKS).find(([, names]) => folder.has(...names))?.[0] ??

@@ -13,7 +13,9 @@ export const python: Stack = {
   isPresent: (folder) => folder.has(...MANIFESTS) || (!folder.parent && testsIn(folder).length > 0),
   checks: pythonChecks,
   rank: "guess",
+  isBasic: () => true,
   tools: ["python", "python3", "pip", "pip3", "uv", "poetry", "pytest", "ruff", "mypy", ...VENV_PYTHONS],
+  install: { command: installCommand, sign: /: No module named (?:pytest|mypy)$/m },
   lockFiles: { "uv.lock": "uv sync --frozen", "poetry.lock": "poetry install", "Pipfile.lock": "pipenv sync --dev" },
   dependencies: [".venv/", ".eggs/", "__pypackages__/", "*.egg-info/"],
   dependencySigns: { venv: "pyvenv.cfg", ".conda": "conda-meta" },
@@ -39,6 +41,7 @@ export const django: Stack = {
   },
   rank: "fallback",
   tools: ["python", "python3", "pip", "pip3", "uv", "poetry", "django-admin", "./manage.py", ...VENV_PYTHONS],
+  install: { command: installCommand, sign: /Couldn't import Django|No module named 'django'/ },
   testFiles: ["**/test*.py"],
 };
 
@@ -74,6 +77,11 @@ function pythonChecks(folder: Folder): Commands {
 
 function isDjango(folder: Folder): boolean {
   return folder.has("manage.py") && /django/i.test(folder.read("manage.py", "requirements.txt", "pyproject.toml"));
+}
+
+function installCommand(folder: Folder): string {
+  if (folder.has("uv.lock", "poetry.lock")) return folder.has("uv.lock") ? "uv sync" : "poetry install";
+  return `${interpreter(folder)} -m pip install ${folder.has("requirements.txt") ? "-r requirements.txt" : "-e . pytest"}`;
 }
 
 function starter(folder: Folder): string {

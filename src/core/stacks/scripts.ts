@@ -23,6 +23,10 @@ export function isFitToRun(script: string): boolean {
   return ![NEVER_ENDS, REWRITES, NEEDS_SERVICE, LEAVES_MACHINE].some((sign) => sign.test(script));
 }
 
+export function leavesMachine(script: string): boolean {
+  return LEAVES_MACHINE.test(script);
+}
+
 export function scriptFor(role: Role, scripts: Map<string, string>): string | undefined {
   return NAMES[role].find((name) => scripts.has(name) && isFitToRun(scripts.get(name) ?? ""));
 }

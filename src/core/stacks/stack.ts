@@ -45,12 +45,27 @@ export interface Stack {
    * always count. A `guess` is conventional, and gives way to a Makefile's target. A `fallback` gives way to any other.
    */
   rank: "own" | "guess" | "fallback";
+  /**
+   * At the top of a project, a basic check is relied on whatever else is found, and runs even if its tool is missing.
+   * Any other gives way to a script that does the same, and is left out until its tool is installed.
+   */
+  isBasic?(check: string): boolean;
   /** The stack's checks may be scripts of this runner. */
   runner?: ScriptRunner;
   /** The stack's tests are projects of their own, which lie in the test folders. */
   hasTestProjects?: boolean;
   /** An agent may run these programs, which are the stack's runtime and package tools. */
   tools: string[];
+  /** The project's own launchers, such as `./mvnw`, start this program. */
+  runtime?: string;
+  /** The checks cannot run until this command has installed the dependencies. */
+  install?: {
+    command(folder: Folder): string;
+    /** Says whether the files show that a check needs the command first. */
+    isDue?(folder: Folder, check: string): boolean;
+    /** A check prints this when it needs the command first. */
+    sign?: RegExp;
+  };
   /** In a project with this stack, the first lock file that exists gives the command that installs its dependencies. */
   lockFiles?: Record<string, string>;
   /** Tools install into these folders, which nobody commits. They are written as in `.gitignore`. */

@@ -12,6 +12,7 @@ export const make: Stack = {
   manifests: MAKEFILES,
   checks: makeChecks,
   rank: "own",
+  isBasic: () => true,
   runner: "make",
   tools: ["make"],
 };

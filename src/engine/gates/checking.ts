@@ -4,16 +4,16 @@ import { endings } from "../../core/endings.ts";
 import type { Snapshot } from "../../core/events.ts";
 import { commandOf, measureKey, measureOf } from "../../core/measures.ts";
 import { chooseChecks, timeLimitOf } from "../../core/settings.ts";
-import type { State } from "../../core/state.ts";
+import { isAssessing } from "../../core/state.ts";
 import { type Check, runCheck, runWithGoCounts, shellCheck } from "../../gates/checks/run-check.ts";
 import { inferBroken, testVersions } from "../../gates/checks/unnamed-passes.ts";
 import type { GateContext } from "../../gates/gate.ts";
-import { detect } from "../../gates/stacks/detect.ts";
 import { inScratchCopy, type Relocated } from "../../system/git/checkouts/scratch-copy.ts";
 import { Cancelled, Halted, type Run } from "../context.ts";
 import { noteRefusedWrite, refuseConfinedFailure } from "../session/confined-checks.ts";
 import { CONFIG_FILE } from "../settings/config-file.ts";
 import { clearOwnLocks } from "../work/git-locks.ts";
+import { detectedChecks } from "./detected-checks.ts";
 
 interface CheckRequest {
   commands: string[];
@@ -25,18 +25,7 @@ interface CheckRequest {
 
 /** Returns the commands of the project's checks, followed by the keys of its measures. */
 export function projectChecks(run: Run): string[] {
-  return chooseChecks(run.state, run.state.settings.checks ?? detectedChecks(run));
-}
-
-/** An agent can replace a check that the project gained, as by changing tools. It cannot just remove one. */
-function detectedChecks({ state, cwd }: Run): string[] {
-  const found = detect(cwd).checks.filter((command) => !state.settings.finalChecks.includes(command));
-  const mayDrop = !isAssessing(state) || found.some((command) => !state.projectChecks.includes(command));
-  return [...new Set([...(mayDrop ? state.pinnedChecks : state.projectChecks), ...found])];
-}
-
-function isAssessing({ current, merge, lane }: State): boolean {
-  return current !== null || (merge !== null && lane === null);
+  return chooseChecks(run.state, detectedChecks(run));
 }
 
 /**

@@ -2,9 +2,11 @@
 import type { Agent } from "../../agents/agent.ts";
 import { createAgent, defaultAgent } from "../../agents/agents.ts";
 import { allAgents } from "../../core/agent-choice.ts";
+import type { LeftOutCheck } from "../../core/checks.ts";
 import { defaultSettings } from "../../core/default-settings.ts";
 import { chooseChecks, type Input, type Settings } from "../../core/settings.ts";
-import { detect } from "../../gates/stacks/detect.ts";
+import { type Detected, detectAtStart } from "../../gates/stacks/detect.ts";
+import { lacking } from "../../gates/stacks/missing-tools.ts";
 import { findSecrets, type Secrets } from "../../services/notify/secrets.ts";
 import { previewIssues } from "../../services/preview-issues.ts";
 import { type Destination, findDestination } from "../../services/publish/destination.ts";
@@ -54,6 +56,10 @@ export interface Setup {
   agent: Agent;
   plan: Plan | null;
   checks: string[];
+  /** This is null if the checks are named. */
+  detected: Detected | null;
+  /** These are among the checks, and this machine cannot run them. */
+  leftOut: LeftOutCheck[];
   /** The destination is null unless the work is pushed. */
   destination: Destination | null;
   secrets: Secrets;
@@ -118,13 +124,26 @@ export async function readProject(
   const plan = tracker
     ? await attempt("run", () => previewIssues(tracker, git, retry, custom?.tracker?.open(retry)))
     : (work?.plan ?? null);
-  const checks = chooseChecks({ input, settings }, detect(cwd).checks);
+  const detected = settings.checks ? null : detectAtStart(cwd);
+  const checks = chooseChecks({ input, settings }, detected?.checks ?? []);
+  const toRunHere = isForWorkers ? [] : (detected?.found.filter(({ command }) => checks.includes(command)) ?? []);
+  const leftOut = toRunHere.flatMap((check) => lacking(check, env) ?? []);
   const obstacle = agents ? unconfinedBecause : "the agent cannot run with these settings";
   const tried =
     isForWorkers || obstacle
       ? { ...settings, unconfinedBecause: obstacle ?? null }
       : await tryConfinement({ input, settings, env, stop: retry.stop, isDry });
-  return { input, settings: tried, plan, checks, destination, secrets: secrets ?? {}, hasWork: work !== null };
+  return {
+    input,
+    settings: tried,
+    plan,
+    checks,
+    detected,
+    leftOut,
+    destination,
+    secrets: secrets ?? {},
+    hasWork: work !== null,
+  };
 }
 
 /** Describes the project's folders and instruction files, for a command that has no prompt and no tasks to read. */

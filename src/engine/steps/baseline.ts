@@ -1,4 +1,4 @@
-import { resultOf } from "../../core/checks.ts";
+import { type CheckResult, resultOf } from "../../core/checks.ts";
 import { endings } from "../../core/endings.ts";
 import type { Snapshot } from "../../core/events.ts";
 import type { Accepted } from "../../core/evidence.ts";
@@ -12,6 +12,7 @@ import { refs } from "../../system/git/refs.ts";
 import { idleFingerprint } from "../../system/git/snapshots/snapshots.ts";
 import { Halted, type Run } from "../context.ts";
 import { checkFiles, gateContext, projectChecks } from "../gates/checking.ts";
+import { withoutUnrunnable } from "../gates/detected-checks.ts";
 import { findLeftovers } from "../session/leftovers.ts";
 import { awaitGitLocks } from "../work/git-locks.ts";
 import { noteUsersFiles } from "../work/left-out.ts";
@@ -84,13 +85,16 @@ export async function takeBaseline(run: Run): Promise<void> {
       })
     : await withChangedChecks(run, accepted, { from: last.projectChecks, to: commands });
   noteDroppedChecks(run, commands);
+  const runnable = checked ? withoutUnrunnable(run, commands, checks) : commands;
+  const counts = ({ command }: CheckResult): boolean =>
+    gatingChecks(runnable, state.tasks).includes(command) || !commands.includes(command);
   ignoreChecksWrites(run, leftPaths);
   run.record({
     type: "surveyed",
     files,
     idlePrint: idleFingerprint(files, plan.content),
-    accepted: { ...accepted, checks },
-    projectChecks: commands,
+    accepted: { ...accepted, checks: checks.filter(counts) },
+    projectChecks: runnable,
     gates: GATES.flatMap(({ step }) => step?.spec(state) ?? []),
   });
   for (const gate of state.origin ? [] : GATES) await gate.atStart?.(gateContext(run));

@@ -111,7 +111,8 @@ function checksFor(
 }
 
 /** Returns the first prompt, without the parts that need a baseline. Returns null if no task is ready. */
-export function previewPrompt({ input, settings, agent, plan, checks }: Setup): string | null {
+export function previewPrompt({ input, settings, agent, plan, checks: all, leftOut }: Setup): string | null {
+  const checks = all.filter((check) => !leftOut.some(({ command }) => command === check));
   const listed = plan?.tasks ?? [];
   const [first] = readyTasks(listed);
   if (!first && !input.endsOnPromise) return null;

@@ -36,7 +36,7 @@ export async function findInstall(git: Git, cwd: string, chosen: string | null):
           Object.entries(group).map(([name, command]) => ({ file: join(folder, name), folder, command })),
         )
         .find(({ file }) => existsSync(file));
-    const inner = checked.flatMap(({ stack, folder }) => (stack.lockFiles === group ? join(cwd, folder.path) : []));
+    const inner = checked.flatMap(({ stack, folder }) => (stack?.lockFiles === group ? join(cwd, folder.path) : []));
     const choices = [[cwd, root], ...inner.map((folder) => [folder])].map(firstLockFile);
     return [...new Map(choices.flatMap((each) => (each ? [[each.file, each]] : []))).values()];
   });

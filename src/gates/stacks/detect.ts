@@ -1,3 +1,4 @@
+import { isFitToRun } from "../../core/stacks/scripts.ts";
 import { ROLES, type Role, type Stack } from "../../core/stacks/stack.ts";
 import { STACKS } from "../../core/stacks/stacks.ts";
 import { make } from "../../core/stacks/task-runners.ts";
@@ -5,13 +6,20 @@ import { shellQuote } from "../../core/text.ts";
 import { wildcard } from "../guard/names.ts";
 import { DiskFolder } from "./folder.ts";
 import { findProjects, type Project } from "./projects.ts";
+import { workflowChecks } from "./workflows.ts";
 
 export interface DetectedCheck {
   /** The command runs at the top of the project. */
   command: string;
-  role: Role;
-  stack: Stack;
+  /** A step of the project's CI has no stack. */
+  stack?: Stack;
   folder: DiskFolder;
+  isBasic: boolean;
+}
+
+interface StackCheck extends DetectedCheck {
+  stack: Stack;
+  role: Role;
   /** This is the text of the project's own script, if the command runs one. */
   script: string;
 }
@@ -21,15 +29,29 @@ export interface Detected {
   checks: string[];
   /** These are the same checks, each with its origin. */
   found: DetectedCheck[];
+  /** These name the stacks that are present and have no check, as in "Ruby in api/". */
+  unchecked: string[];
 }
 
+/** Each check costs time in every iteration, so in a very large repository the farthest projects get none. */
+const MOST_CHECKS = 40;
 /** These names are in the order in which a project runs them. */
 const GENERATORS = ["generate", "codegen", "gen", "build"];
 
+/** Adds the steps of the project's CI where nothing else is found. Later in a run, an agent may have edited those. */
+export function detectAtStart(cwd: string): Detected {
+  const detected = detect(cwd);
+  const folder = new DiskFolder(cwd);
+  const checks = detected.checks.length > 0 ? [] : workflowChecks(folder);
+  if (checks.length === 0) return detected;
+  return { ...detected, checks, found: checks.map((command) => ({ command, folder, isBasic: false })), unchecked: [] };
+}
+
 export function detect(cwd: string): Detected {
   const projects = findProjects(new DiskFolder(cwd));
-  const taken: DetectedCheck[] = [];
+  const taken: StackCheck[] = [];
   for (const project of projects) {
+    if (taken.length >= MOST_CHECKS) break;
     const above = taken.filter(({ folder }) => isInside(project.folder, folder));
     taken.push(...checksOf(project).filter((check) => !above.some((outer) => covers(outer, check, projects))));
   }
@@ -38,29 +60,50 @@ export function detect(cwd: string): Detected {
     stacks: STACKS.filter((stack) => projects.some(({ stacks }) => stacks.includes(stack))).map(({ name }) => name),
     checks: found.map(({ command }) => command),
     found,
+    unchecked: uncheckedIn(projects, taken),
   };
 }
 
+function uncheckedIn(projects: Project[], checks: StackCheck[]): string[] {
+  const names = projects.flatMap(({ folder, stacks }) =>
+    stacks.flatMap((stack) => {
+      const isChecked = checks.some((check) =>
+        isInside(folder, check.folder)
+          ? covers(check, { stack, folder, role: check.role }, projects)
+          : check.folder === folder
+            ? mayOverlap(check.stack, stack) || mentions(check.script, stack.tools)
+            : // A workspace's top has no checks of its own where its members have.
+              isInside(check.folder, folder) && check.stack.language === stack.language,
+      );
+      return stack.language && !isChecked ? `${stack.language}${folder.path && ` in ${folder.path}/`}` : [];
+    }),
+  );
+  return [...new Set(names)];
+}
+
 /** Returns the checks of one folder, where several stacks may offer the same one. */
-function checksOf({ folder, stacks }: Project): DetectedCheck[] {
+function checksOf({ folder, stacks }: Project): StackCheck[] {
   const offered = stacks.flatMap((stack) => {
     const commands = stack.checks(folder);
     const scripts = stack.runner && folder.scripts(stack.runner);
-    return ROLES.flatMap((role): DetectedCheck | [] => {
+    return ROLES.flatMap((role): StackCheck | [] => {
       const command = commands[role];
       if (!command) return [];
       const script = scripts?.get(command.split(" ").at(-1) ?? "") ?? "";
-      return { command: inFolder(folder.path, command), role, stack, folder, script };
+      const isBasic = folder.parent === null && stack.isBasic?.(command) === true;
+      return { command: inFolder(folder.path, command), role, stack, folder, script, isBasic };
     });
   });
   return offered.filter((check, at) => {
     const rivals = offered.filter((other) => other !== check && other.role === check.role);
     const { rank, tools } = check.stack;
-    if (rank === "own") return true;
-    if (rivals.some(({ stack }) => stack === make)) return false;
-    if (rank === "guess") return isClassic(check) || !rivals.some(({ script }) => mentions(script, tools));
-    const comesFirst = (other: DetectedCheck): boolean =>
-      other.stack.rank !== "fallback" || offered.indexOf(other) < at;
+    const target = rivals.find(({ stack }) => stack === make);
+    if (check.isBasic) return rank === "own" || !target;
+    // A script that needs a container or a browser is no reason to do without a plain check.
+    const fit = rivals.filter(({ script }) => isFitToRun(script));
+    if (target && fit.includes(target)) return false;
+    if (rank !== "fallback") return rank === "own" || !fit.some(({ script }) => mentions(script, tools));
+    const comesFirst = (other: StackCheck): boolean => other.stack.rank !== "fallback" || offered.indexOf(other) < at;
     return !rivals.some((other) => comesFirst(other) && mayOverlap(other.stack, check.stack));
   });
 }
@@ -69,13 +112,12 @@ function mayOverlap(a: Stack, b: Stack): boolean {
   return !a.language || !b.language || a.language === b.language;
 }
 
-/** Ralph has always run these checks at the top of a project, so nothing else that it finds may take their place. */
-function isClassic({ folder, stack }: DetectedCheck): boolean {
-  return folder.parent === null && ["node", "rust", "go", "python", "make"].includes(stack.name);
-}
-
 /** Says whether a check of an outer folder stands for a project further in, such as a module of a Maven build. */
-function covers(outer: DetectedCheck, { stack, folder, role }: DetectedCheck, projects: Project[]): boolean {
+function covers(
+  outer: StackCheck,
+  { stack, folder, role }: Pick<StackCheck, "stack" | "folder" | "role">,
+  projects: Project[],
+): boolean {
   if (outer.role !== role && outer.role !== "test") return false;
   if (mentions(outer.script, [folder.name])) return true;
   if (outer.stack.language) return outer.stack.language === stack.language || !stack.language;
@@ -98,7 +140,7 @@ export function inFolder(path: string, command: string): string {
 
 /** Lists the programs that an agent needs. A project that began with no stack may come to use any. */
 export function stackTools(atStart: string[], now: string[]): string[] {
-  const isNew = atStart.every((name) => name === "make");
+  const isNew = !STACKS.some(({ name, language }) => language && atStart.includes(name));
   const stacks = STACKS.filter(({ name }) => isNew || atStart.includes(name) || now.includes(name));
   return [...new Set(stacks.flatMap(({ tools }) => tools))];
 }

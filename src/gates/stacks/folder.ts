@@ -34,6 +34,11 @@ export class DiskFolder implements Folder {
     return posix.basename(this.#place);
   }
 
+  /** Returns the view of any folder below this one, as the top of a project. */
+  at(path: string): DiskFolder {
+    return new DiskFolder(join(this.#place, path));
+  }
+
   /** Lists the folders in this one that may hold source. Links are left out. */
   children(): DiskFolder[] {
     this.#children ??= this.#list()

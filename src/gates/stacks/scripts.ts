@@ -72,7 +72,7 @@ function startsLike(glob: string): (name: string) => boolean {
   return (name) => start !== "" && name.startsWith(start);
 }
 
-function entries(value: unknown): [string, unknown][] {
+export function entries(value: unknown): [string, unknown][] {
   return typeof value === "object" && value !== null ? Object.entries(value) : [];
 }
 

@@ -1,5 +1,6 @@
 import { agentName } from "../../core/agent-choice.ts";
 import { AUTO_WAIT_MS } from "../../core/call-policy.ts";
+import type { LeftOutCheck } from "../../core/checks.ts";
 import { confinesAgents, isNamed } from "../../core/confinement.ts";
 import { describeTasks } from "../../core/describe.ts";
 import type { AgentInfo } from "../../core/events.ts";
@@ -10,7 +11,7 @@ import type { AgentChoice, Input, Settings } from "../../core/settings.ts";
 import { costCap } from "../../core/spend.ts";
 import { reviewerOf } from "../../core/standard-gates.ts";
 import type { Task } from "../../core/tasks.ts";
-import { count, dollars, duration, oneLine } from "../../core/text.ts";
+import { count, dollars, duration, oneLine, some } from "../../core/text.ts";
 import { describeSandbox } from "./sandbox.ts";
 import { fields, type Line, styled } from "./terminal.ts";
 
@@ -22,6 +23,9 @@ export interface Overview {
   /** `issues` describes the tracker and its filters, and is null if the tasks do not come from a tracker. */
   issues: string | null;
   checks: string[];
+  leftOut?: LeftOutCheck[];
+  /** These stacks are present, and have no check. */
+  unchecked?: string[];
   /** Ralph learns that a subscription pays for the agent only once the agent has run. */
   subscription: boolean;
 }
@@ -29,7 +33,7 @@ export interface Overview {
 /** Returns the lines that open a run: what Ralph found, and the limits in force. */
 export function banner(
   title: string,
-  { input, settings, agent, tasks, issues, checks, subscription }: Overview,
+  { input, settings, agent, tasks, issues, checks, leftOut = [], unchecked = [], subscription }: Overview,
 ): Line[] {
   const { promise, promptText, promptFile, tasksFile } = input;
   const noChecks = settings.checks
@@ -56,6 +60,9 @@ export function banner(
       Rules: input.rulesFiles.join(", "),
       Signs: input.signsFile,
       Checks: allChecks.length > 0 ? allChecks.map((check) => oneLine(check, 200)) : noChecks,
+      "Left out": leftOut.map(({ command, why, fix }) => oneLine(`${oneLine(command, 100)}: ${why}. ${fix}`, 400)),
+      Unchecked:
+        unchecked.length > 0 && `${oneLine(some(unchecked, 5), 200)}: no check was found; --check CMD names one`,
       Proof: describeProving(settings, input),
       Guard: describeGuard(settings),
       Promise:
