@@ -20,10 +20,13 @@ export interface RefusedWork {
 }
 
 /** Returns the refused work that a person can approve now, since the agent no longer works on it. */
-export function restorableWork({ refusedWork = [], tasks, ending }: State): RefusedWork[] {
-  return refusedWork.filter(({ task }) =>
-    task === null ? ending?.outcome === "blocked" : tasks.some(({ id, status }) => id === task && status === "blocked"),
-  );
+export function restorableWork(state: State): RefusedWork[] {
+  const { refusedWork = [], tasks, ending } = state;
+  const isBlocked = (task: string | null): boolean =>
+    task === null ? ending?.outcome === "blocked" : tasks.some(({ id, status }) => id === task && status === "blocked");
+  // If a stop cuts the restore step short, the task is left open, and the person may well type the command again.
+  const approved = approvedWork(state);
+  return refusedWork.filter((work) => isBlocked(work.task) || approved.includes(work));
 }
 
 export function approvedWork({ refusedWork = [], tasks }: State): RefusedWork[] {

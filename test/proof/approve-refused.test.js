@@ -40,6 +40,20 @@ test("the tasks that waited for it are left to `resume`, and a rollback undoes i
   expect([p.has("test/twice.test.js"), p.has("double.js"), await provers(p)]).toEqual([true, false, {}]);
 });
 
+test("an approval that is killed during the checks can be typed again", async ({ project }) => {
+  const p = blockedOn(project, REMOVES);
+  const hangsOnce = 'if rm "$OUT/armed"; then touch "$OUT/hanging"; "$OUT/sleep" 600; fi';
+  expect(await p.run(...CHECK, "--check", `test ! -e double.js || ${hangsOnce}`)).toExit(5);
+  p.signalAgent("armed");
+  const approval = p.start(["approve", "T1"]);
+  await p.agentReaches("hanging");
+  approval.child.kill("SIGKILL");
+  await p.allGone();
+  expect(await p.ralph("approve", "T1")).toExit(0);
+  await expectEnding(p, "complete");
+  expect([p.has("test/twice.test.js"), p.has("double.js"), p.dirty(), p.calls()]).toEqual([false, true, "", 3]);
+});
+
 test("a live run restores the work once its task in hand is over", async ({ project }) => {
   const p = blockedOn(project, REMOVES, { second: `touch "$OUT/second"; await go; ${THIRD}` });
   const run = p.startRun(...CHECK);
