@@ -4,13 +4,13 @@ import { isFinished } from "../../core/events.ts";
 import { bareTask } from "../../core/tasks.ts";
 import { closePreviousRun, refuseUnapprovedWork, startRun } from "../../engine/session/launch.ts";
 import { refuseUnjudgedLeftovers } from "../../engine/session/leftovers.ts";
+import { inRepository } from "../../engine/session/new-repository.ts";
 import { type Request, type Setup, setUp } from "../../engine/session/setup.ts";
 import { type Choices, parseChoices } from "../../engine/settings/choices.ts";
 import { readConfigFile } from "../../engine/settings/config-file.ts";
 import { mergeChoices } from "../../engine/settings/tracker.ts";
 import { previewPrompt } from "../../engine/steps/iterate.ts";
 import { isLive, tryLoadLatestRun } from "../../store/runs.ts";
-import { findRoot } from "../../system/git/repository.ts";
 import { projectFolder, ralphHome } from "../../system/home.ts";
 import { retryUntil } from "../../system/http/http.ts";
 import { banner, warnings } from "../../ui/text/banner.ts";
@@ -27,7 +27,13 @@ import { refuseSourceAsPrompt } from "./usage-mistakes.ts";
 export default async function run({ args, flags }: Invocation): Promise<number> {
   const { promptText, choices } = readRunArguments({ args, flags });
   const cwd = process.cwd();
-  const request = { root: await findRoot(cwd, process.env), cwd, promptText, flags: choices };
+  return inRepository({ cwd, env: process.env, isDry: flags["dry-run"] === true }, ({ root, env, isNew }) =>
+    runRequest({ root, cwd, promptText, flags: choices, isNewRepository: isNew }, env, flags),
+  );
+}
+
+async function runRequest(request: Request, env: NodeJS.ProcessEnv, flags: Invocation["flags"]): Promise<number> {
+  const { cwd, promptText, flags: choices } = request;
   const chosen = mergeChoices(readConfigFile(cwd), choices);
   if (!flags.json) request.flags = { ...choices, ...(await askForPlan(cwd, promptText, chosen)) };
   if (!flags["dry-run"]) await refuseRunOnTemporal(request.root);
@@ -42,8 +48,11 @@ export default async function run({ args, flags }: Invocation): Promise<number> 
   }
   if (flags.detach)
     throw new UsageError("--detach does nothing without --temporal.", "Add --temporal ADDRESS, or leave it out.");
-  if (flags["dry-run"]) return dryRun(await setUp({ ...request, isDry: true }, process.env), flags.json === true);
-  return runInTerminal(request, process.env, flags);
+  if (!flags["dry-run"]) return runInTerminal(request, env, flags);
+  const setup = await setUp({ ...request, isDry: true }, env);
+  if (request.isNewRepository)
+    print(["The folder is empty, so a run would start a git repository in it."], process.stderr);
+  return dryRun(setup, flags.json === true);
 }
 
 /** A run on Temporal holds no lock on this machine, but a second run would repeat its tasks. */
@@ -87,6 +96,7 @@ export async function runInTerminal(
   const onEvent: typeof host.onEvent = (event, state) => {
     if (event.type === "run-started" && !json) {
       print(banner(`Ralph, run ${event.runId}`, overviewOf(setup)));
+      if (request.isNewRepository) print(["The folder was empty, so Ralph started a git repository in it."]);
       if (last && !isFinished(last.ending?.outcome)) {
         print([styled("yellow", `This is a new run. \`ralph resume ${last.runId}\` would go on with the last one.`)]);
       }

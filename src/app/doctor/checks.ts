@@ -107,7 +107,7 @@ function reportResult(
   }
 }
 
-function describeFailure({ tests: { failed }, excerpt }: CheckResult): string[] {
+export function describeFailure({ tests: { failed }, excerpt }: CheckResult): string[] {
   if (failed.length > 0) return [oneLine(`${count(failed.length, "failing test")}: ${some(failed, 3)}`, 300)];
   const lines = excerpt.split("\n").filter((line) => line.trim() !== "");
   return lines.slice(-EXCERPT_LINES).map((line) => clip(line, 200));

@@ -6,10 +6,12 @@ import { agentName, allAgents } from "../../core/agent-choice.ts";
 import { confinesAgents, isNamed } from "../../core/confinement.ts";
 import { agentCommandRunner } from "../../engine/session/confinement-trial.ts";
 import { withWatchdog } from "../../engine/session/lock.ts";
+import { wouldStartRepository } from "../../engine/session/new-repository.ts";
 import { type Attempt, checkSandbox, type Topic } from "../../engine/session/preconditions.ts";
 import { openRuntime, openSupervisor } from "../../engine/session/runtime.ts";
 import type { Host } from "../../engine/session/session.ts";
 import { type Configured, type Project, type Request, readProject, readSettings } from "../../engine/session/setup.ts";
+import { readPrompt } from "../../engine/settings/blanks.ts";
 import type { Choices } from "../../engine/settings/choices.ts";
 import { desktopProgram } from "../../services/notify/payloads.ts";
 import { hideVariables } from "../../services/notify/secrets.ts";
@@ -25,10 +27,11 @@ import { describeSandbox } from "../../ui/text/sandbox.ts";
 import { sharedRemote } from "../temporal/client/preconditions.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";
 import { reportChecks, reportWorktree } from "./checks.ts";
+import { reportCommit } from "./commit.ts";
 import { type CostCeiling, type Payer, reportCost } from "./cost.ts";
 import { Findings } from "./findings.ts";
 import { reportProving, reportTrials } from "./proof.ts";
-import { readPrompt, reportWork } from "./work.ts";
+import { reportWork } from "./work.ts";
 
 const NEED_REPOSITORY: Topic[] = ["git", "run", "sandbox"];
 
@@ -43,7 +46,9 @@ export async function diagnose(
 ): Promise<CostCeiling | null> {
   const { env, cancel, hurry } = host;
   const { cwd } = request;
-  const root = await findings.attempt("git", () => findRoot(cwd, env));
+  const isEmpty = await findings.attempt("git", () => wouldStartRepository(cwd, env));
+  if (isEmpty) findings.add("git", "note", "The folder is empty, so a run would start a git repository in it.");
+  const root = isEmpty ? null : await findings.attempt("git", () => findRoot(cwd, env));
   // The set-up's refusals of an agent go unlisted here, because `reportAgents` lists each agent's faults together.
   const attempt: Attempt = async (topic, step) =>
     !root && NEED_REPOSITORY.includes(topic)
@@ -59,7 +64,7 @@ export async function diagnose(
   if (root) await reportGit(findings, git);
   if (root) await reportTemporal(findings, git, choices);
   const isIdle = !root || (await findings.passes("run", () => refuseBusyWorkTree(git)));
-  const prompt = await readPrompt(findings, configured);
+  const prompt = (await findings.attempt("work", () => readPrompt(configured)))?.text ?? "";
 
   const project = await findings.attempt("work", () =>
     readProject(configured, retryUntil(cancel.signal, say), attempt),
@@ -91,8 +96,10 @@ export async function diagnose(
     else if (hasSettings) {
       const isGreen = await reportChecks(findings, project, { supervisor, folder, say });
       const place = { git: runtime.users, supervisor, temporary, folder, say, isGreen };
-      if (root && !findings.hasProblem("git"))
+      if (root && !findings.hasProblem("git")) {
         await findings.attempt("git", () => reportTrials(findings, project, place));
+        await findings.attempt("git", () => reportCommit(findings, project, place), "advice");
+      }
     }
     return hasSettings && payers.length > 0 ? reportCost(findings, settings, payers) : null;
   });

@@ -1,12 +1,8 @@
-import { resolve } from "node:path";
 import { describeTasks } from "../../core/describe.ts";
 import { countTasks, readyTasks } from "../../core/tasks.ts";
-import { count, some } from "../../core/text.ts";
-import type { Configured, Project } from "../../engine/session/setup.ts";
-import { findPromptFile } from "../../engine/settings/input.ts";
+import { count } from "../../core/text.ts";
+import type { Project } from "../../engine/session/setup.ts";
 import { definitionOf } from "../../services/trackers.ts";
-import { readTextFile } from "../../system/files/text-file.ts";
-import { linesWithBlanks } from "../init/templates.ts";
 import type { Findings } from "./findings.ts";
 
 const MAX_NOTICES = 5;
@@ -20,19 +16,6 @@ const MEASURABLE = [
   /\b(?:no|zero|0) (?:\w+ )?(?:errors|warnings|failures)\b/i,
   /(?:測試|测试)[^。\n]{0,20}(?:通過|通过)|(?:完成|驗收|验收)(?:標準|标准|條件|条件)/,
 ];
-
-/** Resolves to the prompt, which is empty if there is none, and reports any template blanks that are left in it. */
-export async function readPrompt(findings: Findings, { cwd, promptText, choices }: Configured): Promise<string> {
-  const file = promptText === null ? findPromptFile(cwd, choices) : null;
-  const prompt =
-    promptText ?? (file && (await findings.attempt("work", () => readTextFile(resolve(cwd, file), file)))) ?? "";
-  const lines = linesWithBlanks(prompt);
-  if (lines.length > 0) {
-    const text = `${file ?? "The prompt"} still has a template's blanks, on line${lines.length > 1 ? "s" : ""} ${some(lines.map(String), 8)}.`;
-    findings.add("work", "problem", text, "Replace each [FILL IN: …] with your own words, or remove its line.");
-  }
-  return prompt;
-}
 
 export function reportWork(findings: Findings, { input, plan, settings }: Project, prompt: string): void {
   const { tracker, tasksFile, promptFile, goal, endsOnPromise } = input;

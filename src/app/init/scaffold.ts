@@ -1,16 +1,17 @@
-import { existsSync, realpathSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createAgent, defaultAgent, refuseMissingAgent } from "../../agents/agents.ts";
 import { allAgents } from "../../core/agent-choice.ts";
 import { defaultSettings } from "../../core/default-settings.ts";
 import { UsageError } from "../../core/errors.ts";
+import { isHomeFolder } from "../../engine/session/new-repository.ts";
 import { applyChoices, type Choices } from "../../engine/settings/choices.ts";
 import { CONFIG_FILE, readConfigFile } from "../../engine/settings/config-file.ts";
 import { PROCESS_FILE, PROMPT_FILES, RULES_FILES, TASK_FILES } from "../../engine/settings/input.ts";
 import { type Detected, detectAtStart } from "../../gates/stacks/detect.ts";
 import { findFiles } from "../../system/files/paths.ts";
 import { Git } from "../../system/git/git.ts";
-import { findRoot } from "../../system/git/repository.ts";
+import { findRootIfAny } from "../../system/git/repository.ts";
 import { configText, rulesText, TASK_LIST, WAY_OF_WORKING } from "./starters.ts";
 import type { Template } from "./templates.ts";
 
@@ -36,10 +37,7 @@ export interface Scaffold extends Pick<Detected, "stacks" | "checks">, InitOptio
 /** Works out which starter files are missing. It changes nothing. */
 export async function draftScaffold(cwd: string, options: InitOptions, env: NodeJS.ProcessEnv): Promise<Scaffold> {
   const { chosen, template } = options;
-  const root = await findRoot(cwd, env).catch((error: Error) => {
-    if (error.message.endsWith("is not in a git repository.")) return null;
-    throw error;
-  });
+  const root = await findRootIfAny(cwd, env);
   if (root === null) refuseHomeFolder(cwd, env);
   const warnings: string[] = [];
   const orWarn = <T>(work: () => T): T | null => {
@@ -94,9 +92,8 @@ export async function draftScaffold(cwd: string, options: InitOptions, env: Node
   };
 }
 
-/** A repository in the home folder would take in every folder below it, and a run would snapshot them all. */
-function refuseHomeFolder(cwd: string, { HOME }: NodeJS.ProcessEnv): void {
-  if (HOME && existsSync(HOME) && realpathSync(HOME) === realpathSync(cwd)) {
+function refuseHomeFolder(cwd: string, env: NodeJS.ProcessEnv): void {
+  if (isHomeFolder(cwd, env)) {
     throw new UsageError(
       `${cwd} is your home folder, and would become a git repository.`,
       "Go to your project's folder, or make one: mkdir my-project && cd my-project",
@@ -108,7 +105,10 @@ export function isComplete({ root, missing }: Scaffold): boolean {
   return root !== null && missing.length === 0;
 }
 
-export async function writeScaffold({ cwd, root, missing }: Scaffold, env: NodeJS.ProcessEnv): Promise<void> {
-  if (root === null) await new Git(cwd, env).run(["init", "--quiet"]);
+/** Resolves to the names of those new files that git ignores. */
+export async function writeScaffold({ cwd, root, missing }: Scaffold, env: NodeJS.ProcessEnv): Promise<string[]> {
+  const git = new Git(cwd, env);
+  if (root === null) await git.run(["init", "--quiet"]);
   for (const { name, text } of missing) writeFileSync(join(cwd, name), text, { flag: "wx" });
+  return git.ignored(missing.map(({ name }) => name));
 }

@@ -6,12 +6,8 @@ export interface Template {
   prompt: string;
 }
 
-const BLANK_OPENING = "[FILL IN:";
-const blank = (what: string): string => `${BLANK_OPENING} ${what}]`;
-
-export function linesWithBlanks(prompt: string): number[] {
-  return prompt.split("\n").flatMap((line, at) => (line.includes(BLANK_OPENING) ? at + 1 : []));
-}
+/** A run refuses a prompt that still has one of these. */
+const blank = (what: string): string => `[FILL IN: ${what}]`;
 
 /** No template names a promise, because Ralph's own part of the prompt says how to signal. */
 export const TEMPLATES: Record<string, Template> = {

@@ -10,6 +10,7 @@ import type { Input, Settings } from "../../core/settings.ts";
 import { required, type State, spentSoFar } from "../../core/state.ts";
 import { tryConfinement } from "../../engine/session/confinement-trial.ts";
 import { closePreviousRun, refuseUnapprovedWork, resumeRun, startRun } from "../../engine/session/launch.ts";
+import { inRepository } from "../../engine/session/new-repository.ts";
 import { refuseImpossibleResume, refuseMissingLogin } from "../../engine/session/resume-preconditions.ts";
 import type { Host } from "../../engine/session/session.ts";
 import { setUp } from "../../engine/session/setup.ts";
@@ -35,9 +36,8 @@ export async function run(options: RunOptions = {}): Promise<RunResult> {
   if (promptText !== null && flags["prompt-file"])
     throw new UsageError("`prompt` and `promptFile` cannot go together.", "Leave one of them out.");
 
-  return withHost(parsed, async (host) => {
+  const start = async (host: Host, root: string): Promise<Ending> => {
     const { env, custom, cancel } = host;
-    const root = await findRoot(cwd, env);
     const last = await closePreviousRun(host, root);
     refuseUnapprovedWork(last);
     if (last?.input.temporal && !last.ending)
@@ -48,7 +48,8 @@ export async function run(options: RunOptions = {}): Promise<RunResult> {
     refuseAgents(setup.settings, cwd, parsed);
     cancel.signal.throwIfAborted();
     return startRun(host, setup);
-  });
+  };
+  return withHost(parsed, (host) => inRepository({ cwd, env: host.env }, ({ root }) => start(host, root)));
 }
 
 /** Does what `ralph resume` does, for a run that has ended or was killed. Pass your own `agent` and `tasks` again. */

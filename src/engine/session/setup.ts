@@ -15,6 +15,7 @@ import { refuseOldGit } from "../../system/git/repository.ts";
 import { refuseUnfinishedOperation } from "../../system/git/unfinished.ts";
 import { type RetryPolicy, retryUntil } from "../../system/http/http.ts";
 import type { Plan } from "../../tasks/source.ts";
+import { refuseBlanks } from "../settings/blanks.ts";
 import { applyChoices, type Choices } from "../settings/choices.ts";
 import { readConfigFile } from "../settings/config-file.ts";
 import { findInput } from "../settings/input.ts";
@@ -37,6 +38,8 @@ export interface Request extends Pick<Input, "root" | "cwd" | "promptText"> {
   isForWorkers?: boolean;
   /** A dry run starts no agent, not even to see whether it can be confined. */
   isDry?: boolean;
+  /** The folder was empty, and the repository was made for this run. */
+  isNewRepository?: boolean;
   /** A driver gives the reason here if it already knows that it cannot confine the agent. */
   unconfinedBecause?: string | undefined;
   custom?: Custom;
@@ -101,6 +104,7 @@ export async function readProject(
   const { cwd, flags, choices, settings, git, custom, isForWorkers, isDry, unconfinedBecause } = configured;
   const { env } = git;
   const secrets = await attempt("run", () => findSecrets(settings, choices.notify, env));
+  await attempt("work", () => refuseBlanks(configured));
   const work = await attempt("work", async () => {
     const tracker = (await chooseTracker(choices, git)) ?? custom?.tracker?.choice ?? null;
     return findInput({ ...configured, tracker });

@@ -10,6 +10,7 @@ import { oneLine } from "../../core/text.ts";
 import { closingNothing, withoutMentions, withoutPrivateText } from "../../services/public-text.ts";
 import { statFile } from "../../system/files/inspect.ts";
 import { commitPaths } from "../../system/git/commit.ts";
+import type { Git } from "../../system/git/git.ts";
 import type { Run } from "../context.ts";
 import { runAsCheck } from "../gates/checking.ts";
 import { sanitizeOwnCommit } from "./sanitize-commits.ts";
@@ -72,11 +73,8 @@ export async function commitMessage(
 ): Promise<string> {
   const { state, snapshots } = run;
   const head = state.origin?.head;
-  const last = head && (await snapshots.git.constant(["log", "-1", "--no-show-signature", "--format=%s", head, "--"]));
   const clean = await snapshots.rules.scanner.redact(subject, head ?? null);
-  const styled = CONVENTIONAL.test(last ?? "")
-    ? `chore: ${clean.replace(/^./, (first) => first.toLowerCase())}`
-    : clean;
+  const styled = await inStyleOf(snapshots.git, head, clean);
   const trailers = [
     `Ralph-Run: ${state.runId}`,
     ...(current ? [`Ralph-Iteration: ${current.number}`] : []),
@@ -88,6 +86,21 @@ export async function commitMessage(
     ...(body ? [body] : []),
     `${trailers.join("\n")}\n`,
   ].join("\n\n");
+}
+
+async function inStyleOf(git: Git, head: string | null | undefined, subject: string): Promise<string> {
+  const last = head && (await git.constant(["log", "-1", "--no-show-signature", "--format=%s", head, "--"]));
+  return CONVENTIONAL.test(last ?? "") ? `chore: ${subject.replace(/^./, (first) => first.toLowerCase())}` : subject;
+}
+
+/** Writes a message like that of a run's first commit, for `ralph doctor` to try on the hooks. */
+export async function sampleMessage(git: Git, runId: string, task: string | undefined): Promise<string> {
+  const subject = await inStyleOf(
+    git,
+    await git.head(),
+    task?.replace(/^#/, "Task #") ?? "Add the work of iteration 1",
+  );
+  return `${oneLine(subject, SUBJECT_LENGTH)}\n\nRalph-Run: ${runId}\nRalph-Iteration: 1\n`;
 }
 
 /** Returns a trailer for each claim that an iteration closes, such as `Ralph-Proof: T1 proven by test: adds`. */

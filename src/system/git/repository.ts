@@ -35,14 +35,19 @@ export function requireGit(env: NodeJS.ProcessEnv): void {
 
 /** Finds the top of the work tree that holds `cwd`. */
 export async function findRoot(cwd: string, env: NodeJS.ProcessEnv): Promise<string> {
+  const root = await findRootIfAny(cwd, env);
+  if (root !== null) return root;
+  throw new UsageError(`${cwd} is not in a git repository.`, "Start one here with `ralph init`, or with `git init`.");
+}
+
+export async function findRootIfAny(cwd: string, env: NodeJS.ProcessEnv): Promise<string | null> {
   requireGit(env);
   try {
     return await new Git(cwd, env).run(["rev-parse", "--show-toplevel"], { env: { LC_ALL: "C" } });
   } catch (error) {
     if (!(error instanceof MachineError)) throw error;
-    if (!error.message.includes("not a git repository"))
-      throw new UsageError(error.message, "Mend that, and try again.");
-    throw new UsageError(`${cwd} is not in a git repository.`, "Start one here with `ralph init`, or with `git init`.");
+    if (error.message.includes("not a git repository")) return null;
+    throw new UsageError(error.message, "Mend that, and try again.");
   }
 }
 

@@ -36,7 +36,7 @@ export interface Relocated {
  * source, even through a workspace's links or an editable install.
  */
 export function inScratchCopy<T>(
-  snapshots: Snapshots,
+  snapshots: Pick<Snapshots, "git" | "pathsOutside">,
   { tree, aliases, temporary, env }: ScratchCopy,
   work: (root: string, copy: Relocated) => Promise<T>,
 ): Promise<T> {
