@@ -47,7 +47,7 @@ export const claude: AgentFactory = (settings, env) => {
           ...flagWith("--effort", effort),
           ...(call.budgetUsd === null ? [] : ["--max-budget-usd", String(Math.ceil(call.budgetUsd * 1e6) / 1e6)]),
           ...["--add-dir", call.readable],
-          ...(call.readOnly ? readOnlyArguments(call) : permissionArguments(settings, granted)),
+          ...(call.readOnly ? readOnlyArguments(call) : permissionArguments(settings, granted, call)),
           ...usersArguments(call, settings),
         ],
         env: {

@@ -7,7 +7,7 @@ export const EVERY_COMMAND = "Bash";
 
 /** Claude Code allows such commands by itself. `rm` is left out, since git can remove a project's files. */
 const BASIC_COMMANDS =
-  "git echo printf cat cd ls pwd head tail grep rg find wc sort uniq diff sed which true sleep mkdir touch cp mv";
+  "git echo printf cat cd ls pwd head tail grep rg find wc sort uniq diff sed which true test sleep mkdir touch cp mv";
 
 const PROGRAM = /^(?:env +)?(?:\w+=[^\s()]* +)*[\w./@+-]+(?=\s|$)/;
 

@@ -1,7 +1,10 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { stackTools } from "../../src/gates/stacks/detect.ts";
+import { callAgent } from "../agents/support.js";
+import { AGENTS, test } from "./agents.js";
 import { bash, calls, say, use, write } from "./model-api.js";
-import { expect, TASK_DONE, taskList, test } from "./support.js";
+import { expect, TASK_DONE, taskList } from "./support.js";
 
 const FILES = { "TASKS.md": taskList(1), "package.json": '{ "scripts": { "test": "echo passed" } }\n', "sub/file": "" };
 
@@ -103,4 +106,55 @@ test("--permissions full allows any command and any folder, also to root", async
   const commands = ["(cd sub && docker build $(other))", write(join(p.out, "new"), "")];
   expect(await refusedOf(commands, { p, withClaude, flags: ["--permissions", "full"] })).toEqual([]);
   expect(existsSync(join(p.out, "new"))).toBe(true);
+});
+
+/** Each line gives its number to a stack's tool, which notes it. */
+const HABITS = [
+  "cd sub && mvn N",
+  './mvnw N "$PWD/pom.xml" $MAVEN_ARGS',
+  'echo $PATH && mvn N 2>&1 | tail -5; echo "exit $?"',
+  "./bin/rails N",
+  "MIX_ENV=test mix N",
+  "test -f none || mvn N",
+];
+const SHUT = ["other N $HOME", "cd sub && other N", "(other N)", "mvn $(other N)", "echo $PATH | other N"];
+
+test.for(["claude", ...Object.keys(AGENTS)])(
+  "%s may run a stack's tools in the usual ways, and no other program in those ways",
+  { timeout: 400_000 },
+  async (name, { project, withClaude, withAgent }) => {
+    const p = project(FILES);
+    const noting = `#!/bin/sh\necho "$1" >> '${p.dir}/ran'\n`;
+    p.write({ mvnw: noting, "bin/rails": noting });
+    for (const program of ["mvn", "mix", "other"]) writeFileSync(join(p.bin, program), noting, { mode: 0o755 });
+    // Codex starts a login shell, which sets PATH anew.
+    writeFileSync(join(p.home, ".profile"), `PATH='${p.env.PATH}'\n`);
+    const cli = AGENTS[name];
+    // Codex may run any command, inside its sandbox. Claude Code's shell stays in the folder that a command enters.
+    const lines = [...HABITS, ...(name === "codex" ? [] : SHUT)];
+    const replies = lines.flatMap((line, at) => {
+      const numbered = line.replace(/\bN\b/, at);
+      return cli ? cli.shell(numbered) : [bash(numbered), bash(`cd ${p.dir}`)];
+    });
+    const script = ({ turn }) => replies[turn] ?? say("Tried.");
+    await (cli ? withAgent(p, cli, script) : withClaude(p, script));
+    await callAgent(p, cli?.agent ?? name, { tools: stackTools(["maven", "ruby", "elixir"], []) });
+    const ran = p.read("ran").split("\n");
+    expect(lines.filter((_, at) => ran.includes(String(at)))).toEqual(HABITS);
+  },
+);
+
+test("variables and groups open nothing else to Claude Code", async ({ project, withClaude }) => {
+  const p = project(FILES);
+  p.write({ "../home/.claude/settings.json": JSON.stringify({ permissions: { deny: ["Bash(npm run deploy:*)"] } }) });
+  const allowed = ["(cd sub && npm test) 2>&1 | tail -5", 'npm test -- "$FILE" $MORE'];
+  const denied = [
+    "(npm run deploy --if-present)",
+    "npm run deploy --if-present $MORE",
+    "echo $PATH > .npmrc",
+    "echo text > $OUT/new",
+    "(cd .. && npm --version)",
+    "echo $ANTHROPIC_API_KEY",
+  ];
+  expect(await refusedOf([...allowed, ...denied], { p, withClaude })).toEqual(denied);
 });

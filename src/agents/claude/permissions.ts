@@ -3,6 +3,7 @@ import { shellQuote } from "../../core/text.ts";
 import { simpleCommands } from "../../system/process/shell-syntax.ts";
 import type { Call } from "../agent.ts";
 import { programOf, readAllow } from "../permissions.ts";
+import { habitsHook } from "./shell-habits.ts";
 import type { Denial, SystemEvent } from "./stream.ts";
 
 /** `acceptEdits` alone denies `git commit`, and even `echo "exit $?"`, and still exits 0. */
@@ -19,10 +20,14 @@ export function readOnlyArguments({ checks }: Pick<Call, "checks">): string[] {
   if (checks.length === 0) return ["--tools", "Read,Grep,Glob", ...common];
   const settings = JSON.stringify({
     permissions: { allow: checks.flatMap(commandRules) },
-    hooks: { PreToolUse: [{ matcher: "Bash", hooks: [{ type: "command", command: hookAllowingOnly(checks) }] }] },
+    hooks: beforeBash(hookAllowingOnly(checks)),
   });
   // The CLI would keep a folder of sessions for each scratch copy.
   return ["--tools", "Read,Grep,Glob,Bash", ...common, "--settings", settings, "--no-session-persistence"];
+}
+
+function beforeBash(command: string): object {
+  return { PreToolUse: [{ matcher: "Bash", hooks: [{ type: "command", command }] }] };
 }
 
 /** The user's own rules may allow other commands, and only a hook outranks them. It reads the tool's call as JSON. */
@@ -39,15 +44,20 @@ export function grantedRules(
   return [...new Set([...ALWAYS, ...tools, ...checks, ...readAllow(allow).commands].flatMap(commandRules))];
 }
 
-export function permissionArguments({ permissions, allow }: Settings, granted: string[]): string[] {
+export function permissionArguments(
+  { permissions, allow }: Settings,
+  granted: string[],
+  call: Pick<Call, "tools">,
+): string[] {
   if (permissions === "full" && process.getuid?.() !== 0) return ["--dangerously-skip-permissions"];
   const { claudeRules, tools, folders } = readAllow(allow);
+  const hooks = permissions === "full" ? undefined : beforeBash(habitsHook(call.tools));
   const usersRules = [...claudeRules, ...tools];
   return [
     ...["--permission-mode", "acceptEdits"],
     // `--allowedTools` splits at any space or comma after a `)`, even a quoted one, so the check `grep ') Bash ('`
     // would allow every command. `--settings` keeps each rule whole, and adds to the user's own.
-    ...["--settings", JSON.stringify({ permissions: { allow: granted } })],
+    ...["--settings", JSON.stringify({ permissions: { allow: granted }, hooks })],
     ...folders.flatMap((folder) => ["--add-dir", folder]),
     ...(usersRules.length > 0 ? ["--allowedTools", ...usersRules] : []),
   ];

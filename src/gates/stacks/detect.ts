@@ -142,7 +142,9 @@ export function inFolder(path: string, command: string): string {
 export function stackTools(atStart: string[], now: string[]): string[] {
   const isNew = !STACKS.some(({ name, language }) => language && atStart.includes(name));
   const stacks = STACKS.filter(({ name }) => isNew || atStart.includes(name) || now.includes(name));
-  return [...new Set(stacks.flatMap(({ tools }) => tools))];
+  // A program in the project is as often written with `./` before it.
+  const spellings = (tool: string): string[] => (/^\w+\//.test(tool) ? [tool, `./${tool}`] : [tool]);
+  return [...new Set(stacks.flatMap(({ tools }) => tools.flatMap(spellings)))];
 }
 
 /** Finds the scripts of `package.json` and the targets of the Makefile that write generated files. */

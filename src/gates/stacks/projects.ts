@@ -14,7 +14,7 @@ export interface Project {
 const NOT_PRODUCT = `example* *-example *-examples *_example *_examples sample samples *.sample *.samples demo demos
   playground* sandbox template templates starters *fixture* testdata test-data test_data mocks snapshots e2e *-e2e
   vendor* third_party third-party thirdparty 3rdparty extern external externals deps _* bower_components pods carthage
-  doc docs documentation website bench benches benchmark* fuzz tools scripts hack contrib ci tmp temp out obj bin
+  doc docs documentation website bench benches benchmark* fuzz tools scripts support hack contrib ci tmp temp out obj bin
   coverage cmake-build-* archive deprecated`;
 const TEST_FOLDERS = "test tests spec specs testing *-test *-tests *_test *_tests";
 /** Beside these manifests, a folder for each platform is built by the framework's own tools. */
