@@ -1,4 +1,5 @@
 # Runs Ralph on a prompt that you type in the Actions tab, and opens a pull request if the run completes.
+# Unproven work (exit 7) fails the job and opens none; the report says what it lacks.
 # Copy it to .github/workflows/ralph.yml. It needs:
 # - the secret ANTHROPIC_API_KEY. The agent can read it, so give that key a spending limit of its own;
 # - the variable RALPH_SOURCE: where npm gets Ralph, as git+https://HOST/PATH#COMMIT;

@@ -12,6 +12,7 @@ const COMMAND_PAGES = {
   doctor: "getting-started.md#3-look-for-problems",
   plan: "tasks.md#letting-the-agent-plan",
   tasks: "tasks.md",
+  verify: "proof.md#verifying-a-branch",
   status: "watching.md",
   diff: "git.md#going-back",
   report: "watching.md#reports",
@@ -41,7 +42,7 @@ const MEANINGS = {
   blocked:
     "A person is needed: a blocked task, a question, an approval, a denied command, an impossible goal, work that could not be delivered, a full disk, or a git error",
   "agent-error": "The agent [failed](agents.md#when-the-agent-fails)",
-  unproven: "No task is open and every check passed, but a task has no proof",
+  unproven: "No task is open and every check passed, but a task has [no proof](proof.md#unproven-work)",
   cancelled: "Ctrl+C or `ralph cancel`",
 };
 

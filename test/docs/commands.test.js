@@ -35,7 +35,7 @@ test("what is left to another file is in that file", () => {
 test.for(SCENES.map((scene) => [Object.keys(scene.steps).join("; "), scene]))(
   "%s",
   async ([, scene], { project, webhook, onTestFinished }) => {
-    const p = project(scene.files);
+    const p = project(scene.files, { proof: true });
     await setStage(p, scene, { webhook, onTestFinished });
     for (const [command, exit] of Object.entries(scene.steps)) {
       const [program, ...args] = wordsOf(command);

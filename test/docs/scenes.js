@@ -36,6 +36,8 @@ export const RUN_BY = {
 
 const CHECKED = { Makefile: "test:\n\t@:\n" };
 const TASKS = { ...CHECKED, "TASKS.md": "- [ ] T1 Sand\n" };
+/** These agents do not answer as reviewers, so the task's own check must prove their work. */
+const PROVABLE = { ...CHECKED, "TASKS.md": "- [ ] T1 Sand\n  - check: test -f work.txt\n" };
 const fromNothing = (idea) => ({
   files: CHECKED,
   steps: { "ralph init": 0, [`ralph plan "${idea}"`]: 0, "ralph doctor": 0, "ralph run": 0 },
@@ -44,8 +46,9 @@ const each = (scene, ...commands) => commands.map((command) => ({ ...scene, step
 
 /**
  * A scene is a project in which commands are typed in turn, each with the exit code that it must give. It has a scripted
- * `claude`, unless `agent` names a dialect and the program that speaks it. `tracker` serves one issue. A command that
- * never ends gets Ctrl+C once it has printed `until`. `says` is a part of the output.
+ * `claude`, unless `agent` names a dialect and the program that speaks it. `tracker` serves one issue, and `branch` is
+ * made from main. A command that never ends gets Ctrl+C once it has printed `until`. `says` is a part of the
+ * output.
  */
 export const SCENES = [
   fromNothing("Add API keys, with a /health route that needs none"),
@@ -74,10 +77,16 @@ export const SCENES = [
       "ralph resume --max-iterations 50": 0,
     },
   },
-  ...each({ files: TASKS, agent: ["codex", "codex"] }, "ralph run --agent codex"),
-  ...each({ files: TASKS, agent: ["opencode", "opencode"] }, "ralph run --agent opencode:openai/gpt-5.5"),
-  ...each({ files: TASKS, agent: ["acp", "gemini"] }, "ralph run --agent 'acp:gemini --acp'"),
-  ...each({ files: TASKS, agent: ["cmd", "my-agent"] }, "ralph run --agent-cmd 'my-agent -q'"),
+  ...each({ files: PROVABLE, agent: ["codex", "codex"] }, "ralph run --agent codex"),
+  ...each({ files: PROVABLE, agent: ["opencode", "opencode"] }, "ralph run --agent opencode:openai/gpt-5.5"),
+  ...each({ files: PROVABLE, agent: ["acp", "gemini"] }, "ralph run --agent 'acp:gemini --acp'"),
+  ...each({ files: PROVABLE, agent: ["cmd", "my-agent"] }, "ralph run --agent-cmd 'my-agent -q'"),
+  {
+    files: TASKS,
+    agent: ["cmd", "my-agent"],
+    steps: { "ralph run --agent-cmd 'my-agent -q'": 7, "ralph diff": 0, "ralph approve T1": 0 },
+  },
+  { files: PROVABLE, branch: "sand", steps: { "ralph run": 0, "ralph verify main": 0 } },
   ...each(
     { files: { ...CHECKED, "idea.md": "A shed\n" } },
     'ralph plan "A page where users reset their password"',

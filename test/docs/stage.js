@@ -15,18 +15,19 @@ case $RALPH_ROLE in
   plan) printf '%s' '${PLAN}' > "$RALPH_TASKS_FILE"; result Planned. 0.1 ;;
   judge) result MET 0.1 ;;
   review) result APPROVE 0.1 ;;
-  *) echo $CALL > "work-$CALL.txt"
+  *) echo $CALL > "work-$CALL.txt"; : > work.txt
      if [ "$TASK" ]; then signal=TASK_DONE; elif grep -q '>DONE<' "$PROMPT"; then signal=DONE; else signal=COMPLETE; fi
      result "<promise>$signal</promise>" 0.1 ;;
 esac`;
 
 /** Gives a sandpit all that a scene's commands name. Every address is on loopback. */
-export async function setStage(p, { agent, tracker }, { webhook, onTestFinished }) {
+export async function setStage(p, { agent, tracker, branch }, { webhook, onTestFinished }) {
   linkTool("make", p.bin);
   notifySend(p);
   p.env.TEAM_HOOK = (await webhook()).address;
   p.agent(CLAUDE, "claude").agent("true", "pytest").agent("false", "codex");
   if (agent) speak(p, ...agent);
+  if (branch) p.git("switch", "-qc", branch);
   if (!tracker) return;
 
   const server = await new { GitHub: GitHubServer, Linear: LinearServer }[tracker]().start();

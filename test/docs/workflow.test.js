@@ -40,7 +40,8 @@ test("no script has an expression in it, and the agent's job can only read", () 
 test("a prompt stays text, and the work reaches a pull request from another checkout", ({ project }) => {
   const p = project({ "README.md": "A shed\n" }).agent("true", "gh");
   p.sh("git clone -q --bare . ../origin && git clone -q --depth 1 file://$PWD/../origin ../second");
-  const run = runLoop(p, "echo red > paint; result '<promise>COMPLETE</promise>' 0.1");
+  const work = "echo red > paint; result '<promise>COMPLETE</promise>' 0.1";
+  const run = runLoop(p, `if [ $RALPH_ROLE = review ]; then result APPROVE 0.1; else ${work}; fi`);
   expect(run).toExit(0);
   expect(run.stdout).toMatch(/^::stop-commands::(\S+)\n.*Complete.*\n::\1::\n$/s);
   expect([p.prompt(1).includes(HOSTILE), existsSync(join(p.out, "pwned"))]).toEqual([true, false]);
@@ -49,8 +50,8 @@ test("a prompt stays text, and the work reaches a pull request from another chec
   const env = { RUNNER_TEMP: p.base, GITHUB_RUN_ID: "7", GITHUB_RUN_ATTEMPT: "1", GITHUB_REF_NAME: "main" };
   expect(runStep(p, "Open a pull request", join(p.base, "second"), env)).toExit(0);
   expect(p.git("--git-dir", "../origin", "show", "ralph/run-7-1:paint")).toBe("red");
-  expect(p.args(2).slice(0, 6)).toEqual(["pr", "create", "--base", "main", "--head", "ralph/run-7-1"]);
-  expect([existsSync(p.args(2).at(-1)), existsSync(join(p.base, "second/paint"))]).toEqual([true, false]);
+  expect(p.args(3).slice(0, 6)).toEqual(["pr", "create", "--base", "main", "--head", "ralph/run-7-1"]);
+  expect([existsSync(p.args(3).at(-1)), existsSync(join(p.base, "second/paint"))]).toEqual([true, false]);
 });
 
 test("a run that does not complete fails the job, and leaves its report", ({ project }) => {
