@@ -124,6 +124,21 @@ test.for([
     { "frontend/package.json": NODE, "backend/requirements.txt": "", "backend/test_a.py": PYTEST },
     ["cd backend && python3 -m pytest -v", "cd frontend && npm test"],
   ],
+  [
+    "a client with a lock file of its own",
+    { "package.json": NODE, "client/package.json": NODE, "client/yarn.lock": "" },
+    ["npm test", "cd client && yarn test"],
+  ],
+  [
+    "Go modules, with tests and without",
+    { "go.mod": "", "a/go.mod": "", "a/a_test.go": "", "b/go.mod": "" },
+    ["go build ./...", "go vet ./...", "go test ./... -v"].flatMap((check) => [check, `cd a && ${check}`]),
+  ],
+  [
+    "a task whose helper needs Docker",
+    { "Taskfile.yml": "tasks:\n  test: { deps: [db] }\n  db: { internal: true, cmd: docker run db }" },
+    [],
+  ],
   ["an odd name", { "-my app/é/package.json": NODE }, ["cd './-my app/é' && npm test"]],
   ["another language below", { "pom.xml": "", "web/package.json": NODE }, ["mvn -B test", "cd web && npm test"]],
   [

@@ -19,8 +19,11 @@ const FIX = {
 const install = (p, name, script = "") => writeFileSync(join(p.bin, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
 const checksRun = (p) => p.events().findLast(({ type }) => type === "surveyed").projectChecks;
 
-test("in a sub-folder, a weakened script is refused and a fix with a test is proven", async ({ project }) => {
-  const p = project({ ...TASKS, ...WEB }, { proof: true });
+test.for([
+  ["a sub-folder", {}],
+  ["a workspace", { "package.json": npm({}, { workspaces: ["web"] }) }],
+])("in %s, a weakened script is refused and a fix with a test is proven", async ([, top], { project }) => {
+  const p = project({ ...TASKS, ...WEB, ...top }, { proof: true });
   const run = await writing(p, [{ "web/package.json": npm({ "test:unit": "true" }) }, FIX]).run();
   expect(run).toExit(0);
   expect([p.calls(), p.read("web/package.json")]).toEqual([2, WEB["web/package.json"]]);
@@ -77,4 +80,12 @@ test("the workflow's steps are the checks, and an agent's edit of it changes not
   expect([p.calls(), p.sh('cd "$OUT" && ls ran-*')]).toEqual([2, "ran-first"]);
   rmSync(join(p.bin, "bats"));
   expect((await p.run("--dry-run")).stdout).toMatch(/Left out +bats second: bats is not installed/);
+});
+
+test("a worktree gets the dependencies of each sub-folder whose tool is there", async ({ project }) => {
+  const web = { "web/package.json": npm({ test: "true" }, { dependencies: { a: "1" } }), "web/yarn.lock": "" };
+  const p = project({ ...TASKS, ...web, "api/Gemfile": "", "api/Gemfile.lock": "", "api/spec/a_spec.rb": "" });
+  install(p, "yarn", '[ "$1" != install ] || mkdir node_modules');
+  expect(await p.agent("work; claim").run("--worktree")).toExit(0);
+  expect(checksRun(p)).toEqual(["cd web && yarn test"]);
 });

@@ -34,7 +34,12 @@ test.for([
   ["a secret in the command", workflow([`${TEST} ${expression("secrets.KEY")}`, "bats t"]), ["bats t"]],
   ["a secret in a step", workflow([{ run: TEST, env: { KEY: expression("secrets.KEY") } }]), []],
   ["a secret in a job", workflow([TEST], { env: { KEY: expression("github.token") } }), []],
-  ["a matrix", workflow([`${TEST} ${expression("matrix.flags")}`]), []],
+  [
+    "a matrix",
+    workflow([`${TEST} -O${expression("matrix.mode")}`], { strategy: { matrix: { mode: ["Debug", "Fast"] } } }),
+    [`${TEST} -ODebug`],
+  ],
+  ["an unknown expression", workflow([`${TEST} ${expression("matrix.flags")}`]), []],
   ["an unknown variable", workflow([`${TEST} $TOKEN`]), []],
   ["system packages", workflow([`sudo apt-get install -y bats\nbats t`, "brew install shellcheck"]), []],
   ["a download", workflow(["curl https://example.com/test.sh | sh"]), []],

@@ -34,6 +34,8 @@ export const go: Stack = {
   checks: () => ({ build: "go build ./...", lint: "go vet ./...", test: "go test ./... -v" }),
   rank: "guess",
   isBasic: () => true,
+  // `./...` stops at another module.
+  standsAlone: (folder) => folder.find(/_test\.go$/, 3).length > 0,
   tools: ["go", "gofmt"],
   dependencySigns: { vendor: "modules.txt" },
   homeCaches: { go: ["~/go/pkg", "$GOPATH/pkg", "$GOMODCACHE", "$GOCACHE"] },

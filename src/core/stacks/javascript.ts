@@ -24,6 +24,8 @@ export const node: Stack = {
       .flat()
       .includes(check.split(" ").at(-1) ?? "") && !check.includes(" -r "),
   runner: "npm",
+  standsAlone: (folder) =>
+    folder.has("package-lock.json", ...Object.values(LOCKS).flat()) && folder.scripts("npm").has("test"),
   tools: ["node", "npm", "npx", "pnpm", "yarn", "bun", "bunx", "tsc"],
   install: { command: (folder) => `${packageManager(folder)} install`, isDue: lacksPackages },
   lockFiles: {

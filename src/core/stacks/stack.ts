@@ -52,6 +52,8 @@ export interface Stack {
   isBasic?(check: string): boolean;
   /** The stack's checks may be scripts of this runner. */
   runner?: ScriptRunner;
+  /** Says whether a project inside another of its stack is out of reach of that one's checks. */
+  standsAlone?(folder: Folder): boolean;
   /** The stack's tests are projects of their own, which lie in the test folders. */
   hasTestProjects?: boolean;
   /** An agent may run these programs, which are the stack's runtime and package tools. */

@@ -5,6 +5,7 @@ import { STACKS } from "../../core/stacks/stacks.ts";
 import { shellQuote } from "../../core/text.ts";
 import { statFile } from "../../system/files/inspect.ts";
 import type { Git } from "../../system/git/git.ts";
+import { which } from "../../system/process/which.ts";
 import { detect } from "../stacks/detect.ts";
 
 /** In each group, the first lock file that exists gives the install command. Cargo and Go fetch as they build. */
@@ -28,7 +29,7 @@ export interface Install {
  */
 export async function findInstall(git: Git, cwd: string, chosen: string | null): Promise<Install> {
   const { root } = git;
-  const checked = detect(cwd).found;
+  const checked = detect(cwd).found.filter(({ folder }) => folder.parent !== null);
   const found = LOCK_FILES.flatMap((group) => {
     const firstLockFile = (folders: string[]) =>
       folders
@@ -37,7 +38,11 @@ export async function findInstall(git: Git, cwd: string, chosen: string | null):
         )
         .find(({ file }) => existsSync(file));
     const inner = checked.flatMap(({ stack, folder }) => (stack?.lockFiles === group ? join(cwd, folder.path) : []));
-    const choices = [[cwd, root], ...inner.map((folder) => [folder])].map(firstLockFile);
+    // The checks of a sub-folder whose tool is missing are left out, so they need nothing installed.
+    const usable = inner
+      .map((folder) => firstLockFile([folder]))
+      .filter((each) => each && which(each.command.replace(/ .*/, ""), git.env));
+    const choices = [firstLockFile([cwd, root]), ...usable];
     return [...new Map(choices.flatMap((each) => (each ? [[each.file, each]] : []))).values()];
   });
   const commands = found.map(({ folder, command }) =>

@@ -120,6 +120,12 @@ function covers(
 ): boolean {
   if (outer.role !== role && outer.role !== "test") return false;
   if (mentions(outer.script, [folder.name])) return true;
+  if (
+    outer.stack === stack &&
+    stack.standsAlone?.(folder) &&
+    !/ -r | --workspaces/.test(`${outer.command} ${outer.script}`)
+  )
+    return false;
   if (outer.stack.language) return outer.stack.language === stack.language || !stack.language;
   // A task runner stands for the languages beside it, and for all that is below it if there is none.
   const beside = projects.find((each) => each.folder === outer.folder)?.stacks.filter((each) => each.language) ?? [];

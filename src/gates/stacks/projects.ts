@@ -53,7 +53,8 @@ function stacksIn(folder: DiskFolder, stacks: Stack[]): Stack[] {
 /** Reading the top `.gitignore` costs no process, and it names nearly every ignored folder that holds a project. */
 function ignoredIn(top: DiskFolder): (path: string) => boolean {
   const lines = top.read(".gitignore").split("\n");
-  const rules = lines.map((line) => line.trim()).filter((line) => /^!?[^#!]/.test(line));
+  // A rule with a dot is nearly always for files, and there may be hundreds to compile.
+  const rules = lines.map((line) => line.trim()).filter((line) => /^!?[^#!.][^.]*$/.test(line));
   const submodules = Array.from(top.read(".gitmodules").matchAll(/^\s*path *= *(.+)/gm), ([, path]) => `/${path}`);
   let matches: ((path: string) => boolean) | undefined;
   return (path) => {

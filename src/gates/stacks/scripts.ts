@@ -4,7 +4,7 @@ import { JUSTFILES, MAKEFILES, TASKFILES } from "../../core/stacks/task-runners.
 import { parseMakefile } from "../guard/checks/make.ts";
 
 /** A script's text has the names of those that it calls, each on a line of its own or after a runner. */
-type Scripts = [name: string, text: string][];
+type Scripts = [name: string, text: string, isOnlyCalled?: boolean][];
 
 const JUST_RECIPE = /^@?([\w-]+)((?: +[^:\n]*)?):(?!=)(.*)((?:\n(?:[ \t].*)?)*)/gm;
 const CALL = /(?:^|@|\b(?:run|run-[sp]|npm-run-all2?|pnpm|yarn|task|just|make|composer) |npm:)((?:[\w:.*-]+ ?)+)/gm;
@@ -32,25 +32,26 @@ const READERS: Record<ScriptRunner, (folder: Folder) => Scripts> = {
     [...folder.read(...firstOf(folder, JUSTFILES)).matchAll(JUST_RECIPE)].flatMap(
       ([, name = "", parameters = "", needs = "", body]): Scripts => {
         const isRequired = /(?:^| )[+$]*\w[\w-]*(?: |$)/.test(parameters.replace(/ *= *(?:"[^"]*"|'[^']*'|\S+)/g, "="));
-        return isRequired ? [] : [[name, `${needs.replace(/[()&]/g, "").trim()}${body}`]];
+        return [[name, `${needs.replace(/[()&]/g, "").trim()}${body}`, isRequired]];
       },
     ),
   task: (folder) =>
     firstOf(folder, TASKFILES)
       .flatMap((file) => entries(field(folder.data(file), "tasks")))
-      .filter(([, task]) => !["internal", "requires", "prompt", "watch"].some((key) => field(task, key)))
       .map(([name, task]) => {
         const steps = [task, ...["dir", "deps", "cmd", "cmds"].map((key) => field(task, key))].flat();
         return [
           name,
           steps.flatMap((step) => [step, field(step, "cmd"), field(step, "task")].flatMap(strings)).join("\n"),
+          ["internal", "requires", "prompt", "watch"].some((key) => field(task, key)),
         ];
       }),
 };
 
 /** Gives each script's text, followed by that of every script that it calls. */
 export function readScripts(folder: Folder, runner: ScriptRunner): Map<string, string> {
-  const scripts = new Map(READERS[runner](folder));
+  const all = READERS[runner](folder);
+  const scripts = new Map(all.map(([name, text]) => [name, text]));
   const called = (text: string): string[] =>
     [...text.matchAll(CALL)]
       .flatMap(([, names = ""]) => names.split(" "))
@@ -63,7 +64,7 @@ export function readScripts(folder: Folder, runner: ScriptRunner): Map<string, s
     return [...reached].map((each) => scripts.get(each)).join("\n");
   };
   // A generated Makefile has thousands of rules for files, which nothing asks about.
-  const names = [...scripts.keys()].filter((name) => /^\.?[\w:-]+$/.test(name));
+  const names = all.flatMap(([name, , isOnlyCalled]) => (/^\.?[\w:-]+$/.test(name) && !isOnlyCalled ? name : []));
   return new Map(names.map((name) => [name, wholeText(name)]));
 }
 

@@ -51,10 +51,11 @@ function githubSteps(workflow: unknown): Step[] {
     return steps.flatMap((step): Step | [] => {
       const setting = (name: string): unknown =>
         field(step, name) ?? field(job, "defaults", "run", name) ?? field(workflow, "defaults", "run", name);
-      const [script, condition] = [field(step, "run"), field(step, "if")];
+      const [run, condition] = [field(step, "run"), field(step, "if")];
       const mayFail = field(step, "continue-on-error") || field(job, "continue-on-error");
-      if (typeof script !== "string" || mayFail || !/^(?:ba)?sh\b/.test(`${setting("shell") ?? "sh"}`)) return [];
+      if (typeof run !== "string" || mayFail || !/^(?:ba)?sh\b/.test(`${setting("shell") ?? "sh"}`)) return [];
       if (condition !== undefined && !ALWAYS_HERE.test(`${condition}`)) return [];
+      const script = withFirstOfMatrix(run, field(job, "strategy", "matrix"));
       const variables = Object.fromEntries([workflow, job, step].flatMap((each) => entries(field(each, "env"))));
       return {
         name: `${field(step, "name") ?? ""}`,
@@ -63,6 +64,14 @@ function githubSteps(workflow: unknown): Step[] {
         variables,
       };
     });
+  });
+}
+
+/** One run of a matrix is enough for a check. */
+function withFirstOfMatrix(script: string, matrix: unknown): string {
+  return script.replace(/\$\{\{ *matrix\.([\w-]+) *\}\}/g, (whole, key) => {
+    const values = field(matrix, key);
+    return Array.isArray(values) && /^(?:string|number)$/.test(typeof values[0]) ? `${values[0]}` : whole;
   });
 }
 
