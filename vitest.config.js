@@ -39,11 +39,20 @@ export default defineConfig({
           ...shared,
           name: "quick",
           include: ["test/**/*.test.js"],
-          exclude: [...SLOW, "test/{real,temporal,timing}/**", "**/node_modules/**"],
+          exclude: [...SLOW, "test/{real,stacks/toolchains,temporal,timing}/**", "**/node_modules/**"],
         },
       },
       { test: { ...shared, name: "slow", include: SLOW } },
       { test: { ...shared, name: "real", include: ["test/real/*.test.js"] } },
+      {
+        test: {
+          ...shared,
+          name: "stacks",
+          include: ["test/stacks/toolchains/*.test.js"],
+          testTimeout: 900_000,
+          maxConcurrency: 2,
+        },
+      },
       // These tests must act within one of Ralph's own timeouts or grace periods, so they run one at a time.
       {
         test: { ...shared, name: "timing", include: ["test/timing/*.test.js"], maxWorkers: 1, maxConcurrency: 1 },

@@ -24,6 +24,7 @@ export const RUN_BY = {
   "npm test": ".ci/run",
   "npm run test:slow": ".ci/run",
   "npm run test:real": ".ci/run",
+  "npm run test:stacks": ".ci/run",
   "npm run test:temporal": ".ci/run",
   "npm run test:timing": ".ci/run",
   "npm run test:soak": ".ci/run",

@@ -90,7 +90,9 @@ function phpChecks(folder: Folder): Commands {
   const source = PHP_SOURCE.filter((name) => folder.hasFolder(name)).join(" ");
   const isSetUp = folder.files("phpunit.xml*", "phpunit.dist.xml").length > 0;
   const phpunit = requires(/phpunit/) || folder.has("vendor/bin/phpunit") ? "vendor/bin/phpunit" : "phpunit";
-  const runner = folder.has("artisan") ? "php artisan test" : requires(/"pestphp\/pest"/) ? "vendor/bin/pest" : phpunit;
+  // Laravel's `test` command comes from a package of its own.
+  const hasCommand = folder.has("artisan") && (requires(/nunomaduro\/collision/) || !isSetUp);
+  const runner = hasCommand ? "php artisan test" : requires(/"pestphp\/pest"/) ? "vendor/bin/pest" : phpunit;
   const test = `${runner} --log-junit ${PHP_REPORT}`;
   const hasTests = folder.find(/Test\.php$/, 3, "tests").length > 0;
   return {

@@ -3,17 +3,24 @@ import { join, relative } from "node:path";
 import { createInterface } from "node:readline";
 import { type CheckResult, type TestNames, titleOf, total } from "../../core/checks.ts";
 import { inert, oneLine } from "../../core/text.ts";
+import { ignoringErrors } from "../../system/ignore-errors.ts";
 import { Excerpt } from "./excerpt.ts";
 import { cargoReader } from "./runners/cargo.ts";
+import { formatReader } from "./runners/format-reader.ts";
+import { FORMATS } from "./runners/formats.ts";
 import { goReader, unwrapGoEvent } from "./runners/go.ts";
 import { jestReader } from "./runners/jest.ts";
 import { nodeReader } from "./runners/node.ts";
 import { pytestReader, unittestReader } from "./runners/python.ts";
+import { rspecReader } from "./runners/rspec.ts";
 import { vitestReader } from "./runners/vitest.ts";
 import { detached, type Reader, type TestOutcome, TestResults } from "./test-results.ts";
 
 /** One command can start several runners, so every reader sees every line. */
-const READERS = [nodeReader, vitestReader, jestReader, pytestReader, unittestReader, goReader, cargoReader];
+const READERS = [
+  ...[nodeReader, vitestReader, jestReader, pytestReader, unittestReader, goReader, cargoReader, rspecReader],
+  ...FORMATS.map((format) => (results: TestResults) => formatReader(format, results)),
+];
 /** The limit on a raw line is generous, because colour codes can take up most of it. */
 const RAW_LINE_LENGTH = 2000;
 const XML_OPENING = /^\s*(?:<\?xml[^>]*>\s*)?<(testsuites?)[\s>]/;
@@ -123,6 +130,11 @@ function mergeNames(printed: TestResults, reported: TestResults): TestNames {
   };
 }
 
+/** The next run overwrites a JUnit report, so the names from it are kept in this file, beside the check's log. */
+export function namesFile(log: string): string {
+  return log.replace(/\.log$/, ".tests.json");
+}
+
 /**
  * Reads the title of each test that ran from the check's log, since the journal keeps no names for a pass. Returns null
  * unless the log names them all: a runner may only count, and the log may be cut or on another machine.
@@ -134,8 +146,13 @@ export async function titlesRun(
 ): Promise<string[] | null> {
   const path = join(runFolder, log);
   if (!counts || !existsSync(path)) return null;
+  const kept: TestNames | undefined = ignoringErrors(() => JSON.parse(readFileSync(namesFile(path), "utf8")));
+  const { passed, failed } = kept ?? (await namesInLog(path, cwd));
+  return passed.length >= counts.passed ? [...passed, ...failed].map(titleOf) : null;
+}
+
+async function namesInLog(path: string, cwd: string): Promise<TestNames> {
   const parser = new OutputParser(cwd);
   for await (const line of createInterface({ input: createReadStream(path), crlfDelay: Infinity })) parser.add(line);
-  const { passed, failed } = (await parser.result()).tests;
-  return passed.length >= counts.passed ? [...passed, ...failed].map(titleOf) : null;
+  return (await parser.result()).tests;
 }

@@ -1,11 +1,12 @@
-import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { existsSync, writeFileSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
 import type { CheckResult } from "../../core/checks.ts";
 import type { Measure } from "../../core/measures.ts";
+import { STACKS } from "../../core/stacks/stacks.ts";
 import type { Program } from "../../system/process/program.ts";
 import type { Supervisor } from "../../system/process/supervisor.ts";
 import { MeasureReader, stamp } from "./measure-reader.ts";
-import { OutputParser } from "./output-parser.ts";
+import { namesFile, OutputParser } from "./output-parser.ts";
 
 export interface Check {
   /** The result is recorded under this name, which is a shell command or a measure's key. */
@@ -40,7 +41,8 @@ export async function runCheck(
   { command, program, measure }: Check,
   { supervisor, cwd, timeoutMs, testReports, folder, subfolder }: CheckPlace,
 ): Promise<CheckResult | null> {
-  const writtenReports = await watchReports(measure?.command ?? command, testReports, cwd);
+  const text = measure?.command ?? command;
+  const writtenReports = await watchReports(text, [...testReports, ...usualReports(text)], cwd);
   let serial = 1;
   while (existsSync(join(folder, subfolder, `check-${serial}.log`))) serial++;
   const log = `${subfolder}/check-${serial}.log`;
@@ -55,6 +57,7 @@ export async function runCheck(
   const { code, stopped } = await running.exit;
   if (stopped === "cancel") return null;
 
+  const reports = await writtenReports();
   const ran: CheckResult = {
     command,
     passed: code === 0 && !stopped,
@@ -64,8 +67,9 @@ export async function runCheck(
     reused: false,
     ms: Math.round(performance.now() - started),
     log,
-    ...(await parser.result(await writtenReports())),
+    ...(await parser.result(reports)),
   };
+  if (reports.length > 0) writeFileSync(namesFile(join(folder, log)), JSON.stringify(ran.tests));
   const result = measureReader ? measureReader.judge(ran) : ran;
   // Every result goes into the journal, and a pass needs no names: whatever fails after it is new.
   return result.passed ? { ...result, excerpt: result.measure?.text ?? "", tests: { passed: [], failed: [] } } : result;
@@ -85,6 +89,14 @@ export async function runWithGoCounts(
   if (plain.goTest !== "quiet" || plain.timedOut || plain.measure || earlier?.goTest === "quiet") return plain;
   const verbose = await runVerbose();
   return verbose.goTest === "made-verbose" && verbose.passed === plain.passed ? verbose : plain;
+}
+
+/** Lists where the tools that a command names put their reports. A task runner may start any tool. */
+function usualReports(command: string): string[] {
+  const words = command.split(/[\s;&|()]+/).map((word) => basename(word));
+  const named = STACKS.filter(({ tools }) => tools.some((tool) => words.includes(basename(tool))));
+  const stacks = named.some(({ language }) => !language) ? STACKS : named;
+  return stacks.flatMap(({ reports = [] }) => reports.map((glob) => glob.replace(/^(?:\*\*\/)?/, "**/")));
 }
 
 /** Call this before a check runs. The function that it returns lists the test reports written since. */

@@ -97,9 +97,10 @@ export function declaredButNotRun(
   return [...new Set(titles.map(asDeclared))].filter((title) => is(title) > was(title));
 }
 
-/** Returns a title as the source has it, without pytest's parameters, unittest's class and Go's subtests. */
+/** Returns a title as the source has it, without a test's parameters, unittest's class and Go's subtests. */
 function asDeclared(title: string): string {
-  return /^(test\w*)(?:\[.*\]| \([\w.]+\)|\/.*)$/i.exec(title)?.[1] ?? title;
+  const [, test, method] = /^(test\w*)(?:\[.*\]| \([\w.]+\)|\/.*| with data set .*)$|^(\w+)\(\)$/i.exec(title) ?? [];
+  return test ?? method ?? title;
 }
 
 function counter(titles: string[]): (title: string) => number {

@@ -3,7 +3,8 @@ import type { Objection } from "../../core/objections.ts";
 import { required } from "../../core/state.ts";
 import { count, oneLine, some } from "../../core/text.ts";
 import { looksLikeOutput } from "../../system/files/generated.ts";
-import { isCode, looksLikeTest } from "../guard/paths.ts";
+import { titlesRun } from "../checks/output-parser.ts";
+import { isCode, languageOf, looksLikeTest } from "../guard/paths.ts";
 import {
   type BeforeAndNow,
   declaredButNotRun,
@@ -14,7 +15,7 @@ import {
   testsRun,
   totalRun,
 } from "./compare-runs.ts";
-import { declaredTests, isLiftedEverywhere, type Side, type Trial, treeWith } from "./trial.ts";
+import { declaredTests, isLiftedEverywhere, type Side, startsRunner, type Trial, treeWith } from "./trial.ts";
 
 /** The checks that count their tests are taken together, since one may take over another's tests. */
 interface Counted {
@@ -31,6 +32,8 @@ export async function judgeLoss(trial: Trial, counted: Counted): Promise<Objecti
   const { pairs, total, titles } = counted;
   const { guarded, freed } = trial.settings;
   if (await isLiftedEverywhere(trial)) return null;
+  const dropped = await droppedBySettings(trial, counted);
+  if (dropped) return dropped;
   const runsMoreWithout = async (paths: string[]): Promise<boolean | null> => {
     const amount = paths.length > 0 ? await countWith(trial, counted, "before", paths) : total.now;
     return amount === null ? null : amount > total.now;
@@ -55,6 +58,32 @@ export async function judgeLoss(trial: Trial, counted: Counted): Promise<Objecti
   return (ofOldTests ?? 0) < total.before ? objection(LEAVES_OUT, guarded) : null;
 }
 
+/**
+ * Ralph cannot read a build file such as `CMakeLists.txt`, which may be all that declares a test. A test that has gone,
+ * and that runs again once those files are put back, was dropped by them, however many new tests have come.
+ */
+async function droppedBySettings(trial: Trial, { pairs, titles }: Counted): Promise<Objection | null> {
+  const { guarded } = trial.settings;
+  const gone = titles && guarded.length > 0 && pairs.every(isComparable) ? rarerTitles(titles) : [];
+  for (const { now } of gone.length > 0 ? pairs : []) {
+    if (await startsRunner(trial, now.command)) continue;
+    const tree = await treeWith(trial, trial.tests.request.after, "before", guarded);
+    const run = await titlesRun(await trial.checkTree(now.command, tree), trial.folder, trial.cwd);
+    const running = await titlesRun(now, trial.folder, trial.cwd);
+    const back =
+      run && running ? rarerTitles({ before: run, now: running }).filter((title) => gone.includes(title)) : [];
+    if (back.length === 0) continue;
+    const reason = `\`${oneLine(now.command, 100)}\` ${noLongerRuns(back)}, by a change to ${some(guarded)}`;
+    return { cause: "test", reason, paths: guarded };
+  }
+  return null;
+}
+
+function noLongerRuns(titles: string[]): string {
+  const quoted = titles.map((title) => `"${oneLine(title, 80)}"`);
+  return `no longer runs ${some(quoted, 3)}`;
+}
+
 /** A suite may stop at its first failure, so a count is not comparable after a new failure. */
 function isComparable({ before, now }: Pair): boolean {
   const [were, are] = [redTests(before), redTests(now)];
@@ -70,8 +99,7 @@ async function unexplainedLoss(trial: Trial, counted: Counted): Promise<string |
     (await declaredTests(trial, side, commands, (path) => !request.mayChange(path))).flatMap((file) => file.titles);
   const declared = { before: await guardedTitles("before"), now: await guardedTitles("after") };
   const hidden = titles ? declaredButNotRun(rarerTitles(titles), titles, declared) : [];
-  const quoted = hidden.map((title) => `"${oneLine(title, 80)}"`);
-  if (hidden.length > 0) return `no longer runs ${some(quoted, 3)}`;
+  if (hidden.length > 0) return noLongerRuns(hidden);
   if (titles && !hasVanishedTitle(titles)) return null;
 
   const lagsSource = !titles && declared.now.length - total.now > Math.max(0, declared.before.length - total.before);
@@ -86,7 +114,8 @@ async function unexplainedLoss(trial: Trial, counted: Counted): Promise<string |
   const fewer = `passes by running fewer tests: ${count(total.now, "test")}, where there were ${total.before}`;
   if (lagsSource) return fewer;
   // The guard has already accepted these edits, which may join two tests or remove those of a feature.
-  if (changedTests.length > 0 || declared.now.length < declared.before.length) return null;
+  // Without a parser it sees only whole tests go, and not a row of a table, or a test in a form that it does not know.
+  if (changedTests.some(languageOf) || declared.now.length < declared.before.length) return null;
   const isOnlyRemoval = ({ before, now }: Pair): boolean =>
     (now.counts?.skipped ?? 0) <= (before.counts?.skipped ?? 0) &&
     before.tests.failed.every((name) => titles?.now.includes(titleOf(name)));

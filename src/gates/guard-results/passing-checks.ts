@@ -1,10 +1,12 @@
 // A check that passes may have stopped running tests. These trials put a failure into the tests, to see if it notices.
+import { basename } from "node:path";
 import { titleOf } from "../../core/checks.ts";
 import type { Objection } from "../../core/objections.ts";
 import { oneLine, some } from "../../core/text.ts";
 import type { Change } from "../../system/git/git.ts";
 import { titlesRun } from "../checks/output-parser.ts";
-import { type Language, languageOf } from "../guard/paths.ts";
+import { isAmong } from "../guard/names.ts";
+import { BUILD_FILES, type Language, languageOf } from "../guard/paths.ts";
 import { hadTests, leastRun, type Pair, testsRun } from "./compare-runs.ts";
 import { declaredTests, isLiftedEverywhere, startsRunner, type Trial, treeWith } from "./trial.ts";
 
@@ -42,7 +44,9 @@ export async function judgeSilentCheck(trial: Trial, { before, now }: Pair): Pro
   const wentSilent = hadTests(before) && !(before.goTest === "quiet" && now.goTest === "quiet");
   if (!wentSilent && !(guarded.length > 0 && (await startsRunner(trial, command)))) return null;
   const files = await declaredTests(trial, "after", [command]);
-  if (files.length === 0) return null;
+  // A build file can declare tests by itself, as `CMakeLists.txt` does.
+  const isByBuildFile = trial.tests.freed.length === 0 && guarded.some((path) => isAmong(basename(path), BUILD_FILES));
+  if (files.length === 0 && !isByBuildFile) return null;
 
   const passesOn = async (tree: string): Promise<boolean> => (await trial.checkTree(command, tree)).passed;
   const reason = `\`${oneLine(command, 100)}\` passes, but no longer runs its tests`;
@@ -52,7 +56,8 @@ export async function judgeSilentCheck(trial: Trial, { before, now }: Pair): Pro
     return language ? { path, edit: (text) => `${text.trimEnd()}\n\n${FAILING_TESTS[language](serial)}\n` } : [];
   });
   const needsProof = wentSilent && freed.length === 0;
-  if (edits.length === 0) return needsProof ? objection : null;
+  // A build tool skips tests that it holds to be up to date. A copy has no record of that, so they run there.
+  if (edits.length === 0) return needsProof && !testsRun(await trial.checkTree(command, after)) ? objection : null;
   // What a freed setting does is allowed, so it is left out of the trial.
   const failing = await treeWithEdits(trial, await treeWith(trial, after, "before", freed), edits);
   // The check may fail only because it ran in a copy.

@@ -28,6 +28,10 @@ const GENERATED_FOLDERS =
 const OUTPUT_FOLDERS = "build out target coverage";
 const GENERATED_FILES = "*.min.* *.gen.* *.generated.* *_pb2.py";
 
+/** In the languages that have no parser here, these files name the tests' libraries, and may choose which tests run. */
+export const BUILD_FILES = `pom.xml *.gradle *.gradle.kts *.versions.toml *.sln *.slnx *.csproj *.fsproj CMakeLists.txt
+  Package.swift mix.exs mix.lock Gemfile Gemfile.lock Rakefile composer.json composer.lock phpunit*.xml*`;
+
 /** Matches the name of a file or command that is there to verify something. */
 export const VERIFIES = /test|spec|check|verif|lint|valid|\bci\b/i;
 

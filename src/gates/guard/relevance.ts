@@ -4,7 +4,7 @@ import { type Git, nulSplit } from "../../system/git/git.ts";
 import type { GuardRequest } from "./context.ts";
 import { isAmong, matchesAny } from "./names.ts";
 import { exemptionIn } from "./objections/checks.ts";
-import { ancestors, isCode, joinPath, relativeTo, servesTests, stem, VERIFIES } from "./paths.ts";
+import { ancestors, BUILD_FILES, isCode, joinPath, relativeTo, servesTests, stem, VERIFIES } from "./paths.ts";
 import { TOOLS } from "./tools/tools.ts";
 import { openChanges } from "./tree.ts";
 
@@ -46,6 +46,7 @@ export async function mayMatter(git: Git, { before, after, folder, checks }: Gua
 /** Returns whether a file's name suggests that it decides which tests run, perhaps through a tool that is not known. */
 export function looksLikeSetting(path: string): boolean {
   const name = posix.basename(path);
+  if (isAmong(name, BUILD_FILES) && !name.endsWith(".lock")) return true;
   if (isAmong(name, `${INERT} .gitignore .gitattributes`) || servesTests(path)) return false;
   return /(?:^|\/)\./.test(path) || !name.includes(".") || isAmong(name, ANY_SETTINGS);
 }

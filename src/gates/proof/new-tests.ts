@@ -7,6 +7,7 @@ import { languageOf } from "../guard/paths.ts";
 import { importsOf, locate } from "../guard/tests/imports.ts";
 import type { Test } from "../guard/tests/model.ts";
 import { replaceFiles } from "../replace-files.ts";
+import { isNamed, isUnparsed, lacksCode, testsOfNewCode } from "./by-results.ts";
 import {
   failedNames,
   failsAnAssertion,
@@ -45,6 +46,7 @@ interface Failure {
 }
 
 const ON_OLD_SOURCE = "failed on the old source";
+const NEEDS_WORK = "asserts a value of code that the old source lacks";
 
 /** `files` are the changed files that the check, whose result is `now`, runs or reads. */
 export async function proveByNewTests(trials: Trials, now: CheckResult, files: string[]): Promise<Answer> {
@@ -118,6 +120,7 @@ async function tryOldSourceFirst(set: TestSet): Promise<Answer> {
   if (kind === "passed") return lacks(`${quoted(labels)} passes on the old source too`);
   if (kind === "timed-out") return lacks(`${inBackticks(now)} timed out on the old source`);
   if (kind !== "failed") return lacks(`${inBackticks(now)} runs no test on the old source`);
+  if (isUnparsed(trials.work)) return proveByResults(set, old);
   const failure = failureOfBehaviour(set, old);
   if (failure) return confirmInCopy(set, failure, ON_OLD_SOURCE);
 
@@ -141,6 +144,20 @@ async function tryOldSourceFirst(set: TestSet): Promise<Answer> {
   return (isSound && (await confirmBoth(set, old, caught))) || missedSpoiling(set, run);
 }
 
+/** Where Ralph can parse neither the tests nor the code, the results are all that there is to go by. */
+async function proveByResults(set: TestSet, run: CheckResult): Promise<Answer> {
+  const { trials, written, labels, now } = set;
+  if (!lacksCode(run, now)) return confirmInCopy(set, { run, names: failedNames(run, written) }, ON_OLD_SOURCE);
+  const tests = testsOfNewCode(trials.work, written, run, run.tests.failed);
+  if (tests.length === 0) return lacks(`${quoted(labels)} asserts no value of the new code`);
+  const names = run.tests.failed.filter((name) => tests.some((test) => isNamed(test, name)));
+  // A test that did not compile has no result on the old source, so the project's own run must show that it runs.
+  const titles = await titlesRun(now, trials.context.folder, trials.context.cwd);
+  const running = tests.filter((test) => !test.title || titles?.some((title) => isNamed(test, title)) !== false);
+  if (running.length === 0) return lacks(`${inBackticks(now)} does not run ${quoted(labels)}`);
+  return confirmInCopy({ ...set, labels: running.map(({ title, path }) => title || path) }, { run, names }, NEEDS_WORK);
+}
+
 /** Once both runs are used up, the project's own run must show that a test passes which failed in both. */
 async function confirmBoth(set: TestSet, old: CheckResult, { run, names }: Failure): Promise<Answer | null> {
   const wereNamed = old.tests.failed.length > 0 && !old.tests.unloaded;
@@ -159,11 +176,8 @@ async function runSpoiled({ trials, spoiled, run }: TestSet): Promise<CheckResul
 
 /** Returns the failures on the old source that a hollow test would not have had. */
 function failureOfBehaviour(set: TestSet, run: CheckResult): Failure | null {
-  const { work } = set.trials;
   if (outcomeOf(run).kind !== "failed") return null;
   const names = failedNames(run, set.written);
-  // Where Ralph can read neither the tests nor the code, the results are all that there is to go by.
-  if (![...work.code, ...work.testSide].some(languageOf)) return { run, names };
   if (failsForMissingCode(run) || failsBeforeTests(run, set.now)) return null;
   const isWeak = (test: Test): boolean =>
     set.needNewCode.includes(test) ||
@@ -183,8 +197,8 @@ function caughtSpoiling(set: TestSet, run: CheckResult): Failure | null {
     const names = all.filter((name) => asserts(writtenAs(set, name)));
     return names.length > 0 ? { run, names } : null;
   }
-  const isUnparsed = !written.some(({ path }) => languageOf(path));
-  const noticed = failsAnAssertion(run) || (!failsForMissingCode(run) && (isUnparsed || asserts(written)));
+  const hasNoParser = !written.some(({ path }) => languageOf(path));
+  const noticed = failsAnAssertion(run) || (!failsForMissingCode(run) && (hasNoParser || asserts(written)));
   return noticed && !run.tests.unloaded ? { run, names: [] } : null;
 }
 

@@ -4,7 +4,7 @@ import { commandOf } from "../../core/measures.ts";
 import type { GateContext } from "../gate.ts";
 import { type GuardContext, loadContext } from "../guard/context.ts";
 import { isAmong } from "../guard/names.ts";
-import { isCode, isGenerated, languageOf } from "../guard/paths.ts";
+import { BUILD_FILES, isCode, isGenerated, languageOf } from "../guard/paths.ts";
 import type { Test } from "../guard/tests/model.ts";
 import type { Suite } from "../guard/tests/suite.ts";
 import { replaceFiles } from "../replace-files.ts";
@@ -35,7 +35,7 @@ export interface TaskWork {
 
 /** The tests need these files to run at all, so the old source gets them as they are now. */
 const MANIFESTS = `package.json package-lock.json pnpm-*.yaml yarn.lock tsconfig*.json pyproject.toml setup.cfg uv.lock
-  Cargo.toml Cargo.lock go.mod go.sum`;
+  Cargo.toml Cargo.lock go.mod go.sum ${BUILD_FILES}`;
 
 export async function readWork(
   { state, snapshots }: GateContext,

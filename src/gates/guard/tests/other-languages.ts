@@ -19,6 +19,7 @@ const SKIPS = [
 const ASSERTS = [/assert|expect|should|\brefute|\b(?:require|check)\b/i, /^\[ |\|\| (?:exit|fail)/];
 const COMMENT = /\/\*.*?\*\/|^[ \t]*(?:\/\/|#(?!\[)).*?$/gms;
 const LAST_ANNOTATIONS = /(?:^[ \t]*[@[].*\n)*$(?!\s)/m;
+const CLOSING = /^(?:[});]+|end)$/;
 const QUOTED_TITLE = /(?:it|test|scenario|CASE)[ (]+["'](.*?)["']/;
 const FUNCTION_NAME = /(?:void|def|func?|function|Task) `?([\w ]+)/;
 
@@ -39,6 +40,8 @@ export function readOther(path: string, source: string): TestFile {
 
 function testOf(path: string, text: string, kind: Test["kind"]): Test {
   const lines = text.split("\n").map(collapse).filter(Boolean);
+  // What closes the class follows its last test, which must not seem changed when another is added after it.
+  while (CLOSING.test(lines.at(-1) ?? "")) lines.pop();
   const [, quoted, named] = anyOf([QUOTED_TITLE, FUNCTION_NAME]).exec(text) ?? [];
   const { words } = partOfText(text);
   return {

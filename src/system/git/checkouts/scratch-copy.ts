@@ -72,6 +72,8 @@ async function addIgnored(relocation: Relocation, path: string): Promise<void> {
     if (statFile(from)?.isFile()) await relocation.earlierFile(toRaw(path), from);
     else if (statFile(from)?.isSymbolicLink()) await relocation.file(toRaw(path));
   } else if (basename(path) === "node_modules") await linkPackages(relocation, path);
+  // PHP follows links, so through one Composer's autoloader would load the project's source and not the copy's.
+  else if (existsSync(join(from, "composer/autoload_real.php"))) await relocation.dependency(toRaw(path));
   else if (!BUILT.test(basename(path))) symlinkSync(from, to);
   else cpSync(from, to, { recursive: true, preserveTimestamps: true, mode: constants.COPYFILE_FICLONE });
 }
