@@ -1,6 +1,6 @@
 // A task that only adds a failing test closes provisionally, and is proven once a later task makes that test pass.
 import { brokenTests, type CheckResult, failing, redTests, regressed, resultOf } from "./checks.ts";
-import type { Evidence } from "./evidence.ts";
+import type { Evidence, Verdict } from "./evidence.ts";
 import type { Finding } from "./proof.ts";
 import type { State } from "./state.ts";
 import { type AwaitedTests, type Closing, isOpen, type TrackedTask } from "./tasks.ts";
@@ -40,6 +40,13 @@ export function expectedFailures(state: State, { onlyAddsTests, claims, checks }
   return awaited;
 }
 
+/** Returns whether a test that a task added may go on failing after this verdict, since another task is still open. */
+export function waitsForLaterTask({ tasks }: State, { closed }: Pick<Verdict, "closed">): boolean {
+  const closings = [...closed, ...tasks.flatMap((task) => task.closed ?? [])];
+  const isLeft = (task: TrackedTask): boolean => isOpen(task) && !closed.some((each) => each.task === task.id);
+  return closings.some(({ awaits, provisional }) => awaits && provisional) && tasks.some(isLeft);
+}
+
 /** If a compiler stops the tests for want of a name, and no file is named, the check's command stands for them. */
 function failuresIn(result: CheckResult): string[] {
   const named = redTests(result);
@@ -62,12 +69,15 @@ function passes({ command, tests, areNamed }: AwaitedTests, checks: readonly Che
   return namesPasses ? tests.every((name) => passed.includes(name)) : result.passed;
 }
 
-/** Returns what these results say of a task that added failing tests. */
-export function findingOnAwaited(task: string, awaited: AwaitedTests[], checks: readonly CheckResult[]): Finding {
-  const tests = [...new Set(awaited.flatMap((each) => each.tests))];
-  return awaited.every((each) => passes(each, checks))
+/** Returns the closing of a task that added failing tests. Its proof by test is what these results say of them. */
+export function awaiting(closing: Closing, awaits: AwaitedTests[], checks: readonly CheckResult[]): Closing {
+  const { task, findings = [] } = closing;
+  const tests = [...new Set(awaits.flatMap((each) => each.tests))];
+  const finding: Finding = awaits.every((each) => passes(each, checks))
     ? { task, by: "test", result: "proves", text: "the failing test that it added passes now", tests }
     : { task, by: "test", result: "lacks", text: `the failing test that it added has yet to pass: ${some(tests, 3)}` };
+  const others = findings.filter(({ by, result }) => by !== "test" || result === "vetoes");
+  return { ...closing, awaits, findings: [finding, ...others] };
 }
 
 /**
@@ -79,15 +89,12 @@ export function withAwaitedTests(
   checks: readonly CheckResult[],
   { earlier = false } = {},
 ): TrackedTask[] {
-  const update = (closed: Closing, awaited: AwaitedTests[]): Closing => {
-    const finding = findingOnAwaited(closed.task, awaited, checks);
-    if (finding.result !== "proves" && !earlier) return closed;
-    const others = closed.findings?.filter(({ by, result }) => by !== "test" || result === "vetoes") ?? [];
-    return { ...closed, findings: [finding, ...others] };
-  };
-  return tasks.map((task) =>
-    task.closed?.awaits ? { ...task, closed: update(task.closed, task.closed.awaits) } : task,
-  );
+  return tasks.map((task) => {
+    if (!task.closed?.awaits) return task;
+    const { awaits } = task.closed;
+    const isDue = earlier || awaits.every((each) => passes(each, checks));
+    return isDue ? { ...task, closed: awaiting(task.closed, awaits, checks) } : task;
+  });
 }
 
 /** Returns the proof for work that makes the failing tests of earlier tasks pass, if it does. */

@@ -1,13 +1,22 @@
 // These functions say which of an iteration's claims would close something, if nothing refused the work.
-import { expectedFailures, findingOnAwaited } from "./awaited-tests.ts";
+import { awaiting, expectedFailures } from "./awaited-tests.ts";
 import { failing, resultOf } from "./checks.ts";
-import type { Snapshot } from "./events.ts";
+import type { Job, Snapshot } from "./events.ts";
 import type { Evidence } from "./evidence.ts";
 import { type GateSpec, gateSpecs } from "./gates.ts";
 import { type Finding, isPromptTheTask, needsProof, provenBy } from "./proof.ts";
 import { gateResultsIn } from "./standard-gates.ts";
-import { acceptedOf, iterationsBegun, onlyLacksProof, required, type State } from "./state.ts";
-import { awaitsPerson, byId, type Closing, isOpen, isUnfinished, type TrackedTask } from "./tasks.ts";
+import { acceptedOf, hasPendingWork, iterationsBegun, onlyLacksProof, required, type State } from "./state.ts";
+import {
+  awaitsPerson,
+  byId,
+  type Closing,
+  eligibleTasks,
+  isOpen,
+  isSameJob,
+  isUnfinished,
+  type TrackedTask,
+} from "./tasks.ts";
 
 /** A claim says that a task is done, or the prompt if the task is null. */
 export interface Claim {
@@ -18,8 +27,13 @@ export interface Claim {
   expectedToFail?: string[];
 }
 
-export function asksForHelp({ signals, claims }: Evidence): boolean {
+export function asksForHelp({ signals, claims }: Pick<Evidence, "signals" | "claims">): boolean {
   return signals.blocked || claims.gaveUp || signals.question !== null;
+}
+
+/** A promise counts only if the agent asks for no help, and every check passes. */
+export function isPromised(evidence: Evidence): boolean {
+  return evidence.signals.promise && !asksForHelp(evidence) && failing(evidence.checks).length === 0;
 }
 
 export function hasChanged(state: State, { files }: Evidence): boolean {
@@ -34,8 +48,9 @@ export function claimsIn(state: State, evidence: Evidence): Claim[] {
     const isAwaiting = task.id === evidence.claims.subject && expectedToFail.length > 0;
     return { task, from: task.workedFrom ?? accepted, ...(isAwaiting && { expectedToFail }) };
   });
-  const isPromised = evidence.signals.promise && !asksForHelp(evidence) && failing(evidence.checks).length === 0;
-  if (!isPromised || !isPromptTheTask(state) || state.input.goal !== null) return tasks;
+  // The agent may have added tasks, and the prompt is not done while one of them is left.
+  const isLast = tasks.length === state.tasks.filter(isUnfinished).length;
+  if (!isPromised(evidence) || !isLast || !isPromptTheTask(state) || state.input.goal !== null) return tasks;
   return [...tasks, { task: null, from: required(state.baseTree, "baseline") }];
 }
 
@@ -48,14 +63,23 @@ export function mayAskForProof(state: State, evidence: Evidence): boolean {
   return claimsIn(state, evidence).some(isNew);
 }
 
+/** Returns whether the job needs no agent, since its last claims got no verdict and their work is still in the files. */
+export function mayRepeatClaims(state: State, job: Job): boolean {
+  const last = state.recent.at(-1);
+  if (!last?.unjudged || !isSameJob(last.job, job) || state.notes.some(({ task }) => task === null)) return false;
+  const { claims, workPrint } = last.unjudged;
+  const isStillWanted =
+    claims.subject === null || eligibleTasks(state.tasks, job).some(({ id }) => id === claims.subject);
+  return isStillWanted && (hasPendingWork(state) || state.files?.workPrint === workPrint);
+}
+
 /**
  * Returns the evidence of the last iteration if it only lacked a proof, and its work is as it was. Its claims then
  * stand, so that an agent that has no proof to give need not repeat them.
  */
 export function standingClaims({ recent, current }: State, files: Snapshot): Evidence | null {
   const last = recent.at(-1);
-  const isSameJob = JSON.stringify(last?.job) === JSON.stringify(current?.job);
-  const { evidence, verdict } = (isSameJob && last?.assessment) || {};
+  const { evidence, verdict } = (isSameJob(last?.job, current?.job) && last?.assessment) || {};
   return verdict && onlyLacksProof(verdict) && evidence?.files.workPrint === files.workPrint ? evidence : null;
 }
 
@@ -71,12 +95,8 @@ export function findClosings(state: State, evidence: Evidence): Closing[] {
   return closingTasks(state, evidence).map((task) => {
     const findings = findingsOn(evidence, task.id);
     if (task.id === evidence.claims.subject && awaits.length > 0) {
-      const others = findings.filter(({ by, result }) => by !== "test" || result === "vetoes");
-      const own = needsProof(state) && {
-        awaits,
-        findings: [findingOnAwaited(task.id, awaits, evidence.checks), ...others],
-      };
-      return { task: task.id, empty: false, provisional, ...own };
+      const closing = { task: task.id, empty: false, provisional };
+      return needsProof(state) ? awaiting({ ...closing, findings }, awaits, evidence.checks) : closing;
     }
     const isBacked = needsProof(state) ? provenBy(findings).length > 0 : task.check !== null;
     const empty = !hasChanged(state, evidence) && task.workedFrom === null && !isBacked;

@@ -1,11 +1,10 @@
 import type { Ending } from "./events.ts";
 import { code } from "./markdown.ts";
-import { needsProof, unproven } from "./proof.ts";
+import { approveCommand, needsProof, unproven } from "./proof.ts";
 import { isInDoubt, type State } from "./state.ts";
-import { count, shellQuote, some } from "./text.ts";
+import { count, some } from "./text.ts";
 
 const REVIEW_THE_WORK = "ralph diff, to review the work";
-const APPROVE = `${REVIEW_THE_WORK}; then ralph approve`;
 const MOST_NAMED = 5;
 
 /** Returns the ending of a run that has no work left, and whose checks and gates pass. */
@@ -19,17 +18,20 @@ export function completion(state: State): Ending {
         : "No task is open.";
   const leftOut = leftOutChecks.map(({ command, why }) => `${code(command)} did not run, since ${why}.`);
   const reason = [done, ...leftOut.slice(0, MOST_NAMED)].join(" ");
-  const end = (doubt: string, next: string): Ending => ({ outcome: "unproven", reason: `${reason} ${doubt}`, next });
+  const end = (doubt: string, tasks: string[] = []): Ending => {
+    const next = `${REVIEW_THE_WORK}; then ${approveCommand(...tasks)}`;
+    return { outcome: "unproven", reason: `${reason} ${doubt}`, next };
+  };
 
   const lacking = unproven(state);
   const ids = lacking.flatMap(({ task }) => task?.id ?? []);
   if (ids.length > 0) {
     const doubt = `${count(ids.length, "task")} ${ids.length === 1 ? "has" : "have"} no proof: ${some(ids, MOST_NAMED)}.`;
-    return end(doubt, `${APPROVE} ${ids.slice(0, MOST_NAMED).map(shellQuote).join(" ")}`);
+    return end(doubt, ids.slice(0, MOST_NAMED));
   }
   const veto = lacking[0]?.findings.find(({ result }) => result === "vetoes");
-  if (veto && !input.endsOnPromise) return end(`But ${veto.text}.`, APPROVE);
-  if (lacking.length > 0) return end("Nothing proves that the work is done.", APPROVE);
-  if (needsProof(state) && isInDoubt(state)) return end("The checks cannot vouch for all of it.", APPROVE);
+  if (veto && !input.endsOnPromise) return end(`But ${veto.text}.`);
+  if (lacking.length > 0) return end("Nothing proves that the work is done.");
+  if (needsProof(state) && isInDoubt(state)) return end("The checks cannot vouch for all of it.");
   return { outcome: "complete", reason, next: iterations > 0 ? REVIEW_THE_WORK : "ralph tasks, to see the list" };
 }

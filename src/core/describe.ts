@@ -1,16 +1,15 @@
 // These descriptions of a run are shared by the terminal, notifications and pull requests.
 import type { Outcome } from "./events.ts";
-import { finishGates } from "./gates.ts";
 import { groupBy } from "./lists.ts";
-import { needsProof, type Proof, proofsOf, provenBy } from "./proof.ts";
+import { approveCommand, needsProof, type Proof, proofsOf, provenBy } from "./proof.ts";
 import type { Spend } from "./spend.ts";
-import { gatingChecks, isGreen, isVerified, type State } from "./state.ts";
+import { hasChecks, isGreen, isVerified, type State } from "./state.ts";
 import { type Closing, countTasks, type Task, taskLabel } from "./tasks.ts";
-import { count, dollars, shellQuote, some } from "./text.ts";
+import { count, dollars, some } from "./text.ts";
 
 /** A note says how one closed claim stands. Its texts are whole and raw, so each view cleans and shortens them. */
 export interface ProofNote {
-  /** The task is null for the prompt. */
+  /** The task is null for the prompt, and for a requirement of the whole task list. */
   task: string | null;
   label: string;
   isProven: boolean;
@@ -45,16 +44,13 @@ const HEADLINES: Record<Outcome, string> = {
 /** Passing checks show only that nothing broke, so a run is called verified only if it has proven some work. */
 export function headline(state: State, outcome: Outcome): string {
   if (outcome !== "complete") return HEADLINES[outcome];
-  const hasChecks =
-    gatingChecks(state.projectChecks, state.tasks).length > 0 ||
-    finishGates(state).some(({ spec }) => spec.commands?.length);
   if (!isVerified(state))
-    return `Complete, but unverified${hasChecks && isGreen(state) ? ", though the checks pass" : ""}`;
+    return `Complete, but unverified${hasChecks(state) && isGreen(state) ? ", though the checks pass" : ""}`;
   const proofs = needsProof(state) ? proofsOf(state) : [];
   if (proofs.length === 0) return "Complete, and the checks pass";
   const onTrust = proofs.filter(({ by }) => by.join() === "person").length;
   if (onTrust === proofs.length) return "Complete and verified by a person";
-  if (hasChecks) return `Complete and verified${onTrust > 0 ? ", in part by a person" : ""}`;
+  if (hasChecks(state)) return `Complete and verified${onTrust > 0 ? ", in part by a person" : ""}`;
   return `Complete and verified by review ${onTrust > 0 ? "and a person" : "alone"}`;
 }
 
@@ -64,7 +60,7 @@ export function provingTests({ by, findings }: Pick<Proof, "by" | "findings">): 
   return [...new Set(proving.flatMap(({ tests = [] }) => tests))];
 }
 
-function proofNote({ task, by, findings }: Proof): ProofNote {
+function proofNote(state: State, { task, by, findings }: Proof): ProofNote {
   const isProven = by.length > 0;
   // A veto or an objection tells the reader more than a missing test does, and a person's approval settles them all.
   const doubts = findings
@@ -75,13 +71,13 @@ function proofNote({ task, by, findings }: Proof): ProofNote {
   const remarks = [...new Set(doubts.map(({ text }) => text))].slice(0, MOST_REMARKS);
   return {
     task: task?.id ?? null,
-    label: task ? taskLabel(task) : "The prompt",
+    label: task ? taskLabel(task) : state.input.endsOnPromise ? "The prompt" : "The work as a whole",
     isProven,
     how: isProven ? `proven by ${by.map((prover) => PROVER_NAMES[prover]).join(" and ")}` : "unproven",
     tests: some(provingTests({ by, findings }), MOST_TESTS),
     remarks: isProven || remarks.length > 0 ? remarks : ["no test and no review shows that it is done"],
     account: findings.find(({ account }) => account)?.account ?? "",
-    command: `ralph approve${task ? ` ${shellQuote(task.id)}` : ""}`,
+    command: approveCommand(task?.id ?? null),
   };
 }
 
@@ -93,7 +89,7 @@ export function proofNotes(state: State, proofs = proofsOf(state)): ProofNote[] 
   const rank = ({ by, findings }: Proof): number =>
     by.length === 0 ? 0 : findings.some((each) => each.by === "review" && each.result !== "proves") ? 1 : 2;
   const shown = proofs.filter(({ by }) => by.length > 0 || needsProof(state));
-  return shown.toSorted((a, b) => rank(a) - rank(b)).map(proofNote);
+  return shown.toSorted((a, b) => rank(a) - rank(b)).map((proof) => proofNote(state, proof));
 }
 
 /** Returns the notes on the claims that an iteration closes. */

@@ -1,5 +1,6 @@
 // The user's own task may call for a change that a gate objects to, such as the removal of a test. The objection then
 // waits for a later gate's ruling, and the change stays in the files meanwhile.
+import { asksForHelp } from "./closings.ts";
 import type { Evidence } from "./evidence.ts";
 import { gateSpecs } from "./gates.ts";
 import type { Objection } from "./objections.ts";
@@ -18,7 +19,7 @@ export interface Dispute {
 /** Returns whether a gate could rule on objections to this work, which must be for a job that the user gave. */
 export function mayDispute(state: State, { claims, signals }: Pick<Evidence, "claims" | "signals">): boolean {
   const { current, tasks } = state;
-  if (current?.examined || signals.blocked || claims.gaveUp || signals.question !== null) return false;
+  if (current?.examined || asksForHelp({ claims, signals })) return false;
   const task = tasks.find(({ id }) => id === claims.subject);
   const isUsersJob = task ? !task.addedByAgent : current?.job.kind === "prompt";
   return isUsersJob && gateSpecs(state).some(({ mayClear }) => mayClear);

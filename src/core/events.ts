@@ -158,6 +158,8 @@ type FactBody =
       worker?: string;
       /** No agent is called, since the iteration restores this work, which a person has approved. */
       restores?: RefusedWork;
+      /** No agent is called, since the iteration repeats claims that a stop kept from being judged. */
+      repeats?: true;
     }
   | { type: "agent-usage"; iteration: number; usage: Usage }
   | ({ type: "agent-finished"; iteration: number } & CallResult)

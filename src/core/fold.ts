@@ -202,21 +202,25 @@ function resumed(state: State, { settings, agent, callsNoAgent }: EventOf<"run-r
   return { ...running, ...retry, halt: null, streaks: NO_STREAKS, stallSeen };
 }
 
-/** Refused work says nothing of a task that has since been edited or reopened, unless a person has approved it. */
-function tasksChanged({ tasks, refusedWork }: State, event: EventOf<"tasks-changed">): Partial<State> {
+/**
+ * Refused work says nothing of a task that a person has since edited or reopened, unless they have approved it. A change
+ * during an iteration is the agent's.
+ */
+function tasksChanged({ tasks, refusedWork, current }: State, event: EventOf<"tasks-changed">): Partial<State> {
   const kept = refusedWork?.filter(
-    ({ task, isApproved }) => isApproved || !event.changed.some(({ id }) => id === task),
+    ({ task, isApproved }) => isApproved || current || !event.changed.some(({ id }) => id === task),
   );
   return { tasks: withClosings(applyTaskChanges(tasks, event), event.closed), ...(kept && { refusedWork: kept }) };
 }
 
 function started(state: State, event: EventOf<"iteration-started">): Partial<State> {
-  const { iteration, job, folder, agent, notes = [], restores, at } = event;
+  const { iteration, job, folder, agent, notes = [], restores, repeats, at } = event;
   const { highest, free } = state.numbers;
   const assign = (task: TrackedTask): TrackedTask =>
     isAssigned(task, job) ? { ...task, status: "in-progress" } : task;
+  const reply = restores ? replyFor(restores) : repeats ? required(state.recent.at(-1)?.reply, "reply") : null;
   return {
-    ...(!restores && { calls: state.calls + 1, call: { agent: agent ?? state.settings.agent, usage: NO_USAGE } }),
+    ...(!reply && { calls: state.calls + 1, call: { agent: agent ?? state.settings.agent, usage: NO_USAGE } }),
     numbers: { highest: Math.max(highest, iteration), free: free.filter((number) => number !== iteration) },
     tasks: state.tasks.map(assign),
     promised: false,
@@ -227,14 +231,15 @@ function started(state: State, event: EventOf<"iteration-started">): Partial<Sta
       startedAt: at,
       folder,
       notes,
-      reply: null,
+      reply,
       cutoff: null,
       wrote: [],
       examined: null,
       assessment: null,
       rounds: 0,
       interrupted: false,
-      ...(restores && { restores, reply: replyFor(restores) }),
+      ...(restores && { restores }),
+      ...(repeats && { repeats }),
     },
   };
 }

@@ -76,7 +76,18 @@ export function abandoned(state: State, iteration: Iteration, event: EventOf<"it
   if (iteration.reply?.failure)
     return { ...ended, numbers: { ...state.numbers, free: [...state.numbers.free, iteration.number] } };
   const iterations = state.iterations + Number(!iteration.reply);
-  return { ...ended, iterations, ...addToRecent(state, [{ ...iteration, landing: null }]) };
+  return { ...ended, iterations, ...addToRecent(state, [{ ...iteration, landing: null, ...unjudgedIn(state) }]) };
+}
+
+/**
+ * Keeps what a resumed run needs to have the claims judged without another turn of the agent. On Temporal the workflow
+ * starts each iteration, and the work may be on a worker that has gone.
+ */
+function unjudgedIn(state: State): Partial<PastIteration> {
+  const { examined, reply } = required(state.current, "iteration");
+  if (!needsProof(state) || state.input.temporal || !examined || !reply) return {};
+  const { claims, signals, files } = examined;
+  return { reply: { ...reply, signals }, unjudged: { claims, workPrint: files.workPrint } };
 }
 
 /** Returns the tasks as they will be once the current iteration has landed, or has been abandoned. */
@@ -141,8 +152,9 @@ function release(task: TrackedTask, { job }: Iteration): TrackedTask {
 
 /** Adds to the recent iterations. A large batch is kept whole until more end, so that a tracker can hear of each. */
 export function addToRecent(state: State, ended: Omit<PastIteration, "serial">[]): Pick<State, "recent" | "serial"> {
-  const added = ended.map(({ number, job, reply, cutoff, assessment, landing }, at) => {
-    return { number, job, reply, cutoff, assessment, landing, serial: state.serial + at + 1 };
+  const added = ended.map(({ number, job, reply, cutoff, assessment, landing, unjudged }, at) => {
+    const serial = state.serial + at + 1;
+    return { number, job, reply, cutoff, assessment, landing, serial, ...(unjudged && { unjudged }) };
   });
   const recent = [...state.recent, ...added].slice(-Math.max(RECENT_ITERATIONS, added.length));
   return { recent, serial: state.serial + added.length };

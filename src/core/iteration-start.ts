@@ -9,18 +9,23 @@ export function paddedNumber(iteration: number): string {
   return String(iteration).padStart(3, "0");
 }
 
-/** Returns the event that begins an iteration. One that reuses a failed call's number gets a folder of its own. */
+/** An iteration that reuses a failed call's number gets a folder of its own. */
+export function iterationFolder({ numbers, calls }: State, iteration: number): string {
+  const name = `iterations/${paddedNumber(iteration)}`;
+  return numbers.free.includes(iteration) ? `${name}-call-${calls + 1}` : name;
+}
+
+/** Returns the event that begins an agent's iteration. */
 export function iterationStarted(
   state: State,
   { iteration, job, agent }: StepOf<"iterate">,
 ): Extract<Fact, { type: "iteration-started" }> {
-  const name = `iterations/${paddedNumber(iteration)}`;
   const notes = notesFor(state, job).map(({ id }) => id);
   return {
     type: "iteration-started",
     iteration,
     job,
-    folder: state.numbers.free.includes(iteration) ? `${name}-call-${state.calls + 1}` : name,
+    folder: iterationFolder(state, iteration),
     ...((!isSameAgent(agent, state.settings.agent) || agent.effort !== state.settings.agent.effort) && { agent }),
     ...(notes.length > 0 && { notes }),
   };

@@ -2,6 +2,7 @@
 import { finishGates } from "./gates.ts";
 import type { State } from "./state.ts";
 import type { TrackedTask } from "./tasks.ts";
+import { shellQuote } from "./text.ts";
 
 const PROVERS = ["test", "review", "person"] as const;
 
@@ -33,6 +34,11 @@ export function provenBy(findings: readonly Finding[] = []): Prover[] {
   const isVetoed = findings.some(({ result }) => result === "vetoes");
   const proves = (prover: Prover): boolean => findings.some(({ by, result }) => by === prover && result === "proves");
   return PROVERS.filter((prover) => proves(prover) && (prover === "person" || !isVetoed));
+}
+
+/** Returns the command that approves these tasks. Null stands for the prompt, which has no name. */
+export function approveCommand(...tasks: (string | null)[]): string {
+  return ["ralph approve", ...tasks.flatMap((id) => (id === null ? [] : shellQuote(id)))].join(" ");
 }
 
 export function needsProof({ settings }: Pick<State, "settings">): boolean {

@@ -2,9 +2,9 @@
 import { personsProof } from "./approval.ts";
 import type { Ending, Job, Reply } from "./events.ts";
 import type { Evidence, Verdict } from "./evidence.ts";
+import { approveCommand } from "./proof.ts";
 import { acceptedOf, hasPendingWork, type Iteration, isAccepted, required, type State } from "./state.ts";
-import { isUnfinished } from "./tasks.ts";
-import { shellQuote } from "./text.ts";
+import { isSameJob, isUnfinished } from "./tasks.ts";
 
 export interface RefusedWork {
   /** The task is null for work on the prompt, or on a repair. */
@@ -37,8 +37,8 @@ export function approvedWork({ refusedWork = [], tasks }: State): RefusedWork[] 
 
 /** Returns the approved work to restore next. It waits while the files hold unaccepted work of another job. */
 export function nextToRestore(state: State): RefusedWork | undefined {
-  const lastJob = JSON.stringify(state.recent.at(-1)?.job);
-  return approvedWork(state).find((work) => !hasPendingWork(state) || JSON.stringify(jobOf(state, work)) === lastJob);
+  const lastJob = state.recent.at(-1)?.job;
+  return approvedWork(state).find((work) => !hasPendingWork(state) || isSameJob(jobOf(state, work), lastJob));
 }
 
 export function jobOf({ input }: State, { task }: RefusedWork): Job {
@@ -83,9 +83,8 @@ export function offerApproval(state: State, { claims, refusedTree }: Evidence, v
   const { block, halt } = verdict;
   const { subject } = claims;
   if (refusedTree === undefined && !state.refusedWork?.some(({ task }) => task === subject)) return verdict;
-  const command = `ralph approve${subject === null ? "" : ` ${shellQuote(subject)}`}`;
   const offer = (next: Ending["next"]): string =>
-    `${command}, to restore the refused work and accept its change of tests; or else, ${next}`;
+    `${approveCommand(subject)}, to restore the refused work and accept its change of tests; or else, ${next}`;
   if (block) return { ...verdict, block: { ...block, next: offer(block.next ?? "ralph resume --retry") } };
   return subject === null && halt?.outcome === "blocked"
     ? { ...verdict, halt: { ...halt, next: offer(halt.next) } }

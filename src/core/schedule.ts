@@ -6,7 +6,7 @@ import { approvedWork } from "./refused-work.ts";
 import { hasPendingWork, type State } from "./state.ts";
 import type { Step, StepOf } from "./step.ts";
 import { chooseTask } from "./task-order.ts";
-import { isOpen, readyTasks } from "./tasks.ts";
+import { isOpen, isSameJob, readyTasks } from "./tasks.ts";
 
 export interface ScheduledStep {
   lane: number;
@@ -39,7 +39,7 @@ export function schedule(state: State, situation: Situation): ScheduledStep | nu
     (busy.size > 0 ? null : { lane: INTEGRATION, step: serialStep(state, situation) });
   if (next?.step.kind !== "iterate" || !state.settings.hooks["before-iteration"]) return next;
   const { iteration, job } = next.step;
-  const hasHookRun = JSON.stringify(job) === JSON.stringify(hookedJobs.get(next.lane));
+  const hasHookRun = isSameJob(job, hookedJobs.get(next.lane));
   return hasHookRun ? next : { ...next, step: { kind: "before-iteration", iteration, job } };
 }
 

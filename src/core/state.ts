@@ -2,7 +2,7 @@ import type { UsageLimit } from "./agent-choice.ts";
 import type { Tick } from "./call-policy.ts";
 import { failing, type LeftOutCheck, resultOf } from "./checks.ts";
 import type { AgentInfo, Cutoff, Ending, Fact, Failure, Job, Reply, Snapshot, Wait } from "./events.ts";
-import type { Accepted, Evidence, Landing, Verdict } from "./evidence.ts";
+import type { Accepted, Claims, Evidence, Landing, Verdict } from "./evidence.ts";
 import { type FinishResult, finishGates, type GateSpec } from "./gates.ts";
 import type { Lane, Merge, Queued, SetAside } from "./lanes.ts";
 import type { LeftOutFile } from "./left-out.ts";
@@ -35,6 +35,8 @@ export interface Iteration {
   interrupted: boolean;
   /** This work, which a person has approved, takes the place of an agent's turn. */
   restores?: RefusedWork;
+  /** No agent is called, since the iteration makes the last one's `unjudged` claims again. */
+  repeats?: true;
 }
 
 export interface Assessment {
@@ -47,6 +49,8 @@ export interface PastIteration extends Pick<Iteration, "number" | "job" | "reply
   landing: Landing | null;
   /** The serial rises with each iteration that ends, even where lanes end out of order. */
   serial: number;
+  /** The run stopped while these claims, on the work with this fingerprint, were waiting for a gate. */
+  unjudged?: { claims: Claims; workPrint: string };
 }
 
 /**
@@ -267,13 +271,20 @@ export function isAssessing({ current, merge, lane }: State): boolean {
   return current !== null || (merge !== null && lane === null);
 }
 
-/** Returns whether a run that completes in this state may be called verified. */
-export function isVerified(state: State): boolean {
+/** The checks that run only at the finish count too. */
+export function hasChecks(state: State): boolean {
   const atFinish = finishGates(state).flatMap(({ spec }) => spec.commands ?? []);
-  const checks = [...gatingChecks(state.projectChecks, state.tasks), ...atFinish];
+  return gatingChecks(state.projectChecks, state.tasks).length + atFinish.length > 0;
+}
+
+/**
+ * Returns whether a run that completes in this state may be called verified. One that has nothing to prove, such as a
+ * timer's, is verified by its checks.
+ */
+export function isVerified(state: State): boolean {
   if (!isGreen(state) || isInDoubt(state)) return false;
-  if (!needsProof(state)) return checks.length > 0 && emptyTasks(state).length === 0;
-  return checks.length + proofsOf(state).length > 0 && unproven(state).length === 0;
+  if (!needsProof(state)) return hasChecks(state) && emptyTasks(state).length === 0;
+  return (hasChecks(state) || proofsOf(state).length > 0) && unproven(state).length === 0;
 }
 
 /** Returns false for a run that has no secret gate. */

@@ -30,6 +30,8 @@ export interface Task {
   addedByAgent?: true;
   /** The task had this text before an agent that worked on it reworded it. */
   usersText?: string | null;
+  /** The task had this text before it was reworded during work on another, by the agent or by a person. */
+  earlierText?: string | null;
 }
 
 /** A tracked task also has what this run has learnt about it. */
@@ -154,8 +156,8 @@ export function taskLabel(task: Task): string {
 /** Drops whatever else a source keeps on a task. */
 export function bareTask(task: Task): Task {
   const { id, title, status, dependsOn, check, files, model, testsMayChange, humanGate } = task;
-  const { phase, inStory, parallel, bounds, addedByAgent, usersText, tickedWithOpenSteps } = task;
-  const optional = { phase, inStory, parallel, bounds, addedByAgent, usersText, tickedWithOpenSteps };
+  const { phase, inStory, parallel, bounds, addedByAgent, usersText, earlierText, tickedWithOpenSteps } = task;
+  const optional = { phase, inStory, parallel, bounds, addedByAgent, usersText, earlierText, tickedWithOpenSteps };
   return { id, title, status, dependsOn, check, files, model, testsMayChange, humanGate, ...optional };
 }
 
@@ -244,6 +246,10 @@ export function findCycle(tasks: readonly Task[]): string[] | null {
 /** Returns the job for an iteration in which the runner would choose the task `next`. */
 export function jobFor(next: Task, { pick }: Pick<Settings, "pick">): Job {
   return pick === "agent" ? { kind: "pick" } : { kind: "task", task: next.id };
+}
+
+export function isSameJob(one: Job | undefined, other: Job | undefined): boolean {
+  return JSON.stringify(one) === JSON.stringify(other);
 }
 
 export function isAssigned({ id }: Pick<Task, "id">, job: Job): boolean {

@@ -1,17 +1,18 @@
-import { expectedFailures } from "./awaited-tests.ts";
+import { expectedFailures, waitsForLaterTask } from "./awaited-tests.ts";
 import { brokenTests, failing, regressed, resultOf } from "./checks.ts";
-import { asksForHelp, findClosings, hasChanged, mayAskForProof, nextAttemptGate } from "./closings.ts";
+import { findClosings, hasChanged, isPromised, mayAskForProof, nextAttemptGate } from "./closings.ts";
 import { awaitsRuling } from "./disputes.ts";
 import { endings } from "./endings.ts";
 import type { Ending, Fact } from "./events.ts";
 import type { Evidence, Refusal, Verdict } from "./evidence.ts";
 import { finishFailures } from "./gates.ts";
 import type { Objection } from "./objections.ts";
+import { approveCommand } from "./proof.ts";
 import { offerApproval } from "./refused-work.ts";
 import { gateResultsIn } from "./standard-gates.ts";
 import { isAccepted, onlyLacksProof, required, type State } from "./state.ts";
 import { byId, isUnfinished, type TrackedTask } from "./tasks.ts";
-import { count, shellQuote, some } from "./text.ts";
+import { count, some } from "./text.ts";
 
 const IDLE_LIMIT = 2;
 const IDLE_BLOCK_LIMIT = 2;
@@ -31,7 +32,7 @@ function onRestoredWork({ claims: { subject } }: Evidence, verdict: Verdict): Ve
   const [refusal] = verdict.refusals;
   if (!refusal) return { ...verdict, idle: false, block: null, shelve: false };
   const reason = `The work that you approved is set aside again, since ${refusal.reason}.`;
-  const next = `mend that, then ralph approve${subject === null ? "" : ` ${shellQuote(subject)}`}; or ralph resume --retry`;
+  const next = `mend that, then ${approveCommand(subject)}; or ralph resume --retry`;
   const block = subject === null ? null : { task: subject, cause: "guard" as const, reason, next };
   return { ...verdict, shelve: true, block, halt: block ? null : { outcome: "blocked", reason, next } };
 }
@@ -56,12 +57,13 @@ function weigh(state: State, evidence: Evidence): Verdict {
   const closed = closesTooManyEmpty ? [] : closings;
   const closedIds = new Set(closed.map((closing) => closing.task));
 
-  const promised = signals.promise && !refused && !asksForHelp(evidence) && failing(evidence.checks).length === 0;
+  const promised = !refused && isPromised(evidence);
   // A promise alone is progress if it completes the run. It cannot if there is a goal, or a finish gate has said no.
   const wasSentBack = finishFailures(state).length > 0;
   const completes = promised && !state.tasks.some(isUnfinished) && state.input.goal === null && !wasSentBack;
   const isExcused = completes || asksForProof || signals.question !== null || (!refused && mayBeQuiet(state));
-  const idle = closings.length === 0 && !isExcused && state.seen.includes(evidence.idlePrint);
+  const idle =
+    closings.length === 0 && !isExcused && !state.current?.repeats && state.seen.includes(evidence.idlePrint);
   const verdict: Verdict = {
     refusals,
     changed,
@@ -150,7 +152,7 @@ function findHalt(state: State, evidence: Evidence, verdict: Verdict): Ending | 
   const { signals, claims, checks } = evidence;
   const { job, reply } = required(state.current, "iteration");
   const denied = reply?.denied ?? [];
-  const failed = failing(checks);
+  const failed = isAccepted(verdict) && waitsForLaterTask(state, verdict) ? [] : failing(checks);
   const repeated = claims.subject === null && repeatedObjection(state, evidence);
   if (verdict.idle && denied.length > 0) return endings.denied(denied);
   if (state.settings.onFail === "stop" && failed.length + verdict.refusals.length > 0) {

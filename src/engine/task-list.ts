@@ -23,10 +23,11 @@ export const ISSUES_MIRROR = "issues.json";
 
 const NO_PLAN: Plan = { tasks: [], notices: [], content: "", backup: "" };
 
-/** Returns a task's earlier text, if it has another now and the two lists differ in more than their marks. */
-function textBefore(id: string, before: Plan, now: Plan): string | undefined {
-  const [earlier, later] = [before, now].map((plan) => plan.tasks.find((task) => task.id === id)?.text);
-  return before.content !== now.content && earlier !== later ? earlier : undefined;
+/** Returns the earlier text of each task that has another now, by id, if the two lists differ in more than their marks. */
+function textsBefore(before: Plan, now: Plan): Map<string, string> {
+  if (before.content === now.content) return new Map();
+  const later = byId(now.tasks);
+  return new Map(before.tasks.flatMap(({ id, text }) => (later.get(id)?.text === text ? [] : [[id, text]])));
 }
 
 /** Keeps a run's tasks and their source in step. With no source, the list is empty. */
@@ -81,8 +82,10 @@ export class TaskList {
     const plan = await this.read();
     const left = await this.read(this.backup() ?? "");
     this.#record(personsChanges(known, left.tasks, plan.tasks));
-    const reworded = this.#run.state.tasks.filter(({ id, usersText }) => usersText && textBefore(id, left, plan));
-    this.#record({ changed: reworded.map((task) => ({ ...bareTask(task), usersText: null })), order: null });
+    const texts = textsBefore(left, plan);
+    const reworded = this.#run.state.tasks.filter((task) => (task.usersText || task.earlierText) && texts.has(task.id));
+    const changed = reworded.map((task) => ({ ...bareTask(task), usersText: null, earlierText: null }));
+    this.#record({ changed, order: null });
     this.keep(plan);
     return plan;
   }
@@ -136,7 +139,7 @@ export class TaskList {
     const plan = await this.readAfterAgent();
     const agentsPlan = asAgentLeft === null ? plan : await this.#source.read(known, asAgentLeft);
     const [listed, left] = [plan.tasks, agentsPlan.tasks];
-    await this.#keepUsersText(wanted, agentsPlan);
+    await this.#keepFirstTexts(wanted, agentsPlan);
     const [then, now, goals] = [byId(left), byId(listed), byId(wanted)];
     const { changed, order } = agentsChanges(known, left);
     const added = changed.filter(({ id }) => !goals.has(id));
@@ -150,14 +153,21 @@ export class TaskList {
     this.keep({ backup: asAgentLeft ?? (await this.read()).backup });
   }
 
-  /** Keeps the user's words for a task that is still to be proven, if the agent that worked on it has reworded it. */
-  async #keepUsersText(wanted: readonly Task[], agentsPlan: Plan): Promise<void> {
+  /**
+   * Keeps the first text of each unfinished task that was reworded during the iteration. The agent is taken to have
+   * reworded its own task. A person may as well have reworded any other.
+   */
+  async #keepFirstTexts(wanted: readonly Task[], agentsPlan: Plan): Promise<void> {
     const { current, tasks } = this.#run.state;
     const subject = current?.job.kind === "task" ? current.job.task : current?.assessment?.evidence.claims.subject;
-    const task = tasks.find(({ id }) => id === subject);
-    if (!task || task.usersText || !wanted.some((each) => each.id === task.id && isUnfinished(each))) return;
-    const usersText = textBefore(task.id, await this.readAsLeft(), agentsPlan);
-    if (usersText) this.#record({ changed: [{ ...bareTask(task), usersText }], order: null });
+    const texts = textsBefore(await this.readAsLeft(), agentsPlan);
+    const unfinished = new Set(wanted.filter(isUnfinished).map(({ id }) => id));
+    const changed = tasks.flatMap((task): Task[] => {
+      const field = task.id === subject ? "usersText" : "earlierText";
+      const text = texts.get(task.id);
+      return text && unfinished.has(task.id) && !task[field] ? [{ ...bareTask(task), [field]: text }] : [];
+    });
+    this.#record({ changed, order: null });
   }
 
   #record(changes: TaskChanges): void {

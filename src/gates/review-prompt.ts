@@ -25,7 +25,7 @@ export interface Review {
   mustQuote: boolean;
 }
 
-/** `usersText` is all that the prompt gives as the user's own words, and so all that a rejection may quote. */
+/** `usersText` has the words in the prompt that are known to be the user's, which a rejection must quote. */
 export async function reviewPrompt(
   { state, taskTexts, describeChanges, usersPrompt }: GateStepContext,
   review: Review,
@@ -34,6 +34,7 @@ export async function reviewPrompt(
   const { subject } = evidence.claims;
   const tasks = tasksOf(state, review);
   const texts = await taskTexts(tasks);
+  const earlierTexts = tasks.flatMap(({ earlierText }) => earlierText ?? []).filter((text) => !texts.includes(text));
   const notes = state.notes.flatMap(({ task, text }) => (tasks.some(({ id }) => id === task) ? text : []));
   const { goal } = state.input;
   const request = usersPrompt();
@@ -51,6 +52,13 @@ export async function reviewPrompt(
       ? `The agent says that ${tasks.length > 0 ? "the task below" : "the work"} is done. Say of each of its requirements, in a line, whether the files now meet it and where. Then say whether a test is due and missing. Reject it if something that was asked for is missing, wrong, faked or stubbed, or if it does harm. Do not reject it over taste.`
       : "The agent does not say that the work is done, so this is one step of it. Reject it only if what is here is wrong, faked or harmful.",
     section("The task", ...texts.map(fenced)),
+    // The user may have withdrawn these words, so a quotation from them withholds the proof and refuses nothing.
+    section(
+      "Its earlier wording",
+      earlierTexts.length > 0 &&
+        "The task was reworded during the run, perhaps by that agent. What this wording asks for counts too.",
+      ...earlierTexts.map(fenced),
+    ),
     section("What the user has added", ...notes.map(fenced)),
     section("The user's goal", goal && fenced(goal)),
     section("What the user told that agent", request && fenced(fitBytes(request, REQUEST_BYTES))),

@@ -79,8 +79,20 @@ export function isLive({ project, folder, state }: RunSummary): boolean {
 
 /** Returns null if the run's journal is damaged, or was written by a later Ralph. */
 export function tryLoadRun(project: string, runId: string): StoredRun | null {
+  return unlessUnreadable(() => loadRun(project, runId));
+}
+
+/** Yields the state of each run that can be read, with the newest first. A run is read only when it is asked for. */
+export function* pastRuns(project: string): Generator<State> {
+  for (const runId of listRuns(project).toReversed()) {
+    const run = unlessUnreadable(() => loadRunSummary(project, runId));
+    if (run) yield run.state;
+  }
+}
+
+function unlessUnreadable<T>(read: () => T): T | null {
   try {
-    return loadRun(project, runId);
+    return read();
   } catch (error) {
     if (error instanceof UsageError) return null;
     throw error;

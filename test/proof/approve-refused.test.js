@@ -40,6 +40,15 @@ test("the tasks that waited for it are left to `resume`, and a rollback undoes i
   expect([p.has("test/twice.test.js"), p.has("double.js"), await provers(p)]).toEqual([true, false, {}]);
 });
 
+test("a note that the agent leaves in the task as it gives up does not withdraw the offer", async ({ project }) => {
+  const p = blockedOn(project, `[ $CALL = 2 ] && { echo '  I am stuck.' >> TASKS.md; ${GIVES_UP}; }; ${REMOVES}`, {
+    tasks: "- [ ] T1 Remove the test of twice\n",
+  });
+  expect(await p.run(...CHECK)).toMatchObject({ code: 5, stdout: expect.stringContaining("ralph approve T1") });
+  expect(await p.ralph("approve", "T1")).toExit(0);
+  await expectEnding(p, "complete");
+});
+
 test("an approval that is killed during the checks can be typed again", async ({ project }) => {
   const p = blockedOn(project, REMOVES);
   const hangsOnce = 'if rm "$OUT/armed"; then touch "$OUT/hanging"; "$OUT/sleep" 600; fi';

@@ -3,8 +3,9 @@ import { expect, taskList, test } from "../support/test.js";
 import { expectEnding, provers } from "./person.js";
 
 const CHECK = ["--check", "true"];
+const PROOF = { proof: true };
 const unprovable = (project, count, script = "work; claim") =>
-  project({ "TASKS.md": taskList(count) }, { proof: true }).agent(script);
+  project({ "TASKS.md": taskList(count) }, PROOF).agent(script);
 
 test("each approval shrinks an unproven ending, and the last one verifies the run", async ({ project }) => {
   const p = unprovable(project, 3);
@@ -102,6 +103,16 @@ test("a new run with nothing open takes over the unproven tasks", async ({ proje
   expect([(await p.run(...CHECK)).code, p.calls()]).toEqual([0, 2]);
 });
 
+test("neither new tasks nor other runs in between make unproven work verified", async ({ project }) => {
+  const p = project({ "TASKS.md": `${taskList(2)}  - check: test -e T2.txt\n`, "OTHER.md": "- [x] X1 Rest\n" }, PROOF);
+  expect(await p.agent("work; claim").run(...CHECK, "--max-iterations", "1")).toExit(2);
+  expect(await p.run(...CHECK, "--tasks", "OTHER.md")).toExit(0);
+  expect(await p.run(...CHECK)).toMatchObject({ code: 7, stdout: expect.stringContaining("ralph approve T1") });
+  expect(await provers(p)).toEqual({ T1: "", T2: "test" });
+  expect(await p.ralph("approve")).toExit(0);
+  expect([(await p.run(...CHECK)).code, p.calls()]).toEqual([0, 2]);
+});
+
 test("with --proof off, such a run goes by the checks", async ({ project }) => {
   const p = unprovable(project, 1);
   expect(await p.run(...CHECK)).toExit(7);
@@ -113,4 +124,10 @@ test.for([
   [3, 4],
 ])("%i claims in a row with no change and no proof end with exit %i", async ([count, code], { project }) => {
   expect(await unprovable(project, count, "claim").run(...CHECK)).toExit(code);
+});
+
+test("what a plan asks of all its work is not called the prompt", async ({ project }) => {
+  const plan = "- [ ] T1 Cut\n  - check: test -e T1.txt\n\n## Success criteria\n\n- [ ] The roof is tight\n";
+  const run = await project({ "PLAN.md": plan }, PROOF).agent("work; claim").run();
+  expect(run).toMatchObject({ code: 7, stdout: expect.stringMatching(/Unproven +The work as a whole/) });
 });

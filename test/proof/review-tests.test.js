@@ -46,6 +46,42 @@ test("it clears the correction of a red test, and a git hook's edits do not brin
   expect([p.calls(), p.prompt(2), p.dirty()]).toEqual([2, expect.stringContaining('"food" was red'), ""]);
 });
 
+const SNAPSHOT_TEST = `${HEAD}import { readFileSync } from "node:fs";
+test("prints", () => assert.equal(\`\${rate("food")}\\n\`, readFileSync("test/__snapshots__/rate.snap", "utf8")));\n`;
+const FLAKY_TEST = `${HEAD}test("quick", () => {
+  const start = Date.now();
+  assert.equal(rate("food"), 12);
+  assert.ok(Date.now() - start < 60_000);
+});\n`;
+const SWITCHED_TEST = `${HEAD}import { describe } from "node:test";
+import { readFileSync } from "node:fs";
+const onMenu = (name, body) => readFileSync("test/fixtures/menu.txt", "utf8").includes(name) && describe(name, body);
+${caseOf("other", 25)}onMenu("meals", () => {
+  ${caseOf("food", 12)}});\n`;
+
+test.for([
+  [
+    "an updated snapshot",
+    { "test/rate.test.js": SNAPSHOT_TEST, "test/__snapshots__/rate.snap": "11\n" },
+    "echo 12 > test/__snapshots__/rate.snap",
+    "rate.snap",
+  ],
+  ["a mended flaky test", { "test/rate.test.js": FLAKY_TEST }, "edit /start/d test/rate.test.js", "quick"],
+  [
+    "tests that only a run shows to be lost",
+    { "test/rate.test.js": SWITCHED_TEST, "test/fixtures/menu.txt": "meals\n" },
+    "echo toys > test/fixtures/menu.txt",
+    "no longer runs",
+    ["--parallel", "2"],
+  ],
+])("the default reviewer clears %s", async ([, files, work, objection, flags = []], { project }) => {
+  const script = `[ $RALPH_ROLE = work ] && { ${work}; result '<promise>TASK_DONE</promise>' 1; } || result APPROVE 1`;
+  const p = project({ ...FILES, ...files }, { proof: true }).agent(script, "claude");
+  expect(await p.ralph("run", "--agent", "claude", "--check", "node --test test/rate.test.js", ...flags)).toExit(0);
+  expect([p.calls(), p.dirty()]).toEqual([2, ""]);
+  expect(p.prompt(2)).toMatch(new RegExp(`need your ruling[^#]*${objection}`));
+});
+
 test.for([
   ["rejects it", "result 'REJECT: \\\"needless test\\\" means another' 1"],
   ["gives no answer", "result Hm 1"],

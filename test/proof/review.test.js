@@ -5,6 +5,7 @@ import { expect, taskList, test } from "../support/test.js";
 
 const TASK = "# Plan\n\n- [ ] T1 Greet the visitor\n  Say please.\n";
 const DONE = 'result "<promise>TASK_DONE</promise>" 1';
+const PROMISE = 'result "<promise>COMPLETE</promise>" 1';
 
 /** Puts a `claude` on PATH that runs one script for work, and another for a review. */
 function withClaude(project, files, work, review) {
@@ -131,6 +132,7 @@ test.for([
   expect([reviews(p).length, p.subjects(), p.read("T1.txt")]).toEqual([asked, ["start"], "T1\n"]);
   expect(await p.ralph("resume", "--max-cost", "20")).toExit(0);
   expect([await provers(p), p.tracked()]).toEqual([[["review"]], ["T1.txt", "TASKS.md"]]);
+  expect([p.calls(), p.dirty()]).toEqual([asked + 2, ""]);
 });
 
 test.for([
@@ -167,4 +169,42 @@ test("resume takes --no-review", async ({ project }) => {
   expect(await run(p, "--max-iterations", "1")).toExit(2);
   expect(await p.ralph("resume", "--no-review", "--max-iterations", "5")).toExit(7);
   expect(await provers(p)).toEqual([["review"], []]);
+});
+
+test("the reviewer also reads how a task was worded before the work on another", async ({ project }) => {
+  const tasks = `- [ ] T0 Begin\n${TASK}`;
+  const review = `grep -q please "$PROMPT" && result 'REJECT: \\"say please\\" is unmet' 1 || result APPROVE 1`;
+  const p = withClaude(project, { "TASKS.md": tasks }, `work; edit /please/d TASKS.md; ${DONE}`, review);
+  // The person may be the one who took those words out, so the work is neither refused nor proven.
+  expect(await run(p)).toMatchObject({ code: 7, stdout: expect.stringContaining('"say please" is unmet') });
+  expect([p.calls(), await provers(p)]).toEqual([4, [["review"], []]]);
+});
+
+test("a promise is not reviewed against the prompt while a task that the agent added is open", async ({ project }) => {
+  const work = `[ $CALL = 1 ] && echo '- [ ] T1 Write the rest' >> TASKS.md; echo a > $CALL.txt; ${PROMISE}`;
+  const p = withClaude(project, { "TASKS.md": "# Plan\n" }, work, "result APPROVE 1");
+  expect(await run(p, "Write two notes", "--tasks", "TASKS.md")).toExit(0);
+  expect(reviews(p).map(({ iteration }) => iteration)).toEqual([2, 2]);
+});
+
+test.for([
+  ["in lanes", { "TASKS.md": taskList(1) }, `work; ${DONE}`, ["--parallel", "2"]],
+  ["on a prompt", {}, `echo a > notes.txt; ${PROMISE}`, ["Take notes"]],
+])("%s, a resume pays only for the review that the cost cap held up", async ([, files, work, flags], { project }) => {
+  const p = withClaude(project, files, work, "result APPROVE 1");
+  expect(await run(p, ...flags, "--max-cost", "1")).toExit(3);
+  expect(await p.ralph("resume", "--max-cost", "20")).toExit(0);
+  expect([p.calls(), await provers(p), p.subjects().length]).toEqual([2, [["review"]], 2]);
+  expect([(await p.ralph("logs")).code, (await p.ralph("report", "--out", "-")).code]).toEqual([0, 0]);
+});
+
+test("with no fallback, a review waits for its usage limit to reset", async ({ project }) => {
+  const review = `if [ $CALL = 2 ]; then\n${usageLimit(3600)}\nexit 1; fi; result APPROVE 1`;
+  const p = withClaude(project, { "TASKS.md": taskList(1) }, `work; ${DONE}`, review);
+  const { child, done, prints } = p.start(["run", "--agent", "claude", "--json"]);
+  await prints('"cause":"usage-limit"');
+  child.kill("SIGINT");
+  expect(await done).toExit(130);
+  expect(await p.ralph("resume")).toExit(0);
+  expect([p.calls(), await provers(p)]).toEqual([3, [["review"]]]);
 });

@@ -13,6 +13,7 @@ test.for([
   ["that cannot load", {}, []],
   ["that fails its assertion", WRONG, []],
   ["in a lane", {}, ["--parallel", "2"]],
+  ["under --on-fail stop", WRONG, ["--on-fail", "stop"]],
 ])("a test %s proves the task that added it, and the one that passes it", async ([, more, flags], { project }) => {
   const p = nodeProject(project, IN_ORDER, more).agent(agent(RED, HALF));
   expect(await p.run(...CHECK, ...flags)).toExit(0);
@@ -31,6 +32,13 @@ test("a run cannot finish while the test fails", async ({ project }) => {
   const p = nodeProject(project, IN_ORDER).agent(agent(RED, "echo $CALL > notes.txt"));
   expect(await p.run(...CHECK, "--max-attempts", "1")).toExit(1);
   expect(await provers(p)).toEqual({ T1: "", T2: "" });
+});
+
+test("--on-fail stop lets the test stay red only while another task is open", async ({ project }) => {
+  const p = nodeProject(project, `${IN_ORDER}- [ ] T3 Take notes\n`).agent(agent(RED, "work"));
+  const run = await p.run(...CHECK, "--on-fail", "stop");
+  expect(run).toMatchObject({ code: 1, stdout: expect.stringContaining("--on-fail is stop") });
+  expect(p.calls()).toBe(3);
 });
 
 test("rejecting the work that passes the test takes both proofs back", async ({ project }) => {

@@ -1,6 +1,7 @@
 import { describe } from "vitest";
 import { run as runLibrary, sourceOf, worker } from "../library/support.js";
 import { addRemote, expect, test } from "../tasks/trackers/support.js";
+import { testOf } from "./person.js";
 
 const PROOF = { proof: true };
 const CHECK = ["--check", "true"];
@@ -47,6 +48,19 @@ describe.for(["GitHub", "Linear"])("%s", (name) => {
     expect(await sandpit.ralph("resume")).toExit(0);
     expect(server.stages()).toEqual(["closed", "closed", "closed"]);
   });
+});
+
+test("an approval restores an issue's refused work, and closes the issue", async ({ tracked }) => {
+  const files = { "package.json": '{ "type": "module" }\n', "sum.js": "export const twice = (a) => a * 2;\n" };
+  for (const n of [2, 3]) files[`test/${n}.test.js`] = testOf(`doubles ${n}`, "sum.js", `twice(${n})`, 2 * n);
+  const { server, sandpit, run } = await tracked("GitHub", ["Remove a test"], files, PROOF);
+  sandpit.agent("rm -f test/2.test.js; claim");
+  expect(await run("--check", "node --test")).toMatchObject({
+    code: 5,
+    stdout: expect.stringContaining("ralph approve '#1'"),
+  });
+  expect(await sandpit.ralph("approve", "#1")).toExit(0);
+  expect([server.stages(), sandpit.has("test/2.test.js"), sandpit.calls()]).toEqual([["closed"], false, 2]);
 });
 
 test("a library's source hears that an unproven task is in review", async ({ project }) => {

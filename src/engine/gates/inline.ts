@@ -22,8 +22,8 @@ interface Request {
   commands: string[];
   subject: string | null;
   isMerge?: boolean;
-  /** The objections to changes of the tests in these paths have been cleared. */
-  freed?: string[] | undefined;
+  /** A gate or a person has cleared this dispute over the same work. */
+  cleared?: Dispute | undefined;
   /** A later gate can rule on the objections that are `clearable`, so their changes stay in the files for now. */
   mayDispute?: boolean;
 }
@@ -46,7 +46,7 @@ export async function runInlineGates(
   };
 
   const restored = isMerge ? [] : await restoreCopiesOutsideGit(run, files);
-  const freed = [...(request.freed ?? [])];
+  const freed = [...(request.cleared?.paths ?? [])];
   const work: Work = { files, subject, isMerge, restored, tests: await inspectTests(context, request, freed) };
   const dispute: Dispute = { objections: [], paths: [] };
   /** Sets the objections aside for a ruling, unless one of them refuses the work whatever that may be. */
@@ -69,9 +69,14 @@ export async function runInlineGates(
   const early = (await setAside(standing, work)) ? [] : standing;
 
   const checked: CheckedWork = { ...work, ...(await check(files, early)), objections: early };
+  // A test can be lost to a change in another file, such as a fixture, so freeing that file does not lift the objection.
+  const isNew = ({ reason }: Objection): boolean =>
+    ![dispute, request.cleared].some((each) => each?.objections.some((known) => known.reason === reason));
   for (const gate of GATES) {
-    const look = async (): Promise<Objection[]> =>
-      (await waiveForPerson(run, checked.files, (await gate.afterChecks?.(context, checked)) ?? [])).standing;
+    const look = async (): Promise<Objection[]> => {
+      const found = (await gate.afterChecks?.(context, checked)) ?? [];
+      return (await waiveForPerson(run, checked.files, found.filter(isNew))).standing;
+    };
     let found = await look();
     // A gate may stop at its first objection, so it looks again for any that lay behind that one.
     while (checked.objections.length === 0 && (await setAside(found, checked))) found = await look();

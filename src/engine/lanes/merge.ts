@@ -71,8 +71,9 @@ async function assessStack(run: Run, stack: Stack): Promise<MergeVerdict> {
       ...new Set([...gatingChecks(project, run.state.tasks), ...atStake.flatMap(({ check }) => check ?? [])]),
     ];
     const subject = entries[0]?.task.id ?? null;
-    const freed = entries.flatMap(({ iteration }) => iteration.assessment?.evidence.dispute?.paths ?? []);
-    const checked = await runInlineGates(run, { files: merged, commands, subject, freed, isMerge: true });
+    // Work that had a dispute is merged alone.
+    const cleared = entries[0]?.iteration.assessment?.evidence.dispute;
+    const checked = await runInlineGates(run, { files: merged, commands, subject, cleared, isMerge: true });
     const claimed = entries.flatMap(({ task }) => task.closed?.task ?? []);
     const claims = { subject, claimed, gaveUp: false, evaded: [] };
     const refusals = refusalsOf(run.state, { ...checked, claims }, atStake);

@@ -1,23 +1,51 @@
 import type { Fact } from "../../core/events.ts";
 import { needsProof, unproven } from "../../core/proof.ts";
 import type { State } from "../../core/state.ts";
-import { bareTask, isUnfinished, type Task } from "../../core/tasks.ts";
+import { bareTask, isUnfinished, type Task, type TrackedTask } from "../../core/tasks.ts";
 import type { Setup } from "./setup.ts";
 
 /**
- * Returns the fact that hands the last run's unproven tasks to a new run with nothing open, or null if there is none.
- * A tick in the list says nothing of proof, so that run would otherwise call the same work verified.
+ * Returns the fact that hands a new run the tasks that earlier runs left unproven, or null if there are none. A tick in
+ * the list says nothing of proof, so the new run would otherwise call that work verified. `runs` has the newest first.
  */
-export function inheritUnproven(last: State, setup: Pick<Setup, "input" | "settings" | "plan">): Fact | null {
+export function inheritUnproven(runs: Iterable<State>, setup: Pick<Setup, "input" | "settings" | "plan">): Fact | null {
   const { input, plan } = setup;
-  const source = ({ cwd, tasksFile, tracker }: State["input"]): string => JSON.stringify(tracker ?? [cwd, tasksFile]);
-  if (!needsProof(setup) || !plan || plan.tasks.some(isUnfinished) || source(input) !== source(last.input)) return null;
-
-  // A tracker does not list the issues that are in review.
-  const isStillDone = ({ id, title }: Task): boolean =>
-    input.tracker !== null ||
-    plan.tasks.some((task) => task.id === id && task.title === title && task.status === "done");
-  const tasks = unproven(last).flatMap(({ task }) => (task && isStillDone(task) ? task : []));
-  const closed = tasks.flatMap(({ closed }) => (closed ? { runId: last.runId, ...closed } : []));
+  if (!needsProof(setup) || !plan) return null;
+  const tasks = input.tracker ? inReview(runs, input, plan.tasks) : ticked(runs, input, plan.tasks);
+  const closed = tasks.flatMap(({ closed }) => closed ?? []);
   return tasks.length > 0 ? { type: "tasks-changed", changed: tasks.map(bareTask), order: null, closed } : null;
+}
+
+/** For each ticked task, the last run that closed it tells whether it is proven. */
+function ticked(runs: Iterable<State>, input: State["input"], listed: Task[]): TrackedTask[] {
+  const key = ({ id, title }: Task): string => JSON.stringify([id, title]);
+  const unknown = new Set(listed.filter(({ status }) => status === "done").map(key));
+  const found: TrackedTask[] = [];
+  for (const run of unknown.size > 0 ? runs : []) {
+    if (sourceOf(run.input) !== sourceOf(input)) continue;
+    found.push(...unprovenIn(run).filter((task) => unknown.has(key(task))));
+    for (const task of run.tasks) if (task.closed) unknown.delete(key(task));
+    if (unknown.size === 0) break;
+  }
+  return found;
+}
+
+/**
+ * A tracker shows people that an unproven issue is in review, and does not list it. So only a run with nothing to do
+ * takes such issues over, from the last run on that tracker.
+ */
+function inReview(runs: Iterable<State>, input: State["input"], listed: Task[]): TrackedTask[] {
+  for (const run of listed.some(isUnfinished) ? [] : runs)
+    if (sourceOf(run.input) === sourceOf(input)) return unprovenIn(run);
+  return [];
+}
+
+function unprovenIn(run: State): TrackedTask[] {
+  return unproven(run).flatMap(({ task }) =>
+    task?.closed ? { ...task, closed: { runId: run.runId, ...task.closed } } : [],
+  );
+}
+
+function sourceOf({ cwd, tasksFile, tracker }: State["input"]): string {
+  return JSON.stringify(tracker ?? [cwd, tasksFile]);
 }

@@ -11,7 +11,7 @@ import { isVerified, required, type State } from "../../core/state.ts";
 import { keepSecrets } from "../../services/notify/secrets.ts";
 import { ownTokens } from "../../services/tokens.ts";
 import { recordMail } from "../../store/mailbox.ts";
-import { type StoredRun, tryLoadLatestRun } from "../../store/runs.ts";
+import { pastRuns, type StoredRun, tryLoadLatestRun } from "../../store/runs.ts";
 import { lastHomeOf, refuseBusyWorkTree } from "../../store/work-tree-lock.ts";
 import { Git } from "../../system/git/git.ts";
 import { newRunId, projectFolder, ralphHome } from "../../system/home.ts";
@@ -57,6 +57,11 @@ export async function withNewRun<T>(
   // A run that died printed no summary, so the next run's summary must say what its agent destroyed.
   const hasDied = last && !last.ending && !last.input.temporal;
   const unreported = hasDied ? last.warnings.map((text) => `From run ${last.runId}: ${text}`) : [];
+  const inherited = inheritUnproven(pastRuns(projectFolder(ralphHome(host.env), input.root)), {
+    input,
+    settings,
+    plan,
+  });
   const now = new Date();
   const runId = newRunId(now);
   const first = {
@@ -77,7 +82,6 @@ export async function withNewRun<T>(
     for (const name of ownTokens(input, settings, host.env))
       notices.push(`${name} is for Ralph alone: the programs that it starts do not get it.`);
     for (const text of notices) session.record({ type: "notice", text });
-    const inherited = last && inheritUnproven(last, { input, settings, plan });
     if (inherited) session.record(inherited);
     for (const text of unreported) session.record({ type: "notice", text, lasting: true });
     return work(session);

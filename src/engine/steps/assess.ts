@@ -25,7 +25,7 @@ import { watchUsersWork } from "../work/users-work.ts";
  */
 export async function assess(run: Run): Promise<void> {
   const { tasks: known, input, accepted, current } = run.state;
-  const { number, job, reply, startedAt, cutoff, restores } = required(current, "iteration");
+  const { number, job, reply, startedAt, cutoff, restores, repeats } = required(current, "iteration");
   await awaitGitLocks(run, { from: startedAt, to: null, killed: cutoff !== null });
   const leaked = await sanitizeTurn(run);
   const offBranch = await stayOnBranch(run);
@@ -38,6 +38,7 @@ export async function assess(run: Run): Promise<void> {
   const given = reply?.signals ?? readSignals(required(reply, "reply").message, input.promise);
   const signals = standing?.signals.promise ? { ...given, promise: true } : given;
   const claimsOn = (files: Snapshot): Claims => {
+    if (repeats) return required(run.state.recent.at(-1)?.unjudged, "claims to repeat").claims;
     const changed = files.workPrint !== accepted?.files.workPrint;
     const made = readClaims({ job, known, listed: plan.tasks, signals, changed });
     return standing && made.claimed.length === 0 && !made.gaveUp ? { ...standing.claims, evaded: made.evaded } : made;

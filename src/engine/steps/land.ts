@@ -59,7 +59,7 @@ async function accept(run: Run, { evidence }: Assessment): Promise<Landing | nul
     const { subject } = evidence.claims;
     recordVerdict(run, {
       ...evidence,
-      ...(await runInlineGates(run, { files, commands, subject, freed: evidence.dispute?.paths })),
+      ...(await runInlineGates(run, { files, commands, subject, cleared: evidence.dispute })),
     });
     return null;
   }

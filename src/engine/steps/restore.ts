@@ -1,8 +1,11 @@
+// The iterations that begin here call no agent. Their work is then assessed and landed like any other.
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { paddedNumber } from "../../core/iteration-start.ts";
+import type { EventOf } from "../../core/events.ts";
+import { iterationFolder } from "../../core/iteration-start.ts";
 import { jobOf, type RefusedWork } from "../../core/refused-work.ts";
 import type { StepOf } from "../../core/step.ts";
+import { isAssigned } from "../../core/tasks.ts";
 import { some } from "../../core/text.ts";
 import { type Merged, mergeCommits } from "../../system/git/merge.ts";
 import type { Run } from "../context.ts";
@@ -10,12 +13,9 @@ import { copyProtected } from "../gates/protected-copies.ts";
 import { noteBranches } from "../work/before-call.ts";
 import { noteMoves } from "../work/undo.ts";
 
-/**
- * Puts refused work that a person has approved back in the files, on top of whatever has landed since. That takes the
- * place of an agent's turn, so the work is then assessed and landed like any other.
- */
+/** Puts refused work that a person has approved back in the files, on top of whatever has landed since. */
 export async function restoreApproved(run: Run, { iteration, work }: StepOf<"restore">): Promise<void> {
-  const { snapshots, taskList } = run;
+  const { snapshots } = run;
   const { git, special } = snapshots;
   const { task } = work;
   const fail = (why: string): void => {
@@ -32,18 +32,35 @@ export async function restoreApproved(run: Run, { iteration, work }: StepOf<"res
   if (conflicts.length > 0)
     return fail(`it conflicts with later changes to ${some(conflicts)}. To see it: git diff ${work.from} ${work.to}`);
 
-  await Promise.all([copyProtected(run), noteBranches(run)]);
-  const folder = `iterations/${paddedNumber(iteration)}`;
-  mkdirSync(join(run.folder, folder), { recursive: true });
-  run.record({ type: "iteration-started", iteration, job: jobOf(run.state, work), folder, restores: work });
+  await startWithoutAgent(run, { iteration, job: jobOf(run.state, work), restores: work });
   run.record({ type: "notice", text: `Restoring the work of iteration ${work.iteration}, which you approved.` });
-  await taskList.markSome("in-progress", ({ id }) => id === task);
   const isRestored = (path: string): boolean => !special.tasks.includes(path) && !special.tunable.includes(path);
   const paths = (await git.changedPaths(now.tree, tree)).filter(isRestored);
   noteMoves(
     run,
     await snapshots.safeWriter.checkOut(tree, paths, { label: "restored", index: snapshots.index, heldBy: now.tree }),
   );
+}
+
+/** Begins an iteration that takes the last one's work and claims to their verdict. */
+export async function repeatClaims(run: Run, { iteration, job }: StepOf<"iterate">): Promise<undefined> {
+  await run.snapshots.authors.scan("user");
+  await startWithoutAgent(run, { iteration, job, repeats: true });
+  run.record({
+    type: "notice",
+    text: "The run stopped before the last work got its verdict, so that work is judged now.",
+  });
+}
+
+async function startWithoutAgent(
+  run: Run,
+  start: Pick<EventOf<"iteration-started">, "iteration" | "job" | "restores" | "repeats">,
+): Promise<void> {
+  await Promise.all([copyProtected(run), noteBranches(run)]);
+  const folder = iterationFolder(run.state, start.iteration);
+  mkdirSync(join(run.folder, folder), { recursive: true });
+  run.record({ type: "iteration-started", ...start, folder });
+  await run.taskList.markSome("in-progress", (task) => isAssigned(task, start.job));
 }
 
 async function mergeWork({ snapshots, own }: Run, { from, to }: RefusedWork, now: string): Promise<Merged> {

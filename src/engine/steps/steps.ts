@@ -1,3 +1,4 @@
+import { mayRepeatClaims } from "../../core/closings.ts";
 import type { Ending } from "../../core/events.ts";
 import type { Recorder } from "../../core/state.ts";
 import type { StepOf, WorkStep } from "../../core/step.ts";
@@ -14,7 +15,7 @@ import { takeBaseline } from "./baseline.ts";
 import { afterIteration, afterRun, beforeIteration } from "./hooks.ts";
 import { prepare, runAgent } from "./iterate.ts";
 import { land } from "./land.ts";
-import { restoreApproved } from "./restore.ts";
+import { repeatClaims, restoreApproved } from "./restore.ts";
 
 /** A step may need these besides the `Run` of its lane. */
 export interface StepContext {
@@ -45,9 +46,9 @@ export const STEPS: { [Kind in WorkStep["kind"]]: StepFunction<StepOf<Kind>> } =
   "prepare-lane": (run, _, { lane, lanes }) => prepareLane(run, lane, lanes),
   "before-iteration": beforeIteration,
   async iterate(run, step, { onPrepared }) {
-    const prepared = await prepare(run, step);
+    const prepared = await (mayRepeatClaims(run.state, step.job) ? repeatClaims : prepare)(run, step);
     onPrepared?.();
-    if (!run.cancel.aborted) await runAgent(run, prepared);
+    if (prepared && !run.cancel.aborted) await runAgent(run, prepared);
   },
   restore: restoreApproved,
   async assess(run) {

@@ -47,7 +47,7 @@ export class Transcript {
 
   #details(event: JournalEvent, state: State): Line[] {
     if (event.type === "run-started") return [styled("bold", `Run ${event.runId}, with ${event.agent.label}`)];
-    if ((event.type === "iteration-started" && !event.restores) || event.type === "opinion-asked")
+    if ((event.type === "iteration-started" && !event.restores && !event.repeats) || event.type === "opinion-asked")
       return [styled("cyan", "  Prompt"), ...this.#quote(`${event.folder}/prompt.md`), styled("cyan", "  Agent")];
     if (event.type === "surveyed" && state.files?.tree !== event.accepted.files.tree) return [];
     if (event.type === "iteration-examined" || event.type === "iteration-assessed") {
