@@ -53,3 +53,8 @@ test("a run that 0.1.0 stored resumes with proof off", async ({ project }) => {
   expect(p.events().findLast(({ type }) => type === "run-resumed").settings.proof).toBe("off");
   expect(p.events().filter(({ type }) => type === "opinion-asked")).toEqual([]);
 });
+
+test("a check on the command line brings back the proof that the file's no-checks left out", async ({ project }) => {
+  const p = project({ "TASKS.md": TASK, "ralph.config.toml": "no-checks = true\n" }, { proof: true });
+  expect(await p.agent("work; claim").run("--check", "true")).toExit(7);
+});

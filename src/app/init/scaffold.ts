@@ -5,7 +5,7 @@ import { allAgents } from "../../core/agent-choice.ts";
 import { defaultSettings } from "../../core/default-settings.ts";
 import { UsageError } from "../../core/errors.ts";
 import { isHomeFolder } from "../../engine/session/new-repository.ts";
-import { applyChoices, type Choices } from "../../engine/settings/choices.ts";
+import { type Choices, settingsFrom } from "../../engine/settings/choices.ts";
 import { CONFIG_FILE, readConfigFile } from "../../engine/settings/config-file.ts";
 import { PROCESS_FILE, PROMPT_FILES, RULES_FILES, TASK_FILES } from "../../engine/settings/input.ts";
 import { type Detected, detectAtStart } from "../../gates/stacks/detect.ts";
@@ -51,7 +51,7 @@ export async function draftScaffold(cwd: string, options: InitOptions, env: Node
   };
 
   const file = orWarn(() => readConfigFile(cwd)) ?? {};
-  const settings = [file, chosen].reduce(applyChoices, defaultSettings(defaultAgent(env)));
+  const settings = settingsFrom(defaultSettings(defaultAgent(env)), file, chosen);
   const reportsCost = allAgents(settings)
     .map((agent) => createAgent({ ...settings, agent }, env))
     .every((agent) => agent.info.reportsCost);

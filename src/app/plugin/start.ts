@@ -22,7 +22,7 @@ import {
 import { refuseImpossibleResume, refuseMissingLogin } from "../../engine/session/resume-preconditions.ts";
 import type { Session } from "../../engine/session/session.ts";
 import { type Request, setUp } from "../../engine/session/setup.ts";
-import { applyChoices, type Choices } from "../../engine/settings/choices.ts";
+import { applyChoices, type Choices, settingsFrom } from "../../engine/settings/choices.ts";
 import { readConfigFile } from "../../engine/settings/config-file.ts";
 import { findSecrets, keepSecrets } from "../../services/notify/secrets.ts";
 import type { StoredRun } from "../../store/runs.ts";
@@ -48,7 +48,7 @@ const OFFICIAL_PLUGIN = /^ralph-(?:loop|wiggum)@(?!afk-ralph$)/;
 export async function startLoop(hook: Hook, request: Request): Promise<Answer> {
   const { host } = hook;
   const file = readConfigFile(request.cwd);
-  const settings = [file, request.flags].reduce(applyChoices, defaultSettings("claude"));
+  const settings = settingsFrom(defaultSettings("claude"), file, request.flags);
   refuseInClaudeCode(settings, request.flags, file);
   const notice = ignoredSettings(settings, file);
   refuseUnapprovedWork(await closePreviousRun(host, request.root));

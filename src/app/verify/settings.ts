@@ -5,7 +5,7 @@ import { customName } from "../../agents/custom.ts";
 import { defaultSettings } from "../../core/default-settings.ts";
 import type { Settings } from "../../core/settings.ts";
 import { reviewerOf } from "../../core/standard-gates.ts";
-import { applyChoices, type Choices } from "../../engine/settings/choices.ts";
+import { type Choices, settingsFrom } from "../../engine/settings/choices.ts";
 import { CONFIG_FILE, readConfigFile } from "../../engine/settings/config-file.ts";
 import { ALL_OPTIONS } from "../../engine/settings/options.ts";
 import type { Git } from "../../system/git/git.ts";
@@ -32,7 +32,7 @@ export function chooseSettings(
   cwd: string,
   env: NodeJS.ProcessEnv,
 ): { settings: Settings; notes: string[] } {
-  const settings = [file, flags].reduce(applyChoices, defaultSettings(NO_AGENT.name));
+  const settings = settingsFrom(defaultSettings(NO_AGENT.name), file, flags);
   const withoutAgent = { ...settings, agent: NO_AGENT };
   const reviewer = reviewerOf(settings);
   if (!reviewer) return { settings: withoutAgent, notes: [] };

@@ -16,7 +16,7 @@ import { refuseUnfinishedOperation } from "../../system/git/unfinished.ts";
 import { type RetryPolicy, retryUntil } from "../../system/http/http.ts";
 import type { Plan } from "../../tasks/source.ts";
 import { refuseBlanks } from "../settings/blanks.ts";
-import { applyChoices, type Choices } from "../settings/choices.ts";
+import { type Choices, settingsFrom } from "../settings/choices.ts";
 import { readConfigFile } from "../settings/config-file.ts";
 import { findInput } from "../settings/input.ts";
 import { chooseTracker, mergeChoices } from "../settings/tracker.ts";
@@ -86,7 +86,7 @@ export async function readSettings(
   const { root, cwd, flags, isForWorkers } = request;
   const git = new Git(root, env);
   const file = (await attempt("settings", () => readConfigFile(cwd))) ?? {};
-  const settings = [file, flags].reduce(applyChoices, defaultSettings(defaultAgent(env)));
+  const settings = settingsFrom(defaultSettings(defaultAgent(env)), file, flags);
   await attempt("git", () =>
     refuseOldGit(git, settings.lanes > 1 ? "--parallel" : isForWorkers ? "Temporal" : "Ralph"),
   );

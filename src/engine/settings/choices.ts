@@ -35,6 +35,12 @@ function parseValue({ name, parse, secret }: Option, value: unknown, nameOf: (na
   }
 }
 
+/** Returns the settings of a new run. If `--check` overrides the file's `no-checks`, that no longer turns proof off. */
+export function settingsFrom(defaults: Settings, file: Choices, flags: Choices): Settings {
+  const settings = [file, flags].reduce(applyChoices, defaults);
+  return flags.check ? { ...settings, proof: flags.proof ?? file.proof ?? defaults.proof } : settings;
+}
+
 /** Returns `base` with the choices applied. Each row fills its own field; only fields that several share are named here. */
 export function applyChoices(base: Settings, choices: Choices): Settings {
   const store = (row: Setting, chosen: unknown, earlier: unknown): unknown =>
