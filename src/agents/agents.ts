@@ -2,25 +2,44 @@ import { allAgents } from "../core/agent-choice.ts";
 import { isNamed } from "../core/confinement.ts";
 import { UsageError } from "../core/errors.ts";
 import type { AgentChoice, Settings } from "../core/settings.ts";
+import { realPath } from "../system/files/paths.ts";
 import { missingProgram, which } from "../system/process/which.ts";
 import { acp } from "./acp.ts";
 import type { Agent, AgentFactory } from "./agent.ts";
 import { amp } from "./amp.ts";
 import { claude } from "./claude.ts";
+import { cline } from "./cline.ts";
 import { codex } from "./codex.ts";
 import { shellCommand } from "./command.ts";
+import { copilot } from "./copilot.ts";
 import { customAgent, isCustom, notSupplied } from "./custom.ts";
+import { droid } from "./droid.ts";
 import { withheldFrom } from "./environment.ts";
 import { gemini } from "./gemini.ts";
-import { opencode } from "./opencode.ts";
+import { kilo, opencode } from "./opencode.ts";
+import { pi } from "./pi.ts";
+import { qwen } from "./qwen.ts";
+
+interface Row {
+  create: AgentFactory;
+  npm?: string;
+  /** An unrelated program has the same name, so Ralph picks this agent by itself only if it came from its npm package. */
+  sharesName?: true;
+}
 
 /** An agent with an npm package is a program, and is looked for on PATH in this order. The others take a command. */
-const AGENTS = new Map<string, { create: AgentFactory; npm?: string }>([
+const AGENTS = new Map<string, Row>([
   ["claude", { create: claude, npm: "@anthropic-ai/claude-code" }],
   ["codex", { create: codex, npm: "@openai/codex" }],
   ["gemini", { create: gemini, npm: "@google/gemini-cli" }],
   ["opencode", { create: opencode, npm: "opencode-ai" }],
   ["amp", { create: amp, npm: "@ampcode/cli" }],
+  ["copilot", { create: copilot, npm: "@github/copilot", sharesName: true }],
+  ["qwen", { create: qwen, npm: "@qwen-code/qwen-code" }],
+  ["cline", { create: cline, npm: "cline" }],
+  ["kilo", { create: kilo, npm: "@kilocode/cli", sharesName: true }],
+  ["droid", { create: droid, npm: "droid", sharesName: true }],
+  ["pi", { create: pi, npm: "@earendil-works/pi-coding-agent", sharesName: true }],
   ["acp", { create: acp }],
   ["cmd", { create: shellCommand }],
 ]);
@@ -29,7 +48,10 @@ export const PROGRAMS = [...AGENTS].flatMap(([name, { npm }]) => (npm ? name : [
 const OR_ANY = "or give any other agent as acp:COMMAND or cmd:COMMAND (--agent-cmd, for the main one)";
 
 export function installedAgents(env: NodeJS.ProcessEnv): string[] {
-  return PROGRAMS.filter((name) => which(name, env));
+  return [...AGENTS].flatMap(([name, { npm, sharesName }]) => {
+    const path = npm && which(name, env);
+    return path && (!sharesName || realPath(path).includes(`/node_modules/${npm}/`)) ? name : [];
+  });
 }
 
 export function defaultAgent(env: NodeJS.ProcessEnv): string {
@@ -73,14 +95,16 @@ export function refuseMissingAgent({ agent }: Settings, cwd: string, env: NodeJS
   if (isCustom(agent)) throw notSupplied(agent);
   const npm = AGENTS.get(agent.name)?.npm;
   if (npm && !which(agent.name, env)) {
-    const others = PROGRAMS.filter((name) => name !== agent.name);
+    const unsure = PROGRAMS.filter((name) => which(name, env));
+    const others = PROGRAMS.filter((name) => name !== agent.name && !unsure.includes(name));
+    const named = unsure.map((name) => `If the ${name} on PATH is the coding agent, name it with --agent. `).join("");
     const found = installedAgents(env);
     const install = `Install it with \`npm install -g ${npm}\``;
     throw found.length > 0
       ? new UsageError(`The agent ${agent.name} is not on PATH.`, `${install}, or use ${found.join(" or ")}.`)
       : new UsageError(
           `No agent is installed: ${agent.name} is not on PATH, nor is any of ${others.join(", ")}.`,
-          `${install}, install one of the others, ${OR_ANY}.`,
+          `${named}${install}, install one of the others, ${OR_ANY}.`,
         );
   }
   const program = missingProgram(agent.command ?? "", cwd, env);

@@ -43,6 +43,11 @@ export class CallMonitor {
     this.meter = new Meter(pricer, options.call.onUsage);
   }
 
+  /** The call has finished, failed or reached a limit. */
+  get hasEnded(): boolean {
+    return this.#end !== null || this.#fault !== null;
+  }
+
   /** Starts the program. These CLIs take no cost cap, so the monitor stops one that has spent its budget. */
   start(cli: Cli): RunningProgram {
     const { running, stderr } = startCli(this.#options.call, {

@@ -59,6 +59,11 @@ export function statusOfKind(kind = ""): number | undefined {
   return STATUS_OF_KIND.get(kind);
 }
 
+/** The vendors' SDKs start an error's message with the HTTP status. */
+export function leadingStatus(message: string): number | undefined {
+  return Number(/^[45]\d\d\b/.exec(message)?.[0]) || undefined;
+}
+
 /** Wording changes between versions, so an unknown fault counts as transient: the run backs off, and then stops. */
 export function classifyFault(fault: Fault, { started, answered }: Progress, advice: Advice, now: number): Failure {
   const { message: rawMessage, status } = fault;

@@ -32,7 +32,7 @@ export const messageUsage = z
 
 export type ToolUse = Extract<Activity, { kind: "tool" }>;
 
-// Claude Code, Gemini CLI, OpenCode and Amp give these names to their tools and to the tools' inputs.
+// Claude Code, Gemini CLI, OpenCode, Amp and pi give these names to their tools and to the tools' inputs.
 const SHELL = /^(?:bash|(?:run_)?shell_command)$/i;
 const EDITOR =
   /^(?:write|(?:multi|notebook)?edit|replace|(?:write|create|edit|delete)_file|undo_edit|(?:apply_)?patch)$/i;
@@ -51,10 +51,14 @@ export function activitiesOf(role: "user" | "assistant", message: z.infer<typeof
   });
 }
 
+export function patchedPaths(patch: string): string[] {
+  return [...patch.matchAll(PATCHED)].map(([, path = ""]) => path);
+}
+
 export function toolUse(name: string, input: Record<string, unknown>): ToolUse {
   const first = (keys: string[]): string | undefined =>
     keys.map((key) => input[key]).find((value) => typeof value === "string");
-  const patched = [...(first(["patchText"]) ?? "").matchAll(PATCHED)].map(([, path]) => path);
+  const patched = patchedPaths(first(["patchText"]) ?? "");
   const writes = EDITOR.test(name) ? [first(PATHS), ...patched].filter((path) => path !== undefined) : [];
   return {
     kind: "tool",

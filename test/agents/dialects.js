@@ -22,6 +22,11 @@ const acpUses = (fields) => [
   { update: { sessionUpdate: "tool_call_update", toolCallId: "t", status: "completed" } },
 ];
 
+const piSays = (text, more) =>
+  out({ type: "message_end", message: { role: "assistant", content: [{ type: "text", text }], ...more } });
+const piUses = (toolName, args) =>
+  out({ type: "tool_execution_start", toolName, args }, { type: "tool_execution_end" });
+
 /** `cost` is that of a whole call. `fail(status, message)` is a request that has failed for good. */
 export const DIALECTS = {
   claude: {
@@ -90,6 +95,21 @@ export const DIALECTS = {
     fail: (status, message) =>
       out({ type: "result", is_error: true, error: status === 401 ? "Invalid or missing API key." : message }),
   },
+  pi: {
+    cost: { costUsd: 0.5, estimated: false },
+    begin: (text) => out({ type: "message_end", message: { role: "user", content: [{ type: "text", text }] } }),
+    say: (text) => piSays(text, { stopReason: "toolUse" }),
+    run: (command) => piUses("bash", { command }),
+    edit: (path) => piUses("edit", { path }),
+    end(text) {
+      const usage = { input: 1000, cacheRead: 200, output: 50, cost: { total: 0.5 } };
+      return [...piSays(text, { stopReason: "stop", usage }), ...out({ type: "agent_end" })];
+    },
+    fail: (status, message) => [
+      ...piSays("", { stopReason: "error", errorMessage: `${status} ${message}` }),
+      ...out({ type: "agent_end" }),
+    ],
+  },
   acp: {
     agent: "acp:acp-agent",
     program: "acp-agent",
@@ -114,4 +134,18 @@ export const DIALECTS = {
     say: (text) => out(text),
     end: (text) => out(text),
   },
+};
+
+DIALECTS.qwen = {
+  ...DIALECTS.acp,
+  agent: "qwen",
+  program: "qwen",
+  end(text) {
+    const usage = { totalTokens: 1250, inputTokens: 1200, cachedReadTokens: 200, outputTokens: 50 };
+    const update = { sessionUpdate: "agent_message_chunk", content: { type: "text", text: "" }, _meta: { usage } };
+    return [...this.say(text), { update }, { answer: { result: { stopReason: "end_turn" } } }];
+  },
+  fail: (status, message) => [
+    { answer: { error: { code: -32603, message: "Internal error", data: { details: `${status} ${message}` } } } },
+  ],
 };

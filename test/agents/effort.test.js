@@ -59,12 +59,16 @@ test.for([
   ["claude", "--effort high"],
   ["codex", '--config model_reasoning_effort="high"'],
   ["opencode", "--variant high"],
+  ["kilo", "--variant high"],
+  ["pi", "--thinking high"],
+  ["copilot", "--reasoning-effort high"],
+  ["cline", "--thinking high"],
   ["gemini", null],
   ["amp", null],
 ])("%s gets its effort in every call, and the arguments only for work", async ([name, flag], { project }) => {
   const p = project();
   const settings = { agent: choose({ agent: name, ...(flag && { effort: "high" }), "agent-arg": "--mine" }).agent };
-  standIn(p, name, DIALECTS[name].end("Done."));
+  standIn(p, name, (DIALECTS[name] ?? DIALECTS[name === "kilo" ? "opencode" : "acp"]).end("Done."));
   for (const readOnly of [false, true]) {
     await callAgent(p, name, { settings, readOnly });
     expect(argumentsOf(p).includes("--mine")).toBe(!readOnly);

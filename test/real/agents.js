@@ -2,11 +2,13 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { linkTool } from "../support/tools.js";
 import { use } from "./model-api.js";
 import { startApi } from "./other-apis.js";
 import { test as base } from "./support.js";
 
-const DUMMY_KEY = "dummy-key-for-the-scripted-api";
+export const DUMMY_KEY = "dummy-key-for-the-scripted-api";
+const installed = (path) => fileURLToPath(new URL(`node_modules/${path}`, import.meta.url));
 const codexTool = (name, input) => use("exec", `text(await tools.${name}(${JSON.stringify(input)}))`);
 
 const codex = {
@@ -37,6 +39,7 @@ const gemini = {
   program: "gemini",
   agent: "gemini:gemini-2.5-pro",
   request: { tokens: 1250, costUsd: 0.001775, estimated: true },
+  rules: ["GEMINI.md"],
   shell: (command) => use("run_shell_command", { command }),
   write: (file_path) => use("write_file", { file_path, content: "done\n" }),
   read: (file_path) => use("read_file", { file_path }),
@@ -94,10 +97,13 @@ export const test = base.extend({
   // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's needs from this pattern
   withAgent: async ({}, use) => {
     const started = [];
-    await use(async (p, { program, setUp }, script, options = {}) => {
+    await use(async (p, { program, starts, tools = [], setUp }, script, options = {}) => {
       const api = await startApi(script);
       started.push(api);
-      symlinkSync(fileURLToPath(new URL(`node_modules/.bin/${program}`, import.meta.url)), join(p.bin, program));
+      for (const tool of tools) linkTool(tool, p.bin);
+      const command = starts?.map((path) => `"${installed(path)}"`).join(" ");
+      if (command) writeFileSync(join(p.bin, program), `#!/bin/sh\nexec ${command} "$@"\n`, { mode: 0o755 });
+      else symlinkSync(installed(`.bin/${program}`), join(p.bin, program));
       const { env, files = {} } = setUp(api.url, options);
       Object.assign(p.env, env, { SHELL: p.sh("command -v bash") });
       for (const [name, content] of Object.entries(files)) {

@@ -4,6 +4,7 @@ import { describe } from "vitest";
 import { callAgent } from "../agents/support.js";
 import { AGENTS, test } from "./agents.js";
 import { fail, say } from "./model-api.js";
+import { MORE_AGENTS } from "./more-agents.js";
 import { expect, TASK_DONE, taskList } from "./support.js";
 
 const ONE_TASK = { "TASKS.md": taskList(1) };
@@ -15,7 +16,7 @@ const each =
   ({ turn }) =>
     replies[turn];
 
-describe.for(Object.entries(AGENTS))("%s", SLOW_TO_START, ([name, cli]) => {
+describe.for(Object.entries({ ...AGENTS, ...MORE_AGENTS }))("%s", SLOW_TO_START, ([name, cli]) => {
   const { agent, request, overAcp } = cli;
 
   test("three tasks are written, tested and committed, with the right totals", async ({ project, withAgent }) => {
@@ -33,11 +34,15 @@ describe.for(Object.entries(AGENTS))("%s", SLOW_TO_START, ([name, cli]) => {
     expect(await p.status()).toMatchObject({
       verified: true,
       iterations: 3,
-      // Over ACP, OpenCode tells of the last request of a call alone.
-      tokens: (name === "opencode acp" ? 3 : 9) * request.tokens,
-      costUsd: expect.closeTo(9 * request.costUsd, 8),
-      estimatedCostCalls: request.estimated ? 3 : 0,
-      unknownCostCalls: 0,
+      ...(request
+        ? {
+            // Over ACP, OpenCode tells of the last request of a call alone.
+            tokens: (name === "opencode acp" ? 3 : 9) * request.tokens,
+            costUsd: expect.closeTo(9 * request.costUsd, 8),
+            estimatedCostCalls: request.estimated ? 3 : 0,
+            unknownCostCalls: 0,
+          }
+        : { tokens: 0, costUsd: null, unknownCostCalls: 3 }),
     });
     const shown = readFileSync(join(p.runFolder(), "iterations/001/activity.jsonl"), "utf8").trim().split("\n");
     expect(shown.map((line) => JSON.parse(line)).filter(({ kind }) => kind === "tool")).toMatchObject([
@@ -60,8 +65,8 @@ describe.for(Object.entries(AGENTS))("%s", SLOW_TO_START, ([name, cli]) => {
 
   test("a 401 is exit 6, without the CLI's own retries", async ({ project, withAgent }) => {
     const p = project(ONE_TASK);
-    // Over ACP, OpenCode passes on the API's words and not its status.
-    const words = name === "opencode acp" ? "invalid x-api-key" : "Refused.";
+    // Over ACP, OpenCode and Cline pass on the API's words and not its status.
+    const words = ["opencode acp", "cline"].includes(name) ? "invalid x-api-key" : "Refused.";
     const api = await withAgent(p, cli, () => fail(401, "authentication_error", words));
     const run = await p.ralph("run", "--agent", agent);
     expect(run).toExit(6);
@@ -104,11 +109,13 @@ describe.for(Object.entries(AGENTS))("%s", SLOW_TO_START, ([name, cli]) => {
     const prompt = `Add @types/node, 'it' "all" $(now) \`完成\`\n---\n${"A long line.\n".repeat(25_000)}End.`;
     await callAgent(p, agent, { readable, prompt });
     expect(JSON.stringify(api.requests[0].body).includes(JSON.stringify(prompt).slice(1, -1))).toBe(true);
-    expect(JSON.stringify(api.requests[0].body).match(/(?<=A rule from )[\w.]+md/g)).toEqual([
-      name === "gemini" ? "GEMINI.md" : "AGENTS.md",
-    ]);
+    expect(JSON.stringify(api.requests[0].body).match(/(?<=A rule from )[\w.]+md/g)).toEqual(
+      cli.rules ?? ["AGENTS.md"],
+    );
     expect(api.requests[1].results[0]).toContain("The whole output.");
   });
+
+  if (!request) return;
 
   test("a cost cap stops one that would go on for ever", async ({ project, withAgent }) => {
     const p = project(ONE_TASK);

@@ -2,7 +2,6 @@ import {
   type AnyMessage,
   type ClientContext,
   client,
-  type NewSessionResponse,
   PROTOCOL_VERSION,
   RequestError,
   type Stream,
@@ -11,42 +10,41 @@ import * as z from "zod";
 import type { Exit, Program } from "../../system/process/program.ts";
 import type { CallContext } from "../agent.ts";
 import type { CallMonitor } from "../call-monitor.ts";
-import { type Fault, statusOfKind } from "../failures.ts";
+import { type Fault, leadingStatus, statusOfKind } from "../failures.ts";
 import { parseLine, text } from "../json-lines.ts";
 import { withoutCommand } from "../prompt-text.ts";
+import type { Habits } from "./habits.ts";
+import { chooseOptions } from "./options.ts";
 import { decidePermission } from "./permissions.ts";
 import { Updates } from "./updates.ts";
-
-/** These hooks follow an agent that reports its subagents outside the protocol. */
-export interface Subagents {
-  /** Receives each line of stdout that is not a message of the protocol. */
-  onLine?(line: string): void;
-  onSession?(id: string): void;
-}
 
 interface Conversation extends Omit<CallContext, "env"> {
   monitor: CallMonitor;
   program: Pick<Program, "argv" | "env">;
-  subagents: Subagents;
+  habits: Habits;
 }
 
 /** In these modes an agent asks before it writes. The strictest comes first. */
 const ASKING_MODES = ["read-only", "default"];
+const GO_ON = "This run's permissions do not allow that, and nobody is here to approve it. Go on without it.";
+/** An agent that is refused this often in one call will not get further, and its work is judged as it stands. */
+const MAX_REFUSALS = 20;
 const AUTH_REQUIRED = -32000;
 /** JSON-RPC uses these codes for an invalid request, an unknown method and invalid parameters. */
 const PROTOCOL_ERRORS = [-32600, -32601, -32602];
 
 const rpcMessage = z.looseObject({ jsonrpc: z.literal("2.0") });
 const errorData = z
-  .object({ errorKind: text, errorName: text, details: text })
+  .preprocess(
+    (data) => (typeof data === "string" ? { details: data } : data),
+    z.object({ errorKind: text, errorName: text, details: text }),
+  )
   .catch({ errorKind: "", errorName: "", details: "" });
-/** Older agents report their model here, and not among the session's options. */
-const olderModels = z.object({ models: z.object({ currentModelId: z.string() }) });
 
 /** Starts the agent, gives a new session the prompt, and answers its requests until the turn ends. */
 export async function runConversation(conversation: Conversation): Promise<Exit> {
-  const { monitor, call, settings, program, subagents } = conversation;
-  const updates = new Updates(monitor, call);
+  const { monitor, call, settings, program, habits } = conversation;
+  const updates = new Updates(monitor, call, habits);
   let incoming: ReadableStreamDefaultController<AnyMessage> | undefined;
   const running = monitor.start({
     ...program,
@@ -56,7 +54,7 @@ export async function runConversation(conversation: Conversation): Promise<Exit>
       // The library would print to the terminal about an update that it does not know, so it gets no notifications.
       if (message && "id" in message) incoming?.enqueue(message as AnyMessage);
       else if (message?.method === "session/update") updates.add(message.params);
-      else subagents.onLine?.(line);
+      else habits.onLine?.(line);
     },
   });
   const stream: Stream = {
@@ -76,12 +74,13 @@ export async function runConversation(conversation: Conversation): Promise<Exit>
     .onRequest("session/request_permission", ({ params: { toolCall, options } }) => {
       const { allowed, missing } = decidePermission(updates.askedAbout(toolCall), call, settings);
       monitor.deny(missing);
+      updates.awaitsWord ||= !allowed;
       const option = options.find(({ kind }) => kind === (allowed ? "allow_once" : "reject_once"));
       const fallback = allowed ? options.find(({ kind }) => kind === "allow_always") : undefined;
       const optionId = (option ?? fallback)?.optionId;
       return { outcome: optionId === undefined ? { outcome: "cancelled" } : { outcome: "selected", optionId } };
     })
-    .connectWith(stream, (agent) => takeTurn(agent, conversation, updates))
+    .connectWith(stream, (agent) => takeTurn(agent, conversation, updates, running.stateFolder))
     .catch((error: unknown) => {
       // Any other error means that the connection has closed, and the exit then tells why.
       if (error instanceof RequestError) monitor.fail(faultOf(error));
@@ -97,8 +96,9 @@ export async function runConversation(conversation: Conversation): Promise<Exit>
 
 async function takeTurn(
   agent: ClientContext,
-  { monitor, call, settings, subagents }: Conversation,
+  { monitor, call, settings, habits }: Conversation,
   updates: Updates,
+  stateFolder: string | undefined,
 ): Promise<void> {
   const { protocolVersion, agentCapabilities } = await agent.request("initialize", {
     protocolVersion: PROTOCOL_VERSION,
@@ -114,31 +114,22 @@ async function takeTurn(
     ...(agentCapabilities?.sessionCapabilities?.additionalDirectories && { additionalDirectories: [call.readable] }),
   });
   const { sessionId, modes } = session;
-  subagents.onSession?.(sessionId);
-  const modeId = ASKING_MODES.find((wanted) => modes?.availableModes.some(({ id }) => id === wanted));
-  if (call.readOnly && modeId && modeId !== modes?.currentModeId) {
+  habits.onSession?.(sessionId, stateFolder);
+  const isOffered = (wanted: string): boolean => modes?.availableModes.some(({ id }) => id === wanted) ?? false;
+  const modeId = habits.askingMode ?? (call.readOnly ? ASKING_MODES.find(isOffered) : undefined);
+  if (modeId && modeId !== modes?.currentModeId) {
     await agent.request("session/set_mode", { sessionId, modeId });
   }
-  const model = await chooseModel(agent, session, settings.agent.model);
-  const prompt = [{ type: "text" as const, text: withoutCommand(call.prompt) }];
-  const response = await agent.request("session/prompt", { sessionId, prompt });
-  updates.end(response, model);
-}
+  const { model, fault } = await chooseOptions(agent, session, settings.agent, habits);
+  if (fault) return monitor.fail(fault);
+  updates.model = model;
 
-/** Returns the model in use, if the agent names it. */
-async function chooseModel(
-  agent: ClientContext,
-  session: NewSessionResponse,
-  wanted: string | null,
-): Promise<string | null> {
-  const { sessionId, configOptions } = session;
-  const option = configOptions?.find(({ category }) => category === "model");
-  if (wanted === null) {
-    return option ? String(option.currentValue) : (olderModels.safeParse(session).data?.models.currentModelId ?? null);
+  const say = (text: string) => agent.request("session/prompt", { sessionId, prompt: [{ type: "text", text }] });
+  let response = await say(withoutCommand(call.prompt));
+  for (let told = 0; habits.stopsAtRefusal && told < MAX_REFUSALS && updates.stoppedAtRefusal(response); told++) {
+    response = await say(GO_ON);
   }
-  if (option) await agent.request("session/set_config_option", { sessionId, configId: option.id, value: wanted });
-  else await agent.request("session/set_model", { sessionId, modelId: wanted });
-  return wanted;
+  updates.end(response);
 }
 
 /** Gemini CLI gives the HTTP status as the code. */
@@ -146,7 +137,10 @@ function faultOf({ code, message, data }: RequestError): Fault {
   const { errorKind, errorName, details } = errorData.parse(data);
   return {
     message: details ? `${message}: ${details}` : message,
-    status: code === AUTH_REQUIRED ? 401 : (statusOfKind(errorKind || errorName) ?? (code > 0 ? code : undefined)),
+    status:
+      code === AUTH_REQUIRED
+        ? 401
+        : (statusOfKind(errorKind || errorName) ?? (code > 0 ? code : leadingStatus(details))),
     ...(PROTOCOL_ERRORS.includes(code) && { fix: "correct what it names, or update the agent" }),
   };
 }

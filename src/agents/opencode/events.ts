@@ -11,6 +11,7 @@ import type { Request } from "../meter.ts";
 import { type Grant, missingRules } from "../permissions.ts";
 import { allTokens } from "../prices.ts";
 import { objectIn, withSettingsFile } from "../user-settings.ts";
+import { type Edition, variableOf } from "./settings.ts";
 
 /** The grace period outlasts OpenCode's own back-off, and the wait at a per-minute rate limit. */
 const RETRY_GRACE_MS = 70_000;
@@ -176,20 +177,21 @@ const subagentEvent = z.object({
 /** Calls `use` with the `added` variables and those that load the plugin. `env` is Ralph's own environment. */
 export function withSubagentPlugin<Result>(
   call: Call,
-  { env, added }: { env: NodeJS.ProcessEnv; added: NodeJS.ProcessEnv },
+  { edition, env, added }: { edition: Edition; env: NodeJS.ProcessEnv; added: NodeJS.ProcessEnv },
   use: (variables: NodeJS.ProcessEnv) => Promise<Result>,
 ): Promise<Result> {
   // With this set, OpenCode loads no plugin.
-  if (/^(?:1|true)$/i.test(env.OPENCODE_PURE ?? "")) return use(added);
+  if (/^(?:1|true)$/i.test(env[variableOf(edition, "PURE")] ?? "")) return use(added);
   const temporary = Object.entries(NO_WAIT_FOR_NPM).filter(([name]) => !(name in env || name.toUpperCase() in env));
   const content = pluginSource(temporary.map(([name]) => name));
   return withSettingsFile(call, { extension: "mjs", content }, (file) => {
-    const config = objectIn(added.OPENCODE_CONFIG_CONTENT ?? env.OPENCODE_CONFIG_CONTENT);
+    const variable = variableOf(edition, "CONFIG_CONTENT");
+    const config = objectIn(added[variable] ?? env[variable]);
     const plugin = [config.plugin ?? [], pathToFileURL(file).href].flat();
     return use({
       ...added,
       ...Object.fromEntries(temporary),
-      OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...config, plugin }),
+      [variable]: JSON.stringify({ ...config, plugin }),
     });
   });
 }

@@ -24,7 +24,7 @@ const FIRST_STEPS: Examples = {
 /** The help of a command explains each of these values that its flags take. */
 const VALUE_NOTES = {
   AGENT:
-    "AGENT is NAME, NAME:MODEL, cmd:COMMAND or acp:COMMAND.\nNAME is claude, codex, gemini, opencode or amp.\nAn effort may follow NAME or MODEL, as in claude:opus@high.",
+    "AGENT is NAME, NAME:MODEL, cmd:COMMAND or acp:COMMAND.\nNAME is claude, codex, gemini, opencode, amp, copilot, qwen, cline, kilo, droid or pi.\nAn effort may follow NAME or MODEL, as in claude:opus@high.",
   T: "T is a time, such as 90s, 10m or 1h30m. 0 lifts a limit.\nralph.config.toml takes the same names.",
 };
 

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { installedAgents, PROGRAMS, refuseMissingAgent } from "../../agents/agents.ts";
+import { PROGRAMS, refuseMissingAgent } from "../../agents/agents.ts";
 import { customName } from "../../agents/custom.ts";
 import { defaultSettings } from "../../core/default-settings.ts";
 import type { Settings } from "../../core/settings.ts";
@@ -9,6 +9,7 @@ import { type Choices, settingsFrom } from "../../engine/settings/choices.ts";
 import { CONFIG_FILE, readConfigFile } from "../../engine/settings/config-file.ts";
 import { ALL_OPTIONS } from "../../engine/settings/options.ts";
 import type { Git } from "../../system/git/git.ts";
+import { which } from "../../system/process/which.ts";
 import { type Branch, fileAt } from "./branch.ts";
 import { appliesToVerify } from "./options.ts";
 
@@ -37,7 +38,7 @@ export function chooseSettings(
   const reviewer = reviewerOf(settings);
   if (!reviewer) return { settings: withoutAgent, notes: [] };
   const { agent, isDefault } = reviewer;
-  if (isDefault && !flags.agent && PROGRAMS.includes(agent.name) && !installedAgents(env).includes(agent.name))
+  if (isDefault && !flags.agent && PROGRAMS.includes(agent.name) && !which(agent.name, env))
     return { settings: withoutAgent, notes: [`There is no review, because ${agent.name} is not on PATH.`] };
   refuseMissingAgent({ ...settings, agent }, cwd, env);
   return { settings: isDefault ? settings : withoutAgent, notes: [] };
