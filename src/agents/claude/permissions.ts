@@ -47,7 +47,7 @@ export function grantedRules(
 export function permissionArguments(
   { permissions, allow }: Settings,
   granted: string[],
-  call: Pick<Call, "tools">,
+  call: Pick<Call, "tools"> = { tools: [] },
 ): string[] {
   if (permissions === "full" && process.getuid?.() !== 0) return ["--dangerously-skip-permissions"];
   const { claudeRules, tools, folders } = readAllow(allow);
