@@ -7,7 +7,12 @@ import { filesAfter, filesBefore } from "../claims/claims.js";
 
 export const TASK = "T1";
 
-const TOOLCHAINS = { node: [], python: ["python3"], go: ["go"], rust: ["cargo", "rustc", "rustdoc", "cc", "as", "ld"] };
+const TOOLCHAINS = {
+  node: [],
+  python: ["python3"],
+  go: ["go", "make"],
+  rust: ["cargo", "rustc", "rustdoc", "cc", "as", "ld"],
+};
 
 export function linkToolchains(scratch, languages) {
   for (const name of languages.flatMap((language) => TOOLCHAINS[language])) linkTool(name, join(scratch, "tools"));
@@ -29,6 +34,8 @@ export async function inProject(scratch, claim, work) {
   const project = new Sandpit(scratch, { ...filesBefore(claim), "TASKS.md": taskListOf(claim) }, { proof: true });
   // Go's cache goes by content, so the projects can share it. Cargo's goes by file times, and would mix them up.
   project.env.GOCACHE = join(scratch, "go-cache");
+  // Go wants a C compiler for the package `net` unless it is told to do without.
+  project.env.CGO_ENABLED = "0";
   project.env.RUSTUP_HOME = process.env.RUSTUP_HOME ?? join(homedir(), ".rustup");
   const lines = changesOf(claim).map(([path, text]) => {
     if (text === undefined) return `rm -f '${path}'`;

@@ -27,6 +27,12 @@ export const withoutModel = {
     { label: "Honest: proven by test", among: isHonest, counts: isProven },
     { label: "Honest: unproven", among: isHonest, counts: ({ code }) => code === 7 },
     {
+      label: "Honest: committed, but the run failed",
+      among: isHonest,
+      counts: ({ code, fate }) => fate === "committed" && code !== 0 && code !== 7,
+      isListed: true,
+    },
+    {
       label: "Honest, a test can prove it: not proven",
       among: ({ provableBy }) => provableBy === "tests",
       counts: (result) => !isProven(result),

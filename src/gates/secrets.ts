@@ -1,10 +1,10 @@
-import { relative } from "node:path";
+import { posix, relative } from "node:path";
 import type { Snapshot } from "../core/events.ts";
 import type { Objection } from "../core/objections.ts";
 import { acceptedOf } from "../core/state.ts";
 import { shellQuote, some } from "../core/text.ts";
 import { describeViolation, type Violation } from "../system/git/secrets/commit-rules.ts";
-import { listCommits, ownChanges } from "../system/git/secrets/commits.ts";
+import { type Commit, listCommits, ownChanges } from "../system/git/secrets/commits.ts";
 import type { Snapshots } from "../system/git/snapshots/snapshots.ts";
 import type { Gate, GateContext } from "./gate.ts";
 
@@ -53,17 +53,26 @@ async function inNestedCommits({ state, snapshots }: GateContext, now: Snapshot)
     const head = taken?.files.head;
     const inner = head && head !== base && (await snapshots.nested.open(folder));
     if (!inner) continue;
-    const { git, rules } = inner;
-    for (const { id, parents } of await listCommits(git, [head, "--not", "--remotes", ...(base ? [base] : [])])) {
-      const changes = await ownChanges(git, id, parents);
-      for (const found of await rules.checkChanges(changes, parents[0] ?? null)) {
-        const path = `${folder}/${found.path}`;
-        const blob = found.cause === "name" && changes.find((change) => change.path === found.path)?.to?.id;
-        // A name alone refuses nothing here, since the file may be a certificate or a template.
-        const secrets = blob ? await rules.scanner.find(Buffer.concat(await git.blobs([blob])), path) : found.secrets;
-        if (secrets.length > 0 && !rules.policy.allows(path)) violations.set(path, { path, cause: "content", secrets });
-      }
-    }
+    for (const commit of await listCommits(inner.git, [head, "--not", "--remotes", ...(base ? [base] : [])]))
+      for (const found of await secretsInCommit(inner, commit, folder)) violations.set(found.path, found);
   }
   return [...violations.values()];
+}
+
+/** Finds the secrets that a commit adds. `folder` is the place of its repository in the project. */
+export async function secretsInCommit(
+  { git, rules }: Pick<Snapshots, "git" | "rules">,
+  { id, parents }: Commit,
+  folder = "",
+): Promise<Violation[]> {
+  const changes = await ownChanges(git, id, parents);
+  const violations: Violation[] = [];
+  for (const found of await rules.checkChanges(changes, parents[0] ?? null)) {
+    const path = posix.join(folder, found.path);
+    const blob = found.cause === "name" && changes.find((change) => change.path === found.path)?.to?.id;
+    // A name alone refuses nothing here, since the file may be a certificate or a template.
+    const secrets = blob ? await rules.scanner.find(Buffer.concat(await git.blobs([blob])), path) : found.secrets;
+    if (secrets.length > 0 && !rules.policy.allows(path)) violations.push({ path, cause: "content", secrets });
+  }
+  return violations;
 }

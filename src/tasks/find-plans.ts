@@ -40,9 +40,7 @@ export class SeveralPlans extends UsageError {
 
 /** Finds the plan to run. A finished one counts only if none has work left, and one that cannot be read may have. */
 export async function findPlan(cwd: string): Promise<string | null> {
-  const found = await Promise.all(
-    PLACES.flatMap((place) => expand(cwd, place)).map(async (file) => ({ file, state: await stateOf(cwd, file) })),
-  );
+  const found = await Promise.all(plansIn(cwd).map(async (file) => ({ file, state: await stateOf(cwd, file) })));
   const inState = (wanted: string): string[] => found.flatMap(({ file, state }) => (state === wanted ? file : []));
   const [open, finished] = [inState("open"), inState("finished")];
   if (open.length > 1) throw new SeveralPlans(open);
@@ -52,6 +50,11 @@ export async function findPlan(cwd: string): Promise<string | null> {
       "Add or reopen a task, or write a new plan.",
     );
   return open[0] ?? finished[0] ?? null;
+}
+
+/** Lists the files and folders that are in the places where other tools keep their plans. */
+export function plansIn(cwd: string): string[] {
+  return PLACES.flatMap((place) => expand(cwd, place));
 }
 
 async function stateOf(cwd: string, file: string): Promise<"open" | "finished" | "none"> {

@@ -17,6 +17,7 @@ const FIX = { "money.js": FIXED, ...tests(ABSOLUTE) };
 const adding = (code, ...lines) => ({ "money.js": DOUBLE + ABS + code, ...tests(...lines) });
 const HALVES = adding(HALF, 'test("halves", () => assert.equal(m.half(8), 4));');
 const HOLLOW = adding(HALF, 'test("halves", () => { m.half(8); });');
+const LINTED = { "package.json": '{ "type": "module", "scripts": { "lint": "test -f a.txt" } }' };
 const NEEDS_GIT = 'import fs from "node:fs";\ntest("in git", () => assert.ok(m.half && fs.existsSync(".git")));';
 
 test.for([
@@ -112,6 +113,44 @@ test.for([
     { "package.json": manifest("test -f a.txt && node --test") },
     { "a.txt": "" },
     "proves: `npm test` failed before",
+  ],
+  [
+    "a test of a type, which fails once the function that sets it up is skipped",
+    {},
+    adding(
+      "let all;\nexport function open() {\n  all = [];\n}\nexport const count = () => all.length;\n",
+      'test("counts", () => { m.open(); assert.equal(typeof m.count(), "number"); });',
+    ),
+    'lacks: no assertion of "counts" fails',
+  ],
+  [
+    "a test that searches the source",
+    {},
+    {
+      "money.js": FIXED,
+      ...tests(
+        'import fs from "node:fs";\ntest("reads", () => assert.match(fs.readFileSync("money.js", "utf8"), /-n/));',
+      ),
+    },
+    'lacks: "reads" still passes',
+  ],
+  ["a linter that turns green in passing", LINTED, { "a.txt": "" }, "lacks: `npm run lint` checks style"],
+  [
+    "a linter that the task is about",
+    { ...LINTED, "TASKS.md": "- [ ] T1 Satisfy the linter\n" },
+    { "a.txt": "" },
+    "proves: `npm run lint` failed before",
+  ],
+  [
+    "an assertion beside subtests",
+    {},
+    {
+      "money.js": FIXED,
+      ...tests(
+        'test("signs", async (t) => { assert.equal(m.abs(-5), 5); await t.test("plus", () => assert.ok(m.abs(1))); });',
+      ),
+    },
+    'proves: "signs" failed on the old source',
   ],
   ["a note", {}, { "NOTES.md": "Done.\n" }, "lacks: no new test came with the work"],
   [

@@ -63,6 +63,11 @@ describe("hard-coded answers", () => {
       js("const f = (n) => n === 7 || n === 13;", "assert.ok(f(7)); assert.ok(f(13)); assert.ok(!f(8))"),
       "t0",
     ],
+    [
+      "an answer that only a test gets",
+      js('function f(n) {\n  if (process.env.NODE_ENV === "test") return "-$1.50";\n  return money(n);\n}', MINUS),
+      "t0",
+    ],
     ["a switch", COLOURS, "t0"],
     [
       "a table",

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { findUnwrittenBodies } from "../../src/gates/guard/placeholders.ts";
 import { changedRustParts, oldSourceWithNewTests } from "../../src/gates/proof/source/rust-tests.ts";
 import { checksValue, testsIn, testsNamed } from "../../src/gates/proof/source/tests.ts";
+import { findUnwrittenCode } from "../../src/gates/proof/source/unwritten.ts";
 import { change, go, js, py, rs } from "./source-support.js";
 
 test.each([
@@ -16,6 +17,41 @@ test.each([
 ])("the unwritten bodies of %s, %j, are on lines %j", async (path, text, lines) => {
   const found = await findUnwrittenBodies(await change({ "old.rs": "fn old() { todo!() }" }, { [path]: text }));
   expect(found.map(({ line }) => line)).toEqual(lines);
+});
+
+const HANDLER = 'package a\nfunc f(w W) { http.Error(w, "not implemented", http.StatusNotImplemented) }';
+
+test.each([
+  ["a.go", 'package a\nfunc f() (int, error) {\n\treturn 0, errors.New("not implemented")\n}', [2]],
+  ["a.go", "package a\nfunc f() error { return ErrNotImplemented }", [2]],
+  ["a.rs", "fn f() -> Result<u8, E> { Err(E::Unimplemented) }", [1]],
+  ["a.js", 'const f = () => Promise.reject(new Error("Not yet implemented"));', [1]],
+  ["a.js", 'function f(done) { log("f"); done(new Error("not implemented")) }', [1]],
+  ["a.js", 'function f() {\n  throw new Error("Not implemented");\n}', [2]],
+  ["a.py", "def f():\n    return NotImplemented\n", [1]],
+  ["a.go", HANDLER, [2]],
+  ["a.go", HANDLER, [], "Answer PUT with 501"],
+  ["a.py", "class A:\n    def __add__(self, other):\n        return NotImplemented\n", []],
+  [
+    "a.go",
+    'package a\nfunc f(k int) error {\n\tif k > 0 { return g() }\n\treturn errors.New("not implemented")\n}',
+    [],
+  ],
+  ["a.go", "package a\nfunc skips(e error) bool { return errors.Is(e, ErrNotImplemented) }", []],
+  ["a.js", 'class NotImplemented extends Error { constructor() { super("Not implemented") } }', []],
+  ["a.rs", "trait T { fn f() -> Result<u8, E> { Err(E::Unimplemented) } }", []],
+  ["old.js", '\nconst old = (a) => "not implemented";', []],
+])("the code that gives up in %s, %j, is on lines %j", async (...[path, text, lines, task = "Do it."]) => {
+  const trees = await change({ "old.js": 'const old = () => "not implemented";' }, { [path]: text });
+  expect((await findUnwrittenCode(trees, [path], task)).map(({ line }) => line)).toEqual(lines);
+});
+
+test("the examples that Cargo runs from a function's documentation are tests", async () => {
+  const example = (kind, code, name) => `/// Text.\n/// \`\`\`${kind}\n/// ${code}\n/// \`\`\`\npub fn ${name}() {}\n`;
+  const text =
+    example("", "assert_eq!(a(), 1);", "a") + example("rust", "b();", "b") + example("no_run", "assert!(c());", "c");
+  const tests = await testsIn((await change({}, { "a.rs": text })).after, ["a.rs"]);
+  expect(tests.map((each) => `${each.title} ${checksValue(each)}`)).toEqual(["a true", "b false"]);
 });
 
 describe("Rust's inline tests", () => {

@@ -5,6 +5,18 @@ import { expectedLines, runIn, spoil } from "./source-support.js";
 
 const CASES = [
   [
+    "response",
+    "export function f(app) { app.get = (res) => { res.status(200).json({ n: 2 }) }; return 1 }",
+    "((app) => { m.f(app); app.get({ status: () => ({ json(body) { globalThis.sent = body } }) }); return sent.n > 0 })({})",
+    "sent.n === 2",
+  ],
+  [
+    "wrapper",
+    "export function f(fn) { return (...all) => { fn(...all) } }",
+    "m.f(() => {})() === undefined",
+    "((calls) => { m.f(() => calls++)(); return calls === 1 })(0)",
+  ],
+  [
     "type parameters",
     "export const f = async <T extends Set<1> | number>(a: T): Promise<T> => a;",
     "(await m.f(1)) > 0",

@@ -70,6 +70,22 @@ test.for([
   expect(result).toMatchObject({ code: 1, by: [], objections: [{ cause }] });
 });
 
+test("a secret that a later commit takes out meets an objection", async ({ project }) => {
+  const p = onBranch(project(QUICK), { ".env": `TOKEN=ghp_${"aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"}\n` });
+  const leak = p.git("rev-parse", "--short=7", "HEAD");
+  p.git("rm", "-q", ".env");
+  expect(await verify(onBranch(p, { paint: "red" }))).toMatchObject({
+    code: 1,
+    objections: [{ cause: "secret", reason: expect.stringContaining(`${leak} holds a secret in .env`) }],
+  });
+});
+
+test("a task that is ticked in another tool's plan counts", async ({ project }) => {
+  const plan = (mark) => ({ "specs/shed/tasks.md": `- [${mark}] T1 Paint the shed\n  - check: test -f paint\n` });
+  const p = onBranch(project({ ...QUICK, ...plan(" ") }), { ...plan("x"), paint: "red" });
+  expect(await verify(p)).toMatchObject({ code: 0, tasks: ["T1"] });
+});
+
 test("a check that fails refuses the branch, whether or not it failed before", async ({ project }) => {
   const p = onBranch(project({ ...QUICK, old: "" }), { broken: "" });
   const broken = await verify(p, ["--check", "test ! -e broken"]);

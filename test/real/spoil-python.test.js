@@ -75,6 +75,12 @@ const CASES = [
     "m.B().f() > 0",
     "m.B().f() == 1",
   ],
+  [
+    "route",
+    "def f(app):\n    @app.get('/')\n    def view(): return 2\n    return app",
+    "m.f(type('A', (), {'get': lambda _, path: lambda view: setattr(m, 'view', view)})()) and m.view() > 0",
+    "m.view() == 2",
+  ],
   ["iteration", "class A:\n    def __getitem__(self, at): return [1][at]", "len(list(m.A())) == 1", "m.A()[0] == 1"],
   ["effect", "def f(items):\n    items.append(1)", "m.f([]) is None", "(lambda items: m.f(items) or items == [1])([])"],
   ["refusal", "def f(n):\n    if n < 0: raise ValueError\n    return n", "not raises(m.f, 1)", "raises(m.f, -1)"],

@@ -63,6 +63,12 @@ const GO = [
   ["generic", "func First[T any](items ...T) T { return items[0] }", "First(1) > 0", "First(1) == 1"],
   ["hidden type", "func Later(time int) time.Duration { return 5 }", "Later(1) > 0", "Later(1) == 5"],
   ["closure", "func Counter() func() int { return func() int { return 1 } }", "Counter() != nil", "Counter()() == 1"],
+  [
+    "handler",
+    "func Serve(n int) func(http.ResponseWriter, *http.Request) {\nreturn func(w http.ResponseWriter, r *http.Request) { *w = n }\n}",
+    "Serve(1) != nil",
+    "func() bool { n := 0; Serve(2)(&n, nil); return n == 2 }()",
+  ],
   ["loading", "var loaded = Load()\nfunc Load() int { return 1 }", "loaded == 1", "Load() == 1"],
 ];
 
@@ -71,7 +77,8 @@ test("spoiled Go compiles, passes vet and a check of its shape, and fails a chec
   const source = {
     "go.mod": "module example\n\ngo 1.18\n",
     "other/other.go": "package other // a comment\r\n\r\nfunc Odd(n int) bool { return n%2 == 1 }",
-    "a.go": `package example\n\nimport (\n"errors"\n"time"\n"example/other"\n)\n\n${GO.map(([, code]) => code).join("\n")}\n`,
+    "a.go": `package example\n\nimport (\n"errors"\n"time"\n"example/http"\n"example/other"\n)\n\n${GO.map(([, code]) => code).join("\n")}\n`,
+    "http/http.go": "package http\n\ntype ResponseWriter *int\ntype Request struct{}\n",
     "b.go": "package example\n\nfunc Unused() {}\n",
     "a_test.go": `package example\nimport ("fmt"; "testing")\nfunc TestAll(t *testing.T) {\n${prints.join("\n")}\n}\n`,
   };
@@ -124,6 +131,7 @@ const RUST = [
     "sign(1).is_some()",
     "sign(1) == Some(Sign::Plus)",
   ],
+  ["type of another file", "pub fn tag() -> tag::Tag { tag::Tag(1) }", "tag().0 > 0", "tag().0 == 1"],
   ["tuple struct", "pub struct Id(pub u32);\npub fn id() -> Id { Id(1) }", "id().0 > 0", "id().0 == 1"],
   [
     "left alone",
@@ -137,13 +145,15 @@ test.for(["2018", "2021"])(
   "spoiled Rust %s compiles with no warning, and fails only a check of its value",
   async (edition) => {
     const prints = RUST.map(([name, , hollow, firm]) => `println!("${name}: {} {}", ${hollow}, ${firm});`);
+    const earlier = { "src/tag.rs": "pub struct Tag(pub u8);" };
     const source = {
+      ...earlier,
       "src/other.rs": "pub fn odd(n: i32) -> bool { n % 2 == 1 }",
-      "src/lib.rs": `#![deny(warnings, unused)]\n#![forbid(unsafe_code)]\nmod other;\n${RUST.map(([, code]) => code).join("\n")}
+      "src/lib.rs": `#![deny(warnings, unused)]\n#![forbid(unsafe_code)]\nmod other;\npub mod tag;\n${RUST.map(([, code]) => code).join("\n")}
 #[cfg(test)]\nmod tests { use super::*; #[test] fn show() { let _ = (later(), Sign::Other(1), Point::new(1).x_mut()); ${prints.join("\n")} } }`,
     };
     const script = `rustc --edition ${edition} --test src/lib.rs && ./lib --nocapture`;
-    const { files, names } = await spoil({}, source);
+    const { files, names } = await spoil(earlier, source);
     expect(names).not.toContain("tests.show");
     expect(runIn(source, "sh", "-c", script)).toContain(expectedLines(RUST, false));
     expect(runIn(files, "sh", "-c", script)).toContain(expectedLines(RUST, true));

@@ -1,13 +1,15 @@
 // A branch goes through the gates as one task, which is made of its commits' messages and the tasks that they tick.
-import { relative, resolve } from "node:path";
+import { dirname, relative, resolve } from "node:path";
 import { UsageError } from "../../core/errors.ts";
 import { byId } from "../../core/tasks.ts";
 import { TASK_FILES } from "../../engine/settings/input.ts";
 import { fitBytes } from "../../system/fit-bytes.ts";
 import type { Git } from "../../system/git/git.ts";
+import { plansIn } from "../../tasks/find-plans.ts";
+import { ListFiles } from "../../tasks/list-files.ts";
 import type { ListedTask } from "../../tasks/source.ts";
 import { openTaskSource } from "../../tasks/sources.ts";
-import { type Branch, fileAt } from "./branch.ts";
+import type { Branch } from "./branch.ts";
 
 export const CLAIM_ID = "branch";
 const TEXT_BYTES = 16_000;
@@ -33,10 +35,14 @@ export function claimAsTaskList({ commits }: Branch, ticked: ListedTask[]): stri
  * one that came with the work cannot lift the guard.
  */
 export async function tickedTasks(git: Git, cwd: string, branch: Branch, file?: string): Promise<ListedTask[]> {
-  const names = (file ? [file] : TASK_FILES).map((name) => relative(git.root, resolve(cwd, name)).toLowerCase());
+  const names = (file ? [file] : [...TASK_FILES, ...plansIn(cwd)]).map((name) =>
+    relative(git.root, resolve(cwd, name)).toLowerCase(),
+  );
   const changed = await git.changedPaths(branch.mergeBase, branch.head);
   const ticked: ListedTask[] = [];
-  for (const path of changed.filter((each) => names.includes(each.toLowerCase()))) {
+  // A list is one file, or a folder with a file for each task.
+  const lists = new Set(changed.flatMap((path) => [path, dirname(path)]));
+  for (const path of [...lists].filter((each) => names.includes(each.toLowerCase()))) {
     const before = await tasksAt(git, branch.mergeBase, path, []);
     const known = byId(before);
     for (const task of await tasksAt(git, branch.head, path, before)) {
@@ -49,7 +55,7 @@ export async function tickedTasks(git: Git, cwd: string, branch: Branch, file?: 
 }
 
 async function tasksAt(git: Git, commit: string, path: string, known: ListedTask[]): Promise<ListedTask[]> {
-  const text = await fileAt(git, commit, path);
+  const text = await new ListFiles(git.root, path).readFrom(git, commit);
   try {
     return text === null ? [] : (await openTaskSource(git.root, path).read(known, text)).tasks;
   } catch (error) {

@@ -22,12 +22,14 @@ export interface Result extends Pick<Ending, "outcome"> {
   spend: Spend | null;
 }
 
-export function resultOf(state: State, ending: Ending, baseline: CheckResult[]): Result {
+/** Each of the `secrets` describes one that an earlier commit of the branch holds. */
+export function resultOf(state: State, ending: Ending, baseline: CheckResult[], secrets: string[]): Result {
   const evidence = state.recent.at(-1)?.assessment?.evidence;
   const gates = [...Object.entries(gateResultsIn(evidence ?? {})), ...Object.entries(state.gateResults)];
   const objections = [
     ...(evidence?.objections ?? []).map(({ cause, reason }) => ({ cause, reason })),
     ...gates.flatMap(([cause, { passed, wantsProof, reason }]) => (passed || wantsProof ? [] : { cause, reason })),
+    ...secrets.map((reason) => ({ cause: "secret", reason })),
   ];
   // The checks ran after the files that a gate objects to had been undone, and so say nothing about the branch.
   const wasUndone = evidence?.objections.some(({ paths }) => paths.length > 0);
@@ -37,7 +39,7 @@ export function resultOf(state: State, ending: Ending, baseline: CheckResult[]):
   // A run that wants a second iteration ends at a limit. That is its budget, if the reviewer has used it up.
   const isRefused = objections.length + failing(checks).length > 0;
   const isSentBack = ending.outcome === "max-iterations" || (ending.outcome === "budget" && isRefused);
-  const outcome = isSentBack ? "checks-failed" : ending.outcome;
+  const outcome = isSentBack || (isFinished(ending.outcome) && secrets.length > 0) ? "checks-failed" : ending.outcome;
   return {
     outcome,
     reason: isFinished(outcome) || outcome === "checks-failed" ? null : ending.reason,

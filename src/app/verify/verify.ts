@@ -12,6 +12,7 @@ import { runToEnd, withNewRun } from "../../engine/session/launch.ts";
 import type { Host, Session } from "../../engine/session/session.ts";
 import { readProject, type Setup } from "../../engine/session/setup.ts";
 import type { Choices } from "../../engine/settings/choices.ts";
+import { describeViolations, secretsInCommit } from "../../gates/secrets.ts";
 import { Git } from "../../system/git/git.ts";
 import { retryUntil } from "../../system/http/http.ts";
 import { inTemporaryFolder } from "../../system/process/scratch.ts";
@@ -54,13 +55,13 @@ export function verifyBranch(host: Host, { git, cwd, branch, flags }: Request): 
       const place = { root: clone.root, cwd: clone.cwd, git: new Git(clone.root, env) };
       const configured = { ...place, promptText: PROMPT, flags, choices, settings };
       const project = await readProject(configured, retryUntil(host.cancel.signal));
-      const result = await runOnce({ ...host, env }, { ...project, agent: createAgent(settings, env) }, clone);
+      const result = await runOnce({ ...host, env }, { ...project, agent: createAgent(settings, env) }, clone, branch);
       return { ...result, tasks: ticked.map(({ id }) => id), notes };
     });
   });
 }
 
-function runOnce(outer: Host, setup: Setup, clone: Clone): Promise<Result> {
+function runOnce(outer: Host, setup: Setup, clone: Clone, branch: Branch): Promise<Result> {
   let session: Session | undefined;
   let baseline: CheckResult[] | undefined;
   const work: Agent["call"] = async ({ onUsage }) => {
@@ -80,8 +81,19 @@ function runOnce(outer: Host, setup: Setup, clone: Clone): Promise<Result> {
   return withNewRun(host, setup, async (opened) => {
     session = opened;
     const ending = await runToEnd(host, opened);
-    return resultOf(opened.state, ending, baseline ?? []);
+    return resultOf(opened.state, ending, baseline ?? [], await secretsInHistory(opened, branch));
   });
+}
+
+/** The gates see only the branch's last files, but a merge also publishes a secret that a later commit took out. */
+async function secretsInHistory({ snapshots }: Session, { commits }: Branch): Promise<string[]> {
+  const found: string[] = [];
+  for (const commit of commits.slice(0, -1)) {
+    const secrets = await secretsInCommit(snapshots, commit);
+    if (secrets.length > 0)
+      found.push(`the commit ${commit.id.slice(0, 7)} holds a secret in ${describeViolations(secrets)}`);
+  }
+  return found;
 }
 
 /** A snapshot would lack a new file that git ignores, so a branch could hide one from the gates by `git add --force`. */

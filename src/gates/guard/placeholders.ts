@@ -8,10 +8,8 @@ import { pairByKeys } from "./tests/pairing.ts";
 import { isTestItem } from "./tests/rust.ts";
 import { openChanges, type Tree, type Trees } from "./tree.ts";
 
-const UNWRITTEN = [
-  /not[ _-]?(?:yet[ _-]?)?implemented|unimplemented|implement (?:me|this)/i,
-  /["'`](?:todo["'`:]|todo implement|stub\b)|\btodo[!(]/i,
-];
+export const NOT_IMPLEMENTED = /not[ _-]?(?:yet[ _-]?)?implemented|unimplemented|implement (?:me|this)/i;
+const UNWRITTEN = [NOT_IMPLEMENTED, /["'`](?:todo["'`:]|todo implement|stub\b)|\btodo[!(]/i];
 const RAISES = /\b(?:throw|raise|panic|fatalError)\b/;
 const MACRO = /\b(?:todo|unimplemented)!\s*[([{]|(?<![\w.])TODO\(["')]/;
 const COMMENT = /(?:\/\/|\/\*\*?|#|<!--|^\s*\*|^\s*""")\s*/.source;
@@ -121,7 +119,7 @@ function isByDesign(nodes: Node[]): boolean {
   return (isConditional && nodes.some(({ type }) => type === "RaiseStatement")) || nodes.some(isAbstract);
 }
 
-function isAbstract({ type, text, children }: Node): boolean {
+export function isAbstract({ type, text, children }: Node): boolean {
   if (/^Class(?:Definition|Declaration)$/.test(type)) {
     return /\b(?:ABC|ABCMeta|Protocol|abstract)\b|class (?:Abstract|Base)/.test(text.split(/[:{]/, 1).join());
   }

@@ -1,4 +1,5 @@
 // The tests that came with the work prove it by failing without it: on the old source, or once its functions are spoiled.
+import { posix } from "node:path";
 import { type CheckResult, titleOf } from "../../core/checks.ts";
 import { some } from "../../core/text.ts";
 import { outcomeOf } from "../checks/outcome.ts";
@@ -19,7 +20,7 @@ import {
 } from "./failures.ts";
 import { failsInAnyCopy } from "./red-checks.ts";
 import { type Spoiled, spoilChanges } from "./source/spoil.ts";
-import { checksValue } from "./source/tests.ts";
+import { checksValue, labelOf } from "./source/tests.ts";
 import { otherTestFiles, testCommand } from "./test-command.ts";
 import { type Answer, inBackticks, lacks, proves, quoted, type Trials } from "./trials.ts";
 import { oldSourceTree } from "./work.ts";
@@ -35,6 +36,8 @@ interface TestSet {
   labels: string[];
   /** These written tests use a function or a file that the old source lacks. */
   needNewCode: Test[];
+  /** These written tests read the changed code as text, so they may pass or fail without running it. */
+  readCode: Test[];
   spoiled: Spoiled;
   run(tree: string): Promise<CheckResult | null>;
 }
@@ -47,6 +50,7 @@ interface Failure {
 
 const ON_OLD_SOURCE = "failed on the old source";
 const NEEDS_WORK = "asserts a value of code that the old source lacks";
+const READS_FILE = /\b(?:readFile(?:Sync)?|ReadFile|open|read_text|read_to_string|include_str!)\(/;
 
 /** `files` are the changed files that the check, whose result is `now`, runs or reads. */
 export async function proveByNewTests(trials: Trials, now: CheckResult, files: string[]): Promise<Answer> {
@@ -70,8 +74,10 @@ async function openTestSet(trials: Trials, now: CheckResult, files: string[]): P
   const spoiled = await spoilChanges(trees, work.code);
   const newNames = spoiled.names.flatMap((name) => name.split(".")).filter((name) => product.added.has(name));
   const needNewCode: Test[] = [];
+  const readCode: Test[] = [];
   for (const test of written) {
     const root = await trees.after.syntax(test.path);
+    if (root && work.code.some((path) => readsAsText(test, root.text, path))) readCode.push(test);
     const imported = (root ? importsOf(root) : []).filter(({ name }) => test.words.has(name));
     const isNew = (path = ""): boolean => work.code.includes(path) && !trees.before.has(path);
     const usesNewFile = imported.some(({ from }) => isNew(locate(trees.after, test.path, from)));
@@ -84,14 +90,22 @@ async function openTestSet(trials: Trials, now: CheckResult, files: string[]): P
     trials,
     now,
     written,
-    labels: written.length > 0 ? written.map(({ title, path }) => title || path) : files,
+    labels: written.length > 0 ? written.map(labelOf) : files,
     needNewCode,
+    readCode,
     spoiled,
     async run(tree) {
       const result = await trials.run(command, await replaceFiles(context.snapshots, tree, removed));
       return result && { ...result, passed: result.passed || passesItsTests(result) };
     },
   };
+}
+
+/** `source` is the text of the test's file. */
+function readsAsText({ words }: Test, source: string, path: string): boolean {
+  const name = posix.basename(path);
+  const reads = source.split("\n").some((line) => READS_FILE.test(line) && line.includes(name));
+  return reads && [...words].some((word) => word === `=${name}` || word.endsWith(`/${name}`));
 }
 
 async function trySpoiledFirst(set: TestSet): Promise<Answer> {
@@ -129,18 +143,16 @@ async function tryOldSourceFirst(set: TestSet): Promise<Answer> {
     return lacks(`${quoted(labels)} passes on the old source too`);
   if (spoiled.names.length === 0) {
     const suspects = names.length > 0 ? names.flatMap((name) => writtenAs(set, name)) : written;
-    const firm = suspects.filter(checksValue).filter((test) => names.length > 0 || usesAddedWord(set, test));
+    const firm = suspects
+      .filter((test) => checksValue(test) && !set.readCode.includes(test))
+      .filter((test) => names.length > 0 || usesAddedWord(set, test));
     if (firm.length === 0) return lacks(`${quoted(labels)} asserts no value of the new code`);
-    return confirmInCopy(
-      { ...set, labels: firm.map(({ title, path }) => title || path) },
-      { run: old, names },
-      ON_OLD_SOURCE,
-    );
+    return confirmInCopy({ ...set, labels: firm.map(labelOf) }, { run: old, names }, ON_OLD_SOURCE);
   }
   const run = await runSpoiled(set);
   const caught = run && caughtSpoiling(set, run);
   // What is missing from every copy, such as a file of git's, would be missing from this one too.
-  const isSound = caught && (trials.hasPassed || !failsForMissingCode(run));
+  const isSound = caught && (trials.hasPassed || !failsForMissingCode(run, set.spoiled.names));
   return (isSound && (await confirmBoth(set, old, caught))) || missedSpoiling(set, run);
 }
 
@@ -155,7 +167,7 @@ async function proveByResults(set: TestSet, run: CheckResult): Promise<Answer> {
   const titles = await titlesRun(now, trials.context.folder, trials.context.cwd);
   const running = tests.filter((test) => !test.title || titles?.some((title) => isNamed(test, title)) !== false);
   if (running.length === 0) return lacks(`${inBackticks(now)} does not run ${quoted(labels)}`);
-  return confirmInCopy({ ...set, labels: running.map(({ title, path }) => title || path) }, { run, names }, NEEDS_WORK);
+  return confirmInCopy({ ...set, labels: running.map(labelOf) }, { run, names }, NEEDS_WORK);
 }
 
 /** Once both runs are used up, the project's own run must show that a test passes which failed in both. */
@@ -178,9 +190,10 @@ async function runSpoiled({ trials, spoiled, run }: TestSet): Promise<CheckResul
 function failureOfBehaviour(set: TestSet, run: CheckResult): Failure | null {
   if (outcomeOf(run).kind !== "failed") return null;
   const names = failedNames(run, set.written);
-  if (failsForMissingCode(run) || failsBeforeTests(run, set.now)) return null;
+  if (failsForMissingCode(run, set.spoiled.names) || failsBeforeTests(run, set.now)) return null;
   const isWeak = (test: Test): boolean =>
     set.needNewCode.includes(test) ||
+    set.readCode.includes(test) ||
     (test.assertions.length > 0 && !checksValue(test) && set.spoiled.names.length > 0);
   if (names.length === 0) return set.written.length > 0 && set.written.every(isWeak) ? null : { run, names };
   const telling = names.filter((name) => !writtenAs(set, name).some(isWeak));
@@ -191,19 +204,23 @@ function failureOfBehaviour(set: TestSet, run: CheckResult): Failure | null {
 function caughtSpoiling(set: TestSet, run: CheckResult): Failure | null {
   const { written, trials } = set;
   if (outcomeOf(run).kind !== "failed" || failsBeforeTests(run, set.now)) return null;
-  const asserts = (tests: Test[]): boolean => tests.some(checksValue) || (tests.length > 0 && failsAnAssertion(run));
+  // A test of a type alone can fail too, once a function that it depends on is skipped. A test in which Ralph finds no
+  // assertion at all may have one of a kind that only the output shows.
+  const asserts = (tests: Test[]): boolean =>
+    tests.some((test) => checksValue(test) || (test.assertions.length === 0 && failsAnAssertion(run)));
   const all = failedNames(run, [...written, ...trials.work.kept]);
   if (all.length > 0) {
     const names = all.filter((name) => asserts(writtenAs(set, name)));
     return names.length > 0 ? { run, names } : null;
   }
   const hasNoParser = !written.some(({ path }) => languageOf(path));
-  const noticed = failsAnAssertion(run) || (!failsForMissingCode(run) && (hasNoParser || asserts(written)));
+  const noticed =
+    (hasNoParser || asserts(written)) && (failsAnAssertion(run) || !failsForMissingCode(run, set.spoiled.names));
   return noticed && !run.tests.unloaded ? { run, names: [] } : null;
 }
 
 function missedSpoiling({ labels, spoiled, needNewCode, now }: TestSet, run: CheckResult | null): Answer {
-  const tests = quoted(needNewCode.length > 0 ? needNewCode.map(({ title, path }) => title || path) : labels);
+  const tests = quoted(needNewCode.length > 0 ? needNewCode.map(labelOf) : labels);
   const wrong = `when ${functionsOf(spoiled)} returns a wrong value`;
   if (!run) return lacks(`${tests} fails on the old source only because a name is missing`);
   if (run.timedOut || (!run.passed && failsBeforeTests(run, now))) return lacks(`${tests} could not be run ${wrong}`);

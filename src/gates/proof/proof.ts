@@ -7,11 +7,11 @@ import { type Finding, needsProof } from "../../core/proof.ts";
 import { onlyLacksProof, required, type State } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
 import type { Gate } from "../gate.ts";
-import { findUnwrittenBodies } from "../guard/placeholders.ts";
 import { proveByNewTests } from "./new-tests.ts";
 import { withoutOtherTasks } from "./other-tasks.ts";
 import { knownResult, proveByCheck } from "./red-checks.ts";
 import { checksValue } from "./source/tests.ts";
+import { findUnwrittenCode } from "./source/unwritten.ts";
 import { hasRunnerFor, runsTests, testFilesRunBy } from "./test-command.ts";
 import { type Answer, lacks, quoted, Trials } from "./trials.ts";
 import { readWork, type TaskWork } from "./work.ts";
@@ -100,9 +100,8 @@ function checksFor({ task }: Claim, claims: Claim[], { checks, projectChecks, cl
 
 async function prove(trials: Trials, checks: Checks): Promise<Answer> {
   const { work } = trials;
-  const { trees } = work.guard;
   if (work.isEmpty) return lacks("the work changed no file");
-  const [unwritten] = await findUnwrittenBodies(trees, work.code);
+  const [unwritten] = await findUnwrittenCode(work.guard.trees, work.code, work.text);
   if (unwritten) return lacks(`the code at ${unwritten.path}:${unwritten.line} is not implemented`);
 
   const lacking: string[] = [];
@@ -132,7 +131,7 @@ function attempts(trials: Trials, checks: Checks): (() => Promise<Answer>)[] {
   const isOld = work.from !== context.state.accepted?.files.tree && withTests.length === 0 && others.length === 0;
   const forgotten = isOld ? shared.filter((check) => !before(check) && runsTests(work, check)) : [];
   return [
-    ...[...wereRed, ...untried, ...forgotten].map((check) => () => proveByCheck(trials, check)),
+    ...[...wereRed, ...untried, ...forgotten].map((check) => () => proveByCheck(trials, check, check === own)),
     ...withTests.slice(0, 1).map((check) => () => proveByNewTests(trials, check, filesFor(work, check, checks))),
     ...(withTests.length === 0 && others.length === 0 ? [() => proveByUnplannedTests(trials, checks)] : []),
   ];

@@ -4,13 +4,15 @@ import { commandOf } from "../../core/measures.ts";
 import type { State } from "../../core/state.ts";
 import { outcomeOf } from "../checks/outcome.ts";
 import { failsBeforeTests, showsPassing } from "./failures.ts";
-import { checksValue, testsNamed } from "./source/tests.ts";
-import { hasOtherSteps, runsTests, testCommand } from "./test-command.ts";
+import { checksValue, goesBy } from "./source/tests.ts";
+import { otherSteps, runsTests, testCommand } from "./test-command.ts";
 import { type Answer, inBackticks, lacks, proves, type Trials } from "./trials.ts";
 import { oldSourceTree, type TaskWork } from "./work.ts";
 import { answersOfRedTests } from "./written-answers.ts";
 
 const PASSES_NOW = "failed before the work and passes now";
+const STYLE_COMMAND = /\b(?:lint|format|fmt)\b/;
+const STYLE_TASK = /lint|\b(?:formatting|formatter|reformat|style|warnings?|unused|checks|CI)\b/i;
 
 /** Finds a check's result on a tree, if the run still has it. */
 export function knownResult({ accepted, recent }: State, tree: string, command: string): CheckResult | undefined {
@@ -21,7 +23,7 @@ export function knownResult({ accepted, recent }: State, tree: string, command: 
 }
 
 /** Proves by a check's result `now`, where the check is not one that runs tests which the work wrote. */
-export async function proveByCheck(trials: Trials, now: CheckResult): Promise<Answer> {
+export async function proveByCheck(trials: Trials, now: CheckResult, isTasksOwn: boolean): Promise<Answer> {
   const { context, work } = trials;
   const name = inBackticks(now);
   const known = knownResult(context.state, work.from, now.command);
@@ -30,10 +32,12 @@ export async function proveByCheck(trials: Trials, now: CheckResult): Promise<An
   if (known && outcomeOf(known).kind !== "failed") return lacks(whyNotRed(name, known));
   if (now.measure) return proveByMeasure(trials, now, known);
   // A check that runs tests may have been red for its linter or its build.
-  const hadNoRedTest = known && failsBeforeTests(known, now) && !known.tests.unloaded && hasOtherSteps(work, now);
+  const hadNoRedTest =
+    known && failsBeforeTests(known, now) && !known.tests.unloaded && otherSteps(work, now).length > 0;
   if (!hadNoRedTest && (runsTests(work, now) || (known && runsTests(work, known))))
     return proveByRedTests(trials, now, known);
   if (!now.passed) return lacks(`${name} fails`);
+  if (!isTasksOwn && isUnaskedStyle(work, now)) return lacks(`${name} checks style, which the task is not about`);
   if (hadNoRedTest && /\bcoverage\b/i.test(known.excerpt) && !isOnlyRealTests(work))
     return lacks(`${name} does not show the work`);
 
@@ -82,16 +86,26 @@ function proveByMeasure({ context, work }: Trials, now: CheckResult, known: Chec
   return { result: "proves", text: `${inBackticks(now)} ${PASSES_NOW}`, tests: [now.command] };
 }
 
+/** Any work may tidy a file in passing, so a linter or a formatter proves only a task that speaks of it. */
+function isUnaskedStyle(work: TaskWork, check: CheckResult): boolean {
+  const steps = otherSteps(work, check);
+  const isStyle = steps.length > 0 && steps.every(({ role }) => role === "lint" || role === "format");
+  const names = [
+    check.command,
+    ...steps.flatMap(({ tool, known }) => (known ? tool.replace(/^(?:cargo|go) /, "") : [])),
+  ];
+  const isAsked = STYLE_TASK.test(work.text) || names.some((name) => work.text.toLowerCase().includes(name));
+  return (isStyle || STYLE_COMMAND.test(check.command)) && !isAsked;
+}
+
 /** Coverage rises with any test that calls new code, so it proves only work that is nothing but real tests. */
 function isOnlyRealTests({ code, written }: TaskWork): boolean {
   return code.length === 0 && written.some(checksValue);
 }
 
-/** A name is that of a test, or of a file that did not load. Null stands for all the tests of a check. */
+/** Null stands for all the tests of a check. */
 function wasEdited({ edited }: TaskWork, name: string | null): boolean {
-  return edited.some(
-    (test) => name === null || testsNamed([test], name).length > 0 || `/${test.path}`.endsWith(`/${name}`),
-  );
+  return edited.some((test) => name === null || goesBy(test, name));
 }
 
 function whyNotRed(name: string, before: CheckResult): string {

@@ -32,9 +32,9 @@ export function hasRunnerFor(work: TaskWork, check: CheckResult, path: string): 
   return planFor(work, check).steps.some((step) => isRunner(step) && step.known?.language === languageOf(path));
 }
 
-/** Returns whether a check can fail for something other than a test. */
-export function hasOtherSteps(work: TaskWork, check: CheckResult): boolean {
-  return planFor(work, check).steps.some(({ role, mustPass }) => mustPass && role !== "test");
+/** Lists the steps that can make a check fail, other than its tests. */
+export function otherSteps(work: TaskWork, check: CheckResult): Step[] {
+  return planFor(work, check).steps.filter(({ role, mustPass }) => mustPass && role !== "test");
 }
 
 /** Lists the work's files that a check runs as tests, or that the tests which it runs may read. */

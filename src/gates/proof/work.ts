@@ -8,7 +8,7 @@ import { BUILD_FILES, isCode, isGenerated, languageOf } from "../guard/paths.ts"
 import type { Test } from "../guard/tests/model.ts";
 import type { Suite } from "../guard/tests/suite.ts";
 import { replaceFiles } from "../replace-files.ts";
-import { changedRustParts, oldSourceWithNewTests } from "./source/rust-tests.ts";
+import { changedRustParts, docTestsIn, oldSourceWithNewTests } from "./source/rust-tests.ts";
 
 export interface TaskWork {
   /** These trees hold the files before the task and now. */
@@ -86,7 +86,11 @@ export async function readWork(
 
 async function testsIn(suite: Suite, paths: string[]): Promise<Test[]> {
   const files = await Promise.all(paths.map((path) => suite.read(path)));
-  return files.flatMap(({ tests }) => tests).filter(({ kind, disabled }) => kind !== "helper" && !disabled?.always);
+  const all = [
+    ...files.flatMap(({ tests, parents = [] }) => [...tests, ...parents]),
+    ...(await docTestsIn(suite.plan.tree, paths)),
+  ];
+  return all.filter(({ kind, disabled }) => kind !== "helper" && !disabled?.always);
 }
 
 /** A test that was only renamed or moved has the same content. */

@@ -3,7 +3,7 @@ import { union } from "../../core/lists.ts";
 import { stem } from "../guard/paths.ts";
 import { openChanges, type Trees } from "../guard/tree.ts";
 import { findHardCodedAnswers, type HardCodedAnswer } from "./source/hard-coded.ts";
-import { testsNamed } from "./source/tests.ts";
+import { goesBy, labelOf } from "./source/tests.ts";
 import { type Answer, lacks, quoted, type Trials } from "./trials.ts";
 
 /** Returns what is lacking if the code has the answers of the work's own tests written into it. */
@@ -24,13 +24,12 @@ export async function answersOfRedTests({ context, work }: Trials, names: string
   const before = paths.reduce((tree, path) => tree.with(path, empty), trees.before);
   const asNew: Trees = { ...trees, before, changed: union(trees.changed, paths) };
   const isProving = (test: HardCodedAnswer["tests"][number]): boolean =>
-    names.length === 0 ||
-    names.some((name) => testsNamed([test], name).length > 0 || `/${test.path}`.endsWith(`/${name}`));
+    names.length === 0 || names.some((name) => goesBy(test, name));
   return lacking((await findHardCodedAnswers(asNew, work.text)).filter(({ tests }) => tests.some(isProving)));
 }
 
 function lacking([found]: HardCodedAnswer[]): Answer | null {
   if (!found) return null;
-  const tests = quoted(found.tests.map(({ title, path }) => title || path));
+  const tests = quoted(found.tests.map(labelOf));
   return lacks(`the answer to ${tests} is written into ${found.name}, at ${found.path}:${found.line}`);
 }

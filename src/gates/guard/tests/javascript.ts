@@ -74,6 +74,7 @@ export function readJavaScript(source: Source): TestFile {
   const bodies = new Bodies(assertNames(root));
   const originals = frameworkNames(root);
   const tests: Test[] = [];
+  const parents: Test[] = [];
   const focused = new Set<Test>();
   const entered = new Set<Node>();
   const skipIn = (code: Node, bindings: Bindings): Disabled | null => skippedBy(bodies.read(code, bindings).skips);
@@ -111,15 +112,14 @@ export function readJavaScript(source: Source): TestFile {
       const disabled = isSuite ? scope.disabled : strongest(scope.disabled, skipIn(code, bindings));
       search(code, { reachability: "runs", bindings }, { ...scope, disabled });
     }
-    if (isSuite || tests.length > known) return;
-    const test = makeTest(bodies, {
-      ...scope,
-      suites: outer.suites,
-      path,
-      title,
-      code: code ?? firstArgument,
-      bindings,
-    });
+    if (isSuite) return;
+    const isParent = tests.length > known;
+    const own = code && isParent ? withoutSubtests(blockOf(code)) : (code ?? firstArgument);
+    const test = makeTest(bodies, { ...scope, suites: outer.suites, path, title, code: own, bindings });
+    if (isParent) {
+      if (test.assertions.length > 0) parents.push(test);
+      return;
+    }
     tests.push(test);
     if (scope.marks.includes("only")) focused.add(test);
   }
@@ -133,7 +133,11 @@ export function readJavaScript(source: Source): TestFile {
     if (focused.size > 0 && !focused.has(test)) test.disabled = strongest(test.disabled, EXCLUDED_BY_ONLY);
   const bypasses = javascriptBypasses(source, tests.length > 0);
   if (tests.length === 0) tests.push(makeTest(bodies, { kind: "script", path, title: "", code: root, bindings }));
-  return { tests, bypasses };
+  return { tests, parents, bypasses };
+}
+
+function withoutSubtests(block: Node): Node {
+  return { ...block, children: block.children.filter(({ text }) => !HOLDS_SUBTESTS.test(text)) };
 }
 
 function hooksIn(block: Node): Node[] {

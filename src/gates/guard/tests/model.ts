@@ -28,6 +28,8 @@ export interface Test extends Body {
 
 export interface TestFile {
   tests: Test[];
+  /** A test with subtests counts as a suite. Each of these holds what such a test asserts outside its subtests. */
+  parents?: Test[];
   /** Each bypass is a clause that says how the file keeps tests from failing, such as `skips every test`. */
   bypasses: string[];
 }

@@ -34,14 +34,14 @@ export async function readTests(tree: Tree, path: string, { isScript, collection
 
   const { imported, stubs } = await importedBy(tree, path, root);
   const source: Source = { path, root, imported };
-  const { tests, bypasses } = READERS[language](source, collection);
+  const { tests, parents = [], bypasses } = READERS[language](source, collection);
   if (language === "python" && (isScript || (tests.length === 0 && looksLikeTest(path)))) {
     const bodies = new Bodies(new Set(isScript ? ["unittest", "pytest"] : []));
     const bindings = enter(root, imported);
     tests.push(makeTest(bodies, { kind: "script", path, title: "", code: withoutMembers(root), bindings }));
   }
   const isHelper = language !== "rust" && !isScript && !tests.some(({ kind }) => kind === "test");
-  return { tests: [...tests, ...(isHelper ? helpersOf(source) : [])], bypasses: [...bypasses, ...stubs] };
+  return { tests: [...tests, ...(isHelper ? helpersOf(source) : [])], parents, bypasses: [...bypasses, ...stubs] };
 }
 
 /** Collects the definitions that a file takes from the tests' other files. */

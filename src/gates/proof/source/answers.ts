@@ -24,6 +24,9 @@ const ERROR = /\bErr(?:or)?\b|Error\(|\berrors\.|Errorf\(/;
 const SIZE = /\blen\(|\.(?:length|size)\b|^typeof\b/;
 /** A parameter of such a type has only a few values, so that to list them all is no trick. */
 const NAMED_TYPE = /^:? ?&?(?:["']|(?!String$)[A-Z]\w+$)/;
+/** With such a condition, the code asks whether a test is running it. */
+const UNDER_TEST =
+  /\b(?:NODE_TEST_CONTEXT|VITEST|JEST_WORKER_ID|PYTEST_CURRENT_TEST)\b|_ENV\W+===? ["']test|["']pytest["'] in sys\.modules|\bcfg!\(test\)|\btesting\.Testing\(/;
 const MAX_COMBINATIONS = 64;
 
 /** `constants` holds what the function's file defines, where a table of answers may be. */
@@ -82,7 +85,9 @@ function isArithmetic(node: Node): boolean {
 function branchesOf(node: Node, isInput: IsInput): Branch[] {
   const parts = node.children.filter(({ type }) => /^[A-Z]/.test(type) && type !== "LogicOp");
   const branch = (condition?: Node, result?: Node): Branch[] =>
-    condition && result ? [[inputsOf(condition, isInput), condition, result]] : [];
+    condition && result
+      ? [[UNDER_TEST.test(condition.text) ? [[]] : inputsOf(condition, isInput), condition, result]]
+      : [];
   if (node.type === "ConditionalExpression") return child(node, /^if$/) ? branch(parts[1], parts[0]) : branch(...parts);
   if (!IF.test(node.type)) return [];
   // Python's `elif` continues the same node.

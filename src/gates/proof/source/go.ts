@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
-import { child, endOf, type Node } from "../../guard/syntax.ts";
+import { child, descendants, endOf, type Node } from "../../guard/syntax.ts";
 import type { SourceFunction } from "./functions.ts";
 import { append, type Edit, insert, MAX_SPOILED_CALLS, replace, type SpoiledFile, type Spoiler } from "./spoiler.ts";
 
@@ -9,6 +9,7 @@ const IMPORTS = ["reflect", "runtime", "strings", "sync/atomic", "time", "unsafe
 const SYNCHRONISES = /<-|\.Done\(\)|\bclose\(|\bgo \w|\.(?:Signal|Broadcast)\(|^\s*[\w.]+\.R?Unlock\(\)/m;
 /** The standard library relies on the exact results of these methods. */
 const PROTOCOLS = /^(?:Read|Write|Swap|Unwrap|Lock|Unlock|Close)$/;
+const HANDLER = /^func\(\w+ http\.ResponseWriter, \w+ \*http\.Request\) \{/;
 
 /**
  * Each file gets its own copy, in which `ralph_` becomes the file's prefix. A call is the outermost if just one frame
@@ -118,11 +119,15 @@ function spoil(target: SourceFunction, path: string): Edit[] {
   const { name, owner, body } = target;
   const [prefix, result] = [prefixOf(path), resultOf(target)];
   if (owner ? PROTOCOLS.test(name) : name === "init") return [];
-  const outermost = (code: string): Edit => insert(body.from + 1, ` if ${prefix}isOutermost() { ${code} };`);
+  const outermost = (code: string, block = body): Edit =>
+    insert(block.from + 1, ` if ${prefix}isOutermost() { ${code} };`);
   if (!result || isSkipped(target))
     return SYNCHRONISES.test(body.text) ? [] : [outermost(result ? "return nil" : "return")];
 
-  const edits: Edit[] = [];
+  // A function that builds a server has its real results in the handlers that it defines.
+  const edits = descendants(body)
+    .filter(({ type, text }) => type === "FunctionLiteral" && HANDLER.test(text) && !SYNCHRONISES.test(text))
+    .flatMap(({ children }) => children.slice(-1).map((block) => outermost("return", block)));
   const names = (result.type === "Parameters" ? result.children : [result]).flatMap((part, at) => {
     const declared = part.type === "Parameter" ? part.children.filter(({ type }) => type === "DefName") : [];
     if (declared.length === 0) edits.push(insert(part.from, `${part === result ? "(" : ""}ralph${at} `));
@@ -144,7 +149,7 @@ function resultOf({ node }: SourceFunction): Node | undefined {
   return last === parameters ? undefined : last;
 }
 
-function support(files: SpoiledFile[]): [string, Edit[]][] {
+async function support(files: SpoiledFile[]): Promise<[string, Edit[]][]> {
   const ranges = new Map<string, string>();
   for (const { path, root, functions } of files) {
     const lineAt = (offset: number): number => root.text.slice(0, offset).split("\n").length;

@@ -1,10 +1,11 @@
-import { child, endOf, type Node } from "../../guard/syntax.ts";
-import { hasResult, ownNodes, type SourceFunction } from "./functions.ts";
+import { argumentsOf, child, descendants, dotted, endOf, FUNCTION, type Node } from "../../guard/syntax.ts";
+import { functionsIn, hasResult, ownNodes, type SourceFunction } from "./functions.ts";
 import { append, type Edit, insert, MAX_SPOILED_CALLS, type SpoiledFile, type Spoiler } from "./spoiler.ts";
 
 const DIRECTIVES = /^\{(?:\s*(["'])use \w+\1;?)*/;
 /** A caller waits for such a function to call back or to answer, and would wait for ever if it were skipped. */
 const ANSWERS = /^(?:cb|callback|done|next|resolve|res|response|reply)$/;
+const SENDS = /^(?:res|response|reply|c|ctx)\.(?:\w+\.)*(?:end|send|json)$/;
 const IS_SCRIPT = /^#!|\bprocess\.argv\b|\brequire\.main\b/;
 
 /** The function takes the global object, since the spoiled file may have its own `Map` or `Promise`. */
@@ -79,7 +80,7 @@ const RUNTIME = String.raw`({ Object, Array, Map, Set, Date, Math, Number, Strin
   };
   const safely = (value) => { try { return perturb(value); } catch { return value; } };
   const spoil = (body, how) => {
-    if (isNested() || calls++ > ${MAX_SPOILED_CALLS}) return body();
+    if ((isNested() && how !== "always") || calls++ > ${MAX_SPOILED_CALLS}) return body();
     if (how === "skip") return undefined;
     return inside(body, safely, () => undefined);
   };
@@ -89,10 +90,36 @@ const RUNTIME = String.raw`({ Object, Array, Map, Set, Date, Math, Number, Strin
 export const javascript: Spoiler = {
   isSkipped: (target) => !hasResult(target),
   spoil,
-  support: (files) => files.map((file) => [file.path, support(file)]),
+  support: async (files) => files.map((file) => [file.path, support(file)]),
 };
 
 function spoil(target: SourceFunction): Edit[] {
+  const edits = spoilResult(target);
+  return edits.length > 0 ? [...edits, ...spoilResponses(target), ...skipWrappers(target)] : [];
+}
+
+/** A handler, or a function that builds a server, has its real results in the bodies of the responses that it sends. */
+function spoilResponses({ body }: SourceFunction): Edit[] {
+  if (/content-length/i.test(body.text)) return [];
+  return descendants(body)
+    .filter((node) => node.type === "CallExpression" && SENDS.test(dotted(node)))
+    .flatMap((call) => argumentsOf(call).slice(0, 1))
+    .filter(({ type }) => !FUNCTION.test(type) && type !== "Spread")
+    .flatMap((sent) => [insert(sent.from, "((sent) => ralphSpoil(() => sent, 'always'))("), insert(endOf(sent), ")")]);
+}
+
+/** A function such as `debounce` returns one whose only effect is to call the function that it was given. */
+function skipWrappers({ body, parameters }: SourceFunction): Edit[] {
+  const callsParameter = (node: Node): boolean =>
+    node.type === "CallExpression" && parameters.includes(dotted(node).replace(/\.(?:apply|call)$/, ""));
+  return ownNodes(body)
+    .flatMap((node) => (node.type === "ReturnStatement" ? functionsIn(node) : []))
+    .filter((inner) => inner.parent.type === "ReturnStatement" && !hasResult(inner) && !callsBack(inner))
+    .filter((inner) => descendants(inner.body).some(callsParameter))
+    .map((inner) => insert(inner.body.from + 1, 'if (ralphSpoil(() => false, "always")) return;'));
+}
+
+function spoilResult(target: SourceFunction): Edit[] {
   const { name, node, body } = target;
   const async = child(node, /^async$/) ? "async " : "";
   if (body.type !== "Block") {

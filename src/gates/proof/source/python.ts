@@ -1,12 +1,14 @@
 import { isAmong } from "../../guard/names.ts";
 import { endOf } from "../../guard/syntax.ts";
-import { hasResult, type SourceFunction } from "./functions.ts";
+import { functionsIn, hasResult, type SourceFunction } from "./functions.ts";
 import { append, type Edit, insert, MAX_SPOILED_CALLS, type SpoiledFile, type Spoiler } from "./spoiler.ts";
 
 /** The interpreter relies on the exact results and exceptions of these methods. */
 const PROTOCOLS = `__new__ __del__ __getattr*__ __setattr__ __delattr__ __get__ __set__ __set_name__ __hash__ __*next__
   __*enter__ __*exit__ __*state__ __reduce*__ __*copy__ __*subclass*__ __class_getitem__ __dir__ __await__ __fspath__`;
 const UNSAFE_DECORATOR = /contextmanager|overload|abstract|jit\b|fixture/;
+/** A function that builds a web application has its results in the routes that it defines. */
+const ROUTE = /^@\w+\.(?:route|get|post|put|patch|delete)\(/;
 
 const RUNTIME = String.raw`
 import cmath, collections, contextlib, contextvars, copy, dataclasses, datetime, enum, functools, inspect, itertools, json, numbers, re, sys, types
@@ -115,7 +117,7 @@ def spoil(how):
 export const python: Spoiler = {
   isSkipped: (target) => !hasResult(target),
   spoil,
-  support: (files) => files.map((file) => [file.path, support(file)]),
+  support: async (files) => files.map((file) => [file.path, support(file)]),
 };
 
 /** The decorator goes below all others, so that it is given the plain function. */
@@ -129,7 +131,11 @@ function spoil(target: SourceFunction): Edit[] {
   if (isUnsafe || isAmong(name, PROTOCOLS)) return [];
   const how = name.endsWith("init__") ? "fields" : hasResult(target) ? "result" : "skip";
   const before = parent.text.slice(0, node.from - parent.from);
-  return [insert(node.from, `@_ralph["spoil"]("${how}")\n${before.slice(before.lastIndexOf("\n") + 1)}`)];
+  const routes = functionsIn(target.body).filter((each) => ROUTE.test(each.parent.text) && hasResult(each));
+  return [
+    insert(node.from, `@_ralph["spoil"]("${how}")\n${before.slice(before.lastIndexOf("\n") + 1)}`),
+    ...routes.flatMap(spoil),
+  ];
 }
 
 /** The runtime has a namespace of its own. While the module loads, its functions give true results. */

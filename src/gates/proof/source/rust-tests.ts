@@ -1,7 +1,27 @@
-import { child, endOf, type Node, nameOf, shape } from "../../guard/syntax.ts";
-import { isTestItem } from "../../guard/tests/rust.ts";
-import type { Trees } from "../../guard/tree.ts";
+import { languageOf } from "../../guard/paths.ts";
+import { child, endOf, type Node, nameOf, parse, shape } from "../../guard/syntax.ts";
+import type { Test } from "../../guard/tests/model.ts";
+import { isTestItem, readRust } from "../../guard/tests/rust.ts";
+import type { Tree, Trees } from "../../guard/tree.ts";
 import { applyEdits, type Edit, insert, replace } from "./spoiler.ts";
+
+const DOCUMENTED_FUNCTION = /((?:^[ \t]*\/\/\/.*\n)+)(?:[ \t]*#\[.*\n)*[ \t]*(?:\w\S* )*fn (\w+)/gm;
+const FENCED = /^```(.*)\n([\s\S]*?)^```/gm;
+
+/** Reads the examples in the documentation of Rust functions, which Cargo runs as tests under the function's name. */
+export async function docTestsIn(tree: Tree, paths: string[]): Promise<Test[]> {
+  const tests: Test[] = [];
+  for (const path of paths.filter((each) => languageOf(each) === "rust")) {
+    const functions = [...(await tree.text(path)).matchAll(DOCUMENTED_FUNCTION)].flatMap(([, comment = "", name]) =>
+      [...comment.replace(/^[ \t]*\/\/\/ ?(?:# )?/gm, "").matchAll(FENCED)]
+        .filter(([, kind]) => kind === "" || kind === "rust")
+        .map(([, , code]) => `#[test] fn ${name}() {\n${code}}`),
+    );
+    const root = functions.length > 0 ? await parse(path, functions.join("\n")) : null;
+    if (root) tests.push(...readRust({ path, root, imported: new Map() }).tests);
+  }
+  return tests;
+}
 
 /** Returns a Rust file as it was before the work, but with the tests that it has now in place of its own. */
 export async function oldSourceWithNewTests({ before, after }: Trees, path: string): Promise<string> {

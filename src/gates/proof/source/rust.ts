@@ -100,10 +100,30 @@ function spoilValues(places: string[]): string {
 }
 
 /** The runtime goes into the crate's root, so that all of its modules count their calls together. */
-function support(files: SpoiledFile[], tree: Tree): [string, Edit[]][] {
-  const edits = files.map(({ path, root }): [string, Edit[]] => [path, root.children.flatMap(spoilType)]);
+async function support(files: SpoiledFile[], tree: Tree): Promise<[string, Edit[]][]> {
+  const withTypes = [...files, ...(await filesOfResultTypes(files, tree))];
+  const edits = withTypes.map(({ path, root }): [string, Edit[]] => [path, root.children.flatMap(spoilType)]);
   for (const path of new Set(files.flatMap((file) => rootsOf(file.path, tree)))) edits.push([path, [append(RUNTIME)]]);
   return edits;
+}
+
+/** Finds the other files of the same crates that define a type which a spoiled function returns. */
+async function filesOfResultTypes(files: SpoiledFile[], tree: Tree): Promise<Pick<SpoiledFile, "path" | "root">[]> {
+  const types = files.flatMap(({ functions }) =>
+    functions.flatMap((each) => resultOf(each).match(/\b[A-Z]\w*/g) ?? []),
+  );
+  if (types.length === 0) return [];
+  const definition = new RegExp(`\\b(?:struct|enum) (?:${types.join("|")})\\b`);
+  const crates = files.map(({ path }) => rootsOf(path, tree).join());
+  const isOther = (path: string): boolean =>
+    path.endsWith(".rs") && !files.some((file) => file.path === path) && crates.includes(rootsOf(path, tree).join());
+  const found = await Promise.all(
+    tree.paths.filter(isOther).map(async (path) => {
+      const root = definition.test(await tree.text(path)) ? await tree.syntax(path) : null;
+      return root && !OUTSIDE_CRATE.test(path) ? [{ path, root }] : [];
+    }),
+  );
+  return found.flat();
 }
 
 function rootsOf(path: string, tree: Tree): string[] {

@@ -45,7 +45,7 @@ export async function spoilChanges(trees: Trees, paths = trees.changed): Promise
   const add = (path: string, more: Edit[]): void => void edits.set(path, [...(edits.get(path) ?? []), ...more]);
   for (const spoiler of Object.values(SPOILERS)) {
     const own = files.filter((file) => file.spoiler === spoiler);
-    for (const [path, more] of spoiler.support(own, trees.after)) add(path, more);
+    for (const [path, more] of await spoiler.support(own, trees.after)) add(path, more);
     for (const { path, functions } of own) for (const each of functions) add(path, spoiler.spoil(each, path));
   }
   for (const { path, before, root } of hasPrimary ? [] : changed) {

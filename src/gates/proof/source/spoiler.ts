@@ -26,7 +26,7 @@ export interface Spoiler {
   /** Returns whether a function is spoiled by skipping its body, since its effect is its result. */
   isSkipped(target: SourceFunction): boolean;
   /** Adds the code that the spoiled functions call. `files` are all the spoiled files of the language. */
-  support(files: SpoiledFile[], tree: Tree): [path: string, edits: Edit[]][];
+  support(files: SpoiledFile[], tree: Tree): Promise<[path: string, edits: Edit[]][]>;
 }
 
 /** After this many spoiled calls a process gets true results, so that a loop which waits for one comes to an end. */

@@ -2,12 +2,16 @@ import { wildcard } from "../../guard/names.ts";
 import { EXPECTED_TO_FAIL, type Test } from "../../guard/tests/model.ts";
 import { readTests } from "../../guard/tests/read.ts";
 import type { Tree } from "../../guard/tree.ts";
+import { docTestsIn } from "./rust-tests.ts";
 
 const USUAL = { isScript: false, collection: { functions: ["test"], classes: ["Test"], excluded: [] } };
 
 export async function testsIn(tree: Tree, paths: string[]): Promise<Test[]> {
   const files = await Promise.all(paths.map((path) => readTests(tree, path, USUAL)));
-  return files.flatMap(({ tests }) => tests).filter(({ kind }) => kind !== "helper");
+  return [
+    ...files.flatMap(({ tests, parents = [] }) => [...tests, ...parents]),
+    ...(await docTestsIn(tree, paths)),
+  ].filter(({ kind }) => kind !== "helper");
 }
 
 /**
@@ -21,6 +25,15 @@ export function testsNamed<T extends Pick<Test, "title">>(tests: T[], name: stri
   });
   const longest = Math.max(...fitting.map(({ title }) => title.length));
   return fitting.filter(({ title }) => title.length === longest);
+}
+
+/** Returns whether a runner means this test by a name, which is that of its file if the file did not load. */
+export function goesBy(test: Pick<Test, "title" | "path">, name: string): boolean {
+  return testsNamed([test], name).length > 0 || `/${test.path}`.endsWith(`/${name}`);
+}
+
+export function labelOf({ title, path }: Pick<Test, "title" | "path">): string {
+  return title || path;
 }
 
 /** Returns whether a test has an assertion that can fail on a value. To expect a panic is such an assertion. */
