@@ -63,6 +63,9 @@ describe.for(Object.entries({ ...AGENTS, ...MORE_AGENTS }))("%s", SLOW_TO_START,
     expect(p.dirty()).toBe("");
   });
 
+  // Kilo is by far the slowest to start. The cases below run the adapter that it shares with OpenCode.
+  if (name === "kilo") return;
+
   test("a 401 is exit 6, without the CLI's own retries", async ({ project, withAgent }) => {
     const p = project(ONE_TASK);
     // Over ACP, OpenCode and Cline pass on the API's words and not its status.

@@ -76,6 +76,8 @@ const kilo = {
   program: "kilo",
   starts: ["@kilocode/cli-linux-x64/bin/kilo"],
   agent: "kilo",
+  // What is denied to a subagent is not named.
+  deniedToSubagent: [],
   delegate: (prompt) => use("task", { description: "A part", prompt, subagent_type: "general" }),
   setUp(...given) {
     const variables = Object.entries(AGENTS.opencode.setUp(...given).env);

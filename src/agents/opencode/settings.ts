@@ -20,6 +20,8 @@ export interface Edition {
   configFiles: string[];
   /** Its own provider has these hosts. */
   hosts: string[];
+  /** It also keeps state in these folders, beside those that have its name. */
+  folders: string[];
   /** Every call gets these variables. */
   env: NodeJS.ProcessEnv;
 }
@@ -29,6 +31,7 @@ export const OPENCODE: Edition = {
   advice: { product: "OpenCode", logIn: "log in with `opencode auth login`, or set a valid key for the provider" },
   configFiles: ["opencode.json", "opencode.jsonc"],
   hosts: ["opencode.ai"],
+  folders: [],
   env: {},
 };
 
@@ -37,6 +40,7 @@ export const KILO: Edition = {
   advice: { product: "Kilo", logIn: "log in with `kilo auth login`, or set a valid key for the provider" },
   configFiles: ["config.json", "kilo.json", "kilo.jsonc", ...OPENCODE.configFiles],
   hosts: ["api.kilo.ai"],
+  folders: ["~/.local/state/kilo-sandbox-policy", "~/.local/state/kilo-sandbox-preference"],
   // Otherwise the work may go to a running daemon, which has neither the call's permissions nor its sandbox.
   env: { KILO_NO_DAEMON: "1" },
 };
@@ -84,13 +88,11 @@ export function isSubscribed(edition: Edition, name: string, env: NodeJS.Process
 
 export function sandboxNeeds({ edition, providers }: Config, name: string, env: NodeJS.ProcessEnv): SandboxNeeds {
   const own = hostOf(providers[name]?.options?.baseURL);
+  const named = ["~/.config", "~/.local/share", "~/.local/state"].map((folder) => `${folder}/${edition.name}`);
   const usual = name === edition.name ? edition.hosts : [...providerHosts(name), ...(name ? [] : edition.hosts)];
   return {
     hosts: own ? [own] : [...new Set(usual)],
-    folders: expandPaths(
-      ["~/.config", "~/.local/share", "~/.local/state"].map((folder) => `${folder}/${edition.name}`),
-      env,
-    ),
+    folders: expandPaths([...named, ...edition.folders], env),
     logins: cloudLogins(name || Object.keys(providers).join(), env),
     state: {
       variable: "XDG_DATA_HOME",
