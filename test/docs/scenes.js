@@ -60,6 +60,7 @@ export const SCENES = [
     "ralph run --agent claude:haiku --escalate claude:opus --fallback codex",
     "ralph run --protect specs/ --protect '*.lock' --protect .env",
     "ralph run --hidden-check 'pytest ~/acceptance'",
+    'ralph run --final-check "make test"',
     "ralph run --worktree",
     "ralph run --parallel 5",
     "ralph run --notify desktop --notify env:TEAM_HOOK",
