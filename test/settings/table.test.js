@@ -12,10 +12,10 @@ test("a row names only settings that exist, and shares its field with no other",
   expect(FIELDS).toEqual([...new Set(FIELDS)]);
 });
 
-test("a stored run that lacks a setting gets the row's default", () => {
+test("a stored run that lacks a setting gets the row's default, but goes on without proof", () => {
   const defaults = defaultSettings("claude");
   const settings = Object.fromEntries(Object.entries(defaults).filter(([field]) => !FIELDS.includes(field)));
-  expect(upgrade({ type: "run-resumed", settings }).settings).toEqual(defaults);
+  expect(upgrade({ type: "run-resumed", settings }).settings).toEqual({ ...defaults, proof: "off" });
 });
 
 test.for([

@@ -27,7 +27,7 @@ test("one screen has the tasks, the work, the checks and what is used of each li
   const screen = run.screen();
   expect(screen).toMatch(/━+┄+ {2}1 of 4 tasks done/);
   expect(screen).toMatch(/Iterations 1 of 35 +Time 1m7s of 12h +Cost \$0\.50 of \$50\.00 +Tokens 1K of 1M/);
-  expect(screen).toMatch(/✓ T1 Step 1\n ▸ T2 Step 2\n ○ T3 Step 3/);
+  expect(screen).toMatch(/! T1 Step 1 +unproven\n ▸ T2 Step 2\n ○ T3 Step 3/);
   expect(screen).toMatch(/Iteration 2: T2 Step 2 +working 7s\n +→ Bash npm run build\n/);
   expect(screen).toMatch(/✓ npm test +passed, 1\.2s/);
 });
