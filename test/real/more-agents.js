@@ -76,6 +76,8 @@ const kilo = {
   program: "kilo",
   starts: ["@kilocode/cli-linux-x64/bin/kilo"],
   agent: "kilo",
+  // The model in its settings has no variant for a low effort.
+  withEfforts: `kilo:anthropic/${MODEL}`,
   // What is denied to a subagent is not named.
   deniedToSubagent: [],
   delegate: (prompt) => use("task", { description: "A part", prompt, subagent_type: "general" }),
@@ -103,6 +105,8 @@ const droid = {
     env: { FACTORY_API_KEY: DUMMY_KEY },
     files: {
       ".factory/settings.json": JSON.stringify({
+        // The shield wants each commit in a command of its own, and the shared script does not do that.
+        enableDroidShield: false,
         customModels: [{ model: MODEL, provider: "anthropic", baseUrl, apiKey: DUMMY_KEY }],
         ...(permissive && { sessionDefaultSettings: { autonomyLevel: "high" }, commandAllowlist: ["touch"] }),
       }),

@@ -30,7 +30,15 @@ describe.for(Object.entries(MORE_AGENTS))("%s", { timeout: 400_000 }, ([name, cl
       return calls === 1 ? work[turn] : say("APPROVE");
     });
 
-    const run = await p.ralph("run", "--agent", `${cli.agent}@low`, "--check", "true", "--allow", "node");
+    const run = await p.ralph(
+      "run",
+      "--agent",
+      `${cli.withEfforts ?? cli.agent}@low`,
+      "--check",
+      "true",
+      "--allow",
+      "node",
+    );
     expect(run).toExit(0);
     expect(run.stdout).toMatch(/Sandbox +confined/);
     expect(p.events().filter(({ type }) => type === "opinion-given")).toMatchObject([{ opinion: { answer: "yes" } }]);
