@@ -56,7 +56,9 @@ test("a person can approve a run that left a check out, but an agent cannot remo
 });
 
 test("a tool that only a script names costs no repair", async ({ project }) => {
-  const p = project({ ...TASKS, ...WEB, "admin/package.json": npm({ test: "vitest run" }) }).agent("work; claim");
+  const p = project({ ...TASKS, ...WEB, "admin/package.json": npm({ test: "cd . && vitest run" }) }).agent(
+    "work; claim",
+  );
   const run = await p.run();
   expect(run).toExit(0);
   expect(run.stdout).toMatch(/`cd admin && npm test` is left out.*vitest.*Complete, but unverified/s);

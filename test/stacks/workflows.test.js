@@ -58,6 +58,18 @@ test.for([
     ]),
     [],
   ],
+  ...[
+    ...["pulumi up --yes --stack test", "ansible-playbook -i test site.yml", "dropdb test", "cdk destroy test"],
+    ...["codecov -f test-results.xml", "sed -i s/a/b/ test/a.ini", "./release.sh --verify", "sbt test release"],
+    ...["npx prisma migrate reset --schema test/a.prisma", "cd /etc && make check"],
+  ].map((step) => [`not ${step}`, workflow([step]), []]),
+  ...["cargo test --release", "cargo test --profile release", "R CMD check .", "bazel test //...", "./x test"].map(
+    (step) => [step, workflow([step]), [step]],
+  ),
+  ["a script after a flag", { ...workflow(["bash -e ci/test.sh"]), "ci/test.sh": "scp out host:" }, []],
+  ["a script that installs", { ...workflow(["./ci/test.sh"]), "ci/test.sh": "apt-get install a" }, []],
+  ["the CI's own PATH", workflow([TEST], { env: { PATH: "/opt/a" } }), []],
+  ["another machine's database", workflow([TEST], { env: { DB: "postgres://db.example.com/a" } }), []],
   ["a workflow for tags", workflow([TEST], {}, { on: { push: { tags: ["v*"] } } }), []],
   ["a broken file", { [FILE]: "jobs: [", ".gitlab-ci.yml": "7" }, []],
   ["a project that has checks", { ...workflow([TEST]), "pom.xml": "" }, ["mvn -B test"]],

@@ -2,13 +2,12 @@ import { UsageError } from "../../core/errors.ts";
 import { bareTask } from "../../core/tasks.ts";
 import { type Choices, parseChoices } from "../../engine/settings/choices.ts";
 import { readConfigFile } from "../../engine/settings/config-file.ts";
-import { findPromptFile, findTasksFile } from "../../engine/settings/input.ts";
+import { chooseTasksFile, findTasksFile } from "../../engine/settings/input.ts";
 import { chooseTracker, mergeChoices } from "../../engine/settings/tracker.ts";
 import { previewIssues } from "../../services/preview-issues.ts";
 import { Git } from "../../system/git/git.ts";
 import { findRoot } from "../../system/git/repository.ts";
 import { retryUntil } from "../../system/http/http.ts";
-import { findPlan } from "../../tasks/find-plans.ts";
 import type { Plan } from "../../tasks/source.ts";
 import { openTaskSource, validatePlan } from "../../tasks/sources.ts";
 import { taskTable } from "../../ui/text/task-table.ts";
@@ -20,7 +19,7 @@ export default async function tasks({ args, flags }: Invocation): Promise<void> 
   const typed = { ...parseChoices(flags), ...(args[0] !== undefined && { tasks: args[0] }) };
   const choices = mergeChoices(readConfigFile(cwd), typed);
   const issues = await readIssues(cwd, choices);
-  const file = choices.tasks ?? findTasksFile(cwd) ?? (findPromptFile(cwd, choices) ? null : await findPlan(cwd));
+  const file = (await chooseTasksFile({ cwd, promptText: null, choices, tracker: null })) ?? findTasksFile(cwd);
   if (file === null || file === "none") {
     throw new UsageError(
       "There is no task list here.",

@@ -1,7 +1,7 @@
 import { shellQuote } from "../text.ts";
 import type { Commands, Folder, Stack } from "./stack.ts";
 
-const JVM_TESTS = ["**/src/test/**/*.{java,kt,groovy,scala}"];
+const JVM_TESTS = ["**/src/test/**/*.{java,kt,groovy,scala}", "**/?*{Test,Tests,Spec}.{java,kt,scala}"];
 const GRADLE_FILES = ["build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];
 const SOLUTIONS = ["*.sln", "*.slnx"];
 const DOTNET_PROJECTS = ["*.csproj", "*.fsproj", "*.vbproj"];
@@ -20,6 +20,8 @@ export const rust: Stack = {
   },
   rank: "guess",
   isBasic: () => true,
+  // The members of a workspace share the lock file at its top.
+  standsAlone: (folder) => folder.has("Cargo.lock"),
   tools: ["cargo", "rustc", "rustfmt"],
   homeCaches: {
     cargo: ["~/.cargo/registry", "~/.cargo/git", "$CARGO_HOME/registry", "$CARGO_HOME/git", "$CARGO_TARGET_DIR"],
@@ -71,6 +73,7 @@ export const gradle: Stack = {
   },
   rank: "guess",
   runtime: "java",
+  standsAlone: (folder) => folder.has("gradlew"),
   tools: ["gradle", "./gradlew", "java", "javac", "kotlinc"],
   caches: [".gradle/", ".kotlin/"],
   output: ["build"],
@@ -89,7 +92,7 @@ export const dotnet: Stack = {
   tools: ["dotnet"],
   output: ["bin", "obj"],
   homeCaches: { dotnet: ["~/.nuget/packages", "~/.local/share/NuGet", "~/.dotnet"] },
-  testFiles: ["**/*{Test,Tests,Spec,Specs}.{cs,fs,vb}", "**/*{Test,Tests}/**/*.{cs,fs,vb}"],
+  testFiles: ["**/?*{Test,Tests,Spec,Specs}.{cs,fs,vb}", "**/*{Test,Tests}/**/*.{cs,fs,vb}"],
 };
 
 export const cmake: Stack = {
@@ -127,7 +130,7 @@ export const swift: Stack = {
   // The module cache in this folder holds paths that are wrong in a copy.
   caches: [".build/"],
   homeCaches: { swift: ["~/.swiftpm/cache", "~/.swiftpm/security"] },
-  testFiles: ["Tests/**/*.swift"],
+  testFiles: ["**/Tests/**/*.swift", "**/?*{Test,Tests,Spec}.swift"],
 };
 
 function usesCTest(folder: Folder): boolean {
@@ -143,7 +146,7 @@ function dotnetChecks(folder: Folder): Commands {
   const [solutions, projects] = [folder.files(...SOLUTIONS), folder.files(...DOTNET_PROJECTS)];
   const [main = ""] = (solutions.length > 0 ? solutions : projects).toSorted((a, b) => a.length - b.length);
   // `dotnet` refuses to choose among several files.
-  const target = solutions.length + projects.length > 1 ? ` ${shellQuote(main)}` : "";
+  const target = solutions.length + projects.length > 1 ? ` ${shellQuote(main.replace(/^-/, "./-"))}` : "";
   const text = folder.read(main);
   const hasTests =
     solutions.length > 0 ? /(?:test|spec)[^"]*proj"/i.test(text) : /Test\.Sdk|[xnt]unit|mstest/i.test(text);

@@ -47,7 +47,7 @@ export const php: Stack = {
   dependencySigns: { vendor: "composer/installed.json" },
   caches: [".phpunit.cache/", ".phpunit.result.cache"],
   homeCaches: { composer: ["~/.composer/cache"] },
-  testFiles: ["**/*Test.php"],
+  testFiles: ["**/?*{Test,Tests,Spec}.php"],
   reports: [PHP_REPORT],
 };
 

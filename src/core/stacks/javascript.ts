@@ -1,5 +1,5 @@
 import { byRole, isFitToRun, scriptChecks, scriptFor } from "./scripts.ts";
-import { type Commands, type Folder, field, type Role, type Stack, strings } from "./stack.ts";
+import { type Commands, type Folder, field, liesUnder, type Role, type Stack, strings } from "./stack.ts";
 
 const TEST_FILE = /[._](?:test|spec)\.[cm]?[jt]sx?$|^test\.[cm]?[jt]sx?$/;
 const TEST_FILES = ["**/*[._]{test,spec}.{js,jsx,ts,tsx,mjs,cjs,mts,cts}", "**/__tests__/**"];
@@ -71,6 +71,7 @@ export const deno: Stack = {
   }),
   rank: "fallback",
   runner: "deno",
+  standsAlone: (folder) => !liesUnder(folder, (outer) => outer.has("deno.json", "deno.jsonc")),
   tools: ["deno"],
   homeCaches: { deno: ["$DENO_DIR"] },
   testFiles: [...TEST_FILES, "**/test.{js,jsx,ts,tsx,mjs,mts}"],
@@ -111,11 +112,15 @@ function packageManager(folder: Folder): string {
   );
 }
 
+export function workspaceMembers(folder: Folder): Folder[] {
+  const listed = field(folder.data("package.json"), "workspaces");
+  const globs = packageManager(folder) === "pnpm" ? field(folder.data("pnpm-workspace.yaml"), "packages") : listed;
+  return folder.members(strings(field(globs, "packages") ?? globs));
+}
+
 /** Returns one command for all the members of a workspace. Where there is none, each member gets its own checks. */
 function inWorkspaces(folder: Folder, manager: string, role: Role): string | undefined {
-  const listed = field(folder.data("package.json"), "workspaces");
-  const globs = manager === "pnpm" ? field(folder.data("pnpm-workspace.yaml"), "packages") : listed;
-  const members = folder.members(strings(field(globs, "packages") ?? globs)).map((each) => each.scripts("npm"));
+  const members = workspaceMembers(folder).map((each) => each.scripts("npm"));
   const [name, ...others] = new Set(members.flatMap((scripts) => scriptFor(role, scripts) ?? []));
   if (!name || others.length > 0 || !members.every((scripts) => isFitToRun(scripts.get(name) ?? ""))) return undefined;
   // With one package at a time, pnpm puts no prefix before the lines of a test runner.

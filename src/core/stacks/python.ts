@@ -42,7 +42,7 @@ export const django: Stack = {
   rank: "fallback",
   tools: ["python", "python3", "pip", "pip3", "uv", "poetry", "django-admin", "./manage.py", ...VENV_PYTHONS],
   install: { command: installCommand, sign: /Couldn't import Django|No module named 'django'/ },
-  testFiles: ["**/test*.py"],
+  testFiles: [...TEST_FILES, "**/tests.py"],
 };
 
 export const tox: Stack = {

@@ -16,7 +16,7 @@ const REWRITES =
 const NEEDS_SERVICE =
   /\b(?:playwright|cypress|karma|wdio|nightwatch|testcafe|selenium|detox|ng (?:test|e2e)|start-server-and-test|wait-on|vscode-test|docker|docker-compose|podman|kubectl|helm|terraform|xcodebuild)\b|--browser\b/;
 const LEAVES_MACHINE =
-  /\b(?:deploy|publish|upload|sudo|ssh|scp|rsync|semantic-release|goreleaser|git push|gh release|aws|gcloud|az|heroku|vercel|netlify|flyctl)(?![\w.])/;
+  /\b(?:deploy|publish|upload|sudo|ssh|scp|rsync|semantic-release|goreleaser|git push|gh release|aws|gcloud|az|heroku|vercel|netlify|flyctl|gh-pages|deployctl|(?:deploy|publish|release)\.(?:sh|[cm]?[jt]s|py|rb))(?![\w.])/;
 
 /** Says whether a script can run unattended: it ends, rewrites no source, and needs no browser, service or account. */
 export function isFitToRun(script: string): boolean {

@@ -52,7 +52,7 @@ export interface Stack {
   isBasic?(check: string): boolean;
   /** The stack's checks may be scripts of this runner. */
   runner?: ScriptRunner;
-  /** Says whether a project inside another of its stack is out of reach of that one's checks. */
+  /** Says whether a project inside another of its language is out of reach of that one's checks. */
   standsAlone?(folder: Folder): boolean;
   /** The stack's tests are projects of their own, which lie in the test folders. */
   hasTestProjects?: boolean;
@@ -82,7 +82,7 @@ export interface Stack {
   output?: string[];
   /** Each program writes to these folders outside the project in an ordinary build. None of them is on PATH. */
   homeCaches?: Record<string, string[]>;
-  /** These globs match the files that hold tests, from the project's folder. */
+  /** The guard takes the files that these globs match for tests, in a project of any stack. */
   testFiles?: string[];
   /** The test check writes JUnit XML to these globs, from the project's folder. Other checks print each test's name. */
   reports?: string[];
@@ -96,4 +96,9 @@ export function field(data: unknown, ...keys: string[]): unknown {
 /** Returns the strings in a value that may be one string or a list. */
 export function strings(value: unknown): string[] {
   return [value].flat().filter((each) => typeof each === "string");
+}
+
+/** Says whether any folder above this one passes the test. */
+export function liesUnder({ parent }: Folder, test: (outer: Folder) => boolean): boolean {
+  return parent !== null && (test(parent) || liesUnder(parent, test));
 }

@@ -117,7 +117,10 @@ export async function chooseTasksFile({
 }: Omit<Request, "root">): Promise<string | null> {
   if (choices.tasks !== undefined) return choices.tasks;
   if (promptText !== null || choices["prompt-file"] !== undefined) return null;
-  return findTasksFile(cwd) ?? (tracker || choices.goal || findPromptFile(cwd, choices) ? null : findPlan(cwd));
+  const usual = findTasksFile(cwd);
+  if (tracker || choices.goal || findPromptFile(cwd, choices)) return usual;
+  // The blank list that `ralph init` writes describes no work.
+  return usual && !isBlankList(readTextFile(resolve(cwd, usual), usual)) ? usual : ((await findPlan(cwd)) ?? usual);
 }
 
 export function findPromptFile(cwd: string, choices: Choices): string | null {

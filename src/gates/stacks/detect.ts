@@ -1,3 +1,4 @@
+import { workspaceMembers } from "../../core/stacks/javascript.ts";
 import { isFitToRun } from "../../core/stacks/scripts.ts";
 import { ROLES, type Role, type Stack } from "../../core/stacks/stack.ts";
 import { STACKS } from "../../core/stacks/stacks.ts";
@@ -15,12 +16,13 @@ export interface DetectedCheck {
   stack?: Stack;
   folder: DiskFolder;
   isBasic: boolean;
+  /** This is the text of the project's own script, if the command runs one. */
+  script?: string;
 }
 
 interface StackCheck extends DetectedCheck {
   stack: Stack;
   role: Role;
-  /** This is the text of the project's own script, if the command runs one. */
   script: string;
 }
 
@@ -101,11 +103,17 @@ function checksOf({ folder, stacks }: Project): StackCheck[] {
     if (check.isBasic) return rank === "own" || !target;
     // A script that needs a container or a browser is no reason to do without a plain check.
     const fit = rivals.filter(({ script }) => isFitToRun(script));
-    if (target && fit.includes(target)) return false;
+    if (target && fit.includes(target) && !runsOnlyOthers(target, check.stack, stacks)) return false;
     if (rank !== "fallback") return rank === "own" || !fit.some(({ script }) => mentions(script, tools));
     const comesFirst = (other: StackCheck): boolean => other.stack.rank !== "fallback" || offered.indexOf(other) < at;
     return !rivals.some((other) => comesFirst(other) && mayOverlap(other.stack, check.stack));
   });
+}
+
+/** Says whether a script runs the tools of another language in its folder, and none of this stack's. */
+function runsOnlyOthers({ script }: StackCheck, stack: Stack, beside: Stack[]): boolean {
+  const isRun = ({ tools }: Stack): boolean => mentions(script, tools);
+  return !isRun(stack) && beside.some((other) => !mayOverlap(other, stack) && isRun(other));
 }
 
 function mayOverlap(a: Stack, b: Stack): boolean {
@@ -119,17 +127,21 @@ function covers(
   projects: Project[],
 ): boolean {
   if (outer.role !== role && outer.role !== "test") return false;
-  if (mentions(outer.script, [folder.name])) return true;
-  if (
-    outer.stack === stack &&
-    stack.standsAlone?.(folder) &&
-    !/ -r | --workspaces/.test(`${outer.command} ${outer.script}`)
-  )
-    return false;
+  // A script of another language may name the folder only to leave it out.
+  const mayEnter =
+    mayOverlap(outer.stack, stack) || mentions(outer.script, ["cd", "make", "just", "task", "*.sh", ...stack.tools]);
+  if (mayEnter && mentions(outer.script, [folder.name])) return true;
+  const isRecursive = / -r | --workspaces/.test(`${outer.command} ${outer.script}`);
+  const isMember = isRecursive && workspaceMembers(outer.folder).includes(folder);
+  if (outer.stack.language && stack.standsAlone?.(folder) && !isMember) return false;
   if (outer.stack.language) return outer.stack.language === stack.language || !stack.language;
   // A task runner stands for the languages beside it, and for all that is below it if there is none.
   const beside = projects.find((each) => each.folder === outer.folder)?.stacks.filter((each) => each.language) ?? [];
-  return beside.length === 0 || beside.some((each) => mayOverlap(each, stack));
+  if (beside.length > 0) return beside.some((each) => mayOverlap(each, stack));
+  // One that names the projects to check has left out the others.
+  const below = projects.filter((each) => isInside(each.folder, outer.folder));
+  const named = below.filter((each) => mentions(outer.script, [each.folder.name]));
+  return named.length === 0 || named.some((each) => isInside(folder, each.folder));
 }
 
 function mentions(script: string, words: string[]): boolean {

@@ -1,15 +1,13 @@
 import { type Dirent, readdirSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
-import { parse as parseJsonc } from "jsonc-parser/lib/esm/main.js";
 import picomatch from "picomatch";
-import { parse as parseYaml } from "yaml";
 import type { Folder, ScriptRunner } from "../../core/stacks/stack.ts";
 import { readIfAble } from "../../system/files/inspect.ts";
 import { withoutBom } from "../../system/files/text-file.ts";
 import { ignoringErrors } from "../../system/ignore-errors.ts";
 import { isProgram } from "../../system/process/which.ts";
 import { isAmong } from "../guard/names.ts";
-import { readScripts } from "./scripts.ts";
+import { parseData, readScripts } from "./scripts.ts";
 
 const NOT_SOURCE = ".* node_modules venv env site-packages vendor target build dist __pycache__";
 const MOST_BYTES = 2 * 1024 * 1024;
@@ -70,10 +68,7 @@ export class DiskFolder implements Folder {
   }
 
   data(path: string): unknown {
-    if (!this.has(path)) return undefined;
-    const text = this.read(path);
-    if (/\.ya?ml$/.test(path)) return ignoringErrors(() => parseYaml(text, { merge: true, logLevel: "error" }));
-    return path.startsWith("deno.") ? parseJsonc(text) : ignoringErrors(() => JSON.parse(text));
+    return this.has(path) ? parseData(path, this.read(path)) : undefined;
   }
 
   find(name: RegExp, depth: number, under?: string): string[] {

@@ -1,15 +1,21 @@
 // Reads the commands that a project has named, for each program that runs such commands.
+import { parse as parseJsonc } from "jsonc-parser/lib/esm/main.js";
+import { parse as parseYaml } from "yaml";
 import { type Folder, field, type ScriptRunner, strings } from "../../core/stacks/stack.ts";
 import { JUSTFILES, MAKEFILES, TASKFILES } from "../../core/stacks/task-runners.ts";
+import { ignoringErrors } from "../../system/ignore-errors.ts";
 import { parseMakefile } from "../guard/checks/make.ts";
 
 /** A script's text has the names of those that it calls, each on a line of its own or after a runner. */
 type Scripts = [name: string, text: string, isOnlyCalled?: boolean][];
 
+type Files = Pick<Folder, "has" | "read" | "data">;
+
+const SHELL_FILE = /[\w./-]{1,200}\.(?:ba)?sh\b/g;
 const JUST_RECIPE = /^@?([\w-]+)((?: +[^:\n]*)?):(?!=)(.*)((?:\n(?:[ \t].*)?)*)/gm;
 const CALL = /(?:^|@|\b(?:run|run-[sp]|npm-run-all2?|pnpm|yarn|task|just|make|composer) |npm:)((?:[\w:.*-]+ ?)+)/gm;
 
-const READERS: Record<ScriptRunner, (folder: Folder) => Scripts> = {
+const READERS: Record<ScriptRunner, (folder: Files) => Scripts> = {
   npm(folder) {
     const scripts = entries(field(folder.data("package.json"), "scripts")).flatMap(([name, text]): Scripts => {
       const isReal = typeof text === "string" && text.trim() !== "" && !/^echo .*no test specified/.test(text);
@@ -48,8 +54,8 @@ const READERS: Record<ScriptRunner, (folder: Folder) => Scripts> = {
       }),
 };
 
-/** Gives each script's text, followed by that of every script that it calls. */
-export function readScripts(folder: Folder, runner: ScriptRunner): Map<string, string> {
+/** Gives each script's text, followed by that of every script and shell file that it calls. */
+export function readScripts(folder: Files, runner: ScriptRunner): Map<string, string> {
   const all = READERS[runner](folder);
   const scripts = new Map(all.map(([name, text]) => [name, text]));
   const called = (text: string): string[] =>
@@ -61,11 +67,23 @@ export function readScripts(folder: Folder, runner: ScriptRunner): Map<string, s
   const wholeText = (name: string): string => {
     const reached = new Set([name]);
     for (const each of reached) for (const next of calls.get(each) ?? []) reached.add(next);
-    return [...reached].map((each) => scripts.get(each)).join("\n");
+    const text = [...reached].map((each) => scripts.get(each)).join("\n");
+    return [text, ...[...new Set(text.match(SHELL_FILE))].map((path) => readCommands(folder, path))].join("\n");
   };
   // A generated Makefile has thousands of rules for files, which nothing asks about.
   const names = all.flatMap(([name, , isOnlyCalled]) => (/^\.?[\w:-]+$/.test(name) && !isOnlyCalled ? name : []));
   return new Map(names.map((name) => [name, wholeText(name)]));
+}
+
+/** Returns a script file's text without its lines of comment. */
+export function readCommands(folder: Files, path: string): string {
+  return folder.read(path.replace(/^\.\//, "")).replace(/^[ \t]*#.*/gm, "");
+}
+
+/** Returns what a JSON or YAML file holds, or undefined if it is broken. */
+export function parseData(path: string, text: string): unknown {
+  if (/\.ya?ml$/.test(path)) return ignoringErrors(() => parseYaml(text, { merge: true, logLevel: "error" }));
+  return path.startsWith("deno.") ? parseJsonc(text) : ignoringErrors(() => JSON.parse(text));
 }
 
 function startsLike(glob: string): (name: string) => boolean {
@@ -77,6 +95,6 @@ export function entries(value: unknown): [string, unknown][] {
   return typeof value === "object" && value !== null ? Object.entries(value) : [];
 }
 
-function firstOf(folder: Folder, names: string[]): string[] {
+function firstOf(folder: Files, names: string[]): string[] {
   return names.filter((name) => folder.has(name)).slice(0, 1);
 }

@@ -3,8 +3,9 @@ import { isFitToRun, leavesMachine } from "../../core/stacks/scripts.ts";
 import { field, strings } from "../../core/stacks/stack.ts";
 import { shellQuote } from "../../core/text.ts";
 import { leadingWords, simpleCommands } from "../../system/process/shell-syntax.ts";
+import { isAmong } from "../guard/names.ts";
 import type { DiskFolder } from "./folder.ts";
-import { entries } from "./scripts.ts";
+import { entries, readCommands } from "./scripts.ts";
 
 interface Step {
   name: string;
@@ -15,13 +16,27 @@ interface Step {
 
 const CHECKS =
   /(?<![a-z])(?:tests?|specs?|lint|check|checks|verify|vet|typecheck|analy[sz]e|prove|bats|busted|clippy|\w+(?:test|lint|check|spec|unit)|rubocop|flake8|ruff|mypy|tox|nox)(?![a-z])/i;
+/** These programs may run a check that an argument names. To any other, `test` may be a file, a database or a stage. */
+const STARTERS = `sh bash env time timeout xvfb-run make gmake cmake meson ninja bazel bazelisk buck2 pants scons xmake just
+  task mise mage nix nix-shell npm npx pnpm yarn bun bunx node deno turbo nx biome prettier python* uv uvx poetry pipenv pdm
+  hatch coverage black cargo go mvn gradle ant sbt mill scala-cli lein clojure bb dotnet ruby bundle rake rails php composer
+  mix rebar3 gleam swift dart flutter melos zig cabal stack dune opam nim nimble crystal dub v odin julia R Rscript perl raku
+  lua luajit luarocks nvim emacs eask cask raco forge fpm spago elm lake pwsh buf opa`;
+/** As a command's own word, and not as a flag or its value, each of these changes something outside the project. */
+const ACTS_OUTSIDE =
+  /(?<!(?:^|\s)-[\w-]+[= ])(?<![\w=-])(?:release|destroy|drop|reset|migrate|apply|provision|push)(?![a-z/])/m;
+/** A project's own script may clean up after itself, but it may not install or download. */
+const FETCHES = /(?<![\w./-])(?:apt|apt-get|apk|yum|dnf|pacman|zypper|brew|curl|wget)(?![\w./-])/;
+/** These values suit only the CI service's machine, or name a server on another. */
+const FOREIGN_VALUE =
+  /^(?:PATH|HOME)=|=(?!https?:|file:|sqlite)[a-z+]+:\/\/(?!(?:[^@/]*@)?(?:localhost|127\.0\.0\.1)\b)/;
 const BUILDS =
   /^(?:cd|mkdir|export|make|cmake|meson|ninja|\.\/configure|\.\/autogen\.sh|autoreconf)\b|\b(?:build|compile)\b/;
 /** These lines only talk, or install what the user has installed in a way of their own. */
 const NOT_NEEDED =
   /^(?:#|set -[a-z]+(?: pipefail)?$|echo [^>|;&]*$|(?:python3? -m |uv )?(?:pip3?|npm|pnpm|yarn|bun|bundle|composer|poetry|uv|mix|dart pub|flutter pub) (?:install|ci|sync|get|deps\.get)\b[^|;&]*$)/;
 const CHANGES_MACHINE =
-  /(?<![\w./-])(?:apt|apt-get|apk|yum|dnf|pacman|zypper|brew|choco|snap|install|curl|wget|rm|kill|pkill|systemctl|service|git (?!diff|status|ls-files|grep)\w+)(?![\w./-])|~|\$\{?HOME/;
+  /(?<![\w./-])(?:apt|apt-get|apk|yum|dnf|pacman|zypper|brew|choco|snap|install|curl|wget|rm|kill|pkill|systemctl|service|git (?!diff|status|ls-files|grep)\w+)(?![\w./-])|~|\$\{?HOME|\bcd +["']?\//;
 const DEPLOYS = /deploy|publish|release|gh-pages|build-push|login-action|credentials/i;
 const SECRET = /\bsecrets\b|\bgithub\.token\b/;
 const TAKEN_ON = ["push", "pull_request", "merge_group", "workflow_call"];
@@ -100,6 +115,7 @@ function commandOf({ name, script, folder, variables }: Step, top: DiskFolder): 
     ([key, value]) => /^[a-z_]\w*$/i.test(key) && typeof value !== "object" && !`${value}`.includes("$"),
   );
   const values = new Map(known.map(([key, value]) => [key, `${value}`]));
+  if ([...values].some((pair) => FOREIGN_VALUE.test(pair.join("=")))) return null;
   const lines = script
     .replace(/\$\{\{ *env\.(\w+) *\}\}/g, (whole, key) => values.get(key) ?? whole)
     .replace(/ *\\\n\s*/g, " ")
@@ -113,12 +129,12 @@ function commandOf({ name, script, folder, variables }: Step, top: DiskFolder): 
     return null;
 
   const commands = lines.flatMap(simpleCommands).map((command) => command.text);
-  const isCheck = (command: string): boolean =>
-    CHECKS.test(command) && !/^(?:cd|mkdir|export|echo|ls|cat|cp|mv|chmod) /.test(command);
+  if (commands.some((command) => ACTS_OUTSIDE.test(command))) return null;
   const isNamedCheck = commands.length === 1 && /^(?:run )?(?:the |unit )?(?:tests?|lint\w*)$/i.test(name);
   const isWhole = commands.some(isCheck) && commands.every((command) => isCheck(command) || BUILDS.test(command));
   if (!isNamedCheck && !isWhole) return null;
-  if (commands.some((command) => startedBy(command, top.at(folder)).some(leavesMachine))) return null;
+  const started = commands.flatMap((command) => startedBy(command, top.at(folder)));
+  if (started.some((each) => leavesMachine(each) || FETCHES.test(each))) return null;
 
   const exports = [...values].flatMap(([key, value]) => (key === "CI" ? [] : `export ${key}=${shellQuote(value)}`));
   const place = /^\.\/?$/.test(folder) ? [] : [`cd ${shellQuote(folder.replace(/^-/, "./-"))}`];
@@ -128,10 +144,16 @@ function commandOf({ name, script, folder, variables }: Step, top: DiskFolder): 
     .join(" && ");
 }
 
+function isCheck(command: string): boolean {
+  const [program = ""] = leadingWords(command);
+  return CHECKS.test(isAmong(program, STARTERS) || /^[^/].*\//.test(program) ? command : program);
+}
+
 /** Returns the text of the project's own shell scripts and named scripts that a command starts. */
 function startedBy(command: string, folder: DiskFolder): string[] {
   const words = leadingWords(command);
   const named = (["npm", "make", "just", "task", "composer"] as const).map((runner) => folder.scripts(runner));
-  const files = words.slice(0, 2).map((word) => folder.read(word.replace(/^\.\//, "")).replace(/^\s*#.*/gm, ""));
+  const paths = words.filter((word) => !word.startsWith("-")).slice(0, 2);
+  const files = paths.map((path) => readCommands(folder, path));
   return [...files, ...words.flatMap((word) => named.flatMap((scripts) => scripts.get(word) ?? []))];
 }

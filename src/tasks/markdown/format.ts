@@ -18,6 +18,7 @@ import { type Block, DONE_REMARK, hasBoxes, isOptional } from "./outline.ts";
 import { isTicked, type MarkdownTask, type Parsed, parseMarkdown, type Style } from "./parse.ts";
 import { restoreTasks } from "./restore.ts";
 import { doneMark } from "./spec-kit.ts";
+import { withStatus } from "./status-line.ts";
 
 export const markdownFormat = formatFor({});
 export const ralphexFormat = formatFor({ isOrdered: true });
@@ -35,7 +36,10 @@ function formatFor(style: Style): TaskFormat {
       if (unclosed !== null)
         throw new BadLine(unclosed + 1, "this code or comment is never closed, and hides open boxes", "Close it.");
       const unmarked = lines.map(withoutMark);
-      for (const { block } of tasks) if (block.remark) unmarked[block.start] = withRemark(lines[block.start], "");
+      for (const { start, remark, statusLine } of tasks.map(({ block }) => block)) {
+        if (remark) unmarked[start] = withRemark(lines[start], "");
+        if (statusLine) unmarked[statusLine.line] = withStatus(lines[statusLine.line], "");
+      }
       return {
         tasks: tasks.map(({ block: _, ...task }) => task),
         notices,
@@ -68,6 +72,7 @@ export function editMarkdown(text: string, wanted: readonly Task[], backup: stri
     if (box.status !== status) lines[box.line] = withMark(now.lines[box.line] ?? "", box, marks[status]);
   };
   const remark = before.tasks.find(({ block }) => block.remark)?.block.remark?.replace(/ \(\d[^()]*\)$/, "");
+  const doneValue = before.tasks.find(({ block }) => block.statusLine?.isDone)?.block.statusLine?.value;
   for (const task of now.tasks) {
     const status = wantedMark(task, goals.get(task.id));
     if (!status) continue;
@@ -78,7 +83,12 @@ export function editMarkdown(text: string, wanted: readonly Task[], backup: stri
       : task.block.steps.map((step) => step.status);
     for (const [box, mark] of marksFor(task.block, steps, status)) setMark(box, mark);
 
-    const { start } = task.block;
+    const { start, statusLine } = task.block;
+    if (statusLine && statusLine.isDone !== (status === "done")) {
+      const openValue = old?.block.statusLine?.isDone === false ? old.block.statusLine.value : "Not started";
+      const value = status === "done" ? (doneValue?.replace(/ \(?\d.*/, "") ?? "Complete") : openValue;
+      lines[statusLine.line] = withStatus(lines[statusLine.line], value);
+    }
     if (task.block.remark && status !== "done") lines[start] = withRemark(lines[start], "");
     else if (remark && status === "done" && !hasBoxes(task.block)) lines[start] = withRemark(lines[start], remark);
     // Only its tick tied a reworded line to its task, so the old words must come back as the tick goes.

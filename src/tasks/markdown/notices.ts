@@ -2,13 +2,18 @@ import type { Token } from "markdown-it";
 import { inert } from "../../core/text.ts";
 import { findBox, findUnknownMark, isSettled } from "../common/boxes.ts";
 import { isModelName, readField } from "../common/fields.ts";
-import { type Block, hasBoxes, headingsOver, type Outline } from "./outline.ts";
+import { type Block, type Heading, headingsOver, type Outline, showsStatus } from "./outline.ts";
+import { findStatusLine } from "./status-line.ts";
 
 /** Matches a box after any bullet that a word processor or an input method makes, or after none. */
 const BOX_LIKE =
   /^\s*(?:(?:[-*+•·◦–—－]|\d+[.)、．）])\s*)?(?:\\?[[［【][ \u00a0\u3000xX]?\\?[\]］】](?![(,[])|[☐☑☒⬜🔲])/u;
 const ANY_BOX = /([[［【][^\]］】]{0,4}[\]］】]|[☐☑☒⬜🔲])(.*)/u;
 const OPEN_CELL = /^\s*\|(?:[^|]*\|)*?\s*(?:- )?(?:\[ \]|☐)[^|]*\|/;
+/** Matches an empty box in the wrong place or of the wrong kind: after an id, in a heading, as a word, or in HTML. */
+const STRAY_BOX =
+  /^(?:[-*+] \**[A-Z]{0,5}-?\d[\d.]*[:.)]?\** \[ \] \S|#{1,6} (?:[☐⬜🔲]|[^`]* \[ \]\s*$)|[-*+] \[(?:TODO|WIP)\] \S|(?:[-*+] )?<input type="checkbox"(?![^>]*checked)[^>]*> ?\S)/u;
+const STAGE = /^\P{L}*(?:phase|milestone|stage|step) \d/iu;
 const FIELD_LIKE = /^\s*(?:[-*+•–—]\s*)?(?:\*\*)?(depends|check|gate)(?:\*\*)?[:：]/i;
 const VERIFY = /^\s*[-*+]\s+\W{0,2}verify\W{0,2}[:：]/i;
 const CRITERIA = /\b(?:success|acceptance) criteria\b|\bdefinition of done\b/i;
@@ -35,8 +40,7 @@ export function findNotices(
         notices.set(line, "a model's name is one word, so this is only a note");
     }
     for (let line = block.start; line < block.end; line++) inTask.set(line, block);
-    if (!hasBoxes(block) && !block.remark)
-      notices.set(block.start, "this task has no box, so the file cannot show when it is done");
+    if (!showsStatus(block)) notices.set(block.start, "this task has no box, so the file cannot show when it is done");
   }
 
   for (const token of tokens) {
@@ -47,9 +51,18 @@ export function findNotices(
 
   const unread: [number, string][] = [];
   const sections = new Map(headings.map((heading) => [heading.start, heading]));
+  const withTasks = new Set(blocks.flatMap(headingsOver));
   let isOptional = false;
+  let section: Heading | undefined;
   for (const [line, text] of lines.entries()) {
     isOptional = sections.get(line)?.optional ?? inTask.get(line)?.section?.optional ?? isOptional;
+    section = sections.get(line) ?? section;
+    const isBareStage = blocks.length > 0 && section && STAGE.test(section.text) && !withTasks.has(section);
+    if (isBareStage && !isOptional && !understood.has(line) && findStatusLine(text, line)?.isDone === false) {
+      const notice = 'this part is not done, and has no "- [ ]" task for Ralph to run';
+      notices.set(line, notice);
+      unread.push([line, notice]);
+    }
     const notice = understood.has(line) ? null : (boxNotice(text) ?? (inTask.has(line) ? fieldNotice(text) : null));
     if (!notice) continue;
     notices.set(line, notice);
@@ -67,7 +80,7 @@ export function findNotices(
 
 /** Returns true for a box that is not ticked and has something to do after it. */
 function looksOpen(text: string): boolean {
-  if (OPEN_CELL.test(text)) return true;
+  if (OPEN_CELL.test(text) || STRAY_BOX.test(text)) return true;
   const [, inside, rest = ""] = ANY_BOX.exec(inert(text.slice(0, 200))) ?? [];
   return !/[xX✅✓✔☑☒-]/u.test(inside ?? "x") && /[\p{L}\p{N}]/u.test(rest);
 }
@@ -110,7 +123,7 @@ function boxNotice(text: string): string | null {
   if (box?.optional) return null;
   if (box && text.slice(box.end + 1).trim() === "") return "this box has no text, so it is not a task";
   if (box && /^(?: {4}| *\t)/.test(text)) return "this box is indented too far to be a list item, so it is not a task";
-  return box || BOX_LIKE.test(text) || OPEN_CELL.test(text)
+  return box || BOX_LIKE.test(text) || OPEN_CELL.test(text) || STRAY_BOX.test(text)
     ? 'a task starts its line with "- [ ]", so this is not one'
     : null;
 }

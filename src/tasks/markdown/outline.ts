@@ -3,6 +3,7 @@ import { clip, collapse } from "../../core/text.ts";
 import { type Box, findBox } from "../common/boxes.ts";
 import { trimmedEnd } from "../common/lines.ts";
 import { splitId } from "../common/titles.ts";
+import { findStatusLine, type StatusLine } from "./status-line.ts";
 
 /** Lines count from 0, and `end` is the first line after the span. */
 export interface Span {
@@ -28,6 +29,8 @@ export interface Block extends Span {
   box: Box | null;
   /** A heading with no box may end in a remark such as `✅ COMPLETED`, which stands for a tick. */
   remark: string | null;
+  /** Only a heading with no box has its status line read. */
+  statusLine: StatusLine | null;
   isHeading: boolean;
   steps: Box[];
   /** These lines hold the plain items directly under the task, which may be fields. */
@@ -69,13 +72,14 @@ export function outline(lines: string[], tokens: Token[]): Outline {
   let section: Heading | null = null;
   let latest: OpenTask | null = null;
   let isRalphex = false;
+  let latestHeading = -1;
 
   const taskAt = (line: number): OpenTask | null => (latest && line < latest.block.end ? latest : null);
 
   function open({ start, end }: Span, text: string, box: Box | null, isHeading = false): Block {
     const remark = (isHeading && !box && DONE_REMARK.exec(lines[start] ?? "")?.[0]) || null;
     const title = remark ? text.replace(DONE_REMARK, "") : text;
-    const block = { start, end, text: title, box, remark, isHeading, steps: [], items: [], section };
+    const block = { start, end, text: title, box, remark, statusLine: null, isHeading, steps: [], items: [], section };
     blocks.push(block);
     return block;
   }
@@ -84,6 +88,7 @@ export function outline(lines: string[], tokens: Token[]): Outline {
     const content = tokens[index + 1]?.content ?? "";
     const box = findBox(lines[span.start] ?? "", span.start);
     const text = clip(collapse(box ? textAfter(box, lines) : content), MAX_HEADING);
+    latestHeading = span.start;
     isRalphex ||= text === RALPHEX_HEADING;
     const isNamedTask = TASK_HEADING.test(text) || (isRalphex && ITERATION_HEADING.test(text));
     const isOptional = OPTIONAL_HEADING.test(text);
@@ -149,9 +154,16 @@ export function outline(lines: string[], tokens: Token[]): Outline {
     }
   }
 
+  function readParagraph({ start, end }: Span): void {
+    const block = taskAt(start)?.block;
+    if (!block?.isHeading || block.start !== latestHeading) return;
+    for (let line = start; line < end; line++) block.statusLine ??= findStatusLine(lines[line] ?? "", line);
+  }
+
   for (const [index, { type, map, level, tag }] of tokens.entries()) {
     if (!map) continue;
     const span = { start: map[0], end: map[1] };
+    if (type === "paragraph_open") readParagraph(span);
     if (type === "list_item_open") readItem(span, level);
     if (type === "heading_open" && level === 0) readHeading(span, Number(tag[1]), index);
   }
@@ -159,8 +171,9 @@ export function outline(lines: string[], tokens: Token[]): Outline {
     block.end = trimmedEnd(lines, block.start, block.end);
     // A tick with no word may be decoration, so it does not overrule the task's own boxes.
     if (hasBoxes(block) && !/\p{L}/u.test(block.remark ?? "")) block.remark = null;
+    if (hasBoxes(block)) block.statusLine = null;
   }
-  return { blocks: blocks.some((block) => hasBoxes(block) || block.remark) ? blocks : [], headings };
+  return { blocks: blocks.some(showsStatus) ? blocks : [], headings };
 }
 
 function textAfter(box: Box, lines: string[]): string {
@@ -170,6 +183,10 @@ function textAfter(box: Box, lines: string[]): string {
 
 export function hasBoxes({ box, steps }: Block): boolean {
   return box !== null || steps.length > 0;
+}
+
+export function showsStatus(block: Block): boolean {
+  return hasBoxes(block) || block.remark !== null || block.statusLine !== null;
 }
 
 export function isOptional({ box, section }: Block): boolean {

@@ -113,12 +113,12 @@ function applyMeanings(blocks: Block[], lines: string[], meanings: Record<string
 
 function statusOf(block: Block): TaskStatus {
   const marks = block.steps.map((step) => step.status);
-  const status = statusOfBoxes(block.remark ? "done" : block.box?.status, marks);
+  const status = statusOfBoxes(isTicked(block) ? "done" : block.box?.status, marks);
   return isOptional(block) && !isSettled(status) ? "optional" : status;
 }
 
-export function isTicked({ box, remark }: Block): boolean {
-  return remark !== null || box?.status === "done";
+export function isTicked({ box, remark, statusLine }: Block): boolean {
+  return remark !== null || statusLine?.isDone === true || box?.status === "done";
 }
 
 function withKnownStatus(task: MarkdownTask, known: Task | undefined): MarkdownTask {

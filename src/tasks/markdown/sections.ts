@@ -10,7 +10,9 @@ const CRITERIA =
   /^[^\p{L}]*(?:(?:final|overall|global) )?(?:(?:success|acceptance|completion|exit) criteria|definition of done|done when)(?: ?\([^()]*\))?[^\p{L}]*$/iu;
 const VALIDATION = /^[^\p{L}]*validation commands[^\p{L}]*$/iu;
 /** A command is the code span that opens an item, or that follows a short label. */
-const COMMAND = /^(?:[^`:：]{1,40}[:：]\**\s*)?(`.*)$/;
+const COMMAND = /^([^`:：]{1,40}[:：]\**\s*)?(`.*)$/;
+/** Such a label says that the command is for a person, or never ends. */
+const NO_CHECK = /\b(?:do not|don['’]t|never|avoid|manual(?:ly)?|optional|start|serve|watch)\b/i;
 const MAX_CRITERION = 1000;
 
 export interface Criteria {
@@ -51,18 +53,28 @@ export function findCriteria(lines: string[], { blocks, headings }: Outline, kno
 
 export function findValidation(lines: string[], { headings }: Outline): { checks: string[]; notices: string[] } {
   const sections = headings.filter((section) => headingsOver({ section }).some(({ text }) => VALIDATION.test(text)));
-  const items = sections
-    .flatMap(({ items }) => items)
-    .map(({ start }) => ({ start, command: commandOn(lines, start) }));
-  const checks = [...new Set(items.flatMap(({ command }) => command || []))];
-  const skipped = checks.length > 0 ? items.filter(({ command }) => !command) : sections.slice(0, 1);
-  const notice = "a validation command is a list item in backticks, so Ralph runs nothing from here";
-  return { checks, notices: skipped.map(({ start }) => `line ${start + 1}: ${notice}`) };
+  const items = sections.flatMap(({ items }) => items).map(({ start }) => ({ start, ...commandOn(lines, start) }));
+  const checks = [...new Set(items.flatMap(({ command, isUnfit }) => (!isUnfit && command) || []))];
+  const notice = (line: number): string =>
+    `line ${line + 1}: a validation command is a list item in backticks, so Ralph runs nothing from here`;
+  const unfit = items.filter(({ isUnfit }) => isUnfit);
+  return {
+    checks,
+    notices: [
+      ...unfit.map(
+        ({ start }) => `line ${start + 1}: this command does not look like a check, so Ralph does not run it`,
+      ),
+      ...(checks.length + unfit.length > 0 ? items.filter(({ command }) => !command) : sections.slice(0, 1)).map(
+        ({ start }) => notice(start),
+      ),
+    ],
+  };
 }
 
-function commandOn(lines: string[], line: number): string {
-  const span = COMMAND.exec((lines[line] ?? "").replace(/^\s*\S+/, "").trim())?.[1] ?? "";
-  return unquote(span) === span ? "" : unquote(span);
+function commandOn(lines: string[], line: number): { command: string; isUnfit: boolean } {
+  const [, label = "", span = ""] = COMMAND.exec((lines[line] ?? "").replace(/^\s*\S+/, "").trim()) ?? [];
+  const command = unquote(span) === span ? "" : unquote(span);
+  return { command, isUnfit: command !== "" && NO_CHECK.test(label) };
 }
 
 /** Returns an item as one line, without its list marker and its box. */
