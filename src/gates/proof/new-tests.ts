@@ -49,6 +49,7 @@ interface Failure {
 }
 
 const ON_OLD_SOURCE = "failed on the old source";
+const HANG_FACTOR = 4;
 const NEEDS_WORK = "asserts a value of code that the old source lacks";
 const READS_FILE = /\b(?:readFile(?:Sync)?|ReadFile|open|read_text|read_to_string|include_str!)\(/;
 
@@ -132,7 +133,7 @@ async function tryOldSourceFirst(set: TestSet): Promise<Answer> {
   if (!old) return lacks(`${quoted(labels)} was not tried on the old source`);
   const { kind } = outcomeOf(old);
   if (kind === "passed") return lacks(`${quoted(labels)} passes on the old source too`);
-  if (kind === "timed-out") return lacks(`${inBackticks(now)} timed out on the old source`);
+  if (kind === "timed-out") return confirmHang(set, old);
   if (kind !== "failed") return lacks(`${inBackticks(now)} runs no test on the old source`);
   if (isUnparsed(trials.work)) return proveByResults(set, old);
   const failure = failureOfBehaviour(set, old);
@@ -168,6 +169,15 @@ async function proveByResults(set: TestSet, run: CheckResult): Promise<Answer> {
   const running = tests.filter((test) => !test.title || titles?.some((title) => isNamed(test, title)) !== false);
   if (running.length === 0) return lacks(`${inBackticks(now)} does not run ${quoted(labels)}`);
   return confirmInCopy({ ...set, labels: running.map(labelOf) }, { run, names }, NEEDS_WORK);
+}
+
+/** A test that never ends on the old source proves a fix for a hang, if it needs no new code and now ends far sooner. */
+async function confirmHang(set: TestSet, old: CheckResult): Promise<Answer> {
+  const control = set.needNewCode.length === 0 ? await set.run(set.trials.work.to) : null;
+  const endsSoon = control && showsPassing(control, null, old) && control.ms * HANG_FACTOR < old.ms;
+  return endsSoon
+    ? proves(set.labels, "never ended on the old source")
+    : lacks(`${inBackticks(set.now)} timed out on the old source`);
 }
 
 /** Once both runs are used up, the project's own run must show that a test passes which failed in both. */
