@@ -92,7 +92,7 @@ export const dotnet: Stack = {
   tools: ["dotnet"],
   output: ["bin", "obj"],
   homeCaches: { dotnet: ["~/.nuget/packages", "~/.local/share/NuGet", "~/.dotnet"] },
-  testFiles: ["**/?*{Test,Tests,Spec,Specs}.{cs,fs,vb}", "**/*{Test,Tests}/**/*.{cs,fs,vb}"],
+  testFiles: ["**/?*{Test,Tests,Spec,Specs}.{cs,fs,vb}", "**/*{.Test,Tests}/**/*.{cs,fs,vb}"],
 };
 
 export const cmake: Stack = {

@@ -7,6 +7,14 @@ export const TASKFILES = ["", ".dist"].flatMap((kind) =>
   ["yml", "yaml"].flatMap((ending) => [`Taskfile${kind}.${ending}`, `taskfile${kind}.${ending}`]),
 );
 
+/** Each of these runners takes its scripts from the first of its files that exists. */
+export const SCRIPT_FILES = {
+  just: JUSTFILES,
+  task: TASKFILES,
+  deno: ["deno.json", "deno.jsonc"],
+  composer: ["composer.json"],
+};
+
 export const make: Stack = {
   name: "make",
   manifests: MAKEFILES,

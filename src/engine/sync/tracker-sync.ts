@@ -115,10 +115,11 @@ export class TrackerSync {
     const { updates, held: finished } = this.outbox.contents;
     const ids = (list: { issue: { id: string } }[]): string => some([...new Set(list.map(({ issue }) => issue.id))]);
     const done = this.awaitsPush ? "pushed" : "committed";
-    const hidden = finished.some((work) => work.hidden) ? ", in a run whose hidden checks pass too" : "";
+    const kinds = (["hidden", "final"] as const).filter((kind) => finished.some((work) => work[kind]));
+    const atFinish = kinds.length > 0 ? `, in a run whose ${kinds.join(" and ")} checks pass too` : "";
     const remarks = [
       finished.length > 0 &&
-        `${this.#name} hears of ${ids(finished)} once the work is ${done} and every check passes${hidden}.`,
+        `${this.#name} hears of ${ids(finished)} once the work is ${done} and every check passes${atFinish}.`,
       this.#lastReadFailed &&
         !this.#uses.retry.stop.aborted &&
         `${this.#name} could not be read at the end, so it may have newer issues.`,

@@ -1,4 +1,5 @@
 import { closingNotes } from "../../core/describe.ts";
+import { finishGates } from "../../core/gates.ts";
 import { needsProof } from "../../core/proof.ts";
 import { withoutPromises } from "../../core/signals.ts";
 import { passesChecks, passesHiddenChecks, type State } from "../../core/state.ts";
@@ -63,7 +64,7 @@ export function noteProofs(state: State, outbox: Outbox, env: NodeJS.ProcessEnv)
   // This work got past the checks when it went to review.
   const proven = [...settled]
     .flatMap((work) => renewed(work) ?? [])
-    .map((work) => ({ ...work, provisional: false, hidden: false }));
+    .map((work) => ({ ...work, provisional: false, hidden: false, final: false }));
   if (settled.size === 0 && !held.some(isInDoubt)) return;
   outbox.save({
     held: [...held.map((work) => (isInDoubt(work) && renewed(work)) || work), ...proven],
@@ -83,10 +84,13 @@ export async function releaseHeld(run: Run, outbox: Outbox, isPushed: IsPushed):
   const { files } = state.accepted;
   const dirty = new Set(await git.changedPaths(files.head, files.tree));
   for (const work of outbox.contents.held) {
-    const { issue, to, head, uncommitted, provisional, hidden } = work;
+    const { issue, to, head, uncommitted, provisional, hidden, final } = work;
     const kept = head && (await findInHistory(git, head, "HEAD"));
     const isGone = head !== null && kept === null;
-    const unchecked = (provisional && !passesChecks(state)) || (hidden && !passesHiddenChecks(state));
+    const unchecked =
+      (provisional && !passesChecks(state)) ||
+      (hidden && !passesHiddenChecks(state)) ||
+      (final && !passesFinalChecks(state, work));
     if (!isGone && (unchecked || uncommitted.some((path) => dirty.has(path)))) continue;
 
     const commit = uncommitted.length > 0 ? files.head : (kept ?? head);
@@ -94,7 +98,7 @@ export async function releaseHeld(run: Run, outbox: Outbox, isPushed: IsPushed):
     const unpushed = work.pushes && commit !== null && !(await isPushed(run, commit));
     if (!isGone && !discarded && unpushed) continue;
 
-    const lost = discarded || (isGone && (provisional || hidden || unpushed || uncommitted.length > 0));
+    const lost = discarded || (isGone && (provisional || hidden || final || unpushed || uncommitted.length > 0));
     const isUnproven = work.lacking !== undefined;
     const comment = isUnproven ? comments.unproven(work, commit) : comments.done(work, commit);
     const mayBeBuiltOn = to === "review" && (isUnproven || !work.empty);
@@ -106,6 +110,12 @@ export async function releaseHeld(run: Run, outbox: Outbox, isPushed: IsPushed):
       ...(!lost && mayBeBuiltOn && commit && { proposed: { ...proposed, [issue.id]: commit } }),
     });
   }
+}
+
+/** A person may take the final checks out of the work's own run. A later run that has none cannot vouch for the work. */
+function passesFinalChecks(state: State, { runId }: HeldWork): boolean {
+  const gate = finishGates(state).find(({ spec }) => spec.id === "final-checks");
+  return gate ? Boolean(gate.result?.holds && gate.result.passed) : runId === state.runId;
 }
 
 /** Reopens the issues that were closed since an earlier state, and closes those that were done in it. */
@@ -160,6 +170,7 @@ function outcome(
   const empty = closing?.empty === true && !(needsProof(state) && note?.isProven);
   const to = empty || lacking !== undefined || settings.pullRequest ? "review" : "closed";
   const hidden = !empty && settings.hiddenChecks.length > 0;
+  const final = !empty && settings.finalChecks.length > 0;
   const pushes = !empty && (settings.push || settings.pullRequest || Boolean(input.temporal));
-  return { runId, at, to, empty, provisional: closing?.provisional ?? false, lacking, hidden, pushes };
+  return { runId, at, to, empty, provisional: closing?.provisional ?? false, lacking, hidden, final, pushes };
 }

@@ -43,7 +43,7 @@ interface PathGroups {
 }
 
 /** These files may hold a check's settings, but also what the product needs to run. */
-const MANIFESTS = "package.json pyproject.toml setup.cfg Cargo.toml go.mod";
+const MANIFESTS = "package.json pyproject.toml setup.cfg Cargo.toml go.mod composer.json deno.json deno.jsonc";
 const RUNNER_CONFIGS =
   "vitest.config.* vitest.workspace.* jest.config.* ava.config.* playwright.config.* .mocharc.* pytest.ini";
 

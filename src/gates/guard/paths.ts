@@ -1,4 +1,6 @@
 import { posix } from "node:path";
+import picomatch from "picomatch";
+import { ofAllStacks } from "../../core/stacks/stacks.ts";
 import { isAmong, matchesAny, type Names } from "./names.ts";
 
 export type Language = "javascript" | "python" | "go" | "rust";
@@ -12,11 +14,9 @@ const LANGUAGES: [RegExp, Language][] = [
 const OTHER_CODE = `*.java *.kt *.scala *.cs *.fs *.rb *.php *.swift *.c *.cc *.cpp *.h *.hpp *.ex *.exs *.dart *.lua *.zig
   *.sh *.bash *.bats *.vue *.svelte`;
 const TEST_FOLDERS = "test tests spec specs __tests__ e2e testing";
-const TEST_FILES = [
-  /^tests?\.\w+$|^test[-_]/,
-  /[._-](?:test|spec|test-d)\.\w+$|\.bats$/,
-  /.(?:Tests?|Spec)\.(?:java|kt|scala|cs|php|swift)$/,
-];
+/** These names mark a test in any language. What is particular to a stack is in its row. */
+const TEST_NAMES = [/^tests?\.\w+$|^test[-_]/, /[._-](?:test|spec|test-d)\.\w+$|\.bats$/];
+const isTestOfStack = picomatch(ofAllStacks("testFiles"), { dot: true });
 const DATA_FOLDERS = "fixture fixtures _fixtures __fixtures__ testdata";
 const SUPPORT_FOLDERS =
   "__mocks__ __snapshots__ __fixtures__ testdata test-d test-utils test_utils test-helpers test_helpers test-support";
@@ -56,7 +56,9 @@ export function isGenerated(path: string): boolean {
 export function looksLikeTest(path: string): boolean {
   if (!isCode(path) || isGenerated(path) || isIn(path, DATA_FOLDERS)) return false;
   const goesByName = isAmong(path, "*.py *.go");
-  return matchesAny(posix.basename(path), TEST_FILES) || (!goesByName && isIn(path, TEST_FOLDERS));
+  return (
+    matchesAny(posix.basename(path), TEST_NAMES) || (!goesByName && isIn(path, TEST_FOLDERS)) || isTestOfStack(path)
+  );
 }
 
 export function servesTests(path: string): boolean {

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { MAKEFILES } from "../../core/stacks/task-runners.ts";
+import { MAKEFILES, SCRIPT_FILES } from "../../core/stacks/task-runners.ts";
 import { type Git, nulSplit } from "../../system/git/git.ts";
 import type { GuardRequest } from "./context.ts";
 import { isAmong, matchesAny } from "./names.ts";
@@ -11,7 +11,7 @@ import { openChanges } from "./tree.ts";
 const INERT = "*.md *.mdx *.rst *.txt *.png *.jpg *.jpeg *.gif *.svg *.ico *.css *.html *.lock *-lock.json *-lock.yaml";
 const TOOL_FILES = [...TOOLS.values()].flatMap(({ configs = [], extraConfigs = [] }) => [...configs, ...extraConfigs]);
 /** These files may affect the checks, and so may name another file that does. */
-const SETTINGS = `${[...TOOL_FILES, ...MAKEFILES].join(" ").replace(/#\S+/g, "")} .npmrc *.config.* tsconfig*.json *.sh *.bash *.mk`;
+const SETTINGS = `${[...TOOL_FILES, ...MAKEFILES, ...Object.values(SCRIPT_FILES).flat()].join(" ").replace(/#\S+/g, "")} .npmrc *.config.* tsconfig*.json *.sh *.bash *.mk`;
 const ANY_SETTINGS =
   "package.json go.work go.mod *.config.* *workspace.* *.toml *.ini *.cfg *.env *.sh *.mk Taskfile.*";
 const TEST_CODE = [

@@ -28,6 +28,8 @@ export interface HeldWork {
   lacking?: string | undefined;
   /** This is true if the work's run had hidden checks. Only a run whose hidden checks pass can then release it. */
   hidden: boolean;
+  /** This is true if the work's run had final checks, which must pass first. */
+  final?: boolean;
   pushes: boolean;
   /** `head` is the commit at which the work was accepted, and `uncommitted` has the work's paths that it lacks. */
   head: string | null;

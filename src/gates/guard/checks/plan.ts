@@ -7,6 +7,7 @@ import type { Collects, Role, Tool } from "../tools/tool.ts";
 import { TOOLS } from "../tools/tools.ts";
 import type { Tree } from "../tree.ts";
 import { type Call, commandLine, makeCalls, packageCalls } from "./calls.ts";
+import { namedScriptCalls } from "./named-scripts.ts";
 import { type Command, commandsOf, positional, type Variables } from "./shell.ts";
 import { plainOptions, readToolOptions, type ToolOptions } from "./tool-options.ts";
 
@@ -97,6 +98,8 @@ class PlanBuilder {
       return this.#calls(await packageCalls(this.#plan, name, args, folder), command);
     }
     if (name === "make") return this.#calls(await makeCalls(this.#plan, args, folder), command);
+    const named = await namedScriptCalls(this.#plan, [name, ...args], folder);
+    if (named) return this.#calls(named, command);
     if (isAmong(name, JOB_RUNNERS)) return this.#jobs(args, command);
     if (isAmong(name, INTERPRETERS)) return this.#interpret(name, args, command);
     if (TOOLS.get(name)?.role === "coverage") return this.#measure(name, args, command);
