@@ -42,8 +42,15 @@ export const cline = overAcp((env) => {
           // An update in the background would be ended half-way with the call.
           CLINE_NO_AUTO_UPDATE: "1",
         },
-        // Cline calls starting a subagent thinking, but the subagent then runs any command without asking.
-        habits: { hasChosen: ["effort"], kinds: { think: "spawn_agent" } },
+        habits: { hasChosen: ["effort"], kindOf },
       }),
   };
 });
+
+/** A title starts with the name of its tool. */
+function kindOf(kind: string, title: string): string {
+  // Cline calls starting a subagent thinking, but the subagent then runs any command without asking.
+  if (kind === "think") return "spawn_agent";
+  // A GPT model has no other tool that edits, and Cline gives this one the kind "other".
+  return /^apply_patch(?::|$)/.test(title) ? "edit" : kind;
+}

@@ -9,7 +9,7 @@ import { text } from "./json-lines.ts";
 import { ASKING_EXTENSION, READ_TOOLS, readEvents } from "./pi/events.ts";
 import { withoutCommand } from "./prompt-text.ts";
 import { providerHosts, providerKeys } from "./providers.ts";
-import { homeOf, hostOf, readSettings, withSettingsFile } from "./user-settings.ts";
+import { expandHome, hostOf, readSettings, withSettingsFile } from "./user-settings.ts";
 
 const advice = { product: "pi", logIn: "run `pi` and log in with /login, or set a valid key for the provider" };
 const FILES = ["auth.json", "settings.json", "models.json", "models-store.json", "AGENTS.md"];
@@ -28,7 +28,7 @@ const modelsFile = z.object({ providers: z.record(z.string(), z.looseObject({ ba
 /** Pi has no ACP of its own, and asks for no permission. Over its RPC mode, an extension of Ralph's asks instead. */
 export const pi: AgentFactory = (settings, env) => {
   const { model, effort } = settings.agent;
-  const home = resolve(env.PI_CODING_AGENT_DIR?.replace(/^~(?=\/|$)/, homeOf(env)) || join(homeOf(env), ".pi/agent"));
+  const home = resolve(expandHome(env.PI_CODING_AGENT_DIR || "~/.pi/agent", env));
   const named = /^([^/]+)\//.exec(model ?? "")?.[1];
   const provider = (model ? named : readSettings(join(home, "settings.json"), settingsFile)?.defaultProvider) ?? "";
   const payer = provider ? `your ${provider} account` : "the provider that pi picks";

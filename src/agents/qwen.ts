@@ -1,11 +1,11 @@
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import * as z from "zod";
 import { cloudLogins } from "../system/sandbox/credential-stores.ts";
 import { overAcp } from "./acp/named.ts";
 import { type CallContext, flagWith } from "./agent.ts";
 import { GOOGLE_KEYS } from "./environment.ts";
 import { fields, text } from "./json-lines.ts";
-import { homeOf, hostOf, readSettings, withSettingsFile } from "./user-settings.ts";
+import { expandHome, hostOf, readSettings, withSettingsFile } from "./user-settings.ts";
 
 const FILES = ["settings.json", "oauth_creds.json", ".env", "QWEN.md", "agents", "skills"];
 const SYSTEM_FOLDER = process.platform === "darwin" ? "/Library/Application Support/QwenCode" : "/etc/qwen-code";
@@ -33,7 +33,7 @@ const settingsFile = z.object({
 });
 
 export const qwen = overAcp((env) => {
-  const home = resolve(env.QWEN_HOME?.replace(/^~(?=\/|$)/, homeOf(env)) || join(homeOf(env), ".qwen"));
+  const home = resolve(expandHome(env.QWEN_HOME || "~/.qwen", env));
   const { security, modelProviders } =
     readSettings(join(home, "settings.json"), settingsFile) ?? settingsFile.parse({});
   const { selectedType, baseUrl } = security.auth;
@@ -61,16 +61,25 @@ export const qwen = overAcp((env) => {
       withSettingsFile(context.call, { extension: "json", content: systemSettings(context) }, (file) =>
         start({
           argv: ["qwen", "--acp", "--approval-mode", "default", ...flagWith("--model", context.settings.agent.model)],
-          env: { QWEN_CODE_SYSTEM_SETTINGS_PATH: file },
+          env: {
+            QWEN_CODE_SYSTEM_SETTINGS_PATH: file,
+            // Otherwise Qwen Code looks for the machine's defaults beside Ralph's file.
+            QWEN_CODE_SYSTEM_DEFAULTS_PATH:
+              env.QWEN_CODE_SYSTEM_DEFAULTS_PATH || join(dirname(systemFile(env)), "system-defaults.json"),
+          },
           habits: { requestsIn: "chunks", hasChosen: ["model", "effort"], stopsAtRefusal: true },
         }),
       ),
   };
 });
 
+function systemFile(env: NodeJS.ProcessEnv): string {
+  return env.QWEN_CODE_SYSTEM_SETTINGS_PATH || join(SYSTEM_FOLDER, "settings.json");
+}
+
 /** System settings outrank the user's. Ralph's file takes the place of the machine's own, so it carries those over. */
 function systemSettings({ call, settings, env }: CallContext): string {
-  const own = readSettings(env.QWEN_CODE_SYSTEM_SETTINGS_PATH || join(SYSTEM_FOLDER, "settings.json"), fields) ?? {};
+  const own = readSettings(systemFile(env), fields) ?? {};
   const [model, memory, ui, permissions] = [own.model, own.memory, own.ui, own.permissions].map((each) =>
     fields.parse(each),
   );

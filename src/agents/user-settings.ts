@@ -14,6 +14,10 @@ export function homeOf(env: NodeJS.ProcessEnv): string {
   return env.HOME || homedir();
 }
 
+export function expandHome(path: string, env: NodeJS.ProcessEnv): string {
+  return path.replace(/^~(?=\/|$)/, () => homeOf(env));
+}
+
 export function xdgFolder(kind: "CONFIG" | "DATA", env: NodeJS.ProcessEnv): string {
   const usual = { CONFIG: ".config", DATA: ".local/share" }[kind];
   return env[`XDG_${kind}_HOME`] || resolve(homeOf(env), usual);

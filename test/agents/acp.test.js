@@ -23,6 +23,7 @@ test.for([
   [edit("/srv/data/a.txt"), ["/srv/data/"]],
   [run("npm test 2>&1 | tail -5 && git commit -m 'Fix `a`; b'"), []],
   [{ kind: "execute", title: "git status; curl x" }, ["curl"]],
+  [{ ...run(["/bin/zsh", "-lc", "npm test"]), title: "npm test" }, []],
   [run("PORT=1 npm start"), ["PORT=1 npm"]],
   [run("echo \"it's $(curl x)'\""), ["Bash"]],
   [run("if git diff --quiet; then echo clean; fi"), []],

@@ -1,9 +1,10 @@
 // What is particular to Copilot, Qwen Code, Cline, Kilo, Droid and pi. test/real/ runs the CLIs themselves.
 import { mkdirSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { createAgent, defaultAgent, installedAgents, refuseMissingAgent } from "../../src/agents/agents.ts";
 import { defaultSettings } from "../../src/core/default-settings.ts";
 import { applyChoices } from "../../src/engine/settings/choices.ts";
+import { credentialRules } from "../../src/system/sandbox/credential-stores.ts";
 import { expect, test } from "../support/test.js";
 import { DIALECTS } from "./dialects.js";
 import { callAgent, standIn } from "./support.js";
@@ -87,6 +88,68 @@ test("Qwen Code's system settings are carried over", async ({ project }) => {
   });
 });
 
+test("Qwen Code still finds the machine's defaults", async ({ project }) => {
+  const p = project();
+  p.env.QWEN_CODE_SYSTEM_SETTINGS_PATH = join(p.home, "system.json");
+  standIn(p, "qwen", qwen.end("Done."));
+  await callAgent(p, "qwen");
+  const { env } = JSON.parse(p.noted("started.json"));
+  expect(env.QWEN_CODE_SYSTEM_DEFAULTS_PATH).toBe(join(p.home, "system-defaults.json"));
+});
+
+test("Cline's patches are edits, and its list of commands is what is judged", async ({ project }) => {
+  const patch = (path) => ({
+    kind: "other",
+    title: `apply_patch: ${path}`,
+    rawInput: { input: `*** Begin Patch\n*** Add File: ${path}\n+done\n*** End Patch` },
+  });
+  const tools = [
+    patch("a.txt"),
+    patch("/srv/a.txt"),
+    { kind: "execute", title: "run_commands: ls", rawInput: { commands: ["ls", "npm test"] } },
+    { kind: "execute", title: "run_commands: curl x", rawInput: { command: "ls", commands: ["curl x"] } },
+    { kind: "think", title: "spawn_agent: A part" },
+  ];
+  const answersTo = async (call) => {
+    const p = project();
+    standIn(p, "cline", [tools.map((tool, at) => ({ ask: { toolCallId: String(at), ...tool } })), acp.end("Done.")]);
+    const { denied } = await callAgent(p, "cline", call);
+    return [p.noted("answers").replaceAll("_once", "").replaceAll("\n", " "), denied];
+  };
+  expect(await answersTo({})).toEqual(["allow reject allow reject reject", ["/srv/", "curl", "tool:spawn_agent"]]);
+  expect(await answersTo({ readOnly: true })).toEqual(["reject reject reject reject reject", []]);
+});
+
+test.for([
+  ["kilo", "your kilo account", undefined],
+  ["openai", "your openai subscription", true],
+])("Kilo's OAuth login to %s is billed to %s", async ([provider, payer, subscription], { project }) => {
+  const p = project();
+  const logins = join(p.home, ".local/share/kilo/auth.json");
+  mkdirSync(dirname(logins), { recursive: true });
+  writeFileSync(logins, JSON.stringify({ [provider]: { type: "oauth" } }));
+  const agent = `kilo:${provider}/gpt-5.5`;
+  expect(createAgent(settingsFor(agent), p.env).info.billing).toContain(payer);
+  standIn(p, "kilo", DIALECTS.opencode.end("Done."));
+  expect((await callAgent(p, agent)).usage.subscription || undefined).toBe(subscription);
+});
+
+test.for([
+  ["pi", "PI_CODING_AGENT_DIR", "models.json"],
+  ["cline", "CLINE_DIR", "data/settings/providers.json"],
+  ["cline", "CLINE_DATA_DIR", "settings/providers.json"],
+  ["droid", "FACTORY_HOME_OVERRIDE", ".factory/auth.v2.key"],
+])("%s's keys under %s are hidden from the other agents", ([agent, variable, file], { project }) => {
+  const p = project();
+  const env = { ...p.env, [variable]: join(p.home, "moved") };
+  const path = join(p.home, "moved", file);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, "{}");
+  const isHiddenFrom = (name) =>
+    credentialRules(createAgent(settingsFor(name), env).needs, [], env).some((rule) => rule.path === path);
+  expect([agent, "qwen"].map(isHiddenFrom)).toEqual([false, true]);
+});
+
 test("Copilot's notices are no part of the message", async ({ project }) => {
   const p = project();
   const notice = { sessionUpdate: "agent_message_chunk", content: { type: "text", text: "Info: Retrying..." } };
@@ -109,14 +172,14 @@ test("pi may write only in the project, and another extension's dialog is dismis
     { out: { type: "extension_ui_request", id: "1", method: "confirm", title, message: JSON.stringify(tool) } },
     { hear: true },
   ];
-  const asks = ["a.txt", "~/a.txt", "@/srv/a.txt"].map((path) =>
+  const asks = ["a.txt", "~/a.txt", "@/srv/a.txt", "file:///opt/a.txt"].map((path) =>
     dialog("May the agent use this tool?", { name: "write", path }),
   );
   standIn(p, "pi", [asks, dialog("Deploy?", {}), pi.end("Done.")]);
-  expect((await callAgent(p, "pi")).denied).toEqual([`${p.home}/`, "/srv/"]);
+  expect((await callAgent(p, "pi")).denied).toEqual([`${p.home}/`, "/srv/", "/opt/"]);
   const answers = p
     .noted("heard")
     .split("\n")
     .map((line) => JSON.parse(line));
-  expect(answers).toMatchObject([{ confirmed: true }, { confirmed: false }, { confirmed: false }, { cancelled: true }]);
+  expect(answers).toMatchObject([{ confirmed: true }, ...Array(3).fill({ confirmed: false }), { cancelled: true }]);
 });

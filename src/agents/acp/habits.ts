@@ -14,8 +14,8 @@ export interface Habits {
   hasChosen?: ("model" | "effort")[];
   /** The agent asks for permission in this mode, whichever one the user's settings start it in. */
   askingMode?: string;
-  /** Renames the kinds of tool that may do more than the protocol says, so that they need an `--allow tool:NAME`. */
-  kinds?: Record<string, string>;
+  /** Corrects the kind that the CLI gives a tool. A kind that the protocol lacks needs an `--allow tool:KIND`. */
+  kindOf?(kind: string, title: string): string;
   /** The CLI sends its own notices as if the model had said them, and they match this pattern. */
   notices?: RegExp;
   /** The CLI ends its turn when a tool is refused, and waits to be told what to do. */

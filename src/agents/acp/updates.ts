@@ -8,6 +8,7 @@ import type { Habits } from "./habits.ts";
 import { type Tool, WRITE_TOOLS } from "./permissions.ts";
 
 const content = z.object({ text });
+const commandList = z.string().or(z.array(z.string()).transform((all) => all.join("\n")));
 
 /** An update gives only the fields that have changed. */
 const toolFields = z.object({
@@ -154,14 +155,12 @@ export class Updates {
     const tool = this.#tools.get(toolCallId) ?? { kind: "other", title: "", command: null, paths: [] };
     this.#tools.set(toolCallId, tool);
     const { command, commands, path, input } = rawInput ?? {};
-    // Cline gives a list of commands, and names a file only in the tool's input.
-    const line = z
-      .string()
-      .or(z.array(z.string()).transform((all) => all.join("\n")))
-      .safeParse(command ?? commands).data;
+    // Cline gives a list of commands, and names a file only in the tool's input. A list in `command` is the words of
+    // one command, as Codex gives it, and the title then stands for it.
+    const line = (commands === undefined ? z.string().safeParse(command) : commandList.safeParse(commands)).data;
     const named = locations.length > 0 ? [] : [text.parse(path), ...patchedPaths(text.parse(input))];
-    tool.kind = kind ? (this.#habits.kinds?.[kind] ?? kind) : tool.kind;
     tool.title = title ?? tool.title;
+    tool.kind = kind ? (this.#habits.kindOf?.(kind, tool.title) ?? kind) : tool.kind;
     tool.command = line ?? tool.command;
     const placed = [...locations, ...content].map((each) => each.path);
     tool.paths = [...new Set([...tool.paths, ...placed, ...named])].filter(Boolean);

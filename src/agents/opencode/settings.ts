@@ -82,8 +82,9 @@ function loginFile({ name }: Edition, env: NodeJS.ProcessEnv): string {
   return join(xdgFolder("DATA", env), name, "auth.json");
 }
 
+/** Kilo's gateway logs in by OAuth as a subscription does, but each of its calls is paid for from credit. */
 export function isSubscribed(edition: Edition, name: string, env: NodeJS.ProcessEnv): boolean {
-  return readSettings(loginFile(edition, env), logins)?.[name]?.type === "oauth";
+  return name !== KILO.name && readSettings(loginFile(edition, env), logins)?.[name]?.type === "oauth";
 }
 
 export function sandboxNeeds({ edition, providers }: Config, name: string, env: NodeJS.ProcessEnv): SandboxNeeds {

@@ -1,4 +1,6 @@
+import { fileURLToPath } from "node:url";
 import * as z from "zod";
+import { ignoringErrors } from "../../system/ignore-errors.ts";
 import { decidePermission, type Tool } from "../acp/permissions.ts";
 import type { CallContext } from "../agent.ts";
 import type { CallMonitor } from "../call-monitor.ts";
@@ -6,7 +8,7 @@ import { leadingStatus } from "../failures.ts";
 import { count, fields, flag, optional, parseLine, text } from "../json-lines.ts";
 import { toolUse } from "../messages.ts";
 import { allTokens } from "../prices.ts";
-import { homeOf } from "../user-settings.ts";
+import { expandHome } from "../user-settings.ts";
 
 export const READ_TOOLS = ["read", "grep", "find", "ls"];
 const QUESTION = "May the agent use this tool?";
@@ -132,8 +134,9 @@ function allows(asked: string, { call, settings, env, monitor }: Connection): bo
   return allowed;
 }
 
-/** Pi drops an `@` before a path, and expands `~`. */
+/** Pi expands `~` and takes a `file://` URL for its path, and some versions drop an `@` before a path. */
 function toolOf({ name, command, path }: z.infer<typeof question>, env: NodeJS.ProcessEnv): Tool {
   const kind = READ_TOOLS.includes(name) ? "read" : name === "bash" ? "execute" : name === "write" ? "edit" : name;
-  return { kind, title: name, command, paths: [path.replace(/^@/, "").replace(/^~(?=\/|$)/, homeOf(env))] };
+  const plain = path.replace(/^@/, "");
+  return { kind, title: name, command, paths: [ignoringErrors(() => fileURLToPath(plain)) ?? expandHome(plain, env)] };
 }

@@ -33,13 +33,16 @@ const AGENT_LOGINS = [
   ...["~/.claude/.credentials.json", "$CLAUDE_CONFIG_DIR/.credentials.json", "~/.claude.json"],
   ...["~/.codex/auth.json", "$CODEX_HOME/auth.json", "~/.gemini/oauth_creds.json", "~/.gemini/.env"],
   ...["~/.local/share/opencode/auth.json", "~/.local/share/amp/secrets.json", "~/.local/share/kilo/auth.json"],
-  ...["~/.copilot/config.json", "$COPILOT_HOME/config.json", "~/.pi/agent/auth.json", "$PI_CODING_AGENT_DIR/auth.json"],
-  ...["~/.cline/data/settings/providers.json", "~/.cline/data/secrets.json", "~/.factory/settings.json"],
-  ...["~/.factory/auth.v2.file", "~/.factory/auth.v2.key"],
-  ...["~/.qwen", "$QWEN_HOME"].flatMap((home) =>
-    ["settings.json", "oauth_creds.json", ".env"].map((name) => `${home}/${name}`),
-  ),
+  ...filesIn(["~/.copilot", "$COPILOT_HOME"], ["config.json"]),
+  ...filesIn(["~/.pi/agent", "$PI_CODING_AGENT_DIR"], ["auth.json", "models.json"]),
+  ...filesIn(["~/.cline/data", "$CLINE_DIR/data", "$CLINE_DATA_DIR"], ["settings/providers.json", "secrets.json"]),
+  ...filesIn(["~/.factory", "$FACTORY_HOME_OVERRIDE/.factory"], ["settings.json", "auth.v2.file", "auth.v2.key"]),
+  ...filesIn(["~/.qwen", "$QWEN_HOME"], ["settings.json", "oauth_creds.json", ".env"]),
 ];
+
+function filesIn(folders: string[], names: string[]): string[] {
+  return folders.flatMap((folder) => names.map((name) => `${folder}/${name}`));
+}
 
 /**
  * Hides the credential stores, except an agent's own. `added` has the paths of `--allow-write`, each of which opens a
