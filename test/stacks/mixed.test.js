@@ -1,4 +1,4 @@
-import { detect } from "../../src/gates/stacks/detect.ts";
+import { detect, stackTools } from "../../src/gates/stacks/detect.ts";
 import { lacking } from "../../src/gates/stacks/missing-tools.ts";
 import { expect, test } from "../support/test.js";
 
@@ -50,6 +50,7 @@ test.for([
 test("a stack that Ralph has no checks for is named", ({ project }) => {
   const { dir } = project({ ...WEB, "api/build.sbt": "", "app/pubspec.yaml": "" }, { git: false });
   expect(detect(dir).unchecked).toEqual(["Scala in api/", "Dart in app/"]);
+  expect(stackTools(["dart"], ["dart"])).toEqual(expect.arrayContaining(["flutter", "python3"]));
 });
 
 test.for([

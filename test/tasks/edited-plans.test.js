@@ -4,7 +4,7 @@ import { expect, test } from "../support/test.js";
 const read = (text) => markdownFormat.read(text, []);
 const withStatus = (text, status) => read(text).tasks.map((task) => ({ ...task, status }));
 const PLAN =
-  "\ufeff### Task 1: Cart\r\n**Status**: COMPLETE\r\n\r\n### Task 2: Pay\r\n**Status**: ⏳ Pending  \r\nUse it.";
+  "\ufeff- [x] Set up\r\n### Task 1: Cart\r\n**Status**: COMPLETE\r\n\r\n### Task 2: Pay\r\n**Status**: ⏳ Pending  \r\nUse it.";
 const FINISHED = PLAN.replace("⏳ Pending", "COMPLETE");
 
 test.for([
@@ -16,7 +16,7 @@ test.for([
   ["#### Design\nStatus: done", "open"],
   ["**Status**: COMPLETE\n- [ ] Add refunds", "open"],
 ])("a heading above %j is %s", ([body, status]) => {
-  expect(read(`### Task 1: Cart\n${body}\n### Task 2: Pay\nStatus: todo\n`).tasks[0].status).toBe(status);
+  expect(read(`### Task 1: Cart\n${body}\n### Task 2: Pay\n- [ ] Use it\n`).tasks[0].status).toBe(status);
 });
 
 test("a status line is marked in the plan's words, and a refused claim gets its old words back", () => {
@@ -53,6 +53,9 @@ test("the blank list of `ralph init` does not hide another tool's plan", async (
     "milestone-steps.md": "# Steps\n<!-- None yet. -->\n",
     ".kiro/specs/a/tasks.md": "- [ ] 1. Cart\n",
   });
+  expect((await project({ "PLAN.md": "- [ ] a\n" }).ralph("init")).stdout).toContain(
+    "if the work is not described yet",
+  );
   expect((await p.ralph("tasks")).stdout).toContain("Cart");
   expect((await p.agent("true").run("--dry-run")).stdout).toContain(".kiro/specs/a/tasks.md");
 });

@@ -12,6 +12,7 @@ import { type Detected, detectAtStart } from "../../gates/stacks/detect.ts";
 import { findFiles } from "../../system/files/paths.ts";
 import { Git } from "../../system/git/git.ts";
 import { findRootIfAny } from "../../system/git/repository.ts";
+import { findPlan } from "../../tasks/find-plans.ts";
 import { configText, rulesText, TASK_LIST, WAY_OF_WORKING } from "./starters.ts";
 import type { Template } from "./templates.ts";
 
@@ -62,6 +63,8 @@ export async function draftScaffold(cwd: string, options: InitOptions, env: Node
 
   const prompts = file["prompt-file"] ? [file["prompt-file"]] : findFiles(cwd, PROMPT_FILES);
   const lists = file.tasks ? [`tasks = "${file.tasks}"`] : findFiles(cwd, TASK_FILES);
+  // The search throws where there are several plans.
+  const hasPlan = await findPlan(cwd).then(Boolean, () => true);
   const configs = findFiles(cwd, [CONFIG_FILE]);
   // A run points the agent to rules that it does not load itself, so a second file would only compete with them.
   const rules = findFiles(cwd, [...new Set([...loadsRules, ...RULES_FILES])]);
@@ -87,7 +90,7 @@ export async function draftScaffold(cwd: string, options: InitOptions, env: Node
     hasAgent,
     missing: starterFiles.filter(({ found }) => found.length === 0),
     kept: starterFiles.flatMap(({ found }) => found),
-    hasInput: prompts.length + lists.length > 0,
+    hasInput: hasPlan || prompts.length + lists.length > 0,
     warnings,
   };
 }

@@ -1,4 +1,5 @@
 import { workspaceMembers } from "../../core/stacks/javascript.ts";
+import { NAMED_ONLY } from "../../core/stacks/named-only.ts";
 import { isFitToRun } from "../../core/stacks/scripts.ts";
 import { ROLES, type Role, type Stack } from "../../core/stacks/stack.ts";
 import { STACKS } from "../../core/stacks/stacks.ts";
@@ -156,9 +157,9 @@ export function inFolder(path: string, command: string): string {
   return path === "" ? command : `cd ${shellQuote(path.replace(/^-/, "./-"))} && ${command}`;
 }
 
-/** Lists the programs that an agent needs. A project that began with no stack may come to use any. */
+/** Lists the programs that an agent needs. A project that began with no stack that has checks may come to use any. */
 export function stackTools(atStart: string[], now: string[]): string[] {
-  const isNew = !STACKS.some(({ name, language }) => language && atStart.includes(name));
+  const isNew = !STACKS.some((stack) => stack.language && !NAMED_ONLY.includes(stack) && atStart.includes(stack.name));
   const stacks = STACKS.filter(({ name }) => isNew || atStart.includes(name) || now.includes(name));
   // A program in the project is as often written with `./` before it.
   const spellings = (tool: string): string[] => (/^\w+\//.test(tool) ? [tool, `./${tool}`] : [tool]);

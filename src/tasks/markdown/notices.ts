@@ -2,7 +2,7 @@ import type { Token } from "markdown-it";
 import { inert } from "../../core/text.ts";
 import { findBox, findUnknownMark, isSettled } from "../common/boxes.ts";
 import { isModelName, readField } from "../common/fields.ts";
-import { type Block, type Heading, headingsOver, type Outline, showsStatus } from "./outline.ts";
+import { type Block, type Heading, hasBoxes, headingsOver, type Outline } from "./outline.ts";
 import { findStatusLine } from "./status-line.ts";
 
 /** Matches a box after any bullet that a word processor or an input method makes, or after none. */
@@ -40,7 +40,8 @@ export function findNotices(
         notices.set(line, "a model's name is one word, so this is only a note");
     }
     for (let line = block.start; line < block.end; line++) inTask.set(line, block);
-    if (!showsStatus(block)) notices.set(block.start, "this task has no box, so the file cannot show when it is done");
+    if (!hasBoxes(block) && !block.remark && !block.statusLine)
+      notices.set(block.start, "this task has no box, so the file cannot show when it is done");
   }
 
   for (const token of tokens) {

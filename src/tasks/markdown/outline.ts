@@ -173,7 +173,8 @@ export function outline(lines: string[], tokens: Token[]): Outline {
     if (hasBoxes(block) && !/\p{L}/u.test(block.remark ?? "")) block.remark = null;
     if (hasBoxes(block)) block.statusLine = null;
   }
-  return { blocks: blocks.some(showsStatus) ? blocks : [], headings };
+  // Status lines alone leave a plan free-form, since its agent keeps them in words of its own.
+  return { blocks: blocks.some((block) => hasBoxes(block) || block.remark) ? blocks : [], headings };
 }
 
 function textAfter(box: Box, lines: string[]): string {
@@ -183,10 +184,6 @@ function textAfter(box: Box, lines: string[]): string {
 
 export function hasBoxes({ box, steps }: Block): boolean {
   return box !== null || steps.length > 0;
-}
-
-export function showsStatus(block: Block): boolean {
-  return hasBoxes(block) || block.remark !== null || block.statusLine !== null;
 }
 
 export function isOptional({ box, section }: Block): boolean {
