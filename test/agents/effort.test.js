@@ -89,6 +89,20 @@ test("arguments arrive as typed, and outlast a resume", async ({ project }) => {
   expect(argumentsOf(p).join(" ")).toContain("--effort medium");
 });
 
+test("the settings file gives both to a run and a plan, and no view shows an argument", async ({ project }) => {
+  const config = 'effort = "low"\nagent-arg = ["--mine", "a private word"]\n';
+  const p = project({ "TASKS.md": "- [ ] Do it\n  - model: opus\n", "ralph.config.toml": config });
+  standIn(p, "claude", DIALECTS.claude.end("Not yet."));
+  const run = await p.ralph("run", "--max-iterations", "1");
+  expect(run.stdout).toMatch(/Arguments +2 from --agent-arg/);
+  expect(argumentsOf(p).join(" ")).toMatch(/--model opus --effort low .* --mine a private word$/s);
+  for (const { stdout } of [run, await p.ralph("status"), await p.ralph("report")])
+    expect(stdout).not.toContain("private word");
+
+  await p.ralph("plan", "Add a thing", "--yes", "--effort", "max");
+  expect(argumentsOf(p).join(" ")).toMatch(/--effort max .* --mine a private word$/s);
+});
+
 test("the escalation agent has an effort of its own, and none of the arguments", async ({ project }) => {
   const p = project({ "TASKS.md": taskList(1) });
   standIn(p, "claude", [{ file: "work.txt", content: "more\n" }, DIALECTS.claude.end("<promise>TASK_DONE</promise>")]);

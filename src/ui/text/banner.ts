@@ -45,6 +45,7 @@ export function banner(
     ...settings.hiddenChecks.map((check) => `${check} (hidden)`),
   ];
   const nameOf = (choice: AgentChoice | null): string | null => choice && oneLine(agentName(choice), 100);
+  const { args } = settings.agent;
   const permissions =
     settings.agent.name === "cmd" || agent.conversation ? "" : `, with ${settings.permissions} permissions`;
   return [
@@ -69,6 +70,8 @@ export function banner(
         input.goal === null &&
         `<promise>${promise.text}</promise>${promise.bare ? `, or ${promise.text} alone as the last line` : ""}`,
       Agent: agent.label + permissions,
+      // The arguments are only counted, since one may hold a key.
+      Arguments: !agent.conversation && args && `${args.length} from --agent-arg, which can override the permissions`,
       // On Temporal the agent has a worker's environment, which is not known here.
       Withheld: !input.temporal && describeWithheld(agent),
       Fallback: nameOf(settings.fallback),
