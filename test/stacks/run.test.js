@@ -30,6 +30,15 @@ test.for([
   expect(findings(p).at(-1)).toMatch(/^T1 proves/);
 });
 
+test("a recipe that lints and tests proves a fix through its own runner", async ({ project }) => {
+  const files = { ...WEB, "web/package.json": npm({}), justfile: "test:\n  eslint .\n  node --test {{folder}}\n" };
+  const p = project({ ...TASKS, ...files }, { proof: true });
+  install(p, "just", 'echo "$PWD" >> "$OUT/places"; cd web && node --test');
+  expect(await writing(p, [FIX]).run("--check", "just test")).toExit(0);
+  expect(findings(p).at(-1)).toMatch(/^T1 proves/);
+  expect(new Set(p.sh('cat "$OUT/places"').split("\n")).size).toBeGreaterThan(1);
+});
+
 test("a check without its tool is listed, left out, and keeps the run unproven until it is installed", async ({
   project,
 }) => {

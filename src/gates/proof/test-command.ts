@@ -15,6 +15,8 @@ const DECLARES_TEST = /^(?:describe|it|test)\(/m;
 const RUST_TEST_FILE = /^((?:.*\/)?)tests\/[^/]+\.rs$/;
 /** A plan keeps only the runner's own words, so what starts a Python runner is read from the check's text. */
 const PYTHON_STARTER = /(?:\b(?:uv|poetry|pipenv|pdm|hatch) run )?(?:\S*python[\d.]* -m )?(?=pytest|unittest)/;
+/** These runners give a script variables and a folder that a plan does not keep, so its steps cannot run without them. */
+const NEEDS_RUNNER = /(?:^|&& )(?:just|task|deno task|composer) /;
 
 function planFor({ guard }: TaskWork, { command }: CheckResult): Plan {
   const { plan } = guard.after;
@@ -67,7 +69,7 @@ export function testCommand(work: TaskWork, check: CheckResult): string {
   const onlyReads = (step: Step): boolean => isAmong(step.role, "lint format types") && !emits(step);
   const needed = steps.filter((step) => !onlyReads(step) && step.role !== "coverage");
   const isPlain = needed.every(({ words }) => !words.some((word) => COMPUTED.test(word)));
-  const isWhole = !steps.some(onlyReads) || !steps.some(isRunner) || !isPlain;
+  const isWhole = !steps.some(onlyReads) || !steps.some(isRunner) || !isPlain || NEEDS_RUNNER.test(check.command);
   const command = isWhole ? check.command : needed.map((step) => commandFor(step, work.guard.folder)).join(" && ");
   // An older test that fails must not keep the new ones from running.
   return command
