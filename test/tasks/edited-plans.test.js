@@ -30,6 +30,8 @@ test.for([
   ["### Import [ ]", 1],
   ["### ⬜ Import", 1],
   ["- [TODO] Import", 1],
+  ["- TODO: Import", 1],
+  ["- ( ) Import", 1],
   ['<input type="checkbox"> Import', 1],
   ["## Stage 2: Import\n**Status**: Not Started", 1],
   ["## Stage 2: Import\n**Status**: Not Started\n- [x] Read", 0],

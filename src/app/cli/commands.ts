@@ -120,7 +120,7 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
       flags: { "--tasks <FILE>": "the task file whose ticks count, or none (default: detected)", ...JSON_FLAG },
       settings: appliesToVerify,
       examples: {
-        "ralph verify": "since the pull request's base, or the default branch",
+        "ralph verify": "since the usual base, such as main",
         "ralph verify HEAD~3 --no-review": "the last three commits, with no model",
         "ralph verify main --agent claude": "with a review; an agent is called only if it is named",
       },

@@ -12,7 +12,7 @@ const ANY_BOX = /([[［【][^\]］】]{0,4}[\]］】]|[☐☑☒⬜🔲])(.*)/u;
 const OPEN_CELL = /^\s*\|(?:[^|]*\|)*?\s*(?:- )?(?:\[ \]|☐)[^|]*\|/;
 /** Matches an empty box in the wrong place or of the wrong kind: after an id, in a heading, as a word, or in HTML. */
 const STRAY_BOX =
-  /^(?:[-*+] \**[A-Z]{0,5}-?\d[\d.]*[:.)]?\** \[ \] \S|#{1,6} (?:[☐⬜🔲]|[^`]* \[ \]\s*$)|[-*+] \[(?:TODO|WIP)\] \S|(?:[-*+] )?<input type="checkbox"(?![^>]*checked)[^>]*> ?\S)/u;
+  /^(?:[-*+] \**[A-Z]{0,5}-?\d[\d.]*[:.)]?\** \[ \] \S|#{1,6} (?:[☐⬜🔲]|[^`]* \[ \]\s*$)|[-*+] (?:\[(?:TODO|WIP)\]|TODO:|\( \)) \S|(?:[-*+] )?<input type="checkbox"(?![^>]*checked)[^>]*> ?\S)/u;
 const STAGE = /^\P{L}*(?:phase|milestone|stage|step) \d/iu;
 const FIELD_LIKE = /^\s*(?:[-*+•–—]\s*)?(?:\*\*)?(depends|check|gate)(?:\*\*)?[:：]/i;
 const VERIFY = /^\s*[-*+]\s+\W{0,2}verify\W{0,2}[:：]/i;
