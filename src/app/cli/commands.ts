@@ -122,7 +122,7 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
       examples: {
         "ralph verify": "since the usual base, such as main",
         "ralph verify HEAD~3 --no-review": "the last three commits, with no model",
-        "ralph verify main --agent claude": "with a review; an agent is called only if it is named",
+        "ralph verify main --agent claude": "with a review by that agent",
       },
     }),
   ],
