@@ -150,7 +150,10 @@ test("the command can pause, resume and cancel its live run", async ({ project }
 
 test("when its program is killed nothing survives, and only the library can go on with it", async ({ project }) => {
   const p = project(ONE_TASK).agent("tick T1; escape; hang");
-  const program = startProgram(p, 'await run({ agent: { name: "mine", call: ({ exec }) => exec(["agent"]) } });');
+  const program = startProgram(
+    p,
+    'await run({ proof: "off", agent: { name: "mine", call: ({ exec }) => exec(["agent"]) } });',
+  );
   await p.agentReaches("hanging");
   program.child.kill("SIGKILL");
   await p.allGone();

@@ -17,6 +17,7 @@ test("a run gives its result, and the events that --json prints", async ({ proje
     outcome: "complete",
     exitCode: 0,
     verified: true,
+    proofs: ["T1", "T2"].map((task) => ({ task, by: [] })),
     reason,
     iterations: 2,
     costUsd: null,
@@ -142,7 +143,8 @@ test("a run prints nothing, and leaves no handler, timer, child or changed varia
     });
     const before = look();
     let during;
-    const { outcome } = await run({ agentCmd: "agent", check: "true", parallel: 2, onEvent: () => (during ??= look()) });
+    const options = { agentCmd: "agent", check: "true", proof: "off", parallel: 2 };
+    const { outcome } = await run({ ...options, onEvent: () => (during ??= look()) });
     writeFileSync(process.env.OUT + "/seen", JSON.stringify({ outcome, before, during, after: look() }));`,
   );
   expect(await program.done).toEqual({ code: 0, stdout: "", stderr: "" });
