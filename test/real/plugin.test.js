@@ -7,7 +7,8 @@ import { CLAUDE, expect, taskList, test, until } from "./support.js";
 
 const DONE = say("<promise>DONE</promise>");
 const TOKENS = Object.values(USAGE).reduce((sum, tokens) => sum + tokens);
-const LOOP = "/ralph-loop:ralph-loop";
+/** review.test.js has the loop with proof and its reviewer. */
+const LOOP = "/ralph-loop:ralph-loop --proof off";
 
 /** One headless session, which may edit files and run `touch`. `done` resolves to what it printed. */
 function startClaude(p, typed, flags = ["--plugin-dir", PLUGIN]) {

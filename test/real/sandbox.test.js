@@ -226,7 +226,9 @@ test("a link in the git folder is refused before the run exists", async ({ boxed
 function runCopy(p, folder, flags) {
   cpSync(dirname(RALPH), join(folder, "dist"), { recursive: true });
   writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
-  const output = p.sh(`node ${folder}/dist/ralph.js run --agent-cmd agent ${flags} 2>&1 >/dev/null; echo $?`);
+  const output = p.sh(
+    `node ${folder}/dist/ralph.js run --proof off --agent-cmd agent ${flags} 2>&1 >/dev/null; echo $?`,
+  );
   return { code: Number(output.split("\n").at(-1)), stdout: "", stderr: output };
 }
 
