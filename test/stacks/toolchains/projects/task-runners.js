@@ -5,7 +5,7 @@ const TEST = "ruby -Ilib test/calc_test.rb";
 
 function withRunner(tool, file, text) {
   return {
-    tools: [tool],
+    tools: [tool, "ruby"],
     fixed: minitest.fixed,
     proof: minitest.proof,
     files(size, tests) {
