@@ -51,7 +51,10 @@ cp clone/examples/*.js clone/test/package/consumer/* consumer/
   cd work
   echo 'export const before = 1;' > code.js
   echo '- [ ] Rename before to after' > TASKS.md
-  "${clean[@]}" node ../agent.js
+  # No test proves a rename, so the run commits its work and exits 7.
+  status=0
+  "${clean[@]}" node ../agent.js || status=$?
+  [[ $status == 7 ]] || exit 1
   git show HEAD:code.js | grep after
 )
 
