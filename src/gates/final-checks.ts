@@ -4,6 +4,8 @@ import { code } from "../core/markdown.ts";
 import { oneLine, some } from "../core/text.ts";
 import type { Gate } from "./gate.ts";
 
+export const FINAL_CHECKS = "final-checks";
+
 const named = (commands: string[]): string => some(commands.map((command) => code(oneLine(command, 100))));
 
 /** Runs the commands of `--final-check` at the finish, on what is committed. */
@@ -13,7 +15,7 @@ export const finalChecks: Gate = {
 
   step: {
     spec: ({ settings: { finalChecks: commands } }) =>
-      commands.length > 0 ? { id: "final-checks", phase: "finish", label: "The final checks", commands } : null,
+      commands.length > 0 ? { id: FINAL_CHECKS, phase: "finish", label: "The final checks", commands } : null,
 
     async run({ state, check, inCleanCheckout }) {
       const commands = state.settings.finalChecks;

@@ -4,6 +4,7 @@ import { needsProof } from "../../core/proof.ts";
 import { withoutPromises } from "../../core/signals.ts";
 import { passesChecks, passesHiddenChecks, type State } from "../../core/state.ts";
 import { byId, type Closing } from "../../core/tasks.ts";
+import { FINAL_CHECKS } from "../../gates/final-checks.ts";
 import { forOthers } from "../../services/public-text.ts";
 import { findInHistory } from "../../system/git/history.ts";
 import { comments } from "../../tasks/trackers/comments.ts";
@@ -114,7 +115,7 @@ export async function releaseHeld(run: Run, outbox: Outbox, isPushed: IsPushed):
 
 /** A person may take the final checks out of the work's own run. A later run that has none cannot vouch for the work. */
 function passesFinalChecks(state: State, { runId }: HeldWork): boolean {
-  const gate = finishGates(state).find(({ spec }) => spec.id === "final-checks");
+  const gate = finishGates(state).find(({ spec }) => spec.id === FINAL_CHECKS);
   return gate ? Boolean(gate.result?.holds && gate.result.passed) : runId === state.runId;
 }
 

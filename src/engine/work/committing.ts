@@ -95,11 +95,7 @@ async function inStyleOf(git: Git, head: string | null | undefined, subject: str
 
 /** Writes a message like that of a run's first commit, for `ralph doctor` to try on the hooks. */
 export async function sampleMessage(git: Git, runId: string, task: string | undefined): Promise<string> {
-  const subject = await inStyleOf(
-    git,
-    await git.head(),
-    task?.replace(/^#/, "Task #") ?? "Add the work of iteration 1",
-  );
+  const subject = await inStyleOf(git, await git.head(), task === undefined ? iterationSubject(1) : taskSubject(task));
   return `${oneLine(subject, SUBJECT_LENGTH)}\n\nRalph-Run: ${runId}\nRalph-Iteration: 1\n`;
 }
 
@@ -142,8 +138,16 @@ export function messageFor(run: Run, iteration: Judged): Promise<string> {
 function subjectOf({ number, job, assessment }: Judged, { tasks }: State): string {
   const { evidence, verdict } = required(assessment, "verdict");
   const task = tasks.find(({ id }) => id === (verdict.closed[0]?.task ?? evidence.claims.subject));
-  if (!task) return job.kind === "repair" ? "Repair the failing checks" : `Add the work of iteration ${number}`;
+  if (!task) return job.kind === "repair" ? "Repair the failing checks" : iterationSubject(number);
   if (verdict.block) return `Mark as blocked: ${taskLabel(task)}`;
-  // Git would take a subject that begins with `#7` for a comment, when the commit is next edited.
-  return verdict.closed.length > 0 ? taskLabel(task).replace(/^#/, "Task #") : `Work on ${taskLabel(task)}`;
+  return verdict.closed.length > 0 ? taskSubject(taskLabel(task)) : `Work on ${taskLabel(task)}`;
+}
+
+/** Git would take a subject that begins with `#7` for a comment, when the commit is next edited. */
+function taskSubject(label: string): string {
+  return label.replace(/^#/, "Task #");
+}
+
+function iterationSubject(number: number): string {
+  return `Add the work of iteration ${number}`;
 }
