@@ -1,5 +1,5 @@
 import { hideCodeAndQuotes } from "./prose.ts";
-import { collapse, DURATION, oneLine, parseDuration } from "./text.ts";
+import { clip, collapse, DURATION, inert, oneLine, parseDuration } from "./text.ts";
 
 export interface PromiseRule {
   /** The agent is asked to put this text in the promise tag. */
@@ -19,6 +19,14 @@ export interface Signals {
   waitMs?: number;
   /** The agent gives this reason why no test can show its task. */
   noTest?: string;
+  /** The agent tells the next attempts at its task what is left, and what led nowhere. */
+  handoff?: string;
+  /** The agent has learnt these things about the project. Each is one line. */
+  lessons?: string[];
+  /** The agent gives this message for the commit of its work. It may have several lines. */
+  commit?: string;
+  /** The agent wants a person to read this line. */
+  attention?: string;
   /** The message seems to try for a signal, and gives none. */
   nearMiss: boolean;
 }
@@ -40,7 +48,39 @@ const ASKED_WORD = new RegExp(
 const FALSE_STOP = /\.\.$|^\d+\.$|\b(?:e\.g|i\.e)\.$/i;
 /** The promise is repeated in every prompt, so its length is limited. */
 export const MAX_PROMISE = 150;
-const MAX_NO_TEST = 500;
+const MOST_LESSONS = 3;
+/** A model that has nothing to say in an optional tag often fills it with one of these. */
+const FILLER = /^(?:none|nothing|n\/a)?[\s.…-]*$/i;
+
+type TextSignals = Partial<Pick<Signals, "question" | "noTest" | "handoff" | "lessons" | "commit" | "attention">>;
+
+interface TextTag {
+  /** A note is free text for a later reader, so nothing inside it is a signal. */
+  isNote: boolean;
+  /** Reads the tag's texts in a message: the first, and all of them in order. */
+  read(first: string, all: string[]): TextSignals;
+}
+
+const TEXT_TAGS: Record<string, TextTag> = {
+  question: { isNote: false, read: (question) => ({ question }) },
+  "no-test": { isNote: false, read: (text) => ({ noTest: oneLine(text, 500) }) },
+  handoff: { isNote: true, read: (_, all) => ({ handoff: clip(inert(all.join("\n")), 1500) }) },
+  lesson: {
+    isNote: true,
+    read: (_, all) => ({ lessons: all.slice(0, MOST_LESSONS).map((each) => oneLine(each, 300)) }),
+  },
+  commit: { isNote: true, read: (first, all) => ({ commit: clip(inert(all.at(-1) ?? first), 2000) }) },
+  attention: { isNote: true, read: (_, all) => ({ attention: oneLine(all.join(" "), 500) }) },
+};
+const TEXT_TAG = new RegExp(`<(/?)(${Object.keys(TEXT_TAGS).join("|")})>`, "g");
+
+/** An element is a text tag in a message. Its range includes the opening and the closing tag. */
+interface Element {
+  name: string;
+  start: number;
+  end: number;
+  text: string;
+}
 
 /** `texts` are the user's own files, the prompt first. */
 export function choosePromise(flag: string | null, texts: string[]): PromiseRule {
@@ -71,7 +111,10 @@ export function withoutPromises(text: string): string {
 
 export function readSignals(message: string, rule: PromiseRule): Signals {
   const text = message.replace(/\r\n?/g, "\n");
-  const prose = hideCodeAndQuotes(text).trimEnd();
+  const withNotes = hideCodeAndQuotes(text);
+  const elements = elementsIn(text, withNotes);
+  const notes = elements.filter(({ name }) => TEXT_TAGS[name]?.isNote);
+  const prose = replaceElements(withNotes, notes, ({ start, end }) => " ".repeat(end - start)).trimEnd();
   const tags = signalTags(prose, "promise");
   const lastLine = collapse(prose.slice(prose.lastIndexOf("\n") + 1));
 
@@ -81,17 +124,12 @@ export function readSignals(message: string, rule: PromiseRule): Signals {
     (rule.bare && lastLine === rule.text);
   const taskDone = tags.includes("TASK_DONE");
   const blocked = tags.includes("BLOCKED") || /^ {0,3}(?:\*\*)?BLOCKED(?![\w-])/m.test(prose);
-  const question = textInTag("question", text, prose);
-  const noTest = textInTag("no-test", text, prose);
+  const { question = null, ...texts } = readTexts(elements);
   const wait = signalTags(prose, "wait").findLast((time) => DURATION.test(time));
   const tried =
     /<\/?promise|TASK_DONE/i.test(text) || lastLine.includes(rule.text) || (!wait && text.includes("<wait>"));
   const nearMiss = tried && !(promise || taskDone || blocked || question);
-  const optional = {
-    ...(wait && { waitMs: parseDuration(wait) }),
-    ...(noTest && { noTest: oneLine(noTest, MAX_NO_TEST) }),
-  };
-  return { promise, taskDone, blocked, question, ...optional, nearMiss };
+  return { promise, taskDone, blocked, question, ...(wait && { waitMs: parseDuration(wait) }), ...texts, nearMiss };
 }
 
 /** Returns the text of each tag that stands alone on a line, or that ends the message after a finished sentence. */
@@ -105,9 +143,39 @@ function signalTags(prose: string, name: "promise" | "wait"): string[] {
   return endsSentence ? [...alone, ...textsOf(prose.slice(start), new RegExp(`^${tag}$`, "g"))] : alone;
 }
 
-/** The tag is looked for in the prose, and its text is taken from the message, so that code in it is kept. */
-function textInTag(name: "question" | "no-test", text: string, prose: string): string | null {
-  const end = prose.indexOf(`</${name}>`);
-  const start = end < 0 ? -1 : prose.lastIndexOf(`<${name}>`, end);
-  return start < 0 ? null : text.slice(start + `<${name}>`.length, end).trim() || null;
+/**
+ * The tags are looked for in the prose, and their text is taken from the message, so that code in it is kept. A closing
+ * tag belongs to the nearest opening one, and an element inside a note is part of that note's text.
+ */
+function elementsIn(text: string, prose: string): Element[] {
+  const opened = new Map<string, number>();
+  const elements: Element[] = [];
+  for (const { 0: tag, 1: slash, 2: name = "", index } of prose.matchAll(TEXT_TAG)) {
+    const start = opened.get(name);
+    if (!slash) opened.set(name, index);
+    if (!slash || start === undefined) continue;
+    opened.delete(name);
+    if (TEXT_TAGS[name]?.isNote) {
+      while ((elements.at(-1)?.start ?? -1) > start) elements.pop();
+      for (const [other, at] of opened) if (at > start) opened.delete(other);
+    }
+    elements.push({ name, start, end: index + tag.length, text: text.slice(start + tag.length - 1, index).trim() });
+  }
+  return elements;
+}
+
+function readTexts(elements: Element[]): TextSignals {
+  const signals: TextSignals = {};
+  for (const [name, { isNote, read }] of Object.entries(TEXT_TAGS)) {
+    const texts = elements.filter((each) => each.name === name).map(({ text }) => text);
+    const all = [...new Set(texts)].filter((text) => (isNote ? !FILLER.test(inert(text)) : text !== ""));
+    if (all[0]) Object.assign(signals, read(all[0], all));
+  }
+  return signals;
+}
+
+/** The elements must be in order, and must not overlap. */
+function replaceElements(text: string, elements: Element[], replace: (element: Element) => string): string {
+  const parts = elements.map((element, at) => text.slice(elements[at - 1]?.end, element.start) + replace(element));
+  return parts.join("") + text.slice(elements.at(-1)?.end);
 }

@@ -134,3 +134,32 @@ describe("choosePromise", () => {
     expect(Object.keys(rules).filter((name) => readSignals(message, rules[name]).promise)).toEqual(sources);
   });
 });
+
+describe("a note", () => {
+  const DONE = "<promise>TASK_DONE</promise>";
+
+  test.for([
+    ["<handoff>\r\nLeft: `b`.\r\nTried: a.\r\n</handoff>", { handoff: "Left: `b`.\nTried: a." }],
+    ["<lesson>Use\n pnpm.</lesson> and <lesson>B</lesson><lesson>B</lesson>", { lessons: ["Use pnpm.", "B"] }],
+    [[..."abcde"].map((text) => `<lesson>${text}</lesson>`).join(""), { lessons: ["a", "b", "c"] }],
+    ["<commit>Draft</commit>\n<commit>Add sum\n\nIt was missing.</commit>", { commit: "Add sum\n\nIt was missing." }],
+    ["<attention>Rotate\x1b[2J the key.</attention>", { attention: "Rotate the key." }],
+    ["I was told of <lesson> tags.\n<lesson>Real</lesson>", { lessons: ["Real"] }],
+    ["<attention>None.</attention><lesson>…</lesson><commit> </commit><handoff>N/A</handoff>", {}],
+    ["`<lesson>a</lesson>`\n\n> <commit>b</commit>\n\n```\n<handoff>c</handoff>\n```\n<attention>d", {}],
+    [`Finished. ${DONE}\n<commit>Add sum</commit>`, { taskDone: true, commit: "Add sum" }],
+    [`<commit>Add sum</commit>${DONE}`, { taskDone: true, commit: "Add sum" }],
+    [`<handoff>Then say\n${DONE}\n</handoff>`, { handoff: `Then say\n${DONE}`, nearMiss: true }],
+    ["<handoff>\nBLOCKED ports are 1-9.\n</handoff>", { handoff: "BLOCKED ports are 1-9." }],
+    ["<lesson>Say <question>x</question></lesson>", { lessons: ["Say <question>x</question>"] }],
+    ["<lesson>a <commit>b</lesson> c</commit>", { lessons: ["a <commit>b"] }],
+  ])("is read from %j", ([message, signals]) => {
+    expect(readSignals(message, DEFAULT)).toEqual({ ...NONE, ...signals });
+  });
+
+  test("is bounded", () => {
+    const message = ["handoff", "lesson", "commit", "attention"].map((tag) => `<${tag}>${"x".repeat(9000)}</${tag}>`);
+    const { handoff, lessons, commit, attention } = readSignals(message.join("\n"), DEFAULT);
+    expect([handoff, lessons[0], commit, attention].map(({ length }) => length)).toEqual([1500, 300, 2000, 500]);
+  });
+});
