@@ -142,6 +142,8 @@ type FactBody =
       accepted: Accepted;
       projectChecks: string[];
       gates?: GateSpec[];
+      /** From here on, the reflog tells the agent's commits from a person's. */
+      marksCommits?: boolean;
     }
   /** `closed` gives tasks the closings that they had at another point of this run, or in an earlier run. */
   | ({ type: "tasks-changed"; closed?: Closing[] } & TaskChanges)

@@ -152,9 +152,13 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
         },
       },
     ),
-    command("diff [run] [iteration]", "show what the run, or one iteration, changed", () => import("./diff.ts"), {
-      flags: { "--stat": "only list the files" },
-      examples: { "ralph diff --stat": "the files that the run changed", "ralph diff 3": "what iteration 3 changed" },
+    command("diff [run] [iteration]", "show what the run, a task or an iteration changed", () => import("./diff.ts"), {
+      flags: { "--stat": "only list the files", "--task <TASK>": "this task's net change, over all its attempts" },
+      examples: {
+        "ralph diff --stat": "the files that the run changed",
+        "ralph diff 3": "what iteration 3 changed",
+        "ralph diff --task T2": "all that task T2 changed",
+      },
     }),
     command("report [run]", "write the run's report, as one HTML file or as Markdown", () => import("./report.ts"), {
       flags: {

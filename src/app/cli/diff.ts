@@ -1,9 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
-import { UsageError } from "../../core/errors.ts";
+import { MachineError, UsageError } from "../../core/errors.ts";
 import { keepsWorkLocal } from "../../core/local-work.ts";
+import { findTask } from "../../core/task-choice.ts";
+import type { Task } from "../../core/tasks.ts";
 import { spanOf, timeline } from "../../core/timeline.ts";
+import { NetChanges, type TreePair } from "../../store/net-change.ts";
 import type { StoredRun } from "../../store/runs.ts";
 import { listRuns } from "../../system/home.ts";
 import { treesOfSpan } from "../../ui/report/diffs.ts";
@@ -14,13 +17,16 @@ import { runAndIteration } from "./project.ts";
 
 export default async function diff({ args, flags }: Invocation): Promise<void> {
   const { run, iteration } = await runAndIteration(args);
-  const spans = timeline(run.events);
-  const span = spanOf(spans, iteration ?? 0);
-  const isOnWorkers = keepsWorkLocal(run.state);
-  const latest = isOnWorkers ? run.state.accepted?.files : run.state.files;
-  const whole = { from: run.state.baseTree ?? span.before.tree, to: (latest ?? span.after).tree };
-  const { from, to } = iteration === null ? whole : await treesOfSpan(run.state.input.root, span);
-  if (from === to) return print(["No file changed.", ...(args.length === 0 ? earlierRun(run) : [])], process.stderr);
+  if (iteration !== null && flags.task !== undefined)
+    throw new UsageError("There is both an iteration and --task.", "Leave one of them out.");
+  const task = typeof flags.task === "string" ? findTask(run.state.tasks, flags.task) : null;
+  const trees = await treesOf(run, iteration, task).catch((error: unknown) => {
+    throw MachineError.describe(error) === null ? error : lost(run);
+  });
+  if (!trees || trees.from === trees.to) {
+    const shelved = task?.block?.shelf ? [`Its work was set aside: git show ${task.block.shelf}`] : [];
+    return print(["No file changed.", ...shelved, ...(args.length === 0 ? earlierRun(run) : [])], process.stderr);
+  }
 
   const options = [
     "--no-color",
@@ -32,7 +38,7 @@ export default async function diff({ args, flags }: Invocation): Promise<void> {
     "--dst-prefix=b/",
     ...(flags.stat ? ["--stat"] : process.stdout.isTTY ? [] : ["--binary"]),
   ];
-  const git = spawn("git", ["-c", "core.quotePath=false", "diff", ...options, from, to], {
+  const git = spawn("git", ["-c", "core.quotePath=false", "diff", ...options, trees.from, trees.to], {
     cwd: run.state.input.root,
     // A pipe gets the exact patch, which `git apply` takes. A terminal gets it without escape sequences.
     stdio: ["ignore", process.stdout.isTTY ? "pipe" : "inherit", "ignore"],
@@ -40,10 +46,20 @@ export default async function diff({ args, flags }: Invocation): Promise<void> {
   const closed = once(git, "close");
   if (git.stdout) for await (const line of createInterface(git.stdout)) print([colour(line)]);
   const [code] = await closed;
-  if (code && isOnWorkers)
-    throw new UsageError("Work that was not accepted stays on the worker that did it.", readOnWorker(run.state));
-  if (code)
-    throw new UsageError("Git no longer has this run's snapshots.", `They were under refs/ralph/${run.state.runId}/.`);
+  if (code) throw lost(run);
+}
+
+async function treesOf(run: StoredRun, iteration: number | null, task: Task | null): Promise<TreePair | null> {
+  const span = spanOf(timeline(run.events), iteration ?? 0);
+  if (iteration !== null) return treesOfSpan(run.state.input.root, span);
+  const changes = new NetChanges(run);
+  return task ? changes.ofTask(task.id) : changes.ofRun();
+}
+
+function lost({ state }: StoredRun): UsageError {
+  return keepsWorkLocal(state)
+    ? new UsageError("Work that was not accepted stays on the worker that did it.", readOnWorker(state))
+    : new UsageError("Git no longer has this run's snapshots.", `They were under refs/ralph/${state.runId}/.`);
 }
 
 /** A second `ralph run` that finds nothing to do hides the run that did the work. */

@@ -14,6 +14,7 @@ import { Halted, type Run } from "../context.ts";
 import { checkFiles, gateContext, projectChecks } from "../gates/checking.ts";
 import { withoutUnrunnable } from "../gates/detected-checks.ts";
 import { findLeftovers } from "../session/leftovers.ts";
+import { canAttributeCommits } from "../work/before-call.ts";
 import { awaitGitLocks } from "../work/git-locks.ts";
 import { noteUsersFiles } from "../work/left-out.ts";
 import { noteAbsentRepositories, withRepositories } from "../work/nested.ts";
@@ -96,6 +97,7 @@ export async function takeBaseline(run: Run): Promise<void> {
     accepted: { ...accepted, checks: checks.filter(counts) },
     projectChecks: runnable,
     gates: GATES.flatMap(({ step }) => step?.spec(state) ?? []),
+    marksCommits: canAttributeCommits(state),
   });
   for (const gate of state.origin ? [] : GATES) await gate.atStart?.(gateContext(run));
   await shelveWithdrawnWork(run);

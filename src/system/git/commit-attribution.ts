@@ -59,15 +59,22 @@ export async function commitsBetween(
   if (tip === null || tip === base) return [];
   const format = "--format=%H%n%P%n%s%n%(trailers:key=Ralph-Run)";
   const range = base === null ? tip : `${base}..${tip}`;
-  const [listed, reflog] = await Promise.all([
-    git.run(["log", "-z", "--no-show-signature", "--first-parent", "--reverse", format, range, "--"]),
-    readReflog(git, "HEAD"),
+  const listed = await git.run([
+    "log",
+    "-z",
+    "--no-show-signature",
+    "--first-parent",
+    "--reverse",
+    format,
+    range,
+    "--",
   ]);
   const commits = nulSplit(listed).map((record): AttributedCommit => {
     const [id = "", parents = "", subject = "", trailer] = record.split("\n");
     return { id, parent: parents.split(" ")[0] || null, subject, maker: trailer ? "ralph" : "person" };
   });
 
+  const reflog = commits.some(({ maker }) => maker === "person") ? await readReflog(git, "HEAD") : [];
   const positions = new Map(commits.map(({ id }, at) => [id, at]));
   let reached = 0;
   const agents = new Set(isAttributable ? [] : commits);

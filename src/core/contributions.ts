@@ -1,0 +1,100 @@
+// The state keeps only the last few iterations, so the journal is replayed to learn which task changed what.
+import type { JournalEvent, Snapshot } from "./events.ts";
+import { apply } from "./fold.ts";
+import { union } from "./lists.ts";
+import { keepsWorkLocal } from "./local-work.ts";
+import { entryOf } from "./merge-queue.ts";
+import { type Assessment, hasPendingWork, required, type State } from "./state.ts";
+
+/** For a commit in the middle of a merge, the `tree` is that commit's id. */
+type Side = Pick<Snapshot, "tree" | "head" | "nested">;
+
+/** A contribution is one change that the run made on its branch. What lies between two of them is a person's. */
+export interface Contribution {
+  /** The first task is the one that was worked on, and the others closed with it. A repair or a prompt has none. */
+  tasks: string[];
+  before: Side;
+  after: Side;
+  /** The reflog can tell which of the commits between the two sides a person made. */
+  isAttributable: boolean;
+}
+
+/** Returns the contributions that no rollback has taken back, oldest first. */
+export function contributionsOf(events: readonly JournalEvent[]): Contribution[] {
+  const ledger = new Ledger();
+  let state: State | null = null;
+  for (const event of events) {
+    const previous: State | null = state;
+    state = apply(state, event);
+    if (previous && event.lane === undefined) ledger.add(event, previous, state);
+  }
+  return ledger.standing;
+}
+
+class Ledger {
+  standing: Contribution[] = [];
+  readonly #afterIteration = new Map<number, Contribution[]>();
+  #beforeRollback: Contribution[] = [];
+  /** This work has no task until an iteration is assessed, as when the agent picks its task and is interrupted. */
+  #unassigned: Contribution[] = [];
+  #isAttributable = false;
+
+  add(event: JournalEvent, previous: State, state: State): void {
+    const [before, after] = [filesOf(previous), filesOf(state)];
+    if (event.type === "surveyed") this.#isAttributable = event.marksCommits ?? this.#isAttributable;
+    if (!after) return;
+    if (!before) {
+      // An earlier run's unaccepted work is judged with this run's first iteration.
+      if (state.accepted && state.accepted.files.tree !== after.tree) this.#push(null, state.accepted.files, after);
+    } else if (event.type === "iteration-landed" || event.type === "iteration-abandoned") {
+      const { job, assessment, reply } = required(previous.current, "iteration");
+      this.#push(assessment ? tasksOf(assessment) : job.kind === "task" ? [job.task] : null, before, after);
+      if (!reply?.failure) this.#note(event.iteration);
+    } else if (event.type === "merge-ended") this.#merged(previous, before, after);
+    else if (event.type === "rejection-undone") {
+      const { task, closed } = required(previous.held, "held work");
+      this.#push(union(task === null ? [] : [task], closed), before, after);
+    } else if (event.type === "rolled-back") {
+      const wanted = event.to === "undo" ? this.#beforeRollback : (this.#afterIteration.get(event.to) ?? []);
+      [this.#beforeRollback, this.standing] = [this.standing, wanted];
+    } else if (hasPendingWork(previous) && after.checkPrint === previous.accepted?.files.checkPrint) {
+      // Unaccepted work has gone with no iteration, as when its task is withdrawn.
+      this.#push(this.standing.at(-1)?.tasks ?? [], before, after);
+    }
+  }
+
+  #merged(previous: State, before: Side, after: Side): void {
+    const verdict = previous.merge?.verdict;
+    if (verdict?.result !== "landed") return;
+    const at = (head: string | null): Side => ({ tree: required(head, "commit"), head });
+    const isBatch = verdict.commits.length > 1;
+    let last = isBatch ? this.#push([], before, at(before.head)) : before;
+    for (const { iteration, commit } of verdict.commits) {
+      const tasks = tasksOf(required(entryOf(previous, iteration).iteration.assessment, "verdict"));
+      last = this.#push(tasks, last, isBatch ? at(commit ?? last.head) : after);
+    }
+    if (isBatch) this.#push([], last, after);
+    for (const { iteration } of verdict.commits) this.#note(iteration);
+  }
+
+  #push(tasks: string[] | null, before: Side, after: Side): Side {
+    const added = { tasks: tasks ?? [], before, after, isAttributable: this.#isAttributable };
+    for (const earlier of tasks ? this.#unassigned.splice(0) : []) earlier.tasks = added.tasks;
+    if (!tasks) this.#unassigned.push(added);
+    this.standing = [...this.standing, added];
+    return after;
+  }
+
+  #note(iteration: number): void {
+    this.#afterIteration.set(iteration, this.standing);
+  }
+}
+
+function filesOf(state: State): Snapshot | null {
+  return keepsWorkLocal(state) ? (state.accepted?.files ?? null) : state.files;
+}
+
+function tasksOf({ evidence: { claims }, verdict }: Assessment): string[] {
+  const closed = verdict.closed.map(({ task }) => task);
+  return union(claims.subject === null ? [] : [claims.subject], closed);
+}
