@@ -1,3 +1,4 @@
+import { withAttention } from "./attention.ts";
 import { withAwaitedTests } from "./awaited-tests.ts";
 import { callFinished } from "./call-policy.ts";
 import type { EventOf, JournalEvent } from "./events.ts";
@@ -85,7 +86,10 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
       };
     }
     case "iteration-examined":
-      return { current: { ...current(), examined: event.evidence } };
+      return {
+        ...withAttention(state, event.iteration, event.evidence),
+        current: { ...current(), examined: event.evidence },
+      };
     case "opinion-asked":
       return { calls: state.calls + 1, call: { agent: event.agent, role: event.role, usage: NO_USAGE } };
     case "opinion-given": {
@@ -102,7 +106,10 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
       return gateChecked(state, event);
     case "iteration-assessed": {
       const assessment = { evidence: event.evidence, verdict: event.verdict };
-      return { current: { ...current(), assessment, rounds: current().rounds + 1 } };
+      return {
+        ...withAttention(state, event.iteration, event.evidence),
+        current: { ...current(), assessment, rounds: current().rounds + 1 },
+      };
     }
     case "iteration-landed":
       return landed(state, current(), event);

@@ -1,4 +1,5 @@
 import type { UsageLimit } from "./agent-choice.ts";
+import type { AttentionNote } from "./attention.ts";
 import type { Tick } from "./call-policy.ts";
 import { failing, type LeftOutCheck, resultOf } from "./checks.ts";
 import type { AgentInfo, Cutoff, Ending, Fact, Failure, Job, Reply, Snapshot, Wait } from "./events.ts";
@@ -88,6 +89,8 @@ export interface State {
   leftOutChecks?: LeftOutCheck[];
   flakyChecks: string[];
   warnings: string[];
+  /** The agents left these notes for a person, the newest last. */
+  attention?: AttentionNote[];
   /** The checks have seen work that no commit can hold. */
   unverifiable: boolean;
   /** The run remembers the `idlePrint` of every state that the files have been in, to notice a repeat. */

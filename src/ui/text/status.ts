@@ -1,3 +1,4 @@
+import type { AttentionNote } from "../../core/attention.ts";
 import { provingTests } from "../../core/describe.ts";
 import type { Outcome, Wait } from "../../core/events.ts";
 import { waitOf } from "../../core/lanes.ts";
@@ -31,6 +32,7 @@ export interface Status {
   /** Each closed task has an entry, whose `by` is empty if it is unproven. A null task stands for the prompt. */
   proofs: { task: string | null; by: Prover[]; tests: string[]; findings: Omit<Finding, "task" | "tests">[] }[];
   needs: { kind: Need["kind"]; task: string | null; iteration: number | null; question: string | null }[];
+  attention: AttentionNote[];
   lanes: { lane: number; task: string; iteration: number | null }[];
   /** The work of these tasks waits to be merged. */
   queued: string[];
@@ -72,6 +74,7 @@ export function statusOf({ state }: Pick<RunSummary, "state">, now: number): Sta
       iteration: need.kind === "gate" ? null : need.iteration,
       question: need.kind === "question" ? need.text : null,
     })),
+    attention: state.attention ?? [],
     lanes: Object.entries(state.lanes).map(([lane, { task, current }]) => ({
       lane: Number(lane),
       task,

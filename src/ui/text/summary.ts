@@ -1,3 +1,4 @@
+import { describeAttention } from "../../core/attention.ts";
 import { type CheckResult, failing, resultOf } from "../../core/checks.ts";
 import { describeNoChecks, describeSpend, describeTasks, headline } from "../../core/describe.ts";
 import { describeFigures } from "../../core/describe-checks.ts";
@@ -96,6 +97,7 @@ export function progress(state: State, now: number, formatAdvice = unchanged): L
       .flatMap((handOver) => describeHandOver(handOver, formatAdvice)),
     ...(endingNamesNeeds(state) ? [] : describeNeeds(state, formatAdvice)),
     ...fields({
+      Attention: attentionLines(state),
       Rejected: held?.rejection && `iteration ${held.iteration}, which the run has yet to undo`,
       "To merge": list(state.queue.map(({ task }) => taskLabel(task))),
       "Not heard": state.notes.map(({ kind, text }) => kind === "message" && oneLine(text, 200)),
@@ -116,6 +118,11 @@ export function progress(state: State, now: number, formatAdvice = unchanged): L
       Spent: `${count(state.iterations, "iteration")}, ${duration(runTime(state, now))}, ${describeSpend(spentSoFar(state))}`,
     }),
   ];
+}
+
+function attentionLines({ attention = [] }: State): string[] {
+  const more = attention.length > MOST_LISTED ? [`and ${attention.length - MOST_LISTED} earlier, in ralph report`] : [];
+  return [...attention.slice(-MOST_LISTED).map(describeAttention), ...more];
 }
 
 function firstFew(lines: string[]): string[] {
