@@ -1,4 +1,5 @@
 // These descriptions of a run are shared by the terminal, notifications and pull requests.
+import { hasItsReplies } from "./endings.ts";
 import type { Outcome } from "./events.ts";
 import { groupBy } from "./lists.ts";
 import { approveCommand, needsProof, type Proof, proofsOf, provenBy } from "./proof.ts";
@@ -43,6 +44,7 @@ const HEADLINES: Record<Outcome, string> = {
 
 /** Passing checks show only that nothing broke, so a run is called verified only if it has proven some work. */
 export function headline(state: State, outcome: Outcome): string {
+  if (hasItsReplies(state.ending)) return "Ready to go on";
   if (outcome !== "complete") return HEADLINES[outcome];
   if (!isVerified(state))
     return `Complete, but unverified${hasChecks(state) && isGreen(state) ? ", though the checks pass" : ""}`;

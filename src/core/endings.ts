@@ -10,6 +10,7 @@ import { count, dollars, duration, oneLine, shellQuote, some } from "./text.ts";
 
 const RESUME = "ralph resume";
 const MOST_NEEDS = 5;
+const REPLIED = "It has your reply, and goes on when you resume it.";
 const LOOK_THEN_RESUME = `ralph logs, to see what happened; then ${RESUME}`;
 const commands = (list: string[]): string => some(list.map((command) => `\`${command}\``));
 
@@ -131,7 +132,7 @@ export const endings = {
 
   needsPerson: (needs: Need[]): Ending => ({
     outcome: "blocked",
-    reason: some(needs.map(describeNeed), MOST_NEEDS, "\n"),
+    reason: some(needs.map(describeNeed), MOST_NEEDS, "\n") || REPLIED,
     next: [...needs.slice(0, MOST_NEEDS).map((need) => replyCommand(need, needs)), RESUME].join("; then "),
   }),
 
@@ -194,6 +195,11 @@ export const endings = {
 
   cancelled: (by: string): Ending => ({ outcome: "cancelled", reason: `Stopped by ${by}.`, next: RESUME }),
 };
+
+/** Returns whether the run ended for want of replies, and has been given all of them since. */
+export function hasItsReplies(ending: Ending | null): boolean {
+  return ending?.reason.startsWith(REPLIED) === true;
+}
 
 /** Some accepted work has not arrived where the run was asked to put it. */
 export interface Undelivered {

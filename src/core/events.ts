@@ -117,6 +117,8 @@ export type Mail = { id: string } & (
   | { type: "person-approved"; iteration: number }
   | { type: "person-rejected"; iteration: number; text: string }
   | { type: "task-released"; task: string }
+  | { type: "pause-requested" }
+  | { type: "pause-withdrawn" }
   /**
    * A person vouches for a task's work or, if the task is null, for the prompt and for the run as a whole. With
    * `refusedIn`, the approval is for the work that was refused in that iteration.

@@ -43,7 +43,7 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
   const current = (): Iteration => required(state.current, "iteration");
   switch (event.type) {
     case "run-paused":
-      return { phase: "paused", wait: null, awaitsPerson: false };
+      return { phase: "paused", wait: null, awaitsPerson: false, isPausing: false };
     case "run-resumed":
       return resumed(state, event);
     case "run-interrupted":
@@ -121,6 +121,8 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
     case "person-rejected":
     case "task-released":
     case "task-approved":
+    case "pause-requested":
+    case "pause-withdrawn":
       return mailRead(state, event);
     case "person-awaited":
       return { awaitsPerson: true };
@@ -198,6 +200,7 @@ function resumed(state: State, { settings, agent, callsNoAgent }: EventOf<"run-r
     wait: null,
     restingSince: null,
     awaitsPerson: false,
+    isPausing: false,
     lanes: eachLane(state, () => ({ wait: null, ...(agent.label !== state.agent.label && { failure: null }) })),
   } as const;
   // A resume with another agent also forgets the failures, since they were the last agent's.
@@ -273,5 +276,5 @@ function stopped(state: State): Partial<State> {
     current: current && { ...current, interrupted: true },
   });
   const lanes = eachLane(state, (lane) => ({ ...interrupt(lane), interrupted: true }));
-  return { ...interrupt(state), lanes, awaitsPerson: false, spend: spent(state) };
+  return { ...interrupt(state), lanes, awaitsPerson: false, isPausing: false, spend: spent(state) };
 }

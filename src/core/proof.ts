@@ -19,6 +19,8 @@ export interface Finding {
   text: string;
   /** These tests, or this check, failed before the work and pass after it. */
   tests?: string[];
+  /** This excerpt of their output shows how they failed. */
+  failure?: string;
   /** A reviewer gave this account of the requirements, in several lines. It is an agent's text, cut to a limit. */
   account?: string;
 }

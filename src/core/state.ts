@@ -149,6 +149,8 @@ export interface State {
   /** The run was resumed only to restore approved work, and ends where it would next call an agent. */
   callsNoAgent?: true | undefined;
   awaitsPerson: boolean;
+  /** A person has asked for a pause, and it has yet to happen. */
+  isPausing?: boolean;
   /** The ids of the latest mail are remembered, so that none counts twice. */
   mailRead: string[];
 

@@ -38,6 +38,8 @@ export function mailRead(state: State, mail: Mail): Partial<State> {
   const read = { mailRead: [...state.mailRead, mail.id].slice(-MAIL_REMEMBERED) };
   if (mail.type === "person-told")
     return { ...read, notes: [...state.notes, { kind: "message", id: mail.id, text: mail.text, task: null }] };
+  if (mail.type === "pause-requested" || mail.type === "pause-withdrawn")
+    return { ...read, isPausing: mail.type === "pause-requested" && state.phase === "running" };
   const effect = replied(state, mail);
   // The person that the run waited for may also have changed files.
   const wakes = effect && state.awaitsPerson && (mail.type !== "task-approved" || mail.refusedIn !== undefined);
@@ -51,12 +53,15 @@ export function mailRead(state: State, mail: Mail): Partial<State> {
 
 /** A run that ended for want of a reply must not go on asking for one that it has. */
 function endingAfter(ending: Ending, before: State, after: State): Ending {
-  return ending.next === endings.needsPerson(needsOf(before)).next
-    ? { ...ending, next: endings.needsPerson(needsOf(after)).next }
-    : reviseEnding(ending, before, after);
+  const [then, now] = [endings.needsPerson(needsOf(before)), endings.needsPerson(needsOf(after))];
+  if (ending.next !== then.next) return reviseEnding(ending, before, after);
+  return { ...ending, reason: ending.reason.replace(then.reason, () => now.reason), next: now.next };
 }
 
-function replied(state: State, mail: Exclude<Mail, { type: "person-told" }>): Partial<State> | null {
+function replied(
+  state: State,
+  mail: Exclude<Mail, { type: "person-told" | `pause-${string}` }>,
+): Partial<State> | null {
   const { tasks, held: approval } = state;
   if (mail.type === "task-released")
     return { tasks: tasks.map((task) => (task.id === mail.task ? { ...task, humanGate: false } : task)) };
@@ -103,6 +108,13 @@ export function notesFor({ notes, tasks, lanes }: Pick<State, "notes" | "tasks" 
   return notes.filter(({ id, task }) => (task === null ? !carried.includes(id) : subjects.includes(task)));
 }
 
+/** Returns the messages that no iteration has been given. One that was in an interrupted call counts as not given. */
+export function unheardMessages({ notes, current, lanes }: State): Note[] {
+  const underWay = [current, ...Object.values(lanes).map((lane) => lane.current)];
+  const given = underWay.flatMap((each) => (each && !each.interrupted && !each.reply ? each.notes : []));
+  return notes.filter(({ kind, id }) => kind === "message" && !given.includes(id));
+}
+
 /** Call this only after a call that ran to its end. An agent that was killed has not acted on what it was told. */
 export function withoutDeliveredNotes({ notes, tasks }: State, iteration: Iteration): Pick<State, "notes"> {
   const isNeeded = ({ id, task }: Note): boolean =>
@@ -138,6 +150,11 @@ export function approvalFor(
 /** Returns the tasks as they are once rejected work has been undone. */
 export function tasksWithout({ closed }: PendingApproval, tasks: TrackedTask[]): TrackedTask[] {
   return tasks.map((task) => (closed.includes(task.id) ? { ...task, status: "open", closed: null } : task));
+}
+
+/** Returns the state for a view that counts finished tasks. Work that is held, or rejected, has finished none yet. */
+export function withoutHeldWork(state: State): State {
+  return state.held ? { ...state, tasks: tasksWithout(state.held, state.tasks), promised: false } : state;
 }
 
 /** From here on the iteration counts as refused, so that nothing pushes it or closes its issue. */

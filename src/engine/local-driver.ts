@@ -31,7 +31,6 @@ const HURRIED_STOP_MS = 3000;
 export class LocalDriver implements Driver {
   readonly host: Host;
   readonly session: Session;
-  isPausing = false;
   readonly #ticker = setInterval(() => this.#tick(), TICK_MS);
   #lastTick = Date.now();
   #stoppingMs = 0;
@@ -66,6 +65,10 @@ export class LocalDriver implements Driver {
 
   get isLeaving(): boolean {
     return this.#stopping !== null || this.#errors.length > 0;
+  }
+
+  get isPausing(): boolean {
+    return this.state.isPausing === true;
   }
 
   now(): number {
@@ -178,7 +181,6 @@ export class LocalDriver implements Driver {
 
   #onMessage(message: Message): void {
     if (message.kind === "cancel") this.host.cancel.abort(endings.cancelled("ralph cancel"));
-    else this.isPausing = message.kind === "pause";
     if (message.kind !== "resume") return;
     const { settings } = message;
     this.record({ type: "run-resumed", settings, agent: createAgent(settings, this.session.supervisor.env).info });

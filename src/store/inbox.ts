@@ -11,7 +11,7 @@ import { readJournal } from "./read.ts";
 import type { StoredRun } from "./runs.ts";
 
 /** Another terminal sends a message to a live run. A `resume` carries the settings to go on with. */
-export type Message = { kind: "pause" } | { kind: "cancel" } | { kind: "resume"; settings: Settings };
+export type Message = { kind: "cancel" } | { kind: "resume"; settings: Settings };
 
 export function send(folder: string, to: Runner, message: Message): void {
   const inbox = inboxOf(folder, to.mark);

@@ -36,6 +36,11 @@ export function recordMail(run: Recorder & { folder: string }): void {
   }
 }
 
+/** A request to pause is meant for the runner that was live, so it must not stop the one that resumes the run. */
+export function discardPauseRequests(folder: string): void {
+  for (const mail of unreadMail(folder)) if (mail.type === "pause-requested") discardMail(folder, mail);
+}
+
 export function discardMail(folder: string, { id }: Mail): void {
   rmSync(fileOf(folder, id), { force: true });
 }

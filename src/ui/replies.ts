@@ -1,12 +1,19 @@
 import { UsageError } from "../core/errors.ts";
 import { unproven } from "../core/proof.ts";
 import { approveNeed, findApprovals, sendApproval } from "../store/approvals.ts";
+import { post } from "../store/mailbox.ts";
 import { answer, reject, type SteeredRun, tell } from "../store/steer.ts";
 import type { UserReply } from "./web/protocol.ts";
 
 /** Posts what a user entered on the live screen or in the dashboard, and returns the confirmation to show. */
 export function postReply(run: SteeredRun, reply: UserReply): string {
   switch (reply.kind) {
+    case "pause":
+      post(run.folder, { type: "pause-requested" });
+      return "It pauses once no iteration is under way.";
+    case "keep-going":
+      post(run.folder, { type: "pause-withdrawn" });
+      return "It does not pause.";
     case "tell":
       tell(run, reply.text);
       return "The next iteration will hear that.";

@@ -16,7 +16,7 @@ test("it follows a run through a pause, a death and a resume, to its end", async
   await t.shows(/Running.*busy with T1.*q detach/s);
   t.press("p");
   await t.shows("Pausing");
-  await until(() => p.sh(`find "${p.runFolder()}/inbox" -type f`) === "", "the pause to be taken");
+  await until(() => p.events().some(({ type }) => type === "pause-requested"), "the pause to be taken");
   p.signalAgent("go-T1");
   await t.shows(/Paused.*1 of 2 tasks done.*✓ true passed/s);
   expect(await p.ralph("resume")).toExit(0);

@@ -78,7 +78,7 @@ test("keys tell, pause, resume and cancel, and a slip or a paste does none of th
 
   t.press("p");
   await t.shows("Pausing");
-  await until(() => p.sh(`find "${p.runFolder()}/inbox" -type f`) === "", "the pause to be taken");
+  await until(() => p.events().some(({ type }) => type === "pause-requested"), "the pause to be taken");
   p.signalAgent("go-T1");
   await t.shows(/Paused.*p resume/s);
   t.press("p");

@@ -1,5 +1,5 @@
 import { UsageError } from "../../core/errors.ts";
-import { send } from "../../store/inbox.ts";
+import { post } from "../../store/mailbox.ts";
 import { print } from "../../ui/text/terminal.ts";
 import { currentRun } from "./project.ts";
 import { withClient } from "./temporal-sync.ts";
@@ -10,8 +10,8 @@ export default async function pause(): Promise<void> {
   if (!holder)
     throw new UsageError(`Run ${state.runId} is not live.`, "There is nothing to pause. See `ralph status`.");
   if (state.phase !== "paused") {
-    if (state.input.temporal) await withClient(run, (client) => client.command({ kind: "pause" }));
-    else send(folder, holder, { kind: "pause" });
+    post(folder, { type: "pause-requested" });
+    if (state.input.temporal) await withClient(run, (client) => client.postMail());
   }
   const when =
     state.phase === "paused"

@@ -1,15 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { endings } from "../../core/endings.ts";
-import { required } from "../../core/state.ts";
 import type { LaneStep, WorkStep } from "../../core/step.ts";
 import { LocalDriver } from "../../engine/local-driver.ts";
 import { drive } from "../../engine/session/launch.ts";
 import type { Session } from "../../engine/session/session.ts";
 import { type Prepared, prepare } from "../../engine/steps/iterate.ts";
-import { send } from "../../store/inbox.ts";
-import { liveHolder } from "../../store/lock.ts";
-import { projectFolder, ralphHome } from "../../system/home.ts";
 import { type Hook, type LoopRecord, stopWithSession } from "./hook.ts";
 import { MOST_CHARACTERS } from "./protocol.ts";
 
@@ -54,11 +50,6 @@ class StopHookDriver extends LocalDriver {
     }
     const prepared = await prepare(this.session, step);
     loopStore.write({ ...this.#carried, root: input.root, runId, promptId: event.prompt_id });
-    // A request to pause that came while the prompt was written is left for the next hook.
-    if (this.isPausing) {
-      const holder = required(liveHolder(projectFolder(ralphHome(host.env), input.root)), "lock");
-      send(this.session.folder, holder, { kind: "pause" });
-    }
     this.prompt = fitPrompt(prepared, cap > 0 && blocks === cap ? USE_A_TOOL : "");
     return true;
   }

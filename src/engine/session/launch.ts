@@ -10,7 +10,7 @@ import type { Settings } from "../../core/settings.ts";
 import { isVerified, required, type State } from "../../core/state.ts";
 import { keepSecrets } from "../../services/notify/secrets.ts";
 import { ownTokens } from "../../services/tokens.ts";
-import { recordMail } from "../../store/mailbox.ts";
+import { discardPauseRequests, recordMail } from "../../store/mailbox.ts";
 import { pastRuns, type StoredRun, tryLoadLatestRun } from "../../store/runs.ts";
 import { lastHomeOf, refuseBusyWorkTree } from "../../store/work-tree-lock.ts";
 import { Git } from "../../system/git/git.ts";
@@ -100,6 +100,7 @@ export function withResumedRun<T>(
   const { settings } = address;
   return withSession(host, { ...address, takesOver: true }, async (session) => {
     const reopens = retry || reopensBlocked(session.state);
+    discardPauseRequests(session.folder);
     session.record({ type: "run-resumed", settings, agent });
     if (reopens) await session.taskList.reopenBlocked();
     return work(session);

@@ -58,7 +58,7 @@ export interface Session extends Run {
   notifier: Notifier;
   /** The grace limits how long hooks and notifications may still run after a stop. */
   shutdownGrace: ShutdownGrace;
-  /** Takes the messages that other terminals have sent, such as a cancel or a pause. */
+  /** Takes the messages that other terminals have sent, such as a cancel or a resume. */
   messages(): Message[];
   /** Ends every program that the session has started, git included. The session itself goes on. */
   endPrograms(): Promise<void>;

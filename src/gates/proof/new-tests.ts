@@ -22,7 +22,7 @@ import { failsInAnyCopy } from "./red-checks.ts";
 import { type Spoiled, spoilChanges } from "./source/spoil.ts";
 import { checksValue, labelOf } from "./source/tests.ts";
 import { otherTestFiles, testCommand } from "./test-command.ts";
-import { type Answer, inBackticks, lacks, proves, quoted, type Trials } from "./trials.ts";
+import { type Answer, inBackticks, lacks, proves, quoted, type Trials, withFailure } from "./trials.ts";
 import { oldSourceTree } from "./work.ts";
 import { answersOfNewTests } from "./written-answers.ts";
 
@@ -270,9 +270,9 @@ async function confirm(
     showsPassing(control, name, run) &&
     !set.now.tests.failed.includes(name) &&
     titles?.includes(titleOf(name)) !== false;
-  if (names.length === 0) return showsPassing(control, null, run) ? proves(set.labels, what) : null;
+  if (names.length === 0) return showsPassing(control, null, run) ? withFailure(proves(set.labels, what), run) : null;
   const passing = names.filter(passes);
-  return passing.length > 0 ? proves(passing, what) : null;
+  return passing.length > 0 ? withFailure(proves(passing, what), run) : null;
 }
 
 function writtenAs({ written, trials }: TestSet, name: string): Test[] {

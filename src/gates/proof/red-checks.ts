@@ -6,11 +6,10 @@ import { outcomeOf } from "../checks/outcome.ts";
 import { failsBeforeTests, showsPassing } from "./failures.ts";
 import { checksValue, goesBy } from "./source/tests.ts";
 import { otherSteps, runsTests, testCommand } from "./test-command.ts";
-import { type Answer, inBackticks, lacks, proves, type Trials } from "./trials.ts";
+import { type Answer, inBackticks, lacks, proves, type Trials, withFailure } from "./trials.ts";
 import { oldSourceTree, type TaskWork } from "./work.ts";
 import { answersOfRedTests } from "./written-answers.ts";
 
-const PASSES_NOW = "failed before the work and passes now";
 const STYLE_COMMAND = /\b(?:lint|format|fmt)\b/;
 const STYLE_TASK = /lint|\b(?:formatting|formatter|reformat|style|warnings?|unused|checks|CI)\b/i;
 
@@ -44,7 +43,7 @@ export async function proveByCheck(trials: Trials, now: CheckResult, isTasksOwn:
   const before = known ?? (await context.checkTree(now.command, work.from));
   if (outcomeOf(before).kind !== "failed") return lacks(whyNotRed(name, before));
   if (!known && !(await context.checkTree(now.command, work.to)).passed) return lacks(failsInAnyCopy(name));
-  return { result: "proves", text: `${name} ${PASSES_NOW}`, tests: [now.command] };
+  return withFailure(turnedGreen(now), before);
 }
 
 /** The tests run on the old source as they are now, so that neither an edit to them nor a stray failure counts. */
@@ -73,9 +72,7 @@ async function proveByRedTests(trials: Trials, now: CheckResult, known: CheckRes
   const tests = names.flatMap((each) => each ?? []);
   const hardCoded = await answersOfRedTests(trials, tests);
   if (hardCoded) return hardCoded;
-  return tests.length > 0
-    ? proves(tests, "failed before the work")
-    : { result: "proves", text: `${name} ${PASSES_NOW}`, tests: [now.command] };
+  return withFailure(tests.length > 0 ? proves(tests, "failed before the work") : turnedGreen(now), old);
 }
 
 function proveByMeasure({ context, work }: Trials, now: CheckResult, known: CheckResult | undefined): Answer {
@@ -83,7 +80,12 @@ function proveByMeasure({ context, work }: Trials, now: CheckResult, known: Chec
   const counts = !isCoverage || isOnlyRealTests(work);
   if (!now.passed || typeof known?.measure?.value !== "number" || !counts)
     return lacks(`${inBackticks(now)} does not show the work`);
-  return { result: "proves", text: `${inBackticks(now)} ${PASSES_NOW}`, tests: [now.command] };
+  return turnedGreen(now);
+}
+
+function turnedGreen(check: CheckResult): Answer {
+  const text = `${inBackticks(check)} failed before the work and passes now`;
+  return { result: "proves", text, tests: [check.command] };
 }
 
 /** Any work may tidy a file in passing, so a linter or a formatter proves only a task that speaks of it. */

@@ -1,15 +1,16 @@
 import type { CheckResult } from "../../core/checks.ts";
 import type { Finding } from "../../core/proof.ts";
-import { oneLine, some } from "../../core/text.ts";
+import { clip, oneLine, some } from "../../core/text.ts";
 import { outcomeOf } from "../checks/outcome.ts";
 import type { GateContext } from "../gate.ts";
 import type { TaskWork } from "./work.ts";
 
 /** An answer says what one way of proving a claim has shown. */
-export type Answer = Pick<Finding, "result" | "text" | "tests">;
+export type Answer = Pick<Finding, "result" | "text" | "tests" | "failure">;
 
 const MOST_RUNS = 2;
 const MOST_NAMES = 10;
+const LONGEST_FAILURE = 1200;
 const LEAST_TIME_MS = 120_000;
 const TIMES_SLOWER = 10;
 
@@ -51,6 +52,11 @@ export function lacks(text: string): Answer {
 
 export function proves(tests: string[], what: string): Answer {
   return { result: "proves", text: `${quoted(tests)} ${what}`, tests: tests.slice(0, MOST_NAMES) };
+}
+
+/** Adds the output of the run that failed without the work, so that a person can see what the proof rests on. */
+export function withFailure(answer: Answer, { excerpt }: CheckResult): Answer {
+  return { ...answer, failure: clip(excerpt, LONGEST_FAILURE) };
 }
 
 export function quoted(names: string[]): string {

@@ -5,6 +5,7 @@ import { handOvers } from "../../core/hand-over.ts";
 import { describeNeed, type Need, needKey, needsOf, replyCommand } from "../../core/needs.ts";
 import { withoutPromises } from "../../core/signals.ts";
 import { type State, spent } from "../../core/state.ts";
+import { withoutHeldWork } from "../../core/steering.ts";
 import { type Task, taskLabel } from "../../core/tasks.ts";
 import { collapse, count, duration, oneLine } from "../../core/text.ts";
 
@@ -51,7 +52,7 @@ function itemsOf(before: State, event: JournalEvent, state: State): Item[] {
 }
 
 function ending({ outcome, verified, reason, next }: EventOf<"run-ended">, state: State): Item {
-  const tasks = state.tasks.length > 0 ? `Tasks: ${describeTasks(state.tasks)}. ` : "";
+  const tasks = state.tasks.length > 0 ? `Tasks: ${describeTasks(withoutHeldWork(state).tasks)}. ` : "";
   const notes = proofNotes(state);
   const text = [
     reason,

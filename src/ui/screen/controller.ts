@@ -5,7 +5,6 @@ import { runnerOf } from "../../store/lock.ts";
 import { postReply } from "../replies.ts";
 import type { UserReply } from "../web/protocol.ts";
 import { Editor } from "./editor.ts";
-import type { Intent } from "./header.ts";
 import type { Input } from "./keyboard.ts";
 import { Pager } from "./line-buffer.ts";
 import type { ScreenModel } from "./model.ts";
@@ -34,7 +33,8 @@ export class Controller {
   readonly #model: ScreenModel;
   readonly #location: RunLocation;
   #notice = { text: "", at: 0 };
-  intent: Intent = null;
+  /** The user has cancelled the run from this screen. */
+  isStopping = false;
   pager: Pager | null = null;
   prompt: (Prompt & { editor: Editor }) | null = null;
 
@@ -88,7 +88,8 @@ export class Controller {
   }
 
   get #isPaused(): boolean {
-    return this.#model.state.phase === "paused" || this.intent === "pausing";
+    const { phase, isPausing } = this.#model.state;
+    return phase === "paused" || isPausing === true;
   }
 
   #press(name: string): void {
@@ -117,7 +118,9 @@ export class Controller {
   }
 
   #cancel(confirmation: string): string {
-    if (isYes(confirmation)) this.#send({ kind: "cancel" }, "stopping");
+    if (!isYes(confirmation)) return "";
+    this.#send({ kind: "cancel" });
+    this.isStopping = true;
     return "";
   }
 
@@ -127,21 +130,18 @@ export class Controller {
   }
 
   #pauseOrResume(): void {
-    const resumes = this.#isPaused;
-    if (resumes) this.#send({ kind: "resume", settings: this.#model.state.settings }, null);
-    else this.#send({ kind: "pause" }, "pausing");
-    this.say(resumes ? "" : "It pauses once no iteration is under way.");
+    const { phase, settings, isPausing } = this.#model.state;
+    if (phase === "paused") this.#send({ kind: "resume", settings });
+    else this.#submit({ kind: isPausing ? "keep-going" : "pause" });
   }
 
-  #send(message: Message, intent: Intent): void {
+  #send(message: Message): void {
     const holder = runnerOf(this.#location.project, this.#model.state);
     const instead = `Use \`ralph ${message.kind}\`.`;
     if (!holder) throw new UsageError("The run is not live.", instead);
-    // Between two of Claude Code's hooks there is no runner, and only a pause can wait for the next hook.
-    if (holder.parked && message.kind !== "pause")
-      throw new UsageError(`The run is in Claude Code. ${instead}`, instead);
+    // Between two of Claude Code's hooks there is no runner to take the message.
+    if (holder.parked) throw new UsageError(`The run is in Claude Code. ${instead}`, instead);
     send(this.#location.folder, holder, message);
-    if (this.intent !== "stopping") this.intent = intent;
   }
 }
 

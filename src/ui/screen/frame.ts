@@ -25,7 +25,7 @@ export function frame(model: ScreenModel, controller: Controller, size: Size, no
   const foot = footer(controller, now, width);
   const gapFrom = (rows: number): Row[] => (size.rows >= rows ? [[]] : []);
   const head = [
-    title(model.state, controller.intent, width),
+    title(model.state, controller.isStopping, width),
     ...gapFrom(30),
     ...meters(model, now, width),
     ...gapFrom(24),

@@ -2,14 +2,12 @@ import { basename } from "node:path";
 import { waitOf } from "../../core/lanes.ts";
 import { costLimit } from "../../core/spend.ts";
 import { runTime, type State, spentSoFar } from "../../core/state.ts";
+import { withoutHeldWork } from "../../core/steering.ts";
 import { countTasks } from "../../core/tasks.ts";
 import { count, dollars, duration } from "../../core/text.ts";
 import { type Line, styled } from "../text/terminal.ts";
 import type { Estimate, ScreenModel } from "./model.ts";
 import { flow, type Row, spread, widthOf } from "./rows.ts";
-
-/** The intent is what the user has asked the run to do, until the run does it. */
-export type Intent = "pausing" | "stopping" | null;
 
 const NEAR_A_LIMIT = 0.8;
 const BAR_CELLS = { least: 10, most: 60 };
@@ -20,8 +18,8 @@ export function clock(ms: number): string {
   return duration(Math.max(0, Math.floor(ms / 1000)) * 1000);
 }
 
-export function title(state: State, intent: Intent, width: number): Row {
-  const [mark, words] = describePhase(state, intent);
+export function title(state: State, isStopping: boolean, width: number): Row {
+  const [mark, words] = describePhase(state, isStopping);
   const left = [mark, styled("bold", ` ${words}`), `  ${basename(state.input.cwd)}`];
   const right = [styled("dim", `Ralph, run ${state.runId}`)];
   const full = [...left, styled("dim", `  ${state.agent.label}`)];
@@ -29,12 +27,12 @@ export function title(state: State, intent: Intent, width: number): Row {
   return fitting ? spread(fitting, right, width) : left;
 }
 
-function describePhase(state: State, intent: Intent): [Line, string] {
+function describePhase(state: State, isStopping: boolean): [Line, string] {
   if (state.phase === "ended") return ["■", "Ended"];
   if (state.phase === "interrupted") return [styled("red", "✗"), "Interrupted"];
-  if (intent === "stopping") return [styled("red", "■"), "Stopping"];
+  if (isStopping) return [styled("red", "■"), "Stopping"];
   if (state.phase === "paused") return [styled("yellow", "‖"), "Paused"];
-  if (intent === "pausing") return [styled("yellow", "‖"), "Pausing"];
+  if (state.isPausing) return [styled("yellow", "‖"), "Pausing"];
   if (state.awaitsPerson) return [styled("yellow", "?"), "Waiting for you"];
   return waitOf(state) ? [styled("yellow", "○"), "Waiting"] : [styled("green", "●"), "Running"];
 }
@@ -51,8 +49,8 @@ export function meters({ state, estimator }: ScreenModel, now: number, width: nu
   return [...progress(state, estimator.remaining(state, now), width), ...flow(limits, width)];
 }
 
-function progress({ tasks }: State, left: Estimate | null, width: number): Row[] {
-  const { done, open, blocked } = countTasks(tasks);
+function progress(state: State, left: Estimate | null, width: number): Row[] {
+  const { done, open, blocked } = countTasks(withoutHeldWork(state).tasks);
   const total = done + open + blocked;
   if (total === 0) return [];
   const words = [

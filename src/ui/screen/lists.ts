@@ -54,7 +54,7 @@ function taskRow(task: TrackedTask, state: State, width: number): Row {
 
 function markAndNote(task: TrackedTask, { tasks, lanes, queue, held, settings }: State): [Line, string] {
   const { id, status, closed, attempts } = task;
-  if (held?.task === id && !held.rejection) return [styled("yellow", "?"), "approval"];
+  if (held?.task === id) return held.rejection ? [styled("red", "✗"), "rejected"] : [styled("yellow", "?"), "approval"];
   if (status === "done") {
     const by = provenBy(closed?.findings);
     if (closed?.provisional) return [styled("green", "✓"), "provisional"];

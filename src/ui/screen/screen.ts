@@ -38,7 +38,7 @@ export class Screen {
 
   show(event: RunEvent, state: State): void {
     this.#model.add(event, state);
-    if (event.type.startsWith("run-")) this.#controller.intent = null;
+    if (event.type.startsWith("run-")) this.#controller.isStopping = false;
     this.#drawSoon();
   }
 
@@ -55,7 +55,7 @@ export class Screen {
   }
 
   stopping(): void {
-    this.#controller.intent = "stopping";
+    this.#controller.isStopping = true;
     this.#drawSoon();
   }
 

@@ -44,6 +44,10 @@ export function withLaneNumber(lane: number | undefined, lines: Line[]): Line[] 
 
 function describe(event: RunEvent, state: State): Line[] {
   switch (event.type) {
+    case "pause-requested":
+      return state.isPausing ? [styled("yellow", "  It pauses once no iteration is under way.")] : [];
+    case "pause-withdrawn":
+      return [styled("cyan", "  The request to pause was taken back.")];
     case "run-paused": {
       const resume = state.agent.conversation ? "/ralph-resume" : "`ralph resume`, from another terminal";
       return ["", styled("yellow", `Paused. Go on with ${resume}.`)];

@@ -5,6 +5,7 @@ import { waitOf } from "../../core/lanes.ts";
 import { type Need, needsOf } from "../../core/needs.ts";
 import { type Finding, type Prover, proofsOf } from "../../core/proof.ts";
 import { isVerified, runTime, spentSoFar } from "../../core/state.ts";
+import { withoutHeldWork } from "../../core/steering.ts";
 import { countTasks } from "../../core/tasks.ts";
 import type { RunSummary } from "../../store/runs.ts";
 import { currentCluster } from "../../store/runs.ts";
@@ -56,7 +57,7 @@ export function statusOf({ state }: Pick<RunSummary, "state">, now: number): Sta
     runTimeMs: runTime(state, now),
     waitingUntil: wait?.until ?? null,
     verified: ending?.outcome === "complete" && isVerified(state),
-    tasks: countTasks(state.tasks),
+    tasks: countTasks(withoutHeldWork(state).tasks),
     proofs: proofsOf(state).map((proof) => ({
       task: proof.task?.id ?? null,
       by: proof.by,
@@ -105,6 +106,7 @@ export function describeStatus(run: RunSummary, now: number): Line[] {
         (iteration ? `iteration ${iteration}` : "next") + describeJob({ kind: "task", task }, state),
       ),
     ),
+    ...field("Pausing", state.isPausing && "once no iteration is under way; ralph resume takes that back"),
     ...(wait ? describeWait(wait, now) : []),
     ...progress(state, now, formatAdvice),
     ...field("Next", formatAdvice(next)),

@@ -2,6 +2,7 @@ import { describeAttention } from "../../core/attention.ts";
 import { type CheckResult, failing, resultOf } from "../../core/checks.ts";
 import { describeNoChecks, describeSpend, describeTasks, headline } from "../../core/describe.ts";
 import { describeFigures } from "../../core/describe-checks.ts";
+import { hasItsReplies } from "../../core/endings.ts";
 import { type Ending, isFinished, type Outcome } from "../../core/events.ts";
 import { finishFailures, finishGates } from "../../core/gates.ts";
 import { type HandOver, handOvers } from "../../core/hand-over.ts";
@@ -17,6 +18,7 @@ import {
   type State,
   spentSoFar,
 } from "../../core/state.ts";
+import { unheardMessages, withoutHeldWork } from "../../core/steering.ts";
 import { taskLabel } from "../../core/tasks.ts";
 import { clip, count, duration, oneLine, sentence, some } from "../../core/text.ts";
 import type { CheckRow } from "../report/model.ts";
@@ -44,7 +46,7 @@ export function summary(state: State, { outcome, reason, next }: Ending, formatA
 
 export function describeOutcome(state: State, outcome: Outcome): { headline: string; tone: keyof typeof COLOURS } {
   const verified = outcome === "complete" && isVerified(state);
-  const isMild = isFinished(outcome) || outcome === "cancelled";
+  const isMild = isFinished(outcome) || outcome === "cancelled" || hasItsReplies(state.ending);
   return { headline: headline(state, outcome), tone: verified ? "good" : isMild ? "warn" : "bad" };
 }
 
@@ -77,7 +79,8 @@ export function doubtsOf(state: State) {
 }
 
 export function progress(state: State, now: number, formatAdvice = unchanged): Line[] {
-  const { tasks, held, current } = state;
+  const settled = withoutHeldWork(state);
+  const { tasks, held, current } = settled;
   const { empty, provisional, evaded, changedTests, placeholders, uncommitted } = doubtsOf(state);
   const list = (labels: string[]): string => some(labels.map((label) => oneLine(label, 60)));
   return [
@@ -85,7 +88,7 @@ export function progress(state: State, now: number, formatAdvice = unchanged): L
       Tasks: tasks.length > 0 && describeTasks(tasks),
       Done: list(tasks.filter(({ closed }) => closed).map(taskLabel)),
     }),
-    ...describeProofs(state, formatAdvice),
+    ...describeProofs(settled, formatAdvice),
     ...fields({
       "No change": empty.length > 0 && `closed on the agent's word alone: ${list(empty)}`,
       Provisional: provisional.length > 0 && `closed while a check failed: ${list(provisional)}`,
@@ -100,7 +103,7 @@ export function progress(state: State, now: number, formatAdvice = unchanged): L
       Attention: attentionLines(state),
       Rejected: held?.rejection && `iteration ${held.iteration}, which the run has yet to undo`,
       "To merge": list(state.queue.map(({ task }) => taskLabel(task))),
-      "Not heard": state.notes.map(({ kind, text }) => kind === "message" && oneLine(text, 200)),
+      "Not heard": unheardMessages(state).map(({ text }) => oneLine(text, 200)),
       "Set aside": state.setAside.slice(0, MOST_LISTED).map(({ task, shelf }) => `${task}: git show ${shelf}`),
       Checks: describeChecks(state),
     }),

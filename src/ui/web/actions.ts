@@ -39,25 +39,20 @@ export function offeredFor({ holder, state: { phase, ending } }: StoredRun): Run
 export async function act(run: StoredRun, action: Action, controls: RunControls): Promise<string> {
   if (isOwnAgent(controls.env, run.state))
     throw new UsageError("An agent cannot steer its own run.", "That is for a person to do.");
-  if (action.kind === "pause" || action.kind === "resume" || action.kind === "cancel")
-    return control(run, action.kind, controls);
+  if (action.kind === "resume" || action.kind === "cancel") return control(run, action.kind, controls);
   const confirmation = postReply(run, action);
   return run.holder || action.kind === "prove"
     ? confirmation
     : `${confirmation} The run is not going: resume it in a terminal.`;
 }
 
-async function control(run: StoredRun, kind: "pause" | "resume" | "cancel", controls: RunControls): Promise<string> {
+async function control(run: StoredRun, kind: "resume" | "cancel", controls: RunControls): Promise<string> {
   const { folder, holder, state } = run;
   if (!holder || !offeredFor(run).includes(kind))
     throw new UsageError(`There is nothing to ${kind}.`, `The run is ${state.phase}.`);
   if (kind === "cancel") {
     await controls.cancel(run);
     return "Cancelled.";
-  }
-  if (kind === "pause") {
-    send(folder, holder, { kind });
-    return "It pauses once the work in hand is done.";
   }
   await controls.refuseUnfitResume(run);
   send(folder, holder, { kind, settings: state.settings });

@@ -30,10 +30,11 @@ export interface RunFeed {
   activity: { iteration: number; lines: string[] }[];
 }
 
-export type Action = { kind: "pause" } | { kind: "resume" } | { kind: "cancel" } | UserReply;
+export type Action = { kind: "resume" } | { kind: "cancel" } | UserReply;
 
 /** A reply names the iteration or the task that the user saw, so that it cannot apply to something newer. */
 export type UserReply =
+  | { kind: "pause" | "keep-going" }
   | { kind: "tell"; text: string }
   | { kind: "answer" | "reject"; iteration: number; text: string }
   | { kind: "approve"; iteration: number }

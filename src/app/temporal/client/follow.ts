@@ -55,7 +55,6 @@ async function post(client: RunClient): Promise<void> {
 }
 
 export function commandFor(message: Message): Signals["command"] {
-  if (message.kind === "pause") return message;
   if (message.kind === "cancel") return { kind: "cancel", ending: endings.cancelled("ralph cancel") };
   const { settings } = message;
   return { kind: "record", fact: { type: "run-resumed", settings, agent: workersAgent(settings) } };

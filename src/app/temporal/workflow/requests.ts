@@ -47,7 +47,9 @@ export class Requests {
     else if (command.kind !== "record") this.pauseAsked = true;
     // A message that comes after the ending stays in the sender's mailbox, for `resume`.
     else if (!state.ending && !("id" in command.fact && state.mailRead.includes(command.fact.id))) {
-      if (command.fact.type === "run-resumed") this.pauseAsked = false;
+      const { type } = command.fact;
+      if (type === "run-resumed" || type === "pause-withdrawn") this.pauseAsked = false;
+      if (type === "pause-requested") this.pauseAsked = true;
       this.#journal.record(command.fact);
     }
   }
