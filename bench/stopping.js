@@ -10,7 +10,6 @@ const signal = (name) => (run) => run.child.kill(name);
 const STOPS = {
   SIGINT: signal("SIGINT"),
   SIGTERM: signal("SIGTERM"),
-  SIGHUP: signal("SIGHUP"),
   SIGKILL: signal("SIGKILL"),
   "ralph cancel": (_, p) => p.ralph("cancel"),
 };

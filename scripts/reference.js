@@ -1,6 +1,5 @@
 // The tables of docs/reference.md, made from the code's own definitions. `npm run generate` writes them.
-import { EXIT_BUG, EXIT_USAGE } from "../src/app/cli/exit.ts";
-import { EXIT_TERMINATED } from "../src/app/cli/host.ts";
+import { EXIT_BUG, EXIT_TERMINATED, EXIT_USAGE } from "../src/app/cli/exit.ts";
 import { program } from "../src/app/cli/program.ts";
 import { EXIT_CODES } from "../src/core/events.ts";
 import { OPTIONS } from "../src/engine/settings/options.ts";

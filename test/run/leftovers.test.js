@@ -25,7 +25,7 @@ function expectJudged(p, run) {
 }
 
 test.for([
-  ["SIGHUP", SKIP],
+  ["SIGTERM", SKIP],
   ["SIGKILL", SKIP],
   ["SIGINT", `${SKIP}; git add a.test.js half; git commit -qm Half`],
 ])("after %s, a new run judges `%s`, and the user's later edits stay theirs", async ([signal, deed], { project }) => {
@@ -73,7 +73,7 @@ test("leftovers that the user commits are theirs", async ({ project }) => {
 });
 
 test("a new run does not take its settings from leftovers, until the user has touched them", async ({ project }) => {
-  const p = await stopped(project, `echo 'max-iterations = 7' > ralph.config.toml`, "SIGHUP");
+  const p = await stopped(project, `echo 'max-iterations = 7' > ralph.config.toml`, "SIGTERM");
   expect(await p.run()).toMatchObject({ code: 64, stderr: expect.stringContaining("touch ralph.config.toml") });
   p.sh("touch ralph.config.toml");
   expect(await p.run()).toExit(0);
@@ -81,7 +81,7 @@ test("a new run does not take its settings from leftovers, until the user has to
 });
 
 test("lanes do not start from an agent's unjudged commit, until the user adopts it", async ({ project }) => {
-  const p = await stopped(project, `${SKIP}; git commit -qm Skip a.test.js`, "SIGHUP");
+  const p = await stopped(project, `${SKIP}; git commit -qm Skip a.test.js`, "SIGTERM");
   expect(await p.run("--parallel", "2")).toMatchObject({ code: 64, stderr: expect.stringContaining("in a.test.js") });
   await p.ralph("clean", "--all", "--force");
   expect(await p.run("--parallel", "2")).toExit(0);

@@ -6,7 +6,6 @@ const ONE_TASK = { "TASKS.md": taskList(1) };
 test.for([
   ["SIGINT", 130],
   ["SIGTERM", 143],
-  ["SIGHUP", 143],
   ["SIGKILL", null],
 ])("after %s nothing that the run started is alive, and other processes are", async ([signal, code], { project }) => {
   const p = project(ONE_TASK).agent("escape; trap '' INT TERM; hang");

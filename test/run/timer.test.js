@@ -26,7 +26,7 @@ test("refused work that is left as it is still stalls, and a limit still ends qu
 test.for([
   ["Ctrl+C", (run) => run.child.kill("SIGINT"), 130],
   ["ralph cancel", (_, p) => p.ralph("cancel"), 130],
-  ["a closed terminal", (run) => run.child.kill("SIGHUP"), 143],
+  ["SIGTERM", (run) => run.child.kill("SIGTERM"), 143],
 ])("after %s in a wait, nothing is left that could call an agent", async ([, stop, code], { project }) => {
   const p = project(PROMPT).agent("true");
   const run = p.startRun("--every", "1h");

@@ -56,7 +56,7 @@ test("the secrets that a stopped run left are still the agent's in a new run", a
   const p = project(FILES).agent(`[ $CALL = 1 ] && echo ${GITHUB_TOKEN} | tee config.py > new.py && hang; work; claim`);
   const { child, done } = p.startRun();
   await p.agentReaches("hanging");
-  child.kill("SIGHUP");
+  child.kill("SIGTERM");
   await done;
   const run = await p.run();
   expect(run).toExit(5);

@@ -102,7 +102,6 @@ test.for([
   [["--copy", ".env"], "--copy cannot go with --temporal"],
   [["--notify", "desktop", "--detach"], "--notify cannot go with --detach"],
   [["--tasks", "new.md"], "Workers see only what is committed"],
-  [["--temporal", "none", "--detach"], "--detach does nothing without --temporal"],
 ])("%j is refused", async ([flags, cause], { team }) => {
   const t = team(...ONE);
   t.write({ "new.md": taskList(1) });

@@ -33,7 +33,7 @@ const JSON_FLAG = { "--json": "print JSON" };
 const YES = { "-y, --yes": "ask nothing" };
 const RUN_ID = { "--run <ID>": "a run other than the latest" };
 const RUN_OUTPUT = {
-  "--detach": "on Temporal: return at once, and leave the run going",
+  "--detach": "return once the run has started, and leave it going",
   "--json": "print events as JSON lines",
   ...PLAIN,
 };

@@ -1,18 +1,20 @@
 import { fileURLToPath } from "node:url";
 import { setFlagsFromString } from "node:v8";
 import { endings } from "../../core/endings.ts";
-import { type Ending, EXIT_CODES } from "../../core/events.ts";
+import { type Ending, EXIT_CODES, isFinished } from "../../core/events.ts";
 import type { Host } from "../../engine/session/session.ts";
 import { ralphHome } from "../../system/home.ts";
 import { isInForeground } from "../../system/process/table.ts";
 import { banner, type Overview, warnings } from "../../ui/text/banner.ts";
-import { jsonView, plainRunView, type View } from "../../ui/text/plain-view.ts";
+import { jsonView, plainRunView, plainView, type View } from "../../ui/text/plain-view.ts";
 import { unblockTerminal } from "../../ui/text/slow-terminal.ts";
 import { print } from "../../ui/text/terminal.ts";
+import { detached, untilStarted } from "./detached.ts";
+import { EXIT_TERMINATED } from "./exit.ts";
+import { STOP_SIGNALS } from "./hangup.ts";
 import type { Invocation } from "./program.ts";
 
-const SIGNALS = { SIGINT: "Ctrl+C", SIGTERM: "SIGTERM", SIGHUP: "the terminal closing" };
-export const EXIT_TERMINATED = 143;
+const SIGNAL_NAMES = { SIGINT: "Ctrl+C", SIGTERM: "SIGTERM", SIGHUP: "the terminal closing" };
 /** `npm start` passes on a Ctrl+C that the terminal has already sent, so two this close together are one. */
 const SAME_KEYPRESS_MS = 50;
 
@@ -29,7 +31,10 @@ export interface RunHost extends TerminalHost {
 
 /** Returns a host that shows the run as its `--json` and `--plain` flags say, and asks the person at the terminal if there is one. */
 export async function runHost({ json, plain }: Invocation["flags"], env = process.env): Promise<RunHost> {
-  if (json) return { ...terminalHost(jsonView, env), async close() {} };
+  if (json || detached) {
+    const view = detached ? untilStarted(json ? onlyFailure : plainView(), env) : jsonView;
+    return { ...terminalHost(view, env), async close() {} };
+  }
   const asks = hasPerson(env);
   const view =
     !plain && hasScreen(env)
@@ -49,6 +54,11 @@ export async function runHost({ json, plain }: Invocation["flags"], env = proces
     },
   };
 }
+
+/** With `--json`, a command that detaches prints one object, which is the ending if the run fails at its start. */
+const onlyFailure: View = (event, state) => {
+  if (event.type === "run-ended" && !isFinished(event.outcome)) jsonView(event, state);
+};
 
 /** Prints a run's banner. With `--json`, only its warnings are printed, on stderr. */
 export function announce(runId: string, overview: Overview, { json }: Invocation["flags"]): void {
@@ -77,7 +87,7 @@ export function terminalHost(
   const cancel = new AbortController();
   const hurry = new AbortController();
   let first: { signal: string; at: number } | undefined;
-  for (const [signal, name] of Object.entries(SIGNALS)) {
+  for (const signal of STOP_SIGNALS) {
     process.on(signal, () => {
       if (first) {
         if (performance.now() - first.at > SAME_KEYPRESS_MS) hurry.abort();
@@ -85,7 +95,7 @@ export function terminalHost(
       }
       first = { signal, at: performance.now() };
       if (signal === "SIGINT") say("Stopping. Press Ctrl+C again to kill at once.");
-      cancel.abort(endings.cancelled(name));
+      cancel.abort(endings.cancelled(SIGNAL_NAMES[signal]));
     });
   }
   // Ctrl+Z would suspend only the runner, and the agent would then work on with nothing to enforce its limits.

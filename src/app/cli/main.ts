@@ -10,5 +10,6 @@ else if (command === "status" && rest.every((flag) => flag === "--json")) load("
 else {
   // A program's output is garbage as soon as it is read, so a larger young generation would only cost memory.
   load("node:v8").setFlagsFromString("--semi-space-growth-factor=1");
+  (await import("./hangup.ts")).ignoreHangupUnderNohup();
   await (await import("./program.ts")).runCommandLine();
 }

@@ -15,6 +15,7 @@ import { awaitEvent, send } from "../../store/inbox.ts";
 import { print } from "../../ui/text/terminal.ts";
 import { overviewAtResume } from "../overview.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";
+import { detach, mustDetach } from "./detach.ts";
 import { announce, runHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
 import { currentRun } from "./project.ts";
@@ -34,13 +35,9 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
     refuseMissingSdk("client");
     return (await import("./temporal-run.ts")).resumeOnTemporal(run, settings, flags);
   }
-  if (flags.detach)
-    throw new UsageError(
-      `Run ${runId} is not on Temporal, so it cannot go on without this command.`,
-      "Leave --detach out.",
-    );
 
   const isLive = holder && !holder.parked && !state.ending;
+  if (!isLive && mustDetach(flags)) return detach(flags);
   // A live run has tested confinement itself, and this terminal's environment may differ from the run's.
   if (!isLive || !wantsConfinement(state.settings)) settings = await tryConfinement({ input, settings, env });
 

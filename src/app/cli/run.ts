@@ -19,6 +19,8 @@ import { print, printJson, styled } from "../../ui/text/terminal.ts";
 import { overviewOf } from "../overview.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";
 import { askForPlan } from "./choose-plan.ts";
+import { detach, mustDetach } from "./detach.ts";
+import { detached } from "./detached.ts";
 import { runHost, silentHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
 import { refresh } from "./project.ts";
@@ -35,7 +37,8 @@ export default async function run({ args, flags }: Invocation): Promise<number> 
 async function runRequest(request: Request, env: NodeJS.ProcessEnv, flags: Invocation["flags"]): Promise<number> {
   const { cwd, promptText, flags: choices } = request;
   const chosen = mergeChoices(readConfigFile(cwd), choices);
-  if (!flags.json) request.flags = { ...choices, ...(await askForPlan(cwd, promptText, chosen)) };
+  const asked = flags.json ? {} : await askForPlan(cwd, promptText, chosen);
+  request.flags = { ...choices, ...asked };
   if (!flags["dry-run"]) await refuseRunOnTemporal(request.root);
   if (chosen.temporal && chosen.temporal !== "none") {
     refuseMissingSdk("client");
@@ -46,9 +49,11 @@ async function runRequest(request: Request, env: NodeJS.ProcessEnv, flags: Invoc
     await refuseUnjudgedLeftovers(setup, process.env);
     return runOnTemporal(setup, flags);
   }
-  if (flags.detach)
-    throw new UsageError("--detach does nothing without --temporal.", "Add --temporal ADDRESS, or leave it out.");
-  if (!flags["dry-run"]) return runInTerminal(request, env, flags);
+  if (!flags["dry-run"]) {
+    // The process in the background cannot ask which plan to run, so it gets the answer as a flag.
+    const argv = process.argv.slice(2).toSpliced(1, 0, ...(asked.tasks ? [`--tasks=${asked.tasks}`] : []));
+    return mustDetach(flags) ? detach(flags, argv) : runInTerminal(request, env, flags);
+  }
   const setup = await setUp({ ...request, isDry: true }, env);
   if (request.isNewRepository)
     print(["The folder is empty, so a run would start a git repository in it."], process.stderr);
@@ -103,7 +108,7 @@ export async function runInTerminal(
     }
     host.onEvent(event, state);
   };
-  return host.exitCode(await startRun({ ...host, onEvent }, setup).finally(host.close));
+  return host.exitCode(await startRun({ ...host, onEvent }, { ...setup, runId: detached?.runId }).finally(host.close));
 }
 
 function dryRun(setup: Setup, json: boolean): number {

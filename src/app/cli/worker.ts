@@ -2,6 +2,7 @@ import { parseChoices } from "../../engine/settings/choices.ts";
 import { readConfigFile } from "../../engine/settings/config-file.ts";
 import { clockTime, print } from "../../ui/text/terminal.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";
+import { STOP_SIGNALS } from "./hangup.ts";
 import { ralphScript } from "./host.ts";
 import type { Invocation } from "./program.ts";
 
@@ -11,7 +12,7 @@ export default async function worker({ flags: { lanes, ...flags } }: Invocation)
   const choices = parseChoices({ ...flags, parallel: lanes }, (key) => (key === "parallel" ? "--lanes" : `--${key}`));
   const fromFile = readConfigFile(process.cwd());
   const [drain, stop] = [new AbortController(), new AbortController()];
-  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) {
+  for (const signal of STOP_SIGNALS) {
     process.on(signal, () => {
       if (signal !== "SIGTERM" || drain.signal.aborted) stop.abort();
       drain.abort();

@@ -25,10 +25,12 @@ import { type Host, type RunAddress, type Session, withSession } from "./session
 import type { Setup } from "./setup.ts";
 
 type Work<T> = (session: Session) => Promise<T>;
+/** A run that was queued has its id already. */
+type NewRun = Setup & { runId?: string | undefined };
 /** With `retry`, the tasks that the run blocked get new attempts, however it ended. */
 type Resumed = RunAddress & { retry?: boolean };
 
-export function startRun(host: Host, setup: Setup): Promise<Ending> {
+export function startRun(host: Host, setup: NewRun): Promise<Ending> {
   return withNewRun(host, setup, (session) => runToEnd(host, session));
 }
 
@@ -49,7 +51,7 @@ export function restoreInRun(host: Host, address: RunAddress): Promise<Ending> {
 
 export async function withNewRun<T>(
   host: Host,
-  { input, settings, agent, plan, destination, secrets }: Setup,
+  { input, settings, agent, plan, destination, secrets, runId: reservedId }: NewRun,
   work: Work<T>,
 ): Promise<T> {
   await refuseUnjudgedLeftovers({ input, settings }, host.env);
@@ -63,7 +65,7 @@ export async function withNewRun<T>(
     plan,
   });
   const now = new Date();
-  const runId = newRunId(now);
+  const runId = reservedId ?? newRunId(now);
   const first = {
     type: "run-started",
     format: JOURNAL_FORMAT,

@@ -1,0 +1,41 @@
+// This code runs in the process that `detach.ts` starts.
+import { join } from "node:path";
+import { isFinished, type RunEvent } from "../../core/events.ts";
+import { projectFolder, ralphHome, runFolder } from "../../system/home.ts";
+import type { View } from "../../ui/text/plain-view.ts";
+import { copyErrorsTo } from "./exit.ts";
+
+/** This variable tells a process that it is the detached one. Its value is the id for a new run, or empty. */
+export const DETACHED_VARIABLE = "RALPH_DETACHED";
+/** A run that has worked for this long counts as started. A wrong key or a broken set-up usually shows sooner. */
+const TRIAL_MS = 3000;
+const WAITS: RunEvent["type"][] = ["wait-started", "person-awaited", "run-paused"];
+
+/** This is null unless the process is the detached one. A queued run has its `runId` before it starts. */
+export const detached =
+  process.send && DETACHED_VARIABLE in process.env ? { runId: process.env[DETACHED_VARIABLE] || undefined } : null;
+delete process.env[DETACHED_VARIABLE];
+
+/** Returns the view of a detached run, which shows its events until it has started, and then reports that it has. */
+export function untilStarted(view: View, env: NodeJS.ProcessEnv): View {
+  let trial: NodeJS.Timeout | undefined;
+  let hasStarted = false;
+  return (event, state) => {
+    if (hasStarted) return;
+    const report = (): void => {
+      hasStarted = true;
+      clearTimeout(trial);
+      copyErrorsTo(join(runFolder(projectFolder(ralphHome(env), state.input.root), state.runId), "errors.log"));
+      // Sending fails if the terminal has closed already, and the run goes on regardless.
+      process.send?.(state.runId, () => process.connected && process.disconnect());
+    };
+    view(event, state);
+    if (event.type === "run-ended") {
+      clearTimeout(trial);
+      if (isFinished(event.outcome)) report();
+    } else if (WAITS.includes(event.type) || (event.type === "agent-finished" && !event.reply.failure)) report();
+    // These two events come before the run's worktree and sandbox are open.
+    else if (event.type !== "run-started" && event.type !== "run-interrupted")
+      trial ??= setTimeout(report, TRIAL_MS).unref();
+  };
+}
