@@ -47,6 +47,24 @@ await build({
   format: "cjs",
   outExtension: { ".js": ".cjs" },
 });
+// src/app/cli/cached-program.ts evaluates this script to a function, which returns the program's exports.
+const { outputFiles } = await build({
+  ...shared,
+  entryPoints: ["src/app/cli/program.ts"],
+  external: ["@temporalio/*"],
+  format: "iife",
+  globalName: "program",
+  write: false,
+  define: { ...define, "import.meta": "importMeta" },
+  supported: { "dynamic-import": false, "template-literal": false },
+  banner: { js: "(function (require, importMeta) {" },
+  footer: { js: "return program; })" },
+  minifyWhitespace: true,
+  lineLimit: 200,
+});
+// One character beyond ASCII would double the script's size in memory. Without templates, only regular expressions have any.
+const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+writeFileSync(join(dist, "program.cjs"), outputFiles[0].text.replace(/[\u0080-\uffff]/g, escaped));
 const { metafile } = await build({
   ...shared,
   entryPoints: {

@@ -20,7 +20,7 @@ test("the package holds the command and its docs, and no sources or tests", ({ p
     ]),
   );
   expect(paths).toEqual(expect.arrayContaining(["ralph.schema.json", "examples/github-actions.yml"]));
-  expect(paths.filter((path) => /^(?:src|test|scripts|node_modules)\//.test(path))).toEqual([]);
+  expect(paths.filter((path) => /^(?:src|test|scripts|node_modules)\/|\.cache$/.test(path))).toEqual([]);
 });
 
 test("publint finds nothing, not even a suggestion", ({ project }) => {

@@ -1,5 +1,4 @@
 import { fileURLToPath } from "node:url";
-import { setFlagsFromString } from "node:v8";
 import { endings } from "../../core/endings.ts";
 import { type Ending, EXIT_CODES, isFinished } from "../../core/events.ts";
 import type { Host } from "../../engine/session/session.ts";
@@ -81,9 +80,6 @@ export function terminalHost(
   env = process.env,
   say = (text: string): void => print(["", text], process.stderr),
 ): TerminalHost {
-  // A flood of output is all short-lived garbage. Left alone, V8 answers it by growing its heaps by some 70 MB.
-  setFlagsFromString("--semi-space-growth-factor=1");
-  setFlagsFromString("--heap-growing-percent=30");
   const cancel = new AbortController();
   const hurry = new AbortController();
   let first: { signal: string; at: number } | undefined;

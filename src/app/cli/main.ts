@@ -8,8 +8,12 @@ const load = createRequire(import.meta.url);
 if (command === "--version") load("node:fs").writeSync(1, `${manifest.version}\n`);
 else if (command === "status" && rest.every((flag) => flag === "--json")) load("./quick-status.cjs");
 else {
-  // A program's output is garbage as soon as it is read, so a larger young generation would only cost memory.
-  load("node:v8").setFlagsFromString("--semi-space-growth-factor=1");
+  // A flood of output is all short-lived garbage. Left alone, V8 answers it by growing its heaps by some 70 MB.
+  // V8 takes no cached bytecode that was made under other flags, so none may be set later than this.
+  for (const flag of ["--semi-space-growth-factor=1", "--heap-growing-percent=30"])
+    load("node:v8").setFlagsFromString(flag);
   (await import("./hangup.ts")).ignoreHangupUnderNohup();
-  await (await import("./program.ts")).runCommandLine();
+  const isRun = command === "run" || command === "resume";
+  const program = isRun ? (await import("./cached-program.ts")).loadCachedProgram() : await import("./program.ts");
+  await program.runCommandLine();
 }
