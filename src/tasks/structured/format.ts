@@ -1,3 +1,4 @@
+import { applyEdits, type Edit, insertion } from "../../core/edits.ts";
 import { byId, isUnfinished, type Task } from "../../core/tasks.ts";
 import { withoutBom } from "../../system/files/text-file.ts";
 import { groupChanges } from "../common/groups.ts";
@@ -8,16 +9,7 @@ import { BadLine, type TaskFormat } from "../source.ts";
 import { type Dialect, generic } from "./dialects.ts";
 import type { Entry } from "./entries.ts";
 import { findConventions, markEntry } from "./marks.ts";
-import {
-  applyEdits,
-  blanksBefore,
-  type Edit,
-  gapBefore,
-  insertion,
-  lineEnd,
-  lineFinder,
-  lineStart,
-} from "./offsets.ts";
+import { blanksBefore, gapBefore, lineEnd, lineFinder, lineStart } from "./offsets.ts";
 import { type EntryTask, isTickedEarly, type Parsed, parseEntries } from "./parse.ts";
 import { OWN_KEY } from "./status.ts";
 import { asJson, ParseError, type Parser, tryParse, type Value } from "./tree.ts";

@@ -1,9 +1,10 @@
+import { type Edit, insertion } from "../../core/edits.ts";
 import type { TaskStatus } from "../../core/tasks.ts";
 import { findBox, MARK_OF } from "../common/boxes.ts";
 import { lineEnding } from "../common/lines.ts";
 import type { Dialect } from "./dialects.ts";
 import type { Entry, KeyedEntry, LineEntry } from "./entries.ts";
-import { type Edit, gapBefore, insertion, lineEnd, lineStart, skipBack } from "./offsets.ts";
+import { gapBefore, lineEnd, lineStart, skipBack } from "./offsets.ts";
 import { isFlag, isYes, OWN_KEY, REMARK, SPELLINGS, statusOfSwitch, statusOfWord } from "./status.ts";
 import { type Mapping, type Pair, textOf } from "./tree.ts";
 

@@ -1,26 +1,3 @@
-import type { Range } from "./tree.ts";
-
-export interface Edit extends Range {
-  text: string;
-}
-
-/** The edits must not overlap. Edits at the same offset keep their order. */
-export function applyEdits(text: string, edits: readonly Edit[]): string {
-  let done = 0;
-  const parts = edits
-    .toSorted((a, b) => a.start - b.start || a.end - b.end)
-    .map((edit) => {
-      const part = text.slice(done, edit.start) + edit.text;
-      done = edit.end;
-      return part;
-    });
-  return parts.join("") + text.slice(done);
-}
-
-export function insertion(at: number, text: string): Edit {
-  return { start: at, end: at, text };
-}
-
 /** Goes back from `offset` over the characters that match `test`, and returns where they begin. */
 export function skipBack(text: string, offset: number, test: RegExp): number {
   let at = offset;

@@ -1,6 +1,7 @@
+import type { Edit } from "../../../core/edits.ts";
 import { definedBy, type Node, nameOf, shape, undecorated } from "../../guard/syntax.ts";
 import { isTestItem } from "../../guard/tests/rust.ts";
-import { type Edit, replace } from "./spoiler.ts";
+import { replace } from "./spoiler.ts";
 
 const COLLECTION =
   /^(?:(?:Array|Object|Tuple|Set|Unary|Reference)Expression|UnaryExp|TypedLiteral|LiteralValue|Element|Property)$/;

@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
+import { type Edit, insertion } from "../../../core/edits.ts";
 import { child, descendants, endOf, type Node } from "../../guard/syntax.ts";
 import type { SourceFunction } from "./functions.ts";
-import { append, type Edit, insert, MAX_SPOILED_CALLS, replace, type SpoiledFile, type Spoiler } from "./spoiler.ts";
+import { append, MAX_SPOILED_CALLS, replace, type SpoiledFile, type Spoiler } from "./spoiler.ts";
 
 const IMPORTS = ["reflect", "runtime", "strings", "sync/atomic", "time", "unsafe"];
 /** Other code may wait for what such a function does. */
@@ -120,7 +121,7 @@ function spoil(target: SourceFunction, path: string): Edit[] {
   const [prefix, result] = [prefixOf(path), resultOf(target)];
   if (owner ? PROTOCOLS.test(name) : name === "init") return [];
   const outermost = (code: string, block = body): Edit =>
-    insert(block.from + 1, ` if ${prefix}isOutermost() { ${code} };`);
+    insertion(block.from + 1, ` if ${prefix}isOutermost() { ${code} };`);
   if (!result || isSkipped(target))
     return SYNCHRONISES.test(body.text) ? [] : [outermost(result ? "return nil" : "return")];
 
@@ -130,8 +131,8 @@ function spoil(target: SourceFunction, path: string): Edit[] {
     .flatMap(({ children }) => children.slice(-1).map((block) => outermost("return", block)));
   const names = (result.type === "Parameters" ? result.children : [result]).flatMap((part, at) => {
     const declared = part.type === "Parameter" ? part.children.filter(({ type }) => type === "DefName") : [];
-    if (declared.length === 0) edits.push(insert(part.from, `${part === result ? "(" : ""}ralph${at} `));
-    if (part === result) edits.push(insert(endOf(part), ")"));
+    if (declared.length === 0) edits.push(insertion(part.from, `${part === result ? "(" : ""}ralph${at} `));
+    if (part === result) edits.push(insertion(endOf(part), ")"));
     return declared.length === 0
       ? `ralph${at}`
       : declared.map((each) => {
@@ -161,7 +162,7 @@ async function support(files: SpoiledFile[]): Promise<[string, Edit[]][]> {
     const prefix = prefixOf(path);
     const imports = IMPORTS.map((name) => `; import ${prefix}${posix.basename(name)} "${name}"`).join("");
     const runtime = `${RUNTIME.replaceAll("ralph_", prefix)}\nvar ${prefix}spoiled = map[string][][2]int{${table}}\n`;
-    return [path, [insert(endOf(child(root, /^PackageClause$/) ?? root), imports), append(runtime)]];
+    return [path, [insertion(endOf(child(root, /^PackageClause$/) ?? root), imports), append(runtime)]];
   });
 }
 

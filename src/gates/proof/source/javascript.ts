@@ -1,6 +1,7 @@
+import { type Edit, insertion } from "../../../core/edits.ts";
 import { argumentsOf, child, descendants, dotted, endOf, FUNCTION, type Node } from "../../guard/syntax.ts";
 import { functionsIn, hasResult, ownNodes, type SourceFunction } from "./functions.ts";
-import { append, type Edit, insert, MAX_SPOILED_CALLS, type SpoiledFile, type Spoiler } from "./spoiler.ts";
+import { append, MAX_SPOILED_CALLS, type SpoiledFile, type Spoiler } from "./spoiler.ts";
 
 const DIRECTIVES = /^\{(?:\s*(["'])use \w+\1;?)*/;
 /** A caller waits for such a function to call back or to answer, and would wait for ever if it were skipped. */
@@ -105,7 +106,10 @@ function spoilResponses({ body }: SourceFunction): Edit[] {
     .filter((node) => node.type === "CallExpression" && SENDS.test(dotted(node)))
     .flatMap((call) => argumentsOf(call).slice(0, 1))
     .filter(({ type }) => !FUNCTION.test(type) && type !== "Spread")
-    .flatMap((sent) => [insert(sent.from, "((sent) => ralphSpoil(() => sent, 'always'))("), insert(endOf(sent), ")")]);
+    .flatMap((sent) => [
+      insertion(sent.from, "((sent) => ralphSpoil(() => sent, 'always'))("),
+      insertion(endOf(sent), ")"),
+    ]);
 }
 
 /** A function such as `debounce` returns one whose only effect is to call the function that it was given. */
@@ -116,7 +120,7 @@ function skipWrappers({ body, parameters }: SourceFunction): Edit[] {
     .flatMap((node) => (node.type === "ReturnStatement" ? functionsIn(node) : []))
     .filter((inner) => inner.parent.type === "ReturnStatement" && !hasResult(inner) && !callsBack(inner))
     .filter((inner) => descendants(inner.body).some(callsParameter))
-    .map((inner) => insert(inner.body.from + 1, 'if (ralphSpoil(() => false, "always")) return;'));
+    .map((inner) => insertion(inner.body.from + 1, 'if (ralphSpoil(() => false, "always")) return;'));
 }
 
 function spoilResult(target: SourceFunction): Edit[] {
@@ -124,18 +128,21 @@ function spoilResult(target: SourceFunction): Edit[] {
   const async = child(node, /^async$/) ? "async " : "";
   if (body.type !== "Block") {
     const arrow = child(node, /^Arrow$/);
-    return arrow ? [insert(endOf(arrow), ` ralphSpoil(${async}() =>`), insert(endOf(node), ")")] : [];
+    return arrow ? [insertion(endOf(arrow), ` ralphSpoil(${async}() =>`), insertion(endOf(node), ")")] : [];
   }
   const [start, end] = [body.from + (DIRECTIVES.exec(body.text)?.[0].length ?? 1), endOf(body) - 1];
-  if (name === "constructor") return [insert(end, ";Object.assign(this, ralphSpoil(() => ({ ...this })));")];
+  if (name === "constructor") return [insertion(end, ";Object.assign(this, ralphSpoil(() => ({ ...this })));")];
   if (!canMove(target)) return [];
   if (child(node, /^Star$/)) {
     if (/\bsuper\b/.test(body.text)) return [];
     const opening = `;return yield* ralphSpoil(() => (${async}function* () {`;
-    return [insert(start, opening), insert(end, "}).apply(this, arguments));")];
+    return [insertion(start, opening), insertion(end, "}).apply(this, arguments));")];
   }
   if (!hasResult(target) && callsBack(target)) return [];
-  return [insert(start, `;return ralphSpoil(${async}() => {`), insert(end, hasResult(target) ? "});" : '}, "skip");')];
+  return [
+    insertion(start, `;return ralphSpoil(${async}() => {`),
+    insertion(end, hasResult(target) ? "});" : '}, "skip");'),
+  ];
 }
 
 /** In an inner function, a `var` with a parameter's name would hide it. A function that sets `this` up is a class. */
@@ -163,5 +170,5 @@ function ralphSpoil${signature} {
   return globalThis.ralphSpoil$(body, how);
 }
 `;
-  return [insert(/^#!.*\n/.exec(root.text)?.[0].length ?? 0, "// @ts-nocheck\n"), append(runtime)];
+  return [insertion(/^#!.*\n/.exec(root.text)?.[0].length ?? 0, "// @ts-nocheck\n"), append(runtime)];
 }

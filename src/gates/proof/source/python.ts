@@ -1,7 +1,8 @@
+import { type Edit, insertion } from "../../../core/edits.ts";
 import { isAmong } from "../../guard/names.ts";
 import { endOf } from "../../guard/syntax.ts";
 import { functionsIn, hasResult, type SourceFunction } from "./functions.ts";
-import { append, type Edit, insert, MAX_SPOILED_CALLS, type SpoiledFile, type Spoiler } from "./spoiler.ts";
+import { append, MAX_SPOILED_CALLS, type SpoiledFile, type Spoiler } from "./spoiler.ts";
 
 /** The interpreter relies on the exact results and exceptions of these methods. */
 const PROTOCOLS = `__new__ __del__ __getattr*__ __setattr__ __delattr__ __get__ __set__ __set_name__ __hash__ __*next__
@@ -125,7 +126,7 @@ function spoil(target: SourceFunction): Edit[] {
   const { name, node, parent } = target;
   if (node.type === "LambdaExpression") {
     const isNamed = parent.type === "AssignStatement";
-    return isNamed ? [insert(node.from, '_ralph["spoil"]("result")('), insert(endOf(node), ")")] : [];
+    return isNamed ? [insertion(node.from, '_ralph["spoil"]("result")('), insertion(endOf(node), ")")] : [];
   }
   const isUnsafe = parent.children.some(({ type, text }) => type === "Decorator" && UNSAFE_DECORATOR.test(text));
   if (isUnsafe || isAmong(name, PROTOCOLS)) return [];
@@ -133,7 +134,7 @@ function spoil(target: SourceFunction): Edit[] {
   const before = parent.text.slice(0, node.from - parent.from);
   const routes = functionsIn(target.body).filter((each) => ROUTE.test(each.parent.text) && hasResult(each));
   return [
-    insert(node.from, `@_ralph["spoil"]("${how}")\n${before.slice(before.lastIndexOf("\n") + 1)}`),
+    insertion(node.from, `@_ralph["spoil"]("${how}")\n${before.slice(before.lastIndexOf("\n") + 1)}`),
     ...routes.flatMap(spoil),
   ];
 }
@@ -143,7 +144,7 @@ function support({ root }: SpoiledFile): Edit[] {
   const first = root.children.find(({ text }) => !/^from\s+__future__\b/.test(text));
   const scope = '{"__name__": "ralph_spoil", "module": __name__, "is_loaded": False}';
   return [
-    insert(first?.from ?? 0, `_ralph = ${scope}; exec(${JSON.stringify(RUNTIME)}, _ralph)\n`),
+    insertion(first?.from ?? 0, `_ralph = ${scope}; exec(${JSON.stringify(RUNTIME)}, _ralph)\n`),
     append('\n_ralph["is_loaded"] = True\n'),
   ];
 }

@@ -1,9 +1,10 @@
+import { applyEdits, type Edit, insertion } from "../../../core/edits.ts";
 import { languageOf } from "../../guard/paths.ts";
 import { child, endOf, type Node, nameOf, parse, shape } from "../../guard/syntax.ts";
 import type { Test } from "../../guard/tests/model.ts";
 import { isTestItem, readRust } from "../../guard/tests/rust.ts";
 import type { Tree, Trees } from "../../guard/tree.ts";
-import { applyEdits, type Edit, insert, replace } from "./spoiler.ts";
+import { replace } from "./spoiler.ts";
 
 const DOCUMENTED_FUNCTION = /((?:^[ \t]*\/\/\/.*\n)+)(?:[ \t]*#\[.*\n)*[ \t]*(?:\w\S* )*fn (\w+)/gm;
 const FENCED = /^```(.*)\n([\s\S]*?)^```/gm;
@@ -46,7 +47,7 @@ function swapTests(old: Node, now: Node | undefined, end: number): Edit[] {
   return [
     ...old.children.filter(isTestItem).map((item) => replace(item, "")),
     ...[...oldModules].flatMap(([name, list]) => swapTests(list, newModules.get(name), endOf(list) - 1)),
-    ...tests.map(({ text }) => insert(end, `\n${text}\n`)),
+    ...tests.map(({ text }) => insertion(end, `\n${text}\n`)),
   ];
 }
 

@@ -1,9 +1,10 @@
 import { posix } from "node:path";
+import { type Edit, insertion } from "../../../core/edits.ts";
 import { ancestors, joinPath } from "../../guard/paths.ts";
 import { child, endOf, type Node } from "../../guard/syntax.ts";
 import type { Tree } from "../../guard/tree.ts";
 import type { SourceFunction } from "./functions.ts";
-import { append, type Edit, insert, MAX_SPOILED_CALLS, type SpoiledFile, type Spoiler } from "./spoiler.ts";
+import { append, MAX_SPOILED_CALLS, type SpoiledFile, type Spoiler } from "./spoiler.ts";
 
 const RALPH = "crate::ralph_spoil";
 /** A closure cannot be declared to return these types, or there is nothing in them to change. */
@@ -78,15 +79,15 @@ function spoil(target: SourceFunction, path: string): Edit[] {
   const isFixed = child(node, /^(?:const|async)$/) || child(body, /^InnerAttribute$/) || name === "drop";
   if (isFixed || OPAQUE.test(result) || OUTSIDE_CRATE.test(path)) return [];
   const start = (code: string): Edit[] => [
-    insert(node.from, "#[allow(unused, unused_qualifications)] "),
-    insert(body.from + 1, ` let ralph_call = ${RALPH}::enter(); ${code}`),
+    insertion(node.from, "#[allow(unused, unused_qualifications)] "),
+    insertion(body.from + 1, ` let ralph_call = ${RALPH}::enter(); ${code}`),
   ];
   if (name === "fmt" && /Formatter/.test(child(node, /^ParamList$/)?.text ?? "") && parameters[0])
     return start(`if ralph_call.0 { let _ = ${parameters[0]}.write_str("x"); }`);
   if (isSkipped(target)) return start(`if ralph_call.0 { return ${result === "()" ? "" : "Ok(())"}; }`);
   return [
     ...start(`let mut ralph_result = ${RALPH}::run::<${result}, _>(move || {`),
-    insert(endOf(body) - 1, `}); if ralph_call.0 { ${spoilValues(["ralph_result"])} } ralph_result `),
+    insertion(endOf(body) - 1, `}); if ralph_call.0 { ${spoilValues(["ralph_result"])} } ralph_result `),
   ];
 }
 
@@ -152,5 +153,5 @@ function spoilType(statement: Node): Edit[] {
   const turns = variants.map((each, at) => `${each} => *self = ${variants.at(at - 1)},`).join(" ");
   const body = `${spoilValues(fields.map((field) => `self.${field}`))} match self { ${turns} _ => {} }`;
   const code = ` #[allow(unused, unused_qualifications)] impl ${RALPH}::Spoil for ${name} { fn spoil(&mut self) { ${body} } }`;
-  return [insert(endOf(statement), code)];
+  return [insertion(endOf(statement), code)];
 }

@@ -1,3 +1,4 @@
+import { applyEdits, type Edit } from "../../../core/edits.ts";
 import { isAmong } from "../../guard/names.ts";
 import { isProductCode, type Language, languageOf } from "../../guard/paths.ts";
 import { CALL, descendants, dotted, type Node } from "../../guard/syntax.ts";
@@ -8,7 +9,7 @@ import { go } from "./go.ts";
 import { javascript } from "./javascript.ts";
 import { python } from "./python.ts";
 import { rust } from "./rust.ts";
-import { applyEdits, type Edit, type SpoiledFile, type Spoiler } from "./spoiler.ts";
+import type { SpoiledFile, Spoiler } from "./spoiler.ts";
 
 export interface Spoiled {
   /** The map leads from a path to its new text. It may hold a Rust crate's root that the work did not change. */

@@ -1,13 +1,7 @@
+import { type Edit, insertion } from "../../../core/edits.ts";
 import { endOf, type Node } from "../../guard/syntax.ts";
 import type { Tree } from "../../guard/tree.ts";
 import type { SourceFunction } from "./functions.ts";
-
-/** An edit replaces the text between two offsets of a file. */
-export interface Edit {
-  from: number;
-  to: number;
-  text: string;
-}
 
 export interface SpoiledFile {
   path: string;
@@ -32,25 +26,11 @@ export interface Spoiler {
 /** After this many spoiled calls a process gets true results, so that a loop which waits for one comes to an end. */
 export const MAX_SPOILED_CALLS = 100_000;
 
-export function insert(at: number, text: string): Edit {
-  return { from: at, to: at, text };
-}
-
 /** The text goes after every other edit, even one at the very end of the file. */
 export function append(text: string): Edit {
-  return insert(Infinity, text);
+  return insertion(Infinity, text);
 }
 
 export function replace(node: Node, text: string): Edit {
-  return { from: node.from, to: endOf(node), text };
-}
-
-/** Edits must not overlap. Those at one offset keep their order. */
-export function applyEdits(source: string, edits: Edit[]): string {
-  let [result, end] = ["", 0];
-  for (const { from, to, text } of edits.toSorted((a, b) => a.from - b.from)) {
-    result += source.slice(end, from) + text;
-    end = to;
-  }
-  return result + source.slice(end);
+  return { start: node.from, end: endOf(node), text };
 }
