@@ -1,3 +1,4 @@
+import { afterRollback } from "./attempts.ts";
 import { withAttention } from "./attention.ts";
 import { withAwaitedTests } from "./awaited-tests.ts";
 import { callFinished } from "./call-policy.ts";
@@ -162,6 +163,7 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
         ending: ROLLED_BACK,
         seen: [],
         recent: [],
+        attempts: afterRollback(state, event.to),
         streaks: NO_STREAKS,
         promised: false,
         promptFindings: [],

@@ -1,10 +1,12 @@
 // These functions are the part of the fold that closes an iteration.
+import { withAttempt } from "./attempts.ts";
 import { withAwaitedTests } from "./awaited-tests.ts";
 import { failing } from "./checks.ts";
 import { claimsIn, findingsOn } from "./closings.ts";
 import type { EventOf } from "./events.ts";
 import { expireResults } from "./gates.ts";
 import { withTry } from "./hand-over.ts";
+import { withLessons } from "./lessons.ts";
 import { union } from "./lists.ts";
 import { needsProof } from "./proof.ts";
 import { refusedWorkAfter } from "./refused-work.ts";
@@ -151,11 +153,16 @@ function release(task: TrackedTask, { job }: Iteration): TrackedTask {
 }
 
 /** Adds to the recent iterations. A large batch is kept whole until more end, so that a tracker can hear of each. */
-export function addToRecent(state: State, ended: Omit<PastIteration, "serial">[]): Pick<State, "recent" | "serial"> {
+export function addToRecent(state: State, ended: Omit<PastIteration, "serial">[]): Partial<State> {
   const added = ended.map(({ number, job, reply, cutoff, assessment, landing, unjudged }, at) => {
     const serial = state.serial + at + 1;
     return { number, job, reply, cutoff, assessment, landing, serial, ...(unjudged && { unjudged }) };
   });
   const recent = [...state.recent, ...added].slice(-Math.max(RECENT_ITERATIONS, added.length));
-  return { recent, serial: state.serial + added.length };
+  let { attempts, lessons } = state;
+  for (const past of added) {
+    attempts = withAttempt({ ...state, attempts }, past);
+    lessons = withLessons({ ...state, lessons }, past);
+  }
+  return { recent, serial: state.serial + added.length, attempts, lessons };
 }

@@ -73,6 +73,7 @@ const TEXT_TAGS: Record<string, TextTag> = {
   attention: { isNote: true, read: (_, all) => ({ attention: oneLine(all.join(" "), 500) }) },
 };
 const TEXT_TAG = new RegExp(`<(/?)(${Object.keys(TEXT_TAGS).join("|")})>`, "g");
+const ANY_TAG = new RegExp(`<(/?(?:promise|wait|${Object.keys(TEXT_TAGS).join("|")}))>`, "gi");
 
 /** An element is a text tag in a message. Its range includes the opening and the closing tag. */
 interface Element {
@@ -107,6 +108,19 @@ function textsOf(text: string, pattern: RegExp): string[] {
 /** Removes the promise tags, so that people can read the message. */
 export function withoutPromises(text: string): string {
   return text.replace(PROMISE_TAG, "");
+}
+
+/** Removes the promises, and the notes that go elsewhere. A handoff or a note for the user stays, without its tags. */
+export function withoutTags(message: string): string {
+  const text = message.replace(/\r\n?/g, "\n");
+  const notes = elementsIn(text, hideCodeAndQuotes(text)).filter(({ name }) => TEXT_TAGS[name]?.isNote);
+  const isKept = ({ name }: Element): boolean => name === "handoff" || name === "attention";
+  return withoutPromises(replaceElements(text, notes, (note) => (isKept(note) ? note.text : "")));
+}
+
+/** Turns the brackets of Ralph's tags into square ones, so that an agent which copies the text gives no signal. */
+export function defused(text: string): string {
+  return text.replace(ANY_TAG, "[$1]");
 }
 
 export function readSignals(message: string, rule: PromiseRule): Signals {

@@ -1,4 +1,5 @@
 import type { UsageLimit } from "./agent-choice.ts";
+import type { Attempt } from "./attempts.ts";
 import type { AttentionNote } from "./attention.ts";
 import type { Tick } from "./call-policy.ts";
 import { failing, type LeftOutCheck, resultOf } from "./checks.ts";
@@ -7,6 +8,7 @@ import type { Accepted, Claims, Evidence, Landing, Verdict } from "./evidence.ts
 import { type FinishResult, finishGates, type GateSpec } from "./gates.ts";
 import type { Lane, Merge, Queued, SetAside } from "./lanes.ts";
 import type { LeftOutFile } from "./left-out.ts";
+import type { Lesson } from "./lessons.ts";
 import { type Finding, needsProof, proofsOf, unproven } from "./proof.ts";
 import type { RefusedWork } from "./refused-work.ts";
 import type { AgentChoice, Input, Settings } from "./settings.ts";
@@ -110,6 +112,10 @@ export interface State {
   call: { agent: AgentChoice; role?: string; usage: Usage } | null;
   /** Only the last few iterations are kept, with the newest last. */
   recent: PastIteration[];
+  /** Read the attempts at a job through `attemptsAt`. */
+  attempts?: Attempt[] | undefined;
+  /** These are the latest lessons, with the newest first. On Temporal, they begin with those of earlier runs. */
+  lessons?: Lesson[] | undefined;
   /** The spend covers finished calls only. `spent` adds those in flight. */
   spend: Spend;
   wait: Wait | null;

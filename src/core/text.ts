@@ -20,6 +20,11 @@ export function clip(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
+/** Works like `clip`, but keeps the end of the text. */
+export function clipStart(text: string, length: number): string {
+  return text.length <= length ? text : `…${text.slice(text.length - length + 1).replace(/^[\udc00-\udfff]/, "")}`;
+}
+
 export function oneLine(text: string, length: number): string {
   return clip(collapse(inert(text)), length);
 }

@@ -5,6 +5,7 @@ import type { State } from "../core/state.ts";
 import { replaceFile } from "../system/files/record.ts";
 import { journalFile, makePrivateFolder } from "../system/home.ts";
 import { keepCheckpoints } from "./checkpoint.ts";
+import { saveLessons } from "./lessons.ts";
 import { readJournal } from "./read.ts";
 
 /** These events must survive a power cut, because they record spent money, a person's input, or the run's end. */
@@ -41,6 +42,8 @@ export class Journal {
 
   append(event: JournalEvent): void {
     const next = apply(this.#state, event);
+    // The lessons are saved first, so that a kill cannot leave one in the journal alone.
+    if (next.lessons !== this.#state.lessons) saveLessons(this.folder, next.lessons ?? []);
     const line = Buffer.from(`${JSON.stringify(event)}\n`);
     try {
       appendFileSync(this.#file, line);

@@ -1,6 +1,7 @@
 import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
-import type { Job } from "../../core/events.ts";
+import { dirname, join, resolve } from "node:path";
+import { JOURNAL_FORMAT, type Job } from "../../core/events.ts";
+import { firstState } from "../../core/first-state.ts";
 import { iterationStarted } from "../../core/iteration-start.ts";
 import { commandOf } from "../../core/measures.ts";
 import { gatingChecks, required, type State } from "../../core/state.ts";
@@ -8,8 +9,10 @@ import { notesFor } from "../../core/steering.ts";
 import type { StepOf } from "../../core/step.ts";
 import { applyTaskChanges, assignedTask, eligibleTasks, jobFor, readyTasks } from "../../core/tasks.ts";
 import { detect, stackTools } from "../../gates/stacks/detect.ts";
+import { readLessons } from "../../store/lessons.ts";
 import { readTextFile } from "../../system/files/text-file.ts";
 import { type Changes, describeChanges } from "../../system/git/snapshots/describe-changes.ts";
+import { projectFolder, ralphHome } from "../../system/home.ts";
 import type { Run } from "../context.ts";
 import { copyProtected } from "../gates/protected-copies.ts";
 import { composePrompt } from "../prompt/compose.ts";
@@ -51,6 +54,7 @@ export async function prepare(run: Run, step: StepOf<"iterate">): Promise<Prepar
 
   const prompt = composePrompt({
     state,
+    now: Date.now(),
     iteration,
     job,
     task,
@@ -61,6 +65,8 @@ export async function prepare(run: Run, step: StepOf<"iterate">): Promise<Prepar
     notes,
     usersPaths: usersPaths.filter((path) => !snapshots.special.tunable.includes(path)),
     feedback: feedbackFor(state, job, copyLog, earlierWork),
+    // A worker of Temporal has no project folder, so there the lessons travel in the state.
+    lessons: input.temporal ? (state.lessons ?? []) : readLessons(dirname(dirname(run.folder))),
   });
 
   const started = iterationStarted(state, step);
@@ -119,8 +125,10 @@ export function previewPrompt({ input, settings, agent, plan, checks: all, leftO
   const job: Job = first ? jobFor(first, settings) : { kind: "prompt" };
   const tasks = applyTaskChanges([], { changed: listed, order: null });
   const read = (file: string | null): string | null => file && readTextFile(resolve(input.cwd, file), file);
+  const start = { format: JOURNAL_FORMAT, runId: "", input, settings, agent: agent.info, at: 0 };
   return composePrompt({
-    state: { input, settings, agent: agent.info, tasks, recent: [] },
+    state: { ...firstState({ type: "run-started", ...start }), tasks },
+    now: start.at,
     iteration: 1,
     job,
     task: assignedTask(listed, job),
@@ -135,5 +143,6 @@ export function previewPrompt({ input, settings, agent, plan, checks: all, leftO
     notes: [],
     usersPaths: [],
     feedback: { heading: "", notes: [], failures: [] },
+    lessons: readLessons(projectFolder(ralphHome(process.env), input.root)),
   });
 }

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { UsageError } from "../../core/errors.ts";
 import { readTextFile } from "../../system/files/text-file.ts";
 import type { Run } from "../context.ts";
-import type { PromptInput } from "../prompt/compose.ts";
+import type { Brief } from "../prompt/section.ts";
 import { findSignsFile } from "../settings/input.ts";
 
 export const FOR_AGENT = "for-agent";
@@ -15,7 +15,7 @@ export function readableFolder(run: Run): string {
   return folder;
 }
 
-export function usersTexts(run: Run): PromptInput["texts"] {
+export function usersTexts(run: Run): Brief["texts"] {
   const { cwd, promptText, promptFile, processFile } = run.state.input;
   return {
     prompt: promptText ?? reread(run, promptFile, "prompt"),
