@@ -1,4 +1,5 @@
 import type { CheckResult } from "./checks.ts";
+import type { MessageRule } from "./commit-subject.ts";
 import type { Dispute } from "./disputes.ts";
 import type { Ending, Job, Snapshot } from "./events.ts";
 import type { GateResult, Opinion } from "./gates.ts";
@@ -48,6 +49,8 @@ export interface Evidence {
   checks: CheckResult[];
   /** If a git hook refused the commit, `hook` is the result of `git commit`. */
   hook: CheckResult | null;
+  /** The hook refused nothing but the message. */
+  messageRule?: MessageRule;
   /** The paths that these objections name have already been undone in `files`. */
   objections: Objection[];
   dispute?: Dispute;
@@ -115,6 +118,8 @@ export interface Landing {
   commit: string | null;
   shelf: string | null;
   deferred: string[];
+  /** The commit has shown this about the messages that the hooks accept. */
+  messageRule?: MessageRule;
 }
 
 interface Observed {

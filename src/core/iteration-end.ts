@@ -34,8 +34,10 @@ export function landed(state: State, iteration: Iteration, event: EventOf<"itera
   const { evidence, verdict } = assessment;
   const accepted = acceptedOf(state);
   const flaky = evidence.checks.filter((check) => check.flaky).map((check) => check.command);
+  const messageRule = event.messageRule ?? evidence.messageRule;
   return {
     files,
+    ...(messageRule && { messageRule }),
     ...(isAccepted(verdict) && {
       ...expireResults(state),
       accepted: { files, deferred, checks: evidence.checks, remarks: evidence.remarks },
@@ -97,7 +99,7 @@ export function tasksAfter(state: State, shelf: string | null = null): TrackedTa
   const iteration = required(state.current, "iteration");
   if (!iteration.assessment) return state.tasks.map((task) => release(task, iteration));
   const { evidence, verdict } = iteration.assessment;
-  const refused = hasFailed(verdict);
+  const refused = hasFailed(verdict) && !evidence.messageRule;
   const realWork = isAccepted(verdict) && verdict.changed;
   const closings = new Map(verdict.closed.map((closing) => [closing.task, closing]));
   const returned = new Set(verdict.returned);

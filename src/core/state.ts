@@ -3,6 +3,7 @@ import type { Attempt } from "./attempts.ts";
 import type { AttentionNote } from "./attention.ts";
 import type { Tick } from "./call-policy.ts";
 import { failing, type LeftOutCheck, resultOf } from "./checks.ts";
+import type { MessageRule } from "./commit-subject.ts";
 import type { AgentInfo, Cutoff, Ending, Fact, Failure, Job, Reply, Snapshot, Wait } from "./events.ts";
 import type { Accepted, Claims, Evidence, Landing, Verdict } from "./evidence.ts";
 import { type FinishResult, finishGates, type GateSpec } from "./gates.ts";
@@ -90,6 +91,7 @@ export interface State {
   projectChecks: string[];
   leftOutChecks?: LeftOutCheck[];
   flakyChecks: string[];
+  messageRule?: MessageRule;
   warnings: string[];
   /** The agents left these notes for a person, the newest last. */
   attention?: AttentionNote[];

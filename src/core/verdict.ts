@@ -1,6 +1,7 @@
 import { expectedFailures, waitsForLaterTask } from "./awaited-tests.ts";
 import { brokenTests, failing, regressed, resultOf } from "./checks.ts";
 import { findClosings, hasChanged, isPromised, mayAskForProof, nextAttemptGate } from "./closings.ts";
+import type { MessageRule } from "./commit-subject.ts";
 import { awaitsRuling } from "./disputes.ts";
 import { endings } from "./endings.ts";
 import type { Ending, Fact } from "./events.ts";
@@ -12,11 +13,12 @@ import { offerApproval } from "./refused-work.ts";
 import { gateResultsIn } from "./standard-gates.ts";
 import { isAccepted, onlyLacksProof, required, type State } from "./state.ts";
 import { byId, isUnfinished, type TrackedTask } from "./tasks.ts";
-import { count, some } from "./text.ts";
+import { count, sentence, some } from "./text.ts";
 
 const IDLE_LIMIT = 2;
 const IDLE_BLOCK_LIMIT = 2;
 const EMPTY_CLOSE_LIMIT = 3;
+const MESSAGE_LIMIT = 3;
 const DEFAULT_FIX = "if that change is right, make it yourself; then ralph resume";
 
 /**
@@ -77,6 +79,8 @@ function weigh(state: State, evidence: Evidence): Verdict {
   };
 
   if (asksForProof) return verdict;
+  if (evidence.messageRule)
+    return { ...verdict, idle: false, shelve: false, halt: haltOnMessage(state, evidence.messageRule) };
   // Other tasks go on while this one is parked, and must not find its broken work in their way.
   if (signals.question) return { ...verdict, shelve: verdict.shelve || (refused && subject !== undefined) };
   const halt = closesTooManyEmpty ? endings.emptyCloses(EMPTY_CLOSE_LIMIT) : findHalt(state, evidence, verdict);
@@ -84,6 +88,19 @@ function weigh(state: State, evidence: Evidence): Verdict {
   if (!block) return { ...verdict, halt };
   const stalls = block.cause === "idle" && state.streaks.idleBlocks + 1 >= IDLE_BLOCK_LIMIT;
   return { ...verdict, block, shelve: true, halt: stalls ? endings.idleTasks(IDLE_BLOCK_LIMIT) : null };
+}
+
+/** A hook that refuses every message would refuse those of the other tasks too, so the run ends and keeps the work. */
+function haltOnMessage({ recent }: State, { complaint }: MessageRule): Ending | null {
+  const before = recent
+    .slice(1 - MESSAGE_LIMIT)
+    .filter(({ assessment: past }) => past?.evidence.messageRule && !past.verdict.halt);
+  if (before.length + 1 < MESSAGE_LIMIT) return null;
+  return {
+    outcome: "blocked",
+    reason: `A git hook refused the commit's message in ${MESSAGE_LIMIT} iterations in a row.${complaint && ` It said: ${sentence(complaint)}`}`,
+    next: 'ralph tell "what a message must look like", or change the hook; then ralph resume',
+  };
 }
 
 type Grounds = Pick<Evidence, "objections" | "checks" | "claims"> & Partial<Evidence>;
@@ -94,7 +111,8 @@ export function refusalsOf(state: State, grounds: Grounds, claimed: TrackedTask[
 }
 
 /** Returns the fact that ends an assessment. Work that nothing refuses gets no verdict until every gate has seen it. */
-export function verdictOrNextGate(state: State, evidence: Evidence): Fact {
+export function verdictOrNextGate(state: State, found: Evidence): Fact {
+  const evidence = withEarlierMessage(state, found);
   const iteration = required(state.current, "iteration").number;
   const verdict = verdictOn(state, evidence);
   if (isAccepted(verdict) && nextAttemptGate(state, evidence))
@@ -104,6 +122,14 @@ export function verdictOrNextGate(state: State, evidence: Evidence): Fact {
     return { type: "iteration-examined", iteration, evidence: { ...evidence, dispute } };
   }
   return { type: "iteration-assessed", iteration, evidence, verdict };
+}
+
+/** An agent that is only asked for a proof describes that, if anything, so the message for the work itself stands. */
+function withEarlierMessage({ recent }: State, evidence: Evidence): Evidence {
+  const last = recent.at(-1)?.assessment;
+  const isSameWork = last && onlyLacksProof(last.verdict) && last.evidence.claims.subject === evidence.claims.subject;
+  const commit = isSameWork && last.evidence.signals.commit;
+  return commit ? { ...evidence, signals: { ...evidence.signals, commit } } : evidence;
 }
 
 /** A prompt on a timer often finds nothing to do. An agent that was denied something may not have been able to look. */
@@ -130,7 +156,8 @@ function repeatedObjection({ recent }: State, { objections, claims }: Evidence):
 
 function failedChecks(state: State, grounds: Grounds, claimed: TrackedTask[]): Refusal[] {
   const { checks, hook } = grounds;
-  if (hook) return [{ cause: "hook", command: hook.command, reason: "a git hook refused the commit" }];
+  const reason = `a git hook refused the commit${grounds.messageRule ? "'s message" : ""}`;
+  if (hook) return [{ cause: "hook", command: hook.command, reason }];
   if (state.settings.onFail === "continue") return [];
   // A type checker fails too while the subject of a new test does not exist, so this excuses every check.
   const isExpected = expectedFailures(state, grounds).length > 0;

@@ -70,5 +70,5 @@ test("commits follow Conventional Commits where the project does", async ({ proj
   const p = project({ "TASKS.md": "- [ ] Add the parser\n" }).agent("work; claim");
   p.git("commit", "-q", "--allow-empty", "-m", "feat(core): begin");
   expect(await p.run()).toExit(0);
-  expect(p.subjects().at(-1)).toBe("chore: add the parser");
+  expect(p.subjects().at(-1)).toBe("feat: add the parser");
 });

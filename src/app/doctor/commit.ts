@@ -4,11 +4,11 @@ import { join } from "node:path";
 import type { CheckResult } from "../../core/checks.ts";
 import { code } from "../../core/markdown.ts";
 import { runBranch } from "../../core/run-branch.ts";
-import { readyTasks, taskLabel } from "../../core/tasks.ts";
+import { readyTasks } from "../../core/tasks.ts";
 import { duration } from "../../core/text.ts";
 import { Cancelled } from "../../engine/context.ts";
 import type { Project } from "../../engine/session/setup.ts";
-import { sampleMessage } from "../../engine/work/committing.ts";
+import { sampleMessage } from "../../engine/work/commit-message.ts";
 import { runCheck } from "../../gates/checks/run-check.ts";
 import { inTrialRepository, type TrialRepository } from "../../system/git/checkouts/trial-repository.ts";
 import { signsCommits } from "../../system/git/commit.ts";
@@ -62,7 +62,7 @@ function partsOf(message: string, isGreen: boolean): Part[] {
       hooks: ["prepare-commit-msg", "commit-msg"],
       mostMs: 60_000,
       level: "advice",
-      fix: `Ralph's subject was ${code(message.split("\n")[0] ?? "")}. Let such messages pass, or tell the agent in your rules file to tick each task and commit its own work. Otherwise each task loses an attempt to the hook.`,
+      fix: `Ralph's subject was ${code(message.split("\n")[0] ?? "")}. A run tries other styles, and then asks the agent for a message. To save that call, say in your rules file what a message must look like.`,
     },
   ];
 }
@@ -79,7 +79,7 @@ export async function reportCommit(
   place.say("Trying a commit in a copy");
   const runId = newRunId(new Date());
   const [task] = readyTasks(plan?.tasks ?? []);
-  const message = await sampleMessage(git, runId, task && taskLabel(task));
+  const message = await sampleMessage(git, runId, task);
   const branch = settings.worktree || input.parallel || settings.pullRequest ? runBranch(runId) : input.branch;
 
   const commit = async (trial: TrialRepository, part: Part, hooks: string): Promise<CheckResult> => {

@@ -16,7 +16,7 @@ import { idleFingerprint } from "../../system/git/snapshots/snapshots.ts";
 import type { Run } from "../context.ts";
 import { projectChecks } from "../gates/checking.ts";
 import { runInlineGates } from "../gates/inline.ts";
-import { commitMessage } from "../work/committing.ts";
+import { commitMessage } from "../work/commit-message.ts";
 import { recordLeftOut } from "../work/left-out.ts";
 import { install, tryToInstall } from "../worktree/install.ts";
 import { type Stack, squashed, stackCommits } from "./stack.ts";

@@ -13,7 +13,7 @@ import { commitTree } from "../../system/git/commit.ts";
 import { type Change, type Git, nulSplit, reversed } from "../../system/git/git.ts";
 import { mergeCommits } from "../../system/git/merge.ts";
 import type { Run } from "../context.ts";
-import { messageFor, withProofTrailers } from "../work/committing.ts";
+import { messagesFor, withOwnTrailers } from "../work/commit-message.ts";
 import { tipOf } from "../work/persons-commits.ts";
 
 export interface Stack {
@@ -83,18 +83,19 @@ async function committedByAccident(git: Git, base: Snapshot, files: Snapshot): P
 }
 
 /**
- * The commit message is Ralph's own, unless the agent committed all the work: then it is that of the agent's last
- * commit. The agent's other messages go in the body.
+ * If a lane has committed all its work, the message is that of its last commit, which the hooks have seen. The messages
+ * of the agent's other commits go in the body.
  */
 async function messageOf(run: Run, { work, iteration }: Queued): Promise<string> {
+  const { git } = run.snapshots;
   const { base, files, deferred = [] } = work ?? {};
   const args = ["log", "-z", "-20", "--no-show-signature", "--format=%B", `${base?.head}..${files?.head}`, "--"];
-  const committed = base?.head === files?.head ? [] : nulSplit(await run.snapshots.git.run(args));
-  const own = committed.length === 0 || deferred.length > 0 ? [await messageFor(run, iteration)] : [];
-  const [last = "", ...earlier] = [...own, ...committed].map((message) => message.trim());
+  const committed = base?.head === files?.head ? [] : nulSplit(await git.run(args));
+  const isWhole = committed.length > 0 && deferred.length === 0;
+  const own = isWhole ? [] : await messagesFor(run, iteration, await git.diff(base?.tree ?? null, files?.tree ?? null));
+  const [last = "", ...earlier] = [...own.slice(0, 1), ...committed].map((message) => message.trim());
   const [subject = "", ...body] = last.split("\n\n");
-  const message = [subject, ...earlier.reverse(), ...body].join("\n\n");
-  return `${own.length > 0 ? message : await withProofTrailers(run, iteration, message)}\n`;
+  return withOwnTrailers(run, iteration, [subject, ...earlier.reverse(), ...body].join("\n\n"));
 }
 
 /** Returns the path of the file that holds the text of the tasks that an iteration added. */

@@ -11,6 +11,7 @@ import {
   timerSection,
 } from "./instructions.ts";
 import { attemptsSection, lessonsSection, recentSection } from "./memory.ts";
+import { messageRuleSection } from "./message-rule.ts";
 import { type Brief, type PromptSection, USERS_WORDS } from "./section.ts";
 
 /** What Ralph adds to a prompt stays under 8 KB, since a model follows a short prompt better than a long one. */
@@ -35,6 +36,7 @@ const SECTIONS: PromptSection[] = [
   { id: "recent", maxBytes: 500, render: recentSection },
   { id: "attempts", maxBytes: 3000, render: attemptsSection },
   { id: "feedback", maxBytes: 3300, render: ({ feedback }, bytes) => feedbackSection(feedback, bytes) },
+  { id: "message-rule", maxBytes: 900, isFixed: true, render: messageRuleSection },
   { id: "tags", maxBytes: 600, isFixed: true, render: tagsSection },
   { id: "signals", maxBytes: 700, isFixed: true, render: signalsSection },
 ];

@@ -125,9 +125,6 @@ function notesOn({ assessment, cutoff, job, landing, reply }: PastIteration, sam
     ...(refused ? new Set(evidence.objections.map(({ advice }) => advice)) : []),
     refused && !undone && !landing?.shelf && "That attempt's changes are still in the files. Mend them.",
     refused && landing?.shelf && `That attempt's changes were undone. They are kept on ${landing.shelf}.`,
-    refused &&
-      evidence.hook &&
-      "If the hook objects to Ralph's commit message, tick the task and commit it all yourself.",
     cutoff === "timeout" && "The last iteration timed out. Work in smaller steps.",
     cutoff === "idle-timeout" &&
       "The last iteration went silent and timed out. Run nothing that waits for input or never ends.",

@@ -1,4 +1,5 @@
 import { failing } from "../../core/checks.ts";
+import { type MessageRule, ruleFrom } from "../../core/commit-subject.ts";
 import type { Snapshot } from "../../core/events.ts";
 import type { Evidence, Landing } from "../../core/evidence.ts";
 import { tasksAfter } from "../../core/iteration-end.ts";
@@ -44,10 +45,12 @@ async function accept(run: Run, { evidence }: Assessment): Promise<Landing | nul
   const [now, hasGitHooks] = await Promise.all([snapshots.takeAfterTaskEdits(evidence.files), hasHooks(snapshots.git)]);
   const paths = await uncommittedWork(run, now);
   const mayCommit = required(state.current, "iteration").rounds <= MOST_COMMITS;
-  const result = mayCommit ? await commitWork(run, paths, now, await untrackedByAgent(run, now)) : null;
+  const made = mayCommit ? await commitWork(run, paths, now, await untrackedByAgent(run, now)) : null;
+  const { result = null, complaint, passed } = made ?? {};
   const refused = result !== null && !result.passed;
-  if (refused && failing(evidence.checks).length === 0) {
-    recordVerdict(run, { ...evidence, hook: result });
+  const messageRule = complaint === undefined ? undefined : ruleFrom(complaint, passed);
+  if (refused && (messageRule || failing(evidence.checks).length === 0)) {
+    recordVerdict(run, { ...evidence, hook: result, ...(messageRule && { messageRule }) });
     return null;
   }
 
@@ -64,7 +67,19 @@ async function accept(run: Run, { evidence }: Assessment): Promise<Landing | nul
     return null;
   }
   const commit = files.head === state.accepted?.files.head ? null : files.head;
-  return { files, commit, shelf: null, deferred: refused || !mayCommit ? paths : [] };
+  const learnt = messageRule ?? (await ruleWithExample(run, commit));
+  const deferred = refused || !mayCommit ? paths : [];
+  return { files, commit, shelf: null, deferred, ...(learnt && { messageRule: learnt }) };
+}
+
+/** The first commit after a hook's complaint shows what the hook wants. */
+async function ruleWithExample({ state, snapshots }: Run, commit: string | null): Promise<MessageRule | undefined> {
+  const { messageRule: rule } = state;
+  if (!rule || rule.passed || !commit) return undefined;
+  return ruleFrom(
+    rule.complaint,
+    await snapshots.git.run(["log", "-1", "--no-show-signature", "--format=%s", commit, "--"]),
+  );
 }
 
 function recordVerdict(run: Run, evidence: Evidence): void {
@@ -110,7 +125,7 @@ async function shelve(run: Run, { evidence, verdict }: Assessment): Promise<Land
   const mark = verdict.block
     ? (await uncommittedWork(run, now)).filter((path) => snapshots.special.tasks.includes(path))
     : [];
-  const result = await commitWork(run, mark, now);
+  const { result } = (await commitWork(run, mark, now)) ?? {};
   const files = result ? await snapshots.take() : now;
   return {
     files,

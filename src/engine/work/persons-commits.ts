@@ -6,7 +6,7 @@ import { isAncestor } from "../../system/git/history.ts";
 import { mergeCommits } from "../../system/git/merge.ts";
 import { ROUTINE } from "../../system/git/restore/safe-writer.ts";
 import type { Run } from "../context.ts";
-import { commitMessage } from "./committing.ts";
+import { commitMessage } from "./commit-message.ts";
 
 /** Finds or makes a commit that has both `theirs` and the run's tip. Do not use it if there are `conflicts`. */
 export async function joinCommits(run: Run, theirs: string): Promise<{ target: string; conflicts: string[] }> {

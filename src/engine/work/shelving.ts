@@ -8,7 +8,7 @@ import { refs } from "../../system/git/refs.ts";
 import { idleFingerprint } from "../../system/git/snapshots/snapshots.ts";
 import type { Run } from "../context.ts";
 import { promptFiles } from "../gates/protected-copies.ts";
-import { commitMessage } from "./committing.ts";
+import { commitMessage } from "./commit-message.ts";
 import { restoreWithNested } from "./nested.ts";
 import { differingPaths, noteMoves, undo, withPersonsCommits } from "./undo.ts";
 

@@ -6,7 +6,7 @@ import type { Replaced } from "../../system/git/restore/safe-writer.ts";
 import type { Snapshots } from "../../system/git/snapshots/snapshots.ts";
 import type { Run } from "../context.ts";
 import { canAttributeCommits } from "./before-call.ts";
-import { commitMessage } from "./committing.ts";
+import { commitMessage } from "./commit-message.ts";
 import { restoreWithNested } from "./nested.ts";
 
 interface UndoRequest {

@@ -1,6 +1,7 @@
 import type { CheckResult } from "../../core/checks.ts";
 import { MachineError } from "../../core/errors.ts";
 import type { Snapshot } from "../../core/events.ts";
+import { statSignature } from "../files/inspect.ts";
 import type { Program } from "../process/program.ts";
 import { type Git, PATHSPECS_ON_STDIN, pathspecs, reversed } from "./git.ts";
 
@@ -8,10 +9,19 @@ export interface CommitRequest {
   paths: string[];
   /** These removals are staged already. Git can commit them only while nothing of the user's is staged too. */
   untracked: string[];
-  message: string;
+  /** Each message after the first is tried only if a hook has refused the one before. */
+  messages: [string, ...string[]];
   now: Snapshot;
   /** Runs `git commit` as a check is run, since its hooks can do anything. */
   run(program: Pick<Program, "argv" | "stdin">): Promise<CheckResult>;
+}
+
+export interface CommitResult {
+  /** This is the result of the `git commit` that succeeded, or else of the first. */
+  result: CheckResult;
+  /** A hook refused the first message with this output. If the commit was made all the same, it has the message `passed`. */
+  complaint?: string;
+  passed?: string;
 }
 
 export interface NewCommit {
@@ -30,8 +40,8 @@ const GIT_FATAL = 128;
  */
 export async function commitPaths(
   git: Git,
-  { paths, untracked, message, now, run }: CommitRequest,
-): Promise<CheckResult | null> {
+  { paths, untracked, messages, now, run }: CommitRequest,
+): Promise<CommitResult | null> {
   // A file can enter a snapshot first and `.gitignore` later.
   const edits = now.index ? await git.diff(now.index, now.tree) : [];
   const tracked = new Set(edits.flatMap(({ path, from }) => (from ? path : [])));
@@ -46,11 +56,20 @@ export async function commitPaths(
 
   const only = partial ? ["--only", ...PATHSPECS_ON_STDIN] : [];
   // Git's housekeeping would go on in the background, and be ended half-way with the command's other processes.
-  const argv = ["git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "commit", "--quiet", "-m", message, ...only];
+  const argv = ["git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "commit", "--quiet", ...only];
+  const draft = await git.locate("--git-path", "COMMIT_EDITMSG");
   try {
-    const result = await run({ argv, stdin: partial ? pathspecs(ours) : "" });
-    if (result.exitCode === GIT_FATAL) throw new MachineError(`git commit failed: ${result.excerpt}`);
-    return result;
+    let refusal: CheckResult | undefined;
+    for (const message of messages) {
+      const before = statSignature(draft);
+      const result = await run({ argv: [...argv, "-m", message], stdin: partial ? pathspecs(ours) : "" });
+      if (result.exitCode === GIT_FATAL) throw new MachineError(`git commit failed: ${result.excerpt}`);
+      if (result.passed) return { result, ...(refusal && { complaint: refusal.excerpt, passed: message }) };
+      // Git writes the message to this file only once the pre-commit hook has passed.
+      if (result.timedOut || statSignature(draft) === before) return { result };
+      refusal ??= result;
+    }
+    return refusal ? { result: refusal, complaint: refusal.excerpt } : null;
   } finally {
     // Only HEAD tells whether there is a commit: a stop or a timeout can come after it was made. And in a partial
     // commit, what a hook stages reaches the commit but not the index.
