@@ -69,6 +69,7 @@ export const UNSUPPORTED = {
       reason: "untracked files stay on this machine",
       fix: "Have --setup make them on the worker.",
     },
+    queue: { reason: "a run there holds no lock on this machine to wait for" },
     lfs: { reason: "its files do not travel with snapshots", fix: "Run it on one machine." },
     rollback: { reason: "its work is on the remote, where Ralph takes nothing back" },
   },

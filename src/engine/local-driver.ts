@@ -12,6 +12,7 @@ import { runTime, type State } from "../core/state.ts";
 import type { LaneStep, WorkStep } from "../core/step.ts";
 import type { Message } from "../store/inbox.ts";
 import { recordMail } from "../store/mailbox.ts";
+import { KeepAwake } from "../system/process/keep-awake.ts";
 import { Cancelled, endingFor, type Run } from "./context.ts";
 import { allOf, release } from "./lanes/lanes.ts";
 import { endMerge } from "./lanes/merge.ts";
@@ -32,6 +33,7 @@ export class LocalDriver implements Driver {
   readonly host: Host;
   readonly session: Session;
   readonly #ticker = setInterval(() => this.#tick(), TICK_MS);
+  readonly #awake: KeepAwake;
   #lastTick = Date.now();
   #stoppingMs = 0;
   readonly #errors: unknown[] = [];
@@ -42,6 +44,7 @@ export class LocalDriver implements Driver {
   constructor(host: Host, session: Session) {
     this.host = host;
     this.session = session;
+    this.#awake = new KeepAwake(session.snapshots.git.env);
     // A message may have come while the run was between two hooks of Claude Code.
     this.#tick();
   }
@@ -139,6 +142,7 @@ export class LocalDriver implements Driver {
 
   close(): void {
     clearInterval(this.#ticker);
+    this.#awake.set(false);
   }
 
   /** Returns the ending that the run has been told to stop with, or null. */
@@ -150,6 +154,9 @@ export class LocalDriver implements Driver {
   #tick(): void {
     try {
       this.#watchClock();
+      // The machine may sleep while only a person can move the run on. In Claude Code, the work goes on between hooks.
+      const { phase, awaitsPerson, agent } = this.state;
+      this.#awake.set(phase === "running" && !awaitsPerson && !agent.conversation);
       if (this.#stopping) this.#killIfSlow();
       this.refresh();
       for (const message of this.session.messages()) this.#onMessage(message);

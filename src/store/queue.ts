@@ -7,7 +7,7 @@ import { readRecord, replaceFile } from "../system/files/record.ts";
 import { journalFile, listFolder, makePrivateFolder, newRunId, runFolder } from "../system/home.ts";
 import { ignoringMissing } from "../system/ignore-errors.ts";
 import { signal } from "../system/process/tree.ts";
-import { isAlive, type LockHolder } from "./lock.ts";
+import { isAlive, type LockHolder, liveHolder } from "./lock.ts";
 
 /** `ralph status --json` lists these objects as `queuedRuns`, and scripts rely on their fields. */
 export interface QueuedRun {
@@ -42,6 +42,11 @@ export function queuedRuns(project: string): QueuedRun[] {
     if (hasBegun(project, runId) || !existsSync(entryFile(project, runId))) return [];
     return { runId, command: entry.command, queuedAt: entry.queuedAt, state: reason ? "held" : "queued", reason };
   });
+}
+
+/** Says whether a run's turn has come. A starting run has the lock before it leaves the queue, so the lock is read last. */
+export function isNext(project: string, runId: string): boolean {
+  return queuedRuns(project).find(({ state }) => state === "queued")?.runId === runId && !liveHolder(project);
 }
 
 export function readEntry(project: string, runId: string): QueueEntry | null {

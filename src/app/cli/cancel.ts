@@ -1,22 +1,60 @@
 import { endDeadRun } from "../../engine/session/launch.ts";
 import { eventually, send } from "../../store/inbox.ts";
-import { isAlive, liveHolder, PLANNING, type Runner } from "../../store/lock.ts";
+import { isAlive, type LockHolder, liveHolder, PLANNING, type Runner } from "../../store/lock.ts";
+import {
+  hasBegun,
+  holdQueue,
+  type QueueEntry,
+  queuedRuns,
+  readEntry,
+  removeEntry,
+  stopWaiter,
+} from "../../store/queue.ts";
 import { loadRun, type StoredRun } from "../../store/runs.ts";
+import { listRuns } from "../../system/home.ts";
 import { signal } from "../../system/process/tree.ts";
+import { describeQueue } from "../../ui/text/queue.ts";
 import { describeStatus } from "../../ui/text/status.ts";
 import { type Line, print } from "../../ui/text/terminal.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";
 import { terminalHost } from "./host.ts";
+import type { Invocation } from "./program.ts";
 import { currentProject, currentRun } from "./project.ts";
 
-export default async function cancel(): Promise<void> {
+export default async function cancel({ args: [runId] }: Invocation): Promise<void> {
   const { project } = await currentProject();
+  if (runId !== undefined) {
+    if (await dropFromQueue(project, runId)) return print([`Run ${runId} is dropped from the queue.`]);
+    const run = await currentRun(runId);
+    if (!run.holder) return print(await cancelRun(run));
+  }
+  // The queue is stopped first, so that the run which is live after that is the last one.
+  await allEnded(holdQueue(project, "`ralph cancel` stopped the queue."));
   const holder = liveHolder(project);
-  if (holder?.runId !== PLANNING) return print(await cancelRun(await currentRun()));
-  // `ralph plan` has no inbox. On a signal it restores the project and releases the lock.
-  signal(holder.pid, "SIGTERM");
-  const hasStopped = await eventually(() => liveHolder(project)?.mark !== holder.mark);
-  print([`\`ralph plan\` ${hasStopped ? "has stopped" : "is still stopping"}.`]);
+  if (holder?.runId === PLANNING) print(await cancelPlanning(project, holder));
+  else if (listRuns(project).length > 0 || queuedRuns(project).length === 0)
+    print(await cancelRun(await currentRun(runId)));
+  print(describeQueue(queuedRuns(project)));
+}
+
+/** Resolves to false if the run is not in the queue, or has begun in the meantime. */
+async function dropFromQueue(project: string, runId: string): Promise<boolean> {
+  if (!queuedRuns(project).some((run) => run.runId === runId)) return false;
+  const entry = readEntry(project, runId);
+  removeEntry(project, runId);
+  await allEnded(stopWaiter(entry));
+  return !hasBegun(project, runId);
+}
+
+function allEnded(waiters: QueueEntry["waiter"][]): Promise<boolean> {
+  return eventually(() => !waiters.some(isAlive));
+}
+
+/** `ralph plan` has no inbox. On a signal it restores the project and releases the lock. */
+async function cancelPlanning(project: string, { pid, mark }: LockHolder): Promise<Line[]> {
+  signal(pid, "SIGTERM");
+  const hasStopped = await eventually(() => liveHolder(project)?.mark !== mark);
+  return [`\`ralph plan\` ${hasStopped ? "has stopped" : "is still stopping"}.`];
 }
 
 export async function cancelRun(run: StoredRun): Promise<Line[]> {

@@ -53,12 +53,18 @@ const steer = (name: keyof typeof import("./steer.ts")) => async () => ({
 export const COMMANDS: Record<string, CommandSpec[]> = {
   Start: [
     command("run [prompt]", "run the loop", () => import("./run.ts"), {
-      flags: { "--dry-run": "print the settings, the tasks and the first prompt, and start nothing", ...RUN_OUTPUT },
+      flags: {
+        "--dry-run": "print the settings, the tasks and the first prompt, and start nothing",
+        "--queue": "return at once, and start this run when the live one has ended",
+        ...RUN_OUTPUT,
+      },
       settings: () => true,
       freeText: "prompt",
       examples: {
         "ralph run": "use the PROMPT.md or the task list that is here",
         "ralph run --parallel 5": "five tasks at once",
+        "ralph run --detach": "go on after this terminal has closed",
+        "ralph run --queue --tasks next.md": "start when the live run has ended",
         'ralph run "Make the tests pass" --max-iterations 10': "",
         'ralph run --tasks docs/plan.md --check "make test"': "",
         'ralph run --agent-cmd "my-agent --headless"': "",
@@ -183,7 +189,11 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
       examples: { "ralph pause": "it then waits for `ralph resume`" },
     }),
     command("resume [run]", "go on with a run that is paused or has stopped", () => import("./resume.ts"), {
-      flags: { "--retry": "give the tasks that it blocked new attempts", ...RUN_OUTPUT },
+      flags: {
+        "--retry": "give the tasks that it blocked new attempts",
+        "--queue": "release every run that is held in the queue",
+        ...RUN_OUTPUT,
+      },
       settings: ({ fixed }) => !fixed,
       examples: {
         "ralph resume": "after a pause, Ctrl+C or a crash",
@@ -191,9 +201,17 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
         "ralph resume --retry": "after you have mended what blocked a task",
       },
     }),
-    command("cancel", "stop the live run, and everything that it started", () => import("./cancel.ts"), {
-      examples: { "ralph cancel": "as Ctrl+C does in the run's own terminal" },
-    }),
+    command(
+      "cancel [run]",
+      "stop the live run and all that it started, or drop a queued run",
+      () => import("./cancel.ts"),
+      {
+        examples: {
+          "ralph cancel": "as Ctrl+C does; queued runs are held",
+          "ralph cancel 20260101-120000-000": "drop that run from the queue",
+        },
+      },
+    ),
     command(
       "rollback [run] [iteration]",
       "return to the files as an iteration left them; 0 is the start",
@@ -273,6 +291,9 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
       },
     }),
     command("hook [claude-pid]", "answer a hook of the ralph-loop plugin", () => import("./hook.ts"), { hidden: true }),
+    command("wait-in-queue <project> <run>", "start a queued run in its turn", () => import("./wait-in-queue.ts"), {
+      hidden: true,
+    }),
     command("sweep <mark> <run-folder>", "end the processes of a runner that died", () => import("./sweep.ts"), {
       hidden: true,
     }),

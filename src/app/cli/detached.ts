@@ -22,10 +22,10 @@ export function untilStarted(view: View, env: NodeJS.ProcessEnv): View {
   let hasStarted = false;
   return (event, state) => {
     if (hasStarted) return;
+    copyErrorsTo(join(runFolder(projectFolder(ralphHome(env), state.input.root), state.runId), "errors.log"));
     const report = (): void => {
       hasStarted = true;
       clearTimeout(trial);
-      copyErrorsTo(join(runFolder(projectFolder(ralphHome(env), state.input.root), state.runId), "errors.log"));
       // Sending fails if the terminal has closed already, and the run goes on regardless.
       process.send?.(state.runId, () => process.connected && process.disconnect());
     };

@@ -2,7 +2,8 @@ import { fileURLToPath } from "node:url";
 import { endings } from "../../core/endings.ts";
 import { type Ending, EXIT_CODES, isFinished } from "../../core/events.ts";
 import type { Host } from "../../engine/session/session.ts";
-import { ralphHome } from "../../system/home.ts";
+import { holdQueue } from "../../store/queue.ts";
+import { projectFolder, ralphHome } from "../../system/home.ts";
 import { isInForeground } from "../../system/process/table.ts";
 import { banner, type Overview, warnings } from "../../ui/text/banner.ts";
 import { jsonView, plainRunView, plainView, type View } from "../../ui/text/plain-view.ts";
@@ -29,7 +30,34 @@ export interface RunHost extends TerminalHost {
 }
 
 /** Returns a host that shows the run as its `--json` and `--plain` flags say, and asks the person at the terminal if there is one. */
-export async function runHost({ json, plain }: Invocation["flags"], env = process.env): Promise<RunHost> {
+export async function runHost(flags: Invocation["flags"], env = process.env): Promise<RunHost> {
+  const host = await hostWithView(flags, env);
+  let root: string | undefined;
+  holdQueueOnStop(host, () => root);
+  return {
+    ...host,
+    onEvent(event, state) {
+      root = state.input.root;
+      host.onEvent(event, state);
+    },
+  };
+}
+
+/**
+ * Holds the project's queue as soon as a signal comes. The run's ending would not do, since a run that is nearly over
+ * may still complete. `lockedRoot` returns the work tree once this command has taken its lock.
+ */
+export function holdQueueOnStop({ env, say }: TerminalHost, lockedRoot: () => string | undefined): void {
+  for (const signal of STOP_SIGNALS) {
+    process.on(signal, () => {
+      const root = lockedRoot();
+      const held = root && holdQueue(projectFolder(ralphHome(env), root), `Stopped by ${SIGNAL_NAMES[signal]}.`);
+      if (held?.length) say("The queued runs are held. `ralph resume --queue` releases them.");
+    });
+  }
+}
+
+async function hostWithView({ json, plain }: Invocation["flags"], env: NodeJS.ProcessEnv): Promise<RunHost> {
   if (json || detached) {
     const view = detached ? untilStarted(json ? onlyFailure : plainView(), env) : jsonView;
     return { ...terminalHost(view, env), async close() {} };

@@ -12,16 +12,20 @@ import {
 import { applyChoices, parseChoices } from "../../engine/settings/choices.ts";
 import { findSecrets, keepSecrets } from "../../services/notify/secrets.ts";
 import { awaitEvent, send } from "../../store/inbox.ts";
+import { queuedRuns } from "../../store/queue.ts";
 import { print } from "../../ui/text/terminal.ts";
 import { overviewAtResume } from "../overview.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";
 import { detach, mustDetach } from "./detach.ts";
 import { announce, runHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
-import { currentRun } from "./project.ts";
+import { currentProject, currentRun } from "./project.ts";
 
 export default async function resume({ args, flags }: Invocation): Promise<number> {
   const { env } = process;
+  const { project } = await currentProject();
+  if (flags.queue || queuedRuns(project).some(({ runId }) => runId === args[0]))
+    return (await import("./queue.ts")).releaseHeld(project, args[0], flags);
   const choices = parseChoices(flags);
   const run = await currentRun(args[0]);
   const { state, holder } = run;

@@ -18,6 +18,7 @@ import { taskTable } from "../../ui/text/task-table.ts";
 import { print, printJson, styled } from "../../ui/text/terminal.ts";
 import { overviewOf } from "../overview.ts";
 import { refuseMissingSdk } from "../temporal/sdk.ts";
+import { UNSUPPORTED } from "../unsupported.ts";
 import { askForPlan } from "./choose-plan.ts";
 import { detach, mustDetach } from "./detach.ts";
 import { detached } from "./detached.ts";
@@ -41,6 +42,8 @@ async function runRequest(request: Request, env: NodeJS.ProcessEnv, flags: Invoc
   request.flags = { ...choices, ...asked };
   if (!flags["dry-run"]) await refuseRunOnTemporal(request.root);
   if (chosen.temporal && chosen.temporal !== "none") {
+    if (flags.queue)
+      throw new UsageError(`--queue cannot go with --temporal: ${UNSUPPORTED.temporal.queue.reason}.`, "Leave it out.");
     refuseMissingSdk("client");
     const { setUpForWorkers, runOnTemporal } = await import("./temporal-run.ts");
     const setup = await setUpForWorkers(request, chosen, flags);
@@ -52,6 +55,7 @@ async function runRequest(request: Request, env: NodeJS.ProcessEnv, flags: Invoc
   if (!flags["dry-run"]) {
     // The process in the background cannot ask which plan to run, so it gets the answer as a flag.
     const argv = process.argv.slice(2).toSpliced(1, 0, ...(asked.tasks ? [`--tasks=${asked.tasks}`] : []));
+    if (flags.queue && !detached) return (await import("./queue.ts")).enqueue(request, { ...flags, ...asked }, argv);
     return mustDetach(flags) ? detach(flags, argv) : runInTerminal(request, env, flags);
   }
   const setup = await setUp({ ...request, isDry: true }, env);

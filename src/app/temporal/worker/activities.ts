@@ -4,6 +4,7 @@ import { ApplicationFailure, activityInfo, heartbeat } from "@temporalio/activit
 import { ActivityCancelledError } from "@temporalio/client";
 import { required } from "../../../core/state.ts";
 import { STEPS } from "../../../engine/steps/steps.ts";
+import { KeepAwake } from "../../../system/process/keep-awake.ts";
 import { History } from "../history.ts";
 import { type LeaseRequest, type StepRequest, type StepResponse, workflowId } from "../protocol.ts";
 import { isNotFound } from "../server.ts";
@@ -27,10 +28,12 @@ export class Activities {
   readonly #sessions = new Map<string, { session: WorkerSession; ended: AbortController }>();
   readonly #readers = new Map<string, StateReader>();
   readonly #slots = new Set<string>();
+  readonly #awake: KeepAwake;
   isDraining = false;
 
   constructor(worker: ActivityOptions) {
     this.#worker = worker;
+    this.#awake = new KeepAwake(worker.env);
   }
 
   get leases(): number {
@@ -67,11 +70,13 @@ export class Activities {
     const session = new WorkerSession(lease, { ...this.#worker, reader: this.#readerOfExecution(), slot });
     const ended = new AbortController();
     this.#sessions.set(lease.leaseId, { session, ended });
+    this.#awake.set(true);
     try {
       await this.#heartbeat(lease, ended.signal);
     } finally {
       await session.close({ isDismissed: ended.signal.reason === "dismissed" });
       this.#sessions.delete(lease.leaseId);
+      this.#awake.set(this.leases > 0);
       this.#slots.delete(slot.folder);
     }
   }
