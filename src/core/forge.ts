@@ -32,7 +32,7 @@ export interface PullRequestState extends PullRequest {
   approval: "approved" | "changes-requested" | "none";
 }
 
-/** A CI job is a check run or a commit status. Only the latest of each name is reported. */
+/** A CI job is a check run or a commit status. One that a later run replaced is left out, but two workflows may use one name. */
 export interface CiJob {
   /** A job that runs again gets another id. */
   id: string;

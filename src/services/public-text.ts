@@ -2,6 +2,7 @@ import type { State } from "../core/state.ts";
 import { clip, inert } from "../core/text.ts";
 import { ralphHome } from "../system/home.ts";
 import { redactor, withoutTypedSecrets } from "../system/process/redact.ts";
+import { isForge } from "./forges/definition.ts";
 import { TRACKERS } from "./trackers.ts";
 
 const CLOSING_KEYWORD = String.raw`\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|(?:complet|implement)(?:e?s|ed?|ing)?)[\s:]*`;
@@ -16,7 +17,7 @@ const MACHINE_FOLDERS = "home|Users|root|tmp|var|private|mnt|opt|usr|Volumes|srv
 
 /** Separates a closing keyword from its issue, as in `Fixes (#12)`, so that a commit or a pull request closes nothing. */
 export function withoutClosingKeywords(text: string, { input }: Pick<State, "input">): string {
-  const readers = [...TRACKERS].filter(([name, { isForge }]) => isForge || name === input.tracker?.name);
+  const readers = [...TRACKERS].filter(([name, definition]) => isForge(definition) || name === input.tracker?.name);
   const reference = readers.flatMap(([, { closingReference }]) => closingReference?.source ?? []).join("|");
   return text.replace(new RegExp(`(${CLOSING_KEYWORD})(${reference})`, "gi"), "$1($2)");
 }

@@ -1,5 +1,6 @@
 import { knownSecrets } from "../core/credentials.ts";
 import type { Input, Settings } from "../core/settings.ts";
+import { isForge } from "./forges/definition.ts";
 import { TRACKERS } from "./trackers.ts";
 
 /**
@@ -13,9 +14,9 @@ export function ownTokens(
   env: NodeJS.ProcessEnv,
 ): string[] {
   const isSet = (name: string): boolean => Boolean(env[name]?.trim());
-  const own = [...TRACKERS].flatMap(([service, { isForge, tokenVariables }]) => {
-    const isUsed = service === tracker?.name || (pullRequest && isForge);
-    return tokenVariables(env).flatMap((names) => {
+  const own = [...TRACKERS].flatMap(([service, definition]) => {
+    const isUsed = service === tracker?.name || (pullRequest && isForge(definition));
+    return definition.tokenVariables(env).flatMap((names) => {
       const dedicated = names.filter((name) => name.startsWith("RALPH_") && isSet(name));
       return dedicated.length === 0 && isUsed ? names.filter(isSet) : dedicated;
     });

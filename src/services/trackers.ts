@@ -6,11 +6,12 @@ import type { Git } from "../system/git/git.ts";
 import type { RetryPolicy } from "../system/http/http.ts";
 import type { TrackerDefinition, TrackerOption, TrackerOptions } from "../tasks/trackers/definition.ts";
 import type { Tracker } from "../tasks/trackers/tracker.ts";
+import { gitea } from "./gitea/definition.ts";
 import { github } from "./github/definition.ts";
 import { linear } from "./linear/definition.ts";
 
 /** The keys are the names that `--tasks` and `--to` take. */
-const TABLE = { github, linear };
+const TABLE = { github, linear, gitea };
 
 export const TRACKERS: ReadonlyMap<string, TrackerDefinition> = new Map(Object.entries(TABLE));
 export const TRACKER_NAMES = [...TRACKERS.keys()];

@@ -4,7 +4,7 @@ import { UsageError } from "../../core/errors.ts";
 import { deliversWork, hasWorktree } from "../../core/run-branch.ts";
 import type { Input, Settings } from "../../core/settings.ts";
 import type { State } from "../../core/state.ts";
-import { findLogin } from "../../services/github/login.ts";
+import { requireForgeLogin } from "../../services/forges.ts";
 import { refuseOtherBranch } from "../../services/publish/destination.ts";
 import { openTracker } from "../../services/trackers.ts";
 import type { StoredRun } from "../../store/runs.ts";
@@ -76,5 +76,5 @@ export function refuseWhileLive(
 export async function refuseMissingLogin(input: Input, settings: Settings, env: NodeJS.ProcessEnv): Promise<void> {
   const git = new Git(input.root, env);
   if (input.tracker) await openTracker(input.tracker, git, retryUntil());
-  if (settings.pullRequest) await findLogin(git);
+  if (settings.pullRequest) await requireForgeLogin(git);
 }

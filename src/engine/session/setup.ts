@@ -7,6 +7,7 @@ import { defaultSettings } from "../../core/default-settings.ts";
 import { chooseChecks, type Input, type Settings } from "../../core/settings.ts";
 import { type Detected, detectAtStart } from "../../gates/stacks/detect.ts";
 import { lacking } from "../../gates/stacks/missing-tools.ts";
+import { openForge, refuseOtherForgesIssues } from "../../services/forges.ts";
 import { findSecrets, type Secrets } from "../../services/notify/secrets.ts";
 import { previewIssues } from "../../services/preview-issues.ts";
 import { type Destination, findDestination } from "../../services/publish/destination.ts";
@@ -155,15 +156,15 @@ export async function inputWithoutWork({ root, cwd }: Pick<Request, "root" | "cw
   return (await findInput({ root, cwd, promptText: "Any work", choices: {}, tracker: null })).input;
 }
 
-/** Finds where the work is to be pushed. For a pull request it also asks GitHub, so that a bad token shows now. */
+/** Finds where the work is to be pushed. For a pull request it also asks the forge, so that a bad token shows now. */
 async function verifyDestination(
   { git, settings, choices }: Configured,
   retry: RetryPolicy,
 ): Promise<Destination | null> {
   const destination = settings.push || settings.pullRequest ? await findDestination(git, settings, choices.repo) : null;
   if (destination?.pullRequest) {
-    const { GitHub } = await import("../../services/github/api.ts");
-    await (await GitHub.connect(git, destination.pullRequest.repo, retry)).repository();
+    await refuseOtherForgesIssues(git, choices.tasks);
+    await (await openForge(git, destination.pullRequest.repo, retry)).defaultBranch();
   }
   return destination;
 }

@@ -1,17 +1,21 @@
-import type { TrackerDefinition } from "../../tasks/trackers/definition.ts";
-import { ENTERPRISE_TOKENS, options, TOKENS } from "./options.ts";
+import { parseRemote } from "../../system/git/remotes.ts";
+import { defineForge } from "../forges/definition.ts";
+import { ENTERPRISE_TOKENS, TOKENS } from "./tokens.ts";
 
-export const github: TrackerDefinition<typeof options> = {
+export const github = defineForge({
   title: "GitHub",
-  options,
   tokenVariables: (env) => (env.GH_HOST?.trim() ? [TOKENS, ENTERPRISE_TOKENS] : [TOKENS]),
   tokenPattern: /\b(?:gh[pousr]_|github_pat_)\w{16,}/,
   closingReference: /(?:[\w.-]+\/[\w.-]+)?#\d+|GH-\d+|https?:\/\/\S+\/(?:issues|pull)\/\d+/,
-  isForge: true,
-  resolve: async (filters, git) => ({
-    ...filters,
-    repo: await (await import("./login.ts")).findRepo(git, filters.repo),
-  }),
-  open: async (...args) => (await import("./tracker.ts")).githubTracker(...args),
-  openCreator: async (...args) => (await import("./creator.ts")).githubCreator(...args),
-};
+  // Any host may be a GitHub Enterprise Server.
+  repoAt: (address) => parseRemote(address).repo,
+  async connect(...args) {
+    const [{ GitHub }, { githubForge }, { githubIssues }] = await Promise.all([
+      import("./api.ts"),
+      import("./forge.ts"),
+      import("./issues.ts"),
+    ]);
+    const api = await GitHub.connect(...args);
+    return { forge: githubForge(api), issues: (filters) => githubIssues(api, filters) };
+  },
+});

@@ -5,23 +5,11 @@ import type { Git } from "../../system/git/git.ts";
 import { findRemote } from "../../system/git/remotes.ts";
 import { addressIn, tokenIn } from "../../system/http/environment.ts";
 import { which } from "../../system/process/which.ts";
-import { ENTERPRISE_TOKENS, TOKENS } from "./options.ts";
-
-export interface Login {
-  api: string;
-  token: string;
-  /** Messages name where the token came from. */
-  from: string;
-}
+import type { Login } from "../forges/api.ts";
+import { ENTERPRISE_TOKENS, TOKENS } from "./tokens.ts";
 
 const PUBLIC_HOST = "github.com";
 const GH_TIMEOUT_MS = 10_000;
-
-export async function findRepo(git: Git, named: string | null | undefined): Promise<string> {
-  const repo = named ?? (await findRemote(git))?.repo;
-  if (repo) return repo;
-  throw new UsageError("No git remote here names a GitHub repository.", "Name it with --repo OWNER/NAME.");
-}
 
 /**
  * Finds the server, and a token that the user meant for it. A variable's token is never sent to a host just because a

@@ -13,7 +13,7 @@ import { currentBranch, findRemote } from "../../system/git/remotes.ts";
 import type { Snapshots } from "../../system/git/snapshots/snapshots.ts";
 import { listRuns, projectFolder, ralphHome, runFolder } from "../../system/home.ts";
 import type { Sandbox } from "../../system/process/program.ts";
-import { findRepo } from "../github/login.ts";
+import { findRepo } from "../forges.ts";
 
 /** A run's commits go to its destination. That is fixed at the start, so an agent's change of branch cannot alter it. */
 export interface Destination {
@@ -69,8 +69,7 @@ export async function findDestination(git: Git, settings: Settings, namedRepo?: 
 
   if ((await git.head()) === null)
     throw new UsageError("--pr needs a commit to branch from, and there is none.", "Commit and push something first.");
-  const repo = await findRepo(git, namedRepo);
-  const [owner = ""] = (remote.repo ?? repo).split("/");
+  const { repo, owner } = await findRepo(git, namedRepo);
   const from = branch.startsWith(RUN_BRANCH) ? await git.ask(["config", "--get", baseKey(branch)]) : branch;
   const isShared = from !== null && (await git.resolve(`refs/remotes/${remote.name}/${from}`)) !== null;
   const isFork = owner.toLowerCase() !== repo.split("/")[0]?.toLowerCase();

@@ -2,6 +2,7 @@ import type { Git } from "./git.ts";
 
 export interface Remote {
   name: string;
+  address: string;
   /** The host is null for a folder on this machine. */
   host: string | null;
   /** The repository is `OWNER/NAME`, or null if the address has another form. */
@@ -20,11 +21,13 @@ export async function findRemote(git: Git): Promise<Remote | null> {
   const keys = [`branch.${branch}.pushRemote`, "remote.pushDefault", `branch.${branch}.remote`];
   const chosen = await Promise.all(keys.map((key) => git.ask(["config", "--get", key])));
   const name = [...chosen, "origin", names.length === 1 ? names[0] : null].find((each) => each && names.includes(each));
-  return name ? { name, ...parseRemote(await git.run(["remote", "get-url", "--", name])) } : null;
+  if (!name) return null;
+  const address = await git.run(["remote", "get-url", "--", name]);
+  return { name, address, ...parseRemote(address) };
 }
 
 /** Takes `https://host/o/r.git`, `ssh://git@host:22/o/r` and `git@host:o/r.git`. */
-export function parseRemote(address: string): Omit<Remote, "name"> {
+export function parseRemote(address: string): Pick<Remote, "host" | "repo"> {
   const url = URL.parse(address.includes("://") ? address : address.replace(/^([^/:]+):\/?/, "ssh://$1/"));
   if (!url?.hostname) return { host: null, repo: null };
   const host = url.protocol === "https:" ? url.host : url.hostname.toLowerCase();

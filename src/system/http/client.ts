@@ -14,6 +14,8 @@ interface HttpRequest {
   signal: AbortSignal;
   /** The response's body is not awaited, and its `text` is empty. */
   statusOnly?: true;
+  /** Only about this many bytes are kept, from the end of the body. */
+  lastBytes?: number | undefined;
 }
 
 type HttpResponse = Omit<Answer, "body"> & { text: string };
@@ -30,7 +32,10 @@ export class HttpClient {
   /**
    * If no response comes, resolves to the cause, in a few words that name no address. A bad proxy is a `UsageError`.
    */
-  async send(url: URL, { method = "GET", statusOnly, ...request }: HttpRequest): Promise<HttpResponse | string> {
+  async send(
+    url: URL,
+    { method = "GET", statusOnly, lastBytes, ...request }: HttpRequest,
+  ): Promise<HttpResponse | string> {
     const proxies = proxiesIn(this.#env);
     const close = (): void => this.close();
     request.signal.addEventListener("abort", close);
@@ -45,7 +50,8 @@ export class HttpClient {
       });
       const headers = new Headers(Object.entries(response.headers).map(([name, value]) => [name, `${value}`]));
       if (statusOnly) response.body.on("error", () => {}).destroy();
-      return { status: response.statusCode, headers, text: statusOnly ? "" : await response.body.text() };
+      const text = statusOnly ? "" : await (lastBytes ? endOf(response.body, lastBytes) : response.body.text());
+      return { status: response.statusCode, headers, text };
     } catch (error) {
       if (request.signal.aborted) return "it took too long";
       const { code = "an error", message } = error as NodeJS.ErrnoException;
@@ -74,6 +80,13 @@ export class HttpClient {
     this.#open = { agent, sockets };
     return agent;
   }
+}
+
+/** A line that is cut is dropped, since the rest of a secret in it could no longer be recognised. */
+async function endOf(body: AsyncIterable<Buffer>, bytes: number): Promise<string> {
+  let end = Buffer.alloc(0);
+  for await (const chunk of body) end = Buffer.concat([end, chunk]).subarray(-bytes);
+  return end.length < bytes ? end.toString() : end.toString().replace(/^[^\n]*\n?/, "");
 }
 
 /** Node reads NODE_EXTRA_CA_CERTS only from its own environment, and the library may be given another. */

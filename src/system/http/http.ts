@@ -34,6 +34,8 @@ export interface Call {
   method?: string;
   headers?: Record<string, string>;
   body?: unknown;
+  /** The answer is text, of which this many bytes are kept from the end. A redirect to another origin is not followed. */
+  lastBytes?: number;
   /** A call that creates content must not take effect twice, so each retry first asks whether an earlier try did. */
   wasApplied?(): Promise<boolean>;
 }
@@ -41,7 +43,7 @@ export interface Call {
 export interface Answer {
   status: number;
   headers: Headers;
-  /** The body is null if it is not JSON. */
+  /** The body is null if it is not JSON, unless the call asked for text. */
   body: unknown;
 }
 
@@ -63,6 +65,8 @@ const SHORT_WAIT_MS = 500;
 const LONGEST_WAIT_MS = 90_000;
 const TIMEOUT_MS = 20_000;
 const MOST_REDIRECTS = 3;
+const REDIRECTS = [301, 302, 307, 308];
+const DOWNLOAD_BYTES = 512 * 1024;
 
 export function retryUntil(stop = new AbortController().signal, say: RetryPolicy["say"] = () => {}): RetryPolicy {
   return { stop, cutoff: stop, isFinalAttempt: false, say };
@@ -119,6 +123,23 @@ export class Http {
     }
   }
 
+  /**
+   * Resolves to the end of a text file, or to null if it cannot be had. The service may point to another server for
+   * it, which gets none of the service's headers and so not the token.
+   */
+  async downloadEnd(url: string): Promise<string | null> {
+    const call = { lastBytes: DOWNLOAD_BYTES };
+    let answer: Answer | string = await this.request(url, call);
+    for (let at = url, hops = 0; typeof answer !== "string" && hops <= MOST_REDIRECTS; hops++) {
+      if (answer.status === 200) return `${answer.body}`;
+      const next = REDIRECTS.includes(answer.status) && URL.parse(answer.headers.get("location") ?? "", at);
+      if (!next) break;
+      at = next.href;
+      answer = await this.#send(at, call);
+    }
+    return null;
+  }
+
   /** Validates a body, since an answer such as a proxy's login page must not pass for an empty list. */
   read<T>(shape: z.ZodType<T>, body: unknown): T {
     const result = shape.safeParse(body);
@@ -167,22 +188,25 @@ export class Http {
           `Name the address at which ${name}'s API is served.`,
         );
       }
-      const answer = await this.#send(next, call);
-      if (typeof answer === "string" || ![301, 302, 307, 308].includes(answer.status)) return answer;
+      const headers = { "content-type": "application/json", ...this.#service.headers, ...call.headers };
+      const answer = await this.#send(next, { ...call, headers });
+      if (typeof answer === "string" || !REDIRECTS.includes(answer.status)) return answer;
       next = URL.parse(answer.headers.get("location") ?? "", next)?.href ?? "";
+      if (call.lastBytes && URL.parse(next)?.origin !== new URL(base).origin) return answer;
     }
     return "too many redirects";
   }
 
   /** Resolves to the cause of the failure if no answer comes. */
-  async #send(url: string, { method, headers, body }: Call): Promise<Answer | string> {
+  async #send(url: string, { method, headers = {}, body, lastBytes }: Call): Promise<Answer | string> {
     this.#client ??= new (await import("./client.ts")).HttpClient(this.#service.env);
     const timeout = new AbortController();
     const timer = setTimeout(() => timeout.abort(), TIMEOUT_MS);
     try {
       const answer = await this.#client.send(new URL(url), {
         method,
-        headers: { "content-type": "application/json", ...this.#service.headers, ...headers },
+        headers,
+        lastBytes,
         body: JSON.stringify(body),
         signal: AbortSignal.any([this.#retry.cutoff, timeout.signal]),
       });
@@ -190,7 +214,8 @@ export class Http {
       return {
         status: answer.status,
         headers: answer.headers,
-        body: ignoringErrors(() => JSON.parse(answer.text)) ?? null,
+        body:
+          lastBytes && answer.status === 200 ? answer.text : (ignoringErrors(() => JSON.parse(answer.text)) ?? null),
       };
     } finally {
       clearTimeout(timer);

@@ -41,8 +41,6 @@ export interface TrackerDefinition<Options extends TrackerOptions = TrackerOptio
   closingReference?: RegExp;
   /** Set this if the tracker links a pull request to every issue whose id is in the pull request's title. */
   linksIdsInTitle?: true;
-  /** Set this if the service hosts the repository. `--pr` then needs its token, and it reads every commit message. */
-  isForge?: true;
   /** Fills in the filters whose defaults come from the project, before they are stored. */
   resolve?(filters: Filters<Options>, git: Git): Promise<Filters<Options>>;
   /** Finds the token, and sends no request yet. */

@@ -71,25 +71,25 @@ export class GitHubServer extends Server {
   answer(request) {
     if (request.headers.authorization !== `Bearer ${GITHUB_TOKEN}`)
       return { status: 401, body: { message: `Bad credentials: ${request.headers.authorization}` } };
-    const answer = this.#route(request) ?? NOT_FOUND;
+    const answer = this.route(request) ?? NOT_FOUND;
     if (request.method !== "GET" || answer.status) return answer;
     const etag = `"${createHash("sha1").update(JSON.stringify(answer.body)).digest("hex")}"`;
     if (request.headers["if-none-match"] === etag) return { status: 304 };
     return { ...answer, headers: { ...answer.headers, etag } };
   }
 
-  #route(request) {
+  route(request) {
     const { path, query } = request;
-    if (path === "/graphql") return this.#graphql(request.body);
+    if (path === "/graphql") return this.graphql(request.body);
     if (path === "/user") return { body: { login: "owner" } };
     if (!`${path}/`.startsWith("/repos/acme/shed/")) return null;
     const [kind, key, ...rest] = path.split("/").slice(4);
     if (!kind) return { body: { default_branch: "main", has_issues: true } };
-    if (kind === "milestones") return this.#page(request, this.milestones);
+    if (kind === "milestones") return this.page(request, this.milestones);
     if (kind === "collaborators") return { body: { permission: this.permissions[key] ?? "read" } };
     if (kind === "pulls") return this.#pulls(request, this.pulls[key - 901]);
     if (kind === "labels")
-      return this.#page(
+      return this.page(
         request,
         [...new Set(this.issues.flatMap(({ labels }) => labels))].map((name) => ({ name })),
       );
@@ -103,13 +103,13 @@ export class GitHubServer extends Server {
       (query.get("labels")?.split(",") ?? []).every((label) => issue.labels.includes(label)) &&
       ["milestone", "assignee"].every((name) => !query.has(name) || query.get(name) === String(issue[name]));
     const found = this.issues.filter(matches).map(this.show);
-    return this.#page(request, query.get("direction") === "desc" ? found.toReversed() : found);
+    return this.page(request, query.get("direction") === "desc" ? found.toReversed() : found);
   }
 
   #issue(request, issue, [part, name]) {
     const { method, body } = request;
     const linked = (numbers) =>
-      this.#page(
+      this.page(
         request,
         numbers.map((number) => this.show(this.issues[number - 1])),
       );
@@ -121,13 +121,13 @@ export class GitHubServer extends Server {
       case "PATCH":
         return { body: this.show(Object.assign(issue, { state: body.state, reason: body.state_reason })) };
       case "GET events":
-        return this.#page(request, issue.events);
+        return this.page(request, issue.events);
       case "GET dependencies":
         return linked(issue.after);
       case "GET sub_issues":
         return linked(issue.children);
       case "GET comments":
-        return this.#page(
+        return this.page(
           request,
           issue.comments.map((text) => ({ body: text })),
         );
@@ -145,15 +145,16 @@ export class GitHubServer extends Server {
 
   #pulls(request, pull) {
     const { method, query, body } = request;
-    if (method === "GET")
-      return this.#page(
+    if (method === "GET" && !query.has("head")) return pull && { body: this.showPull(pull) };
+    if (method === "GET") {
+      const found = this.pulls.filter(({ head }) => head === query.get("head"));
+      return this.page(
         request,
-        this.pulls
-          .filter(({ head }) => head === query.get("head"))
-          .map(({ sha, ...pull }) => ({ ...pull, head: { label: pull.head, sha } })),
+        found.map((each) => this.showPull(each, { isListed: true })),
       );
+    }
     if (method === "PATCH")
-      return { body: Object.assign(pull, { body: body.body ?? pull.body, title: body.title ?? pull.title }) };
+      return { body: this.showPull(Object.assign(pull, body, body.base && { base: { ref: body.base } })) };
     if (body.draft && !this.hasDrafts) {
       const errors = [{ message: "Draft pull requests are not supported in this repository." }];
       return { status: 422, body: { message: "Validation Failed", errors } };
@@ -161,10 +162,14 @@ export class GitHubServer extends Server {
     const number = 901 + this.pulls.length;
     const own = { number, node_id: `PR_${number}`, html_url: `${this.url}/pull/${number}`, state: "open" };
     this.pulls.push({ ...body, ...own, base: { ref: body.base } });
-    return { status: 201, body: this.pulls.at(-1) };
+    return { status: 201, body: this.showPull(this.pulls.at(-1)) };
   }
 
-  #graphql({ query, variables: { id } }) {
+  showPull({ sha, ...pull }) {
+    return { ...pull, head: { label: pull.head, ref: pull.head.split(":")[1], sha } };
+  }
+
+  graphql({ query, variables: { id } }) {
     if (query.startsWith("mutation")) {
       this.pulls.find((pull) => pull.node_id === id).draft = !query.includes("markPullRequestReadyForReview");
       return { body: { data: {} } };
@@ -173,7 +178,7 @@ export class GitHubServer extends Server {
     return { body: { data: { node: { lastEditedAt, editor } } } };
   }
 
-  #page({ path, query }, items) {
+  page({ path, query }, items) {
     const [page, size] = [Number(query.get("page") ?? 1), Math.min(100, Number(query.get("per_page") ?? 30))];
     const next = new URLSearchParams({ ...Object.fromEntries(query), page: page + 1 });
     const headers = page * size < items.length ? { link: `<${this.url}${path}?${next}>; rel="next"` } : {};

@@ -1,6 +1,6 @@
 // What GitHub and Linear refuse or drop.
 
-import { githubCreator } from "../../../src/services/github/creator.ts";
+import { github } from "../../../src/services/github/definition.ts";
 import { Git } from "../../../src/system/git/git.ts";
 import { retryUntil } from "../../../src/system/http/http.ts";
 import { comments } from "../../../src/tasks/trackers/comments.ts";
@@ -40,7 +40,7 @@ test("the issue after the 80th in a minute waits for that minute's end", async (
   const { server, sandpit } = await tracked("GitHub");
   const stop = new AbortController();
   const retry = retryUntil(stop.signal, (text) => stop.abort(text));
-  const creator = await githubCreator({ repo: "acme/shed", labels: [] }, new Git(sandpit.dir, sandpit.env), retry);
+  const creator = await github.openCreator({ repo: "acme/shed", labels: [] }, new Git(sandpit.dir, sandpit.env), retry);
   const create = (stamp) => creator.create({ title: "Sand", body: stamp, stamp }, []);
   for (let number = 1; number <= 80; number++) await create(`stamp${number}`);
   await expect(create("last")).rejects.toThrow("stopped");

@@ -1,6 +1,6 @@
+import { namedBlockers } from "../../../src/services/forges/blockers.ts";
+import { priorityOf } from "../../../src/services/forges/issue.ts";
 import { limitIn } from "../../../src/services/github/api.ts";
-import { namedBlockers } from "../../../src/services/github/blockers.ts";
-import { priorityOf } from "../../../src/services/github/issue.ts";
 import { findLogin } from "../../../src/services/github/login.ts";
 import { Git } from "../../../src/system/git/git.ts";
 import { parseRemote } from "../../../src/system/git/remotes.ts";

@@ -1,11 +1,12 @@
-import { type GitHub, GitHubError } from "./api.ts";
-import { GitHubIssue } from "./issue.ts";
+import { Refusal } from "./api.ts";
+import { ApiIssue } from "./issue.ts";
+import type { IssueApi } from "./issue-api.ts";
 
 const FENCED = /^ {0,3}(`{3,}|~{3,})[\s\S]*?(?:^ {0,3}\1|(?![\s\S]))/gm;
 const BLOCKER_LINE = /^(?:[\s#*_+-]|\d+[.)]|\[[ x]\])*(?:blocked[ -]by|depends[ -]on)(?![a-z])(.*)/i;
 const LIST_ITEM = /^\s*(?:[-*+]|\d+[.)])\s/;
 const REPO = String.raw`[\w-]+/\w[\w.-]*`;
-const ADDRESS = String.raw`https://[^\s/]+/(${REPO})/(?:issues|pull)/`;
+const ADDRESS = String.raw`https://[^\s/]+/(${REPO})/(?:issues|pulls?)/`;
 const REFERENCE = String.raw`(?<![a-z\d-])(?:(${REPO})?#|${ADDRESS})(\d+)`;
 const ANYWHERE = new RegExp(REFERENCE, "gi");
 const OPENING = new RegExp(String.raw`(?:[\s:*_\x60<>[\]]|issues?\b)*?${REFERENCE}`, "giy");
@@ -44,32 +45,27 @@ function listed(text: string): RegExpExecArray[] {
 }
 
 /** Returns a function that finds an issue's open dependencies and sub-issues, and the open blockers in its text. */
-export function blockerFinder(github: GitHub, listed: GitHubIssue[]): (issue: GitHubIssue) => Promise<string[]> {
+export function blockerFinder(
+  { api, linkedBlockers }: IssueApi,
+  listed: ApiIssue[],
+): (issue: ApiIssue) => Promise<string[]> {
   const isOpenById = new Map(listed.map(({ number }) => [`#${number}`, true]));
 
   async function isOpen(id: string): Promise<boolean> {
     const [repo, number] = id.split("#");
     try {
-      return (await github.get(`/repos/${repo || github.repo}/issues/${number}`, GitHubIssue)).state === "open";
+      return (await api.get(`/repos/${repo || api.repo}/issues/${number}`, ApiIssue)).state === "open";
     } catch (error) {
-      if (!(error instanceof GitHubError)) throw error;
+      if (!(error instanceof Refusal)) throw error;
       // An issue that the token cannot see may well be open. Only a deleted issue is known not to be.
       return error.status !== 410;
     }
   }
 
   return async (issue) => {
-    const { number, sub_issues_summary: subs, issue_dependencies_summary: dependencies } = issue;
-    const linked = [
-      ...(dependencies?.total_blocked_by
-        ? await github.all(`issues/${number}/dependencies/blocked_by`, GitHubIssue)
-        : []),
-      ...(subs && subs.completed < subs.total ? await github.all(`issues/${number}/sub_issues`, GitHubIssue) : []),
-    ];
-    const idOf = ({ repository_url: url = "", number }: GitHubIssue): string =>
-      `${url === (issue.repository_url ?? "") ? "" : url.split("/").slice(-2).join("/")}#${number}`;
-    const open = new Set(linked.filter(({ state }) => state === "open").map(idOf));
-    for (const id of namedBlockers(issue.body ?? "", github.repo)) {
+    const { number } = issue;
+    const open = new Set((await linkedBlockers(issue)).filter(({ isOpen }) => isOpen).map(({ id }) => id));
+    for (const id of namedBlockers(issue.body ?? "", api.repo)) {
       if (!isOpenById.has(id)) isOpenById.set(id, await isOpen(id));
       if (isOpenById.get(id) && id !== `#${number}`) open.add(id);
     }

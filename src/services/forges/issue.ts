@@ -10,7 +10,7 @@ const NO_PRIORITY = 10;
 /** A deleted account is null. */
 export const Account = z.nullish(z.object({ login: z.string() }));
 
-export const GitHubIssue = z.object({
+export const ApiIssue = z.object({
   number: z.number(),
   node_id: z.optional(z.string()),
   title: z.string(),
@@ -28,20 +28,20 @@ export const GitHubIssue = z.object({
   sub_issues_summary: z.nullish(z.object({ total: z.number(), completed: z.number() })),
   issue_dependencies_summary: z.nullish(z.object({ total_blocked_by: z.number() })),
 });
-export type GitHubIssue = z.infer<typeof GitHubIssue>;
+export type ApiIssue = z.infer<typeof ApiIssue>;
 
-/** Returns the labels in lower case, since GitHub ignores their case. */
-export function labelsOf({ labels }: Pick<GitHubIssue, "labels">): string[] {
+/** Returns the labels in lower case, since Ralph, like GitHub, ignores their case. */
+export function labelsOf({ labels }: Pick<ApiIssue, "labels">): string[] {
   return labels.map((label) => (typeof label === "string" ? label : label.name).toLowerCase());
 }
 
-export function stageOf(issue: GitHubIssue): Stage {
+export function stageOf(issue: ApiIssue): Stage {
   if (issue.state === "closed") return "closed";
   return (["review", "started"] as const).find((stage) => labelsOf(issue).includes(STAGE_LABELS[stage])) ?? "open";
 }
 
 /** Reads a priority from labels such as `P1`, `priority: high`, `high-priority` and `urgent`. 0 is the most urgent. */
-export function priorityOf(issue: Pick<GitHubIssue, "labels">): number {
+export function priorityOf(issue: Pick<ApiIssue, "labels">): number {
   const ranks = labelsOf(issue).map((label) => {
     const words: string[] = label.replace(/\bp(?=\d\b)/, "p ").match(/[a-z\d]+/g) ?? [];
     const rest = words.filter((word) => !/^(?:p|prio|priority)$/.test(word));
@@ -53,6 +53,6 @@ export function priorityOf(issue: Pick<GitHubIssue, "labels">): number {
   return Math.min(NO_PRIORITY, ...ranks);
 }
 
-export function toIssueRef({ number, html_url: url }: GitHubIssue): IssueRef {
+export function toIssueRef({ number, html_url: url }: ApiIssue): IssueRef {
   return { id: `#${number}`, key: `${number}`, url };
 }
