@@ -2,6 +2,7 @@ import type { CheckResult, LeftOutCheck } from "./checks.ts";
 import type { Accepted, Evidence, Landing, MergeVerdict, Verdict } from "./evidence.ts";
 import type { GateResult, GateSpec, Opinion } from "./gates.ts";
 import type { LeftOutFile } from "./left-out.ts";
+import type { Lesson } from "./lessons.ts";
 import type { RefusedWork } from "./refused-work.ts";
 import type { AgentChoice, HookName, Input, Settings } from "./settings.ts";
 import type { Signals } from "./signals.ts";
@@ -130,7 +131,16 @@ export type Mail = { id: string } & (
 export type Fact = { lane?: number } & FactBody;
 
 type FactBody =
-  | { type: "run-started"; format: number; runId: string; input: Input; settings: Settings; agent: AgentInfo }
+  /** A run on Temporal takes the project's `lessons` with it, since its workers cannot read them. */
+  | {
+      type: "run-started";
+      format: number;
+      runId: string;
+      input: Input;
+      settings: Settings;
+      agent: AgentInfo;
+      lessons?: Lesson[];
+    }
   | { type: "run-paused" }
   /** With `callsNoAgent`, the run does what it can without an agent, and then ends. */
   | { type: "run-resumed"; settings: Settings; agent: AgentInfo; callsNoAgent?: true }

@@ -4,7 +4,7 @@ import type { State, Streaks } from "./state.ts";
 
 export const NO_STREAKS: Streaks = { faults: 0, idle: 0, fruitless: 0, idleBlocks: 0, emptyCloses: 0, repairs: 0 };
 
-export function firstState({ runId, input, settings, agent, at }: EventOf<"run-started">): State {
+export function firstState({ runId, input, settings, agent, lessons, at }: EventOf<"run-started">): State {
   return {
     runId,
     input,
@@ -36,6 +36,7 @@ export function firstState({ runId, input, settings, agent, at }: EventOf<"run-s
     current: null,
     call: null,
     recent: [],
+    ...(lessons && { lessons }),
     spend: NO_SPEND,
     wait: null,
     restingSince: null,

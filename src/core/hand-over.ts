@@ -1,8 +1,8 @@
 import { resultOf } from "./checks.ts";
-import { withoutPromises } from "./signals.ts";
+import { withoutTags } from "./signals.ts";
 import { onlyLacksProof, type PastIteration, type State } from "./state.ts";
 import type { TrackedTask, Try } from "./tasks.ts";
-import { clip } from "./text.ts";
+import { clipStart } from "./text.ts";
 
 /** A hand-over is what a person needs in order to take a blocked task over. */
 export interface HandOver {
@@ -53,7 +53,9 @@ export function withTry(tries: Try[], past: Pick<PastIteration, "number" | "repl
         : verdict.idle
           ? "brought nothing new"
           : "made progress";
-  const said = withoutPromises(past.reply?.message ?? "").trim();
+  const said = withoutTags(past.reply?.message ?? "").trim();
   const failure = check ? { command: check.command, excerpt: check.excerpt, log: check.log } : null;
-  return [...tries, { iteration: past.number, result, said: clip(said, LONGEST_MESSAGE), failure }].slice(-MOST_TRIES);
+  return [...tries, { iteration: past.number, result, said: clipStart(said, LONGEST_MESSAGE), failure }].slice(
+    -MOST_TRIES,
+  );
 }

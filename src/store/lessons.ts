@@ -1,11 +1,11 @@
 // A project's lessons are kept beside its runs, so no rollback, merge or `ralph clean` touches them. Each has a file of
 // its own, so that a run and a person can change them at the same time without a lock.
 import { existsSync, readFileSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { type Lesson, lessonKey } from "../core/lessons.ts";
 import { digest } from "../system/digest.ts";
 import { replaceFile } from "../system/files/record.ts";
-import { listFolder, makePrivateFolder } from "../system/home.ts";
+import { listFolder, makePrivateFolder, projectOfRun } from "../system/home.ts";
 import { ignoringErrors } from "../system/ignore-errors.ts";
 import { withoutTypedSecrets } from "../system/process/redact.ts";
 
@@ -29,7 +29,7 @@ export function readLessons(project: string): StoredLesson[] {
 /** Adds a run's lessons to its project's, and forgets the oldest beyond the limit. It is safe to repeat. */
 export function saveLessons(runFolder: string, lessons: Lesson[]): void {
   if (lessons.length === 0) return;
-  const project = dirname(dirname(runFolder));
+  const project = projectOfRun(runFolder);
   makePrivateFolder(folderOf(project));
   for (const lesson of lessons) {
     const text = withoutTypedSecrets(lesson.text);

@@ -29,13 +29,17 @@ export function runFolder(project: string, runId: string): string {
   return join(project, "runs", runId);
 }
 
+export function projectOfRun(runFolder: string): string {
+  return dirname(dirname(runFolder));
+}
+
 export function laneFolder(runFolder: string, lane: number): string {
   return join(runFolder, "lanes", String(lane));
 }
 
 /** This folder holds a run's worktrees, away from its journal. Git and the agents know them by their real paths. */
 export function worktreesFolder(runFolder: string): string {
-  const project = dirname(dirname(runFolder));
+  const project = projectOfRun(runFolder);
   return join(realpathSync(dirname(dirname(project))), "worktrees", basename(project), basename(runFolder));
 }
 

@@ -23,6 +23,8 @@ export interface FormatRow {
   load(path: string, pinned: PinnedPlan | undefined): Promise<TaskFormat>;
   /** An agent reads these for a task, where they exist. They are named from the plan's folder. */
   specs?(task: string, plan: string): string[];
+  /** The user's request goes into the file in this form. A tool's own data has no place for it. */
+  requestAs?: "quote" | "comment" | "key";
 }
 
 const JSON_FILE = /\.jsonc?$/i;
@@ -40,7 +42,11 @@ const structured = async () => ({
   ...(await import("./structured/parts.ts")),
 });
 
-const MARKDOWN: FormatRow = { matches: () => true, load: async () => (await markdown()).markdownFormat };
+const MARKDOWN: FormatRow = {
+  matches: () => true,
+  requestAs: "quote",
+  load: async () => (await markdown()).markdownFormat,
+};
 
 /** The first row that matches is taken. */
 const FORMATS: Record<string, FormatRow> = {
@@ -87,6 +93,7 @@ const FORMATS: Record<string, FormatRow> = {
       const { structuredFormat } = await structured();
       return structuredFormat(await json());
     },
+    requestAs: "key",
   },
   BMAD: {
     matches: ({ path, text }) => YAML_FILE.test(path) && /^development_status\s*:/m.test(text),
@@ -102,6 +109,7 @@ const FORMATS: Record<string, FormatRow> = {
       const { structuredFormat } = await structured();
       return structuredFormat(await yaml());
     },
+    requestAs: "comment",
   },
   Cursor: {
     matches: ({ front }) => /^todos:\s*(?:-|\[\s*\{)/m.test(front),
@@ -111,16 +119,19 @@ const FORMATS: Record<string, FormatRow> = {
       return (await import("./structured/prose.ts")).withMarkdownBody(format);
     },
     specs: (_, plan) => [plan],
+    requestAs: "quote",
   },
   Kiro: {
     matches: ({ path, text }) => path.includes("/.kiro/") || /^[ \t]+[-*] _Requirements: \d/m.test(text),
     load: async () => (await markdown()).kiroFormat,
+    requestAs: "quote",
   },
   ralphex: {
     matches: ({ path, text }) =>
       /^### (?:Task|Iteration) \d/m.test(text) &&
       (path.includes("/docs/plans/") || /^## Validation Commands/m.test(text)),
     load: async () => (await markdown()).ralphexFormat,
+    requestAs: "quote",
     specs: (_, plan) => [plan.replace(/(?:-implementation)?(?:-plan)?\.md$/i, "-design.md")],
   },
 };

@@ -11,6 +11,12 @@ export interface ListedTask extends Task {
   unknownDependencies: string[];
 }
 
+/** The surroundings are the plan's own words around a task. Either may be empty. */
+export interface Surroundings {
+  preamble: string;
+  section: string;
+}
+
 /** A guide tells an agent how to use a task file. */
 export interface Guide {
   /** `begin` and `tick` say how to mark a task as in progress and as done. Each is worded to fit inside a sentence. */
@@ -20,6 +26,7 @@ export interface Guide {
   progressFile: string | null;
   /** Lists the files beside the list that say what a task must do. */
   specsOf(task: string | null): string[];
+  around(task: string): Surroundings;
 }
 
 export interface Plan {
@@ -51,7 +58,7 @@ export interface TaskSource {
 
 /** Both functions of a format may throw `BadLine` or `OverLimit`. */
 export interface TaskFormat {
-  read(text: string, known: readonly Task[]): Omit<Plan, "backup"> & Pick<Guide, "begin" | "tick">;
+  read(text: string, known: readonly Task[]): Omit<Plan, "backup"> & Pick<Guide, "begin" | "tick" | "around">;
   /** Returns `text` with each task in its wanted status, and restores unfinished tasks that only `backup` has. */
   edit(text: string, wanted: readonly Task[], backup: string | null): string;
 }

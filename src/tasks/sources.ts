@@ -53,7 +53,7 @@ export function openTaskSource(cwd: string, name: string, pinned?: PinnedPlan): 
       const list = backup ?? files.read();
       const { row, format } = choose(list);
       const { read } = await format;
-      const { begin, tick, ...plan } = explaining(list, () => read(textOf(list), known));
+      const { begin, tick, around, ...plan } = explaining(list, () => read(textOf(list), known));
       const [locate, placeOf] = [locator(list), placeFinder(list)];
       const specsOf = (id: string | null): string[] => {
         const task = plan.tasks.find((each) => each.id === id);
@@ -68,7 +68,13 @@ export function openTaskSource(cwd: string, name: string, pinned?: PinnedPlan): 
         notices: plan.notices.map(locate),
         unread: plan.unread?.map(locate) ?? [],
         backup: list,
-        guide: { begin, tick, specsOf, progressFile: hasProgressFile ? join(dirname(name), PROGRESS_FILE) : null },
+        guide: {
+          begin,
+          tick,
+          around,
+          specsOf,
+          progressFile: hasProgressFile ? join(dirname(name), PROGRESS_FILE) : null,
+        },
       };
     },
     async write(wanted, backup) {

@@ -2,7 +2,7 @@ import { randomInt } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, until } from "../support/test.js";
-import { CYCLE, LIST, PLAN, shown, standing, task, withPlanner } from "./support.js";
+import { asked, CYCLE, LIST, PLAN, shown, standing, task, withPlanner } from "./support.js";
 
 const EARLIER = `# Shed\r\n\r\nKeep it dry.\r\n\r\n- [x] T1 Sand\r\n- [ ] T2 Paint\r\n  - check: test -f paint\r\n`;
 const SOURCE = { "app.js": "app\n", "lib.js": "lib\n", ".gitignore": "*.log\n" };
@@ -24,7 +24,7 @@ test.for([
   const before = standing(p);
   const planned = await p.plan("A shed");
   expect(planned).toExit(0);
-  expect([standing(p), p.read(LIST), p.read("notes.txt")]).toEqual([before, PLAN, "mine\n"]);
+  expect([standing(p), p.read(LIST), p.read("notes.txt")]).toEqual([before, asked("A shed") + PLAN, "mine\n"]);
   const [ref] = planned.stdout.match(/(?<=Warning: The planner .* kept on )\S+(?=\.)/g).slice(-1);
   expect(p.git("show", `${ref}:new.js`)).toBe("new");
 });
@@ -33,7 +33,7 @@ test("a new list in a linked folder is not taken for another edit", async ({ pro
   const p = withPlanner(project({ "real/README": "" }), "draft 1");
   p.sh("ln -s real docs");
   expect(await p.plan("A shed", "--tasks", "docs/plan.md")).toExit(0);
-  expect(p.read("real/plan.md")).toBe(PLAN);
+  expect(p.read("real/plan.md")).toBe(asked("A shed") + PLAN);
 });
 
 test("a first commit by the planner is undone too", async ({ project }) => {
@@ -140,7 +140,7 @@ test("planning straight after a crash starts from the earlier list", async ({ pr
   planning.child.kill("SIGKILL");
   await planning.done;
   expect(await p.plan("A roof")).toExit(0);
-  expect(p.read(LIST)).toBe(PLAN + task("T3 Roof"));
+  expect(p.read(LIST)).toBe(asked("A roof") + PLAN + task("T3 Roof"));
 });
 
 test("when the watchdog dies too, the next planning says where the earlier list is", async ({ project }) => {
@@ -246,5 +246,5 @@ test.for([
 ])("a list that the planner %s is left uncommitted", async ([, script], { project }) => {
   const p = withPlanner(project(SOURCE), `draft 1; ${script}`);
   expect(await p.plan("A shed")).toExit(0);
-  expect([p.subjects(), p.dirty(), p.read(LIST)]).toEqual([["start"], `?? ${LIST}`, PLAN]);
+  expect([p.subjects(), p.dirty(), p.read(LIST)]).toEqual([["start"], `?? ${LIST}`, asked("A shed") + PLAN]);
 });

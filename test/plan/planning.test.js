@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { formOf } from "../../src/app/plan/forms.ts";
 import { expect, test } from "../support/test.js";
-import { CYCLE, LIST, PLAN, shown, task, withPlanner } from "./support.js";
+import { asked, CYCLE, LIST, PLAN, shown, task, withPlanner } from "./support.js";
 
 test("an idea becomes a list that a run completes, and planning is no run", async ({ project }) => {
   const script = '[ "$RALPH_ROLE" = plan ] && append 1 && exit; work; claim';
@@ -10,7 +10,7 @@ test("an idea becomes a list that a run completes, and planning is no run", asyn
   const idea = "A shed with 'doors', $(touch x) and `paint`\n---";
   const planned = await p.plan(idea);
   expect(planned).toExit(0);
-  expect(p.read(LIST)).toBe(starter + PLAN);
+  expect(p.read(LIST)).toBe(starter.replace("<!--", `${asked(idea.replace("\n", "\n> "))}<!--`) + PLAN);
   for (const text of [idea, "`AGENTS.md`", "Nobody can answer", "State your assumptions"])
     expect(p.prompt(1)).toContain(text);
   expect(planned.stdout).not.toContain("Warning");
@@ -19,6 +19,8 @@ test("an idea becomes a list that a run completes, and planning is no run", asyn
   expect((await p.ralph("status")).stderr).toContain("There has been no run");
   expect(await p.run("--check", "true")).toExit(0);
   expect(p.subjects()).toEqual(["start", "T1 Sand", "T2 Paint"]);
+  expect(p.prompt(3)).toContain("> > A shed with 'doors'");
+  expect(p.prompt(3)).not.toContain("A sample");
 });
 
 test.for([
@@ -60,7 +62,7 @@ test.for([
   const mending = withPlanner(project(), 'draft "$CALL"', [draft, PLAN]);
   expect(await mending.plan("A shed")).toExit(0);
   expect(mending.prompt(2)).toContain(reason);
-  expect(mending.read(LIST)).toBe(PLAN);
+  expect(mending.read(LIST)).toBe(asked("A shed") + PLAN);
 
   const stubborn = withPlanner(project(), "draft 1", [draft]);
   const planned = await stubborn.plan("A shed");

@@ -8,6 +8,8 @@ export const task = (line, ...fields) =>
   [line.startsWith("[") ? `- ${line}` : `- [ ] ${line}`, "acceptance: it works", ...fields].join("\n  - ").concat("\n");
 
 export const PLAN = task("T1 Sand") + task("T2 Paint", "depends: T1");
+/** Ralph puts this above the tasks. */
+export const asked = (idea) => `> The user's request:\n> ${idea}\n\n`;
 export const CYCLE = task("T1 Sand", "depends: T2") + task("T2 Paint", "depends: T1");
 
 /** Gives a sandpit a planner that can `draft N`, which writes the Nth text to the task file, or `append N`. */

@@ -1,6 +1,6 @@
 import { inTerminal } from "../support/tmux.js";
 import { expect, test } from "../tasks/trackers/support.js";
-import { LIST, PLAN, withPlanner } from "./support.js";
+import { asked, LIST, PLAN, withPlanner } from "./support.js";
 
 const PLAN_COMMAND = ["plan", "--agent-cmd", "agent"];
 const ASK = String.raw`printf '<question>Which \033]0;owned\007colour, in \140hex\140?</question>\n<question>How tall?</question>\n'`;
@@ -21,7 +21,7 @@ test("the idea and the planner's questions are asked at a terminal", async ({ pr
   expect(await terminal.done()).toExit(0);
   expect(p.prompt(1)).toMatch(/A shed.*The user is here/s);
   expect(p.prompt(2)).toMatch(/colour.*answered:\s+```\n#f00\n.*How tall.*leaves that to you/s);
-  expect([p.read(LIST), p.has("notes.txt")]).toEqual([PLAN, true]);
+  expect([p.read(LIST), p.has("notes.txt")]).toEqual([asked("A shed") + PLAN, true]);
   expect(terminal.tmux("display", "-p", "#{pane_title}")).not.toContain("owned");
 });
 

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { CYCLE, LIST, PLAN, shown, withPlanner } from "../plan/support.js";
+import { asked, CYCLE, LIST, PLAN, shown, withPlanner } from "../plan/support.js";
 import { linkTool } from "../support/tools.js";
 import { bash, calls, fail, say, use, write } from "./model-api.js";
 import { expect, test } from "./support.js";
@@ -27,7 +27,7 @@ test("the real CLI plans with standard permissions, is sent back, and its other 
   expect(planned).toExit(0);
   expect(api.requests.flatMap(({ results }) => results).filter(({ failed }) => failed)).toEqual([]);
   expect(api.requests.at(-1).texts.join()).toMatch(/A red shed.*dependency cycle/s);
-  expect([p.read(LIST), p.dirty(), p.subjects()]).toEqual([PLAN, `?? ${LIST}`, ["start"]]);
+  expect([p.read(LIST), p.dirty(), p.subjects()]).toEqual([asked("A red shed") + PLAN, `?? ${LIST}`, ["start"]]);
   expect(planned.stdout).toContain("The planner changed shed.js. That is undone");
   expect(planned.stdout).toContain("The planner committed or reset. That is undone");
   expect(shown(planned, "Spent")).toMatch(/^2 calls, .*8,960 tokens, \$[\d.]+ \(reported\)/);
@@ -48,5 +48,9 @@ test("a sandbox in the settings holds for the planner", async ({ project }) => {
   const planned = await p.plan("A shed");
   expect(planned).toExit(0);
   expect(planned.stdout).toContain("The planner changed inside. That is undone");
-  expect([existsSync(join(p.home, "outside")), p.read(LIST), p.dirty()]).toEqual([false, PLAN, `?? ${LIST}`]);
+  expect([existsSync(join(p.home, "outside")), p.read(LIST), p.dirty()]).toEqual([
+    false,
+    asked("A shed") + PLAN,
+    `?? ${LIST}`,
+  ]);
 });

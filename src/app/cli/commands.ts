@@ -255,8 +255,16 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
       flags: RUN_ID,
       examples: { 'ralph tell "The staging database is down, so use SQLite"': "" },
     }),
-    command("sign <text...>", "add a lasting lesson to SIGNS.md", () => import("./sign.ts"), {
+    command("sign <text...>", "add a standing instruction to SIGNS.md", () => import("./sign.ts"), {
       examples: { 'ralph sign "Search for a helper before you write one"': "" },
+    }),
+    command("lessons", "list the agents' lessons, drop one, or make one a sign", () => import("./lessons.ts"), {
+      flags: {
+        "--drop <ID>": "drop this lesson for good",
+        "--sign <ID>": "move this lesson to SIGNS.md",
+        ...JSON_FLAG,
+      },
+      examples: { "ralph lessons": "", "ralph lessons --drop 3fa9c2d1": "", "ralph lessons --sign 3fa9c2d1": "" },
     }),
     command("answer <text...>", "answer the agent's question", steer("answer"), {
       flags: { ...RUN_ID, "--task <ID>": "whose question, if there are several" },

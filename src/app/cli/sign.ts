@@ -12,8 +12,12 @@ import type { Invocation } from "./program.ts";
 import { currentProject } from "./project.ts";
 
 export default async function sign({ args }: Invocation): Promise<void> {
-  const lines = checkedText(args.join(" ")).trim().split(/\r?\n/);
-  const { project } = await currentProject();
+  const text = checkedText(args.join(" "));
+  addSign((await currentProject()).project, text);
+}
+
+export function addSign(project: string, text: string): void {
+  const lines = text.trim().split(/\r?\n/);
   const folder = signsFolder(project);
   const found = findSignsFile(folder);
   const name = found ?? "SIGNS.md";
@@ -22,7 +26,10 @@ export default async function sign({ args }: Invocation): Promise<void> {
   const newline = before.includes("\r\n") ? "\r\n" : "\n";
   const item = `- ${lines.join(`${newline}  `)}${newline}`;
   const whole = before.endsWith("\n") ? before : before + newline;
-  if (`\n${whole}`.includes(`\n${item}`)) return print([`${name} has that sign already.`]);
+  if (`\n${whole}`.includes(`\n${item}`)) {
+    print([`${name} has that sign already.`]);
+    return;
+  }
   appendFileSync(join(folder, name), (before === "" ? "# Signs\n\n" : whole.slice(before.length)) + item);
   const latest = listRuns(project).at(-1);
   const onTemporal = latest && tryLoadRun(project, latest)?.holder === ON_TEMPORAL;

@@ -10,6 +10,7 @@ import { mendChecks } from "./mend-checks.ts";
 import { PLAN_AGAIN, type Planner } from "./planner.ts";
 import { planPrompt } from "./prompt.ts";
 import { type Answered, type Person, readReply } from "./questions.ts";
+import { addRequest } from "./request.ts";
 import { acceptDraft } from "./review.ts";
 
 const MAX_DRAFTS = 3;
@@ -23,7 +24,9 @@ export async function makePlan(planner: Planner, person: Person | null): Promise
   const { checkpoint } = planner;
   try {
     const reached = await draftUntilAccepted(planner, person);
-    return "outcome" in reached ? { ending: reached, draft: checkpoint.restoreList() } : { plan: reached };
+    return "outcome" in reached
+      ? { ending: reached, draft: checkpoint.restoreList() }
+      : { plan: await addRequest(planner, reached) };
   } catch (error) {
     checkpoint.restoreList();
     throw error;

@@ -3,18 +3,21 @@ import { join, resolve } from "node:path";
 import { glob } from "tinyglobby";
 import { UsageError } from "../../core/errors.ts";
 import { code, fenced, paragraphs } from "../../core/markdown.ts";
-import { count, oneLine } from "../../core/text.ts";
+import { clip, count, oneLine } from "../../core/text.ts";
 import { readTextFile } from "../../system/files/text-file.ts";
 
 export interface Idea {
   /** The banner shows the label, and the planner reads the text. */
   label: string;
   text: string;
+  /** The plan keeps these words, which name a folder or a long file in place of quoting it. */
+  request: string;
 }
 
 export const SPECS_FOLDER = "specs";
 const DOCUMENT = /\.(?:mdx?|markdown|txt|rst|adoc|feature)$/i;
 const PATH_LIKE = /^[\w./~@-]+(?:\.(?:md|txt)|\/)$/i;
+const MAX_REQUEST = 2000;
 const MAX_FILES = 500;
 const MAX_QUOTED_BYTES = 200_000;
 
@@ -25,14 +28,20 @@ export async function readIdea(cwd: string, argument: string): Promise<Idea> {
   // A mistyped name must not be planned for as if it were the idea.
   if (!existsSync(path) && !PATH_LIKE.test(argument)) return typedIdea(argument);
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory())
-    return { label: argument, text: await readFolder(path, argument) };
+    return {
+      label: argument,
+      text: await readFolder(path, argument),
+      request: `Do what the files in ${code(argument)} ask for.`,
+    };
   const text = readTextFile(path, argument);
   if (text.trim() === "") throw noIdea(`${argument} is empty.`);
-  return { label: argument, text };
+  const request =
+    text.length > MAX_REQUEST ? `Do what ${code(argument)} asks for. It begins:\n${clip(text, MAX_REQUEST)}` : text;
+  return { label: argument, text, request };
 }
 
 export function typedIdea(text: string): Idea {
-  return { label: `"${oneLine(text, 70)}"`, text };
+  return { label: `"${oneLine(text, 70)}"`, text, request: text };
 }
 
 export function noIdea(cause: string): UsageError {

@@ -21,7 +21,7 @@ export function planPrompt(setup: PlanSetup, history: History): string {
   return `${paragraphs(
     "# Write a plan",
     `Study this project, and write its task list in ${file}. Build nothing, change no other file and make no commit: all of that would be undone.`,
-    "A loop will give the tasks to a coding agent, one at a time. It starts each with an empty context, and sees the task's text and the project, but not this prompt.",
+    "A loop will give the tasks to a coding agent, one at a time. It starts each with an empty context, and sees the project, the task's text, and the plan's words above the first task and in the task's section. Ralph adds the user's request there itself: do not repeat it, and keep any that the file has.",
     projectRules(setup),
     setup.idea && `## What is wanted\n\n${setup.idea.text}`,
     existingList(setup),

@@ -12,6 +12,7 @@ import {
 } from "./instructions.ts";
 import { attemptsSection, lessonsSection, recentSection } from "./memory.ts";
 import { messageRuleSection } from "./message-rule.ts";
+import { planSection } from "./plan-words.ts";
 import { type Brief, type PromptSection, USERS_WORDS } from "./section.ts";
 
 /** What Ralph adds to a prompt stays under 8 KB, since a model follows a short prompt better than a long one. */
@@ -29,6 +30,7 @@ const SECTIONS: PromptSection[] = [
   },
   { id: "job", maxBytes: 1000, isFixed: true, render: jobSection },
   { id: "task", maxBytes: USERS_WORDS, render: ({ task }) => task?.text },
+  { id: "plan", maxBytes: 3000, render: planSection },
   { id: "notes", maxBytes: USERS_WORDS, render: notesSection },
   { id: "timer", maxBytes: 500, isFixed: true, render: timerSection },
   { id: "checks", maxBytes: 1000, isFixed: true, render: checksSection },

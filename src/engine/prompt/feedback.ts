@@ -13,6 +13,8 @@ import { fitBytes } from "../../system/fit-bytes.ts";
 /** Feedback is what the next iteration must be told about the last. */
 export interface Feedback {
   heading: string;
+  /** The notes say why this iteration was refused. */
+  refused?: number | undefined;
   notes: string[];
   /** `copy` is the path where the agent can read the check's whole output. */
   failures: { result: CheckResult; copy: string }[];
@@ -51,6 +53,7 @@ export function feedbackFor(
 
   return {
     heading: results && hasFailed({ refusals }) ? "Why the last attempt was refused" : "What you should know",
+    refused: results && hasFailed({ refusals }) ? last?.number : undefined,
     notes: [
       ...refusals.slice(0, MOST_FAILURES).map(describeRefusal),
       ...(isLastAttempt(state, job) ? [LAST_ATTEMPT] : []),

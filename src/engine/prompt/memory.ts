@@ -38,6 +38,8 @@ export function attemptsSection(brief: Brief, bytes: number): string {
   const all = attemptsFor(brief);
   const inFull = [all.findLast(({ isHandoff }) => isHandoff), all.at(-1)];
   const shown = all.filter((each) => each.hasFailed || inFull.includes(each));
+  const resultOf = (each: Attempt): string =>
+    each.iteration === brief.feedback.refused ? "was refused, as told below" : each.result;
   const about = brief.job.kind === "pick" ? ` on ${oneLine(all[0]?.task ?? "", 60)}` : "";
   const lead = paragraphs(
     `## Earlier iterations${about}`,
@@ -45,7 +47,10 @@ export function attemptsSection(brief: Brief, bytes: number): string {
   );
   const render = (attempts: Attempt[], length: number): string => {
     const lengthOf = (each: Attempt): number => (inFull.includes(each) ? length : Math.min(length, OLDER_WORDS));
-    return paragraphs(lead, ...attempts.map((each) => describeAttempt(each, lengthOf(each))));
+    return paragraphs(
+      lead,
+      ...attempts.map((each) => describeAttempt({ ...each, result: resultOf(each) }, lengthOf(each))),
+    );
   };
   if (shown.length === 0) return "";
   // To fit, the oldest attempts go first, down to the last two and the handoff. Then the quotes get shorter.

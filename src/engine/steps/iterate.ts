@@ -1,5 +1,5 @@
 import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { JOURNAL_FORMAT, type Job } from "../../core/events.ts";
 import { firstState } from "../../core/first-state.ts";
 import { iterationStarted } from "../../core/iteration-start.ts";
@@ -12,7 +12,7 @@ import { detect, stackTools } from "../../gates/stacks/detect.ts";
 import { readLessons } from "../../store/lessons.ts";
 import { readTextFile } from "../../system/files/text-file.ts";
 import { type Changes, describeChanges } from "../../system/git/snapshots/describe-changes.ts";
-import { projectFolder, ralphHome } from "../../system/home.ts";
+import { projectFolder, projectOfRun, ralphHome } from "../../system/home.ts";
 import type { Run } from "../context.ts";
 import { copyProtected } from "../gates/protected-copies.ts";
 import { composePrompt } from "../prompt/compose.ts";
@@ -66,7 +66,7 @@ export async function prepare(run: Run, step: StepOf<"iterate">): Promise<Prepar
     usersPaths: usersPaths.filter((path) => !snapshots.special.tunable.includes(path)),
     feedback: feedbackFor(state, job, copyLog, earlierWork),
     // A worker of Temporal has no project folder, so there the lessons travel in the state.
-    lessons: input.temporal ? (state.lessons ?? []) : readLessons(dirname(dirname(run.folder))),
+    lessons: input.temporal ? (state.lessons ?? []) : readLessons(projectOfRun(run.folder)),
   });
 
   const started = iterationStarted(state, step);

@@ -1,7 +1,7 @@
 import { closingNotes } from "../../core/describe.ts";
 import { finishGates } from "../../core/gates.ts";
 import { needsProof } from "../../core/proof.ts";
-import { withoutPromises } from "../../core/signals.ts";
+import { withoutTags } from "../../core/signals.ts";
 import { passesChecks, passesHiddenChecks, type State } from "../../core/state.ts";
 import { byId, type Closing } from "../../core/tasks.ts";
 import { FINAL_CHECKS } from "../../gates/final-checks.ts";
@@ -19,7 +19,7 @@ export type IsPushed = (run: Run, commit: string) => Promise<boolean>;
 export function noteLandings({ state, snapshots }: Run, outbox: Outbox, issues: MirroredIssue[]): void {
   const { runId } = state;
   const { env } = snapshots.git;
-  const shared = (text: string): string => forOthers(withoutPromises(text), state, env);
+  const shared = (text: string): string => forOthers(withoutTags(text), state, env);
   const issuesOf = (id: string | undefined): MirroredIssue[] => issues.filter((issue) => issue.id === id);
   for (const { serial, landing, assessment, reply } of state.recent) {
     const { held, unproven, updates, noted } = outbox.contents;

@@ -17,8 +17,7 @@ import { type Answer, lacks, quoted, Trials } from "./trials.ts";
 import { readWork, type TaskWork } from "./work.ts";
 
 const ID = "proof";
-const INSTRUCTION =
-  "Prove your work with a test that fails without it and asserts real values. If no test can show it, say why in your final message, in `<no-test>…</no-test>` on a line of its own.";
+const INSTRUCTION = "Prove your work with a test that fails without it and asserts real values.";
 
 /** Proves each claim by finding something that failed on the files before the task, and passes now. It asks no model. */
 export const proofByTest: Gate = {

@@ -3,7 +3,7 @@ import { describeProof, describeSpend, describeTasks, headline, proofNotes, tall
 import type { EventOf, JournalEvent, Outcome, Wait } from "../../core/events.ts";
 import { handOvers } from "../../core/hand-over.ts";
 import { describeNeed, type Need, needKey, needsOf, replyCommand } from "../../core/needs.ts";
-import { withoutPromises } from "../../core/signals.ts";
+import { withoutTags } from "../../core/signals.ts";
 import { type State, spent } from "../../core/state.ts";
 import { withoutHeldWork } from "../../core/steering.ts";
 import { type Task, taskLabel } from "../../core/tasks.ts";
@@ -101,7 +101,7 @@ function newBlocks(before: State, state: State): Item[] {
     .map(({ task, reason, retry }) => ({
       type: "task-blocked",
       title: "A task is blocked",
-      text: `${oneLine(taskLabel(task), 100)}\n${withoutPromises(reason)}`,
+      text: `${oneLine(taskLabel(task), 100)}\n${withoutTags(reason)}`,
       next: `ralph status, for the hand-over; once the run has ended, ${retry}`,
       task: { id: task.id, title: task.title },
     }));

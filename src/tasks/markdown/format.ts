@@ -19,6 +19,7 @@ import { isTicked, type MarkdownTask, type Parsed, parseMarkdown, type Style } f
 import { restoreTasks } from "./restore.ts";
 import { doneMark } from "./spec-kit.ts";
 import { withStatus } from "./status-line.ts";
+import { markdownAround } from "./surroundings.ts";
 
 export const markdownFormat = formatFor({});
 export const ralphexFormat = formatFor({ isOrdered: true });
@@ -32,7 +33,8 @@ export const kiroFormat = formatFor({
 function formatFor(style: Style): TaskFormat {
   return {
     read(text, known) {
-      const { lines, tasks, notices, unread, checks, criteria, unclosed } = parseMarkdown(text, known, style);
+      const parsed = parseMarkdown(text, known, style);
+      const { lines, tasks, notices, unread, checks, criteria, unclosed } = parsed;
       if (unclosed !== null)
         throw new BadLine(unclosed + 1, "this code or comment is never closed, and hides open boxes", "Close it.");
       const unmarked = lines.map(withoutMark);
@@ -48,6 +50,7 @@ function formatFor(style: Style): TaskFormat {
         content: unmarked.join(""),
         begin: `mark it \`[${style.marks?.["in-progress"] ?? MARK_OF["in-progress"]}]\``,
         tick: "tick it",
+        around: (id) => markdownAround(parsed, id),
       };
     },
     edit: (text, wanted, backup) => editMarkdown(text, wanted, backup, style),

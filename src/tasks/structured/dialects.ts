@@ -14,6 +14,8 @@ export interface Dialect {
   ignoresOpenSteps?: true;
   /** Each entry is a whole file of a packed list. */
   hasFileEntries?: true;
+  /** Whatever stands above the tasks is the tool's own, and says nothing of the work. */
+  hasNoPreamble?: true;
 }
 
 /** These types of dependency hold a bead back. The others, such as `related`, only link two beads. */
@@ -99,6 +101,7 @@ export const bmad: Dialect = {
     optional: "deferred",
   },
   isOrdered: true,
+  hasNoPreamble: true,
   entries(root) {
     const statuses = findPair(pairsOf(root), ["developmentstatus"])?.value;
     if (!statuses || (statuses.kind === "scalar" && statuses.text === "")) return [];

@@ -66,7 +66,7 @@ export interface LineEntry extends BaseEntry {
 
 export type Entry = KeyedEntry | LineEntry;
 
-const LIST_KEYS = ["userstories", "stories", "tasks"];
+export const LIST_KEYS = ["userstories", "stories", "tasks"];
 /** These keys may also hold a product's features or a recipe's steps, so they count only without any of `LIST_KEYS`. */
 const OTHER_LIST_KEYS = ["todo", "todos", "backlog", "features", "items", "issues", "steps"];
 const STEP_KEYS = ["subtasks", "steps", "tasks", "children"];
@@ -200,7 +200,7 @@ function otherListError({ key }: Pair): ParseError {
   return new ParseError(key.start, cause, 'Move its entries to that list, or name it "future" to leave them out.');
 }
 
-function childrenOf(value: Value): Value[] {
+export function childrenOf(value: Value): Value[] {
   if (value.kind === "scalar") return [];
   return (value.kind === "mapping" ? value.pairs : value.items).map((child) => child.value);
 }

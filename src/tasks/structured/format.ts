@@ -5,13 +5,14 @@ import { groupChanges } from "../common/groups.ts";
 import { stillCurrent } from "../common/identity.ts";
 import { lineEnding } from "../common/lines.ts";
 import { pack, unpack } from "../list-files.ts";
-import { BadLine, type TaskFormat } from "../source.ts";
+import { BadLine, type Surroundings, type TaskFormat } from "../source.ts";
 import { type Dialect, generic } from "./dialects.ts";
 import type { Entry } from "./entries.ts";
 import { findConventions, markEntry } from "./marks.ts";
 import { blanksBefore, gapBefore, lineEnd, lineFinder, lineStart } from "./offsets.ts";
 import { type EntryTask, isTickedEarly, type Parsed, parseEntries } from "./parse.ts";
 import { OWN_KEY } from "./status.ts";
+import { dataAround } from "./surroundings.ts";
 import { asJson, ParseError, type Parser, tryParse, type Value } from "./tree.ts";
 
 type Parse = (text: string, known: readonly Task[]) => Parsed;
@@ -31,7 +32,8 @@ export function structuredFormat(read: Parser, dialect = generic): TaskFormat {
       const text = withoutBom(saved);
       const parsed = withLineNumbers(text, () => parse(text, known));
       const tasks = parsed.tasks.map(({ entry: _, ...task }) => task);
-      return { tasks, notices: parsed.notices, content: contentOf(parsed), ...howToMark(parsed, dialect) };
+      const around = (id: string): Surroundings => dataAround(parsed, dialect.hasNoPreamble ? null : parser(text), id);
+      return { tasks, notices: parsed.notices, content: contentOf(parsed), around, ...howToMark(parsed, dialect) };
     },
     edit(saved, wanted, backup) {
       const text = withoutBom(saved);

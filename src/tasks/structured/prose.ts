@@ -7,6 +7,7 @@ import { normalTitle } from "../common/titles.ts";
 import { unpack } from "../list-files.ts";
 import { parseMarkdown } from "../markdown/parse.ts";
 import { itemText } from "../markdown/sections.ts";
+import { proseIn } from "../markdown/surroundings.ts";
 import type { TaskFormat } from "../source.ts";
 import { lineFinder } from "./offsets.ts";
 
@@ -23,7 +24,12 @@ export function withMarkdownBody(format: TaskFormat): TaskFormat {
       const boxes = open.flatMap(({ block }) =>
         block.box || block.steps.length > 0 ? itemText(body.lines, block) : [],
       );
-      return { ...plan, pinned: { checks: body.checks, criteria: [...boxes, ...body.criteria.open] } };
+      const overview = /^overview: *([^|>\s].*)/m.exec(text.slice(0, start))?.[1] ?? "";
+      return {
+        ...plan,
+        pinned: { checks: body.checks, criteria: [...boxes, ...body.criteria.open] },
+        around: () => ({ preamble: proseIn(`${overview}\n\n${text.slice(start)}`), section: "" }),
+      };
     },
   };
 }

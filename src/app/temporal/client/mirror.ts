@@ -1,9 +1,12 @@
 import { closeSync, existsSync, openSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import type { JournalEvent } from "../../../core/events.ts";
+import { fold } from "../../../core/fold.ts";
 import type { Cluster } from "../../../core/settings.ts";
 import { required } from "../../../core/state.ts";
-import { readWholeLines } from "../../../store/read.ts";
+import type { Folded } from "../../../store/checkpoint.ts";
+import { saveLessons } from "../../../store/lessons.ts";
+import { readJournal, readWholeLines } from "../../../store/read.ts";
 import { readRecord, replaceFile } from "../../../system/files/record.ts";
 import { Git } from "../../../system/git/git.ts";
 import { refuseOldGit } from "../../../system/git/repository.ts";
@@ -27,6 +30,7 @@ export class Mirror {
   /** The length counts events, and `#end` counts bytes. */
   length = 0;
   #end = 0;
+  #folded: Folded | undefined;
   #remoteName: string | undefined;
   readonly #location: RunLocation;
   readonly #git: Git;
@@ -63,6 +67,17 @@ export class Mirror {
     } else replaceFile(path, bytes);
     this.length += events.length;
     this.#end += bytes.length;
+    if (events.some(({ type }) => type === "iteration-landed" || type === "merge-ended")) this.#saveLessons();
+  }
+
+  /** Gives the project the lessons that the run has learnt, for its later runs. */
+  #saveLessons(): void {
+    const { folder } = this.#location;
+    const before = this.#folded;
+    const { events, end } = readJournal(folder, before?.end);
+    this.#folded = { state: fold(events, before?.state), end };
+    const { lessons = [] } = this.#folded.state;
+    if (lessons !== before?.state.lessons) saveLessons(folder, lessons);
   }
 
   /** Fetches what the first `length` events name. Workers stored all of that before the events were recorded. */

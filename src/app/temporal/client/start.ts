@@ -4,6 +4,7 @@ import { WorkflowExecutionAlreadyStartedError } from "@temporalio/client";
 import { MachineError, UsageError } from "../../../core/errors.ts";
 import { type Fact, JOURNAL_FORMAT } from "../../../core/events.ts";
 import { reopensBlocked } from "../../../core/hand-over.ts";
+import { MOST_IN_RUN } from "../../../core/lessons.ts";
 import { runBranch } from "../../../core/run-branch.ts";
 import type { Settings } from "../../../core/settings.ts";
 import { required } from "../../../core/state.ts";
@@ -11,11 +12,12 @@ import { some } from "../../../core/text.ts";
 import type { Setup } from "../../../engine/session/setup.ts";
 import { type Destination, newPublication } from "../../../services/publish/destination.ts";
 import { foldQuickly } from "../../../store/checkpoint.ts";
+import { readLessons } from "../../../store/lessons.ts";
 import { unreadMail } from "../../../store/mailbox.ts";
 import { uncommittedPaths } from "../../../system/git/checkouts/worktrees.ts";
 import type { Git } from "../../../system/git/git.ts";
 import { refs } from "../../../system/git/refs.ts";
-import { makePrivateFolder } from "../../../system/home.ts";
+import { makePrivateFolder, projectOfRun } from "../../../system/home.ts";
 import { History, movedTo, NOWHERE } from "../history.ts";
 import { type Start, WORKFLOW, workflowId } from "../protocol.ts";
 import { Remote } from "../remote.ts";
@@ -54,8 +56,17 @@ export async function startRun(
     const agent = workersAgent(settings);
     const left = await uncommittedPaths(git);
     const text = `The run starts from your last commit, and does not see your uncommitted work in ${some(left)}.`;
+    const lessons = readLessons(projectOfRun(folder)).slice(0, MOST_IN_RUN);
     const opening: Fact[] = [
-      { type: "run-started", format: JOURNAL_FORMAT, runId, input: movedTo(NOWHERE, input), settings, agent },
+      {
+        type: "run-started",
+        format: JOURNAL_FORMAT,
+        runId,
+        input: movedTo(NOWHERE, input),
+        settings,
+        agent,
+        ...(lessons.length > 0 && { lessons }),
+      },
       ...(destination ? publicationFacts(runId, destination) : []),
       ...(left.length > 0 ? [{ type: "notice", text } as const] : []),
     ];
