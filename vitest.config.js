@@ -6,7 +6,7 @@ const shared = { testTimeout: 120_000, hookTimeout: 120_000, globalSetup: "test/
 /** What `npm test` leaves to `npm run test:slow`, so that it is quick enough to run at each change. */
 const SLOW = [
   "test/{doctor,plan,publish,together}/*.test.js",
-  "test/cli/{asking,going-back}.test.js",
+  "test/cli/{asking,by-task,going-back}.test.js",
   "test/docs/{commands,workflow}.test.js",
   "test/guard/odd-input.test.js",
   "test/init/init.test.js",

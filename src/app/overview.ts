@@ -1,6 +1,7 @@
 import type { AgentInfo } from "../core/events.ts";
 import { chooseChecks, type Settings } from "../core/settings.ts";
 import type { State } from "../core/state.ts";
+import { withChoice } from "../core/task-choice.ts";
 import type { Setup } from "../engine/session/setup.ts";
 import { nameBounds } from "../gates/bounds/bound-measure.ts";
 import { withBounds } from "../gates/bounds/stated-bounds.ts";
@@ -32,7 +33,7 @@ export function overviewAtResume(state: State, settings: Settings, agent: AgentI
     input,
     settings,
     agent,
-    tasks,
+    tasks: withChoice(tasks, state.redoing ?? settings.only),
     issues,
     checks,
     leftOut: state.leftOutChecks,

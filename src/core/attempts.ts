@@ -1,7 +1,8 @@
 // The run remembers what each attempt at a job left for the next one. A task's own counts start again when it is
 // reopened, but this record does not, and all lanes share it.
+
 import { resultOf } from "./checks.ts";
-import type { Job } from "./events.ts";
+import type { EventOf, Job } from "./events.ts";
 import { readSignals, withoutTags } from "./signals.ts";
 import { hasFailed, type PastIteration, type State } from "./state.ts";
 import { isUnfinished } from "./tasks.ts";
@@ -49,9 +50,11 @@ export function withAttempt(state: State, past: Omit<PastIteration, "serial">): 
 }
 
 /** Notes which attempts' work a rollback has taken out of the files, or has put back. */
-export function afterRollback({ attempts = [] }: State, to: number | "undo"): Attempt[] {
+export function afterRollback({ attempts = [] }: State, to: EventOf<"rolled-back">["to"]): Attempt[] {
   return attempts.map((each) => {
     if (each.undone === "shelved") return each;
+    if (typeof to === "object")
+      return each.task === to.task && !to.keepsWork ? { ...each, undone: "rolled-back" } : each;
     return { ...each, undone: to !== "undo" && each.iteration > to ? "rolled-back" : undefined };
   });
 }

@@ -1,7 +1,9 @@
+import { failing } from "./checks.ts";
 import type { Ending } from "./events.ts";
 import { code } from "./markdown.ts";
 import { approveCommand, needsProof, unproven } from "./proof.ts";
-import { isInDoubt, type State } from "./state.ts";
+import { hasPendingWork, isInDoubt, type State } from "./state.ts";
+import { isUnfinished } from "./tasks.ts";
 import { count, some } from "./text.ts";
 
 const REVIEW_THE_WORK = "ralph diff, to review the work";
@@ -10,8 +12,10 @@ const MOST_NAMED = 5;
 /** Returns the ending of a run that has no work left, and whose checks and gates pass. */
 export function completion(state: State): Ending {
   const { input, iterations, leftOutChecks = [] } = state;
-  const done =
-    input.goal !== null
+  const rest = restOfList(state);
+  const done = rest
+    ? rest.reason
+    : input.goal !== null
       ? "The judge finds the goal met."
       : input.endsOnPromise
         ? "The agent gave the completion promise."
@@ -33,5 +37,28 @@ export function completion(state: State): Ending {
   if (veto && !input.endsOnPromise) return end(`But ${veto.text}.`);
   if (lacking.length > 0) return end("Nothing proves that the work is done.");
   if (needsProof(state) && isInDoubt(state)) return end("The checks cannot vouch for all of it.");
+  if (rest) return { outcome: "complete", reason, next: `${REVIEW_THE_WORK}; then ${rest.next}` };
   return { outcome: "complete", reason, next: iterations > 0 ? REVIEW_THE_WORK : "ralph tasks, to see the list" };
+}
+
+/**
+ * Returns the ending of a run whose chosen tasks are done while one of the project's checks fails. That check may be
+ * waiting for the other tasks, which a repair would then do unasked.
+ */
+export function endingOfChosen(state: State): Ending | null {
+  const rest = restOfList(state);
+  const red = failing(state.accepted?.checks ?? []).filter(({ command }) => state.projectChecks.includes(command));
+  if (!rest || red.length === 0 || hasPendingWork(state)) return null;
+  const reason = `${rest.reason} Nothing is verified while ${some(red.map(({ command }) => code(command)))} fails.`;
+  return { outcome: "checks-failed", reason, next: rest.next };
+}
+
+/** Describes the unfinished tasks, which only `--only` or a redo can leave at the end. */
+function restOfList({ tasks, settings }: State): Pick<Ending, "reason" | "next"> | null {
+  const left = tasks.filter(isUnfinished).map(({ id }) => id);
+  if (left.length === 0) return null;
+  return {
+    reason: `The chosen work is done, and the list has ${count(left.length, "task")} left: ${some(left, MOST_NAMED)}.`,
+    next: `ralph ${settings.only.length > 0 ? "run" : "resume --retry"}, for the other tasks`,
+  };
 }

@@ -1,5 +1,5 @@
 // The state keeps only the last few iterations, so the journal is replayed to learn which task changed what.
-import type { JournalEvent, Snapshot } from "./events.ts";
+import type { EventOf, JournalEvent, Snapshot } from "./events.ts";
 import { apply } from "./fold.ts";
 import { union } from "./lists.ts";
 import { keepsWorkLocal } from "./local-work.ts";
@@ -54,13 +54,24 @@ class Ledger {
     else if (event.type === "rejection-undone") {
       const { task, closed } = required(previous.held, "held work");
       this.#push(union(task === null ? [] : [task], closed), before, after);
-    } else if (event.type === "rolled-back") {
-      const wanted = event.to === "undo" ? this.#beforeRollback : (this.#afterIteration.get(event.to) ?? []);
-      [this.#beforeRollback, this.standing] = [this.standing, wanted];
-    } else if (hasPendingWork(previous) && after.checkPrint === previous.accepted?.files.checkPrint) {
+    } else if (event.type === "rolled-back") this.#rollBack(event);
+    else if (hasPendingWork(previous) && after.checkPrint === previous.accepted?.files.checkPrint) {
       // Unaccepted work has gone with no iteration, as when its task is withdrawn.
       this.#push(this.standing.at(-1)?.tasks ?? [], before, after);
     }
+  }
+
+  #rollBack({ to, saved, files }: EventOf<"rolled-back">): void {
+    const undone = this.#beforeRollback;
+    this.#beforeRollback = this.standing;
+    if (typeof to !== "object") {
+      this.standing = to === "undo" ? undone : (this.#afterIteration.get(to) ?? []);
+      return;
+    }
+    // The work and its removal both stay in the run's net change, where they cancel out.
+    const disown = (each: Contribution): Contribution => (each.tasks.includes(to.task) ? { ...each, tasks: [] } : each);
+    if (!to.keepsWork) this.standing = this.standing.map(disown);
+    this.standing = [...this.standing, { tasks: [], before: saved, after: files, isAttributable: false }];
   }
 
   #merged(previous: State, before: Side, after: Side): void {

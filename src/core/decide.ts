@@ -2,7 +2,7 @@ import { agentFor } from "./agent-choice.ts";
 import { awaitAgent, budgetReached, deadline, end, nextTickAt } from "./call-policy.ts";
 import { failing } from "./checks.ts";
 import { nextAttemptGate } from "./closings.ts";
-import { completion } from "./completion.ts";
+import { completion, endingOfChosen } from "./completion.ts";
 import { endings } from "./endings.ts";
 import type { Ending, Job, Wait } from "./events.ts";
 import { finishFailures, finishGates, type GateSpec } from "./gates.ts";
@@ -20,7 +20,7 @@ import {
   type State,
 } from "./state.ts";
 import type { Step } from "./step.ts";
-import { isUnfinished, jobFor, readyTasks } from "./tasks.ts";
+import { isRequired, isUnfinished, jobFor, readyTasks } from "./tasks.ts";
 
 /** Returns the step that the run takes next. It depends on nothing but the state and the time. */
 export function decide(state: State, now: number): Step {
@@ -64,8 +64,7 @@ function nextTask(state: State): Job | Ending | null {
   const begun = hasPendingWork(state) && last?.kind === "task" ? ready.find(({ id }) => id === last.task) : undefined;
   const task = begun ?? ready[0];
   if (task) return jobFor(task, settings);
-  const unfinished = tasks.filter(isUnfinished);
-  return unfinished.length > 0 ? endings.noTaskReady(unfinished, input) : null;
+  return tasks.some(isRequired) ? endings.noTaskReady(tasks, input) : endingOfChosen(state);
 }
 
 /** With no task left, the run completes once the checks pass, the promise is given and the finish gates pass. */
@@ -127,7 +126,8 @@ export function limitReached(state: State, now: number): Ending | null {
  */
 function awaitsIssues(state: State): boolean {
   const { input, settings, tasks, promised } = state;
-  if (!input.tracker || settings.every === 0 || readyTasks(tasks).length > 0) return false;
+  if (!input.tracker || settings.every === 0 || tasks.some(({ isChosen }) => isChosen) || readyTasks(tasks).length > 0)
+    return false;
   if (tasks.some(isUnfinished)) return true;
   return !promised && (isGreen(state) || !tasks.some(({ closed }) => closed?.provisional));
 }

@@ -5,7 +5,7 @@ import { groupBy } from "./lists.ts";
 import { approveCommand, needsProof, type Proof, proofsOf, provenBy } from "./proof.ts";
 import type { Spend } from "./spend.ts";
 import { hasChecks, isGreen, isVerified, type State } from "./state.ts";
-import { type Closing, countTasks, type Task, taskLabel } from "./tasks.ts";
+import { type Closing, countTasks, isUnfinished, type Task, taskLabel } from "./tasks.ts";
 import { count, dollars, some } from "./text.ts";
 
 /** A note says how one closed claim stands. Its texts are whole and raw, so each view cleans and shortens them. */
@@ -46,6 +46,10 @@ const HEADLINES: Record<Outcome, string> = {
 export function headline(state: State, outcome: Outcome): string {
   if (hasItsReplies(state.ending)) return "Ready to go on";
   if (outcome !== "complete") return HEADLINES[outcome];
+  return `${completeHeadline(state)}${state.tasks.some(isUnfinished) ? " (chosen tasks only)" : ""}`;
+}
+
+function completeHeadline(state: State): string {
   if (!isVerified(state))
     return `Complete, but unverified${hasChecks(state) && isGreen(state) ? ", though the checks pass" : ""}`;
   const proofs = needsProof(state) ? proofsOf(state) : [];

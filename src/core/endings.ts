@@ -5,7 +5,8 @@ import type { GateResult } from "./gates.ts";
 import { measureOf } from "./measures.ts";
 import { describeNeed, type Need, replyCommand } from "./needs.ts";
 import type { Input, Settings } from "./settings.ts";
-import type { TrackedTask } from "./tasks.ts";
+import { unmetDependencies } from "./task-choice.ts";
+import { isRequired, type TrackedTask } from "./tasks.ts";
 import { count, dollars, duration, oneLine, shellQuote, some } from "./text.ts";
 
 const RESUME = "ralph resume";
@@ -162,7 +163,8 @@ export const endings = {
     next: `clear what is in its way; then ${RESUME}`,
   }),
 
-  noTaskReady: (unfinished: TrackedTask[], input: Input): Ending => {
+  noTaskReady: (all: TrackedTask[], input: Input): Ending => {
+    const unfinished = all.filter(isRequired);
     const blocked = unfinished.filter((task) => task.status === "blocked");
     const ids = (tasks: TrackedTask[]): string => some(tasks.map((task) => task.id));
     const end = (reason: string, step: string): Ending => ({
@@ -175,6 +177,11 @@ export const endings = {
     if (known) return { outcome: "blocked", reason: isBlocked, next: known };
     if (blocked.some((task) => task.block)) return end(isBlocked, "clear what is in the way, or split the task");
     if (blocked.length > 0) return end(isBlocked, reopening(input));
+    const unchosen = unfinished.flatMap((task) => unmetDependencies(all, task)).filter((task) => !isRequired(task));
+    if (unchosen.length > 0) {
+      const reason = `${ids(unfinished)} must wait for ${ids([...new Set(unchosen)])}, which this run was not asked to do.`;
+      return { outcome: "blocked", reason, next: "ralph run, for all the tasks" };
+    }
     return end(
       `These tasks wait for each other: ${ids(unfinished)}.`,
       `break the cycle in ${input.tasksFile ?? "the tracker"}`,

@@ -1,3 +1,4 @@
+import type { AttentionNote } from "./attention.ts";
 import type { CheckResult, LeftOutCheck } from "./checks.ts";
 import type { Accepted, Evidence, Landing, MergeVerdict, Verdict } from "./evidence.ts";
 import type { GateResult, GateSpec, Opinion } from "./gates.ts";
@@ -225,7 +226,9 @@ type FactBody =
   | { type: "machine-slept"; ms: number }
   | {
       type: "rolled-back";
-      to: number | "undo";
+      /** With `keepsWork`, the task was only reopened, since its work could not come out. */
+      to: number | "undo" | { task: string; keepsWork: boolean };
+      attention?: AttentionNote[] | undefined;
       saved: Snapshot;
       paths: string[];
       /** These paths went back in git alone, and their files were left as they were. */
@@ -237,6 +240,8 @@ type FactBody =
       /** The rollback moved these paths out of its way. */
       moved?: { from: string; to: string }[];
     }
+  /** A person wants a task done again, with their `text`. `shelf` shows the work that was taken out, if any was. */
+  | { type: "redo-requested"; task: string; text: string; shelf: string | null; isInPlace: boolean; only: string[] }
   /**
    * The summary repeats a notice that is `lasting`. After one that `unverifies`, the run is not called verified.
    * `leftOut` replaces the list of detected checks that cannot run.

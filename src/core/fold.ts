@@ -1,4 +1,3 @@
-import { afterRollback } from "./attempts.ts";
 import { withAttention } from "./attention.ts";
 import { withAwaitedTests } from "./awaited-tests.ts";
 import { callFinished } from "./call-policy.ts";
@@ -11,10 +10,12 @@ import { union } from "./lists.ts";
 import { workDropped } from "./local-work.ts";
 import { mergeEnded, queued } from "./merge-queue.ts";
 import { replyFor, setApproved } from "./refused-work.ts";
+import { afterRedo, redoRequested, rolledBack } from "./rollback.ts";
 import { NO_USAGE } from "./spend.ts";
 import { resultInEvent } from "./standard-gates.ts";
 import { type Iteration, required, runTime, type State, spent } from "./state.ts";
 import { mailRead, rejectionUndone, withoutDeliveredNotes } from "./steering.ts";
+import { withChoice } from "./task-choice.ts";
 import { applyTaskChanges, isAssigned, isUnfinished, type TrackedTask, withClosings } from "./tasks.ts";
 
 /** Returns the state after `events`, from the start of a journal or from an earlier state. */
@@ -51,7 +52,7 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
       return { ...stopped(state), phase: "interrupted", stoppedAt: event.diedAt };
     case "run-ended": {
       const ending = { outcome: event.outcome, reason: event.reason, next: event.next };
-      return { ...stopped(state), phase: "ended", ending, stoppedAt: event.at };
+      return { ...stopped(state), ...afterRedo(state), phase: "ended", ending, stoppedAt: event.at };
     }
     case "surveyed":
       return {
@@ -156,28 +157,9 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
     case "machine-slept":
       return { activeMs: Math.max(0, state.activeMs - event.ms) };
     case "rolled-back":
-      return {
-        files: event.files,
-        accepted: event.accepted,
-        phase: "ended",
-        ending: ROLLED_BACK,
-        seen: [],
-        recent: [],
-        attempts: afterRollback(state, event.to),
-        streaks: NO_STREAKS,
-        promised: false,
-        promptFindings: [],
-        askedForProof: [],
-        refusedWork: [],
-        gateResults: {},
-        stale: "stopped",
-        halt: null,
-        held: null,
-        question: null,
-        queue: [],
-        batchLimit: null,
-        setAside: [],
-      };
+      return rolledBack(state, event);
+    case "redo-requested":
+      return redoRequested(state, event);
     case "notice":
       return {
         ...(event.lasting && { warnings: union(state.warnings, [event.text]) }),
@@ -186,8 +168,6 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
       };
   }
 }
-
-const ROLLED_BACK = { outcome: "cancelled", reason: "The run was rolled back.", next: "ralph resume" } as const;
 
 /** After a crash or a pause, the run goes on as it was. After an ending, a person has acted, so it tries afresh. */
 function resumed(state: State, { settings, agent, callsNoAgent }: EventOf<"run-resumed">): Partial<State> {
@@ -198,6 +178,7 @@ function resumed(state: State, { settings, agent, callsNoAgent }: EventOf<"run-r
     agent,
     callsNoAgent,
     gates: undefined,
+    tasks: withChoice(state.tasks, state.redoing ?? settings.only),
     stale: "stopped",
     wait: null,
     restingSince: null,
@@ -218,11 +199,13 @@ function resumed(state: State, { settings, agent, callsNoAgent }: EventOf<"run-r
  * Refused work says nothing of a task that a person has since edited or reopened, unless they have approved it. A change
  * during an iteration is the agent's.
  */
-function tasksChanged({ tasks, refusedWork, current }: State, event: EventOf<"tasks-changed">): Partial<State> {
+function tasksChanged(state: State, event: EventOf<"tasks-changed">): Partial<State> {
+  const { refusedWork, current, redoing, settings } = state;
   const kept = refusedWork?.filter(
     ({ task, isApproved }) => isApproved || current || !event.changed.some(({ id }) => id === task),
   );
-  return { tasks: withClosings(applyTaskChanges(tasks, event), event.closed), ...(kept && { refusedWork: kept }) };
+  const tasks = withClosings(applyTaskChanges(state.tasks, event), event.closed);
+  return { tasks: withChoice(tasks, redoing ?? settings.only), ...(kept && { refusedWork: kept }) };
 }
 
 function started(state: State, event: EventOf<"iteration-started">): Partial<State> {

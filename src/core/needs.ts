@@ -1,5 +1,5 @@
 import type { State } from "./state.ts";
-import { dueTasks, isOpen, type TrackedTask, taskLabel } from "./tasks.ts";
+import { dueTasks, isOpen, isRequired, type TrackedTask, taskLabel } from "./tasks.ts";
 import { oneLine, shellQuote } from "./text.ts";
 
 /** A need is something that only a person can settle. */
@@ -16,7 +16,8 @@ export function needsOf({ held: approval, question, tasks }: Pick<State, "held" 
     needs.push({ kind: "approval", iteration: approval.iteration, task });
   }
   if (question) needs.push({ kind: "question", ...question, task: null });
-  for (const task of tasks) if (task.question && isOpen(task)) needs.push({ kind: "question", ...task.question, task });
+  for (const task of tasks)
+    if (task.question && isOpen(task) && isRequired(task)) needs.push({ kind: "question", ...task.question, task });
   for (const task of dueTasks(tasks)) if (task.humanGate) needs.push({ kind: "gate", task });
   return needs;
 }

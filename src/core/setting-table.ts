@@ -15,6 +15,13 @@ export const INPUT = group("Input", {
   },
   goal: { ...values.goal, fixed, help: "a condition in plain words: run until a judge finds it met" },
   "completion-promise": { ...values.promise, fixed, help: "what the agent says when all is done" },
+  only: {
+    ...list(text("TASK", "the id of a task")),
+    field: "only",
+    fixed,
+    conflicts: "goal",
+    help: "run just this task, and complete when it is done",
+  },
   pick: { ...choice(["runner", "agent"]), field: "pick", default: "runner", help: "who chooses the next task" },
 });
 

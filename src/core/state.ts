@@ -15,7 +15,7 @@ import type { RefusedWork } from "./refused-work.ts";
 import type { AgentChoice, Input, Settings } from "./settings.ts";
 import { addUsage, type Spend, type Usage } from "./spend.ts";
 import type { Note, PendingApproval } from "./steering.ts";
-import { isUnfinished, type Question, type TrackedTask } from "./tasks.ts";
+import { isRequired, type Question, type TrackedTask } from "./tasks.ts";
 
 /** The iteration under way gains a reply, then an assessment, and then it lands. */
 export interface Iteration {
@@ -94,7 +94,9 @@ export interface State {
   messageRule?: MessageRule;
   warnings: string[];
   /** The agents left these notes for a person, the newest last. */
-  attention?: AttentionNote[];
+  attention?: AttentionNote[] | undefined;
+  /** A redo limits the run to these tasks, until it ends with none of them open. */
+  redoing?: string[] | undefined;
   /** The checks have seen work that no commit can hold. */
   unverifiable: boolean;
   /** The run remembers the `idlePrint` of every state that the files have been in, to notice a repeat. */
@@ -239,7 +241,7 @@ export function hasPendingWork(state: Pick<State, "files" | "accepted">): boolea
 
 /** Once no task is left, the tasks' own checks join the project's: later work may have broken one. */
 export function gatingChecks(projectChecks: string[], tasks: TrackedTask[]): string[] {
-  const own = tasks.some(isUnfinished) ? [] : tasks.flatMap((task) => (task.closed && task.check) || []);
+  const own = tasks.some(isRequired) ? [] : tasks.flatMap((task) => (task.closed && task.check) || []);
   return [...new Set([...projectChecks, ...own])];
 }
 

@@ -17,6 +17,7 @@ export type Note = { id: string; text: string; task: string | null } & (
   | { kind: "message" }
   | { kind: "answer"; question: string }
   | { kind: "rejection"; shelf: string }
+  | { kind: "redo"; shelf: string | null; isInPlace: boolean }
 );
 
 export interface PendingApproval {

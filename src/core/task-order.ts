@@ -1,4 +1,4 @@
-import { awaitsPerson, isOpen, isUnfinished, readyTasks, type Task, type TrackedTask } from "./tasks.ts";
+import { awaitsPerson, isOpen, isRequired, isUnfinished, readyTasks, type Task, type TrackedTask } from "./tasks.ts";
 
 /** The ends are a glob's text before its first wildcard and after its last. A plain path covers all under it. */
 interface Ends {
@@ -70,7 +70,7 @@ function outOfTurn(tasks: readonly TrackedTask[], stuck: Set<string>): Set<strin
   const usesMarks = tasks.some(({ parallel }) => parallel);
   const early = new Set<string>();
   const above = new Map<number | undefined, { inStory: boolean; allMarked: boolean }>();
-  for (const { id, phase, inStory = false, parallel = false } of tasks.filter(isOpen)) {
+  for (const { id, phase, inStory = false, parallel = false } of tasks.filter(isOpen).filter(isRequired)) {
     if (stuck.has(id)) continue;
     const own = above.get(phase);
     const waitsForPhase = [...above].some(

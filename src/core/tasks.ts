@@ -32,6 +32,8 @@ export interface Task {
   usersText?: string | null;
   /** The task had this text before it was reworded during work on another, by the agent or by a person. */
   earlierText?: string | null;
+  /** This is set on every task while `--only` or a redo limits the run to some of them. No event stores it. */
+  isChosen?: boolean | undefined;
 }
 
 /** A tracked task also has what this run has learnt about it. */
@@ -122,6 +124,11 @@ export function isUnfinished(task: Task): boolean {
   return isOpen(task) || task.status === "blocked";
 }
 
+/** Returns whether the run has to finish this task before it can complete. */
+export function isRequired(task: Task): boolean {
+  return isUnfinished(task) && task.isChosen !== false;
+}
+
 export function byId<T extends Task>(tasks: readonly T[]): Map<string, T> {
   return new Map(tasks.map((task) => [task.id, task]));
 }
@@ -133,7 +140,7 @@ export function readyTasks<T extends Task>(tasks: readonly T[]): T[] {
 /** Returns the open tasks that wait for no other. */
 export function dueTasks<T extends Task>(tasks: readonly T[]): T[] {
   const unfinished = new Set(tasks.filter(isUnfinished).map((task) => task.id));
-  return tasks.filter((task) => isOpen(task) && !task.dependsOn.some((id) => unfinished.has(id)));
+  return tasks.filter((task) => isOpen(task) && isRequired(task) && !task.dependsOn.some((id) => unfinished.has(id)));
 }
 
 export function awaitsPerson(task: Task & Partial<Pick<TrackedTask, "question">>): boolean {
@@ -245,7 +252,7 @@ export function findCycle(tasks: readonly Task[]): string[] | null {
 
 /** Returns the job for an iteration in which the runner would choose the task `next`. */
 export function jobFor(next: Task, { pick }: Pick<Settings, "pick">): Job {
-  return pick === "agent" ? { kind: "pick" } : { kind: "task", task: next.id };
+  return pick === "agent" && !next.isChosen ? { kind: "pick" } : { kind: "task", task: next.id };
 }
 
 export function isSameJob(one: Job | undefined, other: Job | undefined): boolean {

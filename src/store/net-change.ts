@@ -3,12 +3,13 @@ import { type Contribution, contributionsOf } from "../core/contributions.ts";
 import { groupBy } from "../core/lists.ts";
 import { hasWorktree } from "../core/run-branch.ts";
 import type { State } from "../core/state.ts";
+import type { TrackedTask } from "../core/tasks.ts";
 import { isWithin, realPath } from "../system/files/paths.ts";
 import { commitsBetween } from "../system/git/commit-attribution.ts";
 import { type Change, type Entry, Git, reversed } from "../system/git/git.ts";
 import { type Version, withoutOwnEdits } from "../system/git/own-lines.ts";
 import { patchedTree } from "../system/git/patched-tree.ts";
-import type { StoredRun } from "./runs.ts";
+import { loadRun, pastRuns, type StoredRun } from "./runs.ts";
 
 export interface TreePair {
   from: string;
@@ -85,6 +86,25 @@ export class NetChanges {
       return edits.filter((edit) => !isSame(edit.from, edit.to));
     });
   }
+}
+
+/** Returns the changes of the run that worked on a task. That is an earlier run if this one found the task done. */
+export function changesWithTask(
+  run: Pick<StoredRun, "events" | "state" | "project">,
+  id: string,
+  git?: Git,
+): NetChanges {
+  const title = run.state.tasks.find((task) => task.id === id)?.title;
+  const taskIn = ({ tasks }: State): TrackedTask | undefined =>
+    tasks.find((task) => task.id === id && task.title === title);
+  const hasClosed = (state: State): boolean => Boolean(taskIn(state)?.closed) && !taskIn(state)?.closed?.runId;
+  const isInherited = taskIn(run.state)?.status === "done" && !hasClosed(run.state);
+  for (const state of isInherited ? pastRuns(run.project) : []) {
+    if (state.runId >= run.state.runId) continue;
+    if (hasClosed(state)) return new NetChanges(loadRun(run.project, state.runId), git);
+    if (taskIn(state)?.status === "open") break;
+  }
+  return new NetChanges(run, git);
 }
 
 /** Joins the contributions that follow one another with nothing between, so that a long run needs few comparisons. */

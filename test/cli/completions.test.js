@@ -6,7 +6,7 @@ import { RALPH } from "../support/sandpit.js";
 import { expect, test, until } from "../support/test.js";
 import { linkTool } from "../support/tools.js";
 
-const FILES = { "my plan.md": "", "specs/shed.md": "" };
+const FILES = { "my plan.md": "", "specs/shed.md": "", "TASKS.md": "- [ ] T12 Paint\n- [ ] T34 Sand\n" };
 const ZSH = "zsh -f";
 const COMPINIT = "autoload compinit; compinit -u -D";
 
@@ -43,6 +43,9 @@ const TYPED = [
   ["run --tasks my\t", "run|--tasks|my plan.md"],
   ["tasks lin\t", "tasks|linear"],
   ["plan my\t", "plan|my plan.md"],
+  ["redo T1\t", "redo|T12"],
+  ["rollback --ta\tT3\t", "rollback|--task|T34"],
+  ["run --only T3\t", "run|--only|T34"],
   // Nothing is offered: a hidden command, another command's flag, and a file where none belongs.
   ["swee\t", "swee"],
   ["status --max-it\t", "status|--max-it"],
@@ -53,14 +56,14 @@ const TYPED = [
 /** Once the shell has its completions, `ralph` only notes its arguments. */
 function withShell(p, shell) {
   for (const tool of ["tmux", shell.split(" ")[0]].filter((tool) => tool !== "bash")) linkTool(tool, p.bin);
-  const script = `[ -s "$OUT/typed" ] || [ "$1" = ready ] || exec node '${RALPH}' "$@"\nIFS='|'; echo "$*" >> "$OUT/typed"`;
+  const script = `{ [ -s "$OUT/typed" ] && [ "$1" != task-ids ]; } || [ "$1" = ready ] || exec node '${RALPH}' "$@"\nIFS='|'; echo "$*" >> "$OUT/typed"`;
   writeFileSync(join(p.bin, "ralph"), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
   writeFileSync(join(p.out, "typed"), "");
   return p;
 }
 
 test.for(SETUPS)("Tab completes in %s after `%s`", async ([shell, setup], { project, onTestFinished }) => {
-  const p = withShell(project(FILES, { git: false }), shell);
+  const p = withShell(project(FILES), shell);
   const options = { cwd: p.dir, env: { ...p.env, LANG: "C.UTF-8", SHELL: "/bin/sh" }, encoding: "utf8" };
   const tmux = (...words) => execFileSync("tmux", ["-f", "/dev/null", "-S", join(p.base, "socket"), ...words], options);
   tmux("new-session", "-d", "-x", "200", shell);

@@ -62,6 +62,7 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
       freeText: "prompt",
       examples: {
         "ralph run": "use the PROMPT.md or the task list that is here",
+        "ralph run --only T2": "just that task",
         "ralph run --parallel 5": "five tasks at once",
         "ralph run --detach": "go on after this terminal has closed",
         "ralph run --queue --tasks next.md": "start when the live run has ended",
@@ -217,14 +218,26 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
       "return to the files as an iteration left them; 0 is the start",
       () => import("./rollback.ts"),
       {
-        flags: { "--undo": "undo the last rollback" },
+        flags: {
+          "--task <TASK>": "take only this task out, by a new commit, and reopen it",
+          "--undo": "undo the last rollback",
+        },
         examples: {
           "ralph rollback 3": "take back all that came after iteration 3",
           "ralph rollback 0": "take back the whole run",
+          "ralph rollback --task T2": "take back T2, and keep the later tasks",
           "ralph rollback --undo": "change your mind",
         },
       },
     ),
+    command("redo <task> [note...]", "take one task's work out, and run that task again", () => import("./redo.ts"), {
+      flags: { ...RUN_ID, ...RUN_OUTPUT },
+      settings: ({ fixed }) => !fixed,
+      examples: {
+        'ralph redo T2 "use whole cents"': "with a note for the agent",
+        "ralph redo T2 --model opus": "with another model",
+      },
+    }),
     command(
       "recover <folder> [paths...]",
       "put back files from the copies that a run has kept",
@@ -298,6 +311,7 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
         "ralph completions fish | source": "in ~/.config/fish/config.fish",
       },
     }),
+    command("task-ids", "list the tasks for a shell's completions", () => import("./task-ids.ts"), { hidden: true }),
     command("hook [claude-pid]", "answer a hook of the ralph-loop plugin", () => import("./hook.ts"), { hidden: true }),
     command("wait-in-queue <project> <run>", "start a queued run in its turn", () => import("./wait-in-queue.ts"), {
       hidden: true,

@@ -12,6 +12,8 @@ const SHELLS = new Map(Object.entries({ bash, zsh, fish }));
 interface Suggestions {
   words: string[];
   files: boolean;
+  /** The shell asks Ralph for the ids of the tasks, each time. */
+  tasks?: true;
 }
 
 interface Flag {
@@ -36,6 +38,8 @@ interface Grammar {
 }
 
 const FILES: Suggestions = { words: [], files: true };
+const TASKS: Suggestions = { words: [], files: false, tasks: true };
+const LIST_TASKS = "ralph task-ids 2> /dev/null";
 const rowOf = (option: Option) => ALL_OPTIONS.find(({ name }) => name === option.name());
 const oneOf = (words: string[]): Suggestions => ({ words, files: false });
 
@@ -45,6 +49,9 @@ const SUGGESTIONS: Record<string, Suggestions> = {
   PATH: FILES,
   GLOB: FILES,
   idea: FILES,
+  TASK: TASKS,
+  task: TASKS,
+  "answer --task": TASKS,
   SOURCE: { words: [...TRACKER_NAMES, "none"], files: true },
   source: { words: TRACKER_NAMES, files: true },
   AGENT: oneOf(PROGRAMS),
@@ -127,7 +134,8 @@ function bashCases({ name, flags, argument }: Subcommand): string[] {
   ];
 }
 
-function bashReply({ words, files }: Suggestions): string {
+function bashReply({ words, files, tasks }: Suggestions): string {
+  if (tasks) return `words=$(${LIST_TASKS})`;
   return `words='${words.join(" ")}'${files ? " files=yes" : ""}`;
 }
 
@@ -163,7 +171,8 @@ function zshSpecs({ long, short, help, repeats, value }: Flag): string[] {
   return (short ? [short, long] : [long]).map((name) => zshQuote(`${repeats ? "*" : ""}${name}${rest}`));
 }
 
-function zshAction({ words, files }: Suggestions): string {
+function zshAction({ words, files, tasks }: Suggestions): string {
+  if (tasks) return `{compadd -- $(${LIST_TASKS})}`;
   if (words.length === 0 && files) return "_files";
   return files ? `{compadd ${words.join(" ")}; _files}` : `(${words.join(" ")})`;
 }
@@ -194,7 +203,8 @@ function fishFlag({ long, short, help, value }: Flag): string {
   return `${parts.filter(Boolean).join(" ")} -d ${fishQuote(help)}`;
 }
 
-function fishReply({ words, files }: Suggestions): string {
+function fishReply({ words, files, tasks }: Suggestions): string {
+  if (tasks) return `-f -a '(${LIST_TASKS})'`;
   return `${files ? "-F" : "-f"} -a ${fishQuote(words.join(" "))}`;
 }
 

@@ -1,12 +1,15 @@
 import { UsageError } from "../../core/errors.ts";
 import { runBranch } from "../../core/run-branch.ts";
+import { findTask } from "../../core/task-choice.ts";
 import { some } from "../../core/text.ts";
 import { pointOf } from "../../core/timeline.ts";
 import { rollBack } from "../../engine/session/rollback.ts";
-import { withSession } from "../../engine/session/session.ts";
+import { type Host, type Session, withSession } from "../../engine/session/session.ts";
+import { rollBackTask, type TaskRolledBack } from "../../engine/session/task-rollback.ts";
 import { refuseUnsoundCheckout } from "../../engine/work/sound-git.ts";
+import type { StoredRun } from "../../store/runs.ts";
 import { describeMoves } from "../../system/git/restore/obstacles.ts";
-import { field, print } from "../../ui/text/terminal.ts";
+import { field, type Line, print } from "../../ui/text/terminal.ts";
 import { UNSUPPORTED } from "../unsupported.ts";
 import { stopLiveRun } from "./cancel.ts";
 import { terminalHost } from "./host.ts";
@@ -15,29 +18,24 @@ import { runAndIteration } from "./project.ts";
 
 export default async function rollback({ args, flags }: Invocation): Promise<void> {
   const { run, iteration } = await runAndIteration(args);
-  if ((iteration === null) !== (flags.undo === true)) {
+  if ([iteration ?? undefined, flags.task, flags.undo].filter((given) => given !== undefined).length !== 1) {
     throw new UsageError(
-      "A rollback needs either an iteration or --undo.",
-      "Say `ralph rollback 3`, or `ralph rollback 0` for the start.",
+      "A rollback needs either an iteration, --task or --undo.",
+      "Say `ralph rollback 3`, `ralph rollback --task T2`, or `ralph rollback 0` for the start.",
     );
   }
-  const { runId, input, phase } = run.state;
-  if (input.temporal) {
-    throw new UsageError(
-      `Run ${runId} is on Temporal, and ${UNSUPPORTED.temporal.rollback.reason}.`,
-      `Push a revert to the branch ${runBranch(runId)}. The run takes it in.`,
-    );
+  const { runId, tasks } = run.state;
+  await refuseImpossibleRollback(run);
+  if (typeof flags.task === "string") {
+    const { id } = findTask(tasks, flags.task);
+    const result = await withStoppedRun(terminalHost(), run, (session) => rollBackTask(session, id));
+    const next = "ralph resume, to do it again; or ralph rollback --undo";
+    return print([...describeRemoval(id, result), ...field("Next", next)]);
   }
-  await refuseUnsoundCheckout(run.state, process.env);
-  if (run.holder && phase === "paused") {
-    // A rollback that will be refused must not end the run first.
-    pointOf(run.events, iteration ?? "undo");
-    await stopLiveRun(run, run.holder);
-  }
-  const { ref, overwritten, unsaved, replaced, remaining } = await withSession(
-    terminalHost(),
-    { root: input.root, runId, takesOver: phase === "paused" },
-    (session) => rollBack(session, iteration ?? "undo"),
+  // A rollback that will be refused must not end a paused run first.
+  if (run.holder && run.state.phase === "paused") pointOf(run.events, iteration ?? "undo");
+  const { ref, overwritten, unsaved, replaced, remaining } = await withStoppedRun(terminalHost(), run, (session) =>
+    rollBack(session, iteration ?? "undo"),
   );
   const where =
     iteration === null ? "before the last rollback" : iteration === 0 ? "at the start" : `after iteration ${iteration}`;
@@ -53,4 +51,39 @@ export default async function rollback({ args, flags }: Invocation): Promise<voi
     ...field("Elsewhere", ...remaining),
     ...field("Next", "ralph resume, to go on from here; or ralph rollback --undo"),
   ]);
+}
+
+export async function refuseImpossibleRollback({ state }: StoredRun): Promise<void> {
+  if (state.input.temporal) {
+    throw new UsageError(
+      `Run ${state.runId} is on Temporal, and ${UNSUPPORTED.temporal.rollback.reason}.`,
+      `Push a revert to the branch ${runBranch(state.runId)}. The run takes it in.`,
+    );
+  }
+  await refuseUnsoundCheckout(state, process.env);
+}
+
+/** Opens a session on a run that is not at work. A paused run is ended first. */
+export async function withStoppedRun<T>(
+  host: Host,
+  run: StoredRun,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
+  const { runId, input, phase } = run.state;
+  if (run.holder && phase === "paused") await stopLiveRun(run, run.holder);
+  return withSession(host, { root: input.root, runId, takesOver: phase === "paused" }, work);
+}
+
+export function describeRemoval(id: string, result: TaskRolledBack): Line[] {
+  const { shelf, obstacle, failingAnyway, replaced, remaining } = result;
+  const kept = obstacle
+    ? `Its work cannot be taken out, because ${obstacle}. The agent will revise it in place.`
+    : "The files have no work of it to take out.";
+  return [
+    `${id} is open again. ${shelf ? "Its work is taken out, and that of the other tasks stays." : kept}`,
+    ...field("Kept", shelf && `its work: git show ${shelf}`),
+    ...field("Failing", failingAnyway.length > 0 && `with that work and without it: ${some(failingAnyway)}`),
+    ...field("Moved", ...describeMoves(replaced.moved)),
+    ...field("Elsewhere", ...remaining),
+  ];
 }

@@ -166,6 +166,13 @@ function introduction(note: Note): string {
       return `The user sent this while the loop ran.${once}`;
     case "answer":
       return `An earlier iteration asked${about}: "${oneLine(note.question, 500)}"${once} The user answers:`;
+    case "redo": {
+      const removed = note.shelf ? ` The earlier work was taken out, and \`git show ${note.shelf}\` has it.` : "";
+      const work = note.isInPlace
+        ? " The earlier work is still in the files, and other work relies on it: revise it in place."
+        : removed;
+      return `The user wants this task done again.${work}${note.text && " They say:"}`;
+    }
     case "rejection":
       return `The user rejected earlier work${about}. It was undone, and \`git show ${note.shelf}\` has it.${once} The reason:`;
   }

@@ -11,7 +11,8 @@ import type { Setup } from "./setup.ts";
 export function inheritUnproven(runs: Iterable<State>, setup: Pick<Setup, "input" | "settings" | "plan">): Fact | null {
   const { input, plan } = setup;
   if (!needsProof(setup) || !plan) return null;
-  const tasks = input.tracker ? inReview(runs, input, plan.tasks) : ticked(runs, input, plan.tasks);
+  const chosen = plan.tasks.filter(({ isChosen }) => isChosen !== false);
+  const tasks = input.tracker ? inReview(runs, input, plan.tasks) : ticked(runs, input, chosen);
   const closed = tasks.flatMap(({ closed }) => closed ?? []);
   return tasks.length > 0 ? { type: "tasks-changed", changed: tasks.map(bareTask), order: null, closed } : null;
 }

@@ -1,5 +1,5 @@
 import type { JournalEvent, Snapshot } from "../../core/events.ts";
-import { acceptedOf, required } from "../../core/state.ts";
+import { acceptedOf, required, type State } from "../../core/state.ts";
 import { pointOf, type Span, timeline } from "../../core/timeline.ts";
 import { recordMail } from "../../store/mailbox.ts";
 import { readJournal } from "../../store/read.ts";
@@ -40,23 +40,14 @@ export interface RolledBack {
 export async function rollBack(run: Session, to: number | "undo"): Promise<RolledBack> {
   const { snapshots, taskList } = run;
   const { git, special } = snapshots;
-  // An approval that is still in the mailbox was given to the work as it is now.
-  recordMail(run);
-  await closeOpenWork(run);
-  await awaitGitLocks(run);
+  await closeForRollback(run);
   const { events } = readJournal(run.folder);
   const { files: target, state: then, end } = pointOf(events, to);
   const { changed, inGitOnly } = await changedSince(run, events, end);
 
-  snapshots.includeUserEdits();
-  await taskList.takePersonsEdits();
-  const { runId, files: left } = run.state;
-  await dropUntrackedSecrets(snapshots, run.own);
-  const saved = await snapshots.take();
-  const ref = refs.beforeRollback(runId, saved.tree);
-  await snapshots.keep(ref, saved, "The files before a rollback");
-  if (saved.index)
-    await snapshots.keep(refs.tree(runId, saved.index), { ...saved, tree: saved.index }, "Staged before a rollback");
+  const saved = await takeFiles(run);
+  const ref = await keepForUndo(run, saved);
+  const { files: left } = run.state;
 
   const edited = new Set((await git.diff(required(left, "snapshot").tree, saved.tree)).map(({ path }) => path));
   // Only the marks go back in a task list that a person has edited, or that is in no snapshot.
@@ -86,17 +77,48 @@ export async function rollBack(run: Session, to: number | "undo"): Promise<Rolle
     ...(inGitOnly.length > 0 && { inGitOnly }),
     files,
     accepted,
+    attention: then.attention,
     kept: replaced.copies?.folder,
     moved: replaced.moved,
   });
   const closed = then.tasks.flatMap((task) => task.closed ?? []);
   if (closed.length > 0) run.record({ type: "tasks-changed", changed: [], order: null, closed });
-  const remaining = await run.sync.rollBack(run, then);
-  for (const text of remaining) run.record({ type: "notice", text });
-  await taskList.takePersonsEdits();
+  const remaining = await syncRollback(run, then);
   const unsaved = await unsavedEdits(snapshots, replaced, required(left, "snapshot"), saved);
   const overwritten = paths.filter((path) => edited.has(path) && !spared.includes(path) && !unsaved.includes(path));
   return { ref, overwritten, unsaved, replaced, remaining };
+}
+
+export async function closeForRollback(run: Session): Promise<void> {
+  // An approval that is still in the mailbox was given to the work as it is now.
+  recordMail(run);
+  await closeOpenWork(run);
+  await awaitGitLocks(run);
+}
+
+/** Takes a snapshot that has all that a person has done since the run stopped. */
+export async function takeFiles({ snapshots, taskList, own }: Session): Promise<Snapshot> {
+  snapshots.includeUserEdits();
+  await taskList.takePersonsEdits();
+  await dropUntrackedSecrets(snapshots, own);
+  return snapshots.take();
+}
+
+/** Resolves to the ref that keeps the files from before a rollback. */
+export async function keepForUndo({ snapshots, state: { runId } }: Session, saved: Snapshot): Promise<string> {
+  const ref = refs.beforeRollback(runId, saved.tree);
+  await snapshots.keep(ref, saved, "The files before a rollback");
+  if (saved.index)
+    await snapshots.keep(refs.tree(runId, saved.index), { ...saved, tree: saved.index }, "Staged before a rollback");
+  return ref;
+}
+
+/** Brings the tracker, the user's branch and the run's tasks in line with `then`, and says what could not follow. */
+export async function syncRollback(run: Session, then: State): Promise<string[]> {
+  const remaining = await run.sync.rollBack(run, then);
+  for (const text of remaining) run.record({ type: "notice", text });
+  await run.taskList.takePersonsEdits();
+  return remaining;
 }
 
 /** Lists the paths that a person committed during one of these spans, and that no other commit or edit has changed. */
@@ -128,7 +150,7 @@ async function unsavedEdits(
   return copies.paths.filter((path) => !inTree.has(path) || edited.has(path));
 }
 
-async function changedFiles({ git, exact, nested }: Snapshots, from: Snapshot, to: Snapshot): Promise<string[]> {
+export async function changedFiles({ git, exact, nested }: Snapshots, from: Snapshot, to: Snapshot): Promise<string[]> {
   const unseen = [...exact.differing(from, to), ...(await nested.changedPaths(from, to))];
   return [...new Set([...(await git.changedPaths(from.tree, to.tree)), ...unseen])];
 }

@@ -1,10 +1,12 @@
 // The set-up reads the settings and the project, and refuses what cannot work. It changes nothing.
+
 import type { Agent } from "../../agents/agent.ts";
 import { createAgent, defaultAgent } from "../../agents/agents.ts";
 import { allAgents } from "../../core/agent-choice.ts";
 import type { LeftOutCheck } from "../../core/checks.ts";
 import { defaultSettings } from "../../core/default-settings.ts";
 import { chooseChecks, type Input, type Settings } from "../../core/settings.ts";
+import { refuseImpossibleChoice, withChoice } from "../../core/task-choice.ts";
 import { type Detected, detectAtStart } from "../../gates/stacks/detect.ts";
 import { lacking } from "../../gates/stacks/missing-tools.ts";
 import { openForge, refuseOtherForgesIssues } from "../../services/forges.ts";
@@ -126,9 +128,11 @@ export async function readProject(
 
   const destination = await attempt("run", () => verifyDestination(configured, retry));
   const { tracker } = input;
-  const plan = tracker
+  const listed = tracker
     ? await attempt("run", () => previewIssues(tracker, git, retry, custom?.tracker?.open(retry)))
     : (work?.plan ?? null);
+  if (work) await attempt("work", () => refuseImpossibleChoice(listed?.tasks ?? [], settings.only));
+  const plan = listed && { ...listed, tasks: withChoice(listed.tasks, settings.only) };
   const detected = settings.checks ? null : detectAtStart(cwd);
   const checks = chooseChecks({ input, settings }, detected?.checks ?? []);
   const toRunHere = isForWorkers ? [] : (detected?.found.filter(({ command }) => checks.includes(command)) ?? []);

@@ -3,7 +3,9 @@ import { dirname, resolve } from "node:path";
 import { UsageError } from "../../core/errors.ts";
 import type { Input, PinnedPlan, TrackerChoice } from "../../core/settings.ts";
 import { choosePromise } from "../../core/signals.ts";
+import { taskNamed } from "../../core/task-choice.ts";
 import { isOpen } from "../../core/tasks.ts";
+import { shellQuote } from "../../core/text.ts";
 import { boundsIn, withBounds } from "../../gates/bounds/stated-bounds.ts";
 import { detect } from "../../gates/stacks/detect.ts";
 import { findFiles } from "../../system/files/paths.ts";
@@ -55,6 +57,7 @@ export async function findInput(request: Request): Promise<{ input: Input; plan:
   const plan = isBlank && !choices.tasks ? null : list;
   if (plan) validatePlan(plan, tasksFile);
   if (promptText !== null) refuseFileName(cwd, promptText);
+  if (promptText !== null) await refuseTaskId(request, promptText, plan);
   if (prompt.trim() === "" && (promptIsGiven || !(goal || tracker || (list && !isBlank)))) {
     if (!promptIsGiven && !promptFile && !list) refuseSubfolder(root);
     throw nothingToDo(promptText, promptFile, list && tasksFile);
@@ -156,6 +159,24 @@ function refuseFileName(cwd: string, prompt: string): void {
   throw new UsageError(
     `The argument is the prompt itself, and ${prompt} is a file.`,
     `Use --prompt-file ${prompt} for a prompt, or --tasks ${prompt} for a task list.`,
+  );
+}
+
+/** `ralph run T2` would pay an agent to work on that word. A list that cannot be read is no reason to refuse a prompt. */
+async function refuseTaskId(request: Request, prompt: string, named: Plan | null): Promise<void> {
+  if (!/^\S{1,100}$/.test(prompt.trim())) return;
+  const readUsual = async (): Promise<Plan | null> => {
+    const file = await chooseTasksFile({ ...request, promptText: null });
+    return file === null || file === "none" ? null : openTaskSource(request.cwd, file).read([]);
+  };
+  const plan =
+    named ??
+    (await readUsual().catch((error: unknown) => (error instanceof UsageError ? null : Promise.reject(error))));
+  const id = request.tracker ? /^(?:#?|[A-Z]+-)\d+$/.exec(prompt)?.[0] : taskNamed(plan?.tasks ?? [], prompt)?.id;
+  if (id === undefined) return;
+  throw new UsageError(
+    `"${prompt}" would be the whole prompt, and it is the id of a task.`,
+    `Did you mean \`ralph run --only ${shellQuote(id)}\`?`,
   );
 }
 

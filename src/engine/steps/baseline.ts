@@ -2,9 +2,11 @@ import { type CheckResult, resultOf } from "../../core/checks.ts";
 import { endings } from "../../core/endings.ts";
 import type { Snapshot } from "../../core/events.ts";
 import type { Accepted } from "../../core/evidence.ts";
+import type { GateSpec } from "../../core/gates.ts";
 import { code } from "../../core/markdown.ts";
 import { chooseChecks } from "../../core/settings.ts";
 import { gatingChecks, hasPendingWork, type State } from "../../core/state.ts";
+import { isRequired, isUnfinished } from "../../core/tasks.ts";
 import { some } from "../../core/text.ts";
 import { GATES } from "../../gates/gates.ts";
 import { isAncestor } from "../../system/git/history.ts";
@@ -96,11 +98,18 @@ export async function takeBaseline(run: Run): Promise<void> {
     idlePrint: idleFingerprint(files, plan.content),
     accepted: { ...accepted, checks: checks.filter(counts) },
     projectChecks: runnable,
-    gates: GATES.flatMap(({ step }) => step?.spec(state) ?? []),
+    gates: gatesFor(state),
     marksCommits: canAttributeCommits(state),
   });
   for (const gate of state.origin ? [] : GATES) await gate.atStart?.(gateContext(run));
   await shelveWithdrawnWork(run);
+}
+
+/** A gate at the finish that runs no command rules on the whole of the work, which a run of chosen tasks does not finish. */
+function gatesFor(state: State): GateSpec[] {
+  const isPartial = state.tasks.some((task) => isUnfinished(task) && !isRequired(task));
+  const all = GATES.flatMap(({ step }) => step?.spec(state) ?? []);
+  return all.filter(({ phase, commands }) => !isPartial || phase !== "finish" || commands);
 }
 
 /**
@@ -131,7 +140,7 @@ function noteDroppedChecks(run: Run, commands: string[]): void {
 }
 
 /** Applies a person's edits to the accepted state. That cannot be `checked` while unaccepted work lies on top of it. */
-async function withPersonsEdits(
+export async function withPersonsEdits(
   { state, snapshots }: Run,
   now: Snapshot,
   last: Pick<State, "files" | "accepted">,

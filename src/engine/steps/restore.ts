@@ -3,14 +3,14 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { EventOf } from "../../core/events.ts";
 import { iterationFolder } from "../../core/iteration-start.ts";
-import { jobOf, type RefusedWork } from "../../core/refused-work.ts";
+import { jobOf } from "../../core/refused-work.ts";
 import type { StepOf } from "../../core/step.ts";
 import { isAssigned } from "../../core/tasks.ts";
 import { some } from "../../core/text.ts";
-import { type Merged, mergeCommits } from "../../system/git/merge.ts";
 import type { Run } from "../context.ts";
 import { copyProtected } from "../gates/protected-copies.ts";
 import { noteBranches } from "../work/before-call.ts";
+import { mergeChange } from "../work/merge-change.ts";
 import { noteMoves } from "../work/undo.ts";
 
 /** Puts refused work that a person has approved back in the files, on top of whatever has landed since. */
@@ -28,7 +28,8 @@ export async function restoreApproved(run: Run, { iteration, work }: StepOf<"res
 
   await snapshots.authors.scan("user");
   const now = await snapshots.take();
-  const { tree, conflicts } = await mergeWork(run, work, now.tree);
+  const { tree, conflicts: all } = await mergeChange(run, work, now.tree);
+  const conflicts = all.filter((path) => !special.tunable.includes(path));
   if (conflicts.length > 0)
     return fail(`it conflicts with later changes to ${some(conflicts)}. To see it: git diff ${work.from} ${work.to}`);
 
@@ -61,15 +62,4 @@ async function startWithoutAgent(
   mkdirSync(join(run.folder, folder), { recursive: true });
   run.record({ type: "iteration-started", ...start, folder });
   await run.taskList.markSome("in-progress", (task) => isAssigned(task, start.job));
-}
-
-async function mergeWork({ snapshots, own }: Run, { from, to }: RefusedWork, now: string): Promise<Merged> {
-  const base = await snapshots.store({ tree: from, head: null }, "The files before the refused work");
-  const side = (tree: string): Promise<string> => snapshots.store({ tree, head: base }, "One side of a merge");
-  const { tasks: list, tunable } = snapshots.special;
-  const { tree, conflicts } = await mergeCommits(snapshots.git, await Promise.all([side(now), side(to)]), {
-    list,
-    scratch: own,
-  });
-  return { tree, conflicts: conflicts.filter((path) => !tunable.includes(path)) };
 }

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { describeAttention } from "../../core/attention.ts";
 import { describeProof, describeSpend, describeTasks, headline, proofNotes, tallyProofs } from "../../core/describe.ts";
 import type { EventOf, JournalEvent, Outcome, Wait } from "../../core/events.ts";
 import { handOvers } from "../../core/hand-over.ts";
@@ -31,6 +32,7 @@ const LONG_WAIT_MS = 5 * 60_000;
 /** A plan may open with dozens of gates, which would run into a service's rate limit. */
 const MOST_AT_ONCE = 5;
 const MOST_PROOFS = 3;
+const MOST_NOTES = 3;
 const NEED_TITLES = { question: "A question", approval: "Work to approve", gate: "A task to release" };
 
 /** Returns the notifications for an event, by comparing the state before it with the state after it. */
@@ -54,8 +56,11 @@ function itemsOf(before: State, event: JournalEvent, state: State): Item[] {
 function ending({ outcome, verified, reason, next }: EventOf<"run-ended">, state: State): Item {
   const tasks = state.tasks.length > 0 ? `Tasks: ${describeTasks(withoutHeldWork(state).tasks)}. ` : "";
   const notes = proofNotes(state);
+  const { attention = [] } = state;
   const text = [
     reason,
+    ...attention.slice(-MOST_NOTES).map((note) => `Attention, ${describeAttention(note)}`),
+    ...(attention.length > MOST_NOTES ? [`Attention: ${attention.length - MOST_NOTES} more, in ralph status.`] : []),
     `${tasks}Spent: ${count(state.iterations, "iteration")}, ${describeSpend(spent(state))}.`,
     ...(notes.length > MOST_PROOFS ? [`Proof: ${tallyProofs(notes)}.`] : []),
     // The texts stay whole, since a secret that is cut short could no longer be recognised and removed.

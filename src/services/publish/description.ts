@@ -1,3 +1,4 @@
+import { describeAttention } from "../../core/attention.ts";
 import { completion } from "../../core/completion.ts";
 import { describeNoChecks, describeProof, describeSpend, headline, proofNotes } from "../../core/describe.ts";
 import { isUndelivered } from "../../core/endings.ts";
@@ -18,6 +19,8 @@ import { definitionOf } from "../trackers.ts";
 const MOST_TASKS = 100;
 const MOST_UNPROVEN = 20;
 const MOST_CHECKS = 20;
+const MOST_NOTES = 20;
+const LONGEST_NOTE = 600;
 const LONGEST_REMARK = 240;
 const LONGEST_REASON = 4000;
 /** On Temporal, a failure names its worker by process id and host, which a pull request must not publish. */
@@ -94,12 +97,14 @@ function descriptionOf({ state, env, ending, isPushed, later, inherited }: Subje
     ...changedTests.map((path) => `- Tests were changed or removed in ${quote(path)}`),
     ...placeholders.map(({ path, line }) => `- A placeholder at ${quote(`${path}:${line}`)}`),
   ];
+  const attention = (state.attention ?? []).map((note) => `- ${quote(describeAttention(note), LONGEST_NOTE)}`);
   const finished = isPushed ? headline(state, ending.outcome).toLowerCase() : "not all pushed";
   const open = state.tasks.filter(({ status }) => status === "open").length;
   return paragraphs(
     `## Ralph's run ${state.runId}: ${isFinished(ending.outcome) ? finished : `not complete (${ending.outcome})`}`,
     fenced(clip(forOthers(ending.reason.replace(WORKER_NAME, "a worker:"), state, env), LONGEST_REASON)),
     !isPushed && "The run's last commits are not on this branch yet.",
+    section("The agent asks for your attention", attention, MOST_NOTES),
     section("Unproven", listed(true), MOST_UNPROVEN),
     section("Done", listed(false), MOST_TASKS),
     section("Blocked", state.tasks.filter(({ status }) => status === "blocked").map(line), MOST_TASKS),

@@ -17,9 +17,10 @@ const OLDEST = {
   Ralph: 28,
   /** Workers need `git fetch --no-write-fetch-head` and negative refspecs. */
   Temporal: 29,
-  /** Both of these use `git merge-tree --write-tree`. */
+  /** These use `git merge-tree --write-tree`. */
   "--parallel": 38,
   "Merging a person's commits": 38,
+  "Taking one task out": 38,
 };
 
 export async function refuseOldGit(git: Git, use: keyof typeof OLDEST): Promise<void> {

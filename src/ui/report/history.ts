@@ -45,10 +45,10 @@ class HistoryBuilder {
   readonly #inFlight = new Map<AttemptRecord, Usage>();
   readonly #intervals: Interval[] = [];
   readonly #openIntervals = new Map<number | null, Interval>();
-  /** Maps each ended attempt to the one whose files it built on, so that a rollback only has to move the tip. */
-  readonly #builtOn = new Map<AttemptRecord, AttemptRecord | undefined>();
-  #tip: AttemptRecord | undefined;
-  #tipBeforeRollback: AttemptRecord | undefined;
+  /** Maps each ended attempt to those whose work stood once it had ended, which a rollback to it brings back. */
+  readonly #standingAfter = new Map<AttemptRecord, AttemptRecord[]>();
+  #standing: AttemptRecord[] = [];
+  #beforeRollback: AttemptRecord[] = [];
   #state: State | null = null;
 
   add(event: JournalEvent): void {
@@ -69,9 +69,8 @@ class HistoryBuilder {
   end(now: number): History {
     // As in `spentSoFar`, a live call that has no cost yet does not count as one of unknown cost.
     for (const [record, usage] of this.#inFlight) if (usage.costUsd !== null) this.#charge(record, usage);
-    const kept = new Set<AttemptRecord>();
-    for (let record = this.#tip; record; record = this.#builtOn.get(record)) kept.add(record);
-    for (const record of this.#builtOn.keys()) record.rolledBack = !kept.has(record);
+    const kept = new Set(this.#standing);
+    for (const record of this.#standingAfter.keys()) record.rolledBack = !kept.has(record);
     // A stop that nothing follows is the end of the run, and not an interval in it.
     const last = this.#openIntervals.get(null);
     if (last?.label === STOPPED.label) return { records: this.#records, intervals: this.#intervals, until: last.from };
@@ -161,16 +160,20 @@ class HistoryBuilder {
     for (const record of this.#records) record.endedAt ??= at;
   }
 
-  #rollBack(to: number | "undo"): void {
-    for (const record of this.#records) if (record.isQueued) this.#builtOn.set(record, undefined);
-    const tip = to === "undo" ? this.#tipBeforeRollback : this.#byNumber.get(to);
-    [this.#tipBeforeRollback, this.#tip] = [this.#tip, tip];
+  #rollBack(to: EventOf<"rolled-back">["to"]): void {
+    const [standing, undone] = [this.#standing, this.#beforeRollback];
+    const isHit = ({ task }: AttemptRecord): boolean => typeof to !== "object" || (!to.keepsWork && task === to.task);
+    for (const record of this.#records) if (record.isQueued && isHit(record)) this.#standingAfter.set(record, []);
+    this.#beforeRollback = standing;
+    if (typeof to === "object") this.#standing = standing.filter((record) => !isHit(record));
+    else if (to === "undo") this.#standing = undone;
+    else this.#standing = [...this.#standingAfter].findLast(([{ iteration }]) => iteration === to)?.[1] ?? [];
   }
 
   #advance(record: AttemptRecord): void {
-    if (this.#builtOn.has(record)) return;
-    this.#builtOn.set(record, this.#tip);
-    this.#tip = record;
+    if (this.#standingAfter.has(record)) return;
+    this.#standing = [...this.#standing, record];
+    this.#standingAfter.set(record, this.#standing);
   }
 
   #charge(record: AttemptRecord, usage: Usage | undefined): void {

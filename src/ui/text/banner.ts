@@ -57,6 +57,10 @@ export function banner(
         tasksFile &&
         `${tasksFile}: ${tasks.length > 0 ? describeTasks(tasks) : "free-form, so the agent chooses from it"}`,
       Issues: issues && `${issues}: ${describeTasks(tasks)}`,
+      Only: some(
+        tasks.flatMap(({ id, isChosen }) => (isChosen ? id : [])),
+        10,
+      ),
       Process: input.processFile,
       Rules: input.rulesFiles.join(", "),
       Signs: input.signsFile,

@@ -126,6 +126,8 @@ function describe(event: RunEvent, state: State): Line[] {
       return [styled("yellow", `  ${WAITS[event.cause]}, until ${wait}.`)];
     }
     case "rolled-back":
+      if (typeof event.to === "object")
+        return ["", `${event.to.task} was ${event.to.keepsWork ? "reopened" : "rolled back"}.`];
       return ["", event.to === "undo" ? "The last rollback was undone." : `Rolled back to iteration ${event.to}.`];
     case "notice":
       return [warning(event.text)];

@@ -1,0 +1,80 @@
+import { refuseUnfitAgents } from "../../agents/agents.ts";
+import { budgetReached } from "../../core/call-policy.ts";
+import { UsageError } from "../../core/errors.ts";
+import type { Settings } from "../../core/settings.ts";
+import { hasPendingWork, iterationsBegun, type State } from "../../core/state.ts";
+import { findTask, unmetDependencies } from "../../core/task-choice.ts";
+import { isOpen, type Task } from "../../core/tasks.ts";
+import { some } from "../../core/text.ts";
+import { refuseImpossibleResume, refuseMissingLogin } from "../../engine/session/resume-preconditions.ts";
+import { rollBackTask } from "../../engine/session/task-rollback.ts";
+import { applyChoices, parseChoices } from "../../engine/settings/choices.ts";
+import { field, print } from "../../ui/text/terminal.ts";
+import { detach, mustDetach } from "./detach.ts";
+import { silentHost } from "./host.ts";
+import type { Invocation } from "./program.ts";
+import { currentRun } from "./project.ts";
+import resume from "./resume.ts";
+import { describeRemoval, refuseImpossibleRollback, withStoppedRun } from "./rollback.ts";
+
+/** A redo gets at least this many iterations, however few the run has left. */
+const FEWEST_ITERATIONS = 5;
+
+export default async function redo({ args: [name = "", ...words], flags }: Invocation): Promise<number> {
+  const run = await currentRun(flags.run as string | undefined);
+  const { state } = run;
+  await refuseImpossibleRollback(run);
+  if (mustDetach(flags)) return detach(flags);
+  const task = findTask(state.tasks, name);
+  const choices = parseChoices(flags);
+  const settings = applyChoices(state.settings, choices);
+  // What would keep the task from running again must show before its work is taken out.
+  refuseHopelessRedo({ ...state, settings, callsNoAgent: undefined }, task);
+  await refuseImpossibleResume(run, { settings, flags: choices }, process.env);
+  await refuseMissingLogin(state.input, settings, process.env);
+  refuseUnfitAgents(settings, state.input.cwd, process.env);
+
+  const report = await withStoppedRun(silentHost(), run, async (session) => {
+    const result = await rollBackTask(session, task.id, { mayKeepWork: true });
+    const begun = begunTasks(session.state).filter((id) => id !== task.id);
+    session.record({
+      type: "redo-requested",
+      task: task.id,
+      text: words.join(" ").trim(),
+      shelf: result.shelf,
+      isInPlace: result.obstacle !== null,
+      only: [...begun, task.id],
+    });
+    const first = begun.length > 0 && `${some(begun)}, whose unfinished work is in the files`;
+    return [...describeRemoval(task.id, result), ...field("First", first), ""];
+  });
+  print(report, flags.json ? process.stderr : process.stdout);
+  return resume({ args: [state.runId], flags: { ...moreIterations(state, settings), ...flags } });
+}
+
+function refuseHopelessRedo(state: State, task: Task): void {
+  const unmet = unmetDependencies(state.tasks, task).map(({ id }) => id);
+  if (unmet.length > 0)
+    throw new UsageError(
+      `${task.id} depends on ${some(unmet)}, which must be done first.`,
+      "`ralph resume` does the open tasks.",
+    );
+  const limit = budgetReached(state, state.lastEventAt);
+  if (limit)
+    throw new UsageError(
+      `${limit.reason} Nothing has changed.`,
+      `Raise it for the redo, with ${limit.next.replace("ralph resume ", "")}.`,
+    );
+}
+
+/** Unaccepted work in the files would be judged with the redone task's, so its own task must be finished first. */
+function begunTasks(state: State): string[] {
+  const { job, assessment } = (hasPendingWork(state) && state.recent.at(-1)) || {};
+  const id = job?.kind === "task" ? job.task : assessment?.evidence.claims.subject;
+  return state.tasks.filter((task) => task.id === id && isOpen(task)).map((task) => task.id);
+}
+
+function moreIterations(state: State, { maxIterations }: Settings): Invocation["flags"] {
+  const needed = iterationsBegun(state) + FEWEST_ITERATIONS;
+  return maxIterations > 0 && maxIterations < needed ? { "max-iterations": needed } : {};
+}

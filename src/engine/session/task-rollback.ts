@@ -1,0 +1,121 @@
+import { dirname } from "node:path";
+import { UsageError } from "../../core/errors.ts";
+import type { Snapshot } from "../../core/events.ts";
+import { deliversWork } from "../../core/run-branch.ts";
+import { hasPendingWork } from "../../core/state.ts";
+import { findTask } from "../../core/task-choice.ts";
+import { shellQuote } from "../../core/text.ts";
+import { changesWithTask } from "../../store/net-change.ts";
+import { readJournal } from "../../store/read.ts";
+import { refs } from "../../system/git/refs.ts";
+import { refuseOldGit } from "../../system/git/repository.ts";
+import { withPersonsEdits } from "../steps/baseline.ts";
+import { commitMessage } from "../work/commit-message.ts";
+import { restoreWithNested } from "../work/nested.ts";
+import { differingPaths } from "../work/undo.ts";
+import { changedFiles, closeForRollback, keepForUndo, type RolledBack, syncRollback, takeFiles } from "./rollback.ts";
+import type { Session } from "./session.ts";
+import { planRemoval, type Removal } from "./task-removal.ts";
+
+export interface TaskRolledBack extends Pick<RolledBack, "ref" | "replaced" | "remaining"> {
+  /** This ref shows the work that was taken out. It is null if none was. */
+  shelf: string | null;
+  /** The work has stayed in the files for this reason. */
+  obstacle: string | null;
+  failingAnyway: string[];
+}
+
+/**
+ * Takes one task's work out by a new commit, and reopens the task. If the work cannot come out cleanly, it throws and
+ * changes nothing, unless it `mayKeepWork`: then it only reopens the task.
+ */
+export async function rollBackTask(run: Session, id: string, { mayKeepWork = false } = {}): Promise<TaskRolledBack> {
+  const { snapshots } = run;
+  await refuseOldGit(snapshots.git, "Taking one task out");
+  await closeForRollback(run);
+  refuseOthersHeldWork(run, id);
+  // The run's own branch must first get the user's later commits, or the rollback could not reach theirs.
+  if (deliversWork(run.state)) await run.sync.exchange(run);
+  const saved = await takeFiles(run);
+  const project = dirname(dirname(run.folder));
+  const changes = changesWithTask({ ...readJournal(run.folder), state: run.state, project }, id, snapshots.git);
+  const plan = await planRemoval(run, { task: id, changes, now: saved });
+  const [obstacle, removal] = plan && "obstacle" in plan ? [plan.obstacle, null] : [null, plan];
+  if (obstacle && !mayKeepWork) {
+    throw new UsageError(
+      `${id} cannot be taken out, because ${obstacle}. Nothing has changed.`,
+      `Roll back what builds on it first, or have the agent revise it in place: ralph redo ${shellQuote(id)} "NOTE"`,
+    );
+  }
+  if (!plan && !mayKeepWork && findTask(run.state.tasks, id).status === "open")
+    throw new UsageError(`${id} is open, and the files have no work of it.`, "There is nothing to roll back.");
+  if (removal && (await differingPaths(run, saved, await snapshots.take())).length > 0)
+    throw new UsageError("The project changed while the checks ran, so nothing was rolled back.", "Try again.");
+
+  const ref = await keepForUndo(run, saved);
+  const shelf = removal && (await keepWork(run, removal));
+  const subject = `${removal ? "Roll back" : "Reopen"} ${id}`;
+  const message = await commitMessage(run, subject, `The files as they were are on ${ref}.`);
+  const target = await reopen(run, id, saved, removal?.target ?? saved);
+  const changed = new Set(await differingPaths(run, saved, target));
+  const chosen = (path: string): boolean => changed.has(path);
+  const replaced = await restoreWithNested(run, {
+    now: saved,
+    target,
+    chosen,
+    spared: snapshots.special.tasks,
+    message,
+  });
+
+  const files = await snapshots.take();
+  await snapshots.keep(refs.tree(run.state.runId, files.tree), files, `The files after the rollback of ${id}`);
+  const { accepted } = await withPersonsEdits(run, files, run.state);
+  run.record({
+    type: "rolled-back",
+    to: { task: id, keepsWork: obstacle !== null },
+    saved,
+    paths: await changedFiles(snapshots, saved, files),
+    files,
+    accepted: hasPendingWork({ files, accepted }) ? accepted : { ...accepted, checks: [] },
+    attention: run.state.attention?.filter(({ task }) => task !== id || obstacle !== null),
+    kept: replaced.copies?.folder,
+    moved: replaced.moved,
+  });
+  const tasks = run.state.tasks.map((task) => (task.id === id ? { ...task, status: "open" as const } : task));
+  const remaining = await syncRollback(run, { ...run.state, tasks });
+  return { ref, replaced, remaining, shelf, obstacle, failingAnyway: removal?.failingAnyway ?? [] };
+}
+
+/** A rollback ends the wait for an approval, which must not let another task's work through. */
+function refuseOthersHeldWork({ state: { held } }: Session, id: string): void {
+  if (!held || (held.task === id && held.closed.every((each) => each === id))) return;
+  throw new UsageError(
+    `The work of iteration ${held.iteration} ${held.rejection ? "is rejected, and not yet undone" : "waits for your approval"}.`,
+    held.rejection ? "`ralph resume` undoes it." : "First type `ralph approve`, or `ralph reject REASON`.",
+  );
+}
+
+async function keepWork({ snapshots, state }: Session, { work }: Removal): Promise<string> {
+  const ref = refs.undone(state.runId, work.to);
+  const base = await snapshots.store({ tree: work.from, head: null }, "The files without a task's work");
+  await snapshots.keep(ref, { tree: work.to, head: base }, "The work of a task that was rolled back");
+  return ref;
+}
+
+/** Marks the task as open in the list. The target gets that mark too, unless the list has uncommitted edits. */
+async function reopen(
+  { snapshots, taskList }: Session,
+  id: string,
+  now: Snapshot,
+  target: Snapshot,
+): Promise<Snapshot> {
+  const { git, special } = snapshots;
+  const uncommitted = [
+    ...(await git.changedPaths(now.head, now.tree)),
+    ...(await git.changedPaths(now.head, now.index)),
+  ];
+  await taskList.markSome("open", (task) => task.id === id);
+  if (!(await snapshots.holdsList()) || uncommitted.some((path) => special.tasks.includes(path))) return target;
+  const [head, index] = [await git.treeOf(target.head), await git.treeOf(target.index)];
+  return { ...target, head: await snapshots.withList(head), index: await snapshots.withList(index) };
+}

@@ -1,0 +1,169 @@
+import { taskList } from "../support/sandpit.js";
+import { storedRun } from "../support/stored-runs.js";
+import { expect, test } from "../support/test.js";
+
+const LINES = "1\n2\n3\n4\n5\n6\n7\n8\n9\n";
+
+/** Returns the added and removed lines of `ralph diff`. */
+async function changed(p, ...args) {
+  const result = await p.ralph("diff", ...args);
+  expect(result).toExit(0);
+  return result.stdout.split("\n").filter((line) => /^[+-](?![+-]{2} )/.test(line));
+}
+
+const snapshot = (p) => [p.git("rev-parse", "HEAD"), p.dirty(), p.git("diff", "HEAD"), p.read("TASKS.md")];
+
+test("a task's diff has all its attempts, and nothing that the user did between or during them", async ({
+  project,
+}) => {
+  const p = project({ "TASKS.md": taskList(2), "log.txt": "start\n" }).agent(`
+    case $CALL in
+      1) echo first >> log.txt; touch broken ;;
+      2) touch "$OUT/working"; await committed; echo second >> log.txt; rm broken; git commit -qm own log.txt ;;
+      *) echo other >> log.txt ;;
+    esac; claim`);
+  expect(await p.run("--check", "test ! -e broken", "--max-iterations", "1")).toExit(2);
+  p.sh("echo mine >> log.txt && echo mine > between.txt && git add between.txt && git commit -qm between");
+  const resumed = p.start(["resume", "--max-iterations", "3"]);
+  await p.agentReaches("working");
+  p.sh("echo mine > during.txt && git add during.txt && git commit -qm during during.txt");
+  p.signalAgent("committed");
+  expect(await resumed.done).toExit(0);
+
+  expect(await changed(p, "--task", "T1")).toEqual(["+first", "+second"]);
+  expect(await changed(p, "--task", "t2")).toEqual(["+other"]);
+  expect((await changed(p)).filter((line) => !line.includes("Step"))).toEqual(["+first", "+second", "+other"]);
+  expect((await p.ralph("diff", "--task", "T9")).stderr).toContain("The tasks are T1, T2.");
+});
+
+test("a rollback takes one task out, keeps the later ones and the user's edits, and can be undone", async ({
+  project,
+}) => {
+  const p = project({ "TASKS.md": taskList(3), "shared.txt": LINES }).agent(`
+    work; case $TASK in T2) edit s/1/one/ shared.txt ;; T3) edit s/5/five/ shared.txt ;; esac
+    echo "<attention>See $TASK</attention>"; claim`);
+  expect(await p.run("--check", "true")).toExit(0);
+  p.write({ "shared.txt": p.read("shared.txt").replace("9", "nine"), "staged.txt": "mine\n" });
+  p.git("add", "staged.txt");
+  const [before, dirty, commits] = [p.read("shared.txt"), p.dirty(), p.subjects()];
+
+  expect(await p.ralph("rollback", "--task", "T2")).toExit(0);
+  expect(p.subjects()).toEqual([...commits, "Roll back T2"]);
+  expect([p.has("T2.txt"), p.has("T3.txt"), p.dirty()]).toEqual([false, true, dirty]);
+  expect(p.read("shared.txt")).toBe(before.replace("one", "1"));
+  expect(p.git("show", "HEAD:shared.txt")).toBe(LINES.replace("5", "five").trim());
+  expect(p.git("show", "HEAD:TASKS.md")).toContain("[x] T1 Step 1\n- [ ] T2 Step 2\n- [x] T3");
+  expect(await p.status()).toMatchObject({
+    verified: false,
+    proofs: [{ task: "T1" }, { task: "T3" }],
+    attention: [{ task: "T1" }, { task: "T3" }],
+  });
+  expect(await changed(p, "--task", "T2")).toEqual([]);
+  expect((await changed(p)).join()).not.toMatch(/one|nine|T2,/);
+
+  expect(await p.ralph("rollback", "--undo")).toExit(0);
+  expect([p.read("shared.txt"), p.has("T2.txt"), p.dirty()]).toEqual([before, true, dirty]);
+  expect(await p.status()).toMatchObject({
+    tasks: { done: 3 },
+    proofs: [{}, { task: "T2" }, {}],
+    attention: [{}, {}, {}],
+  });
+  expect(await changed(p, "--task", "T2")).toEqual(["+T2", "-1", "+one"]);
+});
+
+test("work that others build on stays, and a redo then revises it in place", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(4) }).agent(`
+    case $TASK in T3) echo changed > T1.txt ;; *) echo "$CALL" > "$TASK.txt" ;; esac; claim`);
+  expect(await p.run("--check", "test ! -e T4.txt || test -e T2.txt")).toExit(0);
+  const before = snapshot(p);
+  for (const [task, words] of [
+    ["T1", "conflicts with the later work of T3, in T1.txt"],
+    ["T2", "would then fail. The later work of T3, T4 may rely on it"],
+  ]) {
+    const refused = await p.ralph("rollback", "--task", task);
+    expect([refused.code, refused.stderr]).toEqual([64, expect.stringContaining(words)]);
+    expect(snapshot(p)).toEqual(before);
+  }
+  expect(await p.status()).toMatchObject({ outcome: "complete", tasks: { done: 4 } });
+
+  expect(await p.ralph("redo", "T2", "use whole cents")).toExit(0);
+  expect(p.prompt(5)).toMatch(/revise it in place[^#]*use whole cents/);
+  expect([p.calls(), p.dirty(), await changed(p, "--task", "T2")]).toEqual([5, "", ["+5"]]);
+});
+
+test("a redo runs only its task, in a run that has used its iterations, and must prove it anew", async ({
+  project,
+}) => {
+  const list = "- [ ] T1 One\n- [ ] T2 Two\n- [ ] T3 Three\n";
+  const p = project({ "TASKS.md": list }, { proof: true }).agent(`test ! -e $TASK.txt && work; claim`);
+  expect(await p.run("--no-review", "--max-iterations", "2")).toExit(2);
+  expect(await p.ralph("approve", "T1", "T2")).toExit(0);
+
+  const redone = await p.ralph("redo", "T2", "use", "whole cents");
+  expect(redone).toExit(7);
+  expect(redone.stdout).toContain("the list has 1 task left: T3");
+  expect(p.prompt(3)).toMatch(/was taken out[^#]*use whole cents/);
+  expect((await p.status()).proofs).toMatchObject([{ by: ["person"] }, { task: "T2", by: [] }]);
+  expect(p.has("T3.txt")).toBe(false);
+  await p.ralph("resume");
+  expect(p.has("T3.txt")).toBe(true);
+});
+
+test("with lanes, a task comes out of the user's branch after their own commit, and is redone", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(3) }).agent("work; claim");
+  expect(await p.run("--parallel", "3", "--check", "true")).toExit(0);
+  for (const task of ["T1", "T2", "T3"]) expect(await changed(p, "--task", task)).toEqual([`+${task}`]);
+  p.sh("echo mine > mine.txt && git add . && git commit -qm mine");
+  expect(await p.ralph("rollback", "--task", "T2")).toExit(0);
+  expect([p.tracked(), p.dirty()]).toEqual([["T1.txt", "T3.txt", "TASKS.md", "mine.txt"], ""]);
+  expect(await p.ralph("redo", "T3", "--detach")).toExit(0);
+  await p.ralph("status", "--watch");
+  expect([p.calls(), p.dirty(), p.read("TASKS.md")]).toEqual([
+    4,
+    "",
+    expect.stringContaining("[ ] T2 Step 2\n- [x] T3"),
+  ]);
+  expect((await changed(p)).join()).not.toContain("mine");
+});
+
+test("a run that 0.1.0 stored has a diff for each task", async ({ project }) => {
+  for (const name of ["plain", "lanes"]) {
+    const p = storedRun(project, name);
+    const [{ task }] = (await p.status()).proofs;
+    expect((await p.ralph("diff", "--task", task, "--stat")).stdout).toMatch(new RegExp(`^ ${task}\\.txt.*\\n 1 file`));
+  }
+});
+
+test("--only runs the chosen tasks, and does not call the list done", async ({ project }) => {
+  const list =
+    "- [ ] T1 One\n- [ ] T2 Two\n  - depends: T1\n- [ ] T3 Three\n- [ ] T4 Four\n  - gate: human\n- [ ] T5 Five\n";
+  const p = project({ "TASKS.md": list }).agent("work; claim");
+  for (const [args, words] of [
+    [["T2"], "Did you mean `ralph run --only T2`?"],
+    [["--only", "T2"], "Add --only T1"],
+    [["--only", "T9"], 'There is no task "T9"'],
+  ]) {
+    const refused = await p.run(...args);
+    expect([refused.code, refused.stderr]).toEqual([64, expect.stringContaining(words)]);
+  }
+  const ran = await p.run("--only", "T2", "--only", "T1", "--check", "true");
+  expect(ran).toExit(0);
+  expect(ran.stdout).toContain(
+    "(chosen tasks only). The chosen work is done, and the list has 3 tasks left: T3, T4, T5.",
+  );
+
+  const red = await p.run("--only", "T5", "--check", "test -e T3.txt");
+  expect([red.code, p.calls(), p.has("T3.txt")]).toEqual([1, 3, false]);
+  // The latest run found T2 done, so its work is looked up in the run before.
+  expect(await p.ralph("rollback", "--task", "T2")).toExit(0);
+  expect(p.tracked()).toEqual(["T1.txt", "T5.txt", "TASKS.md"]);
+  expect((await p.ralph("task-ids")).stdout).toBe("T1\nT2\nT3\nT4\nT5\n");
+});
+
+test("a redo first finishes the task whose unaccepted work is in the files", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(3) }).agent(`work; rm -f broken; [ $CALL != 2 ] || touch broken; claim`);
+  expect(await p.run("--check", "test ! -e broken", "--max-iterations", "2")).toExit(2);
+  expect(await p.ralph("redo", "T1")).toExit(0);
+  expect(p.subjects().slice(1)).toEqual(["T1 Step 1", "Roll back T1", "T2 Step 2", "T1 Step 1"]);
+  expect([p.dirty(), await changed(p, "--task", "T2")]).toEqual(["", ["+T2"]]);
+});
