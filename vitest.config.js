@@ -40,10 +40,18 @@ export default defineConfig({
           ...shared,
           name: "quick",
           include: ["test/**/*.test.js"],
-          exclude: [...SLOW, "test/{real,stacks/toolchains,temporal,timing}/**", "**/node_modules/**"],
+          exclude: [...SLOW, "test/{forges,real,stacks/toolchains,temporal,timing}/**", "**/node_modules/**"],
         },
       },
       { test: { ...shared, name: "slow", include: SLOW } },
+      {
+        test: {
+          ...shared,
+          name: "forges",
+          include: ["test/forges/*.test.js"],
+          globalSetup: [shared.globalSetup, "test/forges/gitea-server.js"],
+        },
+      },
       { test: { ...shared, name: "real", include: ["test/real/*.test.js"] } },
       {
         test: {

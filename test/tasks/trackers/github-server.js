@@ -44,7 +44,7 @@ export class GitHubServer extends Server {
   edit(number, { title, body }, by) {
     const issue = this.issues[number - 1];
     const at = this.now();
-    if (title) issue.events.push({ event: "renamed", actor: { login: by }, created_at: at });
+    if (title) issue.events.push({ event: "renamed", actor: { login: by }, rename: { to: title }, created_at: at });
     Object.assign(issue, { updatedAt: at }, title ? { title } : { body, lastEditedAt: at, editor: { login: by } });
   }
 
@@ -159,10 +159,14 @@ export class GitHubServer extends Server {
       const errors = [{ message: "Draft pull requests are not supported in this repository." }];
       return { status: 422, body: { message: "Validation Failed", errors } };
     }
+    return { status: 201, body: this.showPull(this.addPull(body)) };
+  }
+
+  addPull(fields) {
     const number = 901 + this.pulls.length;
     const own = { number, node_id: `PR_${number}`, html_url: `${this.url}/pull/${number}`, state: "open" };
-    this.pulls.push({ ...body, ...own, base: { ref: body.base } });
-    return { status: 201, body: this.showPull(this.pulls.at(-1)) };
+    this.pulls.push({ ...fields, ...own, base: { ref: fields.base } });
+    return this.pulls.at(-1);
   }
 
   showPull({ sha, ...pull }) {

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 
-/** A JSON server on loopback. A subclass gives `answer(request)`, as `{ status, headers, body }`. */
+/** A JSON server on loopback. A subclass gives `answer(request)`, as `{ status, headers, body }` or with `text`. */
 export class Server {
   requests = [];
   /**
@@ -31,13 +31,20 @@ export class Server {
     const { pathname, searchParams: query } = new URL(incoming.url, this.url);
     const { method, headers } = incoming;
     const path = decodeURIComponent(pathname);
-    const request = { method, path, query, headers, body: JSON.parse((await text(incoming)) || "null") };
+    const request = {
+      method,
+      path,
+      rawPath: pathname,
+      query,
+      headers,
+      body: JSON.parse((await text(incoming)) || "null"),
+    };
     request.line = `${method} ${path} ${request.body?.query?.match(/^\w+ (\w+)/)?.[1] ?? ""}`.trim();
     this.requests.push(request);
     const answer = this.intercept(request, () => this.answer(request)) || this.answer(request);
     if (answer === "hang") return;
     if (answer === "drop") return response.destroy();
     response.writeHead(answer.status ?? 200, { "content-type": "application/json", ...answer.headers });
-    response.end(JSON.stringify(answer.body));
+    response.end(answer.text ?? JSON.stringify(answer.body));
   }
 }

@@ -66,21 +66,25 @@ export function addRemote(sandpit) {
 }
 
 /** For `taskSourceContract`. The source is a run's copy of the issues, read over HTTP again when one is added. */
-const sourceFactory = (name, choices) => async (seeds) => {
-  const server = await new SERVERS[name]().start();
-  onTestFinished(() => server.close());
+export async function mirrorOf(choices, env, openIssue, seeds) {
   const folder = mkdtempSync(join(inject("scratch"), "tracker-"));
-  const git = new Git(folder, server.env);
+  const git = new Git(folder, env);
   const choice = await chooseTracker(choices, git);
   const tracker = await openTracker(choice, git, retryUntil());
   const source = new Mirror(join(folder, "issues.json"));
   const add = async (...added) => {
-    for (const { after = [], ...seed } of added) server.add({ ...seed, after: after.map((at) => at + 1) });
+    for (const { after = [], ...seed } of added) await openIssue({ ...seed, after: after.map((at) => at + 1) });
     const knowledge = { git, outbox: new Outbox(folder, choice), before: source.issues, givenUp: [] };
     source.issues = (await reconcile(tracker, knowledge)).issues;
   };
   await add(...seeds);
   return { source, add };
+}
+
+const sourceFactory = (name, choices) => async (seeds) => {
+  const server = await new SERVERS[name]().start();
+  onTestFinished(() => server.close());
+  return mirrorOf(choices, server.env, (issue) => server.add(issue), seeds);
 };
 
 export const makeGitHubSource = sourceFactory("GitHub", { tasks: "github", repo: "acme/shed" });
