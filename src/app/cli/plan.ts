@@ -4,27 +4,29 @@ import { UsageError } from "../../core/errors.ts";
 import type { Ending } from "../../core/events.ts";
 import { shellQuote } from "../../core/text.ts";
 import { closePreviousRun } from "../../engine/session/launch.ts";
-import { type Owner, withProjectLock } from "../../engine/session/lock.ts";
+import { type Owner, withProjectLock, withWatchdog } from "../../engine/session/lock.ts";
 import { parseChoices } from "../../engine/settings/choices.ts";
 import { readConfigFile } from "../../engine/settings/config-file.ts";
-import { PLANNING } from "../../store/lock.ts";
+import { liveRunId, PLANNING } from "../../store/lock.ts";
 import { Git } from "../../system/git/git.ts";
 import { findRoot } from "../../system/git/repository.ts";
 import { newRunId, projectFolder, ralphHome } from "../../system/home.ts";
 import { retryUntil } from "../../system/http/http.ts";
+import { newOwnerMark } from "../../system/process/marks.ts";
 import { soleFile } from "../../tasks/list-files.ts";
 import { isBlankList } from "../../tasks/markdown/blank.ts";
 import { openTaskSource, validatePlan } from "../../tasks/sources.ts";
 import { field, print } from "../../ui/text/terminal.ts";
+import { inCopyOfProject, type Workplace } from "../plan/beside-run.ts";
 import { awaitSweep, plansFolder } from "../plan/crash.ts";
-import { makePlan } from "../plan/draft.ts";
+import { makePlan, type PlanResult } from "../plan/draft.ts";
 import { type Idea, noIdea, readIdea, SPECS_FOLDER, typedIdea } from "../plan/idea.ts";
 import { Planner } from "../plan/planner.ts";
 import type { Person } from "../plan/questions.ts";
 import { chooseTasksFile, setUpPlanning } from "../plan/setup.ts";
 import { findDestination, sendToTracker } from "../plan/to-tracker.ts";
 import { banner, LiveView, summary, warningLines } from "../plan/view.ts";
-import { hasPerson, type TerminalHost, terminalHost } from "./host.ts";
+import { hasPerson, holdQueueOnStop, type TerminalHost, terminalHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
 
 export default async function plan(invocation: Invocation): Promise<number> {
@@ -32,13 +34,19 @@ export default async function plan(invocation: Invocation): Promise<number> {
   const { signal } = host.cancel;
   const root = await findRoot(process.cwd(), host.env);
   const project = projectFolder(ralphHome(host.env), root);
-  print(warningLines(await awaitSweep(project)));
-  // The ticks that a crashed run left unverified must not be kept as done.
-  await closePreviousRun(host, root);
   const folder = join(plansFolder(project), newRunId(new Date()));
-  const ending = await withProjectLock(host, { root, runId: PLANNING, folder }, (lock) =>
-    planAndFile(host, root, lock, invocation),
-  ).catch((error) => {
+  const besideRun = (owner: Owner): Promise<Ending | null> =>
+    withWatchdog(host, owner, () => planAndFile(host, { root, owner, isBesideRun: true }, invocation));
+  const alone = async (): Promise<Ending | null> => {
+    print(warningLines(await awaitSweep(project)));
+    // The ticks that a crashed run left unverified must not be kept as done.
+    await closePreviousRun(host, root);
+    return withProjectLock(host, { root, runId: PLANNING, folder }, (owner) => {
+      holdQueueOnStop(host, () => root);
+      return planAndFile(host, { root, owner, isBesideRun: false }, invocation);
+    });
+  };
+  const ending = await (liveRunId(project) ? besideRun({ mark: newOwnerMark(), folder }) : alone()).catch((error) => {
     // A stop breaks off a question or a request, and the resulting error is not worth reporting.
     if (!(signal.aborted && error instanceof UsageError)) throw error;
   });
@@ -49,8 +57,7 @@ export default async function plan(invocation: Invocation): Promise<number> {
 /** Plans, and files the tasks if `--to` says so. Resolves to an ending only when the planner gave no plan. */
 async function planAndFile(
   host: TerminalHost,
-  root: string,
-  owner: Owner,
+  { root, owner, isBesideRun }: { root: string; owner: Owner; isBesideRun: boolean },
   { args: [argument], flags: given }: Invocation,
 ): Promise<Ending | null> {
   const cwd = process.cwd();
@@ -64,26 +71,35 @@ async function planAndFile(
   if (list && !replan) validatePlan(list, tasksFile);
 
   const retry = retryUntil(host.cancel.signal, (text) => print([text], process.stderr));
-  const destination = await findDestination(given.to, choices, new Git(root, host.env), retry);
+  const git = new Git(root, host.env);
+  const destination = await findDestination(given.to, choices, git, retry);
   const canAsk = !given.yes && hasPerson(host.env);
   const person = canAsk ? (await import("../plan/terminal.ts")).personAtTerminal(host.cancel) : null;
 
   if (!list?.tasks.length || !destination || argument !== undefined || replan) {
     const idea = argument !== undefined ? await readIdea(cwd, argument) : replan ? null : await findIdea(cwd, person);
     const templateFile = typeof given.template === "string" ? given.template : null;
-    const request = { root, cwd, flags: choices.flags, tasksFile, earlier: list, idea, replan, templateFile };
-    const setup = await setUpPlanning(request, host.env);
-    print(banner(setup));
-    const planner = await Planner.open(host, owner, setup, new LiveView());
-    const result = await makePlan(planner, person);
-    print(["", ...summary(result, planner)]);
+    const request = { flags: choices.flags, earlier: list, idea, replan, isCopy: isBesideRun };
+    const template = templateFile && isBesideRun ? resolve(cwd, templateFile) : templateFile;
+    const planIn = async ({ owner, deliver, ...place }: Workplace): Promise<PlanResult> => {
+      const setup = await setUpPlanning({ ...request, ...place, templateFile: template }, host.env);
+      print(banner(setup));
+      const planner = await Planner.open(host, owner, setup, new LiveView());
+      const result = await makePlan(planner, person);
+      if ("plan" in result) deliver?.();
+      print(["", ...summary(result, planner)]);
+      return result;
+    };
+    const here = { root, cwd, tasksFile, owner };
+    const result = await (isBesideRun ? inCopyOfProject(git, here, planIn) : planIn(here));
     if ("ending" in result) return result.ending;
     list = result.plan;
   }
 
   const isNamed = choices.flags.tasks ?? (choices.config.tasks && choices.config.tasks !== tasksFile);
+  const command = `ralph run${isBesideRun ? " --queue" : ""}${isNamed ? ` --tasks ${shellQuote(tasksFile)}` : ""}`;
   if (destination) await sendToTracker(destination, list, given.yes ? true : person);
-  else print(field("Next", `read it; then ralph run${isNamed ? ` --tasks ${shellQuote(tasksFile)}` : ""}`));
+  else print(field("Next", `read it; then ${command}`));
   return null;
 }
 

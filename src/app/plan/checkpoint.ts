@@ -136,7 +136,7 @@ export class Checkpoint {
 }
 
 /** Unlike `realPath`, this also resolves the folders above a file that does not exist yet. */
-function resolveLinks(path: string): string {
+export function resolveLinks(path: string): string {
   return existsSync(path) ? realpathSync(path) : join(resolveLinks(dirname(path)), basename(path));
 }
 

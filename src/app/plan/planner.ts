@@ -148,7 +148,9 @@ export class Planner {
     });
     this.#update(callFinished(this.state, { ...result, at: Date.now() }));
 
-    for (const warning of await this.checkpoint.afterCall()) this.warnings.add(warning);
+    const undone = await this.checkpoint.afterCall();
+    // What the planner did to a copy has harmed nothing, and goes with that copy.
+    if (!this.setup.isCopy) for (const warning of undone) this.warnings.add(warning);
     for (const rule of result.reply.denied)
       this.warnings.add(`The planner was denied what --allow ${shellQuote(rule)} permits.`);
     return result;

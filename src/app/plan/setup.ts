@@ -39,6 +39,8 @@ interface PlanRequest {
   idea: Idea | null;
   replan: boolean;
   templateFile: string | null;
+  /** The folders are those of a copy of the project, because a run is live. */
+  isCopy: boolean;
 }
 
 export interface PlanSetup extends PlanRequest {

@@ -13,7 +13,7 @@ import type { PlanResult } from "./draft.ts";
 import type { Planner } from "./planner.ts";
 import type { PlanSetup } from "./setup.ts";
 
-export function banner({ idea, replan, tasksFile, earlier, agent, settings, input }: PlanSetup): Line[] {
+export function banner({ idea, replan, tasksFile, earlier, agent, settings, input, isCopy }: PlanSetup): Line[] {
   const { maxTokens, maxTimeMs, timeoutMs } = settings;
   const limits = [
     describeCostCap(settings, agent, false),
@@ -33,7 +33,12 @@ export function banner({ idea, replan, tasksFile, earlier, agent, settings, inpu
     ...field("Billing", agent.billing),
     ...field("Limits", limits.filter(Boolean).join(", ")),
     ...warnings(settings),
-    styled("dim", "Edits that you make while the planner works count as its own, and are undone."),
+    styled(
+      "dim",
+      isCopy
+        ? "A run is live, so the planner works in a copy of the project."
+        : "Edits that you make while the planner works count as its own, and are undone.",
+    ),
   ];
 }
 

@@ -78,9 +78,12 @@ export async function noteUncommitted(run: Run): Promise<void> {
   // Dependencies and output can be made again. The other files belong in the summary.
   if (excluded.length > 0) run.record({ type: "notice", text: describeLeftOut(excluded), lasting: true });
   const heldBack = new Set(run.snapshots.heldBack.paths());
+  const beside = run.snapshots.authors.writtenBeside();
   const others = leftOut.filter(
     (path) =>
-      !heldBack.has(path) && !excluded.some((each) => each === path || (path.endsWith("/") && each.startsWith(path))),
+      !heldBack.has(path) &&
+      !beside.includes(path.replace(/\/$/, "")) &&
+      !excluded.some((each) => each === path || (path.endsWith("/") && each.startsWith(path))),
   );
   if (others.length > 0) note(`Left out of git, as dependencies or output of the checks: ${some(others, 8)}`);
 }

@@ -74,9 +74,10 @@ export class ExactFiles {
   differing(from: Exact, to: Exact): string[] {
     const [before, after] = from.exact === to.exact ? [] : [this.#read(from), this.#read(to)];
     if (!before || !after) return [];
+    const users = this.#exclusions.writtenBeside();
     return [...new Set([...before.deviations.keys(), ...after.deviations.keys()])].filter((path) => {
       const [one, other] = [before.deviations.get(path), after.deviations.get(path)];
-      return !other?.isOutput && (one?.mode !== other?.mode || one?.bytes !== other?.bytes);
+      return !other?.isOutput && !users.includes(path) && (one?.mode !== other?.mode || one?.bytes !== other?.bytes);
     });
   }
 

@@ -1,8 +1,9 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
-import { join, posix } from "node:path";
+import { dirname, join, posix } from "node:path";
 import { statSignature } from "../../files/inspect.ts";
 import { foldersAbove } from "../../files/paths.ts";
 import { readRecord, replaceFile } from "../../files/record.ts";
+import { writtenBeside } from "./written-beside.ts";
 
 /** An untracked file like this shows that its folder holds dependencies or a cache, whatever the folder is called. */
 const FOLDER_SIGN = /\/(?:pyvenv\.cfg|CACHEDIR\.TAG)$|(?:^|\/)vendor\/(?:autoload\.php|modules\.txt)$/;
@@ -45,7 +46,14 @@ export class Exclusions {
   filter(differences: Difference[]): Difference[] {
     for (const { path, isNew } of differences)
       if (isNew && FOLDER_SIGN.test(path)) this.exclude(`${posix.dirname(path)}/`);
-    return differences.filter(({ path, isNew }) => !(isNew && this.#isExcluded(path)) && !this.isUntouchedOutput(path));
+    const users = this.writtenBeside();
+    return differences.filter(
+      ({ path, isNew }) => !(isNew && this.#isExcluded(path)) && !this.isUntouchedOutput(path) && !users.includes(path),
+    );
+  }
+
+  writtenBeside(): string[] {
+    return writtenBeside(dirname(this.#file));
   }
 
   exclude(path: string): void {

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { LeftOutFile } from "../../../core/left-out.ts";
 import { looksLikeOutput, toolKindOf } from "../../files/generated.ts";
 import { changedAt, isFileOrLink, rawNamesIn, statFile } from "../../files/inspect.ts";
@@ -8,6 +8,7 @@ import { fromRaw, isUtf8Path, onDisk, toRaw } from "../../files/raw-paths.ts";
 import { readRecord, replaceFile } from "../../files/record.ts";
 import { type Git, nulSplit } from "../git.ts";
 import type { Snapshots } from "./snapshots.ts";
+import { writtenBeside } from "./written-beside.ts";
 
 /** The user's hooks and the set-up of a worktree write as the user. */
 type Writer = "user" | "agent" | "checks";
@@ -108,6 +109,11 @@ export class FileAuthors {
     return foldersAbove(path).findLast((folder) => this.files.get(folder)?.kind === "repository");
   }
 
+  /** Lists the files that another command has written for the user, with the folders above them. They are not raw. */
+  writtenBeside(): string[] {
+    return writtenBeside(dirname(this.#record)).flatMap((path) => [path, ...foldersAbove(path)]);
+  }
+
   isSubmodule(path: string): boolean {
     return this.#submodules.includes(path);
   }
@@ -133,8 +139,11 @@ export class FileAuthors {
     const deleted = listed.filter((line) => !line.startsWith("?")).map((line) => line.slice("C ".length));
     for (const path of deleted) if (!statFile(onDisk(root, path))) found.set(path, GONE);
 
+    const users = new Set(this.writtenBeside().map(toRaw));
     const writerOf = (path: string): Writer =>
-      !this.#hasScanned || (usersSince !== null && changedAt(onDisk(root, path)) > usersSince) ? "user" : writer;
+      !this.#hasScanned || users.has(path) || (usersSince !== null && changedAt(onDisk(root, path)) > usersSince)
+        ? "user"
+        : writer;
     for (const [path, { kind, madeBy, by }] of this.files) {
       const isAgentsRemoval = kind === "gone" ? by === "agent" : kind === "file" && writer === "agent";
       if (isAgentsRemoval && madeBy === "user" && !found.has(path) && !statFile(onDisk(root, path)))
