@@ -7,6 +7,8 @@ export interface Agent {
   info: AgentInfo;
   /** `--max-tokens` can be enforced for an agent that reports tokens, even if it reports no cost. */
   reportsTokens: boolean;
+  /** The agent tells how much of a subscription is used, which `--max-usage` needs. */
+  reportsWindows?: boolean;
   /** The agent reads these rules files by itself, so a prompt need not include them. */
   loadsRules: string[];
   /** The agent's small, fast model judges a goal by default. It is null if the agent has none. */

@@ -115,8 +115,15 @@ export function refuseMissingAgent({ agent }: Settings, cwd: string, env: NodeJS
 
 /** Checks the fallbacks and reviewers too, before the run needs them. `supplied` names an available custom agent. */
 export function refuseUnfitAgents(settings: Settings, cwd: string, env: NodeJS.ProcessEnv, supplied?: string): void {
+  let reportsWindows = false;
   for (const agent of allAgents(settings)) {
-    createAgent({ ...settings, agent }, env);
+    if (createAgent({ ...settings, agent }, env).reportsWindows) reportsWindows = true;
     if (agent.name !== supplied) refuseMissingAgent({ ...settings, agent }, cwd, env);
+  }
+  if (settings.maxUsage && !reportsWindows) {
+    throw new UsageError(
+      "--max-usage cannot be held: only claude and codex report how much of a subscription is used.",
+      "Leave it out or set it to 0.",
+    );
   }
 }

@@ -1,9 +1,11 @@
 import type { Activity, Failure, Reply } from "../core/events.ts";
+import type { UsageWindow } from "../core/usage-windows.ts";
 import { Tail } from "../system/process/lines.ts";
 import type { Exit, RunningProgram } from "../system/process/program.ts";
 import { redactor } from "../system/process/redact.ts";
 import { type CallContext, EXIT_GRACE_MS } from "./agent.ts";
-import { type Advice, classifyFault, describeExit, type Fault, wasCutOff } from "./failures.ts";
+import { Allowance } from "./allowance.ts";
+import { type Advice, classifyFault, describeExit, type Fault, failureAtCutoff, wasCutOff } from "./failures.ts";
 import { type Cli, startCli } from "./json-lines.ts";
 import { Meter } from "./meter.ts";
 import { loadPricer, type Pricer } from "./prices.ts";
@@ -20,6 +22,7 @@ export class CallMonitor {
   readonly meter: Meter;
   readonly #options: MonitorOptions;
   readonly #redact: (text: string) => string;
+  readonly #allowance: Allowance;
   readonly #denied = new Set<string>();
   #running: RunningProgram | undefined;
   #readSessions: (() => boolean) | undefined;
@@ -40,6 +43,7 @@ export class CallMonitor {
   private constructor(options: MonitorOptions, pricer: Pricer) {
     this.#options = options;
     this.#redact = redactor(options.env);
+    this.#allowance = new Allowance(options.settings);
     this.meter = new Meter(pricer, options.call.onUsage);
   }
 
@@ -118,6 +122,12 @@ export class CallMonitor {
     if (text.trim() !== "") this.show({ kind: "text", text });
   }
 
+  /** Takes in how much of a subscription is used, and ends the call if that must be spared. */
+  reportWindows(windows: UsageWindow[]): void {
+    this.#allowance.report(windows);
+    if (this.#allowance.stop && !this.#end) this.cutShort(EXIT_GRACE_MS);
+  }
+
   deny(rules: string[]): void {
     for (const rule of rules) this.#denied.add(rule);
   }
@@ -129,11 +139,13 @@ export class CallMonitor {
     this.#running?.dismissIn(graceMs);
   }
 
-  /** Ends a call that has reached a limit. That is not a failure, so its work is judged like any other. */
-  cutShort(): void {
+  /**
+   * Ends a call that has reached a limit. Unless that is a subscription's, it is not a failure, so the work is judged
+   * like any other. The delay lets the agent print a result that is ready.
+   */
+  cutShort(graceMs = EXIT_GRACE_MS / 10): void {
     this.#end = "cut-short";
-    // The delay lets the agent print a result that is ready.
-    this.#running?.dismissIn(EXIT_GRACE_MS / 10);
+    this.#running?.dismissIn(graceMs);
   }
 
   /** Marks the call as failed, unless the agent resumes within `graceMs`. Null waits for the agent to give up. */
@@ -160,16 +172,21 @@ export class CallMonitor {
     if (this.#pollError) throw this.#pollError;
     this.catchUp();
     this.endMessage();
-    const denied = [...this.#denied];
-    if (this.#end === "finished") return { message: this.#message, failure: this.#unenforceableLimit(), denied };
-    if (this.#end || wasCutOff(exit)) return { message: "", failure: null, denied };
+    const message = this.#end === "finished" ? this.#message : "";
+    return { message, failure: this.#failure(exit, fromExit), denied: [...this.#denied], ...this.#allowance.inReply };
+  }
+
+  #failure(exit: Exit, fromExit: Partial<Fault>): Failure | null {
+    if (this.#end === "finished") return this.#unenforceableLimit();
+    if (this.#end) return this.#allowance.stop;
+    if (wasCutOff(exit)) return failureAtCutoff(exit, this.#fault && this.classify(this.#fault));
 
     // Once the agent is under way, its stderr may quote a tool or a file, and tells nothing of why it ended.
     const message = (!this.#started && this.#stderr.text().trim()) || describeExit(exit);
     const failure = this.classify({ message, ...this.#fault, ...fromExit });
     const wasRejected = !this.#started || (this.#fault && !this.#answered);
     if (wasRejected && this.meter.usage.tokens === 0) this.meter.set({ costUsd: this.meter.usage.costUsd ?? 0 });
-    return { message: "", failure, denied };
+    return failure;
   }
 
   #enforceBudget(): void {

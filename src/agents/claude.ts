@@ -9,6 +9,7 @@ import {
   unknownLogin,
   usersArguments,
 } from "./agent.ts";
+import { Allowance } from "./allowance.ts";
 import { grantedRules, permissionArguments, readOnlyArguments } from "./claude/permissions.ts";
 import { claudeKeys, sandboxNeeds } from "./claude/settings.ts";
 import { ADVICE, ClaudeStream } from "./claude/stream.ts";
@@ -28,6 +29,7 @@ export const claude: AgentFactory = (settings, env) => {
   return {
     info: { label: labelOf("claude", model), billing: billing(env), reportsCost: true },
     reportsTokens: true,
+    reportsWindows: true,
     loadsRules: ["CLAUDE.md"],
     smallModel: "haiku",
     efforts: ["low", "medium", "high", "xhigh", "max"],
@@ -37,7 +39,7 @@ export const claude: AgentFactory = (settings, env) => {
     login: claudeLogin,
 
     async call(call) {
-      const stream = new ClaudeStream(call, await loadPricer());
+      const stream = new ClaudeStream(call, await loadPricer(), new Allowance(settings));
       const granted = call.readOnly ? [] : grantedRules(settings, call);
       const { args, stdin, env: forPrompt } = promptInput(call.prompt);
       const { running, stderr } = startCli(call, {

@@ -89,6 +89,7 @@ export const codex: AgentFactory = (settings, env) => {
   return {
     info: { label: labelOf("codex", model), billing: `calls are billed to ${payer}`, reportsCost: true },
     reportsTokens: true,
+    reportsWindows: true,
     loadsRules: ["AGENTS.md"],
     // Another provider has models of its own.
     smallModel: config.provider ? null : "gpt-6-luna",

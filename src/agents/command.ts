@@ -1,10 +1,15 @@
-import { oneLine } from "../core/text.ts";
+import type { Failure } from "../core/events.ts";
+import { inert, oneLine } from "../core/text.ts";
 import { Tail } from "../system/process/lines.ts";
 import { type AgentFactory, EXIT_GRACE_MS, UNKNOWN_PROGRAM } from "./agent.ts";
 import { claudeKeys } from "./claude/settings.ts";
 import { MODEL_KEYS, variablesIn } from "./environment.ts";
+import { vendorsFailure } from "./failures.ts";
 
 const MESSAGE_LENGTH = 64 * 1024;
+const ERRORS_LENGTH = 4000;
+/** A CLI's last words on stdout are its error. Earlier lines are the model's, which may be about any subject. */
+const LAST_LINES = 3;
 
 /** Runs any shell command, with the prompt on its stdin. Its stdout is the message. */
 export const shellCommand: AgentFactory = ({ agent }, env) => {
@@ -17,7 +22,7 @@ export const shellCommand: AgentFactory = ({ agent }, env) => {
 
     async call({ prompt, start, onActivity }) {
       const message = new Tail(MESSAGE_LENGTH);
-      const errors = new Tail(500);
+      const errors = new Tail(ERRORS_LENGTH);
       let signalled = false;
       const echo = new EchoFilter(prompt, (text) => {
         message.add(text);
@@ -41,13 +46,23 @@ export const shellCommand: AgentFactory = ({ agent }, env) => {
       });
       const { code, stopped } = await running.exit;
       echo.end();
-      const rawMessage = oneLine(errors.text() || message.text().slice(-500), 500);
-      const ending = code === null ? "a signal ended it" : `it exited with ${code}`;
-      const failure = { kind: "passing", message: `${ending}${rawMessage && ` (${rawMessage})`}` } as const;
-      return { message: message.text(), denied: [], failure: code === 0 || stopped ? null : failure };
+      const failure = code === 0 || stopped ? null : failureOf(code, message.text(), errors.text());
+      return { message: message.text(), denied: [], failure };
     },
   };
 };
+
+function failureOf(code: number | null, stdout: string, stderr: string): Failure {
+  const linesOf = (text: string): string[] =>
+    inert(text)
+      .split("\n")
+      .flatMap((line) => line.trim() || []);
+  const lastWords = linesOf(stdout.slice(-ERRORS_LENGTH)).slice(-LAST_LINES);
+  const known = vendorsFailure([...linesOf(stderr), ...lastWords], Date.now());
+  const said = oneLine((stderr || stdout).slice(-500), 500);
+  const ending = code === null ? "a signal ended it" : `it exited with ${code}`;
+  return known ?? { kind: "passing", message: `${ending}${said && ` (${said})`}` };
+}
 
 /** A shell command may start any agent, Claude Code on a cloud among them. */
 export function commandKeys(command: string, env: NodeJS.ProcessEnv): string[] {

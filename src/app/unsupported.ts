@@ -38,6 +38,7 @@ export const UNSUPPORTED = {
     sandbox: { isUsed: (asked) => asked.sandbox, reason: "Ralph did not start this session, and cannot confine it" },
     timeout: { isUsed: ({ chosen }) => chosen.timeout, reason: NO_STOPPING, off: "0" },
     "idle-timeout": { isUsed: ({ chosen }) => chosen["idle-timeout"], reason: NO_STOPPING, off: "0" },
+    "max-usage": { isUsed: (asked) => asked.maxUsage, reason: "a hook is not told how much is used", off: "0" },
     every: { isUsed: (asked) => asked.every, reason: "each wait would hold the session up", off: "0" },
     "wait-for-human": { isUsed: (asked) => asked.waitForHuman, reason: "the wait would hold the session up" },
     worktree: { isUsed: (asked) => asked.worktree, reason: "this session works in its own folder" },

@@ -1,13 +1,17 @@
-import type { Job } from "./events.ts";
+import type { Job, OutageCause } from "./events.ts";
 import type { AgentChoice, Settings } from "./settings.ts";
 import type { State } from "./state.ts";
 import { assignedTask } from "./tasks.ts";
 
-/** The agent is at its usage limit until `resetsAt`. */
-export interface UsageLimit {
+/** The agent is not to be called before `resetsAt`. With no `outage` and no `fix`, it is at a usage limit. */
+export interface Unavailable {
   agent: AgentChoice;
   resetsAt: number;
   message: string;
+  /** Every call of the agent has failed from `since` to `lastAt`. */
+  outage?: { cause: OutageCause; since: number; lastAt: number };
+  /** The account is out of credit, and this is what the user can do about it. */
+  fix?: string;
 }
 
 /** Returns the agent's name in the form that `--agent` takes. */
@@ -39,19 +43,4 @@ export function agentFor(state: State, job: Job): AgentChoice {
 function failedAttempts({ tasks, streaks }: State, job: Job): number {
   if (job.kind === "task") return assignedTask(tasks, job)?.attempts ?? 0;
   return job.kind === "repair" ? streaks.repairs : streaks.fruitless;
-}
-
-/** Returns the wanted agent, or else the fallback. If both are at their limits, returns the limit that resets first. */
-export function availableAgent(
-  { limited, settings }: State,
-  wanted: AgentChoice,
-  now: number,
-): AgentChoice | UsageLimit {
-  const waits: UsageLimit[] = [];
-  for (const agent of settings.fallback ? [wanted, settings.fallback] : [wanted]) {
-    const limit = limited.find((each) => isSameAgent(each.agent, agent) && each.resetsAt > now);
-    if (!limit) return agent;
-    waits.push(limit);
-  }
-  return waits.reduce((first, next) => (next.resetsAt < first.resetsAt ? next : first));
 }

@@ -108,8 +108,6 @@ export function iterate(state: State, now: number, job: Job): Step {
 
 function gateStep(state: State, now: number, gate: GateSpec): Step {
   if (!gate.asks) return { kind: "gate", gate, agent: null };
-  const limit = budgetReached(state, now);
-  if (limit) return end(limit);
   const agent = awaitAgent(state, now, gate.asks.agent);
   return "kind" in agent ? agent : { kind: "gate", gate, agent };
 }

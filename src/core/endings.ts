@@ -200,6 +200,12 @@ export const endings = {
     return end(`The agent is at its usage limit: ${failure.message}`, `${RESUME}, after the reset`);
   },
 
+  unreachable: (message: string, ms: number): Ending => ({
+    outcome: "agent-error",
+    reason: `The agent could not connect in ${duration(ms)}, and no call has succeeded yet: ${message}`,
+    next: `check the network, any proxy and the API's address; then ${RESUME}`,
+  }),
+
   cancelled: (by: string): Ending => ({ outcome: "cancelled", reason: `Stopped by ${by}.`, next: RESUME }),
 };
 

@@ -9,6 +9,7 @@ import type { AgentChoice, HookName, Input, Settings } from "./settings.ts";
 import type { Signals } from "./signals.ts";
 import type { Usage } from "./spend.ts";
 import type { Closing, TaskChanges } from "./tasks.ts";
+import type { UsageWindow } from "./usage-windows.ts";
 
 /** Raise this number when an earlier Ralph would misread a new journal, and migrate in `store/upgrade.ts`. */
 export const JOURNAL_FORMAT = 3;
@@ -68,11 +69,18 @@ export interface NestedSnapshot {
 
 export type Job = { kind: "task"; task: string } | { kind: "pick" | "prompt" | "repair" };
 
+/** Either the service answered that it is overloaded, broken or rate-limited, or it could not be reached. */
+export type OutageCause = "service" | "network";
+
 export type Failure =
-  | { kind: "limit"; message: string; resetsAt: number }
-  /** The kind `passing` means a transient fault, such as an overloaded server, so the call is tried again. */
-  | { kind: "passing"; message: string }
-  | { kind: "fatal"; message: string; fix: string };
+  /** At a limit that `isVoluntary`, the vendor would have gone on, and Ralph stopped the call to spare a subscription. */
+  | { kind: "limit"; message: string; resetsAt: number; isVoluntary?: true }
+  /**
+   * The kind `passing` means a transient fault, so the call is tried again. One with no `outage` is a crash, or a fault
+   * that Ralph does not know. The service may have asked for no request before `retryAt`.
+   */
+  | { kind: "passing"; message: string; outage?: OutageCause; retryAt?: number }
+  | { kind: "fatal"; message: string; fix: string; isOutOfCredit?: true };
 
 export interface Reply {
   /** Signals are read only from the agent's final message. */
@@ -82,6 +90,8 @@ export interface Reply {
   failure: Failure | null;
   /** Each command or tool that the agent was denied is given as the `--allow` rule that would permit it. */
   denied: string[];
+  /** The agent last reported these windows of its subscription. */
+  windows?: UsageWindow[];
 }
 
 export type Cutoff = "timeout" | "idle-timeout" | "cancel";
@@ -89,6 +99,10 @@ export type Cutoff = "timeout" | "idle-timeout" | "cancel";
 export interface Wait {
   until: number;
   cause: "delay" | "tick" | "issues" | "back-off" | "usage-limit";
+  /** The reason says why no agent can be called. */
+  reason?: string;
+  /** The wait is for the end of an outage, which began at this time. */
+  outageSince?: number;
 }
 
 /** The views use these facts to say who does the work and who pays. */

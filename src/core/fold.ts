@@ -150,8 +150,10 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
       return mergeEnded(state);
     case "hook-ran":
       return { files: event.files, stale: event.touched ? "stopped" : (state.stale ?? "waited") };
-    case "wait-started":
-      return { wait: { until: event.until, cause: event.cause } };
+    case "wait-started": {
+      const { type: _type, at: _at, lane: _lane, ...wait } = event;
+      return { wait };
+    }
     case "wait-ended":
       return { wait: null, failure: null, restingSince: null, stale: state.stale ?? "waited" };
     case "machine-slept":
@@ -188,7 +190,7 @@ function resumed(state: State, { settings, agent, callsNoAgent }: EventOf<"run-r
   } as const;
   // A resume with another agent also forgets the failures, since they were the last agent's.
   if (!state.ending && agent.label === state.agent.label) return running;
-  const retry = { failure: null, limited: [], streaks: { ...state.streaks, faults: 0 } };
+  const retry = { failure: null, limited: [], usageWindows: [], streaks: { ...state.streaks, faults: 0 } };
   const outcome = state.ending?.outcome;
   if (outcome !== "blocked" && outcome !== "stalled" && outcome !== "checks-failed") return { ...running, ...retry };
   const stallSeen = outcome === "stalled" && !state.tasks.some(isUnfinished);

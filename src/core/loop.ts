@@ -73,15 +73,15 @@ function nextStep(driver: Driver, running: RunningSteps): ScheduledStep | null {
 }
 
 /** A wait that is interrupted has no `wait-ended` event, so the scheduler names it again if it still applies. */
-async function wait(driver: Driver, lane: number, { until, cause }: Wait): Promise<boolean> {
+async function wait(driver: Driver, lane: number, planned: Wait): Promise<boolean> {
   const view = (): State => inLane(driver.state, lane);
   const isInterrupted = (): boolean => driver.isLeaving || !view().wait || (driver.isPausing && !view().current);
   // Another lane may reach a limit meanwhile, and then this lane has no iteration to wait for.
   const isNeedless = (): boolean =>
     lane !== INTEGRATION && !view().current && (view().halt !== null || limitReached(view(), driver.now()) !== null);
 
-  driver.record({ type: "wait-started", until, cause, ...laneField(lane) });
-  const hasEnded = (await driver.sleep(lane, until, () => isInterrupted() || isNeedless())) && !isInterrupted();
+  driver.record({ type: "wait-started", ...planned, ...laneField(lane) });
+  const hasEnded = (await driver.sleep(lane, planned.until, () => isInterrupted() || isNeedless())) && !isInterrupted();
   if (hasEnded) driver.record({ type: "wait-ended", ...laneField(lane) });
   return hasEnded;
 }

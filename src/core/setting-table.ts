@@ -62,7 +62,11 @@ export const SETTINGS = {
       secret: true,
       help: "a credential in the environment that it may have",
     },
-    fallback: { ...values.agent, field: "fallback", help: "takes over while the agent is at its usage limit" },
+    fallback: {
+      ...values.agent,
+      field: "fallback",
+      help: "takes over at a usage limit, in an outage, or when credit runs out",
+    },
     escalate: { ...values.agent, field: "escalate", help: "gets a task's later attempts" },
     "escalate-after": {
       ...values.positive,
@@ -242,6 +246,12 @@ export const SETTINGS = {
       unset: 0,
       help: "repeat on a timer; with a tracker, keep looking for new issues",
     },
+    "max-usage": {
+      ...values.percent,
+      field: "maxUsage",
+      help: "the share of a subscription's window after which to wait for its reset",
+    },
+    "allow-overage": { ...toggle, field: "allowOverage", help: "go on at a price once a subscription is used up" },
     "no-wait": {
       ...toggle,
       field: "waitForReset",

@@ -51,6 +51,13 @@ export const commandOrNone = orNone(text("CMD", "a shell command, or none"));
 export const variables = list(text("NAME", "the name of a variable, without its value", /^[\w.-]+$/));
 export const hosts = list(refine(text("HOST", HOST_WANTED), isHost, HOST_WANTED));
 export const positive = numeric(text("N", "a whole number from 1", /^[1-9]\d{0,5}$/), Number);
+export const percent = {
+  ...numeric(
+    text("PERCENT", "a whole percentage up to 100, or 0 for no limit", /^(?:100|\d\d?)%?$/),
+    Number.parseFloat,
+  ),
+  unset: 0,
+};
 export const lanes = refine(
   numeric(text("N", LANES_WANTED, /^[1-9]\d*$/), Number),
   (n) => n <= MAX_LANES,

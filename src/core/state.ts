@@ -1,4 +1,4 @@
-import type { UsageLimit } from "./agent-choice.ts";
+import type { Unavailable } from "./agent-choice.ts";
 import type { Attempt } from "./attempts.ts";
 import type { AttentionNote } from "./attention.ts";
 import type { Tick } from "./call-policy.ts";
@@ -16,6 +16,7 @@ import type { AgentChoice, Input, Settings } from "./settings.ts";
 import { addUsage, type Spend, type Usage } from "./spend.ts";
 import type { Note, PendingApproval } from "./steering.ts";
 import { isRequired, type Question, type TrackedTask } from "./tasks.ts";
+import type { ReportedWindow } from "./usage-windows.ts";
 
 /** The iteration under way gains a reply, then an assessment, and then it lands. */
 export interface Iteration {
@@ -128,7 +129,11 @@ export interface State {
   lastTick: Tick | null;
   /** The last call's failure stays here until the wait for it is over. */
   failure: (Failure & { at: number }) | null;
-  limited: UsageLimit[];
+  /** Each agent that is at a limit, in an outage or out of credit has one entry, which all lanes share. */
+  limited: Unavailable[];
+  usageWindows?: ReportedWindow[];
+  /** A call has succeeded, so a failure to connect is an outage, and not a mistake in the set-up. */
+  hasConnected?: true;
   streaks: Streaks;
   promised: boolean;
   /** The gates found these things about the last promise, or a person did. */

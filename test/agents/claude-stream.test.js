@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { Allowance } from "../../src/agents/allowance.ts";
 import { ClaudeStream } from "../../src/agents/claude/stream.ts";
 import { loadPricer } from "../../src/agents/prices.ts";
 
@@ -16,12 +17,12 @@ const apiError = (error, api_error_status, text, terminal_reason = "api_error") 
   result({ is_error: true, result: text, api_error_status, terminal_reason }),
 ];
 
-function read(events, { code = 1, stopped = null, stderr = "", granted = [] } = {}) {
+function read(events, { code = 1, stopped = null, stderr = "", granted = [], settings = {} } = {}) {
   let usage = null;
   const onUsage = (latest) => {
     usage = latest;
   };
-  const stream = new ClaudeStream({ onActivity() {}, onUsage }, price);
+  const stream = new ClaudeStream({ onActivity() {}, onUsage }, price, new Allowance(settings));
   for (const event of events) stream.add(typeof event === "string" ? event : JSON.stringify(event));
   return { ...stream.reply({ code, stopped }, stderr, granted), usage, isOver: stream.isOver };
 }
@@ -55,7 +56,7 @@ describe("a passing fault", () => {
   ])("%s %s", ([error, status, message]) => {
     expect(read(apiError(error, status, message))).toMatchObject({
       message: "",
-      failure: { kind: "passing", message },
+      failure: { kind: "passing", message, outage: status ? "service" : "network" },
     });
   });
 
@@ -69,7 +70,67 @@ describe("a passing fault", () => {
 
   test("while extra usage pays, a used-up allowance is not the cause", () => {
     const overage = limits({ status: "rejected", resetsAt: 2e9, isUsingOverage: true });
-    expect(read([overage, ...apiError("server_error", 500, "API Error: 500")]).failure.kind).toBe("passing");
+    const events = [overage, ...apiError("server_error", 500, "API Error: 500")];
+    expect(read(events, { settings: { allowOverage: true } }).failure.kind).toBe("passing");
+  });
+});
+
+describe("the CLI's own retries", () => {
+  const waits = (retry_delay_ms, error_status = 529) => ({ ...retry("server_error"), error_status, retry_delay_ms });
+  const threeMinutes = [waits(60_000), waits(60_000), waits(60_000)];
+
+  test.for([
+    ["go on for two minutes", threeMinutes.slice(1), false],
+    ["are then given up", threeMinutes, true],
+    ["go on while the call has work to lose", [answer("1"), ...threeMinutes], false],
+    ["are forgotten once one works", [...threeMinutes, answer("1")], false],
+  ])("%s", ([, events, isOver]) => {
+    expect(read(events).isOver).toBe(isOver);
+  });
+
+  test("a long retry-after is handed to the run", () => {
+    const before = Date.now();
+    const { isOver, failure, usage } = read([waits(1_800_000, 429)], { stopped: "dismissed" });
+    expect([isOver, failure.outage, usage.costUsd]).toEqual([true, "service", 0]);
+    expect(failure.retryAt).toBeGreaterThanOrEqual(before + 1_800_000);
+  });
+
+  test.for([
+    ["timeout", [answer("1"), waits(1000)], "service"],
+    ["idle-timeout", [waits(1000, null)], "network"],
+    ["idle-timeout", [waits(1000), answer("1")], undefined],
+    ["cancel", [waits(1000)], undefined],
+  ])("a %s during them is the outage's doing: %#", ([stopped, events, outage]) => {
+    expect(read(events, { stopped }).failure?.outage).toBe(outage);
+  });
+});
+
+describe("a subscription's windows", () => {
+  const used = (utilization) =>
+    limits({ status: "allowed", unifiedWindows: { five_hour: { utilization, resetsAt: 4e9 } } });
+  const overage = limits({ status: "rejected", rateLimitType: "five_hour", resetsAt: 4e9, isUsingOverage: true });
+  const done = result({ result: "Done." });
+
+  test.for([
+    [used(0.29), { usedPercent: 29 }],
+    [overage, { usedPercent: 100, isOverage: true }],
+    [
+      limits({ status: "allowed_warning", rateLimitType: "seven_day_opus", utilization: 0.8, resetsAt: 4e9 }),
+      { usedPercent: 80, isForModel: true },
+    ],
+  ])("a call that finishes reports them: %#", ([event, window]) => {
+    const { failure, windows } = read([event, done], { settings: { maxUsage: 10 } });
+    expect([failure, windows]).toEqual([null, [{ ...window, resetsAt: 4e12 }]]);
+  });
+
+  test.for([
+    ["overage stops a call", [used(0.9), overage], {}, true],
+    ["unless it is allowed", [overage], { allowOverage: true }, false],
+    ["a call that begins over --max-usage is stopped", [used(0.8)], { maxUsage: 80 }, true],
+    ["one that passes it may finish", [used(0.7), used(0.9)], { maxUsage: 80 }, false],
+  ])("%s", ([, events, settings, stops]) => {
+    const { isOver, failure } = read(events, { settings, stopped: "dismissed" });
+    expect([isOver, failure.kind === "limit"]).toEqual([stops, stops]);
   });
 });
 
@@ -107,7 +168,8 @@ describe("a fatal failure", () => {
     ["model_not_found", 404, "No such model", "--model"],
   ])("%s %s %s", ([error, status, message, fix]) => {
     const { failure } = read([answer("1"), ...apiError(error, status, message)]);
-    expect(failure).toEqual({ kind: "fatal", message, fix: expect.stringContaining(fix) });
+    const credit = fix === "add credit" && { isOutOfCredit: true };
+    expect(failure).toEqual({ kind: "fatal", message, fix: expect.stringContaining(fix), ...credit });
   });
 
   test.for([

@@ -112,8 +112,8 @@ describe.for(Object.entries(DIALECTS))("%s", ([name, dialect]) => {
     ],
     [403, "Your seat type doesn't include usage.", { kind: "fatal", fix: expect.stringContaining("plan") }],
     [429, "Over the limit. Try again in 2 hours 5 minutes.", { kind: "limit" }],
-    [429, "Quota exceeded: check your plan and billing details. Please retry in 3.5s.", { kind: "passing" }],
-    [500, "Internal error.", { kind: "passing" }],
+    [429, "Quota exceeded: check your plan and billing details. Please retry in 3.5s.", { outage: "service" }],
+    [500, "Internal server error.", { kind: "passing", outage: "service" }],
   ])("classifies %i %s", async ([status, said, failure], { project }) => {
     const before = Date.now();
     const reply = await play(project(), [dialect.say(DONE), dialect.fail(status, said)]);

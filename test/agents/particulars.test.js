@@ -66,7 +66,7 @@ describe("Codex", () => {
 
   test("endless reconnecting is ended, as a passing fault", async ({ project }) => {
     const { failure } = await play(project(), "codex", [codex.begin(), Array(5).fill(offline), HANG]);
-    expect(failure).toEqual({ kind: "passing", message: "Connection failed" });
+    expect(failure).toEqual({ kind: "passing", message: "Connection failed", outage: "network" });
   });
 
   test("errors that it recovers from are no failure", async ({ project }) => {

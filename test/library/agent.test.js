@@ -108,7 +108,7 @@ test("an error is retried", async ({ project }) => {
   const faults = [new Error("Overloaded")];
   const agent = agentOf((call) => (faults.length > 0 ? Promise.reject(faults.pop()) : worker.call(call)));
   expect(await run(p, { agent })).toMatchObject({ outcome: "complete", iterations: 1 });
-  expect(finished(p)[0].reply.failure).toEqual({ kind: "passing", message: "Overloaded" });
+  expect(finished(p)[0].reply.failure).toEqual({ kind: "passing", message: "Overloaded", outage: "service" });
 });
 
 test.for([

@@ -23,6 +23,8 @@ function typesOf(state, events) {
 test.for([
   ["usage-limit", HOUR_MS, ["long-wait"]],
   ["usage-limit", 60_000, []],
+  ["back-off", HOUR_MS, ["long-wait"]],
+  ["back-off", 16_000, []],
   ["tick", HOUR_MS, []],
   ["issues", HOUR_MS, []],
   ["delay", HOUR_MS, []],

@@ -190,6 +190,7 @@ test.for([
     kind: "fatal",
     message: expect.stringContaining(words),
     fix: expect.stringContaining(fix),
+    ...(type === "usage_limit_reached" && { isOutOfCredit: true }),
   });
 });
 

@@ -48,7 +48,8 @@ export async function startModelApi(script) {
     if (!sessions.includes(session)) sessions.push(session);
     const request = { call: sessions.indexOf(session) + 1, ...readConversation(body), body };
     const number = requests.push(request);
-    const { status = 200, headers, error, block } = await script(request);
+    const { status = 200, headers, error, block, hangsUp } = await script(request);
+    if (hangsUp) return response.destroy();
     response.writeHead(status, { "content-type": error ? "application/json" : "text/event-stream", ...headers });
     response.end(error ? JSON.stringify({ type: "error", error }) : eventStream(block, body.model, number));
   });

@@ -72,7 +72,8 @@ export async function startApi(script) {
     const { results, isMain } = protocol.read(body);
     const request = { turn: results.length, results, body };
     if (isMain) requests.push(request);
-    const { status = 200, headers, error, block } = isMain ? await script(request) : say("A title");
+    const { status = 200, headers, error, block, hangsUp } = isMain ? await script(request) : say("A title");
+    if (hangsUp) return response.destroy();
     response.writeHead(status, { "content-type": error ? "application/json" : "text/event-stream", ...headers });
     response.end(
       error

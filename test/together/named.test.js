@@ -42,7 +42,6 @@ test.for([
   [["--judge", "cmd:agent"], "--judge does nothing without --goal"],
   [["--escalate-after", "2"], "--escalate-after does nothing without --escalate"],
   [["--escalate", "cmd:agent strong", "--max-attempts", "1"], "no task gets a later attempt"],
-  [["--fallback", "cmd:agent spare"], "cannot report a usage limit"],
   [["--agent", "claude", "--fallback", "claude"], "--fallback names the agent itself"],
   [["--permissions", "standard"], "cannot hold a shell command"],
   [["--tasks", "none", "--goal", "Shine", "--completion-promise", "DONE"], "the judge says when"],

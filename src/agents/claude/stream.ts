@@ -1,13 +1,24 @@
 import * as z from "zod";
+import { SHORT_OUTAGE_MS } from "../../core/call-policy.ts";
 import type { Failure, Reply } from "../../core/events.ts";
 import type { Exit } from "../../system/process/program.ts";
 import type { Call } from "../agent.ts";
-import { type Advice, classifyFault, describeExit, statusOfKind, wasCutOff } from "../failures.ts";
+import type { Allowance } from "../allowance.ts";
+import {
+  type Advice,
+  classifyFault,
+  describeExit,
+  type Fault,
+  failureAtCutoff,
+  statusOfKind,
+  wasCutOff,
+} from "../failures.ts";
 import { count, flag, optional, parseLine, text } from "../json-lines.ts";
 import { activitiesOf, blocks, messageUsage } from "../messages.ts";
 import { Meter } from "../meter.ts";
 import type { Pricer } from "../prices.ts";
 import { rulesToAllow } from "./permissions.ts";
+import { rateLimitInfo, windowsOf } from "./rate-limits.ts";
 
 const assistant = z.object({
   type: z.literal("assistant"),
@@ -62,13 +73,15 @@ const claudeEvent = z.discriminatedUnion("type", [
     subtype: text,
     apiKeySource: text,
     error: text,
+    error_status: count,
+    retry_delay_ms: count,
     message: text,
     tool_use_id: text,
     decision_reason_type: text,
   }),
   z.object({
     type: z.literal("rate_limit_event"),
-    rate_limit_info: z.object({ status: text, resetsAt: count, isUsingOverage: flag }),
+    rate_limit_info: rateLimitInfo,
   }),
 ]);
 
@@ -88,6 +101,7 @@ const CUT_SHORT = ["error_max_budget_usd", "error_max_turns"];
 export class ClaudeStream {
   readonly #onActivity: Call["onActivity"];
   readonly #meter: Meter;
+  readonly #allowance: Allowance;
   readonly #requests = new Set<string>();
   readonly #denials = new Map<string, SystemEvent>();
   #result: ResultEvent | null = null;
@@ -98,8 +112,13 @@ export class ClaudeStream {
   #canRenewLogin = false;
   #rejectedLogins = 0;
   #resetsAt: number | null = null;
+  /** The CLI is waiting to repeat a request that failed with this fault. */
+  #retried: Fault | null = null;
+  #retriedMs = 0;
+  #isInLongOutage = false;
 
-  constructor({ onActivity, onUsage }: Pick<Call, "onActivity" | "onUsage">, price: Pricer) {
+  constructor({ onActivity, onUsage }: Pick<Call, "onActivity" | "onUsage">, price: Pricer, allowance: Allowance) {
+    this.#allowance = allowance;
     this.#onActivity = onActivity;
     this.#meter = new Meter(price, onUsage);
   }
@@ -109,7 +128,8 @@ export class ClaudeStream {
    * gets a second try, because the CLI may renew it, and would then be silent until the model has finished a block.
    */
   get isOver(): boolean {
-    return this.#result !== null || this.#rejectedLogins > (this.#canRenewLogin ? 1 : 0);
+    if (this.#result || this.#allowance.stop || this.#isInLongOutage) return true;
+    return this.#rejectedLogins > (this.#canRenewLogin ? 1 : 0);
   }
 
   add(line: string): void {
@@ -131,6 +151,8 @@ export class ClaudeStream {
         this.#resetsAt = status === "rejected" && !isUsingOverage && resetsAt > 0 ? resetsAt * 1000 : null;
         // Only a subscription gets these events, and its extra usage is paid in real money.
         this.#meter.set({ subscription: !this.#hasApiKey && !isUsingOverage });
+        // The vendor's own refusal is no limit that the settings could lift.
+        if (this.#resetsAt === null) this.#allowance.report(windowsOf(event.rate_limit_info, Date.now()));
         break;
       }
       case "result":
@@ -141,8 +163,8 @@ export class ClaudeStream {
   reply(exit: Exit, stderr: string, granted: string[]): Reply {
     const result = this.#result;
     const failure = this.#failure(exit, stderr);
-    // A CLI that printed no event has made no request, so the call cost nothing.
-    if (failure && !this.#started) this.#meter.set({ costUsd: 0 });
+    // A CLI that printed no event, or got no answer, has cost nothing.
+    if (failure && (!this.#started || (this.#retried && this.#requests.size === 0))) this.#meter.set({ costUsd: 0 });
     const denied = (result?.permission_denials ?? []).flatMap((denial) =>
       rulesToAllow(denial, this.#denials.get(denial.tool_use_id), granted),
     );
@@ -150,17 +172,23 @@ export class ClaudeStream {
       message: result && isCompleted(result, this.#error) ? result.result : "",
       failure,
       denied: [...new Set(denied)],
+      ...this.#allowance.inReply,
     };
   }
 
   /** An API failure comes as `subtype: "success"` with `is_error`, so only the text of such a result is ever read. */
   #failure(exit: Exit, stderr: string): Failure | null {
     const [result, error] = [this.#result, this.#error];
-    if (wasCutOff(exit) || (result && (isCompleted(result, error) || CUT_SHORT.includes(result.subtype)))) return null;
+    const progress = { started: this.#started, answered: this.#requests.size > 0 };
+    const classify = (fault: Fault): Failure =>
+      classifyFault({ ...fault, resetsAt: this.#resetsAt }, progress, ADVICE, Date.now());
+    if (result && (isCompleted(result, error) || CUT_SHORT.includes(result.subtype))) return null;
+    if (wasCutOff(exit)) return failureAtCutoff(exit, this.#retried && classify(this.#retried));
+    if (this.#allowance.stop) return this.#allowance.stop;
+    if (this.#retried && this.#isInLongOutage) return classify(this.#retried);
     const message = this.#cause() || stderr || error || result?.errors.join("; ") || describeExit(exit);
     const status = statusOfKind(error) ?? statusOfKind(result?.terminal_reason) ?? result?.api_error_status;
-    const progress = { started: this.#started, answered: this.#requests.size > 0 };
-    return classifyFault({ message, status, resetsAt: this.#resetsAt }, progress, ADVICE, Date.now());
+    return classify({ message, status: status || this.#retried?.status });
   }
 
   #cause(): string {
@@ -175,17 +203,23 @@ export class ClaudeStream {
       this.#canRenewLogin = ["none", "apiKeyHelper"].includes(event.apiKeySource);
     }
     if (event.subtype === "permission_denied") this.#denials.set(event.tool_use_id, event);
-    if (event.subtype === "api_retry") {
-      this.#error = event.error;
-      this.#rejectedLogins = event.error === "authentication_failed" ? this.#rejectedLogins + 1 : 0;
-      this.#onActivity({
-        kind: "stderr",
-        text: `A request failed (${event.error}), and Claude Code retries.`,
-      });
-    }
+    if (event.subtype === "api_retry") this.#retry(event);
+  }
+
+  /** A call with no work to lose is given up in a long outage, so that the run's own rules and its fallback apply. */
+  #retry({ error, error_status: status, retry_delay_ms: delayMs }: SystemEvent): void {
+    this.#error = error;
+    this.#rejectedLogins = error === "authentication_failed" ? this.#rejectedLogins + 1 : 0;
+    const message = status ? `the API answered ${status} (${error})` : "the connection failed";
+    this.#retried = { message, status: statusOfKind(error) ?? status, retryAt: Date.now() + delayMs };
+    this.#isInLongOutage = this.#requests.size === 0 && Math.max(this.#retriedMs, delayMs) >= SHORT_OUTAGE_MS;
+    this.#retriedMs += delayMs;
+    this.#onActivity({ kind: "stderr", text: `A request failed (${error}), and Claude Code retries.` });
   }
 
   #assistant({ message, error, parent_tool_use_id }: AssistantEvent): void {
+    this.#retried = null;
+    this.#isInLongOutage = false;
     this.#error = error;
     if (!error) this.#rejectedLogins = 0;
     activitiesOf("assistant", message.content).forEach(this.#onActivity);

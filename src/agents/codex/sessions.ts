@@ -2,8 +2,9 @@ import { dirname } from "node:path";
 import { globSync } from "tinyglobby";
 import * as z from "zod";
 import type { Activity } from "../../core/events.ts";
+import type { UsageWindow } from "../../core/usage-windows.ts";
 import type { CallMonitor } from "../call-monitor.ts";
-import { fields, optional, parseLine, text } from "../json-lines.ts";
+import { count, fields, flag, optional, parseLine, text } from "../json-lines.ts";
 import { growingFile, type SessionLayout } from "../session-files.ts";
 import { usage } from "./events.ts";
 
@@ -18,6 +19,13 @@ const item = z.object({
   changes: fields,
 });
 
+const usageWindow = z.object({ used_percent: count, resets_at: count });
+const rateLimits = z.object({
+  primary: usageWindow,
+  secondary: optional(usageWindow),
+  credits: optional(z.object({ has_credits: flag, unlimited: flag })),
+});
+
 const entry = z.discriminatedUnion("type", [
   z.object({ type: z.literal("token_usage_record"), payload: z.object({ thread_id: text, model: text, usage }) }),
   z.object({
@@ -27,7 +35,7 @@ const entry = z.discriminatedUnion("type", [
       thread_id: text,
       item: optional(item),
       // Only a ChatGPT plan has a window of use.
-      rate_limits: optional(z.object({ primary: z.object({}) })),
+      rate_limits: optional(rateLimits),
     }),
   }),
 ]);
@@ -65,11 +73,22 @@ export function codexSessions(monitor: CallMonitor, home: string, threadId: stri
         else meter.addRequest(request);
       } else if (event.payload.rate_limits) {
         if (!meter.usage.subscription) meter.set({ subscription: true });
+        if (!inSubagent) monitor.reportWindows(windowsOf(event.payload.rate_limits));
       } else if (inSubagent && event.payload.type === "item_completed" && event.payload.item) {
         monitor.showSubagent(activitiesOf(event.payload.item));
       }
     },
   };
+}
+
+/** Once a window is used up, an account that has bought credits goes on at their expense. */
+function windowsOf({ primary, secondary, credits }: z.infer<typeof rateLimits>): UsageWindow[] {
+  const isPaid = credits?.has_credits && !credits.unlimited;
+  return [primary, secondary ?? []].flat().map(({ used_percent, resets_at }) => ({
+    usedPercent: used_percent,
+    resetsAt: resets_at * 1000,
+    ...(isPaid && used_percent >= 100 && { isOverage: true }),
+  }));
 }
 
 function activitiesOf({ type, status, command, aggregated_output, changes }: z.infer<typeof item>): Activity[] {

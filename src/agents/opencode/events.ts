@@ -10,6 +10,7 @@ import { type ToolUse, toolUse } from "../messages.ts";
 import type { Request } from "../meter.ts";
 import { type Grant, missingRules } from "../permissions.ts";
 import { allTokens } from "../prices.ts";
+import { readRetryAfter } from "../reset-time.ts";
 import { objectIn, withSettingsFile } from "../user-settings.ts";
 import { type Edition, variableOf } from "./settings.ts";
 
@@ -25,7 +26,10 @@ const tool = z.object({
   tool: text,
   state: z.object({ status: text, input: fields, output: text, error: text }),
 });
-const error = z.object({ name: text, data: z.object({ message: text, statusCode: count }).optional() });
+const error = z.object({
+  name: text,
+  data: z.object({ message: text, statusCode: count, responseHeaders: fields }).optional(),
+});
 
 const openCodeEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("step_start") }),
@@ -117,7 +121,8 @@ export class OpenCodeStream {
   #error({ name, data }: z.infer<typeof error>): void {
     // The event of an UnknownError only says to look in the log.
     const message = (name === "UnknownError" && this.#logged) || data?.message || name;
-    const fault: Fault = { message, status: statusOfKind(name) ?? data?.statusCode };
+    const retryAt = readRetryAfter(text.parse(data?.responseHeaders["retry-after"]), Date.now());
+    const fault: Fault = { message, status: statusOfKind(name) ?? data?.statusCode, retryAt };
     // OpenCode may recover from an overflow by compacting the context, which takes a whole request.
     this.#monitor.fail(fault, name === "ContextOverflowError" ? null : undefined);
   }

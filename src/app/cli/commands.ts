@@ -37,7 +37,8 @@ const RUN_OUTPUT = {
   "--json": "print events as JSON lines",
   ...PLAIN,
 };
-const PLAN_LIMITS = ["max-cost", "max-tokens", "max-time", "timeout", "idle-timeout", "no-wait"];
+const USAGE_LIMITS = ["max-usage", "allow-overage", "no-wait"];
+const PLAN_LIMITS = ["max-cost", "max-tokens", "max-time", "timeout", "idle-timeout", ...USAGE_LIMITS];
 
 const command = (usage: string, help: string, load: CommandSpec["load"], rest?: Partial<CommandSpec>): CommandSpec => ({
   usage,

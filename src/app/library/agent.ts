@@ -2,6 +2,7 @@ import { once, setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Call } from "../../agents/agent.ts";
 import { customAgent, customName } from "../../agents/custom.ts";
+import { vendorsFailure } from "../../agents/failures.ts";
 import { describeThrown, UsageError } from "../../core/errors.ts";
 import type { Cutoff, Failure, Reply } from "../../core/events.ts";
 import type { Settings } from "../../core/settings.ts";
@@ -49,7 +50,8 @@ export function adaptAgent(agent: Agent, env: NodeJS.ProcessEnv, cancel: AbortSi
       const message = oneLine(redact(describeThrown(error)), 500);
       if (call.signal.aborted) return { message: "", failure: null };
       const fix = error instanceof UsageError ? redact(error.fix) : null;
-      return { message: "", failure: fix === null ? { kind: "passing", message } : { kind: "fatal", message, fix } };
+      if (fix !== null) return { message: "", failure: { kind: "fatal", message, fix } };
+      return { message: "", failure: vendorsFailure([message], Date.now()) ?? { kind: "passing", message } };
     }
   };
 

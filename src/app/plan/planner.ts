@@ -2,13 +2,13 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createAgent } from "../../agents/agents.ts";
-import { awaitAgent, budgetReached, callFinished, deadline } from "../../core/call-policy.ts";
-import { type CallResult, type Ending, JOURNAL_FORMAT } from "../../core/events.ts";
+import { awaitAgent, callFinished, deadline } from "../../core/call-policy.ts";
+import { type CallResult, type Ending, JOURNAL_FORMAT, type Wait } from "../../core/events.ts";
 import { firstState } from "../../core/first-state.ts";
 import type { AgentChoice } from "../../core/settings.ts";
 import { costLimit, NO_USAGE } from "../../core/spend.ts";
 import { runTime, type State } from "../../core/state.ts";
-import { duration, shellQuote } from "../../core/text.ts";
+import { shellQuote } from "../../core/text.ts";
 import type { Owner } from "../../engine/session/lock.ts";
 import { openRuntime, openSupervisor, type Runtime } from "../../engine/session/runtime.ts";
 import type { Host } from "../../engine/session/session.ts";
@@ -107,16 +107,14 @@ export class Planner {
 
   async #callWithRetries(wanted: AgentChoice, prompt: string): Promise<Answer | Ending> {
     while (!this.cancelled) {
-      const limit = budgetReached(this.state, Date.now());
-      if (limit) return withPlanningAdvice(limit, this.state);
       const next = awaitAgent(this.state, Date.now(), wanted);
       if (!("kind" in next)) {
         const { reply, cutoff } = await this.#call(next, prompt);
         if (this.cancelled) break;
         if (!reply.failure) return { message: reply.message, cutShort: cutoff !== null || this.#isOverCostCap() };
         this.view.failed(reply.failure);
-      } else if (next.kind === "wait") await this.#wait(next.wait.until);
-      else return withPlanningAdvice(next.ending, this.state);
+      } else if (next.kind === "wait") await this.#wait(next.wait);
+      else return withPlanningAdvice(next.ending);
     }
     return this.cancelled;
   }
@@ -157,9 +155,10 @@ export class Planner {
   }
 
   /** The wait goes by the wall clock, because a timer stands still while the machine sleeps. */
-  async #wait(until: number): Promise<void> {
+  async #wait(wait: Wait): Promise<void> {
+    const { until } = wait;
     const { cancel: signal } = this.#run;
-    this.view.notice(`Trying again in ${duration(Math.max(0, until - Date.now()))}.`);
+    this.view.waiting(wait);
     while (!signal.aborted && Date.now() < until)
       await sleep(Math.min(TICK_MS, until - Date.now()), null, { signal }).catch(() => {});
     this.#update({ failure: null });
@@ -176,9 +175,8 @@ export class Planner {
 }
 
 /** A run's endings advise `ralph resume`, but a planning cannot be resumed. */
-function withPlanningAdvice(ending: Ending, { failure }: State): Ending {
+function withPlanningAdvice(ending: Ending): Ending {
   if (ending.outcome === "budget")
     return { ...ending, next: `${PLAN_AGAIN}, with a higher ${/--max-\w+/.exec(ending.next)}` };
-  const first = failure?.kind === "passing" ? "read the logs" : "wait for the reset";
-  return { ...ending, next: `${failure?.kind === "fatal" ? failure.fix : first}; then ${PLAN_AGAIN}` };
+  return { ...ending, next: ending.next.replace("ralph logs", "read the logs").replace("ralph resume", PLAN_AGAIN) };
 }

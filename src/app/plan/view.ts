@@ -1,5 +1,5 @@
 import { describeSpend, describeTasks } from "../../core/describe.ts";
-import type { Activity, Failure } from "../../core/events.ts";
+import type { Activity, Failure, Wait } from "../../core/events.ts";
 import { isUnfinished } from "../../core/tasks.ts";
 import { count, duration, oneLine, sentence } from "../../core/text.ts";
 import type { Plan } from "../../tasks/source.ts";
@@ -9,6 +9,7 @@ import { MOST_LINES_OF_AGENT } from "../../ui/text/plain-view.ts";
 import { describeSandbox } from "../../ui/text/sandbox.ts";
 import { taskTable } from "../../ui/text/task-table.ts";
 import { field, type Line, print, styled } from "../../ui/text/terminal.ts";
+import { waitReason } from "../../ui/text/wait-reason.ts";
 import type { PlanResult } from "./draft.ts";
 import type { Planner } from "./planner.ts";
 import type { PlanSetup } from "./setup.ts";
@@ -58,10 +59,16 @@ export class LiveView {
     if (this.#shownLines > MOST_LINES_OF_AGENT) print([styled("dim", "  … the rest is in the logs")]);
   }
 
-  /** A fatal failure ends the planning, so the summary shows it. */
-  failed({ kind, message }: Failure): void {
-    if (kind === "fatal") return;
+  /** A fatal failure ends the planning, so the summary shows it. After a lack of credit, the fallback may go on. */
+  failed(failure: Failure): void {
+    const { kind, message } = failure;
+    if (failure.kind === "fatal" && !failure.isOutOfCredit) return;
     this.notice(`The agent ${kind === "limit" ? "is at its usage limit" : "failed"}: ${sentence(message)}`);
+  }
+
+  waiting(wait: Wait): void {
+    const now = Date.now();
+    this.notice(`Trying again in ${duration(Math.max(0, wait.until - now))}. ${waitReason(wait, now) ?? ""}`.trim());
   }
 
   doing(text: string): void {

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { isCustom } from "../../agents/custom.ts";
-import { budgetReached } from "../../core/call-policy.ts";
+import { budgetReached, makesUnavailable } from "../../core/call-policy.ts";
 import type { CallResult, Snapshot } from "../../core/events.ts";
 import type { Opinion } from "../../core/gates.ts";
 import { paddedNumber } from "../../core/iteration-start.ts";
@@ -92,11 +92,11 @@ async function askIn(run: Run, request: Request, place: Place): Promise<Answer> 
   throw new NoAnswer();
 }
 
-/** Returns whether a stop or a limit kept the agent from answering, so that it has yet to have its turn. */
+/** Returns whether a stop, a limit or an outage kept the agent from answering, so that it has yet to have its turn. */
 function wasHeldUp({ state }: Run, { reply: { failure }, cutoff }: CallResult): boolean {
-  const now = Date.now();
-  const isAtUsageLimit = failure?.kind === "limit" && failure.resetsAt > now;
-  return cutoff === "cancel" || isAtUsageLimit || budgetReached(state, now) !== null;
+  // Only the fallback can answer for an agent that is out of credit.
+  const mayPass = failure && makesUnavailable(failure) && (failure.kind !== "fatal" || state.settings.fallback);
+  return cutoff === "cancel" || Boolean(mayPass) || budgetReached(state, Date.now()) !== null;
 }
 
 function whyMissing({ reply: { failure }, cutoff }: CallResult): string {

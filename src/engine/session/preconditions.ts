@@ -176,11 +176,6 @@ function refuseIneffectiveFlags(input: Input, settings: Settings, flags: Choices
       "Allow more attempts, or leave it out.",
     ],
     [
-      flags.fallback && fallback && backedUp.every(({ name }) => name === "cmd"),
-      "--fallback does nothing for a shell command, which cannot report a usage limit.",
-      "Name the agent with --agent, or leave it out.",
-    ],
-    [
       flags.fallback && fallback && backedUp.every((each) => isSameAgent(each, fallback)),
       "--fallback names the agent itself, which is at its limit too.",
       "Name another agent or model.",

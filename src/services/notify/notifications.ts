@@ -8,7 +8,7 @@ import { withoutTags } from "../../core/signals.ts";
 import { type State, spent } from "../../core/state.ts";
 import { withoutHeldWork } from "../../core/steering.ts";
 import { type Task, taskLabel } from "../../core/tasks.ts";
-import { collapse, count, duration, oneLine } from "../../core/text.ts";
+import { collapse, count, duration, oneLine, sentence } from "../../core/text.ts";
 
 /** A plain webhook and a command get this object as it is, so its fields are public. */
 export interface Notification {
@@ -69,16 +69,21 @@ function ending({ outcome, verified, reason, next }: EventOf<"run-ended">, state
   return { type: "run-ended", title: headline(state, outcome), text, next, outcome, verified };
 }
 
-/** Only a usage limit is announced, and only for the first lane that meets it. The user asked for any other wait. */
+/** A usage limit or an outage is announced, for the first lane that meets it. The user asked for any other wait. */
 function longWait(event: EventOf<"wait-started">, before: State): Item[] {
-  const isLong = (wait: Wait | null): boolean => wait?.cause === "usage-limit" && wait.until - event.at >= LONG_WAIT_MS;
+  const isLong = (wait: Wait | null): boolean =>
+    (wait?.cause === "usage-limit" || wait?.cause === "back-off") && wait.until - event.at >= LONG_WAIT_MS;
   if (!isLong(event) || [before, ...Object.values(before.lanes)].some(({ wait }) => isLong(wait))) return [];
+  const isOutage = event.cause === "back-off";
+  const cause = isOutage
+    ? `The agent's calls keep failing: ${sentence(event.reason ?? "")}`
+    : "The agent is at its usage limit.";
   const { until, at } = event;
   return [
     {
       type: "long-wait",
-      title: "Waiting for a usage limit",
-      text: `The agent is at its usage limit. The run goes on by itself in ${duration(until - at)}.`,
+      title: isOutage ? "Waiting out an outage" : "Waiting for a usage limit",
+      text: `${cause} The run goes on by itself in ${duration(until - at)}.`,
       next: "nothing, or ralph resume --agent AGENT to go on with another",
       until,
     },

@@ -33,6 +33,8 @@ export class Notifier {
   readonly #sending = new Map<Promise<void>, Deadline>();
   readonly #failed = new Set<string>();
   #before: State;
+  /** An outage has many waits, and one notification. This is when the last announced one began. */
+  #announcedOutage: number | undefined;
 
   constructor(run: Recorder, context: NotifierContext) {
     this.#run = run;
@@ -54,8 +56,11 @@ export class Notifier {
       hideVariables(env, state.settings);
       preloadWebhook(state);
     }
+    const outage = event.type === "wait-started" ? event.outageSince : undefined;
+    if (outage !== undefined && outage === this.#announcedOutage) return;
     const clean = (text: string): string => withoutPrivateText(text, state, env);
     for (const notification of notificationsOf(before, event, state)) {
+      this.#announcedOutage = outage ?? this.#announcedOutage;
       const task = notification.task && { ...notification.task, title: clean(notification.task.title) };
       const cleaned = { ...notification, text: clean(notification.text), next: clean(notification.next), task };
       for (const target of state.settings.notify) this.#start(target, cleaned);

@@ -12,6 +12,7 @@ import { grouped } from "../page/format.ts";
 import { WAITS } from "../text/describe-event.ts";
 import { describeOutcome, doubtsOf, finishChecks, gateRows, latestChecks } from "../text/summary.ts";
 import { clockTime } from "../text/terminal.ts";
+import { waitReason } from "../text/wait-reason.ts";
 import type { CheckRow, Cost, RunStatus, Verification } from "./model.ts";
 
 export function runStatusOf(state: State, now: number): RunStatus {
@@ -28,8 +29,10 @@ export function runStatusOf(state: State, now: number): RunStatus {
   if (state.awaitsPerson && needsOf(state).length > 0)
     return { headline: "Waiting for you", tone: "warn", reason: "It goes on as soon as you reply." };
   const wait = waitOf(state);
-  if (wait)
-    return { headline: "Waiting", tone: "busy", reason: `${WAITS[wait.cause]}, until ${clockTime(wait.until, now)}.` };
+  if (wait) {
+    const reason = `${WAITS[wait.cause]}, until ${clockTime(wait.until, now)}. ${waitReason(wait, now) ?? ""}`.trim();
+    return { headline: "Waiting", tone: "busy", reason };
+  }
   return { headline: "Running", tone: "busy", reason: describeWork(state) };
 }
 

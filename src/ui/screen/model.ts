@@ -85,13 +85,18 @@ export interface Estimate {
   costUsd: number | null;
 }
 
-/** Estimates the remaining work from the average task so far. It does not count waits for a usage limit. */
+function isHeldUp(state: State): boolean {
+  const cause = waitOf(state)?.cause;
+  return cause === "usage-limit" || cause === "back-off";
+}
+
+/** Estimates the remaining work from the average task so far. It does not count waits for a usage limit or an outage. */
 class Estimator {
   #limitedMs = 0;
   #atLastClose: Estimate & { closed: number } = { closed: 0, ms: 0, costUsd: null };
 
   update(before: State, state: State): void {
-    if (waitOf(before)?.cause === "usage-limit") this.#limitedMs += state.activeMs - before.activeMs;
+    if (isHeldUp(before)) this.#limitedMs += state.activeMs - before.activeMs;
     if (state.tasks === before.tasks && this.#atLastClose.closed > 0) return;
     const closed = state.tasks.filter((task) => task.closed).length;
     if (closed === this.#atLastClose.closed) return;
@@ -104,7 +109,7 @@ class Estimator {
     const { closed, ms, costUsd } = this.#atLastClose;
     const { open } = countTasks(state.tasks);
     if (closed === 0 || open === 0) return null;
-    const time = waitOf(state)?.cause === "usage-limit" ? state.activeMs : runTime(state, now);
+    const time = isHeldUp(state) ? state.activeMs : runTime(state, now);
     const each = ms / closed;
     const begun = Math.min(Math.max(0, time - this.#limitedMs - ms), each * 0.9);
     return { ms: each * open - begun, costUsd: costUsd === null ? null : (costUsd / closed) * open };

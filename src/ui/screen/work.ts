@@ -4,6 +4,7 @@ import { count } from "../../core/text.ts";
 import { describeJob, laneState } from "../text/describe-event.ts";
 import { mergedTasks, taskNames } from "../text/describe-verdict.ts";
 import { clockTime, type Line, styled, textOf, withText } from "../text/terminal.ts";
+import { waitReason } from "../text/wait-reason.ts";
 import { clock } from "./header.ts";
 import type { ScreenModel, Work } from "./model.ts";
 import { atMost, type Panel } from "./panel.ts";
@@ -46,9 +47,12 @@ function betweenIterations(state: State, { command }: Work, now: number): Row {
   return [ACTIVE, state.stale ? "Checking the files as they are" : "Between iterations"];
 }
 
-function countdown({ cause, until }: Wait, now: number): Row {
+function countdown(wait: Wait, now: number): Row {
+  const { cause, until } = wait;
+  const reason = waitReason(wait, now);
   const left = styled("bold", clock(timeLeft(until, now)));
-  return [styled("yellow", "○ "), `${WAITS[cause]} `, left, styled("dim", `, at ${clockTime(until, now)}`)];
+  const time = styled("dim", `, at ${clockTime(until, now)}`);
+  return [styled("yellow", "○ "), `${WAITS[cause]} `, left, time, ...(reason ? [`. ${reason}`] : [])];
 }
 
 /** A clock rounds down, and a countdown must not show 0 before its end. */

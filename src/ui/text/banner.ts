@@ -167,6 +167,8 @@ function describeLimits(settings: Settings, agent: AgentInfo, subscription: bool
     maxTimeMs ? duration(maxTimeMs) : "no time limit",
     ...(maxTokens ? [count(maxTokens, "token")] : []),
     describeCostCap(settings, agent, subscription),
+    ...(settings.maxUsage ? [`${settings.maxUsage}% of a subscription's window`] : []),
+    ...(settings.allowOverage ? ["paid overage allowed"] : []),
   ].join(", ");
 }
 

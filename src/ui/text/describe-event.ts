@@ -13,6 +13,7 @@ import { clip, count, duration, oneLine, shellQuote } from "../../core/text.ts";
 import { describeIteration, describeMerge, mergedTasks, taskNames } from "./describe-verdict.ts";
 import { describeNeeds, summary } from "./summary.ts";
 import { clockTime, indent, type Line, styled, textOf, warning, warningLines, withText } from "./terminal.ts";
+import { waitReason } from "./wait-reason.ts";
 
 /** A model's work is known to get worse once its context is larger than this. */
 export const LARGE_CONTEXT_TOKENS = 150_000;
@@ -123,7 +124,8 @@ function describe(event: RunEvent, state: State): Line[] {
       return describeMerge(event, state);
     case "wait-started": {
       const wait = `${clockTime(event.until, event.at)} (${duration(Math.max(0, event.until - event.at))})`;
-      return [styled("yellow", `  ${WAITS[event.cause]}, until ${wait}.`)];
+      const reason = waitReason(event, event.at);
+      return [styled("yellow", `  ${WAITS[event.cause]}, until ${wait}.${reason ? ` ${reason}` : ""}`)];
     }
     case "rolled-back":
       if (typeof event.to === "object")

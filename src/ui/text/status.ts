@@ -13,6 +13,7 @@ import { adviceFormatFor } from "./advice.ts";
 import { describeJob } from "./describe-event.ts";
 import { progress, summary } from "./summary.ts";
 import { clockTime, field, type Line, styled } from "./terminal.ts";
+import { waitReason } from "./wait-reason.ts";
 
 /** `ralph status --json` prints this object, and scripts rely on its fields. */
 export interface Status {
@@ -28,6 +29,9 @@ export interface Status {
   tokens: number;
   runTimeMs: number;
   waitingUntil: number | null;
+  /** The reason says why no agent can be called. During an outage, `outageSince` is when that began. */
+  waitReason: string | null;
+  outageSince: number | null;
   verified: boolean;
   tasks: { done: number; open: number; blocked: number };
   /** Each closed task has an entry, whose `by` is empty if it is unproven. A null task stands for the prompt. */
@@ -56,6 +60,8 @@ export function statusOf({ state }: Pick<RunSummary, "state">, now: number): Sta
     tokens: spend.tokens,
     runTimeMs: runTime(state, now),
     waitingUntil: wait?.until ?? null,
+    waitReason: wait?.reason ?? null,
+    outageSince: wait?.outageSince ?? null,
     verified: ending?.outcome === "complete" && isVerified(state),
     tasks: countTasks(withoutHeldWork(state).tasks),
     proofs: proofsOf(state).map((proof) => ({
@@ -108,6 +114,7 @@ export function describeStatus(run: RunSummary, now: number): Line[] {
     ),
     ...field("Pausing", state.isPausing && "once no iteration is under way; ralph resume takes that back"),
     ...(wait ? describeWait(wait, now) : []),
+    ...field("Why", wait && waitReason(wait, now)),
     ...progress(state, now, formatAdvice),
     ...field("Next", formatAdvice(next)),
   ];
