@@ -17,6 +17,7 @@ const SLOW = [
   "test/notify/{hooks,notify}.test.js",
   "test/package/package.test.js",
   "test/plugin/{loop,stopping,trackers}.test.js",
+  "test/run/unstuck.test.js",
   "test/prompt/compose.test.js",
   "test/proof/{approve,approve-refused,bounds,by-test,early-warnings,requests,review,review-tests}.test.js",
   "test/proof/{test-first,trackers,verify,views}.test.js",

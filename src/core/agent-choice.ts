@@ -1,4 +1,5 @@
 import type { Job, OutageCause } from "./events.ts";
+import { attemptsUsed, recoveryOf } from "./recovery-record.ts";
 import type { AgentChoice, Settings } from "./settings.ts";
 import type { State } from "./state.ts";
 import { assignedTask } from "./tasks.ts";
@@ -34,13 +35,16 @@ export function agentFor(state: State, job: Job): AgentChoice {
   const failed = failedAttempts(state, job);
   // If one more failure would block the task, the stronger agent must get its try now.
   const isFinalAttempt = state.streaks.idle > 0 || (job.kind !== "prompt" && failed + 1 === maxAttempts);
-  if (escalate && failed > 0 && (failed >= escalateAfter || isFinalAttempt)) return escalate;
+  const hasRestarted = job.kind === "task" && recoveryOf(state, job.task)?.restartedIn !== undefined;
+  if (escalate && failed > 0 && (failed >= escalateAfter || isFinalAttempt || hasRestarted)) return escalate;
   const model = assignedTask(state.tasks, job)?.model;
   // An agent can write a task, and a name that began with a dash could pass for a flag.
   return model && !model.startsWith("-") ? { ...agent, model } : agent;
 }
 
-function failedAttempts({ tasks, streaks }: State, job: Job): number {
-  if (job.kind === "task") return assignedTask(tasks, job)?.attempts ?? 0;
+function failedAttempts(state: State, job: Job): number {
+  const { tasks, streaks } = state;
+  const task = assignedTask(tasks, job);
+  if (job.kind === "task") return task ? attemptsUsed(state, task) : 0;
   return job.kind === "repair" ? streaks.repairs : streaks.fruitless;
 }

@@ -3,11 +3,14 @@ import { awaitAgent, budgetReached, deadline, end, nextTickAt } from "./call-pol
 import { failing } from "./checks.ts";
 import { nextAttemptGate } from "./closings.ts";
 import { completion, endingOfChosen } from "./completion.ts";
+import { isNamed } from "./confinement.ts";
 import { endings } from "./endings.ts";
 import type { Ending, Job, Wait } from "./events.ts";
+import type { Verdict } from "./evidence.ts";
 import { finishFailures, finishGates, type GateSpec } from "./gates.ts";
 import { needsOf } from "./needs.ts";
 import { needsProof } from "./proof.ts";
+import { plannerOf } from "./recovery.ts";
 import { nextToRestore } from "./refused-work.ts";
 import {
   acceptedOf,
@@ -49,10 +52,19 @@ function awaitPerson(state: State): Step {
 
 export function finishIteration(state: State, iteration: Iteration, now: number): Step {
   const { reply, examined: evidence, assessment, interrupted } = iteration;
-  if (assessment) return { kind: "land" };
+  if (assessment) return splitStep(state, assessment.verdict, now) ?? { kind: "land" };
   if (!reply || reply.failure || interrupted) return { kind: "abandon" };
   const gate = evidence && nextAttemptGate(state, evidence);
   return gate ? gateStep(state, now, gate) : { kind: "assess" };
+}
+
+/** A verdict is carried out whatever the limits, so a split that they leave no room for is skipped. */
+function splitStep(state: State, { recovery, parts }: Verdict, now: number): Step | null {
+  const planner = recovery === "split" && !parts && plannerOf(state);
+  if (!planner || limitReached(state, now)) return null;
+  const agent = awaitAgent(state, now, planner);
+  if ("kind" in agent) return agent.kind === "wait" ? agent : null;
+  return isNamed(agent) ? { kind: "split", agent } : null;
 }
 
 /** Returns null once no task is left. */

@@ -4,6 +4,7 @@ import type { Accepted, Evidence, Landing, MergeVerdict, Verdict } from "./evide
 import type { GateResult, GateSpec, Opinion } from "./gates.ts";
 import type { LeftOutFile } from "./left-out.ts";
 import type { Lesson } from "./lessons.ts";
+import type { Part } from "./recovery.ts";
 import type { RefusedWork } from "./refused-work.ts";
 import type { AgentChoice, HookName, Input, Settings } from "./settings.ts";
 import type { Signals } from "./signals.ts";
@@ -210,6 +211,8 @@ type FactBody =
   /** This event stores the result of any gate that has no event of its own. */
   | { type: "gate-checked"; gate: string; result: GateResult }
   | { type: "iteration-assessed"; iteration: number; evidence: Evidence; verdict: Verdict }
+  /** The planner's parts join the verdict. There are none if the task stays whole, and null if no answer came. */
+  | { type: "split-decided"; iteration: number; parts: Part[] | null }
   | ({ type: "iteration-landed"; iteration: number } & Landing)
   | { type: "iteration-abandoned"; iteration: number; files: Snapshot }
   | Mail

@@ -5,6 +5,7 @@ import type { Ending, Job, Snapshot } from "./events.ts";
 import type { GateResult, Opinion } from "./gates.ts";
 import type { LeftOutFile } from "./left-out.ts";
 import type { Objection, Placeholder } from "./objections.ts";
+import type { Part } from "./recovery.ts";
 import type { Signals } from "./signals.ts";
 import { type Block, byId, type Closing, isOpen, isUnfinished, readyTasks, type Task } from "./tasks.ts";
 
@@ -85,6 +86,9 @@ export interface Verdict {
   returned: string[];
   block: Omit<Block, "shelf"> | null;
   shelve: boolean;
+  /** The task keeps failing, and gets this help. A split waits for the planner, whose answer is then in `parts`. */
+  recovery?: "restart" | "split" | undefined;
+  parts?: Part[];
   /** The promise was given, and every check passes. */
   promised: boolean;
   /** The run has this ending once the iteration has landed. */

@@ -9,6 +9,8 @@ import { assigned, eachLane, inLane, lanePrepared, outOfLane, released } from ".
 import { union } from "./lists.ts";
 import { workDropped } from "./local-work.ts";
 import { mergeEnded, queued } from "./merge-queue.ts";
+import { withSplit } from "./recovery.ts";
+import { withPersonsEdits } from "./recovery-record.ts";
 import { replyFor, setApproved } from "./refused-work.ts";
 import { afterRedo, redoRequested, rolledBack } from "./rollback.ts";
 import { NO_USAGE } from "./spend.ts";
@@ -59,6 +61,7 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
         ...(state.stale === "stopped" && expireResults(state, { sameFiles: true })),
         ...(event.accepted.files.checkPrint !== state.accepted?.files.checkPrint && expireResults(state)),
         tasks: withAwaitedTests(state.tasks, event.accepted.checks),
+        ...withPersonsEdits(state, event),
         origin: state.origin ?? event.files,
         baseTree: state.baseTree ?? event.accepted.files.tree,
         gates: event.gates,
@@ -113,6 +116,8 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
         current: { ...current(), assessment, rounds: current().rounds + 1 },
       };
     }
+    case "split-decided":
+      return { current: withSplit(current(), event.parts) };
     case "iteration-landed":
       return landed(state, current(), event);
     case "iteration-abandoned":

@@ -1,4 +1,5 @@
 // These functions are the part of the fold that closes an iteration.
+
 import { withAttempt } from "./attempts.ts";
 import { withAwaitedTests } from "./awaited-tests.ts";
 import { failing } from "./checks.ts";
@@ -9,6 +10,8 @@ import { withTry } from "./hand-over.ts";
 import { withLessons } from "./lessons.ts";
 import { union } from "./lists.ts";
 import { needsProof } from "./proof.ts";
+import { withParts } from "./recovery.ts";
+import { withRecovery } from "./recovery-record.ts";
 import { refusedWorkAfter } from "./refused-work.ts";
 import { addUsage } from "./spend.ts";
 import {
@@ -105,7 +108,7 @@ export function tasksAfter(state: State, shelf: string | null = null): TrackedTa
   const returned = new Set(verdict.returned);
   const green = isAccepted(verdict) && failing(evidence.checks).length === 0;
 
-  return state.tasks.map((before): TrackedTask => {
+  const tasks = state.tasks.map((before): TrackedTask => {
     const task = release(before, iteration);
     const closed = closings.get(task.id);
     if (closed) return { ...task, status: "done", closed };
@@ -125,6 +128,7 @@ export function tasksAfter(state: State, shelf: string | null = null): TrackedTa
     if (realWork && returned.has(task.id)) return { ...task, claimedEarlier: true };
     return green && task.closed?.provisional ? { ...task, closed: { ...task.closed, provisional: false } } : task;
   });
+  return withParts(tasks, evidence.claims.subject, verdict.parts, state.accepted?.files.tree);
 }
 
 function questionOf({ number, assessment }: Iteration): Question | null {
@@ -139,11 +143,12 @@ function streaksAfter(state: State, { job }: Iteration, { verdict }: Assessment)
   const suspect = verdict.closed.some(
     (closing) => closing.empty && !state.tasks.find((task) => task.id === closing.task)?.claimedEarlier,
   );
+  const isOver = verdict.block !== null || Boolean(verdict.parts?.length);
   const movedOn = verdict.block !== null || verdict.closed.length > 0;
   return {
     faults: 0,
     idle: verdict.idle && !verdict.block ? idle + 1 : 0,
-    fruitless: (verdict.idle || hasFailed(verdict)) && !verdict.block ? fruitless + 1 : 0,
+    fruitless: (verdict.idle || hasFailed(verdict)) && !isOver ? fruitless + 1 : 0,
     idleBlocks: verdict.block?.cause === "idle" ? idleBlocks + 1 : movedOn ? 0 : idleBlocks,
     emptyCloses: closedForReal ? 0 : emptyCloses + Number(suspect),
     repairs: job.kind === "repair" ? repairs + 1 : 0,
@@ -161,10 +166,11 @@ export function addToRecent(state: State, ended: Omit<PastIteration, "serial">[]
     return { number, job, reply, cutoff, assessment, landing, serial, ...(unjudged && { unjudged }) };
   });
   const recent = [...state.recent, ...added].slice(-Math.max(RECENT_ITERATIONS, added.length));
-  let { attempts, lessons } = state;
+  let { attempts, lessons, recoveries } = state;
   for (const past of added) {
     attempts = withAttempt({ ...state, attempts }, past);
     lessons = withLessons({ ...state, lessons }, past);
+    recoveries = withRecovery({ recoveries }, past);
   }
-  return { recent, serial: state.serial + added.length, attempts, lessons };
+  return { recent, serial: state.serial + added.length, attempts, lessons, recoveries };
 }

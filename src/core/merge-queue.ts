@@ -1,4 +1,5 @@
 // These functions are the part of the fold that carries a lane's work to the run's branch.
+
 import { turnedGreen, withAwaitedTests } from "./awaited-tests.ts";
 import { failing } from "./checks.ts";
 import { findingsOn } from "./closings.ts";
@@ -11,6 +12,8 @@ import { addedTasks, othersSetAside, type Queued, withoutLane } from "./lanes.ts
 import { union } from "./lists.ts";
 import { keepsWorkLocal } from "./local-work.ts";
 import { needsProof } from "./proof.ts";
+import { recoveryFor, withParts } from "./recovery.ts";
+import { attemptsUsed } from "./recovery-record.ts";
 import { acceptedOf, type Iteration, type PastIteration, required, type State } from "./state.ts";
 import { approvalFor, wantsApproval } from "./steering.ts";
 import { byId, isOpen, isUnfinished, type TrackedTask } from "./tasks.ts";
@@ -31,7 +34,8 @@ export function queued(state: State, number: number): Partial<State> {
     streaks: { ...state.streaks, idleBlocks: lane.streaks.idleBlocks, emptyCloses: lane.streaks.emptyCloses },
     restingSince: lane.restingSince,
   };
-  if ((verdict.refusals.length > 0 || verdict.idle) && !verdict.block && !task.question) return shared;
+  const isHandedBack = verdict.block || task.question || verdict.parts?.length;
+  if ((verdict.refusals.length > 0 || verdict.idle) && !isHandedBack) return shared;
 
   const { files, deferred } = acceptedOf(lane);
   const entry: Queued = {
@@ -95,7 +99,10 @@ export function tasksWith(tasks: TrackedTask[], entries: readonly Queued[], prov
   });
   const all = byId(updated);
   for (const task of entries.flatMap(({ added }) => added)) if (!all.has(task.id)) all.set(task.id, task);
-  return [...all.values()];
+  return entries.reduce(
+    (rest, { task, iteration }) => withParts(rest, task.id, iteration.assessment?.verdict.parts),
+    [...all.values()],
+  );
 }
 
 /** Returns the added tasks that cannot be listed, because another lane has given their ids to other work. */
@@ -184,14 +191,17 @@ function returned(state: State, { iterations, refusals, checks, paths, shelf }: 
   const isConflict = refusals.some(({ cause }) => cause === "conflict");
   const attempts = before.attempts + Number(!isConflict || before.conflicts.count > 0);
   const { maxAttempts, onFail } = state.settings;
-  const reason = `${count(attempts, "attempt")} failed. The last was refused: ${refusals[0]?.reason}`;
-  const isOver = isOpen(before) && maxAttempts > 0 && attempts >= maxAttempts;
+  const used = attemptsUsed(state, { ...before, attempts });
+  const reason = `${count(used, "attempt")} failed. The last was refused: ${refusals[0]?.reason}`;
+  const isOver = isOpen(before) && maxAttempts > 0 && used >= maxAttempts;
+  // Only a lane can ask the planner, so a split waits for the next failure there.
+  const restarts = recoveryFor(state, before, { refusals, idle: false }) === "restart";
   const block = isOver ? { task: before.id, cause: "attempts" as const, reason } : null;
   const last: PastIteration = {
     ...entry.iteration,
     assessment: {
       evidence: { ...evidence, checks },
-      verdict: { ...verdict, refusals, block, closed: [], shelve: true },
+      verdict: { ...verdict, refusals, block, closed: [], shelve: true, ...(restarts && { recovery: "restart" }) },
     },
     landing: { files: required(state.files, "snapshot"), commit: null, shelf, deferred: [] },
   };
@@ -220,6 +230,6 @@ function returned(state: State, { iterations, refusals, checks, paths, shelf }: 
       ],
     };
   }
-  const kept = shelf ? [{ task: task.id, shelf, restore: !isConflict && onFail !== "reset", last }] : [];
+  const kept = shelf ? [{ task: task.id, shelf, restore: !isConflict && !restarts && onFail !== "reset", last }] : [];
   return { ...common, ...addToRecent(state, [last]), queue: others, setAside: [...state.setAside, ...kept] };
 }

@@ -28,6 +28,7 @@ export function rolledBack(state: State, { files, accepted, attention, to }: Eve
     promptFindings: [],
     askedForProof: state.askedForProof?.filter(isKept) ?? [],
     refusedWork: state.refusedWork?.filter(({ task }) => isKept(task)) ?? [],
+    recoveries: state.recoveries?.filter(({ task }) => isKept(task)),
     gateResults: {},
     stale: "stopped",
     halt: null,

@@ -11,6 +11,7 @@ import type { Lane, Merge, Queued, SetAside } from "./lanes.ts";
 import type { LeftOutFile } from "./left-out.ts";
 import type { Lesson } from "./lessons.ts";
 import { type Finding, needsProof, proofsOf, unproven } from "./proof.ts";
+import type { Recovery } from "./recovery-record.ts";
 import type { RefusedWork } from "./refused-work.ts";
 import type { AgentChoice, Input, Settings } from "./settings.ts";
 import { addUsage, type Spend, type Usage } from "./spend.ts";
@@ -121,6 +122,7 @@ export interface State {
   attempts?: Attempt[] | undefined;
   /** These are the latest lessons, with the newest first. On Temporal, they begin with those of earlier runs. */
   lessons?: Lesson[] | undefined;
+  recoveries?: Recovery[] | undefined;
   /** The spend covers finished calls only. `spent` adds those in flight. */
   spend: Spend;
   wait: Wait | null;

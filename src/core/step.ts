@@ -21,6 +21,8 @@ export type WorkStep =
   | { kind: "assess" }
   /** `gate` runs a gate that is a step of its own. `agent` is the one that the gate may ask. */
   | { kind: "gate"; gate: GateSpec; agent: AgentChoice | null }
+  /** `split` asks the planner to split a task that keeps failing, before its verdict is carried out. */
+  | { kind: "split"; agent: AgentChoice }
   /** `land` carries out the verdict: it commits the work, leaves it for another attempt, or shelves it. */
   | { kind: "land" }
   /** `abandon` closes an iteration that will get no verdict. Its work is kept, and its claims are not. */

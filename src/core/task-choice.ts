@@ -23,7 +23,10 @@ export function findTask<T extends Task>(tasks: readonly T[], name: string): T {
 export function withChoice<T extends Task>(tasks: T[], names: readonly string[]): T[] {
   if (names.length === 0 && tasks.every(({ isChosen }) => isChosen === undefined)) return tasks;
   const chosen = new Set(names.map((name) => taskNamed(tasks, name)));
-  return tasks.map((task) => ({ ...task, isChosen: names.length > 0 ? chosen.has(task) : undefined }));
+  // If the planner has split a chosen task, its parts are chosen too.
+  const awaited = new Set([...chosen].flatMap((task) => task?.dependsOn ?? []));
+  const isChosen = (task: T): boolean => chosen.has(task) || (task.addedByAgent === true && awaited.has(task.id));
+  return tasks.map((task) => ({ ...task, isChosen: names.length > 0 ? isChosen(task) : undefined }));
 }
 
 /** Returns the unfinished tasks that a task depends on, directly or not, in the list's order. */

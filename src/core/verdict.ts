@@ -9,6 +9,8 @@ import type { Evidence, Refusal, Verdict } from "./evidence.ts";
 import { finishFailures } from "./gates.ts";
 import type { Objection } from "./objections.ts";
 import { approveCommand } from "./proof.ts";
+import { recoveryFor } from "./recovery.ts";
+import { attemptsUsed } from "./recovery-record.ts";
 import { offerApproval } from "./refused-work.ts";
 import { gateResultsIn } from "./standard-gates.ts";
 import { isAccepted, onlyLacksProof, required, type State } from "./state.ts";
@@ -85,6 +87,8 @@ function weigh(state: State, evidence: Evidence): Verdict {
   if (signals.question) return { ...verdict, shelve: verdict.shelve || (refused && subject !== undefined) };
   const halt = closesTooManyEmpty ? endings.emptyCloses(EMPTY_CLOSE_LIMIT) : findHalt(state, evidence, verdict);
   const block = subject && !halt ? findBlock(state, evidence, verdict, subject) : null;
+  const recovery = subject && !halt && !block && !state.current?.restores && recoveryFor(state, subject, verdict);
+  if (recovery) return { ...verdict, recovery, shelve: verdict.shelve || recovery === "restart" };
   if (!block) return { ...verdict, halt };
   const stalls = block.cause === "idle" && state.streaks.idleBlocks + 1 >= IDLE_BLOCK_LIMIT;
   return { ...verdict, block, shelve: true, halt: stalls ? endings.idleTasks(IDLE_BLOCK_LIMIT) : null };
@@ -208,6 +212,7 @@ function findBlock(state: State, evidence: Evidence, verdict: Verdict, subject: 
     return { task, cause: "idle", reason: `${IDLE_LIMIT} iterations in a row brought nothing new. ${last}` };
   }
   const { maxAttempts } = state.settings;
-  if (maxAttempts === 0 || subject.attempts + 1 < maxAttempts) return null;
-  return { task, cause: "attempts", reason: `${count(subject.attempts + 1, "attempt")} failed. ${last}` };
+  const attempts = attemptsUsed(state, subject) + 1;
+  if (maxAttempts === 0 || attempts < maxAttempts) return null;
+  return { task, cause: "attempts", reason: `${count(attempts, "attempt")} failed. ${last}` };
 }

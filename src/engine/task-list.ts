@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { endings } from "../core/endings.ts";
 import { UsageError } from "../core/errors.ts";
 import { type Ending, isFinished } from "../core/events.ts";
+import type { TaskDraft } from "../core/recovery.ts";
 import type { Recorder } from "../core/state.ts";
 import {
   agentsChanges,
@@ -93,6 +94,21 @@ export class TaskList {
   /** Writes the tasks' statuses to the list. `from` supplies the text of any task that the list lacks. */
   async mark(wanted: readonly Task[], from = this.backup()): Promise<void> {
     await this.#source?.write(wanted, from);
+  }
+
+  /** Reads the list as it would be with new tasks above the task `before`. Resolves to null if it can take none. */
+  async readWith(drafts: TaskDraft[], before: string): Promise<Plan | null> {
+    try {
+      const text = await this.#source?.withTasks?.(this.#run.state.tasks, drafts, before);
+      return text ? await this.read(text) : null;
+    } catch (error) {
+      if (error instanceof UsageError) return null;
+      throw error;
+    }
+  }
+
+  async replace({ backup }: Plan): Promise<void> {
+    await this.#source?.recover(backup);
   }
 
   /** Restores the list as the run last left it. */

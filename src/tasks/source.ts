@@ -1,4 +1,5 @@
 import { UsageError } from "../core/errors.ts";
+import type { TaskDraft } from "../core/recovery.ts";
 import type { PinnedPlan } from "../core/settings.ts";
 import type { Task } from "../core/tasks.ts";
 
@@ -54,13 +55,17 @@ export interface TaskSource {
   write(wanted: readonly Task[], backup: string | null): Promise<void>;
   /** Replaces a list that can no longer be read. */
   recover(backup: string): Promise<void>;
+  /** Returns a backup of the list with new tasks above the task `before`, or null if the list can take none. */
+  withTasks?(known: readonly Task[], drafts: TaskDraft[], before: string): Promise<string | null>;
 }
 
-/** Both functions of a format may throw `BadLine` or `OverLimit`. */
+/** The functions of a format may throw `BadLine` or `OverLimit`. */
 export interface TaskFormat {
   read(text: string, known: readonly Task[]): Omit<Plan, "backup"> & Pick<Guide, "begin" | "tick" | "around">;
   /** Returns `text` with each task in its wanted status, and restores unfinished tasks that only `backup` has. */
   edit(text: string, wanted: readonly Task[], backup: string | null): string;
+  /** Returns `text` with new tasks above the task `before`, and with every other byte as it was. */
+  insert?(text: string, known: readonly Task[], drafts: TaskDraft[], before: string): string | null;
 }
 
 export class BadLine extends UsageError {

@@ -86,6 +86,12 @@ export function openTaskSource(cwd: string, name: string, pinned?: PinnedPlan): 
       const edited = soleFile(list) ? pack([{ name: place, text }]) : text;
       if (edited !== list) files.write(edited);
     },
+    async withTasks(known, drafts, before) {
+      const list = files.read();
+      const [file, { insert }] = [soleFile(list), await choose(list).format];
+      const text = file && explaining(list, () => insert?.(file.text, known, drafts, before));
+      return text ? pack([{ name: file.name, text }]) : null;
+    },
     async recover(backup) {
       files.write(backup);
     },

@@ -166,7 +166,7 @@ const RULES = {
     ["so does the agent's mark in the list", { gaveUp: true }, blocks("signal")],
     ["with no task, the signal ends the run", { ...NO_TASKS, signals: { blocked: true } }, halts("blocked")],
     ["the last attempt's refusal blocks the task", { ...BREAKS, T1: { attempts: 2 } }, blocks("attempts")],
-    ["a limit of 0 attempts is none", { ...BREAKS, T1: { attempts: 9 }, settings: { maxAttempts: 0 } }, GOES_ON],
+    ["a limit of 0 attempts is none", { ...BREAKS, T1: { attempts: 9 }, settings: { maxAttempts: 0 } }, { ...GOES_ON, shelve: true, recovery: "restart" }],
     ["the same objection twice blocks the task", REPEATS, blocks("guard")],
     ["a different objection does not", { ...REPEATS, objections: [{ ...SKIPPED, reason: "another" }] }, GOES_ON],
     ["with no task, the same objection twice ends the run", { ...NO_TASKS, ...REPEATS }, halts("blocked")],

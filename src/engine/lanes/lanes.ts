@@ -100,7 +100,8 @@ export class Lanes {
   async keepAddedTasks(run: Run): Promise<void> {
     const { lane, lanes, current } = run.state;
     const own = lane === null ? null : lanes[lane];
-    if (current && own && (addedTasks(own).length > 0 || run.state.input.plan?.mayMove))
+    const hasParts = Boolean(current?.assessment?.verdict.parts?.length);
+    if (current && own && (addedTasks(own).length > 0 || hasParts || run.state.input.plan?.mayMove))
       replaceFile(listFile(run, current.number), (await run.taskList.read()).backup);
   }
 

@@ -5,6 +5,7 @@ import type { Refusal } from "../../core/evidence.ts";
 import { finishFailures, visibleFailedChecks } from "../../core/gates.ts";
 import { adviseOnLeftOut, failedOnCommit } from "../../core/left-out.ts";
 import { fenced, paragraphs } from "../../core/markdown.ts";
+import { attemptsUsed } from "../../core/recovery-record.ts";
 import { hasFailed, hasPendingWork, type PastIteration, type State } from "../../core/state.ts";
 import { assignedTask } from "../../core/tasks.ts";
 import { oneLine, sentence, some } from "../../core/text.ts";
@@ -81,8 +82,10 @@ function describeEarlierWork({ patch, file }: EarlierWork): string {
   return `The files are now as the run's branch has them, with other tasks' work. Do this task again on top of that. The diff of the earlier attempt is in ${file}, and begins:\n\n${fenced(start)}`;
 }
 
-function isLastAttempt({ tasks, settings, streaks }: State, job: Job): boolean {
-  const attempts = assignedTask(tasks, job)?.attempts ?? 0;
+function isLastAttempt(state: State, job: Job): boolean {
+  const { tasks, settings, streaks } = state;
+  const task = assignedTask(tasks, job);
+  const attempts = task ? attemptsUsed(state, task) : 0;
   return attempts > 0 && (attempts + 1 === settings.maxAttempts || streaks.idle > 0);
 }
 

@@ -4,6 +4,7 @@ import type { State } from "../../core/state.ts";
 import type { Note } from "../../core/steering.ts";
 import type { Guide, ListedTask } from "../../tasks/source.ts";
 import type { Feedback } from "./feedback.ts";
+import type { RecoveryNotes } from "./recovery.ts";
 
 /** A brief has everything that an iteration's prompt is made from. */
 export interface Brief {
@@ -22,6 +23,7 @@ export interface Brief {
   /** These paths hold the user's own uncommitted work. */
   usersPaths: string[];
   feedback: Feedback;
+  recovery?: RecoveryNotes | undefined;
   /** The newest lesson comes first. */
   lessons: Lesson[];
 }

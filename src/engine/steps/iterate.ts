@@ -17,6 +17,7 @@ import type { Run } from "../context.ts";
 import { copyProtected } from "../gates/protected-copies.ts";
 import { composePrompt } from "../prompt/compose.ts";
 import { feedbackFor } from "../prompt/feedback.ts";
+import { recoveryNotes } from "../prompt/recovery.ts";
 import type { Setup } from "../session/setup.ts";
 import { noteBranches } from "../work/before-call.ts";
 import { usersWork } from "../work/users-work.ts";
@@ -37,6 +38,7 @@ export async function prepare(run: Run, step: StepOf<"iterate">): Promise<Prepar
   const { tasks: listed, guide } = await run.taskList.read();
   const usersPaths = (await usersWork(run)).map(({ path }) => path);
   const earlierWork = await earlierWorkOf(run);
+  const recovery = await recoveryNotes(run, job, listed);
   await run.snapshots.authors.scan("user");
   await Promise.all([copyProtected(run), noteBranches(run)]);
   const { state, snapshots } = run;
@@ -65,6 +67,7 @@ export async function prepare(run: Run, step: StepOf<"iterate">): Promise<Prepar
     notes,
     usersPaths: usersPaths.filter((path) => !snapshots.special.tunable.includes(path)),
     feedback: feedbackFor(state, job, copyLog, earlierWork),
+    recovery,
     // A worker of Temporal has no project folder, so there the lessons travel in the state.
     lessons: input.temporal ? (state.lessons ?? []) : readLessons(projectOfRun(run.folder)),
   });

@@ -122,9 +122,10 @@ async function shelve(run: Run, { evidence, verdict }: Assessment): Promise<Land
   const shelf = hasWorkToShelve(run, evidence.files) ? await shelveWork(run, evidence.files, number) : null;
 
   const now = await snapshots.take();
-  const mark = verdict.block
-    ? (await uncommittedWork(run, now)).filter((path) => snapshots.special.tasks.includes(path))
-    : [];
+  const mark =
+    verdict.block || verdict.parts?.length
+      ? (await uncommittedWork(run, now)).filter((path) => snapshots.special.tasks.includes(path))
+      : [];
   const { result } = (await commitWork(run, mark, now)) ?? {};
   const files = result ? await snapshots.take() : now;
   return {

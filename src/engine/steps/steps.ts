@@ -16,6 +16,7 @@ import { afterIteration, afterRun, beforeIteration } from "./hooks.ts";
 import { prepare, runAgent } from "./iterate.ts";
 import { land } from "./land.ts";
 import { repeatClaims, restoreApproved } from "./restore.ts";
+import { listParts, splitTask } from "./split.ts";
 
 /** A step may need these besides the `Run` of its lane. */
 export interface StepContext {
@@ -56,7 +57,9 @@ export const STEPS: { [Kind in WorkStep["kind"]]: StepFunction<StepOf<Kind>> } =
     await recordLeftOut(run);
   },
   gate: runGate,
+  split: splitTask,
   async land(run, _, { lanes }) {
+    await listParts(run);
     await lanes?.keepAddedTasks(run);
     await land(run);
     await recordLeftOut(run);

@@ -105,6 +105,7 @@ function summaryOf({ state, snapshots }: Run, { job, assessment }: Judged, chang
   const task = state.tasks.find(({ id }) => id === (verdict.closed[0]?.task ?? evidence.claims.subject));
   if (!task) return job.kind === "repair" ? { type: "fix", text: "Repair the failing checks" } : summaryOfFiles(files);
   if (verdict.block) return { type: "chore", text: `Mark as blocked: ${taskLabel(task)}` };
+  if (verdict.parts?.length) return { type: "chore", text: `Split into smaller tasks: ${taskLabel(task)}` };
   return summaryOfTask(task, files, { isDone: verdict.closed.length > 0 });
 }
 

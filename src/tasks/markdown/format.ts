@@ -14,6 +14,7 @@ import { groupChanges } from "../common/groups.ts";
 import { stillCurrent } from "../common/identity.ts";
 import { isOwnId, normalTitle, titleVariants } from "../common/titles.ts";
 import { BadLine, type TaskFormat } from "../source.ts";
+import { insertTasks } from "./insert.ts";
 import { type Block, DONE_REMARK, hasBoxes, isOptional } from "./outline.ts";
 import { isTicked, type MarkdownTask, type Parsed, parseMarkdown, type Style } from "./parse.ts";
 import { restoreTasks } from "./restore.ts";
@@ -54,6 +55,10 @@ function formatFor(style: Style): TaskFormat {
       };
     },
     edit: (text, wanted, backup) => editMarkdown(text, wanted, backup, style),
+    insert(text, known, drafts, before) {
+      const lines = insertTasks(parseMarkdown(text, known, style), drafts, before);
+      return lines && (text.startsWith("\ufeff") ? "\ufeff" : "") + lines.join("");
+    },
   };
 }
 

@@ -8,6 +8,7 @@ import { pack, unpack } from "../list-files.ts";
 import { BadLine, type Surroundings, type TaskFormat } from "../source.ts";
 import { type Dialect, generic } from "./dialects.ts";
 import type { Entry } from "./entries.ts";
+import { insertEntries } from "./insert.ts";
 import { findConventions, markEntry } from "./marks.ts";
 import { blanksBefore, gapBefore, lineEnd, lineFinder, lineStart } from "./offsets.ts";
 import { type EntryTask, isTickedEarly, type Parsed, parseEntries } from "./parse.ts";
@@ -41,6 +42,13 @@ export function structuredFormat(read: Parser, dialect = generic): TaskFormat {
         editEntries({ parse, dialect }, text, wanted, backup && withoutBom(backup)),
       );
       return saved.slice(0, saved.length - text.length) + edited;
+    },
+    insert(saved, known, drafts, before) {
+      // Another tool's file needs ids and keys that only that tool can give.
+      if (dialect !== generic) return null;
+      const text = withoutBom(saved);
+      const edited = withLineNumbers(text, () => insertEntries(parse(text, known), drafts, before));
+      return edited && saved.slice(0, saved.length - text.length) + edited;
     },
   };
 }

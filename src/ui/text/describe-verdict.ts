@@ -74,6 +74,7 @@ function describeLanding(past: PastIteration | undefined, state: State): Line[] 
     parked && oneLine(describeNeed(parked), 400),
     parked && `That task is parked until you reply: ${replyCommand(parked, needs)}`,
     verdict.block && `Blocked: ${taskNames([verdict.block.task], state)}.`,
+    verdict.recovery === "restart" && "The next attempt starts from clean files, and is asked for another approach.",
     landing.shelf && `The work is shelved on ${landing.shelf}.`,
   );
   return [...lines, ...warnings];
