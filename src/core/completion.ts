@@ -42,10 +42,15 @@ export function completion(state: State): Ending {
 }
 
 /**
- * Returns the ending of a run whose chosen tasks are done while one of the project's checks fails. That check may be
- * waiting for the other tasks, which a repair would then do unasked.
+ * Returns the ending of a run of chosen tasks that has none left to do, if it cannot complete. A project's check that
+ * fails may be waiting for the other tasks, which a repair would then do unasked.
  */
 export function endingOfChosen(state: State): Ending | null {
+  const gone = state.tasks.filter(({ isChosen, status }) => isChosen && status !== "done").map(({ id }) => id);
+  if (gone.length > 0) {
+    const reason = `The run was to do ${some(gone)}, which the list no longer has as open.`;
+    return { outcome: "blocked", reason, next: "reopen what is missing; then ralph resume" };
+  }
   const rest = restOfList(state);
   const red = failing(state.accepted?.checks ?? []).filter(({ command }) => state.projectChecks.includes(command));
   if (!rest || red.length === 0 || hasPendingWork(state)) return null;

@@ -219,7 +219,7 @@ export function applyTaskChanges(known: TrackedTask[], { changed, order }: TaskC
   const tasks = byId(known);
   for (const task of changed) {
     const old = tasks.get(task.id);
-    const reopened = old && !isOpen(old) && isOpen(task);
+    const reopened = old && (old.status === "done" ? isUnfinished(task) : !isOpen(old) && isOpen(task));
     tasks.set(task.id, { ...(old && !reopened ? old : UNTRIED), ...task });
   }
   const listed = new Set(order);

@@ -40,7 +40,7 @@ test("a rollback takes one task out, keeps the later ones and the user's edits, 
   project,
 }) => {
   const p = project({ "TASKS.md": taskList(3), "shared.txt": LINES }).agent(`
-    work; case $TASK in T2) edit s/1/one/ shared.txt ;; T3) edit s/5/five/ shared.txt ;; esac
+    work; [ $TASK = T1 ] || echo $TASK >> progress.txt; case $TASK in T2) edit s/1/one/ shared.txt ;; T3) edit s/5/five/ shared.txt ;; esac
     echo "<attention>See $TASK</attention>"; claim`);
   expect(await p.run("--check", "true")).toExit(0);
   p.write({ "shared.txt": p.read("shared.txt").replace("9", "nine"), "staged.txt": "mine\n" });
@@ -59,7 +59,7 @@ test("a rollback takes one task out, keeps the later ones and the user's edits, 
     attention: [{ task: "T1" }, { task: "T3" }],
   });
   expect(await changed(p, "--task", "T2")).toEqual([]);
-  expect((await changed(p)).join()).not.toMatch(/one|nine|T2,/);
+  expect((await changed(p)).join()).not.toMatch(/one|nine/);
 
   expect(await p.ralph("rollback", "--undo")).toExit(0);
   expect([p.read("shared.txt"), p.has("T2.txt"), p.dirty()]).toEqual([before, true, dirty]);
@@ -68,7 +68,7 @@ test("a rollback takes one task out, keeps the later ones and the user's edits, 
     proofs: [{}, { task: "T2" }, {}],
     attention: [{}, {}, {}],
   });
-  expect(await changed(p, "--task", "T2")).toEqual(["+T2", "-1", "+one"]);
+  expect(await changed(p, "--task", "T2")).toEqual(["+T2", "+T2", "-1", "+one"]);
 });
 
 test("work that others build on stays, and a redo then revises it in place", async ({ project }) => {

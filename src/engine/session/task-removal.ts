@@ -1,4 +1,5 @@
 // These functions find out whether a task's work can come out of the files, and change nothing.
+
 import { type CheckResult, redTests, regressed } from "../../core/checks.ts";
 import type { Contribution } from "../../core/contributions.ts";
 import { provingTests } from "../../core/describe.ts";
@@ -7,9 +8,10 @@ import { code } from "../../core/markdown.ts";
 import { commandOf } from "../../core/measures.ts";
 import { proofsOf } from "../../core/proof.ts";
 import { hasWorktree } from "../../core/run-branch.ts";
-import { hasPendingWork } from "../../core/state.ts";
+import { acceptedOf, hasPendingWork } from "../../core/state.ts";
 import { oneLine, some } from "../../core/text.ts";
 import type { NetChanges, TreePair } from "../../store/net-change.ts";
+import { isNotesFile } from "../../system/files/notes-files.ts";
 import type { Run } from "../context.ts";
 import { gateContext } from "../gates/checking.ts";
 import { mergeChange } from "../work/merge-change.ts";
@@ -48,8 +50,12 @@ export async function planRemoval(
     await mergeChange(run, reverse, now.index ?? (await git.treeOf(now.head))),
   ];
   const paths = await git.changedPaths(now.tree, inFiles.tree);
-  const conflicts = new Set([inFiles, inHead, inIndex].flatMap((merged) => merged.conflicts));
-  for (const path of await othersPendingPaths(run, changes, task)) if (paths.includes(path)) conflicts.add(path);
+  const pending = await othersPendingPaths(run, changes, task);
+  const clashes = [inFiles, inHead, inIndex].flatMap((merged) => merged.conflicts);
+  // Where the task began the agents' notes and others went on with them, the merge keeps the file as it is.
+  const conflicts = new Set(
+    [...clashes, ...pending.filter((path) => paths.includes(path))].filter((path) => !isNotesFile(path)),
+  );
   const later = changes.contributions.slice(changes.contributions.findIndex((each) => own.includes(each)));
   if (conflicts.size > 0) {
     const authors = otherTasks(await touching(run, later, conflicts), task);
@@ -58,7 +64,10 @@ export async function planRemoval(
   }
   if (paths.length === 0 && inHead.tree === (await git.treeOf(now.head))) return null;
 
-  const { broken, failingAnyway } = await tryChecks(run, task, { from: now.tree, to: inFiles.tree });
+  // Unaccepted work may fail the checks by itself, and so hide what the removal breaks.
+  const from = pending.length > 0 ? acceptedOf(run.state).files.tree : now.tree;
+  const to = await run.snapshots.patchTree(from, await git.diff(now.tree, inFiles.tree));
+  const { broken, failingAnyway } = await tryChecks(run, task, { from, to });
   if (broken.length > 0) return { obstacle: describeBroken(run, broken, task, otherTasks(later, task)) };
   const trees = { tree: inFiles.tree, head: inHead.tree, index: inIndex.tree };
   return { work, target: { ...now, ...trees, exact: exact.patch(now, [], paths) }, failingAnyway };
@@ -86,7 +95,8 @@ async function touching({ snapshots: { git } }: Run, all: Contribution[], paths:
 async function othersPendingPaths({ state, snapshots }: Run, changes: NetChanges, task: string): Promise<string[]> {
   const last = changes.contributions.findLast(({ tasks }) => tasks.length > 0);
   if (!hasPendingWork(state) || last?.tasks.includes(task)) return [];
-  return snapshots.git.changedPaths(state.accepted?.files.tree ?? null, state.files?.tree ?? null);
+  const paths = await snapshots.git.changedPaths(acceptedOf(state).files.tree, state.files?.tree ?? null);
+  return paths.filter((path) => snapshots.isWork(path));
 }
 
 /** Runs the project's checks, and those of the other closed tasks, in copies of the files. */

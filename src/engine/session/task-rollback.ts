@@ -104,7 +104,7 @@ async function keepWork({ snapshots, state }: Session, { work }: Removal): Promi
 
 /** Marks the task as open in the list. The target gets that mark too, unless the list has uncommitted edits. */
 async function reopen(
-  { snapshots, taskList }: Session,
+  { state, snapshots, taskList }: Session,
   id: string,
   now: Snapshot,
   target: Snapshot,
@@ -114,7 +114,8 @@ async function reopen(
     ...(await git.changedPaths(now.head, now.tree)),
     ...(await git.changedPaths(now.head, now.index)),
   ];
-  await taskList.markSome("open", (task) => task.id === id);
+  // A closed issue is reopened by `syncRollback`, which must still find it closed in the tracker's copy.
+  await taskList.markSome("open", (task) => task.id === id && !(state.input.tracker && task.status === "done"));
   if (!(await snapshots.holdsList()) || uncommitted.some((path) => special.tasks.includes(path))) return target;
   const [head, index] = [await git.treeOf(target.head), await git.treeOf(target.index)];
   return { ...target, head: await snapshots.withList(head), index: await snapshots.withList(index) };

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import type { Entry, Git } from "./git.ts";
 
 /** A version of a file is null if the file does not exist. `isOwn` says who turned the version before it into this. */
@@ -12,6 +13,7 @@ interface Line {
   isRemoved?: true;
 }
 
+const NO_BYTES = Buffer.alloc(0);
 const HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm;
 const DIFF = [
   "diff",
@@ -31,22 +33,26 @@ export async function withoutOwnEdits(git: Git, first: Entry | null, versions: V
   const entries = [first, ...versions.map(({ entry }) => entry)];
   if (versions.every(({ isOwn }) => isOwn) || entries.some((entry) => entry && !entry.mode.startsWith("100")))
     return first;
-  const empty = await git.run(["hash-object", "-w", "--stdin"], { input: "" });
-  const ids = entries.map((entry) => entry?.id ?? empty);
-  const blobs = await git.blobs(ids);
-  if (blobs.some((blob) => blob.includes(0) || !Buffer.from(blob.toString()).equals(blob))) return first;
+  const store = (input: string): Promise<string> => git.run(["hash-object", "-w", "--stdin"], { input });
+  const blobs = await Promise.all(
+    entries.map(async (entry) => (entry && (await git.blobs([entry.id]))[0]) ?? NO_BYTES),
+  );
+  if (blobs.some((blob) => blob.includes(0) || !isUtf8(blob))) return first;
 
-  const [start = [], ...texts] = blobs.map((blob) => blob.toString().match(/[^\n]*\n|[^\n]+/g) ?? []);
+  // A last line gets a newline, or whoever appends to the file would seem to have written that line.
+  const ended = blobs.map((blob) => blob.toString().replace(/[^\n]$/, "$&\n"));
+  const ids = await Promise.all(ended.map(store));
+  const [start = [], ...texts] = ended.map((text) => text.match(/[^\n]*\n/g) ?? []);
   let lines = start.map((text): Line => ({ text, isOwn: false }));
   for (const [at, { isOwn }] of versions.entries()) {
     const patch = await git.run([...DIFF, ...ids.slice(at, at + 2)]);
     lines = applyPatch(lines, patch, texts[at] ?? [], isOwn);
   }
-  const kept = lines.filter(({ isOwn }) => !isOwn).map(({ text }) => text);
-  const input = kept.map((text, at) => (at < kept.length - 1 && !text.endsWith("\n") ? `${text}\n` : text)).join("");
+  const kept = lines.flatMap(({ text, isOwn }) => (isOwn ? [] : text)).join("");
+  const input = String(blobs[0]) === ended[0] ? kept : kept.replace(/\n$/, "");
   const mode = entries.find((entry) => entry !== null)?.mode;
   if (!mode || (input === "" && !(first && versions.every(({ entry, isOwn }) => entry || isOwn)))) return null;
-  return { mode, id: await git.run(["hash-object", "-w", "--stdin"], { input }) };
+  return { mode, id: await store(input) };
 }
 
 /** A line that an own edit removes keeps its place in the list, since the result must have it back. */
