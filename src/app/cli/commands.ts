@@ -66,7 +66,7 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
         "ralph run --only T2": "just that task",
         "ralph run --parallel 5": "five tasks at once",
         "ralph run --detach": "go on after this terminal has closed",
-        "ralph run --queue --tasks next.md": "start when the live run has ended",
+        "ralph run --queue --tasks next.md": "",
         'ralph run "Make the tests pass" --max-iterations 10': "",
         'ralph run --tasks docs/plan.md --check "make test"': "",
         'ralph run --agent-cmd "my-agent --headless"': "",
