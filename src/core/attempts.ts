@@ -3,7 +3,7 @@
 
 import { resultOf } from "./checks.ts";
 import type { EventOf, Job } from "./events.ts";
-import { readSignals, withoutTags } from "./signals.ts";
+import { textSignalsIn, withoutTags } from "./signals.ts";
 import { hasFailed, type PastIteration, type State } from "./state.ts";
 import { isUnfinished } from "./tasks.ts";
 import { clip, clipStart, inert, oneLine, some } from "./text.ts";
@@ -34,8 +34,8 @@ export function attemptsAt({ attempts = [] }: Pick<State, "attempts">, job: Job)
 }
 
 /** Adds an iteration that has ended. A lane's iteration comes again with the merge's verdict, which replaces its own. */
-export function withAttempt(state: State, past: Omit<PastIteration, "serial">): Attempt[] {
-  const added = attemptOf(state, past);
+export function withAttempt(state: Pick<State, "attempts" | "tasks">, past: Omit<PastIteration, "serial">): Attempt[] {
+  const added = attemptOf(past);
   const others = (state.attempts ?? []).filter(({ iteration }) => iteration !== added.iteration);
   const earlier = attemptsAt({ attempts: others }, added.task ? { kind: "task", task: added.task } : past.job);
   const tooOld = earlier.slice(0, 1 - MOST.perJob);
@@ -52,10 +52,9 @@ export function withAttempt(state: State, past: Omit<PastIteration, "serial">): 
 /** Notes which attempts' work a rollback has taken out of the files, or has put back. */
 export function afterRollback({ attempts = [] }: State, to: EventOf<"rolled-back">["to"]): Attempt[] {
   return attempts.map((each) => {
-    if (each.undone === "shelved") return each;
-    if (typeof to === "object")
-      return each.task === to.task && !to.keepsWork ? { ...each, undone: "rolled-back" } : each;
-    return { ...each, undone: to !== "undo" && each.iteration > to ? "rolled-back" : undefined };
+    if (to === "undo") return each.undone === "rolled-back" ? { ...each, undone: undefined } : each;
+    const isUndone = typeof to === "object" ? each.task === to.task && !to.keepsWork : each.iteration > to;
+    return isUndone && !each.undone ? { ...each, undone: "rolled-back" } : each;
   });
 }
 
@@ -63,11 +62,11 @@ function shortened(attempt: Attempt): Attempt {
   return { ...attempt, words: (attempt.isHandoff ? clip : clipStart)(attempt.words, LENGTH.superseded) };
 }
 
-function attemptOf(state: State, past: Omit<PastIteration, "serial">): Attempt {
+function attemptOf(past: Omit<PastIteration, "serial">): Attempt {
   const { number, job, reply, assessment } = past;
   const { evidence, verdict } = assessment ?? {};
   const message = reply?.message ?? "";
-  const { handoff } = evidence?.signals ?? reply?.signals ?? readSignals(message, state.input.promise);
+  const { handoff } = evidence?.signals ?? reply?.signals ?? textSignalsIn(message);
   return {
     iteration: number,
     task: job.kind === "task" ? job.task : (evidence?.claims.subject ?? null),

@@ -17,11 +17,13 @@ export function acceptedSnapshots({ origin, accepted, lanes, queue, merge }: Sta
   return [origin, accepted?.files, merged, ...inLanes, ...queued].flatMap((snapshot) => snapshot || []);
 }
 
-/** Folds `work-dropped`. The iteration under way loses its verdict, and no later prompt speaks of the lost work. */
-export function workDropped({ accepted, recent, current }: State): Partial<State> {
+/** Folds `work-dropped`. The iteration under way loses its verdict, and later prompts call the lost work undone. */
+export function workDropped({ accepted, recent, current, attempts }: State): Partial<State> {
+  const lost = recent.filter((past) => !isSettled(past)).map(({ number }) => number);
   return {
     files: required(accepted, "accepted state").files,
     recent: recent.filter(isSettled),
+    attempts: attempts?.map((each) => (lost.includes(each.iteration) ? { ...each, undone: "shelved" } : each)),
     current: current?.reply ? { ...current, examined: null, assessment: null, interrupted: true } : current,
   };
 }

@@ -123,6 +123,12 @@ export function defused(text: string): string {
   return text.replace(ANY_TAG, "[$1]");
 }
 
+/** Reads only the tags that hold text, which mean the same whatever the run's promise is. */
+export function textSignalsIn(message: string): TextSignals {
+  const text = message.replace(/\r\n?/g, "\n");
+  return readTexts(elementsIn(text, hideCodeAndQuotes(text)));
+}
+
 export function readSignals(message: string, rule: PromiseRule): Signals {
   const text = message.replace(/\r\n?/g, "\n");
   const withNotes = hideCodeAndQuotes(text);

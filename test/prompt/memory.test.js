@@ -66,7 +66,7 @@ test("lessons reach later runs, and the user lists them, drops one and makes one
 
   await p.run("Go on.", "--tasks", "none");
   expect(p.prompt(4)).toContain("## Lessons");
-  expect(p.prompt(4).match(/^> .*/gm)).toEqual(["> - Log in with --token [secret] (T1)"]);
+  expect(p.prompt(4).match(/^> .*/gm)).toEqual(["> - Log in with --token [secret] (an earlier run)"]);
   expect((await p.ralph("lessons")).stdout).toMatch(/^\w{8} {2}Log in .*\n +run \S+, iteration 2, task T1\n$/);
 });
 

@@ -17,6 +17,8 @@ import { type Brief, type PromptSection, USERS_WORDS } from "./section.ts";
 
 /** What Ralph adds to a prompt stays under 8 KB, since a model follows a short prompt better than a long one. */
 const MOST_BYTES = 7900;
+/** If the fixed sections alone take more than this, they are shortened like the others. */
+const MOST_FIXED_BYTES = 6500;
 const GAP = "\n\n";
 
 /** The sections are in the order of the prompt. */
@@ -52,14 +54,16 @@ export function composePrompt(brief: Brief): string {
   const parts = SECTIONS.map((section) => ({ section, text: render(section, section.maxBytes) }));
   const own = parts.filter(({ section, text }) => text !== "" && section.maxBytes !== USERS_WORDS);
   const sizeOf = ({ text }: Part): number => Buffer.byteLength(text);
-  const need = (part: Part): number => (part.section.isFixed ? 0 : sizeOf(part) / part.section.maxBytes);
+  const mayFix = sum(own.filter(({ section }) => section.isFixed).map(sizeOf)) <= MOST_FIXED_BYTES;
+  const isFixed = ({ section }: Part): boolean => mayFix && section.isFixed === true;
+  const need = (part: Part): number => (isFixed(part) ? 0 : sizeOf(part) / part.section.maxBytes);
 
   // The sections share the room in proportion to their limits. Those that need least go first, and leave the rest more.
   let room = MOST_BYTES - GAP.length * parts.length;
   const waiting = own.toSorted((one, other) => need(one) - need(other));
   for (const [at, part] of waiting.entries()) {
     const rest = waiting.slice(at);
-    const isTight = !part.section.isFixed && sum(rest.map(sizeOf)) > room;
+    const isTight = !isFixed(part) && sum(rest.map(sizeOf)) > room;
     const share = Math.floor((room * part.section.maxBytes) / sum(rest.map(({ section }) => section.maxBytes)));
     if (isTight && sizeOf(part) > share) part.text = render(part.section, share);
     room -= sizeOf(part);

@@ -3,6 +3,7 @@
 import { AUTO_WAIT_MS } from "../../core/call-policy.ts";
 import { code, firstItems, paragraphs } from "../../core/markdown.ts";
 import { needsProof } from "../../core/proof.ts";
+import type { Settings } from "../../core/settings.ts";
 import { costLimit } from "../../core/spend.ts";
 import { runTime, spentSoFar } from "../../core/state.ts";
 import type { Note } from "../../core/steering.ts";
@@ -15,7 +16,9 @@ import type { Brief } from "./section.ts";
 
 const MINUTE_MS = 60_000;
 const BUILT_IN_PROMPT =
-  "Study the code before you change it: search before you assume that something is missing. Do the work in full, with tests where they fit and no placeholders. Never weaken a test or a check to make it pass.";
+  "Study the code before you change it: search before you assume that something is missing. Do the work in full, with tests where they fit and no placeholders.";
+/** With the test guard on, its own rule says this. */
+const KEEP_TESTS = "Never weaken a test or a check to make it pass.";
 
 export function opening({ iteration, rules, usersPaths, texts, guide, state }: Brief): string {
   const setting = state.agent.conversation
@@ -25,6 +28,7 @@ export function opening({ iteration, rules, usersPaths, texts, guide, state }: B
     "# From Ralph, the runner of this loop",
     `This is iteration ${iteration}. ${setting} Nobody is watching, so do not ask in prose.`,
     texts.prompt === null && BUILT_IN_PROMPT,
+    texts.prompt === null && state.settings.testGuard === "off" && KEEP_TESTS,
     rules.length > 0 && `Read ${rules.join(" and ")} first, and follow the rules there.`,
     guide?.progressFile && `Read ${guide.progressFile} first, and at the end append what you did and learnt.`,
     usersPaths.length > 0 &&
@@ -88,7 +92,14 @@ export function timerSection({ job, state: { settings } }: Brief): string {
   return lines && paragraphs("## The timer", lines);
 }
 
-export function checksSection({ checks, state: { settings }, task }: Brief): string {
+/** A repair claims nothing, and a prompt on a timer has no end to prove. */
+function wantsProof({ state, job }: Brief): boolean {
+  return needsProof(state) && job.kind !== "repair" && (job.kind !== "prompt" || state.settings.every === 0);
+}
+
+export function checksSection(brief: Brief): string {
+  const { checks, task } = brief;
+  const settings: Settings = { ...brief.state.settings, proof: wantsProof(brief) ? "on" : "off" };
   const commands = checks.slice(0, 8).map((command) => code(oneLine(command, 100)));
   const checked = checks.length > 0 ? `runs ${commands.join(", ")}` : "runs any checks that the project has gained";
   return paragraphs(
@@ -118,13 +129,13 @@ export function limitsSection({ state, now }: Brief): string {
   return sentences.filter(Boolean).join(" ");
 }
 
-export function tagsSection({ state }: Brief): string {
+export function tagsSection(brief: Brief): string {
   const lines = [
     "- `<commit>`: the commit message for your changes, in this repository's style.",
     "- `<handoff>`: for the next attempt, unless you finish. What is left, what you tried, and why that failed.",
     "- `<lesson>`: one new, lasting fact about this project that would save later agents time.",
     "- `<attention>`: something that the user must know or check.",
-    needsProof(state) && "- `<no-test>`: why no test can show this work.",
+    wantsProof(brief) && "- `<no-test>`: why no test can show this work.",
   ];
   return paragraphs(
     "## Your final message",
